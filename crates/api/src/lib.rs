@@ -1,0 +1,28 @@
+//! The vocabulary of the Kubernetes API: objects, kinds, requests, and the formats they travel in.
+//!
+//! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
+
+pub mod encoding;
+pub mod json;
+pub mod kinds;
+pub mod names;
+pub mod patch;
+pub mod pod;
+pub mod quantity;
+pub mod schema;
+pub mod selector;
+pub mod table;
+pub mod yaml;
+
+mod error;
+mod object;
+mod request;
+mod time;
+mod value;
+
+pub use error::{ApiError, FieldError, Reason};
+pub use object::{Key, Object, OwnerRef};
+pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
+pub use request::{FieldValidation, Response, Server, WriteOptions};
+pub use time::Time;
+pub use value::{Map, Text, Value};

@@ -1,0 +1,1 @@
+//! Amounts such as `250m` and `64Mi`.

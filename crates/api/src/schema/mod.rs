@@ -1,0 +1,1 @@
+//! The fields and types of every built-in kind.

@@ -1,0 +1,1 @@
+//! The columns that `kubectl get` prints, which the API server computes.

@@ -1,0 +1,101 @@
+//! Simulated instants, and the timestamps that objects carry.
+
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+use crate::Value;
+
+const DAY_SECONDS: i64 = 86_400;
+const DAY_ZERO: i64 = day_number(2026, 1, 1);
+
+/// Milliseconds since the cluster began, at 2026-01-01T00:00:00Z.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(i64);
+
+impl Time {
+    pub const ZERO: Time = Time(0);
+
+    pub const fn from_millis(millis: i64) -> Time {
+        Time(millis)
+    }
+
+    pub const fn millis(self) -> i64 {
+        self.0
+    }
+
+    /// Reads a timestamp field of the form `2026-01-01T00:00:00Z`, ignoring fractions of a second.
+    pub fn of(field: &Value) -> Option<Time> {
+        let text = field.as_str().filter(|text| text.ends_with('Z'))?;
+        let number = |from: usize, to: usize| text.get(from..to)?.parse::<i64>().ok();
+        let days = day_number(number(0, 4)?, number(5, 7)?, number(8, 10)?) - DAY_ZERO;
+        let seconds = number(11, 13)? * 3600 + number(14, 16)? * 60 + number(17, 19)?;
+        Some(Time((days * DAY_SECONDS + seconds) * 1000))
+    }
+
+    /// The year, month and day.
+    pub fn date(self) -> (i64, i64, i64) {
+        let day = DAY_ZERO + self.0.div_euclid(DAY_SECONDS * 1000);
+        let estimate = day * 400 / 146_097 + 1;
+        let year = estimate - i64::from(day < day_number(estimate, 1, 1));
+        let month = (1..=12).rfind(|month| day_number(year, *month, 1) <= day).unwrap_or(1);
+        (year, month, day - day_number(year, month, 1) + 1)
+    }
+
+    /// The hour, minute and second.
+    pub fn time_of_day(self) -> (i64, i64, i64) {
+        let seconds = self.0.div_euclid(1000).rem_euclid(DAY_SECONDS);
+        (seconds / 3600, seconds / 60 % 60, seconds % 60)
+    }
+}
+
+/// Days since 1 March of year 0. Starting the year in March puts the leap day last.
+const fn day_number(year: i64, month: i64, day: i64) -> i64 {
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 1
+}
+
+/// The timestamp field. Like Kubernetes', it keeps whole seconds only.
+impl From<Time> for Value {
+    fn from(time: Time) -> Value {
+        let ((year, month, day), (hour, minute, second)) = (time.date(), time.time_of_day());
+        format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z").into()
+    }
+}
+
+impl Add<Duration> for Time {
+    type Output = Time;
+
+    fn add(self, span: Duration) -> Time {
+        Time(self.0.saturating_add(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)))
+    }
+}
+
+/// How long after `earlier` this is, or zero if it is not.
+impl Sub for Time {
+    type Output = Duration;
+
+    fn sub(self, earlier: Time) -> Duration {
+        Duration::from_millis(u64::try_from(self.0.saturating_sub(earlier.0)).unwrap_or(0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cluster_begins_with_2026() {
+        assert_eq!(Value::from(Time::from_millis(61_999)), "2026-01-01T00:01:01Z");
+    }
+
+    #[test]
+    fn timestamps_survive_a_round_trip() {
+        for text in ["1970-01-01T00:00:00Z", "2025-12-31T23:59:59Z", "2028-02-29T12:30:05Z"] {
+            assert_eq!(Value::from(Time::of(&text.into()).unwrap()), text);
+        }
+        for day in -1500..1500 {
+            let time = Time::from_millis(day * DAY_SECONDS * 1000);
+            assert_eq!(Time::of(&time.into()), Some(time));
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! A JSON tree whose clones share structure.
+//!
+//! Every object is one of these, so fields that nothing simulates are kept for free, and a
+//! thousand pods hold one copy of their template's containers.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+/// An immutable string that is cheap to clone.
+pub type Text = smol_str::SmolStr;
+
+/// A JSON value. Reading what is absent gives `Null` or a zero value, as it does in Go.
+///
+/// ```
+/// use setpoint_api::map;
+///
+/// let mut set = map! { "spec" => map! { "replicas" => 3 } };
+/// set["status"]["replicas"] = 2.into();
+/// assert_eq!(set["spec"]["replicas"].int() - set["status"]["replicas"].int(), 1);
+/// assert_eq!(set["status"]["readyReplicas"].int(), 0);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Text),
+    List(Rc<Vec<Value>>),
+    Map(Map),
+}
+
+// JSON has no NaN. `Eq` also lets `Rc` compare shared subtrees by address alone.
+impl Eq for Value {}
+
+/// Builds a [`Value::Map`]: `map! { "name" => "web", "replicas" => 3 }`. Nulls are kept.
+#[macro_export]
+macro_rules! map {
+    ($($key:expr => $value:expr),* $(,)?) => {
+        $crate::Value::Map($crate::Map::from_entries(
+            vec![$(($crate::Text::from($key), $crate::Value::from($value))),*],
+        ))
+    };
+}
+
+/// Builds a [`Value::List`].
+#[macro_export]
+macro_rules! list {
+    ($($item:expr),* $(,)?) => {{
+        let items: Vec<$crate::Value> = vec![$($crate::Value::from($item)),*];
+        $crate::Value::from(items)
+    }};
+}
+
+impl Value {
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+
+    pub fn is_true(&self) -> bool {
+        matches!(self, Value::Bool(true))
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        match self {
+            Value::Int(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The string, or `""`.
+    pub fn str(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    /// The string as an owned [`Text`], or `""`.
+    pub fn text(&self) -> Text {
+        match self {
+            Value::Text(text) => text.clone(),
+            _ => Text::default(),
+        }
+    }
+
+    /// The integer, or 0.
+    pub fn int(&self) -> i64 {
+        self.as_int().unwrap_or_default()
+    }
+
+    /// A list's items, or none.
+    pub fn items(&self) -> &[Value] {
+        match self {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// A map's entries in key order, or none.
+    pub fn entries(&self) -> &[(Text, Value)] {
+        match self {
+            Value::Map(map) => &map.0,
+            _ => &[],
+        }
+    }
+
+    /// A map's value for `key`. Unlike indexing, this tells a null from an absent key.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    /// The first item of a list whose `field` is `wanted`, or `Null`.
+    pub fn find(&self, field: &str, wanted: &str) -> &Value {
+        self.items().iter().find(|item| item[field] == wanted).unwrap_or(&Value::Null)
+    }
+
+    /// The items, for editing. Anything but a list becomes an empty one.
+    pub fn items_mut(&mut self) -> &mut Vec<Value> {
+        match self {
+            Value::List(items) => Rc::make_mut(items),
+            _ => {
+                *self = Value::List(Rc::default());
+                self.items_mut()
+            }
+        }
+    }
+
+    /// Takes `key` out of a map, and gives its value or `Null`.
+    pub fn remove(&mut self, key: &str) -> Value {
+        match self {
+            Value::Map(map) => map.remove(key),
+            _ => Value::Null,
+        }
+    }
+
+    /// Sets `key`, or removes it if `value` is null. A map that already agrees stays shared.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        let value = value.into();
+        if value.is_null() {
+            self.remove(key);
+        } else if self[key] != value {
+            self[key] = value;
+        }
+    }
+
+    /// This map with `key` [`set`](Self::set).
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Value {
+        self.set(key, value);
+        self
+    }
+}
+
+/// String keys in byte order, each once.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Map(Rc<Vec<(Text, Value)>>);
+
+impl Map {
+    /// Of entries with the same key, the last wins.
+    pub fn from_entries(mut entries: Vec<(Text, Value)>) -> Map {
+        entries.reverse();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|a, b| a.0 == b.0);
+        Map(Rc::new(entries))
+    }
+
+    fn position(&self, key: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
+    }
+
+    fn remove(&mut self, key: &str) -> Value {
+        self.position(key).map_or(Value::Null, |at| Rc::make_mut(&mut self.0).remove(at).1)
+    }
+
+    fn slot(&mut self, key: &str) -> &mut Value {
+        let position = self.position(key);
+        let entries = Rc::make_mut(&mut self.0);
+        let at = position.unwrap_or_else(|at| {
+            entries.reserve_exact(1);
+            entries.insert(at, (key.into(), Value::Null));
+            at
+        });
+        &mut entries[at].1
+    }
+}
+
+impl Index<&str> for Value {
+    type Output = Value;
+
+    fn index(&self, key: &str) -> &Value {
+        self.get(key).unwrap_or(&Value::Null)
+    }
+}
+
+impl Index<usize> for Value {
+    type Output = Value;
+
+    fn index(&self, position: usize) -> &Value {
+        self.items().get(position).unwrap_or(&Value::Null)
+    }
+}
+
+/// Copies a shared map and adds the key if need be. Anything but a map becomes an empty one.
+impl IndexMut<&str> for Value {
+    fn index_mut(&mut self, key: &str) -> &mut Value {
+        match self {
+            Value::Map(map) => map.slot(key),
+            _ => {
+                *self = Value::Map(Map::default());
+                &mut self[key]
+            }
+        }
+    }
+}
+
+impl PartialEq<str> for Value {
+    fn eq(&self, other: &str) -> bool {
+        self.as_str() == Some(other)
+    }
+}
+
+impl PartialEq<&str> for Value {
+    fn eq(&self, other: &&str) -> bool {
+        self == *other
+    }
+}
+
+macro_rules! convert {
+    ($($from:ty => |$name:ident| $value:expr,)*) => {
+        $(impl From<$from> for Value {
+            fn from($name: $from) -> Value {
+                $value
+            }
+        })*
+    };
+}
+
+convert! {
+    bool => |flag| Value::Bool(flag),
+    i32 => |number| Value::Int(number.into()),
+    u32 => |number| Value::Int(number.into()),
+    i64 => |number| Value::Int(number),
+    &str => |text| Value::Text(text.into()),
+    String => |text| Value::Text(text.into()),
+    Text => |text| Value::Text(text),
+    &Text => |text| Value::Text(text.clone()),
+    &Value => |value| value.clone(),
+    Vec<Value> => |items| Value::List(Rc::new(items)),
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(option: Option<T>) -> Value {
+        option.map_or(Value::Null, Into::into)
+    }
+}
+
+impl FromIterator<Value> for Value {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Value {
+        Vec::from_iter(items).into()
+    }
+}
+
+impl FromIterator<(Text, Value)> for Value {
+    fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Value {
+        Value::Map(Map::from_entries(entries.into_iter().collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn editing_a_clone_leaves_the_original_alone() {
+        let original = map! { "spec" => map! { "replicas" => 3 } };
+        let mut edited = original.clone();
+        edited["spec"]["replicas"] = 5.into();
+        assert_eq!((original["spec"]["replicas"].int(), edited["spec"]["replicas"].int()), (3, 5));
+    }
+
+    #[test]
+    fn keys_are_sorted_and_the_last_duplicate_wins() {
+        assert_eq!(map! { "b" => 1, "a" => 2, "b" => 3 }, map! { "a" => 2, "b" => 3 });
+    }
+
+    #[test]
+    fn setting_null_removes_the_key() {
+        assert_eq!(map! { "a" => 1 }.with("a", None::<i64>), map! {});
+    }
+}
