@@ -1,0 +1,1 @@
+//! JSONPath templates, in the dialect that kubectl speaks.
