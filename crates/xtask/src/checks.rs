@@ -1,0 +1,147 @@
+//! The stages of `cargo xtask test`.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+use crate::setup::{self, WASM_TARGET};
+use crate::site;
+use crate::workspace::{Run, Workspace, announce};
+
+/// These need files, sockets or a terminal. Every other package must build for the browser.
+const NATIVE_ONLY: [&str; 4] =
+    ["setpoint-browser-tests", "setpoint-cli", "setpoint-tests", "xtask"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Format,
+    Clippy,
+    Docs,
+    Native,
+    Wasm,
+    Browser,
+}
+
+impl Stage {
+    pub const LINT: [Stage; 3] = [Stage::Format, Stage::Clippy, Stage::Docs];
+    pub const ALL: [Stage; 6] =
+        [Stage::Format, Stage::Clippy, Stage::Docs, Stage::Native, Stage::Wasm, Stage::Browser];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Stage::Format => "format",
+            Stage::Clippy => "clippy",
+            Stage::Docs => "docs",
+            Stage::Native => "native",
+            Stage::Wasm => "wasm",
+            Stage::Browser => "browser",
+        }
+    }
+
+    fn run(self, workspace: &Workspace, filter: &[String]) -> Result<()> {
+        match self {
+            Stage::Format => format(workspace),
+            Stage::Clippy => clippy(workspace),
+            Stage::Docs => docs(workspace),
+            Stage::Native => native(workspace, filter),
+            Stage::Wasm => wasm(workspace, filter),
+            Stage::Browser => browser(workspace, filter),
+        }
+    }
+}
+
+/// Runs every stage, even after one fails, so that one run shows all that is wrong.
+pub fn run(workspace: &Workspace, stages: &[Stage], filter: &[String]) -> Result<()> {
+    let mut summary = Vec::new();
+    let mut failed = Vec::new();
+    for stage in stages {
+        let name = stage.name();
+        announce(format!("Stage: {name}"));
+        let start = Instant::now();
+        let verdict = match stage.run(workspace, filter) {
+            Ok(()) => "ok".to_owned(),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                failed.push(name);
+                format!("FAILED: {error:#}")
+            }
+        };
+        summary.push(format!("{name:<8}{:>5} s  {verdict}", start.elapsed().as_secs()));
+    }
+    announce(format!("Summary\n{}", summary.join("\n")));
+    ensure!(failed.is_empty(), "to repeat what failed: cargo xtask test {}", failed.join(" "));
+    Ok(())
+}
+
+fn format(workspace: &Workspace) -> Result<()> {
+    setup::component(workspace, "rustfmt", "fmt")?;
+    workspace.command("cargo fmt --all --check").run()
+}
+
+fn clippy(workspace: &Workspace) -> Result<()> {
+    const CLIPPY: &str = "cargo clippy --locked --workspace --all-targets --all-features";
+    setup::component(workspace, "clippy", "clippy")?;
+    workspace.command(CLIPPY).args(["--", "--deny", "warnings"]).run()?;
+    setup::wasm_toolchain(workspace)?
+        .command(CLIPPY)
+        .args(NATIVE_ONLY.iter().flat_map(|package| ["--exclude", package]))
+        .args(["--target", WASM_TARGET, "--", "--deny", "warnings"])
+        .run()
+}
+
+fn docs(workspace: &Workspace) -> Result<()> {
+    workspace
+        .command("cargo doc --locked --workspace --no-deps --document-private-items")
+        .env("RUSTDOCFLAGS", "--deny warnings")
+        .run()
+}
+
+fn native(workspace: &Workspace, filter: &[String]) -> Result<()> {
+    let mut test = workspace.command("cargo test --locked --workspace --no-fail-fast --");
+    some_passed(&test.args(filter).run_and_copy()?)
+}
+
+fn wasm(workspace: &Workspace, filter: &[String]) -> Result<()> {
+    let browser = setup::browser(workspace)?;
+    let wasm = setup::wasm_toolchain(workspace)?;
+    setup::wasm_bindgen(workspace)?;
+    let mut test = wasm.command("cargo test --locked --package setpoint-wasm-tests --target");
+    test.args([WASM_TARGET, "--"]).args(filter).envs(browser);
+    // The runner allows the whole suite 20 seconds unless told otherwise.
+    test.env("WASM_BINDGEN_TEST_TIMEOUT", "600");
+    // The runner would prefer Firefox to the browser that was just set up.
+    test.env_remove("GECKODRIVER");
+    some_passed(&test.run_and_copy()?)
+}
+
+fn browser(workspace: &Workspace, filter: &[String]) -> Result<()> {
+    let browser = setup::browser(workspace)?;
+    site::dist(workspace)?;
+    let mut test = workspace.command("cargo test --locked --package setpoint-browser-tests");
+    test.args(["--features", "chromium", "--"]).args(filter).envs(browser);
+    some_passed(&test.run_and_copy()?)
+}
+
+/// A runner that finds no tests exits with success, as when a wasm test is marked `#[test]`.
+fn some_passed(output: &str) -> Result<()> {
+    let counts = output.lines().filter_map(|line| {
+        let (verdict, _) = line.split_once("test result: ")?.1.split_once(" passed")?;
+        verdict.rsplit(' ').next()?.parse::<u32>().ok()
+    });
+    ensure!(counts.sum::<u32>() > 0, "no test ran");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stage_in_which_no_test_ran_fails() {
+        let none = "test result: ok. 0 passed; 0 failed; 0 ignored; 10 filtered out\n";
+        let some = "test result: \u{1b}[32mok\u{1b}[m. 12 passed; 0 failed\n";
+        assert!(some_passed("no tests to run!\n").is_err());
+        assert!(some_passed(none).is_err());
+        assert!(some_passed(&format!("{none}{some}")).is_ok());
+    }
+}

@@ -1,0 +1,48 @@
+//! Internal to Setpoint, with no promise of stability.
+//!
+//! `cargo xtask`: each task installs the tools that it needs, then does its job.
+
+mod checks;
+mod setup;
+mod site;
+mod task;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::task::{Task, USAGE};
+use crate::workspace::Workspace;
+
+fn main() -> ExitCode {
+    let args: Vec<String> =
+        std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let task = match Task::parse(&args) {
+        Ok(task) => task,
+        Err(error) => {
+            eprintln!("error: {error}\n\n{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match perform(task) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn perform(task: Task) -> Result<()> {
+    match task {
+        Task::Help => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        Task::Serve(options) => site::serve(&Workspace::open()?, options),
+        Task::Dist => site::dist(&Workspace::open()?),
+        Task::Screenshot => site::screenshot(&Workspace::open()?),
+        Task::Check { stages, filter } => checks::run(&Workspace::open()?, &stages, &filter),
+    }
+}

@@ -1,0 +1,58 @@
+//! The parts of Rust that a plain installation lacks.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::install_from_conda_forge;
+use crate::workspace::{Run, Workspace, announce};
+
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+/// The compiler and its standard library must be of one version.
+const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+
+/// The workspace as seen by a Rust that can build WebAssembly: the user's own, if at all possible.
+pub fn wasm_toolchain(workspace: &Workspace) -> Result<Workspace> {
+    if builds_wasm(workspace) {
+        return Ok(workspace.clone());
+    }
+    let prefix = workspace.cache.join("rust");
+    let fallback = workspace.preferring(&prefix)?;
+    if builds_wasm(&fallback) {
+        return Ok(fallback);
+    }
+
+    announce(format!("Adding Rust's {WASM_TARGET} target"));
+    match workspace.command("rustup target add").arg(WASM_TARGET).run() {
+        Ok(()) if builds_wasm(workspace) => return Ok(workspace.clone()),
+        Ok(()) => eprintln!("note: the rustc on PATH is not the one that rustup manages"),
+        Err(error) => eprintln!("note: {error:#}"),
+    }
+
+    install_from_conda_forge(workspace, &prefix, &CONDA_RUST).with_context(|| {
+        format!(
+            "this Rust has no {WASM_TARGET} target, and neither rustup nor conda-forge could \
+             supply one. Install it the way Rust itself was installed, or get Rust from \
+             https://rustup.rs"
+        )
+    })?;
+    ensure!(builds_wasm(&fallback), "the Rust in {} is broken: delete it", prefix.display());
+    Ok(fallback)
+}
+
+fn builds_wasm(workspace: &Workspace) -> bool {
+    let libraries =
+        workspace.command("rustc --print target-libdir --target").arg(WASM_TARGET).answer();
+    libraries.is_some_and(|folder| Path::new(&folder).is_dir())
+}
+
+/// Makes sure of `cargo SUBCOMMAND`, which rustup's minimal profile leaves out.
+pub fn component(workspace: &Workspace, name: &str, subcommand: &str) -> Result<()> {
+    if workspace.command("cargo").args([subcommand, "--version"]).answer().is_some() {
+        return Ok(());
+    }
+    announce(format!("Adding {name}"));
+    let added = workspace.command("rustup component add").arg(name).run();
+    added.with_context(|| format!("install {name} the way Rust itself was installed"))
+}

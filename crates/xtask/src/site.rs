@@ -1,0 +1,110 @@
+//! Builds the playground with Trunk.
+
+use std::fs;
+use std::net::{Ipv4Addr, TcpListener};
+use std::num::NonZeroU16;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::setup;
+use crate::workspace::{Run, Workspace, announce};
+
+const USUAL_PORT: u16 = 8080;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ServeOptions {
+    pub port: Option<NonZeroU16>,
+    pub open: bool,
+    pub release: bool,
+}
+
+pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
+    let mut trunk = trunk(workspace, "serve", options.release)?;
+    let port = match options.port {
+        Some(port) => port.get(),
+        None => free_port_from(USUAL_PORT)?,
+    };
+    trunk.args(["--address", "127.0.0.1", "--port", &port.to_string(), "--public-url", "/"]);
+    // Trunk would otherwise overwrite the release in dist/, and add its reload script to it.
+    trunk.arg("--dist").arg(workspace.root.join("target").join("serve"));
+    if options.open {
+        trunk.arg("--open");
+    }
+    announce(format!("Building, then serving at http://127.0.0.1:{port}/ (Ctrl+C stops)"));
+    trunk.run()
+}
+
+pub fn dist(workspace: &Workspace) -> Result<()> {
+    let mut trunk = trunk(workspace, "build", true)?;
+    announce("Building the release site");
+    // Relative addresses let the site live under any path.
+    trunk.args(["--dist", "dist", "--public-url", "./"]).run()?;
+
+    announce("The site is in dist/");
+    let folder = fs::read_dir(workspace.root.join("dist"))?;
+    let mut entries = folder.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let metadata = entry.metadata()?;
+        if metadata.is_file() {
+            eprintln!("{:>7} kB  {}", metadata.len().div_ceil(1000), entry.file_name().display());
+        }
+    }
+    Ok(())
+}
+
+pub fn screenshot(workspace: &Workspace) -> Result<()> {
+    let browser = setup::browser(workspace)?;
+    dist(workspace)?;
+    announce("Retaking docs/screenshot.png");
+    workspace
+        .command("cargo run --package setpoint-browser-tests --example screenshot")
+        .arg("docs/screenshot.png")
+        .envs(browser)
+        .run()
+}
+
+fn trunk(workspace: &Workspace, verb: &str, release: bool) -> Result<Command> {
+    let wasm = setup::wasm_toolchain(workspace)?;
+    setup::trunk(workspace)?;
+    setup::wasm_bindgen(workspace)?;
+
+    let mut trunk = wasm.command(&format!("trunk {verb} --offline=true --skip-version-check"));
+    // The convention is that any value turns colour off, but Trunk accepts only true and false.
+    if std::env::var_os("NO_COLOR").is_some() {
+        trunk.env("NO_COLOR", "true");
+    }
+    if release {
+        trunk.args(["--cargo-profile", "wasm"]);
+        // Given a profile, `--release` is what makes Trunk run wasm-opt.
+        match setup::wasm_opt(workspace) {
+            Ok(()) => trunk.arg("--release=true"),
+            Err(error) => {
+                eprintln!("warning: {error:#}");
+                eprintln!("warning: going on without wasm-opt; the site works, but is larger");
+                trunk.arg("--release=false")
+            }
+        };
+    }
+    Ok(trunk)
+}
+
+fn free_port_from(first: u16) -> Result<u16> {
+    (first..=u16::MAX)
+        .take(100)
+        .find(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok())
+        .with_context(|| format!("no port near {first} is free: choose one with --port"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_in_use_is_passed_over() {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        let taken = listener.local_addr().unwrap().port();
+        assert_ne!(free_port_from(taken).ok(), Some(taken));
+    }
+}

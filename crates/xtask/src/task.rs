@@ -1,0 +1,129 @@
+//! The command line.
+
+use anyhow::{Context, Result, bail};
+
+use crate::checks::Stage;
+use crate::site::ServeOptions;
+
+pub const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  serve [--port N] [--open] [--release]
+                 Build the playground, serve it on 127.0.0.1 and rebuild on every change
+  dist           Write the static site to dist/
+  test [STAGE...] [-- ARGS...]
+                 Run the stages named, or all: format clippy docs native wasm browser
+                 ARGS go to the test programs, for example a part of a test's name
+  lint           Run the stages format, clippy and docs
+  screenshot     Retake docs/screenshot.png from the release build
+
+Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE moves it.";
+
+#[derive(Debug, PartialEq)]
+pub enum Task {
+    Help,
+    Serve(ServeOptions),
+    Dist,
+    Screenshot,
+    Check { stages: Vec<Stage>, filter: Vec<String> },
+}
+
+impl Task {
+    pub fn parse(args: &[String]) -> Result<Task> {
+        let args: Vec<&str> = args.iter().map(String::as_str).collect();
+        Ok(match args.as_slice() {
+            [] | ["help" | "--help" | "-h", ..] | [_, "--help" | "-h"] => Task::Help,
+            ["serve", rest @ ..] => Task::Serve(serve_options(rest)?),
+            ["test", rest @ ..] => test(rest)?,
+            ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
+            ["dist"] => Task::Dist,
+            ["screenshot"] => Task::Screenshot,
+            [task @ ("lint" | "dist" | "screenshot"), extra, ..] => {
+                bail!("`{task}` takes no arguments, but was given `{extra}`")
+            }
+            [unknown, ..] => bail!("there is no task `{unknown}`"),
+        })
+    }
+}
+
+fn serve_options(args: &[&str]) -> Result<ServeOptions> {
+    let mut options = ServeOptions::default();
+    let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
+    while let Some(word) = words.next() {
+        match word {
+            "--open" => options.open = true,
+            "--release" => options.release = true,
+            "--port" => {
+                let port = words.next().and_then(|port| port.parse().ok());
+                options.port = Some(port.context("--port needs a number from 1 to 65535")?);
+            }
+            unknown => bail!("`serve` has no option `{unknown}`"),
+        }
+    }
+    Ok(options)
+}
+
+fn test(args: &[&str]) -> Result<Task> {
+    let mut words = args.iter().copied();
+    let names = words.by_ref().take_while(|word| *word != "--");
+    let mut stages = names.map(stage).collect::<Result<Vec<_>>>()?;
+    if stages.is_empty() {
+        stages = Stage::ALL.to_vec();
+    }
+    Ok(Task::Check { stages, filter: words.map(str::to_owned).collect() })
+}
+
+fn stage(name: &str) -> Result<Stage> {
+    let found = Stage::ALL.into_iter().find(|stage| stage.name() == name);
+    found.with_context(|| format!("there is no stage `{name}`"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::num::NonZeroU16;
+
+    use super::*;
+
+    fn parse(line: &str) -> Result<Task, String> {
+        let args: Vec<String> = line.split_whitespace().map(str::to_owned).collect();
+        Task::parse(&args).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn test_runs_every_stage_unless_some_are_named() {
+        assert_eq!(parse("test"), Ok(Task::Check { stages: Stage::ALL.to_vec(), filter: vec![] }));
+        assert_eq!(
+            parse("test wasm browser -- kill"),
+            Ok(Task::Check {
+                stages: vec![Stage::Wasm, Stage::Browser],
+                filter: vec!["kill".to_owned()]
+            })
+        );
+    }
+
+    #[test]
+    fn a_port_may_follow_a_space_or_an_equals_sign() {
+        let options = ServeOptions { port: NonZeroU16::new(9000), open: true, release: false };
+        assert_eq!(parse("serve --port 9000 --open"), Ok(Task::Serve(options)));
+        assert_eq!(parse("serve --open --port=9000"), Ok(Task::Serve(options)));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        for (line, complaint) in [
+            ("deploy", "there is no task `deploy`"),
+            ("test nativ", "there is no stage `nativ`"),
+            ("dist now", "`dist` takes no arguments, but was given `now`"),
+            ("serve --port 70000", "--port needs a number from 1 to 65535"),
+            ("serve --port", "--port needs a number from 1 to 65535"),
+            ("serve --address", "`serve` has no option `--address`"),
+        ] {
+            assert_eq!(parse(line), Err(complaint.to_owned()));
+        }
+    }
+
+    #[test]
+    fn the_usage_lists_every_stage() {
+        assert!(USAGE.contains(&Stage::ALL.map(Stage::name).join(" ")));
+    }
+}

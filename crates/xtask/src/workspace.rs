@@ -1,0 +1,160 @@
+//! The checkout, the tool cache, and how programs are started in them.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+
+/// Tells the user what is about to take time.
+pub fn announce(step: impl std::fmt::Display) {
+    eprintln!("\n==> {step}");
+}
+
+#[derive(Clone)]
+pub struct Workspace {
+    pub root: PathBuf,
+    pub cache: PathBuf,
+    /// The cache's folders of programs, then the user's `PATH`.
+    search_path: OsString,
+    /// A build directory that outlives the checkout.
+    lasting_target: Option<PathBuf>,
+}
+
+impl Workspace {
+    pub fn open() -> Result<Workspace> {
+        let package = setting("CARGO_MANIFEST_DIR").context("start this with `cargo xtask`")?;
+        let root = package.ancestors().nth(2).context("xtask is not in crates/")?.to_owned();
+        let cache = setting("SETPOINT_CACHE")
+            .or_else(|| Some(dirs::cache_dir()?.join("setpoint")))
+            .context("this account has no cache folder: set SETPOINT_CACHE to one")?;
+        let cache = path::absolute(cache)?;
+
+        let in_ci = env::var("CI").is_ok_and(|value| value == "true");
+        let lasting_target =
+            (in_ci && setting("CARGO_TARGET_DIR").is_none()).then(|| cache.join("target"));
+        if lasting_target.is_some() {
+            // Cargo goes by file times, and would take another checkout's later build for ours.
+            mark_sources_changed(&root).context("could not update the sources' file times")?;
+        }
+
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let workspace = Workspace { root, cache, search_path, lasting_target };
+        workspace.preferring(&workspace.conda_prefix())?.preferring(&workspace.cargo_prefix())
+    }
+
+    /// Where `cargo install` puts tools.
+    pub fn cargo_prefix(&self) -> PathBuf {
+        self.cache.join("tools")
+    }
+
+    /// Where micromamba puts tools.
+    pub fn conda_prefix(&self) -> PathBuf {
+        self.cache.join("conda")
+    }
+
+    /// The same workspace, with the programs installed under `prefix` ahead of all others.
+    pub fn preferring(&self, prefix: &Path) -> Result<Workspace> {
+        let mut folders = vec![prefix.join("bin")];
+        if cfg!(windows) {
+            folders.push(prefix.join("Library").join("bin"));
+        }
+        folders.extend(env::split_paths(&self.search_path));
+        let search_path = env::join_paths(folders)
+            .with_context(|| format!("{} cannot be put on PATH", prefix.display()))?;
+        Ok(Workspace { search_path, ..self.clone() })
+    }
+
+    pub fn find(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
+        which::which_in(program, Some(&self.search_path), &self.root).ok()
+    }
+
+    /// A command that runs at the top of the checkout. `line` is split at spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words).current_dir(&self.root).env("PATH", &self.search_path);
+        for (name, _) in env::vars_os().filter(|(name, _)| describes_xtask(name)) {
+            command.env_remove(name);
+        }
+        if let Some(target) = &self.lasting_target {
+            command.env("CARGO_TARGET_DIR", target).env("CARGO_INCREMENTAL", "0");
+        }
+        command
+    }
+}
+
+/// A path from the environment. Empty counts as unset.
+pub fn setting(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// `cargo run` sets these. Passed on, they make build scripts rerun and override `PATH`.
+fn describes_xtask(variable: &OsStr) -> bool {
+    let name = variable.to_string_lossy();
+    name == "CARGO" || name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+}
+
+fn mark_sources_changed(folder: &Path) -> std::io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (name, path) = (entry.file_name(), entry.path());
+        let generated = name == "target" || name == "dist" || name == "node_modules";
+        if entry.file_type()?.is_dir() && !generated && name != ".git" {
+            mark_sources_changed(&path)?;
+        } else if path.extension() == Some(OsStr::new("rs")) {
+            File::options().write(true).open(path)?.set_modified(SystemTime::now())?;
+        }
+    }
+    Ok(())
+}
+
+/// Ways to run a command, with errors that say which command it was.
+pub trait Run {
+    /// Runs it in the user's sight.
+    fn run(&mut self) -> Result<()>;
+    /// Runs it in the user's sight, and keeps a copy of its standard output.
+    fn run_and_copy(&mut self) -> Result<String>;
+    /// Asks it quietly. `None` if it is missing or fails.
+    fn answer(&mut self) -> Option<String>;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let status = self.status().with_context(|| format!("could not start `{}`", line(self)))?;
+        succeeded(self, status)
+    }
+
+    fn run_and_copy(&mut self) -> Result<String> {
+        let started = self.stdout(Stdio::piped()).spawn();
+        let mut child = started.with_context(|| format!("could not start `{}`", line(self)))?;
+        let stdout = child.stdout.take().context("its output was not captured")?;
+        let mut copy = String::new();
+        for bytes in BufReader::new(stdout).split(b'\n') {
+            let text = String::from_utf8_lossy(&bytes?).into_owned() + "\n";
+            print!("{text}");
+            copy.push_str(&text);
+        }
+        succeeded(self, child.wait()?)?;
+        Ok(copy)
+    }
+
+    fn answer(&mut self) -> Option<String> {
+        let output = self.output().ok().filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+}
+
+fn succeeded(command: &Command, status: ExitStatus) -> Result<()> {
+    ensure!(status.success(), "`{}` failed ({status})", line(command));
+    Ok(())
+}
+
+fn line(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
+}
