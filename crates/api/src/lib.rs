@@ -2,6 +2,7 @@
 //!
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
+pub mod base64;
 pub mod encoding;
 pub mod json;
 pub mod kinds;

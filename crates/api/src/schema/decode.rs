@@ -1,0 +1,308 @@
+//! What becomes of JSON that passes through Go's types and back.
+
+use super::{Field, Schema, Shape, timestamp};
+use crate::quantity::Quantity;
+use crate::{Value, base64, json, map};
+
+/// An object as the API server understood it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decoded {
+    pub value: Value,
+    /// The paths of the fields that were dropped: `spec.containers[0].colour`.
+    pub unknown_fields: Vec<String>,
+}
+
+impl Schema {
+    /// Checks types and ranges, drops unknown fields and those that Go omits when empty, and adds
+    /// those that it always writes. What already equals `old` is trusted, and stays shared.
+    pub fn decode(self, body: &Value, old: &Value) -> Result<Decoded, String> {
+        let mut decoder = Decoder::default();
+        let value = decoder.value(self, body, old, &Place::Root)?;
+        decoder.first_error.map_or(Ok(Decoded { value, unknown_fields: decoder.unknown }), Err)
+    }
+
+    /// Go's zero value, as JSON.
+    pub fn zero(self) -> Value {
+        match self.of.shape {
+            Shape::Bool => false.into(),
+            Shape::Int32 | Shape::Int64 | Shape::IntOrString => 0.into(),
+            Shape::String => "".into(),
+            Shape::Quantity => "0".into(),
+            Shape::Struct(_) => self.completed(map! {}),
+            _ => Value::Null,
+        }
+    }
+
+    fn completed(self, mut value: Value) -> Value {
+        for field in self.fields().iter().filter(|field| field.is_always_written) {
+            if value.get(field.name).is_none() {
+                value[field.name] = if field.is_pointer { Value::Null } else { field.schema().zero() };
+            }
+        }
+        value
+    }
+}
+
+/// The way down to a value, spelt out only for a message.
+enum Place<'a> {
+    Root,
+    Field { parent: &'a Place<'a>, owner: Schema, name: &'a str },
+    Item(&'a Place<'a>, usize),
+}
+
+impl Place<'_> {
+    fn path(&self, with_positions: bool) -> String {
+        match self {
+            Place::Root => String::new(),
+            Place::Field { parent: Place::Root, name, .. } => (*name).into(),
+            Place::Field { parent, name, .. } => format!("{}.{name}", parent.path(with_positions)),
+            Place::Item(parent, at) if with_positions => format!("{}[{at}]", parent.path(true)),
+            Place::Item(parent, _) => parent.path(false),
+        }
+    }
+
+    /// The name of the nearest struct, without its package.
+    fn owner(&self) -> Option<&'static str> {
+        match self {
+            Place::Root => None,
+            Place::Field { owner, .. } => owner.of.name.trim_end_matches('\'').rsplit('.').next(),
+            Place::Item(parent, _) => parent.owner(),
+        }
+    }
+
+    fn mismatch(&self, value: &Value, go_type: &str) -> String {
+        let found = match value {
+            Value::Null => "null".into(),
+            Value::Bool(_) => "bool".into(),
+            Value::Int(_) | Value::Float(_) if go_type.starts_with("int") => {
+                format!("number {}", json::compact(value))
+            }
+            Value::Int(_) | Value::Float(_) => "number".into(),
+            Value::Text(_) => "string".into(),
+            Value::List(_) => "array".into(),
+            Value::Map(_) => "object".into(),
+        };
+        let target = match self.owner() {
+            Some(owner) => format!("struct field {owner}.{}", self.path(false)),
+            None => "value".into(),
+        };
+        let go_type = go_type.trim_end_matches('\'');
+        format!("json: cannot unmarshal {found} into Go {target} of type {go_type}")
+    }
+}
+
+/// Go reads on past a value of the wrong type, and reports the first at the end. A type that
+/// decodes itself, such as a quantity, stops it at once.
+#[derive(Default)]
+struct Decoder {
+    unknown: Vec<String>,
+    first_error: Option<String>,
+}
+
+impl Decoder {
+    fn value(
+        &mut self,
+        schema: Schema,
+        value: &Value,
+        old: &Value,
+        place: &Place,
+    ) -> Result<Value, String> {
+        let shape = &schema.of.shape;
+        let decoded = match (shape, value) {
+            (_, Value::Null) => Some(schema.zero()),
+            _ if value == old => Some(old.clone()),
+            (Shape::Any, _)
+            | (Shape::Bool, Value::Bool(_))
+            | (Shape::String | Shape::IntOrString, Value::Text(_)) => Some(value.clone()),
+            (Shape::Int32, _) => int32(value),
+            (Shape::Int64, _) => integer(value).map(Value::from),
+            (Shape::IntOrString, _) => {
+                Some(int32(value).ok_or_else(|| place.mismatch(value, "int32"))?)
+            }
+            (Shape::Quantity, _) => Some(quantity(value)?),
+            (Shape::Time | Shape::MicroTime, _) => {
+                let text = value.as_str().ok_or_else(|| place.mismatch(value, "string"))?;
+                Some(timestamp::canonical(text, matches!(shape, Shape::MicroTime))?)
+            }
+            (Shape::Bytes, Value::Text(text)) => Some(self.bytes(text)),
+            (Shape::List(_), Value::List(_)) => Some(self.list(schema, value, old, place)?),
+            (Shape::Map(_), Value::Map(_)) => Some(self.map(schema, value, old, place)?),
+            (Shape::Struct(_), Value::Map(_)) => Some(self.fields(schema, value, old, place)?),
+            _ => None,
+        };
+        if decoded.is_none() {
+            self.first_error.get_or_insert_with(|| place.mismatch(value, schema.of.name));
+        }
+        Ok(decoded.unwrap_or_default())
+    }
+
+    fn bytes(&mut self, text: &str) -> Value {
+        let bytes = base64::decode(text).unwrap_or_else(|error| {
+            self.first_error.get_or_insert(error);
+            Vec::new()
+        });
+        base64::encode(&bytes).into()
+    }
+
+    fn list(
+        &mut self,
+        schema: Schema,
+        list: &Value,
+        old: &Value,
+        place: &Place,
+    ) -> Result<Value, String> {
+        // Storage does not tell an empty list or map from none.
+        let mut decoded = if list.items().is_empty() { Value::Null } else { list.clone() };
+        for (at, item) in list.items().iter().enumerate() {
+            let new = self.value(schema.item(), item, &old[at], &Place::Item(place, at))?;
+            if new != *item {
+                decoded.items_mut()[at] = new;
+            }
+        }
+        Ok(decoded)
+    }
+
+    fn map(
+        &mut self,
+        schema: Schema,
+        map: &Value,
+        old: &Value,
+        place: &Place,
+    ) -> Result<Value, String> {
+        let mut decoded = if map.entries().is_empty() { Value::Null } else { map.clone() };
+        for (key, value) in map.entries() {
+            let new = self.value(schema.field(key), value, &old[key.as_str()], place)?;
+            if new != *value {
+                decoded[key.as_str()] = new;
+            }
+        }
+        Ok(decoded)
+    }
+
+    fn fields(
+        &mut self,
+        owner: Schema,
+        map: &Value,
+        old: &Value,
+        parent: &Place,
+    ) -> Result<Value, String> {
+        let mut decoded = map.clone();
+        for (name, value) in map.entries() {
+            let place = Place::Field { parent, owner, name };
+            let Some(field) = owner.declared(name) else {
+                self.unknown.push(place.path(true));
+                decoded.remove(name);
+                continue;
+            };
+            let new = match value {
+                Value::Null if field.is_pointer => Value::Null,
+                _ => self.value(field.schema(), value, &old[field.name], &place)?,
+            };
+            if is_omitted(field, &new) {
+                decoded.remove(name);
+            } else if new != *value {
+                decoded[field.name] = new;
+            }
+        }
+        Ok(owner.completed(decoded))
+    }
+}
+
+fn is_omitted(field: &Field, value: &Value) -> bool {
+    match value {
+        _ if field.is_always_written => false,
+        Value::Null => true,
+        Value::Bool(false) | Value::Int(0) => !field.is_pointer,
+        Value::Text(text) => text.is_empty() && !field.is_pointer,
+        _ => false,
+    }
+}
+
+fn integer(value: &Value) -> Option<i64> {
+    match value {
+        // kubectl sends `2.0` as `2`.
+        Value::Float(_) => json::compact(value).parse().ok(),
+        _ => value.as_int(),
+    }
+}
+
+fn int32(value: &Value) -> Option<Value> {
+    i32::try_from(integer(value)?).ok().map(Value::from)
+}
+
+fn quantity(value: &Value) -> Result<Value, String> {
+    let quantity = match value {
+        Value::Text(text) => Quantity::parse(text.trim())?,
+        _ => Quantity::parse(&json::compact(value))?,
+    };
+    Ok(smol_str::format_smolstr!("{quantity}").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decode(go_type: &str, text: &str) -> Result<Decoded, String> {
+        Schema::named(go_type).decode(&json::parse(text).unwrap(), &Value::Null)
+    }
+
+    #[track_caller]
+    fn check(go_type: &str, text: &str, expected: &str) {
+        let outcome = decode(go_type, text).map(|decoded| json::compact(&decoded.value));
+        assert_eq!(outcome.unwrap_or_else(|error| error), expected);
+    }
+
+    #[test]
+    fn a_zero_stays_only_in_a_pointer_or_a_field_that_is_always_written() {
+        check("v1.ReplicationControllerSpec", r#"{"replicas":0}"#, r#"{"replicas":0}"#);
+        check("v1.ReplicaSetStatus", r#"{"readyReplicas":0,"replicas":0}"#, r#"{"replicas":0}"#);
+        check("v1.EndpointConditions", r#"{"ready":false,"serving":null}"#, r#"{"ready":false}"#);
+        check("v1.EndpointPort'", r#"{"name":""}"#, r#"{"name":""}"#);
+        check("v1.EndpointPort", r#"{"name":""}"#, r#"{"port":0}"#);
+        check("v1.ObjectMeta", r#"{"creationTimestamp":null,"finalizers":[],"labels":{}}"#, "{}");
+    }
+
+    #[test]
+    fn what_go_always_writes_is_added() {
+        check("v1.Container", "{}", r#"{"name":"","resources":{}}"#);
+        let slice = r#"{"addressType":"","endpoints":null,"metadata":{},"ports":null}"#;
+        check("v1.EndpointSlice", r#"{"ports":[]}"#, slice);
+    }
+
+    #[test]
+    fn numbers_take_their_canonical_form() {
+        check("v1.ResourceList", r#"{"cpu":0.5,"a":"1024Mi"}"#, r#"{"a":"1Gi","cpu":"500m"}"#);
+        check("v1.ReplicaSetStatus", r#"{"replicas":2.0}"#, r#"{"replicas":2}"#);
+    }
+
+    #[test]
+    fn a_value_of_the_wrong_type_is_refused_in_the_words_of_go() {
+        for (spec, found, field, go_type) in [
+            (r#"{"priority":"2"}"#, "string", "PodSpec.spec.priority", "int32"),
+            (r#"{"priority":2.5}"#, "number 2.5", "PodSpec.spec.priority", "int32"),
+            (r#"{"priority":2147483648}"#, "number 2147483648", "PodSpec.spec.priority", "int32"),
+            (r#"{"containers":{}}"#, "object", "PodSpec.spec.containers", "[]v1.Container"),
+            (r#"{"nodeSelector":{"a":true}}"#, "bool", "PodSpec.spec.nodeSelector", "string"),
+            (r#"{"volumes":[{"name":1}]}"#, "number", "Volume.spec.volumes.name", "string"),
+        ] {
+            let error = format!("{found} into Go struct field {field} of type {go_type}");
+            let pod = format!(r#"{{"spec":{spec}}}"#);
+            check("v1.Pod", &pod, &format!("json: cannot unmarshal {error}"));
+        }
+    }
+
+    #[test]
+    fn unknown_fields_are_dropped_and_named() {
+        let pod = decode("v1.Pod", r#"{"Kind":1,"spec":{"containers":[{"colour":2}]}}"#).unwrap();
+        assert_eq!(pod.unknown_fields, ["Kind", "spec.containers[0].colour"]);
+        assert_eq!(pod.value["spec"]["containers"][0].get("colour"), None);
+    }
+
+    #[test]
+    fn a_decoded_value_decodes_to_itself_and_stays_shared() {
+        let text = r#"{"spec":{"containers":[{"resources":{"limits":{"cpu":1}}}]}}"#;
+        let once = decode("v1.Pod", text).unwrap().value;
+        let twice = Schema::named("v1.Pod").decode(&once, &Value::Null).unwrap().value;
+        assert!(std::ptr::eq(once.entries(), twice.entries()));
+    }
+}
