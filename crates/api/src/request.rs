@@ -1,5 +1,6 @@
 //! What clients ask of the API server, and what it answers.
 
+use crate::kinds::Kinds;
 use crate::{ApiError, Key, Object, Text, Time, Value};
 
 /// One call about one object. A body carries its own `apiVersion`, `kind`, namespace and name.
@@ -99,6 +100,8 @@ pub struct Response {
 /// The API server, as kubectl meets it.
 pub trait Server {
     fn now(&self) -> Time;
+
+    fn kinds(&self) -> &Kinds;
 
     /// The objects of a kind, in one namespace or all, ordered by namespace and name.
     fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object>;

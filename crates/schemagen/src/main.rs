@@ -83,12 +83,15 @@ impl Table {
     fn field_lines(&mut self, fields: &[Field]) -> Option<Vec<String>> {
         let mut lines = Vec::new();
         for field in fields {
-            let (name, options) = field.tag("json").split_once(',').unwrap_or((field.tag("json"), ""));
+            let (name, options) =
+                field.tag("json").split_once(',').unwrap_or((field.tag("json"), ""));
             match field.of.kind() {
                 Some(Kind::Struct(inline)) if name.is_empty() => {
                     lines.extend(self.field_lines(&inline)?);
                 }
-                _ => lines.push(format!("{name} {}{}", self.refer(field.of)?, marks(field, options))),
+                _ => {
+                    lines.push(format!("{name} {}{}", self.refer(field.of)?, marks(field, options)))
+                }
             }
         }
         Some(lines)

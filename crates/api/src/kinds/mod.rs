@@ -1,1 +1,74 @@
-//! The kinds that the API server knows.
+//! The kinds of object that the API server knows.
+//!
+//! A kind is one module, which holds its defaults, validation, notices and table columns, and one
+//! line in [`Kinds::built_in`].
+
+#![allow(dead_code)] // Until the modules of the simulated kinds are in.
+
+pub mod pod;
+
+mod field;
+mod kind;
+mod metadata;
+mod stored;
+
+use std::rc::Rc;
+
+pub use crate::schema::Decoded;
+pub use kind::Kind;
+
+pub const CONFIG_MAP: &str = "ConfigMap";
+pub const DEPLOYMENT: &str = "Deployment";
+pub const ENDPOINT_SLICE: &str = "EndpointSlice";
+pub const ENDPOINTS: &str = "Endpoints";
+pub const EVENT: &str = "Event";
+pub const NAMESPACE: &str = "Namespace";
+pub const NODE: &str = "Node";
+pub const POD: &str = "Pod";
+pub const REPLICA_SET: &str = "ReplicaSet";
+pub const REPLICATION_CONTROLLER: &str = "ReplicationController";
+pub const SECRET: &str = "Secret";
+pub const SERVICE: &str = "Service";
+pub const SERVICE_ACCOUNT: &str = "ServiceAccount";
+pub const STORAGE_CLASS: &str = "StorageClass";
+
+/// Every kind that a cluster serves.
+#[derive(Clone, Debug)]
+pub struct Kinds(Rc<Vec<Kind>>);
+
+impl Kinds {
+    pub fn built_in() -> Kinds {
+        let mut kinds = Kinds(Rc::default());
+        let simulated = [Kind::new("v1", POD, "pods")];
+        simulated.into_iter().chain(stored::kinds()).for_each(|kind| kinds.register(kind));
+        kinds
+    }
+
+    /// Adds a kind, in place of any that has its name.
+    pub fn register(&mut self, kind: Kind) {
+        let kinds = Rc::make_mut(&mut self.0);
+        kinds.retain(|known| known.name != kind.name);
+        let place = (kind.group_rank(), &kind.plural);
+        let at = kinds.partition_point(|known| (known.group_rank(), &known.plural) < place);
+        kinds.insert(at, kind);
+    }
+
+    /// By its name in a manifest: `ReplicaSet`.
+    pub fn get(&self, name: &str) -> Option<&Kind> {
+        self.iter().find(|kind| kind.name == name)
+    }
+
+    /// By any name that kubectl takes: `deploy`, `Deployment`, `deployments.v1.apps`.
+    pub fn resolve(&self, word: &str) -> Option<&Kind> {
+        let (name, qualifier) = word.split_once('.').unwrap_or((word, ""));
+        self.iter().find(|kind| kind.answers_to(name) && kind.belongs_to(qualifier))
+    }
+
+    /// In the order of discovery, which `kubectl get all` follows.
+    pub fn iter(&self) -> impl Iterator<Item = &Kind> {
+        self.0.iter()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -36,7 +36,8 @@ impl Schema {
     fn completed(self, mut value: Value) -> Value {
         for field in self.fields().iter().filter(|field| field.is_always_written) {
             if value.get(field.name).is_none() {
-                value[field.name] = if field.is_pointer { Value::Null } else { field.schema().zero() };
+                value[field.name] =
+                    if field.is_pointer { Value::Null } else { field.schema().zero() };
             }
         }
         value

@@ -1,0 +1,196 @@
+//! What all kinds have in common, and the places where each has its say.
+
+use super::field::Field;
+use super::{Decoded, metadata};
+use crate::schema::Schema;
+use crate::table::{Column, Table};
+use crate::{FieldError, Object, Text, Time, Value, names};
+
+/// The groups that discovery lists first, in its order.
+const GROUPS: &str = "apps autoscaling batch networking.k8s.io policy rbac.authorization.k8s.io \
+    storage.k8s.io scheduling.k8s.io coordination.k8s.io discovery.k8s.io";
+
+pub(super) type NameRule = fn(&str) -> Vec<String>;
+
+/// A kind of object.
+///
+/// For a write, the API server calls [`decode`](Self::decode), [`prepare`](Self::prepare) and
+/// [`validate`](Self::validate) in turn. A write to the status alone is only decoded.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    /// As in a manifest: `Deployment`.
+    pub name: Text,
+    /// Empty for the core group.
+    pub group: Text,
+    pub version: Text,
+    pub plural: Text,
+    /// Between commas.
+    pub short_names: Text,
+    pub namespaced: bool,
+    /// Its status is written apart from the rest.
+    pub has_status: bool,
+    pub has_scale: bool,
+    pub has_generation: bool,
+    /// It is in the category that `kubectl get all` lists.
+    pub in_all: bool,
+
+    pub(super) schema: Schema,
+    /// A second version, whose objects are stored as written and never converted.
+    pub(super) older_version: Option<&'static str>,
+    pub(super) name_rule: NameRule,
+    /// Whoever creates one says what its status is.
+    pub(super) is_created_with_status: bool,
+    pub(super) defaults: fn(new: &mut Value, old: Option<&Value>),
+    pub(super) rules: fn(new: &Field, old: Option<&Value>),
+    pub(super) is_new_generation: fn(new: &Value, old: &Value) -> bool,
+    pub(super) deprecation: Option<&'static str>,
+    pub(super) notices: fn(&Value) -> Vec<String>,
+    /// Names between commas. A star marks a wide column.
+    pub(super) columns: &'static str,
+    pub(super) cells: fn(&Object, now: Time) -> Vec<String>,
+}
+
+impl Kind {
+    /// A namespaced kind with no subresources, and no rules beyond its schema and its metadata's.
+    pub fn new(api_version: &str, name: &str, plural: &str) -> Kind {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Kind {
+            name: name.into(),
+            group: group.into(),
+            version: version.into(),
+            plural: plural.into(),
+            short_names: Text::default(),
+            namespaced: true,
+            has_status: false,
+            has_scale: false,
+            has_generation: false,
+            in_all: false,
+            schema: Schema::named(&format!("{version}.{name}")),
+            older_version: None,
+            name_rule: names::dns_subdomain,
+            is_created_with_status: false,
+            defaults: |_, _| {},
+            rules: |_, _| {},
+            is_new_generation: |new, old| new["spec"] != old["spec"],
+            deprecation: None,
+            notices: |_| Vec::new(),
+            columns: "NAME,AGE",
+            cells: |object, now| vec![object.name().into(), metadata::age(object, now)],
+        }
+    }
+
+    /// `apps/v1`
+    pub fn api_version(&self) -> Text {
+        match self.group.as_str() {
+            "" => self.version.clone(),
+            group => smol_str::format_smolstr!("{group}/{}", self.version),
+        }
+    }
+
+    /// Whether a manifest of this kind may have this `apiVersion`.
+    pub fn serves(&self, api_version: &str) -> bool {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        self.group == group && self.has_version(version)
+    }
+
+    /// `deployments.apps`
+    pub fn resource(&self) -> String {
+        self.with_group(&self.plural)
+    }
+
+    /// `deployment.apps`
+    pub fn singular_resource(&self) -> String {
+        self.with_group(&self.name.to_ascii_lowercase())
+    }
+
+    /// `Deployment.apps`
+    pub fn qualified(&self) -> String {
+        self.with_group(&self.name)
+    }
+
+    pub fn schema(&self) -> Schema {
+        self.schema
+    }
+
+    /// The body as the server's types hold it, or Go's complaint. See [`Schema::decode`].
+    pub fn decode(&self, body: &Value, old: Option<&Value>) -> Result<Decoded, String> {
+        let schema = match self.older_version {
+            Some(older) if body["apiVersion"].str().ends_with(older) => {
+                Schema::named(&format!("{older}.{}", self.name))
+            }
+            _ => self.schema,
+        };
+        schema.decode(body, old.unwrap_or(&Value::Null))
+    }
+
+    /// Fills in defaults, as the API types and the default admission plugins do, and discards any
+    /// status that came with the object. Names, UIDs, generations and addresses are the server's.
+    pub fn prepare(&self, new: &mut Value, old: Option<&Value>) {
+        match old {
+            _ if !self.has_status => {}
+            Some(old) => new.set("status", &old["status"]),
+            None if self.is_created_with_status => {}
+            None => new.set("status", self.schema.field("status").zero()),
+        }
+        (self.defaults)(new, old);
+    }
+
+    /// Every fault of a prepared object that has its name, in Kubernetes' words and order.
+    pub fn validate(&self, new: &Value, old: Option<&Value>) -> Vec<FieldError> {
+        Field::collect(new, |new| {
+            metadata::validate(&new.at("metadata"), old.map(|old| &old["metadata"]), self);
+            (self.rules)(new, old);
+        })
+    }
+
+    /// Whether this update raises `metadata.generation`.
+    pub fn changes_generation(&self, new: &Value, old: &Value) -> bool {
+        self.has_generation && (self.is_new_generation)(new, old)
+    }
+
+    /// What the API server warns of on every request for this kind.
+    pub fn warning(&self) -> Option<&str> {
+        self.deprecation
+    }
+
+    /// Sentences on what in this object is only stored, though a real cluster would act on it.
+    pub fn not_simulated(&self, object: &Value) -> Vec<String> {
+        (self.notices)(object)
+    }
+
+    pub fn table(&self, objects: &[Object], now: Time) -> Table {
+        let column = |name: &str| Column {
+            name: name.trim_start_matches('*').into(),
+            wide: name.starts_with('*'),
+        };
+        Table {
+            columns: self.columns.split(',').map(column).collect(),
+            rows: objects.iter().map(|object| (self.cells)(object, now)).collect(),
+        }
+    }
+
+    pub(super) fn answers_to(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+            || self.plural.eq_ignore_ascii_case(name)
+            || self.short_names.split_terminator(',').any(|short| short == name)
+    }
+
+    /// `qualifier` is the start of a group's name, or a version and a group.
+    pub(super) fn belongs_to(&self, qualifier: &str) -> bool {
+        let is_exact = |(version, group)| self.has_version(version) && self.group == group;
+        self.group.starts_with(qualifier) || qualifier.split_once('.').is_some_and(is_exact)
+    }
+
+    pub(super) fn group_rank(&self) -> (usize, &str) {
+        let earlier = [""].into_iter().chain(GROUPS.split(' ')).take_while(|it| self.group != *it);
+        (earlier.count(), &self.group)
+    }
+
+    fn has_version(&self, version: &str) -> bool {
+        self.version == version || self.older_version == Some(version)
+    }
+
+    fn with_group(&self, name: &str) -> String {
+        if self.group.is_empty() { name.into() } else { format!("{name}.{}", self.group) }
+    }
+}

@@ -1,0 +1,128 @@
+//! The rules for the metadata that every kind has.
+//!
+//! Models `ValidateObjectMeta` and `ValidateObjectMetaUpdate`.
+
+use super::Kind;
+use super::field::Field;
+use crate::{Object, Time, Value, json, names, table};
+
+const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
+
+/// The AGE column.
+pub(super) fn age(object: &Object, now: Time) -> String {
+    table::since(&object["metadata"]["creationTimestamp"], now)
+}
+
+pub(super) fn validate(metadata: &Field, old: Option<&Value>, kind: &Kind) {
+    let changed =
+        |name| old.is_none_or(|old| old[name] != metadata[name]).then(|| metadata.at(name));
+    if let Some(prefix) = changed("generateName").and_then(Field::given) {
+        // A suffix is to follow, so it may end in a dash.
+        let whole = prefix.str().strip_suffix('-').map(|stem| smol_str::format_smolstr!("{stem}a"));
+        let complaints = (kind.name_rule)(whole.as_deref().unwrap_or(prefix.str()));
+        complaints.iter().for_each(|complaint| prefix.invalid(complaint));
+    }
+    match changed("name") {
+        Some(name) if name.is_blank() => name.required("name or generateName is required"),
+        Some(name) => name.follows(kind.name_rule),
+        None => {}
+    }
+    if let Some(namespace) = changed("namespace").filter(|_| kind.namespaced) {
+        namespace.require_name(names::dns_label);
+    }
+    changed("labels").inspect(validate_labels);
+    changed("annotations").inspect(validate_annotations);
+    changed("ownerReferences").inspect(validate_owners);
+    if let Some(finalizers) = changed("finalizers") {
+        validate_finalizers(&finalizers, old);
+    }
+}
+
+pub(super) fn validate_labels(labels: &Field) {
+    for (key, value) in labels.entries() {
+        labels.showing(&key.into()).follows(names::label_key);
+        labels.showing(value).follows(names::label_value);
+    }
+}
+
+pub(super) fn validate_annotations(annotations: &Field) {
+    let mut bytes = 0;
+    for (key, value) in annotations.entries() {
+        annotations.showing(&key.into()).follows(|key| names::label_key(&key.to_ascii_lowercase()));
+        bytes += key.len() + value.str().len();
+    }
+    if bytes > MAX_ANNOTATION_BYTES {
+        annotations.too_long(MAX_ANNOTATION_BYTES);
+    }
+}
+
+fn validate_owners(owners: &Field) {
+    let mut controller: Option<&Value> = None;
+    for owner in owners.items() {
+        let reference = owners.showing(owner);
+        let api_version = owner["apiVersion"].str();
+        let version = api_version.split_once('/').map_or(api_version, |(_, version)| version);
+        if version.is_empty() || version.contains('/') {
+            reference.at("apiVersion").invalid("version must not be empty");
+        }
+        for name in ["kind", "name", "uid"] {
+            if reference.at(name).is_blank() {
+                reference.at(name).invalid("must not be empty");
+            }
+        }
+        match controller {
+            _ if !owner["controller"].is_true() => {}
+            None => controller = Some(owner),
+            Some(first) => report_rival_controllers(owners, first, owner),
+        }
+    }
+}
+
+fn report_rival_controllers(owners: &Field, first: &Value, second: &Value) {
+    let order = "apiVersion kind name uid controller blockOwnerDeletion";
+    let shown: Vec<_> = owners.items().iter().map(|owner| in_order(owner, order)).collect();
+    let [first, second] =
+        [first, second].map(|owner| format!("{}/{}", owner["kind"].str(), owner["name"].str()));
+    let detail = format!(
+        "Only one reference can have Controller set to true. Found \"true\" in references for \
+         {first} and {second}"
+    );
+    owners.invalid_as(&format!("[{}]", shown.join(",")), &detail);
+}
+
+/// A struct's JSON with its fields as Go declares them, which is how messages show it.
+pub(super) fn in_order(value: &Value, fields: &str) -> String {
+    let entry = |name| Some(format!("\"{name}\":{}", json::compact(value.get(name)?)));
+    format!("{{{}}}", fields.split(' ').filter_map(entry).collect::<Vec<_>>().join(","))
+}
+
+fn validate_finalizers(finalizers: &Field, old: Option<&Value>) {
+    for finalizer in finalizers.items() {
+        finalizers.showing(finalizer).follows(names::label_key);
+    }
+    let has = |name| finalizers.items().iter().any(|finalizer| finalizer == name);
+    if has("orphan") && has("foregroundDeletion") {
+        finalizers.invalid("finalizer orphan and foregroundDeletion cannot be both set");
+    }
+    if let Some(old) = old.filter(|old| !old["deletionTimestamp"].is_null()) {
+        let added = finalizers.items().iter().filter(|it| !old["finalizers"].items().contains(it));
+        let mut added: Vec<_> = added.map(|finalizer| json::quote(finalizer.str())).collect();
+        added.sort();
+        added.dedup();
+        if !added.is_empty() {
+            finalizers.forbidden(&format!(
+                "no new finalizers can be added if the object is being deleted, found new \
+                 finalizers []string{{{}}}",
+                added.join(", ")
+            ));
+        }
+    }
+    for finalizer in finalizers.each() {
+        finalizer.follows(names::label_key);
+        let is_standard = matches!(finalizer.str(), "kubernetes" | "orphan" | "foregroundDeletion");
+        if !is_standard && !finalizer.str().contains('/') {
+            finalizer
+                .invalid("name is neither a standard finalizer name nor is it fully qualified");
+        }
+    }
+}

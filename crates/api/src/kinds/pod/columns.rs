@@ -1,0 +1,117 @@
+//! A pod's row in `kubectl get`. Models `printPod`.
+
+use crate::kinds::metadata;
+use crate::table::{self, or_none};
+use crate::{Object, Time, Value, pod};
+
+pub(super) const COLUMNS: &str =
+    "NAME,READY,STATUS,RESTARTS,AGE,*IP,*NODE,*NOMINATED NODE,*READINESS GATES";
+
+/// The STATUS column, which blends the phase, the containers' states and deletion.
+pub fn status_word(pod: &Object) -> String {
+    let status = &pod["status"];
+    if pod.is_deleting() && status["reason"] == "NodeLost" {
+        return "Unknown".into();
+    }
+    if pod.is_deleting() && !pod::is_finished(pod) {
+        return "Terminating".into();
+    }
+    initialization(pod).or_else(|| container_trouble(pod)).unwrap_or_else(|| {
+        match pod.condition("PodScheduled")["reason"].str() {
+            gated @ "SchedulingGated" => gated.into(),
+            _ => table::or(status["reason"].str(), pod::phase(pod)),
+        }
+    })
+}
+
+/// How far the init containers have come, until the pod is past them.
+fn initialization(pod: &Object) -> Option<String> {
+    let declared = &pod["spec"]["initContainers"];
+    let is_done = |status: &Value| {
+        status["state"]["terminated"]["exitCode"] == Value::Int(0)
+            || status["started"].is_true()
+                && is_sidecar(declared.find("name", status["name"].str()))
+    };
+    let statuses = pod["status"]["initContainerStatuses"].items();
+    let at = statuses.iter().position(|status| !is_done(status))?;
+    if pod.condition("Initialized")["status"] == "True" && container_trouble(pod).is_some() {
+        return None;
+    }
+    let trouble = trouble(&statuses[at]).filter(|reason| reason != "PodInitializing");
+    Some(format!("Init:{}", trouble.unwrap_or_else(|| format!("{at}/{}", declared.items().len()))))
+}
+
+/// The first container that is not running speaks for the pod, unless it has merely completed.
+fn container_trouble(pod: &Object) -> Option<String> {
+    let statuses = pod["status"]["containerStatuses"].items();
+    let first = statuses.iter().find_map(trouble)?;
+    if first != "Completed" {
+        return Some(first);
+    }
+    let is_serving = statuses.iter().any(is_serving);
+    let failed = statuses.iter().find(|it| it["state"]["terminated"]["exitCode"].int() != 0);
+    match failed {
+        _ if is_serving && pod::is_ready(pod) => Some("Running".into()),
+        Some(failed) => trouble(failed),
+        None if is_serving => Some("NotReady".into()),
+        None => Some(first),
+    }
+}
+
+fn trouble(status: &Value) -> Option<String> {
+    let (waiting, ended) = (&status["state"]["waiting"], &status["state"]["terminated"]);
+    match (waiting["reason"].as_str().or(ended["reason"].as_str()), ended["signal"].int()) {
+        (Some(reason), _) => Some(reason.into()),
+        _ if ended.is_null() => None,
+        (_, 0) => Some(format!("ExitCode:{}", ended["exitCode"].int())),
+        (_, signal) => Some(format!("Signal:{signal}")),
+    }
+}
+
+fn is_serving(status: &Value) -> bool {
+    status["ready"].is_true() && !status["state"]["running"].is_null()
+}
+
+fn is_sidecar(init_container: &Value) -> bool {
+    init_container["restartPolicy"] == "Always"
+}
+
+pub(super) fn cells(pod: &Object, now: Time) -> Vec<String> {
+    let (spec, status) = (&pod["spec"], &pod["status"]);
+    let sidecars = spec["initContainers"].items().iter().filter(|it| is_sidecar(it));
+    let total = spec["containers"].items().len() + sidecars.clone().count();
+    let lasting: Vec<&Value> = sidecars
+        .map(|sidecar| status["initContainerStatuses"].find("name", sidecar["name"].str()))
+        .chain(status["containerStatuses"].items())
+        .collect();
+    vec![
+        pod.name().into(),
+        format!("{}/{total}", lasting.iter().filter(|it| is_serving(it)).count()),
+        status_word(pod),
+        restarts(&lasting, now),
+        metadata::age(pod, now),
+        or_none(status["podIP"].str()),
+        or_none(spec["nodeName"].str()),
+        or_none(status["nominatedNodeName"].str()),
+        readiness_gates(pod),
+    ]
+}
+
+fn restarts(statuses: &[&Value], now: Time) -> String {
+    let count: i64 = statuses.iter().map(|status| status["restartCount"].int()).sum();
+    let ends =
+        statuses.iter().filter_map(|it| Time::of(&it["lastState"]["terminated"]["finishedAt"]));
+    match ends.max() {
+        Some(latest) if count > 0 => format!("{count} ({} ago)", table::age(now - latest)),
+        _ => count.to_string(),
+    }
+}
+
+fn readiness_gates(pod: &Object) -> String {
+    let gates = pod["spec"]["readinessGates"].items();
+    let is_open = |gate: &&Value| pod.condition(gate["conditionType"].str())["status"] == "True";
+    match gates.len() {
+        0 => "<none>".into(),
+        all => format!("{}/{all}", gates.iter().filter(is_open).count()),
+    }
+}

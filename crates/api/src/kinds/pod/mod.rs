@@ -1,0 +1,5 @@
+//! Pod.
+
+mod columns;
+
+pub use columns::status_word;

@@ -1,0 +1,63 @@
+//! Kinds that are checked against their schema and stored, and that nothing acts on.
+
+use super::Kind;
+use crate::{Value, names};
+
+/// `apiVersion`, name, plural, short names, and words for what else is true of the kind.
+const KINDS: &[(&str, &str, &str, &str, &str)] = &[
+    ("v1", "LimitRange", "limitranges", "limits", ""),
+    ("v1", "PersistentVolume", "persistentvolumes", "pv", "cluster status"),
+    ("v1", "PersistentVolumeClaim", "persistentvolumeclaims", "pvc", "status"),
+    ("v1", "PodTemplate", "podtemplates", "", ""),
+    ("v1", "ResourceQuota", "resourcequotas", "quota", "status"),
+    ("apps/v1", "ControllerRevision", "controllerrevisions", "", ""),
+    ("apps/v1", "DaemonSet", "daemonsets", "ds", "all generation status"),
+    ("apps/v1", "StatefulSet", "statefulsets", "sts", "all generation scale status"),
+    (
+        "autoscaling/v2",
+        "HorizontalPodAutoscaler",
+        "horizontalpodautoscalers",
+        "hpa",
+        "all status v1",
+    ),
+    ("batch/v1", "CronJob", "cronjobs", "cj", "all generation status"),
+    ("batch/v1", "Job", "jobs", "", "all generation status"),
+    ("coordination.k8s.io/v1", "Lease", "leases", "", ""),
+    (NETWORKING, "Ingress", "ingresses", "ing", "generation status"),
+    (NETWORKING, "IngressClass", "ingressclasses", "", "cluster generation"),
+    (NETWORKING, "NetworkPolicy", "networkpolicies", "netpol", "generation"),
+    ("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", "pdb", "generation status"),
+    (RBAC, "ClusterRole", "clusterroles", "", "cluster"),
+    (RBAC, "ClusterRoleBinding", "clusterrolebindings", "", "cluster"),
+    (RBAC, "Role", "roles", "", ""),
+    (RBAC, "RoleBinding", "rolebindings", "", ""),
+    ("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", "pc", "cluster generation"),
+];
+const NETWORKING: &str = "networking.k8s.io/v1";
+const RBAC: &str = "rbac.authorization.k8s.io/v1";
+
+pub(super) fn kinds() -> impl Iterator<Item = Kind> {
+    KINDS.iter().map(|&(api_version, name, plural, short_names, traits)| {
+        let has = |word| traits.split(' ').any(|it| it == word);
+        Kind {
+            short_names: short_names.into(),
+            namespaced: !has("cluster"),
+            has_status: has("status"),
+            has_scale: has("scale"),
+            has_generation: has("generation"),
+            in_all: has("all"),
+            older_version: has("v1").then_some("v1"),
+            name_rule: if api_version == RBAC { names::path_segment } else { names::dns_subdomain },
+            notices,
+            ..Kind::new(api_version, name, plural)
+        }
+    })
+}
+
+fn notices(object: &Value) -> Vec<String> {
+    vec![format!(
+        "{} is not simulated: the object is stored, but nothing acts on it. It gets no defaults, \
+         and only its metadata and the types of its fields are checked.",
+        object["kind"].str()
+    )]
+}
