@@ -1,0 +1,148 @@
+//! Where our YAML 1.2 parser and go-yaml part ways: what they refuse, and in which words.
+
+use saphyr_parser::ScanError;
+
+const NO_TOKEN: &str = "found character that cannot start any token";
+const NO_COLON: &str = "could not find expected ':'";
+const NO_KEY: &str = "did not find expected key";
+const NO_NODE: &str = "did not find expected node content";
+const NO_NAME: &str = "did not find expected alphabetic or numeric character";
+const NO_DASH: &str = "did not find expected '-' indicator";
+const OPEN_LIST: &str = "did not find expected ',' or ']'";
+const OPEN_MAP: &str = "did not find expected ',' or '}'";
+const TAB_IN_PLAIN: &str = "found a tab character that violates indentation";
+const TAB_IN_BLOCK: &str = "found a tab character where an indentation space is expected";
+const UNFINISHED: &str = "found unexpected end of stream";
+
+/// The byte at which the parser stopped.
+fn offset(text: &str, error: &ScanError) -> usize {
+    let marker = error.marker();
+    let lines = text.split_inclusive('\n').take(marker.line().saturating_sub(1));
+    let start: usize = lines.map(str::len).sum();
+    text[start..].char_indices().nth(marker.col()).map_or(text.len(), |(at, _)| start + at)
+}
+
+/// Adds white space that YAML 1.2 demands and go-yaml does not, if that is all that is wrong.
+/// Inside brackets and quotes, indentation has no meaning, so the document stays the same.
+pub fn tolerate(text: &mut String, error: &ScanError) -> bool {
+    const INDENT: &str = "        ";
+    let at = offset(text, error);
+    match error.info() {
+        "invalid indentation" | "invalid indentation in flow construct" => {
+            text.insert_str(at, INDENT);
+        }
+        "invalid indentation in quoted scalar" => {
+            let quoted = at..at + quoted_length(&text[at..]);
+            let indented = text[quoted.clone()].replace('\n', &format!("\n{INDENT}"));
+            text.replace_range(quoted, &indented);
+        }
+        "comments must be separated from other tokens by whitespace" => text.insert(at, ' '),
+        _ => return false,
+    }
+    true
+}
+
+/// Of the quoted scalar that opens `text`, up to its closing quote.
+fn quoted_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let mut at = 1;
+    while at < bytes.len() {
+        match (bytes[0], &bytes[at..]) {
+            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => at += 2,
+            (quote, [byte, ..]) if *byte == quote => return at,
+            _ => at += 1,
+        }
+    }
+    text.len()
+}
+
+/// go-yaml's message, and the line that is really at fault.
+pub fn reword(text: &str, error: &ScanError) -> (String, u32) {
+    let (before, after) = text.split_at(offset(text, error));
+    let (info, mut line) = (error.info(), error.marker().line() as u32);
+    let says = |words: &str| info.contains(words);
+    let line_start = before.rsplit('\n').next().unwrap_or_default();
+    let problem = if says("unknown anchor") {
+        match anchor_name(after) {
+            Some(name) => return (format!("yaml: unknown anchor '{name}' referenced"), line),
+            None => NO_NAME,
+        }
+    } else if says("plain scalar, found a tab") || says("cannot start with a tab") {
+        let has_tab = |next: &str| next.trim_start_matches(' ').starts_with('\t');
+        line += after.lines().position(has_tab).unwrap_or(0) as u32;
+        if says("plain") { TAB_IN_PLAIN } else { TAB_IN_BLOCK }
+    } else if says("tab") || says("unexpected character") {
+        NO_TOKEN
+    } else if line_start.contains('\t') && line_start.trim().is_empty() {
+        TAB_IN_BLOCK
+    } else if says("end of stream") {
+        line += super::count_breaks(after.as_bytes());
+        UNFINISHED
+    } else if says("simple key") {
+        NO_COLON
+    } else if says("flow sequence") || says("illegal placement") {
+        OPEN_LIST
+    } else if says("only valid inside a block") || (says("bracket") && before.ends_with(": ")) {
+        NO_NODE
+    } else if says("trailing content") || says("bracket") || says("comment intercepting") {
+        line += u32::from(says("comment"));
+        unfinished_collection(line_start)
+    } else if says("hexadecimal") {
+        "did not find expected hexdecimal number"
+    } else if says("directive") {
+        "found unexpected non-alphabetical character"
+    } else if says("recursion") {
+        return (format!("yaml: {}", super::build::too_deep()), line);
+    } else {
+        // The rest are libyaml's words on both sides, after a "while parsing …, " that Go drops.
+        info.strip_prefix("while ").and_then(|rest| rest.split_once(", ")).map_or(info, |cut| cut.1)
+    };
+    // go-yaml's scanner counts lines from 1 and its parser from 0. Neither names the first.
+    let is_from_parser = [NO_KEY, NO_NODE, NO_DASH, OPEN_LIST, OPEN_MAP].contains(&problem);
+    let message = match line {
+        0 | 1 => format!("yaml: {problem}"),
+        _ => format!("yaml: line {}: {problem}", line - u32::from(is_from_parser)),
+    };
+    (message, if problem == NO_COLON { last_content_line(text, line) } else { line })
+}
+
+/// The name in `*name`. go-yaml takes fewer characters than YAML does.
+fn anchor_name(alias: &str) -> Option<&str> {
+    let name = alias.get(1..)?.split([' ', '\n', ',', ']', '}']).next()?;
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)).then_some(name)
+}
+
+/// What go-yaml misses when something stray follows a complete value.
+fn unfinished_collection(line_start: &str) -> &'static str {
+    match line_start.bytes().rfind(|byte| b"[]{}".contains(byte)) {
+        Some(b'[') => OPEN_LIST,
+        Some(b'{') => OPEN_MAP,
+        _ => NO_KEY,
+    }
+}
+
+/// The last line before `line` that is neither blank nor a comment.
+fn last_content_line(text: &str, line: u32) -> u32 {
+    let has_content = |text: &str| !matches!(text.trim().as_bytes(), [] | [b'#', ..]);
+    let lines = (1..line).zip(text.lines()).filter(|(_, text)| has_content(text));
+    lines.last().map_or(line, |(number, _)| number)
+}
+
+/// Names a cause on or just above `line` that the eye, or the message, is likely to miss.
+pub fn hint(text: &str, line: u32) -> Option<String> {
+    let near = (1..=line).zip(text.lines()).filter(|(number, _)| number + 1 >= line);
+    let hints = near.filter_map(|(_, text)| {
+        Some(if text.trim_start_matches(' ').starts_with('\t') {
+            "A line is indented with a tab. YAML is indented with spaces only."
+        } else if text.contains('\u{a0}') {
+            "There is a non-breaking space, as web pages leave behind. Retype it as a plain space."
+        } else if text.contains(['“', '”', '‘', '’']) {
+            "There are curly quotes, as word processors make. Retype them as straight quotes."
+        } else if text.contains("{{") {
+            "This looks like a template. Fill in each {{ … }} first, as `helm template` does."
+        } else {
+            return None;
+        })
+    });
+    hints.last().map(String::from)
+}
