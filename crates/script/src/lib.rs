@@ -1,0 +1,21 @@
+//! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
+//!
+//! A small POSIX-like shell that knows nothing of Kubernetes. [`parse`] turns text into a
+//! [`syntax`] tree. A [`Shell`] evaluates it, and is plain data throughout: a blocked command can
+//! be cloned, resumed or dropped. Its [`Host`] supplies the clock, files and further programs.
+
+pub mod limits;
+pub mod syntax;
+
+mod eval;
+mod host;
+mod parse;
+mod programs;
+mod scope;
+mod suggest;
+
+pub use eval::Shell;
+pub use host::{Host, Output, Progress};
+pub use parse::{is_complete, parse, quote};
+pub use programs::builtin_names;
+pub use suggest::closest;

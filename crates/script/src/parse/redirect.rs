@@ -1,0 +1,141 @@
+//! Redirections and here-documents.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Parser;
+use crate::syntax::{Redirect, Stream, Word};
+
+/// A here-document whose body starts on the next line.
+pub(super) struct PendingDocument {
+    line: u32,
+    delimiter: String,
+    strips_tabs: bool,
+    expands: bool,
+    body: Rc<OnceCell<Word>>,
+}
+
+impl Parser<'_> {
+    /// Consumes a redirection, if one comes next.
+    pub(super) fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> bool {
+        if self.rest.starts_with("&>") {
+            self.bump();
+            redirects.push(self.output(Stream::Stdout));
+            redirects.push(Redirect::Join { stream: Stream::Stderr, to: Stream::Stdout });
+            return true;
+        }
+        if !self.rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['<', '>']) {
+            return false;
+        }
+        let descriptor = self.take_while(|c| c.is_ascii_digit());
+        let reads = self.peek() == Some('<');
+        if !matches!((descriptor, reads), ("" | "0", true) | ("" | "1" | "2", false)) {
+            self.not_simulated(&format!("this use of file descriptor {descriptor}"));
+        }
+        let stream = if descriptor == "2" { Stream::Stderr } else { Stream::Stdout };
+        if self.eat("<(") || self.eat(">(") {
+            self.not_simulated("process substitution");
+            self.parenthesized();
+        } else {
+            redirects.push(if reads { self.input() } else { self.output(stream) });
+        }
+        true
+    }
+
+    fn input(&mut self) -> Redirect {
+        if self.eat("<<<") {
+            let mut word = self.target().unsplit();
+            word.push_text("\n");
+            Redirect::HereString(word)
+        } else if self.eat("<<") {
+            self.here_document()
+        } else {
+            self.bump();
+            Redirect::Read(self.target())
+        }
+    }
+
+    fn output(&mut self, stream: Stream) -> Redirect {
+        self.bump();
+        if self.eat("&") {
+            let to = match self.target().literal() {
+                Some("1") => Stream::Stdout,
+                Some("2") => Stream::Stderr,
+                _ => {
+                    self.not_simulated("`>&` to anything but 1 or 2");
+                    stream
+                }
+            };
+            return Redirect::Join { stream, to };
+        }
+        let append = self.eat(">");
+        Redirect::Write { stream, append, path: self.target() }
+    }
+
+    fn target(&mut self) -> Word {
+        self.skip_blanks();
+        let word = self.word();
+        if word.parts.is_empty() {
+            // Most often a placeholder from a tutorial, as in `kubectl logs <pod>`.
+            let advice = "if `<…>` is a placeholder, replace it";
+            self.fail(self.line, format!("syntax error: `<` and `>` need a file name; {advice}"));
+        }
+        word
+    }
+
+    fn here_document(&mut self) -> Redirect {
+        let strips_tabs = self.eat("-");
+        self.skip_blanks();
+        let (start, line) = (self.rest, self.line);
+        let word = self.word();
+        let expands = !start[..start.len() - self.rest.len()].contains(['\'', '"', '\\']);
+        let body = Rc::new(OnceCell::new());
+        if let Some(delimiter) = word.literal().map(str::to_owned) {
+            let body = body.clone();
+            self.documents.push(PendingDocument { line, delimiter, strips_tabs, expands, body });
+        } else {
+            self.fail(line, "syntax error: `<<` needs a plain word to end on, such as EOF".into());
+        }
+        Redirect::HereDocument(body)
+    }
+
+    /// Reads the bodies of the here-documents that the line just ended has announced.
+    pub(super) fn read_documents(&mut self) {
+        for document in std::mem::take(&mut self.documents) {
+            let first_line = self.line;
+            let Some(text) = self.document_text(&document) else {
+                self.wants_more = true;
+                let message = format!(
+                    "syntax error: this here-document needs a line with `{}` alone to end it",
+                    document.delimiter
+                );
+                return self.fail(document.line, message);
+            };
+            let mut body = Word::default();
+            if document.expands {
+                let mut inner = Parser::new(&text, first_line, self.depth);
+                inner.interpolate(&mut body, None);
+                self.adopt_error(inner);
+            } else {
+                body.push_text(&text);
+            }
+            document.body.get_or_init(|| body);
+        }
+    }
+
+    fn document_text(&mut self, document: &PendingDocument) -> Option<String> {
+        let mut text = String::new();
+        while !self.rest.is_empty() {
+            let (line, rest) = self.rest.split_once('\n').unwrap_or((self.rest, ""));
+            self.rest = rest;
+            self.line += 1;
+            let line = if document.strips_tabs { line.trim_start_matches('\t') } else { line };
+            if line == document.delimiter {
+                return Some(text);
+            }
+            text.push_str(line);
+            text.push('\n');
+        }
+        None
+    }
+}

@@ -1,0 +1,108 @@
+//! `grep`
+
+use super::options::{Known, Options, count};
+use super::pattern::{Dialect, Extent, Pattern};
+use super::{Failure, Invocation};
+
+const KNOWN: &[Known] = &[
+    ('c', "count"),
+    ('e', "regexp="),
+    ('i', "ignore-case"),
+    ('n', "line-number"),
+    ('o', "only-matching"),
+    ('q', "quiet"),
+    ('v', "invert-match"),
+    ('w', "word-regexp"),
+    ('x', "line-regexp"),
+    ('A', "after-context="),
+    ('B', "before-context="),
+    ('C', "context="),
+    ('E', "extended-regexp"),
+    ('F', "fixed-strings"),
+];
+
+pub(super) fn grep(call: &mut Invocation) -> Result<u8, Failure> {
+    let mut options = Options::parse(call, KNOWN, Some('C'))?;
+    let mut pattern = pattern(&mut options).map_err(|reason| call.error(&reason))?;
+    let text = call.input(&options.operands)?;
+    let lines: Vec<&str> = text.split_terminator('\n').collect();
+    let (selected, output) =
+        search(&lines, &mut pattern, &options).map_err(|reason| call.error(&reason))?;
+    if !options.has('q') {
+        call.out.stdout = if options.has('c') { format!("{selected}\n") } else { output };
+    }
+    Ok(u8::from(selected == 0))
+}
+
+fn pattern(options: &mut Options) -> Result<Pattern, String> {
+    let mut sources: Vec<&str> = options.values('e').collect();
+    if sources.is_empty() {
+        if options.operands.is_empty() {
+            return Err("no pattern was given. Usage: grep [OPTION]... PATTERN [FILE]".into());
+        }
+        sources.push(options.operands.remove(0));
+    }
+    let dialect = match (options.has('E'), options.has('F')) {
+        (true, true) => return Err("conflicting matchers specified".into()),
+        (true, false) => Dialect::Extended,
+        (false, true) => Dialect::Fixed,
+        (false, false) => Dialect::Basic,
+    };
+    let extent = match (options.has('x'), options.has('w')) {
+        (true, _) => Extent::Line,
+        (false, true) => Extent::Word,
+        (false, false) => Extent::Any,
+    };
+    Pattern::new(&sources.join("\n"), dialect, extent, options.has('i'))
+}
+
+/// How many lines are selected, and what is printed of them.
+fn search(
+    lines: &[&str],
+    pattern: &mut Pattern,
+    options: &Options,
+) -> Result<(usize, String), String> {
+    let (before, after) = (context(options, 'B')?, context(options, 'A')?);
+    let has_context = before.or(after).is_some();
+    let (inverts, only_matches, numbers) = (options.has('v'), options.has('o'), options.has('n'));
+    let mut output = String::new();
+    let mut print = |index: Option<(usize, char)>, text: &str| {
+        if let Some((index, mark)) = index.filter(|_| numbers) {
+            output += &format!("{}{mark}", index + 1);
+        }
+        output.extend([text, "\n"]);
+    };
+    let (mut selected, mut printed_to, mut context_to) = (0, 0, 0);
+    for (index, line) in lines.iter().enumerate() {
+        if pattern.find(line, 0)?.is_some() == inverts {
+            if index < context_to {
+                if !only_matches {
+                    print(Some((index, '-')), line);
+                }
+                printed_to = index + 1;
+            }
+            continue;
+        }
+        let first = index.saturating_sub(before.unwrap_or(0)).max(printed_to);
+        if has_context && selected > 0 && first > printed_to {
+            print(None, "--");
+        }
+        if only_matches {
+            pattern.find_all(line)?.into_iter().for_each(|found| print(Some((index, ':')), found));
+        } else {
+            (first..index).for_each(|earlier| print(Some((earlier, '-')), lines[earlier]));
+            print(Some((index, ':')), line);
+        }
+        selected += 1;
+        printed_to = index + 1;
+        context_to = printed_to.saturating_add(after.unwrap_or(0));
+    }
+    Ok((selected, output))
+}
+
+fn context(options: &Options, letter: char) -> Result<Option<usize>, String> {
+    let value = options.value(letter).or(options.value('C'));
+    value
+        .map(|value| count(value).ok_or(format!("{value}: invalid context length argument")))
+        .transpose()
+}

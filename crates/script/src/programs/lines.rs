@@ -1,0 +1,142 @@
+//! The filters that work line by line: `cat`, `head`, `tail`, `sort`, `uniq` and `wc`.
+
+use std::cmp::Ordering;
+
+use super::options::{Options, count};
+use super::{Failure, Invocation};
+
+pub(super) fn cat(call: &mut Invocation) -> Result<u8, Failure> {
+    let options = Options::parse(call, &[('n', "number")], None)?;
+    let (text, status) = concatenate(call, &options.operands)?;
+    for (index, line) in text.split_inclusive('\n').enumerate() {
+        if options.has('n') {
+            call.out.stdout += &format!("{:>6}\t", index + 1);
+        }
+        call.out.stdout += line;
+    }
+    Ok(status)
+}
+
+/// The files that can be read, and the exit status that those which cannot have earned.
+fn concatenate(call: &mut Invocation, paths: &[&str]) -> Result<(String, u8), Failure> {
+    let (mut text, mut worst) = (String::new(), 0);
+    for path in if paths.is_empty() { &["-"] } else { paths } {
+        match call.read(path) {
+            Ok(more) => text += &more,
+            Err(Failure::Exit { status, message }) => {
+                call.out.stderr += &format!("{message}\n");
+                worst = status;
+            }
+            Err(halt) => return Err(halt),
+        }
+    }
+    Ok((text, worst))
+}
+
+pub(super) fn head(call: &mut Invocation) -> Result<u8, Failure> {
+    let (text, sign, wanted) = lines_wanted(call)?;
+    let lines = text.split_inclusive('\n');
+    let kept = if sign == "-" { lines.clone().count().saturating_sub(wanted) } else { wanted };
+    call.out.stdout.extend(lines.take(kept));
+    Ok(0)
+}
+
+pub(super) fn tail(call: &mut Invocation) -> Result<u8, Failure> {
+    let (text, sign, wanted) = lines_wanted(call)?;
+    let lines = text.split_inclusive('\n');
+    let skipped = match sign {
+        "+" => wanted.saturating_sub(1),
+        _ => lines.clone().count().saturating_sub(wanted),
+    };
+    call.out.stdout.extend(lines.skip(skipped));
+    Ok(0)
+}
+
+/// The input, and the sign and number of `-n`.
+fn lines_wanted<'a>(call: &mut Invocation<'a>) -> Result<(String, &'a str, usize), Failure> {
+    let options = Options::parse(call, &[('n', "lines=")], Some('n'))?;
+    let value = options.value('n').unwrap_or("10");
+    let (sign, digits) = value.split_at(usize::from(value.starts_with(['+', '-'])));
+    let wanted =
+        count(digits).ok_or_else(|| call.error(&format!("invalid number of lines: '{value}'")))?;
+    Ok((call.input(&options.operands)?, sign, wanted))
+}
+
+pub(super) fn sort(call: &mut Invocation) -> Result<u8, Failure> {
+    let known = [('n', "numeric-sort"), ('r', "reverse"), ('u', "unique")];
+    let options = Options::parse(call, &known, None)?;
+    let text = call.input(&options.operands)?;
+    let (is_numeric, is_reversed, is_unique) =
+        (options.has('n'), options.has('r'), options.has('u'));
+    let by_key = |a: &str, b: &str| if is_numeric { compare_numbers(a, b) } else { a.cmp(b) };
+    let mut lines: Vec<&str> = text.split_terminator('\n').collect();
+    lines.sort_by(|a, b| {
+        // Of lines with equal keys, `-u` keeps the first in the input.
+        let order = if is_unique { by_key(a, b) } else { by_key(a, b).then(a.cmp(b)) };
+        if is_reversed { order.reverse() } else { order }
+    });
+    lines.dedup_by(|a, b| is_unique && by_key(a, b).is_eq());
+    lines.into_iter().for_each(|line| call.print_line(line));
+    Ok(0)
+}
+
+/// Compares the decimal numbers that two lines begin with. A line without one counts as zero.
+fn compare_numbers(a: &str, b: &str) -> Ordering {
+    match (leading_number(a), leading_number(b)) {
+        ((true, a), (true, b)) => b.cmp(&a),
+        ((false, a), (false, b)) => a.cmp(&b),
+        ((a_is_negative, _), (b_is_negative, _)) => b_is_negative.cmp(&a_is_negative),
+    }
+}
+
+/// Whether it is negative, and its magnitude in a form that sorts, however many digits it has.
+fn leading_number(line: &str) -> (bool, (usize, &str, &str)) {
+    fn digits(text: &str) -> (&str, &str) {
+        text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+    }
+    let signed = line.trim_start_matches([' ', '\t']);
+    let (whole, rest) = digits(signed.strip_prefix('-').unwrap_or(signed).trim_start_matches('0'));
+    let fraction = digits(rest.strip_prefix('.').unwrap_or_default()).0.trim_end_matches('0');
+    let is_zero = whole.is_empty() && fraction.is_empty();
+    (signed.starts_with('-') && !is_zero, (whole.len(), whole, fraction))
+}
+
+pub(super) fn uniq(call: &mut Invocation) -> Result<u8, Failure> {
+    let options =
+        Options::parse(call, &[('c', "count"), ('d', "repeated"), ('u', "unique")], None)?;
+    let text = call.input(&options.operands)?;
+    let lines: Vec<&str> = text.split_terminator('\n').collect();
+    for run in lines.chunk_by(|a, b| a == b) {
+        if options.has(if run.len() == 1 { 'd' } else { 'u' }) {
+            continue;
+        }
+        if options.has('c') {
+            call.out.stdout += &format!("{:>7} ", run.len());
+        }
+        call.print_line(run[0]);
+    }
+    Ok(0)
+}
+
+pub(super) fn wc(call: &mut Invocation) -> Result<u8, Failure> {
+    let options = Options::parse(call, &[('l', "lines"), ('w', "words"), ('c', "bytes")], None)?;
+    let text = call.input(&options.operands)?;
+    let mut counts = vec![
+        ('l', text.matches('\n').count()),
+        ('w', text.split_ascii_whitespace().count()),
+        ('c', text.len()),
+    ];
+    if counts.iter().any(|(letter, _)| options.has(*letter)) {
+        counts.retain(|(letter, _)| options.has(*letter));
+    }
+    let width = match (counts.len(), &options.operands[..]) {
+        (1, _) => 0,
+        (_, []) => 7,
+        _ => text.len().to_string().len(),
+    };
+    let mut columns: Vec<String> =
+        counts.iter().map(|(_, count)| format!("{count:>width$}")).collect();
+    columns.extend(options.operands.iter().map(|path| path.to_string()));
+    call.print_line(&columns.join(" "));
+    Ok(0)
+}

@@ -1,0 +1,130 @@
+//! The programs that come with the shell. They follow GNU's, in the C locale.
+
+mod echo;
+mod grep;
+mod lines;
+mod options;
+mod pattern;
+mod sleep;
+mod variables;
+
+use crate::eval::{Allowance, Halt};
+use crate::scope::Scope;
+use crate::{Host, Output, closest};
+pub(crate) use sleep::sleep_ms;
+
+const NOT_FOUND: u8 = 127;
+
+type Program = fn(&mut Invocation) -> Result<u8, Failure>;
+
+/// All but `sleep`, which blocks and so is part of evaluation.
+const BUILTINS: &[(&str, Program)] = &[
+    ("echo", echo::echo),
+    ("cat", lines::cat),
+    ("grep", grep::grep),
+    ("head", lines::head),
+    ("tail", lines::tail),
+    ("sort", lines::sort),
+    ("uniq", lines::uniq),
+    ("wc", lines::wc),
+    ("export", variables::export),
+    ("unset", variables::unset),
+    ("true", |_| Ok(0)),
+    ("false", |_| Ok(1)),
+];
+
+/// Real commands that tutorials use. They are no typos, however like one of ours they look.
+const ABSENT: &str = "[ [[ . alias awk base64 bash cd cp curl cut date docker env eval exec exit \
+    helm jq kind less ls minikube mkdir mv nano printf pwd read rm sed seq set sh source ssh sudo \
+    tar tee test time timeout touch tr vi vim wait watch wget which xargs yq";
+
+/// The programs that every shell has.
+pub fn builtin_names() -> Vec<&'static str> {
+    std::iter::once("sleep").chain(BUILTINS.iter().map(|(name, _)| *name)).collect()
+}
+
+pub(crate) fn builtin(name: &str) -> Option<Program> {
+    BUILTINS.iter().find(|(known, _)| *known == name).map(|(_, program)| *program)
+}
+
+pub(crate) fn not_found(name: &str, hosted: &[&str]) -> Failure {
+    let known = [hosted, &builtin_names()].concat();
+    let advice = if name == "$" {
+        "Leave out the `$`: it stands for the prompt.".into()
+    } else if name.contains('\u{a0}') {
+        "It holds a non-breaking space, as text from a web page can. Retype the spaces.".into()
+    } else if ABSENT.split(' ').any(|absent| absent == name) {
+        format!("`{name}` is not simulated. The commands are: {}.", known.join(", "))
+    } else if let Some(meant) = closest(name, &known) {
+        format!("Did you mean `{meant}`?")
+    } else {
+        format!("The commands are: {}.", known.join(", "))
+    };
+    Failure::exit(NOT_FOUND, format!("sh: {name}: command not found\n{advice}"))
+}
+
+pub(crate) fn read<W: Clone>(path: &str, host: &dyn Host<Wait = W>) -> Result<String, String> {
+    if path == "/dev/null" { Ok(String::new()) } else { host.read_file(path) }
+}
+
+/// How a command ends, other than by running its course.
+pub(crate) enum Failure {
+    Exit { status: u8, message: String },
+    Halt(Halt),
+}
+
+impl Failure {
+    pub fn exit(status: u8, message: String) -> Failure {
+        Failure::Exit { status, message }
+    }
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Failure {
+        Failure::Halt(halt)
+    }
+}
+
+/// One run of a built-in program.
+pub(crate) struct Invocation<'a> {
+    pub name: &'a str,
+    pub args: &'a [String],
+    pub stdin: &'a str,
+    pub read_file: &'a dyn Fn(&str) -> Result<String, String>,
+    pub scope: &'a mut Scope,
+    pub allowance: &'a mut Allowance,
+    pub out: &'a mut Output,
+}
+
+impl Invocation<'_> {
+    fn error(&self, message: &str) -> Failure {
+        // These two keep 1 for "no match" and "out of order".
+        let status = if matches!(self.name, "grep" | "sort") { 2 } else { 1 };
+        Failure::exit(status, format!("{}: {message}", self.name))
+    }
+
+    /// The text of a file, or standard input for `-`.
+    fn read(&mut self, path: &str) -> Result<String, Failure> {
+        let text = if path == "-" { Ok(self.stdin.to_owned()) } else { (self.read_file)(path) };
+        let text = text.map_err(|reason| self.error(&format!("{path}: {reason}")))?;
+        self.allowance.spend(text.len())?;
+        Ok(text)
+    }
+
+    /// The one file named, or else standard input.
+    fn input(&mut self, paths: &[&str]) -> Result<String, Failure> {
+        match paths {
+            [] => Ok(self.stdin.to_owned()),
+            [path] => self.read(path),
+            _ => Err(self.error(&format!(
+                "reading several files ({}) is not simulated; quote an argument that holds spaces",
+                paths.join(", ")
+            ))),
+        }
+    }
+
+    fn print_line(&mut self, line: &str) {
+        self.out.stdout.push_str(line);
+        self.out.stdout.push('\n');
+    }
+}

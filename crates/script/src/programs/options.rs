@@ -1,0 +1,82 @@
+//! Command-line options, in the manner of `getopt_long`.
+
+use super::{Failure, Invocation};
+
+/// An option's letter and long name. A name that ends in `=` takes a value.
+pub(super) type Known = (char, &'static str);
+
+pub(super) struct Options<'a> {
+    given: Vec<(char, &'a str)>,
+    pub operands: Vec<&'a str>,
+}
+
+impl<'a> Options<'a> {
+    /// `number` is the option that `-5` is short for, if any.
+    pub fn parse(
+        call: &Invocation<'a>,
+        known: &[Known],
+        number: Option<char>,
+    ) -> Result<Options<'a>, Failure> {
+        let mut options = Options { given: Vec::new(), operands: Vec::new() };
+        let mut args = call.args.iter().map(String::as_str);
+        let unknown = |option: &str| {
+            let letters: String = known.iter().map(|(letter, _)| format!(" -{letter}")).collect();
+            call.error(&format!("option {option} is unknown or not simulated; it takes{letters}"))
+        };
+        let missing = |option: &str| call.error(&format!("option {option} requires an argument"));
+        while let Some(arg) = args.next() {
+            if arg == "--" {
+                options.operands.extend(args.by_ref());
+            } else if let Some(long) = arg.strip_prefix("--") {
+                let (name, value) =
+                    long.split_once('=').map_or((long, None), |(n, v)| (n, Some(v)));
+                let found = known.iter().find(|(_, known)| known.trim_end_matches('=') == name);
+                let (letter, name) = found.ok_or_else(|| unknown(arg))?;
+                let value = match value {
+                    Some(_) if !name.ends_with('=') => return Err(unknown(arg)),
+                    None if name.ends_with('=') => args.next().ok_or_else(|| missing(arg))?,
+                    value => value.unwrap_or_default(),
+                };
+                options.given.push((*letter, value));
+            } else if let Some(letters) = arg.strip_prefix('-').filter(|rest| !rest.is_empty()) {
+                if let Some(letter) = number.filter(|_| letters.starts_with(char::is_numeric)) {
+                    options.given.push((letter, letters));
+                    continue;
+                }
+                for (at, letter) in letters.char_indices() {
+                    let found = known.iter().find(|(known, _)| *known == letter);
+                    let (_, name) = found.ok_or_else(|| unknown(&format!("-{letter}")))?;
+                    if name.ends_with('=') {
+                        let joined = letters.get(at + 1..).filter(|value| !value.is_empty());
+                        let value = joined.or_else(|| args.next()).ok_or_else(|| missing(arg))?;
+                        options.given.push((letter, value));
+                        break;
+                    }
+                    options.given.push((letter, ""));
+                }
+            } else {
+                options.operands.push(arg);
+            }
+        }
+        Ok(options)
+    }
+
+    pub fn has(&self, letter: char) -> bool {
+        self.value(letter).is_some()
+    }
+
+    /// The last one given.
+    pub fn value(&self, letter: char) -> Option<&'a str> {
+        self.values(letter).last()
+    }
+
+    pub fn values(&self, letter: char) -> impl Iterator<Item = &'a str> {
+        self.given.iter().filter(move |(given, _)| *given == letter).map(|(_, value)| *value)
+    }
+}
+
+/// A count. It saturates, so that a huge one means the same wherever `usize` ends.
+pub(super) fn count(digits: &str) -> Option<usize> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(usize::MAX))
+}

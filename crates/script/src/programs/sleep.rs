@@ -1,0 +1,41 @@
+//! The arguments of `sleep`.
+
+use super::Failure;
+use crate::limits::WAIT_HOURS;
+
+const UNITS_MS: [(char, u64); 4] =
+    [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000)];
+
+/// How long to sleep, if that is no more than `allowed_ms`.
+pub(crate) fn sleep_ms(args: &[String], allowed_ms: u64) -> Result<u64, Failure> {
+    let failure = |message: String| Failure::exit(1, format!("sleep: {message}"));
+    if args.is_empty() {
+        return Err(failure("missing operand".into()));
+    }
+    let mut total_ms = 0u64;
+    for arg in args {
+        let span_ms =
+            interval_ms(arg).ok_or_else(|| failure(format!("invalid time interval '{arg}'")))?;
+        total_ms = total_ms.saturating_add(span_ms);
+    }
+    if total_ms > allowed_ms {
+        let limit = format!("a command may wait for {WAIT_HOURS} simulated hours in all");
+        return Err(failure(format!("{} is too long: {limit}", args.join(" "))));
+    }
+    Ok(total_ms)
+}
+
+fn interval_ms(text: &str) -> Option<u64> {
+    if matches!(text, "inf" | "infinity") {
+        return Some(u64::MAX);
+    }
+    let with_unit = |(unit, unit_ms): &(char, u64)| Some((text.strip_suffix(*unit)?, *unit_ms));
+    let (number, unit_ms) = UNITS_MS.iter().find_map(with_unit).unwrap_or((text, 1000));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits = format!("{whole}{fraction}");
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let millionths = format!("{whole}{fraction:0<6.6}").parse().unwrap_or(u64::MAX);
+    Some(millionths.checked_mul(unit_ms).map_or(u64::MAX, |product| product / 1_000_000))
+}
