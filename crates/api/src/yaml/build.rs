@@ -3,7 +3,7 @@
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
 use super::{Document, Error, MAX_BYTES, mistakes, scalar};
-use crate::{Text, Value, encoding, json};
+use crate::{Text, Value, base64, json};
 
 /// What is left for one input. An alias costs nothing to store, but all its weight to print.
 pub struct Budget {
@@ -215,7 +215,7 @@ fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Val
         _ => "str",
     };
     if wanted == "binary" {
-        return match encoding::from_base64(text) {
+        return match base64::decode(text) {
             Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned().into()),
             Err(_) => refuse("!!binary value contains invalid base64 data"),
         };

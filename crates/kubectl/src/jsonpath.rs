@@ -1,1 +1,0 @@
-//! JSONPath templates, in the dialect that kubectl speaks.
