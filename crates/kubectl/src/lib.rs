@@ -1,11 +1,27 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 //!
-//! kubectl 1.34, as a client of the simulated API server.
+//! kubectl 1.34, as a client of the simulated API server. A command line is matched against the
+//! tree in `verbs`, its flags are parsed by that command's table, and the verb runs as one `Call`.
+//! A verb that must wait leaves a [`Wait`] behind, which the host resumes as the cluster moves.
 
 pub mod describe;
 pub mod jsonpath;
 
-use setpoint_api::{Server, Time};
+mod call;
+mod command;
+mod duration;
+mod error;
+mod field_selector;
+mod flags;
+mod help;
+mod manifests;
+mod print;
+mod targets;
+mod verbs;
+
+use setpoint_api::Server;
+
+pub use call::Wait;
 
 /// What a command has printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,7 +35,7 @@ pub struct Output {
 /// What a kubeconfig remembers between commands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Config {
-    pub namespace: Option<String>,
+    namespace: Option<String>,
 }
 
 /// The path and text of a file, or of each manifest in a folder. Empty if there is no such path.
@@ -42,25 +58,17 @@ pub enum Progress {
     Waiting(Wait),
 }
 
-/// A command that is blocked on the cluster.
-#[derive(Clone, Debug)]
-pub struct Wait {
-    deadline: Option<Time>,
-}
-
-impl Wait {
-    /// Looks again. Call it after each change of the store, and at the deadline.
-    pub fn resume(self, _cx: &mut Context) -> Progress {
-        Progress::Waiting(self)
-    }
-
-    pub fn deadline(&self) -> Option<Time> {
-        self.deadline
-    }
-}
-
 /// Runs `kubectl ARGS…`.
 pub fn run(args: &[String], cx: &mut Context) -> Progress {
-    cx.out.stderr += &format!("error: kubectl {} is not simulated\n", args.join(" "));
-    Progress::Done(1)
+    match command::parse(&verbs::KUBECTL, args) {
+        Ok(command::Parsed::Run(verb, line)) => call::start(verb, line, cx),
+        Ok(command::Parsed::Help(command, path)) => {
+            cx.out.stdout += &help::page(command, &path);
+            Progress::Done(0)
+        }
+        Err(error) => {
+            cx.out.stderr += &error::report(&[error]);
+            Progress::Done(1)
+        }
+    }
 }

@@ -1,0 +1,212 @@
+//! The tree of commands, and how a command line finds its place in it. Models cobra.
+
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::flags::{CommandLine, Flag, Table};
+
+pub type Verb = fn(&mut Call) -> Result;
+
+pub struct Command {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// Words that people try for this command. They get a suggestion.
+    pub mistaken_as: &'static [&'static str],
+    pub summary: &'static str,
+    /// What follows the command's name, in one or more typical uses.
+    pub examples: &'static [&'static str],
+    pub flags: &'static [&'static [Flag]],
+    /// The real command's other flags, separated by spaces. Using one is an error that says so.
+    pub flags_not_simulated: &'static str,
+    pub subcommands: &'static [Command],
+    pub verb: Option<Verb>,
+}
+
+/// Every command takes these.
+pub const GLOBAL_FLAGS: &[Flag] = &[
+    Flag::text("namespace", "The namespace to work in").short('n'),
+    Flag::switch("help", "Show this page").short('h'),
+];
+
+const GLOBAL_FLAGS_NOT_SIMULATED: &str = "--as --as-group --as-uid --cache-dir \
+    --certificate-authority --client-certificate --client-key --cluster --context \
+    --disable-compression --insecure-skip-tls-verify --kubeconfig --kuberc --log-flush-frequency \
+    --match-server-version --password --profile --profile-output --request-timeout -s --server \
+    --tls-server-name --token --user --username -v --v --vmodule --warnings-as-errors";
+
+/// The flags that come with a simulated one in the real kubectl, wherever that one is found.
+const COMPANIONS_NOT_SIMULATED: [(&str, &str); 3] = [
+    ("filename", "-k --kustomize -R --recursive"),
+    ("output", "--allow-missing-template-keys --show-managed-fields --template"),
+    ("dry-run", "--field-manager --record"),
+];
+
+impl Command {
+    /// A command that does nothing yet. Left so, it stands for a real one that is not simulated.
+    pub const fn named(name: &'static str) -> Command {
+        Command {
+            name,
+            aliases: &[],
+            mistaken_as: &[],
+            summary: "",
+            examples: &[],
+            flags: &[],
+            flags_not_simulated: "",
+            subcommands: &[],
+            verb: None,
+        }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.verb.is_some() || !self.subcommands.is_empty()
+    }
+
+    pub fn own_flags(&self) -> impl Iterator<Item = &'static Flag> {
+        self.flags.iter().copied().flatten()
+    }
+
+    pub fn other_flags(&self) -> impl Iterator<Item = &'static str> {
+        let companions = COMPANIONS_NOT_SIMULATED
+            .iter()
+            .filter(|(name, _)| self.own_flags().any(|flag| flag.name == *name))
+            .map(|(_, companions)| *companions);
+        companions.chain([self.flags_not_simulated]).flat_map(str::split_whitespace)
+    }
+
+    fn table<'a>(&self, path: &'a str) -> Table<'a> {
+        let global = GLOBAL_FLAGS_NOT_SIMULATED.split_whitespace();
+        Table {
+            path,
+            flags: self.own_flags().chain(GLOBAL_FLAGS).copied().collect(),
+            not_simulated: self.other_flags().chain(global).collect(),
+        }
+    }
+
+    fn subcommand(&self, word: &str) -> Option<&'static Command> {
+        self.subcommands.iter().find(|sub| sub.name == word || sub.aliases.contains(&word))
+    }
+
+    fn resembles(&self, word: &str) -> bool {
+        let word = word.to_ascii_lowercase();
+        self.name.starts_with(&word)
+            || self.mistaken_as.contains(&word.as_str())
+            || edit_distance(self.name, &word) <= 2
+    }
+}
+
+pub enum Parsed {
+    Run(Verb, CommandLine),
+    /// The command, and its path.
+    Help(&'static Command, String),
+}
+
+pub fn parse(root: &'static Command, args: &[String]) -> Result<Parsed> {
+    let mut args = args.to_vec();
+    if args.first().is_some_and(|word| word == "help") {
+        args.remove(0);
+        args.push("--help".into());
+    }
+    let (mut command, mut path) = (root, root.name.to_owned());
+    while let Some((at, word)) = first_word(&args) {
+        match command.subcommand(word) {
+            Some(subcommand) => command = subcommand,
+            None if command.verb.is_some() => break,
+            None if path == root.name => return Err(unknown_verb(root, word)),
+            None => return Err(Error::usage(&path, &format!("unknown command {word:?}"))),
+        }
+        path = format!("{path} {}", command.name);
+        if !command.is_simulated() {
+            return Err(Error::not_simulated(&format!("{path:?}")));
+        }
+        args.remove(at);
+    }
+    let line = command.table(&path).parse(&args)?;
+    Ok(match command.verb {
+        Some(verb) if !line.is_on("help") => Parsed::Run(verb, line),
+        _ => Parsed::Help(command, path),
+    })
+}
+
+/// The first argument that is no flag. Until the command is known, a flag is taken to need a value.
+fn first_word(args: &[String]) -> Option<(usize, &str)> {
+    let mut rest = args.iter().map(String::as_str).enumerate();
+    while let Some((at, arg)) = rest.next() {
+        match arg {
+            "--" => break,
+            "-h" | "--help" => {}
+            _ if !arg.starts_with('-') => return Some((at, arg)),
+            _ if !arg.contains('=') && (arg.starts_with("--") || arg.len() == 2) => _ = rest.next(),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn unknown_verb(root: &Command, word: &str) -> Error {
+    let similar = root.subcommands.iter().filter(|command| command.resembles(word));
+    let similar: String = similar.map(|command| format!("\n\t{}", command.name)).collect();
+    let question = if similar.is_empty() { "" } else { "\n\nDid you mean this?" };
+    format!("unknown command {word:?} for {:?}{question}{similar}", root.name).into()
+}
+
+/// Levenshtein's.
+fn edit_distance(a: &str, b: &str) -> usize {
+    let mut row: Vec<usize> = (0..=a.len()).collect();
+    for (done, b_byte) in b.bytes().enumerate() {
+        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
+        for (at, a_byte) in a.bytes().enumerate() {
+            let replaced = diagonal + usize::from(a_byte != b_byte);
+            diagonal = row[at + 1];
+            row[at + 1] = replaced.min(diagonal + 1).min(row[at] + 1);
+        }
+    }
+    row[a.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::verbs::KUBECTL;
+
+    fn outcome(line: &str) -> String {
+        let args: Vec<String> = line.split_whitespace().map(String::from).collect();
+        match parse(&KUBECTL, &args) {
+            Ok(Parsed::Run(_, line)) => format!("{} {:?}", line.path, line.words),
+            Ok(Parsed::Help(_, path)) => format!("help for {path}"),
+            Err(error) => error.to_string(),
+        }
+    }
+
+    #[test]
+    fn flags_may_come_before_and_between_the_names() {
+        assert_eq!(outcome("-n get create -n=x cm a"), "kubectl create configmap [\"a\"]");
+    }
+
+    #[test]
+    fn a_group_alone_gives_help() {
+        for line in ["set", "help set", "-h set"] {
+            assert_eq!(outcome(line), "help for kubectl set");
+        }
+    }
+
+    #[test]
+    fn suggestions_are_those_of_the_real_kubectl() {
+        assert!(outcome("rm").ends_with("this?\n\trun\n\tdelete\n\tcp"));
+        assert!(outcome("list").ends_with("this?\n\tget\n\twait"));
+        assert_eq!(outcome("frobnicate"), "unknown command \"frobnicate\" for \"kubectl\"");
+    }
+
+    #[test]
+    fn no_command_lists_a_flag_twice() {
+        fn check(command: &Command) {
+            let table = command.table("");
+            let long = table.flags.iter().map(|flag| format!("--{}", flag.name));
+            let short = table.flags.iter().filter_map(|flag| Some(format!("-{}", flag.short?)));
+            let mut all: Vec<String> = long.chain(short).collect();
+            all.extend(table.not_simulated.iter().map(ToString::to_string));
+            all.sort();
+            assert_eq!(all.windows(2).find(|pair| pair[0] == pair[1]), None, "{}", command.name);
+            command.subcommands.iter().for_each(check);
+        }
+        check(&KUBECTL);
+    }
+}

@@ -1,0 +1,197 @@
+//! The objects that `-f` names.
+
+use setpoint_api::kinds::Kind;
+use setpoint_api::selector::Selector;
+use setpoint_api::{FieldValidation, Key, Value, json, yaml};
+
+use crate::call::Call;
+use crate::error::{Error, Result, bail};
+use crate::flags::Flag;
+
+pub const FILENAME: Flag =
+    Flag::text("filename", "A manifest, a folder of them, or - for standard input").short('f');
+
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// One object of the input, with its namespace filled in.
+#[derive(Clone)]
+pub struct Manifest {
+    /// The file's path, or `STDIN`.
+    pub source: String,
+    pub kind: Kind,
+    pub value: Value,
+}
+
+impl Manifest {
+    pub fn key(&self) -> Key {
+        Key::of(&self.value)
+    }
+}
+
+/// For verbs that send the manifests, and take nothing else.
+pub fn read_validated(call: &mut Call) -> Result<Vec<Manifest>> {
+    let line = call.line();
+    line.expect_no_words()?;
+    if line.list("filename").is_empty() {
+        bail!("must specify one of -f and -k");
+    }
+    let validation = call.validate_fields()?;
+    read(call, validation, line.text("selector").unwrap_or_default())
+}
+
+/// The objects that the selector `labels` matches. A document that cannot be used fails the call,
+/// and the others are still returned.
+pub fn read(call: &mut Call, validation: FieldValidation, labels: &str) -> Result<Vec<Manifest>> {
+    let selector = Selector::parse(labels)
+        .map_err(|why| format!("the provided selector {labels:?} is not valid: {why}"))?;
+    let mut manifests = Vec::new();
+    for (source, text) in files(call)? {
+        for document in yaml::parse(&text) {
+            let objects = call.attempt(|call| {
+                let document = document.map_err(|error| syntax_error(call, &source, error))?;
+                objects_in(document.value, &source, validation)
+            });
+            for value in objects.unwrap_or_default() {
+                manifests.extend(call.attempt(|call| identify(call, &source, value)));
+            }
+        }
+    }
+    manifests.retain(|manifest| selector.matches(&manifest.value["metadata"]["labels"]));
+    Ok(manifests)
+}
+
+/// The text of the one file at `path`, for flags other than `-f`.
+pub fn read_text(call: &Call, path: &str) -> Result<String> {
+    match (call.cx.read_file)(path)?.pop() {
+        Some((found, text)) if found.ends_with(path.trim_start_matches("./")) => Ok(text),
+        Some(_) => Err(Error::not_simulated(&format!("reading the folder {path:?} here"))),
+        None => bail!("error reading {path}: no such file or directory"),
+    }
+}
+
+/// The object with a copy of itself in an annotation, for the next `apply` to compare with.
+pub fn with_last_applied(mut value: Value) -> Value {
+    let annotations = &mut value["metadata"]["annotations"];
+    *annotations =
+        annotations.entries().iter().filter(|(key, _)| key != LAST_APPLIED).cloned().collect();
+    let copy = json::compact(&value) + "\n";
+    value["metadata"]["annotations"][LAST_APPLIED] = copy.into();
+    value
+}
+
+fn files(call: &Call) -> Result<Vec<(String, String)>> {
+    let mut files = Vec::new();
+    for path in call.line().list("filename") {
+        if path == "-" {
+            files.push(("STDIN".into(), call.cx.stdin.into()));
+        } else if path.starts_with("http://") || path.starts_with("https://") {
+            bail!("reading a URL is not simulated by Setpoint, which has no network: {path}");
+        } else {
+            let found = (call.cx.read_file)(path)?;
+            if found.is_empty() {
+                bail!("the path {path:?} does not exist");
+            }
+            files.extend(found);
+        }
+    }
+    Ok(files)
+}
+
+fn syntax_error(call: &mut Call, source: &str, error: yaml::Error) -> Error {
+    if let Some(hint) = error.hint {
+        call.notice(&format!("{source}, line {}: {hint}", error.line));
+    }
+    format!("error parsing {source}: {}", error.message).into()
+}
+
+/// The document, or its items if it is a List.
+fn objects_in(document: Value, source: &str, validation: FieldValidation) -> Result<Vec<Value>> {
+    if let Some(fault) = missing_type(&document).filter(|_| validation != FieldValidation::Ignore) {
+        bail!(
+            "error validating {source:?}: error validating data: {fault}; if you choose to ignore \
+             these errors, turn validation off with --validate=false"
+        );
+    }
+    let is_list = document["kind"].str().ends_with("List") && document.get("items").is_some();
+    Ok(if is_list { document["items"].items().to_vec() } else { vec![document] })
+}
+
+fn missing_type(document: &Value) -> Option<&'static str> {
+    if !matches!(document, Value::Map(_)) {
+        return Some("invalid object to validate");
+    }
+    match (document["apiVersion"].str(), document["kind"].str()) {
+        ("", "") => Some("[apiVersion not set, kind not set]"),
+        ("", _) => Some("apiVersion not set"),
+        (_, "") => Some("kind not set"),
+        _ => None,
+    }
+}
+
+/// Finds the object's kind and settles its namespace.
+fn identify(call: &Call, source: &str, mut value: Value) -> Result<Manifest> {
+    if let Some(fault) = undecodable(&value) {
+        bail!("unable to decode {source:?}: {fault}");
+    }
+    let (key, version) = (Key::of(&value), value["apiVersion"].text());
+    let kind = call.cx.server.kinds().get(&key.kind).filter(|kind| kind.serves(&version));
+    let Some(kind) = kind.cloned() else {
+        bail!(
+            "resource mapping not found for name: {:?} namespace: {:?} from {source:?}: no matches \
+             for kind {:?} in version {version:?}\nensure CRDs are installed first",
+            key.name,
+            key.namespace,
+            key.kind
+        );
+    };
+    let (named, chosen) = (key.namespace.as_str(), call.namespace());
+    if !kind.namespaced {
+        value["metadata"].remove("namespace");
+    } else if named.is_empty() {
+        value["metadata"]["namespace"] = chosen.into();
+    } else if named != chosen && call.line().text("namespace").is_some() {
+        bail!(
+            "the namespace from the provided object {named:?} does not match the namespace \
+             {chosen:?}. You must pass '--namespace={named}' to perform this operation."
+        );
+    }
+    Ok(Manifest { source: source.into(), kind, value })
+}
+
+/// kubectl reads the kind and the metadata itself, and leaves the rest to the server.
+fn undecodable(value: &Value) -> Option<String> {
+    if value["kind"].str().is_empty() {
+        return Some(format!("Object 'Kind' is missing in '{}'", json::compact(value)));
+    }
+    let check = |value: &Value, wanted: &str, field: &str, go_type: &str| {
+        let found = json_type(value).filter(|found| *found != wanted)?;
+        Some(format!(
+            "json: cannot unmarshal {found} into Go struct field {field} of type {go_type}"
+        ))
+    };
+    let metadata = &value["metadata"];
+    let check_text = |field: &str, value: &Value| {
+        check(value, "string", &format!("ObjectMeta.metadata.{field}"), "string")
+    };
+    let check_map = |field: &str| {
+        let map = &metadata[field];
+        check(map, "object", &format!("ObjectMeta.metadata.{field}"), "map[string]string")
+            .or_else(|| map.entries().iter().find_map(|(_, value)| check_text(field, value)))
+    };
+    check(metadata, "object", "metadataOnlyObject.metadata", "v1.ObjectMeta")
+        .or_else(|| check_map("annotations"))
+        .or_else(|| check_map("labels"))
+        .or_else(|| check_text("name", &metadata["name"]))
+        .or_else(|| check_text("namespace", &metadata["namespace"]))
+}
+
+fn json_type(value: &Value) -> Option<&'static str> {
+    match value {
+        Value::Null => None,
+        Value::Bool(_) => Some("bool"),
+        Value::Int(_) | Value::Float(_) => Some("number"),
+        Value::Text(_) => Some("string"),
+        Value::List(_) => Some("array"),
+        Value::Map(_) => Some("object"),
+    }
+}

@@ -1,0 +1,40 @@
+//! `-o custom-columns=HEADER:PATH,…`
+
+use setpoint_api::{Object, Value, json};
+
+use super::align;
+use crate::error::{Result, bail};
+use crate::jsonpath::Path;
+
+pub struct Columns(Vec<(String, Path)>);
+
+impl Columns {
+    pub fn parse(spec: &str) -> Result<Columns> {
+        if spec.is_empty() {
+            bail!("custom-columns format specified but no custom columns given");
+        }
+        let column = |part: &str| match part.split_once(':') {
+            Some((header, path)) => Ok((header.to_owned(), Path::relaxed(path)?)),
+            None => {
+                bail!("unexpected custom-columns spec: {part}, expected <header>:<json-path-expr>")
+            }
+        };
+        spec.split(',').map(column).collect::<Result<_>>().map(Columns)
+    }
+
+    pub fn render(&self, objects: &[Object], with_header: bool) -> Result<String> {
+        let mut rows = Vec::new();
+        if with_header {
+            rows.push(self.0.iter().map(|(header, _)| header.clone()).collect());
+        }
+        for object in objects {
+            rows.push(self.0.iter().map(|(_, path)| cell(path, object)).collect::<Result<_>>()?);
+        }
+        Ok(align(&rows))
+    }
+}
+
+fn cell(path: &Path, object: &Value) -> Result<String> {
+    let found: Vec<String> = path.find(object)?.iter().map(json::go_style).collect();
+    Ok(if found.is_empty() { "<none>".into() } else { found.join(",") })
+}

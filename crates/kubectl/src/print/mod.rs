@@ -1,0 +1,144 @@
+//! The output formats of `-o`.
+
+pub mod columns;
+pub mod sort;
+pub mod table;
+
+use setpoint_api::{Key, Value, json, map, yaml};
+
+use crate::call::Call;
+use crate::error::{Error, Result, bail};
+use crate::flags::Flag;
+use crate::jsonpath::Template;
+
+pub const OUTPUT: Flag =
+    Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE").short('o');
+
+const FORMATS: &str = "go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,\
+    name,template,templatefile,yaml";
+
+enum Format {
+    /// `pod/web created`
+    Sentence,
+    Name,
+    Yaml,
+    Json,
+    JsonPath {
+        text: String,
+        template: Template,
+    },
+}
+
+/// Prints whole objects, or what became of them.
+pub struct Printer {
+    format: Format,
+    has_printed: bool,
+}
+
+impl Printer {
+    /// Make it before writing anything, so that a mistake in `-o` changes nothing.
+    pub fn new(call: &Call) -> Result<Printer> {
+        Printer::among(call, FORMATS)
+    }
+
+    /// `formats` are all that the real command has.
+    pub fn among(call: &Call, formats: &str) -> Result<Printer> {
+        let line = call.line();
+        let output = line.text("output").unwrap_or_default();
+        let format = match output.split_once('=').unwrap_or((output, "")) {
+            ("", "") => Format::Sentence,
+            ("name", "") => Format::Name,
+            (name, "") if name.eq_ignore_ascii_case("yaml") => Format::Yaml,
+            (name, "") if name.eq_ignore_ascii_case("json") => Format::Json,
+            ("jsonpath", "") => bail!("template format specified but no template given"),
+            ("jsonpath", text) => match Template::parse(text) {
+                Ok(template) => Format::JsonPath { text: text.into(), template },
+                Err(why) => bail!("error parsing jsonpath {text}, {why}"),
+            },
+            (name, _) if formats.split(',').any(|real| real == name) => {
+                return Err(Error::not_simulated(&format!("the output format {output:?}")));
+            }
+            _ => bail!(
+                "unable to match a printer suitable for the output format {output:?}, allowed \
+                 formats are: {formats}"
+            ),
+        };
+        Ok(Printer { format, has_printed: false })
+    }
+
+    /// Whether the format shows more of an object than its name.
+    pub fn shows_content(&self) -> bool {
+        !matches!(self.format, Format::Sentence | Format::Name)
+    }
+
+    /// Prints the object. Without `-o`, tells its `fate` instead, such as `created`.
+    pub fn print(&mut self, call: &mut Call, object: &Value, fate: &str) -> Result {
+        let text = match &self.format {
+            Format::Sentence => format!("{} {fate}{}\n", name(object), call.dry_run().suffix()),
+            Format::Name => name(object) + "\n",
+            Format::Yaml if self.has_printed => format!("---\n{}", yaml::print(object)),
+            Format::Yaml => yaml::print(object),
+            Format::Json => json::pretty(object) + "\n",
+            Format::JsonPath { text, template } => {
+                template.render(object, true).map_err(|why| {
+                    format!("error executing jsonpath {text:?}: Error executing template: {why}")
+                })?
+            }
+        };
+        self.has_printed = true;
+        call.cx.out.stdout += &text;
+        Ok(())
+    }
+
+    /// Prints the objects as one List.
+    pub fn print_list(&mut self, call: &mut Call, items: Vec<Value>) -> Result {
+        if !self.shows_content() {
+            return items.iter().try_for_each(|item| self.print(call, item, ""));
+        }
+        let metadata = map! { "resourceVersion" => "" };
+        let list = map! { "apiVersion" => "v1", "kind" => "List", "metadata" => metadata, "items" => items };
+        self.print(call, &list, "")
+    }
+}
+
+/// `deployment.apps/web`
+pub fn name(object: &Value) -> String {
+    let key = Key::of(object);
+    let name = if key.name.is_empty() { "<unknown>" } else { &key.name };
+    let kind = key.kind.to_ascii_lowercase();
+    match object["apiVersion"].str().split_once('/') {
+        Some((group, _)) => format!("{kind}.{group}/{name}"),
+        None => format!("{kind}/{name}"),
+    }
+}
+
+/// Pads cells into columns as kubectl's tabwriter does. A row's last cell is left as it is.
+pub fn align(rows: &[Vec<String>]) -> String {
+    const MIN_WIDTH: usize = 6;
+    const GAP: usize = 3;
+    let mut widths = vec![MIN_WIDTH; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = (*width).max(cell.chars().count() + GAP);
+        }
+    }
+    let mut text = String::new();
+    for (last, leading) in rows.iter().filter_map(|row| row.split_last()) {
+        for (cell, width) in leading.iter().zip(&widths) {
+            text += cell;
+            text += &" ".repeat(width - cell.chars().count());
+        }
+        text.extend([last, "\n"]);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn columns_are_three_apart_and_at_least_six_wide() {
+        let rows = [["A", "NAME", "AGE"], ["é", "frontend", "1s"]];
+        let rows = rows.map(|row| row.map(String::from).to_vec());
+        assert_eq!(super::align(&rows), "A     NAME       AGE\né     frontend   1s\n");
+    }
+}

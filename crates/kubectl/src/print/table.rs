@@ -1,0 +1,59 @@
+//! The tables of `kubectl get`: the server's columns, and those that flags add.
+
+use setpoint_api::kinds::Kind;
+use setpoint_api::{Object, Time, Value};
+
+use super::align;
+use crate::flags::CommandLine;
+
+/// One kind's table. `with_kind` puts the kind before each name.
+pub fn render(
+    kind: &Kind,
+    objects: &[Object],
+    now: Time,
+    line: &CommandLine,
+    with_kind: bool,
+) -> String {
+    let table = kind.table(objects, now);
+    let is_wide = line.text("output") == Some("wide");
+    let with_namespace = kind.namespaced && line.is_on("all-namespaces");
+    let (label_keys, with_labels) = (line.list("label-columns"), line.is_on("show-labels"));
+
+    let mut rows = Vec::new();
+    if !line.is_on("no-headers") {
+        let mut header = Vec::from_iter(with_namespace.then(|| "NAMESPACE".to_owned()));
+        let shown = table.columns.iter().filter(|column| is_wide || !column.wide);
+        header.extend(shown.map(|column| column.name.to_ascii_uppercase()));
+        let last_part = |key: &&str| key.rsplit('/').next().unwrap_or(key).to_ascii_uppercase();
+        header.extend(label_keys.iter().map(last_part));
+        header.extend(with_labels.then(|| "LABELS".to_owned()));
+        rows.push(header);
+    }
+    for (object, cells) in objects.iter().zip(table.rows) {
+        let mut row = Vec::from_iter(with_namespace.then(|| object.namespace().to_owned()));
+        for (column, cell) in table.columns.iter().zip(cells) {
+            if with_kind && column.name == "NAME" {
+                row.push(format!("{}/{cell}", kind.singular_resource()));
+            } else if is_wide || !column.wide {
+                row.push(first_line(cell));
+            }
+        }
+        row.extend(label_keys.iter().map(|key| object.labels()[*key].str().to_owned()));
+        row.extend(with_labels.then(|| label_list(object.labels())));
+        rows.push(row);
+    }
+    align(&rows)
+}
+
+fn first_line(cell: String) -> String {
+    match cell.split_once(['\n', '\r']) {
+        Some((first, _)) => format!("{first}..."),
+        None => cell,
+    }
+}
+
+fn label_list(labels: &Value) -> String {
+    let pairs: Vec<String> =
+        labels.entries().iter().map(|(key, value)| format!("{key}={}", value.str())).collect();
+    if pairs.is_empty() { "<none>".into() } else { pairs.join(",") }
+}

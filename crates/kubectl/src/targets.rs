@@ -1,0 +1,261 @@
+//! Which objects a command line means. Models `resource.Builder` in cli-runtime.
+//!
+//! The forms are `TYPE NAME…`, `TYPE/NAME…`, `TYPE` with a selector or `--all`, and `-f`.
+//! A `TYPE` may be a list, as in `deploy,svc`, and may include `all`.
+
+use setpoint_api::kinds::Kind;
+use setpoint_api::selector::Selector;
+use setpoint_api::{ApiError, FieldValidation, Key, Object, Reason, Reply, Request};
+
+use crate::call::Call;
+use crate::error::{Error, Result, bail};
+use crate::field_selector::FieldSelector;
+use crate::flags::Flag;
+use crate::manifests;
+
+pub const SELECTOR: Flag =
+    Flag::text("selector", "Only objects with these labels: app=web,tier!=db").short('l');
+pub const FIELD_SELECTOR: Flag =
+    Flag::text("field-selector", "Only objects with these fields: status.phase=Running");
+pub const ALL: Flag = Flag::switch("all", "Every object of the type in the namespace");
+pub const ALL_NAMESPACES: Flag =
+    Flag::switch("all-namespaces", "Look in every namespace").short('A');
+
+/// What a type means when it comes with neither a name nor a selector.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BareType {
+    MeansAll,
+    IsAMistake,
+}
+
+/// An object that was asked for. If it was named, it may not exist.
+#[derive(Clone)]
+pub struct Target {
+    pub kind: Kind,
+    pub key: Key,
+    /// The file that named it.
+    pub source: Option<String>,
+    listed: Option<Object>,
+}
+
+impl Target {
+    pub fn named(kind: Kind, key: Key, source: Option<String>) -> Target {
+        Target { kind, key, source, listed: None }
+    }
+
+    /// The object as the selector found it, or else as it is now.
+    pub fn fetch(&self, call: &mut Call) -> Reply {
+        self.listed.clone().map_or_else(|| call.send(Request::Get(self.key.clone())), Ok)
+    }
+
+    /// `deployments/web`, as some messages have it.
+    pub fn plural_name(&self) -> String {
+        format!("{}/{}", self.kind.plural, self.key.name)
+    }
+}
+
+pub struct Selection {
+    pub targets: Vec<Target>,
+    /// The kinds asked for, with or without a match. Neighbours differ.
+    pub kinds: Vec<Kind>,
+    /// Whether exactly one object was named, so that it is printed alone instead of in a List.
+    pub is_single: bool,
+}
+
+impl Selection {
+    /// The targets that exist. The others fail the call, unless it has `--ignore-not-found`.
+    pub fn fetch(&self, call: &mut Call) -> Vec<(&Target, Object)> {
+        let mut found = Vec::new();
+        for target in &self.targets {
+            match target.fetch(call) {
+                Ok(object) => found.push((target, object)),
+                Err(refusal) if refusal.is_not_found() && call.line().is_on("ignore-not-found") => {
+                }
+                Err(refusal) => call.fail(refusal.into()),
+            }
+        }
+        found
+    }
+
+    /// What `get` and `describe` say when nothing matched.
+    pub fn nothing_found(&self, call: &Call) -> String {
+        if call.line().is_on("all-namespaces") || !self.kinds.iter().all(|kind| kind.namespaced) {
+            return "No resources found".into();
+        }
+        format!("No resources found in {} namespace.", call.namespace())
+    }
+
+    fn of_named(targets: Vec<Target>) -> Selection {
+        let mut kinds: Vec<Kind> = targets.iter().map(|target| target.kind.clone()).collect();
+        kinds.dedup_by(|a, b| a.name == b.name);
+        Selection { is_single: targets.len() == 1, targets, kinds }
+    }
+}
+
+pub fn resolve(call: &mut Call, words: &[String], bare_type: BareType) -> Result<Selection> {
+    let line = call.line();
+    let labels = line.text("selector").unwrap_or_default();
+    resolve_with(call, words, bare_type, labels)
+}
+
+/// For `expose`, whose `--selector` does not choose objects.
+pub fn resolve_named(call: &mut Call, words: &[String]) -> Result<Selection> {
+    resolve_with(call, words, BareType::IsAMistake, "")
+}
+
+fn resolve_with(
+    call: &mut Call,
+    words: &[String],
+    bare_type: BareType,
+    labels: &str,
+) -> Result<Selection> {
+    let line = call.line();
+    let has_selector = !labels.is_empty() || line.text("field-selector").is_some();
+    if has_selector && line.is_on("all") {
+        bail!("setting 'all' parameter but found a non empty selector. ");
+    }
+    if !line.list("filename").is_empty() {
+        return from_files(call, words, labels);
+    }
+    let Some((types, names)) = words.split_first() else {
+        bail!(
+            "You must provide one or more resources by argument or filename.\nExample resource \
+             specifications include:\n   '-f rsrc.yaml'\n   '--filename=rsrc.json'\n   \
+             '<resource> <name>'\n   '<resource>'"
+        );
+    };
+    let selects = has_selector || line.is_on("all");
+    let named = if words.iter().any(|word| word.contains('/')) {
+        if has_selector {
+            bail!("selectors and the all flag cannot be used when passing resource/name arguments");
+        }
+        words.iter().map(|word| slash_form(call, word)).collect::<Result<_>>()?
+    } else if names.is_empty() {
+        let kinds = kinds_in(call, types)?;
+        if !selects && bare_type == BareType::IsAMistake {
+            bail!("resource(s) were provided, but no name was specified");
+        }
+        return select(call, kinds, labels);
+    } else if selects {
+        bail!("name cannot be provided when a selector is specified");
+    } else {
+        let mut named = Vec::new();
+        for kind in kinds_in(call, types)? {
+            for name in names {
+                named.push(by_name(call, kind.clone(), name)?);
+            }
+        }
+        named
+    };
+    Ok(Selection::of_named(named))
+}
+
+/// Splits `pod web a=1 b-` into the objects and the changes to them, which are of this `subject`.
+pub fn split_changes<'a>(
+    words: &'a [String],
+    subject: &str,
+) -> Result<(&'a [String], &'a [String])> {
+    let is_change = |word: &String| {
+        (word.contains('=') && !word.starts_with('=')) || (word.ends_with('-') && word != "-")
+    };
+    let (objects, changes) =
+        words.split_at(words.iter().position(is_change).unwrap_or(words.len()));
+    match changes.iter().find(|word| !is_change(word)) {
+        Some(stray) => bail!("all resources must be specified before {subject} changes: {stray}"),
+        None => Ok((objects, changes)),
+    }
+}
+
+fn from_files(call: &mut Call, words: &[String], labels: &str) -> Result<Selection> {
+    if !words.is_empty() {
+        bail!(
+            "when paths, URLs, or stdin is provided as input, you may not specify resource \
+             arguments as well"
+        );
+    }
+    if call.line().text("field-selector").is_some() {
+        return Err(Error::not_simulated("--field-selector together with -f"));
+    }
+    let targets =
+        manifests::read(call, FieldValidation::Ignore, labels)?.into_iter().map(|manifest| {
+            let key = manifest.key();
+            Target::named(manifest.kind, key, Some(manifest.source))
+        });
+    Ok(Selection::of_named(targets.collect()))
+}
+
+fn slash_form(call: &Call, word: &str) -> Result<Target> {
+    match word.split_once('/') {
+        None => bail!(
+            "there is no need to specify a resource type as a separate argument when passing \
+             arguments in resource/name form (e.g. 'kubectl get resource/<resource_name>' instead \
+             of 'kubectl get resource resource/<resource_name>'"
+        ),
+        Some((_, name)) if name.contains('/') => {
+            bail!("arguments in resource/name form may not have more than one slash")
+        }
+        Some((kind, name)) if kind.is_empty() || kind.contains(',') || name.is_empty() => {
+            bail!("arguments in resource/name form must have a single resource and name")
+        }
+        Some((kind, name)) => by_name(call, call.kind(kind)?, name),
+    }
+}
+
+fn by_name(call: &Call, kind: Kind, name: &str) -> Result<Target> {
+    if name.is_empty() {
+        bail!("resource name may not be empty");
+    }
+    if kind.namespaced && call.line().is_on("all-namespaces") {
+        bail!("a resource cannot be retrieved by name across all namespaces");
+    }
+    let key = call.key(&kind, name);
+    Ok(Target::named(kind, key, None))
+}
+
+fn kinds_in(call: &Call, types: &str) -> Result<Vec<Kind>> {
+    let mut kinds: Vec<Kind> = Vec::new();
+    for word in types.split(',') {
+        let meant = match word {
+            "all" => call.cx.server.kinds().iter().filter(|kind| kind.in_all).cloned().collect(),
+            "" if !kinds.is_empty() => Vec::new(),
+            _ => vec![call.kind(word)?],
+        };
+        for kind in meant {
+            if kinds.iter().all(|known| known.name != kind.name) {
+                kinds.push(kind);
+            }
+        }
+    }
+    Ok(kinds)
+}
+
+fn select(call: &mut Call, kinds: Vec<Kind>, labels: &str) -> Result<Selection> {
+    let line = call.line();
+    let fields = line.text("field-selector").unwrap_or_default();
+    let mut targets = Vec::new();
+    for kind in &kinds {
+        // A real client sends the selectors along, so it is the server that complains.
+        let refuse = |why: String| {
+            let message = format!(
+                "Unable to find \"{}/{}, Resource={}\" that match label selector {labels:?}, \
+                 field selector {fields:?}: {why}",
+                kind.group, kind.version, kind.plural
+            );
+            ApiError::new(Reason::BadRequest, message)
+        };
+        let by_label = Selector::parse(labels).map_err(refuse)?;
+        let by_field = FieldSelector::parse(fields, &kind.name).map_err(refuse)?;
+        for object in call.list(kind) {
+            if by_label.matches(object.labels()) && by_field.matches(&object) {
+                let key = object.key().clone();
+                targets.push(Target {
+                    kind: kind.clone(),
+                    key,
+                    source: None,
+                    listed: Some(object),
+                });
+            }
+        }
+    }
+    Ok(Selection { targets, kinds, is_single: false })
+}

@@ -1,0 +1,58 @@
+//! `kubectl api-resources`
+
+use setpoint_api::kinds::Kind;
+
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Error, Result};
+use crate::flags::Flag;
+use crate::print::align;
+
+pub const COMMAND: Command = Command {
+    summary: "List the types of object that the server knows",
+    examples: &["--namespaced=false", "--api-group=apps -o name"],
+    flags: &[&[
+        Flag::text("api-group", "Only the types of this group"),
+        Flag::switch(
+            "namespaced",
+            "Only types that live in a namespace, or with =false the others",
+        ),
+        Flag::switch("no-headers", "Leave out the header row"),
+        Flag::text("output", "name: print only the names").short('o'),
+    ]],
+    flags_not_simulated: "--cached --categories --sort-by --verbs",
+    verb: Some(api_resources),
+    ..Command::named("api-resources")
+};
+
+const HEADER: [&str; 5] = ["NAME", "SHORTNAMES", "APIVERSION", "NAMESPACED", "KIND"];
+
+fn api_resources(call: &mut Call) -> Result {
+    let line = call.line();
+    line.expect_no_words()?;
+    let (group, namespaced) = (line.each("api-group").pop(), line.switch("namespaced"));
+    let mut kinds: Vec<&Kind> = call.cx.server.kinds().iter().collect();
+    kinds.retain(|kind| group.is_none_or(|group| kind.group == group));
+    kinds.retain(|kind| namespaced.is_none_or(|namespaced| kind.namespaced == namespaced));
+    kinds.sort_by_key(|kind| (&kind.group, &kind.plural));
+    let rows: Vec<Vec<String>> = match line.text("output") {
+        None => {
+            let header = (!line.is_on("no-headers")).then(|| HEADER.map(String::from).to_vec());
+            header.into_iter().chain(kinds.into_iter().map(row)).collect()
+        }
+        Some("name") => kinds.iter().map(|kind| vec![kind.resource()]).collect(),
+        Some(other) => return Err(Error::not_simulated(&format!("\"{} -o {other}\"", line.path))),
+    };
+    call.cx.out.stdout += &align(&rows);
+    Ok(())
+}
+
+fn row(kind: &Kind) -> Vec<String> {
+    vec![
+        kind.plural.to_string(),
+        kind.short_names.to_string(),
+        kind.api_version().to_string(),
+        kind.namespaced.to_string(),
+        kind.name.to_string(),
+    ]
+}

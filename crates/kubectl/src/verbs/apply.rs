@@ -1,0 +1,122 @@
+//! `kubectl apply`, in the client: a three-way merge of the last manifest, this one and the object.
+
+use setpoint_api::{Object, Patch, Request, Value, json, patch};
+
+use crate::call::{Call, DRY_RUN, VALIDATE};
+use crate::command::Command;
+use crate::error::{Error, Result, bail};
+use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest, with_last_applied};
+use crate::print::{OUTPUT, Printer};
+use crate::targets::SELECTOR;
+
+pub const COMMAND: Command = Command {
+    summary: "Create objects from manifests, or bring them in line with the manifests",
+    examples: &["-f web.yaml", "-f - <<EOF"],
+    flags: &[&[FILENAME, SELECTOR, VALIDATE, DRY_RUN, OUTPUT]],
+    flags_not_simulated: "--all --cascade --force --force-conflicts --grace-period \
+        --openapi-patch --overwrite --prune --prune-allowlist --server-side --subresource \
+        --timeout --wait",
+    subcommands: &[
+        Command::named("edit-last-applied"),
+        Command::named("set-last-applied"),
+        Command::named("view-last-applied"),
+    ],
+    verb: Some(apply),
+    ..Command::named("apply")
+};
+
+fn apply(call: &mut Call) -> Result {
+    let mut printer = Printer::new(call)?;
+    let manifests = manifests::read_validated(call)?;
+    if manifests.is_empty() && !call.has_failed() {
+        bail!("no objects passed to apply");
+    }
+    let prints_list = printer.shows_content() && manifests.len() > 1;
+    let mut applied = Vec::new();
+    for manifest in &manifests {
+        match call.attempt(|call| apply_one(call, manifest)) {
+            Some((object, _)) if prints_list => applied.push(object.to_value()),
+            Some((object, fate)) => printer.print(call, &object, fate)?,
+            None => {}
+        }
+    }
+    if prints_list { printer.print_list(call, applied) } else { Ok(()) }
+}
+
+/// The object, and what became of it.
+fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static str)> {
+    let Manifest { source, kind, value } = manifest;
+    let key = manifest.key();
+    if key.name.is_empty() {
+        if let Some(prefix) = value["metadata"]["generateName"].as_str() {
+            bail!("from {prefix}: cannot use generate name with apply");
+        }
+        bail!(
+            "error when retrieving current configuration of:\n{}\nfrom server for: {source:?}: \
+             resource name may not be empty",
+            identity(manifest)
+        );
+    }
+    let wanted = with_last_applied(value.clone());
+    let Some(live) = call.find(&key)? else {
+        let created = call.write(Request::Create(wanted.clone()), Object::new(wanted));
+        return Ok((
+            created.map_err(|refusal| Error::when("creating", source, refusal))?,
+            "created",
+        ));
+    };
+
+    let change =
+        patch::three_way(&last_applied(call, manifest, &live)?, &wanted, &live, kind.schema());
+    if live.is_deleting() {
+        let name = &key.name;
+        call.warn(&format!(
+            "Detected changes to resource {name} which is currently being deleted."
+        ));
+    }
+    if change.entries().is_empty() {
+        return Ok((live, "unchanged"));
+    }
+    match call.write(Request::Patch(key, Patch::Strategic(change.clone())), live) {
+        Ok(object) => Ok((object, "configured")),
+        Err(refusal) => {
+            let doing = format!(
+                "error when applying patch:\n{}\nto:\n{}\nfor: {source:?}: error when patching \
+                 {source:?}: ",
+                json::compact(&change),
+                identity(manifest)
+            );
+            Err(Error::Server { doing, refusal })
+        }
+    }
+}
+
+/// The manifest of the previous `apply`, or `Null`.
+fn last_applied(call: &mut Call, manifest: &Manifest, live: &Object) -> Result<Value> {
+    let name = format!("{}/{}", manifest.kind.plural, live.name());
+    match live.annotation(LAST_APPLIED) {
+        Some("") => Ok(Value::Null),
+        Some(text) => json::parse(text).map_err(|why| {
+            format!("the {LAST_APPLIED} annotation of {name} is not JSON: {why}").into()
+        }),
+        None => {
+            call.warn(&format!(
+                "resource {name} is missing the {LAST_APPLIED} annotation which is required by \
+                 kubectl apply. kubectl apply should only be used on resources created \
+                 declaratively by either kubectl create --save-config or kubectl apply. The \
+                 missing annotation will be patched automatically."
+            ));
+            Ok(Value::Null)
+        }
+    }
+}
+
+fn identity(manifest: &Manifest) -> String {
+    let (kind, key) = (&manifest.kind, manifest.key());
+    let version = format!("{}/{}", kind.group, kind.version);
+    format!(
+        "Resource: \"{version}, Resource={}\", GroupVersionKind: \"{version}, Kind={}\"\n\
+         Name: {:?}, Namespace: {:?}",
+        kind.plural, kind.name, key.name, key.namespace
+    )
+}

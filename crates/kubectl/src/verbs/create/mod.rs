@@ -1,0 +1,158 @@
+//! `kubectl create`: from manifests, or from a few flags through one of the generators here.
+
+mod data;
+mod deployment;
+mod service;
+
+use setpoint_api::{Object, Patch, Reply, Request, Text, Value, json, map, patch};
+
+use crate::call::{Call, DRY_RUN, VALIDATE};
+use crate::command::Command;
+use crate::error::{Error, Result, bail};
+use crate::flags::{CommandLine, Flag};
+use crate::manifests::{self, FILENAME, Manifest, with_last_applied};
+use crate::print::{OUTPUT, Printer};
+use crate::targets::SELECTOR;
+
+pub const COMMAND: Command = Command {
+    summary: "Create objects, from manifests or from flags",
+    examples: &["-f web.yaml", "deployment web --image=nginx:1.27 --replicas=3"],
+    flags: &[&[FILENAME, SELECTOR], COMMON_FLAGS],
+    flags_not_simulated: "--edit --raw --windows-line-endings",
+    subcommands: &[
+        data::CONFIG_MAP,
+        deployment::COMMAND,
+        Command {
+            aliases: &["ns"],
+            summary: "Create a namespace",
+            examples: &["shop"],
+            flags: &[COMMON_FLAGS],
+            verb: Some(create_namespace),
+            ..Command::named("namespace")
+        },
+        data::SECRET,
+        service::COMMAND,
+        Command {
+            aliases: &["sa"],
+            summary: "Create a ServiceAccount",
+            examples: &["builder"],
+            flags: &[COMMON_FLAGS],
+            verb: Some(create_service_account),
+            ..Command::named("serviceaccount")
+        },
+        Command::named("clusterrole"),
+        Command::named("clusterrolebinding"),
+        Command { aliases: &["cj"], ..Command::named("cronjob") },
+        Command { aliases: &["ing"], ..Command::named("ingress") },
+        Command::named("job"),
+        Command { aliases: &["pdb"], ..Command::named("poddisruptionbudget") },
+        Command { aliases: &["pc"], ..Command::named("priorityclass") },
+        Command { aliases: &["resourcequota"], ..Command::named("quota") },
+        Command::named("role"),
+        Command::named("rolebinding"),
+        Command::named("token"),
+    ],
+    verb: Some(create),
+    ..Command::named("create")
+};
+
+pub const SAVE_CONFIG: Flag =
+    Flag::switch("save-config", "Keep the manifest in an annotation, for a later apply");
+pub const OVERRIDES: Flag = Flag::text("overrides", "A JSON merge patch for the new object");
+
+const COMMON_FLAGS: &[Flag] = &[SAVE_CONFIG, VALIDATE, DRY_RUN, OUTPUT];
+
+fn create(call: &mut Call) -> Result {
+    let mut printer = Printer::new(call)?;
+    let manifests = manifests::read_validated(call)?;
+    if manifests.is_empty() && !call.has_failed() {
+        bail!("no objects passed to create");
+    }
+    for manifest in &manifests {
+        if let Some(object) = call.attempt(|call| from_manifest(call, manifest)) {
+            printer.print(call, &object, "created")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn from_manifest(call: &mut Call, manifest: &Manifest) -> Result<Object> {
+    let mut value = manifest.value.clone();
+    // What `get -o yaml` printed can be fed back, though the server refuses a version.
+    value["metadata"].remove("resourceVersion");
+    send(call, value).map_err(|refusal| Error::when("creating", &manifest.source, refusal))
+}
+
+/// The start of a generated object. It names its namespace only if `-n` does.
+pub fn blank(call: &Call, kind: &str, name: &str) -> Result<Value> {
+    let (kind, line) = (call.kind(kind)?, call.line());
+    let namespace = line.text("namespace").filter(|_| kind.namespaced);
+    let metadata = map! { "name" => name }.with("namespace", namespace);
+    Ok(map! { "apiVersion" => kind.api_version(), "kind" => &kind.name, "metadata" => metadata })
+}
+
+/// Creates the object, in the command's namespace if it names none.
+pub fn send(call: &mut Call, mut value: Value) -> Reply {
+    if call.line().is_on("save-config") {
+        value = with_last_applied(value);
+    }
+    let forecast = Object::new(value.clone());
+    let is_namespaced = call.kind(forecast.kind()).is_ok_and(|kind| kind.namespaced);
+    if is_namespaced && forecast.namespace().is_empty() {
+        value["metadata"]["namespace"] = call.namespace().into();
+    }
+    call.write(Request::Create(value), forecast)
+}
+
+/// The object with `--overrides` merged in.
+pub fn overridden(call: &Call, value: Value) -> Result<Value> {
+    let line = call.line();
+    let Some(text) = line.text("overrides") else { return Ok(value) };
+    let Ok(overrides @ Value::Map(_)) = json::parse(text) else { bail!("Invalid JSON Patch") };
+    let schema = call.kind(value["kind"].str())?.schema();
+    Ok(patch::apply(&value, &Patch::Merge(overrides), schema)?)
+}
+
+/// `a=1,b=2` as a map.
+pub fn parse_labels(text: &str) -> Result<Value> {
+    let pair = |part: &str| match part.split_once('=') {
+        Some(("", _)) => bail!("unexpected empty label key"),
+        Some((key, value)) if !value.contains('=') => Ok((key.into(), value.into())),
+        _ => bail!("unexpected label spec: {part}"),
+    };
+    text.split(',').map(pair).collect::<Result<Vec<(Text, Value)>>>().map(Value::from_iter)
+}
+
+/// As Go's `Atoi`. The server checks the range.
+pub fn parse_port(text: &str) -> Result<i32> {
+    text.parse().map_err(|_| format!("strconv.Atoi: parsing {text:?}: invalid syntax").into())
+}
+
+/// The generator's one NAME.
+fn name(line: &CommandLine) -> Result<&str> {
+    match (line.words.first(), line.dash_at.unwrap_or(line.words.len())) {
+        (Some(name), 1) => Ok(name),
+        (_, count) => Err(line.usage_error(&format!("exactly one NAME is required, got {count}"))),
+    }
+}
+
+/// Creates what a generator made. Most lead a refusal with words of their own, in `failure`.
+fn finish(call: &mut Call, value: Value, failure: Option<&str>) -> Result {
+    let mut printer = Printer::new(call)?;
+    call.validate_fields()?;
+    match (send(call, value), failure) {
+        (Ok(object), _) => printer.print(call, &object, "created"),
+        (Err(refusal), Some(failure)) => bail!("{failure} {refusal}"),
+        (Err(refusal), None) => Err(refusal.into()),
+    }
+}
+
+fn create_namespace(call: &mut Call) -> Result {
+    let namespace = blank(call, "Namespace", name(&call.line())?)?;
+    finish(call, namespace.with("spec", map! {}).with("status", map! {}), None)
+}
+
+fn create_service_account(call: &mut Call) -> Result {
+    let account = blank(call, "ServiceAccount", name(&call.line())?)?;
+    finish(call, account, Some("failed to create serviceaccount:"))
+}

@@ -1,0 +1,89 @@
+//! `kubectl create service`
+
+use setpoint_api::{Value, map};
+
+use super::{COMMON_FLAGS, blank, finish, name};
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::Flag;
+
+pub const COMMAND: Command = Command {
+    aliases: &["svc"],
+    summary: "Create a Service for the pods with the label app=NAME",
+    subcommands: &[
+        Command {
+            summary: "Create a Service with an address inside the cluster",
+            examples: &["web --tcp=80:8080"],
+            flags: &[
+                &[TCP, Flag::text("clusterip", "The address, or None for a headless Service")],
+                COMMON_FLAGS,
+            ],
+            verb: Some(|call| create_service(call, "ClusterIP")),
+            ..Command::named("clusterip")
+        },
+        Command {
+            summary: "Create a Service that is another name for a host",
+            examples: &["db --external-name=db.example.com"],
+            flags: &[&[TCP, Flag::text("external-name", "The host's name")], COMMON_FLAGS],
+            verb: Some(|call| create_service(call, "ExternalName")),
+            ..Command::named("externalname")
+        },
+        Command {
+            summary: "Create a Service that asks for an address outside the cluster",
+            examples: &["web --tcp=80:8080"],
+            flags: &[&[TCP], COMMON_FLAGS],
+            verb: Some(|call| create_service(call, "LoadBalancer")),
+            ..Command::named("loadbalancer")
+        },
+        Command {
+            summary: "Create a Service with a port on every node",
+            examples: &["web --tcp=80:8080 --node-port=30080"],
+            flags: &[&[TCP, Flag::integer("node-port", "The port on the nodes")], COMMON_FLAGS],
+            verb: Some(|call| create_service(call, "NodePort")),
+            ..Command::named("nodeport")
+        },
+    ],
+    ..Command::named("service")
+};
+
+const TCP: Flag = Flag::text("tcp", "The ports, each as PORT or PORT:TARGET_PORT");
+
+fn create_service(call: &mut Call, service_type: &str) -> Result {
+    let line = call.line();
+    let (name, specifiers) = (name(&line)?, line.list("tcp"));
+    if service_type == "ExternalName" {
+        line.required("external-name")?;
+    } else if specifiers.is_empty() && line.text("clusterip") != Some("None") {
+        bail!("at least one tcp port specifier must be provided");
+    }
+    let node_port = line.integer("node-port").filter(|port| *port != 0);
+    let mut ports = Vec::new();
+    for specifier in specifiers {
+        ports.push(port(specifier)?.with("nodePort", node_port));
+    }
+
+    let mut service = blank(call, "Service", name)?;
+    service["metadata"]["labels"] = map! { "app" => name };
+    service["spec"] = map! { "type" => service_type, "selector" => map! { "app" => name } }
+        .with("ports", (!ports.is_empty()).then_some(ports))
+        .with("clusterIP", line.text("clusterip"))
+        .with("externalName", line.text("external-name"));
+    service["status"]["loadBalancer"] = map! {};
+    finish(call, service, Some(&format!("failed to create {service_type} service:")))
+}
+
+fn port(specifier: &str) -> Result<Value> {
+    let (port, target) = specifier.split_once(':').unwrap_or((specifier, specifier));
+    let Ok(number) = port.parse::<u16>() else {
+        let is_number = port.parse::<u64>().is_ok();
+        let why = if is_number { "value out of range" } else { "invalid syntax" };
+        bail!("strconv.ParseUint: parsing {port:?}: {why}");
+    };
+    Ok(map! {
+        "name" => specifier.replace(':', "-"),
+        "port" => i32::from(number),
+        "protocol" => "TCP",
+        "targetPort" => target.parse::<i32>().map_or(Value::from(target), Value::from),
+    })
+}

@@ -1,0 +1,150 @@
+//! `kubectl expose`
+
+use setpoint_api::{Object, Value, list, map};
+
+use super::create::{self, OVERRIDES, SAVE_CONFIG};
+use crate::call::{Call, DRY_RUN};
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::{CommandLine, Flag};
+use crate::manifests::FILENAME;
+use crate::print::{OUTPUT, Printer};
+use crate::targets::{self, Target};
+
+pub const COMMAND: Command = Command {
+    summary: "Create a Service for the pods of a workload",
+    examples: &["deployment web --port=80 --target-port=8080"],
+    flags: &[&[
+        Flag::text("port", "The Service's port (default: the containers' ports)"),
+        Flag::text("target-port", "The pods' port, by number or name (default: the same)"),
+        Flag::text("protocol", "TCP (default), UDP or SCTP"),
+        Flag::text("name", "The Service's name (default: the workload's)"),
+        Flag::text("type", "ClusterIP (default), NodePort or LoadBalancer"),
+        // `-l` and `selector` choose objects in other verbs. Here both describe the Service.
+        Flag::text(
+            "selector",
+            "The labels of the pods to serve (default: the workload's selector)",
+        ),
+        Flag::text("labels", "The Service's own labels (default: the workload's)").short('l'),
+        Flag::text("cluster-ip", "The address, or None for a headless Service"),
+        Flag::text("external-ip", "A further address that leads to the Service"),
+        Flag::text("session-affinity", "None (default) or ClientIP"),
+        FILENAME,
+        OVERRIDES,
+        SAVE_CONFIG,
+        DRY_RUN,
+        OUTPUT,
+    ]],
+    flags_not_simulated: "--load-balancer-ip --override-type",
+    verb: Some(expose),
+    ..Command::named("expose")
+};
+
+const MAX_NAME_LENGTH: usize = 63;
+
+/// A number and a protocol.
+type Port<'a> = (i64, &'a str);
+
+fn expose(call: &mut Call) -> Result {
+    let mut printer = Printer::new(call)?;
+    let selection = targets::resolve_named(call, &call.line().words)?;
+    for (target, object) in selection.fetch(call) {
+        call.attempt(|call| {
+            let service = service_for(call, target, &object)?;
+            let service = create::send(call, service)?;
+            printer.print(call, &service, "exposed")
+        });
+    }
+    Ok(())
+}
+
+/// A Service with no more than these. Several ports are named `port-1`, `port-2` and so on.
+pub fn service(call: &Call, name: &str, selector: Value, ports: &[Port]) -> Result<Value> {
+    let mut service = create::blank(call, "Service", name)?;
+    service["spec"]["selector"] = selector;
+    for (position, (number, protocol)) in (1..).zip(ports) {
+        let port = map! { "port" => *number, "protocol" => *protocol, "targetPort" => *number };
+        let name = (ports.len() > 1).then(|| format!("port-{position}"));
+        service["spec"]["ports"].items_mut().push(port.with("name", name));
+    }
+    service["status"]["loadBalancer"] = map! {};
+    Ok(service)
+}
+
+fn service_for(call: &Call, target: &Target, object: &Object) -> Result<Value> {
+    let line = call.line();
+    let (own_selector, pod_spec) = match object.kind() {
+        "Pod" => (object.labels(), &object["spec"]),
+        "Service" | "ReplicationController" => {
+            (&object["spec"]["selector"], &object["spec"]["template"]["spec"])
+        }
+        "Deployment" | "ReplicaSet" => {
+            (&object["spec"]["selector"]["matchLabels"], &object["spec"]["template"]["spec"])
+        }
+        _ => bail!("cannot expose a {}", target.kind.qualified()),
+    };
+    let selector = match line.text("selector") {
+        Some(text) => create::parse_labels(text)?,
+        None => usable_selector(object, own_selector)?,
+    };
+    let own_name: String = object.name().chars().take(MAX_NAME_LENGTH).collect();
+    let name = line.text("name").unwrap_or(&own_name);
+    let mut service = service(call, name, selector, &ports(&line, object, pod_spec)?)?;
+
+    let labels = line.text("labels").map_or(Ok(object.labels().clone()), create::parse_labels)?;
+    service["metadata"].set("labels", labels);
+    if object.namespace() != call.namespace() {
+        service["metadata"].set("namespace", object.namespace());
+    }
+    let spec = &mut service["spec"];
+    if let Some(text) = line.text("target-port").filter(|_| spec.get("ports").is_some()) {
+        let target_port = text.parse::<i32>().map_or(Value::from(text), Value::from);
+        spec["ports"].items_mut().iter_mut().for_each(|port| port.set("targetPort", &target_port));
+    }
+    spec.set("type", line.text("type"));
+    spec.set("clusterIP", line.text("cluster-ip"));
+    spec.set("externalIPs", line.text("external-ip").map(|address| list![address]));
+    spec.set("sessionAffinity", line.text("session-affinity"));
+    create::overridden(call, service)
+}
+
+/// A Service can select by plain labels only.
+fn usable_selector(object: &Object, labels: &Value) -> Result<Value> {
+    let why = if !object["spec"]["selector"]["matchExpressions"].items().is_empty() {
+        "couldn't convert expressions to map-based selector format"
+    } else if !labels.entries().is_empty() {
+        return Ok(labels.clone());
+    } else if object.kind() == "Pod" {
+        "the pod has no labels and cannot be exposed"
+    } else {
+        "the service has no pod selector set"
+    };
+    bail!("couldn't retrieve selectors via --selector flag or introspection: {why}")
+}
+
+/// The port of `--port`, or else all that the object declares.
+fn ports<'a>(
+    line: &'a CommandLine,
+    object: &'a Object,
+    pod_spec: &'a Value,
+) -> Result<Vec<Port<'a>>> {
+    let containers = pod_spec["containers"].items().iter();
+    let declared = containers.flat_map(|container| container["ports"].items());
+    let mut ports: Vec<Port> = Vec::new();
+    for port in declared.chain(object["spec"]["ports"].items()) {
+        let number = port["containerPort"].as_int().unwrap_or(port["port"].int());
+        ports.push((number, line.text("protocol").unwrap_or(port["protocol"].str())));
+    }
+    if let Some(text) = line.text("port") {
+        let chosen = create::parse_port(text)?.into();
+        ports.retain(|(number, _)| *number == chosen);
+        if ports.is_empty() {
+            ports.push((chosen, line.text("protocol").unwrap_or("TCP")));
+        }
+    }
+    ports.dedup();
+    if ports.is_empty() && line.text("cluster-ip") != Some("None") {
+        bail!("couldn't find port via --port flag or introspection");
+    }
+    Ok(ports)
+}

@@ -1,0 +1,70 @@
+//! One module a verb. Each declares its flags and help in a `COMMAND`, which is listed here.
+
+mod api_resources;
+mod apply;
+mod config;
+mod create;
+mod delete;
+mod expose;
+mod get;
+mod metadata;
+mod patch;
+mod replace;
+mod run;
+mod scale;
+mod set;
+mod version;
+mod wait;
+
+use crate::command::Command;
+
+/// In the real kubectl's order, which is that of its suggestions.
+pub static KUBECTL: Command = Command {
+    summary: "Control the simulated cluster. Each command has its own --help",
+    subcommands: &[
+        create::COMMAND,
+        expose::COMMAND,
+        run::COMMAND,
+        set::COMMAND,
+        Command::named("explain"),
+        get::COMMAND,
+        Command::named("edit"),
+        delete::COMMAND,
+        Command::named("rollout"),
+        scale::COMMAND,
+        Command::named("autoscale"),
+        Command::named("certificate"),
+        Command::named("cluster-info"),
+        Command::named("top"),
+        Command::named("cordon"),
+        Command::named("uncordon"),
+        Command::named("drain"),
+        Command::named("taint"),
+        Command::named("describe"),
+        Command::named("logs"),
+        Command::named("attach"),
+        Command::named("exec"),
+        Command::named("port-forward"),
+        Command::named("proxy"),
+        Command::named("cp"),
+        Command::named("auth"),
+        Command::named("debug"),
+        Command::named("events"),
+        Command::named("diff"),
+        apply::COMMAND,
+        patch::COMMAND,
+        replace::COMMAND,
+        wait::COMMAND,
+        Command::named("kustomize"),
+        metadata::LABEL,
+        metadata::ANNOTATE,
+        Command::named("completion"),
+        config::COMMAND,
+        Command::named("plugin"),
+        version::COMMAND,
+        Command::named("api-versions"),
+        api_resources::COMMAND,
+        Command::named("options"),
+    ],
+    ..Command::named("kubectl")
+};

@@ -1,0 +1,91 @@
+//! `kubectl patch`
+
+use setpoint_api::{ApiError, Object, Patch, Reason, Request, Value, json, patch, yaml};
+
+use crate::call::{Call, DRY_RUN, DryRun};
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::Flag;
+use crate::manifests::{self, FILENAME};
+use crate::print::{self, OUTPUT, Printer};
+use crate::targets::{self, BareType};
+
+pub const COMMAND: Command = Command {
+    summary: "Change some fields of an object",
+    examples: &[
+        r#"service web -p '{"spec":{"selector":{"app":"web"}}}'"#,
+        r#"pod NAME --type=json -p '[{"op":"remove","path":"/metadata/finalizers"}]'"#,
+    ],
+    flags: &[&[
+        Flag::text("patch", "The patch, in JSON or YAML").short('p'),
+        Flag::text("patch-file", "A file that holds the patch"),
+        Flag::text(
+            "type",
+            "strategic (default) merges lists, merge replaces them, json edits by path",
+        ),
+        FILENAME,
+        DRY_RUN,
+        OUTPUT,
+    ]],
+    flags_not_simulated: "--local --subresource",
+    verb: Some(patch),
+    ..Command::named("patch")
+};
+
+fn patch(call: &mut Call) -> Result {
+    let change = read_patch(call)?;
+    let mut printer = Printer::new(call)?;
+    let selection = targets::resolve(call, &call.line().words, BareType::IsAMistake)?;
+    if selection.targets.is_empty() && !call.has_failed() {
+        bail!("no objects passed to patch");
+    }
+    for (target, before) in selection.fetch(call) {
+        call.attempt(|call| {
+            let after = match call.dry_run() {
+                DryRun::Client => {
+                    Object::new(patch::apply(&before, &change, target.kind.schema())?)
+                }
+                _ => call.send(Request::Patch(target.key.clone(), change.clone()))?,
+            };
+            let fate = if after == before { "patched (no change)" } else { "patched" };
+            if call.line().text("output").is_some() {
+                return printer.print(call, &after, fate);
+            }
+            // This is the one verb that does not mention a dry run.
+            call.say(&format!("{} {fate}", print::name(&after)));
+            Ok(())
+        });
+    }
+    Ok(())
+}
+
+fn read_patch(call: &Call) -> Result<Patch> {
+    let line = call.line();
+    let text = match (line.text("patch"), line.text("patch-file")) {
+        (Some(text), None) => text.to_owned(),
+        (None, Some("/dev/stdin")) => call.cx.stdin.to_owned(),
+        (None, Some(path)) => manifests::read_text(call, path)?,
+        (Some(_), Some(_)) => bail!("cannot specify --patch and --patch-file together"),
+        (None, None) => {
+            bail!("must specify --patch or --patch-file containing the contents of the patch")
+        }
+    };
+    let wrap = match line.text("type").unwrap_or("strategic").to_ascii_lowercase().as_str() {
+        "strategic" => Patch::Strategic,
+        "merge" => Patch::Merge,
+        "json" => Patch::Json,
+        other => bail!("--type must be one of [json merge strategic], not {other:?}"),
+    };
+    parse(&text).map(wrap)
+}
+
+fn parse(text: &str) -> Result<Value> {
+    // What looks like a JSON object is sent as it is, so the complaint is the server's.
+    if text.trim_start().starts_with('{') {
+        return Ok(json::parse(text).map_err(|why| ApiError::new(Reason::BadRequest, why))?);
+    }
+    yaml::parse_value(text).map_err(|error| {
+        let why = error.message.trim_start_matches("error converting YAML to JSON: ");
+        format!("unable to parse {text:?}: {why}").into()
+    })
+}

@@ -1,0 +1,78 @@
+//! `kubectl replace`
+
+use std::rc::Rc;
+
+use setpoint_api::{Object, Request};
+
+use super::{create, delete};
+use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
+use crate::command::Command;
+use crate::error::{Error, Result, bail};
+use crate::flags::Flag;
+use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest, with_last_applied};
+use crate::print::{OUTPUT, Printer};
+use crate::targets::Target;
+
+pub const COMMAND: Command = Command {
+    summary: "Overwrite objects with manifests",
+    examples: &["-f web.yaml", "--force -f pod.yaml"],
+    flags: &[
+        &[FILENAME, Flag::switch("force", "Delete the objects, then create them anew")],
+        delete::MANNER,
+        &[create::SAVE_CONFIG, VALIDATE, DRY_RUN, OUTPUT],
+    ],
+    flags_not_simulated: "--raw --subresource --wait",
+    verb: Some(replace),
+    ..Command::named("replace")
+};
+
+fn replace(call: &mut Call) -> Result {
+    let line = call.line();
+    let mut printer = Printer::new(call)?;
+    let mut manifests = manifests::read_validated(call)?;
+    for manifest in &mut manifests {
+        let was_applied = manifest.value["metadata"]["annotations"].get(LAST_APPLIED).is_some();
+        if was_applied || line.is_on("save-config") {
+            manifest.value = with_last_applied(manifest.value.clone());
+        }
+    }
+    if line.is_on("force") {
+        return recreate(call, manifests);
+    }
+    if let Some(flag) = ["grace-period", "timeout"].iter().find(|flag| line.text(flag).is_some()) {
+        bail!("--{flag} must have --force specified");
+    }
+    for Manifest { source, value, .. } in manifests {
+        match call.write(Request::Update(value.clone()), Object::new(value)) {
+            Ok(object) => printer.print(call, &object, "replaced")?,
+            Err(refusal) => call.fail(Error::when("replacing", &source, refusal)),
+        }
+    }
+    Ok(())
+}
+
+fn recreate(call: &mut Call, manifests: Vec<Manifest>) -> Result {
+    if call.dry_run() != DryRun::None {
+        bail!("--dry-run can not be used when --force is set");
+    }
+    let target = |manifest: &Manifest| {
+        Target::named(manifest.kind.clone(), manifest.key(), Some(manifest.source.clone()))
+    };
+    let options = delete::options(call, call.line().integer("grace-period") == Some(0))?;
+    // Unlike the real kubectl, this deletes nothing if part of the input is unreadable.
+    if call.has_failed() {
+        return Ok(());
+    }
+    let doomed = delete::delete_each(call, manifests.iter().map(target).collect(), &options, true);
+    let create_all = move |call: &mut Call| {
+        let mut printer = Printer::new(call)?;
+        for manifest in &manifests {
+            if let Some(object) = call.attempt(|call| create::from_manifest(call, manifest)) {
+                printer.print(call, &object, "replaced")?;
+            }
+        }
+        Ok(())
+    };
+    let deadline = delete::deadline(call);
+    delete::await_removal(call, doomed, deadline, Rc::new(create_all))
+}

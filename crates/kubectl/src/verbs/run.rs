@@ -1,0 +1,149 @@
+//! `kubectl run`
+
+use setpoint_api::{Value, list, map};
+
+use super::create::{self, OVERRIDES, SAVE_CONFIG};
+use super::expose;
+use crate::call::{Call, DRY_RUN};
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::{CommandLine, Flag};
+use crate::print::{OUTPUT, Printer};
+
+pub const COMMAND: Command = Command {
+    summary: "Create one pod, which no controller will replace",
+    examples: &["solo --image=nginx:1.27 --labels=app=web", "idle --image=busybox -- sleep 3600"],
+    flags: &[&[
+        Flag::text("image", "The image to run"),
+        Flag::text("labels", "The pod's labels: app=web,tier=front (default run=NAME)").short('l'),
+        Flag::text("annotations", "An annotation, as KEY=VALUE. May be repeated"),
+        Flag::text("env", "An environment variable, as NAME=VALUE. May be repeated"),
+        Flag::text("port", "The port that the container listens on"),
+        Flag::switch("expose", "Also create a Service for that port"),
+        Flag::text("restart", "Always (default), OnFailure or Never"),
+        Flag::text("image-pull-policy", "Always, IfNotPresent or Never"),
+        Flag::switch("command", "The words after -- are the command, not its arguments"),
+        OVERRIDES,
+        SAVE_CONFIG,
+        DRY_RUN,
+        OUTPUT,
+    ]],
+    flags_not_simulated: "--attach --cascade -f --filename --force --grace-period \
+        --leave-stdin-open --override-type --pod-running-timeout --privileged -q --quiet --rm -i \
+        --stdin --timeout -t --tty --wait",
+    verb: Some(run),
+    ..Command::named("run")
+};
+
+fn run(call: &mut Call) -> Result {
+    let line = call.line();
+    let image = line.required("image")?;
+    let Some(name) = line.words.first().filter(|_| line.dash_at != Some(0)) else {
+        return Err(line.usage_error("NAME is required for run"));
+    };
+    if !is_image_reference(image) {
+        bail!("Invalid image name {image:?}: invalid reference format");
+    }
+    let restart = line.text("restart").unwrap_or("Always");
+    if !["Always", "OnFailure", "Never"].contains(&restart) {
+        return Err(line.usage_error(&format!("invalid restart policy: {restart}")));
+    }
+    let port = line.text("port").map(create::parse_port).transpose()?;
+    if line.is_on("expose") && port.is_none() {
+        return Err(line.usage_error("--port must be set when exposing a service"));
+    }
+    let labels = line.text("labels").map_or(Ok(map! { "run" => &**name }), create::parse_labels)?;
+    let mut printer = Printer::new(call)?;
+
+    let container = container(&line)?
+        .with("name", name.as_str())
+        .with("image", image)
+        .with("ports", port.map(|port| list![map! { "containerPort" => port }]));
+    let mut pod = create::blank(call, "Pod", name)?.with("status", map! {});
+    pod["metadata"].set("labels", &labels);
+    pod["metadata"].set("annotations", annotations(&line)?);
+    pod["spec"] = map! {
+        "containers" => list![container],
+        "dnsPolicy" => "ClusterFirst",
+        "restartPolicy" => restart,
+    };
+    let pod = create::overridden(call, pod)?;
+    let pod = create::send(call, pod)?;
+
+    if let Some(port) = port.filter(|_| line.is_on("expose")) {
+        let service = expose::service(call, name, labels, &[(port.into(), "TCP")])?;
+        call.attempt(|call| {
+            let service = create::send(call, service)?;
+            printer.print(call, &service, "created")
+        });
+    }
+    printer.print(call, &pod, "created")
+}
+
+fn container(line: &CommandLine) -> Result<Value> {
+    let mut container = map! { "resources" => map! {} };
+    let words_field = if line.is_on("command") { "command" } else { "args" };
+    for word in line.words.iter().skip(1) {
+        container[words_field].items_mut().push(word.as_str().into());
+    }
+    for variable in line.each("env") {
+        let Some((name, value)) = variable.split_once('=').filter(|(name, _)| !name.is_empty())
+        else {
+            bail!("invalid env: {variable}");
+        };
+        let value = Some(value).filter(|value| !value.is_empty());
+        container["env"].items_mut().push(map! { "name" => name }.with("value", value));
+    }
+    match line.text("image-pull-policy") {
+        policy @ (None | Some("Always" | "IfNotPresent" | "Never")) => {
+            Ok(container.with("imagePullPolicy", policy))
+        }
+        Some(other) => Err(line.usage_error(&format!("invalid image pull policy: {other}"))),
+    }
+}
+
+fn annotations(line: &CommandLine) -> Result<Value> {
+    let mut annotations = Value::Null;
+    for pair in line.each("annotations") {
+        let Some((key, value)) = pair.split_once('=') else {
+            bail!("invalid annotation format: {pair}");
+        };
+        annotations[key] = value.into();
+    }
+    Ok(annotations)
+}
+
+/// `[HOST[:PORT]/]PATH[:TAG][@DIGEST]`, with the path in lower case.
+fn is_image_reference(image: &str) -> bool {
+    let made_of = |text: &str, punctuation: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+    };
+    let (name, digest) = image.split_once('@').map_or((image, None), |(n, d)| (n, Some(d)));
+    let (host, rest) = name.split_once('/').map_or((None, name), |(h, rest)| (Some(h), rest));
+    let (path, tag) = rest.split_once(':').map_or((rest, None), |(p, tag)| (p, Some(tag)));
+    let is_component = |part: &str| {
+        made_of(part, "._-")
+            && part.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && !part.contains(|c: char| c.is_ascii_uppercase())
+    };
+    host.is_none_or(|host| made_of(host, "._-:"))
+        && path.split('/').all(is_component)
+        && tag.is_none_or(|tag| made_of(tag, "._-"))
+        && digest.is_none_or(|digest| made_of(digest, ":") && digest.contains(':'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_image_reference;
+
+    #[test]
+    fn image_references_are_told_from_other_text() {
+        for image in ["nginx", "nginx:1.27-Alpine", "localhost:5000/a/b_c:v1", "a@sha256:00ff"] {
+            assert!(is_image_reference(image), "{image}");
+        }
+        for image in ["NGINX", "nginx:", "my app", "a//b", ":1", "a:b:c", "a-"] {
+            assert!(!is_image_reference(image), "{image}");
+        }
+    }
+}

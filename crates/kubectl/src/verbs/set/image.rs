@@ -1,0 +1,52 @@
+//! `kubectl set image`
+
+use super::{COMMON_FLAGS, Wording, edit_containers};
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::targets;
+
+pub const COMMAND: Command = Command {
+    summary: "Change the images of containers",
+    examples: &["deployment/web nginx=nginx:1.28", "deployment/web '*=nginx:1.28'"],
+    flags: &[COMMON_FLAGS],
+    flags_not_simulated: "--local",
+    verb: Some(set_image),
+    ..Command::named("image")
+};
+
+const WORDING: Wording =
+    Wording { done: "image updated", failed: "failed to patch image update to pod template:" };
+
+fn set_image(call: &mut Call) -> Result {
+    let line = call.line();
+    let (objects, changes) = targets::split_changes(&line.words, "image")?;
+    let mut images = Vec::new();
+    for change in changes {
+        images.push(change.split_once('=').ok_or(format!("invalid image format: {change}"))?);
+    }
+    if images.is_empty() {
+        bail!("at least one image update is required");
+    }
+    if images.len() > 1 && images.iter().any(|(name, _)| *name == "*") {
+        bail!(
+            "all containers are already specified by *, but saw more than one \
+             container_name=container_image pairs"
+        );
+    }
+    edit_containers(call, objects, &WORDING, &|call, _, containers| {
+        for (name, image) in &images {
+            let mut is_found = false;
+            for container in containers.iter_mut() {
+                if *name == "*" || container["name"] == *name {
+                    container.set("image", *image);
+                    is_found = true;
+                }
+            }
+            if !is_found {
+                call.fail(format!("unable to find container named {name:?}").into());
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,111 @@
+//! `kubectl set`: edits that are common enough to have a command each.
+
+mod env;
+mod image;
+mod resources;
+mod selector;
+
+use setpoint_api::{Object, Patch, Request, Value, patch};
+
+use crate::call::{Call, DRY_RUN, DryRun};
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::Flag;
+use crate::manifests::FILENAME;
+use crate::print::{OUTPUT, Printer};
+use crate::targets::{self, ALL, BareType, SELECTOR, Target};
+
+pub const COMMAND: Command = Command {
+    summary: "Change a workload's image, environment or resources, or a Service's selector",
+    subcommands: &[
+        env::COMMAND,
+        image::COMMAND,
+        resources::COMMAND,
+        selector::COMMAND,
+        Command { aliases: &["sa"], ..Command::named("serviceaccount") },
+        Command::named("subject"),
+    ],
+    ..Command::named("set")
+};
+
+const COMMON_FLAGS: &[Flag] = &[SELECTOR, ALL, FILENAME, DRY_RUN, OUTPUT];
+const CONTAINERS: Flag =
+    Flag::text("containers", "Which containers, with * as a wildcard (default all)").short('c');
+
+/// The words of one subcommand.
+struct Wording {
+    done: &'static str,
+    /// What leads the server's refusal.
+    failed: &'static str,
+}
+
+type EditContainers<'a> = &'a dyn Fn(&mut Call, &Target, &mut [&mut Value]) -> Result;
+
+/// Has `edit` change the containers of each object that `words` name, and sends the difference.
+fn edit_containers(
+    call: &mut Call,
+    words: &[String],
+    wording: &Wording,
+    edit: EditContainers,
+) -> Result {
+    let mut printer = Printer::new(call)?;
+    let selection = targets::resolve(call, words, BareType::IsAMistake)?;
+    for (target, before) in selection.fetch(call) {
+        call.attempt(|call| {
+            let mut after = before.to_value();
+            let spec = pod_spec(target, &mut after)?;
+            let mut lists =
+                ["initContainers", "containers"].map(|list| spec[list].items().to_vec());
+            edit(call, target, &mut lists.iter_mut().flatten().collect::<Vec<_>>())?;
+            let [init_containers, containers] = lists;
+            spec.set("initContainers", (!init_containers.is_empty()).then_some(init_containers));
+            spec.set("containers", containers);
+
+            let change = patch::three_way(&before, &after, &before, target.kind.schema());
+            if change.entries().is_empty() && call.dry_run() != DryRun::Client {
+                return Ok(());
+            }
+            let request = Request::Patch(target.key.clone(), Patch::Strategic(change));
+            match call.write(request, Object::new(after)) {
+                Ok(object) => printer.print(call, &object, wording.done),
+                Err(refusal) => bail!("{} {refusal}", wording.failed),
+            }
+        });
+    }
+    Ok(())
+}
+
+fn pod_spec<'a>(target: &Target, object: &'a mut Value) -> Result<&'a mut Value> {
+    let spec = &mut object["spec"];
+    match target.key.kind.as_str() {
+        "Pod" => Ok(spec),
+        "CronJob" => Ok(&mut spec["jobTemplate"]["spec"]["template"]["spec"]),
+        _ if spec["template"].get("spec").is_some() => Ok(&mut spec["template"]["spec"]),
+        kind => bail!(
+            "{} the object is not a pod or does not have a pod template: *{}.{kind}",
+            target.plural_name(),
+            target.kind.version
+        ),
+    }
+}
+
+/// Whether `name` fits `pattern`, in which `*` stands for any text.
+fn fits(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let between = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    between.is_some_and(|between| {
+        middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fits;
+
+    #[test]
+    fn a_star_stands_for_any_text() {
+        assert!(["*", "web", "w*", "*b", "w*e*b"].iter().all(|pattern| fits(pattern, "web")));
+        assert!(!["we", "*e", "we*eb", "*x*"].iter().any(|pattern| fits(pattern, "web")));
+    }
+}

@@ -1,0 +1,195 @@
+//! `kubectl wait`
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use setpoint_api::{Object, Time, Value, json};
+
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Error, Result, bail};
+use crate::flags::{Flag, Takes};
+use crate::jsonpath::Path;
+use crate::manifests::FILENAME;
+use crate::print::{OUTPUT, Printer};
+use crate::targets::{self, ALL, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Target};
+
+pub const COMMAND: Command = Command {
+    mistaken_as: &["list", "ps"],
+    summary: "Wait until objects meet a condition",
+    examples: &[
+        "--for=condition=Ready pods -l app=web",
+        "--for=jsonpath='{.status.readyReplicas}'=3 deployment/web",
+        "--for=delete pod/NAME --timeout=60s",
+    ],
+    flags: &[&[
+        Flag::text("for", "condition=TYPE[=STATUS], jsonpath=PATH[=VALUE], create or delete"),
+        Flag::new(
+            "timeout",
+            Takes::Duration,
+            "Give up after this long (default 30s); 0 looks once",
+        ),
+        SELECTOR,
+        FIELD_SELECTOR,
+        ALL,
+        ALL_NAMESPACES,
+        FILENAME,
+        OUTPUT,
+    ]],
+    flags_not_simulated: "--local",
+    verb: Some(wait),
+    ..Command::named("wait")
+};
+
+const DEFAULT_TIMEOUT_MS: i64 = 30_000;
+/// What a negative timeout stands for.
+const WEEK_MS: u64 = 7 * 24 * 3_600_000;
+
+enum Goal {
+    Created,
+    Deleted,
+    Condition {
+        name: String,
+        status: String,
+    },
+    /// Without a value, the field need only exist.
+    Field {
+        path: Path,
+        value: Option<String>,
+    },
+}
+
+/// One `kubectl wait`, from the moment that its objects are known.
+struct Vigil {
+    goal: Goal,
+    deadline: Time,
+    /// Each as it first was. They are awaited and reported in this order.
+    objects: Vec<(Target, Object)>,
+}
+
+fn wait(call: &mut Call) -> Result {
+    let millis = call.line().millis("timeout").unwrap_or(DEFAULT_TIMEOUT_MS);
+    let deadline = call.now() + Duration::from_millis(u64::try_from(millis).unwrap_or(WEEK_MS));
+    Printer::new(call)?;
+    find_objects(call, deadline)
+}
+
+fn find_objects(call: &mut Call, deadline: Time) -> Result {
+    let line = call.line();
+    let goal = Goal::parse(line.text("for").unwrap_or_default())?;
+    let selection = targets::resolve(call, &line.words, BareType::IsAMistake)?;
+    let mut objects = Vec::new();
+    for target in &selection.targets {
+        match (target.fetch(call), &goal) {
+            (Ok(object), _) => objects.push((target.clone(), object)),
+            (Err(refusal), Goal::Created | Goal::Deleted) if refusal.is_not_found() => {}
+            (Err(refusal), _) => call.fail(refusal.into()),
+        }
+    }
+    match goal {
+        _ if call.has_failed() && objects.is_empty() => Ok(()),
+        Goal::Created if objects.len() < selection.targets.len().max(1) => {
+            if call.now() >= deadline {
+                bail!("timed out waiting for the condition");
+            }
+            if line.list("filename").contains(&"-") {
+                return Err(Error::not_simulated("waiting for the creation of objects on STDIN"));
+            }
+            call.pause(Some(deadline), move |call| find_objects(call, deadline));
+            Ok(())
+        }
+        Goal::Condition { .. } | Goal::Field { .. } if objects.is_empty() => {
+            bail!("no matching resources found")
+        }
+        _ => keep(call, Rc::new(Vigil { goal, deadline, objects }), 0),
+    }
+}
+
+/// Goes on with the vigil, of whose objects `done` have been reported.
+fn keep(call: &mut Call, vigil: Rc<Vigil>, done: usize) -> Result {
+    let mut printer = Printer::new(call)?;
+    for (at, (target, first)) in vigil.objects.iter().enumerate().skip(done) {
+        let latest = call.find(&target.key)?;
+        if vigil.goal.is_met(first, latest.as_ref())? {
+            printer.print(call, latest.as_ref().unwrap_or(first), "condition met")?;
+        } else if call.now() < vigil.deadline {
+            let vigil = vigil.clone();
+            call.pause(Some(vigil.deadline), move |call| keep(call, vigil.clone(), at));
+            break;
+        } else if call.line().millis("timeout") == Some(0) {
+            call.fail(format!("condition not met for {}", target.plural_name()).into());
+        } else {
+            call.fail(timed_out(target));
+        }
+    }
+    Ok(())
+}
+
+pub fn timed_out(target: &Target) -> Error {
+    format!("timed out waiting for the condition on {}", target.plural_name()).into()
+}
+
+impl Goal {
+    fn parse(text: &str) -> Result<Goal> {
+        let (form, rest) = text.split_once('=').map_or((text, None), |(f, rest)| (f, Some(rest)));
+        Ok(match (form.to_ascii_lowercase().as_str(), rest) {
+            ("create", None) => Goal::Created,
+            ("delete", None) => Goal::Deleted,
+            ("condition", Some(rest)) => {
+                let (name, status) = rest.split_once('=').unwrap_or((rest, "true"));
+                Goal::Condition { name: name.into(), status: status.into() }
+            }
+            ("jsonpath", Some(rest)) => Goal::parse_field(rest)?,
+            _ => bail!("unrecognized condition: {text:?}"),
+        })
+    }
+
+    fn parse_field(text: &str) -> Result<Goal> {
+        // The `==` of a filter is part of the path.
+        let masked = text.replace("==", "..");
+        let (path, value) = match masked.find('=').and_then(|at| text.split_at_checked(at)) {
+            Some((path, rest)) => (path, rest.strip_prefix('=')),
+            None => (text, None),
+        };
+        if path.is_empty() {
+            bail!("jsonpath expression cannot be empty");
+        }
+        if value == Some("") {
+            bail!(
+                "jsonpath wait has to have a value after equal sign, like \
+                 --for=jsonpath='{{.status.readyReplicas}}'=3"
+            );
+        }
+        let value = value.map(|value| value.trim_matches(['\'', '"']).trim().into());
+        Ok(Goal::Field { path: Path::relaxed(path)?, value })
+    }
+
+    fn is_met(&self, first: &Object, latest: Option<&Object>) -> Result<bool> {
+        let Some(object) = latest else { return Ok(matches!(self, Goal::Deleted)) };
+        match self {
+            Goal::Created => Ok(true),
+            Goal::Deleted => Ok(object.uid() != first.uid()),
+            Goal::Condition { name, status } => Ok(has_condition(object, name, status)),
+            Goal::Field { path, value } => match (path.find(object)?.as_slice(), value) {
+                ([], _) => Ok(false),
+                ([_, _, ..], _) => bail!("given jsonpath expression matches more than one value"),
+                (_, None) => Ok(true),
+                ([Value::Map(_) | Value::List(_)], _) => {
+                    bail!("jsonpath leads to a nested object or list which is not supported")
+                }
+                ([found], Some(value)) => Ok(json::go_style(found).trim() == value),
+            },
+        }
+    }
+}
+
+/// A condition that was computed for an older spec does not count.
+fn has_condition(object: &Object, name: &str, status: &str) -> bool {
+    object["status"]["conditions"].items().iter().any(|condition| {
+        let observed = condition["observedGeneration"].as_int();
+        let observed = observed.or(object["status"]["observedGeneration"].as_int());
+        condition["type"].str().eq_ignore_ascii_case(name)
+            && condition["status"].str().eq_ignore_ascii_case(status)
+            && observed.is_none_or(|observed| observed >= object.generation())
+    })
+}
