@@ -1,0 +1,159 @@
+use setpoint_script::{is_complete, quote};
+
+use crate::run;
+
+#[test]
+fn scripts_print_what_bash_prints() {
+    let cases: Vec<&str> = include_str!("bash.txt").trim_end().split("\n\n").skip(1).collect();
+    assert!(cases.len() > 40);
+    for case in cases {
+        let (script, recorded): (Vec<&str>, Vec<&str>) =
+            case.lines().partition(|line| line.starts_with(['$', '>']));
+        let script: String =
+            script.iter().map(|line| format!("{}\n", line.get(2..).unwrap_or(""))).collect();
+        let terminal = run(&script);
+        let mut printed = Vec::new();
+        for (mark, text) in [("|", &terminal.out.stdout), ("!", &terminal.out.stderr)] {
+            printed.extend(text.split_inclusive('\n').map(|line| match line.strip_suffix('\n') {
+                Some("") => mark.to_owned(),
+                Some(line) => format!("{mark} {line}"),
+                None => format!("{mark} {line}%"),
+            }));
+        }
+        printed.extend(
+            terminal
+                .statuses
+                .last()
+                .filter(|status| **status != 0)
+                .map(|status| format!("[{status}]")),
+        );
+        assert_eq!(printed, recorded, "{script}");
+    }
+}
+
+#[test]
+fn what_cannot_be_parsed_names_its_line_and_costs_nothing_else() {
+    for (broken, complaint) in [
+        (
+            "for i in 1 2; do\n  if true; then echo no; fi\n  echo no\ndone",
+            "`for` is not simulated",
+        ),
+        ("while true\ndo\necho done\ndone | cat", "`while` is not simulated"),
+        ("case a in\na) echo no;;\nesac", "`case` is not simulated"),
+        ("f() {\necho no\n}", "defining a function is not simulated"),
+        ("function f {\necho no\n}", "defining a function is not simulated"),
+        ("(\necho no\n)", "a subshell in `( )` is not simulated"),
+        ("echo no & echo no", "in the background"),
+        ("echo $((1 + 2))", "arithmetic"),
+        ("echo ${A:-b}", "`${A:-b}` is not simulated"),
+        ("echo $$", "`$$` is not simulated"),
+        ("cat <(echo no)", "process substitution"),
+        ("echo no 3>f", "file descriptor 3"),
+        ("echo no | | cat <<EOF\necho no\nEOF", "unexpected token `|`"),
+        ("echo {.a[?(@.b)]}", "single quotes"),
+        ("echo logs <pod>", "placeholder"),
+        ("echo no;;", "unexpected token `;`"),
+        ("done", "unexpected token `done`"),
+        ("echo no )", "unexpected token `)`"),
+    ] {
+        let terminal = run(&format!("echo a\n\n{broken}\necho $?"));
+        let error = &terminal.out.stderr;
+        assert!(
+            error.starts_with("sh: line 3: ") && error.contains(complaint),
+            "{broken}: {error}"
+        );
+        assert_eq!(
+            (terminal.out.stdout.as_str(), terminal.statuses),
+            ("a\n2\n", vec![0, 2, 0]),
+            "{broken}"
+        );
+    }
+}
+
+#[test]
+fn an_error_inside_a_here_document_names_its_own_line() {
+    assert!(run("cat <<EOF\na\n${b c}\nEOF").out.stderr.starts_with("sh: line 3: "));
+}
+
+#[test]
+fn what_is_left_open_awaits_another_line_and_does_not_run() {
+    for open in [
+        "echo 'a",
+        "echo \"a",
+        "echo $(echo a",
+        "echo `a",
+        "echo a |",
+        "echo a &&",
+        "cat <<EOF\na\n EOF",
+        "if true; then\necho a",
+    ] {
+        assert!(!is_complete(open) && !is_complete(&format!("{open}\n")), "{open}");
+        let terminal = run(open);
+        assert_eq!((terminal.out.stdout.as_str(), terminal.statuses), ("", vec![2]), "{open}");
+        assert!(terminal.out.stderr.starts_with("sh: line 1: "), "{open}");
+    }
+    assert!(!is_complete("echo a \\") && !is_complete("echo a\\\n"));
+    for whole in
+        ["", "# it's \\", "echo \\\\", "echo )", "cat <<EOF\na\\\nEOF", "if true; then a; fi"]
+    {
+        assert!(is_complete(whole), "{whole}");
+    }
+}
+
+#[test]
+fn windows_line_endings_are_line_endings() {
+    assert_eq!(run("\u{feff}cat <<EOF\r\na\r\nEOF\r\necho b \\\r\nc\r\n").out.stdout, "a\nb c\n");
+}
+
+#[test]
+fn a_quoted_word_arrives_as_it_was() {
+    for word in
+        ["", "a b", "it's", "$(echo no)", "`a`", "a\r\nb", "\\", "#", "a;b>c", "é\u{a0}\"", "*"]
+    {
+        assert_eq!(run(&format!("args {} end", quote(word))).out.stdout, format!("{word}|end"));
+    }
+}
+
+#[test]
+fn an_unknown_command_gets_advice() {
+    for (line, advice) in [
+        ("gaet", "Did you mean `gate`?"),
+        ("Sleep 1", "Did you mean `sleep`?"),
+        ("cut -f1", "`cut` is not simulated"),
+        ("$ gate", "Leave out the `$`"),
+        ("echo\u{a0}a", "non-breaking space"),
+        ("frobnicate", "The commands are: gate, args, sleep, echo"),
+    ] {
+        let terminal = run(line);
+        let error = &terminal.out.stderr;
+        assert!(error.contains(": command not found\n") && error.contains(advice), "{error}");
+        assert_eq!(terminal.statuses, [127]);
+    }
+}
+
+#[test]
+fn what_a_program_does_not_simulate_is_refused() {
+    for line in
+        ["sort -k2", "grep --perl-regexp a", "grep '\\(a\\)\\1'", "head a b", "echo -e '\\x41'"]
+    {
+        let terminal = run(line);
+        assert!(terminal.out.stderr.contains("not simulated"), "{line}: {}", terminal.out.stderr);
+        assert_ne!(terminal.statuses, [0]);
+    }
+    assert_eq!(
+        run("A=1 true").out.notices,
+        ["A has no effect: no program here reads the environment."]
+    );
+}
+
+#[test]
+fn a_failed_redirection_keeps_its_command_from_running() {
+    let terminal = run("gate < nope\nA='a b'; gate > $A");
+    assert_eq!((terminal.host.gates_started, terminal.statuses), (0, vec![1, 1]));
+    assert!(
+        terminal
+            .out
+            .stderr
+            .starts_with("sh: nope: No such file or directory\nsh: ambiguous redirect")
+    );
+}

@@ -1,0 +1,67 @@
+use crate::run;
+
+#[test]
+fn a_sleep_beyond_the_limit_is_refused_at_once() {
+    for span in ["999999999", "infinity", "86401", "99999999999999999999999d"] {
+        let terminal = run(&format!("sleep {span}"));
+        assert!(terminal.out.stderr.contains("24 simulated hours"), "{span}");
+        assert_eq!((terminal.host.now_ms, terminal.statuses), (0, vec![1]));
+    }
+    assert_eq!(run("sleep 20h; sleep 20h").host.now_ms, 20 * 3_600_000);
+}
+
+#[test]
+fn a_wait_that_never_ends_is_stopped() {
+    let terminal = run("gate; echo no\necho $?");
+    assert_eq!(terminal.out.stdout, "waiting\n124\n");
+    assert!(terminal.out.stderr.contains("still waiting after the limit of 24 simulated hours"));
+}
+
+#[test]
+fn nesting_is_allowed_up_to_its_limit() {
+    let nested = |depth| format!("echo {}a{}", "$(echo ".repeat(depth), ")".repeat(depth));
+    assert_eq!(run(&nested(32)).out.stdout, "a\n");
+    assert!(run(&nested(33)).out.stderr.contains("limit of 32"));
+    for opener in ["$(", "\"$(", "(", "<(", "{ ", "cat <<a\n$("] {
+        assert_eq!(run(&opener.repeat(20_000)).statuses, [2], "{opener}");
+    }
+    assert!(run(&format!("grep -E '{}'", "(".repeat(5000))).out.stderr.contains("limit of 32"));
+}
+
+#[test]
+fn text_cannot_grow_without_bound() {
+    let doubled = |times| format!("A=12345678\n{}", "A=\"$A$A\"\n".repeat(times));
+    assert!(run(&doubled(23)).out.stderr.contains("MiB"));
+    let hoarding = run(&format!("{}B=$A\nC=$A\nD=$A", doubled(20)));
+    assert_eq!(hoarding.out.stderr, "sh: D: variables may hold 32 MiB in all\n");
+    let repeating = run(&format!("{}echo \"$A\" > f\ncat {}", doubled(20), "f ".repeat(1000)));
+    assert_eq!(repeating.out.stderr, "sh: stopped: a command may handle 32 MiB of text\n");
+    assert!(run(&"#".repeat(5 << 20)).out.stderr.contains("limit of 4 MiB"));
+}
+
+#[test]
+fn patterns_that_ruin_a_backtracking_matcher_are_easy() {
+    let line = "a".repeat(2000);
+    assert_eq!(run(&format!("echo {line} | grep -E '^(a|aa)*(a*)*b'")).statuses, [1]);
+    assert!(run("grep -E '((a{99}){99}){99}'").out.stderr.contains("too big"));
+}
+
+#[test]
+fn any_jumble_of_tokens_ends_with_a_status() {
+    let tokens: Vec<&str> = "echo ~grep -oE ~grep -w ~cat ~head -~sort -n ~sleep ~A=~$A~$(~${~$~(~)~{~}~[~]~'~\"~`~\\~\n~ ~ ~|~&~;~<~>~<<~<<-~2~1~é~a~*~^~,~-~#~!~if ~fi ~EOF"
+        .split('~')
+        .collect();
+    let mut seed = 1u32;
+    let mut draw = |bound: usize| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 16) as usize % bound
+    };
+    for _ in 0..20_000 {
+        let jumble: String = (0..draw(12)).map(|_| tokens[draw(tokens.len())]).collect();
+        assert_eq!(run(&jumble).statuses.len(), setpoint_script::parse(&jumble).len(), "{jumble}");
+        let pattern = setpoint_script::quote(&jumble);
+        let statuses =
+            run(&format!("grep -o{} -e {pattern} <<< 'aé a,-1'", ["", "E"][draw(2)])).statuses;
+        assert!(matches!(statuses[..], [0..=2]), "{jumble}");
+    }
+}
