@@ -219,6 +219,11 @@ impl Call<'_> {
         work(self).map_err(|error| self.fail(error)).ok()
     }
 
+    /// Hands over the errors so far, for a verb that words them itself.
+    pub fn take_errors(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.memory.errors)
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.memory.errors.is_empty()
     }

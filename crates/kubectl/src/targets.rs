@@ -126,7 +126,7 @@ fn resolve_with(
     };
     let selects = has_selector || line.is_on("all");
     let named = if words.iter().any(|word| word.contains('/')) {
-        if has_selector {
+        if selects {
             bail!("selectors and the all flag cannot be used when passing resource/name arguments");
         }
         words.iter().map(|word| slash_form(call, word)).collect::<Result<_>>()?
@@ -176,12 +176,17 @@ fn from_files(call: &mut Call, words: &[String], labels: &str) -> Result<Selecti
     if call.line().text("field-selector").is_some() {
         return Err(Error::not_simulated("--field-selector together with -f"));
     }
-    let targets =
-        manifests::read(call, FieldValidation::Ignore, labels)?.into_iter().map(|manifest| {
-            let key = manifest.key();
-            Target::named(manifest.kind, key, Some(manifest.source))
-        });
-    Ok(Selection::of_named(targets.collect()))
+    let mut targets = Vec::new();
+    for manifest in manifests::read(call, FieldValidation::Ignore, labels)? {
+        let key = manifest.key();
+        if key.name.is_empty() {
+            call.fail(format!("{}: resource name may not be empty", manifest.source).into());
+        } else {
+            targets.push(Target::named(manifest.kind, key, Some(manifest.source)));
+        }
+    }
+    let is_single = targets.len() == 1 && !call.line().list("filename").contains(&"-");
+    Ok(Selection { is_single, ..Selection::of_named(targets) })
 }
 
 fn slash_form(call: &Call, word: &str) -> Result<Target> {

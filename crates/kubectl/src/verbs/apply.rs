@@ -2,7 +2,7 @@
 
 use setpoint_api::{Object, Patch, Request, Value, json, patch};
 
-use crate::call::{Call, DRY_RUN, VALIDATE};
+use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest, with_last_applied};
@@ -74,7 +74,8 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
             "Detected changes to resource {name} which is currently being deleted."
         ));
     }
-    if change.entries().is_empty() {
+    // A dry run in the client does not compare, and calls every object configured.
+    if change.entries().is_empty() && call.dry_run() != DryRun::Client {
         return Ok((live, "unchanged"));
     }
     match call.write(Request::Patch(key, Patch::Strategic(change.clone())), live) {

@@ -66,7 +66,7 @@ fn get(call: &mut Call) -> Result {
         objects = sort::sorted(objects, field)?;
     }
     match (layout, objects.as_slice()) {
-        (Layout::Tables, _) => print_tables(call, &selection, &objects),
+        (Layout::Tables, _) => print_tables(call, &selection, objects)?,
         (Layout::Columns(columns), _) => {
             call.cx.out.stdout += &columns.render(&objects, !line.is_on("no-headers"))?;
         }
@@ -93,20 +93,22 @@ fn layout(call: &Call) -> Result<Layout> {
     }
 }
 
-/// One table for each kind that has objects.
-fn print_tables(call: &mut Call, selection: &Selection, objects: &[Object]) {
+/// One table for each run of objects of one kind.
+fn print_tables(call: &mut Call, selection: &Selection, mut objects: Vec<Object>) -> Result {
     let line = call.line();
     let with_kind = selection.kinds.len() > 1 || line.is_on("show-kind");
-    let mut rest = objects.to_vec();
+    if line.text("sort-by").is_some() {
+        // Sorting has mixed the kinds.
+        objects.sort_by_key(|object| selection.kinds.iter().position(|k| k.name == object.kind()));
+    }
     let mut tables = Vec::new();
-    for kind in &selection.kinds {
-        let rows: Vec<Object> = rest.extract_if(.., |object| object.kind() == kind.name).collect();
-        if !rows.is_empty() {
-            tables.push(table::render(kind, &rows, call.now(), &line, with_kind));
-        }
+    for rows in objects.chunk_by(|a, b| a.kind() == b.kind()) {
+        let kind = call.kind(rows[0].kind())?;
+        tables.push(table::render(&kind, rows, call.now(), &line, with_kind));
     }
     if tables.is_empty() && !call.has_failed() {
         call.remark(&selection.nothing_found(call));
     }
     call.cx.out.stdout += &tables.join(if line.is_on("no-headers") { "" } else { "\n" });
+    Ok(())
 }

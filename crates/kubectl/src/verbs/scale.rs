@@ -1,6 +1,6 @@
 //! `kubectl scale`
 
-use setpoint_api::{Object, Request};
+use setpoint_api::Request;
 
 use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
@@ -38,22 +38,23 @@ fn scale(call: &mut Call) -> Result {
     let expected = line.integer("current-replicas").filter(|count| *count != -1);
     let mut printer = Printer::new(call)?;
     let selection = targets::resolve(call, &line.words, BareType::IsAMistake)?;
-    if let ([only], true) = (selection.targets.as_slice(), selection.is_single) {
-        only.fetch(call).map_err(|refusal| format!("no objects passed to scale {refusal}"))?;
+    let found = selection.fetch(call);
+    if found.is_empty() {
+        let causes: Vec<String> = call.take_errors().iter().map(ToString::to_string).collect();
+        match causes.as_slice() {
+            [] => bail!("no objects passed to scale"),
+            [only] => bail!("no objects passed to scale {only}"),
+            several => bail!("no objects passed to scale [{}]", several.join(", ")),
+        }
     }
-    if selection.targets.is_empty() && !call.has_failed() {
-        bail!("no objects passed to scale");
-    }
-    for (target, object) in selection.fetch(call) {
+    for (target, object) in found {
         let current = object["spec"]["replicas"].int();
         if let Some(expected) = expected.filter(|expected| *expected != current) {
             bail!("Expected replicas to be {expected}, was {current}");
         }
-        let mut forecast = object.to_value();
-        forecast["spec"]["replicas"] = replicas.into();
-        let scaled =
-            call.write(Request::Scale(target.key.clone(), replicas), Object::new(forecast))?;
-        printer.print(call, &scaled, "scaled")?;
+        call.write(Request::Scale(target.key.clone(), replicas), object.clone())?;
+        // As in the real kubectl, `-o` shows the object as it was before.
+        printer.print(call, &object, "scaled")?;
     }
     Ok(())
 }

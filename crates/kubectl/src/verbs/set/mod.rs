@@ -7,7 +7,7 @@ mod selector;
 
 use setpoint_api::{Object, Patch, Request, Value, patch};
 
-use crate::call::{Call, DRY_RUN, DryRun};
+use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
@@ -62,7 +62,7 @@ fn edit_containers(
             spec.set("containers", containers);
 
             let change = patch::three_way(&before, &after, &before, target.kind.schema());
-            if change.entries().is_empty() && call.dry_run() != DryRun::Client {
+            if change.entries().is_empty() {
                 return Ok(());
             }
             let request = Request::Patch(target.key.clone(), Patch::Strategic(change));
