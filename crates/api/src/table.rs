@@ -53,12 +53,12 @@ pub(crate) fn or_none(text: &str) -> String {
 }
 
 /// One string field of each item of a list, between commas.
-pub fn each(list: &Value, field: &str) -> String {
+pub(crate) fn each(list: &Value, field: &str) -> String {
     list.items().iter().map(|item| item[field].str()).collect::<Vec<_>>().join(",")
 }
 
 /// The first three, and how many more there are.
-pub fn first_few(items: &[String]) -> String {
+pub(crate) fn first_few(items: &[String]) -> String {
     match items.split_at_checked(3) {
         Some((few, more @ [_, ..])) => format!("{} + {} more...", few.join(","), more.len()),
         _ => items.join(","),

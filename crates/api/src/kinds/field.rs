@@ -134,6 +134,20 @@ impl<'a> Field<'a> {
         rule(self.str()).iter().for_each(|complaint| self.invalid(complaint));
     }
 
+    pub fn follows_if_given(&self, rule: NameRule) {
+        if !self.value.is_null() {
+            self.follows(rule);
+        }
+    }
+
+    /// Checks that no earlier item of the list has this one's value for a field.
+    pub fn unique(&self, name: &str) {
+        let field = self.at(name);
+        if !field.is_null() && self.earlier().iter().any(|earlier| earlier[name] == *field) {
+            field.duplicate();
+        }
+    }
+
     pub fn require_name(&self, rule: NameRule) {
         if self.require() {
             self.follows(rule);
@@ -148,8 +162,12 @@ impl<'a> Field<'a> {
     }
 
     pub fn unsupported(&self, supported: &str) {
+        self.unsupported_as(&self.shown(), supported);
+    }
+
+    pub fn unsupported_as(&self, shown: &str, supported: &str) {
         let detail = format!("supported values: \"{}\"", supported.replace(' ', "\", \""));
-        self.report(&format!("Unsupported value: {}", self.shown()), &detail);
+        self.report(&format!("Unsupported value: {shown}"), &detail);
     }
 
     pub fn not_negative(&self) {

@@ -3,14 +3,28 @@
 //! A kind is one module, which holds its defaults, validation, notices and table columns, and one
 //! line in [`Kinds::built_in`].
 
-#![allow(dead_code)] // Until the modules of the simulated kinds are in.
-
 pub mod pod;
 
+mod config_map;
+mod deployment;
+mod edit;
+mod endpoint_slice;
+mod endpoints;
+mod event;
 mod field;
 mod kind;
 mod metadata;
+mod namespace;
+mod network;
+mod node;
+mod replica_set;
+mod replication_controller;
+mod secret;
+mod service;
+mod service_account;
+mod storage_class;
 mod stored;
+mod workload;
 
 use std::rc::Rc;
 
@@ -39,7 +53,22 @@ pub struct Kinds(Rc<Vec<Kind>>);
 impl Kinds {
     pub fn built_in() -> Kinds {
         let mut kinds = Kinds(Rc::default());
-        let simulated = [Kind::new("v1", POD, "pods")];
+        let simulated = [
+            config_map::kind(),
+            deployment::kind(),
+            endpoint_slice::kind(),
+            endpoints::kind(),
+            event::kind(),
+            namespace::kind(),
+            node::kind(),
+            pod::kind(),
+            replica_set::kind(),
+            replication_controller::kind(),
+            secret::kind(),
+            service::kind(),
+            service_account::kind(),
+            storage_class::kind(),
+        ];
         simulated.into_iter().chain(stored::kinds()).for_each(|kind| kinds.register(kind));
         kinds
     }
@@ -70,5 +99,12 @@ impl Kinds {
     }
 }
 
+/// The notices whose conditions hold.
+fn applicable(notices: &[(bool, &str)]) -> Vec<String> {
+    notices.iter().filter(|(applies, _)| *applies).map(|(_, text)| (*text).into()).collect()
+}
+
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,74 @@
-//! Pod.
+//! Pod, and the pod spec that workloads carry in their templates.
 
+mod admission;
+mod affinity;
 mod columns;
+mod containers;
+mod defaults;
+mod notices;
+mod probes;
+mod resources;
+mod spec;
+mod update;
+mod volumes;
+
+use super::field::Field;
+use super::{Kind, POD};
+use crate::Value;
 
 pub use columns::status_word;
+pub(super) use {defaults::default_spec, notices::spec_notices, spec::validate_spec};
+
+const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "po".into(),
+        has_status: true,
+        has_generation: true,
+        in_all: true,
+        defaults: admission::prepare,
+        rules,
+        notices: |pod| spec_notices(&pod["spec"]),
+        columns: columns::COLUMNS,
+        cells: columns::cells,
+        ..Kind::new("v1", POD, "pods")
+    }
+}
+
+/// Models `ValidatePodCreate` and `ValidatePodUpdate`.
+fn rules(pod: &Field, old: Option<&Value>) {
+    let spec = pod.at("spec");
+    if old.is_some_and(|old| old["spec"] == *spec) {
+        return;
+    }
+    validate_spec(&spec);
+    for list in CONTAINER_LISTS {
+        for container in spec.at(list).each() {
+            let image = container.at("image");
+            if image.str().trim() != image.str() {
+                image.invalid("must not have leading or trailing whitespace");
+            }
+        }
+    }
+    if let Some(old) = old {
+        return update::validate(&spec, &old["spec"]);
+    }
+    if let Some(ephemeral) = spec.at("ephemeralContainers").given() {
+        ephemeral.forbidden("cannot be set on create; use the ephemeralcontainers updates instead");
+    }
+    if let Some(node) = spec.at("nodeName").given().filter(|_| is_gated(&spec)) {
+        node.forbidden("cannot be set until all schedulingGates have been cleared");
+    }
+}
+
+fn all_containers(spec: &Value) -> impl Iterator<Item = &Value> + Clone {
+    spec["containers"].items().iter().chain(spec["initContainers"].items())
+}
+
+fn is_gated(spec: &Value) -> bool {
+    !spec["schedulingGates"].items().is_empty()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,166 @@
+//! Deployment.
+
+use super::edit::{default, edit};
+use super::field::Field;
+use super::{DEPLOYMENT, Kind, workload};
+use crate::{Object, Time, Value};
+
+const BAD_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending \
+    '%' (e.g. '1%',  or '93%', regex used for validation is '[0-9]+%')";
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "deploy".into(),
+        defaults: |deployment, _| edit(deployment, "spec", default_spec),
+        rules,
+        // Annotations count because the controller copies them to the ReplicaSet.
+        is_new_generation: |new, old| {
+            new["spec"] != old["spec"]
+                || new["metadata"]["annotations"] != old["metadata"]["annotations"]
+        },
+        columns: "NAME,READY,UP-TO-DATE,AVAILABLE,AGE,*CONTAINERS,*IMAGES,*SELECTOR",
+        cells,
+        ..workload::kind("apps/v1", DEPLOYMENT, "deployments")
+    }
+}
+
+fn default_spec(spec: &mut Value) {
+    workload::default_replicas_and_template(spec);
+    default(spec, "revisionHistoryLimit", 10);
+    default(spec, "progressDeadlineSeconds", 600);
+    edit(spec, "strategy", |strategy| {
+        default(strategy, "type", "RollingUpdate");
+        if strategy["type"] == "RollingUpdate" {
+            let mut bounds = strategy["rollingUpdate"].clone();
+            default(&mut bounds, "maxSurge", "25%");
+            default(&mut bounds, "maxUnavailable", "25%");
+            strategy.set("rollingUpdate", bounds);
+        }
+    });
+}
+
+/// Models `ValidateDeploymentSpec`.
+fn rules(deployment: &Field, old: Option<&Value>) {
+    let spec = deployment.at("spec");
+    spec.at("replicas").not_negative();
+    workload::validate_selection(&spec, old);
+    validate_strategy(&spec.at("strategy"));
+    spec.at("minReadySeconds").not_negative();
+    spec.at("revisionHistoryLimit").not_negative();
+    let deadline = spec.at("progressDeadlineSeconds");
+    deadline.not_negative();
+    if deadline.int() <= spec["minReadySeconds"].int() {
+        deadline.invalid("must be greater than minReadySeconds");
+    }
+    workload::keep_selector(&spec, old);
+}
+
+fn validate_strategy(strategy: &Field) {
+    let bounds = strategy.at("rollingUpdate");
+    match strategy["type"].str() {
+        "RollingUpdate" => validate_bounds(&bounds),
+        "Recreate" if bounds.is_null() => {}
+        "Recreate" => bounds.forbidden("may not be specified when strategy `type` is 'Recreate'"),
+        other => {
+            let shown =
+                format!("{{\"Type\":{},\"RollingUpdate\":null}}", crate::json::quote(other));
+            strategy.unsupported_as(&shown, "Recreate RollingUpdate");
+        }
+    }
+}
+
+fn validate_bounds(bounds: &Field) {
+    let (unavailable, surge) = (bounds.at("maxUnavailable"), bounds.at("maxSurge"));
+    for bound in [unavailable, surge] {
+        bound.not_negative();
+        if bound.as_str().is_some() && percentage(&bound).is_none() {
+            bound.invalid(BAD_PERCENTAGE);
+        }
+    }
+    let is_zero = |bound: &Value| {
+        percentage(bound).or_else(|| bound.str().parse().ok()).unwrap_or(bound.int()) == 0
+    };
+    if is_zero(&unavailable) && is_zero(&surge) {
+        unavailable.invalid("may not be 0 when `maxSurge` is 0");
+    }
+    if percentage(&unavailable).is_some_and(|percent| percent > 100) {
+        unavailable.invalid("must not be greater than 100%");
+    }
+}
+
+fn percentage(bound: &Value) -> Option<i64> {
+    let digits = bound.str().strip_suffix('%')?;
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(i64::MAX))
+}
+
+fn cells(deployment: &Object, now: Time) -> Vec<String> {
+    let count = |name: &str| deployment["status"][name].int().to_string();
+    let ready = format!("{}/{}", count("readyReplicas"), deployment["spec"]["replicas"].int());
+    workload::cells(deployment, [ready, count("updatedReplicas"), count("availableReplicas")], now)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Value;
+    use crate::kinds::testing::*;
+
+    fn deployment(spec: &str) -> Value {
+        workload("apps/v1", "Deployment", spec)
+    }
+
+    #[test]
+    fn a_deployment_rolls_by_quarters_unless_told_otherwise() {
+        let stored = create(&deployment("{replicas: 0}")).unwrap();
+        assert_eq!(
+            json(&stored["spec"]["strategy"]),
+            r#"{"rollingUpdate":{"maxSurge":"25%","maxUnavailable":"25%"},"type":"RollingUpdate"}"#
+        );
+        assert_eq!(row(&stored), "web|0/0|0|0|60s|web|nginx:1.27|app=web");
+    }
+
+    #[test]
+    fn a_faulty_spec_is_refused() {
+        for (spec, fault) in [
+            ("{replicas: -1}", "replicas: Invalid value: -1: must be greater than or equal to 0"),
+            (
+                "{minReadySeconds: 600}",
+                "progressDeadlineSeconds: Invalid value: 600: must be greater than minReadySeconds",
+            ),
+            (
+                "{strategy: {rollingUpdate: {maxSurge: 0%, maxUnavailable: 0}}}",
+                "strategy.rollingUpdate.maxUnavailable: Invalid value: 0: may not be 0 when \
+                 `maxSurge` is 0",
+            ),
+            (
+                "{strategy: {type: Recreate, rollingUpdate: {}}}",
+                "strategy.rollingUpdate: Forbidden: may not be specified when strategy `type` is \
+                 'Recreate'",
+            ),
+            (
+                "{template: {spec: {restartPolicy: Never}}}",
+                "template.spec.restartPolicy: Unsupported value: \"Never\": supported values: \
+                 \"Always\"",
+            ),
+        ] {
+            assert_eq!(faults(&deployment(spec)), [format!("spec.{fault}")]);
+        }
+    }
+
+    #[test]
+    fn the_selector_is_immutable() {
+        let stored = create(&deployment("{}")).unwrap();
+        let patch = "{spec: {selector: {matchExpressions: [{key: app, operator: Exists}]}}}";
+        let shown = r#"{"matchLabels":{"app":"web"},"matchExpressions":[{"key":"app","operator":"Exists"}]}"#;
+        let fault = format!("spec.selector: Invalid value: {shown}: field is immutable");
+        assert_eq!(update(&stored, patch).unwrap_err(), [fault]);
+    }
+
+    #[test]
+    fn an_annotation_starts_a_generation_and_a_label_does_not() {
+        let old = create(&deployment("{}")).unwrap();
+        let raises = |patch| kind_of(&old).changes_generation(&update(&old, patch).unwrap(), &old);
+        assert!(raises("{metadata: {annotations: {a: b}}}") && raises("{spec: {replicas: 2}}"));
+        assert!(!raises("{metadata: {labels: {a: b}}}"));
+    }
+}

@@ -1,0 +1,29 @@
+//! Edits that copy nothing unless they change something, so that objects keep sharing subtrees.
+
+use crate::Value;
+
+pub(super) fn default(parent: &mut Value, key: &str, value: impl Into<Value>) {
+    if parent[key].is_null() {
+        parent.set(key, value);
+    }
+}
+
+/// Edits a field, if it is there.
+pub(super) fn edit(parent: &mut Value, key: &str, change: impl FnOnce(&mut Value)) {
+    let mut child = parent[key].clone();
+    if !child.is_null() {
+        change(&mut child);
+        parent.set(key, child);
+    }
+}
+
+/// Edits each item of a list.
+pub(super) fn edit_each(parent: &mut Value, key: &str, mut change: impl FnMut(&mut Value)) {
+    for at in 0..parent[key].items().len() {
+        let mut item = parent[key][at].clone();
+        change(&mut item);
+        if item != parent[key][at] {
+            parent[key].items_mut()[at] = item;
+        }
+    }
+}

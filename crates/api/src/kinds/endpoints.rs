@@ -1,0 +1,91 @@
+//! Endpoints, the older list of where a Service's pods are.
+
+use super::edit::{default, edit_each};
+use super::field::Field;
+use super::network::PROTOCOLS;
+use super::{ENDPOINTS, Kind, metadata};
+use crate::table::{first_few, or_none};
+use crate::{Object, Time, Value, names};
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "ep".into(),
+        defaults,
+        rules,
+        deprecation: Some(
+            "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
+        ),
+        columns: "NAME,ENDPOINTS,AGE",
+        cells,
+        ..Kind::new("v1", ENDPOINTS, "endpoints")
+    }
+}
+
+fn defaults(endpoints: &mut Value, _: Option<&Value>) {
+    edit_each(endpoints, "subsets", |subset| {
+        edit_each(subset, "ports", |port| default(port, "protocol", "TCP"));
+    });
+}
+
+/// Models `validateEndpointSubsets`.
+fn rules(endpoints: &Field, _: Option<&Value>) {
+    for subset in endpoints.at("subsets").each() {
+        let lists = ["addresses", "notReadyAddresses"].map(|name| subset.at(name));
+        if lists.iter().all(|list| list.is_null()) {
+            subset.required("must specify `addresses` or `notReadyAddresses`");
+        }
+        for address in lists.iter().flat_map(Field::each) {
+            address.at("ip").endpoint_address();
+            address.at("hostname").follows_if_given(names::dns_label);
+        }
+        for port in subset.at("ports").each() {
+            if subset["ports"].items().len() > 1 {
+                port.at("name").require();
+            }
+            port.at("name").follows_if_given(names::dns_label);
+            port.at("port").port_number();
+            port.at("protocol").one_of(PROTOCOLS);
+        }
+    }
+}
+
+fn cells(endpoints: &Object, now: Time) -> Vec<String> {
+    let mut targets = Vec::new();
+    for subset in endpoints["subsets"].items() {
+        let ips = || subset["addresses"].items().iter().map(|address| address["ip"].str());
+        if subset["ports"].is_null() {
+            targets.extend(ips().map(String::from));
+        }
+        for port in subset["ports"].items().iter().map(|port| port["port"].int()) {
+            targets.extend(ips().map(|ip| match ip.contains(':') {
+                true => format!("[{ip}]:{port}"),
+                false => format!("{ip}:{port}"),
+            }));
+        }
+    }
+    // With pods but none ready, the cell is blank.
+    let cell = if endpoints["subsets"].is_null() { or_none("") } else { first_few(&targets) };
+    vec![endpoints.name().into(), cell, metadata::age(endpoints, now)]
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kinds::testing::*;
+
+    #[test]
+    fn only_ready_addresses_are_listed() {
+        let cell = |subsets| row(&create(&manifest("v1", "Endpoints", subsets)).unwrap());
+        assert_eq!(cell("{}"), "web|<none>|60s");
+        assert_eq!(cell("{subsets: [{notReadyAddresses: [{ip: 10.0.0.1}]}]}"), "web||60s");
+        let ready = "{subsets: [{addresses: [{ip: 10.0.0.1}], ports: [{port: 80}]}]}";
+        assert_eq!(cell(ready), "web|10.0.0.1:80|60s");
+    }
+
+    #[test]
+    fn a_subset_needs_an_address() {
+        assert_eq!(
+            faults(&manifest("v1", "Endpoints", "{subsets: [{ports: [{port: 80}]}]}")),
+            ["subsets[0]: Required value: must specify `addresses` or `notReadyAddresses`"]
+        );
+    }
+}

@@ -1,0 +1,112 @@
+//! Node.
+
+use super::edit::{default, edit};
+use super::field::Field;
+use super::{Kind, NODE, applicable, metadata};
+use crate::table::{or, or_none};
+use crate::{Object, Time, Value, names};
+
+pub(super) const TAINT_EFFECTS: &str = "NoSchedule PreferNoSchedule NoExecute";
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "no".into(),
+        namespaced: false,
+        has_status: true,
+        is_created_with_status: true,
+        defaults: |node, _| {
+            edit(node, "status", |status| {
+                default(status, "allocatable", status["capacity"].clone())
+            });
+        },
+        rules,
+        notices,
+        columns: "NAME,STATUS,ROLES,AGE,VERSION,*INTERNAL-IP,*EXTERNAL-IP,*OS-IMAGE,\
+            *KERNEL-VERSION,*CONTAINER-RUNTIME",
+        cells,
+        ..Kind::new("v1", NODE, "nodes")
+    }
+}
+
+/// Models `validateNodeTaints`, which reports the spec's taints under `metadata`.
+fn rules(node: &Field, _: Option<&Value>) {
+    for taint in node.at("metadata").showing(&node["spec"]).at("taints").each() {
+        taint.at("key").follows(names::label_key);
+        taint.at("value").follows(names::label_value);
+        if taint.at("effect").require() {
+            taint.at("effect").one_of(TAINT_EFFECTS);
+        }
+    }
+}
+
+fn notices(node: &Value) -> Vec<String> {
+    let has_taint = |effect| !node["spec"]["taints"].find("effect", effect).is_null();
+    applicable(&[
+        (
+            has_taint("NoExecute"),
+            "Eviction by a NoExecute taint is not simulated: running pods stay.",
+        ),
+        (
+            has_taint("PreferNoSchedule"),
+            "PreferNoSchedule is not simulated: the scheduler ignores it.",
+        ),
+    ])
+}
+
+fn cells(node: &Object, now: Time) -> Vec<String> {
+    let readiness = match node.condition("Ready")["status"].as_str() {
+        None => "Unknown",
+        Some("True") => "Ready",
+        Some(_) => "NotReady",
+    };
+    let cordon = if node["spec"]["unschedulable"].is_true() { ",SchedulingDisabled" } else { "" };
+    let address = |which| or_none(node["status"]["addresses"].find("type", which)["address"].str());
+    let info = &node["status"]["nodeInfo"];
+    let fact = |name: &str| or(info[name].str(), "<unknown>");
+    vec![
+        node.name().into(),
+        format!("{readiness}{cordon}"),
+        or_none(&roles(node).join(",")),
+        metadata::age(node, now),
+        info["kubeletVersion"].str().into(),
+        address("InternalIP"),
+        address("ExternalIP"),
+        fact("osImage"),
+        fact("kernelVersion"),
+        fact("containerRuntimeVersion"),
+    ]
+}
+
+fn roles(node: &Object) -> Vec<&str> {
+    let labels = node.labels().entries().iter();
+    let mut roles: Vec<_> = labels
+        .filter_map(|(key, _)| key.strip_prefix("node-role.kubernetes.io/"))
+        .chain(node.labels()["kubernetes.io/role"].as_str().filter(|role| !role.is_empty()))
+        .collect();
+    roles.sort_unstable();
+    roles.dedup();
+    roles
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kinds::testing::*;
+
+    #[test]
+    fn a_node_keeps_the_status_that_it_registers_with() {
+        let body = "{metadata: {labels: {node-role.kubernetes.io/control-plane: ''}}, \
+            spec: {unschedulable: true}, status: {capacity: {cpu: 4}, \
+            conditions: [{type: Ready, status: 'True'}], nodeInfo: {kubeletVersion: v1.34.3}}}";
+        let node = create(&manifest("v1", "Node", body)).unwrap();
+        assert_eq!(node["status"]["allocatable"]["cpu"], "4");
+        assert!(row(&node).starts_with("web|Ready,SchedulingDisabled|control-plane|60s|v1.34.3|"));
+    }
+
+    #[test]
+    fn a_taint_needs_an_effect() {
+        assert_eq!(
+            faults(&manifest("v1", "Node", "{spec: {taints: [{key: a}]}}")),
+            ["metadata.taints[0].effect: Required value"]
+        );
+    }
+}

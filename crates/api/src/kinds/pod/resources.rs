@@ -1,0 +1,85 @@
+//! Requests and limits.
+
+use super::all_containers;
+use crate::kinds::edit::default;
+use crate::kinds::field::Field;
+use crate::quantity::Quantity;
+use crate::{Value, names};
+
+/// A limit without a request is also the request.
+pub(super) fn request_the_limits(resources: &mut Value) {
+    let mut requests = resources["requests"].clone();
+    for (name, limit) in resources["limits"].entries() {
+        default(&mut requests, name, limit);
+    }
+    resources.set("requests", requests);
+}
+
+/// Models `ComputePodQOS`.
+pub(super) fn qos_class(spec: &Value) -> &'static str {
+    let amount = |field| Quantity::of(field).filter(|amount| amount.millis() > 0);
+    let mut pairs = all_containers(spec).flat_map(|container| {
+        let resources = &container["resources"];
+        ["cpu", "memory"]
+            .map(|name| (amount(&resources["requests"][name]), amount(&resources["limits"][name])))
+    });
+    if pairs.clone().all(|pair| pair == (None, None)) {
+        "BestEffort"
+    } else if pairs.all(|(request, limit)| limit.is_some() && request == limit) {
+        "Guaranteed"
+    } else {
+        "Burstable"
+    }
+}
+
+/// Models `ValidateContainerResourceRequirements`.
+pub(super) fn validate(resources: &Field) {
+    let (limits, requests) = (resources.at("limits"), resources.at("requests"));
+    for (name, _) in limits.entries() {
+        validate_amount(&limits.key(name), name);
+    }
+    for (name, request) in requests.entries() {
+        validate_amount(&requests.key(name), name);
+        let can_overcommit = !is_extended(name) && !name.starts_with("hugepages-");
+        let limit = &limits[name.as_str()];
+        let relation = match Quantity::of(limit) {
+            None if !can_overcommit => {
+                limits.required("Limit must be set for non overcommitable resources");
+                continue;
+            }
+            limit @ Some(_) if !can_overcommit && Quantity::of(request) != limit => "equal to",
+            limit @ Some(_) if Quantity::of(request) > limit => "less than or equal to",
+            _ => continue,
+        };
+        let detail = format!("must be {relation} {name} limit of {}", limit.str());
+        requests.showing(request).invalid(&detail);
+    }
+}
+
+fn validate_amount(amount: &Field, name: &str) {
+    let is_standard =
+        matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
+    if !is_standard {
+        let name_value = name.into();
+        let named = amount.showing(&name_value);
+        named.follows(names::label_key);
+        if !name.contains('/') {
+            if name != "storage" && name != "pods" && names::label_key(name).is_empty() {
+                named.invalid("must be a standard resource type or fully qualified");
+            }
+            named.invalid("must be a standard resource for containers");
+        }
+    }
+    let millis = Quantity::of(amount).unwrap_or_default().millis();
+    if millis < 0 {
+        amount.invalid("must be greater than or equal to 0");
+    }
+    if is_extended(name) && millis % 1000 != 0 {
+        amount.invalid("must be an integer");
+    }
+}
+
+/// Such as `nvidia.com/gpu`.
+fn is_extended(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/")
+}

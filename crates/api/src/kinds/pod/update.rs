@@ -1,0 +1,74 @@
+//! The few changes that a pod's spec allows. Models `ValidatePodUpdate`.
+//!
+//! Kubernetes follows its refusal with a diff of its internal structs, which is left out.
+
+use super::{CONTAINER_LISTS, is_gated};
+use crate::kinds::edit::edit_each;
+use crate::kinds::field::Field;
+use crate::{Value, map};
+
+const MOSTLY_IMMUTABLE: &str = "pod updates may not change fields other than \
+    `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,\
+    `spec.tolerations` (only additions to existing tolerations),\
+    `spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)";
+
+pub(super) fn validate(spec: &Field, old: &Value) {
+    for list in CONTAINER_LISTS {
+        if spec[list].items().len() != old[list].items().len() {
+            return spec.at(list).forbidden("pod updates may not add or remove containers");
+        }
+    }
+    let deadline = spec.at("activeDeadlineSeconds");
+    match (deadline.as_int(), old["activeDeadlineSeconds"].as_int()) {
+        (Some(new), Some(old)) if new > old => {
+            return deadline.invalid("must be less than or equal to previous value");
+        }
+        (None, Some(_)) => {
+            deadline.invalid_as("null", "must not update from a positive integer to nil value");
+        }
+        _ => {}
+    }
+    validate_tolerations(&spec.at("tolerations"), &old["tolerations"]);
+    for gate in spec.at("schedulingGates").each() {
+        if !old["schedulingGates"].items().contains(&gate) {
+            gate.at("name").forbidden(&format!(
+                "only deletion is allowed, but found new scheduling gate '{}'",
+                gate["name"].str()
+            ));
+        }
+    }
+    let selector = spec.at("nodeSelector");
+    let is_kept = |(key, value): &(_, Value)| selector.get(crate::Text::as_str(key)) == Some(value);
+    if is_gated(old) && !old["nodeSelector"].entries().iter().all(is_kept) {
+        selector
+            .invalid("only additions to spec.nodeSelector are allowed (no mutations or deletions)");
+    }
+    if fixed_part(spec, is_gated(old)) != fixed_part(old, is_gated(old)) {
+        spec.forbidden(MOSTLY_IMMUTABLE);
+    }
+}
+
+fn validate_tolerations(tolerations: &Field, old: &Value) {
+    let timeless = |toleration: &Value| toleration.clone().with("tolerationSeconds", Value::Null);
+    let is_kept = |old| tolerations.items().iter().any(|new| timeless(new) == timeless(old));
+    if !old.items().iter().all(is_kept) {
+        tolerations
+            .forbidden("existing toleration can not be modified except its tolerationSeconds");
+    }
+}
+
+/// A spec without what an update may change. Behind a gate, a pod may still narrow its nodes.
+fn fixed_part(spec: &Value, is_gated: bool) -> Value {
+    let mut spec = spec.clone();
+    for list in CONTAINER_LISTS {
+        edit_each(&mut spec, list, |container| container.set("image", Value::Null));
+    }
+    for name in ["activeDeadlineSeconds", "schedulingGates", "tolerations"] {
+        spec.remove(name);
+    }
+    if is_gated {
+        spec.remove("nodeSelector");
+        spec["affinity"]["nodeAffinity"] = map! {};
+    }
+    spec
+}

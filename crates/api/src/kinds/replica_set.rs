@@ -1,0 +1,65 @@
+//! ReplicaSet.
+
+use super::edit::edit;
+use super::field::Field;
+use super::{Kind, REPLICA_SET, workload};
+use crate::Value;
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "rs".into(),
+        defaults: |set, _| edit(set, "spec", workload::default_replicas_and_template),
+        rules,
+        columns: workload::REPLICA_COLUMNS,
+        cells: workload::replica_cells,
+        ..workload::kind("apps/v1", REPLICA_SET, "replicasets")
+    }
+}
+
+/// Models `ValidateReplicaSetSpec`.
+fn rules(set: &Field, old: Option<&Value>) {
+    let spec = set.at("spec");
+    spec.at("replicas").not_negative();
+    spec.at("minReadySeconds").not_negative();
+    workload::validate_selection(&spec, old);
+    workload::keep_selector(&spec, old);
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kinds::testing::*;
+
+    #[test]
+    fn a_new_replica_set_wants_one_pod_and_has_none() {
+        let set = create(&workload("apps/v1", "ReplicaSet", "{}")).unwrap();
+        assert_eq!(json(&set["status"]), r#"{"replicas":0}"#);
+        assert_eq!(row(&set), "web|1|0|0|60s|web|nginx:1.27|app=web");
+    }
+
+    #[test]
+    fn a_template_gets_the_defaults_of_a_spec_but_no_admission() {
+        let set = create(&workload("apps/v1", "ReplicaSet", "{}")).unwrap();
+        let spec = &set["spec"]["template"]["spec"];
+        assert_eq!(spec["dnsPolicy"], "ClusterFirst");
+        assert!(spec["tolerations"].is_null() && spec["enableServiceLinks"].is_null());
+    }
+
+    #[test]
+    fn a_selector_must_be_sound_and_match_the_template() {
+        let with =
+            |selector| workload("apps/v1", "ReplicaSet", &format!("{{selector: {selector}}}"));
+        let mismatch = "spec.template.metadata.labels: Invalid value: {\"app\":\"web\"}: \
+            `selector` does not match template `labels`";
+        assert_eq!(faults(&with("{matchLabels: {app: api}}")), [mismatch]);
+        assert_eq!(faults(&with("null")), ["spec.selector: Required value", mismatch]);
+        assert_eq!(
+            faults(&with("{matchLabels: null}")),
+            ["spec.selector: Invalid value: {}: empty selector is invalid for deployment"]
+        );
+        assert_eq!(
+            faults(&with("{matchExpressions: [{key: a, operator: Is}]}"))[0],
+            "spec.selector.matchExpressions[0].operator: Invalid value: \"Is\": not a valid \
+             selector operator"
+        );
+    }
+}

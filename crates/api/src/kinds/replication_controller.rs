@@ -1,0 +1,59 @@
+//! ReplicationController, the ReplicaSet's ancestor, whose selector is a plain map that may change.
+
+use super::edit::{default, edit};
+use super::field::Field;
+use super::{Kind, REPLICATION_CONTROLLER, workload};
+use crate::Value;
+use crate::selector::Selector;
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "rc".into(),
+        defaults,
+        rules,
+        columns: workload::REPLICA_COLUMNS,
+        cells: workload::replica_cells,
+        ..workload::kind("v1", REPLICATION_CONTROLLER, "replicationcontrollers")
+    }
+}
+
+fn defaults(controller: &mut Value, _: Option<&Value>) {
+    let labels = controller["spec"]["template"]["metadata"]["labels"].clone();
+    edit(controller, "metadata", |metadata| default(metadata, "labels", &labels));
+    edit(controller, "spec", |spec| {
+        default(spec, "selector", &labels);
+        workload::default_replicas_and_template(spec);
+    });
+}
+
+/// Models `ValidateReplicationControllerSpec`.
+fn rules(controller: &Field, old: Option<&Value>) {
+    let spec = controller.at("spec");
+    spec.at("minReadySeconds").not_negative();
+    spec.at("selector").require();
+    spec.at("replicas").not_negative();
+    if !workload::is_selection_unchanged(&spec, old) && spec.at("template").require() {
+        let selector = Selector::from_map(&spec["selector"]);
+        workload::validate_template(&spec.at("template"), &selector, REPLICATION_CONTROLLER);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kinds::testing::*;
+
+    #[test]
+    fn the_template_lends_its_labels_to_the_selector_and_the_controller() {
+        let stored = create(&workload("v1", "ReplicationController", "{selector: null}")).unwrap();
+        assert_eq!(json(&stored["spec"]["selector"]), r#"{"app":"web"}"#);
+        assert_eq!(stored["metadata"]["labels"], stored["spec"]["selector"]);
+    }
+
+    #[test]
+    fn a_selector_and_a_template_are_required() {
+        assert_eq!(
+            faults(&manifest("v1", "ReplicationController", "{}")),
+            ["spec.selector: Required value", "spec.template: Required value"]
+        );
+    }
+}

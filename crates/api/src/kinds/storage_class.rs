@@ -1,0 +1,66 @@
+//! StorageClass.
+
+use super::edit::default;
+use super::field::Field;
+use super::{Kind, STORAGE_CLASS, metadata};
+use crate::{Object, Time, Value, names};
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "sc".into(),
+        namespaced: false,
+        defaults: |class, _| {
+            default(class, "reclaimPolicy", "Delete");
+            default(class, "volumeBindingMode", "Immediate");
+        },
+        rules,
+        notices: |_| vec!["Storage is not simulated: this class provisions no volumes.".into()],
+        columns: "NAME,PROVISIONER,RECLAIMPOLICY,VOLUMEBINDINGMODE,ALLOWVOLUMEEXPANSION,AGE",
+        cells,
+        ..Kind::new("storage.k8s.io/v1", STORAGE_CLASS, "storageclasses")
+    }
+}
+
+/// Models `ValidateStorageClass` and `ValidateStorageClassUpdate`.
+fn rules(class: &Field, old: Option<&Value>) {
+    class.at("provisioner").require_name(|name| names::label_key(&name.to_ascii_lowercase()));
+    class.at("reclaimPolicy").one_of("Delete Retain");
+    class.at("volumeBindingMode").one_of("Immediate WaitForFirstConsumer");
+    let Some(old) = old else { return };
+    for name in ["parameters", "provisioner", "reclaimPolicy"] {
+        if class[name] != old[name] {
+            class.at(name).forbidden(&format!("updates to {name} are forbidden."));
+        }
+    }
+    class.at("volumeBindingMode").unchanged(&old["volumeBindingMode"]);
+}
+
+fn cells(class: &Object, now: Time) -> Vec<String> {
+    let is_default =
+        class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+    vec![
+        format!("{}{}", class.name(), if is_default { " (default)" } else { "" }),
+        class["provisioner"].str().into(),
+        class["reclaimPolicy"].str().into(),
+        class["volumeBindingMode"].str().into(),
+        class["allowVolumeExpansion"].is_true().to_string(),
+        metadata::age(class, now),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kinds::testing::*;
+
+    #[test]
+    fn the_default_class_is_marked_and_keeps_its_provisioner() {
+        let body = "{provisioner: example.com/disk, \
+            metadata: {annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}}";
+        let class = create(&manifest("storage.k8s.io/v1", "StorageClass", body)).unwrap();
+        assert_eq!(row(&class), "web (default)|example.com/disk|Delete|Immediate|false|60s");
+        assert_eq!(
+            update(&class, "{provisioner: other}").unwrap_err(),
+            ["provisioner: Forbidden: updates to provisioner are forbidden."]
+        );
+    }
+}
