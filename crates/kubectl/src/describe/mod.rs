@@ -1,1 +1,43 @@
-//! What `kubectl describe` says about each kind.
+//! What `kubectl describe` says about each kind. Models kubectl's `describe` package.
+
+mod config;
+mod container;
+mod events;
+mod generic;
+mod namespace;
+mod network;
+mod node;
+mod pod;
+mod sheet;
+#[cfg(test)]
+mod tests;
+mod volume;
+mod workload;
+
+use setpoint_api::{Object, Server};
+
+use sheet::Sheet;
+
+/// The whole description, with its final newline. Related objects are looked up on `server`.
+pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> String {
+    let describer: fn(&mut Sheet, &Object, &dyn Server) = match object.kind() {
+        "ConfigMap" => config::config_map,
+        "Deployment" => workload::deployment,
+        "EndpointSlice" => network::endpoint_slice,
+        "Endpoints" => network::endpoints,
+        "Namespace" => namespace::describe,
+        "Node" => node::describe,
+        "Pod" => pod::describe,
+        "ReplicaSet" | "ReplicationController" => workload::replica_set,
+        "Secret" => config::secret,
+        "Service" => network::service,
+        _ => generic::describe,
+    };
+    let mut sheet = Sheet::default();
+    sheet.field(0, "Name", object.name());
+    describer(&mut sheet, object, server);
+    if show_events && !matches!(object.kind(), "Namespace" | "Secret") {
+        events::describe(&mut sheet, object, server);
+    }
+    sheet.finish()
+}

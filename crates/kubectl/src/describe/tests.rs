@@ -1,0 +1,101 @@
+//! `recorded/` holds a real 1.34 cluster's objects, and what kubectl said about them.
+
+use setpoint_api::kinds::Kinds;
+use setpoint_api::{ApiError, Reason, Request, Response, Time, WriteOptions, json, map};
+
+use super::*;
+
+struct Snapshot {
+    objects: Vec<Object>,
+    kinds: Kinds,
+    now: Time,
+}
+
+impl Snapshot {
+    fn at(timestamp: &str) -> Snapshot {
+        let lines = include_str!("recorded/objects.jsonl").lines();
+        let objects = lines.map(|line| Object::new(json::parse(line).unwrap())).collect();
+        Snapshot { objects, kinds: Kinds::built_in(), now: Time::of(&timestamp.into()).unwrap() }
+    }
+
+    fn get(&self, key: &str) -> &Object {
+        self.objects.iter().find(|object| object.key().to_string() == key).unwrap()
+    }
+}
+
+impl Server for Snapshot {
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    fn kinds(&self) -> &Kinds {
+        &self.kinds
+    }
+
+    fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object> {
+        let is_listed = |object: &&Object| {
+            object.kind() == kind && namespace.is_none_or(|name| name == object.namespace())
+        };
+        self.objects.iter().filter(is_listed).cloned().collect()
+    }
+
+    fn send(&mut self, _: Request, _: WriteOptions) -> Response {
+        let reply = Err(ApiError::new(Reason::MethodNotAllowed, "a snapshot can only be listed"));
+        Response { reply, warnings: Vec::new(), notices: Vec::new() }
+    }
+}
+
+const LATER: &str = "2026-12-25T04:13:00Z";
+
+#[test]
+fn descriptions_match_kubectls_byte_for_byte() {
+    for recording in include_str!("recorded/descriptions.txt").split("@@@ ").skip(1) {
+        let (heading, expected) = recording.split_once('\n').unwrap();
+        let (key, timestamp) = heading.split_once(' ').unwrap();
+        let cluster = Snapshot::at(timestamp);
+        let actual = describe(cluster.get(key), &cluster, true);
+        assert!(actual == expected, "{key} should be\n{expected}\nbut is\n{actual}");
+    }
+}
+
+#[test]
+fn a_terminating_pod_shows_its_grace_period() {
+    let cluster = Snapshot::at(LATER);
+    let mut pod = cluster.get("pod/crash").to_value();
+    pod["metadata"].set("deletionTimestamp", "2026-12-25T04:13:30Z");
+    pod["metadata"].set("deletionGracePeriodSeconds", 30);
+    let text = describe(&Object::new(pod), &cluster, false);
+    assert!(text.contains("Terminating (lasts <invalid>)\nTermination Grace Period:  30s\n"));
+    assert!(!text.contains("Events:"));
+}
+
+#[test]
+fn a_repeated_event_is_counted_and_one_about_a_namesake_is_left_out() {
+    let mut cluster = Snapshot::at(LATER);
+    let config = cluster.get("configmap/settings").clone();
+    for (uid, reason) in [(config.uid().as_str(), "Mine"), ("earlier", "Other")] {
+        cluster.objects.push(Object::new(map! {
+            "kind" => "Event",
+            "metadata" => map! { "namespace" => "default" },
+            "involvedObject" => map! { "kind" => "ConfigMap", "name" => "settings", "uid" => uid },
+            "reason" => reason,
+            "count" => 3,
+            "firstTimestamp" => "2026-12-25T04:10:00Z",
+            "lastTimestamp" => "2026-12-25T04:12:55Z",
+        }));
+    }
+    let text = describe(&config, &cluster, true);
+    assert!(text.contains("Mine    5s (x3 over 3m)") && !text.contains("Other"), "{text}");
+}
+
+#[test]
+fn a_node_adds_up_what_its_pods_claim() {
+    let mut cluster = Snapshot::at(LATER);
+    let mut pod = cluster.get("pod/rich").to_value();
+    pod["spec"].set("nodeName", "control-plane");
+    pod["status"].set("phase", "Running");
+    cluster.objects.extend([Object::new(pod.clone()), Object::new(pod)]);
+    let text = describe(cluster.get("node/control-plane"), &cluster, false);
+    assert!(text.contains("cpu                500m (12%)  2 (50%)\n"), "{text}");
+    assert!(text.contains("memory             128Mi (1%)  2Gi (25%)\n"), "{text}");
+}
