@@ -3,7 +3,7 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{DEPLOYMENT, Kind, workload};
-use crate::{Object, Time, Value};
+use crate::{Object, Time, Value, json};
 
 const BAD_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending \
     '%' (e.g. '1%',  or '93%', regex used for validation is '[0-9]+%')";
@@ -61,12 +61,19 @@ fn validate_strategy(strategy: &Field) {
         "RollingUpdate" => validate_bounds(&bounds),
         "Recreate" if bounds.is_null() => {}
         "Recreate" => bounds.forbidden("may not be specified when strategy `type` is 'Recreate'"),
-        other => {
-            let shown =
-                format!("{{\"Type\":{},\"RollingUpdate\":null}}", crate::json::quote(other));
-            strategy.unsupported_as(&shown, "Recreate RollingUpdate");
-        }
+        _ => strategy.unsupported_as(&shown_strategy(strategy), "Recreate RollingUpdate"),
     }
+}
+
+/// As Kubernetes' internal struct, which is what its message shows.
+fn shown_strategy(strategy: &Value) -> String {
+    let bound = |name| json::compact(strategy["rollingUpdate"].get(name).unwrap_or(&Value::Int(0)));
+    let (unavailable, surge) = (bound("maxUnavailable"), bound("maxSurge"));
+    let bounds = match strategy["rollingUpdate"] {
+        Value::Null => "null".into(),
+        _ => format!(r#"{{"MaxUnavailable":{unavailable},"MaxSurge":{surge}}}"#),
+    };
+    format!(r#"{{"Type":{},"RollingUpdate":{bounds}}}"#, json::compact(&strategy["type"]))
 }
 
 fn validate_bounds(bounds: &Field) {

@@ -35,6 +35,13 @@ fn rules(slice: &Field, old: Option<&Value>) {
     if family.require() {
         family.one_of("FQDN IPv4 IPv6");
     }
+    for port in slice.at("ports").each() {
+        if !port.at("name").is_blank() {
+            port.at("name").follows(names::dns_label);
+        }
+        port.unique("name");
+        port.at("protocol").one_of(PROTOCOLS);
+    }
     for endpoint in slice.at("endpoints").each() {
         let addresses = endpoint.at("addresses");
         if addresses.is_null() {
@@ -42,16 +49,11 @@ fn rules(slice: &Field, old: Option<&Value>) {
         }
         for address in addresses.each().filter(|_| matches!(family.str(), "IPv4" | "IPv6")) {
             if address.endpoint_address().is_some_and(|ip| ip.is_ipv4() != (*family == "IPv4")) {
-                address.invalid(&format!("must be an {} address", family.str()));
+                addresses
+                    .showing(&address)
+                    .invalid(&format!("must be an {} address", family.str()));
             }
         }
-    }
-    for port in slice.at("ports").each() {
-        if !port.at("name").is_blank() {
-            port.at("name").follows(names::dns_label);
-        }
-        port.unique("name");
-        port.at("protocol").one_of(PROTOCOLS);
     }
     old.inspect(|old| family.unchanged(&old["addressType"]));
 }

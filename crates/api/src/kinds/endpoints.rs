@@ -35,7 +35,9 @@ fn rules(endpoints: &Field, _: Option<&Value>) {
             subset.required("must specify `addresses` or `notReadyAddresses`");
         }
         for address in lists.iter().flat_map(Field::each) {
-            address.at("ip").endpoint_address();
+            if address.at("ip").endpoint_address().is_none() {
+                address.at("ip").invalid("must be a valid IP address");
+            }
             address.at("hostname").follows_if_given(names::dns_label);
         }
         for port in subset.at("ports").each() {

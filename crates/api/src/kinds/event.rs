@@ -1,5 +1,6 @@
 //! Event.
 
+use super::field::Field;
 use super::{EVENT, Kind};
 use crate::table::since;
 use crate::{Object, Time, Value, names};
@@ -8,9 +9,19 @@ pub(super) fn kind() -> Kind {
     Kind {
         short_names: "ev".into(),
         name_rule: names::path_segment,
+        rules,
         columns: "LAST SEEN,TYPE,REASON,OBJECT,*SUBOBJECT,*SOURCE,MESSAGE,*FIRST SEEN,*COUNT,*NAME",
         cells,
         ..Kind::new("v1", EVENT, "events")
+    }
+}
+
+/// An event lives beside its subject, or in `default` if that has no namespace.
+fn rules(event: &Field, _: Option<&Value>) {
+    let subject = event.at("involvedObject");
+    let home = subject["namespace"].as_str().unwrap_or("default");
+    if event["eventTime"].is_null() && event["metadata"]["namespace"] != home {
+        subject.at("namespace").invalid("does not match event.namespace");
     }
 }
 

@@ -114,13 +114,7 @@ impl Kind {
 
     /// The body as the server's types hold it, or Go's complaint. See [`Schema::decode`].
     pub fn decode(&self, body: &Value, old: Option<&Value>) -> Result<Decoded, String> {
-        let schema = match self.older_version {
-            Some(older) if body["apiVersion"].str().ends_with(older) => {
-                Schema::named(&format!("{older}.{}", self.name))
-            }
-            _ => self.schema,
-        };
-        schema.decode(body, old.unwrap_or(&Value::Null))
+        self.schema_of(body).decode(body, old.unwrap_or(&Value::Null))
     }
 
     /// Fills in defaults, as the API types and the default admission plugins do, and discards any
@@ -130,7 +124,7 @@ impl Kind {
             _ if !self.has_status => {}
             Some(old) => new.set("status", &old["status"]),
             None if self.is_created_with_status => {}
-            None => new.set("status", self.schema.field("status").zero()),
+            None => new.set("status", self.schema_of(new).field("status").zero()),
         }
         (self.defaults)(new, old);
     }
@@ -184,6 +178,15 @@ impl Kind {
     pub(super) fn group_rank(&self) -> (usize, &str) {
         let earlier = [""].into_iter().chain(GROUPS.split(' ')).take_while(|it| self.group != *it);
         (earlier.count(), &self.group)
+    }
+
+    fn schema_of(&self, object: &Value) -> Schema {
+        match self.older_version {
+            Some(older) if object["apiVersion"].str().ends_with(older) => {
+                Schema::named(&format!("{older}.{}", self.name))
+            }
+            _ => self.schema,
+        }
     }
 
     fn has_version(&self, version: &str) -> bool {

@@ -4,7 +4,7 @@ use super::edit::{default, edit};
 use super::field::Field;
 use super::{Kind, NODE, applicable, metadata};
 use crate::table::{or, or_none};
-use crate::{Object, Time, Value, names};
+use crate::{Object, Time, Value, json, map, names};
 
 pub(super) const TAINT_EFFECTS: &str = "NoSchedule PreferNoSchedule NoExecute";
 
@@ -14,17 +14,23 @@ pub(super) fn kind() -> Kind {
         namespaced: false,
         has_status: true,
         is_created_with_status: true,
-        defaults: |node, _| {
-            edit(node, "status", |status| {
-                default(status, "allocatable", status["capacity"].clone())
-            });
-        },
+        defaults,
         rules,
         notices,
         columns: "NAME,STATUS,ROLES,AGE,VERSION,*INTERNAL-IP,*EXTERNAL-IP,*OS-IMAGE,\
             *KERNEL-VERSION,*CONTAINER-RUNTIME",
         cells,
         ..Kind::new("v1", NODE, "nodes")
+    }
+}
+
+fn defaults(node: &mut Value, old: Option<&Value>) {
+    edit(node, "status", |status| default(status, "allocatable", status["capacity"].clone()));
+    // Kubernetes taints every new node, and lifts the taint on seeing it ready.
+    let is_ready = node["status"]["conditions"].find("type", "Ready")["status"] == "True";
+    let taint = map! { "key" => "node.kubernetes.io/not-ready", "effect" => "NoSchedule" };
+    if old.is_none() && !is_ready && !node["spec"]["taints"].items().contains(&taint) {
+        node["spec"]["taints"].items_mut().push(taint);
     }
 }
 
@@ -35,6 +41,15 @@ fn rules(node: &Field, _: Option<&Value>) {
         taint.at("value").follows(names::label_value);
         if taint.at("effect").require() {
             taint.at("effect").one_of(TAINT_EFFECTS);
+        }
+        let is_same = |it: &Value| it["key"] == taint["key"] && it["effect"] == taint["effect"];
+        if taint.earlier().iter().any(is_same) {
+            let [key, value, effect] =
+                ["key", "value", "effect"].map(|name| json::quote(taint[name].str()));
+            let shown =
+                format!(r#"{{"Key":{key},"Value":{value},"Effect":{effect},"TimeAdded":null}}"#);
+            let fault = format!("Duplicate value: {shown}");
+            taint.report(&fault, "taints must be unique by key and effect pair");
         }
     }
 }
@@ -100,6 +115,12 @@ mod tests {
         let node = create(&manifest("v1", "Node", body)).unwrap();
         assert_eq!(node["status"]["allocatable"]["cpu"], "4");
         assert!(row(&node).starts_with("web|Ready,SchedulingDisabled|control-plane|60s|v1.34.3|"));
+    }
+
+    #[test]
+    fn a_node_that_is_not_ready_starts_tainted() {
+        let node = create(&manifest("v1", "Node", "{}")).unwrap();
+        assert_eq!(node["spec"]["taints"][0]["key"], "node.kubernetes.io/not-ready");
     }
 
     #[test]

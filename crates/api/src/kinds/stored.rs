@@ -57,7 +57,8 @@ pub(super) fn kinds() -> impl Iterator<Item = Kind> {
 fn notices(object: &Value) -> Vec<String> {
     vec![format!(
         "{} is not simulated: the object is stored, but nothing acts on it. It gets no defaults, \
-         and only its metadata and the types of its fields are checked.",
+         only its metadata and the types of its fields are checked, and `kubectl get` shows just \
+         its name and age.",
         object["kind"].str()
     )]
 }

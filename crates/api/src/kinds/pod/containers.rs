@@ -8,6 +8,8 @@ use crate::{Value, names};
 
 const ENV_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nodeName \
     spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs";
+const ENV_RESOURCES: &str = "limits.cpu limits.ephemeral-storage limits.memory requests.cpu \
+    requests.ephemeral-storage requests.memory";
 /// Fields that the downward API knows, but not as variables.
 const OTHER_FIELDS: &str =
     "metadata.annotations metadata.labels spec.restartPolicy spec.schedulerName status.phase";
@@ -91,6 +93,12 @@ fn validate_variable(variable: &Field) {
     variable.at("name").require_name(variable_name);
     let Some(source) = variable.at("valueFrom").given() else { return };
     source.at("fieldRef").given().inspect(|it| validate_field_path(&it.at("fieldPath")));
+    if let Some(reference) = source.at("resourceFieldRef").given() {
+        let resource = reference.at("resource");
+        if resource.require() && !resource.str().contains(".hugepages-") {
+            resource.one_of(ENV_RESOURCES);
+        }
+    }
     for reference in ["configMapKeyRef", "secretKeyRef"] {
         if let Some(reference) = source.at(reference).given() {
             reference.at("name").follows(names::dns_subdomain);

@@ -1,6 +1,6 @@
 //! What any pod spec gets, in a pod or in a template. Models `SetDefaults_PodSpec` and its kin.
 
-use super::CONTAINER_LISTS;
+use super::{CONTAINER_LISTS, resources};
 use crate::kinds::edit::{default, edit, edit_each};
 use crate::{Value, map};
 
@@ -30,6 +30,7 @@ fn default_container(container: &mut Value) {
     default(container, "terminationMessagePath", "/dev/termination-log");
     default(container, "terminationMessagePolicy", "File");
     edit_each(container, "ports", |port| default(port, "protocol", "TCP"));
+    edit(container, "resources", resources::round_up);
     edit_each(container, "env", |variable| edit(variable, "valueFrom", default_field_reference));
     for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
         edit(container, probe, default_probe);

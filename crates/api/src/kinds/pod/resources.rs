@@ -1,10 +1,25 @@
 //! Requests and limits.
 
 use super::all_containers;
-use crate::kinds::edit::default;
+use crate::kinds::edit::{default, edit};
 use crate::kinds::field::Field;
 use crate::quantity::Quantity;
 use crate::{Value, names};
+
+/// Nothing is counted in less than thousandths. Models `SetDefaults_ResourceList`.
+pub(super) fn round_up(resources: &mut Value) {
+    for list in ["limits", "requests"] {
+        edit(resources, list, |amounts| {
+            for (name, amount) in amounts.clone().entries() {
+                if amount.str().ends_with(['u', 'n']) {
+                    let millis = Quantity::of(amount).unwrap_or_default().millis();
+                    let rounded = Quantity::parse(&format!("{millis}m")).unwrap_or_default();
+                    amounts.set(name, rounded.to_string());
+                }
+            }
+        });
+    }
+}
 
 /// A limit without a request is also the request.
 pub(super) fn request_the_limits(resources: &mut Value) {

@@ -13,6 +13,9 @@ const MAX_INT32: i64 = i32::MAX as i64;
 pub fn validate_spec(spec: &Field) {
     volumes::validate(&spec.at("volumes"));
     containers::validate(spec);
+    if spec["hostNetwork"].is_true() {
+        spec.at("containers").each().for_each(|it| validate_host_network(&it.at("ports")));
+    }
     spec.at("restartPolicy").one_of("Always OnFailure Never");
     spec.at("dnsPolicy").one_of("ClusterFirstWithHostNet ClusterFirst Default None");
     metadata::validate_labels(&spec.at("nodeSelector"));
@@ -42,6 +45,14 @@ pub fn validate_spec(spec: &Field) {
     spec.at("tolerations").each().for_each(|toleration| validate_toleration(&toleration));
     spec.at("priorityClassName").follows_if_given(names::dns_subdomain);
     spec.at("preemptionPolicy").one_of("PreemptLowerPriority Never");
+}
+
+fn validate_host_network(ports: &Field) {
+    for port in ports.each() {
+        if let Some(host) = port.at("hostPort").given().filter(|it| **it != port["containerPort"]) {
+            host.invalid("must match `containerPort` when `hostNetwork` is true");
+        }
+    }
 }
 
 pub(super) fn validate_user_ids(context: &Field) {

@@ -43,6 +43,12 @@ fn limits_stand_in_for_requests_and_decide_the_class() {
 }
 
 #[test]
+fn an_amount_is_rounded_up_to_thousandths() {
+    let stored = create(&pod("resources: {requests: {cpu: 0.0001}}", "")).unwrap();
+    assert_eq!(stored["spec"]["containers"][0]["resources"]["requests"]["cpu"], "1m");
+}
+
+#[test]
 fn a_faulty_container_is_refused() {
     for (container, fault) in [
         ("ports: [{}]", "ports[0].containerPort: Required value"),
