@@ -7,6 +7,9 @@ use crate::{Text, Value};
 /// How deep a document may nest. Whatever walks a value recurses, and the page's stack is small.
 pub const MAX_DEPTH: usize = 100;
 
+/// How many members a list or map may have. Patching and validation compare them in pairs.
+const MAX_MEMBERS: usize = 10_000;
+
 const UNEXPECTED_END: &str = "unexpected end of JSON input";
 
 /// Reads one value, with nothing but white space around it.
@@ -83,7 +86,10 @@ impl Reader<'_> {
         self.at += 1;
         if self.skip_space() != Some(close) {
             member(self)?;
+            let mut count = 1;
             while self.skip_space() == Some(b',') {
+                count += 1;
+                check_members(count)?;
                 self.at += 1;
                 member(self)?;
             }
@@ -190,6 +196,13 @@ impl Reader<'_> {
         self.at += 1;
         Ok(byte.into())
     }
+}
+
+pub(crate) fn check_members(count: usize) -> Result<(), String> {
+    if count <= MAX_MEMBERS {
+        return Ok(());
+    }
+    Err(format!("a list or map of more than {MAX_MEMBERS} members is not simulated"))
 }
 
 /// A float as it comes out of a trip through JSON: an integer if whole, nothing if not finite.

@@ -147,6 +147,7 @@ impl<'a> Builder<'a> {
     fn sequence(&mut self, depth: usize) -> Result<Node, Fault> {
         let (mut node, mut items) = (Node::default(), Vec::new());
         loop {
+            json::check_members(items.len()).map_err(Fault::Content)?;
             match self.next()? {
                 Event::SequenceEnd => return Ok(Node { value: items.into(), ..node }),
                 event => items.push(node.hold(self.node(event, depth)?)),
@@ -157,6 +158,7 @@ impl<'a> Builder<'a> {
     fn mapping(&mut self, depth: usize) -> Result<Node, Fault> {
         let (mut node, mut entries) = (Node::default(), Vec::new());
         loop {
+            json::check_members(entries.len()).map_err(Fault::Content)?;
             let event = self.next()?;
             let is_merge = match &event {
                 Event::MappingEnd => return Ok(Node { value: Value::from_iter(entries), ..node }),

@@ -101,6 +101,9 @@ fn inputs_that_would_exhaust_the_page_are_refused() {
         ("a: &a [*a]".into(), "contains itself"),
         ("[".repeat(10_000), "max depth"),
         ("- ".repeat(10_000), "max depth"),
+        ("- a\n".repeat(10_001), "members"),
+        ("a: 1\n".repeat(10_001), "members"),
+        (format!(r#"{{"a":[{}0]}}"#, "0,".repeat(10_000)), "members"),
         ("a".repeat(MAX_BYTES + 1), "limit"),
     ] {
         assert!(error(&text).message.contains(cause), "{cause}");
