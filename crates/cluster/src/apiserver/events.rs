@@ -1,0 +1,127 @@
+//! Events: notes for people, which no controller reads.
+//!
+//! Folds client-go's correlator into the server. Repeats raise a count, many similar messages
+//! become one, a flood is dropped, and each is forgotten an hour after it last happened.
+
+use std::time::Duration;
+
+use setpoint_api::kinds::EVENT;
+use setpoint_api::{Object, Text, Time, Value, map};
+
+use super::ApiServer;
+use crate::store::Change;
+
+const LIFETIME: Duration = Duration::from_secs(3600);
+const SIMILAR_WINDOW: Duration = Duration::from_secs(600);
+const MAX_SIMILAR: usize = 9;
+const COMBINED: &str = "(combined from similar events): ";
+const FLOOD_BURST: u64 = 25;
+const FLOOD_REFILL_SECONDS: u64 = 300;
+const START_UNIX_MILLIS: i128 = 1_767_225_600_000;
+
+pub struct Event<'a> {
+    subject: &'a Object,
+    severity: &'static str,
+    reason: &'a str,
+    message: String,
+}
+
+impl<'a> Event<'a> {
+    pub fn normal(subject: &'a Object, reason: &'a str, message: String) -> Event<'a> {
+        Event { subject, severity: "Normal", reason, message }
+    }
+
+    pub fn warning(subject: &'a Object, reason: &'a str, message: String) -> Event<'a> {
+        Event { subject, severity: "Warning", reason, message }
+    }
+}
+
+impl ApiServer {
+    pub fn record_event(&mut self, event: Event, source: &Text, now: Time) {
+        let earlier: Vec<&Object> = self
+            .store
+            .events_about(event.subject.uid())
+            .filter(|old| {
+                old["source"]["component"] == source.as_str() && old["type"] == event.severity
+            })
+            .collect();
+        if is_flood(&earlier, now) {
+            return;
+        }
+        let similar: Vec<&Object> =
+            earlier.into_iter().filter(|old| old["reason"] == event.reason).collect();
+        let recent = similar.iter().filter(|old| now - last_seen(old) < SIMILAR_WINDOW).count();
+        let (repeated, message) =
+            match similar.iter().find(|old| old["message"] == event.message.as_str()) {
+                None if recent >= MAX_SIMILAR => (
+                    similar.iter().find(|old| old["message"].str().starts_with(COMBINED)),
+                    format!("{COMBINED}{}", event.message),
+                ),
+                same => (same, event.message.clone()),
+            };
+        let body =
+            repeated.map_or_else(|| self.first_of(&event, source, now), |old| old.to_value());
+        let count = body["count"].int() + 1;
+        let new = Object::new(
+            body.with("count", count).with("lastTimestamp", now).with("message", message),
+        );
+        self.event_expiries.enqueue_mut((now + LIFETIME, new.key().clone()));
+        let change = match repeated {
+            Some(&old) => Change::Modified { old: old.clone(), new },
+            None => Change::Added(new),
+        };
+        self.commit(change);
+    }
+
+    pub fn expire_events(&mut self, now: Time) {
+        while let Some((_, key)) = self.event_expiries.peek().filter(|(expiry, _)| *expiry <= now) {
+            if let Some(event) =
+                self.store.get(key).filter(|event| now - last_seen(event) >= LIFETIME)
+            {
+                self.store.apply(&Change::Deleted(event.clone()));
+            }
+            self.event_expiries.dequeue_mut();
+        }
+    }
+
+    fn first_of(&self, event: &Event, source: &Text, now: Time) -> Value {
+        let subject = event.subject;
+        // Named for the nanosecond, so that a listing by name is in order of time.
+        let nanos =
+            (START_UNIX_MILLIS + i128::from(now.millis())) * 1_000_000 + i128::from(self.revision);
+        let name = format!("{}.{nanos:x}", subject.name());
+        map! {
+            "apiVersion" => "v1",
+            "kind" => EVENT,
+            "metadata" => map! {
+                "namespace" => subject["metadata"]["namespace"].as_str().unwrap_or("default"),
+                "uid" => self.draw.word(&name).uid(),
+                "name" => name,
+                "creationTimestamp" => now,
+            },
+            "involvedObject" => map! {
+                "apiVersion" => &subject["apiVersion"],
+                "kind" => subject.kind(),
+                "name" => subject.name(),
+                "resourceVersion" => subject.resource_version(),
+                "uid" => subject.uid(),
+            }
+            .with("namespace", &subject["metadata"]["namespace"]),
+            "type" => event.severity,
+            "reason" => event.reason,
+            "source" => map! { "component" => source },
+            "reportingComponent" => source,
+            "firstTimestamp" => now,
+        }
+    }
+}
+
+fn last_seen(event: &Object) -> Time {
+    Time::of(&event["lastTimestamp"]).unwrap_or_default()
+}
+
+fn is_flood(earlier: &[&Object], now: Time) -> bool {
+    let sent: u64 = earlier.iter().map(|event| event["count"].int().unsigned_abs()).sum();
+    let first = earlier.iter().map(|event| event.created()).min().unwrap_or(now);
+    sent >= FLOOD_BURST + (now - first).as_secs() / FLOOD_REFILL_SECONDS
+}

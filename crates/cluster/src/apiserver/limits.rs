@@ -1,0 +1,35 @@
+//! What a real API server would accept and Setpoint refuses, each in words that say so.
+
+use setpoint_api::kinds::{Kind, NAMESPACE, NODE};
+use setpoint_api::{ApiError, Object, Value};
+
+use crate::store::Store;
+
+const MAX_REPLICAS: i64 = 10_000;
+
+/// Leaves room for the largest workload to be replaced while its old pods terminate.
+const MAX_OBJECTS_OF_A_KIND: usize = 25_000;
+
+pub fn check(kind: &Kind, object: &Value, is_new: bool, store: &Store) -> Result<(), ApiError> {
+    let replicas = object["spec"]["replicas"].int();
+    let why = if replicas > MAX_REPLICAS {
+        format!("{replicas} replicas are more than Setpoint simulates; its limit is {MAX_REPLICAS}")
+    } else if is_new && store.count(&kind.name) >= MAX_OBJECTS_OF_A_KIND {
+        format!("Setpoint holds at most {MAX_OBJECTS_OF_A_KIND} {}", kind.plural)
+    } else {
+        return Ok(());
+    };
+    Err(ApiError::forbidden(&kind.resource(), object["metadata"]["name"].str(), &why))
+}
+
+pub fn check_deletion(kind: &Kind, object: &Object) -> Result<(), ApiError> {
+    let why = match (object.kind(), object.name()) {
+        (NAMESPACE, "default" | "kube-system" | "kube-public") => {
+            "this namespace may not be deleted"
+        }
+        (NAMESPACE, _) => "deleting a namespace is not simulated; delete what is in it instead",
+        (NODE, _) => "deleting a node is not simulated",
+        _ => return Ok(()),
+    };
+    Err(ApiError::forbidden(&kind.resource(), object.name(), why))
+}

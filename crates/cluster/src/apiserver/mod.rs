@@ -1,0 +1,168 @@
+//! The API server: the only way into the store.
+//!
+//! Models the generic registry in k8s.io/apiserver. What differs between kinds is in
+//! `setpoint_api::kinds`. There is no authentication, and no server-side apply.
+
+mod addresses;
+mod delete;
+mod events;
+mod limits;
+mod write;
+
+use setpoint_api::kinds::{Kind, Kinds};
+use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, WriteOptions};
+
+use crate::OrdMap;
+use crate::draw::Draw;
+use crate::store::{Change, Store};
+pub use events::Event;
+use write::Part;
+
+#[derive(Clone)]
+pub struct ApiServer {
+    kinds: Kinds,
+    store: Store,
+    /// Rises with every write, and becomes the written object's `resourceVersion`.
+    revision: i64,
+    draw: Draw,
+    /// How many objects have had each name or `generateName`. Keys the draws for the next.
+    namesakes: OrdMap<Key, u64>,
+    event_expiries: rpds::Queue<(Time, Key)>,
+}
+
+/// One request being worked out. It can read the server, and cannot change it.
+struct Attempt<'a> {
+    server: &'a ApiServer,
+    kind: &'a Kind,
+    now: Time,
+    options: WriteOptions,
+    warnings: Vec<String>,
+}
+
+/// What an accepted request amounts to.
+enum Effect {
+    None(Object),
+    Write(Change),
+}
+
+impl ApiServer {
+    pub fn new(draw: Draw) -> ApiServer {
+        ApiServer {
+            kinds: Kinds::built_in(),
+            store: Store::default(),
+            revision: 0,
+            draw,
+            namesakes: OrdMap::new(),
+            event_expiries: rpds::Queue::new(),
+        }
+    }
+
+    pub fn kinds(&self) -> &Kinds {
+        &self.kinds
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn revision(&self) -> i64 {
+        self.revision
+    }
+
+    /// Answers a request, and gives the change that it made, if any.
+    pub fn handle(
+        &mut self,
+        request: Request,
+        options: WriteOptions,
+        now: Time,
+    ) -> (Response, Option<Change>) {
+        let (effect, warnings) = self.attempt(request, options, now);
+        let (reply, change) = match effect {
+            Err(error) => (Err(error), None),
+            Ok(Effect::None(object)) => (Ok(object), None),
+            Ok(Effect::Write(change)) if options.dry_run => (Ok(change.object().clone()), None),
+            Ok(Effect::Write(change)) => {
+                let change = self.commit(change);
+                (Ok(change.object().clone()), Some(change))
+            }
+        };
+        if let Some(Change::Added(object)) = &change {
+            let family = write::name_family(object);
+            self.namesakes.insert_mut(family.clone(), self.namesakes_of(&family) + 1);
+        }
+        (Response { reply, warnings, notices: Vec::new() }, change)
+    }
+
+    fn attempt(
+        &self,
+        request: Request,
+        options: WriteOptions,
+        now: Time,
+    ) -> (Result<Effect, ApiError>, Vec<String>) {
+        let Some(kind) = self.kinds.get(&request.key().kind) else {
+            return (Err(no_such_resource()), Vec::new());
+        };
+        let warnings = kind.warning().map(String::from).into_iter().collect();
+        let mut attempt = Attempt { server: self, kind, now, options, warnings };
+        let effect = match request {
+            Request::Get(key) => attempt.stored(&key).cloned().map(Effect::None),
+            Request::Create(body) => attempt.create(&body),
+            Request::Update(body) => attempt.replace(&body, Part::Main),
+            Request::UpdateStatus(body) => attempt.replace(&body, Part::Status),
+            Request::Patch(key, patch) => attempt.patch(&key, &patch, Part::Main),
+            Request::PatchStatus(key, patch) => attempt.patch(&key, &patch, Part::Status),
+            Request::Scale(key, replicas) => attempt.scale(&key, replicas),
+            Request::Bind { pod, uid, node } => attempt.bind(&pod, &uid, &node),
+            Request::Delete(key, options) => attempt.delete(&key, &options),
+        };
+        (effect, attempt.warnings)
+    }
+
+    fn commit(&mut self, mut change: Change) -> Change {
+        self.revision += 1;
+        let (Change::Added(object)
+        | Change::Modified { new: object, .. }
+        | Change::Deleted(object)) = &mut change;
+        let mut value = object.to_value();
+        value["metadata"]["resourceVersion"] = self.revision.to_string().into();
+        *object = Object::new(value);
+        self.store.apply(&change);
+        change
+    }
+
+    fn namesakes_of(&self, family: &Key) -> u64 {
+        self.namesakes.get(family).copied().unwrap_or(0)
+    }
+}
+
+impl<'a> Attempt<'a> {
+    fn stored(&self, key: &Key) -> Result<&'a Object, ApiError> {
+        let store = &self.server.store;
+        let found = if self.kind.namespaced {
+            store.get(key)
+        } else {
+            store.get(&Key::new(&key.kind, "", &key.name))
+        };
+        found.ok_or_else(|| ApiError::not_found(&self.kind.resource(), &key.name))
+    }
+
+    /// A name can pass to a new object, so a careful client also says which UID it means.
+    fn check_uid(&self, stored: &Object, meant: &str) -> Result<(), ApiError> {
+        if meant.is_empty() || meant == stored.uid() {
+            return Ok(());
+        }
+        let why = format!(
+            "Precondition failed: UID in precondition: {meant}, UID in object meta: {}",
+            stored.uid()
+        );
+        Err(self.conflict(stored, &why))
+    }
+
+    fn conflict(&self, stored: &Object, why: &str) -> ApiError {
+        ApiError::conflict(&self.kind.resource(), stored.name(), why)
+    }
+}
+
+fn no_such_resource() -> ApiError {
+    ApiError::new(Reason::NotFound, "the server could not find the requested resource")
+}

@@ -1,0 +1,78 @@
+//! Keeps one ReplicaSet for a Deployment's template, and moves replicas to it from older ones.
+//!
+//! It writes ReplicaSets and never a pod. Models pkg/controller/deployment.
+
+mod new_set;
+mod rollout;
+mod scaling;
+mod status;
+mod strategy;
+
+use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
+use setpoint_api::{Key, Object};
+
+use super::claim;
+use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::store::Change;
+use rollout::Rollout;
+
+#[derive(Clone)]
+pub struct DeploymentController;
+
+impl Controller for DeploymentController {
+    fn profile(&self) -> Profile {
+        Profile::new("deployment", "Deployment controller", &[DEPLOYMENT, REPLICA_SET, POD])
+    }
+
+    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+        let (object, cache) = (change.object(), handler.cache());
+        match object.kind() {
+            DEPLOYMENT => handler.enqueue(object.key()),
+            REPLICA_SET => claim::wake_claimants(change, DEPLOYMENT, handler),
+            // Only Recreate waits on pods: for the old ones to be gone.
+            _ if change.after().is_none() => {
+                let owner = cache.controller_of(object).and_then(|set| cache.controller_of(set));
+                if let Some(deployment) = owner.filter(|owner| recreates(owner)) {
+                    handler.enqueue(deployment.key());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        let Some(deployment) = run.cache().get(key) else {
+            run.observe(
+                "The Deployment is gone. Its ReplicaSets are left to the garbage collector",
+            );
+            return Ok(());
+        };
+        let sets = claim::claim(run, deployment, REPLICA_SET, |_| true)?;
+        let mut rollout = Rollout::new(deployment, sets);
+        rollout.describe(run);
+        if deployment.is_deleting() {
+            run.decide("Leave the ReplicaSets alone, as their owner is being deleted");
+            return rollout.write_counts(run);
+        }
+        rollout.note_pause(run)?;
+        rollout.refresh_new_set(run)?;
+        if rollout.is_paused() || rollout.was_rescaled() {
+            rollout.scale(run)?;
+            if rollout.is_paused() {
+                run.decide("Follow the count, but roll nothing out: it is paused");
+                rollout.prune_history(run)?;
+            }
+            return rollout.write_counts(run);
+        }
+        if recreates(deployment) {
+            rollout.recreate(run)?
+        } else {
+            rollout.roll(run)?
+        }
+        rollout.write_progress(run)
+    }
+}
+
+fn recreates(deployment: &Object) -> bool {
+    deployment["spec"]["strategy"]["type"] == "Recreate"
+}

@@ -1,0 +1,24 @@
+//! The loops of kube-controller-manager, one module each.
+
+mod claim;
+mod deployment;
+mod garbage_collector;
+mod replica_set;
+mod service;
+
+use std::rc::Rc;
+
+use crate::runtime::Controller;
+pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+pub use service::SERVICE_NAME_LABEL;
+
+pub fn built_in() -> Vec<Rc<dyn Controller>> {
+    vec![
+        Rc::new(deployment::DeploymentController),
+        Rc::new(replica_set::ReplicaController::REPLICA_SETS),
+        Rc::new(replica_set::ReplicaController::REPLICATION_CONTROLLERS),
+        Rc::new(service::EndpointSliceController::default()),
+        Rc::new(service::EndpointsController::default()),
+        Rc::new(garbage_collector::GarbageCollector::default()),
+    ]
+}

@@ -1,0 +1,186 @@
+//! Which pods go first when there are too many: those whose loss costs least.
+//!
+//! Models `ActivePodsWithRanks` in pkg/controller.
+
+use std::cmp::Reverse;
+
+use setpoint_api::kinds::POD;
+use setpoint_api::selector::Selector;
+use setpoint_api::{Object, Time, pod};
+
+use crate::OrdMap;
+use crate::store::Store;
+
+const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
+
+/// The lesser is deleted first. The first field that differs decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Worth<'a> {
+    has_node: bool,
+    progress: u8,
+    is_ready: bool,
+    deletion_cost: i32,
+    neighbours: Reverse<u32>,
+    ready_for: Option<Age<'a>>,
+    restarts: Reverse<i64>,
+    age: Age<'a>,
+    uid: &'a str,
+}
+
+/// Ages within a factor of two are as good as equal, and then the UID decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Age<'a> {
+    magnitude: Option<u32>,
+    /// Pods with the very same timestamp share one, and so go on to the next rule.
+    lowest_uid: &'a str,
+}
+
+/// The `count` pods to delete, each with the reason that it goes before those that stay.
+pub fn least_valuable<'a>(
+    pods: &'a [Object],
+    count: usize,
+    set: &Object,
+    cache: &Store,
+    now: Time,
+) -> Vec<(&'a Object, &'static str)> {
+    let neighbours = related_pods_by_node(set, cache);
+    let (ready_for, age) =
+        (ages(pods, pod::ready_since, now), ages(pods, |pod| Some(pod.created()), now));
+    let worth = |pod: &'a Object| {
+        let restarts = pod["status"]["containerStatuses"]
+            .items()
+            .iter()
+            .map(|status| status["restartCount"].int());
+        Some(Worth {
+            has_node: pod::node(pod).is_some(),
+            progress: match pod::phase(pod) {
+                "Running" => 2,
+                "Unknown" => 1,
+                _ => 0,
+            },
+            is_ready: pod::is_ready(pod),
+            deletion_cost: pod
+                .annotation(DELETION_COST)
+                .and_then(|cost| cost.parse().ok())
+                .unwrap_or(0),
+            neighbours: Reverse(
+                pod::node(pod).and_then(|node| neighbours.get(node)).copied().unwrap_or(0),
+            ),
+            ready_for: ready_for(pod),
+            restarts: Reverse(restarts.max().unwrap_or(0)),
+            age: age(pod)?,
+            uid: pod.uid(),
+        })
+    };
+    let mut ranked: Vec<(Worth, &Object)> =
+        pods.iter().filter_map(|pod| Some((worth(pod)?, pod))).collect();
+    ranked.sort_by(|a, b| a.0.cmp(&b.0));
+    let survivor = ranked.get(count).map(|(worth, _)| worth);
+    let reason =
+        |worth: &Worth| survivor.map_or("no pods are wanted", |survivor| worth.shortfall(survivor));
+    ranked.iter().take(count).map(|(worth, pod)| (*pod, reason(worth))).collect()
+}
+
+impl Worth<'_> {
+    fn shortfall(&self, survivor: &Worth) -> &'static str {
+        const TIE: &str = "the pods are much alike, so their UIDs decided";
+        let magnitude = |worth: &Worth| worth.ready_for.as_ref().map(|age| age.magnitude);
+        let rules = [
+            (self.has_node != survivor.has_node, "it has no node yet"),
+            (self.progress != survivor.progress, "it is not running yet"),
+            (self.is_ready != survivor.is_ready, "it is not ready"),
+            (self.deletion_cost != survivor.deletion_cost, "its deletion cost is lower"),
+            (self.neighbours != survivor.neighbours, "its node has more of these pods"),
+            (magnitude(self) != magnitude(survivor), "it has been ready for less time"),
+            (self.ready_for != survivor.ready_for, TIE),
+            (self.restarts != survivor.restarts, "it has restarted more often"),
+            (self.age.magnitude != survivor.age.magnitude, "it is newer"),
+        ];
+        rules.into_iter().find(|(differs, _)| *differs).map_or(TIE, |(_, reason)| reason)
+    }
+}
+
+/// Upstream compares pairs in a way that is not quite an order. This is the nearest one that is.
+fn ages<'a>(
+    pods: &'a [Object],
+    since: fn(&Object) -> Option<Time>,
+    now: Time,
+) -> impl Fn(&Object) -> Option<Age<'a>> {
+    let mut lowest_uids: OrdMap<Time, &str> = OrdMap::new();
+    for (time, uid) in pods.iter().filter_map(|pod| Some((since(pod)?, pod.uid().as_str()))) {
+        lowest_uids.insert_mut(time, lowest_uids.get(&time).map_or(uid, |lowest| uid.min(lowest)));
+    }
+    move |pod| {
+        let time = since(pod)?;
+        Some(Age {
+            magnitude: (now - time).as_nanos().checked_ilog2(),
+            lowest_uid: lowest_uids.get(&time)?,
+        })
+    }
+}
+
+/// Related pods are those of any set with the same controller. A set without one has none.
+fn related_pods_by_node<'a>(set: &Object, cache: &'a Store) -> OrdMap<&'a str, u32> {
+    let siblings =
+        set.controller().into_iter().flat_map(|owner| cache.dependents(set.kind(), owner.uid()));
+    let selected = siblings
+        .filter_map(Selector::of)
+        .flat_map(|selector| cache.select(POD, set.namespace(), &selector));
+    let related: OrdMap<&str, &Object> =
+        selected.filter(|pod| pod::is_active(pod)).map(|pod| (pod.name(), pod)).collect();
+    let mut counts = OrdMap::new();
+    for node in related.values().filter_map(|pod| pod::node(pod)) {
+        counts.insert_mut(node, counts.get(node).unwrap_or(&0) + 1);
+    }
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    use setpoint_api::{Value, list, map};
+
+    use super::*;
+
+    const NOW: Time = Time::from_millis(1_000_000);
+
+    fn pod(name: &str, ready_at_seconds: i64, restarts: i64) -> Value {
+        let since = Time::from_millis(ready_at_seconds * 1000);
+        map! {
+            "metadata" => map! { "name" => name, "uid" => name, "creationTimestamp" => Time::ZERO },
+            "spec" => map! { "nodeName" => "node-1" },
+            "status" => map! {
+                "phase" => "Running",
+                "conditions" => list![map! { "type" => "Ready", "status" => "True", "lastTransitionTime" => since }],
+                "containerStatuses" => list![map! { "restartCount" => restarts }],
+            },
+        }
+    }
+
+    fn first_to_go(pods: [Value; 2]) -> String {
+        let pods = pods.map(Object::new);
+        let (pod, reason) =
+            least_valuable(&pods, 1, &Object::new(map! {}), &Store::default(), NOW)[0];
+        format!("{}: {reason}", pod.name())
+    }
+
+    #[test]
+    fn each_rule_decides_when_the_earlier_ones_tie() {
+        let other = || pod("a", 0, 0);
+        assert_eq!(
+            first_to_go([other(), pod("b", 0, 0).with("spec", map! {})]),
+            "b: it has no node yet"
+        );
+        let pending = pod("b", 0, 0).with("status", map! { "phase" => "Pending" });
+        assert_eq!(first_to_go([other(), pending]), "b: it is not running yet");
+        assert_eq!(first_to_go([other(), pod("b", 990, 0)]), "b: it has been ready for less time");
+        assert_eq!(first_to_go([other(), pod("b", 0, 3)]), "b: it has restarted more often");
+    }
+
+    #[test]
+    fn similar_ready_times_leave_it_to_the_uid_even_against_restarts() {
+        assert_eq!(
+            first_to_go([pod("a", 0, 0), pod("b", 5, 3)]),
+            "a: the pods are much alike, so their UIDs decided"
+        );
+    }
+}

@@ -1,0 +1,132 @@
+//! What a reconcile keeps of its own reasoning.
+
+use setpoint_api::{Key, Reason, Text, Time};
+
+use super::{Actor, summary};
+use crate::store::Change;
+use crate::words::{counted, named};
+
+/// Why a key was put in a work queue. The reconcile is never told: this is for the learner.
+#[derive(Clone)]
+pub enum Trigger {
+    Watch {
+        by: Actor,
+        change: Change,
+    },
+    /// The controller started, and listed what there is.
+    Listing,
+    Retry,
+    Timer,
+    /// Something on the controller's own machine.
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Counts { desired: i64, counted: i64 },
+    Text(String),
+}
+
+#[derive(Clone)]
+pub struct Record {
+    /// Counts this controller's reconciles.
+    pub number: u64,
+    pub key: Key,
+    pub started: Time,
+    /// The first few of `wake_count`.
+    pub triggers: Vec<Trigger>,
+    pub wake_count: u32,
+    pub observed: Vec<String>,
+    pub comparison: Option<Comparison>,
+    /// Why it did what it did, where the comparison does not say.
+    pub decision: Option<String>,
+    pub steps: Vec<Step>,
+    pub outcome: Outcome,
+}
+
+/// One request.
+#[derive(Clone)]
+pub struct Step {
+    /// `Adopt`
+    pub verb: &'static str,
+    /// Without a name until the server has generated one.
+    pub target: Key,
+    pub because: Option<Text>,
+    /// Reads and status writes are bookkeeping. They change nothing that runs.
+    pub is_bookkeeping: bool,
+    pub refusal: Option<Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Running,
+    Done,
+    Failed(String),
+}
+
+/// A record in words. Names and labels stand in backticks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reasoning {
+    pub woken_by: Vec<String>,
+    pub observed: Vec<String>,
+    pub comparison: Option<Comparison>,
+    pub actions: Vec<String>,
+}
+
+impl Record {
+    pub fn acts(&self) -> bool {
+        self.steps.iter().any(|step| !step.is_bookkeeping)
+    }
+
+    pub fn reasoning(&self) -> Reasoning {
+        let mut woken_by: Vec<String> = self.triggers.iter().map(Trigger::describe).collect();
+        let unlisted = (self.wake_count as usize).saturating_sub(woken_by.len());
+        if unlisted > 0 {
+            woken_by.push(format!("and {}, merged in the queue", counted(unlisted, "more event")));
+        }
+        // A conflict that the next request mended is routine, and would only distract.
+        let is_last = |index: usize| index + 1 == self.steps.len();
+        let steps = self.steps.iter().enumerate();
+        let shown = steps.filter(|(index, step)| {
+            !step.is_bookkeeping || step.refusal.is_none() || is_last(*index)
+        });
+        let mut actions: Vec<String> =
+            self.decision.iter().cloned().chain(shown.map(|(_, step)| step.describe())).collect();
+        if let Outcome::Failed(error) = &self.outcome {
+            actions.push(format!("Try again later: {error}"));
+        }
+        Reasoning {
+            woken_by,
+            observed: self.observed.clone(),
+            comparison: self.comparison.clone(),
+            actions,
+        }
+    }
+}
+
+impl Trigger {
+    pub fn describe(&self) -> String {
+        match self {
+            Trigger::Watch { by, change } => {
+                format!("{} {}", by.title(), summary::of_change(change))
+            }
+            Trigger::Listing => "It started, and listed everything that it watches".into(),
+            Trigger::Retry => "Its last attempt failed".into(),
+            Trigger::Timer => "It had asked to look again".into(),
+            Trigger::Local => "Something changed on its node".into(),
+        }
+    }
+}
+
+impl Step {
+    pub fn describe(&self) -> String {
+        let target = match self.target.name.as_str() {
+            "" => format!("a new {}", self.target.kind),
+            _ => named(&self.target),
+        };
+        let because = self.because.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        let refusal =
+            self.refusal.map(|reason| format!(" (failed: {reason:?})")).unwrap_or_default();
+        format!("{} {target}{because}{refusal}", self.verb)
+    }
+}

@@ -1,0 +1,111 @@
+//! Says in one sentence what an entry was.
+
+use setpoint_api::kinds::{ENDPOINT_SLICE, ENDPOINTS, POD};
+use setpoint_api::selector::Selector;
+use setpoint_api::{Object, Value, pod};
+
+use super::{Actor, Cause, What};
+use crate::store::Change;
+use crate::words::{counted, named};
+
+impl Cause {
+    /// ``ReplicaSet controller created pod `web-x7k2p` ``. It begins with the actor's title.
+    pub fn summary(&self) -> String {
+        let actor = self.actor.title();
+        match &self.what {
+            What::Startup => format!("{actor} started the cluster"),
+            What::Command(text) => {
+                format!("{actor} ran `{}`", text.lines().next().unwrap_or_default())
+            }
+            What::Write { change, .. } => format!("{actor} {}", of_change(change)),
+            What::Reconcile(record) => format!("{actor} reconciled {}", named(&record.key)),
+            What::Happening { text, .. } => format!("{actor} {text}"),
+            What::Omitted => "Many more steps followed".into(),
+        }
+    }
+
+    /// Whether a learner who steps through time should stop here.
+    pub fn is_notable(&self) -> bool {
+        match &self.what {
+            What::Happening { .. } => true,
+            What::Write { .. } if matches!(self.actor, Actor::Installer) => false,
+            What::Write { .. } if matches!(self.actor, Actor::You) => true,
+            // Endpoints only repeats what the EndpointSlices say.
+            What::Write { change, .. } if change.object().kind() == ENDPOINTS => false,
+            What::Write { change: Change::Modified { old, new }, .. } => {
+                telling_difference(old, new).is_some()
+            }
+            What::Write { .. } => true,
+            _ => false,
+        }
+    }
+}
+
+/// The predicate of the sentence: ``created pod `web-x7k2p` ``.
+pub(super) fn of_change(change: &Change) -> String {
+    let name = named(change.object().key());
+    match change {
+        Change::Added(_) => format!("created {name}"),
+        Change::Deleted(_) => format!("removed {name}"),
+        Change::Modified { old, new } => telling_difference(old, new).unwrap_or_else(|| {
+            let part = if old["status"] == new["status"] { "" } else { "the status of " };
+            format!("updated {part}{name}")
+        }),
+    }
+}
+
+fn telling_difference(old: &Object, new: &Object) -> Option<String> {
+    let name = named(new.key());
+    let (old_spec, spec) = (&old["spec"], &new["spec"]);
+    Some(if new.is_deleting() && !old.is_deleting() {
+        format!("marked {name} for deletion")
+    } else if old.controller() != new.controller() {
+        format!("{} {name}", if new.controller().is_some() { "adopted" } else { "released" })
+    } else if old.labels() != new.labels() {
+        format!("relabelled {name}: {}", label_edits(old.labels(), new.labels()))
+    } else if old_spec["replicas"] != spec["replicas"] {
+        format!("scaled {name} from {} to {}", old_spec["replicas"].int(), spec["replicas"].int())
+    } else if old_spec["selector"] != spec["selector"] {
+        let selector =
+            Selector::of(new).map_or("nothing".into(), |selector| format!("`{selector}`"));
+        format!("changed the selector of {name} to {selector}")
+    } else if old_spec["template"] != spec["template"] {
+        format!("changed the pod template of {name}")
+    } else {
+        return match new.kind() {
+            POD => pod_difference(old, new, &name),
+            ENDPOINT_SLICE => Some(format!("updated {name}: {}", endpoint_counts(new))),
+            _ => None,
+        };
+    })
+}
+
+fn pod_difference(old: &Object, new: &Object, name: &str) -> Option<String> {
+    let is_unschedulable =
+        |pod: &Object| pod.condition("PodScheduled")["reason"] == "Unschedulable";
+    Some(if pod::node(old) != pod::node(new) {
+        format!("assigned {name} to `{}`", pod::node(new)?)
+    } else if is_unschedulable(new) && !is_unschedulable(old) {
+        format!("found no node for {name}")
+    } else if pod::is_ready(old) != pod::is_ready(new) {
+        format!("reported {name} {}", if pod::is_ready(new) { "ready" } else { "not ready" })
+    } else if pod::is_finished(new) && !pod::is_finished(old) {
+        format!("reported {name} {}", pod::phase(new).to_ascii_lowercase())
+    } else {
+        return None;
+    })
+}
+
+fn label_edits(old: &Value, new: &Value) -> String {
+    let set = new.entries().iter().filter(|(key, value)| old[key.as_str()] != *value);
+    let removed = old.entries().iter().filter(|(key, _)| new.get(key).is_none());
+    let edits = set.map(|(key, value)| format!("`{key}={}`", value.str()));
+    Vec::from_iter(edits.chain(removed.map(|(key, _)| format!("no `{key}`")))).join(", ")
+}
+
+fn endpoint_counts(slice: &Object) -> String {
+    let endpoints = slice["endpoints"].items();
+    let ready =
+        endpoints.iter().filter(|endpoint| endpoint["conditions"]["ready"].is_true()).count();
+    format!("{ready} of {} ready", counted(endpoints.len(), "endpoint"))
+}

@@ -1,0 +1,96 @@
+//! What a controller must supply.
+
+use std::any::Any;
+use std::time::Duration;
+
+use dyn_clone::DynClone;
+use setpoint_api::kinds::{EVENT, NODE, POD};
+use setpoint_api::{Key, Object, Text, pod};
+
+use super::{Halt, Handler, Reconcile};
+use crate::store::Change;
+
+/// Its fields are its memory. They should be cheap to clone, as each reconcile reads a snapshot.
+pub trait Controller: Any + DynClone {
+    fn profile(&self) -> Profile;
+
+    /// Turns a watch event into keys for the work queue. The cache already shows the change.
+    fn on_change(&mut self, change: &Change, handler: &mut Handler);
+
+    /// An alarm set by [`Handler::set_alarm`] has gone off.
+    fn on_alarm(&mut self, _name: &Text, _handler: &mut Handler) {}
+
+    /// Moves the world towards what `key` asks for, judging by the present state alone.
+    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt>;
+
+    /// The process has ended. Drop what it held in memory.
+    fn forget(&mut self) {}
+}
+
+/// How a controller is wired up.
+pub struct Profile {
+    /// As commands take it: `replicaset`.
+    pub name: Text,
+    /// As sentences give it: `ReplicaSet controller`.
+    pub title: Text,
+    /// As Events give it: `replicaset-controller`.
+    pub event_source: Text,
+    pub process: Process,
+    pub watch: Watch,
+    pub workers: usize,
+    pub requests_per_second: u32,
+    pub request_burst: u32,
+    /// The wait after a first failure. It doubles with each further one.
+    pub retry_delay: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Process {
+    ControllerManager,
+    Scheduler,
+    Kubelet,
+    Proxy,
+}
+
+pub enum Watch {
+    Kinds(Vec<Text>),
+    /// All but Events.
+    Everything,
+    /// One node, and the pods bound to it.
+    Node(Text),
+}
+
+impl Profile {
+    /// A loop in kube-controller-manager, with its usual settings.
+    pub fn new(name: &str, title: &str, kinds: &[&str]) -> Profile {
+        Profile {
+            name: name.into(),
+            title: title.into(),
+            event_source: format!("{name}-controller").into(),
+            process: Process::ControllerManager,
+            watch: Watch::Kinds(kinds.iter().copied().map(Text::from).collect()),
+            workers: 5,
+            requests_per_second: 20,
+            request_burst: 30,
+            retry_delay: Duration::from_millis(5),
+        }
+    }
+}
+
+impl Watch {
+    pub fn covers_kind(&self, kind: &str) -> bool {
+        match self {
+            Watch::Kinds(kinds) => kinds.iter().any(|watched| watched == kind),
+            Watch::Everything => kind != EVENT,
+            Watch::Node(_) => kind == POD || kind == NODE,
+        }
+    }
+
+    pub fn covers(&self, object: &Object) -> bool {
+        match (self, object.kind()) {
+            (Watch::Node(node), POD) => pod::node(object) == Some(node),
+            (Watch::Node(node), NODE) => object.name() == node,
+            (_, kind) => self.covers_kind(kind),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A controller's notes of what it has asked for and not yet seen.
+//!
+//! Its cache lags its own writes. Without these notes it would count too few pods, and create
+//! the same ones again. Models `UIDTrackingControllerExpectations` in pkg/controller.
+
+use std::fmt;
+use std::time::Duration;
+
+use setpoint_api::{Key, Text, Time};
+
+use crate::OrdMap;
+use crate::words::counted;
+
+/// A watch event can be lost, so no note is trusted for ever.
+const TIMEOUT: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Default)]
+pub struct Expectations(OrdMap<Key, Expected>);
+
+#[derive(Clone)]
+pub struct Expected {
+    pub creations: u32,
+    /// By name, since one deletion is seen twice: when it begins and when the object goes.
+    pub deletions: OrdMap<Text, ()>,
+    pub since: Time,
+}
+
+impl Expectations {
+    /// What `owner` still waits for.
+    pub fn outstanding(&self, owner: &Key, now: Time) -> Option<&Expected> {
+        self.0.get(owner).filter(|expected| now - expected.since <= TIMEOUT)
+    }
+
+    pub fn expect_creations(&mut self, owner: &Key, creations: u32, now: Time) {
+        self.0.insert_mut(
+            owner.clone(),
+            Expected { creations, deletions: OrdMap::new(), since: now },
+        );
+    }
+
+    pub fn expect_deletions(&mut self, owner: &Key, names: impl Iterator<Item = Text>, now: Time) {
+        let deletions = names.map(|name| (name, ())).collect();
+        self.0.insert_mut(owner.clone(), Expected { creations: 0, deletions, since: now });
+    }
+
+    /// These were seen, or will never come.
+    pub fn settle_creations(&mut self, owner: &Key, count: u32) {
+        self.settle(owner, |expected| {
+            expected.creations = expected.creations.saturating_sub(count)
+        });
+    }
+
+    pub fn settle_deletion(&mut self, owner: &Key, name: &str) {
+        self.settle(owner, |expected| {
+            expected.deletions.remove_mut(name);
+        });
+    }
+
+    pub fn forget(&mut self, owner: &Key) {
+        self.0.remove_mut(owner);
+    }
+
+    fn settle(&mut self, owner: &Key, lower: impl FnOnce(&mut Expected)) {
+        let Some(expected) = self.0.get_mut(owner) else { return };
+        lower(expected);
+        if expected.creations == 0 && expected.deletions.is_empty() {
+            self.forget(owner);
+        }
+    }
+}
+
+/// `2 new pods`, `1 deletion`.
+impl fmt::Display for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&match self.creations {
+            0 => counted(self.deletions.size(), "deletion"),
+            creations => counted(creations, "new pod"),
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! What a controller can do when it hears of a change: queue keys, and keep its notes.
+
+use setpoint_api::{Key, Text, Time};
+
+use super::control_loop::Desk;
+use super::expectations::Expectations;
+use super::queue::Ticket;
+use crate::apiserver::Event;
+use crate::draw::Draw;
+use crate::journal::{Actor, Cause, Trigger, What};
+use crate::store::Store;
+use crate::world::World;
+
+pub struct Handler<'a> {
+    pub(super) cache: &'a Store,
+    pub(super) desk: &'a mut Desk,
+    pub(super) world: &'a mut World,
+    pub(super) cause: Cause,
+    pub(super) trigger: Trigger,
+}
+
+impl<'a> Handler<'a> {
+    pub fn cache(&self) -> &'a Store {
+        self.cache
+    }
+
+    pub fn now(&self) -> Time {
+        self.world.now
+    }
+
+    pub fn draw(&self) -> Draw {
+        self.world.draw
+    }
+
+    pub fn enqueue(&mut self, key: &Key) {
+        self.desk.queue.add(key.clone(), Ticket::new(&self.cause, self.trigger.clone()));
+    }
+
+    pub fn enqueue_at(&mut self, key: &Key, at: Time) {
+        if at <= self.now() {
+            return self.enqueue(key);
+        }
+        self.desk.queue.add_at(key.clone(), at, Ticket::new(&self.cause, self.trigger.clone()));
+    }
+
+    pub fn expectations(&mut self) -> &mut Expectations {
+        &mut self.desk.expectations
+    }
+
+    /// Moves or cancels the alarm of this name. One that stays put keeps the cause that set it.
+    pub fn set_alarm(&mut self, name: &Text, at: Option<Time>) {
+        match at {
+            _ if at == self.desk.alarms.time_of(name) => {}
+            Some(at) => self.desk.alarms.set(name.clone(), at, self.cause.clone()),
+            None => self.desk.alarms.cancel(name),
+        }
+    }
+
+    pub fn emit(&mut self, event: Event) {
+        self.world.server.record_event(event, &self.desk.profile.event_source, self.world.now);
+    }
+
+    /// Journals something that happened out of the API server's sight. It causes what follows.
+    pub fn witness(&mut self, subject: &Key, text: String) {
+        let what = What::Happening { subject: subject.clone(), text: text.into() };
+        let actor = Actor::Component(self.desk.profile.clone());
+        self.cause = self.world.note(&actor, Some(&self.cause), what);
+    }
+}

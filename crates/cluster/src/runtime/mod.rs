@@ -1,0 +1,26 @@
+//! The machinery that every controller runs on.
+//!
+//! ```text
+//! API server ─► watch (delayed) ─► cache ─► on_change ─► work queue ─► reconcile ─► requests ─┐
+//!     ▲                                                                              (delayed)│
+//!     └───────────────────────────────────────────────────────────────────────────────────────┘
+//! ```
+//!
+//! A [`ControlLoop`] is one such circuit around a [`Controller`], which supplies only `on_change`
+//! and `reconcile`. The scheduler, the kubelets and the proxy are controllers too.
+
+mod client;
+mod control_loop;
+mod controller;
+mod expectations;
+mod handler;
+mod queue;
+mod rate_limit;
+mod reconcile;
+mod timetable;
+mod worker;
+
+pub use control_loop::{ControlLoop, WatchEvent};
+pub use controller::{Controller, Process, Profile, Watch};
+pub use handler::Handler;
+pub use reconcile::{Call, Halt, Reconcile};

@@ -1,0 +1,36 @@
+//! A token bucket, in whole milliseconds.
+
+use setpoint_api::Time;
+
+#[derive(Clone)]
+pub struct RateLimit {
+    interval_ms: i64,
+    burst: i64,
+    /// When the bucket will be full again, if nothing more is taken.
+    full_at_ms: i64,
+}
+
+impl RateLimit {
+    pub fn new(per_second: u32, burst: u32) -> RateLimit {
+        RateLimit { interval_ms: 1000 / i64::from(per_second), burst: burst.into(), full_at_ms: 0 }
+    }
+
+    /// Takes a token, and says when it may be used.
+    pub fn reserve(&mut self, now: Time) -> Time {
+        self.full_at_ms = self.full_at_ms.max(now.millis()) + self.interval_ms;
+        now.max(Time::from_millis(self.full_at_ms - self.burst * self.interval_ms))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burst_passes_at_once_and_the_rest_at_the_steady_rate() {
+        let mut limit = RateLimit::new(20, 3);
+        let times: Vec<i64> = (0..5).map(|_| limit.reserve(Time::ZERO).millis()).collect();
+        assert_eq!(times, [0, 0, 0, 50, 100]);
+        assert_eq!(limit.reserve(Time::from_millis(1000)).millis(), 1000);
+    }
+}

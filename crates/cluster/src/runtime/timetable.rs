@@ -1,0 +1,47 @@
+//! Things due at a time, at most one for each key.
+
+use setpoint_api::Time;
+
+use crate::OrdMap;
+
+#[derive(Clone)]
+pub struct Timetable<K: Ord, V> {
+    times: OrdMap<K, Time>,
+    due: OrdMap<(Time, K), V>,
+}
+
+impl<K: Ord + Clone, V: Clone> Timetable<K, V> {
+    pub fn time_of(&self, key: &K) -> Option<Time> {
+        self.times.get(key).copied()
+    }
+
+    pub fn set(&mut self, key: K, at: Time, value: V) {
+        self.cancel(&key);
+        self.times.insert_mut(key.clone(), at);
+        self.due.insert_mut((at, key), value);
+    }
+
+    pub fn cancel(&mut self, key: &K) {
+        if let Some(at) = self.time_of(key) {
+            self.times.remove_mut(key);
+            self.due.remove_mut(&(at, key.clone()));
+        }
+    }
+
+    pub fn next_at(&self) -> Option<Time> {
+        self.due.first().map(|((at, _), _)| *at)
+    }
+
+    pub fn pop(&mut self) -> Option<(K, V)> {
+        let (key, value) =
+            self.due.first().map(|((_, key), value)| (key.clone(), value.clone()))?;
+        self.cancel(&key);
+        Some((key, value))
+    }
+}
+
+impl<K: Ord, V> Default for Timetable<K, V> {
+    fn default() -> Self {
+        Timetable { times: OrdMap::new(), due: OrdMap::new() }
+    }
+}

@@ -1,0 +1,153 @@
+//! One reconcile in progress, from taking its key to giving it back.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use setpoint_api::{Key, Reply, Time};
+
+use super::control_loop::Desk;
+use super::expectations::Expected;
+use super::queue::Ticket;
+use super::{Call, Controller, Halt, Reconcile};
+use crate::journal::{Actor, Cause, Outcome, Record, Trigger, What};
+use crate::store::Store;
+use crate::world::World;
+
+/// From taking a key to the first request.
+const THINKING_TIME: Duration = Duration::from_millis(5);
+
+#[derive(Clone)]
+pub struct Worker {
+    pub record: Record,
+    /// When it next runs. `None` while it waits for replies.
+    pub runs_at: Option<Time>,
+    cause: Cause,
+    snapshot: Option<Snapshot>,
+    answered: Vec<Exchange>,
+    replies: Vec<Reply>,
+    unanswered: usize,
+}
+
+/// All that a reconcile reads, frozen so that every replay takes the same path.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub cache: Store,
+    pub awaited: Option<Expected>,
+    controller: Rc<dyn Controller>,
+    taken: Time,
+}
+
+/// The replies to requests that were sent together.
+#[derive(Clone)]
+pub struct Exchange {
+    pub replies: Vec<Reply>,
+    pub answered_at: Time,
+}
+
+impl Worker {
+    pub fn new(number: u64, key: Key, ticket: Ticket, now: Time) -> Worker {
+        let record = Record {
+            number,
+            key,
+            started: now,
+            triggers: ticket.triggers,
+            wake_count: ticket.wake_count,
+            observed: Vec::new(),
+            comparison: None,
+            decision: None,
+            steps: Vec::new(),
+            outcome: Outcome::Running,
+        };
+        let runs_at = Some(now + THINKING_TIME);
+        Worker {
+            record,
+            runs_at,
+            cause: ticket.cause,
+            snapshot: None,
+            answered: Vec::new(),
+            replies: Vec::new(),
+            unanswered: 0,
+        }
+    }
+
+    pub fn hear(&mut self, reply: Reply, now: Time) {
+        let first_unanswered = self.record.steps.len() - self.unanswered;
+        let step = &mut self.record.steps[first_unanswered];
+        match &reply {
+            Ok(object) => step.target = object.key().clone(),
+            Err(error) => step.refusal = Some(error.reason),
+        }
+        self.replies.push(reply);
+        self.unanswered -= 1;
+        if self.unanswered == 0 {
+            self.answered
+                .push(Exchange { replies: std::mem::take(&mut self.replies), answered_at: now });
+            self.runs_at = Some(now);
+        }
+    }
+
+    /// Runs the reconcile as far as its next requests, or to its end.
+    pub fn run(
+        &mut self,
+        controller: &mut Rc<dyn Controller>,
+        cache: &Store,
+        desk: &mut Desk,
+        world: &mut World,
+    ) {
+        let key = self.record.key.clone();
+        let snapshot = &*self.snapshot.get_or_insert_with(|| Snapshot {
+            cache: cache.clone(),
+            awaited: desk.expectations.outstanding(&key, world.now).cloned(),
+            controller: controller.clone(),
+            taken: world.now,
+        });
+        let mut run = Reconcile {
+            snapshot,
+            answered: &self.answered,
+            now: snapshot.taken,
+            cause: &self.cause,
+            record: &mut self.record,
+            controller,
+            desk,
+            world,
+        };
+        self.runs_at = None;
+        match snapshot.controller.reconcile(&key, &mut run) {
+            Err(Halt::Sending(calls)) => self.send(calls, desk, world),
+            Err(Halt::Failed(error)) => self.finish(Outcome::Failed(error), desk, world),
+            Ok(()) => self.finish(Outcome::Done, desk, world),
+        }
+    }
+
+    fn send(&mut self, calls: Vec<Call>, desk: &mut Desk, world: &mut World) {
+        self.unanswered = calls.len();
+        self.record.steps.extend(calls.iter().map(Call::step));
+        let entry = self.journal(desk, world);
+        for call in calls {
+            desk.client.send(call, self.record.number, &entry, world.now);
+        }
+    }
+
+    fn finish(&mut self, outcome: Outcome, desk: &mut Desk, world: &mut World) {
+        self.record.outcome = outcome;
+        self.journal(desk, world);
+        let key = &self.record.key;
+        if self.record.outcome == Outcome::Done {
+            desk.queue.forget_failures(key);
+        } else {
+            let ticket = Ticket::new(&self.cause, Trigger::Retry);
+            desk.queue.add_after_failure(key.clone(), world.now, desk.profile.retry_delay, ticket);
+        }
+        desk.queue.done(key);
+    }
+
+    fn journal(&self, desk: &Desk, world: &mut World) -> Cause {
+        let actor = Actor::Component(desk.profile.clone());
+        let entry =
+            world.note(&actor, Some(&self.cause), What::Reconcile(Rc::new(self.record.clone())));
+        if world.server.store().get(&self.record.key).is_none() {
+            world.journal.forget(&self.record.key);
+        }
+        entry
+    }
+}

@@ -1,0 +1,49 @@
+//! What all the loops share: the clock, the API server and the journal.
+
+use setpoint_api::{Request, Response, Text, Time, WriteOptions};
+
+use crate::apiserver::ApiServer;
+use crate::draw::Draw;
+use crate::journal::{Actor, Cause, Journal, What};
+use crate::runtime::WatchEvent;
+
+#[derive(Clone)]
+pub struct World {
+    pub now: Time,
+    pub draw: Draw,
+    pub server: ApiServer,
+    pub journal: Journal,
+    /// Writes that have yet to be handed to their watchers.
+    pub unannounced: Vec<WatchEvent>,
+}
+
+impl World {
+    pub fn new(seed: u32) -> World {
+        let draw = Draw::seeded(seed);
+        let (server, journal) = (ApiServer::new(draw), Journal::default());
+        World { now: Time::ZERO, draw, server, journal, unannounced: Vec::new() }
+    }
+
+    /// Puts a request to the API server. If it writes, the journal notes who asked and why.
+    pub fn request(
+        &mut self,
+        actor: &Actor,
+        cause: &Cause,
+        because: Option<Text>,
+        request: Request,
+        options: WriteOptions,
+    ) -> Response {
+        let (response, change) = self.server.handle(request, options, self.now);
+        if let Some(change) = change {
+            let table = self.server.store().table(change.object().kind());
+            let write =
+                self.note(actor, Some(cause), What::Write { change: change.clone(), because });
+            self.unannounced.push(WatchEvent { change, table, write });
+        }
+        response
+    }
+
+    pub fn note(&mut self, actor: &Actor, cause: Option<&Cause>, what: What) -> Cause {
+        self.journal.append(self.now, actor.clone(), cause, what)
+    }
+}
