@@ -1,0 +1,48 @@
+//! Reading real files.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+
+const LIMIT_MIB: u64 = 32;
+pub const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
+
+/// The real file system, as seen from where the program was started.
+pub struct WorkingDirectory;
+
+impl setpoint::Disk for WorkingDirectory {
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
+        match File::open(path).and_then(read_bounded) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(reason(&error)),
+        }
+    }
+
+    fn list(&self, path: &str) -> Option<Vec<String>> {
+        let files = fs::read_dir(path).ok()?.flatten().filter(|entry| !entry.path().is_dir());
+        Some(files.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
+    }
+}
+
+/// Reads to the end, unless that is too far off, as an endless pipe's is.
+pub fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
+    check_size(&bytes)?;
+    Ok(bytes)
+}
+
+pub fn check_size(bytes: &[u8]) -> io::Result<()> {
+    if bytes.len() as u64 > LIMIT_BYTES {
+        return Err(io::Error::other(format!(
+            "the input is larger than the limit of {LIMIT_MIB} MiB"
+        )));
+    }
+    Ok(())
+}
+
+/// The system's words for an error, without its number.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_owned()
+}

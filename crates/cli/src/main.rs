@@ -1,0 +1,82 @@
+//! Internal to Setpoint, with no promise of stability: the source of the `setpoint` program.
+
+mod disk;
+mod print;
+mod prompt;
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use setpoint::Run;
+
+use print::{Format, Printer};
+
+/// The exit status when the program itself cannot go on.
+const TROUBLE: u8 = 2;
+
+/// A simulated Kubernetes cluster. With no command, opens a prompt on it.
+#[derive(Parser)]
+#[command(name = "setpoint", version)]
+struct Arguments {
+    /// Decides all that looks random, such as pod names
+    #[arg(long, global = true, value_name = "N", default_value_t = 1)]
+    seed: u32,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a script on a new cluster, going on after commands that fail
+    Run {
+        /// Print one line of JSON for each command: its stdout, stderr and status
+        #[arg(long)]
+        json: bool,
+
+        /// A file of kubectl, sim and shell commands, or - for standard input
+        script: PathBuf,
+    },
+}
+
+fn main() -> ExitCode {
+    let Arguments { seed, command } = Arguments::parse();
+    let mut run = Run::new(seed);
+    run.mount(disk::WorkingDirectory);
+    let status = match command {
+        Some(Command::Run { json, script }) => {
+            run_script(run, &script, if json { Format::Json } else { Format::Text })
+        }
+        None if io::stdin().is_terminal() => prompt::interactive(run),
+        None => prompt::piped(run),
+    };
+    ExitCode::from(status.unwrap_or_else(|error| {
+        // A reader that has seen enough, as `head` does, is no fault of ours.
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return 0;
+        }
+        _ = writeln!(io::stderr(), "setpoint: {error}");
+        TROUBLE
+    }))
+}
+
+fn run_script(mut run: Run, path: &Path, format: Format) -> io::Result<u8> {
+    let script = read_script(path).map_err(|error| {
+        io::Error::other(format!("{}: {}", path.display(), disk::reason(&error)))
+    })?;
+    let mut printer = Printer::new(format);
+    printer.execute(&mut run, &script)?;
+    Ok(printer.exit_status())
+}
+
+fn read_script(path: &Path) -> io::Result<String> {
+    let bytes = if path == Path::new("-") {
+        disk::read_bounded(io::stdin())?
+    } else {
+        disk::read_bounded(File::open(path)?)?
+    };
+    setpoint::decode(&bytes).map_err(io::Error::other)
+}

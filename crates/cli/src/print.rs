@@ -1,0 +1,69 @@
+//! Printing what commands did.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use setpoint::{Outcome, Run};
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct JsonLine<'a> {
+    stdout: &'a str,
+    stderr: &'a str,
+    status: u8,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notices: &'a [String],
+}
+
+pub struct Printer {
+    format: Format,
+    last_status: u8,
+}
+
+impl Printer {
+    pub fn new(format: Format) -> Printer {
+        Printer { format, last_status: 0 }
+    }
+
+    /// Runs the script, and prints each command's outcome as it ends.
+    pub fn execute(&mut self, run: &mut Run, script: &str) -> io::Result<()> {
+        let mut printed = Ok(());
+        run.execute_each(script, &mut |outcome| {
+            self.last_status = outcome.status;
+            if printed.is_ok() {
+                printed = match self.format {
+                    Format::Text => print_text(&outcome),
+                    Format::Json => print_json(&outcome),
+                };
+            }
+        });
+        printed
+    }
+
+    /// The last command's, as in a shell. JSON already holds every status.
+    pub fn exit_status(&self) -> u8 {
+        match self.format {
+            Format::Text => self.last_status,
+            Format::Json => 0,
+        }
+    }
+}
+
+fn print_text(outcome: &Outcome) -> io::Result<()> {
+    let (mut stdout, mut stderr) = (io::stdout(), io::stderr());
+    stdout.write_all(outcome.stdout.as_bytes())?;
+    stdout.flush()?;
+    stderr.write_all(outcome.stderr.as_bytes())?;
+    outcome.notices.iter().try_for_each(|notice| writeln!(stderr, "note: {notice}"))
+}
+
+fn print_json(outcome: &Outcome) -> io::Result<()> {
+    let Outcome { stdout, stderr, status, notices, .. } = outcome;
+    let line = serde_json::to_string(&JsonLine { stdout, stderr, status: *status, notices })?;
+    writeln!(io::stdout(), "{line}")
+}

@@ -1,0 +1,89 @@
+//! `setpoint` with no command: reads commands one by one, from a person or a pipe.
+
+use std::io::{self, BufRead, Read, Write};
+use std::time::Instant;
+
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+use setpoint::Run;
+
+use crate::disk;
+use crate::print::{Format, Printer};
+
+const WELCOME: &str = "\
+Setpoint: a simulated Kubernetes 1.34 cluster. Type `help` for commands, `exit` to leave.
+The cluster's clock keeps real time while you type. `sleep 60` and other waits skip ahead at once.";
+
+pub fn interactive(mut run: Run) -> io::Result<u8> {
+    let mut editor = DefaultEditor::new().map_err(io::Error::other)?;
+    let mut printer = Printer::new(Format::Text);
+    writeln!(io::stdout(), "{WELCOME}")?;
+    loop {
+        let prompted = Instant::now();
+        let text = match read_typed(&mut editor, &prompt(run.now_ms())) {
+            Ok(text) if !is_exit(&text) => text,
+            Ok(_) | Err(ReadlineError::Eof) => return Ok(0),
+            Err(ReadlineError::Interrupted) => String::new(),
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                writeln!(io::stderr(), "setpoint: that line is not UTF-8")?;
+                String::new()
+            }
+            Err(error) => return Err(io::Error::other(error)),
+        };
+        editor.add_history_entry(text.trim_end()).map_err(io::Error::other)?;
+        run.advance(prompted.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
+        printer.execute(&mut run, &text)?;
+        // The editor clears the line that it prompts on, and JSONPath output ends with no line feed.
+        let last = run.transcript().next_back().filter(|_| !text.trim().is_empty());
+        if last.is_some_and(|entry| !entry.stdout.is_empty() && !entry.stdout.ends_with('\n')) {
+            writeln!(io::stdout())?;
+        }
+    }
+}
+
+/// No real time passes here, so the same input always gives the same output.
+pub fn piped(mut run: Run) -> io::Result<u8> {
+    let mut printer = Printer::new(Format::Text);
+    while let Some(text) = read_piped(&mut io::stdin().lock())?.filter(|text| !is_exit(text)) {
+        printer.execute(&mut run, &text)?;
+    }
+    Ok(printer.exit_status())
+}
+
+fn prompt(now_ms: u64) -> String {
+    let seconds = now_ms / 1000;
+    format!("{}:{:02}:{:02} $ ", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+fn is_exit(text: &str) -> bool {
+    matches!(text.trim(), "exit" | "quit")
+}
+
+fn read_typed(editor: &mut DefaultEditor, prompt: &str) -> Result<String, ReadlineError> {
+    let mut text = editor.readline(prompt)? + "\n";
+    while !setpoint::is_complete(&text) {
+        match editor.readline("> ") {
+            Ok(line) => text += &(line + "\n"),
+            // The shell will say what was left open.
+            Err(ReadlineError::Eof) => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(text)
+}
+
+/// The next command, with its continuation lines.
+fn read_piped(input: &mut impl BufRead) -> io::Result<Option<String>> {
+    let mut text = String::new();
+    loop {
+        let mut line = Vec::new();
+        input.take(disk::LIMIT_BYTES + 1).read_until(b'\n', &mut line)?;
+        disk::check_size(&line)?;
+        text += str::from_utf8(&line).map_err(|_| {
+            io::Error::other("the input is not UTF-8; `setpoint run -` also reads UTF-16")
+        })?;
+        if line.is_empty() || setpoint::is_complete(&text) {
+            return Ok((!text.is_empty()).then_some(text));
+        }
+    }
+}

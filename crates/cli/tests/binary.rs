@@ -1,0 +1,118 @@
+//! The `setpoint` program, as a user or a harness meets it.
+#![cfg(test)]
+
+use std::fs;
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+
+use tempfile::TempDir;
+
+const NAMESPACE: &str = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: team\n";
+
+fn folder(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    folder
+}
+
+fn spawn(folder: &TempDir, args: &str) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_setpoint"));
+    command.args(args.split_whitespace()).current_dir(folder);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// Standard output, standard error and the exit status.
+fn finish(mut child: Child, stdin: &str) -> (String, String, i32) {
+    child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (text(output.stdout), text(output.stderr), output.status.code().unwrap())
+}
+
+fn setpoint(args: &str, stdin: &str) -> (String, String, i32) {
+    finish(spawn(&folder(&[]), args), stdin)
+}
+
+#[test]
+fn a_script_goes_on_after_a_failure_and_ends_with_its_last_status() {
+    let (stdout, stderr, status) = setpoint("run -", "cat nope\nA=1 echo on\nfalse");
+    assert_eq!((&*stdout, status), ("on\n", 1));
+    assert!(
+        stderr.starts_with("cat: nope: No such file or directory\nnote: A has no effect"),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn json_is_one_line_a_command_with_notices_only_where_there_are_some() {
+    let (stdout, stderr, status) = setpoint("run --json -", "# why\necho '\"é'\n\nA=1 false");
+    let lines: Vec<&str> = stdout.lines().collect();
+    assert_eq!((lines.len(), &*stderr, status), (2, "", 0));
+    assert_eq!(lines[0], r#"{"stdout":"\"é\n","stderr":"","status":0}"#);
+    assert!(lines[1].starts_with(r#"{"stdout":"","stderr":"","status":1,"notices":["A has"#));
+}
+
+#[test]
+fn the_seed_decides_the_names() {
+    let script = "kubectl create deployment web --image=nginx\nsleep 1\nkubectl get pods -o name";
+    assert_eq!(setpoint("run -", script), setpoint("run --seed 1 -", script));
+    assert_ne!(setpoint("run -", script), setpoint("run --seed 2 -", script));
+}
+
+#[test]
+fn scripts_and_manifests_are_read_as_powershell_saves_them() {
+    let utf16 = |text: &str| -> Vec<u8> {
+        format!("\u{feff}{text}")
+            .replace('\n', "\r\n")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    };
+    let script = utf16("kubectl apply -f app\nkubectl apply -f app/team.yaml\n");
+    let folder =
+        folder(&[("go.sh", &script), ("app/team.yaml", &utf16(NAMESPACE)), ("app/README", b"x")]);
+    let stdout = "namespace/team created\nnamespace/team unchanged\n";
+    assert_eq!(finish(spawn(&folder, "run go.sh"), ""), (stdout.into(), "".into(), 0));
+}
+
+#[test]
+fn a_redirection_leaves_the_disk_alone_and_says_so() {
+    let folder = folder(&[("a", b"disk\n")]);
+    let (stdout, stderr, _) = finish(spawn(&folder, "run -"), "echo memory >> a\ncat a");
+    assert_eq!(stdout, "disk\nmemory\n");
+    assert!(stderr.starts_with("note: The file is kept in memory"), "{stderr}");
+    assert_eq!(fs::read(folder.path().join("a")).unwrap(), b"disk\n");
+}
+
+#[test]
+fn a_script_that_cannot_be_read_is_named() {
+    let folder = folder(&[("picture", b"\x89PNG\xff\xff")]);
+    for path in ["nope.sh", "picture", "."] {
+        let (stdout, stderr, status) = finish(spawn(&folder, &format!("run {path}")), "");
+        assert!(stderr.starts_with(&format!("setpoint: {path}: ")), "{stderr}");
+        assert_eq!((&*stdout, status), ("", 2));
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    for args in ["run -", "run --json -", ""] {
+        let folder = folder(&[]);
+        let mut child = spawn(&folder, args);
+        drop(child.stdout.take());
+        assert_eq!(finish(child, "help\nhelp\n"), ("".into(), "".into(), 0), "{args}");
+    }
+}
+
+#[test]
+fn the_prompt_takes_piped_commands_with_their_continuation_lines() {
+    let input =
+        format!("A=team\nkubectl apply -f - <<EOF\n{NAMESPACE}EOF\necho \\\n$A\nexit\necho no\n");
+    assert_eq!(setpoint("", &input), ("namespace/team created\nteam\n".into(), "".into(), 0));
+    let (_, stderr, status) = setpoint("", "echo 'open\n");
+    assert!(stderr.contains("single quote is never closed") && status == 2, "{stderr}");
+}

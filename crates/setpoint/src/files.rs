@@ -1,0 +1,128 @@
+//! The files that commands read and write. They live in memory, in front of an optional disk.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use setpoint_api::encoding;
+use setpoint_script::limits::{MIB, TEXT_BYTES};
+
+const MANIFEST_ENDINGS: [&str; 3] = [".json", ".yaml", ".yml"];
+
+/// Files outside a run, which its commands may read but never write. See [`Run::mount`](crate::Run::mount).
+pub trait Disk {
+    /// A file's bytes, or `None` if there is no such path.
+    ///
+    /// # Errors
+    /// The reason, without the path, if it exists and cannot be read.
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String>;
+
+    /// The names of the files directly in a folder, or `None` if the path is no folder.
+    fn list(&self, path: &str) -> Option<Vec<String>>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Files {
+    texts: Rc<BTreeMap<String, Rc<String>>>,
+    bytes: usize,
+}
+
+impl Files {
+    pub fn contains(&self, path: &str) -> bool {
+        self.texts.contains_key(&normal(path))
+    }
+
+    pub fn read(&self, path: &str, disk: Option<&dyn Disk>) -> Result<Option<String>, String> {
+        match (self.texts.get(&normal(path)), disk) {
+            (Some(text), _) => Ok(Some(text.to_string())),
+            (None, Some(disk)) => {
+                disk.read(path)?.map(|bytes| encoding::decode(&bytes)).transpose()
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// What `kubectl -f PATH` reads: a file, or a folder's manifests. Nothing if there is no such path.
+    pub fn manifests(
+        &self,
+        path: &str,
+        disk: Option<&dyn Disk>,
+    ) -> Result<Vec<(String, String)>, String> {
+        let mut paths = vec![path.to_owned()];
+        if let Some(names) = self.list(path, disk) {
+            let is_manifest =
+                |name: &&String| MANIFEST_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            paths = names
+                .iter()
+                .filter(is_manifest)
+                .map(|name| normal(&format!("{path}/{name}")))
+                .collect();
+            if paths.is_empty() {
+                let endings = MANIFEST_ENDINGS.join(" ");
+                return Err(format!(
+                    "error reading [{path}]: recognized file extensions are [{endings}]"
+                ));
+            }
+        }
+        let mut manifests = Vec::new();
+        for path in paths {
+            let text = self.read(&path, disk).map_err(|reason| format!("{path}: {reason}"))?;
+            manifests.extend(text.map(|text| (path, text)));
+        }
+        Ok(manifests)
+    }
+
+    /// In memory, a folder exists for as long as a file's path begins with it.
+    fn list(&self, folder: &str, disk: Option<&dyn Disk>) -> Option<BTreeSet<String>> {
+        let prefix = normal(&format!("{folder}/_"));
+        let prefix = prefix.strip_suffix('_').filter(|_| !folder.is_empty())?;
+        let below: Vec<&str> =
+            self.texts.keys().filter_map(|path| path.strip_prefix(prefix)).collect();
+        let on_disk = disk.and_then(|disk| disk.list(folder));
+        if below.is_empty() && on_disk.is_none() {
+            return None;
+        }
+        let in_memory = below.into_iter().filter(|name| !name.contains('/')).map(str::to_owned);
+        Some(in_memory.chain(on_disk.into_iter().flatten()).collect())
+    }
+
+    pub fn write(&mut self, path: &str, text: String) -> Result<(), String> {
+        let name = normal(path);
+        if name.is_empty() || path.ends_with('/') {
+            return Err("Is a directory".into());
+        }
+        let old_bytes = self.texts.get(&name).map_or(0, |old| name.len() + old.len());
+        self.resize(self.bytes - old_bytes + name.len() + text.len())?;
+        Rc::make_mut(&mut self.texts).insert(name, Rc::new(text));
+        Ok(())
+    }
+
+    pub fn append(
+        &mut self,
+        path: &str,
+        more: &str,
+        disk: Option<&dyn Disk>,
+    ) -> Result<(), String> {
+        if !self.contains(path) {
+            let text = self.read(path, disk)?.unwrap_or_default();
+            return self.write(path, text + more);
+        }
+        self.resize(self.bytes + more.len())?;
+        let text = Rc::make_mut(&mut self.texts).entry(normal(path)).or_default();
+        Rc::make_mut(text).push_str(more);
+        Ok(())
+    }
+
+    fn resize(&mut self, bytes: usize) -> Result<(), String> {
+        if bytes > TEXT_BYTES {
+            return Err(format!("No space left: files may hold {} MiB in all", TEXT_BYTES / MIB));
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+}
+
+/// One spelling for `./a//b` and `a/b`.
+fn normal(path: &str) -> String {
+    let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}

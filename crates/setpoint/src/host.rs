@@ -1,0 +1,109 @@
+//! What the shell can reach: `kubectl`, `sim`, `help`, the files and the cluster's clock.
+
+use setpoint_api::Time;
+use setpoint_cluster::{Cause, Cluster};
+use setpoint_kubectl as kubectl;
+use setpoint_script::{Host, Output, Progress};
+
+use crate::files::{Disk, Files};
+use crate::{help, sim};
+
+/// What all shells share.
+#[derive(Clone)]
+pub(crate) struct World {
+    pub cluster: Cluster,
+    pub files: Files,
+    pub config: kubectl::Config,
+}
+
+impl World {
+    pub fn now_ms(&self) -> u64 {
+        millis(self.cluster.now())
+    }
+}
+
+pub(crate) fn millis(time: Time) -> u64 {
+    u64::try_from(time.millis()).unwrap_or(0)
+}
+
+/// The world as one top-level command meets it.
+pub(crate) struct CommandHost<'a> {
+    pub world: &'a mut World,
+    pub disk: Option<&'a dyn Disk>,
+    /// The command's journal entry, which all its writes name as their cause.
+    pub cause: &'a Cause,
+    pub has_new_file: bool,
+}
+
+impl CommandHost<'_> {
+    fn kubectl(
+        &mut self,
+        stdin: &str,
+        out: &mut Output,
+        proceed: impl FnOnce(&mut kubectl::Context) -> kubectl::Progress,
+    ) -> Progress<kubectl::Wait> {
+        let World { cluster, files, config } = self.world;
+        let mut printed = kubectl::Output::default();
+        let progress = proceed(&mut kubectl::Context {
+            server: &mut cluster.client(self.cause),
+            config,
+            stdin,
+            read_file: &|path| files.manifests(path, self.disk),
+            out: &mut printed,
+        });
+        *out = Output { stdout: printed.stdout, stderr: printed.stderr, notices: printed.notices };
+        match progress {
+            kubectl::Progress::Done(status) => Progress::Done(status),
+            kubectl::Progress::Waiting(wait) => {
+                Progress::Waiting { deadline_ms: wait.deadline().map(millis), wait }
+            }
+        }
+    }
+}
+
+impl Host for CommandHost<'_> {
+    type Wait = kubectl::Wait;
+
+    fn now_ms(&self) -> u64 {
+        self.world.now_ms()
+    }
+
+    fn programs(&self) -> &[&str] {
+        &["kubectl", "k", "sim", "help"]
+    }
+
+    fn start(
+        &mut self,
+        program: &str,
+        args: &[String],
+        stdin: &str,
+        out: &mut Output,
+    ) -> Progress<Self::Wait> {
+        match program {
+            "sim" => Progress::Done(sim::run(args, self.world, self.cause, out)),
+            "help" => {
+                out.stdout = help::overview();
+                Progress::Done(0)
+            }
+            _ => self.kubectl(stdin, out, |cx| kubectl::run(args, cx)),
+        }
+    }
+
+    fn resume(&mut self, wait: Self::Wait, stdin: &str, out: &mut Output) -> Progress<Self::Wait> {
+        self.kubectl(stdin, out, |cx| wait.resume(cx))
+    }
+
+    fn read_file(&self, path: &str) -> Result<String, String> {
+        self.world.files.read(path, self.disk)?.ok_or_else(|| "No such file or directory".into())
+    }
+
+    fn create_file(&mut self, path: &str) -> Result<(), String> {
+        self.has_new_file |= !self.world.files.contains(path);
+        self.world.files.write(path, String::new())
+    }
+
+    fn append_file(&mut self, path: &str, text: &str) -> Result<(), String> {
+        self.has_new_file |= !self.world.files.contains(path);
+        self.world.files.append(path, text, self.disk)
+    }
+}

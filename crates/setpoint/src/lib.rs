@@ -1,0 +1,73 @@
+//! A deterministic Kubernetes 1.34 control plane, driven by the commands of a terminal.
+//!
+//! A [`Run`] is a cluster, a shell with `kubectl` and `sim`, and a clock that moves only when told
+//! to. The same seed and the same commands at the same times always give the same results.
+//!
+//! ```
+//! let mut run = setpoint::Run::new(1);
+//! let outcomes = run.execute("
+//!     kubectl create deployment web --image=nginx --replicas=3
+//!     sleep 10
+//!     kubectl get pods --no-headers | grep -c Running
+//! ");
+//! assert_eq!(outcomes[0].stdout, "deployment.apps/web created\n");
+//! assert_eq!(outcomes[2].stdout, "3\n");
+//! ```
+//!
+//! [`Run::execute`] suits scripts and tests. A player that shows time passing uses [`Run::submit`],
+//! [`Run::advance`] and [`Run::transcript`].
+
+#![warn(missing_docs)]
+
+mod files;
+mod help;
+mod host;
+mod run;
+mod session;
+mod sim;
+mod state;
+mod transcript;
+
+pub use files::Disk;
+pub use run::Run;
+pub use transcript::{Origin, Outcome, TranscriptEntry};
+
+/// The script that sets the playground's stage: three pods behind a Service, with traffic.
+///
+/// ```
+/// let mut run = setpoint::Run::new(1);
+/// assert!(run.execute(setpoint::OPENING_SCENE).iter().all(|outcome| outcome.status == 0));
+/// ```
+pub const OPENING_SCENE: &str = include_str!("opening-scene.sh");
+
+/// Whether the text can run as it is, or a quote, pipe or here-document awaits another line.
+///
+/// ```
+/// assert!(setpoint::is_complete("kubectl get pods"));
+/// assert!(!setpoint::is_complete("kubectl apply -f - <<EOF"));
+/// ```
+pub fn is_complete(text: &str) -> bool {
+    setpoint_script::is_complete(text)
+}
+
+/// Makes any text one argument of a command, with quotes only where it needs them.
+///
+/// ```
+/// assert_eq!(setpoint::quote("app=web"), "app=web");
+/// assert_eq!(setpoint::quote("tier in (a,b)"), "'tier in (a,b)'");
+/// ```
+pub fn quote(word: &str) -> String {
+    setpoint_script::quote(word)
+}
+
+/// The text of a file as people save them: UTF-8 or UTF-16, with any byte-order mark or line ending.
+///
+/// ```
+/// assert_eq!(setpoint::decode(b"\xef\xbb\xbfsleep 1\r\n").unwrap(), "sleep 1\n");
+/// ```
+///
+/// # Errors
+/// If the bytes are not text.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    setpoint_api::encoding::decode(bytes)
+}

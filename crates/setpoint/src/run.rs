@@ -1,0 +1,216 @@
+//! The public face of a simulation.
+
+use std::fmt;
+use std::rc::Rc;
+
+use setpoint_cluster::Cluster;
+
+use crate::session::Outside;
+use crate::state::{Input, State};
+use crate::{Disk, Origin, Outcome, TranscriptEntry};
+
+/// How far [`Run::step`] looks for something to show, unless a command has a later deadline.
+const STEP_HORIZON_MS: u64 = 3_600_000;
+
+/// A cluster, its terminal and its clock.
+///
+/// Cloning is cheap, and gives an independent copy, blocked commands and all:
+///
+/// ```
+/// let mut run = setpoint::Run::new(1);
+/// run.execute("kubectl run web --image=nginx");
+/// let mut what_if = run.clone();
+/// what_if.execute("kubectl delete pod web");
+/// assert_eq!(what_if.execute("kubectl get pod web")[0].status, 1);
+/// assert_eq!(run.execute("kubectl get pod web")[0].status, 0);
+/// ```
+#[derive(Clone)]
+pub struct Run {
+    state: State,
+    disk: Option<Rc<dyn Disk>>,
+}
+
+impl Run {
+    /// A settled cluster of four nodes with no workloads. The seed decides all that looks random.
+    pub fn new(seed: u32) -> Run {
+        Run { state: State::new(seed), disk: None }
+    }
+
+    /// Runs a script in the terminal, moving the clock for as long as its commands block.
+    ///
+    /// It gives one outcome for each top-level command, and goes on after one that fails. A command
+    /// submitted earlier ends first. One that would wait for ever is stopped, with status 124.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// let outcomes = run.execute("kubectl get pod nope\nsleep 90; echo awake");
+    /// assert_eq!(outcomes[0].stderr, "Error from server (NotFound): pods \"nope\" not found\n");
+    /// assert_eq!(outcomes[1].stdout, "awake\n");
+    /// assert_eq!(run.now_ms(), 90_000);
+    /// ```
+    pub fn execute(&mut self, script: &str) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        self.execute_each(script, &mut |outcome| outcomes.push(outcome));
+        outcomes
+    }
+
+    /// As [`Run::execute`], but hands over each outcome as soon as its command ends.
+    pub fn execute_each(&mut self, script: &str, on_outcome: &mut dyn FnMut(Outcome)) {
+        let (state, disk) = (&mut self.state, self.disk.as_deref());
+        finish_terminal(state, &mut Outside { disk, on_end: &mut |_| {} });
+        let on_end = &mut |entry: &TranscriptEntry| {
+            entry
+                .outcome()
+                .filter(|_| entry.origin != Origin::Click)
+                .into_iter()
+                .for_each(&mut *on_outcome);
+        };
+        let outside = &mut Outside { disk, on_end };
+        _ = state.apply(Input::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
+        finish_terminal(state, outside);
+    }
+
+    /// Starts the text's commands without moving the clock. Those that block go on as it advances.
+    ///
+    /// ```
+    /// use setpoint::{Origin, Run};
+    ///
+    /// let mut run = Run::new(1);
+    /// run.submit("sleep 5; echo awake", Origin::Typed);
+    /// run.advance(4_999);
+    /// assert!(run.is_busy());
+    /// run.advance(1);
+    /// let entry = run.transcript().next_back().unwrap();
+    /// assert_eq!((entry.stdout.as_str(), entry.status), ("awake\n", Some(0)));
+    /// ```
+    pub fn submit(&mut self, text: &str, origin: Origin) {
+        _ = self.apply(Input::Submit { text: text.to_owned(), origin });
+    }
+
+    /// Ctrl-C: ends the terminal's command with status 130, and drops those that wait behind it.
+    pub fn interrupt(&mut self) {
+        _ = self.apply(Input::Interrupt);
+    }
+
+    /// Makes a file for `kubectl apply -f NAME` and the shell to read, in place of any of that name.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.add_file("team.yaml", b"{apiVersion: v1, kind: Namespace, metadata: {name: team}}").unwrap();
+    /// assert_eq!(run.execute("kubectl apply -f team.yaml")[0].stdout, "namespace/team created\n");
+    /// ```
+    ///
+    /// # Errors
+    /// If the bytes are not text, or there is no room for them.
+    pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        let with_name = |reason| format!("{name}: {reason}");
+        let text = crate::decode(bytes).map_err(with_name)?;
+        self.apply(Input::AddFile { name: name.to_owned(), text }).map_err(with_name)
+    }
+
+    /// Lets commands read the files that the run itself does not hold.
+    ///
+    /// The run then repeats exactly only for as long as those files stay the same.
+    pub fn mount(&mut self, disk: impl Disk + 'static) {
+        self.disk = Some(Rc::new(disk));
+    }
+
+    /// Moves the clock. Results are the same however a span is cut into calls.
+    pub fn advance(&mut self, ms: u64) {
+        let outside = &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} };
+        self.state.advance_to(self.state.world.now_ms().saturating_add(ms), outside);
+    }
+
+    /// Moves the clock to the next thing worth seeing, or to a command's end, and says what it was.
+    ///
+    /// `None`, with nothing changed, if nothing of the kind is due within an hour.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// assert_eq!(run.step(), None);
+    /// run.execute("kubectl run web --image=nginx");
+    /// assert!(run.step().unwrap().contains("web"));
+    /// ```
+    pub fn step(&mut self) -> Option<String> {
+        let mut state = self.state.clone();
+        let deadline_ms =
+            state.terminal.wake_ms().filter(|_| !state.terminal.waits_without_deadline());
+        let horizon_ms = deadline_ms.unwrap_or(0).max(self.now_ms() + STEP_HORIZON_MS);
+        loop {
+            let entries_before = state.world.cluster.journal().len();
+            let mut ended = None;
+            let on_end = &mut |entry: &TranscriptEntry| {
+                ended = entry.command.lines().next().map(|line| format!("`{line}` ended"));
+            };
+            if !state.tick(horizon_ms, &mut Outside { disk: self.disk.as_deref(), on_end }) {
+                return None;
+            }
+            if let Some(news) = first_notable(&state.world.cluster, entries_before).or(ended) {
+                self.state = state;
+                return Some(news);
+            }
+        }
+    }
+
+    /// The simulated time since the cluster began.
+    pub fn now_ms(&self) -> u64 {
+        self.state.world.now_ms()
+    }
+
+    /// Whether a command in the terminal is blocked.
+    pub fn is_busy(&self) -> bool {
+        self.state.terminal.is_busy()
+    }
+
+    /// Whether controllers are in the middle of reacting to a change, which a player may slow for.
+    pub fn is_reacting(&self) -> bool {
+        self.cluster().is_reacting()
+    }
+
+    /// How long until the cluster or a blocked command has something to do, if ever.
+    pub fn ms_to_next_event(&self) -> Option<u64> {
+        self.state.next_due_ms().map(|due_ms| due_ms.saturating_sub(self.now_ms()))
+    }
+
+    /// Rises whenever the stored objects, the journal or the transcript change.
+    pub fn revision(&self) -> u64 {
+        self.cluster().version() + self.cluster().journal().len() + self.state.transcript.revision()
+    }
+
+    /// The latest 500 commands, oldest first. Fewer, if they printed more than 32 MiB.
+    pub fn transcript(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &TranscriptEntry> + ExactSizeIterator {
+        self.state.transcript.entries()
+    }
+
+    pub(crate) fn cluster(&self) -> &Cluster {
+        &self.state.world.cluster
+    }
+
+    fn apply(&mut self, input: Input) -> Result<(), String> {
+        self.state.apply(input, &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} })
+    }
+}
+
+impl fmt::Debug for Run {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Run").field("now_ms", &self.now_ms()).finish_non_exhaustive()
+    }
+}
+
+/// Moves the clock until the terminal is idle, on the premise that no further input will come.
+fn finish_terminal(state: &mut State, outside: &mut Outside) {
+    while state.terminal.is_busy() {
+        if state.is_terminal_stuck() || !state.tick(u64::MAX, outside) {
+            _ = state.apply(Input::GiveUp, outside);
+        }
+    }
+}
+
+/// What the first notable journal entry after the first `known` says.
+fn first_notable(cluster: &Cluster, known: u64) -> Option<String> {
+    let journal = cluster.journal();
+    let new = journal.recent().zip(known..journal.len()).map(|(entry, _)| entry);
+    new.filter(|entry| entry.is_notable()).last().map(|entry| entry.summary())
+}

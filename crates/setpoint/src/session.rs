@@ -1,0 +1,131 @@
+//! A shell, the command that it is running, and the commands that wait their turn.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use setpoint_cluster::Cause;
+use setpoint_kubectl::Wait;
+use setpoint_script::syntax::Statement;
+use setpoint_script::{Output, Shell};
+
+use crate::files::Disk;
+use crate::host::{CommandHost, World};
+use crate::transcript::{Origin, Transcript, TranscriptEntry};
+
+/// What lies outside a run's state, lent for the length of one call.
+pub(crate) struct Outside<'a> {
+    pub disk: Option<&'a dyn Disk>,
+    /// Told of each command as it ends, which the bounded transcript may soon forget.
+    pub on_end: &'a mut dyn FnMut(&TranscriptEntry),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Session {
+    shell: Shell<Wait>,
+    running: Option<Running>,
+    queue: Rc<VecDeque<(Statement, Origin)>>,
+}
+
+#[derive(Clone)]
+struct Running {
+    entry: u64,
+    cause: Cause,
+    /// The version of the store when the command last looked.
+    seen_version: u64,
+}
+
+impl Session {
+    pub fn enqueue(&mut self, text: &str, origin: Origin) {
+        let statements = setpoint_script::parse(text).into_iter();
+        Rc::make_mut(&mut self.queue).extend(statements.map(|statement| (statement, origin)));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some() || !self.queue.is_empty()
+    }
+
+    pub fn wake_ms(&self) -> Option<u64> {
+        self.shell.wake_ms()
+    }
+
+    pub fn waits_without_deadline(&self) -> bool {
+        self.shell.waits_without_deadline()
+    }
+
+    /// Resumes the running command if it is due, or else starts the next. Tells whether it did.
+    pub fn work(
+        &mut self,
+        world: &mut World,
+        transcript: &mut Transcript,
+        outside: &mut Outside,
+    ) -> bool {
+        let (running, statement) = if let Some(running) = &self.running {
+            let is_due = self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms());
+            if !is_due && running.seen_version == world.cluster.version() {
+                return false;
+            }
+            (running.clone(), None)
+        } else if let Some((statement, origin)) = Rc::make_mut(&mut self.queue).pop_front() {
+            let entry = transcript.open(&statement.source, origin, world.now_ms());
+            let cause = world.cluster.begin_command(&statement.source);
+            (Running { entry, cause, seen_version: 0 }, Some(statement))
+        } else {
+            return false;
+        };
+        let mut out = Output::default();
+        let mut host =
+            CommandHost { world, disk: outside.disk, cause: &running.cause, has_new_file: false };
+        let status = match statement {
+            Some(statement) => self.shell.start(&statement, &mut host, &mut out),
+            None => self.shell.resume(&mut host, &mut out),
+        };
+        if host.has_new_file && outside.disk.is_some() {
+            out.notices.push(
+                "The file is kept in memory for this run. Nothing is written to disk.".into(),
+            );
+        }
+        self.running = Some(Running { seen_version: world.cluster.version(), ..running });
+        self.report(out, status, transcript, outside);
+        true
+    }
+
+    /// Ends the running command, and like a real terminal forgets what was typed ahead.
+    pub fn interrupt(&mut self, transcript: &mut Transcript, outside: &mut Outside) {
+        if self.running.is_none() {
+            return;
+        }
+        let mut out = Output::default();
+        match std::mem::take(&mut self.queue).len() {
+            0 => {}
+            1 => out.notices.push("The command waiting behind this one was not run.".into()),
+            count => out
+                .notices
+                .push(format!("The {count} commands waiting behind this one were not run.")),
+        }
+        let status = self.shell.interrupt();
+        self.report(out, Some(status), transcript, outside);
+    }
+
+    /// Ends the running command alone, because what it waits for cannot happen.
+    pub fn give_up(&mut self, transcript: &mut Transcript, outside: &mut Outside) {
+        let mut out = Output::default();
+        let reason = "this would wait for ever, as nothing more is due to happen in the cluster";
+        let status = self.shell.give_up(reason, &mut out);
+        self.report(out, Some(status), transcript, outside);
+    }
+
+    fn report(
+        &mut self,
+        out: Output,
+        status: Option<u8>,
+        transcript: &mut Transcript,
+        outside: &mut Outside,
+    ) {
+        let entry =
+            self.running.as_ref().and_then(|running| transcript.record(running.entry, out, status));
+        if let Some(entry) = entry.filter(|_| status.is_some()) {
+            self.running = None;
+            (outside.on_end)(entry);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! `sim traffic`
+
+use setpoint_api::kinds::SERVICE;
+use setpoint_cluster::Flow;
+
+use super::Call;
+
+pub(super) fn set(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let (service, rate) = (call.key(SERVICE, arguments[0])?, arguments[1]);
+    if rate.is_empty() || !rate.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(format!(
+            "RATE is a whole number of requests a second, or 0 to stop, not {rate:?}"
+        ));
+    }
+    // The cluster has the limit, and the words for a rate above it.
+    let per_second = rate.parse().unwrap_or(u32::MAX);
+    call.cluster.set_traffic(&service, per_second, call.cause)?;
+    Ok(match per_second {
+        0 => format!("{service} gets no traffic"),
+        _ => format!("{service} gets {}", pace(per_second)),
+    })
+}
+
+pub(super) fn report(call: &mut Call, _: &[&str]) -> Result<String, String> {
+    let reports: Vec<String> = call.cluster.flows().map(describe).collect();
+    if reports.is_empty() {
+        return Ok("There is no traffic. Start some with `sim traffic SERVICE RATE`.".into());
+    }
+    Ok(reports.join("\n"))
+}
+
+fn describe(flow: &Flow) -> String {
+    let service = &flow.service;
+    let mut lines = vec![format!("{service} in {}: {}", service.namespace, pace(flow.per_second))];
+    for (span, tally) in [("in all:   ", flow.total()), ("last 10 s:", flow.recent())] {
+        lines.push(format!("  {span} {} ok, {} failed", tally.ok, tally.failed));
+    }
+    for failure in flow.samples().filter_map(|sample| sample.failure) {
+        let line = format!("  failed lately: {failure}");
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
+}
+
+fn pace(per_second: u32) -> String {
+    format!("{per_second} request{} a second", if per_second == 1 { "" } else { "s" })
+}

@@ -1,0 +1,47 @@
+use setpoint::Run;
+
+use crate::{stderr, stdout};
+
+fn namespace(name: &str) -> String {
+    format!(r#"{{"apiVersion": "v1", "kind": "Namespace", "metadata": {{"name": "{name}"}}}}"#)
+}
+
+#[test]
+fn kubectl_reads_what_the_shell_wrote() {
+    let script = format!("echo '{}' > ./a.yaml\nkubectl apply -f a.yaml", namespace("a"));
+    assert_eq!(stdout(&mut Run::new(1), &script), "namespace/a created\n");
+}
+
+#[test]
+fn a_folder_gives_its_own_manifests_by_name() {
+    let mut run = Run::new(1);
+    for (path, name) in [
+        ("app/b.yml", "b"),
+        ("app/a.json", "a"),
+        ("app/c.txt", "c"),
+        ("app/d/d.yaml", "d"),
+        ("apps.yaml", "e"),
+    ] {
+        run.add_file(path, namespace(name).as_bytes()).unwrap();
+    }
+    assert_eq!(
+        stdout(&mut run, "kubectl apply -f ./app/"),
+        "namespace/a created\nnamespace/b created\n"
+    );
+    assert_eq!(stdout(&mut run, "kubectl apply -f ."), "namespace/e created\n");
+    assert_eq!(stderr(&mut run, "kubectl apply -f ap"), "error: the path \"ap\" does not exist\n");
+    stdout(&mut run, "echo > notes/a.txt");
+    assert_eq!(
+        stderr(&mut run, "kubectl apply -f notes"),
+        "error: error reading [notes]: recognized file extensions are [.json .yaml .yml]\n"
+    );
+}
+
+#[test]
+fn a_file_that_is_refused_leaves_the_old_one() {
+    let mut run = Run::new(1);
+    run.add_file("a", b"\xff\xfeo\0k\0").unwrap();
+    assert!(run.add_file("a", b"\x89PNG\xff\xff").unwrap_err().starts_with("a: "));
+    assert!(run.add_file("a", &vec![b'x'; 33 << 20]).unwrap_err().contains("MiB"));
+    assert_eq!(stdout(&mut run, "cat a"), "ok");
+}

@@ -1,0 +1,35 @@
+//! Every scenario gives the output that real Kubernetes gave, whatever the seed.
+
+use setpoint::Run;
+use setpoint_tests::{Outcome, SCENARIOS, Transcript};
+
+fn check(text: &str) -> Result<(), String> {
+    let transcript = Transcript::parse(text)?;
+    (1..=3).try_for_each(|seed| {
+        let outcomes = Run::new(seed).execute(&transcript.script());
+        let outcomes = outcomes.iter().map(|outcome| Outcome {
+            stdout: &outcome.stdout,
+            stderr: &outcome.stderr,
+            status: outcome.status,
+        });
+        transcript.check(outcomes).map_err(|diff| format!("seed {seed}\n{diff}"))
+    })
+}
+
+#[test]
+fn every_scenario_agrees_with_kubernetes() {
+    assert!(SCENARIOS.iter().any(|(name, _)| name.starts_with("core/")));
+    let failures: Vec<String> = SCENARIOS
+        .iter()
+        .filter_map(|(name, text)| {
+            check(text).err().map(|fault| format!("tests/conformance/{name}.t: {fault}"))
+        })
+        .collect();
+    assert!(
+        failures.is_empty(),
+        "{} of {} differ\n\n{}",
+        failures.len(),
+        SCENARIOS.len(),
+        failures.join("\n")
+    );
+}
