@@ -4,16 +4,15 @@
 //! tree in `verbs`, its flags are parsed by that command's table, and the verb runs as one `Call`.
 //! A verb that must wait leaves a [`Wait`] behind, which the host resumes as the cluster moves.
 
-pub mod describe;
-pub mod jsonpath;
-
 mod call;
 mod command;
+mod describe;
 mod duration;
 mod error;
 mod field_selector;
 mod flags;
 mod help;
+mod jsonpath;
 mod manifests;
 mod print;
 mod targets;
@@ -35,7 +34,7 @@ pub struct Output {
 /// What a kubeconfig remembers between commands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Config {
-    namespace: Option<String>,
+    pub namespace: Option<String>,
 }
 
 /// The path and text of a file, or of each manifest in a folder. Empty if there is no such path.

@@ -5,6 +5,7 @@ mod apply;
 mod config;
 mod create;
 mod delete;
+mod describe;
 mod expose;
 mod get;
 mod metadata;
@@ -40,7 +41,7 @@ pub static KUBECTL: Command = Command {
         Command::named("uncordon"),
         Command::named("drain"),
         Command::named("taint"),
-        Command::named("describe"),
+        describe::COMMAND,
         Command::named("logs"),
         Command::named("attach"),
         Command::named("exec"),
