@@ -14,6 +14,9 @@ const WELCOME: &str = "\
 Setpoint: a simulated Kubernetes 1.34 cluster. Type `help` for commands, `exit` to leave.
 The cluster's clock keeps real time while you type. `sleep 60` and other waits skip ahead at once.";
 
+/// The longest piped command. Each of its lines costs a parse of all those before.
+const PIPED_LINES: u32 = 5000;
+
 pub fn interactive(mut run: Run) -> io::Result<u8> {
     let mut editor = DefaultEditor::new().map_err(io::Error::other)?;
     let mut printer = Printer::new(Format::Text);
@@ -75,7 +78,7 @@ fn read_typed(editor: &mut DefaultEditor, prompt: &str) -> Result<String, Readli
 /// The next command, with its continuation lines.
 fn read_piped(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let mut text = String::new();
-    loop {
+    for _ in 0..PIPED_LINES {
         let mut line = Vec::new();
         input.take(disk::LIMIT_BYTES + 1).read_until(b'\n', &mut line)?;
         disk::check_size(&line)?;
@@ -86,4 +89,6 @@ fn read_piped(input: &mut impl BufRead) -> io::Result<Option<String>> {
             return Ok((!text.is_empty()).then_some(text));
         }
     }
+    let advice = "`setpoint run -` takes longer ones";
+    Err(io::Error::other(format!("a command is unfinished after {PIPED_LINES} lines; {advice}")))
 }

@@ -116,3 +116,9 @@ fn the_prompt_takes_piped_commands_with_their_continuation_lines() {
     let (_, stderr, status) = setpoint("", "echo 'open\n");
     assert!(stderr.contains("single quote is never closed") && status == 2, "{stderr}");
 }
+
+#[test]
+fn a_piped_command_that_never_ends_is_refused() {
+    let (_, stderr, status) = setpoint("", &format!("echo '{}", "\n".repeat(5000)));
+    assert!(stderr.contains("unfinished after 5000 lines") && status == 2, "{stderr}");
+}

@@ -1,6 +1,6 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 //!
-//! A small POSIX-like shell that knows nothing of Kubernetes. [`parse`] turns text into a
+//! A small POSIX-like shell that knows nothing of Kubernetes. [`parse()`] turns text into a
 //! [`syntax`] tree. A [`Shell`] evaluates it, and is plain data throughout: a blocked command can
 //! be cloned, resumed or dropped. Its [`Host`] supplies the clock, files and further programs.
 

@@ -214,3 +214,27 @@ fn first_notable(cluster: &Cluster, known: u64) -> Option<String> {
     let new = journal.recent().zip(known..journal.len()).map(|(entry, _)| entry);
     new.filter(|entry| entry.is_notable()).last().map(|entry| entry.summary())
 }
+
+#[cfg(test)]
+mod tests {
+    use setpoint_cluster::What;
+
+    use super::*;
+
+    #[test]
+    fn a_top_level_command_is_the_one_cause_of_all_its_writes() {
+        let line = "kubectl run a --image=nginx; sleep 1; echo $(kubectl run b --image=nginx)";
+        let mut run = Run::new(1);
+        run.submit(line, Origin::Typed);
+        run.submit("true", Origin::Click);
+        run.advance(5000);
+        let journal = run.cluster().journal();
+        let commands: Vec<_> =
+            journal.recent().filter(|entry| matches!(entry.what, What::Command(_))).collect();
+        let effects = |command: usize| {
+            let causes = journal.recent().filter_map(|entry| entry.cause.as_ref());
+            causes.filter(|cause| cause.id == commands[command].id).count()
+        };
+        assert_eq!((commands.len(), effects(0), effects(1)), (2, 0, 2));
+    }
+}

@@ -99,7 +99,8 @@ impl State {
 
     /// Whether only an input could end the terminal's command before its limit.
     pub fn is_terminal_stuck(&self) -> bool {
-        self.terminal.waits_without_deadline() && self.next_due_ms() == self.terminal.wake_ms()
+        let mut sessions = once(&self.terminal).chain(&self.clicks);
+        self.next_event_ms().is_none() && sessions.all(Session::waits_without_deadline)
     }
 
     fn next_event_ms(&self) -> Option<u64> {

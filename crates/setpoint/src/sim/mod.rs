@@ -93,7 +93,7 @@ fn dispatch(args: &[String], world: &mut World, cause: &Cause) -> Result<String,
     let Some((name, arguments)) = words.split_first() else { return Ok(help()) };
     let forms = || FORMS.iter().filter(|form| form.name == *name);
     if let Some(form) = forms().find(|form| form.parameters.len() == arguments.len()) {
-        let namespace = namespace.unwrap_or("default");
+        let namespace = namespace.or(world.config.namespace.as_deref()).unwrap_or("default");
         return (form.run)(&mut Call { cluster: &mut world.cluster, cause, namespace }, arguments);
     }
     let usages: Vec<String> = forms().map(|form| format!("`{}`", form.usage())).collect();

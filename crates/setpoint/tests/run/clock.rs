@@ -65,9 +65,10 @@ fn steps_lead_through_a_reaction_and_then_run_out() {
 #[test]
 fn a_step_reaches_the_end_of_a_sleep_but_not_the_limit_of_a_wait() {
     let mut run = Run::new(1);
+    run.advance(1000);
     run.submit("sleep 2h", Origin::Typed);
     assert_eq!(run.ms_to_next_event(), Some(7_200_000));
-    assert_eq!((run.step().as_deref(), run.now_ms()), (Some("`sleep 2h` ended"), 7_200_000));
+    assert_eq!((run.step().as_deref(), run.now_ms()), (Some("`sleep 2h` ended"), 7_201_000));
     run.submit(&format!("{HELD_POD}\nkubectl delete pod held"), Origin::Typed);
     while run.step().is_some() {}
     assert!(run.is_busy());

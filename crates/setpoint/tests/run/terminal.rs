@@ -80,6 +80,7 @@ fn the_transcript_is_bounded_but_keeps_what_still_runs() {
 #[test]
 fn the_revision_moves_only_when_something_has_changed() {
     let mut run = Run::new(1);
+    run.advance(1000);
     let idle = run.revision();
     run.submit("sleep 9", Origin::Typed);
     let sleeping = run.revision();
@@ -97,4 +98,12 @@ fn help_leads_on_and_its_examples_work() {
     let examples: Vec<&str> = help.lines().filter(|line| line.starts_with("  kubectl")).collect();
     assert!(stdout(&mut run, &examples.join("\n")).contains("deployment.apps/hello created"));
     assert!(stderr(&mut run, "kubctl get pods").contains("Did you mean `kubectl`?"));
+}
+
+#[test]
+fn a_vain_wait_in_a_restless_cluster_ends_at_the_limit() {
+    let mut run = Run::new(1);
+    stdout(&mut run, &format!("{HELD_POD}\nkubectl run crashing --image=busybox"));
+    assert!(stderr(&mut run, "kubectl delete pod held").contains("limit of 24 simulated hours"));
+    assert_eq!(run.now_ms(), 24 * 3_600_000);
 }
