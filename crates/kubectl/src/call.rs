@@ -15,7 +15,8 @@ pub const DRY_RUN: Flag = Flag::new(
     "dry-run",
     Takes::Optional("unchanged"),
     "Store nothing. client: send nothing; server: have it checked",
-);
+)
+.comes_with("--field-manager --record");
 pub const VALIDATE: Flag = Flag::new(
     "validate",
     Takes::Optional("strict"),
@@ -52,7 +53,8 @@ struct Memory {
     errors: Vec<Error>,
 }
 
-type Continuation = Rc<dyn Fn(&mut Call) -> Result>;
+/// What a command does next.
+pub type Continuation = Rc<dyn Fn(&mut Call) -> Result>;
 
 /// A command that is blocked on the cluster.
 #[derive(Clone)]

@@ -33,13 +33,6 @@ const GLOBAL_FLAGS_NOT_SIMULATED: &str = "--as --as-group --as-uid --cache-dir \
     --match-server-version --password --profile --profile-output --request-timeout -s --server \
     --tls-server-name --token --user --username -v --v --vmodule --warnings-as-errors";
 
-/// The flags that come with a simulated one in the real kubectl, wherever that one is found.
-const COMPANIONS_NOT_SIMULATED: [(&str, &str); 3] = [
-    ("filename", "-k --kustomize -R --recursive"),
-    ("output", "--allow-missing-template-keys --show-managed-fields --template"),
-    ("dry-run", "--field-manager --record"),
-];
-
 impl Command {
     /// A command that does nothing yet. Left so, it stands for a real one that is not simulated.
     pub const fn named(name: &'static str) -> Command {
@@ -65,10 +58,7 @@ impl Command {
     }
 
     pub fn other_flags(&self) -> impl Iterator<Item = &'static str> {
-        let companions = COMPANIONS_NOT_SIMULATED
-            .iter()
-            .filter(|(name, _)| self.own_flags().any(|flag| flag.name == *name))
-            .map(|(_, companions)| *companions);
+        let companions = self.own_flags().map(|flag| flag.companions);
         companions.chain([self.flags_not_simulated]).flat_map(str::split_whitespace)
     }
 

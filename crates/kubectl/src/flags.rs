@@ -23,11 +23,13 @@ pub struct Flag {
     pub short: Option<char>,
     pub takes: Takes,
     pub help: &'static str,
+    /// Real flags that come with this one, and are not simulated.
+    pub companions: &'static str,
 }
 
 impl Flag {
     pub const fn new(name: &'static str, takes: Takes, help: &'static str) -> Flag {
-        Flag { name, short: None, takes, help }
+        Flag { name, short: None, takes, help, companions: "" }
     }
 
     pub const fn switch(name: &'static str, help: &'static str) -> Flag {
@@ -44,6 +46,10 @@ impl Flag {
 
     pub const fn short(self, letter: char) -> Flag {
         Flag { short: Some(letter), ..self }
+    }
+
+    pub const fn comes_with(self, companions: &'static str) -> Flag {
+        Flag { companions, ..self }
     }
 
     /// `-o, --output`

@@ -9,7 +9,9 @@ use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
 
 pub const FILENAME: Flag =
-    Flag::text("filename", "A manifest, a folder of them, or - for standard input").short('f');
+    Flag::text("filename", "A manifest, a folder of them, or - for standard input")
+        .short('f')
+        .comes_with("-k --kustomize -R --recursive");
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 

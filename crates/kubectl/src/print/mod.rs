@@ -12,7 +12,9 @@ use crate::flags::Flag;
 use crate::jsonpath::Template;
 
 pub const OUTPUT: Flag =
-    Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE").short('o');
+    Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE")
+        .short('o')
+        .comes_with("--allow-missing-template-keys --show-managed-fields --template");
 
 const FORMATS: &str = "go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,\
     name,template,templatefile,yaml";
@@ -96,8 +98,8 @@ impl Printer {
             return items.iter().try_for_each(|item| self.print(call, item, ""));
         }
         let metadata = map! { "resourceVersion" => "" };
-        let list = map! { "apiVersion" => "v1", "kind" => "List", "metadata" => metadata, "items" => items };
-        self.print(call, &list, "")
+        let list = map! { "apiVersion" => "v1", "kind" => "List", "metadata" => metadata };
+        self.print(call, &list.with("items", items), "")
     }
 }
 

@@ -20,7 +20,7 @@ pub const COMMAND: Command = Command {
         Flag::switch("no-headers", "Leave out the header row"),
         Flag::text("output", "name: print only the names").short('o'),
     ]],
-    flags_not_simulated: "--cached --categories --sort-by --verbs",
+    flags_not_simulated: "--cached --categories --show-managed-fields --sort-by --verbs",
     verb: Some(api_resources),
     ..Command::named("api-resources")
 };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use setpoint_api::{DeleteOptions, Propagation, Request, Text, Time};
 
-use crate::call::{Call, DRY_RUN, DryRun};
+use crate::call::{Call, Continuation, DRY_RUN, DryRun};
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::flags::{Flag, Takes, parse_bool};
@@ -24,7 +24,7 @@ pub const COMMAND: Command = Command {
             Flag::switch("now", "The same as --grace-period=1"),
             Flag::switch("wait", "Return only when the objects are gone (default true)"),
             Flag::switch("ignore-not-found", "Succeed even if a named object is missing"),
-            DRY_RUN,
+            DRY_RUN.comes_with(""),
             Flag::text("output", "name: print only TYPE/NAME").short('o'),
         ],
     ],
@@ -67,8 +67,7 @@ fn delete(call: &mut Call) -> Result {
     if call.has_failed() || line.switch("wait") == Some(false) {
         return Ok(());
     }
-    let deadline = deadline(call);
-    await_removal(call, doomed, deadline, Rc::new(|_| Ok(())))
+    await_removal(call, doomed, |_| Ok(()))
 }
 
 /// Only `force` lets the grace period be zero.
@@ -151,43 +150,38 @@ fn announce(call: &mut Call, target: &Target, options: &DeleteOptions) {
     call.say(&format!("{kind} \"{name}\" {force}deleted{place}{}", call.dry_run().suffix()));
 }
 
-/// When `--timeout` runs out. Without one, or with zero, there is no end.
-pub fn deadline(call: &Call) -> Option<Time> {
-    let millis = call.line().millis("timeout").filter(|millis| *millis > 0)?;
-    Some(call.now() + Duration::from_millis(millis.unsigned_abs()))
-}
-
 /// Blocks until the objects are gone, and goes on with `then`.
 pub fn await_removal(
     call: &mut Call,
-    mut doomed: Vec<Doomed>,
-    deadline: Option<Time>,
-    then: Rc<dyn Fn(&mut Call) -> Result>,
+    doomed: Vec<Doomed>,
+    then: impl Fn(&mut Call) -> Result + 'static,
 ) -> Result {
-    // One object that is left is reason enough to wait, so the others need no look yet.
-    while let Some(last) = doomed.last() {
-        if remains(call, last)? {
-            break;
-        }
-        doomed.pop();
-    }
-    if doomed.is_empty() {
-        return then(call);
-    }
-    if deadline.is_none_or(|deadline| call.now() < deadline) {
-        call.pause(deadline, move |call| {
-            await_removal(call, doomed.clone(), deadline, then.clone())
-        });
-        return Ok(());
-    }
-    for late in &doomed {
-        if remains(call, late)? {
-            call.fail(super::wait::timed_out(&late.0));
-        }
-    }
-    Ok(())
+    // Without `--timeout`, or with zero, there is no end.
+    let millis = call.line().millis("timeout").filter(|millis| *millis > 0);
+    let deadline = millis.map(|millis| call.now() + Duration::from_millis(millis.unsigned_abs()));
+    watch(call, Rc::new(Removal { doomed, deadline, then: Rc::new(then) }), 0)
 }
 
-fn remains(call: &mut Call, (target, uid): &Doomed) -> Result<bool> {
-    Ok(call.find(&target.key)?.is_some_and(|object| object.uid() == uid))
+struct Removal {
+    doomed: Vec<Doomed>,
+    deadline: Option<Time>,
+    then: Continuation,
+}
+
+/// Goes on with the removal, of whose objects the first `gone` need no further look.
+fn watch(call: &mut Call, removal: Rc<Removal>, gone: usize) -> Result {
+    let mut is_late = false;
+    for (at, (target, uid)) in removal.doomed.iter().enumerate().skip(gone) {
+        if call.find(&target.key)?.is_none_or(|object| object.uid() != uid) {
+            continue;
+        }
+        if removal.deadline.is_none_or(|deadline| call.now() < deadline) {
+            let removal = removal.clone();
+            call.pause(removal.deadline, move |call| watch(call, removal.clone(), at));
+            return Ok(());
+        }
+        call.fail(super::wait::timed_out(target));
+        is_late = true;
+    }
+    if is_late { Ok(()) } else { (removal.then)(call) }
 }

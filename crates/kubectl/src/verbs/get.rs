@@ -8,7 +8,7 @@ use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::columns::Columns;
-use crate::print::{Printer, sort, table};
+use crate::print::{OUTPUT, Printer, sort, table};
 use crate::targets::{self, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Selection};
 
 pub const COMMAND: Command = Command {
@@ -16,7 +16,7 @@ pub const COMMAND: Command = Command {
     summary: "List objects, or print them whole",
     examples: &["pods -l app=web -o wide", "deployments,services", "pod/NAME -o yaml"],
     flags: &[&[
-        Flag::text("output", "wide, yaml, json, name, jsonpath=… or custom-columns=…").short('o'),
+        Flag { help: "wide, yaml, json, name, jsonpath=… or custom-columns=…", ..OUTPUT },
         SELECTOR,
         FIELD_SELECTOR,
         ALL_NAMESPACES,

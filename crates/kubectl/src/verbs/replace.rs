@@ -1,7 +1,5 @@
 //! `kubectl replace`
 
-use std::rc::Rc;
-
 use setpoint_api::{Object, Request};
 
 use super::{create, delete};
@@ -73,6 +71,5 @@ fn recreate(call: &mut Call, manifests: Vec<Manifest>) -> Result {
         }
         Ok(())
     };
-    let deadline = delete::deadline(call);
-    delete::await_removal(call, doomed, deadline, Rc::new(create_all))
+    delete::await_removal(call, doomed, create_all)
 }

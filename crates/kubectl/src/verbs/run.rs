@@ -30,7 +30,7 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--attach --cascade -f --filename --force --grace-period \
         --leave-stdin-open --override-type --pod-running-timeout --privileged -q --quiet --rm -i \
-        --stdin --timeout -t --tty --wait",
+        --stdin --timeout -t --tty --wait -k --kustomize -R --recursive",
     verb: Some(run),
     ..Command::named("run")
 };
