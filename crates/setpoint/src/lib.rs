@@ -19,6 +19,8 @@
 
 #![warn(missing_docs)]
 
+pub mod view;
+
 mod files;
 mod help;
 mod host;

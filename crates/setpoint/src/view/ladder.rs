@@ -1,0 +1,104 @@
+//! Six figures in place of one green light: from what is desired to what clients get.
+
+use serde::Serialize;
+use setpoint_api::pod;
+
+use super::pod::is_running;
+use super::service::flow_to;
+use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts};
+use super::{EndpointState, Status, Tone, status, workload};
+
+/// A workload at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Its figures.
+    pub ladder: Ladder,
+    /// What they amount to.
+    pub status: Status,
+}
+
+/// A lower figure can fall short while all above it are fine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Ladder {
+    /// `spec.replicas`
+    pub desired: Rung,
+    /// Pods that are owned, selected, and neither finished nor terminating.
+    pub counted: Rung,
+    /// Counted pods whose containers are all running.
+    pub running: Rung,
+    /// Counted pods that are ready.
+    pub ready: Rung,
+    /// Owned pods that a Service lists as ready.
+    pub endpoints: Rung,
+    /// The percentage of its Services' requests that were answered in the last 10 seconds.
+    pub requests: Rung,
+}
+
+/// One figure of a [`Ladder`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Rung {
+    /// `None` where the question does not arise, as for endpoints without a Service.
+    pub value: Option<u64>,
+    /// Whether it is as desired.
+    pub tone: Tone,
+}
+
+pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary {
+    let owned: Vec<&PodFacts> = survey.pods_of(workload).collect();
+    let counted: Vec<&PodFacts> = owned.iter().copied().filter(|pod| pod.is_counted).collect();
+    let services = survey.services_of(workload);
+    let desired = workload::desired(workload.object);
+    let ladder = Ladder {
+        desired: Rung { value: Some(desired), tone: Tone::Good },
+        counted: rung(counted.len(), desired),
+        ..lower_rungs(survey, &owned, &counted, &services, desired)
+    };
+    Summary { status: status::of_workload(survey, workload, &counted, &services, &ladder), ladder }
+}
+
+pub(super) fn of_all_pods(survey: &Survey) -> Summary {
+    let all: Vec<&PodFacts> = survey.pods.iter().collect();
+    let active: Vec<&PodFacts> =
+        all.iter().copied().filter(|pod| pod::is_active(pod.object)).collect();
+    let services: Vec<&ServiceFacts> = survey.services.iter().collect();
+    let ladder = lower_rungs(survey, &all, &active, &services, active.len() as u64);
+    Summary { status: status::of_all_pods(survey, &active, &services), ladder }
+}
+
+fn lower_rungs(
+    survey: &Survey,
+    owned: &[&PodFacts],
+    counted: &[&PodFacts],
+    services: &[&ServiceFacts],
+    goal: u64,
+) -> Ladder {
+    let is_served = |pod: &PodFacts| {
+        services.iter().any(|service| {
+            service.listed.get(pod.object.uid().as_str()) == Some(&EndpointState::Ready)
+        })
+    };
+    let flows = services.iter().filter_map(|service| flow_to(survey.cluster, &service.object));
+    let (ok, failed) = flows
+        .fold((0, 0), |(ok, failed), flow| (ok + flow.recent().ok, failed + flow.recent().failed));
+    // Rounded down, so that 100 means that none failed.
+    let percent = (ok * 100).checked_div(ok + failed);
+    let requests_tone = if failed == 0 { Tone::Good } else { Tone::Bad };
+    Ladder {
+        running: rung(counted.iter().filter(|pod| is_running(pod.object)).count(), goal),
+        ready: rung(counted.iter().filter(|pod| pod::is_ready(pod.object)).count(), goal),
+        endpoints: match services {
+            [] => Rung::default(),
+            _ => rung(owned.iter().filter(|pod| is_served(pod)).count(), goal),
+        },
+        requests: percent.map_or(Rung::default(), |_| Rung { value: percent, tone: requests_tone }),
+        ..Ladder::default()
+    }
+}
+
+fn rung(count: usize, goal: u64) -> Rung {
+    let value = count as u64;
+    Rung { value: Some(value), tone: if value == goal { Tone::Good } else { Tone::Wait } }
+}

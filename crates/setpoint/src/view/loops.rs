@@ -1,0 +1,156 @@
+//! What the journal says: the reconciles behind a workload, and what has just happened.
+
+use serde::Serialize;
+use setpoint_api::Object;
+use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
+use setpoint_cluster::{Cause, Comparison as Compared, Journal};
+
+use super::survey::{Survey, WorkloadFacts};
+use super::{Tone, unsigned};
+
+const MOST_HAPPENINGS: usize = 8;
+const MOST_LINES: usize = 5;
+
+/// One controller's dealings with one object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ControlLoop {
+    /// The kind that the controller is named after: `ReplicaSet`.
+    pub controller: String,
+    /// The name of the object.
+    pub subject: String,
+    /// The last reconcile that acted or, if none has, the last.
+    pub main: Option<Reconcile>,
+    /// The last reconcile, if it came after `main`. It did no more than update a status.
+    pub later: Option<Reconcile>,
+}
+
+/// A reconcile's own account of itself.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reconcile {
+    /// When, in simulated milliseconds.
+    pub at_ms: u64,
+    /// The events that put its key in the queue.
+    pub woken_by: Vec<String>,
+    /// What it saw in its cache.
+    pub observed: Vec<String>,
+    /// What it set that against.
+    pub comparison: Option<Comparison>,
+    /// The first few of its requests.
+    pub actions: Vec<String>,
+}
+
+/// What is wanted, beside what there is.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Comparison {
+    /// Of numbers of pods.
+    Counts {
+        /// `spec.replicas`
+        desired: u64,
+        /// By the controller, in its cache.
+        counted: u64,
+        /// The difference in words: `1 missing`.
+        result: String,
+        /// Good if there is none.
+        tone: Tone,
+    },
+    /// Of anything but a number of pods.
+    Text(String),
+}
+
+/// An entry of the journal that is worth a learner's notice.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Happening {
+    /// Its number in the journal.
+    pub id: u64,
+    /// When, in simulated milliseconds.
+    pub at_ms: u64,
+    /// `Scheduler`
+    pub actor: String,
+    /// The rest of the sentence.
+    pub text: String,
+}
+
+pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Vec<ControlLoop> {
+    let journal = survey.cluster.journal();
+    let is_deployment = workload.object.kind() == DEPLOYMENT;
+    let counter = if is_deployment { REPLICA_SET } else { workload.object.kind() };
+    let deployment = Vec::from_iter(is_deployment.then_some(workload.object));
+    let services =
+        Vec::from_iter(survey.services_of(workload).into_iter().map(|service| &service.object));
+    let loops =
+        [(counter, &workload.sets), (DEPLOYMENT, &deployment), ("EndpointSlice", &services)];
+    loops
+        .iter()
+        .filter_map(|(controller, objects)| control_loop(journal, controller, objects))
+        .collect()
+}
+
+/// The loop's work on whichever of `objects` it acted on last.
+fn control_loop(journal: &Journal, controller: &str, objects: &[&Object]) -> Option<ControlLoop> {
+    let name = controller.to_ascii_lowercase();
+    let acted = |object: &Object| journal.last_acting_reconcile(&name, object.key());
+    let subject = objects.iter().rev().max_by_key(|object| acted(object).map(|entry| entry.id))?;
+    let last = journal.last_reconcile(&name, subject.key());
+    let main = acted(subject).or(last);
+    Some(ControlLoop {
+        controller: controller.into(),
+        subject: subject.name().into(),
+        main: main.and_then(reconcile),
+        later: last.filter(|last| Some(last.id) != main.map(|main| main.id)).and_then(reconcile),
+    })
+}
+
+fn reconcile(entry: &Cause) -> Option<Reconcile> {
+    let reasoning = entry.reasoning()?;
+    Some(Reconcile {
+        at_ms: unsigned(entry.record()?.started.millis()),
+        woken_by: reasoning.woken_by,
+        observed: shortened(reasoning.observed),
+        comparison: reasoning.comparison.map(|comparison| match comparison {
+            Compared::Counts { desired, counted } => counts(unsigned(desired), unsigned(counted)),
+            Compared::Text(text) => Comparison::Text(text),
+        }),
+        actions: shortened(reasoning.actions),
+    })
+}
+
+fn counts(desired: u64, counted: u64) -> Comparison {
+    let (result, tone) = match desired.abs_diff(counted) {
+        0 => ("no difference".into(), Tone::Good),
+        gap if desired > counted => (format!("{gap} missing"), Tone::Wait),
+        gap => (format!("{gap} too many"), Tone::Wait),
+    };
+    Comparison::Counts { desired, counted, result, tone }
+}
+
+fn shortened(mut lines: Vec<String>) -> Vec<String> {
+    if lines.len() > MOST_LINES {
+        let more = lines.drain(MOST_LINES - 1..).count();
+        lines.push(format!("and {more} more"));
+    }
+    lines
+}
+
+pub(super) fn happenings(journal: &Journal) -> Vec<Happening> {
+    let happening = |entry: &Cause| {
+        let (actor, sentence) = (entry.actor.title(), entry.summary());
+        Happening {
+            id: entry.id,
+            at_ms: unsigned(entry.at.millis()),
+            actor: actor.into(),
+            text: sentence.strip_prefix(actor).unwrap_or(&sentence).trim_start().into(),
+        }
+    };
+    journal
+        .recent()
+        .filter(|entry| entry.is_notable())
+        .take(MOST_HAPPENINGS)
+        .map(happening)
+        .collect()
+}

@@ -1,0 +1,182 @@
+//! What a picture of the cluster shows, as plain data, and the commands that its controls stand for.
+//!
+//! A [`View`] is bounded however large the cluster is, and says what it leaves out. In its
+//! sentences, names and labels stand in `backticks`.
+//!
+//! ```
+//! use setpoint::view::commands;
+//!
+//! let mut run = setpoint::Run::new(1);
+//! run.execute(setpoint::OPENING_SCENE);
+//! run.execute(&commands::scale(&run.view().workloads[0], 5));
+//!
+//! let ladder = run.view().workloads[0].summary.ladder;
+//! assert_eq!((ladder.desired.value, ladder.ready.value), (Some(5), Some(3)));
+//! ```
+
+pub mod commands;
+mod fence;
+mod ladder;
+mod lanes;
+mod loops;
+mod pod;
+mod service;
+mod status;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod workload;
+
+use std::fmt;
+
+use serde::Serialize;
+use setpoint_api::Value;
+
+use crate::Run;
+pub use fence::Fence;
+pub use ladder::{Ladder, Rung, Summary};
+pub use lanes::{Density, Group, Lane};
+pub use loops::{Comparison, ControlLoop, Happening, Reconcile};
+pub use pod::Pod;
+pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
+pub use status::Status;
+use survey::Survey;
+pub use workload::{ReplicaSet, Workload};
+
+/// The cluster at one instant.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct View {
+    /// How the workloads, pods and Services belong together, from top to bottom.
+    pub lanes: Vec<Lane>,
+    /// In the order of the lanes, as are `pods` and `services`.
+    pub workloads: Vec<Workload>,
+    /// Those that the lanes list.
+    pub pods: Vec<Pod>,
+    /// Those that the lanes list.
+    pub services: Vec<Service>,
+    /// Of all pods together, for when there is no workload to speak of.
+    pub summary: Summary,
+    /// Newest first.
+    pub happenings: Vec<Happening>,
+    /// What the cluster holds and the lanes leave out: `2 ConfigMaps`.
+    pub not_drawn: Vec<String>,
+    #[serde(skip)]
+    inventory: commands::Inventory,
+}
+
+impl View {
+    /// The workload with this id.
+    pub fn workload(&self, id: &str) -> Option<&Workload> {
+        self.workloads.iter().find(|workload| workload.id == id)
+    }
+
+    /// The pod with this id, if it is drawn.
+    pub fn pod(&self, id: &str) -> Option<&Pod> {
+        self.pods.iter().find(|pod| pod.id == id)
+    }
+
+    /// The Service with this id.
+    pub fn service(&self, id: &str) -> Option<&Service> {
+        self.services.iter().find(|service| service.id == id)
+    }
+
+    /// The fences of all lanes.
+    pub fn fences(&self) -> impl Iterator<Item = &Fence> {
+        self.lanes.iter().flat_map(|lane| &lane.fences)
+    }
+}
+
+impl Run {
+    /// The cluster as it is now, ready to draw.
+    pub fn view(&self) -> View {
+        let survey = Survey::of(self.cluster());
+        let lanes::Arrangement { lanes, pods, pods_left_out } = lanes::arrange(&survey);
+        let workload = |id| Some(workload::describe(&survey, survey.workload(id)?));
+        let service = |id| Some(service::describe(&survey, survey.service(id)?));
+        View {
+            workloads: lanes
+                .iter()
+                .flat_map(|lane| &lane.workloads)
+                .filter_map(|id| workload(id))
+                .collect(),
+            services: lanes
+                .iter()
+                .flat_map(|lane| &lane.services)
+                .filter_map(|id| service(id))
+                .collect(),
+            pods: pods.iter().map(|each| pod::describe(&survey, each)).collect(),
+            summary: ladder::of_all_pods(&survey),
+            happenings: loops::happenings(self.cluster().journal()),
+            not_drawn: survey.not_drawn(pods_left_out),
+            inventory: commands::Inventory::of(self.cluster()),
+            lanes,
+        }
+    }
+}
+
+/// How something stands. A picture gives each a colour and a shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    /// As desired.
+    Good,
+    /// Under way.
+    Wait,
+    /// Failing.
+    Bad,
+    /// Over, or beside the point.
+    #[default]
+    Idle,
+}
+
+impl Tone {
+    /// As it is serialised: `good`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Tone::Good => "good",
+            Tone::Wait => "wait",
+            Tone::Bad => "bad",
+            Tone::Idle => "idle",
+        }
+    }
+}
+
+/// A label, or one term of a Service's selector.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Label {
+    /// What comes before the `=`.
+    pub key: String,
+    /// What comes after it.
+    pub value: String,
+}
+
+impl Label {
+    fn all_of(map: &Value) -> Vec<Label> {
+        let entries = map.entries().iter();
+        entries
+            .map(|(key, value)| Label { key: key.to_string(), value: value.str().into() })
+            .collect()
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}={}", self.key, self.value)
+    }
+}
+
+/// `1 pod`, `3 pods`
+fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) if !stem.ends_with(['a', 'e']) => format!("{count} {stem}ies"),
+        _ if noun.ends_with('s') => format!("{count} {noun}es"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
+fn unsigned(number: i64) -> u64 {
+    number.try_into().unwrap_or(0)
+}

@@ -1,0 +1,162 @@
+//! A pod, as its card shows it.
+
+use serde::Serialize;
+use setpoint_api::kinds::pod::status_word;
+use setpoint_api::{Object, pod};
+
+use super::survey::{PodFacts, Survey};
+use super::{Label, Tone, counted, unsigned};
+
+const TEMPLATE_HASH: &str = "pod-template-hash";
+
+/// A pod as the API server stores it, with one fact from its node: [`Pod::is_held_unready`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Pod {
+    /// Its UID: a pod made again under the same name is another pod.
+    pub id: String,
+    /// The namespace that it is in.
+    pub namespace: String,
+    /// Its name in the cluster.
+    pub name: String,
+    /// kubectl's STATUS, but with `Running` told apart as `Ready` or `Not ready`.
+    pub state: String,
+    /// How it stands.
+    pub tone: Tone,
+    /// By key, but with the one that a Deployment adds last.
+    pub labels: Vec<Label>,
+    /// Once it is scheduled.
+    pub node: Option<String>,
+    /// Once its node has set it up.
+    pub ip: Option<String>,
+    /// Its controller: `ReplicaSet web`.
+    pub owner: Option<String>,
+    /// Its controller's name alone.
+    pub owner_name: Option<String>,
+    /// The id of the workload that it belongs to.
+    pub workload: Option<String>,
+    /// The ids of the fences that it is inside.
+    pub fences: Vec<String>,
+    /// A few words on what sets it apart: `no owner, no traffic`.
+    pub note: Option<String>,
+    /// Why it is not ready, as a sentence.
+    pub trouble: Option<String>,
+    /// `sim ready` is failing its readiness check.
+    pub is_held_unready: bool,
+    /// Its deletion has been asked for.
+    pub is_terminating: bool,
+}
+
+impl Pod {
+    /// The labels that a person gave it.
+    pub fn own_labels(&self) -> impl Iterator<Item = &Label> {
+        self.labels.iter().filter(|label| label.key != TEMPLATE_HASH)
+    }
+}
+
+pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
+    let object = facts.object;
+    let (state, tone) = state(object);
+    let mut labels = Label::all_of(object.labels());
+    if let Some(at) = labels.iter().position(|label| label.key == TEMPLATE_HASH) {
+        labels[at..].rotate_left(1);
+    }
+    Pod {
+        id: object.uid().to_string(),
+        namespace: object.namespace().into(),
+        name: object.name().into(),
+        state,
+        tone,
+        labels,
+        node: pod::node(object).map(Into::into),
+        ip: pod::ip(object).map(Into::into),
+        owner: object.controller().map(|owner| format!("{} {}", owner.kind(), owner.name())),
+        owner_name: object.controller().map(|owner| owner.name().into()),
+        workload: facts.workload.map(|at| survey.workloads[at].id.clone()),
+        fences: survey.fence_ids(facts.fences),
+        note: note(survey, facts),
+        trouble: trouble(survey, object),
+        is_held_unready: is_held_unready(survey, object),
+        is_terminating: object.is_deleting(),
+    }
+}
+
+pub(super) fn state(object: &Object) -> (String, Tone) {
+    let word = status_word(object);
+    let tone = match word.as_str() {
+        "Running" if pod::is_ready(object) => return ("Ready".into(), Tone::Good),
+        "Running" => return ("Not ready".into(), Tone::Wait),
+        _ if object.is_deleting() => return ("Terminating".into(), Tone::Idle),
+        "Pending" if is_unschedulable(object) => Tone::Bad,
+        "Pending" | "ContainerCreating" | "PodInitializing" | "SchedulingGated" => Tone::Wait,
+        "Completed" => Tone::Idle,
+        _ => Tone::Bad,
+    };
+    (word, tone)
+}
+
+/// Unlike the phase `Running`, this is false between the crashes of a crash loop.
+pub(super) fn is_running(object: &Object) -> bool {
+    let containers = object["status"]["containerStatuses"].items();
+    !containers.is_empty() && containers.iter().all(|each| !each["state"]["running"].is_null())
+}
+
+pub(super) fn trouble(survey: &Survey, object: &Object) -> Option<String> {
+    let (word, _) = state(object);
+    let why = match word.as_str() {
+        "Ready" => return None,
+        "Terminating" => "is shutting down".into(),
+        "Not ready" if is_held_unready(survey, object) => {
+            "is running, but fails its readiness check".into()
+        }
+        "Not ready" => "is running, but has not passed its readiness check".into(),
+        "Pending" if is_unschedulable(object) => {
+            let message = object.condition("PodScheduled")["message"].str();
+            format!(
+                "fits on no node: {}",
+                message.split(". ").next().unwrap_or(message).trim_end_matches('.')
+            )
+        }
+        "Pending" if pod::node(object).is_none() => "is waiting for the scheduler".into(),
+        "SchedulingGated" => "is held back by a scheduling gate".into(),
+        "Pending" => "is waiting for its node to start it".into(),
+        "ContainerCreating" => "is starting".into(),
+        "ErrImagePull" | "ImagePullBackOff" => "cannot pull its image".into(),
+        "CrashLoopBackOff" => "keeps stopping, and waits longer before each restart".into(),
+        "Completed" => "has run to its end".into(),
+        "Error" => "has crashed".into(),
+        other => format!("is in the state {other}"),
+    };
+    Some(format!("`{}` {why}.", object.name()))
+}
+
+fn note(survey: &Survey, facts: &PodFacts) -> Option<String> {
+    let object = facts.object;
+    let is_listed =
+        survey.services.iter().any(|service| service.listed.contains_key(object.uid().as_str()));
+    let statuses = object["status"]["containerStatuses"].items();
+    let restarts: u64 = statuses.iter().map(|each| unsigned(each["restartCount"].int())).sum();
+    let current_set = facts.workload.and_then(|at| survey.workloads[at].sets.first());
+    Some(match object.controller() {
+        None if is_listed => "no owner, still an endpoint".into(),
+        None => "no owner, no traffic".into(),
+        Some(owner) if facts.workload.is_none() => {
+            format!("owner: {} {}", owner.kind(), owner.name())
+        }
+        Some(_) if !facts.is_counted => "no longer counted".into(),
+        Some(_) if current_set.is_some_and(|set| !object.is_controlled_by(set)) => {
+            "old template".into()
+        }
+        Some(_) if restarts > 0 => counted(restarts.try_into().unwrap_or(usize::MAX), "restart"),
+        Some(_) => return None,
+    })
+}
+
+fn is_unschedulable(object: &Object) -> bool {
+    object.condition("PodScheduled")["reason"] == "Unschedulable"
+}
+
+fn is_held_unready(survey: &Survey, object: &Object) -> bool {
+    survey.cluster.sandbox(object).is_some_and(|sandbox| sandbox.is_held_unready())
+}

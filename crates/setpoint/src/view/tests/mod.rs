@@ -1,0 +1,51 @@
+//! The view is tested as a learner meets it: a script runs, and then the picture is read.
+
+mod commands;
+mod figures;
+mod lanes;
+
+use super::{Pod, View};
+use crate::{OPENING_SCENE, Run};
+
+/// Runs a script in which every command must succeed.
+fn run_ok(run: &mut Run, script: &str) {
+    for outcome in run.execute(script) {
+        assert_eq!(outcome.status, 0, "{}\n{}", outcome.command, outcome.stderr);
+    }
+}
+
+fn cluster(script: &str) -> Run {
+    let mut run = Run::new(1);
+    settle(&mut run, script);
+    run
+}
+
+fn opening() -> Run {
+    cluster(OPENING_SCENE)
+}
+
+/// The view once the cluster has had time to react to a script.
+fn settle(run: &mut Run, script: &str) -> View {
+    run_ok(run, script);
+    run_ok(run, "sleep 6");
+    run.view()
+}
+
+fn first_pod(run: &Run) -> Pod {
+    run.view().pods[0].clone()
+}
+
+/// A command that makes a ReplicaSet. `selector` and `labels` are YAML in flow style.
+fn replica_set(name: &str, replicas: u32, selector: &str, labels: &str) -> String {
+    super::commands::apply(&format!(
+        "apiVersion: apps/v1\nkind: ReplicaSet\nmetadata: {{name: {name}}}\nspec:\n  replicas: {replicas}\n  \
+         selector: {selector}\n  template:\n    metadata: {{labels: {labels}}}\n    \
+         spec: {{containers: [{{name: main, image: nginx}}]}}"
+    )) + "\n"
+}
+
+fn service(name: &str, selector: &str) -> String {
+    super::commands::apply(&format!(
+        "apiVersion: v1\nkind: Service\nmetadata: {{name: {name}}}\nspec: {{selector: {selector}, ports: [{{port: 80}}]}}"
+    )) + "\n"
+}

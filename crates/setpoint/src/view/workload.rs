@@ -1,0 +1,103 @@
+//! A workload, as its controller's card shows it.
+
+use serde::Serialize;
+use setpoint_api::Object;
+use setpoint_api::kinds::DEPLOYMENT;
+
+use super::survey::{Survey, WorkloadFacts, revision};
+use super::{ControlLoop, Summary, counted, ladder, loops, unsigned};
+
+const MOST_SETS: usize = 4;
+const MOST_IMAGES: usize = 4;
+
+/// A Deployment, or a ReplicaSet or ReplicationController that no Deployment manages.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Workload {
+    /// Unique in the view, and the same for as long as the thing exists.
+    pub id: String,
+    /// As in a manifest: `ReplicaSet`.
+    pub kind: String,
+    /// The namespace that it is in.
+    pub namespace: String,
+    /// Its name in the cluster.
+    pub name: String,
+    /// `spec.replicas`
+    pub desired: u64,
+    /// The first few of its template's, without their registries.
+    pub images: Vec<String>,
+    /// The id of its selector's fence.
+    pub fence: Option<String>,
+    /// A Deployment's latest few, the current one first.
+    pub replica_sets: Vec<ReplicaSet>,
+    /// A few words on anything unusual.
+    pub note: Option<String>,
+    /// Its ladder and its status.
+    pub summary: Summary,
+    /// The loops that look after it. The first is the one that counts its pods.
+    pub loops: Vec<ControlLoop>,
+}
+
+/// One of a Deployment's ReplicaSets.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ReplicaSet {
+    /// Its name in the cluster.
+    pub name: String,
+    /// What its name adds to the Deployment's.
+    pub short_name: String,
+    /// The latest has the highest.
+    pub revision: u64,
+    /// `spec.replicas`
+    pub desired: u64,
+    /// As its status has it.
+    pub ready: u64,
+    /// It has the Deployment's latest revision.
+    pub is_current: bool,
+}
+
+pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
+    let object = facts.object;
+    let containers =
+        object["spec"]["template"]["spec"]["containers"].items().iter().take(MOST_IMAGES);
+    let sets = if object.kind() == DEPLOYMENT { &facts.sets[..] } else { &[] };
+    let note = match sets.len().saturating_sub(MOST_SETS) {
+        _ if object.is_deleting() => Some("Being deleted".into()),
+        _ if object["spec"]["paused"].is_true() => Some("Rollouts are paused".into()),
+        0 => None,
+        older => Some(format!("and {}", counted(older, "older ReplicaSet"))),
+    };
+    let replica_set = |(at, set): (usize, &&Object)| ReplicaSet {
+        name: set.name().into(),
+        short_name: set
+            .name()
+            .strip_prefix(&format!("{}-", object.name()))
+            .unwrap_or(set.name())
+            .into(),
+        revision: revision(set),
+        desired: desired(set),
+        ready: unsigned(set["status"]["readyReplicas"].int()),
+        is_current: at == 0,
+    };
+    Workload {
+        id: facts.id.clone(),
+        kind: object.kind().into(),
+        namespace: object.namespace().into(),
+        name: object.name().into(),
+        desired: desired(object),
+        images: containers
+            .filter_map(|each| Some(each["image"].str().rsplit('/').next()?.into()))
+            .collect(),
+        fence: survey.fence_id(facts.fence),
+        replica_sets: sets.iter().enumerate().take(MOST_SETS).map(replica_set).collect(),
+        note,
+        summary: ladder::of_workload(survey, facts),
+        loops: loops::of_workload(survey, facts),
+    }
+}
+
+pub(super) fn desired(object: &Object) -> u64 {
+    unsigned(object["spec"]["replicas"].int())
+}
