@@ -1,0 +1,61 @@
+//! The whole screen, and the state that its areas share.
+
+use leptos::prelude::*;
+
+use crate::dialogs::{DialogHost, Dialogs};
+use crate::guide::Guide;
+use crate::header::{Header, Theme};
+use crate::ladder::Summary;
+use crate::player::Player;
+use crate::session::Session;
+use crate::side::SidePanel;
+use crate::stage::Map;
+use crate::terminal::Terminal;
+
+/// What every component may reach. It is passed as a prop, so a missing one cannot compile.
+#[derive(Clone, Copy)]
+pub struct Ui {
+    pub session: Session,
+    pub player: Player,
+    pub dialogs: Dialogs,
+}
+
+#[component]
+pub fn App() -> impl IntoView {
+    let session = Session::new();
+    let player = Player::start(session);
+    let ui = Ui { session, player, dialogs: Dialogs::new() };
+    let theme = RwSignal::new(None::<Theme>);
+
+    view! {
+        // Course sites turn the page on arrow keys and letters, so keys stop here.
+        <div
+            class="root"
+            class:is-paused=move || !player.is_playing()
+            data-setpoint=""
+            data-theme=move || theme.get().map(Theme::name)
+            on:keydown=|event| event.stop_propagation()
+        >
+            <div class="app">
+                <Header ui theme />
+                <div class="panes">
+                    <main class="stage">
+                        <Summary session />
+                        <Map ui />
+                    </main>
+                    <SidePanel session />
+                </div>
+                <Guide ui />
+                <Terminal ui />
+            </div>
+            <DialogHost ui />
+            <div class="spoken" role="status" aria-live="polite">
+                {move || session.announcement.get()}
+            </div>
+        </div>
+    }
+}
+
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|list| list.matches())
+}

@@ -1,0 +1,117 @@
+//! Edits a set of labels, and shows the command that the edit stands for.
+
+use leptos::ev::KeyboardEvent;
+use leptos::html::Button;
+use leptos::prelude::*;
+use setpoint::view::Label;
+
+use super::Ending;
+use crate::app::Ui;
+use crate::icon::{self, icon};
+use crate::text::prose;
+
+/// Gives the command for the edited labels, or says why there is none.
+type CommandFor = Box<dyn Fn(&[Label]) -> Result<String, String> + Send + Sync>;
+
+#[component]
+pub fn LabelForm(
+    ui: Ui,
+    title: String,
+    explanation: &'static str,
+    mut labels: Vec<Label>,
+    command: CommandFor,
+) -> impl IntoView {
+    if labels.is_empty() {
+        labels.push(Label::default());
+    }
+    // A removed row leaves a hole, so that the others keep their numbers and their focus.
+    let rows = RwSignal::new(labels.into_iter().map(Some).collect::<Vec<_>>());
+    let command =
+        Memo::new(move |_| command(&rows.get().into_iter().flatten().collect::<Vec<_>>()));
+    let problem = RwSignal::new(None);
+    let add_button = NodeRef::<Button>::new();
+
+    let apply = Callback::new(move |()| {
+        match command.get_untracked().and_then(|command| ui.session.click(&command)) {
+            Ok(()) => ui.dialogs.close(),
+            Err(error) => problem.set(Some(error)),
+        }
+    });
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && !event.is_composing() {
+            // Or the key would go on to press the button that gets the focus back.
+            event.prevent_default();
+            apply.run(());
+        }
+    };
+
+    let row = move |at: u64| {
+        let at = at as usize;
+        let label = move || rows.read().get(at).cloned().flatten().unwrap_or_default();
+        let set = move |label| rows.update(|rows| rows[at] = label);
+        let initial = untrack(label);
+        let is_new = initial.key.is_empty();
+        view! {
+            <div class="row">
+                <input
+                    aria-label="Key"
+                    placeholder="key"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    data-first=is_new
+                    value=initial.key
+                    on:input=move |event| set(Some(Label { key: event_target_value(&event), ..label() }))
+                    on:keydown=on_key
+                />
+                "="
+                <input
+                    aria-label=move || format!("Value of {}", label().key)
+                    placeholder="value"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    data-first=at == 0
+                    value=initial.value
+                    on:input=move |event| set(Some(Label { value: event_target_value(&event), ..label() }))
+                    on:keydown=on_key
+                />
+                <button
+                    class="bare"
+                    aria-label=move || format!("Remove {}", label().key)
+                    on:click=move |_| {
+                        _ = add_button.get_untracked().map(|button| button.focus());
+                        set(None);
+                    }
+                >
+                    {icon(icon::CLOSE)}
+                </button>
+            </div>
+        }
+        .into_any()
+    };
+    let present_rows = move || {
+        let rows = rows.read();
+        (0..)
+            .zip(rows.iter())
+            .filter_map(|(at, row)| row.as_ref().and(Some(at)))
+            .collect::<Vec<u64>>()
+    };
+
+    view! {
+        <div class="sheet">
+            <h2 id="dialog-title">{title}</h2>
+            <p class="explanation">{prose(explanation)}</p>
+            <div class="pairs">
+                <For each=present_rows key=|at| *at children=row />
+                <button class="small" node_ref=add_button on:click=move |_| rows.write().push(Some(Label::default()))>
+                    {icon(icon::PLUS)}
+                    "Add a label"
+                </button>
+            </div>
+            <pre class="preview">
+                {move || command.get().map_or_else(|why| format!("# {why}"), |command| format!("$ {command}"))}
+            </pre>
+            <Ending ui problem apply />
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,118 @@
+//! The forms, one at a time, in a modal dialog that gives the focus back when it closes.
+
+mod labels;
+mod manifest;
+mod pod;
+
+use leptos::html;
+use leptos::prelude::*;
+use setpoint::view::{Pod, Service, commands};
+use wasm_bindgen::JsCast;
+
+use crate::app::Ui;
+use labels::LabelForm;
+use manifest::ManifestForm;
+use pod::PodDetails;
+
+#[derive(Clone)]
+pub enum Dialog {
+    /// The pod with this id.
+    Pod(String),
+    Relabel(Box<Pod>),
+    Selector(Box<Service>),
+    Manifest,
+}
+
+#[derive(Clone, Copy)]
+pub struct Dialogs {
+    element: NodeRef<html::Dialog>,
+    shown: RwSignal<Option<Dialog>>,
+}
+
+impl Dialogs {
+    pub fn new() -> Dialogs {
+        Dialogs { element: NodeRef::new(), shown: RwSignal::new(None) }
+    }
+
+    pub fn open(self, dialog: Dialog) {
+        self.shown.set(Some(dialog));
+    }
+
+    pub fn close(self) {
+        if let Some(element) = self.element.get_untracked() {
+            element.close();
+        }
+        self.shown.set(None);
+    }
+
+    /// Opens the dialog around a form that has just been drawn, and selects its first field.
+    fn present(self) -> Option<()> {
+        let element = self.element.get_untracked()?;
+        if !element.open() {
+            element.show_modal().ok()?;
+        }
+        let first = element.query_selector("[data-first]").ok()??;
+        first.unchecked_ref::<web_sys::HtmlElement>().focus().ok()?;
+        first.dyn_ref::<web_sys::HtmlInputElement>()?.select();
+        Some(())
+    }
+}
+
+#[component]
+pub fn DialogHost(ui: Ui) -> impl IntoView {
+    let dialogs = ui.dialogs;
+    // Kept out here, so that closing the dialog by mistake loses nothing.
+    let manifest = RwSignal::new(String::new());
+
+    let form = move |dialog| {
+        Effect::new(move || _ = dialogs.present());
+        match dialog {
+            Dialog::Pod(id) => view! { <PodDetails ui id /> }.into_any(),
+            Dialog::Manifest => view! { <ManifestForm ui manifest /> }.into_any(),
+            Dialog::Relabel(pod) => view! {
+                <LabelForm
+                    ui
+                    title=format!("Relabel {}", pod.name)
+                    explanation="Controllers and Services find their pods by labels alone. Change a value, to `debug` say, and see who lets go."
+                    labels=pod.labels.clone()
+                    command=Box::new(move |labels| commands::relabel(&pod, labels))
+                />
+            }
+            .into_any(),
+            Dialog::Selector(service) => view! {
+                <LabelForm
+                    ui
+                    title=format!("Selector of Service {}", service.name)
+                    explanation="A Service sends requests to the ready pods that have all of these labels, whoever owns them."
+                    labels=service.selector.clone()
+                    command=Box::new(move |labels| commands::set_selector(&service, labels))
+                />
+            }
+            .into_any(),
+        }
+    };
+
+    view! {
+        <dialog
+            aria-labelledby="dialog-title"
+            node_ref=dialogs.element
+            on:cancel=move |_: web_sys::Event| dialogs.close()
+        >
+            {move || dialogs.shown.get().map(form)}
+        </dialog>
+    }
+    .into_any()
+}
+
+/// Why the command was refused, if it was, and the two buttons that end a form.
+#[component]
+fn Ending(ui: Ui, problem: RwSignal<Option<String>>, apply: Callback<()>) -> impl IntoView {
+    view! {
+        {move || problem.get().map(|problem| view! { <pre class="problem" role="alert" tabindex="0">{problem}</pre> })}
+        <div class="row buttons">
+            <button on:click=move |_| ui.dialogs.close()>"Cancel"</button>
+            <button class="primary" on:click=move |_| apply.run(())>"Apply"</button>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,52 @@
+//! The bar on top: the name, the player, and actions on the run as a whole.
+
+use leptos::prelude::*;
+
+use crate::app::{Ui, matches_media};
+use crate::icon::{self, icon};
+use crate::player::PlayerControls;
+
+/// A theme that the learner chose. Until they do, the system's applies.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Theme {
+    Light,
+    Dark,
+}
+
+impl Theme {
+    pub fn name(self) -> &'static str {
+        match self {
+            Theme::Light => "light",
+            Theme::Dark => "dark",
+        }
+    }
+}
+
+#[component]
+pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
+    let switch_theme = move |_| {
+        let system_is_dark = matches_media("(prefers-color-scheme: dark)");
+        let is_dark = theme.get_untracked().map_or(system_is_dark, |theme| theme == Theme::Dark);
+        theme.set(Some(if is_dark { Theme::Light } else { Theme::Dark }));
+    };
+
+    view! {
+        <header class="header">
+            <div class="row">
+                <h1 class="row brand">{icon(icon::LOGO)} "Setpoint"</h1>
+                <small class="tagline clip">"Kubernetes 1.34, simulated in this tab"</small>
+            </div>
+            <PlayerControls ui />
+            <div class="row header-actions">
+                <button title="Go back to the opening scene" on:click=move |_| ui.session.reset()>
+                    {icon(icon::RESET)}
+                    "Reset"
+                </button>
+                <button aria-label="Switch light and dark" title="Switch light and dark" on:click=switch_theme>
+                    {icon(icon::THEME)}
+                </button>
+            </div>
+        </header>
+    }
+    .into_any()
+}

@@ -1,0 +1,66 @@
+//! The focused workload at a glance: six figures, and one line about them.
+
+use leptos::prelude::*;
+use setpoint::view::{Ladder, Rung, Tone};
+
+use crate::session::Session;
+use crate::text::{prose, tag};
+
+#[component]
+pub fn Summary(session: Session) -> impl IntoView {
+    let ladder = Memo::new(move |_| session.focused_summary().ladder);
+    let status = Memo::new(move |_| session.focused_summary().status);
+    // With only one workload there is no doubt whose figures these are.
+    let subject = Memo::new(move |_| {
+        let view = session.view.read();
+        let workload = session.focused_workload(&view).filter(|_| view.workloads.len() > 1);
+        workload.map(|workload| workload.name.clone())
+    });
+
+    // Speaking each passing state would drown the result of the command itself.
+    let tone = Memo::new(move |_| status.read().tone);
+    Effect::watch(
+        move || tone.get(),
+        move |tone, _, _| {
+            if *tone != Tone::Wait {
+                session.announce(&status.read_untracked().text);
+            }
+        },
+        false,
+    );
+
+    let rung = move |id: &'static str, name, meaning, pick: fn(&Ladder) -> Rung| {
+        let rung = move || pick(&ladder.read());
+        let unit = if id == "requests" { "%" } else { "" };
+        view! {
+            <div
+                class=move || format!("rung {}", rung().tone.name())
+                title=meaning
+                data-ladder=id
+                data-value=move || rung().value.map(|value| value.to_string()).unwrap_or_default()
+            >
+                <dt>{name}</dt>
+                <dd>{move || rung().value.map_or("–".into(), |value| format!("{value}{unit}"))}</dd>
+            </div>
+        }
+    };
+
+    view! {
+        <section class="summary" aria-label="Summary">
+            <dl class="ladder">
+                {rung("desired", "Desired", "The replicas that you asked for", |all| all.desired)}
+                {rung("counted", "Counted", "Pods that the controller counts, running or not", |all| all.counted)}
+                {rung("running", "Running", "Counted pods whose containers are running", |all| all.running)}
+                {rung("ready", "Ready", "Counted pods that pass their readiness checks", |all| all.ready)}
+                {rung("endpoints", "Ready endpoints", "Its pods that a Service lists as ready", |all| all.endpoints)}
+                {rung("requests", "Requests OK", "Requests answered in the last 10 seconds", |all| all.requests)}
+            </dl>
+            <div class="row status" data-status=move || tone.get().name()>
+                {move || subject.get().map(|name| view! { <b class="subject clip">{name}</b> })}
+                {move || status.with(|status| tag(status.tone, &status.word))}
+                <p class="grow">{move || prose(&status.read().text)}</p>
+            </div>
+        </section>
+    }
+    .into_any()
+}

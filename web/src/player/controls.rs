@@ -1,0 +1,50 @@
+//! Play, pause, step, speed and the clock.
+
+use leptos::prelude::*;
+
+use crate::app::Ui;
+use crate::icon::{self, icon};
+use crate::text::clock;
+
+const SPEEDS: [(&str, f64); 6] =
+    [("¼×", 0.25), ("½×", 0.5), ("1×", 1.0), ("2×", 2.0), ("5×", 5.0), ("20×", 20.0)];
+
+#[component]
+pub fn PlayerControls(ui: Ui) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
+    let toggle = move |_| if player.is_playing() { player.pause() } else { player.play() };
+    let choose_speed = move |event| {
+        let chosen = event_target_value(&event);
+        if let Some((_, speed)) = SPEEDS.iter().find(|(name, _)| *name == chosen) {
+            player.speed.set(*speed);
+        }
+    };
+    let option = |(name, speed)| view! { <option selected=speed == 1.0>{name}</option> };
+    let note = move || match (player.is_playing(), player.is_slowed.get()) {
+        _ if player.is_skipping.get() => "skipping",
+        (false, _) => "paused",
+        (true, true) => "slow motion",
+        (true, false) => "",
+    };
+
+    view! {
+        <div class="row player" role="group" aria-label="Time">
+            <button class="play" class:primary=move || !player.is_playing() on:click=toggle>
+                {move || icon(if player.is_playing() { icon::PAUSE } else { icon::PLAY })}
+                {move || if player.is_playing() { "Pause" } else { "Play" }}
+            </button>
+            <button title="Go to the next thing that happens" on:click=move |_| player.step()>
+                "Step"
+                {icon(icon::STEP)}
+            </button>
+            <select aria-label="Speed" on:change=choose_speed>
+                {SPEEDS.map(option)}
+            </select>
+            <div class="clock" title="Time in the cluster" data-clock=move || session.now_ms.get().to_string()>
+                <span class="mono">{move || clock(session.now_ms.get())}</span>
+                <small>{note}</small>
+            </div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,126 @@
+//! Turns time on the wall into time in the cluster.
+//!
+//! The engine keeps realistic timings, so a controller reacts faster than an eye can follow.
+//! The player slows down for each such burst.
+
+use setpoint::Run;
+
+const SLOW_MOTION: f64 = 0.12;
+/// A long burst, such as a scale to 500, is no clearer for being slow throughout.
+const SLOW_MOTION_LIMIT_MS: f64 = 4000.0;
+/// After this much calm, the next burst is a new one.
+const CALM_MS: f64 = 700.0;
+
+#[derive(Default)]
+pub struct Pace {
+    /// The fraction of a simulated millisecond that was left over.
+    carried_ms: f64,
+    slowed_for_ms: f64,
+    calm_for_ms: f64,
+}
+
+impl Pace {
+    /// Plays `wall_ms`. Time that is not played when `must_yield` says so is dropped, not owed.
+    pub fn play(&mut self, run: &mut Run, wall_ms: f64, speed: f64, must_yield: &dyn Fn() -> bool) {
+        let mut left_ms = wall_ms;
+        while !must_yield() {
+            let rate = if self.is_slowing(run) { speed * SLOW_MOTION } else { speed };
+            let within_reach_ms = left_ms * rate + self.carried_ms;
+            // One event at a time, so that the slowing starts with the burst.
+            let next_ms = run.ms_to_next_event().unwrap_or(u64::MAX).max(1);
+            let hop_ms = next_ms.min(within_reach_ms as u64);
+            if hop_ms == 0 {
+                self.carried_ms = within_reach_ms;
+                return self.count(run, left_ms);
+            }
+            let spent_ms = (hop_ms as f64 - self.carried_ms) / rate;
+            self.count(run, spent_ms);
+            self.carried_ms = 0.0;
+            left_ms -= spent_ms;
+            run.advance(hop_ms);
+        }
+    }
+
+    pub fn is_slowing(&self, run: &Run) -> bool {
+        run.is_reacting() && self.slowed_for_ms < SLOW_MOTION_LIMIT_MS
+    }
+
+    fn count(&mut self, run: &Run, wall_ms: f64) {
+        if run.is_reacting() {
+            self.slowed_for_ms += wall_ms;
+            self.calm_for_ms = 0.0;
+        } else {
+            self.calm_for_ms += wall_ms;
+            if self.calm_for_ms > CALM_MS {
+                self.slowed_for_ms = 0.0;
+            }
+        }
+    }
+}
+
+/// Runs towards the end of the terminal's command, and tells whether there is further to go.
+pub fn fast_forward(run: &mut Run, must_yield: &dyn Fn() -> bool) -> bool {
+    while run.is_busy() {
+        let Some(next_ms) = run.ms_to_next_event() else { return false };
+        if must_yield() {
+            return true;
+        }
+        run.advance(next_ms.max(1));
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use setpoint::{OPENING_SCENE, Origin};
+
+    use super::*;
+
+    fn after(command: &str) -> Run {
+        let mut run = Run::new(1);
+        run.execute(OPENING_SCENE);
+        run.execute("sleep 5");
+        run.submit(command, Origin::Typed);
+        run
+    }
+
+    /// The simulated milliseconds that pass in so many ticks of 50 ms.
+    fn played(run: &mut Run, ticks: u32, speed: f64) -> u64 {
+        let (start, mut pace) = (run.now_ms(), Pace::default());
+        (0..ticks).for_each(|_| pace.play(run, 50.0, speed, &|| false));
+        run.now_ms() - start
+    }
+
+    #[test]
+    fn a_calm_cluster_plays_at_the_chosen_speed() {
+        assert_eq!(played(&mut after("echo"), 20, 1.0), 1000);
+        assert_eq!(played(&mut after("echo"), 20, 0.25), 250);
+    }
+
+    #[test]
+    fn a_reaction_plays_in_slow_motion() {
+        assert!(played(&mut after("kubectl scale rs web --replicas=4"), 4, 1.0) < 50);
+    }
+
+    #[test]
+    fn a_long_burst_returns_to_full_speed() {
+        assert!(played(&mut after("kubectl scale rs web --replicas=200"), 160, 1.0) > 4000);
+    }
+
+    #[test]
+    fn time_that_a_frame_had_no_room_for_is_not_made_up() {
+        let (mut run, mut pace) = (after("echo"), Pace::default());
+        let start = run.now_ms();
+        pace.play(&mut run, 5000.0, 1.0, &|| true);
+        pace.play(&mut run, 50.0, 1.0, &|| false);
+        assert_eq!(run.now_ms() - start, 50);
+    }
+
+    #[test]
+    fn fast_forward_stops_where_the_command_ends() {
+        let mut run = after("sleep 90");
+        let start = run.now_ms();
+        assert!(!fast_forward(&mut run, &|| false));
+        assert_eq!((run.is_busy(), run.now_ms() - start), (false, 90_000));
+    }
+}

@@ -1,0 +1,167 @@
+//! The run, and the signals that show it. Every change to the cluster passes through here.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use setpoint::view::{Summary, View, Workload};
+use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
+
+const SEED: u32 = 1;
+
+/// What came of the learner's last action, while it is worth showing.
+#[derive(Clone, PartialEq)]
+pub enum Feedback {
+    Accepted,
+    Refused(String),
+    Stepped(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    run: StoredValue<Run, LocalStorage>,
+    chosen_workload: RwSignal<Option<String>>,
+    pub view: RwSignal<View>,
+    pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
+    pub now_ms: RwSignal<u64>,
+    pub is_busy: RwSignal<bool>,
+    pub feedback: RwSignal<Option<Feedback>>,
+    /// The text of the one live region.
+    pub announcement: RwSignal<String>,
+}
+
+impl Session {
+    pub fn new() -> Session {
+        let run = opening_scene();
+        let session = Session {
+            view: RwSignal::new(run.view()),
+            run: StoredValue::new_local(run),
+            chosen_workload: RwSignal::default(),
+            transcript: RwSignal::default(),
+            now_ms: RwSignal::default(),
+            is_busy: RwSignal::default(),
+            feedback: RwSignal::default(),
+            announcement: RwSignal::default(),
+        };
+        session.show();
+        session
+    }
+
+    /// Runs the command that a click stands for. An error is what it printed.
+    pub fn click(self, command: &str) -> Result<(), String> {
+        self.submit(command, Origin::Click)
+    }
+
+    /// As [`click`](Self::click), for controls with no room for an error: the guide shows it.
+    pub fn act(self, command: &str) {
+        if let Err(error) = self.click(command) {
+            self.feedback.set(Some(Feedback::Refused(error)));
+        }
+    }
+
+    /// Runs a script, or starts to. An error is what its commands that failed at once printed.
+    pub fn submit(self, script: &str, origin: Origin) -> Result<(), String> {
+        let last_before = self.transcript.with_untracked(|all| all.last().map(|entry| entry.id));
+        self.run.update_value(|run| run.submit(script, origin));
+        self.show();
+
+        let transcript = self.transcript.get_untracked();
+        let (mut printed, mut errors) = (String::new(), None::<String>);
+        for entry in transcript.iter().filter(|entry| Some(entry.id) > last_before) {
+            printed.extend([entry.stdout.as_str(), &entry.stderr]);
+            if entry.status.is_some_and(|status| status != 0) {
+                let said = entry.notices.iter().map(|notice| format!("{notice}\n"));
+                errors
+                    .get_or_insert_default()
+                    .extend([entry.stderr.clone()].into_iter().chain(said));
+            }
+        }
+        self.announce(if printed.is_empty() { script } else { &printed });
+        self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
+        errors.map_or(Ok(()), |errors| Err(errors.trim().to_owned()))
+    }
+
+    pub fn interrupt(self) {
+        self.run.update_value(Run::interrupt);
+        self.show();
+        self.announce("Interrupted.");
+    }
+
+    pub fn step(self) {
+        let happened = self.run.try_update_value(Run::step).flatten();
+        let happened = happened.unwrap_or_else(|| "Nothing is due. The cluster is at rest.".into());
+        self.show();
+        self.announce(&happened);
+        self.feedback.set(Some(Feedback::Stepped(happened)));
+    }
+
+    pub fn reset(self) {
+        self.run.set_value(opening_scene());
+        self.transcript.set(Vec::new());
+        self.chosen_workload.set(None);
+        self.feedback.set(None);
+        self.show();
+        self.announce("The cluster is back at the opening scene.");
+    }
+
+    /// Lends the run to the player, which moves its clock and then calls [`show`](Self::show).
+    pub fn drive(self, advance: impl FnOnce(&mut Run)) {
+        self.run.update_value(advance);
+    }
+
+    /// Brings the signals up to date with the run.
+    pub fn show(self) {
+        self.run.with_value(|run| {
+            set_if_changed(self.now_ms, run.now_ms());
+            set_if_changed(self.is_busy, run.is_busy());
+            set_if_changed(self.view, run.view());
+            let transcript = self.transcript.with_untracked(|shown| copy_transcript(run, shown));
+            set_if_changed(self.transcript, transcript);
+        });
+    }
+
+    pub fn announce(self, text: &str) {
+        const LIMIT: usize = 400;
+        self.announcement.set(text.chars().filter(|c| *c != '`').take(LIMIT).collect());
+    }
+
+    /// Makes a workload the subject of the ladder and the side panel.
+    pub fn focus(self, workload: Option<String>) {
+        if workload.is_some() {
+            set_if_changed(self.chosen_workload, workload);
+        }
+    }
+
+    pub fn focused_workload(self, view: &View) -> Option<&Workload> {
+        let chosen = self.chosen_workload.get();
+        chosen.and_then(|id| view.workload(&id)).or(view.workloads.first())
+    }
+
+    pub fn focused_summary(self) -> Summary {
+        let view = self.view.read();
+        self.focused_workload(&view).map_or(&view.summary, |workload| &workload.summary).clone()
+    }
+}
+
+pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if *signal.read_untracked() != value {
+        signal.set(value);
+    }
+}
+
+fn opening_scene() -> Run {
+    let mut run = Run::new(SEED);
+    run.submit(OPENING_SCENE, Origin::Scene);
+    while run.is_busy() {
+        run.advance(100);
+    }
+    run
+}
+
+/// Finished entries never change, so those already shown are shared and not copied again.
+fn copy_transcript(run: &Run, shown: &[Arc<TranscriptEntry>]) -> Vec<Arc<TranscriptEntry>> {
+    let copy = |entry: &TranscriptEntry| {
+        let known = shown.binary_search_by_key(&entry.id, |old| old.id).ok().map(|at| &shown[at]);
+        known.filter(|old| old.status.is_some()).cloned().unwrap_or_else(|| entry.clone().into())
+    };
+    run.transcript().map(copy).collect()
+}

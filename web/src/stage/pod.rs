@@ -1,0 +1,184 @@
+//! Pods: one element each, from the moment they appear until they have faded.
+
+use leptos::prelude::*;
+use setpoint::view::{Label, Pod, commands};
+
+use super::shape::{Rect, em};
+use super::{Stage, follow};
+use crate::app::Ui;
+use crate::dialogs::Dialog;
+use crate::guide::is_first_visit;
+use crate::icon::{self, icon};
+use crate::session::set_if_changed;
+use crate::text::{tag, truth};
+
+/// When more than this many go at once, the rest go without fading.
+const MOST_FADING: usize = 40;
+
+#[component]
+pub fn Pods(stage: Stage) -> impl IntoView {
+    // In order of arrival, and never reordered: moving an element would cut its glide short.
+    let ids = RwSignal::new(Vec::<String>::new());
+    Effect::new(move || {
+        let (layout, mut next, mut fading) = (stage.layout.read(), ids.get_untracked(), 0);
+        next.retain(|id| {
+            let is_gone = layout.place(id).is_none();
+            fading += usize::from(is_gone);
+            !is_gone || fading <= MOST_FADING
+        });
+        for pod in layout.places.iter().filter(|place| !place.group.is_empty()) {
+            if !next.contains(&pod.id) {
+                next.push(pod.id.clone());
+            }
+        }
+        set_if_changed(ids, next);
+    });
+    view! {
+        <For each=move || ids.get() key=String::clone let:id>
+            <PodCard stage id ids />
+        </For>
+    }
+    .into_any()
+}
+
+#[component]
+fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoView {
+    let ui = stage.ui;
+    let place = stage.place(id.clone());
+    let id = StoredValue::new(id);
+    let pod = follow(move || ui.session.view.read().pod(&id.read_value()).cloned());
+    let is_gone = Memo::new(move |_| stage.layout.read().place(&id.read_value()).is_none());
+    let is_full = Memo::new(move |_| place.read().shape.is_full());
+    let offset = Memo::new(move |_| stage.drag_offset(&id.read_value()));
+
+    let class = move || {
+        let pod = pod.read();
+        let flags = [
+            (pod.owner.is_none(), " is-unowned"),
+            (pod.is_terminating, " is-terminating"),
+            (offset.read().is_some(), " is-dragged"),
+            (is_gone.get(), " is-gone"),
+        ];
+        let flags: String =
+            flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| *name).collect();
+        format!("placed pod {} {}{flags}", place.read().shape.class(), pod.tone.name())
+    };
+    let translate = move || {
+        let (rect, (dx, dy)) = (place.read().rect, offset.get().unwrap_or_default());
+        Rect { x: rect.x + dx, y: rect.y + dy, ..rect }.translate()
+    };
+    let description = move || pod.with(|pod| format!("Pod {}, {}", pod.name, pod.state));
+
+    view! {
+        <div
+            class=class
+            role="group"
+            aria-label=description
+            inert=move || is_gone.get()
+            data-id=id.get_value()
+            data-pod=move || (!is_gone.get()).then(|| pod.read().name.clone())
+            data-state=move || pod.read().state.clone()
+            data-ip=move || pod.read().ip.clone().unwrap_or_default()
+            data-owner=move || pod.read().owner_name.clone().unwrap_or_default()
+            data-fenced=move || truth(!pod.read().fences.is_empty())
+            style:translate=translate
+            style:width=move || em(place.read().rect.width)
+            style:height=move || em(place.read().rect.height)
+            on:pointerenter=move |_| stage.enter(&id.read_value())
+            on:pointerleave=move |_| stage.leave()
+            on:pointerdown=move |event| stage.press_pod(&id.read_value(), &event)
+            on:click=move |_| ui.session.focus(pod.read_untracked().workload.clone())
+            on:animationend=move |event| {
+                if event.animation_name() == "depart" {
+                    ids.write().retain(|each| *each != *id.read_value());
+                }
+            }
+        >
+            <button
+                class="bare name"
+                aria-label=description
+                title=description
+                on:click=move |_| ui.dialogs.open(Dialog::Pod(id.get_value()))
+            >
+                <span class="mono clip-start"><bdi>{move || pod.read().name.clone()}</bdi></span>
+            </button>
+            {move || pod.with(|pod| tag(pod.tone, &pod.state))}
+            {move || is_full.get().then(|| view! { <FullCard ui pod /> })}
+        </div>
+    }
+    .into_any()
+}
+
+/// What a tile has no room for.
+#[component]
+fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
+    let place = move || {
+        let pod = pod.read();
+        let whereabouts: Vec<&str> =
+            [&pod.node, &pod.ip].into_iter().flatten().map(String::as_str).collect();
+        pod.note.clone().unwrap_or_else(|| whereabouts.join(" · "))
+    };
+    let chips = move || {
+        let pod = pod.read();
+        let class = if pod.fences.is_empty() { "chip is-stray" } else { "chip" };
+        let chip = |label: &Label| view! { <span class=class>{label.to_string()}</span> };
+        pod.own_labels().map(chip).collect_view()
+    };
+    view! {
+        <span class="grip" title="Drag across a fence to relabel">{icon(icon::GRIP)}</span>
+        <small class="place clip" title=place>{place}</small>
+        <div class="chips">{chips}</div>
+        <PodActions ui pod />
+    }
+    .into_any()
+}
+
+#[component]
+pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
+    let Ui { session, dialogs, .. } = ui;
+    let named = move |verb: &str| format!("{verb} {}", pod.read().name);
+    let readiness = move || if pod.read().is_held_unready { "Make ready" } else { "Make unready" };
+    let act = move |command: fn(&Pod) -> String| {
+        let pod = pod.get_untracked();
+        if !pod.is_terminating {
+            dialogs.close();
+            session.act(&command(&pod));
+        }
+    };
+    // Not `disabled`, which would drop the focus from the button that was just pressed.
+    let is_spent = move || truth(pod.read().is_terminating);
+    let is_suggested = move || {
+        is_first_visit(session)
+            && session.view.read().pods.first().is_some_and(|first| first.id == pod.read().id)
+    };
+
+    view! {
+        <div class="row actions">
+            <button
+                class="small"
+                class:is-suggested=is_suggested
+                aria-label=move || named("Kill")
+                aria-disabled=is_spent
+                on:click=move |_| act(commands::kill)
+            >
+                "Kill"
+            </button>
+            <button
+                class="small readiness"
+                aria-label=move || named(readiness())
+                aria-disabled=is_spent
+                on:click=move |_| act(commands::flip_readiness)
+            >
+                {readiness}
+            </button>
+            <button
+                class="small"
+                aria-label=move || named("Relabel")
+                on:click=move |_| dialogs.open(Dialog::Relabel(pod.get_untracked().into()))
+            >
+                "Relabel"
+            </button>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,69 @@
+//! What lies behind and below the cards: fences, captions, and words on what is not drawn.
+
+use leptos::prelude::*;
+
+use super::shape::em;
+use super::{Stage, follow};
+use crate::app::Ui;
+use crate::text::prose;
+
+#[component]
+pub fn Fences(stage: Stage) -> impl IntoView {
+    // The order in the page never changes: moving an element would cut its glide short.
+    let keys = Memo::new(move |last: Option<&Vec<String>>| {
+        let layout = stage.layout.read();
+        let mut keys = last.cloned().unwrap_or_default();
+        keys.retain(|key| layout.scenery.iter().any(|each| each.key == *key));
+        for each in &layout.scenery {
+            if !keys.contains(&each.key) {
+                keys.push(each.key.clone());
+            }
+        }
+        keys
+    });
+    let draw = move |key: String| {
+        let item = follow(move || {
+            stage.layout.read().scenery.iter().find(|each| each.key == key).cloned()
+        });
+        let text = Memo::new(move |_| item.read().text.clone());
+        let class = move || {
+            let item = item.read();
+            let target = if stage.is_dragging_over(item.rect) { "is-target" } else { "" };
+            format!("placed {} {target}", item.class)
+        };
+        view! {
+            <div
+                class=class
+                title=move || text.read().replace('`', "")
+                data-fence=move || item.get().fence.map(|(_, selector)| selector)
+                style:translate=move || item.read().rect.translate()
+                style:width=move || em(item.read().rect.width)
+                style:height=move || em(item.read().rect.height)
+            >
+                <p class="clip">{move || prose(&text.read())}</p>
+            </div>
+        }
+        .into_any()
+    };
+    view! { <For each=move || keys.get() key=String::clone children=draw /> }.into_any()
+}
+
+#[component]
+pub fn Remarks(ui: Ui) -> impl IntoView {
+    let view = ui.session.view;
+    let not_drawn = Memo::new(move |_| view.read().not_drawn.join(", "));
+    view! {
+        <div class="vacant" hidden=move || !view.read().lanes.is_empty()>
+            <h2>"Nothing is running"</h2>
+            <p>
+                "Apply some YAML, press Reset for the opening scene, or type"
+                <br />
+                <code>"kubectl create deployment web --image=nginx --replicas=3"</code>
+            </p>
+        </div>
+        <p class="not-drawn" hidden=move || not_drawn.read().is_empty()>
+            <small>{move || format!("In the cluster, but not drawn: {}.", not_drawn.read())}</small>
+        </p>
+    }
+    .into_any()
+}

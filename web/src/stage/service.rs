@@ -1,0 +1,153 @@
+//! A Service's card: its clients, its selector, its endpoints, and how requests fare.
+
+use leptos::prelude::*;
+use setpoint::view::{Endpoint, EndpointState, Service, commands};
+
+use super::shape::em;
+use super::{Stage, follow};
+use crate::dialogs::Dialog;
+use crate::session::Session;
+use crate::text::{label_chips, prose};
+
+const RATES: [u32; 5] = [0, 1, 5, 20, 100];
+const MOST_ROWS: usize = 8;
+
+#[component]
+pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
+    let session = stage.ui.session;
+    let place = stage.place(id.clone());
+    let id = StoredValue::new(id);
+    let service = follow(move || session.view.read().service(&id.read_value()).cloned());
+    let name = service.read_untracked().name.clone();
+    let card = NodeRef::new();
+    stage.measurer.watch(card);
+
+    // The Service changes with every request, and these seldom do.
+    let selector = Memo::new(move |_| service.read().selector.clone());
+    let note = Memo::new(move |_| service.read().note.clone());
+    let failure = Memo::new(move |_| service.read().traffic.failure.clone());
+    let endpoints = Memo::new(move |_| {
+        service.read().endpoints.iter().take(MOST_ROWS).cloned().collect::<Vec<_>>()
+    });
+    let in_all = move || {
+        let service = service.read();
+        let is_cut = service.endpoints.len() > MOST_ROWS;
+        is_cut.then(|| view! { <small>{format!("In all: {}", service.endpoint_totals)}</small> })
+    };
+    let tally = move || {
+        let traffic = &service.read().traffic;
+        format!("{} answered · {} failed", traffic.ok, traffic.failed)
+    };
+
+    view! {
+        <div
+            class="placed service"
+            class:is-deleted=move || service.read().is_deleted
+            role="group"
+            aria-label=format!("Service {name}")
+            data-id=id.get_value()
+            data-card=id.get_value()
+            data-service=name.clone()
+            node_ref=card
+            style:translate=move || place.read().rect.translate()
+            style:width=move || em(place.read().rect.width)
+            on:pointerenter=move |_| stage.enter(&id.read_value())
+            on:pointerleave=move |_| stage.leave()
+        >
+            <Clients session service />
+            <div class="box">
+                <div class="row">
+                    <p class="eyebrow grow">"Service"</p>
+                    <span class="mono address clip">{move || service.read().address.clone()}</span>
+                </div>
+                <h2 class="clip">{name.clone()}</h2>
+                <div class="row selector">
+                    <div class="chips grow">{move || label_chips(&selector.read())}</div>
+                    <button
+                        class="small"
+                        hidden=move || service.read().is_deleted
+                        aria-label=format!("Edit selector of Service {name}")
+                        on:click=move |_| stage.ui.dialogs.open(Dialog::Selector(service.get_untracked().into()))
+                    >
+                        "Edit"
+                    </button>
+                </div>
+                <h3 class="eyebrow">"Endpoints"</h3>
+                <ul hidden=move || endpoints.read().is_empty()>
+                    {move || endpoints.read().iter().map(endpoint).collect_view()}
+                </ul>
+                {in_all}
+                {move || note.get().map(|note| view! { <small>{prose(&note)}</small> })}
+                <small class="tally" hidden=move || service.with(|it| it.traffic.ok + it.traffic.failed == 0)>
+                    {tally}
+                </small>
+                {move || failure.get().map(|why| view! {
+                    <p class="row failure bad" data-failure=""><span class="mark"></span> <span>{prose(&why)}</span></p>
+                })}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Clients(session: Session, service: Memo<Service>) -> impl IntoView {
+    let rate = Memo::new(move |_| service.read().traffic.per_second);
+    let options = move || {
+        let rate = rate.get();
+        // A rate that was typed may be none of ours.
+        let below = RATES.into_iter().filter(|each| *each < rate);
+        let above = RATES.into_iter().filter(|each| *each > rate);
+        let option = |each: u32| {
+            let text = if each == 0 { "off".into() } else { format!("{each} req/s") };
+            view! { <option value=each.to_string() prop:selected=each == rate>{text}</option> }
+        };
+        below.chain([rate]).chain(above).map(option).collect_view()
+    };
+    let choose = move |event| {
+        let field = event_target::<web_sys::HtmlSelectElement>(&event);
+        if let Ok(chosen) = field.value().parse() {
+            session.act(&commands::set_traffic(&service.get_untracked(), chosen));
+        }
+        // If that was refused, the control must not claim otherwise.
+        field.set_value(&rate.get_untracked().to_string());
+    };
+
+    view! {
+        <div
+            class="row clients"
+            class:is-off=move || rate.get() == 0
+            data-traffic=""
+            data-rate=move || rate.get().to_string()
+            data-ok=move || service.read().traffic.ok.to_string()
+            data-failed=move || service.read().traffic.failed.to_string()
+        >
+            <span>"Clients ·"</span>
+            <select aria-label=format!("Clients of Service {}", service.read_untracked().name) on:change=choose>
+                {options}
+            </select>
+        </div>
+    }
+    .into_any()
+}
+
+fn endpoint(endpoint: &Endpoint) -> impl IntoView + use<> {
+    let (class, state, word) = match endpoint.state {
+        EndpointState::Ready => ("row endpoint good", "ready", "ready"),
+        EndpointState::NotReady => ("row endpoint wait", "not-ready", "not ready"),
+        EndpointState::Terminating => ("row endpoint idle", "terminating", "terminating"),
+    };
+    view! {
+        <li
+            class=class
+            title=endpoint.pod_name.clone()
+            data-endpoint=endpoint.ip.clone()
+            data-state=state
+            data-target=endpoint.pod_name.clone()
+        >
+            <span class="mark"></span>
+            <span class="mono">{endpoint.ip.clone()}</span>
+            <small class="grow">{word}</small>
+        </li>
+    }
+}

@@ -1,0 +1,172 @@
+//! The lines from controllers and Services to their pods, and the routes that requests take.
+
+use leptos::prelude::*;
+use setpoint::view::{EndpointState, Service, View};
+
+use super::layout::{CLIENTS_HEIGHT, Layout};
+use super::shape::{Rect, number};
+use super::{Stage, follow};
+
+#[derive(Clone, Default, PartialEq)]
+struct Wire {
+    key: String,
+    class: &'static str,
+    path: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Controller,
+    Service,
+}
+
+#[component]
+pub fn Wires(stage: Stage) -> impl IntoView {
+    let all = Memo::new(move |_| wires(&stage.ui.session.view.read(), &stage.layout.read()));
+    let keys = move || all.read().iter().map(|wire| wire.key.clone()).collect::<Vec<_>>();
+    let draw = move |key: String| {
+        let wire = follow(move || all.read().iter().find(|wire| wire.key == key).cloned());
+        // The attribute draws it everywhere; the property lets it glide where browsers can.
+        view! {
+            <path
+                class=move || wire.read().class
+                d=move || wire.read().path.clone()
+                style:d=move || format!("path('{}')", wire.read().path)
+            />
+        }
+        .into_any()
+    };
+    view! {
+        <svg class="wires" viewBox="0 0 1 1" aria-hidden="true">
+            <For each=keys key=String::clone children=draw />
+        </svg>
+    }
+    .into_any()
+}
+
+fn wires(view: &View, layout: &Layout) -> Vec<Wire> {
+    let mut wires = Vec::new();
+    for workload in &view.workloads {
+        let owned = view.pods.iter().filter(|pod| pod.workload.as_ref() == Some(&workload.id));
+        let pods = owned.map(|pod| (pod.id.as_str(), !pod.is_terminating)).collect();
+        fan_out(
+            &mut wires,
+            layout,
+            Side::Controller,
+            &workload.id,
+            workload.fence.as_deref(),
+            pods,
+        );
+    }
+    for service in &view.services {
+        let targets = service.endpoints.iter();
+        let pods =
+            targets.filter_map(|to| Some((to.pod.as_deref()?, to.state == EndpointState::Ready)));
+        fan_out(
+            &mut wires,
+            layout,
+            Side::Service,
+            &service.id,
+            service.fence.as_deref(),
+            pods.collect(),
+        );
+        if let Some(place) = layout.place(&service.id) {
+            let class = if service.traffic.per_second > 0 { "wire" } else { "wire is-slack" };
+            wires.push(Wire {
+                key: format!("{} clients", service.id),
+                class,
+                path: from_clients(place.rect),
+            });
+        }
+    }
+    wires
+}
+
+/// A wire to each pod that has a full card. Failing that, one to the fence stands for them all.
+fn fan_out(
+    wires: &mut Vec<Wire>,
+    layout: &Layout,
+    side: Side,
+    card: &str,
+    fence: Option<&str>,
+    pods: Vec<(&str, bool)>,
+) {
+    let Some(from) = layout.place(card) else { return };
+    let wire = |name: &str, to: Rect, is_taut: bool| Wire {
+        key: format!("{card} {name}"),
+        class: match (side, is_taut) {
+            (Side::Controller, true) => "wire owns",
+            (Side::Controller, false) => "wire owns is-slack",
+            (Side::Service, true) => "wire",
+            (Side::Service, false) => "wire is-slack",
+        },
+        path: format!("M{}", curve(layout, side, from.rect, to)),
+    };
+    let before = wires.len();
+    wires.extend(pods.iter().filter_map(|(pod, is_taut)| {
+        let to = layout.place(pod).filter(|to| to.shape.is_full())?;
+        Some(wire(pod, to.rect, *is_taut))
+    }));
+    if let Some(gate) = gate(layout, fence).filter(|_| wires.len() == before) {
+        wires.push(wire("fence", gate, pods.iter().any(|(_, is_taut)| *is_taut)));
+    }
+}
+
+/// The part of a fence that a wire meets: near its top, however tall it grows.
+fn gate(layout: &Layout, fence: Option<&str>) -> Option<Rect> {
+    let piece = layout.pieces_of(fence?).next()?;
+    Some(Rect { height: piece.height.min(15.0), ..piece })
+}
+
+/// The path that one request takes: to a pod, or to the Service, which turns it away.
+pub fn route(
+    layout: &Layout,
+    service: &Service,
+    pod: Option<&str>,
+    is_refused: bool,
+) -> Option<String> {
+    let from = layout.place(&service.id)?.rect;
+    let start = from_clients(from);
+    if is_refused {
+        return Some(format!("{start} q1 -1.6 4.5 -0.9"));
+    }
+    let leg = |to| format!("{start} L{}", curve(layout, Side::Service, from, to));
+    match pod.and_then(|pod| layout.place(pod)) {
+        Some(pod) if pod.shape.is_full() => Some(leg(pod.rect)),
+        Some(pod) => Some(format!(
+            "{} L{}",
+            leg(gate(layout, service.fence.as_deref())?),
+            point(pod.rect.centre())
+        )),
+        None => Some(leg(gate(layout, service.fence.as_deref())?)),
+    }
+}
+
+fn from_clients(service: Rect) -> String {
+    let x = service.centre().0;
+    format!("M{} L{}", point((x, service.y + 2.0)), point((x, service.y + CLIENTS_HEIGHT)))
+}
+
+/// Path data, without its opening command, from a card to the near edge of `to`.
+fn curve(layout: &Layout, side: Side, card: Rect, to: Rect) -> String {
+    let (end_x, end_y) = (if side == Side::Controller { to.x } else { to.right() }, to.centre().1);
+    let end = point((end_x, end_y));
+    if layout.is_stacked() {
+        let (x, y, towards) = match side {
+            Side::Controller => (card.x + 0.4, card.bottom() - 1.0, -0.6),
+            Side::Service => (card.right() - 0.4, card.y + CLIENTS_HEIGHT + 1.0, 0.6),
+        };
+        let (bend, corner) = (point((x, end_y + towards)), point((x, end_y)));
+        return format!("{} L{bend} Q{corner} {end}", point((x, y)));
+    }
+    let (x, y) = match side {
+        Side::Controller => (card.right(), card.y + 4.2),
+        Side::Service => (card.x, card.y + CLIENTS_HEIGHT + 4.2),
+    };
+    let middle = (x + end_x) / 2.0;
+    format!("{} C{} {} {end}", point((x, y)), point((middle, y)), point((middle, end_y)))
+}
+
+fn point((x, y): (f64, f64)) -> String {
+    format!("{} {}", number(x), number(y))
+}

@@ -1,0 +1,96 @@
+//! A controller's card: what is desired, and the stepper that changes it.
+
+use leptos::prelude::*;
+use setpoint::view::{ReplicaSet, commands};
+
+use super::shape::em;
+use super::{Stage, follow};
+use crate::icon::{self, icon};
+use crate::text::{chip, prose, truth};
+
+#[component]
+pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
+    let session = stage.ui.session;
+    let place = stage.place(id.clone());
+    let id = StoredValue::new(id);
+    let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
+    let name = workload.read_untracked().name.clone();
+    let card = NodeRef::new();
+    stage.measurer.watch(card);
+
+    let is_focused = Memo::new(move |_| {
+        session
+            .focused_workload(&session.view.read())
+            .is_some_and(|focused| focused.id == *id.read_value())
+    });
+    let scale_by = move |change: i64| {
+        let workload = workload.get_untracked();
+        if let Some(replicas) = workload.desired.checked_add_signed(change) {
+            session.act(&commands::scale(&workload, replicas));
+        }
+    };
+    let sets = move || {
+        let sets = workload.read().replica_sets.iter().map(replica_set).collect_view();
+        (!sets.is_empty()).then(|| view! { <ul class="sets" aria-label="ReplicaSets">{sets}</ul> })
+    };
+
+    view! {
+        <div
+            class="placed box workload"
+            class:is-focused=move || is_focused.get()
+            role="group"
+            aria-label=format!("{} {name}", workload.read_untracked().kind)
+            data-id=id.get_value()
+            data-card=id.get_value()
+            data-workload=name.clone()
+            node_ref=card
+            style:translate=move || place.read().rect.translate()
+            style:width=move || em(place.read().rect.width)
+            on:pointerenter=move |_| stage.enter(&id.read_value())
+            on:pointerleave=move |_| stage.leave()
+            on:click=move |_| session.focus(Some(id.get_value()))
+        >
+            <p class="eyebrow clip">{workload.read_untracked().kind.clone()}</p>
+            <h2>
+                <button
+                    class="bare"
+                    title="Show its figures and its loop"
+                    aria-pressed=move || truth(is_focused.get())
+                >
+                    <span class="clip">{name.clone()}</span>
+                </button>
+            </h2>
+            <div class="row stepper">
+                <button
+                    aria-label=format!("Decrease replicas of {name}")
+                    aria-disabled=move || truth(workload.read().desired == 0)
+                    on:click=move |_| scale_by(-1)
+                >
+                    {icon(icon::MINUS)}
+                </button>
+                <b>{move || workload.read().desired.to_string()}</b>
+                <button aria-label=format!("Increase replicas of {name}") on:click=move |_| scale_by(1)>
+                    {icon(icon::PLUS)}
+                </button>
+                <small class="clip">"replicas"</small>
+            </div>
+            <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
+            {sets}
+            {move || workload.get().note.map(|note| view! { <small>{prose(&note)}</small> })}
+        </div>
+    }
+    .into_any()
+}
+
+fn replica_set(set: &ReplicaSet) -> impl IntoView + use<> {
+    let class = if set.is_current { "row is-current" } else { "row" };
+    let meaning =
+        format!("ReplicaSet {}: {} ready of {} desired", set.name, set.ready, set.desired);
+    view! {
+        <li class=class title=meaning>
+            <small>"ReplicaSet"</small>
+            <span class="mono grow clip-start"><bdi>{set.short_name.clone()}</bdi></span>
+            <b class="mono">{format!("{}/{}", set.ready, set.desired)}</b>
+        </li>
+    }
+}

@@ -1,0 +1,38 @@
+//! One command, and what it printed.
+
+use leptos::prelude::*;
+use setpoint::{Origin, TranscriptEntry};
+
+use crate::text::prose;
+
+/// A longer command is folded after its first line, so that a manifest leaves its result in view.
+const UNFOLDED_LINES: usize = 4;
+
+pub fn entry(entry: &TranscriptEntry) -> AnyView {
+    let (origin, remark) = match entry.origin {
+        Origin::Click => ("click", "# from your click"),
+        Origin::Scene => ("scene", "# the opening scene"),
+        _ => ("typed", ""),
+    };
+    let command = entry.command.trim_end();
+    let more_lines = command.lines().count().saturating_sub(1);
+    let (shown, folded) = match command.split_once('\n') {
+        Some((first, rest)) if more_lines >= UNFOLDED_LINES => (first, Some(rest.to_owned())),
+        _ => (command, None),
+    };
+    let fold = |rest| {
+        view! { <details><summary>{format!("{more_lines} more lines")}</summary> <pre>{rest}</pre></details> }
+    };
+    let notice = |text: &String| view! { <p class="notice"><b>"Setpoint: "</b> {prose(text)}</p> };
+
+    view! {
+        <div class="entry" data-entry="" data-origin=origin data-exit=entry.status.map(|status| status.to_string())>
+            <p class="command">{shown.to_owned()} " " <span class="remark">{remark}</span></p>
+            {folded.map(fold)}
+            <pre>{entry.stdout.clone()}</pre>
+            <pre class="stderr">{entry.stderr.clone()}</pre>
+            {entry.notices.iter().map(notice).collect_view()}
+        </div>
+    }
+    .into_any()
+}

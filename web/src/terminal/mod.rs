@@ -1,0 +1,92 @@
+//! The terminal: every command, typed or clicked, with its output.
+
+mod entry;
+mod history;
+mod prompt;
+
+use leptos::ev::MouseEvent;
+use leptos::html::{Div, Textarea};
+use leptos::prelude::*;
+
+use crate::app::Ui;
+use crate::icon::{self, icon};
+use crate::text::{clock, truth};
+use prompt::Prompt;
+
+#[component]
+pub fn Terminal(ui: Ui) -> impl IntoView {
+    let session = ui.session;
+    let (screen, field) = (NodeRef::<Div>::new(), NodeRef::<Textarea>::new());
+    let draft = RwSignal::new(String::new());
+    let is_tall = RwSignal::new(false);
+
+    let ids = move || session.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
+    let row = move |id: u64| {
+        let entry = Memo::new(move |_| {
+            session.transcript.read().iter().find(|entry| entry.id == id).cloned()
+        });
+        (move || entry.read().as_deref().map(entry::entry)).into_any()
+    };
+
+    Effect::new(move || {
+        session.transcript.track();
+        session.is_busy.track();
+        draft.track();
+        is_tall.track();
+        // By the next frame the new lines are in the page.
+        request_animation_frame(move || {
+            if let Some(screen) = screen.try_get_untracked().flatten() {
+                screen.set_scroll_top(screen.scroll_height());
+            }
+        });
+    });
+    let focus_prompt = move |event: MouseEvent| {
+        let selection = window().get_selection().ok().flatten();
+        let is_selecting = selection.is_some_and(|selection| selection.type_() == "Range");
+        let is_on_fold = event_target::<web_sys::Element>(&event).local_name() == "summary";
+        if !is_selecting && !is_on_fold {
+            _ = field.get_untracked().map(|field| field.focus());
+        }
+    };
+
+    view! {
+        <section class="terminal" class:is-tall=move || is_tall.get() aria-label="Commands and their output">
+            <div class="screen" node_ref=screen on:click=focus_prompt>
+                <For each=ids key=|id| *id children=row />
+                {move || session.is_busy.get().then(|| view! { <Waiting ui /> })}
+                <Prompt session field draft />
+            </div>
+            <button
+                class="resize"
+                aria-label="Show more output"
+                title="Show more output"
+                aria-pressed=move || truth(is_tall.get())
+                on:click=move |_| is_tall.update(|is_tall| *is_tall = !*is_tall)
+            >
+                {move || icon(if is_tall.get() { icon::DOWN } else { icon::UP })}
+            </button>
+        </section>
+    }
+    .into_any()
+}
+
+/// Shown while a command takes time. A click on its buttons bubbles, and focuses the prompt.
+#[component]
+fn Waiting(ui: Ui) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
+    let progress = move || {
+        let transcript = session.transcript.read();
+        let running = transcript.iter().find(|entry| entry.status.is_none());
+        let waited_ms = running.map_or(0, |entry| session.now_ms.get().saturating_sub(entry.at_ms));
+        let stopped = if player.is_playing() { "" } else { ", and time is stopped" };
+        format!("Running for {}{stopped}", clock(waited_ms))
+    };
+    view! {
+        <div class="row waiting">
+            <button on:click=move |_| player.fast_forward()>"Fast-forward"</button>
+            <button title="Ctrl-C" on:click=move |_| session.interrupt()>"Interrupt"</button>
+            <span>{progress}</span>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,55 @@
+//! Small pieces of text that several areas show.
+
+use leptos::prelude::*;
+use setpoint::view::{Label, Tone};
+
+/// A sentence from the engine, with its `backticked` names set as code.
+pub fn prose(sentence: &str) -> AnyView {
+    let part = |(at, text): (usize, &str)| match at % 2 {
+        0 => text.to_owned().into_any(),
+        _ => view! { <code>{text.to_owned()}</code> }.into_any(),
+    };
+    sentence.split('`').enumerate().map(part).collect_view().into_any()
+}
+
+/// A word in its tone's colour, beside its tone's shape.
+pub fn tag(tone: Tone, word: &str) -> AnyView {
+    view! {
+        <span class=format!("tag {}", tone.name())>
+            <span class="mark"></span>
+            <span class="word clip">{word.to_owned()}</span>
+        </span>
+    }
+    .into_any()
+}
+
+pub fn chip(text: String) -> AnyView {
+    view! { <span class="chip" title=text.clone()>{text.clone()}</span> }.into_any()
+}
+
+pub fn label_chips(labels: &[Label]) -> AnyView {
+    labels.iter().map(|label| chip(label.to_string())).collect_view().into_any()
+}
+
+/// The simulated time, as `0:42.3` or `1:02:03`.
+pub fn clock(ms: u64) -> String {
+    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
+    match hours {
+        0 => format!("{minutes}:{seconds:02}.{}", ms / 100 % 10),
+        _ => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// ARIA wants the words, where Leptos would write a boolean as a bare attribute.
+pub fn truth(value: bool) -> &'static str {
+    if value { "true" } else { "false" }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_clock_trades_tenths_for_hours() {
+        assert_eq!(super::clock(42_399), "0:42.3");
+        assert_eq!(super::clock(3_723_000), "1:02:03");
+    }
+}
