@@ -10,6 +10,7 @@ mod bootstrap;
 mod cluster;
 mod controllers;
 mod draw;
+mod faults;
 mod journal;
 mod network;
 mod node;
@@ -20,9 +21,13 @@ mod words;
 mod world;
 
 pub use cluster::Cluster;
-pub use journal::{Actor, Cause, Comparison, Entry, Journal, Reasoning, What};
+pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault};
+pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
+pub use journal::{Step, Story, Trigger, What};
 pub use network::{Failure, Flow, Sample, Tally};
 pub use node::Sandbox;
+pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
+pub use runtime::{Retries, Watch, WatchEvent};
 pub use store::{Change, Store};
 
 /// Ordered, so that iteration is repeatable, and persistent, so that cloning is free.

@@ -1,5 +1,6 @@
 //! One entry, and the chain of causes behind it.
 
+use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -47,7 +48,7 @@ pub enum What {
     Reconcile(Rc<Record>),
     /// Something that the API server does not see: a container starting, a route changing.
     Happening {
-        subject: Key,
+        subject: Option<Key>,
         text: Text,
     },
     /// Stands for the middle of a long chain.
@@ -97,6 +98,16 @@ impl Cause {
         self.root_id > other.root_id
     }
 
+    /// The object that it is about.
+    pub fn subject(&self) -> Option<&Key> {
+        match &self.what {
+            What::Write { change, .. } => Some(change.object().key()),
+            What::Reconcile(record) => Some(&record.key),
+            What::Happening { subject, .. } => subject.as_ref(),
+            What::Startup | What::Command(_) | What::Omitted => None,
+        }
+    }
+
     pub fn record(&self) -> Option<&Record> {
         match &self.what {
             What::Reconcile(record) => Some(record),
@@ -116,6 +127,20 @@ impl Cause {
         kept.into_iter().rfold(gap, |cause, entry| {
             Cause::new(entry.id, entry.at, entry.actor.clone(), Some(&cause), entry.what.clone())
         })
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Cause) -> bool {
+        (self.id, self.at) == (other.id, other.at)
+    }
+}
+
+impl Eq for Cause {}
+
+impl fmt::Debug for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{} at {} ms: {}", self.id, self.at.millis(), self.summary())
     }
 }
 

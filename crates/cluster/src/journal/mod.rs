@@ -1,35 +1,36 @@
 //! The journal: what happened, each entry linked to the one that caused it.
 //!
 //! An entry lives for as long as something refers to it, so a chain of causes is always whole
-//! while the list of recent entries stays short.
+//! while every list here stays short.
 
 mod entry;
 mod record;
+mod story;
 mod summary;
 
 use setpoint_api::{Key, Text, Time};
 
 use crate::OrdMap;
-use crate::store::Change;
 pub use entry::{Actor, Cause, Entry, What};
 pub use record::{Comparison, Outcome, Reasoning, Record, Step, Trigger};
+use story::Stories;
+pub use story::Story;
 
 const RECENT_ENTRIES: usize = 2000;
+const RECONCILES_KEPT: usize = 60;
 
 #[derive(Clone, Default)]
 pub struct Journal {
     length: u64,
-    recent: OrdMap<u64, Cause>,
-    reconciles: OrdMap<Key, Vec<LatestReconciles>>,
+    recent: Latest,
+    /// By controller, and then by the reconcile's number.
+    reconciles: OrdMap<Text, Latest>,
+    stories: Stories,
 }
 
-/// What one controller last did about one object.
-#[derive(Clone)]
-struct LatestReconciles {
-    controller: Text,
-    last: Cause,
-    last_acting: Option<Cause>,
-}
+/// The last few entries of a numbered series.
+#[derive(Clone, Default)]
+struct Latest(OrdMap<u64, Cause>);
 
 impl Journal {
     /// How many entries there have ever been. The next one takes this as its id.
@@ -40,17 +41,25 @@ impl Journal {
 
     /// The latest entries, newest first.
     pub fn recent(&self) -> impl Iterator<Item = &Cause> {
-        self.recent.values().rev()
+        self.recent.newest_first()
     }
 
-    /// It may still be running.
+    /// A controller's latest reconciles, newest first, each once and as far as it got.
+    pub fn reconciles(&self, controller: &str) -> impl Iterator<Item = &Cause> + use<'_> {
+        self.reconciles.get(controller).into_iter().flat_map(Latest::newest_first)
+    }
+
+    /// Kept while the object exists, and for a while after.
+    pub fn story(&self, key: &Key) -> Option<&Story> {
+        self.stories.of(key)
+    }
+
     pub fn last_reconcile(&self, controller: &str, key: &Key) -> Option<&Cause> {
-        Some(&self.latest(controller, key)?.last)
+        self.story(key)?.last_reconcile(controller)
     }
 
-    /// The last one that wrote more than a status.
     pub fn last_acting_reconcile(&self, controller: &str, key: &Key) -> Option<&Cause> {
-        self.latest(controller, key)?.last_acting.as_ref()
+        self.story(key)?.last_acting_reconcile(controller)
     }
 
     pub(crate) fn append(
@@ -62,48 +71,30 @@ impl Journal {
     ) -> Cause {
         let entry = Cause::new(self.length, at, actor, cause, what);
         self.length += 1;
-        match &entry.what {
-            What::Reconcile(record) => self.index_reconcile(&entry, record),
-            What::Write { change: Change::Deleted(object), .. } => {
-                self.reconciles.remove_mut(object.key());
+        self.recent.put(entry.id, &entry, RECENT_ENTRIES);
+        self.stories.add(&entry);
+        if let Some(record) = entry.record() {
+            let controller = entry.actor.name();
+            if !self.reconciles.contains_key(controller) {
+                self.reconciles.insert_mut(controller.into(), Latest::default());
             }
-            _ => {}
-        }
-        self.recent.insert_mut(entry.id, entry.clone());
-        if self.recent.size() > RECENT_ENTRIES {
-            self.recent.remove_mut(&(entry.id - RECENT_ENTRIES as u64));
+            if let Some(reconciles) = self.reconciles.get_mut(controller) {
+                reconciles.put(record.number, &entry, RECONCILES_KEPT);
+            }
         }
         entry
     }
+}
 
-    /// Drops the reconciles of an object that turned out to be gone.
-    pub(crate) fn forget(&mut self, key: &Key) {
-        self.reconciles.remove_mut(key);
+impl Latest {
+    fn newest_first(&self) -> impl Iterator<Item = &Cause> {
+        self.0.values().rev()
     }
 
-    fn latest(&self, controller: &str, key: &Key) -> Option<&LatestReconciles> {
-        self.reconciles.get(key)?.iter().find(|latest| latest.controller == controller)
-    }
-
-    fn index_reconcile(&mut self, entry: &Cause, record: &Record) {
-        let controller = entry.actor.name();
-        let last_acting = if record.acts() {
-            Some(entry)
-        } else {
-            self.last_acting_reconcile(controller, &record.key)
-        };
-        let latest = LatestReconciles {
-            controller: controller.into(),
-            last: entry.clone(),
-            last_acting: last_acting.cloned(),
-        };
-        let others = self
-            .reconciles
-            .get(&record.key)
-            .into_iter()
-            .flatten()
-            .filter(|other| other.controller != controller);
-        let all = others.cloned().chain([latest]).collect();
-        self.reconciles.insert_mut(record.key.clone(), all);
+    fn put(&mut self, number: u64, entry: &Cause, limit: usize) {
+        self.0.insert_mut(number, entry.clone());
+        if let Some((&oldest, _)) = self.0.first().filter(|_| self.0.size() > limit) {
+            self.0.remove_mut(&oldest);
+        }
     }
 }

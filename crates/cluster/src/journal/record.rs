@@ -1,8 +1,9 @@
 //! What a reconcile keeps of its own reasoning.
 
-use setpoint_api::{Key, Reason, Text, Time};
+use setpoint_api::{Key, Reason, Reply, Text, Time};
 
-use super::{Actor, summary};
+use super::Actor;
+use crate::faults::ActiveFault;
 use crate::store::Change;
 use crate::words::{counted, named};
 
@@ -12,6 +13,7 @@ pub enum Trigger {
     Watch {
         by: Actor,
         change: Change,
+        written: Time,
     },
     /// The controller started, and listed what there is.
     Listing,
@@ -36,6 +38,10 @@ pub struct Record {
     /// The first few of `wake_count`.
     pub triggers: Vec<Trigger>,
     pub wake_count: u32,
+    /// The oldest write that its cache still lacked, if it lacked any.
+    pub cache_is_behind_since: Option<Time>,
+    /// What the controller was suffering from.
+    pub faults: Vec<ActiveFault>,
     pub observed: Vec<String>,
     pub comparison: Option<Comparison>,
     /// Why it did what it did, where the comparison does not say.
@@ -62,6 +68,8 @@ pub enum Outcome {
     Running,
     Done,
     Failed(String),
+    /// It failed too often, and will not be tried again until something changes.
+    GaveUp(String),
 }
 
 /// A record in words. Names and labels stand in backticks.
@@ -92,8 +100,12 @@ impl Record {
         });
         let mut actions: Vec<String> =
             self.decision.iter().cloned().chain(shown.map(|(_, step)| step.describe())).collect();
-        if let Outcome::Failed(error) = &self.outcome {
-            actions.push(format!("Try again later: {error}"));
+        match &self.outcome {
+            Outcome::Failed(error) => actions.push(format!("Try again later: {error}")),
+            Outcome::GaveUp(error) => {
+                actions.push(format!("Give up until something changes: {error}"))
+            }
+            Outcome::Running | Outcome::Done => {}
         }
         Reasoning {
             woken_by,
@@ -107,8 +119,8 @@ impl Record {
 impl Trigger {
     pub fn describe(&self) -> String {
         match self {
-            Trigger::Watch { by, change } => {
-                format!("{} {}", by.title(), summary::of_change(change))
+            Trigger::Watch { by, change, .. } => {
+                format!("{} {}", by.title(), change.describe())
             }
             Trigger::Listing => "It started, and listed everything that it watches".into(),
             Trigger::Retry => "Its last attempt failed".into(),
@@ -119,6 +131,13 @@ impl Trigger {
 }
 
 impl Step {
+    pub(crate) fn note(&mut self, reply: &Reply) {
+        match reply {
+            Ok(object) => self.target = object.key().clone(),
+            Err(error) => self.refusal = Some(error.reason),
+        }
+    }
+
     pub fn describe(&self) -> String {
         let target = match self.target.name.as_str() {
             "" => format!("a new {}", self.target.kind),

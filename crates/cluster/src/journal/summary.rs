@@ -17,7 +17,7 @@ impl Cause {
             What::Command(text) => {
                 format!("{actor} ran `{}`", text.lines().next().unwrap_or_default())
             }
-            What::Write { change, .. } => format!("{actor} {}", of_change(change)),
+            What::Write { change, .. } => format!("{actor} {}", change.describe()),
             What::Reconcile(record) => format!("{actor} reconciled {}", named(&record.key)),
             What::Happening { text, .. } => format!("{actor} {text}"),
             What::Omitted => "Many more steps followed".into(),
@@ -41,16 +41,18 @@ impl Cause {
     }
 }
 
-/// The predicate of the sentence: ``created pod `web-x7k2p` ``.
-pub(super) fn of_change(change: &Change) -> String {
-    let name = named(change.object().key());
-    match change {
-        Change::Added(_) => format!("created {name}"),
-        Change::Deleted(_) => format!("removed {name}"),
-        Change::Modified { old, new } => telling_difference(old, new).unwrap_or_else(|| {
-            let part = if old["status"] == new["status"] { "" } else { "the status of " };
-            format!("updated {part}{name}")
-        }),
+impl Change {
+    /// As the predicate of a sentence: ``created pod `web-x7k2p` ``.
+    pub fn describe(&self) -> String {
+        let name = named(self.object().key());
+        match self {
+            Change::Added(_) => format!("created {name}"),
+            Change::Deleted(_) => format!("removed {name}"),
+            Change::Modified { old, new } => telling_difference(old, new).unwrap_or_else(|| {
+                let part = if old["status"] == new["status"] { "" } else { "the status of " };
+                format!("updated {part}{name}")
+            }),
+        }
     }
 }
 

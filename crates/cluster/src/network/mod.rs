@@ -7,6 +7,7 @@ use std::fmt;
 
 use setpoint_api::Key;
 
+use crate::journal::{Cause, Journal, What};
 use crate::node::Kubelet;
 use crate::runtime::ControlLoop;
 use proxy::Backend;
@@ -44,16 +45,19 @@ impl fmt::Display for Failure {
 struct Destination {
     pod: Option<Key>,
     failure: Option<Failure>,
+    /// The latest thing that happened to whatever made it fail.
+    cause: Option<Cause>,
 }
 
 /// What the proxy believes, beside what is true on the nodes.
 pub struct Network<'a> {
     loops: &'a [ControlLoop],
+    journal: &'a Journal,
 }
 
 impl<'a> Network<'a> {
-    pub fn of(loops: &'a [ControlLoop]) -> Network<'a> {
-        Network { loops }
+    pub fn of(loops: &'a [ControlLoop], journal: &'a Journal) -> Network<'a> {
+        Network { loops, journal }
     }
 
     /// The proxy's choices for a Service. It checks none of them.
@@ -66,19 +70,32 @@ impl<'a> Network<'a> {
         }
     }
 
-    fn connect(&self, backend: &Backend) -> Destination {
+    fn connect(&self, service: &Key, backend: &Backend) -> Destination {
         let mut kubelets = self.loops.iter().filter_map(ControlLoop::controller::<Kubelet>);
         let Some(sandbox) = kubelets.find_map(|kubelet| kubelet.sandbox_at(&backend.ip)) else {
-            return Destination { pod: backend.pod.clone(), failure: Some(Failure::PodGone) };
+            return self.fail(
+                backend.pod.clone(),
+                Failure::PodGone,
+                backend.pod.as_ref().unwrap_or(service),
+            );
         };
-        let failure = if sandbox.is_serving() {
-            Failure::PortClosed(backend.port)
+        let pod = sandbox.pod().key();
+        if sandbox.accepts(backend.port) {
+            Destination { pod: Some(pod.clone()), failure: None, cause: None }
+        } else if sandbox.is_serving() {
+            self.fail(Some(pod.clone()), Failure::PortClosed(backend.port), service)
         } else {
-            Failure::ContainerStopped
-        };
-        Destination {
-            pod: Some(sandbox.pod().key().clone()),
-            failure: (!sandbox.accepts(backend.port)).then_some(failure),
+            self.fail(Some(pod.clone()), Failure::ContainerStopped, pod)
         }
+    }
+
+    /// Blames the last thing that happened to `culprit` on a node or in the proxy.
+    fn fail(&self, pod: Option<Key>, failure: Failure, culprit: &Key) -> Destination {
+        let cause = self.journal.story(culprit).and_then(|story| {
+            let happening =
+                story.entries.iter().rfind(|entry| matches!(entry.what, What::Happening { .. }));
+            happening.or(story.birth.as_ref())
+        });
+        Destination { pod, failure: Some(failure), cause: cause.cloned() }
     }
 }

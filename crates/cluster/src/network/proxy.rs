@@ -56,6 +56,11 @@ impl Controller for Proxy {
         services.iter().for_each(|service| handler.enqueue_at(service, self.next_sync));
     }
 
+    /// The rules live in the kernel and outlast the proxy, so a new one may find stale ones.
+    fn on_listed(&mut self, handler: &mut Handler) {
+        self.rules.keys().for_each(|service| handler.enqueue(service));
+    }
+
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         let service = run
             .cache()

@@ -13,10 +13,12 @@ use setpoint_api::{ApiError, Key, Time};
 use super::{Destination, Failure, Network};
 use crate::OrdMap;
 use crate::draw::Draw;
+use crate::journal::Cause;
 use crate::world::World;
 
 const MAX_PER_SECOND: u32 = 100_000;
-const SAMPLES_KEPT: u64 = 32;
+const SAMPLES_KEPT: usize = 32;
+const FAILURES_KEPT: usize = 8;
 const RECENT_SECONDS: i64 = 10;
 
 /// The random choices repeat after this many requests, which lets a long span be multiplied out.
@@ -32,6 +34,8 @@ pub struct Traffic {
 pub struct Flow {
     pub service: Key,
     pub per_second: u32,
+    /// The command that last set the rate.
+    pub cause: Cause,
     draw: Draw,
     /// When the present rate began, and the number of its first request.
     began: (Time, u64),
@@ -39,6 +43,7 @@ pub struct Flow {
     /// By the second in which they were sent, oldest first.
     seconds: VecDeque<(i64, Tally)>,
     samples: VecDeque<Sample>,
+    failures: VecDeque<Sample>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +60,8 @@ pub struct Sample {
     /// Where the proxy sent it.
     pub pod: Option<Key>,
     pub failure: Option<Failure>,
+    /// The latest thing that happened to whatever made it fail.
+    pub cause: Option<Cause>,
 }
 
 impl Traffic {
@@ -62,7 +69,13 @@ impl Traffic {
         self.flows.values()
     }
 
-    pub fn set(&mut self, service: &Key, per_second: u32, world: &World) -> Result<(), String> {
+    pub fn set(
+        &mut self,
+        service: &Key,
+        per_second: u32,
+        cause: &Cause,
+        world: &World,
+    ) -> Result<(), String> {
         if per_second == 0 && self.flows.remove_mut(service) {
             return Ok(());
         }
@@ -83,9 +96,13 @@ impl Traffic {
             ));
         }
         if per_second > 0 {
-            let mut flow =
-                self.flows.get(service).cloned().unwrap_or_else(|| Flow::new(service, world.draw));
+            let mut flow = self
+                .flows
+                .get(service)
+                .cloned()
+                .unwrap_or_else(|| Flow::new(service, cause, world.draw));
             (flow.per_second, flow.began) = (per_second, (world.now, flow.sent()));
+            flow.cause = cause.clone();
             self.flows.insert_mut(service.clone(), flow);
         }
         Ok(())
@@ -121,16 +138,23 @@ impl Flow {
         self.samples.iter()
     }
 
-    fn new(service: &Key, draw: Draw) -> Flow {
-        let (began, total, seconds, samples) = Default::default();
+    /// The latest failed requests, however long ago, oldest first.
+    pub fn failures(&self) -> impl DoubleEndedIterator<Item = &Sample> {
+        self.failures.iter()
+    }
+
+    fn new(service: &Key, cause: &Cause, draw: Draw) -> Flow {
+        let (began, total, seconds, samples, failures) = Default::default();
         Flow {
             service: service.clone(),
             per_second: 0,
+            cause: cause.clone(),
             draw: draw.word("traffic").key(service),
             began,
             total,
             seconds,
             samples,
+            failures,
         }
     }
 
@@ -150,14 +174,27 @@ impl Flow {
     }
 
     fn settle(&mut self, until: Time, network: &Network) {
-        let (from, to) = (self.sent(), self.sent_before(until));
+        let (numbers, failed_before) = (self.sent()..self.sent_before(until), self.total.failed);
         let mut router = Router::new(self, network);
-        for number in from.max(to.saturating_sub(SAMPLES_KEPT))..to {
-            let Destination { pod, failure } = router.destination(number).clone();
-            self.samples.push_back(Sample { number, at: self.time_of(number), pod, failure });
-        }
-        self.samples.drain(..self.samples.len().saturating_sub(SAMPLES_KEPT as usize));
+        self.count(numbers.clone(), &mut router);
 
+        let mut latest: Vec<Sample> = Vec::new();
+        let mut backwards = numbers.clone().rev().map(|number| self.sample(number, &mut router));
+        latest.extend(backwards.by_ref().take(SAMPLES_KEPT));
+        let new_failures = (self.total.failed - failed_before).min(FAILURES_KEPT as u64) as usize;
+        let failures =
+            latest.iter().cloned().chain(backwards).filter(|sample| sample.failure.is_some());
+        let failures: Vec<Sample> = failures.take(new_failures).collect();
+        keep_latest(&mut self.failures, failures, FAILURES_KEPT);
+        keep_latest(&mut self.samples, latest, SAMPLES_KEPT);
+    }
+
+    fn sample(&self, number: u64, router: &mut Router) -> Sample {
+        let Destination { pod, failure, cause } = router.destination(number).clone();
+        Sample { number, at: self.time_of(number), pod, failure, cause }
+    }
+
+    fn count(&mut self, Range { start: from, end: to }: Range<u64>, router: &mut Router) {
         let last_second = self.time_of(to - 1).millis() / 1000;
         let first_second = last_second - RECENT_SECONDS + 1;
         let start_of = |flow: &Flow, second: i64| {
@@ -176,9 +213,15 @@ impl Flow {
     }
 }
 
+fn keep_latest(kept: &mut VecDeque<Sample>, newest_first: Vec<Sample>, limit: usize) {
+    kept.extend(newest_first.into_iter().rev());
+    kept.drain(..kept.len().saturating_sub(limit));
+}
+
 /// Routes one Service's requests while nothing changes. Like iptables, it picks at random, not in turn.
 struct Router<'a> {
     network: &'a Network<'a>,
+    service: Key,
     backends: Result<&'a [super::Backend], Failure>,
     draw: Draw,
     /// What each backend does with a request, found out when one first goes there.
@@ -190,6 +233,7 @@ impl<'a> Router<'a> {
         let backends = network.backends(&flow.service);
         Router {
             network,
+            service: flow.service.clone(),
             backends,
             draw: flow.draw,
             known: vec![None; backends.map_or(1, <[_]>::len)],
@@ -200,8 +244,8 @@ impl<'a> Router<'a> {
         let choice =
             self.draw.number(number % PATTERN_LENGTH).below(self.known.len() as u64) as usize;
         self.known[choice].get_or_insert_with(|| match self.backends {
-            Ok(backends) => self.network.connect(&backends[choice]),
-            Err(failure) => Destination { pod: None, failure: Some(failure) },
+            Ok(backends) => self.network.connect(&self.service, &backends[choice]),
+            Err(failure) => self.network.fail(None, failure, &self.service),
         })
     }
 

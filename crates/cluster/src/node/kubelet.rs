@@ -12,7 +12,9 @@ use super::news::announce;
 use super::{Sandbox, status};
 use crate::OrdMap;
 use crate::apiserver::Event;
-use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Watch};
+use crate::runtime::{
+    Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries, Watch,
+};
 use crate::scheduler::{self, Resources};
 use crate::store::Change;
 
@@ -39,7 +41,7 @@ impl Controller for Kubelet {
             workers: 1,
             requests_per_second: 50,
             request_burst: 100,
-            retry_delay: Duration::from_secs(1),
+            retries: Retries::STEADY,
             ..Profile::new(
                 &format!("kubelet/{}", self.node),
                 &format!("Kubelet on {}", self.node),
@@ -79,6 +81,19 @@ impl Controller for Kubelet {
             }
         }
         self.on_alarm(pod.uid(), handler);
+    }
+
+    /// Containers outlive their kubelet, so a new one may find some whose pods have gone.
+    fn on_listed(&mut self, handler: &mut Handler) {
+        for sandbox in self.sandboxes.clone().values() {
+            if handler
+                .cache()
+                .get(sandbox.pod.key())
+                .is_none_or(|pod| pod.uid() != sandbox.pod.uid())
+            {
+                self.on_change(&Change::Deleted(sandbox.pod.clone()), handler);
+            }
+        }
     }
 
     fn on_alarm(&mut self, uid: &Text, handler: &mut Handler) {

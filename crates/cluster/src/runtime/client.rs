@@ -3,21 +3,27 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use setpoint_api::{Reply, Time, WriteOptions};
+use setpoint_api::{ApiError, Reason, Reply, Request, Time, WriteOptions};
 
 use super::rate_limit::RateLimit;
 use super::{Call, Profile};
-use crate::journal::{Actor, Cause};
+use crate::faults::{Fault, Faults};
+use crate::journal::{Actor, Cause, Step};
 use crate::world::World;
 
 /// Each way.
 const LATENCY: Duration = Duration::from_millis(10);
+
+const SERVER_ERROR: &str = "Internal error occurred: etcdserver: leader changed";
+const LOST_REPLY: &str = "connection reset by peer";
 
 #[derive(Clone)]
 pub struct Client {
     limit: RateLimit,
     outbound: VecDeque<Outbound>,
     inbound: VecDeque<Inbound>,
+    /// Keys the draws of faults.
+    requests_delivered: u64,
 }
 
 #[derive(Clone)]
@@ -31,15 +37,31 @@ struct Outbound {
 
 #[derive(Clone)]
 struct Inbound {
+    step: Step,
     reply: Reply,
     arrives: Time,
     reconcile: u64,
 }
 
+/// A request that has no answer yet.
+pub struct InFlight {
+    pub step: Step,
+    pub leg: Leg,
+    /// When this leg ends.
+    pub until: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leg {
+    RateLimited,
+    ToServer,
+    FromServer,
+}
+
 impl Client {
     pub fn new(profile: &Profile) -> Client {
         let limit = RateLimit::new(profile.requests_per_second, profile.request_burst);
-        Client { limit, outbound: VecDeque::new(), inbound: VecDeque::new() }
+        Client { limit, outbound: VecDeque::new(), inbound: VecDeque::new(), requests_delivered: 0 }
     }
 
     pub fn send(&mut self, call: Call, reconcile: u64, cause: &Cause, now: Time) {
@@ -51,13 +73,31 @@ impl Client {
         self.outbound.front().map(|outbound| outbound.leaves + LATENCY)
     }
 
-    pub fn deliver_request(&mut self, actor: &Actor, world: &mut World) {
+    /// Whether it was a write, and reached the server.
+    pub fn deliver_request(&mut self, actor: &Actor, faults: &Faults, world: &mut World) -> bool {
         let Some(Outbound { call, reconcile, cause, .. }) = self.outbound.pop_front() else {
-            return;
+            return false;
         };
-        let reply =
-            world.request(actor, &cause, call.because, call.request, WriteOptions::default()).reply;
-        self.inbound.push_back(Inbound { reply, arrives: world.now + LATENCY, reconcile });
+        self.requests_delivered += 1;
+        let luck = world.draw.word("request").word(actor.name()).number(self.requests_delivered);
+        let strikes = |purpose: &str, percent: u8| luck.word(purpose).below(100) < percent.into();
+        let fails = faults.all().iter().any(|each| matches!(each.fault, Fault::FailRequests { percent } if strikes("fail", percent)));
+        let is_lost = faults.all().iter().any(
+            |each| matches!(each.fault, Fault::LoseReplies { percent } if strikes("lose", percent)),
+        );
+
+        let (mut step, is_write) = (call.step(), !matches!(call.request, Request::Get(_)));
+        let reply = if fails {
+            Err(ApiError::new(Reason::InternalError, SERVER_ERROR))
+        } else {
+            let reply = world
+                .request(actor, &cause, call.because, call.request, WriteOptions::default())
+                .reply;
+            if is_lost { Err(ApiError::new(Reason::Timeout, LOST_REPLY)) } else { reply }
+        };
+        step.note(&reply);
+        self.inbound.push_back(Inbound { step, reply, arrives: world.now + LATENCY, reconcile });
+        is_write && !fails
     }
 
     pub fn next_reply_at(&self) -> Option<Time> {
@@ -70,9 +110,26 @@ impl Client {
     }
 
     /// The process has died. What has left still arrives, though nobody hears the answer.
-    pub fn hang_up(&mut self, profile: &Profile, now: Time) {
-        let mut outbound = std::mem::take(&mut self.outbound);
-        outbound.retain(|outbound| outbound.leaves <= now);
-        *self = Client { outbound, ..Client::new(profile) };
+    pub fn hang_up(&mut self, now: Time) {
+        self.outbound.retain(|outbound| outbound.leaves <= now);
+        self.inbound.clear();
+        self.limit.refill();
+    }
+
+    /// Oldest first.
+    pub fn in_flight(&self, now: Time) -> impl Iterator<Item = InFlight> {
+        let replies = self.inbound.iter().map(|each| InFlight {
+            step: each.step.clone(),
+            leg: Leg::FromServer,
+            until: each.arrives,
+        });
+        replies.chain(self.outbound.iter().map(move |each| {
+            let (leg, until) = if each.leaves > now {
+                (Leg::RateLimited, each.leaves)
+            } else {
+                (Leg::ToServer, each.leaves + LATENCY)
+            };
+            InFlight { step: each.call.step(), leg, until }
+        }))
     }
 }

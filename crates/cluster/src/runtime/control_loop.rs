@@ -4,7 +4,6 @@
 //! turn is, and gives it that turn.
 
 use std::any::Any;
-use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -14,39 +13,35 @@ use super::client::Client;
 use super::expectations::Expectations;
 use super::queue::WorkQueue;
 use super::timetable::Timetable;
+use super::watch::{WatchEvent, Watches};
 use super::worker::Worker;
 use super::{Controller, Handler, Profile};
 use crate::OrdMap;
-use crate::journal::{Actor, Cause, Outcome, Trigger};
-use crate::store::{Change, Store, Table};
+use crate::faults::{Fault, Faults};
+use crate::journal::{Actor, Cause, Outcome, Trigger, What};
+use crate::store::{Change, Store};
 use crate::world::World;
 
-const WATCH_DELAY: Duration = Duration::from_millis(50);
-
-/// News of one write.
-#[derive(Clone)]
-pub struct WatchEvent {
-    pub change: Change,
-    /// The kind's whole table, as the write left it.
-    pub table: Table,
-    pub write: Cause,
-}
+/// From dying to running again.
+const RESTART_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct ControlLoop {
     controller: Rc<dyn Controller>,
     is_running: bool,
-    watch: VecDeque<WatchEvent>,
-    cache: Store,
-    desk: Desk,
-    workers: Vec<Worker>,
+    pub(super) restart: Option<(Time, Cause)>,
+    pub(super) watches: Watches,
+    pub(super) cache: Store,
+    pub(super) desk: Desk,
+    pub(super) workers: Vec<Worker>,
     reconciles_started: u64,
 }
 
-/// The parts of a loop that handlers and reconciles write to.
+/// The parts of a loop that handlers and reconciles use.
 #[derive(Clone)]
 pub struct Desk {
     pub profile: Rc<Profile>,
+    pub faults: Faults,
     pub queue: WorkQueue,
     pub expectations: Expectations,
     pub alarms: Timetable<Text, Cause>,
@@ -55,10 +50,17 @@ pub struct Desk {
     pub client: Client,
 }
 
+impl Desk {
+    pub fn actor(&self) -> Actor {
+        Actor::Component(self.profile.clone())
+    }
+}
+
 /// What a loop can do next. At equal times, the first listed goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
     DeliverRequest,
+    Start,
     ReceiveWatchEvent,
     RingAlarm,
     ReleaseDelayedKey,
@@ -71,23 +73,27 @@ impl ControlLoop {
     /// It does nothing until it is started.
     pub fn new(controller: Rc<dyn Controller>) -> ControlLoop {
         let profile = controller.profile();
+        let (faults, queue, expectations, alarms, postponed) = Default::default();
+        let client = Client::new(&profile);
         let desk = Desk {
-            client: Client::new(&profile),
             profile: Rc::new(profile),
-            queue: WorkQueue::default(),
-            expectations: Expectations::default(),
-            alarms: Timetable::default(),
-            postponed: OrdMap::new(),
+            faults,
+            queue,
+            expectations,
+            alarms,
+            postponed,
+            client,
         };
-        let (watch, cache, workers) = Default::default();
+        let (is_running, restart, watches, cache, workers, reconciles_started) = Default::default();
         ControlLoop {
             controller,
-            is_running: false,
-            watch,
+            is_running,
+            restart,
+            watches,
             cache,
             desk,
             workers,
-            reconciles_started: 0,
+            reconciles_started,
         }
     }
 
@@ -99,6 +105,10 @@ impl ControlLoop {
         self.is_running
     }
 
+    pub fn faults_mut(&mut self) -> &mut Faults {
+        &mut self.desk.faults
+    }
+
     pub fn controller<C: Controller>(&self) -> Option<&C> {
         (&*self.controller as &dyn Any).downcast_ref()
     }
@@ -106,35 +116,50 @@ impl ControlLoop {
     /// Lists all that it watches, and treats each object as new. That is all the catching up a
     /// level-triggered controller needs.
     pub fn start(&mut self, cause: &Cause, world: &mut World) {
-        self.is_running = true;
+        (self.is_running, self.restart) = (true, None);
         let (profile, stored) = (self.desk.profile.clone(), world.server.store().clone());
-        let kinds = || stored.kinds().filter(|kind| profile.watch.covers_kind(kind));
-        for kind in kinds() {
+        for kind in stored.kinds().filter(|kind| profile.watch.covers_kind(kind)) {
             self.cache.set_table(kind, stored.table(kind));
         }
-        for object in
-            kinds().flat_map(|kind| stored.list(kind)).filter(|object| profile.watch.covers(object))
-        {
+        for object in profile.watch.objects_in(&stored) {
             let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
             controller.on_change(&Change::Added(object.clone()), &mut handler);
         }
+        let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
+        controller.on_listed(&mut handler);
     }
 
     /// Loses all that was in memory.
     pub fn stop(&mut self, now: Time) {
         dyn_clone::rc_make_mut(&mut self.controller).forget();
-        self.is_running = false;
-        (self.watch, self.cache, self.workers) = Default::default();
+        (self.is_running, self.restart, self.watches, self.cache, self.workers) =
+            Default::default();
         let desk = &mut self.desk;
         (desk.queue, desk.expectations, desk.alarms, desk.postponed) = Default::default();
-        desk.client.hang_up(&desk.profile, now);
+        desk.client.hang_up(now);
+    }
+
+    /// Dies now, whatever it was doing, and starts again shortly.
+    pub fn crash(&mut self, cause: &Cause, world: &mut World) {
+        let interrupted = self.workers.first().map(|worker| worker.record.key.clone());
+        let text = match interrupted {
+            Some(_) => "died in mid-reconcile, losing its cache, queue and expectations",
+            None => "died, losing its cache, queue and expectations",
+        };
+        let death = world.note(
+            &self.desk.actor(),
+            Some(cause),
+            What::Happening { subject: interrupted, text: text.into() },
+        );
+        self.stop(world.now);
+        self.restart = Some((world.now + RESTART_TIME, death));
     }
 
     /// Whether the loop wanted the event.
     pub fn offer(&mut self, event: &WatchEvent) -> bool {
         let is_wanted = self.is_running && self.profile().watch.covers(event.change.object());
         if is_wanted {
-            self.watch.push_back(event.clone());
+            self.watches.push(event.clone());
         }
         is_wanted
     }
@@ -163,11 +188,8 @@ impl ControlLoop {
     pub fn take_turn(&mut self, world: &mut World) {
         let Some((_, turn)) = self.next_turn(world.now) else { return };
         match turn {
-            Turn::DeliverRequest => {
-                self.desk
-                    .client
-                    .deliver_request(&Actor::Component(self.desk.profile.clone()), world);
-            }
+            Turn::DeliverRequest => self.deliver_request(world),
+            Turn::Start => self.come_back(world),
             Turn::ReceiveWatchEvent => self.receive_watch_event(world),
             Turn::RingAlarm => self.ring_alarm(world),
             Turn::ReleaseDelayedKey => self.desk.queue.release_next_delayed(),
@@ -181,15 +203,19 @@ impl ControlLoop {
     }
 
     fn next_turn(&self, now: Time) -> Option<(Time, Turn)> {
-        let Desk { profile, queue, alarms, client, .. } = &self.desk;
-        let can_take_key = queue.has_work() && self.workers.len() < profile.workers;
+        let Desk { profile, faults, queue, alarms, client, .. } = &self.desk;
+        let has_free_worker = self.workers.len() < profile.workers && !faults.has(Fault::Pause);
         let turns = [
             (client.next_request_at(), Turn::DeliverRequest),
-            (self.watch.front().map(|event| event.write.at + WATCH_DELAY), Turn::ReceiveWatchEvent),
+            (self.restart.as_ref().map(|(at, _)| *at), Turn::Start),
+            (self.watches.next_arrival(faults), Turn::ReceiveWatchEvent),
             (alarms.next_at(), Turn::RingAlarm),
             (queue.next_delayed_at(), Turn::ReleaseDelayedKey),
             (client.next_reply_at(), Turn::ReceiveReply),
-            (can_take_key.then_some(now), Turn::TakeKey),
+            (
+                (self.is_running && has_free_worker && queue.has_work()).then_some(now),
+                Turn::TakeKey,
+            ),
         ];
         let workers = self
             .workers
@@ -199,10 +225,36 @@ impl ControlLoop {
         turns.into_iter().chain(workers).filter_map(|(at, turn)| Some((at?.max(now), turn))).min()
     }
 
+    fn deliver_request(&mut self, world: &mut World) {
+        let actor = self.desk.actor();
+        let has_written = self.desk.client.deliver_request(&actor, &self.desk.faults, world);
+        if has_written
+            && self.is_running
+            && let Some(cause) = self.desk.faults.count_write()
+        {
+            self.crash(&cause, world);
+        }
+    }
+
+    fn come_back(&mut self, world: &mut World) {
+        let Some((_, death)) = self.restart.take() else { return };
+        let what = What::Happening {
+            subject: None,
+            text: "started again, and listed all that it watches".into(),
+        };
+        let return_to_life = world.note(&self.desk.actor(), Some(&death), what);
+        self.start(&return_to_life, world);
+    }
+
     fn receive_watch_event(&mut self, world: &mut World) {
-        let Some(WatchEvent { change, table, write }) = self.watch.pop_front() else { return };
+        let Some(WatchEvent { change, table, write }) =
+            self.watches.pop(&self.desk.faults, world.now)
+        else {
+            return;
+        };
         self.cache.set_table(&change.object().key().kind, table);
-        let trigger = Trigger::Watch { by: write.actor.clone(), change: change.clone() };
+        let trigger =
+            Trigger::Watch { by: write.actor.clone(), change: change.clone(), written: write.at };
         let (controller, mut handler) = self.handler(&write, trigger, world);
         controller.on_change(&change, &mut handler);
     }
@@ -229,7 +281,10 @@ impl ControlLoop {
             self.desk.postponed.remove_mut(&key);
         }
         self.reconciles_started += 1;
-        self.workers.push(Worker::new(self.reconciles_started, key, ticket, now));
+        let mut worker = Worker::new(self.reconciles_started, key, ticket, now);
+        worker.record.faults = self.desk.faults.all().to_vec();
+        worker.record.cache_is_behind_since = self.watches.oldest_write();
+        self.workers.push(worker);
     }
 
     fn handler<'a>(

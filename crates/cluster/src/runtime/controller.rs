@@ -1,14 +1,13 @@
 //! What a controller must supply.
 
 use std::any::Any;
-use std::time::Duration;
 
 use dyn_clone::DynClone;
 use setpoint_api::kinds::{EVENT, NODE, POD};
 use setpoint_api::{Key, Object, Text, pod};
 
-use super::{Halt, Handler, Reconcile};
-use crate::store::Change;
+use super::{Halt, Handler, Reconcile, Retries};
+use crate::store::{Change, Store};
 
 /// Its fields are its memory. They should be cheap to clone, as each reconcile reads a snapshot.
 pub trait Controller: Any + DynClone {
@@ -16,6 +15,9 @@ pub trait Controller: Any + DynClone {
 
     /// Turns a watch event into keys for the work queue. The cache already shows the change.
     fn on_change(&mut self, change: &Change, handler: &mut Handler);
+
+    /// It has started, and `on_change` has been shown every object that exists.
+    fn on_listed(&mut self, _handler: &mut Handler) {}
 
     /// An alarm set by [`Handler::set_alarm`] has gone off.
     fn on_alarm(&mut self, _name: &Text, _handler: &mut Handler) {}
@@ -40,8 +42,8 @@ pub struct Profile {
     pub workers: usize,
     pub requests_per_second: u32,
     pub request_burst: u32,
-    /// The wait after a first failure. It doubles with each further one.
-    pub retry_delay: Duration,
+    pub retries: Retries,
+    pub keeps_expectations: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +74,8 @@ impl Profile {
             workers: 5,
             requests_per_second: 20,
             request_burst: 30,
-            retry_delay: Duration::from_millis(5),
+            retries: Retries::USUAL,
+            keeps_expectations: false,
         }
     }
 }
@@ -84,6 +87,11 @@ impl Watch {
             Watch::Everything => kind != EVENT,
             Watch::Node(_) => kind == POD || kind == NODE,
         }
+    }
+
+    pub fn objects_in<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a Object> {
+        let kinds = store.kinds().filter(|kind| self.covers_kind(kind));
+        kinds.flat_map(|kind| store.list(kind)).filter(|object| self.covers(object))
     }
 
     pub fn covers(&self, object: &Object) -> bool {

@@ -31,6 +31,10 @@ impl Expectations {
         self.0.get(owner).filter(|expected| now - expected.since <= TIMEOUT)
     }
 
+    pub fn all_outstanding(&self, now: Time) -> impl Iterator<Item = (&Key, &Expected)> {
+        self.0.keys().filter_map(move |owner| Some((owner, self.outstanding(owner, now)?)))
+    }
+
     pub fn expect_creations(&mut self, owner: &Key, creations: u32, now: Time) {
         self.0.insert_mut(
             owner.clone(),

@@ -7,7 +7,7 @@ use super::expectations::Expectations;
 use super::queue::Ticket;
 use crate::apiserver::Event;
 use crate::draw::Draw;
-use crate::journal::{Actor, Cause, Trigger, What};
+use crate::journal::{Cause, Trigger, What};
 use crate::store::Store;
 use crate::world::World;
 
@@ -62,8 +62,8 @@ impl<'a> Handler<'a> {
 
     /// Journals something that happened out of the API server's sight. It causes what follows.
     pub fn witness(&mut self, subject: &Key, text: String) {
-        let what = What::Happening { subject: subject.clone(), text: text.into() };
-        let actor = Actor::Component(self.desk.profile.clone());
-        self.cause = self.world.note(&actor, Some(&self.cause), what);
+        let what = What::Happening { subject: Some(subject.clone()), text: text.into() };
+
+        self.cause = self.world.note(&self.desk.actor(), Some(&self.cause), what);
     }
 }

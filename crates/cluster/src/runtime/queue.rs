@@ -12,8 +12,55 @@ use super::timetable::Timetable;
 use crate::OrdMap;
 use crate::journal::{Cause, Trigger};
 
-const MAX_RETRY_DELAY: Duration = Duration::from_secs(1000);
 const TRIGGERS_KEPT: usize = 3;
+
+/// How a controller tries again after a failure. The delay doubles each time.
+#[derive(Clone, Copy)]
+pub struct Retries {
+    pub first_delay: Duration,
+    pub max_delay: Duration,
+    /// After this many, the key is dropped until the next watch event.
+    pub limit: u32,
+}
+
+impl Retries {
+    pub const USUAL: Retries = Retries {
+        first_delay: Duration::from_millis(5),
+        max_delay: Duration::from_secs(1000),
+        limit: u32::MAX,
+    };
+    pub const LIMITED: Retries = Retries { limit: 15, ..Retries::USUAL };
+    pub const STEADY: Retries = Retries {
+        first_delay: Duration::from_secs(1),
+        max_delay: Duration::from_secs(10),
+        limit: u32::MAX,
+    };
+}
+
+/// One key in the queue, for looking at.
+pub struct QueuedKey<'a> {
+    pub key: &'a Key,
+    pub place: Place,
+    /// How many adds were merged into this one.
+    pub wake_count: u32,
+    /// The first few of those.
+    pub triggers: &'a [Trigger],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// For a free worker.
+    Waiting,
+    /// For the reconcile of the same key that is running now.
+    BehindItself,
+    BackingOff {
+        until: Time,
+        failures: u32,
+    },
+    Scheduled {
+        at: Time,
+    },
+}
 
 /// Why a key is in the queue.
 #[derive(Clone)]
@@ -71,19 +118,24 @@ impl WorkQueue {
         }
     }
 
+    /// False if the key has run out of retries, and was dropped.
     pub fn add_after_failure(
         &mut self,
-        key: Key,
+        key: &Key,
         now: Time,
-        first_delay: Duration,
+        retries: Retries,
         ticket: Ticket,
-    ) {
-        let failures = self.failures.get(&key).copied().unwrap_or(0);
+    ) -> bool {
+        let failures = self.failures_of(key);
+        if failures >= retries.limit {
+            self.forget_failures(key);
+            return false;
+        }
         self.failures.insert_mut(key.clone(), failures + 1);
-        let back_off =
-            first_delay.saturating_mul(2_u32.saturating_pow(failures)).min(MAX_RETRY_DELAY);
-        let at = (now + back_off).max(self.retries.reserve(now));
-        self.add_at(key, at, ticket);
+        let back_off = retries.first_delay.saturating_mul(2_u32.saturating_pow(failures));
+        let at = (now + back_off.min(retries.max_delay)).max(self.retries.reserve(now));
+        self.add_at(key.clone(), at, ticket);
+        true
     }
 
     pub fn forget_failures(&mut self, key: &Key) {
@@ -117,6 +169,29 @@ impl WorkQueue {
         if let Some((key, ticket)) = self.delayed.pop() {
             self.add(key, ticket);
         }
+    }
+
+    /// In the order that workers will come to them.
+    pub fn contents(&self) -> impl Iterator<Item = QueuedKey<'_>> {
+        let waiting = self.order.iter().map(|key| (key, Place::Waiting));
+        let behind = self.processing.iter().map(|key| (key, Place::BehindItself));
+        let dirty = waiting
+            .chain(behind)
+            .filter_map(|(key, place)| Some((key, place, self.dirty.get(key)?)));
+        let delayed = self.delayed.iter().map(|(at, key, ticket)| match self.failures_of(key) {
+            0 => (key, Place::Scheduled { at }, ticket),
+            failures => (key, Place::BackingOff { until: at, failures }, ticket),
+        });
+        dirty.chain(delayed).map(|(key, place, ticket)| QueuedKey {
+            key,
+            place,
+            wake_count: ticket.wake_count,
+            triggers: &ticket.triggers,
+        })
+    }
+
+    fn failures_of(&self, key: &Key) -> u32 {
+        self.failures.get(key).copied().unwrap_or(0)
     }
 }
 
@@ -166,7 +241,7 @@ mod tests {
     fn each_failure_doubles_the_delay_up_to_a_cap() {
         let mut queue = WorkQueue::default();
         let mut fail = || {
-            queue.add_after_failure(key(), Time::ZERO, Duration::from_millis(5), ticket());
+            queue.add_after_failure(&key(), Time::ZERO, Retries::USUAL, ticket());
             let at = queue.next_delayed_at().unwrap();
             queue.release_next_delayed();
             at.millis()

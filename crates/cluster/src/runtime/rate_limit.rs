@@ -15,6 +15,10 @@ impl RateLimit {
         RateLimit { interval_ms: 1000 / i64::from(per_second), burst: burst.into(), full_at_ms: 0 }
     }
 
+    pub fn refill(&mut self) {
+        self.full_at_ms = 0;
+    }
+
     /// Takes a token, and says when it may be used.
     pub fn reserve(&mut self, now: Time) -> Time {
         self.full_at_ms = self.full_at_ms.max(now.millis()) + self.interval_ms;

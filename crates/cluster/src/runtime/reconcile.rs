@@ -22,7 +22,8 @@ use super::queue::Ticket;
 use super::worker::{Exchange, Snapshot};
 use crate::apiserver::Event;
 use crate::draw::Draw;
-use crate::journal::{Actor, Cause, Comparison, Record, Step, Trigger, What};
+use crate::faults::Fault;
+use crate::journal::{Cause, Comparison, Record, Step, Trigger, What};
 use crate::store::Store;
 use crate::world::World;
 
@@ -172,7 +173,7 @@ impl<'a> Reconcile<'a> {
     }
 
     pub fn update_expectations(&mut self, update: impl FnOnce(&mut Expectations)) {
-        if self.is_live() {
+        if self.is_live() && !self.desk.faults.has(Fault::NoExpectations) {
             update(&mut self.desk.expectations);
         }
     }
@@ -233,8 +234,9 @@ impl Reconcile<'_> {
     /// Journals something that this reconcile did out of the API server's sight.
     pub fn witness(&mut self, subject: &Key, text: impl Display) {
         if self.is_live() {
-            let what = What::Happening { subject: subject.clone(), text: text.to_string().into() };
-            self.world.note(&Actor::Component(self.desk.profile.clone()), Some(self.cause), what);
+            let what =
+                What::Happening { subject: Some(subject.clone()), text: text.to_string().into() };
+            self.world.note(&self.desk.actor(), Some(self.cause), what);
         }
     }
 }

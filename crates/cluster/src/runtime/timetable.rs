@@ -32,6 +32,11 @@ impl<K: Ord + Clone, V: Clone> Timetable<K, V> {
         self.due.first().map(|((at, _), _)| *at)
     }
 
+    /// Soonest first.
+    pub fn iter(&self) -> impl Iterator<Item = (Time, &K, &V)> {
+        self.due.iter().map(|((at, key), value)| (*at, key, value))
+    }
+
     pub fn pop(&mut self) -> Option<(K, V)> {
         let (key, value) =
             self.due.first().map(|((_, key), value)| (key.clone(), value.clone()))?;

@@ -9,7 +9,8 @@ use super::control_loop::Desk;
 use super::expectations::Expected;
 use super::queue::Ticket;
 use super::{Call, Controller, Halt, Reconcile};
-use crate::journal::{Actor, Cause, Outcome, Record, Trigger, What};
+use crate::faults::Fault;
+use crate::journal::{Cause, Outcome, Record, Trigger, What};
 use crate::store::Store;
 use crate::world::World;
 
@@ -57,6 +58,8 @@ impl Worker {
             decision: None,
             steps: Vec::new(),
             outcome: Outcome::Running,
+            faults: Vec::new(),
+            cache_is_behind_since: None,
         };
         let runs_at = Some(now + THINKING_TIME);
         Worker {
@@ -72,11 +75,7 @@ impl Worker {
 
     pub fn hear(&mut self, reply: Reply, now: Time) {
         let first_unanswered = self.record.steps.len() - self.unanswered;
-        let step = &mut self.record.steps[first_unanswered];
-        match &reply {
-            Ok(object) => step.target = object.key().clone(),
-            Err(error) => step.refusal = Some(error.reason),
-        }
+        self.record.steps[first_unanswered].note(&reply);
         self.replies.push(reply);
         self.unanswered -= 1;
         if self.unanswered == 0 {
@@ -97,7 +96,11 @@ impl Worker {
         let key = self.record.key.clone();
         let snapshot = &*self.snapshot.get_or_insert_with(|| Snapshot {
             cache: cache.clone(),
-            awaited: desk.expectations.outstanding(&key, world.now).cloned(),
+            awaited: desk
+                .expectations
+                .outstanding(&key, world.now)
+                .filter(|_| !desk.faults.has(Fault::NoExpectations))
+                .cloned(),
             controller: controller.clone(),
             taken: world.now,
         });
@@ -114,8 +117,8 @@ impl Worker {
         self.runs_at = None;
         match snapshot.controller.reconcile(&key, &mut run) {
             Err(Halt::Sending(calls)) => self.send(calls, desk, world),
-            Err(Halt::Failed(error)) => self.finish(Outcome::Failed(error), desk, world),
-            Ok(()) => self.finish(Outcome::Done, desk, world),
+            Err(Halt::Failed(error)) => self.finish(Some(error), desk, world),
+            Ok(()) => self.finish(None, desk, world),
         }
     }
 
@@ -128,26 +131,26 @@ impl Worker {
         }
     }
 
-    fn finish(&mut self, outcome: Outcome, desk: &mut Desk, world: &mut World) {
-        self.record.outcome = outcome;
-        self.journal(desk, world);
+    fn finish(&mut self, failure: Option<String>, desk: &mut Desk, world: &mut World) {
         let key = &self.record.key;
-        if self.record.outcome == Outcome::Done {
-            desk.queue.forget_failures(key);
-        } else {
-            let ticket = Ticket::new(&self.cause, Trigger::Retry);
-            desk.queue.add_after_failure(key.clone(), world.now, desk.profile.retry_delay, ticket);
-        }
+        let retry = Ticket::new(&self.cause, Trigger::Retry);
+        self.record.outcome = match failure {
+            Some(error)
+                if desk.queue.add_after_failure(key, world.now, desk.profile.retries, retry) =>
+            {
+                Outcome::Failed(error)
+            }
+            Some(error) => Outcome::GaveUp(error),
+            None => {
+                desk.queue.forget_failures(key);
+                Outcome::Done
+            }
+        };
         desk.queue.done(key);
+        self.journal(desk, world);
     }
 
     fn journal(&self, desk: &Desk, world: &mut World) -> Cause {
-        let actor = Actor::Component(desk.profile.clone());
-        let entry =
-            world.note(&actor, Some(&self.cause), What::Reconcile(Rc::new(self.record.clone())));
-        if world.server.store().get(&self.record.key).is_none() {
-            world.journal.forget(&self.record.key);
-        }
-        entry
+        world.note(&desk.actor(), Some(&self.cause), What::Reconcile(Rc::new(self.record.clone())))
     }
 }

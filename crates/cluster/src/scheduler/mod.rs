@@ -14,7 +14,7 @@ use setpoint_api::{Key, Object, Patch, Request, Text, Time, list, map, pod};
 
 use crate::OrdMap;
 use crate::apiserver::Event;
-use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile};
+use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
 use crate::store::Change;
 use crate::words::counted;
 pub use filter::suits;
@@ -42,7 +42,7 @@ impl Controller for Scheduler {
             workers: 16,
             requests_per_second: 50,
             request_burst: 100,
-            retry_delay: Duration::from_secs(1),
+            retries: Retries::STEADY,
             ..Profile::new("scheduler", "Scheduler", &[POD, NODE])
         }
     }

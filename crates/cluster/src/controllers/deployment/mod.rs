@@ -12,7 +12,7 @@ use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
 use setpoint_api::{Key, Object};
 
 use super::claim;
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::Change;
 use rollout::Rollout;
 
@@ -21,7 +21,9 @@ pub struct DeploymentController;
 
 impl Controller for DeploymentController {
     fn profile(&self) -> Profile {
-        Profile::new("deployment", "Deployment controller", &[DEPLOYMENT, REPLICA_SET, POD])
+        let profile =
+            Profile::new("deployment", "Deployment controller", &[DEPLOYMENT, REPLICA_SET, POD]);
+        Profile { retries: Retries::LIMITED, ..profile }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {

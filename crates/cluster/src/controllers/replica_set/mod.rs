@@ -37,12 +37,15 @@ impl ReplicaController {
 
 impl Controller for ReplicaController {
     fn profile(&self) -> Profile {
-        if self.kind == REPLICA_SET {
-            return Profile::new("replicaset", "ReplicaSet controller", &[REPLICA_SET, POD]);
+        let (name, title, event_source) = match self.kind {
+            REPLICA_SET => ("replicaset", "ReplicaSet controller", "replicaset-controller"),
+            _ => ("replicationcontroller", "Replication manager", "replication-controller"),
+        };
+        Profile {
+            event_source: event_source.into(),
+            keeps_expectations: true,
+            ..Profile::new(name, title, &[self.kind, POD])
         }
-        let profile =
-            Profile::new("replicationcontroller", "Replication manager", &[self.kind, POD]);
-        Profile { event_source: "replication-controller".into(), ..profile }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {

@@ -12,7 +12,7 @@ use super::packing::{self, Slice};
 use super::{
     OwnWrites, address_of, backing_pods, inherited_labels, ports_of, selector_of, wake_services,
 };
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::Change;
 use crate::words::counted;
 
@@ -34,7 +34,7 @@ impl Controller for EndpointSliceController {
         );
         Profile {
             event_source: "endpoint-slice-controller".into(),
-            retry_delay: Duration::from_secs(1),
+            retries: Retries { first_delay: Duration::from_secs(1), ..Retries::LIMITED },
             ..profile
         }
     }

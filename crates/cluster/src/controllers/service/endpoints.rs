@@ -9,7 +9,7 @@ use setpoint_api::{DeleteOptions, Key, Object, Request, Value, map, pod};
 use super::{
     OwnWrites, address_of, backing_pods, inherited_labels, ports_of, selector_of, wake_services,
 };
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::Change;
 
 const MANAGED_BY_LABEL: &str = "endpoints.kubernetes.io/managed-by";
@@ -25,7 +25,7 @@ pub struct EndpointsController {
 impl Controller for EndpointsController {
     fn profile(&self) -> Profile {
         let profile = Profile::new("endpoints", "Endpoints controller", &[SERVICE, POD, ENDPOINTS]);
-        Profile { event_source: MANAGER.into(), ..profile }
+        Profile { event_source: MANAGER.into(), retries: Retries::LIMITED, ..profile }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {

@@ -1,0 +1,137 @@
+//! What a person can do to a cluster. Each act takes the command behind it, which the journal
+//! then credits with all that follows.
+
+use setpoint_api::kinds::POD;
+use setpoint_api::{ApiError, Key, Object, Server};
+
+use super::Cluster;
+use super::connection::Connection;
+use crate::faults::{ALL_CONTROLLERS, ActiveFault, Fault};
+use crate::journal::{Actor, Cause, What};
+use crate::node::Kubelet;
+use crate::runtime::{Handler, Process};
+
+impl Cluster {
+    pub fn begin_command(&mut self, text: &str) -> Cause {
+        self.world.note(&Actor::You, None, What::Command(text.into()))
+    }
+
+    pub fn client(&mut self, cause: &Cause) -> impl Server + use<'_> {
+        Connection { cluster: self, cause: cause.clone() }
+    }
+
+    /// Holds a pod unready, as a failing readiness probe would, or lets it go.
+    pub fn hold_unready(&mut self, pod: &Key, is_held: bool, cause: &Cause) -> Result<(), String> {
+        self.on_node_of(pod, cause, |kubelet, pod, handler| {
+            kubelet.hold_unready(pod, is_held, handler)
+        })
+    }
+
+    /// Makes a pod's first container exit with code 1.
+    pub fn crash(&mut self, pod: &Key, cause: &Cause) -> Result<(), String> {
+        self.on_node_of(pod, cause, Kubelet::crash)
+    }
+
+    /// Has clients call a Service. A rate of 0 stops them.
+    pub fn set_traffic(
+        &mut self,
+        service: &Key,
+        per_second: u32,
+        cause: &Cause,
+    ) -> Result<(), String> {
+        self.traffic.set(service, per_second, cause, &self.world)
+    }
+
+    pub fn set_manager_running(&mut self, should_run: bool, cause: &Cause) {
+        if self.is_manager_running() == should_run {
+            return;
+        }
+        self.manager_stopped_by = (!should_run).then(|| cause.clone());
+        for each in self
+            .loops
+            .iter_mut()
+            .filter(|each| each.profile().process == Process::ControllerManager)
+        {
+            if should_run { each.start(cause, &mut self.world) } else { each.stop(self.world.now) }
+        }
+        self.reschedule_all();
+    }
+
+    /// Replaces any fault of the same sort on the target. A restart after 0 writes strikes at once.
+    pub fn inject(&mut self, target: &str, fault: Fault, cause: &Cause) -> Result<(), String> {
+        let mut targets = self.targets(target)?;
+        if fault == Fault::NoExpectations {
+            targets.retain(|index| self.loops[*index].profile().keeps_expectations);
+            if targets.is_empty() {
+                return Err(format!(
+                    "\"{target}\" keeps no expectations; only controllers that count pods do"
+                ));
+            }
+        }
+        for index in targets {
+            let control_loop = &mut self.loops[index];
+            match fault {
+                Fault::Restart { after_writes: 0 } if control_loop.is_running() => {
+                    control_loop.crash(cause, &mut self.world)
+                }
+                Fault::Restart { after_writes: 0 } if target == control_loop.profile().name => {
+                    return Err(format!("\"{target}\" is not running"));
+                }
+                Fault::Restart { after_writes: 0 } => {}
+                _ => control_loop.faults_mut().set(ActiveFault {
+                    target: target.into(),
+                    fault,
+                    cause: cause.clone(),
+                }),
+            }
+        }
+        self.reschedule_all();
+        Ok(())
+    }
+
+    /// Lifts the target's fault of the same sort as `sort`, and says whether it had one.
+    pub fn lift(&mut self, target: &str, sort: Fault) -> Result<bool, String> {
+        let targets = self.targets(target)?;
+        let lifted = targets
+            .into_iter()
+            .filter_map(|index| self.loops[index].faults_mut().lift(&sort))
+            .count();
+        self.reschedule_all();
+        Ok(lifted > 0)
+    }
+
+    fn targets(&self, target: &str) -> Result<Vec<usize>, String> {
+        let found: Vec<usize> = (0..self.loops.len())
+            .filter(|index| self.loops[*index].profile().answers_to(target))
+            .collect();
+        if found.is_empty() {
+            let mut names: Vec<&str> = self
+                .loops
+                .iter()
+                .filter_map(|each| each.profile().name.split('/').next())
+                .collect();
+            names.dedup();
+            let names = names.join(", ");
+            return Err(format!(
+                "no controller is called \"{target}\"; choose {names}, kubelet/NODE or {ALL_CONTROLLERS}"
+            ));
+        }
+        Ok(found)
+    }
+
+    fn on_node_of(
+        &mut self,
+        key: &Key,
+        cause: &Cause,
+        act: impl FnOnce(&mut Kubelet, &Object, &mut Handler) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let pod = self.stored().get(key).filter(|object| object.kind() == POD).cloned();
+        let pod = pod.ok_or_else(|| ApiError::not_found("pods", &key.name).message)?;
+        let unplaced = || format!("pod \"{}\" is not on a node yet", key.name);
+        let index = self.kubelet_of(&pod).ok_or_else(unplaced)?;
+        let result = self.loops[index]
+            .meddle(cause, &mut self.world, |kubelet, handler| act(kubelet, &pod, handler));
+        self.reschedule(index);
+        result.ok_or_else(unplaced)?
+    }
+}

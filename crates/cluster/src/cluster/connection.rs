@@ -1,0 +1,45 @@
+//! A person's connection to the API server. No fault touches it, and its requests take effect at once.
+
+use setpoint_api::kinds::Kinds;
+use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions};
+
+use super::Cluster;
+use crate::journal::{Actor, Cause};
+
+pub struct Connection<'a> {
+    pub cluster: &'a mut Cluster,
+    pub cause: Cause,
+}
+
+impl Server for Connection<'_> {
+    fn now(&self) -> Time {
+        self.cluster.now()
+    }
+
+    fn kinds(&self) -> &Kinds {
+        self.cluster.kinds()
+    }
+
+    fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object> {
+        let stored = self.cluster.stored();
+        match namespace.filter(|_| self.kinds().get(kind).is_some_and(|kind| kind.namespaced)) {
+            Some(namespace) => stored.in_namespace(kind, namespace).cloned().collect(),
+            None => stored.list(kind).cloned().collect(),
+        }
+    }
+
+    fn send(&mut self, request: Request, options: WriteOptions) -> Response {
+        let before = self.cluster.stored().get(&request.key()).cloned();
+        let mut response =
+            self.cluster.world.request(&Actor::You, &self.cause, None, request, options);
+        self.cluster.announce_writes();
+        if let Ok(object) = &response.reply
+            && let Some(kind) = self.kinds().get(object.kind())
+        {
+            let already_told = before.map(|before| kind.not_simulated(&before)).unwrap_or_default();
+            response.notices = kind.not_simulated(object);
+            response.notices.retain(|notice| !already_told.contains(notice));
+        }
+        response
+    }
+}

@@ -1,0 +1,182 @@
+//! The whole cluster, and its clock.
+
+mod commands;
+mod connection;
+
+use std::time::Duration;
+
+use setpoint_api::kinds::Kinds;
+use setpoint_api::{Object, Time, pod};
+
+use crate::faults::ActiveFault;
+use crate::journal::{Actor, Cause, Journal, What};
+use crate::network::{Flow, Network, Traffic};
+use crate::node::{Kubelet, Sandbox};
+use crate::runtime::{ControlLoop, Inside};
+use crate::store::Store;
+use crate::world::World;
+use crate::{OrdMap, bootstrap};
+
+/// Work due within this is part of a reaction that is under way.
+const REACTION_GAP: Duration = Duration::from_millis(100);
+
+/// A cluster at one instant. A clone is an independent world, and shares nearly all its memory.
+#[derive(Clone)]
+pub struct Cluster {
+    world: World,
+    loops: Vec<ControlLoop>,
+    /// When each loop's next turn is, by its index.
+    turns: Vec<Option<Time>>,
+    /// The same, in order of time. The clock jumps from one to the next.
+    agenda: OrdMap<(Time, usize), ()>,
+    traffic: Traffic,
+    manager_stopped_by: Option<Cause>,
+}
+
+/// Time.
+impl Cluster {
+    /// A settled cluster with four nodes and no workloads.
+    pub fn new(seed: u32) -> Cluster {
+        let mut world = World::new(seed);
+        let startup = world.note(&Actor::Installer, None, What::Startup);
+        let mut loops = bootstrap::install(&mut world, &startup);
+        for control_loop in &mut loops {
+            control_loop.start(&startup, &mut world);
+        }
+        let turns = vec![None; loops.len()];
+        let (agenda, traffic, manager_stopped_by) = Default::default();
+        let mut cluster = Cluster { world, loops, turns, agenda, traffic, manager_stopped_by };
+        cluster.reschedule_all();
+        cluster
+    }
+
+    pub fn now(&self) -> Time {
+        self.world.now
+    }
+
+    pub fn next_event_at(&self) -> Option<Time> {
+        self.agenda.first().map(|((at, _), ())| *at)
+    }
+
+    /// Gives one loop one turn. False if nothing will ever happen by itself.
+    pub fn step(&mut self) -> bool {
+        let Some((&(at, index), ())) = self.agenda.first() else { return false };
+        self.move_clock(at);
+        self.loops[index].take_turn(&mut self.world);
+        self.reschedule(index);
+        self.announce_writes();
+        true
+    }
+
+    /// Does all that is due up to and at `time`.
+    pub fn advance_to(&mut self, time: Time) {
+        while self.next_event_at().is_some_and(|at| at <= time) {
+            self.step();
+        }
+        self.move_clock(time);
+    }
+
+    /// Whether watch events, keys or requests are moving right now.
+    pub fn is_reacting(&self) -> bool {
+        let mut soon = self.agenda.keys().take_while(|(at, _)| *at <= self.now() + REACTION_GAP);
+        soon.any(|(_, index)| self.loops[*index].is_reacting(self.now()))
+    }
+
+    fn move_clock(&mut self, time: Time) {
+        if time > self.world.now {
+            self.traffic.settle(time, &Network::of(&self.loops, &self.world.journal));
+            self.world.server.expire_events(time);
+            self.world.now = time;
+        }
+    }
+
+    fn announce_writes(&mut self) {
+        for event in std::mem::take(&mut self.world.unannounced) {
+            for index in 0..self.loops.len() {
+                if self.loops[index].offer(&event) {
+                    self.reschedule(index);
+                }
+            }
+        }
+    }
+
+    fn reschedule(&mut self, index: usize) {
+        let next = self.loops[index].next_turn_at(self.world.now);
+        let previous = std::mem::replace(&mut self.turns[index], next);
+        if previous == next {
+            return;
+        }
+        if let Some(at) = previous {
+            self.agenda.remove_mut(&(at, index));
+        }
+        if let Some(at) = next {
+            self.agenda.insert_mut((at, index), ());
+        }
+    }
+
+    fn reschedule_all(&mut self) {
+        (0..self.loops.len()).for_each(|index| self.reschedule(index));
+    }
+}
+
+/// Looking.
+impl Cluster {
+    pub fn kinds(&self) -> &Kinds {
+        self.world.server.kinds()
+    }
+
+    /// What the API server holds.
+    pub fn stored(&self) -> &Store {
+        self.world.server.store()
+    }
+
+    /// Rises with each write to the store.
+    pub fn version(&self) -> u64 {
+        self.world.server.revision().unsigned_abs()
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.world.journal
+    }
+
+    /// What is really happening to a pod on its node.
+    pub fn sandbox(&self, pod: &Object) -> Option<&Sandbox> {
+        self.loops[self.kubelet_of(pod)?].controller::<Kubelet>()?.sandbox(pod.uid())
+    }
+
+    pub fn flows(&self) -> impl Iterator<Item = &Flow> {
+        self.traffic.flows()
+    }
+
+    pub fn is_manager_running(&self) -> bool {
+        self.manager_stopped_by.is_none()
+    }
+
+    /// The command that stopped the controller manager, while it is stopped.
+    pub fn manager_stopped_by(&self) -> Option<&Cause> {
+        self.manager_stopped_by.as_ref()
+    }
+
+    pub fn controllers(&self) -> impl Iterator<Item = Inside<'_>> {
+        self.loops.iter().map(|control_loop| Inside { control_loop, now: self.now() })
+    }
+
+    pub fn controller(&self, name: &str) -> Option<Inside<'_>> {
+        self.controllers().find(|inside| inside.profile().name == name)
+    }
+
+    /// The faults in force, oldest first. One that was set on many controllers is listed once.
+    pub fn faults(&self) -> Vec<&ActiveFault> {
+        let mut faults: Vec<&ActiveFault> = self.controllers().flat_map(Inside::faults).collect();
+        faults.sort_by_key(|active| active.cause.id);
+        faults.dedup();
+        faults
+    }
+
+    fn kubelet_of(&self, pod: &Object) -> Option<usize> {
+        let node = pod::node(pod)?;
+        self.loops.iter().position(|each| {
+            each.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! What the journal remembers of each object, however long ago it happened.
+
+use setpoint_api::{Key, Text};
+
+use super::{Cause, What};
+use crate::OrdMap;
+use crate::store::Change;
+
+const ENTRIES_KEPT: usize = 16;
+const GONE_OBJECTS_KEPT: usize = 200;
+
+/// The story of the latest object to bear a name.
+#[derive(Clone, Default)]
+pub struct Story {
+    /// The write that created it.
+    pub birth: Option<Cause>,
+    /// The latest notable entries since, oldest first. They end with its removal, if it is gone.
+    pub entries: Vec<Cause>,
+    reconciles: Vec<LatestReconciles>,
+}
+
+/// What one controller last did about the object.
+#[derive(Clone)]
+struct LatestReconciles {
+    controller: Text,
+    last: Cause,
+    last_acting: Option<Cause>,
+}
+
+impl Story {
+    /// It may still be running.
+    pub fn last_reconcile(&self, controller: &str) -> Option<&Cause> {
+        Some(&self.reconciles_by(controller)?.last)
+    }
+
+    /// The last one that wrote more than a status.
+    pub fn last_acting_reconcile(&self, controller: &str) -> Option<&Cause> {
+        self.reconciles_by(controller)?.last_acting.as_ref()
+    }
+
+    fn reconciles_by(&self, controller: &str) -> Option<&LatestReconciles> {
+        self.reconciles.iter().find(|latest| latest.controller == controller)
+    }
+
+    fn add(&mut self, entry: &Cause) {
+        if let Some(record) = entry.record() {
+            let controller = entry.actor.name();
+            let last_acting =
+                if record.acts() { Some(entry) } else { self.last_acting_reconcile(controller) }
+                    .cloned();
+            self.reconciles.retain(|other| other.controller != controller);
+            self.reconciles.push(LatestReconciles {
+                controller: controller.into(),
+                last: entry.clone(),
+                last_acting,
+            });
+        } else if entry.is_notable() {
+            self.entries.drain(..self.entries.len().saturating_sub(ENTRIES_KEPT - 1));
+            self.entries.push(entry.clone());
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Stories {
+    by_key: OrdMap<Key, Story>,
+    /// The removals of objects whose stories are still told, oldest first.
+    gone: rpds::Queue<Cause>,
+}
+
+impl Stories {
+    pub fn of(&self, key: &Key) -> Option<&Story> {
+        self.by_key.get(key)
+    }
+
+    pub fn add(&mut self, entry: &Cause) {
+        let Some(subject) = entry.subject() else { return };
+        if let What::Write { change: Change::Added(_), .. } = &entry.what {
+            return self.by_key.insert_mut(
+                subject.clone(),
+                Story { birth: Some(entry.clone()), ..Story::default() },
+            );
+        }
+        if let Some(story) = self.by_key.get_mut(subject) {
+            story.add(entry);
+        }
+        if let What::Write { change: Change::Deleted(_), .. } = &entry.what {
+            self.gone.enqueue_mut(entry.clone());
+            if self.gone.len() > GONE_OBJECTS_KEPT {
+                self.forget_oldest_gone();
+            }
+        }
+    }
+
+    fn forget_oldest_gone(&mut self) {
+        if let Some(removal) = self.gone.peek()
+            && let Some(key) = removal.subject()
+            // The name may since have passed to a new object.
+            && self.of(key).and_then(|story| story.birth.as_ref()).is_none_or(|birth| birth.id < removal.id)
+        {
+            self.by_key.remove_mut(key);
+        }
+        self.gone.dequeue_mut();
+    }
+}

@@ -1,0 +1,92 @@
+//! Watch events on their way to a controller. Each kind has its own stream, which keeps its order.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use setpoint_api::{Text, Time};
+
+use crate::faults::{Fault, Faults};
+use crate::journal::Cause;
+use crate::store::{Change, Table};
+
+const USUAL_DELAY: Duration = Duration::from_millis(50);
+
+/// News of one write.
+#[derive(Clone)]
+pub struct WatchEvent {
+    pub change: Change,
+    pub write: Cause,
+    /// The kind's whole table, as the write left it.
+    pub(crate) table: Table,
+}
+
+#[derive(Clone, Default)]
+pub struct Watches(Vec<Stream>);
+
+#[derive(Clone)]
+struct Stream {
+    kind: Text,
+    events: VecDeque<WatchEvent>,
+    last_arrival: Time,
+}
+
+impl Watches {
+    pub fn push(&mut self, event: WatchEvent) {
+        let kind = &event.change.object().key().kind;
+        match self.0.iter_mut().find(|stream| stream.kind == *kind) {
+            Some(stream) => stream.events.push_back(event),
+            None => self.0.push(Stream {
+                kind: kind.clone(),
+                events: [event].into(),
+                last_arrival: Time::ZERO,
+            }),
+        }
+    }
+
+    pub fn next_arrival(&self, faults: &Faults) -> Option<Time> {
+        self.next_stream(faults).map(|(at, ..)| at)
+    }
+
+    pub fn pop(&mut self, faults: &Faults, now: Time) -> Option<WatchEvent> {
+        let (.., index) = self.next_stream(faults)?;
+        self.0[index].last_arrival = now;
+        self.0[index].events.pop_front()
+    }
+
+    /// When the oldest write that has yet to arrive was made.
+    pub fn oldest_write(&self) -> Option<Time> {
+        self.0.iter().filter_map(|stream| Some(stream.events.front()?.write.at)).min()
+    }
+
+    /// Every event with the time that it will arrive, stream by stream.
+    pub fn in_flight<'a>(
+        &'a self,
+        faults: &'a Faults,
+    ) -> impl Iterator<Item = (Time, &'a WatchEvent)> {
+        self.0.iter().flat_map(|stream| stream.arrivals(faults))
+    }
+
+    /// Of events due together, the earlier write comes first.
+    fn next_stream(&self, faults: &Faults) -> Option<(Time, u64, usize)> {
+        let head = |(index, stream): (usize, &Stream)| {
+            stream.arrivals(faults).next().map(|(at, event)| (at, event.write.id, index))
+        };
+        self.0.iter().enumerate().filter_map(head).min()
+    }
+}
+
+impl Stream {
+    fn arrivals(&self, faults: &Faults) -> impl Iterator<Item = (Time, &WatchEvent)> + use<'_> {
+        let lag = faults.find(|fault| match fault {
+            Fault::Lag { delay, one_by_one } => {
+                Some((delay.max(USUAL_DELAY), if one_by_one { delay } else { Duration::ZERO }))
+            }
+            _ => None,
+        });
+        let (delay, spacing) = lag.unwrap_or((USUAL_DELAY, Duration::ZERO));
+        self.events.iter().scan(self.last_arrival, move |previous, event| {
+            *previous = (event.write.at + delay).max(*previous + spacing);
+            Some((*previous, event))
+        })
+    }
+}
