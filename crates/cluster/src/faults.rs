@@ -7,10 +7,14 @@ use std::time::Duration;
 use setpoint_api::Text;
 
 use crate::journal::Cause;
-use crate::runtime::Profile;
+use crate::runtime::{Process, Profile};
+use crate::words::span;
 
 /// The target that means every controller.
 pub const ALL_CONTROLLERS: &str = "all";
+
+/// The target that means every loop of the controller manager.
+pub const MANAGER: &str = "manager";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -32,7 +36,7 @@ pub enum Fault {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ActiveFault {
-    /// A controller's name, `kubelet` for all of those, or `all`.
+    /// A controller's name, `kubelet` for all of those, `manager` or `all`.
     pub target: Text,
     pub fault: Fault,
     /// The command that set it.
@@ -51,17 +55,8 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Fault::Lag { delay, one_by_one } => {
-                let millis = delay.as_millis();
-                let delay = if millis % 1000 == 0 {
-                    format!("{} s", millis / 1000)
-                } else {
-                    format!("{millis} ms")
-                };
-                write!(
-                    f,
-                    "its watch lags by {delay}{}",
-                    if *one_by_one { " for each event in turn" } else { "" }
-                )
+                let pace = if *one_by_one { " for each event in turn" } else { "" };
+                write!(f, "its watch lags by {}{pace}", span(*delay))
             }
             Fault::Pause => f.write_str("it is paused"),
             Fault::Restart { after_writes: 1 } => {
@@ -78,10 +73,31 @@ impl fmt::Display for Fault {
 }
 
 impl Profile {
+    /// Its name, with all kubelets taken as one.
+    pub fn family(&self) -> &str {
+        self.name.split('/').next().unwrap_or_default()
+    }
+
     pub fn answers_to(&self, target: &str) -> bool {
-        target == ALL_CONTROLLERS
-            || self.name == target
-            || self.name.split('/').next() == Some(target)
+        [ALL_CONTROLLERS, &self.name, self.family()].contains(&target)
+            || (target == MANAGER && self.process == Process::ControllerManager)
+    }
+
+    /// Why the fault would do nothing to this controller, as a predicate.
+    pub fn immunity_to(&self, fault: Fault) -> Option<&'static str> {
+        match fault {
+            Fault::NoExpectations if !self.keeps_expectations => {
+                Some("keeps no expectations; only controllers that count pods do")
+            }
+            Fault::FailRequests { .. }
+            | Fault::LoseReplies { .. }
+            | Fault::Restart { after_writes: 1.. }
+                if self.process == Process::Proxy =>
+            {
+                Some("only watches, and sends the API server no requests")
+            }
+            _ => None,
+        }
     }
 }
 

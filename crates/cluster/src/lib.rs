@@ -21,7 +21,7 @@ mod words;
 mod world;
 
 pub use cluster::Cluster;
-pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault};
+pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};
 pub use network::{Failure, Flow, Sample, Tally};
@@ -29,6 +29,7 @@ pub use node::Sandbox;
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Retries, Watch, WatchEvent};
 pub use store::{Change, Store};
+pub use words::{named, span};
 
 /// Ordered, so that iteration is repeatable, and persistent, so that cloning is free.
 type OrdMap<K, V> = rpds::RedBlackTreeMap<K, V>;

@@ -15,3 +15,14 @@ pub fn named(key: &setpoint_api::Key) -> String {
         kind => format!("{kind} `{}`", key.name),
     }
 }
+
+/// `2 s`, `1.5 s`, `50 ms`.
+pub fn span(duration: std::time::Duration) -> String {
+    match (duration.as_secs(), duration.subsec_millis()) {
+        (0, millis) => format!("{millis} ms"),
+        (seconds, 0) => format!("{seconds} s"),
+        (seconds, millis) => {
+            format!("{seconds}.{} s", format!("{millis:03}").trim_end_matches('0'))
+        }
+    }
+}

@@ -21,6 +21,7 @@ mod verbs;
 use setpoint_api::Server;
 
 pub use call::Wait;
+pub use duration::parse as parse_duration;
 
 /// What a command has printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,6 @@ use setpoint_api::{ApiError, Key, Object, Server};
 
 use super::Cluster;
 use super::connection::Connection;
-use crate::faults::{ALL_CONTROLLERS, ActiveFault, Fault};
 use crate::journal::{Actor, Cause, What};
 use crate::node::Kubelet;
 use crate::runtime::{Handler, Process};
@@ -55,68 +54,6 @@ impl Cluster {
             if should_run { each.start(cause, &mut self.world) } else { each.stop(self.world.now) }
         }
         self.reschedule_all();
-    }
-
-    /// Replaces any fault of the same sort on the target. A restart after 0 writes strikes at once.
-    pub fn inject(&mut self, target: &str, fault: Fault, cause: &Cause) -> Result<(), String> {
-        let mut targets = self.targets(target)?;
-        if fault == Fault::NoExpectations {
-            targets.retain(|index| self.loops[*index].profile().keeps_expectations);
-            if targets.is_empty() {
-                return Err(format!(
-                    "\"{target}\" keeps no expectations; only controllers that count pods do"
-                ));
-            }
-        }
-        for index in targets {
-            let control_loop = &mut self.loops[index];
-            match fault {
-                Fault::Restart { after_writes: 0 } if control_loop.is_running() => {
-                    control_loop.crash(cause, &mut self.world)
-                }
-                Fault::Restart { after_writes: 0 } if target == control_loop.profile().name => {
-                    return Err(format!("\"{target}\" is not running"));
-                }
-                Fault::Restart { after_writes: 0 } => {}
-                _ => control_loop.faults_mut().set(ActiveFault {
-                    target: target.into(),
-                    fault,
-                    cause: cause.clone(),
-                }),
-            }
-        }
-        self.reschedule_all();
-        Ok(())
-    }
-
-    /// Lifts the target's fault of the same sort as `sort`, and says whether it had one.
-    pub fn lift(&mut self, target: &str, sort: Fault) -> Result<bool, String> {
-        let targets = self.targets(target)?;
-        let lifted = targets
-            .into_iter()
-            .filter_map(|index| self.loops[index].faults_mut().lift(&sort))
-            .count();
-        self.reschedule_all();
-        Ok(lifted > 0)
-    }
-
-    fn targets(&self, target: &str) -> Result<Vec<usize>, String> {
-        let found: Vec<usize> = (0..self.loops.len())
-            .filter(|index| self.loops[*index].profile().answers_to(target))
-            .collect();
-        if found.is_empty() {
-            let mut names: Vec<&str> = self
-                .loops
-                .iter()
-                .filter_map(|each| each.profile().name.split('/').next())
-                .collect();
-            names.dedup();
-            let names = names.join(", ");
-            return Err(format!(
-                "no controller is called \"{target}\"; choose {names}, kubelet/NODE or {ALL_CONTROLLERS}"
-            ));
-        }
-        Ok(found)
     }
 
     fn on_node_of(

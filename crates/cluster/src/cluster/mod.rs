@@ -2,13 +2,13 @@
 
 mod commands;
 mod connection;
+mod faults;
 
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
 use setpoint_api::{Object, Time, pod};
 
-use crate::faults::ActiveFault;
 use crate::journal::{Actor, Cause, Journal, What};
 use crate::network::{Flow, Network, Traffic};
 use crate::node::{Kubelet, Sandbox};
@@ -163,14 +163,6 @@ impl Cluster {
 
     pub fn controller(&self, name: &str) -> Option<Inside<'_>> {
         self.controllers().find(|inside| inside.profile().name == name)
-    }
-
-    /// The faults in force, oldest first. One that was set on many controllers is listed once.
-    pub fn faults(&self) -> Vec<&ActiveFault> {
-        let mut faults: Vec<&ActiveFault> = self.controllers().flat_map(Inside::faults).collect();
-        faults.sort_by_key(|active| active.cause.id);
-        faults.dedup();
-        faults
     }
 
     fn kubelet_of(&self, pod: &Object) -> Option<usize> {

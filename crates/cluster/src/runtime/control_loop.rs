@@ -105,6 +105,10 @@ impl ControlLoop {
         self.is_running
     }
 
+    pub fn faults(&self) -> &Faults {
+        &self.desk.faults
+    }
+
     pub fn faults_mut(&mut self) -> &mut Faults {
         &mut self.desk.faults
     }

@@ -1,8 +1,9 @@
-//! The subcommands that break something, and mend it.
+//! The subcommands that break a pod or the manager, and those about all faults together.
 
 use setpoint_api::kinds::POD;
 
 use super::Call;
+use crate::view::faults::{held_pods, in_force};
 
 pub(super) fn ready(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
     let pod = call.key(POD, arguments[0])?;
@@ -27,8 +28,34 @@ pub(super) fn manager(call: &mut Call, arguments: &[&str]) -> Result<String, Str
     Ok(format!("the controller manager is {state}"))
 }
 
+pub(super) fn list(call: &mut Call, _: &[&str]) -> Result<String, String> {
+    let faults = in_force(call.cluster, usize::MAX);
+    if faults.is_empty() {
+        return Ok("no fault is in force".into());
+    }
+    let lines =
+        faults.iter().map(|it| format!("{}: {}\n  to lift it: {}", it.victim, it.text, it.lift));
+    Ok(Vec::from_iter(lines).join("\n"))
+}
+
+pub(super) fn heal(call: &mut Call, _: &[&str]) -> Result<String, String> {
+    let count = in_force(call.cluster, usize::MAX).len();
+    for active in call.cluster.faults() {
+        call.cluster.lift(&active.target, active.fault)?;
+    }
+    for pod in Vec::from_iter(held_pods(call.cluster).cloned()) {
+        call.cluster.hold_unready(pod.key(), false, call.cause)?;
+    }
+    call.cluster.set_manager_running(true, call.cause);
+    Ok(match count {
+        0 => "no fault is in force".into(),
+        1 => "lifted 1 fault".into(),
+        _ => format!("lifted {count} faults"),
+    })
+}
+
 /// Whether the word is the first of the only two allowed.
-fn choice(word: &str, first: &str, second: &str) -> Result<bool, String> {
+pub(super) fn choice(word: &str, first: &str, second: &str) -> Result<bool, String> {
     if word != first && word != second {
         return Err(format!("expected {first} or {second}, not {word:?}"));
     }

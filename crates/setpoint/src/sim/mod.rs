@@ -1,6 +1,8 @@
 //! `sim`: what happens to a cluster that kubectl cannot make happen.
 
+mod controllers;
 mod faults;
+mod flags;
 mod traffic;
 
 use setpoint_api::Key;
@@ -8,13 +10,15 @@ use setpoint_cluster::{Cause, Cluster};
 use setpoint_script::{Output, closest};
 
 use crate::host::World;
+use flags::Line;
 
 /// One way to call `sim`. A subcommand may have several, told apart by their number of arguments.
 struct Form {
     name: &'static str,
+    /// Those in brackets are flags: `[--quietly]`, `[--after N]`.
     parameters: &'static [&'static str],
     summary: &'static str,
-    /// Is given as many arguments as there are parameters, and gives the text to print.
+    /// Is given as many arguments as there are other parameters, and gives the text to print.
     run: fn(&mut Call, &[&str]) -> Result<String, String>,
 }
 
@@ -38,6 +42,55 @@ const FORMS: &[Form] = &[
         run: faults::manager,
     },
     Form {
+        name: "lag",
+        parameters: &["CONTROLLER", "DURATION|off", "[--one-by-one]"],
+        summary: "make its watch events arrive late",
+        run: controllers::lag,
+    },
+    Form {
+        name: "pause",
+        parameters: &["CONTROLLER"],
+        summary: "keep it from starting reconciles",
+        run: controllers::pause,
+    },
+    Form {
+        name: "resume",
+        parameters: &["CONTROLLER"],
+        summary: "let it go on",
+        run: controllers::resume,
+    },
+    Form {
+        name: "restart",
+        parameters: &["CONTROLLER", "[--after N|off]"],
+        summary: "kill it now, or after N more writes",
+        run: controllers::restart,
+    },
+    Form {
+        name: "fail",
+        parameters: &["CONTROLLER", "PERCENT|off"],
+        summary: "refuse a share of its requests",
+        run: controllers::fail,
+    },
+    Form {
+        name: "lose",
+        parameters: &["CONTROLLER", "PERCENT|off"],
+        summary: "lose the replies to a share of its requests",
+        run: controllers::lose,
+    },
+    Form {
+        name: "expectations",
+        parameters: &["CONTROLLER", "off|on"],
+        summary: "make it forget what it has asked for",
+        run: controllers::expectations,
+    },
+    Form {
+        name: "faults",
+        parameters: &[],
+        summary: "list the faults in force",
+        run: faults::list,
+    },
+    Form { name: "heal", parameters: &[], summary: "lift them all", run: faults::heal },
+    Form {
         name: "traffic",
         parameters: &["SERVICE", "RATE"],
         summary: "send a Service RATE requests a second; 0 stops them",
@@ -56,12 +109,18 @@ impl Form {
     fn usage(&self) -> String {
         [&["sim", self.name], self.parameters].concat().join(" ")
     }
+
+    fn arity(&self) -> usize {
+        self.parameters.iter().filter(|parameter| !parameter.starts_with('[')).count()
+    }
 }
 
 struct Call<'a> {
     cluster: &'a mut Cluster,
     cause: &'a Cause,
     namespace: &'a str,
+    line: &'a Line<'a>,
+    notices: &'a mut Vec<String>,
 }
 
 impl Call<'_> {
@@ -75,26 +134,44 @@ impl Call<'_> {
         }
         Ok(Key::new(kind, self.namespace, name))
     }
+
+    /// The full name of a controller, or of a group. Most are named after a kind, and take its short names.
+    fn controller(&self, argument: &str) -> Result<String, String> {
+        let name = match (argument, self.cluster.kinds().resolve(argument)) {
+            ("gc", _) => "garbagecollector".into(),
+            (_, Some(kind)) => kind.name.to_ascii_lowercase(),
+            _ => argument.into(),
+        };
+        self.cluster.controllers_called(&name)?;
+        Ok(name)
+    }
 }
 
 pub(crate) fn run(args: &[String], world: &mut World, cause: &Cause, out: &mut Output) -> u8 {
-    match dispatch(args, world, cause) {
+    match dispatch(args, world, cause, &mut out.notices) {
         Ok(text) => out.stdout = text + "\n",
         Err(reason) => out.stderr = format!("error: {reason}\n"),
     }
     u8::from(!out.stderr.is_empty())
 }
 
-fn dispatch(args: &[String], world: &mut World, cause: &Cause) -> Result<String, String> {
+fn dispatch(
+    args: &[String],
+    world: &mut World,
+    cause: &Cause,
+    notices: &mut Vec<String>,
+) -> Result<String, String> {
     if args.iter().any(|arg| arg == "-h" || arg == "--help") {
         return Ok(help());
     }
-    let (words, namespace) = split_flags(args)?;
-    let Some((name, arguments)) = words.split_first() else { return Ok(help()) };
+    let line = Line::parse(args, FORMS)?;
+    let Some((name, arguments)) = line.words.split_first() else { return Ok(help()) };
     let forms = || FORMS.iter().filter(|form| form.name == *name);
-    if let Some(form) = forms().find(|form| form.parameters.len() == arguments.len()) {
-        let namespace = namespace.or(world.config.namespace.as_deref()).unwrap_or("default");
-        return (form.run)(&mut Call { cluster: &mut world.cluster, cause, namespace }, arguments);
+    if let Some(form) = forms().find(|form| form.arity() == arguments.len()) {
+        line.check_flags(form)?;
+        let namespace = line.namespace.or(world.config.namespace.as_deref()).unwrap_or("default");
+        let mut call = Call { cluster: &mut world.cluster, cause, namespace, line: &line, notices };
+        return (form.run)(&mut call, arguments);
     }
     let usages: Vec<String> = forms().map(|form| format!("`{}`", form.usage())).collect();
     if !usages.is_empty() {
@@ -107,26 +184,6 @@ fn dispatch(args: &[String], world: &mut World, cause: &Cause) -> Result<String,
     })
 }
 
-/// The words that are not flags, and the value of `-n`.
-fn split_flags(args: &[String]) -> Result<(Vec<&str>, Option<&str>), String> {
-    let (mut words, mut namespace) = (Vec::new(), None);
-    let mut args = args.iter().map(String::as_str);
-    while let Some(arg) = args.next() {
-        if arg == "-n" || arg == "--namespace" {
-            namespace = Some(args.next().ok_or(format!("flag needs an argument: {arg}"))?);
-        } else if let Some(value) =
-            ["--namespace=", "-n=", "-n"].iter().find_map(|flag| arg.strip_prefix(flag))
-        {
-            namespace = Some(value);
-        } else if arg.strip_prefix('-').is_some_and(|rest| !rest.starts_with(char::is_numeric)) {
-            return Err(format!("unknown flag: {arg}. The only flag of sim is -n NAMESPACE."));
-        } else {
-            words.push(arg);
-        }
-    }
-    Ok((words, namespace.filter(|namespace| !namespace.is_empty())))
-}
-
 /// An indented line for each form.
 pub(crate) fn usage_table() -> String {
     let width = FORMS.iter().map(|form| form.usage().len()).max().unwrap_or(0);
@@ -136,7 +193,9 @@ pub(crate) fn usage_table() -> String {
 fn help() -> String {
     format!(
         "sim makes things happen to the cluster that kubectl cannot.\n\n{}\n\
-         POD is NAME or pod/NAME, and SERVICE likewise. -n NAMESPACE says where to look.",
+         POD is NAME or pod/NAME, and SERVICE likewise. -n NAMESPACE says where to look.\n\
+         CONTROLLER is one such as replicaset (or rs), scheduler, proxy or kubelet/node-1;\n\
+         or a group: kubelet, manager or all.",
         usage_table()
     )
 }

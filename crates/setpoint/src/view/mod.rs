@@ -15,6 +15,7 @@
 //! ```
 
 pub mod commands;
+pub(crate) mod faults;
 mod fence;
 mod ladder;
 mod lanes;
@@ -33,6 +34,7 @@ use serde::Serialize;
 use setpoint_api::Value;
 
 use crate::Run;
+pub use faults::Fault;
 pub use fence::Fence;
 pub use ladder::{Ladder, Rung, Summary};
 pub use lanes::{Density, Group, Lane};
@@ -62,6 +64,8 @@ pub struct View {
     pub happenings: Vec<Happening>,
     /// What the cluster holds and the lanes leave out: `2 ConfigMaps`.
     pub not_drawn: Vec<String>,
+    /// What has been broken on purpose.
+    pub faults: Vec<Fault>,
     #[serde(skip)]
     inventory: commands::Inventory,
 }
@@ -110,6 +114,7 @@ impl Run {
             summary: ladder::of_all_pods(&survey),
             happenings: loops::happenings(self.cluster().journal()),
             not_drawn: survey.not_drawn(pods_left_out),
+            faults: faults::in_force(self.cluster(), faults::MOST_HELD_PODS),
             inventory: commands::Inventory::of(self.cluster()),
             lanes,
         }

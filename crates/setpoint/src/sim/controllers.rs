@@ -1,0 +1,123 @@
+//! The subcommands that break a controller, and mend it.
+
+use std::time::Duration;
+
+use setpoint_cluster::{Fault, Process};
+
+use super::Call;
+use super::faults::choice;
+use crate::view::faults::title_of;
+
+const OFF: &str = "off";
+const LEAST_LAG: Duration = Duration::from_millis(100);
+const MOST_LAG: Duration = Duration::from_secs(600);
+const MOST_WRITES: u32 = 1000;
+
+pub(super) fn lag(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let target = call.controller(arguments[0])?;
+    let one_by_one = call.line.flag("--one-by-one").is_some();
+    if arguments[1] == OFF {
+        let sort = Fault::Lag { delay: Duration::ZERO, one_by_one };
+        return lift(call, &target, sort, "its watch is on time");
+    }
+    let report = inject(call, &target, Fault::Lag { delay: delay(arguments[1])?, one_by_one })?;
+    notice_if_alone(call, &target, "share their caches, so they lag together", "lag");
+    Ok(report)
+}
+
+pub(super) fn pause(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    inject(call, &call.controller(arguments[0])?, Fault::Pause)
+}
+
+pub(super) fn resume(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    lift(call, &call.controller(arguments[0])?, Fault::Pause, "it is free to reconcile")
+}
+
+pub(super) fn restart(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let target = call.controller(arguments[0])?;
+    let after_writes = match call.line.flag("--after") {
+        None => 0,
+        Some(OFF) => {
+            return lift(call, &target, Fault::Restart { after_writes: 1 }, "no restart is armed");
+        }
+        Some(text) => {
+            let count = text.parse().ok().filter(|count| (1..=MOST_WRITES).contains(count));
+            count.ok_or(format!(
+                "N is a number of writes from 1 to {MOST_WRITES}, or off, not {text:?}"
+            ))?
+        }
+    };
+    let report = inject(call, &target, Fault::Restart { after_writes })?;
+    notice_if_alone(call, &target, "are one process, so they restart together", "restart");
+    Ok(report)
+}
+
+pub(super) fn fail(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let target = call.controller(arguments[0])?;
+    match percent(arguments[1])? {
+        0 => lift(call, &target, Fault::FailRequests { percent: 0 }, "its requests get through"),
+        percent => inject(call, &target, Fault::FailRequests { percent }),
+    }
+}
+
+pub(super) fn lose(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let target = call.controller(arguments[0])?;
+    match percent(arguments[1])? {
+        0 => lift(call, &target, Fault::LoseReplies { percent: 0 }, "replies reach it"),
+        percent => inject(call, &target, Fault::LoseReplies { percent }),
+    }
+}
+
+pub(super) fn expectations(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let target = call.controller(arguments[0])?;
+    if !choice(arguments[1], OFF, "on")? {
+        return lift(call, &target, Fault::NoExpectations, "its expectations are on");
+    }
+    let report = inject(call, &target, Fault::NoExpectations)?;
+    call.notices.push(
+        "This is a teaching fault: no real cluster can switch expectations off. \
+         It shows what they prevent."
+            .into(),
+    );
+    Ok(report)
+}
+
+fn inject(call: &mut Call, target: &str, fault: Fault) -> Result<String, String> {
+    call.cluster.inject(target, fault, call.cause)?;
+    let title = title_of(call.cluster, target);
+    Ok(match fault {
+        Fault::Restart { after_writes: 0 } => format!("{title}: it died, and will start afresh"),
+        _ => format!("{title}: {fault}"),
+    })
+}
+
+fn lift(call: &mut Call, target: &str, sort: Fault, health: &str) -> Result<String, String> {
+    let remark = if call.cluster.lift(target, sort)? { "" } else { " (no change)" };
+    Ok(format!("{}: {health}{remark}", title_of(call.cluster, target)))
+}
+
+fn notice_if_alone(call: &mut Call, target: &str, truth: &str, verb: &str) {
+    let controller = call.cluster.controller(target);
+    if controller.is_some_and(|inside| inside.profile().process == Process::ControllerManager) {
+        call.notices.push(format!(
+            "This is a teaching fault: the controllers of a real manager {truth}. \
+             `sim {verb} manager` does that."
+        ));
+    }
+}
+
+/// A bare number is seconds, as it is for `sleep`.
+fn delay(text: &str) -> Result<Duration, String> {
+    let parse = setpoint_kubectl::parse_duration;
+    let millis = parse(text).or_else(|_| parse(&format!("{text}s"))).ok();
+    let delay = millis.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis);
+    delay
+        .filter(|delay| (LEAST_LAG..=MOST_LAG).contains(delay))
+        .ok_or(format!("DURATION is from 100ms to 10m, such as 2s, or off, not {text:?}"))
+}
+
+fn percent(text: &str) -> Result<u8, String> {
+    let number = if text == OFF { "0" } else { text.strip_suffix('%').unwrap_or(text) };
+    let percent = number.parse().ok().filter(|percent| *percent <= 100);
+    percent.ok_or(format!("PERCENT is a whole number up to 100, or off, not {text:?}"))
+}

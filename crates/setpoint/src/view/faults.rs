@@ -1,0 +1,88 @@
+//! The faults in force, each with the command that lifts it.
+
+use serde::Serialize;
+use setpoint_api::Object;
+use setpoint_api::kinds::POD;
+use setpoint_cluster::{ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, span};
+
+use super::commands::within;
+use crate::quote;
+
+/// Held pods beyond these are not listed.
+pub(super) const MOST_HELD_PODS: usize = 8;
+
+/// Something that was broken on purpose, and still is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fault {
+    /// `ReplicaSet controller`, `Pod web-x7k2p`
+    pub victim: String,
+    /// As a clause: `its watch lags by 2 s`.
+    pub text: String,
+    /// In a word or three: `lags 2 s`.
+    pub badge: String,
+    /// The command that lifts it.
+    pub lift: String,
+    /// The names of the controllers that it touches. A held pod touches none.
+    pub controllers: Vec<String>,
+}
+
+pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
+    let stopped = (!cluster.is_manager_running()).then(|| Fault {
+        victim: title_of(cluster, MANAGER),
+        text: "it is stopped".into(),
+        badge: "stopped".into(),
+        lift: "sim manager start".into(),
+        controllers: touched(cluster, MANAGER, Sort::Pause),
+    });
+    let held = held_pods(cluster).take(most_pods).map(|pod| Fault {
+        victim: format!("Pod {}", pod.name()),
+        text: "it is held unready".into(),
+        badge: "held unready".into(),
+        lift: format!("sim ready {} true{}", quote(pod.name()), within(pod.namespace())),
+        controllers: Vec::new(),
+    });
+    let faults = cluster.faults();
+    let injected = faults.iter().map(|active| describe(cluster, active));
+    stopped.into_iter().chain(injected).chain(held).collect()
+}
+
+pub(crate) fn held_pods(cluster: &Cluster) -> impl Iterator<Item = &Object> {
+    let is_held = |pod: &Object| cluster.sandbox(pod).is_some_and(|it| it.is_held_unready());
+    cluster.stored().list(POD).filter(move |pod| !pod.is_deleting() && is_held(pod))
+}
+
+/// A controller or a group of them, as the subject of a sentence in the singular.
+pub(crate) fn title_of(cluster: &Cluster, target: &str) -> String {
+    match (target, cluster.controller(target)) {
+        (_, Some(inside)) => inside.profile().title.to_string(),
+        (ALL_CONTROLLERS, _) => "Every controller".into(),
+        (MANAGER, _) => "Controller manager".into(),
+        (family, _) => format!("Every {family}"),
+    }
+}
+
+fn describe(cluster: &Cluster, active: &ActiveFault) -> Fault {
+    let target = &active.target;
+    let (badge, verb, cure) = match active.fault {
+        Sort::Lag { delay, .. } => (format!("lags {}", span(delay)), "lag", " off"),
+        Sort::Pause => ("paused".into(), "resume", ""),
+        Sort::Restart { .. } => ("will restart".into(), "restart", " --after off"),
+        Sort::FailRequests { percent } => (format!("{percent}% fail"), "fail", " off"),
+        Sort::LoseReplies { percent } => (format!("{percent}% of replies lost"), "lose", " off"),
+        Sort::NoExpectations => ("no expectations".into(), "expectations", " on"),
+    };
+    Fault {
+        victim: title_of(cluster, target),
+        text: active.fault.to_string(),
+        badge,
+        lift: format!("sim {verb} {target}{cure}"),
+        controllers: touched(cluster, target, active.fault),
+    }
+}
+
+fn touched(cluster: &Cluster, target: &str, sort: Sort) -> Vec<String> {
+    let profiles = cluster.controllers().map(|inside| inside.profile());
+    let touched = profiles.filter(|it| it.answers_to(target) && it.immunity_to(sort).is_none());
+    touched.map(|profile| profile.name.to_string()).collect()
+}
