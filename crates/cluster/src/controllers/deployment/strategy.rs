@@ -30,6 +30,10 @@ impl Rollout {
             }
             return Ok(());
         }
+        if self.old().any(|index| available(&self.sets[index]) > size(&self.sets[index])) {
+            run.postpone("Wait: an old ReplicaSet's status still counts pods that it is giving up");
+            return Ok(());
+        }
         // Unavailable old pods go first, as losing them costs nothing.
         for index in self.old() {
             let unavailable = size(&self.sets[index]) - available(&self.sets[index]);
