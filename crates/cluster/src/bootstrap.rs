@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::{NAMESPACE, NODE, SERVICE, SERVICE_ACCOUNT, STORAGE_CLASS};
+use setpoint_api::kinds::{NAMESPACE, NODE, SERVICE, STORAGE_CLASS};
 use setpoint_api::{Request, Value, WriteOptions, list, map};
 
-use crate::controllers;
+use crate::controllers::{self, NamespaceDefault};
 use crate::journal::{Actor, Cause};
 use crate::network::Proxy;
 use crate::node::Kubelet;
@@ -22,7 +22,8 @@ pub fn install(world: &mut World, startup: &Cause) -> Vec<ControlLoop> {
     let kubelets: Vec<Kubelet> =
         NODES.into_iter().zip(0..).map(|(name, number)| Kubelet::new(name, number)).collect();
     let objects = (NAMESPACES.map(|name| object("v1", NAMESPACE, name)).into_iter())
-        .chain(NAMESPACES.map(default_account))
+        .chain(NAMESPACES.map(|name| NamespaceDefault::SERVICE_ACCOUNT.manifest(name)))
+        .chain(NAMESPACES.map(|name| NamespaceDefault::ROOT_CERTIFICATE.manifest(name)))
         .chain(kubelets.iter().map(node))
         .chain([api_service(), storage_class()]);
     for object in objects {
@@ -46,12 +47,6 @@ pub fn install(world: &mut World, startup: &Cause) -> Vec<ControlLoop> {
 
 fn object(api_version: &str, kind: &str, name: &str) -> Value {
     map! { "apiVersion" => api_version, "kind" => kind, "metadata" => map! { "name" => name } }
-}
-
-fn default_account(namespace: &str) -> Value {
-    let mut account = object("v1", SERVICE_ACCOUNT, "default");
-    account["metadata"]["namespace"] = namespace.into();
-    account
 }
 
 fn node(kubelet: &Kubelet) -> Value {

@@ -4,6 +4,7 @@
 //! `setpoint_api::kinds`. There is no authentication, and no server-side apply.
 
 mod addresses;
+mod admission;
 mod delete;
 mod events;
 mod limits;

@@ -6,7 +6,7 @@ use setpoint_api::{
 };
 use setpoint_api::{map, patch, pod};
 
-use super::{Attempt, Effect, addresses, limits, no_such_resource};
+use super::{Attempt, Effect, addresses, admission, limits, no_such_resource};
 use crate::store::Change;
 
 const MAX_NAME_PREFIX: usize = 58;
@@ -182,6 +182,9 @@ impl Attempt<'_> {
     fn admit(&self, new: &mut Value, old: Option<&Object>) -> Result<(), ApiError> {
         let (store, old) = (&self.server.store, old.map(|old| &**old));
         self.kind.prepare(new, old);
+        if old.is_none() {
+            admission::check_new(new, store, self.now)?;
+        }
         let mut faults = self.kind.validate(new, old);
         if faults.is_empty() && self.kind.name == SERVICE {
             faults.extend(addresses::allocate(new, store, self.server.draw).err());

@@ -2,11 +2,9 @@
 //!
 //! Models pkg/controller/garbagecollector. The cache's owner index is its graph.
 
-use setpoint_api::{
-    DeleteOptions, Key, Object, OwnerRef, Patch, Propagation, Request, Text, Value, map,
-};
+use setpoint_api::{DeleteOptions, Key, Object, OwnerRef, Propagation, Request, Text};
 
-use super::claim;
+use super::{claim, finalizer};
 use crate::OrdMap;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Watch};
 use crate::store::{Change, Store};
@@ -175,7 +173,7 @@ fn orphan_dependents(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
     run.require_unless_gone(
         dependents.iter().map(|each| Call::new("Orphan", claim::disown(each, &[owner.uid()]))),
     )?;
-    remove_finalizer(run, owner, ORPHAN_FINALIZER)
+    finalizer::remove(run, owner, ORPHAN_FINALIZER)
 }
 
 fn finish_when_alone(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
@@ -186,18 +184,7 @@ fn finish_when_alone(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
         run.cache().dependents_of_any_kind(owner.uid()).into_iter().filter(blocks).count();
     run.observe(format_args!("The {} is to be deleted after its dependents", named(owner.key())));
     run.compare(format_args!("It waits for {}", counted(blockers, "object")));
-    if blockers > 0 { Ok(()) } else { remove_finalizer(run, owner, FOREGROUND_FINALIZER) }
-}
-
-fn remove_finalizer(run: &mut Reconcile, cached: &Object, finalizer: &str) -> Result<(), Halt> {
-    let Some(owner) = fetch(run, cached.key(), cached.uid())? else { return Ok(()) };
-    let others: Value =
-        owner.finalizers().iter().filter(|name| *name != finalizer).cloned().collect();
-    let patch = map! { "metadata" => map! { "resourceVersion" => owner.resource_version(), "finalizers" => others } };
-    run.require_unless_gone([Call::new(
-        "Lift its finalizer from",
-        Request::Patch(owner.key().clone(), Patch::Merge(patch)),
-    )])
+    if blockers > 0 { Ok(()) } else { finalizer::remove(run, owner, FOREGROUND_FINALIZER) }
 }
 
 /// The live object, unless it is gone or its name has passed to another.

@@ -1,8 +1,11 @@
-//! The loops of kube-controller-manager, one module each.
+//! The loops of the controller managers, one module each.
 
 mod claim;
 mod deployment;
+mod finalizer;
 mod garbage_collector;
+mod load_balancer;
+mod namespace_defaults;
 mod replica_set;
 mod service;
 
@@ -10,6 +13,7 @@ use std::rc::Rc;
 
 use crate::runtime::Controller;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+pub use namespace_defaults::NamespaceDefault;
 pub use service::SERVICE_NAME_LABEL;
 
 pub fn built_in() -> Vec<Rc<dyn Controller>> {
@@ -20,5 +24,8 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(service::EndpointSliceController::default()),
         Rc::new(service::EndpointsController::default()),
         Rc::new(garbage_collector::GarbageCollector::default()),
+        Rc::new(NamespaceDefault::SERVICE_ACCOUNT),
+        Rc::new(NamespaceDefault::ROOT_CERTIFICATE),
+        Rc::new(load_balancer::LoadBalancerController::default()),
     ]
 }

@@ -49,6 +49,7 @@ pub struct Profile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Process {
     ControllerManager,
+    CloudControllerManager,
     Scheduler,
     Kubelet,
     Proxy,

@@ -50,11 +50,6 @@ fn notices(service: &Value) -> Vec<String> {
             "ExternalName is not simulated: there is no DNS to answer with it.",
         ),
         (
-            is_load_balancer(spec),
-            "Load balancers are not simulated: the external address stays pending. The cluster IP \
-             and node ports work.",
-        ),
-        (
             spec["sessionAffinity"] == "ClientIP",
             "Session affinity is not simulated: each request picks a pod afresh.",
         ),

@@ -1,0 +1,73 @@
+use crate::{Story, sorted, workload};
+
+const SIZES: &str = ".spec.replicas";
+
+fn running(replicas: u32, more: &str) -> Story {
+    Story::new(&(workload("Deployment", replicas, more, "") + "sleep 10"))
+}
+
+fn sum(numbers: &str) -> u32 {
+    numbers.split_whitespace().map(|number| number.parse::<u32>().unwrap()).sum()
+}
+
+#[test]
+fn a_rollout_stays_between_its_bounds() {
+    let mut story = running(10, "");
+    story.run("kubectl set image deployment/web web=nginx:1.28");
+    for _ in 0..200 {
+        story.advance(50);
+        assert!(sum(&story.field("rs", SIZES)) <= 13);
+        let pods = story.run("kubectl get pods");
+        assert!(
+            pods.lines().filter(|pod| pod.contains("1/1") && pod.contains("Running")).count() >= 8,
+            "{pods}"
+        );
+    }
+    assert_eq!(sorted(&story.field("rs", SIZES)), ["0", "10"]);
+    assert_eq!(
+        story.field("deploy/web", ".status.updatedReplicas} {.status.availableReplicas"),
+        "10 10"
+    );
+}
+
+#[test]
+fn a_bad_image_stalls_and_scaling_then_keeps_the_proportions() {
+    let mut story = running(10, "strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}},");
+    story.run("kubectl set image deployment/web web=does-not-exist; sleep 20");
+    assert_eq!(sorted(&story.field("rs", SIZES)), ["5", "8"]);
+    story.run("kubectl scale deployment web --replicas=15; sleep 20");
+    assert_eq!(sorted(&story.field("rs", SIZES)), ["11", "7"]);
+    story.advance(610_000);
+    let reason = r#".status.conditions[?(@.type=="Progressing")].reason"#;
+    assert_eq!(story.field("deploy/web", reason), "ProgressDeadlineExceeded");
+}
+
+#[test]
+fn recreate_never_has_two_versions_at_once() {
+    let mut story = running(3, "strategy: {type: Recreate},");
+    story.run("kubectl set image deployment/web web=nginx:1.28");
+    for _ in 0..100 {
+        story.advance(50);
+        let images = story.field("pods", ".spec.containers[0].image");
+        assert!(!(images.contains("1.27") && images.contains("1.28")), "{images}");
+    }
+    assert_eq!(story.field("pods", ".spec.containers[0].image"), ["nginx:1.28"; 3].join(" "));
+}
+
+#[test]
+fn an_earlier_template_gets_its_old_set_back_under_a_new_revision() {
+    let mut story = running(1, "");
+    story.run("kubectl set image deployment/web web=nginx:1.28; sleep 10");
+    story.run("kubectl set image deployment/web web=nginx:1.27; sleep 10");
+    let revisions = story.field("rs", r".metadata.annotations.deployment\.kubernetes\.io/revision");
+    assert_eq!(sorted(&revisions), ["2", "3"]);
+}
+
+#[test]
+fn deleting_in_the_foreground_keeps_the_owner_until_its_pods_are_gone() {
+    let mut story = running(2, "");
+    story.run("kubectl delete deployment web --cascade=foreground --wait=false; sleep 0.8");
+    assert_eq!(["deploy", "rs", "pods"].map(|kind| story.count(kind)), [1, 1, 2]);
+    story.advance(5000);
+    assert_eq!(story.count("deploy,rs,pods"), 0);
+}

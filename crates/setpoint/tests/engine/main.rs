@@ -1,0 +1,71 @@
+//! What the cluster does beyond the recorded scenarios, told in the learner's commands.
+
+mod api_server;
+mod deployment;
+mod replica_set;
+mod scheduler;
+mod services;
+
+use setpoint::Run;
+
+struct Story(Run);
+
+impl Story {
+    #[track_caller]
+    fn new(script: &str) -> Story {
+        let mut story = Story(Run::new(1));
+        story.run(script);
+        story
+    }
+
+    /// What the script prints. All its commands must succeed.
+    #[track_caller]
+    fn run(&mut self, script: &str) -> String {
+        let outcomes = self.0.execute(script);
+        assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
+        outcomes.into_iter().map(|outcome| outcome.stdout).collect::<String>().trim_end().into()
+    }
+
+    #[track_caller]
+    fn refusal(&mut self, command: &str) -> String {
+        let outcome = self.0.execute(command).remove(0);
+        assert_ne!(outcome.status, 0, "{outcome:#?}");
+        outcome.stderr.trim_end().into()
+    }
+
+    /// A field of one object, or of each of a list, separated by spaces.
+    #[track_caller]
+    fn field(&mut self, what: &str, path: &str) -> String {
+        let each = if what.contains('/') { "" } else { ".items[*]" };
+        self.run(&format!("kubectl get {what} -o jsonpath='{{{each}{path}}}'"))
+    }
+
+    #[track_caller]
+    fn count(&mut self, what: &str) -> usize {
+        self.run(&format!("kubectl get {what} -o name")).lines().count()
+    }
+
+    fn advance(&mut self, ms: u64) {
+        self.0.advance(ms);
+    }
+}
+
+/// The command that applies a workload named `web`. `more` goes into its spec, `pod` into its pods'.
+fn workload(kind: &str, replicas: u32, more: &str, pod: &str) -> String {
+    format!(
+        "kubectl apply -f - <<EOF
+apiVersion: apps/v1
+kind: {kind}
+metadata: {{name: web}}
+spec: {{replicas: {replicas}, selector: {{matchLabels: {{app: web}}}}, {more}
+  template: {{metadata: {{labels: {{app: web}}}}, spec: {{{pod} containers: [{{name: web, image: 'nginx:1.27'}}]}}}}}}
+EOF
+"
+    )
+}
+
+fn sorted(words: &str) -> Vec<&str> {
+    let mut words: Vec<&str> = words.split_whitespace().collect();
+    words.sort_unstable();
+    words
+}

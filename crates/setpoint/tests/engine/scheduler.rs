@@ -1,0 +1,37 @@
+use crate::{Story, sorted, workload};
+
+#[test]
+fn replicas_are_spread_over_the_workers() {
+    let mut story = Story::new(&(workload("ReplicaSet", 6, "", "") + "sleep 5"));
+    assert_eq!(
+        sorted(&story.field("pods", ".spec.nodeName")),
+        ["node-1", "node-1", "node-2", "node-2", "node-3", "node-3"]
+    );
+}
+
+#[test]
+fn a_pod_that_fits_nowhere_says_why_and_runs_once_there_is_room() {
+    let mut story = Story::new(&workload("Deployment", 0, "", ""));
+    story.run("kubectl set resources deployment web --requests=cpu=3; sleep 1");
+    story.run("kubectl scale deployment web --replicas=4; sleep 30");
+    let pending = "pods --field-selector status.phase=Pending";
+    assert_eq!(
+        story.field(pending, ".status.conditions[0].message"),
+        "0/4 nodes are available: 1 node(s) had untolerated taint(s), 3 Insufficient cpu. \
+         no new claims to deallocate, preemption: 0/4 nodes are available: \
+         1 Preemption is not helpful for scheduling, 3 No preemption victims found for incoming pod."
+    );
+
+    story.run("kubectl delete pods --field-selector spec.nodeName=node-2; sleep 15");
+    assert_eq!(story.count("pods --field-selector status.phase=Running"), 3);
+    assert_eq!(story.count(pending), 1);
+}
+
+#[test]
+fn labelling_a_node_lets_a_waiting_pod_in() {
+    let mut story =
+        Story::new(&(workload("ReplicaSet", 1, "", "nodeSelector: {disk: ssd},") + "sleep 30"));
+    assert_eq!(story.field("pods", ".status.phase"), "Pending");
+    story.run("kubectl label node node-3 disk=ssd; sleep 5");
+    assert_eq!(story.field("pods", ".spec.nodeName"), "node-3");
+}

@@ -1,0 +1,46 @@
+use crate::{Story, workload};
+
+fn served(replicas: u32) -> Story {
+    Story::new(
+        &(workload("ReplicaSet", replicas, "", "") + "kubectl expose rs web --port=80; sleep 15"),
+    )
+}
+
+#[test]
+fn slices_hold_a_hundred_endpoints_and_go_when_they_empty() {
+    let mut story = served(120);
+    assert_eq!(story.count("endpointslices"), 2);
+    assert_eq!(
+        story.field("endpointslices", ".endpoints[*].conditions.ready").matches("true").count(),
+        120
+    );
+    story.run("kubectl scale rs web --replicas=0; sleep 20");
+    assert_eq!(story.count("endpointslices"), 1);
+}
+
+#[test]
+fn a_deleted_slice_is_made_again() {
+    let mut story = served(2);
+    story.run("kubectl delete endpointslices --all; sleep 2");
+    assert_eq!(story.field("endpointslices", ".endpoints[*].conditions.ready"), "true true");
+}
+
+#[test]
+fn endpoints_left_behind_while_the_manager_was_stopped_are_cleared_away() {
+    let mut story = served(1);
+    story.run("sim manager stop; kubectl delete service web; sleep 5");
+    assert_eq!(story.count("endpoints,endpointslices"), 2);
+    story.run("sim manager start; sleep 5");
+    assert_eq!(story.count("endpoints,endpointslices"), 0);
+}
+
+#[test]
+fn a_load_balancer_takes_a_while_and_is_cleaned_up_before_its_service_goes() {
+    let mut story = served(1);
+    story.run("kubectl expose rs web --name=outer --port=80 --type=LoadBalancer; sleep 1");
+    assert!(story.run("kubectl get service outer").contains("<pending>"));
+    story.advance(4000);
+    assert_eq!(story.field("svc/outer", ".status.loadBalancer.ingress[0].ip"), "203.0.113.1");
+    story.run("kubectl delete service outer");
+    assert_eq!(story.count("events --field-selector reason=DeletedLoadBalancer"), 1);
+}
