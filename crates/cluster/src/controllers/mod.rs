@@ -6,6 +6,7 @@ mod finalizer;
 mod garbage_collector;
 mod load_balancer;
 mod namespace_defaults;
+mod pod_control;
 mod replica_set;
 mod service;
 

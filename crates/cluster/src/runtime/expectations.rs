@@ -36,15 +36,12 @@ impl Expectations {
     }
 
     pub fn expect_creations(&mut self, owner: &Key, creations: u32, now: Time) {
-        self.0.insert_mut(
-            owner.clone(),
-            Expected { creations, deletions: OrdMap::new(), since: now },
-        );
+        self.expect(owner, now, |expected| expected.creations = creations);
     }
 
     pub fn expect_deletions(&mut self, owner: &Key, names: impl Iterator<Item = Text>, now: Time) {
         let deletions = names.map(|name| (name, ())).collect();
-        self.0.insert_mut(owner.clone(), Expected { creations: 0, deletions, since: now });
+        self.expect(owner, now, |expected| expected.deletions = deletions);
     }
 
     /// These were seen, or will never come.
@@ -62,6 +59,14 @@ impl Expectations {
 
     pub fn forget(&mut self, owner: &Key) {
         self.0.remove_mut(owner);
+    }
+
+    /// One reconcile may both create and delete, so each kind of note leaves the other standing.
+    fn expect(&mut self, owner: &Key, now: Time, note: impl FnOnce(&mut Expected)) {
+        let nothing = Expected { creations: 0, deletions: OrdMap::new(), since: now };
+        let standing = self.outstanding(owner, now).cloned().unwrap_or(nothing);
+        self.0.insert_mut(owner.clone(), Expected { since: now, ..standing });
+        self.settle(owner, note);
     }
 
     fn settle(&mut self, owner: &Key, lower: impl FnOnce(&mut Expected)) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Request, Time, Value, list, map, pod};
 
-use super::Refusal;
+use crate::controllers::pod_control::Refusal;
 use crate::runtime::{Halt, Reconcile};
 
 pub(super) fn write(
