@@ -31,6 +31,13 @@ impl Files {
         self.texts.contains_key(&normal(path))
     }
 
+    /// The size of the files here that have since been written anew.
+    pub fn bytes_missing_from(&self, later: &Files) -> usize {
+        let is_kept = |name, text| later.texts.get(name).is_some_and(|now| Rc::ptr_eq(now, text));
+        let replaced = self.texts.iter().filter(|(name, text)| !is_kept(*name, *text));
+        replaced.map(|(_, text)| text.len()).sum()
+    }
+
     pub fn read(&self, path: &str, disk: Option<&dyn Disk>) -> Result<Option<String>, String> {
         match (self.texts.get(&normal(path)), disk) {
             (Some(text), _) => Ok(Some(text.to_string())),

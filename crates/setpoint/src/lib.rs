@@ -15,7 +15,8 @@
 //! ```
 //!
 //! [`Run::execute`] suits scripts and tests. A player that shows time passing uses [`Run::submit`],
-//! [`Run::advance`] and [`Run::transcript`].
+//! [`Run::advance`] and [`Run::transcript`]. A run remembers its past: see [`Run::seek`] to go
+//! back, and [`Run::save`] to keep or share it.
 
 #![warn(missing_docs)]
 
@@ -23,15 +24,18 @@ pub mod view;
 
 mod files;
 mod help;
+mod history;
 mod host;
 mod run;
 mod session;
+mod share;
 mod sim;
 mod state;
 mod transcript;
 
 pub use files::Disk;
 pub use run::Run;
+pub use share::{Departure, Opened, Replay, SavedRun};
 pub use transcript::{Origin, Outcome, TranscriptEntry};
 
 /// The script that sets the playground's stage: three pods behind a Service, with traffic.

@@ -5,12 +5,10 @@ use std::rc::Rc;
 
 use setpoint_cluster::Cluster;
 
+use crate::history::History;
 use crate::session::Outside;
-use crate::state::{Input, State};
+use crate::state::{Input, Moment, State};
 use crate::{Disk, Origin, Outcome, TranscriptEntry};
-
-/// How far [`Run::step`] looks for something to show, unless a command has a later deadline.
-const STEP_HORIZON_MS: u64 = 3_600_000;
 
 /// A cluster, its terminal and its clock.
 ///
@@ -26,14 +24,14 @@ const STEP_HORIZON_MS: u64 = 3_600_000;
 /// ```
 #[derive(Clone)]
 pub struct Run {
-    state: State,
+    pub(crate) history: History,
     disk: Option<Rc<dyn Disk>>,
 }
 
 impl Run {
     /// A settled cluster of four nodes with no workloads. The seed decides all that looks random.
     pub fn new(seed: u32) -> Run {
-        Run { state: State::new(seed), disk: None }
+        Run { history: History::new(seed), disk: None }
     }
 
     /// Runs a script in the terminal, moving the clock for as long as its commands block.
@@ -56,8 +54,9 @@ impl Run {
 
     /// As [`Run::execute`], but hands over each outcome as soon as its command ends.
     pub fn execute_each(&mut self, script: &str, on_outcome: &mut dyn FnMut(Outcome)) {
-        let (state, disk) = (&mut self.state, self.disk.as_deref());
-        finish_terminal(state, &mut Outside { disk, on_end: &mut |_| {} });
+        let (history, disk) = (&mut self.history, self.disk.as_deref());
+        history.branch();
+        finish_terminal(history, &mut Outside { disk, on_end: &mut |_| {} });
         let on_end = &mut |entry: &TranscriptEntry| {
             entry
                 .outcome()
@@ -66,8 +65,9 @@ impl Run {
                 .for_each(&mut *on_outcome);
         };
         let outside = &mut Outside { disk, on_end };
-        _ = state.apply(Input::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
-        finish_terminal(state, outside);
+        _ = history
+            .apply(Input::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
+        finish_terminal(history, outside);
     }
 
     /// Starts the text's commands without moving the clock. Those that block go on as it advances.
@@ -84,12 +84,16 @@ impl Run {
     /// assert_eq!((entry.stdout.as_str(), entry.status), ("awake\n", Some(0)));
     /// ```
     pub fn submit(&mut self, text: &str, origin: Origin) {
-        _ = self.apply(Input::Submit { text: text.to_owned(), origin });
+        if !text.trim().is_empty() {
+            _ = self.apply(Input::Submit { text: text.to_owned(), origin });
+        }
     }
 
     /// Ctrl-C: ends the terminal's command with status 130, and drops those that wait behind it.
     pub fn interrupt(&mut self) {
-        _ = self.apply(Input::Interrupt);
+        if self.is_busy() {
+            _ = self.apply(Input::Interrupt);
+        }
     }
 
     /// Makes a file for `kubectl apply -f NAME` and the shell to read, in place of any of that name.
@@ -116,50 +120,21 @@ impl Run {
     }
 
     /// Moves the clock. Results are the same however a span is cut into calls.
+    ///
+    /// In the past, the commands that were given later are given again as their times come.
     pub fn advance(&mut self, ms: u64) {
-        let outside = &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} };
-        self.state.advance_to(self.state.world.now_ms().saturating_add(ms), outside);
-    }
-
-    /// Moves the clock to the next thing worth seeing, or to a command's end, and says what it was.
-    ///
-    /// `None`, with nothing changed, if nothing of the kind is due within an hour.
-    ///
-    /// ```
-    /// let mut run = setpoint::Run::new(1);
-    /// assert_eq!(run.step(), None);
-    /// run.execute("kubectl run web --image=nginx");
-    /// assert!(run.step().unwrap().contains("web"));
-    /// ```
-    pub fn step(&mut self) -> Option<String> {
-        let mut state = self.state.clone();
-        let deadline_ms =
-            state.terminal.wake_ms().filter(|_| !state.terminal.waits_without_deadline());
-        let horizon_ms = deadline_ms.unwrap_or(0).max(self.now_ms() + STEP_HORIZON_MS);
-        loop {
-            let entries_before = state.world.cluster.journal().len();
-            let mut ended = None;
-            let on_end = &mut |entry: &TranscriptEntry| {
-                ended = entry.command.lines().next().map(|line| format!("`{line}` ended"));
-            };
-            if !state.tick(horizon_ms, &mut Outside { disk: self.disk.as_deref(), on_end }) {
-                return None;
-            }
-            if let Some(news) = first_notable(&state.world.cluster, entries_before).or(ended) {
-                self.state = state;
-                return Some(news);
-            }
-        }
+        let until = Moment::end_of(self.now_ms().saturating_add(ms));
+        self.drive(|history, outside| history.advance_to(until, outside));
     }
 
     /// The simulated time since the cluster began.
     pub fn now_ms(&self) -> u64 {
-        self.state.world.now_ms()
+        self.state().world.now_ms()
     }
 
     /// Whether a command in the terminal is blocked.
     pub fn is_busy(&self) -> bool {
-        self.state.terminal.is_busy()
+        self.state().terminal.is_busy()
     }
 
     /// Whether controllers are in the middle of reacting to a change, which a player may slow for.
@@ -167,29 +142,45 @@ impl Run {
         self.cluster().is_reacting()
     }
 
-    /// How long until the cluster or a blocked command has something to do, if ever.
+    /// How long until the cluster, a blocked command or a kept future has something to do, if ever.
     pub fn ms_to_next_event(&self) -> Option<u64> {
-        self.state.next_due_ms().map(|due_ms| due_ms.saturating_sub(self.now_ms()))
+        self.history.next_due_ms().map(|due_ms| due_ms.saturating_sub(self.now_ms()))
     }
 
     /// Rises whenever the stored objects, the journal or the transcript change.
     pub fn revision(&self) -> u64 {
-        self.cluster().version() + self.cluster().journal().len() + self.state.transcript.revision()
+        let changes = self.cluster().version() + self.cluster().journal().len();
+        (self.history.rewinds() << 32) + changes + self.state().transcript.revision()
     }
 
     /// The latest 500 commands, oldest first. Fewer, if they printed more than 32 MiB.
     pub fn transcript(
         &self,
     ) -> impl DoubleEndedIterator<Item = &TranscriptEntry> + ExactSizeIterator {
-        self.state.transcript.entries()
+        self.state().transcript.entries()
     }
 
     pub(crate) fn cluster(&self) -> &Cluster {
-        &self.state.world.cluster
+        &self.state().world.cluster
     }
 
-    fn apply(&mut self, input: Input) -> Result<(), String> {
-        self.state.apply(input, &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} })
+    pub(crate) fn state(&self) -> &State {
+        self.history.state()
+    }
+
+    /// Lends out the history, with what its commands may reach.
+    pub(crate) fn drive<T>(&mut self, act: impl FnOnce(&mut History, &mut Outside) -> T) -> T {
+        act(&mut self.history, &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} })
+    }
+
+    /// An input that is refused leaves no trace, and so costs a run in the past nothing.
+    pub(crate) fn apply(&mut self, input: Input) -> Result<(), String> {
+        let with_future = self.history.is_in_past().then(|| self.history.clone());
+        let result = self.drive(|history, outside| history.apply(input, outside));
+        if let Some(history) = with_future.filter(|_| result.is_err()) {
+            self.history = history;
+        }
+        result
     }
 }
 
@@ -200,19 +191,12 @@ impl fmt::Debug for Run {
 }
 
 /// Moves the clock until the terminal is idle, on the premise that no further input will come.
-fn finish_terminal(state: &mut State, outside: &mut Outside) {
-    while state.terminal.is_busy() {
-        if state.is_terminal_stuck() || !state.tick(u64::MAX, outside) {
-            _ = state.apply(Input::GiveUp, outside);
+fn finish_terminal(history: &mut History, outside: &mut Outside) {
+    while history.state().terminal.is_busy() {
+        if history.state().is_terminal_stuck() || !history.step(Moment::end_of(u64::MAX), outside) {
+            _ = history.apply(Input::GiveUp, outside);
         }
     }
-}
-
-/// What the first notable journal entry after the first `known` says.
-fn first_notable(cluster: &Cluster, known: u64) -> Option<String> {
-    let journal = cluster.journal();
-    let new = journal.recent().zip(known..journal.len()).map(|(entry, _)| entry);
-    new.filter(|entry| entry.is_notable()).last().map(|entry| entry.summary())
 }
 
 #[cfg(test)]

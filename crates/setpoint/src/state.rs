@@ -7,11 +7,12 @@
 use std::iter::once;
 
 use setpoint_api::Time;
-use setpoint_cluster::Cluster;
+use setpoint_cluster::{Cause, Cluster};
 
 use crate::Origin;
 use crate::host::{World, millis};
 use crate::session::{Outside, Session};
+use crate::share::Lineages;
 use crate::transcript::Transcript;
 
 /// A century. The clock stops here, far from any overflow.
@@ -24,9 +25,28 @@ pub(crate) struct State {
     pub transcript: Transcript,
     pub terminal: Session,
     clicks: Vec<Session>,
+    pub lineages: Lineages,
+    /// How many inputs there have been.
+    pub inputs: usize,
+    steps: u64,
 }
 
-#[derive(Clone, Debug)]
+/// A point in a run. Much can happen in one millisecond, so the time alone does not fix one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment {
+    pub ms: u64,
+    /// How many ticks and inputs came before.
+    pub steps: u64,
+}
+
+impl Moment {
+    /// After all that happens in that millisecond.
+    pub fn end_of(ms: u64) -> Moment {
+        Moment { ms: ms.min(END_OF_TIME_MS), steps: u64::MAX }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Input {
     Submit {
         text: String,
@@ -41,6 +61,38 @@ pub(crate) enum Input {
     },
 }
 
+impl Input {
+    /// What the user wrote, in which objects may be named.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Input::Submit { text, .. } | Input::AddFile { text, .. } => Some(text),
+            Input::Interrupt | Input::GiveUp => None,
+        }
+    }
+
+    /// As a sentence.
+    pub fn describe(&self) -> String {
+        match self {
+            Input::Submit { origin: Origin::Scene, .. } => "The scene was set".into(),
+            Input::Submit { text, .. } => format!("You ran `{}`", headline(text)),
+            Input::Interrupt => "You interrupted the terminal's command".into(),
+            Input::GiveUp => "The terminal's command was stopped".into(),
+            Input::AddFile { name, .. } => format!("You opened `{}`", headline(name)),
+        }
+    }
+}
+
+/// Enough of a script to know it by.
+pub(crate) fn headline(text: &str) -> String {
+    const CHARACTERS: usize = 100;
+    let mut lines = text.lines().map(str::trim);
+    let line = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    match line.char_indices().nth(CHARACTERS) {
+        Some((cut, _)) => format!("{}…", &line[..cut]),
+        None => line.to_owned(),
+    }
+}
+
 impl State {
     pub fn new(seed: u32) -> State {
         let cluster = Cluster::new(seed);
@@ -50,12 +102,21 @@ impl State {
             transcript: Transcript::default(),
             terminal: Session::default(),
             clicks: Vec::new(),
+            lineages: Lineages::default(),
+            inputs: 0,
+            steps: 0,
         }
     }
 
+    pub fn moment(&self) -> Moment {
+        Moment { ms: self.world.now_ms(), steps: self.steps }
+    }
+
+    /// Takes an input, once nothing else is due at this instant.
+    ///
     /// Only [`Input::AddFile`] can be refused. A command that fails says so in the transcript.
     pub fn apply(&mut self, input: Input, outside: &mut Outside) -> Result<(), String> {
-        self.advance_to(self.world.now_ms(), outside);
+        let known = self.world.cluster.journal().len();
         match input {
             Input::Submit { text, origin: Origin::Click } => {
                 let mut session = Session::default();
@@ -67,28 +128,28 @@ impl State {
             Input::GiveUp => self.terminal.give_up(&mut self.transcript, outside),
             Input::AddFile { name, text } => self.world.files.write(&name, text)?,
         }
-        self.run_commands(outside);
+        self.inputs += 1;
+        self.finish_step(known, outside);
         Ok(())
     }
 
-    pub fn advance_to(&mut self, until_ms: u64, outside: &mut Outside) {
-        while self.tick(until_ms, outside) {}
-        self.move_clock(until_ms);
-    }
-
-    /// Does the next thing that is due by `until_ms`, and tells whether there was one.
-    pub fn tick(&mut self, until_ms: u64, outside: &mut Outside) -> bool {
-        let until_ms = until_ms.min(END_OF_TIME_MS);
-        let Some(due_ms) = self.next_due_ms().filter(|due_ms| *due_ms <= until_ms) else {
-            return false;
-        };
+    /// Does the next thing that is due, if there is one.
+    pub fn tick(&mut self, outside: &mut Outside) {
+        let Some(due_ms) = self.next_due_ms() else { return };
+        let known = self.world.cluster.journal().len();
         if self.next_event_ms() == Some(due_ms) {
             self.world.cluster.step();
         } else {
             self.move_clock(due_ms);
         }
-        self.run_commands(outside);
-        true
+        self.finish_step(known, outside);
+    }
+
+    /// The journal's entries after the first `known`, oldest first.
+    pub fn entries_since(&self, known: u64) -> impl Iterator<Item = &Cause> {
+        let journal = self.world.cluster.journal();
+        let new = (known..journal.len()).zip(journal.recent()).map(|(_, entry)| entry);
+        Vec::from_iter(new).into_iter().rev()
     }
 
     /// When the cluster or a blocked command next has something to do.
@@ -107,13 +168,24 @@ impl State {
         self.world.cluster.next_event_at().map(millis)
     }
 
-    fn move_clock(&mut self, to_ms: u64) {
-        self.world.cluster.advance_to(Time::from_millis(to_ms.min(END_OF_TIME_MS).cast_signed()));
+    /// Nothing may be due by then.
+    pub fn move_clock(&mut self, to_ms: u64) {
+        if to_ms > self.world.now_ms() {
+            self.world.cluster.advance_to(Time::from_millis(to_ms.cast_signed()));
+        }
+    }
+
+    fn finish_step(&mut self, known_entries: u64, outside: &mut Outside) {
+        self.run_commands(outside);
+        self.steps += 1;
+        for entry in Vec::from_iter(self.entries_since(known_entries).cloned()) {
+            self.lineages.observe(&entry);
+        }
     }
 
     /// Takes every shell as far as it can go at this instant. One's write may unblock another.
     fn run_commands(&mut self, outside: &mut Outside) {
-        let State { world, transcript, terminal, clicks } = self;
+        let State { world, transcript, terminal, clicks, .. } = self;
         while once(&mut *terminal)
             .chain(&mut *clicks)
             .any(|session| session.work(world, transcript, outside))

@@ -87,6 +87,18 @@ impl Transcript {
         self.revision
     }
 
+    /// How many commands have ever started.
+    pub fn started(&self) -> u64 {
+        self.next_id
+    }
+
+    /// The size of the entries here that a later transcript has forgotten.
+    pub fn bytes_missing_from(&self, later: &Transcript) -> usize {
+        let kept_from = later.entries().find(|entry| entry.status.is_some());
+        let kept_from = kept_from.map_or(0, |entry| entry.id);
+        self.entries().take_while(|entry| entry.id < kept_from).map(TranscriptEntry::bytes).sum()
+    }
+
     /// Adds a running command, and gives its id.
     pub fn open(&mut self, command: &str, origin: Origin, at_ms: u64) -> u64 {
         self.make_room();

@@ -26,6 +26,7 @@ mod status;
 mod survey;
 #[cfg(test)]
 mod tests;
+pub(crate) mod timeline;
 mod workload;
 
 use std::fmt;
@@ -43,6 +44,7 @@ pub use pod::Pod;
 pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
 pub use status::Status;
 use survey::Survey;
+pub use timeline::{Mark, Point, Timeline};
 pub use workload::{ReplicaSet, Workload};
 
 /// The cluster at one instant.

@@ -1,0 +1,145 @@
+//! Copies of earlier states, few enough to bound memory and spread so that no seek is long.
+//!
+//! They are spaced by work done and not by time, since a calm hour replays for nothing.
+
+use std::rc::Rc;
+
+use crate::state::{Moment, State};
+
+const MOST_CHECKPOINTS: usize = 96;
+const MOST_BYTES: u64 = 64 << 20;
+/// Replaying less work than this is not worth a checkpoint.
+const LEAST_GAP: u64 = 100;
+/// A replay fills in any gap that holds more than one part in this many of all the work.
+const WIDEST_GAP_SHARE: u64 = 24;
+
+/// What a state keeps alive cannot be asked of the allocator, so it is estimated from these.
+/// `cargo xtask bench` compares the estimate with the truth.
+const BYTES_PER_STATE: u64 = 64 << 10;
+const BYTES_PER_ENTRY: u64 = 1500;
+const ENTRIES_HELD_BY_JOURNAL: u64 = 3000;
+const ENTRIES_HELD_PER_OBJECT: u64 = 4;
+
+#[derive(Clone)]
+pub(super) struct Checkpoints {
+    start: Rc<State>,
+    /// Oldest first.
+    later: Rc<Vec<Rc<State>>>,
+}
+
+impl Checkpoints {
+    pub fn starting_with(state: &State) -> Checkpoints {
+        Checkpoints { start: Rc::new(state.clone()), later: Rc::default() }
+    }
+
+    pub fn latest_by(&self, moment: Moment) -> Rc<State> {
+        self.before(self.count_by(moment)).clone()
+    }
+
+    pub fn forget_after(&mut self, moment: Moment) {
+        let count = self.count_by(moment);
+        Rc::make_mut(&mut self.later).truncate(count);
+    }
+
+    /// Keeps the state if enough has happened since the checkpoint before it.
+    pub fn offer(&mut self, state: &State, end: Option<&State>) {
+        let place = self.count_by(state.moment());
+        let gap = end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP);
+        if work(state) - work(self.before(place)) >= gap {
+            Rc::make_mut(&mut self.later).insert(place, Rc::new(state.clone()));
+            self.thin(MOST_BYTES);
+        }
+    }
+
+    /// An estimate of the memory that only the checkpoints keep alive.
+    pub fn bytes(&self) -> u64 {
+        let pairs = self.later.iter().enumerate();
+        pairs.map(|(place, state)| bytes_missing_from(self.before(place), state)).sum()
+    }
+
+    /// Drops the checkpoints that are missed least. Old gaps may be three times as wide as new.
+    fn thin(&mut self, most_bytes: u64) {
+        while self.later.len() > MOST_CHECKPOINTS || self.bytes() > most_bytes {
+            let total = self.later.last().map_or(0, |last| work(last));
+            let loss = |place: &usize| {
+                let gap = work(&self.later[place + 1]) - work(self.before(*place));
+                (gap << 16) / (total - work(&self.later[*place]) + total / 2 + 1)
+            };
+            let least_missed = (0..self.later.len() - 1).min_by_key(loss).unwrap_or(0);
+            Rc::make_mut(&mut self.later).remove(least_missed);
+        }
+    }
+
+    fn count_by(&self, moment: Moment) -> usize {
+        self.later.partition_point(|state| state.moment() <= moment)
+    }
+
+    fn before(&self, place: usize) -> &Rc<State> {
+        place.checked_sub(1).map_or(&self.start, |place| &self.later[place])
+    }
+}
+
+/// Rises roughly in step with the time that a replay from the start would take.
+fn work(state: &State) -> u64 {
+    state.moment().steps / 4 + state.world.cluster.journal().len()
+}
+
+fn bytes_missing_from(state: &State, later: &State) -> u64 {
+    let (cluster, store) = (&state.world.cluster, state.world.cluster.stored());
+    let objects: usize = store.kinds().map(|kind| store.count(kind)).sum();
+    let held = ENTRIES_HELD_BY_JOURNAL + ENTRIES_HELD_PER_OBJECT * objects as u64;
+    let replaced = (later.world.cluster.journal().len() - cluster.journal().len()).min(held);
+    let text = state.transcript.bytes_missing_from(&later.transcript)
+        + state.world.files.bytes_missing_from(&later.world.files);
+    BYTES_PER_STATE + replaced * BYTES_PER_ENTRY + text as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{OPENING_SCENE, Run};
+
+    fn churned(rounds: u32) -> Run {
+        let mut run = Run::new(1);
+        run.execute(OPENING_SCENE);
+        for _ in 0..rounds {
+            run.execute("kubectl delete pods --all --wait=false; sleep 5");
+        }
+        run
+    }
+
+    #[test]
+    fn a_long_run_keeps_few_checkpoints_and_no_wide_gap() {
+        let run = churned(120);
+        let checkpoints = &run.history.checkpoints;
+        assert_eq!(checkpoints.later.len(), MOST_CHECKPOINTS);
+        for (place, state) in checkpoints.later.iter().enumerate() {
+            assert!(work(state) - work(checkpoints.before(place)) < work(run.state()) / 30);
+        }
+    }
+
+    #[test]
+    fn any_memory_bound_is_met_and_rewinding_still_works() {
+        let mut run = churned(8);
+        let mut unthinned = run.clone();
+        unthinned.seek(21_000);
+        for most_bytes in [run.history_bytes() / 2, 0] {
+            run.history.checkpoints.thin(most_bytes);
+            assert!(run.history_bytes() <= most_bytes);
+            let mut rewound = run.clone();
+            rewound.seek(21_000);
+            assert_eq!(rewound.view(), unthinned.view());
+        }
+    }
+
+    #[test]
+    fn files_that_only_checkpoints_hold_count_towards_the_bound() {
+        let mut run = Run::new(1);
+        run.add_file("big", &vec![b'x'; 8 << 20]).unwrap();
+        run.execute(OPENING_SCENE);
+        for _ in 0..12 {
+            run.execute("cat big > copy; kubectl delete pods --all --wait=false; sleep 5");
+        }
+        assert!((MOST_BYTES / 2..=MOST_BYTES).contains(&run.history_bytes()));
+    }
+}

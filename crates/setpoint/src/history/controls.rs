@@ -1,0 +1,149 @@
+//! The part of [`Run`] that moves through time.
+
+use super::History;
+use crate::session::Outside;
+use crate::state::{Input, Moment};
+use crate::{Origin, Run};
+
+/// Time travel.
+impl Run {
+    /// Goes to any time from 0 to [`Run::end_ms`], after all that happened in that millisecond.
+    ///
+    /// The future is kept, and happens again as the clock advances. A command given in the past
+    /// replaces it.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("sleep 5; kubectl run web --image=nginx; sleep 5");
+    /// run.seek(4_000);
+    /// assert!(run.is_in_past() && run.view().pods.is_empty());
+    /// run.advance(1_000);
+    /// assert_eq!(run.view().pods.len(), 1);
+    /// ```
+    pub fn seek(&mut self, ms: u64) {
+        self.seek_within(ms, &mut || false);
+    }
+
+    /// As [`Run::seek`], but gives up when `must_yield` says so. Tells whether it arrived.
+    ///
+    /// The next call carries on from where this one stopped.
+    pub fn seek_within(&mut self, ms: u64, must_yield: &mut dyn FnMut() -> bool) -> bool {
+        self.drive(|history, outside| history.seek(Moment::end_of(ms), outside, must_yield))
+    }
+
+    /// Moves the clock to the next input, thing worth seeing or end of a command, and says what it was.
+    ///
+    /// `None`, with nothing changed, if nothing of the kind is due within an hour.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// assert_eq!(run.step(), None);
+    /// run.execute("kubectl run web --image=nginx");
+    /// assert!(run.step().unwrap().contains("web"));
+    /// ```
+    pub fn step(&mut self) -> Option<String> {
+        self.attempt(History::next_stop)
+    }
+
+    /// The inverse of [`Run::step`]: goes to the event before, and says what that was.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("kubectl run web --image=nginx");
+    /// let first = run.step();
+    /// run.step();
+    /// assert_eq!(run.step_back(), first);
+    /// ```
+    pub fn step_back(&mut self) -> Option<String> {
+        self.drive(History::previous_stop)
+    }
+
+    /// As [`Run::step`], but first lets the controllers finish what they are in the middle of.
+    pub fn skip(&mut self) -> Option<String> {
+        let last_of_reaction = self.drive(History::finish_reaction);
+        self.step().or(last_of_reaction)
+    }
+
+    /// As [`Run::advance`], but stops as soon as a controller acts, and then says what it did.
+    ///
+    /// The name is one of [`Run::breakpoints`].
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("kubectl run web --image=nginx");
+    /// let act = run.advance_until_act(60_000, "scheduler").unwrap();
+    /// assert!(act.contains("assigned pod `web`") && run.now_ms() < 1_000);
+    /// ```
+    pub fn advance_until_act(&mut self, ms: u64, controller: &str) -> Option<String> {
+        let limit = Moment::end_of(self.now_ms().saturating_add(ms));
+        self.drive(|history, outside| history.advance_until_act(limit, controller, outside))
+    }
+
+    /// The name and title of each controller that a run can stop for. All kubelets count as one.
+    pub fn breakpoints(&self) -> Vec<(String, String)> {
+        let mut all = Vec::from_iter(self.cluster().controllers().map(|inside| {
+            let profile = inside.profile();
+            match profile.name.split_once('/') {
+                Some((family, _)) => (family.to_owned(), format!("Any {family}")),
+                None => (profile.name.to_string(), profile.title.to_string()),
+            }
+        }));
+        all.dedup();
+        all
+    }
+
+    /// Goes back to just before the last command and forgets it, with all that followed.
+    ///
+    /// If that command replaced a future, that future returns. Gives the command, or `None` if
+    /// there is none but the scene's.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("kubectl run web --image=nginx");
+    /// assert_eq!(run.undo().unwrap(), "kubectl run web --image=nginx");
+    /// run.advance(60_000);
+    /// assert!(run.view().pods.is_empty());
+    /// ```
+    pub fn undo(&mut self) -> Option<String> {
+        let (place, command) = self.last_command()?;
+        let (logged, command) = (self.history.track.inputs[place].clone(), command.to_owned());
+        self.drive(|history, outside| history.forget_from(&logged, outside));
+        Some(command)
+    }
+
+    /// Whether there is a command for [`Run::undo`] to take back.
+    pub fn can_undo(&self) -> bool {
+        self.last_command().is_some()
+    }
+
+    /// Whether the run has been further than it is now.
+    pub fn is_in_past(&self) -> bool {
+        self.history.is_in_past()
+    }
+
+    /// The furthest that the clock has been.
+    pub fn end_ms(&self) -> u64 {
+        self.history.end().moment().ms
+    }
+
+    /// An estimate of the memory that checkpoints hold. They are thinned to keep it within 64 MiB.
+    pub fn history_bytes(&self) -> u64 {
+        self.history.checkpoints.bytes()
+    }
+
+    fn last_command(&self) -> Option<(usize, &str)> {
+        let given = self.history.track.inputs.iter().take(self.state().inputs);
+        given.enumerate().rev().find_map(|(place, logged)| match &logged.saved.input {
+            Input::Submit { text, origin } if *origin != Origin::Scene => Some((place, &**text)),
+            _ => None,
+        })
+    }
+
+    /// Keeps the move only if it has something to say.
+    fn attempt(&mut self, go: fn(&mut History, &mut Outside) -> Option<String>) -> Option<String> {
+        let mut moved = self.clone();
+        let news = moved.drive(go)?;
+        *self = moved;
+        Some(news)
+    }
+}

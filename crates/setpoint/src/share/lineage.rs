@@ -1,0 +1,134 @@
+//! Names for generated objects that depend on no random draw, hash or time.
+//!
+//! `default/Deployment/web/ReplicaSet#1/Pod#3` is the third pod of the first ReplicaSet of the
+//! Deployment `web`, whatever an engine calls it.
+
+use std::collections::BTreeMap;
+
+use rpds::{Queue, RedBlackTreeMap};
+use setpoint_api::kinds::{EVENT, REPLICA_SET};
+use setpoint_api::{Object, Text};
+use setpoint_cluster::{Cause, Change, What};
+
+/// A command may still name an object that is gone, as `sim why` does.
+const GONE_OBJECTS_KEPT: usize = 200;
+
+#[derive(Clone, Default)]
+pub(crate) struct Lineages {
+    by_name: RedBlackTreeMap<Text, Text>,
+    /// How many objects each owner has had of each kind.
+    births: RedBlackTreeMap<Text, u64>,
+    /// Names with their lineages, oldest first.
+    gone: Queue<(Text, Text)>,
+}
+
+impl Lineages {
+    pub fn observe(&mut self, entry: &Cause) {
+        match &entry.what {
+            What::Write { change: Change::Added(object), .. } if is_generated(object) => {
+                self.add(object);
+            }
+            What::Write { change: Change::Deleted(object), .. } if is_generated(object) => {
+                self.retire(&object.key().name);
+            }
+            _ => {}
+        }
+    }
+
+    /// The generated names that are words of the text, in order of name, with their lineages.
+    pub fn named_in(&self, text: &str) -> Vec<(String, String)> {
+        let known = words(text).filter_map(|word| Some((word, self.by_name.get(word)?)));
+        let distinct: BTreeMap<&str, &Text> = known.collect();
+        distinct.into_iter().map(|(name, lineage)| (name.into(), lineage.to_string())).collect()
+    }
+
+    /// What each of the saved names is in this run, or else the first that has no counterpart.
+    pub fn translate<'a>(
+        &'a self,
+        names: &'a [(String, String)],
+    ) -> (BTreeMap<&'a str, &'a str>, Option<&'a str>) {
+        let (mut found, mut missing) = (BTreeMap::new(), None);
+        let mut by_lineage: BTreeMap<&str, &str> = BTreeMap::new();
+        for (name, lineage) in names {
+            if self.by_name.get(name.as_str()).is_some_and(|known| known == lineage) {
+                continue;
+            }
+            if by_lineage.is_empty() {
+                by_lineage.extend(self.by_name.iter().map(|(name, line)| (&**line, &**name)));
+            }
+            match by_lineage.get(lineage.as_str()) {
+                Some(new) => _ = found.insert(name.as_str(), *new),
+                None => missing = missing.or(Some(name.as_str())),
+            }
+        }
+        (found, missing)
+    }
+
+    fn add(&mut self, object: &Object) {
+        let namespace = object.namespace();
+        let parent = match object.controller() {
+            Some(owner) => self.by_name.get(owner.name()).map_or_else(
+                || format!("{namespace}/{}/{}", owner.kind(), owner.name()),
+                Text::to_string,
+            ),
+            None => format!("{namespace}/{}", object["metadata"]["generateName"].str()),
+        };
+        let series = Text::from(format!("{parent}/{}", object.kind()));
+        let ordinal = self.births.get(&series).map_or(1, |births| births + 1);
+        self.by_name.insert_mut(object.name().into(), format!("{series}#{ordinal}").into());
+        self.births.insert_mut(series, ordinal);
+    }
+
+    fn retire(&mut self, name: &Text) {
+        let Some(lineage) = self.by_name.get(name) else { return };
+        self.gone.enqueue_mut((name.clone(), lineage.clone()));
+        if self.gone.len() > GONE_OBJECTS_KEPT {
+            // The name may since have passed to a new object.
+            if let Some((name, lineage)) = self.gone.peek()
+                && self.by_name.get(name) == Some(lineage)
+            {
+                self.by_name.remove_mut(name);
+            }
+            self.gone.dequeue_mut();
+        }
+    }
+}
+
+/// Replaces whole words, all at once.
+pub(super) fn rename(text: &str, names: &BTreeMap<&str, &str>) -> String {
+    let mut renamed = String::new();
+    for piece in text.split_inclusive(ends_word) {
+        let word = piece.strip_suffix(ends_word).unwrap_or(piece);
+        renamed.extend([names.get(word).unwrap_or(&word), &piece[word.len()..]]);
+    }
+    renamed
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(ends_word)
+}
+
+fn ends_word(character: char) -> bool {
+    !character.is_ascii_alphanumeric() && !"-.".contains(character)
+}
+
+/// A Deployment names its ReplicaSets itself, after the hash of a template.
+fn is_generated(object: &Object) -> bool {
+    let prefix = object["metadata"]["generateName"].str();
+    let is_drawn = !prefix.is_empty() && object.kind() != EVENT;
+    is_drawn || object.kind() == REPLICA_SET && object.controller().is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_words_are_renamed_and_each_once() {
+        let names = BTreeMap::from([("web-a", "web-b"), ("web-b", "web-a"), ("web", "ünused")]);
+        assert_eq!(
+            rename("delete pod/web-a 'web-b' web-ab é web-a", &names),
+            "delete pod/web-b 'web-a' web-ab é web-b"
+        );
+    }
+}

@@ -1,0 +1,53 @@
+//! A saved run in the fragment of a URL: `run=`, then its JSON in zlib and in URL-safe base64.
+
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use setpoint_api::base64;
+
+use super::format::{MOST_BYTES, too_large};
+
+const PREFIX: &str = "run=";
+/// Firefox takes addresses of 1 MiB, and Chromium of 2.
+const MOST_CHARACTERS: usize = 1_000_000;
+const COMPRESSION_LEVEL: u8 = 6;
+
+pub(super) fn payload(address: &str) -> Option<&str> {
+    address.split_once('#').map_or(address, |(_, fragment)| fragment).strip_prefix(PREFIX)
+}
+
+pub(super) fn pack(json: &str) -> Result<String, String> {
+    let text = base64::encode(&compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL));
+    if text.len() > MOST_CHARACTERS {
+        return Err("This run is too large for a link. Save it as a file instead.".into());
+    }
+    Ok(PREFIX.to_owned() + &text.trim_end_matches('=').replace('+', "-").replace('/', "_"))
+}
+
+/// zlib's checksum finds what was altered or cut off.
+pub(super) fn unpack(payload: &str) -> Result<String, String> {
+    let damaged = || "This link is damaged or cut short. Check that all of it was copied.".into();
+    if payload.len() > MOST_CHARACTERS {
+        return Err(format!("This link is too long: one may have {MOST_CHARACTERS} characters."));
+    }
+    // Mail programs wrap long lines.
+    let text = payload.split_whitespace().collect::<String>().replace('-', "+").replace('_', "/");
+    let padding = "=".repeat(text.len().next_multiple_of(4) - text.len());
+    let packed = base64::decode(&(text + &padding)).map_err(|_| damaged())?;
+    match decompress_to_vec_zlib_with_limit(&packed, MOST_BYTES) {
+        Ok(json) => String::from_utf8(json).map_err(|_| damaged()),
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(too_large()),
+        Err(_) => Err(damaged()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_link_that_inflates_without_end_is_refused() {
+        let bomb = pack(&" ".repeat(MOST_BYTES + 1)).unwrap();
+        assert!(bomb.len() < 50_000);
+        assert_eq!(unpack(payload(&bomb).unwrap()), Err(too_large()));
+    }
+}

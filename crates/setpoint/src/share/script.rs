@@ -1,0 +1,114 @@
+//! A run as a script for `setpoint run`: its commands in order, with a `sleep` for each pause.
+//!
+//! A script has one shell and no Ctrl-C, so a command that was still waiting when the next one
+//! began cannot stay as it was.
+
+use std::fmt::Write;
+
+use setpoint_script::limits::WAIT_HOURS;
+
+use crate::state::Input;
+use crate::{Run, quote};
+
+const INTERRUPTED: u8 = 130;
+/// These change nothing, so leaving one out changes nothing else.
+const ONLY_WAITING: [&str; 5] =
+    ["sleep ", "kubectl wait ", "kubectl get ", "kubectl logs ", "kubectl rollout status "];
+
+/// A command, or the making of a file.
+struct Line {
+    /// The id of the command, or of the one after the file.
+    order: (u64, bool),
+    text: String,
+    started_ms: u64,
+    /// `None` unless it came to its own end.
+    ended_ms: Option<u64>,
+}
+
+impl Run {
+    /// The whole run as a script, which gives the same commands at the same times.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.advance(1_500);
+    /// run.execute("kubectl run web --image=nginx");
+    /// assert!(run.to_script().ends_with("\nsleep 1.5\nkubectl run web --image=nginx\n"));
+    /// ```
+    pub fn to_script(&self) -> String {
+        let seed = self.history.seed();
+        let mut script = format!("# Replay with: setpoint run --seed {seed} THIS-FILE\n");
+        let (lines, mut clock_ms) = (self.script_lines(), 0);
+        for (place, line) in lines.iter().enumerate() {
+            sleep(&mut script, line.started_ms.saturating_sub(clock_ms));
+            let next_ms = lines.get(place + 1).map_or(u64::MAX, |next| next.started_ms);
+            let ended_ms = line.ended_ms.filter(|ended_ms| *ended_ms <= next_ms);
+            match ended_ms {
+                Some(_) => script += &line.text,
+                None => script += &without_waiting(&line.text),
+            }
+            script.push('\n');
+            clock_ms = ended_ms.unwrap_or(line.started_ms);
+        }
+        sleep(&mut script, self.end_ms().saturating_sub(clock_ms));
+        script
+    }
+
+    fn script_lines(&self) -> Vec<Line> {
+        let track = self.history.track();
+        let command = |id, text: &str, started_ms, ended_ms| Line {
+            order: (id, true),
+            text: text.trim_end().to_owned(),
+            started_ms,
+            ended_ms,
+        };
+        let mut lines = Vec::from_iter(track.commands.iter().map(|it| {
+            let ended_ms = (it.status != INTERRUPTED).then_some(it.ended.ms);
+            command(it.id, &it.source, it.started_ms, ended_ms)
+        }));
+        let running = self.history.end().transcript.entries().filter(|it| it.status.is_none());
+        lines.extend(running.map(|entry| command(entry.id, &entry.command, entry.at_ms, None)));
+        for logged in track.inputs.iter() {
+            let text = match &logged.saved.input {
+                Input::AddFile { name, text } => here_document(name, text),
+                // What these did is in the commands above.
+                Input::Submit { .. } | Input::Interrupt | Input::GiveUp => continue,
+            };
+            let (order, at_ms) = ((logged.commands_before, false), logged.given.ms);
+            lines.push(Line { order, text, started_ms: at_ms, ended_ms: Some(at_ms) });
+        }
+        lines.sort_by_key(|line| line.order);
+        lines
+    }
+}
+
+fn without_waiting(command: &str) -> String {
+    let is_simple = !command.contains([';', '&', '|', '$', '<', '>', '#', '\n']);
+    let spelt_out = command.strip_prefix("k ").map(|rest| format!("kubectl {rest}"));
+    let begins =
+        |start: &str| is_simple && spelt_out.as_deref().unwrap_or(command).starts_with(start);
+    if ONLY_WAITING.into_iter().any(begins) {
+        format!("# Not waited for: {command}")
+    } else if begins("kubectl delete ") {
+        format!("{command} --wait=false")
+    } else {
+        format!("# The run did not wait for this to end, so what follows may differ.\n{command}")
+    }
+}
+
+fn here_document(name: &str, text: &str) -> String {
+    let mut delimiter = "EOF".to_owned();
+    while text.lines().any(|line| line == delimiter) {
+        delimiter.push('_');
+    }
+    let text = text.strip_suffix('\n').unwrap_or(text);
+    format!("cat > {} <<'{delimiter}'\n{text}\n{delimiter}", quote(name))
+}
+
+fn sleep(script: &mut String, mut ms: u64) {
+    while ms > 0 {
+        let part_ms = ms.min(WAIT_HOURS * 3_600_000);
+        let seconds = format!("{}.{:03}", part_ms / 1000, part_ms % 1000);
+        _ = writeln!(script, "sleep {}", seconds.trim_end_matches('0').trim_end_matches('.'));
+        ms -= part_ms;
+    }
+}

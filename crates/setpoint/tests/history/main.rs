@@ -1,0 +1,50 @@
+//! Rewinding and sharing, through the public interface.
+#![cfg(test)]
+
+mod rewind;
+mod script;
+mod share;
+mod stories;
+mod timeline;
+
+use setpoint::view::View;
+use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
+
+/// All that can be seen of a run at one moment.
+#[derive(Debug, PartialEq)]
+struct World {
+    now_ms: u64,
+    view: View,
+    transcript: Vec<TranscriptEntry>,
+    objects: String,
+}
+
+fn world(run: &Run) -> World {
+    let mut probe = run.clone();
+    probe.submit("kubectl get all,endpointslices,events -o json; sim traffic", Origin::Click);
+    let objects = probe.transcript().next_back().unwrap().stdout.clone();
+    let transcript = run.transcript().cloned().collect();
+    World { now_ms: run.now_ms(), view: run.view(), transcript, objects }
+}
+
+/// The opening scene, ten seconds in.
+fn opened() -> Run {
+    let mut run = Run::new(1);
+    run.submit(OPENING_SCENE, Origin::Scene);
+    run.advance(10_000);
+    run
+}
+
+fn pods(run: &Run) -> Vec<String> {
+    run.view().pods.into_iter().map(|pod| pod.name).collect()
+}
+
+fn desired(run: &Run) -> u64 {
+    run.view().workloads[0].summary.ladder.desired.value.unwrap()
+}
+
+/// Clicks, and lets five seconds pass.
+fn click(run: &mut Run, command: &str) {
+    run.submit(command, Origin::Click);
+    run.advance(5000);
+}
