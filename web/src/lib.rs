@@ -1,6 +1,10 @@
 //! Setpoint's screen: Leptos components that draw a run's view and send it commands.
 //!
 //! Internal to Setpoint, with no promise of stability. It holds no Kubernetes rule and no global.
+//!
+//! `session` owns the run and mirrors it into signals, and `player` moves its clock. Every other
+//! module is one area of the screen, with a style sheet in `styles/` that `mount` lists. A new
+//! area takes a line in `app` and a named cell in the grid of `styles/app.css`.
 
 mod app;
 mod dialogs;

@@ -25,6 +25,8 @@ pub struct Session {
     pub now_ms: RwSignal<u64>,
     pub is_busy: RwSignal<bool>,
     pub feedback: RwSignal<Option<Feedback>>,
+    /// The id of something that the stage should scroll into sight.
+    pub revealed: RwSignal<Option<String>>,
     /// The text of the one live region.
     pub announcement: RwSignal<String>,
 }
@@ -40,6 +42,7 @@ impl Session {
             now_ms: RwSignal::default(),
             is_busy: RwSignal::default(),
             feedback: RwSignal::default(),
+            revealed: RwSignal::default(),
             announcement: RwSignal::default(),
         };
         session.show();
@@ -136,6 +139,10 @@ impl Session {
         chosen.and_then(|id| view.workload(&id)).or(view.workloads.first())
     }
 
+    pub fn is_focused(self, workload: &str) -> bool {
+        self.focused_workload(&self.view.read()).is_some_and(|focused| focused.id == workload)
+    }
+
     pub fn focused_summary(self) -> Summary {
         let view = self.view.read();
         self.focused_workload(&view).map_or(&view.summary, |workload| &workload.summary).clone()
@@ -154,6 +161,8 @@ fn opening_scene() -> Run {
     while run.is_busy() {
         run.advance(100);
     }
+    // So that a page which opens paused has some requests to its name.
+    run.advance(1000);
     run
 }
 

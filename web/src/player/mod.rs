@@ -14,7 +14,9 @@ use pace::Pace;
 const TICK_MS: u32 = 50;
 /// A longer gap means that the tab was busy or asleep. The rest of it is not played.
 const LONGEST_TICK_MS: f64 = 200.0;
-const ENGINE_BUDGET_MS: f64 = 14.0;
+/// How much of a tick the engine may take. The rest is left for drawing and input.
+const PLAYING_BUDGET_MS: f64 = 14.0;
+const SKIPPING_BUDGET_MS: f64 = 35.0;
 /// Building the view may take one part in this many of the time, however large the cluster.
 const VIEW_SHARE: f64 = 12.0;
 /// Keeps the words "slow motion" from flickering between the hops of one reaction.
@@ -96,14 +98,16 @@ impl Ticker {
         let now = wall_ms();
         let elapsed_ms = (now - self.last_tick_at).min(LONGEST_TICK_MS);
         self.last_tick_at = now;
-        let must_yield = || wall_ms() - now > ENGINE_BUDGET_MS;
 
         player.session.drive(|run| {
             if player.is_skipping.get_untracked() {
-                set_if_changed(player.is_skipping, pace::fast_forward(run, &must_yield));
-                // The timer may stop with this tick, so its result must be shown.
-                self.next_view_at = now;
+                if !pace::fast_forward(run, &|| wall_ms() - now > SKIPPING_BUDGET_MS) {
+                    player.is_skipping.set(false);
+                    // The timer may stop with this tick, so its result must be shown.
+                    self.next_view_at = now;
+                }
             } else {
+                let must_yield = || wall_ms() - now > PLAYING_BUDGET_MS;
                 self.pace.play(run, elapsed_ms, player.speed.get_untracked(), &must_yield);
                 if self.pace.is_slowing(run) {
                     self.slowed_until = now + SLOW_NOTE_MS;

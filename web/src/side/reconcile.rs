@@ -20,12 +20,13 @@ pub fn LastReconcile(shown: Memo<Option<ControlLoop>>) -> impl IntoView {
         let later = shown.read().as_ref()?.later.clone()?;
         let found = match later.comparison {
             Some(Comparison::Counts { desired, counted, .. }) => {
-                format!(": {desired} desired, {counted} counted")
+                format!("{desired} desired, {counted} counted, ")
             }
             _ => String::new(),
         };
         let at = clock(later.at_ms);
-        Some(note(&format!("It last looked at `{at}`{found}, and took no further action.")))
+        let text = format!("Looked again at `{at}`: {found}no further action.");
+        Some(view! { <p class="since">{prose(&text)}</p> })
     };
     view! { <div class="reconcile" data-reconcile="">{steps} {since}</div> }.into_any()
 }
@@ -47,9 +48,13 @@ fn steps(subject: &str, reconcile: &Reconcile) -> AnyView {
         Some(Comparison::Text(text)) => lines(std::slice::from_ref(text), ""),
         None => lines(&[], "Nothing to compare."),
     };
+    let verb = if reconcile.has_acted { "Last acted" } else { "Last looked" };
     let woken_by = reconcile.woken_by.join("; ");
     view! {
-        {note(&format!("Woke for `{subject}` at `{}`: {woken_by}", clock(reconcile.at_ms)))}
+        <div class="occasion">
+            <p><b>{format!("{verb} at {}", clock(reconcile.at_ms))}</b> {prose(&format!(", for `{subject}`"))}</p>
+            {note(&format!("What woke it: {woken_by}"))}
+        </div>
         {step("1 Observe", lines(&reconcile.observed, "Nothing."))}
         {step("2 Compare", comparison)}
         {step("3 Act", lines(&reconcile.actions, "Nothing to do."))}

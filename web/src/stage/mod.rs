@@ -18,7 +18,9 @@ use gloo_timers::callback::Timeout;
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{FocusOptions, HtmlElement, ShadowRoot};
+use web_sys::{
+    FocusOptions, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition, ShadowRoot,
+};
 
 use crate::app::Ui;
 use crate::session::set_if_changed;
@@ -70,6 +72,12 @@ pub fn Map(ui: Ui) -> impl IntoView {
         release: StoredValue::new_local(None),
     };
     Effect::new(move || stage.lay_out());
+    Effect::new(move || {
+        if let Some(id) = ui.session.revealed.get() {
+            // By the next frame it is in the page.
+            request_animation_frame(move || _ = stage.scroll_to(&id));
+        }
+    });
 
     let view = ui.session.view;
     let is_placed = move |id: &String| stage.layout.read().place(id).is_some();
@@ -140,6 +148,15 @@ impl Stage {
 
     fn place(self, id: String) -> Memo<Place> {
         follow(move || self.layout.read().place(&id).cloned())
+    }
+
+    fn scroll_to(self, id: &str) -> Option<()> {
+        let map = self.map.try_get_untracked()??;
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        let element = map.query_selector(&format!("[data-id='{id}']")).ok()??;
+        element.scroll_into_view_with_scroll_into_view_options(&options);
+        Some(())
     }
 
     fn enter(self, id: &str) {

@@ -126,7 +126,7 @@ fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
     };
     view! {
         <span class="grip" title="Drag across a fence to relabel">{icon(icon::GRIP)}</span>
-        <small class="place clip" title=place>{place}</small>
+        <small class="place clip" class:is-note=move || pod.read().note.is_some() title=place>{place}</small>
         <div class="chips">{chips}</div>
         <PodActions ui pod />
     }

@@ -60,18 +60,18 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                     <p class="eyebrow grow">"Service"</p>
                     <span class="mono address clip">{move || service.read().address.clone()}</span>
                 </div>
-                <h2 class="clip">{name.clone()}</h2>
-                <div class="row selector">
-                    <div class="chips grow">{move || label_chips(&selector.read())}</div>
+                <div class="row">
+                    <h2 class="grow clip" title=name.clone()>{name.clone()}</h2>
                     <button
                         class="small"
                         hidden=move || service.read().is_deleted
                         aria-label=format!("Edit selector of Service {name}")
                         on:click=move |_| stage.ui.dialogs.open(Dialog::Selector(service.get_untracked().into()))
                     >
-                        "Edit"
+                        "Edit selector"
                     </button>
                 </div>
+                <div class="chips">{move || label_chips(&selector.read())}</div>
                 <h3 class="eyebrow">"Endpoints"</h3>
                 <ul hidden=move || endpoints.read().is_empty()>
                     {move || endpoints.read().iter().map(endpoint).collect_view()}

@@ -7,8 +7,12 @@ use super::layout::{CLIENTS_HEIGHT, Layout};
 use super::shape::{Rect, number};
 use super::{Stage, follow};
 
+/// How far below the top of a card its wires leave it.
+const SOCKET_DEPTH: f64 = 4.2;
+
 #[derive(Clone, Default, PartialEq)]
 struct Wire {
+    /// The ids of its two ends, with a space between.
     key: String,
     class: &'static str,
     path: String,
@@ -26,10 +30,15 @@ pub fn Wires(stage: Stage) -> impl IntoView {
     let keys = move || all.read().iter().map(|wire| wire.key.clone()).collect::<Vec<_>>();
     let draw = move |key: String| {
         let wire = follow(move || all.read().iter().find(|wire| wire.key == key).cloned());
+        let class = move || {
+            let (wire, pointed_at) = (wire.read(), stage.pointed_at.read());
+            let is_lit = wire.key.split(' ').any(|end| Some(end) == pointed_at.as_deref());
+            format!("{} {}", wire.class, if is_lit { "is-lit" } else { "" })
+        };
         // The attribute draws it everywhere; the property lets it glide where browsers can.
         view! {
             <path
-                class=move || wire.read().class
+                class=class
                 d=move || wire.read().path.clone()
                 style:d=move || format!("path('{}')", wire.read().path)
             />
@@ -115,7 +124,7 @@ fn fan_out(
 /// The part of a fence that a wire meets: near its top, however tall it grows.
 fn gate(layout: &Layout, fence: Option<&str>) -> Option<Rect> {
     let piece = layout.pieces_of(fence?).next()?;
-    Some(Rect { height: piece.height.min(15.0), ..piece })
+    Some(Rect { height: piece.height.min(2.0 * (CLIENTS_HEIGHT + SOCKET_DEPTH)), ..piece })
 }
 
 /// The path that one request takes: to a pod, or to the Service, which turns it away.
@@ -128,9 +137,9 @@ pub fn route(
     let from = layout.place(&service.id)?.rect;
     let start = from_clients(from);
     if is_refused {
-        return Some(format!("{start} q1 -1.6 4.5 -0.9"));
+        return Some(format!("{start} q1.5 -1.3 6 -0.5"));
     }
-    let leg = |to| format!("{start} L{}", curve(layout, Side::Service, from, to));
+    let leg = |to| format!("{start} v1 L{}", curve(layout, Side::Service, from, to));
     match pod.and_then(|pod| layout.place(pod)) {
         Some(pod) if pod.shape.is_full() => Some(leg(pod.rect)),
         Some(pod) => Some(format!(
@@ -160,8 +169,8 @@ fn curve(layout: &Layout, side: Side, card: Rect, to: Rect) -> String {
         return format!("{} L{bend} Q{corner} {end}", point((x, y)));
     }
     let (x, y) = match side {
-        Side::Controller => (card.right(), card.y + 4.2),
-        Side::Service => (card.x, card.y + CLIENTS_HEIGHT + 4.2),
+        Side::Controller => (card.right(), card.y + SOCKET_DEPTH),
+        Side::Service => (card.x, card.y + CLIENTS_HEIGHT + SOCKET_DEPTH),
     };
     let middle = (x + end_x) / 2.0;
     format!("{} C{} {} {end}", point((x, y)), point((middle, y)), point((middle, end_y)))

@@ -18,11 +18,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     let card = NodeRef::new();
     stage.measurer.watch(card);
 
-    let is_focused = Memo::new(move |_| {
-        session
-            .focused_workload(&session.view.read())
-            .is_some_and(|focused| focused.id == *id.read_value())
-    });
+    let is_focused = Memo::new(move |_| session.is_focused(&id.read_value()));
     let scale_by = move |change: i64| {
         let workload = workload.get_untracked();
         if let Some(replicas) = workload.desired.checked_add_signed(change) {

@@ -5,7 +5,7 @@ use setpoint_api::pod;
 
 use super::pod::is_running;
 use super::service::flow_to;
-use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts};
+use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts, has};
 use super::{EndpointState, Status, Tone, status, workload};
 
 /// A workload at a glance.
@@ -64,7 +64,13 @@ pub(super) fn of_all_pods(survey: &Survey) -> Summary {
     let active: Vec<&PodFacts> =
         all.iter().copied().filter(|pod| pod::is_active(pod.object)).collect();
     let services: Vec<&ServiceFacts> = survey.services.iter().collect();
-    let ladder = lower_rungs(survey, &all, &active, &services, active.len() as u64);
+    let mut ladder = lower_rungs(survey, &all, &active, &services, active.len() as u64);
+    // A pod that no Service selects is not missing from any.
+    let is_selected =
+        |pod: &PodFacts| services.iter().filter_map(|it| it.fence).any(|at| has(pod.fences, at));
+    if ladder.endpoints.value == Some(active.iter().filter(|pod| is_selected(pod)).count() as u64) {
+        ladder.endpoints.tone = Tone::Good;
+    }
     Summary { status: status::of_all_pods(survey, &active, &services), ladder }
 }
 

@@ -6,7 +6,7 @@ use setpoint_api::pod;
 use super::survey::{FenceSet, PodFacts, Survey, has};
 use super::{Fence, counted};
 
-const MOST_CARDS: usize = 6;
+const MOST_CARDS: usize = 8;
 const MOST_TILES: usize = 32;
 const MOST_GROUPS: usize = 80;
 const MOST_PODS: usize = 320;

@@ -32,6 +32,8 @@ pub struct ControlLoop {
 pub struct Reconcile {
     /// When, in simulated milliseconds.
     pub at_ms: u64,
+    /// It wrote more than a status.
+    pub has_acted: bool,
     /// The events that put its key in the queue.
     pub woken_by: Vec<String>,
     /// What it saw in its cache.
@@ -110,6 +112,7 @@ fn reconcile(entry: &Cause) -> Option<Reconcile> {
     let reasoning = entry.reasoning()?;
     Some(Reconcile {
         at_ms: unsigned(entry.record()?.started.millis()),
+        has_acted: entry.record()?.acts(),
         woken_by: reasoning.woken_by,
         observed: shortened(reasoning.observed),
         comparison: reasoning.comparison.map(|comparison| match comparison {

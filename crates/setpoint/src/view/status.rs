@@ -160,6 +160,9 @@ fn steady(survey: &Survey, workload: &WorkloadFacts, count: usize, ladder: &Ladd
             format!("{} ready, as desired, but a Service lists only {served}.", pods_are(count))
         }
     };
+    if ladder.requests.tone == Tone::Bad {
+        text += " Some requests failed in the last 10 seconds.";
+    }
     text.extend(outsider(survey, workload));
     status(Tone::Good, "Steady", text)
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::view::Density;
+use crate::view::{Density, Tone};
 
 /// Each lane as `workloads | pods in each group, with its fences | Services`.
 fn sketch(view: &View) -> Vec<String> {
@@ -44,8 +44,12 @@ fn a_relabelled_pod_waits_outside_the_fence_that_it_left() {
 
 #[test]
 fn orphans_stay_inside_the_fence_of_their_service() {
-    let view = settle(&mut opening(), "kubectl delete rs web --cascade=orphan");
-    assert_eq!(sketch(&view), [" | 3 in [app=web] | web"]);
+    let view = settle(
+        &mut opening(),
+        "kubectl run solo --image=nginx\nkubectl delete rs web --cascade=orphan",
+    );
+    assert_eq!(sketch(&view), [" | 3 in [app=web] | web", " | 1 in [] | "]);
+    assert_eq!(view.summary.ladder.endpoints.tone, Tone::Good);
     assert!(!view.lanes[0].fences[0].has_controller);
     assert_eq!(view.summary.status.word, "Unmanaged");
 }
@@ -102,11 +106,11 @@ fn a_service_without_a_selector_is_drawn_without_a_fence() {
 #[test]
 fn killing_a_pod_does_not_turn_cards_into_tiles() {
     let mut run = opening();
-    let name = settle(&mut run, "kubectl scale rs web --replicas=6").pods[0].name.clone();
+    let name = settle(&mut run, "kubectl scale rs web --replicas=8").pods[0].name.clone();
     run_ok(&mut run, &format!("kubectl delete pod {name} --wait=false\nsleep 0.5"));
-    assert_eq!((run.view().pods.len(), run.view().lanes[0].density), (7, Density::Cards));
+    assert_eq!((run.view().pods.len(), run.view().lanes[0].density), (9, Density::Cards));
     assert_eq!(
-        settle(&mut run, "kubectl scale rs web --replicas=7").lanes[0].density,
+        settle(&mut run, "kubectl scale rs web --replicas=9").lanes[0].density,
         Density::Tiles
     );
 }

@@ -1,0 +1,44 @@
+//! Every workload in a row, since the stage may have scrolled some out of sight.
+
+use leptos::prelude::*;
+
+use crate::session::Session;
+use crate::stage::follow;
+use crate::text::truth;
+
+#[component]
+pub fn WorkloadIndex(session: Session) -> impl IntoView {
+    let ids = Memo::new(move |_| {
+        session.view.read().workloads.iter().map(|each| each.id.clone()).collect::<Vec<_>>()
+    });
+    let entry = move |id: String| {
+        let id = StoredValue::new(id);
+        let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
+        let ready = move || {
+            workload
+                .with(|it| format!("{}/{}", it.summary.ladder.ready.value.unwrap_or(0), it.desired))
+        };
+        view! {
+            <button
+                class=move || format!("small {}", workload.read().summary.status.tone.name())
+                title="Ready of desired. Click to show it."
+                aria-pressed=move || truth(session.is_focused(&id.read_value()))
+                on:click=move |_| {
+                    session.focus(Some(id.get_value()));
+                    session.revealed.set(Some(id.get_value()));
+                }
+            >
+                <span class="mark"></span>
+                {workload.read_untracked().name.clone()}
+                <span class="mono">{ready}</span>
+            </button>
+        }
+        .into_any()
+    };
+    view! {
+        <div class="row index" role="group" aria-label="Workloads" hidden=move || ids.read().len() < 2>
+            <For each=move || ids.get() key=String::clone children=entry />
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,32 @@
+//! What a newcomer might try, one thing at a time.
+
+use leptos::prelude::*;
+use setpoint::Origin;
+
+use crate::session::Session;
+
+/// In order, each with the start of the command that shows that it was tried.
+const BY_CLICK: [(&str, &str); 4] = [
+    ("kubectl delete pod ", "Kill a pod, and watch what the ReplicaSet does about it."),
+    ("sim ready ", "Make a pod unready. Is it replaced? Does it still get requests?"),
+    ("kubectl label ", "Drag a pod out of the fence, or relabel it `app=debug`."),
+    ("kubectl scale ", "Pause, change the number of replicas, then Step through the reaction."),
+];
+const LAST: &str = "Type `kubectl get pods -o wide` in the terminal, or `help` for more.";
+
+/// The first suggestion not yet followed. Whoever has typed a command, or built a scene, needs none.
+pub fn suggestion(session: Session) -> Option<&'static str> {
+    let transcript = session.transcript.read();
+    let is_opening =
+        matches!(&session.view.read().workloads[..], [only] if only.replica_sets.is_empty());
+    if !is_opening || transcript.iter().any(|entry| entry.origin == Origin::Typed) {
+        return None;
+    }
+    let was_tried = |start| transcript.iter().any(|entry| entry.command.starts_with(start));
+    Some(BY_CLICK.iter().find(|(start, _)| !was_tried(start)).map_or(LAST, |(_, text)| text))
+}
+
+/// Whether nothing has been tried yet, so that the stage can point at a Kill button.
+pub fn is_first_visit(session: Session) -> bool {
+    session.transcript.read().iter().all(|entry| entry.origin == Origin::Scene)
+}
