@@ -1,0 +1,157 @@
+//! One Chromium with a new profile, behind a blocking interface. Knows nothing of Setpoint.
+
+use std::io::{self, BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::{env, fs, thread};
+
+use fantoccini::elements::Element;
+use fantoccini::error::CmdError;
+use fantoccini::wd::{Capabilities, WebDriverCompatibleCommand};
+use fantoccini::{Client, ClientBuilder};
+use http::Method;
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tokio::runtime::{self, Runtime};
+use url::Url;
+
+const HOW_TO_RUN: &str = "run these tests with `cargo xtask test browser`";
+
+pub struct Browser {
+    pub client: Client,
+    runtime: Runtime,
+    _driver: Driver,
+}
+
+impl Browser {
+    pub fn launch() -> Browser {
+        // The same settings start the browser for the headless wasm tests.
+        let settings = env::var_os("WASM_BINDGEN_TEST_WEBDRIVER_JSON").expect(HOW_TO_RUN);
+        let settings = fs::read(settings).expect(HOW_TO_RUN);
+        let mut capabilities: Capabilities = serde_json::from_slice(&settings).expect(HOW_TO_RUN);
+        let logs = json!({ "browser": "WARNING", "performance": "ALL" });
+        capabilities.insert("goog:loggingPrefs".to_owned(), logs);
+
+        let (driver, address) = Driver::start();
+        let runtime = runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.expect("an async runtime");
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let client = runtime.block_on(builder.capabilities(capabilities).connect(&address));
+        Browser { client: client.expect("Chromium should start"), runtime, _driver: driver }
+    }
+
+    /// Carries out a WebDriver call that may fail while the page is changing.
+    pub fn attempt<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> Result<T, String> {
+        self.runtime.block_on(call).map_err(|error| error.to_string())
+    }
+
+    /// Carries out a WebDriver call that has no reason to fail.
+    #[track_caller]
+    pub fn call<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> T {
+        self.attempt(call).expect("a WebDriver call")
+    }
+
+    /// Sends a DevTools command, for what WebDriver cannot do.
+    #[track_caller]
+    pub fn devtools(&self, command: &str, parameters: Value) -> Value {
+        let body = json!({ "cmd": command, "params": parameters });
+        self.call(self.client.issue_cmd(Request::post("goog/cdp/execute", &body)))
+    }
+
+    /// The name that the browser gives to assistive technology.
+    pub fn accessible_name(&self, element: &Element) -> Result<String, String> {
+        let request = Request::get(&format!("element/{}/computedlabel", element.element_id()));
+        let name = self.attempt(self.client.issue_cmd(request))?;
+        Ok(name.as_str().unwrap_or_default().to_owned())
+    }
+
+    /// The element that a script returned, if it returned one.
+    pub fn element(&self, returned: &Value) -> Option<Element> {
+        let id = returned.as_object()?.values().next()?.as_str()?.to_owned();
+        Some(Element::from_element_id(self.client.clone(), id.into()))
+    }
+
+    /// Warnings, errors and uncaught exceptions since the last call.
+    pub fn console_complaints(&self) -> Vec<String> {
+        self.log("browser")
+    }
+
+    /// The addresses that were requested over the network since the last call.
+    pub fn requests(&self) -> Vec<String> {
+        let address = |entry: &String| {
+            let event = serde_json::from_str::<Value>(entry).ok()?["message"].take();
+            let url = match event["method"].as_str()? {
+                "Network.requestWillBeSent" => event["params"]["request"]["url"].as_str()?,
+                "Network.webSocketCreated" => event["params"]["url"].as_str()?,
+                _ => return None,
+            };
+            (url.starts_with("http") || url.starts_with("ws")).then(|| url.to_owned())
+        };
+        self.log("performance").iter().filter_map(address).collect()
+    }
+
+    fn log(&self, kind: &str) -> Vec<String> {
+        let log =
+            self.call(self.client.issue_cmd(Request::post("se/log", &json!({ "type": kind }))));
+        let entries = log.as_array().expect("a list of log entries");
+        entries.iter().filter_map(|entry| Some(entry["message"].as_str()?.to_owned())).collect()
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        // Killing the driver alone would leave Chromium running.
+        self.attempt(self.client.clone().close()).ok();
+    }
+}
+
+struct Driver(Child);
+
+impl Driver {
+    /// Starts chromedriver on a port of its own choice, and gives its address.
+    fn start() -> (Driver, String) {
+        let program = env::var_os("CHROMEDRIVER").expect(HOW_TO_RUN);
+        let child = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn();
+        let mut driver = Driver(child.expect("chromedriver should start"));
+        let mut output = BufReader::new(driver.0.stdout.take().expect("chromedriver's output"));
+        let port = (&mut output).lines().map_while(Result::ok).find_map(|line| {
+            let (_, port) = line.split_once("started successfully on port ")?;
+            port.trim_end_matches('.').parse::<u16>().ok()
+        });
+        // A full pipe would stall it.
+        thread::spawn(move || io::copy(&mut output, &mut io::sink()));
+        (driver, format!("http://127.0.0.1:{}", port.expect("chromedriver should name its port")))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+/// A WebDriver command that fantoccini has no method for.
+#[derive(Debug)]
+struct Request {
+    path: String,
+    body: Option<String>,
+}
+
+impl Request {
+    fn get(path: &str) -> Request {
+        Request { path: path.to_owned(), body: None }
+    }
+
+    fn post(path: &str, body: &Value) -> Request {
+        Request { path: path.to_owned(), body: Some(body.to_string()) }
+    }
+}
+
+impl WebDriverCompatibleCommand for Request {
+    fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
+        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
+    }
+
+    fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
+        (if self.body.is_some() { Method::POST } else { Method::GET }, self.body.clone())
+    }
+}

@@ -1,0 +1,267 @@
+//! The playground, open in a browser of its own.
+
+use std::thread;
+use std::time::Duration;
+
+use fantoccini::actions::{
+    InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction,
+};
+use fantoccini::elements::Element;
+use fantoccini::key::Key;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::browser::Browser;
+use crate::patience::until;
+use crate::screen::{self, Entry, Screen};
+use crate::server::Server;
+
+/// The window's inner size in CSS pixels, and the reader's colour preference.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    pub dark: bool,
+}
+
+impl Viewport {
+    pub const DESKTOP: Viewport = Viewport { width: 1440, height: 900, dark: false };
+    pub const PHONE: Viewport = Viewport { width: 360, height: 740, dark: false };
+}
+
+/// When dropped, fails the test if the page has any [`faults`](Page::faults).
+pub struct Page {
+    browser: Browser,
+    server: Server,
+}
+
+impl Page {
+    #[track_caller]
+    pub fn open(viewport: Viewport) -> Page {
+        let page = Page { browser: Browser::launch(), server: Server::start() };
+        let Viewport { width, height, dark } = viewport;
+        page.browser.devtools(
+            "Emulation.setDeviceMetricsOverride",
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
+        );
+        let scheme = if dark { "dark" } else { "light" };
+        page.browser.devtools(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
+        );
+        page.browser.call(page.browser.client.goto(&page.server.url()));
+        page.wait_until("the page is drawn", |_| true);
+        page
+    }
+
+    #[track_caller]
+    pub fn screen(&self) -> Screen {
+        self.evaluate(screen::READ)
+    }
+
+    /// Gives the first screen that satisfies `condition`.
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, mut condition: impl FnMut(&Screen) -> bool) -> Screen {
+        until(&format!("waiting until {what}"), || {
+            self.assert_faultless();
+            let screen: Screen = self.try_evaluate(screen::READ, &[])?;
+            if condition(&screen) { Ok(screen) } else { Err(format!("{screen:#?}")) }
+        })
+    }
+
+    /// Waits until `script`, which lists what is wrong, lists nothing.
+    #[track_caller]
+    pub fn wait_until_none(&self, trouble: &str, script: &str) {
+        until(&format!("waiting while {trouble}"), || {
+            let found: Vec<String> = self.try_evaluate(script, &[])?;
+            if found.is_empty() { Ok(()) } else { Err(found.join("\n")) }
+        });
+    }
+
+    /// The text in a field.
+    #[track_caller]
+    pub fn value(&self, name: &str) -> String {
+        let value = || self.browser.attempt(self.control(name)?.prop("value"));
+        until(&format!("reading {name:?}"), value).unwrap_or_default()
+    }
+
+    /// Runs the body of a function in the page, with `root` bound to the shadow root.
+    #[track_caller]
+    pub fn evaluate<T: DeserializeOwned>(&self, script: &str) -> T {
+        self.try_evaluate(script, &[]).expect("the script should run")
+    }
+
+    /// Console warnings and errors, and requests for anything but the site's own files, since
+    /// the last call.
+    pub fn faults(&self) -> Vec<String> {
+        let site = self.server.url();
+        let strays = self.browser.requests().into_iter().filter(|url| !url.starts_with(&site));
+        let strays = strays.map(|url| format!("a request left the site: {url}"));
+        strays.chain(self.browser.console_complaints()).collect()
+    }
+
+    pub fn screenshot(&self) -> Vec<u8> {
+        self.browser.call(self.browser.client.screenshot())
+    }
+
+    #[track_caller]
+    fn assert_faultless(&self) {
+        let faults = self.faults();
+        assert!(faults.is_empty(), "the page misbehaved:\n{}", faults.join("\n"));
+    }
+
+    fn try_evaluate<T: DeserializeOwned>(&self, script: &str, args: &[&str]) -> Result<T, String> {
+        let script =
+            format!("const root = document.getElementById('setpoint').shadowRoot;{script}");
+        let args = args.iter().map(|arg| json!(arg)).collect();
+        let value = self.browser.attempt(self.browser.client.execute(&script, args))?;
+        serde_json::from_value(value).map_err(|error| error.to_string())
+    }
+
+    fn elements(&self, selector: &str) -> Result<Vec<Element>, String> {
+        let script = "return [...root.querySelectorAll(arguments[0])]";
+        let found: Vec<Value> = self.try_evaluate(script, &[selector])?;
+        Ok(found.iter().filter_map(|element| self.browser.element(element)).collect())
+    }
+
+    /// The control of exactly this accessible name. Hidden and inert ones have no name.
+    fn control(&self, name: &str) -> Result<Element, String> {
+        let mut others = Vec::new();
+        for control in self.elements("button, input, select, textarea, summary, a[href]")? {
+            match self.browser.accessible_name(&control)? {
+                found if found == name => return Ok(control),
+                other => others.push(other),
+            }
+        }
+        Err(format!("no control has that name among {others:?}"))
+    }
+}
+
+/// With the mouse.
+impl Page {
+    #[track_caller]
+    pub fn click(&self, name: &str) {
+        until(&format!("clicking {name:?}"), || self.browser.attempt(self.control(name)?.click()));
+    }
+
+    #[track_caller]
+    pub fn choose(&self, name: &str, option: &str) {
+        until(&format!("choosing {option:?} for {name:?}"), || {
+            self.browser.attempt(self.control(name)?.select_by_label(option))
+        });
+    }
+
+    /// Takes the pod by the top edge of its card, and lets go in the middle of `destination`,
+    /// which is a CSS selector.
+    #[track_caller]
+    pub fn drag(&self, pod: &str, destination: &str) {
+        let card = format!("[data-pod='{pod}']");
+        let [x, top, _] = self.resting_place(&card);
+        let point =
+            |x, y| PointerAction::MoveTo { duration: Some(Duration::from_millis(50)), x, y };
+        let mouse = || MouseActions::new("mouse".to_owned());
+        let lift = mouse()
+            .then(point(x, top + 6.0))
+            .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })
+            .then(point(x, top + 24.0));
+        self.browser.call(self.browser.client.perform_actions(lift));
+
+        // A destination may appear only once a drag has begun.
+        let [x, _, middle] = self.resting_place(destination);
+        let drop =
+            mouse().then(point(x, middle)).then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+        self.browser.call(self.browser.client.perform_actions(drop));
+    }
+
+    /// An element's centre line, top and middle, once it has stopped moving.
+    #[track_caller]
+    fn resting_place(&self, selector: &str) -> [f64; 3] {
+        let script = "const box = root.querySelector(arguments[0]).getBoundingClientRect();
+            return [box.x + box.width / 2, box.y, box.y + box.height / 2].map(Math.round)";
+        let mut last = None;
+        until(&format!("waiting for {selector} to come to rest"), || {
+            let place = self.try_evaluate(script, &[selector])?;
+            if last.replace(place) == Some(place) { Ok(place) } else { Err("it moves".to_owned()) }
+        })
+    }
+}
+
+/// With the keyboard.
+impl Page {
+    /// Replaces the text in a field.
+    #[track_caller]
+    pub fn fill(&self, name: &str, text: &str) {
+        self.click(name);
+        self.edit("selectAll");
+        self.press(Key::Backspace);
+        self.type_text(text);
+    }
+
+    /// Pastes into a field, by way of the clipboard.
+    #[track_caller]
+    pub fn paste(&self, name: &str, text: &str) {
+        self.click(name);
+        let copy =
+            self.try_evaluate::<()>("return navigator.clipboard.writeText(arguments[0])", &[text]);
+        copy.expect("a click should unlock the clipboard");
+        self.edit("paste");
+    }
+
+    /// Types a line in the terminal, and waits for it to finish.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Entry {
+        let earlier = self.screen().terminal.len();
+        self.fill("Terminal", line);
+        self.press(Key::Enter);
+        let mut screen = self.wait_until(&format!("`{line}` finishes"), |screen| {
+            screen.terminal.get(earlier).is_some_and(|entry| !entry.exit.is_empty())
+        });
+        screen.terminal.swap_remove(earlier)
+    }
+
+    /// Types into whatever has the focus.
+    pub fn type_text(&self, text: &str) {
+        let strokes =
+            text.chars().flat_map(|value| [KeyAction::Down { value }, KeyAction::Up { value }]);
+        let keys = strokes.fold(KeyActions::new("keyboard".to_owned()), KeyActions::then);
+        self.browser.call(self.browser.client.perform_actions(keys));
+    }
+
+    pub fn press(&self, key: Key) {
+        self.type_text(&key);
+    }
+
+    /// Presses Tab until the control has the focus.
+    #[track_caller]
+    pub fn tab_to(&self, name: &str) {
+        let mut visited = Vec::new();
+        until(&format!("tabbing to {name:?}"), || match self.focused() {
+            Some(focused) if focused == name => Ok(()),
+            other => {
+                visited.extend(other.filter(|other| !visited.contains(other)));
+                self.press(Key::Tab);
+                Err(format!("Tab reaches only {visited:?}"))
+            }
+        });
+    }
+
+    /// The accessible name of what has the focus, if that is inside the playground.
+    pub fn focused(&self) -> Option<String> {
+        let element = self.browser.element(&self.evaluate("return root.activeElement"))?;
+        self.browser.accessible_name(&element).ok()
+    }
+
+    /// An editing command, whose shortcut differs between platforms.
+    fn edit(&self, command: &str) {
+        let event = json!({ "type": "rawKeyDown", "commands": [command] });
+        self.browser.devtools("Input.dispatchKeyEvent", event);
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        if !thread::panicking() {
+            self.assert_faultless();
+        }
+    }
+}
