@@ -6,6 +6,7 @@
 //! module is one area of the screen, with a style sheet in `styles/` that `mount` lists. A new
 //! area takes a line in `app` and a named cell in the grid of `styles/app.css`.
 
+mod api;
 mod app;
 mod dialogs;
 mod guide;
@@ -20,4 +21,5 @@ mod stage;
 mod terminal;
 mod text;
 
+pub use api::Cluster;
 pub use mount::{Simulator, mount};

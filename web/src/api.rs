@@ -1,0 +1,96 @@
+//! The simulator without its screen, for JavaScript.
+//!
+//! ```js
+//! const cluster = new Cluster({ seed: 7 });
+//! const [{ stdout }] = cluster.run("kubectl create deployment web --image=nginx");
+//! cluster.advance(5000);
+//! cluster.state().pods[0].state; // "Ready"
+//! ```
+//!
+//! Arguments arrive as `JsValue` and are checked here, since wasm-bindgen's own conversions would
+//! wrap a negative seed or read a number as a string.
+
+use js_sys::{Object, Reflect};
+use serde::Serialize;
+use setpoint::Run;
+use wasm_bindgen::prelude::*;
+
+const DEFAULT_SEED: u32 = 1;
+
+/// A simulated cluster. The same seed and calls always give the same results.
+#[wasm_bindgen]
+pub struct Cluster {
+    run: Run,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    command: String,
+    stdout: String,
+    stderr: String,
+    status: u8,
+    notices: Vec<String>,
+}
+
+#[wasm_bindgen]
+impl Cluster {
+    /// An empty cluster. `options` is `{ seed }`, and may be left out.
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: &JsValue) -> Result<Cluster, JsError> {
+        Ok(Cluster { run: Run::new(seed_in(options)?) })
+    }
+
+    /// Runs each command to its end, and gives `{ command, stdout, stderr, status, notices }` for
+    /// each. A failing command throws nothing, and does not stop the script.
+    pub fn run(&mut self, script: &JsValue) -> Result<JsValue, JsError> {
+        let script = script.as_string().ok_or_else(|| JsError::new("script must be a string"))?;
+        let outcomes = self.run.execute(&script).into_iter().map(|outcome| {
+            let setpoint::Outcome { command, stdout, stderr, status, notices, .. } = outcome;
+            Outcome { command, stdout, stderr, status, notices }
+        });
+        plain(&outcomes.collect::<Vec<_>>())
+    }
+
+    /// Lets simulated time pass.
+    pub fn advance(&mut self, ms: &JsValue) -> Result<(), JsError> {
+        self.run.advance(whole_number("ms", ms)?.into());
+        Ok(())
+    }
+
+    /// Goes to the next notable event and describes it, or gives `undefined` if none is due.
+    pub fn step(&mut self) -> Option<String> {
+        self.run.step()
+    }
+
+    /// Everything that the page would draw.
+    pub fn state(&self) -> Result<JsValue, JsError> {
+        plain(&self.run.view())
+    }
+}
+
+fn seed_in(options: &JsValue) -> Result<u32, JsError> {
+    if options.is_undefined() {
+        return Ok(DEFAULT_SEED);
+    }
+    let misshapen = || JsError::new("options must be an object, such as { seed: 1 }");
+    let seed = Reflect::get(options, &"seed".into()).map_err(|_| misshapen())?;
+    let mut names = Object::keys::<JsValue>(options.unchecked_ref())
+        .into_iter()
+        .filter_map(|name| name.as_string());
+    if let Some(unknown) = names.find(|name| name != "seed") {
+        return Err(JsError::new(&format!("unknown option \"{unknown}\": the only one is seed")));
+    }
+    if seed.is_undefined() { Ok(DEFAULT_SEED) } else { whole_number("seed", &seed) }
+}
+
+fn whole_number(name: &str, value: &JsValue) -> Result<u32, JsError> {
+    let exact = value.as_f64().filter(|number| f64::from(*number as u32) == *number);
+    let complaint =
+        || JsError::new(&format!("{name} must be a whole number from 0 to {}", u32::MAX));
+    exact.map(|number| number as u32).ok_or_else(complaint)
+}
+
+/// Only what JSON can hold: no `Map`, `undefined` or `BigInt`.
+fn plain(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
