@@ -76,14 +76,13 @@ fn trunk(workspace: &Workspace, verb: &str, release: bool) -> Result<Command> {
         trunk.env("NO_COLOR", "true");
     }
     if release {
-        trunk.args(["--cargo-profile", "wasm"]);
-        // Given a profile, `--release` is what makes Trunk run wasm-opt.
         match setup::wasm_opt(workspace) {
             Ok(()) => trunk.arg("--release=true"),
             Err(error) => {
                 eprintln!("warning: {error:#}");
                 eprintln!("warning: going on without wasm-opt; the site works, but is larger");
-                trunk.arg("--release=false")
+                // The release's profile without `--release`, which would insist on wasm-opt.
+                trunk.args(["--release=false", "--cargo-profile", "wasm"])
             }
         };
     }

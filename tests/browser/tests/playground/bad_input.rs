@@ -20,7 +20,7 @@ fn bad_commands_are_refused_with_a_reason() {
     for (command, reason) in [
         ("kubectl scale rs web --replicas=-1", "greater than or equal to 0"),
         ("kubectl scale rs web --replicas=99999999999999999999", "out of range"),
-        ("kubectl scale rs web --replicas=2000000000", "at most"),
+        ("kubectl scale rs web --replicas=2000000000", "its limit is 10000"),
         (&format!("kubectl label pod {pod} app=no/slash --overwrite"), "invalid label value"),
         ("kubectl frobnicate", "unknown command"),
         ("frobnicate", "command not found"),

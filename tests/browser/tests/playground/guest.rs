@@ -13,6 +13,7 @@ fn the_page_defines_no_global_and_draws_only_in_its_shadow_root() {
         "const frame = document.body.appendChild(document.createElement('iframe'));
         const builtIn = new Set(Reflect.ownKeys(frame.contentWindow));
         frame.remove();
+        builtIn.add('ret_nodes'); // chromedriver leaks this one.
         return Reflect.ownKeys(window).filter(name => !builtIn.has(name)).map(String)",
     );
     assert_eq!(globals, [""; 0]);

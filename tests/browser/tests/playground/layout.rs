@@ -25,9 +25,11 @@ const OVERFLOWS: &str = "
         return box.width > 0 && (box.left < 0 || box.right > page.clientWidth + 0.5);
     };
     // Only a terminal's tables may scroll.
-    const panes = [page, ...root.querySelectorAll('*')].filter(node => !node.querySelector(':scope > [data-entry]') && !node.closest('[data-entry]'));
-    const parts = [...root.querySelectorAll('[data-pod], [data-workload], [data-service], button, input, select, textarea')];
-    return [...panes.filter(scrolls), ...parts.filter(sticksOut)].map(node => node.cloneNode().outerHTML);";
+    const panes = [page, ...root.querySelectorAll(':not(:has(> [data-entry]), [data-entry] *)')];
+    const parts = [...root.querySelectorAll(
+        '[data-pod], [data-workload], [data-service], button, input, select, textarea')];
+    return [...panes.filter(scrolls), ...parts.filter(sticksOut)]
+        .map(node => node.cloneNode().outerHTML);";
 
 #[track_caller]
 fn assert_legible(page: &Page) {
