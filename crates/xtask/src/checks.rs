@@ -9,8 +9,8 @@ use crate::site;
 use crate::workspace::{Run, Workspace, announce};
 
 /// These need files, sockets or a terminal. Every other package must build for the browser.
-const NATIVE_ONLY: [&str; 4] =
-    ["setpoint-browser-tests", "setpoint-cli", "setpoint-tests", "xtask"];
+const NATIVE_ONLY: [&str; 5] =
+    ["schemagen", "setpoint-browser-tests", "setpoint-cli", "setpoint-tests", "xtask"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
@@ -79,14 +79,16 @@ fn format(workspace: &Workspace) -> Result<()> {
 }
 
 fn clippy(workspace: &Workspace) -> Result<()> {
-    const CLIPPY: &str = "cargo clippy --locked --workspace --all-targets --all-features";
+    const CLIPPY: &str =
+        "cargo clippy --locked --keep-going --workspace --all-targets --all-features";
     setup::component(workspace, "clippy", "clippy")?;
-    workspace.command(CLIPPY).args(["--", "--deny", "warnings"]).run()?;
-    setup::wasm_toolchain(workspace)?
+    let natively = workspace.command(CLIPPY).args(["--", "--deny", "warnings"]).run();
+    let for_wasm = setup::wasm_toolchain(workspace)?
         .command(CLIPPY)
         .args(NATIVE_ONLY.iter().flat_map(|package| ["--exclude", package]))
         .args(["--target", WASM_TARGET, "--", "--deny", "warnings"])
-        .run()
+        .run();
+    natively.and(for_wasm)
 }
 
 fn docs(workspace: &Workspace) -> Result<()> {
