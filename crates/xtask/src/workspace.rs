@@ -3,9 +3,10 @@
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
+use std::rc::Rc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
@@ -21,8 +22,7 @@ pub struct Workspace {
     pub cache: PathBuf,
     /// The cache's folders of programs, then the user's `PATH`.
     search_path: OsString,
-    /// A build directory that outlives the checkout.
-    lasting_target: Option<PathBuf>,
+    lasting_target: Option<Rc<LastingTarget>>,
 }
 
 impl Workspace {
@@ -35,12 +35,10 @@ impl Workspace {
         let cache = path::absolute(cache)?;
 
         let in_ci = env::var("CI").is_ok_and(|value| value == "true");
-        let lasting_target =
-            (in_ci && setting("CARGO_TARGET_DIR").is_none()).then(|| cache.join("target"));
-        if lasting_target.is_some() {
-            // Cargo goes by file times, and would take another checkout's later build for ours.
-            mark_sources_changed(&root).context("could not update the sources' file times")?;
-        }
+        let lasting_target = (in_ci && setting("CARGO_TARGET_DIR").is_none())
+            .then(|| LastingTarget::claim(cache.join("target"), &root).map(Rc::new))
+            .transpose()
+            .context("could not prepare the build directory in the cache")?;
 
         let search_path = env::var_os("PATH").unwrap_or_default();
         let workspace = Workspace { root, cache, search_path, lasting_target };
@@ -82,7 +80,7 @@ impl Workspace {
             command.env_remove(name);
         }
         if let Some(target) = &self.lasting_target {
-            command.env("CARGO_TARGET_DIR", target).env("CARGO_INCREMENTAL", "0");
+            command.env("CARGO_TARGET_DIR", &target.path).env("CARGO_INCREMENTAL", "0");
         }
         command
     }
@@ -99,7 +97,28 @@ fn describes_xtask(variable: &OsStr) -> bool {
     name == "CARGO" || name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
 }
 
-fn mark_sources_changed(folder: &Path) -> std::io::Result<()> {
+/// A build directory that outlives the checkout, so that CI compiles dependencies only once.
+struct LastingTarget {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl LastingTarget {
+    /// Cargo goes by file times, and would take another checkout's later build for ours. So
+    /// checkouts take turns, and each begins by making its own sources the newest.
+    fn claim(path: PathBuf, checkout: &Path) -> io::Result<LastingTarget> {
+        fs::create_dir_all(&path)?;
+        let lock = File::create(path.join("xtask.lock"))?;
+        if lock.try_lock().is_err() {
+            announce(format!("Waiting for another run to finish with {}", path.display()));
+            lock.lock()?;
+        }
+        mark_sources_changed(checkout)?;
+        Ok(LastingTarget { path, _lock: lock })
+    }
+}
+
+fn mark_sources_changed(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, path) = (entry.file_name(), entry.path());
