@@ -138,6 +138,10 @@ impl Step {
         }
     }
 
+    pub fn creates(&self, kind: &str) -> bool {
+        self.verb == "Create" && self.target.kind == kind
+    }
+
     pub fn describe(&self) -> String {
         let target = match self.target.name.as_str() {
             "" => format!("a new {}", self.target.kind),

@@ -47,8 +47,8 @@ struct Inbound {
 pub struct InFlight {
     pub step: Step,
     pub leg: Leg,
-    /// When this leg ends.
-    pub until: Time,
+    /// The number of the reconcile that asked.
+    pub reconcile: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,15 +121,11 @@ impl Client {
         let replies = self.inbound.iter().map(|each| InFlight {
             step: each.step.clone(),
             leg: Leg::FromServer,
-            until: each.arrives,
+            reconcile: each.reconcile,
         });
         replies.chain(self.outbound.iter().map(move |each| {
-            let (leg, until) = if each.leaves > now {
-                (Leg::RateLimited, each.leaves)
-            } else {
-                (Leg::ToServer, each.leaves + LATENCY)
-            };
-            InFlight { step: each.call.step(), leg, until }
+            let leg = if each.leaves > now { Leg::RateLimited } else { Leg::ToServer };
+            InFlight { step: each.call.step(), leg, reconcile: each.reconcile }
         }))
     }
 }

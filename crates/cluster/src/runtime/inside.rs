@@ -47,6 +47,11 @@ impl<'a> Inside<'a> {
         self.control_loop.watches.in_flight(&self.control_loop.desk.faults)
     }
 
+    /// The first few to arrive, of any kind.
+    pub fn next_watch_events(self, count: usize) -> Vec<(Time, &'a WatchEvent)> {
+        self.control_loop.watches.next_few(count, &self.control_loop.desk.faults)
+    }
+
     pub fn requests(self) -> impl Iterator<Item = InFlight> {
         self.control_loop.desk.client.in_flight(self.now)
     }

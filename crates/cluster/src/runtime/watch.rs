@@ -66,6 +66,20 @@ impl Watches {
         self.0.iter().flat_map(|stream| stream.arrivals(faults))
     }
 
+    /// The first `count` to arrive, in that order.
+    pub fn next_few(&self, count: usize, faults: &Faults) -> Vec<(Time, &WatchEvent)> {
+        let heads = self.0.iter().flat_map(|stream| stream.arrivals(faults).take(count));
+        let mut events = Vec::new();
+        for (at, event) in heads {
+            let is_before = |(other_at, other): &(Time, &WatchEvent)| {
+                (*other_at, other.write.id) < (at, event.write.id)
+            };
+            events.insert(events.partition_point(is_before), (at, event));
+        }
+        events.truncate(count);
+        events
+    }
+
     /// Of events due together, the earlier write comes first.
     fn next_stream(&self, faults: &Faults) -> Option<(Time, u64, usize)> {
         let head = |(index, stream): (usize, &Stream)| {

@@ -3,6 +3,7 @@
 mod controllers;
 mod faults;
 mod flags;
+mod inside;
 mod traffic;
 
 use setpoint_api::Key;
@@ -90,6 +91,12 @@ const FORMS: &[Form] = &[
         run: faults::list,
     },
     Form { name: "heal", parameters: &[], summary: "lift them all", run: faults::heal },
+    Form {
+        name: "inside",
+        parameters: &["CONTROLLER"],
+        summary: "show its cache, queue, expectations and reconciles",
+        run: inside::report,
+    },
     Form {
         name: "traffic",
         parameters: &["SERVICE", "RATE"],

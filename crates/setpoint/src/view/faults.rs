@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 use setpoint_api::Object;
-use setpoint_api::kinds::POD;
+use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
 use setpoint_cluster::{ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, span};
 
 use super::commands::within;
+use super::{Pod, View, Workload};
 use crate::quote;
 
 /// Held pods beyond these are not listed.
@@ -25,6 +26,33 @@ pub struct Fault {
     pub lift: String,
     /// The names of the controllers that it touches. A held pod touches none.
     pub controllers: Vec<String>,
+}
+
+impl View {
+    /// A few words on each fault of the controllers that look after the workload.
+    pub fn faults_on_workload(&self, workload: &Workload) -> Vec<String> {
+        let counter = if workload.kind == DEPLOYMENT { REPLICA_SET } else { &workload.kind };
+        self.faults_on(&[counter, &workload.kind])
+    }
+
+    /// The same for any Service.
+    pub fn faults_on_services(&self) -> Vec<String> {
+        self.faults_on(&["endpointslice", "proxy"])
+    }
+
+    /// The same for a pod, which depends on its kubelet or, until it has one, on the scheduler.
+    pub fn faults_on_pod(&self, pod: &Pod) -> Vec<String> {
+        self.faults_on(&[&pod
+            .node
+            .as_ref()
+            .map_or("scheduler".into(), |it| format!("kubelet/{it}"))])
+    }
+
+    fn faults_on(&self, controllers: &[&str]) -> Vec<String> {
+        let is_named = |name: &String| controllers.iter().any(|it| it.eq_ignore_ascii_case(name));
+        let faults = self.faults.iter().filter(|fault| fault.controllers.iter().any(is_named));
+        faults.map(|fault| format!("{}: {}", fault.victim, fault.badge)).collect()
+    }
 }
 
 pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {

@@ -1,15 +1,19 @@
 //! What the journal says: the reconciles behind a workload, and what has just happened.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use setpoint_api::Object;
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
-use setpoint_cluster::{Cause, Comparison as Compared, Journal};
+use setpoint_cluster::{Cause, Comparison as Compared, Journal, span};
 
 use super::survey::{Survey, WorkloadFacts};
 use super::{Tone, unsigned};
 
 const MOST_HAPPENINGS: usize = 8;
 const MOST_LINES: usize = 5;
+/// Every cache is a little behind, and that is not worth a line.
+const USUAL_STALENESS: Duration = Duration::from_millis(100);
 
 /// One controller's dealings with one object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,6 +34,10 @@ pub struct ControlLoop {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Reconcile {
+    /// Counts its controller's reconciles.
+    pub number: u64,
+    /// The name of the object that it was for.
+    pub subject: String,
     /// When, in simulated milliseconds.
     pub at_ms: u64,
     /// It wrote more than a status.
@@ -108,11 +116,18 @@ fn control_loop(journal: &Journal, controller: &str, objects: &[&Object]) -> Opt
     })
 }
 
-fn reconcile(entry: &Cause) -> Option<Reconcile> {
-    let reasoning = entry.reasoning()?;
+pub(super) fn reconcile(entry: &Cause) -> Option<Reconcile> {
+    let record = entry.record()?;
+    let mut reasoning = record.reasoning();
+    let staleness = record.cache_is_behind_since.map(|since| record.started - since);
+    reasoning.observed.extend(staleness.filter(|it| *it > USUAL_STALENESS).map(|staleness| {
+        format!("Unknown to it, its cache was {} behind the API server", span(staleness))
+    }));
     Some(Reconcile {
-        at_ms: unsigned(entry.record()?.started.millis()),
-        has_acted: entry.record()?.acts(),
+        has_acted: record.acts(),
+        number: record.number,
+        subject: record.key.name.to_string(),
+        at_ms: unsigned(record.started.millis()),
         woken_by: reasoning.woken_by,
         observed: shortened(reasoning.observed),
         comparison: reasoning.comparison.map(|comparison| match comparison {

@@ -14,9 +14,12 @@
 //! assert_eq!((ladder.desired.value, ladder.ready.value), (Some(5), Some(3)));
 //! ```
 
+mod breakage;
 pub mod commands;
 pub(crate) mod faults;
 mod fence;
+pub mod inside;
+mod intent;
 mod ladder;
 mod lanes;
 mod loops;
@@ -35,8 +38,10 @@ use serde::Serialize;
 use setpoint_api::Value;
 
 use crate::Run;
+pub use breakage::Breakage;
 pub use faults::Fault;
 pub use fence::Fence;
+pub use intent::Ghost;
 pub use ladder::{Ladder, Rung, Summary};
 pub use lanes::{Density, Group, Lane};
 pub use loops::{Comparison, ControlLoop, Happening, Reconcile};
@@ -98,7 +103,8 @@ impl Run {
     /// The cluster as it is now, ready to draw.
     pub fn view(&self) -> View {
         let survey = Survey::of(self.cluster());
-        let lanes::Arrangement { lanes, pods, pods_left_out } = lanes::arrange(&survey);
+        let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
+        intent::add_ghosts(&survey, &mut lanes);
         let workload = |id| Some(workload::describe(&survey, survey.workload(id)?));
         let service = |id| Some(service::describe(&survey, survey.service(id)?));
         View {

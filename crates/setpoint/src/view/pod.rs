@@ -5,7 +5,7 @@ use setpoint_api::kinds::pod::status_word;
 use setpoint_api::{Object, pod};
 
 use super::survey::{PodFacts, Survey};
-use super::{Label, Tone, counted, unsigned};
+use super::{Label, Tone, counted, intent, unsigned};
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
 
@@ -44,6 +44,8 @@ pub struct Pod {
     pub trouble: Option<String>,
     /// `sim ready` is failing its readiness check.
     pub is_held_unready: bool,
+    /// It exists, but the cache of the controller that owns it does not show it yet.
+    pub is_unseen: bool,
     /// Its deletion has been asked for.
     pub is_terminating: bool,
 }
@@ -78,6 +80,7 @@ pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
         note: note(survey, facts),
         trouble: trouble(survey, object),
         is_held_unready: is_held_unready(survey, object),
+        is_unseen: intent::is_unseen(survey.cluster, object),
         is_terminating: object.is_deleting(),
     }
 }

@@ -5,7 +5,7 @@ use setpoint_api::Object;
 use setpoint_api::kinds::DEPLOYMENT;
 
 use super::survey::{Survey, WorkloadFacts, revision};
-use super::{ControlLoop, Summary, counted, ladder, loops, unsigned};
+use super::{ControlLoop, Summary, counted, intent, ladder, loops, unsigned};
 
 const MOST_SETS: usize = 4;
 const MOST_IMAGES: usize = 4;
@@ -33,6 +33,8 @@ pub struct Workload {
     pub replica_sets: Vec<ReplicaSet>,
     /// A few words on anything unusual.
     pub note: Option<String>,
+    /// What its controllers have wrong at the moment, and what they wait to see.
+    pub beliefs: Vec<String>,
     /// Its ladder and its status.
     pub summary: Summary,
     /// The loops that look after it. The first is the one that counts its pods.
@@ -93,6 +95,7 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         fence: survey.fence_id(facts.fence),
         replica_sets: sets.iter().enumerate().take(MOST_SETS).map(replica_set).collect(),
         note,
+        beliefs: intent::beliefs(survey, facts),
         summary: ladder::of_workload(survey, facts),
         loops: loops::of_workload(survey, facts),
     }

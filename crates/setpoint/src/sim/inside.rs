@@ -1,0 +1,83 @@
+//! `sim inside`: the inside of a controller, as text.
+
+use setpoint_cluster::Cluster;
+
+use super::Call;
+use crate::view::inside::{Beat, Cache, Inside, Reconciles, Station};
+use crate::view::{Comparison, Reconcile};
+
+pub(super) fn report(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let called = call.cluster.controllers_called(&call.controller(arguments[0])?)?;
+    let reports = called.iter().filter_map(|each| describe(call.cluster, *each));
+    Ok(Vec::from_iter(reports).join("\n\n").replace('`', ""))
+}
+
+fn describe(cluster: &Cluster, controller: setpoint_cluster::Inside) -> Option<String> {
+    let inside = Inside::of(cluster, &controller.profile().name)?;
+    let mut status = vec![inside.condition()];
+    status.extend(controller.faults().iter().map(|active| format!("Fault: {}.", active.fault)));
+
+    let mut sections = vec![section(&controller.profile().title, status), cache(inside.cache())];
+    sections.extend(inside.work().into_iter().map(station));
+    sections.extend(inside.reconciles(None).into_iter().flat_map(reconciles));
+    Some(sections.join("\n"))
+}
+
+fn section(title: &str, lines: Vec<String>) -> String {
+    lines.iter().fold(format!("{title}:"), |text, line| text + "\n  " + line)
+}
+
+fn cache(cache: Cache) -> String {
+    let mut lines = vec![cache.summary];
+    for row in cache.rows {
+        let Some((_, word)) = row.difference.map(|difference| difference.label()) else { continue };
+        let [believed, stored] = [row.believed, row.stored].map(|it| it.unwrap_or("absent".into()));
+        lines.push(format!(
+            "[{word}] {} {}: {believed} in the cache, {stored} in the API server",
+            row.kind, row.name
+        ));
+        lines.extend(row.unheard.map(|news| format!("  {news}")));
+    }
+    section("Cache", lines)
+}
+
+fn station(station: Station) -> String {
+    let items = station.items.iter().map(|item| format!("[{}] {}", item.state, item.text));
+    section(station.title, items.chain(station.footnote).collect())
+}
+
+fn reconciles(reconciles: Reconciles) -> [String; 2] {
+    let row = Vec::from_iter(reconciles.row.iter().map(beat)).join(", ");
+    [section(&reconciles.caption, vec![row]), reconcile(reconciles.shown)]
+}
+
+fn beat(beat: &Beat) -> String {
+    let summary = match (beat.counted, beat.effect.as_str()) {
+        (Some(counted), "") => counted.to_string(),
+        (Some(counted), effect) => format!("{counted} ({effect})"),
+        (None, "") => "idle".into(),
+        (None, effect) => effect.into(),
+    };
+    match beat.numbers.len() {
+        1 => summary,
+        times => format!("{summary} ×{times}"),
+    }
+}
+
+fn reconcile(reconcile: Reconcile) -> String {
+    let comparison = reconcile.comparison.map(|comparison| match comparison {
+        Comparison::Counts { desired, counted, result, .. } => {
+            format!("{desired} desired − {counted} counted = {result}")
+        }
+        Comparison::Text(text) => text,
+    });
+    let parts = [
+        ("Woken:  ", reconcile.woken_by),
+        ("Observe:", reconcile.observed),
+        ("Compare:", Vec::from_iter(comparison)),
+        ("Act:    ", reconcile.actions),
+    ];
+    let lines =
+        parts.iter().flat_map(|(part, lines)| lines.iter().map(move |it| format!("{part} {it}")));
+    section(&format!("Reconcile {}, of {}", reconcile.number, reconcile.subject), lines.collect())
+}

@@ -1,0 +1,150 @@
+//! Ready-made ways to break the cluster, for a menu.
+
+use serde::Serialize;
+use setpoint_api::kinds::{REPLICA_SET, REPLICATION_CONTROLLER};
+use setpoint_cluster::Fault;
+
+use super::{View, Workload, commands};
+use crate::Run;
+
+/// One way to break something.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Breakage {
+    /// `Pause it`
+    pub label: &'static str,
+    /// The lines that do it.
+    pub script: String,
+    /// What to do or look for next.
+    pub hint: &'static str,
+    /// The name of the controller to look into meanwhile.
+    pub controller: String,
+}
+
+/// A fault of the right sort, its label, its command on both sides of the name, and its hint.
+const OF_ANY_CONTROLLER: [(Fault, &str, [&str; 2], &str); 7] = [
+    (
+        Fault::Lag { delay: std::time::Duration::ZERO, one_by_one: false },
+        "Lag its watch",
+        ["lag", " 5s"],
+        "Change something, then open Cache: it acts on a world that is 5 seconds old.",
+    ),
+    (
+        Fault::Pause,
+        "Pause it",
+        ["pause", ""],
+        "Change a few things, then open Queue: the events merge, and cost one reconcile.",
+    ),
+    (
+        Fault::Restart { after_writes: 0 },
+        "Restart it now",
+        ["restart", ""],
+        "It forgets everything, and needs none of it: it lists what there is and goes on.",
+    ),
+    (
+        Fault::Restart { after_writes: 1 },
+        "Restart it between two requests",
+        ["restart", " --after 1"],
+        "Give it several things to do at once. It dies after the first, and later finds the rest undone.",
+    ),
+    (
+        Fault::FailRequests { percent: 0 },
+        "Fail most of its requests",
+        ["fail", " 80"],
+        "Give it something to do, then open Queue: it backs off, and tries again.",
+    ),
+    (
+        Fault::LoseReplies { percent: 0 },
+        "Lose the replies to it",
+        ["lose", " 100"],
+        "Give it something to do. It is told that it failed, and does the same thing twice.",
+    ),
+    (
+        Fault::NoExpectations,
+        "Switch its expectations off",
+        ["expectations", " off"],
+        "Lag its watch too, then add several replicas: it creates some of them twice.",
+    ),
+];
+
+impl Run {
+    /// Every fault that this controller can suffer.
+    pub fn breakages_of(&self, controller: &str) -> Vec<Breakage> {
+        let Some(inside) = self.cluster().controller(controller) else { return Vec::new() };
+        let possible =
+            OF_ANY_CONTROLLER.iter().filter(|it| inside.profile().immunity_to(it.0).is_none());
+        possible
+            .map(|&(_, label, [verb, rest], hint)| Breakage {
+                label,
+                script: format!("sim {verb} {controller}{rest}"),
+                hint,
+                controller: controller.into(),
+            })
+            .collect()
+    }
+}
+
+impl View {
+    /// Faults of more than one controller's concern.
+    pub fn breakages(&self) -> Vec<Breakage> {
+        let breakage = |label, script: &str, hint, controller: &str| Breakage {
+            label,
+            script: script.into(),
+            hint,
+            controller: controller.into(),
+        };
+        vec![
+            breakage(
+                "Lag the proxy",
+                "sim lag proxy 5s",
+                "Kill a pod. For 5 seconds the proxy goes on sending it requests.",
+                "proxy",
+            ),
+            breakage(
+                "Stop the controller manager",
+                "sim manager stop",
+                "Kill a pod. The others run on, but nothing replaces it.",
+                "replicaset",
+            ),
+        ]
+    }
+
+    /// Takes a workload from 0 replicas to 2 while its controller's cache lags: with expectations
+    /// off, and with them on. If there is no workload, it makes one.
+    pub fn stale_cache_stories(&self, workload: Option<&Workload>) -> Vec<Breakage> {
+        let counts_for_itself = workload.is_some_and(|it| it.kind == REPLICATION_CONTROLLER);
+        let controller = if counts_for_itself { REPLICATION_CONTROLLER } else { REPLICA_SET };
+        let controller = controller.to_ascii_lowercase();
+        let (empty, fill) = match workload {
+            Some(workload) => (commands::scale(workload, 0), commands::scale(workload, 2)),
+            None => (
+                "kubectl create deployment web --image=nginx:1.27 --replicas=0".into(),
+                "kubectl scale deployment web --replicas=2".into(),
+            ),
+        };
+        let heal = if self.faults.is_empty() { "" } else { "sim heal\n" };
+        let story = |label, expectations, hint| Breakage {
+            label,
+            script: format!(
+                "{heal}{empty}\nsleep 3\nsim lag {controller} 2s --one-by-one\n\
+                 sim expectations {controller} {expectations}\n{fill}"
+            ),
+            hint,
+            controller: controller.clone(),
+        };
+        vec![
+            story(
+                "Stale cache, expectations off",
+                "off",
+                "It asks for 2 pods, then hears of them slowly and counts 0, 1, 1, 2. \
+                 Each time that it counts 1, it creates another.",
+            ),
+            story(
+                "Stale cache, expectations on",
+                "on",
+                "It asks for 2 pods, then hears of them slowly and counts 0, 1, 1, 2. \
+                 It remembers what it asked for, so at 1 it waits.",
+            ),
+        ]
+    }
+}
