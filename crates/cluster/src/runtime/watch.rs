@@ -11,6 +11,10 @@ use crate::store::{Change, Table};
 
 const USUAL_DELAY: Duration = Duration::from_millis(50);
 
+/// A stream that is spaced out can fall ever further behind. With this many events waiting it
+/// catches up, as a real client does by listing again when the server drops its slow watch.
+const MAX_BACKLOG: usize = 200;
+
 /// News of one write.
 #[derive(Clone)]
 pub struct WatchEvent {
@@ -28,17 +32,20 @@ struct Stream {
     kind: Text,
     events: VecDeque<WatchEvent>,
     last_arrival: Time,
+    /// How many events at the front are not spaced out.
+    catching_up: usize,
 }
 
 impl Watches {
     pub fn push(&mut self, event: WatchEvent) {
         let kind = &event.change.object().key().kind;
         match self.0.iter_mut().find(|stream| stream.kind == *kind) {
-            Some(stream) => stream.events.push_back(event),
+            Some(stream) => stream.push(event),
             None => self.0.push(Stream {
                 kind: kind.clone(),
                 events: [event].into(),
                 last_arrival: Time::ZERO,
+                catching_up: 0,
             }),
         }
     }
@@ -49,8 +56,10 @@ impl Watches {
 
     pub fn pop(&mut self, faults: &Faults, now: Time) -> Option<WatchEvent> {
         let (.., index) = self.next_stream(faults)?;
-        self.0[index].last_arrival = now;
-        self.0[index].events.pop_front()
+        let stream = &mut self.0[index];
+        stream.last_arrival = now;
+        stream.catching_up = stream.catching_up.saturating_sub(1);
+        stream.events.pop_front()
     }
 
     /// When the oldest write that has yet to arrive was made.
@@ -90,6 +99,13 @@ impl Watches {
 }
 
 impl Stream {
+    fn push(&mut self, event: WatchEvent) {
+        self.events.push_back(event);
+        if self.events.len() - self.catching_up > MAX_BACKLOG {
+            self.catching_up = self.events.len();
+        }
+    }
+
     fn arrivals(&self, faults: &Faults) -> impl Iterator<Item = (Time, &WatchEvent)> + use<'_> {
         let lag = faults.find(|fault| match fault {
             Fault::Lag { delay, one_by_one } => {
@@ -98,7 +114,8 @@ impl Stream {
             _ => None,
         });
         let (delay, spacing) = lag.unwrap_or((USUAL_DELAY, Duration::ZERO));
-        self.events.iter().scan(self.last_arrival, move |previous, event| {
+        self.events.iter().enumerate().scan(self.last_arrival, move |previous, (index, event)| {
+            let spacing = if index < self.catching_up { Duration::ZERO } else { spacing };
             *previous = (event.write.at + delay).max(*previous + spacing);
             Some((*previous, event))
         })

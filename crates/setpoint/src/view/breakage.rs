@@ -55,9 +55,9 @@ const OF_ANY_CONTROLLER: [(Fault, &str, [&str; 2], &str); 7] = [
     ),
     (
         Fault::LoseReplies { percent: 0 },
-        "Lose the replies to it",
-        ["lose", " 100"],
-        "Give it something to do. It is told that it failed, and does the same thing twice.",
+        "Lose half the replies to it",
+        ["lose", " 50"],
+        "Give it a lot to do. Told that a request failed, it may do the same thing twice.",
     ),
     (
         Fault::NoExpectations,

@@ -121,7 +121,7 @@ pub(super) fn reconcile(entry: &Cause) -> Option<Reconcile> {
     let mut reasoning = record.reasoning();
     let staleness = record.cache_is_behind_since.map(|since| record.started - since);
     reasoning.observed.extend(staleness.filter(|it| *it > USUAL_STALENESS).map(|staleness| {
-        format!("Unknown to it, its cache was {} behind the API server", span(staleness))
+        format!("Unknown to it, its cache was {} behind the API server", roughly(staleness))
     }));
     Some(Reconcile {
         has_acted: record.acts(),
@@ -145,6 +145,12 @@ fn counts(desired: u64, counted: u64) -> Comparison {
         gap => (format!("{gap} too many"), Tone::Wait),
     };
     Comparison::Counts { desired, counted, result, tone }
+}
+
+/// Past a second, to a tenth of one.
+pub(super) fn roughly(length: Duration) -> String {
+    let excess = if length.as_secs() == 0 { 0 } else { length.subsec_millis() % 100 };
+    span(length - Duration::from_millis(excess.into()))
 }
 
 fn shortened(mut lines: Vec<String>) -> Vec<String> {

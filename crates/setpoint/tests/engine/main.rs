@@ -2,6 +2,7 @@
 
 mod api_server;
 mod deployment;
+mod faults;
 mod replica_set;
 mod scheduler;
 mod services;

@@ -126,14 +126,20 @@ impl<'a> Inside<'a> {
 
     fn row(self, pair: &Pair) -> CacheRow {
         let (object, difference) = (pair.object, pair.difference());
+        let looks_the_same =
+            difference.is_some() && pair.believed.map(state) == pair.stored.map(state);
+        let describe = |object: &Object| match looks_the_same {
+            true => format!("{}, version {}", state(object), object.resource_version()),
+            false => state(object),
+        };
         CacheRow {
             kind: object.kind().into(),
             name: match object.namespace() {
                 "" | "default" => object.name().into(),
                 namespace => format!("{namespace}/{}", object.name()),
             },
-            believed: pair.believed.map(state),
-            stored: pair.stored.map(state),
+            believed: pair.believed.map(describe),
+            stored: pair.stored.map(describe),
             difference,
             unheard: difference.and_then(|_| self.unheard(object)),
         }

@@ -16,12 +16,11 @@ mod reconciles;
 mod sequence;
 mod work;
 
-use std::time::Duration;
-
 use serde::Serialize;
 use setpoint_api::Time;
-use setpoint_cluster::{Cluster, span};
+use setpoint_cluster::Cluster;
 
+use super::loops::roughly;
 use crate::Run;
 pub use cache::{Cache, CacheRow, Difference};
 pub use reconciles::{Beat, Reconciles};
@@ -72,7 +71,7 @@ impl<'a> Inside<'a> {
             (Some(at), _) => format!("It has died, and starts again {}.", self.due(at)),
             _ if !self.controller.is_running() => "It is stopped, and remembers nothing.".into(),
             (None, Some(at)) if at < self.cluster.now() => {
-                format!("Its cache is {} behind the API server.", between(at, self.cluster.now()))
+                format!("Its cache is {} behind the API server.", roughly(self.cluster.now() - at))
             }
             (None, Some(_)) => "News is on its way to its cache.".into(),
             (None, None) => "Its cache is up to date.".into(),
@@ -85,13 +84,6 @@ impl<'a> Inside<'a> {
 
     /// `in 1.5 s`
     fn due(self, at: Time) -> String {
-        format!("in {}", between(self.cluster.now(), at))
+        format!("in {}", roughly(at - self.cluster.now()))
     }
-}
-
-/// Past a second, to a tenth of one.
-fn between(earlier: Time, later: Time) -> String {
-    let length = later - earlier;
-    let excess = if length.as_secs() == 0 { 0 } else { length.subsec_millis() % 100 };
-    span(length - Duration::from_millis(excess.into()))
 }

@@ -1,6 +1,7 @@
 //! A controller's past reconciles: one in full, and a row of those around it.
 
 use serde::Serialize;
+use setpoint_api::kinds::POD;
 use setpoint_cluster::{Cause, Comparison, Outcome, Record};
 
 use super::Inside;
@@ -89,7 +90,8 @@ impl<'a> Inside<'a> {
     }
 
     fn beat(self, record: &Record) -> Beat {
-        let asked_to = |verb| record.steps.iter().filter(|step| step.verb == verb).count();
+        let on_pods = || record.steps.iter().filter(|step| step.target.kind == POD);
+        let asked_to = |verb| on_pods().filter(|step| step.verb == verb).count();
         let counts = counts(record);
         let (tone, effect) = match (counts, asked_to("Create"), asked_to("Delete")) {
             _ if self.was_cut_short(record) => (Tone::Bad, "dies".into()),

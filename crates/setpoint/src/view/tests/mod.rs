@@ -2,6 +2,7 @@
 
 mod commands;
 mod figures;
+mod inside;
 mod lanes;
 
 use super::{Pod, View};
