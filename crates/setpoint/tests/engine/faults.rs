@@ -14,7 +14,8 @@ impl Story {
 
     /// What each reconcile counted since the desired count last changed.
     fn counts(&self) -> Vec<u64> {
-        let row = self.0.inside("replicaset").unwrap().reconciles(None).unwrap().row;
+        let reconciles = self.0.inside("replicaset").and_then(|inside| inside.reconciles(None));
+        let row = reconciles.map(|it| it.row).unwrap_or_default();
         row.iter().flat_map(|beat| beat.numbers.iter().filter_map(|_| beat.counted)).collect()
     }
 
@@ -203,10 +204,7 @@ fn whatever_was_broken_a_healed_cluster_reaches_its_goal() {
         ));
         let images = story.field("pods", ".spec.containers[0].image");
         assert_eq!(images, ["nginx:1.27"; 3].join(" "), "sim {fault}");
-        let endpoints = story.field(
-            "endpointslices -l app=web",
-            ".endpoints[*].conditions.ready",
-        );
+        let endpoints = story.field("endpointslices -l app=web", ".endpoints[*].conditions.ready");
         assert_eq!(endpoints, "true true true", "sim {fault}");
     }
 }
