@@ -14,6 +14,7 @@ pub enum Reason {
     MethodNotAllowed,
     NotFound,
     Timeout,
+    TooManyRequests,
 }
 
 /// One fault that validation found.

@@ -9,6 +9,7 @@ pub mod kinds;
 pub mod names;
 pub mod patch;
 pub mod pod;
+pub mod portion;
 pub mod quantity;
 pub mod schema;
 pub mod selector;

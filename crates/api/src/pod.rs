@@ -1,6 +1,6 @@
 //! Questions that many components ask of a pod.
 
-use crate::{Object, Time};
+use crate::{Object, Time, Value, list, map};
 
 pub fn phase(pod: &Object) -> &str {
     pod["status"]["phase"].str()
@@ -31,4 +31,28 @@ pub fn node(pod: &Object) -> Option<&str> {
 
 pub fn ip(pod: &Object) -> Option<&str> {
     pod["status"]["podIP"].as_str()
+}
+
+/// The pod's tolerations that match this taint.
+pub fn tolerations_of<'a>(pod: &'a Value, taint: &'a Value) -> impl Iterator<Item = &'a Value> {
+    pod["spec"]["tolerations"].items().iter().filter(|toleration| {
+        let covers = |field: &str| toleration[field].is_null() || toleration[field] == taint[field];
+        covers("key")
+            && covers("effect")
+            && (toleration["operator"] == "Exists" || toleration["value"] == taint["value"])
+    })
+}
+
+pub fn tolerates(pod: &Value, taint: &Value) -> bool {
+    tolerations_of(pod, taint).next().is_some()
+}
+
+pub fn untolerated_taints<'a>(pod: &'a Value, node: &'a Object) -> impl Iterator<Item = &'a Value> {
+    node["spec"]["taints"].items().iter().filter(|taint| !tolerates(pod, taint))
+}
+
+/// The patch for its status that says why the cluster is about to delete it.
+pub fn disruption_notice(reason: &str, message: &str, now: Time) -> Value {
+    let condition = map! { "type" => "DisruptionTarget", "status" => "True", "reason" => reason, "message" => message };
+    map! { "status" => map! { "conditions" => list![condition.with("lastTransitionTime", now)] } }
 }

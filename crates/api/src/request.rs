@@ -23,6 +23,8 @@ pub enum Request {
         node: Text,
     },
     Delete(Key, DeleteOptions),
+    /// Deletes a pod, if its disruption budget allows.
+    Evict(Key, DeleteOptions),
 }
 
 impl Request {
@@ -37,6 +39,7 @@ impl Request {
             | Request::PatchStatus(key, _)
             | Request::Scale(key, _)
             | Request::Bind { pod: key, .. }
+            | Request::Evict(key, _)
             | Request::Delete(key, _) => key.clone(),
         }
     }

@@ -11,6 +11,7 @@ mod cluster;
 mod controllers;
 mod draw;
 mod faults;
+mod heartbeats;
 mod journal;
 mod network;
 mod node;
@@ -20,7 +21,7 @@ mod store;
 mod words;
 mod world;
 
-pub use cluster::Cluster;
+pub use cluster::{Cluster, Outage};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};

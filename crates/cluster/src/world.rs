@@ -4,6 +4,7 @@ use setpoint_api::{Request, Response, Text, Time, WriteOptions};
 
 use crate::apiserver::ApiServer;
 use crate::draw::Draw;
+use crate::heartbeats::Heartbeats;
 use crate::journal::{Actor, Cause, Journal, What};
 use crate::runtime::WatchEvent;
 
@@ -13,6 +14,7 @@ pub struct World {
     pub draw: Draw,
     pub server: ApiServer,
     pub journal: Journal,
+    pub heartbeats: Heartbeats,
     /// Writes that have yet to be handed to their watchers.
     pub unannounced: Vec<WatchEvent>,
 }
@@ -21,7 +23,14 @@ impl World {
     pub fn new(seed: u32) -> World {
         let draw = Draw::seeded(seed);
         let (server, journal) = (ApiServer::new(draw), Journal::default());
-        World { now: Time::ZERO, draw, server, journal, unannounced: Vec::new() }
+        World {
+            now: Time::ZERO,
+            draw,
+            server,
+            journal,
+            heartbeats: Heartbeats::default(),
+            unannounced: Vec::new(),
+        }
     }
 
     /// Puts a request to the API server. If it writes, the journal notes who asked and why.
@@ -33,6 +42,20 @@ impl World {
         request: Request,
         options: WriteOptions,
     ) -> Response {
+        if let Request::Evict(pod, _) = &request {
+            match self.server.prepare_eviction(pod, self.now) {
+                Ok(writes) => writes
+                    .into_iter()
+                    .for_each(|write| _ = self.request(actor, cause, None, write, options)),
+                Err(refusal) => {
+                    return Response {
+                        reply: Err(refusal),
+                        warnings: Vec::new(),
+                        notices: Vec::new(),
+                    };
+                }
+            }
+        }
         let (response, change) = self.server.handle(request, options, self.now);
         if let Some(change) = change {
             let table = self.server.store().table(change.object().kind());

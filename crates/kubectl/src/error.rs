@@ -10,6 +10,8 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 pub enum Error {
     /// kubectl's own complaint.
     Client(String),
+    /// The same, where the real one prints it without `error: `.
+    Verbatim(String),
     /// A refusal, and what kubectl was doing: `error when creating "STDIN": `, or nothing.
     Server { doing: String, refusal: ApiError },
 }
@@ -41,7 +43,7 @@ impl Error {
     /// The line that this error gets among several.
     fn summary(&self) -> String {
         match self {
-            Error::Client(message) => message.clone(),
+            Error::Client(message) | Error::Verbatim(message) => message.clone(),
             // The server gives no reason for a failure that it did not foresee.
             Error::Server { refusal, .. } if refusal.reason == Reason::InternalError => {
                 format!("Error from server: {self}")
@@ -56,7 +58,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Error::Client(message) => f.write_str(message),
+            Error::Client(message) | Error::Verbatim(message) => f.write_str(message),
             Error::Server { doing, refusal } => write!(f, "{doing}{refusal}"),
         }
     }

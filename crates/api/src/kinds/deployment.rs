@@ -3,10 +3,8 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{DEPLOYMENT, Kind, workload};
+use crate::portion::percentage;
 use crate::{Object, Time, Value, json};
-
-const BAD_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending \
-    '%' (e.g. '1%',  or '93%', regex used for validation is '[0-9]+%')";
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -78,27 +76,14 @@ fn shown_strategy(strategy: &Value) -> String {
 
 fn validate_bounds(bounds: &Field) {
     let (unavailable, surge) = (bounds.at("maxUnavailable"), bounds.at("maxSurge"));
-    for bound in [unavailable, surge] {
-        bound.not_negative();
-        if bound.as_str().is_some() && percentage(&bound).is_none() {
-            bound.invalid(BAD_PERCENTAGE);
-        }
-    }
+    [unavailable, surge].iter().for_each(workload::validate_count_or_percentage);
     let is_zero = |bound: &Value| {
         percentage(bound).or_else(|| bound.str().parse().ok()).unwrap_or(bound.int()) == 0
     };
     if is_zero(&unavailable) && is_zero(&surge) {
         unavailable.invalid("may not be 0 when `maxSurge` is 0");
     }
-    if percentage(&unavailable).is_some_and(|percent| percent > 100) {
-        unavailable.invalid("must not be greater than 100%");
-    }
-}
-
-fn percentage(bound: &Value) -> Option<i64> {
-    let digits = bound.str().strip_suffix('%')?;
-    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    is_number.then(|| digits.parse().unwrap_or(i64::MAX))
+    workload::validate_at_most_all(&unavailable);
 }
 
 fn cells(deployment: &Object, now: Time) -> Vec<String> {

@@ -7,12 +7,14 @@ pub mod pod;
 
 mod config_map;
 mod deployment;
+mod disruption_budget;
 mod edit;
 mod endpoint_slice;
 mod endpoints;
 mod event;
 mod field;
 mod kind;
+mod lease;
 mod metadata;
 mod namespace;
 mod network;
@@ -33,9 +35,11 @@ pub use kind::Kind;
 
 pub const CONFIG_MAP: &str = "ConfigMap";
 pub const DEPLOYMENT: &str = "Deployment";
+pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
 pub const ENDPOINT_SLICE: &str = "EndpointSlice";
 pub const ENDPOINTS: &str = "Endpoints";
 pub const EVENT: &str = "Event";
+pub const LEASE: &str = "Lease";
 pub const NAMESPACE: &str = "Namespace";
 pub const NODE: &str = "Node";
 pub const POD: &str = "Pod";
@@ -56,9 +60,11 @@ impl Kinds {
         let simulated = [
             config_map::kind(),
             deployment::kind(),
+            disruption_budget::kind(),
             endpoint_slice::kind(),
             endpoints::kind(),
             event::kind(),
+            lease::kind(),
             namespace::kind(),
             node::kind(),
             pod::kind(),

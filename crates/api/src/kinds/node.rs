@@ -2,7 +2,7 @@
 
 use super::edit::{default, edit};
 use super::field::Field;
-use super::{Kind, NODE, applicable, metadata};
+use super::{Kind, NODE, metadata};
 use crate::table::{or, or_none};
 use crate::{Object, Time, Value, json, map, names};
 
@@ -16,7 +16,6 @@ pub(super) fn kind() -> Kind {
         is_created_with_status: true,
         defaults,
         rules,
-        notices,
         columns: "NAME,STATUS,ROLES,AGE,VERSION,*INTERNAL-IP,*EXTERNAL-IP,*OS-IMAGE,\
             *KERNEL-VERSION,*CONTAINER-RUNTIME",
         cells,
@@ -52,20 +51,6 @@ fn rules(node: &Field, _: Option<&Value>) {
             taint.report(&fault, "taints must be unique by key and effect pair");
         }
     }
-}
-
-fn notices(node: &Value) -> Vec<String> {
-    let has_taint = |effect| !node["spec"]["taints"].find("effect", effect).is_null();
-    applicable(&[
-        (
-            has_taint("NoExecute"),
-            "Eviction by a NoExecute taint is not simulated: running pods stay.",
-        ),
-        (
-            has_taint("PreferNoSchedule"),
-            "PreferNoSchedule is not simulated: the scheduler ignores it.",
-        ),
-    ])
 }
 
 fn cells(node: &Object, now: Time) -> Vec<String> {

@@ -3,12 +3,16 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{Kind, metadata, pod};
+use crate::portion::percentage;
 use crate::selector::Selector;
 use crate::table::{each, or_none};
 use crate::{Object, Time, Value, json, names};
 
 pub(super) const REPLICA_COLUMNS: &str =
     "NAME,DESIRED,CURRENT,READY,AGE,*CONTAINERS,*IMAGES,*SELECTOR";
+
+const BAD_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending \
+    '%' (e.g. '1%',  or '93%', regex used for validation is '[0-9]+%')";
 
 pub(super) fn kind(api_version: &str, name: &str, plural: &str) -> Kind {
     Kind {
@@ -78,6 +82,19 @@ pub(super) fn validate_template(template: &Field, selector: &Selector, kind: &st
 }
 
 /// Models `ValidateLabelSelector`.
+pub(super) fn validate_count_or_percentage(bound: &Field) {
+    bound.not_negative();
+    if bound.as_str().is_some() && percentage(bound).is_none() {
+        bound.invalid(BAD_PERCENTAGE);
+    }
+}
+
+pub(super) fn validate_at_most_all(bound: &Field) {
+    if percentage(bound).is_some_and(|percent| percent > 100) {
+        bound.invalid("must not be greater than 100%");
+    }
+}
+
 pub(super) fn validate_label_selector(selector: &Field) {
     metadata::validate_labels(&selector.at("matchLabels"));
     for expression in selector.at("matchExpressions").each() {

@@ -1,6 +1,6 @@
 //! What a real API server would accept and Setpoint refuses, each in words that say so.
 
-use setpoint_api::kinds::{Kind, NAMESPACE, NODE};
+use setpoint_api::kinds::{Kind, NAMESPACE};
 use setpoint_api::{ApiError, Object, Value};
 
 use crate::store::Store;
@@ -28,7 +28,7 @@ pub fn check_deletion(kind: &Kind, object: &Object) -> Result<(), ApiError> {
             "this namespace may not be deleted"
         }
         (NAMESPACE, _) => "deleting a namespace is not simulated; delete what is in it instead",
-        (NODE, _) => "deleting a node is not simulated",
+
         _ => return Ok(()),
     };
     Err(ApiError::forbidden(&kind.resource(), object.name(), why))

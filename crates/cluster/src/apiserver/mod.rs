@@ -7,6 +7,7 @@ mod addresses;
 mod admission;
 mod delete;
 mod events;
+mod eviction;
 mod limits;
 mod write;
 
@@ -114,7 +115,9 @@ impl ApiServer {
             Request::PatchStatus(key, patch) => attempt.patch(&key, &patch, Part::Status),
             Request::Scale(key, replicas) => attempt.scale(&key, replicas),
             Request::Bind { pod, uid, node } => attempt.bind(&pod, &uid, &node),
-            Request::Delete(key, options) => attempt.delete(&key, &options),
+            Request::Delete(key, options) | Request::Evict(key, options) => {
+                attempt.delete(&key, &options)
+            }
         };
         (effect, attempt.warnings)
     }

@@ -22,9 +22,10 @@ impl Server for Connection<'_> {
 
     fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object> {
         let stored = self.cluster.stored();
+        let renewed = |object| self.cluster.world.heartbeats.renewed(object, self.now());
         match namespace.filter(|_| self.kinds().get(kind).is_some_and(|kind| kind.namespaced)) {
-            Some(namespace) => stored.in_namespace(kind, namespace).cloned().collect(),
-            None => stored.list(kind).cloned().collect(),
+            Some(namespace) => stored.in_namespace(kind, namespace).map(renewed).collect(),
+            None => stored.list(kind).map(renewed).collect(),
         }
     }
 
@@ -33,6 +34,8 @@ impl Server for Connection<'_> {
         let mut response =
             self.cluster.world.request(&Actor::You, &self.cause, None, request, options);
         self.cluster.announce_writes();
+        response.reply =
+            response.reply.map(|object| self.cluster.world.heartbeats.renewed(&object, self.now()));
         if let Ok(object) = &response.reply
             && let Some(kind) = self.kinds().get(object.kind())
         {

@@ -3,11 +3,12 @@
 mod commands;
 mod connection;
 mod faults;
+mod nodes;
 
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{Object, Time, pod};
+use setpoint_api::{Object, Text, Time, pod};
 
 use crate::journal::{Actor, Cause, Journal, What};
 use crate::network::{Flow, Network, Traffic};
@@ -16,6 +17,10 @@ use crate::runtime::{ControlLoop, Inside};
 use crate::store::Store;
 use crate::world::World;
 use crate::{OrdMap, bootstrap};
+
+pub use nodes::Outage;
+
+const FIRST_WORKERS: u8 = 3;
 
 /// Work due within this is part of a reaction that is under way.
 const REACTION_GAP: Duration = Duration::from_millis(100);
@@ -31,6 +36,7 @@ pub struct Cluster {
     agenda: OrdMap<(Time, usize), ()>,
     traffic: Traffic,
     manager_stopped_by: Option<Cause>,
+    outages: OrdMap<Text, (Outage, Cause)>,
 }
 
 /// Time.
@@ -39,13 +45,16 @@ impl Cluster {
     pub fn new(seed: u32) -> Cluster {
         let mut world = World::new(seed);
         let startup = world.note(&Actor::Installer, None, What::Startup);
-        let mut loops = bootstrap::install(&mut world, &startup);
-        for control_loop in &mut loops {
-            control_loop.start(&startup, &mut world);
+        let loops = bootstrap::install(&mut world, &startup);
+        let (turns, agenda, traffic, manager_stopped_by, outages) = Default::default();
+        let mut cluster =
+            Cluster { world, loops, turns, agenda, traffic, manager_stopped_by, outages };
+        cluster.set_machines(FIRST_WORKERS, &Actor::Installer, &startup);
+        // Starting afresh leaves no news of the set-up in flight.
+        for control_loop in &mut cluster.loops {
+            control_loop.stop(Time::ZERO);
+            control_loop.start(&startup, &mut cluster.world);
         }
-        let turns = vec![None; loops.len()];
-        let (agenda, traffic, manager_stopped_by) = Default::default();
-        let mut cluster = Cluster { world, loops, turns, agenda, traffic, manager_stopped_by };
         cluster.reschedule_all();
         cluster
     }
@@ -115,6 +124,7 @@ impl Cluster {
     }
 
     fn reschedule_all(&mut self) {
+        (self.turns, self.agenda) = (vec![None; self.loops.len()], OrdMap::new());
         (0..self.loops.len()).for_each(|index| self.reschedule(index));
     }
 }
@@ -166,9 +176,6 @@ impl Cluster {
     }
 
     fn kubelet_of(&self, pod: &Object) -> Option<usize> {
-        let node = pod::node(pod)?;
-        self.loops.iter().position(|each| {
-            each.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
-        })
+        self.kubelet_on(pod::node(pod)?)
     }
 }

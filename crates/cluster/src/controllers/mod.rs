@@ -2,10 +2,12 @@
 
 mod claim;
 mod deployment;
+mod disruption;
 mod finalizer;
 mod garbage_collector;
 mod load_balancer;
 mod namespace_defaults;
+mod nodes;
 mod pod_control;
 mod replica_set;
 mod service;
@@ -13,8 +15,10 @@ mod service;
 use std::rc::Rc;
 
 use crate::runtime::Controller;
+pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use namespace_defaults::NamespaceDefault;
+pub use nodes::NodeLifecycleController;
 pub use service::SERVICE_NAME_LABEL;
 
 pub fn built_in() -> Vec<Rc<dyn Controller>> {
@@ -25,6 +29,10 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(service::EndpointSliceController::default()),
         Rc::new(service::EndpointsController::default()),
         Rc::new(garbage_collector::GarbageCollector::default()),
+        Rc::new(NodeLifecycleController::default()),
+        Rc::new(nodes::TaintEvictionController::default()),
+        Rc::new(nodes::PodGarbageCollector::default()),
+        Rc::new(disruption::DisruptionController),
         Rc::new(NamespaceDefault::SERVICE_ACCOUNT),
         Rc::new(NamespaceDefault::ROOT_CERTIFICATE),
         Rc::new(load_balancer::LoadBalancerController::default()),

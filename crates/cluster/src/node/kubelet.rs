@@ -208,6 +208,12 @@ impl Kubelet {
         }
     }
 
+    pub fn lose_power(&mut self, handler: &mut Handler) {
+        for sandbox in self.sandboxes.clone().values() {
+            _ = self.crash(&sandbox.pod, handler);
+        }
+    }
+
     pub fn hold_unready(
         &mut self,
         pod: &Object,

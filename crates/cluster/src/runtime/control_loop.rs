@@ -42,6 +42,8 @@ pub struct ControlLoop {
 pub struct Desk {
     pub profile: Rc<Profile>,
     pub faults: Faults,
+    /// It hears nothing from the API server, and so starts no reconcile.
+    pub is_cut_off: bool,
     pub queue: WorkQueue,
     pub expectations: Expectations,
     pub alarms: Timetable<Text, Cause>,
@@ -73,11 +75,12 @@ impl ControlLoop {
     /// It does nothing until it is started.
     pub fn new(controller: Rc<dyn Controller>) -> ControlLoop {
         let profile = controller.profile();
-        let (faults, queue, expectations, alarms, postponed) = Default::default();
+        let (faults, is_cut_off, queue, expectations, alarms, postponed) = Default::default();
         let client = Client::new(&profile);
         let desk = Desk {
             profile: Rc::new(profile),
             faults,
+            is_cut_off,
             queue,
             expectations,
             alarms,
@@ -103,6 +106,14 @@ impl ControlLoop {
 
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    pub fn actor(&self) -> Actor {
+        self.desk.actor()
+    }
+
+    pub fn set_cut_off(&mut self, is_cut_off: bool) {
+        self.desk.is_cut_off = is_cut_off;
     }
 
     pub fn faults(&self) -> &Faults {
@@ -207,12 +218,13 @@ impl ControlLoop {
     }
 
     fn next_turn(&self, now: Time) -> Option<(Time, Turn)> {
-        let Desk { profile, faults, queue, alarms, client, .. } = &self.desk;
-        let has_free_worker = self.workers.len() < profile.workers && !faults.has(Fault::Pause);
+        let Desk { profile, faults, is_cut_off, queue, alarms, client, .. } = &self.desk;
+        let has_free_worker =
+            self.workers.len() < profile.workers && !faults.has(Fault::Pause) && !is_cut_off;
         let turns = [
             (client.next_request_at(), Turn::DeliverRequest),
             (self.restart.as_ref().map(|(at, _)| *at), Turn::Start),
-            (self.watches.next_arrival(faults), Turn::ReceiveWatchEvent),
+            (self.watches.next_arrival(faults).filter(|_| !is_cut_off), Turn::ReceiveWatchEvent),
             (alarms.next_at(), Turn::RingAlarm),
             (queue.next_delayed_at(), Turn::ReleaseDelayedKey),
             (client.next_reply_at(), Turn::ReceiveReply),

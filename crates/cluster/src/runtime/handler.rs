@@ -7,6 +7,7 @@ use super::expectations::Expectations;
 use super::queue::Ticket;
 use crate::apiserver::Event;
 use crate::draw::Draw;
+use crate::heartbeats::Pulse;
 use crate::journal::{Cause, Trigger, What};
 use crate::store::Store;
 use crate::world::World;
@@ -30,6 +31,11 @@ impl<'a> Handler<'a> {
 
     pub fn draw(&self) -> Draw {
         self.world.draw
+    }
+
+    /// Whether a node's Lease is being renewed, which no watch event tells.
+    pub fn pulse(&self, node: &str) -> Option<Pulse> {
+        self.world.heartbeats.of(node)
     }
 
     pub fn enqueue(&mut self, key: &Key) {
@@ -57,7 +63,9 @@ impl<'a> Handler<'a> {
     }
 
     pub fn emit(&mut self, event: Event) {
-        self.world.server.record_event(event, &self.desk.profile.event_source, self.world.now);
+        if !self.desk.is_cut_off {
+            self.world.server.record_event(event, &self.desk.profile.event_source, self.world.now);
+        }
     }
 
     /// Journals something that happened out of the API server's sight. It causes what follows.

@@ -83,6 +83,7 @@ impl From<Request> for Call {
             Request::Scale(..) => "Scale",
             Request::Bind { .. } => "Assign",
             Request::Delete(..) => "Delete",
+            Request::Evict(..) => "Evict",
         };
         Call::new(verb, request)
     }

@@ -1,13 +1,76 @@
 //! Why a node cannot take a pod, in the scheduler's words.
 
 use setpoint_api::selector::{Requirement, Selector};
-use setpoint_api::{Object, Value, map};
+use setpoint_api::{Object, Value, map, pod};
 
 use super::load::{Load, Resources};
 use crate::OrdMap;
 
-const NO_VICTIMS: &str = "No preemption victims found for incoming pod";
-const NOT_HELPFUL: &str = "Preemption is not helpful for scheduling";
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+/// What the first filter to rule a node out has to say.
+pub struct Objection {
+    reasons: Vec<String>,
+    /// It would stand even if the node's other pods were removed.
+    is_lasting: bool,
+}
+
+impl Objection {
+    pub fn lasting(reason: &str) -> Objection {
+        Objection { reasons: vec![reason.into()], is_lasting: true }
+    }
+
+    pub fn passing(reason: &str) -> Objection {
+        Objection { is_lasting: false, ..Objection::lasting(reason) }
+    }
+}
+
+/// Tries the filters that look at one node alone, in upstream's order.
+pub fn objection(pod: &Object, needs: Resources, node: &Object, load: &Load) -> Option<Objection> {
+    let cordon = || map! { "key" => "node.kubernetes.io/unschedulable", "effect" => "NoSchedule" };
+    if node["spec"]["unschedulable"].is_true() && !pod::tolerates(pod, &cordon()) {
+        Some(Objection::lasting("node(s) were unschedulable"))
+    } else if is_repelled(pod, node) {
+        Some(Objection::lasting("node(s) had untolerated taint(s)"))
+    } else if !suits(pod, node) {
+        Some(Objection::lasting("node(s) didn't match Pod's node affinity/selector"))
+    } else if !load.has_ports_for(pod) {
+        Some(Objection::passing("node(s) didn't have free ports for the requested pod ports"))
+    } else {
+        lack_of_room(pod, needs, Resources::allocatable_on(node), load)
+    }
+}
+
+fn lack_of_room(
+    pod: &Object,
+    needs: Resources,
+    capacity: Resources,
+    load: &Load,
+) -> Option<Objection> {
+    let extended = extended_resources(pod);
+    let lacking = needs.lacking_in(capacity - load.requested).chain(extended.iter().copied());
+    let reason =
+        |name| if name == "pods" { "Too many pods".into() } else { format!("Insufficient {name}") };
+    let reasons: Vec<String> = lacking.map(reason).collect();
+    let is_lasting = needs.lacking_in(capacity).next().is_some() || !extended.is_empty();
+    (!reasons.is_empty()).then_some(Objection { reasons, is_lasting })
+}
+
+/// Requests such as `nvidia.com/gpu`, of which no node here has any.
+fn extended_resources(pod: &Object) -> Vec<&str> {
+    let requests = pod["spec"]["containers"]
+        .items()
+        .iter()
+        .flat_map(|each| each["resources"]["requests"].entries());
+    let mut names: Vec<&str> = requests
+        .filter(|(name, amount)| name.contains('/') && amount != "0")
+        .map(|(name, _)| name.as_str())
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
 
 /// How many nodes raised each objection.
 #[derive(Default)]
@@ -17,47 +80,17 @@ pub struct Objections {
 }
 
 impl Objections {
-    /// Tries the filters in upstream's order, and notes what the first to fail has to say.
-    pub fn find_none(
-        &mut self,
-        pod: &Object,
-        needs: Resources,
-        node: &Object,
-        load: &Load,
-    ) -> bool {
-        let cordon = map! { "key" => "node.kubernetes.io/unschedulable", "effect" => "NoSchedule" };
-        let capacity = Resources::allocatable_on(node);
-        let (objections, preemption) = if node["spec"]["unschedulable"].is_true()
-            && !tolerates(pod, &cordon)
-        {
-            (vec!["node(s) were unschedulable".into()], NOT_HELPFUL)
-        } else if untolerated(pod, node).any(|taint| taint["effect"] != "PreferNoSchedule") {
-            (vec!["node(s) had untolerated taint(s)".into()], NOT_HELPFUL)
-        } else if !suits(pod, node) {
-            (vec!["node(s) didn't match Pod's node affinity/selector".into()], NOT_HELPFUL)
-        } else if !load.has_ports_for(pod) {
-            (vec!["node(s) didn't have free ports for the requested pod ports".into()], NO_VICTIMS)
-        } else {
-            let could_ever_fit = needs.lacking_in(capacity).next().is_none()
-                && extended_resources(pod).next().is_none();
-            let lacking = needs
-                .lacking_in(capacity - load.requested)
-                .map(String::from)
-                .chain(extended_resources(pod));
-            let objection = |name: String| {
-                if name == "pods" { "Too many pods".into() } else { format!("Insufficient {name}") }
-            };
-            (
-                lacking.map(objection).collect(),
-                if could_ever_fit { NO_VICTIMS } else { NOT_HELPFUL },
-            )
+    pub fn raise(&mut self, objection: Objection) {
+        let count = |counts: &mut OrdMap<String, u32>, reason: String| {
+            let nodes = counts.get(&reason).unwrap_or(&0) + 1;
+            counts.insert_mut(reason, nodes);
         };
-        if objections.is_empty() {
-            return true;
-        }
-        objections.into_iter().for_each(|objection| raise(&mut self.to_placing, objection));
-        raise(&mut self.to_preempting, preemption.into());
-        false
+        objection.reasons.into_iter().for_each(|reason| count(&mut self.to_placing, reason));
+        let preemption = match objection.is_lasting {
+            true => "Preemption is not helpful for scheduling",
+            false => "No preemption victims found for incoming pod",
+        };
+        count(&mut self.to_preempting, preemption.into());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, u32)> {
@@ -65,6 +98,9 @@ impl Objections {
     }
 
     pub fn message(&self, nodes: usize) -> String {
+        if nodes == 0 {
+            return "no nodes available to schedule pods".into();
+        }
         let summary = |counts: &OrdMap<String, u32>| {
             let mut entries: Vec<String> =
                 counts.iter().map(|(objection, nodes)| format!("{nodes} {objection}")).collect();
@@ -79,56 +115,40 @@ impl Objections {
     }
 }
 
-fn raise(counts: &mut OrdMap<String, u32>, objection: String) {
-    let count = counts.get(&objection).unwrap_or(&0) + 1;
-    counts.insert_mut(objection, count);
-}
-
 /// Whether the node is one that the pod's selector and required affinity ask for.
 pub fn suits(pod: &Object, node: &Object) -> bool {
-    let meets = |expressions: &Value, labels: &Value| {
+    let required = &pod["spec"]["affinity"]["nodeAffinity"][REQUIRED];
+    Selector::from_map(&pod["spec"]["nodeSelector"]).matches(node.labels())
+        && (required.is_null() || is_selected(required, node))
+}
+
+/// Whether any of the selector's terms fits the node.
+pub fn is_selected(node_selector: &Value, node: &Object) -> bool {
+    node_selector["nodeSelectorTerms"].items().iter().any(|term| meets(term, node))
+}
+
+/// The summed weights of the pod's preferred node affinity.
+pub fn appeal(pod: &Object, node: &Object) -> i64 {
+    let preferences = pod["spec"]["affinity"]["nodeAffinity"][PREFERRED].items().iter();
+    preferences
+        .filter(|each| meets(&each["preference"], node))
+        .map(|each| each["weight"].int())
+        .sum()
+}
+
+fn meets(term: &Value, node: &Object) -> bool {
+    let all_hold = |expressions: &Value, labels: &Value| {
         expressions
             .items()
             .iter()
             .all(|expression| Requirement::from_expression(expression).matches(labels))
     };
-    let fields = map! { "metadata.name" => node.name() };
-    let meets_term = |term: &Value| {
-        !term.entries().is_empty()
-            && meets(&term["matchExpressions"], node.labels())
-            && meets(&term["matchFields"], &fields)
-    };
-    let required =
-        &pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
-    Selector::from_map(&pod["spec"]["nodeSelector"]).matches(node.labels())
-        && (required.is_null() || required["nodeSelectorTerms"].items().iter().any(meets_term))
+    !term.entries().is_empty()
+        && all_hold(&term["matchExpressions"], node.labels())
+        && all_hold(&term["matchFields"], &map! { "metadata.name" => node.name() })
 }
 
-/// On a node that passed the filters, these can only be PreferNoSchedule taints.
-pub fn aversions(pod: &Object, node: &Object) -> usize {
-    untolerated(pod, node).count()
-}
-
-fn untolerated<'a>(pod: &'a Object, node: &'a Object) -> impl Iterator<Item = &'a Value> {
-    node["spec"]["taints"].items().iter().filter(|taint| !tolerates(pod, taint))
-}
-
-fn tolerates(pod: &Object, taint: &Value) -> bool {
-    pod["spec"]["tolerations"].items().iter().any(|toleration| {
-        let covers = |field: &str| toleration[field].is_null() || toleration[field] == taint[field];
-        covers("key")
-            && covers("effect")
-            && (toleration["operator"] == "Exists" || toleration["value"] == taint["value"])
-    })
-}
-
-/// Requests such as `nvidia.com/gpu`, of which no node here has any.
-fn extended_resources(pod: &Object) -> impl Iterator<Item = String> {
-    let requests = pod["spec"]["containers"]
-        .items()
-        .iter()
-        .flat_map(|each| each["resources"]["requests"].entries());
-    let extended = requests.filter(|(name, amount)| name.contains('/') && amount != "0");
-    let names: OrdMap<String, ()> = extended.map(|(name, _)| (name.to_string(), ())).collect();
-    Vec::from_iter(names.keys().cloned()).into_iter()
+/// Whether a taint keeps the pod out.
+pub fn is_repelled(pod: &Object, node: &Object) -> bool {
+    pod::untolerated_taints(pod, node).any(|taint| taint["effect"] != "PreferNoSchedule")
 }

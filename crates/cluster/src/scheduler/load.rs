@@ -5,6 +5,7 @@ use std::ops::{Add, Sub};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Object, Text, Value, pod};
 
+use super::neighbours::shuns_others;
 use crate::OrdMap;
 
 /// Far more than any node has, and far less than would overflow a sum.
@@ -41,7 +42,7 @@ impl Resources {
     }
 
     /// The resources of which this needs more than `free` has.
-    pub fn lacking_in(self, free: Resources) -> impl Iterator<Item = &'static str> {
+    pub fn lacking_in<'a>(self, free: Resources) -> impl Iterator<Item = &'a str> {
         let amounts = [
             ("pods", self.pods, free.pods),
             ("cpu", self.cpu_millis, free.cpu_millis),
@@ -155,11 +156,22 @@ pub struct Loads {
     by_node: OrdMap<Text, Load>,
     /// By UID: where each pod was counted, and as what.
     placed: OrdMap<Text, (Text, Object)>,
+    /// Those of them with required anti-affinity, which every other pod must respect.
+    shunners: OrdMap<Text, (Text, Object)>,
 }
 
 impl Loads {
     pub fn on(&self, node: &str) -> Load {
         self.by_node.get(node).cloned().unwrap_or_default()
+    }
+
+    /// Each pod with its node.
+    pub fn placed(&self) -> impl Iterator<Item = &(Text, Object)> {
+        self.placed.values()
+    }
+
+    pub fn placed_shunners(&self) -> impl Iterator<Item = &(Text, Object)> {
+        self.shunners.values()
     }
 
     pub fn holds(&self, pod: &Object) -> bool {
@@ -169,6 +181,9 @@ impl Loads {
     pub fn add(&mut self, pod: &Object, node: &str) {
         self.remove(pod);
         self.tally(node, pod, 1);
+        if shuns_others(pod) {
+            self.shunners.insert_mut(pod.uid().clone(), (node.into(), pod.clone()));
+        }
         self.placed.insert_mut(pod.uid().clone(), (node.into(), pod.clone()));
     }
 
@@ -176,6 +191,7 @@ impl Loads {
     pub fn remove(&mut self, pod: &Object) -> bool {
         let Some((node, counted)) = self.placed.get(pod.uid()).cloned() else { return false };
         self.tally(&node, &counted, -1);
+        self.shunners.remove_mut(pod.uid());
         self.placed.remove_mut(pod.uid())
     }
 

@@ -1,15 +1,15 @@
 //! Gives each pod without a node a node, once. It never moves a pod.
 //!
-//! Models kube-scheduler's filters. Its weighted scores are reduced to an order of preference,
-//! and it does not preempt.
+//! Models kube-scheduler, without priorities and preemption.
 
 mod filter;
 mod load;
+mod neighbours;
+mod score;
 
-use std::cmp::Reverse;
 use std::time::Duration;
 
-use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::kinds::{NAMESPACE, NODE, POD};
 use setpoint_api::{Key, Object, Patch, Request, Text, Time, list, map, pod};
 
 use crate::OrdMap;
@@ -20,6 +20,7 @@ use crate::words::counted;
 pub use filter::suits;
 use load::Loads;
 pub use load::Resources;
+use neighbours::Neighbours;
 
 const NAME: &str = "default-scheduler";
 const MAX_BACK_OFF_SECONDS: u64 = 10;
@@ -30,6 +31,8 @@ pub struct Scheduler {
     loads: Loads,
     /// These wait for the cluster to change. Trying again before that would be useless.
     unschedulable: OrdMap<Key, Time>,
+    /// Those of them that another pod's arrival or relabelling could let in.
+    awaiting_neighbours: OrdMap<Key, Time>,
     failures: OrdMap<Key, u32>,
 }
 
@@ -43,23 +46,28 @@ impl Controller for Scheduler {
             requests_per_second: 50,
             request_burst: 100,
             retries: Retries::STEADY,
-            ..Profile::new("scheduler", "Scheduler", &[POD, NODE])
+            ..Profile::new("scheduler", "Scheduler", &[POD, NODE, NAMESPACE])
         }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let object = change.object();
-        if object.kind() == NODE {
-            return self.retry_unschedulable(handler);
+        if object.kind() != POD {
+            return retry(&mut self.unschedulable, handler);
         }
         if change.after().is_none() || pod::is_finished(object) {
             self.forget_failures(object.key());
             if self.loads.remove(object) {
-                self.retry_unschedulable(handler);
+                retry(&mut self.unschedulable, handler);
             }
         } else if let Some(node) = pod::node(object) {
             self.forget_failures(object.key());
             self.loads.add(object, node);
+            let standing =
+                |pod: &Object| (pod::node(pod).is_some(), pod.is_deleting(), pod.labels().clone());
+            if change.before().map(standing) != Some(standing(object)) {
+                retry(&mut self.awaiting_neighbours, handler);
+            }
         } else if is_waiting(object)
             && change.before().is_none_or(|old| old["spec"] != object["spec"])
         {
@@ -74,11 +82,14 @@ impl Controller for Scheduler {
             run.observe("The pod is gone, or has a node already");
             return Ok(());
         };
-        let needs = Resources::requested_by(pod);
+        let (needs, neighbours) =
+            (Resources::requested_by(pod), Neighbours::of(pod, &self.loads, run.cache()));
         let (mut fitting, mut objections) = (Vec::new(), filter::Objections::default());
         for node in run.cache().list(NODE) {
-            if objections.find_none(pod, needs, node, &self.loads.on(node.name())) {
-                fitting.push(node);
+            let objection = filter::objection(pod, needs, node, &self.loads.on(node.name()));
+            match objection.or_else(|| neighbours.objection(node)) {
+                Some(objection) => objections.raise(objection),
+                None => fitting.push(node),
             }
         }
         run.observe(format_args!("Pod `{}` has no node", pod.name()));
@@ -90,7 +101,7 @@ impl Controller for Scheduler {
             fitting.len(),
             counted(run.cache().count(NODE), "node")
         ));
-        match self.choose(run, pod, &fitting) {
+        match score::choose(pod, &fitting, &self.loads, &neighbours, run.draw()) {
             Some((node, reason)) => bind(run, pod, node, reason),
             None => self.give_up(run, pod, &objections.message(run.cache().count(NODE))),
         }
@@ -102,35 +113,6 @@ impl Controller for Scheduler {
 }
 
 impl Scheduler {
-    fn choose<'a>(
-        &self,
-        run: &Reconcile,
-        pod: &Object,
-        nodes: &[&'a Object],
-    ) -> Option<(&'a Object, &'static str)> {
-        let lot = run.draw().word("node").key(pod.key());
-        let rank = |node: &'a Object| {
-            let load = self.loads.on(node.name());
-            let merit = (
-                filter::aversions(pod, node),
-                load.siblings_of(pod),
-                Reverse(load.room_left(node)),
-            );
-            (merit, lot.word(node.name()).below(u64::MAX), node)
-        };
-        let mut ranked: Vec<_> = nodes.iter().copied().map(rank).collect();
-        ranked.sort_by_key(|(merit, lot, _)| (*merit, *lot));
-        let (best, _, node) = ranked.first()?;
-        let reason = match ranked.last().map(|(merit, ..)| merit) {
-            _ if ranked.len() == 1 => "no other node can take it",
-            Some(worst) if worst.0 != best.0 => "it has the fewest PreferNoSchedule taints",
-            Some(worst) if worst.1 != best.1 => "no node has fewer pods of the same owner",
-            Some(worst) if worst.2 != best.2 => "no node has more room",
-            _ => "the nodes were equally good, so chance decided",
-        };
-        Some((node, reason))
-    }
-
     fn give_up(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {
         let now = run.now();
         run.decide("Leave it Pending until a node or a pod changes");
@@ -141,6 +123,9 @@ impl Scheduler {
                 Duration::from_secs(2_u64.saturating_pow(failures).min(MAX_BACK_OFF_SECONDS));
             scheduler.failures.insert_mut(pod.key().clone(), failures + 1);
             scheduler.unschedulable.insert_mut(pod.key().clone(), now + back_off);
+            if neighbours::depends_on_others(pod) {
+                scheduler.awaiting_neighbours.insert_mut(pod.key().clone(), now + back_off);
+            }
         });
         let standing = pod.condition("PodScheduled");
         if standing["message"] == message {
@@ -162,15 +147,17 @@ impl Scheduler {
         ])
     }
 
-    fn retry_unschedulable(&mut self, handler: &mut Handler) {
-        for (pod, not_before) in &std::mem::take(&mut self.unschedulable) {
-            handler.enqueue_at(pod, *not_before);
-        }
-    }
-
     fn forget_failures(&mut self, pod: &Key) {
         self.unschedulable.remove_mut(pod);
+        self.awaiting_neighbours.remove_mut(pod);
         self.failures.remove_mut(pod);
+    }
+}
+
+/// Each waits out what is left of its back-off.
+fn retry(pods: &mut OrdMap<Key, Time>, handler: &mut Handler) {
+    for (pod, not_before) in &std::mem::take(pods) {
+        handler.enqueue_at(pod, *not_before);
     }
 }
 

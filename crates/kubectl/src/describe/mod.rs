@@ -2,6 +2,7 @@
 
 mod config;
 mod container;
+mod disruption_budget;
 mod events;
 mod generic;
 mod namespace;
@@ -28,6 +29,7 @@ pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> Stri
         "Namespace" => namespace::describe,
         "Node" => node::describe,
         "Pod" => pod::describe,
+        "PodDisruptionBudget" => disruption_budget::describe,
         "ReplicaSet" | "ReplicationController" => workload::replica_set,
         "Secret" => config::secret,
         "Service" => network::service,

@@ -9,6 +9,7 @@ mod describe;
 mod expose;
 mod get;
 mod metadata;
+mod node;
 mod patch;
 mod replace;
 mod run;
@@ -37,10 +38,10 @@ pub static KUBECTL: Command = Command {
         Command::named("certificate"),
         Command::named("cluster-info"),
         Command::named("top"),
-        Command::named("cordon"),
-        Command::named("uncordon"),
-        Command::named("drain"),
-        Command::named("taint"),
+        node::CORDON,
+        node::UNCORDON,
+        node::drain::COMMAND,
+        node::taint::COMMAND,
         describe::COMMAND,
         Command::named("logs"),
         Command::named("attach"),

@@ -43,6 +43,9 @@ pub(super) fn heal(call: &mut Call, _: &[&str]) -> Result<String, String> {
     for active in call.cluster.faults() {
         call.cluster.lift(&active.target, active.fault)?;
     }
+    for node in Vec::from_iter(call.cluster.outages().map(|(node, ..)| node.to_owned())) {
+        call.cluster.set_outage(&node, None, call.cause)?;
+    }
     for pod in Vec::from_iter(held_pods(call.cluster).cloned()) {
         call.cluster.hold_unready(pod.key(), false, call.cause)?;
     }

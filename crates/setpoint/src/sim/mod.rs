@@ -4,6 +4,7 @@ mod controllers;
 mod faults;
 mod flags;
 mod inside;
+mod nodes;
 mod traffic;
 
 use setpoint_api::Key;
@@ -41,6 +42,18 @@ const FORMS: &[Form] = &[
         parameters: &["stop|start"],
         summary: "stop the controller manager; start it again",
         run: faults::manager,
+    },
+    Form {
+        name: "node",
+        parameters: &["NODE", "down|off|up"],
+        summary: "cut a node off while its pods run on; power it off; bring it back",
+        run: nodes::outage,
+    },
+    Form {
+        name: "nodes",
+        parameters: &["N"],
+        summary: "set the number of worker nodes",
+        run: nodes::count,
     },
     Form {
         name: "lag",

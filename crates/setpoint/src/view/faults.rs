@@ -3,7 +3,9 @@
 use serde::Serialize;
 use setpoint_api::Object;
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
-use setpoint_cluster::{ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, span};
+use setpoint_cluster::{
+    ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, Outage, span,
+};
 
 use super::commands::within;
 use super::{Pod, View, Workload};
@@ -70,9 +72,19 @@ pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
         lift: format!("sim ready {} true{}", quote(pod.name()), within(pod.namespace())),
         controllers: Vec::new(),
     });
+    let outages = cluster.outages().map(|(node, outage, _)| {
+        let state = if outage == Outage::PoweredOff { "powered off" } else { "cut off" };
+        Fault {
+            victim: format!("Node {node}"),
+            text: format!("it is {state}"),
+            badge: state.into(),
+            lift: format!("sim node {node} up"),
+            controllers: vec![format!("kubelet/{node}")],
+        }
+    });
     let faults = cluster.faults();
     let injected = faults.iter().map(|active| describe(cluster, active));
-    stopped.into_iter().chain(injected).chain(held).collect()
+    stopped.into_iter().chain(outages).chain(injected).chain(held).collect()
 }
 
 pub(crate) fn held_pods(cluster: &Cluster) -> impl Iterator<Item = &Object> {

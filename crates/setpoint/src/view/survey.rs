@@ -225,7 +225,8 @@ fn is_built_in(object: &Object) -> bool {
         (object.kind(), object.namespace(), object.name()),
         (SERVICE, "default", "kubernetes")
             | (kinds::SERVICE_ACCOUNT, _, "default")
-            | ("ConfigMap", _, "kube-root-ca.crt")
+            | (kinds::CONFIG_MAP, _, "kube-root-ca.crt")
+            | (kinds::LEASE, "kube-node-lease", _)
     )
 }
 

@@ -7,7 +7,7 @@ fn running(replicas: u32, more: &str) -> Story {
 }
 
 fn sum(numbers: &str) -> u32 {
-    numbers.split_whitespace().map(|number| number.parse::<u32>().unwrap()).sum()
+    numbers.split_whitespace().flat_map(str::parse::<u32>).sum()
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod api_server;
 mod deployment;
 mod faults;
+mod nodes;
 mod replica_set;
 mod scheduler;
 mod services;

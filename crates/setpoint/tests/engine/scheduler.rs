@@ -35,3 +35,41 @@ fn labelling_a_node_lets_a_waiting_pod_in() {
     story.run("kubectl label node node-3 disk=ssd; sleep 5");
     assert_eq!(story.field("pods", ".spec.nodeName"), "node-3");
 }
+
+#[test]
+fn a_tainted_node_still_counts_as_an_empty_domain_of_a_topology_spread() {
+    let spread = |policy: &str| {
+        let rule = format!(
+            "topologySpreadConstraints: [{{maxSkew: 1, topologyKey: kubernetes.io/hostname, nodeTaintsPolicy: {policy}, \
+            whenUnsatisfiable: DoNotSchedule, labelSelector: {{matchLabels: {{app: web}}}}}}],"
+        );
+        Story::new(&(workload("ReplicaSet", 6, "", &rule) + "sleep 20"))
+            .field("rs/web", ".status.readyReplicas")
+    };
+    assert_eq!([spread("Ignore"), spread("Honor")], ["3", "6"]);
+}
+
+#[test]
+fn a_pod_that_seeks_another_waits_for_it_and_then_joins_it() {
+    let rule = "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
+        [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {run: cache}}}]}},";
+    let mut story = Story::new(&(workload("ReplicaSet", 2, "", rule) + "sleep 10"));
+    assert!(
+        story
+            .field("pods", ".status.conditions[0].message")
+            .contains("3 node(s) didn't match pod affinity rules")
+    );
+    story.run("kubectl run cache --image=redis; sleep 15");
+    let node = story.field("pod/cache", ".spec.nodeName");
+    assert_eq!(story.count(&format!("pods --field-selector spec.nodeName={node}")), 3);
+}
+
+#[test]
+fn a_preferred_node_is_chosen_while_it_can_be() {
+    let rule = "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, \
+        preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-2]}]}}]}},";
+    let mut story = Story::new(&(workload("ReplicaSet", 1, "", rule) + "sleep 5"));
+    assert_eq!(story.field("pods", ".spec.nodeName"), "node-2");
+    story.run("kubectl drain node-2; sleep 5");
+    assert_eq!(story.field("rs/web", ".status.readyReplicas"), "1");
+}

@@ -1,6 +1,5 @@
 //! What in a pod spec is only stored, though it could change what a real cluster does.
 
-use super::affinity::{PREFERRED, REQUIRED};
 use super::all_containers;
 use crate::Value;
 
@@ -8,10 +7,6 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
     let has = |name: &str| !spec[name].is_null();
     let any = |test: &dyn Fn(&Value) -> bool| all_containers(spec).any(test);
     let any_has = |name: &str| any(&|container| !container[name].is_null());
-    let affinity = &spec["affinity"];
-    let has_pod_affinity = ["podAffinity", "podAntiAffinity"]
-        .iter()
-        .any(|name| [REQUIRED, PREFERRED].iter().any(|when| !affinity[*name][*when].is_null()));
     let volumes = spec["volumes"].items();
     let has_volume = |source: &str| volumes.iter().any(|volume| !volume[source].is_null());
 
@@ -46,18 +41,6 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
         (
             has_volume("persistentVolumeClaim") || has_volume("ephemeral"),
             "Persistent volumes are not simulated: the pod starts without waiting for its claim.",
-        ),
-        (
-            has_pod_affinity,
-            "Pod affinity and anti-affinity are not simulated: the scheduler ignores them.",
-        ),
-        (
-            !affinity["nodeAffinity"][PREFERRED].is_null(),
-            "Preferred node affinity is not simulated: the scheduler ignores it.",
-        ),
-        (
-            has("topologySpreadConstraints"),
-            "Topology spread constraints are not simulated: the scheduler ignores them.",
         ),
         (
             has("priorityClassName"),

@@ -1,6 +1,6 @@
 //! A Deployment and its ReplicaSets, as one reconcile knows them.
 
-use setpoint_api::{DeleteOptions, Object, Request, Value};
+use setpoint_api::{DeleteOptions, Object, Request, Value, portion};
 
 use super::new_set::{has_template_of, revision};
 use super::recreates;
@@ -65,12 +65,12 @@ impl Rollout {
 
     /// How far above the desired count the sets may add up to.
     pub fn max_surge(&self) -> i64 {
-        self.bound("maxSurge", |hundredths| (hundredths + 99) / 100)
+        portion::rounded_up(self.bound("maxSurge"), self.desired())
     }
 
     /// How far below the desired count availability may fall.
     pub fn max_unavailable(&self) -> i64 {
-        let unavailable = self.bound("maxUnavailable", |hundredths| hundredths / 100);
+        let unavailable = portion::rounded_down(self.bound("maxUnavailable"), self.desired());
         // If rounding left no room either way, no rollout could ever start.
         let is_wedged = unavailable == 0 && self.max_surge() == 0 && !recreates(&self.deployment);
         if is_wedged { 1 } else { unavailable }.min(self.desired())
@@ -157,10 +157,7 @@ impl Rollout {
         run.compare_counts(self.desired(), self.new_set().map_or(0, size));
     }
 
-    /// A count, or a percentage of the desired count.
-    fn bound(&self, field: &str, round: fn(i64) -> i64) -> i64 {
-        let bound = &self.deployment["spec"]["strategy"]["rollingUpdate"][field];
-        let percent = || bound.str().strip_suffix('%')?.parse::<i32>().ok();
-        bound.as_int().or_else(|| Some(round(i64::from(percent()?) * self.desired()))).unwrap_or(0)
+    fn bound(&self, field: &str) -> &Value {
+        &self.deployment["spec"]["strategy"]["rollingUpdate"][field]
     }
 }

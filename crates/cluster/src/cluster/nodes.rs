@@ -1,0 +1,178 @@
+//! The machines: adding and removing them, and their outages.
+
+use std::rc::Rc;
+
+use setpoint_api::kinds::NODE;
+use setpoint_api::{DeleteOptions, Key, Request, Text, Value, WriteOptions, list, map};
+
+use super::Cluster;
+use crate::controllers::NodeLifecycleController;
+use crate::heartbeats;
+use crate::journal::{Actor, Cause, What};
+use crate::node::Kubelet;
+use crate::runtime::ControlLoop;
+
+/// Each takes a /24 of the pod network, and a host address.
+const MAX_WORKERS: u8 = 250;
+const CONTROL_PLANE: &str = "control-plane";
+const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
+
+/// To the control plane these look the same: the node goes silent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outage {
+    /// Its kubelet cannot reach the API server. Its pods run on, and still answer.
+    CutOff,
+    PoweredOff,
+}
+
+impl Cluster {
+    /// The nodes that are out, each with the command that did it.
+    pub fn outages(&self) -> impl Iterator<Item = (&str, Outage, &Cause)> {
+        self.outages.iter().map(|(node, (outage, cause))| (node.as_str(), *outage, cause))
+    }
+
+    /// `None` brings the node back.
+    pub fn set_outage(
+        &mut self,
+        node: &str,
+        outage: Option<Outage>,
+        cause: &Cause,
+    ) -> Result<(), String> {
+        let index =
+            self.kubelet_on(node).ok_or_else(|| format!("no machine is called \"{node}\""))?;
+        let was = self.outages.get(node).map(|(outage, _)| *outage);
+        if was == outage {
+            return Ok(());
+        }
+        let text = match (was, outage) {
+            (_, Some(Outage::PoweredOff)) => "lost power, and so did every container there",
+            (_, Some(Outage::CutOff)) => "lost contact with the API server; its pods run on",
+            (Some(Outage::PoweredOff), None) => "has power again, and starts its pods afresh",
+            (_, None) => "is in contact with the API server again",
+        };
+        let (actor, subject) = (self.loops[index].actor(), Some(Key::new(NODE, "", node)));
+        let news =
+            self.world.note(&actor, Some(cause), What::Happening { subject, text: text.into() });
+        match outage {
+            Some(outage) => self.outages.insert_mut(node.into(), (outage, cause.clone())),
+            None => _ = self.outages.remove_mut(node),
+        }
+
+        let control_loop = &mut self.loops[index];
+        control_loop.set_cut_off(outage.is_some());
+        if outage == Some(Outage::PoweredOff) {
+            control_loop.meddle(&news, &mut self.world, Kubelet::lose_power);
+            control_loop.stop(self.world.now);
+        } else if was == Some(Outage::PoweredOff) {
+            control_loop.start(&news, &mut self.world);
+        }
+        if outage.is_none() {
+            self.register(index, &actor, &news);
+        }
+        self.set_pulse(node, outage.is_none(), &news);
+        Ok(())
+    }
+
+    /// Adds machines, or takes the highest-numbered away as a cloud would: Node object and all.
+    pub fn set_worker_count(&mut self, count: u32, cause: &Cause) -> Result<(), String> {
+        let count = u8::try_from(count).ok().filter(|count| *count <= MAX_WORKERS);
+        let count = count.ok_or(format!("Setpoint simulates at most {MAX_WORKERS} workers"))?;
+        self.set_machines(count, &Actor::You, cause);
+        Ok(())
+    }
+
+    pub(super) fn set_machines(&mut self, workers: u8, actor: &Actor, cause: &Cause) {
+        for number in 0..=MAX_WORKERS {
+            let node = if number == 0 { CONTROL_PLANE.into() } else { format!("node-{number}") };
+            match (self.kubelet_on(&node), number <= workers) {
+                (None, true) => {
+                    let mut control_loop = ControlLoop::new(Rc::new(Kubelet::new(&node, number)));
+                    control_loop.start(cause, &mut self.world);
+                    self.loops.push(control_loop);
+                    self.set_pulse(&node, true, cause);
+                    self.register(self.loops.len() - 1, actor, cause);
+                }
+                (Some(index), false) => {
+                    self.loops.remove(index);
+                    self.outages.remove_mut(node.as_str());
+                    self.set_pulse(&node, false, cause);
+                    self.write(
+                        actor,
+                        cause,
+                        Request::Delete(Key::new(NODE, "", &node), DeleteOptions::default()),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn kubelet_on(&self, node: &str) -> Option<usize> {
+        self.loops.iter().position(|each| {
+            each.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
+        })
+    }
+
+    /// Reports the node as ready, making its Node and Lease if they do not exist.
+    fn register(&mut self, index: usize, actor: &Actor, cause: &Cause) {
+        let Some(kubelet) = self.loops[index].controller::<Kubelet>() else { return };
+        let key = Key::new(NODE, "", kubelet.node());
+        let mut status = kubelet.node_status();
+        let stored = self.stored().get(&key);
+        for condition in status["conditions"].items_mut() {
+            let standing = stored
+                .map(|node| node.condition(condition["type"].str()))
+                .filter(|standing| standing["status"] == condition["status"]);
+            condition.set(
+                "lastTransitionTime",
+                standing
+                    .map_or(self.now().into(), |standing| standing["lastTransitionTime"].clone()),
+            );
+            condition.set("lastHeartbeatTime", self.now());
+        }
+        let request = match stored {
+            Some(node) => Request::UpdateStatus(node.to_value().with("status", status)),
+            None => Request::Create(manifest(kubelet).with("status", status)),
+        };
+        self.write(actor, cause, request);
+        if let Some(node) = self.stored().get(&key) {
+            self.write(actor, cause, Request::Create(heartbeats::lease(node, self.now())));
+        }
+    }
+
+    fn set_pulse(&mut self, node: &str, is_beating: bool, cause: &Cause) {
+        let listens = |each: &&mut ControlLoop| {
+            each.is_running() && each.controller::<NodeLifecycleController>().is_some()
+        };
+        if self.world.heartbeats.set(node, is_beating, self.world.now)
+            && let Some(listener) = self.loops.iter_mut().find(listens)
+        {
+            listener.meddle(
+                cause,
+                &mut self.world,
+                |controller: &mut NodeLifecycleController, handler| {
+                    controller.on_pulse(node, handler)
+                },
+            );
+        }
+        self.reschedule_all();
+    }
+
+    /// A refusal only means that the object is already there, or already gone.
+    fn write(&mut self, actor: &Actor, cause: &Cause, request: Request) {
+        self.world.request(actor, cause, None, request, WriteOptions::default());
+        self.announce_writes();
+    }
+}
+
+fn manifest(kubelet: &Kubelet) -> Value {
+    let name = Text::from(kubelet.node());
+    let mut labels = map! { "kubernetes.io/arch" => "amd64", "kubernetes.io/hostname" => &name, "kubernetes.io/os" => "linux" };
+    let mut spec =
+        map! { "podCIDR" => kubelet.pod_network(), "podCIDRs" => list![kubelet.pod_network()] };
+    if name == CONTROL_PLANE {
+        labels.set(CONTROL_PLANE_ROLE, "");
+        spec.set("taints", list![map! { "key" => CONTROL_PLANE_ROLE, "effect" => "NoSchedule" }]);
+    }
+    map! { "apiVersion" => "v1", "kind" => NODE, "metadata" => map! { "name" => name, "labels" => labels }, "spec" => spec }
+}

@@ -1,0 +1,112 @@
+//! Removes the pods that no kubelet will ever confirm as stopped: those of a deleted Node, and the
+//! terminating ones of a node that a person has declared out of service.
+//!
+//! Models pkg/controller/podgc, without its sweep of over 12,500 finished pods.
+
+use std::time::Duration;
+
+use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Time, map, pod};
+
+use super::{first_tick_after, is_ready};
+use crate::OrdMap;
+use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::store::Change;
+use crate::words::counted;
+
+const PERIOD_SECONDS: i64 = 20;
+/// A Node may only be about to register again.
+const QUARANTINE: Duration = Duration::from_secs(40);
+const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
+
+#[derive(Clone, Default)]
+pub struct PodGarbageCollector {
+    missing_since: OrdMap<Key, Time>,
+}
+
+impl Controller for PodGarbageCollector {
+    fn profile(&self) -> Profile {
+        Profile { workers: 1, ..Profile::new("podgc", "Pod garbage collector", &[NODE, POD]) }
+    }
+
+    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+        let object = change.object();
+        let Some(name) =
+            (if object.kind() == NODE { Some(object.name()) } else { pod::node(object) })
+        else {
+            return;
+        };
+        let node = Key::new(NODE, "", name);
+        if handler.cache().get(&node).is_none_or(is_out_of_service)
+            || self.missing_since.contains_key(&node)
+        {
+            handler.enqueue_at(&node, first_tick_after(handler.now(), PERIOD_SECONDS));
+        }
+    }
+
+    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        let (node, now) = (run.cache().get(key), run.now());
+        let mut pods: Vec<&Object> =
+            run.cache().pods_on(&key.name).filter(|pod| has_yet_to_be_removed(pod)).collect();
+        if node.is_some() || pods.is_empty() {
+            run.remember(|collector: &mut Self| _ = collector.missing_since.remove_mut(key));
+            pods.retain(|pod| pod.is_deleting() && node.is_some_and(is_out_of_service));
+            run.observe(format_args!(
+                "It finds {} terminating on a node that is out of service",
+                counted(pods.len(), "pod")
+            ));
+            let failed = map! { "status" => map! { "phase" => "Failed" } };
+            return remove(run, &pods, &Patch::Strategic(failed), "its node is out of service");
+        }
+
+        let since = self.missing_since.get(key).copied().unwrap_or(now);
+        run.remember(|collector: &mut Self| collector.missing_since.insert_mut(key.clone(), since));
+        run.observe(format_args!(
+            "It finds {} bound to a node that does not exist",
+            counted(pods.len(), "pod")
+        ));
+        run.compare(format_args!(
+            "The node has been missing for {} of {} s",
+            (now - since).as_secs(),
+            QUARANTINE.as_secs()
+        ));
+        if now < since + QUARANTINE {
+            run.postpone("Wait: the node may yet register again");
+            run.requeue_after(since + QUARANTINE - now);
+            return Ok(());
+        }
+        let mut failed =
+            pod::disruption_notice("DeletionByPodGC", "PodGC: node no longer exists", now);
+        failed["status"]["phase"] = "Failed".into();
+        remove(run, &pods, &Patch::Strategic(failed), "its node no longer exists")
+    }
+
+    fn forget(&mut self) {
+        *self = PodGarbageCollector::default();
+    }
+}
+
+fn remove(
+    run: &mut Reconcile,
+    pods: &[&Object],
+    failure: &Patch,
+    reason: &'static str,
+) -> Result<(), Halt> {
+    let unfinished = pods.iter().filter(|pod| !pod::is_finished(pod));
+    run.require_unless_gone(
+        unfinished.map(|pod| Request::PatchStatus(pod.key().clone(), failure.clone()).into()),
+    )?;
+    let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
+    run.require_unless_gone(pods.iter().map(|pod| {
+        Call::new("Remove", Request::Delete(pod.key().clone(), options.clone())).because(reason)
+    }))
+}
+
+/// One with no grace period left waits only for its finalizers.
+fn has_yet_to_be_removed(pod: &Object) -> bool {
+    pod["metadata"]["deletionGracePeriodSeconds"].as_int() != Some(0)
+}
+
+fn is_out_of_service(node: &Object) -> bool {
+    !is_ready(node) && !node["spec"]["taints"].find("key", OUT_OF_SERVICE).is_null()
+}

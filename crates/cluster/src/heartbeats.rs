@@ -1,0 +1,85 @@
+//! The renewals of each node's Lease.
+//!
+//! Like traffic, they are arithmetic and not events, so that a cluster at rest has nothing to do.
+//! Only their stopping and starting is news. A Lease's `renewTime` is worked out when it is read.
+
+use std::time::Duration;
+
+use setpoint_api::kinds::LEASE;
+use setpoint_api::{Object, Text, Time, Value, list, map};
+
+use crate::OrdMap;
+
+const NAMESPACE: &str = "kube-node-lease";
+const PERIOD_SECONDS: u64 = 10;
+
+#[derive(Clone, Default)]
+pub struct Heartbeats(OrdMap<Text, Pulse>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pulse {
+    Beating { since: Time },
+    Stopped { last: Time },
+}
+
+impl Heartbeats {
+    /// `None` if no kubelet has ever had this name.
+    pub fn of(&self, node: &str) -> Option<Pulse> {
+        self.0.get(node).copied()
+    }
+
+    /// Whether that is a change.
+    pub fn set(&mut self, node: &str, is_beating: bool, now: Time) -> bool {
+        let pulse = match self.of(node) {
+            None | Some(Pulse::Stopped { .. }) if is_beating => Pulse::Beating { since: now },
+            Some(pulse @ Pulse::Beating { .. }) if !is_beating => {
+                Pulse::Stopped { last: pulse.last(now) }
+            }
+            _ => return false,
+        };
+        self.0.insert_mut(node.into(), pulse);
+        true
+    }
+
+    /// A node's Lease with its latest renewal. Any other object as it is.
+    pub fn renewed(&self, object: &Object, now: Time) -> Object {
+        match self
+            .of(object.name())
+            .filter(|_| (object.kind(), object.namespace()) == (LEASE, NAMESPACE))
+        {
+            Some(pulse) => {
+                Object::new(object.to_value().with("spec", spec(object.name(), pulse.last(now))))
+            }
+            None => object.clone(),
+        }
+    }
+}
+
+impl Pulse {
+    fn last(self, now: Time) -> Time {
+        match self {
+            Pulse::Beating { since } => {
+                since
+                    + Duration::from_secs((now - since).as_secs() / PERIOD_SECONDS * PERIOD_SECONDS)
+            }
+            Pulse::Stopped { last } => last,
+        }
+    }
+}
+
+/// The Lease that a kubelet makes for its node.
+pub fn lease(node: &Object, now: Time) -> Value {
+    let owner = map! { "apiVersion" => "v1", "kind" => node.kind(), "name" => node.name(), "uid" => node.uid() };
+    map! {
+        "apiVersion" => "coordination.k8s.io/v1",
+        "kind" => LEASE,
+        "metadata" => map! { "namespace" => NAMESPACE, "name" => node.name(), "ownerReferences" => list![owner] },
+        "spec" => spec(node.name(), now),
+    }
+}
+
+fn spec(node: &str, renewed: Time) -> Value {
+    let with_microseconds =
+        Value::from(renewed).str().replace('Z', &format!(".{:03}000Z", renewed.millis() % 1000));
+    map! { "holderIdentity" => node, "leaseDurationSeconds" => 40, "renewTime" => with_microseconds }
+}

@@ -1,0 +1,32 @@
+//! `sim node` and `sim nodes`
+
+use setpoint_api::kinds::NODE;
+use setpoint_cluster::Outage;
+
+use super::Call;
+
+pub(super) fn outage(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let node = call.key(NODE, arguments[0])?;
+    let (outage, state) = match arguments[1] {
+        "down" => (Some(Outage::CutOff), "is cut off from the control plane; its pods run on"),
+        "off" => (Some(Outage::PoweredOff), "is powered off"),
+        "up" => (None, "is up"),
+        other => return Err(format!("expected down, off or up, not {other:?}")),
+    };
+    call.cluster.set_outage(&node.name, outage, call.cause)?;
+    Ok(format!("{node} {state}"))
+}
+
+pub(super) fn count(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let count = arguments[0];
+    if count.is_empty() || !count.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(format!("N is a whole number of workers, not {count:?}"));
+    }
+    // The cluster has the limit, and the words for a count above it.
+    let count = count.parse().unwrap_or(u32::MAX);
+    call.cluster.set_worker_count(count, call.cause)?;
+    Ok(format!(
+        "the cluster has {count} worker{} beside its control plane",
+        if count == 1 { "" } else { "s" }
+    ))
+}
