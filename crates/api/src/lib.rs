@@ -25,6 +25,6 @@ mod value;
 pub use error::{ApiError, FieldError, Reason};
 pub use object::{Key, Object, OwnerRef};
 pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
-pub use request::{FieldValidation, Response, Server, WriteOptions};
+pub use request::{FieldValidation, Response, Server, WriteOptions, Written};
 pub use time::Time;
 pub use value::{Map, Text, Value};

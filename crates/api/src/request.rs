@@ -100,6 +100,9 @@ pub struct Response {
     pub notices: Vec<String>,
 }
 
+/// An object before and after one write. It is absent before its creation and after its removal.
+pub type Written = (Option<Object>, Option<Object>);
+
 /// The API server, as kubectl meets it.
 pub trait Server {
     fn now(&self) -> Time;
@@ -108,6 +111,12 @@ pub trait Server {
 
     /// The objects of a kind, in one namespace or all, ordered by namespace and name.
     fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object>;
+
+    /// Rises with every write.
+    fn revision(&self) -> u64;
+
+    /// The writes after a revision, in order. `None` if some are no longer remembered.
+    fn writes_since(&self, revision: u64) -> Option<Vec<Written>>;
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response;
 }

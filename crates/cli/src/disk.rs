@@ -19,8 +19,12 @@ impl setpoint::Disk for WorkingDirectory {
     }
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
-        let files = fs::read_dir(path).ok()?.flatten().filter(|entry| !entry.path().is_dir());
-        Some(files.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
+        // A link to a folder does not count as one, so no loop of links is ever followed.
+        let name = |entry: fs::DirEntry| {
+            let slash = if entry.file_type().is_ok_and(|it| it.is_dir()) { "/" } else { "" };
+            format!("{}{slash}", entry.file_name().to_string_lossy())
+        };
+        Some(fs::read_dir(path).ok()?.flatten().map(name).collect())
     }
 }
 

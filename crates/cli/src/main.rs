@@ -1,6 +1,8 @@
 //! Internal to Setpoint, with no promise of stability: the source of the `setpoint` program.
 
+mod completer;
 mod disk;
+mod editor;
 mod print;
 mod prompt;
 
@@ -68,7 +70,7 @@ fn run_script(mut run: Run, path: &Path, format: Format) -> io::Result<u8> {
         io::Error::other(format!("{}: {}", path.display(), disk::reason(&error)))
     })?;
     let mut printer = Printer::new(format);
-    printer.execute(&mut run, &script)?;
+    printer.execute(&mut run, &script, None)?;
     Ok(printer.exit_status())
 }
 

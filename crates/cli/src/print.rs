@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use setpoint::{Outcome, Run};
+use setpoint::{Draft, Outcome, Run};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -31,9 +31,14 @@ impl Printer {
     }
 
     /// Runs the script, and prints each command's outcome as it ends.
-    pub fn execute(&mut self, run: &mut Run, script: &str) -> io::Result<()> {
+    pub fn execute(
+        &mut self,
+        run: &mut Run,
+        script: &str,
+        editor: Option<fn(&Draft) -> Option<String>>,
+    ) -> io::Result<()> {
         let mut printed = Ok(());
-        run.execute_each(script, &mut |outcome| {
+        let print = &mut |outcome: Outcome| {
             self.last_status = outcome.status;
             if printed.is_ok() {
                 printed = match self.format {
@@ -41,7 +46,11 @@ impl Printer {
                     Format::Json => print_json(&outcome),
                 };
             }
-        });
+        };
+        match editor {
+            Some(mut editor) => run.execute_with_editor(script, print, &mut editor),
+            None => run.execute_each(script, print),
+        }
         printed
     }
 

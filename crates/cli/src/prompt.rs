@@ -3,12 +3,16 @@
 use std::io::{self, BufRead, Read, Write};
 use std::time::Instant;
 
-use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use rustyline::history::DefaultHistory;
+use rustyline::{CompletionType, Config};
 use setpoint::Run;
 
+use crate::completer::Completer;
 use crate::disk;
 use crate::print::{Format, Printer};
+
+type LineEditor = rustyline::Editor<Completer, DefaultHistory>;
 
 const WELCOME: &str = "\
 Setpoint: a simulated Kubernetes 1.34 cluster. Type `help` for commands, `exit` to leave.
@@ -18,10 +22,12 @@ The cluster's clock keeps real time while you type. `sleep 60` and other waits s
 const PIPED_LINES: u32 = 5000;
 
 pub fn interactive(mut run: Run) -> io::Result<u8> {
-    let mut editor = DefaultEditor::new().map_err(io::Error::other)?;
+    let config = Config::builder().completion_type(CompletionType::List).build();
+    let mut editor = LineEditor::with_config(config).map_err(io::Error::other)?;
     let mut printer = Printer::new(Format::Text);
     writeln!(io::stdout(), "{WELCOME}")?;
     loop {
+        editor.set_helper(Some(Completer(run.clone())));
         let prompted = Instant::now();
         let text = match read_typed(&mut editor, &prompt(run.now_ms())) {
             Ok(text) if !is_exit(&text) => text,
@@ -35,7 +41,7 @@ pub fn interactive(mut run: Run) -> io::Result<u8> {
         };
         editor.add_history_entry(text.trim_end()).map_err(io::Error::other)?;
         run.advance(prompted.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
-        printer.execute(&mut run, &text)?;
+        printer.execute(&mut run, &text, Some(crate::editor::edit))?;
         // The editor clears the line that it prompts on, and JSONPath output ends with no line feed.
         let last = run.transcript().next_back().filter(|_| !text.trim().is_empty());
         if last.is_some_and(|entry| !entry.stdout.is_empty() && !entry.stdout.ends_with('\n')) {
@@ -48,7 +54,7 @@ pub fn interactive(mut run: Run) -> io::Result<u8> {
 pub fn piped(mut run: Run) -> io::Result<u8> {
     let mut printer = Printer::new(Format::Text);
     while let Some(text) = read_piped(&mut io::stdin().lock())?.filter(|text| !is_exit(text)) {
-        printer.execute(&mut run, &text)?;
+        printer.execute(&mut run, &text, None)?;
     }
     Ok(printer.exit_status())
 }
@@ -62,7 +68,7 @@ fn is_exit(text: &str) -> bool {
     matches!(text.trim(), "exit" | "quit")
 }
 
-fn read_typed(editor: &mut DefaultEditor, prompt: &str) -> Result<String, ReadlineError> {
+fn read_typed(editor: &mut LineEditor, prompt: &str) -> Result<String, ReadlineError> {
     let mut text = editor.readline(prompt)? + "\n";
     while !setpoint::is_complete(&text) {
         match editor.readline("> ") {

@@ -9,7 +9,7 @@ use setpoint_api::{FieldValidation, Key, Object, Reply, Request, Time, WriteOpti
 use crate::command::Verb;
 use crate::error::{self, Error, Result, bail};
 use crate::flags::{CommandLine, Flag, Takes, parse_bool};
-use crate::{Context, Progress};
+use crate::{Context, Draft, Hint, Progress, hint};
 
 pub const DRY_RUN: Flag = Flag::new(
     "dry-run",
@@ -51,6 +51,16 @@ struct Memory {
     /// Warnings and notices, which are given once each.
     remarks: Vec<String>,
     errors: Vec<Error>,
+    /// The exit status, where it is not just 1 for failure.
+    status: Option<u8>,
+    editor: Option<Editor>,
+}
+
+#[derive(Clone, Debug)]
+enum Editor {
+    Open(Rc<Draft>),
+    /// With the text, if it was saved.
+    Closed(Option<String>),
 }
 
 /// What a command does next.
@@ -67,7 +77,23 @@ pub struct Wait {
 impl Wait {
     /// Looks again. Call it after each change of the store, and at the deadline.
     pub fn resume(self, cx: &mut Context) -> Progress {
+        if self.draft().is_some() {
+            return Progress::Waiting(self);
+        }
         Call::run(self.memory, cx, &*self.next)
+    }
+
+    /// What the command wants edited, if that is what it waits for.
+    pub fn draft(&self) -> Option<&Rc<Draft>> {
+        match &self.memory.editor {
+            Some(Editor::Open(draft)) => Some(draft),
+            _ => None,
+        }
+    }
+
+    /// Hands over what the editor saved, if anything. The command takes it when it is resumed.
+    pub fn close_editor(&mut self, saved: Option<String>) {
+        self.memory.editor = Some(Editor::Closed(saved));
     }
 
     /// When the command gives up, if it ever does.
@@ -107,12 +133,35 @@ impl Call<'_> {
             return Progress::Waiting(Wait { memory: call.memory, deadline, next });
         }
         call.cx.out.stderr += &error::report(&call.memory.errors);
-        Progress::Done(call.has_failed().into())
+        Progress::Done(call.memory.status.unwrap_or(call.has_failed().into()))
     }
 
     /// Has `next` run when the cluster has changed or the deadline has come.
     pub fn pause(&mut self, deadline: Option<Time>, next: impl Fn(&mut Call) -> Result + 'static) {
         self.pause = Some((deadline, Rc::new(next)));
+    }
+
+    /// Has `next` run once an editor has closed, with the text if it was saved.
+    pub fn await_editor(
+        &mut self,
+        draft: Draft,
+        next: impl Fn(&mut Call, Option<&str>) -> Result + 'static,
+    ) {
+        self.memory.editor = Some(Editor::Open(Rc::new(draft)));
+        self.pause(None, move |call| match call.memory.editor.take() {
+            Some(Editor::Closed(saved)) => next(call, saved.as_deref()),
+            _ => Ok(()),
+        });
+    }
+
+    pub fn exit_with(&mut self, status: u8) {
+        self.memory.status = Some(status);
+    }
+
+    /// From now on the server checks writes and stores none. It only warns of unknown fields.
+    pub fn rehearse(&mut self) {
+        self.memory.dry_run = DryRun::Server;
+        self.memory.field_validation = FieldValidation::Warn;
     }
 
     pub fn line(&self) -> Rc<CommandLine> {
@@ -200,6 +249,18 @@ impl Call<'_> {
     pub fn notice(&mut self, notice: &str) {
         if self.is_new(notice) {
             self.cx.out.notices.push(notice.into());
+        }
+    }
+
+    /// Advises on a line of the file `source`. The hint is worked out only if there is room for it.
+    pub fn hint(&mut self, source: &str, hint: impl FnOnce() -> Hint) {
+        if self.cx.out.hints.len() < hint::MOST {
+            let hint = hint();
+            let notice = format!("{source}, line {}: {}", hint.line, hint.text);
+            if self.is_new(&notice) {
+                self.cx.out.notices.push(notice);
+                self.cx.out.hints.push(hint);
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! The tree of commands, and how a command line finds its place in it. Models cobra.
 
+use std::iter::once;
+
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::flags::{CommandLine, Flag, Table};
@@ -54,7 +56,7 @@ impl Command {
     }
 
     pub fn own_flags(&self) -> impl Iterator<Item = &'static Flag> {
-        self.flags.iter().copied().flatten()
+        self.flags.iter().copied().flatten().flat_map(|flag| once(flag).chain(flag.partner))
     }
 
     pub fn other_flags(&self) -> impl Iterator<Item = &'static str> {
@@ -63,7 +65,8 @@ impl Command {
     }
 
     fn table<'a>(&self, path: &'a str) -> Table<'a> {
-        let global = GLOBAL_FLAGS_NOT_SIMULATED.split_whitespace();
+        let is_own = |typed: &str| self.own_flags().any(|flag| flag.spelling() == typed);
+        let global = GLOBAL_FLAGS_NOT_SIMULATED.split_whitespace().filter(|typed| !is_own(typed));
         Table {
             path,
             flags: self.own_flags().chain(GLOBAL_FLAGS).copied().collect(),
@@ -71,7 +74,7 @@ impl Command {
         }
     }
 
-    fn subcommand(&self, word: &str) -> Option<&'static Command> {
+    pub fn subcommand(&self, word: &str) -> Option<&'static Command> {
         self.subcommands.iter().find(|sub| sub.name == word || sub.aliases.contains(&word))
     }
 
@@ -139,7 +142,7 @@ fn unknown_verb(root: &Command, word: &str) -> Error {
 }
 
 /// Levenshtein's.
-fn edit_distance(a: &str, b: &str) -> usize {
+pub fn edit_distance(a: &str, b: &str) -> usize {
     let mut row: Vec<usize> = (0..=a.len()).collect();
     for (done, b_byte) in b.bytes().enumerate() {
         let mut diagonal = std::mem::replace(&mut row[0], done + 1);

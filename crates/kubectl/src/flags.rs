@@ -25,11 +25,13 @@ pub struct Flag {
     pub help: &'static str,
     /// Real flags that come with this one, and are not simulated.
     pub companions: &'static str,
+    /// A flag that every command with this one has too.
+    pub partner: Option<&'static Flag>,
 }
 
 impl Flag {
     pub const fn new(name: &'static str, takes: Takes, help: &'static str) -> Flag {
-        Flag { name, short: None, takes, help, companions: "" }
+        Flag { name, short: None, takes, help, companions: "", partner: None }
     }
 
     pub const fn switch(name: &'static str, help: &'static str) -> Flag {
@@ -59,7 +61,7 @@ impl Flag {
     }
 
     /// The value of the flag when it stands alone.
-    fn implied(&self) -> Option<&'static str> {
+    pub fn implied(&self) -> Option<&'static str> {
         match self.takes {
             Takes::Switch => Some("true"),
             Takes::Optional(value) => Some(value),

@@ -42,7 +42,7 @@ fn section(title: &str, rows: Vec<Vec<String>>) -> String {
     format!("\n{title}:\n{lines}")
 }
 
-fn wrap(words: Vec<&str>) -> Vec<Vec<String>> {
+pub fn wrap(words: Vec<&str>) -> Vec<Vec<String>> {
     let mut lines: Vec<String> = Vec::new();
     for word in words {
         match lines.last_mut() {

@@ -6,22 +6,28 @@
 
 mod call;
 mod command;
+mod complete;
 mod describe;
 mod duration;
 mod error;
 mod field_selector;
 mod flags;
 mod help;
+mod hint;
 mod jsonpath;
 mod manifests;
 mod print;
 mod targets;
 mod verbs;
+mod watch;
 
 use setpoint_api::Server;
 
 pub use call::Wait;
+pub use complete::{Candidates, complete};
 pub use duration::parse as parse_duration;
+pub use hint::Hint;
+pub use verbs::edit::Draft;
 
 /// What a command has printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,6 +36,10 @@ pub struct Output {
     pub stderr: String,
     /// Setpoint's own remarks, which stay out of the streams.
     pub notices: Vec<String>,
+    /// The notices that are about a line of a manifest, as data.
+    pub hints: Vec<Hint>,
+    /// The path and text of a file to write.
+    pub file: Option<(String, String)>,
 }
 
 /// What a kubeconfig remembers between commands.
@@ -39,7 +49,8 @@ pub struct Config {
 }
 
 /// The path and text of a file, or of each manifest in a folder. Empty if there is no such path.
-pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<(String, String)>, String>;
+/// The flag says whether folders within the folder count.
+pub type ReadFile<'a> = &'a dyn Fn(&str, bool) -> Result<Vec<(String, String)>, String>;
 
 /// All that a command can reach.
 pub struct Context<'a> {

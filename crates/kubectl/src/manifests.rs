@@ -1,17 +1,22 @@
 //! The objects that `-f` names.
 
+use std::rc::Rc;
+
 use setpoint_api::kinds::Kind;
 use setpoint_api::selector::Selector;
-use setpoint_api::{FieldValidation, Key, Value, json, yaml};
+use setpoint_api::{ApiError, FieldValidation, Key, Value, json, yaml};
 
 use crate::call::Call;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
+use crate::hint::{self, Hint, Place};
 
-pub const FILENAME: Flag =
-    Flag::text("filename", "A manifest, a folder of them, or - for standard input")
+pub const FILENAME: Flag = Flag {
+    partner: Some(&Flag::switch("recursive", "With -f FOLDER, read its folders too").short('R')),
+    ..Flag::text("filename", "A manifest, a folder of them, or - for standard input")
         .short('f')
-        .comes_with("-k --kustomize -R --recursive");
+        .comes_with("-k --kustomize")
+};
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -22,11 +27,27 @@ pub struct Manifest {
     pub source: String,
     pub kind: Kind,
     pub value: Value,
+    place: Place,
 }
 
 impl Manifest {
     pub fn key(&self) -> Key {
         Key::of(&self.value)
+    }
+
+    /// For a manifest that has no name, often because the name is misplaced.
+    pub fn advise_on_name(&self, call: &mut Call) {
+        let missing = hint::Advice::new("metadata", "The object needs a `name` under `metadata`.");
+        for advice in hint::on_fields(&self.value, &self.kind).into_iter().chain([missing]) {
+            call.hint(&self.source, || self.place.hint(advice));
+        }
+    }
+
+    /// Points to the lines that the server's refusal is about.
+    pub fn advise_on(&self, call: &mut Call, refusal: &ApiError) {
+        for advice in hint::on_refusal(&self.value, &self.kind, refusal) {
+            call.hint(&self.source, || self.place.hint(advice));
+        }
     }
 }
 
@@ -48,13 +69,24 @@ pub fn read(call: &mut Call, validation: FieldValidation, labels: &str) -> Resul
         .map_err(|why| format!("the provided selector {labels:?} is not valid: {why}"))?;
     let mut manifests = Vec::new();
     for (source, text) in files(call)? {
+        let text = Rc::from(text);
+        for (line, cause) in yaml::lookalikes(&text) {
+            call.hint(&source, || Hint { line, text: cause.into() });
+        }
         for document in yaml::parse(&text) {
-            let objects = call.attempt(|call| {
-                let document = document.map_err(|error| syntax_error(call, &source, error))?;
-                objects_in(document.value, &source, validation)
+            let document = call.attempt(|call| {
+                let document = document.map_err(|error| syntax_error(call, &source, &error))?;
+                let place = Place { text: text.clone(), line: document.line, item: None };
+                check_type(&document.value, &source, validation)
+                    .inspect_err(|_| advise_unusable(call, &source, &document.value, &place))?;
+                Ok(document)
             });
-            for value in objects.unwrap_or_default() {
-                manifests.extend(call.attempt(|call| identify(call, &source, value)));
+            for (value, place) in document.map(|it| objects_in(it, &text)).unwrap_or_default() {
+                let manifest = call.attempt(|call| identify(call, &source, value.clone(), &place));
+                if manifest.is_none() {
+                    advise_unusable(call, &source, &value, &place);
+                }
+                manifests.extend(manifest);
             }
         }
     }
@@ -64,7 +96,7 @@ pub fn read(call: &mut Call, validation: FieldValidation, labels: &str) -> Resul
 
 /// The text of the one file at `path`, for flags other than `-f`.
 pub fn read_text(call: &Call, path: &str) -> Result<String> {
-    match (call.cx.read_file)(path)?.pop() {
+    match (call.cx.read_file)(path, false)?.pop() {
         Some((found, text)) if found.ends_with(path.trim_start_matches("./")) => Ok(text),
         Some(_) => Err(Error::not_simulated(&format!("reading the folder {path:?} here"))),
         None => bail!("error reading {path}: no such file or directory"),
@@ -89,7 +121,7 @@ fn files(call: &Call) -> Result<Vec<(String, String)>> {
         } else if path.starts_with("http://") || path.starts_with("https://") {
             bail!("reading a URL is not simulated by Setpoint, which has no network: {path}");
         } else {
-            let found = (call.cx.read_file)(path)?;
+            let found = (call.cx.read_file)(path, call.line().is_on("recursive"))?;
             if found.is_empty() {
                 bail!("the path {path:?} does not exist");
             }
@@ -99,23 +131,39 @@ fn files(call: &Call) -> Result<Vec<(String, String)>> {
     Ok(files)
 }
 
-fn syntax_error(call: &mut Call, source: &str, error: yaml::Error) -> Error {
-    if let Some(hint) = error.hint {
-        call.notice(&format!("{source}, line {}: {hint}", error.line));
-    }
+fn syntax_error(call: &mut Call, source: &str, error: &yaml::Error) -> Error {
+    call.hint(source, || hint::on_syntax(error));
     format!("error parsing {source}: {}", error.message).into()
 }
 
-/// The document, or its items if it is a List.
-fn objects_in(document: Value, source: &str, validation: FieldValidation) -> Result<Vec<Value>> {
-    if let Some(fault) = missing_type(&document).filter(|_| validation != FieldValidation::Ignore) {
-        bail!(
+/// On an object that kubectl itself refuses.
+fn advise_unusable(call: &mut Call, source: &str, value: &Value, place: &Place) {
+    let kinds = call.cx.server.kinds();
+    let advice = match (hint::on_type(value, kinds), kinds.get(value["kind"].str())) {
+        (None, Some(kind)) => hint::on_fields(value, kind),
+        (advice, _) => Vec::from_iter(advice),
+    };
+    advice.into_iter().for_each(|advice| call.hint(source, || place.hint(advice)));
+}
+
+fn check_type(document: &Value, source: &str, validation: FieldValidation) -> Result {
+    match missing_type(document).filter(|_| validation != FieldValidation::Ignore) {
+        Some(fault) => bail!(
             "error validating {source:?}: error validating data: {fault}; if you choose to ignore \
              these errors, turn validation off with --validate=false"
-        );
+        ),
+        None => Ok(()),
     }
-    let is_list = document["kind"].str().ends_with("List") && document.get("items").is_some();
-    Ok(if is_list { document["items"].items().to_vec() } else { vec![document] })
+}
+
+/// A document of `text`, or its items if it is a List.
+pub fn objects_in(document: yaml::Document, text: &Rc<str>) -> Vec<(Value, Place)> {
+    let yaml::Document { value, line } = document;
+    let place = |item| Place { text: text.clone(), line, item };
+    match value.get("items").filter(|_| value["kind"].str().ends_with("List")) {
+        Some(list) => list.items().iter().cloned().zip((0..).map(Some).map(place)).collect(),
+        None => vec![(value, place(None))],
+    }
 }
 
 fn missing_type(document: &Value) -> Option<&'static str> {
@@ -131,7 +179,7 @@ fn missing_type(document: &Value) -> Option<&'static str> {
 }
 
 /// Finds the object's kind and settles its namespace.
-fn identify(call: &Call, source: &str, mut value: Value) -> Result<Manifest> {
+fn identify(call: &Call, source: &str, mut value: Value, place: &Place) -> Result<Manifest> {
     if let Some(fault) = undecodable(&value) {
         bail!("unable to decode {source:?}: {fault}");
     }
@@ -157,7 +205,7 @@ fn identify(call: &Call, source: &str, mut value: Value) -> Result<Manifest> {
              {chosen:?}. You must pass '--namespace={named}' to perform this operation."
         );
     }
-    Ok(Manifest { source: source.into(), kind, value })
+    Ok(Manifest { source: source.into(), kind, value, place: place.clone() })
 }
 
 /// kubectl reads the kind and the metadata itself, and leaves the rest to the server.

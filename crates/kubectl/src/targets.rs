@@ -60,6 +60,8 @@ pub struct Selection {
     pub kinds: Vec<Kind>,
     /// Whether exactly one object was named, so that it is printed alone instead of in a List.
     pub is_single: bool,
+    /// Whether it is all that a type and selectors match, as opposed to objects that were named.
+    pub is_listed: bool,
 }
 
 impl Selection {
@@ -88,7 +90,7 @@ impl Selection {
     fn of_named(targets: Vec<Target>) -> Selection {
         let mut kinds: Vec<Kind> = targets.iter().map(|target| target.kind.clone()).collect();
         kinds.dedup_by(|a, b| a.name == b.name);
-        Selection { is_single: targets.len() == 1, targets, kinds }
+        Selection { is_single: targets.len() == 1, is_listed: false, targets, kinds }
     }
 }
 
@@ -262,5 +264,5 @@ fn select(call: &mut Call, kinds: Vec<Kind>, labels: &str) -> Result<Selection> 
             }
         }
     }
-    Ok(Selection { targets, kinds, is_single: false })
+    Ok(Selection { targets, kinds, is_single: false, is_listed: true })
 }

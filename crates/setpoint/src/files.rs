@@ -16,7 +16,7 @@ pub trait Disk {
     /// The reason, without the path, if it exists and cannot be read.
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String>;
 
-    /// The names of the files directly in a folder, or `None` if the path is no folder.
+    /// The names directly in a folder, or `None` if the path is no folder. A folder's ends with `/`.
     fn list(&self, path: &str) -> Option<Vec<String>>;
 }
 
@@ -38,6 +38,10 @@ impl Files {
         replaced.map(|(_, text)| text.len()).sum()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.texts.iter().map(|(name, text)| (name.as_str(), text.as_str()))
+    }
+
     pub fn read(&self, path: &str, disk: Option<&dyn Disk>) -> Result<Option<String>, String> {
         match (self.texts.get(&normal(path)), disk) {
             (Some(text), _) => Ok(Some(text.to_string())),
@@ -52,17 +56,23 @@ impl Files {
     pub fn manifests(
         &self,
         path: &str,
+        is_recursive: bool,
         disk: Option<&dyn Disk>,
     ) -> Result<Vec<(String, String)>, String> {
         let mut paths = vec![path.to_owned()];
         if let Some(names) = self.list(path, disk) {
-            let is_manifest =
-                |name: &&String| MANIFEST_ENDINGS.iter().any(|ending| name.ends_with(ending));
-            paths = names
-                .iter()
-                .filter(is_manifest)
-                .map(|name| normal(&format!("{path}/{name}")))
-                .collect();
+            paths.clear();
+            let inside = |folder: &str, names: BTreeSet<String>| {
+                Vec::from_iter(names.iter().rev().map(|name| format!("{folder}/{name}")))
+            };
+            let mut unvisited = inside(path, names);
+            while let Some(entry) = unvisited.pop() {
+                if MANIFEST_ENDINGS.iter().any(|ending| entry.ends_with(ending)) {
+                    paths.push(normal(&entry));
+                } else if is_recursive && entry.ends_with('/') {
+                    unvisited.extend(inside(&entry, self.list(&entry, disk).unwrap_or_default()));
+                }
+            }
             if paths.is_empty() {
                 let endings = MANIFEST_ENDINGS.join(" ");
                 return Err(format!(
@@ -79,7 +89,7 @@ impl Files {
     }
 
     /// In memory, a folder exists for as long as a file's path begins with it.
-    fn list(&self, folder: &str, disk: Option<&dyn Disk>) -> Option<BTreeSet<String>> {
+    pub fn list(&self, folder: &str, disk: Option<&dyn Disk>) -> Option<BTreeSet<String>> {
         let prefix = normal(&format!("{folder}/_"));
         let prefix = prefix.strip_suffix('_').filter(|_| !folder.is_empty())?;
         let below: Vec<&str> =
@@ -88,7 +98,11 @@ impl Files {
         if below.is_empty() && on_disk.is_none() {
             return None;
         }
-        let in_memory = below.into_iter().filter(|name| !name.contains('/')).map(str::to_owned);
+        let in_memory = below
+            .iter()
+            .filter_map(|path| path.split_inclusive('/').next())
+            .filter(|name| *name != "/")
+            .map(String::from);
         Some(in_memory.chain(on_disk.into_iter().flatten()).collect())
     }
 

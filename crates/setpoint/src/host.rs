@@ -1,5 +1,7 @@
 //! What the shell can reach: `kubectl`, `sim`, `help`, the files and the cluster's clock.
 
+use std::rc::Rc;
+
 use setpoint_api::Time;
 use setpoint_cluster::{Cause, Cluster};
 use setpoint_kubectl as kubectl;
@@ -7,6 +9,8 @@ use setpoint_script::{Host, Output, Progress};
 
 use crate::files::{Disk, Files};
 use crate::{help, sim};
+
+pub(crate) const PROGRAMS: &[&str] = &["kubectl", "k", "sim", "help"];
 
 /// What all shells share.
 #[derive(Clone)]
@@ -26,6 +30,16 @@ pub(crate) fn millis(time: Time) -> u64 {
     u64::try_from(time.millis()).unwrap_or(0)
 }
 
+/// How far a command that wants something edited has got.
+#[derive(Clone, Default)]
+pub(crate) enum Editor {
+    #[default]
+    Unused,
+    Open(Rc<kubectl::Draft>),
+    /// With the text if it was saved, until the command takes it.
+    Closed(Option<String>),
+}
+
 /// The world as one top-level command meets it.
 pub(crate) struct CommandHost<'a> {
     pub world: &'a mut World,
@@ -33,6 +47,7 @@ pub(crate) struct CommandHost<'a> {
     /// The command's journal entry, which all its writes name as their cause.
     pub cause: &'a Cause,
     pub has_new_file: bool,
+    pub editor: &'a mut Editor,
 }
 
 impl CommandHost<'_> {
@@ -48,13 +63,18 @@ impl CommandHost<'_> {
             server: &mut cluster.client(self.cause),
             config,
             stdin,
-            read_file: &|path| files.manifests(path, self.disk),
+            read_file: &|path, is_recursive| files.manifests(path, is_recursive, self.disk),
             out: &mut printed,
         });
         *out = Output { stdout: printed.stdout, stderr: printed.stderr, notices: printed.notices };
+        if let Some((path, text)) = printed.file {
+            out.notices.extend(self.world.files.write(&path, text).err());
+            self.has_new_file = true;
+        }
         match progress {
             kubectl::Progress::Done(status) => Progress::Done(status),
             kubectl::Progress::Waiting(wait) => {
+                *self.editor = wait.draft().cloned().map_or(Editor::Unused, Editor::Open);
                 Progress::Waiting { deadline_ms: wait.deadline().map(millis), wait }
             }
         }
@@ -69,7 +89,7 @@ impl Host for CommandHost<'_> {
     }
 
     fn programs(&self) -> &[&str] {
-        &["kubectl", "k", "sim", "help"]
+        PROGRAMS
     }
 
     fn start(
@@ -89,7 +109,15 @@ impl Host for CommandHost<'_> {
         }
     }
 
-    fn resume(&mut self, wait: Self::Wait, stdin: &str, out: &mut Output) -> Progress<Self::Wait> {
+    fn resume(
+        &mut self,
+        mut wait: Self::Wait,
+        stdin: &str,
+        out: &mut Output,
+    ) -> Progress<Self::Wait> {
+        if let Editor::Closed(saved) = std::mem::take(self.editor) {
+            wait.close_editor(saved);
+        }
         self.kubectl(stdin, out, |cx| wait.resume(cx))
     }
 

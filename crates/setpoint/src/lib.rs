@@ -22,6 +22,9 @@
 
 pub mod view;
 
+mod complete;
+mod editor;
+mod export;
 mod files;
 mod help;
 mod history;
@@ -33,6 +36,8 @@ mod sim;
 mod state;
 mod transcript;
 
+pub use complete::Completion;
+pub use editor::{Draft, Hint};
 pub use files::Disk;
 pub use run::Run;
 pub use share::{Departure, Opened, Replay, SavedRun};

@@ -8,7 +8,7 @@ use setpoint_cluster::Cluster;
 use crate::history::History;
 use crate::session::Outside;
 use crate::state::{Input, Moment, State};
-use crate::{Disk, Origin, Outcome, TranscriptEntry};
+use crate::{Disk, Draft, Origin, Outcome, TranscriptEntry};
 
 /// A cluster, its terminal and its clock.
 ///
@@ -54,9 +54,29 @@ impl Run {
 
     /// As [`Run::execute`], but hands over each outcome as soon as its command ends.
     pub fn execute_each(&mut self, script: &str, on_outcome: &mut dyn FnMut(Outcome)) {
+        self.execute_answering(script, on_outcome, &mut |_| Input::GiveUp);
+    }
+
+    /// As [`Run::execute_each`], with an editor for `kubectl edit`. It gives the text if it was saved.
+    pub fn execute_with_editor(
+        &mut self,
+        script: &str,
+        on_outcome: &mut dyn FnMut(Outcome),
+        editor: &mut dyn FnMut(&Draft) -> Option<String>,
+    ) {
+        let answer = &mut |draft: &Draft| Input::CloseEditor { saved: editor(draft) };
+        self.execute_answering(script, on_outcome, answer);
+    }
+
+    fn execute_answering(
+        &mut self,
+        script: &str,
+        on_outcome: &mut dyn FnMut(Outcome),
+        answer: Answer,
+    ) {
         let (history, disk) = (&mut self.history, self.disk.as_deref());
         history.branch();
-        finish_terminal(history, &mut Outside { disk, on_end: &mut |_| {} });
+        finish_terminal(history, &mut Outside { disk, on_end: &mut |_| {} }, answer);
         let on_end = &mut |entry: &TranscriptEntry| {
             entry
                 .outcome()
@@ -67,7 +87,7 @@ impl Run {
         let outside = &mut Outside { disk, on_end };
         _ = history
             .apply(Input::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
-        finish_terminal(history, outside);
+        finish_terminal(history, outside, answer);
     }
 
     /// Starts the text's commands without moving the clock. Those that block go on as it advances.
@@ -160,6 +180,10 @@ impl Run {
         self.state().transcript.entries()
     }
 
+    pub(crate) fn disk(&self) -> Option<&dyn Disk> {
+        self.disk.as_deref()
+    }
+
     pub(crate) fn cluster(&self) -> &Cluster {
         &self.state().world.cluster
     }
@@ -190,10 +214,17 @@ impl fmt::Debug for Run {
     }
 }
 
+/// Gives the input with which to answer `kubectl edit`.
+type Answer<'a> = &'a mut dyn FnMut(&Draft) -> Input;
+
 /// Moves the clock until the terminal is idle, on the premise that no further input will come.
-fn finish_terminal(history: &mut History, outside: &mut Outside) {
+fn finish_terminal(history: &mut History, outside: &mut Outside, answer: Answer) {
     while history.state().terminal.is_busy() {
-        if history.state().is_terminal_stuck() || !history.step(Moment::end_of(u64::MAX), outside) {
+        if let Some(draft) = history.state().terminal.draft().map(Draft::of) {
+            _ = history.apply(answer(&draft), outside);
+        } else if history.state().is_terminal_stuck()
+            || !history.step(Moment::end_of(u64::MAX), outside)
+        {
             _ = history.apply(Input::GiveUp, outside);
         }
     }

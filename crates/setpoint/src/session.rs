@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use setpoint_cluster::Cause;
-use setpoint_kubectl::Wait;
+use setpoint_kubectl::{Draft, Wait};
 use setpoint_script::syntax::Statement;
 use setpoint_script::{Output, Shell};
 
 use crate::files::Disk;
-use crate::host::{CommandHost, World};
+use crate::host::{CommandHost, Editor, World};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 
 /// What lies outside a run's state, lent for the length of one call.
@@ -32,6 +32,7 @@ struct Running {
     cause: Cause,
     /// The version of the store when the command last looked.
     seen_version: u64,
+    editor: Editor,
 }
 
 impl Session {
@@ -52,6 +53,19 @@ impl Session {
         self.shell.waits_without_deadline()
     }
 
+    pub fn draft(&self) -> Option<&Draft> {
+        match &self.running.as_ref()?.editor {
+            Editor::Open(draft) => Some(draft),
+            _ => None,
+        }
+    }
+
+    pub fn close_editor(&mut self, saved: Option<String>) {
+        if let Some(running) = &mut self.running {
+            running.editor = Editor::Closed(saved);
+        }
+    }
+
     /// Resumes the running command if it is due, or else starts the next. Tells whether it did.
     pub fn work(
         &mut self,
@@ -59,8 +73,9 @@ impl Session {
         transcript: &mut Transcript,
         outside: &mut Outside,
     ) -> bool {
-        let (running, statement) = if let Some(running) = &self.running {
-            let is_due = self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms());
+        let (mut running, statement) = if let Some(running) = &self.running {
+            let is_due = self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms())
+                || matches!(running.editor, Editor::Closed(_));
             if !is_due && running.seen_version == world.cluster.version() {
                 return false;
             }
@@ -68,13 +83,18 @@ impl Session {
         } else if let Some((statement, origin)) = Rc::make_mut(&mut self.queue).pop_front() {
             let entry = transcript.open(&statement.source, origin, world.now_ms());
             let cause = world.cluster.begin_command(&statement.source);
-            (Running { entry, cause, seen_version: 0 }, Some(statement))
+            (Running { entry, cause, seen_version: 0, editor: Editor::Unused }, Some(statement))
         } else {
             return false;
         };
         let mut out = Output::default();
-        let mut host =
-            CommandHost { world, disk: outside.disk, cause: &running.cause, has_new_file: false };
+        let mut host = CommandHost {
+            world,
+            disk: outside.disk,
+            cause: &running.cause,
+            has_new_file: false,
+            editor: &mut running.editor,
+        };
         let status = match statement {
             Some(statement) => self.shell.start(&statement, &mut host, &mut out),
             None => self.shell.resume(&mut host, &mut out),
@@ -109,7 +129,11 @@ impl Session {
     /// Ends the running command alone, because what it waits for cannot happen.
     pub fn give_up(&mut self, transcript: &mut Transcript, outside: &mut Outside) {
         let mut out = Output::default();
-        let reason = "this would wait for ever, as nothing more is due to happen in the cluster";
+        let reason = if self.draft().is_some() {
+            "kubectl edit needs an editor, and a script has none; use kubectl patch or apply"
+        } else {
+            "this would wait for ever, as nothing more is due to happen in the cluster"
+        };
         let status = self.shell.give_up(reason, &mut out);
         self.report(out, Some(status), transcript, outside);
     }

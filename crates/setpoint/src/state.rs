@@ -55,6 +55,10 @@ pub(crate) enum Input {
     Interrupt,
     /// Ends the terminal's command, which waits for what no one is left to bring about.
     GiveUp,
+    /// Answers the `kubectl edit` of [`State::draft`], with the text if it was saved.
+    CloseEditor {
+        saved: Option<String>,
+    },
     AddFile {
         name: String,
         text: String,
@@ -66,6 +70,7 @@ impl Input {
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
             Input::Submit { text, .. } | Input::AddFile { text, .. } => Some(text),
+            Input::CloseEditor { saved } => saved.as_mut(),
             Input::Interrupt | Input::GiveUp => None,
         }
     }
@@ -76,6 +81,8 @@ impl Input {
             Input::Submit { origin: Origin::Scene, .. } => "The scene was set".into(),
             Input::Submit { text, .. } => format!("You ran `{}`", headline(text)),
             Input::Interrupt => "You interrupted the terminal's command".into(),
+            Input::CloseEditor { saved: Some(_) } => "You saved in the editor".into(),
+            Input::CloseEditor { saved: None } => "You closed the editor".into(),
             Input::GiveUp => "The terminal's command was stopped".into(),
             Input::AddFile { name, .. } => format!("You opened `{}`", headline(name)),
         }
@@ -126,6 +133,12 @@ impl State {
             Input::Submit { text, origin } => self.terminal.enqueue(&text, origin),
             Input::Interrupt => self.terminal.interrupt(&mut self.transcript, outside),
             Input::GiveUp => self.terminal.give_up(&mut self.transcript, outside),
+            Input::CloseEditor { saved } => {
+                let mut sessions = once(&mut self.terminal).chain(&mut self.clicks);
+                if let Some(session) = sessions.find(|session| session.draft().is_some()) {
+                    session.close_editor(saved);
+                }
+            }
             Input::AddFile { name, text } => self.world.files.write(&name, text)?,
         }
         self.inputs += 1;
@@ -156,6 +169,11 @@ impl State {
     pub fn next_due_ms(&self) -> Option<u64> {
         let sessions = once(&self.terminal).chain(&self.clicks);
         sessions.filter_map(Session::wake_ms).chain(self.next_event_ms()).min()
+    }
+
+    /// What a `kubectl edit` wants edited. The terminal's comes before any click's.
+    pub fn draft(&self) -> Option<&setpoint_kubectl::Draft> {
+        once(&self.terminal).chain(&self.clicks).find_map(Session::draft)
     }
 
     /// Whether only an input could end the terminal's command before its limit.

@@ -87,6 +87,12 @@ impl Kind {
         }
     }
 
+    /// Each `apiVersion` that is served.
+    pub fn api_versions(&self) -> impl Iterator<Item = String> {
+        let older = self.older_version.map(|version| format!("{}/{version}", self.group));
+        older.into_iter().chain([self.api_version().into()])
+    }
+
     /// Whether a manifest of this kind may have this `apiVersion`.
     pub fn serves(&self, api_version: &str) -> bool {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
@@ -180,7 +186,8 @@ impl Kind {
         (earlier.count(), &self.group)
     }
 
-    fn schema_of(&self, object: &Value) -> Schema {
+    /// That of the version in which the object is written.
+    pub fn schema_of(&self, object: &Value) -> Schema {
         match self.older_version {
             Some(older) if object["apiVersion"].str().ends_with(older) => {
                 Schema::named(&format!("{older}.{}", self.name))

@@ -13,11 +13,13 @@
 
 mod decode;
 mod load;
+mod outline;
 mod timestamp;
 
 use std::sync::LazyLock;
 
 pub use decode::Decoded;
+pub use outline::Form;
 
 static TYPES: LazyLock<Vec<Type>> = LazyLock::new(|| load::types(include_str!("table.txt")));
 

@@ -14,6 +14,14 @@ const TAB_IN_PLAIN: &str = "found a tab character that violates indentation";
 const TAB_IN_BLOCK: &str = "found a tab character where an indentation space is expected";
 const UNFINISHED: &str = "found unexpected end of stream";
 
+const NON_BREAKING_SPACE: &str =
+    "There is a non-breaking space, as web pages leave behind. Retype it as a plain space.";
+const CURLY_QUOTES: &str =
+    "There are curly quotes, as word processors make. Retype them as straight quotes.";
+const LONG_DASH: &str = "There is a long dash, as word processors make. Retype it as a hyphen.";
+const INVISIBLE: &str =
+    "There is an invisible character, as web pages leave behind. Retype the line.";
+
 /// The byte at which the parser stopped.
 fn offset(text: &str, error: &ScanError) -> usize {
     let marker = error.marker();
@@ -128,6 +136,33 @@ fn last_content_line(text: &str, line: u32) -> u32 {
     lines.last().map_or(line, |(number, _)| number)
 }
 
+/// The first line with each sort of character that looks like syntax where it stands, and is not.
+/// Such text often parses, and then means something else.
+pub fn lookalikes(text: &str) -> Vec<(u32, &'static str)> {
+    let mut found: Vec<(u32, &str)> = Vec::new();
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let content = line.trim_start_matches([' ', '-']);
+        let value = content.split_once(':').map_or("", |(_, value)| value);
+        let value = value.trim_start_matches([' ', '[']);
+        let first = |text: &str| text.chars().next();
+        for letter in [first(content), first(value), line.chars().next_back()].into_iter().flatten()
+        {
+            let cause = match letter {
+                _ if content.starts_with('#') => break,
+                '\u{a0}' | '\u{2002}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => NON_BREAKING_SPACE,
+                '\u{200b}'..='\u{200f}' | '\u{feff}' => INVISIBLE,
+                '“' | '‘' | '„' => CURLY_QUOTES,
+                '–' | '—' if content.starts_with(letter) => LONG_DASH,
+                _ => continue,
+            };
+            if found.iter().all(|(_, known)| *known != cause) {
+                found.push((number, cause));
+            }
+        }
+    }
+    found
+}
+
 /// Names a cause on or just above `line` that the eye, or the message, is likely to miss.
 pub fn hint(text: &str, line: u32) -> Option<String> {
     let near = (1..=line).zip(text.lines()).filter(|(number, _)| number + 1 >= line);
@@ -135,9 +170,9 @@ pub fn hint(text: &str, line: u32) -> Option<String> {
         Some(if text.trim_start_matches(' ').starts_with('\t') {
             "A line is indented with a tab. YAML is indented with spaces only."
         } else if text.contains('\u{a0}') {
-            "There is a non-breaking space, as web pages leave behind. Retype it as a plain space."
+            NON_BREAKING_SPACE
         } else if text.contains(['“', '”', '‘', '’']) {
-            "There are curly quotes, as word processors make. Retype them as straight quotes."
+            CURLY_QUOTES
         } else if text.contains("{{") {
             "This looks like a template. Fill in each {{ … }} first, as `helm template` does."
         } else {

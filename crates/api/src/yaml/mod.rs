@@ -1,12 +1,15 @@
 //! YAML as kubectl reads and writes it, which is go-yaml's dialect of YAML 1.1.
 
 mod build;
+mod locate;
 mod mistakes;
 mod print;
 mod scalar;
 #[cfg(test)]
 mod tests;
 
+pub use locate::line_of;
+pub use mistakes::lookalikes;
 pub use print::print;
 
 use crate::{Value, json};

@@ -1,10 +1,10 @@
 //! A person's connection to the API server. No fault touches it, and its requests take effect at once.
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions};
+use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions, Written};
 
 use super::Cluster;
-use crate::journal::{Actor, Cause};
+use crate::journal::{Actor, Cause, What};
 
 pub struct Connection<'a> {
     pub cluster: &'a mut Cluster,
@@ -27,6 +27,21 @@ impl Server for Connection<'_> {
             Some(namespace) => stored.in_namespace(kind, namespace).map(renewed).collect(),
             None => stored.list(kind).map(renewed).collect(),
         }
+    }
+
+    fn revision(&self) -> u64 {
+        self.cluster.world.server.revision().unsigned_abs()
+    }
+
+    fn writes_since(&self, revision: u64) -> Option<Vec<Written>> {
+        let count = usize::try_from(self.revision().checked_sub(revision)?).ok()?;
+        let writes = self.cluster.journal().recent().filter_map(|entry| match &entry.what {
+            What::Write { change, .. } => Some((change.before().cloned(), change.after().cloned())),
+            _ => None,
+        });
+        let mut writes: Vec<Written> = writes.take(count).collect();
+        writes.reverse();
+        (writes.len() == count).then_some(writes)
     }
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response {

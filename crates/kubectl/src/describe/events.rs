@@ -4,7 +4,7 @@ use setpoint_api::{Object, Server, Time, Value, table};
 
 use super::sheet::{NONE, Sheet, or, sorted};
 
-pub fn describe(sheet: &mut Sheet, object: &Object, server: &dyn Server) {
+pub(super) fn describe(sheet: &mut Sheet, object: &Object, server: &dyn Server) {
     let all = server.list("Event", Some(object.namespace()).filter(|name| !name.is_empty()));
     let own = all.iter().filter(|event| is_about(event, object)).map(|event| &**event);
     let events = sorted(own.collect(), &|event| event["lastTimestamp"].str());
@@ -30,7 +30,8 @@ fn is_about(event: &Object, object: &Object) -> bool {
         && (uid == object.uid() || (object.kind() == "Node" && uid == object.name()))
 }
 
-fn age(event: &Value, now: Time) -> String {
+/// `5s (x3 over 60s)`
+pub fn age(event: &Value, now: Time) -> String {
     let first = if event["eventTime"].is_null() { "firstTimestamp" } else { "eventTime" };
     let first = table::since(&event[first], now);
     let (last, count) = match &event["series"] {

@@ -3,7 +3,7 @@
 mod config;
 mod container;
 mod disruption_budget;
-mod events;
+pub mod events;
 mod generic;
 mod namespace;
 mod network;

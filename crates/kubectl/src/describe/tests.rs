@@ -39,6 +39,14 @@ impl Server for Snapshot {
         self.objects.iter().filter(is_listed).cloned().collect()
     }
 
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    fn writes_since(&self, _: u64) -> Option<Vec<setpoint_api::Written>> {
+        None
+    }
+
     fn send(&mut self, _: Request, _: WriteOptions) -> Response {
         let reply = Err(ApiError::new(Reason::MethodNotAllowed, "a snapshot can only be listed"));
         Response { reply, warnings: Vec::new(), notices: Vec::new() }

@@ -2,7 +2,6 @@
 
 use setpoint_api::{Object, Value, json};
 
-use super::align;
 use crate::error::{Result, bail};
 use crate::jsonpath::Path;
 
@@ -22,15 +21,13 @@ impl Columns {
         spec.split(',').map(column).collect::<Result<_>>().map(Columns)
     }
 
-    pub fn render(&self, objects: &[Object], with_header: bool) -> Result<String> {
-        let mut rows = Vec::new();
-        if with_header {
-            rows.push(self.0.iter().map(|(header, _)| header.clone()).collect());
-        }
+    /// Header first.
+    pub fn rows(&self, objects: &[Object]) -> Result<Vec<Vec<String>>> {
+        let mut rows = vec![self.0.iter().map(|(header, _)| header.clone()).collect()];
         for object in objects {
             rows.push(self.0.iter().map(|(_, path)| cell(path, object)).collect::<Result<_>>()?);
         }
-        Ok(align(&rows))
+        Ok(rows)
     }
 }
 

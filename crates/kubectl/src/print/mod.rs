@@ -68,6 +68,11 @@ impl Printer {
         Ok(Printer { format, has_printed: false })
     }
 
+    /// For output that an earlier printer may have begun.
+    pub fn continuing(self, has_printed: bool) -> Printer {
+        Printer { has_printed, ..self }
+    }
+
     /// Whether the format shows more of an object than its name.
     pub fn shows_content(&self) -> bool {
         !matches!(self.format, Format::Sentence | Format::Name)
@@ -116,9 +121,14 @@ pub fn name(object: &Value) -> String {
 
 /// Pads cells into columns as kubectl's tabwriter does. A row's last cell is left as it is.
 pub fn align(rows: &[Vec<String>]) -> String {
+    align_wider(rows, &mut Vec::new())
+}
+
+/// As [`align`], for rows that continue a table whose columns have these `widths` so far.
+pub fn align_wider(rows: &[Vec<String>], widths: &mut Vec<usize>) -> String {
     const MIN_WIDTH: usize = 6;
     const GAP: usize = 3;
-    let mut widths = vec![MIN_WIDTH; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    widths.resize(rows.iter().map(Vec::len).fold(widths.len(), usize::max), MIN_WIDTH);
     for row in rows {
         for (width, cell) in widths.iter_mut().zip(row) {
             *width = (*width).max(cell.chars().count() + GAP);
@@ -126,7 +136,7 @@ pub fn align(rows: &[Vec<String>]) -> String {
     }
     let mut text = String::new();
     for (last, leading) in rows.iter().filter_map(|row| row.split_last()) {
-        for (cell, width) in leading.iter().zip(&widths) {
+        for (cell, width) in leading.iter().zip(&*widths) {
             text += cell;
             text += &" ".repeat(width - cell.chars().count());
         }

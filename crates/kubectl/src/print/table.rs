@@ -3,32 +3,28 @@
 use setpoint_api::kinds::Kind;
 use setpoint_api::{Object, Time, Value};
 
-use super::align;
 use crate::flags::CommandLine;
 
-/// One kind's table. `with_kind` puts the kind before each name.
-pub fn render(
+/// One kind's table, header first. `with_kind` puts the kind before each name.
+pub fn rows(
     kind: &Kind,
     objects: &[Object],
     now: Time,
     line: &CommandLine,
     with_kind: bool,
-) -> String {
+) -> Vec<Vec<String>> {
     let table = kind.table(objects, now);
     let is_wide = line.text("output") == Some("wide");
     let with_namespace = kind.namespaced && line.is_on("all-namespaces");
     let (label_keys, with_labels) = (line.list("label-columns"), line.is_on("show-labels"));
 
-    let mut rows = Vec::new();
-    if !line.is_on("no-headers") {
-        let mut header = Vec::from_iter(with_namespace.then(|| "NAMESPACE".to_owned()));
-        let shown = table.columns.iter().filter(|column| is_wide || !column.wide);
-        header.extend(shown.map(|column| column.name.to_ascii_uppercase()));
-        let last_part = |key: &&str| key.rsplit('/').next().unwrap_or(key).to_ascii_uppercase();
-        header.extend(label_keys.iter().map(last_part));
-        header.extend(with_labels.then(|| "LABELS".to_owned()));
-        rows.push(header);
-    }
+    let mut header = Vec::from_iter(with_namespace.then(|| "NAMESPACE".to_owned()));
+    let shown = table.columns.iter().filter(|column| is_wide || !column.wide);
+    header.extend(shown.map(|column| column.name.to_ascii_uppercase()));
+    let last_part = |key: &&str| key.rsplit('/').next().unwrap_or(key).to_ascii_uppercase();
+    header.extend(label_keys.iter().map(last_part));
+    header.extend(with_labels.then(|| "LABELS".to_owned()));
+    let mut rows = vec![header];
     for (object, cells) in objects.iter().zip(table.rows) {
         let mut row = Vec::from_iter(with_namespace.then(|| object.namespace().to_owned()));
         for (column, cell) in table.columns.iter().zip(cells) {
@@ -42,7 +38,7 @@ pub fn render(
         row.extend(with_labels.then(|| label_list(object.labels())));
         rows.push(row);
     }
-    align(&rows)
+    rows
 }
 
 fn first_line(cell: String) -> String {

@@ -45,9 +45,10 @@ fn apply(call: &mut Call) -> Result {
 
 /// The object, and what became of it.
 fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static str)> {
-    let Manifest { source, kind, value } = manifest;
+    let Manifest { source, kind, value, .. } = manifest;
     let key = manifest.key();
     if key.name.is_empty() {
+        manifest.advise_on_name(call);
         if let Some(prefix) = value["metadata"]["generateName"].as_str() {
             bail!("from {prefix}: cannot use generate name with apply");
         }
@@ -60,6 +61,7 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
     let wanted = with_last_applied(value.clone());
     let Some(live) = call.find(&key)? else {
         let created = call.write(Request::Create(wanted.clone()), Object::new(wanted));
+        let created = created.inspect_err(|refusal| manifest.advise_on(call, refusal));
         return Ok((
             created.map_err(|refusal| Error::when("creating", source, refusal))?,
             "created",
@@ -81,6 +83,7 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
     match call.write(Request::Patch(key, Patch::Strategic(change.clone())), live) {
         Ok(object) => Ok((object, "configured")),
         Err(refusal) => {
+            manifest.advise_on(call, &refusal);
             let doing = format!(
                 "error when applying patch:\n{}\nto:\n{}\nfor: {source:?}: error when patching \
                  {source:?}: ",

@@ -1,15 +1,18 @@
 //! `kubectl get`
 
-use setpoint_api::Object;
+use setpoint_api::selector::Selector;
+use setpoint_api::{Object, map};
 
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
+use crate::field_selector::FieldSelector;
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::columns::Columns;
-use crate::print::{OUTPUT, Printer, sort, table};
+use crate::print::{OUTPUT, Printer, align, align_wider, sort, table};
 use crate::targets::{self, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Selection};
+use crate::watch::{Change, Printed, TIMEOUT, WATCH, Watch};
 
 pub const COMMAND: Command = Command {
     mistaken_as: &["list", "ps"],
@@ -27,9 +30,12 @@ pub const COMMAND: Command = Command {
         Flag::text("sort-by", "Sort by a field: .metadata.creationTimestamp"),
         Flag::switch("no-headers", "Leave out the header row"),
         Flag::switch("ignore-not-found", "Succeed even if a named object is missing"),
+        WATCH,
+        Flag::switch("watch-only", "Print each change, without listing first"),
+        Flag::switch("output-watch-events", "Say of each change: ADDED, MODIFIED or DELETED"),
+        TIMEOUT,
     ]],
-    flags_not_simulated: "-w --watch --watch-only --output-watch-events --chunk-size --raw \
-        --server-print --subresource",
+    flags_not_simulated: "--chunk-size --raw --server-print --subresource",
     verb: Some(get),
     ..Command::named("get")
 };
@@ -59,6 +65,12 @@ fn get(call: &mut Call) -> Result {
     let selection = targets::resolve(call, &line.words, BareType::MeansAll)?;
     let mut objects: Vec<Object> =
         selection.fetch(call).into_iter().map(|(_, object)| object).collect();
+    if line.is_on("watch") || line.is_on("watch-only") {
+        return watch(call, &selection, objects);
+    } else if line.is_on("output-watch-events") {
+        let mistake = "--output-watch-events option can only be used with --watch or --watch-only";
+        return Err(line.usage_error(mistake));
+    }
     if objects.is_empty() && (selection.is_single || line.is_on("ignore-not-found")) {
         return Ok(());
     }
@@ -68,7 +80,8 @@ fn get(call: &mut Call) -> Result {
     match (layout, objects.as_slice()) {
         (Layout::Tables, _) => print_tables(call, &selection, objects)?,
         (Layout::Columns(columns), _) => {
-            call.cx.out.stdout += &columns.render(&objects, !line.is_on("no-headers"))?;
+            call.cx.out.stdout +=
+                &align(&columns.rows(&objects)?[line.is_on("no-headers").into()..]);
         }
         (Layout::Objects(mut printer), [only]) if selection.is_single => {
             printer.print(call, only, "")?;
@@ -104,11 +117,74 @@ fn print_tables(call: &mut Call, selection: &Selection, mut objects: Vec<Object>
     let mut tables = Vec::new();
     for rows in objects.chunk_by(|a, b| a.kind() == b.kind()) {
         let kind = call.kind(rows[0].kind())?;
-        tables.push(table::render(&kind, rows, call.now(), &line, with_kind));
+        let rows = table::rows(&kind, rows, call.now(), &line, with_kind);
+        tables.push(align(&rows[line.is_on("no-headers").into()..]));
     }
     if tables.is_empty() && !call.has_failed() {
         call.remark(&selection.nothing_found(call));
     }
     call.cx.out.stdout += &tables.join(if line.is_on("no-headers") { "" } else { "\n" });
+    Ok(())
+}
+
+fn watch(call: &mut Call, selection: &Selection, mut present: Vec<Object>) -> Result {
+    let line = call.line();
+    let ([kind], true) = (selection.kinds.as_slice(), selection.is_single || selection.is_listed)
+    else {
+        bail!("you may only specify a single resource type");
+    };
+    if call.has_failed() {
+        return Ok(());
+    }
+    if line.text("sort-by").is_some() {
+        call.remark(
+            "warning: --watch requested, --sort-by will be ignored for watch events received",
+        );
+    }
+    if line.is_on("watch-only") {
+        present.clear();
+    }
+    let only = selection.targets.first().filter(|_| selection.is_single).map(|it| it.key.clone());
+    let namespace = (kind.namespaced && !line.is_on("all-namespaces")).then(|| call.namespace());
+    let labels = Selector::parse(line.text("selector").unwrap_or_default())?;
+    let kind = kind.name.clone();
+    let covers = move |object: &Object| match &only {
+        Some(key) => object.key() == key,
+        None => {
+            let fields = line.text("field-selector").unwrap_or_default();
+            object.kind() == kind
+                && namespace.as_ref().is_none_or(|namespace| object.namespace() == namespace)
+                && labels.matches(object.labels())
+                && FieldSelector::parse(fields, &kind).is_ok_and(|fields| fields.matches(object))
+        }
+    };
+    Watch { covers: Box::new(covers), show: Box::new(show_changes) }.start(call, present)
+}
+
+fn show_changes(call: &mut Call, printed: &mut Printed, changes: &[Change]) -> Result {
+    let line = call.line();
+    let says_how = line.is_on("output-watch-events");
+    let objects: Vec<Object> = changes.iter().map(|(_, object)| object.clone()).collect();
+    let mut rows = match layout(call)? {
+        Layout::Tables => {
+            let kind = call.kind(objects[0].kind())?;
+            table::rows(&kind, &objects, call.now(), &line, line.is_on("show-kind"))
+        }
+        Layout::Columns(columns) => columns.rows(&objects)?,
+        Layout::Objects(printer) => {
+            let mut printer = printer.continuing(printed.is_begun);
+            let is_wrapped = says_how && printer.shows_content();
+            return changes.iter().try_for_each(|(how, object)| {
+                let event = map! { "type" => *how, "object" => object.to_value() };
+                printer.print(call, if is_wrapped { &event } else { object }, "")
+            });
+        }
+    };
+    if says_how {
+        let column = ["EVENT"].into_iter().chain(changes.iter().map(|(how, _)| *how));
+        rows.iter_mut().zip(column).for_each(|(row, cell)| row.insert(0, cell.into()));
+    }
+    let first = usize::from(printed.is_begun || line.is_on("no-headers"));
+    call.cx.out.stdout += &align_wider(&rows[first..], &mut printed.widths);
     Ok(())
 }

@@ -2,10 +2,15 @@
 
 mod api_resources;
 mod apply;
+mod cluster_info;
 mod config;
 mod create;
 mod delete;
 mod describe;
+mod diff;
+pub mod edit;
+mod events;
+mod explain;
 mod expose;
 mod get;
 mod metadata;
@@ -28,15 +33,15 @@ pub static KUBECTL: Command = Command {
         expose::COMMAND,
         run::COMMAND,
         set::COMMAND,
-        Command::named("explain"),
+        explain::COMMAND,
         get::COMMAND,
-        Command::named("edit"),
+        edit::COMMAND,
         delete::COMMAND,
         Command::named("rollout"),
         scale::COMMAND,
         Command::named("autoscale"),
         Command::named("certificate"),
-        Command::named("cluster-info"),
+        cluster_info::COMMAND,
         Command::named("top"),
         node::CORDON,
         node::UNCORDON,
@@ -51,8 +56,8 @@ pub static KUBECTL: Command = Command {
         Command::named("cp"),
         Command::named("auth"),
         Command::named("debug"),
-        Command::named("events"),
-        Command::named("diff"),
+        events::COMMAND,
+        diff::COMMAND,
         apply::COMMAND,
         patch::COMMAND,
         replace::COMMAND,
@@ -64,7 +69,7 @@ pub static KUBECTL: Command = Command {
         config::COMMAND,
         Command::named("plugin"),
         version::COMMAND,
-        Command::named("api-versions"),
+        cluster_info::API_VERSIONS,
         api_resources::COMMAND,
         Command::named("options"),
     ],

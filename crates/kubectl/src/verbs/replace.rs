@@ -40,10 +40,11 @@ fn replace(call: &mut Call) -> Result {
     if let Some(flag) = ["grace-period", "timeout"].iter().find(|flag| line.text(flag).is_some()) {
         bail!("--{flag} must have --force specified");
     }
-    for Manifest { source, value, .. } in manifests {
-        match call.write(Request::Update(value.clone()), Object::new(value)) {
+    for manifest @ Manifest { source, value, .. } in &manifests {
+        let reply = call.write(Request::Update(value.clone()), Object::new(value.clone()));
+        match reply.inspect_err(|refusal| manifest.advise_on(call, refusal)) {
             Ok(object) => printer.print(call, &object, "replaced")?,
-            Err(refusal) => call.fail(Error::when("replacing", &source, refusal)),
+            Err(refusal) => call.fail(Error::when("replacing", source, refusal)),
         }
     }
     Ok(())

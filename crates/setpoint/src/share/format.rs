@@ -42,6 +42,9 @@ fn write_input(saved: &SavedInput) -> Value {
             map! { "type" => kind, "text" => &**text }
         }
         Input::Interrupt => map! { "type" => "interrupt" },
+        Input::CloseEditor { saved } => {
+            map! { "type" => "closeEditor" }.with("text", saved.clone())
+        }
         Input::GiveUp => map! { "type" => "giveUp" },
         Input::AddFile { name, text } => {
             map! { "type" => "file", "name" => &**name, "text" => &**text }
@@ -109,6 +112,7 @@ fn read_input(item: &Value) -> Result<Option<Input>, String> {
         "click" => Input::Submit { text: text("text")?, origin: Origin::Click },
         "scene" => Input::Submit { text: text("text")?, origin: Origin::Scene },
         "interrupt" => Input::Interrupt,
+        "closeEditor" => Input::CloseEditor { saved: text("text").ok() },
         "giveUp" => Input::GiveUp,
         "file" => Input::AddFile { name: text("name")?, text: text("text")? },
         _ => return Ok(None),

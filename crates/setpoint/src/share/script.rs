@@ -12,8 +12,15 @@ use crate::{Run, quote};
 
 const INTERRUPTED: u8 = 130;
 /// These change nothing, so leaving one out changes nothing else.
-const ONLY_WAITING: [&str; 5] =
-    ["sleep ", "kubectl wait ", "kubectl get ", "kubectl logs ", "kubectl rollout status "];
+const ONLY_WAITING: [&str; 7] = [
+    "sleep ",
+    "kubectl edit ",
+    "kubectl events ",
+    "kubectl wait ",
+    "kubectl get ",
+    "kubectl logs ",
+    "kubectl rollout status ",
+];
 
 /// A command, or the making of a file.
 struct Line {
@@ -62,14 +69,20 @@ impl Run {
             ended_ms,
         };
         let mut lines = Vec::from_iter(track.commands.iter().map(|it| {
-            let ended_ms = (it.status != INTERRUPTED).then_some(it.ended.ms);
+            let is_edit =
+                ["kubectl edit ", "k edit "].iter().any(|edit| it.source.starts_with(edit));
+            let ended_ms = (it.status != INTERRUPTED && !is_edit).then_some(it.ended.ms);
             command(it.id, &it.source, it.started_ms, ended_ms)
         }));
         let running = self.history.end().transcript.entries().filter(|it| it.status.is_none());
         lines.extend(running.map(|entry| command(entry.id, &entry.command, entry.at_ms, None)));
         for logged in track.inputs.iter() {
             let text = match &logged.saved.input {
-                Input::AddFile { name, text } => here_document(name, text),
+                Input::AddFile { name, text } => {
+                    here_document(&format!("cat > {}", quote(name)), text)
+                }
+                Input::CloseEditor { saved: Some(text) } => replacement(text),
+                Input::CloseEditor { saved: None } => continue,
                 // What these did is in the commands above.
                 Input::Submit { .. } | Input::Interrupt | Input::GiveUp => continue,
             };
@@ -95,13 +108,23 @@ fn without_waiting(command: &str) -> String {
     }
 }
 
-fn here_document(name: &str, text: &str) -> String {
+/// What stands in for saving this text in `kubectl edit`, since a script has no editor.
+fn replacement(edited: &str) -> String {
+    let is_kept =
+        |line: &&str| !line.starts_with('#') && !line.trim().starts_with("resourceVersion:");
+    here_document(
+        "kubectl replace -f -",
+        &Vec::from_iter(edited.lines().filter(is_kept)).join("\n"),
+    )
+}
+
+fn here_document(command: &str, text: &str) -> String {
     let mut delimiter = "EOF".to_owned();
     while text.lines().any(|line| line == delimiter) {
         delimiter.push('_');
     }
     let text = text.strip_suffix('\n').unwrap_or(text);
-    format!("cat > {} <<'{delimiter}'\n{text}\n{delimiter}", quote(name))
+    format!("{command} <<'{delimiter}'\n{text}\n{delimiter}")
 }
 
 fn sleep(script: &mut String, mut ms: u64) {

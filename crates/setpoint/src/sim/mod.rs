@@ -1,5 +1,6 @@
 //! `sim`: what happens to a cluster that kubectl cannot make happen.
 
+mod complete;
 mod controllers;
 mod faults;
 mod flags;
@@ -12,6 +13,7 @@ use setpoint_cluster::{Cause, Cluster};
 use setpoint_script::{Output, closest};
 
 use crate::host::World;
+pub(crate) use complete::complete;
 use flags::Line;
 
 /// One way to call `sim`. A subcommand may have several, told apart by their number of arguments.
@@ -121,6 +123,15 @@ const FORMS: &[Form] = &[
         parameters: &[],
         summary: "report how the requests have fared",
         run: traffic::report,
+    },
+    Form {
+        name: "export",
+        parameters: &[],
+        summary: "print your objects as manifests for a real cluster",
+        run: |call, _| match crate::export::manifests(call.cluster).strip_suffix('\n') {
+            Some(text) => Ok(text.into()),
+            None => Err("there is nothing to export: you have made no objects".into()),
+        },
     },
     Form { name: "help", parameters: &[], summary: "list these commands", run: |_, _| Ok(help()) },
 ];

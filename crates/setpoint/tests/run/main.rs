@@ -1,7 +1,12 @@
 //! A run, through its public interface.
 
 mod clock;
+mod complete;
+mod editing;
+mod export;
 mod files;
+mod hints;
+mod kubectl;
 mod sim;
 mod terminal;
 

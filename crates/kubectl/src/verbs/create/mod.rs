@@ -2,6 +2,10 @@
 
 mod data;
 mod deployment;
+mod ingress;
+mod job;
+mod policy;
+mod rbac;
 mod service;
 
 use setpoint_api::{Object, Patch, Reply, Request, Text, Value, json, map, patch};
@@ -40,16 +44,16 @@ pub const COMMAND: Command = Command {
             verb: Some(create_service_account),
             ..Command::named("serviceaccount")
         },
-        Command::named("clusterrole"),
-        Command::named("clusterrolebinding"),
-        Command { aliases: &["cj"], ..Command::named("cronjob") },
-        Command { aliases: &["ing"], ..Command::named("ingress") },
-        Command::named("job"),
-        Command { aliases: &["pdb"], ..Command::named("poddisruptionbudget") },
-        Command { aliases: &["pc"], ..Command::named("priorityclass") },
-        Command { aliases: &["resourcequota"], ..Command::named("quota") },
-        Command::named("role"),
-        Command::named("rolebinding"),
+        job::JOB,
+        job::CRON_JOB,
+        ingress::COMMAND,
+        policy::QUOTA,
+        policy::DISRUPTION_BUDGET,
+        policy::PRIORITY_CLASS,
+        rbac::ROLE,
+        rbac::ROLE_BINDING,
+        rbac::CLUSTER_ROLE,
+        rbac::CLUSTER_ROLE_BINDING,
         Command::named("token"),
     ],
     verb: Some(create),
@@ -80,7 +84,8 @@ pub fn from_manifest(call: &mut Call, manifest: &Manifest) -> Result<Object> {
     let mut value = manifest.value.clone();
     // What `get -o yaml` printed can be fed back, though the server refuses a version.
     value["metadata"].remove("resourceVersion");
-    send(call, value).map_err(|refusal| Error::when("creating", &manifest.source, refusal))
+    let created = send(call, value).inspect_err(|refusal| manifest.advise_on(call, refusal));
+    created.map_err(|refusal| Error::when("creating", &manifest.source, refusal))
 }
 
 /// The start of a generated object. It names its namespace only if `-n` does.
@@ -126,6 +131,15 @@ pub fn parse_labels(text: &str) -> Result<Value> {
 /// As Go's `Atoi`. The server checks the range.
 pub fn parse_port(text: &str) -> Result<i32> {
     text.parse().map_err(|_| format!("strconv.Atoi: parsing {text:?}: invalid syntax").into())
+}
+
+/// A list of the words, or `Null` for none.
+fn texts(words: &[&str]) -> Value {
+    (!words.is_empty()).then(|| Value::from_iter(words.iter().copied().map(Value::from))).into()
+}
+
+fn number_or_text(text: &str) -> Value {
+    text.parse::<i32>().map_or_else(|_| text.into(), Value::from)
 }
 
 /// The generator's one NAME.

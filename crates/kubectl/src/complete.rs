@@ -1,0 +1,140 @@
+//! What may come next on a command line, read from the commands' own tables and from the server.
+
+use setpoint_api::kinds::{Kind, NAMESPACE, POD};
+use setpoint_api::{Object, Server};
+
+use crate::command::{Command, GLOBAL_FLAGS};
+use crate::flags::{Flag, Takes};
+use crate::verbs::KUBECTL;
+
+/// Candidates for one word. They are not yet narrowed to what has been typed of it.
+pub enum Candidates {
+    Words(Vec<String>),
+    /// The names of files, after this prefix.
+    Files(String),
+}
+
+/// The values of flags that have only a few, by the end of the flag's path.
+const CHOICES: &[(&str, &str)] = &[
+    ("get output", "custom-columns= json jsonpath= name wide yaml"),
+    (" output", "json jsonpath= name yaml"),
+    (" dry-run", "client none server"),
+    (" cascade", "background foreground orphan"),
+    (" validate", "ignore strict warn"),
+    ("patch type", "json merge strategic"),
+    ("expose type", "ClusterIP LoadBalancer NodePort"),
+    ("wait for", "condition=Available condition=Ready create delete jsonpath="),
+];
+
+/// `args` are the whole words after `kubectl`, and `partial` is the one being typed.
+pub fn complete(args: &[&str], partial: &str, server: &dyn Server, namespace: &str) -> Candidates {
+    let mut line = Line { command: &KUBECTL, operands: Vec::new(), namespace, server };
+    let mut awaited: Option<&Flag> = None;
+    for arg in args {
+        let (spelling, attached) = arg.split_once('=').map_or((*arg, None), |(a, b)| (a, Some(b)));
+        let (flag, value) = match awaited.take() {
+            Some(flag) => (Some(flag), Some(*arg)),
+            None if *arg == "--" => return Candidates::Words(Vec::new()),
+            None if arg.starts_with('-') => (line.flag(spelling), attached),
+            None => {
+                line.take_word(arg);
+                continue;
+            }
+        };
+        match (flag, value) {
+            (Some(flag), Some(value)) if flag.name == "namespace" => line.namespace = value,
+            (Some(flag), None) if flag.implied().is_none() => awaited = Some(flag),
+            _ => {}
+        }
+    }
+    let attached = partial.split_once('=').and_then(|(name, _)| Some((line.flag(name)?, name)));
+    match (awaited, attached) {
+        (Some(flag), _) => line.values(flag, ""),
+        (_, Some((flag, spelling))) => line.values(flag, &format!("{spelling}=")),
+        _ if partial.starts_with('-') => Candidates::Words(line.flags().map(spelt_out).collect()),
+        _ => Candidates::Words(line.words(partial)),
+    }
+}
+
+fn spelt_out(flag: &Flag) -> String {
+    format!("--{}{}", flag.name, if flag.takes == Takes::Switch { "" } else { "=" })
+}
+
+/// A command line, as far as it goes.
+struct Line<'a> {
+    command: &'static Command,
+    operands: Vec<&'a str>,
+    namespace: &'a str,
+    server: &'a dyn Server,
+}
+
+impl<'a> Line<'a> {
+    fn take_word(&mut self, word: &'a str) {
+        match self.command.subcommand(word).filter(|_| self.operands.is_empty()) {
+            Some(subcommand) => self.command = subcommand,
+            None => self.operands.push(word),
+        }
+    }
+
+    fn flags(&self) -> impl Iterator<Item = &'static Flag> {
+        self.command.own_flags().chain(GLOBAL_FLAGS)
+    }
+
+    fn flag(&self, spelling: &str) -> Option<&'static Flag> {
+        self.flags().find(|flag| flag.spelling().split(", ").any(|known| known == spelling))
+    }
+
+    fn values(&self, flag: &Flag, prefix: &str) -> Candidates {
+        let path = format!("{} {}", self.command.name, flag.name);
+        let values = match CHOICES.iter().find(|(ending, _)| path.ends_with(ending)) {
+            Some((_, choices)) => choices.split(' ').map(String::from).collect(),
+            None if flag.name.contains("file") => return Candidates::Files(prefix.into()),
+            None if flag.name == "namespace" => self.names(NAMESPACE),
+            None => Vec::new(),
+        };
+        Candidates::Words(prefixed(prefix, values))
+    }
+
+    fn words(&self, partial: &str) -> Vec<String> {
+        let subcommands = self.command.subcommands.iter().filter(|it| it.is_simulated());
+        let takes_objects = self.flag("-f").is_some()
+            && !matches!(self.command.name, "apply" | "create" | "diff" | "replace");
+        match (self.command.name, self.operands.as_slice(), partial.split_once('/')) {
+            (name, _, Some((kind, _))) if takes_objects || matches!(name, "exec" | "logs") => {
+                prefixed(&format!("{kind}/"), self.names(kind))
+            }
+            ("exec" | "logs", [], _) => self.names(POD),
+            ("explain", [], _) => self.fields(partial).unwrap_or_else(|| self.kinds(partial)),
+            (_, [], _) if takes_objects => self.kinds(partial),
+            (_, [], _) => subcommands.map(|command| command.name.into()).collect(),
+            (_, [kind, named @ ..], _) if takes_objects => {
+                self.names(kind).into_iter().filter(|name| !named.contains(&&**name)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// After a comma, the kinds that might follow it.
+    fn kinds(&self, partial: &str) -> Vec<String> {
+        let earlier = &partial[..partial.rfind(',').map_or(0, |comma| comma + 1)];
+        prefixed(earlier, self.server.kinds().iter().map(|kind| kind.plural.to_string()).collect())
+    }
+
+    fn fields(&self, partial: &str) -> Option<Vec<String>> {
+        let (parent, _) = partial.rsplit_once('.')?;
+        let mut steps = parent.split('.');
+        let top = self.server.kinds().resolve(steps.next()?)?.schema();
+        let schema = steps.fold(top, |schema, name| schema.field(name).element());
+        Some(schema.members().map(|(name, _)| format!("{parent}.{name}")).collect())
+    }
+
+    fn names(&self, kind: &str) -> Vec<String> {
+        let list = |kind: &Kind| self.server.list(&kind.name, Some(self.namespace));
+        let objects = self.server.kinds().resolve(kind).map(list).unwrap_or_default();
+        objects.iter().map(Object::name).map(String::from).collect()
+    }
+}
+
+fn prefixed(prefix: &str, words: Vec<String>) -> Vec<String> {
+    words.into_iter().map(|word| format!("{prefix}{word}")).collect()
+}

@@ -1,0 +1,89 @@
+//! `kubectl create job` and `kubectl create cronjob`
+
+use setpoint_api::{Request, Value, list, map};
+
+use super::{COMMON_FLAGS, blank, finish, name};
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::{CommandLine, Flag};
+
+pub const JOB: Command = Command {
+    summary: "Create a Job",
+    examples: &["hello --image=busybox -- echo hello", "now --from=cronjob/nightly"],
+    flags: &[&[IMAGE, Flag::text("from", "Copy the job of cronjob/NAME")], COMMON_FLAGS],
+    verb: Some(create_job),
+    ..Command::named("job")
+};
+
+pub const CRON_JOB: Command = Command {
+    aliases: &["cj"],
+    summary: "Create a CronJob",
+    examples: &["nightly --image=busybox --schedule='0 3 * * *' -- date"],
+    flags: &[
+        &[
+            IMAGE,
+            Flag::text("schedule", "When to run, in cron's format"),
+            Flag::text("restart", "OnFailure (default) or Never"),
+        ],
+        COMMON_FLAGS,
+    ],
+    verb: Some(create_cron_job),
+    ..Command::named("cronjob")
+};
+
+const IMAGE: Flag = Flag::text("image", "The image to run");
+
+fn create_job(call: &mut Call) -> Result {
+    let line = call.line();
+    let mut job = blank(call, "Job", name(&line)?)?.with("status", map! {});
+    match (line.text("image"), line.text("from")) {
+        (Some(_), None) => job["spec"] = job_spec(&line, "Never")?,
+        (None, Some(_)) if line.words.len() > 1 => bail!("cannot specify --from and command"),
+        (None, Some(from)) => copy_from(call, from, &mut job)?,
+        _ => bail!("either --image or --from must be specified"),
+    }
+    finish(call, job, Some("failed to create job:"))
+}
+
+fn copy_from(call: &mut Call, from: &str, job: &mut Value) -> Result {
+    let Some((kind, name)) = from.split_once('/') else {
+        bail!("resource(s) were provided, but no name was specified");
+    };
+    let source = call.send(Request::Get(call.key(&call.kind(kind)?, name)))?;
+    if source.kind() != "CronJob" {
+        bail!("unknown object type *v1.{}", source.kind());
+    }
+    let template = &source["spec"]["jobTemplate"];
+    let mut annotations = template["metadata"]["annotations"].clone();
+    annotations["cronjob.kubernetes.io/instantiate"] = "manual".into();
+    let owner = source.controller_reference().with("blockOwnerDeletion", Value::Null);
+    job["metadata"].set("annotations", annotations);
+    job["metadata"].set("labels", &template["metadata"]["labels"]);
+    job["metadata"].set("ownerReferences", list![owner]);
+    job.set("spec", &template["spec"]);
+    Ok(())
+}
+
+fn create_cron_job(call: &mut Call) -> Result {
+    let line = call.line();
+    if line.text("image").or(line.text("schedule")).is_none() {
+        bail!(r#"required flag(s) "image", "schedule" not set"#);
+    }
+    let job = job_spec(&line, line.text("restart").unwrap_or("OnFailure"))?;
+    let spec = map! {
+        "schedule" => line.required("schedule")?,
+        "jobTemplate" => map! { "metadata" => map! { "name" => name(&line)? }, "spec" => job },
+    };
+    let cron_job = blank(call, "CronJob", name(&line)?)?.with("spec", spec).with("status", map! {});
+    finish(call, cron_job, Some("failed to create cronjob:"))
+}
+
+fn job_spec(line: &CommandLine, restart_policy: &str) -> Result<Value> {
+    let command: Vec<Value> = line.words.iter().skip(1).map(|word| word.as_str().into()).collect();
+    let container =
+        map! { "image" => line.required("image")?, "name" => name(line)?, "resources" => map! {} }
+            .with("command", (!command.is_empty()).then_some(command));
+    let pod = map! { "containers" => list![container], "restartPolicy" => restart_policy };
+    Ok(map! { "template" => map! { "metadata" => map! {}, "spec" => pod } })
+}

@@ -1,0 +1,101 @@
+//! `kubectl create quota`, `poddisruptionbudget` and `priorityclass`
+
+use setpoint_api::quantity::Quantity;
+use setpoint_api::{Value, map};
+
+use super::{COMMON_FLAGS, blank, finish, name, number_or_text, parse_labels, texts};
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Error, Result, bail};
+use crate::flags::Flag;
+
+pub const QUOTA: Command = Command {
+    aliases: &["resourcequota"],
+    summary: "Create a ResourceQuota",
+    examples: &["small --hard=cpu=2,memory=4Gi,pods=10"],
+    flags: &[
+        &[
+            Flag::text("hard", "The limits, as RESOURCE=AMOUNT,…"),
+            Flag::text("scopes", "Count only these classes of pod"),
+        ],
+        COMMON_FLAGS,
+    ],
+    verb: Some(create_quota),
+    ..Command::named("quota")
+};
+
+pub const DISRUPTION_BUDGET: Command = Command {
+    aliases: &["pdb"],
+    summary: "Create a PodDisruptionBudget",
+    examples: &["web --selector=app=web --min-available=2"],
+    flags: &[
+        &[
+            Flag::text("selector", "The pods' labels: app=web"),
+            Flag::text("min-available", "How many must stay, as a number or a percentage"),
+            Flag::text("max-unavailable", "How many may be missing, likewise"),
+        ],
+        COMMON_FLAGS,
+    ],
+    verb: Some(create_disruption_budget),
+    ..Command::named("poddisruptionbudget")
+};
+
+pub const PRIORITY_CLASS: Command = Command {
+    aliases: &["pc"],
+    summary: "Create a PriorityClass",
+    examples: &["high --value=1000"],
+    flags: &[
+        &[
+            Flag::integer("value", "The priority"),
+            Flag::text("description", "When to use it"),
+            Flag::switch("global-default", "Give it to pods that name no class"),
+            Flag::text("preemption-policy", "PreemptLowerPriority (default) or Never"),
+        ],
+        COMMON_FLAGS,
+    ],
+    verb: Some(create_priority_class),
+    ..Command::named("priorityclass")
+};
+
+fn create_quota(call: &mut Call) -> Result {
+    let line = call.line();
+    let mut spec = map! {}.with("scopes", texts(&line.list("scopes")));
+    for limit in line.list("hard") {
+        let Some((resource, amount)) = limit.split_once('=') else {
+            bail!("Invalid argument syntax {limit}, expected <resource>=<value>");
+        };
+        spec["hard"][resource] = Quantity::parse(amount)?.to_string().into();
+    }
+    let quota = blank(call, "ResourceQuota", name(&line)?)?.with("status", map! {});
+    finish(call, quota.with("spec", spec), Some("failed to create quota:"))
+}
+
+fn create_disruption_budget(call: &mut Call) -> Result {
+    let line = call.line();
+    let budget = blank(call, "PodDisruptionBudget", name(&line)?)?;
+    let Some(selector) = line.text("selector") else { bail!("a selector must be specified") };
+    if selector.contains(['(', '!']) {
+        return Err(Error::not_simulated("a selector here that is more than KEY=VALUE,…"));
+    }
+    let (field, bound) = match (line.text("min-available"), line.text("max-unavailable")) {
+        (Some(bound), None) => ("minAvailable", bound),
+        (None, Some(bound)) => ("maxUnavailable", bound),
+        (None, None) => bail!("one of min-available or max-unavailable must be specified"),
+        _ => bail!("min-available and max-unavailable cannot be both specified"),
+    };
+    let selector = map! { "matchLabels" => parse_labels(selector)? };
+    let spec = map! { field => number_or_text(bound), "selector" => selector };
+    let status = call.kind("PodDisruptionBudget")?.schema().field("status").zero();
+    let budget = budget.with("spec", spec).with("status", status);
+    finish(call, budget, Some("failed to create poddisruptionbudgets:"))
+}
+
+fn create_priority_class(call: &mut Call) -> Result {
+    let line = call.line();
+    let class: Value = blank(call, "PriorityClass", name(&line)?)?
+        .with("value", line.integer("value").unwrap_or(0))
+        .with("description", line.text("description"))
+        .with("globalDefault", line.is_on("global-default").then_some(true))
+        .with("preemptionPolicy", line.text("preemption-policy").unwrap_or("PreemptLowerPriority"));
+    finish(call, class, Some("failed to create priorityclass:"))
+}

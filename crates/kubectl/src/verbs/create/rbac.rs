@@ -1,0 +1,111 @@
+//! `kubectl create role`, `clusterrole`, `rolebinding` and `clusterrolebinding`
+
+use setpoint_api::{Text, Value, list, map};
+
+use super::{COMMON_FLAGS, blank, finish, name, texts};
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::flags::Flag;
+
+pub const ROLE: Command = Command {
+    summary: "Create a Role",
+    examples: &["reader --verb=get,list --resource=pods"],
+    flags: &[RULE, COMMON_FLAGS],
+    verb: Some(|call| create_role(call, "Role")),
+    ..Command::named("role")
+};
+
+pub const CLUSTER_ROLE: Command = Command {
+    name: "clusterrole",
+    summary: "Create a ClusterRole",
+    flags_not_simulated: "--aggregation-rule --non-resource-url",
+    verb: Some(|call| create_role(call, "ClusterRole")),
+    ..ROLE
+};
+
+pub const ROLE_BINDING: Command = Command {
+    summary: "Create a RoleBinding",
+    examples: &["readers --role=reader --serviceaccount=default:builder"],
+    flags: &[&[Flag::text("role", "The Role to grant")], GRANT, COMMON_FLAGS],
+    verb: Some(|call| create_binding(call, "RoleBinding")),
+    ..Command::named("rolebinding")
+};
+
+pub const CLUSTER_ROLE_BINDING: Command = Command {
+    summary: "Create a ClusterRoleBinding",
+    examples: &["readers --clusterrole=reader --group=learners"],
+    flags: &[GRANT, COMMON_FLAGS],
+    verb: Some(|call| {
+        call.line().required("clusterrole")?;
+        create_binding(call, "ClusterRoleBinding")
+    }),
+    ..Command::named("clusterrolebinding")
+};
+
+const RULE: &[Flag] = &[
+    Flag::text("verb", "What it allows: get,list,watch"),
+    Flag::text("resource", "On which types: pods,pods/log"),
+    Flag::text("resource-name", "Only on the object of this name. May be repeated"),
+];
+const GRANT: &[Flag] = &[
+    Flag::text("clusterrole", "The ClusterRole to grant"),
+    Flag::text("user", "To this user. May be repeated"),
+    Flag::text("group", "To this group. May be repeated"),
+    Flag::text("serviceaccount", "To NAMESPACE:NAME. May be repeated"),
+];
+
+const GROUP: &str = "rbac.authorization.k8s.io";
+const VERBS: &str = "* get delete list create update patch watch proxy deletecollection use bind escalate impersonate";
+
+fn create_role(call: &mut Call, kind: &str) -> Result {
+    let line = call.line();
+    let role = blank(call, kind, name(&line)?)?;
+    let verbs = if line.list("verb").contains(&"*") { vec!["*"] } else { line.list("verb") };
+    if verbs.is_empty() {
+        bail!("at least one verb must be specified");
+    }
+    for verb in verbs.iter().filter(|verb| !VERBS.split(' ').any(|known| known == **verb)) {
+        call.warn(&format!("'{verb}' is not a standard resource verb"));
+    }
+    let mut by_group = map! {};
+    for word in line.list("resource") {
+        let (resource, subresource) = word.split_at(word.find('/').unwrap_or(word.len()));
+        let (group, plural): (Text, Text) = match resource.split_once('.').unwrap_or((resource, ""))
+        {
+            ("*", group) => (group.into(), "*".into()),
+            _ => call.kind(resource).map(|kind| (kind.group, kind.plural))?,
+        };
+        by_group[group.as_str()].items_mut().push(format!("{plural}{subresource}").into());
+    }
+    if by_group.entries().is_empty() {
+        bail!("at least one resource must be specified");
+    }
+    let rule = |(group, resources): &(Text, Value)| {
+        map! { "apiGroups" => list![group], "resources" => resources, "verbs" => texts(&verbs) }
+            .with("resourceNames", texts(&line.each("resource-name")))
+    };
+    finish(call, role.with("rules", Value::from_iter(by_group.entries().iter().map(rule))), None)
+}
+
+fn create_binding(call: &mut Call, kind: &str) -> Result {
+    let line = call.line();
+    let mut binding = blank(call, kind, name(&line)?)?;
+    let in_group = |kind, name| map! { "apiGroup" => GROUP, "kind" => kind, "name" => name };
+    binding["roleRef"] = match (line.text("role"), line.text("clusterrole")) {
+        (Some(role), None) => in_group("Role", role),
+        (None, Some(role)) => in_group("ClusterRole", role),
+        _ => bail!("exactly one of clusterrole or role must be specified"),
+    };
+    let mut subjects = Vec::from_iter(line.each("user").into_iter().map(|it| in_group("User", it)));
+    subjects.extend(line.each("group").into_iter().map(|it| in_group("Group", it)));
+    for account in line.each("serviceaccount") {
+        let Some((namespace, name)) = account.split_once(':') else {
+            bail!("serviceaccount must be <namespace>:<name>");
+        };
+        subjects
+            .push(map! { "kind" => "ServiceAccount", "name" => name, "namespace" => namespace });
+    }
+    binding.set("subjects", (!subjects.is_empty()).then_some(subjects));
+    finish(call, binding, Some(&format!("failed to create {}:", kind.to_ascii_lowercase())))
+}

@@ -1,0 +1,89 @@
+//! `kubectl diff`: the objects as they are, against a dry run of `apply` on the server.
+
+mod unified;
+
+use setpoint_api::kinds::SECRET;
+use setpoint_api::{Object, Patch, Request, Value, json, patch, yaml};
+
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Result, bail};
+use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest};
+use crate::targets::SELECTOR;
+
+pub const COMMAND: Command = Command {
+    summary: "Show what apply would change. Exits with 1 if anything, and with 2 on an error",
+    examples: &["-f web.yaml"],
+    flags: &[&[FILENAME, SELECTOR]],
+    flags_not_simulated: "--concurrency --field-manager --force-conflicts --prune \
+        --prune-allowlist --server-side --show-managed-fields",
+    verb: Some(diff),
+    ..Command::named("diff")
+};
+
+fn diff(call: &mut Call) -> Result {
+    let differences = call.attempt(differences).filter(|_| !call.has_failed());
+    call.exit_with(differences.as_ref().map_or(2, |text| u8::from(!text.is_empty())));
+    call.cx.out.stdout += &differences.unwrap_or_default();
+    Ok(())
+}
+
+fn differences(call: &mut Call) -> Result<String> {
+    let manifests = manifests::read_validated(call)?;
+    call.rehearse();
+    let mut files = Vec::new();
+    for manifest in &manifests {
+        let (mut live, mut merged) = versions(call, manifest)?;
+        if manifest.kind.name == SECRET {
+            mask(&mut live, &mut merged);
+        }
+        let text = |value: &Value| if value.is_null() { String::new() } else { yaml::print(value) };
+        let (key, version) = (manifest.key(), manifest.value["apiVersion"].str().replace('/', "."));
+        let name = format!("{version}.{}.{}.{}", key.kind, key.namespace, key.name);
+        let (old, new) = (format!("/tmp/LIVE/{name}"), format!("/tmp/MERGED/{name}"));
+        let hunks = unified::hunks(&text(&live), &text(&merged));
+        if !hunks.is_empty() {
+            files.push(format!("diff -u -N {old} {new}\n--- {old}\n+++ {new}\n{hunks}"));
+        }
+    }
+    files.sort();
+    Ok(files.concat())
+}
+
+/// The object now, or `Null`, and as `apply` would leave it.
+fn versions(call: &mut Call, manifest: &Manifest) -> Result<(Value, Value)> {
+    let (key, wanted) = (manifest.key(), &manifest.value);
+    if key.name.is_empty() {
+        bail!("resource name may not be empty");
+    }
+    let live = call.find(&key)?;
+    let request = match &live {
+        None => Request::Create(wanted.clone()),
+        Some(live) => {
+            let last = live.annotation(LAST_APPLIED).and_then(|text| json::parse(text).ok());
+            let mut last = last.unwrap_or_default();
+            // `apply` records an empty map here, whose absence must not remove the annotations.
+            if last["metadata"]["annotations"].entries().is_empty() {
+                last["metadata"].remove("annotations");
+            }
+            let change = patch::three_way(&last, wanted, live, manifest.kind.schema());
+            Request::Patch(key, Patch::Strategic(change))
+        }
+    };
+    let merged = call.send(request).inspect_err(|refusal| manifest.advise_on(call, refusal))?;
+    Ok((live.as_ref().map(Object::to_value).unwrap_or_default(), merged.to_value()))
+}
+
+/// Hides a Secret's values, and shows only which differ.
+fn mask(live: &mut Value, merged: &mut Value) {
+    let masked = |own: &Value, other: &Value, when: &str| -> Option<Value> {
+        let entry = |(key, value): &(setpoint_api::Text, Value)| {
+            let differs = other["data"].get(key).is_some_and(|theirs| theirs != value);
+            (key.clone(), if differs { format!("*** ({when})").into() } else { "***".into() })
+        };
+        Some(own.get("data")?.entries().iter().map(entry).collect())
+    };
+    let (before, after) = (masked(live, merged, "before"), masked(merged, live, "after"));
+    live.set("data", before);
+    merged.set("data", after);
+}

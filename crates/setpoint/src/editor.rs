@@ -1,0 +1,97 @@
+//! Writing manifests: the text that `kubectl edit` waits on, and advice on mistakes.
+
+use setpoint_kubectl as kubectl;
+
+use crate::Run;
+use crate::state::Input;
+
+/// Plain advice on one line of a manifest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hint {
+    /// Counting from 1.
+    pub line: u32,
+    /// Names of fields are in `backticks`.
+    pub text: String,
+}
+
+/// What `kubectl edit` wants edited.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Draft {
+    /// Such as `deployment/web`.
+    pub subject: String,
+    /// YAML, under kubectl's comments.
+    pub text: String,
+    /// Why the previous attempt was refused, in Kubernetes' words.
+    pub refusal: Option<String>,
+    /// The lines of `text` that the refusal is about.
+    pub hints: Vec<Hint>,
+}
+
+impl Draft {
+    pub(crate) fn of(draft: &kubectl::Draft) -> Draft {
+        let kubectl::Draft { subject, text, refusal, hints } = draft.clone();
+        Draft { subject, text, refusal, hints: in_order(hints) }
+    }
+}
+
+fn in_order(hints: Vec<kubectl::Hint>) -> Vec<Hint> {
+    let mut ordered: Vec<Hint> = Vec::new();
+    for kubectl::Hint { line, text } in hints {
+        ordered.insert(ordered.partition_point(|hint| hint.line <= line), Hint { line, text });
+    }
+    ordered
+}
+
+impl Run {
+    /// What a blocked `kubectl edit` is waiting for someone to edit.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("kubectl create deployment web --image=nginx");
+    /// run.submit("kubectl edit deployment web", setpoint::Origin::Typed);
+    /// let text = run.draft().unwrap().text.replace("replicas: 1", "replicas: 4");
+    /// run.close_editor(Some(&text));
+    /// assert_eq!(run.transcript().next_back().unwrap().stdout, "deployment.apps/web edited\n");
+    /// ```
+    pub fn draft(&self) -> Option<Draft> {
+        self.state().draft().map(Draft::of)
+    }
+
+    /// Gives `kubectl edit` the saved text, or `None` to cancel. If it is refused, a new draft follows.
+    pub fn close_editor(&mut self, saved: Option<&str>) {
+        if self.state().draft().is_some() {
+            _ = self.apply(Input::CloseEditor { saved: saved.map(String::from) });
+        }
+    }
+
+    /// The advice that `kubectl apply` would give on this text now. Nothing is changed.
+    ///
+    /// ```
+    /// let hints = setpoint::Run::new(1).check("apiVersion: v1\nkind: Deployment\n");
+    /// assert_eq!((hints[0].line, &*hints[0].text), (1, "Deployment needs `apiVersion: apps/v1`."));
+    /// ```
+    pub fn check(&self, manifest: &str) -> Vec<Hint> {
+        let mut world = self.state().world.clone();
+        let cause = world.cluster.begin_command("");
+        let mut out = kubectl::Output::default();
+        let args = ["apply", "-f", "-"].map(String::from);
+        kubectl::run(
+            &args,
+            &mut kubectl::Context {
+                server: &mut world.cluster.client(&cause),
+                config: &mut world.config,
+                stdin: manifest,
+                read_file: &|_, _| Ok(Vec::new()),
+                out: &mut out,
+            },
+        );
+        in_order(out.hints)
+    }
+
+    /// The name and text of each file that the run holds, in order of name.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.state().world.files.iter()
+    }
+}

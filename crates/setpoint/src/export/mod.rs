@@ -1,0 +1,119 @@
+//! The learner's objects, as manifests that a real cluster accepts.
+
+mod defaults;
+
+use setpoint_api::kinds::{self, Kind};
+use setpoint_api::{Object, Value, json, yaml};
+use setpoint_cluster::Cluster;
+
+use crate::Run;
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// The beginnings of annotations that kubectl and controllers write.
+const BOOKKEEPING: [&str; 6] = [
+    LAST_APPLIED,
+    "deployment.kubernetes.io/",
+    "deprecated.daemonset.template.generation",
+    "pv.kubernetes.io/",
+    "volume.beta.kubernetes.io/storage-provisioner",
+    "volume.kubernetes.io/",
+];
+
+/// What others depend on comes first. The rest keep the order of discovery.
+const FIRST: [&str; 5] =
+    [kinds::NAMESPACE, "PriorityClass", kinds::SERVICE_ACCOUNT, kinds::CONFIG_MAP, kinds::SECRET];
+
+impl Run {
+    /// The objects that commands made, as YAML documents with no status, server fields or defaults.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("kubectl create namespace shop");
+    /// assert_eq!(run.export(), "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n");
+    /// ```
+    pub fn export(&self) -> String {
+        manifests(self.cluster())
+    }
+}
+
+pub(crate) fn manifests(cluster: &Cluster) -> String {
+    let installed = Cluster::new(0);
+    let others = cluster.kinds().iter().filter(|kind| !FIRST.contains(&kind.name.as_str()));
+    let kinds = FIRST.iter().filter_map(|name| cluster.kinds().get(name)).chain(others);
+    let mut documents = Vec::new();
+    for kind in kinds {
+        let own = cluster.stored().list(&kind.name).filter(|object| {
+            installed.stored().get(object.key()).is_none() && !is_derived(object, cluster)
+        });
+        documents.extend(own.map(|object| yaml::print(&manifest(object, kind))));
+    }
+    documents.join("---\n")
+}
+
+/// Whether a real cluster would make this itself, or is about to remove it.
+fn is_derived(object: &Object, cluster: &Cluster) -> bool {
+    let service = || cluster.stored().get(&object.key().sibling(kinds::SERVICE, object.name()));
+    match (object.kind(), object.name()) {
+        _ if object.is_deleting() || object.controller().is_some() => true,
+        (kinds::EVENT | kinds::NODE | "Lease" | "ControllerRevision", _) => true,
+        (kinds::SERVICE_ACCOUNT, "default") | (kinds::CONFIG_MAP, "kube-root-ca.crt") => true,
+        (kinds::ENDPOINTS, _) => service().is_some_and(|it| !it["spec"]["selector"].is_null()),
+        ("PersistentVolume", _) => object.annotation("pv.kubernetes.io/provisioned-by").is_some(),
+        _ => false,
+    }
+}
+
+fn manifest(object: &Object, kind: &Kind) -> Value {
+    let mut value = defaults::stripped(without_assignments(object), kind);
+    let metadata = &mut value["metadata"];
+    metadata.remove("generateName");
+    if metadata["namespace"] == "default" {
+        metadata.remove("namespace");
+    }
+    value
+}
+
+/// Drops what this cluster gave the object, and another would give differently.
+fn without_assignments(object: &Object) -> Value {
+    let mut value = object.to_value().with("status", Value::Null);
+    let own_fields = ["annotations", "finalizers", "generateName", "labels", "name", "namespace"];
+    let metadata = &mut value["metadata"];
+    keep(metadata, |key| own_fields.contains(&key));
+    let mut annotations = metadata.remove("annotations");
+    keep(&mut annotations, |key| !BOOKKEEPING.iter().any(|start| key.starts_with(start)));
+    metadata.set("annotations", annotations);
+    let finalizers = object.finalizers().iter().filter(|name| !is_the_cluster_s(name.str()));
+    metadata.set("finalizers", Value::from_iter(finalizers.cloned()));
+
+    // Only the last applied manifest tells what was asked for from what was assigned.
+    let applied = object.annotation(LAST_APPLIED).and_then(|text| json::parse(text).ok());
+    let asked = &applied.unwrap_or_default()["spec"];
+    let assigned = match object.kind() {
+        kinds::POD => "nodeName",
+        kinds::SERVICE if object["spec"]["clusterIP"] == "None" => "",
+        kinds::SERVICE => "clusterIP clusterIPs healthCheckNodePort",
+        "PersistentVolumeClaim" => "storageClassName volumeName",
+        "PersistentVolume" => "claimRef",
+        _ => "",
+    };
+    for field in assigned.split_whitespace().filter(|field| asked.get(field).is_none()) {
+        value["spec"].remove(field);
+    }
+    if object.kind() == kinds::SERVICE && !object["spec"]["ports"].is_null() {
+        for port in value["spec"]["ports"].items_mut() {
+            if asked["ports"].items().iter().all(|it| it["nodePort"] != port["nodePort"]) {
+                port.remove("nodePort");
+            }
+        }
+    }
+    value
+}
+
+fn is_the_cluster_s(finalizer: &str) -> bool {
+    finalizer.split('/').next().is_some_and(|domain| domain.ends_with("kubernetes.io"))
+}
+
+fn keep(map: &mut Value, is_kept: impl Fn(&str) -> bool) {
+    *map = map.entries().iter().filter(|(key, _)| is_kept(key)).cloned().collect();
+}

@@ -1,0 +1,93 @@
+use setpoint::Run;
+
+use crate::stdout;
+
+const WEB: &str = "\
+# A comment.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: first}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+      - name: web
+        image: nginx
+        env:
+        - name: MODE
+          value: fast
+";
+
+/// Each is what to replace and by what, then the line and the words of the first hint.
+const MISTAKES: &[(&str, &str, u32, &str)] = &[
+    ("replicas:", "replica:", 11, "Did you mean `replicas`?"),
+    ("  replicas: 2\n", "  containers: []\n", 11, "belongs under `spec.template.spec`"),
+    (
+        "        env:\n        - name: MODE\n          value: fast",
+        "      env: []",
+        22,
+        "belongs under `spec.template.spec.containers`",
+    ),
+    ("  name: web\nspec", "name: web\nspec", 8, "needs a `name`"),
+    ("value: fast", "value: fast\n        colour: red", 25, "explain deployment.spec.template"),
+    ("replicas: 2", "replicas: \"2\"", 11, "whole number"),
+    ("value: fast", "value: 8080", 24, "`\"8080\"`"),
+    ("value: fast", "value: no", 24, "booleans"),
+    ("        app: web", "        app: 1", 17, "must be text"),
+    ("        - name: MODE", "          name: MODE", 22, "must be a list"),
+    ("        app: web", "        app: api", 16, "every label in `spec.selector`"),
+    ("        image: nginx\n", "", 20, "`image` is missing"),
+    ("- name: web", "- name: Web", 20, "lower-case"),
+    ("apps/v1", "extensions/v1beta1", 6, "needs `apiVersion: apps/v1`"),
+    ("kind: Deployment", "kind: deployment", 7, "`kind: Deployment`"),
+    ("kind: Deployment", "Kind: Deployment", 7, "should be `kind`"),
+    ("  name: web\n", "  name: web\n  namespace: shop\n", 10, "kubectl create namespace shop"),
+    ("  replicas", "\treplicas", 11, "tab"),
+    ("  replicas", "\u{a0}\u{a0}replicas", 11, "non-breaking space"),
+    ("image: nginx", "image: “nginx”", 21, "curly quotes"),
+    ("  selector:", "   selector:", 12, "indented further"),
+];
+
+#[test]
+fn each_common_mistake_gets_its_line_and_plain_advice() {
+    let run = Run::new(1);
+    assert_eq!(run.check(WEB), []);
+    for (old, new, line, words) in MISTAKES {
+        let hints = run.check(&WEB.replacen(old, new, 1));
+        let is_right = hints.first().is_some_and(|it| it.line == *line && it.text.contains(words));
+        assert!(is_right, "{new}: {hints:?}");
+    }
+}
+
+#[test]
+fn a_change_to_an_existing_object_is_advised_on_too() {
+    let mut run = Run::new(1);
+    run.add_file("web.yaml", WEB.as_bytes()).unwrap();
+    stdout(&mut run, "kubectl apply -f web.yaml");
+    let hints = run.check(&WEB.replace("app: web", "app: api"));
+    assert!(hints[0].line == 12 && hints[0].text.starts_with("`selector` is fixed"), "{hints:?}");
+    assert_eq!(run.check(&WEB.replace("replicas:", "replica:"))[0].line, 11);
+}
+
+#[test]
+fn a_hint_is_a_notice_and_stays_out_of_the_streams() {
+    let mut run = Run::new(1);
+    let list = "{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [{\n\"apiVersion\": \"v1\",\n\
+        \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"a\"},\n\"date\": {}}]}";
+    run.add_file("list.json", list.as_bytes()).unwrap();
+    let outcome = run.execute("kubectl create -f list.json").remove(0);
+    let notice = "list.json, line 4: There is no field `date`. Did you mean `data`?";
+    assert_eq!(outcome.notices, [notice]);
+    assert!(outcome.stderr.ends_with("strict decoding error: unknown field \"date\"\n"));
+}
