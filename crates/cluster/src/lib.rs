@@ -18,14 +18,17 @@ mod node;
 mod runtime;
 mod scheduler;
 mod store;
-mod words;
+pub mod words;
 mod world;
 
 pub use cluster::{Cluster, Outage};
+pub use controllers::{
+    FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL, has_template_of,
+};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};
-pub use network::{Failure, Flow, Sample, Tally};
+pub use network::{Destination, Failure, Flow, Sample, Tally};
 pub use node::Sandbox;
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Retries, Watch, WatchEvent};

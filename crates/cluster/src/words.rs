@@ -26,3 +26,18 @@ pub fn span(duration: std::time::Duration) -> String {
         }
     }
 }
+
+/// A span as a person would round it: `3 s`, `45 s`, `12 min`. Never less than `1 s`.
+pub fn roughly(duration: std::time::Duration) -> String {
+    match duration.as_millis().div_ceil(1000).max(1) {
+        seconds @ ..=20 => format!("{seconds} s"),
+        seconds @ ..=115 => format!("{} s", seconds.next_multiple_of(5)),
+        seconds => format!("{} min", (seconds + 30) / 60),
+    }
+}
+
+/// The text with its first letter in upper case, to begin a sentence.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}

@@ -99,6 +99,7 @@ impl Host for CommandHost<'_> {
         stdin: &str,
         out: &mut Output,
     ) -> Progress<Self::Wait> {
+        self.world.cluster.change_course();
         match program {
             "sim" => Progress::Done(sim::run(args, self.world, self.cause, out)),
             "help" => {
@@ -118,7 +119,12 @@ impl Host for CommandHost<'_> {
         if let Editor::Closed(saved) = std::mem::take(self.editor) {
             wait.close_editor(saved);
         }
-        self.kubectl(stdin, out, |cx| wait.resume(cx))
+        let version = self.world.cluster.version();
+        let progress = self.kubectl(stdin, out, |cx| wait.resume(cx));
+        if self.world.cluster.version() != version {
+            self.world.cluster.change_course();
+        }
+        progress
     }
 
     fn read_file(&self, path: &str) -> Result<String, String> {

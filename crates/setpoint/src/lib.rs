@@ -20,7 +20,9 @@
 
 #![warn(missing_docs)]
 
+pub mod diagnosis;
 pub mod view;
+pub mod why;
 
 mod complete;
 mod editor;

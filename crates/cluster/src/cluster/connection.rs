@@ -45,12 +45,17 @@ impl Server for Connection<'_> {
     }
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response {
-        let before = self.cluster.stored().get(&request.key()).cloned();
+        let key = request.key();
+        let before = self.cluster.stored().get(&key).cloned();
         let mut response =
             self.cluster.world.request(&Actor::You, &self.cause, None, request, options);
         self.cluster.announce_writes();
         response.reply =
             response.reply.map(|object| self.cluster.world.heartbeats.renewed(&object, self.now()));
+        if let Err(error) = &response.reply {
+            let world = &mut self.cluster.world;
+            world.journal.note_refusal(&key, world.now, error);
+        }
         if let Ok(object) = &response.reply
             && let Some(kind) = self.kinds().get(object.kind())
         {

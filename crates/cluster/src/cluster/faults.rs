@@ -26,7 +26,7 @@ impl Cluster {
     /// Lifts the target's fault of the same sort as `sort`, and says whether it had one.
     pub fn lift(&mut self, target: &str, sort: Fault) -> Result<bool, String> {
         let victims = self.victims(target, sort)?;
-        let lifted = victims.iter().filter_map(|index| self.loops[*index].faults_mut().lift(&sort));
+        let lifted = victims.iter().filter(|index| self.loops[**index].lift(&sort));
         let had_one = lifted.count() > 0;
         self.reschedule_all();
         Ok(had_one)

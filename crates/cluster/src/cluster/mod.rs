@@ -5,13 +5,14 @@ mod connection;
 mod faults;
 mod nodes;
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{Object, Text, Time, pod};
+use setpoint_api::{Key, Object, Text, Time, pod};
 
 use crate::journal::{Actor, Cause, Journal, What};
-use crate::network::{Flow, Network, Traffic};
+use crate::network::{Destination, Flow, Network, Traffic};
 use crate::node::{Kubelet, Sandbox};
 use crate::runtime::{ControlLoop, Inside};
 use crate::store::Store;
@@ -37,6 +38,8 @@ pub struct Cluster {
     traffic: Traffic,
     manager_stopped_by: Option<Cause>,
     outages: OrdMap<Text, (Outage, Cause)>,
+    /// Shared by copies for as long as nobody touches either. Only its identity matters.
+    course: Rc<()>,
 }
 
 /// Time.
@@ -46,9 +49,9 @@ impl Cluster {
         let mut world = World::new(seed);
         let startup = world.note(&Actor::Installer, None, What::Startup);
         let loops = bootstrap::install(&mut world, &startup);
-        let (turns, agenda, traffic, manager_stopped_by, outages) = Default::default();
+        let (turns, agenda, traffic, manager_stopped_by, outages, course) = Default::default();
         let mut cluster =
-            Cluster { world, loops, turns, agenda, traffic, manager_stopped_by, outages };
+            Cluster { world, loops, turns, agenda, traffic, manager_stopped_by, outages, course };
         cluster.set_machines(FIRST_WORKERS, &Actor::Installer, &startup);
         // Starting afresh leaves no news of the set-up in flight.
         for control_loop in &mut cluster.loops {
@@ -89,6 +92,15 @@ impl Cluster {
     pub fn is_reacting(&self) -> bool {
         let mut soon = self.agenda.keys().take_while(|(at, _)| *at <= self.now() + REACTION_GAP);
         soon.any(|(_, index)| self.loops[*index].is_reacting(self.now()))
+    }
+
+    /// Somebody may have touched it, so a copy that ran ahead no longer tells its future.
+    pub fn change_course(&mut self) {
+        self.course = Rc::default();
+    }
+
+    pub fn has_same_course_as(&self, copy: &Cluster) -> bool {
+        Rc::ptr_eq(&self.course, &copy.course)
     }
 
     fn move_clock(&mut self, time: Time) {
@@ -156,6 +168,11 @@ impl Cluster {
 
     pub fn flows(&self) -> impl Iterator<Item = &Flow> {
         self.traffic.flows()
+    }
+
+    /// Each way that a request for the Service could end, if it were sent now.
+    pub fn routes(&self, service: &Key) -> Vec<Destination> {
+        Network::of(&self.loops, &self.world.journal).routes(service)
     }
 
     pub fn is_manager_running(&self) -> bool {

@@ -15,6 +15,7 @@ mod service;
 use std::rc::Rc;
 
 use crate::runtime::Controller;
+pub use deployment::has_template_of;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use namespace_defaults::NamespaceDefault;

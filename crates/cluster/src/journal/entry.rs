@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use setpoint_api::{Key, Text, Time};
+use setpoint_api::{Key, Text, Time, Value};
 
 use super::{Reasoning, Record};
 use crate::runtime::Profile;
@@ -93,9 +93,21 @@ impl Cause {
         self.chain().last().unwrap_or(self)
     }
 
-    /// Whether this stems from a later command than `other` does.
-    pub(crate) fn has_newer_root_than(&self, other: &Cause) -> bool {
-        self.root_id > other.root_id
+    /// Of two causes that woke the same reconcile, the one from the later command is the likelier
+    /// reason for what it does, unless that one hardly changed anything.
+    pub(crate) fn is_likelier_than(&self, other: &Cause) -> bool {
+        (!self.is_slight(), self.root_id) > (!other.is_slight(), other.root_id)
+    }
+
+    /// A write that only annotated an object, or gave it more labels.
+    fn is_slight(&self) -> bool {
+        let Some(Change::Modified { old, new }) = self.change() else { return false };
+        let keeps = |(key, value): &(Text, Value)| new.labels()[key.as_str()] == *value;
+        let weighty = ["ownerReferences", "deletionTimestamp", "finalizers"];
+        matches!(self.actor, Actor::You)
+            && ["spec", "status"].iter().all(|part| old[*part] == new[*part])
+            && weighty.iter().all(|field| old["metadata"][*field] == new["metadata"][*field])
+            && old.labels().entries().iter().all(keeps)
     }
 
     /// The object that it is about.
@@ -105,6 +117,13 @@ impl Cause {
             What::Reconcile(record) => Some(&record.key),
             What::Happening { subject, .. } => subject.as_ref(),
             What::Startup | What::Command(_) | What::Omitted => None,
+        }
+    }
+
+    pub fn change(&self) -> Option<&Change> {
+        match &self.what {
+            What::Write { change, .. } => Some(change),
+            _ => None,
         }
     }
 

@@ -8,7 +8,7 @@ mod record;
 mod story;
 mod summary;
 
-use setpoint_api::{Key, Text, Time};
+use setpoint_api::{ApiError, Key, Text, Time};
 
 use crate::OrdMap;
 pub use entry::{Actor, Cause, Entry, What};
@@ -60,6 +60,11 @@ impl Journal {
 
     pub fn last_acting_reconcile(&self, controller: &str, key: &Key) -> Option<&Cause> {
         self.story(key)?.last_acting_reconcile(controller)
+    }
+
+    /// A person's request was refused. That causes nothing, so it gets no entry.
+    pub(crate) fn note_refusal(&mut self, key: &Key, at: Time, error: &ApiError) {
+        self.stories.note_refusal(key, at, error);
     }
 
     pub(crate) fn append(

@@ -3,7 +3,7 @@
 use setpoint_api::{Key, Reason, Reply, Text, Time};
 
 use super::Actor;
-use crate::faults::ActiveFault;
+use crate::faults::{ActiveFault, Fault};
 use crate::store::Change;
 use crate::words::{counted, named};
 
@@ -42,6 +42,8 @@ pub struct Record {
     pub cache_is_behind_since: Option<Time>,
     /// What the controller was suffering from.
     pub faults: Vec<ActiveFault>,
+    /// The faults that kept its key waiting: a pause, or what failed its earlier attempts.
+    pub delayed_by: Vec<ActiveFault>,
     pub observed: Vec<String>,
     pub comparison: Option<Comparison>,
     /// Why it did what it did, where the comparison does not say.
@@ -84,6 +86,16 @@ pub struct Reasoning {
 impl Record {
     pub fn acts(&self) -> bool {
         self.steps.iter().any(|step| !step.is_bookkeeping)
+    }
+
+    /// The faults that failed a request of this reconcile.
+    pub fn faults_that_struck(&self) -> impl Iterator<Item = &ActiveFault> {
+        let met = |reason| self.steps.iter().any(|step| step.refusal == Some(reason));
+        self.faults.iter().filter(move |active| match active.fault {
+            Fault::FailRequests { .. } => met(Reason::InternalError),
+            Fault::LoseReplies { .. } => met(Reason::Timeout),
+            _ => false,
+        })
     }
 
     pub fn reasoning(&self) -> Reasoning {

@@ -1,12 +1,16 @@
 //! What the journal remembers of each object, however long ago it happened.
 
-use setpoint_api::{Key, Text};
+use std::rc::Rc;
 
-use super::{Cause, What};
+use setpoint_api::{ApiError, Key, Text, Time};
+
+use super::{Actor, Cause, What};
 use crate::OrdMap;
 use crate::store::Change;
 
 const ENTRIES_KEPT: usize = 16;
+/// Of those, the ones that tell how it began, which no crash loop pushes out.
+const FIRST_ENTRIES_KEPT: usize = 3;
 const GONE_OBJECTS_KEPT: usize = 200;
 
 /// The story of the latest object to bear a name.
@@ -14,8 +18,15 @@ const GONE_OBJECTS_KEPT: usize = 200;
 pub struct Story {
     /// The write that created it.
     pub birth: Option<Cause>,
-    /// The latest notable entries since, oldest first. They end with its removal, if it is gone.
+    /// The first and the latest notable entries since, oldest first. They end with its removal,
+    /// if it is gone.
     pub entries: Vec<Cause>,
+    /// The last entry that was dropped from between the first and the latest.
+    pub last_dropped_id: Option<u64>,
+    /// The latest write that changed its spec.
+    pub last_edit: Option<Cause>,
+    /// The API server's answer to a person's latest try at changing it, if that was no.
+    pub refusal: Option<(Time, Rc<ApiError>)>,
     reconciles: Vec<LatestReconciles>,
 }
 
@@ -55,8 +66,18 @@ impl Story {
                 last_acting,
             });
         } else if entry.is_notable() {
-            self.entries.drain(..self.entries.len().saturating_sub(ENTRIES_KEPT - 1));
+            if self.entries.len() == ENTRIES_KEPT {
+                self.last_dropped_id = Some(self.entries.remove(FIRST_ENTRIES_KEPT).id);
+            }
             self.entries.push(entry.clone());
+        }
+        if let Some(Change::Modified { old, new }) = entry.change() {
+            if old["spec"] != new["spec"] {
+                self.last_edit = Some(entry.clone());
+            }
+            if matches!(entry.actor, Actor::You) {
+                self.refusal = None;
+            }
         }
     }
 }
@@ -89,6 +110,12 @@ impl Stories {
             if self.gone.len() > GONE_OBJECTS_KEPT {
                 self.forget_oldest_gone();
             }
+        }
+    }
+
+    pub fn note_refusal(&mut self, key: &Key, at: Time, error: &ApiError) {
+        if let Some(story) = self.by_key.get_mut(key).filter(|_| !error.causes.is_empty()) {
+            story.refusal = Some((at, Rc::new(error.clone())));
         }
     }
 

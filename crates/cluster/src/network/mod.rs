@@ -42,9 +42,9 @@ impl fmt::Display for Failure {
 
 /// Where a request ends up, and how.
 #[derive(Clone)]
-struct Destination {
-    pod: Option<Key>,
-    failure: Option<Failure>,
+pub struct Destination {
+    pub pod: Option<Key>,
+    pub failure: Option<Failure>,
     /// The latest thing that happened to whatever made it fail.
     cause: Option<Cause>,
 }
@@ -58,6 +58,14 @@ pub struct Network<'a> {
 impl<'a> Network<'a> {
     pub fn of(loops: &'a [ControlLoop], journal: &'a Journal) -> Network<'a> {
         Network { loops, journal }
+    }
+
+    /// Each way that a request for the Service could end.
+    pub fn routes(&self, service: &Key) -> Vec<Destination> {
+        match self.backends(service) {
+            Ok(backends) => backends.iter().map(|backend| self.connect(service, backend)).collect(),
+            Err(failure) => vec![self.fail(None, failure, service)],
+        }
     }
 
     /// The proxy's choices for a Service. It checks none of them.

@@ -124,6 +124,15 @@ impl ControlLoop {
         &mut self.desk.faults
     }
 
+    /// Lifts its fault of the same sort, and says whether it had one.
+    pub fn lift(&mut self, sort: &Fault) -> bool {
+        let Some(lifted) = self.desk.faults.lift(sort) else { return false };
+        if lifted.fault == Fault::Pause {
+            self.desk.queue.blame(&lifted);
+        }
+        true
+    }
+
     pub fn controller<C: Controller>(&self) -> Option<&C> {
         (&*self.controller as &dyn Any).downcast_ref()
     }

@@ -10,6 +10,7 @@ use setpoint_api::{Key, Time};
 use super::rate_limit::RateLimit;
 use super::timetable::Timetable;
 use crate::OrdMap;
+use crate::faults::ActiveFault;
 use crate::journal::{Cause, Trigger};
 
 const TRIGGERS_KEPT: usize = 3;
@@ -68,21 +69,33 @@ pub struct Ticket {
     pub cause: Cause,
     pub triggers: Vec<Trigger>,
     pub wake_count: u32,
+    pub delayed_by: Vec<ActiveFault>,
 }
 
 impl Ticket {
     pub fn new(cause: &Cause, trigger: Trigger) -> Ticket {
-        Ticket { cause: cause.clone(), triggers: vec![trigger], wake_count: 1 }
+        Ticket {
+            cause: cause.clone(),
+            triggers: vec![trigger],
+            wake_count: 1,
+            delayed_by: Vec::new(),
+        }
     }
 
-    /// Of several causes, the latest command is the likeliest reason for what follows.
+    /// Keeps the likelier cause.
     pub fn credit(&mut self, cause: &Cause) {
-        if cause.has_newer_root_than(&self.cause) {
+        if cause.is_likelier_than(&self.cause) {
             self.cause = cause.clone();
         }
     }
 
+    pub fn blame(&mut self, active: &ActiveFault) {
+        self.delayed_by.retain(|earlier| !earlier.fault.is_same_sort(&active.fault));
+        self.delayed_by.push(active.clone());
+    }
+
     fn merge(&mut self, other: Ticket) {
+        other.delayed_by.iter().for_each(|active| self.blame(active));
         self.credit(&other.cause);
         self.wake_count = self.wake_count.saturating_add(other.wake_count);
         self.triggers.extend(other.triggers.into_iter().take(TRIGGERS_KEPT - self.triggers.len()));
@@ -138,6 +151,15 @@ impl WorkQueue {
         true
     }
 
+    /// Notes on every waiting key what has kept it waiting.
+    pub fn blame(&mut self, active: &ActiveFault) {
+        for key in &self.order {
+            if let Some(ticket) = self.dirty.get_mut(key) {
+                ticket.blame(active);
+            }
+        }
+    }
+
     pub fn forget_failures(&mut self, key: &Key) {
         self.failures.remove_mut(key);
     }
@@ -148,7 +170,12 @@ impl WorkQueue {
 
     pub fn take(&mut self) -> Option<(Key, Ticket)> {
         let key = self.order.pop_front()?;
-        let ticket = self.dirty.get(&key)?.clone();
+        let mut ticket = self.dirty.get(&key)?.clone();
+        // Whatever wakes a key that is backing off, its reconcile does the work that had failed.
+        if let Some(retry) = self.delayed.get(&key).filter(|_| self.failures_of(&key) > 0) {
+            ticket.credit(&retry.cause);
+            retry.delayed_by.iter().for_each(|active| ticket.blame(active));
+        }
         self.dirty.remove_mut(&key);
         self.processing.push(key.clone());
         Some((key, ticket))

@@ -15,6 +15,10 @@ impl<K: Ord + Clone, V: Clone> Timetable<K, V> {
         self.times.get(key).copied()
     }
 
+    pub fn get(&self, key: &K) -> Option<&V> {
+        self.due.get(&(self.time_of(key)?, key.clone()))
+    }
+
     pub fn set(&mut self, key: K, at: Time, value: V) {
         self.cancel(&key);
         self.times.insert_mut(key.clone(), at);

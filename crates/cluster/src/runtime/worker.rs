@@ -59,6 +59,7 @@ impl Worker {
             steps: Vec::new(),
             outcome: Outcome::Running,
             faults: Vec::new(),
+            delayed_by: ticket.delayed_by,
             cache_is_behind_since: None,
         };
         let runs_at = Some(now + THINKING_TIME);
@@ -133,7 +134,8 @@ impl Worker {
 
     fn finish(&mut self, failure: Option<String>, desk: &mut Desk, world: &mut World) {
         let key = &self.record.key;
-        let retry = Ticket::new(&self.cause, Trigger::Retry);
+        let mut retry = Ticket::new(&self.cause, Trigger::Retry);
+        self.record.faults_that_struck().for_each(|active| retry.blame(active));
         self.record.outcome = match failure {
             Some(error)
                 if desk.queue.add_after_failure(key, world.now, desk.profile.retries, retry) =>

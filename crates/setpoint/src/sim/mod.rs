@@ -2,6 +2,7 @@
 
 mod complete;
 mod controllers;
+mod explain;
 mod faults;
 mod flags;
 mod inside;
@@ -123,6 +124,31 @@ const FORMS: &[Form] = &[
         parameters: &[],
         summary: "report how the requests have fared",
         run: traffic::report,
+    },
+    Form {
+        name: "why",
+        parameters: &["KIND/NAME", "[--failed-request]"],
+        summary: "trace an object, or a Service's last failed request, to its cause",
+        run: explain::why,
+    },
+    Form { name: "why", parameters: &["KIND", "NAME"], summary: "the same", run: explain::why },
+    Form {
+        name: "diagnose",
+        parameters: &[],
+        summary: "say of each workload, bare pod and Service whether waiting will help",
+        run: explain::diagnose_all,
+    },
+    Form {
+        name: "diagnose",
+        parameters: &["KIND/NAME"],
+        summary: "say so of one object",
+        run: explain::diagnose,
+    },
+    Form {
+        name: "diagnose",
+        parameters: &["KIND", "NAME"],
+        summary: "the same",
+        run: explain::diagnose,
     },
     Form {
         name: "export",

@@ -183,7 +183,7 @@ fn checked(labels: &[Label]) -> Result<Vec<Label>, String> {
     Ok(kept)
 }
 
-pub(super) fn within(namespace: &str) -> String {
+pub(crate) fn within(namespace: &str) -> String {
     if namespace == "default" { String::new() } else { format!(" -n {}", quote(namespace)) }
 }
 

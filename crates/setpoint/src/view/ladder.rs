@@ -56,7 +56,7 @@ pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary 
         counted: rung(counted.len(), desired),
         ..lower_rungs(survey, &owned, &counted, &services, desired)
     };
-    Summary { status: status::of_workload(survey, workload, &counted, &services, &ladder), ladder }
+    Summary { status: status::of_workload(survey, workload, &services), ladder }
 }
 
 pub(super) fn of_all_pods(survey: &Survey) -> Summary {
@@ -71,7 +71,7 @@ pub(super) fn of_all_pods(survey: &Survey) -> Summary {
     if ladder.endpoints.value == Some(active.iter().filter(|pod| is_selected(pod)).count() as u64) {
         ladder.endpoints.tone = Tone::Good;
     }
-    Summary { status: status::of_all_pods(survey, &active, &services), ladder }
+    Summary { status: status::of_all_pods(survey), ladder }
 }
 
 fn lower_rungs(

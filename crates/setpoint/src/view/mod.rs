@@ -39,6 +39,7 @@ use serde::Serialize;
 use setpoint_api::Value;
 
 use crate::Run;
+use crate::diagnosis::Forecast;
 pub use breakage::Breakage;
 pub use faults::Fault;
 pub use fence::Fence;
@@ -102,9 +103,15 @@ impl View {
 }
 
 impl Run {
-    /// The cluster as it is now, ready to draw.
+    /// The cluster as it is now, ready to draw. It foretells nothing, and so gives no verdicts.
     pub fn view(&self) -> View {
-        let survey = Survey::of(self.cluster());
+        self.view_with(&Forecast::default())
+    }
+
+    /// The same with verdicts, if the forecast holds for the run as it is now.
+    pub fn view_with(&self, forecast: &Forecast) -> View {
+        let mut survey = Survey::of(self.cluster());
+        survey.projection = forecast.holding_for(self.cluster());
         let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
         intent::add_ghosts(&survey, &mut lanes);
         let workload = |id| Some(workload::describe(&survey, survey.workload(id)?));

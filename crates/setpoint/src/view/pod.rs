@@ -6,6 +6,7 @@ use setpoint_api::{Object, pod};
 
 use super::survey::{PodFacts, Survey};
 use super::{Label, Tone, counted, intent, unsigned};
+use crate::diagnosis::pod_trouble;
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
 
@@ -105,33 +106,9 @@ pub(super) fn is_running(object: &Object) -> bool {
     !containers.is_empty() && containers.iter().all(|each| !each["state"]["running"].is_null())
 }
 
-pub(super) fn trouble(survey: &Survey, object: &Object) -> Option<String> {
-    let (word, _) = state(object);
-    let why = match word.as_str() {
-        "Ready" => return None,
-        "Terminating" => "is shutting down".into(),
-        "Not ready" if is_held_unready(survey, object) => {
-            "is running, but fails its readiness check".into()
-        }
-        "Not ready" => "is running, but has not passed its readiness check".into(),
-        "Pending" if is_unschedulable(object) => {
-            let message = object.condition("PodScheduled")["message"].str();
-            format!(
-                "fits on no node: {}",
-                message.split(". ").next().unwrap_or(message).trim_end_matches('.')
-            )
-        }
-        "Pending" if pod::node(object).is_none() => "is waiting for the scheduler".into(),
-        "SchedulingGated" => "is held back by a scheduling gate".into(),
-        "Pending" => "is waiting for its node to start it".into(),
-        "ContainerCreating" => "is starting".into(),
-        "ErrImagePull" | "ImagePullBackOff" => "cannot pull its image".into(),
-        "CrashLoopBackOff" => "keeps stopping, and waits longer before each restart".into(),
-        "Completed" => "has run to its end".into(),
-        "Error" => "has crashed".into(),
-        other => format!("is in the state {other}"),
-    };
-    Some(format!("`{}` {why}.", object.name()))
+fn trouble(survey: &Survey, object: &Object) -> Option<String> {
+    let is_fine = pod::is_ready(object) && !object.is_deleting();
+    (!is_fine).then(|| format!("`{}` {}.", object.name(), pod_trouble(survey.cluster, object)))
 }
 
 fn note(survey: &Survey, facts: &PodFacts) -> Option<String> {

@@ -9,6 +9,7 @@ use setpoint_cluster::Cluster;
 
 use super::service::{self, EndpointState};
 use super::{Fence, counted};
+use crate::diagnosis::Projection;
 
 /// Together they keep the number of fences within the bits of a [`FenceSet`].
 const MOST_WORKLOADS: usize = 30;
@@ -19,6 +20,8 @@ pub type FenceSet = u64;
 
 pub struct Survey<'a> {
     pub cluster: &'a Cluster,
+    /// Where the cluster is heading, if that has been worked out.
+    pub projection: Option<&'a Projection>,
     pub workloads: Vec<WorkloadFacts<'a>>,
     pub services: Vec<ServiceFacts<'a>>,
     pub fences: Vec<Fence>,
@@ -79,6 +82,7 @@ impl<'a> Survey<'a> {
 
         let mut survey = Survey {
             cluster,
+            projection: None,
             workloads: Vec::new(),
             services: Vec::new(),
             fences: Vec::new(),

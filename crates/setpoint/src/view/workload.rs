@@ -5,7 +5,7 @@ use setpoint_api::Object;
 use setpoint_api::kinds::DEPLOYMENT;
 
 use super::survey::{Survey, WorkloadFacts, revision};
-use super::{ControlLoop, Summary, counted, intent, ladder, loops, unsigned};
+use super::{ControlLoop, Status, Summary, counted, intent, ladder, loops, status, unsigned};
 
 const MOST_SETS: usize = 4;
 const MOST_IMAGES: usize = 4;
@@ -35,6 +35,8 @@ pub struct Workload {
     pub note: Option<String>,
     /// What its controllers have wrong at the moment, and what they wait to see.
     pub beliefs: Vec<String>,
+    /// Whether waiting will help it, whatever becomes of its Services.
+    pub verdict: Status,
     /// Its ladder and its status.
     pub summary: Summary,
     /// The loops that look after it. The first is the one that counts its pods.
@@ -96,6 +98,7 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         replica_sets: sets.iter().enumerate().take(MOST_SETS).map(replica_set).collect(),
         note,
         beliefs: intent::beliefs(survey, facts),
+        verdict: status::of(survey, object.key()),
         summary: ladder::of_workload(survey, facts),
         loops: loops::of_workload(survey, facts),
     }

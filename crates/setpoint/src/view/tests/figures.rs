@@ -18,7 +18,7 @@ fn the_opening_scene_is_steady_from_its_first_moment() {
     run_ok(&mut run, OPENING_SCENE);
     run_ok(&mut run, "sleep 0.5");
     assert_eq!(ladder(&run.view()), [3, 3, 3, 3, 3, 100].map(Some));
-    assert_eq!(line(&run.view()), "3 pods are ready and serving, as desired.");
+    assert_eq!(line(&foreseen(&run)), "3 pods are ready, as desired.");
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn an_unready_pod_counts_and_runs_but_gets_no_requests() {
     let pod = first_pod(&run);
     let view = settle(&mut run, &(commands::flip_readiness(&pod) + "\nsleep 20"));
     assert_eq!(ladder(&view), [3, 3, 3, 2, 2, 100].map(Some));
-    assert!(line(&view).ends_with("It still counts, so it is not replaced."));
+    assert!(line(&view).ends_with("still counts, so it is neither restarted nor replaced."));
     let service = &view.services[0];
     assert_eq!(
         (service.endpoints[0].state, &service.endpoints[0].pod),
@@ -53,10 +53,7 @@ fn a_killed_pod_stops_counting_before_anything_has_reacted() {
     run_ok(&mut run, &command);
     let view = run.view();
     assert_eq!(ladder(&view)[..5], [3, 2, 2, 2, 3].map(Some));
-    assert_eq!(
-        (view.pods[0].state.as_str(), line(&view)),
-        ("Terminating", "2 pods counted and 3 desired: 1 missing.")
-    );
+    assert_eq!((view.pods[0].state.as_str(), line(&view)), ("Terminating", "1 pod is missing."));
     run.advance(500);
     assert_eq!(run.view().services[0].endpoints[0].state, EndpointState::Terminating);
 }
@@ -97,7 +94,7 @@ fn clients_of_a_deleted_service_are_still_drawn_failing() {
     let view = settle(&mut run, "kubectl delete service web\nsleep 10");
     assert_eq!(ladder(&view), [3, 3, 3, 3, 0, 0].map(Some));
     assert!(view.services[0].is_deleted && view.lanes.len() == 1);
-    assert!(line(&view).contains("no such Service"));
+    assert!(line(&view).contains("is gone and its clients still call it"));
     assert!(settle(&mut run, &commands::set_traffic(&view.services[0], 0)).services.is_empty());
 }
 
@@ -110,7 +107,7 @@ fn a_stalled_rollout_shows_both_replica_sets_and_the_reason() {
     assert_eq!((view.workloads.len(), Vec::from_iter(sets)), (1, vec![(2, 0, 1), (1, 2, 2)]));
     assert_eq!(ladder(&view), [Some(2), Some(3), Some(2), Some(2), None, None]);
     assert_eq!(workload.summary.status.tone, Tone::Bad);
-    assert!(line(&view).ends_with("cannot pull its image."));
+    assert!(line(&view).contains("cannot pull the image `does-not-exist`"));
     assert_eq!(
         Vec::from_iter(workload.loops.iter().map(|it| &it.controller)),
         ["ReplicaSet", "Deployment"]
@@ -121,5 +118,5 @@ fn a_stalled_rollout_shows_both_replica_sets_and_the_reason() {
 fn a_stopped_manager_is_named_as_the_reason_that_nothing_happens() {
     let view = settle(&mut opening(), "sim manager stop\nkubectl scale rs web --replicas=5");
     assert_eq!(ladder(&view)[..2], [Some(5), Some(3)]);
-    assert!(line(&view).starts_with("The controller manager is stopped."));
+    assert!(line(&view).contains("The controller manager is stopped"));
 }

@@ -6,6 +6,7 @@ mod inside;
 mod lanes;
 
 use super::{Pod, View};
+use crate::diagnosis::Forecast;
 use crate::{OPENING_SCENE, Run};
 
 /// Runs a script in which every command must succeed.
@@ -29,7 +30,13 @@ fn opening() -> Run {
 fn settle(run: &mut Run, script: &str) -> View {
     run_ok(run, script);
     run_ok(run, "sleep 6");
-    run.view()
+    foreseen(run)
+}
+
+fn foreseen(run: &Run) -> View {
+    let mut forecast = Forecast::default();
+    forecast.advance(run, u32::MAX);
+    run.view_with(&forecast)
 }
 
 fn first_pod(run: &Run) -> Pod {

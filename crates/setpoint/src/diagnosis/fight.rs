@@ -1,0 +1,114 @@
+//! Notices work that keeps being undone: things made for a workload, only to be unmade.
+
+use setpoint_api::kinds::{POD, REPLICA_SET};
+use setpoint_api::{Key, pod};
+use setpoint_cluster::words::{counted, named, roughly};
+use setpoint_cluster::{Cause, Change, Cluster, Fault};
+
+use super::goal::top_owner;
+use super::{Finding, Projection, within};
+
+/// Fewer than this may be one overshoot, or a change of mind in mid-rollout.
+const ROUNDS_OF_A_FIGHT: u32 = 3;
+const ROUNDS_BEYOND_DOUBT: u32 = 20;
+
+#[derive(Clone, Default)]
+pub struct Undoings(Vec<Rounds>);
+
+/// A new round begins when something is unmade that was made after the last round began.
+#[derive(Clone)]
+struct Rounds {
+    workload: Key,
+    rounds: u32,
+    round_began_id: u64,
+    unmade: u32,
+    /// Of the latest object to be unmade.
+    making: Cause,
+    unmaking: Cause,
+    verb: &'static str,
+}
+
+impl Undoings {
+    /// Reads the journal from entry `known` on. Only what was made from `first_id` on counts.
+    pub fn watch(&mut self, cluster: &Cluster, known: u64, first_id: u64) {
+        let journal = cluster.journal();
+        for entry in journal.recent().take_while(|entry| entry.id >= known) {
+            if let Some(change) = entry.change()
+                && let Some(verb) = unmaking(change)
+                && let Some(made) = change.before().filter(|it| it.controller().is_some())
+                && let Some(birth) = journal.story(made.key()).and_then(|it| it.birth.as_ref())
+                && birth.id >= first_id
+            {
+                let workload = top_owner(cluster.stored(), made).key();
+                let known = self.0.iter().position(|each| each.workload == *workload);
+                let before = known.map(|at| self.0.remove(at));
+                let (rounds, began_id, unmade) =
+                    before.map_or((0, 0, 0), |it| (it.rounds, it.round_began_id, it.unmade));
+                let is_new_round = birth.id > began_id;
+                self.0.push(Rounds {
+                    workload: workload.clone(),
+                    rounds: rounds + u32::from(is_new_round),
+                    round_began_id: if is_new_round { entry.id } else { began_id },
+                    unmade: unmade + 1,
+                    making: birth.clone(),
+                    unmaking: entry.clone(),
+                    verb,
+                });
+            }
+        }
+    }
+
+    pub fn is_plainly_endless(&self) -> bool {
+        self.0.iter().any(|each| each.rounds >= ROUNDS_BEYOND_DOUBT)
+    }
+}
+
+fn unmaking(change: &Change) -> Option<&'static str> {
+    let old = change.before().filter(|old| [POD, REPLICA_SET].contains(&old.kind()))?;
+    match change.after() {
+        _ if !pod::is_active(old) => None,
+        Some(new) if pod::phase(new) == "Failed" => Some("failing"),
+        Some(new) if new.controller().is_none() => Some("releasing"),
+        Some(new) if !new.is_deleting() => None,
+        _ => Some("deleting"),
+    }
+}
+
+/// The fight over `key`, if it is still going on where the forecast ends.
+pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
+    let Rounds { rounds, unmade, making, unmaking, verb, .. } =
+        projection.undoings.0.iter().find(|each| each.workload == *key)?;
+    let future = &projection.future;
+    if *rounds < ROUNDS_OF_A_FIGHT || future.now() - unmaking.at > projection.span() / 2 {
+        return None;
+    }
+    let victim = unmaking.change()?.object();
+    let noun = if victim.kind() == POD { "pod" } else { victim.kind() };
+    let (maker, unmaker) = (making.actor.title(), unmaking.actor.title());
+    let sides = match maker == unmaker {
+        true => format!("{maker} is up against itself: it keeps creating {noun}s and {verb} them"),
+        false => format!("{maker} keeps creating {noun}s, and {unmaker} keeps {verb} them"),
+    };
+    let text =
+        format!("{sides} ({} in the next {}).", counted(*unmade, noun), roughly(projection.span()));
+    let listing = format!("kubectl get {}s{}", victim.kind().to_ascii_lowercase(), within(key));
+
+    let faults = making.cause.as_ref().and_then(Cause::record).map_or(&[][..], |it| &it.faults);
+    let (why, advice) = match faults.iter().find(|active| active.fault == Fault::NoExpectations) {
+        Some(off) if maker == unmaker => (
+            "With its expectations off, it counts from a cache that lacks its own last writes."
+                .into(),
+            Some(format!("Run `sim expectations {} on`.", off.target)),
+        ),
+        _ => (
+            victim["status"]["message"].as_str().map(|it| format!("{it}.")).unwrap_or_default(),
+            None,
+        ),
+    };
+    let finding = Finding::new("fight", format!("{text} {why}").trim_end().into());
+    let finding = finding.revealed_by(listing);
+    Some(match advice {
+        Some(advice) => finding.advise(advice),
+        None => finding.change(key, format!("Correct {}, or scale it to 0.", named(key))),
+    })
+}

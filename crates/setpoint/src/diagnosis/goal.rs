@@ -1,0 +1,312 @@
+//! What "as desired" means for each kind, as the list of ways in which an object falls short.
+
+use setpoint_api::kinds::{
+    DEPLOYMENT, ENDPOINT_SLICE, POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE,
+};
+use setpoint_api::selector::Selector;
+use setpoint_api::{Key, Object, map, pod};
+use setpoint_cluster::{Cluster, Failure, Store, Watch};
+use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+use setpoint_cluster::{SERVICE_NAME_LABEL, has_template_of};
+
+/// Owner references can be made to form a ring, so following them needs an end.
+const MAX_OWNER_DEPTH: usize = 4;
+
+type Goal = for<'a> fn(&'a Cluster, &'a Object, &mut Vec<Gap<'a>>);
+
+/// A new kind of workload adds its row here.
+const GOALS: &[(&str, Goal)] = &[
+    (DEPLOYMENT, of_deployment),
+    (REPLICA_SET, of_set),
+    (REPLICATION_CONTROLLER, of_set),
+    (POD, of_pod),
+    (SERVICE, of_service),
+];
+
+/// One way of falling short.
+pub enum Gap<'a> {
+    /// Its kind asks for something to be done, and no controller here watches it.
+    Inert(&'a Object),
+    /// It is being deleted, or its owners are gone.
+    Lingering(&'a Object),
+    Count {
+        owner: &'a Object,
+        counted: i64,
+        desired: i64,
+    },
+    /// The replicas are not all with the ReplicaSet that has the Deployment's template.
+    Rollout {
+        deployment: &'a Object,
+        current: Option<&'a Object>,
+    },
+    /// A rollout goes by this set's status, which is out of date.
+    Unreported(&'a Object),
+    Unready(&'a Object),
+    SelectsNothing(&'a Object),
+    /// The Service's slices do not list just its ready pods.
+    Unlisted(&'a Object),
+    /// The proxy does not route to just what the slices list.
+    Unrouted(&'a Object),
+    /// A request that follows the slices would fail.
+    Failing {
+        service: &'a Object,
+        failure: Failure,
+        pod: Option<&'a Object>,
+    },
+    /// Clients call a Service that does not exist.
+    Missing(&'a Key),
+}
+
+impl Gap<'_> {
+    /// The controller that would have to act next, and the key that it would reconcile.
+    pub fn awaits(&self) -> Option<(String, &Key)> {
+        let kubelet = |pod| Some(format!("kubelet/{}", pod::node(pod)?));
+        let (controller, object) = match *self {
+            Gap::Lingering(object) if is_in_grace(object) => (kubelet(object)?, object),
+            Gap::Lingering(object) if !object.is_deleting() || is_collectors(object) => {
+                ("garbagecollector".into(), object)
+            }
+            Gap::Count { owner, .. }
+            | Gap::Unreported(owner)
+            | Gap::Rollout { deployment: owner, .. } => (owner.kind().to_ascii_lowercase(), owner),
+            Gap::Unready(pod) if !pod::is_finished(pod) => {
+                (kubelet(pod).unwrap_or("scheduler".into()), pod)
+            }
+            Gap::Failing { failure: Failure::ContainerStopped | Failure::PodGone, pod, .. } => {
+                (kubelet(pod?)?, pod?)
+            }
+            Gap::Unlisted(service) => ("endpointslice".into(), service),
+            Gap::Unrouted(service) => ("proxy".into(), service),
+            _ => return None,
+        };
+        Some((controller, object.key()))
+    }
+}
+
+/// Empty if it is as desired. An object that is gone desires nothing.
+pub fn gaps<'a>(cluster: &'a Cluster, key: &'a Key) -> Vec<Gap<'a>> {
+    let mut gaps = Vec::new();
+    match cluster.stored().get(key) {
+        None if cluster.flows().any(|flow| flow.service == *key) => gaps.push(Gap::Missing(key)),
+        None => {}
+        Some(object) if is_doomed(cluster.stored(), object) => {
+            of_doomed(cluster.stored(), object, MAX_OWNER_DEPTH, &mut gaps)
+        }
+        Some(object) => match goal_of(object.kind()) {
+            Some(goal) => goal(cluster, object, &mut gaps),
+            None => gaps.extend(is_inert(cluster, object.kind()).then_some(Gap::Inert(object))),
+        },
+    }
+    gaps
+}
+
+pub fn has_goal(kind: &str) -> bool {
+    goal_of(kind).is_some()
+}
+
+/// What gets a verdict without being asked for: workloads, Services and pods that nothing manages.
+pub fn subjects(cluster: &Cluster) -> Vec<&Key> {
+    let store = cluster.stored();
+    let kinds = cluster.kinds().iter().filter(|kind| kind.in_all);
+    let objects = kinds.flat_map(|kind| store.list(&kind.name)).filter(|object| {
+        let is_built_in = (object.kind(), object.namespace(), object.name())
+            == (SERVICE, "default", "kubernetes");
+        !is_built_in && store.controller_of(object).is_none_or(|owner| !has_goal(owner.kind()))
+    });
+    let called = cluster.flows().map(|flow| &flow.service).filter(|key| store.get(key).is_none());
+    objects.map(Object::key).chain(called).collect()
+}
+
+/// The object at the top of the line of controllers, which is the one for a person to edit.
+pub fn top_owner<'a>(store: &'a Store, object: &'a Object) -> &'a Object {
+    let line = std::iter::successors(Some(object), |each| store.controller_of(each));
+    line.take(MAX_OWNER_DEPTH).last().unwrap_or(object)
+}
+
+/// All the pods that it is, owns or selects, whatever state they are in.
+pub fn pods_of<'a>(store: &'a Store, object: &'a Object) -> Vec<&'a Object> {
+    match (object.kind(), Selector::of(object)) {
+        (POD, _) => vec![object],
+        (SERVICE, Some(selector)) => store.select(POD, object.namespace(), &selector).collect(),
+        (DEPLOYMENT, _) => {
+            owned(store, object, REPLICA_SET).flat_map(|set| owned(store, set, POD)).collect()
+        }
+        _ => owned(store, object, POD).collect(),
+    }
+}
+
+/// The workloads whose pods the Service would select.
+pub fn suppliers<'a>(cluster: &'a Cluster, service: &Object) -> Vec<&'a Object> {
+    let Some(selector) = Selector::of(service) else { return Vec::new() };
+    let workloads = subjects(cluster).into_iter().filter_map(|key| cluster.stored().get(key));
+    let supplies = |workload: &&Object| {
+        let labels = &workload["spec"]["template"]["metadata"]["labels"];
+        workload.namespace() == service.namespace() && selector.matches(labels)
+    };
+    workloads.filter(supplies).collect()
+}
+
+pub fn desired(owner: &Object) -> i64 {
+    owner["spec"]["replicas"].int()
+}
+
+/// A pod whose kubelet has yet to say that its containers have stopped.
+pub fn is_in_grace(object: &Object) -> bool {
+    object["metadata"]["deletionGracePeriodSeconds"].int() > 0
+}
+
+fn is_collectors(object: &Object) -> bool {
+    object.has_finalizer(FOREGROUND_FINALIZER) || object.has_finalizer(ORPHAN_FINALIZER)
+}
+
+fn goal_of(kind: &str) -> Option<Goal> {
+    GOALS.iter().find(|(name, _)| *name == kind).map(|(_, goal)| *goal)
+}
+
+fn is_inert(cluster: &Cluster, kind: &str) -> bool {
+    let mut watches = cluster.controllers().map(|inside| &inside.profile().watch);
+    cluster.kinds().get(kind).is_some_and(|kind| kind.in_all)
+        && !watches.any(|watch| matches!(watch, Watch::Kinds(_)) && watch.covers_kind(kind))
+}
+
+fn is_doomed(store: &Store, object: &Object) -> bool {
+    let mut owners = object.owners().peekable();
+    let is_orphaned = owners.peek().is_some()
+        && owners.all(|owner| {
+            let mut places = [object.namespace(), ""].into_iter();
+            store.kinds().any(|kind| kind == owner.kind())
+                && !places.any(|namespace| {
+                    let found = store.get(&Key::new(owner.kind(), namespace, owner.name()));
+                    found.is_some_and(|found| found.uid() == owner.uid())
+                })
+        });
+    object.is_deleting() || is_orphaned
+}
+
+fn of_doomed<'a>(store: &'a Store, object: &'a Object, depth: usize, gaps: &mut Vec<Gap<'a>>) {
+    gaps.push(Gap::Lingering(object));
+    if depth > 0 && object.has_finalizer(FOREGROUND_FINALIZER) {
+        for dependent in store.dependents_of_any_kind(object.uid()) {
+            of_doomed(store, dependent, depth - 1, gaps);
+        }
+    }
+}
+
+fn owned<'a>(store: &'a Store, owner: &'a Object, kind: &str) -> impl Iterator<Item = &'a Object> {
+    store.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner))
+}
+
+/// The pods that a set counts.
+fn replicas<'a>(store: &'a Store, set: &'a Object) -> Vec<&'a Object> {
+    let selector = Selector::of(set);
+    let is_selected = |pod: &Object| selector.as_ref().is_some_and(|it| it.matches(pod.labels()));
+    owned(store, set, POD).filter(|pod| pod::is_active(pod) && is_selected(pod)).collect()
+}
+
+fn of_pod<'a>(_: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if !pod::is_ready(pod) && pod::phase(pod) != "Succeeded" {
+        gaps.push(Gap::Unready(pod));
+    }
+}
+
+fn of_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let pods = replicas(cluster.stored(), set);
+    let (counted, desired) = (pods.len() as i64, desired(set));
+    if counted != desired {
+        gaps.push(Gap::Count { owner: set, counted, desired });
+    }
+    pods.into_iter().for_each(|pod| of_pod(cluster, pod, gaps));
+}
+
+fn of_deployment<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let store = cluster.stored();
+    let mut sets: Vec<&Object> = owned(store, deployment, REPLICA_SET).collect();
+    let alike = sets.iter().copied().filter(|set| has_template_of(set, deployment));
+    let current = alike.min_by_key(|set| set.created());
+    if let Some(at) = sets.iter().position(|set| Some(set.key()) == current.map(Object::key)) {
+        sets.swap(0, at);
+    }
+    let total: i64 = sets.iter().copied().map(desired).sum();
+    let is_rolling = [current.map_or(0, desired), total] != [desired(deployment); 2];
+    gaps.extend(is_rolling.then_some(Gap::Rollout { deployment, current }));
+    for set in sets {
+        if set.is_deleting() {
+            of_doomed(store, set, MAX_OWNER_DEPTH, gaps);
+            continue;
+        }
+        of_set(cluster, set, gaps);
+        if is_rolling && is_status_stale(store, set) {
+            gaps.push(Gap::Unreported(set));
+        }
+        if is_rolling && deployment["spec"]["strategy"]["type"] == "Recreate" {
+            gaps.extend(owned(store, set, POD).filter(|pod| is_in_grace(pod)).map(Gap::Lingering));
+        }
+    }
+}
+
+fn is_status_stale(store: &Store, set: &Object) -> bool {
+    let pods = replicas(store, set);
+    let ready = pods.iter().filter(|pod| pod::is_ready(pod)).count();
+    ["observedGeneration", "replicas", "readyReplicas"].map(|field| set["status"][field].int())
+        != [set.generation(), pods.len() as i64, ready as i64]
+}
+
+/// It has a ready pod, and requests reach just its ready pods, and those answer.
+fn of_service<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if Selector::of(service).is_none() || service["spec"]["type"] == "ExternalName" {
+        return;
+    }
+    let store = cluster.stored();
+    let mut pods = pods_of(store, service);
+    let lists_all = service["spec"]["publishNotReadyAddresses"].is_true();
+    pods.retain(|pod| pod::is_active(pod) || lists_all && !pod::is_finished(pod));
+    let is_fit = |pod: &&&Object| pod::ip(pod).is_some() && (lists_all || pod::is_ready(pod));
+    let ready: Vec<&str> = pods.iter().filter(is_fit).map(|pod| pod.name()).collect();
+    if pods.is_empty() {
+        gaps.push(Gap::SelectsNothing(service));
+        let workloads = suppliers(cluster, service).into_iter();
+        gaps.extend(workloads.flat_map(|workload| self::gaps(cluster, workload.key())));
+    } else if ready.is_empty() {
+        gaps.extend(pods.into_iter().map(Gap::Unready));
+    }
+
+    let (listed, routable) = endpoints(store, service);
+    if listed != ready {
+        return gaps.push(Gap::Unlisted(service));
+    }
+    if ready.is_empty() || matches!(service["spec"]["clusterIP"].str(), "" | "None") {
+        return;
+    }
+    let routes = cluster.routes(service.key());
+    let routed = routes.iter().filter_map(|route| Some(route.pod.as_ref()?.name.as_str()));
+    if sorted(routed.collect()) != routable {
+        return gaps.push(Gap::Unrouted(service));
+    }
+    gaps.extend(routes.iter().filter_map(|route| {
+        let pod = route.pod.as_ref().and_then(|pod| store.get(pod));
+        Some(Gap::Failing { service, failure: route.failure?, pod })
+    }));
+}
+
+/// The pods that its slices list as ready, and those of them for which its first port resolves.
+fn endpoints<'a>(store: &'a Store, service: &Object) -> (Vec<&'a str>, Vec<&'a str>) {
+    let selector = Selector::from_map(&map! { SERVICE_NAME_LABEL => service.name() });
+    let port_name = service["spec"]["ports"][0]["name"].str();
+    let (mut listed, mut routable) = (Vec::new(), Vec::new());
+    for slice in store.select(ENDPOINT_SLICE, service.namespace(), &selector) {
+        let endpoints = slice["endpoints"].items().iter();
+        let ready = endpoints.filter(|endpoint| endpoint["conditions"]["ready"].is_true());
+        let names = ready.filter_map(|endpoint| endpoint["targetRef"]["name"].as_str());
+        if slice["ports"].items().iter().any(|port| port["name"].str() == port_name) {
+            routable.extend(names.clone());
+        }
+        listed.extend(names);
+    }
+    (sorted(listed), sorted(routable))
+}
+
+fn sorted(mut names: Vec<&str>) -> Vec<&str> {
+    names.sort_unstable();
+    names.dedup();
+    names
+}

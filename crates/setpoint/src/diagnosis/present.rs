@@ -1,0 +1,131 @@
+//! The present state in plain words. Nothing here foretells anything.
+
+use setpoint_api::kinds::{POD, SERVICE, pod::status_word};
+use setpoint_api::selector::Selector;
+use setpoint_api::{Key, Object, pod};
+use setpoint_cluster::Cluster;
+use setpoint_cluster::words::{capitalised, counted, named};
+
+use super::goal::{self, Gap};
+
+/// What can be said while there is no forecast.
+pub fn unforeseen(cluster: &Cluster, key: &Key) -> String {
+    describe(cluster, key, &goal::gaps(cluster, key))
+}
+
+/// One sentence on how it stands.
+pub fn describe(cluster: &Cluster, key: &Key, gaps: &[Gap]) -> String {
+    let clause = match (gaps.first(), cluster.stored().get(key)) {
+        (Some(first), _) => shortfall(cluster, first, gaps),
+        (None, Some(object)) => success(cluster, object),
+        (None, None) => "it is gone".into(),
+    };
+    capitalised(&clause) + "."
+}
+
+/// What keeps a pod from being ready, as a predicate.
+pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
+    let scheduling = pod.condition("PodScheduled");
+    let is_held = cluster.sandbox(pod).is_some_and(|sandbox| sandbox.is_held_unready());
+    match status_word(pod).as_str() {
+        _ if pod.is_deleting() => "is shutting down",
+        "Running" if is_held => "is running, but fails its readiness check",
+        "Running" => "is running, but has not passed its readiness check",
+        "Pending" if scheduling["reason"] == "Unschedulable" => {
+            let message = scheduling["message"].str();
+            let first = message.split(". ").next().unwrap_or(message).trim_end_matches('.');
+            return format!("fits on no node: {first}");
+        }
+        "Pending" if pod::node(pod).is_none() => "is waiting for the scheduler",
+        "SchedulingGated" => "is held back by a scheduling gate",
+        "Pending" => "is waiting for its node to start it",
+        "ContainerCreating" | "PodInitializing" => "is starting",
+        "ErrImagePull" | "ImagePullBackOff" => "cannot pull its image",
+        "CrashLoopBackOff" => "has stopped, and waits to be restarted",
+        "Completed" => "has run to its end",
+        "Error" => "has crashed",
+        "OOMKilled" => "has run out of memory",
+        init if init.starts_with("Init:") => "has not finished its init containers",
+        other => return format!("is in the state {other}"),
+    }
+    .into()
+}
+
+fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
+    match *first {
+        Gap::Inert(_) => "nothing acts on it".into(),
+        Gap::Lingering(object) if object.is_deleting() => {
+            format!("{} is being deleted", named(object.key()))
+        }
+        Gap::Lingering(object) => format!("{} has outlived its owner", named(object.key())),
+        Gap::Count { counted: have, desired, .. } if have < desired => {
+            format!("{} missing", pods_are(desired - have))
+        }
+        Gap::Count { counted: have, desired, .. } => {
+            format!("it has {} too many", counted(have - desired, "pod"))
+        }
+        Gap::Rollout { deployment, current } => rollout(cluster, deployment, current),
+        Gap::Unreported(set) => format!("the status of {} is out of date", named(set.key())),
+        Gap::Unready(pod) => {
+            let this = format!("{} {}", named(pod.key()), pod_trouble(cluster, pod));
+            match all.iter().filter(|gap| matches!(gap, Gap::Unready(_))).count() - 1 {
+                0 => this,
+                1 => format!("{this}, and 1 more is not ready"),
+                more => format!("{this}, and {more} more are not ready"),
+            }
+        }
+        Gap::SelectsNothing(service) => format!("{} selects no pod", named(service.key())),
+        Gap::Unlisted(service) => {
+            format!("the endpoints of {} do not match its ready pods", named(service.key()))
+        }
+        Gap::Unrouted(service) => {
+            format!("the proxy is behind the endpoints of {}", named(service.key()))
+        }
+        Gap::Failing { service, failure, .. } => {
+            format!("requests to {} can fail ({failure})", named(service.key()))
+        }
+        Gap::Missing(service) => format!("clients call {}, which is gone", named(service)),
+    }
+}
+
+fn rollout(cluster: &Cluster, deployment: &Object, current: Option<&Object>) -> String {
+    let mut pods = goal::pods_of(cluster.stored(), deployment);
+    pods.retain(|pod| pod::is_active(pod));
+    let (new, old): (Vec<&Object>, Vec<&Object>) =
+        pods.iter().partition(|pod| current.is_some_and(|set| pod.is_controlled_by(set)));
+    let desired = goal::desired(deployment);
+    match current {
+        _ if !old.is_empty() => format!(
+            "it is rolling out, with {} of {desired} new pods ready and {} left",
+            new.iter().filter(|pod| pod::is_ready(pod)).count(),
+            counted(old.len(), "old pod")
+        ),
+        Some(set) => {
+            format!(
+                "it wants {}, and its ReplicaSet still asks for {}",
+                counted(desired, "pod"),
+                goal::desired(set)
+            )
+        }
+        None => "it has no ReplicaSet for its template yet".into(),
+    }
+}
+
+fn success(cluster: &Cluster, object: &Object) -> String {
+    let pods = goal::pods_of(cluster.stored(), object);
+    let ready = pods.iter().filter(|pod| pod::is_ready(pod) && pod::is_active(pod)).count();
+    match object.kind() {
+        POD if pod::is_finished(object) => "it has run to its end, and succeeded".into(),
+        POD => "it is running and ready".into(),
+        SERVICE if Selector::of(object).is_none() => {
+            "it has no selector, so no controller keeps its endpoints".into()
+        }
+        SERVICE => format!("it leads to {}", counted(ready, "ready pod")),
+        _ if ready == 0 => "no pods are desired, and none are counted".into(),
+        _ => format!("{} ready, as desired", pods_are(ready as i64)),
+    }
+}
+
+fn pods_are(count: i64) -> String {
+    format!("{} {}", counted(count, "pod"), if count == 1 { "is" } else { "are" })
+}

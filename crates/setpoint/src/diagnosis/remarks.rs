@@ -1,0 +1,142 @@
+//! What may surprise a learner about an object, whatever its verdict.
+
+use std::time::Duration;
+
+use setpoint_api::kinds::{DEPLOYMENT, POD, SERVICE};
+use setpoint_api::selector::Selector;
+use setpoint_api::{Key, Object, Value, pod};
+use setpoint_cluster::words::named;
+use setpoint_cluster::{Actor, Cause};
+
+use super::goal::{pods_of, top_owner};
+use super::rules::Case;
+use super::{Finding, Verdict, kubectl, within};
+use crate::view::faults;
+
+/// How long something that a person did stays worth a remark.
+const FRESH: Duration = Duration::from_secs(5 * 60);
+
+type Remark = fn(&Case, &Object, Verdict) -> Option<Finding>;
+
+const REMARKS: &[Remark] = &[
+    selector_refused,
+    pod_unlike_template,
+    pod_replaced,
+    outsider,
+    rollouts_paused,
+    fault_in_force,
+];
+
+pub fn on(case: &Case, key: &Key, verdict: Verdict) -> Vec<Finding> {
+    let Some(object) = case.present.stored().get(key) else { return Vec::new() };
+    REMARKS.iter().filter_map(|remark| remark(case, object, verdict)).collect()
+}
+
+fn selector_refused(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+    let key = workload.key();
+    let (at, error) = case.present.journal().story(key)?.refusal.as_ref()?;
+    let mut causes = error.causes.iter().filter(|_| case.present.now() - *at < FRESH);
+    causes.find(|cause| cause.path == "spec.selector" && cause.message.ends_with("immutable"))?;
+    let text = format!(
+        "your last change was refused as a whole, because it altered the selector. That is fixed \
+         at creation, and stays `{}`.",
+        Selector::of(workload)?
+    );
+    let advice = "Put new labels in the pod template only, or delete it and create it again.";
+    let finding = Finding::new("selector-immutable", text).change(key, advice);
+    Some(finding.revealed_by(kubectl("get", key, " -o yaml")))
+}
+
+fn pod_unlike_template(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+    let images = |spec: &Value| {
+        Vec::from_iter(spec["containers"].items().iter().map(|it| it["image"].str())).join(", ")
+    };
+    own_pods(case, workload).into_iter().find_map(|pod| {
+        let set = case.present.stored().controller_of(pod)?;
+        let (runs, wanted) = (images(&pod["spec"]), images(&set["spec"]["template"]["spec"]));
+        if runs == wanted {
+            return None;
+        }
+        let born = birth(case, pod)?.change()?.object();
+        let (code, how) = match born.is_controlled_by(set) {
+            true => ("pod-unlike-template", "still counts"),
+            false => ("adopted-pod", "was adopted for its labels, and counts"),
+        };
+        let text = format!(
+            "{} {how}, though it runs `{runs}` and the template says `{wanted}`. A {} never \
+             compares its pods with its template.",
+            named(pod.key()),
+            set.kind()
+        );
+        let advice = "Delete the pod or change its labels, and one is made from the template.";
+        let finding = Finding::new(code, text).change(pod.key(), advice);
+        Some(finding.revealed_by(kubectl("get", pod.key(), " -o yaml")))
+    })
+}
+
+fn pod_replaced(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+    let replacements = own_pods(case, workload).into_iter().filter_map(|pod| {
+        let born = birth(case, pod).filter(|born| case.present.now() - born.at < FRESH)?;
+        let deed = born.chain().find(|entry| matches!(entry.actor, Actor::You))?.change()?;
+        let is_deletion = deed.after().is_none_or(Object::is_deleting);
+        (is_deletion && deed.object().kind() == POD).then_some((born.id, deed.object(), pod))
+    });
+    let (_, deleted, pod) = replacements.max_by_key(|(id, ..)| *id)?;
+    let text = format!(
+        "you deleted {}, and `{}` took its place: a deleted pod is always replaced.",
+        named(deleted.key()),
+        pod.name()
+    );
+    let advice = format!("To have fewer pods, scale {} down or delete it.", named(workload.key()));
+    let finding = Finding::new("pod-replaced", text).change(workload.key(), advice);
+    Some(finding.revealed_by(kubectl("describe", pod.key(), "")))
+}
+
+/// A pod that the selector matches, and that still is not one of the replicas.
+fn outsider(case: &Case, workload: &Object, verdict: Verdict) -> Option<Finding> {
+    let is_settled = verdict == Verdict::Converged && workload.kind() != SERVICE;
+    let (store, selector) = (case.present.stored(), Selector::of(workload).filter(|_| is_settled)?);
+    let pod = store.select(POD, workload.namespace(), &selector).find(|pod| {
+        pod::is_active(pod)
+            && !pod.is_controlled_by(workload)
+            && top_owner(store, pod).key() != workload.key()
+    })?;
+    let why = match pod.controller() {
+        Some(_) => "has another owner",
+        None if workload.kind() == DEPLOYMENT => {
+            "is not adopted: ReplicaSets also select on `pod-template-hash`"
+        }
+        None => "is not adopted yet",
+    };
+    let text = format!("{} matches too, but {why}.", named(pod.key()));
+    let listing = format!("kubectl get pods --show-labels{}", within(pod.key()));
+    Some(Finding::new("outsider", text).revealed_by(listing))
+}
+
+fn rollouts_paused(_: &Case, workload: &Object, verdict: Verdict) -> Option<Finding> {
+    let text = "it is paused, so a change to its template would not be rolled out.";
+    (verdict != Verdict::Stuck && workload["spec"]["paused"].is_true())
+        .then(|| Finding::new("rollouts-paused", text.into()))
+}
+
+fn fault_in_force(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
+    let faults = faults::in_force(case.present, 0);
+    let first = faults.first().filter(|_| verdict != Verdict::Stuck)?;
+    let text = match faults.len() {
+        1 => format!("a fault is in force ({}: {}).", first.victim, first.text),
+        count => format!("{count} faults are in force."),
+    };
+    Some(Finding::new("fault-in-force", text).revealed_by("sim faults".into()))
+}
+
+/// The active pods of a workload. Pods and Services have none.
+fn own_pods<'a>(case: &Case<'a>, workload: &'a Object) -> Vec<&'a Object> {
+    if [POD, SERVICE].contains(&workload.kind()) {
+        return Vec::new();
+    }
+    pods_of(case.present.stored(), workload).into_iter().filter(|pod| pod::is_active(pod)).collect()
+}
+
+fn birth<'a>(case: &Case<'a>, object: &Object) -> Option<&'a Cause> {
+    case.present.journal().story(object.key())?.birth.as_ref()
+}

@@ -1,0 +1,79 @@
+//! The controller that would have to act next cannot, or will not.
+
+use setpoint_cluster::words::named;
+use setpoint_cluster::{ActiveFault, Fault, Inside, Outcome, Process};
+
+use super::{Case, Finding, Gap};
+
+pub fn manager_stopped(case: &Case, gap: &Gap) -> Option<Finding> {
+    let inside = awaited(case, gap).filter(|_| !case.future.is_manager_running())?;
+    (inside.profile().process == Process::ControllerManager).then(|| {
+        let text = format!(
+            "the controller manager is stopped, and with it the {}, which would have to {}.",
+            inside.profile().title,
+            task(gap)
+        );
+        fault_finding("manager-stopped", text, "sim manager start")
+    })
+}
+
+pub fn paused(case: &Case, gap: &Gap) -> Option<Finding> {
+    let (title, active) = suffering(case, gap, Fault::Pause)?;
+    let text = format!("the {title} is paused, and nothing else will {}.", task(gap));
+    Some(fault_finding("controller-paused", text, &format!("sim resume {}", active.target)))
+}
+
+pub fn failing(case: &Case, gap: &Gap) -> Option<Finding> {
+    let (title, active) = suffering(case, gap, Fault::FailRequests { percent: 100 })?;
+    let text = format!("every request of the {title} fails, so it cannot {}.", task(gap));
+    Some(fault_finding("controller-failing", text, &format!("sim fail {} off", active.target)))
+}
+
+pub fn gave_up(case: &Case, gap: &Gap) -> Option<Finding> {
+    let ((name, key), inside) = (gap.awaits()?, awaited(case, gap)?);
+    let Outcome::GaveUp(error) =
+        &case.future.journal().last_reconcile(&name, key)?.record()?.outcome
+    else {
+        return None;
+    };
+    if inside.queue().any(|queued| queued.key == key) || inside.watch_events().next().is_some() {
+        return None;
+    }
+    let text = format!(
+        "the {} gives up on {} after too many failures ({error}). Only a change wakes it again.",
+        inside.profile().title,
+        named(key)
+    );
+    let advice =
+        format!("Remove what made it fail. Then change {}: any annotation will do.", named(key));
+    let finding = Finding::new("controller-gave-up", text).change(key, advice);
+    Some(finding.revealed_by(super::kubectl("describe", key, "")))
+}
+
+fn awaited<'a>(case: &Case<'a>, gap: &Gap) -> Option<Inside<'a>> {
+    case.future.controller(&gap.awaits()?.0)
+}
+
+fn suffering<'a>(case: &Case<'a>, gap: &Gap, fault: Fault) -> Option<(&'a str, &'a ActiveFault)> {
+    let inside = awaited(case, gap)?;
+    Some((&inside.profile().title, inside.faults().iter().find(|active| active.fault == fault)?))
+}
+
+fn fault_finding(code: &str, text: String, cure: &str) -> Finding {
+    Finding::new(code, text).revealed_by("sim faults".into()).advise(format!("Run `{cure}`."))
+}
+
+/// What the awaited controller would have to do.
+fn task(gap: &Gap) -> String {
+    match *gap {
+        Gap::Lingering(object) => format!("finish off {}", named(object.key())),
+        Gap::Count { counted, desired, .. } if counted < desired => "make up the count".into(),
+        Gap::Count { .. } => "delete the surplus".into(),
+        Gap::Rollout { .. } => "bring the ReplicaSets in line".into(),
+        Gap::Unreported(_) => "report how many pods are ready".into(),
+        Gap::Unready(pod) if setpoint_api::pod::node(pod).is_none() => "give a pod its node".into(),
+        Gap::Unlisted(_) => "update the endpoints".into(),
+        Gap::Unrouted(_) => "update the routes".into(),
+        _ => "report on the pods of that node".into(),
+    }
+}

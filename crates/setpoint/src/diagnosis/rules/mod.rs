@@ -1,0 +1,137 @@
+//! Names the lasting cause of a gap that is still open at the horizon.
+//!
+//! A rule speaks only of what will not pass by itself. A new controller adds its rules to [`RULES`].
+
+mod containers;
+mod controllers;
+mod placement;
+mod services;
+mod workloads;
+
+use std::time::Duration;
+
+use setpoint_api::{Object, Value, pod};
+use setpoint_cluster::words::named;
+use setpoint_cluster::{Cluster, Place};
+
+use super::goal::{Gap, top_owner};
+use super::{Finding, kubectl, within};
+
+type Rule = fn(&Case, &Gap) -> Option<Finding>;
+
+/// The first that speaks of a gap explains it. Causes are given in this order too.
+const RULES: &[Rule] = &[
+    workloads::no_controller,
+    workloads::finalizer,
+    workloads::deployment_paused,
+    placement::scheduling_gate,
+    placement::no_scheduler,
+    placement::no_node,
+    placement::node_out,
+    controllers::manager_stopped,
+    controllers::paused,
+    controllers::failing,
+    controllers::gave_up,
+    workloads::creation_refused,
+    placement::unschedulable,
+    containers::pod_failed,
+    containers::image_pull,
+    containers::crash_loop,
+    containers::held_unready,
+    containers::readiness_probe,
+    containers::readiness_gate,
+    services::selects_nothing,
+    services::port_misnamed,
+    services::port_closed,
+    services::gone,
+];
+
+/// A watch event that has been on its way for this long is held up by a fault.
+const OVERDUE: Duration = Duration::from_secs(60);
+
+/// The cluster at three times. Gaps, and the objects in them, are those of the future.
+pub struct Case<'a> {
+    /// When the forecast began.
+    pub origin: &'a Cluster,
+    pub present: &'a Cluster,
+    pub future: &'a Cluster,
+}
+
+/// One of each sort. None, if a controller that is only slow may yet change the picture.
+pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
+    let mut by_rule: Vec<Option<Finding>> = vec![None; RULES.len()];
+    for gap in gaps {
+        match RULES.iter().enumerate().find_map(|(at, rule)| Some((at, rule(case, gap)?))) {
+            Some((at, finding)) => _ = by_rule[at].get_or_insert(finding),
+            None if case.is_still_worked_on(gap) => return Vec::new(),
+            None => {}
+        }
+    }
+    let mut causes: Vec<Finding> = by_rule.into_iter().flatten().collect();
+    if !causes.is_empty() {
+        causes.extend(workloads::rollout_stalled(case, gaps));
+    }
+    causes
+}
+
+impl Case<'_> {
+    pub fn keeps_restarting(&self, pod: &Object) -> bool {
+        pod::is_active(pod) && self.restarting_container(pod).is_some()
+    }
+
+    /// The status of a container that is restarted again and again on the way to the horizon.
+    fn restarting_container<'p>(&self, pod: &'p Object) -> Option<&'p Value> {
+        let before = self.origin.stored().get(pod.key()).filter(|it| it.uid() == pod.uid());
+        statuses(pod).find(|status| {
+            let earlier =
+                before.and_then(|it| statuses(it).find(|it| it["name"] == status["name"]));
+            status["restartCount"].int() > earlier.map_or(0, |it| it["restartCount"].int()) + 1
+        })
+    }
+
+    fn is_still_worked_on(&self, gap: &Gap) -> bool {
+        let Some((name, key)) = gap.awaits() else { return false };
+        self.future.controller(&name).is_some_and(|inside| {
+            let is_retried = |queued: setpoint_cluster::QueuedKey| {
+                queued.key == key && matches!(queued.place, Place::BackingOff { .. })
+            };
+            inside.queue().any(is_retried)
+                || inside.watch_events().any(|(_, it)| self.future.now() - it.write.at > OVERDUE)
+        })
+    }
+
+    /// A finding about a pod, which may be one that has yet to be created.
+    fn about(&self, pod: &Object, code: &str, predicate: &str, advice: &str) -> Finding {
+        let (subject, reveal) = match self.present.stored().get(pod.key()) {
+            Some(_) => (named(pod.key()), kubectl("describe", pod.key(), "")),
+            None => ("its next pod".into(), format!("kubectl get pods{}", within(pod.key()))),
+        };
+        let source = top_owner(self.future.stored(), pod).key();
+        let place = match source == pod.key() {
+            true => "the pod's manifest".into(),
+            false => format!("the pod template of {}", named(source)),
+        };
+        let finding = Finding::new(code, format!("{subject} {predicate}")).revealed_by(reveal);
+        finding.change(source, advice.replace("{spec}", &place))
+    }
+}
+
+/// The pod that a gap is about, if it is an unready one.
+fn unready<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
+    match gap {
+        Gap::Unready(pod) => Some(pod),
+        _ => None,
+    }
+}
+
+fn statuses(pod: &Object) -> impl Iterator<Item = &Value> {
+    let status = &pod["status"];
+    status["initContainerStatuses"].items().iter().chain(status["containerStatuses"].items())
+}
+
+/// The spec of the container that has this status.
+fn spec_of<'a>(pod: &'a Object, status: &Value) -> &'a Value {
+    let [main, init] = ["containers", "initContainers"]
+        .map(|it| pod["spec"][it].find("name", status["name"].str()));
+    if main.is_null() { init } else { main }
+}

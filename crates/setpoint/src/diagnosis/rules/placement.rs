@@ -1,0 +1,68 @@
+//! A pod that gets no node to run on.
+
+use setpoint_api::kinds::NODE;
+use setpoint_api::{Key, pod};
+use setpoint_cluster::words::named;
+
+use super::{Case, Finding, Gap, kubectl, unready};
+
+pub fn scheduling_gate(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap)?;
+    let gate = pod["spec"]["schedulingGates"][0]["name"].as_str()?;
+    let predicate =
+        format!("is kept from the scheduler by the gate `{gate}`, which nobody removes.");
+    let finding = case.about(pod, "scheduling-gate", &predicate, "Take the gate out of {spec}.");
+    Some(show_manifest(case, pod.key(), finding))
+}
+
+pub fn no_scheduler(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap).filter(|pod| pod::node(pod).is_none())?;
+    let name = pod["spec"]["schedulerName"].as_str().filter(|name| *name != "default-scheduler")?;
+    let predicate = format!("asks for the scheduler `{name}`, and none of that name runs here.");
+    let finding =
+        case.about(pod, "no-scheduler", &predicate, "Take `schedulerName` out of {spec}.");
+    Some(show_manifest(case, pod.key(), finding))
+}
+
+pub fn no_node(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap)?;
+    let node = pod::node(pod)?;
+    let lack = match case.future.stored().get(&Key::new(NODE, "", node)) {
+        None => "does not exist",
+        Some(_) if case.future.controller(&gap.awaits()?.0).is_none() => "has no kubelet",
+        Some(_) => return None,
+    };
+    let predicate = format!("is bound to node `{node}`, which {lack}.");
+    Some(case.about(pod, "no-node", &predicate, "Correct or remove `nodeName` in {spec}."))
+}
+
+/// Pods that are evicted in time are no gap at the horizon. This is for those that stay.
+pub fn node_out(case: &Case, gap: &Gap) -> Option<Finding> {
+    let (controller, pod) = gap.awaits()?;
+    let node = controller.strip_prefix("kubelet/")?;
+    case.future.outages().find(|(out, ..)| *out == node)?;
+    let text = format!(
+        "node `{node}` is out of reach, so nothing confirms what became of {}.",
+        named(pod)
+    );
+    let advice =
+        format!("Run `sim node {node} up`. If it is surely off for good, delete the Node.");
+    let finding = Finding::new("node-out", text).change(&Key::new(NODE, "", node), advice);
+    Some(finding.revealed_by("kubectl get nodes".into()))
+}
+
+pub fn unschedulable(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod =
+        unready(gap).filter(|pod| pod.condition("PodScheduled")["reason"] == "Unschedulable")?;
+    let predicate = crate::diagnosis::pod_trouble(case.future, pod) + ".";
+    let advice = "Ask for less in {spec}, or change a node so that it fits.";
+    Some(case.about(pod, "unschedulable", &predicate, advice))
+}
+
+/// `kubectl describe` does not show these fields.
+fn show_manifest(case: &Case, pod: &Key, finding: Finding) -> Finding {
+    match case.present.stored().get(pod) {
+        Some(_) => finding.revealed_by(kubectl("get", pod, " -o yaml")),
+        None => finding,
+    }
+}

@@ -1,0 +1,104 @@
+//! A Service that leads nowhere.
+
+use setpoint_api::kinds::POD;
+use setpoint_api::selector::Selector;
+use setpoint_api::{Object, Value, pod};
+use setpoint_cluster::words::named;
+use setpoint_cluster::{Failure, SERVICE_NAME_LABEL};
+
+use super::{Case, Finding, Gap, kubectl, within};
+use crate::diagnosis::goal::{desired, pods_of, suppliers};
+
+pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::SelectsNothing(service) = gap else { return None };
+    let (key, selector) = (service.key(), Selector::of(service)?);
+    let text = format!("{} selects `{selector}`, and no running pod has that.", named(key));
+    let workloads = suppliers(case.future, service);
+    let finding = match workloads.first() {
+        // Whatever keeps that workload from making pods is the cause.
+        _ if workloads.iter().any(|it| !it.is_deleting() && desired(it) > 0) => return None,
+        Some(idle) if !idle.is_deleting() && !idle["spec"]["replicas"].is_null() => {
+            let text =
+                format!("{text} {} would make such pods, but asks for 0.", named(idle.key()));
+            Finding::new("selects-nothing", text).change(idle.key(), "Scale it up.")
+        }
+        _ => {
+            let hint = match nearest_pod(case, service) {
+                Some(pod) => format!("The nearest, `{}`, has `{}`.", pod.name(), own_labels(pod)),
+                None => "Matching nothing is not an error.".into(),
+            };
+            let advice = "Make its selector agree with the labels of the pods that it is for.";
+            Finding::new("selects-nothing", format!("{text} {hint}")).change(key, advice)
+        }
+    };
+    Some(finding.revealed_by(format!("kubectl get pods --show-labels{}", within(key))))
+}
+
+pub fn port_misnamed(case: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Failing { service, failure: Failure::NoEndpoints, .. } = gap else { return None };
+    let (key, name) = (service.key(), service["spec"]["ports"][0]["targetPort"].as_str()?);
+    let pods = pods_of(case.future.stored(), service);
+    let containers = pods.iter().flat_map(|pod| pod["spec"]["containers"].items());
+    if containers.flat_map(|it| it["ports"].items()).any(|port| port["name"] == name) {
+        return None;
+    }
+    let text = format!(
+        "{} sends to the port named `{name}`, and none of its pods has a port of that name.",
+        named(key)
+    );
+    let advice = "Set its `targetPort` to the port's number, or to the name that the pods give it.";
+    Some(
+        Finding::new("port-misnamed", text)
+            .change(key, advice)
+            .revealed_by(kubectl("describe", key, "")),
+    )
+}
+
+pub fn port_closed(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Failing { service, failure: Failure::PortClosed(port), pod } = gap else {
+        return None;
+    };
+    let key = service.key();
+    let text = format!(
+        "{} sends to port {port}, where nothing listens in {}. Endpoints are listed all the same.",
+        named(key),
+        named(pod.as_ref()?.key())
+    );
+    let advice = "Set its `targetPort` to the port that the process listens on; `port` can be any.";
+    let slices =
+        format!("kubectl get endpointslices -l {SERVICE_NAME_LABEL}={}{}", key.name, within(key));
+    Some(Finding::new("port-closed", text).change(key, advice).revealed_by(slices))
+}
+
+pub fn gone(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Missing(key) = gap else { return None };
+    let text = format!(
+        "{} is gone and its clients still call it. Nothing brings a Service back.",
+        named(key)
+    );
+    let advice = format!("Create it again, or run `sim traffic {} 0{}`.", key.name, within(key));
+    let listing = format!("kubectl get services{}", within(key));
+    Some(Finding::new("service-gone", text).change(key, advice).revealed_by(listing))
+}
+
+/// The pod that shares the most keys and values with the selector, if any shares one.
+fn nearest_pod<'a>(case: &Case<'a>, service: &Object) -> Option<&'a Object> {
+    let likeness = |pod: &Object| {
+        let shares = |(key, value): &&(_, Value)| {
+            pod.labels().entries().iter().any(|(its_key, its)| its_key == key || its == value)
+        };
+        service["spec"]["selector"].entries().iter().filter(shares).count()
+    };
+    let pods = case.present.stored().in_namespace(POD, service.namespace());
+    let selector = Selector::of(service)?;
+    let others = pods.filter(|pod| pod::is_active(pod) && !selector.matches(pod.labels()));
+    others
+        .filter(|pod| likeness(pod) > 0)
+        .max_by_key(|pod| (likeness(pod), pod.name().starts_with(service.name())))
+}
+
+fn own_labels(pod: &Object) -> Selector {
+    let mut labels = pod.labels().clone();
+    labels.remove("pod-template-hash");
+    Selector::from_map(&labels)
+}

@@ -1,0 +1,101 @@
+//! Something about a workload itself, or about an object that should be gone.
+
+use setpoint_api::kinds::DEPLOYMENT;
+use setpoint_api::{Object, pod};
+use setpoint_cluster::words::{counted, named};
+use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Outcome};
+
+use super::{Case, Finding, Gap, kubectl, top_owner};
+use crate::diagnosis::goal::{is_in_grace, pods_of};
+
+pub fn no_controller(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Inert(object) = gap else { return None };
+    let text = format!(
+        "no {} controller runs here, so the object is only stored. A real cluster would act on it.",
+        object.kind()
+    );
+    Some(Finding::new("no-controller", text).revealed_by(kubectl("get", object.key(), " -o yaml")))
+}
+
+pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Lingering(object) = gap else { return None };
+    let mut names = object.finalizers().iter().map(|name| name.str());
+    let name = names.find(|name| ![FOREGROUND_FINALIZER, ORPHAN_FINALIZER].contains(name))?;
+    let key = Some(object.key()).filter(|_| object.is_deleting() && !is_in_grace(object))?;
+    let text = format!(
+        "{} cannot go while it has the finalizer `{name}`, and nothing is removing that.",
+        named(key)
+    );
+    let removal = kubectl("patch", key, r#" --type=merge -p '{"metadata":{"finalizers":null}}'"#);
+    let advice =
+        format!("Let whatever put it there finish, or clean up by hand and run `{removal}`.");
+    let finding = Finding::new("finalizer", text).change(key, advice);
+    let exists = case.present.stored().get(key).is_some();
+    Some(Finding { reveal: exists.then(|| kubectl("get", key, " -o yaml")), ..finding })
+}
+
+pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Rollout { deployment, current } = *gap else { return None };
+    // A paused Deployment still follows its count, if all its pods are from its template.
+    let has_old_pods = ["replicas", "updatedReplicas"].map(|it| deployment["status"][it].int());
+    if !deployment["spec"]["paused"].is_true()
+        || current.is_some() && has_old_pods[0] == has_old_pods[1]
+    {
+        return None;
+    }
+    let key = deployment.key();
+    let text = format!("{} is paused, so its latest template is not rolled out.", named(key));
+    let resume = kubectl("patch", key, r#" -p '{"spec":{"paused":false}}'"#);
+    let finding = Finding::new("deployment-paused", text).change(key, format!("Run `{resume}`."));
+    Some(finding.revealed_by(kubectl("describe", key, "")))
+}
+
+pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
+    let (name, key) = gap.awaits()?;
+    let noun = match *gap {
+        Gap::Count { counted, desired, .. } if counted < desired => "pods",
+        Gap::Rollout { current: None, .. } => "ReplicaSet",
+        _ => return None,
+    };
+    let journal = case.future.journal();
+    let record = journal.last_acting_reconcile(&name, key)?.record()?;
+    let Outcome::Failed(error) = &record.outcome else { return None };
+    if record.faults_that_struck().next().is_some()
+        || !record.steps.iter().any(|step| step.verb == "Create" && step.refusal.is_some())
+    {
+        return None;
+    }
+    let source = top_owner(case.future.stored(), case.future.stored().get(key)?).key();
+    let text = format!(
+        "the API server refuses the {noun} of {}, and tells only the controller: {}.",
+        named(key),
+        error.trim_end_matches('.')
+    );
+    let advice = format!("Correct the pod template of {}, or supply what it lacks.", named(source));
+    let shown = if case.present.stored().get(key).is_some() { key } else { source };
+    let finding = Finding::new("creation-refused", text).change(source, advice);
+    Some(finding.revealed_by(kubectl("describe", shown, "")))
+}
+
+/// Not a cause of its own, but what another cause does to a rollout.
+pub fn rollout_stalled(case: &Case, gaps: &[Gap]) -> Option<Finding> {
+    let &Gap::Rollout { deployment, current: Some(current) } = gaps.first()? else { return None };
+    let is_behind = |gap: &Gap| match *gap {
+        Gap::Unready(pod) => pod.is_controlled_by(current),
+        Gap::Count { owner, .. } => owner == current,
+        _ => false,
+    };
+    let is_old = |pod: &&&Object| pod::is_active(pod) && !pod.is_controlled_by(current);
+    let old = pods_of(case.future.stored(), deployment).iter().filter(is_old).count();
+    if old == 0 || deployment["spec"]["paused"].is_true() || !gaps.iter().any(is_behind) {
+        return None;
+    }
+    let text = format!(
+        "so the rollout stalls, with {} kept. A {DEPLOYMENT} never rolls back by itself.",
+        counted(old, "old pod")
+    );
+    let key = deployment.key();
+    let finding =
+        Finding::new("rollout-stalled", text).change(key, "Or put the old template back.");
+    Some(finding.revealed_by(format!("kubectl get replicasets{}", super::within(key))))
+}

@@ -1,0 +1,77 @@
+//! What a link's sentence leaves out: why this choice, and what got in the way.
+
+use setpoint_cluster::words::named;
+use setpoint_cluster::{ActiveFault, Actor, Cause, Fault, Record, Trigger, What};
+
+use super::sentence;
+
+pub fn notes(entry: &Cause) -> Vec<String> {
+    let (What::Write { change, because }, Some(reconcile)) = (&entry.what, &entry.cause) else {
+        return Vec::new();
+    };
+    let Some(record) = reconcile.record() else { return Vec::new() };
+    let mut notes = Vec::new();
+    if let (Some(_), Some(because)) = (sentence::binding(change), because) {
+        let reason = because.split_once(", as ").map_or(because.as_str(), |(_, reason)| reason);
+        notes.push(format!("Why that node: {reason}"));
+    }
+    notes.extend(record.observed.iter().filter(|it| it.starts_with("Ruled out")).cloned());
+    if sentence::miscount(entry).is_some() {
+        notes.extend(because.iter().map(|because| format!("Why this pod: {because}")));
+        notes.extend(earlier_claims(record));
+        notes.extend(other_deeds(reconcile, record));
+        if record.triggers.iter().any(|trigger| matches!(trigger, Trigger::Listing)) {
+            notes
+                .push("It had just started, and counted afresh. It needs no event for that".into());
+        }
+    }
+    notes
+}
+
+/// The faults that delayed or misled a reconcile.
+pub fn faults(entry: &Cause) -> Vec<String> {
+    let Some(record) = entry.record() else { return Vec::new() };
+    let hampered = |active: &&ActiveFault| match active.fault {
+        Fault::Lag { .. } => true,
+        Fault::NoExpectations => record.acts() && record.cache_is_behind_since.is_some(),
+        _ => false,
+    };
+    let all = record.delayed_by.iter().chain(record.faults_that_struck());
+    let all = all.chain(record.faults.iter().filter(hampered));
+    all.map(|active| describe_fault(entry.actor.title(), active)).collect()
+}
+
+pub fn describe_fault(victim: &str, active: &ActiveFault) -> String {
+    let effect = match active.fault {
+        Fault::Lag { .. } => "heard of changes late",
+        Fault::Pause => "had to wait while it was paused",
+        Fault::Restart { .. } => "was restarted",
+        Fault::FailRequests { .. } => "had a request fail",
+        Fault::LoseReplies { .. } => "lost the reply to a request",
+        Fault::NoExpectations => "acted on a stale cache, with its expectations off",
+    };
+    format!("{victim} {effect} ({})", sentence::command(&active.cause))
+}
+
+/// The pods that the same reconcile let go or took on before it counted.
+fn earlier_claims(record: &Record) -> Option<String> {
+    let step = record.steps.iter().find(|step| ["Release", "Adopt"].contains(&step.verb))?;
+    Some(match step.verb {
+        "Release" => {
+            format!("It had just released {}, which no longer matched", named(&step.target))
+        }
+        _ => format!("It had just adopted {}, which matched and had no owner", named(&step.target)),
+    })
+}
+
+/// A chain has one cause at each link, but a queue merges many. These are the person's others.
+fn other_deeds(reconcile: &Cause, record: &Record) -> Vec<String> {
+    let credited = reconcile.cause.as_ref().and_then(Cause::change).map(|change| change.object());
+    let other = |trigger: &Trigger| match trigger {
+        Trigger::Watch { by: Actor::You, change, .. } if Some(change.object()) != credited => {
+            Some(format!("You had also {}", change.describe()))
+        }
+        _ => None,
+    };
+    record.triggers.iter().filter_map(other).collect()
+}

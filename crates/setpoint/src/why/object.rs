@@ -1,0 +1,70 @@
+//! Why an object exists, and why it is as it is now.
+
+use setpoint_api::kinds::POD;
+use setpoint_api::{Key, pod};
+use setpoint_cluster::words::named;
+use setpoint_cluster::{Cause, Cluster, Story};
+
+use super::{Answer, chain};
+
+pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
+    let story = cluster.journal().story(key);
+    let Some((story, birth)) = story.and_then(|story| Some((story, story.birth.as_ref()?))) else {
+        return Err(format!("there is no {key}, and none has gone lately"));
+    };
+    let (object, name) = (cluster.stored().get(key), named(key));
+    let entries: Vec<&Cause> = story.entries.iter().collect();
+
+    // Its end is told if it has begun. Otherwise, what the latest command did to it.
+    let deletion = entries.iter().position(|entry| is_deletion(entry));
+    let root_of = |entry: &Cause| entry.root().id;
+    let latest_root = entries.last().map(|entry| root_of(entry));
+    let last_run = entries.iter().rposition(|entry| Some(root_of(entry)) != latest_root);
+    let turn = deletion.or(match last_run {
+        Some(before) => Some(before + 1),
+        None => latest_root.filter(|root| *root != root_of(birth)).map(|_| 0),
+    });
+
+    let (early, late) = entries.split_at(turn.unwrap_or(entries.len()));
+    let beginning = early.iter().take_while(|entry| root_of(entry) == root_of(birth)).count();
+    let verb = if object.is_some() { "does" } else { "did" };
+    let mut answers = vec![Answer {
+        title: format!("Why {verb} {name} exist?"),
+        links: chain::tell(birth, &with_gap(story, birth, &early[..beginning]), Some(key)),
+    }];
+    if let Some((first, sequel)) = late.split_first() {
+        let title = match object {
+            None => "Why is it gone?",
+            Some(object) if object.is_deleting() => "Why is it being deleted?",
+            Some(it) if it.kind() == POD && !pod::is_ready(it) && was_ready(late) => {
+                "Why is it not ready?"
+            }
+            Some(_) => "What happened to it last, and why?",
+        };
+        let links = chain::tell(first, &with_gap(story, first, sequel), Some(key));
+        answers.push(Answer { title: title.into(), links });
+    }
+    Ok(answers)
+}
+
+fn is_deletion(entry: &Cause) -> bool {
+    entry.change().is_some_and(|change| {
+        change.before().is_some_and(|old| !old.is_deleting())
+            && change.after().is_none_or(|new| new.is_deleting())
+    })
+}
+
+/// Whether the pod lost its readiness in these entries.
+fn was_ready(entries: &[&Cause]) -> bool {
+    entries.iter().filter_map(|entry| entry.change()?.before()).any(pod::is_ready)
+}
+
+/// The entries after `start`, with `None` where the story has dropped some.
+fn with_gap<'a>(story: &Story, start: &Cause, entries: &[&'a Cause]) -> Vec<Option<&'a Cause>> {
+    let mut sequel: Vec<Option<&Cause>> = entries.iter().copied().map(Some).collect();
+    let dropped = story.last_dropped_id.filter(|id| *id > start.id);
+    if let Some(at) = dropped.and_then(|id| entries.iter().position(|entry| entry.id > id)) {
+        sequel.insert(at, None);
+    }
+    sequel
+}

@@ -1,0 +1,58 @@
+//! Plays tables of broken clusters. `broken-clusters.txt` begins with the format.
+
+use setpoint::{OPENING_SCENE, Run};
+
+#[test]
+fn each_broken_cluster_gets_the_diagnosis_written_down_for_it() {
+    check_all(include_str!("broken-clusters.txt"));
+}
+
+fn check_all(table: &str) {
+    let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
+    let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();
+    assert!(!cases.is_empty() && failures.is_empty(), "\n{}", failures.join("\n\n"));
+}
+
+fn check(case: &str) -> Result<(), String> {
+    let mut lines = case.lines().filter(|line| !line.is_empty());
+    let title = lines.next().unwrap_or_default();
+    let (mut run, mut printed) = (Run::new(1), String::new());
+    for line in lines {
+        play(&mut run, line, &mut printed).map_err(|got| format!("{title}\n  {line}\n{got}"))?;
+    }
+    Ok(())
+}
+
+fn play(run: &mut Run, line: &str, printed: &mut String) -> Result<(), String> {
+    let holds = match line.split_once(' ').unwrap_or((line, "")) {
+        ("scene", _) => execute(run, OPENING_SCENE, printed),
+        ("!", command) => !execute(run, command, printed),
+        ("prints", text) => printed.contains(text),
+        ("reveals", text) => {
+            let command = printed.lines().find_map(|line| line.trim().strip_prefix("See it:"));
+            let command = command.ok_or("no command is offered")?.to_owned();
+            execute(run, &command, printed) && printed.contains(text)
+        }
+        ("=", expected) => {
+            let object = expected.split(' ').next().unwrap_or_default();
+            execute(run, &format!("sim diagnose {object}"), printed) && gist(printed) == expected
+        }
+        _ => execute(run, line, printed),
+    };
+    if holds { Ok(()) } else { Err(printed.clone()) }
+}
+
+fn execute(run: &mut Run, script: &str, printed: &mut String) -> bool {
+    let outcomes = run.execute(script);
+    *printed = outcomes.iter().flat_map(|each| [&*each.stdout, &*each.stderr]).collect();
+    outcomes.iter().all(|outcome| outcome.status == 0)
+}
+
+/// `pod/web stuck image-pull`
+fn gist(diagnosis: &str) -> String {
+    let head = diagnosis.split(". ").next().unwrap_or_default().replace(':', "").to_lowercase();
+    let findings = diagnosis.lines().filter_map(|line| {
+        line.strip_prefix("  Cause (").or(line.strip_prefix("  Note ("))?.split(')').next()
+    });
+    findings.fold(head, |gist, code| gist + " " + code)
+}

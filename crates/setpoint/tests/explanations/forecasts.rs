@@ -1,0 +1,68 @@
+//! The forecast that a player works out in slices.
+
+use setpoint::diagnosis::{Forecast, Verdict};
+use setpoint::{Origin, Run};
+
+use crate::{after, stdout};
+
+fn finish(forecast: &mut Forecast, run: &Run) -> u32 {
+    (1..).find(|_| !forecast.advance(run, 10)).unwrap()
+}
+
+#[test]
+fn slices_give_the_same_verdicts_as_one_go_and_leave_the_run_alone() {
+    let run = after("kubectl scale rs web --replicas=6; kubectl run box --image=busybox");
+    let (mut forecast, revision) = (Forecast::default(), run.revision());
+    assert!(finish(&mut forecast, &run) > 10);
+    assert_eq!((forecast.diagnoses(&run), run.revision()), (Some(run.diagnose()), revision));
+}
+
+#[test]
+fn it_counts_down_as_time_passes_with_no_more_work() {
+    let mut run = after("sim lag rs 10s; kubectl scale rs web --replicas=4");
+    let mut forecast = Forecast::default();
+    finish(&mut forecast, &run);
+    let wait = |run: &Run| forecast.diagnoses(run).unwrap().pop().unwrap().wait_ms;
+    let first = wait(&run).unwrap();
+    run.advance(4000);
+    assert_eq!(wait(&run), Some(first - 4000));
+    run.advance(first);
+    assert_eq!(wait(&run), None);
+    assert!(!forecast.advance(&run, 1));
+}
+
+#[test]
+fn a_command_that_acts_after_a_wait_or_a_rewind_voids_it() {
+    let mut run = after("");
+    let began_ms = run.now_ms();
+    run.submit("sleep 5; kubectl scale rs web --replicas=4", Origin::Typed);
+    let mut forecast = Forecast::default();
+    finish(&mut forecast, &run);
+    run.advance(4999);
+    assert!(forecast.diagnoses(&run).is_some());
+    run.advance(1);
+    assert_eq!(forecast.diagnoses(&run), None);
+
+    finish(&mut forecast, &run);
+    run.seek(began_ms);
+    assert_eq!(forecast.diagnoses(&run), None);
+}
+
+#[test]
+fn it_is_renewed_before_its_horizon_with_no_moment_of_silence() {
+    let mut run = after("kubectl run box --image=busybox");
+    let mut forecast = Forecast::default();
+    finish(&mut forecast, &run);
+    for _ in 0..70 {
+        run.advance(60_000);
+        forecast.advance(&run, 200);
+        assert_eq!(forecast.diagnoses(&run).unwrap()[0].verdict, Verdict::Stuck);
+    }
+}
+
+#[test]
+fn a_cluster_too_busy_for_the_budget_is_unknown_and_says_so() {
+    let printed =
+        stdout(&mut after("kubectl scale rs web --replicas=10000"), "sim diagnose rs/web");
+    assert!(printed.contains("Unknown") && printed.contains("can see only"), "{printed}");
+}
