@@ -12,11 +12,12 @@ fn main() -> io::Result<()> {
     page.click(&format!("Relabel {}", opening.pods[0].name));
     page.fill("Value of app", "debug");
     page.press(Key::Enter);
-    let replaced = page.wait_until("the pod is replaced", |screen| screen.ready_pods().len() == 4);
+    page.wait_until("the pod is replaced", |screen| screen.ready_pods().len() == 4);
 
     page.click(&format!("Make unready {}", opening.pods[1].name));
+    let unready = page.wait_until("one is unready", |screen| screen.ladder() == "3 3 3 2 2");
     page.wait_until("requests go to the other two", |screen| {
-        screen.ladder() == "3 3 3 2 2" && screen.clock_ms > replaced.clock_ms + 3000
+        screen.clock_ms > unready.clock_ms + 3000 && !screen.requests_to.is_empty()
     });
     fs::write(path, page.screenshot())
 }
