@@ -26,7 +26,9 @@ pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
         None => free_port_from(USUAL_PORT)?,
     };
     trunk.args(["--address", "127.0.0.1", "--port", &port.to_string(), "--public-url", "/"]);
-    // Trunk would otherwise overwrite the release in dist/, and add its reload script to it.
+    // Trunk would otherwise print an address for every name in the hosts file.
+    trunk.arg("--disable-address-lookup=true");
+    // It would also overwrite the release in dist/, and add its reload script to it.
     trunk.arg("--dist").arg(workspace.root.join("target").join("serve"));
     if options.open {
         trunk.arg("--open");
