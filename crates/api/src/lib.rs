@@ -11,8 +11,10 @@ pub mod patch;
 pub mod pod;
 pub mod portion;
 pub mod quantity;
+pub mod revision;
 pub mod schema;
 pub mod selector;
+pub mod storage;
 pub mod table;
 pub mod yaml;
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::{NAMESPACE, SERVICE, STORAGE_CLASS};
-use setpoint_api::{Request, Value, WriteOptions, list, map};
+use setpoint_api::{Request, Value, WriteOptions, list, map, storage};
 
 use crate::controllers::{self, NamespaceDefault};
 use crate::journal::{Actor, Cause};
@@ -56,7 +56,7 @@ fn storage_class() -> Value {
     class["metadata"]["annotations"] =
         map! { "storageclass.kubernetes.io/is-default-class" => "true" };
     class
-        .with("provisioner", "setpoint.local/disk")
+        .with("provisioner", storage::PROVISIONER)
         .with("reclaimPolicy", "Delete")
         .with("volumeBindingMode", "Immediate")
 }

@@ -22,9 +22,7 @@ pub mod words;
 mod world;
 
 pub use cluster::{Cluster, Outage};
-pub use controllers::{
-    FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL, has_template_of,
-};
+pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};

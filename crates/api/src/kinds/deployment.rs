@@ -2,9 +2,8 @@
 
 use super::edit::{default, edit};
 use super::field::Field;
-use super::{DEPLOYMENT, Kind, workload};
-use crate::portion::percentage;
-use crate::{Object, Time, Value, json};
+use super::{DEPLOYMENT, Kind, REPLICA_SET, workload};
+use crate::{Object, Time, Value};
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -41,7 +40,7 @@ fn default_spec(spec: &mut Value) {
 fn rules(deployment: &Field, old: Option<&Value>) {
     let spec = deployment.at("spec");
     spec.at("replicas").not_negative();
-    workload::validate_selection(&spec, old);
+    workload::validate_selection(&spec, old, REPLICA_SET);
     validate_strategy(&spec.at("strategy"));
     spec.at("minReadySeconds").not_negative();
     spec.at("revisionHistoryLimit").not_negative();
@@ -59,28 +58,14 @@ fn validate_strategy(strategy: &Field) {
         "RollingUpdate" => validate_bounds(&bounds),
         "Recreate" if bounds.is_null() => {}
         "Recreate" => bounds.forbidden("may not be specified when strategy `type` is 'Recreate'"),
-        _ => strategy.unsupported_as(&shown_strategy(strategy), "Recreate RollingUpdate"),
+        _ => strategy.unsupported_as(&workload::shown_strategy(strategy), "Recreate RollingUpdate"),
     }
-}
-
-/// As Kubernetes' internal struct, which is what its message shows.
-fn shown_strategy(strategy: &Value) -> String {
-    let bound = |name| json::compact(strategy["rollingUpdate"].get(name).unwrap_or(&Value::Int(0)));
-    let (unavailable, surge) = (bound("maxUnavailable"), bound("maxSurge"));
-    let bounds = match strategy["rollingUpdate"] {
-        Value::Null => "null".into(),
-        _ => format!(r#"{{"MaxUnavailable":{unavailable},"MaxSurge":{surge}}}"#),
-    };
-    format!(r#"{{"Type":{},"RollingUpdate":{bounds}}}"#, json::compact(&strategy["type"]))
 }
 
 fn validate_bounds(bounds: &Field) {
     let (unavailable, surge) = (bounds.at("maxUnavailable"), bounds.at("maxSurge"));
     [unavailable, surge].iter().for_each(workload::validate_count_or_percentage);
-    let is_zero = |bound: &Value| {
-        percentage(bound).or_else(|| bound.str().parse().ok()).unwrap_or(bound.int()) == 0
-    };
-    if is_zero(&unavailable) && is_zero(&surge) {
+    if workload::is_zero(&unavailable) && workload::is_zero(&surge) {
         unavailable.invalid("may not be 0 when `maxSurge` is 0");
     }
     workload::validate_at_most_all(&unavailable);
@@ -89,7 +74,7 @@ fn validate_bounds(bounds: &Field) {
 fn cells(deployment: &Object, now: Time) -> Vec<String> {
     let count = |name: &str| deployment["status"][name].int().to_string();
     let ready = format!("{}/{}", count("readyReplicas"), deployment["spec"]["replicas"].int());
-    workload::cells(deployment, [ready, count("updatedReplicas"), count("availableReplicas")], now)
+    workload::cells(deployment, &[ready, count("updatedReplicas"), count("availableReplicas")], now)
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@
 pub mod pod;
 
 mod config_map;
+mod controller_revision;
+mod daemon_set;
 mod deployment;
 mod disruption_budget;
 mod edit;
@@ -24,8 +26,11 @@ mod replication_controller;
 mod secret;
 mod service;
 mod service_account;
+mod stateful_set;
 mod storage_class;
 mod stored;
+mod volume;
+mod volume_claim;
 mod workload;
 
 use std::rc::Rc;
@@ -34,6 +39,8 @@ pub use crate::schema::Decoded;
 pub use kind::Kind;
 
 pub const CONFIG_MAP: &str = "ConfigMap";
+pub const CONTROLLER_REVISION: &str = "ControllerRevision";
+pub const DAEMON_SET: &str = "DaemonSet";
 pub const DEPLOYMENT: &str = "Deployment";
 pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
 pub const ENDPOINT_SLICE: &str = "EndpointSlice";
@@ -42,13 +49,19 @@ pub const EVENT: &str = "Event";
 pub const LEASE: &str = "Lease";
 pub const NAMESPACE: &str = "Namespace";
 pub const NODE: &str = "Node";
+pub const PERSISTENT_VOLUME: &str = "PersistentVolume";
+pub const PERSISTENT_VOLUME_CLAIM: &str = "PersistentVolumeClaim";
 pub const POD: &str = "Pod";
 pub const REPLICA_SET: &str = "ReplicaSet";
 pub const REPLICATION_CONTROLLER: &str = "ReplicationController";
 pub const SECRET: &str = "Secret";
 pub const SERVICE: &str = "Service";
 pub const SERVICE_ACCOUNT: &str = "ServiceAccount";
+pub const STATEFUL_SET: &str = "StatefulSet";
 pub const STORAGE_CLASS: &str = "StorageClass";
+
+/// The annotation in which the API server counts a DaemonSet's templates.
+pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
 /// Every kind that a cluster serves.
 #[derive(Clone, Debug)]
@@ -59,6 +72,8 @@ impl Kinds {
         let mut kinds = Kinds(Rc::default());
         let simulated = [
             config_map::kind(),
+            controller_revision::kind(),
+            daemon_set::kind(),
             deployment::kind(),
             disruption_budget::kind(),
             endpoint_slice::kind(),
@@ -73,7 +88,10 @@ impl Kinds {
             secret::kind(),
             service::kind(),
             service_account::kind(),
+            stateful_set::kind(),
             storage_class::kind(),
+            volume::kind(),
+            volume_claim::kind(),
         ];
         simulated.into_iter().chain(stored::kinds()).for_each(|kind| kinds.register(kind));
         kinds

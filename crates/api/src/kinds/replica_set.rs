@@ -21,7 +21,7 @@ fn rules(set: &Field, old: Option<&Value>) {
     let spec = set.at("spec");
     spec.at("replicas").not_negative();
     spec.at("minReadySeconds").not_negative();
-    workload::validate_selection(&spec, old);
+    workload::validate_selection(&spec, old, REPLICA_SET);
     workload::keep_selector(&spec, old);
 }
 

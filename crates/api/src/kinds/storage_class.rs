@@ -2,8 +2,8 @@
 
 use super::edit::default;
 use super::field::Field;
-use super::{Kind, STORAGE_CLASS, metadata};
-use crate::{Object, Time, Value, names};
+use super::{Kind, STORAGE_CLASS, applicable, metadata};
+use crate::{Object, Time, Value, names, storage};
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -14,7 +14,7 @@ pub(super) fn kind() -> Kind {
             default(class, "volumeBindingMode", "Immediate");
         },
         rules,
-        notices: |_| vec!["Storage is not simulated: this class provisions no volumes.".into()],
+        notices,
         columns: "NAME,PROVISIONER,RECLAIMPOLICY,VOLUMEBINDINGMODE,ALLOWVOLUMEEXPANSION,AGE",
         cells,
         ..Kind::new("storage.k8s.io/v1", STORAGE_CLASS, "storageclasses")
@@ -35,9 +35,27 @@ fn rules(class: &Field, old: Option<&Value>) {
     class.at("volumeBindingMode").unchanged(&old["volumeBindingMode"]);
 }
 
+fn notices(class: &Value) -> Vec<String> {
+    let known = [storage::PROVISIONER, storage::NO_PROVISIONER];
+    applicable(&[
+        (
+            !known.contains(&class["provisioner"].str()),
+            "Only the provisioner `setpoint.local/disk` runs here: claims of this class wait for a \
+             volume made by hand.",
+        ),
+        (
+            class["allowVolumeExpansion"].is_true(),
+            "Volume expansion is not simulated: a claim may ask for more, but its volume stays as it is.",
+        ),
+        (
+            !class["allowedTopologies"].is_null(),
+            "allowedTopologies is not simulated: any node can reach a provisioned volume.",
+        ),
+    ])
+}
+
 fn cells(class: &Object, now: Time) -> Vec<String> {
-    let is_default =
-        class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+    let is_default = storage::is_default_class(class);
     vec![
         format!("{}{}", class.name(), if is_default { " (default)" } else { "" }),
         class["provisioner"].str().into(),

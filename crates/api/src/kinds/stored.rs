@@ -6,13 +6,8 @@ use crate::{Value, names};
 /// `apiVersion`, name, plural, short names, and words for what else is true of the kind.
 const KINDS: &[(&str, &str, &str, &str, &str)] = &[
     ("v1", "LimitRange", "limitranges", "limits", ""),
-    ("v1", "PersistentVolume", "persistentvolumes", "pv", "cluster status"),
-    ("v1", "PersistentVolumeClaim", "persistentvolumeclaims", "pvc", "status"),
     ("v1", "PodTemplate", "podtemplates", "", ""),
     ("v1", "ResourceQuota", "resourcequotas", "quota", "status"),
-    ("apps/v1", "ControllerRevision", "controllerrevisions", "", ""),
-    ("apps/v1", "DaemonSet", "daemonsets", "ds", "all generation status"),
-    ("apps/v1", "StatefulSet", "statefulsets", "sts", "all generation scale status"),
     (
         "autoscaling/v2",
         "HorizontalPodAutoscaler",
@@ -41,7 +36,6 @@ pub(super) fn kinds() -> impl Iterator<Item = Kind> {
             short_names: short_names.into(),
             namespaced: !has("cluster"),
             has_status: has("status"),
-            has_scale: has("scale"),
             has_generation: has("generation"),
             in_all: has("all"),
             older_version: has("v1").then_some("v1"),

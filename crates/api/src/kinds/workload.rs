@@ -2,7 +2,7 @@
 
 use super::edit::{default, edit};
 use super::field::Field;
-use super::{Kind, metadata, pod};
+use super::{DAEMON_SET, DEPLOYMENT, Kind, REPLICA_SET, metadata, pod};
 use crate::portion::percentage;
 use crate::selector::Selector;
 use crate::table::{each, or_none};
@@ -27,23 +27,30 @@ pub(super) fn kind(api_version: &str, name: &str, plural: &str) -> Kind {
 
 pub(super) fn default_replicas_and_template(spec: &mut Value) {
     default(spec, "replicas", 1);
+    default_template(spec);
+}
+
+pub(super) fn default_template(spec: &mut Value) {
     edit(spec, "template", |template| edit(template, "spec", pod::default_spec));
 }
 
-/// The selector and the template of a ReplicaSet or a Deployment.
-pub(super) fn validate_selection(spec: &Field, old: Option<&Value>) {
+/// The selector and the template. A Deployment's are judged as a ReplicaSet's.
+pub(super) fn validate_selection(spec: &Field, old: Option<&Value>, kind: &str) {
     if is_selection_unchanged(spec, old) {
         return;
     }
     let selector = spec.at("selector");
-    selector.require();
+    if kind != DAEMON_SET {
+        selector.require();
+    }
     validate_label_selector(&selector);
     if !selector.is_null() && selector.entries().is_empty() {
-        selector.invalid("empty selector is invalid for deployment");
+        let owner = if kind == REPLICA_SET { DEPLOYMENT } else { kind }.to_ascii_lowercase();
+        selector.invalid(&format!("empty selector is invalid for {owner}"));
     }
     if Field::collect(&selector, validate_label_selector).is_empty() {
         let selector = Selector::from_label_selector(&selector);
-        validate_template(&spec.at("template"), &selector, "ReplicaSet");
+        validate_template(&spec.at("template"), &selector, kind);
     } else {
         selector.invalid_as(&shown_selector(&selector), "invalid label selector");
     }
@@ -81,7 +88,6 @@ pub(super) fn validate_template(template: &Field, selector: &Selector, kind: &st
     }
 }
 
-/// Models `ValidateLabelSelector`.
 pub(super) fn validate_count_or_percentage(bound: &Field) {
     bound.not_negative();
     if bound.as_str().is_some() && percentage(bound).is_none() {
@@ -95,6 +101,7 @@ pub(super) fn validate_at_most_all(bound: &Field) {
     }
 }
 
+/// Models `ValidateLabelSelector`.
 pub(super) fn validate_label_selector(selector: &Field) {
     metadata::validate_labels(&selector.at("matchLabels"));
     for expression in selector.at("matchExpressions").each() {
@@ -120,16 +127,31 @@ fn shown_selector(selector: &Value) -> String {
     }
 }
 
+pub(super) fn is_zero(bound: &Value) -> bool {
+    percentage(bound).or_else(|| bound.str().parse().ok()).unwrap_or(bound.int()) == 0
+}
+
+/// As Kubernetes' internal struct, which is what its message shows.
+pub(super) fn shown_strategy(strategy: &Value) -> String {
+    let bound = |name| json::compact(strategy["rollingUpdate"].get(name).unwrap_or(&Value::Int(0)));
+    let (unavailable, surge) = (bound("maxUnavailable"), bound("maxSurge"));
+    let bounds = match strategy["rollingUpdate"] {
+        Value::Null => "null".into(),
+        _ => format!(r#"{{"MaxUnavailable":{unavailable},"MaxSurge":{surge}}}"#),
+    };
+    format!(r#"{{"Type":{},"RollingUpdate":{bounds}}}"#, json::compact(&strategy["type"]))
+}
+
 pub(super) fn replica_cells(set: &Object, now: Time) -> Vec<String> {
     let counts =
         [&set["spec"]["replicas"], &set["status"]["replicas"], &set["status"]["readyReplicas"]];
-    cells(set, counts.map(|count| count.int().to_string()), now)
+    cells(set, &counts.map(|count| count.int().to_string()), now)
 }
 
-pub(super) fn cells(workload: &Object, counts: [String; 3], now: Time) -> Vec<String> {
+pub(super) fn cells(workload: &Object, counts: &[String], now: Time) -> Vec<String> {
     let containers = &workload["spec"]["template"]["spec"]["containers"];
     let mut cells = vec![workload.name().into()];
-    cells.extend(counts);
+    cells.extend_from_slice(counts);
     cells.extend([
         metadata::age(workload, now),
         each(containers, "name"),

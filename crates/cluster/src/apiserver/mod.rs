@@ -5,6 +5,7 @@
 
 mod addresses;
 mod admission;
+mod claims;
 mod delete;
 mod events;
 mod eviction;

@@ -1,12 +1,12 @@
 //! Creating and updating: decode, default, validate, then decide what changed.
 
-use setpoint_api::kinds::{NAMESPACE, SERVICE};
+use setpoint_api::kinds::{NAMESPACE, PERSISTENT_VOLUME_CLAIM, SERVICE};
 use setpoint_api::{
     ApiError, FieldError, FieldValidation, Key, Object, Patch, Reason, Text, Value,
 };
 use setpoint_api::{map, patch, pod};
 
-use super::{Attempt, Effect, addresses, admission, limits, no_such_resource};
+use super::{Attempt, Effect, addresses, admission, claims, limits, no_such_resource};
 use crate::store::Change;
 
 const MAX_NAME_PREFIX: usize = 58;
@@ -182,6 +182,9 @@ impl Attempt<'_> {
     fn admit(&self, new: &mut Value, old: Option<&Object>) -> Result<(), ApiError> {
         let (store, old) = (&self.server.store, old.map(|old| &**old));
         self.kind.prepare(new, old);
+        if self.kind.name == PERSISTENT_VOLUME_CLAIM {
+            claims::admit(new, old, store)?;
+        }
         if old.is_none() {
             admission::check_new(new, store, self.now)?;
         }

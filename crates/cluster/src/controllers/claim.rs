@@ -15,7 +15,7 @@ pub fn claim(
     run: &mut Reconcile,
     owner: &Object,
     kind: &str,
-    is_eligible: fn(&Object) -> bool,
+    is_eligible: impl Fn(&Object) -> bool,
 ) -> Result<Vec<Object>, Halt> {
     let cache = run.cache();
     let Some(selector) = Selector::of(owner) else { return Ok(Vec::new()) };

@@ -1,21 +1,25 @@
 //! The loops of the controller managers, one module each.
 
+mod availability;
 mod claim;
+mod daemon_set;
 mod deployment;
 mod disruption;
 mod finalizer;
 mod garbage_collector;
+mod history;
 mod load_balancer;
 mod namespace_defaults;
 mod nodes;
 mod pod_control;
 mod replica_set;
 mod service;
+mod stateful_set;
+pub mod volume;
 
 use std::rc::Rc;
 
 use crate::runtime::Controller;
-pub use deployment::has_template_of;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use namespace_defaults::NamespaceDefault;
@@ -37,5 +41,11 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(NamespaceDefault::SERVICE_ACCOUNT),
         Rc::new(NamespaceDefault::ROOT_CERTIFICATE),
         Rc::new(load_balancer::LoadBalancerController::default()),
+        Rc::new(stateful_set::StatefulSetController),
+        Rc::new(daemon_set::DaemonSetController::default()),
+        Rc::new(volume::Binder),
+        Rc::new(volume::Protection::Claims),
+        Rc::new(volume::Protection::Volumes),
+        Rc::new(volume::Provisioner),
     ]
 }

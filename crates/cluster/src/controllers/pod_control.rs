@@ -118,3 +118,17 @@ pub fn delete(
     }
     Ok(refused.map(|error| Refusal { reason: "FailedDelete", error: error.clone() }))
 }
+
+/// If the cached owner turns out to be stale, it tries once more on the latest.
+pub fn write_status(run: &mut Reconcile, owner: &Object, status: &Value) -> Result<(), Halt> {
+    if *status == owner["status"] {
+        return Ok(());
+    }
+
+    let update = |owner: &Object| Request::UpdateStatus(owner.to_value().with("status", status));
+    if run.send(update(owner))?.is_err() {
+        let latest = run.require(Request::Get(owner.key().clone()))?;
+        run.require(update(&latest))?;
+    }
+    Ok(())
+}

@@ -50,6 +50,7 @@ pub struct Profile {
 pub enum Process {
     ControllerManager,
     CloudControllerManager,
+    Provisioner,
     Scheduler,
     Kubelet,
     Proxy,

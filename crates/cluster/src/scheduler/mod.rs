@@ -6,10 +6,13 @@ mod filter;
 mod load;
 mod neighbours;
 mod score;
+mod volumes;
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{NAMESPACE, NODE, POD};
+use setpoint_api::kinds::{
+    NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD, STORAGE_CLASS,
+};
 use setpoint_api::{Key, Object, Patch, Request, Text, Time, list, map, pod};
 
 use crate::OrdMap;
@@ -21,8 +24,11 @@ pub use filter::suits;
 use load::Loads;
 pub use load::Resources;
 use neighbours::Neighbours;
+use volumes::Volumes;
 
 const NAME: &str = "default-scheduler";
+const WATCHED: [&str; 6] =
+    [POD, NODE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS];
 const MAX_BACK_OFF_SECONDS: u64 = 10;
 
 #[derive(Clone, Default)]
@@ -46,7 +52,7 @@ impl Controller for Scheduler {
             requests_per_second: 50,
             request_burst: 100,
             retries: Retries::STEADY,
-            ..Profile::new("scheduler", "Scheduler", &[POD, NODE, NAMESPACE])
+            ..Profile::new("scheduler", "Scheduler", &WATCHED)
         }
     }
 
@@ -82,12 +88,25 @@ impl Controller for Scheduler {
             run.observe("The pod is gone, or has a node already");
             return Ok(());
         };
+        let volumes = match Volumes::of(pod, run.cache()) {
+            Ok(volumes) => volumes,
+            Err(message) => {
+                run.observe(format_args!(
+                    "Pod `{}` needs a claim that is missing or has no volume",
+                    pod.name()
+                ));
+                return self.give_up(run, pod, &message);
+            }
+        };
         let (needs, neighbours) =
             (Resources::requested_by(pod), Neighbours::of(pod, &self.loads, run.cache()));
         let (mut fitting, mut objections) = (Vec::new(), filter::Objections::default());
         for node in run.cache().list(NODE) {
             let objection = filter::objection(pod, needs, node, &self.loads.on(node.name()));
-            match objection.or_else(|| neighbours.objection(node)) {
+            match objection
+                .or_else(|| volumes.objection(node))
+                .or_else(|| neighbours.objection(node))
+            {
                 Some(objection) => objections.raise(objection),
                 None => fitting.push(node),
             }
@@ -101,7 +120,17 @@ impl Controller for Scheduler {
             fitting.len(),
             counted(run.cache().count(NODE), "node")
         ));
+        if let Some(node) = fitting.iter().find(|node| volumes.were_made_for(node)) {
+            return bind(run, pod, node, "its volume was made for that node");
+        }
         match score::choose(pod, &fitting, &self.loads, &neighbours, run.draw()) {
+            Some((node, _)) if !volumes.are_bound() => {
+                let now = run.now();
+                run.remember(|scheduler: &mut Self| {
+                    scheduler.unschedulable.insert_mut(key.clone(), now)
+                });
+                volumes.settle_on(run, node)
+            }
             Some((node, reason)) => bind(run, pod, node, reason),
             None => self.give_up(run, pod, &objections.message(run.cache().count(NODE))),
         }
@@ -115,7 +144,7 @@ impl Controller for Scheduler {
 impl Scheduler {
     fn give_up(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {
         let now = run.now();
-        run.decide("Leave it Pending until a node or a pod changes");
+        run.decide("Leave it Pending until a node, a pod or a volume changes");
         run.emit(Event::warning(pod, "FailedScheduling", message.into()));
         run.remember(|scheduler: &mut Self| {
             let failures = scheduler.failures.get(pod.key()).copied().unwrap_or(0);

@@ -10,6 +10,7 @@ mod network;
 mod node;
 mod pod;
 mod sheet;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod volume;
@@ -17,22 +18,29 @@ mod workload;
 
 use setpoint_api::{Object, Server};
 
-use sheet::Sheet;
+pub use pod::template;
+pub use sheet::Sheet;
+pub use workload::controlled;
 
 /// The whole description, with its final newline. Related objects are looked up on `server`.
 pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> String {
     let describer: fn(&mut Sheet, &Object, &dyn Server) = match object.kind() {
         "ConfigMap" => config::config_map,
+        "DaemonSet" => workload::daemon_set,
         "Deployment" => workload::deployment,
         "EndpointSlice" => network::endpoint_slice,
         "Endpoints" => network::endpoints,
         "Namespace" => namespace::describe,
         "Node" => node::describe,
+        "PersistentVolume" => storage::volume,
+        "PersistentVolumeClaim" => storage::claim,
         "Pod" => pod::describe,
         "PodDisruptionBudget" => disruption_budget::describe,
         "ReplicaSet" | "ReplicationController" => workload::replica_set,
         "Secret" => config::secret,
         "Service" => network::service,
+        "StatefulSet" => workload::stateful_set,
+        "StorageClass" => storage::class,
         _ => generic::describe,
     };
     let mut sheet = Sheet::default();

@@ -93,10 +93,14 @@ impl Sheet {
         }
     }
 
+    pub fn unaligned(self) -> String {
+        self.0.replace('\x1b', "^[").replace('\r', "\\r")
+    }
+
     /// Aligns as Go's `tabwriter` does: a column is as wide as its widest cell in each unbroken
     /// run of lines that have it, and a line's last cell belongs to no column.
     pub fn finish(self) -> String {
-        let text = self.0.replace('\x1b', "^[").replace('\r', "\\r");
+        let text = self.unaligned();
         let lines = Vec::from_iter(text.lines().map(|line| Vec::from_iter(line.split('\t'))));
         let mut widths: Vec<usize> = Vec::new();
         let mut out = String::new();

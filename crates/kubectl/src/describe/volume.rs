@@ -7,7 +7,7 @@ use super::sheet::{Sheet, UNSET, flag, or, pairs, show};
 /// A source's field in the volume, its description, and the title and name of each field shown.
 type Source = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
 
-const SOURCES: [Source; 10] = [
+const SOURCES: [Source; 11] = [
     (
         "configMap",
         "ConfigMap (a volume populated by a ConfigMap)",
@@ -44,6 +44,11 @@ const SOURCES: [Source; 10] = [
         &[("Reference", "reference"), ("PullPolicy", "pullPolicy")],
     ),
     (
+        "local",
+        "LocalVolume (a persistent volume backed by local storage on a node)",
+        &[("Path", "path")],
+    ),
+    (
         "nfs",
         "NFS (an NFS mount that lasts the lifetime of a pod)",
         &[("Server", "server"), ("Path", "path"), ("ReadOnly", "readOnly")],
@@ -69,16 +74,18 @@ pub fn describe_all(sheet: &mut Sheet, level: usize, volumes: &Value) {
     for volume in sheet.section(level, "Volumes", volumes) {
         sheet.line(1, &format!("{}{}:", " ".repeat(level), volume["name"].str()));
         for (kind, source) in volume.entries().iter().filter(|(field, _)| field != "name") {
-            let Some((_, description, fields)) = SOURCES.iter().find(|known| known.0 == kind)
-            else {
-                sheet.field(2, "Type", &format!("{kind} (not described here; see -o yaml)"));
-                continue;
-            };
-            sheet.field(2, "Type", description);
-            for (title, name) in *fields {
-                field(sheet, title, name, &source[*name]);
-            }
+            describe_source(sheet, kind, source);
         }
+    }
+}
+
+pub fn describe_source(sheet: &mut Sheet, kind: &str, source: &Value) {
+    let Some((_, description, fields)) = SOURCES.iter().find(|known| known.0 == kind) else {
+        return sheet.field(2, "Type", &format!("{kind} (not described here; see -o yaml)"));
+    };
+    sheet.field(2, "Type", description);
+    for (title, name) in *fields {
+        field(sheet, title, name, &source[*name]);
     }
 }
 

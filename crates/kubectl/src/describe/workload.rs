@@ -1,10 +1,11 @@
 //! The kinds that keep pods running from a template.
 
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Server, Value, pod};
+use setpoint_api::{Object, Server, Value, pod, revision};
 
 use super::pod::template;
 use super::sheet::{NONE, Sheet, date, or, show, sorted};
+use super::storage::claim_templates;
 
 /// A ReplicaSet or a ReplicationController.
 pub fn replica_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
@@ -16,13 +17,7 @@ pub fn replica_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
     }
     let (current, desired) = replica_counts(set);
     sheet.field(0, "Replicas", &format!("{current} current / {desired} desired"));
-    let pods = controlled(set, "Pod", server);
-    let [running, waiting, succeeded, failed] = ["Running", "Pending", "Succeeded", "Failed"]
-        .map(|phase| pods.iter().filter(|pod| pod::phase(pod) == phase).count());
-    let counts =
-        format!("{running} Running / {waiting} Waiting / {succeeded} Succeeded / {failed} Failed");
-    sheet.field(0, "Pods Status", &counts);
-    template(sheet, &set["spec"]["template"]);
+    pods_and_template(sheet, set, server);
     conditions(sheet, set);
 }
 
@@ -54,10 +49,52 @@ pub fn deployment(sheet: &mut Sheet, deployment: &Object, server: &dyn Server) {
     let sets = controlled(deployment, "ReplicaSet", server);
     let sets = sets.iter().map(|set| &**set).collect();
     let mut old = sorted(sets, &|set| set["metadata"]["creationTimestamp"].str());
-    let new = old.iter().position(|set| unhashed_template(set) == unhashed_template(deployment));
+    let new = old.iter().position(|set| revision::template(set) == revision::template(deployment));
     let new = new.map(|at| old.remove(at));
     sheet.field(0, "OldReplicaSets", or(&summary(&old), NONE));
     sheet.field(0, "NewReplicaSet", or(&summary(new.as_slice()), NONE));
+}
+
+pub fn stateful_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
+    sheet.field(0, "Namespace", set.namespace());
+    sheet.field(0, "CreationTimestamp", &date(&set["metadata"]["creationTimestamp"]));
+    sheet.field(0, "Selector", &selector(set));
+    sheet.labels_and_annotations(set);
+    let (total, desired) = replica_counts(set);
+    sheet.field(0, "Replicas", &format!("{desired} desired | {total} total"));
+    let strategy = &set["spec"]["updateStrategy"];
+    sheet.field(0, "Update Strategy", strategy["type"].str());
+    sheet.optional(1, "Partition", &strategy["rollingUpdate"]["partition"]);
+    pods_and_template(sheet, set, server);
+    claim_templates(sheet, &set["spec"]["volumeClaimTemplates"]);
+}
+
+pub fn daemon_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
+    sheet.field(0, "Namespace", set.namespace());
+    sheet.field(0, "Selector", &selector(set));
+    let nodes = Selector::from_map(&set["spec"]["template"]["spec"]["nodeSelector"]);
+    sheet.field(0, "Node-Selector", or(&nodes.to_string(), NONE));
+    sheet.labels_and_annotations(set);
+    for (title, count) in [
+        ("Desired Number of Nodes Scheduled", "desiredNumberScheduled"),
+        ("Current Number of Nodes Scheduled", "currentNumberScheduled"),
+        ("Number of Nodes Scheduled with Up-to-date Pods", "updatedNumberScheduled"),
+        ("Number of Nodes Scheduled with Available Pods", "numberAvailable"),
+        ("Number of Nodes Misscheduled", "numberMisscheduled"),
+    ] {
+        sheet.line(0, &format!("{title}: {}", set["status"][count].int()));
+    }
+    pods_and_template(sheet, set, server);
+}
+
+fn pods_and_template(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
+    let pods = controlled(set, "Pod", server);
+    let [running, waiting, succeeded, failed] = ["Running", "Pending", "Succeeded", "Failed"]
+        .map(|phase| pods.iter().filter(|pod| pod::phase(pod) == phase).count());
+    let counts =
+        format!("{running} Running / {waiting} Waiting / {succeeded} Succeeded / {failed} Failed");
+    sheet.field(0, "Pods Status", &counts);
+    template(sheet, &set["spec"]["template"]);
 }
 
 fn selector(owner: &Object) -> String {
@@ -65,17 +102,11 @@ fn selector(owner: &Object) -> String {
 }
 
 /// Those that it both owns and selects.
-fn controlled(owner: &Object, kind: &str, server: &dyn Server) -> Vec<Object> {
+pub fn controlled(owner: &Object, kind: &str, server: &dyn Server) -> Vec<Object> {
     let selector = Selector::of(owner).unwrap_or_default();
     let mut objects = server.list(kind, Some(owner.namespace()));
     objects.retain(|object| object.is_controlled_by(owner) && selector.matches(object.labels()));
     objects
-}
-
-fn unhashed_template(owner: &Value) -> Value {
-    let mut template = owner["spec"]["template"].clone();
-    template["metadata"]["labels"].remove("pod-template-hash");
-    template
 }
 
 fn replica_counts(set: &Value) -> (i64, i64) {

@@ -17,6 +17,7 @@ mod metadata;
 mod node;
 mod patch;
 mod replace;
+mod rollout;
 mod run;
 mod scale;
 mod set;
@@ -37,7 +38,7 @@ pub static KUBECTL: Command = Command {
         get::COMMAND,
         edit::COMMAND,
         delete::COMMAND,
-        Command::named("rollout"),
+        rollout::COMMAND,
         scale::COMMAND,
         Command::named("autoscale"),
         Command::named("certificate"),

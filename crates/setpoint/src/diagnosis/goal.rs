@@ -4,10 +4,10 @@ use setpoint_api::kinds::{
     DEPLOYMENT, ENDPOINT_SLICE, POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, map, pod};
+use setpoint_api::{Key, Object, map, pod, revision};
+use setpoint_cluster::SERVICE_NAME_LABEL;
 use setpoint_cluster::{Cluster, Failure, Store, Watch};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
-use setpoint_cluster::{SERVICE_NAME_LABEL, has_template_of};
 
 /// Owner references can be made to form a ring, so following them needs an end.
 const MAX_OWNER_DEPTH: usize = 4;
@@ -221,7 +221,10 @@ fn of_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
 fn of_deployment<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let store = cluster.stored();
     let mut sets: Vec<&Object> = owned(store, deployment, REPLICA_SET).collect();
-    let alike = sets.iter().copied().filter(|set| has_template_of(set, deployment));
+    let alike = sets
+        .iter()
+        .copied()
+        .filter(|set| revision::template(set) == revision::template(deployment));
     let current = alike.min_by_key(|set| set.created());
     if let Some(at) = sets.iter().position(|set| Some(set.key()) == current.map(Object::key)) {
         sets.swap(0, at);

@@ -1,12 +1,16 @@
 //! What the cluster does beyond the recorded scenarios, told in the learner's commands.
 
 mod api_server;
+mod daemon_set;
 mod deployment;
 mod faults;
 mod nodes;
 mod replica_set;
+mod rollouts;
 mod scheduler;
 mod services;
+mod stateful_set;
+mod volumes;
 
 use setpoint::Run;
 

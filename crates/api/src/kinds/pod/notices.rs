@@ -39,8 +39,8 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
              missing.",
         ),
         (
-            has_volume("persistentVolumeClaim") || has_volume("ephemeral"),
-            "Persistent volumes are not simulated: the pod starts without waiting for its claim.",
+            has_volume("ephemeral"),
+            "Ephemeral volumes are not simulated: the pod starts without a claim being made.",
         ),
         (
             has("priorityClassName"),

@@ -14,7 +14,6 @@ use setpoint_api::{Key, Object};
 use super::claim;
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::Change;
-pub use new_set::has_template_of;
 use rollout::Rollout;
 
 #[derive(Clone)]

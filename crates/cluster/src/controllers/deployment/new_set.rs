@@ -1,30 +1,13 @@
 //! The ReplicaSet for the current template: its name, its revision, and making it.
 
 use setpoint_api::kinds::REPLICA_SET;
-use setpoint_api::{Object, Reason, Request, Text, Value, json, list, map};
+use setpoint_api::revision::{self, FORMER_NUMBERS, NUMBER, TEMPLATE_HASH};
+use setpoint_api::{Reason, Request, Text, Value, list, map};
 
-use super::rollout::{DESIRED_REPLICAS, MAX_REPLICAS, Rollout, number_annotation};
+use super::rollout::Rollout;
 use crate::apiserver::Event;
-use crate::draw::NAME_ALPHABET;
+use crate::controllers::history::template_hash;
 use crate::runtime::{Call, Halt, Reconcile};
-
-const HASH_LABEL: &str = "pod-template-hash";
-const REVISION: &str = "deployment.kubernetes.io/revision";
-const REVISION_HISTORY: &str = "deployment.kubernetes.io/revision-history";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-
-pub fn revision(set: &Object) -> i64 {
-    number_annotation(set, REVISION).unwrap_or(0)
-}
-
-pub fn has_template_of(set: &Object, deployment: &Object) -> bool {
-    let unhashed = |owner: &Object| {
-        let mut template = owner["spec"]["template"].clone();
-        template["metadata"]["labels"].remove(HASH_LABEL);
-        template
-    };
-    unhashed(set) == unhashed(deployment)
-}
 
 impl Rollout {
     /// A set whose template has come back into use gets the next revision.
@@ -81,11 +64,12 @@ impl Rollout {
 
     fn manifest(&self, replicas: i64) -> Value {
         let deployment = &self.deployment;
-        let hash = template_hash(deployment);
+        let hash =
+            template_hash(&deployment["spec"]["template"], &deployment["status"]["collisionCount"]);
         let (mut template, mut selector) =
             (deployment["spec"]["template"].clone(), deployment["spec"]["selector"].clone());
-        template["metadata"]["labels"].set(HASH_LABEL, hash.as_str());
-        selector["matchLabels"].set(HASH_LABEL, hash.as_str());
+        template["metadata"]["labels"].set(TEMPLATE_HASH, hash.as_str());
+        selector["matchLabels"].set(TEMPLATE_HASH, hash.as_str());
         let mut set = map! {
             "apiVersion" => "apps/v1",
             "kind" => REPLICA_SET,
@@ -106,21 +90,20 @@ impl Rollout {
         set["spec"].set("minReadySeconds", &self.deployment["spec"]["minReadySeconds"]);
         let annotations = &mut set["metadata"]["annotations"];
         for (name, value) in self.deployment["metadata"]["annotations"].entries() {
-            if ![LAST_APPLIED, REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS]
-                .contains(&name.as_str())
-            {
+            if revision::is_shared_annotation(name) {
                 annotations.set(name, value);
             }
         }
-        let next = self.old().map(|index| revision(&self.sets[index])).max().unwrap_or(0) + 1;
-        if self.new_set().map_or(0, revision) < next {
-            let former = [REVISION_HISTORY, REVISION]
+        let next =
+            self.old().map(|index| revision::number(&self.sets[index])).max().unwrap_or(0) + 1;
+        if self.new_set().map_or(0, revision::number) < next {
+            let former = [FORMER_NUMBERS, NUMBER]
                 .map(|name| annotations[name].as_str())
                 .into_iter()
                 .flatten();
             let history = Vec::from_iter(former).join(",");
-            annotations.set(REVISION_HISTORY, (!history.is_empty()).then_some(history));
-            annotations.set(REVISION, next.to_string());
+            annotations.set(FORMER_NUMBERS, (!history.is_empty()).then_some(history));
+            annotations.set(NUMBER, next.to_string());
         }
         set
     }
@@ -132,7 +115,7 @@ impl Rollout {
         progress: Option<(&str, String)>,
     ) -> Result<(), Halt> {
         let mut deployment = self.deployment.to_value();
-        deployment["metadata"]["annotations"].set(REVISION, self.sets[index].annotation(REVISION));
+        deployment["metadata"]["annotations"].set(NUMBER, self.sets[index].annotation(NUMBER));
         if let Some((reason, message)) = progress {
             self.set_progressing(&mut deployment["status"], "True", reason, &message, run.now());
         }
@@ -150,20 +133,4 @@ impl Rollout {
             (deployment["status"]["collisionCount"].int() + 1).into();
         self.save(run, deployment)
     }
-}
-
-/// FNV-1a, with its decimal digits mapped into the alphabet of names. The input is JSON where
-/// upstream's is a Go dump, so the hashes look real and differ from a real cluster's.
-fn template_hash(deployment: &Object) -> String {
-    let input = json::compact(&list![
-        &deployment["spec"]["template"],
-        &deployment["status"]["collisionCount"]
-    ]);
-    let hash = input
-        .bytes()
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    hash.to_string()
-        .bytes()
-        .map(|digit| char::from(NAME_ALPHABET[usize::from(digit % 27)]))
-        .collect()
 }

@@ -1,17 +1,13 @@
 //! A Deployment and its ReplicaSets, as one reconcile knows them.
 
-use setpoint_api::{DeleteOptions, Object, Request, Value, portion};
+use setpoint_api::revision::{self, DESIRED_REPLICAS, MAX_REPLICAS};
+use setpoint_api::{Object, Request, Value, portion};
 
-use super::new_set::{has_template_of, revision};
 use super::recreates;
 use crate::apiserver::Event;
+use crate::controllers::history;
 use crate::runtime::{Call, Halt, Reconcile};
 use crate::words::counted;
-
-/// The Deployment's count when this set was last sized.
-pub const DESIRED_REPLICAS: &str = "deployment.kubernetes.io/desired-replicas";
-/// That count with its surge.
-pub const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
 
 /// Each write's reply replaces the cached copy here, so that later steps build on it.
 pub struct Rollout {
@@ -37,7 +33,8 @@ pub fn number_annotation(object: &Object, name: &str) -> Option<i64> {
 impl Rollout {
     pub fn new(deployment: &Object, mut sets: Vec<Object>) -> Rollout {
         sets.sort_by(|a, b| (a.created(), a.name()).cmp(&(b.created(), b.name())));
-        let new = sets.iter().position(|set| has_template_of(set, deployment));
+        let new =
+            sets.iter().position(|set| revision::template(set) == revision::template(deployment));
         Rollout { deployment: deployment.clone(), sets, new }
     }
 
@@ -120,7 +117,7 @@ impl Rollout {
     pub fn prune_history(&self, run: &mut Reconcile) -> Result<(), Halt> {
         let mut old: Vec<&Object> =
             self.old().map(|index| &self.sets[index]).filter(|set| !set.is_deleting()).collect();
-        old.sort_by_key(|set| revision(set));
+        old.sort_by_key(|set| revision::number(set));
         let limit =
             usize::try_from(self.deployment["spec"]["revisionHistoryLimit"].int()).unwrap_or(0);
         old.truncate(old.len().saturating_sub(limit));
@@ -130,11 +127,7 @@ impl Rollout {
                 && status["replicas"].int() == 0
                 && status["observedGeneration"].int() >= set.generation()
         });
-        let deletion = |set: &&Object| {
-            Call::from(Request::Delete(set.key().clone(), DeleteOptions::default()))
-                .because("it is past the history limit")
-        };
-        run.require_unless_gone(old.iter().map(deletion))
+        run.require_unless_gone(old.into_iter().map(history::expiry))
     }
 
     pub fn describe(&self, run: &mut Reconcile) {

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::recreates;
-use super::rollout::{DESIRED_REPLICAS, MAX_REPLICAS, Rollout, available, number_annotation, size};
+use setpoint_api::revision::{DESIRED_REPLICAS, MAX_REPLICAS};
+
+use super::rollout::{Rollout, available, number_annotation, size};
 use crate::runtime::{Halt, Reconcile};
 
 impl Rollout {

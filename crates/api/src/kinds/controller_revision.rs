@@ -1,0 +1,39 @@
+//! ControllerRevision.
+
+use super::field::Field;
+use super::{CONTROLLER_REVISION, Kind, metadata};
+use crate::table::or_none;
+use crate::{Object, Time, Value};
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        rules,
+        columns: "NAME,CONTROLLER,REVISION,AGE",
+        cells,
+        ..Kind::new("apps/v1", CONTROLLER_REVISION, "controllerrevisions")
+    }
+}
+
+fn rules(revision: &Field, old: Option<&Value>) {
+    let data = revision.at("data");
+    revision.at("revision").not_negative();
+    match old {
+        Some(old) => data.unchanged(&old["data"]),
+        None if data.is_null() => data.required("data is mandatory"),
+        None => {}
+    }
+}
+
+fn cells(revision: &Object, now: Time) -> Vec<String> {
+    let controller = revision.controller().map(|owner| {
+        let group = owner.0["apiVersion"].str().split_once('/');
+        let group = group.map_or_else(String::new, |(group, _)| format!(".{group}"));
+        format!("{}{group}/{}", owner.kind().to_ascii_lowercase(), owner.name())
+    });
+    vec![
+        revision.name().into(),
+        or_none(&controller.unwrap_or_default()),
+        revision["revision"].int().to_string(),
+        metadata::age(revision, now),
+    ]
+}

@@ -1,0 +1,147 @@
+//! PersistentVolume.
+
+use super::edit::{default, edit};
+use super::field::Field;
+use super::{Kind, PERSISTENT_VOLUME, applicable, metadata, volume_claim};
+use crate::quantity::Quantity;
+use crate::table::or;
+use crate::{Object, Time, Value, json, storage};
+
+const POLICY: &str = "persistentVolumeReclaimPolicy";
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "pv".into(),
+        namespaced: false,
+        has_status: true,
+        defaults,
+        rules,
+        notices: |volume| {
+            applicable(&[(
+                volume["spec"][POLICY] == "Recycle",
+                "Recycle is deprecated. No recycler pod runs here: a released volume is wiped at once.",
+            )])
+        },
+        columns: "NAME,CAPACITY,ACCESS MODES,RECLAIM POLICY,STATUS,CLAIM,STORAGECLASS,\
+            VOLUMEATTRIBUTESCLASS,REASON,AGE,*VOLUMEMODE",
+        cells,
+        ..Kind::new("v1", PERSISTENT_VOLUME, "persistentvolumes")
+    }
+}
+
+fn defaults(volume: &mut Value, old: Option<&Value>) {
+    volume_claim::default_fields(volume);
+    edit(volume, "spec", |spec| {
+        default(spec, POLICY, "Retain");
+        edit(spec, "hostPath", |source| default(source, "type", ""));
+    });
+    protect(volume, old, storage::VOLUME_PROTECTION);
+}
+
+/// Models the `StorageObjectInUseProtection` admission plugin.
+pub(super) fn protect(object: &mut Value, old: Option<&Value>, finalizer: &str) {
+    if old.is_none() && !object["metadata"]["finalizers"].items().iter().any(|it| it == finalizer) {
+        object["metadata"]["finalizers"].items_mut().push(finalizer.into());
+    }
+}
+
+/// Models `ValidatePersistentVolumeSpec` and `ValidatePersistentVolumeUpdate`.
+fn rules(volume: &Field, old: Option<&Value>) {
+    let spec = volume.at("spec");
+    validate_modes(&spec.at("accessModes"), "");
+    let capacity = spec.at("capacity");
+    capacity.require();
+    match capacity.entries() {
+        [(name, _)] if name == "storage" => validate_size(&capacity.key("storage")),
+        _ => capacity.unsupported_as(&json::compact(&capacity), "storage"),
+    }
+    spec.at(POLICY).one_of("Delete Recycle Retain");
+    let mut found = storage::sources(&spec);
+    match found.next().map(|(name, _)| name.as_str()) {
+        None => spec.required("must specify a volume type"),
+        Some(name @ ("hostPath" | "local" | "nfs")) => _ = spec.at(name).at("path").require(),
+        Some(_) => {}
+    }
+    found.for_each(|(name, _)| spec.at(name).forbidden("may not specify more than 1 volume type"));
+    let affinity = spec.at("nodeAffinity");
+    if affinity.is_null() && !spec["local"].is_null() {
+        affinity.required("Local volume requires node affinity");
+    } else if !affinity.is_null() && affinity["required"].is_null() {
+        affinity.at("required").required("must specify required node constraints");
+    }
+    spec.at("volumeMode").one_of("Block Filesystem");
+
+    let Some(old) = old.map(|old| &old["spec"]) else { return };
+    if !storage::sources(&spec).eq(storage::sources(old)) {
+        spec.at("persistentvolumesource")
+            .forbidden("spec.persistentvolumesource is immutable after creation");
+    }
+    volume.at("volumeMode").showing(&spec["volumeMode"]).unchanged(&old["volumeMode"]);
+    if !old["nodeAffinity"].is_null() {
+        volume.at("nodeAffinity").showing(&affinity).unchanged(&old["nodeAffinity"]);
+    }
+}
+
+pub(super) fn validate_modes(modes: &Field, if_none: &str) {
+    if modes.is_null() {
+        modes.required(if_none);
+    }
+    for mode in modes.items() {
+        modes.showing(mode).one_of("ReadOnlyMany ReadWriteMany ReadWriteOnce ReadWriteOncePod");
+    }
+    if let [_, _, ..] = modes.items()
+        && modes.items().iter().any(|mode| mode == "ReadWriteOncePod")
+    {
+        modes.forbidden("may not use ReadWriteOncePod with other access modes");
+    }
+}
+
+pub(super) fn validate_size(size: &Field) {
+    if Quantity::of(size) <= Some(Quantity::default()) {
+        size.invalid("must be greater than zero");
+    }
+}
+
+pub(super) fn status_word(object: &Object) -> String {
+    if object.is_deleting() { "Terminating" } else { object["status"]["phase"].str() }.into()
+}
+
+pub(super) fn attributes_class(object: &Object) -> String {
+    or(object["spec"]["volumeAttributesClassName"].str(), "<unset>")
+}
+
+fn cells(volume: &Object, now: Time) -> Vec<String> {
+    let spec = &volume["spec"];
+    let claim = storage::claim_of(volume).map(|key| format!("{}/{}", key.namespace, key.name));
+    vec![
+        volume.name().into(),
+        spec["capacity"]["storage"].str().into(),
+        storage::short_modes(&spec["accessModes"]),
+        spec[POLICY].str().into(),
+        status_word(volume),
+        claim.unwrap_or_default(),
+        storage::class_name(volume).unwrap_or_default().into(),
+        attributes_class(volume),
+        volume["status"]["reason"].str().into(),
+        metadata::age(volume, now),
+        spec["volumeMode"].str().into(),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kinds::testing::*;
+
+    #[test]
+    fn an_empty_volume_is_told_all_that_it_lacks() {
+        assert_eq!(
+            faults(&manifest("v1", "PersistentVolume", "{spec: {}}")),
+            [
+                "spec.accessModes: Required value",
+                "spec.capacity: Required value",
+                "spec.capacity: Unsupported value: null: supported values: \"storage\"",
+                "spec: Required value: must specify a volume type"
+            ]
+        );
+    }
+}

@@ -1,0 +1,73 @@
+//! Questions that many components ask of volumes, claims and their classes.
+
+use crate::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
+use crate::{Key, Object, Text, Value};
+
+/// The one provisioner that runs in this cluster.
+pub const PROVISIONER: &str = "setpoint.local/disk";
+/// Marks a class whose volumes are all made by hand.
+pub const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
+pub const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
+pub const VOLUME_PROTECTION: &str = "kubernetes.io/pv-protection";
+
+const OLD_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+
+/// The claims that a pod mounts.
+pub fn claims_of(pod: &Object) -> impl Iterator<Item = Key> {
+    let volumes = pod["spec"]["volumes"].items().iter();
+    let names = volumes.filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str());
+    names.map(|name| pod.key().sibling(PERSISTENT_VOLUME_CLAIM, name))
+}
+
+/// The volume that a claim names.
+pub fn volume_of(claim: &Value) -> Option<Key> {
+    Some(Key::new(PERSISTENT_VOLUME, "", claim["spec"]["volumeName"].as_str()?))
+}
+
+/// The claim that a volume is bound to, or kept for.
+pub fn claim_of(volume: &Value) -> Option<Key> {
+    let claim = volume["spec"].get("claimRef")?;
+    Some(Key::new(PERSISTENT_VOLUME_CLAIM, claim["namespace"].str(), claim["name"].str()))
+}
+
+/// Of a claim or a volume. The empty name asks for no class, and `None` for the default one.
+pub fn class_name(object: &Value) -> Option<&str> {
+    let annotation = object["metadata"]["annotations"][OLD_CLASS_ANNOTATION].as_str();
+    annotation.or(object["spec"]["storageClassName"].as_str())
+}
+
+pub fn class_of(object: &Value) -> Key {
+    Key::new(STORAGE_CLASS, "", class_name(object).unwrap_or_default())
+}
+
+pub fn is_default_class(class: &Object) -> bool {
+    class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true")
+}
+
+/// `RWO,ROX`
+pub fn short_modes(modes: &Value) -> String {
+    let names = [
+        ("ReadWriteOnce", "RWO"),
+        ("ReadOnlyMany", "ROX"),
+        ("ReadWriteMany", "RWX"),
+        ("ReadWriteOncePod", "RWOP"),
+    ];
+    let held = names.iter().filter(|(long, _)| modes.items().iter().any(|mode| mode == long));
+    Vec::from_iter(held.map(|(_, short)| *short)).join(",")
+}
+
+/// The capacity and access modes that a claim has been given. Both are blank until it names a volume.
+pub fn granted(claim: &Value) -> [String; 2] {
+    let status = &claim["status"];
+    let capacity = status["capacity"]["storage"].as_str().unwrap_or("0");
+    volume_of(claim)
+        .map_or_else(Default::default, |_| [capacity.into(), short_modes(&status["accessModes"])])
+}
+
+/// The fields of a volume's spec that say where its storage is. A valid one has exactly one.
+pub fn sources(spec: &Value) -> impl Iterator<Item = &(Text, Value)> {
+    spec.entries().iter().filter(|(name, value)| {
+        matches!(value, Value::Map(_))
+            && !["capacity", "claimRef", "nodeAffinity"].contains(&name.as_str())
+    })
+}

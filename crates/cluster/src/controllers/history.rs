@@ -1,0 +1,109 @@
+//! The ControllerRevisions in which a StatefulSet or a DaemonSet keeps the templates it has had.
+//!
+//! Models pkg/controller/history.
+
+use setpoint_api::kinds::CONTROLLER_REVISION;
+use setpoint_api::{DeleteOptions, Object, Patch, Reason, Request, Value};
+use setpoint_api::{json, list, map, revision};
+
+use super::claim;
+use crate::draw::NAME_ALPHABET;
+use crate::runtime::{Call, Halt, Reconcile};
+
+pub struct History {
+    /// The one that has the owner's present template.
+    pub latest: Object,
+    /// Oldest first.
+    pub earlier: Vec<Object>,
+    /// How often a hash has turned out to be another template's.
+    pub collisions: i64,
+}
+
+impl History {
+    /// Makes sure that the owner's template is its newest revision.
+    pub fn record(run: &mut Reconcile, owner: &Object, hash_label: &str) -> Result<History, Halt> {
+        let mut earlier = claim::claim(run, owner, CONTROLLER_REVISION, |_| true)?;
+        earlier.sort_by_key(revision::number);
+        let next = earlier.last().map_or(0, revision::number).saturating_add(1);
+        let has_template = |each: &Object| revision::template(each) == owner["spec"]["template"];
+        let mut collisions = owner["status"]["collisionCount"].int();
+
+        if let Some(position) = earlier.iter().rposition(has_template) {
+            let mut latest = earlier.remove(position);
+            if position < earlier.len() {
+                let patch = Patch::Merge(map! { "revision" => next });
+                let call = Call::new("Renumber", Request::Patch(latest.key().clone(), patch));
+                latest = run.require(call.because("its template is in use again"))?;
+            }
+            return Ok(History { latest, earlier, collisions });
+        }
+        loop {
+            let creation = Request::Create(manifest(owner, next, collisions, hash_label));
+            let key = creation.key();
+            let latest = match run.send(Call::from(creation).because("the template is new"))? {
+                Err(error) if error.reason == Reason::AlreadyExists => {
+                    run.require(Request::Get(key))?
+                }
+                reply => reply.clone()?,
+            };
+            if has_template(&latest) {
+                return Ok(History { latest, earlier, collisions });
+            }
+            collisions += 1;
+        }
+    }
+
+    /// Deletes the oldest revisions that nothing uses, down to `revisionHistoryLimit`.
+    pub fn prune(
+        &self,
+        run: &mut Reconcile,
+        owner: &Object,
+        is_used: &dyn Fn(&Object) -> bool,
+    ) -> Result<(), Halt> {
+        // Kubernetes lets a StatefulSet have a negative limit, and then keeps everything.
+        let limit = usize::try_from(owner["spec"]["revisionHistoryLimit"].int());
+        let limit = limit.unwrap_or(usize::MAX);
+        if self.earlier.len() <= limit {
+            return Ok(());
+        }
+        let unused = Vec::from_iter(self.earlier.iter().filter(|each| !is_used(each)));
+        let surplus = unused.iter().take(unused.len().saturating_sub(limit));
+        run.require_unless_gone(surplus.map(|old| expiry(old)))
+    }
+}
+
+pub fn expiry(revision: &Object) -> Call {
+    Call::from(Request::Delete(revision.key().clone(), DeleteOptions::default()))
+        .because("it is past the history limit")
+}
+
+fn manifest(owner: &Object, number: i64, collisions: i64, hash_label: &str) -> Value {
+    let template = &owner["spec"]["template"];
+    let hash = template_hash(template, &collisions.into());
+    let replacement = template.clone().with("$patch", "replace");
+    map! {
+        "apiVersion" => "apps/v1",
+        "kind" => CONTROLLER_REVISION,
+        "metadata" => map! {
+            "namespace" => owner.namespace(),
+            "name" => format!("{}-{hash}", owner.name()),
+            "labels" => template["metadata"]["labels"].clone().with(hash_label, hash.as_str()),
+            "annotations" => &owner["metadata"]["annotations"],
+            "ownerReferences" => list![owner.controller_reference()],
+        },
+        "data" => map! { "spec" => map! { "template" => replacement } },
+        "revision" => number,
+    }
+}
+
+/// FNV-1a, with its decimal digits mapped into the alphabet of names. The input is JSON where
+/// upstream's is a Go dump, so the hashes look real and differ from a real cluster's.
+pub fn template_hash(template: &Value, collisions: &Value) -> String {
+    let hash = json::compact(&list![template, collisions])
+        .bytes()
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    hash.to_string()
+        .bytes()
+        .map(|digit| char::from(NAME_ALPHABET[usize::from(digit % 27)]))
+        .collect()
+}

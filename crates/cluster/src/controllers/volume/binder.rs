@@ -1,0 +1,57 @@
+//! Pairs each claim with one volume, and decides what becomes of a volume whose claim has gone.
+//!
+//! Models pkg/controller/volume/persistentvolume.
+
+use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
+use setpoint_api::{Key, Time, storage};
+
+use super::{claims, matching, volumes};
+use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::store::Change;
+use crate::words::named;
+
+/// Upstream goes through every claim this often. A new volume wakes no claim before that.
+const RESYNC_MS: i64 = 15_000;
+
+#[derive(Clone)]
+pub struct Binder;
+
+impl Controller for Binder {
+    fn profile(&self) -> Profile {
+        let kinds = [PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS];
+        Profile { workers: 1, ..Profile::new("persistentvolume", "Volume controller", &kinds) }
+    }
+
+    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+        let (object, cache) = (change.object(), handler.cache());
+        if object.kind() == PERSISTENT_VOLUME_CLAIM {
+            if change.after().is_some() {
+                return handler.enqueue(object.key());
+            }
+            let held = cache.list(PERSISTENT_VOLUME).filter(|it| matching::points_to(it, object));
+            return held.for_each(|volume| handler.enqueue(volume.key()));
+        }
+        if object.kind() == PERSISTENT_VOLUME {
+            handler.enqueue(object.key());
+            let claims = change.states().filter_map(|volume| storage::claim_of(volume));
+            claims.filter(|key| cache.get(key).is_some()).for_each(|key| handler.enqueue(&key));
+        }
+        if object["spec"]["claimRef"].is_null() {
+            let resync = Time::from_millis((handler.now().millis() / RESYNC_MS + 1) * RESYNC_MS);
+            let waiting =
+                cache.list(PERSISTENT_VOLUME_CLAIM).filter(|it| it["status"]["phase"] != "Bound");
+            waiting.for_each(|claim| handler.enqueue_at(claim.key(), resync));
+        }
+    }
+
+    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        match run.cache().get(key) {
+            Some(volume) if key.kind == PERSISTENT_VOLUME => volumes::sync(run, volume),
+            Some(claim) => claims::sync(run, claim),
+            None => {
+                run.observe(format_args!("The {} is gone", named(key)));
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The binder's work on one claim. Models `syncClaim`.
+
+use setpoint_api::{Object, Request, Value, map, storage};
+
+use super::{
+    ASKED_PROVISIONER, BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE, matching, volumes,
+};
+use crate::apiserver::Event;
+use crate::runtime::{Call, Halt, Reconcile};
+
+pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
+    let Some(key) = storage::volume_of(claim) else { return find_volume(run, claim) };
+    run.observe(format_args!("The claim names the volume `{}`", key.name));
+    let was_bound = claim.annotation(BIND_COMPLETED).is_some();
+    match run.cache().get(&key) {
+        Some(volume) if matching::points_to(volume, claim) => {
+            bind(run, claim, volume, "it is kept for this claim")
+        }
+        Some(volume) if volume["spec"]["claimRef"].is_null() => {
+            let Some(why) = matching::mismatch(volume, claim).filter(|_| !was_bound) else {
+                return bind(run, claim, volume, "the claim asks for it by name");
+            };
+            let message = format!("Cannot bind to requested volume {:?}: {why}", volume.name());
+            leave_pending(
+                run,
+                "That volume does not fit it",
+                Event::warning(claim, "VolumeMismatch", message),
+            )
+        }
+        Some(_) if was_bound => lose(
+            run,
+            claim,
+            "ClaimMisbound",
+            "Two claims are bound to the same volume, this one is bound incorrectly",
+        ),
+        Some(volume) => {
+            let message = format!("volume {:?} already bound to a different claim.", volume.name());
+            leave_pending(
+                run,
+                "That volume is another claim's",
+                Event::warning(claim, "FailedBinding", message),
+            )
+        }
+        None if was_bound => lose(
+            run,
+            claim,
+            "ClaimLost",
+            "Bound claim has lost its PersistentVolume. Data on the volume is lost!",
+        ),
+        None => {
+            run.decide("Leave it Pending until that volume exists");
+            Ok(())
+        }
+    }
+}
+
+fn find_volume(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
+    let cache = run.cache();
+    run.observe("The claim has no volume");
+    if let Some(volume) = matching::reserved_for(cache, claim) {
+        return bind(run, claim, volume, "it is kept for this claim");
+    }
+    if !matching::waits_for_pod(cache, claim) {
+        if let Some(volume) = matching::candidates(cache, claim).first() {
+            return bind(run, claim, volume, "it is the smallest free volume that fits the claim");
+        }
+    } else if claim.annotation(SELECTED_NODE).is_none() {
+        let message = "waiting for first consumer to be created before binding".into();
+        let finding = "Its class waits until the scheduler has chosen a node for its first pod";
+        return leave_pending(run, finding, Event::normal(claim, "WaitForFirstConsumer", message));
+    }
+    match (storage::class_name(claim), matching::default_class(cache)) {
+        (None, Some(class)) => {
+            let mut classed = claim.to_value();
+            classed["spec"].set("storageClassName", class.name());
+            save(run, "Give the default class to", claim, classed).map(drop)
+        }
+        (None | Some(""), _) => {
+            let message =
+                "no persistent volumes available for this claim and no storage class is set";
+            let finding = "No free volume fits it, and it has no class that could make one";
+            leave_pending(run, finding, Event::normal(claim, "FailedBinding", message.into()))
+        }
+        (Some(class), _) => ask_provisioner(run, claim, class),
+    }
+}
+
+/// The controller makes no volume itself. It writes the provisioner's name on the claim.
+fn ask_provisioner(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(), Halt> {
+    let failure = |message| Event::warning(claim, "ProvisioningFailed", message);
+    let Some(provisioner) =
+        run.cache().get(&storage::class_of(claim)).map(|it| it["provisioner"].str())
+    else {
+        let message = format!("storageclass.storage.k8s.io {class:?} not found");
+        return leave_pending(
+            run,
+            "No free volume fits it, and its class does not exist",
+            failure(message),
+        );
+    };
+    if provisioner == storage::NO_PROVISIONER {
+        let message = format!("no volume plugin matched name: {provisioner}");
+        return leave_pending(
+            run,
+            "No free volume fits it, and its class makes none",
+            failure(message),
+        );
+    }
+    run.compare(format_args!("No free volume fits it, so it is up to `{provisioner}` to make one"));
+    let mut asking = claim.to_value();
+    for annotation in [ASKED_PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner"] {
+        asking["metadata"]["annotations"].set(annotation, provisioner);
+    }
+    save(run, "Ask for a volume for", claim, asking)?;
+    let message = format!(
+        "Waiting for a volume to be created either by the external provisioner '{provisioner}' or \
+         manually by the system administrator. If volume creation is delayed, please verify that \
+         the provisioner is running and correctly registered."
+    );
+    run.emit(Event::normal(claim, "ExternalProvisioning", message));
+    Ok(())
+}
+
+/// Four writes, the volume's first, so that two claims cannot both get it. If they are
+/// interrupted, the next reconcile makes those that are left.
+fn bind(run: &mut Reconcile, claim: &Object, volume: &Object, reason: &str) -> Result<(), Halt> {
+    let given = matching::given_to(volume, claim);
+    let volume = match given == **volume {
+        true => volume.clone(),
+        false => run.require(Call::new("Reserve", Request::Update(given)).because(reason))?,
+    };
+    volumes::enter_phase(run, &volume, "Bound", None)?;
+
+    let mut bound = claim.to_value();
+    if storage::volume_of(claim).is_none() {
+        bound["spec"].set("volumeName", volume.name());
+        bound["metadata"]["annotations"].set(BOUND_BY_CONTROLLER, "yes");
+    }
+    bound["metadata"]["annotations"].set(BIND_COMPLETED, "yes");
+    let claim = save(run, "Bind", claim, bound)?;
+    if claim["status"]["phase"] == "Bound" {
+        return Ok(());
+    }
+    let status = map! {
+        "phase" => "Bound",
+        "accessModes" => &volume["spec"]["accessModes"],
+        "capacity" => &volume["spec"]["capacity"],
+    };
+    run.require(Request::UpdateStatus(claim.to_value().with("status", status))).map(drop)
+}
+
+fn leave_pending(run: &mut Reconcile, finding: &str, event: Event) -> Result<(), Halt> {
+    run.compare(finding);
+    run.decide("Leave it Pending");
+    run.emit(event);
+    Ok(())
+}
+
+fn lose(run: &mut Reconcile, claim: &Object, reason: &str, message: &str) -> Result<(), Halt> {
+    run.compare("That volume is gone, or has become another claim's");
+    if claim["status"]["phase"] != "Lost" {
+        run.require(Request::UpdateStatus(
+            claim.to_value().with("status", map! { "phase" => "Lost" }),
+        ))?;
+        run.emit(Event::warning(claim, reason, message.into()));
+    }
+    Ok(())
+}
+
+fn save(
+    run: &mut Reconcile,
+    verb: &'static str,
+    claim: &Object,
+    edited: Value,
+) -> Result<Object, Halt> {
+    if edited == **claim {
+        Ok(claim.clone())
+    } else {
+        run.require(Call::new(verb, Request::Update(edited)))
+    }
+}
