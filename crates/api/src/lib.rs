@@ -3,7 +3,10 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
 pub mod base64;
+pub mod cron;
+pub mod duration;
 pub mod encoding;
+pub mod job;
 pub mod json;
 pub mod kinds;
 pub mod names;

@@ -41,6 +41,15 @@ impl Time {
         (year, month, day - day_number(year, month, 1) + 1)
     }
 
+    /// From 0 for Sunday. The cluster begins on a Thursday.
+    pub fn weekday(self) -> i64 {
+        (self.0.div_euclid(DAY_SECONDS * 1000) + 4).rem_euclid(7)
+    }
+
+    pub fn unix_seconds(self) -> i64 {
+        (DAY_ZERO - day_number(1970, 1, 1)) * DAY_SECONDS + self.0.div_euclid(1000)
+    }
+
     /// The hour, minute and second.
     pub fn time_of_day(self) -> (i64, i64, i64) {
         let seconds = self.0.div_euclid(1000).rem_euclid(DAY_SECONDS);

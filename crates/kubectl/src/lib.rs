@@ -8,7 +8,6 @@ mod call;
 mod command;
 mod complete;
 mod describe;
-mod duration;
 mod error;
 mod field_selector;
 mod flags;
@@ -21,7 +20,7 @@ mod targets;
 mod verbs;
 mod watch;
 
-use setpoint_api::Server;
+use setpoint_api::{Server, duration};
 
 pub use call::Wait;
 pub use complete::{Candidates, complete};

@@ -7,6 +7,7 @@ pub mod pod;
 
 mod config_map;
 mod controller_revision;
+mod cron_job;
 mod daemon_set;
 mod deployment;
 mod disruption_budget;
@@ -15,6 +16,7 @@ mod endpoint_slice;
 mod endpoints;
 mod event;
 mod field;
+mod job;
 mod kind;
 mod lease;
 mod metadata;
@@ -40,12 +42,14 @@ pub use kind::Kind;
 
 pub const CONFIG_MAP: &str = "ConfigMap";
 pub const CONTROLLER_REVISION: &str = "ControllerRevision";
+pub const CRON_JOB: &str = "CronJob";
 pub const DAEMON_SET: &str = "DaemonSet";
 pub const DEPLOYMENT: &str = "Deployment";
 pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
 pub const ENDPOINT_SLICE: &str = "EndpointSlice";
 pub const ENDPOINTS: &str = "Endpoints";
 pub const EVENT: &str = "Event";
+pub const JOB: &str = "Job";
 pub const LEASE: &str = "Lease";
 pub const NAMESPACE: &str = "Namespace";
 pub const NODE: &str = "Node";
@@ -73,12 +77,14 @@ impl Kinds {
         let simulated = [
             config_map::kind(),
             controller_revision::kind(),
+            cron_job::kind(),
             daemon_set::kind(),
             deployment::kind(),
             disruption_budget::kind(),
             endpoint_slice::kind(),
             endpoints::kind(),
             event::kind(),
+            job::kind(),
             lease::kind(),
             namespace::kind(),
             node::kind(),

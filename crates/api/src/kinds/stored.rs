@@ -15,8 +15,6 @@ const KINDS: &[(&str, &str, &str, &str, &str)] = &[
         "hpa",
         "all status v1",
     ),
-    ("batch/v1", "CronJob", "cronjobs", "cj", "all generation status"),
-    ("batch/v1", "Job", "jobs", "", "all generation status"),
     (NETWORKING, "Ingress", "ingresses", "ing", "generation status"),
     (NETWORKING, "IngressClass", "ingressclasses", "", "cluster generation"),
     (NETWORKING, "NetworkPolicy", "networkpolicies", "netpol", "generation"),

@@ -69,11 +69,26 @@ pub(super) fn keep_selector(spec: &Field, old: Option<&Value>) {
 
 /// Models `ValidatePodTemplateSpecForReplicaSet`.
 pub(super) fn validate_template(template: &Field, selector: &Selector, kind: &str) {
-    let (template_metadata, spec) = (template.at("metadata"), template.at("spec"));
+    validate_selected(template, selector);
+    validate_pod_template(template);
+    let spec = template.at("spec");
+    spec.at("restartPolicy").one_of("Always");
+    if let Some(deadline) = spec.at("activeDeadlineSeconds").given() {
+        deadline.forbidden(&format!("activeDeadlineSeconds in {kind} is not Supported"));
+    }
+}
+
+pub(super) fn validate_selected(template: &Field, selector: &Selector) {
+    let template_metadata = template.at("metadata");
     let labels = template_metadata.at("labels");
     if !selector.matches(&labels) {
         labels.invalid_as(&json::compact(&labels), "`selector` does not match template `labels`");
     }
+}
+
+/// Models `ValidatePodTemplateSpec`.
+pub(super) fn validate_pod_template(template: &Field) {
+    let (template_metadata, spec) = (template.at("metadata"), template.at("spec"));
     // These two paths lack `metadata`, as they do in Kubernetes.
     let inline = template.showing(&template_metadata);
     metadata::validate_labels(&inline.at("labels"));
@@ -81,10 +96,6 @@ pub(super) fn validate_template(template: &Field, selector: &Selector, kind: &st
     pod::validate_spec(&spec);
     if let Some(ephemeral) = spec.at("ephemeralContainers").given() {
         ephemeral.forbidden("ephemeral containers not allowed in pod template");
-    }
-    spec.at("restartPolicy").one_of("Always");
-    if let Some(deadline) = spec.at("activeDeadlineSeconds").given() {
-        deadline.forbidden(&format!("activeDeadlineSeconds in {kind} is not Supported"));
     }
 }
 

@@ -70,7 +70,10 @@ pub fn claim(
 
 /// Queues each owner that a change to one of its dependents, or would-be dependents, concerns.
 pub fn wake_claimants(change: &Change, owner_kind: &str, handler: &mut Handler) {
-    let cache = handler.cache();
+    claimants(change, owner_kind, handler.cache()).iter().for_each(|owner| handler.enqueue(owner));
+}
+
+pub fn claimants<'a>(change: &Change, owner_kind: &str, cache: &'a Store) -> Vec<&'a Key> {
     let mut owners: Vec<&Key> =
         change.states().filter_map(|state| controller(cache, state, owner_kind)).collect();
     if let Some(orphan) =
@@ -87,7 +90,7 @@ pub fn wake_claimants(change: &Change, owner_kind: &str, handler: &mut Handler) 
         );
     }
     owners.dedup();
-    owners.into_iter().for_each(|owner| handler.enqueue(owner));
+    owners
 }
 
 /// The object of `owner_kind` that controls `object`.

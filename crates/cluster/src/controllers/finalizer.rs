@@ -12,11 +12,11 @@ pub fn add(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), 
 }
 
 pub fn remove(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
-    let (needed, directive) =
-        (object.has_finalizer(finalizer), "$deleteFromPrimitiveList/finalizers");
-    run.require_unless_gone(
-        needed.then(|| edit("Lift its finalizer from", object, directive, finalizer)),
-    )
+    run.require_unless_gone(object.has_finalizer(finalizer).then(|| removal(object, finalizer)))
+}
+
+pub fn removal(object: &Object, finalizer: &str) -> Call {
+    edit("Lift its finalizer from", object, "$deleteFromPrimitiveList/finalizers", finalizer)
 }
 
 fn edit(verb: &'static str, object: &Object, field: &str, finalizer: &str) -> Call {

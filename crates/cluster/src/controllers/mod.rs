@@ -2,12 +2,14 @@
 
 mod availability;
 mod claim;
+mod cron_job;
 mod daemon_set;
 mod deployment;
 mod disruption;
 mod finalizer;
 mod garbage_collector;
 mod history;
+mod job;
 mod load_balancer;
 mod namespace_defaults;
 mod nodes;
@@ -15,6 +17,7 @@ mod pod_control;
 mod replica_set;
 mod service;
 mod stateful_set;
+mod ttl_after_finished;
 pub mod volume;
 
 use std::rc::Rc;
@@ -31,6 +34,9 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(deployment::DeploymentController),
         Rc::new(replica_set::ReplicaController::REPLICA_SETS),
         Rc::new(replica_set::ReplicaController::REPLICATION_CONTROLLERS),
+        Rc::new(job::JobController::default()),
+        Rc::new(cron_job::CronJobController),
+        Rc::new(ttl_after_finished::TtlController),
         Rc::new(service::EndpointSliceController::default()),
         Rc::new(service::EndpointsController::default()),
         Rc::new(garbage_collector::GarbageCollector::default()),

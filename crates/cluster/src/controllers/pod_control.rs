@@ -19,21 +19,26 @@ pub struct Refusal {
 
 /// Hears of a change to an owner of this kind or to a pod, and queues the owners it concerns.
 pub fn on_change(change: &Change, owner_kind: &str, handler: &mut Handler) {
+    update_expectations(change, owner_kind, handler);
+    if change.object().kind() == owner_kind {
+        return handler.enqueue(change.object().key());
+    }
+    claim::wake_claimants(change, owner_kind, handler);
+}
+
+pub fn update_expectations(change: &Change, owner_kind: &str, handler: &mut Handler) {
     let object = change.object();
     if object.kind() == owner_kind {
         if change.after().is_none() {
             handler.expectations().forget(object.key());
         }
-        return handler.enqueue(object.key());
-    }
-    if let Some(owner) = claim::controller(handler.cache(), object, owner_kind) {
+    } else if let Some(owner) = claim::controller(handler.cache(), object, owner_kind) {
         if object.is_deleting() || change.after().is_none() {
             handler.expectations().settle_deletion(owner, object.name());
         } else if change.before().is_none() {
             handler.expectations().settle_creations(owner, 1);
         }
     }
-    claim::wake_claimants(change, owner_kind, handler);
 }
 
 /// Whether it must wait for its cache, which lags its own writes: acting now would repeat them.

@@ -1,5 +1,6 @@
 //! What `kubectl describe` says about each kind. Models kubectl's `describe` package.
 
+mod batch;
 mod config;
 mod container;
 mod disruption_budget;
@@ -26,10 +27,12 @@ pub use workload::controlled;
 pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> String {
     let describer: fn(&mut Sheet, &Object, &dyn Server) = match object.kind() {
         "ConfigMap" => config::config_map,
+        "CronJob" => batch::cron_job,
         "DaemonSet" => workload::daemon_set,
         "Deployment" => workload::deployment,
         "EndpointSlice" => network::endpoint_slice,
         "Endpoints" => network::endpoints,
+        "Job" => batch::job,
         "Namespace" => namespace::describe,
         "Node" => node::describe,
         "PersistentVolume" => storage::volume,

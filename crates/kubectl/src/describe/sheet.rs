@@ -174,13 +174,12 @@ pub fn sorted<'a>(mut items: Vec<&'a Value>, key: &dyn Fn(&Value) -> &str) -> Ve
 
 /// `Thu, 01 Jan 2026 00:00:00 +0000`
 pub fn date(timestamp: &Value) -> String {
-    // Time begins on a Thursday.
-    const DAYS: [&str; 7] = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"];
+    const DAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
     const MONTHS: [&str; 12] =
         ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
     let Some(time) = Time::of(timestamp) else { return "Mon, 01 Jan 0001 00:00:00 +0000".into() };
     let ((year, month, day), (hour, minute, second)) = (time.date(), time.time_of_day());
-    let weekday = DAYS[time.millis().div_euclid(86_400_000).rem_euclid(7) as usize];
+    let weekday = DAYS[time.weekday() as usize];
     let month = MONTHS[month as usize - 1];
     format!("{weekday}, {day:02} {month} {year:04} {hour:02}:{minute:02}:{second:02} +0000")
 }

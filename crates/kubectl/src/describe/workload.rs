@@ -97,7 +97,7 @@ fn pods_and_template(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
     template(sheet, &set["spec"]["template"]);
 }
 
-fn selector(owner: &Object) -> String {
+pub fn selector(owner: &Object) -> String {
     Selector::of(owner).map_or_else(|| NONE.into(), |selector| selector.to_string())
 }
 

@@ -14,6 +14,7 @@ use super::{claim, pod_control};
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
 use crate::words::counted;
+pub(super) use ranking::least_valuable;
 
 /// The most pods that one reconcile creates or deletes.
 const BURST: u32 = 500;
@@ -68,7 +69,7 @@ impl Controller for ReplicaController {
             let new_pod = pod_control::from_template(set, &set["spec"]["template"]);
             pod_control::create(run, set, gap, &|_| Request::Create(new_pod.clone()).into())?
         } else if have > desired {
-            let doomed = ranking::least_valuable(&pods, gap as usize, set, run.cache(), run.now());
+            let doomed = least_valuable(&pods, gap as usize, set, run.cache(), run.now());
             pod_control::delete(run, set, &doomed)?
         } else {
             None

@@ -1,0 +1,112 @@
+//! The Jobs that a CronJob has made: which are still active, and which are too old to keep.
+
+use setpoint_api::kinds::JOB;
+use setpoint_api::{DeleteOptions, Object, Propagation, Request, Time, Value, job};
+
+use crate::apiserver::Event;
+use crate::runtime::{Call, Halt, Reconcile};
+use crate::words::named;
+
+/// Brings `status.active` and `status.lastSuccessfulTime` up to date.
+pub fn review(
+    run: &mut Reconcile,
+    cron_job: &Object,
+    jobs: &[&Object],
+    status: &mut Value,
+) -> Result<(), Halt> {
+    let lists = |status: &Value, job: &Object| !status["active"].find("uid", job.uid()).is_null();
+    let mut latest = None;
+    for job in jobs {
+        match (job::ending(job), lists(status, job)) {
+            (Some(ending), true) => {
+                let (name, ending) = (job.name(), ending["type"].str());
+                run.observe(format_args!("{} is now {ending}", named(job.key())));
+                let message = format!("Saw completed job: {name}, condition: {ending}");
+                run.emit(Event::normal(cron_job, "SawCompletedJob", message));
+                strike_off(status, &job.uid().into());
+            }
+            // The cache may show a new Job sooner than the status that lists it.
+            (None, false) if !job.is_deleting() => {
+                if latest.is_none() {
+                    latest = Some(run.require(Request::Get(cron_job.key().clone()))?);
+                }
+                if !latest.as_ref().is_some_and(|latest| lists(&latest["status"], job)) {
+                    let message = format!(
+                        "Saw a job that the controller did not create or forgot: {}",
+                        job.name()
+                    );
+                    run.emit(Event::warning(cron_job, "UnexpectedJob", message));
+                }
+            }
+            _ => {}
+        }
+        let completed = &job["status"]["completionTime"];
+        if Time::of(completed) > Time::of(&status["lastSuccessfulTime"]) {
+            status.set("lastSuccessfulTime", completed);
+        }
+    }
+    for entry in cron_job["status"]["active"].items() {
+        let name = entry["name"].str();
+        let key = cron_job.key().sibling(JOB, name);
+        if run.cache().get(&key).is_some_and(|job| job.is_controlled_by(cron_job)) {
+            continue;
+        }
+        match run.send(Request::Get(key))? {
+            Err(error) if error.is_not_found() => {
+                run.emit(Event::normal(
+                    cron_job,
+                    "MissingJob",
+                    format!("Active job went missing: {name}"),
+                ));
+                strike_off(status, &entry["uid"]);
+            }
+            reply => _ = reply.clone()?,
+        }
+    }
+    Ok(())
+}
+
+/// Deletes the oldest finished Jobs beyond the history limits. No limit covers unfinished ones.
+pub fn prune(run: &mut Reconcile, cron_job: &Object, jobs: &[&Object]) -> Result<(), Halt> {
+    for (ending, limit) in
+        [("Complete", "successfulJobsHistoryLimit"), ("Failed", "failedJobsHistoryLimit")]
+    {
+        let is_kept = |job: &&Object| job::holds(job, ending).is_some() && !job.is_deleting();
+        let mut kept = Vec::from_iter(jobs.iter().copied().filter(is_kept));
+        let most = cron_job["spec"][limit].int();
+        while kept.len() as i64 > most
+            && let Some(at) =
+                (0..kept.len()).min_by_key(|at| kept[*at]["status"]["startTime"].str())
+        {
+            let reason = format!("it is the oldest {ending} Job, and `{limit}` is {most}");
+            delete(run, cron_job, kept.remove(at).name(), &reason)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn delete(
+    run: &mut Reconcile,
+    cron_job: &Object,
+    name: &str,
+    reason: &str,
+) -> Result<(), Halt> {
+    let options =
+        DeleteOptions { propagation: Some(Propagation::Background), ..DeleteOptions::default() };
+    let request = Request::Delete(cron_job.key().sibling(JOB, name), options);
+    match run.send(Call::from(request).because(reason))? {
+        Ok(_) => {
+            run.emit(Event::normal(cron_job, "SuccessfulDelete", format!("Deleted job {name}")))
+        }
+        Err(error) if error.is_not_found() => {}
+        Err(error) => {
+            run.emit(Event::warning(cron_job, "FailedDelete", format!("Deleted job: {error}")));
+            return Err(error.clone().into());
+        }
+    }
+    Ok(())
+}
+
+pub fn strike_off(status: &mut Value, uid: &Value) {
+    status["active"].items_mut().retain(|entry| entry["uid"] != *uid);
+}

@@ -1,0 +1,184 @@
+//! Makes a Job at each time that a CronJob's schedule names, and clears away old ones.
+//!
+//! It never looks at pods. Models pkg/controller/cronjob. All schedules are read as UTC.
+
+mod history;
+mod timing;
+
+use std::time::Duration;
+
+use setpoint_api::cron::Schedule;
+use setpoint_api::kinds::{CRON_JOB, JOB};
+use setpoint_api::{Key, Object, Reason, Request, Time, Value, list, map};
+
+use super::claim;
+use crate::apiserver::Event;
+use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::store::Change;
+use crate::words::counted;
+use timing::clock;
+
+/// It wakes this long after a scheduled time, in case clocks differ.
+const SLACK: Duration = Duration::from_millis(100);
+const MANY_MISSED: i64 = 100;
+
+#[derive(Clone)]
+pub struct CronJobController;
+
+impl Controller for CronJobController {
+    fn profile(&self) -> Profile {
+        Profile::new("cronjob", "CronJob controller", &[CRON_JOB, JOB])
+    }
+
+    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+        if change.object().kind() == CRON_JOB {
+            return handler.enqueue(change.object().key());
+        }
+        claim::wake_claimants(change, CRON_JOB, handler);
+    }
+
+    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        let Some(cron_job) = run.cache().get(key) else {
+            run.observe("The CronJob is gone. Its Jobs are left to the garbage collector");
+            return Ok(());
+        };
+        let owned = run.cache().dependents(JOB, cron_job.uid());
+        let jobs = Vec::from_iter(owned.filter(|job| job.is_controlled_by(cron_job)));
+        let mut status = cron_job["status"].clone();
+        history::review(run, cron_job, &jobs, &mut status)?;
+        history::prune(run, cron_job, &jobs)?;
+
+        let outcome = match Schedule::parse(cron_job["spec"]["schedule"].str()) {
+            Ok(schedule) if !cron_job.is_deleting() => follow(run, cron_job, schedule, &mut status),
+            _ => Ok(()),
+        };
+        if status["active"].items().is_empty() {
+            status.remove("active");
+        }
+        if status != cron_job["status"] && !matches!(outcome, Err(Halt::Sending(_))) {
+            run.require(Request::UpdateStatus(cron_job.to_value().with("status", status)))?;
+        }
+        outcome
+    }
+}
+
+/// Models `syncCronJob`.
+fn follow(
+    run: &mut Reconcile,
+    cron_job: &Object,
+    schedule: Schedule,
+    status: &mut Value,
+) -> Result<(), Halt> {
+    let (spec, now) = (&cron_job["spec"], run.now());
+    let (text, active) = (spec["schedule"].str(), status["active"].items().to_vec());
+    run.observe(format_args!("It is {}, and the schedule is `{text}`", clock(now, now)));
+    run.observe(format_args!("It has {}", counted(active.len(), "unfinished Job")));
+    if spec["suspend"].is_true() {
+        run.compare("The CronJob is suspended, so no Job is due");
+        return Ok(());
+    }
+    let Some(reading) = timing::read(cron_job, schedule, now) else {
+        run.compare("The schedule names no time that ever comes");
+        let message = format!(
+            "invalid schedule: {text} : time difference between two schedules is less than 1 second"
+        );
+        run.emit(Event::warning(cron_job, "InvalidSchedule", message));
+        return Ok(());
+    };
+    run.requeue_after(reading.next + SLACK - now);
+    if let Some(missed) = reading.too_late_for {
+        run.observe(format_args!(
+            "The run of {} is later than `startingDeadlineSeconds` allows",
+            clock(missed, now)
+        ));
+    }
+    let Some(due) = reading.due else {
+        run.compare(format_args!("No Job is due until {}", clock(reading.next, now)));
+        return Ok(());
+    };
+    run.compare(format_args!("The Job of {} is due, and has not been made", clock(due, now)));
+    if reading.missed > 1 {
+        run.observe("Earlier runs were missed too. Only the latest is made up");
+    }
+    if reading.missed > MANY_MISSED {
+        let message = "too many missed start times. Set or decrease .spec.startingDeadlineSeconds or check clock skew";
+        run.emit(Event::warning(cron_job, "TooManyMissedTimes", message.into()));
+    }
+
+    let job = new_job(cron_job, due);
+    if active.iter().any(|entry| entry["name"] == job["metadata"]["name"]) {
+        return Ok(());
+    }
+    match spec["concurrencyPolicy"].str() {
+        "Forbid" if !active.is_empty() => {
+            run.postpone("Wait: `Forbid` starts no Job while an earlier one is unfinished");
+            let message = "Not starting job because prior execution is running and concurrency policy is Forbid";
+            run.emit(Event::normal(cron_job, "JobAlreadyActive", message.into()));
+            return Ok(());
+        }
+        "Replace" => {
+            for entry in &active {
+                let reason = "`Replace` puts the new Job in its place";
+                history::delete(run, cron_job, entry["name"].str(), reason)?;
+                history::strike_off(status, &entry["uid"]);
+            }
+        }
+        _ => {}
+    }
+    start(run, cron_job, job, due, status)
+}
+
+fn start(
+    run: &mut Reconcile,
+    cron_job: &Object,
+    job: Value,
+    due: Time,
+    status: &mut Value,
+) -> Result<(), Halt> {
+    let (key, reason) = (Key::of(&job), format!("the schedule names {}", clock(due, run.now())));
+    let job = match run.send(Call::from(Request::Create(job)).because(reason))? {
+        Ok(job) => {
+            run.emit(Event::normal(
+                cron_job,
+                "SuccessfulCreate",
+                format!("Created job {}", job.name()),
+            ));
+            job.clone()
+        }
+        // The name comes from the time, so a second attempt finds the first one's Job.
+        Err(error) if error.reason == Reason::AlreadyExists => run.require(Request::Get(key))?,
+        Err(error) => {
+            run.emit(Event::warning(
+                cron_job,
+                "FailedCreate",
+                format!("Error creating job: {error}"),
+            ));
+            return Err(error.clone().into());
+        }
+    };
+    if job.is_controlled_by(cron_job) {
+        status["active"].items_mut().push(map! {
+            "apiVersion" => &job["apiVersion"],
+            "kind" => JOB,
+            "namespace" => job.namespace(),
+            "name" => job.name(),
+            "uid" => job.uid(),
+            "resourceVersion" => job.resource_version(),
+        });
+        status.set("lastScheduleTime", due);
+    }
+    Ok(())
+}
+
+fn new_job(cron_job: &Object, due: Time) -> Value {
+    let template = &cron_job["spec"]["jobTemplate"];
+    let annotations = template["metadata"]["annotations"].clone();
+    let metadata = map! {
+        "name" => format!("{}-{}", cron_job.name(), due.unix_seconds() / 60),
+        "namespace" => cron_job.namespace(),
+        "labels" => &template["metadata"]["labels"],
+        "annotations" => annotations.with("batch.kubernetes.io/cronjob-scheduled-timestamp", due),
+        "ownerReferences" => list![cron_job.controller_reference()],
+    };
+    map! { "apiVersion" => "batch/v1", "kind" => JOB, "metadata" => metadata, "spec" => &template["spec"] }
+}
