@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::dialogs::{DialogHost, Dialogs};
+use crate::faults::ActiveFaults;
 use crate::guide::Guide;
 use crate::header::{Header, Theme};
 use crate::ladder::Summary;
@@ -45,6 +46,7 @@ pub fn App() -> impl IntoView {
                     </main>
                     <SidePanel session />
                 </div>
+                <ActiveFaults session />
                 <Guide ui />
                 <Terminal ui />
             </div>

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::app::{Ui, matches_media};
+use crate::faults::BreakMenu;
 use crate::icon::{self, icon};
 use crate::player::PlayerControls;
 
@@ -38,6 +39,7 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
             </div>
             <PlayerControls ui />
             <div class="row header-actions">
+                <BreakMenu ui />
                 <button title="Go back to the opening scene" on:click=move |_| ui.session.reset()>
                     {icon(icon::RESET)}
                     "Reset"

@@ -19,6 +19,8 @@ const STYLES: &str = concat!(
     include_str!("../styles/pod.css"),
     include_str!("../styles/guide.css"),
     include_str!("../styles/side.css"),
+    include_str!("../styles/inside.css"),
+    include_str!("../styles/faults.css"),
     include_str!("../styles/terminal.css"),
     include_str!("../styles/dialog.css"),
 );

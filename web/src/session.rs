@@ -6,6 +6,8 @@ use leptos::prelude::*;
 use setpoint::view::{Summary, View, Workload};
 use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
 
+use crate::side::Scope;
+
 const SEED: u32 = 1;
 
 /// What came of the learner's last action, while it is worth showing.
@@ -14,12 +16,17 @@ pub enum Feedback {
     Accepted,
     Refused(String),
     Stepped(String),
+    /// What to do or look for, now that something is broken.
+    Hint(&'static str),
 }
 
 #[derive(Clone, Copy)]
 pub struct Session {
     run: StoredValue<Run, LocalStorage>,
     chosen_workload: RwSignal<Option<String>>,
+    /// Fires whenever the run may have changed.
+    shown: Trigger,
+    pub scope: Scope,
     pub view: RwSignal<View>,
     pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
     pub now_ms: RwSignal<u64>,
@@ -38,6 +45,8 @@ impl Session {
             view: RwSignal::new(run.view()),
             run: StoredValue::new_local(run),
             chosen_workload: RwSignal::default(),
+            shown: Trigger::new(),
+            scope: Scope::default(),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
             is_busy: RwSignal::default(),
@@ -101,6 +110,7 @@ impl Session {
         self.run.set_value(opening_scene());
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
+        self.scope.look_into(None);
         self.feedback.set(None);
         self.show();
         self.announce("The cluster is back at the opening scene.");
@@ -120,6 +130,13 @@ impl Session {
             let transcript = self.transcript.with_untracked(|shown| copy_transcript(run, shown));
             set_if_changed(self.transcript, transcript);
         });
+        self.shown.notify();
+    }
+
+    /// Reads what the view leaves out. A memo that does so runs again after each [`show`](Self::show).
+    pub fn look<T>(self, read: impl FnOnce(&Run) -> T) -> T {
+        self.shown.track();
+        self.run.with_value(read)
     }
 
     pub fn announce(self, text: &str) {

@@ -20,6 +20,7 @@ enum Message {
     Refused(String),
     Stepped(String),
     TimeIsStopped,
+    Hint(&'static str),
     Suggestion(&'static str),
 }
 
@@ -30,6 +31,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     let message = Memo::new(move |_| match (session.feedback.get(), player.is_playing()) {
         (Some(Feedback::Refused(error)), _) => Some(Message::Refused(error)),
         (Some(Feedback::Stepped(what)), _) => Some(Message::Stepped(what)),
+        (Some(Feedback::Hint(text)), _) => Some(Message::Hint(text)),
         (Some(Feedback::Accepted), false) => Some(Message::TimeIsStopped),
         _ if is_dismissed.get() => None,
         _ => suggestion(session).map(Message::Suggestion),
@@ -53,6 +55,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
                 "Time is stopped. ",
                 prose("The cluster cannot react until you press Play or Step."),
             ),
+            Message::Hint(text) => ("tip", "What to watch: ", prose(text)),
             Message::Suggestion(text) => ("tip", "Try this: ", prose(text)),
         };
         view! {

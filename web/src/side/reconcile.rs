@@ -1,23 +1,37 @@
-//! A controller's last reconcile, as observe, compare and act.
+//! One of a controller's reconciles, as observe, compare and act.
 
 use leptos::prelude::*;
-use setpoint::view::{Comparison, ControlLoop, Reconcile};
+use setpoint::view::{Comparison, Reconcile};
 
+use super::history;
+use crate::session::Session;
 use crate::text::{clock, prose};
 
-#[component]
-pub fn LastReconcile(shown: Memo<Option<ControlLoop>>) -> impl IntoView {
-    // Apart from the rest, so that the boxes light up only for a new reconcile.
-    let main = Memo::new(move |_| {
-        shown.read().as_ref().map(|shown| (shown.subject.clone(), shown.main.clone()))
+pub fn pane(session: Session) -> AnyView {
+    let chosen = session.scope.reconcile;
+    // Until the learner browses, it follows what the controller does about the focused workload.
+    let followed = Memo::new(move |_| {
+        let (view, controller) = (session.view.read(), session.controller());
+        let mut loops = session.focused_workload(&view)?.loops.iter();
+        loops
+            .find(|it| chosen.get().is_none() && it.controller.eq_ignore_ascii_case(&controller))
+            .cloned()
     });
-    let steps = move || match main.get() {
-        Some((subject, Some(reconcile))) => steps(&subject, &reconcile),
-        Some((subject, None)) => note(&format!("It has not looked at `{subject}` yet.")),
-        None => note("There is no ReplicaSet or Deployment, so a pod that goes is not replaced."),
+    let main = move || followed.read().as_ref()?.main.clone();
+    let reconciles =
+        session.inside(move |it| it.reconciles(chosen.get().or(main().map(|it| it.number))));
+    // Apart from the rest, so that the boxes light up only for a new reconcile.
+    let shown = Memo::new(move |_| {
+        let kept = reconciles.read().as_ref().map(|it| it.shown.clone());
+        main().filter(|main| kept.as_ref().is_none_or(|kept| kept.number != main.number)).or(kept)
+    });
+    let number = Memo::new(move |_| shown.read().as_ref().map(|shown| shown.number));
+    let steps = move || match &*shown.read() {
+        Some(reconcile) => steps(reconcile),
+        None => note("It has had nothing to reconcile yet."),
     };
     let since = move || {
-        let later = shown.read().as_ref()?.later.clone()?;
+        let later = followed.read().as_ref()?.later.clone()?;
         let found = match later.comparison {
             Some(Comparison::Counts { desired, counted, .. }) => {
                 format!("{desired} desired, {counted} counted, ")
@@ -28,14 +42,18 @@ pub fn LastReconcile(shown: Memo<Option<ControlLoop>>) -> impl IntoView {
         let text = format!("Looked again at `{at}`: {found}no further action.");
         Some(view! { <p class="since">{prose(&text)}</p> })
     };
-    view! { <div class="reconcile" data-reconcile="">{steps} {since}</div> }.into_any()
+    view! {
+        {history::row(session, reconciles, number)}
+        <div class="reconcile" data-reconcile="">{steps} {since}</div>
+    }
+    .into_any()
 }
 
 fn note(text: &str) -> AnyView {
     view! { <p class="woken">{prose(text)}</p> }.into_any()
 }
 
-fn steps(subject: &str, reconcile: &Reconcile) -> AnyView {
+fn steps(reconcile: &Reconcile) -> AnyView {
     let comparison = match &reconcile.comparison {
         Some(Comparison::Counts { desired, counted, result, tone }) => view! {
             <p class=format!("sum {}", tone.name())>
@@ -48,7 +66,8 @@ fn steps(subject: &str, reconcile: &Reconcile) -> AnyView {
         Some(Comparison::Text(text)) => lines(std::slice::from_ref(text), ""),
         None => lines(&[], "Nothing to compare."),
     };
-    let verb = if reconcile.has_acted { "Last acted" } else { "Last looked" };
+    let verb = if reconcile.has_acted { "Acted" } else { "Looked" };
+    let subject = &reconcile.subject;
     let woken_by = reconcile.woken_by.join("; ");
     view! {
         <div class="occasion">

@@ -66,7 +66,7 @@ fn add_group(
     mut area: Rect,
     seats: Vec<Option<String>>,
 ) -> f64 {
-    let mut add_caption = |name, class, text: &String, rect| {
+    let mut add_caption = |name: &str, class, text: &String, rect| {
         let key = format!("{} {name}", group.id);
         layout.scenery.push(Scenery { key, class, rect, text: text.clone(), fence: None });
     };
@@ -74,8 +74,20 @@ fn add_group(
         add_caption("heading", "caption", heading, Rect { height: 1.5, ..area });
         area.y += 1.6;
     }
-    let mut bottom =
-        seats.len().checked_sub(1).map_or(area.y, |last| shape.seat(last, area).bottom());
+    let taken = seats.len() + group.ghosts.len();
+    for (seat, ghost) in (seats.len()..).zip(&group.ghosts) {
+        let (class, word, detail) = match ghost.is_requested {
+            true => ("ghost", "Requested", "is not stored yet"),
+            false => ("ghost is-planned", "Planned", "waits for a later batch"),
+        };
+        let text = match shape {
+            Shape::Dot => String::new(),
+            Shape::Tile => word.into(),
+            _ => format!("{word}: `{}-…` {detail}", ghost.owner_name),
+        };
+        add_caption(&format!("ghost {seat}"), class, &text, shape.seat(seat, area));
+    }
+    let mut bottom = taken.checked_sub(1).map_or(area.y, |last| shape.seat(last, area).bottom());
     if let Some(footnote) = &group.footnote {
         let rect = Rect { y: bottom, height: if seats.is_empty() { 3.0 } else { 2.0 }, ..area };
         add_caption("footnote", "caption filler", footnote, rect);

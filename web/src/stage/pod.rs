@@ -56,6 +56,8 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
         let flags = [
             (pod.owner.is_none(), " is-unowned"),
             (pod.is_terminating, " is-terminating"),
+            (pod.is_unseen, " is-unseen"),
+            (pod.fault.is_some(), " has-fault"),
             (offset.read().is_some(), " is-dragged"),
             (is_gone.get(), " is-gone"),
         ];
@@ -116,7 +118,9 @@ fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
         let pod = pod.read();
         let whereabouts: Vec<&str> =
             [&pod.node, &pod.ip].into_iter().flatten().map(String::as_str).collect();
-        pod.note.clone().unwrap_or_else(|| whereabouts.join(" · "))
+        let unseen = pod.is_unseen.then(|| "not seen by its controller".into());
+        let remark = unseen.or_else(|| pod.fault.clone()).or_else(|| pod.note.clone());
+        remark.unwrap_or_else(|| whereabouts.join(" · "))
     };
     let chips = move || {
         let pod = pod.read();

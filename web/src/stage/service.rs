@@ -6,6 +6,7 @@ use setpoint::view::{Endpoint, EndpointState, Service, commands};
 use super::shape::em;
 use super::{Stage, follow};
 use crate::dialogs::Dialog;
+use crate::faults::badges;
 use crate::session::Session;
 use crate::text::{label_chips, prose};
 
@@ -77,6 +78,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                     {move || endpoints.read().iter().map(endpoint).collect_view()}
                 </ul>
                 {in_all}
+                {badges(Memo::new(move |_| session.view.read().faults_on_services()))}
                 {move || note.get().map(|note| view! { <small>{prose(&note)}</small> })}
                 <small class="tally" hidden=move || service.with(|it| it.traffic.ok + it.traffic.failed == 0)>
                     {tally}

@@ -5,6 +5,7 @@ use setpoint::view::{ReplicaSet, commands};
 
 use super::shape::em;
 use super::{Stage, follow};
+use crate::faults::badges;
 use crate::icon::{self, icon};
 use crate::text::{chip, prose, truth};
 
@@ -28,6 +29,10 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     let sets = move || {
         let sets = workload.read().replica_sets.iter().map(replica_set).collect_view();
         (!sets.is_empty()).then(|| view! { <ul class="sets" aria-label="ReplicaSets">{sets}</ul> })
+    };
+    let beliefs = move || {
+        let belief = |text: String| view! { <p class="belief" data-belief="">{text}</p> };
+        workload.get().beliefs.into_iter().map(belief).collect_view()
     };
 
     view! {
@@ -72,6 +77,8 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             </div>
             <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
             {sets}
+            {badges(Memo::new(move |_| session.view.read().faults_on_workload(&workload.read())))}
+            {beliefs}
             {move || workload.get().note.map(|note| view! { <small>{prose(&note)}</small> })}
         </div>
     }

@@ -9,12 +9,17 @@ use crate::Run;
 
 /// One way to break something.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Breakage {
     /// `Pause it`
     pub label: &'static str,
     /// The lines that do it.
     pub script: String,
+    /// The one of those lines that matters most.
+    pub summary: String,
+    /// It does more than set a fault, and needs the clock to run.
+    pub is_story: bool,
     /// What to do or look for next.
     pub hint: &'static str,
     /// The name of the controller to look into meanwhile.
@@ -74,11 +79,8 @@ impl Run {
         let possible =
             OF_ANY_CONTROLLER.iter().filter(|it| inside.profile().immunity_to(it.0).is_none());
         possible
-            .map(|&(_, label, [verb, rest], hint)| Breakage {
-                label,
-                script: format!("sim {verb} {controller}{rest}"),
-                hint,
-                controller: controller.into(),
+            .map(|&(_, label, [verb, rest], hint)| {
+                breakage(label, &format!("sim {verb} {controller}{rest}"), hint, controller)
             })
             .collect()
     }
@@ -87,12 +89,6 @@ impl Run {
 impl View {
     /// Faults of more than one controller's concern.
     pub fn breakages(&self) -> Vec<Breakage> {
-        let breakage = |label, script: &str, hint, controller: &str| Breakage {
-            label,
-            script: script.into(),
-            hint,
-            controller: controller.into(),
-        };
         vec![
             breakage(
                 "Lag the proxy",
@@ -123,14 +119,11 @@ impl View {
             ),
         };
         let heal = if self.faults.is_empty() { "" } else { "sim heal\n" };
-        let story = |label, expectations, hint| Breakage {
-            label,
-            script: format!(
-                "{heal}{empty}\nsleep 3\nsim lag {controller} 2s --one-by-one\n\
-                 sim expectations {controller} {expectations}\n{fill}"
-            ),
-            hint,
-            controller: controller.clone(),
+        let story = |label, expectations, hint| {
+            let crux = format!("sim expectations {controller} {expectations}");
+            let lag = format!("sim lag {controller} 2s --one-by-one");
+            let script = format!("{heal}{empty}\nsleep 3\n{lag}\n{crux}\n{fill}");
+            Breakage { script, is_story: true, ..breakage(label, &crux, hint, &controller) }
         };
         vec![
             story(
@@ -147,4 +140,9 @@ impl View {
             ),
         ]
     }
+}
+
+fn breakage(label: &'static str, command: &str, hint: &'static str, controller: &str) -> Breakage {
+    let (script, summary, controller) = (command.into(), command.into(), controller.into());
+    Breakage { label, script, summary, is_story: false, hint, controller }
 }

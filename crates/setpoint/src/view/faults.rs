@@ -1,14 +1,12 @@
 //! The faults in force, each with the command that lifts it.
 
 use serde::Serialize;
-use setpoint_api::Object;
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
-use setpoint_cluster::{
-    ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, Outage, span,
-};
+use setpoint_api::{Object, pod};
+use setpoint_cluster::{ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, Outage, span};
 
 use super::commands::within;
-use super::{Pod, View, Workload};
+use super::{View, Workload};
 use crate::quote;
 
 /// Held pods beyond these are not listed.
@@ -42,15 +40,8 @@ impl View {
         self.faults_on(&["endpointslice", "proxy"])
     }
 
-    /// The same for a pod, which depends on its kubelet or, until it has one, on the scheduler.
-    pub fn faults_on_pod(&self, pod: &Pod) -> Vec<String> {
-        self.faults_on(&[&pod
-            .node
-            .as_ref()
-            .map_or("scheduler".into(), |it| format!("kubelet/{it}"))])
-    }
-
-    fn faults_on(&self, controllers: &[&str]) -> Vec<String> {
+    /// The same for the controllers of these names.
+    pub fn faults_on(&self, controllers: &[&str]) -> Vec<String> {
         let is_named = |name: &String| controllers.iter().any(|it| it.eq_ignore_ascii_case(name));
         let faults = self.faults.iter().filter(|fault| fault.controllers.iter().any(is_named));
         faults.map(|fault| format!("{}: {}", fault.victim, fault.badge)).collect()
@@ -85,6 +76,16 @@ pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
     let faults = cluster.faults();
     let injected = faults.iter().map(|active| describe(cluster, active));
     stopped.into_iter().chain(outages).chain(injected).chain(held).collect()
+}
+
+/// A pod depends on its kubelet or, until it has one, on the scheduler.
+pub(super) fn on_pod(cluster: &Cluster, pod: &Object) -> Option<String> {
+    let (role, name) = match pod::node(pod) {
+        Some(node) => ("kubelet", format!("kubelet/{node}")),
+        None => ("scheduler", "scheduler".into()),
+    };
+    let active = cluster.controller(&name)?.faults().first()?;
+    Some(format!("{role}: {}", describe(cluster, active).badge))
 }
 
 pub(crate) fn held_pods(cluster: &Cluster) -> impl Iterator<Item = &Object> {

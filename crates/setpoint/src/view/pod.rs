@@ -5,7 +5,7 @@ use setpoint_api::kinds::pod::status_word;
 use setpoint_api::{Object, pod};
 
 use super::survey::{PodFacts, Survey};
-use super::{Label, Tone, counted, intent, unsigned};
+use super::{Label, Tone, counted, faults, intent, unsigned};
 use crate::diagnosis::pod_trouble;
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
@@ -45,6 +45,8 @@ pub struct Pod {
     pub trouble: Option<String>,
     /// `sim ready` is failing its readiness check.
     pub is_held_unready: bool,
+    /// A few words on a fault of its kubelet, or of the scheduler that it waits for.
+    pub fault: Option<String>,
     /// It exists, but the cache of the controller that owns it does not show it yet.
     pub is_unseen: bool,
     /// Its deletion has been asked for.
@@ -81,6 +83,7 @@ pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
         note: note(survey, facts),
         trouble: trouble(survey, object),
         is_held_unready: is_held_unready(survey, object),
+        fault: faults::on_pod(survey.cluster, object),
         is_unseen: intent::is_unseen(survey.cluster, object),
         is_terminating: object.is_deleting(),
     }

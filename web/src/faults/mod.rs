@@ -1,0 +1,62 @@
+//! Breaking things: the menu, the bar of faults in force, and their marks on cards.
+
+mod menu;
+
+use leptos::prelude::*;
+use setpoint::view::{Fault, Tone};
+
+use crate::session::Session;
+use crate::text::tag;
+pub use menu::BreakMenu;
+
+/// It is below the stage, so that nothing on the stage moves when it appears.
+#[component]
+pub fn ActiveFaults(session: Session) -> impl IntoView {
+    let faults = Memo::new(move |_| session.view.read().faults.clone());
+    let bar = NodeRef::<leptos::html::Section>::new();
+    let lift = move |command: &str| {
+        // The button is about to go, and would take the focus with it.
+        _ = bar.get_untracked().map(|bar| bar.focus());
+        session.act(command);
+    };
+    let fault = move |Fault { victim, text, lift: command, .. }: Fault| {
+        view! {
+            <li class="row bad" data-fault=command.clone()>
+                <span class="mark"></span>
+                <p><b>{victim.clone()}</b> ": " {text.clone()}</p>
+                <button
+                    class="small"
+                    aria-label=format!("Lift fault of {victim}: {text}")
+                    title=command.clone()
+                    on:click={
+                        let command = command.clone();
+                        move |_| lift(&command)
+                    }
+                >
+                    "Lift"
+                </button>
+            </li>
+        }
+        .into_any()
+    };
+    view! {
+        <section class="row faults" aria-label="Faults in force" tabindex="-1" node_ref=bar>
+            <ul class="grow">
+                <For each=move || faults.get() key=|it| format!("{} {}", it.lift, it.text) children=fault />
+            </ul>
+            <button class="small" hidden=move || { faults.read().len() < 2 } on:click=move |_| lift("sim heal")>
+                "Lift all"
+            </button>
+        </section>
+    }
+    .into_any()
+}
+
+pub fn badges(faults: Memo<Vec<String>>) -> AnyView {
+    view! {
+        <div class="badges" hidden=move || faults.read().is_empty()>
+            {move || faults.read().iter().map(|fault| tag(Tone::Bad, fault)).collect_view()}
+        </div>
+    }
+    .into_any()
+}

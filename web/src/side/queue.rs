@@ -1,0 +1,29 @@
+//! What is on its way round a controller's loop.
+
+use leptos::prelude::*;
+use setpoint::view::inside::{Item, Station};
+
+use crate::session::Session;
+use crate::text::{prose, tag};
+
+pub fn pane(session: Session) -> AnyView {
+    let condition = session.inside(|inside| inside.condition());
+    let stations = session.inside(|inside| inside.work());
+    view! {
+        <p class="woken">{move || condition.get()}</p>
+        <div class="stations">{move || stations.get().into_iter().map(station).collect_view()}</div>
+    }
+    .into_any()
+}
+
+fn station(station: Station) -> AnyView {
+    let item = |item: Item| view! { <p>{tag(item.tone, &item.state)} " " {prose(&item.text)}</p> };
+    view! {
+        <div class="box" data-station=station.title>
+            <h3 class="eyebrow">{station.title}</h3>
+            {station.items.into_iter().map(item).collect_view()}
+            {station.footnote.map(|footnote| view! { <small>{footnote}</small> })}
+        </div>
+    }
+    .into_any()
+}

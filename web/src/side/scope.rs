@@ -1,0 +1,75 @@
+//! What the side panel is pointed at.
+
+use leptos::prelude::*;
+use setpoint::view::inside::Inside;
+
+use crate::session::Session;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Pane {
+    #[default]
+    Reconcile,
+    Cache,
+    Queue,
+    Sequence,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Scope {
+    controller: RwSignal<Option<String>>,
+    pub(super) pane: RwSignal<Pane>,
+    /// The number of the reconcile that the learner has browsed to.
+    pub(super) reconcile: RwSignal<Option<u64>>,
+}
+
+impl Scope {
+    pub fn look_into(self, controller: Option<String>) {
+        self.controller.set(controller);
+        self.reconcile.set(None);
+    }
+
+    pub fn show_reconciles(self) {
+        self.pane.set(Pane::Reconcile);
+    }
+}
+
+impl Session {
+    /// The one that was chosen, or else the one that counts the focused workload's pods.
+    pub fn controller(self) -> String {
+        self.scope.controller.get().unwrap_or_else(|| {
+            let view = self.view.read();
+            let counter = self.focused_workload(&view).and_then(|workload| workload.loops.first());
+            counter.map_or("replicaset".into(), |it| it.controller.to_ascii_lowercase())
+        })
+    }
+
+    /// Follows a part of that controller's inside, for as long as the caller is on the screen.
+    pub(super) fn inside<T>(self, part: impl Fn(Inside) -> T + Send + Sync + 'static) -> Memo<T>
+    where
+        T: Default + PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| {
+            self.look(|run| run.inside(&self.controller()).map(&part)).unwrap_or_default()
+        })
+    }
+}
+
+pub fn controller_choice(session: Session, label: &'static str) -> AnyView {
+    let controllers = Memo::new(move |_| session.look(|run| run.controllers()));
+    let chosen = Memo::new(move |_| session.controller());
+    let options = move || {
+        let options = controllers.get().into_iter().map(|controller| {
+            let name = controller.name.clone();
+            view! {
+                <option value=controller.name prop:selected=move || *chosen.read() == name>{controller.title}</option>
+            }
+        });
+        options.collect_view()
+    };
+    view! {
+        <select aria-label=label on:change=move |event| session.scope.look_into(Some(event_target_value(&event)))>
+            {options}
+        </select>
+    }
+    .into_any()
+}
