@@ -139,6 +139,11 @@ impl Session {
         self.run.with_value(read)
     }
 
+    /// A hint stays, as it is about what is yet to come.
+    pub fn clear_feedback(self) {
+        self.feedback.write().take_if(|feedback| !matches!(feedback, Feedback::Hint(_)));
+    }
+
     pub fn announce(self, text: &str) {
         const LIMIT: usize = 400;
         self.announcement.set(text.chars().filter(|c| *c != '`').take(LIMIT).collect());

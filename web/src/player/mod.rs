@@ -63,12 +63,12 @@ impl Player {
     }
 
     pub fn play(self) {
-        self.session.feedback.set(None);
+        self.session.clear_feedback();
         self.is_playing.set(true);
     }
 
     pub fn pause(self) {
-        self.session.feedback.set(None);
+        self.session.clear_feedback();
         self.is_playing.set(false);
         self.is_skipping.set(false);
         self.session.show();

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 
 use super::scope::{Pane, controller_choice};
 use super::{cache, happenings::Happenings, queue, reconcile, sequence};
-use crate::faults::badges;
 use crate::session::Session;
 use crate::text::truth;
 
@@ -31,10 +30,8 @@ pub fn InsideLoop(session: Session) -> impl IntoView {
         Pane::Queue => queue::pane(session),
         Pane::Sequence => sequence::pane(session),
     };
-    let faults = Memo::new(move |_| session.view.read().faults_on(&[&session.controller()]));
     view! {
         <h2 class="controller">{controller_choice(session, "Controller")}</h2>
-        {badges(faults)}
         <div class="row loop-choice" role="group" aria-label="Part of the controller">{PANES.map(tab)}</div>
         {pane}
     }

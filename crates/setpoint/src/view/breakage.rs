@@ -16,7 +16,7 @@ pub struct Breakage {
     pub label: &'static str,
     /// The lines that do it.
     pub script: String,
-    /// The one of those lines that matters most.
+    /// The same in one line, shortened if need be.
     pub summary: String,
     /// It does more than set a fault, and needs the clock to run.
     pub is_story: bool,
@@ -89,6 +89,8 @@ impl Run {
 impl View {
     /// Faults of more than one controller's concern.
     pub fn breakages(&self) -> Vec<Breakage> {
+        let node = self.pods.iter().find_map(|pod| pod.node.as_deref()).unwrap_or("node-1");
+        let kubelet = format!("kubelet/{node}");
         vec![
             breakage(
                 "Lag the proxy",
@@ -101,6 +103,18 @@ impl View {
                 "sim manager stop",
                 "Kill a pod. The others run on, but nothing replaces it.",
                 "replicaset",
+            ),
+            breakage(
+                "Cut a node off from the API server",
+                &format!("sim node {node} down"),
+                "Its pods run on, unheard. Speed time up: it is minutes before they are replaced.",
+                &kubelet,
+            ),
+            breakage(
+                "Power a node off",
+                &format!("sim node {node} off"),
+                "Its pods are dead, but still reported ready. Speed time up: requests fail until the node is missed.",
+                &kubelet,
             ),
         ]
     }
@@ -123,7 +137,11 @@ impl View {
             let crux = format!("sim expectations {controller} {expectations}");
             let lag = format!("sim lag {controller} 2s --one-by-one");
             let script = format!("{heal}{empty}\nsleep 3\n{lag}\n{crux}\n{fill}");
-            Breakage { script, is_story: true, ..breakage(label, &crux, hint, &controller) }
+            Breakage {
+                script,
+                is_story: true,
+                ..breakage(label, &format!("sim lag …; {crux}"), hint, &controller)
+            }
         };
         vec![
             story(

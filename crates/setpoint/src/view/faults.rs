@@ -3,7 +3,9 @@
 use serde::Serialize;
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
 use setpoint_api::{Object, pod};
-use setpoint_cluster::{ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, Outage, span};
+use setpoint_cluster::{
+    ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, Outage, span,
+};
 
 use super::commands::within;
 use super::{View, Workload};
@@ -32,7 +34,10 @@ impl View {
     /// A few words on each fault of the controllers that look after the workload.
     pub fn faults_on_workload(&self, workload: &Workload) -> Vec<String> {
         let counter = if workload.kind == DEPLOYMENT { REPLICA_SET } else { &workload.kind };
-        self.faults_on(&[counter, &workload.kind])
+        let faults = self.faults_on(&[counter, &workload.kind]);
+        // The card already names the kind.
+        let its_own = format!("{} controller", workload.kind);
+        faults.iter().map(|fault| fault.replace(&its_own, "Controller")).collect()
     }
 
     /// The same for any Service.
@@ -40,8 +45,7 @@ impl View {
         self.faults_on(&["endpointslice", "proxy"])
     }
 
-    /// The same for the controllers of these names.
-    pub fn faults_on(&self, controllers: &[&str]) -> Vec<String> {
+    fn faults_on(&self, controllers: &[&str]) -> Vec<String> {
         let is_named = |name: &String| controllers.iter().any(|it| it.eq_ignore_ascii_case(name));
         let faults = self.faults.iter().filter(|fault| fault.controllers.iter().any(is_named));
         faults.map(|fault| format!("{}: {}", fault.victim, fault.badge)).collect()
@@ -64,7 +68,7 @@ pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
         controllers: Vec::new(),
     });
     let outages = cluster.outages().map(|(node, outage, _)| {
-        let state = if outage == Outage::PoweredOff { "powered off" } else { "cut off" };
+        let state = state_in(outage);
         Fault {
             victim: format!("Node {node}"),
             text: format!("it is {state}"),
@@ -80,6 +84,10 @@ pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
 
 /// A pod depends on its kubelet or, until it has one, on the scheduler.
 pub(super) fn on_pod(cluster: &Cluster, pod: &Object) -> Option<String> {
+    if let Some((_, outage, _)) = cluster.outages().find(|(node, ..)| pod::node(pod) == Some(node))
+    {
+        return Some(format!("node {}", state_in(outage)));
+    }
     let (role, name) = match pod::node(pod) {
         Some(node) => ("kubelet", format!("kubelet/{node}")),
         None => ("scheduler", "scheduler".into()),
@@ -101,6 +109,10 @@ pub(crate) fn title_of(cluster: &Cluster, target: &str) -> String {
         (MANAGER, _) => "Controller manager".into(),
         (family, _) => format!("Every {family}"),
     }
+}
+
+fn state_in(outage: Outage) -> &'static str {
+    if outage == Outage::PoweredOff { "powered off" } else { "cut off" }
 }
 
 fn describe(cluster: &Cluster, active: &ActiveFault) -> Fault {

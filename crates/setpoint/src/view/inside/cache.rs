@@ -129,7 +129,7 @@ impl<'a> Inside<'a> {
         let looks_the_same =
             difference.is_some() && pair.believed.map(state) == pair.stored.map(state);
         let describe = |object: &Object| match looks_the_same {
-            true => format!("{}, version {}", state(object), object.resource_version()),
+            true => format!("{} (v{})", state(object), object.resource_version()),
             false => state(object),
         };
         CacheRow {

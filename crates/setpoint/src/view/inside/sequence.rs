@@ -61,6 +61,13 @@ pub enum Way {
     Local,
 }
 
+impl Message {
+    /// Whether this is a note on the same lifeline, at the same instant.
+    fn is_beside(&self, other: &Message) -> bool {
+        self.way == Way::Local && (self.at_ms, &self.lifeline) == (other.at_ms, &other.lifeline)
+    }
+}
+
 impl Inside<'_> {
     /// The conversation that it is part of.
     pub fn sequence(self) -> Sequence {
@@ -81,7 +88,12 @@ impl Inside<'_> {
                 let reconcile = (entry.actor.name(), record.number);
                 if !reconciles_seen.contains(&reconcile) {
                     reconciles_seen.push(reconcile);
-                    messages.extend(self.news_that_woke(entry, &notable));
+                    // What it does on its own machine is in the journal before the reconcile is.
+                    let news = self.news_that_woke(entry, &notable);
+                    let is_effect =
+                        |it: &&Message| news.as_ref().is_some_and(|news| it.is_beside(news));
+                    let at = messages.len() - messages.iter().rev().take_while(is_effect).count();
+                    messages.splice(at..at, news);
                 }
             } else if entry.is_notable() {
                 let way = if change_of(entry).is_some() { Way::Write } else { Way::Local };
@@ -99,7 +111,7 @@ impl Inside<'_> {
         let is_chosen = name == self.name();
         let responds = (!record.steps.is_empty() || record.decision.is_some())
             && notable.iter().any(|other| other.actor.name() == name);
-        let write = record.triggers.iter().find_map(|trigger| match trigger {
+        let write = record.triggers.iter().rev().find_map(|trigger| match trigger {
             Trigger::Watch { by, change, .. } if is_chosen || (responds && by.name() != name) => {
                 notable.iter().find(|write| change_of(write).is_some_and(|it| is_same(it, change)))
             }

@@ -103,7 +103,7 @@ fn a_fault_is_marked_on_the_cards_that_it_affects() {
     let node = first_pod(&run).node.unwrap();
     let view =
         settle(&mut run, &format!("sim pause rs; sim lag proxy 2; sim fail kubelet/{node} 5"));
-    assert_eq!(view.faults_on_workload(&view.workloads[0]), ["ReplicaSet controller: paused"]);
+    assert_eq!(view.faults_on_workload(&view.workloads[0]), ["Controller: paused"]);
     assert_eq!(view.faults_on_services(), ["Proxy: lags 2 s"]);
     let marks = Vec::from_iter(view.pods.iter().filter_map(|pod| pod.fault.as_ref()));
     assert_eq!(marks, ["kubelet: 5% fail"]);
