@@ -1,7 +1,7 @@
 //! Ready-made ways to break the cluster, for a menu.
 
 use serde::Serialize;
-use setpoint_api::kinds::{REPLICA_SET, REPLICATION_CONTROLLER};
+use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER};
 use setpoint_cluster::Fault;
 
 use super::{View, Workload, commands};
@@ -120,8 +120,11 @@ impl View {
     }
 
     /// Takes a workload from 0 replicas to 2 while its controller's cache lags: with expectations
-    /// off, and with them on. If there is no workload, it makes one.
+    /// off, and with them on. If the one given does not suit, it finds or makes another.
     pub fn stale_cache_stories(&self, workload: Option<&Workload>) -> Vec<Breakage> {
+        let suits =
+            |it: &&Workload| [DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER].contains(&&*it.kind);
+        let workload = workload.into_iter().chain(&self.workloads).find(suits);
         let counts_for_itself = workload.is_some_and(|it| it.kind == REPLICATION_CONTROLLER);
         let controller = if counts_for_itself { REPLICATION_CONTROLLER } else { REPLICA_SET };
         let controller = controller.to_ascii_lowercase();
