@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use setpoint::view::{Ladder, Rung, Tone};
 
 use crate::session::Session;
+use crate::side::why_button;
 use crate::text::{prose, tag};
 
 #[component]
@@ -17,12 +18,20 @@ pub fn Summary(session: Session) -> impl IntoView {
         workload.map(|workload| workload.name.clone())
     });
 
+    // The words change as a wait counts down, and the buttons must not lose the focus to that.
+    let reveal = Memo::new(move |_| status.read().reveal.clone());
+    let question = Memo::new(move |_| status.read().subject.clone());
+    let show_me = move |command: String| {
+        let title = command.clone();
+        view! { <button class="small" title=title on:click=move |_| session.act(&command)>"Show me"</button> }
+    };
+
     // Speaking each passing state would drown the result of the command itself.
     let tone = Memo::new(move |_| status.read().tone);
     Effect::watch(
         move || tone.get(),
         move |tone, _, _| {
-            if *tone != Tone::Wait {
+            if matches!(tone, Tone::Good | Tone::Bad) {
                 session.announce(&status.read_untracked().text);
             }
         },
@@ -59,6 +68,8 @@ pub fn Summary(session: Session) -> impl IntoView {
                 {move || subject.get().map(|name| view! { <b class="subject clip">{name}</b> })}
                 {move || status.with(|status| tag(status.tone, &status.word))}
                 <p class="grow">{move || prose(&status.read().text)}</p>
+                {move || reveal.get().map(show_me)}
+                {move || question.get().map(|question| why_button(session, "This verdict", question))}
             </div>
         </section>
     }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use setpoint::view::{Summary, View, Workload};
 use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
 
+use crate::player::Lookout;
 use crate::side::Scope;
 
 const SEED: u32 = 1;
@@ -27,6 +28,7 @@ pub struct Session {
     /// Fires whenever the run may have changed.
     shown: Trigger,
     pub scope: Scope,
+    lookout: Lookout,
     pub view: RwSignal<View>,
     pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
     pub now_ms: RwSignal<u64>,
@@ -47,6 +49,7 @@ impl Session {
             chosen_workload: RwSignal::default(),
             shown: Trigger::new(),
             scope: Scope::default(),
+            lookout: Lookout::new(),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
             is_busy: RwSignal::default(),
@@ -54,6 +57,7 @@ impl Session {
             revealed: RwSignal::default(),
             announcement: RwSignal::default(),
         };
+        session.lookout.keep_watch(session);
         session.show();
         session
     }
@@ -126,7 +130,8 @@ impl Session {
         self.run.with_value(|run| {
             set_if_changed(self.now_ms, run.now_ms());
             set_if_changed(self.is_busy, run.is_busy());
-            set_if_changed(self.view, run.view());
+            self.lookout.look_ahead(run);
+            set_if_changed(self.view, run.view_with(&self.lookout.forecast.read_value()));
             let transcript = self.transcript.with_untracked(|shown| copy_transcript(run, shown));
             set_if_changed(self.transcript, transcript);
         });

@@ -1,6 +1,7 @@
 //! The only part of the page that knows the time on the wall.
 
 mod controls;
+mod lookout;
 mod pace;
 
 use gloo_timers::callback::Interval;
@@ -9,6 +10,7 @@ use leptos::prelude::*;
 use crate::app::matches_media;
 use crate::session::{Session, set_if_changed};
 pub use controls::PlayerControls;
+pub use lookout::Lookout;
 use pace::Pace;
 
 const TICK_MS: u32 = 50;

@@ -2,18 +2,22 @@
 
 use leptos::prelude::*;
 use setpoint::view::Happening;
+use setpoint::why::Question;
 
+use super::why_button;
 use crate::session::Session;
 use crate::text::{clock, prose};
 
 #[component]
 pub fn Happenings(session: Session) -> impl IntoView {
     let happenings = Memo::new(move |_| session.view.read().happenings.clone());
-    let item = |happening: Happening| {
+    let item = move |happening: Happening| {
+        let label = format!("{} {}", happening.actor, happening.text.replace('`', ""));
+        let why = why_button(session, &label, Question::Change(happening.id));
         view! {
             <li>
                 <time class="mono">{clock(happening.at_ms)}</time>
-                <p><b>{happening.actor}</b> " " {prose(&happening.text)}</p>
+                <p><b>{happening.actor}</b> " " {prose(&happening.text)} {why}</p>
             </li>
         }
     };

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use setpoint::view::inside::Inside;
+use setpoint::why::Question;
 
 use crate::session::Session;
 
@@ -20,12 +21,20 @@ pub struct Scope {
     pub(super) pane: RwSignal<Pane>,
     /// The number of the reconcile that the learner has browsed to.
     pub(super) reconcile: RwSignal<Option<u64>>,
+    pub(super) shows_why: RwSignal<bool>,
+    pub(super) question: RwSignal<Option<Question>>,
 }
 
 impl Scope {
     pub fn look_into(self, controller: Option<String>) {
         self.controller.set(controller);
         self.reconcile.set(None);
+        self.shows_why.set(false);
+    }
+
+    pub fn ask(self, question: Question) {
+        self.question.set(Some(question));
+        self.shows_why.set(true);
     }
 
     pub fn show_reconciles(self) {

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use setpoint::view::{Label, Pod, commands};
+use setpoint::why::Question;
 
 use super::shape::{Rect, em};
 use super::{Stage, follow};
@@ -181,6 +182,16 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
                 on:click=move |_| dialogs.open(Dialog::Relabel(pod.get_untracked().into()))
             >
                 "Relabel"
+            </button>
+            <button
+                class="small why"
+                aria-label=move || named("Why? Pod")
+                on:click=move |_| {
+                    dialogs.close();
+                    session.scope.ask(pod.with_untracked(|it| Question::object("Pod", &it.namespace, &it.name)));
+                }
+            >
+                "Why?"
             </button>
         </div>
     }

@@ -2,12 +2,14 @@
 
 use leptos::prelude::*;
 use setpoint::view::{Endpoint, EndpointState, Service, commands};
+use setpoint::why::Question;
 
 use super::shape::em;
 use super::{Stage, follow};
 use crate::dialogs::Dialog;
 use crate::faults::badges;
 use crate::session::Session;
+use crate::side::why_button;
 use crate::text::{label_chips, prose};
 
 const RATES: [u32; 5] = [0, 1, 5, 20, 100];
@@ -35,6 +37,14 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
         let is_cut = service.endpoints.len() > MOST_ROWS;
         is_cut.then(|| view! { <small>{format!("In all: {}", service.endpoint_totals)}</small> })
     };
+    let namespace = service.read_untracked().namespace.clone();
+    let why = why_button(
+        session,
+        &format!("Service {name}"),
+        Question::object("Service", &namespace, &name),
+    );
+    let question = Question::FailedRequest { namespace, service: name.clone() };
+    let why_failed = why_button(session, &format!("Failed request to Service {name}"), question);
     let tally = move || {
         let traffic = &service.read().traffic;
         format!("{} answered · {} failed", traffic.ok, traffic.failed)
@@ -73,16 +83,17 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                     </button>
                 </div>
                 <div class="chips">{move || label_chips(&selector.read())}</div>
-                <h3 class="eyebrow">"Endpoints"</h3>
+                <div class="row verdict"><h3 class="eyebrow">"Endpoints"</h3> {why}</div>
                 <ul hidden=move || endpoints.read().is_empty()>
                     {move || endpoints.read().iter().map(endpoint).collect_view()}
                 </ul>
                 {in_all}
                 {badges(Memo::new(move |_| session.view.read().faults_on_services()))}
                 {move || note.get().map(|note| view! { <small>{prose(&note)}</small> })}
-                <small class="tally" hidden=move || service.with(|it| it.traffic.ok + it.traffic.failed == 0)>
-                    {tally}
-                </small>
+                <div class="row tally" hidden=move || service.with(|it| it.traffic.ok + it.traffic.failed == 0)>
+                    <small class="grow">{tally}</small>
+                    <span hidden=move || service.read().traffic.failed == 0>{why_failed}</span>
+                </div>
                 {move || failure.get().map(|why| view! {
                     <p class="row failure bad" data-failure=""><span class="mark"></span> <span>{prose(&why)}</span></p>
                 })}

@@ -2,12 +2,14 @@
 
 use leptos::prelude::*;
 use setpoint::view::{ReplicaSet, commands};
+use setpoint::why::Question;
 
 use super::shape::em;
 use super::{Stage, follow};
 use crate::faults::badges;
 use crate::icon::{self, icon};
-use crate::text::{chip, prose, truth};
+use crate::side::why_button;
+use crate::text::{chip, prose, tag, truth};
 
 #[component]
 pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
@@ -26,6 +28,10 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             session.act(&commands::scale(&workload, replicas));
         }
     };
+    let why = workload.with_untracked(|it| {
+        let question = Question::object(&it.kind, &it.namespace, &it.name);
+        why_button(session, &format!("{} {name}", it.kind), question)
+    });
     let sets = move || {
         let sets = workload.read().replica_sets.iter().map(replica_set).collect_view();
         (!sets.is_empty()).then(|| view! { <ul class="sets" aria-label="ReplicaSets">{sets}</ul> })
@@ -76,6 +82,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
                 <small class="clip">"replicas"</small>
             </div>
             <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
+            <div class="row verdict">{move || workload.with(|it| tag(it.verdict.tone, &it.verdict.word))} {why}</div>
             {sets}
             {badges(Memo::new(move |_| session.view.read().faults_on_workload(&workload.read())))}
             {beliefs}

@@ -1,6 +1,6 @@
 //! The present state in plain words. Nothing here foretells anything.
 
-use setpoint_api::kinds::{POD, SERVICE, pod::status_word};
+use setpoint_api::kinds::{NODE, POD, SERVICE, pod::status_word};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::Cluster;
@@ -27,8 +27,11 @@ pub fn describe(cluster: &Cluster, key: &Key, gaps: &[Gap]) -> String {
 pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
     let scheduling = pod.condition("PodScheduled");
     let is_held = cluster.sandbox(pod).is_some_and(|sandbox| sandbox.is_held_unready());
+    let node = pod::node(pod).and_then(|node| cluster.stored().get(&Key::new(NODE, "", node)));
+    let is_node_silent = node.is_some_and(|node| node.condition("Ready")["status"] == "Unknown");
     match status_word(pod).as_str() {
         _ if pod.is_deleting() => "is shutting down",
+        _ if is_node_silent => "is on a node that has gone silent",
         "Running" if is_held => "is running, but fails its readiness check",
         "Running" => "is running, but has not passed its readiness check",
         "Pending" if scheduling["reason"] == "Unschedulable" => {

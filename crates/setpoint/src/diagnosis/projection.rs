@@ -135,7 +135,7 @@ impl Projection {
         // A large cluster is looked at less often, so that looking does not eat the budget.
         let cost = (future.stored().count(POD) + self.lapses.len()) / PODS_PER_UNIT + 1;
         self.work_done += cost as u32;
-        let interval = Duration::from_millis(100 + 50 * cost as u64);
+        let interval = Duration::from_millis(10 * cost as u64);
         self.inspected = (future.journal().len(), now + interval);
     }
 }

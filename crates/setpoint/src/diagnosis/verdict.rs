@@ -47,7 +47,7 @@ impl Projection {
             false => "Waiting will not help.",
         };
         let ahead = roughly(self.future.now() - present.now());
-        (diagnosis.verdict, diagnosis.text) = match self.outlook(&case, key, !gaps.is_empty()) {
+        (diagnosis.verdict, diagnosis.text) = match self.outlook(&case, key, &gaps) {
             Outlook::NoGoal => {
                 (Verdict::Unknown, format!("Setpoint cannot judge objects of kind {}.", key.kind))
             }
@@ -79,13 +79,22 @@ impl Projection {
                     format!("{state} Waiting will help: about {}.", roughly(wait)),
                 )
             }
+            Outlook::GoesAt(at) => {
+                let wait = at - present.now();
+                diagnosis.wait_ms = Some(wait.as_millis() as u64);
+                (
+                    Verdict::Converging,
+                    format!("{state} It will be gone in about {}.", roughly(wait)),
+                )
+            }
             Outlook::Settled => (Verdict::Converged, state),
         };
         diagnosis.remarks = remarks::on(&case, key, diagnosis.verdict);
         diagnosis
     }
 
-    fn outlook(&self, case: &Case, key: &Key, falls_short: bool) -> Outlook {
+    fn outlook(&self, case: &Case, key: &Key, present_gaps: &[Gap]) -> Outlook {
+        let falls_short = !present_gaps.is_empty();
         let (now, end) = (case.present.now(), self.future.now());
         let mut gaps = goal::gaps(&self.future, key);
         if !goal::has_goal(&key.kind) && !falls_short {
@@ -117,11 +126,25 @@ impl Projection {
         }
         let is_at_hand = |lapse: &&Lapse| lapse.from <= now + STAY && lapse.until > Some(now);
         match lapses.iter().rfind(is_at_hand).and_then(|lapse| lapse.until) {
+            Some(until) if self.is_swept_away(key, present_gaps) => {
+                // Being deleted in the end is no cure for what ails it until then.
+                let causes = rules::causes(&Case { future: case.present, ..*case }, present_gaps);
+                match causes.is_empty() || until <= now + STAY {
+                    true => Outlook::GoesAt(until),
+                    false => Outlook::Blocked(causes),
+                }
+            }
             Some(until) => Outlook::SettlesAt(until),
             // Too brief a lapse for the forecast to have noticed.
             None if falls_short => Outlook::SettlesAt(now),
             None => Outlook::Settled,
         }
+    }
+
+    /// Whether it will be gone, though nobody has asked for that yet.
+    fn is_swept_away(&self, key: &Key, present_gaps: &[Gap]) -> bool {
+        self.future.stored().get(key).is_none()
+            && !matches!(present_gaps.first(), Some(Gap::Lingering(_)))
     }
 
     fn fight_over(&self, key: &Key) -> Option<Finding> {
@@ -142,5 +165,6 @@ enum Outlook {
     TooBusy,
     Unexplained,
     SettlesAt(Time),
+    GoesAt(Time),
     Settled,
 }

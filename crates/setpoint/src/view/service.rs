@@ -7,7 +7,7 @@ use setpoint_api::{Object, Value, map};
 use setpoint_cluster::{Cluster, Flow};
 
 use super::survey::{ServiceFacts, Survey};
-use super::{Label, unsigned};
+use super::{Label, Status, status, unsigned};
 
 const MOST_ENDPOINTS: usize = 50;
 /// With more than this, those that are not ready are listed first, lest a short list miss them.
@@ -40,6 +40,8 @@ pub struct Service {
     pub note: Option<String>,
     /// All zero while it has no clients.
     pub traffic: Traffic,
+    /// Whether waiting will help it.
+    pub verdict: Status,
 }
 
 /// One address in an EndpointSlice.
@@ -150,6 +152,7 @@ pub(super) fn describe(survey: &Survey, facts: &ServiceFacts) -> Service {
         },
         selector: Label::all_of(&spec["selector"]),
         fence: survey.fence_id(facts.fence),
+        verdict: status::of(survey, object.key()),
         endpoints: endpoints.iter().take(MOST_ENDPOINTS).map(endpoint).collect(),
         endpoint_totals,
         is_deleted,

@@ -5,7 +5,7 @@ use setpoint_api::{Key, pod};
 
 use super::service::flow_to;
 use super::survey::{ServiceFacts, Survey, WorkloadFacts};
-use super::{Tone, workload};
+use super::{Tone, View, workload};
 use crate::diagnosis::{self, Diagnosis, Finding, Verdict};
 use crate::why::Question;
 
@@ -20,7 +20,9 @@ pub struct Status {
     pub tone: Tone,
     /// `Converged`, `Stuck`… It is `Checking` until a forecast holds.
     pub word: String,
-    /// A sentence or two, with the first cause or remark.
+    /// The verdict in a sentence or two.
+    pub lead: String,
+    /// The same, and then the first cause or remark.
     pub text: String,
     /// A command that shows the first cause.
     pub reveal: Option<String>,
@@ -33,15 +35,27 @@ pub struct Status {
     verdict: Option<Verdict>,
 }
 
+impl View {
+    /// The verdict on what a question is about, if the view holds one.
+    pub fn status_of(&self, question: &Question) -> Option<&Status> {
+        let workloads = self.workloads.iter().map(|workload| &workload.verdict);
+        let services = self.services.iter().map(|service| &service.verdict);
+        let mut all = workloads.chain(services).chain([&self.summary.status]);
+        all.find(|status| status.subject.as_ref() == Some(question))
+    }
+}
+
 pub(super) fn of(survey: &Survey, key: &Key) -> Status {
     let subject = Some(Question::object(&key.kind, &key.namespace, &key.name));
     let Some(projection) = survey.projection else {
         let text = diagnosis::unforeseen(survey.cluster, key);
-        return Status { word: "Checking".into(), text, subject, ..Status::default() };
+        let (word, lead) = ("Checking".into(), text.clone());
+        return Status { word, lead, text, subject, ..Status::default() };
     };
-    let Diagnosis { verdict, mut text, causes, remarks, .. } =
+    let Diagnosis { verdict, text: lead, causes, remarks, .. } =
         projection.diagnose(survey.cluster, key);
     let remark = remarks.first().filter(|_| verdict == Verdict::Converged);
+    let mut text = lead.clone();
     text.extend(causes.first().or(remark).iter().flat_map(|finding| [" ", &finding.text]));
     Status {
         tone: match verdict {
@@ -51,6 +65,7 @@ pub(super) fn of(survey: &Survey, key: &Key) -> Status {
             Verdict::Stuck | Verdict::Fighting => Tone::Bad,
         },
         word: verdict.word().into(),
+        lead,
         text,
         reveal: causes.first().and_then(|cause| cause.reveal.clone()),
         findings: [causes, remarks].concat(),

@@ -2,6 +2,7 @@
 
 mod actions;
 mod bad_input;
+mod explanations;
 mod faults;
 mod guest;
 mod keyboard;

@@ -1,0 +1,37 @@
+//! The verdict under the ladder, and "Why?".
+
+use setpoint_browser_tests::Page;
+
+use crate::{opening_scene, settled_at};
+
+#[test]
+fn a_kill_is_traced_to_its_replacement_and_a_stuck_pod_to_its_cause() {
+    let (page, [a, b, c]) = opening_scene();
+    wait_for_text(&page, "[data-status=good]", "Converged");
+
+    // The verdict needs no running clock.
+    page.click("Pause");
+    page.click(&format!("Kill {a}"));
+    wait_for_text(&page, "[data-status=wait]", "Waiting will help: about");
+    wait_for_text(&page, "[data-workload=web]", "Converging");
+
+    page.click("Play");
+    let screen = settled_at(&page, 3);
+    let new = screen.ready_pods().into_iter().find(|pod| ![&*a, &b, &c].contains(pod)).unwrap();
+    page.click(&format!("Why? Pod {new}"));
+    wait_for_text(&page, "[data-link]", &format!("You marked pod {a} for deletion"));
+    wait_for_text(&page, "[data-link]:nth-child(2)", &format!("(2 of 3) and created pod {new}"));
+    assert_eq!(page.focused().as_deref(), Some("Why?"));
+
+    page.click(&format!("Make unready {b}"));
+    wait_for_text(&page, "[data-status=bad]", &format!("Pod {b} is held unready"));
+    page.click("Show me");
+    page.wait_until("the revealing command has run", |it| it.shows_click("kubectl get pods"));
+}
+
+#[track_caller]
+fn wait_for_text(page: &Page, selector: &str, text: &str) {
+    let script = format!("return root.querySelector({selector:?})?.textContent ?? ''");
+    let goal = format!("{selector} says {text:?}");
+    page.wait_until(&goal, |_| page.evaluate::<String>(&script).contains(text));
+}

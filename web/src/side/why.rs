@@ -1,0 +1,109 @@
+//! "Why?": the button that asks, and the panel that answers.
+
+use leptos::html;
+use leptos::prelude::*;
+use setpoint::diagnosis::Finding;
+use setpoint::view::Status;
+use setpoint::why::{Answer, Link, Question};
+
+use crate::session::Session;
+use crate::text::{clock, prose, tag};
+
+const INVITATION: &str =
+    "Press Why? on a pod, a workload, a Service or a line of what just happened.";
+
+/// `label` says which of the many it is: `Why? Pod web-x7k2p`.
+pub fn why_button(session: Session, label: &str, question: Question) -> AnyView {
+    view! {
+        <button class="small why" aria-label=format!("Why? {label}") on:click=move |_| session.scope.ask(question.clone())>
+            "Why?"
+        </button>
+    }
+    .into_any()
+}
+
+pub fn why_panel(session: Session) -> AnyView {
+    let question = session.scope.question;
+    let status = Memo::new(move |_| {
+        question.get().and_then(|question| session.view.read().status_of(&question).cloned())
+    });
+    // An object's story goes on. A change or a request stays as it was when it was asked about.
+    let answers = Memo::new(move |_| {
+        let answer = |question| session.look(|run| run.why(question));
+        match &question.get() {
+            None => Err(INVITATION.into()),
+            Some(question @ Question::Object { .. }) => answer(question),
+            Some(question) => untrack(|| answer(question)),
+        }
+    });
+
+    // The button that asked may be far away, or gone with the other tab.
+    let panel = NodeRef::<html::Div>::new();
+    Effect::new(move || {
+        if let Some(panel) = panel.get().filter(|_| question.read().is_some()) {
+            _ = panel.focus();
+        }
+    });
+
+    view! {
+        <div class="answers" role="group" aria-label="Why?" tabindex="-1" node_ref=panel>
+            {move || status.get().map(|status| verdict(session, status))}
+            {move || match answers.get() {
+                Ok(answers) => answers.into_iter().map(chain).collect_view().into_any(),
+                Err(reason) => view! { <p class="unanswered">{reason}</p> }.into_any(),
+            }}
+        </div>
+    }
+    .into_any()
+}
+
+fn verdict(session: Session, status: Status) -> AnyView {
+    let finding = |Finding { code, text, reveal, advice, .. }| {
+        let run = |command: String| {
+            let shown = command.clone();
+            view! {
+                <button class="small command" title="Run it" on:click=move |_| session.act(&command)>{shown}</button>
+            }
+        };
+        view! {
+            <div class="finding" data-finding=code>
+                <p>{prose(&text)}</p>
+                {reveal.map(run)}
+                {advice.map(|advice| view! { <small>{prose(&advice)}</small> })}
+            </div>
+        }
+        .into_any()
+    };
+    view! {
+        <div class="box">
+            <h3 class="eyebrow">"Will waiting help?"</h3>
+            <p>{tag(status.tone, &status.word)} " " {prose(&status.lead)}</p>
+            {status.findings.into_iter().map(finding).collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+fn chain(answer: Answer) -> AnyView {
+    let aside = |class: &'static str, text: &str| {
+        view! { <small class=class>{prose(text)}</small> }.into_any()
+    };
+    let link = |link: Link| {
+        let notes = link.notes.iter().map(|note| aside("", note));
+        let faults = link.faults.iter().map(|fault| aside("hindrance", &format!("Fault: {fault}")));
+        view! {
+            <li class=if link.follows_gap { "follows-gap" } else { "" } data-link="">
+                <time class="mono">{clock(link.at_ms)}</time>
+                <p><b>{link.actor}</b> " " {prose(&link.text)} {notes.chain(faults).collect_view()}</p>
+            </li>
+        }
+        .into_any()
+    };
+    view! {
+        <div>
+            <h3>{prose(&answer.title)}</h3>
+            <ol class="happenings">{answer.links.into_iter().map(link).collect_view()}</ol>
+        </div>
+    }
+    .into_any()
+}
