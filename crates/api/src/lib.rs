@@ -24,6 +24,7 @@ pub mod yaml;
 mod error;
 mod object;
 mod request;
+mod streams;
 mod time;
 mod value;
 
@@ -31,5 +32,6 @@ pub use error::{ApiError, FieldError, Reason};
 pub use object::{Key, Object, OwnerRef};
 pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
 pub use request::{FieldValidation, Response, Server, WriteOptions, Written};
+pub use streams::{ContainerLog, Containers, ExecOutput, LogLine};
 pub use time::Time;
 pub use value::{Map, Text, Value};

@@ -119,4 +119,9 @@ pub trait Server {
     fn writes_since(&self, revision: u64) -> Option<Vec<Written>>;
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response;
+
+    /// `None` if the server has no nodes behind it.
+    fn containers(&mut self) -> Option<&mut dyn crate::Containers> {
+        None
+    }
 }

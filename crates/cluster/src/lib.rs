@@ -26,8 +26,8 @@ pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};
-pub use network::{Destination, Failure, Flow, Sample, Tally};
-pub use node::Sandbox;
+pub use network::{Destination, Errand, Failure, Flow, Sample, Tally, Visit};
+pub use node::{Health, Probe, ProbeFailure, Sandbox};
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Retries, Watch, WatchEvent};
 pub use store::{Change, Store};

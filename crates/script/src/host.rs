@@ -1,5 +1,8 @@
 //! What a shell needs from the world that it runs in.
 
+/// Why [`Host::read_file`] cannot read a folder.
+pub const IS_A_DIRECTORY: &str = "Is a directory";
+
 /// What a command has written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
@@ -29,6 +32,11 @@ pub trait Host {
 
     /// The names that [`Host::start`] answers to.
     fn programs(&self) -> &[&str];
+
+    /// Whether the host runs this command. It may take more than it lists, and overrule the shell.
+    fn takes(&self, program: &str, _args: &[String]) -> bool {
+        self.programs().contains(&program)
+    }
 
     fn start(
         &mut self,

@@ -14,8 +14,8 @@ mod programs;
 mod scope;
 mod suggest;
 
-pub use eval::Shell;
-pub use host::{Host, Output, Progress};
+pub use eval::{Role, Shell};
+pub use host::{Host, IS_A_DIRECTORY, Output, Progress};
 pub use parse::{is_complete, parse, quote};
-pub use programs::builtin_names;
+pub use programs::{base_name, builtin_names, is_built_in, is_shell};
 pub use suggest::closest;

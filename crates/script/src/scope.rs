@@ -1,9 +1,10 @@
-//! A shell's variables.
+//! A shell's variables and settings.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::limits::{MIB, TEXT_BYTES};
+use crate::syntax::List;
 
 /// What a subshell gets a copy of.
 #[derive(Clone, Debug, Default)]
@@ -12,12 +13,39 @@ pub(crate) struct Scope {
     bytes: usize,
     /// `$?`
     pub status: u8,
+    pub options: Options,
+    /// What to do on SIGTERM.
+    pub trap: Option<List>,
+    /// The input of the enclosing block, and how many bytes of it `read` has taken.
+    pub input: (Rc<str>, usize),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub exits_on_error: bool,
+    pub traces: bool,
+    pub refuses_unset: bool,
+    pub fails_with_pipe: bool,
 }
 
 impl Scope {
-    /// Empty if it is not set.
-    pub fn get(&self, name: &str) -> &str {
-        self.variables.get(name).map_or("", |value| value)
+    pub fn find(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(|value| &**value)
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&String, &Rc<str>)> {
+        self.variables.iter()
+    }
+
+    pub fn for_subshell(&self) -> Scope {
+        Scope { trap: None, ..self.clone() }
+    }
+
+    pub fn next_line(&mut self) -> Option<String> {
+        let (text, taken) = &mut self.input;
+        let line = text.get(*taken..)?.split_inclusive('\n').next()?;
+        *taken += line.len();
+        Some(line.to_owned())
     }
 
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {

@@ -10,6 +10,8 @@ pub struct Statement {
     /// As it was written.
     pub source: Rc<str>,
     pub list: Result<List, SyntaxError>,
+    /// The programs that it names in plain words.
+    pub programs: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +19,13 @@ pub struct SyntaxError {
     /// Counted from 1, in the whole text.
     pub line: u32,
     pub message: String,
+}
+
+impl SyntaxError {
+    /// Whether a real shell would have understood it.
+    pub fn is_only_here(&self) -> bool {
+        self.message.contains("is not simulated")
+    }
 }
 
 impl fmt::Display for SyntaxError {
@@ -28,12 +37,14 @@ impl fmt::Display for SyntaxError {
 /// Pipelines joined by `;`, `&&` and `||`. These bind equally from the left, so the list is flat.
 pub type List = Rc<[Pipeline]>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pipeline {
     pub condition: Condition,
     /// Begins with `!`.
     pub negated: bool,
-    pub commands: Vec<Command>,
+    /// Ends with `& wait`, which lets a trap cut it short.
+    pub is_awaited: bool,
+    pub commands: Rc<[Command]>,
 }
 
 /// When a pipeline runs, given the status of the last one that did.
@@ -48,7 +59,32 @@ pub enum Condition {
 pub struct Command {
     pub assignments: Vec<Assignment>,
     pub words: Vec<Word>,
+    /// In place of assignments and words.
+    pub block: Option<Block>,
     pub redirects: Vec<Redirect>,
+}
+
+#[derive(Debug)]
+pub enum Block {
+    /// Each branch is a condition and a body.
+    If {
+        branches: Vec<(List, List)>,
+        otherwise: List,
+    },
+    Loop {
+        until: bool,
+        condition: List,
+        body: List,
+    },
+    For {
+        name: String,
+        words: Vec<Word>,
+        body: List,
+    },
+    /// `{ …; }`
+    Group(List),
+    /// `( … )`
+    Subshell(List),
 }
 
 #[derive(Debug)]
@@ -94,6 +130,10 @@ pub enum Piece {
     Literal(String),
     /// `$NAME`, `${NAME}`
     Variable(String),
+    /// `${NAME:-WORD}`
+    Fallback(String, Word),
+    /// `$((…))`
+    Arithmetic(Word),
     /// `$?`
     Status,
     /// `$(…)`, or the same in backticks

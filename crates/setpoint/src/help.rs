@@ -12,8 +12,10 @@ This is a simulated Kubernetes 1.34 cluster. Change it with kubectl, or k for sh
 
 sim does what kubectl cannot:
 {}
+curl, wget, nc and nslookup call Services and pods, and say which pod answered.
+
 The shell has quotes, NAME=value, $NAME, $(…), pipes, ; && ||, here-documents,
-redirection to files in memory, and these programs:
+if, for, while, $((…)), redirection to files in memory, and these programs:
   {}
 sleep SECONDS waits on the cluster's clock.
 ",

@@ -1,16 +1,17 @@
-//! What the shell can reach: `kubectl`, `sim`, `help`, the files and the cluster's clock.
+//! What the shell can reach: `kubectl`, `sim`, `curl`, `help`, the files and the cluster's clock.
 
 use std::rc::Rc;
 
 use setpoint_api::Time;
-use setpoint_cluster::{Cause, Cluster};
+use setpoint_cluster::{Cause, Cluster, Errand, Visit};
 use setpoint_kubectl as kubectl;
 use setpoint_script::{Host, Output, Progress};
 
 use crate::files::{Disk, Files};
 use crate::{help, sim};
 
-pub(crate) const PROGRAMS: &[&str] = &["kubectl", "k", "sim", "help"];
+pub(crate) const PROGRAMS: &[&str] =
+    &["kubectl", "k", "sim", "help", "curl", "wget", "nc", "nslookup"];
 
 /// What all shells share.
 #[derive(Clone)]
@@ -40,6 +41,13 @@ pub(crate) enum Editor {
     Closed(Option<String>),
 }
 
+/// A program that is blocked.
+#[derive(Clone)]
+pub(crate) enum Wait {
+    Kubectl(kubectl::Wait),
+    Visit(Visit),
+}
+
 /// The world as one top-level command meets it.
 pub(crate) struct CommandHost<'a> {
     pub world: &'a mut World,
@@ -56,7 +64,7 @@ impl CommandHost<'_> {
         stdin: &str,
         out: &mut Output,
         proceed: impl FnOnce(&mut kubectl::Context) -> kubectl::Progress,
-    ) -> Progress<kubectl::Wait> {
+    ) -> Progress<Wait> {
         let World { cluster, files, config } = self.world;
         let mut printed = kubectl::Output::default();
         let progress = proceed(&mut kubectl::Context {
@@ -75,14 +83,17 @@ impl CommandHost<'_> {
             kubectl::Progress::Done(status) => Progress::Done(status),
             kubectl::Progress::Waiting(wait) => {
                 *self.editor = wait.draft().cloned().map_or(Editor::Unused, Editor::Open);
-                Progress::Waiting { deadline_ms: wait.deadline().map(millis), wait }
+                Progress::Waiting {
+                    deadline_ms: wait.deadline().map(millis),
+                    wait: Wait::Kubectl(wait),
+                }
             }
         }
     }
 }
 
 impl Host for CommandHost<'_> {
-    type Wait = kubectl::Wait;
+    type Wait = Wait;
 
     fn now_ms(&self) -> u64 {
         self.world.now_ms()
@@ -106,16 +117,24 @@ impl Host for CommandHost<'_> {
                 out.stdout = help::overview();
                 Progress::Done(0)
             }
+            _ if Errand::PROGRAMS.contains(&program) => {
+                let Some(errand) = Errand::parse(program, args, out) else {
+                    return Progress::Done(2);
+                };
+                let namespace = self.world.config.namespace.as_deref().unwrap_or("default");
+                let visit = self.world.cluster.visit(errand, namespace, self.cause);
+                out.notices.extend(visit.story());
+                visit.proceed(self, out, Wait::Visit)
+            }
             _ => self.kubectl(stdin, out, |cx| kubectl::run(args, cx)),
         }
     }
 
-    fn resume(
-        &mut self,
-        mut wait: Self::Wait,
-        stdin: &str,
-        out: &mut Output,
-    ) -> Progress<Self::Wait> {
+    fn resume(&mut self, wait: Wait, stdin: &str, out: &mut Output) -> Progress<Wait> {
+        let mut wait = match wait {
+            Wait::Kubectl(wait) => wait,
+            Wait::Visit(visit) => return visit.proceed(self, out, Wait::Visit),
+        };
         if let Editor::Closed(saved) = std::mem::take(self.editor) {
             wait.close_editor(saved);
         }

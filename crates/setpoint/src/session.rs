@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use setpoint_cluster::Cause;
-use setpoint_kubectl::{Draft, Wait};
+use setpoint_kubectl::Draft;
 use setpoint_script::syntax::Statement;
 use setpoint_script::{Output, Shell};
 
 use crate::files::Disk;
-use crate::host::{CommandHost, Editor, World};
+use crate::host::{CommandHost, Editor, Wait, World};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 
 /// What lies outside a run's state, lent for the length of one call.
@@ -104,6 +104,9 @@ impl Session {
                 "The file is kept in memory for this run. Nothing is written to disk.".into(),
             );
         }
+        if self.shell.has_exited() {
+            self.drop_queue(&mut out);
+        }
         self.running = Some(Running { seen_version: world.cluster.version(), ..running });
         self.report(out, status, transcript, outside);
         true
@@ -115,6 +118,12 @@ impl Session {
             return;
         }
         let mut out = Output::default();
+        self.drop_queue(&mut out);
+        let status = self.shell.interrupt();
+        self.report(out, Some(status), transcript, outside);
+    }
+
+    fn drop_queue(&mut self, out: &mut Output) {
         match std::mem::take(&mut self.queue).len() {
             0 => {}
             1 => out.notices.push("The command waiting behind this one was not run.".into()),
@@ -122,8 +131,6 @@ impl Session {
                 .notices
                 .push(format!("The {count} commands waiting behind this one were not run.")),
         }
-        let status = self.shell.interrupt();
-        self.report(out, Some(status), transcript, outside);
     }
 
     /// Ends the running command alone, because what it waits for cannot happen.

@@ -56,18 +56,19 @@ impl Cluster {
         self.reschedule_all();
     }
 
-    fn on_node_of(
+    pub(super) fn on_node_of<T>(
         &mut self,
         key: &Key,
         cause: &Cause,
-        act: impl FnOnce(&mut Kubelet, &Object, &mut Handler) -> Result<(), String>,
-    ) -> Result<(), String> {
+        act: impl FnOnce(&mut Kubelet, &Object, &mut Handler) -> Result<T, String>,
+    ) -> Result<T, String> {
         let pod = self.stored().get(key).filter(|object| object.kind() == POD).cloned();
         let pod = pod.ok_or_else(|| ApiError::not_found("pods", &key.name).message)?;
         let unplaced = || format!("pod \"{}\" is not on a node yet", key.name);
         let index = self.kubelet_of(&pod).ok_or_else(unplaced)?;
         let result = self.loops[index]
             .meddle(cause, &mut self.world, |kubelet, handler| act(kubelet, &pod, handler));
+        self.carry_calls(index);
         self.reschedule(index);
         result.ok_or_else(unplaced)?
     }

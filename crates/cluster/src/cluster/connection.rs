@@ -1,10 +1,12 @@
 //! A person's connection to the API server. No fault touches it, and its requests take effect at once.
 
 use setpoint_api::kinds::Kinds;
+use setpoint_api::{ContainerLog, Containers, ExecOutput, Key, pod};
 use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions, Written};
 
 use super::Cluster;
 use crate::journal::{Actor, Cause, What};
+use crate::node;
 
 pub struct Connection<'a> {
     pub cluster: &'a mut Cluster,
@@ -44,6 +46,10 @@ impl Server for Connection<'_> {
         (writes.len() == count).then_some(writes)
     }
 
+    fn containers(&mut self) -> Option<&mut dyn Containers> {
+        Some(self)
+    }
+
     fn send(&mut self, request: Request, options: WriteOptions) -> Response {
         let key = request.key();
         let before = self.cluster.stored().get(&key).cloned();
@@ -57,12 +63,62 @@ impl Server for Connection<'_> {
             world.journal.note_refusal(&key, world.now, error);
         }
         if let Ok(object) = &response.reply
+            && before.as_ref() != Some(object)
             && let Some(kind) = self.kinds().get(object.kind())
         {
-            let already_told = before.map(|before| kind.not_simulated(&before)).unwrap_or_default();
-            response.notices = kind.not_simulated(object);
+            let notices =
+                |object: &Object| [kind.not_simulated(object), node::notices(object)].concat();
+            let already_told = before.as_ref().map(notices).unwrap_or_default();
+            response.notices = notices(object);
             response.notices.retain(|notice| !already_told.contains(notice));
         }
         response
+    }
+}
+
+impl Connection<'_> {
+    fn reach_node_of(&self, pod: &Key) -> Result<(), String> {
+        let node = self.cluster.stored().get(pod).and_then(pod::node);
+        match node.filter(|node| self.cluster.outages.contains_key(*node)) {
+            Some(node) => Err(format!("error dialing backend: dial tcp {node}:10250: i/o timeout")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Containers for Connection<'_> {
+    fn logs(&self, pod: &Object, container: &str, previous: bool) -> Result<ContainerLog, String> {
+        self.reach_node_of(pod.key())?;
+        match self.cluster.sandbox(pod) {
+            Some(sandbox) => sandbox.logs(container, previous),
+            None if pod["spec"]["nodeName"].is_null() => Ok(ContainerLog::default()),
+            None => Err(format!(
+                "container {container:?} in pod {:?} is waiting to start: ContainerCreating",
+                pod.name()
+            )),
+        }
+    }
+
+    fn exec(
+        &mut self,
+        pod: &Key,
+        container: &str,
+        argv: &[String],
+        stdin: &str,
+    ) -> Result<u64, String> {
+        self.reach_node_of(pod)?;
+        self.cluster.calls_made += 1;
+        let number = self.cluster.calls_made;
+        self.cluster.on_node_of(pod, &self.cause, |kubelet, pod, handler| {
+            kubelet.exec(pod, container, argv, stdin, number)?;
+            kubelet.sync(pod.uid(), handler);
+            Ok(number)
+        })
+    }
+
+    fn read_exec(&mut self, pod: &Key, number: u64) -> Result<ExecOutput, String> {
+        self.cluster.on_node_of(pod, &self.cause, |kubelet, pod, _| {
+            kubelet.read_exec(pod, number).ok_or_else(|| "the container is gone".into())
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The whole cluster, and its clock.
 
+mod calls;
 mod commands;
 mod connection;
 mod faults;
@@ -37,6 +38,8 @@ pub struct Cluster {
     agenda: OrdMap<(Time, usize), ()>,
     traffic: Traffic,
     manager_stopped_by: Option<Cause>,
+    /// Numbers the terminal's requests to pods, and its commands in them.
+    calls_made: u64,
     outages: OrdMap<Text, (Outage, Cause)>,
     /// Shared by copies for as long as nobody touches either. Only its identity matters.
     course: Rc<()>,
@@ -49,9 +52,19 @@ impl Cluster {
         let mut world = World::new(seed);
         let startup = world.note(&Actor::Installer, None, What::Startup);
         let loops = bootstrap::install(&mut world, &startup);
-        let (turns, agenda, traffic, manager_stopped_by, outages, course) = Default::default();
-        let mut cluster =
-            Cluster { world, loops, turns, agenda, traffic, manager_stopped_by, outages, course };
+        let (turns, agenda, traffic, manager_stopped_by, outages, course, calls_made) =
+            Default::default();
+        let mut cluster = Cluster {
+            world,
+            loops,
+            turns,
+            agenda,
+            traffic,
+            manager_stopped_by,
+            outages,
+            course,
+            calls_made,
+        };
         cluster.set_machines(FIRST_WORKERS, &Actor::Installer, &startup);
         // Starting afresh leaves no news of the set-up in flight.
         for control_loop in &mut cluster.loops {
@@ -75,6 +88,7 @@ impl Cluster {
         let Some((&(at, index), ())) = self.agenda.first() else { return false };
         self.move_clock(at);
         self.loops[index].take_turn(&mut self.world);
+        self.carry_calls(index);
         self.reschedule(index);
         self.announce_writes();
         true
@@ -152,9 +166,10 @@ impl Cluster {
         self.world.server.store()
     }
 
-    /// Rises with each write to the store.
+    /// Rises with each write to the store, and whenever a container prints.
     pub fn version(&self) -> u64 {
-        self.world.server.revision().unsigned_abs()
+        let kubelets = self.loops.iter().filter_map(ControlLoop::controller::<Kubelet>);
+        self.world.server.revision().unsigned_abs() + kubelets.map(Kubelet::printings).sum::<u64>()
     }
 
     pub fn journal(&self) -> &Journal {

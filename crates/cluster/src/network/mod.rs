@@ -1,5 +1,8 @@
 //! From a client to a pod: the proxy's rules, and the requests that follow them.
 
+mod dial;
+mod dns;
+mod errand;
 mod proxy;
 mod traffic;
 
@@ -8,8 +11,10 @@ use std::fmt;
 use setpoint_api::Key;
 
 use crate::journal::{Cause, Journal, What};
-use crate::node::Kubelet;
+use crate::node::{Kubelet, Sandbox};
 use crate::runtime::ControlLoop;
+pub use dial::Caller;
+pub use errand::{Errand, Visit};
 use proxy::Backend;
 pub use proxy::Proxy;
 pub use traffic::{Flow, Sample, Tally, Traffic};
@@ -22,6 +27,11 @@ pub enum Failure {
     PodGone,
     ContainerStopped,
     PortClosed(i64),
+    AppStarting,
+    AppBroken,
+    AppHung,
+    /// Only an HTTP client meets this.
+    NotHttp,
 }
 
 impl fmt::Display for Failure {
@@ -33,6 +43,10 @@ impl fmt::Display for Failure {
             Failure::ContainerStopped => {
                 f.write_str("refused: the proxy still lists a pod whose container has stopped")
             }
+            Failure::AppStarting => f.write_str("refused: the application is still starting"),
+            Failure::AppBroken => f.write_str("error 500: the application is broken"),
+            Failure::AppHung => f.write_str("timed out: the application hangs"),
+            Failure::NotHttp => f.write_str("closed: the application does not speak HTTP"),
             Failure::PortClosed(port) => {
                 write!(f, "refused: nothing in the pod listens on port {port}")
             }
@@ -68,10 +82,18 @@ impl<'a> Network<'a> {
         }
     }
 
+    fn proxy(&self) -> Option<&'a Proxy> {
+        self.loops.iter().find_map(ControlLoop::controller::<Proxy>)
+    }
+
+    fn sandbox_at(&self, ip: &str) -> Option<&'a Sandbox> {
+        let mut kubelets = self.loops.iter().filter_map(ControlLoop::controller::<Kubelet>);
+        kubelets.find_map(|kubelet| kubelet.sandbox_at(ip))
+    }
+
     /// The proxy's choices for a Service. It checks none of them.
     fn backends(&self, service: &Key) -> Result<&'a [Backend], Failure> {
-        let proxy = self.loops.iter().find_map(ControlLoop::controller::<Proxy>);
-        match proxy.and_then(|proxy| proxy.backends(service)) {
+        match self.proxy().and_then(|proxy| proxy.backends(service)) {
             None => Err(Failure::UnknownService),
             Some([]) => Err(Failure::NoEndpoints),
             Some(backends) => Ok(backends),
@@ -79,8 +101,7 @@ impl<'a> Network<'a> {
     }
 
     fn connect(&self, service: &Key, backend: &Backend) -> Destination {
-        let mut kubelets = self.loops.iter().filter_map(ControlLoop::controller::<Kubelet>);
-        let Some(sandbox) = kubelets.find_map(|kubelet| kubelet.sandbox_at(&backend.ip)) else {
+        let Some(sandbox) = self.sandbox_at(&backend.ip) else {
             return self.fail(
                 backend.pod.clone(),
                 Failure::PodGone,
@@ -88,12 +109,10 @@ impl<'a> Network<'a> {
             );
         };
         let pod = sandbox.pod().key();
-        if sandbox.accepts(backend.port) {
-            Destination { pod: Some(pod.clone()), failure: None, cause: None }
-        } else if sandbox.is_serving() {
-            self.fail(Some(pod.clone()), Failure::PortClosed(backend.port), service)
-        } else {
-            self.fail(Some(pod.clone()), Failure::ContainerStopped, pod)
+        match sandbox.call(backend.port) {
+            Ok(()) => Destination { pod: Some(pod.clone()), failure: None, cause: None },
+            Err(closed @ Failure::PortClosed(_)) => self.fail(Some(pod.clone()), closed, service),
+            Err(failure) => self.fail(Some(pod.clone()), failure, pod),
         }
     }
 

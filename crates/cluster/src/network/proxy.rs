@@ -1,15 +1,14 @@
 //! Turns EndpointSlices into routing rules. Requests follow the rules, however stale they are.
 //!
-//! Models kube-proxy in iptables mode. One proxy stands for those on all the nodes, and it routes
-//! each Service's first port.
+//! Models kube-proxy in iptables mode. One proxy stands for those on all the nodes.
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, SERVICE};
-use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Text, Time, Value, map};
+use setpoint_api::{Key, Object, Text, Time, Value};
 
+use super::dns::slices_of;
 use crate::OrdMap;
 use crate::controllers::SERVICE_NAME_LABEL;
 use crate::runtime::{Controller, Halt, Handler, Process, Profile, Reconcile};
@@ -21,9 +20,20 @@ const MIN_SYNC_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 pub struct Proxy {
-    rules: OrdMap<Key, Rc<[Backend]>>,
+    rules: OrdMap<Key, Rc<Rules>>,
     next_sync: Time,
 }
+
+/// Those of one Service.
+#[derive(PartialEq, Eq)]
+struct Rules {
+    addresses: Vec<Text>,
+    /// Each entry of its `ports`, and where that leads.
+    ports: Vec<(Value, Vec<Backend>)>,
+}
+
+/// The backends of a port, or else the ports that the Service does have.
+pub type Route<'a> = Result<&'a [Backend], Vec<i64>>;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Backend {
@@ -33,8 +43,29 @@ pub struct Backend {
 }
 
 impl Proxy {
+    /// Those of the Service's first port, which is the one that steady traffic calls.
     pub fn backends(&self, service: &Key) -> Option<&[Backend]> {
-        self.rules.get(service).map(|backends| &**backends)
+        self.rules.get(service).map(|rules| rules.first_port())
+    }
+
+    /// The Service that a TCP connection to this address and port is for.
+    pub fn find(&self, address: &str, is_node: bool, port: i64) -> Option<(&Key, Route<'_>)> {
+        let field = if is_node { "nodePort" } else { "port" };
+        self.rules.iter().find_map(|(service, rules)| {
+            let tcp = || rules.ports.iter().filter(|(spec, _)| spec["protocol"] == "TCP");
+            let found = tcp().find(|(spec, _)| spec[field].as_int() == Some(port));
+            let is_its = rules.addresses.iter().any(|own| own == address);
+            (is_its || (is_node && found.is_some())).then(|| {
+                let others = || tcp().map(|(spec, _)| spec["port"].int()).collect();
+                (service, found.map(|(_, backends)| &backends[..]).ok_or_else(others))
+            })
+        })
+    }
+}
+
+impl Rules {
+    fn first_port(&self) -> &[Backend] {
+        self.ports.first().map_or(&[], |(_, backends)| backends)
     }
 }
 
@@ -66,18 +97,20 @@ impl Controller for Proxy {
             .cache()
             .get(key)
             .filter(|service| !matches!(service["spec"]["clusterIP"].str(), "" | "None"));
-        let wanted = service.map(|service| choose_backends(run, service));
+        let wanted = service.map(|service| rules_for(run, service));
         if service.is_none() {
             run.observe("The Service is gone, or has no cluster IP");
         }
-        if wanted.as_deref() == self.backends(key) {
+        if wanted.as_ref() == self.rules.get(key).map(Rc::as_ref) {
             run.compare("The rules already say so");
             return Ok(());
         }
 
         run.compare("The rules say otherwise");
         run.decide("Rewrite the rules");
-        match wanted.as_deref() {
+        let first_port = wanted.as_ref().map(Rules::first_port);
+        match first_port {
+            Some(_) if first_port == self.backends(key) => {}
             None => run.witness(key, format_args!("dropped its rules for `{}`", key.name)),
             // A Service's first moments are not worth telling.
             Some([]) if self.backends(key).is_none() => {}
@@ -95,7 +128,7 @@ impl Controller for Proxy {
         run.remember(|proxy: &mut Self| {
             proxy.next_sync = next_sync;
             match wanted {
-                Some(backends) => proxy.rules.insert_mut(key.clone(), backends.into()),
+                Some(rules) => proxy.rules.insert_mut(key.clone(), rules.into()),
                 None => drop(proxy.rules.remove_mut(key)),
             }
         });
@@ -103,29 +136,40 @@ impl Controller for Proxy {
     }
 }
 
+fn rules_for(run: &mut Reconcile, service: &Object) -> Rules {
+    let (spec, balancers) = (&service["spec"], &service["status"]["loadBalancer"]["ingress"]);
+    let external =
+        spec["externalIPs"].items().iter().chain(balancers.items().iter().map(|it| &it["ip"]));
+    let addresses = external.chain([&spec["clusterIP"]]).map(Value::text).collect();
+    let route = |port: &Value| (port.clone(), choose_backends(run, service, port["name"].str()));
+    Rules { addresses, ports: spec["ports"].items().iter().map(route).collect() }
+}
+
 /// The ready endpoints. With none, terminating ones that still serve are better than nothing.
-fn choose_backends(run: &mut Reconcile, service: &Object) -> Vec<Backend> {
+fn choose_backends(run: &mut Reconcile, service: &Object, port_name: &str) -> Vec<Backend> {
     // An absent condition counts as true.
-    let ready = backends_where(run.cache(), service, |conditions| {
+    let ready = backends_where(run.cache(), service, port_name, |conditions| {
         conditions["ready"] != Value::Bool(false)
     });
-    run.observe(format_args!("The slices list {}", counted(ready.len(), "ready endpoint")));
+    let port =
+        if port_name.is_empty() { String::new() } else { format!(" for port `{port_name}`") };
+    run.observe(format_args!("The slices list {}{port}", counted(ready.len(), "ready endpoint")));
     if !ready.is_empty() {
         return ready;
     }
-    backends_where(run.cache(), service, |conditions| {
+    backends_where(run.cache(), service, port_name, |conditions| {
         conditions["terminating"].is_true() && conditions["serving"] != Value::Bool(false)
     })
 }
 
-fn backends_where(cache: &Store, service: &Object, is_usable: fn(&Value) -> bool) -> Vec<Backend> {
-    let port_name = service["spec"]["ports"][0]["name"].str();
+fn backends_where(
+    cache: &Store,
+    service: &Object,
+    port_name: &str,
+    is_usable: fn(&Value) -> bool,
+) -> Vec<Backend> {
     let mut backends = OrdMap::new();
-    for slice in cache.select(
-        ENDPOINT_SLICE,
-        service.namespace(),
-        &Selector::from_map(&map! { SERVICE_NAME_LABEL => service.name() }),
-    ) {
+    for slice in slices_of(service, cache) {
         let Some(port) = slice["ports"].items().iter().find(|port| port["name"].str() == port_name)
         else {
             continue;

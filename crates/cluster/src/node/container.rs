@@ -4,42 +4,73 @@ use std::time::Duration;
 
 use setpoint_api::{Time, Value};
 
-use super::program::{self, Program};
+use super::app::{self, Image, Manner, image};
+use super::environment;
+use super::instance::{Ending, Instance, pod_grace};
+use super::log::Log;
+use super::news::News;
+use super::probe::ProbeFailure;
+use super::shell::{Setting, launch};
+use super::site::Site;
+use super::visits::Visitor;
+use crate::store::Store;
 
 const START_TIME: Duration = Duration::from_millis(600);
-const SERVER_STOP_TIME: Duration = Duration::from_secs(1);
-/// The least that SIGKILL waits after SIGTERM.
-const MIN_STOP_TIME: Duration = Duration::from_secs(2);
 /// The kubelet polls its containers this often, so an exit shows for a moment before what follows.
 const NOTICE_TIME: Duration = Duration::from_secs(1);
+/// After a failed sync of the pod.
+const RETRY_TIME: Duration = Duration::from_secs(12);
 const FIRST_BACK_OFF: Duration = Duration::from_secs(10);
 const MAX_BACK_OFF: Duration = Duration::from_secs(300);
 const BACK_OFF_RESET: Duration = Duration::from_secs(600);
-pub const KILLED: i64 = 137;
+pub const START_ERROR: Ending = (128, "StartError");
 
 #[derive(Clone)]
 pub struct Container {
+    /// Its place in the site.
+    pub index: usize,
+    pub role: Role,
     /// Its entry in the pod's spec.
     pub spec: Value,
     pub state: State,
     pub last_exit: Option<Exit>,
     pub starts: u32,
+    pub previous_log: Log,
+    pub probe_failure: Option<ProbeFailure>,
+    /// The commands of `kubectl exec` that were under way when it last exited.
+    last_visitors: Vec<Visitor>,
     /// Exits or failed pulls in a row. Each doubles the back-off.
     failures: u32,
+    /// Its image has changed, so it restarts whatever the pod's policy.
+    is_replaced: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Init,
+    Sidecar,
+    Regular,
 }
 
 #[derive(Clone)]
 pub enum State {
+    /// Its turn has not come.
+    Queued,
     Creating {
         until: Time,
     },
+    InvalidImage,
     PullFailed {
         at: Time,
     },
     PullBackOff {
         until: Time,
     },
-    Running(Process),
+    Misconfigured {
+        until: Time,
+        message: String,
+    },
+    Running(Box<Instance>),
     /// It will be restarted.
     Exited {
         exit: Exit,
@@ -54,50 +85,63 @@ pub enum State {
     },
 }
 
-#[derive(Clone)]
-pub struct Process {
-    pub started: Time,
-    pub is_ready: bool,
-    ready_at: Option<Time>,
-    /// When it will exit, and with what code.
-    end: Option<(Time, i64)>,
-    /// A server closes its port at SIGTERM, a little before it exits.
-    closes_at: Option<Time>,
-    is_closed: bool,
-}
-
 #[derive(Clone, Copy)]
 pub struct Exit {
     pub code: i64,
+    pub reason: &'static str,
     pub started: Time,
     pub finished: Time,
 }
 
-/// A step in a container's life, for the kubelet to tell of.
-pub enum News {
-    Started { is_restart: bool },
-    PassedProbe,
-    PullFailed,
-    PullBackOff,
-    ClosedPort,
-    Exited { code: i64 },
-    BackOff { delay: Duration },
+/// What a container's next step depends on, beyond itself.
+pub struct Surroundings<'a> {
+    pub site: &'a mut Site,
+    pub cache: &'a Store,
+    pub now: Time,
+    pub is_pod_ending: bool,
 }
 
 impl Container {
-    pub fn new(spec: &Value, network_ready: Time) -> Container {
-        let state = State::Creating { until: network_ready + START_TIME };
-        Container { spec: spec.clone(), state, last_exit: None, starts: 0, failures: 0 }
+    pub fn new(index: usize, spec: &Value, is_init: bool) -> Container {
+        let role = match (is_init, spec["restartPolicy"].str()) {
+            (false, _) => Role::Regular,
+            (true, "Always") => Role::Sidecar,
+            (true, _) => Role::Init,
+        };
+        let (last_exit, starts, previous_log, probe_failure, failures, is_replaced) =
+            Default::default();
+        let (spec, state) = (spec.clone(), State::Queued);
+        Container {
+            index,
+            role,
+            spec,
+            state,
+            last_exit,
+            starts,
+            previous_log,
+            last_visitors: Vec::new(),
+            probe_failure,
+            failures,
+            is_replaced,
+        }
     }
 
     pub fn name(&self) -> &str {
         self.spec["name"].str()
     }
 
-    pub fn process(&self) -> Option<&Process> {
-        match &self.state {
-            State::Running(process) => Some(process),
-            _ => None,
+    pub fn instance(&self) -> Option<&Instance> {
+        if let State::Running(instance) = &self.state { Some(instance) } else { None }
+    }
+
+    pub fn instance_mut(&mut self) -> Option<&mut Instance> {
+        if let State::Running(instance) = &mut self.state { Some(instance) } else { None }
+    }
+
+    pub fn visitors(&mut self) -> &mut Vec<Visitor> {
+        match &mut self.state {
+            State::Running(instance) => &mut instance.visitors,
+            _ => &mut self.last_visitors,
         }
     }
 
@@ -105,81 +149,80 @@ impl Container {
         matches!(self.state, State::Finished { .. })
     }
 
-    pub fn is_serving(&self) -> bool {
-        self.process().is_some_and(|process| !process.is_closed)
+    pub fn has_succeeded(&self) -> bool {
+        matches!(self.state, State::Finished { exit: Some(exit) } if exit.code == 0)
     }
 
-    pub fn next_change_at(&self) -> Option<Time> {
-        match &self.state {
-            State::Creating { until }
-            | State::PullBackOff { until }
-            | State::BackOff { until, .. } => Some(*until),
-            State::PullFailed { at } => Some(*at + NOTICE_TIME),
-            State::Exited { exit } => Some(exit.finished + NOTICE_TIME),
-            State::Running(process) => {
-                [process.ready_at, process.closes_at, process.end.map(|(at, _)| at)]
-                    .into_iter()
-                    .flatten()
-                    .min()
-            }
-            State::Finished { .. } => None,
+    pub fn has_started(&self) -> bool {
+        self.instance().is_some_and(|instance| instance.has_started)
+    }
+
+    /// Whether the containers after it may start.
+    pub fn clears_the_way(&self) -> bool {
+        match self.role {
+            Role::Init => self.has_succeeded(),
+            Role::Sidecar => self.has_started(),
+            Role::Regular => true,
         }
     }
 
-    /// Takes the next step, if it is due.
-    pub fn advance(&mut self, now: Time, restart_policy: &str) -> Option<News> {
-        self.next_change_at().filter(|at| *at <= now)?;
-        let is_due = |at: &mut Time| *at <= now;
-        Some(match &mut self.state {
-            State::Running(process) => {
-                if process.ready_at.take_if(is_due).is_some() {
-                    process.is_ready = true;
-                    News::PassedProbe
-                } else if process.closes_at.take_if(is_due).is_some() {
-                    process.is_closed = true;
-                    News::ClosedPort
-                } else {
-                    let (exit_code, started) = (process.end?.1, process.started);
-                    self.exit(Exit { code: exit_code, started, finished: now }, restart_policy)
-                }
+    pub fn take_turn(&mut self, now: Time) {
+        self.state = State::Creating { until: now + START_TIME };
+    }
+
+    pub fn next_change_at(&self, site: &Site) -> Option<Time> {
+        match &self.state {
+            State::Creating { until }
+            | State::PullBackOff { until }
+            | State::Misconfigured { until, .. }
+            | State::BackOff { until, .. } => Some(*until),
+            State::PullFailed { at } => Some(*at + NOTICE_TIME),
+            State::Exited { exit } => Some(exit.finished + NOTICE_TIME),
+            State::Running(instance) => instance.next_change_at(site),
+            State::Queued | State::InvalidImage | State::Finished { .. } => None,
+        }
+    }
+
+    /// Takes the next step, if one is due.
+    pub fn advance(&mut self, around: &mut Surroundings) -> Vec<News> {
+        let (now, mut news) = (around.now, Vec::new());
+        let is_due = self.next_change_at(around.site).is_some_and(|at| at <= now);
+        match &mut self.state {
+            State::Running(instance) => {
+                let (ending, started) =
+                    (instance.advance(around.site, now, &mut news), instance.started);
+                news.extend(ending.map(|ending| self.exit(ending, started, around)));
             }
+            _ if !is_due => {}
             State::PullFailed { at } => {
                 self.state = State::PullBackOff { until: *at + back_off(self.failures) };
-                News::PullBackOff
+                news.push(News::PullBackOff);
+            }
+            // The first restart does not wait.
+            State::Exited { exit } if self.failures > 1 => {
+                let (exit, delay) = (*exit, back_off(self.failures - 1));
+                (self.last_exit, self.state) =
+                    (Some(exit), State::BackOff { until: exit.finished + delay, delay });
+                news.push(News::BackOff { delay });
             }
             State::Exited { exit } => {
-                let exit = *exit;
-                self.last_exit = Some(exit);
-                // The first restart does not wait.
-                if self.failures <= 1 {
-                    return Some(self.start(now));
-                }
-                let delay = back_off(self.failures - 1);
-                self.state = State::BackOff { until: exit.finished + delay, delay };
-                News::BackOff { delay }
+                self.last_exit = Some(*exit);
+                news = self.start(around);
             }
-            _ => self.start(now),
-        })
+            _ => news = self.start(around),
+        }
+        for each in &news {
+            if let News::ProbeFailed { failure, .. } = each {
+                self.probe_failure = Some(failure.clone());
+            }
+        }
+        news
     }
 
-    /// False if it was not running.
-    pub fn crash(&mut self, now: Time) -> bool {
-        let State::Running(process) = &mut self.state else { return false };
-        process.end = Some((now, 1));
-        true
-    }
-
-    /// Runs preStop, sends SIGTERM, and sends SIGKILL when the grace period is over.
-    pub fn stop(&mut self, asked_at: Time, grace: Duration) {
-        let State::Running(process) = &mut self.state else { return };
-        let signalled = asked_at + program::pre_stop_time(&self.spec).min(grace);
-        let end = if Program::of(&self.spec) == Program::Server {
-            process.closes_at = Some(signalled).filter(|_| !process.is_closed);
-            (signalled + SERVER_STOP_TIME, 0)
-        } else {
-            ((asked_at + grace).max(signalled + MIN_STOP_TIME), KILLED)
-        };
-        process.end = Some(process.end.map_or(end, |own| own.min(end)));
+    pub fn lose_power(&mut self, around: &mut Surroundings) {
+        if let Some(started) = self.instance().map(|instance| instance.started) {
+            self.exit((255, "Unknown"), started, around);
+        }
     }
 
     /// The pod is ending, so whatever is not running now never will.
@@ -192,109 +235,124 @@ impl Container {
         self.state = State::Finished { exit };
     }
 
-    /// A new image restarts the container, with a clean slate.
-    pub fn replace(&mut self, spec: &Value, now: Time, grace: Duration) {
-        self.stop(now, grace);
+    /// A new image restarts the container, with a clean slate. Tells whether it was running.
+    pub fn replace(&mut self, spec: &Value, site: &Site, now: Time) -> bool {
         (self.spec, self.failures) = (spec.clone(), 0);
-        if matches!(
-            self.state,
-            State::PullFailed { .. } | State::PullBackOff { .. } | State::BackOff { .. }
-        ) {
-            self.state = State::Creating { until: now + START_TIME };
+        match &mut self.state {
+            State::Running(instance) => {
+                instance.stop(pod_grace(site), now);
+                self.is_replaced = true;
+            }
+            State::Queued | State::Exited { .. } | State::Finished { .. } => {}
+            _ => self.take_turn(now),
         }
+        self.is_replaced
     }
 
-    fn start(&mut self, now: Time) -> News {
-        if !program::can_pull(&self.spec) {
+    fn start(&mut self, around: &mut Surroundings) -> Vec<News> {
+        let (site, now) = (&mut *around.site, around.now);
+        if !image::has_valid_name(&self.spec) {
+            self.state = State::InvalidImage;
+            return vec![News::InvalidImage];
+        }
+        if !image::can_pull(&self.spec) {
             self.failures += 1;
             self.state = State::PullFailed { at: now };
-            return News::PullFailed;
+            return vec![News::PullFailed];
         }
-        let end = match Program::of(&self.spec) {
-            Program::Script { lifetime: Some(lifetime), exit_code } => {
-                Some((now + lifetime, exit_code))
+        let environment = match environment::build(&self.spec, site, around.cache) {
+            Ok(environment) => environment,
+            Err(message) => {
+                let is_repeat = matches!(&self.state, State::Misconfigured { message: old, .. } if *old == message);
+                self.state =
+                    State::Misconfigured { until: now + RETRY_TIME, message: message.clone() };
+                return vec![News::Misconfigured { message, is_repeat }];
             }
-            _ => None,
         };
-        let is_ready = self.spec["readinessProbe"].is_null();
-        let ready_at =
-            program::time_to_ready(&self.spec).filter(|_| !is_ready).map(|delay| now + delay);
-        self.state = State::Running(Process {
-            started: now,
-            is_ready,
-            ready_at,
-            end,
-            closes_at: None,
-            is_closed: false,
-        });
+        let (image, argv) = (Image::of(&self.spec), launch::argv(&self.spec, &environment));
+        let is_first = site.pod["spec"]["containers"][0]["name"] == self.spec["name"];
+        let annotations =
+            if is_first { &site.pod["metadata"]["annotations"] } else { &Value::Null };
+        let setting = Setting {
+            index: self.index,
+            spec: self.spec.clone(),
+            environment,
+            image,
+            manner: Manner::of(image, &argv, annotations),
+            must_end: self.role == Role::Init,
+            is_lasting: self.restart_policy(site) == "Always",
+        };
+        site.disk.reset(&self.spec, &image_files(image, site));
+        self.previous_log = std::mem::take(site.log_mut(self.index));
         self.starts += 1;
-        News::Started { is_restart: self.starts > 1 }
+        if image.is("shell") {
+            image.values("log").for_each(|line| site.log_mut(self.index).print(line, now));
+        }
+        if let Some(program) = argv.first().filter(|program| setting.lacks(program, site)) {
+            site.log_mut(self.index).notice(&setting.absence(program), now);
+            return vec![
+                News::StartFailed { message: start_error(program) },
+                self.exit(START_ERROR, now, around),
+            ];
+        }
+        self.state = State::Running(Box::new(Instance::new(&argv, setting, site, now)));
+        vec![News::Started { is_restart: self.starts > 1 }]
     }
 
-    fn exit(&mut self, exit: Exit, restart_policy: &str) -> News {
-        let restarts =
-            restart_policy == "Always" || (restart_policy == "OnFailure" && exit.code != 0);
-        self.failures =
-            if exit.finished - exit.started > BACK_OFF_RESET { 1 } else { self.failures + 1 };
-        self.state =
-            if restarts { State::Exited { exit } } else { State::Finished { exit: Some(exit) } };
-        News::Exited { code: exit.code }
+    fn restart_policy<'a>(&self, site: &'a Site) -> &'a str {
+        match (self.role, site.pod["spec"]["restartPolicy"].str()) {
+            (Role::Sidecar, _) => "Always",
+            (Role::Init, "Always") => "OnFailure",
+            (_, policy) => policy,
+        }
     }
+
+    fn exit(&mut self, (code, reason): Ending, started: Time, around: &mut Surroundings) -> News {
+        let exit = Exit { code, reason, started, finished: around.now };
+        self.last_visitors = std::mem::take(self.visitors());
+        *around.site.app_mut(self.index) = None;
+        around.site.log_mut(self.index).close(around.now);
+        let policy = self.restart_policy(around.site);
+        let restarts = std::mem::take(&mut self.is_replaced)
+            || policy == "Always"
+            || (policy == "OnFailure" && code != 0);
+        self.failures = if around.now - started > BACK_OFF_RESET { 1 } else { self.failures + 1 };
+        self.state = match restarts && !around.is_pod_ending {
+            true => State::Exited { exit },
+            false => State::Finished { exit: Some(exit) },
+        };
+        News::Exited(exit)
+    }
+}
+
+pub fn start_error(program: &str) -> String {
+    format!("failed to create containerd task: OCI runtime create failed: {}", not_in_path(program))
+}
+
+pub fn not_in_path(program: &str) -> String {
+    format!(
+        "unable to start container process: exec: {program:?}: executable file not found in $PATH"
+    )
+}
+
+fn image_files(image: Image, site: &Site) -> Vec<(String, String)> {
+    let search =
+        format!("{}.svc.cluster.local svc.cluster.local cluster.local", site.pod.namespace());
+    let mut files = vec![
+        ("/etc/hostname".into(), format!("{}\n", site.hostname())),
+        (
+            "/etc/resolv.conf".into(),
+            format!("search {search}\nnameserver 10.96.0.10\noptions ndots:5\n"),
+        ),
+    ];
+    files.extend(
+        image.value("root").map(|root| format!("{root}/index.html")).zip(app::front_page(image)),
+    );
+    files
 }
 
 fn back_off(failures: u32) -> Duration {
     FIRST_BACK_OFF
         .saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)))
         .min(MAX_BACK_OFF)
-}
-
-#[cfg(test)]
-mod tests {
-    use setpoint_api::{list, map};
-
-    use super::*;
-
-    /// The seconds at which `wanted` is the news, over the container's first `steps` steps.
-    fn times_of(
-        mut container: Container,
-        policy: &str,
-        steps: usize,
-        wanted: fn(&News) -> bool,
-    ) -> Vec<i64> {
-        let step = |_| {
-            let at = container.next_change_at()?;
-            wanted(&container.advance(at, policy)?).then_some(at.millis() / 1000)
-        };
-        (0..steps).filter_map(step).collect()
-    }
-
-    fn running(spec: Value) -> Container {
-        let mut container = Container::new(&spec, Time::from_millis(-600));
-        container.advance(Time::ZERO, "Always");
-        container
-    }
-
-    #[test]
-    fn the_first_restart_is_prompt_and_later_ones_back_off_to_five_minutes() {
-        let starts = times_of(running(map! { "image" => "busybox" }), "Always", 24, |news| {
-            matches!(news, News::Started { .. })
-        });
-        let waits: Vec<i64> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        assert_eq!((starts[0], waits.as_slice()), (1, [10, 20, 40, 80, 160, 300, 300].as_slice()));
-    }
-
-    #[test]
-    fn a_server_stops_after_its_hook_and_a_script_uses_the_whole_grace_period() {
-        let hook = map! { "preStop" => map! { "sleep" => map! { "seconds" => 5 } } };
-        let server = map! { "image" => "nginx", "lifecycle" => hook };
-        let script = map! { "image" => "busybox", "command" => list!["sleep", "3600"] };
-        for (spec, exit_time) in [(server, 6), (script, 30)] {
-            let mut container = running(spec);
-            container.stop(Time::ZERO, Duration::from_secs(30));
-            assert_eq!(
-                times_of(container, "Never", 3, |news| matches!(news, News::Exited { .. })),
-                [exit_time]
-            );
-        }
-    }
 }

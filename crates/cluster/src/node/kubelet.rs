@@ -3,23 +3,26 @@
 //! Containers are driven by watch events and alarms, so they carry on whatever becomes of a
 //! request. The reconcile is only the reporting. Models pkg/kubelet's pod workers and status manager.
 
-use std::time::Duration;
+use std::rc::Rc;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Time, Value, list, map, pod};
+use setpoint_api::{
+    DeleteOptions, ExecOutput, Key, Object, Patch, Request, Text, Time, Value, list, map, pod,
+};
 
-use super::news::announce;
-use super::{Sandbox, status};
+use super::news::News;
+use super::sandbox::Tidings;
+use super::site::Site;
+use super::{Health, Sandbox, status, volumes};
 use crate::OrdMap;
 use crate::apiserver::Event;
+use crate::journal::Cause;
+use crate::network::{Errand, Visit};
 use crate::runtime::{
     Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries, Watch,
 };
 use crate::scheduler::{self, Resources};
 use crate::store::Change;
-
-const NETWORK_TIME_MS: u64 = 300;
-const NETWORK_JITTER_MS: u64 = 300;
 
 #[derive(Clone)]
 pub struct Kubelet {
@@ -30,6 +33,10 @@ pub struct Kubelet {
     sandboxes: OrdMap<Text, Sandbox>,
     uids_by_ip: OrdMap<Text, Text>,
     last_host: u8,
+    /// The calls that the cluster has yet to carry, with the UID of the calling pod.
+    calls: Vec<(Text, Rc<Errand>, Cause)>,
+    printings: u64,
+    is_powered: bool,
 }
 
 impl Controller for Kubelet {
@@ -53,64 +60,37 @@ impl Controller for Kubelet {
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let pod = change.object();
         if pod.kind() != POD {
-            return;
+            return self.refresh_volumes(pod, handler);
         }
         if !self.sandboxes.contains_key(pod.uid()) && !pod::is_finished(pod) {
             self.admit(pod, handler);
         }
         if let Some(sandbox) = self.sandboxes.get_mut(pod.uid()) {
-            let was_stopping = sandbox.is_stopping();
             sandbox.is_forgotten = change.after().is_none();
-            for name in sandbox.update(pod, handler.now()) {
-                handler.emit(Event::normal(
-                    pod,
-                    "Killing",
-                    format!("Container {name} definition changed, will be restarted"),
-                ));
-            }
-            if sandbox.is_stopping() && !was_stopping {
-                for container in
-                    sandbox.containers.iter().filter(|container| container.process().is_some())
-                {
-                    handler.emit(Event::normal(
-                        pod,
-                        "Killing",
-                        format!("Stopping container {}", container.name()),
-                    ));
-                }
+            announce(&sandbox.update(pod, handler.now()), sandbox, handler);
+            if !sandbox.is_forgotten {
+                handler.enqueue(pod.key());
             }
         }
-        self.on_alarm(pod.uid(), handler);
+        self.sync(pod.uid(), handler);
     }
 
     /// Containers outlive their kubelet, so a new one may find some whose pods have gone.
     fn on_listed(&mut self, handler: &mut Handler) {
+        self.is_powered = true;
         for sandbox in self.sandboxes.clone().values() {
             if handler
                 .cache()
-                .get(sandbox.pod.key())
-                .is_none_or(|pod| pod.uid() != sandbox.pod.uid())
+                .get(sandbox.pod().key())
+                .is_none_or(|pod| pod.uid() != sandbox.pod().uid())
             {
-                self.on_change(&Change::Deleted(sandbox.pod.clone()), handler);
+                self.on_change(&Change::Deleted(sandbox.pod().clone()), handler);
             }
         }
     }
 
     fn on_alarm(&mut self, uid: &Text, handler: &mut Handler) {
-        let Some(sandbox) = self.sandboxes.get_mut(uid) else { return };
-        for (index, news) in sandbox.advance(handler.now()) {
-            announce(&news, &sandbox.containers[index], &sandbox.pod, handler);
-        }
-        handler.set_alarm(uid, sandbox.next_change_at());
-        if !sandbox.is_forgotten {
-            handler.enqueue(sandbox.pod.key());
-        }
-        if sandbox.is_finished() && self.uids_by_ip.get(&sandbox.ip) == Some(uid) {
-            self.uids_by_ip.remove_mut(&sandbox.ip);
-        }
-        if sandbox.is_finished() && sandbox.is_forgotten {
-            self.sandboxes.remove_mut(uid);
-        }
+        self.sync(uid, handler);
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
@@ -121,9 +101,9 @@ impl Controller for Kubelet {
             return Ok(());
         };
         let running =
-            sandbox.containers.iter().filter(|container| container.process().is_some()).count();
+            sandbox.containers.iter().filter(|container| container.instance().is_some()).count();
         run.observe(format_args!("Containers running: {running} of {}", sandbox.containers.len()));
-        let status = status::report(sandbox, pod, &self.host_ip(), run.now());
+        let status = status::report(sandbox, pod, run.now());
         if status == pod["status"] {
             run.compare("The pod's status already says so");
         } else {
@@ -155,6 +135,9 @@ impl Kubelet {
             sandboxes: OrdMap::new(),
             uids_by_ip: OrdMap::new(),
             last_host: 1,
+            calls: Vec::new(),
+            printings: 0,
+            is_powered: true,
         }
     }
 
@@ -171,11 +154,11 @@ impl Kubelet {
     }
 
     pub fn sandbox_at(&self, ip: &str) -> Option<&Sandbox> {
-        self.sandbox(self.uids_by_ip.get(ip)?)
+        self.sandbox(self.uids_by_ip.get(ip)?).filter(|_| self.is_powered)
     }
 
     pub fn node_status(&self) -> Value {
-        let capacity = map! { "cpu" => "4", "memory" => "8Gi", "pods" => "110" };
+        let capacity = capacity();
         let conditions = [
             (
                 "MemoryPressure",
@@ -209,8 +192,11 @@ impl Kubelet {
     }
 
     pub fn lose_power(&mut self, handler: &mut Handler) {
-        for sandbox in self.sandboxes.clone().values() {
-            _ = self.crash(&sandbox.pod, handler);
+        self.is_powered = false;
+        for uid in self.sandboxes.clone().keys() {
+            if let Some(sandbox) = self.sandboxes.get_mut(uid) {
+                sandbox.lose_power(handler.cache(), handler.now());
+            }
         }
     }
 
@@ -233,16 +219,92 @@ impl Kubelet {
     }
 
     pub fn crash(&mut self, pod: &Object, handler: &mut Handler) -> Result<(), String> {
-        if !self
-            .live_sandbox(pod)?
-            .containers
-            .first_mut()
-            .is_some_and(|first| first.crash(handler.now()))
-        {
+        if !self.live_sandbox(pod)?.crash(handler.now()) {
             return Err(format!("the first container of pod \"{}\" is not running", pod.name()));
         }
-        self.on_alarm(pod.uid(), handler);
+        self.sync(pod.uid(), handler);
         Ok(())
+    }
+
+    pub fn set_health(
+        &mut self,
+        pod: &Object,
+        health: Health,
+        handler: &mut Handler,
+    ) -> Result<(), String> {
+        let sandbox = self.live_sandbox(pod)?;
+        let index = sandbox.set_health(health);
+        let index =
+            index.ok_or_else(|| format!("no server is running in pod \"{}\"", pod.name()))?;
+        News::Became(health).announce(&sandbox.containers[index].spec, pod, handler);
+        self.sync(pod.uid(), handler);
+        Ok(())
+    }
+
+    pub fn exec(
+        &mut self,
+        pod: &Object,
+        container: &str,
+        argv: &[String],
+        stdin: &str,
+        number: u64,
+    ) -> Result<(), String> {
+        self.live_sandbox(pod)?.exec(container, argv, stdin, number)
+    }
+
+    pub fn read_exec(&mut self, pod: &Object, number: u64) -> Option<ExecOutput> {
+        Some(self.sandboxes.get_mut(pod.uid())?.read_exec(number))
+    }
+
+    /// Rises whenever a container here prints.
+    pub fn printings(&self) -> u64 {
+        self.printings
+    }
+
+    pub fn next_call(&self) -> Option<(Sandbox, Rc<Errand>, Cause)> {
+        let (uid, errand, cause) = self.calls.first()?;
+        Some((self.sandbox(uid)?.clone(), errand.clone(), cause.clone()))
+    }
+
+    pub fn answer(&mut self, uid: &Text, visit: Visit, handler: &mut Handler) {
+        if let Some(sandbox) = self.sandboxes.get_mut(uid) {
+            sandbox.answer(visit);
+        }
+        self.sync(uid, handler);
+    }
+
+    pub fn log_request(&mut self, ip: &str, port: i64, client: &str, request: &str, now: Time) {
+        if let Some(sandbox) = self.uids_by_ip.get(ip).and_then(|uid| self.sandboxes.get_mut(uid)) {
+            sandbox.log_request(port, client, request, now);
+            self.printings += 1;
+        }
+    }
+
+    /// Does all that is due in a pod, and sets the alarm for what comes next.
+    pub fn sync(&mut self, uid: &Text, handler: &mut Handler) {
+        self.calls.retain(|(caller, ..)| caller != uid);
+        let Some(sandbox) = self.sandboxes.get_mut(uid) else { return };
+        announce(&sandbox.advance(handler.cache(), handler.now()), sandbox, handler);
+        handler.set_alarm(uid, sandbox.next_change_at());
+        self.printings += u64::from(std::mem::take(&mut sandbox.site.has_printed));
+        self.calls
+            .extend(sandbox.errand().map(|errand| (uid.clone(), errand, handler.cause().clone())));
+        if sandbox.is_finished() && self.uids_by_ip.get(sandbox.ip()) == Some(uid) {
+            self.uids_by_ip.remove_mut(sandbox.ip());
+        }
+        if sandbox.is_finished() && sandbox.is_forgotten {
+            self.sandboxes.remove_mut(uid);
+        }
+    }
+
+    fn refresh_volumes(&mut self, source: &Object, handler: &mut Handler) {
+        let users = self.sandboxes.iter().filter(|(_, it)| volumes::draws_on(it.pod(), source));
+        for uid in Vec::from_iter(users.map(|(uid, _)| uid.clone())) {
+            if let Some(sandbox) = self.sandboxes.get_mut(&uid) {
+                sandbox.refresh_volumes(handler.now());
+            }
+            self.sync(&uid, handler);
+        }
     }
 
     fn live_sandbox(&mut self, pod: &Object) -> Result<&mut Sandbox, String> {
@@ -254,8 +316,6 @@ impl Kubelet {
     }
 
     fn admit(&mut self, pod: &Object, handler: &mut Handler) {
-        let jitter = handler.draw().word("network").key(pod.key()).below(NETWORK_JITTER_MS);
-        let network_at = handler.now() + Duration::from_millis(NETWORK_TIME_MS + jitter);
         let node = handler.cache().get(&Key::new(NODE, "", &self.node));
         let ip = match node.and_then(|node| self.objection(pod, node)) {
             Some(objection) => Err(objection),
@@ -263,8 +323,9 @@ impl Kubelet {
                 .free_ip()
                 .ok_or_else(|| ("OutOfpods".into(), "Node has no free pod address".into())),
         };
-        let mut sandbox =
-            Sandbox::new(pod, ip.clone().unwrap_or_default(), handler.now(), network_at);
+        let site =
+            Site::new(pod, ip.clone().unwrap_or_default(), self.host_ip().into(), handler.draw());
+        let mut sandbox = Sandbox::new(site, handler.now());
         match ip {
             Ok(ip) => self.uids_by_ip.insert_mut(ip, pod.uid().clone()),
             Err((reason, message)) => {
@@ -283,7 +344,7 @@ impl Kubelet {
             .filter_map(|uid| self.sandbox(uid))
             .filter(|each| !each.is_forgotten);
         let free = present.fold(Resources::allocatable_on(node), |free, each| {
-            free - Resources::requested_by(&each.pod)
+            free - Resources::requested_by(each.pod())
         });
         if let Some(resource) = Resources::requested_by(pod).lacking_in(free).next() {
             return Some((
@@ -308,5 +369,19 @@ impl Kubelet {
 
     fn host_ip(&self) -> String {
         format!("172.18.0.{}", u32::from(self.number) + 2)
+    }
+}
+
+pub(super) fn capacity() -> Value {
+    map! { "cpu" => "4", "memory" => "8Gi", "pods" => "110" }
+}
+
+fn announce(tidings: &Tidings, sandbox: &Sandbox, handler: &mut Handler) {
+    for (index, news) in tidings {
+        let container = index.map_or(&Value::Null, |index| &sandbox.containers[index].spec);
+        news.announce(container, sandbox.pod(), handler);
+    }
+    if !sandbox.is_forgotten && tidings.iter().any(|(_, news)| news.may_change_status()) {
+        handler.enqueue(sandbox.pod().key());
     }
 }

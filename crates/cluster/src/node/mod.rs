@@ -1,11 +1,30 @@
 //! What happens on the nodes: the truth that pod statuses only report.
+//!
+//! A [`Kubelet`] has a [`Sandbox`] for each pod. That holds the pod's containers, and the site
+//! that they share: files, ports and logs. Each run of a container is an instance, in which
+//! `shell` interprets commands and `app` stands in for a server.
 
+mod action;
+mod app;
 mod container;
+mod disk;
+mod environment;
+mod instance;
 mod kubelet;
+mod log;
 mod news;
-mod program;
+mod notices;
+mod probe;
 mod sandbox;
+mod setup;
+mod shell;
+mod site;
 mod status;
+mod visits;
+mod volumes;
 
+pub use app::{Health, Page};
 pub use kubelet::Kubelet;
+pub use notices::notices;
+pub use probe::{Probe, ProbeFailure};
 pub use sandbox::Sandbox;

@@ -5,24 +5,35 @@ use std::time::Duration;
 use setpoint_api::{Object, Time, Value, list, map};
 
 use super::Sandbox;
-use super::container::{Container, Exit, KILLED, State};
+use super::container::{Container, Exit, Role, START_ERROR, State, start_error};
+use super::instance::KILLED;
+use super::shell::launch;
+
+pub const OVERDUE: &str = "Pod was active on the node longer than the specified deadline";
 
 /// `pod`'s status, brought up to date. Conditions that have not changed keep their times.
-pub fn report(sandbox: &Sandbox, pod: &Object, host_ip: &str, now: Time) -> Value {
+pub fn report(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
     let status =
         pod["status"].clone().with("phase", sandbox.phase()).with("startTime", sandbox.admitted);
     if let Some((reason, message)) = &sandbox.rejection {
         return status.with("reason", reason).with("message", message);
     }
-    let ip = sandbox.has_network().then_some(&sandbox.ip);
-    let mut containers: Vec<&Container> = sandbox.containers.iter().collect();
+    let status = match sandbox.is_overdue {
+        true => status.with("reason", "DeadlineExceeded").with("message", OVERDUE),
+        false => status,
+    };
+    let (ip, host_ip) = (sandbox.setup.is_done().then_some(sandbox.ip()), &sandbox.site.host_ip);
+    let inits = sandbox.containers.iter().filter(|each| each.role != Role::Regular);
+    let inits: Vec<Value> = inits.map(|each| container_status(sandbox, each)).collect();
+    let mut containers: Vec<&Container> = sandbox.regular().collect();
     containers.sort_by(|a, b| a.name().cmp(b.name()));
     status
-        .with("observedGeneration", sandbox.pod.generation())
+        .with("observedGeneration", sandbox.pod().generation())
         .with("hostIP", host_ip)
         .with("hostIPs", list![map! { "ip" => host_ip }])
         .with("podIP", ip)
         .with("podIPs", ip.map(|ip| list![map! { "ip" => ip }]))
+        .with("initContainerStatuses", Some(inits).filter(|inits| !inits.is_empty()))
         .with("conditions", conditions(sandbox, pod, now))
         .with(
             "containerStatuses",
@@ -35,10 +46,10 @@ type Objection = (&'static str, String);
 
 fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
     let containers_objection = containers_objection(sandbox);
-    let has_sandbox = sandbox.has_network() && !sandbox.is_finished();
+    let has_sandbox = sandbox.setup.is_done() && !sandbox.is_finished();
     let own = [
         ("PodReadyToStartContainers", (!has_sandbox).then(Objection::default)),
-        ("Initialized", None),
+        ("Initialized", initialization_objection(sandbox)),
         ("Ready", containers_objection.clone().or_else(|| gates_objection(pod))),
         ("ContainersReady", containers_objection),
         ("PodScheduled", None),
@@ -63,11 +74,18 @@ fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
     others.cloned().chain(own.iter().map(condition)).collect()
 }
 
+fn initialization_objection(sandbox: &Sandbox) -> Option<Objection> {
+    let incomplete = sandbox.containers.iter().filter(|each| !each.clears_the_way());
+    let names = Vec::from_iter(incomplete.map(Container::name)).join(" ");
+    let message = format!("containers with incomplete status: [{names}]");
+    (!sandbox.is_initialized).then_some(("ContainersNotInitialized", message))
+}
+
 fn containers_objection(sandbox: &Sandbox) -> Option<Objection> {
     let unready: Vec<&str> = sandbox
         .containers
         .iter()
-        .filter(|each| !sandbox.is_ready(each))
+        .filter(|each| each.role != Role::Init && !sandbox.is_ready(each))
         .map(Container::name)
         .collect();
     match sandbox.phase() {
@@ -101,23 +119,26 @@ fn gates_objection(pod: &Object) -> Option<Objection> {
 
 fn container_status(sandbox: &Sandbox, container: &Container) -> Value {
     let image = container.spec["image"].str();
-    let waiting = |reason: &str, message: Option<String>| map! { "waiting" => map! { "reason" => reason }.with("message", message) };
+    let terminated = |exit| terminated(exit, container);
+    let waiting = |message: Option<String>| {
+        let reason = map! { "reason" => waiting_reason(sandbox, container) };
+        map! { "waiting" => reason.with("message", message) }
+    };
     let state = match &container.state {
-        State::Creating { .. } => waiting("ContainerCreating", None),
-        State::PullFailed { .. } => waiting("ErrImagePull", Some(pull_error(image))),
-        State::PullBackOff { .. } => {
-            waiting("ImagePullBackOff", Some(format!("Back-off pulling image {image:?}")))
-        }
+        State::Queued | State::Creating { .. } => waiting(None),
+        State::InvalidImage => waiting(Some(invalid_image(image))),
+        State::PullFailed { .. } => waiting(Some(pull_error(image))),
+        State::PullBackOff { .. } => waiting(Some(format!("Back-off pulling image {image:?}"))),
+        State::Misconfigured { message, .. } => waiting(Some(message.clone())),
         State::BackOff { delay, .. } => {
             let (delay, name, pod) =
-                (go_duration(*delay), container.name(), full_name(&sandbox.pod));
-            waiting(
-                "CrashLoopBackOff",
-                Some(format!("back-off {delay} restarting failed container={name} pod={pod}")),
-            )
+                (go_duration(*delay), container.name(), full_name(sandbox.pod()));
+            waiting(Some(format!("back-off {delay} restarting failed container={name} pod={pod}")))
         }
-        State::Running(process) => map! { "running" => map! { "startedAt" => process.started } },
+        State::Running(instance) if instance.is_in_post_start() => waiting(None),
+        State::Running(instance) => map! { "running" => map! { "startedAt" => instance.started } },
         State::Exited { exit } | State::Finished { exit: Some(exit) } => terminated(*exit),
+        State::Finished { exit: None } if !sandbox.is_initialized => waiting(None),
         State::Finished { exit: None } => map! { "terminated" => map! {
             "exitCode" => KILLED,
             "reason" => "ContainerStatusUnknown",
@@ -131,20 +152,40 @@ fn container_status(sandbox: &Sandbox, container: &Container) -> Value {
         "image" => image,
         "imageID" => "",
         "ready" => sandbox.is_ready(container),
-        "started" => container.process().is_some(),
+        "started" => container.has_started(),
         "restartCount" => container.starts.saturating_sub(1),
         "state" => state,
         "lastState" => container.last_exit.map_or_else(|| map! {}, terminated),
     }
 }
 
-fn terminated(exit: Exit) -> Value {
-    map! { "terminated" => map! {
+pub fn waiting_reason(sandbox: &Sandbox, container: &Container) -> &'static str {
+    match container.state {
+        State::InvalidImage => "InvalidImageName",
+        State::PullFailed { .. } => "ErrImagePull",
+        State::PullBackOff { .. } => "ImagePullBackOff",
+        State::Misconfigured { .. } => "CreateContainerConfigError",
+        State::BackOff { .. } => "CrashLoopBackOff",
+        _ if sandbox.pod()["spec"]["initContainers"].is_null() => "ContainerCreating",
+        _ => "PodInitializing",
+    }
+}
+
+fn terminated(exit: Exit, container: &Container) -> Value {
+    let program = (exit.reason == START_ERROR.1).then(|| launch::argv(&container.spec, &[]));
+    let state = map! {
         "exitCode" => exit.code,
-        "reason" => if exit.code == 0 { "Completed" } else { "Error" },
+        "reason" => exit.reason,
         "startedAt" => exit.started,
         "finishedAt" => exit.finished,
-    } }
+    };
+    let message = program.and_then(|argv| Some(start_error(argv.first()?)));
+    map! { "terminated" => state.with("message", message) }
+}
+
+pub fn invalid_image(image: &str) -> String {
+    let reason = format!("couldn't parse image name {image:?}: invalid reference format");
+    format!("Failed to apply default image tag {image:?}: {reason}")
 }
 
 pub fn pull_error(image: &str) -> String {

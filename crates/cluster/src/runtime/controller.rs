@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use dyn_clone::DynClone;
-use setpoint_api::kinds::{EVENT, NODE, POD};
+use setpoint_api::kinds::{CONFIG_MAP, EVENT, NODE, PERSISTENT_VOLUME_CLAIM, POD, SECRET, SERVICE};
 use setpoint_api::{Key, Object, Text, pod};
 
 use super::{Halt, Handler, Reconcile, Retries};
@@ -60,7 +60,7 @@ pub enum Watch {
     Kinds(Vec<Text>),
     /// All but Events.
     Everything,
-    /// One node, and the pods bound to it.
+    /// One node, the pods bound to it, and what pods can refer to.
     Node(Text),
 }
 
@@ -87,7 +87,9 @@ impl Watch {
         match self {
             Watch::Kinds(kinds) => kinds.iter().any(|watched| watched == kind),
             Watch::Everything => kind != EVENT,
-            Watch::Node(_) => kind == POD || kind == NODE,
+            Watch::Node(_) => {
+                [POD, NODE, CONFIG_MAP, SECRET, SERVICE, PERSISTENT_VOLUME_CLAIM].contains(&kind)
+            }
         }
     }
 

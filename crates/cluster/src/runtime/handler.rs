@@ -29,6 +29,10 @@ impl<'a> Handler<'a> {
         self.world.now
     }
 
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
     pub fn draw(&self) -> Draw {
         self.world.draw
     }

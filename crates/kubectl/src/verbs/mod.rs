@@ -10,9 +10,11 @@ mod describe;
 mod diff;
 pub mod edit;
 mod events;
+mod exec;
 mod explain;
 mod expose;
 mod get;
+mod logs;
 mod metadata;
 mod node;
 mod patch;
@@ -49,9 +51,9 @@ pub static KUBECTL: Command = Command {
         node::drain::COMMAND,
         node::taint::COMMAND,
         describe::COMMAND,
-        Command::named("logs"),
+        logs::COMMAND,
         Command::named("attach"),
-        Command::named("exec"),
+        exec::COMMAND,
         Command::named("port-forward"),
         Command::named("proxy"),
         Command::named("cp"),

@@ -3,10 +3,10 @@
 use setpoint_api::{Value, list, map};
 
 use super::create::{self, OVERRIDES, SAVE_CONFIG};
-use super::expose;
-use crate::call::{Call, DRY_RUN};
+use super::{exec, expose};
+use crate::call::{Call, DRY_RUN, DryRun};
 use crate::command::Command;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::flags::{CommandLine, Flag};
 use crate::print::{OUTPUT, Printer};
 
@@ -23,14 +23,19 @@ pub const COMMAND: Command = Command {
         Flag::text("restart", "Always (default), OnFailure or Never"),
         Flag::text("image-pull-policy", "Always, IfNotPresent or Never"),
         Flag::switch("command", "The words after -- are the command, not its arguments"),
+        Flag::switch("attach", "Wait for the container, and print its output"),
+        Flag::switch("rm", "Delete the pod when its container ends. Needs -i or --attach"),
+        exec::STDIN,
+        exec::TTY,
+        exec::QUIET,
         OVERRIDES,
         SAVE_CONFIG,
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--attach --cascade -f --filename --force --grace-period \
-        --leave-stdin-open --override-type --pod-running-timeout --privileged -q --quiet --rm -i \
-        --stdin --timeout -t --tty --wait -k --kustomize -R --recursive",
+    flags_not_simulated: "--cascade -f --filename --force --grace-period --leave-stdin-open \
+        --override-type --pod-running-timeout --privileged --timeout --wait -k --kustomize -R \
+        --recursive",
     verb: Some(run),
     ..Command::named("run")
 };
@@ -53,6 +58,26 @@ fn run(call: &mut Call) -> Result {
         return Err(line.usage_error("--port must be set when exposing a service"));
     }
     let labels = line.text("labels").map_or(Ok(map! { "run" => &**name }), create::parse_labels)?;
+    let attaches = line.switch("attach").unwrap_or(line.is_on("stdin"));
+    if line.is_on("tty") && !line.is_on("stdin") {
+        return Err(line.usage_error("-i/--stdin is required for containers with -t/--tty=true"));
+    }
+    if line.is_on("rm") && !attaches {
+        return Err(line.usage_error("--rm should only be used for attached containers"));
+    }
+    if attaches && call.dry_run() != DryRun::None {
+        let options = "attached containers options (--attach, --stdin, or --tty)";
+        return Err(
+            line.usage_error(&format!("--dry-run=[server|client] can't be used with {options}"))
+        );
+    }
+    if attaches && line.is_on("stdin") {
+        let retry = format!("kubectl run {name} --image={image} --rm -i --restart=Never");
+        exec::refuse_interactive(&line.words[1..], &retry)?;
+    }
+    if attaches && !call.cx.stdin.is_empty() {
+        return Err(Error::not_simulated("piping input to a new pod"));
+    }
     let mut printer = Printer::new(call)?;
 
     let container = container(&line)?
@@ -77,11 +102,14 @@ fn run(call: &mut Call) -> Result {
             printer.print(call, &service, "created")
         });
     }
-    printer.print(call, &pod, "created")
+    if attaches { exec::attach(call, &pod) } else { printer.print(call, &pod, "created") }
 }
 
 fn container(line: &CommandLine) -> Result<Value> {
     let mut container = map! { "resources" => map! {} };
+    for flag in ["stdin", "tty"] {
+        container.set(flag, line.is_on(flag).then_some(true));
+    }
     let words_field = if line.is_on("command") { "command" } else { "args" };
     for word in line.words.iter().skip(1) {
         container[words_field].items_mut().push(word.as_str().into());

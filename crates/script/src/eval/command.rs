@@ -1,12 +1,18 @@
 //! One command: expand its words, redirect, assign, then run its program.
 
+use super::block::BlockRun;
 use super::expand::Expander;
+use super::list::Subshell;
 use super::routes::Routes;
 use super::{Context, Halt};
+use crate::parse::parse_whole;
 use crate::programs::{self, Failure, Invocation};
 use crate::scope::Scope;
 use crate::syntax::{Command, Redirect, Word};
-use crate::{Output, Progress};
+use crate::{Output, Progress, base_name, is_shell};
+
+/// A host's program does far more work than one of the shell's.
+const HOSTED_STEPS: u64 = 10;
 
 #[derive(Clone, Debug)]
 pub(super) struct CommandRun<W> {
@@ -15,15 +21,22 @@ pub(super) struct CommandRun<W> {
     redirects_done: usize,
     assignments_done: usize,
     argv: Vec<String>,
+    /// The assignments before the program's name.
+    environment: Vec<(String, String)>,
     stdin: String,
     routes: Routes,
     blocked: Option<Blocked<W>>,
 }
 
+/// Carries on with a block or a script, given where its standard output goes.
+type Resume<'a, W> = &'a mut dyn FnMut(&mut Context<W>, &mut String) -> Result<u8, Halt>;
+
 #[derive(Clone, Debug)]
 enum Blocked<W> {
     Sleep { until_ms: u64 },
     Host(W),
+    Block(Box<BlockRun<W>>),
+    Script(Box<Subshell<W>>),
 }
 
 impl<W: Clone> CommandRun<W> {
@@ -34,6 +47,7 @@ impl<W: Clone> CommandRun<W> {
             redirects_done: 0,
             assignments_done: 0,
             argv: Vec::new(),
+            environment: Vec::new(),
             stdin,
             routes: Routes::new(),
             blocked: None,
@@ -48,23 +62,16 @@ impl<W: Clone> CommandRun<W> {
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         let mut out = Output::default();
-        let progress = match self.advance(command, scope, cx, &mut out) {
-            Ok(progress) => progress,
-            Err(Failure::Halt(halt)) => return Err(halt),
+        let result = match self.advance(command, scope, cx, &mut out, stdout) {
+            Ok(status) => Ok(status),
+            Err(Failure::Halt(halt)) => Err(halt),
             Err(Failure::Exit { status, message }) => {
                 out.stderr += &format!("{message}\n");
-                Progress::Done(status)
+                Ok(status)
             }
         };
-        let has_failed = matches!(progress, Progress::Done(1..));
-        let is_delivered = self.routes.deliver(out, has_failed, cx, stdout)?;
-        match progress {
-            Progress::Done(status) => Ok(status.max(u8::from(!is_delivered))),
-            Progress::Waiting { wait, deadline_ms } => {
-                self.blocked = Some(wait);
-                Err(Halt::Blocked { deadline_ms })
-            }
-        }
+        let is_delivered = self.routes.deliver(out, matches!(result, Ok(1..)), cx, stdout)?;
+        Ok(result?.max(u8::from(!is_delivered)))
     }
 
     fn advance(
@@ -73,13 +80,47 @@ impl<W: Clone> CommandRun<W> {
         scope: &mut Scope,
         cx: &mut Context<W>,
         out: &mut Output,
-    ) -> Result<Progress<Blocked<W>>, Failure> {
-        match self.blocked.take() {
-            Some(Blocked::Sleep { until_ms }) => Ok(sleep(until_ms, cx.host.now_ms())),
-            Some(Blocked::Host(wait)) => Ok(hosted(cx.host.resume(wait, &self.stdin, out))),
-            None => {
-                self.prepare(command, scope, cx)?;
-                self.launch(scope, cx, out)
+        stdout: &mut String,
+    ) -> Result<u8, Failure> {
+        if self.blocked.is_none() {
+            self.prepare(command, scope, cx)?;
+            if command.block.is_some() {
+                if !self.stdin.is_empty() {
+                    scope.input = (self.stdin.as_str().into(), 0);
+                }
+                self.blocked = Some(Blocked::Block(Box::new(BlockRun::new())));
+            } else if let Some(status) = self.launch(scope, cx, out)? {
+                return Ok(status);
+            }
+        }
+        // What runs inside writes straight through, unless it is redirected.
+        let mut inside = |run: Resume<W>| {
+            if command.redirects.is_empty() { run(cx, stdout) } else { cx.diverted(out, run) }
+        };
+        Ok(match (&mut self.blocked, &command.block) {
+            (Some(Blocked::Block(run)), Some(block)) => {
+                inside(&mut |cx, stdout| run.resume(block, scope, cx, stdout))
+            }
+            (Some(Blocked::Script(script)), _) => {
+                inside(&mut |cx, stdout| script.resume(cx, stdout))
+            }
+            (Some(Blocked::Sleep { until_ms }), _) if cx.host.now_ms() < *until_ms => {
+                Err(Halt::Blocked { deadline_ms: Some(*until_ms) })
+            }
+            (Some(Blocked::Host(wait)), _) => {
+                let progress = cx.host.resume(wait.clone(), &self.stdin, out);
+                self.follow(progress)
+            }
+            _ => Ok(0),
+        }?)
+    }
+
+    fn follow(&mut self, progress: Progress<W>) -> Result<u8, Halt> {
+        match progress {
+            Progress::Done(status) => Ok(status),
+            Progress::Waiting { wait, deadline_ms } => {
+                self.blocked = Some(Blocked::Host(wait));
+                Err(Halt::Blocked { deadline_ms })
             }
         }
     }
@@ -105,8 +146,7 @@ impl<W: Clone> CommandRun<W> {
                     .set(name, &value)
                     .map_err(|reason| Failure::exit(1, format!("sh: {reason}")))?;
             } else {
-                cx.notices
-                    .push(format!("{name} has no effect: no program here reads the environment."));
+                self.environment.push((name.clone(), value));
             }
             self.assignments_done += 1;
         }
@@ -155,45 +195,70 @@ impl<W: Clone> CommandRun<W> {
         }
     }
 
+    /// Gives the exit status, unless it has only set up what is to run.
     fn launch(
         &mut self,
         scope: &mut Scope,
         cx: &mut Context<W>,
         out: &mut Output,
-    ) -> Result<Progress<Blocked<W>>, Failure> {
-        let Some((name, args)) = self.argv.split_first() else {
-            return Ok(Progress::Done(self.expander.status));
-        };
-        if cx.host.programs().contains(&name.as_str()) {
-            return Ok(hosted(cx.host.start(name, args, &self.stdin, out)));
+    ) -> Result<Option<u8>, Failure> {
+        let (argv, now_ms) = (std::mem::take(&mut self.argv), cx.host.now_ms());
+        cx.allowance.count(1, now_ms)?;
+        if scope.options.traces && !argv.is_empty() {
+            cx.stderr.push_str(&format!("+ {}\n", argv.join(" ")));
+        }
+        let argv = &argv[usize::from(argv.first().is_some_and(|first| first == "exec"))..];
+        let Some((path, args)) = argv.split_first() else { return Ok(Some(self.expander.status)) };
+        let name = base_name(path);
+        let mut own_scope = self.own_scope(name, scope, out)?;
+        if cx.host.takes(name, args) {
+            cx.allowance.count(HOSTED_STEPS - 1, now_ms)?;
+            let progress = cx.host.start(name, args, &self.stdin, out);
+            return Ok(Some(self.follow(progress)?));
         }
         if name == "sleep" {
-            let now_ms = cx.host.now_ms();
-            let span_ms = programs::sleep_ms(args, cx.allowance.until_ms.saturating_sub(now_ms))?;
-            return Ok(sleep(now_ms + span_ms, now_ms));
+            let span_ms = programs::sleep_ms(args, cx.allowance, now_ms)?;
+            self.blocked = Some(Blocked::Sleep { until_ms: now_ms.saturating_add(span_ms) });
+            return Ok(None);
         }
         let host = &*cx.host;
+        let read_file = &|path: &str| programs::read(path, host);
+        let scope = own_scope.as_mut().unwrap_or(scope);
+        if is_shell(name) || name.contains('/') {
+            scope.options = Default::default();
+            let refusal = |status, reason| Failure::exit(status, format!("sh: {reason}"));
+            let args = if is_shell(name) { args } else { argv };
+            let text = programs::script_of(args, &self.stdin, scope, read_file);
+            let text = text.map_err(|reason| refusal(127, reason))?;
+            cx.allowance.spend(text.len())?;
+            let list = parse_whole(&text).map_err(|error| refusal(2, error.to_string()))?;
+            self.blocked = Some(Blocked::Script(Box::new(Subshell::new(&list, scope))));
+            return Ok(None);
+        }
         let program =
             programs::builtin(name).ok_or_else(|| programs::not_found(name, host.programs()))?;
-        let read_file = &|path: &str| programs::read(path, host);
         let (stdin, allowance) = (&self.stdin, &mut *cx.allowance);
-        program(&mut Invocation { name, args, stdin, read_file, scope, allowance, out })
-            .map(Progress::Done)
+        program(&mut Invocation { name, args, stdin, read_file, scope, allowance, out }).map(Some)
     }
-}
 
-fn sleep<W>(until_ms: u64, now_ms: u64) -> Progress<Blocked<W>> {
-    if now_ms >= until_ms {
-        return Progress::Done(0);
-    }
-    Progress::Waiting { wait: Blocked::Sleep { until_ms }, deadline_ms: Some(until_ms) }
-}
-
-fn hosted<W>(progress: Progress<W>) -> Progress<Blocked<W>> {
-    match progress {
-        Progress::Done(status) => Progress::Done(status),
-        Progress::Waiting { wait, deadline_ms } => {
-            Progress::Waiting { wait: Blocked::Host(wait), deadline_ms }
+    /// The variables of a program that reads its environment.
+    fn own_scope(
+        &self,
+        name: &str,
+        scope: &Scope,
+        out: &mut Output,
+    ) -> Result<Option<Scope>, Halt> {
+        if !(is_shell(name) || name.contains('/') || name.ends_with("env")) {
+            for (variable, _) in &self.environment {
+                out.notices
+                    .push(format!("{variable} has no effect: `{name}` does not read it here."));
+            }
+            return Ok(None);
         }
+        let mut scope = scope.clone();
+        for (variable, value) in &self.environment {
+            scope.set(variable, value).map_err(|_| Halt::TooMuchText)?;
+        }
+        Ok(Some(scope))
     }
 }

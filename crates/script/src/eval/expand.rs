@@ -2,8 +2,8 @@
 
 use std::mem::take;
 
-use super::list::ListRun;
-use super::{Context, Halt};
+use super::list::Subshell;
+use super::{Context, Halt, arithmetic};
 use crate::scope::Scope;
 use crate::syntax::{List, Piece, Word};
 
@@ -12,21 +12,17 @@ use crate::syntax::{List, Piece, Word};
 pub(super) struct Expander<W> {
     next_part: usize,
     fields: Fields,
-    subshell: Option<Box<Subshell<W>>>,
+    /// With what it has printed so far.
+    subshell: Option<Box<(Subshell<W>, String)>>,
+    /// For a word within this one.
+    inner: Option<Box<Expander<W>>>,
     /// Of the latest substitution. A command that only assigns ends with it.
     pub status: u8,
 }
 
-#[derive(Clone, Debug)]
-struct Subshell<W> {
-    list: ListRun<W>,
-    scope: Scope,
-    stdout: String,
-}
-
 impl<W: Clone> Expander<W> {
     pub fn new() -> Expander<W> {
-        Expander { next_part: 0, fields: Fields::default(), subshell: None, status: 0 }
+        Expander { next_part: 0, fields: Fields::default(), subshell: None, inner: None, status: 0 }
     }
 
     /// After a halt, it must be given the same word again.
@@ -39,7 +35,23 @@ impl<W: Clone> Expander<W> {
         while let Some(part) = word.parts.get(self.next_part) {
             let text = match &part.piece {
                 Piece::Literal(text) => text,
-                Piece::Variable(name) => scope.get(name),
+                Piece::Variable(name) => &cx.variable(name, scope).map_or_else(
+                    || match scope.options.refuses_unset {
+                        true => Err(cx.fail(&format!("{name}: unbound variable"))),
+                        false => Ok(String::new()),
+                    },
+                    Ok,
+                )?,
+                Piece::Fallback(name, word) => match scope.find(name).unwrap_or_default() {
+                    "" => &self.expand_inner(word, scope, cx)?,
+                    value => value,
+                },
+                Piece::Arithmetic(word) => {
+                    let text = self.expand_inner(word, scope, cx)?;
+                    let variable = |name: &str| cx.variable(name, scope).unwrap_or_default();
+                    let value = arithmetic::evaluate(&text, &variable);
+                    &value.map_err(|reason| cx.fail(&reason))?.to_string()
+                }
                 Piece::Status => &scope.status.to_string(),
                 Piece::Substitution(list) => &self.substitute(list, scope, cx)?,
             };
@@ -56,18 +68,26 @@ impl<W: Clone> Expander<W> {
         Ok(take(&mut self.fields.closed))
     }
 
+    fn expand_inner(
+        &mut self,
+        word: &Word,
+        scope: &Scope,
+        cx: &mut Context<W>,
+    ) -> Result<String, Halt> {
+        let inner = self.inner.get_or_insert_with(|| Box::new(Expander::new()));
+        Ok(inner.expand(word, scope, cx)?.concat())
+    }
+
     fn substitute(
         &mut self,
         list: &List,
         scope: &Scope,
         cx: &mut Context<W>,
     ) -> Result<String, Halt> {
-        let subshell = self.subshell.get_or_insert_with(|| {
-            let list = ListRun::new(list);
-            Box::new(Subshell { list, scope: scope.clone(), stdout: String::new() })
-        });
-        self.status = subshell.list.resume(&mut subshell.scope, cx, &mut subshell.stdout)?;
-        let text = subshell.stdout.trim_end_matches('\n').to_owned();
+        let start = || Box::new((Subshell::new(list, scope), String::new()));
+        let (subshell, stdout) = &mut **self.subshell.get_or_insert_with(start);
+        self.status = cx.capturing(true, |cx| subshell.resume(cx, stdout))?;
+        let text = stdout.trim_end_matches('\n').to_owned();
         self.subshell = None;
         Ok(text)
     }

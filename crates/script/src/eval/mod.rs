@@ -4,15 +4,21 @@
 //! program blocks, [`Halt::Blocked`] unwinds the call stack through `?` and leaves those records
 //! behind. Resuming walks down them to the same point.
 
+mod allowance;
+mod arithmetic;
+mod block;
 mod command;
 mod expand;
 mod list;
 mod routes;
 
-use crate::limits::{MIB, TEXT_BYTES, WAIT_HOURS};
+use std::mem::replace;
+
+use crate::limits::{MIB, NESTING, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
 use crate::scope::Scope;
 use crate::syntax::Statement;
 use crate::{Host, Output};
+pub(crate) use allowance::Allowance;
 use list::ListRun;
 
 const SYNTAX_ERROR: u8 = 2;
@@ -26,6 +32,21 @@ const INTERRUPTED: u8 = 130;
 pub struct Shell<W> {
     scope: Scope,
     job: Option<Job<W>>,
+    role: Role,
+    /// Decides `$RANDOM`.
+    seed: u64,
+    is_signalled: bool,
+    has_exited: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A person waits for each statement, so it is stopped at the limits of time and steps.
+    Terminal,
+    /// It may run for ever, and is slowed down if it is too busy.
+    Process,
+    /// A process whose two streams are one, in order. They arrive as standard error.
+    LoggedProcess,
 }
 
 #[derive(Clone, Debug)]
@@ -35,24 +56,26 @@ struct Job<W> {
     deadline_ms: Option<u64>,
 }
 
-/// What a statement may still use.
-#[derive(Clone, Debug)]
-pub(crate) struct Allowance {
-    pub until_ms: u64,
-    bytes: usize,
-}
-
-impl Allowance {
-    pub fn spend(&mut self, bytes: usize) -> Result<(), Halt> {
-        self.bytes = self.bytes.checked_sub(bytes).ok_or(Halt::TooMuchText)?;
-        Ok(())
-    }
-}
-
 /// Why evaluation has stopped short of an exit status.
 pub(crate) enum Halt {
     Blocked { deadline_ms: Option<u64> },
+    Exit(u8),
+    Break,
+    Continue,
     TooMuchText,
+    TooManySteps,
+    TooDeep,
+}
+
+impl Halt {
+    /// The exit status, for those that reach no further than a subshell.
+    fn end_subshell(self) -> Result<u8, Halt> {
+        match self {
+            Halt::Exit(status) => Ok(status),
+            Halt::Break | Halt::Continue => Ok(0),
+            other => Err(other),
+        }
+    }
 }
 
 /// What every level of one statement's evaluation shares. Standard output differs, so is not here.
@@ -61,15 +84,77 @@ struct Context<'a, W> {
     allowance: &'a mut Allowance,
     stderr: &'a mut String,
     notices: &'a mut Vec<String>,
+    is_signalled: &'a mut bool,
+    seed: u64,
+    /// How many lists enclose this point.
+    depth: u32,
+    /// A failure here only answers a question, so `set -e` passes over it.
+    is_testing: bool,
+    /// Standard output goes where standard error does.
+    is_merging: bool,
+}
+
+impl<W: Clone> Context<'_, W> {
+    fn testing<T>(&mut self, is_tested: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_testing;
+        self.is_testing |= is_tested;
+        let result = run(self);
+        self.is_testing = outer;
+        result
+    }
+
+    fn capturing<T>(&mut self, is_captured: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_merging;
+        self.is_merging &= !is_captured;
+        let result = run(self);
+        self.is_merging = outer;
+        result
+    }
+
+    /// Has both streams of `run` go to `out`.
+    fn diverted<T>(
+        &mut self,
+        out: &mut Output,
+        run: impl FnOnce(&mut Self, &mut String) -> T,
+    ) -> T {
+        let outer = std::mem::take(self.stderr);
+        let result = self.capturing(true, |cx| run(cx, &mut out.stdout));
+        out.stderr += &replace(self.stderr, outer);
+        result
+    }
+
+    fn variable(&self, name: &str, scope: &Scope) -> Option<String> {
+        let random = || {
+            let moment = self.host.now_ms().rotate_left(24) ^ self.allowance.steps_taken();
+            let mix = |bits: u64, _| (bits ^ (bits >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            ((0..3).fold(self.seed ^ moment, mix) >> 49).to_string()
+        };
+        scope.find(name).map(str::to_owned).or_else(|| (name == "RANDOM").then(random))
+    }
+
+    /// An error that ends the shell.
+    fn fail(&mut self, reason: &str) -> Halt {
+        self.stderr.push_str(&format!("sh: {reason}\n"));
+        Halt::Exit(1)
+    }
 }
 
 impl<W> Default for Shell<W> {
     fn default() -> Shell<W> {
-        Shell { scope: Scope::default(), job: None }
+        let (scope, job, seed, is_signalled, has_exited) = Default::default();
+        Shell { scope, job, role: Role::Terminal, seed, is_signalled, has_exited }
     }
 }
 
 impl<W: Clone> Shell<W> {
+    pub fn new(role: Role, environment: &[(String, String)], seed: u64) -> Shell<W> {
+        let mut shell = Shell { role, seed, ..Shell::default() };
+        for (name, value) in environment {
+            _ = shell.scope.set(name, value);
+        }
+        shell
+    }
+
     /// Runs a statement to its exit status, or to `None` where it blocks.
     pub fn start(
         &mut self,
@@ -77,12 +162,14 @@ impl<W: Clone> Shell<W> {
         host: &mut dyn Host<Wait = W>,
         out: &mut Output,
     ) -> Option<u8> {
+        self.has_exited = false;
         let list = match &statement.list {
             Ok(list) => ListRun::new(list),
             Err(error) => return Some(self.abort(SYNTAX_ERROR, &error.to_string(), out)),
         };
-        let until_ms = host.now_ms().saturating_add(WAIT_HOURS * 3_600_000);
-        let allowance = Allowance { until_ms, bytes: TEXT_BYTES };
+        let allowance = Allowance::new(host.now_ms(), self.role != Role::Terminal);
+        // Statements at one instant must not all draw the same `$RANDOM`.
+        self.seed = self.seed.wrapping_add(1 << 56 | 1);
         self.job = Some(Job { list, allowance, deadline_ms: None });
         self.resume(host, out)
     }
@@ -92,9 +179,38 @@ impl<W: Clone> Shell<W> {
         let job = self.job.as_mut()?;
         let now_ms = host.now_ms();
         let Output { stdout, stderr, notices } = out;
-        let mut cx = Context { host, allowance: &mut job.allowance, stderr, notices };
-        match job.list.resume(&mut self.scope, &mut cx, stdout) {
+        let was_slowed = job.allowance.was_slowed;
+        job.allowance.renew();
+        let mut cx = Context {
+            host,
+            allowance: &mut job.allowance,
+            stderr,
+            notices,
+            is_signalled: &mut self.is_signalled,
+            seed: self.seed,
+            depth: 0,
+            is_testing: false,
+            is_merging: self.role == Role::LoggedProcess,
+        };
+        let result = job.list.resume(&mut self.scope, &mut cx, stdout);
+        if job.allowance.was_slowed && !was_slowed {
+            notices.push("This loop is busier than Setpoint simulates, so it runs slower.".into());
+        }
+        match result {
             Ok(status) => Some(self.finish(status)),
+            Err(Halt::Exit(status)) => {
+                (self.has_exited, self.scope.options) = (true, Default::default());
+                Some(self.finish(status))
+            }
+            Err(Halt::Break | Halt::Continue) => Some(self.abort(1, "no loop to leave", out)),
+            Err(Halt::TooManySteps) => {
+                let limit = format!("{STEPS_AT_ONCE} steps without sleeping, and {STEPS} in all");
+                Some(self.abort(TIMED_OUT, &format!("stopped: loops may take {limit}"), out))
+            }
+            Err(Halt::TooDeep) => {
+                let why = format!("stopped: scripts nest deeper than the limit of {NESTING}");
+                Some(self.abort(1, &why, out))
+            }
             Err(Halt::Blocked { deadline_ms }) if now_ms < job.allowance.until_ms => {
                 // A deadline that is already past must not keep the clock from moving.
                 job.deadline_ms = deadline_ms.map(|deadline_ms| deadline_ms.max(now_ms + 1));
@@ -116,7 +232,18 @@ impl<W: Clone> Shell<W> {
     /// When the blocked statement must be resumed, even if nothing else has happened.
     pub fn wake_ms(&self) -> Option<u64> {
         let job = self.job.as_ref()?;
-        Some(job.deadline_ms.unwrap_or(u64::MAX).min(job.allowance.until_ms))
+        let wake_ms = job.deadline_ms.unwrap_or(u64::MAX).min(job.allowance.until_ms);
+        (wake_ms < u64::MAX).then_some(wake_ms)
+    }
+
+    /// Whether `exit` or `set -e` ended the last statement, and so the script that it was part of.
+    pub fn has_exited(&self) -> bool {
+        self.has_exited
+    }
+
+    /// Sends SIGTERM, which only a trap heeds. The statement should be resumed next.
+    pub fn signal(&mut self) {
+        self.is_signalled = true;
     }
 
     /// Whether the blocked statement ends only if its host changes, or at the limit of waiting.

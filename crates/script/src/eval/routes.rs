@@ -1,6 +1,7 @@
 //! Where a command's output goes, once its redirections are applied.
 
 use super::{Context, Halt};
+use crate::limits::TEXT_BYTES;
 use crate::syntax::Stream;
 use crate::{Host, Output};
 
@@ -33,7 +34,7 @@ impl Routes {
     ) -> Result<(), String> {
         match path {
             "/dev/null" => self.0[stream as usize] = Sink::Null,
-            "/dev/stdout" => self.join(stream, Stream::Stdout),
+            "/dev/stdout" | "/proc/1/fd/1" => self.join(stream, Stream::Stdout),
             "/dev/stderr" => self.join(stream, Stream::Stderr),
             _ => {
                 if append { host.append_file(path, "") } else { host.create_file(path) }?;
@@ -61,6 +62,10 @@ impl Routes {
         let mut is_delivered = true;
         for (stream, text) in streams.iter().filter(|(_, text)| !text.is_empty()) {
             match &self.0[*stream as usize] {
+                Sink::Inherited(Stream::Stdout) if cx.is_merging => cx.stderr.push_str(text),
+                Sink::Inherited(Stream::Stdout) if stdout.len() > TEXT_BYTES => {
+                    return Err(Halt::TooMuchText);
+                }
                 Sink::Inherited(Stream::Stdout) => stdout.push_str(text),
                 Sink::Inherited(Stream::Stderr) => cx.stderr.push_str(text),
                 Sink::Null => {}

@@ -1,36 +1,33 @@
 //! Lists, pipelines and commands.
 
 use super::Parser;
+use super::block::INNER_KEYWORDS;
 use super::word::ends_word;
 use crate::syntax::{Assignment, Command, Condition, List, Pipeline, Redirect, Stream, Word};
 use crate::syntax::{is_name, is_name_char};
-
-const OPENERS: [&str; 7] = ["if", "for", "while", "until", "case", "select", "{"];
-const DIVIDERS: [&str; 4] = ["then", "elif", "else", "do"];
-const CLOSERS: [&str; 4] = ["fi", "done", "esac", "}"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Until {
     EndOfLine,
     Parenthesis,
     EndOfText,
+    /// One of these, which is left unread.
+    Keyword(&'static [&'static str]),
 }
 
 impl Parser<'_> {
     pub(super) fn list(&mut self, until: Until) -> List {
         let first_line = self.line;
-        let outer_blocks = std::mem::take(&mut self.open_blocks);
         let mut pipelines = Vec::new();
         loop {
             self.skip_blanks();
             if self.rest.is_empty() {
-                self.wants_more |= self.open_blocks > 0;
                 if until == Until::Parenthesis {
                     self.unclosed(first_line, "`(`");
                 }
                 break;
             } else if self.eat_line_end() {
-                if until == Until::EndOfLine && self.open_blocks == 0 {
+                if until == Until::EndOfLine {
                     break;
                 }
             } else if self.eat(")") {
@@ -38,23 +35,18 @@ impl Parser<'_> {
                     break;
                 }
                 self.unexpected(")");
+            } else if matches!(until, Until::Keyword(any) if self.next_keyword(any).is_some()) {
+                break;
             } else {
                 self.and_or(&mut pipelines);
             }
         }
-        self.open_blocks = outer_blocks;
         pipelines.into()
     }
 
     /// The list inside parentheses, the first of which has been consumed.
     pub(super) fn parenthesized(&mut self) -> List {
-        if !self.can_nest() {
-            return List::default();
-        }
-        self.depth += 1;
-        let list = self.list(Until::Parenthesis);
-        self.depth -= 1;
-        list
+        self.nested(|parser| parser.list(Until::Parenthesis)).unwrap_or_default()
     }
 
     fn and_or(&mut self, pipelines: &mut Vec<Pipeline>) {
@@ -70,7 +62,20 @@ impl Parser<'_> {
             };
         }
         if !self.eat(";") && self.eat("&") {
-            self.not_simulated("running a command in the background with `&`");
+            self.skip_empty_lines_before_wait();
+            match pipelines.last_mut().filter(|_| self.eat_keyword(&["wait"]).is_some()) {
+                Some(last) => last.is_awaited = true,
+                None => return self.not_simulated("running a command in the background with `&`"),
+            }
+            self.skip_blanks();
+            _ = self.eat("$!") || self.eat("${!}") || self.eat("\"$!\"");
+            self.eat(";");
+        }
+    }
+
+    fn skip_empty_lines_before_wait(&mut self) {
+        if self.rest.trim_start().starts_with("wait") {
+            self.skip_empty_lines();
         }
     }
 
@@ -86,7 +91,12 @@ impl Parser<'_> {
             }
             commands.push(command);
             if !joins_stderr && (self.rest.starts_with("||") || !self.eat_operator("|")) {
-                return Pipeline { condition, negated, commands };
+                return Pipeline {
+                    condition,
+                    negated,
+                    is_awaited: false,
+                    commands: commands.into(),
+                };
             }
         }
     }
@@ -103,23 +113,32 @@ impl Parser<'_> {
     }
 
     fn command(&mut self) -> Command {
-        let mut command = Command::default();
-        let mut is_empty = true;
+        self.skip_blanks();
+        if let Some(stray) = self.eat_keyword(&INNER_KEYWORDS) {
+            self.unexpected(stray);
+            return Command::default();
+        }
+        let mut command = Command { block: self.block(), ..Command::default() };
+        let mut is_empty = command.block.is_none();
         loop {
             self.skip_blanks();
+            let has_ended = command.block.is_some() && self.next_keyword(&INNER_KEYWORDS).is_some();
             if self.redirect(&mut command.redirects) {
-                is_empty = false;
             } else if self.eat("(") {
-                self.refuse_parenthesis(is_empty);
-                // A function's body comes next, and is a block like any other.
-                is_empty = true;
-            } else if self.peek().is_none_or(ends_word) {
+                self.refuse_parenthesis(&command);
+            } else if has_ended || self.peek().is_none_or(ends_word) {
                 break;
-            } else if !(is_empty && self.refuse_keyword()) {
+            } else {
                 self.argument(&mut command);
-                is_empty = false;
             }
+            is_empty = false;
         }
+        if command.block.is_some() && command.words.len() + command.assignments.len() > 0 {
+            self.fail(self.line, "syntax error: a `;` must follow the end of a block".into());
+        }
+        let mut words =
+            command.words.iter().map(Word::literal).skip_while(|it| *it == Some("exec"));
+        self.programs.extend(words.next().flatten().map(str::to_owned));
         if is_empty {
             let mut tokens = ["&&", "||", ";", "|", "&", ")"].into_iter();
             self.unexpected(tokens.find(|t| self.rest.starts_with(t)).unwrap_or("newline"));
@@ -130,56 +149,45 @@ impl Parser<'_> {
     fn argument(&mut self, command: &mut Command) {
         let name = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
         let assigns = is_name(name) && self.rest[name.len()..].starts_with('=');
+        let program = command.words.first().and_then(Word::literal);
+        if let Some(test) = self.rest.strip_prefix("[[ ").filter(|_| command.words.is_empty()) {
+            let test = test.split(['\n', ']']).next().unwrap_or_default();
+            if test.contains(['~', '&', '|', '<', '>', '*']) {
+                self.not_simulated("`[[ ]]` with more than `[ ]` can do");
+            }
+        }
         if assigns && command.words.is_empty() {
             self.eat(name);
             self.eat("=");
             let value = self.word().unsplit();
             command.assignments.push(Assignment { name: name.to_owned(), value });
-        } else if assigns && command.words.first().and_then(Word::literal) == Some("export") {
+        } else if program == Some("[[") || (assigns && program == Some("export")) {
             command.words.push(self.word().unsplit());
         } else {
             command.words.push(self.word());
         }
     }
 
-    fn refuse_parenthesis(&mut self, starts_command: bool) {
-        if starts_command {
-            self.not_simulated("a subshell in `( )`");
+    fn refuse_parenthesis(&mut self, command: &Command) {
+        if command.words.is_empty() && !command.assignments.is_empty() {
+            self.not_simulated("an array");
             self.parenthesized();
         } else if self.eat(")") {
-            self.not_simulated("defining a function");
+            self.refuse_function();
         } else {
             let advice = "put the argument in single quotes";
             self.fail(self.line, format!("syntax error near unexpected token `(`: {advice}"));
         }
     }
 
-    /// Consumes a word that structures a block, if one comes next.
-    fn refuse_keyword(&mut self) -> bool {
-        if let Some(opener) = self.eat_keyword(&OPENERS) {
-            self.not_simulated(&format!("`{opener}`"));
-            self.open_blocks += 1;
-        } else if let Some(closer) = self.eat_keyword(&CLOSERS) {
-            self.unexpected(closer);
-            self.open_blocks = self.open_blocks.saturating_sub(1);
-        } else if let Some(divider) = self.eat_keyword(&DIVIDERS) {
-            self.unexpected(divider);
-        } else if self.eat_keyword(&["function"]).is_some() {
-            self.not_simulated("defining a function");
-            self.skip_blanks();
-            self.word();
-        } else {
-            return false;
-        }
-        true
+    fn next_keyword(&self, keywords: &[&'static str]) -> Option<&'static str> {
+        keywords.iter().copied().find(|keyword| {
+            let rest = self.rest.strip_prefix(keyword);
+            rest.is_some_and(|rest| rest.chars().next().is_none_or(ends_word))
+        })
     }
 
-    fn eat_keyword(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
-        let is_next = |keyword: &&str| {
-            self.rest
-                .strip_prefix(keyword)
-                .is_some_and(|rest| rest.chars().next().is_none_or(ends_word))
-        };
-        keywords.iter().copied().find(is_next).filter(|keyword| self.eat(keyword))
+    pub(super) fn eat_keyword(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
+        self.next_keyword(keywords).filter(|keyword| self.eat(keyword))
     }
 }

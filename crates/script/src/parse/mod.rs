@@ -3,17 +3,27 @@
 //! The parser notes a statement's first error and reads on to that statement's end. So the body of
 //! a refused loop, or the here-document of a mistyped command, never runs as commands of its own.
 
+mod block;
 mod command;
 mod redirect;
 mod word;
 
 use crate::limits::{MIB, NESTING, SCRIPT_BYTES};
-use crate::syntax::{Statement, SyntaxError};
+use crate::syntax::{List, Statement, SyntaxError};
 use redirect::PendingDocument;
 
 /// The top-level commands of a script, without its comments and blank lines.
 pub fn parse(text: &str) -> Vec<Statement> {
     read(text).0
+}
+
+/// A script as one list, or its first error.
+pub(crate) fn parse_whole(text: &str) -> Result<List, SyntaxError> {
+    let mut pipelines = Vec::new();
+    for statement in parse(text) {
+        pipelines.extend(statement.list?.iter().cloned());
+    }
+    Ok(pipelines.into())
 }
 
 /// Whether the text can run as it is, or a quote, pipe or here-document awaits another line.
@@ -36,7 +46,8 @@ fn read(text: &str) -> (Vec<Statement>, bool) {
     if text.len() > SCRIPT_BYTES {
         let message = format!("the input is larger than the limit of {} MiB", SCRIPT_BYTES / MIB);
         let source = format!("{}…", text.chars().take(60).collect::<String>()).into();
-        return (vec![Statement { source, list: Err(SyntaxError { line: 1, message }) }], false);
+        let list = Err(SyntaxError { line: 1, message });
+        return (vec![Statement { source, list, programs: Vec::new() }], false);
     }
     let text = text.replace("\r\n", "\n");
     let mut parser = Parser::new(text.trim_start_matches('\u{feff}'), 1, 0);
@@ -50,10 +61,9 @@ fn read(text: &str) -> (Vec<Statement>, bool) {
 struct Parser<'a> {
     rest: &'a str,
     line: u32,
-    /// How many substitutions enclose this point.
+    /// How many blocks and substitutions enclose this point.
     depth: u32,
-    /// The loops, conditionals and groups that are open, being read only to find their end.
-    open_blocks: u32,
+    programs: Vec<String>,
     documents: Vec<PendingDocument>,
     error: Option<SyntaxError>,
     wants_more: bool,
@@ -66,7 +76,7 @@ impl<'a> Parser<'a> {
             rest: text,
             line,
             depth,
-            open_blocks: 0,
+            programs: Vec::new(),
             documents: Vec::new(),
             error: None,
             wants_more: false,
@@ -79,7 +89,8 @@ impl<'a> Parser<'a> {
         let list = self.list(command::Until::EndOfLine);
         self.read_documents();
         let source = start[..start.len() - self.rest.len()].trim_end_matches('\n').into();
-        Statement { source, list: self.error.take().map_or(Ok(list), Err) }
+        let programs = std::mem::take(&mut self.programs);
+        Statement { source, list: self.error.take().map_or(Ok(list), Err), programs }
     }
 
     fn peek(&self) -> Option<char> {
@@ -143,10 +154,20 @@ impl<'a> Parser<'a> {
         is_line_end
     }
 
+    /// Reads one level deeper, if there is room.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.can_nest().then(|| {
+            self.depth += 1;
+            let inner = read(self);
+            self.depth -= 1;
+            inner
+        })
+    }
+
     /// Whether there is room for one more level of nesting. If not, the rest is abandoned.
     fn can_nest(&mut self) -> bool {
         if self.depth >= NESTING {
-            self.fail(self.line, format!("substitutions nest deeper than the limit of {NESTING}"));
+            self.fail(self.line, format!("commands nest deeper than the limit of {NESTING}"));
             self.rest = "";
             self.gave_up = true;
         }
@@ -174,5 +195,6 @@ impl<'a> Parser<'a> {
     /// Takes over the error of a parser that read a backtick's or here-document's text.
     fn adopt_error(&mut self, inner: Parser) {
         self.error = self.error.take().or(inner.error);
+        self.programs.extend(inner.programs);
     }
 }

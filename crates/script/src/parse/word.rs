@@ -97,16 +97,13 @@ impl Parser<'_> {
     /// `None` where the dollar sign stands for itself.
     fn after_dollar(&mut self) -> Option<Piece> {
         match self.peek()? {
+            '(' if self.eat("((") => self.nested(Self::arithmetic).map(Piece::Arithmetic),
             '(' => {
-                if self.rest.starts_with("((") {
-                    self.not_simulated("arithmetic with `$((…))`");
-                }
                 self.bump();
                 Some(Piece::Substitution(self.parenthesized()))
             }
             '{' => Some(self.braced()),
             '?' => self.bump().map(|_| Piece::Status),
-            // A script has no arguments, so these are never set.
             '1'..='9' => self.bump().map(|digit| Piece::Variable(digit.into())),
             special @ ('0' | '$' | '!' | '#' | '@' | '*' | '-') => {
                 self.bump();
@@ -120,16 +117,43 @@ impl Parser<'_> {
         }
     }
 
+    fn arithmetic(&mut self) -> Word {
+        let (mut word, line, mut open) = (Word::default(), self.line, 0u32);
+        while open > 0 || !self.eat("))") {
+            match self.bump() {
+                Some(sigil @ ('$' | '`')) => self.expansion(sigil, &mut word, true),
+                Some(other) => {
+                    open = (open + u32::from(other == '(')).saturating_sub((other == ')').into());
+                    word.push_char(other);
+                }
+                None => {
+                    self.unclosed(line, "`$((`");
+                    break;
+                }
+            }
+        }
+        word
+    }
+
     fn braced(&mut self) -> Piece {
         self.bump();
+        let name = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
+        if !name.is_empty() && self.eat(&format!("{name}:-")) {
+            let (mut word, line) = (Word::default(), self.line);
+            if self.nested(|parser| parser.interpolate(&mut word, Some('}'))) == Some(false) {
+                self.unclosed(line, "`${`");
+            }
+            return Piece::Fallback(name.into(), word);
+        }
         let name = self.take_while(|c| c != '}' && c != '\n');
         if !self.eat("}") {
             self.fail(self.line, "syntax error: this `${` is never closed".into());
         } else if name == "?" {
             return Piece::Status;
         } else if !is_name(name) {
-            let message =
-                format!("`${{{name}}}` is not simulated: only a name may stand in `${{…}}`");
+            let message = format!(
+                "`${{{name}}}` is not simulated: only `${{NAME}}` and `${{NAME:-WORD}}` are"
+            );
             self.fail(self.line, message);
         }
         Piece::Variable(name.into())

@@ -18,7 +18,7 @@ pub(super) fn echo(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(0)
 }
 
-fn unescape(text: &str) -> Result<String, char> {
+pub(super) fn unescape(text: &str) -> Result<String, char> {
     let mut plain = String::new();
     let mut chars = text.chars();
     while let Some(next) = chars.next() {

@@ -1,23 +1,28 @@
 //! The programs that come with the shell. They follow GNU's, in the C locale.
 
+mod control;
 mod echo;
+mod fields;
 mod grep;
 mod lines;
 mod options;
 mod pattern;
 mod sleep;
+mod test;
 mod variables;
 
 use crate::eval::{Allowance, Halt};
 use crate::scope::Scope;
 use crate::{Host, Output, closest};
+pub(crate) use control::script_of;
+pub use control::{base_name, is_shell};
 pub(crate) use sleep::sleep_ms;
 
 const NOT_FOUND: u8 = 127;
 
 type Program = fn(&mut Invocation) -> Result<u8, Failure>;
 
-/// All but `sleep`, which blocks and so is part of evaluation.
+/// All but `sleep` and `sh`, which block and so are part of evaluation.
 const BUILTINS: &[(&str, Program)] = &[
     ("echo", echo::echo),
     ("cat", lines::cat),
@@ -27,6 +32,23 @@ const BUILTINS: &[(&str, Program)] = &[
     ("sort", lines::sort),
     ("uniq", lines::uniq),
     ("wc", lines::wc),
+    ("cut", fields::cut),
+    ("awk", fields::awk),
+    ("rev", fields::rev),
+    ("seq", fields::seq),
+    ("printf", fields::printf),
+    ("test", test::test),
+    ("[", test::test),
+    ("[[", test::test),
+    ("read", variables::read),
+    ("env", variables::printenv),
+    ("printenv", variables::printenv),
+    ("set", control::set),
+    ("trap", control::trap),
+    ("exit", control::exit),
+    ("break", control::leave_loop),
+    ("continue", control::leave_loop),
+    (":", |_| Ok(0)),
     ("export", variables::export),
     ("unset", variables::unset),
     ("true", |_| Ok(0)),
@@ -34,13 +56,18 @@ const BUILTINS: &[(&str, Program)] = &[
 ];
 
 /// Real commands that tutorials use. They are no typos, however like one of ours they look.
-const ABSENT: &str = "[ [[ . alias awk base64 bash cd cp curl cut date docker env eval exec exit \
-    helm jq kind less ls minikube mkdir mv nano printf pwd read rm sed seq set sh source ssh sudo \
-    tar tee test time timeout touch tr vi vim wait watch wget which xargs yq";
+const ABSENT: &str = ". alias base64 cd cp date docker eval helm jq kind less ls minikube mkdir mv \
+    nano ping pwd rm sed source ssh sudo tar tee time timeout touch tr vi vim wait watch which \
+    xargs yq";
 
 /// The programs that every shell has.
 pub fn builtin_names() -> Vec<&'static str> {
-    std::iter::once("sleep").chain(BUILTINS.iter().map(|(name, _)| *name)).collect()
+    ["sleep", "sh"].into_iter().chain(BUILTINS.iter().map(|(name, _)| *name)).collect()
+}
+
+/// Whether the shell has this program, by its name or its usual path.
+pub fn is_built_in(program: &str) -> bool {
+    is_shell(program) || base_name(program) == "sleep" || builtin(base_name(program)).is_some()
 }
 
 pub(crate) fn builtin(name: &str) -> Option<Program> {

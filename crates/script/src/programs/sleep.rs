@@ -1,13 +1,18 @@
 //! The arguments of `sleep`.
 
 use super::Failure;
+use crate::eval::Allowance;
 use crate::limits::WAIT_HOURS;
 
 const UNITS_MS: [(char, u64); 4] =
     [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000)];
 
-/// How long to sleep, if that is no more than `allowed_ms`.
-pub(crate) fn sleep_ms(args: &[String], allowed_ms: u64) -> Result<u64, Failure> {
+/// How long to sleep, if the allowance has that much time.
+pub(crate) fn sleep_ms(
+    args: &[String],
+    allowance: &mut Allowance,
+    now_ms: u64,
+) -> Result<u64, Failure> {
     let failure = |message: String| Failure::exit(1, format!("sleep: {message}"));
     if args.is_empty() {
         return Err(failure("missing operand".into()));
@@ -18,7 +23,8 @@ pub(crate) fn sleep_ms(args: &[String], allowed_ms: u64) -> Result<u64, Failure>
             interval_ms(arg).ok_or_else(|| failure(format!("invalid time interval '{arg}'")))?;
         total_ms = total_ms.saturating_add(span_ms);
     }
-    if total_ms > allowed_ms {
+    if now_ms.saturating_add(total_ms) > allowance.until_ms {
+        allowance.is_out_of_time = true;
         let limit = format!("a command may wait for {WAIT_HOURS} simulated hours in all");
         return Err(failure(format!("{} is too long: {limit}", args.join(" "))));
     }

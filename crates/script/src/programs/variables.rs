@@ -1,4 +1,4 @@
-//! `export` and `unset`. No program reads the environment, so exporting is only assigning.
+//! `export`, `unset`, `printenv` and `read`. Every variable counts as exported.
 
 use super::{Failure, Invocation};
 use crate::syntax::is_name;
@@ -30,4 +30,36 @@ fn check_name(call: &Invocation, name: &str) -> Result<(), Failure> {
     } else {
         Err(call.error(&format!("`{name}`: not a valid identifier")))
     }
+}
+
+pub(super) fn printenv(call: &mut Invocation) -> Result<u8, Failure> {
+    if call.name == "env" && !call.args.is_empty() {
+        return Err(call.error("running a command is not simulated"));
+    }
+    let mut status = 0;
+    for name in call.args {
+        match call.scope.find(name) {
+            Some(value) => call.out.stdout += &format!("{value}\n"),
+            None => status = 1,
+        }
+    }
+    for (name, value) in call.scope.variables().filter(|_| call.args.is_empty()) {
+        call.out.stdout += &format!("{name}={value}\n");
+    }
+    Ok(status)
+}
+
+/// Takes a line of its own input, or else of the enclosing block's.
+pub(super) fn read(call: &mut Invocation) -> Result<u8, Failure> {
+    let line = call.stdin.lines().next().map(str::to_owned).or_else(|| call.scope.next_line());
+    let mut rest = line.as_deref().unwrap_or_default().trim();
+    let mut names = call.args.iter().filter(|name| *name != "-r").peekable();
+    while let Some(name) = names.next() {
+        check_name(call, name)?;
+        let split = rest.split_once([' ', '\t']).filter(|_| names.peek().is_some());
+        let (value, others) = split.unwrap_or((rest, ""));
+        call.scope.set(name, value).map_err(|reason| call.error(&reason))?;
+        rest = others.trim_start();
+    }
+    Ok(line.is_none().into())
 }

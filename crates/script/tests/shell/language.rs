@@ -34,18 +34,15 @@ fn scripts_print_what_bash_prints() {
 #[test]
 fn what_cannot_be_parsed_names_its_line_and_costs_nothing_else() {
     for (broken, complaint) in [
-        (
-            "for i in 1 2; do\n  if true; then echo no; fi\n  echo no\ndone",
-            "`for` is not simulated",
-        ),
-        ("while true\ndo\necho done\ndone | cat", "`while` is not simulated"),
+        ("for ((i=0; i<2; i++)); do\n echo no\ndone", "`for ((…))` is not simulated"),
+        ("while true; do done", "unexpected token `done`"),
+        ("a=(b c)", "an array is not simulated"),
+        ("[[ a =~ b ]]", "`[[ ]]` with more"),
         ("case a in\na) echo no;;\nesac", "`case` is not simulated"),
         ("f() {\necho no\n}", "defining a function is not simulated"),
         ("function f {\necho no\n}", "defining a function is not simulated"),
-        ("(\necho no\n)", "a subshell in `( )` is not simulated"),
         ("echo no & echo no", "in the background"),
-        ("echo $((1 + 2))", "arithmetic"),
-        ("echo ${A:-b}", "`${A:-b}` is not simulated"),
+        ("echo ${A%b}", "`${A%b}` is not simulated"),
         ("echo $$", "`$$` is not simulated"),
         ("cat <(echo no)", "process substitution"),
         ("echo no 3>f", "file descriptor 3"),
@@ -119,10 +116,10 @@ fn an_unknown_command_gets_advice() {
     for (line, advice) in [
         ("gaet", "Did you mean `gate`?"),
         ("Sleep 1", "Did you mean `sleep`?"),
-        ("cut -f1", "`cut` is not simulated"),
+        ("sed 1d", "`sed` is not simulated"),
         ("$ gate", "Leave out the `$`"),
         ("echo\u{a0}a", "non-breaking space"),
-        ("frobnicate", "The commands are: gate, args, sleep, echo"),
+        ("frobnicate", "The commands are: gate, args, sleep, sh, echo"),
     ] {
         let terminal = run(line);
         let error = &terminal.out.stderr;
@@ -140,10 +137,7 @@ fn what_a_program_does_not_simulate_is_refused() {
         assert!(terminal.out.stderr.contains("not simulated"), "{line}: {}", terminal.out.stderr);
         assert_ne!(terminal.statuses, [0]);
     }
-    assert_eq!(
-        run("A=1 true").out.notices,
-        ["A has no effect: no program here reads the environment."]
-    );
+    assert_eq!(run("A=1 true").out.notices, ["A has no effect: `true` does not read it here."]);
 }
 
 #[test]

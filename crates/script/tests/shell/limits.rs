@@ -22,7 +22,19 @@ fn nesting_is_allowed_up_to_its_limit() {
     let nested = |depth| format!("echo {}a{}", "$(echo ".repeat(depth), ")".repeat(depth));
     assert_eq!(run(&nested(32)).out.stdout, "a\n");
     assert!(run(&nested(33)).out.stderr.contains("limit of 32"));
-    for opener in ["$(", "\"$(", "(", "<(", "{ ", "cat <<a\n$("] {
+    for opener in [
+        "$(",
+        "\"$(",
+        "(",
+        "<(",
+        "{ ",
+        "if ",
+        "$((",
+        "${a:-",
+        "f() { ",
+        "function f ",
+        "cat <<a\n$(",
+    ] {
         assert_eq!(run(&opener.repeat(20_000)).statuses, [2], "{opener}");
     }
     assert!(run(&format!("grep -E '{}'", "(".repeat(5000))).out.stderr.contains("limit of 32"));
@@ -48,7 +60,7 @@ fn patterns_that_ruin_a_backtracking_matcher_are_easy() {
 
 #[test]
 fn any_jumble_of_tokens_ends_with_a_status() {
-    let tokens: Vec<&str> = "echo ~grep -oE ~grep -w ~cat ~head -~sort -n ~sleep ~A=~$A~$(~${~$~(~)~{~}~[~]~'~\"~`~\\~\n~ ~ ~|~&~;~<~>~<<~<<-~2~1~é~a~*~^~,~-~#~!~if ~fi ~EOF"
+    let tokens: Vec<&str> = "echo ~grep -oE ~grep -w ~cat ~head -~sort -n ~sleep ~A=~$A~$(~${~$~(~)~{~}~[~]~'~\"~`~\\~\n~ ~ ~|~&~;~<~>~<<~<<-~2~1~é~a~*~^~,~-~#~!~if ~then ~fi ~while ~do ~done~for a in ~$((~))~${a:-~sh -c ~EOF"
         .split('~')
         .collect();
     let mut seed = 1u32;
@@ -63,5 +75,20 @@ fn any_jumble_of_tokens_ends_with_a_status() {
         let statuses =
             run(&format!("grep -o{} -e {pattern} <<< 'aé a,-1'", ["", "E"][draw(2)])).statuses;
         assert!(matches!(statuses[..], [0..=2]), "{jumble}");
+    }
+}
+
+#[test]
+fn endless_loops_and_recursion_are_stopped() {
+    for (script, complaint) in [
+        ("while true; do :; done", "20000 steps without sleeping"),
+        ("while :; do sleep 7h; done", "24 simulated hours"),
+        ("echo 'sh f' > f; sh f", "nest deeper"),
+        ("seq 9999999999", "32 MiB"),
+        ("echo $((1 / 0))", "division by 0"),
+    ] {
+        let stderr = run(script).out.stderr;
+        assert!(stderr.contains(complaint), "{script}: {}", stderr.lines().next().unwrap());
+        assert!(stderr.len() < 1000, "{script}");
     }
 }

@@ -1,6 +1,7 @@
 //! The subcommands that break a pod or the manager, and those about all faults together.
 
 use setpoint_api::kinds::POD;
+use setpoint_cluster::Health;
 
 use super::Call;
 use crate::view::faults::{held_pods, in_force};
@@ -16,6 +17,18 @@ pub(super) fn crash(call: &mut Call, arguments: &[&str]) -> Result<String, Strin
     let pod = call.key(POD, arguments[0])?;
     call.cluster.crash(&pod, call.cause)?;
     Ok(format!("{pod} crashed: its first container exited with code 1"))
+}
+
+pub(super) fn app(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let (pod, word) = (call.key(POD, arguments[0])?, arguments[1]);
+    let (health, effect) = match word {
+        "broken" => (Health::Broken, "it answers every request with an error"),
+        "hung" => (Health::Hung, "it accepts connections, and answers none"),
+        "healthy" => (Health::Healthy, "it answers requests"),
+        _ => return Err(format!("expected broken, hung or healthy, not {word:?}")),
+    };
+    call.cluster.set_health(&pod, health, call.cause)?;
+    Ok(format!("the application in {pod} is {health}: {effect}"))
 }
 
 pub(super) fn manager(call: &mut Call, arguments: &[&str]) -> Result<String, String> {

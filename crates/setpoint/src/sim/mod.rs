@@ -41,6 +41,12 @@ const FORMS: &[Form] = &[
         run: faults::crash,
     },
     Form {
+        name: "app",
+        parameters: &["POD", "broken|hung|healthy"],
+        summary: "change its application, and leave its probes to find out",
+        run: faults::app,
+    },
+    Form {
         name: "manager",
         parameters: &["stop|start"],
         summary: "stop the controller manager; start it again",

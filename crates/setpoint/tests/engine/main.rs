@@ -1,10 +1,13 @@
 //! What the cluster does beyond the recorded scenarios, told in the learner's commands.
 
 mod api_server;
+mod containers;
 mod daemon_set;
 mod deployment;
 mod faults;
+mod network;
 mod nodes;
+mod probes;
 mod replica_set;
 mod rollouts;
 mod scheduler;
@@ -74,4 +77,43 @@ fn sorted(words: &str) -> Vec<&str> {
     let mut words: Vec<&str> = words.split_whitespace().collect();
     words.sort_unstable();
     words
+}
+
+/// The command that applies a pod named `app` with this spec, whose lines must be indented.
+fn pod(annotations: &str, spec: &str) -> String {
+    format!(
+        "kubectl apply -f - <<'EOF'
+apiVersion: v1
+kind: Pod
+metadata: {{name: app, labels: {{app: app}}, annotations: {{{annotations}}}}}
+spec: {spec}
+EOF
+"
+    )
+}
+
+/// Looking at the pod named `app`.
+impl Story {
+    /// READY, STATUS and RESTARTS.
+    #[track_caller]
+    fn row(&mut self) -> String {
+        self.run("kubectl get pod app --no-headers | awk '{print $2, $3, $4}'")
+    }
+
+    #[track_caller]
+    fn row_after(&mut self, seconds: u64) -> String {
+        self.advance(seconds * 1000);
+        self.row()
+    }
+
+    #[track_caller]
+    fn expect_event(&mut self, words: &str) {
+        let events = self.field("events", ".message");
+        assert!(events.contains(words), "no {words:?} in {events}");
+    }
+
+    /// Setpoint's own remarks on a command, whether or not it succeeds.
+    fn notices(&mut self, command: &str) -> String {
+        self.0.execute(command).remove(0).notices.join(" ")
+    }
 }

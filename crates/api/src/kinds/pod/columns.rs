@@ -84,11 +84,13 @@ pub(super) fn cells(pod: &Object, now: Time) -> Vec<String> {
         .map(|sidecar| status["initContainerStatuses"].find("name", sidecar["name"].str()))
         .chain(status["containerStatuses"].items())
         .collect();
+    let inits = Vec::from_iter(status["initContainerStatuses"].items());
+    let is_initializing = pod.condition("Initialized")["status"] == "False";
     vec![
         pod.name().into(),
         format!("{}/{total}", lasting.iter().filter(|it| is_serving(it)).count()),
         status_word(pod),
-        restarts(&lasting, now),
+        restarts(if is_initializing { &inits } else { &lasting }, now),
         metadata::age(pod, now),
         or_none(status["podIP"].str()),
         or_none(spec["nodeName"].str()),

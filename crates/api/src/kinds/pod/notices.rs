@@ -6,49 +6,34 @@ use crate::Value;
 pub fn spec_notices(spec: &Value) -> Vec<String> {
     let has = |name: &str| !spec[name].is_null();
     let any = |test: &dyn Fn(&Value) -> bool| all_containers(spec).any(test);
-    let any_has = |name: &str| any(&|container| !container[name].is_null());
     let volumes = spec["volumes"].items();
     let has_volume = |source: &str| volumes.iter().any(|volume| !volume[source].is_null());
 
     crate::kinds::applicable(&[
         (
-            any_has("command") || any_has("args"),
-            "A container's command is not run. It lasts as long as its sleeps add up to, or for \
-             ever with `while true`, then ends with its `exit N`.",
+            any(&has_remote_check),
+            "The `host` of a probe or hook is not simulated: the request goes to the pod itself.",
         ),
         (
-            has("initContainers"),
-            "Init containers are not simulated: the pod does not wait for them.",
+            has("hostAliases") || has("dnsConfig") || spec["hostNetwork"].is_true(),
+            "hostAliases, dnsConfig and hostNetwork are not simulated: the pod has an address of \
+             its own, and the cluster's DNS.",
         ),
         (
-            any_has("readinessProbe"),
-            "A readiness probe is timed but not run: it passes, unless it is the command `false`. \
-             To fail it, use `sim ready POD false`.",
-        ),
-        (
-            any_has("livenessProbe") || any_has("startupProbe"),
-            "Liveness and startup probes are not simulated: they never delay or restart a container.",
-        ),
-        (
-            any(&has_unsimulated_hook),
-            "Lifecycle hooks are not run. Of them, only a preStop sleep is simulated.",
-        ),
-        (
-            any(&reads_configuration) || has_volume("configMap") || has_volume("secret"),
-            "References to ConfigMaps and Secrets are not followed: the pod starts even if one is \
-             missing.",
+            has_volume("hostPath") || has_volume("nfs") || has_volume("csi"),
+            "Volumes from outside the cluster are not simulated: each starts empty, like an emptyDir.",
         ),
         (
             has_volume("ephemeral"),
             "Ephemeral volumes are not simulated: the pod starts without a claim being made.",
         ),
         (
-            has("priorityClassName"),
-            "Priority is not simulated: the class is not looked up, and no pod preempts another.",
+            has_volume("persistentVolumeClaim"),
+            "The contents of persistent volumes are not simulated: each pod finds its own empty.",
         ),
         (
-            has("activeDeadlineSeconds"),
-            "activeDeadlineSeconds is not simulated: the pod outlives its deadline.",
+            has("priorityClassName"),
+            "Priority is not simulated: the class is not looked up, and no pod preempts another.",
         ),
         (
             has("resources") || has("resourceClaims"),
@@ -67,15 +52,10 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
     ])
 }
 
-fn has_unsimulated_hook(container: &Value) -> bool {
-    let (post_start, pre_stop) =
-        (&container["lifecycle"]["postStart"], &container["lifecycle"]["preStop"]);
-    !post_start.is_null() || !pre_stop.is_null() && pre_stop["sleep"].is_null()
-}
-
-fn reads_configuration(container: &Value) -> bool {
-    let is_reference =
-        |source: &Value| !source["configMapKeyRef"].is_null() || !source["secretKeyRef"].is_null();
-    !container["envFrom"].is_null()
-        || container["env"].items().iter().any(|variable| is_reference(&variable["valueFrom"]))
+fn has_remote_check(container: &Value) -> bool {
+    let hooks = container["lifecycle"].entries().iter().map(|(_, hook)| hook);
+    let probes = ["startupProbe", "livenessProbe", "readinessProbe"].map(|name| &container[name]);
+    let mut targets =
+        hooks.chain(probes).flat_map(|check| [&check["httpGet"], &check["tcpSocket"]]);
+    targets.any(|target| !target["host"].is_null())
 }

@@ -101,8 +101,8 @@ fn only_what_is_not_simulated_gets_a_notice() {
         kind_of(&stored).not_simulated(&stored)
     };
     assert_eq!(notices("lifecycle: {preStop: {sleep: {seconds: 1}}}", "nodeName: a"), [""; 0]);
-    assert!(notices("livenessProbe: {tcpSocket: {port: 1}}", "")[0].starts_with("Liveness"));
-    assert!(notices("", "initContainers: [{name: i, image: a}]")[0].starts_with("Init containers"));
+    assert!(notices("livenessProbe: {tcpSocket: {port: 1, host: a}}", "")[0].contains("`host`"));
+    assert!(notices("", "hostNetwork: true")[0].contains("hostNetwork"));
 }
 
 #[test]

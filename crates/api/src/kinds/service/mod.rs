@@ -46,10 +46,6 @@ fn notices(service: &Value) -> Vec<String> {
     let spec = &service["spec"];
     applicable(&[
         (
-            !has_cluster_ip(spec),
-            "ExternalName is not simulated: there is no DNS to answer with it.",
-        ),
-        (
             spec["sessionAffinity"] == "ClientIP",
             "Session affinity is not simulated: each request picks a pod afresh.",
         ),

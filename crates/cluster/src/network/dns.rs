@@ -1,0 +1,129 @@
+//! The cluster's DNS, which answers from what the API server holds.
+
+use setpoint_api::kinds::{ENDPOINT_SLICE, NAMESPACE, NODE, SERVICE};
+use setpoint_api::selector::Selector;
+use setpoint_api::{Key, Object, Text, Value, map};
+
+use crate::controllers::SERVICE_NAME_LABEL;
+use crate::store::Store;
+
+/// Endings by which a name on the internet is told from a mistyped one in the cluster.
+const PUBLIC_DOMAINS: &str = "ai app ch cloud co com de dev edu gov info io me net org sh uk";
+
+pub struct Record {
+    /// In full.
+    pub name: String,
+    pub addresses: Vec<Text>,
+}
+
+pub enum Unresolved {
+    Internet,
+    /// Why not, as a sentence.
+    Unknown(String),
+}
+
+/// Looks a host up as a pod in `namespace` would.
+pub fn resolve(host: &str, namespace: &str, store: &Store) -> Result<Record, Unresolved> {
+    let host = host.trim_end_matches('.').to_ascii_lowercase();
+    if let Some(service) = service_named(&host, namespace, store)
+        && let Some(alias) = service["spec"]["externalName"].as_str()
+    {
+        return resolve_directly(alias.trim_end_matches('.'), namespace, store);
+    }
+    resolve_directly(&host, namespace, store)
+}
+
+pub fn slices_of<'a>(
+    service: &Object,
+    store: &'a Store,
+) -> impl Iterator<Item = &'a Object> + use<'a> {
+    let selector = Selector::from_map(&map! { SERVICE_NAME_LABEL => service.name() });
+    store.select(ENDPOINT_SLICE, service.namespace(), &selector)
+}
+
+pub fn node_address(node: &Object) -> Text {
+    node["status"]["addresses"].find("type", "InternalIP")["address"].text()
+}
+
+fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<Record, Unresolved> {
+    let only = |address: Text| Ok(Record { name: host.into(), addresses: vec![address] });
+    let (first, rest) = host.split_once('.').unwrap_or((host, ""));
+    if is_address(host) {
+        return only(host.into());
+    }
+    if let Some(service) = service_named(host, namespace, store) {
+        return record_of(service, None, store);
+    }
+    if let Some(service) =
+        service_named(rest, namespace, store).filter(|it| it["spec"]["clusterIP"] == "None")
+    {
+        return record_of(service, Some(first), store);
+    }
+    if rest.trim_end_matches(".cluster.local").ends_with(".pod")
+        && is_address(&first.replace('-', "."))
+    {
+        return only(first.replace('-', ".").into());
+    }
+    if let Some(node) = store.get(&Key::new(NODE, "", host)) {
+        return only(node_address(node));
+    }
+    let ending = rest.rsplit('.').next().unwrap_or_default();
+    if PUBLIC_DOMAINS.split(' ').any(|it| it == ending)
+        && store.get(&Key::new(NAMESPACE, "", rest)).is_none()
+    {
+        return Err(Unresolved::Internet);
+    }
+    let asked_in = rest.split('.').next().filter(|it| !it.is_empty()).unwrap_or(namespace);
+    let advice = match store.list(SERVICE).find(|service| service.name() == first) {
+        Some(other) => format!(" There is one in `{0}`: call it `{first}.{0}`.", other.namespace()),
+        None if store.get(&Key::new("Pod", asked_in, first)).is_some() => {
+            " A pod's name is not in DNS.".into()
+        }
+        None => String::new(),
+    };
+    Err(Unresolved::Unknown(format!(
+        "Namespace `{asked_in}` has no Service by the name `{host}`.{advice}"
+    )))
+}
+
+fn is_address(host: &str) -> bool {
+    host.split('.').count() == 4 && host.split('.').all(|part| part.parse::<u8>().is_ok())
+}
+
+/// The names are those that a pod's search path completes.
+fn service_named<'a>(host: &str, namespace: &str, store: &'a Store) -> Option<&'a Object> {
+    let (name, namespace) = match Vec::from_iter(host.split('.'))[..] {
+        [name] => (name, namespace),
+        [name, namespace]
+        | [name, namespace, "svc"]
+        | [name, namespace, "svc", "cluster", "local"] => (name, namespace),
+        _ => return None,
+    };
+    store.get(&Key::new(SERVICE, namespace, name))
+}
+
+/// A headless Service's name stands for its ready pods, and each may have a `hostname` under it.
+fn record_of(
+    service: &Object,
+    hostname: Option<&str>,
+    store: &Store,
+) -> Result<Record, Unresolved> {
+    let prefix = hostname.map(|hostname| format!("{hostname}.")).unwrap_or_default();
+    let name = format!("{prefix}{}.{}.svc.cluster.local", service.name(), service.namespace());
+    let cluster_ip = service["spec"]["clusterIP"].text();
+    if !matches!(cluster_ip.as_str(), "" | "None") {
+        return Ok(Record { name, addresses: vec![cluster_ip] });
+    }
+    let addresses: Vec<Text> = slices_of(service, store)
+        .flat_map(|slice| slice["endpoints"].items())
+        .filter(|endpoint| endpoint["conditions"]["ready"] != Value::Bool(false))
+        .filter(|endpoint| hostname.is_none_or(|hostname| endpoint["hostname"] == hostname))
+        .map(|endpoint| endpoint["addresses"][0].text())
+        .collect();
+    if addresses.is_empty() {
+        return Err(Unresolved::Unknown(format!(
+            "The headless name `{name}` stands for ready pods, and there is none."
+        )));
+    }
+    Ok(Record { name, addresses })
+}

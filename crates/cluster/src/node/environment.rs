@@ -1,0 +1,152 @@
+//! A container's environment variables. Models `makeEnvironmentVariables`.
+
+use setpoint_api::kinds::{CONFIG_MAP, SECRET, SERVICE};
+use setpoint_api::quantity::Quantity;
+use setpoint_api::{Key, Object, Value, base64};
+
+use super::site::{Site, specs};
+use crate::store::Store;
+
+pub type Pairs = Vec<(String, String)>;
+
+/// `$(NAME)` can double a value at each step. Linux allows a variable this much.
+const MAX_VALUE_BYTES: usize = 128 * 1024;
+
+/// Of two variables with one name, the later counts.
+pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
+    let mut all = service_links(&site.pod, cache);
+    for source in container["envFrom"].items() {
+        let (kind, reference) = either(source, "configMapRef", "secretRef");
+        let pairs = data(kind, &reference["name"], reference, &site.pod, cache)?;
+        all.extend(
+            pairs.into_iter().map(|(key, value)| (source["prefix"].str().to_owned() + &key, value)),
+        );
+    }
+    for variable in container["env"].items() {
+        let from = &variable["valueFrom"];
+        let (kind, reference) = either(from, "configMapKeyRef", "secretKeyRef");
+        let value = match () {
+            _ if from.is_null() => Some(expand(variable["value"].str(), &all)),
+            _ if reference.is_null() => Some(downward(from, container, site)),
+            _ => one_key(kind, reference, &site.pod, cache)?,
+        };
+        all.extend(value.map(|value| (variable["name"].str().into(), value)));
+    }
+    let own = [("HOSTNAME", site.hostname()), ("HOME", "/root")];
+    Ok(own.map(|(name, value)| (name.into(), value.into())).into_iter().chain(all).collect())
+}
+
+/// Replaces each `$(NAME)` that is defined. `$$` stands for `$`.
+pub fn expand(mut text: &str, variables: &[(String, String)]) -> String {
+    let mut expanded = String::new();
+    while let Some((before, after)) = text.split_once('$') {
+        let reference = after.strip_prefix('(').and_then(|rest| rest.split_once(')'));
+        let found =
+            reference.filter(|_| expanded.len() < MAX_VALUE_BYTES).and_then(|(name, rest)| {
+                variables
+                    .iter()
+                    .rfind(|(each, _)| each == name)
+                    .map(|(_, value)| (value.as_str(), rest))
+            });
+        let (value, rest) = found.unwrap_or(("$", after.strip_prefix('$').unwrap_or(after)));
+        expanded.extend([before, value]);
+        text = rest;
+    }
+    expanded + text
+}
+
+/// All in a ConfigMap or Secret. One that is optional may be missing.
+pub fn data(
+    kind: &str,
+    name: &Value,
+    reference: &Value,
+    pod: &Object,
+    cache: &Store,
+) -> Result<Pairs, String> {
+    let Some(object) = cache.get(&pod.key().sibling(kind, name.str())) else {
+        let complaint = format!("{} {:?} not found", kind.to_ascii_lowercase(), name.str());
+        return if reference["optional"].is_true() { Ok(Vec::new()) } else { Err(complaint) };
+    };
+    let mut pairs = Vec::new();
+    for (field, is_encoded) in [("data", kind == SECRET), ("binaryData", true)] {
+        for (key, value) in object[field].entries() {
+            let decoded = base64::decode(value.str()).ok().filter(|_| is_encoded);
+            let text =
+                decoded.map_or(value.str().into(), |bytes| String::from_utf8_lossy(&bytes).into());
+            pairs.push((key.to_string(), text));
+        }
+    }
+    Ok(pairs)
+}
+
+/// The value of a `fieldRef` or a `resourceFieldRef`.
+pub fn downward(source: &Value, container: &Value, site: &Site) -> String {
+    let Some(path) = source["fieldRef"]["fieldPath"].as_str() else {
+        return resource(&source["resourceFieldRef"], container, site);
+    };
+    let (path, key) =
+        path.split_once("['").map_or((path, None), |(path, key)| (path, key.strip_suffix("']")));
+    let field = path.split('.').chain(key).fold(&*site.pod, |value: &Value, name| &value[name]);
+    let line = |(key, value): &(_, Value)| format!("{key}={:?}", value.str());
+    match path {
+        "status.podIP" | "status.podIPs" => site.ip.to_string(),
+        "status.hostIP" | "status.hostIPs" => site.host_ip.to_string(),
+        _ if field.entries().is_empty() => field.str().into(),
+        _ => Vec::from_iter(field.entries().iter().map(line)).join("\n"),
+    }
+}
+
+fn resource(reference: &Value, container: &Value, site: &Site) -> String {
+    let container =
+        specs(&site.pod).find(|it| it["name"] == reference["containerName"]).unwrap_or(container);
+    let (list, name) = reference["resource"].str().split_once('.').unwrap_or_default();
+    // Without a limit, a container may use the whole node.
+    let unlimited = (list == "limits").then(|| super::kubelet::capacity()[name].clone());
+    let amount =
+        Quantity::of(&container["resources"][list][name]).or_else(|| Quantity::of(&unlimited?));
+    let divisor = Quantity::of(&reference["divisor"]).map(Quantity::millis).filter(|it| *it > 0);
+    let amount = amount.unwrap_or_default().millis().unsigned_abs();
+    amount.div_ceil(divisor.unwrap_or(1000).unsigned_abs()).to_string()
+}
+
+fn either<'a>(source: &'a Value, config_map: &str, secret: &str) -> (&'static str, &'a Value) {
+    if source[secret].is_null() {
+        (CONFIG_MAP, &source[config_map])
+    } else {
+        (SECRET, &source[secret])
+    }
+}
+
+fn one_key(
+    kind: &str,
+    reference: &Value,
+    pod: &Object,
+    cache: &Store,
+) -> Result<Option<String>, String> {
+    let (name, key) = (&reference["name"], reference["key"].str());
+    match data(kind, name, reference, pod, cache)?.into_iter().find(|(each, _)| each == key) {
+        None if !reference["optional"].is_true() => {
+            Err(format!("couldn't find key {key} in {kind} {}/{}", pod.namespace(), name.str()))
+        }
+        found => Ok(found.map(|(_, value)| value)),
+    }
+}
+
+/// `WEB_SERVICE_HOST` and the like, for the Services that exist as the container starts.
+fn service_links(pod: &Object, cache: &Store) -> Pairs {
+    let wants_links = pod["spec"]["enableServiceLinks"] != Value::Bool(false);
+    let neighbours = cache.in_namespace(SERVICE, pod.namespace()).filter(|_| wants_links);
+    let mut links = Vec::new();
+    for service in neighbours.chain(cache.get(&Key::new(SERVICE, "default", "kubernetes"))) {
+        let (ip, first) = (service["spec"]["clusterIP"].str(), &service["spec"]["ports"][0]);
+        let (name, port) =
+            (service.name().to_ascii_uppercase().replace('-', "_"), first["port"].int());
+        let protocol = first["protocol"].str().to_ascii_lowercase();
+        if !matches!(ip, "" | "None") {
+            links.push((format!("{name}_SERVICE_HOST"), ip.into()));
+            links.push((format!("{name}_SERVICE_PORT"), port.to_string()));
+            links.push((format!("{name}_PORT"), format!("{protocol}://{ip}:{port}")));
+        }
+    }
+    links
+}

@@ -1,0 +1,49 @@
+//! What Setpoint will have to guess about a pod's containers, said when the manifest is applied.
+
+use setpoint_api::{Object, Value};
+use setpoint_script::base_name;
+
+use super::app::{Image, Manner};
+use super::probe::Probe;
+use super::shell::launch;
+use super::site::specs;
+
+pub fn notices(object: &Object) -> Vec<String> {
+    let pod: &Value = object["spec"].get("template").unwrap_or(object);
+    let mut notices = Manner::default().annotate(&pod["metadata"]["annotations"]);
+    for container in specs(pod) {
+        let name = container["name"].str();
+        let hooks = container["lifecycle"].entries().iter().map(|(_, hook)| hook);
+        let checks = Probe::ALL.iter().map(|probe| probe.of(container)).chain(hooks);
+        let commands = checks.map(|check| launch::words(&check["exec"]["command"]));
+        let mut unknown: Vec<String> = Vec::new();
+        for argv in commands.chain([launch::argv(container, &[])]) {
+            let script = launch::inline_script(&argv);
+            if let Some(error) = script.as_deref().and_then(launch::first_error) {
+                let fate = if error.is_only_here() { "is not run" } else { "will fail" };
+                notices.push(format!("A script of container `{name}` {fate}: {error}."));
+                continue;
+            }
+            let inside = script.into_iter().flatten().flat_map(|statement| statement.programs);
+            for program in inside.chain(argv.into_iter().next()) {
+                let quoted = format!("`{program}`");
+                if !is_understood(&program, container) && !unknown.contains(&quoted) {
+                    unknown.push(quoted);
+                }
+            }
+        }
+        if !unknown.is_empty() {
+            let programs = unknown.join(", ");
+            notices.push(format!(
+                "Container `{name}` runs what is not simulated: {programs}. Its log says what is assumed instead."
+            ));
+        }
+    }
+    notices
+}
+
+fn is_understood(program: &str, container: &Value) -> bool {
+    launch::is_simulated(program)
+        || program == launch::ENTRY_POINT
+        || Image::of(container).lists("servers", base_name(program))
+}

@@ -1,0 +1,96 @@
+//! Fills the volumes that come from the API: ConfigMaps, Secrets and the pod's own fields.
+
+use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
+use setpoint_api::{Object, Value};
+
+use super::environment::{Pairs, data, downward};
+use super::site::{Site, specs};
+use crate::store::Store;
+
+/// Every pod mounts it, so it is passed over: no pod waits for it, even with the manager stopped.
+const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
+
+/// Gives the message of a `FailedMount` Event for each volume that cannot be set up.
+pub fn mount(site: &mut Site, cache: &Store) -> Vec<String> {
+    let (pod, mut failures) = (site.pod.clone(), Vec::new());
+    for volume in mounted(&pod) {
+        let name = volume["name"].str();
+        if let Some(claim) = volume["persistentVolumeClaim"]["claimName"].as_str()
+            && cache.get(&pod.key().sibling(PERSISTENT_VOLUME_CLAIM, claim)).is_none()
+        {
+            failures.push(format!(
+                "Unable to attach or mount volumes: error processing PVC {}/{claim}: \
+                 persistentvolumeclaims {claim:?} not found",
+                pod.namespace()
+            ));
+        }
+        let files: Result<Vec<Pairs>, String> =
+            sources(volume).map(|it| files(it, site, cache)).collect();
+        match files {
+            Ok(files) if files.is_empty() => {}
+            Ok(files) => site.disk.project(name, &files.concat()),
+            Err(why) => {
+                failures.push(format!("MountVolume.SetUp failed for volume {name:?} : {why}"))
+            }
+        }
+    }
+    failures
+}
+
+/// Whether a change to `object` alters what one of the pod's volumes should hold.
+pub fn draws_on(pod: &Object, object: &Object) -> bool {
+    let is_source = |source: &Value| match object.kind() {
+        CONFIG_MAP => source["configMap"]["name"] == object.name(),
+        SECRET => *secret_name(&source["secret"]) == object.name(),
+        _ => false,
+    };
+    pod.namespace() == object.namespace() && mounted(pod).flat_map(sources).any(is_source)
+}
+
+/// The kubelet passes over a volume that no container mounts.
+fn mounted(pod: &Object) -> impl Iterator<Item = &Value> {
+    pod["spec"]["volumes"].items().iter().filter(|volume| {
+        specs(pod).any(|container| {
+            !container["volumeMounts"].find("name", volume["name"].str()).is_null()
+        })
+    })
+}
+
+fn sources(volume: &Value) -> impl Iterator<Item = &Value> {
+    let is_source =
+        ["configMap", "secret", "downwardAPI"].iter().any(|kind| !volume[*kind].is_null());
+    volume["projected"]["sources"].items().iter().chain(is_source.then_some(volume))
+}
+
+fn secret_name(secret: &Value) -> &Value {
+    secret.get("secretName").unwrap_or(&secret["name"])
+}
+
+fn files(source: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
+    let (config_map, secret) = (&source["configMap"], &source["secret"]);
+    let (kind, name, reference) = if !secret.is_null() {
+        (SECRET, secret_name(secret), secret)
+    } else if !config_map.is_null() && config_map["name"] != ROOT_CERTIFICATE {
+        (CONFIG_MAP, &config_map["name"], config_map)
+    } else {
+        let file = |item: &Value| (item["path"].str().into(), downward(item, &Value::Null, site));
+        return Ok(source["downwardAPI"]["items"].items().iter().map(file).collect());
+    };
+    let all = data(kind, name, reference, &site.pod, cache)?;
+    if reference["items"].is_null() {
+        return Ok(all);
+    }
+    let mut chosen = Vec::new();
+    for item in reference["items"].items() {
+        let key = item["key"].str();
+        match all.iter().find(|(each, _)| each == key) {
+            Some((_, text)) => chosen.push((item["path"].str().into(), text.clone())),
+            None if reference["optional"].is_true() => {}
+            None if kind == SECRET => {
+                return Err(format!("references non-existent secret key: {key}"));
+            }
+            None => return Err(format!("configmap references non-existent config key: {key}")),
+        }
+    }
+    Ok(chosen)
+}

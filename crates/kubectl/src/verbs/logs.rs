@@ -1,0 +1,213 @@
+//! `kubectl logs`, and the choice of a pod and container that `exec` shares.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use setpoint_api::kinds::POD;
+use setpoint_api::selector::Selector;
+use setpoint_api::{
+    ApiError, ContainerLog, Containers, Key, LogLine, Object, Reason, Request, Value, pod,
+};
+
+use crate::call::Call;
+use crate::command::Command;
+use crate::error::{Error, Result, bail};
+use crate::flags::{Flag, Takes};
+use crate::targets::SELECTOR;
+
+pub const CONTAINER: Flag =
+    Flag::text("container", "The container, if the pod has several").short('c');
+
+pub const COMMAND: Command = Command {
+    summary: "Print what a container has written",
+    examples: &["web-x7k2p", "deployment/web -f", "web-x7k2p --previous", "-l app=web --prefix"],
+    flags: &[&[
+        CONTAINER,
+        SELECTOR,
+        Flag::switch("follow", "Go on printing until the container ends").short('f'),
+        Flag::switch("previous", "Print the run before the last restart").short('p'),
+        Flag::integer("tail", "Only this many of the latest lines (default all, or 10 with -l)"),
+        Flag::new("since", Takes::Duration, "Only lines newer than this: 30s, 5m"),
+        Flag::switch("all-containers", "Print every container of the pod"),
+        Flag::switch("prefix", "Begin each line with its pod and container"),
+        Flag::switch("timestamps", "Begin each line with its time"),
+    ]],
+    flags_not_simulated: "--all-pods --ignore-errors --insecure-skip-tls-verify-backend \
+        --limit-bytes --max-log-requests --pod-running-timeout --since-time",
+    verb: Some(logs),
+    ..Command::named("logs")
+};
+
+const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
+const LINES_WITH_SELECTOR: i64 = 10;
+
+/// A place in one run's log.
+#[derive(Clone)]
+pub struct Cursor {
+    pub pod: Object,
+    container: String,
+    run: u32,
+    next_line: u64,
+    pub exit_code: Option<i64>,
+}
+
+fn logs(call: &mut Call) -> Result {
+    let line = call.line();
+    let (pods, container) = match (&line.words[..], line.text("selector")) {
+        ([], Some(labels)) => (matching(call, &Selector::parse(labels)?), line.text("container")),
+        (_, Some(_)) => {
+            return Err(line.usage_error("only a selector (-l) or a POD name is allowed"));
+        }
+        ([name], None) => (vec![pod_for(call, name, true)?], line.text("container")),
+        ([name, container], None) => (vec![pod_for(call, name, true)?], Some(container.as_str())),
+        _ => {
+            return Err(line.usage_error(
+                "expected 'logs [-f] [-p] (POD | TYPE/NAME) [-c CONTAINER]'.\n\
+                 POD or TYPE/NAME is a required argument for the logs command",
+            ));
+        }
+    };
+    if pods.is_empty() {
+        call.remark(&format!("No resources found in {} namespace.", call.namespace()));
+    }
+    let tail = line.integer("tail").or(line.text("selector").map(|_| LINES_WITH_SELECTOR));
+    let tail = tail.and_then(|tail| usize::try_from(tail).ok()).unwrap_or(usize::MAX);
+    let since = line
+        .millis("since")
+        .filter(|ms| *ms > 0)
+        .map(|ms| Duration::from_millis(ms.unsigned_abs()));
+    let mut cursors = Vec::new();
+    for pod in &pods {
+        let containers = match line.is_on("all-containers") {
+            true => {
+                names(pod, "initContainers").into_iter().chain(names(pod, "containers")).collect()
+            }
+            false => vec![container_of(call, pod, container)?],
+        };
+        for container in containers {
+            let (mut cursor, log) = Cursor::open(call, pod, &container)?;
+            let is_old = |it: &&LogLine| since.is_some_and(|since| call.now() - it.at > since);
+            let printed = log.lines.iter().rev().filter(|it| !it.is_notice);
+            let last_skipped =
+                printed.clone().nth(tail).into_iter().chain(printed.filter(is_old).take(1));
+            cursor.next_line = last_skipped.map(|it| it.number + 1).max().unwrap_or(0);
+            cursor.print(call, &log);
+            cursors.push(cursor);
+        }
+    }
+    if line.is_on("follow") { follow(call, cursors) } else { Ok(()) }
+}
+
+fn follow(call: &mut Call, mut cursors: Vec<Cursor>) -> Result {
+    cursors.retain_mut(|cursor| cursor.advance(call));
+    if !cursors.is_empty() {
+        call.pause(None, move |call| follow(call, cursors.clone()));
+    }
+    Ok(())
+}
+
+impl Cursor {
+    pub fn open(call: &mut Call, pod: &Object, container: &str) -> Result<(Cursor, ContainerLog)> {
+        let previous = call.line().is_on("previous");
+        let log = containers(call)?.logs(pod, container, previous).map_err(bad_request)?;
+        let (pod, container) = (pod.clone(), container.to_owned());
+        Ok((Cursor { pod, container, run: log.run, next_line: 0, exit_code: None }, log))
+    }
+
+    /// Prints what is new, and tells whether more may come.
+    pub fn advance(&mut self, call: &mut Call) -> bool {
+        let Ok((_, log)) = Cursor::open(call, &self.pod, &self.container) else { return false };
+        if log.run != self.run || log.run == 0 {
+            return false;
+        }
+        self.print(call, &log);
+        self.exit_code = log.exit_code;
+        log.exit_code.is_none()
+    }
+
+    fn print(&mut self, call: &mut Call, log: &ContainerLog) {
+        let flags = call.line();
+        for line in log.lines.iter().filter(|line| line.number >= self.next_line) {
+            if line.is_notice {
+                call.notice(&line.text);
+                continue;
+            }
+            let mut text = String::new();
+            if flags.is_on("prefix") {
+                text += &format!("[pod/{}/{}] ", self.pod.name(), self.container);
+            }
+            if flags.is_on("timestamps") {
+                let (second, millis) = (Value::from(line.at), line.at.millis() % 1000);
+                text += &format!("{}.{millis:03}000000Z ", second.str().trim_end_matches('Z'));
+            }
+            call.say(&(text + &line.text));
+        }
+        self.next_line = log.lines.last().map_or(0, |line| line.number + 1);
+    }
+}
+
+pub fn containers<'a>(call: &'a mut Call) -> Result<&'a mut dyn Containers> {
+    call.cx.server.containers().ok_or_else(|| Error::not_simulated("reaching a container"))
+}
+
+pub fn bad_request(message: String) -> Error {
+    ApiError::new(Reason::BadRequest, message).into()
+}
+
+/// The pod that `NAME` is, or the liveliest of those that `TYPE/NAME` selects.
+pub fn pod_for(call: &mut Call, word: &str, tells_choice: bool) -> Result<Object> {
+    let (kind, name) = word.split_once('/').unwrap_or(("pod", word));
+    let kind = call.kind(kind)?;
+    let key: Key = call.key(&kind, name);
+    let object = call.send(Request::Get(key))?;
+    if object.kind() == POD {
+        return Ok(object);
+    }
+    let Some(selector) = Selector::of(&object) else {
+        bail!("{} {name:?} has no selector, so no pod of its own", kind.name);
+    };
+    let pods = matching(call, &selector);
+    let merit = |pod: &&Object| {
+        (
+            pod::phase(pod) == "Running",
+            pod::is_ready(pod),
+            !pod.is_deleting(),
+            Reverse(pod.created()),
+        )
+    };
+    let Some(best) = pods.iter().rev().max_by_key(merit) else {
+        bail!("timed out waiting for the condition: {word} has no pods");
+    };
+    if pods.len() > 1 && tells_choice {
+        call.remark(&format!("Found {} pods, using pod/{}", pods.len(), best.name()));
+    }
+    Ok(best.clone())
+}
+
+/// The container that was asked for, or else the pod's default.
+pub fn container_of(call: &mut Call, pod: &Object, asked: Option<&str>) -> Result<String> {
+    let (mut all, inits) = (names(pod, "containers"), names(pod, "initContainers"));
+    let has = |name: &&str| all.iter().chain(&inits).any(|each| each == name);
+    if let Some(name) = asked.or(pod.annotation(DEFAULT_CONTAINER).filter(has)) {
+        if !has(&name) {
+            bail!("container {name} is not valid for pod {}", pod.name());
+        }
+        return Ok(name.into());
+    }
+    let first = all.first().cloned().unwrap_or_default();
+    all.extend(inits.iter().map(|name| format!("{name} (init)")));
+    if all.len() > 1 && !call.line().is_on("quiet") {
+        call.remark(&format!("Defaulted container {first:?} out of: {}", all.join(", ")));
+    }
+    Ok(first)
+}
+
+fn matching(call: &Call, selector: &Selector) -> Vec<Object> {
+    let mut pods = call.cx.server.list(POD, Some(&call.namespace()));
+    pods.retain(|pod| selector.matches(pod.labels()));
+    pods
+}
+
+fn names(pod: &Object, list: &str) -> Vec<String> {
+    pod["spec"][list].items().iter().map(|container| container["name"].str().into()).collect()
+}

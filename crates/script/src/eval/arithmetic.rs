@@ -1,0 +1,88 @@
+//! The expression in `$((…))`: 64-bit integers, which wrap as bash's do.
+
+use crate::limits::NESTING;
+use crate::syntax::is_name_char;
+
+/// The loosest first, and of two that begin alike the longer.
+const OPERATORS: [&[&str]; 6] =
+    [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
+
+pub(super) fn evaluate(text: &str, variable: &dyn Fn(&str) -> String) -> Result<i64, String> {
+    let mut reader = Reader { rest: text, variable, depth: 0 };
+    let value = reader.binary(0)?;
+    if reader.rest.trim().is_empty() { Ok(value) } else { Err(reader.complaint()) }
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    variable: &'a dyn Fn(&str) -> String,
+    depth: u32,
+}
+
+impl Reader<'_> {
+    fn binary(&mut self, level: usize) -> Result<i64, String> {
+        let Some(operators) = OPERATORS.get(level) else { return self.operand() };
+        let mut left = self.binary(level + 1)?;
+        while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
+            let right = self.binary(level + 1)?;
+            left = match *operator {
+                "/" | "%" if right == 0 => return Err("division by 0".into()),
+                "/" => left.wrapping_div(right),
+                "%" => left.wrapping_rem(right),
+                "*" => left.wrapping_mul(right),
+                "+" => left.wrapping_add(right),
+                "-" => left.wrapping_sub(right),
+                "<" => (left < right).into(),
+                ">" => (left > right).into(),
+                "<=" => (left <= right).into(),
+                ">=" => (left >= right).into(),
+                "==" => (left == right).into(),
+                "!=" => (left != right).into(),
+                "&&" => (left != 0 && right != 0).into(),
+                _ => (left != 0 || right != 0).into(),
+            };
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self) -> Result<i64, String> {
+        self.depth += 1;
+        if self.depth > NESTING {
+            return Err(format!("the expression nests deeper than the limit of {NESTING}"));
+        }
+        let value = if self.eat("(") {
+            let inner = self.binary(0)?;
+            self.eat(")").then_some(inner).ok_or_else(|| self.complaint())?
+        } else if self.eat("-") {
+            self.operand()?.wrapping_neg()
+        } else if self.eat("!") {
+            (self.operand()? == 0).into()
+        } else {
+            self.number()?
+        };
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    fn number(&mut self) -> Result<i64, String> {
+        let word = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
+        if word.is_empty() {
+            return Err(self.complaint());
+        }
+        self.rest = &self.rest[word.len()..];
+        if word.starts_with(|first: char| first.is_ascii_digit()) {
+            let radix = if word.starts_with('0') { 8 } else { 10 };
+            return i64::from_str_radix(word, radix).map_err(|_| format!("`{word}` is no number"));
+        }
+        Ok((self.variable)(word).trim().parse().unwrap_or(0))
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn complaint(&self) -> String {
+        format!("the arithmetic is wrong, or not simulated, at `{}`", self.rest.trim())
+    }
+}

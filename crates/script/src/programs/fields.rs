@@ -1,0 +1,122 @@
+//! Making and taking apart lines: `seq`, `printf`, `cut`, `rev`, and the simplest `awk`.
+
+use super::echo::unescape;
+use super::options::{Options, count};
+use super::{Failure, Invocation, grep};
+
+pub(super) fn seq(call: &mut Invocation) -> Result<u8, Failure> {
+    let numbers: Option<Vec<i64>> = call.args.iter().map(|arg| arg.parse().ok()).collect();
+    let (first, step, last) = match numbers.as_deref() {
+        Some(&[last]) => (1, 1, last),
+        Some(&[first, last]) => (first, 1, last),
+        Some(&[first, step, last]) if step != 0 => (first, step, last),
+        _ => return Err(call.error("only `seq [FIRST [STEP]] LAST` is simulated, in integers")),
+    };
+    let numbers = std::iter::successors(Some(first), |number| number.checked_add(step));
+    for number in numbers.take_while(|n| if step > 0 { *n <= last } else { *n >= last }) {
+        // As a field of its own, a number will take far more room than its digits.
+        call.allowance.spend(32)?;
+        call.print_line(&number.to_string());
+    }
+    Ok(0)
+}
+
+pub(super) fn printf(call: &mut Invocation) -> Result<u8, Failure> {
+    let (format, values) = call.args.split_first().ok_or_else(|| call.error("missing format"))?;
+    let format = unescape(format)
+        .map_err(|escape| call.error(&format!("the escape \\{escape} is not simulated")))?;
+    let mut values = values.iter().map(String::as_str);
+    loop {
+        call.allowance.spend(format.len())?;
+        let (left, mut chars) = (values.len(), format.chars());
+        while let Some(next) = chars.next() {
+            match (next == '%').then(|| chars.next()) {
+                None | Some(Some('%')) => call.out.stdout.push(next),
+                Some(Some('s')) => call.out.stdout += values.next().unwrap_or(""),
+                Some(Some('d')) => call.out.stdout += values.next().unwrap_or("0"),
+                Some(_) => return Err(call.error("a format other than %s or %d is not simulated")),
+            }
+        }
+        if values.len() == 0 || values.len() == left {
+            return Ok(0);
+        }
+    }
+}
+
+pub(super) fn rev(call: &mut Invocation) -> Result<u8, Failure> {
+    let options = Options::parse(call, &[], None)?;
+    for line in call.input(&options.operands)?.lines() {
+        call.print_line(&line.chars().rev().collect::<String>());
+    }
+    Ok(0)
+}
+
+pub(super) fn cut(call: &mut Invocation) -> Result<u8, Failure> {
+    let options = Options::parse(call, &[('d', "delimiter="), ('f', "fields=")], None)?;
+    let delimiter = options.value('d').filter(|it| !it.is_empty()).unwrap_or("\t");
+    let bound =
+        |digits: &str, open: usize| if digits.is_empty() { Some(open) } else { count(digits) };
+    let range = |text: &str| {
+        let (from, to) = text.split_once('-').unwrap_or((text, text));
+        Some(bound(from, 1)?..=bound(to, usize::MAX)?)
+    };
+    let ranges: Option<Vec<_>> =
+        options.value('f').and_then(|list| list.split(',').map(range).collect());
+    let ranges = ranges.ok_or_else(|| call.error("give the fields, as in -f 2 or -f 1,3-"))?;
+    for line in call.input(&options.operands)?.lines() {
+        call.allowance.spend(ranges.len())?;
+        let is_wanted =
+            |n: &usize| !line.contains(delimiter) || ranges.iter().any(|r| r.contains(n));
+        let fields = line.split(delimiter).zip(1..).filter(|(_, number)| is_wanted(number));
+        call.print_line(&Vec::from_iter(fields.map(|(field, _)| field)).join(delimiter));
+    }
+    Ok(0)
+}
+
+pub(super) fn awk(call: &mut Invocation) -> Result<u8, Failure> {
+    let options = Options::parse(call, &[('F', "field-separator=")], None)?;
+    let program = options.operands.split_first();
+    let Some(((pattern, columns), paths)) =
+        program.and_then(|(program, paths)| Some((print_statement(program)?, paths)))
+    else {
+        return Err(call.error("a program other than '/PATTERN/ {print $1, $2}' is not simulated"));
+    };
+    let text = call.input(paths)?;
+    let args = ["-E", "-e", pattern].map(String::from);
+    let Invocation { name, read_file, scope, allowance, out, .. } = call;
+    grep::grep(&mut Invocation {
+        name,
+        args: &args,
+        stdin: &text,
+        read_file,
+        scope,
+        allowance,
+        out,
+    })?;
+    for line in std::mem::take(&mut call.out.stdout).lines() {
+        call.allowance.spend(line.len().saturating_mul(columns.len()))?;
+        let mut fields = vec![line];
+        match options.value('F') {
+            Some(separator) => fields.extend(line.split(separator)),
+            None => fields.extend(line.split_whitespace()),
+        }
+        let chosen = columns.iter().map(|at| fields.get((*at).unwrap_or(fields.len() - 1)));
+        call.print_line(&Vec::from_iter(chosen.map(|it| *it.unwrap_or(&""))).join(" "));
+    }
+    Ok(0)
+}
+
+/// The pattern and the columns, of which `None` is the last.
+fn print_statement(program: &str) -> Option<(&str, Vec<Option<usize>>)> {
+    let (pattern, action) = program.trim().strip_suffix('}')?.rsplit_once('{')?;
+    let pattern = match pattern.trim() {
+        "" => "",
+        slashed => slashed.strip_prefix('/')?.strip_suffix('/')?,
+    };
+    let column = |text: &str| match text.trim().strip_prefix('$')? {
+        "NF" => Some(None),
+        digits => count(digits).map(Some),
+    };
+    let columns = action.trim().trim_end_matches(';').strip_prefix("print")?.split(',');
+    Some((pattern, columns.map(column).collect::<Option<_>>()?))
+}

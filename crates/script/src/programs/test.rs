@@ -1,0 +1,58 @@
+//! `test`, `[` and `[[`.
+
+use super::{Failure, Invocation};
+use crate::IS_A_DIRECTORY;
+
+pub(super) fn test(call: &mut Invocation) -> Result<u8, Failure> {
+    let words: Vec<&str> = call.args.iter().map(String::as_str).collect();
+    let closer = call.name.replace('[', "]");
+    let verdict = match words.split_last() {
+        _ if call.name == "test" => any_of(call, &words),
+        Some((last, words)) if *last == closer => any_of(call, words),
+        _ => Err(format!("missing `{closer}`")),
+    };
+    let failure = |reason| Failure::exit(2, format!("sh: {}: {reason}", call.name));
+    verdict.map(|holds| u8::from(!holds)).map_err(failure)
+}
+
+fn any_of(call: &Invocation, words: &[&str]) -> Result<bool, String> {
+    let mut any = false;
+    for alternative in words.split(|word| *word == "-o") {
+        let mut all = true;
+        for term in alternative.split(|word| *word == "-a") {
+            all &= match term {
+                ["!", rest @ ..] if !matches!(rest, [] | ["=" | "!=", _]) => !holds(call, rest)?,
+                _ => holds(call, term)?,
+            };
+        }
+        any |= all;
+    }
+    Ok(any)
+}
+
+fn holds(call: &Invocation, term: &[&str]) -> Result<bool, String> {
+    let number =
+        |word: &str| word.trim().parse::<i64>().map_err(|_| format!("{word}: integer expected"));
+    let is_folder = |path| (call.read_file)(path).is_err_and(|reason| reason == IS_A_DIRECTORY);
+    Ok(match *term {
+        [] => false,
+        [word] | ["-n", word] => !word.is_empty(),
+        ["-z", word] => word.is_empty(),
+        ["-f", path] => (call.read_file)(path).is_ok(),
+        ["-s", path] => (call.read_file)(path).is_ok_and(|text| !text.is_empty()),
+        ["-d", path] => is_folder(path),
+        ["-e" | "-r" | "-w" | "-x", path] => (call.read_file)(path).is_ok() || is_folder(path),
+        [a, "=" | "==", b] => a == b,
+        [a, "!=", b] => a != b,
+        [a, "-eq", b] => number(a)? == number(b)?,
+        [a, "-ne", b] => number(a)? != number(b)?,
+        [a, "-lt", b] => number(a)? < number(b)?,
+        [a, "-le", b] => number(a)? <= number(b)?,
+        [a, "-gt", b] => number(a)? > number(b)?,
+        [a, "-ge", b] => number(a)? >= number(b)?,
+        [first, _] if !matches!(first.as_bytes(), [b'-', _]) => {
+            return Err("argument expected".into());
+        }
+        _ => return Err(format!("`{}` is no test, or is not simulated", term.join(" "))),
+    })
+}

@@ -1,0 +1,115 @@
+use crate::{Story, pod};
+
+fn hello() -> Story {
+    Story::new(
+        "kubectl create deployment web --image=hello-app:1.0 --replicas=3
+         kubectl expose deployment web --port=80 --target-port=8080 --type=NodePort
+         sleep 5",
+    )
+}
+
+#[test]
+fn a_service_answers_to_all_its_names_and_addresses() {
+    let mut story = hello();
+    let node_port = story.field("service/web", ".spec.ports[0].nodePort");
+    let cluster_ip = story.field("service/web", ".spec.clusterIP");
+    let addresses = format!(
+        "web web.default http://web.default.svc.cluster.local:80/a {cluster_ip} node-2:{node_port} \
+         172.18.0.3:{node_port} localhost:{node_port} {}:8080",
+        story.field("pods", ".status.podIP").split(' ').next().unwrap()
+    );
+    let all = format!("for at in {addresses}; do curl $at; done | grep -c Hello");
+    assert_eq!(story.run(&all), "8");
+    let spread = "for i in $(seq 40); do wget -qO- web; done | grep Hostname | sort -u | wc -l";
+    assert_eq!(story.run(spread), "3");
+    assert!(story.notices("curl web").contains("Pod `web-"));
+}
+
+#[test]
+fn a_failed_request_gets_the_real_error_and_the_reason() {
+    let mut story = hello();
+    story.run(
+        "kubectl expose deployment web --name=wrong --port=80
+         kubectl expose deployment web --name=named --port=80 --target-port=http
+         kubectl create service clusterip lonely --tcp=80
+         kubectl create namespace shop; kubectl create service clusterip cart --tcp=80 -n shop
+         kubectl run cache --image=redis --port=6379 --expose; sleep 5",
+    );
+    for (address, error, reason) in [
+        ("wrong", "(7) Failed to connect", "it listens on 8080, not on 80"),
+        ("named", "(7)", "targetPort's name"),
+        ("lonely", "(7)", "list no pod"),
+        ("-m 2 web:8080", "(28) Connection timed out after 2000", "has no TCP port 8080"),
+        ("-m 2 10.244.9.9", "(28)", "No pod has the address"),
+        ("cart", "(6) Could not resolve host: cart", "call it `cart.shop`"),
+        ("cache:6379", "(52)", "does not speak HTTP"),
+        ("https://example.com", "(6)", "nothing leaves the simulation"),
+    ] {
+        let outcome = story.0.execute(&format!("curl {address}")).remove(0);
+        assert!(outcome.stderr.contains(error), "{outcome:?}");
+        assert!(outcome.notices[0].contains(reason), "{outcome:?}");
+    }
+}
+
+#[test]
+fn each_port_of_a_service_leads_to_its_own_container() {
+    let spec = "
+  containers:
+  - {name: front, image: nginx}
+  - {name: back, image: shop, ports: [{name: api, containerPort: 9000}]}";
+    let mut story = Story::new(&pod("", spec));
+    story.run("kubectl create service clusterip app --tcp=80:80 --tcp=81:api; sleep 5");
+    assert!(story.run("curl app").contains("Welcome to nginx"));
+    assert_eq!(story.run("curl app:81/cart"), "Hostname: app\nImage: shop");
+    assert!(story.run("kubectl logs app -c back").ends_with("\"GET /cart HTTP/1.1\" 200 26"));
+}
+
+#[test]
+fn a_headless_name_stands_for_the_ready_pods_and_each_may_have_its_own() {
+    let spec = "{hostname: one, subdomain: app, containers: [{name: a, image: shop}]}";
+    let mut story = Story::new(&pod("", spec));
+    story.run("kubectl create service clusterip app --clusterip=None --tcp=80; sleep 5");
+    let address = story.field("pod/app", ".status.podIP");
+    assert!(story.run("nslookup app").ends_with(&address));
+    assert!(story.run("curl one.app.default.svc.cluster.local").starts_with("Hostname: one"));
+    story.run("sim ready app false; sleep 1");
+    assert!(story.refusal("curl app").contains("Could not resolve"));
+}
+
+#[test]
+fn a_pod_calls_from_its_own_namespace() {
+    let mut story = hello();
+    let client =
+        "kubectl run c -n kube-public --image=busybox --rm -iq --restart=Never -- wget -qO-";
+    assert!(story.run(&format!("{client} web.default")).starts_with("Hello, world!"));
+    assert_eq!(story.run(&format!("{client} web || true")), "wget: bad address 'web'");
+    assert!(story.run(&format!("{client} example.com")).contains("has no internet"));
+}
+
+#[test]
+fn a_pod_on_a_node_without_power_is_silent_and_starts_again_with_it() {
+    let spec = "{nodeName: node-1, containers: [{name: a, image: nginx}]}";
+    let mut story = Story::new(&pod("", spec));
+    story.run("kubectl expose pod app --port=80; sleep 5; sim node node-1 off");
+    assert!(story.refusal("curl -m 1 app").contains("timed out"));
+    assert!(story.refusal("kubectl logs app").contains("i/o timeout"));
+    story.run("sim node node-1 up");
+    assert_eq!(story.row_after(5), "1/1 Running 1");
+    story.run("curl app");
+}
+
+#[test]
+fn a_pod_without_probes_stays_ready_while_it_fails_requests() {
+    let start = "kubectl run app --image=nginx --port=80 --expose; sleep 5; sim traffic app 7";
+    let mut reports = Vec::new();
+    for slice_ms in [20_000, 250] {
+        let mut story = Story::new(&format!("{start}; sleep 1; sim app app broken"));
+        (0..20_000 / slice_ms).for_each(|_| story.advance(slice_ms));
+        assert_eq!(story.row(), "1/1 Running 0");
+        reports.push(story.run("sim traffic"));
+        assert_eq!(story.run("curl -s -o /dev/null -w '%{http_code}' app"), "500");
+        story.run("sim app app hung");
+        assert!(story.refusal("wget -T 3 -qO- app").contains("timed out"));
+    }
+    assert!(reports[0].contains("7 ok, 140 failed") && reports[0] == reports[1], "{reports:?}");
+}
