@@ -8,6 +8,9 @@ pub const SCRIPT_BYTES: usize = 4 * MIB;
 /// How deep blocks and `$(…)` may nest, and the groups of a `grep` pattern.
 pub const NESTING: u32 = 32;
 
+/// The same, counted through scripts that run scripts.
+pub const RUN_DEPTH: u32 = 2 * NESTING;
+
 /// All that one top-level command reads, expands, pipes and prints. Also all variables together.
 pub const TEXT_BYTES: usize = 32 * MIB;
 

@@ -1,7 +1,7 @@
 //! What a statement may still use: time, text and steps.
 
 use super::Halt;
-use crate::limits::{MIB, STEPS, STEPS_AT_ONCE, STEPS_PER_SECOND, TEXT_BYTES, WAIT_HOURS};
+use crate::limits::{STEPS, STEPS_AT_ONCE, STEPS_PER_SECOND, TEXT_BYTES, WAIT_HOURS};
 
 /// How long a process that is out of steps must wait for more.
 const BREATHER_MS: u64 = 2000;
@@ -34,9 +34,10 @@ impl Allowance {
         }
     }
 
+    /// A process is limited in the text that it handles at once, not in all.
     pub fn renew(&mut self) {
         if self.is_process {
-            self.bytes = 8 * MIB;
+            self.bytes = TEXT_BYTES;
         }
     }
 

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::command::CommandRun;
 use super::{Context, Halt};
-use crate::limits::NESTING;
+use crate::limits::RUN_DEPTH;
 use crate::scope::Scope;
 use crate::syntax::{Block, Command, Condition, List, Pipeline};
 
@@ -32,7 +32,7 @@ impl<W: Clone> ListRun<W> {
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         // The parser bounds the depth of one script, but scripts can run scripts.
-        if cx.depth > 2 * NESTING {
+        if cx.depth > RUN_DEPTH {
             return Err(Halt::TooDeep);
         }
         cx.depth += 1;

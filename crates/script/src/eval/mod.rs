@@ -14,7 +14,7 @@ mod routes;
 
 use std::mem::replace;
 
-use crate::limits::{MIB, NESTING, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
+use crate::limits::{MIB, RUN_DEPTH, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
 use crate::scope::Scope;
 use crate::syntax::Statement;
 use crate::{Host, Output};
@@ -208,7 +208,7 @@ impl<W: Clone> Shell<W> {
                 Some(self.abort(TIMED_OUT, &format!("stopped: loops may take {limit}"), out))
             }
             Err(Halt::TooDeep) => {
-                let why = format!("stopped: scripts nest deeper than the limit of {NESTING}");
+                let why = format!("stopped: scripts nest deeper than the limit of {RUN_DEPTH}");
                 Some(self.abort(1, &why, out))
             }
             Err(Halt::Blocked { deadline_ms }) if now_ms < job.allowance.until_ms => {
