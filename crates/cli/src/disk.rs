@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
+use std::path::Path;
 
 const LIMIT_MIB: u64 = 32;
 pub const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
@@ -28,8 +29,19 @@ impl setpoint::Disk for WorkingDirectory {
     }
 }
 
+/// The text of a file, or for `-` of standard input. An error names the file.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let bytes = if path == Path::new("-") {
+        read_bounded(io::stdin())
+    } else {
+        File::open(path).and_then(read_bounded)
+    };
+    let text = bytes.map_err(|error| reason(&error)).and_then(|bytes| setpoint::decode(&bytes));
+    text.map_err(|reason| io::Error::other(format!("{}: {reason}", path.display())))
+}
+
 /// Reads to the end, unless that is too far off, as an endless pipe's is.
-pub fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
+fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
     check_size(&bytes)?;
@@ -46,7 +58,7 @@ pub fn check_size(bytes: &[u8]) -> io::Result<()> {
 }
 
 /// The system's words for an error, without its number.
-pub fn reason(error: &io::Error) -> String {
+fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_owned()
 }

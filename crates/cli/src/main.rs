@@ -3,11 +3,11 @@
 mod completer;
 mod disk;
 mod editor;
+mod open;
 mod print;
 mod prompt;
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -42,6 +42,15 @@ enum Command {
         /// A file of kubectl, sim and shell commands, or - for standard input
         script: PathBuf,
     },
+    /// Replay a saved run or a link, print its transcript, and open a prompt where it left off
+    Open {
+        /// Print it as a script for `setpoint run` instead
+        #[arg(long)]
+        script: bool,
+
+        /// A file saved from the page, or a link
+        saved: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -52,8 +61,9 @@ fn main() -> ExitCode {
         Some(Command::Run { json, script }) => {
             run_script(run, &script, if json { Format::Json } else { Format::Text })
         }
-        None if io::stdin().is_terminal() => prompt::interactive(run),
-        None => prompt::piped(run),
+        Some(Command::Open { script: true, saved }) => open::export(&saved),
+        Some(Command::Open { script: false, saved }) => open::resume(&saved),
+        None => prompt::start(run),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
         // A reader that has seen enough, as `head` does, is no fault of ours.
@@ -66,19 +76,8 @@ fn main() -> ExitCode {
 }
 
 fn run_script(mut run: Run, path: &Path, format: Format) -> io::Result<u8> {
-    let script = read_script(path).map_err(|error| {
-        io::Error::other(format!("{}: {}", path.display(), disk::reason(&error)))
-    })?;
+    let script = disk::read_text(path)?;
     let mut printer = Printer::new(format);
     printer.execute(&mut run, &script, None)?;
     Ok(printer.exit_status())
-}
-
-fn read_script(path: &Path) -> io::Result<String> {
-    let bytes = if path == Path::new("-") {
-        disk::read_bounded(io::stdin())?
-    } else {
-        disk::read_bounded(File::open(path)?)?
-    };
-    setpoint::decode(&bytes).map_err(io::Error::other)
 }

@@ -42,7 +42,7 @@ impl Printer {
             self.last_status = outcome.status;
             if printed.is_ok() {
                 printed = match self.format {
-                    Format::Text => print_text(&outcome),
+                    Format::Text => print_text(&outcome.stdout, &outcome.stderr, &outcome.notices),
                     Format::Json => print_json(&outcome),
                 };
             }
@@ -63,12 +63,11 @@ impl Printer {
     }
 }
 
-fn print_text(outcome: &Outcome) -> io::Result<()> {
-    let (mut stdout, mut stderr) = (io::stdout(), io::stderr());
-    stdout.write_all(outcome.stdout.as_bytes())?;
-    stdout.flush()?;
-    stderr.write_all(outcome.stderr.as_bytes())?;
-    outcome.notices.iter().try_for_each(|notice| writeln!(stderr, "note: {notice}"))
+pub fn print_text(stdout: &str, stderr: &str, notices: &[String]) -> io::Result<()> {
+    io::stdout().write_all(stdout.as_bytes())?;
+    io::stdout().flush()?;
+    io::stderr().write_all(stderr.as_bytes())?;
+    notices.iter().try_for_each(|notice| writeln!(io::stderr(), "note: {notice}"))
 }
 
 fn print_json(outcome: &Outcome) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! `setpoint` with no command: reads commands one by one, from a person or a pipe.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::time::Instant;
 
 use rustyline::error::ReadlineError;
@@ -21,7 +21,11 @@ The cluster's clock keeps real time while you type. `sleep 60` and other waits s
 /// The longest piped command. Each of its lines costs a parse of all those before.
 const PIPED_LINES: u32 = 5000;
 
-pub fn interactive(mut run: Run) -> io::Result<u8> {
+pub fn start(run: Run) -> io::Result<u8> {
+    if io::stdin().is_terminal() { interactive(run) } else { piped(run) }
+}
+
+fn interactive(mut run: Run) -> io::Result<u8> {
     let config = Config::builder().completion_type(CompletionType::List).build();
     let mut editor = LineEditor::with_config(config).map_err(io::Error::other)?;
     let mut printer = Printer::new(Format::Text);
@@ -51,7 +55,7 @@ pub fn interactive(mut run: Run) -> io::Result<u8> {
 }
 
 /// No real time passes here, so the same input always gives the same output.
-pub fn piped(mut run: Run) -> io::Result<u8> {
+fn piped(mut run: Run) -> io::Result<u8> {
     let mut printer = Printer::new(Format::Text);
     while let Some(text) = read_piped(&mut io::stdin().lock())?.filter(|text| !is_exit(text)) {
         printer.execute(&mut run, &text, None)?;
@@ -59,7 +63,7 @@ pub fn piped(mut run: Run) -> io::Result<u8> {
     Ok(printer.exit_status())
 }
 
-fn prompt(now_ms: u64) -> String {
+pub fn prompt(now_ms: u64) -> String {
     let seconds = now_ms / 1000;
     format!("{}:{:02}:{:02} $ ", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

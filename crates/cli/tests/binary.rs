@@ -122,3 +122,23 @@ fn a_piped_command_that_never_ends_is_refused() {
     let (_, stderr, status) = setpoint("", &format!("echo '{}", "\n".repeat(5000)));
     assert!(stderr.contains("unfinished after 5000 lines") && status == 2, "{stderr}");
 }
+
+#[test]
+fn a_saved_run_opens_from_a_file_or_a_link_and_exports_a_script_that_replays() {
+    let mut run = setpoint::Run::new(7);
+    run.execute("kubectl create deployment web --image=nginx\nsleep 10");
+    let (saved, question) = (run.save(), "kubectl get pods -o name");
+    let answer = run.execute(question).remove(0).stdout;
+    let folder = folder(&[("run.json", saved.to_json().unwrap().as_bytes())]);
+    let link = format!("https://example.com/#{}", saved.to_fragment().unwrap());
+    for source in ["run.json", &link] {
+        let (stdout, stderr, status) = finish(spawn(&folder, &format!("open {source}")), question);
+        assert!(stdout.starts_with("0:00:00 $ kubectl create") && stdout.ends_with(&answer));
+        assert_eq!((&*stderr, status), ("", 0));
+    }
+    let (script, ..) = finish(spawn(&folder, "open --script run.json"), "");
+    assert!(setpoint("run --seed 7 -", &(script + question)).0.ends_with(&answer));
+
+    let (_, stderr, status) = setpoint(&format!("open {}", &link[..60]), "");
+    assert!(stderr.starts_with("setpoint: This link is damaged") && status == 2, "{stderr}");
+}

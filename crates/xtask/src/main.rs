@@ -42,6 +42,7 @@ fn perform(task: Task) -> Result<()> {
         }
         Task::Serve(options) => site::serve(&Workspace::open()?, options),
         Task::Dist => site::dist(&Workspace::open()?),
+        Task::Bench => checks::bench(&Workspace::open()?),
         Task::Screenshot => site::screenshot(&Workspace::open()?),
         Task::Check { stages, filter } => checks::run(&Workspace::open()?, &stages, &filter),
     }

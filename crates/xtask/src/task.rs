@@ -15,6 +15,7 @@ Usage: cargo xtask TASK
                  Run the stages named, or all: format clippy docs native wasm browser
                  ARGS go to the test programs, for example a part of a test's name
   lint           Run the stages format, clippy and docs
+  bench          Measure seeking and the memory that history holds
   screenshot     Retake docs/screenshot.png from the release build
 
 Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE moves it.";
@@ -24,6 +25,7 @@ pub enum Task {
     Help,
     Serve(ServeOptions),
     Dist,
+    Bench,
     Screenshot,
     Check { stages: Vec<Stage>, filter: Vec<String> },
 }
@@ -37,8 +39,9 @@ impl Task {
             ["test", rest @ ..] => test(rest)?,
             ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
             ["dist"] => Task::Dist,
+            ["bench"] => Task::Bench,
             ["screenshot"] => Task::Screenshot,
-            [task @ ("lint" | "dist" | "screenshot"), extra, ..] => {
+            [task @ ("lint" | "dist" | "bench" | "screenshot"), extra, ..] => {
                 bail!("`{task}` takes no arguments, but was given `{extra}`")
             }
             [unknown, ..] => bail!("there is no task `{unknown}`"),
