@@ -35,6 +35,7 @@ fn main() -> ExitCode {
     if let Ok(fragment) = run.save().to_fragment() {
         println!("  link         {} characters", fragment.len());
     }
+    measure_memory(70);
     measure_memory(240);
     if share(worst) > GOAL { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

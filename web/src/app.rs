@@ -9,23 +9,32 @@ use crate::header::{Header, Theme};
 use crate::ladder::Summary;
 use crate::player::Player;
 use crate::session::Session;
+use crate::share::Runs;
 use crate::side::SidePanel;
 use crate::stage::Map;
 use crate::terminal::Terminal;
+use crate::timeline::Timeline;
 
 /// What every component may reach. It is passed as a prop, so a missing one cannot compile.
 #[derive(Clone, Copy)]
 pub struct Ui {
     pub session: Session,
     pub player: Player,
+    pub runs: Runs,
     pub dialogs: Dialogs,
 }
 
+impl Ui {
+    pub fn new() -> Ui {
+        let session = Session::new();
+        let player = Player::start(session);
+        Ui { session, player, runs: Runs::new(session, player), dialogs: Dialogs::new() }
+    }
+}
+
 #[component]
-pub fn App() -> impl IntoView {
-    let session = Session::new();
-    let player = Player::start(session);
-    let ui = Ui { session, player, dialogs: Dialogs::new() };
+pub fn App(ui: Ui) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
     let theme = RwSignal::new(None::<Theme>);
 
     view! {
@@ -48,6 +57,7 @@ pub fn App() -> impl IntoView {
                 </div>
                 <ActiveFaults session />
                 <Guide ui />
+                <Timeline ui />
                 <Terminal ui />
             </div>
             <DialogHost ui />

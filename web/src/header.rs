@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::app::{Ui, matches_media};
+use crate::dialogs::Dialog;
 use crate::faults::BreakMenu;
 use crate::icon::{self, icon};
 use crate::player::PlayerControls;
@@ -40,9 +41,13 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
             <PlayerControls ui />
             <div class="row header-actions">
                 <BreakMenu ui />
-                <button title="Go back to the opening scene" on:click=move |_| ui.session.reset()>
+                <button title="Get a link, or save or load a run" on:click=move |_| ui.dialogs.open(Dialog::Share)>
+                    {icon(icon::SHARE)}
+                    <span class="roomy">"Share"</span>
+                </button>
+                <button title="Go back to the opening scene" on:click=move |_| ui.runs.reset()>
                     {icon(icon::RESET)}
-                    "Reset"
+                    <span class="roomy">"Reset"</span>
                 </button>
                 <button aria-label="Switch light and dark" title="Switch light and dark" on:click=switch_theme>
                     {icon(icon::THEME)}

@@ -17,10 +17,12 @@ mod ladder;
 mod mount;
 mod player;
 mod session;
+mod share;
 mod side;
 mod stage;
 mod terminal;
 mod text;
+mod timeline;
 
 pub use api::Cluster;
 pub use mount::{Simulator, mount};

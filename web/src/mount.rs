@@ -1,13 +1,16 @@
 //! Puts a simulator inside an element, sealed off from the page around it.
 
 use std::any::Any;
+use std::cell::Cell;
+use std::rc::Rc;
 
 use js_sys::Array;
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CssStyleSheet, Element, ShadowRootInit, ShadowRootMode};
 
-use crate::app::App;
+use crate::app::{App, Ui};
+use crate::session::Feedback;
 
 const STYLES: &str = concat!(
     include_str!("../styles/base.css"),
@@ -18,6 +21,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/cards.css"),
     include_str!("../styles/pod.css"),
     include_str!("../styles/guide.css"),
+    include_str!("../styles/timeline.css"),
     include_str!("../styles/side.css"),
     include_str!("../styles/inside.css"),
     include_str!("../styles/faults.css"),
@@ -29,6 +33,36 @@ const STYLES: &str = concat!(
 /// A mounted simulator. Dropping it removes it, and stops all that it started.
 pub struct Simulator {
     _view: Box<dyn Any>,
+    ui: Ui,
+}
+
+impl Simulator {
+    /// Lets the learner copy links, which begin with this address.
+    pub fn offer_links_to(&self, address: &str) {
+        self.ui.runs.address.set_value(Some(address.to_owned()));
+    }
+
+    /// Opens a link or a saved file's text, or else says on screen why it cannot.
+    pub fn open(&self, saved: &str) {
+        if let Err(reason) = self.ui.runs.open(saved) {
+            self.ui.session.tell(Feedback::Refused(reason));
+        }
+    }
+
+    /// What [`Simulator::restore`] takes. `None` if the run has grown too large to be saved.
+    pub fn snapshot(&self) -> Option<String> {
+        self.ui.runs.snapshot().ok()
+    }
+
+    /// Carries on where an earlier simulator left off.
+    pub fn restore(&self, snapshot: &str) {
+        self.ui.runs.restore(snapshot);
+    }
+
+    /// Whether the learner has given any command.
+    pub fn has_work(&self) -> bool {
+        self.ui.runs.has_work()
+    }
 }
 
 /// Shows the opening scene in an open shadow root of `host`, which decides its height.
@@ -41,5 +75,13 @@ pub fn mount(host: &Element) -> Result<Simulator, JsValue> {
         None => host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open))?,
     };
     shadow.set_adopted_style_sheets(&Array::of1(&sheet));
-    Ok(Simulator { _view: Box::new(mount_to(shadow.unchecked_into(), App)) })
+    // Made inside, so that it is disposed of with the view.
+    let made = Rc::new(Cell::new(None));
+    let slot = made.clone();
+    let view = mount_to(shadow.unchecked_into(), move || {
+        let ui = Ui::new();
+        slot.set(Some(ui));
+        view! { <App ui /> }
+    });
+    Ok(Simulator { _view: Box::new(view), ui: made.get().ok_or("nothing was mounted")? })
 }

@@ -16,9 +16,10 @@ const SEED: u32 = 1;
 pub enum Feedback {
     Accepted,
     Refused(String),
-    Stepped(String),
     /// What to do or look for, now that something is broken.
     Hint(&'static str),
+    /// A few words to lead with, and a sentence.
+    Note(&'static str, String),
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,9 @@ pub struct Session {
     pub view: RwSignal<View>,
     pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
     pub now_ms: RwSignal<u64>,
+    pub end_ms: RwSignal<u64>,
+    pub is_in_past: RwSignal<bool>,
+    pub can_undo: RwSignal<bool>,
     pub is_busy: RwSignal<bool>,
     pub feedback: RwSignal<Option<Feedback>>,
     /// The id of something that the stage should scroll into sight.
@@ -52,6 +56,9 @@ impl Session {
             lookout: Lookout::new(),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
+            end_ms: RwSignal::default(),
+            is_in_past: RwSignal::default(),
+            can_undo: RwSignal::default(),
             is_busy: RwSignal::default(),
             feedback: RwSignal::default(),
             revealed: RwSignal::default(),
@@ -102,22 +109,40 @@ impl Session {
         self.announce("Interrupted.");
     }
 
-    pub fn step(self) {
-        let happened = self.run.try_update_value(Run::step).flatten();
-        let happened = happened.unwrap_or_else(|| "Nothing is due. The cluster is at rest.".into());
+    /// Makes one of the run's moves through time, and says where it led or why it led nowhere.
+    pub fn travel(self, go: fn(&mut Run) -> Option<String>, lead: &'static str, nowhere: &str) {
+        let news = self.run.try_update_value(go).flatten();
         self.show();
-        self.announce(&happened);
-        self.feedback.set(Some(Feedback::Stepped(happened)));
+        self.tell(news.map_or(Feedback::Note("", nowhere.into()), |it| Feedback::Note(lead, it)));
     }
 
     pub fn reset(self) {
-        self.run.set_value(opening_scene());
+        self.replace(opening_scene());
+        self.announce("The cluster is back at the opening scene.");
+    }
+
+    pub fn replace(self, run: Run) {
+        self.run.set_value(run);
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
         self.scope.look_into(None);
         self.feedback.set(None);
         self.show();
-        self.announce("The cluster is back at the opening scene.");
+    }
+
+    /// Shows it in the guide, and says it aloud.
+    pub fn tell(self, feedback: Feedback) {
+        match &feedback {
+            Feedback::Accepted => {}
+            Feedback::Refused(reason) => self.announce(reason),
+            Feedback::Hint(text) => self.announce(text),
+            Feedback::Note(lead, text) => self.announce(&format!("{lead}{text}")),
+        }
+        self.feedback.set(Some(feedback));
+    }
+
+    pub fn with_run<T>(self, look: impl FnOnce(&Run) -> T) -> T {
+        self.run.with_value(look)
     }
 
     /// Lends the run to the player, which moves its clock and then calls [`show`](Self::show).
@@ -129,6 +154,9 @@ impl Session {
     pub fn show(self) {
         self.run.with_value(|run| {
             set_if_changed(self.now_ms, run.now_ms());
+            set_if_changed(self.end_ms, run.end_ms());
+            set_if_changed(self.is_in_past, run.is_in_past());
+            set_if_changed(self.can_undo, run.can_undo());
             set_if_changed(self.is_busy, run.is_busy());
             self.lookout.look_ahead(run);
             set_if_changed(self.view, run.view_with(&self.lookout.forecast.read_value()));
@@ -197,7 +225,11 @@ fn opening_scene() -> Run {
 fn copy_transcript(run: &Run, shown: &[Arc<TranscriptEntry>]) -> Vec<Arc<TranscriptEntry>> {
     let copy = |entry: &TranscriptEntry| {
         let known = shown.binary_search_by_key(&entry.id, |old| old.id).ok().map(|at| &shown[at]);
-        known.filter(|old| old.status.is_some()).cloned().unwrap_or_else(|| entry.clone().into())
+        // After a rewind, one that had finished may be running again.
+        known
+            .filter(|old| old.status.is_some() && entry.status.is_some())
+            .cloned()
+            .unwrap_or_else(|| entry.clone().into())
     };
     run.transcript().map(copy).collect()
 }

@@ -38,6 +38,12 @@ pub struct Page {
 impl Page {
     #[track_caller]
     pub fn open(viewport: Viewport) -> Page {
+        Page::open_at(viewport, "")
+    }
+
+    /// `fragment` is empty, or begins with `#`.
+    #[track_caller]
+    pub fn open_at(viewport: Viewport, fragment: &str) -> Page {
         let page = Page { browser: Browser::launch(), server: Server::start() };
         let Viewport { width, height, dark } = viewport;
         page.browser.devtools(
@@ -49,9 +55,14 @@ impl Page {
             "Emulation.setEmulatedMedia",
             json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
         );
-        page.browser.call(page.browser.client.goto(&page.server.url()));
+        page.browser.call(page.browser.client.goto(&(page.server.url() + fragment)));
         page.wait_until("the page is drawn", |_| true);
         page
+    }
+
+    #[track_caller]
+    pub fn reload(&self) {
+        self.browser.call(self.browser.client.refresh());
     }
 
     #[track_caller]
@@ -171,6 +182,24 @@ impl Page {
         let drop =
             mouse().then(point(x, middle)).then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
         self.browser.call(self.browser.client.perform_actions(drop));
+    }
+
+    /// Drags along a slider, between two fractions of its width.
+    #[track_caller]
+    pub fn slide(&self, name: &str, from: f64, to: f64) {
+        let place = || self.browser.attempt(self.control(name)?.rectangle());
+        let (left, top, width, height) = until(&format!("finding {name:?}"), place);
+        let point = |fraction: f64| PointerAction::MoveTo {
+            duration: Some(Duration::from_millis(50)),
+            x: (left + width * fraction).round(),
+            y: (top + height / 2.0).round(),
+        };
+        let drag = MouseActions::new("mouse".to_owned())
+            .then(point(from))
+            .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })
+            .then(point(to))
+            .then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+        self.browser.call(self.browser.client.perform_actions(drag));
     }
 
     /// An element's centre line, top and middle, once it has stopped moving.

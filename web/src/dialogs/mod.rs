@@ -10,6 +10,7 @@ use setpoint::view::{Pod, Service, commands};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
+use crate::share::ShareForm;
 use labels::LabelForm;
 use manifest::ManifestForm;
 use pod::PodDetails;
@@ -21,6 +22,7 @@ pub enum Dialog {
     Relabel(Box<Pod>),
     Selector(Box<Service>),
     Manifest,
+    Share,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +71,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         match dialog {
             Dialog::Pod(id) => view! { <PodDetails ui id /> }.into_any(),
             Dialog::Manifest => view! { <ManifestForm ui manifest /> }.into_any(),
+            Dialog::Share => view! { <ShareForm ui /> }.into_any(),
             Dialog::Relabel(pod) => view! {
                 <LabelForm
                     ui

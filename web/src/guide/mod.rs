@@ -18,7 +18,7 @@ use suggestions::suggestion;
 #[derive(Clone, PartialEq)]
 enum Message {
     Refused(String),
-    Stepped(String),
+    Note(&'static str, String),
     TimeIsStopped,
     Hint(&'static str),
     Suggestion(&'static str),
@@ -26,12 +26,12 @@ enum Message {
 
 #[component]
 pub fn Guide(ui: Ui) -> impl IntoView {
-    let Ui { session, player, dialogs } = ui;
+    let Ui { session, player, dialogs, .. } = ui;
     let is_dismissed = RwSignal::new(false);
     let message = Memo::new(move |_| match (session.feedback.get(), player.is_playing()) {
         (Some(Feedback::Refused(error)), _) => Some(Message::Refused(error)),
-        (Some(Feedback::Stepped(what)), _) => Some(Message::Stepped(what)),
         (Some(Feedback::Hint(text)), _) => Some(Message::Hint(text)),
+        (Some(Feedback::Note(lead, what)), _) => Some(Message::Note(lead, what)),
         (Some(Feedback::Accepted), false) => Some(Message::TimeIsStopped),
         _ if is_dismissed.get() => None,
         _ => suggestion(session).map(Message::Suggestion),
@@ -49,7 +49,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     let draw = move |message: Message| {
         let (class, lead, text) = match &message {
             Message::Refused(error) => ("bad", "That did not work. ", error.clone().into_any()),
-            Message::Stepped(what) => ("wait", "One step: ", prose(what)),
+            Message::Note(lead, what) => ("wait", *lead, prose(what)),
             Message::TimeIsStopped => (
                 "wait",
                 "Time is stopped. ",

@@ -1,4 +1,4 @@
-//! Play, pause, step, speed and the clock.
+//! Back, play, pause, step, skip, speed and the clock.
 
 use leptos::prelude::*;
 
@@ -22,6 +22,7 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
     let option = |(name, speed)| view! { <option selected=speed == 1.0>{name}</option> };
     let note = move || match (player.is_playing(), player.is_slowed.get()) {
         _ if player.is_skipping.get() => "skipping",
+        _ if session.is_in_past.get() => "in the past",
         (false, _) => "paused",
         (true, true) => "slow motion",
         (true, false) => "",
@@ -29,13 +30,21 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
 
     view! {
         <div class="row player" role="group" aria-label="Time">
+            <button title="Go back to the last thing that happened" on:click=move |_| player.step_back()>
+                {icon(icon::BACK)}
+                <span class="roomy">"Back"</span>
+            </button>
             <button class="play" class:primary=move || !player.is_playing() on:click=toggle>
                 {move || icon(if player.is_playing() { icon::PAUSE } else { icon::PLAY })}
                 {move || if player.is_playing() { "Pause" } else { "Play" }}
             </button>
             <button title="Go to the next thing that happens" on:click=move |_| player.step()>
-                "Step"
+                <span class="roomy">"Step"</span>
                 {icon(icon::STEP)}
+            </button>
+            <button title="Skip this burst of activity and the wait after it" on:click=move |_| player.skip()>
+                <span class="roomy">"Skip"</span>
+                {icon(icon::SKIP)}
             </button>
             <select aria-label="Speed" on:change=choose_speed>
                 {SPEEDS.map(option)}

@@ -1,15 +1,18 @@
 //! The only part of the page that knows the time on the wall.
 
 mod controls;
+mod errand;
 mod lookout;
 mod pace;
 
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
+use setpoint::Run;
 
 use crate::app::matches_media;
-use crate::session::{Session, set_if_changed};
+use crate::session::{Feedback, Session, set_if_changed};
 pub use controls::PlayerControls;
+use errand::Errands;
 pub use lookout::Lookout;
 use pace::Pace;
 
@@ -23,6 +26,7 @@ const SKIPPING_BUDGET_MS: f64 = 35.0;
 const VIEW_SHARE: f64 = 12.0;
 /// Keeps the words "slow motion" from flickering between the hops of one reaction.
 const SLOW_NOTE_MS: f64 = 400.0;
+const AT_REST: &str = "Nothing is due. The cluster is at rest.";
 
 #[derive(Clone, Copy)]
 pub struct Player {
@@ -31,6 +35,9 @@ pub struct Player {
     is_skipping: RwSignal<bool>,
     is_slowed: RwSignal<bool>,
     speed: RwSignal<f64>,
+    /// The controller whose acts stop the clock.
+    pub breakpoint: RwSignal<Option<String>>,
+    pub errands: Errands,
 }
 
 impl Player {
@@ -42,6 +49,8 @@ impl Player {
             is_skipping: RwSignal::new(false),
             is_slowed: RwSignal::new(false),
             speed: RwSignal::new(1.0),
+            breakpoint: RwSignal::new(None),
+            errands: Errands::new(session),
         };
         let is_hidden = RwSignal::new(document().hidden());
         let listener = window_event_listener_untyped("visibilitychange", move |_| {
@@ -78,7 +87,27 @@ impl Player {
 
     pub fn step(self) {
         self.pause();
-        self.session.step();
+        self.session.travel(Run::step, "One step: ", AT_REST);
+    }
+
+    pub fn step_back(self) {
+        self.pause();
+        self.session.travel(Run::step_back, "Back to: ", "This is the start of the run.");
+    }
+
+    /// Unlike a step, this leaves the player playing.
+    pub fn skip(self) {
+        self.session.travel(Run::skip, "Skipped to: ", AT_REST);
+    }
+
+    pub fn undo(self) {
+        let undo = |run: &mut Run| Some(format!("`{}`", run.undo()?.lines().next()?));
+        self.session.travel(undo, "Undone: ", "There is no command to undo.");
+    }
+
+    pub fn seek(self, ms: u64) {
+        self.pause();
+        self.errands.seek(ms);
     }
 
     /// Skips to the end of the command that the terminal is waiting for.
@@ -101,9 +130,10 @@ impl Ticker {
         let elapsed_ms = (now - self.last_tick_at).min(LONGEST_TICK_MS);
         self.last_tick_at = now;
 
+        self.pace.breakpoint = player.breakpoint.get_untracked();
         player.session.drive(|run| {
             if player.is_skipping.get_untracked() {
-                if !pace::fast_forward(run, &|| wall_ms() - now > SKIPPING_BUDGET_MS) {
+                if !self.pace.fast_forward(run, &|| wall_ms() - now > SKIPPING_BUDGET_MS) {
                     player.is_skipping.set(false);
                     // The timer may stop with this tick, so its result must be shown.
                     self.next_view_at = now;
@@ -118,7 +148,10 @@ impl Ticker {
         });
         set_if_changed(player.is_slowed, now < self.slowed_until);
 
-        if now >= self.next_view_at {
+        if let Some(act) = self.pace.broken_by.take() {
+            player.pause();
+            player.session.tell(Feedback::Note("Break: ", act));
+        } else if now >= self.next_view_at {
             let started = wall_ms();
             player.session.show();
             self.next_view_at = started + (wall_ms() - started) * VIEW_SHARE;

@@ -13,6 +13,10 @@ const CALM_MS: f64 = 700.0;
 
 #[derive(Default)]
 pub struct Pace {
+    /// The controller to stop for.
+    pub breakpoint: Option<String>,
+    /// What it did. Nothing is played until this is taken.
+    pub broken_by: Option<String>,
     /// The fraction of a simulated millisecond that was left over.
     carried_ms: f64,
     slowed_for_ms: f64,
@@ -23,7 +27,7 @@ impl Pace {
     /// Plays `wall_ms`. Time that is not played when `must_yield` says so is dropped, not owed.
     pub fn play(&mut self, run: &mut Run, wall_ms: f64, speed: f64, must_yield: &dyn Fn() -> bool) {
         let mut left_ms = wall_ms;
-        while !must_yield() {
+        while !must_yield() && self.broken_by.is_none() {
             let rate = if self.is_slowing(run) { speed * SLOW_MOTION } else { speed };
             let within_reach_ms = left_ms * rate + self.carried_ms;
             // One event at a time, so that the slowing starts with the burst.
@@ -37,12 +41,31 @@ impl Pace {
             self.count(run, spent_ms);
             self.carried_ms = 0.0;
             left_ms -= spent_ms;
-            run.advance(hop_ms);
+            self.advance(run, hop_ms);
         }
+    }
+
+    /// Runs towards the end of the terminal's command, and tells whether there is further to go.
+    pub fn fast_forward(&mut self, run: &mut Run, must_yield: &dyn Fn() -> bool) -> bool {
+        while run.is_busy() && self.broken_by.is_none() {
+            let Some(next_ms) = run.ms_to_next_event() else { return false };
+            if must_yield() {
+                return true;
+            }
+            self.advance(run, next_ms.max(1));
+        }
+        false
     }
 
     pub fn is_slowing(&self, run: &Run) -> bool {
         run.is_reacting() && self.slowed_for_ms < SLOW_MOTION_LIMIT_MS
+    }
+
+    fn advance(&mut self, run: &mut Run, ms: u64) {
+        match &self.breakpoint {
+            Some(controller) => self.broken_by = run.advance_until_act(ms, controller),
+            None => run.advance(ms),
+        }
     }
 
     fn count(&mut self, run: &Run, wall_ms: f64) {
@@ -56,18 +79,6 @@ impl Pace {
             }
         }
     }
-}
-
-/// Runs towards the end of the terminal's command, and tells whether there is further to go.
-pub fn fast_forward(run: &mut Run, must_yield: &dyn Fn() -> bool) -> bool {
-    while run.is_busy() {
-        let Some(next_ms) = run.ms_to_next_event() else { return false };
-        if must_yield() {
-            return true;
-        }
-        run.advance(next_ms.max(1));
-    }
-    false
 }
 
 #[cfg(test)]
@@ -117,10 +128,21 @@ mod tests {
     }
 
     #[test]
+    fn playing_and_fast_forward_stop_at_a_breakpoint() {
+        let mut run = after("kubectl scale rs web --replicas=4; sleep 60");
+        let mut pace = Pace { breakpoint: Some("scheduler".into()), ..Pace::default() };
+        pace.play(&mut run, 9000.0, 1.0, &|| false);
+        assert!(pace.broken_by.take().unwrap().starts_with("Scheduler assigned"));
+        pace.breakpoint = Some("kubelet".into());
+        pace.fast_forward(&mut run, &|| false);
+        assert!(pace.broken_by.is_some() && run.is_busy());
+    }
+
+    #[test]
     fn fast_forward_stops_where_the_command_ends() {
         let mut run = after("sleep 90");
         let start = run.now_ms();
-        assert!(!fast_forward(&mut run, &|| false));
+        assert!(!Pace::default().fast_forward(&mut run, &|| false));
         assert_eq!((run.is_busy(), run.now_ms() - start), (false, 90_000));
     }
 }

@@ -59,6 +59,14 @@ impl Launcher {
 #[component]
 pub fn Requests(stage: Stage) -> impl IntoView {
     let flights = RwSignal::new(Vec::<Flight>::new());
+    // Those that were on their way belong to a time that has been left.
+    Effect::new(move |before: Option<u64>| {
+        let now_ms = stage.ui.session.now_ms.get();
+        if before > Some(now_ms) {
+            flights.set(Vec::new());
+        }
+        now_ms
+    });
     let mut launcher = Launcher::default();
     Effect::new(move || {
         let (view, now) = (stage.ui.session.view.read(), wall_ms());

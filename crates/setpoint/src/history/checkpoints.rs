@@ -4,10 +4,14 @@
 
 use std::rc::Rc;
 
+use setpoint_api::kinds::EVENT;
+
 use crate::state::{Moment, State};
 
 const MOST_CHECKPOINTS: usize = 96;
 const MOST_BYTES: u64 = 64 << 20;
+/// The newest few go last, so that a step back from the end stays quick however long the run.
+const NEWEST_SPARED: usize = 6;
 /// Replaying less work than this is not worth a checkpoint.
 const LEAST_GAP: u64 = 100;
 /// A replay fills in any gap that holds more than one part in this many of all the work.
@@ -15,10 +19,11 @@ const WIDEST_GAP_SHARE: u64 = 24;
 
 /// What a state keeps alive cannot be asked of the allocator, so it is estimated from these.
 /// `cargo xtask bench` compares the estimate with the truth.
-const BYTES_PER_STATE: u64 = 64 << 10;
+const BYTES_PER_STATE: u64 = 192 << 10;
 const BYTES_PER_ENTRY: u64 = 1500;
 const ENTRIES_HELD_BY_JOURNAL: u64 = 3000;
 const ENTRIES_HELD_PER_OBJECT: u64 = 4;
+const ENTRIES_PER_EVENT: u64 = 8;
 
 #[derive(Clone)]
 pub(super) struct Checkpoints {
@@ -65,7 +70,8 @@ impl Checkpoints {
                 let gap = work(&self.later[place + 1]) - work(self.before(*place));
                 (gap << 16) / (total - work(&self.later[*place]) + total / 2 + 1)
             };
-            let least_missed = (0..self.later.len() - 1).min_by_key(loss).unwrap_or(0);
+            let candidates = 0..self.later.len().saturating_sub(NEWEST_SPARED);
+            let least_missed = candidates.min_by_key(loss).unwrap_or(0);
             Rc::make_mut(&mut self.later).remove(least_missed);
         }
     }
@@ -86,9 +92,11 @@ fn work(state: &State) -> u64 {
 
 fn bytes_missing_from(state: &State, later: &State) -> u64 {
     let (cluster, store) = (&state.world.cluster, state.world.cluster.stored());
-    let objects: usize = store.kinds().map(|kind| store.count(kind)).sum();
-    let held = ENTRIES_HELD_BY_JOURNAL + ENTRIES_HELD_PER_OBJECT * objects as u64;
-    let replaced = (later.world.cluster.journal().len() - cluster.journal().len()).min(held);
+    let events = store.count(EVENT) as u64;
+    let objects = store.kinds().map(|kind| store.count(kind) as u64).sum::<u64>() - events;
+    let held = ENTRIES_HELD_BY_JOURNAL + ENTRIES_HELD_PER_OBJECT * objects;
+    let new = later.world.cluster.journal().len() - cluster.journal().len();
+    let replaced = new.min(held) + (new / ENTRIES_PER_EVENT).min(events);
     let text = state.transcript.bytes_missing_from(&later.transcript)
         + state.world.files.bytes_missing_from(&later.world.files);
     BYTES_PER_STATE + replaced * BYTES_PER_ENTRY + text as u64

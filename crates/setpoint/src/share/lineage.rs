@@ -3,11 +3,9 @@
 //! `default/Deployment/web/ReplicaSet#1/Pod#3` is the third pod of the first ReplicaSet of the
 //! Deployment `web`, whatever an engine calls it.
 
-use std::collections::BTreeMap;
-
 use rpds::{Queue, RedBlackTreeMap};
 use setpoint_api::kinds::{EVENT, REPLICA_SET};
-use setpoint_api::{Object, Text};
+use setpoint_api::{Object, Text, Value};
 use setpoint_cluster::{Cause, Change, What};
 
 /// A command may still name an object that is gone, as `sim why` does.
@@ -37,31 +35,19 @@ impl Lineages {
 
     /// The generated names that are words of the text, in order of name, with their lineages.
     pub fn named_in(&self, text: &str) -> Vec<(String, String)> {
-        let known = words(text).filter_map(|word| Some((word, self.by_name.get(word)?)));
-        let distinct: BTreeMap<&str, &Text> = known.collect();
-        distinct.into_iter().map(|(name, lineage)| (name.into(), lineage.to_string())).collect()
+        let known = text.split(ends_word).filter_map(|word| Some((word, self.by_name.get(word)?)));
+        let distinct: Value = known.map(|(name, lineage)| (name.into(), lineage.into())).collect();
+        Vec::from_iter(
+            distinct.entries().iter().map(|(name, it)| (name.to_string(), it.str().into())),
+        )
     }
 
-    /// What each of the saved names is in this run, or else the first that has no counterpart.
-    pub fn translate<'a>(
-        &'a self,
-        names: &'a [(String, String)],
-    ) -> (BTreeMap<&'a str, &'a str>, Option<&'a str>) {
-        let (mut found, mut missing) = (BTreeMap::new(), None);
-        let mut by_lineage: BTreeMap<&str, &str> = BTreeMap::new();
-        for (name, lineage) in names {
-            if self.by_name.get(name.as_str()).is_some_and(|known| known == lineage) {
-                continue;
-            }
-            if by_lineage.is_empty() {
-                by_lineage.extend(self.by_name.iter().map(|(name, line)| (&**line, &**name)));
-            }
-            match by_lineage.get(lineage.as_str()) {
-                Some(new) => _ = found.insert(name.as_str(), *new),
-                None => missing = missing.or(Some(name.as_str())),
-            }
+    /// What the object that had this name and lineage in another run is called in this one.
+    pub fn find<'a>(&'a self, name: &'a str, lineage: &str) -> Option<&'a str> {
+        if self.by_name.get(name).is_some_and(|known| known == lineage) {
+            return Some(name);
         }
-        (found, missing)
+        self.by_name.iter().find(|(_, known)| *known == lineage).map(|(name, _)| name.as_str())
     }
 
     fn add(&mut self, object: &Object) {
@@ -95,17 +81,13 @@ impl Lineages {
 }
 
 /// Replaces whole words, all at once.
-pub(super) fn rename(text: &str, names: &BTreeMap<&str, &str>) -> String {
+pub(super) fn rename(text: &str, new_name: &dyn Fn(&str) -> Option<String>) -> String {
     let mut renamed = String::new();
     for piece in text.split_inclusive(ends_word) {
         let word = piece.strip_suffix(ends_word).unwrap_or(piece);
-        renamed.extend([names.get(word).unwrap_or(&word), &piece[word.len()..]]);
+        renamed.extend([new_name(word).as_deref().unwrap_or(word), &piece[word.len()..]]);
     }
     renamed
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(ends_word)
 }
 
 fn ends_word(character: char) -> bool {
@@ -125,7 +107,8 @@ mod tests {
 
     #[test]
     fn only_whole_words_are_renamed_and_each_once() {
-        let names = BTreeMap::from([("web-a", "web-b"), ("web-b", "web-a"), ("web", "ünused")]);
+        let swaps = [("web-a", "web-b"), ("web-b", "web-a"), ("web", "ünused")];
+        let names = |word: &str| swaps.iter().find(|(old, _)| *old == word).map(|it| it.1.into());
         assert_eq!(
             rename("delete pod/web-a 'web-b' web-ab é web-a", &names),
             "delete pod/web-b 'web-a' web-ab é web-b"

@@ -44,7 +44,7 @@ pub struct SavedRun {
 pub(crate) struct SavedInput {
     pub at_ms: u64,
     pub input: Input,
-    /// The generated names in its text, each with its object's lineage.
+    /// The generated names in its text, in order of name, each with its object's lineage.
     names: Vec<(String, String)>,
     /// The cluster just before it.
     census: Census,

@@ -101,16 +101,24 @@ impl Replay {
         self.next += 1;
         self.check(census);
         // If this engine is slower, the command waits for the pods that it names.
-        let has_all = |run: &Run| run.state().lineages.translate(&names).1.is_none();
+        let missing = |run: &Run| {
+            let lineages = &run.state().lineages;
+            names.iter().position(|(name, lineage)| lineages.find(name, lineage).is_none())
+        };
         let until_ms = self.run.now_ms() + SLACK_MS;
-        if let Some(later) = first_where(self.run.clone(), until_ms, &has_all) {
+        if let Some(later) = first_where(self.run.clone(), until_ms, &|run| missing(run).is_none())
+        {
             self.run = later;
         }
-        let (found, missing) = self.run.state().lineages.translate(&names);
+        let new_name = |word: &str| {
+            let (name, lineage) =
+                &names[names.binary_search_by(|(it, _)| (**it).cmp(word)).ok()?];
+            self.run.state().lineages.find(name, lineage).map(String::from)
+        };
         if let Some(text) = input.text_mut() {
-            *text = lineage::rename(text, &found);
+            *text = lineage::rename(text, &new_name);
         }
-        if let Some(name) = missing {
+        if let Some((name, _)) = missing(&self.run).map(|place| &names[place]) {
             self.depart(self.run.now_ms(), format!("nothing here takes the place of `{name}`"));
         }
         if let Err(reason) = self.run.apply(input) {

@@ -5,6 +5,7 @@ mod bad_input;
 mod explanations;
 mod faults;
 mod guest;
+mod history;
 mod keyboard;
 mod layout;
 mod sandbox;

@@ -1,0 +1,149 @@
+//! Changing the run for another, and keeping those that were set aside.
+//!
+//! Nothing here knows the page's address or storage. Whoever mounts the simulator does.
+
+mod dialog;
+mod files;
+
+use leptos::prelude::*;
+use setpoint::{Opened, Run, SavedRun};
+
+use crate::player::Player;
+use crate::session::{Feedback, Session};
+use crate::text::clock;
+pub use dialog::ShareForm;
+
+const EARLIER_RUNS_KEPT: usize = 5;
+const PLAYING: &str = "playing";
+
+#[derive(Clone, Copy)]
+pub struct Runs {
+    session: Session,
+    player: Player,
+    /// Newest first. Each is a line: its title, a tab, and the saved run.
+    earlier: RwSignal<Vec<String>>,
+    /// What comes before the `#` of a link. Without it there are no links.
+    pub address: StoredValue<Option<String>>,
+}
+
+impl Runs {
+    pub fn new(session: Session, player: Player) -> Runs {
+        Runs { session, player, earlier: RwSignal::default(), address: StoredValue::new(None) }
+    }
+
+    pub fn reset(self) {
+        self.player.errands.cancel_opening();
+        let was_kept = self.set_aside() == Ok(true);
+        self.session.reset();
+        if was_kept {
+            self.session.tell(Feedback::Note("Reset. ", "Your earlier run is under Share.".into()));
+        }
+    }
+
+    /// Opens a link or a file's text. If it cannot be opened, the present run stays.
+    pub fn open(self, text: &str) -> Result<(), String> {
+        let arrive = move |Opened { run, departure, .. }| {
+            let was_kept = self.set_aside().map_err(|reason| {
+                format!("The present run would be lost, so press Reset first. {reason}")
+            })?;
+            self.session.replace(run);
+            self.player.pause();
+            let earlier = if was_kept { " Your earlier run is under Share." } else { "" };
+            self.session.tell(match departure {
+                Some(departure) => {
+                    Feedback::Note("Opened, with a difference. ", format!("{departure}{earlier}"))
+                }
+                None => Feedback::Note(
+                    "Opened. ",
+                    format!(
+                        "Press Play, or drag the timeline to see how it came to this.{earlier}"
+                    ),
+                ),
+            });
+            Ok(())
+        };
+        let replay = SavedRun::parse(text)?.replay();
+        self.player.errands.open(
+            replay,
+            Box::new(move |outcome| {
+                if let Err(reason) = outcome.and_then(|opened| opened.map_or(Ok(()), arrive)) {
+                    self.session.tell(Feedback::Refused(reason));
+                }
+            }),
+        );
+        Ok(())
+    }
+
+    /// All that a reload must not lose, as lines: the player, the run, and the earlier runs.
+    pub fn snapshot(self) -> Result<String, String> {
+        let player = if untrack(|| self.player.is_playing()) { PLAYING } else { "paused" };
+        let lines = [player.into(), self.session.with_run(line_of)?];
+        Ok(Vec::from_iter(lines.into_iter().chain(self.earlier.get_untracked())).join("\n"))
+    }
+
+    /// Carries on from a snapshot. Its run counts as an earlier one until it is on screen.
+    pub fn restore(self, snapshot: &str) {
+        let mut lines = snapshot.lines().map(String::from);
+        let was_playing = lines.next().is_some_and(|player| player == PLAYING);
+        self.earlier.set(lines.collect());
+        let Some(line) = self.earlier.read_untracked().first().cloned() else { return };
+        let fail = move |reason| {
+            self.session.tell(Feedback::Refused(format!("Your run was not restored. {reason}")));
+        };
+        let saved = match SavedRun::parse(parts_of(&line).1) {
+            Ok(saved) => saved,
+            Err(reason) => return fail(reason),
+        };
+        let arrival = move |outcome| match outcome {
+            Ok(Some(Opened { run, departure, .. })) => {
+                self.earlier.update(|earlier| earlier.retain(|other| *other != line));
+                _ = self.set_aside();
+                // What has been said meanwhile, as of a damaged link, still holds.
+                let said = self.session.feedback.get_untracked();
+                self.session.replace(run);
+                if was_playing {
+                    self.player.play()
+                } else {
+                    self.player.pause()
+                }
+                let changed = |it| Feedback::Note("Restored, with a difference. ", format!("{it}"));
+                self.session.feedback.set(said.or(departure.map(changed)));
+            }
+            Ok(None) => {}
+            Err(reason) => fail(reason),
+        };
+        self.player.errands.open(saved.replay(), Box::new(arrival));
+    }
+
+    /// Whether the learner has done anything that could be lost.
+    pub fn has_work(self) -> bool {
+        self.session.with_run(|run| !run.timeline(None).marks.is_empty())
+    }
+
+    /// Tells whether there was anything to keep.
+    fn set_aside(self) -> Result<bool, String> {
+        if !self.has_work() {
+            return Ok(false);
+        }
+        let line = self.session.with_run(line_of)?;
+        self.earlier.update(|earlier| {
+            earlier.retain(|other| *other != line);
+            earlier.insert(0, line);
+            earlier.truncate(EARLIER_RUNS_KEPT);
+        });
+        Ok(true)
+    }
+}
+
+fn line_of(run: &Run) -> Result<String, String> {
+    let saved = run.save();
+    let text = saved.to_fragment().or_else(|_| saved.to_json())?;
+    let last = run.timeline(None).marks.pop().map_or("the scene".into(), |mark| mark.command);
+    let title = format!("{}, after {last}", clock(run.end_ms()));
+    Ok(format!("{}\t{}", title.replace('\t', " "), text.replace('\n', " ")))
+}
+
+/// The title and the saved run.
+fn parts_of(line: &str) -> (&str, &str) {
+    line.split_once('\t').unwrap_or_default()
+}

@@ -1,0 +1,180 @@
+//! The run from its start: a chart to drag back through, with Undo and "break when".
+
+mod plot;
+
+use leptos::ev::KeyboardEvent;
+use leptos::html::Input;
+use leptos::prelude::*;
+
+use crate::app::Ui;
+use crate::icon::{self, icon};
+use crate::text::{clock, truth};
+use plot::{LINES, Plot};
+
+const ARROW_KEY_MS: u64 = 1000;
+const PAGES_IN_A_RUN: u64 = 10;
+
+#[component]
+pub fn Timeline(ui: Ui) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
+    let plot = Memo::new(move |_| {
+        let view = session.view.read();
+        let workload = session.focused_workload(&view).map(|workload| workload.id.as_str());
+        session.transcript.track();
+        let (now_ms, end_ms) = (session.now_ms.get(), session.end_ms.get());
+        Plot::of(&session.with_run(|run| run.timeline(workload)), now_ms, end_ms)
+    });
+    let legend = |(at, name): (usize, &'static str)| {
+        view! {
+            <li class=name>
+                {name} " " <b data-figure=name>{move || plot.read().figures[at].to_string()}</b>
+            </li>
+        }
+    };
+    let line = |(at, name): (usize, &'static str)| {
+        view! { <path class=name d=move || plot.read().lines[at].clone() /> }
+    };
+    let label = move |label: &plot::Label| {
+        let at_ms = label.at_ms;
+        view! {
+            <span
+                class:is-late=label.is_late
+                class:is-crowded=label.is_crowded
+                style:left=label.left.clone()
+                title=label.title.clone()
+                on:click=move |_| player.seek(at_ms)
+            >
+                {label.word.clone()}
+            </span>
+        }
+    };
+    let slider = NodeRef::new();
+    let lines = || LINES.into_iter().enumerate();
+
+    view! {
+        <section
+            class="timeline"
+            aria-label="Timeline"
+            data-timeline=move || if session.is_in_past.get() { "past" } else { "present" }
+        >
+            <div class="row">
+                <ul class="row legend">{lines().map(legend).collect_view()}</ul>
+                <Whereabouts ui plot slider />
+                <Tools ui />
+            </div>
+            <div class="track" style=("--now", move || plot.read().now.clone())>
+                <svg viewBox=plot::VIEW_BOX preserveAspectRatio="none" aria-hidden="true">
+                    <path class="area" d=move || plot.read().area.clone() />
+                    {lines().map(line).collect_view()}
+                </svg>
+                <Slider ui slider />
+            </div>
+            <div class="marks" aria-hidden="true">
+                {move || plot.read().labels.iter().map(label).collect_view().into_any()}
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+#[component]
+fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
+    // A range's own keys would move it by one millisecond.
+    let press = move |event: KeyboardEvent| {
+        let now_ms = session.now_ms.get_untracked();
+        let page_ms = session.end_ms.get_untracked() / PAGES_IN_A_RUN;
+        player.seek(match event.key().as_str() {
+            "ArrowLeft" | "ArrowDown" => now_ms.saturating_sub(ARROW_KEY_MS),
+            "ArrowRight" | "ArrowUp" => now_ms + ARROW_KEY_MS,
+            "PageDown" => now_ms.saturating_sub(page_ms),
+            "PageUp" => now_ms + page_ms,
+            "Home" => 0,
+            "End" => u64::MAX,
+            _ => return,
+        });
+        event.prevent_default();
+    };
+    view! {
+        <input
+            type="range"
+            node_ref=slider
+            aria-label="Time in the run"
+            aria-valuetext=move || clock(session.now_ms.get())
+            title="Drag to rewind"
+            max=move || session.end_ms.get().to_string()
+            prop:value=move || {
+                // A value is clamped to the maximum, so it is set again when that has grown.
+                session.end_ms.track();
+                session.now_ms.get().to_string()
+            }
+            on:keydown=press
+            on:pointerdown=move |_| player.pause()
+            on:input=move |event| _ = event_target_value(&event).parse().map(|ms| player.seek(ms))
+        />
+    }
+    .into_any()
+}
+
+/// Says what is special about the present moment, with the way out of it.
+#[component]
+fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
+    let opened_percent = player.errands.opened_percent;
+    let is_opening = move || opened_percent.read().is_some();
+    let lead = move || if is_opening() { "Opening a run. " } else { "In the past. " };
+    let detail = move || match (opened_percent.get(), plot.read().commands_ahead) {
+        (Some(percent), _) => format!("{percent}%"),
+        (None, 0) => "Acting now starts a new future.".into(),
+        (None, 1) => "Acting now drops 1 later command.".into(),
+        (None, count) => format!("Acting now drops {count} later commands."),
+    };
+    let leave = move |_| {
+        // The button is about to go, and would take the focus with it.
+        _ = slider.get_untracked().map(|slider| slider.focus());
+        if untrack(is_opening) { player.errands.cancel_opening() } else { player.seek(u64::MAX) }
+    };
+    view! {
+        <div class="row whereabouts" hidden=move || !is_opening() && !session.is_in_past.get()>
+            <p><b>{lead}</b> {detail}</p>
+            <button class="small" on:click=leave>
+                {move || if is_opening() { "Cancel" } else { "To the end" }}
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Tools(ui: Ui) -> impl IntoView {
+    let Ui { session, player, .. } = ui;
+    let option = |(name, title): (String, String)| {
+        view! { <option value=name>{format!("Break: {title}")}</option> }
+    };
+    let choose = move |event| {
+        player.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
+    };
+    view! {
+        <div class="row time-tools">
+            <select
+                aria-label="Break when this controller acts"
+                title="Pause whenever this controller acts"
+                class:is-set=move || player.breakpoint.read().is_some()
+                on:change=choose
+            >
+                <option value="">"Break when…"</option>
+                {session.with_run(|run| run.breakpoints()).into_iter().map(option).collect_view()}
+            </select>
+            <button
+                class="small"
+                title="Take back the last command"
+                aria-disabled=move || truth(!session.can_undo.get())
+                on:click=move |_| player.undo()
+            >
+                {icon(icon::UNDO)}
+                <span class="roomy">"Undo"</span>
+            </button>
+        </div>
+    }
+    .into_any()
+}
