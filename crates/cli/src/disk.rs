@@ -41,7 +41,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 }
 
 /// Reads to the end, unless that is too far off, as an endless pipe's is.
-fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
+pub fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
     check_size(&bytes)?;
@@ -58,7 +58,7 @@ pub fn check_size(bytes: &[u8]) -> io::Result<()> {
 }
 
 /// The system's words for an error, without its number.
-fn reason(error: &io::Error) -> String {
+pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_owned()
 }

@@ -9,7 +9,7 @@ use setpoint_api::kinds::EVENT;
 use crate::state::{Moment, State};
 
 const MOST_CHECKPOINTS: usize = 96;
-const MOST_BYTES: u64 = 64 << 20;
+const MOST_BYTES: u64 = 128 << 20;
 /// The newest few go last, so that a step back from the end stays quick however long the run.
 const NEWEST_SPARED: usize = 6;
 /// Replaying less work than this is not worth a checkpoint.
@@ -19,8 +19,8 @@ const WIDEST_GAP_SHARE: u64 = 24;
 
 /// What a state keeps alive cannot be asked of the allocator, so it is estimated from these.
 /// `cargo xtask bench` compares the estimate with the truth.
-const BYTES_PER_STATE: u64 = 192 << 10;
-const BYTES_PER_ENTRY: u64 = 1500;
+const BYTES_PER_STATE: u64 = 384 << 10;
+const BYTES_PER_ENTRY: u64 = 3000;
 const ENTRIES_HELD_BY_JOURNAL: u64 = 3000;
 const ENTRIES_HELD_PER_OBJECT: u64 = 4;
 const ENTRIES_PER_EVENT: u64 = 8;
@@ -143,7 +143,7 @@ mod tests {
     #[test]
     fn files_that_only_checkpoints_hold_count_towards_the_bound() {
         let mut run = Run::new(1);
-        run.add_file("big", &vec![b'x'; 8 << 20]).unwrap();
+        run.add_file("big", &vec![b'x'; 15 << 20]).unwrap();
         run.execute(OPENING_SCENE);
         for _ in 0..12 {
             run.execute("cat big > copy; kubectl delete pods --all --wait=false; sleep 5");

@@ -8,7 +8,7 @@ use crate::state::{Moment, headline};
 
 /// How much earlier or later than it was saved a thing may happen, and still be the same.
 const SLACK_MS: u64 = 5000;
-/// Ten times what half an hour of busy use takes. A cluster that fights itself never runs out.
+/// A cluster that fights itself never runs out of steps, however small the link.
 const MOST_STEPS: u64 = 2_000_000;
 
 /// A saved run part of the way through being played. See [`SavedRun::replay`].
