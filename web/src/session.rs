@@ -141,6 +141,7 @@ impl Session {
         self.feedback.set(Some(feedback));
     }
 
+    /// Unlike [`look`](Self::look), this subscribes to nothing.
     pub fn with_run<T>(self, look: impl FnOnce(&Run) -> T) -> T {
         self.run.with_value(look)
     }

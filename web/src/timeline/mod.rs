@@ -20,9 +20,8 @@ pub fn Timeline(ui: Ui) -> impl IntoView {
     let plot = Memo::new(move |_| {
         let view = session.view.read();
         let workload = session.focused_workload(&view).map(|workload| workload.id.as_str());
-        session.transcript.track();
         let (now_ms, end_ms) = (session.now_ms.get(), session.end_ms.get());
-        Plot::of(&session.with_run(|run| run.timeline(workload)), now_ms, end_ms)
+        Plot::of(&session.look(|run| run.timeline(workload)), now_ms, end_ms)
     });
     let legend = |(at, name): (usize, &'static str)| {
         view! {
