@@ -10,6 +10,8 @@ pub const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
 pub const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 pub const VOLUME_PROTECTION: &str = "kubernetes.io/pv-protection";
 
+/// On a claim: this provisioner is asked for a volume.
+pub const ASKED_PROVISIONER: &str = "volume.kubernetes.io/storage-provisioner";
 const OLD_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// The claims that a pod mounts.
@@ -22,6 +24,14 @@ pub fn claims_of(pod: &Object) -> impl Iterator<Item = Key> {
 /// The volume that a claim names.
 pub fn volume_of(claim: &Value) -> Option<Key> {
     Some(Key::new(PERSISTENT_VOLUME, "", claim["spec"]["volumeName"].as_str()?))
+}
+
+/// The claim has asked this cluster's provisioner for a volume, and has none yet.
+pub fn is_asking(claim: &Object) -> bool {
+    claim.kind() == PERSISTENT_VOLUME_CLAIM
+        && claim.annotation(ASKED_PROVISIONER) == Some(PROVISIONER)
+        && volume_of(claim).is_none()
+        && !claim.is_deleting()
 }
 
 /// The claim that a volume is bound to, or kept for.

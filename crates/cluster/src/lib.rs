@@ -23,6 +23,7 @@ mod world;
 
 pub use cluster::{Cluster, Outage};
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
+pub use controllers::{daemon_posts, volume::storage_user};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};

@@ -23,6 +23,7 @@ pub mod volume;
 use std::rc::Rc;
 
 use crate::runtime::Controller;
+pub use daemon_set::daemon_posts;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use namespace_defaults::NamespaceDefault;

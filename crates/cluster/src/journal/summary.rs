@@ -1,8 +1,10 @@
 //! Says in one sentence what an entry was.
 
-use setpoint_api::kinds::{ENDPOINT_SLICE, ENDPOINTS, POD};
+use setpoint_api::kinds::{
+    ENDPOINT_SLICE, ENDPOINTS, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
+};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, pod};
+use setpoint_api::{Object, Value, pod, storage};
 
 use super::{Actor, Cause, What};
 use crate::store::Change;
@@ -76,9 +78,23 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
     } else {
         return match new.kind() {
             POD => pod_difference(old, new, &name),
+            PERSISTENT_VOLUME | PERSISTENT_VOLUME_CLAIM => storage_difference(old, new, &name),
             ENDPOINT_SLICE => Some(format!("updated {name}: {}", endpoint_counts(new))),
             _ => None,
         };
+    })
+}
+
+fn storage_difference(old: &Object, new: &Object, name: &str) -> Option<String> {
+    let phase = new["status"]["phase"].str();
+    Some(if storage::volume_of(old) != storage::volume_of(new) {
+        format!("bound {name} to the volume `{}`", storage::volume_of(new)?.name)
+    } else if storage::is_asking(new) && !storage::is_asking(old) {
+        format!("asked the provisioner for a volume for {name}")
+    } else if old["status"]["phase"] != phase && phase != "Bound" {
+        format!("marked {name} as {phase}")
+    } else {
+        return None;
     })
 }
 

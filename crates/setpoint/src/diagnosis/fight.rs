@@ -1,6 +1,6 @@
 //! Notices work that keeps being undone: things made for a workload, only to be unmade.
 
-use setpoint_api::kinds::{POD, REPLICA_SET};
+use setpoint_api::kinds::{DAEMON_SET, POD, REPLICA_SET};
 use setpoint_api::{Key, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cause, Change, Cluster, Fault};
@@ -109,6 +109,7 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
     let finding = finding.revealed_by(listing);
     Some(match advice {
         Some(advice) => finding.advise(advice),
+        None if key.kind == DAEMON_SET => finding.change(key, format!("Correct {}.", named(key))),
         None => finding.change(key, format!("Correct {}, or scale it to 0.", named(key))),
     })
 }

@@ -1,13 +1,16 @@
 //! What "as desired" means for each kind, as the list of ways in which an object falls short.
 
 use setpoint_api::kinds::{
-    DEPLOYMENT, ENDPOINT_SLICE, POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE,
+    DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET,
+    REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, map, pod, revision};
+use setpoint_api::{Key, Object, map, pod, revision, storage};
 use setpoint_cluster::SERVICE_NAME_LABEL;
 use setpoint_cluster::{Cluster, Failure, Store, Watch};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+
+use super::sets;
 
 /// Owner references can be made to form a ring, so following them needs an end.
 const MAX_OWNER_DEPTH: usize = 4;
@@ -19,6 +22,9 @@ const GOALS: &[(&str, Goal)] = &[
     (DEPLOYMENT, of_deployment),
     (REPLICA_SET, of_set),
     (REPLICATION_CONTROLLER, of_set),
+    (STATEFUL_SET, sets::of_stateful_set),
+    (DAEMON_SET, sets::of_daemon_set),
+    (PERSISTENT_VOLUME_CLAIM, of_claim),
     (POD, of_pod),
     (SERVICE, of_service),
 ];
@@ -41,6 +47,18 @@ pub enum Gap<'a> {
     },
     /// A rollout goes by this set's status, which is out of date.
     Unreported(&'a Object),
+    /// This many pods of a StatefulSet or a DaemonSet are due to be replaced.
+    Outdated {
+        set: &'a Object,
+        pods: usize,
+    },
+    /// A stranger has the name of one of a StatefulSet's pods.
+    NameTaken {
+        set: &'a Object,
+        pod: &'a Object,
+    },
+    /// A claim has no volume.
+    Unbound(&'a Object),
     Unready(&'a Object),
     SelectsNothing(&'a Object),
     /// The Service's slices do not list just its ready pods.
@@ -68,6 +86,8 @@ impl Gap<'_> {
             }
             Gap::Count { owner, .. }
             | Gap::Unreported(owner)
+            | Gap::Outdated { set: owner, .. }
+            | Gap::NameTaken { set: owner, .. }
             | Gap::Rollout { deployment: owner, .. } => (owner.kind().to_ascii_lowercase(), owner),
             Gap::Unready(pod) if !pod::is_finished(pod) => {
                 (kubelet(pod).unwrap_or("scheduler".into()), pod)
@@ -75,6 +95,8 @@ impl Gap<'_> {
             Gap::Failing { failure: Failure::ContainerStopped | Failure::PodGone, pod, .. } => {
                 (kubelet(pod?)?, pod?)
             }
+            Gap::Unbound(claim) if storage::is_asking(claim) => ("provisioner".into(), claim),
+            Gap::Unbound(claim) => ("persistentvolume".into(), claim),
             Gap::Unlisted(service) => ("endpointslice".into(), service),
             Gap::Unrouted(service) => ("proxy".into(), service),
             _ => return None,
@@ -197,16 +219,36 @@ fn owned<'a>(store: &'a Store, owner: &'a Object, kind: &str) -> impl Iterator<I
 }
 
 /// The pods that a set counts.
-fn replicas<'a>(store: &'a Store, set: &'a Object) -> Vec<&'a Object> {
+pub fn replicas<'a>(store: &'a Store, set: &'a Object) -> Vec<&'a Object> {
     let selector = Selector::of(set);
     let is_selected = |pod: &Object| selector.as_ref().is_some_and(|it| it.matches(pod.labels()));
     owned(store, set, POD).filter(|pod| pod::is_active(pod) && is_selected(pod)).collect()
 }
 
-fn of_pod<'a>(_: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+fn of_claim<'a>(_: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    gaps.extend((claim["status"]["phase"] != "Bound").then_some(Gap::Unbound(claim)));
+}
+
+pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if is_kept_by_storage(pod) {
+        let before = gaps.len();
+        let claims = storage::claims_of(pod).filter_map(|key| cluster.stored().get(&key));
+        claims.for_each(|claim| of_claim(cluster, claim, gaps));
+        if gaps.len() > before {
+            return;
+        }
+    }
     if !pod::is_ready(pod) && pod::phase(pod) != "Succeeded" {
         gaps.push(Gap::Unready(pod));
     }
+}
+
+/// The scheduler has said that a claim is what keeps it waiting.
+fn is_kept_by_storage(pod: &Object) -> bool {
+    let message = pod.condition("PodScheduled")["message"].str();
+    ["unbound immediate", "available persistent volumes", "non-existent persistentvolume"]
+        .iter()
+        .any(|words| message.contains(words))
 }
 
 fn of_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {

@@ -19,6 +19,7 @@ mod present;
 mod projection;
 mod remarks;
 mod rules;
+mod sets;
 mod verdict;
 
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! The present state in plain words. Nothing here foretells anything.
 
-use setpoint_api::kinds::{NODE, POD, SERVICE, pod::status_word};
+use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE, pod::status_word};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::Cluster;
@@ -68,6 +68,11 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
             format!("it has {} too many", counted(have - desired, "pod"))
         }
         Gap::Rollout { deployment, current } => rollout(cluster, deployment, current),
+        Gap::Outdated { pods, .. } => {
+            format!("it is rolling out, with {} left", counted(pods, "old pod"))
+        }
+        Gap::NameTaken { pod, .. } => format!("{} is not its own", named(pod.key())),
+        Gap::Unbound(claim) => format!("{} has no volume", named(claim.key())),
         Gap::Unreported(set) => format!("the status of {} is out of date", named(set.key())),
         Gap::Unready(pod) => {
             let this = format!("{} {}", named(pod.key()), pod_trouble(cluster, pod));
@@ -119,6 +124,7 @@ fn success(cluster: &Cluster, object: &Object) -> String {
     let ready = pods.iter().filter(|pod| pod::is_ready(pod) && pod::is_active(pod)).count();
     match object.kind() {
         POD if pod::is_finished(object) => "it has run to its end, and succeeded".into(),
+        PERSISTENT_VOLUME_CLAIM => "it is bound to a volume".into(),
         POD => "it is running and ready".into(),
         SERVICE if Selector::of(object).is_none() => {
             "it has no selector, so no controller keeps its endpoints".into()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{DEPLOYMENT, POD, SERVICE};
+use setpoint_api::kinds::{DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Value, pod};
 use setpoint_cluster::words::named;
@@ -10,7 +10,7 @@ use setpoint_cluster::{Actor, Cause};
 
 use super::goal::{pods_of, top_owner};
 use super::rules::Case;
-use super::{Finding, Verdict, kubectl, within};
+use super::{Finding, Verdict, kubectl, sets, within};
 use crate::view::faults;
 
 /// How long something that a person did stays worth a remark.
@@ -24,6 +24,8 @@ const REMARKS: &[Remark] = &[
     pod_replaced,
     outsider,
     rollouts_paused,
+    update_held,
+    no_node_suits,
     fault_in_force,
 ];
 
@@ -52,7 +54,7 @@ fn pod_unlike_template(case: &Case, workload: &Object, _: Verdict) -> Option<Fin
         Vec::from_iter(spec["containers"].items().iter().map(|it| it["image"].str())).join(", ")
     };
     own_pods(case, workload).into_iter().find_map(|pod| {
-        let set = case.present.stored().controller_of(pod)?;
+        let set = case.present.stored().controller_of(pod).filter(|set| !has_revisions(set))?;
         let (runs, wanted) = (images(&pod["spec"]), images(&set["spec"]["template"]["spec"]));
         if runs == wanted {
             return None;
@@ -87,7 +89,10 @@ fn pod_replaced(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
         named(deleted.key()),
         pod.name()
     );
-    let advice = format!("To have fewer pods, scale {} down or delete it.", named(workload.key()));
+    let advice = match workload.kind() {
+        DAEMON_SET => "To keep it off a node, give the DaemonSet a `nodeSelector`.".into(),
+        _ => format!("To have fewer pods, scale {} down or delete it.", named(workload.key())),
+    };
     let finding = Finding::new("pod-replaced", text).change(workload.key(), advice);
     Some(finding.revealed_by(kubectl("describe", pod.key(), "")))
 }
@@ -106,6 +111,7 @@ fn outsider(case: &Case, workload: &Object, verdict: Verdict) -> Option<Finding>
         None if workload.kind() == DEPLOYMENT => {
             "is not adopted: ReplicaSets also select on `pod-template-hash`"
         }
+        None if workload.kind() == STATEFUL_SET => "does not have the name of one of its pods",
         None => "is not adopted yet",
     };
     let text = format!("{} matches too, but {why}.", named(pod.key()));
@@ -117,6 +123,37 @@ fn rollouts_paused(_: &Case, workload: &Object, verdict: Verdict) -> Option<Find
     let text = "it is paused, so a change to its template would not be rolled out.";
     (verdict != Verdict::Stuck && workload["spec"]["paused"].is_true())
         .then(|| Finding::new("rollouts-paused", text.into()))
+}
+
+fn update_held(case: &Case, set: &Object, _: Verdict) -> Option<Finding> {
+    let is_held = |pod: &&Object| {
+        sets::is_exempt(set, pod) && sets::is_outdated(case.present.stored(), set, pod)
+    };
+    let held = own_pods(case, set).into_iter().find(is_held)?;
+    let (why, advice) = match set["spec"]["updateStrategy"]["type"].str() {
+        "OnDelete" => {
+            ("the update strategy is `OnDelete`", "Delete each pod that should get the new one.")
+        }
+        _ => ("it is below the `partition`", "Lower the partition to let the rollout go on."),
+    };
+    let text = format!("{} keeps an old template, as {why}.", named(held.key()));
+    let listing = format!("kubectl get pods -L controller-revision-hash{}", within(set.key()));
+    Some(Finding::new("update-held", text).advise(advice).revealed_by(listing))
+}
+
+fn no_node_suits(case: &Case, set: &Object, verdict: Verdict) -> Option<Finding> {
+    let is_idle =
+        set.kind() == DAEMON_SET && verdict == Verdict::Converged && own_pods(case, set).is_empty();
+    is_idle.then(|| {
+        let text = "each node either fails its node selector or affinity, or has a taint that it does not tolerate.";
+        let finding = Finding::new("no-node-suits", text.into());
+        let finding = finding.change(set.key(), "Label a node, or correct the pod template.");
+        finding.revealed_by("kubectl get nodes --show-labels".into())
+    })
+}
+
+fn has_revisions(workload: &Object) -> bool {
+    [STATEFUL_SET, DAEMON_SET].contains(&workload.kind())
 }
 
 fn fault_in_force(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {

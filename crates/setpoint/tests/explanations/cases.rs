@@ -7,6 +7,11 @@ fn each_broken_cluster_gets_the_diagnosis_written_down_for_it() {
     check_all(include_str!("broken-clusters.txt"));
 }
 
+#[test]
+fn so_do_stateful_sets_daemon_sets_and_claims() {
+    check_all(include_str!("broken-sets.txt"));
+}
+
 fn check_all(table: &str) {
     let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
     let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();

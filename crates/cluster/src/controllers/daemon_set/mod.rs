@@ -23,6 +23,7 @@ use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
 use plan::Plan;
 use posts::Posts;
+pub use posts::daemon_posts;
 
 /// The most pods that one reconcile creates, and the most that it deletes.
 const BURST: usize = 250;

@@ -39,6 +39,30 @@ impl<'a> Post<'a> {
     }
 }
 
+/// A post for each node, and the pods that wait for a node which no longer exists.
+pub fn daemon_posts<'a>(
+    store: &'a Store,
+    set: &Object,
+    mut pods: Vec<&'a Object>,
+) -> (Vec<Post<'a>>, Vec<&'a Object>) {
+    let specimen = Object::new(template::for_any_node(set));
+    pods.sort_by_key(|pod| (pod::node(pod).is_none(), pod.created(), pod.name()));
+    let post = |node: &'a Object| {
+        let repels = |effect: &str| {
+            pod::untolerated_taints(&specimen, node).any(|it| it["effect"] == effect)
+        };
+        let is_selected =
+            suits(&specimen, node) && pod::node(&specimen).is_none_or(|it| it == node.name());
+        let may_stay = is_selected && !repels("NoExecute");
+        let is_wanted = may_stay && !repels("NoSchedule");
+        let here = pods.extract_if(.., |pod| template::node_of(pod) == Some(node.name()));
+        Post { node: node.name(), is_selected, may_stay, is_wanted, pods: here.collect() }
+    };
+    let all = store.list(NODE).map(post).collect();
+    pods.retain(|pod| pod::node(pod).is_none() && template::node_of(pod).is_some());
+    (all, pods)
+}
+
 impl<'a> Posts<'a> {
     pub fn survey(
         cache: &'a Store,
@@ -47,23 +71,8 @@ impl<'a> Posts<'a> {
         hash: &'a Value,
         availability: Availability,
     ) -> Posts<'a> {
-        let specimen = Object::new(template::for_any_node(set));
-        let mut rest = Vec::from_iter(pods);
-        rest.sort_by_key(|pod| (pod::node(pod).is_none(), pod.created(), pod.name()));
-        let post = |node: &'a Object| {
-            let repels = |effect: &str| {
-                pod::untolerated_taints(&specimen, node).any(|it| it["effect"] == effect)
-            };
-            let is_selected =
-                suits(&specimen, node) && pod::node(&specimen).is_none_or(|it| it == node.name());
-            let may_stay = is_selected && !repels("NoExecute");
-            let is_wanted = may_stay && !repels("NoSchedule");
-            let pods = rest.extract_if(.., |pod| template::node_of(pod) == Some(node.name()));
-            Post { node: node.name(), is_selected, may_stay, is_wanted, pods: pods.collect() }
-        };
-        let all = cache.list(NODE).map(post).collect();
-        rest.retain(|pod| pod::node(pod).is_none() && template::node_of(pod).is_some());
-        Posts { set, hash, availability, all, stranded: rest }
+        let (all, stranded) = daemon_posts(cache, set, pods.iter().collect());
+        Posts { set, hash, availability, all, stranded }
     }
 
     pub fn is_updated(&self, pod: &Object) -> bool {

@@ -2,9 +2,7 @@
 
 use setpoint_api::{Object, Request, Value, map, storage};
 
-use super::{
-    ASKED_PROVISIONER, BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE, matching, volumes,
-};
+use super::{BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE, matching, volumes};
 use crate::apiserver::Event;
 use crate::runtime::{Call, Halt, Reconcile};
 
@@ -108,7 +106,8 @@ fn ask_provisioner(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(
     }
     run.compare(format_args!("No free volume fits it, so it is up to `{provisioner}` to make one"));
     let mut asking = claim.to_value();
-    for annotation in [ASKED_PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner"] {
+    for annotation in [storage::ASKED_PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner"]
+    {
         asking["metadata"]["annotations"].set(annotation, provisioner);
     }
     save(run, "Ask for a volume for", claim, asking)?;

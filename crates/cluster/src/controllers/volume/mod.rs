@@ -8,7 +8,7 @@ mod provisioner;
 mod volumes;
 
 pub use binder::Binder;
-pub use protection::Protection;
+pub use protection::{Protection, storage_user};
 pub use provisioner::Provisioner;
 
 /// On a claim: both sides of its binding have been written.
@@ -17,8 +17,6 @@ pub const BIND_COMPLETED: &str = "pv.kubernetes.io/bind-completed";
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 /// This side of a binding was not written by a person, so it may be undone.
 const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
-/// On a claim: this provisioner is asked for a volume.
-const ASKED_PROVISIONER: &str = "volume.kubernetes.io/storage-provisioner";
 /// On a volume: this provisioner made it, and is the one to delete it.
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 const RECLAIM_POLICY: &str = "persistentVolumeReclaimPolicy";

@@ -55,7 +55,7 @@ impl Controller for Protection {
             return finalizer::add(run, object, self.finalizer());
         }
         run.observe(format_args!("The {} is being deleted", named(key)));
-        let Some(user) = self.user(run.cache(), object) else {
+        let Some(user) = storage_user(run.cache(), object) else {
             run.compare("Nothing uses it");
             return finalizer::remove(run, object, self.finalizer());
         };
@@ -72,19 +72,21 @@ impl Protection {
             Self::Volumes => storage::VOLUME_PROTECTION,
         }
     }
+}
 
-    /// A pod without a node does not count: the scheduler will not place it on a deleted claim.
-    fn user(self, cache: &Store, object: &Object) -> Option<Key> {
-        if self == Self::Volumes {
-            return storage::claim_of(object).filter(|_| object["status"]["phase"] == "Bound");
+/// What keeps a claim or a volume from going. A pod without a node does not count: the scheduler
+/// will not place it on a deleted claim.
+pub fn storage_user(store: &Store, object: &Object) -> Option<Key> {
+    match object.kind() {
+        PERSISTENT_VOLUME => {
+            storage::claim_of(object).filter(|_| object["status"]["phase"] == "Bound")
         }
-        let mut placed =
-            cache.in_namespace(POD, object.namespace()).filter(|it| pod::node(it).is_some());
-        Some(
-            placed
-                .find(|pod| storage::claims_of(pod).any(|key| key == *object.key()))?
-                .key()
-                .clone(),
-        )
+        PERSISTENT_VOLUME_CLAIM => {
+            let mounts = |pod: &&Object| {
+                pod::node(pod).is_some() && storage::claims_of(pod).any(|key| key == *object.key())
+            };
+            Some(store.in_namespace(POD, object.namespace()).find(mounts)?.key().clone())
+        }
+        _ => None,
     }
 }

@@ -6,7 +6,7 @@ use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CL
 use setpoint_api::storage::{self, PROVISIONER};
 use setpoint_api::{Key, Object, Reason, Request, Value, map};
 
-use super::{ASKED_PROVISIONER, PROVISIONED_BY, RECLAIM_POLICY, matching, volumes};
+use super::{PROVISIONED_BY, RECLAIM_POLICY, matching, volumes};
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile};
 use crate::store::Change;
 use crate::words::named;
@@ -25,14 +25,15 @@ impl Controller for Provisioner {
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        if let Some(object) = change.after().filter(|it| asks_for_volume(it) || is_done_with(it)) {
+        if let Some(object) = change.after().filter(|it| storage::is_asking(it) || is_done_with(it))
+        {
             handler.enqueue(object.key());
         }
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         match run.cache().get(key) {
-            Some(claim) if asks_for_volume(claim) => provision(run, claim),
+            Some(claim) if storage::is_asking(claim) => provision(run, claim),
             Some(volume) if is_done_with(volume) => {
                 run.observe("A volume that it made has been released");
                 volumes::delete(run, volume)
@@ -43,13 +44,6 @@ impl Controller for Provisioner {
             }
         }
     }
-}
-
-fn asks_for_volume(claim: &Object) -> bool {
-    claim.kind() == PERSISTENT_VOLUME_CLAIM
-        && claim.annotation(ASKED_PROVISIONER) == Some(PROVISIONER)
-        && storage::volume_of(claim).is_none()
-        && !claim.is_deleting()
 }
 
 fn is_done_with(volume: &Object) -> bool {

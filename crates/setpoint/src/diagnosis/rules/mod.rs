@@ -6,6 +6,8 @@ mod containers;
 mod controllers;
 mod placement;
 mod services;
+mod sets;
+mod storage;
 mod workloads;
 
 use std::time::Duration;
@@ -22,6 +24,7 @@ type Rule = fn(&Case, &Gap) -> Option<Finding>;
 /// The first that speaks of a gap explains it. Causes are given in this order too.
 const RULES: &[Rule] = &[
     workloads::no_controller,
+    storage::in_use,
     workloads::finalizer,
     workloads::deployment_paused,
     placement::scheduling_gate,
@@ -33,6 +36,11 @@ const RULES: &[Rule] = &[
     controllers::failing,
     controllers::gave_up,
     workloads::creation_refused,
+    sets::name_taken,
+    sets::broken_pod_kept,
+    storage::claim_missing,
+    storage::claim_unbound,
+    storage::volume_out_of_reach,
     placement::unschedulable,
     containers::pod_failed,
     containers::image_pull,
@@ -70,6 +78,7 @@ pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
     let mut causes: Vec<Finding> = by_rule.into_iter().flatten().collect();
     if !causes.is_empty() {
         causes.extend(workloads::rollout_stalled(case, gaps));
+        causes.extend(sets::held_up(case, gaps));
     }
     causes
 }

@@ -1,0 +1,70 @@
+//! What holds up a StatefulSet or a DaemonSet in particular.
+
+use setpoint_api::kinds::STATEFUL_SET;
+use setpoint_api::{Object, pod};
+use setpoint_cluster::words::{counted, named};
+
+use super::{Case, Finding, Gap, kubectl, unready, within};
+use crate::diagnosis::goal::pods_of;
+use crate::diagnosis::sets::is_due;
+
+pub fn name_taken(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::NameTaken { set, pod } = gap else { return None };
+    let text = format!(
+        "{} needs the name `{}`, and a pod that is not its own has it. It tries no other name.",
+        named(set.key()),
+        pod.name()
+    );
+    let advice = "Delete that pod, or give it the StatefulSet's labels so that it is adopted.";
+    let listing = format!("kubectl get pods --show-labels{}", within(set.key()));
+    Some(Finding::new("name-taken", text).change(pod.key(), advice).revealed_by(listing))
+}
+
+pub fn broken_pod_kept(case: &Case, gap: &Gap) -> Option<Finding> {
+    let (pod, store) = (unready(gap)?, case.future.stored());
+    let set = store.controller_of(pod).filter(|set| is_ordered(set) && is_due(store, set, pod))?;
+    let predicate = format!(
+        "has an old template and never becomes ready. {} waits for it all the same, and will not \
+         replace it.",
+        named(set.key())
+    );
+    let advice = format!(
+        "Run `{}`. Its successor gets the present template.",
+        kubectl("delete", pod.key(), "")
+    );
+    Some(case.about(pod, "broken-pod-kept", &predicate, "").change(pod.key(), advice))
+}
+
+/// Not a cause of its own, but what another cause does to the set's other pods.
+pub fn held_up(case: &Case, gaps: &[Gap]) -> Option<Finding> {
+    let store = case.future.stored();
+    // A kept pod of an old template is told of by itself.
+    let is_blocked =
+        |set| pods_of(store, set).iter().any(|pod| !pod::is_ready(pod) && !is_due(store, set, pod));
+    gaps.iter().find_map(|gap| {
+        let (set, code, text) = match *gap {
+            Gap::Count { owner, counted: have, desired } if is_ordered(owner) => {
+                let verb = if have < desired { "create" } else { "delete" };
+                let pods = counted(desired.abs_diff(have), "more pod");
+                let text = format!(
+                    "so it does not {verb} {pods}: a {STATEFUL_SET} goes one pod at a time."
+                );
+                (owner, "order-blocked", text)
+            }
+            Gap::Outdated { set, pods } => {
+                let (pods, kind) = (counted(pods, "old pod"), set.kind());
+                let text = format!(
+                    "so the rollout stalls, with {pods} kept. A {kind} never rolls back by itself."
+                );
+                (set, "rollout-stalled", text)
+            }
+            _ => return None,
+        };
+        let listing = format!("kubectl get pods{}", within(set.key()));
+        is_blocked(set).then(|| Finding::new(code, text).revealed_by(listing))
+    })
+}
+
+fn is_ordered(set: &Object) -> bool {
+    set["spec"]["podManagementPolicy"] == "OrderedReady"
+}
