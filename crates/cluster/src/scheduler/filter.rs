@@ -29,7 +29,9 @@ impl Objection {
 /// Tries the filters that look at one node alone, in upstream's order.
 pub fn objection(pod: &Object, needs: Resources, node: &Object, load: &Load) -> Option<Objection> {
     let cordon = || map! { "key" => "node.kubernetes.io/unschedulable", "effect" => "NoSchedule" };
-    if node["spec"]["unschedulable"].is_true() && !pod::tolerates(pod, &cordon()) {
+    if names_other_nodes(pod, node) {
+        Some(Objection::lasting("node(s) didn't satisfy plugin(s) [NodeAffinity]"))
+    } else if node["spec"]["unschedulable"].is_true() && !pod::tolerates(pod, &cordon()) {
         Some(Objection::lasting("node(s) were unschedulable"))
     } else if is_repelled(pod, node) {
         Some(Objection::lasting("node(s) had untolerated taint(s)"))
@@ -40,6 +42,16 @@ pub fn objection(pod: &Object, needs: Resources, node: &Object, load: &Load) -> 
     } else {
         lack_of_room(pod, needs, Resources::allocatable_on(node), load)
     }
+}
+
+/// A pod that asks for nodes by name, as a DaemonSet's does, is not even tried on the others.
+fn names_other_nodes(pod: &Object, node: &Object) -> bool {
+    let excludes = |field: &Value| {
+        field["operator"] == "In" && !field["values"].items().iter().any(|it| it == node.name())
+    };
+    let terms = pod["spec"]["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"].items();
+    let names = |term: &Value| term["matchFields"].items().iter().any(excludes);
+    !terms.is_empty() && terms.iter().all(names)
 }
 
 fn lack_of_room(

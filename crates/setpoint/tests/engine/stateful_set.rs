@@ -74,3 +74,17 @@ fn a_finished_pod_gives_way_to_a_namesake() {
     story.run(&(workload("StatefulSet", 1, "", "") + "sleep 5"));
     assert_eq!(story.field("pods", IMAGES), "nginx:1.27");
 }
+
+#[test]
+fn whenever_the_manager_dies_it_picks_up_where_the_objects_say() {
+    for moment in (50..5000).step_by(450) {
+        let mut story = Story::new(&workload("StatefulSet", 2, CLAIMS, ""));
+        story.advance(moment);
+        story.run(
+            "sim manager stop; kubectl set image sts/web web=httpd; sleep 1; sim manager start",
+        );
+        story.run("kubectl rollout status sts/web --timeout=60s; sleep 10");
+        assert_eq!(story.field("pods", IMAGES), "httpd httpd", "at {moment} ms");
+        assert_eq!(story.field("pvc,pv", ".status.phase"), ["Bound"; 4].join(" "));
+    }
+}

@@ -205,9 +205,11 @@ impl<'a> Slots<'a> {
         let revision = if is_held_back { self.current } else { self.update };
         let pod = identity::new_pod(self.set, self.first_ordinal + index as i64, revision);
         Call::from(Request::Create(pod)).because(match index {
-            _ if revision != self.update => "it is missing, and the rollout has not reached it",
-            1.. if self.is_ordered() => "it is missing, and all before it are ready",
-            _ => "it is missing",
+            _ if revision != self.update => {
+                "the rollout has not reached its number, so it gets the old template"
+            }
+            1.. if self.is_ordered() => "its number is next, and all before it are ready",
+            _ => "no pod has its number",
         })
     }
 
