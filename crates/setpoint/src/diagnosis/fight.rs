@@ -6,6 +6,7 @@ use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cause, Change, Cluster, Fault};
 
 use super::goal::top_owner;
+use super::projection::STAY;
 use super::{Finding, Projection, within};
 
 /// Fewer than this may be one overshoot, or a change of mind in mid-rollout.
@@ -79,7 +80,15 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
     let Rounds { rounds, unmade, making, unmaking, verb, .. } =
         projection.undoings.0.iter().find(|each| each.workload == *key)?;
     let future = &projection.future;
-    if *rounds < ROUNDS_OF_A_FIGHT || future.now() - unmaking.at > projection.span() / 2 {
+    let is_lively =
+        *rounds >= ROUNDS_OF_A_FIGHT && future.now() - unmaking.at <= projection.span() / 2;
+    // Each overshoot adds to the events that it has yet to hear of, so the rounds grow long.
+    let is_swamped = *rounds > 1
+        && future.controller(making.actor.name()).is_some_and(|inside| {
+            inside.faults().iter().any(|active| active.fault == Fault::NoExpectations)
+                && inside.watch_events().any(|(_, event)| future.now() - event.write.at > STAY)
+        });
+    if !is_lively && !is_swamped {
         return None;
     }
     let victim = unmaking.change()?.object();

@@ -85,7 +85,7 @@ fn pod_replaced(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
     });
     let (_, deleted, pod) = replacements.max_by_key(|(id, ..)| *id)?;
     let text = format!(
-        "you deleted {}, and `{}` took its place: a deleted pod is always replaced.",
+        "you deleted {}, and `{}` took its place: its owner keeps the count up.",
         named(deleted.key()),
         pod.name()
     );

@@ -12,6 +12,11 @@ fn so_do_stateful_sets_daemon_sets_and_claims() {
     check_all(include_str!("broken-sets.txt"));
 }
 
+#[test]
+fn each_common_confusion_is_shown_named_revealed_and_mended() {
+    check_all(include_str!("confusions.txt"));
+}
+
 fn check_all(table: &str) {
     let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
     let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();

@@ -1,6 +1,7 @@
 //! A pod that is on its node, and does not become ready or does not stay so.
 
-use setpoint_api::{Time, pod};
+use setpoint_api::{Object, Time, Value, pod};
+use setpoint_cluster::{Failure, Health};
 
 use super::{Case, Finding, Gap, spec_of, statuses, unready, within};
 
@@ -21,23 +22,60 @@ pub fn pod_failed(case: &Case, gap: &Gap) -> Option<Finding> {
     ))
 }
 
-pub fn image_pull(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn out_of_memory(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
-    let status = statuses(pod).find(|status| {
-        let reason = status["state"]["waiting"]["reason"].str();
-        ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"]
-            .contains(&reason)
-    })?;
-    let image = spec_of(pod, status)["image"].str();
-    let predicate = format!("cannot pull the image `{image}`, however often the kubelet tries.");
-    Some(case.about(pod, "image-pull", &predicate, "Correct the image in {spec}."))
+    let status =
+        case.restarting_container(pod).filter(|it| last_exit(it)["reason"] == "OOMKilled")?;
+    let predicate = format!(
+        "is killed again and again: container `{}` needs more memory than its limit of `{}`.",
+        status["name"].str(),
+        spec_of(pod, status)["resources"]["limits"]["memory"].str()
+    );
+    Some(case.about(pod, "out-of-memory", &predicate, "Raise the memory limit in {spec}."))
+}
+
+pub fn probe_kills(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap)?;
+    let name = case.restarting_container(pod)?["name"].str();
+    let kills = |probe: &&str| {
+        let words = format!("Container {name} failed {probe} probe");
+        let mut events = case.future.stored().events_about(pod.uid());
+        events.any(|event| event["message"].str().starts_with(&words))
+    };
+    let probe = ["startup", "liveness"].into_iter().find(kills)?;
+    let failure = case.future.sandbox(pod)?.probe_failure(name)?;
+    let (code, why, advice) = match (failure.was_starting_up, probe) {
+        (false, _) => (
+            "probe-kills",
+            "keeps failing",
+            "Mend what the probe checks, or correct the probe in {spec}.",
+        ),
+        (true, "startup") => (
+            "probe-kills-slow-start",
+            "gives up before the application has finished starting",
+            "Allow the probe more failures or more time in {spec}.",
+        ),
+        (true, _) => (
+            "probe-kills-slow-start",
+            "gives up before the application has finished starting",
+            "Add a `startupProbe` to {spec}. It holds the liveness probe back until the app is up.",
+        ),
+    };
+    let predicate =
+        format!("is restarted again and again: the {probe} probe of container `{name}` {why}.");
+    Some(case.about(pod, code, &predicate, advice))
 }
 
 pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
     let status = case.restarting_container(pod)?;
     let name = status["name"].str();
-    Some(match status["lastState"]["terminated"]["exitCode"].int() {
+    Some(match last_exit(status)["exitCode"].int() {
+        _ if last_exit(status)["reason"] == "StartError" => {
+            let predicate =
+                format!("is in a crash loop: the command of container `{name}` cannot be run.");
+            case.about(pod, "crash-loop", &predicate, "Correct the command in {spec}.")
+        }
         0 => {
             let predicate = format!(
                 "is restarted again and again: container `{name}` finishes with exit code 0, and \
@@ -79,7 +117,11 @@ pub fn readiness_probe(case: &Case, gap: &Gap) -> Option<Finding> {
     })?;
     let predicate = format!("runs, but keeps failing its readiness probe. {}", consequence(pod));
     let advice = "Mend what the probe checks, or correct the probe in {spec}.";
-    Some(case.about(pod, "readiness-probe", &predicate, advice))
+    let finding = case.about(pod, "readiness-probe", &predicate, advice);
+    Some(match case.future.sandbox(pod).is_some_and(|it| it.health() != Health::Healthy) {
+        true => heal_app(finding, pod),
+        false => finding,
+    })
 }
 
 pub fn readiness_gate(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -91,7 +133,28 @@ pub fn readiness_gate(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(case.about(pod, "readiness-gate", &predicate, "Take the gate out of {spec}."))
 }
 
-fn consequence(pod: &setpoint_api::Object) -> &'static str {
+/// A pod that is listed as ready, and fails its requests all the same.
+pub fn app_failing(case: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Failing { failure: Failure::AppBroken | Failure::AppHung, pod: Some(pod), .. } = gap
+    else {
+        return None;
+    };
+    let predicate = "fails its requests, but stays Ready and so keeps getting them: no readiness \
+                     probe notices the state of its application.";
+    let finding = case.about(pod, "app-failing", predicate, "");
+    Some(heal_app(finding, pod).revealed_by("sim traffic".into()))
+}
+
+fn heal_app(finding: Finding, pod: &Object) -> Finding {
+    let cure = format!("sim app {} healthy{}", crate::quote(pod.name()), within(pod.key()));
+    finding.change(pod.key(), format!("Repair the application, with `{cure}`."))
+}
+
+fn last_exit(status: &Value) -> &Value {
+    &status["lastState"]["terminated"]
+}
+
+fn consequence(pod: &Object) -> &'static str {
     match pod.controller() {
         Some(_) => "It gets no traffic, but still counts, so it is neither restarted nor replaced.",
         None => "It gets no traffic, and is not restarted for that.",

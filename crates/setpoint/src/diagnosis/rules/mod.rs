@@ -7,6 +7,7 @@ mod controllers;
 mod placement;
 mod services;
 mod sets;
+mod starting;
 mod storage;
 mod workloads;
 
@@ -43,11 +44,17 @@ const RULES: &[Rule] = &[
     storage::volume_out_of_reach,
     placement::unschedulable,
     containers::pod_failed,
-    containers::image_pull,
+    starting::image_pull,
+    starting::missing_config,
+    starting::missing_volume,
+    containers::out_of_memory,
+    containers::probe_kills,
     containers::crash_loop,
+    starting::init_unfinished,
     containers::held_unready,
     containers::readiness_probe,
     containers::readiness_gate,
+    containers::app_failing,
     services::selects_nothing,
     services::port_misnamed,
     services::port_closed,

@@ -12,7 +12,7 @@ use crate::diagnosis::goal::{desired, pods_of, suppliers};
 pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::SelectsNothing(service) = gap else { return None };
     let (key, selector) = (service.key(), Selector::of(service)?);
-    let text = format!("{} selects `{selector}`, and no running pod has that.", named(key));
+    let text = format!("{} selects `{selector}`, and no active pod has such labels.", named(key));
     let workloads = suppliers(case.future, service);
     let finding = match workloads.first() {
         // Whatever keeps that workload from making pods is the cause.
@@ -24,7 +24,9 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
         }
         _ => {
             let hint = match nearest_pod(case, service) {
-                Some(pod) => format!("The nearest, `{}`, has `{}`.", pod.name(), own_labels(pod)),
+                Some(pod) => {
+                    format!("The nearest pod, `{}`, has `{}`.", pod.name(), own_labels(pod))
+                }
                 None => "Matching nothing is not an error.".into(),
             };
             let advice = "Make its selector agree with the labels of the pods that it is for.";

@@ -1,0 +1,50 @@
+//! A pod whose containers do not get as far as running.
+
+use setpoint_api::kinds::{CONFIG_MAP, SECRET};
+use setpoint_api::pod;
+
+use super::{Case, Finding, Gap, spec_of, statuses, unready};
+
+pub fn image_pull(case: &Case, gap: &Gap) -> Option<Finding> {
+    const REASONS: [&str; 3] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName"];
+    let pod = unready(gap)?;
+    let status =
+        statuses(pod).find(|it| REASONS.contains(&it["state"]["waiting"]["reason"].str()))?;
+    let image = spec_of(pod, status)["image"].str();
+    let predicate = format!("cannot pull the image `{image}`, however often the kubelet tries.");
+    Some(case.about(pod, "image-pull", &predicate, "Correct the image in {spec}."))
+}
+
+pub fn missing_config(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap)?;
+    let mut waits = statuses(pod).map(|status| &status["state"]["waiting"]);
+    let wait = waits.find(|wait| wait["reason"] == "CreateContainerConfigError")?;
+    let predicate = format!("cannot have its container set up: {}.", wait["message"].str());
+    let advice = format!("Supply that in a {CONFIG_MAP} or {SECRET}, or correct {{spec}}.");
+    Some(case.about(pod, "missing-config", &predicate, &advice))
+}
+
+pub fn missing_volume(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap).filter(|pod| pod::phase(pod) == "Pending")?;
+    let has_begun =
+        statuses(pod).any(|it| it["state"]["waiting"].is_null() || it["restartCount"].int() > 0);
+    let mut events = case.future.stored().events_about(pod.uid());
+    let event = events.find(|event| !has_begun && event["reason"] == "FailedMount")?;
+    let reason = event["message"].str().rsplit(": ").next()?;
+    let predicate = format!("does not start, as it cannot mount a volume: {reason}.");
+    let advice = "Create what is missing, and it starts by itself. Or correct {spec}.";
+    Some(case.about(pod, "missing-volume", &predicate, advice))
+}
+
+pub fn init_unfinished(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap)?;
+    let status = pod["status"]["initContainerStatuses"].items().iter().find(|status| {
+        !status["state"]["running"].is_null() && spec_of(pod, status)["restartPolicy"] != "Always"
+    })?;
+    let predicate = format!(
+        "waits for its init container `{}`, which is still running at the end of the forecast.",
+        status["name"].str()
+    );
+    let advice = "Supply what that container is waiting for, or correct its command in {spec}.";
+    Some(case.about(pod, "init-unfinished", &predicate, advice))
+}
