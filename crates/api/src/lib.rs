@@ -2,6 +2,7 @@
 //!
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
+pub mod autoscaler;
 pub mod base64;
 pub mod cron;
 pub mod duration;

@@ -13,6 +13,7 @@ mod draw;
 mod faults;
 mod heartbeats;
 mod journal;
+mod metrics;
 mod network;
 mod node;
 mod runtime;

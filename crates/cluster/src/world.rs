@@ -1,6 +1,6 @@
 //! What all the loops share: the clock, the API server and the journal.
 
-use setpoint_api::{Request, Response, Text, Time, WriteOptions};
+use setpoint_api::{Object, Request, Response, Text, Time, WriteOptions};
 
 use crate::apiserver::ApiServer;
 use crate::draw::Draw;
@@ -15,6 +15,9 @@ pub struct World {
     pub server: ApiServer,
     pub journal: Journal,
     pub heartbeats: Heartbeats,
+    /// The metrics server's reply to the request that is about to arrive. Only the cluster, which
+    /// sees the nodes, can make it.
+    pub metrics: Option<Object>,
     /// Writes that have yet to be handed to their watchers.
     pub unannounced: Vec<WatchEvent>,
 }
@@ -29,6 +32,7 @@ impl World {
             server,
             journal,
             heartbeats: Heartbeats::default(),
+            metrics: None,
             unannounced: Vec::new(),
         }
     }
@@ -42,6 +46,9 @@ impl World {
         request: Request,
         options: WriteOptions,
     ) -> Response {
+        if let Some(metrics) = self.metrics.take() {
+            return Response { reply: Ok(metrics), warnings: Vec::new(), notices: Vec::new() };
+        }
         if let Request::Evict(pod, _) = &request {
             match self.server.prepare_eviction(pod, self.now) {
                 Ok(writes) => writes

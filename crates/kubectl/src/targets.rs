@@ -126,6 +126,9 @@ fn resolve_with(
              '<resource> <name>'\n   '<resource>'"
         );
     };
+    if types.contains(".v1.autoscaling") {
+        call.notice("Reading an autoscaler as autoscaling/v1 is not simulated: this uses v2.");
+    }
     let selects = has_selector || line.is_on("all");
     let named = if words.iter().any(|word| word.contains('/')) {
         if selects {

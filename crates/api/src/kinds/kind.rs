@@ -11,6 +11,7 @@ const GROUPS: &str = "apps autoscaling batch networking.k8s.io policy rbac.autho
     storage.k8s.io scheduling.k8s.io coordination.k8s.io discovery.k8s.io";
 
 pub(super) type NameRule = fn(&str) -> Vec<String>;
+type Conversion = fn(&mut Value);
 
 /// A kind of object.
 ///
@@ -35,8 +36,8 @@ pub struct Kind {
     pub in_all: bool,
 
     pub(super) schema: Schema,
-    /// A second version, whose objects are stored as written and never converted.
-    pub(super) older_version: Option<&'static str>,
+    /// A second version, and how its objects are converted to be stored.
+    pub(super) older_version: Option<(&'static str, Conversion)>,
     pub(super) name_rule: NameRule,
     /// Whoever creates one says what its status is.
     pub(super) is_created_with_status: bool,
@@ -89,7 +90,7 @@ impl Kind {
 
     /// Each `apiVersion` that is served.
     pub fn api_versions(&self) -> impl Iterator<Item = String> {
-        let older = self.older_version.map(|version| format!("{}/{version}", self.group));
+        let older = self.older_version.map(|(version, _)| format!("{}/{version}", self.group));
         older.into_iter().chain([self.api_version().into()])
     }
 
@@ -120,7 +121,18 @@ impl Kind {
 
     /// The body as the server's types hold it, or Go's complaint. See [`Schema::decode`].
     pub fn decode(&self, body: &Value, old: Option<&Value>) -> Result<Decoded, String> {
-        self.schema_of(body).decode(body, old.unwrap_or(&Value::Null))
+        let old = old.filter(|_| self.older_version_of(body).is_none());
+        let decoded = self.schema_of(body).decode(body, old.unwrap_or(&Value::Null))?;
+        Ok(Decoded { value: self.converted(&decoded.value), ..decoded })
+    }
+
+    /// The manifest in the version that is stored.
+    pub fn converted(&self, manifest: &Value) -> Value {
+        let mut manifest = manifest.clone();
+        if let Some((_, convert)) = self.older_version_of(&manifest) {
+            convert(&mut manifest);
+        }
+        manifest
     }
 
     /// Fills in defaults, as the API types and the default admission plugins do, and discards any
@@ -130,7 +142,7 @@ impl Kind {
             _ if !self.has_status => {}
             Some(old) => new.set("status", &old["status"]),
             None if self.is_created_with_status => {}
-            None => new.set("status", self.schema_of(new).field("status").zero()),
+            None => new.set("status", self.schema.field("status").zero()),
         }
         (self.defaults)(new, old);
     }
@@ -188,16 +200,16 @@ impl Kind {
 
     /// That of the version in which the object is written.
     pub fn schema_of(&self, object: &Value) -> Schema {
-        match self.older_version {
-            Some(older) if object["apiVersion"].str().ends_with(older) => {
-                Schema::named(&format!("{older}.{}", self.name))
-            }
-            _ => self.schema,
-        }
+        let older = self.older_version_of(object);
+        older.map_or(self.schema, |(older, _)| Schema::named(&format!("{older}.{}", self.name)))
+    }
+
+    fn older_version_of(&self, object: &Value) -> Option<(&'static str, Conversion)> {
+        self.older_version.filter(|(older, _)| object["apiVersion"].str().ends_with(older))
     }
 
     fn has_version(&self, version: &str) -> bool {
-        self.version == version || self.older_version == Some(version)
+        self.version == version || self.older_version.is_some_and(|(older, _)| older == version)
     }
 
     fn with_group(&self, name: &str) -> String {

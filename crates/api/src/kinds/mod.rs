@@ -5,6 +5,7 @@
 
 pub mod pod;
 
+mod autoscaler;
 mod config_map;
 mod controller_revision;
 mod cron_job;
@@ -40,6 +41,7 @@ use std::rc::Rc;
 pub use crate::schema::Decoded;
 pub use kind::Kind;
 
+pub const AUTOSCALER: &str = "HorizontalPodAutoscaler";
 pub const CONFIG_MAP: &str = "ConfigMap";
 pub const CONTROLLER_REVISION: &str = "ControllerRevision";
 pub const CRON_JOB: &str = "CronJob";
@@ -75,6 +77,7 @@ impl Kinds {
     pub fn built_in() -> Kinds {
         let mut kinds = Kinds(Rc::default());
         let simulated = [
+            autoscaler::kind(),
             config_map::kind(),
             controller_revision::kind(),
             cron_job::kind(),

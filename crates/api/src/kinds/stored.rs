@@ -8,13 +8,6 @@ const KINDS: &[(&str, &str, &str, &str, &str)] = &[
     ("v1", "LimitRange", "limitranges", "limits", ""),
     ("v1", "PodTemplate", "podtemplates", "", ""),
     ("v1", "ResourceQuota", "resourcequotas", "quota", "status"),
-    (
-        "autoscaling/v2",
-        "HorizontalPodAutoscaler",
-        "horizontalpodautoscalers",
-        "hpa",
-        "all status v1",
-    ),
     (NETWORKING, "Ingress", "ingresses", "ing", "generation status"),
     (NETWORKING, "IngressClass", "ingressclasses", "", "cluster generation"),
     (NETWORKING, "NetworkPolicy", "networkpolicies", "netpol", "generation"),
@@ -35,8 +28,6 @@ pub(super) fn kinds() -> impl Iterator<Item = Kind> {
             namespaced: !has("cluster"),
             has_status: has("status"),
             has_generation: has("generation"),
-            in_all: has("all"),
-            older_version: has("v1").then_some("v1"),
             name_rule: if api_version == RBAC { names::path_segment } else { names::dns_subdomain },
             notices,
             ..Kind::new(api_version, name, plural)

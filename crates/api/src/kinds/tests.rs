@@ -43,12 +43,9 @@ fn a_kind_registered_later_keeps_its_fields_and_leaves_earlier_clones_alone() {
 }
 
 #[test]
-fn a_kind_that_is_only_stored_says_so_in_either_of_its_versions() {
-    let body = "{spec: {targetCPUUtilizationPercentage: 50}}";
-    let scaler = create(&manifest("autoscaling/v1", "HorizontalPodAutoscaler", body)).unwrap();
-    let kind = kind_of(&scaler);
-    assert!(kind.serves("autoscaling/v1") && kind.serves("autoscaling/v2") && !kind.serves("v1"));
-    assert!(kind.not_simulated(&scaler)[0].contains("stored, but nothing acts on it"));
+fn a_kind_that_is_only_stored_says_so() {
+    let range = create(&manifest("v1", "LimitRange", "{}")).unwrap();
+    assert!(kind_of(&range).not_simulated(&range)[0].contains("stored, but nothing acts on it"));
 }
 
 #[test]

@@ -38,7 +38,9 @@ impl Cluster {
         per_second: u32,
         cause: &Cause,
     ) -> Result<(), String> {
-        self.traffic.set(service, per_second, cause, &self.world)
+        self.traffic.set(service, per_second, cause, &self.world)?;
+        self.announce_new_load(cause);
+        Ok(())
     }
 
     pub fn set_manager_running(&mut self, should_run: bool, cause: &Cause) {

@@ -1,11 +1,13 @@
 //! A person's connection to the API server. No fault touches it, and its requests take effect at once.
 
-use setpoint_api::kinds::Kinds;
+use setpoint_api::autoscaler::POD_METRICS;
+use setpoint_api::kinds::{Kinds, POD};
 use setpoint_api::{ContainerLog, Containers, ExecOutput, Key, pod};
 use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions, Written};
 
 use super::Cluster;
 use crate::journal::{Actor, Cause, What};
+use crate::metrics;
 use crate::node;
 
 pub struct Connection<'a> {
@@ -23,6 +25,9 @@ impl Server for Connection<'_> {
     }
 
     fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object> {
+        if kind == POD_METRICS {
+            return metrics::of_pods(self.cluster, &mut self.list(POD, namespace).iter());
+        }
         let stored = self.cluster.stored();
         let renewed = |object| self.cluster.world.heartbeats.renewed(object, self.now());
         match namespace.filter(|_| self.kinds().get(kind).is_some_and(|kind| kind.namespaced)) {

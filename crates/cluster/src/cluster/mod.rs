@@ -9,16 +9,17 @@ mod nodes;
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::kinds::Kinds;
+use setpoint_api::kinds::{AUTOSCALER, Kinds};
 use setpoint_api::{Key, Object, Text, Time, pod};
 
+use crate::controllers::AutoscalerController;
 use crate::journal::{Actor, Cause, Journal, What};
 use crate::network::{Destination, Flow, Network, Traffic};
 use crate::node::{Kubelet, Sandbox};
-use crate::runtime::{ControlLoop, Inside};
+use crate::runtime::{ControlLoop, Inside, Process};
 use crate::store::Store;
 use crate::world::World;
-use crate::{OrdMap, bootstrap};
+use crate::{OrdMap, bootstrap, metrics};
 
 pub use nodes::Outage;
 
@@ -87,7 +88,15 @@ impl Cluster {
     pub fn step(&mut self) -> bool {
         let Some((&(at, index), ())) = self.agenda.first() else { return false };
         self.move_clock(at);
+        let query = self.loops[index].request_arriving(at).and_then(metrics::query);
+        self.world.metrics = query.map(|query| metrics::answer(self, query));
         self.loops[index].take_turn(&mut self.world);
+        self.world.metrics = None;
+        if self.loops[index].profile().process == Process::Proxy
+            && let Some(cause) = self.flows().map(|flow| flow.cause.clone()).max_by_key(|it| it.id)
+        {
+            self.announce_new_load(&cause);
+        }
         self.carry_calls(index);
         self.reschedule(index);
         self.announce_writes();
@@ -122,6 +131,23 @@ impl Cluster {
             self.traffic.settle(time, &Network::of(&self.loops, &self.world.journal));
             self.world.server.expire_events(time);
             self.world.now = time;
+        }
+    }
+
+    /// Wakes the autoscalers, which rest while nothing that they read changes.
+    fn announce_new_load(&mut self, cause: &Cause) {
+        if self.stored().count(AUTOSCALER) == 0 {
+            return;
+        }
+        for index in 0..self.loops.len() {
+            if self.loops[index].controller::<AutoscalerController>().is_some() {
+                self.loops[index].meddle(
+                    cause,
+                    &mut self.world,
+                    AutoscalerController::expect_new_load,
+                );
+                self.reschedule(index);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! The loops of the controller managers, one module each.
 
+mod autoscaler;
 mod availability;
 mod claim;
 mod cron_job;
@@ -23,6 +24,7 @@ pub mod volume;
 use std::rc::Rc;
 
 use crate::runtime::Controller;
+pub use autoscaler::AutoscalerController;
 pub use daemon_set::daemon_posts;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
@@ -37,6 +39,7 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(replica_set::ReplicaController::REPLICATION_CONTROLLERS),
         Rc::new(job::JobController::default()),
         Rc::new(cron_job::CronJobController),
+        Rc::new(AutoscalerController::default()),
         Rc::new(ttl_after_finished::TtlController),
         Rc::new(service::EndpointSliceController::default()),
         Rc::new(service::EndpointsController::default()),

@@ -20,6 +20,7 @@ mod setup;
 mod shell;
 mod site;
 mod status;
+mod usage;
 mod visits;
 mod volumes;
 

@@ -73,6 +73,11 @@ impl Client {
         self.outbound.front().map(|outbound| outbound.leaves + LATENCY)
     }
 
+    pub fn request_due(&self, now: Time) -> Option<&Request> {
+        let next = self.outbound.front().filter(|outbound| outbound.leaves + LATENCY <= now);
+        next.map(|outbound| &outbound.call.request)
+    }
+
     /// Whether it was a write, and reached the server.
     pub fn deliver_request(&mut self, actor: &Actor, faults: &Faults, world: &mut World) -> bool {
         let Some(Outbound { call, reconcile, cause, .. }) = self.outbound.pop_front() else {

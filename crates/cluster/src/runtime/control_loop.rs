@@ -7,7 +7,7 @@ use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::{Key, Text, Time};
+use setpoint_api::{Key, Request, Text, Time};
 
 use super::client::Client;
 use super::expectations::Expectations;
@@ -207,6 +207,11 @@ impl ControlLoop {
     pub fn is_reacting(&self, now: Time) -> bool {
         self.next_turn(now)
             .is_some_and(|(_, turn)| !matches!(turn, Turn::RingAlarm | Turn::ReleaseDelayedKey))
+    }
+
+    /// The request that its next turn delivers.
+    pub fn request_arriving(&self, now: Time) -> Option<&Request> {
+        self.desk.client.request_due(now)
     }
 
     pub fn take_turn(&mut self, world: &mut World) {

@@ -53,6 +53,11 @@ impl<'a> Handler<'a> {
         self.desk.queue.add_at(key.clone(), at, Ticket::new(&self.cause, self.trigger.clone()));
     }
 
+    /// For a controller that works to a timer: this change is behind what its next pass does.
+    pub fn take_credit_for(&mut self, key: &Key) {
+        self.desk.queue.credit_delayed(key, &self.cause);
+    }
+
     pub fn expectations(&mut self) -> &mut Expectations {
         &mut self.desk.expectations
     }

@@ -131,6 +131,16 @@ impl WorkQueue {
         }
     }
 
+    /// The key's delayed add, whoever asked for it, may now be put down to this cause.
+    pub fn credit_delayed(&mut self, key: &Key, cause: &Cause) {
+        if let Some((at, mut ticket)) =
+            self.delayed.time_of(key).zip(self.delayed.get(key).cloned())
+        {
+            ticket.credit(cause);
+            self.delayed.set(key.clone(), at, ticket);
+        }
+    }
+
     /// False if the key has run out of retries, and was dropped.
     pub fn add_after_failure(
         &mut self,

@@ -1,5 +1,6 @@
 //! What `kubectl describe` says about each kind. Models kubectl's `describe` package.
 
+mod autoscaler;
 mod batch;
 mod config;
 mod container;
@@ -32,6 +33,7 @@ pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> Stri
         "Deployment" => workload::deployment,
         "EndpointSlice" => network::endpoint_slice,
         "Endpoints" => network::endpoints,
+        "HorizontalPodAutoscaler" => autoscaler::describe,
         "Job" => batch::job,
         "Namespace" => namespace::describe,
         "Node" => node::describe,

@@ -68,8 +68,8 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
         ));
     };
 
-    let change =
-        patch::three_way(&last_applied(call, manifest, &live)?, &wanted, &live, kind.schema());
+    let last = kind.converted(&last_applied(call, manifest, &live)?);
+    let change = patch::three_way(&last, &kind.converted(&wanted), &live, kind.schema());
     if live.is_deleting() {
         let name = &key.name;
         call.warn(&format!(

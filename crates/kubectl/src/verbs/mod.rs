@@ -2,6 +2,7 @@
 
 mod api_resources;
 mod apply;
+mod autoscale;
 mod cluster_info;
 mod config;
 mod create;
@@ -23,6 +24,7 @@ mod rollout;
 mod run;
 mod scale;
 mod set;
+mod top;
 mod version;
 mod wait;
 
@@ -42,10 +44,10 @@ pub static KUBECTL: Command = Command {
         delete::COMMAND,
         rollout::COMMAND,
         scale::COMMAND,
-        Command::named("autoscale"),
+        autoscale::COMMAND,
         Command::named("certificate"),
         cluster_info::COMMAND,
-        Command::named("top"),
+        top::COMMAND,
         node::CORDON,
         node::UNCORDON,
         node::drain::COMMAND,

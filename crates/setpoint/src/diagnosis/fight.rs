@@ -1,6 +1,6 @@
 //! Notices work that keeps being undone: things made for a workload, only to be unmade.
 
-use setpoint_api::kinds::{DAEMON_SET, POD, REPLICA_SET};
+use setpoint_api::kinds::{DAEMON_SET, JOB, POD, REPLICA_SET};
 use setpoint_api::{Key, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cause, Change, Cluster, Fault};
@@ -36,7 +36,9 @@ impl Undoings {
         for entry in journal.recent().take_while(|entry| entry.id >= known) {
             if let Some(change) = entry.change()
                 && let Some(verb) = unmaking(change)
-                && let Some(made) = change.before().filter(|it| it.controller().is_some())
+                && let Some(made) = change.before()
+                // A Job's pods are meant to end, and to be retried within its own limits.
+                && made.controller().is_some_and(|owner| owner.kind() != JOB)
                 && let Some(birth) = journal.story(made.key()).and_then(|it| it.birth.as_ref())
                 && birth.id >= first_id
             {

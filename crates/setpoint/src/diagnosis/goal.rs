@@ -1,16 +1,16 @@
 //! What "as desired" means for each kind, as the list of ways in which an object falls short.
 
 use setpoint_api::kinds::{
-    DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET,
-    REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET,
+    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, PERSISTENT_VOLUME_CLAIM,
+    POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, map, pod, revision, storage};
+use setpoint_api::{Key, Object, job, map, pod, revision, storage};
 use setpoint_cluster::SERVICE_NAME_LABEL;
 use setpoint_cluster::{Cluster, Failure, Store, Watch};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
-use super::sets;
+use super::{autoscaler, batch, sets};
 
 /// Owner references can be made to form a ring, so following them needs an end.
 const MAX_OWNER_DEPTH: usize = 4;
@@ -27,6 +27,9 @@ const GOALS: &[(&str, Goal)] = &[
     (PERSISTENT_VOLUME_CLAIM, of_claim),
     (POD, of_pod),
     (SERVICE, of_service),
+    (JOB, batch::of_job),
+    (CRON_JOB, batch::of_cron_job),
+    (AUTOSCALER, autoscaler::of_autoscaler),
 ];
 
 /// One way of falling short.
@@ -60,6 +63,8 @@ pub enum Gap<'a> {
     /// A claim has no volume.
     Unbound(&'a Object),
     Unready(&'a Object),
+    /// A Job has not succeeded, a CronJob is off its schedule, or an autoscaler is not at rest.
+    Unmet(&'a Object),
     SelectsNothing(&'a Object),
     /// The Service's slices do not list just its ready pods.
     Unlisted(&'a Object),
@@ -76,6 +81,13 @@ pub enum Gap<'a> {
 }
 
 impl Gap<'_> {
+    pub fn unmet(&self, kind: &str) -> Option<&Object> {
+        match self {
+            Gap::Unmet(object) if object.kind() == kind => Some(object),
+            _ => None,
+        }
+    }
+
     /// The controller that would have to act next, and the key that it would reconcile.
     pub fn awaits(&self) -> Option<(String, &Key)> {
         let kubelet = |pod| Some(format!("kubelet/{}", pod::node(pod)?));
@@ -98,6 +110,9 @@ impl Gap<'_> {
             Gap::Unbound(claim) if storage::is_asking(claim) => ("provisioner".into(), claim),
             Gap::Unbound(claim) => ("persistentvolume".into(), claim),
             Gap::Unlisted(service) => ("endpointslice".into(), service),
+            Gap::Unmet(object) if job::ending(object).is_none() => {
+                (object.kind().to_ascii_lowercase(), object)
+            }
             Gap::Unrouted(service) => ("proxy".into(), service),
             _ => return None,
         };
@@ -153,6 +168,7 @@ pub fn pods_of<'a>(store: &'a Store, object: &'a Object) -> Vec<&'a Object> {
         (DEPLOYMENT, _) => {
             owned(store, object, REPLICA_SET).flat_map(|set| owned(store, set, POD)).collect()
         }
+        (CRON_JOB, _) => owned(store, object, JOB).flat_map(|job| owned(store, job, POD)).collect(),
         _ => owned(store, object, POD).collect(),
     }
 }
@@ -214,7 +230,11 @@ fn of_doomed<'a>(store: &'a Store, object: &'a Object, depth: usize, gaps: &mut 
     }
 }
 
-fn owned<'a>(store: &'a Store, owner: &'a Object, kind: &str) -> impl Iterator<Item = &'a Object> {
+pub fn owned<'a>(
+    store: &'a Store,
+    owner: &'a Object,
+    kind: &str,
+) -> impl Iterator<Item = &'a Object> {
     store.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner))
 }
 

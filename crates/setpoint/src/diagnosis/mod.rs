@@ -12,6 +12,8 @@
 //! assert_eq!((web.verdict, web.causes[0].code.as_str()), (Verdict::Stuck, "image-pull"));
 //! ```
 
+mod autoscaler;
+mod batch;
 mod fight;
 mod forecast;
 mod goal;

@@ -1,12 +1,15 @@
 //! The present state in plain words. Nothing here foretells anything.
 
-use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE, pod::status_word};
+use setpoint_api::kinds::{
+    AUTOSCALER, CRON_JOB, JOB, NODE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE, pod::status_word,
+};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{capitalised, counted, named};
 
 use super::goal::{self, Gap};
+use super::{autoscaler, batch};
 
 /// What can be said while there is no forecast.
 pub fn unforeseen(cluster: &Cluster, key: &Key) -> String {
@@ -82,6 +85,11 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
                 more => format!("{this}, and {more} more are not ready"),
             }
         }
+        Gap::Unmet(object) => match object.kind() {
+            JOB => batch::job_state(object),
+            CRON_JOB => batch::cron_job_state(cluster, object),
+            _ => autoscaler::state(object, false),
+        },
         Gap::SelectsNothing(service) => format!("{} selects no pod", named(service.key())),
         Gap::Unlisted(service) => {
             format!("the endpoints of {} do not match its ready pods", named(service.key()))
@@ -130,6 +138,9 @@ fn success(cluster: &Cluster, object: &Object) -> String {
             "it has no selector, so no controller keeps its endpoints".into()
         }
         SERVICE => format!("it leads to {}", counted(ready, "ready pod")),
+        JOB => batch::job_state(object),
+        CRON_JOB => batch::cron_job_state(cluster, object),
+        AUTOSCALER => autoscaler::state(object, true),
         _ if ready == 0 => "no pods are desired, and none are counted".into(),
         _ => format!("{} ready, as desired", pods_are(ready as i64)),
     }

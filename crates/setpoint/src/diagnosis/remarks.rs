@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET};
+use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, SERVICE, STATEFUL_SET};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Value, pod};
 use setpoint_cluster::words::named;
@@ -10,11 +10,11 @@ use setpoint_cluster::{Actor, Cause};
 
 use super::goal::{pods_of, top_owner};
 use super::rules::Case;
-use super::{Finding, Verdict, kubectl, sets, within};
+use super::{Finding, Verdict, autoscaler, batch, kubectl, sets, within};
 use crate::view::faults;
 
 /// How long something that a person did stays worth a remark.
-const FRESH: Duration = Duration::from_secs(5 * 60);
+pub const FRESH: Duration = Duration::from_secs(5 * 60);
 
 type Remark = fn(&Case, &Object, Verdict) -> Option<Finding>;
 
@@ -26,6 +26,9 @@ const REMARKS: &[Remark] = &[
     rollouts_paused,
     update_held,
     no_node_suits,
+    batch::template_fixed,
+    autoscaler::count_contested,
+    autoscaler::at_maximum,
     fault_in_force,
 ];
 
@@ -77,6 +80,9 @@ fn pod_unlike_template(case: &Case, workload: &Object, _: Verdict) -> Option<Fin
 }
 
 fn pod_replaced(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+    if [JOB, CRON_JOB].contains(&workload.kind()) {
+        return None;
+    }
     let replacements = own_pods(case, workload).into_iter().filter_map(|pod| {
         let born = birth(case, pod).filter(|born| case.present.now() - born.at < FRESH)?;
         let deed = born.chain().find(|entry| matches!(entry.actor, Actor::You))?.change()?;

@@ -1,10 +1,12 @@
 //! What the cluster does beyond the recorded scenarios, told in the learner's commands.
 
 mod api_server;
+mod autoscaler;
 mod containers;
 mod daemon_set;
 mod deployment;
 mod faults;
+mod jobs;
 mod network;
 mod nodes;
 mod probes;

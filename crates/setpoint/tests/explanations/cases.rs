@@ -17,6 +17,11 @@ fn each_common_confusion_is_shown_named_revealed_and_mended() {
     check_all(include_str!("confusions.txt"));
 }
 
+#[test]
+fn so_does_each_job_cron_job_and_autoscaler() {
+    check_all(include_str!("broken-batch.txt"));
+}
+
 fn check_all(table: &str) {
     let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
     let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();

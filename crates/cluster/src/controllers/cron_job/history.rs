@@ -7,13 +7,14 @@ use crate::apiserver::Event;
 use crate::runtime::{Call, Halt, Reconcile};
 use crate::words::named;
 
-/// Brings `status.active` and `status.lastSuccessfulTime` up to date.
+/// Brings `status.active` and `status.lastSuccessfulTime` up to date. False if the cached CronJob
+/// turns out to be stale.
 pub fn review(
     run: &mut Reconcile,
     cron_job: &Object,
     jobs: &[&Object],
     status: &mut Value,
-) -> Result<(), Halt> {
+) -> Result<bool, Halt> {
     let lists = |status: &Value, job: &Object| !status["active"].find("uid", job.uid()).is_null();
     let mut latest = None;
     for job in jobs {
@@ -30,13 +31,14 @@ pub fn review(
                 if latest.is_none() {
                     latest = Some(run.require(Request::Get(cron_job.key().clone()))?);
                 }
-                if !latest.as_ref().is_some_and(|latest| lists(&latest["status"], job)) {
-                    let message = format!(
-                        "Saw a job that the controller did not create or forgot: {}",
-                        job.name()
-                    );
-                    run.emit(Event::warning(cron_job, "UnexpectedJob", message));
+                if latest.as_ref().is_some_and(|latest| lists(&latest["status"], job)) {
+                    return Ok(false);
                 }
+                let message = format!(
+                    "Saw a job that the controller did not create or forgot: {}",
+                    job.name()
+                );
+                run.emit(Event::warning(cron_job, "UnexpectedJob", message));
             }
             _ => {}
         }
@@ -63,7 +65,7 @@ pub fn review(
             reply => _ = reply.clone()?,
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Deletes the oldest finished Jobs beyond the history limits. No limit covers unfinished ones.

@@ -45,7 +45,10 @@ impl Controller for CronJobController {
         let owned = run.cache().dependents(JOB, cron_job.uid());
         let jobs = Vec::from_iter(owned.filter(|job| job.is_controlled_by(cron_job)));
         let mut status = cron_job["status"].clone();
-        history::review(run, cron_job, &jobs, &mut status)?;
+        if !history::review(run, cron_job, &jobs, &mut status)? {
+            run.observe("Its cache has yet to show the status that lists its newest Job");
+            return Ok(());
+        }
         history::prune(run, cron_job, &jobs)?;
 
         let outcome = match Schedule::parse(cron_job["spec"]["schedule"].str()) {

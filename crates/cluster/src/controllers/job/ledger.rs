@@ -11,6 +11,7 @@ use super::{JobController, TRACKING_FINALIZER, indexes};
 use crate::apiserver::Event;
 use crate::controllers::finalizer;
 use crate::runtime::{Halt, Reconcile};
+use crate::words::named;
 
 const NOTES: &str = "uncountedTerminatedPods";
 const LISTS: [&str; 2] = ["succeeded", "failed"];
@@ -58,6 +59,10 @@ pub fn settle(
     set_condition(&mut status, ending, true, &fate.reason, &fate.message, run.now());
     status.set("completionTime", fate.is_success.then(|| run.now()));
     write(run, stored, &status)?;
+    run.witness(
+        job.key(),
+        format_args!("marked {} {ending}: {}", named(job.key()), fate.grounds()),
+    );
     run.emit(if fate.is_success {
         Event::normal(job, "Completed", "Job completed".into())
     } else {

@@ -154,16 +154,17 @@ impl Fate {
         Fate { is_success: true, reason: "CompletionsReached".into(), message }
     }
 
-    pub fn finding(&self) -> &'static str {
+    pub fn finding(&self) -> String {
+        let outcome = if self.is_success { "is done" } else { "fails" };
+        format!("The Job {outcome}, as {}", self.grounds())
+    }
+
+    pub fn grounds(&self) -> &'static str {
         match self.reason.as_str() {
-            _ if self.is_success => "Enough pods have succeeded, so the Job is done",
-            "BackoffLimitExceeded" => {
-                "It has failed more often than `backoffLimit` allows, so the Job fails"
-            }
-            "DeadlineExceeded" => {
-                "It has run for longer than `activeDeadlineSeconds`, so the Job fails"
-            }
-            _ => "A pod failed in a way that `podFailurePolicy` calls fatal, so the Job fails",
+            _ if self.is_success => "enough pods have succeeded",
+            "BackoffLimitExceeded" => "its pods have failed more often than `backoffLimit` allows",
+            "DeadlineExceeded" => "it has run for longer than `activeDeadlineSeconds`",
+            _ => "a pod has failed in a way that `podFailurePolicy` calls fatal",
         }
     }
 }

@@ -65,6 +65,14 @@ impl Manner {
         self.cpu_per_request.saturating_mul(1000) / millicores as u32
     }
 
+    /// The millicores and bytes that it wants at this age, for `load` requests a thousand seconds.
+    pub fn demand(self, load: u64, age: Duration) -> (i64, i64) {
+        let cost = self.cpu_per_request.as_millis().max(1);
+        let leaked = self.leak_per_second.saturating_mul(age.as_secs() as i64);
+        let millicores = i64::try_from(cost * u128::from(load) / 1000).unwrap_or(i64::MAX);
+        (millicores, self.memory.saturating_add(leaked))
+    }
+
     /// How long after its start the container outgrows its memory limit.
     pub fn time_to_oom(self, container: &Value) -> Option<Duration> {
         let limit = Quantity::of(&container["resources"]["limits"]["memory"])?.units();

@@ -66,7 +66,8 @@ fn versions(call: &mut Call, manifest: &Manifest) -> Result<(Value, Value)> {
             if last["metadata"]["annotations"].entries().is_empty() {
                 last["metadata"].remove("annotations");
             }
-            let change = patch::three_way(&last, wanted, live, manifest.kind.schema());
+            let [last, wanted] = [&last, wanted].map(|it| manifest.kind.converted(it));
+            let change = patch::three_way(&last, &wanted, live, manifest.kind.schema());
             Request::Patch(key, Patch::Strategic(change))
         }
     };

@@ -2,6 +2,7 @@
 //!
 //! A rule speaks only of what will not pass by itself. A new controller adds its rules to [`RULES`].
 
+mod batch;
 mod containers;
 mod controllers;
 mod placement;
@@ -36,6 +37,11 @@ const RULES: &[Rule] = &[
     controllers::paused,
     controllers::failing,
     controllers::gave_up,
+    batch::job_failed,
+    batch::job_suspended,
+    batch::jobs_piling_up,
+    batch::schedule_never_comes,
+    super::autoscaler::blocked,
     workloads::creation_refused,
     sets::name_taken,
     sets::broken_pod_kept,

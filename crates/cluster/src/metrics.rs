@@ -1,0 +1,66 @@
+//! The metrics server: what each pod's containers use right now.
+//!
+//! Nothing is scraped or stored. The figures are worked out when somebody asks, so they do not
+//! lag as real ones do.
+
+use std::time::Duration;
+
+use setpoint_api::autoscaler::POD_METRICS;
+use setpoint_api::kinds::POD;
+use setpoint_api::selector::Selector;
+use setpoint_api::{Key, Object, Request, Value, map, pod};
+
+use crate::{Cluster, Failure, OrdMap};
+
+/// A rate takes two readings this far apart, so a container has no figures until it is this old.
+pub const WINDOW: Duration = Duration::from_secs(15);
+
+/// For those pods that have any, in their order.
+pub fn of_pods(cluster: &Cluster, pods: &mut dyn Iterator<Item = &Object>) -> Vec<Object> {
+    let loads = loads(cluster);
+    let sample = |pod: &Object| {
+        let node =
+            pod::node(pod).filter(|node| cluster.outages().all(|(silent, ..)| silent != *node))?;
+        let load = loads.get(pod.key()).copied().unwrap_or(0);
+        Some(Object::new(map! {
+            "kind" => POD_METRICS,
+            "metadata" => map! { "name" => pod.name(), "namespace" => pod.namespace(), "labels" => pod.labels() },
+            "nodeName" => node,
+            "containers" => cluster.sandbox(pod)?.usage(load, cluster.now())?,
+        }))
+    };
+    pods.filter_map(sample).collect()
+}
+
+/// What a request asks of the metrics server. Its key has a selector in place of a name.
+pub fn query(request: &Request) -> Option<&Key> {
+    match request {
+        Request::Get(key) if key.kind == POD_METRICS => Some(key),
+        _ => None,
+    }
+}
+
+pub fn answer(cluster: &Cluster, query: &Key) -> Object {
+    let selector = Selector::parse(&query.name).unwrap_or_default();
+    let samples = of_pods(cluster, &mut cluster.stored().select(POD, &query.namespace, &selector));
+    Object::new(map! {
+        "kind" => POD_METRICS,
+        "metadata" => map! { "name" => &query.name, "namespace" => &query.namespace },
+        "items" => Value::from_iter(samples.iter().map(Object::to_value)),
+    })
+}
+
+/// The requests that reach each pod in a thousand seconds. The proxy spreads them evenly.
+fn loads(cluster: &Cluster) -> OrdMap<Key, u64> {
+    let mut loads = OrdMap::new();
+    for flow in cluster.flows() {
+        let routes = cluster.routes(&flow.service);
+        let arriving =
+            routes.iter().filter(|route| !matches!(route.failure, Some(Failure::PortClosed(_))));
+        for pod in arriving.filter_map(|route| route.pod.as_ref()) {
+            let share = u64::from(flow.per_second) * 1000 / routes.len() as u64;
+            loads.insert_mut(pod.clone(), loads.get(pod).unwrap_or(&0) + share);
+        }
+    }
+    loads
+}

@@ -1,0 +1,141 @@
+//! When an autoscaler is doing its job, what stops it, and whom it overrules.
+
+use setpoint_api::autoscaler::target;
+use setpoint_api::kinds::AUTOSCALER;
+use setpoint_api::{Object, Value, json};
+use setpoint_cluster::words::{counted, named};
+use setpoint_cluster::{Actor, Cluster};
+
+use super::goal::{Gap, desired};
+use super::remarks::FRESH;
+use super::rules::Case;
+use super::{Finding, Verdict, kubectl};
+
+/// It can measure, and the count is the one that it wants.
+pub fn of_autoscaler<'a>(cluster: &'a Cluster, autoscaler: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let count = cluster.stored().get(&target(autoscaler)).map(desired);
+    let is_at_rest = autoscaler.condition("AbleToScale")["reason"] == "ReadyForNewScale"
+        && autoscaler.condition("ScalingActive")["status"] == "True"
+        && count == Some(autoscaler["status"]["desiredReplicas"].int());
+    gaps.extend((!is_at_rest).then_some(Gap::Unmet(autoscaler)));
+}
+
+pub fn state(autoscaler: &Object, is_at_rest: bool) -> String {
+    let workload = named(&target(autoscaler));
+    let pods = counted(autoscaler["status"]["desiredReplicas"].int(), "pod");
+    match autoscaler.condition("AbleToScale")["reason"].str() {
+        _ if is_at_rest => format!("it holds {workload} at {pods}"),
+        "" => "it has yet to make its first pass".into(),
+        _ if obstacle(autoscaler).is_some() => format!("it cannot work out a count for {workload}"),
+        "ScaleDownStabilized" => {
+            format!("the load has dropped, but it keeps {pods} for now in case that does not last")
+        }
+        _ => format!("it is adjusting the count of {workload}"),
+    }
+}
+
+pub fn blocked(_: &Case, gap: &Gap) -> Option<Finding> {
+    let autoscaler = gap.unmet(AUTOSCALER)?;
+    let (key, target, condition) = (autoscaler.key(), target(autoscaler), obstacle(autoscaler)?);
+    let (workload, message) = (named(&target), condition["message"].str());
+    let detail = message.rsplit(": ").next().unwrap_or(message);
+    let lacking =
+        detail.strip_prefix("missing request for ").and_then(|rest| rest.split(' ').next());
+    let finding = match (condition["reason"].str(), lacking) {
+        (_, Some(resource)) => {
+            let text = format!(
+                "its target is a percentage of the {resource} that pods request, and a container of \
+                 {workload} requests none. So it shows `<unknown>`, and leaves the count alone."
+            );
+            let amount = if resource == "cpu" { "100m" } else { "128Mi" };
+            let cure =
+                kubectl("set resources", &target, &format!(" --requests={resource}={amount}"));
+            Finding::new("autoscaler-no-requests", text)
+                .change(&target, format!("Give every container a request, as with `{cure}`."))
+        }
+        ("FailedGetScale", _) => Finding::new(
+            "autoscaler-no-target",
+            format!("it cannot find the count of {workload}: {detail}."),
+        )
+        .change(key, "Correct `scaleTargetRef`, or create what it names."),
+        ("ScalingDisabled", _) => Finding::new(
+            "autoscaler-off",
+            format!("{workload} is scaled to 0, which switches autoscaling off."),
+        )
+        .change(&target, format!("Run `{}`.", kubectl("scale", &target, " --replicas=1"))),
+        ("AmbiguousSelector", _) => Finding::new(
+            "autoscaler-rival",
+            format!("{workload} has several autoscalers, so none of them acts."),
+        )
+        .change(key, "Keep one, with all the metrics in it."),
+        ("FailedUpdateScale", _) => {
+            Finding::new("autoscaler-refused", format!("its new count is refused: {detail}."))
+                .change(key, "Lower `maxReplicas`.")
+        }
+        _ => {
+            Finding::new("autoscaler-no-metrics", format!("it has no figures to go by: {detail}."))
+                .advise(format!(
+                    "It needs a CPU or memory metric, and pods of {workload} that are ready."
+                ))
+        }
+    };
+    Some(finding.revealed_by(kubectl("describe", key, "")))
+}
+
+/// Said of both the autoscaler and its target, when a person sets the count too.
+pub fn count_contested(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
+    let (cluster, store) = (case.present, case.present.stored());
+    let is_involved = |it: &&Object| it.key() == object.key() || target(it) == *object.key();
+    let autoscaler = store.in_namespace(AUTOSCALER, object.namespace()).find(is_involved)?;
+    let workload = store.get(&target(autoscaler))?;
+    let (key, rival) = (workload.key(), named(autoscaler.key()));
+    let manifest = workload.annotation("kubectl.kubernetes.io/last-applied-configuration");
+    let applied = manifest.and_then(|text| json::parse(text).ok()?["spec"]["replicas"].as_int());
+    let (text, advice) = match applied {
+        Some(count) => (
+            format!(
+                "the manifest of {} sets `replicas: {count}`, and {rival} sets the same field. Each \
+                 apply puts the count back to {count}, until the autoscaler's next pass.",
+                named(key)
+            ),
+            "Take `replicas` out of the manifest, so that the count has one owner. The first apply \
+             without it drops the count to 1, once.",
+        ),
+        None => {
+            let mut entries = cluster.journal().story(key)?.entries.iter();
+            entries.find(|entry| {
+                let counts =
+                    entry.change().and_then(|it| Some([it.before()?, it.after()?].map(desired)));
+                matches!(entry.actor, Actor::You)
+                    && entry.at > autoscaler.created()
+                    && cluster.now() - entry.at < FRESH
+                    && counts.is_some_and(|[old, new]| old != new && new > 0)
+            })?;
+            (
+                format!(
+                    "you changed the count of {}, but {rival} sets it too, and has the last word.",
+                    named(key)
+                ),
+                "Change the autoscaler's `minReplicas` and `maxReplicas` instead.",
+            )
+        }
+    };
+    let source = if applied.is_some() { key } else { autoscaler.key() };
+    let finding = Finding::new("count-contested", text).change(source, advice);
+    Some(finding.revealed_by(kubectl("describe", autoscaler.key(), "")))
+}
+
+pub fn at_maximum(_: &Case, autoscaler: &Object, _: Verdict) -> Option<Finding> {
+    let key = Some(autoscaler.key())
+        .filter(|_| autoscaler.condition("ScalingLimited")["reason"] == "TooManyReplicas")?;
+    let text =
+        "the load calls for more pods than `maxReplicas` allows, so they stay above their target.";
+    Some(Finding::new("autoscaler-at-maximum", text.into()).revealed_by(kubectl("get", key, "")))
+}
+
+fn obstacle(autoscaler: &Object) -> Option<&Value> {
+    ["AbleToScale", "ScalingActive"]
+        .map(|it| autoscaler.condition(it))
+        .into_iter()
+        .find(|it| it["status"] == "False")
+}

@@ -1,0 +1,104 @@
+//! When a Job or a CronJob is as desired, and how it stands otherwise.
+
+use std::time::Duration;
+
+use setpoint_api::cron::Schedule;
+use setpoint_api::kinds::JOB;
+use setpoint_api::{Object, Time, job, pod};
+use setpoint_cluster::words::{counted, named, roughly};
+use setpoint_cluster::{Cluster, Store};
+
+use super::goal::{Gap, of_pod, owned, pods_of};
+use super::rules::Case;
+use super::{Finding, Verdict};
+
+/// Two Jobs may simply overlap. This many at once are a pile.
+pub const PILE: usize = 3;
+
+/// A CronJob's Job that is younger than this may just be starting.
+const START_UP: Duration = Duration::from_secs(30);
+
+pub fn of_job<'a>(cluster: &'a Cluster, job: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if job::holds(job, "Complete").is_some() {
+        return;
+    }
+    gaps.push(Gap::Unmet(job));
+    if job::ending(job).is_none() && !job["spec"]["suspend"].is_true() {
+        let mut pods = pods_of(cluster.stored(), job);
+        pods.retain(|pod| pod::is_active(pod));
+        gaps.extend(pods.is_empty().then_some(Gap::Count { owner: job, counted: 0, desired: 1 }));
+        pods.into_iter().for_each(|pod| of_pod(cluster, pod, gaps));
+    }
+}
+
+/// Its Jobs come, get going and succeed.
+pub fn of_cron_job<'a>(cluster: &'a Cluster, cron_job: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let (store, now) = (cluster.stored(), cluster.now());
+    let unfinished = unfinished_jobs(store, cron_job);
+    if unfinished.len() >= PILE || is_overdue(cluster, cron_job) {
+        gaps.push(Gap::Unmet(cron_job));
+    }
+    let latest = owned(store, cron_job, JOB)
+        .filter(|job| job::ending(job).is_some())
+        .max_by_key(|job| job.created());
+    gaps.extend(latest.filter(|job| job::holds(job, "Failed").is_some()).map(Gap::Unmet));
+    for job in unfinished.into_iter().filter(|job| now - job.created() > START_UP) {
+        let pods = pods_of(store, job).into_iter().filter(|pod| pod::is_active(pod));
+        pods.for_each(|pod| of_pod(cluster, pod, gaps));
+    }
+}
+
+pub fn unfinished_jobs<'a>(store: &'a Store, cron_job: &'a Object) -> Vec<&'a Object> {
+    owned(store, cron_job, JOB).filter(|job| job::ending(job).is_none()).collect()
+}
+
+/// It has no Job running, and a run is well past its time or can never come.
+fn is_overdue(cluster: &Cluster, cron_job: &Object) -> bool {
+    let is_idle = !cron_job["spec"]["suspend"].is_true() && cron_job["status"]["active"].is_null();
+    is_idle && next_run(cron_job).is_none_or(|at| cluster.now() - at > START_UP)
+}
+
+/// The first scheduled time for which it has made no Job.
+pub fn next_run(cron_job: &Object) -> Option<Time> {
+    let last = Time::of(&cron_job["status"]["lastScheduleTime"]).unwrap_or(cron_job.created());
+    Schedule::parse(cron_job["spec"]["schedule"].str()).ok()?.next_after(last)
+}
+
+pub fn job_state(job: &Object) -> String {
+    let (name, succeeded) = (named(job.key()), job["status"]["succeeded"].int());
+    match job::ending(job).map(|ending| ending["type"].str()) {
+        Some("Complete") => format!(
+            "its work is done: {} succeeded, and nothing more will run",
+            counted(succeeded, "pod")
+        ),
+        Some(_) => format!("{name} has failed"),
+        None if job["spec"]["suspend"].is_true() => format!("{name} is suspended"),
+        None => {
+            let needed = counted(job["spec"]["completions"].as_int().unwrap_or(1), "pod");
+            format!("{name} is at work: {needed} must succeed, and {succeeded} did so far")
+        }
+    }
+}
+
+pub fn cron_job_state(cluster: &Cluster, cron_job: &Object) -> String {
+    let unfinished = unfinished_jobs(cluster.stored(), cron_job).len();
+    match next_run(cron_job) {
+        _ if unfinished > 0 => format!("it has {}", counted(unfinished, "unfinished Job")),
+        _ if cron_job["spec"]["suspend"].is_true() => "it is suspended, and starts no Jobs".into(),
+        Some(at) if at > cluster.now() => {
+            format!("its next Job is due in about {}", roughly(at - cluster.now()))
+        }
+        Some(_) => "a Job is due, and has not been made".into(),
+        None => "its schedule names no time that ever comes".into(),
+    }
+}
+
+/// The usual advice for a pod that cannot run is to correct its template, which a Job refuses.
+pub fn template_fixed(case: &Case, job: &Object, verdict: Verdict) -> Option<Finding> {
+    let future = case.future.stored();
+    let pods = pods_of(future, future.get(job.key()).filter(|it| it.kind() == JOB)?);
+    pods.iter()
+        .find(|pod| verdict == Verdict::Stuck && pod::is_active(pod) && !pod::is_ready(pod))?;
+    let finding = Finding::new("template-fixed", "a Job's pod template cannot be changed.".into());
+    Some(finding.change(job.key(), "To correct it, delete the Job and create it again."))
+}
