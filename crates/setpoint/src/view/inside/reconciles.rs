@@ -116,7 +116,8 @@ impl<'a> Inside<'a> {
 
 /// To a controller that counts pods, a status is bookkeeping. To a kubelet it is the whole job.
 fn has_effect(record: &Record) -> bool {
-    let does_anything = !record.steps.is_empty() || record.decision.is_some();
+    let writes = record.steps.iter().any(|step| !step.verb.starts_with("Fetch"));
+    let does_anything = writes || record.decision.is_some();
     record.acts() || (counts(record).is_none() && does_anything)
 }
 
