@@ -1,23 +1,27 @@
 //! Bytes as text, in the encodings that editors save manifests in.
 
-/// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and CRLF becomes LF.
+/// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and lines end in LF.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest)?.into(),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest)?,
     };
     if text.contains('\0') {
         return Err("this is not a text file: it holds zero bytes".into());
     }
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n"))
 }
 
-fn utf8(bytes: &[u8]) -> Result<&str, String> {
-    str::from_utf8(bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
-        format!("line {line} is not UTF-8 text; save the file as UTF-8")
-    })
+/// kubectl turns stray bytes into U+FFFD. That is harmless in a comment, and would spoil a value.
+fn utf8(bytes: &[u8]) -> Result<String, String> {
+    for (number, line) in (1_u32..).zip(bytes.split(|byte| *byte == b'\n')) {
+        let valid = line.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        if valid.len() < line.len() && !valid.starts_with('#') && !valid.contains(" #") {
+            return Err(format!("line {number} is not UTF-8 text; save the file as UTF-8"));
+        }
+    }
+    Ok(String::from_utf8_lossy(bytes).into_owned())
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
@@ -36,6 +40,12 @@ mod tests {
         assert_eq!(decode(b"\xef\xbb\xbfa\r\n").unwrap(), "a\n");
         assert_eq!(decode(b"\xff\xfea\0\r\0\n\0").unwrap(), "a\n");
         assert_eq!(decode(b"\xfe\xff\0\xe9").unwrap(), "é");
+    }
+
+    #[test]
+    fn old_line_endings_and_old_accents_in_comments_are_read() {
+        assert_eq!(decode(b"a\r---\rb").unwrap(), "a\n---\nb");
+        assert_eq!(decode(b"# \xe9\na # \xe9").unwrap(), "# \u{fffd}\na # \u{fffd}");
     }
 
     #[test]

@@ -173,6 +173,10 @@ pub fn hint(text: &str, line: u32) -> Option<String> {
             NON_BREAKING_SPACE
         } else if text.contains(['“', '”', '‘', '’']) {
             CURLY_QUOTES
+        } else if text.starts_with("```") {
+            "This line is Markdown, copied along with the manifest. Delete it, and the one at the end."
+        } else if text.trim_start().starts_with("//") {
+            "Neither JSON nor YAML has // comments. YAML's start with #."
         } else if text.contains("{{") {
             "This looks like a template. Fill in each {{ … }} first, as `helm template` does."
         } else {

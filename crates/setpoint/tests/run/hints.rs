@@ -55,6 +55,8 @@ const MISTAKES: &[(&str, &str, u32, &str)] = &[
     ("  name: web\n", "  name: web\n  namespace: shop\n", 10, "kubectl create namespace shop"),
     ("  replicas", "\treplicas", 11, "tab"),
     ("  replicas", "\u{a0}\u{a0}replicas", 11, "non-breaking space"),
+    ("# A comment.", "```yaml", 1, "Markdown"),
+    ("apiVersion: v1", "apiVersion:\u{a0} v1", 2, "non-breaking space"),
     ("image: nginx", "image: “nginx”", 21, "curly quotes"),
     ("  selector:", "   selector:", 12, "indented further"),
 ];
