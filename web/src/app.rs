@@ -45,6 +45,9 @@ pub fn App(ui: Ui) -> impl IntoView {
             data-setpoint=""
             data-theme=move || theme.get().map(Theme::name)
             on:keydown=|event| event.stop_propagation()
+            on:dragover=|event| event.prevent_default()
+            on:drop=move |event| ui.dialogs.files.take_from(ui, &event, event.data_transfer())
+            on:paste=move |event| ui.dialogs.files.take_from(ui, &event, event.clipboard_data())
         >
             <div class="app">
                 <Header ui theme />

@@ -9,6 +9,7 @@
 mod api;
 mod app;
 mod dialogs;
+mod editor;
 mod faults;
 mod guide;
 mod header;

@@ -28,6 +28,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/why.css"),
     include_str!("../styles/terminal.css"),
     include_str!("../styles/dialog.css"),
+    include_str!("../styles/editor.css"),
 );
 
 /// A mounted simulator. Dropping it removes it, and stops all that it started.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use setpoint::view::{Summary, View, Workload};
-use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
+use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
 
 use crate::player::Lookout;
 use crate::side::Scope;
@@ -40,6 +40,8 @@ pub struct Session {
     pub feedback: RwSignal<Option<Feedback>>,
     /// The id of something that the stage should scroll into sight.
     pub revealed: RwSignal<Option<String>>,
+    /// What `kubectl edit` is waiting on.
+    pub draft: RwSignal<Option<Draft>>,
     /// The text of the one live region.
     pub announcement: RwSignal<String>,
 }
@@ -62,6 +64,7 @@ impl Session {
             is_busy: RwSignal::default(),
             feedback: RwSignal::default(),
             revealed: RwSignal::default(),
+            draft: RwSignal::default(),
             announcement: RwSignal::default(),
         };
         session.lookout.keep_watch(session);
@@ -101,6 +104,15 @@ impl Session {
         self.announce(if printed.is_empty() { script } else { &printed });
         self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
         errors.map_or(Ok(()), |errors| Err(errors.trim().to_owned()))
+    }
+
+    /// Answers `kubectl edit`, with the text if it was saved.
+    pub fn close_editor(self, saved: Option<&str>) {
+        self.run.update_value(|run| run.close_editor(saved));
+        self.show();
+        if let Some(entry) = self.transcript.read_untracked().last() {
+            self.announce(&format!("{}{}", entry.stdout, entry.stderr));
+        }
     }
 
     pub fn interrupt(self) {
@@ -161,6 +173,8 @@ impl Session {
             set_if_changed(self.is_busy, run.is_busy());
             self.lookout.look_ahead(run);
             set_if_changed(self.view, run.view_with(&self.lookout.forecast.read_value()));
+            // In a replay, the edit has already been made.
+            set_if_changed(self.draft, run.draft().filter(|_| !run.is_in_past()));
             let transcript = self.transcript.with_untracked(|shown| copy_transcript(run, shown));
             set_if_changed(self.transcript, transcript);
         });

@@ -1,45 +1,110 @@
-//! Takes pasted YAML, and applies it.
+//! Takes YAML, typed or from files, and applies it.
 
 use leptos::prelude::*;
+use setpoint::quote;
 use setpoint::view::commands;
 
-use super::Ending;
+use super::Dialog;
+use super::files::Files;
 use crate::app::Ui;
-use crate::text::prose;
+use crate::editor::Editor;
+use crate::text::{prose, truth};
 
 #[component]
-pub fn ManifestForm(ui: Ui, manifest: RwSignal<String>) -> impl IntoView {
-    let problem = RwSignal::new(None);
+pub fn ManifestForm(ui: Ui) -> impl IntoView {
+    let (session, files) = (ui.session, ui.dialogs.files);
+    let buffer = files.buffer;
+    files.refresh(session);
+    let check =
+        move || buffer.hints.set(session.with_run(|run| run.check(&buffer.text.read_untracked())));
     let apply = Callback::new(move |()| {
-        match ui.session.click(&commands::apply(&manifest.get_untracked())) {
-            Ok(()) => ui.dialogs.close(),
-            Err(error) => problem.set(Some(error)),
+        if !files.save(session) {
+            return;
         }
+        let command = match files.open.get_untracked() {
+            Some(name) if !name.contains(',') => format!("kubectl apply -f {}", quote(&name)),
+            _ => commands::apply(&buffer.text.read_untracked()),
+        };
+        if session.click(&command).is_ok() {
+            buffer.load(buffer.text.get_untracked());
+            return ui.dialogs.close();
+        }
+        let said =
+            session.transcript.read_untracked().last().map(|entry| entry.stderr.trim().into());
+        buffer.problem.set(said);
+        check();
     });
+    // Once there are marks, they follow the text as it is mended.
+    let recheck = move |_| {
+        if buffer.problem.read_untracked().is_some() {
+            check();
+        }
+    };
+    let explanation = move || match files.open.get() {
+        Some(name) => prose(&format!(
+            "`kubectl apply -f {}` finds this file in the terminal too.",
+            quote(&name)
+        )),
+        None => prose(
+            "Paste manifests, or drop files here. They go to `kubectl apply`, and never leave this tab.",
+        ),
+    };
 
     view! {
-        <div class="sheet">
+        <div class="sheet is-wide">
             <h2 id="dialog-title">"Apply YAML"</h2>
-            <p class="explanation">
-                {prose("Paste one manifest or several. They go to `kubectl apply -f -`, and never leave this tab.")}
-            </p>
-            <textarea
-                class="manifest"
-                aria-label="Manifest"
-                placeholder="apiVersion: apps/v1\nkind: Deployment\n…"
-                autocapitalize="off"
-                spellcheck="false"
-                data-first=""
-                prop:value=manifest.get_untracked()
-                on:input=move |event| manifest.set(event_target_value(&event))
-                on:keydown=move |event| {
-                    if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
-                        event.prevent_default();
-                        apply.run(());
-                    }
-                }
-            ></textarea>
-            <Ending ui problem apply />
+            <p class="explanation">{explanation}</p>
+            <FileRow ui files />
+            <div class="stack" on:input=recheck on:change=move |_| _ = files.save(session)>
+                <Editor buffer apply />
+            </div>
+            <div class="row buttons">
+                <button on:click=move |_| ui.dialogs.close()>"Cancel"</button>
+                <button class="primary" title="Ctrl-Enter" on:click=move |_| apply.run(())>"Apply"</button>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn FileRow(ui: Ui, files: Files) -> impl IntoView {
+    let session = ui.session;
+    let tab = move |name: Option<String>| {
+        let (label, own) = (name.clone().unwrap_or("Pasted".into()), name.clone());
+        view! {
+            <button
+                class="small"
+                aria-pressed=move || truth(*files.open.read() == own)
+                on:click=move |_| files.switch(session, name.clone())
+            >
+                <span class="clip">{label}</span>
+            </button>
+        }
+        .into_any()
+    };
+    let tabs = move || {
+        files.arrivals.track();
+        let names = session.with_run(|run| Vec::from_iter(run.files().map(|it| Some(it.0.into()))));
+        let pasted = (!names.is_empty()).then_some(None);
+        pasted.into_iter().chain(names).map(tab).collect_view()
+    };
+    let open_chosen = move |event| {
+        let input = event_target::<web_sys::HtmlInputElement>(&event);
+        if let Some(list) = input.files() {
+            files.receive(ui, &list);
+        }
+        // So that choosing the same file again counts as a change.
+        input.set_value("");
+    };
+    view! {
+        <div class="row tabs" role="group" aria-label="Files">
+            {tabs}
+            <label class="picker">
+                "Open files…"
+                <input class="spoken" type="file" multiple on:change=open_chosen />
+            </label>
+            <button class="small" on:click=move |_| ui.dialogs.open(Dialog::Export)>"Export the cluster…"</button>
         </div>
     }
     .into_any()

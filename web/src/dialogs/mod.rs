@@ -1,16 +1,25 @@
 //! The forms, one at a time, in a modal dialog that gives the focus back when it closes.
 
+mod edit;
+mod export;
+mod files;
+mod inspector;
 mod labels;
 mod manifest;
 mod pod;
 
 use leptos::html;
 use leptos::prelude::*;
-use setpoint::view::{Pod, Service, commands};
+use setpoint::Draft;
+use setpoint::view::{Pod, Service, Subject, commands};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
 use crate::share::ShareForm;
+use edit::EditForm;
+use export::Export;
+use files::Files;
+pub use inspector::inspect_button;
 use labels::LabelForm;
 use manifest::ManifestForm;
 use pod::PodDetails;
@@ -23,17 +32,21 @@ pub enum Dialog {
     Selector(Box<Service>),
     Manifest,
     Share,
+    Edit(Draft),
+    Export,
+    Inspect(Subject),
 }
 
 #[derive(Clone, Copy)]
 pub struct Dialogs {
     element: NodeRef<html::Dialog>,
     shown: RwSignal<Option<Dialog>>,
+    pub files: Files,
 }
 
 impl Dialogs {
     pub fn new() -> Dialogs {
-        Dialogs { element: NodeRef::new(), shown: RwSignal::new(None) }
+        Dialogs { element: NodeRef::new(), shown: RwSignal::new(None), files: Files::default() }
     }
 
     pub fn open(self, dialog: Dialog) {
@@ -63,15 +76,25 @@ impl Dialogs {
 #[component]
 pub fn DialogHost(ui: Ui) -> impl IntoView {
     let dialogs = ui.dialogs;
-    // Kept out here, so that closing the dialog by mistake loses nothing.
-    let manifest = RwSignal::new(String::new());
+    let is_editing = move || matches!(*dialogs.shown.read_untracked(), Some(Dialog::Edit(_)));
+    Effect::new(move || match ui.session.draft.get() {
+        Some(draft) => dialogs.open(Dialog::Edit(draft)),
+        None if is_editing() => dialogs.close(),
+        None => {}
+    });
+    let escape = move |_: web_sys::Event| {
+        if is_editing() { ui.session.close_editor(None) } else { dialogs.close() }
+    };
 
     let form = move |dialog| {
         Effect::new(move || _ = dialogs.present());
         match dialog {
             Dialog::Pod(id) => view! { <PodDetails ui id /> }.into_any(),
-            Dialog::Manifest => view! { <ManifestForm ui manifest /> }.into_any(),
             Dialog::Share => view! { <ShareForm ui /> }.into_any(),
+            Dialog::Manifest => view! { <ManifestForm ui /> }.into_any(),
+            Dialog::Edit(draft) => view! { <EditForm ui draft /> }.into_any(),
+            Dialog::Export => view! { <Export ui /> }.into_any(),
+            Dialog::Inspect(subject) => inspector::inspector(ui, subject, None, None),
             Dialog::Relabel(pod) => view! {
                 <LabelForm
                     ui
@@ -99,7 +122,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         <dialog
             aria-labelledby="dialog-title"
             node_ref=dialogs.element
-            on:cancel=move |_: web_sys::Event| dialogs.close()
+            on:cancel=escape
         >
             {move || dialogs.shown.get().map(form)}
         </dialog>

@@ -1,7 +1,9 @@
 //! All that a pod's card says and does, for when its shape has no room for it.
 
 use leptos::prelude::*;
+use setpoint::view::Subject;
 
+use super::inspector::inspector;
 use crate::app::Ui;
 use crate::stage::{PodActions, follow};
 use crate::text::{label_chips, prose, tag};
@@ -29,17 +31,8 @@ pub fn PodDetails(ui: Ui, id: String) -> impl IntoView {
         .into_any()
     };
 
-    view! {
-        <div class="sheet">
-            <h2 id="dialog-title">{format!("Pod {}", pod.read_untracked().name)}</h2>
-            <dl class="facts">{facts}</dl>
-            <div class="row buttons">
-                <div class="grow" hidden=move || find.read().is_none()>
-                    <PodActions ui pod />
-                </div>
-                <button data-first="" on:click=move |_| ui.dialogs.close()>"Close"</button>
-            </div>
-        </div>
-    }
-    .into_any()
+    let subject = pod.with_untracked(|pod| Subject::new("Pod", &pod.namespace, &pod.name));
+    let summary = view! { <dl class="facts">{facts}</dl> };
+    let actions = view! { <div class="grow" hidden=move || find.read().is_none()><PodActions ui pod /></div> };
+    inspector(ui, subject, Some(summary.into_any()), Some(actions.into_any()))
 }

@@ -1,12 +1,12 @@
 //! A Service's card: its clients, its selector, its endpoints, and how requests fare.
 
 use leptos::prelude::*;
-use setpoint::view::{Endpoint, EndpointState, Service, commands};
+use setpoint::view::{Endpoint, EndpointState, Service, Subject, commands};
 use setpoint::why::Question;
 
 use super::shape::em;
 use super::{Stage, follow};
-use crate::dialogs::Dialog;
+use crate::dialogs::{Dialog, inspect_button};
 use crate::faults::badges;
 use crate::session::Session;
 use crate::side::why_button;
@@ -70,6 +70,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                 <div class="row">
                     <p class="eyebrow grow">"Service"</p>
                     <span class="mono address clip">{move || service.read().address.clone()}</span>
+                    {inspect_button(stage.ui, Subject::new("Service", &service.get_untracked().namespace, &name))}
                 </div>
                 <div class="row">
                     <h2 class="grow clip" title=name.clone()>{name.clone()}</h2>

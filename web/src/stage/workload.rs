@@ -1,11 +1,12 @@
 //! A controller's card: what is desired, and the stepper that changes it.
 
 use leptos::prelude::*;
-use setpoint::view::{ReplicaSet, commands};
+use setpoint::view::{ReplicaSet, Subject, commands};
 use setpoint::why::Question;
 
 use super::shape::em;
 use super::{Stage, follow};
+use crate::dialogs::inspect_button;
 use crate::faults::badges;
 use crate::icon::{self, icon};
 use crate::side::why_button;
@@ -18,6 +19,9 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     let id = StoredValue::new(id);
     let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
     let name = workload.read_untracked().name.clone();
+    let inspect = move |kind: &str, name: &str| {
+        inspect_button(stage.ui, Subject::new(kind, &workload.read_untracked().namespace, name))
+    };
     let card = NodeRef::new();
     stage.measurer.watch(card);
 
@@ -33,7 +37,8 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
         why_button(session, &format!("{} {name}", it.kind), question)
     });
     let sets = move || {
-        let sets = workload.read().replica_sets.iter().map(replica_set).collect_view();
+        let row = |set: &ReplicaSet| replica_set(set, inspect("ReplicaSet", &set.name));
+        let sets = workload.get().replica_sets.iter().map(row).collect_view();
         (!sets.is_empty()).then(|| view! { <ul class="sets" aria-label="ReplicaSets">{sets}</ul> })
     };
     let beliefs = move || {
@@ -57,7 +62,10 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             on:pointerleave=move |_| stage.leave()
             on:click=move |_| session.focus(Some(id.get_value()))
         >
-            <p class="eyebrow clip">{workload.read_untracked().kind.clone()}</p>
+            <div class="row">
+                <p class="eyebrow grow clip">{workload.read_untracked().kind.clone()}</p>
+                {inspect(&workload.get_untracked().kind, &name)}
+            </div>
             <h2>
                 <button
                     class="bare"
@@ -92,7 +100,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     .into_any()
 }
 
-fn replica_set(set: &ReplicaSet) -> impl IntoView + use<> {
+fn replica_set(set: &ReplicaSet, inspect: AnyView) -> impl IntoView + use<> {
     let class = if set.is_current { "row is-current" } else { "row" };
     let meaning =
         format!("ReplicaSet {}: {} ready of {} desired", set.name, set.ready, set.desired);
@@ -101,6 +109,7 @@ fn replica_set(set: &ReplicaSet) -> impl IntoView + use<> {
             <small>"ReplicaSet"</small>
             <span class="mono grow clip-start"><bdi>{set.short_name.clone()}</bdi></span>
             <b class="mono">{format!("{}/{}", set.ready, set.desired)}</b>
+            {inspect}
         </li>
     }
 }

@@ -1,5 +1,6 @@
 //! The terminal: every command, typed or clicked, with its output.
 
+mod completion;
 mod entry;
 mod history;
 mod prompt;
@@ -18,6 +19,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let (screen, field) = (NodeRef::<Div>::new(), NodeRef::<Textarea>::new());
     let draft = RwSignal::new(String::new());
+    let listed = RwSignal::new(String::new());
     let is_tall = RwSignal::new(false);
 
     let ids = move || session.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
@@ -33,6 +35,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
         session.is_busy.track();
         draft.track();
         is_tall.track();
+        listed.track();
         // By the next frame the new lines are in the page.
         request_animation_frame(move || {
             if let Some(screen) = screen.try_get_untracked().flatten() {
@@ -54,7 +57,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
             <div class="screen" node_ref=screen on:click=focus_prompt>
                 <For each=ids key=|id| *id children=row />
                 {move || session.is_busy.get().then(|| view! { <Waiting ui /> })}
-                <Prompt session field draft />
+                <Prompt ui field draft listed />
             </div>
             <button
                 class="resize"

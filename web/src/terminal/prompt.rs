@@ -7,17 +7,22 @@ use setpoint::view::commands;
 use setpoint::{Origin, is_complete};
 use web_sys::HtmlTextAreaElement;
 
+use super::completion::{self, Tab};
 use super::history::History;
-use crate::session::Session;
+use crate::app::Ui;
+use crate::dialogs::Dialog;
 
 const MOST_ROWS: usize = 5;
 
 #[component]
 pub fn Prompt(
-    session: Session,
+    ui: Ui,
     field: NodeRef<Textarea>,
     draft: RwSignal<String>,
+    /// The completions on show.
+    listed: RwSignal<String>,
 ) -> impl IntoView {
+    let session = ui.session;
     let history = StoredValue::new(History::default());
 
     let submit = move |text: &str| {
@@ -30,6 +35,36 @@ pub fn Prompt(
             draft.set(String::new());
         }
     };
+    // Tells whether the key was used.
+    let complete = move |field: &HtmlTextAreaElement, caret: u32| {
+        let units: Vec<u16> = field.value().encode_utf16().take(caret as usize).collect();
+        let before = String::from_utf16_lossy(&units);
+        let found = session.with_run(|run| run.complete(&before));
+        match completion::press(&before, &found, &listed.get_untracked()) {
+            Tab::Leave => return false,
+            Tab::List(list) => {
+                session.announce(&list);
+                listed.set(list);
+            }
+            Tab::Complete(text) => {
+                let end = text.encode_utf16().count() as u32;
+                _ = field.set_range_text_with_start_and_end(&text, 0, caret);
+                _ = field.set_selection_range(end, end);
+                session.announce(&text[found.start..]);
+                draft.set(field.value());
+            }
+        }
+        true
+    };
+    Effect::new(move || {
+        draft.track();
+        listed.set(String::new());
+    });
+    let open_editor = move |_| {
+        ui.dialogs.files.switch(session, None);
+        ui.dialogs.files.buffer.load(draft.try_update(std::mem::take).unwrap_or_default());
+        ui.dialogs.open(Dialog::Manifest);
+    };
     let on_key = move |event: KeyboardEvent| {
         let field = event_target::<HtmlTextAreaElement>(&event);
         let text = field.value();
@@ -41,6 +76,7 @@ pub fn Prompt(
         match event.key().as_str() {
             _ if event.is_composing() || event.shift_key() => return,
             "Enter" if commands::is_manifest(&text) || is_complete(&text) => submit(&text),
+            "Tab" if !commands::is_manifest(&text) && complete(&field, caret) => {}
             "ArrowUp" if line_breaks().all(|(_, at)| at >= caret) => {
                 recall(history.try_update_value(|history| history.older(&text)));
             }
@@ -79,7 +115,13 @@ pub fn Prompt(
                 on:keydown=on_key
             ></textarea>
         </div>
-        <p class="advice">{move || advice.get()}</p>
+        <p class="advice" data-candidates="">{move || listed.read().split_inclusive("  ").map(|word| view! { <span>{word.to_owned()}</span> }).collect_view()}</p>
+        <p class="advice">
+            {move || advice.get()} " "
+            <button class="small" hidden=move || !commands::is_manifest(&draft.read()) on:click=open_editor>
+                "Open in the editor"
+            </button>
+        </p>
     }
     .into_any()
 }

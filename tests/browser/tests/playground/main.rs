@@ -10,6 +10,7 @@ mod keyboard;
 mod layout;
 mod sandbox;
 mod time;
+mod tools;
 
 use std::collections::BTreeSet;
 

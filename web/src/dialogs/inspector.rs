@@ -1,0 +1,114 @@
+//! One object as kubectl shows it, kept up to date while time runs.
+
+use leptos::prelude::*;
+use setpoint::Run;
+use setpoint::view::{Aspect, Subject};
+
+use super::Dialog;
+use crate::app::Ui;
+use crate::editor::listing;
+use crate::icon::{self, icon};
+use crate::session::Session;
+use crate::text::{prose, truth};
+
+/// Opens the inspector from an object's card.
+pub fn inspect_button(ui: Ui, subject: Subject) -> AnyView {
+    let label = format!("Inspect {} {}", subject.kind, subject.name);
+    view! {
+        <button
+            class="bare inspect"
+            aria-label=label
+            title="Inspect: describe, YAML, events"
+            on:click=move |_| ui.dialogs.open(Dialog::Inspect(subject.clone()))
+        >
+            {icon(icon::INSPECT)}
+        </button>
+    }
+    .into_any()
+}
+
+/// A `summary` makes a first tab, and `actions` stand beside Close.
+pub fn inspector(
+    ui: Ui,
+    subject: Subject,
+    summary: Option<AnyView>,
+    actions: Option<AnyView>,
+) -> AnyView {
+    let session = ui.session;
+    let containers = session.with_run(|run| run.containers(&subject));
+    let logs =
+        |container: &String, previous| Aspect::Logs { container: container.clone(), previous };
+    // `None` is the summary.
+    let shown = RwSignal::new(summary.is_none().then_some(Aspect::Describe));
+    let is_on_logs = move || matches!(*shown.read(), Some(Aspect::Logs { .. }));
+
+    let tab = move |label: &str, aspect: Option<Aspect>, is_group: bool| {
+        let own = aspect.clone();
+        let is_shown = move || truth(if is_group { is_on_logs() } else { *shown.read() == own });
+        view! {
+            <button class="small" aria-pressed=is_shown on:click=move |_| shown.set(aspect.clone())>
+                {label.to_owned()}
+            </button>
+        }
+        .into_any()
+    };
+    let mut tabs = Vec::from_iter(summary.is_some().then(|| tab("Summary", None, false)));
+    let aspects =
+        [("Describe", Aspect::Describe), ("YAML", Aspect::Yaml), ("Events", Aspect::Events)];
+    tabs.extend(aspects.map(|(label, aspect)| tab(label, Some(aspect), false)));
+    tabs.extend(containers.first().map(|first| tab("Logs", Some(logs(first, false)), true)));
+    let sources = containers.iter().flat_map(|name| {
+        let before = format!("{name}, before its restart");
+        [tab(name, Some(logs(name, false)), false), tab(&before, Some(logs(name, true)), false)]
+    });
+
+    let (title, edit) = (format!("{} {}", subject.kind, subject.name), subject.edit_command());
+    let page = move || shown.get().map(|aspect| printout(session, subject.clone(), aspect));
+    view! {
+        <div class="sheet is-wide inspector">
+            <h2 id="dialog-title">{title}</h2>
+            <div class="row tabs" role="group" aria-label="Views">{tabs}</div>
+            <div class="row tabs" role="group" aria-label="Containers" hidden=move || !is_on_logs()>
+                {sources.collect_view()}
+            </div>
+            <div class="summary-page" hidden=move || shown.read().is_some()>{summary}</div>
+            {page}
+            <div class="row buttons">
+                {actions}
+                <button
+                    hidden=move || *shown.read() != Some(Aspect::Yaml)
+                    on:click=move |_| {
+                        ui.dialogs.close();
+                        session.act(&edit);
+                    }
+                >
+                    "Edit"
+                </button>
+                <button data-first="" on:click=move |_| ui.dialogs.close()>"Close"</button>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn printout(session: Session, subject: Subject, aspect: Aspect) -> AnyView {
+    let is_yaml = aspect == Aspect::Yaml;
+    // Ages are in seconds, so the clock matters no more finely.
+    let moment = Memo::new(move |_| session.now_ms.get() / 1000 + session.with_run(Run::revision));
+    let printout = Memo::new(move |_| {
+        moment.track();
+        session.with_run(|run| run.inspect(&subject, &aspect))
+    });
+    let body = if is_yaml {
+        view! { <div class="lines" inner_html=move || listing(&printout.read().text)></div> }
+            .into_any()
+    } else {
+        view! { <pre>{move || printout.read().text.clone()}</pre> }.into_any()
+    };
+    view! {
+        <p class="command mono">{move || printout.read().command.clone()}</p>
+        <div class="code" role="region" aria-label="Output" tabindex="0" data-printout="">{body}</div>
+        <p class="explanation">{move || prose(&printout.read().notices.join(" "))}</p>
+    }
+    .into_any()
+}

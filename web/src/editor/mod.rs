@@ -1,0 +1,111 @@
+//! The YAML editor: a plain text field over a coloured copy of its text.
+//!
+//! The browser keeps the caret, undo and input methods, and Tab leaves the field as it does any other.
+
+mod highlight;
+
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use setpoint::Hint;
+
+use crate::text::prose;
+
+/// Above this, colouring at each key would be felt, so the text is shown plain.
+const MOST_COLOURED_BYTES: usize = 200_000;
+
+/// The text, and what is wrong with it.
+#[derive(Clone, Copy, Default)]
+pub struct Buffer {
+    pub text: RwSignal<String>,
+    /// In Kubernetes' words.
+    pub problem: RwSignal<Option<String>>,
+    pub hints: RwSignal<Vec<Hint>>,
+}
+
+impl Buffer {
+    pub fn load(self, text: String) {
+        self.text.set(text);
+        self.problem.set(None);
+        self.hints.set(Vec::new());
+    }
+}
+
+#[component]
+pub fn Editor(buffer: Buffer, apply: Callback<()>) -> impl IntoView {
+    let Buffer { text, problem, hints } = buffer;
+    let field = NodeRef::<Textarea>::new();
+    let is_plain = move || text.read().len() > MOST_COLOURED_BYTES;
+    let coloured = move || {
+        let marked: Vec<u32> = hints.read().iter().map(|hint| hint.line).collect();
+        if is_plain() { String::new() } else { highlight::html(&text.read(), &marked) }
+    };
+    let hint = move |hint: &Hint| {
+        let line = hint.line;
+        view! {
+            <li data-hint=line.to_string()>
+                <button class="small" on:click=move |_| _ = go_to(field, line)>{format!("Line {line}")}</button>
+                <span>{prose(&hint.text)}</span>
+            </li>
+        }
+        .into_any()
+    };
+    let raw = |problem| {
+        view! { <pre class="problem" role="alert" tabindex="0">{problem}</pre> }.into_any()
+    };
+    Effect::new(move || {
+        if problem.read().is_some() {
+            let first = hints.read_untracked().first().map(|hint| hint.line);
+            request_animation_frame(move || _ = first.and_then(|line| go_to(field, line)));
+        }
+    });
+
+    view! {
+        <div class="code editor" class:is-plain=is_plain>
+            <div class="layers">
+                <div class="lines" aria-hidden="true" inner_html=coloured></div>
+                <textarea
+                    aria-label="Manifest"
+                    placeholder="apiVersion: apps/v1\nkind: Deployment\n…"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    data-first=""
+                    node_ref=field
+                    prop:value=move || text.get()
+                    on:input=move |event| text.set(event_target_value(&event))
+                    on:keydown=move |event| {
+                        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
+                            event.prevent_default();
+                            apply.run(());
+                        }
+                    }
+                ></textarea>
+            </div>
+        </div>
+        <div class="objections">
+            <ul class="hints" aria-live="polite">{move || hints.read().iter().map(hint).collect_view()}</ul>
+            {move || problem.get().map(raw)}
+        </div>
+    }
+    .into_any()
+}
+
+/// Puts the caret at the end of a line, and scrolls to it.
+fn go_to(field: NodeRef<Textarea>, line: u32) -> Option<()> {
+    let field = field.try_get_untracked()??;
+    let text = field.value();
+    let through = text.split('\n').take(line as usize).map(|it| it.encode_utf16().count() + 1);
+    let end = through.sum::<usize>().saturating_sub(1) as u32;
+    field.set_selection_range(end, end).ok()?;
+    field.focus().ok()?;
+    let row =
+        field.previous_element_sibling()?.query_selector(&format!(":scope > :nth-child({line})"));
+    let top = wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(row.ok()??).offset_top();
+    let frame = field.parent_element()?.parent_element()?;
+    frame.set_scroll_top(top - frame.client_height() / 2);
+    Some(())
+}
+
+/// YAML to read, with line numbers.
+pub fn listing(text: &str) -> String {
+    highlight::html(text.trim_end(), &[])
+}
