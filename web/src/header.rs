@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use crate::app::{Ui, matches_media};
 use crate::dialogs::Dialog;
+use crate::examples::ExamplesMenu;
 use crate::faults::BreakMenu;
 use crate::icon::{self, icon};
 use crate::player::PlayerControls;
@@ -35,8 +36,9 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
     view! {
         <header class="header">
             <div class="row">
-                <h1 class="row brand">{icon(icon::LOGO)} "Setpoint"</h1>
-                <small class="tagline clip">"Kubernetes 1.34, simulated in this tab"</small>
+                <h1 class="row brand">{icon(icon::LOGO)} <span class="roomy">"Setpoint"</span></h1>
+                <ExamplesMenu ui />
+                <small class="tagline clip">"Kubernetes 1.34, simulated"</small>
             </div>
             <PlayerControls ui />
             <div class="row header-actions">

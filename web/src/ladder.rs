@@ -5,6 +5,7 @@ use setpoint::view::{Ladder, Rung, Tone};
 
 use crate::session::Session;
 use crate::side::why_button;
+use crate::stage::arrangement_switch;
 use crate::text::{prose, tag};
 
 #[component]
@@ -57,7 +58,7 @@ pub fn Summary(session: Session) -> impl IntoView {
     view! {
         <section class="summary" aria-label="Summary">
             <dl class="ladder">
-                {rung("desired", "Desired", "The replicas that you asked for", |all| all.desired)}
+                {rung("desired", "Desired", "The pods that are wanted now", |all| all.desired)}
                 {rung("counted", "Counted", "Pods that the controller counts, running or not", |all| all.counted)}
                 {rung("running", "Running", "Counted pods whose containers are running", |all| all.running)}
                 {rung("ready", "Ready", "Counted pods that pass their readiness checks", |all| all.ready)}
@@ -71,6 +72,7 @@ pub fn Summary(session: Session) -> impl IntoView {
                 {move || reveal.get().map(show_me)}
                 {move || question.get().map(|question| why_button(session, "This verdict", question))}
             </div>
+            {arrangement_switch(session)}
         </section>
     }
     .into_any()

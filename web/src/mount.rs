@@ -19,6 +19,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/ladder.css"),
     include_str!("../styles/stage.css"),
     include_str!("../styles/cards.css"),
+    include_str!("../styles/panel.css"),
     include_str!("../styles/pod.css"),
     include_str!("../styles/guide.css"),
     include_str!("../styles/timeline.css"),

@@ -30,6 +30,8 @@ pub struct Session {
     shown: Trigger,
     pub scope: Scope,
     lookout: Lookout,
+    /// The stage is arranged by node, and not by owner.
+    pub is_by_node: RwSignal<bool>,
     pub view: RwSignal<View>,
     pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
     pub now_ms: RwSignal<u64>,
@@ -48,13 +50,14 @@ pub struct Session {
 
 impl Session {
     pub fn new() -> Session {
-        let run = opening_scene();
+        let run = scene(OPENING_SCENE);
         let session = Session {
             view: RwSignal::new(run.view()),
             run: StoredValue::new_local(run),
             chosen_workload: RwSignal::default(),
             shown: Trigger::new(),
             scope: Scope::default(),
+            is_by_node: RwSignal::default(),
             lookout: Lookout::new(),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
@@ -102,7 +105,10 @@ impl Session {
             }
         }
         self.announce(if printed.is_empty() { script } else { &printed });
-        self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
+        // A hint says what to watch for once the command has run.
+        if errors.is_some() || !matches!(*self.feedback.read_untracked(), Some(Feedback::Hint(_))) {
+            self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
+        }
         errors.map_or(Ok(()), |errors| Err(errors.trim().to_owned()))
     }
 
@@ -129,7 +135,7 @@ impl Session {
     }
 
     pub fn reset(self) {
-        self.replace(opening_scene());
+        self.replace(scene(OPENING_SCENE));
         self.announce("The cluster is back at the opening scene.");
     }
 
@@ -137,6 +143,7 @@ impl Session {
         self.run.set_value(run);
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
+        self.is_by_node.set(false);
         self.scope.look_into(None);
         self.feedback.set(None);
         self.show();
@@ -225,9 +232,10 @@ pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>,
     }
 }
 
-fn opening_scene() -> Run {
+/// A fresh run, played to the end of a script.
+pub fn scene(script: &str) -> Run {
     let mut run = Run::new(SEED);
-    run.submit(OPENING_SCENE, Origin::Scene);
+    run.submit(script, Origin::Scene);
     while run.is_busy() {
         run.advance(100);
     }

@@ -23,6 +23,7 @@ pub mod words;
 mod world;
 
 pub use cluster::{Cluster, Outage};
+pub use controllers::rollout_bounds;
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
 pub use controllers::{daemon_posts, volume::storage_user};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
@@ -32,6 +33,7 @@ pub use network::{Destination, Errand, Failure, Flow, Sample, Tally, Visit};
 pub use node::{Health, Probe, ProbeFailure, Sandbox};
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Retries, Watch, WatchEvent};
+pub use scheduler::Resources;
 pub use store::{Change, Store};
 pub use words::{named, span};
 

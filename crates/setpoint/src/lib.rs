@@ -26,6 +26,7 @@ pub mod why;
 
 mod complete;
 mod editor;
+mod examples;
 mod export;
 mod files;
 mod help;
@@ -40,6 +41,7 @@ mod transcript;
 
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
+pub use examples::{EXAMPLES, Example};
 pub use files::Disk;
 pub use run::Run;
 pub use share::{Departure, Opened, Replay, SavedRun};

@@ -1,10 +1,10 @@
-//! "Break something". It is a popover, so the browser opens and closes it.
+//! "Break something": the menu of faults.
 
 use leptos::prelude::*;
 use setpoint::view::Breakage;
 
 use crate::app::Ui;
-use crate::icon::{self, icon};
+use crate::menu::menu;
 use crate::session::Feedback;
 use crate::side::controller_choice;
 
@@ -20,38 +20,17 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
     let general = Memo::new(move |_| session.view.read().breakages());
     let of_controller =
         Memo::new(move |_| session.look(|run| run.breakages_of(&session.controller())));
-    // Inside a shadow root, the browser does not give the focus back when a popover closes.
-    let opener = NodeRef::<leptos::html::Button>::new();
-    let return_focus = move || _ = opener.get_untracked().map(|opener| opener.focus());
-    view! {
-        <button class="break" node_ref=opener popovertarget=MENU aria-label="Break something">
-            <span>"Break" <span class="if-wide">" something"</span></span>
-            {icon(icon::DOWN)}
-        </button>
-        <div
-            class="break-menu"
-            id=MENU
-            popover="auto"
-            on:click=move |event| {
-                if event_target::<web_sys::Element>(&event).closest("button").is_ok_and(|it| it.is_some()) {
-                    return_focus();
-                }
-            }
-            on:keydown=move |event| {
-                if event.key() == "Escape" {
-                    return_focus();
-                }
-            }
-        >
-            <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
-            {items(ui, stories)}
-            <h2 class="eyebrow">"Break the cluster"</h2>
-            {items(ui, general)}
-            <h2 class="row"><span class="eyebrow">"Break the"</span> {controller_choice(session, "Controller to break")}</h2>
-            {items(ui, of_controller)}
-        </div>
-    }
-    .into_any()
+    let face =
+        view! { <span class="break">"Break" <span class="if-wide">" something"</span></span> };
+    let items = view! {
+        <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
+        {items(ui, stories)}
+        <h2 class="eyebrow">"Break the cluster"</h2>
+        {items(ui, general)}
+        <h2 class="row"><span class="eyebrow">"Break the"</span> {controller_choice(session, "Controller to break")}</h2>
+        {items(ui, of_controller)}
+    };
+    menu(MENU, "Break something", face.into_any(), items.into_any())
 }
 
 fn items(ui: Ui, breakages: Memo<Vec<Breakage>>) -> AnyView {

@@ -18,7 +18,7 @@ const LAST: &str = "Type `kubectl get pods -o wide` in the terminal, or `help` f
 pub fn suggestion(session: Session) -> Option<&'static str> {
     let transcript = session.transcript.read();
     let is_opening =
-        matches!(&session.view.read().workloads[..], [only] if only.replica_sets.is_empty());
+        matches!(&session.view.read().workloads[..], [only] if only.kind == "ReplicaSet");
     if !is_opening || transcript.iter().any(|entry| entry.origin == Origin::Typed) {
         return None;
     }
@@ -28,5 +28,6 @@ pub fn suggestion(session: Session) -> Option<&'static str> {
 
 /// Whether nothing has been tried yet, so that the stage can point at a Kill button.
 pub fn is_first_visit(session: Session) -> bool {
-    session.transcript.read().iter().all(|entry| entry.origin == Origin::Scene)
+    suggestion(session).is_some()
+        && session.transcript.read().iter().all(|entry| entry.origin == Origin::Scene)
 }

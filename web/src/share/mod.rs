@@ -40,6 +40,12 @@ impl Runs {
         }
     }
 
+    /// As [`reset`](Self::reset), with another scene.
+    pub fn start(self, script: &str) {
+        self.reset();
+        self.session.replace(crate::session::scene(script));
+    }
+
     /// Opens a link or a file's text. If it cannot be opened, the present run stays.
     pub fn open(self, text: &str) -> Result<(), String> {
         let arrive = move |Opened { run, departure, .. }| {

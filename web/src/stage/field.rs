@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use setpoint::view::{Density, Fence, Group, Lane};
+use setpoint::view::{Density, Fence, Group, Lane, Seat};
 
 use super::layout::{Inputs, Layout, Place, Scenery};
 use super::shape::{Rect, Shape};
@@ -74,6 +74,15 @@ fn add_group(
         add_caption("heading", "caption", heading, Rect { height: 1.5, ..area });
         area.y += 1.6;
     }
+    for (at, seat) in group.seats.iter().enumerate() {
+        let Seat::Vacant { name, reason } = seat else { continue };
+        let text = match shape {
+            Shape::Dot => String::new(),
+            Shape::Tile => format!("`{name}`"),
+            _ => format!("`{name}` {reason}"),
+        };
+        add_caption(&format!("slot {name}"), "ghost is-planned slot", &text, shape.seat(at, area));
+    }
     let taken = seats.len() + group.ghosts.len();
     for (seat, ghost) in (seats.len()..).zip(&group.ghosts) {
         let (class, word, detail) = match ghost.is_requested {
@@ -116,8 +125,15 @@ fn shape(lane: &Lane, width: f64, inputs: &Inputs, is_held: bool) -> Shape {
     }
 }
 
-/// Pods keep their order. Newcomers take an empty seat, or else one at the end.
+/// Pods without a fixed place keep their order. Newcomers take an empty seat, or else a last one.
 fn seats(group: &Group, inputs: &Inputs, keeps_empty_seats: bool) -> Vec<Option<String>> {
+    if !group.seats.is_empty() {
+        let pod = |seat: &Seat| match seat {
+            Seat::Taken(pod) => Some(pod.clone()),
+            Seat::Vacant { .. } => None,
+        };
+        return group.seats.iter().map(pod).collect();
+    }
     let before = inputs.previous.seating.iter().find(|(id, _)| *id == group.id);
     let mut seats = before.map(|(_, seats)| seats.clone()).unwrap_or_default();
     for seat in &mut seats {

@@ -4,6 +4,8 @@ mod drag;
 mod field;
 mod layout;
 mod measure;
+mod nodes;
+mod panel;
 mod pod;
 mod requests;
 mod scenery;
@@ -27,6 +29,8 @@ use crate::session::set_if_changed;
 use drag::{Drag, DropHint};
 use layout::{Layout, Place};
 use measure::Measurer;
+use nodes::NodeCards;
+pub use nodes::arrangement_switch;
 pub use pod::PodActions;
 use pod::Pods;
 use requests::Requests;
@@ -79,7 +83,7 @@ pub fn Map(ui: Ui) -> impl IntoView {
         }
     });
 
-    let view = ui.session.view;
+    let (view, is_by_node) = (ui.session.view, ui.session.is_by_node);
     let is_placed = move |id: &String| stage.layout.read().place(id).is_some();
     let workloads = Memo::new(move |_| {
         view.read()
@@ -99,7 +103,8 @@ pub fn Map(ui: Ui) -> impl IntoView {
     });
 
     view! {
-        <div class="viewport">
+        {move || is_by_node.get().then(|| view! { <NodeCards ui /> })}
+        <div class="viewport" hidden=move || is_by_node.get()>
             <div
                 class="map"
                 role="group"

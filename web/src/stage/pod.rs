@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use setpoint::view::{Label, Pod, commands};
 use setpoint::why::Question;
 
+use super::panel::badge;
 use super::shape::{Rect, em};
 use super::{Stage, follow};
 use crate::app::Ui;
@@ -57,6 +58,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
         let flags = [
             (pod.owner.is_none(), " is-unowned"),
             (pod.is_terminating, " is-terminating"),
+            (pod.badges.iter().any(|badge| badge.is_former), " is-former"),
             (pod.is_unseen, " is-unseen"),
             (pod.fault.is_some(), " has-fault"),
             (offset.read().is_some(), " is-dragged"),
@@ -103,6 +105,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
                 title=description
                 on:click=move |_| ui.dialogs.open(Dialog::Pod(id.get_value()))
             >
+                {move || pod.read().badges.iter().map(badge).collect_view()}
                 <span class="mono clip-start"><bdi>{move || pod.read().name.clone()}</bdi></span>
             </button>
             {move || pod.with(|pod| tag(pod.tone, &pod.state))}

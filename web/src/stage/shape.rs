@@ -101,5 +101,6 @@ impl Shape {
 fn row_width(pod: &Pod) -> f64 {
     let chips =
         pod.own_labels().map(|label| (label.key.len() + label.value.len()) as f64 * 0.48 + 1.6);
-    f64::max(chips.sum::<f64>() + 21.5, pod.name.len() as f64 * 0.52 + 19.0)
+    let badges: usize = pod.badges.iter().map(|badge| badge.text.len() + 3).sum();
+    f64::max(chips.sum::<f64>() + 21.5, (pod.name.len() + badges) as f64 * 0.52 + 19.0)
 }

@@ -1,9 +1,10 @@
 //! A controller's card: what is desired, and the stepper that changes it.
 
 use leptos::prelude::*;
-use setpoint::view::{ReplicaSet, Subject, commands};
+use setpoint::view::{Subject, commands};
 use setpoint::why::Question;
 
+use super::panel::panel;
 use super::shape::em;
 use super::{Stage, follow};
 use crate::dialogs::inspect_button;
@@ -36,11 +37,6 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
         let question = Question::object(&it.kind, &it.namespace, &it.name);
         why_button(session, &format!("{} {name}", it.kind), question)
     });
-    let sets = move || {
-        let row = |set: &ReplicaSet| replica_set(set, inspect("ReplicaSet", &set.name));
-        let sets = workload.get().replica_sets.iter().map(row).collect_view();
-        (!sets.is_empty()).then(|| view! { <ul class="sets" aria-label="ReplicaSets">{sets}</ul> })
-    };
     let beliefs = move || {
         let belief = |text: String| view! { <p class="belief" data-belief="">{text}</p> };
         workload.get().beliefs.into_iter().map(belief).collect_view()
@@ -75,7 +71,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
                     <span class="clip">{name.clone()}</span>
                 </button>
             </h2>
-            <div class="row stepper">
+            <div class="row stepper" hidden=!workload.read_untracked().is_scalable>
                 <button
                     aria-label=format!("Decrease replicas of {name}")
                     aria-disabled=move || truth(workload.read().desired == 0)
@@ -91,25 +87,11 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             </div>
             <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
             <div class="row verdict">{move || workload.with(|it| tag(it.verdict.tone, &it.verdict.word))} {why}</div>
-            {sets}
+            {panel(stage.ui, name.clone(), Memo::new(move |_| workload.read().panel.clone()))}
             {badges(Memo::new(move |_| session.view.read().faults_on_workload(&workload.read())))}
             {beliefs}
             {move || workload.get().note.map(|note| view! { <small>{prose(&note)}</small> })}
         </div>
     }
     .into_any()
-}
-
-fn replica_set(set: &ReplicaSet, inspect: AnyView) -> impl IntoView + use<> {
-    let class = if set.is_current { "row is-current" } else { "row" };
-    let meaning =
-        format!("ReplicaSet {}: {} ready of {} desired", set.name, set.ready, set.desired);
-    view! {
-        <li class=class title=meaning>
-            <small>"ReplicaSet"</small>
-            <span class="mono grow clip-start"><bdi>{set.short_name.clone()}</bdi></span>
-            <b class="mono">{format!("{}/{}", set.ready, set.desired)}</b>
-            {inspect}
-        </li>
-    }
 }

@@ -26,6 +26,7 @@ use std::rc::Rc;
 use crate::runtime::Controller;
 pub use autoscaler::AutoscalerController;
 pub use daemon_set::daemon_posts;
+pub use deployment::rollout_bounds;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use namespace_defaults::NamespaceDefault;

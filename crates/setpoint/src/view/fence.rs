@@ -1,12 +1,13 @@
 //! A selector as a fence: which pods are inside, and what labels would get one across.
 
 use serde::Serialize;
-use setpoint_api::kinds::{REPLICATION_CONTROLLER, SERVICE};
+use setpoint_api::kinds::{JOB, REPLICATION_CONTROLLER, SERVICE};
 use setpoint_api::selector::{Requirement, Selector};
 use setpoint_api::{Object, Text, Value, list, map};
 
 /// What a pod's label becomes to take it out of a fence. The second is for a fence that asks for the first.
 const ESCAPES: [&str; 2] = ["debug", "other"];
+const JOB_UID: &str = "batch.kubernetes.io/controller-uid";
 
 /// One selector in one namespace, shared by all the workloads and Services that have it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -51,6 +52,9 @@ impl Fence {
             id: format!("{}/{selector}", holder.namespace()),
             namespace: holder.namespace().into(),
             caption: match has_controller {
+                true if holder.kind() == JOB && selector.starts_with(JOB_UID) => {
+                    "selected by a label with the Job's UID".into()
+                }
                 true => format!("selected by `{selector}`"),
                 false => format!("Service selects `{selector}`"),
             },
@@ -63,6 +67,23 @@ impl Fence {
             selector,
             has_controller,
         })
+    }
+
+    /// A CronJob has no selector. This is those of all its Jobs in one.
+    pub(super) fn around_jobs(cron_job: &Object, jobs: &[&Object]) -> Fence {
+        let uids = Vec::from_iter(jobs.iter().map(|job| Value::from(job.uid())));
+        let expression = map! { "key" => JOB_UID, "operator" => "In", "values" => uids };
+        let selector = Selector::from_label_selector(
+            &map! { "matchExpressions" => list![expression.clone()] },
+        );
+        Fence {
+            id: format!("{}/{}", cron_job.namespace(), cron_job.key()),
+            namespace: cron_job.namespace().into(),
+            selector: selector.to_string(),
+            caption: format!("selected by the Jobs of `{}`", cron_job.name()),
+            has_controller: true,
+            terms: vec![Term::of(&expression)],
+        }
     }
 
     pub(super) fn matches(&self, labels: &Value) -> bool {

@@ -6,7 +6,7 @@ use setpoint_api::pod;
 use super::pod::is_running;
 use super::service::flow_to;
 use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts, has};
-use super::{EndpointState, Status, Tone, status, workload};
+use super::{EndpointState, Status, Tone, status};
 
 /// A workload at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -22,7 +22,7 @@ pub struct Summary {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Ladder {
-    /// `spec.replicas`
+    /// The pods that are wanted now.
     pub desired: Rung,
     /// Pods that are owned, selected, and neither finished nor terminating.
     pub counted: Rung,
@@ -50,7 +50,7 @@ pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary 
     let owned: Vec<&PodFacts> = survey.pods_of(workload).collect();
     let counted: Vec<&PodFacts> = owned.iter().copied().filter(|pod| pod.is_counted).collect();
     let services = survey.services_of(workload);
-    let desired = workload::desired(workload.object);
+    let desired = workload.desired();
     let ladder = Ladder {
         desired: Rung { value: Some(desired), tone: Tone::Good },
         counted: rung(counted.len(), desired),

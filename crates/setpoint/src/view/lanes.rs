@@ -4,7 +4,7 @@ use serde::Serialize;
 use setpoint_api::pod;
 
 use super::survey::{FenceSet, PodFacts, Survey, has};
-use super::{Fence, Ghost, counted};
+use super::{Fence, Ghost, Seat, counted};
 
 const MOST_CARDS: usize = 8;
 const MOST_TILES: usize = 32;
@@ -40,6 +40,8 @@ pub struct Group {
     pub fences: Vec<String>,
     /// Oldest first.
     pub pods: Vec<String>,
+    /// Its pods again, with gaps, if each has a fixed place. If not, empty.
+    pub seats: Vec<Seat>,
     /// The first few of those that are about to be created.
     pub ghosts: Vec<Ghost>,
     /// Names a group that no fence does.
@@ -194,6 +196,7 @@ impl<'s> Draft<'s> {
                 },
                 heading: (*set == 0).then(|| "Outside every fence".into()),
                 pods: shown.iter().map(|pod| pod.object.uid().to_string()).collect(),
+                seats: Vec::new(),
                 ghosts: Vec::new(),
                 fences,
                 footnote,

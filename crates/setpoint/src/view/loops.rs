@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use setpoint_api::Object;
-use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
+use setpoint_api::kinds::{CRON_JOB, DEPLOYMENT, JOB, REPLICA_SET};
 use setpoint_cluster::{Cause, Comparison as Compared, Journal, span};
 
 use super::survey::{Survey, WorkloadFacts};
@@ -88,13 +88,15 @@ pub struct Happening {
 
 pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Vec<ControlLoop> {
     let journal = survey.cluster.journal();
-    let is_deployment = workload.object.kind() == DEPLOYMENT;
-    let counter = if is_deployment { REPLICA_SET } else { workload.object.kind() };
-    let deployment = Vec::from_iter(is_deployment.then_some(workload.object));
+    let itself = vec![workload.object];
     let services =
         Vec::from_iter(survey.services_of(workload).into_iter().map(|service| &service.object));
-    let loops =
-        [(counter, &workload.sets), (DEPLOYMENT, &deployment), ("EndpointSlice", &services)];
+    let mut loops = match workload.object.kind() {
+        DEPLOYMENT => vec![(REPLICA_SET, &workload.sets), (DEPLOYMENT, &itself)],
+        CRON_JOB => vec![(CRON_JOB, &itself), (JOB, &workload.sets)],
+        kind => vec![(kind, &itself)],
+    };
+    loops.push(("EndpointSlice", &services));
     loops
         .iter()
         .filter_map(|(controller, objects)| control_loop(journal, controller, objects))

@@ -24,8 +24,11 @@ mod intent;
 mod ladder;
 mod lanes;
 mod loops;
+mod nodes;
+mod panel;
 mod pod;
 mod service;
+mod slots;
 mod status;
 mod survey;
 #[cfg(test)]
@@ -48,8 +51,11 @@ pub use intent::Ghost;
 pub use ladder::{Ladder, Rung, Summary};
 pub use lanes::{Density, Group, Lane};
 pub use loops::{Comparison, ControlLoop, Happening, Reconcile};
+pub use nodes::{Node, Nodes};
+pub use panel::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
 pub use pod::Pod;
 pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
+pub use slots::Seat;
 pub use status::Status;
 use survey::Survey;
 pub use timeline::{Mark, Point, Timeline};
@@ -114,6 +120,7 @@ impl Run {
         survey.projection = forecast.holding_for(self.cluster());
         let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
         intent::add_ghosts(&survey, &mut lanes);
+        slots::add_seats(&survey, &mut lanes);
         let workload = |id| Some(workload::describe(&survey, survey.workload(id)?));
         let service = |id| Some(service::describe(&survey, survey.service(id)?));
         View {

@@ -2,13 +2,22 @@
 
 use serde::Serialize;
 use setpoint_api::kinds::pod::status_word;
-use setpoint_api::{Object, pod};
+use setpoint_api::{Object, pod, revision, storage};
 
 use super::survey::{PodFacts, Survey};
-use super::{Label, Tone, counted, faults, intent, unsigned};
+use super::{Badge, Label, Tone, counted, faults, intent, slots, unsigned};
 use crate::diagnosis::pod_trouble;
 
-const TEMPLATE_HASH: &str = "pod-template-hash";
+/// How the keys of the labels that controllers add begin. `job-name` is worth showing.
+const GENERATED: [&str; 7] = [
+    revision::TEMPLATE_HASH,
+    revision::REVISION_HASH,
+    "pod-template-generation",
+    "controller-uid",
+    "batch.kubernetes.io/",
+    "apps.kubernetes.io/pod-index",
+    "statefulset.kubernetes.io/",
+];
 
 /// A pod as the API server stores it, with one fact from its node: [`Pod::is_held_unready`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -27,6 +36,8 @@ pub struct Pod {
     pub tone: Tone,
     /// By key, but with the one that a Deployment adds last.
     pub labels: Vec<Label>,
+    /// Its slot and its version, where it has them.
+    pub badges: Vec<Badge>,
     /// Once it is scheduled.
     pub node: Option<String>,
     /// Once its node has set it up.
@@ -56,7 +67,7 @@ pub struct Pod {
 impl Pod {
     /// The labels that a person gave it.
     pub fn own_labels(&self) -> impl Iterator<Item = &Label> {
-        self.labels.iter().filter(|label| label.key != TEMPLATE_HASH)
+        self.labels.iter().filter(|label| !GENERATED.iter().any(|key| label.key.starts_with(key)))
     }
 }
 
@@ -64,7 +75,7 @@ pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
     let object = facts.object;
     let (state, tone) = state(object);
     let mut labels = Label::all_of(object.labels());
-    if let Some(at) = labels.iter().position(|label| label.key == TEMPLATE_HASH) {
+    if let Some(at) = labels.iter().position(|label| label.key == revision::TEMPLATE_HASH) {
         labels[at..].rotate_left(1);
     }
     Pod {
@@ -74,6 +85,7 @@ pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
         state,
         tone,
         labels,
+        badges: slots::badges(survey, facts),
         node: pod::node(object).map(Into::into),
         ip: pod::ip(object).map(Into::into),
         owner: object.controller().map(|owner| format!("{} {}", owner.kind(), owner.name())),
@@ -120,19 +132,18 @@ fn note(survey: &Survey, facts: &PodFacts) -> Option<String> {
         survey.services.iter().any(|service| service.listed.contains_key(object.uid().as_str()));
     let statuses = object["status"]["containerStatuses"].items();
     let restarts: u64 = statuses.iter().map(|each| unsigned(each["restartCount"].int())).sum();
-    let current_set = facts.workload.and_then(|at| survey.workloads[at].sets.first());
+    let is_old = slots::badges(survey, facts).iter().any(|badge| badge.is_former);
     Some(match object.controller() {
         None if is_listed => "no owner, still an endpoint".into(),
         None => "no owner, no traffic".into(),
         Some(owner) if facts.workload.is_none() => {
             format!("owner: {} {}", owner.kind(), owner.name())
         }
+        Some(_) if pod::is_finished(object) => "finished, kept for its logs".into(),
         Some(_) if !facts.is_counted => "no longer counted".into(),
-        Some(_) if current_set.is_some_and(|set| !object.is_controlled_by(set)) => {
-            "old template".into()
-        }
+        Some(_) if is_old => "old template".into(),
         Some(_) if restarts > 0 => counted(restarts.try_into().unwrap_or(usize::MAX), "restart"),
-        Some(_) => return None,
+        Some(_) => format!("claim {}", storage::claims_of(object).next()?.name),
     })
 }
 

@@ -5,7 +5,7 @@ use setpoint_api::{Key, pod};
 
 use super::service::flow_to;
 use super::survey::{ServiceFacts, Survey, WorkloadFacts};
-use super::{Tone, View, workload};
+use super::{Tone, View};
 use crate::diagnosis::{self, Diagnosis, Finding, Verdict};
 use crate::why::Question;
 
@@ -81,7 +81,7 @@ pub(super) fn of_workload(
     services: &[&ServiceFacts],
 ) -> Status {
     let is_missed = |service: &&&ServiceFacts| {
-        workload::desired(workload.object) > 0 || flow_to(survey.cluster, &service.object).is_some()
+        workload.desired() > 0 || flow_to(survey.cluster, &service.object).is_some()
     };
     let services = services.iter().filter(is_missed).map(|service| service.object.key());
     worst(survey, of(survey, workload.object.key()), &mut { services })

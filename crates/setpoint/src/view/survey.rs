@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use setpoint_api::kinds::{self, DEPLOYMENT, POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE};
+use setpoint_api::kinds::{self, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET};
+use setpoint_api::kinds::{REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Text, map, pod};
 use setpoint_cluster::Cluster;
 
 use super::service::{self, EndpointState};
-use super::{Fence, counted};
+use super::{Fence, counted, panel, unsigned, workload};
 use crate::diagnosis::Projection;
+
+const WORKLOADS: [&str; 7] =
+    [DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET, CRON_JOB, JOB];
 
 /// Together they keep the number of fences within the bits of a [`FenceSet`].
 const MOST_WORKLOADS: usize = 30;
@@ -31,13 +35,24 @@ pub struct Survey<'a> {
     services_left_out: usize,
 }
 
-/// A Deployment, or a ReplicaSet or ReplicationController that no Deployment manages.
+/// Whatever makes pods, unless a Deployment or a CronJob manages it.
 pub struct WorkloadFacts<'a> {
     pub id: String,
     pub object: &'a Object,
-    /// What owns its pods: a Deployment's ReplicaSets with the current one first, or else itself.
+    /// What owns its pods: a Deployment's ReplicaSets or a CronJob's Jobs, latest first, or else itself.
     pub sets: Vec<&'a Object>,
     pub fence: Option<usize>,
+}
+
+impl WorkloadFacts<'_> {
+    /// How many pods it wants now. Only some kinds are told so in `spec.replicas`.
+    pub fn desired(&self) -> u64 {
+        match self.object.kind() {
+            DAEMON_SET => unsigned(self.object["status"]["desiredNumberScheduled"].int()),
+            JOB | CRON_JOB => self.sets.iter().map(|job| panel::pods_wanted(job)).sum(),
+            _ => workload::desired(self.object),
+        }
+    }
 }
 
 pub struct ServiceFacts<'a> {
@@ -63,15 +78,10 @@ impl<'a> Survey<'a> {
     pub fn of(cluster: &'a Cluster) -> Survey<'a> {
         let store = cluster.stored();
         let is_managed = |set: &Object| {
-            let owner = set
-                .controller()
-                .and_then(|owner| store.get(&set.key().sibling(DEPLOYMENT, owner.name())));
-            owner.is_some_and(|owner| set.is_controlled_by(owner))
+            store.controller_of(set).is_some_and(|owner| set_kind(owner) == Some(set.kind()))
         };
-        let sets = store.list(REPLICA_SET).filter(|set| !is_managed(set));
-        let workloads = oldest_first(
-            store.list(DEPLOYMENT).chain(sets).chain(store.list(REPLICATION_CONTROLLER)),
-        );
+        let workloads = WORKLOADS.iter().flat_map(|kind| store.list(kind));
+        let workloads = oldest_first(workloads.filter(|it| !is_managed(it)));
         let is_called = |service: &Object| service::flow_to(cluster, service).is_some();
         let stored =
             oldest_first(store.list(SERVICE).filter(|it| !is_built_in(it) || is_called(it)));
@@ -91,7 +101,11 @@ impl<'a> Survey<'a> {
             services_left_out: services.len().saturating_sub(MOST_SERVICES),
         };
         for object in workloads.into_iter().take(MOST_WORKLOADS) {
-            let (fence, sets) = (survey.add_fence(object), sets_of(cluster, object));
+            let sets = sets_of(cluster, object);
+            let fence = survey.add_fence(match object.kind() {
+                CRON_JOB => Some(Fence::around_jobs(object, &sets)),
+                _ => Fence::of(object),
+            });
             survey.workloads.push(WorkloadFacts { id: id_of(object), object, sets, fence });
         }
         for object in services.into_iter().take(MOST_SERVICES) {
@@ -99,7 +113,7 @@ impl<'a> Survey<'a> {
             let listed = endpoints
                 .map(|each| (each["targetRef"]["uid"].str(), EndpointState::of(each)))
                 .collect();
-            let fence = survey.add_fence(&object);
+            let fence = survey.add_fence(Fence::of(&object));
             let namesake =
                 survey.workloads.iter().find(|workload| are_namesakes(workload.object, &object));
             let home = fence.or_else(|| namesake?.fence);
@@ -163,10 +177,10 @@ impl<'a> Survey<'a> {
             (pods_left_out, "more pod"),
         ];
         for kind in self.cluster.kinds().iter().filter(|kind| kind.namespaced) {
-            if ![POD, SERVICE, DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER]
-                .contains(&&*kind.name)
-            {
-                tallies.push((made_by_learner(self.cluster, &kind.name).count(), &kind.name));
+            let drawn = [POD, SERVICE, kinds::CONTROLLER_REVISION, kinds::AUTOSCALER];
+            if !drawn.iter().chain(&WORKLOADS).any(|drawn| kind.name == *drawn) {
+                let all = made_by_learner(self.cluster, &kind.name);
+                tallies.push((all.filter(|it| !self.is_claim_of_slot(it)).count(), &kind.name));
             }
         }
         tallies
@@ -176,9 +190,15 @@ impl<'a> Survey<'a> {
             .collect()
     }
 
+    fn is_claim_of_slot(&self, object: &Object) -> bool {
+        let slots = self.workloads.iter().flat_map(|workload| super::slots::of(self, workload));
+        object.kind() == kinds::PERSISTENT_VOLUME_CLAIM
+            && slots.flat_map(|slot| slot.claims).any(|claim| claim.key() == object.key())
+    }
+
     /// Equal selectors in one namespace share a fence.
-    fn add_fence(&mut self, holder: &Object) -> Option<usize> {
-        let fence = Fence::of(holder)?;
+    fn add_fence(&mut self, fence: Option<Fence>) -> Option<usize> {
+        let fence = fence?;
         let known = self.fences.iter().position(|known| known.id == fence.id);
         Some(known.unwrap_or_else(|| {
             self.fences.push(fence);
@@ -240,13 +260,20 @@ pub fn revision(set: &Object) -> u64 {
         .unwrap_or(0)
 }
 
-fn sets_of<'a>(cluster: &'a Cluster, workload: &'a Object) -> Vec<&'a Object> {
-    if workload.kind() != DEPLOYMENT {
-        return vec![workload];
+/// The kind through which this one has its pods.
+pub fn set_kind(workload: &Object) -> Option<&'static str> {
+    match workload.kind() {
+        DEPLOYMENT => Some(REPLICA_SET),
+        CRON_JOB => Some(JOB),
+        _ => None,
     }
-    let sets = cluster.stored().dependents(REPLICA_SET, workload.uid());
+}
+
+fn sets_of<'a>(cluster: &'a Cluster, workload: &'a Object) -> Vec<&'a Object> {
+    let Some(kind) = set_kind(workload) else { return vec![workload] };
+    let sets = cluster.stored().dependents(kind, workload.uid());
     let mut sets: Vec<&Object> = sets.filter(|set| set.is_controlled_by(workload)).collect();
-    sets.sort_by_key(|set| u64::MAX - revision(set));
+    sets.sort_by_key(|set| std::cmp::Reverse((revision(set), set.created())));
     sets
 }
 

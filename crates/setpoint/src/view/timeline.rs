@@ -5,7 +5,6 @@ use setpoint_api::{Key, pod};
 use setpoint_cluster::Cluster;
 
 use super::survey::{PodFacts, Survey};
-use super::workload;
 use crate::state::{Input, headline};
 use crate::{Origin, Run};
 
@@ -33,7 +32,7 @@ pub struct Timeline {
 pub struct Point {
     /// When.
     pub at_ms: u64,
-    /// `spec.replicas`
+    /// The pods that are wanted.
     pub desired: u64,
     /// Pods that are owned, selected, and neither finished nor terminating.
     pub counted: u64,
@@ -99,7 +98,7 @@ pub(crate) fn figures(
         let counted = survey.pods_of(each).filter(|pod| pod.is_counted).collect();
         let services = survey.services_of(each);
         let failed = services.iter().map(|service| new_failures(service.object.key())).sum();
-        (each.id.clone(), point(workload::desired(each.object), counted, failed))
+        (each.id.clone(), point(each.desired(), counted, failed))
     }));
     let desired = all.iter().map(|(_, point)| point.desired).sum();
     let active = survey.pods.iter().filter(|pod| pod::is_active(pod.object)).collect();

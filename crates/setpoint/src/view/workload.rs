@@ -1,16 +1,17 @@
 //! A workload, as its controller's card shows it.
 
 use serde::Serialize;
-use setpoint_api::Object;
 use setpoint_api::kinds::DEPLOYMENT;
+use setpoint_api::{Object, Value};
 
 use super::survey::{Survey, WorkloadFacts, revision};
-use super::{ControlLoop, Status, Summary, counted, intent, ladder, loops, status, unsigned};
+use super::{ControlLoop, Panel, Status, Summary, counted, unsigned};
+use super::{intent, ladder, loops, panel, status};
 
-const MOST_SETS: usize = 4;
+pub(super) const MOST_SETS: usize = 4;
 const MOST_IMAGES: usize = 4;
 
-/// A Deployment, or a ReplicaSet or ReplicationController that no Deployment manages.
+/// Whatever makes pods, unless a Deployment or a CronJob manages it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -23,14 +24,18 @@ pub struct Workload {
     pub namespace: String,
     /// Its name in the cluster.
     pub name: String,
-    /// `spec.replicas`
+    /// The pods that it wants now.
     pub desired: u64,
+    /// It is told so in `spec.replicas`, which `kubectl scale` sets.
+    pub is_scalable: bool,
     /// The first few of its template's, without their registries.
     pub images: Vec<String>,
     /// The id of its selector's fence.
     pub fence: Option<String>,
     /// A Deployment's latest few, the current one first.
     pub replica_sets: Vec<ReplicaSet>,
+    /// The picture of its kind's one idea, and its controls.
+    pub panel: Panel,
     /// A few words on anything unusual.
     pub note: Option<String>,
     /// What its controllers have wrong at the moment, and what they wait to see.
@@ -39,7 +44,7 @@ pub struct Workload {
     pub verdict: Status,
     /// Its ladder and its status.
     pub summary: Summary,
-    /// The loops that look after it. The first is the one that counts its pods.
+    /// The loops that look after it. The first is the one to look into first.
     pub loops: Vec<ControlLoop>,
 }
 
@@ -64,8 +69,8 @@ pub struct ReplicaSet {
 
 pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
     let object = facts.object;
-    let containers =
-        object["spec"]["template"]["spec"]["containers"].items().iter().take(MOST_IMAGES);
+    let holder = object["spec"].get("jobTemplate").unwrap_or(object);
+    let containers = holder["spec"]["template"]["spec"]["containers"].items().iter();
     let sets = if object.kind() == DEPLOYMENT { &facts.sets[..] } else { &[] };
     let note = match sets.len().saturating_sub(MOST_SETS) {
         _ if object.is_deleting() => Some("Being deleted".into()),
@@ -90,10 +95,10 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         kind: object.kind().into(),
         namespace: object.namespace().into(),
         name: object.name().into(),
-        desired: desired(object),
-        images: containers
-            .filter_map(|each| Some(each["image"].str().rsplit('/').next()?.into()))
-            .collect(),
+        desired: facts.desired(),
+        is_scalable: !object["spec"]["replicas"].is_null(),
+        images: containers.take(MOST_IMAGES).map(|each| short_image(each).into()).collect(),
+        panel: panel::of_workload(survey, facts),
         fence: survey.fence_id(facts.fence),
         replica_sets: sets.iter().enumerate().take(MOST_SETS).map(replica_set).collect(),
         note,
@@ -102,6 +107,10 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         summary: ladder::of_workload(survey, facts),
         loops: loops::of_workload(survey, facts),
     }
+}
+
+pub(super) fn short_image(container: &Value) -> &str {
+    container["image"].str().rsplit('/').next().unwrap_or_default()
 }
 
 pub(super) fn desired(object: &Object) -> u64 {

@@ -5,14 +5,14 @@ use setpoint_browser_tests::{Key, Page, Screen};
 use crate::{opening_scene, settled_at};
 
 #[track_caller]
-fn texts(page: &Page, selector: &str) -> Vec<String> {
+pub fn texts(page: &Page, selector: &str) -> Vec<String> {
     page.evaluate(&format!(
         "return [...root.querySelectorAll('{selector}')].map(it => it.innerText.replace(/\\s+/g, ' ').trim())"
     ))
 }
 
 #[track_caller]
-fn wait_for_text(page: &Page, selector: &str, text: &str) {
+pub fn wait_for_text(page: &Page, selector: &str, text: &str) {
     page.wait_until(&format!("{selector} says {text:?}"), |_| {
         texts(page, selector).iter().any(|shown| shown.contains(text))
     });

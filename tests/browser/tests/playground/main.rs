@@ -8,6 +8,7 @@ mod guest;
 mod history;
 mod keyboard;
 mod layout;
+mod pictures;
 mod sandbox;
 mod time;
 mod tools;

@@ -75,6 +75,14 @@ impl Controller for DeploymentController {
     }
 }
 
+/// The fewest available pods that a rollout leaves, and the most pods that it has at once.
+pub fn rollout_bounds(deployment: &Object) -> [i64; 2] {
+    let rollout = Rollout::new(deployment, Vec::new());
+    let desired = rollout.desired();
+    let floor = if recreates(deployment) { 0 } else { desired - rollout.max_unavailable() };
+    [floor, desired + rollout.max_surge()]
+}
+
 fn recreates(deployment: &Object) -> bool {
     deployment["spec"]["strategy"]["type"] == "Recreate"
 }

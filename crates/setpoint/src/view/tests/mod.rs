@@ -4,6 +4,7 @@ mod commands;
 mod figures;
 mod inside;
 mod lanes;
+mod pictures;
 
 use super::{Pod, View};
 use crate::diagnosis::Forecast;

@@ -1,0 +1,153 @@
+//! The cluster by node: what the API server has on record, beside what is true of each machine.
+
+use serde::Serialize;
+use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::{Object, Value, pod};
+use setpoint_cluster::{Cluster, Outage, Resources};
+
+use super::{Control, Gauge, Panel, Row, Tone, counted, unsigned};
+use crate::{Run, quote};
+
+const MOST_NODES: usize = 24;
+const MOST_PODS: usize = 12;
+const MOST_TAINTS: usize = 4;
+
+/// Where the pods are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Nodes {
+    /// The workers in order, the control plane, and then a card for any pods that have no node.
+    pub cards: Vec<Node>,
+    /// The machines that `sim nodes` has made.
+    pub workers: usize,
+    /// One worker fewer, and one more.
+    pub steps: [Control; 2],
+    /// Says that there are more nodes than cards.
+    pub footnote: Option<String>,
+}
+
+/// A node's card.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Node {
+    /// Its name in the cluster, or `No node`.
+    pub name: String,
+    /// As the API server has it: `Ready` or `NotReady`, and perhaps `Cordoned`.
+    pub states: Vec<(Tone, &'static str)>,
+    /// What has really become of the machine, if it is out.
+    pub truth: Option<&'static str>,
+    /// Requested CPU, taints and controls.
+    pub panel: Panel,
+    /// The first few of its pods that have not finished.
+    pub pods: Vec<Row>,
+}
+
+impl Run {
+    /// The cluster as it is now, arranged by node.
+    pub fn nodes(&self) -> Nodes {
+        let cluster = self.cluster();
+        let mut all = Vec::from_iter(cluster.stored().list(NODE));
+        // Shorter names first puts `node-9` before `node-10`, and the control plane last.
+        all.sort_by_key(|node| node.name().len());
+        let mut cards = Vec::from_iter(all.iter().take(MOST_NODES).map(|it| card(cluster, it)));
+        let waiting =
+            Vec::from_iter(cluster.stored().list(POD).filter(|it| pod::node(it).is_none()));
+        cards.extend((!waiting.is_empty()).then(|| Node {
+            name: "No node".into(),
+            states: vec![(Tone::Wait, "Not scheduled")],
+            pods: pod_rows(&waiting, None),
+            ..Node::default()
+        }));
+        let left_out = all.len().saturating_sub(MOST_NODES);
+        let workers = workers(cluster);
+        Nodes {
+            cards,
+            workers,
+            steps: steps(workers),
+            footnote: (left_out > 0).then(|| format!("and {}", counted(left_out, "more node"))),
+        }
+    }
+}
+
+pub(super) fn workers(cluster: &Cluster) -> usize {
+    cluster.controllers().filter(|it| it.profile().name.starts_with("kubelet/node-")).count()
+}
+
+pub(super) fn steps(workers: usize) -> [Control; 2] {
+    [
+        Control::new("Remove a worker", workers > 0, format!("sim nodes {}", workers.max(1) - 1)),
+        Control::new("Add a worker", true, format!("sim nodes {}", workers + 1)),
+    ]
+}
+
+fn card(cluster: &Cluster, node: &Object) -> Node {
+    let outage = cluster.outages().find(|(name, ..)| *name == node.name()).map(|it| it.1);
+    let pods = cluster.stored().pods_on(node.name()).filter(|it| !pod::is_finished(it));
+    let pods = Vec::from_iter(pods);
+    let is_ready = node.condition("Ready")["status"] == "True";
+    let is_cordoned = node["spec"]["unschedulable"].is_true();
+    let mut states = vec![if is_ready { (Tone::Good, "Ready") } else { (Tone::Bad, "NotReady") }];
+    states.extend(is_cordoned.then_some((Tone::Idle, "Cordoned")));
+
+    let taint = |taint: &Value| {
+        let key = taint["key"].str().rsplit('/').next().unwrap_or_default();
+        Row::new(None, format!("Taint `{key}`"), taint["effect"].str())
+    };
+    let name = quote(node.name());
+    let (label, verb) = if is_cordoned { ("Uncordon", "uncordon") } else { ("Cordon", "cordon") };
+    let is_machine = cluster.controller(&format!("kubelet/{}", node.name())).is_some();
+    let fault = |label, word, result| {
+        Control::new(label, is_machine && outage != result, format!("sim node {name} {word}"))
+    };
+    let panel = Panel {
+        gauges: vec![cpu(node, &pods)],
+        rows: node["spec"]["taints"].items().iter().take(MOST_TAINTS).map(taint).collect(),
+        controls: vec![
+            Control::new(label, true, format!("kubectl {verb} {name}")),
+            Control::new("Drain", true, format!("kubectl drain {name} --ignore-daemonsets")),
+            fault("Cut off", "down", Some(Outage::CutOff)),
+            fault("Power off", "off", Some(Outage::PoweredOff)),
+            fault("Bring back", "up", None),
+        ],
+    };
+    let truth = outage.map(|outage| match (outage, is_ready) {
+        (Outage::CutOff, true) => "Really: cut off. Its pods run on, and nobody has missed it yet.",
+        (Outage::CutOff, false) => "Really: cut off. Its pods run on, and hear of no change.",
+        (Outage::PoweredOff, true) => "Really: powered off. Nobody has missed it yet.",
+        (Outage::PoweredOff, false) => {
+            "Really: powered off. Nobody can tell that its pods are dead."
+        }
+    });
+    Node { name: node.name().into(), states, truth, panel, pods: pod_rows(&pods, outage) }
+}
+
+fn cpu(node: &Object, pods: &[&Object]) -> Gauge {
+    let requested = pods.iter().map(|pod| unsigned(Resources::requested_by(pod).cpu_millis));
+    let requested = requested.fold(0, u64::saturating_add);
+    let capacity = unsigned(Resources::allocatable_on(node).cpu_millis);
+    let text = format!("CPU requested: {} of {}", cores(requested), cores(capacity));
+    Gauge::level(text, requested, capacity, Tone::Good)
+}
+
+fn cores(millis: u64) -> String {
+    let text = format!("{}.{:03}", millis / 1000, millis % 1000);
+    text.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+fn pod_rows(pods: &[&Object], outage: Option<Outage>) -> Vec<Row> {
+    let row = |pod: &&Object| {
+        let (mut state, tone) = super::pod::state(pod);
+        if outage == Some(Outage::PoweredOff) && tone == Tone::Good {
+            state.push('?');
+        }
+        Row::new(Some(tone), format!("`{}`", pod.name()), &state).about(pod)
+    };
+    let mut rows = Vec::from_iter(pods.iter().take(MOST_PODS).map(row));
+    match pods.len().saturating_sub(MOST_PODS) {
+        _ if pods.is_empty() => rows.push(Row::new(None, "No pods".into(), "")),
+        0 => {}
+        more => rows.push(Row::new(None, format!("and {}", counted(more, "more pod")), "")),
+    }
+    rows
+}

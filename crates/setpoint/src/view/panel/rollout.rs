@@ -1,0 +1,112 @@
+//! A Deployment: old and new pods between the floor and the ceiling, and ways to start a rollout.
+
+use std::time::Duration;
+
+use setpoint_api::{Object, Value, pod};
+use setpoint_cluster::rollout_bounds;
+
+use super::{Control, Gauge, Panel, Row, reference};
+use crate::quote;
+use crate::view::survey::{Survey, WorkloadFacts};
+use crate::view::workload::{MOST_SETS, desired, short_image};
+use crate::view::{Tone, slots, unsigned};
+
+/// The kubelet cannot pull an image with this tag.
+const BAD_TAG: &str = "does-not-exist";
+
+pub fn panel(survey: &Survey, workload: &WorkloadFacts) -> Panel {
+    let row = |set: &&Object| {
+        let image = format!("`{}`", short_image(container(set)));
+        let ready = format!("{}/{}", set["status"]["readyReplicas"].int(), desired(set));
+        let badge = Some(slots::version(set, workload.sets[0]));
+        Row { badge, ..Row::new(None, image, &ready).about(set) }
+    };
+    let heading = Row::new(None, "ReplicaSets".into(), "ready");
+    Panel {
+        gauges: vec![gauge(survey, workload)],
+        rows: [heading].into_iter().chain(workload.sets.iter().take(MOST_SETS).map(row)).collect(),
+        controls: controls(workload),
+    }
+}
+
+/// Available pods come first, so that their end can be read against the floor.
+fn gauge(survey: &Survey, workload: &WorkloadFacts) -> Gauge {
+    let deployment = workload.object;
+    let min_ready = Duration::from_secs(unsigned(deployment["spec"]["minReadySeconds"].int()));
+    let tone_of = |pod: &Object| match pod::ready_since(pod) {
+        Some(since) if since + min_ready <= survey.cluster.now() => Tone::Good,
+        _ if crate::view::pod::state(pod).1 == Tone::Bad => Tone::Bad,
+        _ => Tone::Wait,
+    };
+    let versions =
+        Vec::from_iter(workload.sets.iter().map(|set| slots::version(set, workload.sets[0]).text));
+    let counted = survey.pods_of(workload).filter(|pod| pod.is_counted);
+    let pods = Vec::from_iter(counted.map(|pod| (pod.object, tone_of(pod.object))));
+    let mut counts = Vec::new();
+    for tone in [Tone::Good, Tone::Wait, Tone::Bad] {
+        for (set, version) in workload.sets.iter().zip(&versions).rev() {
+            let alike = pods.iter().filter(|(pod, its)| *its == tone && pod.is_controlled_by(set));
+            counts.push((alike.count() as u64, tone, version.as_str()));
+        }
+    }
+    let available = pods.iter().filter(|(_, tone)| *tone == Tone::Good).count();
+    let [floor, ceiling] = rollout_bounds(deployment).map(unsigned);
+    Gauge::of_counts(format!("{available} of {} pods available", pods.len()), ceiling, &counts)
+        .with_bound(floor, format!("floor {floor}"))
+        .with_bound(ceiling, format!("ceiling {ceiling}"))
+}
+
+fn controls(workload: &WorkloadFacts) -> Vec<Control> {
+    let (target, first) = (reference(workload.object), container(workload.object));
+    let (repository, tag) = split(first["image"].str());
+    let set_tag = |tag: &str| {
+        let change = format!("{}={repository}:{tag}", first["name"].str());
+        format!("kubectl set image {target} {}", quote(&change))
+    };
+    let earlier = workload.sets.iter().map(|set| split(container(set)["image"].str()).1);
+    let used = Vec::from_iter([tag].into_iter().chain(earlier));
+    let is_paused = workload.object["spec"]["paused"].is_true();
+    let (label, verb) = if is_paused { ("Resume", "resume") } else { ("Pause", "pause") };
+    let can_undo = workload.sets.len() > 1 && !is_paused;
+    vec![
+        Control::new("New version", true, set_tag(&next_tag(&used))),
+        Control::new("Bad version", tag != BAD_TAG, set_tag(BAD_TAG)),
+        Control::new("Roll back", can_undo, format!("kubectl rollout undo {target}")),
+        Control::new(label, true, format!("kubectl rollout {verb} {target}")),
+    ]
+}
+
+fn container(holder: &Object) -> &Value {
+    &holder["spec"]["template"]["spec"]["containers"][0]
+}
+
+/// The repository and the tag. A colon before the last slash is a registry's port.
+fn split(image: &str) -> (&str, &str) {
+    let image = image.split_once('@').map_or(image, |(named, _)| named);
+    image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""))
+}
+
+/// Counts up from the first tag that has a number, to one not yet used: `1.27-alpine`, `1.28-alpine`.
+fn next_tag(used: &[&str]) -> String {
+    let numbered = used.iter().find_map(|tag| {
+        let (version, variant) = tag.split_at(tag.find('-').unwrap_or(tag.len()));
+        let stem = version.trim_end_matches(|it: char| it.is_ascii_digit());
+        Some((stem, version[stem.len()..].parse::<u32>().ok()?, variant))
+    });
+    let (stem, number, variant) = numbered.unwrap_or(("", 1, ""));
+    let mut later = (u64::from(number) + 1..).map(|next| format!("{stem}{next}{variant}"));
+    later.find(|tag| !used.contains(&tag.as_str())).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{next_tag, split};
+
+    #[test]
+    fn a_new_version_is_one_that_has_not_been_used() {
+        assert_eq!(next_tag(&["1.27-alpine"]), "1.28-alpine");
+        assert_eq!(next_tag(&["does-not-exist", "v1", "v2"]), "v3");
+        assert_eq!(next_tag(&["latest"]), "2");
+        assert_eq!(split("host:5000/app@sha256:0"), ("host:5000/app", ""));
+    }
+}

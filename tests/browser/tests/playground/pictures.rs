@@ -1,0 +1,92 @@
+//! Each example, started from the menu and worked by its own controls.
+
+use setpoint_browser_tests::{Page, Viewport};
+
+use crate::faults::{texts, wait_for_text};
+use crate::settled_at;
+
+#[track_caller]
+fn example(name: &str) -> Page {
+    let page = Page::open(Viewport::DESKTOP);
+    page.click("Examples");
+    page.click(name);
+    page
+}
+
+/// Gives how many requests failed.
+#[track_caller]
+fn roll_out(page: &Page) -> u64 {
+    settled_at(page, 4);
+    assert_eq!(texts(page, ".bound"), ["floor 3", "ceiling 5"]);
+    page.click("New version: web");
+    page.wait_until("only new pods are left", |_| texts(page, "[data-pod] .badge") == ["v2"; 4]);
+    let screen = settled_at(page, 4);
+    assert!(screen.shows_click("kubectl set image deployment/web web=nginx:1.28"));
+    screen.service("web").failed
+}
+
+#[test]
+fn a_careless_rollout_fails_requests() {
+    assert!(roll_out(&example("Careless rollout")) > 0);
+}
+
+#[test]
+fn a_careful_rollout_fails_none() {
+    assert_eq!(roll_out(&example("Careful rollout")), 0);
+}
+
+#[test]
+fn a_stateful_set_keeps_the_claim_of_a_slot_that_it_empties() {
+    let page = example("StatefulSet");
+    wait_for_text(&page, ".slot", "db-2 waits until");
+    page.wait_until("all three are ready", |screen| screen.ready_pods().len() == 3);
+    page.click("Decrease replicas of db");
+    wait_for_text(&page, ".slot", "Its claim data-db-2 is kept");
+}
+
+#[test]
+fn a_daemon_set_follows_the_nodes() {
+    let page = example("DaemonSet");
+    wait_for_text(&page, ".slot", "is not tolerated");
+    page.click("Add node: logs");
+    wait_for_text(&page, "[data-pod] .badge", "node-4");
+    assert!(page.screen().shows_click("sim nodes 4"));
+}
+
+#[test]
+fn a_job_counts_completions_and_can_be_suspended() {
+    let page = example("Job");
+    wait_for_text(&page, ".gauge", "2 of 6 done");
+    page.click("Suspend: work");
+    wait_for_text(&page, ".gauge", "0 running");
+    assert_eq!(page.focused().as_deref(), Some("Resume: work"));
+}
+
+#[test]
+fn a_cron_job_counts_down_and_can_run_now() {
+    let page = example("CronJob");
+    wait_for_text(&page, ".gauge", "Next run in");
+    page.click("Run now: report");
+    wait_for_text(&page, "[data-workload] .rows", "Job now-1");
+    page.wait_until("its pod is drawn", |screen| screen.pods.iter().any(|pod| pod.fenced));
+}
+
+#[test]
+fn an_autoscaler_raises_the_desired_count_with_the_traffic() {
+    let page = example("Autoscaler");
+    assert_eq!(texts(&page, ".bound")[0], "target 60%");
+    page.run("sim traffic web 20");
+    page.wait_until("more are desired", |screen| screen.rung("desired") != "1");
+}
+
+#[test]
+fn nodes_can_be_powered_off_and_drained() {
+    let page = example("Node failure");
+    page.click("Power off: node-1");
+    wait_for_text(&page, "[data-node=node-1]", "Really: powered off");
+    page.click("Drain: node-2");
+    wait_for_text(&page, "[data-node=node-2]", "Cordoned");
+    wait_for_text(&page, "[data-node=node-2]", "No pods");
+    page.click("By owner");
+    wait_for_text(&page, "[data-workload]", "ceiling 8");
+}

@@ -1,0 +1,28 @@
+//! A button and its menu. The menu is a popover, so the browser opens and closes it.
+
+use leptos::prelude::*;
+use web_sys::{Element, KeyboardEvent, MouseEvent};
+
+use crate::icon::{self, icon};
+
+/// An item closes it by naming `id` as its `popovertarget`.
+pub fn menu(id: &'static str, name: &'static str, face: AnyView, items: AnyView) -> AnyView {
+    // Inside a shadow root, the browser does not give the focus back when a popover closes.
+    let opener = NodeRef::<leptos::html::Button>::new();
+    let return_focus = move || _ = opener.get_untracked().map(|opener| opener.focus());
+    let on_click = move |event: MouseEvent| {
+        if event_target::<Element>(&event).closest("button").is_ok_and(|it| it.is_some()) {
+            return_focus();
+        }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            return_focus();
+        }
+    };
+    view! {
+        <button node_ref=opener popovertarget=id aria-label=name>{face} {icon(icon::DOWN)}</button>
+        <div class="menu" id=id popover="auto" on:click=on_click on:keydown=on_key>{items}</div>
+    }
+    .into_any()
+}
