@@ -100,6 +100,16 @@ fn without_assignments(object: &Object) -> Value {
     for field in assigned.split_whitespace().filter(|field| asked.get(field).is_none()) {
         value["spec"].remove(field);
     }
+    if object.kind() == "Job" && !object["spec"]["manualSelector"].is_true() {
+        // The server derives these from the UID, and refuses another Job's.
+        let is_own = |key: &str| {
+            let name = key.trim_start_matches("batch.kubernetes.io/");
+            name != "controller-uid" && name != "job-name"
+        };
+        value["spec"].remove("selector");
+        keep(&mut value["metadata"]["labels"], is_own);
+        keep(&mut value["spec"]["template"]["metadata"]["labels"], is_own);
+    }
     if object.kind() == kinds::SERVICE && !object["spec"]["ports"].is_null() {
         for port in value["spec"]["ports"].items_mut() {
             if asked["ports"].items().iter().all(|it| it["nodePort"] != port["nodePort"]) {

@@ -97,3 +97,11 @@ fn choices_that_look_like_the_server_s_are_kept() {
 fn a_new_cluster_has_nothing_to_export() {
     assert!(stderr(&mut Run::new(1), "sim export").contains("nothing to export"));
 }
+
+#[test]
+fn a_job_leaves_its_generated_selector_behind() {
+    let mut run = Run::new(1);
+    stdout(&mut run, "kubectl create job once --image=busybox -- true; sleep 10");
+    let exported = run.export();
+    assert!(exported.contains("kind: Job") && !exported.contains("uid"), "{exported}");
+}
