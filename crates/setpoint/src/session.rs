@@ -29,6 +29,7 @@ pub(crate) struct Session {
 #[derive(Clone)]
 struct Running {
     entry: u64,
+    origin: Origin,
     cause: Cause,
     /// The version of the store when the command last looked.
     seen_version: u64,
@@ -83,11 +84,17 @@ impl Session {
         } else if let Some((statement, origin)) = Rc::make_mut(&mut self.queue).pop_front() {
             let entry = transcript.open(&statement.source, origin, world.now_ms());
             let cause = world.cluster.begin_command(&statement.source);
-            (Running { entry, cause, seen_version: 0, editor: Editor::Unused }, Some(statement))
+            (
+                Running { entry, origin, cause, seen_version: 0, editor: Editor::Unused },
+                Some(statement),
+            )
         } else {
             return false;
         };
         let mut out = Output::default();
+        // A click means the object under the pointer, whatever namespace the terminal has moved to.
+        let terminal_config =
+            (running.origin == Origin::Click).then(|| std::mem::take(&mut world.config));
         let mut host = CommandHost {
             world,
             disk: outside.disk,
@@ -103,6 +110,9 @@ impl Session {
             out.notices.push(
                 "The file is kept in memory for this run. Nothing is written to disk.".into(),
             );
+        }
+        if let Some(config) = terminal_config {
+            world.config = config;
         }
         if self.shell.has_exited() {
             self.drop_queue(&mut out);

@@ -72,7 +72,10 @@ impl Browser {
 
     /// Warnings, errors and uncaught exceptions since the last call.
     pub fn console_complaints(&self) -> Vec<String> {
-        self.log("browser")
+        // Chromium says this of any page that a busy machine is slow to start.
+        let is_about_timing =
+            |entry: &String| entry.contains("was preloaded using link preload but not used");
+        self.log("browser").into_iter().filter(|entry| !is_about_timing(entry)).collect()
     }
 
     /// The addresses that were requested over the network since the last call.

@@ -7,7 +7,7 @@ use setpoint_api::kinds::{
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, job, map, pod, revision, storage};
 use setpoint_cluster::SERVICE_NAME_LABEL;
-use setpoint_cluster::{Cluster, Failure, Store, Watch};
+use setpoint_cluster::{Cluster, Failure, Store};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
 use super::{autoscaler, batch, sets};
@@ -34,8 +34,6 @@ const GOALS: &[(&str, Goal)] = &[
 
 /// One way of falling short.
 pub enum Gap<'a> {
-    /// Its kind asks for something to be done, and no controller here watches it.
-    Inert(&'a Object),
     /// It is being deleted, or its owners are gone.
     Lingering(&'a Object),
     Count {
@@ -129,10 +127,11 @@ pub fn gaps<'a>(cluster: &'a Cluster, key: &'a Key) -> Vec<Gap<'a>> {
         Some(object) if is_doomed(cluster.stored(), object) => {
             of_doomed(cluster.stored(), object, MAX_OWNER_DEPTH, &mut gaps)
         }
-        Some(object) => match goal_of(object.kind()) {
-            Some(goal) => goal(cluster, object, &mut gaps),
-            None => gaps.extend(is_inert(cluster, object.kind()).then_some(Gap::Inert(object))),
-        },
+        Some(object) => {
+            if let Some(goal) = goal_of(object.kind()) {
+                goal(cluster, object, &mut gaps);
+            }
+        }
     }
     gaps
 }
@@ -199,12 +198,6 @@ fn is_collectors(object: &Object) -> bool {
 
 fn goal_of(kind: &str) -> Option<Goal> {
     GOALS.iter().find(|(name, _)| *name == kind).map(|(_, goal)| *goal)
-}
-
-fn is_inert(cluster: &Cluster, kind: &str) -> bool {
-    let mut watches = cluster.controllers().map(|inside| &inside.profile().watch);
-    cluster.kinds().get(kind).is_some_and(|kind| kind.in_all)
-        && !watches.any(|watch| matches!(watch, Watch::Kinds(_)) && watch.covers_kind(kind))
 }
 
 fn is_doomed(store: &Store, object: &Object) -> bool {

@@ -59,7 +59,6 @@ pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
 
 fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
     match *first {
-        Gap::Inert(_) => "nothing acts on it".into(),
         Gap::Lingering(object) if object.is_deleting() => {
             format!("{} is being deleted", named(object.key()))
         }

@@ -89,11 +89,7 @@ impl Run {
             }
         };
         let mut copy = self.clone();
-        // The command names no namespace where it is the default one.
-        let is_moved = self.state().world.config.namespace.is_some();
-        let namespace =
-            if is_moved { format!(" -n {}", quote(&subject.namespace)) } else { String::new() };
-        copy.submit(&format!("{command}{namespace}"), Origin::Click);
+        copy.submit(&command, Origin::Click);
         let entry = copy.transcript().next_back();
         Printout {
             command,

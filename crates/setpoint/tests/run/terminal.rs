@@ -107,3 +107,12 @@ fn a_vain_wait_in_a_restless_cluster_ends_at_the_limit() {
     assert!(stderr(&mut run, "kubectl delete pod held").contains("limit of 24 simulated hours"));
     assert_eq!(run.now_ms(), 24 * 3_600_000);
 }
+
+#[test]
+fn a_click_finds_its_object_whatever_the_terminals_namespace() {
+    let mut run = crate::opened();
+    stdout(&mut run, "kubectl config set-context --current --namespace=kube-system");
+    run.submit("kubectl scale replicaset web --replicas=4", Origin::Click);
+    assert_eq!(statuses(&run).last(), Some(&Some(0)));
+    assert!(stderr(&mut run, "kubectl get replicaset web").contains("NotFound"));
+}

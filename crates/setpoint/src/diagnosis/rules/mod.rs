@@ -25,7 +25,6 @@ type Rule = fn(&Case, &Gap) -> Option<Finding>;
 
 /// The first that speaks of a gap explains it. Causes are given in this order too.
 const RULES: &[Rule] = &[
-    workloads::no_controller,
     storage::in_use,
     workloads::finalizer,
     workloads::deployment_paused,

@@ -8,15 +8,6 @@ use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Outcome};
 use super::{Case, Finding, Gap, kubectl, top_owner};
 use crate::diagnosis::goal::{is_in_grace, pods_of};
 
-pub fn no_controller(_: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Inert(object) = gap else { return None };
-    let text = format!(
-        "no {} controller runs here, so the object is only stored. A real cluster would act on it.",
-        object.kind()
-    );
-    Some(Finding::new("no-controller", text).revealed_by(kubectl("get", object.key(), " -o yaml")))
-}
-
 pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Lingering(object) = gap else { return None };
     let mut names = object.finalizers().iter().map(|name| name.str());

@@ -83,7 +83,7 @@ fn pods_inside_two_fences_are_drawn_between_those_inside_one() {
     let script = replica_set("a", 1, "{matchLabels: {a: x}}", "{a: x}")
         + &replica_set("b", 2, "{matchLabels: {b: x}}", "{b: x}")
         + &replica_set("c", 3, "{matchLabels: {a: x, b: x}}", "{a: x, b: x}");
-    let view = cluster(&script).view();
+    let view = foreseen(&cluster(&script));
     assert_eq!(sketch(&view), ["a b c | 1 in [a=x], 3 in [a=x b=x a=x,b=x], 2 in [b=x] | "]);
     assert!(view.workloads[0].summary.status.text.ends_with("matches too, but has another owner."));
 }
