@@ -149,8 +149,10 @@ impl Layout {
             self.add_cards(&services, Rect { y, ..right }, inputs)
         } else {
             let field_bottom = field::add(self, lane, middle, inputs);
-            // Level with the Service's card, which its clients push down.
-            let y = left.y + if services.is_empty() { 0.0 } else { CLIENTS_HEIGHT };
+            // Level with the Service's card, which its clients push down, unless it needs the room.
+            let first = workloads.first().and_then(|(id, _)| view.workload(id));
+            let is_tall = first.is_some_and(|first| !first.panel.rows.is_empty());
+            let y = left.y + if services.is_empty() || is_tall { 0.0 } else { CLIENTS_HEIGHT };
             let left_bottom = self.add_cards(&workloads, Rect { y, ..left }, inputs);
             let right_bottom = self.add_cards(&services, right, inputs);
             field_bottom.max(left_bottom.max(right_bottom) - CARD_GAP)

@@ -34,7 +34,7 @@ pub const EXAMPLES: &[Example] = &[
     Example {
         name: "Careful rollout",
         idea: "A readiness probe and a preStop sleep lose none",
-        hint: "Press New version. An old pod goes only once a new one answers. Then try Bad version, and Roll back.",
+        hint: "Press New version. No request fails. Then try Bad version, and Roll back.",
         script: include_str!("careful-rollout.sh"),
         is_by_node: false,
     },

@@ -171,9 +171,9 @@ fn a_cron_job_counts_down_to_its_next_job() {
 #[test]
 fn an_autoscaler_shows_on_its_target_and_follows_the_traffic() {
     let mut run = example("Autoscaler");
-    assert_row(&run, "Autoscaler `web` sets the count, from 1 to 6");
+    assert_row(&run, "Autoscaled 1 to 6");
     let gauge = panel(&run).gauges[0].clone();
-    assert!(gauge.text.starts_with("CPU at 5"), "{}", gauge.text);
+    assert!(gauge.text.contains("CPU use is 5"), "{}", gauge.text);
     assert_eq!((gauge.bounds[0].at, run.view().workloads[0].desired), (60, 1));
     run_ok(&mut run, "sim traffic web 20; sleep 60");
     assert_eq!(run.view().workloads[0].desired, 4);
