@@ -70,6 +70,8 @@ spec:
       containers:
         - name: database
           image: postgres:17
+          env:
+            - { name: POSTGRES_PASSWORD, value: example }
 ---
 apiVersion: v1
 kind: Service
