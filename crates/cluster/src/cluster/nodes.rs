@@ -41,7 +41,7 @@ impl Cluster {
         let index =
             self.kubelet_on(node).ok_or_else(|| format!("no machine is called \"{node}\""))?;
         let was = self.outages.get(node).map(|(outage, _)| *outage);
-        if was == outage {
+        if was == outage && (outage.is_some() || self.is_registered(node)) {
             return Ok(());
         }
         let text = match (was, outage) {
@@ -92,6 +92,11 @@ impl Cluster {
                     self.set_pulse(&node, true, cause);
                     self.register(self.loops.len() - 1, actor, cause);
                 }
+                (Some(index), true)
+                    if !self.is_registered(&node) && !self.outages.contains_key(node.as_str()) =>
+                {
+                    self.register(index, actor, cause)
+                }
                 (Some(index), false) => {
                     self.loops.remove(index);
                     self.outages.remove_mut(node.as_str());
@@ -111,6 +116,10 @@ impl Cluster {
         self.loops.iter().position(|each| {
             each.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
         })
+    }
+
+    fn is_registered(&self, node: &str) -> bool {
+        self.stored().get(&Key::new(NODE, "", node)).is_some()
     }
 
     /// Reports the node as ready, making its Node and Lease if they do not exist.

@@ -9,6 +9,7 @@ mod traffic;
 use std::fmt;
 
 use setpoint_api::Key;
+use setpoint_api::kinds::NODE;
 
 use crate::journal::{Cause, Journal, What};
 use crate::node::{Kubelet, Sandbox};
@@ -25,6 +26,7 @@ pub enum Failure {
     UnknownService,
     NoEndpoints,
     PodGone,
+    NodeOff,
     ContainerStopped,
     PortClosed(i64),
     AppStarting,
@@ -40,6 +42,9 @@ impl fmt::Display for Failure {
             Failure::UnknownService => f.write_str("timed out: the proxy knows no such Service"),
             Failure::NoEndpoints => f.write_str("refused: the proxy knows no ready endpoint"),
             Failure::PodGone => f.write_str("timed out: the proxy still lists a pod that is gone"),
+            Failure::NodeOff => {
+                f.write_str("timed out: the proxy still lists a pod whose node has no power")
+            }
             Failure::ContainerStopped => {
                 f.write_str("refused: the proxy still lists a pod whose container has stopped")
             }
@@ -91,6 +96,16 @@ impl<'a> Network<'a> {
         kubelets.find_map(|kubelet| kubelet.sandbox_at(ip))
     }
 
+    /// The node without power whose pods had addresses like this one.
+    fn dark_node_at(&self, ip: &str) -> Option<&'a str> {
+        let stopped = self.loops.iter().filter(|each| !each.is_running());
+        let network = format!("{}.0/24", ip.rsplit_once('.')?.0);
+        stopped
+            .filter_map(ControlLoop::controller::<Kubelet>)
+            .find(|kubelet| kubelet.pod_network() == network)
+            .map(Kubelet::node)
+    }
+
     /// The proxy's choices for a Service. It checks none of them.
     fn backends(&self, service: &Key) -> Result<&'a [Backend], Failure> {
         match self.proxy().and_then(|proxy| proxy.backends(service)) {
@@ -102,11 +117,11 @@ impl<'a> Network<'a> {
 
     fn connect(&self, service: &Key, backend: &Backend) -> Destination {
         let Some(sandbox) = self.sandbox_at(&backend.ip) else {
-            return self.fail(
-                backend.pod.clone(),
-                Failure::PodGone,
-                backend.pod.as_ref().unwrap_or(service),
-            );
+            let pod = backend.pod.clone();
+            return match self.dark_node_at(&backend.ip) {
+                Some(node) => self.fail(pod, Failure::NodeOff, &Key::new(NODE, "", node)),
+                None => self.fail(pod, Failure::PodGone, backend.pod.as_ref().unwrap_or(service)),
+            };
         };
         let pod = sandbox.pod().key();
         match sandbox.call(backend.port) {

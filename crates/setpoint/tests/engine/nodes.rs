@@ -126,3 +126,20 @@ fn a_drain_takes_pods_one_at_a_time_as_their_budget_allows() {
     assert_eq!(story.run("kubectl drain node-1 2>&1 | grep -c 'will retry'"), "1");
     assert_eq!(story.count("pods --field-selector spec.nodeName=node-1"), 0);
 }
+
+#[test]
+fn a_request_to_a_node_without_power_is_traced_to_the_power_cut() {
+    let mut story = one_pod_a_node();
+    let chain = story
+        .run("sim traffic web 10; sim node node-2 off; sleep 10; sim why svc/web --failed-request");
+    assert!(chain.contains("lost power") && chain.contains("whose node has no power"), "{chain}");
+}
+
+#[test]
+fn a_deleted_node_registers_again_when_it_is_asked_for() {
+    for command in ["sim node node-2 up", "sim nodes 3"] {
+        let mut story =
+            Story::new(&format!("kubectl delete node node-2; sleep 5; {command}; sleep 90"));
+        assert_eq!(story.field("node/node-2", READY), "True", "{command}");
+    }
+}
