@@ -56,11 +56,11 @@ pub fn App(ui: Ui) -> impl IntoView {
                         <Summary session />
                         <Map ui />
                     </main>
+                    <Timeline ui />
                     <SidePanel session />
                 </div>
                 <ActiveFaults session />
                 <Guide ui />
-                <Timeline ui />
                 <Terminal ui />
             </div>
             <DialogHost ui />

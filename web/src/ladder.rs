@@ -28,10 +28,13 @@ pub fn Summary(session: Session) -> impl IntoView {
     };
 
     // Speaking each passing state would drown the result of the command itself.
-    let tone = Memo::new(move |_| status.read().tone);
+    let news = Memo::new(move |_| {
+        let status = status.read();
+        (status.tone, (status.tone == Tone::Bad).then(|| status.lead.clone()))
+    });
     Effect::watch(
-        move || tone.get(),
-        move |tone, _, _| {
+        move || news.get(),
+        move |(tone, _), _, _| {
             if matches!(tone, Tone::Good | Tone::Bad) {
                 session.announce(&status.read_untracked().text);
             }

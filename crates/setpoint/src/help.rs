@@ -1,25 +1,22 @@
 //! `help`
 
-use crate::sim;
-
+/// The start comes last, since that is what a short terminal shows.
 pub(crate) fn overview() -> String {
+    let programs = setpoint_script::builtin_names();
+    let programs = Vec::from_iter(programs.chunks(12).map(|line| line.join(" "))).join("\n  ");
     format!(
         "\
+The shell has quotes, NAME=value, $NAME, $(…), pipes, ; && ||, here-documents,
+if, for, while, $((…)), redirection to files in memory, and these programs:
+  {programs}
+sleep SECONDS waits on the cluster's clock.
+curl, wget, nc and nslookup call Services and pods, and say which pod answered.
+
 This is a simulated Kubernetes 1.34 cluster. Change it with kubectl, or k for short:
   kubectl create deployment hello --image=nginx --replicas=2
   kubectl get pods -o wide
   kubectl help
-
-sim does what kubectl cannot:
-{}
-curl, wget, nc and nslookup call Services and pods, and say which pod answered.
-
-The shell has quotes, NAME=value, $NAME, $(…), pipes, ; && ||, here-documents,
-if, for, while, $((…)), redirection to files in memory, and these programs:
-  {}
-sleep SECONDS waits on the cluster's clock.
-",
-        sim::usage_table(),
-        setpoint_script::builtin_names().join(" "),
+`sim help` lists what kubectl cannot do: traffic, faults and explanations.
+"
     )
 }

@@ -39,12 +39,12 @@ pub fn pane(session: Session) -> AnyView {
             _ => String::new(),
         };
         let at = clock(later.at_ms);
-        let text = format!("Looked again at `{at}`: {found}no further action.");
+        let text = format!("Latest look, at `{at}`: {found}nothing to do. Before that:");
         Some(view! { <p class="since">{prose(&text)}</p> })
     };
     view! {
         {history::row(session, reconciles, number)}
-        <div class="reconcile" data-reconcile="">{steps} {since}</div>
+        <div class="reconcile" data-reconcile="">{since} {steps}</div>
     }
     .into_any()
 }

@@ -148,7 +148,7 @@ fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoVie
 fn Tools(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     let option = |(name, title): (String, String)| {
-        view! { <option value=name>{format!("Break: {title}")}</option> }
+        view! { <option value=name>{format!("Stop on: {title}")}</option> }
     };
     let choose = move |event| {
         player.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
@@ -156,12 +156,12 @@ fn Tools(ui: Ui) -> impl IntoView {
     view! {
         <div class="row time-tools">
             <select
-                aria-label="Break when this controller acts"
+                aria-label="Stop when this controller acts"
                 title="Pause whenever this controller acts"
                 class:is-set=move || player.breakpoint.read().is_some()
                 on:change=choose
             >
-                <option value="">"Break when…"</option>
+                <option value="">"Stop when…"</option>
                 {session.with_run(|run| run.breakpoints()).into_iter().map(option).collect_view()}
             </select>
             <button

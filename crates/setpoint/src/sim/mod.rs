@@ -248,7 +248,7 @@ fn dispatch(
 }
 
 /// An indented line for each form.
-pub(crate) fn usage_table() -> String {
+fn usage_table() -> String {
     let width = FORMS.iter().map(|form| form.usage().len()).max().unwrap_or(0);
     FORMS.iter().map(|form| format!("  {:width$}  {}\n", form.usage(), form.summary)).collect()
 }

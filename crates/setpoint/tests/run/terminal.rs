@@ -94,7 +94,7 @@ fn the_revision_moves_only_when_something_has_changed() {
 fn help_leads_on_and_its_examples_work() {
     let mut run = Run::new(1);
     let help = stdout(&mut run, "help");
-    assert!(help.contains("sim crash POD") && help.contains("grep"), "{help}");
+    assert!(help.contains("`sim help`") && help.contains("grep"), "{help}");
     let examples: Vec<&str> = help.lines().filter(|line| line.starts_with("  kubectl")).collect();
     assert!(stdout(&mut run, &examples.join("\n")).contains("deployment.apps/hello created"));
     assert!(stderr(&mut run, "kubctl get pods").contains("Did you mean `kubectl`?"));

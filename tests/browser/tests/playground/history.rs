@@ -86,7 +86,7 @@ fn the_keyboard_rewinds_and_playing_replays_the_future() {
 #[test]
 fn a_breakpoint_pauses_and_back_undoes_the_step() {
     let (page, _) = opening_scene();
-    page.choose("Break when this controller acts", "Break: ReplicaSet controller");
+    page.choose("Stop when this controller acts", "Stop on: ReplicaSet controller");
     page.click("Increase replicas of web");
     wait_for_text(&page, "[data-message]", "Break: ReplicaSet controller created pod");
     assert_eq!(page.screen().pods.len(), 4);

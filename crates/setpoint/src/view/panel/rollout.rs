@@ -66,7 +66,8 @@ fn controls(workload: &WorkloadFacts) -> Vec<Control> {
     let earlier = workload.sets.iter().map(|set| split(container(set)["image"].str()).1);
     let used = Vec::from_iter([tag].into_iter().chain(earlier));
     let is_paused = workload.object["spec"]["paused"].is_true();
-    let (label, verb) = if is_paused { ("Resume", "resume") } else { ("Pause", "pause") };
+    let (label, verb) =
+        if is_paused { ("Resume rollout", "resume") } else { ("Hold rollout", "pause") };
     let can_undo = workload.sets.len() > 1 && !is_paused;
     vec![
         Control::new("New version", true, set_tag(&next_tag(&used))),

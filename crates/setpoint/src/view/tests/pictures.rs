@@ -99,10 +99,10 @@ fn a_careful_rollout_stays_between_its_bounds_and_fails_none() {
     assert_eq!(cells(&run), "v2:good v2:good v2:good v3:bad v3:bad");
     press(&mut run, "Roll back", 15);
     assert_eq!(run.view().workloads[0].images, ["nginx:1.28"]);
-    press(&mut run, "Pause", 1);
+    press(&mut run, "Hold rollout", 1);
     press(&mut run, "New version", 10);
     assert_eq!(cells(&run), "v4:good v4:good v4:good v4:good");
-    press(&mut run, "Resume", 30);
+    press(&mut run, "Resume rollout", 30);
     assert_eq!(cells(&run), "v5:good v5:good v5:good v5:good");
     assert_eq!(failed_requests(&run), 0);
 }
