@@ -30,10 +30,10 @@ pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
 pub use journal::{Step, Story, Trigger, What};
 pub use network::{Destination, Errand, Failure, Flow, Sample, Tally, Visit};
-pub use node::{Health, Probe, ProbeFailure, Sandbox};
+pub use node::{Health, Probe, ProbeFailure, Sandbox, notices as container_notices};
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Retries, Watch, WatchEvent};
-pub use scheduler::Resources;
+pub use scheduler::{Resources, suits};
 pub use store::{Change, Store};
 pub use words::{named, span};
 

@@ -64,6 +64,10 @@ pub fn next_run(cron_job: &Object) -> Option<Time> {
     Schedule::parse(cron_job["spec"]["schedule"].str()).ok()?.next_after(last)
 }
 
+pub fn is_idle(job: &Object) -> bool {
+    job["spec"]["parallelism"].as_int() == Some(0) && job::ending(job).is_none()
+}
+
 pub fn job_state(job: &Object) -> String {
     let (name, succeeded) = (named(job.key()), job["status"]["succeeded"].int());
     match job::ending(job).map(|ending| ending["type"].str()) {
@@ -73,9 +77,16 @@ pub fn job_state(job: &Object) -> String {
         ),
         Some(_) => format!("{name} has failed"),
         None if job["spec"]["suspend"].is_true() => format!("{name} is suspended"),
+        None if is_idle(job) => format!("{name} may run no pods"),
         None => {
+            let failures = match job["status"]["failed"].int() {
+                0 => String::new(),
+                failed => format!(", while {failed} failed"),
+            };
             let needed = counted(job["spec"]["completions"].as_int().unwrap_or(1), "pod");
-            format!("{name} is at work: {needed} must succeed, and {succeeded} did so far")
+            format!(
+                "{name} is at work: {needed} must succeed, and {succeeded} did so far{failures}"
+            )
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Notices work that keeps being undone: things made for a workload, only to be unmade.
 
-use setpoint_api::kinds::{DAEMON_SET, JOB, POD, REPLICA_SET};
-use setpoint_api::{Key, pod};
+use setpoint_api::kinds::{AUTOSCALER, DAEMON_SET, JOB, POD, REPLICA_SET};
+use setpoint_api::{Key, Object, autoscaler, pod};
 use setpoint_cluster::words::{counted, named, roughly};
-use setpoint_cluster::{Cause, Change, Cluster, Fault};
+use setpoint_cluster::{Cause, Change, Cluster, Fault, Store};
 
 use super::goal::top_owner;
 use super::projection::STAY;
-use super::{Finding, Projection, within};
+use super::{Finding, Projection, kubectl, within};
 
 /// Fewer than this may be one overshoot, or a change of mind in mid-rollout.
 const ROUNDS_OF_A_FIGHT: u32 = 3;
@@ -94,6 +94,9 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
         return None;
     }
     let victim = unmaking.change()?.object();
+    if let Some(finding) = contested_count(future.stored(), victim) {
+        return Some(finding);
+    }
     let noun = if victim.kind() == POD { "pod" } else { victim.kind() };
     let (maker, unmaker) = (making.actor.title(), unmaking.actor.title());
     let sides = match maker == unmaker {
@@ -123,4 +126,21 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
         None if key.kind == DAEMON_SET => finding.change(key, format!("Correct {}.", named(key))),
         None => finding.change(key, format!("Correct {}, or scale it to 0.", named(key))),
     })
+}
+
+/// The pod's set only obeys its count, which both its owner and an autoscaler write.
+fn contested_count(store: &Store, pod: &Object) -> Option<Finding> {
+    let set = store.controller_of(pod)?;
+    let owner = named(store.controller_of(set)?.key());
+    let mut autoscalers = store.in_namespace(AUTOSCALER, set.namespace());
+    let rival = autoscalers.find(|it| autoscaler::target(it) == *set.key())?.key();
+    let text = format!(
+        "{} and {owner} both write `spec.replicas` of {}, and each undoes the other. Pods come and \
+         go with the count.",
+        named(rival),
+        named(set.key())
+    );
+    let advice = format!("Point its `scaleTargetRef` at {owner}, or delete the autoscaler.");
+    let finding = Finding::new("fight", text).change(rival, advice);
+    Some(finding.revealed_by(kubectl("describe", rival, "")))
 }

@@ -1,8 +1,8 @@
 //! What "as desired" means for each kind, as the list of ways in which an object falls short.
 
 use setpoint_api::kinds::{
-    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, PERSISTENT_VOLUME_CLAIM,
-    POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET,
+    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, NODE,
+    PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, job, map, pod, revision, storage};
@@ -251,9 +251,17 @@ pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>
             return;
         }
     }
-    if !pod::is_ready(pod) && pod::phase(pod) != "Succeeded" {
+    if (!pod::is_ready(pod) || is_stranded(cluster, pod)) && pod::phase(pod) != "Succeeded" {
         gaps.push(Gap::Unready(pod));
     }
+}
+
+/// Its node is out or deleted, so its status is only the last that was heard.
+pub fn is_stranded(cluster: &Cluster, pod: &Object) -> bool {
+    pod::node(pod).is_some_and(|node| {
+        cluster.outages().any(|(out, ..)| out == node)
+            || cluster.stored().get(&Key::new(NODE, "", node)).is_none()
+    })
 }
 
 /// The scheduler has said that a claim is what keeps it waiting.

@@ -35,6 +35,10 @@ pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
     match status_word(pod).as_str() {
         _ if pod.is_deleting() => "is shutting down",
         _ if is_node_silent => "is on a node that has gone silent",
+        _ if pod::is_ready(pod) && goal::is_stranded(cluster, pod) => match node {
+            Some(_) => "still shows as ready, but its node is out of reach",
+            None => "still shows as ready, but its node is deleted",
+        },
         "Running" if is_held => "is running, but fails its readiness check",
         "Running" => "is running, but has not passed its readiness check",
         "Pending" if scheduling["reason"] == "Unschedulable" => {
@@ -133,6 +137,10 @@ fn success(cluster: &Cluster, object: &Object) -> String {
         POD if pod::is_finished(object) => "it has run to its end, and succeeded".into(),
         PERSISTENT_VOLUME_CLAIM => "it is bound to a volume".into(),
         POD => "it is running and ready".into(),
+        SERVICE if object["spec"]["type"] == "ExternalName" => format!(
+            "it is a DNS alias for `{}`, and leads to no pods",
+            object["spec"]["externalName"].str()
+        ),
         SERVICE if Selector::of(object).is_none() => {
             "it has no selector, so no controller keeps its endpoints".into()
         }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, SERVICE, STATEFUL_SET};
+use setpoint_api::kinds::{
+    CRON_JOB, DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, JOB, NODE, POD, SERVICE, STATEFUL_SET,
+};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Value, pod};
 use setpoint_cluster::words::named;
@@ -22,6 +24,7 @@ const REMARKS: &[Remark] = &[
     selector_refused,
     pod_unlike_template,
     pod_replaced,
+    drain_blocked,
     outsider,
     rollouts_paused,
     update_held,
@@ -79,28 +82,74 @@ fn pod_unlike_template(case: &Case, workload: &Object, _: Verdict) -> Option<Fin
     })
 }
 
-fn pod_replaced(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+fn pod_replaced(case: &Case, workload: &Object, verdict: Verdict) -> Option<Finding> {
     if [JOB, CRON_JOB].contains(&workload.kind()) {
         return None;
     }
+    let is_deed = |entry: &&Cause| matches!(entry.actor, Actor::You) && entry.change().is_some();
+    let latest = case.present.journal().recent().find(is_deed);
     let replacements = own_pods(case, workload).into_iter().filter_map(|pod| {
         let born = birth(case, pod).filter(|born| case.present.now() - born.at < FRESH)?;
-        let deed = born.chain().find(|entry| matches!(entry.actor, Actor::You))?.change()?;
+        let entry = born.chain().find(|entry| matches!(entry.actor, Actor::You))?;
+        let deed = entry.change().filter(|_| latest.is_none_or(|it| it.root() == entry.root()))?;
+        // Whoever deletes a broken pod and gets a sound one has what they wanted.
+        if verdict != Verdict::Stuck && !pod::is_ready(deed.before()?) {
+            return None;
+        }
         let is_deletion = deed.after().is_none_or(Object::is_deleting);
         (is_deletion && deed.object().kind() == POD).then_some((born.id, deed.object(), pod))
     });
     let (_, deleted, pod) = replacements.max_by_key(|(id, ..)| *id)?;
+    let sequel = match deleted.name() == pod.name() {
+        true => "it was made again under the same name".into(),
+        false => format!("`{}` took its place", pod.name()),
+    };
     let text = format!(
-        "you deleted {}, and `{}` took its place: its owner keeps the count up.",
-        named(deleted.key()),
-        pod.name()
+        "you deleted {}, and {sequel}: its owner keeps the count up.",
+        named(deleted.key())
     );
+    let finding =
+        Finding::new("pod-replaced", text).revealed_by(kubectl("describe", pod.key(), ""));
+    // Beside a cause, more advice would read as a second cure.
+    if verdict >= Verdict::Stuck {
+        return Some(finding);
+    }
     let advice = match workload.kind() {
         DAEMON_SET => "To keep it off a node, give the DaemonSet a `nodeSelector`.".into(),
         _ => format!("To have fewer pods, scale {} down or delete it.", named(workload.key())),
     };
-    let finding = Finding::new("pod-replaced", text).change(workload.key(), advice);
-    Some(finding.revealed_by(kubectl("describe", pod.key(), "")))
+    Some(finding.change(workload.key(), advice))
+}
+
+/// Said of the workload, the budget and the node alike.
+fn drain_blocked(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
+    let store = case.present.stored();
+    let is_spent = |budget: &&Object| {
+        let later = case.future.stored().get(budget.key());
+        [Some(*budget), later]
+            .iter()
+            .flatten()
+            .all(|it| it["status"]["disruptionsAllowed"].int() == 0)
+    };
+    store.list(DISRUPTION_BUDGET).filter(is_spent).find_map(|budget| {
+        let selector = Selector::from_label_selector(&budget["spec"]["selector"]);
+        let mut pods = store.select(POD, budget.namespace(), &selector);
+        let (pod, node) = pods.find_map(|pod| {
+            let node = store.get(&Key::new(NODE, "", pod::node(pod)?))?;
+            let is_involved = [budget, node, top_owner(store, pod)].iter().any(|it| it.key() == object.key());
+            let is_cordoned = node["spec"]["unschedulable"].is_true();
+            (is_involved && is_cordoned && pod::is_ready(pod) && pod::is_active(pod)).then_some((pod, node))
+        })?;
+        let text = format!(
+            "a drain of {} cannot evict {}: {} allows no disruption, and waiting will not change that.",
+            named(node.key()),
+            named(pod.key()),
+            named(budget.key())
+        );
+        let advice = "Loosen the budget, or have more ready pods than it needs.";
+        let finding = Finding::new("drain-blocked", text).change(budget.key(), advice);
+        Some(finding.revealed_by(kubectl("get", budget.key(), "")))
+    })
 }
 
 /// A pod that the selector matches, and that still is not one of the replicas.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{POD, SERVICE};
+use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use setpoint_api::{Key, Time};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::roughly;
@@ -16,7 +16,7 @@ use super::{Diagnosis, Finding, Projection, Verdict, fight, present, remarks};
 const LONGEST_CYCLE: Duration = Duration::from_secs(10 * 60);
 
 impl Projection {
-    /// The usual subjects, and any pod that will never finish being deleted.
+    /// The usual subjects, and any pod or claim that will never finish being deleted.
     pub fn diagnose_all(&self, present: &Cluster) -> Vec<Diagnosis> {
         let mut keys = goal::subjects(present);
         let leaving = present.stored().list(POD).filter(|pod| pod.is_deleting());
@@ -26,6 +26,10 @@ impl Projection {
                 && self.future.stored().get(key).is_some()
         });
         keys.extend(lingering);
+        let claims = present.stored().list(PERSISTENT_VOLUME_CLAIM).filter(|it| it.is_deleting());
+        keys.extend(
+            claims.map(|it| it.key()).filter(|key| self.future.stored().get(key).is_some()),
+        );
         keys.into_iter().map(|key| self.diagnose(present, key)).collect()
     }
 

@@ -15,6 +15,11 @@ pub fn notes(entry: &Cause) -> Vec<String> {
         let reason = because.split_once(", as ").map_or(because.as_str(), |(_, reason)| reason);
         notes.push(format!("Why that node: {reason}"));
     }
+    let scheduling = change.object().condition("PodScheduled");
+    if scheduling["reason"] == "Unschedulable" && entry.actor.name() == "scheduler" {
+        let objections = scheduling["message"].str().split(". ").next().unwrap_or_default();
+        notes.push(format!("Why not: {}", objections.trim_end_matches('.')));
+    }
     notes.extend(record.observed.iter().filter(|it| it.starts_with("Ruled out")).cloned());
     if sentence::miscount(entry).is_some() {
         notes.extend(because.iter().map(|because| format!("Why this pod: {because}")));

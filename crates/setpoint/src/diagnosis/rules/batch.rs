@@ -1,12 +1,12 @@
 //! A Job that will not succeed, and a CronJob whose Jobs do not come or do not go.
 
 use setpoint_api::kinds::{CRON_JOB, JOB};
-use setpoint_api::{Object, job};
+use setpoint_api::{Object, job, pod};
 use setpoint_cluster::words::{counted, named};
 
 use super::{Case, Finding, Gap, kubectl, statuses, top_owner, within};
 use crate::diagnosis::HORIZON;
-use crate::diagnosis::batch::{PILE, next_run, unfinished_jobs};
+use crate::diagnosis::batch::{PILE, is_idle, next_run, unfinished_jobs};
 use crate::diagnosis::goal::pods_of;
 
 pub fn job_failed(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -43,7 +43,10 @@ pub fn job_failed(case: &Case, gap: &Gap) -> Option<Finding> {
             ("its latest Job".into(), format!("{cure}, in the template of {}.", named(source)))
         }
     };
-    let text = format!("{subject} fails for good: {why}.{how} A failed Job is never tried again.");
+    let has_failed = case.is_so_now(job, |it| job::ending(it).is_some());
+    let fails = if has_failed { "has failed" } else { "will fail" };
+    let text =
+        format!("{subject} {fails} for good: {why}.{how} A failed Job is never tried again.");
     Some(
         Finding::new("job-failed", text)
             .change(source, advice)
@@ -57,6 +60,33 @@ pub fn job_suspended(_: &Case, gap: &Gap) -> Option<Finding> {
     let finding =
         Finding::new("job-suspended", format!("{} is suspended, so it runs no pods.", named(key)));
     Some(finding.change(key, format!("Run `{resume}`.")).revealed_by(kubectl("get", key, "")))
+}
+
+pub fn job_idle(_: &Case, gap: &Gap) -> Option<Finding> {
+    let key = gap.unmet(JOB).filter(|job| is_idle(job))?.key();
+    let cure = kubectl("patch", key, r#" -p '{"spec":{"parallelism":1}}'"#);
+    let text = format!("{} has `parallelism: 0`, so it runs no pods.", named(key));
+    let finding = Finding::new("job-idle", text).change(key, format!("Run `{cure}`."));
+    Some(finding.revealed_by(kubectl("describe", key, "")))
+}
+
+/// A command may end after the horizon. An image's own server never does.
+pub fn job_never_ends(case: &Case, gap: &Gap) -> Option<Finding> {
+    let job = gap.unmet(JOB).filter(|job| job["spec"]["activeDeadlineSeconds"].is_null())?;
+    let name = pods_of(case.future.stored(), job).into_iter().find_map(|pod| {
+        let (first, sandbox) = (&pod["spec"]["containers"][0], case.future.sandbox(pod)?);
+        let is_as_built = first["command"].is_null() && first["args"].is_null();
+        let serves = sandbox.is_running() && !sandbox.listening_ports().is_empty();
+        (is_as_built && serves && pod::is_ready(pod)).then(|| first["name"].str())
+    })?;
+    let key = job.key();
+    let text = format!(
+        "{} is done when its containers exit, and `{name}` runs a server, which never does.",
+        named(key)
+    );
+    let advice = "Create the Job again with a command that ends. A server belongs in a Deployment.";
+    let listing = format!("kubectl get jobs,pods{}", within(key));
+    Some(Finding::new("job-never-ends", text).change(key, advice).revealed_by(listing))
 }
 
 pub fn jobs_piling_up(case: &Case, gap: &Gap) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use setpoint_api::{Object, Time, Value, pod};
 use setpoint_cluster::{Failure, Health};
 
-use super::{Case, Finding, Gap, spec_of, statuses, unready, within};
+use super::{Case, Finding, Gap, kubectl, spec_of, statuses, unready, within};
 
 pub fn pod_failed(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap).filter(|pod| pod::phase(pod) == "Failed")?;
@@ -13,7 +13,8 @@ pub fn pod_failed(case: &Case, gap: &Gap) -> Option<Finding> {
         Some(code) => format!("its container exits with code {code}"),
         None => pod["status"]["message"].str().into(),
     };
-    let predicate = format!("fails for good ({how}). A failed pod is never started again.");
+    let fails = if case.is_so_now(pod, pod::is_finished) { "has failed" } else { "will fail" };
+    let predicate = format!("{fails} for good ({how}). A failed pod is never started again.");
     Some(case.about(
         pod,
         "pod-failed",
@@ -27,7 +28,8 @@ pub fn out_of_memory(case: &Case, gap: &Gap) -> Option<Finding> {
     let status =
         case.restarting_container(pod).filter(|it| last_exit(it)["reason"] == "OOMKilled")?;
     let predicate = format!(
-        "is killed again and again: container `{}` needs more memory than its limit of `{}`.",
+        "{} killed again and again: container `{}` needs more memory than its limit of `{}`.",
+        case.is_or_will_be(pod),
         status["name"].str(),
         spec_of(pod, status)["resources"]["limits"]["memory"].str()
     );
@@ -61,24 +63,25 @@ pub fn probe_kills(case: &Case, gap: &Gap) -> Option<Finding> {
             "Add a `startupProbe` to {spec}. It holds the liveness probe back until the app is up.",
         ),
     };
+    let is = case.is_or_will_be(pod);
     let predicate =
-        format!("is restarted again and again: the {probe} probe of container `{name}` {why}.");
+        format!("{is} restarted again and again: the {probe} probe of container `{name}` {why}.");
     Some(case.about(pod, code, &predicate, advice))
 }
 
 pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
     let status = case.restarting_container(pod)?;
-    let name = status["name"].str();
+    let (name, is) = (status["name"].str(), case.is_or_will_be(pod));
     Some(match last_exit(status)["exitCode"].int() {
         _ if last_exit(status)["reason"] == "StartError" => {
             let predicate =
-                format!("is in a crash loop: the command of container `{name}` cannot be run.");
+                format!("{is} in a crash loop: the command of container `{name}` cannot be run.");
             case.about(pod, "crash-loop", &predicate, "Correct the command in {spec}.")
         }
         0 => {
             let predicate = format!(
-                "is restarted again and again: container `{name}` finishes with exit code 0, and \
+                "{is} restarted again and again: container `{name}` finishes with exit code 0, and \
                  `restartPolicy: Always` restarts it even after success."
             );
             let advice = "Give it a command that keeps running, in {spec}. Work that should run \
@@ -87,9 +90,17 @@ pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
         }
         code => {
             let predicate = format!(
-                "is in a crash loop: container `{name}` exits with code {code} after every start."
+                "{is} in a crash loop: container `{name}` exits with code {code} after every start."
             );
-            case.about(pod, "crash-loop", &predicate, "Correct the command or image in {spec}.")
+            let logs = match case.present.stored().get(pod.key()) {
+                Some(_) => kubectl("logs", pod.key(), &format!(" -c {name} --previous")),
+                None => "kubectl logs --previous".into(),
+            };
+            let advice = format!(
+                "Read why it exits, with `{logs}`. Then correct its command, environment or image \
+                 in {{spec}}."
+            );
+            case.about(pod, "crash-loop", &predicate, &advice)
         }
     })
 }
@@ -115,7 +126,11 @@ pub fn readiness_probe(case: &Case, gap: &Gap) -> Option<Finding> {
             && !probe.is_null()
             && Time::of(&status["state"]["running"]["startedAt"]).is_some_and(has_had_time)
     })?;
-    let predicate = format!("runs, but keeps failing its readiness probe. {}", consequence(pod));
+    let runs = match case.is_so_now(pod, |it| pod::phase(it) == "Running") {
+        true => "runs, but keeps",
+        false => "will run, but keep",
+    };
+    let predicate = format!("{runs} failing its readiness probe. {}", consequence(pod));
     let advice = "Mend what the probe checks, or correct the probe in {spec}.";
     let finding = case.about(pod, "readiness-probe", &predicate, advice);
     Some(match case.future.sandbox(pod).is_some_and(|it| it.health() != Health::Healthy) {

@@ -8,8 +8,10 @@ mod controllers;
 mod placement;
 mod services;
 mod sets;
+mod skipped;
 mod starting;
 mod storage;
+mod unschedulable;
 mod workloads;
 
 use std::time::Duration;
@@ -38,6 +40,8 @@ const RULES: &[Rule] = &[
     controllers::gave_up,
     batch::job_failed,
     batch::job_suspended,
+    batch::job_idle,
+    batch::job_never_ends,
     batch::jobs_piling_up,
     batch::schedule_never_comes,
     super::autoscaler::blocked,
@@ -47,7 +51,7 @@ const RULES: &[Rule] = &[
     storage::claim_missing,
     storage::claim_unbound,
     storage::volume_out_of_reach,
-    placement::unschedulable,
+    unschedulable::unschedulable,
     containers::pod_failed,
     starting::image_pull,
     starting::missing_config,
@@ -82,7 +86,10 @@ pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
     let mut by_rule: Vec<Option<Finding>> = vec![None; RULES.len()];
     for gap in gaps {
         match RULES.iter().enumerate().find_map(|(at, rule)| Some((at, rule(case, gap)?))) {
-            Some((at, finding)) => _ = by_rule[at].get_or_insert(finding),
+            Some((at, finding)) => {
+                by_rule[at]
+                    .get_or_insert_with(|| skipped::excuse(gap, &finding).unwrap_or(finding));
+            }
             None if case.is_still_worked_on(gap) => return Vec::new(),
             None => {}
         }
@@ -108,6 +115,20 @@ impl Case<'_> {
                 before.and_then(|it| statuses(it).find(|it| it["name"] == status["name"]));
             status["restartCount"].int() > earlier.map_or(0, |it| it["restartCount"].int()) + 1
         })
+    }
+
+    /// Whether the object shows this already, and not only in the forecast.
+    fn is_so_now(&self, object: &Object, is_so: impl Fn(&Object) -> bool) -> bool {
+        self.present
+            .stored()
+            .get(object.key())
+            .is_some_and(|it| it.uid() == object.uid() && is_so(it))
+    }
+
+    /// "is", or "will be" for a pod that has yet to be restarted.
+    fn is_or_will_be(&self, pod: &Object) -> &'static str {
+        let was_restarted = |pod: &Object| statuses(pod).any(|it| it["restartCount"].int() > 0);
+        if self.is_so_now(pod, was_restarted) { "is" } else { "will be" }
     }
 
     fn is_still_worked_on(&self, gap: &Gap) -> bool {

@@ -27,7 +27,13 @@ pub fn no_scheduler(case: &Case, gap: &Gap) -> Option<Finding> {
 pub fn no_node(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
     let node = pod::node(pod)?;
+    let birth = case.future.journal().story(pod.key()).and_then(|it| it.birth.as_ref()?.change());
+    let was_scheduled = birth.is_some_and(|it| pod::node(it.object()).is_none());
     let lack = match case.future.stored().get(&Key::new(NODE, "", node)) {
+        None if was_scheduled => {
+            let predicate = format!("is on node `{node}`, which was deleted. A pod never moves.");
+            return Some(case.about(pod, "no-node", &predicate, "Delete it and create it again."));
+        }
         None => "does not exist",
         Some(_) if case.future.controller(&gap.awaits()?.0).is_none() => "has no kubelet",
         Some(_) => return None,
@@ -49,14 +55,6 @@ pub fn node_out(case: &Case, gap: &Gap) -> Option<Finding> {
         format!("Run `sim node {node} up`. If it is surely off for good, delete the Node.");
     let finding = Finding::new("node-out", text).change(&Key::new(NODE, "", node), advice);
     Some(finding.revealed_by("kubectl get nodes".into()))
-}
-
-pub fn unschedulable(case: &Case, gap: &Gap) -> Option<Finding> {
-    let pod =
-        unready(gap).filter(|pod| pod.condition("PodScheduled")["reason"] == "Unschedulable")?;
-    let predicate = crate::diagnosis::pod_trouble(case.future, pod) + ".";
-    let advice = "Ask for less in {spec}, or change a node so that it fits.";
-    Some(case.about(pod, "unschedulable", &predicate, advice))
 }
 
 /// `kubectl describe` does not show these fields.

@@ -23,6 +23,10 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
             Finding::new("selects-nothing", text).change(idle.key(), "Scale it up.")
         }
         _ => {
+            let mut pods = case.future.stored().list(POD);
+            if let Some(pod) = pods.find(|it| pod::is_active(it) && selector.matches(it.labels())) {
+                return Some(in_another_namespace(service, pod));
+            }
             let hint = match nearest_pod(case, service) {
                 Some(pod) => {
                     format!("The nearest pod, `{}`, has `{}`.", pod.name(), own_labels(pod))
@@ -81,6 +85,18 @@ pub fn gone(_: &Case, gap: &Gap) -> Option<Finding> {
     let advice = format!("Create it again, or run `sim traffic {} 0{}`.", key.name, within(key));
     let listing = format!("kubectl get services{}", within(key));
     Some(Finding::new("service-gone", text).change(key, advice).revealed_by(listing))
+}
+
+fn in_another_namespace(service: &Object, pod: &Object) -> Finding {
+    let (key, there) = (service.key(), pod.namespace());
+    let text = format!(
+        "{} selects only in its own namespace, `{}`. The pods with its labels are in `{there}`.",
+        named(key),
+        service.namespace()
+    );
+    Finding::new("selects-nothing", text)
+        .change(key, format!("Create the Service in `{there}`, or run the pods beside it."))
+        .revealed_by("kubectl get pods --all-namespaces --show-labels".into())
 }
 
 /// The pod that shares the most keys and values with the selector, if any shares one.

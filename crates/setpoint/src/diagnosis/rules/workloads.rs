@@ -1,12 +1,12 @@
 //! Something about a workload itself, or about an object that should be gone.
 
-use setpoint_api::kinds::DEPLOYMENT;
+use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
 use setpoint_api::{Object, pod};
 use setpoint_cluster::words::{counted, named};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Outcome};
 
 use super::{Case, Finding, Gap, kubectl, top_owner};
-use crate::diagnosis::goal::{is_in_grace, pods_of};
+use crate::diagnosis::goal::{desired, is_in_grace, owned, pods_of};
 
 pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Lingering(object) = gap else { return None };
@@ -36,7 +36,7 @@ pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
     }
     let key = deployment.key();
     let text = format!("{} is paused, so its latest template is not rolled out.", named(key));
-    let resume = kubectl("patch", key, r#" -p '{"spec":{"paused":false}}'"#);
+    let resume = kubectl("rollout resume", key, "");
     let finding = Finding::new("deployment-paused", text).change(key, format!("Run `{resume}`."));
     Some(finding.revealed_by(kubectl("describe", key, "")))
 }
@@ -86,7 +86,12 @@ pub fn rollout_stalled(case: &Case, gaps: &[Gap]) -> Option<Finding> {
         counted(old, "old pod")
     );
     let key = deployment.key();
-    let finding =
-        Finding::new("rollout-stalled", text).change(key, "Or put the old template back.");
+    let mut finding = Finding::new("rollout-stalled", text);
+    // After a mere restart, the old template asks for just the same pods.
+    let sets = owned(case.future.stored(), deployment, REPLICA_SET);
+    let wanted = &current["spec"]["template"]["spec"];
+    if sets.filter(|set| desired(set) > 0).any(|set| set["spec"]["template"]["spec"] != *wanted) {
+        finding = finding.change(key, "Or put the old template back.");
+    }
     Some(finding.revealed_by(format!("kubectl get replicasets{}", super::within(key))))
 }
