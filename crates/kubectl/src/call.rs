@@ -9,6 +9,7 @@ use setpoint_api::{FieldValidation, Key, Object, Reply, Request, Time, WriteOpti
 use crate::command::Verb;
 use crate::error::{self, Error, Result, bail};
 use crate::flags::{CommandLine, Flag, Takes, parse_bool};
+use crate::hint::words;
 use crate::{Context, Draft, Hint, Progress, hint};
 
 pub const DRY_RUN: Flag = Flag::new(
@@ -96,6 +97,11 @@ impl Wait {
         self.memory.editor = Some(Editor::Closed(saved));
     }
 
+    /// Whether it relays a container's output, and so ends only when that does.
+    pub fn is_attached(&self) -> bool {
+        matches!(self.memory.line.path.rsplit(' ').next(), Some("exec" | "logs" | "run"))
+    }
+
     /// When the command gives up, if it ever does.
     pub fn deadline(&self) -> Option<Time> {
         self.deadline
@@ -132,6 +138,9 @@ impl Call<'_> {
         if let Some((deadline, next)) = call.pause {
             return Progress::Waiting(Wait { memory: call.memory, deadline, next });
         }
+        let kinds = call.cx.server.kinds();
+        let hints = call.memory.errors.iter().filter_map(|it| words::on_error(it, kinds));
+        call.cx.out.notices.extend(hints);
         call.cx.out.stderr += &error::report(&call.memory.errors);
         Progress::Done(call.memory.status.unwrap_or(call.has_failed().into()))
     }
@@ -191,10 +200,7 @@ impl Call<'_> {
     pub fn kind(&self, word: &str) -> Result<Kind> {
         match self.cx.server.kinds().resolve(word) {
             Some(kind) => Ok(kind.clone()),
-            None => {
-                let resource = word.split('.').next().unwrap_or_default();
-                bail!("the server doesn't have a resource type {resource:?}")
-            }
+            None => Err(words::unknown_type(word)),
         }
     }
 

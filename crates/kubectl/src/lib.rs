@@ -70,6 +70,7 @@ pub enum Progress {
 
 /// Runs `kubectl ARGS…`.
 pub fn run(args: &[String], cx: &mut Context) -> Progress {
+    cx.out.notices.extend(hint::words::on_dashes(args));
     match command::parse(&verbs::KUBECTL, args) {
         Ok(command::Parsed::Run(verb, line)) => call::start(verb, line, cx),
         Ok(command::Parsed::Help(command, path)) => {

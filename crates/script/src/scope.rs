@@ -34,7 +34,16 @@ impl Scope {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (&String, &Rc<str>)> {
-        self.variables.iter()
+        self.variables.iter().filter(|(name, _)| !name.ends_with(']'))
+    }
+
+    pub fn elements(&self, name: &str) -> Vec<&str> {
+        (0..).map_while(|index| self.find(&element_name(name, index))).collect()
+    }
+
+    pub fn set_array(&mut self, name: &str, values: &[String]) -> Result<(), String> {
+        self.unset(name);
+        (0..).zip(values).try_for_each(|(index, value)| self.set(&element_name(name, index), value))
     }
 
     pub fn for_subshell(&self) -> Scope {
@@ -60,8 +69,14 @@ impl Scope {
     }
 
     pub fn unset(&mut self, name: &str) {
-        if let Some(old) = Rc::make_mut(&mut self.variables).remove(name) {
+        for name in (0..).map(|index| element_name(name, index)) {
+            let Some(old) = Rc::make_mut(&mut self.variables).remove(&name) else { return };
             self.bytes -= name.len() + old.len();
         }
     }
+}
+
+/// The variable that holds an array's element. As in bash, the first is the array's own name.
+pub(crate) fn element_name(array: &str, index: i64) -> String {
+    if index == 0 { array.into() } else { format!("{array}[{index}]") }
 }

@@ -90,7 +90,14 @@ pub enum Block {
 #[derive(Debug)]
 pub struct Assignment {
     pub name: String,
-    pub value: Word,
+    pub value: Assigned,
+}
+
+#[derive(Debug)]
+pub enum Assigned {
+    Text(Word),
+    /// `NAME=(WORD …)`
+    Array(Vec<Word>),
 }
 
 #[derive(Debug)]
@@ -132,6 +139,12 @@ pub enum Piece {
     Variable(String),
     /// `${NAME:-WORD}`
     Fallback(String, Word),
+    /// `${NAME[INDEX]}`
+    Element(String, Word),
+    /// `${NAME[@]}`
+    Elements(String),
+    /// `${#NAME[@]}`
+    Count(String),
     /// `$((…))`
     Arithmetic(Word),
     /// `$?`

@@ -41,6 +41,23 @@ pub(crate) enum Editor {
     Closed(Option<String>),
 }
 
+/// A `kubectl exec`, `run -i` or `logs -f` that is relaying a container's output.
+#[derive(Clone, Copy)]
+pub(crate) struct Attachment {
+    since_ms: u64,
+    looks: u32,
+}
+
+impl Attachment {
+    const PATIENCE_MS: u64 = 600_000;
+    const MOST_LOOKS: u32 = 2000;
+
+    /// Whether the container is taken never to end. A busy one uses up the looks first.
+    pub fn seems_endless(self, now_ms: u64) -> bool {
+        self.looks > Self::MOST_LOOKS || now_ms > self.since_ms + Self::PATIENCE_MS
+    }
+}
+
 /// A program that is blocked.
 #[derive(Clone)]
 pub(crate) enum Wait {
@@ -56,6 +73,7 @@ pub(crate) struct CommandHost<'a> {
     pub cause: &'a Cause,
     pub has_new_file: bool,
     pub editor: &'a mut Editor,
+    pub attachment: &'a mut Option<Attachment>,
 }
 
 impl CommandHost<'_> {
@@ -79,10 +97,17 @@ impl CommandHost<'_> {
             out.notices.extend(self.world.files.write(&path, text).err());
             self.has_new_file = true;
         }
+        let earlier = self.attachment.take();
         match progress {
             kubectl::Progress::Done(status) => Progress::Done(status),
             kubectl::Progress::Waiting(wait) => {
                 *self.editor = wait.draft().cloned().map_or(Editor::Unused, Editor::Open);
+                if wait.is_attached() {
+                    let fresh = Attachment { since_ms: self.world.now_ms(), looks: 0 };
+                    let Attachment { since_ms, looks } = earlier.unwrap_or(fresh);
+                    *self.attachment =
+                        Some(Attachment { since_ms, looks: looks.saturating_add(1) });
+                }
                 Progress::Waiting {
                     deadline_ms: wait.deadline().map(millis),
                     wait: Wait::Kubectl(wait),

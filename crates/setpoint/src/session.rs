@@ -9,7 +9,7 @@ use setpoint_script::syntax::Statement;
 use setpoint_script::{Output, Shell};
 
 use crate::files::Disk;
-use crate::host::{CommandHost, Editor, Wait, World};
+use crate::host::{Attachment, CommandHost, Editor, Wait, World};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 
 /// What lies outside a run's state, lent for the length of one call.
@@ -34,6 +34,7 @@ struct Running {
     /// The version of the store when the command last looked.
     seen_version: u64,
     editor: Editor,
+    attachment: Option<Attachment>,
 }
 
 impl Session {
@@ -52,6 +53,10 @@ impl Session {
 
     pub fn waits_without_deadline(&self) -> bool {
         self.shell.waits_without_deadline()
+    }
+
+    pub fn attachment(&self) -> Option<Attachment> {
+        self.running.as_ref()?.attachment
     }
 
     pub fn draft(&self) -> Option<&Draft> {
@@ -85,7 +90,14 @@ impl Session {
             let entry = transcript.open(&statement.source, origin, world.now_ms());
             let cause = world.cluster.begin_command(&statement.source);
             (
-                Running { entry, origin, cause, seen_version: 0, editor: Editor::Unused },
+                Running {
+                    entry,
+                    origin,
+                    cause,
+                    seen_version: 0,
+                    editor: Editor::Unused,
+                    attachment: None,
+                },
                 Some(statement),
             )
         } else {
@@ -101,6 +113,7 @@ impl Session {
             cause: &running.cause,
             has_new_file: false,
             editor: &mut running.editor,
+            attachment: &mut running.attachment,
         };
         let status = match statement {
             Some(statement) => self.shell.start(&statement, &mut host, &mut out),
@@ -148,6 +161,9 @@ impl Session {
         let mut out = Output::default();
         let reason = if self.draft().is_some() {
             "kubectl edit needs an editor, and a script has none; use kubectl patch or apply"
+        } else if self.attachment().is_some() {
+            "the container shows no sign of ending, and there is no Ctrl-C here. Its pod goes on: \
+             read it with kubectl logs, without -f. For steady load, use sim traffic SERVICE RATE"
         } else {
             "this would wait for ever, as nothing more is due to happen in the cluster"
         };

@@ -176,10 +176,11 @@ impl State {
         once(&self.terminal).chain(&self.clicks).find_map(Session::draft)
     }
 
-    /// Whether only an input could end the terminal's command before its limit.
+    /// Whether only an input could end the terminal's command before its limit, as far as is known.
     pub fn is_terminal_stuck(&self) -> bool {
         let mut sessions = once(&self.terminal).chain(&self.clicks);
-        self.next_event_ms().is_none() && sessions.all(Session::waits_without_deadline)
+        self.terminal.attachment().is_some_and(|it| it.seems_endless(self.world.now_ms()))
+            || (self.next_event_ms().is_none() && sessions.all(Session::waits_without_deadline))
     }
 
     fn next_event_ms(&self) -> Option<u64> {

@@ -10,6 +10,7 @@ pub(super) fn kind() -> Kind {
         has_status: true,
         name_rule: names::dns_label,
         defaults,
+        notices,
         columns: "NAME,STATUS,AGE",
         cells: |namespace, now| {
             let phase = namespace["status"]["phase"].str();
@@ -17,6 +18,14 @@ pub(super) fn kind() -> Kind {
         },
         ..Kind::new("v1", NAMESPACE, "namespaces")
     }
+}
+
+fn notices(namespace: &Value) -> Vec<String> {
+    let mut labels = namespace["metadata"]["labels"].entries().iter();
+    super::applicable(&[(
+        labels.any(|(key, _)| key.starts_with("pod-security.kubernetes.io/")),
+        "Pod Security admission is not simulated: the namespace admits every pod, without a warning.",
+    )])
 }
 
 fn defaults(namespace: &mut Value, old: Option<&Value>) {

@@ -127,9 +127,13 @@ impl Network<'_> {
             ),
             Some((service, Err(ports))) => {
                 let ports = Vec::from_iter(ports.iter().map(i64::to_string)).join(", ");
+                let others = match ports.as_str() {
+                    "" => "It has no other either, and only TCP is simulated".into(),
+                    ports => format!("It has: {ports}"),
+                };
                 (
                     Trouble::Unreachable,
-                    format!("Service `{}` has no TCP port {port}. It has: {ports}.", service.name),
+                    format!("Service `{}` has no TCP port {port}. {others}.", service.name),
                 )
             }
             Some((service, Ok([]))) => (Trouble::Refused, without_endpoints(service, store)),

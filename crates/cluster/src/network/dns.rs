@@ -75,6 +75,11 @@ fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<Record
     }
     let asked_in = rest.split('.').next().filter(|it| !it.is_empty()).unwrap_or(namespace);
     let advice = match store.list(SERVICE).find(|service| service.name() == first) {
+        Some(_) if store.get(&Key::new(SERVICE, asked_in, first)).is_some() => {
+            return Err(Unresolved::Unknown(format!(
+                "`{host}` is not in DNS. The Service's full name is `{first}.{asked_in}.svc.cluster.local`."
+            )));
+        }
         Some(other) => format!(" There is one in `{0}`: call it `{first}.{0}`.", other.namespace()),
         None if store.get(&Key::new("Pod", asked_in, first)).is_some() => {
             " A pod's name is not in DNS.".into()

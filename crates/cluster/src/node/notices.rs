@@ -3,16 +3,23 @@
 use setpoint_api::{Object, Value};
 use setpoint_script::base_name;
 
-use super::app::{Image, Manner};
+use super::app::{Image, Manner, image};
 use super::probe::Probe;
 use super::shell::launch;
 use super::site::specs;
 
 pub fn notices(object: &Object) -> Vec<String> {
-    let pod: &Value = object["spec"].get("template").unwrap_or(object);
+    let owner: &Value = object["spec"].get("jobTemplate").unwrap_or(object);
+    let pod = owner["spec"].get("template").unwrap_or(owner);
     let mut notices = Manner::default().annotate(&pod["metadata"]["annotations"]);
     for container in specs(pod) {
         let name = container["name"].str();
+        if let Some(meant) = image::near_miss(container).filter(|_| image::can_pull(container)) {
+            notices.push(format!(
+                "Did you mean `{meant}` in the image `{}`? Setpoint has no registry, so it runs anyway. To see a failed pull, put `does-not-exist` in the name.",
+                container["image"].str()
+            ));
+        }
         let hooks = container["lifecycle"].entries().iter().map(|(_, hook)| hook);
         let checks = Probe::ALL.iter().map(|probe| probe.of(container)).chain(hooks);
         let commands = checks.map(|check| launch::words(&check["exec"]["command"]));

@@ -41,7 +41,17 @@ impl Walk {
             }
             (Form::Map, Value::Map(_)) => {
                 for (key, entry) in value.entries() {
-                    self.value(entry, schema.element(), &format!("{path}[{key}]"));
+                    let own_path = format!("{path}[{key}]");
+                    let is_nested = matches!(entry, Value::Map(_) | Value::List(_));
+                    if is_nested && (key == "matchLabels" || key == "matchExpressions") {
+                        let name = path.rsplit('.').next().unwrap_or(path);
+                        let text = format!(
+                            "Here `{name}` is a plain map of labels, without `{key}`. Put lines such as `app: web` directly under it."
+                        );
+                        self.advice.push(Advice::new(&own_path, text));
+                    } else {
+                        self.value(entry, schema.element(), &own_path);
+                    }
                 }
             }
             (Form::Struct, Value::Map(_)) => self.fields(value, schema, path),

@@ -1,6 +1,7 @@
 //! Plain advice beside Kubernetes' own refusal of a manifest, and the line that it is about.
 
 mod fields;
+pub mod words;
 
 use std::rc::Rc;
 
@@ -68,6 +69,9 @@ pub fn on_syntax(error: &yaml::Error) -> Hint {
         None if says("end of stream") || says("EOF") || says("expected ','") => {
             "A quote or bracket on or above this line is never closed, or a comma is missing."
         }
+        None if says("contains itself") => {
+            "An alias (`*name`) cannot stand inside its own anchor (`&name`)."
+        }
         None if says("cannot start any token") || says("anchor") => {
             "A value that starts with a symbol such as @, * or % needs quotes."
         }
@@ -93,6 +97,9 @@ pub fn on_type(object: &Value, kinds: &Kinds) -> Option<Advice> {
                 margin and with a space after each colon. This one has no `kind`.";
             Advice::new("", text)
         }),
+        _ if words::is_absent(name) => {
+            Advice::new("kind", format!("{name} is real, but is not simulated."))
+        }
         None => {
             Advice::new("kind", "No such kind is known here. `kubectl api-resources` lists them.")
         }

@@ -1,5 +1,6 @@
 //! `kubectl get`
 
+use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, map};
 
@@ -65,6 +66,13 @@ fn get(call: &mut Call) -> Result {
     let selection = targets::resolve(call, &line.words, BareType::MeansAll)?;
     let mut objects: Vec<Object> =
         selection.fetch(call).into_iter().map(|(_, object)| object).collect();
+    let lists_pods = selection.kinds.iter().any(|kind| kind.name == POD);
+    if lists_pods && (call.namespace() == "kube-system" || line.is_on("all-namespaces")) {
+        call.notice(
+            "The pods of kube-system are not simulated: here the control plane, DNS and the proxy \
+             work without any.",
+        );
+    }
     if line.is_on("watch") || line.is_on("watch-only") {
         return watch(call, &selection, objects);
     } else if line.is_on("output-watch-events") {

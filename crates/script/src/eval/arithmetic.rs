@@ -72,7 +72,9 @@ impl Reader<'_> {
         self.rest = &self.rest[word.len()..];
         if word.starts_with(|first: char| first.is_ascii_digit()) {
             let radix = if word.starts_with('0') { 8 } else { 10 };
-            return i64::from_str_radix(word, radix).map_err(|_| format!("`{word}` is no number"));
+            return u64::from_str_radix(word, radix)
+                .map(u64::cast_signed)
+                .map_err(|_| format!("`{word}` is no number"));
         }
         Ok((self.variable)(word).trim().parse().unwrap_or(0))
     }

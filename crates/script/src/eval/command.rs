@@ -8,7 +8,7 @@ use super::{Context, Halt};
 use crate::parse::parse_whole;
 use crate::programs::{self, Failure, Invocation};
 use crate::scope::Scope;
-use crate::syntax::{Command, Redirect, Word};
+use crate::syntax::{Assigned, Command, Redirect, Word};
 use crate::{Output, Progress, base_name, is_shell};
 
 /// A host's program does far more work than one of the shell's.
@@ -21,6 +21,8 @@ pub(super) struct CommandRun<W> {
     redirects_done: usize,
     assignments_done: usize,
     argv: Vec<String>,
+    /// The fields of each word so far, of the array that is being assigned.
+    elements: Vec<Vec<String>>,
     /// The assignments before the program's name.
     environment: Vec<(String, String)>,
     stdin: String,
@@ -47,6 +49,7 @@ impl<W: Clone> CommandRun<W> {
             redirects_done: 0,
             assignments_done: 0,
             argv: Vec::new(),
+            elements: Vec::new(),
             environment: Vec::new(),
             stdin,
             routes: Routes::new(),
@@ -140,14 +143,27 @@ impl<W: Clone> CommandRun<W> {
             self.redirects_done += 1;
         }
         while let Some(assignment) = command.assignments.get(self.assignments_done) {
-            let (name, value) = (&assignment.name, self.text(&assignment.value, scope, cx)?);
-            if self.argv.is_empty() {
-                scope
-                    .set(name, &value)
-                    .map_err(|reason| Failure::exit(1, format!("sh: {reason}")))?;
-            } else {
-                self.environment.push((name.clone(), value));
-            }
+            let name = &assignment.name;
+            let stored = match &assignment.value {
+                Assigned::Text(word) => {
+                    let value = self.text(word, scope, cx)?;
+                    if self.argv.is_empty() {
+                        scope.set(name, &value)
+                    } else {
+                        self.environment.push((name.clone(), value));
+                        Ok(())
+                    }
+                }
+                Assigned::Array(words) => {
+                    while let Some(word) = words.get(self.elements.len()) {
+                        self.elements.push(self.expander.expand(word, scope, cx)?);
+                    }
+                    let values = std::mem::take(&mut self.elements).concat();
+                    cx.allowance.count(values.len() as u64, cx.host.now_ms())?;
+                    scope.set_array(name, &values)
+                }
+            };
+            stored.map_err(|reason| Failure::exit(1, format!("sh: {reason}")))?;
             self.assignments_done += 1;
         }
         Ok(())
@@ -182,7 +198,7 @@ impl<W: Clone> CommandRun<W> {
     }
 
     fn text(&mut self, word: &Word, scope: &Scope, cx: &mut Context<W>) -> Result<String, Halt> {
-        Ok(self.expander.expand(word, scope, cx)?.concat())
+        Ok(self.expander.expand(word, scope, cx)?.join(" "))
     }
 
     fn path(&mut self, word: &Word, scope: &Scope, cx: &mut Context<W>) -> Result<String, Failure> {

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::list::Subshell;
 use super::{Context, Halt, arithmetic};
-use crate::scope::Scope;
+use crate::scope::{Scope, element_name};
 use crate::syntax::{List, Piece, Word};
 
 /// Expands the words of one command, one after another.
@@ -35,23 +35,28 @@ impl<W: Clone> Expander<W> {
         while let Some(part) = word.parts.get(self.next_part) {
             let text = match &part.piece {
                 Piece::Literal(text) => text,
-                Piece::Variable(name) => &cx.variable(name, scope).map_or_else(
-                    || match scope.options.refuses_unset {
-                        true => Err(cx.fail(&format!("{name}: unbound variable"))),
-                        false => Ok(String::new()),
-                    },
-                    Ok,
-                )?,
+                Piece::Variable(name) => &value_of(name, scope, cx)?,
+                Piece::Element(name, index) => {
+                    let mut index = self.calculate(index, scope, cx)?;
+                    if index < 0 {
+                        index += scope.elements(name).len() as i64;
+                    }
+                    &value_of(&element_name(name, index), scope, cx)?
+                }
+                Piece::Count(name) => &scope.elements(name).len().to_string(),
+                Piece::Elements(name) if part.quoted => {
+                    let elements = scope.elements(name);
+                    cx.allowance.spend(elements.iter().map(|it| it.len() + 1).sum())?;
+                    self.fields.extend_each(&elements);
+                    self.next_part += 1;
+                    continue;
+                }
+                Piece::Elements(name) => &scope.elements(name).join(" "),
                 Piece::Fallback(name, word) => match scope.find(name).unwrap_or_default() {
                     "" => &self.expand_inner(word, scope, cx)?,
                     value => value,
                 },
-                Piece::Arithmetic(word) => {
-                    let text = self.expand_inner(word, scope, cx)?;
-                    let variable = |name: &str| cx.variable(name, scope).unwrap_or_default();
-                    let value = arithmetic::evaluate(&text, &variable);
-                    &value.map_err(|reason| cx.fail(&reason))?.to_string()
-                }
+                Piece::Arithmetic(word) => &self.calculate(word, scope, cx)?.to_string(),
                 Piece::Status => &scope.status.to_string(),
                 Piece::Substitution(list) => &self.substitute(list, scope, cx)?,
             };
@@ -68,6 +73,13 @@ impl<W: Clone> Expander<W> {
         Ok(take(&mut self.fields.closed))
     }
 
+    fn calculate(&mut self, word: &Word, scope: &Scope, cx: &mut Context<W>) -> Result<i64, Halt> {
+        let text = self.expand_inner(word, scope, cx)?;
+        let variable = |name: &str| cx.variable(name, scope).unwrap_or_default();
+        let halt = if scope.options.exits_on_error { Halt::Exit(1) } else { Halt::Abandon };
+        arithmetic::evaluate(&text, &variable).map_err(|reason| cx.fail(&reason, halt))
+    }
+
     fn expand_inner(
         &mut self,
         word: &Word,
@@ -75,7 +87,7 @@ impl<W: Clone> Expander<W> {
         cx: &mut Context<W>,
     ) -> Result<String, Halt> {
         let inner = self.inner.get_or_insert_with(|| Box::new(Expander::new()));
-        Ok(inner.expand(word, scope, cx)?.concat())
+        Ok(inner.expand(word, scope, cx)?.join(" "))
     }
 
     fn substitute(
@@ -93,6 +105,15 @@ impl<W: Clone> Expander<W> {
     }
 }
 
+fn value_of<W: Clone>(name: &str, scope: &Scope, cx: &mut Context<W>) -> Result<String, Halt> {
+    match cx.variable(name, scope) {
+        None if scope.options.refuses_unset => {
+            Err(cx.fail(&format!("{name}: unbound variable"), Halt::Exit(1)))
+        }
+        value => Ok(value.unwrap_or_default()),
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 struct Fields {
     closed: Vec<String>,
@@ -103,6 +124,17 @@ struct Fields {
 impl Fields {
     fn extend(&mut self, text: &str) {
         self.open.get_or_insert_default().push_str(text);
+    }
+
+    /// A field for each, and so none for an empty array, though it is in quotes.
+    fn extend_each(&mut self, elements: &[&str]) {
+        self.open.take_if(|open| open.is_empty());
+        for (index, element) in elements.iter().enumerate() {
+            if index > 0 {
+                self.close();
+            }
+            self.extend(element);
+        }
     }
 
     fn close(&mut self) {

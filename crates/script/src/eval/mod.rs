@@ -58,8 +58,12 @@ struct Job<W> {
 
 /// Why evaluation has stopped short of an exit status.
 pub(crate) enum Halt {
-    Blocked { deadline_ms: Option<u64> },
+    Blocked {
+        deadline_ms: Option<u64>,
+    },
     Exit(u8),
+    /// An error that costs the statement, but not the script.
+    Abandon,
     Break,
     Continue,
     TooMuchText,
@@ -72,6 +76,7 @@ impl Halt {
     fn end_subshell(self) -> Result<u8, Halt> {
         match self {
             Halt::Exit(status) => Ok(status),
+            Halt::Abandon => Ok(1),
             Halt::Break | Halt::Continue => Ok(0),
             other => Err(other),
         }
@@ -132,10 +137,9 @@ impl<W: Clone> Context<'_, W> {
         scope.find(name).map(str::to_owned).or_else(|| (name == "RANDOM").then(random))
     }
 
-    /// An error that ends the shell.
-    fn fail(&mut self, reason: &str) -> Halt {
+    fn fail(&mut self, reason: &str, halt: Halt) -> Halt {
         self.stderr.push_str(&format!("sh: {reason}\n"));
-        Halt::Exit(1)
+        halt
     }
 }
 
@@ -202,6 +206,7 @@ impl<W: Clone> Shell<W> {
                 (self.has_exited, self.scope.options) = (true, Default::default());
                 Some(self.finish(status))
             }
+            Err(Halt::Abandon) => Some(self.finish(1)),
             Err(Halt::Break | Halt::Continue) => Some(self.abort(1, "no loop to leave", out)),
             Err(Halt::TooManySteps) => {
                 let limit = format!("{STEPS_AT_ONCE} steps without sleeping, and {STEPS} in all");

@@ -3,8 +3,8 @@
 use super::Parser;
 use super::block::INNER_KEYWORDS;
 use super::word::ends_word;
+use crate::syntax::{Assigned, is_name, is_name_char};
 use crate::syntax::{Assignment, Command, Condition, List, Pipeline, Redirect, Stream, Word};
-use crate::syntax::{is_name, is_name_char};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Until {
@@ -125,7 +125,7 @@ impl Parser<'_> {
             let has_ended = command.block.is_some() && self.next_keyword(&INNER_KEYWORDS).is_some();
             if self.redirect(&mut command.redirects) {
             } else if self.eat("(") {
-                self.refuse_parenthesis(&command);
+                self.refuse_parenthesis();
             } else if has_ended || self.peek().is_none_or(ends_word) {
                 break;
             } else {
@@ -156,10 +156,20 @@ impl Parser<'_> {
                 self.not_simulated("`[[ ]]` with more than `[ ]` can do");
             }
         }
+        let after_name = &self.rest[name.len()..];
+        if is_name(name)
+            && command.words.is_empty()
+            && (after_name.starts_with("+=") || after_name.starts_with('['))
+        {
+            self.not_simulated("assigning with `+=`, or to one element of an array,");
+        }
         if assigns && command.words.is_empty() {
             self.eat(name);
             self.eat("=");
-            let value = self.word().unsplit();
+            let value = match self.eat("(") {
+                true => Assigned::Array(self.elements()),
+                false => Assigned::Text(self.word().unsplit()),
+            };
             command.assignments.push(Assignment { name: name.to_owned(), value });
         } else if program == Some("[[") || (assigns && program == Some("export")) {
             command.words.push(self.word().unsplit());
@@ -168,11 +178,25 @@ impl Parser<'_> {
         }
     }
 
-    fn refuse_parenthesis(&mut self, command: &Command) {
-        if command.words.is_empty() && !command.assignments.is_empty() {
-            self.not_simulated("an array");
-            self.parenthesized();
-        } else if self.eat(")") {
+    /// The words of an array, whose `(` has been consumed.
+    fn elements(&mut self) -> Vec<Word> {
+        let (line, mut words) = (self.line, Vec::new());
+        while self.skip_empty_lines() && self.peek().is_some_and(|next| !ends_word(next)) {
+            if self.rest.starts_with('[') {
+                self.not_simulated("an array with keys");
+            }
+            words.push(self.word());
+        }
+        if self.rest.is_empty() {
+            self.unclosed(line, "`(`");
+        } else if !self.eat(")") {
+            self.fail(self.line, "syntax error: an array holds only words".into());
+        }
+        words
+    }
+
+    fn refuse_parenthesis(&mut self) {
+        if self.eat(")") {
             self.refuse_function();
         } else {
             let advice = "put the argument in single quotes";

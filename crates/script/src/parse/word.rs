@@ -145,6 +145,9 @@ impl Parser<'_> {
             }
             return Piece::Fallback(name.into(), word);
         }
+        if let Some(piece) = self.of_array() {
+            return piece;
+        }
         let name = self.take_while(|c| c != '}' && c != '\n');
         if !self.eat("}") {
             self.fail(self.line, "syntax error: this `${` is never closed".into());
@@ -152,11 +155,33 @@ impl Parser<'_> {
             return Piece::Status;
         } else if !is_name(name) {
             let message = format!(
-                "`${{{name}}}` is not simulated: only `${{NAME}}` and `${{NAME:-WORD}}` are"
+                "`${{{name}}}` is not simulated: only `${{NAME}}`, `${{NAME:-WORD}}` and `${{NAME[INDEX]}}` are"
             );
             self.fail(self.line, message);
         }
         Piece::Variable(name.into())
+    }
+
+    /// What follows `${`, if it is one of the forms that read an array.
+    fn of_array(&mut self) -> Option<Piece> {
+        let inside = self.rest.split_once('}')?.0;
+        let (name, index) = inside.split_once('[')?;
+        let piece = match (name.strip_prefix('#'), index) {
+            (Some(name), "@]" | "*]") if is_name(name) => Piece::Count(name.into()),
+            _ if !is_name(name) || index.starts_with(['@', '*']) && index != "@]" => return None,
+            (_, "@]") => Piece::Elements(name.into()),
+            _ => {
+                self.eat(&format!("{name}["));
+                let mut index = Word::default();
+                self.nested(|parser| parser.interpolate(&mut index, Some(']')));
+                if !self.eat("}") {
+                    self.not_simulated("anything after the index in `${NAME[INDEX]}`");
+                }
+                return Some(Piece::Element(name.into(), index));
+            }
+        };
+        self.eat(&format!("{inside}}}"));
+        Some(piece)
     }
 
     fn backticks(&mut self) -> List {

@@ -1,5 +1,6 @@
 //! The programs that come with the shell. They follow GNU's, in the C locale.
 
+mod base64;
 mod control;
 mod echo;
 mod fields;
@@ -35,6 +36,7 @@ const BUILTINS: &[(&str, Program)] = &[
     ("cut", fields::cut),
     ("awk", fields::awk),
     ("rev", fields::rev),
+    ("base64", base64::base64),
     ("seq", fields::seq),
     ("printf", fields::printf),
     ("test", test::test),
@@ -56,7 +58,7 @@ const BUILTINS: &[(&str, Program)] = &[
 ];
 
 /// Real commands that tutorials use. They are no typos, however like one of ours they look.
-const ABSENT: &str = ". alias base64 cd cp date docker eval helm jq kind less ls minikube mkdir mv \
+const ABSENT: &str = ". alias cd cp date docker eval helm jq kind less ls minikube mkdir mv \
     nano ping pwd rm sed source ssh sudo tar tee time timeout touch tr vi vim wait watch which \
     xargs yq";
 

@@ -36,7 +36,7 @@ fn what_cannot_be_parsed_names_its_line_and_costs_nothing_else() {
     for (broken, complaint) in [
         ("for ((i=0; i<2; i++)); do\n echo no\ndone", "`for ((…))` is not simulated"),
         ("while true; do done", "unexpected token `done`"),
-        ("a=(b c)", "an array is not simulated"),
+        ("a[1]=b", "one element of an array, is not simulated"),
         ("[[ a =~ b ]]", "`[[ ]]` with more"),
         ("case a in\na) echo no;;\nesac", "`case` is not simulated"),
         ("f() {\necho no\n}", "defining a function is not simulated"),
@@ -150,4 +150,20 @@ fn a_failed_redirection_keeps_its_command_from_running() {
             .stderr
             .starts_with("sh: nope: No such file or directory\nsh: ambiguous redirect")
     );
+}
+
+#[test]
+fn arrays_arithmetic_and_base64_work_as_in_bash() {
+    for (script, printed) in [
+        (
+            "a=(x 'y z'\n $(echo p q)); I=1; echo ${a[$I]} ${a[I+1]} ${a[-1]} $a ${#a[@]}",
+            "y z p q x 4\n",
+        ),
+        ("a=(x 'y z'); for i in \"${a[@]}\"; do echo $i; done", "x\ny z\n"),
+        ("a=(x y); b=\"${a[@]}\"; a=(); echo $b ${#a[@]} ${a[1]}", "x y 0\n"),
+        ("echo $((-9223372036854775808/-1))", "-9223372036854775808\n"),
+        ("printf hello | base64; echo aGk= | base64 --decode", "aGVsbG8=\nhi"),
+    ] {
+        assert_eq!(run(script).out.stdout, printed, "{script}");
+    }
 }

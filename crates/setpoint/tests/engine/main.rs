@@ -9,6 +9,7 @@ mod faults;
 mod jobs;
 mod network;
 mod nodes;
+mod pitfalls;
 mod probes;
 mod replica_set;
 mod rollouts;

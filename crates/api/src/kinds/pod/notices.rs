@@ -29,7 +29,32 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
         ),
         (
             has_volume("persistentVolumeClaim"),
-            "The contents of persistent volumes are not simulated: each pod finds its own empty.",
+            "The contents of persistent volumes are not simulated: each pod finds its own empty, \
+             and pods on several nodes can share a ReadWriteOnce claim.",
+        ),
+        (
+            spec["securityContext"]["runAsNonRoot"].is_true()
+                || any(&|container| container["securityContext"]["runAsNonRoot"].is_true()),
+            "runAsNonRoot is not simulated: the container starts. A real one that would run as \
+             root, as nginx does, gets CreateContainerConfigError.",
+        ),
+        (
+            any(&|container| container["securityContext"]["readOnlyRootFilesystem"].is_true()),
+            "readOnlyRootFilesystem binds only scripts here: a server's own writes are not \
+             simulated. A real nginx crashes without volumes at /var/cache/nginx and /var/run.",
+        ),
+        (
+            any(&|container| container["imagePullPolicy"] == "Never"),
+            "imagePullPolicy Never is not simulated: every node has the image. A real node that \
+             lacks it reports ErrImageNeverPull.",
+        ),
+        (
+            any(&asks_for_disk),
+            "ephemeral-storage is not simulated: any amount fits a node, and no pod is evicted for it.",
+        ),
+        (
+            any(&|container| checks(container).any(|check| check["httpGet"]["scheme"] == "HTTPS")),
+            "TLS is not simulated: an HTTPS probe or hook passes wherever an HTTP one would.",
         ),
         (
             has("priorityClassName"),
@@ -52,10 +77,19 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
     ])
 }
 
-fn has_remote_check(container: &Value) -> bool {
+fn asks_for_disk(container: &Value) -> bool {
+    let amounts = container["resources"].entries().iter();
+    amounts.map(|(_, amounts)| &amounts["ephemeral-storage"]).any(|amount| !amount.is_null())
+}
+
+/// A container's hooks and probes.
+fn checks(container: &Value) -> impl Iterator<Item = &Value> {
     let hooks = container["lifecycle"].entries().iter().map(|(_, hook)| hook);
     let probes = ["startupProbe", "livenessProbe", "readinessProbe"].map(|name| &container[name]);
-    let mut targets =
-        hooks.chain(probes).flat_map(|check| [&check["httpGet"], &check["tcpSocket"]]);
+    hooks.chain(probes)
+}
+
+fn has_remote_check(container: &Value) -> bool {
+    let mut targets = checks(container).flat_map(|check| [&check["httpGet"], &check["tcpSocket"]]);
     targets.any(|target| !target["host"].is_null())
 }

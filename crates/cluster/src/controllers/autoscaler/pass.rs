@@ -1,5 +1,7 @@
 //! One pass over one autoscaler: read the count, measure, restrain, write. Models `reconcileAutoscaler`.
 
+use std::cmp::Ordering;
+
 use setpoint_api::autoscaler::{POD_METRICS, source_field, target};
 use setpoint_api::kinds::{AUTOSCALER, POD};
 use setpoint_api::selector::Selector;
@@ -81,11 +83,16 @@ impl<'a> Pass<'a> {
             self.status.set("desiredReplicas", current);
             return Ok(measure.is_complete && !pace.may_ease);
         }
-        let reason = match measure.replicas > current {
-            true => format!("{} above target", measure.title),
-            false => "All metrics below target".into(),
+        let reason = match measure.replicas.cmp(&current) {
+            Ordering::Greater => format!("{} above target", measure.title),
+            Ordering::Less => "All metrics below target".into(),
+            Ordering::Equal => String::new(),
         };
-        self.rescale(run, workload, pace.replicas, &reason, &measure.finding)
+        let finding = match measure.replicas == current {
+            true => "it follows an earlier recommendation, which a limit on its pace held back",
+            false => &measure.finding,
+        };
+        self.rescale(run, workload, pace.replicas, &reason, finding)
     }
 
     fn fetch_target<'r>(&mut self, run: &mut Reconcile<'r>) -> Result<Option<&'r Object>, Halt> {

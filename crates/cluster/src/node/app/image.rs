@@ -1,6 +1,7 @@
 //! The catalogue of images, which is `images.txt`.
 
 use setpoint_api::Value;
+use setpoint_script::closest;
 
 const CATALOGUE: &str = include_str!("images.txt");
 
@@ -60,6 +61,15 @@ pub fn name_and_tag(container: &Value) -> (&str, &str) {
 pub fn can_pull(container: &Value) -> bool {
     !ABSENT_WORDS.iter().any(|word| container["image"].str().contains(word))
         && !Image::of(container).lists("missing-tags", name_and_tag(container).1)
+}
+
+/// The known name, or the tag `latest`, that the image misses by a slip of the fingers.
+pub fn near_miss(container: &Value) -> Option<&'static str> {
+    let (name, tag) = name_and_tag(container);
+    let headings = CATALOGUE.split("\n\n").skip(1).filter_map(|block| block.lines().next());
+    let names = Vec::from_iter(headings.flat_map(|heading| heading.split(' ')));
+    let meant = closest(name, &names).filter(|meant| *meant != name);
+    meant.or(closest(tag, &["latest"]).filter(|meant| *meant != tag))
 }
 
 pub fn has_valid_name(container: &Value) -> bool {

@@ -43,6 +43,8 @@ pub struct Page {
 pub struct App {
     pub health: Health,
     pub ports: Vec<i64>,
+    /// Those of its ports that are more than a guess, and so can clash.
+    bound: Vec<i64>,
     spec: Value,
     image: Image,
     manner: Manner,
@@ -60,9 +62,14 @@ impl App {
         let is_configured =
             image.value("config").is_some_and(|path| disk.list(spec, path).is_some());
         let mut ports: Vec<i64> = ports_in(args).collect();
+        // A script or a variable may have moved the port in a way that is not simulated.
+        let may_differ = is_configured
+            || (ports.is_empty() && !spec["command"].is_null())
+            || spec["env"].items().iter().any(|it| it["name"].str().contains("PORT"));
         if ports.is_empty() {
             ports.extend(image.words("ports").filter_map(|port| port.parse::<i64>().ok()));
         }
+        let bound = if image.is_known() && !may_differ { ports.clone() } else { Vec::new() };
         if is_configured || !args.is_empty() || image.value("ports").is_none() {
             ports.extend(spec["ports"].items().iter().map(|port| port["containerPort"].int()));
         }
@@ -70,6 +77,7 @@ impl App {
         App {
             health: Health::Healthy,
             ports,
+            bound,
             spec: spec.clone(),
             image,
             manner,
@@ -97,6 +105,11 @@ impl App {
     /// An unknown server that declares no port is trusted with any.
     pub fn has_port(&self, port: i64) -> bool {
         self.ports.contains(&port) || (self.ports.is_empty() && !self.image.is_known())
+    }
+
+    /// A port that it wants and `other` holds.
+    pub fn clash_with(&self, other: &App) -> Option<i64> {
+        self.bound.iter().copied().find(|port| !other.is_closed && other.bound.contains(port))
     }
 
     pub fn next_change_at(&self) -> Option<Time> {

@@ -204,6 +204,14 @@ impl ContainerHost<'_> {
             return Progress::Done(1);
         }
         let app = App::new(spec, args, *manner, &self.site.disk, self.now);
+        if let Some(port) = self.site.apps().find_map(|other| app.clash_with(other)) {
+            out.stderr +=
+                &format!("bind() to 0.0.0.0:{port} failed (98: Address already in use)\n");
+            out.notices.push(format!(
+                "The containers of a pod share one network, and another of them has port {port}."
+            ));
+            return Progress::Done(1);
+        }
         if app.is_open() {
             out.stdout.extend(app.greeting().flat_map(|line| [line, "\n"]));
         }

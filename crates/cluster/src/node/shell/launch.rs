@@ -15,7 +15,7 @@ pub const ENTRY_POINT: &str = "(entry point)";
 pub const SCRIPT: &str = "(script)";
 
 /// Real programs that are not simulated, but are known to do their work and end.
-const CHORES: &str = "apk apt apt-get base64 basename cd chgrp chmod chown dd df dirname du expr \
+const CHORES: &str = "apk apt apt-get basename cd chgrp chmod chown dd df dirname du expr \
     find free git gunzip gzip id ifconfig ip jq kubectl ln md5sum mktemp mongosh mount mysql \
     mysqladmin netstat npm openssl pg_isready pgrep ping pip ps psql redis-cli sed sha256sum \
     source stat sync sysctl tar timeout tr ulimit umask uname unzip uptime wait which whoami xargs \

@@ -1,0 +1,61 @@
+//! Advice on the words of a command line.
+
+use setpoint_api::kinds::Kinds;
+
+use super::fields::resembles;
+use crate::command::edit_distance;
+use crate::error::Error;
+
+const NO_SUCH_TYPE: &str = "the server doesn't have a resource type ";
+
+/// Kinds that a real 1.34 server has and this one lacks, and their short names.
+const ABSENT: &str = "apiservice binding certificatesigningrequest csr componentstatus cs \
+    csidriver csinode csistoragecapacity customresourcedefinition crd deviceclass flowschema \
+    ipaddress ip localsubjectaccessreview mutatingwebhookconfiguration prioritylevelconfiguration \
+    resourceclaim resourceclaimtemplate resourceslice runtimeclass selfsubjectaccessreview \
+    selfsubjectreview selfsubjectrulesreview servicecidr subjectaccessreview tokenreview \
+    validatingadmissionpolicy validatingadmissionpolicybinding validatingwebhookconfiguration \
+    volumeattachment volumeattributesclass vac";
+
+/// For a word that names no kind here: whether it would on a real cluster.
+pub fn is_absent(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    ABSENT.split(' ').any(|name| {
+        let plural = match name.strip_suffix('y') {
+            Some(stem) => format!("{stem}ies"),
+            None => format!("{name}{}s", if name.ends_with('s') { "e" } else { "" }),
+        };
+        word == name || word == plural
+    })
+}
+
+pub fn unknown_type(word: &str) -> Error {
+    let resource = word.split('.').next().unwrap_or_default();
+    match is_absent(resource) {
+        true => Error::not_simulated(&format!("the resource type {resource:?}")),
+        false => Error::Client(format!("{NO_SUCH_TYPE}{resource:?}")),
+    }
+}
+
+/// The kind that was probably meant, if the error is about an unknown one.
+pub fn on_error(error: &Error, kinds: &Kinds) -> Option<String> {
+    let Error::Client(message) = error else { return None };
+    let typed = message.strip_prefix(NO_SUCH_TYPE)?.trim_matches('"');
+    let names =
+        kinds.iter().flat_map(|kind| [kind.plural.to_string(), kind.name.to_ascii_lowercase()]);
+    let similar = names.filter(|name| name != typed && resembles(typed, name));
+    let meant = similar
+        .min_by_key(|name| (edit_distance(typed, name), name.len().abs_diff(typed.len())))?;
+    Some(format!("Did you mean `{meant}`?"))
+}
+
+/// For a flag that begins with a typographic dash, and so is read as a name.
+pub fn on_dashes(args: &[String]) -> Option<String> {
+    let mut own = args.iter().take_while(|arg| *arg != "--");
+    let word = own.find(|arg| {
+        arg.starts_with(|first| matches!(first, '\u{2010}'..='\u{2015}' | '\u{2212}'))
+    })?;
+    Some(format!(
+        "`{word}` starts with a long dash, as word processors make. Retype it as `-` or `--`."
+    ))
+}
