@@ -70,6 +70,9 @@ fn what_a_real_node_would_refuse_gets_a_notice() {
             Story::new("").notices(&pod("", &format!("{{containers: [{{name: a, {fields}}}]}}")));
         assert!(notices.contains(words), "{fields}: {notices}");
     }
+    let claiming = "{containers: [{name: a, image: nginx}],
+  volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]}";
+    assert!(Story::new("").notices(&pod("", claiming)).contains("ReadWriteOnce"));
     assert_eq!(Story::new("").notices("kubectl run a --image=nginx:latest"), "");
 }
 

@@ -62,9 +62,9 @@ impl App {
         let is_configured =
             image.value("config").is_some_and(|path| disk.list(spec, path).is_some());
         let mut ports: Vec<i64> = ports_in(args).collect();
-        // A script or a variable may have moved the port in a way that is not simulated.
+        // A command line or a variable may have moved the port in a way that is not simulated.
         let may_differ = is_configured
-            || (ports.is_empty() && !spec["command"].is_null())
+            || (ports.is_empty() && !(spec["command"].is_null() && args.is_empty()))
             || spec["env"].items().iter().any(|it| it["name"].str().contains("PORT"));
         if ports.is_empty() {
             ports.extend(image.words("ports").filter_map(|port| port.parse::<i64>().ok()));
