@@ -68,7 +68,7 @@ pub fn Summary(session: Session) -> impl IntoView {
                 {rung("endpoints", "Ready endpoints", "Its pods that a Service lists as ready", |all| all.endpoints)}
                 {rung("requests", "Requests OK", "Requests answered in the last 10 seconds", |all| all.requests)}
             </dl>
-            <div class="row status" data-status=move || tone.get().name()>
+            <div class="row status" data-status=move || status.read().tone.name()>
                 {move || subject.get().map(|name| view! { <b class="subject clip">{name}</b> })}
                 {move || status.with(|status| tag(status.tone, &status.word))}
                 <p class="grow">{move || prose(&status.read().text)}</p>
