@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use crate::dialogs::{DialogHost, Dialogs};
 use crate::faults::ActiveFaults;
 use crate::guide::Guide;
-use crate::header::{Header, Theme};
+use crate::header::Header;
 use crate::ladder::Summary;
+use crate::options::{Options, Report};
 use crate::player::Player;
 use crate::session::Session;
 use crate::share::Runs;
@@ -22,20 +23,34 @@ pub struct Ui {
     pub player: Player,
     pub runs: Runs,
     pub dialogs: Dialogs,
+    pub options: StoredValue<Options, LocalStorage>,
 }
 
 impl Ui {
-    pub fn new() -> Ui {
-        let session = Session::new();
+    pub fn new(options: Options) -> Ui {
+        let session = Session::new(&options);
         let player = Player::start(session);
-        Ui { session, player, runs: Runs::new(session, player), dialogs: Dialogs::new() }
+        match options.autoplay {
+            Some(true) => player.play(),
+            Some(false) => player.pause(),
+            None => {}
+        }
+        let (runs, options) = (Runs::new(session, player), StoredValue::new_local(options));
+        Ui { session, player, runs, dialogs: Dialogs::new(), options }
+    }
+
+    /// Tells the host, if it listens.
+    pub fn report(self, report: Report) {
+        if let Some(listener) = self.options.with_value(|options| options.on_report.clone()) {
+            listener(report);
+        }
     }
 }
 
 #[component]
 pub fn App(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    let theme = RwSignal::new(None::<Theme>);
+    let theme = RwSignal::new(ui.options.read_value().theme);
 
     view! {
         // Course sites turn the page on arrow keys and letters, so keys stop here.

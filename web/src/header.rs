@@ -7,23 +7,8 @@ use crate::dialogs::Dialog;
 use crate::examples::ExamplesMenu;
 use crate::faults::BreakMenu;
 use crate::icon::{self, icon};
+use crate::options::Theme;
 use crate::player::PlayerControls;
-
-/// A theme that the learner chose. Until they do, the system's applies.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Theme {
-    Light,
-    Dark,
-}
-
-impl Theme {
-    pub fn name(self) -> &'static str {
-        match self {
-            Theme::Light => "light",
-            Theme::Dark => "dark",
-        }
-    }
-}
 
 #[component]
 pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {

@@ -8,6 +8,7 @@
 
 mod api;
 mod app;
+mod assets;
 mod dialogs;
 mod editor;
 mod examples;
@@ -18,6 +19,7 @@ mod icon;
 mod ladder;
 mod menu;
 mod mount;
+mod options;
 mod player;
 mod session;
 mod share;
@@ -28,4 +30,6 @@ mod text;
 mod timeline;
 
 pub use api::Cluster;
+pub use assets::{Assets, Delivery};
 pub use mount::{Simulator, mount};
+pub use options::{Content, Options, Report, Theme};

@@ -7,7 +7,7 @@ use leptos::prelude::document;
 fn main() {
     let Some(host) = document().get_element_by_id("setpoint") else { return };
     std::panic::set_hook(Box::new(|panic| report(&panic.to_string())));
-    match setpoint_web::mount(&host) {
+    match setpoint_web::mount(&host, page::options()) {
         Ok(simulator) => page::adopt(simulator),
         // The loader catches this, and says that the page could not start.
         Err(error) => wasm_bindgen::throw_val(error),

@@ -10,6 +10,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CssStyleSheet, Element, ShadowRootInit, ShadowRootMode};
 
 use crate::app::{App, Ui};
+use crate::options::Options;
 use crate::session::Feedback;
 
 const STYLES: &str = concat!(
@@ -22,6 +23,8 @@ const STYLES: &str = concat!(
     include_str!("../styles/panel.css"),
     include_str!("../styles/pod.css"),
     include_str!("../styles/guide.css"),
+    include_str!("../styles/lesson.css"),
+    include_str!("../styles/course.css"),
     include_str!("../styles/timeline.css"),
     include_str!("../styles/side.css"),
     include_str!("../styles/inside.css"),
@@ -67,8 +70,8 @@ impl Simulator {
     }
 }
 
-/// Shows the opening scene in an open shadow root of `host`, which decides its height.
-pub fn mount(host: &Element) -> Result<Simulator, JsValue> {
+/// Shows what `options` asks for in an open shadow root of `host`, which decides its height.
+pub fn mount(host: &Element, options: Options) -> Result<Simulator, JsValue> {
     // An adopted sheet passes a Content Security Policy that would block a `<style>` element.
     let sheet = CssStyleSheet::new()?;
     sheet.replace_sync(STYLES)?;
@@ -81,7 +84,7 @@ pub fn mount(host: &Element) -> Result<Simulator, JsValue> {
     let made = Rc::new(Cell::new(None));
     let slot = made.clone();
     let view = mount_to(shadow.unchecked_into(), move || {
-        let ui = Ui::new();
+        let ui = Ui::new(options);
         slot.set(Some(ui));
         view! { <App ui /> }
     });

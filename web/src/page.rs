@@ -7,12 +7,17 @@ use std::rc::Rc;
 use gloo_timers::callback::Interval;
 use leptos::prelude::{window, window_event_listener_untyped};
 use setpoint::SavedRun;
-use setpoint_web::Simulator;
+use setpoint_web::{Content, Options, Simulator};
 use wasm_bindgen::JsValue;
 use web_sys::Storage;
 
 /// A tab that crashes gets no last word.
 const AUTOSAVE_MS: u32 = 10_000;
+
+/// The whole course.
+pub fn options() -> Options {
+    Options { content: Content::Course, ..Options::default() }
+}
 
 /// Ties the simulator to the page for as long as that lives.
 pub fn adopt(simulator: Simulator) {

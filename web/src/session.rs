@@ -6,10 +6,11 @@ use leptos::prelude::*;
 use setpoint::view::{Summary, View, Workload};
 use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
 
+use crate::options::{Content, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
 
-const SEED: u32 = 1;
+const DEFAULT_SEED: u32 = 1;
 
 /// What came of the learner's last action, while it is worth showing.
 #[derive(Clone, PartialEq)]
@@ -25,6 +26,11 @@ pub enum Feedback {
 #[derive(Clone, Copy)]
 pub struct Session {
     run: StoredValue<Run, LocalStorage>,
+    seed: u32,
+    /// The script that Reset goes back to.
+    opening: StoredValue<String>,
+    /// The only panels and controls to show. `None` shows them all.
+    pub panels: RwSignal<Option<Vec<String>>>,
     chosen_workload: RwSignal<Option<String>>,
     /// Fires whenever the run may have changed.
     shown: Trigger,
@@ -49,9 +55,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new() -> Session {
-        let run = scene(OPENING_SCENE);
+    pub fn new(options: &Options) -> Session {
+        let seed = options.seed.unwrap_or(DEFAULT_SEED);
+        let opening = match &options.content {
+            Content::Sandbox | Content::Course => OPENING_SCENE,
+            Content::Lesson(_) | Content::LessonText(_) => "",
+            Content::Scene(script) => script,
+        };
+        let run = scene(seed, opening);
         let session = Session {
+            seed,
+            opening: StoredValue::new(opening.into()),
+            panels: RwSignal::new(options.panels.clone()),
             view: RwSignal::new(run.view()),
             run: StoredValue::new_local(run),
             chosen_workload: RwSignal::default(),
@@ -73,6 +88,18 @@ impl Session {
         session.lookout.keep_watch(session);
         session.show();
         session
+    }
+
+    /// Whether the panel or control of this name is to be shown.
+    pub fn shows(self, name: &str) -> bool {
+        self.panels.read().as_ref().is_none_or(|shown| shown.iter().any(|each| each == name))
+    }
+
+    /// Draws a panel for as long as it is to be shown.
+    pub fn panel(self, name: &'static str, draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+        let draw: Box<dyn Fn() -> AnyView + Send> = Box::new(draw);
+        let is_shown = Memo::new(move |_| self.shows(name));
+        (move || is_shown.get().then(|| untrack(&draw))).into_any()
     }
 
     /// Runs the command that a click stands for. An error is what it printed.
@@ -135,8 +162,12 @@ impl Session {
     }
 
     pub fn reset(self) {
-        self.replace(scene(OPENING_SCENE));
+        self.start(&self.opening.get_value());
         self.announce("The cluster is back at the opening scene.");
+    }
+
+    pub fn start(self, script: &str) {
+        self.replace(scene(self.seed, script));
     }
 
     pub fn replace(self, run: Run) {
@@ -233,8 +264,8 @@ pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>,
 }
 
 /// A fresh run, played to the end of a script.
-pub fn scene(script: &str) -> Run {
-    let mut run = Run::new(SEED);
+fn scene(seed: u32, script: &str) -> Run {
+    let mut run = Run::new(seed);
     run.submit(script, Origin::Scene);
     while run.is_busy() {
         run.advance(100);

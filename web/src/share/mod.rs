@@ -43,7 +43,7 @@ impl Runs {
     /// As [`reset`](Self::reset), with another scene.
     pub fn start(self, script: &str) {
         self.reset();
-        self.session.replace(crate::session::scene(script));
+        self.session.start(script);
     }
 
     /// Opens a link or a file's text. If it cannot be opened, the present run stays.
