@@ -35,7 +35,7 @@ pub fn Summary(session: Session) -> impl IntoView {
     Effect::watch(
         move || news.get(),
         move |(tone, _), _, _| {
-            if matches!(tone, Tone::Good | Tone::Bad) {
+            if matches!(tone, Tone::Good | Tone::Bad) && untrack(|| session.shows("verdict")) {
                 session.announce(&status.read_untracked().text);
             }
         },
@@ -60,7 +60,7 @@ pub fn Summary(session: Session) -> impl IntoView {
 
     view! {
         <section class="summary" aria-label="Summary">
-            <dl class="ladder">
+            <dl class="ladder" data-part="ladder">
                 {rung("desired", "Desired", "The pods that are wanted now", |all| all.desired)}
                 {rung("counted", "Counted", "Pods that the controller counts, running or not", |all| all.counted)}
                 {rung("running", "Running", "Counted pods whose containers are running", |all| all.running)}
@@ -68,7 +68,7 @@ pub fn Summary(session: Session) -> impl IntoView {
                 {rung("endpoints", "Ready endpoints", "Its pods that a Service lists as ready", |all| all.endpoints)}
                 {rung("requests", "Requests OK", "Requests answered in the last 10 seconds", |all| all.requests)}
             </dl>
-            <div class="row status" data-status=move || status.read().tone.name()>
+            <div class="row status" data-part="verdict" data-status=move || status.read().tone.name()>
                 {move || subject.get().map(|name| view! { <b class="subject clip">{name}</b> })}
                 {move || status.with(|status| tag(status.tone, &status.word))}
                 <p class="grow">{move || prose(&status.read().text)}</p>

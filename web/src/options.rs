@@ -8,8 +8,10 @@ use crate::assets::Assets;
 #[derive(Clone, Default)]
 pub struct Options {
     pub content: Content,
-    /// The only panels and controls to show, in place of those that the content would.
+    /// The only panels to show, in place of those that the content would.
     pub panels: Option<Vec<String>>,
+    /// Likewise, the only controls.
+    pub controls: Option<Vec<String>>,
     /// Without one, the system's applies.
     pub theme: Option<Theme>,
     pub seed: Option<u32>,
@@ -54,13 +56,29 @@ impl Theme {
 
 /// News for the host.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Report {
-    /// The learner's progress has changed, and this JSON is all of it.
-    Progress(String),
+    /// What was asked for is on the screen.
+    Ready,
+    /// The learner has come to another step of a lesson, counted from 0, or has answered.
+    Progress {
+        /// Empty if the progress was imported.
+        lesson: String,
+        step: usize,
+        steps: usize,
+        /// All of it, in every lesson, as [`Options::progress`] takes it.
+        progress: String,
+    },
     /// The learner has finished the last step of a lesson.
-    Completed { lesson: String },
+    Completed {
+        lesson: String,
+        /// The percentage of first answers that were right, if there were questions.
+        score: Option<u32>,
+    },
     /// Something could not be loaded or understood. The screen says so too.
     Error(String),
     /// The learner has gone to another part of the course, which this fragment of a URL names.
     Moved(String),
+    /// The text in the lesson editor has changed.
+    Drafted(String),
 }

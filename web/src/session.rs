@@ -11,6 +11,9 @@ use crate::player::Lookout;
 use crate::side::Scope;
 
 const DEFAULT_SEED: u32 = 1;
+/// A scene that takes longer, or never ends, goes on in the terminal.
+const LONGEST_SCENE_MS: u64 = 600_000;
+const HELD: &str = "The cluster stands still until you have chosen an answer in the lesson.";
 
 /// What came of the learner's last action, while it is worth showing.
 #[derive(Clone, PartialEq)]
@@ -26,11 +29,15 @@ pub enum Feedback {
 #[derive(Clone, Copy)]
 pub struct Session {
     run: StoredValue<Run, LocalStorage>,
-    seed: u32,
+    pub seed: u32,
     /// The script that Reset goes back to.
     opening: StoredValue<String>,
-    /// The only panels and controls to show. `None` shows them all.
+    /// The only panels to show. `None` shows them all.
     pub panels: RwSignal<Option<Vec<String>>>,
+    /// Likewise, the only controls.
+    pub controls: RwSignal<Option<Vec<String>>>,
+    /// Neither time nor a command may change the cluster, as while a prediction is open.
+    pub is_held: RwSignal<bool>,
     chosen_workload: RwSignal<Option<String>>,
     /// Fires whenever the run may have changed.
     shown: Trigger,
@@ -67,6 +74,8 @@ impl Session {
             seed,
             opening: StoredValue::new(opening.into()),
             panels: RwSignal::new(options.panels.clone()),
+            controls: RwSignal::new(options.controls.clone()),
+            is_held: RwSignal::default(),
             view: RwSignal::new(run.view()),
             run: StoredValue::new_local(run),
             chosen_workload: RwSignal::default(),
@@ -90,9 +99,19 @@ impl Session {
         session
     }
 
-    /// Whether the panel or control of this name is to be shown.
+    /// Whether the panel of this name is to be shown.
     pub fn shows(self, name: &str) -> bool {
         self.panels.read().as_ref().is_none_or(|shown| shown.iter().any(|each| each == name))
+    }
+
+    /// Whether the control of this name is to be shown.
+    pub fn offers(self, name: &str) -> bool {
+        self.controls.read().as_ref().is_none_or(|shown| shown.iter().any(|each| each == name))
+    }
+
+    /// Whether a lesson or the host has chosen what is shown.
+    pub fn is_restricted(self) -> bool {
+        self.panels.read().is_some() || self.controls.read().is_some()
     }
 
     /// Draws a panel for as long as it is to be shown.
@@ -116,6 +135,10 @@ impl Session {
 
     /// Runs a script, or starts to. An error is what its commands that failed at once printed.
     pub fn submit(self, script: &str, origin: Origin) -> Result<(), String> {
+        if self.is_held.get_untracked() {
+            self.tell(Feedback::Refused(HELD.into()));
+            return Err(HELD.into());
+        }
         let last_before = self.transcript.with_untracked(|all| all.last().map(|entry| entry.id));
         self.run.update_value(|run| run.submit(script, origin));
         self.show();
@@ -156,6 +179,9 @@ impl Session {
 
     /// Makes one of the run's moves through time, and says where it led or why it led nowhere.
     pub fn travel(self, go: fn(&mut Run) -> Option<String>, lead: &'static str, nowhere: &str) {
+        if self.is_held.get_untracked() {
+            return self.tell(Feedback::Refused(HELD.into()));
+        }
         let news = self.run.try_update_value(go).flatten();
         self.show();
         self.tell(news.map_or(Feedback::Note("", nowhere.into()), |it| Feedback::Note(lead, it)));
@@ -267,7 +293,7 @@ pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>,
 fn scene(seed: u32, script: &str) -> Run {
     let mut run = Run::new(seed);
     run.submit(script, Origin::Scene);
-    while run.is_busy() {
+    while run.is_busy() && run.now_ms() < LONGEST_SCENE_MS {
         run.advance(100);
     }
     // So that a page which opens paused has some requests to its name.

@@ -17,6 +17,7 @@ pub fn inspect_button(ui: Ui, subject: Subject) -> AnyView {
     view! {
         <button
             class="bare inspect"
+            data-control="inspect"
             aria-label=label
             title="Inspect: describe, YAML, events"
             on:click=move |_| ui.dialogs.open(Dialog::Inspect(subject.clone()))

@@ -74,17 +74,22 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         session.revealed.set(added.map(|pod| pod.id.clone()));
     };
     let empty = Memo::new(move |_| commands::empty_cluster(&session.view.read()));
+    let is_bare = move || {
+        let has_tools = session.offers("add-pod") || session.shows("editor");
+        !has_tools && message.read().is_none() && session.view.read().workloads.len() < 2
+    };
     view! {
-        <section class="guide" aria-label="Guide" tabindex="-1" node_ref=section>
+        <section class="guide" class:is-bare=is_bare aria-label="Guide" tabindex="-1" node_ref=section>
             {move || message.get().map(draw)}
             <WorkloadIndex session />
             <div class="row tools">
-                <button class="small" title="A pod that no controller owns" on:click=add_pod>
+                <button class="small" data-control="add-pod" title="A pod that no controller owns" on:click=add_pod>
                     "Add a bare pod"
                 </button>
-                <button class="small" on:click=move |_| dialogs.open(Dialog::Manifest)>"Apply YAML"</button>
+                <button class="small" data-part="editor" on:click=move |_| dialogs.open(Dialog::Manifest)>"Apply YAML"</button>
                 <button
                     class="small"
+                    hidden=move || session.is_restricted()
                     aria-disabled=move || truth(empty.read().is_none())
                     on:click=move |_| _ = empty.get_untracked().map(|script| session.act(&script))
                 >

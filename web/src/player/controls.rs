@@ -21,6 +21,7 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
     };
     let option = |(name, speed)| view! { <option selected=speed == 1.0>{name}</option> };
     let note = move || match (player.is_playing(), player.is_slowed.get()) {
+        _ if session.is_held.get() => "waits for you",
         _ if player.is_skipping.get() => "skipping",
         _ if session.is_in_past.get() => "in the past",
         (false, _) => "paused",
@@ -30,7 +31,7 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
 
     view! {
         <div class="row player" role="group" aria-label="Time">
-            <button title="Go back to the last thing that happened" on:click=move |_| player.step_back()>
+            <button data-control="rewind" title="Go back to the last thing that happened" on:click=move |_| player.step_back()>
                 {icon(icon::BACK)}
                 <span class="roomy">"Back"</span>
             </button>
@@ -38,15 +39,15 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
                 {move || icon(if player.is_playing() { icon::PAUSE } else { icon::PLAY })}
                 {move || if player.is_playing() { "Pause" } else { "Play" }}
             </button>
-            <button title="Go to the next thing that happens" on:click=move |_| player.step()>
+            <button data-control="clock" title="Go to the next thing that happens" on:click=move |_| player.step()>
                 <span class="roomy">"Step"</span>
                 {icon(icon::STEP)}
             </button>
-            <button title="Skip this burst of activity and the wait after it" on:click=move |_| player.skip()>
+            <button data-control="clock" title="Skip this burst of activity and the wait after it" on:click=move |_| player.skip()>
                 <span class="roomy">"Skip"</span>
                 {icon(icon::SKIP)}
             </button>
-            <select aria-label="Speed" on:change=choose_speed>
+            <select data-control="clock" aria-label="Speed" on:change=choose_speed>
                 {SPEEDS.map(option)}
             </select>
             <div class="clock" title="Time in the cluster" data-clock=move || session.now_ms.get().to_string()>

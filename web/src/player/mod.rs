@@ -106,8 +106,10 @@ impl Player {
     }
 
     pub fn seek(self, ms: u64) {
-        self.pause();
-        self.errands.seek(ms);
+        if !self.session.is_held.get_untracked() {
+            self.pause();
+            self.errands.seek(ms);
+        }
     }
 
     /// Skips to the end of the command that the terminal is waiting for.
@@ -129,6 +131,9 @@ impl Ticker {
         let now = wall_ms();
         let elapsed_ms = (now - self.last_tick_at).min(LONGEST_TICK_MS);
         self.last_tick_at = now;
+        if player.session.is_held.get_untracked() {
+            return;
+        }
 
         self.pace.breakpoint = player.breakpoint.get_untracked();
         player.session.drive(|run| {

@@ -3,7 +3,7 @@
 //! Nothing here knows the page's address or storage. Whoever mounts the simulator does.
 
 mod dialog;
-mod files;
+pub mod files;
 
 use leptos::prelude::*;
 use setpoint::{Opened, Run, SavedRun};
@@ -22,13 +22,48 @@ pub struct Runs {
     player: Player,
     /// Newest first. Each is a line: its title, a tab, and the saved run.
     earlier: RwSignal<Vec<String>>,
+    /// The sandbox's run and whether it was playing, while a lesson has the screen.
+    parked: StoredValue<Option<(Run, bool)>, LocalStorage>,
     /// What comes before the `#` of a link. Without it there are no links.
     pub address: StoredValue<Option<String>>,
 }
 
 impl Runs {
     pub fn new(session: Session, player: Player) -> Runs {
-        Runs { session, player, earlier: RwSignal::default(), address: StoredValue::new(None) }
+        let (parked, address) = (StoredValue::new_local(None), StoredValue::new(None));
+        Runs { session, player, earlier: RwSignal::default(), parked, address }
+    }
+
+    /// Keeps the sandbox's run safe, so that a lesson may put its own on the screen.
+    pub fn park(self) {
+        let sandbox = (self.with_sandbox(Run::clone), self.is_sandbox_playing());
+        self.parked.set_value(Some(sandbox));
+    }
+
+    pub fn unpark(self) {
+        if let Some((run, is_playing)) = self.parked.try_update_value(Option::take).flatten() {
+            self.put_in_sandbox(run, is_playing);
+        }
+    }
+
+    pub fn with_sandbox<T>(self, look: impl FnOnce(&Run) -> T) -> T {
+        match &*self.parked.read_value() {
+            Some((run, _)) => look(run),
+            None => self.session.with_run(look),
+        }
+    }
+
+    pub fn is_sandbox_playing(self) -> bool {
+        let parked = self.parked.with_value(|parked| parked.as_ref().map(|(_, it)| *it));
+        parked.unwrap_or_else(|| untrack(|| self.player.is_playing()))
+    }
+
+    fn put_in_sandbox(self, run: Run, is_playing: bool) {
+        if self.parked.read_value().is_some() {
+            return self.parked.set_value(Some((run, is_playing)));
+        }
+        self.session.replace(run);
+        if is_playing { self.player.play() } else { self.player.pause() }
     }
 
     pub fn reset(self) {
@@ -52,8 +87,7 @@ impl Runs {
             let was_kept = self.set_aside().map_err(|reason| {
                 format!("The present run would be lost, so press Reset first. {reason}")
             })?;
-            self.session.replace(run);
-            self.player.pause();
+            self.put_in_sandbox(run, false);
             let earlier = if was_kept { " Your earlier run is under Share." } else { "" };
             self.session.tell(match departure {
                 Some(departure) => {
@@ -82,8 +116,8 @@ impl Runs {
 
     /// All that a reload must not lose, as lines: the player, the run, and the earlier runs.
     pub fn snapshot(self) -> Result<String, String> {
-        let player = if untrack(|| self.player.is_playing()) { PLAYING } else { "paused" };
-        let lines = [player.into(), self.session.with_run(line_of)?];
+        let player = if self.is_sandbox_playing() { PLAYING } else { "paused" };
+        let lines = [player.into(), self.with_sandbox(line_of)?];
         Ok(Vec::from_iter(lines.into_iter().chain(self.earlier.get_untracked())).join("\n"))
     }
 
@@ -106,12 +140,7 @@ impl Runs {
                 _ = self.set_aside();
                 // What has been said meanwhile, as of a damaged link, still holds.
                 let said = self.session.feedback.get_untracked();
-                self.session.replace(run);
-                if was_playing {
-                    self.player.play()
-                } else {
-                    self.player.pause()
-                }
+                self.put_in_sandbox(run, was_playing);
                 let changed = |it| Feedback::Note("Restored, with a difference. ", format!("{it}"));
                 self.session.feedback.set(said.or(departure.map(changed)));
             }
@@ -123,7 +152,7 @@ impl Runs {
 
     /// Whether the learner has done anything that could be lost.
     pub fn has_work(self) -> bool {
-        self.session.with_run(|run| !run.timeline(None).marks.is_empty())
+        self.with_sandbox(|run| !run.timeline(None).marks.is_empty())
     }
 
     /// Tells whether there was anything to keep.
@@ -131,7 +160,7 @@ impl Runs {
         if !self.has_work() {
             return Ok(false);
         }
-        let line = self.session.with_run(line_of)?;
+        let line = self.with_sandbox(line_of)?;
         self.earlier.update(|earlier| {
             earlier.retain(|other| *other != line);
             earlier.insert(0, line);

@@ -20,11 +20,14 @@ pub use why::why_button;
 
 #[component]
 pub fn SidePanel(session: Session) -> impl IntoView {
-    let shows_why = Memo::new(move |_| session.scope.shows_why.get());
+    let shows_why = Memo::new(move |_| {
+        session.shows("why") && (session.scope.shows_why.get() || !session.shows("inside"))
+    });
     let tab = move |(is_why, name): (bool, &'static str)| {
         view! {
             <button
                 class="bare eyebrow"
+                data-part=if is_why { "why" } else { "inside" }
                 aria-pressed=move || truth(shows_why.get() == is_why)
                 on:click=move |_| session.scope.shows_why.set(is_why)
             >

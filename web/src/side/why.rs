@@ -15,7 +15,7 @@ const INVITATION: &str =
 /// `label` says which of the many it is: `Why? Pod web-x7k2p`.
 pub fn why_button(session: Session, label: &str, question: Question) -> AnyView {
     view! {
-        <button class="small why" aria-label=format!("Why? {label}") on:click=move |_| session.scope.ask(question.clone())>
+        <button class="small why" data-part="why" aria-label=format!("Why? {label}") on:click=move |_| session.scope.ask(question.clone())>
             "Why?"
         </button>
     }
@@ -75,7 +75,7 @@ fn verdict(session: Session, status: Status) -> AnyView {
         .into_any()
     };
     view! {
-        <div class="box">
+        <div class="box" data-part="verdict">
             <h3 class="eyebrow">"Will waiting help?"</h3>
             <p>{tag(status.tone, &status.word)} " " {prose(&status.lead)}</p>
             {status.findings.into_iter().map(finding).collect_view()}

@@ -23,6 +23,9 @@ pub struct Drag {
 
 impl Stage {
     pub fn press_pod(self, pod: &str, event: &PointerEvent) {
+        if !untrack(|| self.ui.session.offers("relabel")) {
+            return;
+        }
         let target = event_target::<web_sys::Element>(event);
         let is_on_action = target.closest(".actions").is_ok_and(|found| found.is_some());
         if let Some(start) = self.point_of(event).filter(|_| event.button() == 0 && !is_on_action) {

@@ -104,7 +104,7 @@ pub fn Map(ui: Ui) -> impl IntoView {
 
     view! {
         {move || is_by_node.get().then(|| view! { <NodeCards ui /> })}
-        <div class="viewport" hidden=move || is_by_node.get()>
+        <div class="viewport" data-part="stage" hidden=move || is_by_node.get()>
             <div
                 class="map"
                 role="group"

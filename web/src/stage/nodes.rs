@@ -23,7 +23,7 @@ pub fn arrangement_switch(session: Session) -> AnyView {
         }
     };
     view! {
-        <div class="row arrangement" role="group" aria-label="Arrange the stage">
+        <div class="row arrangement" role="group" aria-label="Arrange the stage" data-part="nodes" hidden=move || !session.shows("stage")>
             {choice("By owner", false)} "·" {choice("By node", true)}
         </div>
     }
@@ -40,8 +40,8 @@ pub fn NodeCards(ui: Ui) -> impl IntoView {
         button(session, control, control.read_untracked().label.to_owned().into(), icon(sign))
     };
     view! {
-        <div class="viewport by-node">
-            <div class="row stepper">
+        <div class="viewport by-node" data-offers="nodes">
+            <div class="row stepper" data-control="nodes">
                 {step(0, icon::MINUS)}
                 <b>{move || nodes.read().workers.to_string()}</b>
                 {step(1, icon::PLUS)}

@@ -133,7 +133,9 @@ fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
         pod.own_labels().map(chip).collect_view()
     };
     view! {
-        <span class="grip" title="Drag across a fence to relabel">{icon(icon::GRIP)}</span>
+        <span class="grip" title="Drag across a fence to relabel" hidden=move || !ui.session.offers("relabel")>
+            {icon(icon::GRIP)}
+        </span>
         <small class="place clip" class:is-note=move || pod.read().note.is_some() title=place>{place}</small>
         <div class="chips">{chips}</div>
         <PodActions ui pod />
@@ -165,6 +167,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
             <button
                 class="small"
                 class:is-suggested=is_suggested
+                data-control="kill"
                 aria-label=move || named("Kill")
                 aria-disabled=is_spent
                 on:click=move |_| act(commands::kill)
@@ -173,6 +176,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
             </button>
             <button
                 class="small readiness"
+                data-control="ready"
                 aria-label=move || named(readiness())
                 aria-disabled=is_spent
                 on:click=move |_| act(commands::flip_readiness)
@@ -181,6 +185,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
             </button>
             <button
                 class="small"
+                data-control="relabel"
                 aria-label=move || named("Relabel")
                 on:click=move |_| dialogs.open(Dialog::Relabel(pod.get_untracked().into()))
             >
@@ -188,6 +193,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
             </button>
             <button
                 class="small why"
+                data-part="why"
                 aria-label=move || named("Why? Pod")
                 on:click=move |_| {
                     dialogs.close();

@@ -76,6 +76,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                     <h2 class="grow clip" title=name.clone()>{name.clone()}</h2>
                     <button
                         class="small"
+                        data-control="selector"
                         hidden=move || service.read().is_deleted
                         aria-label=format!("Edit selector of Service {name}")
                         on:click=move |_| stage.ui.dialogs.open(Dialog::Selector(service.get_untracked().into()))
@@ -137,7 +138,8 @@ fn Clients(session: Session, service: Memo<Service>) -> impl IntoView {
             data-failed=move || service.read().traffic.failed.to_string()
         >
             <span>"Clients ·"</span>
-            <select aria-label=format!("Clients of Service {}", service.read_untracked().name) on:change=choose>
+            <span class="rate" hidden=move || session.offers("traffic")>{move || format!("{} req/s", rate.get())}</span>
+            <select data-control="traffic" aria-label=format!("Clients of Service {}", service.read_untracked().name) on:change=choose>
                 {options}
             </select>
         </div>

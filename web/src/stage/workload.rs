@@ -51,6 +51,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             data-id=id.get_value()
             data-card=id.get_value()
             data-workload=name.clone()
+            data-offers=if workload.read_untracked().kind.ends_with("Job") { "suspend" } else { "rollout" }
             node_ref=card
             style:translate=move || place.read().rect.translate()
             style:width=move || em(place.read().rect.width)
@@ -73,6 +74,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             </h2>
             <div class="row stepper" hidden=!workload.read_untracked().is_scalable>
                 <button
+                    data-control="scale"
                     aria-label=format!("Decrease replicas of {name}")
                     aria-disabled=move || truth(workload.read().desired == 0)
                     on:click=move |_| scale_by(-1)
@@ -80,13 +82,16 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
                     {icon(icon::MINUS)}
                 </button>
                 <b>{move || workload.read().desired.to_string()}</b>
-                <button aria-label=format!("Increase replicas of {name}") on:click=move |_| scale_by(1)>
+                <button data-control="scale" aria-label=format!("Increase replicas of {name}") on:click=move |_| scale_by(1)>
                     {icon(icon::PLUS)}
                 </button>
                 <small class="clip">"replicas"</small>
             </div>
             <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
-            <div class="row verdict">{move || workload.with(|it| tag(it.verdict.tone, &it.verdict.word))} {why}</div>
+            <div class="row verdict">
+                {move || session.shows("verdict").then(|| workload.with(|it| tag(it.verdict.tone, &it.verdict.word)))}
+                {why}
+            </div>
             {panel(stage.ui, name.clone(), Memo::new(move |_| workload.read().panel.clone()))}
             {badges(Memo::new(move |_| session.view.read().faults_on_workload(&workload.read())))}
             {beliefs}

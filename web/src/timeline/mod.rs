@@ -52,6 +52,7 @@ pub fn Timeline(ui: Ui) -> impl IntoView {
 
     view! {
         <section
+            data-part="timeline"
             class="timeline"
             aria-label="Timeline"
             data-timeline=move || if session.is_in_past.get() { "past" } else { "present" }
@@ -96,6 +97,7 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
     };
     view! {
         <input
+            data-control="rewind"
             type="range"
             node_ref=slider
             aria-label="Time in the run"
@@ -154,7 +156,7 @@ fn Tools(ui: Ui) -> impl IntoView {
         player.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
     };
     view! {
-        <div class="row time-tools">
+        <div class="row time-tools" data-control="rewind">
             <select
                 aria-label="Stop when this controller acts"
                 title="Pause whenever this controller acts"
