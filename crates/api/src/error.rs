@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+const TERMINATING: &str = "because it is being terminated";
+
 /// `status.reason` of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -60,6 +62,11 @@ impl ApiError {
         ApiError::new(Reason::Forbidden, format!("{resource} \"{name}\" is forbidden: {why}"))
     }
 
+    pub fn namespace_terminating(resource: &str, name: &str, namespace: &str) -> ApiError {
+        let why = format!("unable to create new content in namespace {namespace} {TERMINATING}");
+        ApiError::forbidden(resource, name, &why)
+    }
+
     /// `kind` has its group: `Deployment.apps`.
     pub fn invalid(kind: &str, name: &str, causes: Vec<FieldError>) -> ApiError {
         let mut faults: Vec<String> = Vec::new();
@@ -74,6 +81,10 @@ impl ApiError {
         };
         let message = format!("{kind} {name:?} is invalid: {faults}");
         ApiError { reason: Reason::Invalid, message, causes }
+    }
+
+    pub fn is_namespace_terminating(&self) -> bool {
+        self.reason == Reason::Forbidden && self.message.ends_with(TERMINATING)
     }
 
     pub fn is_not_found(&self) -> bool {

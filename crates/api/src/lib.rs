@@ -15,11 +15,13 @@ pub mod patch;
 pub mod pod;
 pub mod portion;
 pub mod quantity;
+pub mod quota;
 pub mod revision;
 pub mod schema;
 pub mod selector;
 pub mod storage;
 pub mod table;
+pub mod token;
 pub mod yaml;
 
 mod error;

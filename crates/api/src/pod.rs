@@ -1,5 +1,6 @@
 //! Questions that many components ask of a pod.
 
+use crate::quantity::Quantity;
 use crate::{Object, Time, Value, list, map};
 
 pub fn phase(pod: &Object) -> &str {
@@ -31,6 +32,28 @@ pub fn node(pod: &Object) -> Option<&str> {
 
 pub fn ip(pod: &Object) -> Option<&str> {
     pod["status"]["podIP"].as_str()
+}
+
+/// Those of a pod's spec, with its init containers last.
+pub fn containers(spec: &Value) -> impl Iterator<Item = &Value> + Clone {
+    spec["containers"].items().iter().chain(spec["initContainers"].items())
+}
+
+/// The most that a spec's containers have at one time in `requests` or `limits`, if any has some.
+pub fn total(spec: &Value, list: &str, resource: &str) -> Option<Quantity> {
+    let plus = |sum: Option<Quantity>, container: &Value| {
+        let amount = Quantity::of(&container["resources"][list][resource]);
+        amount.map(|amount| sum.unwrap_or_default() + amount).or(sum)
+    };
+    // Init containers run one at a time, beside the sidecars that came before them.
+    let (mut sidecars, mut peak) = (None, None);
+    for container in spec["initContainers"].items() {
+        peak = peak.max(plus(sidecars, container));
+        if container["restartPolicy"] == "Always" {
+            sidecars = plus(sidecars, container);
+        }
+    }
+    peak.max(spec["containers"].items().iter().fold(sidecars, plus))
 }
 
 /// The pod's tolerations that match this taint.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 use crate::{Value, json};
 
@@ -65,6 +65,11 @@ impl Quantity {
     /// Whole units, such as bytes, rounded away from zero.
     pub fn units(self) -> i64 {
         self.in_units_of(NANO)
+    }
+
+    /// How many times as much as the other this is.
+    pub fn over(self, other: Quantity) -> f64 {
+        self.nanos as f64 / other.nanos as f64
     }
 
     fn in_units_of(self, nanos: i128) -> i64 {
@@ -139,6 +144,20 @@ impl Add for Quantity {
     fn add(self, other: Quantity) -> Quantity {
         let notation = if self.nanos == 0 { other.notation } else { self.notation };
         Quantity { nanos: self.nanos.saturating_add(other.nanos), notation }
+    }
+}
+
+impl Sub for Quantity {
+    type Output = Quantity;
+
+    fn sub(self, other: Quantity) -> Quantity {
+        self + Quantity { nanos: other.nanos.saturating_neg(), ..other }
+    }
+}
+
+impl From<i64> for Quantity {
+    fn from(units: i64) -> Quantity {
+        Quantity { nanos: i128::from(units) * NANO, notation: Notation::Decimal }
     }
 }
 

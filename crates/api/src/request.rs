@@ -25,16 +25,26 @@ pub enum Request {
     Delete(Key, DeleteOptions),
     /// Deletes a pod, if its disruption budget allows.
     Evict(Key, DeleteOptions),
+    /// Lists every kind in a namespace, as the `items` of one object.
+    Contents(Key),
+    /// Replaces a namespace's `spec.finalizers`, which no other request can.
+    Finalize(Value),
 }
 
 impl Request {
+    pub fn is_read(&self) -> bool {
+        matches!(self, Request::Get(_) | Request::Contents(_))
+    }
+
     /// The object addressed. The name is empty while the server has yet to generate it.
     pub fn key(&self) -> Key {
         match self {
-            Request::Create(body) | Request::Update(body) | Request::UpdateStatus(body) => {
-                Key::of(body)
-            }
+            Request::Create(body)
+            | Request::Update(body)
+            | Request::UpdateStatus(body)
+            | Request::Finalize(body) => Key::of(body),
             Request::Get(key)
+            | Request::Contents(key)
             | Request::Patch(key, _)
             | Request::PatchStatus(key, _)
             | Request::Scale(key, _)

@@ -32,6 +32,8 @@ pub enum Fault {
     LoseReplies { percent: u8 },
     /// It acts on its cache even while its own writes are missing from it.
     NoExpectations,
+    /// The cloud makes and deletes no load balancer.
+    CloudDown,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +70,7 @@ impl fmt::Display for Fault {
             Fault::FailRequests { percent } => write!(f, "{percent}% of its requests fail"),
             Fault::LoseReplies { percent } => write!(f, "{percent}% of the replies to it are lost"),
             Fault::NoExpectations => f.write_str("its expectations are off"),
+            Fault::CloudDown => f.write_str("the cloud refuses its requests"),
         }
     }
 }
@@ -88,6 +91,9 @@ impl Profile {
         match fault {
             Fault::NoExpectations if !self.keeps_expectations => {
                 Some("keeps no expectations; only controllers that count pods do")
+            }
+            Fault::CloudDown if self.process != Process::CloudControllerManager => {
+                Some("asks nothing of the cloud")
             }
             Fault::FailRequests { .. }
             | Fault::LoseReplies { .. }

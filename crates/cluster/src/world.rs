@@ -68,7 +68,11 @@ impl World {
             let table = self.server.store().table(change.object().kind());
             let write =
                 self.note(actor, Some(cause), What::Write { change: change.clone(), because });
-            self.unannounced.push(WatchEvent { change, table, write });
+            let charges = self.server.quota_charges(&change, self.now);
+            self.unannounced.push(WatchEvent { change, table, write: write.clone() });
+            for charge in charges {
+                self.request(&Actor::Admission, &write, None, charge, WriteOptions::default());
+            }
         }
         response
     }

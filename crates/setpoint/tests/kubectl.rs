@@ -69,7 +69,7 @@ fn what_is_not_simulated_is_refused_and_changes_nothing() {
     let before = terminal.everything();
     for command in [
         "kubectl port-forward solo 8080",
-        "kubectl create token default",
+        "kubectl create token default --audience=vault",
         "kubectl run shell --image=busybox -it",
         "kubectl delete pod solo --as=someone",
         "kubectl apply --server-side -f -",

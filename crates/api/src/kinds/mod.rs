@@ -20,12 +20,14 @@ mod field;
 mod job;
 mod kind;
 mod lease;
+mod limit_range;
 mod metadata;
 mod namespace;
 mod network;
 mod node;
 mod replica_set;
 mod replication_controller;
+mod resource_quota;
 mod secret;
 mod service;
 mod service_account;
@@ -53,6 +55,7 @@ pub const ENDPOINTS: &str = "Endpoints";
 pub const EVENT: &str = "Event";
 pub const JOB: &str = "Job";
 pub const LEASE: &str = "Lease";
+pub const LIMIT_RANGE: &str = "LimitRange";
 pub const NAMESPACE: &str = "Namespace";
 pub const NODE: &str = "Node";
 pub const PERSISTENT_VOLUME: &str = "PersistentVolume";
@@ -60,6 +63,7 @@ pub const PERSISTENT_VOLUME_CLAIM: &str = "PersistentVolumeClaim";
 pub const POD: &str = "Pod";
 pub const REPLICA_SET: &str = "ReplicaSet";
 pub const REPLICATION_CONTROLLER: &str = "ReplicationController";
+pub const RESOURCE_QUOTA: &str = "ResourceQuota";
 pub const SECRET: &str = "Secret";
 pub const SERVICE: &str = "Service";
 pub const SERVICE_ACCOUNT: &str = "ServiceAccount";
@@ -89,11 +93,13 @@ impl Kinds {
             event::kind(),
             job::kind(),
             lease::kind(),
+            limit_range::kind(),
             namespace::kind(),
             node::kind(),
             pod::kind(),
             replica_set::kind(),
             replication_controller::kind(),
+            resource_quota::kind(),
             secret::kind(),
             service::kind(),
             service_account::kind(),

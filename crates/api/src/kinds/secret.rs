@@ -4,7 +4,7 @@ use super::config_map::{MAX_BYTES, decoded_bytes, validate_immutability, validat
 use super::edit::default;
 use super::field::Field;
 use super::{Kind, SECRET, metadata};
-use crate::{Value, base64};
+use crate::{Value, base64, token};
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -39,6 +39,9 @@ fn rules(secret: &Field, old: Option<&Value>) {
     validate_keys(&data);
     if decoded_bytes(&data) > MAX_BYTES {
         data.too_long(MAX_BYTES);
+    }
+    if secret["type"] == token::SECRET_TYPE {
+        secret.at("metadata").at("annotations").key(token::ACCOUNT_NAME).require();
     }
     let required: &[&str] = match secret["type"].str() {
         "kubernetes.io/basic-auth" if data["username"].is_null() && data["password"].is_null() => {

@@ -5,9 +5,7 @@ use crate::{Value, names};
 
 /// `apiVersion`, name, plural, short names, and words for what else is true of the kind.
 const KINDS: &[(&str, &str, &str, &str, &str)] = &[
-    ("v1", "LimitRange", "limitranges", "limits", ""),
     ("v1", "PodTemplate", "podtemplates", "", ""),
-    ("v1", "ResourceQuota", "resourcequotas", "quota", "status"),
     (NETWORKING, "Ingress", "ingresses", "ing", "generation status"),
     (NETWORKING, "IngressClass", "ingressclasses", "", "cluster generation"),
     (NETWORKING, "NetworkPolicy", "networkpolicies", "netpol", "generation"),

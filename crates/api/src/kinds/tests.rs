@@ -44,8 +44,8 @@ fn a_kind_registered_later_keeps_its_fields_and_leaves_earlier_clones_alone() {
 
 #[test]
 fn a_kind_that_is_only_stored_says_so() {
-    let range = create(&manifest("v1", "LimitRange", "{}")).unwrap();
-    assert!(kind_of(&range).not_simulated(&range)[0].contains("stored, but nothing acts on it"));
+    let stored = create(&manifest("v1", "PodTemplate", "{}")).unwrap();
+    assert!(kind_of(&stored).not_simulated(&stored)[0].contains("stored, but nothing acts on it"));
 }
 
 #[test]

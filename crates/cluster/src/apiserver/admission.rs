@@ -1,8 +1,8 @@
-//! The checks on a new object that need other objects.
+//! What a new pod gets from its ServiceAccount. Models the admission plugin of that name.
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{NAMESPACE, POD, SERVICE_ACCOUNT};
+use setpoint_api::kinds::{Kind, NAMESPACE, SERVICE_ACCOUNT};
 use setpoint_api::{ApiError, Key, Time, Value};
 
 use super::write::name_family;
@@ -12,30 +12,39 @@ use crate::store::Store;
 /// Requests here cannot wait, so the account is taken on trust instead.
 const DEFAULT_ACCOUNT_WAIT: Duration = Duration::from_secs(2);
 
-pub fn check_new(object: &Value, store: &Store, now: Time) -> Result<(), ApiError> {
-    // Admission comes before the name is generated, so its messages give only the prefix.
-    let key = name_family(object);
-    if key.kind == POD {
-        check_service_account(&key, object["spec"]["serviceAccountName"].str(), store, now)?;
+const AUTOMOUNT: &str = "automountServiceAccountToken";
+
+/// Gives the pod its defaults, the token volume among them, as its account wants them.
+pub fn prepare_pod(kind: &Kind, pod: &mut Value, store: &Store, now: Time) -> Result<(), ApiError> {
+    let account = account_of(pod, store, now)?;
+    let spec = &mut pod["spec"];
+    if spec["imagePullSecrets"].is_null() {
+        spec.set("imagePullSecrets", &account["imagePullSecrets"]);
     }
+    // The account's choice holds where the pod makes none, but is not written into the pod.
+    let own_choice = spec[AUTOMOUNT].clone();
+    if own_choice.is_null() {
+        spec.set(AUTOMOUNT, &account[AUTOMOUNT]);
+    }
+    kind.prepare(pod, None);
+    pod["spec"].set(AUTOMOUNT, own_choice);
     Ok(())
 }
 
-fn check_service_account(
-    pod: &Key,
-    account: &str,
-    store: &Store,
-    now: Time,
-) -> Result<(), ApiError> {
-    let namespace = store.get(&Key::new(NAMESPACE, "", &pod.namespace));
-    let is_on_its_way = account == "default"
-        && namespace.is_some_and(|namespace| now - namespace.created() < DEFAULT_ACCOUNT_WAIT);
-    if is_on_its_way || store.get(&pod.sibling(SERVICE_ACCOUNT, account)).is_some() {
-        return Ok(());
+fn account_of<'a>(pod: &Value, store: &'a Store, now: Time) -> Result<&'a Value, ApiError> {
+    // Admission comes before the name is generated, so its messages give only the prefix.
+    let (key, spec) = (name_family(pod), &pod["spec"]);
+    let name = spec["serviceAccountName"].as_str().or(spec["serviceAccount"].as_str());
+    let (namespace, name) = (&key.namespace, name.unwrap_or("default"));
+    if let Some(account) = store.get(&key.sibling(SERVICE_ACCOUNT, name)) {
+        return Ok(account);
     }
-    let namespace = &pod.namespace;
+    let home = store.get(&Key::new(NAMESPACE, "", namespace));
+    if name == "default" && home.is_some_and(|home| now - home.created() < DEFAULT_ACCOUNT_WAIT) {
+        return Ok(&Value::Null);
+    }
     let why = format!(
-        "error looking up service account {namespace}/{account}: serviceaccount {account:?} not found"
+        "error looking up service account {namespace}/{name}: serviceaccount {name:?} not found"
     );
-    Err(ApiError::forbidden("pods", &pod.name, &why))
+    Err(ApiError::forbidden("pods", &key.name, &why))
 }

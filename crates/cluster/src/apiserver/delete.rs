@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{POD, REPLICATION_CONTROLLER};
+use setpoint_api::kinds::{NAMESPACE, POD, REPLICATION_CONTROLLER};
 use setpoint_api::{ApiError, DeleteOptions, Key, Object, Propagation, Time, Value, pod};
 
-use super::{Attempt, Effect, limits};
+use super::{Attempt, Effect};
 use crate::controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 use crate::store::Change;
 
@@ -13,7 +13,9 @@ impl Attempt<'_> {
     pub(super) fn delete(&self, key: &Key, options: &DeleteOptions) -> Result<Effect, ApiError> {
         let old = self.stored(key)?;
         self.check_uid(old, options.uid.as_deref().unwrap_or_default())?;
-        limits::check_deletion(self.kind, old)?;
+        if old.kind() == NAMESPACE {
+            return self.terminate(old, finalizers_for(old, options.propagation));
+        }
 
         // A second delete can shorten the wait, and never lengthens it.
         let granted = old["metadata"]["deletionGracePeriodSeconds"].as_int();

@@ -45,7 +45,8 @@ impl ApiServer {
                 old["source"]["component"] == source.as_str() && old["type"] == event.severity
             })
             .collect();
-        if is_flood(&earlier, now) {
+        if is_flood(&earlier, now) || super::is_terminating(&self.store, event.subject.namespace())
+        {
             return;
         }
         let similar: Vec<&Object> =

@@ -1,7 +1,7 @@
 //! What a real API server would accept and Setpoint refuses, each in words that say so.
 
-use setpoint_api::kinds::{Kind, NAMESPACE};
-use setpoint_api::{ApiError, Object, Value};
+use setpoint_api::kinds::Kind;
+use setpoint_api::{ApiError, Value};
 
 use crate::store::Store;
 
@@ -20,16 +20,4 @@ pub fn check(kind: &Kind, object: &Value, is_new: bool, store: &Store) -> Result
         return Ok(());
     };
     Err(ApiError::forbidden(&kind.resource(), object["metadata"]["name"].str(), &why))
-}
-
-pub fn check_deletion(kind: &Kind, object: &Object) -> Result<(), ApiError> {
-    let why = match (object.kind(), object.name()) {
-        (NAMESPACE, "default" | "kube-system" | "kube-public") => {
-            "this namespace may not be deleted"
-        }
-        (NAMESPACE, _) => "deleting a namespace is not simulated; delete what is in it instead",
-
-        _ => return Ok(()),
-    };
-    Err(ApiError::forbidden(&kind.resource(), object.name(), why))
 }

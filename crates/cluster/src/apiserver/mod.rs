@@ -9,16 +9,20 @@ mod claims;
 mod delete;
 mod events;
 mod eviction;
+mod limit_ranger;
 mod limits;
+mod namespaces;
+mod quota;
 mod write;
 
-use setpoint_api::kinds::{Kind, Kinds};
+use setpoint_api::kinds::{Kind, Kinds, NAMESPACE};
 use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, WriteOptions};
 
 use crate::OrdMap;
 use crate::draw::Draw;
 use crate::store::{Change, Store};
 pub use events::Event;
+pub use namespaces::is_terminating;
 use write::Part;
 
 #[derive(Clone)]
@@ -46,6 +50,20 @@ struct Attempt<'a> {
 enum Effect {
     None(Object),
     Write(Change),
+}
+
+impl Effect {
+    /// An object that is being deleted goes with the update that takes away its last reason to stay.
+    fn of_update(old: &Object, new: Object) -> Effect {
+        let grace_is_over = new["metadata"]["deletionGracePeriodSeconds"].int() == 0;
+        if new == *old {
+            Effect::None(new)
+        } else if new.is_deleting() && grace_is_over && !namespaces::is_held(&new) {
+            Effect::Write(Change::Deleted(old.clone()))
+        } else {
+            Effect::Write(Change::Modified { old: old.clone(), new })
+        }
+    }
 }
 
 impl ApiServer {
@@ -116,6 +134,8 @@ impl ApiServer {
             Request::PatchStatus(key, patch) => attempt.patch(&key, &patch, Part::Status),
             Request::Scale(key, replicas) => attempt.scale(&key, replicas),
             Request::Bind { pod, uid, node } => attempt.bind(&pod, &uid, &node),
+            Request::Contents(namespace) => attempt.contents(&namespace),
+            Request::Finalize(namespace) => attempt.finalize(&namespace),
             Request::Delete(key, options) | Request::Evict(key, options) => {
                 attempt.delete(&key, &options)
             }
@@ -132,6 +152,9 @@ impl ApiServer {
         value["metadata"]["resourceVersion"] = self.revision.to_string().into();
         *object = Object::new(value);
         self.store.apply(&change);
+        if change.after().is_none() && change.object().kind() == NAMESPACE {
+            self.drop_events_in(change.object().name());
+        }
         change
     }
 

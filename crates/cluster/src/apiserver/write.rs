@@ -1,12 +1,14 @@
 //! Creating and updating: decode, default, validate, then decide what changed.
 
-use setpoint_api::kinds::{NAMESPACE, PERSISTENT_VOLUME_CLAIM, SERVICE};
+use setpoint_api::kinds::{NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use setpoint_api::{
     ApiError, FieldError, FieldValidation, Key, Object, Patch, Reason, Text, Value,
 };
 use setpoint_api::{map, patch, pod};
 
-use super::{Attempt, Effect, addresses, admission, claims, limits, no_such_resource};
+use super::{
+    Attempt, Effect, addresses, admission, claims, limit_ranger, limits, no_such_resource,
+};
 use crate::store::Change;
 
 const MAX_NAME_PREFIX: usize = 58;
@@ -43,6 +45,7 @@ impl Attempt<'_> {
     pub(super) fn create(&mut self, body: &Value) -> Result<Effect, ApiError> {
         let mut new = self.decode(body, None).map_err(|fault| self.undecodable(&fault))?;
         self.place_in_namespace(&mut new)?;
+        self.check_namespace_is_open(&new)?;
         let has_version = !new["metadata"]["resourceVersion"].is_null();
         self.identify(&mut new);
         self.admit(&mut new, None)?;
@@ -138,15 +141,7 @@ impl Attempt<'_> {
             Part::Status if self.kind.has_status => with_status_of(&sent, old),
             Part::Status => return Err(no_such_resource()),
         };
-        let new = Object::new(new);
-        let grace_is_over = new["metadata"]["deletionGracePeriodSeconds"].int() == 0;
-        Ok(if new == *old {
-            Effect::None(new)
-        } else if new.is_deleting() && grace_is_over && new.finalizers().is_empty() {
-            Effect::Write(Change::Deleted(old.clone()))
-        } else {
-            Effect::Write(Change::Modified { old: old.clone(), new })
-        })
+        Ok(Effect::of_update(old, Object::new(new)))
     }
 
     fn with_main_of(&self, mut new: Value, old: &Object) -> Result<Value, ApiError> {
@@ -181,12 +176,14 @@ impl Attempt<'_> {
 
     fn admit(&self, new: &mut Value, old: Option<&Object>) -> Result<(), ApiError> {
         let (store, old) = (&self.server.store, old.map(|old| &**old));
-        self.kind.prepare(new, old);
+        if self.kind.name == POD && old.is_none() {
+            limit_ranger::fill_in(new, store);
+            admission::prepare_pod(self.kind, new, store, self.now)?;
+        } else {
+            self.kind.prepare(new, old);
+        }
         if self.kind.name == PERSISTENT_VOLUME_CLAIM {
             claims::admit(new, old, store)?;
-        }
-        if old.is_none() {
-            admission::check_new(new, store, self.now)?;
         }
         let mut faults = self.kind.validate(new, old);
         if faults.is_empty() && self.kind.name == SERVICE {
@@ -195,6 +192,8 @@ impl Attempt<'_> {
         if !faults.is_empty() {
             return Err(self.invalid(new, faults));
         }
+        limit_ranger::check(self.kind, new, old.is_none(), store)?;
+        self.server.check_quotas(self.kind, new, old, self.now)?;
         limits::check(self.kind, new, old.is_none(), store)
     }
 

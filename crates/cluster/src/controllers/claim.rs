@@ -107,7 +107,7 @@ pub fn disown(object: &Object, owner_uids: &[&str]) -> Request {
 }
 
 /// The UID makes the patch fail if the name has passed to another object.
-fn patch_owners(object: &Object, references: Value) -> Request {
+pub fn patch_owners(object: &Object, references: Value) -> Request {
     let patch =
         map! { "metadata" => map! { "uid" => object.uid(), "ownerReferences" => references } };
     Request::Patch(object.key().clone(), Patch::Strategic(patch))

@@ -6,6 +6,7 @@ use setpoint_api::{DeleteOptions, Key, Object, OwnerRef, Propagation, Request, T
 
 use super::{claim, finalizer};
 use crate::OrdMap;
+use crate::apiserver::Event;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Watch};
 use crate::store::{Change, Store};
 use crate::words::{counted, named};
@@ -32,7 +33,13 @@ enum Owner {
 impl Controller for GarbageCollector {
     fn profile(&self) -> Profile {
         let profile = Profile::new("garbagecollector", "Garbage collector", &[]);
-        Profile { watch: Watch::Everything, workers: 20, requests_per_second: 40, ..profile }
+        Profile {
+            event_source: "garbage-collector-controller".into(),
+            watch: Watch::Everything,
+            workers: 20,
+            requests_per_second: 40,
+            ..profile
+        }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
@@ -112,7 +119,14 @@ impl GarbageCollector {
                 claim::disown(&object, &lost),
             )]);
         }
-        let has_dependents = !run.cache().dependents_of_any_kind(object.uid()).is_empty();
+        let dependents = run.cache().dependents_of_any_kind(object.uid());
+        let has_dependents = !dependents.is_empty();
+        if is_awaited && dependents.into_iter().any(is_waiting) {
+            // Owners may form a ring, in which each would wait for the next for ever.
+            let unblocked = |owner: OwnerRef| owner.0.clone().with("blockOwnerDeletion", false);
+            let patch = claim::patch_owners(&object, object.owners().map(unblocked).collect());
+            run.require_unless_gone([Call::new("Unblock the owners of", patch)])?;
+        }
         let propagation = if object.has_finalizer(ORPHAN_FINALIZER) && !is_awaited {
             Propagation::Orphan
         } else if (is_awaited && has_dependents) || object.has_finalizer(FOREGROUND_FINALIZER) {
@@ -139,15 +153,25 @@ impl GarbageCollector {
         if self.absent_owners.contains_key(owner.uid()) {
             return Ok(Owner::Gone);
         }
-        if !run.knows_kind(owner.kind()) {
+        let Some(is_namespaced) = run.kinds().get(owner.kind()).map(|kind| kind.namespaced) else {
             // Nobody can say that it is gone.
+            return Ok(Owner::Present);
+        };
+        if is_namespaced && dependent.namespace().is_empty() {
+            // Nor here, with no namespace to look in.
+            run.emit(misplaced(dependent, owner));
             return Ok(Owner::Present);
         }
         let Some(found) =
             fetch(run, &dependent.key().sibling(owner.kind(), owner.name()), owner.uid())?
         else {
             // It may only be in another namespace, where it is a good owner to others.
-            if !run.cache().list(owner.kind()).any(|other| other.uid() == owner.uid()) {
+            let mut namesakes = run.cache().list(owner.kind());
+            if let Some(other) = namesakes.find(|other| other.uid() == owner.uid()) {
+                if is_namespaced && other.namespace() != dependent.namespace() {
+                    run.emit(misplaced(dependent, owner));
+                }
+            } else {
                 run.remember(|collector: &mut Self| collector.note_absent(owner.uid()));
             }
             return Ok(Owner::Gone);
@@ -161,6 +185,15 @@ impl GarbageCollector {
         }
         self.absent_owners.insert_mut(uid.into(), ());
     }
+}
+
+fn misplaced<'a>(dependent: &'a Object, owner: OwnerRef) -> Event<'a> {
+    let (version, namespace) = (owner.0["apiVersion"].str(), dependent.namespace());
+    let (kind, name, uid) = (owner.kind(), owner.name(), owner.uid());
+    let message = format!(
+        "ownerRef [{version}/{kind}, namespace: {namespace}, name: {name}, uid: {uid}] does not exist in namespace {namespace:?}"
+    );
+    Event::warning(dependent, "OwnerRefInvalidNamespace", message)
 }
 
 fn orphan_dependents(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {

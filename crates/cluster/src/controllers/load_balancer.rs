@@ -11,11 +11,13 @@ use setpoint_api::{Key, Object, Patch, Request, Text, Time, Value, list, map};
 use super::finalizer;
 use crate::OrdMap;
 use crate::apiserver::Event;
+use crate::faults::Fault;
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
 use crate::store::Change;
 
 /// Keeps the Service until its balancer is gone, or the cloud would bill for it for ever.
-const CLEANUP_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
+pub const CLEANUP_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
+const OUTAGE: &str = "the cloud's API answered 503 Service Unavailable";
 const PROVISIONING_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
@@ -43,10 +45,8 @@ impl Controller for LoadBalancerController {
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        if change
-            .states()
-            .any(|service| wants_balancer(service) || service.has_finalizer(CLEANUP_FINALIZER))
-        {
+        let is_concerned = |it: &Object| wants_balancer(it) || it.has_finalizer(CLEANUP_FINALIZER);
+        if change.states().any(is_concerned) {
             handler.enqueue(change.object().key());
         }
     }
@@ -94,16 +94,13 @@ impl LoadBalancerController {
 
     fn order(&self, run: &mut Reconcile, service: &Object) -> Result<Balancer, Halt> {
         run.emit(Event::normal(service, "EnsuringLoadBalancer", "Ensuring load balancer".into()));
+        if run.suffers(Fault::CloudDown) {
+            return Err(refused(run, service, "ensure", OUTAGE));
+        }
         let mut addresses = (1..=254).map(|host| Text::from(format!("203.0.113.{host}")));
         let Some(ip) = addresses.find(|ip| self.balancers.values().all(|other| other.ip != *ip))
         else {
-            let error = "failed to ensure load balancer: the cloud has no address left";
-            run.emit(Event::warning(
-                service,
-                "SyncLoadBalancerFailed",
-                format!("Error syncing load balancer: {error}"),
-            ));
-            return Err(Halt::Failed(error.into()));
+            return Err(refused(run, service, "ensure", "the cloud has no address left"));
         };
         let balancer = Balancer { ip, ready_at: run.now() + PROVISIONING_TIME };
         run.remember(|cloud: &mut Self| {
@@ -119,6 +116,9 @@ impl LoadBalancerController {
         service: Option<&Object>,
     ) -> Result<(), Halt> {
         run.observe("The Service is going, or no longer wants a load balancer");
+        if let Some(service) = service.filter(|_| run.suffers(Fault::CloudDown)) {
+            return Err(refused(run, service, "delete", OUTAGE));
+        }
         run.remember(|cloud: &mut Self| _ = cloud.balancers.remove_mut(key));
         let Some(service) = service else { return Ok(()) };
         if self.balancers.contains_key(key) {
@@ -134,6 +134,14 @@ impl LoadBalancerController {
         run.require_unless_gone(has_address.then(|| set_ingress(service, Value::Null)))?;
         finalizer::remove(run, service, CLEANUP_FINALIZER)
     }
+}
+
+fn refused(run: &mut Reconcile, service: &Object, verb: &str, why: &str) -> Halt {
+    let error = format!("failed to {verb} load balancer: {why}");
+    let message = format!("Error syncing load balancer: {error}");
+    run.compare(format_args!("The cloud will not {verb} its balancer"));
+    run.emit(Event::warning(service, "SyncLoadBalancerFailed", message));
+    Halt::Failed(error)
 }
 
 /// A Service that names a class belongs to some other controller.

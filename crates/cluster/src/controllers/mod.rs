@@ -11,11 +11,14 @@ mod finalizer;
 mod garbage_collector;
 mod history;
 mod job;
+mod legacy_token;
 mod load_balancer;
+mod namespace;
 mod namespace_defaults;
 mod nodes;
 mod pod_control;
 mod replica_set;
+mod resource_quota;
 mod service;
 mod stateful_set;
 mod ttl_after_finished;
@@ -29,6 +32,9 @@ pub use daemon_set::daemon_posts;
 pub use deployment::rollout_bounds;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+pub use legacy_token::account_of as token_account;
+pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
+pub use namespace::is_awaiting_clean_up;
 pub use namespace_defaults::NamespaceDefault;
 pub use nodes::NodeLifecycleController;
 pub use service::SERVICE_NAME_LABEL;
@@ -58,5 +64,8 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(volume::Protection::Claims),
         Rc::new(volume::Protection::Volumes),
         Rc::new(volume::Provisioner),
+        Rc::new(namespace::NamespaceController),
+        Rc::new(resource_quota::QuotaController),
+        Rc::new(legacy_token::TokenController),
     ]
 }

@@ -4,14 +4,15 @@
 //! Models pkg/controller/serviceaccount and pkg/controller/certificates/rootcacertpublisher.
 
 use setpoint_api::kinds::{CONFIG_MAP, NAMESPACE, SERVICE_ACCOUNT};
-use setpoint_api::{Key, Reason, Request, Value, map};
+use setpoint_api::{Key, Reason, Request, Value, map, token};
 
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
 use crate::words::named;
 
-const CERTIFICATE: &str =
-    "-----BEGIN CERTIFICATE-----\nsimulated: this is no certificate\n-----END CERTIFICATE-----\n";
+const DESCRIPTION: &str = "Contains a CA bundle that can be used to verify the kube-apiserver when \
+    using internal endpoints such as the internal service IP or kubernetes.default.svc. No other \
+    usage is guaranteed across distributions of Kubernetes clusters.";
 
 #[derive(Clone)]
 pub struct NamespaceDefault {
@@ -37,9 +38,12 @@ impl NamespaceDefault {
 
     pub fn manifest(&self, namespace: &str) -> Value {
         let metadata = map! { "namespace" => namespace, "name" => self.name };
-        let data = (self.kind == CONFIG_MAP).then(|| map! { "ca.crt" => CERTIFICATE });
-        map! { "apiVersion" => "v1", "kind" => self.kind, "metadata" => metadata }
-            .with("data", data)
+        let mut object = map! { "apiVersion" => "v1", "kind" => self.kind, "metadata" => metadata };
+        if self.kind == CONFIG_MAP {
+            object["metadata"]["annotations"] = map! { "kubernetes.io/description" => DESCRIPTION };
+            object["data"] = map! { "ca.crt" => token::ROOT_CERTIFICATE };
+        }
+        object
     }
 }
 
@@ -73,6 +77,7 @@ impl Controller for NamespaceDefault {
             Some(existing) => Request::Update(existing.to_value().with("data", &wanted["data"])),
         };
         match run.send(request)? {
+            Err(error) if error.is_namespace_terminating() => Ok(()),
             Err(error) if error.reason != Reason::AlreadyExists => Err(error.clone().into()),
             _ => Ok(()),
         }

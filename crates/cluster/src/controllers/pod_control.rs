@@ -79,6 +79,11 @@ pub fn create(
                     let message = format!("Created pod: {}", pod.name());
                     run.emit(Event::normal(owner, "SuccessfulCreate", message));
                 }
+                // It goes on expecting these pods, and so does not ask again.
+                Err(error) if error.is_namespace_terminating() => {
+                    run.decide("Give up, as the namespace is being deleted");
+                    return Ok(None);
+                }
                 Err(error) => {
                     refused.get_or_insert(error);
                     let message = format!("Error creating: {error}");

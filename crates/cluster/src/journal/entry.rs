@@ -33,6 +33,8 @@ pub enum Actor {
     /// Whatever set the cluster up.
     Installer,
     You,
+    /// The API server itself, as it charges a write to a quota.
+    Admission,
     Component(Rc<Profile>),
 }
 
@@ -61,6 +63,7 @@ impl Actor {
         match self {
             Actor::Installer => "installer",
             Actor::You => "you",
+            Actor::Admission => "admission",
             Actor::Component(profile) => &profile.name,
         }
     }
@@ -70,6 +73,7 @@ impl Actor {
         match self {
             Actor::Installer => "Set-up",
             Actor::You => "You",
+            Actor::Admission => "Quota admission",
             Actor::Component(profile) => &profile.title,
         }
     }

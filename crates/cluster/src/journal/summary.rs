@@ -1,10 +1,11 @@
 //! Says in one sentence what an entry was.
 
 use setpoint_api::kinds::{
-    ENDPOINT_SLICE, ENDPOINTS, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
+    ENDPOINT_SLICE, ENDPOINTS, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
+    RESOURCE_QUOTA,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, pod, storage};
+use setpoint_api::{Object, Value, pod, quota, storage};
 
 use super::{Actor, Cause, What};
 use crate::store::Change;
@@ -79,10 +80,23 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
         return match new.kind() {
             POD => pod_difference(old, new, &name),
             PERSISTENT_VOLUME | PERSISTENT_VOLUME_CLAIM => storage_difference(old, new, &name),
+            RESOURCE_QUOTA if old["status"] != new["status"] => {
+                Some(format!("set {name} to `{}`", Vec::from_iter(quota::tallies(new)).join(", ")))
+            }
+            NAMESPACE => namespace_difference(old, new, &name),
             ENDPOINT_SLICE => Some(format!("updated {name}: {}", endpoint_counts(new))),
             _ => None,
         };
     })
+}
+
+fn namespace_difference(old: &Object, new: &Object, name: &str) -> Option<String> {
+    let [before, remaining] = [old, new].map(|it| it.condition("NamespaceContentRemaining"));
+    if old["spec"] != new["spec"] {
+        return Some(format!("finalized {name}"));
+    }
+    let (_, what) = remaining["message"].str().split_once(": ").filter(|_| before != remaining)?;
+    Some(format!("reported what keeps {name}: `{what}`"))
 }
 
 fn storage_difference(old: &Object, new: &Object, name: &str) -> Option<String> {

@@ -1,13 +1,13 @@
-//! Fills the volumes that come from the API: ConfigMaps, Secrets and the pod's own fields.
+//! Fills the volumes that come from the API: ConfigMaps, Secrets, a token and the pod's own fields.
 
 use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
-use setpoint_api::{Object, Value};
+use setpoint_api::{Object, Value, token};
 
 use super::environment::{Pairs, data, downward};
 use super::site::{Site, specs};
 use crate::store::Store;
 
-/// Every pod mounts it, so it is passed over: no pod waits for it, even with the manager stopped.
+/// Every pod mounts it, so it is taken as read: no pod waits for it, even with the manager stopped.
 const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 
 /// Gives the message of a `FailedMount` Event for each volume that cannot be set up.
@@ -67,16 +67,22 @@ fn secret_name(secret: &Value) -> &Value {
 }
 
 fn files(source: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
-    let (config_map, secret) = (&source["configMap"], &source["secret"]);
+    let (config_map, secret, pod) = (&source["configMap"], &source["secret"], &site.pod);
     let (kind, name, reference) = if !secret.is_null() {
         (SECRET, secret_name(secret), secret)
-    } else if !config_map.is_null() && config_map["name"] != ROOT_CERTIFICATE {
+    } else if !config_map.is_null() {
         (CONFIG_MAP, &config_map["name"], config_map)
+    } else if let Some(path) = source["serviceAccountToken"]["path"].as_str() {
+        let account = pod["spec"]["serviceAccountName"].str();
+        return Ok(vec![(path.into(), token::fake(pod.namespace(), account))]);
     } else {
         let file = |item: &Value| (item["path"].str().into(), downward(item, &Value::Null, site));
         return Ok(source["downwardAPI"]["items"].items().iter().map(file).collect());
     };
-    let all = data(kind, name, reference, &site.pod, cache)?;
+    let all = match (kind, name.str()) {
+        (CONFIG_MAP, ROOT_CERTIFICATE) => vec![("ca.crt".into(), token::ROOT_CERTIFICATE.into())],
+        _ => data(kind, name, reference, pod, cache)?,
+    };
     if reference["items"].is_null() {
         return Ok(all);
     }

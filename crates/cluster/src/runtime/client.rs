@@ -91,7 +91,7 @@ impl Client {
             |each| matches!(each.fault, Fault::LoseReplies { percent } if strikes("lose", percent)),
         );
 
-        let (mut step, is_write) = (call.step(), !matches!(call.request, Request::Get(_)));
+        let (mut step, is_write) = (call.step(), !call.request.is_read());
         let reply = if fails {
             Err(ApiError::new(Reason::InternalError, SERVER_ERROR))
         } else {

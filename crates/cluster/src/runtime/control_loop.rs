@@ -181,9 +181,18 @@ impl ControlLoop {
 
     /// Whether the loop wanted the event.
     pub fn offer(&mut self, event: &WatchEvent) -> bool {
-        let is_wanted = self.is_running && self.profile().watch.covers(event.change.object());
+        let object = event.change.object();
+        if !self.is_running || !self.profile().watch.covers(object) {
+            return false;
+        }
+        // An event that overtook no other can go straight into the cache.
+        let is_wanted = self.controller.heeds(object, &self.cache)
+            || self.watches.oldest_write().is_some()
+            || self.desk.is_cut_off;
         if is_wanted {
             self.watches.push(event.clone());
+        } else {
+            self.cache.set_table(&object.key().kind, event.table.clone());
         }
         is_wanted
     }

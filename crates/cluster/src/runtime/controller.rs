@@ -13,6 +13,12 @@ use crate::store::{Change, Store};
 pub trait Controller: Any + DynClone {
     fn profile(&self) -> Profile;
 
+    /// False if no change to this object could give it work. That spares a controller that watches
+    /// every kind a turn for each write.
+    fn heeds(&self, _object: &Object, _cache: &Store) -> bool {
+        true
+    }
+
     /// Turns a watch event into keys for the work queue. The cache already shows the change.
     fn on_change(&mut self, change: &Change, handler: &mut Handler);
 

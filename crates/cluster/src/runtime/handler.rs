@@ -1,5 +1,6 @@
 //! What a controller can do when it hears of a change: queue keys, and keep its notes.
 
+use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Text, Time};
 
 use super::control_loop::Desk;
@@ -23,6 +24,10 @@ pub struct Handler<'a> {
 impl<'a> Handler<'a> {
     pub fn cache(&self) -> &'a Store {
         self.cache
+    }
+
+    pub fn kinds(&self) -> &Kinds {
+        self.world.server.kinds()
     }
 
     pub fn now(&self) -> Time {

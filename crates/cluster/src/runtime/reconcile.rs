@@ -13,6 +13,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::time::Duration;
 
+use setpoint_api::kinds::Kinds;
 use setpoint_api::{ApiError, Key, Object, Reply, Request, Text, Time};
 
 use super::Controller;
@@ -59,10 +60,8 @@ impl Call {
     }
 
     pub(super) fn step(&self) -> Step {
-        let is_bookkeeping = matches!(
-            self.request,
-            Request::Get(_) | Request::UpdateStatus(_) | Request::PatchStatus(..)
-        );
+        let is_bookkeeping = self.request.is_read()
+            || matches!(self.request, Request::UpdateStatus(_) | Request::PatchStatus(..));
         Step {
             verb: self.verb,
             target: self.request.key(),
@@ -84,6 +83,8 @@ impl From<Request> for Call {
             Request::Bind { .. } => "Assign",
             Request::Delete(..) => "Delete",
             Request::Evict(..) => "Evict",
+            Request::Contents(_) => "List all that is in",
+            Request::Finalize(_) => "Finalize",
         };
         Call::new(verb, request)
     }
@@ -114,7 +115,16 @@ impl<'a> Reconcile<'a> {
     }
 
     pub fn knows_kind(&self, kind: &str) -> bool {
-        self.world.server.kinds().get(kind).is_some()
+        self.kinds().get(kind).is_some()
+    }
+
+    pub fn kinds(&self) -> &Kinds {
+        self.world.server.kinds()
+    }
+
+    /// Whether the controller had this fault as the reconcile began.
+    pub fn suffers(&self, fault: Fault) -> bool {
+        self.record.faults.iter().any(|active| active.fault == fault)
     }
 
     pub fn now(&self) -> Time {

@@ -1,6 +1,6 @@
-//! ConfigMaps and Secrets.
+//! ConfigMaps, Secrets and ServiceAccounts.
 
-use setpoint_api::{Object, Server, Value, base64};
+use setpoint_api::{Object, Server, Value, base64, token};
 
 use super::sheet::Sheet;
 
@@ -22,12 +22,31 @@ pub fn secret(sheet: &mut Sheet, secret: &Object, _: &dyn Server) {
     sheet.field(0, "\nType", secret["type"].str());
     sheet.line(0, "\nData\n====");
     for (key, value) in secret["data"].entries() {
-        if key == "token" && secret["type"] == "kubernetes.io/service-account-token" {
+        if key == "token" && secret["type"] == token::SECRET_TYPE {
             sheet.field(0, key, &String::from_utf8_lossy(&bytes(value)));
         } else {
             sheet.field(0, key, &size(value));
         }
     }
+}
+
+pub fn service_account(sheet: &mut Sheet, account: &Object, server: &dyn Server) {
+    sheet.metadata(account);
+    let secrets = server.list("Secret", Some(account.namespace()));
+    let entry = |reference: &Value| match reference["name"].str() {
+        name if secrets.iter().any(|secret| secret.name() == name) => name.to_owned(),
+        name => format!("{name} (not found)"),
+    };
+    for (title, field) in
+        [("Image pull secrets", "imagePullSecrets"), ("Mountable secrets", "secrets")]
+    {
+        sheet.list(0, title, &Vec::from_iter(account[field].items().iter().map(entry)));
+    }
+    let tokens = secrets.iter().filter(|secret| {
+        secret["type"] == token::SECRET_TYPE
+            && secret.annotation(token::ACCOUNT_UID) == Some(account.uid())
+    });
+    sheet.list(0, "Tokens", &Vec::from_iter(tokens.map(|secret| secret.name().into())));
 }
 
 fn bytes(encoded: &Value) -> Vec<u8> {

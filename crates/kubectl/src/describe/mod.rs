@@ -35,6 +35,7 @@ pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> Stri
         "Endpoints" => network::endpoints,
         "HorizontalPodAutoscaler" => autoscaler::describe,
         "Job" => batch::job,
+        "LimitRange" => namespace::limit_range,
         "Namespace" => namespace::describe,
         "Node" => node::describe,
         "PersistentVolume" => storage::volume,
@@ -42,8 +43,10 @@ pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> Stri
         "Pod" => pod::describe,
         "PodDisruptionBudget" => disruption_budget::describe,
         "ReplicaSet" | "ReplicationController" => workload::replica_set,
+        "ResourceQuota" => namespace::quota,
         "Secret" => config::secret,
         "Service" => network::service,
+        "ServiceAccount" => config::service_account,
         "StatefulSet" => workload::stateful_set,
         "StorageClass" => storage::class,
         _ => generic::describe,
@@ -51,7 +54,9 @@ pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> Stri
     let mut sheet = Sheet::default();
     sheet.field(0, "Name", object.name());
     describer(&mut sheet, object, server);
-    if show_events && !matches!(object.kind(), "Namespace" | "Secret") {
+    if show_events
+        && !matches!(object.kind(), "LimitRange" | "Namespace" | "ResourceQuota" | "Secret")
+    {
         events::describe(&mut sheet, object, server);
     }
     sheet.finish()

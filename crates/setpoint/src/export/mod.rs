@@ -3,7 +3,7 @@
 mod defaults;
 
 use setpoint_api::kinds::{self, Kind};
-use setpoint_api::{Object, Value, json, yaml};
+use setpoint_api::{Object, Value, json, token, yaml};
 use setpoint_cluster::Cluster;
 
 use crate::Run;
@@ -11,18 +11,26 @@ use crate::Run;
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The beginnings of annotations that kubectl and controllers write.
-const BOOKKEEPING: [&str; 6] = [
+const BOOKKEEPING: [&str; 8] = [
     LAST_APPLIED,
     "deployment.kubernetes.io/",
     "deprecated.daemonset.template.generation",
     "pv.kubernetes.io/",
     "volume.beta.kubernetes.io/storage-provisioner",
     "volume.kubernetes.io/",
+    "kubernetes.io/limit-ranger",
+    token::ACCOUNT_UID,
 ];
 
 /// What others depend on comes first. The rest keep the order of discovery.
-const FIRST: [&str; 5] =
-    [kinds::NAMESPACE, "PriorityClass", kinds::SERVICE_ACCOUNT, kinds::CONFIG_MAP, kinds::SECRET];
+const FIRST: [&str; 6] = [
+    kinds::NAMESPACE,
+    "PriorityClass",
+    kinds::LIMIT_RANGE,
+    kinds::SERVICE_ACCOUNT,
+    kinds::CONFIG_MAP,
+    kinds::SECRET,
+];
 
 impl Run {
     /// The objects that commands made, as YAML documents with no status, server fields or defaults.
@@ -99,6 +107,10 @@ fn without_assignments(object: &Object) -> Value {
     };
     for field in assigned.split_whitespace().filter(|field| asked.get(field).is_none()) {
         value["spec"].remove(field);
+    }
+    if object.kind() == kinds::SECRET && object["type"] == token::SECRET_TYPE {
+        // A real cluster would keep the fake token, and not sign one.
+        value.remove("data");
     }
     if object.kind() == "Job" && !object["spec"]["manualSelector"].is_true() {
         // The server derives these from the UID, and refuses another Job's.

@@ -82,6 +82,13 @@ pub(super) fn expectations(call: &mut Call, arguments: &[&str]) -> Result<String
     Ok(report)
 }
 
+pub(super) fn cloud(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    match choice(arguments[0], "down", "up")? {
+        true => inject(call, "loadbalancer", Fault::CloudDown),
+        false => lift(call, "loadbalancer", Fault::CloudDown, "the cloud answers its requests"),
+    }
+}
+
 fn inject(call: &mut Call, target: &str, fault: Fault) -> Result<String, String> {
     call.cluster.inject(target, fault, call.cause)?;
     let title = title_of(call.cluster, target);

@@ -107,6 +107,12 @@ const FORMS: &[Form] = &[
         run: controllers::expectations,
     },
     Form {
+        name: "cloud",
+        parameters: &["down|up"],
+        summary: "make the cloud refuse to make or delete load balancers; mend it",
+        run: controllers::cloud,
+    },
+    Form {
         name: "faults",
         parameters: &[],
         summary: "list the faults in force",

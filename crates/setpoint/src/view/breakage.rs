@@ -105,6 +105,12 @@ impl View {
                 "replicaset",
             ),
             breakage(
+                "Take the cloud down",
+                "sim cloud down",
+                "Create a Service of type LoadBalancer. Its external address stays pending.",
+                "loadbalancer",
+            ),
+            breakage(
                 "Cut a node off from the API server",
                 &format!("sim node {node} down"),
                 "Its pods run on, unheard. Speed time up: it is minutes before they are replaced.",

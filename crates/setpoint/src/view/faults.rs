@@ -117,6 +117,7 @@ fn state_in(outage: Outage) -> &'static str {
 
 fn describe(cluster: &Cluster, active: &ActiveFault) -> Fault {
     let target = &active.target;
+    let named = if active.fault == Sort::CloudDown { "" } else { target };
     let (badge, verb, cure) = match active.fault {
         Sort::Lag { delay, .. } => (format!("lags {}", span(delay)), "lag", " off"),
         Sort::Pause => ("paused".into(), "resume", ""),
@@ -124,12 +125,13 @@ fn describe(cluster: &Cluster, active: &ActiveFault) -> Fault {
         Sort::FailRequests { percent } => (format!("{percent}% fail"), "fail", " off"),
         Sort::LoseReplies { percent } => (format!("{percent}% of replies lost"), "lose", " off"),
         Sort::NoExpectations => ("no expectations".into(), "expectations", " on"),
+        Sort::CloudDown => ("cloud down".into(), "cloud", "up"),
     };
     Fault {
         victim: title_of(cluster, target),
         text: active.fault.to_string(),
         badge,
-        lift: format!("sim {verb} {target}{cure}"),
+        lift: format!("sim {verb} {named}{cure}"),
         controllers: touched(cluster, target, active.fault),
     }
 }

@@ -54,6 +54,7 @@ pub fn describe_fault(victim: &str, active: &ActiveFault) -> String {
         Fault::FailRequests { .. } => "had a request fail",
         Fault::LoseReplies { .. } => "lost the reply to a request",
         Fault::NoExpectations => "acted on a stale cache, with its expectations off",
+        Fault::CloudDown => "was refused by the cloud",
     };
     format!("{victim} {effect} ({})", sentence::command(&active.cause))
 }

@@ -1,16 +1,20 @@
 //! What the cluster does beyond the recorded scenarios, told in the learner's commands.
 
+mod accounts;
 mod api_server;
 mod autoscaler;
 mod containers;
 mod daemon_set;
 mod deployment;
 mod faults;
+mod garbage;
 mod jobs;
+mod namespaces;
 mod network;
 mod nodes;
 mod pitfalls;
 mod probes;
+mod quota;
 mod replica_set;
 mod rollouts;
 mod scheduler;

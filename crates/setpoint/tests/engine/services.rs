@@ -44,3 +44,15 @@ fn a_load_balancer_takes_a_while_and_is_cleaned_up_before_its_service_goes() {
     story.run("kubectl delete service outer");
     assert_eq!(story.count("events --field-selector reason=DeletedLoadBalancer"), 1);
 }
+
+#[test]
+fn with_the_cloud_down_an_address_stays_pending_until_a_retry_succeeds() {
+    let mut story = served(1);
+    story.run("sim cloud down; kubectl expose rs web --name=outer --port=80 --type=LoadBalancer");
+    story.advance(60_000);
+    assert!(story.run("kubectl get service outer").contains("<pending>"));
+    story.expect_event("failed to ensure load balancer");
+    assert!(story.run("sim faults").ends_with("sim cloud up"));
+    story.run("sim cloud up; sleep 30");
+    assert_eq!(story.field("svc/outer", ".status.loadBalancer.ingress[0].ip"), "203.0.113.1");
+}

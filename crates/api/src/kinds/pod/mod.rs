@@ -15,8 +15,10 @@ mod volumes;
 use super::field::Field;
 use super::{Kind, POD};
 use crate::Value;
+use crate::pod::containers as all_containers;
 
 pub use columns::status_word;
+pub use resources::qos_class;
 pub(super) use {defaults::default_spec, notices::spec_notices, spec::validate_spec};
 
 const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
@@ -60,10 +62,6 @@ fn rules(pod: &Field, old: Option<&Value>) {
     if let Some(node) = spec.at("nodeName").given().filter(|_| is_gated(&spec)) {
         node.forbidden("cannot be set until all schedulingGates have been cleared");
     }
-}
-
-fn all_containers(spec: &Value) -> impl Iterator<Item = &Value> + Clone {
-    spec["containers"].items().iter().chain(spec["initContainers"].items())
 }
 
 fn is_gated(spec: &Value) -> bool {

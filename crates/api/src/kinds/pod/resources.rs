@@ -31,7 +31,7 @@ pub(super) fn request_the_limits(resources: &mut Value) {
 }
 
 /// Models `ComputePodQOS`.
-pub(super) fn qos_class(spec: &Value) -> &'static str {
+pub fn qos_class(spec: &Value) -> &'static str {
     let amount = |field| Quantity::of(field).filter(|amount| amount.millis() > 0);
     let mut pairs = all_containers(spec).flat_map(|container| {
         let resources = &container["resources"];

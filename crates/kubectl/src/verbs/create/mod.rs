@@ -7,6 +7,7 @@ mod job;
 mod policy;
 mod rbac;
 mod service;
+mod token;
 
 use setpoint_api::{Object, Patch, Reply, Request, Text, Value, json, map, patch};
 
@@ -54,7 +55,7 @@ pub const COMMAND: Command = Command {
         rbac::ROLE_BINDING,
         rbac::CLUSTER_ROLE,
         rbac::CLUSTER_ROLE_BINDING,
-        Command::named("token"),
+        token::COMMAND,
     ],
     verb: Some(create),
     ..Command::named("create")

@@ -1,0 +1,122 @@
+//! ResourceQuota.
+
+use super::field::Field;
+use super::{Kind, RESOURCE_QUOTA, metadata};
+use crate::quantity::Quantity;
+use crate::{Value, names, quota};
+
+/// Scopes that a pod is either in or not, so that a selector cannot give them values.
+const PLAIN_SCOPES: [&str; 5] =
+    ["Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity"];
+
+pub(super) fn kind() -> Kind {
+    Kind {
+        short_names: "quota".into(),
+        has_status: true,
+        rules,
+        columns: "NAME,REQUEST,LIMIT,AGE",
+        cells: |object, now| {
+            let column = |of_limits: bool| {
+                let is_shown = |tally: &String| tally.starts_with("limits.") == of_limits;
+                Vec::from_iter(quota::tallies(object).filter(is_shown)).join(", ")
+            };
+            vec![object.name().into(), column(false), column(true), metadata::age(object, now)]
+        },
+        ..Kind::new("v1", RESOURCE_QUOTA, "resourcequotas")
+    }
+}
+
+/// Models `ValidateResourceQuota` and `ValidateResourceQuotaUpdate`.
+fn rules(object: &Field, old: Option<&Value>) {
+    let spec = object.at("spec");
+    let (hard, scopes) = (spec.at("hard"), spec.at("scopes"));
+    for (name, _) in hard.entries() {
+        validate_limit(&hard.key(name), name);
+    }
+    validate_scopes(&scopes, &Vec::from_iter(scopes.items().iter().map(Value::str)), &hard);
+
+    let selector = spec.at("scopeSelector");
+    let terms = selector.at("matchExpressions");
+    let names = Vec::from_iter(terms.items().iter().map(|term| term["scopeName"].str()));
+    validate_scopes(&terms.showing(&selector), &names, &hard);
+    terms.items().iter().for_each(|term| validate_term(&terms.showing(term)));
+    old.inspect(|old| scopes.unchanged(&old["spec"]["scopes"]));
+}
+
+fn validate_limit(amount: &Field, name: &str) {
+    if !is_standard(name) {
+        let name_value = name.into();
+        let named = amount.showing(&name_value);
+        named.follows(names::label_key);
+        if !name.contains('/') {
+            if name != "storage" && names::label_key(name).is_empty() {
+                named.invalid("must be a standard resource type or fully qualified");
+            }
+            named.invalid("must be a standard resource for quota");
+        }
+    }
+    let millis = Quantity::of(amount).unwrap_or_default().millis();
+    if millis < 0 {
+        amount.invalid("must be greater than or equal to 0");
+    }
+    if millis % 1000 != 0 && (is_count(name) || name.starts_with("count/")) {
+        amount.invalid("must be an integer");
+    }
+}
+
+fn validate_scopes(field: &Field, scopes: &[&str], hard: &Value) {
+    for &scope in scopes {
+        let is_known = PLAIN_SCOPES.contains(&scope)
+            || matches!(scope, "PriorityClass" | "VolumeAttributesClass");
+        if !is_known {
+            field.invalid("unsupported scope");
+        } else if hard.entries().iter().any(|(name, _)| is_standard(name) && !suits(scope, name)) {
+            field.invalid("unsupported scope applied to resource");
+        }
+    }
+    if PLAIN_SCOPES.chunks_exact(2).any(|pair| pair.iter().all(|scope| scopes.contains(scope))) {
+        field.invalid("conflicting scopes");
+    }
+}
+
+fn validate_term(term: &Field) {
+    let (operator, values) = (term.at("operator"), term.at("values"));
+    if PLAIN_SCOPES.contains(&term["scopeName"].str()) && *operator != "Exists" {
+        operator.invalid(
+            "must be 'Exists' when scope is any of ResourceQuotaScopeTerminating, \
+             ResourceQuotaScopeNotTerminating, ResourceQuotaScopeBestEffort, \
+             ResourceQuotaScopeNotBestEffort or ResourceQuotaScopeCrossNamespacePodAffinity",
+        );
+    }
+    match (operator.str(), values.items()) {
+        ("In" | "NotIn", []) => values.required(
+            "must be at least one value when `operator` is 'In' or 'NotIn' for scope selector",
+        ),
+        ("Exists" | "DoesNotExist", [_, ..]) => values.invalid(
+            "must be no value when `operator` is 'Exist' or 'DoesNotExist' for scope selector",
+        ),
+        ("In" | "NotIn" | "Exists" | "DoesNotExist", _) => {}
+        _ => operator.invalid("not a valid selector operator"),
+    }
+}
+
+fn is_count(name: &str) -> bool {
+    quota::PLAIN_COUNTS.split(' ').any(|plural| plural == name)
+        || matches!(name, "services.loadbalancers" | "services.nodeports")
+}
+
+fn is_standard(name: &str) -> bool {
+    is_count(name)
+        || name == "requests.storage"
+        || (quota::compute(name).is_some() && !name.contains('/'))
+}
+
+fn suits(scope: &str, resource: &str) -> bool {
+    match scope {
+        "BestEffort" => resource == "pods",
+        "VolumeAttributesClass" => {
+            matches!(resource, "persistentvolumeclaims" | "requests.storage")
+        }
+        _ => resource == "pods" || matches!(quota::compute(resource), Some((_, "cpu" | "memory"))),
+    }
+}

@@ -1,0 +1,144 @@
+//! Fills in the requests and limits of new pods, and keeps pods and claims within bounds.
+//!
+//! Models the LimitRanger admission plugin. A LimitRange has no controller.
+
+use std::cmp::Ordering::{Greater, Less};
+
+use setpoint_api::kinds::{Kind, LIMIT_RANGE, PERSISTENT_VOLUME_CLAIM, POD};
+use setpoint_api::quantity::Quantity;
+use setpoint_api::{ApiError, Key, Object, Value, pod};
+
+use crate::store::Store;
+
+const ANNOTATION: &str = "kubernetes.io/limit-ranger";
+
+/// The amount that something has in a list, `requests` or `limits`, for a resource.
+type Amounts<'a> = &'a dyn Fn(&str, &str) -> Option<Quantity>;
+
+pub fn fill_in(pod: &mut Value, store: &Store) {
+    for range in ranges_over(pod, store) {
+        let defaults = range["spec"]["limits"].find("type", "Container");
+        let mut notes = Vec::new();
+        for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
+            for at in 0..pod["spec"][list].items().len() {
+                let container = &mut pod["spec"][list].items_mut()[at];
+                let filled = fill_container(container, defaults);
+                let name = container["name"].str();
+                notes.extend(filled.iter().map(|what| format!("{what} for {noun} {name}")));
+            }
+        }
+        if !notes.is_empty() {
+            let note = format!("LimitRanger plugin set: {}", notes.join("; "));
+            pod["metadata"]["annotations"].set(ANNOTATION, note);
+        }
+    }
+}
+
+/// Says what it set: `cpu, memory request`.
+fn fill_container(container: &mut Value, defaults: &Value) -> Vec<String> {
+    let stated = container["resources"].clone();
+    let mut filled = Vec::new();
+    for (list, source, noun) in
+        [("requests", "defaultRequest", "request"), ("limits", "default", "limit")]
+    {
+        let mut names = Vec::new();
+        for (name, amount) in defaults[source].entries() {
+            // A limit of the container's own becomes its request too.
+            if stated[list].get(name).or(stated["limits"].get(name)).is_none() {
+                container["resources"][list].set(name, amount);
+                names.push(name.as_str());
+            }
+        }
+        filled.extend((!names.is_empty()).then(|| format!("{} {noun}", names.join(", "))));
+    }
+    filled
+}
+
+pub fn check(kind: &Kind, new: &Value, is_new: bool, store: &Store) -> Result<(), ApiError> {
+    let is_checked = match kind.name.as_str() {
+        POD => is_new,
+        PERSISTENT_VOLUME_CLAIM => new["metadata"]["deletionTimestamp"].is_null(),
+        _ => false,
+    };
+    for range in ranges_over(new, store).filter(|_| is_checked) {
+        let mut faults = Vec::new();
+        range["spec"]["limits"].items().iter().for_each(|limit| apply(limit, new, &mut faults));
+        let why = match faults.as_slice() {
+            [] => continue,
+            [only] => only.clone(),
+            several => format!("[{}]", several.join(", ")),
+        };
+        return Err(ApiError::forbidden(&kind.resource(), &Key::of(new).name, &why));
+    }
+    Ok(())
+}
+
+fn ranges_over<'a>(object: &Value, store: &'a Store) -> impl Iterator<Item = &'a Object> + use<'a> {
+    store.in_namespace(LIMIT_RANGE, object["metadata"]["namespace"].str())
+}
+
+fn apply(limit: &Value, object: &Value, faults: &mut Vec<String>) {
+    let spec = &object["spec"];
+    let mut check = |amounts: Amounts| {
+        for bound in ["min", "max", "maxLimitRequestRatio"] {
+            for (resource, allowed) in limit[bound].entries() {
+                let allowed = Quantity::of(allowed).unwrap_or_default();
+                let fault = breach(limit["type"].str(), bound, resource, allowed, amounts);
+                faults.extend(fault.filter(|fault| !faults.contains(fault)));
+            }
+        }
+    };
+    match (object["kind"].str(), limit["type"].str()) {
+        (POD, "Pod") => check(&|list, name| pod::total(spec, list, name)),
+        (POD, "Container") => pod::containers(spec)
+            .for_each(|it| check(&|list, name| Quantity::of(&it["resources"][list][name]))),
+        (PERSISTENT_VOLUME_CLAIM, PERSISTENT_VOLUME_CLAIM) => check(&|list, name| {
+            Quantity::of(&spec["resources"][list][name]).filter(|_| list == "requests")
+        }),
+        _ => {}
+    }
+}
+
+fn breach(
+    unit: &str,
+    bound: &str,
+    resource: &str,
+    allowed: Quantity,
+    amounts: Amounts,
+) -> Option<String> {
+    let (request, limit) = (amounts("requests", resource), amounts("limits", resource));
+    let is_claim = unit == PERSISTENT_VOLUME_CLAIM;
+    let (word, beyond, stated) = match bound {
+        "min" => ("minimum", Less, [("request", request), ("limit", limit)]),
+        "max" if is_claim => ("maximum", Greater, [("request", request); 2]),
+        "max" => ("maximum", Greater, [("limit", limit), ("request", request)]),
+        _ if is_claim => return None,
+        _ => {
+            let rule = format!("{resource} max limit to request ratio per {unit} is {allowed}");
+            return Some(format!("{rule}, but {}", ratio_breach(allowed, request, limit)?));
+        }
+    };
+    let rule = format!("{word} {resource} usage per {unit} is {allowed}");
+    if let (required, None) = stated[0] {
+        return Some(format!("{rule}.  No {required} is specified"));
+    }
+    stated.iter().find_map(|(noun, amount)| {
+        let amount = amount.filter(|amount| amount.cmp(&allowed) == beyond)?;
+        Some(format!("{rule}, but {noun} is {amount}"))
+    })
+}
+
+fn ratio_breach(
+    allowed: Quantity,
+    request: Option<Quantity>,
+    limit: Option<Quantity>,
+) -> Option<String> {
+    match [request, limit].map(|amount| amount.filter(|amount| amount.millis() != 0)) {
+        [None, _] => Some("no request is specified or request is 0".into()),
+        [_, None] => Some("no limit is specified or limit is 0".into()),
+        [Some(request), Some(limit)] => {
+            let ratio = limit.over(request);
+            (ratio > allowed.over(1.into())).then(|| format!("provided ratio is {ratio:.6}"))
+        }
+    }
+}

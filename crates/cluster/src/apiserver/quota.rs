@@ -1,0 +1,118 @@
+//! Refuses what would exceed a ResourceQuota, and charges for the rest.
+//!
+//! Models the ResourceQuota admission plugin. It goes by a quota's status alone, and only ever
+//! raises the usage there. Lowering it is the quota controller's work.
+
+use setpoint_api::kinds::{Kind, POD, RESOURCE_QUOTA};
+use setpoint_api::quantity::Quantity;
+use setpoint_api::{ApiError, Key, Object, Request, Text, Time, Value, pod, quota};
+
+use super::ApiServer;
+use crate::store::Change;
+
+impl ApiServer {
+    pub(super) fn check_quotas(
+        &self,
+        kind: &Kind,
+        new: &Value,
+        old: Option<&Value>,
+        now: Time,
+    ) -> Result<(), ApiError> {
+        let quotas = || self.quotas_over(new).filter(|it| quota::covers(it, new));
+        let unfit = |quota: &Object| {
+            let is_new_pod = kind.name == POD && old.is_none();
+            let unstated = is_new_pod.then(|| unstated(quota, &new["spec"])).flatten();
+            unstated.or_else(|| self.uncounted(quota, new).filter(|_| old.is_none()))
+        };
+        let excess = |quota: &Object| excess(quota, &self.increases(quota, new, old, now));
+        match quotas().find_map(unfit).or_else(|| quotas().find_map(excess)) {
+            Some(why) => Err(ApiError::forbidden(&kind.resource(), &Key::of(new).name, &why)),
+            None => Ok(()),
+        }
+    }
+
+    /// The writes that note what a change has added to the usage.
+    pub fn quota_charges(&self, change: &Change, now: Time) -> Vec<Request> {
+        let Some(new) = change.after() else { return Vec::new() };
+        let charge = |quota: &Object| {
+            let mut charged = quota.to_value();
+            for (resource, more) in self.increases(quota, new, change.before().map(|it| &**it), now)
+            {
+                let total = amount(quota, "used", resource) + more;
+                charged["status"]["used"].set(resource, total.to_string());
+            }
+            (charged != **quota).then_some(Request::UpdateStatus(charged))
+        };
+        self.quotas_over(new).filter_map(charge).collect()
+    }
+
+    fn quotas_over(&self, object: &Value) -> impl Iterator<Item = &Object> + use<'_> {
+        self.store.in_namespace(RESOURCE_QUOTA, object["metadata"]["namespace"].str())
+    }
+
+    /// The resources that the quota limits, and that objects of this one's kind use.
+    fn limited<'q>(&self, quota: &'q Object, object: &Value) -> Vec<&'q Text> {
+        let resources = quota["status"]["hard"].entries().iter().map(|(resource, _)| resource);
+        let is_used = |resource: &&Text| {
+            quota::user_of(resource, &self.kinds).is_some_and(|kind| object["kind"] == *kind.name)
+        };
+        resources.filter(is_used).collect()
+    }
+
+    fn increases<'q>(
+        &self,
+        quota: &'q Object,
+        new: &Value,
+        old: Option<&Value>,
+        now: Time,
+    ) -> Vec<(&'q Text, Quantity)> {
+        let increase = |resource: &'q Text| {
+            let charge = |object| quota::charge(quota, resource, object, now);
+            let more = charge(new) - old.map(charge).unwrap_or_default();
+            (more > Quantity::default()).then_some((resource, more))
+        };
+        self.limited(quota, new).into_iter().filter_map(increase).collect()
+    }
+
+    fn uncounted(&self, quota: &Object, object: &Value) -> Option<String> {
+        let limited = Vec::from_iter(self.limited(quota, object).into_iter().map(Text::as_str));
+        limited.iter().any(|resource| quota["status"]["used"][*resource].is_null()).then(|| {
+            format!("status unknown for quota: {}, resources: {}", quota.name(), limited.join(","))
+        })
+    }
+}
+
+/// A quota on CPU or memory cannot be kept unless every container says how much it takes.
+fn unstated(quota: &Object, spec: &Value) -> Option<String> {
+    let lack = |(resource, _): &(Text, Value)| {
+        let (list, name @ ("cpu" | "memory")) = quota::compute(resource)? else { return None };
+        let silent = pod::containers(spec).filter(|it| it["resources"][list][name].is_null());
+        let mut names = Vec::from_iter(silent.map(|container| container["name"].str()));
+        names.sort_unstable();
+        (!names.is_empty()).then(|| format!("{resource} for: {}", names.join(",")))
+    };
+    let lacks = Vec::from_iter(quota["status"]["hard"].entries().iter().filter_map(lack));
+    (!lacks.is_empty())
+        .then(|| format!("failed quota: {}: must specify {}", quota.name(), lacks.join("; ")))
+}
+
+fn excess(quota: &Object, increases: &[(&Text, Quantity)]) -> Option<String> {
+    let (mut requested, mut used, mut limited) = (Vec::new(), Vec::new(), Vec::new());
+    for &(resource, more) in increases {
+        let [so_far, hard] = ["used", "hard"].map(|list| amount(quota, list, resource));
+        if so_far + more > hard {
+            requested.push(format!("{resource}={more}"));
+            used.push(format!("{resource}={so_far}"));
+            limited.push(format!("{resource}={hard}"));
+        }
+    }
+    let [requested, used, limited] = [requested, used, limited].map(|list| list.join(","));
+    (!requested.is_empty()).then(|| {
+        let name = quota.name();
+        format!("exceeded quota: {name}, requested: {requested}, used: {used}, limited: {limited}")
+    })
+}
+
+fn amount(quota: &Object, list: &str, resource: &str) -> Quantity {
+    Quantity::of(&quota["status"][list][resource]).unwrap_or_default()
+}

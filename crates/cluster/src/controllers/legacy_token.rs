@@ -1,0 +1,88 @@
+//! Fills in the token Secrets that people create, and deletes those whose account is gone.
+//!
+//! Models pkg/controller/serviceaccount/tokens_controller.go. It makes no Secret by itself, and a
+//! pod's own token is none of its business: the kubelet fetches that.
+
+use setpoint_api::kinds::{SECRET, SERVICE_ACCOUNT};
+use setpoint_api::token::{self, ACCOUNT_NAME, ACCOUNT_UID, ROOT_CERTIFICATE, SECRET_TYPE};
+use setpoint_api::{DeleteOptions, Key, Object, Request, base64};
+
+use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::store::Change;
+use crate::words::named;
+
+#[derive(Clone)]
+pub struct TokenController;
+
+impl Controller for TokenController {
+    fn profile(&self) -> Profile {
+        Profile::new("serviceaccount-token", "Token controller", &[SECRET, SERVICE_ACCOUNT])
+    }
+
+    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+        let object = change.object();
+        if account_of(object).is_some() {
+            handler.enqueue(object.key());
+        } else if object.kind() == SERVICE_ACCOUNT && change.after().is_none() {
+            for secret in handler.cache().in_namespace(SECRET, object.namespace()) {
+                if account_of(secret).as_ref() == Some(object.key()) {
+                    handler.enqueue(secret.key());
+                }
+            }
+        }
+    }
+
+    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        let secret = run.cache().get(key).filter(|secret| !secret.is_deleting());
+        let Some((secret, account)) = secret.zip(secret.and_then(account_of)) else {
+            run.observe("The Secret is gone, or going");
+            return Ok(());
+        };
+        run.observe(format_args!("The Secret asks for a token of {}", named(&account)));
+        let Some(account) = find_account(run, secret, &account)? else {
+            run.compare("That account does not exist, or is a namesake of the one that it was for");
+            let options = DeleteOptions { uid: Some(secret.uid().clone()), ..Default::default() };
+            let deletion = Call::from(Request::Delete(key.clone(), options));
+            return run
+                .require_unless_gone([deletion.because("its ServiceAccount does not exist")]);
+        };
+
+        let mut filled = secret.to_value();
+        let token = token::fake(&key.namespace, account.name());
+        for (name, text) in [("namespace", &*key.namespace), ("token", &token)] {
+            if filled["data"][name].str().is_empty() {
+                filled["data"].set(name, base64::encode(text.as_bytes()));
+            }
+        }
+        filled["data"].set("ca.crt", base64::encode(ROOT_CERTIFICATE.as_bytes()));
+        if filled == **secret {
+            run.compare("It has its token, its namespace and the cluster's certificate");
+            return Ok(());
+        }
+        run.compare("It lacks its token, its namespace or the cluster's certificate");
+        filled["metadata"]["annotations"].set(ACCOUNT_UID, account.uid());
+        let call = Call::new("Fill in", Request::Update(filled));
+        run.require_unless_gone([call.because("it asks for a token that never expires")])
+    }
+}
+
+/// The account that a token Secret names.
+pub fn account_of(secret: &Object) -> Option<Key> {
+    let is_token = secret.kind() == SECRET && secret["type"] == SECRET_TYPE;
+    let name = secret.annotation(ACCOUNT_NAME).filter(|_| is_token)?;
+    Some(secret.key().sibling(SERVICE_ACCOUNT, name))
+}
+
+/// An account that the cache lacks may only be new, so the API server is asked too.
+fn find_account(run: &mut Reconcile, secret: &Object, key: &Key) -> Result<Option<Object>, Halt> {
+    let is_meant = |account: &&Object| {
+        secret.annotation(ACCOUNT_UID).is_none_or(|uid| uid.is_empty() || uid == account.uid())
+    };
+    if let Some(account) = run.cache().get(key).filter(is_meant) {
+        return Ok(Some(account.clone()));
+    }
+    match run.send(Request::Get(key.clone()))? {
+        Err(error) if !error.is_not_found() => Err(error.clone().into()),
+        reply => Ok(reply.as_ref().ok().filter(is_meant).cloned()),
+    }
+}

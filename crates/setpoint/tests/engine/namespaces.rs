@@ -1,0 +1,39 @@
+use crate::Story;
+
+const SHOP: &str = "kubectl create namespace shop
+    kubectl create deployment web --image=nginx --replicas=2 -n shop
+    kubectl expose deployment web --port=80 --type=LoadBalancer -n shop
+    kubectl create quota team --hard=pods=5 -n shop
+    kubectl create cronjob tick --image=busybox --schedule='* * * * *' -n shop -- sleep 100
+    sleep 70";
+
+#[test]
+fn a_busy_namespace_is_emptied_and_its_name_starts_afresh() {
+    let mut story = Story::new(SHOP);
+    story.run("kubectl delete namespace shop; kubectl create namespace shop; sleep 120");
+    assert_eq!(story.count("all,quota,endpoints,endpointslices,events -n shop"), 0);
+    assert_eq!(story.count("serviceaccounts,configmaps -n shop"), 2);
+}
+
+#[test]
+fn the_clean_up_waits_for_the_manager_and_survives_its_faults() {
+    let mut story = Story::new(SHOP);
+    story.run("sim manager stop; kubectl delete namespace shop --wait=false; sleep 60");
+    assert_eq!(story.field("ns/shop", ".status.phase"), "Terminating");
+    assert_eq!(story.count("pods -l app=web -n shop"), 2);
+    story.run(
+        "sim manager start; sim fail namespace 20; sim restart namespace --after 2; sleep 600",
+    );
+    assert!(story.refusal("kubectl get namespace shop").contains("not found"));
+    assert_eq!(story.count("pods,deployments,configmaps -n shop"), 0);
+}
+
+#[test]
+fn a_balancer_that_the_cloud_will_not_delete_holds_its_namespace() {
+    let mut story = Story::new(SHOP);
+    story.run("sim cloud down; kubectl delete namespace shop --wait=false; sleep 90");
+    let conditions = story.field("ns/shop", ".status.conditions[*].message");
+    assert!(conditions.contains("load-balancer-cleanup in 1 resource instances"), "{conditions}");
+    story.run("sim cloud up; sleep 120");
+    assert!(story.refusal("kubectl get namespace shop").contains("not found"));
+}
