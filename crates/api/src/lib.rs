@@ -9,6 +9,7 @@ pub mod duration;
 pub mod encoding;
 pub mod job;
 pub mod json;
+pub mod jsonpath;
 pub mod kinds;
 pub mod names;
 pub mod patch;

@@ -142,7 +142,8 @@ impl Store {
     /// The object that controls `object`, if it is here under the same UID.
     pub fn controller_of(&self, object: &Object) -> Option<&Object> {
         let reference = object.controller()?;
-        let owner = self.get(&object.key().sibling(reference.kind(), reference.name()))?;
+        let within = |namespace| self.get(&Key::new(reference.kind(), namespace, reference.name()));
+        let owner = within(object.namespace()).or_else(|| within(""))?;
         (owner.uid() == reference.uid()).then_some(owner)
     }
 

@@ -1,5 +1,6 @@
 //! What all the loops share: the clock, the API server and the journal.
 
+use setpoint_api::kinds::DEFINITION;
 use setpoint_api::{Object, Request, Response, Text, Time, WriteOptions};
 
 use crate::apiserver::ApiServer;
@@ -68,13 +69,30 @@ impl World {
             let table = self.server.store().table(change.object().kind());
             let write =
                 self.note(actor, Some(cause), What::Write { change: change.clone(), because });
+            let has_chores = !matches!(actor, Actor::Extensions)
+                && self.server.concerns_definitions(change.object());
             let charges = self.server.quota_charges(&change, self.now);
             self.unannounced.push(WatchEvent { change, table, write: write.clone() });
             for charge in charges {
                 self.request(&Actor::Admission, &write, None, charge, WriteOptions::default());
             }
+            if has_chores {
+                self.tend_definitions(&write);
+            }
         }
         response
+    }
+
+    fn tend_definitions(&mut self, cause: &Cause) {
+        let mut settled_at = None;
+        while settled_at.replace(self.server.revision()) != Some(self.server.revision()) {
+            for definition in self.server.store().clone().list(DEFINITION) {
+                for (request, because) in self.server.chores_of(definition.key(), self.now) {
+                    let options = WriteOptions::default();
+                    self.request(&Actor::Extensions, cause, Some(because.into()), request, options);
+                }
+            }
+        }
     }
 
     pub fn note(&mut self, actor: &Actor, cause: Option<&Cause>, what: What) -> Cause {

@@ -6,6 +6,7 @@ use setpoint_api::{Object, Server};
 use crate::command::{Command, GLOBAL_FLAGS};
 use crate::flags::{Flag, Takes};
 use crate::verbs::KUBECTL;
+use crate::verbs::explain::custom;
 
 /// Candidates for one word. They are not yet narrowed to what has been typed of it.
 pub enum Candidates {
@@ -123,8 +124,15 @@ impl<'a> Line<'a> {
     fn fields(&self, partial: &str) -> Option<Vec<String>> {
         let (parent, _) = partial.rsplit_once('.')?;
         let mut steps = parent.split('.');
-        let top = self.server.kinds().resolve(steps.next()?)?.schema();
-        let schema = steps.fold(top, |schema, name| schema.field(name).element());
+        let kind = self.server.kinds().resolve(steps.next()?)?;
+        if let Some(own) = kind.custom() {
+            let top = custom::whole(own.schema());
+            let fields = steps.fold(custom::fields(&top), |all, name| custom::fields(&all[name]));
+            return Some(
+                fields.entries().iter().map(|(name, _)| format!("{parent}.{name}")).collect(),
+            );
+        }
+        let schema = steps.fold(kind.schema(), |schema, name| schema.field(name).element());
         Some(schema.members().map(|(name, _)| format!("{parent}.{name}")).collect())
     }
 

@@ -1,5 +1,6 @@
 //! `--field-selector`, and the few fields of each kind that it may test.
 
+use setpoint_api::kinds::Kind;
 use setpoint_api::{Object, Value};
 
 const COMMON_FIELDS: [&str; 2] = ["metadata.name", "metadata.namespace"];
@@ -33,7 +34,7 @@ struct Term<'a> {
 }
 
 impl<'a> FieldSelector<'a> {
-    pub fn parse(text: &'a str, kind: &str) -> Result<FieldSelector<'a>, String> {
+    pub fn parse(text: &'a str, kind: &Kind) -> Result<FieldSelector<'a>, String> {
         let mut terms = Vec::new();
         for part in text.split(',').filter(|part| !part.is_empty()) {
             let Some((field, value)) = part.split_once('=') else {
@@ -58,14 +59,14 @@ impl<'a> FieldSelector<'a> {
     }
 }
 
-fn check_field(kind: &str, field: &str) -> Result<(), String> {
-    match OWN_FIELDS.iter().find(|(name, _)| *name == kind) {
+fn check_field(kind: &Kind, field: &str) -> Result<(), String> {
+    match OWN_FIELDS.iter().find(|(name, _)| kind.name == *name) {
         _ if COMMON_FIELDS.contains(&field) => Ok(()),
         Some((_, fields)) if fields.split(' ').any(|known| known == field) => Ok(()),
-        Some(_) => Err(format!("field label not supported: {field}")),
-        None => Err(format!(
+        None if kind.custom().is_none() => Err(format!(
             r#"{field:?} is not a known field selector: only "metadata.name", "metadata.namespace""#
         )),
+        _ => Err(format!("field label not supported: {field}")),
     }
 }
 

@@ -13,7 +13,6 @@ mod field_selector;
 mod flags;
 mod help;
 mod hint;
-mod jsonpath;
 mod manifests;
 mod print;
 mod targets;

@@ -225,8 +225,10 @@ fn by_name(call: &Call, kind: Kind, name: &str) -> Result<Target> {
 fn kinds_in(call: &Call, types: &str) -> Result<Vec<Kind>> {
     let mut kinds: Vec<Kind> = Vec::new();
     for word in types.split(',') {
+        let category =
+            Vec::from_iter(call.cx.server.kinds().iter().filter(|it| it.is_in(word)).cloned());
         let meant = match word {
-            "all" => call.cx.server.kinds().iter().filter(|kind| kind.in_all).cloned().collect(),
+            _ if !category.is_empty() => category,
             "" if !kinds.is_empty() => Vec::new(),
             _ => vec![call.kind(word)?],
         };
@@ -254,7 +256,7 @@ fn select(call: &mut Call, kinds: Vec<Kind>, labels: &str) -> Result<Selection> 
             ApiError::new(Reason::BadRequest, message)
         };
         let by_label = Selector::parse(labels).map_err(refuse)?;
-        let by_field = FieldSelector::parse(fields, &kind.name).map_err(refuse)?;
+        let by_field = FieldSelector::parse(fields, kind).map_err(refuse)?;
         for object in call.list(kind) {
             if by_label.matches(object.labels()) && by_field.matches(&object) {
                 let key = object.key().clone();

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use go::{Executable, Field, Kind, Type};
 
-/// The kinds to describe, by package under `k8s.io/api`.
+/// The kinds to describe, by package: under `k8s.io/api`, unless it is given whole.
 const KINDS: &[(&str, &str)] = &[
     ("core/v1", "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume"),
     ("core/v1", "PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota"),
@@ -28,11 +28,13 @@ const KINDS: &[(&str, &str)] = &[
     ("rbac/v1", "ClusterRole ClusterRoleBinding Role RoleBinding"),
     ("scheduling/v1", "PriorityClass"),
     ("storage/v1", "StorageClass"),
+    ("k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1", "CustomResourceDefinition"),
 ];
 
 /// Types that the reader knows by name: scalars, and those that write their own JSON.
-const KNOWN: &str = "bool int32 int64 string []uint8 intstr.IntOrString resource.Quantity \
-    runtime.RawExtension v1.FieldsV1 v1.MicroTime v1.Time";
+const KNOWN: &str = "bool int32 int64 float64 string []uint8 intstr.IntOrString resource.Quantity \
+    runtime.RawExtension v1.FieldsV1 v1.MicroTime v1.Time v1.JSON v1.JSONSchemaPropsOrArray \
+    v1.JSONSchemaPropsOrBool v1.JSONSchemaPropsOrStringArray";
 
 #[derive(Default)]
 struct Table {
@@ -75,7 +77,7 @@ impl Table {
             Kind::Struct(fields) => {
                 let mut lines = self.field_lines(&fields)?;
                 lines.sort();
-                format!("struct\n {}", lines.join("\n "))
+                lines.iter().fold("struct".into(), |text: String, line| text + "\n " + line)
             }
         })
     }
@@ -122,7 +124,8 @@ fn generate() -> Result<String, String> {
     let mut table = Table::default();
     for (package, kinds) in KINDS {
         for kind in kinds.split(' ') {
-            let root = file.find(&format!("k8s.io/api/{package}"), kind);
+            let parent = if package.starts_with("k8s.io/") { "" } else { "k8s.io/api/" };
+            let root = file.find(&format!("{parent}{package}"), kind);
             let name = root.and_then(|root| table.refer(root));
             name.filter(|name| name.ends_with(kind))
                 .ok_or(format!("{path}: cannot read the type of {package} {kind}"))?;

@@ -121,7 +121,6 @@ $ kubectl describe ws shop | grep -v "Resource Version"
 | Metadata:
 |   Creation Timestamp:  <time>
 |   Generation:  1
-|   Resource Version:  115
 |   UID:  <uid>
 | Spec:
 |   Hosts:
@@ -136,37 +135,14 @@ $ kubectl get ws --field-selector=spec.size=1
 ! Error from server (BadRequest): Unable to find "example.com/v1, Resource=websites" that match label selector "", field selector "spec.size=1": field label not supported: spec.size
 [1]
 $ kubectl explain website | grep -E -A1 "^(DESC|  spec|  status)"
-| GROUP:  example.com
-| KIND:  Website
-| VERSION:  v1
-|
 | DESCRIPTION:
 |     A site that is served by some pods.
-|
-| FIELDS:
-|   apiVersion	<string>
-|     APIVersion defines the versioned schema of this representation of an object.
-|     Servers should convert recognized schemas to the latest internal value, and
-|     may reject unrecognized values. More info:
-|     https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
-|
-|   kind	<string>
-|     Kind is a string value representing the REST resource this object
-|     represents. Servers may infer this from the endpoint the client submits
-|     requests to. Cannot be updated. In CamelCase. More info:
-|     https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
-|
-|   metadata	<ObjectMeta>
-|     Standard object's metadata. More info:
-|     https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#metadata
-|
+| --
 |   spec	<Object>
 |     What is wanted.
-|
+| --
 |   status	<Object>
 |     <no description>
-|
-|
 $ kubectl explain website.spec
 | GROUP:  example.com
 | KIND:  Website

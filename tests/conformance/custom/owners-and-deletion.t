@@ -122,7 +122,6 @@ $ kubectl describe region north | grep -v "Resource Version"
 | Metadata:
 |   Creation Timestamp:  <time>
 |   Generation:  1
-|   Resource Version:  138
 |   UID:  <uid>
 | Events:  <none>
 $ kubectl delete region north

@@ -176,6 +176,7 @@ $ kubectl patch website shop --type=merge -p '{"spec":{"image":"nginx:1","port":
 ! The Website "shop" is invalid: spec.ratio: Invalid value: 1: spec.ratio in body should be less than 1
 [1]
 $ kubectl patch website shop --type=merge -p '{"spec":{"image":"nginx:1","port":"http","ratio":1.25,"size":2.0,"since":"2026-01-01T00:00:00Z","source":{"git":"a"}}}'
+| website.example.com/shop patched
 $ kubectl patch website shop --type=merge -p '{"metadata":{"finalizers":["tidy"]}}'
 | website.example.com/shop patched
 ! Warning: metadata.finalizers: "tidy": prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers
@@ -209,5 +210,4 @@ $ kubectl apply -f - 2>&1 <<'EOF' | grep -o 'strict decoding.*'
 > metadata: {name: blog}
 > spec: {image: nginx, colour: red}
 > EOF
-! The request is invalid: patch: Invalid value: "{\"apiVersion\":\"example.com/v1\",\"kind\":\"Website\",\"metadata\":{\"annotations\":{\"kubectl.kubernetes.io/last-applied-configuration\":\"{\\\"apiVersion\\\":\\\"example.com/v1\\\",\\\"kind\\\":\\\"Website\\\",\\\"metadata\\\":{\\\"annotations\\\":{},\\\"name\\\":\\\"blog\\\",\\\"namespace\\\":\\\"default\\\"},\\\"spec\\\":{\\\"colour\\\":\\\"red\\\",\\\"image\\\":\\\"nginx\\\"}}\\n\"},\"creationTimestamp\":\"<time>\",\"generation\":1,\"managedFields\":[{\"apiVersion\":\"example.com/v1\",\"fieldsType\":\"FieldsV1\",\"fieldsV1\":{\"f:metadata\":{\"f:annotations\":{\".\":{},\"f:kubectl.kubernetes.io/last-applied-configuration\":{}}},\"f:spec\":{\".\":{},\"f:image\":{},\"f:note\":{},\"f:size\":{}}},\"manager\":\"kubectl-client-side-apply\",\"operation\":\"Update\",\"time\":\"<time>\"}],\"name\":\"blog\",\"namespace\":\"default\",\"resourceVersion\":\"132\",\"uid\":\"<uid>\"},\"spec\":{\"colour\":\"red\",\"image\":\"nginx\",\"note\":\"none\",\"size\":1}}": strict decoding error: unknown field "spec.colour"
-[1]
+| strict decoding error: unknown field "spec.colour"

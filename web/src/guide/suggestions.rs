@@ -19,7 +19,10 @@ pub fn suggestion(session: Session) -> Option<&'static str> {
     let transcript = session.transcript.read();
     let is_opening =
         matches!(&session.view.read().workloads[..], [only] if only.kind == "ReplicaSet");
-    if !is_opening || session.is_restricted() || transcript.iter().any(|entry| entry.origin == Origin::Typed) {
+    if !is_opening
+        || session.is_restricted()
+        || transcript.iter().any(|entry| entry.origin == Origin::Typed)
+    {
         return None;
     }
     let was_tried = |start| transcript.iter().any(|entry| entry.command.starts_with(start));

@@ -1,14 +1,16 @@
 //! What all kinds have in common, and the places where each has its say.
 
+use std::rc::Rc;
+
 use super::field::Field;
-use super::{Decoded, metadata};
+use super::{Custom, Decoded, metadata};
 use crate::schema::Schema;
 use crate::table::{Column, Table};
-use crate::{FieldError, Object, Text, Time, Value, names};
+use crate::{ApiError, FieldError, Object, Patch, Reason, Text, Time, Value, map, names, patch};
 
 /// The groups that discovery lists first, in its order.
 const GROUPS: &str = "apps autoscaling batch networking.k8s.io policy rbac.authorization.k8s.io \
-    storage.k8s.io scheduling.k8s.io coordination.k8s.io discovery.k8s.io";
+    storage.k8s.io apiextensions.k8s.io scheduling.k8s.io coordination.k8s.io discovery.k8s.io";
 
 pub(super) type NameRule = fn(&str) -> Vec<String>;
 type Conversion = fn(&mut Value);
@@ -32,10 +34,12 @@ pub struct Kind {
     pub has_status: bool,
     pub has_scale: bool,
     pub has_generation: bool,
-    /// It is in the category that `kubectl get all` lists.
+    /// It is built in, and in the category that `kubectl get all` lists.
     pub in_all: bool,
 
     pub(super) schema: Schema,
+    /// It speaks for the kind, in place of the schema and the functions below.
+    pub(super) custom: Option<Rc<Custom>>,
     /// A second version, and how its objects are converted to be stored.
     pub(super) older_version: Option<(&'static str, Conversion)>,
     pub(super) name_rule: NameRule,
@@ -67,6 +71,7 @@ impl Kind {
             has_generation: false,
             in_all: false,
             schema: Schema::named(&format!("{version}.{name}")),
+            custom: None,
             older_version: None,
             name_rule: names::dns_subdomain,
             is_created_with_status: false,
@@ -90,8 +95,8 @@ impl Kind {
 
     /// Each `apiVersion` that is served.
     pub fn api_versions(&self) -> impl Iterator<Item = String> {
-        let older = self.older_version.map(|(version, _)| format!("{}/{version}", self.group));
-        older.into_iter().chain([self.api_version().into()])
+        let others = self.other_versions().map(|version| format!("{}/{version}", self.group));
+        others.chain([self.api_version().into()])
     }
 
     /// Whether a manifest of this kind may have this `apiVersion`.
@@ -115,12 +120,57 @@ impl Kind {
         self.with_group(&self.name)
     }
 
+    /// What a CustomResourceDefinition says of it, unless it is built in.
+    pub fn custom(&self) -> Option<&Custom> {
+        self.custom.as_deref()
+    }
+
+    /// Whether `kubectl get CATEGORY` lists it.
+    pub fn is_in(&self, category: &str) -> bool {
+        let own = self.custom().map(|custom| custom.names()["categories"].items());
+        (self.in_all && category == "all") || own.unwrap_or_default().contains(&category.into())
+    }
+
+    /// The fields that lead to the count which its scale subresource sets.
+    pub fn path_to_replicas(&self) -> Vec<&str> {
+        let path = self.custom().map_or(".spec.replicas", |it| it.scale_path("specReplicasPath"));
+        path.split('.').skip(1).collect()
+    }
+
+    /// What a three-way merge is sent as. A custom kind has no strategic patch.
+    pub fn patch_of(&self, change: Value) -> Patch {
+        if self.custom.is_some() { Patch::Merge(change) } else { Patch::Strategic(change) }
+    }
+
+    pub fn patched(&self, old: &Value, patch: &Patch) -> Result<Value, ApiError> {
+        match patch {
+            Patch::Strategic(change) if self.custom.is_some() => {
+                // Upstream's garbage collector falls back on a merge patch to the same effect.
+                if *change != (map! { "metadata" => &change["metadata"] }) {
+                    return Err(Kind::refusal_of_strategic_patch());
+                }
+                patch::apply(old, patch, Schema::named("v1.ConfigMap"))
+            }
+            _ => patch::apply(old, patch, self.schema),
+        }
+    }
+
+    pub fn refusal_of_strategic_patch() -> ApiError {
+        let message = "the body of the request was in an unknown format - accepted media types \
+            include: application/json-patch+json, application/merge-patch+json, \
+            application/apply-patch+yaml";
+        ApiError::new(Reason::BadRequest, message)
+    }
+
     pub fn schema(&self) -> Schema {
         self.schema
     }
 
     /// The body as the server's types hold it, or Go's complaint. See [`Schema::decode`].
     pub fn decode(&self, body: &Value, old: Option<&Value>) -> Result<Decoded, String> {
+        if let Some(custom) = self.custom() {
+            return custom.decode(body);
+        }
         let old = old.filter(|_| self.older_version_of(body).is_none());
         let decoded = self.schema_of(body).decode(body, old.unwrap_or(&Value::Null))?;
         Ok(Decoded { value: self.converted(&decoded.value), ..decoded })
@@ -132,7 +182,10 @@ impl Kind {
         if let Some((_, convert)) = self.older_version_of(&manifest) {
             convert(&mut manifest);
         }
-        manifest
+        match self.custom() {
+            Some(custom) if !manifest.is_null() => custom.converted(manifest),
+            _ => manifest,
+        }
     }
 
     /// Fills in defaults, as the API types and the default admission plugins do, and discards any
@@ -149,15 +202,20 @@ impl Kind {
 
     /// Every fault of a prepared object that has its name, in Kubernetes' words and order.
     pub fn validate(&self, new: &Value, old: Option<&Value>) -> Vec<FieldError> {
-        Field::collect(new, |new| {
+        let mut faults = Field::collect(new, |new| {
             metadata::validate(&new.at("metadata"), old.map(|old| &old["metadata"]), self);
             (self.rules)(new, old);
-        })
+        });
+        faults.extend(self.custom().into_iter().flat_map(|custom| custom.validate(new, old)));
+        faults
     }
 
     /// Whether this update raises `metadata.generation`.
     pub fn changes_generation(&self, new: &Value, old: &Value) -> bool {
-        self.has_generation && (self.is_new_generation)(new, old)
+        match self.custom() {
+            Some(custom) => custom.is_new_generation(new, old),
+            None => self.has_generation && (self.is_new_generation)(new, old),
+        }
     }
 
     /// What the API server warns of on every request for this kind.
@@ -167,10 +225,13 @@ impl Kind {
 
     /// Sentences on what in this object is only stored, though a real cluster would act on it.
     pub fn not_simulated(&self, object: &Value) -> Vec<String> {
-        (self.notices)(object)
+        self.custom().map_or_else(|| (self.notices)(object), Custom::notices)
     }
 
     pub fn table(&self, objects: &[Object], now: Time) -> Table {
+        if let Some(custom) = self.custom() {
+            return custom.table(objects, now);
+        }
         let column = |name: &str| Column {
             name: name.trim_start_matches('*').into(),
             wide: name.starts_with('*'),
@@ -183,6 +244,7 @@ impl Kind {
 
     pub(super) fn answers_to(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
+            || self.custom().is_some_and(|custom| custom.names()["singular"] == name)
             || self.plural.eq_ignore_ascii_case(name)
             || self.short_names.split_terminator(',').any(|short| short == name)
     }
@@ -209,7 +271,13 @@ impl Kind {
     }
 
     fn has_version(&self, version: &str) -> bool {
-        self.version == version || self.older_version.is_some_and(|(older, _)| older == version)
+        self.version == version || self.other_versions().any(|other| other == version)
+    }
+
+    fn other_versions(&self) -> impl Iterator<Item = &str> {
+        let served = self.custom().into_iter().flat_map(Custom::served_versions);
+        let older = self.older_version.map(|(older, _)| older);
+        served.filter(|version| self.version != *version).chain(older)
     }
 
     fn with_group(&self, name: &str) -> String {

@@ -37,6 +37,9 @@ pub(super) fn validate(metadata: &Field, old: Option<&Value>, kind: &Kind) {
     changed("ownerReferences").inspect(validate_owners);
     if let Some(finalizers) = changed("finalizers") {
         validate_finalizers(&finalizers, old);
+        if kind.custom.is_none() {
+            require_qualified(&finalizers);
+        }
     }
 }
 
@@ -119,6 +122,9 @@ fn validate_finalizers(finalizers: &Field, old: Option<&Value>) {
             ));
         }
     }
+}
+
+fn require_qualified(finalizers: &Field) {
     for finalizer in finalizers.each() {
         let is_standard = matches!(finalizer.str(), "kubernetes" | "orphan" | "foregroundDeletion");
         if !is_standard && !finalizer.str().contains('/') {

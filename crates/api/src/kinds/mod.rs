@@ -9,6 +9,7 @@ mod autoscaler;
 mod config_map;
 mod controller_revision;
 mod cron_job;
+mod custom;
 mod daemon_set;
 mod deployment;
 mod disruption_budget;
@@ -41,6 +42,7 @@ mod workload;
 use std::rc::Rc;
 
 pub use crate::schema::Decoded;
+pub use custom::Custom;
 pub use kind::Kind;
 
 pub const AUTOSCALER: &str = "HorizontalPodAutoscaler";
@@ -48,6 +50,7 @@ pub const CONFIG_MAP: &str = "ConfigMap";
 pub const CONTROLLER_REVISION: &str = "ControllerRevision";
 pub const CRON_JOB: &str = "CronJob";
 pub const DAEMON_SET: &str = "DaemonSet";
+pub const DEFINITION: &str = "CustomResourceDefinition";
 pub const DEPLOYMENT: &str = "Deployment";
 pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
 pub const ENDPOINT_SLICE: &str = "EndpointSlice";
@@ -85,6 +88,7 @@ impl Kinds {
             config_map::kind(),
             controller_revision::kind(),
             cron_job::kind(),
+            custom::definition::kind(),
             daemon_set::kind(),
             deployment::kind(),
             disruption_budget::kind(),
@@ -121,6 +125,15 @@ impl Kinds {
         kinds.insert(at, kind);
     }
 
+    /// Serves what a CustomResourceDefinition now defines, if anything, in place of what it did.
+    pub fn redefine(&mut self, name: &str, definition: Option<&crate::Object>) {
+        let is_its = |kind: &Kind| kind.custom().is_some_and(|it| it.definition().name() == name);
+        Rc::make_mut(&mut self.0).retain(|kind| !is_its(kind));
+        if let Some(kind) = definition.and_then(custom::kind_defined_by) {
+            self.register(kind);
+        }
+    }
+
     /// By its name in a manifest: `ReplicaSet`.
     pub fn get(&self, name: &str) -> Option<&Kind> {
         self.iter().find(|kind| kind.name == name)
@@ -129,7 +142,8 @@ impl Kinds {
     /// By any name that kubectl takes: `deploy`, `Deployment`, `deployments.v1.apps`.
     pub fn resolve(&self, word: &str) -> Option<&Kind> {
         let (name, qualifier) = word.split_once('.').unwrap_or((word, ""));
-        self.iter().find(|kind| kind.answers_to(name) && kind.belongs_to(qualifier))
+        let any = || self.iter().find(|kind| kind.answers_to(name) && kind.belongs_to(qualifier));
+        self.get(word).or_else(any)
     }
 
     /// In the order of discovery, which `kubectl get all` follows.

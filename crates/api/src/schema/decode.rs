@@ -49,6 +49,7 @@ enum Place<'a> {
     Root,
     Field { parent: &'a Place<'a>, owner: Schema, name: &'a str },
     Item(&'a Place<'a>, usize),
+    Entry(&'a Place<'a>, &'a str),
 }
 
 impl Place<'_> {
@@ -58,7 +59,8 @@ impl Place<'_> {
             Place::Field { parent: Place::Root, name, .. } => (*name).into(),
             Place::Field { parent, name, .. } => format!("{}.{name}", parent.path(with_positions)),
             Place::Item(parent, at) if with_positions => format!("{}[{at}]", parent.path(true)),
-            Place::Item(parent, _) => parent.path(false),
+            Place::Entry(parent, key) if with_positions => format!("{}.{key}", parent.path(true)),
+            Place::Item(parent, _) | Place::Entry(parent, _) => parent.path(false),
         }
     }
 
@@ -67,7 +69,7 @@ impl Place<'_> {
         match self {
             Place::Root => None,
             Place::Field { owner, .. } => owner.of.name.trim_end_matches('\'').rsplit('.').next(),
-            Place::Item(parent, _) => parent.owner(),
+            Place::Item(parent, _) | Place::Entry(parent, _) => parent.owner(),
         }
     }
 
@@ -113,6 +115,7 @@ impl Decoder {
             (_, Value::Null) => Some(schema.zero()),
             _ if value == old => Some(old.clone()),
             (Shape::Any, _)
+            | (Shape::Float, Value::Int(_) | Value::Float(_))
             | (Shape::Bool, Value::Bool(_))
             | (Shape::String | Shape::IntOrString, Value::Text(_)) => Some(value.clone()),
             (Shape::Int32, _) => int32(value),
@@ -172,7 +175,8 @@ impl Decoder {
     ) -> Result<Value, String> {
         let mut decoded = if map.entries().is_empty() { Value::Null } else { map.clone() };
         for (key, value) in map.entries() {
-            let new = self.value(schema.field(key), value, &old[key.as_str()], place)?;
+            let entry = Place::Entry(place, key);
+            let new = self.value(schema.field(key), value, &old[key.as_str()], &entry)?;
             if new != *value {
                 decoded[key.as_str()] = new;
             }

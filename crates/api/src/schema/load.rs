@@ -3,16 +3,21 @@
 use super::{Field, Schema, Shape, Type};
 
 /// The types that the table uses without defining them.
-static BASICS: [Type; 11] = [
+static BASICS: [Type; 16] = [
     Type { name: "bool", shape: Shape::Bool },
     Type { name: "int32", shape: Shape::Int32 },
     Type { name: "int64", shape: Shape::Int64 },
+    Type { name: "float64", shape: Shape::Float },
     Type { name: "string", shape: Shape::String },
     Type { name: "[]uint8", shape: Shape::Bytes },
     Type { name: "intstr.IntOrString", shape: Shape::IntOrString },
     Type { name: "resource.Quantity", shape: Shape::Quantity },
     Type { name: "runtime.RawExtension", shape: Shape::Any },
     Type { name: "v1.FieldsV1", shape: Shape::Any },
+    Type { name: "v1.JSON", shape: Shape::Any },
+    Type { name: "v1.JSONSchemaPropsOrArray", shape: Shape::Any },
+    Type { name: "v1.JSONSchemaPropsOrBool", shape: Shape::Any },
+    Type { name: "v1.JSONSchemaPropsOrStringArray", shape: Shape::Any },
     Type { name: "v1.MicroTime", shape: Shape::MicroTime },
     Type { name: "v1.Time", shape: Shape::Time },
 ];

@@ -44,6 +44,7 @@ enum Shape {
     Bool,
     Int32,
     Int64,
+    Float,
     String,
     Bytes,
     IntOrString,

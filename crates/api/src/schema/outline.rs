@@ -22,7 +22,7 @@ pub enum Form {
 impl Schema {
     pub fn form(self) -> Form {
         match self.of.shape {
-            Shape::Any => Form::Any,
+            Shape::Any | Shape::Float => Form::Any,
             Shape::Bool => Form::Boolean,
             Shape::Int32 | Shape::Int64 => Form::Integer,
             Shape::String => Form::Text,

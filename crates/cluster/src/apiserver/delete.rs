@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{NAMESPACE, POD, REPLICATION_CONTROLLER};
+use setpoint_api::kinds::{DEFINITION, NAMESPACE, POD, REPLICATION_CONTROLLER};
 use setpoint_api::{ApiError, DeleteOptions, Key, Object, Propagation, Time, Value, pod};
 
+use super::definitions::CLEANUP_FINALIZER;
 use super::{Attempt, Effect};
 use crate::controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 use crate::store::Change;
@@ -20,7 +21,11 @@ impl Attempt<'_> {
         // A second delete can shorten the wait, and never lengthens it.
         let granted = old["metadata"]["deletionGracePeriodSeconds"].as_int();
         let grace = grace_seconds(old, options).min(granted.unwrap_or(i64::MAX));
-        let finalizers = finalizers_for(old, options.propagation);
+        let mut finalizers = finalizers_for(old, options.propagation);
+        let is_definition = old.kind() == DEFINITION;
+        if is_definition && !old.is_deleting() && !old.has_finalizer(CLEANUP_FINALIZER) {
+            finalizers.push(CLEANUP_FINALIZER.into());
+        }
         if grace == 0 && finalizers.is_empty() {
             return Ok(Effect::Write(Change::Deleted(old.clone())));
         }
@@ -34,7 +39,7 @@ impl Attempt<'_> {
         metadata.set("deletionTimestamp", asked_at + Duration::from_secs(grace.unsigned_abs()));
         metadata.set("deletionGracePeriodSeconds", grace);
         metadata.set("finalizers", (!finalizers.is_empty()).then_some(finalizers));
-        if !old.is_deleting() && self.kind.has_generation {
+        if !old.is_deleting() && self.kind.has_generation && !is_definition {
             metadata.set("generation", old.generation() + 1);
         }
         let new = Object::new(new);

@@ -6,6 +6,7 @@
 mod addresses;
 mod admission;
 mod claims;
+mod definitions;
 mod delete;
 mod events;
 mod eviction;
@@ -15,7 +16,7 @@ mod namespaces;
 mod quota;
 mod write;
 
-use setpoint_api::kinds::{Kind, Kinds, NAMESPACE};
+use setpoint_api::kinds::{DEFINITION, Kind, Kinds, NAMESPACE};
 use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, WriteOptions};
 
 use crate::OrdMap;
@@ -154,6 +155,9 @@ impl ApiServer {
         self.store.apply(&change);
         if change.after().is_none() && change.object().kind() == NAMESPACE {
             self.drop_events_in(change.object().name());
+        }
+        if change.object().kind() == DEFINITION {
+            self.kinds.redefine(change.object().name(), change.after());
         }
         change
     }

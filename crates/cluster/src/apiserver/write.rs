@@ -1,10 +1,10 @@
 //! Creating and updating: decode, default, validate, then decide what changed.
 
-use setpoint_api::kinds::{NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
+use setpoint_api::kinds::{Custom, NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use setpoint_api::{
     ApiError, FieldError, FieldValidation, Key, Object, Patch, Reason, Text, Value,
 };
-use setpoint_api::{map, patch, pod};
+use setpoint_api::{map, pod};
 
 use super::{
     Attempt, Effect, addresses, admission, claims, limit_ranger, limits, no_such_resource,
@@ -66,6 +66,11 @@ impl Attempt<'_> {
             self.decode(body, old.as_deref().ok()).map_err(|fault| self.undecodable(&fault))?;
         let old = old?;
         self.check_uid(old, new["metadata"]["uid"].str())?;
+        if self.kind.custom().is_some() && new["metadata"]["resourceVersion"].is_null() {
+            let message = "Invalid value: 0: must be specified for an update".into();
+            let fault = FieldError { path: "metadata.resourceVersion".into(), message };
+            return Err(ApiError::invalid(&self.kind.resource(), old.name(), vec![fault]));
+        }
         self.update(old, new, part)
     }
 
@@ -76,7 +81,7 @@ impl Attempt<'_> {
         part: Part,
     ) -> Result<Effect, ApiError> {
         let old = self.stored(key)?;
-        let patched = patch::apply(old, patch, self.kind.schema())?;
+        let patched = self.kind.patched(old, patch)?;
         let new = self.decode(&patched, Some(old)).map_err(|fault| {
             let patched = setpoint_api::json::compact(&patched);
             let message = format!("Invalid value: {patched:?}: {fault}");
@@ -93,13 +98,11 @@ impl Attempt<'_> {
 
     pub(super) fn scale(&mut self, key: &Key, replicas: i64) -> Result<Effect, ApiError> {
         if !self.kind.has_scale {
-            return Err(no_such_resource());
+            return Err(self.no_such_subresource(key));
         }
-        self.patch(
-            key,
-            &Patch::Merge(map! { "spec" => map! { "replicas" => replicas } }),
-            Part::Main,
-        )
+        let path = self.kind.path_to_replicas().into_iter().take(setpoint_api::json::MAX_DEPTH);
+        let change = path.rev().fold(replicas.into(), |inner: Value, name| map! { name => inner });
+        self.patch(key, &Patch::Merge(change), Part::Main)
     }
 
     pub(super) fn bind(&self, key: &Key, uid: &str, node: &Text) -> Result<Effect, ApiError> {
@@ -138,8 +141,8 @@ impl Attempt<'_> {
         }
         let new = match part {
             Part::Main => self.with_main_of(sent, old)?,
-            Part::Status if self.kind.has_status => with_status_of(&sent, old),
-            Part::Status => return Err(no_such_resource()),
+            Part::Status if self.kind.has_status => self.with_status_of(&sent, old)?,
+            Part::Status => return Err(self.no_such_subresource(old.key())),
         };
         Ok(Effect::of_update(old, Object::new(new)))
     }
@@ -158,6 +161,25 @@ impl Attempt<'_> {
         Ok(new)
     }
 
+    fn with_status_of(&self, sent: &Value, old: &Object) -> Result<Value, ApiError> {
+        let mut new = old.to_value().with("status", &sent["status"]);
+        match self.kind.custom().map(|custom| custom.validate_status(&new, old)) {
+            // That is how a Deployment gets its revision without a new generation.
+            None => new["metadata"].set("annotations", &sent["metadata"]["annotations"]),
+            Some(faults) if faults.is_empty() => {}
+            Some(faults) => return Err(self.invalid(&new, faults)),
+        }
+        Ok(new)
+    }
+
+    /// For a custom kind, Kubernetes answers as if the object were missing.
+    fn no_such_subresource(&self, key: &Key) -> ApiError {
+        match self.kind.custom() {
+            Some(_) => ApiError::not_found(&self.kind.resource(), &key.name),
+            None => no_such_resource(),
+        }
+    }
+
     fn decode(&mut self, body: &Value, old: Option<&Object>) -> Result<Value, String> {
         let decoded = self.kind.decode(body, old.map(|old| &**old))?;
         let unknown = decoded.unknown_fields.iter().map(|path| format!("unknown field {path:?}"));
@@ -170,6 +192,10 @@ impl Attempt<'_> {
             }
             FieldValidation::Warn => self.warnings.extend(unknown),
             _ => {}
+        }
+        if self.kind.custom().is_some() {
+            self.warnings
+                .extend(Custom::warnings(&decoded.value, old.map_or(&Value::Null, |it| it)));
         }
         Ok(decoded.value)
     }
@@ -185,12 +211,16 @@ impl Attempt<'_> {
         if self.kind.name == PERSISTENT_VOLUME_CLAIM {
             claims::admit(new, old, store)?;
         }
+        self.server.admit_custom(self.kind, new, old.is_none())?;
         let mut faults = self.kind.validate(new, old);
         if faults.is_empty() && self.kind.name == SERVICE {
             faults.extend(addresses::allocate(new, store, self.server.draw).err());
         }
         if !faults.is_empty() {
             return Err(self.invalid(new, faults));
+        }
+        if let Some(custom) = self.kind.custom() {
+            *new = custom.reread(new);
         }
         limit_ranger::check(self.kind, new, old.is_none(), store)?;
         self.server.check_quotas(self.kind, new, old, self.now)?;
@@ -251,7 +281,7 @@ impl Attempt<'_> {
         {
             "the namespace of the provided object does not match the namespace sent on the request"
                 .into()
-        } else if key.kind != old.kind() || sent["apiVersion"] != old["apiVersion"] {
+        } else if key.kind != old.kind() || !self.kind.serves(sent["apiVersion"].str()) {
             "At least one of apiVersion, kind and name was changed".into()
         } else {
             return Ok(());
@@ -276,11 +306,4 @@ impl Attempt<'_> {
     fn invalid(&self, object: &Value, faults: Vec<FieldError>) -> ApiError {
         ApiError::invalid(&self.kind.qualified(), object["metadata"]["name"].str(), faults)
     }
-}
-
-/// Annotations pass too: that is how a Deployment gets its revision without a new generation.
-fn with_status_of(sent: &Value, old: &Object) -> Value {
-    let mut new = old.to_value().with("status", &sent["status"]);
-    new["metadata"].set("annotations", &sent["metadata"]["annotations"]);
-    new
 }

@@ -45,6 +45,12 @@ impl Controller for GarbageCollector {
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let (object, cache) = (change.object(), handler.cache());
         let was_waiting = change.before().is_some_and(is_waiting);
+        let is_custom =
+            || handler.kinds().get(object.kind()).is_none_or(|it| it.custom().is_some());
+        if change.after().is_none() && is_custom() {
+            // Its kind may be gone too by the time that anyone asks after it.
+            self.note_absent(object.uid());
+        }
         if change.after().is_none() || (is_waiting(object) && !was_waiting) {
             for dependent in cache.dependents_of_any_kind(object.uid()) {
                 handler.enqueue(dependent.key());

@@ -35,6 +35,8 @@ pub enum Actor {
     You,
     /// The API server itself, as it charges a write to a quota.
     Admission,
+    /// The API server's own care of CustomResourceDefinitions.
+    Extensions,
     Component(Rc<Profile>),
 }
 
@@ -64,6 +66,7 @@ impl Actor {
             Actor::Installer => "installer",
             Actor::You => "you",
             Actor::Admission => "admission",
+            Actor::Extensions => "apiextensions",
             Actor::Component(profile) => &profile.name,
         }
     }
@@ -74,6 +77,7 @@ impl Actor {
             Actor::Installer => "Set-up",
             Actor::You => "You",
             Actor::Admission => "Quota admission",
+            Actor::Extensions => "API server",
             Actor::Component(profile) => &profile.title,
         }
     }

@@ -100,6 +100,11 @@ pub fn on_type(object: &Value, kinds: &Kinds) -> Option<Advice> {
         _ if words::is_absent(name) => {
             Advice::new("kind", format!("{name} is real, but is not simulated."))
         }
+        None if version.contains('.') && !version.contains("k8s.io/") => Advice::new(
+            "kind",
+            "No such kind is known yet. Its CustomResourceDefinition must be applied first: if \
+             that is in this same input, apply it once more.",
+        ),
         None => {
             Advice::new("kind", "No such kind is known here. `kubectl api-resources` lists them.")
         }
@@ -122,6 +127,11 @@ pub fn on_refusal(object: &Value, kind: &Kind, refusal: &ApiError) -> Vec<Advice
     let says = |words: &str| refusal.message.contains(words);
     let one = |path, text: &str| vec![Advice::new(path, text)];
     match refusal.reason {
+        _ if says("strict decoding") && kind.custom().is_some() => {
+            let paths = refusal.message.split("unknown field \"").skip(1);
+            let text = "The schema in this kind's CustomResourceDefinition has no such field.";
+            paths.filter_map(|rest| Some(Advice::new(rest.split_once('"')?.0, text))).collect()
+        }
         _ if says("strict decoding") || refusal.reason == Reason::BadRequest => {
             on_fields(object, kind)
         }

@@ -10,7 +10,7 @@ const NO_SUCH_TYPE: &str = "the server doesn't have a resource type ";
 
 /// Kinds that a real 1.34 server has and this one lacks, and their short names.
 const ABSENT: &str = "apiservice binding certificatesigningrequest csr componentstatus cs \
-    csidriver csinode csistoragecapacity customresourcedefinition crd deviceclass flowschema \
+    csidriver csinode csistoragecapacity deviceclass flowschema \
     ipaddress ip localsubjectaccessreview mutatingwebhookconfiguration prioritylevelconfiguration \
     resourceclaim resourceclaimtemplate resourceslice runtimeclass selfsubjectaccessreview \
     selfsubjectreview selfsubjectrulesreview servicecidr subjectaccessreview tokenreview \

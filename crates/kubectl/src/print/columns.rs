@@ -3,7 +3,7 @@
 use setpoint_api::{Object, Value, json};
 
 use crate::error::{Result, bail};
-use crate::jsonpath::Path;
+use setpoint_api::jsonpath::Path;
 
 pub struct Columns(Vec<(String, Path)>);
 

@@ -9,7 +9,7 @@ use setpoint_api::{Key, Value, json, map, yaml};
 use crate::call::Call;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
-use crate::jsonpath::Template;
+use setpoint_api::jsonpath::Template;
 
 pub const OUTPUT: Flag =
     Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE")

@@ -4,7 +4,7 @@ use setpoint_api::quantity::Quantity;
 use setpoint_api::{Object, Value};
 
 use crate::error::{Result, bail};
-use crate::jsonpath::Path;
+use setpoint_api::jsonpath::Path;
 
 /// The variants are in sorting order.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]

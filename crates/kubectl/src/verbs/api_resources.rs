@@ -13,6 +13,7 @@ pub const COMMAND: Command = Command {
     examples: &["--namespaced=false", "--api-group=apps -o name"],
     flags: &[&[
         Flag::text("api-group", "Only the types of this group"),
+        Flag::text("categories", "Only the types in all of these categories"),
         Flag::switch(
             "namespaced",
             "Only types that live in a namespace, or with =false the others",
@@ -20,7 +21,7 @@ pub const COMMAND: Command = Command {
         Flag::switch("no-headers", "Leave out the header row"),
         Flag::text("output", "name: print only the names").short('o'),
     ]],
-    flags_not_simulated: "--cached --categories --show-managed-fields --sort-by --verbs",
+    flags_not_simulated: "--cached --show-managed-fields --sort-by --verbs",
     verb: Some(api_resources),
     ..Command::named("api-resources")
 };
@@ -34,6 +35,7 @@ fn api_resources(call: &mut Call) -> Result {
     let mut kinds: Vec<&Kind> = call.cx.server.kinds().iter().collect();
     kinds.retain(|kind| group.is_none_or(|group| kind.group == group));
     kinds.retain(|kind| namespaced.is_none_or(|namespaced| kind.namespaced == namespaced));
+    kinds.retain(|kind| line.list("categories").iter().all(|category| kind.is_in(category)));
     kinds.sort_by_key(|kind| (&kind.group, &kind.plural));
     let rows: Vec<Vec<String>> = match line.text("output") {
         None => {

@@ -1,6 +1,6 @@
 //! `kubectl apply`, in the client: a three-way merge of the last manifest, this one and the object.
 
-use setpoint_api::{Object, Patch, Request, Value, json, patch};
+use setpoint_api::{Object, Request, Value, json, patch};
 
 use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
 use crate::command::Command;
@@ -80,7 +80,7 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
     if change.entries().is_empty() && call.dry_run() != DryRun::Client {
         return Ok((live, "unchanged"));
     }
-    match call.write(Request::Patch(key, Patch::Strategic(change.clone())), live) {
+    match call.write(Request::Patch(key, kind.patch_of(change.clone())), live) {
         Ok(object) => Ok((object, "configured")),
         Err(refusal) => {
             manifest.advise_on(call, &refusal);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{Key, Object, Patch, Reason, Request, Value, map, patch, yaml};
+use setpoint_api::{Key, Object, Reason, Request, Value, map, patch, yaml};
 
 use crate::call::{Call, VALIDATE};
 use crate::command::Command;
@@ -152,8 +152,7 @@ fn send(
     if change.entries().is_empty() {
         return printer.print(call, original, "skipped");
     }
-    let refusal = match call.send(Request::Patch(original.key().clone(), Patch::Strategic(change)))
-    {
+    let refusal = match call.send(Request::Patch(original.key().clone(), kind.patch_of(change))) {
         Ok(object) => return printer.print(call, &object, "edited"),
         Err(refusal) if matches!(refusal.reason, Reason::Invalid | Reason::BadRequest) => refusal,
         Err(refusal) => return Err(refusal.into()),

@@ -155,12 +155,12 @@ fn watch(call: &mut Call, selection: &Selection, mut present: Vec<Object>) -> Re
     let only = selection.targets.first().filter(|_| selection.is_single).map(|it| it.key.clone());
     let namespace = (kind.namespaced && !line.is_on("all-namespaces")).then(|| call.namespace());
     let labels = Selector::parse(line.text("selector").unwrap_or_default())?;
-    let kind = kind.name.clone();
+    let kind = kind.clone();
     let covers = move |object: &Object| match &only {
         Some(key) => object.key() == key,
         None => {
             let fields = line.text("field-selector").unwrap_or_default();
-            object.kind() == kind
+            object.kind() == kind.name
                 && namespace.as_ref().is_none_or(|namespace| object.namespace() == namespace)
                 && labels.matches(object.labels())
                 && FieldSelector::parse(fields, &kind).is_ok_and(|fields| fields.matches(object))

@@ -12,7 +12,7 @@ mod diff;
 pub mod edit;
 mod events;
 mod exec;
-mod explain;
+pub mod explain;
 mod expose;
 mod get;
 mod logs;

@@ -1,10 +1,11 @@
 //! `kubectl patch`
 
+use setpoint_api::kinds::Kind;
 use setpoint_api::{ApiError, Object, Patch, Reason, Request, Value, json, patch, yaml};
 
 use crate::call::{Call, DRY_RUN, DryRun};
 use crate::command::Command;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
 use crate::manifests::{self, FILENAME};
 use crate::print::{self, OUTPUT, Printer};
@@ -23,17 +24,25 @@ pub const COMMAND: Command = Command {
             "type",
             "strategic (default) merges lists, merge replaces them, json edits by path",
         ),
+        Flag::text("subresource", "status: change the status, as a controller would"),
         FILENAME,
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--local --subresource",
+    flags_not_simulated: "--local",
     verb: Some(patch),
     ..Command::named("patch")
 };
 
 fn patch(call: &mut Call) -> Result {
     let change = read_patch(call)?;
+    let request = match call.line().text("subresource") {
+        None => Request::Patch,
+        Some("status") => Request::PatchStatus,
+        Some(other) => {
+            return Err(Error::not_simulated(&format!("patching the subresource {other:?}")));
+        }
+    };
     let mut printer = Printer::new(call)?;
     let selection = targets::resolve(call, &call.line().words, BareType::IsAMistake)?;
     if selection.targets.is_empty() && !call.has_failed() {
@@ -41,11 +50,21 @@ fn patch(call: &mut Call) -> Result {
     }
     for (target, before) in selection.fetch(call) {
         call.attempt(|call| {
+            let kind = &target.kind;
+            if kind.custom().is_some() && matches!(change, Patch::Strategic(_)) {
+                call.notice("A custom kind has no strategic merge patch. Add `--type=merge`.");
+                bail!(
+                    "application/strategic-merge-patch+json is not supported by {}, Kind={}: {}",
+                    kind.api_version(),
+                    kind.name,
+                    Kind::refusal_of_strategic_patch()
+                );
+            }
             let after = match call.dry_run() {
                 DryRun::Client => {
                     Object::new(patch::apply(&before, &change, target.kind.schema())?)
                 }
-                _ => call.send(Request::Patch(target.key.clone(), change.clone()))?,
+                _ => call.send(request(target.key.clone(), change.clone()))?,
             };
             let fate = if after == before { "patched (no change)" } else { "patched" };
             if call.line().text("output").is_some() {

@@ -41,7 +41,15 @@ fn replace(call: &mut Call) -> Result {
         bail!("--{flag} must have --force specified");
     }
     for manifest @ Manifest { source, value, .. } in &manifests {
-        let reply = call.write(Request::Update(value.clone()), Object::new(value.clone()));
+        let mut value = value.clone();
+        // Only a built-in kind takes an update without a version, so kubectl asks for the latest.
+        if manifest.kind.custom().is_some()
+            && value["metadata"]["resourceVersion"].is_null()
+            && let Some(live) = call.find(&manifest.key())?
+        {
+            value["metadata"]["resourceVersion"] = live.resource_version().into();
+        }
+        let reply = call.write(Request::Update(value.clone()), Object::new(value));
         match reply.inspect_err(|refusal| manifest.advise_on(call, refusal)) {
             Ok(object) => printer.print(call, &object, "replaced")?,
             Err(refusal) => call.fail(Error::when("replacing", source, refusal)),

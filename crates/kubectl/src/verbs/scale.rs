@@ -48,7 +48,8 @@ fn scale(call: &mut Call) -> Result {
         }
     }
     for (target, object) in found {
-        let current = object["spec"]["replicas"].int();
+        let path = target.kind.path_to_replicas().into_iter();
+        let current = path.fold(&*object, |value, name| &value[name]).int();
         if let Some(expected) = expected.filter(|expected| *expected != current) {
             bail!("Expected replicas to be {expected}, was {current}");
         }

@@ -9,10 +9,10 @@ use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::flags::{Flag, Takes};
-use crate::jsonpath::Path;
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, ALL, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Target};
+use setpoint_api::jsonpath::Path;
 
 pub const COMMAND: Command = Command {
     mistaken_as: &["list", "ps"],

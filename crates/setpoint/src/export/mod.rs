@@ -22,9 +22,13 @@ const BOOKKEEPING: [&str; 8] = [
     token::ACCOUNT_UID,
 ];
 
+/// kubectl looks up every kind before it sends anything.
+const APPLY_TWICE: &str = "# Apply this twice: the first time only defines the custom kinds.\n";
+
 /// What others depend on comes first. The rest keep the order of discovery.
-const FIRST: [&str; 6] = [
+const FIRST: [&str; 7] = [
     kinds::NAMESPACE,
+    kinds::DEFINITION,
     "PriorityClass",
     kinds::LIMIT_RANGE,
     kinds::SERVICE_ACCOUNT,
@@ -56,7 +60,10 @@ pub(crate) fn manifests(cluster: &Cluster) -> String {
         });
         documents.extend(own.map(|object| yaml::print(&manifest(object, kind))));
     }
-    documents.join("---\n")
+    let has_custom =
+        |kind: &Kind| kind.custom().is_some() && cluster.stored().count(&kind.name) > 0;
+    let advice = if cluster.kinds().iter().any(has_custom) { APPLY_TWICE } else { "" };
+    advice.to_owned() + &documents.join("---\n")
 }
 
 /// Whether a real cluster would make this itself, or is about to remove it.

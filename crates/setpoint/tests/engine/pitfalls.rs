@@ -97,7 +97,7 @@ fn slips_at_the_prompt_get_advice_that_fits() {
         let notices = story.notices(command);
         assert!(notices.contains(words), "{command}: {notices}");
     }
-    for kind in ["crd", "cs", "runtimeclasses", "CustomResourceDefinition"] {
+    for kind in ["csr", "cs", "runtimeclasses", "CertificateSigningRequest"] {
         assert!(
             story.refusal(&format!("kubectl get {kind}")).contains("is not simulated"),
             "{kind}"

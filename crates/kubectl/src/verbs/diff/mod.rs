@@ -3,7 +3,7 @@
 mod unified;
 
 use setpoint_api::kinds::SECRET;
-use setpoint_api::{Object, Patch, Request, Value, json, patch, yaml};
+use setpoint_api::{Object, Request, Value, json, patch, yaml};
 
 use crate::call::Call;
 use crate::command::Command;
@@ -68,7 +68,7 @@ fn versions(call: &mut Call, manifest: &Manifest) -> Result<(Value, Value)> {
             }
             let [last, wanted] = [&last, wanted].map(|it| manifest.kind.converted(it));
             let change = patch::three_way(&last, &wanted, live, manifest.kind.schema());
-            Request::Patch(key, Patch::Strategic(change))
+            Request::Patch(key, manifest.kind.patch_of(change))
         }
     };
     let merged = call.send(request).inspect_err(|refusal| manifest.advise_on(call, refusal))?;

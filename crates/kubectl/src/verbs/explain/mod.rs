@@ -3,6 +3,8 @@
 //! Fields and types come from the schema. `notes.txt` describes those that a learner meets: on each
 //! line a type or `Type.field`, then the words.
 
+pub mod custom;
+
 use setpoint_api::schema::Schema;
 
 use crate::call::Call;
@@ -41,6 +43,11 @@ fn explain(call: &mut Call) -> Result {
     }
     call.say(&format!("KIND:       {}\nVERSION:    {}\n", kind.name, kind.version));
 
+    if let Some(own) = kind.custom() {
+        let (schema, steps) = (custom::whole(own.schema()), Vec::from_iter(steps));
+        call.say(&custom::explain(&schema, &steps, line.is_on("recursive"))?);
+        return Ok(());
+    }
     let (mut schema, mut heading, mut about) = (kind.schema(), String::new(), note(&kind.name));
     for name in steps {
         let owner = schema.element();
@@ -66,6 +73,8 @@ fn list_fields(text: &mut String, owner: Schema, depth: Option<usize>) {
     for (name, field) in owner.members() {
         *text += &format!("{}{name}\t<{}>\n", "  ".repeat(depth.unwrap_or(1)), field.type_name());
         match (depth, field_note(owner, name)) {
+            // The one type that holds itself.
+            (Some(_), _) if owner.type_name() == "JSONSchemaProps" => {}
             (Some(depth), _) => list_fields(text, field.element(), Some(depth + 1)),
             (None, Some(note)) => *text += &(paragraph(note) + "\n"),
             (None, None) => {}

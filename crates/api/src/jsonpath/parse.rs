@@ -1,6 +1,6 @@
 //! Reads a template into parts and steps.
 
-use setpoint_api::{Value, json};
+use crate::{Value, json};
 
 use super::{Part, Step};
 

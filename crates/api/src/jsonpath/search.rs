@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use setpoint_api::{Value, json};
+use crate::{Value, json};
 
 use super::Step;
 

@@ -1,4 +1,4 @@
-use setpoint_api::yaml;
+use crate::yaml;
 
 use super::*;
 

@@ -5,7 +5,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use setpoint_api::{Value, json};
+use crate::{Value, json};
 
 use search::Search;
 

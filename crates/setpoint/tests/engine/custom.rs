@@ -1,0 +1,93 @@
+//! Custom kinds, where they go beyond what was recorded.
+
+use crate::Story;
+
+/// The command that defines `Website`. `spec` is the schema of its spec, and `more` goes into its version.
+fn definition(spec: &str, more: &str) -> String {
+    format!(
+        "kubectl apply -f - <<'EOF'
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {{name: websites.example.com}}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {{plural: websites, kind: Website, shortNames: [ws]}}
+  versions:
+  - {{name: v1, served: true, storage: true, {more}
+     schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {spec}}}}}}}}}
+EOF
+"
+    )
+}
+
+const SIZED: &str = "{type: object, properties: {size: {type: integer, default: 1}}}";
+
+fn website(spec: &str) -> String {
+    format!(
+        "kubectl apply -f - <<'EOF'
+{{apiVersion: example.com/v1, kind: Website, metadata: {{name: shop}}, spec: {spec}}}
+EOF
+"
+    )
+}
+
+#[test]
+fn what_a_definition_asks_for_and_is_not_simulated_is_named() {
+    for (spec, more, words) in [
+        ("{type: object, x-kubernetes-validations: [{rule: 'false'}]}", "", "CEL rules"),
+        ("{type: string, format: ipv4}", "", "formats"),
+        (r"{type: string, pattern: '\p{L}'}", "", "Unicode class"),
+        (SIZED, "deprecated: true,", "deprecated version"),
+        (SIZED, "selectableFields: [{jsonPath: .spec.size}],", "selectableFields"),
+    ] {
+        let notices = Story::new("").notices(&definition(spec, more));
+        assert!(notices.contains(words) && notices.contains("not simulated"), "{spec}: {notices}");
+    }
+    assert_eq!(Story::new("").notices(&definition(SIZED, "")), "");
+}
+
+#[test]
+fn an_object_that_cel_would_judge_says_that_it_was_not() {
+    let spec = "{type: object, x-kubernetes-validations: [{rule: 'false'}]}";
+    assert!(Story::new(&definition(spec, "")).notices(&website("{}")).contains("CEL rules"));
+}
+
+#[test]
+fn an_object_before_its_definition_gets_advice() {
+    assert!(Story::new("").notices(&website("{}")).contains("must be applied first"));
+}
+
+#[test]
+fn a_kind_cannot_take_the_name_of_one_in_another_group() {
+    let rival = definition(SIZED, "").replace("kind: Website", "kind: Service");
+    assert!(Story::new("").refusal(&rival).contains("in different groups are not simulated"));
+}
+
+#[test]
+fn wait_and_watch_follow_a_custom_object() {
+    let mut story = Story::new(&(definition(SIZED, "") + &website("{}")));
+    story.run("kubectl wait ws/shop --for=jsonpath='{.spec.size}'=1");
+    assert!(story.refusal("kubectl wait ws/shop --for=condition=Ready").contains("timed out"));
+    story.run("kubectl delete ws shop; kubectl wait ws/shop --for=delete");
+}
+
+#[test]
+fn an_export_makes_the_same_objects_when_applied_twice() {
+    let mut story = Story::new(&(definition(SIZED, "") + &website("{size: 4}")));
+    let apply = setpoint::view::commands::apply(&story.run("sim export"));
+    let mut copy = Story::new("");
+    copy.refusal(&apply);
+    copy.run(&apply);
+    assert_eq!(copy.field("ws/shop", ".spec.size"), "4");
+}
+
+#[test]
+fn defaults_that_multiply_are_refused() {
+    let empties = ["{}"; 30].join(",");
+    let spec = (0..5).fold("{type: string, default: a}".to_owned(), |inner, _| {
+        let item = format!("{{type: object, properties: {{a: {inner}}}}}");
+        format!("{{type: array, default: [{empties}], items: {item}}}")
+    });
+    assert!(Story::new("").refusal(&definition(&spec, "")).contains("at most 200000 values"));
+}
