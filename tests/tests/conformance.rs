@@ -1,4 +1,6 @@
 //! Every scenario gives the output that real Kubernetes gave, whatever the seed.
+//!
+//! `SETPOINT_SCENARIO=custom/` checks only those with that in their name.
 
 use setpoint::Run;
 use setpoint_tests::{Outcome, SCENARIOS, Transcript};
@@ -18,8 +20,10 @@ fn check(text: &str) -> Result<(), String> {
 
 #[test]
 fn every_scenario_agrees_with_kubernetes() {
-    assert!(SCENARIOS.iter().any(|(name, _)| name.starts_with("core/")));
-    let failures: Vec<String> = SCENARIOS
+    let part = std::env::var("SETPOINT_SCENARIO").unwrap_or_default();
+    let chosen = Vec::from_iter(SCENARIOS.iter().filter(|(name, _)| name.contains(&part)));
+    assert!(!chosen.is_empty(), "no scenario has {part:?} in its name");
+    let failures: Vec<String> = chosen
         .iter()
         .filter_map(|(name, text)| {
             check(text).err().map(|fault| format!("tests/conformance/{name}.t: {fault}"))
@@ -29,7 +33,7 @@ fn every_scenario_agrees_with_kubernetes() {
         failures.is_empty(),
         "{} of {} differ\n\n{}",
         failures.len(),
-        SCENARIOS.len(),
+        chosen.len(),
         failures.join("\n")
     );
 }
