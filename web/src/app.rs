@@ -7,7 +7,7 @@ use crate::faults::ActiveFaults;
 use crate::guide::Guide;
 use crate::header::Header;
 use crate::ladder::Summary;
-use crate::options::{Options, Report};
+use crate::options::{Options, Report, Theme};
 use crate::player::Player;
 use crate::session::Session;
 use crate::share::Runs;
