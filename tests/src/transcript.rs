@@ -3,6 +3,8 @@
 //! `$ ` begins a command and `> ` continues it. `| ` is standard output, `! ` standard error, and
 //! `[N]` an exit status other than 0. `#` begins a comment.
 
+use std::fmt;
+
 use similar::TextDiff;
 
 use crate::mask::masked_lines;
@@ -19,6 +21,7 @@ pub struct Outcome<'a> {
 #[derive(Clone, Debug)]
 pub struct Transcript {
     steps: Vec<Step>,
+    closing_comments: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +35,7 @@ impl Transcript {
     pub fn parse(text: &str) -> Result<Transcript, String> {
         let mut steps: Vec<Step> = Vec::new();
         let mut comments = Vec::new();
-        for (index, line) in text.lines().enumerate() {
+        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
             if let Some(command) = line.strip_prefix("$ ") {
                 let comments = std::mem::take(&mut comments);
                 steps.push(Step { comments, command: command.to_owned(), result: Vec::new() });
@@ -45,34 +48,59 @@ impl Transcript {
                     Some(more) => {
                         step.command.extend(['\n'].into_iter().chain(more.chars().skip(1)))
                     }
-                    None => step.result.push(line.to_owned()),
+                    None if line.starts_with(['|', '!', '[']) => step.result.push(line.to_owned()),
+                    // Recording would take it for old output, and drop it.
+                    None => {
+                        return Err(format!("line {} begins with none of $ > | ! [ #", index + 1));
+                    }
                 }
             }
         }
-        Ok(Transcript { steps })
+        Ok(Transcript { steps, closing_comments: comments })
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.command.as_str())
     }
 
     /// The commands alone, as a script.
     pub fn script(&self) -> String {
-        self.steps.iter().map(|step| format!("{}\n", step.command)).collect()
+        self.commands().map(|command| format!("{command}\n")).collect()
     }
 
-    /// Compares with the outcomes of [`Transcript::script`]. An error is a diff of the two.
-    pub fn check<'a>(&self, outcomes: impl IntoIterator<Item = Outcome<'a>>) -> Result<(), String> {
+    /// The same commands and comments, with these outcomes, one for each command.
+    pub fn with<'a>(
+        &self,
+        outcomes: impl IntoIterator<Item = Outcome<'a>>,
+    ) -> Result<Transcript, String> {
         let outcomes: Vec<Outcome> = outcomes.into_iter().collect();
         if outcomes.len() != self.steps.len() {
             return Err(format!("{} results for {} commands", outcomes.len(), self.steps.len()));
         }
-        let (mut recorded, mut actual) = (String::new(), String::new());
-        for (step, outcome) in self.steps.iter().zip(outcomes) {
-            recorded += &step.render(&step.result);
-            actual += &step.render(&step.result_of(outcome));
+        let mut new = self.clone();
+        for (step, outcome) in new.steps.iter_mut().zip(outcomes) {
+            step.result = step.result_of(outcome);
         }
+        Ok(new)
+    }
+
+    /// Compares with the outcomes of its commands. An error is a diff of the two.
+    pub fn check<'a>(&self, outcomes: impl IntoIterator<Item = Outcome<'a>>) -> Result<(), String> {
+        let (recorded, actual) = (self.to_string(), self.with(outcomes)?.to_string());
         if recorded == actual {
             return Ok(());
         }
         let diff = TextDiff::from_lines(&recorded, &actual);
-        Err(diff.unified_diff().header("Kubernetes", "Setpoint").to_string())
+        Err(diff.unified_diff().header("recorded", "this run").to_string())
+    }
+}
+
+/// As it is saved.
+impl fmt::Display for Transcript {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut lines =
+            self.steps.iter().flat_map(Step::lines).chain(self.closing_comments.clone());
+        lines.try_for_each(|line| writeln!(f, "{line}"))
     }
 }
 
@@ -89,11 +117,10 @@ impl Step {
         result
     }
 
-    fn render(&self, result: &[String]) -> String {
+    fn lines(&self) -> impl Iterator<Item = String> {
         let command = self.command.split('\n').enumerate();
         let command = command.map(|(index, line)| marked(if index == 0 { '$' } else { '>' }, line));
-        let lines = self.comments.iter().cloned().chain(command).chain(result.iter().cloned());
-        lines.map(|line| line + "\n").collect()
+        self.comments.iter().cloned().chain(command).chain(self.result.iter().cloned())
     }
 }
 
@@ -129,7 +156,16 @@ mod tests {
     }
 
     #[test]
-    fn output_before_any_command_is_an_error() {
+    fn recording_fills_in_the_results_and_keeps_all_else() {
+        let bare = "\u{feff}# Why\r\n$ cat <<EOF\r\n> a\n>\n> EOF\n| old\n$ sim crash web\n# End\n";
+        let recorded = Transcript::parse(bare).unwrap().with([CAT, SIM]).unwrap();
+        assert_eq!(recorded.to_string(), format!("{TEXT}# End\n"));
+    }
+
+    #[test]
+    fn a_stray_line_is_an_error() {
+        let unmarked = Transcript::parse("$ cat <<EOF\nkind: Pod\n").unwrap_err();
+        assert_eq!(unmarked, "line 2 begins with none of $ > | ! [ #");
         assert_eq!(Transcript::parse("# Why\n| a\n").unwrap_err(), "line 2 follows no command");
     }
 }

@@ -3,6 +3,7 @@
 //! `cargo xtask`: each task installs the tools that it needs, then does its job.
 
 mod checks;
+mod record;
 mod setup;
 mod site;
 mod task;
@@ -44,6 +45,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Dist => site::dist(&Workspace::open()?),
         Task::Bench => checks::bench(&Workspace::open()?),
         Task::Screenshot => site::screenshot(&Workspace::open()?),
+        Task::Record(args) => record::record(&Workspace::open()?, &args),
         Task::Check { stages, filter } => checks::run(&Workspace::open()?, &stages, &filter),
     }
 }

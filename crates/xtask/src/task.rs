@@ -15,6 +15,9 @@ Usage: cargo xtask TASK
                  Run the stages named, or all: format clippy docs native wasm browser
                  ARGS go to the test programs, for example a part of a test's name
   lint           Run the stages format, clippy and docs
+  record [--verify] [--jobs N] PATH...
+                 Run these scenarios, or folders of them, on a real control plane, and write
+                 what it prints into them. --verify only compares
   bench          Measure seeking and the memory that history holds
   screenshot     Retake docs/screenshot.png from the release build
 
@@ -27,6 +30,7 @@ pub enum Task {
     Dist,
     Bench,
     Screenshot,
+    Record(Vec<String>),
     Check { stages: Vec<Stage>, filter: Vec<String> },
 }
 
@@ -37,6 +41,7 @@ impl Task {
             [] | ["help" | "--help" | "-h", ..] | [_, "--help" | "-h"] => Task::Help,
             ["serve", rest @ ..] => Task::Serve(serve_options(rest)?),
             ["test", rest @ ..] => test(rest)?,
+            ["record", rest @ ..] => Task::Record(rest.iter().map(|&arg| arg.into()).collect()),
             ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
             ["dist"] => Task::Dist,
             ["bench"] => Task::Bench,

@@ -14,7 +14,11 @@ use anyhow::{Context, Result};
 
 use crate::workspace::{Run, Workspace, announce};
 
-fn install_from_conda_forge(workspace: &Workspace, prefix: &Path, packages: &[&str]) -> Result<()> {
+pub fn install_from_conda_forge(
+    workspace: &Workspace,
+    prefix: &Path,
+    packages: &[&str],
+) -> Result<()> {
     workspace.find("micromamba").context("micromamba is not installed")?;
     announce(format!("Installing {} from conda-forge", packages.join(" and ")));
     let verb = if prefix.join("conda-meta").is_dir() { "install" } else { "create" };
