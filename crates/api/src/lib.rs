@@ -34,6 +34,7 @@ mod value;
 
 pub use error::{ApiError, FieldError, Reason};
 pub use object::{Key, Object, OwnerRef};
+pub use request::SERVER_ADDRESS;
 pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
 pub use request::{FieldValidation, Response, Server, WriteOptions, Written};
 pub use streams::{ContainerLog, Containers, ExecOutput, LogLine};

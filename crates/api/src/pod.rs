@@ -3,6 +3,9 @@
 use crate::quantity::Quantity;
 use crate::{Object, Time, Value, list, map};
 
+/// The annotation of a pod that only reflects one of a kubelet's static pods.
+pub const MIRROR: &str = "kubernetes.io/config.mirror";
+
 pub fn phase(pod: &Object) -> &str {
     pod["status"]["phase"].str()
 }

@@ -113,6 +113,9 @@ pub struct Response {
 /// An object before and after one write. It is absent before its creation and after its removal.
 pub type Written = (Option<Object>, Option<Object>);
 
+/// Where the API server listens.
+pub const SERVER_ADDRESS: &str = "172.18.0.2:6443";
+
 /// The API server, as kubectl meets it.
 pub trait Server {
     fn now(&self) -> Time;
@@ -129,6 +132,14 @@ pub trait Server {
     fn writes_since(&self, revision: u64) -> Option<Vec<Written>>;
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response;
+
+    /// Whether it refuses every connection.
+    fn is_down(&self) -> bool {
+        false
+    }
+
+    /// A watch waits for the next write to these objects, so a routine one must really be made.
+    fn keep_watching(&mut self, _covers: &dyn Fn(&Object) -> bool) {}
 
     /// `None` if the server has no nodes behind it.
     fn containers(&mut self) -> Option<&mut dyn crate::Containers> {

@@ -24,6 +24,8 @@ pub enum Fault {
     Lag { delay: Duration, one_by_one: bool },
     /// No reconcile starts. The cache and the queue go on filling.
     Pause,
+    /// Each reconcile holds its worker this much longer.
+    Slow { delay: Duration },
     /// It dies once this many more of its writes have reached the API server, and starts afresh.
     Restart { after_writes: u32 },
     /// This share of its requests is refused without effect.
@@ -61,6 +63,7 @@ impl fmt::Display for Fault {
                 write!(f, "its watch lags by {}{pace}", span(*delay))
             }
             Fault::Pause => f.write_str("it is paused"),
+            Fault::Slow { delay } => write!(f, "each reconcile takes {} longer", span(*delay)),
             Fault::Restart { after_writes: 1 } => {
                 f.write_str("it will restart after its next write")
             }

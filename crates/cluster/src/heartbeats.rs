@@ -1,4 +1,4 @@
-//! The renewals of each node's Lease.
+//! The renewals of each node's Lease, and of a leader's.
 //!
 //! Like traffic, they are arithmetic and not events, so that a cluster at rest has nothing to do.
 //! Only their stopping and starting is news. A Lease's `renewTime` is worked out when it is read.
@@ -6,15 +6,20 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::LEASE;
-use setpoint_api::{Object, Text, Time, Value, list, map};
+use setpoint_api::{Key, Object, Text, Time, Value, list, map};
 
 use crate::OrdMap;
+use crate::election::last_renewal;
 
 const NAMESPACE: &str = "kube-node-lease";
 const PERIOD_SECONDS: u64 = 10;
 
 #[derive(Clone, Default)]
-pub struct Heartbeats(OrdMap<Text, Pulse>);
+pub struct Heartbeats {
+    nodes: OrdMap<Text, Pulse>,
+    /// Each Lease that its leader renews undisturbed, and since when.
+    leaders: OrdMap<Key, Time>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pulse {
@@ -25,7 +30,7 @@ pub enum Pulse {
 impl Heartbeats {
     /// `None` if no kubelet has ever had this name.
     pub fn of(&self, node: &str) -> Option<Pulse> {
-        self.0.get(node).copied()
+        self.nodes.get(node).copied()
     }
 
     /// Whether that is a change.
@@ -37,12 +42,24 @@ impl Heartbeats {
             }
             _ => return false,
         };
-        self.0.insert_mut(node.into(), pulse);
+        self.nodes.insert_mut(node.into(), pulse);
         true
     }
 
-    /// A node's Lease with its latest renewal. Any other object as it is.
+    pub fn set_routine(&mut self, lease: &Key, since: Option<Time>) {
+        match since {
+            Some(since) => self.leaders.insert_mut(lease.clone(), since),
+            None => _ = self.leaders.remove_mut(lease),
+        }
+    }
+
+    /// A Lease with its latest renewal. Any other object as it is.
     pub fn renewed(&self, object: &Object, now: Time) -> Object {
+        if let Some(since) = self.leaders.get(object.key()) {
+            let mut lease = object.to_value();
+            lease["spec"]["renewTime"] = precisely(last_renewal(*since, now));
+            return Object::new(lease);
+        }
         match self
             .of(object.name())
             .filter(|_| (object.kind(), object.namespace()) == (LEASE, NAMESPACE))
@@ -79,7 +96,10 @@ pub fn lease(node: &Object, now: Time) -> Value {
 }
 
 fn spec(node: &str, renewed: Time) -> Value {
-    let with_microseconds =
-        Value::from(renewed).str().replace('Z', &format!(".{:03}000Z", renewed.millis() % 1000));
-    map! { "holderIdentity" => node, "leaseDurationSeconds" => 40, "renewTime" => with_microseconds }
+    map! { "holderIdentity" => node, "leaseDurationSeconds" => 40, "renewTime" => precisely(renewed) }
+}
+
+/// A Lease gives its times in microseconds.
+pub fn precisely(time: Time) -> Value {
+    Value::from(time).str().replace('Z', &format!(".{:03}000Z", time.millis() % 1000)).into()
 }

@@ -4,7 +4,9 @@ use std::fmt;
 use std::rc::Rc;
 
 use setpoint_api::kinds::Kind;
-use setpoint_api::{FieldValidation, Key, Object, Reply, Request, Time, WriteOptions};
+use setpoint_api::{
+    FieldValidation, Key, Object, Reply, Request, SERVER_ADDRESS, Time, WriteOptions,
+};
 
 use crate::command::Verb;
 use crate::error::{self, Error, Result, bail};
@@ -117,6 +119,12 @@ impl fmt::Debug for Wait {
 pub fn start(verb: Verb, line: CommandLine, cx: &mut Context) -> Progress {
     Call::run(Memory { line: Rc::new(line), ..Memory::default() }, cx, &|call| {
         call.memory.dry_run = call.read_dry_run()?;
+        if call.cx.server.is_down() && call.needs_server() {
+            return Err(Error::Verbatim(format!(
+                "The connection to the server {SERVER_ADDRESS} was refused - did you specify the \
+                 right host or port?"
+            )));
+        }
         verb(call)
     })
 }
@@ -311,6 +319,18 @@ impl Call<'_> {
             ),
         };
         Ok(self.memory.field_validation)
+    }
+
+    fn needs_server(&self) -> bool {
+        let line = &self.memory.line;
+        match line.path.split(' ').nth(1) {
+            Some("config") => false,
+            Some("version") => !line.is_on("client"),
+            Some("create" | "run") => {
+                self.dry_run() != DryRun::Client || line.text("filename").is_some()
+            }
+            _ => true,
+        }
     }
 
     fn read_dry_run(&mut self) -> Result<DryRun> {

@@ -59,6 +59,7 @@ impl Watch {
             printed.is_begun = true;
         }
         if deadline.is_none_or(|deadline| call.now() < deadline) {
+            call.cx.server.keep_watching(&self.covers);
             let seen = call.cx.server.revision();
             call.pause(deadline, move |call| {
                 self.clone().go_on(call, self.changes_since(call, seen)?, printed.clone(), deadline)

@@ -180,7 +180,7 @@ impl State {
     pub fn is_terminal_stuck(&self) -> bool {
         let mut sessions = once(&self.terminal).chain(&self.clicks);
         self.terminal.attachment().is_some_and(|it| it.seems_endless(self.world.now_ms()))
-            || (self.next_event_ms().is_none() && sessions.all(Session::waits_without_deadline))
+            || (self.world.cluster.is_at_rest() && sessions.all(Session::waits_without_deadline))
     }
 
     fn next_event_ms(&self) -> Option<u64> {

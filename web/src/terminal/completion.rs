@@ -40,7 +40,7 @@ mod tests {
 
     #[test]
     fn tab_completes_then_lists_then_leaves() {
-        assert_eq!(tab("sim manager ", ""), Tab::Complete("sim manager st".into()));
+        assert_eq!(tab("sim manager s", ""), Tab::Complete("sim manager st".into()));
         assert_eq!(tab("sim manager st", ""), Tab::List("start  stop".into()));
         assert_eq!(tab("sim manager st", "start  stop"), Tab::Leave);
     }

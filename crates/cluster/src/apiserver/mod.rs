@@ -17,7 +17,7 @@ mod quota;
 mod write;
 
 use setpoint_api::kinds::{DEFINITION, Kind, Kinds, NAMESPACE};
-use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, WriteOptions};
+use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, Value, WriteOptions};
 
 use crate::OrdMap;
 use crate::draw::Draw;
@@ -144,14 +144,18 @@ impl ApiServer {
         (effect, attempt.warnings)
     }
 
-    fn commit(&mut self, mut change: Change) -> Change {
+    /// Gives the object the next `resourceVersion`, without storing it.
+    pub fn stamp(&mut self, mut object: Value) -> Object {
         self.revision += 1;
+        object["metadata"]["resourceVersion"] = self.revision.to_string().into();
+        Object::new(object)
+    }
+
+    fn commit(&mut self, mut change: Change) -> Change {
         let (Change::Added(object)
         | Change::Modified { new: object, .. }
         | Change::Deleted(object)) = &mut change;
-        let mut value = object.to_value();
-        value["metadata"]["resourceVersion"] = self.revision.to_string().into();
-        *object = Object::new(value);
+        *object = self.stamp(object.to_value());
         self.store.apply(&change);
         if change.after().is_none() && change.object().kind() == NAMESPACE {
             self.drop_events_in(change.object().name());

@@ -8,7 +8,7 @@ use super::Cluster;
 use super::connection::Connection;
 use crate::journal::{Actor, Cause, What};
 use crate::node::Kubelet;
-use crate::runtime::{Handler, Process};
+use crate::runtime::Handler;
 
 impl Cluster {
     pub fn begin_command(&mut self, text: &str) -> Cause {
@@ -41,21 +41,6 @@ impl Cluster {
         self.traffic.set(service, per_second, cause, &self.world)?;
         self.announce_new_load(cause);
         Ok(())
-    }
-
-    pub fn set_manager_running(&mut self, should_run: bool, cause: &Cause) {
-        if self.is_manager_running() == should_run {
-            return;
-        }
-        self.manager_stopped_by = (!should_run).then(|| cause.clone());
-        for each in self
-            .loops
-            .iter_mut()
-            .filter(|each| each.profile().process == Process::ControllerManager)
-        {
-            if should_run { each.start(cause, &mut self.world) } else { each.stop(self.world.now) }
-        }
-        self.reschedule_all();
     }
 
     pub(super) fn on_node_of<T>(

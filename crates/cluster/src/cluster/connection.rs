@@ -1,12 +1,14 @@
-//! A person's connection to the API server. No fault touches it, and its requests take effect at once.
+//! A person's connection to the API server. Its requests take effect at once, unless the server is down.
 
 use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::kinds::{Kinds, POD};
-use setpoint_api::{ContainerLog, Containers, ExecOutput, Key, pod};
+use setpoint_api::{ApiError, ContainerLog, Containers, ExecOutput, Key, Reason, pod};
 use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions, Written};
 
 use super::Cluster;
-use crate::journal::{Actor, Cause, What};
+use crate::election::Link;
+use crate::journal::{Actor, Cause};
+use crate::manager::Manager;
 use crate::metrics;
 use crate::node;
 
@@ -30,10 +32,14 @@ impl Server for Connection<'_> {
         }
         let stored = self.cluster.stored();
         let renewed = |object| self.cluster.world.heartbeats.renewed(object, self.now());
-        match namespace.filter(|_| self.kinds().get(kind).is_some_and(|kind| kind.namespaced)) {
+        let mut list = match namespace
+            .filter(|_| self.kinds().get(kind).is_some_and(|kind| kind.namespaced))
+        {
             Some(namespace) => stored.in_namespace(kind, namespace).map(renewed).collect(),
             None => stored.list(kind).map(renewed).collect(),
-        }
+        };
+        self.add_mirrors(kind, namespace, &mut list);
+        list
     }
 
     fn revision(&self) -> u64 {
@@ -41,14 +47,26 @@ impl Server for Connection<'_> {
     }
 
     fn writes_since(&self, revision: u64) -> Option<Vec<Written>> {
-        let count = usize::try_from(self.revision().checked_sub(revision)?).ok()?;
-        let writes = self.cluster.journal().recent().filter_map(|entry| match &entry.what {
-            What::Write { change, .. } => Some((change.before().cloned(), change.after().cloned())),
-            _ => None,
-        });
-        let mut writes: Vec<Written> = writes.take(count).collect();
-        writes.reverse();
-        (writes.len() == count).then_some(writes)
+        // Events take revisions too and are not in the journal, so writes cannot be counted off.
+        let mut writes = Vec::new();
+        for change in self.cluster.journal().recent().filter_map(Cause::change) {
+            if change.object().resource_version().parse().is_ok_and(|it: u64| it <= revision) {
+                writes.reverse();
+                return Some(writes);
+            }
+            writes.push((change.before().cloned(), change.after().cloned()));
+        }
+        writes.is_empty().then_some(writes)
+    }
+
+    fn is_down(&self) -> bool {
+        self.cluster.is_server_down()
+    }
+
+    fn keep_watching(&mut self, covers: &dyn Fn(&Object) -> bool) {
+        if self.cluster.stored().get(&Manager::lease()).is_some_and(covers) {
+            self.cluster.manager.election.show_next_renewal(self.cluster.world.now);
+        }
     }
 
     fn containers(&mut self) -> Option<&mut dyn Containers> {
@@ -56,6 +74,13 @@ impl Server for Connection<'_> {
     }
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response {
+        if self.is_down() {
+            let reply = Err(ApiError::new(Reason::InternalError, Link::Refused.error()));
+            return Response { reply, warnings: Vec::new(), notices: Vec::new() };
+        }
+        if let Some(response) = self.ask_mirror(&request, options) {
+            return response;
+        }
         let key = request.key();
         let before = self.cluster.stored().get(&key).cloned();
         let mut response =
@@ -93,6 +118,9 @@ impl Connection<'_> {
 
 impl Containers for Connection<'_> {
     fn logs(&self, pod: &Object, container: &str, previous: bool) -> Result<ContainerLog, String> {
+        if let Some(seat) = self.cluster.manager.seat_of(pod.key()) {
+            return self.cluster.manager.replicas[seat].logs(previous);
+        }
         self.reach_node_of(pod.key())?;
         match self.cluster.sandbox(pod) {
             Some(sandbox) => sandbox.logs(container, previous),
@@ -111,6 +139,12 @@ impl Containers for Connection<'_> {
         argv: &[String],
         stdin: &str,
     ) -> Result<u64, String> {
+        if self.cluster.manager.seat_of(pod).is_some() {
+            return Err(
+                "running a command in the controller manager's pod is not simulated by Setpoint"
+                    .into(),
+            );
+        }
         self.reach_node_of(pod)?;
         self.cluster.calls_made += 1;
         let number = self.cluster.calls_made;

@@ -4,16 +4,19 @@ mod calls;
 mod commands;
 mod connection;
 mod faults;
+mod manager;
+mod mirror_pods;
 mod nodes;
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::kinds::{AUTOSCALER, Kinds};
+use setpoint_api::kinds::{AUTOSCALER, Kinds, LEASE};
 use setpoint_api::{Key, Object, Text, Time, pod};
 
 use crate::controllers::AutoscalerController;
 use crate::journal::{Actor, Cause, Journal, What};
+use crate::manager::Manager;
 use crate::network::{Destination, Flow, Network, Traffic};
 use crate::node::{Kubelet, Sandbox};
 use crate::runtime::{ControlLoop, Inside, Process};
@@ -38,7 +41,7 @@ pub struct Cluster {
     /// The same, in order of time. The clock jumps from one to the next.
     agenda: OrdMap<(Time, usize), ()>,
     traffic: Traffic,
-    manager_stopped_by: Option<Cause>,
+    manager: Manager,
     /// Numbers the terminal's requests to pods, and its commands in them.
     calls_made: u64,
     outages: OrdMap<Text, (Outage, Cause)>,
@@ -53,19 +56,10 @@ impl Cluster {
         let mut world = World::new(seed);
         let startup = world.note(&Actor::Installer, None, What::Startup);
         let loops = bootstrap::install(&mut world, &startup);
-        let (turns, agenda, traffic, manager_stopped_by, outages, course, calls_made) =
-            Default::default();
-        let mut cluster = Cluster {
-            world,
-            loops,
-            turns,
-            agenda,
-            traffic,
-            manager_stopped_by,
-            outages,
-            course,
-            calls_made,
-        };
+        let manager = Manager::install(&startup, &mut world);
+        let (turns, agenda, traffic, outages, course, calls_made) = Default::default();
+        let mut cluster =
+            Cluster { world, loops, turns, agenda, traffic, manager, outages, course, calls_made };
         cluster.set_machines(FIRST_WORKERS, &Actor::Installer, &startup);
         // Starting afresh leaves no news of the set-up in flight.
         for control_loop in &mut cluster.loops {
@@ -81,13 +75,24 @@ impl Cluster {
     }
 
     pub fn next_event_at(&self) -> Option<Time> {
-        self.agenda.first().map(|((at, _), ())| *at)
+        let next_turn = self.agenda.first().map(|((at, _), ())| *at);
+        next_turn.into_iter().chain(self.manager_turn_at()).min()
+    }
+
+    /// Whether nothing is due, but for renewals of a Lease that are played only for a watch.
+    pub fn is_at_rest(&self) -> bool {
+        self.agenda.is_empty() && self.manager.next_turn_at().is_none()
     }
 
     /// Gives one loop one turn. False if nothing will ever happen by itself.
     pub fn step(&mut self) -> bool {
-        let Some((&(at, index), ())) = self.agenda.first() else { return false };
+        let Some(at) = self.next_event_at() else { return false };
         self.move_clock(at);
+        let Some((&(_, index), ())) = self.agenda.first().filter(|((due, _), ())| *due == at)
+        else {
+            self.move_manager(&mut Manager::take_turn);
+            return true;
+        };
         let query = self.loops[index].request_arriving(at).and_then(metrics::query);
         self.world.metrics = query.map(|query| metrics::answer(self, query));
         self.loops[index].take_turn(&mut self.world);
@@ -152,6 +157,9 @@ impl Cluster {
     }
 
     fn announce_writes(&mut self) {
+        if self.world.unannounced.iter().any(|event| event.change.object().kind() == LEASE) {
+            self.manager.election.notice_writes(&mut self.world);
+        }
         for event in std::mem::take(&mut self.world.unannounced) {
             for index in 0..self.loops.len() {
                 if self.loops[index].offer(&event) {
@@ -195,7 +203,8 @@ impl Cluster {
     /// Rises with each write to the store, and whenever a container prints.
     pub fn version(&self) -> u64 {
         let kubelets = self.loops.iter().filter_map(ControlLoop::controller::<Kubelet>);
-        self.world.server.revision().unsigned_abs() + kubelets.map(Kubelet::printings).sum::<u64>()
+        let printings = kubelets.map(Kubelet::printings).sum::<u64>() + self.manager.printings();
+        self.world.server.revision().unsigned_abs() + printings
     }
 
     pub fn journal(&self) -> &Journal {
@@ -214,15 +223,6 @@ impl Cluster {
     /// Each way that a request for the Service could end, if it were sent now.
     pub fn routes(&self, service: &Key) -> Vec<Destination> {
         Network::of(&self.loops, &self.world.journal).routes(service)
-    }
-
-    pub fn is_manager_running(&self) -> bool {
-        self.manager_stopped_by.is_none()
-    }
-
-    /// The command that stopped the controller manager, while it is stopped.
-    pub fn manager_stopped_by(&self) -> Option<&Cause> {
-        self.manager_stopped_by.as_ref()
     }
 
     pub fn controllers(&self) -> impl Iterator<Item = Inside<'_>> {

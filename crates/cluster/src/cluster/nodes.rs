@@ -44,6 +44,9 @@ impl Cluster {
         if was == outage && (outage.is_some() || self.is_registered(node)) {
             return Ok(());
         }
+        if outage.is_none() {
+            self.require_server()?;
+        }
         let text = match (was, outage) {
             (_, Some(Outage::PoweredOff)) => "lost power, and so did every container there",
             (_, Some(Outage::CutOff)) => "lost contact with the API server; its pods run on",
@@ -77,6 +80,7 @@ impl Cluster {
     pub fn set_worker_count(&mut self, count: u32, cause: &Cause) -> Result<(), String> {
         let count = u8::try_from(count).ok().filter(|count| *count <= MAX_WORKERS);
         let count = count.ok_or(format!("Setpoint simulates at most {MAX_WORKERS} workers"))?;
+        self.require_server()?;
         self.set_machines(count, &Actor::You, cause);
         Ok(())
     }
@@ -116,6 +120,16 @@ impl Cluster {
         self.loops.iter().position(|each| {
             each.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
         })
+    }
+
+    fn require_server(&self) -> Result<(), String> {
+        match self.is_server_down() {
+            true => Err(
+                "no node can come or go while the API server is down: run `sim apiserver up` first"
+                    .into(),
+            ),
+            false => Ok(()),
+        }
     }
 
     fn is_registered(&self, node: &str) -> bool {

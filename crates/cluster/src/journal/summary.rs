@@ -1,7 +1,7 @@
 //! Says in one sentence what an entry was.
 
 use setpoint_api::kinds::{
-    ENDPOINT_SLICE, ENDPOINTS, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
+    ENDPOINT_SLICE, ENDPOINTS, LEASE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
     RESOURCE_QUOTA,
 };
 use setpoint_api::selector::Selector;
@@ -32,6 +32,11 @@ impl Cause {
         match &self.what {
             What::Happening { .. } => true,
             What::Write { .. } if matches!(self.actor, Actor::Installer) => false,
+            What::Write { .. }
+                if self.cause.as_ref().is_some_and(|it| matches!(it.what, What::Startup)) =>
+            {
+                false
+            }
             What::Write { .. } if matches!(self.actor, Actor::You) => true,
             // Endpoints only repeats what the EndpointSlices say.
             What::Write { change, .. } if change.object().kind() == ENDPOINTS => false,
@@ -84,6 +89,7 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
                 Some(format!("set {name} to `{}`", Vec::from_iter(quota::tallies(new)).join(", ")))
             }
             NAMESPACE => namespace_difference(old, new, &name),
+            LEASE => holder_difference(old_spec, spec, &name),
             ENDPOINT_SLICE => Some(format!("updated {name}: {}", endpoint_counts(new))),
             _ => None,
         };
@@ -97,6 +103,15 @@ fn namespace_difference(old: &Object, new: &Object, name: &str) -> Option<String
     }
     let (_, what) = remaining["message"].str().split_once(": ").filter(|_| before != remaining)?;
     Some(format!("reported what keeps {name}: `{what}`"))
+}
+
+fn holder_difference(old: &Value, new: &Value, name: &str) -> Option<String> {
+    Some(match new["holderIdentity"].str() {
+        holder if holder == old["holderIdentity"].str() => return None,
+        "" => format!("freed {name}"),
+        _ if old["acquireTime"] != new["acquireTime"] => format!("took over {name}"),
+        _ => format!("changed the holder of {name}"),
+    })
 }
 
 fn storage_difference(old: &Object, new: &Object, name: &str) -> Option<String> {

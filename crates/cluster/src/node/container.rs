@@ -22,7 +22,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(1);
 const RETRY_TIME: Duration = Duration::from_secs(12);
 const FIRST_BACK_OFF: Duration = Duration::from_secs(10);
 const MAX_BACK_OFF: Duration = Duration::from_secs(300);
-const BACK_OFF_RESET: Duration = Duration::from_secs(600);
+pub const BACK_OFF_RESET: Duration = Duration::from_secs(600);
 pub const START_ERROR: Ending = (128, "StartError");
 
 #[derive(Clone)]
@@ -351,7 +351,7 @@ fn image_files(image: Image, site: &Site) -> Vec<(String, String)> {
     files
 }
 
-fn back_off(failures: u32) -> Duration {
+pub fn back_off(failures: u32) -> Duration {
     FIRST_BACK_OFF
         .saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)))
         .min(MAX_BACK_OFF)

@@ -25,7 +25,9 @@ mod visits;
 mod volumes;
 
 pub use app::{Health, Page};
+pub use container::{BACK_OFF_RESET, back_off};
 pub use kubelet::Kubelet;
+pub use log::Log;
 pub use notices::notices;
 pub use probe::{Probe, ProbeFailure};
 pub use sandbox::Sandbox;

@@ -15,6 +15,7 @@ use crate::world::World;
 const LATENCY: Duration = Duration::from_millis(10);
 
 const SERVER_ERROR: &str = "Internal error occurred: etcdserver: leader changed";
+const UNREACHABLE: &str = "the API server cannot be reached";
 const LOST_REPLY: &str = "connection reset by peer";
 
 #[derive(Clone)]
@@ -103,6 +104,15 @@ impl Client {
         step.note(&reply);
         self.inbound.push_back(Inbound { step, reply, arrives: world.now + LATENCY, reconcile });
         is_write && !fails
+    }
+
+    /// The next request finds no way to the server.
+    pub fn bounce_request(&mut self, now: Time) {
+        if let Some(Outbound { call, reconcile, .. }) = self.outbound.pop_front() {
+            let (mut step, reply) = (call.step(), Err(ApiError::new(Reason::Timeout, UNREACHABLE)));
+            step.note(&reply);
+            self.inbound.push_back(Inbound { step, reply, arrives: now + LATENCY, reconcile });
+        }
     }
 
     pub fn next_reply_at(&self) -> Option<Time> {

@@ -15,7 +15,7 @@ use super::queue::WorkQueue;
 use super::timetable::Timetable;
 use super::watch::{WatchEvent, Watches};
 use super::worker::Worker;
-use super::{Controller, Handler, Profile};
+use super::{Controller, Handler, Process, Profile};
 use crate::OrdMap;
 use crate::faults::{Fault, Faults};
 use crate::journal::{Actor, Cause, Outcome, Trigger, What};
@@ -129,6 +129,8 @@ impl ControlLoop {
         let Some(lifted) = self.desk.faults.lift(sort) else { return false };
         if lifted.fault == Fault::Pause {
             self.desk.queue.blame(&lifted);
+        } else if let Fault::Slow { .. } = lifted.fault {
+            self.workers.iter_mut().for_each(|worker| worker.dawdle(Duration::ZERO));
         }
         true
     }
@@ -161,6 +163,19 @@ impl ControlLoop {
         let desk = &mut self.desk;
         (desk.queue, desk.expectations, desk.alarms, desk.postponed) = Default::default();
         desk.client.hang_up(now);
+    }
+
+    /// Gives a loop that carries on this one's work, in a process that has lost the Lease.
+    pub fn split_off_as_deposed(&mut self) -> ControlLoop {
+        let (mut deposed, profile) = (self.clone(), self.desk.profile.clone());
+        self.desk.client = Client::new(&profile);
+        deposed.desk.profile = Rc::new(Profile {
+            name: format!("deposed/{}", profile.name).into(),
+            title: format!("{} of the deposed leader", profile.title).into(),
+            process: Process::DeposedManager,
+            ..Profile::clone(&profile)
+        });
+        deposed
     }
 
     /// Dies now, whatever it was doing, and starts again shortly.
@@ -226,11 +241,14 @@ impl ControlLoop {
     pub fn take_turn(&mut self, world: &mut World) {
         let Some((_, turn)) = self.next_turn(world.now) else { return };
         match turn {
+            Turn::DeliverRequest if self.desk.is_cut_off => {
+                self.desk.client.bounce_request(world.now)
+            }
             Turn::DeliverRequest => self.deliver_request(world),
             Turn::Start => self.come_back(world),
             Turn::ReceiveWatchEvent => self.receive_watch_event(world),
             Turn::RingAlarm => self.ring_alarm(world),
-            Turn::ReleaseDelayedKey => self.desk.queue.release_next_delayed(),
+            Turn::ReleaseDelayedKey => self.desk.queue.release_next_delayed(world.now),
             Turn::ReceiveReply => self.receive_reply(world.now),
             Turn::RunWorker(index) => {
                 self.workers[index].run(&mut self.controller, &self.cache, &mut self.desk, world);
@@ -314,7 +332,7 @@ impl ControlLoop {
     }
 
     fn take_key(&mut self, now: Time) {
-        let Some((key, mut ticket)) = self.desk.queue.take() else { return };
+        let Some((key, mut ticket)) = self.desk.queue.take(now) else { return };
         if let Some(cause) = self.desk.postponed.get(&key) {
             ticket.credit(cause);
             self.desk.postponed.remove_mut(&key);
@@ -323,6 +341,11 @@ impl ControlLoop {
         let mut worker = Worker::new(self.reconciles_started, key, ticket, now);
         worker.record.faults = self.desk.faults.all().to_vec();
         worker.record.cache_is_behind_since = self.watches.oldest_write();
+        for active in self.desk.faults.all() {
+            if let Fault::Slow { delay } = active.fault {
+                worker.dawdle(delay);
+            }
+        }
         self.workers.push(worker);
     }
 

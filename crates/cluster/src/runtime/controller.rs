@@ -36,6 +36,7 @@ pub trait Controller: Any + DynClone {
 }
 
 /// How a controller is wired up.
+#[derive(Clone)]
 pub struct Profile {
     /// As commands take it: `replicaset`.
     pub name: Text,
@@ -55,6 +56,8 @@ pub struct Profile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Process {
     ControllerManager,
+    /// A manager that has lost the Lease, and has yet to give up.
+    DeposedManager,
     CloudControllerManager,
     Provisioner,
     Scheduler,
@@ -62,6 +65,7 @@ pub enum Process {
     Proxy,
 }
 
+#[derive(Clone)]
 pub enum Watch {
     Kinds(Vec<Text>),
     /// All but Events.

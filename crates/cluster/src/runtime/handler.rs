@@ -48,14 +48,23 @@ impl<'a> Handler<'a> {
     }
 
     pub fn enqueue(&mut self, key: &Key) {
-        self.desk.queue.add(key.clone(), Ticket::new(&self.cause, self.trigger.clone()));
+        self.desk.queue.add(
+            key.clone(),
+            Ticket::new(&self.cause, self.trigger.clone()),
+            self.world.now,
+        );
     }
 
     pub fn enqueue_at(&mut self, key: &Key, at: Time) {
         if at <= self.now() {
             return self.enqueue(key);
         }
-        self.desk.queue.add_at(key.clone(), at, Ticket::new(&self.cause, self.trigger.clone()));
+        self.desk.queue.add_at(
+            key.clone(),
+            at,
+            Ticket::new(&self.cause, self.trigger.clone()),
+            self.world.now,
+        );
     }
 
     /// For a controller that works to a timer: this change is behind what its next pass does.

@@ -2,7 +2,7 @@
 
 use setpoint_api::{Key, Object, Time};
 
-use super::{ControlLoop, Expected, InFlight, Profile, QueuedKey, WatchEvent};
+use super::{ControlLoop, Expected, InFlight, Profile, QueueMetrics, QueuedKey, WatchEvent};
 use crate::faults::ActiveFault;
 use crate::journal::Record;
 use crate::store::Store;
@@ -20,6 +20,11 @@ impl<'a> Inside<'a> {
 
     pub fn is_running(self) -> bool {
         self.control_loop.is_running()
+    }
+
+    /// Whether it cannot reach the API server.
+    pub fn is_cut_off(self) -> bool {
+        self.control_loop.desk.is_cut_off
     }
 
     /// When it comes back, if it is down for a restart.
@@ -58,6 +63,10 @@ impl<'a> Inside<'a> {
 
     pub fn queue(self) -> impl Iterator<Item = QueuedKey<'a>> {
         self.control_loop.desk.queue.contents()
+    }
+
+    pub fn metrics(self) -> &'a QueueMetrics {
+        &self.control_loop.desk.queue.metrics
     }
 
     /// The reconciles that occupy its workers now.

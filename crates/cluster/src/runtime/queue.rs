@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use setpoint_api::{Key, Time};
 
+use super::QueueMetrics;
 use super::rate_limit::RateLimit;
 use super::timetable::Timetable;
 use crate::OrdMap;
@@ -106,26 +107,30 @@ impl Ticket {
 pub struct WorkQueue {
     /// The keys that a worker may take: those dirty and not being processed.
     order: VecDeque<Key>,
-    dirty: OrdMap<Key, Ticket>,
+    /// Each with the time that it became so.
+    dirty: OrdMap<Key, (Time, Ticket)>,
     processing: Vec<Key>,
     delayed: Timetable<Key, Ticket>,
     failures: OrdMap<Key, u32>,
     retries: RateLimit,
+    pub metrics: QueueMetrics,
 }
 
 impl WorkQueue {
-    pub fn add(&mut self, key: Key, ticket: Ticket) {
-        if let Some(earlier) = self.dirty.get_mut(&key) {
+    pub fn add(&mut self, key: Key, ticket: Ticket, now: Time) {
+        if let Some((_, earlier)) = self.dirty.get_mut(&key) {
             return earlier.merge(ticket);
         }
         if !self.processing.contains(&key) {
             self.order.push_back(key.clone());
         }
-        self.dirty.insert_mut(key, ticket);
+        self.dirty.insert_mut(key, (now, ticket));
+        self.metrics.count_add(now);
     }
 
     /// Of two delayed adds, the earlier stands.
-    pub fn add_at(&mut self, key: Key, at: Time, ticket: Ticket) {
+    pub fn add_at(&mut self, key: Key, at: Time, ticket: Ticket, now: Time) {
+        self.metrics.count_retry(now);
         if self.delayed.time_of(&key).is_none_or(|earlier| at < earlier) {
             self.delayed.set(key, at, ticket);
         }
@@ -157,14 +162,14 @@ impl WorkQueue {
         self.failures.insert_mut(key.clone(), failures + 1);
         let back_off = retries.first_delay.saturating_mul(2_u32.saturating_pow(failures));
         let at = (now + back_off.min(retries.max_delay)).max(self.retries.reserve(now));
-        self.add_at(key.clone(), at, ticket);
+        self.add_at(key.clone(), at, ticket, now);
         true
     }
 
     /// Notes on every waiting key what has kept it waiting.
     pub fn blame(&mut self, active: &ActiveFault) {
         for key in &self.order {
-            if let Some(ticket) = self.dirty.get_mut(key) {
+            if let Some((_, ticket)) = self.dirty.get_mut(key) {
                 ticket.blame(active);
             }
         }
@@ -178,9 +183,10 @@ impl WorkQueue {
         !self.order.is_empty()
     }
 
-    pub fn take(&mut self) -> Option<(Key, Ticket)> {
+    pub fn take(&mut self, now: Time) -> Option<(Key, Ticket)> {
         let key = self.order.pop_front()?;
-        let mut ticket = self.dirty.get(&key)?.clone();
+        let (added, mut ticket) = self.dirty.get(&key)?.clone();
+        self.metrics.count_take(added, now);
         // Whatever wakes a key that is backing off, its reconcile does the work that had failed.
         if let Some(retry) = self.delayed.get(&key).filter(|_| self.failures_of(&key) > 0) {
             ticket.credit(&retry.cause);
@@ -191,7 +197,8 @@ impl WorkQueue {
         Some((key, ticket))
     }
 
-    pub fn done(&mut self, key: &Key) {
+    pub fn done(&mut self, key: &Key, taken: Time, now: Time) {
+        self.metrics.count_work(taken, now);
         self.processing.retain(|other| other != key);
         if self.dirty.contains_key(key) {
             self.order.push_back(key.clone());
@@ -202,9 +209,9 @@ impl WorkQueue {
         self.delayed.next_at()
     }
 
-    pub fn release_next_delayed(&mut self) {
+    pub fn release_next_delayed(&mut self, now: Time) {
         if let Some((key, ticket)) = self.delayed.pop() {
-            self.add(key, ticket);
+            self.add(key, ticket, now);
         }
     }
 
@@ -214,7 +221,7 @@ impl WorkQueue {
         let behind = self.processing.iter().map(|key| (key, Place::BehindItself));
         let dirty = waiting
             .chain(behind)
-            .filter_map(|(key, place)| Some((key, place, self.dirty.get(key)?)));
+            .filter_map(|(key, place)| Some((key, place, &self.dirty.get(key)?.1)));
         let delayed = self.delayed.iter().map(|(at, key, ticket)| match self.failures_of(key) {
             0 => (key, Place::Scheduled { at }, ticket),
             failures => (key, Place::BackingOff { until: at, failures }, ticket),
@@ -241,6 +248,7 @@ impl Default for WorkQueue {
             delayed: Timetable::default(),
             failures: OrdMap::new(),
             retries: RateLimit::new(10, 100),
+            metrics: QueueMetrics::default(),
         }
     }
 }
@@ -262,15 +270,15 @@ mod tests {
     #[test]
     fn adds_during_a_reconcile_yield_exactly_one_more() {
         let mut queue = WorkQueue::default();
-        queue.add(key(), ticket());
-        queue.take().unwrap();
+        queue.add(key(), ticket(), Time::ZERO);
+        queue.take(Time::ZERO).unwrap();
         for _ in 0..5 {
-            queue.add(key(), ticket());
+            queue.add(key(), ticket(), Time::ZERO);
         }
         assert!(!queue.has_work(), "one key is never worked on twice at once");
-        queue.done(&key());
-        assert_eq!(queue.take().unwrap().1.wake_count, 5);
-        queue.done(&key());
+        queue.done(&key(), Time::ZERO, Time::ZERO);
+        assert_eq!(queue.take(Time::ZERO).unwrap().1.wake_count, 5);
+        queue.done(&key(), Time::ZERO, Time::ZERO);
         assert!(!queue.has_work());
     }
 
@@ -280,7 +288,7 @@ mod tests {
         let mut fail = || {
             queue.add_after_failure(&key(), Time::ZERO, Retries::USUAL, ticket());
             let at = queue.next_delayed_at().unwrap();
-            queue.release_next_delayed();
+            queue.release_next_delayed(at);
             at.millis()
         };
         let delays: Vec<i64> = (0..40).map(|_| fail()).collect();

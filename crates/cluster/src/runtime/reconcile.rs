@@ -171,7 +171,7 @@ impl<'a> Reconcile<'a> {
     }
 
     pub fn emit(&mut self, event: Event) {
-        if self.is_live() {
+        if self.is_live() && !self.desk.is_cut_off {
             self.world.server.record_event(event, &self.desk.profile.event_source, self.now);
         }
     }
@@ -179,7 +179,12 @@ impl<'a> Reconcile<'a> {
     pub fn requeue_after(&mut self, delay: Duration) {
         if self.is_live() {
             let ticket = Ticket::new(self.cause, Trigger::Timer);
-            self.desk.queue.add_at(self.record.key.clone(), self.now + delay, ticket);
+            self.desk.queue.add_at(
+                self.record.key.clone(),
+                self.now + delay,
+                ticket,
+                self.world.now,
+            );
         }
     }
 

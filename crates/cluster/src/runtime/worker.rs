@@ -74,6 +74,13 @@ impl Worker {
         }
     }
 
+    /// Puts off its first run, or with no delay lets it go ahead.
+    pub fn dawdle(&mut self, delay: Duration) {
+        if self.snapshot.is_none() {
+            self.runs_at = Some(self.record.started + THINKING_TIME + delay);
+        }
+    }
+
     pub fn hear(&mut self, reply: Reply, now: Time) {
         let first_unanswered = self.record.steps.len() - self.unanswered;
         self.record.steps[first_unanswered].note(&reply);
@@ -148,7 +155,7 @@ impl Worker {
                 Outcome::Done
             }
         };
-        desk.queue.done(key);
+        desk.queue.done(key, self.record.started, world.now);
         self.journal(desk, world);
     }
 

@@ -67,10 +67,14 @@ fn get(call: &mut Call) -> Result {
     let mut objects: Vec<Object> =
         selection.fetch(call).into_iter().map(|(_, object)| object).collect();
     let lists_pods = selection.kinds.iter().any(|kind| kind.name == POD);
-    if lists_pods && (call.namespace() == "kube-system" || line.is_on("all-namespaces")) {
+    let is_narrowed = selection.is_single || line.text("selector").is_some();
+    if lists_pods
+        && (!is_narrowed || objects.is_empty())
+        && (call.namespace() == "kube-system" || line.is_on("all-namespaces"))
+    {
         call.notice(
-            "The pods of kube-system are not simulated: here the control plane, DNS and the proxy \
-             work without any.",
+            "Most pods of kube-system are not simulated: here only the controller manager has \
+             any. The rest of the control plane, DNS and the proxy work without.",
         );
     }
     if line.is_on("watch") || line.is_on("watch-only") {

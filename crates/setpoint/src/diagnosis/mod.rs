@@ -17,6 +17,7 @@ mod batch;
 mod fight;
 mod forecast;
 mod goal;
+mod leadership;
 mod present;
 mod projection;
 mod remarks;

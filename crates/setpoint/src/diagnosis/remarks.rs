@@ -7,12 +7,12 @@ use setpoint_api::kinds::{
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Value, pod};
-use setpoint_cluster::words::named;
-use setpoint_cluster::{Actor, Cause};
+use setpoint_cluster::words::{counted, named, roughly};
+use setpoint_cluster::{Actor, Cause, Fault, Inside, Profile};
 
 use super::goal::{pods_of, top_owner};
 use super::rules::Case;
-use super::{Finding, Verdict, autoscaler, batch, kubectl, sets, within};
+use super::{Finding, Verdict, autoscaler, batch, kubectl, leadership, sets, within};
 use crate::view::faults;
 
 /// How long something that a person did stays worth a remark.
@@ -21,6 +21,8 @@ pub const FRESH: Duration = Duration::from_secs(5 * 60);
 type Remark = fn(&Case, &Object, Verdict) -> Option<Finding>;
 
 const REMARKS: &[Remark] = &[
+    leadership::remark,
+    slowed,
     selector_refused,
     pod_unlike_template,
     pod_replaced,
@@ -209,6 +211,26 @@ fn no_node_suits(case: &Case, set: &Object, verdict: Verdict) -> Option<Finding>
 
 fn has_revisions(workload: &Object) -> bool {
     [STATEFUL_SET, DAEMON_SET].contains(&workload.kind())
+}
+
+fn slowed(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
+    let is_slowed = |inside: &Inside| {
+        inside.faults().iter().any(|active| matches!(active.fault, Fault::Slow { .. }))
+    };
+    let slowed = case.present.controllers().filter(is_slowed);
+    let worst = slowed.max_by_key(|inside| inside.metrics().depth)?;
+    let oldest = worst.running().next().filter(|_| verdict != Verdict::Stuck)?;
+    let (Profile { name, title, workers, .. }, depth) = (worst.profile(), worst.metrics().depth);
+    let text = format!(
+        "the {title} is slow, with {} of {} busy and {} in its queue. It has been at {} for {}.",
+        worst.running().count(),
+        counted(*workers, "worker"),
+        counted(depth, "key"),
+        named(&oldest.key),
+        roughly(case.present.now() - oldest.started)
+    );
+    let finding = Finding::new("controller-slow", text).advise("Run `sim heal`, or wait.");
+    Some(finding.revealed_by(format!("sim metrics {name}")))
 }
 
 fn fault_in_force(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {

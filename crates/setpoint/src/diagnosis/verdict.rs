@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use setpoint_api::{Key, Time};
-use setpoint_cluster::Cluster;
 use setpoint_cluster::words::roughly;
+use setpoint_cluster::{Cluster, Manager};
 
 use super::goal::{self, Gap};
 use super::projection::{HORIZON, Lapse, STAY};
 use super::rules::{self, Case};
-use super::{Diagnosis, Finding, Projection, Verdict, fight, present, remarks};
+use super::{Diagnosis, Finding, Projection, Verdict, fight, leadership, present, remarks};
 
 /// The kubelet forgives a container that has run this long, so a slower cycle is no crash loop.
 const LONGEST_CYCLE: Duration = Duration::from_secs(10 * 60);
@@ -30,6 +30,8 @@ impl Projection {
         keys.extend(
             claims.map(|it| it.key()).filter(|key| self.future.stored().get(key).is_some()),
         );
+        let lease = Manager::lease();
+        keys.extend(leadership::is_troubled(&self.future).then_some(&lease));
         keys.into_iter().map(|key| self.diagnose(present, key)).collect()
     }
 
@@ -46,6 +48,9 @@ impl Projection {
             causes: Vec::new(),
             remarks: Vec::new(),
         };
+        if *key == Manager::lease() {
+            return leadership::diagnose(&case, diagnosis);
+        }
         let hopeless = match gaps.is_empty() {
             true => "It looks fine now, but that will not last.",
             false => "Waiting will not help.",

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_cluster::{Fault, Process};
+use setpoint_cluster::{ALL_CONTROLLERS, Fault, MANAGER, Process};
 
 use super::Call;
 use super::faults::choice;
@@ -23,6 +23,15 @@ pub(super) fn lag(call: &mut Call, arguments: &[&str]) -> Result<String, String>
     let report = inject(call, &target, Fault::Lag { delay: delay(arguments[1])?, one_by_one })?;
     notice_if_alone(call, &target, "share their caches, so they lag together", "lag");
     Ok(report)
+}
+
+pub(super) fn slow(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let target = call.controller(arguments[0])?;
+    if arguments[1] == OFF {
+        let sort = Fault::Slow { delay: Duration::ZERO };
+        return lift(call, &target, sort, "it works at its usual pace");
+    }
+    inject(call, &target, Fault::Slow { delay: delay(arguments[1])? })
 }
 
 pub(super) fn pause(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
@@ -49,6 +58,13 @@ pub(super) fn restart(call: &mut Call, arguments: &[&str]) -> Result<String, Str
     };
     let report = inject(call, &target, Fault::Restart { after_writes })?;
     notice_if_alone(call, &target, "are one process, so they restart together", "restart");
+    if [MANAGER, ALL_CONTROLLERS].contains(&target.as_str()) {
+        call.notices.push(
+            "This skips the election. A real manager that restarts must wait for the Lease to \
+             run out, as `sim manager kill` shows."
+                .into(),
+        );
+    }
     Ok(report)
 }
 

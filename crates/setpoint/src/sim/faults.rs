@@ -1,7 +1,7 @@
-//! The subcommands that break a pod or the manager, and those about all faults together.
+//! The subcommands that break a pod, and those about all faults together.
 
 use setpoint_api::kinds::POD;
-use setpoint_cluster::Health;
+use setpoint_cluster::{Health, Mishap};
 
 use super::Call;
 use crate::view::faults::{held_pods, in_force};
@@ -31,16 +31,6 @@ pub(super) fn app(call: &mut Call, arguments: &[&str]) -> Result<String, String>
     Ok(format!("the application in {pod} is {health}: {effect}"))
 }
 
-pub(super) fn manager(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
-    let runs = choice(arguments[0], "start", "stop")?;
-    let state = if runs { "running" } else { "stopped" };
-    if call.cluster.is_manager_running() == runs {
-        return Ok(format!("the controller manager is already {state}"));
-    }
-    call.cluster.set_manager_running(runs, call.cause);
-    Ok(format!("the controller manager is {state}"))
-}
-
 pub(super) fn list(call: &mut Call, _: &[&str]) -> Result<String, String> {
     let faults = in_force(call.cluster, usize::MAX);
     if faults.is_empty() {
@@ -53,6 +43,9 @@ pub(super) fn list(call: &mut Call, _: &[&str]) -> Result<String, String> {
 
 pub(super) fn heal(call: &mut Call, _: &[&str]) -> Result<String, String> {
     let count = in_force(call.cluster, usize::MAX).len();
+    for cure in [Mishap::ServerUp, Mishap::Reconnect, Mishap::Start] {
+        call.cluster.afflict(cure, call.cause);
+    }
     for active in call.cluster.faults() {
         call.cluster.lift(&active.target, active.fault)?;
     }
@@ -62,7 +55,6 @@ pub(super) fn heal(call: &mut Call, _: &[&str]) -> Result<String, String> {
     for pod in Vec::from_iter(held_pods(call.cluster).cloned()) {
         call.cluster.hold_unready(pod.key(), false, call.cause)?;
     }
-    call.cluster.set_manager_running(true, call.cause);
     Ok(match count {
         0 => "no fault is in force".into(),
         1 => "lifted 1 fault".into(),

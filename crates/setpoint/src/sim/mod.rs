@@ -6,6 +6,8 @@ mod explain;
 mod faults;
 mod flags;
 mod inside;
+mod manager;
+mod metrics;
 mod nodes;
 mod traffic;
 
@@ -48,9 +50,27 @@ const FORMS: &[Form] = &[
     },
     Form {
         name: "manager",
-        parameters: &["stop|start"],
-        summary: "stop the controller manager; start it again",
-        run: faults::manager,
+        parameters: &[],
+        summary: "say which controller manager leads, and how the Lease stands",
+        run: manager::report,
+    },
+    Form {
+        name: "manager",
+        parameters: &["kill|stop|start"],
+        summary: "kill the leader; stop both replicas; start those that are down",
+        run: manager::afflict,
+    },
+    Form {
+        name: "manager",
+        parameters: &["cut|flap|reconnect"],
+        summary: "cut the leader off; cut both off again and again; end either",
+        run: manager::afflict,
+    },
+    Form {
+        name: "apiserver",
+        parameters: &["down|up"],
+        summary: "make the API server refuse every connection; bring it back",
+        run: manager::server,
     },
     Form {
         name: "node",
@@ -69,6 +89,12 @@ const FORMS: &[Form] = &[
         parameters: &["CONTROLLER", "DURATION|off", "[--one-by-one]"],
         summary: "make its watch events arrive late",
         run: controllers::lag,
+    },
+    Form {
+        name: "slow",
+        parameters: &["CONTROLLER", "DURATION|off"],
+        summary: "make each of its reconciles take that much longer",
+        run: controllers::slow,
     },
     Form {
         name: "pause",
@@ -124,6 +150,18 @@ const FORMS: &[Form] = &[
         parameters: &["CONTROLLER"],
         summary: "show its cache, queue, expectations and reconciles",
         run: inside::report,
+    },
+    Form {
+        name: "metrics",
+        parameters: &[],
+        summary: "print the manager's work queue metrics, as Prometheus reads them",
+        run: metrics::report,
+    },
+    Form {
+        name: "metrics",
+        parameters: &["CONTROLLER"],
+        summary: "print those of one controller",
+        run: metrics::report,
     },
     Form {
         name: "traffic",

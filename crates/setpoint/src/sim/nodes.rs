@@ -15,7 +15,7 @@ pub(super) fn outage(call: &mut Call, arguments: &[&str]) -> Result<String, Stri
     };
     call.cluster.set_outage(&node.name, outage, call.cause)?;
     if outage.is_some() && node.name == "control-plane" {
-        call.notices.push("Only this node's kubelet and pods are affected here. In a real cluster the API server and the controllers run on it, and would be lost too. `sim manager stop` stops the controllers.".into());
+        call.notices.push("Only this node's kubelet and pods are affected here. In a real cluster the API server and the controllers run on it, and would be lost too. `sim apiserver down` and `sim manager stop` show that.".into());
     }
     Ok(format!("{node} {state}"))
 }

@@ -27,7 +27,7 @@ pub struct Breakage {
 }
 
 /// A fault of the right sort, its label, its command on both sides of the name, and its hint.
-const OF_ANY_CONTROLLER: [(Fault, &str, [&str; 2], &str); 7] = [
+const OF_ANY_CONTROLLER: [(Fault, &str, [&str; 2], &str); 8] = [
     (
         Fault::Lag { delay: std::time::Duration::ZERO, one_by_one: false },
         "Lag its watch",
@@ -39,6 +39,12 @@ const OF_ANY_CONTROLLER: [(Fault, &str, [&str; 2], &str); 7] = [
         "Pause it",
         ["pause", ""],
         "Change a few things, then open Queue: the events merge, and cost one reconcile.",
+    ),
+    (
+        Fault::Slow { delay: std::time::Duration::ZERO },
+        "Slow it down",
+        ["slow", " 5s"],
+        "Give it more objects to look after than it has workers, and watch its queue grow in the metrics.",
     ),
     (
         Fault::Restart { after_writes: 0 },
@@ -102,6 +108,18 @@ impl View {
                 "Stop the controller manager",
                 "sim manager stop",
                 "Kill a pod. The others run on, but nothing replaces it.",
+                "replicaset",
+            ),
+            breakage(
+                "Kill the leading controller manager",
+                "sim manager kill",
+                "Kill a pod. It is replaced only once the standby has seen the Lease run out.",
+                "replicaset",
+            ),
+            breakage(
+                "Take the API server down",
+                "sim apiserver down",
+                "Nothing can be changed, or even looked up. Pods run on, and requests reach them.",
                 "replicaset",
             ),
             breakage(

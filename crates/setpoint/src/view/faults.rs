@@ -53,13 +53,6 @@ impl View {
 }
 
 pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
-    let stopped = (!cluster.is_manager_running()).then(|| Fault {
-        victim: title_of(cluster, MANAGER),
-        text: "it is stopped".into(),
-        badge: "stopped".into(),
-        lift: "sim manager start".into(),
-        controllers: touched(cluster, MANAGER, Sort::Pause),
-    });
     let held = held_pods(cluster).take(most_pods).map(|pod| Fault {
         victim: format!("Pod {}", pod.name()),
         text: "it is held unready".into(),
@@ -79,7 +72,45 @@ pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
     });
     let faults = cluster.faults();
     let injected = faults.iter().map(|active| describe(cluster, active));
-    stopped.into_iter().chain(outages).chain(injected).chain(held).collect()
+    of_control_plane(cluster).into_iter().chain(outages).chain(injected).chain(held).collect()
+}
+
+fn of_control_plane(cluster: &Cluster) -> Vec<Fault> {
+    let (manager, mut faults) = (cluster.manager(), Vec::new());
+    // One replica's trouble touches the controllers only until the other has taken over.
+    let idled = manager.effective_term().is_none().then_some(MANAGER);
+    let mut add = |victim: &str, state: &str, lift: &str, target: Option<&str>| {
+        faults.push(Fault {
+            victim: victim.into(),
+            text: format!("it is {state}"),
+            badge: state.into(),
+            lift: format!("sim {lift}"),
+            controllers: target.map(|it| touched(cluster, it, Sort::Pause)).unwrap_or_default(),
+        });
+    };
+    if cluster.is_server_down() {
+        add("API server", "down", "apiserver up", Some(ALL_CONTROLLERS));
+    }
+    if !cluster.is_manager_running() {
+        add(&title_of(cluster, MANAGER), "stopped", "manager start", Some(MANAGER));
+    }
+    if manager.flapping.is_some() {
+        add(
+            &title_of(cluster, MANAGER),
+            "cut off now and then",
+            "manager reconnect",
+            Some(MANAGER),
+        );
+    }
+    for replica in &manager.replicas {
+        if replica.is_kept_down() && cluster.is_manager_running() {
+            add(replica.actor.title(), "dead", "manager start", idled);
+        }
+        if replica.cut_by.is_some() {
+            add(replica.actor.title(), "cut off", "manager reconnect", idled);
+        }
+    }
+    faults
 }
 
 /// A pod depends on its kubelet or, until it has one, on the scheduler.
@@ -121,6 +152,7 @@ fn describe(cluster: &Cluster, active: &ActiveFault) -> Fault {
     let (badge, verb, cure) = match active.fault {
         Sort::Lag { delay, .. } => (format!("lags {}", span(delay)), "lag", " off"),
         Sort::Pause => ("paused".into(), "resume", ""),
+        Sort::Slow { delay } => (format!("slowed {}", span(delay)), "slow", " off"),
         Sort::Restart { .. } => ("will restart".into(), "restart", " --after off"),
         Sort::FailRequests { percent } => (format!("{percent}% fail"), "fail", " off"),
         Sort::LoseReplies { percent } => (format!("{percent}% of replies lost"), "lose", " off"),

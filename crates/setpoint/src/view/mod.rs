@@ -16,6 +16,7 @@
 
 mod breakage;
 pub mod commands;
+pub mod control_plane;
 pub(crate) mod faults;
 mod fence;
 pub mod inside;

@@ -12,6 +12,9 @@ use crate::why::Question;
 /// Without a workload, the line is chosen from among this many pods.
 const MOST_BARE_PODS: usize = 30;
 
+/// The remarks that say why a wait is long.
+const DELAYS: [&str; 3] = ["leader-flapping", "leader-changing", "controller-slow"];
+
 /// A verdict, ready to show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -54,7 +57,9 @@ pub(super) fn of(survey: &Survey, key: &Key) -> Status {
     };
     let Diagnosis { verdict, text: lead, causes, remarks, .. } =
         projection.diagnose(survey.cluster, key);
-    let remark = remarks.first().filter(|_| verdict == Verdict::Converged);
+    let remark = remarks
+        .first()
+        .filter(|it| verdict == Verdict::Converged || DELAYS.contains(&it.code.as_str()));
     let mut text = lead.clone();
     text.extend(causes.first().or(remark).iter().flat_map(|finding| [" ", &finding.text]));
     Status {

@@ -251,6 +251,7 @@ fn is_built_in(object: &Object) -> bool {
             | (kinds::SERVICE_ACCOUNT, _, "default")
             | (kinds::CONFIG_MAP, _, "kube-root-ca.crt")
             | (kinds::LEASE, "kube-node-lease", _)
+            | (kinds::LEASE, "kube-system", "kube-controller-manager")
     )
 }
 

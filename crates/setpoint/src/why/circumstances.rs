@@ -37,7 +37,7 @@ pub fn notes(entry: &Cause) -> Vec<String> {
 pub fn faults(entry: &Cause) -> Vec<String> {
     let Some(record) = entry.record() else { return Vec::new() };
     let hampered = |active: &&ActiveFault| match active.fault {
-        Fault::Lag { .. } => true,
+        Fault::Lag { .. } | Fault::Slow { .. } => true,
         Fault::NoExpectations => record.acts() && record.cache_is_behind_since.is_some(),
         _ => false,
     };
@@ -50,6 +50,7 @@ pub fn describe_fault(victim: &str, active: &ActiveFault) -> String {
     let effect = match active.fault {
         Fault::Lag { .. } => "heard of changes late",
         Fault::Pause => "had to wait while it was paused",
+        Fault::Slow { .. } => "was slow",
         Fault::Restart { .. } => "was restarted",
         Fault::FailRequests { .. } => "had a request fail",
         Fault::LoseReplies { .. } => "lost the reply to a request",

@@ -47,7 +47,7 @@ fn stale_routing(cluster: &Cluster, sample: &Sample) -> Vec<String> {
     let kubelet = pod.and_then(|story| {
         story.entries.iter().map(|entry| entry.actor.name()).find(|it| it.starts_with("kubelet"))
     });
-    let stopped = cluster.manager_stopped_by().filter(|command| command.at <= sample.at);
+    let stopped = cluster.manager().halted_by().filter(|command| command.at <= sample.at);
     let mut faults = Vec::from_iter(stopped.map(|command| {
         format!("Nothing was updating the endpoints ({})", sentence::command(command))
     }));

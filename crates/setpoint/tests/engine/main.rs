@@ -10,6 +10,8 @@ mod deployment;
 mod faults;
 mod garbage;
 mod jobs;
+mod manager;
+mod metrics;
 mod namespaces;
 mod network;
 mod nodes;

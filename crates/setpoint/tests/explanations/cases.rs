@@ -22,6 +22,11 @@ fn so_does_each_job_cron_job_and_autoscaler() {
     check_all(include_str!("broken-batch.txt"));
 }
 
+#[test]
+fn so_does_the_control_plane() {
+    check_all(include_str!("broken-control-plane.txt"));
+}
+
 fn check_all(table: &str) {
     let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
     let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();
@@ -50,7 +55,9 @@ fn play(run: &mut Run, line: &str, printed: &mut String) -> Result<(), String> {
         }
         ("=", expected) => {
             let object = expected.split(' ').next().unwrap_or_default();
-            execute(run, &format!("sim diagnose {object}"), printed) && gist(printed) == expected
+            let flag = if object.starts_with("lease/") { " -n kube-system" } else { "" };
+            execute(run, &format!("sim diagnose {object}{flag}"), printed)
+                && gist(printed) == expected
         }
         _ => execute(run, line, printed),
     };

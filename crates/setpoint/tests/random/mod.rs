@@ -57,6 +57,9 @@ const FAULTS: &[&str] = &[
     "sim expectations replicaset off",
     "sim manager stop",
     "sim manager start",
+    "sim manager kill",
+    "sim manager cut",
+    "sim slow CONTROLLER DELAY",
     "sim heal",
 ];
 

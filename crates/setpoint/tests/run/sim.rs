@@ -60,7 +60,7 @@ fn a_mistake_is_explained_and_changes_nothing() {
         ("sim ready web", "use `sim ready POD false|true`"),
         ("sim traffic web", "use `sim traffic SERVICE RATE` or `sim traffic`"),
         ("sim ready web maybe", "expected false or true, not \"maybe\""),
-        ("sim manager pause", "expected start or stop"),
+        ("sim manager pause", "expected kill, stop, start, cut, flap or reconnect"),
         ("sim crash svc/web", "\"svc/web\" is not a Pod"),
         ("sim crash nope", "nope"),
         ("sim traffic nope 5", "nope"),

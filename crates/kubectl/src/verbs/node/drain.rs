@@ -227,6 +227,7 @@ fn pods_to_evict(
         })?;
     let mut pods = call.cx.server.list(POD, None);
     pods.retain(|pod| pod::node(pod) == Some(node.name()) && selector.matches(pod.labels()));
+    pods.retain(|each| each.annotation(pod::MIRROR).is_none());
     let (mut refusals, mut warnings) = (Vec::new(), Vec::new());
     for hazard in HAZARDS {
         let is_hazard = |pod: &Object| !pod::is_finished(pod) && (hazard.applies)(pod);

@@ -4,6 +4,18 @@ use setpoint_cluster::words::named;
 use setpoint_cluster::{ActiveFault, Fault, Inside, Outcome, Process};
 
 use super::{Case, Finding, Gap};
+use crate::diagnosis::leadership;
+
+pub fn server_down(case: &Case, gap: &Gap) -> Option<Finding> {
+    let title = &awaited(case, gap).filter(|_| case.future.is_server_down())?.profile().title;
+    Some(leadership::server_down(&format!("the {title} cannot {}", task(gap))))
+}
+
+pub fn no_leader(case: &Case, gap: &Gap) -> Option<Finding> {
+    let profile = awaited(case, gap)?.profile();
+    let loss = format!("the {} does not run, and nothing will {}", profile.title, task(gap));
+    leadership::no_leader(case, &loss).filter(|_| profile.process == Process::ControllerManager)
+}
 
 pub fn manager_stopped(case: &Case, gap: &Gap) -> Option<Finding> {
     let inside = awaited(case, gap).filter(|_| !case.future.is_manager_running())?;

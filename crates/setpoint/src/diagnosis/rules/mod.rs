@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cluster, Place};
+use setpoint_cluster::{Cluster, Fault, Place};
 
 use super::goal::{Gap, top_owner};
 use super::{Finding, kubectl, within};
@@ -33,8 +33,10 @@ const RULES: &[Rule] = &[
     placement::scheduling_gate,
     placement::no_scheduler,
     placement::no_node,
+    controllers::server_down,
     placement::node_out,
     controllers::manager_stopped,
+    controllers::no_leader,
     controllers::paused,
     controllers::failing,
     controllers::gave_up,
@@ -137,7 +139,9 @@ impl Case<'_> {
             let is_retried = |queued: setpoint_cluster::QueuedKey| {
                 queued.key == key && matches!(queued.place, Place::BackingOff { .. })
             };
+            let is_slowed = inside.faults().iter().any(|it| matches!(it.fault, Fault::Slow { .. }));
             inside.queue().any(is_retried)
+                || (is_slowed && inside.running().next().is_some())
                 || inside.watch_events().any(|(_, it)| self.future.now() - it.write.at > OVERDUE)
         })
     }

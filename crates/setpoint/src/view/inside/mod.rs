@@ -70,6 +70,9 @@ impl<'a> Inside<'a> {
         match (self.controller.restarts_at(), oldest_unheard) {
             (Some(at), _) => format!("It has died, and starts again {}.", self.due(at)),
             _ if !self.controller.is_running() => "It is stopped, and remembers nothing.".into(),
+            _ if self.controller.is_cut_off() => {
+                "It cannot reach the API server, so it hears nothing and can do nothing.".into()
+            }
             (None, Some(at)) if at < self.cluster.now() => {
                 format!("Its cache is {} behind the API server.", roughly(self.cluster.now() - at))
             }
