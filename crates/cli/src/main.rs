@@ -55,6 +55,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let Arguments { seed, command } = Arguments::parse();
+    setpoint::interpreter::install(setpoint_rhai::run);
     let mut run = Run::new(seed);
     run.mount(disk::WorkingDirectory);
     let status = match command {

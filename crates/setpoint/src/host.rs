@@ -137,7 +137,7 @@ impl Host for CommandHost<'_> {
     ) -> Progress<Self::Wait> {
         self.world.cluster.change_course();
         match program {
-            "sim" => Progress::Done(sim::run(args, self.world, self.cause, out)),
+            "sim" => Progress::Done(sim::run(args, self.world, self.disk, self.cause, out)),
             "help" => {
                 out.stdout = help::overview();
                 Progress::Done(0)

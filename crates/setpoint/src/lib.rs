@@ -20,7 +20,9 @@
 
 #![warn(missing_docs)]
 
+pub mod check;
 pub mod diagnosis;
+pub mod interpreter;
 pub mod view;
 pub mod why;
 

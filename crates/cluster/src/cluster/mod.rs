@@ -7,6 +7,7 @@ mod faults;
 mod manager;
 mod mirror_pods;
 mod nodes;
+mod scripts;
 
 use std::rc::Rc;
 use std::time::Duration;

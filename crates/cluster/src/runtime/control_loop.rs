@@ -18,7 +18,7 @@ use super::worker::Worker;
 use super::{Controller, Handler, Process, Profile};
 use crate::OrdMap;
 use crate::faults::{Fault, Faults};
-use crate::journal::{Actor, Cause, Outcome, Trigger, What};
+use crate::journal::{Actor, Cause, Journal, Outcome, Trigger, What};
 use crate::store::{Change, Store};
 use crate::world::World;
 
@@ -29,6 +29,8 @@ const RESTART_TIME: Duration = Duration::from_secs(2);
 pub struct ControlLoop {
     controller: Rc<dyn Controller>,
     is_running: bool,
+    /// While it is switched off, nothing starts it.
+    pub switched_off_by: Option<Cause>,
     pub(super) restart: Option<(Time, Cause)>,
     pub(super) watches: Watches,
     pub(super) cache: Store,
@@ -91,6 +93,7 @@ impl ControlLoop {
         ControlLoop {
             controller,
             is_running,
+            switched_off_by: None,
             restart,
             watches,
             cache,
@@ -135,6 +138,12 @@ impl ControlLoop {
         true
     }
 
+    /// For a loop that takes the name of an earlier one, whose reconciles the journal still holds.
+    pub fn number_reconciles_after(&mut self, journal: &Journal) {
+        let latest = journal.reconciles(&self.desk.profile.name).find_map(Cause::record);
+        self.reconciles_started = latest.map_or(0, |record| record.number);
+    }
+
     pub fn controller<C: Controller>(&self) -> Option<&C> {
         (&*self.controller as &dyn Any).downcast_ref()
     }
@@ -142,6 +151,9 @@ impl ControlLoop {
     /// Lists all that it watches, and treats each object as new. That is all the catching up a
     /// level-triggered controller needs.
     pub fn start(&mut self, cause: &Cause, world: &mut World) {
+        if self.switched_off_by.is_some() {
+            return;
+        }
         (self.is_running, self.restart) = (true, None);
         let (profile, stored) = (self.desk.profile.clone(), world.server.store().clone());
         for kind in stored.kinds().filter(|kind| profile.watch.covers_kind(kind)) {

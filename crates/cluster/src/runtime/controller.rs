@@ -63,6 +63,8 @@ pub enum Process {
     Scheduler,
     Kubelet,
     Proxy,
+    /// One copy of a learner's controller.
+    Script,
 }
 
 #[derive(Clone)]

@@ -4,7 +4,8 @@ use setpoint_api::{Key, Object, Time};
 
 use super::{ControlLoop, Expected, InFlight, Profile, QueueMetrics, QueuedKey, WatchEvent};
 use crate::faults::ActiveFault;
-use crate::journal::Record;
+use crate::journal::{Cause, Record};
+use crate::scripted::ScriptedController;
 use crate::store::Store;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,15 @@ impl<'a> Inside<'a> {
     /// Whether it cannot reach the API server.
     pub fn is_cut_off(self) -> bool {
         self.control_loop.desk.is_cut_off
+    }
+
+    /// The command that switched it off, while it is off.
+    pub fn switched_off_by(self) -> Option<&'a Cause> {
+        self.control_loop.switched_off_by.as_ref()
+    }
+
+    pub fn script(self) -> Option<&'a ScriptedController> {
+        self.control_loop.controller()
     }
 
     /// When it comes back, if it is down for a restart.

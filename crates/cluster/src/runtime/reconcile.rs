@@ -134,6 +134,13 @@ impl<'a> Reconcile<'a> {
     pub fn draw(&self) -> Draw {
         self.world.draw
     }
+
+    /// The replies that this pass has yet to be given, each with the time that it came.
+    pub fn replies_to_come(&self) -> impl Iterator<Item = (Reply, Time)> {
+        let timed =
+            |it: &'a Exchange| it.replies.iter().map(|reply| (reply.clone(), it.answered_at));
+        self.answered.iter().flat_map(timed)
+    }
 }
 
 /// Acting.

@@ -96,6 +96,16 @@ impl SavedRun {
         link::payload(address).is_some()
     }
 
+    /// Whether the [interpreter](crate::interpreter) should be installed before it is replayed.
+    pub fn needs_interpreter(&self) -> bool {
+        self.inputs.iter().any(|saved| match &saved.input {
+            Input::Submit { text, .. } | Input::AddFile { name: text, .. } => {
+                crate::interpreter::is_needed_by(text)
+            }
+            _ => false,
+        })
+    }
+
     /// The text of a file.
     ///
     /// # Errors

@@ -12,6 +12,7 @@ pub(crate) fn complete(args: &[&str], cluster: &Cluster, namespace: &str) -> Vec
     let parameters = forms.filter_map(|form| form.parameters.get(given.len()));
     let choices = parameters.filter_map(|it| it.trim_matches(['[', ']']).split(' ').next());
     let candidates = |choice: &str| match cluster.kinds().resolve(choice) {
+        _ if choice.starts_with("FILE") => Vec::new(),
         _ if choice.contains(char::is_lowercase) => vec![choice.to_owned()],
         _ if choice == "CONTROLLER" => {
             cluster.controllers().map(|inside| inside.profile().name.to_string()).collect()

@@ -48,6 +48,10 @@ impl<'a> Line<'a> {
         }
     }
 
+    pub fn has_flags(&self) -> bool {
+        !self.flags.is_empty()
+    }
+
     /// Its last value, if it was given.
     pub fn flag(&self, name: &str) -> Option<&'a str> {
         self.flags.iter().rfind(|(given, _)| *given == name).map(|(_, value)| *value)

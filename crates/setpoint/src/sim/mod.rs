@@ -9,12 +9,14 @@ mod inside;
 mod manager;
 mod metrics;
 mod nodes;
+mod scripts;
 mod traffic;
 
 use setpoint_api::Key;
 use setpoint_cluster::{Cause, Cluster};
 use setpoint_script::{Output, closest};
 
+use crate::Disk;
 use crate::host::World;
 pub(crate) use complete::complete;
 use flags::Line;
@@ -164,6 +166,30 @@ const FORMS: &[Form] = &[
         run: metrics::report,
     },
     Form {
+        name: "start",
+        parameters: &["FILE.rhai|CONTROLLER", "[--copies N]"],
+        summary: "run a controller of your own; switch one on again",
+        run: scripts::start,
+    },
+    Form {
+        name: "stop",
+        parameters: &["CONTROLLER"],
+        summary: "switch it off, as for your own to take its place",
+        run: scripts::stop,
+    },
+    Form {
+        name: "log",
+        parameters: &["CONTROLLER"],
+        summary: "show what your own has logged, done and failed at",
+        run: scripts::log,
+    },
+    Form {
+        name: "controllers",
+        parameters: &[],
+        summary: "list them all, and whether each runs",
+        run: scripts::list,
+    },
+    Form {
         name: "traffic",
         parameters: &["SERVICE", "RATE"],
         summary: "send a Service RATE requests a second; 0 stops them",
@@ -228,6 +254,7 @@ struct Call<'a> {
     namespace: &'a str,
     line: &'a Line<'a>,
     notices: &'a mut Vec<String>,
+    read_file: &'a dyn Fn(&str) -> Result<Option<String>, String>,
 }
 
 impl Call<'_> {
@@ -245,6 +272,7 @@ impl Call<'_> {
     /// The full name of a controller, or of a group. Most are named after a kind, and take its short names.
     fn controller(&self, argument: &str) -> Result<String, String> {
         let name = match (argument, self.cluster.kinds().resolve(argument)) {
+            _ if self.cluster.controllers_called(argument).is_ok() => argument.into(),
             ("gc", _) => "garbagecollector".into(),
             (_, Some(kind)) => kind.name.to_ascii_lowercase(),
             _ => argument.into(),
@@ -254,8 +282,14 @@ impl Call<'_> {
     }
 }
 
-pub(crate) fn run(args: &[String], world: &mut World, cause: &Cause, out: &mut Output) -> u8 {
-    match dispatch(args, world, cause, &mut out.notices) {
+pub(crate) fn run(
+    args: &[String],
+    world: &mut World,
+    disk: Option<&dyn Disk>,
+    cause: &Cause,
+    out: &mut Output,
+) -> u8 {
+    match dispatch(args, world, disk, cause, &mut out.notices) {
         Ok(text) => out.stdout = text + "\n",
         Err(reason) => out.stderr = format!("error: {reason}\n"),
     }
@@ -265,6 +299,7 @@ pub(crate) fn run(args: &[String], world: &mut World, cause: &Cause, out: &mut O
 fn dispatch(
     args: &[String],
     world: &mut World,
+    disk: Option<&dyn Disk>,
     cause: &Cause,
     notices: &mut Vec<String>,
 ) -> Result<String, String> {
@@ -277,7 +312,9 @@ fn dispatch(
     if let Some(form) = forms().find(|form| form.arity() == arguments.len()) {
         line.check_flags(form)?;
         let namespace = line.namespace.or(world.config.namespace.as_deref()).unwrap_or("default");
-        let mut call = Call { cluster: &mut world.cluster, cause, namespace, line: &line, notices };
+        let read_file = &|path: &str| world.files.read(path, disk);
+        let mut call =
+            Call { cluster: &mut world.cluster, cause, namespace, line: &line, notices, read_file };
         return (form.run)(&mut call, arguments);
     }
     let usages: Vec<String> = forms().map(|form| format!("`{}`", form.usage())).collect();

@@ -138,6 +138,7 @@ pub(crate) fn title_of(cluster: &Cluster, target: &str) -> String {
         (_, Some(inside)) => inside.profile().title.to_string(),
         (ALL_CONTROLLERS, _) => "Every controller".into(),
         (MANAGER, _) => "Controller manager".into(),
+        (name, _) if cluster.copies_of(name).next().is_some() => format!("Every copy of {name}"),
         (family, _) => format!("Every {family}"),
     }
 }

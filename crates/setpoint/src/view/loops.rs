@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use setpoint_api::Object;
 use setpoint_api::kinds::{CRON_JOB, DEPLOYMENT, JOB, REPLICA_SET};
-use setpoint_cluster::{Cause, Comparison as Compared, Journal, span};
+use setpoint_cluster::{Cause, Cluster, Comparison as Compared, Journal, span};
 
 use super::survey::{Survey, WorkloadFacts};
 use super::{Tone, unsigned};
@@ -19,7 +19,7 @@ const USUAL_STALENESS: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ControlLoop {
-    /// The kind that the controller is named after: `ReplicaSet`.
+    /// The kind that the controller is named after, `ReplicaSet`, or the name of a script.
     pub controller: String,
     /// The name of the object.
     pub subject: String,
@@ -87,7 +87,6 @@ pub struct Happening {
 }
 
 pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Vec<ControlLoop> {
-    let journal = survey.cluster.journal();
     let itself = vec![workload.object];
     let services =
         Vec::from_iter(survey.services_of(workload).into_iter().map(|service| &service.object));
@@ -99,19 +98,21 @@ pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Vec<Cont
     loops.push(("EndpointSlice", &services));
     loops
         .iter()
-        .filter_map(|(controller, objects)| control_loop(journal, controller, objects))
+        .filter_map(|(controller, objects)| control_loop(survey.cluster, controller, objects))
         .collect()
 }
 
 /// The loop's work on whichever of `objects` it acted on last.
-fn control_loop(journal: &Journal, controller: &str, objects: &[&Object]) -> Option<ControlLoop> {
-    let name = controller.to_ascii_lowercase();
+fn control_loop(cluster: &Cluster, controller: &str, objects: &[&Object]) -> Option<ControlLoop> {
+    let script = cluster.script_in_charge_of(controller).map(|it| it.profile().name.to_string());
+    let name = script.clone().unwrap_or_else(|| controller.to_ascii_lowercase());
+    let journal = cluster.journal();
     let acted = |object: &Object| journal.last_acting_reconcile(&name, object.key());
     let subject = objects.iter().rev().max_by_key(|object| acted(object).map(|entry| entry.id))?;
     let last = journal.last_reconcile(&name, subject.key());
     let main = acted(subject).or(last);
     Some(ControlLoop {
-        controller: controller.into(),
+        controller: script.unwrap_or_else(|| controller.into()),
         subject: subject.name().into(),
         main: main.and_then(reconcile),
         later: last.filter(|last| Some(last.id) != main.map(|main| main.id)).and_then(reconcile),

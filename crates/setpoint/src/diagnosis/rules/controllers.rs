@@ -29,6 +29,19 @@ pub fn manager_stopped(case: &Case, gap: &Gap) -> Option<Finding> {
     })
 }
 
+pub fn switched_off(case: &Case, gap: &Gap) -> Option<Finding> {
+    let off = awaited(case, gap).filter(|it| it.switched_off_by().is_some())?.profile();
+    let (text, advice) = match case.future.script_in_charge_of(&off.name) {
+        Some(script) => (
+            format!("script `{}`, in its place, does not", script.profile().family()),
+            format!("Mend the script. `sim log {}` shows what it does.", script.profile().family()),
+        ),
+        None => ("nothing else will".into(), format!("Run `sim start {}`.", off.name)),
+    };
+    let text = format!("the {} is switched off, and {text} {}.", off.title, task(gap));
+    Some(Finding::new("controller-off", text).revealed_by("sim controllers".into()).advise(advice))
+}
+
 pub fn paused(case: &Case, gap: &Gap) -> Option<Finding> {
     let (title, active) = suffering(case, gap, Fault::Pause)?;
     let text = format!("the {title} is paused, and nothing else will {}.", task(gap));

@@ -35,6 +35,7 @@ const RULES: &[Rule] = &[
     placement::no_node,
     controllers::server_down,
     placement::node_out,
+    controllers::switched_off,
     controllers::manager_stopped,
     controllers::no_leader,
     controllers::paused,

@@ -1,0 +1,62 @@
+//! A script's requests to the API server.
+
+use std::slice;
+
+use setpoint_api::{DeleteOptions, Patch, Request, Value};
+
+use super::arguments::text;
+use super::session::{Session, Stop};
+use crate::runtime::Call;
+
+impl Session {
+    pub(super) fn request(&mut self, function: &str, arguments: &[Value]) -> Result<Value, Stop> {
+        let request = match (function, arguments) {
+            ("fetch", address) => {
+                return match self.send(Request::Get(self.address(address)?)) {
+                    Err(Stop::Refused(error)) if error.is_not_found() => Ok(Value::Null),
+                    reply => reply,
+                };
+            }
+            ("create", [object]) => Request::Create(self.body(object)?),
+            ("update", [object]) => Request::Update(self.body(object)?),
+            ("update_status", [object]) => Request::UpdateStatus(self.body(object)?),
+            ("patch", [object, changes]) => Request::Patch(
+                self.address(slice::from_ref(object))?,
+                Patch::Merge(changes.clone()),
+            ),
+            ("delete", [object]) => {
+                let uid = object["metadata"]["uid"].as_str().map(Into::into);
+                let options = DeleteOptions { uid, ..DeleteOptions::default() };
+                Request::Delete(self.address(slice::from_ref(object))?, options)
+            }
+            ("bind", [pod, node]) => Request::Bind {
+                pod: self.address(slice::from_ref(pod))?,
+                uid: pod["metadata"]["uid"].text(),
+                node: text(node, "a node's name")?.into(),
+            },
+            ("add_finalizer", [object, name]) => return self.set_finalizer(object, name, true),
+            ("remove_finalizer", [object, name]) => return self.set_finalizer(object, name, false),
+            _ => return Err(format!("there is no function `{function}`").into()),
+        };
+        self.send(request)
+    }
+
+    /// An update, so a stale object meets a conflict. Nothing is sent if nothing would change.
+    fn set_finalizer(
+        &mut self,
+        object: &Value,
+        name: &Value,
+        is_wanted: bool,
+    ) -> Result<Value, Stop> {
+        text(name, "a finalizer")?;
+        let mut body = self.body(object)?;
+        let finalizers = body["metadata"]["finalizers"].items_mut();
+        if finalizers.contains(name) == is_wanted {
+            return Ok(object.clone());
+        }
+        finalizers.retain(|other| other != name);
+        finalizers.extend(is_wanted.then(|| name.clone()));
+        let verb = if is_wanted { "Put its finalizer on" } else { "Lift its finalizer from" };
+        self.send(Call::new(verb, Request::Update(body)))
+    }
+}

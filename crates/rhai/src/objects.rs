@@ -1,0 +1,68 @@
+//! What a script can ask of an object that it holds.
+
+use rhai::{Dynamic, Engine, EvalAltResult};
+use setpoint_api::{Object, Value};
+
+use crate::failure::mistake;
+use crate::{Fallible, convert};
+
+pub fn register(engine: &mut Engine) {
+    engine
+        .register_fn("is_deleting", |it: &mut Dynamic| -> Fallible<_> {
+            Ok(!field(it, "metadata", "deletionTimestamp")?.is_null())
+        })
+        .register_fn("is_ready", |it: &mut Dynamic| -> Fallible<_> {
+            Ok(field(it, "status", "conditions")?.find("type", "Ready")["status"] == "True")
+        })
+        .register_fn("has_finalizer", |it: Dynamic, name: &str| -> Fallible<_> {
+            Ok(object(&it)?.has_finalizer(name))
+        })
+        .register_fn("is_owned_by", |it: Dynamic, owner: Dynamic| -> Fallible<_> {
+            Ok(object(&it)?.is_controlled_by(&object(&owner)?))
+        })
+        .register_fn("with_owner", with_owner);
+}
+
+/// Models `SetControllerReference` in controller-runtime.
+fn with_owner(child: Dynamic, owner: Dynamic) -> Fallible<Dynamic> {
+    let (child, owner) = (object(&child)?, object(&owner)?);
+    if owner.uid().is_empty() {
+        return Err(mistake("an owner needs a UID: pass the object that `get` gave"));
+    }
+    if let Some(other) = child.controller().filter(|other| other.uid() != owner.uid()) {
+        let (name, kind, other) = (child.name(), other.kind(), other.name());
+        return Err(
+            format!("Object {name} is already owned by another {kind} controller {other}").into()
+        );
+    }
+    if ![owner.namespace(), child.namespace()].contains(&"")
+        && owner.namespace() != child.namespace()
+    {
+        return Err(mistake("cross-namespace owner references are disallowed"));
+    }
+    let mut child = child.to_value();
+    let references = child["metadata"]["ownerReferences"].items_mut();
+    references.retain(|reference| reference["uid"].str() != owner.uid());
+    references.push(owner.controller_reference());
+    Ok(convert::to_script(&child))
+}
+
+fn object(value: &Dynamic) -> Fallible<Object> {
+    if !value.is_map() {
+        return Err(no_object(value));
+    }
+    convert::to_json(value).map(Object::new)
+}
+
+/// Converts no more than that, as scripts ask of every pod in every pass.
+fn field(value: &Dynamic, part: &str, name: &str) -> Fallible<Value> {
+    let object = value.as_map_ref().map_err(|_| no_object(value))?;
+    let part = object.get(part).and_then(|part| part.as_map_ref().ok());
+    part.as_ref().and_then(|part| part.get(name)).map_or(Ok(Value::Null), convert::to_json)
+}
+
+fn no_object(value: &Dynamic) -> Box<EvalAltResult> {
+    let hint =
+        if value.is_unit() { ", which is what `get` gives for one that is gone" } else { "" };
+    mistake(&format!("expected an object, not {}{hint}", value.type_name()))
+}

@@ -1,0 +1,111 @@
+//! The classic mistakes, each caught by the rules that hold for any controller.
+
+use setpoint::Run;
+use setpoint::check::{Check, Counterexample, Plan};
+use setpoint::interpreter::TEMPLATE;
+
+use crate::{SET, assert_holds, cluster, print, with};
+
+fn begin(script: &str, histories: u32) -> Result<Check, String> {
+    let mut plan = Plan::default();
+    plan.histories = histories;
+    Check::new(&cluster(SET, ""), "mine.rhai", script, &plan)
+}
+
+#[track_caller]
+fn caught(script: &str, fault: &str) -> Counterexample {
+    let mut check = begin(script, 100).unwrap();
+    assert!(check.proceed(&mut || false));
+    let found = check.counterexample().expect("it survived").clone();
+    println!("{found}");
+    assert_holds(&found.fault, fault);
+    assert!(found.commands.len() <= 10, "{found}");
+    found
+}
+
+#[test]
+fn the_template_survives() {
+    let mut check = begin(TEMPLATE, 3).unwrap();
+    check.proceed(&mut || false);
+    assert!(check.has_survived(), "{}", check.counterexample().unwrap());
+    assert_eq!(check.progress().survived, 3);
+}
+
+#[test]
+fn cleaning_up_on_the_event_of_a_deletion_misses_one_that_happens_while_it_is_away() {
+    let script = r#"reconciles("ReplicaSet");
+        fn reconcile(request) {
+            let note = #{kind: "ConfigMap", metadata: #{name: request.name}};
+            let is_there = fetch(note) != ();
+            let set = get(request);
+            if set == () {
+                if is_there { delete(note); }
+            } else if set.metadata.annotations?.noted == () {
+                if !is_there { create(note); }
+                patch(set, #{metadata: #{annotations: #{noted: "yes"}}});
+            }
+        }"#;
+    let found = caught(script, "left it behind");
+    assert_holds(&found.to_string(), "kubectl delete replicaset/web");
+}
+
+#[test]
+fn a_child_without_an_owner_is_left_behind() {
+    let script = with(TEMPLATE, "pod.with_owner(set)", "pod");
+    let script = with(&script, "owned(set, \"Pod\")", "list(\"Pod\", set.spec.selector)");
+    let script = with(&script, "owns(", "watches(");
+    caught(&script, "which is gone, and left it behind");
+}
+
+#[test]
+fn a_status_write_that_wakes_itself_never_goes_quiet() {
+    let stamp = "set.status.conditions = [#{type: \"Seen\", status: \"True\", message: set.metadata.resourceVersion}];";
+    let found = caught(
+        &with(TEMPLATE, "update_status(set);", &format!("{stamp} update_status(set);")),
+        "never goes quiet",
+    );
+    assert_eq!(found.commands.len(), 1);
+}
+
+#[test]
+fn work_that_nothing_wakes_it_for_is_found_by_a_restart() {
+    let script = r#"reconciles("ReplicaSet");
+        fn reconcile(request) {
+            let set = get(request);
+            if set != () && fetch("ConfigMap", request.name) == () {
+                create(#{kind: "ConfigMap", metadata: #{name: request.name}}.with_owner(set));
+            }
+        }"#;
+    caught(script, "after a restart it created ConfigMap `web`");
+}
+
+#[test]
+fn slices_change_nothing_and_a_counterexample_is_an_ordinary_script() {
+    let script = with(TEMPLATE, "set == () || ", "");
+    let whole = caught(&script, "It broke down: mine.rhai, line 7");
+    let commands = Vec::from_iter(whole.commands.iter().map(|(_, command)| command.as_str()));
+    assert_eq!(commands, ["sim start mine.rhai", "kubectl delete replicaset/web --wait=false"]);
+    assert_eq!(whole.run.now_ms(), whole.at_ms);
+
+    let mut sliced = begin(&script, 100).unwrap();
+    while !sliced.proceed(&mut || true) {}
+    assert_eq!(sliced.counterexample().unwrap().to_string(), whole.to_string());
+
+    let mut replay = Run::new(1);
+    print(&mut replay, &whole.run.to_script());
+    replay.seek(whole.at_ms);
+    assert_eq!(replay.scripts(), whole.run.scripts());
+}
+
+#[test]
+fn a_check_that_could_show_nothing_is_refused() {
+    let refusal = |setup| {
+        Check::new(&cluster(setup, ""), "mine.rhai", TEMPLATE, &Plan::default()).unwrap_err()
+    };
+    assert_holds(&refusal("sim stop rs"), "there is no ReplicaSet");
+    assert_holds(
+        &refusal("kubectl create deployment web --image=nginx; sleep 1"),
+        "`sim stop replicaset`",
+    );
+    assert_holds(&begin("let = ;", 1).unwrap_err(), "mine.rhai, line 1: syntax error");
+}

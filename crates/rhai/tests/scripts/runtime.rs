@@ -1,0 +1,137 @@
+//! A script is a controller like the others.
+
+use setpoint::interpreter::TEMPLATE;
+use setpoint::{Run, SavedRun};
+
+use crate::{SET, assert_holds, cluster, print, refusal, with};
+
+fn creations(run: &mut Run) -> usize {
+    print(run, "sim log mine").matches("Create pod/").count()
+}
+
+#[test]
+fn a_script_takes_the_place_of_a_built_in_controller() {
+    let mut run =
+        cluster("sim stop rs; kubectl create deployment web --image=nginx --replicas=2", TEMPLATE);
+    assert_holds(
+        &print(&mut run, "sleep 5; sim diagnose"),
+        "ReplicaSet controller is switched off",
+    );
+    print(&mut run, "sim start mine.rhai; kubectl rollout status deployment/web");
+    print(
+        &mut run,
+        "kubectl set image deployment/web nginx=nginx:1.27; kubectl rollout status deployment/web",
+    );
+    assert_eq!(creations(&mut run), 4);
+    let why = print(&mut run, "sleep 40; sim why $(kubectl get pods -o name | head -n 1)");
+    assert_holds(&why, "Script mine");
+    assert_holds(&why, "kubectl set image");
+    assert_holds(&print(&mut run, "sim inside mine"), "mine.rhai, line");
+}
+
+#[test]
+fn a_controller_stays_off_until_it_is_started() {
+    let mut run = cluster(SET, "");
+    assert_eq!(
+        print(&mut run, "sim manager stop >log; sim heal >log; sleep 60; kubectl get pods -o name"),
+        ""
+    );
+    assert_holds(&print(&mut run, "sim controllers | grep '^replicaset'"), "switched off");
+    assert_eq!(
+        print(&mut run, "sim start rs >log; sleep 5; kubectl get pods | grep -c Running"),
+        "3"
+    );
+}
+
+/// An operator makes more pods than were asked for, and then deletes one that was in use.
+#[test]
+fn a_stale_cache_causes_extra_pods_unless_the_script_waits_for_its_own_writes() {
+    let story =
+        "sim start mine.rhai; sim lag mine 3s --one-by-one; sleep 15; sim lag mine off; sleep 60";
+    let mut hasty = cluster(SET, &with(TEMPLATE, " || !expectations_met()", ""));
+    print(&mut hasty, story);
+    assert!(creations(&mut hasty) > 3);
+    assert_holds(&print(&mut hasty, "sim log mine"), "Delete pod/");
+
+    let mut patient = cluster(SET, TEMPLATE);
+    print(&mut patient, story);
+    assert_eq!(creations(&mut patient), 3);
+}
+
+#[test]
+fn a_restart_falls_between_two_requests() {
+    let mut run = cluster(SET, TEMPLATE);
+    print(&mut run, "sim start mine.rhai; sim restart mine --after 2; sleep 1");
+    assert_eq!(print(&mut run, "kubectl get pods -o name | wc -l"), "2");
+    assert_eq!(print(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
+}
+
+#[test]
+fn two_copies_each_make_up_the_count() {
+    let mut run = cluster(SET, TEMPLATE);
+    print(&mut run, "sim start mine.rhai --copies 2; sleep 0.1");
+    assert_eq!(creations(&mut run), 6);
+}
+
+#[test]
+fn a_refusal_can_be_caught_and_is_otherwise_retried() {
+    let script = r#"reconciles("ReplicaSet");
+        fn reconcile(request) {
+            try { delete(#{kind: "Pod", name: "nope"}); } catch (error) { log(error.reason); }
+            delete(#{kind: "Pod", name: "nope"});
+        }"#;
+    let log = print(&mut cluster(SET, script), "sim start mine.rhai; sleep 1; sim log mine");
+    assert_holds(&log, "INFO  [web] NotFound");
+    assert!(
+        log.matches("ERROR [web] mine.rhai, line 4: pods \"nope\" not found").count() > 3,
+        "{log}"
+    );
+}
+
+#[test]
+fn it_is_rewound_and_shared_with_its_run() {
+    let mut run = cluster(SET, TEMPLATE);
+    print(&mut run, "sleep 1; sim start mine.rhai; sim lose mine 30; sleep 10");
+    let (view, scripts) = (run.view(), run.scripts());
+    let saved = SavedRun::parse(&format!("#{}", run.save().to_fragment().unwrap())).unwrap();
+    assert!(saved.needs_interpreter());
+    let opened = saved.replay().finish().unwrap();
+    assert_eq!(
+        (opened.run.view(), opened.run.scripts(), opened.departure),
+        (view, scripts.clone(), None)
+    );
+    run.seek(500);
+    assert_eq!(run.scripts(), []);
+    run.advance(10_500);
+    assert_eq!(run.scripts(), scripts);
+}
+
+#[test]
+fn a_version_that_does_not_parse_leaves_the_old_one_running() {
+    let mut run = cluster(SET, TEMPLATE);
+    print(&mut run, "sim start mine.rhai; echo 'let x = ;' >> mine.rhai");
+    let line = TEMPLATE.lines().count() + 1;
+    assert_holds(
+        &refusal(&mut run, "sim start mine.rhai"),
+        &format!("mine.rhai, line {line}: syntax error"),
+    );
+    assert_eq!(print(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
+}
+
+#[test]
+fn bad_commands_are_told_why() {
+    let mut run = cluster("cat mine.rhai > job.rhai; cat mine.rhai > 'My Own.rhai'", TEMPLATE);
+    for (command, reason) in [
+        ("sim start nope.rhai", "No such file"),
+        ("sim start mine.txt", "ends in .rhai"),
+        ("sim start job.rhai", "rename the file"),
+        ("sim start 'My Own.rhai'", "small letters"),
+        ("sim start mine.rhai --copies 0", "from 1 to 3"),
+        ("sim start mine", "no controller is called"),
+        ("sim stop kubelet", "cannot be switched off"),
+        ("sim stop all", "name one controller"),
+        ("sim log rs", "only a script"),
+    ] {
+        assert_holds(&refusal(&mut run, command), reason);
+    }
+}
