@@ -1,11 +1,4 @@
-//! The simulator without its screen, for JavaScript.
-//!
-//! ```js
-//! const cluster = new Cluster({ seed: 7 });
-//! const [{ stdout }] = cluster.run("kubectl create deployment web --image=nginx");
-//! cluster.advance(5000);
-//! cluster.state().pods[0].state; // "Ready"
-//! ```
+//! The simulator without its screen. `js/headless.js` wraps it, and `js/index.d.ts` documents that.
 //!
 //! Arguments arrive as `JsValue` and are checked here, since wasm-bindgen's own conversions would
 //! wrap a negative seed or read a number as a string.
@@ -43,12 +36,7 @@ impl Cluster {
     /// Runs each command to its end, and gives `{ command, stdout, stderr, status, notices }` for
     /// each. A failing command throws nothing, and does not stop the script.
     pub fn run(&mut self, script: &JsValue) -> Result<JsValue, JsError> {
-        let script = script.as_string().ok_or_else(|| JsError::new("script must be a string"))?;
-        let outcomes = self.run.execute(&script).into_iter().map(|outcome| {
-            let setpoint::Outcome { command, stdout, stderr, status, notices, .. } = outcome;
-            Outcome { command, stdout, stderr, status, notices }
-        });
-        plain(&outcomes.collect::<Vec<_>>())
+        execute(&mut self.run, script)
     }
 
     /// Lets simulated time pass.
@@ -66,6 +54,15 @@ impl Cluster {
     pub fn state(&self) -> Result<JsValue, JsError> {
         plain(&self.run.view())
     }
+}
+
+pub fn execute(run: &mut Run, script: &JsValue) -> Result<JsValue, JsError> {
+    let script = script.as_string().ok_or_else(|| JsError::new("script must be a string"))?;
+    let outcomes = run.execute(&script).into_iter().map(|outcome| {
+        let setpoint::Outcome { command, stdout, stderr, status, notices, .. } = outcome;
+        Outcome { command, stdout, stderr, status, notices }
+    });
+    plain(&outcomes.collect::<Vec<_>>())
 }
 
 fn seed_in(options: &JsValue) -> Result<u32, JsError> {
@@ -91,6 +88,6 @@ fn whole_number(name: &str, value: &JsValue) -> Result<u32, JsError> {
 }
 
 /// Only what JSON can hold: no `Map`, `undefined` or `BigInt`.
-fn plain(value: &impl Serialize) -> Result<JsValue, JsError> {
+pub fn plain(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }

@@ -1,16 +1,18 @@
 //! Setpoint's screen: Leptos components that draw a run's view and send it commands.
 //!
-//! Internal to Setpoint, with no promise of stability. It holds no Kubernetes rule and no global.
+//! Internal to Setpoint, with no promise of stability. It holds no Kubernetes rule.
 //!
 //! `session` owns the run and mirrors it into signals, and `player` moves its clock. Every other
 //! module is one area of the screen, with a style sheet in `styles/` that `mount` lists. A new
-//! area takes a line in `app` and a named cell in the grid of `styles/app.css`.
+//! area takes a line in `app` and a named cell in the grid of `styles/app.css`. `api` and
+//! `embedding` are what the JavaScript in `js/` calls.
 
 mod api;
 mod app;
 mod assets;
 mod dialogs;
 mod editor;
+mod embedding;
 mod examples;
 mod faults;
 mod guide;
@@ -31,5 +33,6 @@ mod timeline;
 
 pub use api::Cluster;
 pub use assets::{Assets, Delivery};
+pub use embedding::{Host, keep_panics};
 pub use mount::{Simulator, mount};
 pub use options::{Content, Options, Report, Theme};

@@ -1,26 +1,21 @@
-//! The stand-alone page: one simulator that fills the window.
+//! The WebAssembly module. Its stand-alone page is one simulator that fills the window.
 
 mod page;
 
-use leptos::prelude::document;
+use setpoint_web::{Host, Options};
+use wasm_bindgen::prelude::*;
+use web_sys::Node;
 
+/// Runs in every instance, be it for the page, an element or no screen at all.
 fn main() {
-    let Some(host) = document().get_element_by_id("setpoint") else { return };
-    std::panic::set_hook(Box::new(|panic| report(&panic.to_string())));
-    match setpoint_web::mount(&host, page::options()) {
-        Ok(simulator) => page::adopt(simulator),
-        // The loader catches this, and says that the page could not start.
-        Err(error) => wasm_bindgen::throw_val(error),
-    }
+    setpoint_web::keep_panics();
 }
 
-/// A panic ends the module, so say so rather than leave a frozen picture.
-fn report(cause: &str) {
-    web_sys::console::error_1(&cause.into());
-    let host = document().get_element_by_id("setpoint");
-    if let Some(shadow) = host.and_then(|host| host.shadow_root()) {
-        shadow.set_text_content(Some(&format!(
-            "Setpoint stopped because of a fault of its own. Reload the page to start again. ({cause})"
-        )));
-    }
+#[wasm_bindgen(js_name = startPage)]
+pub fn start_page(place: &Node, host: &Host) -> Result<(), JsValue> {
+    let options = Options { assets: host.assets(), ..page::options() };
+    let simulator = setpoint_web::mount(place, options)?;
+    simulator.offer_embedding_from(host.site());
+    page::adopt(simulator);
+    Ok(())
 }

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use js_sys::Array;
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{CssStyleSheet, Element, ShadowRootInit, ShadowRootMode};
+use web_sys::{CssStyleSheet, Node, ShadowRoot};
 
 use crate::app::{App, Ui};
+use crate::embedding::keep_run_safe;
 use crate::options::Options;
 use crate::session::Feedback;
 
@@ -38,13 +39,18 @@ const STYLES: &str = concat!(
 /// A mounted simulator. Dropping it removes it, and stops all that it started.
 pub struct Simulator {
     _view: Box<dyn Any>,
-    ui: Ui,
+    pub(crate) ui: Ui,
 }
 
 impl Simulator {
     /// Lets the learner copy links, which begin with this address.
     pub fn offer_links_to(&self, address: &str) {
         self.ui.runs.address.set_value(Some(address.to_owned()));
+    }
+
+    /// Lets the learner copy snippets, which load Setpoint from the folder at this address.
+    pub fn offer_embedding_from(&self, site: Option<String>) {
+        self.ui.runs.site.set_value(site);
     }
 
     /// Opens a link or a saved file's text, or else says on screen why it cannot.
@@ -70,22 +76,21 @@ impl Simulator {
     }
 }
 
-/// Shows what `options` asks for in an open shadow root of `host`, which decides its height.
-pub fn mount(host: &Element, options: Options) -> Result<Simulator, JsValue> {
+/// Shows what `options` asks for in `place`, which is a shadow root or is in one, and which
+/// decides its height.
+pub fn mount(place: &Node, options: Options) -> Result<Simulator, JsValue> {
     // An adopted sheet passes a Content Security Policy that would block a `<style>` element.
     let sheet = CssStyleSheet::new()?;
     sheet.replace_sync(STYLES)?;
-    let shadow = match host.shadow_root() {
-        Some(shadow) => shadow,
-        None => host.attach_shadow(&ShadowRootInit::new(ShadowRootMode::Open))?,
-    };
-    shadow.set_adopted_style_sheets(&Array::of1(&sheet));
+    let shadow: ShadowRoot = place.get_root_node().dyn_into()?;
+    shadow.set_adopted_style_sheets(&shadow.adopted_style_sheets().concat(&Array::of1(&sheet)));
     // Made inside, so that it is disposed of with the view.
     let made = Rc::new(Cell::new(None));
     let slot = made.clone();
-    let view = mount_to(shadow.unchecked_into(), move || {
+    let view = mount_to(place.clone().unchecked_into(), move || {
         let ui = Ui::new(options);
         slot.set(Some(ui));
+        keep_run_safe(ui.session);
         view! { <App ui /> }
     });
     Ok(Simulator { _view: Box::new(view), ui: made.get().ok_or("nothing was mounted")? })

@@ -147,6 +147,11 @@ impl Run {
         self.drive(|history, outside| history.advance_to(until, outside));
     }
 
+    /// The seed that the run began with.
+    pub fn seed(&self) -> u32 {
+        self.history.seed()
+    }
+
     /// The simulated time since the cluster began.
     pub fn now_ms(&self) -> u64 {
         self.state().world.now_ms()

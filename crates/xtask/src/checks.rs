@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
+use crate::package::{PackageOptions, package};
 use crate::setup::{self, WASM_TARGET};
-use crate::site;
 use crate::workspace::{Run, Workspace, announce};
 
 /// These need files, sockets or a terminal. Every other package must build for the browser.
@@ -17,21 +17,30 @@ pub enum Stage {
     Format,
     Clippy,
     Docs,
+    JavaScript,
     Native,
     Wasm,
     Browser,
 }
 
 impl Stage {
-    pub const LINT: [Stage; 3] = [Stage::Format, Stage::Clippy, Stage::Docs];
-    pub const ALL: [Stage; 6] =
-        [Stage::Format, Stage::Clippy, Stage::Docs, Stage::Native, Stage::Wasm, Stage::Browser];
+    pub const LINT: [Stage; 4] = [Stage::Format, Stage::Clippy, Stage::Docs, Stage::JavaScript];
+    pub const ALL: [Stage; 7] = [
+        Stage::Format,
+        Stage::Clippy,
+        Stage::Docs,
+        Stage::JavaScript,
+        Stage::Native,
+        Stage::Wasm,
+        Stage::Browser,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Stage::Format => "format",
             Stage::Clippy => "clippy",
             Stage::Docs => "docs",
+            Stage::JavaScript => "javascript",
             Stage::Native => "native",
             Stage::Wasm => "wasm",
             Stage::Browser => "browser",
@@ -43,6 +52,7 @@ impl Stage {
             Stage::Format => format(workspace),
             Stage::Clippy => clippy(workspace),
             Stage::Docs => docs(workspace),
+            Stage::JavaScript => javascript(workspace),
             Stage::Native => native(workspace, filter),
             Stage::Wasm => wasm(workspace, filter),
             Stage::Browser => browser(workspace, filter),
@@ -66,7 +76,7 @@ pub fn run(workspace: &Workspace, stages: &[Stage], filter: &[String]) -> Result
                 format!("FAILED: {error:#}")
             }
         };
-        summary.push(format!("{name:<8}{:>5} s  {verdict}", start.elapsed().as_secs()));
+        summary.push(format!("{name:<11}{:>5} s  {verdict}", start.elapsed().as_secs()));
     }
     announce(format!("Summary\n{}", summary.join("\n")));
     ensure!(failed.is_empty(), "to repeat what failed: cargo xtask test {}", failed.join(" "));
@@ -103,6 +113,12 @@ fn docs(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
+fn javascript(workspace: &Workspace) -> Result<()> {
+    setup::node_packages(workspace)?;
+    let linted = setup::npm(workspace)?.args(["run", "lint"]).run();
+    setup::npm(workspace)?.args(["run", "types"]).run().and(linted)
+}
+
 fn native(workspace: &Workspace, filter: &[String]) -> Result<()> {
     let mut test = workspace.command("cargo test --locked --workspace --no-fail-fast --");
     some_passed(&test.args(filter).run_and_copy()?)
@@ -123,9 +139,14 @@ fn wasm(workspace: &Workspace, filter: &[String]) -> Result<()> {
 
 fn browser(workspace: &Workspace, filter: &[String]) -> Result<()> {
     let browser = setup::browser(workspace)?;
-    site::dist(workspace)?;
+    let others = [setup::firefox(workspace)?, setup::site_generators(workspace)?].concat();
+    setup::node_packages(workspace)?;
+    package(workspace, &PackageOptions::default())?;
     let mut test = workspace.command("cargo test --locked --package setpoint-browser-tests");
-    test.args(["--features", "chromium", "--"]).args(filter).envs(browser);
+    test.args(["--features", "chromium", "--no-fail-fast", "--"])
+        .args(filter)
+        .envs(browser)
+        .envs(others);
     some_passed(&test.run_and_copy()?)
 }
 

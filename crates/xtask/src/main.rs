@@ -3,6 +3,8 @@
 //! `cargo xtask`: each task installs the tools that it needs, then does its job.
 
 mod checks;
+mod files;
+mod package;
 mod record;
 mod setup;
 mod site;
@@ -13,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use crate::site::Profile;
 use crate::task::{Task, USAGE};
 use crate::workspace::Workspace;
 
@@ -42,7 +45,9 @@ fn perform(task: Task) -> Result<()> {
             Ok(())
         }
         Task::Serve(options) => site::serve(&Workspace::open()?, options),
-        Task::Dist => site::dist(&Workspace::open()?),
+        Task::Dist => site::dist(&Workspace::open()?, Profile::Release),
+        Task::Package(options) => package::package(&Workspace::open()?, &options),
+        Task::Assemble => site::assemble(&Workspace::open()?),
         Task::Bench => checks::bench(&Workspace::open()?),
         Task::Screenshot => site::screenshot(&Workspace::open()?),
         Task::Record(args) => record::record(&Workspace::open()?, &args),

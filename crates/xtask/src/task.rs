@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail};
 
 use crate::checks::Stage;
-use crate::site::ServeOptions;
+use crate::package::PackageOptions;
+use crate::site::{Profile, ServeOptions};
 
 pub const USAGE: &str = "\
 Usage: cargo xtask TASK
@@ -11,15 +12,19 @@ Usage: cargo xtask TASK
   serve [--port N] [--open] [--release]
                  Build the playground, serve it on 127.0.0.1 and rebuild on every change
   dist           Write the static site to dist/
+  package [--debug] [LESSON...]
+                 Also write the one-file page, the SCORM zip and the npm tarball to target/package/
+                 The zip holds each LESSON, which is a name or a .md file, or else the whole course
   test [STAGE...] [-- ARGS...]
-                 Run the stages named, or all: format clippy docs native wasm browser
+                 Run the stages named, or all: format clippy docs javascript native wasm browser
                  ARGS go to the test programs, for example a part of a test's name
-  lint           Run the stages format, clippy and docs
+  lint           Run the stages format, clippy, docs and javascript
   record [--verify] [--jobs N] PATH...
                  Run these scenarios, or folders of them, on a real control plane, and write
                  what it prints into them. --verify only compares
   bench          Measure seeking and the memory that history holds
   screenshot     Retake docs/screenshot.png from the release build
+  assemble       Finish a site that Trunk has built. Trunk runs this itself
 
 Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE moves it.";
 
@@ -28,6 +33,8 @@ pub enum Task {
     Help,
     Serve(ServeOptions),
     Dist,
+    Package(PackageOptions),
+    Assemble,
     Bench,
     Screenshot,
     Record(Vec<String>),
@@ -40,13 +47,15 @@ impl Task {
         Ok(match args.as_slice() {
             [] | ["help" | "--help" | "-h", ..] | [_, "--help" | "-h"] => Task::Help,
             ["serve", rest @ ..] => Task::Serve(serve_options(rest)?),
+            ["package", rest @ ..] => Task::Package(package_options(rest)?),
             ["test", rest @ ..] => test(rest)?,
             ["record", rest @ ..] => Task::Record(rest.iter().map(|&arg| arg.into()).collect()),
             ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
             ["dist"] => Task::Dist,
+            ["assemble"] => Task::Assemble,
             ["bench"] => Task::Bench,
             ["screenshot"] => Task::Screenshot,
-            [task @ ("lint" | "dist" | "bench" | "screenshot"), extra, ..] => {
+            [task @ ("lint" | "dist" | "assemble" | "bench" | "screenshot"), extra, ..] => {
                 bail!("`{task}` takes no arguments, but was given `{extra}`")
             }
             [unknown, ..] => bail!("there is no task `{unknown}`"),
@@ -66,6 +75,18 @@ fn serve_options(args: &[&str]) -> Result<ServeOptions> {
                 options.port = Some(port.context("--port needs a number from 1 to 65535")?);
             }
             unknown => bail!("`serve` has no option `{unknown}`"),
+        }
+    }
+    Ok(options)
+}
+
+fn package_options(args: &[&str]) -> Result<PackageOptions> {
+    let mut options = PackageOptions::default();
+    for word in args {
+        match *word {
+            "--debug" => options.profile = Profile::Debug,
+            unknown if unknown.starts_with('-') => bail!("`package` has no option `{unknown}`"),
+            lesson => options.lessons.push(lesson.to_owned()),
         }
     }
     Ok(options)
@@ -124,6 +145,7 @@ mod tests {
             ("dist now", "`dist` takes no arguments, but was given `now`"),
             ("serve --port 70000", "--port needs a number from 1 to 65535"),
             ("serve --port", "--port needs a number from 1 to 65535"),
+            ("package --all", "`package` has no option `--all`"),
             ("serve --address", "`serve` has no option `--address`"),
         ] {
             assert_eq!(parse(line), Err(complaint.to_owned()));

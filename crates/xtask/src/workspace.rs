@@ -74,8 +74,15 @@ impl Workspace {
     /// A command that runs at the top of the checkout. `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
-        let mut command = Command::new(words.next().unwrap_or_default());
-        command.args(words).current_dir(&self.root).env("PATH", &self.search_path);
+        let mut command = self.program(words.next().unwrap_or_default());
+        command.args(words);
+        command
+    }
+
+    /// As [`command`](Self::command), for a program whose path may hold spaces.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env("PATH", &self.search_path);
         for (name, _) in env::vars_os().filter(|(name, _)| describes_xtask(name)) {
             command.env_remove(name);
         }

@@ -15,7 +15,7 @@ use setpoint::view::{Pod, Service, Subject, commands};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
-use crate::share::ShareForm;
+use crate::share::{EmbedForm, ShareForm};
 use edit::EditForm;
 use export::Export;
 use files::Files;
@@ -32,6 +32,7 @@ pub enum Dialog {
     Selector(Box<Service>),
     Manifest,
     Share,
+    Embed,
     Edit(Draft),
     Export,
     Inspect(Subject),
@@ -91,6 +92,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         match dialog {
             Dialog::Pod(id) => view! { <PodDetails ui id /> }.into_any(),
             Dialog::Share => view! { <ShareForm ui /> }.into_any(),
+            Dialog::Embed => view! { <EmbedForm ui /> }.into_any(),
             Dialog::Manifest => view! { <ManifestForm ui /> }.into_any(),
             Dialog::Edit(draft) => view! { <EditForm ui draft /> }.into_any(),
             Dialog::Export => view! { <Export ui /> }.into_any(),

@@ -38,6 +38,8 @@ pub struct Player {
     /// The controller whose acts stop the clock.
     pub breakpoint: RwSignal<Option<String>>,
     pub errands: Errands,
+    /// False while the host has scrolled the simulator out of view.
+    pub is_seen: RwSignal<bool>,
 }
 
 impl Player {
@@ -51,6 +53,7 @@ impl Player {
             speed: RwSignal::new(1.0),
             breakpoint: RwSignal::new(None),
             errands: Errands::new(session),
+            is_seen: RwSignal::new(true),
         };
         let is_hidden = RwSignal::new(document().hidden());
         let listener = window_event_listener_untyped("visibilitychange", move |_| {
@@ -60,7 +63,8 @@ impl Player {
 
         let timer = StoredValue::new_local(None::<Interval>);
         Effect::new(move || {
-            let is_wanted = (player.is_playing() || player.is_skipping.get()) && !is_hidden.get();
+            let is_watched = player.is_seen.get() && !is_hidden.get();
+            let is_wanted = (player.is_playing() || player.is_skipping.get()) && is_watched;
             timer.set_value(is_wanted.then(|| {
                 let mut ticker = Ticker { last_tick_at: wall_ms(), ..Ticker::default() };
                 Interval::new(TICK_MS, move || ticker.tick(player))

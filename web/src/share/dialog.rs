@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 
 use super::{files, parts_of};
 use crate::app::Ui;
+use crate::dialogs::Dialog;
 use crate::text::prose;
 
 #[component]
@@ -54,6 +55,7 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
                     "Load a file"
                 </button>
                 <button on:click=export>"Export as a script"</button>
+                <button on:click=move |_| dialogs.open(Dialog::Embed)>"Embed"</button>
                 <input type="file" accept=".json,.txt" hidden=true node_ref=chooser on:change=load />
             </div>
             <p class="explanation">
@@ -77,14 +79,12 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
 #[component]
 fn Link(text: String) -> impl IntoView {
     let (field, label) = (NodeRef::<Input>::new(), RwSignal::new("Copy link"));
-    // Unlike the Clipboard API, this also works on a page that is not served over HTTPS.
     let copy = move |_| {
         if let Some(field) = field.get_untracked() {
             _ = field.focus();
             field.select();
         }
-        let copied = document().unchecked_ref::<web_sys::HtmlDocument>().exec_command("copy");
-        label.set(if copied == Ok(true) { "Copied" } else { "Press Ctrl-C" });
+        label.set(copy_selection());
     };
     view! {
         <p class="explanation">
@@ -96,4 +96,11 @@ fn Link(text: String) -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+/// Gives what its button should say next. Unlike the Clipboard API, this also works on a page that
+/// is not served over HTTPS.
+pub fn copy_selection() -> &'static str {
+    let copied = document().unchecked_ref::<web_sys::HtmlDocument>().exec_command("copy");
+    if copied == Ok(true) { "Copied" } else { "Press Ctrl-C" }
 }

@@ -3,7 +3,9 @@
 //! Nothing here knows the page's address or storage. Whoever mounts the simulator does.
 
 mod dialog;
+mod embed;
 pub mod files;
+mod snippet;
 
 use leptos::prelude::*;
 use setpoint::{Opened, Run, SavedRun};
@@ -12,6 +14,7 @@ use crate::player::Player;
 use crate::session::{Feedback, Session};
 use crate::text::clock;
 pub use dialog::ShareForm;
+pub use embed::EmbedForm;
 
 const EARLIER_RUNS_KEPT: usize = 5;
 const PLAYING: &str = "playing";
@@ -26,12 +29,15 @@ pub struct Runs {
     parked: StoredValue<Option<(Run, bool)>, LocalStorage>,
     /// What comes before the `#` of a link. Without it there are no links.
     pub address: StoredValue<Option<String>>,
+    /// The address of the folder that holds setpoint.js, if there is one.
+    pub site: StoredValue<Option<String>>,
 }
 
 impl Runs {
     pub fn new(session: Session, player: Player) -> Runs {
         let (parked, address) = (StoredValue::new_local(None), StoredValue::new(None));
-        Runs { session, player, earlier: RwSignal::default(), parked, address }
+        let site = StoredValue::new(None);
+        Runs { session, player, earlier: RwSignal::default(), parked, address, site }
     }
 
     /// Keeps the sandbox's run safe, so that a lesson may put its own on the screen.

@@ -58,7 +58,7 @@ fn locate(workspace: &Workspace) -> Result<Option<(PathBuf, PathBuf)>> {
     Ok(browser.zip(program(workspace, "CHROMEDRIVER", &["chromedriver"])?))
 }
 
-fn program(workspace: &Workspace, variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
+pub fn program(workspace: &Workspace, variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
     let Some(chosen) = setting(variable) else {
         return Ok(names.iter().find_map(|name| workspace.find(name)));
     };
@@ -67,20 +67,28 @@ fn program(workspace: &Workspace, variable: &str, names: &[&str]) -> Result<Opti
 }
 
 fn install(workspace: &Workspace) -> Result<()> {
-    if !is_root(workspace) || workspace.find("apt-get").is_none() {
+    if !may_use_apt(workspace) {
         bail!(
             "these tests need Chromium and chromedriver. {}\n\
              If they are installed but not on PATH, set CHROMIUM and CHROMEDRIVER to their paths.",
             advice(|manager| workspace.find(manager).is_some())
         );
     }
-    announce("Installing Chromium and its driver with apt");
+    install_with_apt(workspace, APT_PACKAGES)
+}
+
+pub fn may_use_apt(workspace: &Workspace) -> bool {
+    is_root(workspace) && workspace.find("apt-get").is_some()
+}
+
+pub fn install_with_apt(workspace: &Workspace, packages: &str) -> Result<()> {
+    announce(format!("Installing {packages} with apt"));
     // One unreachable source fails the update, while the lists that matter may be fine.
     if let Err(error) = workspace.command("apt-get update").run() {
         eprintln!("note: {error:#}");
     }
     workspace
-        .command(&format!("apt-get install --yes --no-install-recommends {APT_PACKAGES}"))
+        .command(&format!("apt-get install --yes --no-install-recommends {packages}"))
         .env("DEBIAN_FRONTEND", "noninteractive")
         .run()
 }

@@ -1,10 +1,16 @@
 //! Finds each tool that a task needs, and installs it if it is missing.
 
 mod browser;
+mod firefox;
+mod generators;
+mod node;
 mod rust;
 mod tools;
 
 pub use browser::browser;
+pub use firefox::firefox;
+pub use generators::site_generators;
+pub use node::{node_packages, npm};
 pub use rust::{WASM_TARGET, component, wasm_toolchain};
 pub use tools::{trunk, wasm_bindgen, wasm_opt};
 

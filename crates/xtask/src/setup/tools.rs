@@ -1,6 +1,8 @@
 //! Trunk, wasm-bindgen and wasm-opt. Trunk would download the last two from GitHub, which not
 //! every network allows, so they come from package registries and Trunk runs offline.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::install_from_conda_forge;
@@ -61,6 +63,14 @@ pub fn wasm_opt(workspace: &Workspace) -> Result<()> {
     }
     ensure!(suitable(), "wasm-opt was installed, but {}", blame(workspace, "wasm-opt"));
     Ok(())
+}
+
+/// For a program of any version, whose package and crate both have its name.
+pub fn from_conda_forge_or_source(workspace: &Workspace, program: &str) -> Result<PathBuf> {
+    if workspace.find(program).is_none() && !try_conda_forge(workspace, program) {
+        install_from_source(workspace, program, "--locked")?;
+    }
+    workspace.find(program).with_context(|| blame(workspace, program))
 }
 
 /// conda-forge's builds arrive in seconds, where compiling takes minutes.

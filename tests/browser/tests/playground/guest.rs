@@ -34,8 +34,8 @@ fn keys_pressed_inside_do_not_reach_the_page_around_it() {
 fn the_release_module_exports_the_headless_cluster() {
     let (page, _) = opening_scene();
     let outcomes: Value = page.evaluate(
-        "return import(document.querySelector('link[rel=modulepreload]').href).then(({ Cluster }) =>
-            new Cluster({ seed: 1 }).run('kubectl run one --image=nginx'))",
+        "return import('./module.js').then(({ Cluster }) => Cluster.create({ seed: 1 }))
+            .then(cluster => cluster.run('kubectl run one --image=nginx'))",
     );
     assert_eq!(outcomes[0]["stdout"], json!("pod/one created\n"));
 }

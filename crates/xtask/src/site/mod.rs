@@ -1,16 +1,28 @@
 //! Builds the playground with Trunk.
 
-use std::fs;
+mod assemble;
+mod bundle;
+
 use std::net::{Ipv4Addr, TcpListener};
 use std::num::NonZeroU16;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::files::list;
 use crate::setup;
 use crate::workspace::{Run, Workspace, announce};
+pub use assemble::{assemble, shipped};
 
 const USUAL_PORT: u16 = 8080;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Profile {
+    #[default]
+    Release,
+    /// Quick to build, and many times the size.
+    Debug,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ServeOptions {
@@ -37,28 +49,19 @@ pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
     trunk.run()
 }
 
-pub fn dist(workspace: &Workspace) -> Result<()> {
-    let mut trunk = trunk(workspace, "build", true)?;
-    announce("Building the release site");
+pub fn dist(workspace: &Workspace, profile: Profile) -> Result<()> {
+    let mut trunk = trunk(workspace, "build", profile == Profile::Release)?;
+    announce("Building the site");
     // Relative addresses let the site live under any path.
     trunk.args(["--dist", "dist", "--public-url", "./"]).run()?;
 
     announce("The site is in dist/");
-    let folder = fs::read_dir(workspace.root.join("dist"))?;
-    let mut entries = folder.collect::<Result<Vec<_>, _>>()?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        let metadata = entry.metadata()?;
-        if metadata.is_file() {
-            eprintln!("{:>7} kB  {}", metadata.len().div_ceil(1000), entry.file_name().display());
-        }
-    }
-    Ok(())
+    list(&workspace.root.join("dist"))
 }
 
 pub fn screenshot(workspace: &Workspace) -> Result<()> {
     let browser = setup::browser(workspace)?;
-    dist(workspace)?;
+    dist(workspace, Profile::Release)?;
     announce("Retaking docs/screenshot.png");
     workspace
         .command("cargo run --package setpoint-browser-tests --example screenshot")

@@ -1,0 +1,50 @@
+//! Reading and writing files, with errors that say which.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub fn read_text(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))
+}
+
+/// Makes its folder too.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let written = folder.and_then(|()| fs::write(path, contents));
+    written.with_context(|| format!("could not write {}", path.display()))
+}
+
+/// Every file at any depth, in order, by its path from the folder with `/` between the parts.
+pub fn names_under(folder: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    let entries = fs::read_dir(folder);
+    for entry in entries.with_context(|| format!("could not read {}", folder.display()))? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.file_type()?.is_dir() {
+            names.extend(names_under(&entry.path())?.iter().map(|inner| format!("{name}/{inner}")));
+        } else {
+            names.push(name);
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Prints the size of each file at the top of the folder.
+pub fn list(folder: &Path) -> Result<()> {
+    for name in names_under(folder)?.iter().filter(|name| !name.contains('/')) {
+        eprintln!("{:>7} kB  {name}", fs::metadata(folder.join(name))?.len().div_ceil(1000));
+    }
+    Ok(())
+}
+
+pub fn remove_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        let removed = fs::remove_dir_all(folder);
+        removed.with_context(|| format!("could not remove {}", folder.display()))?;
+    }
+    Ok(())
+}

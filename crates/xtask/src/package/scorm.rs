@@ -1,0 +1,158 @@
+//! A SCORM 1.2 course: one page for each lesson, and the manifest that lists them.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Contents, escaped, read};
+use crate::files::{names_under, read_text};
+use crate::site::shipped;
+use crate::workspace::Workspace;
+
+#[derive(Debug)]
+pub struct Lesson {
+    name: String,
+    title: String,
+    /// Its track, and its place in that.
+    order: [u32; 2],
+    /// Unless it comes with Setpoint.
+    own_text: Option<String>,
+}
+
+/// The lessons of these names or paths, in that order; or else all that are in `folder`.
+pub fn choose(folder: &Path, wanted: &[String]) -> Result<Vec<Lesson>> {
+    let files = names_under(folder)?;
+    let names = files.iter().filter_map(|file| file.strip_suffix(".md"));
+    let known: Vec<&str> = names.filter(|name| !matches!(*name, "glossary" | "README")).collect();
+    let built_in = |name: &str| describe(&folder.join(format!("{name}.md")), false);
+    if wanted.is_empty() {
+        let mut all = known.into_iter().map(built_in).collect::<Result<Vec<_>>>()?;
+        all.sort_by_key(|lesson| lesson.order);
+        return Ok(all);
+    }
+
+    let mut chosen: Vec<Lesson> = Vec::new();
+    for word in wanted {
+        let lesson = match word.as_str() {
+            name if known.contains(&name) => built_in(name)?,
+            path if path.ends_with(".md") => describe(Path::new(path), true)?,
+            _ => bail!("`{word}` is neither a .md file nor one of: {}", known.join(", ")),
+        };
+        let is_new = chosen.iter().all(|other| other.name != lesson.name);
+        ensure!(is_new, "two of the lessons are called {}", lesson.name);
+        chosen.push(lesson);
+    }
+    Ok(chosen)
+}
+
+fn describe(path: &Path, is_own: bool) -> Result<Lesson> {
+    let text = read_text(path)?;
+    let field = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
+    let number = |key| field(key).and_then(|it| it.split(' ').next()?.parse().ok()).unwrap_or(0);
+    let title = field("title:").with_context(|| format!("{} has no title", path.display()))?;
+    // It goes into an address, and into an XML identifier.
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    Ok(Lesson {
+        name: stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-"),
+        title: title.to_owned(),
+        order: [number("track:"), number("order:")],
+        own_text: is_own.then(|| text.clone()),
+    })
+}
+
+pub fn contents(workspace: &Workspace, site: &Path, lessons: &[Lesson]) -> Result<Contents> {
+    let mut names = shipped(site)?;
+    names.extend(["embed.css".into(), "setpoint.js".into()]);
+    let mut contents = read(site, names)?;
+    contents.push(("scorm.js".into(), fs::read(workspace.root.join("web/js/entries/scorm.js"))?));
+
+    let template = read_text(&workspace.root.join("web/site/scorm.html"))?;
+    let (before, after) = template.split_once("{source}").context("scorm.html has no {source}")?;
+    let mut pages = Vec::new();
+    for Lesson { name, title, own_text, .. } in lessons {
+        let source = match own_text {
+            Some(text) => {
+                contents.push((format!("own/{name}.txt"), text.clone().into()));
+                format!("src=\"own/{name}.txt\"")
+            }
+            None => format!("lesson=\"{name}\""),
+        };
+        let page = [before.replace("{title}", &escaped(title)), source, after.to_owned()].concat();
+        pages.push((format!("lesson-{name}.html"), page.into()));
+    }
+    let manifest = manifest(lessons, &contents);
+    Ok([vec![("imsmanifest.xml".into(), manifest.into())], pages, contents].concat())
+}
+
+fn manifest(lessons: &[Lesson], shared: &Contents) -> String {
+    let (mut items, mut resources, mut files) = (String::new(), String::new(), String::new());
+    for Lesson { name, title, .. } in lessons {
+        let (title, page) = (escaped(title), format!("lesson-{name}.html"));
+        items += &format!(
+            r#"
+      <item identifier="item-{name}" identifierref="lesson-{name}"><title>{title}</title></item>"#
+        );
+        resources += &format!(
+            r#"
+    <resource identifier="lesson-{name}" type="webcontent" adlcp:scormtype="sco" href="{page}">
+      <file href="{page}"/>
+      <dependency identifierref="shared"/>
+    </resource>"#
+        );
+    }
+    for (name, _) in shared {
+        files += &format!("\n      <file href=\"{}\"/>", escaped(name));
+    }
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<manifest identifier="setpoint" version="1"
+    xmlns="http://www.imsproject.org/xsd/imscp_rootv1p1p2"
+    xmlns:adlcp="http://www.adlnet.org/xsd/adlcp_rootv1p2">
+  <metadata><schema>ADL SCORM</schema><schemaversion>1.2</schemaversion></metadata>
+  <organizations default="course">
+    <organization identifier="course">
+      <title>Setpoint: how Kubernetes reconciles</title>{items}
+    </organization>
+  </organizations>
+  <resources>{resources}
+    <resource identifier="shared" type="webcontent" adlcp:scormtype="asset">{files}
+    </resource>
+  </resources>
+</manifest>
+"#
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::write;
+
+    #[test]
+    fn lessons_come_in_the_order_asked_for_or_else_in_that_of_the_course() {
+        let folder = std::env::temp_dir().join(format!("setpoint-scorm-{}", std::process::id()));
+        for (name, track) in [("a", "10 Late"), ("b", "2 Early"), ("glossary", "")] {
+            let text = format!("---\r\ntitle: {name}!\r\ntrack: {track}\r\n---\r\n");
+            write(&folder.join(format!("{name}.md")), text).unwrap();
+        }
+        let titles = |words: &[&str]| {
+            let words: Vec<String> = words.iter().map(|word| word.to_string()).collect();
+            let lessons = choose(&folder, &words).map_err(|error| error.to_string())?;
+            Ok::<String, String>(lessons.into_iter().map(|lesson| lesson.title).collect())
+        };
+        let own = folder.join("a.md").display().to_string();
+        assert_eq!(titles(&[]).unwrap(), "b!a!");
+        assert_eq!(titles(&[&own, "b"]).unwrap(), "a!b!");
+        assert_eq!(titles(&["a", &own]).unwrap_err(), "two of the lessons are called a");
+        assert_eq!(titles(&["c"]).unwrap_err(), "`c` is neither a .md file nor one of: a, b");
+        fs::remove_dir_all(folder).unwrap();
+    }
+
+    #[test]
+    fn a_title_stays_text() {
+        let lesson =
+            Lesson { name: "a".into(), title: "<b> & co".into(), order: [0, 0], own_text: None };
+        assert!(manifest(&[lesson], &Vec::new()).contains("<title>&lt;b&gt; &amp; co</title>"));
+    }
+}

@@ -1,0 +1,38 @@
+//! Node, and the packages that check our JavaScript. Building the site needs neither.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::install_from_conda_forge;
+use crate::workspace::{Run, Workspace, announce};
+
+/// The npm package reads its files through this, which came with Node 20.16.
+const PROBE: &str = "process.getBuiltinModule('node:fs')";
+
+pub fn npm(workspace: &Workspace) -> Result<Command> {
+    let is_recent = workspace.command("node --eval").arg(PROBE).answer().is_some();
+    if !is_recent || workspace.find("npm").is_none() {
+        install_from_conda_forge(workspace, &workspace.conda_prefix(), &["nodejs>=22"])
+            .context("this needs Node 20.16 or later, with npm")?;
+    }
+    // On Windows it is npm.cmd, which only a search finds.
+    let program = workspace.find("npm").context("Node was installed, but npm is not on PATH")?;
+    let mut npm = workspace.program(program);
+    npm.env("NPM_CONFIG_UPDATE_NOTIFIER", "false");
+    Ok(npm)
+}
+
+/// Makes node_modules/ hold what package-lock.json lists.
+pub fn node_packages(workspace: &Workspace) -> Result<()> {
+    let lock = fs::read(workspace.root.join("package-lock.json"))?;
+    let receipt = workspace.root.join("node_modules").join(".installed-from");
+    let mut npm = npm(workspace)?;
+    if fs::read(&receipt).is_ok_and(|installed| installed == lock) {
+        return Ok(());
+    }
+    announce("Installing the packages in package-lock.json");
+    npm.args(["ci", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"]).run()?;
+    Ok(fs::write(receipt, lock)?)
+}

@@ -1,0 +1,127 @@
+// What an element's attributes and content ask for.
+
+/**
+ * @typedef {object} Wishes
+ * @property {import("../generated/bindings.js").LabSettings["kind"]} kind
+ * @property {string} [name] Of a lesson that comes with Setpoint.
+ * @property {string} [text] Of a lesson or scene that is in the page.
+ * @property {string} [src] The whole address of one that is not.
+ * @property {string} [panels]
+ * @property {string} [controls]
+ * @property {number} [seed]
+ * @property {boolean} [autoplay]
+ * @property {boolean} mayStore
+ */
+
+/** Changing one of these starts the lab again. The theme is left to the style sheet. */
+export const SETTINGS = ["lesson", "scene", "course", "src", "panels", "controls", "seed", "autoplay"];
+
+const LARGEST_SEED = 2 ** 32 - 1;
+
+/**
+ * Throws at the first attribute that makes no sense.
+ * @param {HTMLElement} element
+ * @returns {Wishes}
+ */
+export function wishesOf(element) {
+  choice(element, "theme", ["page", "system", "light", "dark"]);
+  return {
+    ...contentOf(element),
+    panels: element.getAttribute("panels") ?? undefined,
+    controls: element.getAttribute("controls") ?? undefined,
+    seed: seedOf(element),
+    autoplay: isOn(element, "autoplay"),
+    mayStore: isOn(element, "storage") ?? true,
+  };
+}
+
+/**
+ * @param {HTMLElement} element
+ * @returns {Pick<Wishes, "kind" | "name" | "text" | "src">}
+ */
+function contentOf(element) {
+  const kinds = /** @type {const} */ (["lesson", "scene", "course"]);
+  const [kind, other] = kinds.filter((name) => element.hasAttribute(name));
+  if (other) throw new Error(`It has the attributes ${kind} and ${other}, and can show only one.`);
+
+  const [src, inline] = [element.getAttribute("src"), inlineText(element)];
+  const value = kind && kind !== "course" ? element.getAttribute(kind)?.trim() : "";
+  const sources = [
+    (value || kind === "course") && `the attribute ${kind}`,
+    src !== null && "the attribute src",
+    inline !== undefined && "text inside it",
+  ].filter(Boolean);
+  if (sources.length > 1) throw new Error(`It has ${sources.join(" and ")}, and can show only one.`);
+
+  if (src?.trim() === "") throw new Error("The attribute src is empty.");
+  if (src !== null) return { kind: kind ?? "lesson", src: addressOf(src) };
+  if (inline !== undefined) return { kind: kind ?? "lesson", text: inline };
+  if (kind === undefined || kind === "course") return { kind: kind ?? "sandbox" };
+  if (!value) throw new Error(`The attribute ${kind} needs a value, a src, or a <pre> inside.`);
+  return kind === "lesson" ? { kind, name: value } : { kind, text: value };
+}
+
+/**
+ * @param {string} src
+ * @returns {string}
+ */
+function addressOf(src) {
+  if (!URL.canParse(src, document.baseURI)) throw new Error(`src="${src}" is not an address.`);
+  return new URL(src, document.baseURI).href;
+}
+
+/**
+ * A fenced block of Markdown becomes a `<code>` in a `<pre>`, to which sites add buttons. Other
+ * children are for readers without JavaScript.
+ * @param {HTMLElement} element
+ * @returns {string | undefined}
+ */
+function inlineText(element) {
+  const holder = element.querySelector("pre > code") ?? element.querySelector("pre, script");
+  return holder ? withoutIndent(holder.textContent ?? "") : undefined;
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+function withoutIndent(text) {
+  const lines = text.replace(/^\s*\n/, "").trimEnd().split("\n");
+  const indent = /^[ \t]*/.exec(lines[0] ?? "")?.[0] ?? "";
+  return lines.map((line) => `${line.startsWith(indent) ? line.slice(indent.length) : line}\n`).join("");
+}
+
+/**
+ * @param {HTMLElement} element
+ * @returns {number | undefined}
+ */
+function seedOf(element) {
+  const seed = element.getAttribute("seed")?.trim();
+  if (seed === undefined) return undefined;
+  if (/^\d+$/.test(seed) && Number(seed) <= LARGEST_SEED) return Number(seed);
+  throw new Error(`seed="${seed}" is not a whole number from 0 to ${LARGEST_SEED}.`);
+}
+
+/**
+ * Frameworks write a boolean as "true" or "false".
+ * @param {HTMLElement} element
+ * @param {string} name
+ * @returns {boolean | undefined}
+ */
+function isOn(element, name) {
+  if (element.getAttribute(name) === "") return true;
+  const value = choice(element, name, ["on", "off", "true", "false"]);
+  return value === undefined ? undefined : value === "on" || value === "true";
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} name
+ * @param {string[]} allowed
+ * @returns {string | undefined}
+ */
+function choice(element, name, allowed) {
+  const value = element.getAttribute(name) ?? undefined;
+  if (value === undefined || allowed.includes(value)) return value;
+  throw new Error(`${name}="${value}" is not one of: ${allowed.join(", ")}.`);
+}

@@ -1,0 +1,236 @@
+// `<setpoint-lab>`. index.d.ts and docs/embedding.md document it.
+
+import { elementStyles, failure, messageOf, placeholder } from "../notice.js";
+import { SETTINGS, wishesOf } from "./attributes.js";
+import { Shelf, pack, unpack } from "./saved.js";
+import { Showing, ownFiles } from "./showing.js";
+
+/** @typedef {import("../index.js").LabEvents} LabEvents */
+/** @typedef {import("../index.js").SetpointLab} SetpointLab */
+/** @typedef {import("./attributes.js").Wishes} Wishes */
+
+const TAG = "setpoint-lab";
+/** A lab that is this near the window counts as in view, so that it is ready when it arrives. */
+const NEAR = "200px";
+
+/**
+ * @param {import("../files.js").ShippedFiles} files
+ * @param {string | undefined} site The address of the folder that holds them.
+ */
+export function defineLab(files, site) {
+  // Some sites run their scripts again for each page.
+  if (!globalThis.customElements || customElements.get(TAG)) return;
+
+  /** @implements {SetpointLab} */
+  class Lab extends HTMLElement {
+    static observedAttributes = SETTINGS;
+
+    #root = this.attachShadow({ mode: "open" });
+    #frame = Object.assign(document.createElement("div"), { className: "lab" });
+    #observer = new IntersectionObserver((all) => this.#see(all.at(-1)), { rootMargin: NEAR });
+    #isInPage = false;
+    #isSeen = false;
+    /** @type {Showing | undefined} */
+    #showing;
+    /** @type {Promise<Showing> | undefined} */
+    #started;
+    /** @type {Shelf | undefined} Only lessons and the course have one. */
+    #shelf;
+    /** @type {string | undefined} */
+    #progress;
+
+    constructor() {
+      super();
+      // Course sites turn the page on arrow keys and letters.
+      for (const type of ["keydown", "keypress", "keyup"]) {
+        this.#frame.addEventListener(type, (event) => event.stopPropagation());
+      }
+      this.#root.append(this.#frame);
+      this.#clear();
+    }
+
+    connectedCallback() {
+      if (this.#isInPage) return;
+      this.#isInPage = true;
+      this.#observer.observe(this);
+      // A mistake is reported when the lab starts.
+      this.#wishes().then((wishes) => prefetch(files, wishes)).catch(() => undefined);
+    }
+
+    disconnectedCallback() {
+      // An element that is being moved is back before this runs.
+      queueMicrotask(() => {
+        if (this.isConnected) return;
+        this.#isInPage = this.#isSeen = false;
+        this.#observer.disconnect();
+        this.#clear();
+      });
+    }
+
+    /** @type {(name: string, before: string | null, after: string | null) => void} */
+    attributeChangedCallback(_name, before, after) {
+      if (before === after || !this.#started) return;
+      this.#progress = undefined;
+      this.#clear();
+      this.#startIfSeen();
+    }
+
+    /** @param {string} script */
+    async run(script) {
+      return (await this.#start()).lab.run(script);
+    }
+
+    async state() {
+      return (await this.#start()).lab.state();
+    }
+
+    async reset() {
+      // If it has failed, it is tried again.
+      await this.#start().catch(() => undefined);
+      await this.#startFrom(undefined);
+    }
+
+    async save() {
+      const { lab } = await this.#start();
+      return pack(this.#shelf ? { progress: this.#progress } : { run: lab.saveRun() });
+    }
+
+    /** @param {string} saved */
+    async restore(saved) {
+      const { progress, run } = unpack(saved);
+      const { lab } = await this.#start();
+      if (Boolean(this.#shelf) !== (run === undefined)) {
+        throw new Error("A lesson's progress and a scene's run cannot stand in for each other.");
+      }
+      if (run !== undefined) return lab.openRun(run);
+      if (progress !== undefined) lab.checkProgress(progress);
+      await this.#startFrom(progress);
+    }
+
+    /** @param {IntersectionObserverEntry | undefined} sighting */
+    #see(sighting) {
+      this.#isSeen = sighting?.isIntersecting ?? false;
+      this.#showing?.setSeen(this.#isSeen);
+      this.#startIfSeen();
+    }
+
+    #startIfSeen() {
+      // A failure has been shown and reported.
+      if (this.#isSeen) this.#start().catch(() => undefined);
+    }
+
+    /** @param {string | undefined} progress */
+    async #startFrom(progress) {
+      this.#progress = progress;
+      this.#shelf?.write(progress);
+      this.#clear();
+      await this.#start();
+    }
+
+    /** @returns {Promise<Showing>} */
+    async #start() {
+      if (!this.isConnected) throw new Error("The lab is not in a page.");
+      return (this.#started ??= this.#show());
+    }
+
+    /** @returns {Promise<Showing>} */
+    async #show() {
+      const place = Object.assign(document.createElement("div"), { className: "place" });
+      const showing = new Showing({
+        place,
+        files,
+        site,
+        onReport: (report) => this.#pass(report),
+        onCrash: (crash) => this.#fail(crash),
+      });
+      this.#showing = showing;
+      this.#frame.prepend(place);
+      try {
+        const wishes = await this.#wishes();
+        const hasLessons = wishes.kind === "lesson" || wishes.kind === "course";
+        this.#shelf = hasLessons ? new Shelf(wishes) : undefined;
+        this.#progress ??= this.#shelf?.read();
+        const reports = await showing.start(wishes, this.#progress);
+        // A lesson that cannot be read leaves nothing to show. A scene's mistake does.
+        const error = reports.find((report) => report.type === "error");
+        if (error && wishes.kind === "lesson") throw new Error(error.message);
+
+        showing.setSeen(this.#isSeen);
+        place.nextElementSibling?.remove();
+        if (wishes.kind === "course") files.prefetchLessons();
+        this.#emit("setpoint-ready", {});
+        reports.forEach((report) => this.#showing === showing && this.#pass(report));
+        return showing;
+      } catch (error) {
+        if (this.#showing === showing) this.#fail(error);
+        throw error;
+      }
+    }
+
+    /** @returns {Promise<Wishes>} */
+    async #wishes() {
+      // The parser connects an element before it has read what is inside.
+      if (document.readyState === "loading") {
+        await new Promise((go) => document.addEventListener("readystatechange", go, { once: true }));
+      }
+      return wishesOf(this);
+    }
+
+    /** @param {import("../generated/bindings.js").Report} report */
+    #pass(report) {
+      if (report.type === "progress") {
+        const { lesson, step, steps, progress } = report;
+        this.#progress = progress;
+        this.#shelf?.write(progress);
+        this.#emit("setpoint-progress", { lesson, step, steps, saved: pack({ progress }) });
+      } else if (report.type === "complete") {
+        this.#emit("setpoint-complete", { lesson: report.lesson, score: report.score });
+      } else {
+        this.#emit("setpoint-error", { message: report.message });
+      }
+    }
+
+    /** @param {unknown} error */
+    #fail(error) {
+      const retry = () => {
+        this.#clear();
+        this.#startIfSeen();
+      };
+      this.#clear(failure(error, retry));
+      // Until then, methods reject with the same error, and scrolling starts nothing.
+      this.#started = Promise.reject(error);
+      this.#started.catch(() => undefined);
+      this.#emit("setpoint-error", { message: messageOf(error) });
+    }
+
+    /** Ends the simulator, if there is one. */
+    #clear(standIn = placeholder()) {
+      const showing = this.#showing;
+      this.#showing = this.#started = undefined;
+      showing?.end();
+      this.#root.adoptedStyleSheets = [elementStyles()];
+      this.#frame.replaceChildren(standIn);
+    }
+
+    /**
+     * @template {keyof LabEvents} Name
+     * @param {Name} name
+     * @param {LabEvents[Name]} detail
+     */
+    #emit(name, detail) {
+      this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+    }
+  }
+
+  customElements.define(TAG, Lab);
+}
+
+/**
+ * These are small, and a lab further down the page must start even if the network has gone.
+ * @param {import("../files.js").ShippedFiles} files
+ * @param {Wishes} wishes
+ */
+async function prefetch(files, { kind, name, src }) {
+  if (kind === "lesson") files.prefetchLessons(name ?? "");
+  if (src !== undefined) await ownFiles.bytes(src);
+}

@@ -1,0 +1,121 @@
+// One simulator inside an element, from its start until it is removed or replaced.
+
+import { Engine } from "../engine.js";
+import { Files, download } from "../files.js";
+
+/** @typedef {import("../generated/bindings.js").RawLab} RawLab */
+/** @typedef {import("../generated/bindings.js").Report} Report */
+
+/**
+ * @typedef {object} Stage
+ * @property {HTMLElement} place
+ * @property {Files} files
+ * @property {string | undefined} site
+ * @property {(report: Report) => void} onReport
+ * @property {(crash: Error) => void} onCrash
+ */
+
+/** Instructors' own lessons and scenes, by their addresses. */
+export const ownFiles = new Files((address) => download(new URL(address)));
+
+export class Showing {
+  #stage;
+  /** @type {Engine | undefined} */
+  #engine;
+  /** @type {RawLab | undefined} */
+  #lab;
+  /** @type {Set<Promise<unknown>>} */
+  #loads = new Set();
+  /** @type {Report[] | undefined} What is reported before the start has ended. */
+  #early = [];
+  #hasEnded = false;
+
+  /** @param {Stage} stage */
+  constructor(stage) {
+    this.#stage = stage;
+  }
+
+  /**
+   * Settles when there is something to see, with what has been reported so far.
+   * @param {import("./attributes.js").Wishes} wishes
+   * @param {string | undefined} progress
+   * @returns {Promise<Report[]>}
+   */
+  async start({ kind, name, src, text, panels, controls, seed, autoplay }, progress) {
+    const { place, files, site, onCrash } = this.#stage;
+    const inline = text === undefined ? undefined : new TextEncoder().encode(text);
+    const bytes = src === undefined ? inline : ownFiles.bytes(src);
+    const [own] = await Promise.all([bytes, files.module("setpoint.wasm")]);
+    this.#assertWanted();
+    const engine = await Engine.start(files, (crash) => {
+      if (!this.#early && !this.#hasEnded) onCrash(crash);
+    });
+    this.#assertWanted();
+
+    this.#engine = engine;
+    const settings = { kind, name, text: own, panels, controls, seed, autoplay, progress };
+    this.#lab = new engine.exports.Lab(place, settings, {
+      site,
+      load: (file) => this.#load(file),
+      report: (report) => this.#report(report),
+    });
+    // One file may lead to another, as the catalogue does to a lesson.
+    do {
+      await Promise.allSettled(this.#loads);
+      await new Promise((resume) => setTimeout(resume));
+    } while (this.#loads.size > 0);
+    this.#assertWanted();
+    engine.assertSound();
+
+    const reports = this.#early ?? [];
+    this.#early = undefined;
+    return reports;
+  }
+
+  /** @returns {RawLab} */
+  get lab() {
+    this.#engine?.assertSound();
+    this.#assertWanted();
+    if (!this.#lab) throw new Error("The lab has not started.");
+    return this.#lab;
+  }
+
+  /** @param {boolean} isSeen */
+  setSeen(isSeen) {
+    this.#lab?.setSeen(isSeen);
+  }
+
+  end() {
+    const [lab, engine] = [this.#lab, this.#engine];
+    this.#hasEnded = true;
+    this.#lab = this.#engine = undefined;
+    try {
+      lab?.free();
+    } finally {
+      engine?.stop();
+    }
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Promise<Uint8Array>}
+   */
+  #load(name) {
+    const load = this.#stage.files.bytes(name);
+    const forget = () => this.#loads.delete(load);
+    this.#loads.add(load);
+    load.then(forget, forget);
+    return load;
+  }
+
+  /** @param {Report} report */
+  #report(report) {
+    if (this.#early) this.#early.push(report);
+    // Not at once: a listener may call a method, and the engine is in the middle of a call.
+    else queueMicrotask(() => this.#hasEnded || this.#stage.onReport(report));
+  }
+
+  #assertWanted() {
+    if (this.#hasEnded) throw new Error("The lab was removed or started again.");
+  }
+}

@@ -1,0 +1,109 @@
+// One instance of the WebAssembly module. Each simulator has its own, and all share the compiled
+// code. So a crash stops only one, and removing one frees its memory, which an instance that
+// lives on would never give back.
+
+import { Crash } from "./crash.js";
+import { bindings } from "./generated/bindings.js";
+
+/** @typedef {import("./generated/bindings.js").Exports} Exports */
+
+export class Engine {
+  #exports;
+  #onCrash;
+  /** @type {"running" | "crashing" | "stopped"} */
+  #phase = "running";
+  /** @type {Crash | undefined} */
+  #crash;
+  /** @type {ReturnType<typeof setInterval>[]} */
+  #intervals = [];
+
+  /**
+   * @param {import("./files.js").Files} files
+   * @param {(crash: Crash) => void} onCrash
+   * @returns {Promise<Engine>}
+   */
+  static async start(files, onCrash) {
+    const module = await files.module("setpoint.wasm");
+    const engine = new Engine(onCrash);
+    await engine.#exports({ module_or_path: module });
+    return engine;
+  }
+
+  /** @param {(crash: Crash) => void} onCrash */
+  constructor(onCrash) {
+    this.#onCrash = onCrash;
+    /** @type {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<object>} */
+    const instantiate = async (module, imports) => {
+      const { exports } = await WebAssembly.instantiate(module, imports);
+      const guarded = Object.entries(exports).map(([name, it]) => [name, this.#guard(it)]);
+      return { module, instance: { exports: Object.fromEntries(guarded) } };
+    };
+    this.#exports = bindings({
+      WebAssembly: Object.create(WebAssembly, { instantiate: { value: instantiate } }),
+      setInterval: (handler, ms) => {
+        const interval = setInterval(handler, ms);
+        this.#intervals.push(interval);
+        return interval;
+      },
+    });
+  }
+
+  /** @returns {Exports} */
+  get exports() {
+    this.assertSound();
+    return this.#exports;
+  }
+
+  /** Throws the crash, if there has been one. */
+  assertSound() {
+    if (this.#crash) throw this.#crash;
+  }
+
+  /** From now on, no timer or listener reaches the instance. */
+  stop() {
+    this.#phase = "stopped";
+    this.#intervals.splice(0).forEach((interval) => clearInterval(interval));
+  }
+
+  /**
+   * Rust returns its errors, so whatever is thrown through it has left it in no state to go on.
+   * @param {WebAssembly.ExportValue} exported
+   * @returns {unknown}
+   */
+  #guard(exported) {
+    if (typeof exported !== "function") return exported;
+    return (/** @type {unknown[]} */ ...args) => {
+      // The generated code looks into what some exports return.
+      if (this.#phase === "stopped") return [];
+      try {
+        return exported(...args);
+      } catch (thrown) {
+        if (this.#phase === "running") this.#fail(thrown);
+        throw this.#crash ?? thrown;
+      }
+    };
+  }
+
+  /** @param {unknown} thrown */
+  #fail(thrown) {
+    this.#phase = "crashing";
+    const cause = attempt(this.#exports.lastPanic) ?? String(thrown);
+    const crash = new Crash(cause, attempt(this.#exports.rescueRun));
+    this.#crash = crash;
+    this.stop();
+    queueMicrotask(() => this.#onCrash(crash));
+  }
+}
+
+/**
+ * A crashed instance usually still answers, but not if its stack or its memory is used up.
+ * @param {() => string | undefined} ask
+ * @returns {string | undefined}
+ */
+function attempt(ask) {
+  try {
+    return ask();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,102 @@
+// The page for an iframe: one lab, set up by the address, that talks with the page around it.
+
+import { SETTINGS } from "../element/attributes.js";
+import { failure, elementStyles, messageOf } from "../notice.js";
+
+/** @typedef {import("../index.js").SetpointLab} SetpointLab */
+
+const ATTRIBUTES = [...SETTINGS, "theme", "storage"];
+const PARAMETERS = [...ATTRIBUTES, "text", "origin"];
+
+// Parameters may follow the `#`, where a long scene reaches no server.
+const parameters = new URLSearchParams(`${location.search.slice(1)}&${location.hash.slice(1)}`);
+addEventListener("hashchange", () => location.reload());
+
+try {
+  const origin = namedOrigin();
+  const lab = document.body.appendChild(makeLab());
+  askForHeight(lab, origin);
+  if (origin !== undefined) converse(lab, origin);
+} catch (error) {
+  const root = document.body.attachShadow({ mode: "open" });
+  root.adoptedStyleSheets = [elementStyles()];
+  root.append(failure(error, () => location.reload()));
+}
+
+/** @returns {string | undefined} */
+function namedOrigin() {
+  const named = parameters.get("origin");
+  if (named === null) return undefined;
+  if (/^https?:\/\/[^*]+$/i.test(named) && URL.canParse(named)) return new URL(named).origin;
+  throw new Error(`origin=${named} must name one site, as in origin=https://school.example`);
+}
+
+/** @returns {SetpointLab} */
+function makeLab() {
+  const lab = document.createElement("setpoint-lab");
+  for (const [name, value] of parameters) {
+    if (ATTRIBUTES.includes(name)) lab.setAttribute(name, value);
+    if (name === "text") lab.appendChild(document.createElement("pre")).append(value);
+  }
+  // Learning platforms add parameters of their own, so only a lab with none is suspect.
+  const names = [...parameters.keys()];
+  if (names.length > 0 && !names.some((name) => PARAMETERS.includes(name))) {
+    throw new Error(`${names[0]} is not one of: ${PARAMETERS.join(", ")}.`);
+  }
+  return lab;
+}
+
+/**
+ * The lab fills the frame, and asks for the height that it would have in a page. A height gives
+ * nothing away, so any parent may hear it.
+ * @param {SetpointLab} lab
+ * @param {string} [origin]
+ */
+function askForHeight(lab, origin = "*") {
+  let asked = 0;
+  const ask = () => {
+    lab.classList.remove("fills");
+    const height = lab.offsetHeight;
+    lab.classList.add("fills");
+    if (height === asked || height === 0) return;
+    asked = height;
+    // `subject` is what Canvas listens for.
+    parent.postMessage({ type: "setpoint-resize", subject: "lti.frameResize", height }, origin);
+  };
+  ask();
+  addEventListener("resize", ask);
+  lab.addEventListener("setpoint-ready", () => {
+    // The parent may have begun to listen only since.
+    asked = 0;
+    ask();
+  });
+}
+
+/**
+ * @param {SetpointLab} lab
+ * @param {string} origin
+ */
+function converse(lab, origin) {
+  for (const name of /** @type {const} */ (["ready", "progress", "complete", "error"])) {
+    lab.addEventListener(`setpoint-${name}`, ({ type, detail }) => {
+      parent.postMessage({ type, ...detail }, origin);
+    });
+  }
+  /** @type {Map<unknown, (data: { script: string, saved: string }) => Promise<unknown>>} */
+  const commands = new Map();
+  commands.set("setpoint-run", ({ script }) => lab.run(script));
+  commands.set("setpoint-state", () => lab.state());
+  commands.set("setpoint-reset", () => lab.reset());
+  commands.set("setpoint-save", () => lab.save());
+  commands.set("setpoint-restore", ({ saved }) => lab.restore(saved));
+
+  addEventListener("message", async ({ source, origin: sender, data }) => {
+    const command = commands.get(data?.type);
+    if (source !== parent || sender !== origin || !command) return;
+    const answer = await command(data).then(
+      (value) => ({ value }),
+      (error) => ({ error: messageOf(error) }),
+    );
+    parent.postMessage({ type: "setpoint-reply", id: data.id, ...answer }, origin);
+  });
+}

@@ -1,0 +1,63 @@
+// The stand-alone page, whose files are beside it or, in the one-file version, inside it.
+
+import { Crash } from "../crash.js";
+import { Engine } from "../engine.js";
+import { ShippedFiles, filesAt } from "../files.js";
+import { elementStyles, failure } from "../notice.js";
+
+/** A crash this soon was probably caused by the run that the page restored. */
+const EARLY_MS = 30_000;
+
+const source = document.currentScript?.getAttribute("src");
+const site = source ? new URL(".", new URL(source, document.baseURI)).href : undefined;
+const files = site ? filesAt(site) : new ShippedFiles(unpack);
+
+start().catch(fail);
+
+async function start() {
+  const engine = await Engine.start(files, fail);
+  engine.exports.startPage(shadow(), { site, load: (name) => files.bytes(name), report() {} });
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  const root = shadow();
+  root.adoptedStyleSheets = [elementStyles()];
+  const wouldRecur = error instanceof Crash && performance.now() < EARLY_MS;
+  const retry = () => {
+    if (wouldRecur) forgetRun();
+    location.reload();
+  };
+  root.replaceChildren(failure(error, retry));
+}
+
+/** web/src/page.rs keeps it. */
+function forgetRun() {
+  try {
+    sessionStorage.removeItem(`setpoint:${location.pathname.replace(/index\.html$/, "")}`);
+  } catch {
+    // Without storage, nothing was kept.
+  }
+}
+
+/**
+ * Once there is one, the page's welcome is no longer drawn.
+ * @returns {ShadowRoot}
+ */
+function shadow() {
+  const host = document.getElementById("setpoint") ?? document.body;
+  return host.shadowRoot ?? host.attachShadow({ mode: "open" });
+}
+
+/**
+ * `cargo xtask package` puts each file in a script element of its own, gzipped, in base64.
+ * @param {string} name
+ * @returns {Promise<Response>}
+ */
+async function unpack(name) {
+  const holder = [...document.scripts].find((script) => script.dataset.file === name);
+  if (!holder) throw new Error(`${name} is not in this file.`);
+  const binary = atob(holder.text);
+  const packed = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+  return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")));
+}

@@ -1,0 +1,140 @@
+// Files, by name. Each is fetched once, however many simulators ask for it.
+
+import { BUILD, SHIPPED } from "./generated/shipped.js";
+
+export class Files {
+  #open;
+  /** @type {Map<string, Promise<Uint8Array>>} */
+  #bytes = new Map();
+  /** @type {Map<string, Promise<WebAssembly.Module>>} */
+  #modules = new Map();
+
+  /** @param {(name: string) => Promise<Response>} open */
+  constructor(open) {
+    this.#open = open;
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Promise<Uint8Array>}
+   */
+  bytes(name) {
+    const read = async () => new Uint8Array(await (await this.#open(name)).arrayBuffer());
+    return once(this.#bytes, name, read);
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Promise<WebAssembly.Module>}
+   */
+  module(name) {
+    return once(this.#modules, name, async () => compile(await this.#open(name)));
+  }
+}
+
+/** The files that come with Setpoint. */
+export class ShippedFiles extends Files {
+  /**
+   * Markdown is shipped as a JSON string, since site generators would turn it into a page.
+   * @override
+   * @param {string} name
+   * @returns {Promise<Uint8Array>}
+   */
+  async bytes(name) {
+    if (!name.endsWith(".md")) return super.bytes(name);
+    const json = await super.bytes(`${name}.json`);
+    return new TextEncoder().encode(JSON.parse(new TextDecoder().decode(json)));
+  }
+
+  /**
+   * Fetches the course's files now, so that they are there if the network goes.
+   * @param {string} [lesson] The only lesson that is needed; "" for none. Without it, all are.
+   */
+  prefetchLessons(lesson) {
+    const needed = ["catalogue.json", "glossary.md.json", `${lesson}.md.json`];
+    for (const name of SHIPPED) {
+      const [folder, file = ""] = name.split("/");
+      if (folder === "lessons" && (lesson === undefined || needed.includes(file))) {
+        // Whoever needs the file will try again, and say what went wrong.
+        super.bytes(name).catch(() => undefined);
+      }
+    }
+  }
+}
+
+/**
+ * The files beside a script.
+ * @param {string} site The address of its folder.
+ * @returns {ShippedFiles}
+ */
+export function filesAt(site) {
+  // The query keeps a cache from pairing this script with the files of an earlier release.
+  return new ShippedFiles((name) => download(new URL(`${name}?v=${BUILD}`, site)));
+}
+
+/**
+ * @param {URL} url
+ * @returns {Promise<Response>}
+ */
+export async function download(url) {
+  const shown = url.href.replace(`?v=${BUILD}`, "");
+  const response = await fetch(url).catch((cause) => {
+    throw new Error(`${shown} could not be loaded. ${advice(url)}`, { cause });
+  });
+  if (!response.ok) {
+    throw new Error(`${shown} could not be loaded: the server answered ${response.status}.`);
+  }
+  return response;
+}
+
+/**
+ * A browser does not tell a script why a request failed.
+ * @param {URL} url
+ * @returns {string}
+ */
+function advice(url) {
+  if (url.protocol === "file:") {
+    return "A page opened from disk cannot load files: use a web server, or the one-file version.";
+  }
+  if (url.origin !== globalThis.origin) {
+    return "Check the connection, and that its server sends Access-Control-Allow-Origin.";
+  }
+  return "Check the connection.";
+}
+
+/**
+ * @param {Response} response
+ * @returns {Promise<WebAssembly.Module>}
+ */
+async function compile(response) {
+  if (typeof WebAssembly !== "object") {
+    throw new Error("This browser has no WebAssembly, or it is switched off.");
+  }
+  try {
+    // Compiling during the download needs a media type that not every host sends.
+    return response.headers.get("Content-Type") === "application/wasm"
+      ? await WebAssembly.compileStreaming(response)
+      : await WebAssembly.compile(await response.arrayBuffer());
+  } catch (cause) {
+    const causes = "The file may be damaged, or the page's security policy lack 'wasm-unsafe-eval'.";
+    throw new Error(`The browser refused its WebAssembly. ${causes}`, { cause });
+  }
+}
+
+/**
+ * A failure is not remembered, so that the next caller tries again.
+ * @template T
+ * @param {Map<string, Promise<T>>} cache
+ * @param {string} name
+ * @param {() => Promise<T>} make
+ * @returns {Promise<T>}
+ */
+function once(cache, name, make) {
+  let made = cache.get(name);
+  if (made === undefined) {
+    made = make();
+    cache.set(name, made);
+    made.catch(() => cache.delete(name));
+  }
+  return made;
+}

@@ -1,0 +1,63 @@
+// `cargo xtask assemble` supplies the modules that this folder declares.
+
+import type { Outcome, Problem, State } from "../index.js";
+
+/** Evaluates wasm-bindgen's output afresh, with these in place of the globals of the same names. */
+export function bindings(globals: {
+  WebAssembly: object;
+  setInterval: (handler: () => void, ms: number) => unknown;
+}): Exports & ((options: { module_or_path: WebAssembly.Module }) => Promise<unknown>);
+
+/** What the Rust in web/src exports. */
+export interface Exports {
+  Cluster: new (options: unknown) => RawCluster;
+  Lab: new (place: HTMLElement, settings: LabSettings, host: Host) => RawLab;
+  startPage(place: ShadowRoot, host: Host): void;
+  testLesson(lesson: Uint8Array, seeds: unknown, glossary: Uint8Array): Problem[];
+  lastPanic(): string | undefined;
+  rescueRun(): string | undefined;
+}
+
+export interface RawCluster {
+  run(script: string): Outcome[];
+  advance(ms: number): void;
+  step(): string | undefined;
+  state(): State;
+  free(): void;
+}
+
+export interface RawLab {
+  run(script: string): Outcome[];
+  state(): State;
+  saveRun(): string;
+  openRun(saved: string): void;
+  checkProgress(progress: string): void;
+  setSeen(isSeen: boolean): void;
+  free(): void;
+}
+
+export interface LabSettings {
+  kind: "sandbox" | "course" | "lesson" | "scene";
+  /** Of a lesson that comes with Setpoint. */
+  name?: string;
+  /** Of any other lesson, or of a scene. */
+  text?: Uint8Array;
+  panels?: string;
+  controls?: string;
+  seed?: number;
+  autoplay?: boolean;
+  progress?: string;
+}
+
+export type Report =
+  | { type: "progress"; progress: string; lesson: string; step: number; steps: number }
+  | { type: "complete"; lesson: string; score: number }
+  | { type: "error"; message: string };
+
+/** What a simulator needs of the page around it. */
+export interface Host {
+  /** The address of the folder that holds setpoint.js, if there is one. */
+  site: string | undefined;
+  load(name: string): Promise<Uint8Array>;
+  report(report: Report): void;
+}

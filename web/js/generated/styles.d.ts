@@ -1,0 +1,2 @@
+/** The text of web/styles/element.css. */
+export const ELEMENT_STYLES: string;

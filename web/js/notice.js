@@ -1,0 +1,93 @@
+// What stands in a simulator's place while it loads, and when it has failed.
+
+import { Crash } from "./crash.js";
+import { ELEMENT_STYLES } from "./generated/styles.js";
+
+/** @type {CSSStyleSheet | undefined} */
+let sheet;
+
+/**
+ * Unlike a `<style>` element, an adopted sheet passes a strict Content Security Policy.
+ * @returns {CSSStyleSheet}
+ */
+export function elementStyles() {
+  if (!sheet) {
+    sheet = new CSSStyleSheet();
+    sheet.replaceSync(ELEMENT_STYLES);
+  }
+  return sheet;
+}
+
+/** @returns {HTMLElement} */
+export function placeholder() {
+  return notice("status", "Setpoint", make("p", "Starting a simulated Kubernetes cluster…"));
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => void} retry
+ * @returns {HTMLElement}
+ */
+export function failure(error, retry) {
+  const hasCrashed = error instanceof Crash;
+  const actions = make("p", button(hasCrashed ? "Start again" : "Try again", retry));
+  const run = hasCrashed ? error.run : undefined;
+  if (run !== undefined) {
+    actions.prepend(button("Save the run so far", () => saveFile("setpoint-run.json", run)));
+  }
+  const title = hasCrashed ? "Setpoint has stopped" : "Setpoint could not start";
+  return notice("alert", title, make("p", messageOf(error)), actions);
+}
+
+/**
+ * @param {unknown} error
+ * @returns {string}
+ */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * @param {string} role
+ * @param {string} title
+ * @param {...Node} rest
+ * @returns {HTMLElement}
+ */
+function notice(role, title, ...rest) {
+  const box = make("div", make("strong", title), ...rest);
+  box.className = "stand-in";
+  box.setAttribute("role", role);
+  return box;
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} act
+ * @returns {HTMLElement}
+ */
+function button(label, act) {
+  const made = make("button", label);
+  made.addEventListener("click", act);
+  return made;
+}
+
+/**
+ * @param {string} tag
+ * @param {...(Node | string)} children
+ * @returns {HTMLElement}
+ */
+function make(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+function saveFile(name, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

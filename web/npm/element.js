@@ -1,0 +1,3 @@
+import { defineElement } from "./site/module.js";
+
+defineElement();

@@ -1,0 +1,146 @@
+//! The simulator inside a `<setpoint-lab>`.
+
+use std::rc::Rc;
+
+use leptos::prelude::*;
+use setpoint::{Origin, Run, SavedRun};
+use wasm_bindgen::prelude::*;
+use web_sys::Node;
+
+use super::Host;
+use crate::api::{execute, plain};
+use crate::mount::{Simulator, mount};
+use crate::options::{Content, Options, Report};
+use crate::session::{Feedback, Session, set_if_changed};
+
+/// All that a figure in an article shows, unless it asks for more.
+const SCENE_PANELS: &str = "stage";
+
+#[wasm_bindgen]
+extern "C" {
+    /// What the element's attributes ask for.
+    pub type Settings;
+
+    #[wasm_bindgen(method, getter)]
+    fn kind(this: &Settings) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn name(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn text(this: &Settings) -> Option<Vec<u8>>;
+    #[wasm_bindgen(method, getter)]
+    fn panels(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn controls(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn seed(this: &Settings) -> Option<u32>;
+    #[wasm_bindgen(method, getter)]
+    fn autoplay(this: &Settings) -> Option<bool>;
+    #[wasm_bindgen(method, getter)]
+    fn progress(this: &Settings) -> Option<String>;
+}
+
+#[wasm_bindgen]
+pub struct Lab {
+    simulator: Simulator,
+}
+
+#[wasm_bindgen]
+impl Lab {
+    #[wasm_bindgen(constructor)]
+    pub fn new(place: &Node, settings: &Settings, host: &Host) -> Result<Lab, JsValue> {
+        let listener = host.clone();
+        let options = Options {
+            assets: host.assets(),
+            on_report: Some(Rc::new(move |report| listener.tell(report))),
+            ..options_of(settings).map_err(refusal)?
+        };
+        let is_scene = matches!(options.content, Content::Scene(_));
+        let simulator = mount(place, options)?;
+        simulator.offer_embedding_from(host.site());
+        let ui = simulator.ui;
+        if let Some(mistake) = ui.session.with_run(first_failure).filter(|_| is_scene) {
+            ui.session.tell(Feedback::Refused(mistake.clone()));
+            ui.report(Report::Error(mistake));
+        }
+        Ok(Lab { simulator })
+    }
+
+    pub fn run(&self, script: &JsValue) -> Result<JsValue, JsError> {
+        let session = self.session();
+        if session.is_held.get_untracked() {
+            return Err(JsError::new("The cluster stands still until the learner has answered."));
+        }
+        let mut outcomes = Ok(JsValue::UNDEFINED);
+        session.drive(|run| outcomes = execute(run, script));
+        session.show();
+        outcomes
+    }
+
+    pub fn state(&self) -> Result<JsValue, JsError> {
+        plain(&self.session().with_run(Run::view))
+    }
+
+    #[wasm_bindgen(js_name = saveRun)]
+    pub fn save_run(&self) -> Result<String, JsError> {
+        let saved = self.session().with_run(Run::save);
+        saved.to_fragment().or_else(|_| saved.to_json()).map_err(refusal)
+    }
+
+    #[wasm_bindgen(js_name = openRun)]
+    pub fn open_run(&self, saved: &str) -> Result<(), JsError> {
+        let opened = SavedRun::parse(saved).and_then(|it| it.replay().finish()).map_err(refusal)?;
+        self.session().replace(opened.run);
+        if let Some(departure) = opened.departure {
+            let lead = "Restored, with a difference. ";
+            self.session().tell(Feedback::Note(lead, departure.to_string()));
+        }
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = setSeen)]
+    pub fn set_seen(&self, is_seen: bool) {
+        set_if_changed(self.simulator.ui.player.is_seen, is_seen);
+    }
+
+    fn session(&self) -> Session {
+        self.simulator.ui.session
+    }
+}
+
+fn options_of(settings: &Settings) -> Result<Options, String> {
+    let text = settings.text().map(|bytes| setpoint::decode(&bytes)).transpose()?;
+    let content = match (settings.kind().as_str(), text) {
+        ("scene", text) => Content::Scene(text.unwrap_or_default()),
+        ("lesson", Some(text)) => Content::LessonText(text),
+        ("lesson", None) => Content::Lesson(settings.name().unwrap_or_default()),
+        ("course", _) => Content::Course,
+        _ => Content::Sandbox,
+    };
+    let usual_panels = matches!(content, Content::Scene(_)).then(|| SCENE_PANELS.to_owned());
+    Ok(Options {
+        content,
+        panels: settings.panels().or(usual_panels).map(|list| names_in(&list)),
+        controls: settings.controls().map(|list| names_in(&list)),
+        seed: settings.seed(),
+        autoplay: settings.autoplay(),
+        progress: settings.progress(),
+        ..Options::default()
+    })
+}
+
+fn names_in(list: &str) -> Vec<String> {
+    list.replace(',', " ").split_whitespace().map(String::from).collect()
+}
+
+/// A figure has no terminal in which its author would see it.
+fn first_failure(run: &Run) -> Option<String> {
+    let mut scene = run.transcript().filter(|entry| entry.origin == Origin::Scene);
+    let failed = scene.find(|entry| entry.status.is_some_and(|status| status != 0))?;
+    let command = failed.command.lines().next().unwrap_or_default();
+    let said = [failed.stderr.trim(), &failed.notices.join(" ")].join(" ");
+    Some(format!("The scene's command `{command}` failed. {}", said.trim()))
+}
+
+fn refusal(reason: String) -> JsError {
+    JsError::new(&reason)
+}

@@ -1,0 +1,9 @@
+//! What the JavaScript in `js/` needs to put a simulator in a page. `js/generated/bindings.d.ts`
+//! declares the same interface from the other side.
+
+mod host;
+mod lab;
+mod rescue;
+
+pub use host::Host;
+pub use rescue::{keep_panics, keep_run_safe};
