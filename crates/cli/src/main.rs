@@ -3,6 +3,7 @@
 mod completer;
 mod disk;
 mod editor;
+mod lesson;
 mod open;
 mod print;
 mod prompt;
@@ -51,6 +52,9 @@ enum Command {
         /// A file saved from the page, or a link
         saved: PathBuf,
     },
+    /// Start a lesson, or prove that lessons work
+    #[command(subcommand)]
+    Lesson(lesson::Command),
 }
 
 fn main() -> ExitCode {
@@ -64,6 +68,7 @@ fn main() -> ExitCode {
         }
         Some(Command::Open { script: true, saved }) => open::export(&saved),
         Some(Command::Open { script: false, saved }) => open::resume(&saved),
+        Some(Command::Lesson(command)) => lesson::run(command, seed),
         None => prompt::start(run),
     };
     ExitCode::from(status.unwrap_or_else(|error| {

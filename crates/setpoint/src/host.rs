@@ -8,6 +8,7 @@ use setpoint_kubectl as kubectl;
 use setpoint_script::{Host, Output, Progress};
 
 use crate::files::{Disk, Files};
+use crate::goal::Judge;
 use crate::{help, sim};
 
 pub(crate) const PROGRAMS: &[&str] =
@@ -19,6 +20,8 @@ pub(crate) struct World {
     pub cluster: Cluster,
     pub files: Files,
     pub config: kubectl::Config,
+    /// The goals of `sim watch`.
+    pub watched: Vec<Judge>,
 }
 
 impl World {
@@ -83,7 +86,7 @@ impl CommandHost<'_> {
         out: &mut Output,
         proceed: impl FnOnce(&mut kubectl::Context) -> kubectl::Progress,
     ) -> Progress<Wait> {
-        let World { cluster, files, config } = self.world;
+        let World { cluster, files, config, .. } = self.world;
         let mut printed = kubectl::Output::default();
         let progress = proceed(&mut kubectl::Context {
             server: &mut cluster.client(self.cause),

@@ -23,6 +23,7 @@
 pub mod check;
 pub mod diagnosis;
 pub mod interpreter;
+pub mod lesson;
 pub mod view;
 pub mod why;
 
@@ -31,6 +32,7 @@ mod editor;
 mod examples;
 mod export;
 mod files;
+mod goal;
 mod help;
 mod history;
 mod host;

@@ -185,6 +185,11 @@ impl Run {
         self.state().transcript.entries()
     }
 
+    /// Moves the clock until the terminal is idle.
+    pub(crate) fn finish(&mut self) {
+        self.drive(|history, outside| finish_terminal(history, outside, &mut |_| Input::GiveUp));
+    }
+
     pub(crate) fn disk(&self) -> Option<&dyn Disk> {
         self.disk.as_deref()
     }

@@ -10,6 +10,7 @@ use setpoint_api::Time;
 use setpoint_cluster::{Cause, Cluster};
 
 use crate::Origin;
+use crate::goal::next_beat_ms;
 use crate::host::{World, millis};
 use crate::session::{Outside, Session};
 use crate::share::Lineages;
@@ -103,7 +104,8 @@ pub(crate) fn headline(text: &str) -> String {
 impl State {
     pub fn new(seed: u32) -> State {
         let cluster = Cluster::new(seed);
-        let world = World { cluster, files: Default::default(), config: Default::default() };
+        let (files, config, watched) = Default::default();
+        let world = World { cluster, files, config, watched };
         State {
             world,
             transcript: Transcript::default(),
@@ -158,6 +160,21 @@ impl State {
         self.finish_step(known, outside);
     }
 
+    /// Runs a command on a copy, for a few seconds at most. Gives its output, and whether it succeeded.
+    pub fn try_aside(&self, command: &str) -> (String, bool) {
+        const PATIENCE_MS: u64 = 10_000;
+        let (transcript, terminal, clicks) = Default::default();
+        let mut copy = State { transcript, terminal, clicks, ..self.clone() };
+        let outside = &mut Outside { disk: None, on_end: &mut |_| {} };
+        _ = copy.apply(Input::Submit { text: command.into(), origin: Origin::Click }, outside);
+        let limit_ms = self.world.now_ms() + PATIENCE_MS;
+        while !copy.clicks.is_empty() && copy.next_due_ms().is_some_and(|ms| ms <= limit_ms) {
+            copy.tick(outside);
+        }
+        let last = copy.transcript.entries().next_back();
+        last.map(|it| (it.stdout.clone(), it.status == Some(0))).unwrap_or_default()
+    }
+
     /// The journal's entries after the first `known`, oldest first.
     pub fn entries_since(&self, known: u64) -> impl Iterator<Item = &Cause> {
         let journal = self.world.cluster.journal();
@@ -168,7 +185,8 @@ impl State {
     /// When the cluster or a blocked command next has something to do.
     pub fn next_due_ms(&self) -> Option<u64> {
         let sessions = once(&self.terminal).chain(&self.clicks);
-        sessions.filter_map(Session::wake_ms).chain(self.next_event_ms()).min()
+        let beat_ms = self.world.watched.first().map(|_| next_beat_ms(self.world.now_ms()));
+        sessions.filter_map(Session::wake_ms).chain(self.next_event_ms()).chain(beat_ms).min()
     }
 
     /// What a `kubectl edit` wants edited. The terminal's comes before any click's.
@@ -197,6 +215,7 @@ impl State {
     fn finish_step(&mut self, known_entries: u64, outside: &mut Outside) {
         self.run_commands(outside);
         self.steps += 1;
+        crate::sim::observe(&mut self.world.watched, &self.world.cluster);
         for entry in Vec::from_iter(self.entries_since(known_entries).cloned()) {
             self.lineages.observe(&entry);
         }

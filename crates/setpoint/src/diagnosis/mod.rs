@@ -126,6 +126,10 @@ impl Run {
     }
 }
 
+pub(crate) fn is_as_desired(cluster: &setpoint_cluster::Cluster, key: &Key) -> bool {
+    goal::gaps(cluster, key).is_empty()
+}
+
 /// `kubectl describe pod/web -n shop`, with any flags in between.
 fn kubectl(verb: &str, key: &Key, flags: &str) -> String {
     format!("kubectl {verb} {}{flags}{}", crate::quote(&key.to_string()), within(key))

@@ -2,6 +2,7 @@
 
 mod complete;
 mod controllers;
+mod expect;
 mod explain;
 mod faults;
 mod flags;
@@ -17,8 +18,10 @@ use setpoint_cluster::{Cause, Cluster};
 use setpoint_script::{Output, closest};
 
 use crate::Disk;
+use crate::goal::Judge;
 use crate::host::World;
 pub(crate) use complete::complete;
+pub(crate) use expect::observe;
 use flags::Line;
 
 /// One way to call `sim`. A subcommand may have several, told apart by their number of arguments.
@@ -227,6 +230,24 @@ const FORMS: &[Form] = &[
         run: explain::diagnose,
     },
     Form {
+        name: "expect",
+        parameters: &["GOAL"],
+        summary: "fail unless a goal holds now, such as 'count(pods where ready) == 3'",
+        run: expect::now,
+    },
+    Form {
+        name: "watch",
+        parameters: &["GOAL"],
+        summary: "begin the history of a goal, such as 'never count(pods) > 4'",
+        run: expect::watch,
+    },
+    Form {
+        name: "expect",
+        parameters: &[],
+        summary: "fail unless all watched goals hold, and stop watching",
+        run: expect::watched,
+    },
+    Form {
         name: "export",
         parameters: &[],
         summary: "print your objects as manifests for a real cluster",
@@ -250,6 +271,7 @@ impl Form {
 
 struct Call<'a> {
     cluster: &'a mut Cluster,
+    watched: &'a mut Vec<Judge>,
     cause: &'a Cause,
     namespace: &'a str,
     line: &'a Line<'a>,
@@ -313,8 +335,15 @@ fn dispatch(
         line.check_flags(form)?;
         let namespace = line.namespace.or(world.config.namespace.as_deref()).unwrap_or("default");
         let read_file = &|path: &str| world.files.read(path, disk);
-        let mut call =
-            Call { cluster: &mut world.cluster, cause, namespace, line: &line, notices, read_file };
+        let mut call = Call {
+            cluster: &mut world.cluster,
+            watched: &mut world.watched,
+            cause,
+            namespace,
+            line: &line,
+            notices,
+            read_file,
+        };
         return (form.run)(&mut call, arguments);
     }
     let usages: Vec<String> = forms().map(|form| format!("`{}`", form.usage())).collect();

@@ -57,10 +57,12 @@ pub use nodes::{Node, Nodes};
 pub use panel::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
 pub use pod::Pod;
 pub use scripts::{LogEntry, Script};
+pub(crate) use pod::is_running;
 pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
 pub use slots::Seat;
 pub use status::Status;
 use survey::Survey;
+pub(crate) use survey::{id_of, made_by_learner};
 pub use timeline::{Mark, Point, Timeline};
 pub use workload::{ReplicaSet, Workload};
 

@@ -116,7 +116,7 @@ pub(super) fn state(object: &Object) -> (String, Tone) {
 }
 
 /// Unlike the phase `Running`, this is false between the crashes of a crash loop.
-pub(super) fn is_running(object: &Object) -> bool {
+pub(crate) fn is_running(object: &Object) -> bool {
     let containers = object["status"]["containerStatuses"].items();
     !containers.is_empty() && containers.iter().all(|each| !each["state"]["running"].is_null())
 }

@@ -297,6 +297,6 @@ fn stand_in(key: &Key) -> Object {
     )
 }
 
-fn id_of(object: &Object) -> String {
+pub fn id_of(object: &Object) -> String {
     format!("{}/{}", object.namespace(), object.key())
 }

@@ -1,0 +1,197 @@
+//! Lessons: Markdown files of steps, predictions and goals, and a player for them with no screen.
+//!
+//! The page owns the [`Run`](crate::Run), and shows it to a [`Player`] whenever it has changed.
+//!
+//! ```
+//! use setpoint::lesson::{self, Lesson, Phase, Player};
+//!
+//! let lesson = Lesson::parse("first", &lesson::template("first")).unwrap();
+//! let (mut player, mut run) = Player::start(lesson, 1);
+//! run.execute("kubectl scale deployment web --replicas=3; sleep 10");
+//! player.observe(&run);
+//! assert_eq!(player.standing().phase, Phase::Done);
+//! ```
+
+mod attempt;
+mod catalogue;
+mod draft;
+mod glossary;
+mod parse;
+mod player;
+mod progress;
+mod proof;
+mod script;
+mod stage;
+mod text;
+
+use std::fmt;
+
+pub use catalogue::{Catalogue, Entry};
+pub use draft::{draft, template};
+pub use glossary::{Glossary, Term};
+pub use player::{GoalStanding, GoalState, Phase, Player, Standing};
+pub use progress::{LessonProgress, Progress};
+pub use proof::test;
+pub use script::Script;
+pub use stage::{CONTROLS, Objects, PANELS, PARTS, RUNGS, Stage};
+pub use text::{Block, Inline, Target, plain};
+
+/// Something wrong with a lesson.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Error {
+    /// In the lesson's file, counted from 1.
+    pub line: u32,
+    /// What is the matter.
+    pub message: String,
+}
+
+impl Error {
+    fn new(line: u32, message: impl Into<String>) -> Error {
+        Error { line, message: message.into() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// One lesson file, understood.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lesson {
+    /// The name of its file, without `.md`.
+    pub name: String,
+    /// Its heading.
+    pub title: String,
+    /// A sentence for the catalogue.
+    pub summary: String,
+    /// The part of the course that it belongs to.
+    pub track: Track,
+    /// Its place in that track.
+    pub order: u32,
+    /// How long it takes a learner.
+    pub minutes: u32,
+    /// The commands that set the scene would give the answer away, and are not to be shown.
+    pub is_incident: bool,
+    /// One at least.
+    pub steps: Vec<Step>,
+}
+
+/// A part of the course.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Track {
+    /// Tracks are listed by this.
+    pub number: u32,
+    /// `The loop`
+    pub title: String,
+}
+
+/// A few sentences, with something to predict, to do or to watch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Step {
+    /// Of its heading.
+    pub line: u32,
+    /// Its heading.
+    pub title: String,
+    /// What is shown from its start.
+    pub text: Vec<Block>,
+    /// What must be answered before anything else happens.
+    pub question: Option<Question>,
+    /// The step is done when all hold at one instant.
+    pub goals: Vec<Goal>,
+    /// The mildest first.
+    pub hints: Vec<Vec<Block>>,
+    /// What "Show me" plays.
+    pub solution: Option<Script>,
+    /// What is shown once it is done.
+    pub explanation: Vec<Block>,
+    /// Whether the explanation is the debrief of an incident.
+    pub is_debrief: bool,
+    /// What the screen shows, with all that earlier steps revealed.
+    pub stage: Stage,
+    /// Added to the run as the step begins.
+    pub files: Vec<File>,
+    /// The first step's begin with the lesson's own.
+    setups: Vec<Script>,
+    experiment: Option<Script>,
+    checks: Vec<Goal>,
+    inquiries: Vec<Inquiry>,
+    /// Those of all its text, each with its line.
+    links: Vec<(u32, Target)>,
+}
+
+/// A file that a lesson gives the learner.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct File {
+    /// As commands name it.
+    pub name: String,
+    /// What it holds at first.
+    pub text: String,
+}
+
+/// A question with one right answer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Question {
+    /// The cluster is to stand still until it is answered. Otherwise it is a recall question.
+    pub is_prediction: bool,
+    /// What is asked.
+    pub text: Vec<Block>,
+    /// Two at least.
+    pub choices: Vec<Choice>,
+}
+
+/// One answer to a [`Question`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The answer.
+    pub text: Vec<Inline>,
+    /// Whether it is the right one.
+    pub is_right: bool,
+    /// What to say to whoever chose it. Only the right one may lack this.
+    pub reply: Vec<Inline>,
+}
+
+/// Something to bring about.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Goal {
+    /// Of its statement in the goal language.
+    pub line: u32,
+    /// In plain words.
+    pub description: Vec<Inline>,
+    source: String,
+}
+
+/// A chain of causes that a debrief asks the engine for.
+#[derive(Clone, Debug, PartialEq)]
+struct Inquiry {
+    line: u32,
+    objects: Objects,
+    is_about_failed_request: bool,
+    /// It is asked as the step ends, and not as it begins.
+    is_after: bool,
+}
+
+/// A lesson's name is also a file name, a part of a URL and a key in saved progress.
+///
+/// # Errors
+/// If it could not be all of those.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    match name {
+        "glossary" => {
+            Err("`glossary` is the name of the glossary, so no lesson can have it".into())
+        }
+        _ if (1..=48).contains(&name.len()) && name.bytes().all(is_plain) => Ok(()),
+        _ => Err(format!(
+            "a lesson's name is 1 to 48 lower-case letters, digits and hyphens, unlike {name:?}"
+        )),
+    }
+}

@@ -1,0 +1,322 @@
+//! Takes a learner through a lesson. It draws nothing, and does not own the run.
+
+use std::rc::Rc;
+
+use setpoint_api::Object;
+use setpoint_cluster::Cluster;
+
+use super::attempt::Attempt;
+use super::script::Submitted;
+use super::{Error, Inquiry, Lesson, Step};
+use crate::goal::Judge;
+use crate::why::{self, Answer};
+use crate::{Origin, Run};
+
+/// How long a solution may take to meet its goals.
+pub(super) const PATIENCE_MS: u64 = 30 * 60_000;
+
+/// A lesson under way. Methods that take the run mutably may replace it with another.
+#[derive(Clone)]
+pub struct Player {
+    lesson: Rc<Lesson>,
+    seed: u32,
+    at: usize,
+    /// The run as the step began.
+    pub(super) opening: Run,
+    /// `None` until the step's question is answered.
+    pub(super) attempt: Option<Attempt>,
+    pub(super) experiment: Option<Submitted>,
+    /// Checks are for authors, and can be slow.
+    judges_checks: bool,
+    answer: Option<usize>,
+    hints: usize,
+    is_shown: bool,
+    problems: Vec<Error>,
+}
+
+/// Where the learner stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Counted from 0.
+    pub step: usize,
+    /// How many there are.
+    pub steps: usize,
+    /// Of this step.
+    pub phase: Phase,
+    /// The choice that the learner has committed to.
+    pub answer: Option<usize>,
+    /// One for each of [`Step::goals`].
+    pub goals: Vec<GoalStanding>,
+    /// How many of [`Step::hints`] have been asked for.
+    pub hints: usize,
+    /// Whether the solution has been played.
+    pub is_shown: bool,
+    /// Whether the last step is done.
+    pub is_complete: bool,
+    /// The commands that failed while the step was set up.
+    pub problems: Vec<Error>,
+}
+
+/// How far a step has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Its question is open.
+    Asking,
+    /// Its experiment is running, or its goals are not all met.
+    Working,
+    /// The reply to the answer and the explanation are due. It stays done, whatever happens next.
+    Done,
+}
+
+/// How one goal stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GoalStanding {
+    /// Whether it holds.
+    pub state: GoalState,
+    /// `now 2`, `12 s of 30 s`
+    pub reading: Option<String>,
+}
+
+/// Whether a goal holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GoalState {
+    /// Not yet.
+    Open,
+    /// For now, at least.
+    Met,
+    /// What it forbids has happened, so the step must be restarted or rewound.
+    Lost,
+}
+
+impl Player {
+    /// Sets the scene, and gives the run for the first step.
+    pub fn start(lesson: Lesson, seed: u32) -> (Player, Run) {
+        Player::resume(lesson, seed, 0)
+    }
+
+    /// Starts at a later step, or the last, by playing the solutions of those before it.
+    pub fn resume(lesson: Lesson, seed: u32, step: usize) -> (Player, Run) {
+        Player::at_step(Rc::new(lesson), seed, step, false)
+    }
+
+    pub(super) fn at_step(
+        lesson: Rc<Lesson>,
+        seed: u32,
+        step: usize,
+        judges_checks: bool,
+    ) -> (Player, Run) {
+        let mut run = Run::new(seed);
+        let last = step.min(lesson.steps.len().saturating_sub(1));
+        let mut player = Player {
+            lesson,
+            seed,
+            at: 0,
+            opening: run.clone(),
+            attempt: None,
+            experiment: None,
+            judges_checks,
+            answer: None,
+            hints: 0,
+            is_shown: false,
+            problems: Vec::new(),
+        };
+        player.enter(0, &mut run);
+        for at in 1..=last {
+            player.solve(&mut run);
+            player.enter(at, &mut run);
+        }
+        (player, run)
+    }
+
+    /// What is being played.
+    pub fn lesson(&self) -> &Lesson {
+        &self.lesson
+    }
+
+    /// The present step.
+    pub fn step(&self) -> &Step {
+        static NONE: std::sync::LazyLock<Step> = std::sync::LazyLock::new(Step::default);
+        self.lesson.steps.get(self.at).unwrap_or_else(|| &NONE)
+    }
+
+    /// Judges all that the run has gone through since the last call, however far it has moved.
+    pub fn observe(&mut self, run: &Run) {
+        if self.attempt.as_mut().is_some_and(|attempt| !attempt.follow(run)) {
+            self.attempt = Some(self.attempt_from(run, false));
+        }
+    }
+
+    /// As of the last call of [`Player::observe`].
+    pub fn standing(&self) -> Standing {
+        let judges = self.attempt.as_ref().map_or(&[][..], |attempt| &attempt.latest().goals);
+        let goal = |at: usize| {
+            let state = match judges.get(at).map(|judge| judge.truth) {
+                Some(truth) if truth.holds => GoalState::Met,
+                Some(truth) if truth.is_lost() => GoalState::Lost,
+                _ => GoalState::Open,
+            };
+            let reading =
+                judges.get(at).filter(|_| state != GoalState::Met).and_then(Judge::reading);
+            GoalStanding { state, reading }
+        };
+        let steps = self.lesson.steps.len();
+        Standing {
+            step: self.at,
+            steps,
+            phase: self.phase(),
+            answer: self.answer,
+            goals: (0..self.step().goals.len()).map(goal).collect(),
+            hints: self.hints,
+            is_shown: self.is_shown,
+            is_complete: self.phase() == Phase::Done && self.at + 1 >= steps,
+            problems: self.problems.clone(),
+        }
+    }
+
+    /// Commits to a choice, if the question is open, and starts the step's experiment.
+    pub fn answer(&mut self, choice: usize, run: &mut Run) {
+        let choices = self.step().question.as_ref().map_or(0, |question| question.choices.len());
+        if self.phase() == Phase::Asking && choice < choices {
+            self.answer = Some(choice);
+            self.begin_work(run);
+        }
+    }
+
+    /// Reveals one more hint, if there is one.
+    pub fn hint(&mut self) {
+        self.hints = self.step().hints.len().min(self.hints + 1);
+    }
+
+    /// Puts the cluster back as it was when the step began. The answer and the hints stay.
+    ///
+    /// If what the learner did earlier has left the step with no way through, the cluster is
+    /// instead the one that the solutions of the earlier steps leave.
+    pub fn restart_step(&mut self, run: &mut Run) {
+        let mut trial = Player { attempt: None, ..self.clone() };
+        if !trial.solve(&mut self.opening.clone()) {
+            let (fresh, _) = Player::at_step(self.lesson.clone(), self.seed, self.at, false);
+            (self.opening, self.problems) = (fresh.opening, fresh.problems);
+        }
+        *run = self.opening.clone();
+        if self.attempt.is_some() {
+            self.begin_work(run);
+        }
+    }
+
+    /// Restarts the step, and starts its solution in the terminal. A question must be answered first.
+    pub fn show_me(&mut self, run: &mut Run) {
+        if let Some(solution) = self.step().solution.clone().filter(|_| self.attempt.is_some()) {
+            self.restart_step(run);
+            self.is_shown = true;
+            solution.submit(run, Origin::Typed);
+            self.observe(run);
+        }
+    }
+
+    /// Goes on to the next step, if this one is done and not the last. Tells whether it did.
+    pub fn next(&mut self, run: &mut Run) -> bool {
+        let goes_on = self.phase() == Phase::Done && self.at + 1 < self.lesson.steps.len();
+        if goes_on {
+            self.enter(self.at + 1, run);
+        }
+        goes_on
+    }
+
+    /// The chains of causes that the step's debrief asks for, once the step is done.
+    pub fn debrief(&self) -> Vec<Answer> {
+        let answers = self.step().inquiries.iter().filter_map(|it| self.inquire(it).ok());
+        answers.flatten().collect()
+    }
+
+    pub(super) fn inquire(&self, inquiry: &Inquiry) -> Result<Vec<Answer>, String> {
+        let end = self.attempt.as_ref().map(Attempt::latest).filter(|latest| latest.is_done);
+        let end = &end.ok_or("the step is not done")?.state.world.cluster;
+        let cluster: &Cluster = if inquiry.is_after { end } else { self.opening.cluster() };
+        let members = inquiry.objects.members(cluster);
+        let object: &Object = members.first().ok_or("there is no such object at that time")?;
+        let question = match inquiry.is_about_failed_request {
+            true => why::Question::FailedRequest {
+                namespace: object.namespace().into(),
+                service: object.name().into(),
+            },
+            false => why::Question::object(object.kind(), object.namespace(), object.name()),
+        };
+        why::answer(cluster, &question)
+    }
+
+    pub(super) fn phase(&self) -> Phase {
+        match &self.attempt {
+            None => Phase::Asking,
+            Some(attempt) if attempt.latest().is_done => Phase::Done,
+            Some(_) => Phase::Working,
+        }
+    }
+
+    /// Moves the clock until the step is done, for so long at most. Tells whether it is.
+    pub(super) fn wait(&mut self, run: &mut Run, ms: u64) -> bool {
+        let until_ms = run.now_ms() + ms;
+        self.observe(run);
+        while self.phase() == Phase::Working && run.now_ms() < until_ms && !self.is_lost() {
+            run.advance(1000);
+            self.observe(run);
+        }
+        self.phase() == Phase::Done
+    }
+
+    fn is_lost(&self) -> bool {
+        let mut goals = self.attempt.iter().flat_map(|attempt| &attempt.latest().goals);
+        goals.any(|goal| goal.truth.is_lost())
+    }
+
+    fn solve(&mut self, run: &mut Run) -> bool {
+        if self.attempt.is_none() {
+            self.begin_work(run);
+        }
+        if let Some(solution) = &self.step().solution {
+            solution.submit(run, Origin::Typed);
+        }
+        let is_done = self.wait(run, PATIENCE_MS);
+        run.finish();
+        is_done
+    }
+
+    fn enter(&mut self, at: usize, run: &mut Run) {
+        (self.at, self.answer, self.hints, self.is_shown) = (at, None, 0, false);
+        (self.attempt, self.experiment) = (None, None);
+        // A step starts from where the cluster has got to, even if the learner is looking back.
+        run.seek(run.end_ms());
+        let (step, mut problems) = (self.step(), Vec::new());
+        for file in &step.files {
+            let refusal = run.add_file(&file.name, file.text.as_bytes()).err();
+            problems.extend(refusal.map(|reason| Error::new(step.line, reason)));
+        }
+        for setup in &step.setups {
+            run.interrupt();
+            let submitted = setup.submit(run, Origin::Scene);
+            run.finish();
+            problems.extend(submitted.failures(run));
+        }
+        (self.problems, self.opening) = (problems, run.clone());
+        if self.step().question.is_none() {
+            self.begin_work(run);
+        }
+    }
+
+    pub(super) fn begin_work(&mut self, run: &mut Run) {
+        let experiment = self.step().experiment.clone();
+        if experiment.is_some() {
+            run.interrupt();
+        }
+        self.attempt = Some(self.attempt_from(run, experiment.is_some()));
+        self.experiment = experiment.map(|script| script.submit(run, Origin::Scene));
+        self.observe(run);
+    }
+
+    fn attempt_from(&self, run: &Run, has_experiment: bool) -> Attempt {
+        let step = self.step();
+        let checks = if self.judges_checks { &step.checks[..] } else { &[] };
+        Attempt::begin(run, &step.goals, checks, has_experiment)
+    }
+}

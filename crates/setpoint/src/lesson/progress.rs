@@ -1,0 +1,141 @@
+//! What a learner has done, as one short line: `setpoint-1 thermostat:3:-rw services:0*:r-r`.
+//!
+//! Each lesson has its name, the step to resume at, a star once it has been completed, and a mark
+//! for each step: `r` or `w` if its question was first answered rightly or wrongly. A SCORM 1.2
+//! course may keep 4,096 characters, which is enough for about a hundred lessons.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::{Player, check_name};
+
+const FORMAT: &str = "setpoint-";
+const VERSION: u32 = 1;
+const RIGHT: u8 = b'r';
+const WRONG: u8 = b'w';
+const UNANSWERED: u8 = b'-';
+
+/// A learner's progress in all lessons. `to_string` gives the text to keep.
+///
+/// ```
+/// let progress = setpoint::lesson::Progress::parse("setpoint-1 thermostat:0*:-rw").unwrap();
+/// assert_eq!(progress.of("thermostat").unwrap().score, Some(50));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress(BTreeMap<String, Record>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Record {
+    step: usize,
+    is_complete: bool,
+    marks: Vec<u8>,
+}
+
+/// Progress in one lesson.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LessonProgress {
+    /// The step to resume at, counted from 0. Completing the lesson puts it back to 0.
+    pub step: usize,
+    /// Whether the lesson has ever been completed.
+    pub is_complete: bool,
+    /// The percentage of first answers that were right, if there have been any.
+    pub score: Option<u32>,
+}
+
+impl Progress {
+    /// Reads what `to_string` gave. A blank text is no progress.
+    ///
+    /// # Errors
+    /// If the text is something else, is damaged, or comes from a later Setpoint.
+    pub fn parse(text: &str) -> Result<Progress, String> {
+        let mut words = text.trim_start_matches('\u{feff}').split_whitespace();
+        let Some(header) = words.next() else { return Ok(Progress::default()) };
+        match header.strip_prefix(FORMAT).and_then(|version| version.parse::<u32>().ok()) {
+            Some(VERSION) => {}
+            Some(version) => {
+                return Err(format!(
+                    "this progress is in version {version} of the format, and this Setpoint reads version {VERSION}"
+                ));
+            }
+            None => return Err("this is not saved progress from Setpoint".into()),
+        }
+        let entry = |(at, word)| {
+            read_entry(word).ok_or(format!("the saved progress is damaged at its entry {}", at + 1))
+        };
+        words.enumerate().map(entry).collect::<Result<_, _>>().map(Progress)
+    }
+
+    /// Notes where the player stands, and tells whether that is news. Only first answers count.
+    pub fn record(&mut self, player: &Player) -> bool {
+        let (standing, name) = (player.standing(), &player.lesson().name);
+        let mut record = self.0.get(name).cloned().unwrap_or_default();
+        record.is_complete |= standing.is_complete;
+        record.step = if standing.is_complete { 0 } else { standing.step };
+        let question = player.step().question.as_ref();
+        if let Some(choice) = question.zip(standing.answer).and_then(|(it, at)| it.choices.get(at))
+        {
+            record.mark(standing.step, if choice.is_right { RIGHT } else { WRONG });
+        }
+        self.0.insert(name.clone(), record.clone()) != Some(record)
+    }
+
+    /// `None` if the lesson has never been opened.
+    pub fn of(&self, lesson: &str) -> Option<LessonProgress> {
+        let Record { step, is_complete, marks } = self.0.get(lesson)?;
+        let count = |wanted: u8| marks.iter().filter(|mark| **mark == wanted).count() as u64;
+        let score = (100 * count(RIGHT)).checked_div(count(RIGHT) + count(WRONG));
+        Some(LessonProgress {
+            step: *step,
+            is_complete: *is_complete,
+            score: score.map(|it| it as u32),
+        })
+    }
+
+    /// Adds progress from elsewhere, and loses none of its own.
+    pub fn merge(&mut self, other: &Progress) {
+        for (name, theirs) in &other.0 {
+            let record = self.0.entry(name.clone()).or_default();
+            record.step = record.step.max(theirs.step);
+            record.is_complete |= theirs.is_complete;
+            theirs.marks.iter().enumerate().for_each(|(step, mark)| record.mark(step, *mark));
+        }
+    }
+
+    /// Makes it as if the lesson had never been opened.
+    pub fn forget(&mut self, lesson: &str) {
+        self.0.remove(lesson);
+    }
+}
+
+impl Record {
+    fn mark(&mut self, step: usize, mark: u8) {
+        self.marks.resize(self.marks.len().max(step + 1), UNANSWERED);
+        if self.marks[step] == UNANSWERED {
+            self.marks[step] = mark;
+        }
+    }
+}
+
+fn read_entry(word: &str) -> Option<(String, Record)> {
+    let (name, rest) = word.split_once(':').filter(|(name, _)| check_name(name).is_ok())?;
+    let (step, marks) = rest.split_once(':')?;
+    let record = Record {
+        step: step.strip_suffix('*').unwrap_or(step).parse::<u16>().ok()?.into(),
+        is_complete: step.ends_with('*'),
+        marks: marks.into(),
+    };
+    let is_sound = record.marks.iter().all(|mark| [RIGHT, WRONG, UNANSWERED].contains(mark));
+    is_sound.then(|| (name.into(), record))
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{FORMAT}{VERSION}")?;
+        for (name, Record { step, is_complete, marks }) in &self.0 {
+            let star = if *is_complete { "*" } else { "" };
+            write!(f, " {name}:{step}{star}:{}", String::from_utf8_lossy(marks))?;
+        }
+        Ok(())
+    }
+}
