@@ -142,3 +142,41 @@ fn a_saved_run_opens_from_a_file_or_a_link_and_exports_a_script_that_replays() {
     let (_, stderr, status) = setpoint(&format!("open {}", &link[..60]), "");
     assert!(stderr.starts_with("setpoint: This link is damaged") && status == 2, "{stderr}");
 }
+
+#[test]
+fn a_new_lesson_passes_its_test_and_is_never_overwritten() {
+    let folder = folder(&[]);
+    let run = |args| finish(spawn(&folder, args), "");
+    assert_eq!(run("lesson new my-lesson").2, 0);
+    assert_eq!(
+        run("lesson new my-lesson"),
+        ("".into(), "setpoint: my-lesson.md: File exists\n".into(), 2)
+    );
+    assert_eq!(
+        run("lesson test --seeds 1 my-lesson.md").0,
+        "ok     my-lesson.md\n1 passed, 0 failed\n"
+    );
+    assert!(run("lesson catalogue .").0.contains("\"title\": \"My lesson\""));
+}
+
+#[test]
+fn a_lesson_fails_with_its_file_and_line_however_it_was_saved() {
+    let text = "\u{feff}---\r\nsetpoint: 1\r\ntitle: T\r\n---\r\n## S\r\n[x](term:nope)\r\n```check\r\nexists(pods)\r\n```\r\n";
+    let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let folder =
+        folder(&[("course/a.md", &utf16), ("course/glossary.md", b"---\nsetpoint: 1\n---")]);
+    let (_, stderr, status) = finish(spawn(&folder, "lesson test course"), "");
+    let expected = "course/a.md:6: the glossary has no term `nope`\n\
+        course/a.md:8: (seed 1) this check does not hold when the step is done: exists(pods) is false\n";
+    assert_eq!((stderr.as_str(), status), (expected, 1));
+}
+
+#[test]
+fn every_lesson_of_the_course_is_proved() {
+    // One quick learner and one slow one. More seeds would cost CI more than they find.
+    let mut command = Command::new(env!("CARGO_BIN_EXE_setpoint"));
+    command.args(["lesson", "test", "--seeds", "2", "lessons"]);
+    let output =
+        command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
