@@ -95,6 +95,12 @@ impl Judge {
             self.claim.judge(Look { cluster, origin, news: &news, takes_slow_measures, ask });
     }
 
+    /// As [`Judge::observe`], but takes slow measures even if they are not due.
+    pub fn observe_afresh(&mut self, cluster: &Cluster, ask: Ask) {
+        self.sampled = (u64::MAX, u64::MAX);
+        self.observe(cluster, ask);
+    }
+
     /// How far along it is, where one figure says so.
     pub fn reading(&self) -> Option<String> {
         self.claim.reading()

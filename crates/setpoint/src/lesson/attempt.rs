@@ -107,11 +107,17 @@ impl Follower {
 
     fn judge(&mut self) {
         let Follower { state, goals, checks, experiment, .. } = self;
-        for judge in goals.iter_mut().chain(checks) {
-            judge.observe(&state.world.cluster, &|command| state.try_aside(command));
+        let (cluster, ask) = (&state.world.cluster, &|command: &str| state.try_aside(command));
+        for judge in goals.iter_mut().chain(checks.iter_mut().filter(|it| it.needs_history())) {
+            judge.observe(cluster, ask);
         }
         experiment.take_if(|inputs| state.inputs >= *inputs && !state.terminal.is_busy());
-        self.is_done = experiment.is_none() && goals.iter().all(|goal| goal.truth.holds);
+        let are_met = |goals: &[Judge]| goals.iter().all(|goal| goal.truth.holds);
+        if experiment.is_none() && are_met(goals) {
+            // Slow measures may be a second old, and the verdict must be about this instant.
+            goals.iter_mut().chain(checks).for_each(|judge| judge.observe_afresh(cluster, ask));
+            self.is_done = are_met(goals);
+        }
     }
 }
 
