@@ -5,9 +5,11 @@
 use setpoint::Run;
 use setpoint_tests::{Outcome, SCENARIOS, Transcript};
 
+/// `SETPOINT_SEEDS=20` makes a sweep of it.
 fn check(text: &str) -> Result<(), String> {
     let transcript = Transcript::parse(text)?;
-    (1..=3).try_for_each(|seed| {
+    let seeds = std::env::var("SETPOINT_SEEDS").ok().and_then(|count| count.parse().ok());
+    (1..=seeds.unwrap_or(3)).try_for_each(|seed| {
         let outcomes = Run::new(seed).execute(&transcript.script());
         let outcomes = outcomes.iter().map(|outcome| Outcome {
             stdout: &outcome.stdout,

@@ -72,7 +72,7 @@ pub fn App(ui: Ui) -> impl IntoView {
                         <Map ui />
                     </main>
                     <Timeline ui />
-                    <SidePanel session />
+                    <SidePanel ui />
                 </div>
                 <ActiveFaults session />
                 <Guide ui />

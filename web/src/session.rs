@@ -45,6 +45,8 @@ pub struct Session {
     lookout: Lookout,
     /// The stage is arranged by node, and not by owner.
     pub is_by_node: RwSignal<bool>,
+    /// The only namespace that the stage is to show.
+    pub namespace: RwSignal<Option<String>>,
     pub view: RwSignal<View>,
     pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
     pub now_ms: RwSignal<u64>,
@@ -82,6 +84,7 @@ impl Session {
             shown: Trigger::new(),
             scope: Scope::default(),
             is_by_node: RwSignal::default(),
+            namespace: RwSignal::default(),
             lookout: Lookout::new(),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
@@ -201,6 +204,7 @@ impl Session {
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
         self.is_by_node.set(false);
+        self.namespace.set(None);
         self.scope.look_into(None);
         self.feedback.set(None);
         self.show();
@@ -236,7 +240,11 @@ impl Session {
             set_if_changed(self.can_undo, run.can_undo());
             set_if_changed(self.is_busy, run.is_busy());
             self.lookout.look_ahead(run);
-            set_if_changed(self.view, run.view_with(&self.lookout.forecast.read_value()));
+            let (namespace, forecast) = (self.namespace.get_untracked(), self.lookout.forecast);
+            let view = run.view_in(namespace.as_deref(), &forecast.read_value());
+            // The choice ends with its namespace.
+            set_if_changed(self.namespace, view.namespace.clone());
+            set_if_changed(self.view, view);
             // In a replay, the edit has already been made.
             set_if_changed(self.draft, run.draft().filter(|_| !run.is_in_past()));
             let transcript = self.transcript.with_untracked(|shown| copy_transcript(run, shown));

@@ -151,7 +151,7 @@ impl Sub for Quantity {
     type Output = Quantity;
 
     fn sub(self, other: Quantity) -> Quantity {
-        self + Quantity { nanos: other.nanos.saturating_neg(), ..other }
+        self.add(Quantity { nanos: other.nanos.saturating_neg(), ..other })
     }
 }
 

@@ -27,7 +27,7 @@ mod world;
 
 pub use cluster::{Cluster, Outage};
 pub use controllers::rollout_bounds;
-pub use controllers::{BALANCER_FINALIZER, is_awaiting_clean_up, token_account};
+pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, token_account};
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
 pub use controllers::{daemon_posts, volume::storage_user};
 pub use draw::Draw;

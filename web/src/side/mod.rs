@@ -1,9 +1,10 @@
-//! The side panel: the inside of one control loop, or the answer to a "Why?".
+//! The side panel: the inside of one control loop, the answer to a "Why?", or who owns what.
 
 mod cache;
 mod happenings;
 mod history;
 mod inside;
+mod owners;
 mod queue;
 mod reconcile;
 mod scope;
@@ -12,36 +13,50 @@ mod why;
 
 use leptos::prelude::*;
 
-use crate::session::Session;
+use crate::app::Ui;
 use crate::text::truth;
 use inside::InsideLoop;
+use scope::Tab;
 pub use scope::{Scope, controller_choice};
 pub use why::why_button;
 
+/// Each with its name as a panel, and its label.
+const TABS: [(Tab, &str, &str); 3] = [
+    (Tab::Inside, "inside", "Inside the loop"),
+    (Tab::Why, "why", "Why?"),
+    (Tab::Owners, "owners", "Owners"),
+];
+
 #[component]
-pub fn SidePanel(session: Session) -> impl IntoView {
-    let shows_why = Memo::new(move |_| {
-        session.shows("why") && (session.scope.shows_why.get() || !session.shows("inside"))
+pub fn SidePanel(ui: Ui) -> impl IntoView {
+    let session = ui.session;
+    let shown = Memo::new(move |_| {
+        let chosen = session.scope.tab.get();
+        let offered = || TABS.into_iter().filter(|(_, part, _)| session.shows(part)).map(|it| it.0);
+        // Why? is blank until something is asked, so it is the last to stand in.
+        let stand_in = || offered().min_by_key(|tab| *tab == Tab::Why);
+        offered().find(|tab| *tab == chosen).or_else(stand_in).unwrap_or_default()
     });
-    let tab = move |(is_why, name): (bool, &'static str)| {
+    let tab = move |(tab, part, label): (Tab, &'static str, &'static str)| {
         view! {
             <button
                 class="bare eyebrow"
-                data-part=if is_why { "why" } else { "inside" }
-                aria-pressed=move || truth(shows_why.get() == is_why)
-                on:click=move |_| session.scope.shows_why.set(is_why)
+                data-part=part
+                aria-pressed=move || truth(shown.get() == tab)
+                on:click=move |_| session.scope.tab.set(tab)
             >
-                {name}
+                {label}
             </button>
         }
     };
-    let content = move || match shows_why.get() {
-        true => why::why_panel(session),
-        false => view! { <InsideLoop session /> }.into_any(),
+    let content = move || match shown.get() {
+        Tab::Inside => view! { <InsideLoop session /> }.into_any(),
+        Tab::Why => why::why_panel(session),
+        Tab::Owners => owners::owners_panel(ui),
     };
     view! {
         <aside class="side" aria-label="Inside the loop" tabindex="0">
-            <div class="row side-tabs">{[(false, "Inside the loop"), (true, "Why?")].map(tab)}</div>
+            <div class="row side-tabs">{TABS.map(tab)}</div>
             {content}
         </aside>
     }

@@ -15,13 +15,21 @@ pub enum Pane {
     Sequence,
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Inside,
+    Why,
+    Owners,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Scope {
     controller: RwSignal<Option<String>>,
     pub(super) pane: RwSignal<Pane>,
     /// The number of the reconcile that the learner has browsed to.
     pub(super) reconcile: RwSignal<Option<u64>>,
-    pub(super) shows_why: RwSignal<bool>,
+    pub(super) tab: RwSignal<Tab>,
     pub(super) question: RwSignal<Option<Question>>,
 }
 
@@ -29,12 +37,12 @@ impl Scope {
     pub fn look_into(self, controller: Option<String>) {
         self.controller.set(controller);
         self.reconcile.set(None);
-        self.shows_why.set(false);
+        self.tab.set(Tab::Inside);
     }
 
     pub fn ask(self, question: Question) {
         self.question.set(Some(question));
-        self.shows_why.set(true);
+        self.tab.set(Tab::Why);
     }
 
     pub fn show_reconciles(self) {

@@ -4,6 +4,7 @@ mod drag;
 mod field;
 mod layout;
 mod measure;
+mod namespaces;
 mod nodes;
 mod panel;
 mod pod;
@@ -105,6 +106,7 @@ pub fn Map(ui: Ui) -> impl IntoView {
     view! {
         {move || is_by_node.get().then(|| view! { <NodeCards ui /> })}
         <div class="viewport" data-part="stage" hidden=move || is_by_node.get()>
+            {namespaces::namespace_cards(ui)}
             <div
                 class="map"
                 role="group"

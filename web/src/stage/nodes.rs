@@ -23,8 +23,11 @@ pub fn arrangement_switch(session: Session) -> AnyView {
         }
     };
     view! {
-        <div class="row arrangement" role="group" aria-label="Arrange the stage" data-part="nodes" hidden=move || !session.shows("stage")>
-            {choice("By owner", false)} "·" {choice("By node", true)}
+        <div class="row arrangement" hidden=move || !session.shows("stage")>
+            {super::namespaces::namespace_switch(session)}
+            <div class="row" role="group" aria-label="Arrange the stage" data-part="nodes">
+                {choice("By owner", false)} "·" {choice("By node", true)}
+            </div>
         </div>
     }
     .into_any()

@@ -27,6 +27,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
 
     // The Service changes with every request, and these seldom do.
     let selector = Memo::new(move |_| service.read().selector.clone());
+    let external = Memo::new(move |_| service.read().external_address.clone());
     let note = Memo::new(move |_| service.read().note.clone());
     let failure = Memo::new(move |_| service.read().traffic.failure.clone());
     let endpoints = Memo::new(move |_| {
@@ -84,6 +85,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                         "Edit selector"
                     </button>
                 </div>
+                {move || external.get().map(|address| view! { <small data-external="">"External address " <code>{address}</code></small> })}
                 <div class="chips">{move || label_chips(&selector.read())}</div>
                 <div class="row verdict"><h3 class="eyebrow">"Endpoints"</h3> {why}</div>
                 <ul hidden=move || endpoints.read().is_empty()>

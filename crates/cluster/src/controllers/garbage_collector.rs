@@ -120,10 +120,8 @@ impl GarbageCollector {
             return Ok(());
         }
         if lost.len() < owners {
-            return run.require_unless_gone([Call::new(
-                "Drop the lost owners of",
-                claim::disown(&object, &lost),
-            )]);
+            let call = Call::new("Drop the lost owners of", claim::disown(&object, &lost));
+            return run.require_unless_gone([call.because("it stays, as another owner is left")]);
         }
         let dependents = run.cache().dependents_of_any_kind(object.uid());
         let has_dependents = !dependents.is_empty();
@@ -212,7 +210,8 @@ fn orphan_dependents(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
     run.require_unless_gone(
         dependents.iter().map(|each| Call::new("Orphan", claim::disown(each, &[owner.uid()]))),
     )?;
-    finalizer::remove(run, owner, ORPHAN_FINALIZER)
+    let release = finalizer::removal(owner, ORPHAN_FINALIZER);
+    run.require_unless_gone([release.because("its dependents have been let go")])
 }
 
 fn finish_when_alone(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
@@ -223,7 +222,8 @@ fn finish_when_alone(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
         run.cache().dependents_of_any_kind(owner.uid()).into_iter().filter(blocks).count();
     run.observe(format_args!("The {} is to be deleted after its dependents", named(owner.key())));
     run.compare(format_args!("It waits for {}", counted(blockers, "object")));
-    if blockers > 0 { Ok(()) } else { finalizer::remove(run, owner, FOREGROUND_FINALIZER) }
+    let release = finalizer::removal(owner, FOREGROUND_FINALIZER);
+    run.require_unless_gone((blockers == 0).then(|| release.because("no dependent blocks it now")))
 }
 
 /// The live object, unless it is gone or its name has passed to another.

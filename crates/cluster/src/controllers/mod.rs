@@ -37,6 +37,7 @@ pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
 pub use namespace::is_awaiting_clean_up;
 pub use namespace_defaults::NamespaceDefault;
 pub use nodes::NodeLifecycleController;
+pub use resource_quota::counted as counted_quota;
 pub use service::SERVICE_NAME_LABEL;
 
 pub fn built_in() -> Vec<Rc<dyn Controller>> {

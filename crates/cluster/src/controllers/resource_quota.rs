@@ -4,7 +4,7 @@
 //! Models pkg/controller/resourcequota. Of its recounts every five minutes, only those are made
 //! that could find something.
 
-use setpoint_api::kinds::{POD, RESOURCE_QUOTA};
+use setpoint_api::kinds::{Kinds, POD, RESOURCE_QUOTA};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Key, Object, Request, Text, Time, Value, map, quota};
 
@@ -56,18 +56,9 @@ impl Controller for QuotaController {
             run.observe("The quota is gone");
             return Ok(());
         };
-        let mut status = map! {}.with("hard", &object["spec"]["hard"]);
-        for (resource, _) in object["spec"]["hard"].entries() {
-            let Some(kind) = quota::user_of(resource, run.kinds()) else {
-                run.observe(format_args!(
-                    "Nothing is counted as `{resource}`, so it limits nothing"
-                ));
-                continue;
-            };
-            let users = cache.in_namespace(&kind.name, &key.namespace);
-            let charges = users.map(|user| quota::charge(object, resource, user, now));
-            let used = charges.fold(Quantity::default(), |sum, charge| sum + charge);
-            status["used"].set(resource, used.to_string());
+        let is_uncounted = |(name, _): &&(Text, Value)| quota::user_of(name, run.kinds()).is_none();
+        if let Some((name, _)) = object["spec"]["hard"].entries().iter().find(is_uncounted) {
+            run.observe(format_args!("Nothing is counted as `{name}`, so it limits nothing"));
         }
         let leaving =
             cache.in_namespace(POD, &key.namespace).filter_map(|it| quota::charged_until(it));
@@ -75,7 +66,7 @@ impl Controller for QuotaController {
             run.requeue_after(next_recount(end) - now);
         }
 
-        let counted = object.to_value().with("status", status);
+        let counted = counted(object, cache, run.kinds(), now);
         quota::tallies(&counted).for_each(|tally| run.observe(format_args!("It counts `{tally}`")));
         if counted == **object {
             run.compare("The status already says so");
@@ -84,6 +75,19 @@ impl Controller for QuotaController {
         run.compare("The status says otherwise");
         run.require_unless_gone([Call::from(Request::UpdateStatus(counted))])
     }
+}
+
+/// The quota with the status that these objects call for.
+pub fn counted(object: &Object, store: &Store, kinds: &Kinds, now: Time) -> Value {
+    let mut status = map! {}.with("hard", &object["spec"]["hard"]);
+    for (resource, _) in object["spec"]["hard"].entries() {
+        let Some(kind) = quota::user_of(resource, kinds) else { continue };
+        let users = store.in_namespace(&kind.name, object.namespace());
+        let charges = users.map(|user| quota::charge(object, resource, user, now));
+        let used = charges.fold(Quantity::default(), |sum, charge| sum + charge);
+        status["used"].set(resource, used.to_string());
+    }
+    object.to_value().with("status", status)
 }
 
 fn next_recount(after: Time) -> Time {

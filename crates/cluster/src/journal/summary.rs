@@ -2,7 +2,7 @@
 
 use setpoint_api::kinds::{
     ENDPOINT_SLICE, ENDPOINTS, LEASE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
-    RESOURCE_QUOTA,
+    RESOURCE_QUOTA, SECRET,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Value, pod, quota, storage};
@@ -71,6 +71,10 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
         format!("marked {name} for deletion")
     } else if old.controller() != new.controller() {
         format!("{} {name}", if new.controller().is_some() { "adopted" } else { "released" })
+    } else if let Some(lost) =
+        old.owners().find(|it| new.owners().all(|kept| kept.uid() != it.uid()))
+    {
+        format!("took {} `{}` off the owners of {name}", lost.kind(), lost.name())
     } else if old.labels() != new.labels() {
         format!("relabelled {name}: {}", label_edits(old.labels(), new.labels()))
     } else if old_spec["replicas"] != spec["replicas"] {
@@ -87,6 +91,9 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
             PERSISTENT_VOLUME | PERSISTENT_VOLUME_CLAIM => storage_difference(old, new, &name),
             RESOURCE_QUOTA if old["status"] != new["status"] => {
                 Some(format!("set {name} to `{}`", Vec::from_iter(quota::tallies(new)).join(", ")))
+            }
+            SECRET if old["data"]["token"].is_null() && !new["data"]["token"].is_null() => {
+                Some(format!("put a token in {name}"))
             }
             NAMESPACE => namespace_difference(old, new, &name),
             LEASE => holder_difference(old_spec, spec, &name),

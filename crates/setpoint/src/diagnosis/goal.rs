@@ -1,15 +1,17 @@
 //! What "as desired" means for each kind, as the list of ways in which an object falls short.
 
 use setpoint_api::kinds::{
-    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, NODE,
-    PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET,
+    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, NAMESPACE, NODE,
+    PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET, REPLICATION_CONTROLLER, RESOURCE_QUOTA, SECRET,
+    SERVICE, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, job, map, pod, revision, storage};
-use setpoint_cluster::SERVICE_NAME_LABEL;
+use setpoint_cluster::{BALANCER_FINALIZER, SERVICE_NAME_LABEL, is_awaiting_clean_up};
 use setpoint_cluster::{Cluster, Failure, Store};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
+use super::housekeeping::{self, Chore};
 use super::{autoscaler, batch, sets};
 
 /// Owner references can be made to form a ring, so following them needs an end.
@@ -27,6 +29,9 @@ const GOALS: &[(&str, Goal)] = &[
     (PERSISTENT_VOLUME_CLAIM, of_claim),
     (POD, of_pod),
     (SERVICE, of_service),
+    (NAMESPACE, housekeeping::of_namespace),
+    (RESOURCE_QUOTA, housekeeping::of_quota),
+    (SECRET, housekeeping::of_secret),
     (JOB, batch::of_job),
     (CRON_JOB, batch::of_cron_job),
     (AUTOSCALER, autoscaler::of_autoscaler),
@@ -63,6 +68,7 @@ pub enum Gap<'a> {
     Unready(&'a Object),
     /// A Job has not succeeded, a CronJob is off its schedule, or an autoscaler is not at rest.
     Unmet(&'a Object),
+    Untended(&'a Object, &'static Chore),
     SelectsNothing(&'a Object),
     /// The Service's slices do not list just its ready pods.
     Unlisted(&'a Object),
@@ -94,6 +100,11 @@ impl Gap<'_> {
             Gap::Lingering(object) if !object.is_deleting() || is_collectors(object) => {
                 ("garbagecollector".into(), object)
             }
+            Gap::Lingering(it) if is_awaiting_clean_up(it) => ("namespace".into(), it),
+            Gap::Lingering(it) if it.has_finalizer(BALANCER_FINALIZER) => {
+                ("loadbalancer".into(), it)
+            }
+            Gap::Untended(object, chore) => (chore.controller.into(), object),
             Gap::Count { owner, .. }
             | Gap::Unreported(owner)
             | Gap::Outdated { set: owner, .. }
@@ -121,7 +132,17 @@ impl Gap<'_> {
 /// Empty if it is as desired. An object that is gone desires nothing.
 pub fn gaps<'a>(cluster: &'a Cluster, key: &'a Key) -> Vec<Gap<'a>> {
     let mut gaps = Vec::new();
-    match cluster.stored().get(key) {
+    let object = cluster.stored().get(key);
+    // What is in a deleted namespace has no goal but to go with it.
+    let is_swept = |object: &&Object| object.kind() == NAMESPACE || !object.is_deleting();
+    let home =
+        object.filter(is_swept).and_then(|it| housekeeping::terminating_home(cluster.stored(), it));
+    if let Some(namespace) = home {
+        let leaving = housekeeping::contents(cluster.stored(), namespace.name())
+            .filter(|it| it.is_deleting());
+        return [namespace].into_iter().chain(leaving).map(Gap::Lingering).collect();
+    }
+    match object {
         None if cluster.flows().any(|flow| flow.service == *key) => gaps.push(Gap::Missing(key)),
         None => {}
         Some(object) if is_doomed(cluster.stored(), object) => {
@@ -140,7 +161,8 @@ pub fn has_goal(kind: &str) -> bool {
     goal_of(kind).is_some()
 }
 
-/// What gets a verdict without being asked for: workloads, Services and pods that nothing manages.
+/// What gets a verdict without being asked for: workloads, Services, pods that nothing manages,
+/// and namespaces that are being deleted.
 pub fn subjects(cluster: &Cluster) -> Vec<&Key> {
     let store = cluster.stored();
     let kinds = cluster.kinds().iter().filter(|kind| kind.in_all);
@@ -150,7 +172,8 @@ pub fn subjects(cluster: &Cluster) -> Vec<&Key> {
         !is_built_in && store.controller_of(object).is_none_or(|owner| !has_goal(owner.kind()))
     });
     let called = cluster.flows().map(|flow| &flow.service).filter(|key| store.get(key).is_none());
-    objects.map(Object::key).chain(called).collect()
+    let terminating = store.list(NAMESPACE).filter(|namespace| namespace.is_deleting());
+    objects.chain(terminating).map(Object::key).chain(called).collect()
 }
 
 /// The object at the top of the line of controllers, which is the one for a person to edit.
@@ -317,8 +340,13 @@ fn is_status_stale(store: &Store, set: &Object) -> bool {
         != [set.generation(), pods.len() as i64, ready as i64]
 }
 
-/// It has a ready pod, and requests reach just its ready pods, and those answer.
 fn of_service<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    of_routes(cluster, service, gaps);
+    gaps.extend(housekeeping::of_balancer(service));
+}
+
+/// It has a ready pod, and requests reach just its ready pods, and those answer.
+fn of_routes<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     if Selector::of(service).is_none() || service["spec"]["type"] == "ExternalName" {
         return;
     }

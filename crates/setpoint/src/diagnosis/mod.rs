@@ -17,6 +17,7 @@ mod batch;
 mod fight;
 mod forecast;
 mod goal;
+mod housekeeping;
 mod leadership;
 mod present;
 mod projection;
@@ -30,6 +31,7 @@ use setpoint_api::Key;
 
 use crate::Run;
 pub use forecast::Forecast;
+pub(crate) use housekeeping::contents;
 pub(crate) use present::{pod_trouble, unforeseen};
 pub(crate) use projection::{HORIZON, Projection};
 
@@ -120,7 +122,8 @@ impl Finding {
 }
 
 impl Run {
-    /// The verdict on every workload, bare pod and Service. It returns when the forecast is done.
+    /// The verdict on every workload, bare pod and Service, and whatever is stuck being deleted.
+    /// It returns when the forecast is done.
     pub fn diagnose(&self) -> Vec<Diagnosis> {
         Projection::complete(self.cluster(), None).diagnose_all(self.cluster())
     }
@@ -136,8 +139,5 @@ fn kubectl(verb: &str, key: &Key, flags: &str) -> String {
 }
 
 fn within(key: &Key) -> String {
-    match key.namespace.as_str() {
-        "" => String::new(),
-        namespace => crate::view::commands::within(namespace),
-    }
+    crate::view::commands::within(&key.namespace)
 }

@@ -1,7 +1,8 @@
 //! The present state in plain words. Nothing here foretells anything.
 
 use setpoint_api::kinds::{
-    AUTOSCALER, CRON_JOB, JOB, NODE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE, pod::status_word,
+    AUTOSCALER, CRON_JOB, JOB, NAMESPACE, NODE, PERSISTENT_VOLUME_CLAIM, POD, RESOURCE_QUOTA,
+    SECRET, SERVICE, pod::status_word,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, pod};
@@ -93,6 +94,7 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
             CRON_JOB => batch::cron_job_state(cluster, object),
             _ => autoscaler::state(object, false),
         },
+        Gap::Untended(object, chore) => format!("{} {}", named(object.key()), chore.lack),
         Gap::SelectsNothing(service) => format!("{} selects no pod", named(service.key())),
         Gap::Unlisted(service) => {
             format!("the endpoints of {} do not match its ready pods", named(service.key()))
@@ -145,6 +147,9 @@ fn success(cluster: &Cluster, object: &Object) -> String {
             "it has no selector, so no controller keeps its endpoints".into()
         }
         SERVICE => format!("it leads to {}", counted(ready, "ready pod")),
+        NAMESPACE => "it is Active, and has its `default` ServiceAccount".into(),
+        RESOURCE_QUOTA => "its status says what is in use".into(),
+        SECRET => "no controller has anything to add to it".into(),
         JOB => batch::job_state(object),
         CRON_JOB => batch::cron_job_state(cluster, object),
         AUTOSCALER => autoscaler::state(object, true),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
+use setpoint_api::kinds::SERVICE;
 use setpoint_api::{Key, Time};
 use setpoint_cluster::words::roughly;
 use setpoint_cluster::{Cluster, Manager};
@@ -16,20 +16,15 @@ use super::{Diagnosis, Finding, Projection, Verdict, fight, leadership, present,
 const LONGEST_CYCLE: Duration = Duration::from_secs(10 * 60);
 
 impl Projection {
-    /// The usual subjects, and any pod or claim that will never finish being deleted.
+    /// The usual subjects, and anything else that will never finish being deleted.
     pub fn diagnose_all(&self, present: &Cluster) -> Vec<Diagnosis> {
         let mut keys = goal::subjects(present);
-        let leaving = present.stored().list(POD).filter(|pod| pod.is_deleting());
-        let lingering = leaving.map(|pod| pod.key()).filter(|key| {
-            present.stored().get(key).and_then(|pod| present.stored().controller_of(pod)).is_some()
-                && self.span() == HORIZON
-                && self.future.stored().get(key).is_some()
-        });
+        let (store, is_sure) = (present.stored(), self.span() == HORIZON);
+        let leaving = store.kinds().flat_map(|kind| store.list(kind)).filter(|it| it.is_deleting());
+        let lingers =
+            |key: &&Key| is_sure && self.future.stored().get(key).is_some() && !keys.contains(key);
+        let lingering = Vec::from_iter(leaving.map(|object| object.key()).filter(lingers));
         keys.extend(lingering);
-        let claims = present.stored().list(PERSISTENT_VOLUME_CLAIM).filter(|it| it.is_deleting());
-        keys.extend(
-            claims.map(|it| it.key()).filter(|key| self.future.stored().get(key).is_some()),
-        );
         let lease = Manager::lease();
         keys.extend(leadership::is_troubled(&self.future).then_some(&lease));
         keys.into_iter().map(|key| self.diagnose(present, key)).collect()

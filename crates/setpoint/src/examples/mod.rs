@@ -74,6 +74,20 @@ pub const EXAMPLES: &[Example] = &[
         is_by_node: false,
     },
     Example {
+        name: "Quota",
+        idea: "A count that is accepted, and never reached",
+        hint: "Scale up to five. The Deployment takes the number, but its ReplicaSet is refused the fifth pod.",
+        script: include_str!("quota.sh"),
+        is_by_node: false,
+    },
+    Example {
+        name: "Stuck namespace",
+        idea: "One finalizer keeps it Terminating",
+        hint: "Press Delete namespace. Its pods go first, and then all else but the Deployment. Why? gives the cure.",
+        script: include_str!("stuck-namespace.sh"),
+        is_by_node: false,
+    },
+    Example {
         name: "Node failure",
         idea: "Minutes pass before pods are replaced",
         hint: "Power a node off, and speed time up. It is missed after about 50 seconds, and its pods are replaced 5 minutes later.",

@@ -42,7 +42,7 @@ pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String
 }
 
 /// The object that `KIND/NAME` or `KIND NAME` means. A name alone means a pod.
-fn any_key(call: &Call, arguments: &[&str]) -> Result<Key, String> {
+pub(super) fn any_key(call: &Call, arguments: &[&str]) -> Result<Key, String> {
     let (kind, name) = match *arguments {
         [kind, name] => (kind, name),
         _ => arguments[0].split_once('/').unwrap_or((POD, arguments[0])),

@@ -10,6 +10,7 @@ mod inside;
 mod manager;
 mod metrics;
 mod nodes;
+mod owners;
 mod scripts;
 mod traffic;
 
@@ -229,6 +230,19 @@ const FORMS: &[Form] = &[
         summary: "the same",
         run: explain::diagnose,
     },
+    Form {
+        name: "owners",
+        parameters: &[],
+        summary: "draw who owns what, with finalizers",
+        run: owners::tree,
+    },
+    Form {
+        name: "owners",
+        parameters: &["KIND/NAME"],
+        summary: "draw one object's owners and dependents",
+        run: owners::tree,
+    },
+    Form { name: "owners", parameters: &["KIND", "NAME"], summary: "the same", run: owners::tree },
     Form {
         name: "expect",
         parameters: &["GOAL"],

@@ -1,7 +1,7 @@
 //! The terminal lines that clicks stand for. Running one is the only way that a click has an effect.
 
 use setpoint_api::kinds::{POD, SERVICE};
-use setpoint_api::{Text, Value, names};
+use setpoint_api::{Key, Text, Value, names};
 use setpoint_cluster::Cluster;
 
 use super::survey::made_by_learner;
@@ -106,15 +106,18 @@ pub fn set_selector(service: &Service, selector: &[Label]) -> Result<String, Str
 /// Starts a pod that no controller owns, under a name that is free.
 pub fn add_bare_pod(view: &View) -> String {
     format!(
-        "kubectl run bare-{} --image=nginx:1.27",
-        view.inventory.last_bare_pod.saturating_add(1)
+        "kubectl run bare-{} --image=nginx:1.27{}",
+        view.inventory.last_bare_pod.saturating_add(1),
+        view.namespace.as_deref().map(within).unwrap_or_default()
     )
 }
 
 /// Deletes all that was put into any namespace. `None` if there is nothing.
 pub fn empty_cluster(view: &View) -> Option<String> {
-    let busy = view.services.iter().filter(|service| service.traffic.per_second > 0);
-    let mut lines: Vec<String> = busy.map(|service| set_traffic(service, 0)).collect();
+    let stop = |service: &Key| {
+        format!("sim traffic {} 0{}", quote(&service.name), within(&service.namespace))
+    };
+    let mut lines: Vec<String> = view.inventory.called.iter().map(stop).collect();
     for Contents { namespace, kinds, services } in &view.inventory.namespaces {
         if !kinds.is_empty() {
             lines.push(format!(
@@ -184,13 +187,19 @@ fn checked(labels: &[Label]) -> Result<Vec<Label>, String> {
 }
 
 pub(crate) fn within(namespace: &str) -> String {
-    if namespace == "default" { String::new() } else { format!(" -n {}", quote(namespace)) }
+    if matches!(namespace, "" | "default") {
+        String::new()
+    } else {
+        format!(" -n {}", quote(namespace))
+    }
 }
 
 /// What commands on the whole cluster need to know, drawn or not.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Inventory {
     namespaces: Vec<Contents>,
+    /// The Services that have clients.
+    called: Vec<Key>,
     last_bare_pod: u64,
 }
 
@@ -228,6 +237,8 @@ impl Inventory {
             .stored()
             .list(POD)
             .filter_map(|pod| pod.name().strip_prefix("bare-")?.parse().ok());
+        let called = cluster.flows().filter(|flow| flow.per_second > 0);
+        inventory.called = called.map(|flow| flow.service.clone()).collect();
         Inventory { last_bare_pod: numbers.max().unwrap_or(0), ..inventory }
     }
 

@@ -25,7 +25,9 @@ mod intent;
 mod ladder;
 mod lanes;
 mod loops;
+mod namespaces;
 mod nodes;
+pub(crate) mod owners;
 mod panel;
 mod pod;
 pub(crate) mod scripts;
@@ -41,7 +43,8 @@ mod workload;
 use std::fmt;
 
 use serde::Serialize;
-use setpoint_api::Value;
+use setpoint_api::kinds::NAMESPACE;
+use setpoint_api::{Key, Value};
 
 use crate::Run;
 use crate::diagnosis::Forecast;
@@ -53,7 +56,9 @@ pub use intent::Ghost;
 pub use ladder::{Ladder, Rung, Summary};
 pub use lanes::{Density, Group, Lane};
 pub use loops::{Comparison, ControlLoop, Happening, Reconcile};
+pub use namespaces::Namespace;
 pub use nodes::{Node, Nodes};
+pub use owners::{Branch, Owners};
 pub use panel::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
 pub use pod::Pod;
 pub(crate) use pod::is_running;
@@ -79,6 +84,10 @@ pub struct View {
     pub pods: Vec<Pod>,
     /// Those that the lanes list.
     pub services: Vec<Service>,
+    /// The one namespace that the lanes are of, if they are not of all.
+    pub namespace: Option<String>,
+    /// The first hundred, by name.
+    pub namespaces: Vec<Namespace>,
     /// Of all pods together, for when there is no workload to speak of.
     pub summary: Summary,
     /// Newest first.
@@ -121,7 +130,14 @@ impl Run {
 
     /// The same with verdicts, if the forecast holds for the run as it is now.
     pub fn view_with(&self, forecast: &Forecast) -> View {
-        let mut survey = Survey::of(self.cluster());
+        self.view_in(None, forecast)
+    }
+
+    /// The same, of one namespace alone if one is named and it exists.
+    pub fn view_in(&self, namespace: Option<&str>, forecast: &Forecast) -> View {
+        let exists =
+            |name: &&str| self.cluster().stored().get(&Key::new(NAMESPACE, "", name)).is_some();
+        let mut survey = Survey::of(self.cluster(), namespace.filter(exists));
         survey.projection = forecast.holding_for(self.cluster());
         let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
         intent::add_ghosts(&survey, &mut lanes);
@@ -140,6 +156,8 @@ impl Run {
                 .filter_map(|id| service(id))
                 .collect(),
             pods: pods.iter().map(|each| pod::describe(&survey, each)).collect(),
+            namespace: survey.namespace.map(Into::into),
+            namespaces: namespaces::all(&survey),
             summary: ladder::of_all_pods(&survey),
             happenings: loops::happenings(self.cluster().journal()),
             not_drawn: survey.not_drawn(pods_left_out),

@@ -26,6 +26,8 @@ pub struct Service {
     pub name: String,
     /// Its cluster IP and first port, or `headless`.
     pub address: String,
+    /// The address of its load balancer, or `<pending>`, if it wants one.
+    pub external_address: Option<String>,
     /// Empty if it has none.
     pub selector: Vec<Label>,
     /// The id of its selector's fence.
@@ -150,6 +152,10 @@ pub(super) fn describe(survey: &Survey, facts: &ServiceFacts) -> Service {
             "" => spec["externalName"].str().into(),
             ip => format!("{ip}:{}", spec["ports"][0]["port"].int()),
         },
+        external_address: (spec["type"] == "LoadBalancer").then(|| {
+            let ingress = &object["status"]["loadBalancer"]["ingress"][0];
+            ingress["ip"].as_str().or(ingress["hostname"].as_str()).unwrap_or("<pending>").into()
+        }),
         selector: Label::all_of(&spec["selector"]),
         fence: survey.fence_id(facts.fence),
         verdict: status::of(survey, object.key()),

@@ -1,6 +1,7 @@
 //! One line that says whether waiting will help.
 
 use serde::Serialize;
+use setpoint_api::kinds::NAMESPACE;
 use setpoint_api::{Key, pod};
 
 use super::service::flow_to;
@@ -43,7 +44,8 @@ impl View {
     pub fn status_of(&self, question: &Question) -> Option<&Status> {
         let workloads = self.workloads.iter().map(|workload| &workload.verdict);
         let services = self.services.iter().map(|service| &service.verdict);
-        let mut all = workloads.chain(services).chain([&self.summary.status]);
+        let namespaces = self.namespaces.iter().filter_map(|it| it.verdict.as_ref());
+        let mut all = workloads.chain(services).chain(namespaces).chain([&self.summary.status]);
         all.find(|status| status.subject.as_ref() == Some(question))
     }
 }
@@ -108,7 +110,18 @@ pub(super) fn of_all_pods(survey: &Survey) -> Status {
         Status { word: word.into(), text, verdict: Some(Verdict::Converged), ..Status::default() };
     let troubled = pods().filter(|pod| !pod::is_ready(pod)).chain(pods()).take(MOST_BARE_PODS);
     let services = survey.services.iter().map(|service| &service.object);
-    worst(survey, calm, &mut troubled.chain(services).map(|object| object.key()))
+    let terminating =
+        survey.cluster.stored().list(NAMESPACE).filter(|it| {
+            it.is_deleting() && survey.namespace.is_none_or(|chosen| chosen == it.name())
+        });
+    worst(
+        survey,
+        calm,
+        &mut troubled
+            .chain(services)
+            .chain(terminating.take(MOST_BARE_PODS))
+            .map(|object| object.key()),
+    )
 }
 
 fn worst(survey: &Survey, first: Status, others: &mut dyn Iterator<Item = &Key>) -> Status {

@@ -24,6 +24,8 @@ pub type FenceSet = u64;
 
 pub struct Survey<'a> {
     pub cluster: &'a Cluster,
+    /// The only one to look at, if not all.
+    pub namespace: Option<&'a str>,
     /// Where the cluster is heading, if that has been worked out.
     pub projection: Option<&'a Projection>,
     pub workloads: Vec<WorkloadFacts<'a>>,
@@ -75,23 +77,25 @@ pub struct PodFacts<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(cluster: &'a Cluster) -> Survey<'a> {
+    pub fn of(cluster: &'a Cluster, namespace: Option<&'a str>) -> Survey<'a> {
         let store = cluster.stored();
+        let is_here = |object: &Object| is_in(namespace, object);
         let is_managed = |set: &Object| {
             store.controller_of(set).is_some_and(|owner| set_kind(owner) == Some(set.kind()))
         };
         let workloads = WORKLOADS.iter().flat_map(|kind| store.list(kind));
-        let workloads = oldest_first(workloads.filter(|it| !is_managed(it)));
+        let workloads = oldest_first(workloads.filter(|it| is_here(it) && !is_managed(it)));
         let is_called = |service: &Object| service::flow_to(cluster, service).is_some();
         let stored =
             oldest_first(store.list(SERVICE).filter(|it| !is_built_in(it) || is_called(it)));
         let deleted =
             cluster.flows().map(|flow| &flow.service).filter(|key| store.get(key).is_none());
         let services: Vec<Object> =
-            stored.into_iter().cloned().chain(deleted.map(stand_in)).collect();
+            stored.into_iter().cloned().chain(deleted.map(stand_in)).filter(is_here).collect();
 
         let mut survey = Survey {
             cluster,
+            namespace,
             projection: None,
             workloads: Vec::new(),
             services: Vec::new(),
@@ -177,9 +181,17 @@ impl<'a> Survey<'a> {
             (pods_left_out, "more pod"),
         ];
         for kind in self.cluster.kinds().iter().filter(|kind| kind.namespaced) {
-            let drawn = [POD, SERVICE, kinds::CONTROLLER_REVISION, kinds::AUTOSCALER];
+            let drawn = [
+                POD,
+                SERVICE,
+                kinds::CONTROLLER_REVISION,
+                kinds::AUTOSCALER,
+                kinds::LIMIT_RANGE,
+                kinds::RESOURCE_QUOTA,
+            ];
             if !drawn.iter().chain(&WORKLOADS).any(|drawn| kind.name == *drawn) {
-                let all = made_by_learner(self.cluster, &kind.name);
+                let all = made_by_learner(self.cluster, &kind.name)
+                    .filter(|it| is_in(self.namespace, it));
                 tallies.push((all.filter(|it| !self.is_claim_of_slot(it)).count(), &kind.name));
             }
         }
@@ -213,7 +225,8 @@ impl<'a> Survey<'a> {
                 workload.sets.iter().map(|set| (set.uid().as_str(), (at, Selector::of(set)))),
             );
         }
-        for object in oldest_first(self.cluster.stored().list(POD)) {
+        let pods = self.cluster.stored().list(POD).filter(|pod| is_in(self.namespace, pod));
+        for object in oldest_first(pods) {
             let inside = self.fences.iter().enumerate().filter(|(_, fence)| {
                 fence.namespace == object.namespace() && fence.matches(object.labels())
             });
@@ -244,7 +257,11 @@ pub fn made_by_learner<'a>(
     all.into_iter().flatten().filter(|object| !is_built_in(object))
 }
 
-fn is_built_in(object: &Object) -> bool {
+fn is_in(namespace: Option<&str>, object: &Object) -> bool {
+    namespace.is_none_or(|namespace| namespace == object.namespace())
+}
+
+pub fn is_built_in(object: &Object) -> bool {
     matches!(
         (object.kind(), object.namespace(), object.name()),
         (SERVICE, "default", "kubernetes")

@@ -89,7 +89,7 @@ pub(crate) fn figures(
     at_ms: u64,
     new_failures: &dyn Fn(&Key) -> u64,
 ) -> Vec<(String, Point)> {
-    let survey = Survey::of(cluster);
+    let survey = Survey::of(cluster, None);
     let point = |desired, pods: Vec<&PodFacts>, failed| {
         let ready = pods.iter().filter(|pod| pod::is_ready(pod.object)).count() as u64;
         Point { at_ms, desired, counted: pods.len() as u64, ready, failed }

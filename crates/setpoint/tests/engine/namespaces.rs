@@ -37,3 +37,17 @@ fn a_balancer_that_the_cloud_will_not_delete_holds_its_namespace() {
     story.run("sim cloud up; sleep 120");
     assert!(story.refusal("kubectl get namespace shop").contains("not found"));
 }
+
+#[test]
+fn a_view_can_be_of_one_namespace_for_as_long_as_that_exists() {
+    let mut story = Story::new(&format!("kubectl run outside --image=nginx; {SHOP}"));
+    let view = story.0.view_in(Some("shop"), &Default::default());
+    assert!(view.pods.len() == 3 && view.pods.iter().all(|pod| pod.namespace == "shop"));
+    assert_eq!(view.services[0].external_address.as_deref(), Some("203.0.113.1"));
+    let cards = Vec::from_iter(view.namespaces.iter().filter_map(|it| it.panel.as_ref()));
+    assert_eq!((cards.len(), cards[0].gauges[0].text.as_str()), (1, "pods: 3 of 5"));
+
+    story.run(&(cards[0].controls[0].command.clone().unwrap_or_default() + "; sleep 90"));
+    let view = story.0.view_in(Some("shop"), &Default::default());
+    assert_eq!((view.namespace, view.pods.len()), (None, 1));
+}

@@ -27,6 +27,11 @@ fn so_does_the_control_plane() {
     check_all(include_str!("broken-control-plane.txt"));
 }
 
+#[test]
+fn so_do_namespaces_quotas_tokens_and_load_balancers() {
+    check_all(include_str!("broken-housekeeping.txt"));
+}
+
 fn check_all(table: &str) {
     let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
     let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();

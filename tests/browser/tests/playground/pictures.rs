@@ -90,3 +90,15 @@ fn nodes_can_be_powered_off_and_drained() {
     page.click("By owner");
     wait_for_text(&page, "[data-workload]", "ceiling 8");
 }
+
+#[test]
+fn a_finalizer_keeps_a_namespace_terminating() {
+    let page = example("Stuck namespace");
+    page.choose("Namespace", "shop");
+    wait_for_text(&page, "[data-namespace]", "pods: 2 of 4");
+    page.click("Owners");
+    page.wait_until("the tree has four objects", |_| texts(&page, "[data-branch]").len() == 4);
+    page.click("Delete namespace: shop");
+    wait_for_text(&page, "[data-namespace]", "Stuck");
+    wait_for_text(&page, "[data-branch]", "held by the finalizer example.com/backup");
+}

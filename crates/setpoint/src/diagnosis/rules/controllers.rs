@@ -100,6 +100,7 @@ fn task(gap: &Gap) -> String {
         Gap::Unbound(_) => "get a claim its volume".into(),
         Gap::Unreported(_) => "report how many pods are ready".into(),
         Gap::Unready(pod) if setpoint_api::pod::node(pod).is_none() => "give a pod its node".into(),
+        Gap::Untended(_, chore) => chore.task.into(),
         Gap::Unlisted(_) => "update the endpoints".into(),
         Gap::Unrouted(_) => "update the routes".into(),
         _ => "report on the pods of that node".into(),

@@ -5,7 +5,9 @@
 mod batch;
 mod containers;
 mod controllers;
+mod housekeeping;
 mod placement;
+mod refusals;
 mod services;
 mod sets;
 mod skipped;
@@ -29,6 +31,9 @@ type Rule = fn(&Case, &Gap) -> Option<Finding>;
 const RULES: &[Rule] = &[
     storage::in_use,
     workloads::finalizer,
+    housekeeping::namespace_finalizer,
+    housekeeping::foreign_balancer,
+    housekeeping::cloud_down,
     workloads::deployment_paused,
     placement::scheduling_gate,
     placement::no_scheduler,
@@ -48,7 +53,7 @@ const RULES: &[Rule] = &[
     batch::jobs_piling_up,
     batch::schedule_never_comes,
     super::autoscaler::blocked,
-    workloads::creation_refused,
+    refusals::creation_refused,
     sets::name_taken,
     sets::broken_pod_kept,
     storage::claim_missing,
@@ -101,6 +106,7 @@ pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
     if !causes.is_empty() {
         causes.extend(workloads::rollout_stalled(case, gaps));
         causes.extend(sets::held_up(case, gaps));
+        causes.extend(housekeeping::namespace_held(gaps));
     }
     causes
 }

@@ -3,15 +3,18 @@
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
 use setpoint_api::{Object, pod};
 use setpoint_cluster::words::{counted, named};
-use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Outcome};
+use setpoint_cluster::{BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
-use super::{Case, Finding, Gap, kubectl, top_owner};
+use super::{Case, Finding, Gap, kubectl};
 use crate::diagnosis::goal::{desired, is_in_grace, owned, pods_of};
+
+/// A controller removes these, so the cause is whatever keeps it from that.
+const SERVED: [&str; 3] = [BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER];
 
 pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Lingering(object) = gap else { return None };
     let mut names = object.finalizers().iter().map(|name| name.str());
-    let name = names.find(|name| ![FOREGROUND_FINALIZER, ORPHAN_FINALIZER].contains(name))?;
+    let name = names.find(|name| !SERVED.contains(name))?;
     let key = Some(object.key()).filter(|_| object.is_deleting() && !is_in_grace(object))?;
     let text = format!(
         "{} cannot go while it has the finalizer `{name}`, and nothing is removing that.",
@@ -39,33 +42,6 @@ pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
     let resume = kubectl("rollout resume", key, "");
     let finding = Finding::new("deployment-paused", text).change(key, format!("Run `{resume}`."));
     Some(finding.revealed_by(kubectl("describe", key, "")))
-}
-
-pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
-    let (name, key) = gap.awaits()?;
-    let noun = match *gap {
-        Gap::Count { counted, desired, .. } if counted < desired => "pods",
-        Gap::Rollout { current: None, .. } => "ReplicaSet",
-        _ => return None,
-    };
-    let journal = case.future.journal();
-    let record = journal.last_acting_reconcile(&name, key)?.record()?;
-    let Outcome::Failed(error) = &record.outcome else { return None };
-    if record.faults_that_struck().next().is_some()
-        || !record.steps.iter().any(|step| step.verb == "Create" && step.refusal.is_some())
-    {
-        return None;
-    }
-    let source = top_owner(case.future.stored(), case.future.stored().get(key)?).key();
-    let text = format!(
-        "the API server refuses the {noun} of {}, and tells only the controller: {}.",
-        named(key),
-        error.trim_end_matches('.')
-    );
-    let advice = format!("Correct the pod template of {}, or supply what it lacks.", named(source));
-    let shown = if case.present.stored().get(key).is_some() { key } else { source };
-    let finding = Finding::new("creation-refused", text).change(source, advice);
-    Some(finding.revealed_by(kubectl("describe", shown, "")))
 }
 
 /// Not a cause of its own, but what another cause does to a rollout.

@@ -1,0 +1,65 @@
+//! The API server refuses what a controller would create, and so no person hears of it.
+
+use setpoint_api::Key;
+use setpoint_api::kinds::{CRON_JOB, JOB, RESOURCE_QUOTA, SERVICE_ACCOUNT};
+use setpoint_cluster::Outcome;
+use setpoint_cluster::words::named;
+
+use super::{Case, Finding, Gap, kubectl, top_owner};
+
+pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
+    let (name, key) = gap.awaits()?;
+    let noun = match *gap {
+        Gap::Count { counted, desired, .. } if counted < desired => "pods",
+        Gap::Unmet(job) if job.kind() == JOB => "pods",
+        Gap::Unmet(cron_job) if cron_job.kind() == CRON_JOB => "Jobs",
+        Gap::Rollout { current: None, .. } => "ReplicaSet",
+        _ => return None,
+    };
+    let journal = case.future.journal();
+    let record = journal.last_acting_reconcile(&name, key)?.record()?;
+    let Outcome::Failed(error) = &record.outcome else { return None };
+    if record.faults_that_struck().next().is_some()
+        || !record.steps.iter().any(|step| step.verb == "Create" && step.refusal.is_some())
+    {
+        return None;
+    }
+    let source = top_owner(case.future.stored(), case.future.stored().get(key)?).key();
+    // The name before it is that of a pod which never was.
+    let why = error.split_once(" is forbidden: ").map_or(error.as_str(), |(_, why)| why);
+    let text = format!(
+        "the API server refuses the {noun} of {}, and tells only the controller: {}.",
+        named(key),
+        why.trim_end_matches('.')
+    );
+    let (code, change, advice) = cure(why, source);
+    let shown = if case.present.stored().get(key).is_some() { key } else { source };
+    let finding = Finding::new(code, text).change(&change, advice);
+    Some(finding.revealed_by(kubectl("describe", shown, "")))
+}
+
+/// The code, the object to change and the advice, by which admission plugin spoke.
+fn cure(why: &str, source: &Key) -> (&'static str, Key, String) {
+    let name_after = |lead: &str| why.split_once(lead)?.1.split([',', ':', '"']).next();
+    let template = format!("the pod template of {}", named(source));
+    let patience = "The controller will find out only at its next try.";
+    if let Some(quota) = name_after("exceeded quota: ") {
+        let advice = format!("Raise the quota, or use less of it. {patience}");
+        ("quota-exceeded", source.sibling(RESOURCE_QUOTA, quota), advice)
+    } else if why.starts_with("failed quota: ") {
+        let advice = format!("State those amounts in {template}, or let a LimitRange supply them.");
+        ("quota-needs-amounts", source.clone(), advice)
+    } else if why.contains(" usage per ") || why.contains(" ratio per ") {
+        let advice = format!("Bring {template} within the bounds of the namespace's LimitRange.");
+        ("limit-range", source.clone(), advice)
+    } else if let Some(account) = name_after("serviceaccount \"") {
+        let advice = format!("Create it, or name another in {template}. {patience}");
+        ("account-missing", source.sibling(SERVICE_ACCOUNT, account), advice)
+    } else {
+        (
+            "creation-refused",
+            source.clone(),
+            format!("Correct {template}, or supply what it lacks."),
+        )
+    }
+}

@@ -1,0 +1,39 @@
+//! `sim owners`
+
+use setpoint_api::Key;
+
+use super::Call;
+use super::explain::any_key;
+use crate::view::owners::{self, Branch};
+
+pub(super) fn tree(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+    let store = call.cluster.stored();
+    let owners = if arguments.is_empty() {
+        owners::in_namespace(call.cluster, call.line.namespace)
+    } else {
+        let key = any_key(call, arguments)?;
+        owners::around(store, store.get(&key).ok_or(format!("there is no {key}"))?)
+    };
+    let lines = owners.branches.iter().map(|branch| line(branch, call.namespace));
+    Ok(Vec::from_iter(lines.chain(owners.footnote)).join("\n"))
+}
+
+fn line(Branch { subject, lines, notes, .. }: &Branch, here: &str) -> String {
+    let mut text = String::new();
+    for (at, goes_on) in lines.iter().enumerate() {
+        text += match (at + 1 == lines.len(), goes_on) {
+            (true, true) => "├─ ",
+            (true, false) => "└─ ",
+            (false, true) => "│  ",
+            (false, false) => "   ",
+        };
+    }
+    text += &Key::new(&subject.kind, &subject.namespace, &subject.name).to_string();
+    if lines.is_empty() && !subject.namespace.is_empty() && subject.namespace != here {
+        text += &format!(" in {}", subject.namespace);
+    }
+    if !notes.is_empty() {
+        text += &format!("  ({})", notes.join("; ").replace('`', ""));
+    }
+    text
+}

@@ -1,0 +1,85 @@
+//! The choice of namespace, and a card for each that has limits or is being deleted.
+
+use leptos::prelude::*;
+use setpoint::view::{Namespace, Subject, Tone};
+use setpoint::why::Question;
+
+use super::follow;
+use super::panel::panel;
+use crate::app::Ui;
+use crate::dialogs::inspect_button;
+use crate::session::Session;
+use crate::side::why_button;
+use crate::text::{prose, tag};
+
+pub fn namespace_switch(session: Session) -> AnyView {
+    let view = session.view;
+    let chosen = Memo::new(move |_| view.read().namespace.clone().unwrap_or_default());
+    let names = Memo::new(move |_| {
+        view.read().namespaces.iter().map(|it| it.name.clone()).collect::<Vec<_>>()
+    });
+    // Until there is a second place to put things, the choice is only in the way.
+    let is_moot = move || {
+        session.is_by_node.get()
+            || chosen.read().is_empty() && view.read().namespaces.iter().all(|it| it.is_built_in)
+    };
+    let option = move |name: String| {
+        let text = if name.is_empty() { "All namespaces".into() } else { name.clone() };
+        view! { <option value=name.clone() prop:selected=move || *chosen.read() == name>{text}</option> }
+    };
+    let choose = move |event| {
+        session.namespace.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
+        session.show();
+    };
+    view! {
+        <select aria-label="Namespace" data-part="namespaces" hidden=is_moot on:change=choose>
+            {move || [String::new()].into_iter().chain(names.get()).map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+pub fn namespace_cards(ui: Ui) -> AnyView {
+    let names = Memo::new(move |_| {
+        let view = ui.session.view.read();
+        let with_cards = view.namespaces.iter().filter(|it| it.panel.is_some());
+        with_cards.map(|it| it.name.clone()).collect::<Vec<_>>()
+    });
+    view! {
+        <div class="namespaces" data-part="namespaces" data-offers="namespaces">
+            <For each=move || names.get() key=String::clone children=move |name| card(ui, name) />
+        </div>
+    }
+    .into_any()
+}
+
+fn card(ui: Ui, name: String) -> AnyView {
+    let (session, wanted, label) = (ui.session, name.clone(), format!("Namespace {name}"));
+    let namespace: Memo<Namespace> =
+        follow(move || session.view.read().namespaces.iter().find(|it| it.name == wanted).cloned());
+    let phase = move || match namespace.read().is_terminating {
+        true => tag(Tone::Wait, "Terminating"),
+        false => tag(Tone::Good, "Active"),
+    };
+    let verdict = move || {
+        let verdict = namespace.get().verdict?;
+        Some(view! {
+            <p class="outlook" data-part="verdict">{tag(verdict.tone, &verdict.word)} " " {prose(&verdict.text)}</p>
+        })
+    };
+    view! {
+        <div class="box" role="group" aria-label=label.clone() data-namespace=name.clone()>
+            <div class="row">
+                <p class="eyebrow">"Namespace"</p>
+                <h2 class="clip" title=name.clone()>{name.clone()}</h2>
+                {phase}
+                <span class="grow"></span>
+                {why_button(session, &label, Question::object("Namespace", "", &name))}
+                {inspect_button(ui, Subject::new("Namespace", "", &name))}
+            </div>
+            {verdict}
+            {panel(ui, name.clone(), follow(move || namespace.get().panel))}
+        </div>
+    }
+    .into_any()
+}
