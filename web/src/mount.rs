@@ -30,6 +30,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/timeline.css"),
     include_str!("../styles/side.css"),
     include_str!("../styles/inside.css"),
+    include_str!("../styles/control-plane.css"),
     include_str!("../styles/faults.css"),
     include_str!("../styles/why.css"),
     include_str!("../styles/terminal.css"),

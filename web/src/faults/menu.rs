@@ -60,6 +60,7 @@ fn inflict(Ui { session, player, .. }: Ui, breakage: &Breakage) {
         session.scope.show_reconciles();
     }
     session.scope.look_into(Some(breakage.controller.clone()));
+    session.scope.open(breakage.panel);
     session.feedback.set(Some(match session.click(&breakage.script) {
         Ok(()) => Feedback::Hint(breakage.hint),
         Err(error) => Feedback::Refused(error),

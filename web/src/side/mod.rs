@@ -1,9 +1,12 @@
-//! The side panel: the inside of one control loop, the answer to a "Why?", or who owns what.
+//! The side panel: the inside of one control loop, the answer to a "Why?", who owns what, the control
+//! plane, or a queue's metrics.
 
 mod cache;
+mod control_plane;
 mod happenings;
 mod history;
 mod inside;
+mod metrics;
 mod owners;
 mod queue;
 mod reconcile;
@@ -21,10 +24,12 @@ pub use scope::{Scope, controller_choice};
 pub use why::why_button;
 
 /// Each with its name as a panel, and its label.
-const TABS: [(Tab, &str, &str); 3] = [
+const TABS: [(Tab, &str, &str); 5] = [
     (Tab::Inside, "inside", "Inside the loop"),
     (Tab::Why, "why", "Why?"),
     (Tab::Owners, "owners", "Owners"),
+    (Tab::ControlPlane, "control-plane", "Control plane"),
+    (Tab::Metrics, "metrics", "Metrics"),
 ];
 
 #[component]
@@ -53,6 +58,8 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
         Tab::Inside => view! { <InsideLoop session /> }.into_any(),
         Tab::Why => why::why_panel(session),
         Tab::Owners => owners::owners_panel(ui),
+        Tab::ControlPlane => control_plane::panel(session),
+        Tab::Metrics => metrics::panel(session),
     };
     view! {
         <aside class="side" aria-label="Inside the loop" tabindex="0">

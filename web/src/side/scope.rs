@@ -21,6 +21,8 @@ pub enum Tab {
     Inside,
     Why,
     Owners,
+    ControlPlane,
+    Metrics,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,9 +37,20 @@ pub struct Scope {
 
 impl Scope {
     pub fn look_into(self, controller: Option<String>) {
+        self.choose(controller);
+        self.tab.set(Tab::Inside);
+    }
+
+    /// Opens the panel of this name, if it is one of the side panel's.
+    pub fn open(self, panel: &str) {
+        if let Some((tab, ..)) = super::TABS.into_iter().find(|(_, name, _)| *name == panel) {
+            self.tab.set(tab);
+        }
+    }
+
+    fn choose(self, controller: Option<String>) {
         self.controller.set(controller);
         self.reconcile.set(None);
-        self.tab.set(Tab::Inside);
     }
 
     pub fn ask(self, question: Question) {
@@ -84,7 +97,7 @@ pub fn controller_choice(session: Session, label: &'static str) -> AnyView {
         options.collect_view()
     };
     view! {
-        <select aria-label=label on:change=move |event| session.scope.look_into(Some(event_target_value(&event)))>
+        <select aria-label=label on:change=move |event| session.scope.choose(Some(event_target_value(&event)))>
             {options}
         </select>
     }

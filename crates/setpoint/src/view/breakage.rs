@@ -24,6 +24,8 @@ pub struct Breakage {
     pub hint: &'static str,
     /// The name of the controller to look into meanwhile.
     pub controller: String,
+    /// The panel that shows it best: `inside`, `control-plane` or `metrics`.
+    pub panel: &'static str,
 }
 
 /// A fault of the right sort, its label, its command on both sides of the name, and its hint.
@@ -189,5 +191,10 @@ impl View {
 
 fn breakage(label: &'static str, command: &str, hint: &'static str, controller: &str) -> Breakage {
     let (script, summary, controller) = (command.into(), command.into(), controller.into());
-    Breakage { label, script, summary, is_story: false, hint, controller }
+    let panel = match command.split(' ').nth(1) {
+        Some("manager" | "apiserver") => "control-plane",
+        Some("slow") => "metrics",
+        _ => "inside",
+    };
+    Breakage { label, script, summary, is_story: false, hint, controller, panel }
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod bad_input;
+mod control_plane;
 mod explanations;
 mod faults;
 mod guest;

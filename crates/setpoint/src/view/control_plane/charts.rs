@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use setpoint_cluster::{Histogram, Interval, span};
+use setpoint_cluster::{Histogram, Interval};
 
 use super::queue_name;
 use crate::Run;
+use crate::view::loops::roughly;
 
 /// One series of one queue.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Chart {
     /// `Keys waiting`
@@ -43,7 +44,7 @@ impl Run {
                 }
             };
         let rate = |count| format!("{count} in 2 s");
-        let length = |ms: u32| span(Duration::from_millis(ms.into()));
+        let length = |ms: u32| roughly(Duration::from_millis(ms.into()));
         vec![
             chart(
                 "Keys waiting",
@@ -67,7 +68,7 @@ impl Run {
                 length,
             ),
             chart(
-                "Length of a reconcile",
+                "Reconcile time",
                 "work_duration_seconds",
                 mean(&metrics.work_duration),
                 |it| it.longest_work_ms,
@@ -87,7 +88,7 @@ impl Run {
 fn mean(histogram: &Histogram) -> String {
     match (histogram.sum.as_millis() as u64).checked_div(histogram.count) {
         Some(ms) => {
-            format!("{} on average", crate::view::loops::roughly(Duration::from_millis(ms)))
+            format!("mean {}", roughly(Duration::from_millis(ms)))
         }
         None => "none yet".into(),
     }

@@ -22,8 +22,6 @@ pub struct Leadership {
     pub replicas: [Replica; 2],
     /// As the API server holds it.
     pub lease: Lease,
-    /// Nobody can reach the API server.
-    pub is_server_down: bool,
 }
 
 /// One copy of kube-controller-manager.
@@ -72,7 +70,6 @@ impl Leadership {
             tone,
             replicas: [0, 1].map(|seat| replica(cluster, seat)),
             lease: lease(cluster),
-            is_server_down: cluster.is_server_down(),
         }
     }
 }

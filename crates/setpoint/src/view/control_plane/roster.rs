@@ -28,21 +28,21 @@ const DUTIES: &[(&str, &str, &str)] = &[
     ("job", "", "Pod, Job status"),
     ("cronjob", "", "Job, CronJob status"),
     ("horizontalpodautoscaler", "", "a workload's replicas, HorizontalPodAutoscaler status"),
-    ("ttl-after-finished", "ttl_jobs_to_delete", "deletes Jobs"),
+    ("ttl-after-finished", "ttl_jobs_to_delete", "Job deletions"),
     ("endpointslice", "endpoint_slice", "EndpointSlice"),
     ("endpoints", "endpoint", "Endpoints"),
     (
         "garbagecollector",
         "garbage_collector_attempt_to_delete",
-        "deletes anything; owner references, finalizers",
+        "deletions of any kind, owner references, finalizers",
     ),
     ("nodelifecycle", "node_lifecycle_controller", "Node status and taints, Pod status"),
-    ("tainteviction", "noexec_taint_pod", "deletes Pods"),
-    ("podgc", "orphaned_pods_nodes", "deletes Pods"),
+    ("tainteviction", "noexec_taint_pod", "Pod deletions"),
+    ("podgc", "orphaned_pods_nodes", "Pod deletions"),
     ("disruption", "", "PodDisruptionBudget status"),
     ("serviceaccount", "", "ServiceAccount"),
     ("serviceaccount-token", "serviceaccount_tokens_secret", "Secret"),
-    ("namespace", "", "deletes what a Namespace holds; its status and finalizer"),
+    ("namespace", "", "deletions of any kind, Namespace status and finalizer"),
     ("resourcequota", "resourcequota_primary", "ResourceQuota status"),
     ("rootca", "root_ca_cert_publisher", "ConfigMap"),
     ("persistentvolume", "claims", "PersistentVolume, PersistentVolumeClaim"),
@@ -66,7 +66,7 @@ pub struct Program {
 }
 
 /// One controller, from outside.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Loop {
     /// As commands take it: `replicaset`.
