@@ -42,8 +42,7 @@ pub fn draft(run: &Run) -> String {
     let is_pause = |line: &&str| line.starts_with("sleep ");
     let mut solution = Vec::from_iter(whole.lines().skip(shared).skip_while(is_pause));
     solution.pop_if(|line| is_pause(&&**line));
-    let solution =
-        Vec::from_iter(solution.iter().map(|line| without_pod_names(line, &scene, &end)));
+    let solution = Vec::from_iter(solution.iter().map(|line| without_pod_names(line, &end)));
 
     // Goals are for the state that the commands lead to, which may still be on its way.
     end.advance(60_000);
@@ -71,16 +70,21 @@ fn fence(text: &mut String, name: &str, body: &str) {
 }
 
 /// Generated names differ from seed to seed, so a command must look its pod up.
-fn without_pod_names(line: &str, scene: &Run, end: &Run) -> String {
-    let pods =
-        Vec::from_iter([scene, end].into_iter().flat_map(|run| run.cluster().stored().list(POD)));
+fn without_pod_names(line: &str, run: &Run) -> String {
     let lookup = |word: &str| {
-        let pod = pods.iter().find(|pod| pod.name() == word)?;
+        let (kind, name) = word.strip_prefix("pod/").map_or(("", word), |name| ("pod/", name));
+        let mut written = run.cluster().journal().recent().filter_map(|entry| entry.change());
+        let is_named = |it: &&Object| it.kind() == POD && it.name() == name;
+        let pod = written.find_map(|change| Some(change.object()).filter(is_named));
+        let pod = pod.or_else(|| run.cluster().stored().list(POD).find(is_named))?;
         let prefix = pod["metadata"]["generateName"].as_str()?;
         let within = crate::view::commands::within(pod.namespace());
-        Some(format!(
-            "$(kubectl get pods -o name{within} | grep /{prefix} | head -1 | cut -d/ -f2)"
-        ))
+        // A StatefulSet's pods have such a prefix too, but their names are fixed.
+        pod.labels()["statefulset.kubernetes.io/pod-name"].is_null().then(|| {
+            format!(
+                "{kind}$(kubectl get pods -o name{within} | grep /{prefix} | head -1 | cut -d/ -f2)"
+            )
+        })
     };
     Vec::from_iter(line.split(' ').map(|word| lookup(word).unwrap_or(word.into()))).join(" ")
 }

@@ -1,0 +1,44 @@
+use setpoint::lesson::{self, Lesson};
+use setpoint::view::commands;
+use setpoint::{OPENING_SCENE, Origin, Run};
+
+use crate::{WEB, assert_one_error, parse};
+
+#[test]
+fn a_lesson_that_lies_or_cannot_be_finished_is_caught() {
+    for (step, error) in [
+        ("```setup\ntrue\nkubectl get pod no\n```", "line 11: `kubectl get pod no` failed"),
+        ("```goal\n# A\nexists(pods)\n```\n```solution\ntrue\n```", "line 14: doing nothing"),
+        ("```goal\n# A\nexists(jobs)\n```", "line 11: there is no solution, and waiting"),
+        ("```check\nnot exists(pdos)\n```", "line 10: no kind is called `pdos`"),
+        ("[it](stage:service/web)", "line 9: there is no `service/web`"),
+        ("```why\npod/no\n```", "line 10: there is no such object"),
+        (
+            "### Predict\n- [x] None\n- [ ] Two\n  > No\n```check\ncount(pods) == 0\n```",
+            "line 14: the right answer is not what happens: count(pods) is 2",
+        ),
+    ] {
+        assert_one_error(&lesson::test(&parse(&format!("{WEB}## S\n{step}")).unwrap(), 1), error);
+    }
+}
+
+#[test]
+fn the_lesson_in_the_manual_passes() {
+    let manual = include_str!("../../../../docs/lessons.md");
+    let parts = manual.split("````").filter_map(|part| part.strip_prefix("markdown\n"));
+    let lesson = Lesson::parse("my-lesson", &Vec::from_iter(parts).join("\n")).unwrap();
+    assert_eq!((lesson.steps.len(), lesson::test(&lesson, 2)), (2, Vec::new()));
+}
+
+#[test]
+fn a_draft_of_a_sandbox_run_passes_with_another_seed() {
+    let mut run = Run::new(1);
+    run.submit(OPENING_SCENE, Origin::Scene);
+    run.advance(8000);
+    run.submit(&commands::kill(&run.view().pods[0]), Origin::Click);
+    run.advance(8000);
+    run.submit(&commands::scale(&run.view().workloads[0], 5), Origin::Click);
+    let text = lesson::draft(&run);
+    assert!(text.contains("field(replicaset/web .spec.replicas) == 5"), "{text}");
+    assert_eq!(lesson::test(&Lesson::parse("draft", &text).unwrap(), 2), [], "{text}");
+}
