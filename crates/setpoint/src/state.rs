@@ -201,7 +201,7 @@ impl State {
             || (self.world.cluster.is_at_rest() && sessions.all(Session::waits_without_deadline))
     }
 
-    fn next_event_ms(&self) -> Option<u64> {
+    pub fn next_event_ms(&self) -> Option<u64> {
         self.world.cluster.next_event_at().map(millis)
     }
 
@@ -213,6 +213,8 @@ impl State {
     }
 
     fn finish_step(&mut self, known_entries: u64, outside: &mut Outside) {
+        // Before commands too, as one may stop the clients and take their counts away.
+        crate::sim::observe(&mut self.world.watched, &self.world.cluster);
         self.run_commands(outside);
         self.steps += 1;
         crate::sim::observe(&mut self.world.watched, &self.world.cluster);

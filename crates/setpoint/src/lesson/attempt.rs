@@ -94,8 +94,11 @@ impl Follower {
         match (input, input.map(|it| it.given.ms).or(self.state.next_due_ms())) {
             (_, None) => return false,
             (_, Some(due_ms)) if beat_ms < due_ms => self.state.move_clock(beat_ms),
-            (Some(logged), Some(due_ms)) => {
+            // A look before a command acts, as it may stop the clients and take their counts away.
+            (_, Some(due_ms)) if now.ms < due_ms && self.state.next_event_ms() != Some(due_ms) => {
                 self.state.move_clock(due_ms);
+            }
+            (Some(logged), _) => {
                 // Only inputs that were accepted are logged.
                 _ = self.state.apply(logged.saved.input.clone(), outside);
                 self.input = Some(logged.clone());

@@ -53,7 +53,7 @@ fn the_frame_rate_makes_no_difference() {
         player.standing()
     };
     assert_eq!(standing(16), standing(6000));
-    assert_eq!(standing(6000).goals[0].reading.as_deref(), Some("5 s of 10 s"));
+    assert_eq!(standing(6000).goals[0].reading.as_deref(), Some("4 s of 10 s"));
 }
 
 #[test]
