@@ -2,13 +2,16 @@
 
 use leptos::prelude::*;
 
+use crate::course::{self, Course, Place};
 use crate::dialogs::{DialogHost, Dialogs};
 use crate::faults::ActiveFaults;
 use crate::guide::Guide;
 use crate::header::Header;
 use crate::ladder::Summary;
+use crate::lesson::{LessonPanel, Tutor};
 use crate::options::{Options, Report, Theme};
 use crate::player::Player;
+use crate::reveal::keep_revealed;
 use crate::session::Session;
 use crate::share::Runs;
 use crate::side::SidePanel;
@@ -23,20 +26,29 @@ pub struct Ui {
     pub player: Player,
     pub runs: Runs,
     pub dialogs: Dialogs,
+    pub course: Course,
+    pub tutor: Tutor,
     pub options: StoredValue<Options, LocalStorage>,
+    pub root: NodeRef<leptos::html::Div>,
 }
 
 impl Ui {
     pub fn new(options: Options) -> Ui {
         let session = Session::new(&options);
         let player = Player::start(session);
-        match options.autoplay {
-            Some(true) => player.play(),
-            Some(false) => player.pause(),
-            None => {}
-        }
-        let (runs, options) = (Runs::new(session, player), StoredValue::new_local(options));
-        Ui { session, player, runs, dialogs: Dialogs::new(), options }
+        let ui = Ui {
+            session,
+            player,
+            runs: Runs::new(session, player),
+            dialogs: Dialogs::new(),
+            course: Course::new(&options),
+            tutor: Tutor::new(session, player),
+            options: StoredValue::new_local(options),
+            root: NodeRef::new(),
+        };
+        ui.autoplay();
+        ui.begin();
+        ui
     }
 
     /// Tells the host, if it listens.
@@ -45,38 +57,64 @@ impl Ui {
             listener(report);
         }
     }
+
+    /// Plays or pauses, as the host or the reader's dislike of motion would have it.
+    pub fn autoplay(self) {
+        let wish = self.options.read_value().autoplay;
+        match wish.unwrap_or_else(|| !matches_media("(prefers-reduced-motion: reduce)")) {
+            true => self.player.play(),
+            false => self.player.pause(),
+        }
+    }
+
+    /// Shows only these panels and controls, or all of them, unless the host has chosen its own.
+    pub fn reveal(self, panels: Option<Vec<String>>, controls: Option<Vec<String>>) {
+        let options = self.options.read_value();
+        self.session.panels.set(options.panels.clone().or(panels));
+        self.session.controls.set(options.controls.clone().or(controls));
+    }
 }
 
 #[component]
 pub fn App(ui: Ui) -> impl IntoView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, player, course, tutor, .. } = ui;
     let theme = RwSignal::new(ui.options.read_value().theme);
+    keep_revealed(session, ui.root);
+    let is_at = move |place: Place| *course.place.read() == place;
 
     view! {
         // Course sites turn the page on arrow keys and letters, so keys stop here.
         <div
             class="root"
             class:is-paused=move || !player.is_playing()
+            class:is-mystery=move || tutor.is_mystery()
             data-setpoint=""
             data-theme=move || theme.get().map(Theme::name)
+            node_ref=ui.root
             on:keydown=|event| event.stop_propagation()
             on:dragover=|event| event.prevent_default()
             on:drop=move |event| ui.dialogs.files.take_from(ui, &event, event.data_transfer())
             on:paste=move |event| ui.dialogs.files.take_from(ui, &event, event.clipboard_data())
         >
-            <div class="app">
+            <div class="frame">
                 <Header ui theme />
-                <div class="panes">
-                    <main class="stage">
-                        <Summary session />
-                        <Map ui />
-                    </main>
-                    <Timeline ui />
-                    <SidePanel ui />
+                {move || course::page(ui)}
+                <LessonPanel ui />
+                <div class="work" hidden=move || is_at(Place::Catalogue)>
+                    <div class="app">
+                        <div class="panes">
+                            <main class="stage">
+                                <Summary session />
+                                <Map ui />
+                            </main>
+                            <Timeline ui />
+                            <SidePanel ui />
+                        </div>
+                        <ActiveFaults session />
+                        <Guide ui />
+                        <Terminal ui />
+                    </div>
                 </div>
-                <ActiveFaults session />
-                <Guide ui />
-                <Terminal ui />
             </div>
             <DialogHost ui />
             <div class="spoken" role="status" aria-live="polite">

@@ -25,7 +25,7 @@ pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
     menu(MENU, "Examples", "Examples".into_any(), items.into_any())
 }
 
-fn start(ui: Ui, example: &Example) {
+pub fn start(ui: Ui, example: &Example) {
     ui.runs.start(example.script);
     ui.session.is_by_node.set(example.is_by_node);
     ui.session.tell(Feedback::Hint(example.hint));

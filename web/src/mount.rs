@@ -55,6 +55,13 @@ impl Simulator {
         self.ui.runs.site.set_value(site);
     }
 
+    /// Goes to the part of the course that a URL's fragment names, if it names one.
+    pub fn go(&self, fragment: &str) {
+        if let Some(place) = crate::course::Place::named(fragment) {
+            self.ui.go(place);
+        }
+    }
+
     /// Opens a link or a saved file's text, or else says on screen why it cannot.
     pub fn open(&self, saved: &str) {
         if let Err(reason) = self.ui.runs.open(saved) {

@@ -19,6 +19,8 @@ pub struct Options {
     pub autoplay: Option<bool>,
     /// What an earlier [`Report::Progress`] gave.
     pub progress: Option<String>,
+    /// What an earlier [`Report::Drafted`] gave.
+    pub draft: Option<String>,
     pub assets: Assets,
     pub on_report: Option<Rc<dyn Fn(Report)>>,
 }

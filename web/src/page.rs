@@ -1,22 +1,72 @@
-//! What only the stand-alone page may touch: its address, and its tab's storage.
+//! What only the stand-alone page may touch: its address, and the browser's storage.
 //!
-//! Session storage belongs to one tab and outlives a reload, so tabs cannot overwrite each other.
+//! Session storage belongs to one tab and outlives a reload, so tabs cannot overwrite each other's
+//! runs. Progress and the lesson being written are meant to last, and go to local storage.
 
 use std::rc::Rc;
 
 use gloo_timers::callback::Interval;
 use leptos::prelude::{window, window_event_listener_untyped};
 use setpoint::SavedRun;
-use setpoint_web::{Content, Options, Simulator};
+use setpoint::lesson::Progress;
+use setpoint_web::{Content, Options, Report, Simulator};
 use wasm_bindgen::JsValue;
 use web_sys::Storage;
 
 /// A tab that crashes gets no last word.
 const AUTOSAVE_MS: u32 = 10_000;
+const PROGRESS: &str = "progress";
+const DRAFT: &str = "draft";
+const SANDBOX: &str = "#sandbox";
 
 /// The whole course.
 pub fn options() -> Options {
-    Options { content: Content::Course, ..Options::default() }
+    Options {
+        content: Content::Course,
+        progress: recall(PROGRESS),
+        draft: recall(DRAFT),
+        on_report: Some(Rc::new(hear)),
+        ..Options::default()
+    }
+}
+
+fn hear(report: Report) {
+    match report {
+        Report::Progress { lesson, progress, .. } => keep_progress(&lesson, &progress),
+        Report::Drafted(text) => keep(DRAFT, &text),
+        Report::Moved(place) if place != fragment() && !SavedRun::is_link(&fragment()) => {
+            let address = address() + &place;
+            _ = window()
+                .history()
+                .map(|it| it.push_state_with_url(&JsValue::NULL, "", Some(&address)));
+        }
+        _ => {}
+    }
+}
+
+/// Another tab may have got further in other lessons.
+fn keep_progress(lesson: &str, progress: &str) {
+    let Ok(mut progress) = Progress::parse(progress) else { return };
+    let stored = recall(PROGRESS).unwrap_or_default();
+    match Progress::parse(&stored) {
+        Ok(mut others) => {
+            others.forget(lesson);
+            progress.merge(&others);
+        }
+        // A later release may have written it.
+        Err(_) => keep("unread-progress", &stored),
+    }
+    keep(PROGRESS, &progress.to_string());
+}
+
+fn recall(what: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(&format!("{}:{what}", key())).ok()?
+}
+
+fn keep(what: &str, text: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        _ = storage.set_item(&format!("{}:{what}", key()), text);
+    }
 }
 
 /// Ties the simulator to the page for as long as that lives.
@@ -50,14 +100,15 @@ struct Page {
 
 impl Page {
     fn follow_link(&self) {
-        let fragment = window().location().hash().unwrap_or_default();
+        let fragment = fragment();
         if !SavedRun::is_link(&fragment) {
-            return;
+            return self.simulator.go(&fragment);
         }
+        self.simulator.go(SANDBOX);
         self.simulator.open(&fragment);
         // Left there, the link would replace whatever follows at the next reload.
         if let (Some(_), Ok(history)) = (storage(), window().history()) {
-            _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&address()));
+            _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&(address() + SANDBOX)));
         }
     }
 
@@ -75,7 +126,12 @@ fn storage() -> Option<Storage> {
 
 /// One site may hold several copies of the page.
 fn key() -> String {
-    format!("setpoint:{}", window().location().pathname().unwrap_or_default())
+    let path = window().location().pathname().unwrap_or_default();
+    format!("setpoint:{}", path.trim_end_matches("index.html"))
+}
+
+fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
 }
 
 fn address() -> String {

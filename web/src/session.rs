@@ -57,6 +57,8 @@ pub struct Session {
     pub feedback: RwSignal<Option<Feedback>>,
     /// The id of something that the stage should scroll into sight.
     pub revealed: RwSignal<Option<String>>,
+    /// A selector for what a lesson is pointing at.
+    pub ringed: RwSignal<Option<String>>,
     /// What `kubectl edit` is waiting on.
     pub draft: RwSignal<Option<Draft>>,
     /// The text of the one live region.
@@ -94,6 +96,7 @@ impl Session {
             is_busy: RwSignal::default(),
             feedback: RwSignal::default(),
             revealed: RwSignal::default(),
+            ringed: RwSignal::default(),
             draft: RwSignal::default(),
             announcement: RwSignal::default(),
         };
@@ -115,13 +118,6 @@ impl Session {
     /// Whether a lesson or the host has chosen what is shown.
     pub fn is_restricted(self) -> bool {
         self.panels.read().is_some() || self.controls.read().is_some()
-    }
-
-    /// Draws a panel for as long as it is to be shown.
-    pub fn panel(self, name: &'static str, draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
-        let draw: Box<dyn Fn() -> AnyView + Send> = Box::new(draw);
-        let is_shown = Memo::new(move |_| self.shows(name));
-        (move || is_shown.get().then(|| untrack(&draw))).into_any()
     }
 
     /// Runs the command that a click stands for. An error is what it printed.
@@ -206,6 +202,14 @@ impl Session {
         self.is_by_node.set(false);
         self.namespace.set(None);
         self.scope.look_into(None);
+        self.feedback.set(None);
+        self.show();
+    }
+
+    /// Lends the run to something that may put an earlier state, or another run, in its place.
+    pub fn rework(self, change: impl FnOnce(&mut Run)) {
+        self.run.update_value(change);
+        self.transcript.set(Vec::new());
         self.feedback.set(None);
         self.show();
     }

@@ -4,6 +4,7 @@
 
 mod checks;
 mod files;
+mod lessons;
 mod package;
 mod record;
 mod setup;

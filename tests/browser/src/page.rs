@@ -36,9 +36,10 @@ pub struct Page {
 }
 
 impl Page {
+    /// Opens the sandbox.
     #[track_caller]
     pub fn open(viewport: Viewport) -> Page {
-        Page::open_at(viewport, "")
+        Page::open_at(viewport, "#sandbox")
     }
 
     /// `fragment` is empty, or begins with `#`.
@@ -87,6 +88,18 @@ impl Page {
             let found: Vec<String> = self.try_evaluate(script, &[])?;
             if found.is_empty() { Ok(()) } else { Err(found.join("\n")) }
         });
+    }
+
+    /// The text of the first match of a CSS selector, once there is one.
+    #[track_caller]
+    pub fn text_of(&self, selector: &str) -> String {
+        let script = "return root.querySelector(arguments[0])?.textContent ?? null";
+        until(&format!("finding {selector}"), || {
+            self.assert_faultless();
+            let found: Option<String> = self.try_evaluate(script, &[selector])?;
+            found
+                .ok_or_else(|| self.evaluate("return root.querySelector('.root')?.innerText ?? ''"))
+        })
     }
 
     /// The text in a field.
@@ -153,6 +166,15 @@ impl Page {
     #[track_caller]
     pub fn click(&self, name: &str) {
         until(&format!("clicking {name:?}"), || self.browser.attempt(self.control(name)?.click()));
+    }
+
+    /// By a CSS selector, for a control whose name a lesson decides.
+    #[track_caller]
+    pub fn click_on(&self, selector: &str) {
+        self.text_of(selector);
+        until(&format!("clicking {selector}"), || {
+            self.browser.attempt(self.elements(selector)?.first().ok_or("it has gone")?.click())
+        });
     }
 
     #[track_caller]

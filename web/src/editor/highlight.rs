@@ -56,7 +56,7 @@ fn comment_start(content: &str) -> usize {
     content.len()
 }
 
-fn push(html: &mut String, class: &str, text: &str) {
+pub fn push(html: &mut String, class: &str, text: &str) {
     let escaped = text.replace('&', "&amp;").replace('<', "&lt;");
     if class.is_empty() || text.is_empty() {
         *html += &escaped;

@@ -1,8 +1,9 @@
-//! The YAML editor: a plain text field over a coloured copy of its text.
+//! The editor: a plain text field over a coloured copy of its text.
 //!
 //! The browser keeps the caret, undo and input methods, and Tab leaves the field as it does any other.
 
 mod highlight;
+mod markdown;
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
@@ -30,14 +31,38 @@ impl Buffer {
     }
 }
 
+/// What is being edited.
+#[derive(Clone, Copy)]
+pub struct Language {
+    /// The field's accessible name.
+    pub name: &'static str,
+    pub placeholder: &'static str,
+    /// Gives a `<div>` of escaped HTML for each line, and flags those whose numbers it is given.
+    pub colour: fn(&str, &[u32]) -> String,
+}
+
+impl Language {
+    const MANIFEST: Language = Language {
+        name: "Manifest",
+        placeholder: "apiVersion: apps/v1\nkind: Deployment\n…",
+        colour: highlight::html,
+    };
+    pub const LESSON: Language =
+        Language { name: "Text of the lesson", placeholder: "", colour: markdown::html };
+}
+
 #[component]
-pub fn Editor(buffer: Buffer, apply: Callback<()>) -> impl IntoView {
+pub fn Editor(
+    buffer: Buffer,
+    apply: Callback<()>,
+    #[prop(default = Language::MANIFEST)] language: Language,
+) -> impl IntoView {
     let Buffer { text, problem, hints } = buffer;
     let field = NodeRef::<Textarea>::new();
     let is_plain = move || text.read().len() > MOST_COLOURED_BYTES;
     let coloured = move || {
         let marked: Vec<u32> = hints.read().iter().map(|hint| hint.line).collect();
-        if is_plain() { String::new() } else { highlight::html(&text.read(), &marked) }
+        if is_plain() { String::new() } else { (language.colour)(&text.read(), &marked) }
     };
     let hint = move |hint: &Hint| {
         let line = hint.line;
@@ -64,8 +89,8 @@ pub fn Editor(buffer: Buffer, apply: Callback<()>) -> impl IntoView {
             <div class="layers">
                 <div class="lines" aria-hidden="true" inner_html=coloured></div>
                 <textarea
-                    aria-label="Manifest"
-                    placeholder="apiVersion: apps/v1\nkind: Deployment\n…"
+                    aria-label=language.name
+                    placeholder=language.placeholder
                     autocapitalize="off"
                     spellcheck="false"
                     data-first=""

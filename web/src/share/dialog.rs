@@ -15,7 +15,10 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
     let Ui { session, runs, dialogs, .. } = ui;
     let problem = RwSignal::new(None::<String>);
     let open = move |text: Result<String, String>| match text.and_then(|text| runs.open(&text)) {
-        Ok(()) => dialogs.close(),
+        Ok(()) => {
+            dialogs.close();
+            ui.go(crate::course::Place::Sandbox);
+        }
         Err(reason) => _ = problem.try_set(Some(reason)),
     };
     let download = move |name, text: Result<String, String>| {

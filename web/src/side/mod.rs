@@ -21,7 +21,7 @@ use crate::text::truth;
 use inside::InsideLoop;
 use scope::Tab;
 pub use scope::{Scope, controller_choice};
-pub use why::why_button;
+pub use why::{chain, why_button};
 
 /// Each with its name as a panel, and its label.
 const TABS: [(Tab, &str, &str); 5] = [

@@ -84,7 +84,7 @@ fn verdict(session: Session, status: Status) -> AnyView {
     .into_any()
 }
 
-fn chain(answer: Answer) -> AnyView {
+pub fn chain(answer: Answer) -> AnyView {
     let aside = |class: &'static str, text: &str| {
         view! { <small class=class>{prose(text)}</small> }.into_any()
     };

@@ -8,9 +8,10 @@ use crate::text::prose;
 /// A longer command is folded after its first line, so that a manifest leaves its result in view.
 const UNFOLDED_LINES: usize = 4;
 
-pub fn entry(entry: &TranscriptEntry) -> AnyView {
+pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool) -> AnyView {
     let (origin, remark) = match entry.origin {
         Origin::Click => ("click", "# from your click"),
+        Origin::Scene if is_in_lesson => ("scene", "# from the lesson"),
         Origin::Scene => ("scene", "# the opening scene"),
         _ => ("typed", ""),
     };

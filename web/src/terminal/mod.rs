@@ -27,7 +27,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
         let entry = Memo::new(move |_| {
             session.transcript.read().iter().find(|entry| entry.id == id).cloned()
         });
-        (move || entry.read().as_deref().map(entry::entry)).into_any()
+        (move || entry.read().as_deref().map(|it| entry::entry(it, ui.tutor.is_open()))).into_any()
     };
 
     Effect::new(move || {

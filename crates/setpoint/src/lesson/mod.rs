@@ -60,6 +60,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<Error> for crate::Hint {
+    fn from(error: Error) -> crate::Hint {
+        crate::Hint { line: error.line, text: error.message }
+    }
+}
+
 /// One lesson file, understood.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lesson {

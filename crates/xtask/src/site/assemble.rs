@@ -26,6 +26,7 @@ pub fn assemble(workspace: &Workspace) -> Result<()> {
     let glue = read_text(&folder.join("setpoint-web.js"))?;
     fs::remove_file(folder.join("setpoint-web.js"))?;
 
+    crate::lessons::publish(workspace, folder)?;
     disguise_markdown(folder)?;
     let shipped = shipped(folder)?;
     let build = fingerprint(folder, &shipped)?;

@@ -3,6 +3,7 @@
 mod actions;
 mod bad_input;
 mod control_plane;
+mod course;
 mod explanations;
 mod faults;
 mod guest;

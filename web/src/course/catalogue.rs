@@ -1,0 +1,152 @@
+//! Every lesson by track, with how far the learner has come.
+
+use leptos::html::Input;
+use leptos::prelude::*;
+use setpoint::lesson::{Entry, Progress, Track};
+
+use super::{Place, link};
+use crate::app::Ui;
+use crate::icon::{self, icon};
+use crate::lesson::blocks;
+use crate::options::Report;
+use crate::share::files;
+
+pub fn catalogue(ui: Ui) -> AnyView {
+    let library = ui.course.library;
+    library.want_glossary();
+    let tracks = move || {
+        let Some(Ok(catalogue)) = library.catalogue.get() else { return None };
+        let progress = ui.course.progress.get();
+        let tracks = catalogue.tracks().into_iter();
+        Some(tracks.map(|(it, entries)| track(ui, it, entries, &progress)).collect_view())
+    };
+    view! {
+        <main class="catalogue">
+            <div class="opening">
+                <div>
+                    <h2 tabindex="-1" node_ref=ui.course.heading()>"Lessons"</h2>
+                    <p>"In each one you predict what a cluster will do, try it, and see why."</p>
+                </div>
+                {move || next_lesson(ui)}
+            </div>
+            {tracks}
+            {glossary(ui)}
+            {keeping(ui)}
+        </main>
+    }
+    .into_any()
+}
+
+/// The way into a lesson that was left unfinished, or else the first that is still to do.
+pub fn next_lesson(ui: Ui) -> Option<AnyView> {
+    let catalogue = match ui.course.library.catalogue.get() {
+        None => return Some(view! { <p class="way">"Loading the lessons…"</p> }.into_any()),
+        Some(Err(why)) => {
+            return Some(view! { <p class="problem" role="alert">{why}</p> }.into_any());
+        }
+        Some(Ok(catalogue)) => catalogue,
+    };
+    let progress = ui.course.progress.get();
+    let known = |entry: &Entry| progress.of(&entry.name);
+    let mut to_do =
+        catalogue.lessons.iter().filter(|it| !known(it).is_some_and(|it| it.is_complete));
+    let begun = to_do.clone().find(|it| known(it).is_some_and(|it| it.step > 0));
+    let entry = begun.or_else(|| to_do.next())?;
+    let lead = match begun {
+        Some(_) => "Carry on",
+        None if catalogue.lessons.first() == Some(entry) => "Start lesson 1",
+        None => "Start the next lesson",
+    };
+    let face =
+        view! { <b>{lead}</b> <small>{format!("{} · {} min", entry.title, entry.minutes)}</small> };
+    Some(link(ui, Place::Lesson(entry.name.clone()), "way primary", face.into_any()))
+}
+
+fn track(ui: Ui, track: &Track, entries: &[Entry], progress: &Progress) -> AnyView {
+    let is_done = |entry: &&Entry| progress.of(&entry.name).is_some_and(|it| it.is_complete);
+    let done = entries.iter().filter(is_done).count();
+    let card = |(number, entry): (u32, &Entry)| {
+        let (state, note) = match progress.of(&entry.name) {
+            Some(it) if it.is_complete => (
+                "done",
+                it.score.map_or("Done".into(), |it| format!("Done · {it}% right at first try")),
+            ),
+            Some(it) if it.step > 0 => {
+                ("begun", format!("At step {} of {}", it.step + 1, entry.steps))
+            }
+            _ => ("new", format!("{} min", entry.minutes)),
+        };
+        let sign = if state == "done" { icon(icon::CHECK) } else { number.to_string().into_any() };
+        let title = link(ui, Place::Lesson(entry.name.clone()), "", entry.title.clone().into_any());
+        view! {
+            <li class="box" data-listed=entry.name.clone() data-state=state>
+                <span class="number" aria-hidden="true">{sign}</span>
+                <h4>{title}</h4>
+                <p>{crate::text::prose(&entry.summary)}</p>
+                <small>{note}</small>
+            </li>
+        }
+        .into_any()
+    };
+    view! {
+        <section>
+            <div class="row">
+                <h3 class="grow">{track.title.clone()}</h3>
+                <small>{format!("{done} of {} done", entries.len())}</small>
+            </div>
+            <ol>{(1..).zip(entries).map(card).collect_view()}</ol>
+        </section>
+    }
+    .into_any()
+}
+
+fn glossary(ui: Ui) -> AnyView {
+    let terms = move || {
+        let terms = ui.course.library.glossary.get().terms.into_iter();
+        terms.map(|it| view! { <dt>{it.name}</dt> <dd>{blocks(ui, &it.text)}</dd> }).collect_view()
+    };
+    view! { <details class="glossary"><summary>"Glossary"</summary> <dl>{terms}</dl></details> }
+        .into_any()
+}
+
+/// Progress to and from a file, and the way to the editor.
+fn keeping(ui: Ui) -> AnyView {
+    let progress = ui.course.progress;
+    let said = RwSignal::new(ui.course.unread_progress.get_value().unwrap_or_default());
+    let export = move |_| {
+        let saved =
+            files::download("setpoint-progress.txt", &format!("{}\n", progress.get_untracked()));
+        said.set(saved.err().unwrap_or_default());
+    };
+    let take = move |text: Result<String, String>| {
+        if said.is_disposed() {
+            return;
+        }
+        match text.and_then(|text| Progress::parse(text.trim())) {
+            Ok(other) if other == Progress::default() => {
+                said.set("That file holds no progress.".into())
+            }
+            Ok(other) => {
+                progress.update(|own| own.merge(&other));
+                let progress = progress.get_untracked().to_string();
+                ui.report(Report::Progress { lesson: String::new(), step: 0, steps: 0, progress });
+                said.set("The file's progress was added to yours.".into());
+            }
+            Err(reason) => said.set(format!("Nothing was imported. {reason}")),
+        }
+    };
+    let chooser = NodeRef::<Input>::new();
+    let import =
+        move |_| _ = chooser.get_untracked().map(|it| files::read_chosen(&it, Box::new(take)));
+    view! {
+        <div class="row keeping">
+            <small class="grow">"Your progress stays in this browser, if it allows that. A file takes it to another."</small>
+            <button class="small" on:click=export>"Export progress"</button>
+            <button class="small" on:click=move |_| _ = chooser.get_untracked().map(|it| it.click())>"Import progress"</button>
+            <input type="file" accept=".txt" hidden=true node_ref=chooser on:change=import />
+            {link(ui, Place::Desk, "button small", "Write a lesson".into_any())}
+            <p role="status">{move || said.get()}</p>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,145 @@
+//! The editor of lessons. The lesson beside it is its text, played at the step being edited.
+
+use gloo_timers::callback::Timeout;
+use leptos::html::Input;
+use leptos::prelude::*;
+use setpoint::lesson::{self, Error, Lesson};
+use web_sys::HtmlTextAreaElement;
+
+use crate::app::Ui;
+use crate::editor::{Buffer, Editor, Language};
+use crate::options::Report;
+use crate::share::files;
+
+const NAME: &str = "my-lesson";
+/// Playing a lesson up to a step takes too long to do at every key.
+const PAUSE_IN_TYPING_MS: u32 = 600;
+
+#[derive(Clone, Copy)]
+struct Desk {
+    ui: Ui,
+    buffer: Buffer,
+    said: RwSignal<String>,
+    /// The text that a template, a draft or a file has replaced.
+    replaced: RwSignal<Option<String>>,
+    pending: StoredValue<Option<Timeout>, LocalStorage>,
+}
+
+pub fn desk(ui: Ui) -> AnyView {
+    let desk = Desk {
+        ui,
+        buffer: Buffer { text: ui.course.draft, ..Buffer::default() },
+        said: RwSignal::default(),
+        replaced: RwSignal::default(),
+        pending: StoredValue::new_local(None),
+    };
+    let text = desk.buffer.text;
+    if text.read_untracked().trim().is_empty() {
+        text.set(lesson::template(NAME));
+    }
+    desk.later(0, move || desk.preview(0));
+
+    let edit = move |event| {
+        let field = event_target::<HtmlTextAreaElement>(&event);
+        let caret = field.selection_start().ok().flatten().unwrap_or(0) as usize;
+        let breaks = field.value().encode_utf16().take(caret).filter(|it| *it == 10).count();
+        ui.report(Report::Drafted(field.value()));
+        desk.later(PAUSE_IN_TYPING_MS, move || desk.preview(breaks as u32 + 1));
+    };
+    let from_run = move |_| match ui.runs.has_work() {
+        true => desk.replace(ui.runs.with_sandbox(lesson::draft)),
+        false => desk
+            .said
+            .set("Do something in the sandbox first. Your commands become the steps.".into()),
+    };
+    let take = move |text: Result<String, String>| match text {
+        _ if desk.said.is_disposed() => {}
+        Ok(text) => desk.replace(text.replace("\r\n", "\n")),
+        Err(reason) => desk.said.set(reason),
+    };
+    let chooser = NodeRef::<Input>::new();
+    let open =
+        move |_| _ = chooser.get_untracked().map(|it| files::read_chosen(&it, Box::new(take)));
+    let save = move |_| {
+        let saved = files::download(&format!("{NAME}.md"), &text.get_untracked());
+        desk.said.set(saved.err().unwrap_or_default());
+    };
+    let bring_back = move |_| _ = desk.replaced.get_untracked().map(|it| desk.replace(it));
+
+    view! {
+        <section class="desk" aria-label="Lesson editor">
+            <div class="row">
+                <h2 class="grow" tabindex="-1" node_ref=ui.course.heading()>"Write a lesson"</h2>
+                <button class="small" title="Play every solution, and check every goal and prediction (Ctrl-Enter)" on:click=move |_| desk.test()>"Test"</button>
+                <button class="small" on:click=save>"Download"</button>
+            </div>
+            <div class="row">
+                <small>"Start from"</small>
+                <button class="small" on:click=move |_| desk.replace(lesson::template(NAME))>"The template"</button>
+                <button class="small" on:click=from_run>"My sandbox run"</button>
+                <button class="small" on:click=move |_| _ = chooser.get_untracked().map(|it| it.click())>"A file"</button>
+                <button class="small" hidden=move || desk.replaced.read().is_none() on:click=bring_back>"The text before"</button>
+                <input type="file" accept=".md,.txt" hidden=true node_ref=chooser on:change=open />
+            </div>
+            <div class="stack" on:input=edit>
+                <Editor buffer=desk.buffer apply=Callback::new(move |()| desk.test()) language=Language::LESSON />
+            </div>
+            <p class="desk-status" role="status">{move || desk.said.get()}</p>
+        </section>
+    }
+    .into_any()
+}
+
+impl Desk {
+    fn later(self, ms: u32, work: impl FnOnce() + 'static) {
+        self.pending.set_value(Some(Timeout::new(ms, work)));
+    }
+
+    fn replace(self, text: String) {
+        self.replaced.set(Some(self.buffer.text.get_untracked()));
+        self.ui.report(Report::Drafted(text.clone()));
+        self.buffer.load(text);
+        self.preview(0);
+    }
+
+    fn parse(self) -> Option<Lesson> {
+        let parsed = Lesson::parse(NAME, &self.buffer.text.read_untracked());
+        self.mark(parsed.as_ref().err().map_or(&[], Vec::as_slice));
+        self.said.set(
+            if parsed.is_ok() { "" } else { "The preview waits until this is mended." }.into(),
+        );
+        parsed.ok()
+    }
+
+    /// Shows the step that holds this line.
+    fn preview(self, line: u32) {
+        if let Some(lesson) = self.parse() {
+            let step = lesson.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
+            self.ui.open_lesson(lesson, step);
+            self.mark(&self.ui.tutor.problems());
+        }
+    }
+
+    fn test(self) {
+        let Some(lesson) = self.parse() else { return };
+        self.said.set("Testing…".into());
+        // Later, so that those words are drawn first.
+        self.later(50, move || {
+            let errors = lesson::test(&lesson, self.ui.session.seed);
+            self.mark(&errors);
+            self.said.set(
+                match errors[..] {
+                    [] => {
+                        "It passes: each solution meets its goals, and each prediction comes true."
+                    }
+                    _ => "The test failed.",
+                }
+                .into(),
+            );
+        });
+    }
+
+    fn mark(self, errors: &[Error]) {
+        self.buffer.hints.set(errors.iter().cloned().map(Into::into).collect());
+    }
+}

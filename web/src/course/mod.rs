@@ -1,0 +1,220 @@
+//! The course around the simulator: where the learner is, and how far they have come.
+
+mod catalogue;
+mod desk;
+mod library;
+mod place;
+mod welcome;
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use setpoint::lesson::{Error, Lesson, Progress};
+use wasm_bindgen::JsCast;
+
+use crate::app::Ui;
+use crate::options::{Content, Options, Report};
+use crate::session::Feedback;
+use library::Library;
+pub use place::Place;
+
+#[derive(Clone, Copy)]
+pub struct Course {
+    /// The catalogue and the editor are on offer, and not just one lesson or scene.
+    pub is_whole: bool,
+    pub place: RwSignal<Place>,
+    pub library: Library,
+    pub progress: RwSignal<Progress>,
+    /// Why the progress that the host kept could not be read.
+    unread_progress: StoredValue<Option<String>>,
+    /// The text in the editor of lessons.
+    draft: RwSignal<String>,
+    /// The next heading to be drawn takes the focus, since what the learner pressed is gone.
+    pub wants_focus: StoredValue<bool>,
+}
+
+impl Course {
+    pub fn new(options: &Options) -> Course {
+        let progress = Progress::parse(options.progress.as_deref().unwrap_or_default());
+        let unread =
+            progress.as_ref().err().map(|it| format!("Your progress was not restored. {it}"));
+        Course {
+            is_whole: options.content == Content::Course,
+            place: RwSignal::default(),
+            library: Library::new(options.assets.clone()),
+            progress: RwSignal::new(progress.unwrap_or_default()),
+            unread_progress: StoredValue::new(unread),
+            draft: RwSignal::new(options.draft.clone().unwrap_or_default()),
+            wants_focus: StoredValue::new(false),
+        }
+    }
+
+    /// The lesson on the screen, if it is one that the site holds.
+    pub fn lesson_name(self) -> Option<String> {
+        match self.place.get_untracked() {
+            Place::Lesson(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// For a heading that takes the focus if the learner has just come to it.
+    pub fn heading(self) -> NodeRef<leptos::html::H2> {
+        let heading = NodeRef::<leptos::html::H2>::new();
+        heading.on_load(move |element| {
+            if self.wants_focus.try_update_value(std::mem::take) == Some(true) {
+                _ = element.focus();
+            }
+        });
+        heading
+    }
+}
+
+impl Ui {
+    /// Shows what the host asked for.
+    pub fn begin(self) {
+        self.follow_lessons();
+        if let Some(reason) = self.course.unread_progress.get_value() {
+            self.session.tell(Feedback::Refused(reason.clone()));
+            self.report(Report::Error(reason));
+        }
+        match self.options.with_value(|options| options.content.clone()) {
+            Content::Lesson(name) => self.enter(Place::Lesson(name)),
+            Content::LessonText(text) => {
+                self.course.place.set(Place::Lesson(String::new()));
+                self.teach(unnamed_lesson(&text).map_err(|it| mistakes("The lesson", &it)));
+            }
+            Content::Course => self.enter(Place::Welcome),
+            Content::Scene(_) | Content::Sandbox => {}
+        }
+        // An effect first runs once the view is in the page.
+        Effect::new(move |was_ready: Option<bool>| {
+            if was_ready == Some(true) {
+                return true;
+            }
+            let is_ready = self.course.lesson_name().is_none() || self.tutor.is_open();
+            if is_ready {
+                untrack(|| self.report(Report::Ready));
+            }
+            is_ready
+        });
+    }
+
+    /// Moves to another part of the course, if there are others, and tells the host.
+    pub fn go(self, place: Place) {
+        if self.course.is_whole && *self.course.place.read_untracked() != place {
+            self.enter(place.clone());
+            self.report(Report::Moved(place.fragment()));
+        }
+    }
+
+    fn enter(self, place: Place) {
+        let Ui { course, runs, .. } = self;
+        self.dialogs.close();
+        self.tutor.close();
+        match (course.place.read_untracked().shows_sandbox(), place.shows_sandbox()) {
+            (true, false) => runs.park(),
+            (false, true) => runs.unpark(),
+            _ => {}
+        }
+        course.place.set(place.clone());
+        if !place.shows_sandbox() {
+            self.player.pause();
+            self.session.start("");
+        }
+        let only = |names: &str| Some(names.split_whitespace().map(String::from).collect());
+        match &place {
+            Place::Sandbox | Place::Catalogue => self.reveal(None, None),
+            Place::Welcome => self.reveal(only("stage ladder"), only("scale kill")),
+            Place::Lesson(_) | Place::Desk => self.reveal(only(""), only("")),
+        }
+        if course.is_whole && place != Place::Sandbox {
+            course.library.want_catalogue(self);
+        }
+        if let Place::Lesson(name) = place {
+            self.fetch_lesson(name);
+        }
+    }
+
+    fn fetch_lesson(self, name: String) {
+        self.tutor.wait();
+        let wanted = name.clone();
+        let arrive = move |text: Result<String, String>| {
+            if self.course.lesson_name().as_ref() == Some(&name) {
+                let text =
+                    text.map_err(|it| format!("The lesson \"{name}\" could not be loaded: {it}"));
+                let parse = |text: String| {
+                    Lesson::parse(&name, &text).map_err(|it| mistakes(&format!("{name}.md"), &it))
+                };
+                self.teach(text.and_then(parse));
+            }
+        };
+        self.course.library.lesson(&wanted, Box::new(arrive));
+    }
+
+    /// Opens a lesson at the step where the learner left it.
+    fn teach(self, lesson: Result<Lesson, String>) {
+        match lesson {
+            Ok(lesson) => {
+                let known = self.course.progress.read_untracked().of(&lesson.name);
+                self.open_lesson(lesson, known.map_or(0, |it| it.step));
+            }
+            Err(reason) => {
+                self.reveal(Some(Vec::new()), Some(Vec::new()));
+                self.tutor.fail(reason.clone());
+                self.report(Report::Error(reason));
+            }
+        }
+    }
+}
+
+/// What the place shows besides the stage and a lesson.
+pub fn page(ui: Ui) -> Option<AnyView> {
+    let place = ui.course.place.get();
+    untrack(|| match place {
+        Place::Welcome => Some(welcome::welcome(ui)),
+        Place::Catalogue => Some(catalogue::catalogue(ui)),
+        Place::Desk => Some(desk::desk(ui)),
+        Place::Sandbox | Place::Lesson(_) => None,
+    })
+}
+
+/// A real link, so that it can be copied or opened in a new tab.
+pub fn link(ui: Ui, place: Place, class: &'static str, face: AnyView) -> AnyView {
+    let (href, here) = (place.fragment(), place.clone());
+    let follow = move |event: MouseEvent| {
+        if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
+            event.prevent_default();
+            visit(ui, place.clone());
+        }
+    };
+    let current = move || (*ui.course.place.read() == here).then_some("page");
+    view! { <a class=class href=href aria-current=current on:click=follow>{face}</a> }.into_any()
+}
+
+/// Goes there at the learner's own wish, and takes the focus along.
+pub fn visit(ui: Ui, place: Place) {
+    let is_sandbox = place == Place::Sandbox;
+    ui.course.wants_focus.set_value(!is_sandbox);
+    ui.go(place);
+    let play = ui.root.get_untracked().and_then(|root| root.query_selector(".play").ok()?);
+    if let Some(play) = play.filter(|_| is_sandbox) {
+        // The sandbox has no heading. By the next frame its player is in sight.
+        request_animation_frame(move || _ = play.unchecked_ref::<web_sys::HtmlElement>().focus());
+    }
+}
+
+/// A lesson without a file is named after its title, so that its progress is its own.
+fn unnamed_lesson(text: &str) -> Result<Lesson, Vec<Error>> {
+    let mut lesson = Lesson::parse("lesson", text)?;
+    let title = lesson.title.to_ascii_lowercase();
+    let words = title.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let name = words.collect::<Vec<_>>().join("-");
+    if !name.is_empty() {
+        lesson.name = name;
+    }
+    Ok(lesson)
+}
+
+fn mistakes(subject: &str, errors: &[Error]) -> String {
+    let lines: String = errors.iter().map(|error| format!("\n{error}")).collect();
+    format!("{subject} cannot be read.{lines}")
+}

@@ -1,0 +1,218 @@
+//! One step, from top to bottom in the order of events: text, question, goals, hints, outcome.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use setpoint::lesson::{Choice, Goal, GoalStanding, GoalState, Phase, Question, Standing, Step};
+use wasm_bindgen::JsCast;
+
+use super::Tutor;
+use super::text::{blocks, inert, line};
+use crate::app::Ui;
+use crate::icon::{self, icon};
+use crate::side::chain;
+use crate::text::truth;
+
+/// The parts of the standing, each on its own, so that a ticking goal redraws nothing else.
+#[derive(Clone, Copy)]
+pub struct Live {
+    pub step: Memo<usize>,
+    pub phase: Memo<Phase>,
+    pub answer: Memo<Option<usize>>,
+    pub goals: Memo<Vec<GoalStanding>>,
+    pub hints: Memo<usize>,
+    pub is_complete: Memo<bool>,
+}
+
+impl Live {
+    pub fn of(tutor: Tutor) -> Live {
+        Live {
+            step: part(tutor, 0, |it| it.step),
+            phase: part(tutor, Phase::Asking, |it| it.phase),
+            answer: part(tutor, None, |it| it.answer),
+            goals: part(tutor, Vec::new(), |it| it.goals.clone()),
+            hints: part(tutor, 0, |it| it.hints),
+            is_complete: part(tutor, false, |it| it.is_complete),
+        }
+    }
+}
+
+fn part<T>(tutor: Tutor, without: T, pick: fn(&Standing) -> T) -> Memo<T>
+where
+    T: Clone + PartialEq + Send + Sync + 'static,
+{
+    Memo::new(move |_| tutor.standing.read().as_ref().map_or_else(|| without.clone(), pick))
+}
+
+pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
+    let body = NodeRef::<Div>::new();
+    Effect::watch(
+        move || (live.phase.get(), live.hints.get()),
+        move |_, _, _| request_animation_frame(move || _ = scroll_to_news(body)),
+        false,
+    );
+    let hints = step.hints.clone();
+    let hint = move |at: usize| {
+        let title = format!("Hint {} of {}", at + 1, hints.len());
+        let text = hints.get(at).map(|it| blocks(ui, it));
+        view! { <div class="aside" data-news=""><h3 class="eyebrow">{title}</h3> {text}</div> }
+            .into_any()
+    };
+    let problems = ui.tutor.problems().into_iter().map(|problem| {
+        view! { <pre class="problem" role="alert">{format!("This lesson's set-up failed at {problem}")}</pre> }
+    });
+    let (whole, lesson) = (StoredValue::new(step.clone()), lesson.to_owned());
+    let is_done = Memo::new(move |_| live.phase.get() == Phase::Done);
+    let is_asking = Memo::new(move |_| live.phase.get() == Phase::Asking);
+    view! {
+        <div class="lesson-body" tabindex="0" role="group" aria-label="This step" node_ref=body>
+            <h2 tabindex="-1" node_ref=ui.course.heading()>{step.title.clone()}</h2>
+            {problems.collect_view()}
+            {blocks(ui, &step.text)}
+            {step.question.as_ref().map(|it| question(ui, it, live))}
+            {move || (!is_asking.get()).then(|| untrack(|| task(ui, &whole.read_value().goals, live)))}
+            <div class="news" aria-live="polite">
+                <For each=move || 0..live.hints.get() key=|at| *at children=hint />
+                {move || is_done.get().then(|| untrack(|| outcome(ui, &whole.read_value(), live)))}
+                {move || live.is_complete.get().then(|| ending(ui, &lesson))}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// Scrolls the panel alone: `scrollIntoView` would also move the page that it is embedded in.
+fn scroll_to_news(body: NodeRef<Div>) -> Option<()> {
+    let body = body.try_get_untracked()??;
+    let all = body.query_selector_all("[data-news]").ok()?;
+    let latest: web_sys::HtmlElement = all.get(all.length().checked_sub(1)?)?.unchecked_into();
+    body.set_scroll_top(latest.offset_top() - 12);
+    Some(())
+}
+
+fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
+    let is_prediction = question.is_prediction;
+    // A prediction is marked by what happens, and not before.
+    let is_marked =
+        move || live.answer.get().is_some() && (!is_prediction || live.phase.get() == Phase::Done);
+    let choice = |(at, choice): (usize, &Choice)| {
+        let is_right = choice.is_right;
+        let is_chosen = move || live.answer.get() == Some(at);
+        let (class, sign, spoken) = match is_right {
+            true => ("choice good", icon::CHECK, "Right: "),
+            false => ("choice bad", icon::CLOSE, "Wrong: "),
+        };
+        let shows_mark = move || is_marked() && (is_right || is_chosen());
+        view! {
+            <button
+                class=move || if shows_mark() { class } else { "choice" }
+                aria-pressed=move || truth(is_chosen())
+                aria-disabled=move || truth(live.answer.get().is_some())
+                on:click=move |_| if live.answer.get().is_none() { ui.tutor.answer(at) }
+            >
+                <span class="tick">{move || shows_mark().then(|| icon(sign))}</span>
+                <span class="spoken">{move || shows_mark().then_some(spoken)}</span>
+                <span>{inert(&choice.text)}</span>
+            </button>
+        }
+        .into_any()
+    };
+    let note = move || match live.phase.get() {
+        Phase::Asking if is_prediction => "Time stands still until you choose. A guess is fine.",
+        Phase::Working if is_prediction => "Your prediction is in. Now see what happens.",
+        _ => "",
+    };
+    view! {
+        <div class="box question" role="group" aria-labelledby="question">
+            <h3 class="eyebrow">{if is_prediction { "Predict" } else { "Recall" }}</h3>
+            <div id="question">{blocks(ui, &question.text)}</div>
+            {question.choices.iter().enumerate().map(choice).collect_view()}
+            <small aria-live="polite">{note}</small>
+        </div>
+    }
+    .into_any()
+}
+
+/// The goals, and what the clock has to do with them.
+fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
+    let Ui { session, player, .. } = ui;
+    let goal = |(at, goal): (usize, &Goal)| {
+        let state = Memo::new(move |_| live.goals.read().get(at).map(|it| it.state));
+        let reading = move || {
+            let reading = live.goals.read().get(at).and_then(|it| it.reading.clone());
+            reading.filter(|_| state.get() == Some(GoalState::Open))
+        };
+        let look = move || match state.get() {
+            Some(GoalState::Met) => ("met", Some(icon::CHECK), "Done: "),
+            Some(GoalState::Lost) => ("lost", Some(icon::CLOSE), "Missed: "),
+            _ => ("open", None, "To do: "),
+        };
+        view! {
+            <li data-goal=move || look().0>
+                <span class="tick">{move || look().1.map(icon)}</span>
+                <div class="grow"><span class="spoken">{move || look().2}</span> {line(ui, &goal.description)}</div>
+                <small>{reading}</small>
+            </li>
+        }
+        .into_any()
+    };
+    let is_working = move || live.phase.get() == Phase::Working;
+    let is_lost = move || live.goals.read().iter().any(|it| it.state == GoalState::Lost);
+    let has_goals = !goals.is_empty();
+    let is_stopped = move || is_working() && !is_lost() && !player.is_playing();
+    let is_waiting =
+        move || is_working() && !is_lost() && player.is_playing() && session.is_busy.get();
+    view! {
+        <div class="box task" data-news="" hidden=move || !has_goals && !is_working()>
+            <h3 class="eyebrow">{if has_goals { "Goals" } else { "Watch" }}</h3>
+            <ul>{goals.iter().enumerate().map(goal).collect_view()}</ul>
+            <p class="nudge bad" hidden=move || !(is_working() && is_lost())>
+                "That goal cannot be met any more. Press Restart to try this step again."
+            </p>
+            <p class="nudge wait" hidden=move || !is_stopped()>"Time is stopped. Press Play to let the cluster react."</p>
+            <div class="row" hidden=move || !is_waiting()>
+                <small class="grow">"Commands are running…"</small>
+                <button class="small" on:click=move |_| player.fast_forward()>"Skip the wait"</button>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// How the answer fared, and the explanation.
+fn outcome(ui: Ui, step: &Step, live: Live) -> AnyView {
+    let reply = step.question.as_ref().zip(live.answer.get()).and_then(|(question, at)| {
+        let choice = question.choices.get(at)?;
+        let (class, lead) = match (choice.is_right, question.is_prediction) {
+            (true, true) => ("reply good", "As you predicted."),
+            (true, false) => ("reply good", "Right."),
+            (false, true) => ("reply wait", "Not what you predicted."),
+            (false, false) => ("reply wait", "Not quite."),
+        };
+        Some(view! { <div class=class data-reply=""><b>{lead}</b> {line(ui, &choice.reply)}</div> })
+    });
+    let chains =
+        ui.tutor.player.with_value(|it| it.as_ref().map(|it| it.debrief()).unwrap_or_default());
+    let title = if step.is_debrief { "Debrief" } else { "What happened" };
+    let has_words = !step.explanation.is_empty() || !chains.is_empty();
+    let is_bare = step.goals.is_empty() && step.question.is_none();
+    view! {
+        <div class="outcome" data-news="">
+            {reply}
+            {(has_words && !is_bare).then(|| view! { <h3 class="eyebrow">{title}</h3> })}
+            {blocks(ui, &step.explanation)}
+            {(!chains.is_empty()).then(|| view! { <div class="answers">{chains.into_iter().map(chain).collect_view()}</div> })}
+        </div>
+    }
+    .into_any()
+}
+
+fn ending(ui: Ui, lesson: &str) -> AnyView {
+    let score = ui.course.progress.read().of(lesson).and_then(|it| it.score);
+    view! {
+        <p class="row ending good">
+            <span class="tick">{icon(icon::CHECK)}</span>
+            <span><b>"Lesson complete."</b> {score.map(|it| format!(" {it}% right at first try."))}</span>
+        </p>
+    }
+    .into_any()
+}

@@ -1,0 +1,119 @@
+//! A lesson's words. They only ever become text nodes, so no lesson can add markup or script.
+
+use leptos::prelude::*;
+use setpoint::Origin;
+use setpoint::lesson::{Block, Inline, Target};
+
+use super::pointer::{pointer, pressable};
+use crate::app::Ui;
+use crate::course::{Place, link};
+use crate::text::truth;
+
+/// What makes the links of one paragraph work.
+#[derive(Clone, Copy)]
+struct Links {
+    ui: Ui,
+    /// The term that is being explained below it.
+    term: RwSignal<Option<String>>,
+}
+
+pub fn blocks(ui: Ui, blocks: &[Block]) -> AnyView {
+    let block = |block: &Block| match block {
+        Block::Paragraph(text) => line(ui, text),
+        Block::List { is_ordered, items } => {
+            let items = items.iter().map(|it| view! { <li>{line(ui, it)}</li> }).collect_view();
+            match is_ordered {
+                true => view! { <ol>{items}</ol> }.into_any(),
+                false => view! { <ul>{items}</ul> }.into_any(),
+            }
+        }
+        Block::Code { text, .. } => {
+            view! { <pre class="listing">{text.trim_end().to_owned()}</pre> }.into_any()
+        }
+        Block::Commands(script) => commands(ui, script.trim_end().to_owned()),
+    };
+    view! { <div class="prose">{blocks.iter().map(block).collect_view()}</div> }.into_any()
+}
+
+/// A paragraph, and below it the meaning of any term in it that is pressed.
+pub fn line(ui: Ui, text: &[Inline]) -> AnyView {
+    let links = Links { ui, term: RwSignal::default() };
+    let meaning = move || {
+        let term = ui.course.library.glossary.read().get(&links.term.get()?)?.clone();
+        Some(
+            view! { <div class="aside" data-meaning=""><b>{term.name}</b> {blocks(ui, &term.text)}</div> },
+        )
+    };
+    view! { <p>{inlines(text, Some(links))}</p> <div aria-live="polite">{meaning}</div> }.into_any()
+}
+
+/// For the face of a button, in which nothing else may be pressed.
+pub fn inert(text: &[Inline]) -> AnyView {
+    inlines(text, None)
+}
+
+fn inlines(text: &[Inline], links: Option<Links>) -> AnyView {
+    let inline = |inline: &Inline| match inline {
+        Inline::Text(text) => text.clone().into_any(),
+        Inline::Code(text) => view! { <code>{text.clone()}</code> }.into_any(),
+        Inline::Emphasis(text) => view! { <em>{inlines(text, links)}</em> }.into_any(),
+        Inline::Strong(text) => view! { <b>{inlines(text, links)}</b> }.into_any(),
+        Inline::Link { text, target } => {
+            links.map_or_else(|| inert(text), |it| it.draw(text, target))
+        }
+    };
+    text.iter().map(inline).collect_view().into_any()
+}
+
+impl Links {
+    fn draw(self, text: &[Inline], target: &Target) -> AnyView {
+        match target {
+            Target::Web(url) => {
+                view! { <a href=url.clone() target="_blank" rel="noopener noreferrer">{inert(text)}</a> }.into_any()
+            }
+            Target::Lesson(name) if self.ui.course.is_whole => {
+                link(self.ui, Place::Lesson(name.clone()), "", inert(text))
+            }
+            Target::Lesson(_) => inert(text),
+            Target::Term(name) => self.term(text.to_vec(), name.clone()),
+            _ => pointer(self.ui, target.clone(), inert(text)),
+        }
+    }
+
+    fn term(self, text: Vec<Inline>, name: String) -> AnyView {
+        let name = StoredValue::new(name);
+        let is_open = move || *self.term.read() == Some(name.get_value());
+        let toggle = move || self.term.set((!untrack(is_open)).then(|| name.get_value()));
+        let draw = move || match self.ui.course.library.glossary.read().get(&name.read_value()) {
+            Some(_) => pressable(
+                "term",
+                "What does this mean?",
+                inert(&text),
+                Callback::new(move |()| toggle()),
+            )
+            .attr("aria-expanded", move || truth(is_open()))
+            .into_any(),
+            None => inert(&text),
+        };
+        draw.into_any()
+    }
+}
+
+fn commands(ui: Ui, script: String) -> AnyView {
+    let name = format!("Run {}", script.lines().next().unwrap_or_default());
+    let shown = script.clone();
+    view! {
+        <div class="row listing">
+            <pre class="grow">{shown}</pre>
+            <button
+                class="small"
+                aria-label=name
+                aria-disabled=move || truth(ui.session.is_held.get())
+                on:click=move |_| _ = ui.session.submit(&script, Origin::Typed)
+            >
+                "Run"
+            </button>
+        </div>
+    }
+    .into_any()
+}
