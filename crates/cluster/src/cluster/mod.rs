@@ -21,6 +21,7 @@ use crate::manager::Manager;
 use crate::network::{Destination, Flow, Network, Traffic};
 use crate::node::{Kubelet, Sandbox};
 use crate::runtime::{ControlLoop, Inside, Process};
+use crate::scripted::Ballot;
 use crate::store::Store;
 use crate::world::World;
 use crate::{OrdMap, bootstrap, metrics};
@@ -43,6 +44,7 @@ pub struct Cluster {
     agenda: OrdMap<(Time, usize), ()>,
     traffic: Traffic,
     manager: Manager,
+    ballots: Vec<Ballot>,
     /// Numbers the terminal's requests to pods, and its commands in them.
     calls_made: u64,
     outages: OrdMap<Text, (Outage, Cause)>,
@@ -58,9 +60,9 @@ impl Cluster {
         let startup = world.note(&Actor::Installer, None, What::Startup);
         let loops = bootstrap::install(&mut world, &startup);
         let manager = Manager::install(&startup, &mut world);
-        let (turns, agenda, traffic, outages, course, calls_made) = Default::default();
+        let (turns, agenda, traffic, outages, course, calls_made, ballots) = Default::default();
         let mut cluster =
-            Cluster { world, loops, turns, agenda, traffic, manager, outages, course, calls_made };
+            Cluster { world, loops, turns, agenda, traffic, manager, ballots, outages, course, calls_made };
         cluster.set_machines(FIRST_WORKERS, &Actor::Installer, &startup);
         // Starting afresh leaves no news of the set-up in flight.
         for control_loop in &mut cluster.loops {
@@ -77,12 +79,12 @@ impl Cluster {
 
     pub fn next_event_at(&self) -> Option<Time> {
         let next_turn = self.agenda.first().map(|((at, _), ())| *at);
-        next_turn.into_iter().chain(self.manager_turn_at()).min()
+        next_turn.into_iter().chain(self.manager_turn_at()).chain(self.ballot_turn_at()).min()
     }
 
     /// Whether nothing is due, but for renewals of a Lease that are played only for a watch.
     pub fn is_at_rest(&self) -> bool {
-        self.agenda.is_empty() && self.manager.next_turn_at().is_none()
+        self.agenda.is_empty() && self.manager.next_turn_at().or(self.ballot_turn_at()).is_none()
     }
 
     /// Gives one loop one turn. False if nothing will ever happen by itself.
@@ -91,7 +93,9 @@ impl Cluster {
         self.move_clock(at);
         let Some((&(_, index), ())) = self.agenda.first().filter(|((due, _), ())| *due == at)
         else {
-            self.move_manager(&mut Manager::take_turn);
+            if !self.take_ballot_turn() {
+                self.move_manager(&mut Manager::take_turn);
+            }
             return true;
         };
         let query = self.loops[index].request_arriving(at).and_then(metrics::query);
@@ -106,6 +110,9 @@ impl Cluster {
         self.carry_calls(index);
         self.reschedule(index);
         self.announce_writes();
+        if self.loops[index].profile().process == Process::Script {
+            self.align_ballots();
+        }
         true
     }
 
@@ -160,6 +167,7 @@ impl Cluster {
     fn announce_writes(&mut self) {
         if self.world.unannounced.iter().any(|event| event.change.object().kind() == LEASE) {
             self.manager.election.notice_writes(&mut self.world);
+            self.ballots.iter_mut().for_each(|it| it.election.notice_writes(&mut self.world));
         }
         for event in std::mem::take(&mut self.world.unannounced) {
             for index in 0..self.loops.len() {
@@ -187,6 +195,7 @@ impl Cluster {
     fn reschedule_all(&mut self) {
         (self.turns, self.agenda) = (vec![None; self.loops.len()], OrdMap::new());
         (0..self.loops.len()).for_each(|index| self.reschedule(index));
+        self.align_ballots();
     }
 }
 

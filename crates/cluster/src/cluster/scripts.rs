@@ -1,22 +1,28 @@
 //! Starting a learner's controllers, and switching any controller off and on.
 
 use std::rc::Rc;
+use std::time::Duration;
+
+use setpoint_api::Time;
 
 use super::Cluster;
 use crate::faults::{ALL_CONTROLLERS, MANAGER};
 use crate::journal::{Cause, What};
 use crate::runtime::{ControlLoop, Inside, Process};
-use crate::scripted::{Program, ScriptedController};
+use crate::scripted::{Ballot, Program, ScriptedController};
 
 const MOST_COPIES_IN_ALL: usize = 8;
 
 impl Cluster {
     /// Takes the place of any script of this name. A copy keeps its log and its faults.
+    ///
+    /// With an `election`, one copy works, and goes on for that long after losing the Lease.
     pub fn start_script(
         &mut self,
         name: &str,
         program: Program,
         copies: usize,
+        election: Option<Duration>,
         cause: &Cause,
     ) -> Result<(), String> {
         let is_built_in = |it: Inside| it.script().is_none() && it.profile().family() == name;
@@ -28,6 +34,10 @@ impl Cluster {
             return Err(format!("a cluster has room for {MOST_COPIES_IN_ALL} copies of scripts"));
         }
         let earlier = Vec::from_iter(self.loops.extract_if(.., |it| it.profile().family() == name));
+        for ballot in self.ballots.extract_if(.., |it| it.script == name) {
+            ballot.dissolve(cause, &mut self.world);
+        }
+        self.ballots.extend(election.map(|shutdown| Ballot::new(name, copies, shutdown)));
         let program = Rc::new(program);
         for place in 0..copies {
             let name = if copies == 1 { name.into() } else { format!("{name}/{}", place + 1) };
@@ -44,6 +54,7 @@ impl Cluster {
             self.switch_on(self.loops.len() - 1, cause);
         }
         self.reschedule_all();
+        self.announce_writes();
         Ok(())
     }
 
@@ -80,10 +91,34 @@ impl Cluster {
     pub fn script_in_charge_of(&self, kind: &str) -> Option<Inside<'_>> {
         let does_so = |it: &ScriptedController| it.program.reconciles.eq_ignore_ascii_case(kind);
         let script =
-            self.controllers().find(|it| it.is_running() && it.script().is_some_and(does_so))?;
+            self.controllers().find(|it| it.is_running() && !it.is_standing_by() && it.script().is_some_and(does_so))?;
         let built_in =
             self.controller(&kind.to_ascii_lowercase()).filter(|it| it.script().is_none());
         built_in.is_none_or(|it| it.switched_off_by().is_some()).then_some(script)
+    }
+
+    pub(super) fn ballot_turn_at(&self) -> Option<Time> {
+        Some(self.ballots.iter().filter_map(Ballot::next_turn_at).min()?.max(self.now()))
+    }
+
+    /// Says whether one was due.
+    pub(super) fn take_ballot_turn(&mut self) -> bool {
+        let is_due = |it: &Ballot| it.next_turn_at().is_some_and(|at| at <= self.world.now);
+        let Some(place) = self.ballots.iter().position(is_due) else { return false };
+        self.ballots[place].take_turn(&mut self.loops, &mut self.world);
+        self.reschedule_all();
+        true
+    }
+
+    /// Call it whenever a copy of a script may have started, ended, or been given a fault.
+    pub(super) fn align_ballots(&mut self) {
+        let latest = self.world.journal.recent().next().filter(|_| !self.ballots.is_empty());
+        let (Some(cause), is_server_down) = (latest.cloned(), self.is_server_down()) else { return };
+        for ballot in &mut self.ballots {
+            ballot.align(&mut self.loops, is_server_down, &cause, &mut self.world);
+        }
+        self.announce_writes();
+        (0..self.loops.len()).for_each(|index| self.reschedule(index));
     }
 
     fn switch_on(&mut self, index: usize, cause: &Cause) {

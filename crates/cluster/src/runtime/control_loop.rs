@@ -31,6 +31,8 @@ pub struct ControlLoop {
     is_running: bool,
     /// While it is switched off, nothing starts it.
     pub switched_off_by: Option<Cause>,
+    /// It waits to be elected, and so starts no reconcile.
+    pub is_standing_by: bool,
     pub(super) restart: Option<(Time, Cause)>,
     pub(super) watches: Watches,
     pub(super) cache: Store,
@@ -94,6 +96,7 @@ impl ControlLoop {
             controller,
             is_running,
             switched_off_by: None,
+            is_standing_by: false,
             restart,
             watches,
             cache,
@@ -273,7 +276,7 @@ impl ControlLoop {
     fn next_turn(&self, now: Time) -> Option<(Time, Turn)> {
         let Desk { profile, faults, is_cut_off, queue, alarms, client, .. } = &self.desk;
         let has_free_worker =
-            self.workers.len() < profile.workers && !faults.has(Fault::Pause) && !is_cut_off;
+            self.workers.len() < profile.workers && !faults.has(Fault::Pause) && !is_cut_off && !self.is_standing_by;
         let turns = [
             (client.next_request_at(), Turn::DeliverRequest),
             (self.restart.as_ref().map(|(at, _)| *at), Turn::Start),

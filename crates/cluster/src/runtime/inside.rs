@@ -33,6 +33,10 @@ impl<'a> Inside<'a> {
         self.control_loop.switched_off_by.as_ref()
     }
 
+    pub fn is_standing_by(self) -> bool {
+        self.is_running() && self.control_loop.is_standing_by
+    }
+
     pub fn script(self) -> Option<&'a ScriptedController> {
         self.control_loop.controller()
     }

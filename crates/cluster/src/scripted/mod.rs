@@ -5,6 +5,7 @@
 //! the [`Reconcile`], so that a script is replayed just as a built-in controller is.
 
 mod arguments;
+mod ballot;
 mod log;
 mod program;
 mod reads;
@@ -20,6 +21,7 @@ use setpoint_api::{Key, Reply, Request, Text, Time, map};
 use crate::apiserver::Event;
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Watch};
 use crate::store::Change;
+pub(crate) use ballot::Ballot;
 pub use log::{Level, Log, LogLine};
 pub use program::{Host, Interpreter, Program};
 use session::{Effect, Session};
@@ -139,7 +141,7 @@ impl Controller for ScriptedController {
     }
 
     fn on_listed(&mut self, handler: &mut Handler) {
-        self.say(handler.now(), &format!("Starting to reconcile each {}", self.program.reconciles));
+        self.say(handler.now(), &format!("Started, and listed each {}", self.program.reconciles));
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {

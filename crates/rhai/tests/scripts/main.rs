@@ -1,6 +1,7 @@
 //! Controllers that learners write.
 
 mod check;
+mod operators;
 mod runtime;
 mod sandbox;
 

@@ -130,7 +130,7 @@ fn notice_if_alone(call: &mut Call, target: &str, truth: &str, verb: &str) {
 }
 
 /// A bare number is seconds, as it is for `sleep`.
-fn delay(text: &str) -> Result<Duration, String> {
+pub(super) fn delay(text: &str) -> Result<Duration, String> {
     let parse = setpoint_kubectl::parse_duration;
     let millis = parse(text).or_else(|_| parse(&format!("{text}s"))).ok();
     let delay = millis.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis);

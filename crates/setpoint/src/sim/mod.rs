@@ -171,7 +171,7 @@ const FORMS: &[Form] = &[
     },
     Form {
         name: "start",
-        parameters: &["FILE.rhai|CONTROLLER", "[--copies N]"],
+        parameters: &["FILE.rhai|CONTROLLER", "[--copies N]", "[--elect]", "[--shutdown DURATION]"],
         summary: "run a controller of your own; switch one on again",
         run: scripts::start,
     },
@@ -373,8 +373,14 @@ fn dispatch(
 
 /// An indented line for each form.
 fn usage_table() -> String {
-    let width = FORMS.iter().map(|form| form.usage().len()).max().unwrap_or(0);
-    FORMS.iter().map(|form| format!("  {:width$}  {}\n", form.usage(), form.summary)).collect()
+    const WIDEST: usize = 48;
+    let widths = FORMS.iter().map(|form| form.usage().len());
+    let width = widths.filter(|width| *width <= WIDEST).max().unwrap_or(0);
+    let row = |form: &Form| match form.usage() {
+        usage if usage.len() > width => format!("  {usage}\n  {:width$}  {}\n", "", form.summary),
+        usage => format!("  {usage:width$}  {}\n", form.summary),
+    };
+    FORMS.iter().map(row).collect()
 }
 
 fn help() -> String {

@@ -1,9 +1,12 @@
 //! The subcommands for controllers of one's own, and for switching controllers off and on.
 
+use std::time::Duration;
+
 use setpoint_cluster::Inside;
 use setpoint_cluster::scripted::Program;
 
 use super::Call;
+use super::controllers::delay;
 use crate::interpreter::{self, ENDING};
 use crate::view::faults::title_of;
 use crate::view::scripts::{LogEntry, log_of};
@@ -19,12 +22,12 @@ pub(super) fn start(call: &mut Call, arguments: &[&str]) -> Result<String, Strin
         }
         return switch(call, file, true);
     };
-    let (name, copies) = (name_from(stem)?, copies(call)?);
+    let (name, copies, election) = (name_from(stem)?, copies(call)?, election(call)?);
     let source = (call.read_file)(file).map_err(|reason| format!("{file}: {reason}"))?;
     let source = source.ok_or(format!("{file}: No such file or directory"))?;
     let program = Program::read(file, &source, call.cluster.kinds(), interpreter::installed()?)?;
     let kind = program.reconciles.clone();
-    call.cluster.start_script(name, program, copies, call.cause)?;
+    call.cluster.start_script(name, program, copies, election, call.cause)?;
     let rival = call.cluster.controller(&kind.to_ascii_lowercase());
     if let Some(rival) = rival.filter(|it| it.script().is_none() && it.is_running()) {
         call.notices.push(format!(
@@ -60,6 +63,7 @@ pub(super) fn list(call: &mut Call, _: &[&str]) -> Result<String, String> {
 
 fn state(inside: Inside) -> &'static str {
     match inside {
+        it if it.is_standing_by() => "standing by",
         it if it.is_running() => "running",
         it if it.switched_off_by().is_some() => "switched off",
         it if it.restarts_at().is_some() => "restarting",
@@ -93,6 +97,15 @@ fn copies(call: &Call) -> Result<usize, String> {
     let text = call.line.flag("--copies").unwrap_or("1");
     let count = text.parse().ok().filter(|count| (1..=MOST_COPIES).contains(count));
     count.ok_or(format!("N is from 1 to {MOST_COPIES}, not {text:?}"))
+}
+
+/// If there is to be one, how long a copy that loses the Lease takes to exit.
+fn election(call: &Call) -> Result<Option<Duration>, String> {
+    match (call.line.flag("--elect"), call.line.flag("--shutdown")) {
+        (None, Some(_)) => Err("--shutdown is about losing an election, so it needs --elect".into()),
+        (Some(_), Some(text)) if text != "off" => delay(text).map(Some),
+        (elect, _) => Ok(elect.map(|_| Duration::ZERO)),
+    }
 }
 
 fn log_line(LogEntry { at_ms, is_error, text, .. }: &LogEntry) -> String {

@@ -1,0 +1,85 @@
+//! What goes wrong with operators in real clusters.
+
+use setpoint::Run;
+
+use crate::{assert_holds, cluster, print, refusal};
+
+const DEFINITION: &str = "kubectl apply -f - <<EOF
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: subnets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Subnet, plural: subnets}
+  versions:
+  - {name: v1, served: true, storage: true,
+     schema: {openAPIV3Schema: {type: object, properties: {range: {type: integer}}}}}
+EOF
+";
+
+/// Gives each Subnet the next range. One worker with a fresh cache never gives one twice.
+const ALLOCATOR: &str = r#"reconciles("Subnet");
+    fn reconcile(request) {
+        let subnet = fetch(request);
+        if subnet != () && subnet.range == () {
+            subnet.range = list("Subnet").filter(|it| fetch(it).range != ()).len();
+            update(subnet);
+        }
+    }"#;
+
+fn subnet(name: &str) -> String {
+    format!("echo '{{apiVersion: example.com/v1, kind: Subnet, metadata: {{name: {name}}}}}' | kubectl create -f -")
+}
+
+fn holder(run: &mut Run) -> String {
+    print(run, "kubectl get lease mine -o jsonpath='{.spec.holderIdentity}' | cut -d _ -f 1")
+}
+
+#[test]
+fn a_namespace_waits_for_the_finalizer_of_an_operator_that_is_gone() {
+    let script = r#"reconciles("Subnet");
+        fn reconcile(request) {
+            let it = get(request);
+            if it == () { return; }
+            if it.is_deleting() { it.remove_finalizer("example.com/free") } else { it.add_finalizer("example.com/free") }
+        }"#;
+    let mut run = cluster(DEFINITION, script);
+    print(&mut run, &format!("kubectl create namespace team; {} -n team", subnet("a")));
+    print(&mut run, "sim start mine.rhai; sleep 1; sim stop mine; kubectl delete namespace team --wait=false; sleep 120");
+    let description = print(&mut run, "kubectl describe namespace team");
+    assert_holds(&description, "Terminating");
+    assert_holds(&description, "example.com/free in 1 resource instances");
+    print(&mut run, "sim start mine; sleep 120");
+    assert_holds(&refusal(&mut run, "kubectl get namespace team"), "NotFound");
+}
+
+#[test]
+fn of_elected_copies_one_works_and_another_takes_over_when_the_lease_runs_out() {
+    let mut run = cluster(DEFINITION, ALLOCATOR);
+    print(&mut run, &format!("sim start mine.rhai --copies 2 --elect; {}; sleep 60", subnet("a")));
+    assert_eq!((holder(&mut run).as_str(), run.ms_to_next_event()), ("mine-1", None));
+    assert_holds(&print(&mut run, "sim controllers | grep mine/2"), "standing by");
+    print(&mut run, &format!("sim stop mine/1; {}; sleep 10", subnet("b")));
+    let ranges = "kubectl get subnets -o jsonpath='{.items[*].range}'";
+    assert_eq!(print(&mut run, ranges), "0");
+    assert_eq!(print(&mut run, &format!("sleep 15; {ranges}")), "0 1");
+    assert_eq!(holder(&mut run), "mine-2");
+    assert_eq!(print(&mut run, "sim log mine").matches("Update subnet").count(), 2);
+}
+
+#[test]
+fn a_lease_does_not_stop_a_deposed_leader_that_is_slow_to_exit() {
+    let ranges_after = |flags: &str| {
+        let mut run = cluster(DEFINITION, ALLOCATOR);
+        print(&mut run, &format!("sim start mine.rhai --copies 2 --elect {flags}; sleep 5"));
+        print(&mut run, "sim fail mine/1 100; sleep 25; sim fail mine/1 off");
+        assert_eq!(holder(&mut run), "mine-2");
+        // The new leader is still busy with the first when the old one turns to the second.
+        let (first, second) = (subnet("a"), subnet("b"));
+        print(&mut run, &format!("sim lag mine/1 100ms; {first}; {second}; sleep 5"));
+        print(&mut run, "kubectl get subnets -o jsonpath='{.items[*].range}'")
+    };
+    assert_eq!(ranges_after(""), "0 1");
+    assert_eq!(ranges_after("--shutdown 30s"), "0 0");
+}
