@@ -24,6 +24,10 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..))]
         seeds: u32,
 
+        /// How many histories the solution of each trial must survive
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+        histories: u32,
+
         /// Lesson files, or folders of them
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
@@ -38,9 +42,11 @@ pub enum Command {
 pub fn run(command: Command, seed: u32) -> io::Result<u8> {
     match command {
         Command::New { name } => scaffold(&name),
-        Command::Test { seeds, paths } => {
-            test(&paths, &Vec::from_iter((0..seeds).map(|count| seed.wrapping_add(count))))
-        }
+        Command::Test { seeds, histories, paths } => test(
+            &paths,
+            &Vec::from_iter((0..seeds).map(|count| seed.wrapping_add(count))),
+            histories,
+        ),
         Command::Catalogue { folder } => catalogue(&folder),
     }
 }
@@ -62,7 +68,7 @@ fn scaffold(path: &Path) -> io::Result<u8> {
     Ok(0)
 }
 
-fn test(paths: &[PathBuf], seeds: &[u32]) -> io::Result<u8> {
+fn test(paths: &[PathBuf], seeds: &[u32], histories: u32) -> io::Result<u8> {
     let mut files = Vec::new();
     for path in paths {
         files.extend(if path.is_dir() { markdown_in(path)? } else { vec![path.clone()] });
@@ -72,7 +78,7 @@ fn test(paths: &[PathBuf], seeds: &[u32]) -> io::Result<u8> {
         let complaints = match disk::read_text(file) {
             Err(error) => vec![error.to_string()],
             Ok(text) if is_glossary(file) => placed(file, Glossary::parse(&text).err(), ""),
-            Ok(text) => prove(file, &text, seeds),
+            Ok(text) => prove(file, &text, seeds, histories),
         };
         complaints.iter().try_for_each(|complaint| writeln!(io::stderr(), "{complaint}"))?;
         let verdict = if complaints.is_empty() { "ok" } else { "FAILED" };
@@ -83,7 +89,7 @@ fn test(paths: &[PathBuf], seeds: &[u32]) -> io::Result<u8> {
     Ok(u8::from(failures > 0))
 }
 
-fn prove(file: &Path, text: &str, seeds: &[u32]) -> Vec<String> {
+fn prove(file: &Path, text: &str, seeds: &[u32], histories: u32) -> Vec<String> {
     let lesson = match parse(file, text) {
         Ok(lesson) => lesson,
         Err(errors) => return placed(file, Some(errors), ""),
@@ -94,7 +100,9 @@ fn prove(file: &Path, text: &str, seeds: &[u32]) -> Vec<String> {
         let pace = if seed.is_multiple_of(2) { ", slow learner" } else { "" };
         Some(placed(file, Some(errors), &format!("(seed {seed}{pace}) ")))
     });
-    [placed(file, broken_links(file, &lesson), ""), failure.unwrap_or_default()].concat()
+    let trials =
+        || placed(file, seeds.first().map(|seed| lesson.test_trials(*seed, histories)), "");
+    [placed(file, broken_links(file, &lesson), ""), failure.unwrap_or_else(trials)].concat()
 }
 
 /// `None` unless the lesson is part of a course, which a glossary beside it shows.

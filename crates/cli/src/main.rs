@@ -1,5 +1,6 @@
 //! Internal to Setpoint, with no promise of stability: the source of the `setpoint` program.
 
+mod check;
 mod completer;
 mod disk;
 mod editor;
@@ -52,6 +53,8 @@ enum Command {
         /// A file saved from the page, or a link
         saved: PathBuf,
     },
+    /// Try to break a controller's script with lag, failures, restarts and meddling
+    Check(check::Arguments),
     /// Start a lesson, or prove that lessons work
     #[command(subcommand)]
     Lesson(lesson::Command),
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         }
         Some(Command::Open { script: true, saved }) => open::export(&saved),
         Some(Command::Open { script: false, saved }) => open::resume(&saved),
+        Some(Command::Check(arguments)) => check::run(run, arguments),
         Some(Command::Lesson(command)) => lesson::run(command, seed),
         None => prompt::start(run),
     };

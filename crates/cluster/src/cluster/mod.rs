@@ -61,8 +61,18 @@ impl Cluster {
         let loops = bootstrap::install(&mut world, &startup);
         let manager = Manager::install(&startup, &mut world);
         let (turns, agenda, traffic, outages, course, calls_made, ballots) = Default::default();
-        let mut cluster =
-            Cluster { world, loops, turns, agenda, traffic, manager, ballots, outages, course, calls_made };
+        let mut cluster = Cluster {
+            world,
+            loops,
+            turns,
+            agenda,
+            traffic,
+            manager,
+            ballots,
+            outages,
+            course,
+            calls_made,
+        };
         cluster.set_machines(FIRST_WORKERS, &Actor::Installer, &startup);
         // Starting afresh leaves no news of the set-up in flight.
         for control_loop in &mut cluster.loops {

@@ -90,8 +90,9 @@ impl Cluster {
     /// A running script that reconciles this kind, unless a built-in controller is there to do so.
     pub fn script_in_charge_of(&self, kind: &str) -> Option<Inside<'_>> {
         let does_so = |it: &ScriptedController| it.program.reconciles.eq_ignore_ascii_case(kind);
-        let script =
-            self.controllers().find(|it| it.is_running() && !it.is_standing_by() && it.script().is_some_and(does_so))?;
+        let script = self.controllers().find(|it| {
+            it.is_running() && !it.is_standing_by() && it.script().is_some_and(does_so)
+        })?;
         let built_in =
             self.controller(&kind.to_ascii_lowercase()).filter(|it| it.script().is_none());
         built_in.is_none_or(|it| it.switched_off_by().is_some()).then_some(script)
@@ -113,7 +114,9 @@ impl Cluster {
     /// Call it whenever a copy of a script may have started, ended, or been given a fault.
     pub(super) fn align_ballots(&mut self) {
         let latest = self.world.journal.recent().next().filter(|_| !self.ballots.is_empty());
-        let (Some(cause), is_server_down) = (latest.cloned(), self.is_server_down()) else { return };
+        let (Some(cause), is_server_down) = (latest.cloned(), self.is_server_down()) else {
+            return;
+        };
         for ballot in &mut self.ballots {
             ballot.align(&mut self.loops, is_server_down, &cause, &mut self.world);
         }

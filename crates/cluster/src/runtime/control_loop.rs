@@ -275,8 +275,10 @@ impl ControlLoop {
 
     fn next_turn(&self, now: Time) -> Option<(Time, Turn)> {
         let Desk { profile, faults, is_cut_off, queue, alarms, client, .. } = &self.desk;
-        let has_free_worker =
-            self.workers.len() < profile.workers && !faults.has(Fault::Pause) && !is_cut_off && !self.is_standing_by;
+        let has_free_worker = self.workers.len() < profile.workers
+            && !faults.has(Fault::Pause)
+            && !is_cut_off
+            && !self.is_standing_by;
         let turns = [
             (client.next_request_at(), Turn::DeliverRequest),
             (self.restart.as_ref().map(|(at, _)| *at), Turn::Start),

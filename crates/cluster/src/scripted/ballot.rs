@@ -42,7 +42,13 @@ impl Ballot {
     }
 
     /// Seats the copies that have started, and unseats those that have ended.
-    pub fn align(&mut self, loops: &mut [ControlLoop], is_server_down: bool, cause: &Cause, world: &mut World) {
+    pub fn align(
+        &mut self,
+        loops: &mut [ControlLoop],
+        is_server_down: bool,
+        cause: &Cause,
+        world: &mut World,
+    ) {
         let copies = loops.iter_mut().filter(|it| it.profile().family() == self.script);
         for ((place, seat), copy) in self.seats.iter_mut().enumerate().zip(copies) {
             match (&seat, copy.is_running()) {
@@ -70,7 +76,8 @@ impl Ballot {
 
     pub fn take_turn(&mut self, loops: &mut [ControlLoop], world: &mut World) {
         let mut copies = loops.iter_mut().filter(|it| it.profile().family() == self.script);
-        let mut exits = self.seats.iter().enumerate().filter_map(|(place, it)| Some((place, it.exit()?)));
+        let mut exits =
+            self.seats.iter().enumerate().filter_map(|(place, it)| Some((place, it.exit()?)));
         if let Some((place, (_, cause))) = exits.find(|(_, (at, _))| *at <= world.now) {
             return copies.nth(place).into_iter().for_each(|copy| copy.crash(cause, world));
         }
@@ -80,14 +87,18 @@ impl Ballot {
             Turn::Won(cause) => (cause, "Acquired the Lease"),
             Turn::Lost(cause) => (cause, "Lost the Lease, and is shutting down"),
         };
-        copy.meddle(cause, world, |script: &mut ScriptedController, handler| script.say(handler.now(), news));
+        copy.meddle(cause, world, |script: &mut ScriptedController, handler| {
+            script.say(handler.now(), news)
+        });
         match turn {
             Turn::Won(cause) => {
                 copy.is_standing_by = false;
                 copy.stop(world.now);
                 copy.start(&cause, world);
             }
-            Turn::Lost(cause) => self.seats[attempt.seat] = Seat::Leaving(world.now + self.shutdown, cause),
+            Turn::Lost(cause) => {
+                self.seats[attempt.seat] = Seat::Leaving(world.now + self.shutdown, cause)
+            }
         }
     }
 

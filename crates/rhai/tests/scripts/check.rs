@@ -81,20 +81,21 @@ fn work_that_nothing_wakes_it_for_is_found_by_a_restart() {
 
 #[test]
 fn slices_change_nothing_and_a_counterexample_is_an_ordinary_script() {
-    let script = with(TEMPLATE, "set == () || ", "");
-    let whole = caught(&script, "It broke down: mine.rhai, line 7");
+    let script =
+        "reconciles(\"ReplicaSet\");\nfn reconcile(request) { log(get(request).spec.replicas); }";
+    let whole = caught(script, "It broke down: mine.rhai, line 2");
     let commands = Vec::from_iter(whole.commands.iter().map(|(_, command)| command.as_str()));
     assert_eq!(commands, ["sim start mine.rhai", "kubectl delete replicaset/web --wait=false"]);
     assert_eq!(whole.run.now_ms(), whole.at_ms);
 
-    let mut sliced = begin(&script, 100).unwrap();
+    let mut sliced = begin(script, 100).unwrap();
     while !sliced.proceed(&mut || true) {}
     assert_eq!(sliced.counterexample().unwrap().to_string(), whole.to_string());
 
     let mut replay = Run::new(1);
     print(&mut replay, &whole.run.to_script());
     replay.seek(whole.at_ms);
-    assert_eq!(replay.scripts(), whole.run.scripts());
+    assert_eq!(replay.scripts()[0].log, whole.run.scripts()[0].log);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Controllers that learners write.
 
 mod check;
+mod lessons;
 mod operators;
 mod runtime;
 mod sandbox;

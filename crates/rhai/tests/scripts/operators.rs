@@ -29,7 +29,9 @@ const ALLOCATOR: &str = r#"reconciles("Subnet");
     }"#;
 
 fn subnet(name: &str) -> String {
-    format!("echo '{{apiVersion: example.com/v1, kind: Subnet, metadata: {{name: {name}}}}}' | kubectl create -f -")
+    format!(
+        "echo '{{apiVersion: example.com/v1, kind: Subnet, metadata: {{name: {name}}}}}' | kubectl create -f -"
+    )
 }
 
 fn holder(run: &mut Run) -> String {
@@ -46,7 +48,10 @@ fn a_namespace_waits_for_the_finalizer_of_an_operator_that_is_gone() {
         }"#;
     let mut run = cluster(DEFINITION, script);
     print(&mut run, &format!("kubectl create namespace team; {} -n team", subnet("a")));
-    print(&mut run, "sim start mine.rhai; sleep 1; sim stop mine; kubectl delete namespace team --wait=false; sleep 120");
+    print(
+        &mut run,
+        "sim start mine.rhai; sleep 1; sim stop mine; kubectl delete namespace team --wait=false; sleep 120",
+    );
     let description = print(&mut run, "kubectl describe namespace team");
     assert_holds(&description, "Terminating");
     assert_holds(&description, "example.com/free in 1 resource instances");
@@ -73,11 +78,17 @@ fn a_lease_does_not_stop_a_deposed_leader_that_is_slow_to_exit() {
     let ranges_after = |flags: &str| {
         let mut run = cluster(DEFINITION, ALLOCATOR);
         print(&mut run, &format!("sim start mine.rhai --copies 2 --elect {flags}; sleep 5"));
-        print(&mut run, "sim fail mine/1 100; sleep 25; sim fail mine/1 off");
+        print(&mut run, "sim fail mine/1 100; sleep 25");
         assert_eq!(holder(&mut run), "mine-2");
-        // The new leader is still busy with the first when the old one turns to the second.
-        let (first, second) = (subnet("a"), subnet("b"));
-        print(&mut run, &format!("sim lag mine/1 100ms; {first}; {second}; sleep 5"));
+        // The old leader is back just as the new one turns to its backlog.
+        print(&mut run, &format!("sim pause mine/2; {}; sleep 3", subnet("a")));
+        print(
+            &mut run,
+            &format!(
+                "sim fail mine/1 off; {}; sleep 0.05; sim resume mine/2; sleep 5",
+                subnet("b")
+            ),
+        );
         print(&mut run, "kubectl get subnets -o jsonpath='{.items[*].range}'")
     };
     assert_eq!(ranges_after(""), "0 1");

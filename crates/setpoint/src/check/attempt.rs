@@ -10,6 +10,7 @@ use super::history::History;
 use super::meddling::Meddler;
 use super::referee::{self, Referee};
 use super::subject::Subject;
+use crate::goal::{Judge, Truth};
 use crate::host::millis;
 use crate::state::Moment;
 use crate::{Origin, Run};
@@ -25,6 +26,7 @@ pub(super) struct Attempt {
     history: History,
     run: Run,
     referee: Referee,
+    goals: Vec<(String, Judge)>,
     commands: Vec<(u64, String)>,
     /// What follows when the clock reaches `until_ms`.
     next: Next,
@@ -54,6 +56,7 @@ impl Attempt {
     pub fn new(subject: Rc<Subject>, history: History) -> Attempt {
         let (run, now_ms) = (subject.run.clone(), subject.run.now_ms());
         Attempt {
+            goals: subject.goals.clone(),
             subject,
             history,
             run,
@@ -121,7 +124,10 @@ impl Attempt {
             let minutes = PATIENCE_MS / 60_000;
             format!("It never goes quiet: after {minutes} minutes of calm, it {}.", deed(write))
         });
-        if let Some(text) = restless.or_else(|| self.referee.inspect(&self.subject, cluster)) {
+        let fault = restless.or_else(|| self.referee.inspect(&self.subject, cluster));
+        if let Some(text) = fault
+            .or_else(|| self.failed_goal("It went quiet, and this does not hold", |it| !it.holds))
+        {
             return Err(Fault { text, at_ms: self.last_change_ms });
         }
         self.give(format!("sim restart {}", self.subject.name));
@@ -139,6 +145,12 @@ impl Attempt {
                 return Err(Fault { text, at_ms });
             }
         }
+        let has_news = self.run.cluster().journal().len() > known;
+        if let Some(text) =
+            has_news.then(|| self.failed_goal("It broke this rule", Truth::is_lost)).flatten()
+        {
+            return Err(Fault { text, at_ms });
+        }
         let Some(write) = self.referee.writes.first().filter(|_| matches!(self.next, Next::End))
         else {
             return Ok(());
@@ -149,6 +161,15 @@ impl Attempt {
             deed(write)
         );
         Err(Fault { text, at_ms })
+    }
+
+    fn failed_goal(&mut self, lead: &str, fails: fn(Truth) -> bool) -> Option<String> {
+        let state = self.run.state();
+        for (_, judge) in &mut self.goals {
+            judge.observe(&state.world.cluster, &|command| state.try_aside(command));
+        }
+        let (words, judge) = self.goals.iter().find(|(_, judge)| fails(judge.truth))?;
+        Some(format!("{lead}: “{words}”. Here {}.", judge.evidence()))
     }
 
     fn give(&mut self, command: String) {

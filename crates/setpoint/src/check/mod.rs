@@ -25,6 +25,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::Run;
+use crate::goal::Judge;
 use attempt::{Attempt, Ending};
 pub use history::Hazard;
 use history::History;
@@ -41,6 +42,8 @@ pub struct Plan {
     pub histories: u32,
     /// What may happen in them.
     pub hazards: Vec<Hazard>,
+    /// Each in plain words, and in the goal language.
+    goals: Vec<(String, String)>,
 }
 
 /// A search that is under way, or over. The same run, script and plan always give the same result.
@@ -82,7 +85,20 @@ pub struct Counterexample {
 
 impl Default for Plan {
     fn default() -> Plan {
-        Plan { histories: 200, hazards: Hazard::ALL.to_vec() }
+        Plan { histories: 200, hazards: Hazard::ALL.to_vec(), goals: Vec::new() }
+    }
+}
+
+impl Plan {
+    /// Adds to the rules that hold for any controller. A goal must hold once things are calm, and
+    /// one that begins with `never` or `always` must hold throughout.
+    ///
+    /// # Errors
+    /// If it is not a statement of the goal language.
+    pub fn add_goal(&mut self, words: &str, goal: &str) -> Result<(), String> {
+        Judge::parse(goal, "default")?;
+        self.goals.push((words.into(), goal.into()));
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use setpoint_api::{Object, Text};
 
 use super::Plan;
+use crate::goal::Judge;
 use crate::{Run, interpreter, quote};
 
 pub(super) struct Subject {
@@ -15,6 +16,8 @@ pub(super) struct Subject {
     pub owns: Vec<Text>,
     /// What it is to reconcile, as it was set up.
     pub objects: Vec<Object>,
+    /// The plan's, each with its plain words.
+    pub goals: Vec<(String, Judge)>,
 }
 
 impl Subject {
@@ -45,7 +48,16 @@ impl Subject {
         if objects.is_empty() {
             return Err(format!("there is no {kind} for it to reconcile: create one first"));
         }
+        let mut goals = Vec::new();
+        for (words, goal) in &plan.goals {
+            let mut judge = Judge::parse(goal, "default")?;
+            if let Some(mistake) = judge.mistake(started.cluster()) {
+                return Err(format!("{goal}: {mistake}"));
+            }
+            judge.observe(run.cluster(), &|command| run.state().try_aside(command));
+            goals.push((words.clone(), judge));
+        }
         let owns = program.owns.clone();
-        Ok(Subject { plan: plan.clone(), run, start, name, owns, objects })
+        Ok(Subject { plan: plan.clone(), run, start, name, owns, objects, goals })
     }
 }

@@ -23,6 +23,7 @@ mod proof;
 mod script;
 mod stage;
 mod text;
+mod trial;
 
 use std::fmt;
 
@@ -35,6 +36,7 @@ pub use proof::test;
 pub use script::Script;
 pub use stage::{CONTROLS, Objects, PANELS, PARTS, RUNGS, Stage};
 pub use text::{Block, Inline, Target, plain};
+pub use trial::Trial;
 
 /// Something wrong with a lesson.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,6 +116,8 @@ pub struct Step {
     pub hints: Vec<Vec<Block>>,
     /// What "Show me" plays.
     pub solution: Option<Script>,
+    /// A script to mend. The step is done when one has survived its check.
+    pub trial: Option<Trial>,
     /// What is shown once it is done.
     pub explanation: Vec<Block>,
     /// Whether the explanation is the debrief of an incident.

@@ -19,8 +19,8 @@ pub(super) const PATIENCE_MS: u64 = 30 * 60_000;
 #[derive(Clone)]
 pub struct Player {
     lesson: Rc<Lesson>,
-    seed: u32,
-    at: usize,
+    pub(super) seed: u32,
+    pub(super) at: usize,
     /// The run as the step began.
     pub(super) opening: Run,
     /// `None` until the step's question is answered.
@@ -31,6 +31,8 @@ pub struct Player {
     answer: Option<usize>,
     hints: usize,
     is_shown: bool,
+    /// A script has passed the step's trial.
+    pub(super) has_survived: bool,
     problems: Vec<Error>,
 }
 
@@ -120,6 +122,7 @@ impl Player {
             answer: None,
             hints: 0,
             is_shown: false,
+            has_survived: false,
             problems: Vec::new(),
         };
         player.enter(0, &mut run);
@@ -206,7 +209,10 @@ impl Player {
     }
 
     /// Restarts the step, and starts its solution in the terminal. A question must be answered first.
+    ///
+    /// A trial's solution is for the caller to put in the editor.
     pub fn show_me(&mut self, run: &mut Run) {
+        self.is_shown |= self.step().trial.is_some();
         if let Some(solution) = self.step().solution.clone().filter(|_| self.attempt.is_some()) {
             self.restart_step(run);
             self.is_shown = true;
@@ -249,6 +255,7 @@ impl Player {
     pub(super) fn phase(&self) -> Phase {
         match &self.attempt {
             None => Phase::Asking,
+            Some(_) if self.step().trial.is_some() && !self.has_survived => Phase::Working,
             Some(attempt) if attempt.latest().is_done => Phase::Done,
             Some(_) => Phase::Working,
         }
@@ -277,6 +284,7 @@ impl Player {
         if let Some(solution) = &self.step().solution {
             solution.submit(run, Origin::Typed);
         }
+        self.has_survived = true;
         let is_done = self.wait(run, PATIENCE_MS);
         run.finish();
         is_done
@@ -284,7 +292,7 @@ impl Player {
 
     fn enter(&mut self, at: usize, run: &mut Run) {
         (self.at, self.answer, self.hints, self.is_shown) = (at, None, 0, false);
-        (self.attempt, self.experiment) = (None, None);
+        (self.attempt, self.experiment, self.has_survived) = (None, None, false);
         // A step starts from where the cluster has got to, even if the learner is looking back.
         run.seek(run.end_ms());
         let (step, mut problems) = (self.step(), Vec::new());

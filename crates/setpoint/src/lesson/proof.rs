@@ -45,6 +45,8 @@ impl Proof {
         if self.player.attempt.is_none() {
             self.player.begin_work(&mut self.run);
         }
+        // `Lesson::test_trials` proves those.
+        self.player.has_survived = true;
         let (mut idler, mut idle_run) = (self.player.clone(), self.run.clone());
         let solution = step.solution.as_ref().map(|solution| {
             self.run.advance(self.reading_ms);

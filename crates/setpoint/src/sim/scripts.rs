@@ -102,7 +102,9 @@ fn copies(call: &Call) -> Result<usize, String> {
 /// If there is to be one, how long a copy that loses the Lease takes to exit.
 fn election(call: &Call) -> Result<Option<Duration>, String> {
     match (call.line.flag("--elect"), call.line.flag("--shutdown")) {
-        (None, Some(_)) => Err("--shutdown is about losing an election, so it needs --elect".into()),
+        (None, Some(_)) => {
+            Err("--shutdown is about losing an election, so it needs --elect".into())
+        }
         (Some(_), Some(text)) if text != "off" => delay(text).map(Some),
         (elect, _) => Ok(elect.map(|_| Duration::ZERO)),
     }

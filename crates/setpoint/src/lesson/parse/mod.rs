@@ -4,9 +4,10 @@ mod blocks;
 mod inline;
 mod outline;
 mod step;
+mod trial;
 
 use super::stage::one_of;
-use super::{Error, Glossary, Lesson, Stage, Target, Term, Track, check_name};
+use super::{Error, File, Glossary, Lesson, Stage, Target, Term, Track, check_name};
 use outline::{Outline, Piece, Setting};
 
 const KEYS: [&str; 6] = ["title", "summary", "track", "order", "minutes", "incident"];
@@ -17,6 +18,7 @@ const MOST_STEPS: usize = 100;
 struct Reader {
     errors: Vec<Error>,
     links: Vec<(u32, Target)>,
+    files: Vec<File>,
 }
 
 impl Reader {

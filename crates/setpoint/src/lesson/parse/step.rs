@@ -3,9 +3,11 @@
 use super::Reader;
 use super::outline::{Fence, Piece, Section, Setting};
 use crate::goal::{Judge, suggestion};
+use crate::interpreter::ENDING;
 use crate::lesson::{Choice, File, Goal, Inquiry, Objects, Question, Stage, Step, Target};
 
-const DIRECTIONS: [&str; 8] = ["setup", "run", "goal", "check", "solution", "file", "stage", "why"];
+const DIRECTIONS: [&str; 9] =
+    ["setup", "run", "goal", "check", "solution", "file", "stage", "why", "trial"];
 const PARTS: [&str; 5] = ["Predict", "Recall", "Hint", "Explain", "Debrief"];
 
 impl Reader {
@@ -55,6 +57,7 @@ impl Reader {
         }
         step.links = std::mem::take(&mut self.links);
         self.check_whole(&step);
+        self.check_trial(&step);
         step
     }
 
@@ -80,7 +83,12 @@ impl Reader {
             "file" if argument.is_empty() => {
                 self.complain(*line, "write the file's name after `file`")
             }
-            "file" => step.files.push(File { name: argument.clone(), text: text.clone() }),
+            "file" => {
+                step.files.push(File { name: argument.clone(), text: text.clone() });
+                self.files.extend(step.files.last().cloned());
+            }
+            "trial" => self.trial(fence, step),
+            "solution" if argument.ends_with(ENDING) => self.solution_of_trial(fence, step),
             _ if !argument.is_empty() => {
                 self.complain(*line, format!("nothing may follow `{name}` on its line"))
             }
@@ -110,7 +118,7 @@ impl Reader {
         }
     }
 
-    fn goals(&mut self, fence: &Fence) -> Vec<Goal> {
+    pub(super) fn goals(&mut self, fence: &Fence) -> Vec<Goal> {
         let (mut goals, mut words) = (Vec::<Goal>::new(), None);
         for (line, text) in fence.lines() {
             if let Some(description) = text.trim().strip_prefix('#') {
@@ -122,7 +130,7 @@ impl Reader {
                 goal.source.extend([" ", text.trim()]);
             } else {
                 let (start, description) = words.take().unwrap_or_default();
-                if description.trim().is_empty() && fence.name == "goal" {
+                if description.trim().is_empty() && fence.name != "check" {
                     self.complain(line, "say this goal in plain words, on a line `# …` above it");
                 }
                 let description = self.inlines(start, description.trim());
