@@ -109,15 +109,15 @@ impl Layout {
     fn starting_at(top: f64, inputs: &Inputs) -> Layout {
         let mut layout = Layout { width: inputs.measures.width, height: top, ..Layout::default() };
         let names_namespaces = inputs.view.lanes.iter().any(|lane| lane.namespace != "default");
-        let mut namespace = "";
+        let mut namespace = None;
         for lane in &inputs.view.lanes {
-            if !namespace.is_empty() {
+            if namespace.is_some() {
                 layout.height += LANE_GAP;
             }
-            if names_namespaces && lane.namespace != namespace {
+            if names_namespaces && Some(&lane.namespace) != namespace {
                 layout.add_namespace(&lane.namespace);
             }
-            namespace = &lane.namespace;
+            namespace = Some(&lane.namespace);
             layout.add_lane(lane, inputs);
         }
         layout
@@ -128,7 +128,11 @@ impl Layout {
             key: format!("namespace {name}"),
             class: "caption namespace",
             rect: Rect { x: 0.0, y: self.height, width: self.width, height: 1.7 },
-            text: format!("Namespace {name}"),
+            text: if name.is_empty() {
+                "In no namespace".into()
+            } else {
+                format!("Namespace {name}")
+            },
             fence: None,
         });
         self.height += 2.4;

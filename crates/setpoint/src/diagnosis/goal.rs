@@ -171,6 +171,9 @@ pub fn subjects(cluster: &Cluster) -> Vec<&Key> {
             == (SERVICE, "default", "kubernetes");
         !is_built_in && store.controller_of(object).is_none_or(|owner| !has_goal(owner.kind()))
     });
+    let custom = cluster.kinds().iter().filter(|kind| kind.custom().is_some());
+    let leaving = custom.flat_map(|kind| store.list(&kind.name)).filter(|it| it.is_deleting());
+    let objects = objects.chain(leaving);
     let called = cluster.flows().map(|flow| &flow.service).filter(|key| store.get(key).is_none());
     let terminating = store.list(NAMESPACE).filter(|namespace| namespace.is_deleting());
     objects.chain(terminating).map(Object::key).chain(called).collect()

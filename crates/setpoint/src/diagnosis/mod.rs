@@ -14,6 +14,7 @@
 
 mod autoscaler;
 mod batch;
+mod custom;
 mod fight;
 mod forecast;
 mod goal;
@@ -30,6 +31,7 @@ use serde::Serialize;
 use setpoint_api::Key;
 
 use crate::Run;
+pub(crate) use custom::is_unwatched;
 pub use forecast::Forecast;
 pub(crate) use housekeeping::contents;
 pub(crate) use present::{pod_trouble, unforeseen};

@@ -10,7 +10,7 @@ use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{capitalised, counted, named};
 
 use super::goal::{self, Gap};
-use super::{autoscaler, batch};
+use super::{autoscaler, batch, custom};
 
 /// What can be said while there is no forecast.
 pub fn unforeseen(cluster: &Cluster, key: &Key) -> String {
@@ -19,6 +19,9 @@ pub fn unforeseen(cluster: &Cluster, key: &Key) -> String {
 
 /// One sentence on how it stands.
 pub fn describe(cluster: &Cluster, key: &Key, gaps: &[Gap]) -> String {
+    if let Some(state) = custom::state(cluster, key).filter(|_| gaps.is_empty()) {
+        return state;
+    }
     let clause = match (gaps.first(), cluster.stored().get(key)) {
         (Some(first), _) => shortfall(cluster, first, gaps),
         (None, Some(object)) => success(cluster, object),

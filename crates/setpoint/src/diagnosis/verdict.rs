@@ -10,7 +10,7 @@ use setpoint_cluster::{Cluster, Manager};
 use super::goal::{self, Gap};
 use super::projection::{HORIZON, Lapse, STAY};
 use super::rules::{self, Case};
-use super::{Diagnosis, Finding, Projection, Verdict, fight, leadership, present, remarks};
+use super::{Diagnosis, Finding, Projection, Verdict, custom, fight, leadership, present, remarks};
 
 /// The kubelet forgives a container that has run this long, so a slower cycle is no crash loop.
 const LONGEST_CYCLE: Duration = Duration::from_secs(10 * 60);
@@ -53,7 +53,8 @@ impl Projection {
         let ahead = roughly(self.future.now() - present.now());
         (diagnosis.verdict, diagnosis.text) = match self.outlook(&case, key, &gaps) {
             Outlook::NoGoal => {
-                (Verdict::Unknown, format!("Setpoint cannot judge objects of kind {}.", key.kind))
+                let unknown = || format!("Setpoint cannot judge objects of kind {}.", key.kind);
+                (Verdict::Unknown, custom::state(present, key).unwrap_or_else(unknown))
             }
             Outlook::Fight(cause) => {
                 diagnosis.causes.push(cause);

@@ -56,8 +56,15 @@ pub fn relabel(pod: &Pod, labels: &[Label]) -> Result<String, String> {
 /// Relabels the pod to be inside the fences with these ids and, as far as can be, outside all others.
 /// `None` if it is there already.
 pub fn move_pod(view: &View, pod: &Pod, into: &[String]) -> Result<Option<String>, String> {
+    let is_crossed = |fence: &Fence| into.contains(&fence.id) != pod.fences.contains(&fence.id);
+    if view.fences().any(|fence| fence.owner.is_some() && is_crossed(fence)) {
+        return Err(
+            "That fence follows the pod's owner reference, and no label changes that.".into()
+        );
+    }
+    let selectors = view.fences().filter(|fence| fence.owner.is_none());
     let (targets, others): (Vec<&Fence>, Vec<&Fence>) =
-        view.fences().partition(|fence| into.contains(&fence.id));
+        selectors.partition(|fence| into.contains(&fence.id));
     if let Some(foreign) = targets.iter().find(|fence| fence.namespace != pod.namespace) {
         return Err(format!(
             "A selector sees only its own namespace, and that one is in `{}`.",

@@ -18,7 +18,7 @@ pub struct Fence {
     pub id: String,
     /// The namespace that it is in.
     pub namespace: String,
-    /// As kubectl prints it.
+    /// As kubectl prints it. Empty for the fence around what a custom object owns.
     pub selector: String,
     /// The words to write on it.
     pub caption: String,
@@ -26,6 +26,9 @@ pub struct Fence {
     pub has_controller: bool,
     #[serde(skip)]
     terms: Vec<Term>,
+    /// The UID of a custom object, whose pods are inside whatever their labels are.
+    #[serde(skip)]
+    pub(super) owner: Option<Text>,
 }
 
 /// A requirement, with the words in it that a relabelling can try.
@@ -66,6 +69,7 @@ impl Fence {
                 .collect(),
             selector,
             has_controller,
+            owner: None,
         })
     }
 
@@ -83,6 +87,27 @@ impl Fence {
             caption: format!("selected by the Jobs of `{}`", cron_job.name()),
             has_controller: true,
             terms: vec![Term::of(&expression)],
+            owner: None,
+        }
+    }
+
+    /// Nothing says how the controller of a custom object finds its pods.
+    pub(super) fn around_pods_of(owner: &Object) -> Fence {
+        Fence {
+            id: format!("{}/{}", owner.namespace(), owner.key()),
+            namespace: owner.namespace().into(),
+            selector: String::new(),
+            caption: format!("owned by `{}`", owner.name()),
+            has_controller: true,
+            terms: Vec::new(),
+            owner: Some(owner.uid().clone()),
+        }
+    }
+
+    pub(super) fn holds(&self, pod: &Object) -> bool {
+        match &self.owner {
+            Some(uid) => pod.controller().is_some_and(|owner| uid == owner.uid()),
+            None => self.matches(pod.labels()),
         }
     }
 

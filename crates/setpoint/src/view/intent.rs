@@ -79,6 +79,10 @@ pub(super) fn is_unseen(cluster: &Cluster, pod: &Object) -> bool {
 /// What its controllers have wrong, and what they wait for, as short sentences.
 pub(super) fn beliefs(survey: &Survey, workload: &WorkloadFacts) -> Vec<String> {
     let cluster = survey.cluster;
+    if workload.custom_desire.is_some() {
+        // Only its controller knows what it counts.
+        return Vec::new();
+    }
     let mut beliefs = Vec::from_iter(mistaken_desire(cluster, workload.object));
     let Some(controller) = workload.sets.first().and_then(|set| controller_of(cluster, set.kind()))
     else {

@@ -6,7 +6,7 @@ use setpoint_api::pod;
 use super::pod::is_running;
 use super::service::flow_to;
 use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts, has};
-use super::{EndpointState, Status, Tone, status};
+use super::{EndpointState, Status, Tone, custom, status};
 
 /// A workload at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -51,8 +51,13 @@ pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary 
     let counted: Vec<&PodFacts> = owned.iter().copied().filter(|pod| pod.is_counted).collect();
     let services = survey.services_of(workload);
     let desired = workload.desired();
+    let is_told = custom::kind_of(survey.cluster, workload.object).is_none_or(|it| it.has_scale);
     let ladder = Ladder {
-        desired: Rung { value: Some(desired), tone: Tone::Good },
+        desired: if is_told {
+            Rung { value: Some(desired), tone: Tone::Good }
+        } else {
+            Rung::default()
+        },
         counted: rung(counted.len(), desired),
         ..lower_rungs(survey, &owned, &counted, &services, desired)
     };

@@ -16,7 +16,7 @@ const MOST_PODS_IN_A_GROUP: usize = 120;
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Lane {
-    /// The namespace that it is in.
+    /// The namespace that it is in. Empty for the custom objects that are in none.
     pub namespace: String,
     /// Its left column, from the top.
     pub workloads: Vec<String>,
@@ -70,7 +70,7 @@ pub(super) struct Arrangement<'s> {
     pub pods_left_out: usize,
 }
 
-/// A lane in the making. One with no fences holds a namespace's loose pods, or a lone Service.
+/// A lane in the making. One with no fences holds a namespace's loose pods, or a lone card.
 struct Draft<'s> {
     namespace: &'s str,
     fences: FenceSet,
@@ -129,8 +129,9 @@ fn drafts<'s>(survey: &'s Survey<'s>) -> Vec<Draft<'s>> {
         drafts[first].fences = merged;
         drafts.retain(|draft| draft.fences == merged || draft.fences & merged == 0);
     }
-    for service in survey.services.iter().filter(|service| service.home.is_none()) {
-        let namespace = service.object.namespace();
+    let services = survey.services.iter().filter(|it| it.home.is_none()).map(|it| &it.object);
+    let workloads = survey.workloads.iter().filter(|it| it.fence.is_none()).map(|it| it.object);
+    for namespace in services.chain(workloads).map(|object| object.namespace()) {
         if !drafts.iter().any(|draft| draft.is_for(namespace, 0)) {
             drafts.push(draft(namespace, 0));
         }

@@ -17,6 +17,7 @@
 mod breakage;
 pub mod commands;
 pub mod control_plane;
+mod custom;
 pub(crate) mod faults;
 mod fence;
 pub mod inside;

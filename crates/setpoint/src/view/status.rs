@@ -71,7 +71,10 @@ pub(super) fn of(survey: &Survey, key: &Key) -> Status {
             Verdict::Unknown => Tone::Idle,
             Verdict::Stuck | Verdict::Fighting => Tone::Bad,
         },
-        word: verdict.word().into(),
+        word: match verdict {
+            Verdict::Unknown if diagnosis::is_unwatched(survey.cluster, key) => "Unmanaged".into(),
+            _ => verdict.word().into(),
+        },
         lead,
         text,
         reveal: causes.first().and_then(|cause| cause.reveal.clone()),

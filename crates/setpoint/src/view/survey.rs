@@ -9,10 +9,10 @@ use setpoint_api::{Key, Object, Text, map, pod};
 use setpoint_cluster::Cluster;
 
 use super::service::{self, EndpointState};
-use super::{Fence, counted, panel, unsigned, workload};
+use super::{Fence, counted, custom, panel, unsigned, workload};
 use crate::diagnosis::Projection;
 
-const WORKLOADS: [&str; 7] =
+pub const WORKLOADS: [&str; 7] =
     [DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET, CRON_JOB, JOB];
 
 /// Together they keep the number of fences within the bits of a [`FenceSet`].
@@ -37,13 +37,15 @@ pub struct Survey<'a> {
     services_left_out: usize,
 }
 
-/// Whatever makes pods, unless a Deployment or a CronJob manages it.
+/// Whatever makes pods, unless a Deployment or a CronJob manages it, and any custom object.
 pub struct WorkloadFacts<'a> {
     pub id: String,
     pub object: &'a Object,
     /// What owns its pods: a Deployment's ReplicaSets or a CronJob's Jobs, latest first, or else itself.
     pub sets: Vec<&'a Object>,
     pub fence: Option<usize>,
+    /// How many pods it wants, if its kind is a custom one.
+    pub custom_desire: Option<u64>,
 }
 
 impl WorkloadFacts<'_> {
@@ -52,7 +54,7 @@ impl WorkloadFacts<'_> {
         match self.object.kind() {
             DAEMON_SET => unsigned(self.object["status"]["desiredNumberScheduled"].int()),
             JOB | CRON_JOB => self.sets.iter().map(|job| panel::pods_wanted(job)).sum(),
-            _ => workload::desired(self.object),
+            _ => self.custom_desire.unwrap_or_else(|| workload::desired(self.object)),
         }
     }
 }
@@ -83,7 +85,8 @@ impl<'a> Survey<'a> {
         let is_managed = |set: &Object| {
             store.controller_of(set).is_some_and(|owner| set_kind(owner) == Some(set.kind()))
         };
-        let workloads = WORKLOADS.iter().flat_map(|kind| store.list(kind));
+        let workloads =
+            custom::all(cluster).chain(WORKLOADS.iter().flat_map(|kind| store.list(kind)));
         let workloads = oldest_first(workloads.filter(|it| is_here(it) && !is_managed(it)));
         let is_called = |service: &Object| service::flow_to(cluster, service).is_some();
         let stored =
@@ -106,11 +109,19 @@ impl<'a> Survey<'a> {
         };
         for object in workloads.into_iter().take(MOST_WORKLOADS) {
             let sets = sets_of(cluster, object);
+            let custom_desire = custom::desired(cluster, object);
             let fence = survey.add_fence(match object.kind() {
+                _ if custom_desire.is_some() => custom::fence(cluster, object),
                 CRON_JOB => Some(Fence::around_jobs(object, &sets)),
                 _ => Fence::of(object),
             });
-            survey.workloads.push(WorkloadFacts { id: id_of(object), object, sets, fence });
+            survey.workloads.push(WorkloadFacts {
+                id: id_of(object),
+                object,
+                sets,
+                fence,
+                custom_desire,
+            });
         }
         for object in services.into_iter().take(MOST_SERVICES) {
             let endpoints = service::endpoints_of(cluster, &object);
@@ -140,7 +151,13 @@ impl<'a> Survey<'a> {
         workload: &'s WorkloadFacts,
     ) -> impl Iterator<Item = &'s PodFacts<'a>> {
         let index = self.workloads.iter().position(|each| each.id == workload.id);
-        self.pods.iter().filter(move |pod| pod.workload == index)
+        let is_through = move |at: usize| {
+            workload.custom_desire.is_some()
+                && self.workloads[at].object.is_controlled_by(workload.object)
+        };
+        self.pods
+            .iter()
+            .filter(move |pod| pod.workload == index || pod.workload.is_some_and(is_through))
     }
 
     /// The Services that select this workload's pods, or were plainly meant to.
@@ -180,7 +197,8 @@ impl<'a> Survey<'a> {
             (self.services_left_out, "more Service"),
             (pods_left_out, "more pod"),
         ];
-        for kind in self.cluster.kinds().iter().filter(|kind| kind.namespaced) {
+        for kind in self.cluster.kinds().iter().filter(|it| it.namespaced && it.custom().is_none())
+        {
             let drawn = [
                 POD,
                 SERVICE,
@@ -227,17 +245,20 @@ impl<'a> Survey<'a> {
         }
         let pods = self.cluster.stored().list(POD).filter(|pod| is_in(self.namespace, pod));
         for object in oldest_first(pods) {
-            let inside = self.fences.iter().enumerate().filter(|(_, fence)| {
-                fence.namespace == object.namespace() && fence.matches(object.labels())
-            });
+            let inside =
+                self.fences.iter().enumerate().filter(|(_, fence)| {
+                    fence.namespace == object.namespace() && fence.holds(object)
+                });
             let owner = object.controller().and_then(|owner| owners.get(owner.uid()));
             let selector = owner.and_then(|(_, selector)| selector.as_ref());
+            let is_custom =
+                owner.is_some_and(|(at, _)| self.workloads[*at].custom_desire.is_some());
             self.pods.push(PodFacts {
                 object,
                 fences: inside.fold(0, |set, (at, _)| set | 1 << at),
                 workload: owner.map(|(at, _)| *at),
                 is_counted: pod::is_active(object)
-                    && selector.is_some_and(|its| its.matches(object.labels())),
+                    && (is_custom || selector.is_some_and(|its| its.matches(object.labels()))),
             });
         }
     }

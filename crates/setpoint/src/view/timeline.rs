@@ -4,7 +4,7 @@ use serde::Serialize;
 use setpoint_api::{Key, pod};
 use setpoint_cluster::Cluster;
 
-use super::survey::{PodFacts, Survey};
+use super::survey::{PodFacts, Survey, WorkloadFacts};
 use crate::state::{Input, headline};
 use crate::{Origin, Run};
 
@@ -100,7 +100,14 @@ pub(crate) fn figures(
         let failed = services.iter().map(|service| new_failures(service.object.key())).sum();
         (each.id.clone(), point(each.desired(), counted, failed))
     }));
-    let desired = all.iter().map(|(_, point)| point.desired).sum();
+    // What a custom object's workloads want is part of what it wants.
+    let is_top = |it: &&WorkloadFacts| {
+        !survey
+            .workloads
+            .iter()
+            .any(|other| other.custom_desire.is_some() && it.object.is_controlled_by(other.object))
+    };
+    let desired = survey.workloads.iter().filter(is_top).map(WorkloadFacts::desired).sum();
     let active = survey.pods.iter().filter(|pod| pod::is_active(pod.object)).collect();
     let failed = cluster.flows().map(|flow| new_failures(&flow.service)).sum();
     all.push((ALL_PODS.into(), point(desired, active, failed)));

@@ -6,12 +6,12 @@ use setpoint_api::{Object, Value};
 
 use super::survey::{Survey, WorkloadFacts, revision};
 use super::{ControlLoop, Panel, Status, Summary, counted, unsigned};
-use super::{intent, ladder, loops, panel, status};
+use super::{custom, intent, ladder, loops, panel, status};
 
 pub(super) const MOST_SETS: usize = 4;
 const MOST_IMAGES: usize = 4;
 
-/// Whatever makes pods, unless a Deployment or a CronJob manages it.
+/// Whatever makes pods, unless a Deployment or a CronJob manages it, and any custom object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -26,7 +26,7 @@ pub struct Workload {
     pub name: String,
     /// The pods that it wants now.
     pub desired: u64,
-    /// It is told so in `spec.replicas`, which `kubectl scale` sets.
+    /// `kubectl scale` can set that.
     pub is_scalable: bool,
     /// The first few of its template's, without their registries.
     pub images: Vec<String>,
@@ -96,7 +96,8 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         namespace: object.namespace().into(),
         name: object.name().into(),
         desired: facts.desired(),
-        is_scalable: !object["spec"]["replicas"].is_null(),
+        is_scalable: custom::kind_of(survey.cluster, object)
+            .map_or(!object["spec"]["replicas"].is_null(), |kind| kind.has_scale),
         images: containers.take(MOST_IMAGES).map(|each| short_image(each).into()).collect(),
         panel: panel::of_workload(survey, facts),
         fence: survey.fence_id(facts.fence),

@@ -11,7 +11,7 @@ use setpoint_api::{Object, Time};
 
 use super::commands::within;
 use super::survey::{Survey, WorkloadFacts};
-use super::{Subject, Tone};
+use super::{Subject, Tone, custom};
 use crate::quote;
 pub(super) use batch::pods_wanted;
 
@@ -105,6 +105,9 @@ pub struct Control {
 }
 
 pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Panel {
+    if let Some(kind) = custom::kind_of(survey.cluster, workload.object) {
+        return custom::panel(survey.cluster, kind, workload.object);
+    }
     let mut panel = match workload.object.kind() {
         DEPLOYMENT => rollout::panel(survey, workload),
         STATEFUL_SET => sets::of_stateful_set(survey, workload),

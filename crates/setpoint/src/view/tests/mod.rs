@@ -1,6 +1,7 @@
 //! The view is tested as a learner meets it: a script runs, and then the picture is read.
 
 mod commands;
+mod custom;
 mod figures;
 mod inside;
 mod lanes;
