@@ -2,14 +2,14 @@
 
 use setpoint_api::kinds::Kind;
 use setpoint_api::{Key, Object};
-use setpoint_cluster::{Cluster, Inside, Watch};
+use setpoint_cluster::Cluster;
 
 /// `None` for any other kind.
 pub fn state(cluster: &Cluster, key: &Key) -> Option<String> {
     let (kind, object) = (kind(cluster, key)?, cluster.stored().get(key)?);
-    Some(match watcher(cluster, kind) {
+    Some(match cluster.script_in_charge_of(&kind.name) {
         None => format!(
-            "No controller watches {} objects, so this one is only stored. A definition adds a \
+            "No controller is running for {} objects, so this one is only stored. A definition adds a \
              kind, and no behaviour.",
             kind.name
         ),
@@ -21,18 +21,12 @@ pub fn state(cluster: &Cluster, key: &Key) -> Option<String> {
     })
 }
 
-pub fn is_unwatched(cluster: &Cluster, key: &Key) -> bool {
-    kind(cluster, key).is_some_and(|kind| watcher(cluster, kind).is_none())
+pub fn is_unmanaged(cluster: &Cluster, key: &Key) -> bool {
+    kind(cluster, key).is_some_and(|kind| cluster.script_in_charge_of(&kind.name).is_none())
 }
 
 fn kind<'a>(cluster: &'a Cluster, key: &Key) -> Option<&'a Kind> {
     cluster.kinds().get(&key.kind).filter(|kind| kind.custom().is_some())
-}
-
-/// The garbage collector watches everything, and does not count.
-fn watcher<'a>(cluster: &'a Cluster, kind: &Kind) -> Option<Inside<'a>> {
-    let names_it = |watch: &Watch| matches!(watch, Watch::Kinds(all) if all.contains(&kind.name));
-    cluster.controllers().find(|controller| names_it(&controller.profile().watch))
 }
 
 fn progress(object: &Object) -> String {

@@ -31,7 +31,7 @@ use serde::Serialize;
 use setpoint_api::Key;
 
 use crate::Run;
-pub(crate) use custom::is_unwatched;
+pub(crate) use custom::is_unmanaged;
 pub use forecast::Forecast;
 pub(crate) use housekeeping::contents;
 pub(crate) use present::{pod_trouble, unforeseen};

@@ -34,7 +34,9 @@ impl View {
     /// A few words on each fault of the controllers that look after the workload.
     pub fn faults_on_workload(&self, workload: &Workload) -> Vec<String> {
         let counter = if workload.kind == DEPLOYMENT { REPLICA_SET } else { &workload.kind };
-        let faults = self.faults_on(&[counter, &workload.kind]);
+        // A script may be doing the job.
+        let first = workload.loops.first().map_or(counter, |it| &it.controller);
+        let faults = self.faults_on(&[counter, &workload.kind, first]);
         // The card already names the kind.
         let its_own = format!("{} controller", workload.kind);
         faults.iter().map(|fault| fault.replace(&its_own, "Controller")).collect()

@@ -72,7 +72,7 @@ pub(super) fn of(survey: &Survey, key: &Key) -> Status {
             Verdict::Stuck | Verdict::Fighting => Tone::Bad,
         },
         word: match verdict {
-            Verdict::Unknown if diagnosis::is_unwatched(survey.cluster, key) => "Unmanaged".into(),
+            Verdict::Unknown if diagnosis::is_unmanaged(survey.cluster, key) => "Unmanaged".into(),
             _ => verdict.word().into(),
         },
         lead,

@@ -47,13 +47,13 @@ fn rows(workload: &Workload) -> Vec<String> {
 }
 
 #[test]
-fn one_that_nothing_watches_is_drawn_and_says_so() {
+fn one_that_nothing_reconciles_is_drawn_and_says_so() {
     for scope in ["Namespaced", "Cluster"] {
         let view = foreseen(&with_shop(scope, ""));
         let shop = &view.workloads[0];
         assert_eq!((rows(shop), shop.is_scalable), (vec!["spec.size 2".into()], false));
         assert_eq!((shop.summary.ladder.desired.value, &*shop.verdict.word), (None, "Unmanaged"));
-        assert!(shop.verdict.text.starts_with("No controller watches Website objects"));
+        assert!(shop.verdict.text.starts_with("No controller is running for Website objects"));
         assert_eq!((&view.lanes[0].workloads, view.not_drawn), (&vec![shop.id.clone()], vec![]));
     }
 }
