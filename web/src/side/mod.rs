@@ -47,6 +47,7 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
             <button
                 class="bare eyebrow"
                 data-part=part
+                aria-label=label
                 aria-pressed=move || truth(shown.get() == tab)
                 on:click=move |_| session.scope.tab.set(tab)
             >
