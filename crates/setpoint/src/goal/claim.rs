@@ -91,6 +91,8 @@ impl Claim {
 
     pub fn reading(&self) -> Option<String> {
         match self {
+            // For something to be done once, "now 0" would say no more than that it is not done.
+            Claim::Compare(left, _, right) if left.value == "0" && right.value == "1" => None,
             Claim::Compare(left, _, right) if right.is_constant() && left.is_count() => {
                 thousandths(&left.value).map(|_| format!("now {}", left.value))
             }
