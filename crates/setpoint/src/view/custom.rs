@@ -92,7 +92,7 @@ fn fields(cluster: &Cluster, kind: &Kind, object: &Object) -> Vec<Row> {
 fn shortened(value: &str) -> String {
     match value.chars().count() {
         0 => "–".into(),
-        ..=LONGEST_VALUE => value.into(),
+        1..=LONGEST_VALUE => value.into(),
         _ => value.chars().take(LONGEST_VALUE - 1).chain(['…']).collect(),
     }
 }

@@ -9,6 +9,7 @@ use setpoint_cluster::{Cause, Cluster, Comparison as Compared, Journal, span};
 
 use super::survey::{Survey, WorkloadFacts};
 use super::{Tone, unsigned};
+use crate::diagnosis::is_unmanaged;
 
 const MOST_HAPPENINGS: usize = 8;
 const MOST_LINES: usize = 5;
@@ -93,6 +94,7 @@ pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Vec<Cont
     let mut loops = match workload.object.kind() {
         DEPLOYMENT => vec![(REPLICA_SET, &workload.sets), (DEPLOYMENT, &itself)],
         CRON_JOB => vec![(CRON_JOB, &itself), (JOB, &workload.sets)],
+        _ if is_unmanaged(survey.cluster, workload.object.key()) => Vec::new(),
         kind => vec![(kind, &itself)],
     };
     loops.push(("EndpointSlice", &services));

@@ -44,8 +44,11 @@ pub fn kind_defined_by(definition: &Object) -> Option<Kind> {
     })
 }
 
+/// A version's maturity, and its two numbers.
+type Rank = (usize, u32, u32);
+
 /// Stable before beta before alpha, the highest numbers first, and then any other name.
-fn precedence(version: &str) -> (Reverse<Option<(usize, u32, u32)>>, &str) {
+fn precedence(version: &str) -> (Reverse<Option<Rank>>, &str) {
     let numbers = version.strip_prefix('v').unwrap_or_default();
     let unstable = ["alpha", "beta"].iter().enumerate().find_map(|(maturity, word)| {
         let (major, minor) = numbers.split_once(word)?;

@@ -54,6 +54,7 @@ fn one_that_nothing_reconciles_is_drawn_and_says_so() {
         assert_eq!((rows(shop), shop.is_scalable), (vec!["spec.size 2".into()], false));
         assert_eq!((shop.summary.ladder.desired.value, &*shop.verdict.word), (None, "Unmanaged"));
         assert!(shop.verdict.text.starts_with("No controller is running for Website objects"));
+        assert_eq!(shop.loops, []);
         assert_eq!((&view.lanes[0].workloads, view.not_drawn), (&vec![shop.id.clone()], vec![]));
     }
 }
