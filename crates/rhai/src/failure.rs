@@ -15,7 +15,7 @@ pub fn describe(outermost: &EvalAltResult, last_line: Option<usize>) -> Value {
     while let EvalAltResult::ErrorInFunctionCall(.., inner, _) = error {
         (error, line) = (inner, inner.position().line().or(line));
     }
-    if error.is_system_exception() {
+    if error.is_system_exception() || line.is_none() {
         line = last_line.or(line);
     }
     let message = match error {

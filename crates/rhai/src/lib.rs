@@ -18,6 +18,7 @@ mod failure;
 mod functions;
 mod objects;
 mod sandbox;
+mod stand_ins;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -78,6 +79,7 @@ impl Interpreter {
         let mut engine = sandbox::engine(&pass);
         functions::register(&mut engine, &pass);
         objects::register(&mut engine);
+        stand_ins::register(&mut engine, &pass);
         Interpreter { engine, pass, compiled: Vec::new() }
     }
 

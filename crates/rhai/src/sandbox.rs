@@ -2,7 +2,7 @@
 
 use rhai::debugger::{DebuggerCommand, DebuggerEvent};
 use rhai::packages::{self, Package};
-use rhai::{Array, Dynamic, Engine, EvalAltResult, FnPtr, NativeCallContext, Scope};
+use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Scope};
 
 use crate::convert::Fraction;
 use crate::failure::mistake;
@@ -13,7 +13,7 @@ const MOST_STEPS: u64 = 100_000;
 const MOST_CALL_LEVELS: usize = 12;
 const MOST_NESTING: usize = 64;
 const MOST_VARIABLES: usize = 200;
-const MOST_TEXT_BYTES: usize = 1 << 20;
+pub const MOST_TEXT_BYTES: usize = 1 << 20;
 const MOST_ITEMS: usize = 100_000;
 
 /// Rhai bounds each value's size, but neither its depth, nor their sum, nor the time spent copying
@@ -54,14 +54,6 @@ pub fn engine(shared: &SharedPass) -> Engine {
         .set_max_array_size(MOST_ITEMS)
         .set_max_map_size(MOST_ITEMS)
         .register_type_with_name::<Fraction>("fraction");
-    for name in ["sort", "sort_by"] {
-        engine.register_fn(name, sort);
-    }
-    for name in ["order", "order_by"] {
-        engine.register_fn(name, |context: NativeCallContext, mut items: Array, order: FnPtr| {
-            sort(context, &mut items, order).map(|()| items)
-        });
-    }
 
     let pass = shared.clone();
     engine.on_progress(move |steps| {
@@ -110,8 +102,11 @@ impl Meter {
         if !self.reads.is_multiple_of(READS_BETWEEN_WEIGHINGS) {
             return Ok(());
         }
-        let weighed = scope.iter_raw().try_for_each(|(.., value)| self.weigh(value, MOST_DEPTH));
-        weighed.map_err(|message| self.end(message))
+        scope.iter_raw().try_for_each(|(.., value)| self.charge(value))
+    }
+
+    pub fn charge(&mut self, value: &Dynamic) -> Fallible<()> {
+        self.weigh(value, MOST_DEPTH).map_err(|message| self.end(message))
     }
 
     fn weigh(&mut self, value: &Dynamic, depth: u32) -> Result<(), &'static str> {
@@ -130,24 +125,4 @@ impl Meter {
             Ok(())
         }
     }
-}
-
-/// Rhai's own panics if the order contradicts itself, which would abort the page.
-fn sort(context: NativeCallContext, items: &mut Array, order: FnPtr) -> Fallible<()> {
-    for next in 1..items.len() {
-        let (mut low, mut high) = (0, next);
-        while low < high {
-            let middle = low.midpoint(high);
-            let pair = (items[middle].clone(), items[next].clone());
-            let verdict: Dynamic = order.call_within_context(&context, pair)?;
-            let is_in_order = verdict.as_int().map(|sign| sign <= 0).or_else(|_| verdict.as_bool());
-            if is_in_order.map_err(|_| mistake("an order must give a number or a boolean"))? {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        items[low..=next].rotate_right(1);
-    }
-    Ok(())
 }

@@ -1,8 +1,8 @@
 //! A controller whose `reconcile` is a learner's script, after the manner of controller-runtime.
 //!
-//! The interpreter is not here: see [`Interpreter`]. It runs the script against a [`Session`],
+//! The interpreter is not here: see [`Interpreter`]. It runs the script against a `Session`,
 //! which answers from the snapshot and notes what the script does. Those notes are then played on
-//! the [`Reconcile`], so that a script is replayed just as a built-in controller is.
+//! the `Reconcile`, so that a script is replayed just as a built-in controller is.
 
 mod arguments;
 mod ballot;

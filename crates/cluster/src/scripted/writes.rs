@@ -2,9 +2,10 @@
 
 use std::slice;
 
+use setpoint_api::kinds::POD;
 use setpoint_api::{DeleteOptions, Patch, Request, Value};
 
-use super::arguments::text;
+use super::arguments::{expected, text};
 use super::session::{Session, Stop};
 use crate::runtime::Call;
 
@@ -29,6 +30,7 @@ impl Session {
                 let options = DeleteOptions { uid, ..DeleteOptions::default() };
                 Request::Delete(self.address(slice::from_ref(object))?, options)
             }
+            ("bind", [pod, _]) if pod["kind"] != POD => return Err(expected("a pod", pod).into()),
             ("bind", [pod, node]) => Request::Bind {
                 pod: self.address(slice::from_ref(pod))?,
                 uid: pod["metadata"]["uid"].text(),

@@ -1,4 +1,5 @@
 //! Controllers that learners write.
+#![cfg(test)]
 
 mod check;
 mod lessons;

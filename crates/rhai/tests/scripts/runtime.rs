@@ -30,6 +30,19 @@ fn a_script_takes_the_place_of_a_built_in_controller() {
 }
 
 #[test]
+fn a_script_can_be_the_scheduler() {
+    let script = r#"reconciles("Pod");
+        fn reconcile(request) {
+            let pod = get(request);
+            if pod != () && pod.spec.nodeName == () { bind(pod, "node-2"); }
+        }"#;
+    let mut run = cluster("sim stop scheduler; kubectl run a --image=nginx; sleep 5", script);
+    print(&mut run, "sim start mine.rhai; kubectl wait --for=condition=Ready pod/a");
+    assert_eq!(print(&mut run, "kubectl get pod a -o jsonpath='{.spec.nodeName}'"), "node-2");
+    assert_holds(&print(&mut run, "sim metrics mine"), "workqueue_depth{name=\"mine\"}");
+}
+
+#[test]
 fn a_controller_stays_off_until_it_is_started() {
     let mut run = cluster(SET, "");
     assert_eq!(

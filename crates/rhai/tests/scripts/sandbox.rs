@@ -33,6 +33,13 @@ fn all_that_a_script_can_use_up_is_bounded() {
         ("let text = \"x\"; loop { text += text; }", "line 3"),
         ("let nest = []; loop { nest = [nest]; }", "nested too deeply"),
         ("let many = []; many.pad(1000000000, 0);", "line 3"),
+        ("let text = \"\"; text.pad(90000, 'a'); text.replace(\"a\", text);", "too long"),
+        ("let text = \"\"; text.pad(9, \"\"); throw \"done\";", "done"),
+        (
+            "let text = \"\"; text.pad(900000, 'a'); let many = []; many.pad(9000, 0); many.map(|it| text + it);",
+            "too much data",
+        ),
+        ("[3, 1, 2].order(|a, b| 1).map(|it, place| throw `at ${place}`);", "at 0"),
         ("loop { log(1); }", "1000 times"),
         ("loop { fetch(\"Pod\", \"a\"); }", "100 requests"),
     ] {
@@ -54,6 +61,7 @@ fn a_mistake_is_named_with_its_line() {
         ("get(request).spec.nope.deeper;", "what a missing field or object gives"),
         ("create(3);", "line 3: expected an object with a `kind` and `metadata`, not 3"),
         ("let zero = 0; 1 / zero;", "line 3"),
+        ("bind(get(request), \"node-1\");", "expected a pod"),
         ("requeue_after(-1);", "expected 1 to 86400 seconds"),
     ] {
         assert_holds(&error_of(body), reason);
