@@ -126,8 +126,8 @@ impl Manager {
             Some(Turn::Won(cause)) => self.follow_election(&cause, world),
             Some(Turn::Lost(cause)) => {
                 replica.say('E', "controllermanager.go:343", r#""leaderelection lost""#, world.now);
-                let exit = replica.witness("exited, so that two never work at once", &cause, world);
-                self.end_process(seat, 1, &exit, world);
+                replica.witness("exited, so that two never work at once", &cause, world);
+                self.end_process(seat, 1, &cause, world);
             }
             // One that was deposed may have won the Lease back.
             None => {

@@ -24,7 +24,10 @@ pub(super) fn afflict(call: &mut Call, arguments: &[&str]) -> Result<String, Str
         "stop" if is_stopped => return Ok("the controller manager is already stopped".into()),
         "stop" => (Mishap::Stop, "the controller manager is stopped".into()),
         "start" if !manager.replicas.iter().any(|replica| replica.is_kept_down()) => {
-            return Ok("the controller manager is already running".into());
+            return Ok(match manager.replicas.iter().all(|replica| replica.is_running()) {
+                true => "the controller manager is already running".into(),
+                false => "no replica is kept down: the kubelet restarts one that has exited".into(),
+            });
         }
         "start" => {
             call.notices.extend(is_stopped.then(|| NO_WAIT.into()));

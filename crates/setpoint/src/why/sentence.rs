@@ -17,6 +17,7 @@ pub fn predicate(entry: &Cause, it: Option<&Key>) -> String {
     let Some(key) = it else { return text };
     text.replace(&format!("the container of `{}`", key.name), "its container")
         .replace(&format!("relabelled {}", named(key)), "relabelled it")
+        .replace(&format!("took over {}", named(key)), "took it over")
         .replace(&named(key), "it")
 }
 

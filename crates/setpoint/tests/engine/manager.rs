@@ -75,6 +75,8 @@ fn a_leader_that_is_cut_off_exits_before_another_may_lead() {
     assert_eq!(story.field(PODS, ".status.containerStatuses[0].restartCount"), "1 0");
     story.run("sleep 120; sim manager reconnect; sleep 30");
     assert_eq!((story.roles(), story.0.ms_to_next_event()), (["Standby", "Leader"], None));
+    let why = story.run(&format!("sim why {LEASE}"));
+    assert!(why.contains("gave up leading") && why.contains("2 took it over"), "{why}");
 }
 
 #[test]

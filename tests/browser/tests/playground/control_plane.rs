@@ -8,7 +8,7 @@ fn nothing_is_reconciled_until_the_standby_has_taken_over() {
     let (page, _) = opening_scene();
     // Paused, so that a slow machine cannot miss the gap.
     page.click("Pause");
-    page.click("Control plane");
+    page.click("CONTROL PLANE");
     wait_for_text(&page, ".standing", "kube-controller-manager-1 leads");
 
     page.click("Kill the leader");
@@ -20,11 +20,12 @@ fn nothing_is_reconciled_until_the_standby_has_taken_over() {
     let before = page.screen();
     assert!(before.pods.len() == 3 && before.shows_click("sim manager kill"));
 
+    page.choose("Speed", "20×");
     page.click("Play");
     assert!(settled_at(&page, 4).clock_ms >= before.clock_ms + 13_000);
     assert_eq!(texts(&page, ".replica .tag"), ["Dead", "Leader"]);
     wait_for_text(&page, ".lease", "Held by kube-controller-manager-2");
 
-    page.click("Metrics");
+    page.click("METRICS");
     wait_for_text(&page, ".series", "mean ");
 }
