@@ -7,6 +7,7 @@ use crate::apiserver::ApiServer;
 use crate::draw::Draw;
 use crate::heartbeats::Heartbeats;
 use crate::journal::{Actor, Cause, Journal, What};
+use crate::node::Storage;
 use crate::runtime::WatchEvent;
 
 #[derive(Clone)]
@@ -16,6 +17,7 @@ pub struct World {
     pub server: ApiServer,
     pub journal: Journal,
     pub heartbeats: Heartbeats,
+    pub(crate) storage: Storage,
     /// The metrics server's reply to the request that is about to arrive. Only the cluster, which
     /// sees the nodes, can make it.
     pub metrics: Option<Object>,
@@ -33,6 +35,7 @@ impl World {
             server,
             journal,
             heartbeats: Heartbeats::default(),
+            storage: Storage::default(),
             metrics: None,
             unannounced: Vec::new(),
         }

@@ -38,6 +38,22 @@ impl Cluster {
                 kubelet.answer(pod.uid(), visit, handler);
             });
         }
+        if let Some(cause) = self.world.storage.untold.take() {
+            self.share_files(&cause);
+        }
+    }
+
+    /// Lets the other pods on a persistent volume see what one has written.
+    fn share_files(&mut self, cause: &Cause) {
+        for index in 0..self.loops.len() {
+            let kubelet = self.loops[index].controller::<Kubelet>();
+            for uid in kubelet.map_or(Vec::new(), |it| it.outdated_pods(&self.world.storage)) {
+                self.loops[index].meddle(cause, &mut self.world, |it: &mut Kubelet, handler| {
+                    it.sync_soon(&uid, handler);
+                });
+                self.reschedule(index);
+            }
+        }
     }
 
     fn carry(

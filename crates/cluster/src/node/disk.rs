@@ -15,6 +15,9 @@ const CAPACITY: usize = 4 << 20;
 const FILE_OVERHEAD: usize = 256;
 const USUAL_FOLDERS: [&str; 5] = ["/etc", "/home", "/root", "/tmp", "/var"];
 
+/// Paths within a volume, and their texts.
+pub type Files = Vec<(String, Rc<String>)>;
+
 #[derive(Clone, Default)]
 pub struct Disk {
     files: OrdMap<String, Rc<String>>,
@@ -131,6 +134,20 @@ impl Disk {
         }
         if !self.projected.iter().any(|name| name == volume) {
             self.projected.push(volume.into());
+        }
+    }
+
+    pub fn volume(&self, name: &str) -> Files {
+        let root = format!("volume:{name}/");
+        self.under(&root)
+            .filter_map(|key| Some((key[root.len()..].to_owned(), self.files.get(key)?.clone())))
+            .collect()
+    }
+
+    pub fn replace_volume(&mut self, name: &str, files: &Files) {
+        self.clear(&format!("volume:{name}"));
+        for (path, text) in files {
+            self.put(format!("volume:{name}/{path}"), text);
         }
     }
 

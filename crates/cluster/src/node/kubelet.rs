@@ -4,6 +4,7 @@
 //! request. The reconcile is only the reporting. Models pkg/kubelet's pod workers and status manager.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{
@@ -13,7 +14,7 @@ use setpoint_api::{
 use super::news::News;
 use super::sandbox::Tidings;
 use super::site::Site;
-use super::{Health, Sandbox, status, volumes};
+use super::{Health, Sandbox, Storage, status, volumes};
 use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::journal::Cause;
@@ -23,6 +24,8 @@ use crate::runtime::{
 };
 use crate::scheduler::{self, Resources};
 use crate::store::Change;
+
+const SHARING_DELAY: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub struct Kubelet {
@@ -284,7 +287,15 @@ impl Kubelet {
     pub fn sync(&mut self, uid: &Text, handler: &mut Handler) {
         self.calls.retain(|(caller, ..)| caller != uid);
         let Some(sandbox) = self.sandboxes.get_mut(uid) else { return };
+        let Site { attachments, disk, .. } = &mut sandbox.site;
+        attachments.iter_mut().for_each(|it| it.read(handler.storage(), disk));
+        let revision = disk.revision;
         announce(&sandbox.advance(handler.cache(), handler.now()), sandbox, handler);
+        let Site { attachments, disk, .. } = &mut sandbox.site;
+        for attachment in attachments.iter_mut().filter(|_| disk.revision != revision) {
+            let cause = handler.cause().clone();
+            attachment.write_back(handler.storage(), disk, &cause);
+        }
         handler.set_alarm(uid, sandbox.next_change_at());
         self.printings += u64::from(std::mem::take(&mut sandbox.site.has_printed));
         self.calls
@@ -295,6 +306,25 @@ impl Kubelet {
         if sandbox.is_finished() && sandbox.is_forgotten {
             self.sandboxes.remove_mut(uid);
         }
+    }
+
+    /// The pods whose copy of a persistent volume another pod has outdated.
+    pub(crate) fn outdated_pods(&self, storage: &Storage) -> Vec<Text> {
+        let is_outdated = |sandbox: &Sandbox| {
+            sandbox.is_running() && sandbox.site.attachments.iter().any(|it| it.is_stale(storage))
+        };
+        self.sandboxes
+            .iter()
+            .filter(|(_, it)| is_outdated(it))
+            .map(|(uid, _)| uid.clone())
+            .collect()
+    }
+
+    /// Not at once, or two pods that answer each other's writes would hold the clock still.
+    pub(crate) fn sync_soon(&self, uid: &Text, handler: &mut Handler) {
+        let soon = handler.now() + SHARING_DELAY;
+        let planned = self.sandbox(uid).and_then(Sandbox::next_change_at);
+        handler.set_alarm(uid, Some(planned.map_or(soon, |planned| planned.min(soon))));
     }
 
     fn refresh_volumes(&mut self, source: &Object, handler: &mut Handler) {

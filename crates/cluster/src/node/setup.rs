@@ -6,6 +6,7 @@ use setpoint_api::Time;
 
 use super::news::News;
 use super::site::Site;
+use super::storage::Attachment;
 use super::volumes;
 use crate::store::Store;
 
@@ -51,6 +52,7 @@ impl Setup {
         let messages = volumes::mount(site, cache);
         match before {
             Setup::Mounting { .. } if messages.is_empty() => {
+                site.attachments = Attachment::all_of(&site.pod, cache);
                 let jitter = site.draw.word("network").key(site.pod.key()).below(NETWORK_JITTER_MS);
                 *self = Setup::Networking {
                     until: now + Duration::from_millis(NETWORK_TIME_MS + jitter),

@@ -6,6 +6,7 @@ use setpoint_script::Output;
 use super::app::{App, Health, Page};
 use super::disk::Disk;
 use super::log::Log;
+use super::storage::Attachment;
 use crate::draw::Draw;
 use crate::network::Failure;
 
@@ -17,6 +18,7 @@ pub struct Site {
     pub host_ip: Text,
     pub draw: Draw,
     pub disk: Disk,
+    pub attachments: Vec<Attachment>,
     /// By container, init containers first.
     apps: Vec<Option<App>>,
     logs: Vec<Log>,
@@ -29,8 +31,19 @@ impl Site {
     pub fn new(pod: &Object, ip: Text, host_ip: Text, draw: Draw) -> Site {
         let count = specs(pod).count();
         let (apps, logs) = (vec![None; count], vec![Log::default(); count]);
-        let (disk, app_changes, has_printed) = Default::default();
-        Site { pod: pod.clone(), ip, host_ip, draw, disk, apps, logs, app_changes, has_printed }
+        let (disk, attachments, app_changes, has_printed) = Default::default();
+        Site {
+            pod: pod.clone(),
+            ip,
+            host_ip,
+            draw,
+            disk,
+            attachments,
+            apps,
+            logs,
+            app_changes,
+            has_printed,
+        }
     }
 
     /// While this stays the same, so does all that a process in the pod can see of the pod.

@@ -10,6 +10,7 @@ use crate::apiserver::Event;
 use crate::draw::Draw;
 use crate::heartbeats::Pulse;
 use crate::journal::{Cause, Trigger, What};
+use crate::node::Storage;
 use crate::store::Store;
 use crate::world::World;
 
@@ -45,6 +46,10 @@ impl<'a> Handler<'a> {
     /// Whether a node's Lease is being renewed, which no watch event tells.
     pub fn pulse(&self, node: &str) -> Option<Pulse> {
         self.world.heartbeats.of(node)
+    }
+
+    pub(crate) fn storage(&mut self) -> &mut Storage {
+        &mut self.world.storage
     }
 
     pub fn enqueue(&mut self, key: &Key) {

@@ -74,3 +74,43 @@ fn a_claim_cannot_grow_unless_its_class_allows_it() {
         r#"kubectl patch pvc data -p '{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}'"#;
     assert!(story.refusal(grow).ends_with("must support resize"));
 }
+
+fn pod_on_claim(name: &str, script: &str) -> String {
+    format!(
+        "kubectl apply -f - <<'EOF'
+apiVersion: v1
+kind: Pod
+metadata: {{name: {name}}}
+spec:
+  terminationGracePeriodSeconds: 1
+  volumes: [{{name: disk, persistentVolumeClaim: {{claimName: data}}}}]
+  containers:
+  - {{name: main, image: busybox, command: [sh, -c, '{script}'], volumeMounts: [{{name: disk, mountPath: /data}}]}}
+EOF
+sleep 5
+"
+    )
+}
+
+#[test]
+fn files_outlast_the_pod_but_not_the_volume() {
+    let writer = pod_on_claim("writer", "echo again >> /data/log; sleep 3600");
+    let mut story = Story::new(&(claim("data", "") + &writer));
+    story.run(&format!("kubectl delete pod writer\n{writer}"));
+    assert_eq!(story.run("kubectl exec writer -- cat /data/log"), "again\nagain");
+
+    story.run("kubectl delete pod writer; kubectl delete pvc data");
+    story.run(&(claim("data", "") + &writer));
+    assert_eq!(story.run("kubectl exec writer -- cat /data/log"), "again");
+}
+
+#[test]
+fn pods_on_one_volume_see_each_others_writes_and_removals() {
+    let waiter = "until [ -f /data/go ]; do sleep 1; done; rm /data/go; echo went; sleep 3600";
+    let pods = pod_on_claim("waiter", waiter) + &pod_on_claim("starter", "sleep 3600");
+    let mut story = Story::new(&(claim("data", "") + &pods));
+    assert_eq!(story.run("kubectl logs waiter"), "");
+    story.run("kubectl exec starter -- touch /data/go; sleep 2");
+    assert_eq!(story.run("kubectl logs waiter"), "went");
+    assert_eq!(story.run("kubectl exec starter -- ls /data"), "");
+}

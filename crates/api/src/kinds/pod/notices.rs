@@ -29,8 +29,8 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
         ),
         (
             has_volume("persistentVolumeClaim"),
-            "The contents of persistent volumes are not simulated: each pod finds its own empty, \
-             and pods on several nodes can share a ReadWriteOnce claim.",
+            "Attaching volumes is not simulated: pods on several nodes can share a ReadWriteOnce \
+             claim.",
         ),
         (
             spec["securityContext"]["runAsNonRoot"].is_true()
