@@ -88,6 +88,8 @@ impl Workspace {
         }
         if let Some(target) = &self.lasting_target {
             command.env("CARGO_TARGET_DIR", &target.path).env("CARGO_INCREMENTAL", "0");
+            // Nobody attaches a debugger there, and a failed test names its line without.
+            command.env("CARGO_PROFILE_DEV_DEBUG", "0");
         }
         command
     }
