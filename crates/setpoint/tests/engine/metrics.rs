@@ -10,7 +10,9 @@ impl Story {
     fn metric(&mut self, series: &str, labels: &str) -> f64 {
         let name = format!("workqueue_{series}{{name=\"replicaset\"{labels}}} ");
         let text = self.run("sim metrics");
-        text.lines().find_map(|line| line.strip_prefix(&name)).unwrap().parse().unwrap()
+        let value = text.lines().find_map(|line| line.strip_prefix(&name)?.parse().ok());
+        assert!(value.is_some(), "no {name}in {text}");
+        value.unwrap_or_default()
     }
 }
 
