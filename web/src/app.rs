@@ -77,10 +77,9 @@ impl Ui {
 
 #[component]
 pub fn App(ui: Ui) -> impl IntoView {
-    let Ui { session, player, course, tutor, .. } = ui;
+    let Ui { session, player, tutor, .. } = ui;
     let theme = RwSignal::new(ui.options.read_value().theme);
     keep_revealed(session, ui.root);
-    let is_at = move |place: Place| *course.place.read() == place;
 
     view! {
         // Course sites turn the page on arrow keys and letters, so keys stop here.
@@ -100,21 +99,7 @@ pub fn App(ui: Ui) -> impl IntoView {
                 <Header ui theme />
                 {move || course::page(ui)}
                 <LessonPanel ui />
-                <div class="work" hidden=move || is_at(Place::Catalogue)>
-                    <div class="app">
-                        <div class="panes">
-                            <main class="stage">
-                                <Summary session />
-                                <Map ui />
-                            </main>
-                            <Timeline ui />
-                            <SidePanel ui />
-                        </div>
-                        <ActiveFaults session />
-                        <Guide ui />
-                        <Terminal ui />
-                    </div>
-                </div>
+                {work(ui)}
             </div>
             <DialogHost ui />
             <div class="spoken" role="status" aria-live="polite">
@@ -122,6 +107,30 @@ pub fn App(ui: Ui) -> impl IntoView {
             </div>
         </div>
     }
+    .into_any()
+}
+
+/// The simulator itself.
+fn work(ui: Ui) -> AnyView {
+    let session = ui.session;
+    view! {
+        <div class="work" hidden=move || *ui.course.place.read() == Place::Catalogue>
+            <div class="app">
+                <div class="panes">
+                    <main class="stage">
+                        <Summary session />
+                        <Map ui />
+                    </main>
+                    <Timeline ui />
+                    <SidePanel ui />
+                </div>
+                <ActiveFaults session />
+                <Guide ui />
+                <Terminal ui />
+            </div>
+        </div>
+    }
+    .into_any()
 }
 
 pub fn matches_media(query: &str) -> bool {

@@ -172,10 +172,13 @@ impl Ui {
         if untrack(|| tutor.is_mystery()) {
             stage.panels.retain(|panel| panel != "verdict");
         }
+        let before = session.panels.get_untracked().unwrap_or_default();
+        let newest = stage.panels.iter().rfind(|it| !before.contains(it) && *it != "why").cloned();
         self.reveal(Some(stage.panels), Some(stage.controls));
         session.ringed.set(None);
         session.is_by_node.set(stage.is_by_node);
         session.scope.look_into(stage.inside);
+        session.scope.open(&newest.unwrap_or_default());
         session.focus(
             stage.focus.and_then(|it| session.with_run(|run| it.ids(run)).into_iter().next()),
         );

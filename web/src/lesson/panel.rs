@@ -131,7 +131,9 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {
         })
     });
     let is_working = move || live.phase.get() == Phase::Working;
-    let can_hint = move || live.phase.get() != Phase::Done && live.hints.get() < help.get().0;
+    // Hints about a goal would give its prediction away.
+    let is_stuck = move || is_working() || (live.phase.get() == Phase::Asking && !help.get().2);
+    let can_hint = move || is_stuck() && live.hints.get() < help.get().0;
     let can_restart = move || live.phase.get() != Phase::Asking;
     let is_last = move || live.step.get() + 1 == lesson.read_value().steps.len();
     // Where the last step leads, if there is anywhere else to go.

@@ -18,6 +18,9 @@ pub fn pointer(ui: Ui, target: Target, face: AnyView) -> AnyView {
     let unring = move || _ = ui.session.ringed.try_set(None);
     let press = move |()| {
         ring();
+        if let Target::Panel(name) = &*target.read_value() {
+            ui.session.scope.open(name);
+        }
         if find(ui, &selector(ui, &target.read_value())).is_none() {
             ui.session.tell(Feedback::Note("", "That is not on the screen at the moment.".into()));
         }

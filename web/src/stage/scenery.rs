@@ -55,7 +55,7 @@ pub fn Remarks(ui: Ui) -> impl IntoView {
     view! {
         <div class="vacant" hidden=move || !view.read().lanes.is_empty()>
             <h2>"Nothing is running"</h2>
-            <p>
+            <p hidden=move || ui.session.is_restricted()>
                 "Apply some YAML, press Reset for the opening scene, or type"
                 <br />
                 <code>"kubectl create deployment web --image=nginx --replicas=3"</code>
