@@ -1,5 +1,8 @@
 //! The release build of the playground, used as a learner would use it.
 
+// Clippy exempts tests, but not the functions that they share.
+#![allow(clippy::unwrap_used)]
+
 mod actions;
 mod bad_input;
 mod control_plane;
