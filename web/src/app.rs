@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::bench::{Bench, BenchPanel, DetourBar};
 use crate::course::{self, Course, Place};
 use crate::dialogs::{DialogHost, Dialogs};
 use crate::faults::ActiveFaults;
@@ -28,6 +29,7 @@ pub struct Ui {
     pub dialogs: Dialogs,
     pub course: Course,
     pub tutor: Tutor,
+    pub bench: Bench,
     pub options: StoredValue<Options, LocalStorage>,
     pub root: NodeRef<leptos::html::Div>,
 }
@@ -43,6 +45,7 @@ impl Ui {
             dialogs: Dialogs::new(),
             course: Course::new(&options),
             tutor: Tutor::new(session, player),
+            bench: Bench::new(&options),
             options: StoredValue::new_local(options),
             root: NodeRef::new(),
         };
@@ -99,6 +102,8 @@ pub fn App(ui: Ui) -> impl IntoView {
                 <Header ui theme />
                 {move || course::page(ui)}
                 <LessonPanel ui />
+                <BenchPanel ui />
+                <DetourBar ui />
                 {work(ui)}
             </div>
             <DialogHost ui />

@@ -21,6 +21,9 @@ pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
     let items = view! {
         <h2 class="eyebrow">"Start a fresh run with"</h2>
         {EXAMPLES.iter().map(item).collect_view()}
+        <button aria-label="Your own controller" popovertarget=MENU popovertargetaction="hide" on:click=move |_| ui.start_script_example()>
+            "Your own controller" <small>"A script takes the ReplicaSet controller's place"</small>
+        </button>
     };
     menu(MENU, "Examples", "Examples".into_any(), items.into_any())
 }

@@ -10,6 +10,7 @@
 mod api;
 mod app;
 mod assets;
+mod bench;
 mod course;
 mod dialogs;
 mod editor;
@@ -19,6 +20,7 @@ mod faults;
 mod guide;
 mod header;
 mod icon;
+mod interpreter;
 mod ladder;
 mod lesson;
 mod menu;

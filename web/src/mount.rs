@@ -36,6 +36,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/terminal.css"),
     include_str!("../styles/dialog.css"),
     include_str!("../styles/editor.css"),
+    include_str!("../styles/bench.css"),
 );
 
 /// A mounted simulator. Dropping it removes it, and stops all that it started.

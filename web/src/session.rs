@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use setpoint::view::{Summary, View, Workload};
 use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
 
+use crate::interpreter::{Interpreter, is_missing_for};
 use crate::options::{Content, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
@@ -30,6 +31,9 @@ pub enum Feedback {
 pub struct Session {
     run: StoredValue<Run, LocalStorage>,
     pub seed: u32,
+    pub interpreter: Interpreter,
+    /// How often another run has taken the screen.
+    pub replacements: RwSignal<u32>,
     /// The script that Reset goes back to.
     opening: StoredValue<String>,
     /// The only panels to show. `None` shows them all.
@@ -73,9 +77,12 @@ impl Session {
             Content::Lesson(_) | Content::LessonText(_) => "",
             Content::Scene(script) => script,
         };
-        let run = scene(seed, opening);
+        // A scene with a script in it is set once the interpreter has come.
+        let run = scene(seed, if is_missing_for(opening) { "" } else { opening });
         let session = Session {
             seed,
+            interpreter: Interpreter::new(options.assets.clone()),
+            replacements: RwSignal::default(),
             opening: StoredValue::new(opening.into()),
             panels: RwSignal::new(options.panels.clone()),
             controls: RwSignal::new(options.controls.clone()),
@@ -134,6 +141,28 @@ impl Session {
 
     /// Runs a script, or starts to. An error is what its commands that failed at once printed.
     pub fn submit(self, script: &str, origin: Origin) -> Result<(), String> {
+        // A command can also come by a script's name from a file, or from the list of files.
+        let in_files =
+            |run: &Run| run.files().any(|it| is_missing_for(it.0) || is_missing_for(it.1));
+        let is_named = is_missing_for(script);
+        if !is_named && !self.interpreter.is_loading() && !self.with_run(in_files) {
+            return self.submit_now(script, origin);
+        }
+        self.tell(Feedback::Note("", "Loading the interpreter of scripts…".into()));
+        let (script, run) = (script.to_owned(), self.replacements.get_untracked());
+        let sequel = move |loaded: Result<(), String>| match loaded {
+            _ if self.replacements.get_untracked() != run => {}
+            Err(reason) if is_named => self.tell(Feedback::Refused(reason)),
+            _ => {
+                self.clear_feedback();
+                _ = self.submit_now(&script, origin);
+            }
+        };
+        self.interpreter.load_if(true, Box::new(sequel));
+        Ok(())
+    }
+
+    fn submit_now(self, script: &str, origin: Origin) -> Result<(), String> {
         if self.is_held.get_untracked() {
             self.tell(Feedback::Refused(HELD.into()));
             return Err(HELD.into());
@@ -197,6 +226,7 @@ impl Session {
 
     pub fn replace(self, run: Run) {
         self.run.set_value(run);
+        *self.replacements.write() += 1;
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
         self.is_by_node.set(false);

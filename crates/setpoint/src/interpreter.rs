@@ -48,6 +48,17 @@ pub fn line_of(error: &str) -> Option<u32> {
     error.split_once(&format!("{ENDING}, line "))?.1.split(':').next()?.parse().ok()
 }
 
+/// That line, with what is wrong there.
+///
+/// ```
+/// let hint = setpoint::interpreter::hint_in("error: count.rhai, line 7: oh: no").unwrap();
+/// assert_eq!((hint.line, hint.text.as_str()), (7, "oh: no"));
+/// ```
+pub fn hint_in(error: &str) -> Option<crate::Hint> {
+    let (_, text) = error.split_once(&format!("{ENDING}, line "))?.1.split_once(':')?;
+    Some(crate::Hint { line: line_of(error)?, text: text.trim().into() })
+}
+
 pub(crate) fn installed() -> Result<Interpreter, String> {
     INSTALLED.with_borrow(Clone::clone).ok_or("the interpreter of scripts is not loaded".into())
 }

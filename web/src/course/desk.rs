@@ -8,6 +8,7 @@ use web_sys::HtmlTextAreaElement;
 
 use crate::app::Ui;
 use crate::editor::{Buffer, Editor, Language};
+use crate::interpreter::is_missing_for;
 use crate::options::Report;
 use crate::share::files;
 
@@ -103,6 +104,16 @@ impl Desk {
     }
 
     fn parse(self) -> Option<Lesson> {
+        if is_missing_for(&self.buffer.text.read_untracked()) {
+            self.said.set("Loading the interpreter of scripts…".into());
+            let preview = move |loaded: Result<(), String>| match loaded {
+                _ if self.said.is_disposed() => {}
+                Ok(()) => self.preview(0),
+                Err(reason) => self.said.set(reason),
+            };
+            self.ui.session.interpreter.load_if(true, Box::new(preview));
+            return None;
+        }
         let parsed = Lesson::parse(NAME, &self.buffer.text.read_untracked());
         self.mark(parsed.as_ref().err().map_or(&[], Vec::as_slice));
         self.said.set(

@@ -12,6 +12,7 @@ use setpoint::lesson::{Error, Lesson, Progress};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
+use crate::interpreter::is_missing_for;
 use crate::options::{Content, Options, Report};
 use crate::session::Feedback;
 use library::Library;
@@ -72,6 +73,7 @@ impl Ui {
     /// Shows what the host asked for.
     pub fn begin(self) {
         self.follow_lessons();
+        self.follow_scripts();
         if let Some(reason) = self.course.unread_progress.get_value() {
             self.session.tell(Feedback::Refused(reason.clone()));
             self.report(Report::Error(reason));
@@ -80,9 +82,12 @@ impl Ui {
             Content::Lesson(name) => self.enter(Place::Lesson(name)),
             Content::LessonText(text) => {
                 self.course.place.set(Place::Lesson(String::new()));
-                self.teach(unnamed_lesson(&text).map_err(|it| mistakes("The lesson", &it)));
+                self.tutor.wait();
+                let lesson = unnamed_lesson(&text).map_err(|it| mistakes("The lesson", &it));
+                self.teach_when_able(&text, lesson);
             }
             Content::Course => self.enter(Place::Welcome),
+            Content::Scene(script) if is_missing_for(&script) => self.set_scene_when_able(),
             Content::Scene(_) | Content::Sandbox => {}
         }
         // An effect first runs once the view is in the page.
@@ -109,6 +114,7 @@ impl Ui {
     fn enter(self, place: Place) {
         let Ui { course, runs, .. } = self;
         self.dialogs.close();
+        self.move_bench(&place);
         self.tutor.close();
         match (course.place.read_untracked().shows_sandbox(), place.shows_sandbox()) {
             (true, false) => runs.park(),
@@ -144,10 +150,32 @@ impl Ui {
                 let parse = |text: String| {
                     Lesson::parse(&name, &text).map_err(|it| mistakes(&format!("{name}.md"), &it))
                 };
-                self.teach(text.and_then(parse));
+                self.teach_when_able(&text.clone().unwrap_or_default(), text.and_then(parse));
             }
         };
         self.course.library.lesson(&wanted, Box::new(arrive));
+    }
+
+    fn set_scene_when_able(self) {
+        let set = move |loaded: Result<(), String>| match loaded {
+            Ok(()) => self.session.reset(),
+            Err(reason) => {
+                self.session.tell(Feedback::Refused(reason.clone()));
+                self.report(Report::Error(reason));
+            }
+        };
+        self.session.interpreter.load_if(true, Box::new(set));
+    }
+
+    /// A lesson whose text names a script waits for the interpreter.
+    fn teach_when_able(self, text: &str, lesson: Result<Lesson, String>) {
+        let name = self.course.lesson_name();
+        let teach = move |loaded: Result<(), String>| {
+            if self.course.lesson_name() == name {
+                self.teach(loaded.and(lesson));
+            }
+        };
+        self.session.interpreter.load_if(is_missing_for(text), Box::new(teach));
     }
 
     /// Opens a lesson at the step where the learner left it.

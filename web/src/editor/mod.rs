@@ -4,6 +4,7 @@
 
 mod highlight;
 mod markdown;
+mod rhai;
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
@@ -49,6 +50,7 @@ impl Language {
     };
     pub const LESSON: Language =
         Language { name: "Text of the lesson", placeholder: "", colour: markdown::html };
+    pub const SCRIPT: Language = Language { name: "Script", placeholder: "", colour: rhai::html };
 }
 
 #[component]

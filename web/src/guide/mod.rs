@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use setpoint::view::commands;
 
 use crate::app::Ui;
+use crate::bench;
 use crate::dialogs::Dialog;
 use crate::icon::{self, icon};
 use crate::session::Feedback;
@@ -87,6 +88,9 @@ pub fn Guide(ui: Ui) -> impl IntoView {
                     "Add a bare pod"
                 </button>
                 <button class="small" data-part="editor" on:click=move |_| dialogs.open(Dialog::Manifest)>"Apply YAML"</button>
+                <button class="small" data-part=bench::PANEL hidden=move || ui.bench.is_open.get() on:click=move |_| ui.open_bench()>
+                    "Write a controller"
+                </button>
                 <button
                     class="small"
                     hidden=move || session.is_restricted()

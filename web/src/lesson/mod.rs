@@ -5,6 +5,7 @@ mod panel;
 mod pointer;
 mod step;
 mod text;
+mod trial;
 
 use std::sync::Arc;
 
@@ -150,6 +151,7 @@ impl Ui {
     pub fn open_lesson(self, lesson: Lesson, step: usize) {
         let Ui { session, tutor, .. } = self;
         self.course.library.want_glossary();
+        self.clear_bench(true);
         let (player, run) = lesson::Player::resume(lesson.clone(), session.seed, step);
         tutor.player.set_value(Some(player));
         tutor.sheet.set(Sheet::Open(Arc::new(lesson)));
@@ -161,6 +163,7 @@ impl Ui {
 
     fn next_step(self) {
         self.course.wants_focus.set_value(true);
+        self.clear_bench(false);
         self.tutor.act(|player, run| _ = player.next(run));
         self.set_stage();
     }
@@ -177,7 +180,8 @@ impl Ui {
         self.reveal(Some(stage.panels), Some(stage.controls));
         session.ringed.set(None);
         session.is_by_node.set(stage.is_by_node);
-        session.scope.look_into(stage.inside);
+        let script = || session.with_run(Run::scripts).pop().map(|it| it.name);
+        session.scope.look_into(stage.inside.or_else(script));
         session.scope.open(&newest.unwrap_or_default());
         session.focus(
             stage.focus.and_then(|it| session.with_run(|run| it.ids(run)).into_iter().next()),

@@ -127,7 +127,8 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {
         let lesson = lesson.read_value();
         let step = lesson.steps.get(live.step.get());
         step.map_or((0, false, false), |it| {
-            (it.hints.len(), it.solution.is_some(), !it.goals.is_empty())
+            let is_trial = it.trial.is_some();
+            (it.hints.len(), it.solution.is_some() || is_trial, !it.goals.is_empty() || is_trial)
         })
     });
     let is_working = move || live.phase.get() == Phase::Working;
@@ -165,7 +166,7 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {
                 title="Start this step again, and play its solution"
                 hidden=move || !help.get().1
                 aria-disabled=move || truth(!is_working())
-                on:click=move |_| if is_working() { tutor.show_me() }
+                on:click=move |_| if is_working() { ui.show_me() }
             >
                 "Show me"
             </button>
@@ -175,7 +176,7 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {
                 title="Put the cluster back as it was when this step began"
                 hidden=move || !help.get().2
                 aria-disabled=move || truth(!can_restart())
-                on:click=move |_| if can_restart() { tutor.restart_step() }
+                on:click=move |_| if can_restart() { ui.restart_step() }
             >
                 "Restart"
             </button>

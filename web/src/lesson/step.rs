@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 
 use super::Tutor;
 use super::text::{blocks, inert, line};
+use super::trial;
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::side::chain;
@@ -69,7 +70,7 @@ pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
             {problems.collect_view()}
             {blocks(ui, &step.text)}
             {step.question.as_ref().map(|it| question(ui, it, live))}
-            {move || (!is_asking.get()).then(|| untrack(|| task(ui, &whole.read_value().goals, live)))}
+            {move || (!is_asking.get()).then(|| untrack(|| work(ui, &whole.read_value(), live)))}
             <div class="news" aria-live="polite">
                 <For each=move || 0..live.hints.get() key=|at| *at children=hint />
                 {move || is_done.get().then(|| untrack(|| outcome(ui, &whole.read_value(), live)))}
@@ -130,6 +131,12 @@ fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn work(ui: Ui, step: &Step, live: Live) -> Vec<AnyView> {
+    let rules = step.trial.as_ref().map(|it| trial::rules(ui, it, live));
+    let goals = (rules.is_none() || !step.goals.is_empty()).then(|| task(ui, &step.goals, live));
+    rules.into_iter().chain(goals).collect()
 }
 
 /// The goals, and what the clock has to do with them.
@@ -194,7 +201,7 @@ fn outcome(ui: Ui, step: &Step, live: Live) -> AnyView {
         ui.tutor.player.with_value(|it| it.as_ref().map(|it| it.debrief()).unwrap_or_default());
     let title = if step.is_debrief { "Debrief" } else { "What happened" };
     let has_words = !step.explanation.is_empty() || !chains.is_empty();
-    let is_bare = step.goals.is_empty() && step.question.is_none();
+    let is_bare = step.goals.is_empty() && step.question.is_none() && step.trial.is_none();
     view! {
         <div class="outcome" data-news="">
             {reply}

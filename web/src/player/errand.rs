@@ -3,7 +3,7 @@
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use setpoint::{Opened, Replay, Run};
+use setpoint::{Opened, Replay, Run, SavedRun};
 
 use super::wall_ms;
 use crate::session::Session;
@@ -21,6 +21,8 @@ pub struct Errands {
     /// Dropping a timer drops its errand.
     seeking: StoredValue<Option<Timeout>, LocalStorage>,
     opening: StoredValue<Option<Timeout>, LocalStorage>,
+    /// How many openings have begun. Only the latest goes on.
+    openings: StoredValue<u32>,
     /// How far the run that is being opened has been played.
     pub opened_percent: RwSignal<Option<u64>>,
 }
@@ -28,7 +30,8 @@ pub struct Errands {
 impl Errands {
     pub fn new(session: Session) -> Errands {
         let (seeking, opening) = (StoredValue::new_local(None), StoredValue::new_local(None));
-        Errands { session, seeking, opening, opened_percent: RwSignal::new(None) }
+        let openings = StoredValue::new(0);
+        Errands { session, seeking, opening, openings, opened_percent: RwSignal::new(None) }
     }
 
     pub fn seek(self, ms: u64) {
@@ -36,10 +39,20 @@ impl Errands {
         self.seek_on(self.session.with_run(Run::clone), ms);
     }
 
-    pub fn open(self, replay: Replay, arrival: Arrival) {
+    pub fn open(self, saved: SavedRun, arrival: Arrival) {
         self.opening.set_value(None);
         self.opened_percent.set(Some(0));
-        self.open_on(replay, arrival, FIRST_OPENING_SLICE_MS);
+        *self.openings.write_value() += 1;
+        let (number, has_script) = (self.openings.get_value(), saved.needs_interpreter());
+        let replay = move |loaded| match loaded {
+            _ if self.openings.get_value() != number => {}
+            Ok(()) => self.open_on(saved.replay(), arrival, FIRST_OPENING_SLICE_MS),
+            Err(reason) => {
+                self.opened_percent.set(None);
+                arrival(Err(reason));
+            }
+        };
+        self.session.interpreter.load_if(has_script, Box::new(replay));
     }
 
     pub fn cancel_opening(self) {

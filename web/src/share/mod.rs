@@ -108,9 +108,8 @@ impl Runs {
             });
             Ok(())
         };
-        let replay = SavedRun::parse(text)?.replay();
         self.player.errands.open(
-            replay,
+            SavedRun::parse(text)?,
             Box::new(move |outcome| {
                 if let Err(reason) = outcome.and_then(|opened| opened.map_or(Ok(()), arrive)) {
                     self.session.tell(Feedback::Refused(reason));
@@ -153,7 +152,7 @@ impl Runs {
             Ok(None) => {}
             Err(reason) => fail(reason),
         };
-        self.player.errands.open(saved.replay(), Box::new(arrival));
+        self.player.errands.open(saved, Box::new(arrival));
     }
 
     /// Whether the learner has done anything that could be lost.

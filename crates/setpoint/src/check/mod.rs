@@ -20,6 +20,7 @@ mod meddling;
 mod referee;
 mod shrink;
 mod subject;
+mod words;
 
 use std::fmt;
 use std::rc::Rc;

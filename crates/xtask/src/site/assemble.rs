@@ -1,4 +1,4 @@
-//! Turns Trunk's output into the site: one WebAssembly module, and a script for each way to use it.
+//! Turns Trunk's output into the site: its WebAssembly, and a script for each way to use that.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::bundle;
+use super::{bundle, interpreter};
 use crate::files::{names_under, read_text, write};
 use crate::workspace::{Workspace, setting};
 
@@ -26,6 +26,7 @@ pub fn assemble(workspace: &Workspace) -> Result<()> {
     let glue = read_text(&folder.join("setpoint-web.js"))?;
     fs::remove_file(folder.join("setpoint-web.js"))?;
 
+    interpreter::publish(workspace, folder)?;
     crate::lessons::publish(workspace, folder)?;
     disguise_markdown(folder)?;
     let shipped = shipped(folder)?;

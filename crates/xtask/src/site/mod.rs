@@ -2,6 +2,7 @@
 
 mod assemble;
 mod bundle;
+mod interpreter;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::num::NonZeroU16;
@@ -81,6 +82,7 @@ fn trunk(workspace: &Workspace, verb: &str, release: bool) -> Result<Command> {
         trunk.env("NO_COLOR", "true");
     }
     if release {
+        trunk.env(interpreter::RELEASE, "true");
         match setup::wasm_opt(workspace) {
             Ok(()) => trunk.arg("--release=true"),
             Err(error) => {

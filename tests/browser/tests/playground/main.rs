@@ -13,6 +13,7 @@ mod guest;
 mod history;
 mod keyboard;
 mod layout;
+mod own_controller;
 mod pictures;
 mod sandbox;
 mod time;
