@@ -1,4 +1,4 @@
-//! One Chromium with a new profile, behind a blocking interface. Knows nothing of Setpoint.
+//! One browser with a new profile, behind a blocking interface. Knows nothing of Setpoint.
 
 use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -15,10 +15,12 @@ use tokio::runtime::{self, Runtime};
 use url::Url;
 
 const HOW_TO_RUN: &str = "run these tests with `cargo xtask test browser`";
+const LONGEST_SCRIPT_MS: u32 = 180_000;
 
 pub struct Browser {
     pub client: Client,
     runtime: Runtime,
+    keeps_logs: bool,
     _driver: Driver,
 }
 
@@ -30,13 +32,29 @@ impl Browser {
         let mut capabilities: Capabilities = serde_json::from_slice(&settings).expect(HOW_TO_RUN);
         let logs = json!({ "browser": "WARNING", "performance": "ALL" });
         capabilities.insert("goog:loggingPrefs".to_owned(), logs);
+        let driver = Driver::start("CHROMEDRIVER", &[], "started successfully on port ");
+        Browser::connect(driver, capabilities)
+    }
 
-        let (driver, address) = Driver::start();
+    pub fn launch_firefox() -> Browser {
+        let binary = env::var("FIREFOX").expect(HOW_TO_RUN);
+        // A test has no business beyond loopback.
+        let prefs = json!({ "network.dns.disabled": true });
+        let options = json!({ "binary": binary, "args": ["-headless"], "prefs": prefs });
+        let driver =
+            Driver::start("GECKODRIVER", &["--websocket-port=0"], "Listening on 127.0.0.1:");
+        Browser::connect(driver, Capabilities::from_iter([("moz:firefoxOptions".into(), options)]))
+    }
+
+    fn connect((driver, address): (Driver, String), mut capabilities: Capabilities) -> Browser {
+        let keeps_logs = capabilities.contains_key("goog:loggingPrefs");
+        capabilities.insert("timeouts".to_owned(), json!({ "script": LONGEST_SCRIPT_MS }));
         let runtime = runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.expect("an async runtime");
         let mut builder = ClientBuilder::new(HttpConnector::new());
         let client = runtime.block_on(builder.capabilities(capabilities).connect(&address));
-        Browser { client: client.expect("Chromium should start"), runtime, _driver: driver }
+        let client = client.expect("the browser should start");
+        Browser { client, runtime, keeps_logs, _driver: driver }
     }
 
     /// Carries out a WebDriver call that may fail while the page is changing.
@@ -93,6 +111,9 @@ impl Browser {
     }
 
     fn log(&self, kind: &str) -> Vec<String> {
+        if !self.keeps_logs {
+            return Vec::new();
+        }
         let log =
             self.call(self.client.issue_cmd(Request::post("se/log", &json!({ "type": kind }))));
         let entries = log.as_array().expect("a list of log entries");
@@ -102,7 +123,7 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        // Killing the driver alone would leave Chromium running.
+        // Killing the driver alone would leave the browser running.
         self.attempt(self.client.clone().close()).ok();
     }
 }
@@ -110,19 +131,20 @@ impl Drop for Browser {
 struct Driver(Child);
 
 impl Driver {
-    /// Starts chromedriver on a port of its own choice, and gives its address.
-    fn start() -> (Driver, String) {
-        let program = env::var_os("CHROMEDRIVER").expect(HOW_TO_RUN);
-        let child = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn();
-        let mut driver = Driver(child.expect("chromedriver should start"));
-        let mut output = BufReader::new(driver.0.stdout.take().expect("chromedriver's output"));
+    /// Starts the driver that the variable names, and gives its address. It chooses a port, which
+    /// it prints after `lead`.
+    fn start(variable: &str, args: &[&str], lead: &str) -> (Driver, String) {
+        let mut command = Command::new(env::var_os(variable).expect(HOW_TO_RUN));
+        let child = command.arg("--port=0").args(args).stdout(Stdio::piped()).spawn();
+        let mut driver = Driver(child.expect("the driver should start"));
+        let mut output = BufReader::new(driver.0.stdout.take().expect("the driver's output"));
         let port = (&mut output).lines().map_while(Result::ok).find_map(|line| {
-            let (_, port) = line.split_once("started successfully on port ")?;
+            let (_, port) = line.split_once(lead)?;
             port.trim_end_matches('.').parse::<u16>().ok()
         });
         // A full pipe would stall it.
         thread::spawn(move || io::copy(&mut output, &mut io::sink()));
-        (driver, format!("http://127.0.0.1:{}", port.expect("chromedriver should name its port")))
+        (driver, format!("http://127.0.0.1:{}", port.expect("the driver should name its port")))
     }
 }
 

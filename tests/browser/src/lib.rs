@@ -15,4 +15,4 @@ mod server;
 pub use fantoccini::key::Key;
 pub use page::{Page, Viewport};
 pub use screen::{Endpoint, Entry, Pod, Screen, Service};
-pub use server::Server;
+pub use server::{Server, Site, in_checkout};

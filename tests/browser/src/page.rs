@@ -1,5 +1,7 @@
 //! The playground, open in a browser of its own.
 
+mod hosted;
+
 use std::thread;
 use std::time::Duration;
 
@@ -32,7 +34,7 @@ impl Viewport {
 /// When dropped, fails the test if the page has any [`faults`](Page::faults).
 pub struct Page {
     browser: Browser,
-    server: Server,
+    servers: Vec<Server>,
 }
 
 impl Page {
@@ -45,7 +47,7 @@ impl Page {
     /// `fragment` is empty, or begins with `#`.
     #[track_caller]
     pub fn open_at(viewport: Viewport, fragment: &str) -> Page {
-        let page = Page { browser: Browser::launch(), server: Server::start() };
+        let page = Page { browser: Browser::launch(), servers: vec![Server::start()] };
         let Viewport { width, height, dark } = viewport;
         page.browser.devtools(
             "Emulation.setDeviceMetricsOverride",
@@ -56,7 +58,7 @@ impl Page {
             "Emulation.setEmulatedMedia",
             json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
         );
-        page.browser.call(page.browser.client.goto(&(page.server.url() + fragment)));
+        page.browser.call(page.browser.client.goto(&(page.servers[0].url() + fragment)));
         page.wait_until("the page is drawn", |_| true);
         page
     }
@@ -118,8 +120,11 @@ impl Page {
     /// Console warnings and errors, and requests for anything but the site's own files, since
     /// the last call.
     pub fn faults(&self) -> Vec<String> {
-        let site = self.server.url();
-        let strays = self.browser.requests().into_iter().filter(|url| !url.starts_with(&site));
+        let is_ours = |url: &str| {
+            let is_icon = |server: &Server| url == server.origin() + "/favicon.ico";
+            self.servers.iter().any(|server| url.starts_with(&server.url()) || is_icon(server))
+        };
+        let strays = self.browser.requests().into_iter().filter(|url| !is_ours(url));
         let strays = strays.map(|url| format!("a request left the site: {url}"));
         strays.chain(self.browser.console_complaints()).collect()
     }
@@ -135,8 +140,8 @@ impl Page {
     }
 
     fn try_evaluate<T: DeserializeOwned>(&self, script: &str, args: &[&str]) -> Result<T, String> {
-        let script =
-            format!("const root = document.getElementById('setpoint').shadowRoot;{script}");
+        let host = "document.querySelector('div#setpoint, setpoint-lab')";
+        let script = format!("const root = {host}?.shadowRoot;{script}");
         let args = args.iter().map(|arg| json!(arg)).collect();
         let value = self.browser.attempt(self.browser.client.execute(&script, args))?;
         serde_json::from_value(value).map_err(|error| error.to_string())

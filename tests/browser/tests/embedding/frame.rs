@@ -1,0 +1,90 @@
+//! The page for an iframe, and the snippets of the "Embed" dialog.
+
+use serde_json::{Value, json};
+use setpoint_browser_tests::{Page, Server};
+
+use crate::{SCENE, course_site, first_lesson, play_until_step};
+
+#[test]
+fn a_frame_tells_its_height_and_progress_and_obeys_only_the_origin_that_was_named() {
+    let elsewhere = Server::start();
+    let embed = elsewhere.url() + "embed.html";
+    let course = course_site("").serve();
+    let (ours, theirs) = (course.origin(), elsewhere.origin());
+    let page = Page::blank(vec![course, elsewhere]);
+    page.visit("");
+    let add_frame = |parameters: String| {
+        let html = json!(format!(
+            r#"<iframe width="1300" height="250" src="{embed}?{parameters}"></iframe>"#
+        ));
+        page.evaluate::<()>(&format!("document.body.insertAdjacentHTML('beforeend', {html})"));
+    };
+    let scene = format!("autoplay=off&scene={}", SCENE.replace('=', "%3D"));
+    add_frame(format!("{scene}&origin={ours}"));
+    add_frame(format!("{scene}&origin={theirs}"));
+    add_frame(scene);
+    for frame in 0..3 {
+        page.in_frame(frame, || page.wait_for("root.querySelector('[data-pod]')"));
+    }
+    page.wait_for("spy.messages.some(it => it.subject == 'lti.frameResize' && it.height > 400)");
+
+    page.evaluate::<()>(
+        "const command = { type: 'setpoint-run', id: 7, script: 'kubectl run told --image=nginx' };
+        for (const at of [2, 1, 0]) frames[at].postMessage(command, '*')",
+    );
+    page.wait_for("spy.messages.some(it => it.type == 'setpoint-reply')");
+    let was_told = "return root.host.state().then(it => it.pods.some(pod => pod.name == 'told'))";
+    let obeyed = [0, 1, 2].map(|frame| page.in_frame(frame, || page.evaluate::<bool>(was_told)));
+    assert_eq!(obeyed, [true, false, false]);
+    let heard: Value = page.evaluate(
+        "return spy.messages.filter(it => it.type != 'setpoint-resize')
+            .map(it => [it.type, it.id, it.value?.[0].stdout])",
+    );
+    assert_eq!(
+        heard,
+        json!([["setpoint-ready", null, null], ["setpoint-reply", 7, "pod/told created\n"]])
+    );
+    // The browser says so when it withholds the second frame's messages from this page.
+    let faults = page.faults();
+    assert!(faults.iter().all(|fault| fault.contains("postMessage")), "{faults:#?}");
+
+    page.evaluate::<()>("document.body.replaceChildren()");
+    add_frame(format!("lesson={}&origin={ours}", first_lesson()));
+    page.evaluate::<()>("document.querySelector('iframe').height = 800");
+    page.in_frame(0, || play_until_step(&page, 1));
+    page.wait_for("spy.messages.some(it => it.type == 'setpoint-progress' && it.step == 1)");
+}
+
+#[test]
+fn the_embed_dialog_gives_snippets_that_show_what_is_on_screen() {
+    let page = Page::blank(vec![course_site("").setpoint("setpoint/").serve()]);
+    page.visit("setpoint/#sandbox");
+    page.run("kubectl run mine --image=nginx --annotations='note=</pre> & co'; sleep 3");
+    let pods = page.screen().pods.into_iter().map(|pod| pod.name).collect::<Vec<_>>();
+    page.click("Share");
+    page.click("Embed");
+    let element = page.value("Snippet");
+    page.click("As an iframe, for sites that remove scripts");
+    let frame = page.value("Snippet");
+
+    let name = first_lesson();
+    page.visit(&format!("setpoint/#lesson={name}"));
+    page.wait_for("root.querySelector('[data-phase]')");
+    page.click("Embed");
+    assert!(page.value("Snippet").contains(&format!("<setpoint-lab lesson=\"{name}\">")));
+
+    page.visit("");
+    page.evaluate::<()>(&format!(
+        "document.body.append(document.createRange().createContextualFragment({}))",
+        json!(element + &frame)
+    ));
+    let shows_the_same = || {
+        page.wait_until("the same pods are drawn", |screen| {
+            screen.pods.iter().map(|pod| &pod.name).eq(&pods)
+        });
+        let note: Value = page.evaluate("return root.host.run('kubectl get pod mine -o yaml')");
+        assert!(note[0]["stdout"].as_str().unwrap().contains("</pre> & co"), "{note}");
+    };
+    shows_the_same();
+    page.in_frame(0, shows_the_same);
+}
