@@ -7,6 +7,8 @@ import { LOCATIONS } from "./generated/locations.js";
 /** @typedef {import("./index.js").Cluster} PublicCluster */
 /** @typedef {import("./generated/bindings.js").RawCluster} RawCluster */
 
+const USUAL_SEEDS = [1, 2, 3, 4];
+
 /** The files of this package, wherever Node or a bundler has put them. */
 export const packaged = new ShippedFiles(async (name) => {
   const url = LOCATIONS[name];
@@ -95,6 +97,5 @@ export async function testLesson(lesson, options = {}) {
   if (!isShapely || Object.keys(options).some((name) => name !== "seeds")) {
     throw new TypeError("the only option is seeds, as in { seeds: [1, 2, 3] }");
   }
-  const glossary = await packaged.bytes("lessons/glossary.md");
-  return (await engine()).exports.testLesson(bytes, options.seeds, glossary);
+  return (await engine()).exports.testLesson(bytes, options.seeds ?? USUAL_SEEDS);
 }

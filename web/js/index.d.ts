@@ -20,7 +20,7 @@ export class Cluster {
 
 /**
  * Proves that a lesson's solutions meet its goals, that doing nothing does not, and that its
- * predictions come true. The lesson passes if the list is empty.
+ * predictions come true. The lesson passes if the list is empty. The seeds are 1 to 4 unless given.
  */
 export function testLesson(
   lesson: string | Uint8Array,

@@ -3,9 +3,10 @@
 //! Arguments arrive as `JsValue` and are checked here, since wasm-bindgen's own conversions would
 //! wrap a negative seed or read a number as a string.
 
-use js_sys::{Object, Reflect};
+use js_sys::{Array, Object, Reflect};
 use serde::Serialize;
 use setpoint::Run;
+use setpoint::lesson::{self, Lesson};
 use wasm_bindgen::prelude::*;
 
 const DEFAULT_SEED: u32 = 1;
@@ -23,6 +24,12 @@ struct Outcome {
     stderr: String,
     status: u8,
     notices: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    line: u32,
+    message: String,
 }
 
 #[wasm_bindgen]
@@ -54,6 +61,27 @@ impl Cluster {
     pub fn state(&self) -> Result<JsValue, JsError> {
         plain(&self.run.view())
     }
+}
+
+/// As `setpoint lesson test`: the problems of the first seed that has any.
+#[wasm_bindgen(js_name = testLesson)]
+pub fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
+    let seeds = seeds.dyn_ref::<Array>().filter(|seeds| seeds.length() > 0);
+    let seeds = seeds.ok_or_else(|| JsError::new("seeds must be a list, such as [1, 2, 3]"))?;
+    let seeds = seeds.iter().map(|seed| whole_number("a seed", &seed));
+    let seeds = seeds.collect::<Result<Vec<_>, _>>()?;
+    let text = setpoint::decode(file).map_err(|reason| JsError::new(&reason))?;
+
+    let (lead, errors) = match Lesson::parse("lesson", &text) {
+        Err(errors) => (String::new(), errors),
+        Ok(lesson) => {
+            let play = |seed| (format!("(seed {seed}) "), lesson::test(&lesson, seed));
+            seeds.into_iter().map(play).find(|(_, errors)| !errors.is_empty()).unwrap_or_default()
+        }
+    };
+    let problem =
+        |it: lesson::Error| Problem { line: it.line, message: lead.clone() + &it.message };
+    plain(&Vec::from_iter(errors.into_iter().map(problem)))
 }
 
 pub fn execute(run: &mut Run, script: &JsValue) -> Result<JsValue, JsError> {

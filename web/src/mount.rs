@@ -41,7 +41,8 @@ const STYLES: &str = concat!(
 
 /// A mounted simulator. Dropping it removes it, and stops all that it started.
 pub struct Simulator {
-    _view: Box<dyn Any>,
+    view: Option<Box<dyn Any>>,
+    owner: Owner,
     pub(crate) ui: Ui,
 }
 
@@ -86,6 +87,14 @@ impl Simulator {
     }
 }
 
+impl Drop for Simulator {
+    fn drop(&mut self) {
+        self.view = None;
+        // Effects refer to their owner, so dropping the view alone would run no clean-up.
+        self.owner.cleanup();
+    }
+}
+
 /// Shows what `options` asks for in `place`, which is a shadow root or is in one, and which
 /// decides its height.
 pub fn mount(place: &Node, options: Options) -> Result<Simulator, JsValue> {
@@ -99,9 +108,10 @@ pub fn mount(place: &Node, options: Options) -> Result<Simulator, JsValue> {
     let slot = made.clone();
     let view = mount_to(place.clone().unchecked_into(), move || {
         let ui = Ui::new(options);
-        slot.set(Some(ui));
+        slot.set(Owner::current().map(|owner| (ui, owner)));
         keep_run_safe(ui.session);
         view! { <App ui /> }
     });
-    Ok(Simulator { _view: Box::new(view), ui: made.get().ok_or("nothing was mounted")? })
+    let (ui, owner) = made.take().ok_or("nothing was mounted")?;
+    Ok(Simulator { view: Some(Box::new(view)), owner, ui })
 }

@@ -91,9 +91,10 @@ export class Showing {
     this.#lab = this.#engine = undefined;
     try {
       lab?.free();
-    } finally {
-      engine?.stop();
+    } catch {
+      // A crash on the way out harms nobody.
     }
+    engine?.stop();
   }
 
   /**

@@ -13,7 +13,7 @@ export interface Exports {
   Cluster: new (options: unknown) => RawCluster;
   Lab: new (place: HTMLElement, settings: LabSettings, host: Host) => RawLab;
   startPage(place: ShadowRoot, host: Host): void;
-  testLesson(lesson: Uint8Array, seeds: unknown, glossary: Uint8Array): Problem[];
+  testLesson(lesson: Uint8Array, seeds: unknown): Problem[];
   lastPanic(): string | undefined;
   rescueRun(): string | undefined;
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
+use setpoint::lesson::{CONTROLS, PANELS, Progress};
 use setpoint::{Origin, Run, SavedRun};
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
@@ -97,6 +98,11 @@ impl Lab {
         Ok(())
     }
 
+    #[wasm_bindgen(js_name = checkProgress)]
+    pub fn check_progress(&self, progress: &str) -> Result<(), JsError> {
+        Progress::parse(progress).map(drop).map_err(refusal)
+    }
+
     #[wasm_bindgen(js_name = setSeen)]
     pub fn set_seen(&self, is_seen: bool) {
         set_if_changed(self.simulator.ui.player.is_seen, is_seen);
@@ -119,8 +125,8 @@ fn options_of(settings: &Settings) -> Result<Options, String> {
     let usual_panels = matches!(content, Content::Scene(_)).then(|| SCENE_PANELS.to_owned());
     Ok(Options {
         content,
-        panels: settings.panels().or(usual_panels).map(|list| names_in(&list)),
-        controls: settings.controls().map(|list| names_in(&list)),
+        panels: names_in("panels", settings.panels().or(usual_panels), PANELS)?,
+        controls: names_in("controls", settings.controls(), CONTROLS)?,
         seed: settings.seed(),
         autoplay: settings.autoplay(),
         progress: settings.progress(),
@@ -128,8 +134,24 @@ fn options_of(settings: &Settings) -> Result<Options, String> {
     })
 }
 
-fn names_in(list: &str) -> Vec<String> {
-    list.replace(',', " ").split_whitespace().map(String::from).collect()
+fn names_in(
+    attribute: &str,
+    list: Option<String>,
+    known: &[&str],
+) -> Result<Option<Vec<String>>, String> {
+    let Some(list) = list.map(|list| list.replace(',', " ")) else { return Ok(None) };
+    let mut names = Vec::new();
+    for name in list.split_whitespace() {
+        match name {
+            "all" => names.extend(known.iter().map(|name| name.to_string())),
+            _ if known.contains(&name) => names.push(name.to_owned()),
+            _ => {
+                let known = known.join(", ");
+                return Err(format!("In {attribute}, \"{name}\" is not one of: {known}, all."));
+            }
+        }
+    }
+    Ok(Some(names))
 }
 
 /// A figure has no terminal in which its author would see it.
