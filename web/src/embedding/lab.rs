@@ -16,6 +16,7 @@ use crate::session::{Feedback, Session, set_if_changed};
 
 /// All that a figure in an article shows, unless it asks for more.
 const SCENE_PANELS: &str = "stage";
+const SCENE_CONTROLS: &str = "scale kill ready traffic rollout suspend";
 
 #[wasm_bindgen]
 extern "C" {
@@ -122,11 +123,13 @@ fn options_of(settings: &Settings) -> Result<Options, String> {
         ("course", _) => Content::Course,
         _ => Content::Sandbox,
     };
-    let usual_panels = matches!(content, Content::Scene(_)).then(|| SCENE_PANELS.to_owned());
+    let for_scene = |names: &str| matches!(content, Content::Scene(_)).then(|| names.to_owned());
+    let panels = settings.panels().or(for_scene(SCENE_PANELS));
+    let controls = settings.controls().or(for_scene(SCENE_CONTROLS));
     Ok(Options {
         content,
-        panels: names_in("panels", settings.panels().or(usual_panels), PANELS)?,
-        controls: names_in("controls", settings.controls(), CONTROLS)?,
+        panels: names_in("panels", panels, PANELS)?,
+        controls: names_in("controls", controls, CONTROLS)?,
         seed: settings.seed(),
         autoplay: settings.autoplay(),
         progress: settings.progress(),

@@ -8,7 +8,7 @@ use super::snippet::{EXAMPLE_SITE, Snippet};
 use crate::app::Ui;
 use crate::text::prose;
 
-const WORKBENCH_PANELS: &str = "stage ladder verdict terminal";
+const WORKBENCH_PANELS: &str = "stage terminal";
 
 #[component]
 pub fn EmbedForm(ui: Ui) -> impl IntoView {
@@ -72,6 +72,9 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
 }
 
 fn on_screen(ui: Ui, site: String) -> Snippet {
+    if let Some(name) = ui.course.lesson_name() {
+        return Snippet { site, attributes: vec![("lesson", name)], text: None };
+    }
     let (script, seed) = ui.session.with_run(|run| (run.to_script(), run.seed()));
     // Its first line says how to replay it in a terminal.
     let text = script.split_once('\n').map(|(_, commands)| commands.to_owned());

@@ -9,7 +9,7 @@ pub struct Snippet {
     pub site: String,
     /// An empty value stands for the bare attribute.
     pub attributes: Vec<(&'static str, String)>,
-    /// Of a scene, or of a lesson that does not come with Setpoint.
+    /// Of a scene.
     pub text: Option<String>,
 }
 

@@ -70,6 +70,7 @@ fn the_embed_dialog_gives_snippets_that_show_what_is_on_screen() {
     let name = first_lesson();
     page.visit(&format!("setpoint/#lesson={name}"));
     page.wait_for("root.querySelector('[data-phase]')");
+    page.click("Share");
     page.click("Embed");
     assert!(page.value("Snippet").contains(&format!("<setpoint-lab lesson=\"{name}\">")));
 
