@@ -5,7 +5,7 @@ export class Crash extends Error {
    * @param {string | undefined} run The run until just before, as the text of a saved file.
    */
   constructor(cause, run) {
-    super(`Setpoint stopped because of a fault of its own (${cause})`);
+    super(`This is a fault in Setpoint, and not in what you did (${cause})`);
     this.run = run;
   }
 }

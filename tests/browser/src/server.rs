@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-
-use tiny_http::{Header, Response, ResponseBox};
 
 const SUB_PATH: &str = "/courses/kubernetes/lab/";
 
@@ -20,7 +21,8 @@ pub fn in_checkout(path: &str) -> PathBuf {
 pub struct Site {
     files: BTreeMap<String, Vec<u8>>,
     folders: Vec<(String, PathBuf)>,
-    headers: Vec<(String, String)>,
+    /// Whole lines.
+    headers: String,
 }
 
 impl Site {
@@ -44,27 +46,45 @@ impl Site {
 
     /// Goes with every file.
     pub fn header(mut self, name: &str, value: &str) -> Site {
-        self.headers.push((name.to_owned(), value.to_owned()));
+        self.headers += &format!("{name}: {value}\r\n");
         self
     }
 
+    /// Each connection has a thread and one request, so that none can wait behind an idle one.
     pub fn serve(self) -> Server {
-        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").expect("a free port"));
-        let listener = Arc::clone(&http);
+        let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
+        let address = listener.local_addr().expect("its address");
+        let (site, is_dropped) = (Arc::new(self), Arc::new(AtomicBool::new(false)));
+        let server = Server { address, is_dropped: Arc::clone(&is_dropped) };
         thread::spawn(move || {
-            for request in listener.incoming_requests() {
-                let response = self.answer(request.url());
+            let is_wanted = |_: &TcpStream| !is_dropped.load(Ordering::SeqCst);
+            for stream in listener.incoming().flatten().take_while(is_wanted) {
+                let site = Arc::clone(&site);
                 // The browser may have left already.
-                request.respond(response.unwrap_or_else(|| Response::empty(404).boxed())).ok();
+                thread::spawn(move || site.answer(&stream).ok());
             }
         });
-        Server { http }
+        server
     }
 
-    fn answer(&self, url: &str) -> Option<ResponseBox> {
-        if url == "/favicon.ico" {
-            return Some(Response::empty(204).boxed());
-        }
+    fn answer(&self, mut stream: &TcpStream) -> io::Result<()> {
+        let lines = BufReader::new(stream).lines().map_while(Result::ok);
+        let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+        let Some(url) = request.first().and_then(|line| line.split(' ').nth(1)) else {
+            return Ok(());
+        };
+        let (status, media_type, body) = match self.find(url) {
+            Some((media_type, body)) => ("200 OK", media_type, body),
+            None if url == "/favicon.ico" => ("204 No Content", "text/plain", Vec::new()),
+            None => ("404 Not Found", "text/plain", Vec::new()),
+        };
+        let sizes = format!("Content-Length: {}\r\nConnection: close", body.len());
+        let head = format!("HTTP/1.1 {status}\r\nContent-Type: {media_type}\r\n{sizes}\r\n");
+        stream.write_all((head + &self.headers + "\r\n").as_bytes())?;
+        stream.write_all(&body)
+    }
+
+    fn find(&self, url: &str) -> Option<(&'static str, Vec<u8>)> {
         let mut name = url.split('?').next()?.strip_prefix(SUB_PATH)?.to_owned();
         if name.is_empty() || name.ends_with('/') {
             name += "index.html";
@@ -78,12 +98,7 @@ impl Site {
             "xml" => "application/xml",
             _ => "application/octet-stream",
         };
-        let mut response = Response::from_data(self.contents(&name)?);
-        response.add_header(Header::from_bytes("Content-Type", media_type).ok()?);
-        for (name, value) in &self.headers {
-            response.add_header(Header::from_bytes(name.as_str(), value.as_str()).ok()?);
-        }
-        Some(response.boxed())
+        Some((media_type, self.contents(&name)?))
     }
 
     fn contents(&self, name: &str) -> Option<Vec<u8>> {
@@ -98,7 +113,8 @@ impl Site {
 
 /// Serves until it is dropped.
 pub struct Server {
-    http: Arc<tiny_http::Server>,
+    address: SocketAddr,
+    is_dropped: Arc<AtomicBool>,
 }
 
 impl Server {
@@ -108,7 +124,7 @@ impl Server {
     }
 
     pub fn origin(&self) -> String {
-        format!("http://{}", self.http.server_addr())
+        format!("http://{}", self.address)
     }
 
     /// The site's address, which ends in a slash.
@@ -119,6 +135,8 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.http.unblock();
+        self.is_dropped.store(true, Ordering::SeqCst);
+        // Wakes the listener.
+        TcpStream::connect(self.address).ok();
     }
 }

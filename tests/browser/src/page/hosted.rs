@@ -51,7 +51,7 @@ impl Page {
 
     /// Clicks the element that the expression gives.
     #[track_caller]
-    pub fn click_on(&self, expression: &str) {
+    pub fn click_found(&self, expression: &str) {
         until(&format!("clicking {expression}"), || {
             let found = self.try_evaluate(&format!("return {expression}"), &[])?;
             self.browser.attempt(self.browser.element(&found).ok_or("there is none")?.click())

@@ -59,12 +59,12 @@ fn play_until_step(page: &Page, wanted: u32) {
         match phase.as_str() {
             _ if step >= wanted => return,
             "complete" => return,
-            "asking" => page.click_on("root.querySelector('.choice')"),
-            "done" => page.click_on("root.querySelector('.lesson-foot .primary')"),
+            "asking" => page.click_found("root.querySelector('.choice')"),
+            "done" => page.click_found("root.querySelector('.lesson-foot .primary')"),
             _ => {
                 let show_me = "root.querySelector('.lesson-foot [title*=solution]')";
                 if page.evaluate(&format!("return !{show_me}.hidden")) {
-                    page.click_on(show_me);
+                    page.click_found(show_me);
                 }
             }
         }

@@ -21,7 +21,7 @@ fn build(example: &str, variable: &str, pages: &str, output: &str) -> (Scratch, 
 }
 
 fn follow_link(page: &Page, text: &str) {
-    page.click_on(&format!(
+    page.click_found(&format!(
         "[...document.querySelectorAll('main p a')].find(it => it.text == '{text}')"
     ));
 }
