@@ -59,6 +59,7 @@ fn a_frame_tells_its_height_and_progress_and_obeys_only_the_origin_that_was_name
 fn the_embed_dialog_gives_snippets_that_show_what_is_on_screen() {
     let page = Page::blank(vec![course_site("").setpoint("setpoint/").serve()]);
     page.visit("setpoint/#sandbox");
+    page.wait_until("the opening scene is drawn", |screen| screen.pods.len() == 3);
     page.run("kubectl run mine --image=nginx --annotations='note=</pre> & co'; sleep 3");
     let pods = page.screen().pods.into_iter().map(|pod| pod.name).collect::<Vec<_>>();
     page.click("Share");
