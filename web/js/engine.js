@@ -54,6 +54,17 @@ export class Engine {
     return this.#exports;
   }
 
+  /**
+   * Installs the interpreter of scripted controllers, if the text needs it or none is given.
+   * @param {import("./files.js").Files} files
+   * @param {string} [text] Commands, or a saved run.
+   */
+  async equip(files, text) {
+    if (text !== undefined && !this.exports.needsInterpreter(text)) return;
+    const bytes = await files.bytes("interpreter.wasm");
+    this.exports.installInterpreter(bytes);
+  }
+
   /** Throws the crash, if there has been one. */
   assertSound() {
     if (this.#crash) throw this.#crash;

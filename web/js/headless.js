@@ -29,7 +29,11 @@ let shared;
 function engine() {
   const forget = () => (shared = undefined);
   if (!shared) {
-    shared = Engine.start(packaged, forget);
+    shared = Engine.start(packaged, forget).then(async (started) => {
+      // `run` cannot wait for a download.
+      await started.equip(packaged);
+      return started;
+    });
     shared.catch(forget);
   }
   return shared;

@@ -77,7 +77,8 @@ export function defineLab(files, site) {
 
     /** @param {string} script */
     async run(script) {
-      return (await this.#start()).lab.run(script);
+      const showing = await this.#start();
+      return (await showing.labFor(script)).run(script);
     }
 
     async state() {
@@ -98,12 +99,12 @@ export function defineLab(files, site) {
     /** @param {string} saved */
     async restore(saved) {
       const { progress, run } = unpack(saved);
-      const { lab } = await this.#start();
+      const showing = await this.#start();
       if (Boolean(this.#shelf) !== (run === undefined)) {
         throw new Error("A lesson's progress and a scene's run cannot stand in for each other.");
       }
-      if (run !== undefined) return lab.openRun(run);
-      if (progress !== undefined) lab.checkProgress(progress);
+      if (run !== undefined) return (await showing.labFor(run)).openRun(run);
+      if (progress !== undefined) showing.lab.checkProgress(progress);
       await this.#startFrom(progress);
     }
 

@@ -80,6 +80,16 @@ export class Showing {
     return this.#lab;
   }
 
+  /**
+   * The lab, once it has all that these commands, or this saved run, will need.
+   * @param {string} text
+   * @returns {Promise<RawLab>}
+   */
+  async labFor(text) {
+    await this.#engine?.equip(this.#stage.files, String(text));
+    return this.lab;
+  }
+
   /** @param {boolean} isSeen */
   setSeen(isSeen) {
     this.#lab?.setSeen(isSeen);

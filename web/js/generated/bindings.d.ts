@@ -14,6 +14,8 @@ export interface Exports {
   Lab: new (place: HTMLElement, settings: LabSettings, host: Host) => RawLab;
   startPage(place: ShadowRoot, host: Host): void;
   testLesson(lesson: Uint8Array, seeds: unknown): Problem[];
+  needsInterpreter(text: string): boolean;
+  installInterpreter(bytes: Uint8Array): void;
   lastPanic(): string | undefined;
   rescueRun(): string | undefined;
 }

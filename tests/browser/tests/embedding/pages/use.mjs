@@ -26,6 +26,13 @@ assert.deepEqual(
 const { perSecond, ok, failed } = services[0].traffic;
 assert.deepEqual([perSecond, ok, failed], [0, 0, 0]);
 
+const scripted = cluster.run(`cat > mine.rhai <<'EOF'
+reconciles("Deployment");
+fn reconcile(request) { print("I was woken"); }
+EOF
+sim start mine.rhai; sleep 5; sim log mine`);
+assert.match(scripted[1].stdout, /I was woken/);
+
 // @ts-expect-error A seed is a number.
 await assert.rejects(Cluster.create({ seed: "7" }), /seed must be a whole number/);
 cluster.dispose();
