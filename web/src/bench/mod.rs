@@ -11,6 +11,8 @@ use leptos::prelude::*;
 use setpoint::interpreter::TEMPLATE;
 use setpoint::lesson::PANELS;
 use setpoint::{OPENING_SCENE, Run, quote};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::app::Ui;
 use crate::course::Place;
@@ -186,7 +188,10 @@ impl Ui {
         request_animation_frame(move || {
             let root = self.root.try_get_untracked().flatten();
             if let Some(element) = root.and_then(|it| it.query_selector(selector).ok()?) {
-                _ = wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(element).focus();
+                let options = ScrollIntoViewOptions::new();
+                options.set_block(ScrollLogicalPosition::Nearest);
+                element.scroll_into_view_with_scroll_into_view_options(&options);
+                _ = element.unchecked_ref::<HtmlElement>().focus();
             }
         });
     }

@@ -102,7 +102,7 @@ pub fn DetourBar(ui: Ui) -> impl IntoView {
     };
     view! {
         <div class="row detour bad" tabindex="-1" hidden=move || !ui.is_on_detour()>
-            <p class="grow"><b>"The history that breaks your script. "</b> "Rewind it, and ask why."</p>
+            <p class="grow"><b>"This history breaks the script. "</b> "Rewind, and ask why."</p>
             <button class="small" title="Put your own cluster back" on:click=back>"Back to the script"</button>
         </div>
     }

@@ -68,7 +68,10 @@ fn steps(reconcile: &Reconcile) -> AnyView {
     };
     let verb = if reconcile.has_acted { "Acted" } else { "Looked" };
     let subject = &reconcile.subject;
-    let woken_by = reconcile.woken_by.join("; ");
+    let mut woken_by = reconcile.woken_by.clone();
+    // Each object that a new controller lists wakes it, in the same words.
+    woken_by.dedup();
+    let woken_by = woken_by.join("; ");
     view! {
         <div class="occasion">
             <p><b>{format!("{verb} at {}", clock(reconcile.at_ms))}</b> {prose(&format!(", for `{subject}`"))}</p>

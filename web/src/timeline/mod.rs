@@ -149,8 +149,17 @@ fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoVie
 #[component]
 fn Tools(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    let option = |(name, title): (String, String)| {
-        view! { <option value=name>{format!("Stop on: {title}")}</option> }
+    // Scripts come and go.
+    let controllers = Memo::new(move |_| session.look(|run| run.breakpoints()));
+    Effect::new(move || {
+        let (chosen, all) = (player.breakpoint.get_untracked(), controllers.read());
+        if chosen.is_some_and(|name| all.iter().all(|it| it.0 != name)) {
+            player.breakpoint.set(None);
+        }
+    });
+    let option = move |(name, title): (String, String)| {
+        let is_chosen = player.breakpoint.read_untracked().as_ref() == Some(&name);
+        view! { <option value=name prop:selected=is_chosen>{format!("Stop on: {title}")}</option> }
     };
     let choose = move |event| {
         player.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
@@ -164,7 +173,7 @@ fn Tools(ui: Ui) -> impl IntoView {
                 on:change=choose
             >
                 <option value="">"Stop when…"</option>
-                {session.with_run(|run| run.breakpoints()).into_iter().map(option).collect_view()}
+                {move || controllers.get().into_iter().map(option).collect_view()}
             </select>
             <button
                 class="small"
