@@ -41,7 +41,7 @@ const DUTIES: &[(&str, &str, &str)] = &[
     ("podgc", "orphaned_pods_nodes", "Pod deletions"),
     ("disruption", "", "PodDisruptionBudget status"),
     ("serviceaccount", "", "ServiceAccount"),
-    ("serviceaccount-token", "serviceaccount_tokens_secret", "Secret"),
+    ("serviceaccount-token", "serviceaccount_tokens_service", "Secret"),
     ("namespace", "", "deletions of any kind, Namespace status and finalizer"),
     ("resourcequota", "resourcequota_primary", "ResourceQuota status"),
     ("rootca", "root_ca_cert_publisher", "ConfigMap"),
