@@ -8,7 +8,7 @@ fn nothing_is_reconciled_until_the_standby_has_taken_over() {
     let (page, _) = opening_scene();
     // Paused, so that a slow machine cannot miss the gap.
     page.click("Pause");
-    page.click("CONTROL PLANE");
+    page.click("Control plane");
     wait_for_text(&page, ".standing", "kube-controller-manager-1 leads");
 
     page.click("Kill the leader");
@@ -26,6 +26,6 @@ fn nothing_is_reconciled_until_the_standby_has_taken_over() {
     assert_eq!(texts(&page, ".replica .tag"), ["Dead", "Leader"]);
     wait_for_text(&page, ".lease", "Held by kube-controller-manager-2");
 
-    page.click("METRICS");
+    page.click("Metrics");
     wait_for_text(&page, ".series", "mean ");
 }
