@@ -118,9 +118,10 @@ pub fn App(ui: Ui) -> impl IntoView {
 /// The simulator itself.
 fn work(ui: Ui) -> AnyView {
     let session = ui.session;
+    let is_all_terminal = move || session.shows("terminal") && !session.shows("stage");
     view! {
         <div class="work" hidden=move || *ui.course.place.read() == Place::Catalogue>
-            <div class="app">
+            <div class="app" class:is-all-terminal=is_all_terminal>
                 <div class="panes">
                     <main class="stage">
                         <Summary session />

@@ -136,6 +136,18 @@ impl Ui {
         let tutor = self.tutor;
         Effect::new(move || self.session.look(|run| untrack(|| tutor.observe(run))));
 
+        let is_before_foretelling = Memo::new(move |_| {
+            let standing = tutor.standing.read();
+            let done = standing.as_ref().filter(|it| it.phase == Phase::Done);
+            let (Sheet::Open(lesson), Some(done)) = (tutor.sheet.get(), done) else { return false };
+            lesson.steps.get(done.step + 1).is_some_and(Step::foretells)
+        });
+        Effect::new(move || {
+            if is_before_foretelling.get() {
+                untrack(|| tutor.clock.pause());
+            }
+        });
+
         let milestone = Memo::new(move |_| {
             tutor.sheet.track();
             let standing = tutor.standing.read();

@@ -66,7 +66,7 @@ fn card(ui: Ui, nodes: Memo<Nodes>, name: String) -> AnyView {
         move || node.read().states.iter().map(|(tone, word)| tag(*tone, word)).collect_view();
     view! {
         <div class="box node" role="group" aria-label=name.clone() data-node=name.clone()>
-            <div class="row"><h2 class="grow clip">{name.clone()}</h2> {states}</div>
+            <div class="row"><h2 class="clip">{name.clone()}</h2> {states}</div>
             {panel(ui, name.clone(), Memo::new(move |_| node.read().panel.clone()))}
             <p class="truth">{move || node.read().truth.unwrap_or_default()}</p>
             {rows(ui, Memo::new(move |_| node.read().pods.clone()))}

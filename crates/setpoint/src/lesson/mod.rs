@@ -135,6 +135,16 @@ pub struct Step {
     links: Vec<(u32, Target)>,
 }
 
+impl Step {
+    /// Whether it asks what time alone will bring. The clock must not run on before such a step.
+    pub fn foretells(&self) -> bool {
+        let is_unaided =
+            self.setups.is_empty() && self.experiment.is_none() && self.solution.is_none();
+        let predicts = self.question.as_ref().is_some_and(|it| it.is_prediction);
+        predicts && is_unaided && !self.goals.is_empty()
+    }
+}
+
 /// A file that a lesson gives the learner.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -233,7 +233,15 @@ impl Player {
     /// The chains of causes that the step's debrief asks for, once the step is done.
     pub fn debrief(&self) -> Vec<Answer> {
         let answers = self.step().inquiries.iter().filter_map(|it| self.inquire(it).ok());
-        answers.flatten().collect()
+        let mut answers: Vec<Answer> = answers.flatten().collect();
+        // An incident's set-up runs as the learner, who did none of it.
+        let links = answers.iter_mut().flat_map(|answer| &mut answer.links);
+        for link in links.filter(|_| self.lesson().is_incident) {
+            if link.actor == "You" && link.at_ms < self.opening.now_ms() {
+                link.actor = "Someone".into();
+            }
+        }
+        answers
     }
 
     pub(super) fn inquire(&self, inquiry: &Inquiry) -> Result<Vec<Answer>, String> {

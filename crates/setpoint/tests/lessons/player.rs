@@ -1,4 +1,4 @@
-use setpoint::lesson::{GoalState, Phase, Player, Target};
+use setpoint::lesson::{GoalState, Lesson, Phase, Player, Target};
 use setpoint::{Origin, Run};
 
 use crate::{WEB, parse, version_1};
@@ -102,4 +102,17 @@ fn pointers_give_the_ids_of_the_view() {
     };
     assert!(run.view().workload(&ids(0)[0]).is_some());
     assert_eq!(ids(1).iter().filter(|id| run.view().pod(id).is_some()).count(), 2);
+}
+
+#[test]
+fn a_debrief_does_not_blame_the_learner_for_the_incident() {
+    let text = "---\nsetpoint: 1\ntitle: T\nincident: true\n---\n\n\
+        ```setup\nkubectl run old --image=nginx\nsleep 3\n```\n\n## Step\n\n\
+        ```goal\n# Another pod\nexists(pod/new)\n```\n\n\
+        ```why\npod/old\nafter pod/new\n```\n";
+    let (mut player, mut run) = Player::start(Lesson::parse("t", text).unwrap(), 1);
+    after(&mut player, &mut run, "kubectl run new --image=nginx; sleep 1");
+    let chains = player.debrief();
+    assert_eq!(chains[0].links[0].actor, "Someone");
+    assert_eq!(chains.last().unwrap().links[0].actor, "You");
 }

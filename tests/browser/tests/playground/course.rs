@@ -158,3 +158,12 @@ fn a_sandbox_run_becomes_a_draft_in_which_mistakes_have_lines_and_markup_stays_t
     page.reload();
     assert_eq!(page.value("Text of the lesson"), head);
 }
+
+#[test]
+fn the_clock_does_not_answer_a_prediction_before_it_is_asked() {
+    let page = Page::open_at(Viewport::DESKTOP, "#lesson=node-failure");
+    page.choose("Speed", "5×");
+    page.click_on("[data-step='0'] .choice");
+    page.text_of("[data-step='0'][data-phase=done]");
+    page.text_of(".root.is-paused");
+}

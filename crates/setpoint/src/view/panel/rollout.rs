@@ -51,7 +51,11 @@ fn gauge(survey: &Survey, workload: &WorkloadFacts) -> Gauge {
     }
     let available = pods.iter().filter(|(_, tone)| *tone == Tone::Good).count();
     let [floor, ceiling] = rollout_bounds(deployment).map(unsigned);
-    Gauge::of_counts(format!("{available} of {} pods available", pods.len()), ceiling, &counts)
+    let caption = match pods.len() {
+        0 => "No pods".into(),
+        all => format!("{available} of {all} pods available"),
+    };
+    Gauge::of_counts(caption, ceiling, &counts)
         .with_bound(floor, format!("floor {floor}"))
         .with_bound(ceiling, format!("ceiling {ceiling}"))
 }
