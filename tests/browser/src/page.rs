@@ -155,8 +155,15 @@ impl Page {
 
     /// The control of exactly this accessible name. Hidden and inert ones have no name.
     fn control(&self, name: &str) -> Result<Element, String> {
+        // Each name costs a round trip, so those whose markup has the words are asked first.
+        let script = "
+            const all = [...root.querySelectorAll('button, input, select, textarea, summary, a[href]')];
+            const has = (it) => [it.ariaLabel, it.title, it.textContent, it.labels?.[0]?.textContent]
+                .some((text) => text?.includes(arguments[0]));
+            return [...all.filter(has), ...all.filter((it) => !has(it))]";
+        let controls: Vec<Value> = self.try_evaluate(script, &[name])?;
         let mut others = Vec::new();
-        for control in self.elements("button, input, select, textarea, summary, a[href]")? {
+        for control in controls.iter().filter_map(|element| self.browser.element(element)) {
             match self.browser.accessible_name(&control)? {
                 found if found == name => return Ok(control),
                 other => others.push(other),
