@@ -163,7 +163,7 @@ fn buttons(ui: Ui, script: Memo<Option<Script>>) -> AnyView {
                 title="Run this text as a controller of the cluster on the screen"
                 on:click=move |_| ui.start_script()
             >
-                {move || if is_running() { "Restart" } else { "Start" }}
+                {move || if is_running() { "Restart the script" } else { "Start" }}
             </button>
             <button aria-label="Stop the script" aria-disabled=move || truth(!is_running()) on:click=stop>"Stop"</button>
             <button class="small" hidden=move || bench.draft.replaced.read().is_none() on:click=bring_back>

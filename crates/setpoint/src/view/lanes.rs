@@ -169,9 +169,16 @@ impl<'s> Draft<'s> {
     fn finish(mut self, survey: &Survey, room: usize, drawn: &mut Vec<&'s PodFacts<'s>>) -> Lane {
         let fences = || (0..survey.fences.len()).filter(|at| has(self.fences, *at));
         let density = density(self.groups.iter().flat_map(|(_, pods)| pods.iter().copied()));
-        let vacant = fences().filter(|at| survey.is_vacant(*at)).map(|at| (1 << at, Vec::new()));
-        // A fence that has just lost its pods goes on top, where it will be seen.
-        let groups: Vec<_> = vacant.chain(in_order(std::mem::take(&mut self.groups))).collect();
+        // A Service's empty fence goes on top, where it will be seen. A workload's stays where its
+        // pods will come, so that its card does not jump.
+        let has_workload = |at: usize| survey.workloads.iter().any(|it| it.fence == Some(at));
+        let first_in_use = fences().find(|at| !survey.is_vacant(*at));
+        let (below, above): (Vec<_>, Vec<_>) = fences()
+            .filter(|at| survey.is_vacant(*at))
+            .partition(|at| first_in_use.is_some_and(|it| it < *at) && has_workload(*at));
+        let empty = |fences: Vec<usize>| fences.into_iter().map(|at| (1 << at, Vec::new()));
+        let filled = in_order(std::mem::take(&mut self.groups));
+        let groups: Vec<_> = empty(above).chain(filled).chain(empty(below)).collect();
 
         // Cards are in the order of their fences, so that wires seldom cross.
         let rank = |fence| groups.iter().position(|(set, _)| set & bit(fence) != 0);

@@ -38,7 +38,7 @@ pub struct LogEntry {
     pub is_error: bool,
     /// It begins with the copy, if there are several, and the object being reconciled.
     pub text: String,
-    /// Of the script, for an error.
+    /// Of the script, for an error other than a conflict.
     pub line: Option<u32>,
 }
 
@@ -72,8 +72,14 @@ pub(crate) fn log_of(cluster: &Cluster, name: &str) -> Vec<LogEntry> {
             let subject = line.key.as_ref().map(|key| format!("[{}] ", key.name));
             let (at_ms, is_error) = (unsigned(line.at.millis()), line.level != Level::Info);
             let text = format!("{author}{}{}", subject.unwrap_or_default(), line.text);
-            let entry =
-                LogEntry { at_ms, is_error, text, line: line_of(&line.text).filter(|_| is_error) };
+            // A conflict is routine, and no fault of the line that met it.
+            let is_mistake = is_error && !line.text.contains("the object has been modified");
+            let entry = LogEntry {
+                at_ms,
+                is_error,
+                text,
+                line: line_of(&line.text).filter(|_| is_mistake),
+            };
             entries.insert(entries.partition_point(|it: &LogEntry| it.at_ms <= at_ms), entry);
         }
     }

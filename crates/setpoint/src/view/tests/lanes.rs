@@ -147,3 +147,12 @@ fn what_is_left_out_is_owned_up_to() {
     assert_eq!(view.not_drawn, ["3 more workloads", "3 more Services", "1 ConfigMap"]);
     assert_eq!(view.fences().count(), 60);
 }
+
+#[test]
+fn a_card_keeps_its_place_when_its_first_pod_comes() {
+    let mut run = opening();
+    let second = replica_set("zeta", 0, "{matchLabels: {tier: z}}", "{app: web, tier: z}");
+    let before = settle(&mut run, &second).lanes[0].workloads.clone();
+    assert_eq!(before, ["default/replicaset/web", "default/replicaset/zeta"]);
+    assert_eq!(settle(&mut run, "kubectl scale rs zeta --replicas=1").lanes[0].workloads, before);
+}
