@@ -1,5 +1,8 @@
 //! Setpoint in other people's pages, and the packages in target/package/.
 
+// Clippy exempts tests, but not the functions that they share.
+#![allow(clippy::unwrap_used, clippy::expect_used)]
+
 mod element;
 mod frame;
 mod guest;
