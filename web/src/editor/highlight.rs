@@ -1,19 +1,25 @@
 //! YAML as coloured HTML, a line at a time. It guesses from looks alone, and never drops a character.
 
-/// A `<div>` for each line. Those whose numbers are `marked` are flagged as wrong.
 pub fn html(text: &str, marked: &[u32]) -> String {
-    let mut html = String::new();
     // The indentation of the field whose `|` or `>` block is being read.
     let mut block: Option<usize> = None;
+    by_line(text, marked, |html, line| {
+        let (indent, content) = line.split_at(line.len() - line.trim_start_matches(' ').len());
+        *html += indent;
+        if block.is_some_and(|outer| content.is_empty() || indent.len() > outer) {
+            push(html, "", content);
+        } else {
+            block = push_content(html, content).map(|dashes| indent.len() + dashes);
+        }
+    })
+}
+
+/// A `<div>` for each line. Those whose numbers are `marked` are flagged as wrong.
+pub fn by_line(text: &str, marked: &[u32], mut colour: impl FnMut(&mut String, &str)) -> String {
+    let mut html = String::new();
     for (number, line) in (1..).zip(text.split('\n')) {
         html += if marked.contains(&number) { "<div class=\"is-wrong\">" } else { "<div>" };
-        let (indent, content) = line.split_at(line.len() - line.trim_start_matches(' ').len());
-        html += indent;
-        if block.is_some_and(|outer| content.is_empty() || indent.len() > outer) {
-            push(&mut html, "", content);
-        } else {
-            block = push_content(&mut html, content).map(|dashes| indent.len() + dashes);
-        }
+        colour(&mut html, line);
         html += "</div>";
     }
     html

@@ -1,6 +1,6 @@
 //! A controller's script as coloured HTML. It guesses from looks alone, a line at a time.
 
-use super::highlight::push;
+use super::highlight::{by_line, push};
 
 const KEYWORDS: [&str; 17] = [
     "break", "catch", "const", "continue", "do", "else", "fn", "for", "if", "in", "let", "loop",
@@ -8,17 +8,13 @@ const KEYWORDS: [&str; 17] = [
 ];
 
 pub fn html(text: &str, marked: &[u32]) -> String {
-    let mut html = String::new();
-    for (number, mut rest) in (1..).zip(text.split('\n')) {
-        html += if marked.contains(&number) { "<div class=\"is-wrong\">" } else { "<div>" };
+    by_line(text, marked, |html, mut rest| {
         while !rest.is_empty() {
             let (class, length) = token(rest);
-            push(&mut html, class, &rest[..length]);
+            push(html, class, &rest[..length]);
             rest = &rest[length..];
         }
-        html += "</div>";
-    }
-    html
+    })
 }
 
 /// The class and the length of what a text begins with.
