@@ -10,9 +10,10 @@ use setpoint_api::{Key, Object, Text, Time, Value, list, map};
 
 use crate::OrdMap;
 use crate::election::last_renewal;
+use crate::ticks::last_tick;
 
 const NAMESPACE: &str = "kube-node-lease";
-const PERIOD_SECONDS: u64 = 10;
+const PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
 pub struct Heartbeats {
@@ -75,10 +76,7 @@ impl Heartbeats {
 impl Pulse {
     fn last(self, now: Time) -> Time {
         match self {
-            Pulse::Beating { since } => {
-                since
-                    + Duration::from_secs((now - since).as_secs() / PERIOD_SECONDS * PERIOD_SECONDS)
-            }
+            Pulse::Beating { since } => last_tick(since, PERIOD, now),
             Pulse::Stopped { last } => last,
         }
     }

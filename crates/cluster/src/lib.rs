@@ -8,6 +8,7 @@
 mod apiserver;
 mod bootstrap;
 mod cluster;
+mod conditions;
 mod controllers;
 mod draw;
 mod election;
@@ -22,6 +23,7 @@ mod runtime;
 mod scheduler;
 pub mod scripted;
 mod store;
+mod ticks;
 pub mod words;
 mod world;
 
@@ -37,6 +39,7 @@ pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, 
 pub use journal::{Step, Story, Trigger, What};
 pub use manager::{Flapping, Manager, Mishap, Replica};
 pub use network::{Destination, Errand, Failure, Flow, Sample, Tally, Visit};
+pub use network::{cluster_ip, slices_of};
 pub use node::{Health, Probe, ProbeFailure, Sandbox, notices as container_notices};
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Histogram, Interval, QueueMetrics, Retries, Watch, WatchEvent};

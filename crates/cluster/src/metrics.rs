@@ -19,8 +19,7 @@ pub const WINDOW: Duration = Duration::from_secs(15);
 pub fn of_pods(cluster: &Cluster, pods: &mut dyn Iterator<Item = &Object>) -> Vec<Object> {
     let loads = loads(cluster);
     let sample = |pod: &Object| {
-        let node =
-            pod::node(pod).filter(|node| cluster.outages().all(|(silent, ..)| silent != *node))?;
+        let node = pod::node(pod).filter(|node| !cluster.is_out(node))?;
         let load = loads.get(pod.key()).copied().unwrap_or(0);
         Some(Object::new(map! {
             "kind" => POD_METRICS,

@@ -6,7 +6,7 @@
 
 use setpoint_api::kinds::{EVENT, POD};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Text, pod};
+use setpoint_api::{Key, Object, OwnerRef, Text, pod};
 
 use crate::OrdMap;
 
@@ -141,7 +141,11 @@ impl Store {
 
     /// The object that controls `object`, if it is here under the same UID.
     pub fn controller_of(&self, object: &Object) -> Option<&Object> {
-        let reference = object.controller()?;
+        self.owner_of(object, object.controller()?)
+    }
+
+    /// The owner that a reference of `object` names, if it is here under the same UID.
+    pub fn owner_of(&self, object: &Object, reference: OwnerRef) -> Option<&Object> {
         let within = |namespace| self.get(&Key::new(reference.kind(), namespace, reference.name()));
         let owner = within(object.namespace()).or_else(|| within(""))?;
         (owner.uid() == reference.uid()).then_some(owner)

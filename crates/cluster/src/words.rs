@@ -36,6 +36,11 @@ pub fn roughly(duration: std::time::Duration) -> String {
     }
 }
 
+/// A time in a run, to the millisecond: `1:05.250`.
+pub fn stopwatch(ms: u64) -> String {
+    format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000)
+}
+
 /// The text with its first letter in upper case, to begin a sentence.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();

@@ -18,9 +18,10 @@ pub fn describe(outermost: &EvalAltResult, last_line: Option<usize>) -> Value {
     if error.is_system_exception() || line.is_none() {
         line = last_line.or(line);
     }
+    let mut refusal = Value::Null;
     let message = match error {
         EvalAltResult::ErrorRuntime(thrown, _) => {
-            let refusal = convert::to_json(thrown).unwrap_or_default();
+            refusal = convert::to_json(thrown).unwrap_or_default();
             refusal["message"].as_str().map_or_else(|| thrown.to_string(), String::from)
         }
         EvalAltResult::ErrorTerminated(message, _) => message.to_string(),
@@ -38,6 +39,7 @@ pub fn describe(outermost: &EvalAltResult, last_line: Option<usize>) -> Value {
     };
     map! {
         "error" => message,
+        "reason" => &refusal["reason"],
         "line" => line.and_then(|line| u32::try_from(line).ok()),
         "isMistake" => !matches!(error, EvalAltResult::ErrorRuntime(..)),
     }

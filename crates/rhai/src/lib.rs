@@ -6,7 +6,7 @@
 //! | Job | `{source, request}`. With a null `request`, only the top level runs |
 //! | Question to the host | `{call, with: [ARGUMENT…], line}` |
 //! | Its answer | `{value}`; `{refusal}`, which the script may catch; `{mistake}`; or `{}`, to end the pass |
-//! | Result | `{declared: [[FUNCTION, KIND]…]}`, with `{error, line, isMistake}` if it failed |
+//! | Result | `{declared: [[FUNCTION, KIND]…]}`, with `{error, reason, line, isMistake}` if it failed |
 //!
 //! A job's result depends on nothing but the job and the host's answers.
 //!

@@ -1,5 +1,6 @@
 //! Completing the last word of a command line.
 
+use setpoint_cluster::Actor;
 use setpoint_kubectl::{self as kubectl, Candidates};
 use setpoint_script::{builtin_names, quote};
 
@@ -44,7 +45,7 @@ impl Run {
         let words: Vec<&str> = before.split_whitespace().collect();
 
         let mut world = self.state().world.clone();
-        let cause = world.cluster.begin_command("");
+        let cause = world.cluster.begin_command(&Actor::You, "");
         let namespace = world.config.namespace.as_deref().unwrap_or("default");
         let found = match words.as_slice() {
             _ if before.ends_with(['<', '>']) => Candidates::Files(String::new()),

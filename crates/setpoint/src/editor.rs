@@ -1,5 +1,6 @@
 //! Writing manifests: the text that `kubectl edit` waits on, and advice on mistakes.
 
+use setpoint_cluster::Actor;
 use setpoint_kubectl as kubectl;
 
 use crate::Run;
@@ -69,12 +70,13 @@ impl Run {
     /// The advice that `kubectl apply` would give on this text now. Nothing is changed.
     ///
     /// ```
-    /// let hints = setpoint::Run::new(1).check("apiVersion: v1\nkind: Deployment\n");
+    /// let hints = setpoint::Run::new(1).hints_on("apiVersion: v1\nkind: Deployment\n");
     /// assert_eq!((hints[0].line, &*hints[0].text), (1, "Deployment needs `apiVersion: apps/v1`."));
     /// ```
-    pub fn check(&self, manifest: &str) -> Vec<Hint> {
+    #[doc(hidden)]
+    pub fn hints_on(&self, manifest: &str) -> Vec<Hint> {
         let mut world = self.state().world.clone();
-        let cause = world.cluster.begin_command("");
+        let cause = world.cluster.begin_command(&Actor::You, "");
         let mut out = kubectl::Output::default();
         let args = ["apply", "-f", "-"].map(String::from);
         kubectl::run(

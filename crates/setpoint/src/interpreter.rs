@@ -25,6 +25,7 @@ pub fn install(interpreter: impl Fn(&str, Box<dyn FnMut(&str) -> String>) -> Str
 }
 
 /// Whether scripts can run.
+#[doc(hidden)]
 pub fn is_installed() -> bool {
     INSTALLED.with_borrow(Option::is_some)
 }
@@ -35,17 +36,14 @@ pub fn is_installed() -> bool {
 /// assert!(setpoint::interpreter::is_needed_by("sim start count.rhai"));
 /// assert!(!setpoint::interpreter::is_needed_by("kubectl get pods"));
 /// ```
+#[doc(hidden)]
 pub fn is_needed_by(text: &str) -> bool {
     text.contains(ENDING)
 }
 
 /// The line of a script that an error is about.
-///
-/// ```
-/// assert_eq!(setpoint::interpreter::line_of("error: count.rhai, line 7: oh"), Some(7));
-/// ```
-pub fn line_of(error: &str) -> Option<u32> {
-    error.split_once(&format!("{ENDING}, line "))?.1.split(':').next()?.parse().ok()
+pub(crate) fn line_of(error: &str) -> Option<u32> {
+    hint_in(error).map(|hint| hint.line)
 }
 
 /// That line, with what is wrong there.
@@ -54,9 +52,10 @@ pub fn line_of(error: &str) -> Option<u32> {
 /// let hint = setpoint::interpreter::hint_in("error: count.rhai, line 7: oh: no").unwrap();
 /// assert_eq!((hint.line, hint.text.as_str()), (7, "oh: no"));
 /// ```
+#[doc(hidden)]
 pub fn hint_in(error: &str) -> Option<crate::Hint> {
-    let (_, text) = error.split_once(&format!("{ENDING}, line "))?.1.split_once(':')?;
-    Some(crate::Hint { line: line_of(error)?, text: text.trim().into() })
+    let (line, text) = error.split_once(&format!("{ENDING}, line "))?.1.split_once(':')?;
+    Some(crate::Hint { line: line.parse().ok()?, text: text.trim().into() })
 }
 
 pub(crate) fn installed() -> Result<Interpreter, String> {

@@ -16,7 +16,13 @@
 //!
 //! [`Run::execute`] suits scripts and tests. A player that shows time passing uses [`Run::submit`],
 //! [`Run::advance`] and [`Run::transcript`]. A run remembers its past: see [`Run::seek`] to go
-//! back, and [`Run::save`] to keep or share it.
+//! back, and [`Run::save`] to keep or share it. To read the cluster, ask `kubectl get -o json`.
+//!
+//! # Stability
+//!
+//! What these pages show keeps working from one release to the next. The wording of explanations
+//! and errors may change. Items marked `#[doc(hidden)]` are internal: they are public only for
+//! Setpoint's own page, and may change or go in any release.
 
 #![warn(missing_docs)]
 
@@ -24,6 +30,7 @@ pub mod check;
 pub mod diagnosis;
 pub mod interpreter;
 pub mod lesson;
+#[doc(hidden)]
 pub mod view;
 pub mod why;
 
@@ -45,6 +52,7 @@ mod transcript;
 
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
+#[doc(hidden)]
 pub use examples::{EXAMPLES, Example};
 pub use files::Disk;
 pub use run::Run;

@@ -163,16 +163,19 @@ impl Run {
     }
 
     /// Whether controllers are in the middle of reacting to a change, which a player may slow for.
+    #[doc(hidden)]
     pub fn is_reacting(&self) -> bool {
         self.cluster().is_reacting()
     }
 
     /// How long until the cluster, a blocked command or a kept future has something to do, if ever.
+    #[doc(hidden)]
     pub fn ms_to_next_event(&self) -> Option<u64> {
         self.history.next_due_ms().map(|due_ms| due_ms.saturating_sub(self.now_ms()))
     }
 
     /// Rises whenever the stored objects, the journal or the transcript change.
+    #[doc(hidden)]
     pub fn revision(&self) -> u64 {
         let changes = self.cluster().version() + self.cluster().journal().len();
         (self.history.rewinds() << 32) + changes + self.state().transcript.revision()

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use setpoint_cluster::Cause;
+use setpoint_cluster::{Actor, Cause};
 use setpoint_kubectl::Draft;
 use setpoint_script::syntax::Statement;
 use setpoint_script::{Output, Shell};
@@ -88,7 +88,8 @@ impl Session {
             (running.clone(), None)
         } else if let Some((statement, origin)) = Rc::make_mut(&mut self.queue).pop_front() {
             let entry = transcript.open(&statement.source, origin, world.now_ms());
-            let cause = world.cluster.begin_command(&statement.source);
+            let person = if origin == Origin::Scene { Actor::Someone } else { Actor::You };
+            let cause = world.cluster.begin_command(&person, &statement.source);
             (
                 Running {
                     entry,

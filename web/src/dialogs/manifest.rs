@@ -15,8 +15,9 @@ pub fn ManifestForm(ui: Ui) -> impl IntoView {
     let (session, files) = (ui.session, ui.dialogs.files);
     let buffer = files.buffer;
     files.refresh(session);
-    let check =
-        move || buffer.hints.set(session.with_run(|run| run.check(&buffer.text.read_untracked())));
+    let check = move || {
+        buffer.hints.set(session.with_run(|run| run.hints_on(&buffer.text.read_untracked())))
+    };
     let apply = Callback::new(move |()| {
         if !files.save(session) {
             return;

@@ -8,6 +8,7 @@ use setpoint_api::kinds::{DEFINITION, Kind};
 use setpoint_api::{ApiError, DeleteOptions, Key, Object, Request, Time, Value, map};
 
 use super::ApiServer;
+use crate::conditions;
 
 /// Holds a definition until its objects are gone.
 pub const CLEANUP_FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
@@ -66,22 +67,15 @@ impl ApiServer {
         let mut judged = definition.to_value();
         let (accepted, conflict) = self.accept_names(definition);
         judged["status"].set("acceptedNames", accepted);
-        let conditions = judged["status"]["conditions"].items_mut();
+        let all = judged["status"]["conditions"].items_mut();
         let mut set = |of: &str, holds: bool, reason: &str, message: &str| {
-            let (old, status) = (definition.condition(of), if holds { "True" } else { "False" });
-            let since = if old["status"] == status {
-                old["lastTransitionTime"].clone()
-            } else {
-                now.into()
-            };
+            let status = conditions::status(holds);
+            let since = conditions::since(definition.condition(of), status, now);
             let new = map! {
                 "type" => of, "status" => status, "reason" => reason, "message" => message,
                 "lastTransitionTime" => since,
             };
-            match conditions.iter_mut().find(|condition| condition["type"] == of) {
-                Some(condition) => *condition = new,
-                None => conditions.push(new),
-            }
+            conditions::put(all, new);
         };
         match &conflict {
             Some((reason, message)) => set("NamesAccepted", false, reason, message),

@@ -1,27 +1,18 @@
-//! Requests to and from pods.
+//! What passes between nodes: calls to and from pods, and the files on a shared volume.
 //!
-//! A kubelet sees only its own node, so it is the cluster that carries a process's call.
+//! A kubelet sees only its own node, so it is the cluster that carries these.
 
 use std::rc::Rc;
-
-use setpoint_api::Key;
 
 use super::Cluster;
 use crate::journal::Cause;
 use crate::network::{Caller, Errand, Network, Visit};
-use crate::node::{Health, Kubelet, Sandbox};
+use crate::node::{Kubelet, Sandbox};
 
 /// The terminal's address, as servers see it.
 const TERMINAL_ADDRESS: &str = "172.18.0.1";
 
 impl Cluster {
-    /// Changes a pod's application, and leaves its probes to find out.
-    pub fn set_health(&mut self, pod: &Key, health: Health, cause: &Cause) -> Result<(), String> {
-        self.on_node_of(pod, cause, |kubelet, pod, handler| {
-            kubelet.set_health(pod, health, handler)
-        })
-    }
-
     /// Sends the terminal's request, as if from a pod in `namespace`.
     pub fn visit(&mut self, errand: Errand, namespace: &str, cause: &Cause) -> Visit {
         self.carry(Rc::new(errand), namespace, None, cause)
@@ -38,13 +29,11 @@ impl Cluster {
                 kubelet.answer(pod.uid(), visit, handler);
             });
         }
-        if let Some(cause) = self.world.storage.untold.take() {
-            self.share_files(&cause);
-        }
     }
 
     /// Lets the other pods on a persistent volume see what one has written.
-    fn share_files(&mut self, cause: &Cause) {
+    pub(super) fn share_volume_files(&mut self) {
+        let Some(cause) = &self.world.storage.untold.take() else { return };
         for index in 0..self.loops.len() {
             let kubelet = self.loops[index].controller::<Kubelet>();
             for uid in kubelet.map_or(Vec::new(), |it| it.outdated_pods(&self.world.storage)) {

@@ -7,12 +7,12 @@ use setpoint_api::{ApiError, Key, Object, Server};
 use super::Cluster;
 use super::connection::Connection;
 use crate::journal::{Actor, Cause, What};
-use crate::node::Kubelet;
+use crate::node::{Health, Kubelet};
 use crate::runtime::Handler;
 
 impl Cluster {
-    pub fn begin_command(&mut self, text: &str) -> Cause {
-        self.world.note(&Actor::You, None, What::Command(text.into()))
+    pub fn begin_command(&mut self, person: &Actor, text: &str) -> Cause {
+        self.world.note(person, None, What::Command(text.into()))
     }
 
     pub fn client(&mut self, cause: &Cause) -> impl Server + use<'_> {
@@ -29,6 +29,13 @@ impl Cluster {
     /// Makes a pod's first container exit with code 1.
     pub fn crash(&mut self, pod: &Key, cause: &Cause) -> Result<(), String> {
         self.on_node_of(pod, cause, Kubelet::crash)
+    }
+
+    /// Changes a pod's application, and leaves its probes to find out.
+    pub fn set_health(&mut self, pod: &Key, health: Health, cause: &Cause) -> Result<(), String> {
+        self.on_node_of(pod, cause, |kubelet, pod, handler| {
+            kubelet.set_health(pod, health, handler)
+        })
     }
 
     /// Has clients call a Service. A rate of 0 stops them.
@@ -56,6 +63,7 @@ impl Cluster {
         let result = self.loops[index]
             .meddle(cause, &mut self.world, |kubelet, handler| act(kubelet, &pod, handler));
         self.carry_calls(index);
+        self.share_volume_files();
         self.reschedule(index);
         result.ok_or_else(unplaced)?
     }

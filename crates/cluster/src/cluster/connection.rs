@@ -7,7 +7,7 @@ use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions, Writte
 
 use super::Cluster;
 use crate::election::Link;
-use crate::journal::{Actor, Cause};
+use crate::journal::Cause;
 use crate::manager::Manager;
 use crate::metrics;
 use crate::node;
@@ -84,7 +84,7 @@ impl Server for Connection<'_> {
         let key = request.key();
         let before = self.cluster.stored().get(&key).cloned();
         let mut response =
-            self.cluster.world.request(&Actor::You, &self.cause, None, request, options);
+            self.cluster.world.request(&self.cause.actor, &self.cause, None, request, options);
         self.cluster.announce_writes();
         response.reply =
             response.reply.map(|object| self.cluster.world.heartbeats.renewed(&object, self.now()));
@@ -109,7 +109,7 @@ impl Server for Connection<'_> {
 impl Connection<'_> {
     fn reach_node_of(&self, pod: &Key) -> Result<(), String> {
         let node = self.cluster.stored().get(pod).and_then(pod::node);
-        match node.filter(|node| self.cluster.outages.contains_key(*node)) {
+        match node.filter(|node| self.cluster.is_out(node)) {
             Some(node) => Err(format!("error dialing backend: dial tcp {node}:10250: i/o timeout")),
             None => Ok(()),
         }

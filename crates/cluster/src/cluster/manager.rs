@@ -1,6 +1,6 @@
 //! Keeps the loops in step with the manager's election, and with the API server's being there.
 
-use setpoint_api::{Key, Object, Time};
+use setpoint_api::{Key, Object};
 
 use super::Cluster;
 use crate::election::Link;
@@ -60,11 +60,6 @@ impl Cluster {
 
     pub fn afflict(&mut self, mishap: Mishap, cause: &Cause) {
         self.move_manager(&mut |manager, world| manager.suffer(mishap, cause, world));
-    }
-
-    pub(super) fn manager_turn_at(&self) -> Option<Time> {
-        let times = [self.manager.next_turn_at(), self.manager.election.shown_renewal_at()];
-        Some(times.into_iter().flatten().min()?.max(self.now()))
     }
 
     pub(super) fn move_manager(&mut self, act: &mut dyn FnMut(&mut Manager, &mut World)) {

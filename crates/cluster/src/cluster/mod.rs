@@ -52,7 +52,16 @@ pub struct Cluster {
     course: Rc<()>,
 }
 
+/// Who acts next. At equal times, the first listed goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Loop(usize),
+    Ballot(usize),
+    Manager,
+}
+
 /// Time.
+
 impl Cluster {
     /// A settled cluster with four nodes and no workloads.
     pub fn new(seed: u32) -> Cluster {
@@ -88,42 +97,28 @@ impl Cluster {
     }
 
     pub fn next_event_at(&self) -> Option<Time> {
-        let next_turn = self.agenda.first().map(|((at, _), ())| *at);
-        next_turn.into_iter().chain(self.manager_turn_at()).chain(self.ballot_turn_at()).min()
+        self.next_turn().map(|(at, _)| at)
     }
 
     /// Whether nothing is due, but for renewals of a Lease that are played only for a watch.
     pub fn is_at_rest(&self) -> bool {
-        self.agenda.is_empty() && self.manager.next_turn_at().or(self.ballot_turn_at()).is_none()
+        self.agenda.is_empty()
+            && self.manager.next_turn_at().is_none()
+            && self.ballots.iter().all(|ballot| ballot.next_turn_at().is_none())
     }
 
-    /// Gives one loop one turn. False if nothing will ever happen by itself.
-    pub fn step(&mut self) -> bool {
-        let Some(at) = self.next_event_at() else { return false };
+    /// Gives one loop or one election one turn, if any will ever have one.
+    pub fn step(&mut self) {
+        let Some((at, turn)) = self.next_turn() else { return };
         self.move_clock(at);
-        let Some((&(_, index), ())) = self.agenda.first().filter(|((due, _), ())| *due == at)
-        else {
-            if !self.take_ballot_turn() {
-                self.move_manager(&mut Manager::take_turn);
+        match turn {
+            Turn::Loop(index) => self.take_loop_turn(index),
+            Turn::Ballot(place) => {
+                self.ballots[place].take_turn(&mut self.loops, &mut self.world);
+                self.reschedule_all();
             }
-            return true;
-        };
-        let query = self.loops[index].request_arriving(at).and_then(metrics::query);
-        self.world.metrics = query.map(|query| metrics::answer(self, query));
-        self.loops[index].take_turn(&mut self.world);
-        self.world.metrics = None;
-        if self.loops[index].profile().process == Process::Proxy
-            && let Some(cause) = self.flows().map(|flow| flow.cause.clone()).max_by_key(|it| it.id)
-        {
-            self.announce_new_load(&cause);
+            Turn::Manager => self.move_manager(&mut Manager::take_turn),
         }
-        self.carry_calls(index);
-        self.reschedule(index);
-        self.announce_writes();
-        if self.loops[index].profile().process == Process::Script {
-            self.align_ballots();
-        }
-        true
     }
 
     /// Does all that is due up to and at `time`.
@@ -147,6 +142,34 @@ impl Cluster {
 
     pub fn has_same_course_as(&self, copy: &Cluster) -> bool {
         Rc::ptr_eq(&self.course, &copy.course)
+    }
+
+    fn next_turn(&self) -> Option<(Time, Turn)> {
+        let first_loop = self.agenda.first().map(|(&(at, index), ())| (at, Turn::Loop(index)));
+        let ballots = self.ballots.iter().enumerate();
+        let ballots = ballots.map(|(place, ballot)| (ballot.next_turn_at(), Turn::Ballot(place)));
+        let manager = [self.manager.next_turn_at(), self.manager.election.shown_renewal_at()];
+        let elections = ballots.chain(manager.map(|at| (at, Turn::Manager)));
+        elections.filter_map(|(at, turn)| Some((at?.max(self.now()), turn))).chain(first_loop).min()
+    }
+
+    fn take_loop_turn(&mut self, index: usize) {
+        let query = self.loops[index].request_arriving(self.now()).and_then(metrics::query);
+        self.world.metrics = query.map(|query| metrics::answer(self, query));
+        self.loops[index].take_turn(&mut self.world);
+        self.world.metrics = None;
+        if self.loops[index].profile().process == Process::Proxy
+            && let Some(cause) = self.flows().map(|flow| flow.cause.clone()).max_by_key(|it| it.id)
+        {
+            self.announce_new_load(&cause);
+        }
+        self.carry_calls(index);
+        self.share_volume_files();
+        self.reschedule(index);
+        self.announce_writes();
+        if self.loops[index].profile().process == Process::Script {
+            self.align_ballots();
+        }
     }
 
     fn move_clock(&mut self, time: Time) {

@@ -3,19 +3,17 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{DeleteOptions, Key, Request, Text, Value, WriteOptions, list, map};
+use setpoint_api::{DeleteOptions, Key, Request, Value, WriteOptions};
 
 use super::Cluster;
 use crate::controllers::NodeLifecycleController;
-use crate::heartbeats;
 use crate::journal::{Actor, Cause, What};
-use crate::node::Kubelet;
+use crate::node::{Kubelet, Machine};
 use crate::runtime::ControlLoop;
+use crate::{conditions, heartbeats};
 
 /// Each takes a /24 of the pod network, and a host address.
 const MAX_WORKERS: u8 = 250;
-const CONTROL_PLANE: &str = "control-plane";
-const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
 
 /// To the control plane these look the same: the node goes silent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +27,10 @@ impl Cluster {
     /// The nodes that are out, each with the command that did it.
     pub fn outages(&self) -> impl Iterator<Item = (&str, Outage, &Cause)> {
         self.outages.iter().map(|(node, (outage, cause))| (node.as_str(), *outage, cause))
+    }
+
+    pub fn is_out(&self, node: &str) -> bool {
+        self.outages.contains_key(node)
     }
 
     /// `None` brings the node back.
@@ -81,24 +83,23 @@ impl Cluster {
         let count = u8::try_from(count).ok().filter(|count| *count <= MAX_WORKERS);
         let count = count.ok_or(format!("Setpoint simulates at most {MAX_WORKERS} workers"))?;
         self.require_server()?;
-        self.set_machines(count, &Actor::You, cause);
+        self.set_machines(count, &cause.actor, cause);
         Ok(())
     }
 
     pub(super) fn set_machines(&mut self, workers: u8, actor: &Actor, cause: &Cause) {
         for number in 0..=MAX_WORKERS {
-            let node = if number == 0 { CONTROL_PLANE.into() } else { format!("node-{number}") };
+            let machine = Machine::numbered(number);
+            let node = machine.name.clone();
             match (self.kubelet_on(&node), number <= workers) {
                 (None, true) => {
-                    let mut control_loop = ControlLoop::new(Rc::new(Kubelet::new(&node, number)));
+                    let mut control_loop = ControlLoop::new(Rc::new(Kubelet::new(machine)));
                     control_loop.start(cause, &mut self.world);
                     self.loops.push(control_loop);
                     self.set_pulse(&node, true, cause);
                     self.register(self.loops.len() - 1, actor, cause);
                 }
-                (Some(index), true)
-                    if !self.is_registered(&node) && !self.outages.contains_key(node.as_str()) =>
-                {
+                (Some(index), true) if !self.is_registered(&node) && !self.is_out(&node) => {
                     self.register(index, actor, cause)
                 }
                 (Some(index), false) => {
@@ -140,22 +141,18 @@ impl Cluster {
     fn register(&mut self, index: usize, actor: &Actor, cause: &Cause) {
         let Some(kubelet) = self.loops[index].controller::<Kubelet>() else { return };
         let key = Key::new(NODE, "", kubelet.node());
-        let mut status = kubelet.node_status();
+        let mut status = kubelet.machine().status();
         let stored = self.stored().get(&key);
         for condition in status["conditions"].items_mut() {
-            let standing = stored
-                .map(|node| node.condition(condition["type"].str()))
-                .filter(|standing| standing["status"] == condition["status"]);
-            condition.set(
-                "lastTransitionTime",
-                standing
-                    .map_or(self.now().into(), |standing| standing["lastTransitionTime"].clone()),
-            );
+            let standing =
+                stored.map_or(&Value::Null, |node| node.condition(condition["type"].str()));
+            let since = conditions::since(standing, condition["status"].str(), self.now());
+            condition.set("lastTransitionTime", since);
             condition.set("lastHeartbeatTime", self.now());
         }
         let request = match stored {
             Some(node) => Request::UpdateStatus(node.to_value().with("status", status)),
-            None => Request::Create(manifest(kubelet).with("status", status)),
+            None => Request::Create(kubelet.machine().manifest().with("status", status)),
         };
         self.write(actor, cause, request);
         if let Some(node) = self.stored().get(&key) {
@@ -186,16 +183,4 @@ impl Cluster {
         self.world.request(actor, cause, None, request, WriteOptions::default());
         self.announce_writes();
     }
-}
-
-fn manifest(kubelet: &Kubelet) -> Value {
-    let name = Text::from(kubelet.node());
-    let mut labels = map! { "kubernetes.io/arch" => "amd64", "kubernetes.io/hostname" => &name, "kubernetes.io/os" => "linux" };
-    let mut spec =
-        map! { "podCIDR" => kubelet.pod_network(), "podCIDRs" => list![kubelet.pod_network()] };
-    if name == CONTROL_PLANE {
-        labels.set(CONTROL_PLANE_ROLE, "");
-        spec.set("taints", list![map! { "key" => CONTROL_PLANE_ROLE, "effect" => "NoSchedule" }]);
-    }
-    map! { "apiVersion" => "v1", "kind" => NODE, "metadata" => map! { "name" => name, "labels" => labels }, "spec" => spec }
 }

@@ -3,8 +3,6 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::Time;
-
 use super::Cluster;
 use crate::faults::{ALL_CONTROLLERS, MANAGER};
 use crate::journal::{Cause, What};
@@ -96,19 +94,6 @@ impl Cluster {
         let built_in =
             self.controller(&kind.to_ascii_lowercase()).filter(|it| it.script().is_none());
         built_in.is_none_or(|it| it.switched_off_by().is_some()).then_some(script)
-    }
-
-    pub(super) fn ballot_turn_at(&self) -> Option<Time> {
-        Some(self.ballots.iter().filter_map(Ballot::next_turn_at).min()?.max(self.now()))
-    }
-
-    /// Says whether one was due.
-    pub(super) fn take_ballot_turn(&mut self) -> bool {
-        let is_due = |it: &Ballot| it.next_turn_at().is_some_and(|at| at <= self.world.now);
-        let Some(place) = self.ballots.iter().position(is_due) else { return false };
-        self.ballots[place].take_turn(&mut self.loops, &mut self.world);
-        self.reschedule_all();
-        true
     }
 
     /// Call it whenever a copy of a script may have started, ended, or been given a fault.

@@ -5,15 +5,15 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{
-    DEPLOYMENT, DISRUPTION_BUDGET, POD, REPLICA_SET, REPLICATION_CONTROLLER,
+    DEPLOYMENT, DISRUPTION_BUDGET, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Request, Text, Time, Value, list, map, pod, portion};
 
-use crate::OrdMap;
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::counted;
+use crate::{OrdMap, conditions};
 
 /// A pod whose eviction was granted counts as lost for this long, even if it is still there.
 const EVICTION_TIME: Duration = Duration::from_secs(120);
@@ -23,14 +23,8 @@ pub struct DisruptionController;
 
 impl Controller for DisruptionController {
     fn profile(&self) -> Profile {
-        let kinds = [
-            DISRUPTION_BUDGET,
-            POD,
-            REPLICA_SET,
-            DEPLOYMENT,
-            REPLICATION_CONTROLLER,
-            "StatefulSet",
-        ];
+        let kinds =
+            [DISRUPTION_BUDGET, POD, REPLICA_SET, DEPLOYMENT, REPLICATION_CONTROLLER, STATEFUL_SET];
         Profile { workers: 1, ..Profile::new("disruption", "Disruption controller", &kinds) }
     }
 
@@ -131,6 +125,6 @@ fn condition(budget: &Object, allowed: i64, now: Time) -> Value {
         "reason" => reason,
         "message" => "",
         "observedGeneration" => budget.generation(),
-        "lastTransitionTime" => Time::of(&standing["lastTransitionTime"]).filter(|_| standing["status"] == holds).unwrap_or(now),
+        "lastTransitionTime" => conditions::since(standing, holds, now),
     }
 }

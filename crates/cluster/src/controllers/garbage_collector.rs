@@ -8,7 +8,7 @@ use super::{claim, finalizer};
 use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Watch};
-use crate::store::{Change, Store};
+use crate::store::Change;
 use crate::words::{counted, named};
 
 pub const ORPHAN_FINALIZER: &str = "orphan";
@@ -59,7 +59,7 @@ impl Controller for GarbageCollector {
         if let Some(old) = change.before() {
             for owner in old
                 .owners()
-                .filter_map(|owner| find_owner(cache, old, owner))
+                .filter_map(|owner| cache.owner_of(old, owner))
                 .filter(|owner| is_waiting(owner))
             {
                 handler.enqueue(owner.key());
@@ -67,7 +67,7 @@ impl Controller for GarbageCollector {
         }
         if let Some(new) = change.after() {
             let has_new_owners = change.before().is_none_or(|old| !old.owners().eq(new.owners()));
-            let is_doubtful = |owner| find_owner(cache, new, owner).is_none_or(is_waiting);
+            let is_doubtful = |owner| cache.owner_of(new, owner).is_none_or(is_waiting);
             if is_waiting(new)
                 || is_orphaning(new)
                 || (has_new_owners && new.owners().any(is_doubtful))
@@ -233,13 +233,6 @@ fn fetch(run: &mut Reconcile, key: &Key, uid: &str) -> Result<Option<Object>, Ha
         Err(error) if error.is_not_found() => Ok(None),
         Err(error) => Err(error.clone().into()),
     }
-}
-
-fn find_owner<'a>(cache: &'a Store, dependent: &Object, owner: OwnerRef) -> Option<&'a Object> {
-    let in_namespace = |namespace| cache.get(&Key::new(owner.kind(), namespace, owner.name()));
-    in_namespace(dependent.namespace())
-        .or_else(|| in_namespace(""))
-        .filter(|found| found.uid() == owner.uid())
 }
 
 fn is_orphaning(object: &Object) -> bool {

@@ -9,6 +9,7 @@ use setpoint_api::kinds::{NAMESPACE, POD};
 use setpoint_api::{DeleteOptions, Key, Object, Propagation, Request, Time, Value, map};
 
 use crate::apiserver::is_terminating;
+use crate::conditions;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Watch};
 use crate::store::{Change, Store};
 use crate::words::counted;
@@ -178,8 +179,7 @@ fn report(run: &mut Reconcile, namespace: &Object, left: &[Object]) -> Result<()
     ];
     let conditions = CONDITIONS.into_iter().zip(troubles).map(|([sort, reason, message], trouble)| {
         let (status, reason, message) = trouble.unwrap_or(("False", reason, message.into()));
-        let old = namespace.condition(sort);
-        let since = if old["status"] == status { old["lastTransitionTime"].clone() } else { run.now().into() };
+        let since = conditions::since(namespace.condition(sort), status, run.now());
         map! { "type" => sort, "status" => status, "reason" => reason, "message" => message, "lastTransitionTime" => since }
     });
     let mut new = namespace.to_value();

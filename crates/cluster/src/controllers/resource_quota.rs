@@ -4,14 +4,17 @@
 //! Models pkg/controller/resourcequota. Of its recounts every five minutes, only those are made
 //! that could find something.
 
+use std::time::Duration;
+
 use setpoint_api::kinds::{Kinds, POD, RESOURCE_QUOTA};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Key, Object, Request, Text, Time, Value, map, quota};
 
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Watch};
 use crate::store::{Change, Store};
+use crate::ticks::first_tick_after;
 
-const RECOUNT_MILLIS: i64 = 5 * 60 * 1000;
+const RECOUNT_PERIOD: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone)]
 pub struct QuotaController;
@@ -91,5 +94,5 @@ pub fn counted(object: &Object, store: &Store, kinds: &Kinds, now: Time) -> Valu
 }
 
 fn next_recount(after: Time) -> Time {
-    Time::from_millis((after.millis() / RECOUNT_MILLIS + 1) * RECOUNT_MILLIS)
+    first_tick_after(after, RECOUNT_PERIOD)
 }

@@ -15,6 +15,7 @@ use setpoint_api::{Key, Request, SERVER_ADDRESS, Text, Time, WriteOptions};
 
 use crate::heartbeats::precisely;
 use crate::journal::{Actor, Cause};
+use crate::ticks::last_tick;
 use crate::world::World;
 use candidate::{Candidate, Role};
 pub use klog::klog;
@@ -239,6 +240,5 @@ impl Election {
 
 /// The latest of the routine renewals that began at `since`.
 pub fn last_renewal(since: Time, now: Time) -> Time {
-    let period = RETRY_PERIOD.as_secs();
-    since + Duration::from_secs((now - since).as_secs() / period * period)
+    last_tick(since, RETRY_PERIOD, now)
 }

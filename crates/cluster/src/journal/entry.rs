@@ -33,6 +33,8 @@ pub enum Actor {
     /// Whatever set the cluster up.
     Installer,
     You,
+    /// Whoever gives the commands of a scene or a lesson.
+    Someone,
     /// The API server itself, as it charges a write to a quota.
     Admission,
     /// The API server's own care of CustomResourceDefinitions.
@@ -65,6 +67,7 @@ impl Actor {
         match self {
             Actor::Installer => "installer",
             Actor::You => "you",
+            Actor::Someone => "someone",
             Actor::Admission => "admission",
             Actor::Extensions => "apiextensions",
             Actor::Component(profile) => &profile.name,
@@ -76,10 +79,15 @@ impl Actor {
         match self {
             Actor::Installer => "Set-up",
             Actor::You => "You",
+            Actor::Someone => "Someone",
             Actor::Admission => "Quota admission",
             Actor::Extensions => "API server",
             Actor::Component(profile) => &profile.title,
         }
+    }
+
+    pub fn is_person(&self) -> bool {
+        matches!(self, Actor::You | Actor::Someone)
     }
 }
 
@@ -112,7 +120,7 @@ impl Cause {
         let Some(Change::Modified { old, new }) = self.change() else { return false };
         let keeps = |(key, value): &(Text, Value)| new.labels()[key.as_str()] == *value;
         let weighty = ["ownerReferences", "deletionTimestamp", "finalizers"];
-        matches!(self.actor, Actor::You)
+        self.actor.is_person()
             && ["spec", "status"].iter().all(|part| old[*part] == new[*part])
             && weighty.iter().all(|field| old["metadata"][*field] == new["metadata"][*field])
             && old.labels().entries().iter().all(keeps)

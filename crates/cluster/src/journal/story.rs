@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use setpoint_api::{ApiError, Key, Text, Time};
 
-use super::{Actor, Cause, What};
+use super::{Cause, What};
 use crate::OrdMap;
 use crate::store::Change;
 
@@ -75,7 +75,7 @@ impl Story {
             if old["spec"] != new["spec"] {
                 self.last_edit = Some(entry.clone());
             }
-            if matches!(entry.actor, Actor::You) {
+            if entry.actor.is_person() {
                 self.refusal = None;
             }
         }

@@ -37,7 +37,7 @@ impl Cause {
             {
                 false
             }
-            What::Write { .. } if matches!(self.actor, Actor::You) => true,
+            What::Write { .. } if self.actor.is_person() => true,
             // Endpoints only repeats what the EndpointSlices say.
             What::Write { change, .. } if change.object().kind() == ENDPOINTS => false,
             What::Write { change: Change::Modified { old, new }, .. } => {

@@ -6,10 +6,9 @@ use setpoint_api::{Patch, Request, Time, WriteOptions, map};
 
 use super::{Life, Manager};
 use crate::election::Link;
-use crate::journal::{Actor, Cause};
+use crate::journal::Cause;
+use crate::node::KILLED;
 use crate::world::World;
-
-const KILLED: i64 = 137;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mishap {
@@ -101,7 +100,7 @@ impl Manager {
         if self.stopped_by.take().is_some() && self.election.link(0) == Link::Up {
             let release = Patch::Merge(map! { "spec" => map! { "holderIdentity" => "" } });
             let request = Request::Patch(Manager::lease(), release);
-            world.request(&Actor::You, cause, None, request, WriteOptions::default());
+            world.request(&cause.actor, cause, None, request, WriteOptions::default());
             return self.start_at_once(cause, world);
         }
         for seat in 0..2 {

@@ -10,15 +10,14 @@ use setpoint_api::{Key, Object, Value, list, map, pod};
 
 use super::replica::{Exit, Replica};
 use super::{NAMESPACE, PROGRAM};
+use crate::conditions;
 use crate::journal::{Actor, Cause, What};
+use crate::node::{KUBERNETES_VERSION, Machine, go_duration};
 use crate::runtime::Profile;
 use crate::store::Change;
-use crate::words::span;
 use crate::world::World;
 
-const NODE: &str = "control-plane";
-const ADDRESS: &str = "172.18.0.2";
-const IMAGE: &str = "registry.k8s.io/kube-controller-manager:v1.34.3";
+const NODE: &str = Machine::CONTROL_PLANE;
 
 impl Replica {
     pub fn pod(&self) -> Option<&Object> {
@@ -57,7 +56,7 @@ impl Replica {
     pub(super) fn delete_pod(&mut self, cause: &Cause, world: &mut World) {
         let Some(pod) = self.pod.take() else { return };
         let change = Change::Deleted(world.server.stamp(pod.to_value()));
-        let removal = world.note(&Actor::You, Some(cause), What::Write { change, because: None });
+        let removal = world.note(&cause.actor, Some(cause), What::Write { change, because: None });
         self.report(&removal, world);
     }
 
@@ -66,7 +65,7 @@ impl Replica {
         let hash = draw.uid().replace('-', "");
         let container = map! {
             "name" => PROGRAM,
-            "image" => IMAGE,
+            "image" => image(),
             "imagePullPolicy" => "IfNotPresent",
             "command" => list![PROGRAM, "--kubeconfig=/etc/kubernetes/controller-manager.conf", "--leader-elect=true"],
         };
@@ -104,7 +103,7 @@ impl Replica {
                 (map! { "running" => map! { "startedAt" => self.started } }, last, self.started)
             }
             Some(at) if self.is_backing_off() => {
-                let (wait, name) = (span(at - exited).replace(' ', ""), &self.name);
+                let (wait, name) = (go_duration(at - exited), &self.name);
                 let message = format!(
                     "back-off {wait} restarting failed container={PROGRAM} pod={name}_{NAMESPACE}"
                 );
@@ -113,11 +112,12 @@ impl Replica {
             }
             _ => (last, map! {}, exited),
         };
-        let readiness = if self.is_running() { "True" } else { "False" };
+        let (readiness, address) =
+            (conditions::status(self.is_running()), Machine::numbered(0).address());
         let condition = |name: &str| map! { "type" => name, "status" => readiness, "lastTransitionTime" => since };
         let container = map! {
             "name" => PROGRAM,
-            "image" => IMAGE,
+            "image" => image(),
             "ready" => self.is_running(),
             "started" => self.is_running(),
             "restartCount" => i64::from(self.runs) - 1,
@@ -127,10 +127,14 @@ impl Replica {
         map! {
             "phase" => "Running",
             "qosClass" => "BestEffort",
-            "hostIP" => ADDRESS,
-            "podIP" => ADDRESS,
+            "hostIP" => address.as_str(),
+            "podIP" => address.as_str(),
             "conditions" => list![condition("Ready"), condition("ContainersReady")],
             "containerStatuses" => list![container],
         }
     }
+}
+
+fn image() -> String {
+    format!("registry.k8s.io/{PROGRAM}:{KUBERNETES_VERSION}")
 }

@@ -8,7 +8,7 @@ use setpoint_api::{ContainerLog, Object, Text, Time};
 use super::PROGRAM;
 use crate::election::klog;
 use crate::journal::{Actor, Cause, What};
-use crate::node::{BACK_OFF_RESET, Log, back_off};
+use crate::node::{BACK_OFF_RESET, KUBERNETES_VERSION, Log, back_off};
 use crate::runtime::Profile;
 use crate::world::World;
 
@@ -100,7 +100,8 @@ impl Replica {
              `sim metrics` show what the controllers do.",
             world.now,
         );
-        self.say('I', "controllermanager.go:191", r#""Starting" version="v1.34.3""#, world.now);
+        let text = format!(r#""Starting" version="{KUBERNETES_VERSION}""#);
+        self.say('I', "controllermanager.go:191", &text, world.now);
         let text = format!("attempting to acquire leader lease kube-system/{PROGRAM}...");
         self.say('I', "leaderelection.go:257", &text, world.now);
         format!("{}_{}", self.name, world.draw.word(&self.name).number(self.runs.into()).uid())

@@ -4,7 +4,7 @@ use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, Text};
 
 use super::dns::{self, Record, Unresolved};
-use super::{Failure, Network};
+use super::{Failure, Network, slices_of};
 use crate::draw::Draw;
 use crate::node::{Page, Sandbox};
 use crate::store::Store;
@@ -184,7 +184,7 @@ fn visit(sandbox: &Sandbox, port: i64, dial: &Dial, answer: &mut Answer) -> Stri
 }
 
 fn without_endpoints(key: &Key, store: &Store) -> String {
-    let slices = store.get(key).into_iter().flat_map(|service| dns::slices_of(service, store));
+    let slices = store.get(key).into_iter().flat_map(|service| slices_of(service, store));
     let endpoints: Vec<_> = slices.flat_map(|slice| slice["endpoints"].items()).collect();
     let why = match () {
         _ if key.name == "kubernetes" => "reaching the API server from a pod is not simulated",

@@ -1,10 +1,9 @@
 //! The cluster's DNS, which answers from what the API server holds.
 
-use setpoint_api::kinds::{ENDPOINT_SLICE, NAMESPACE, NODE, SERVICE};
-use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Text, Value, map};
+use setpoint_api::kinds::{NAMESPACE, NODE, POD, SERVICE};
+use setpoint_api::{Key, Object, Text, Value};
 
-use crate::controllers::SERVICE_NAME_LABEL;
+use super::{cluster_ip, slices_of};
 use crate::store::Store;
 
 /// Endings by which a name on the internet is told from a mistyped one in the cluster.
@@ -31,14 +30,6 @@ pub fn resolve(host: &str, namespace: &str, store: &Store) -> Result<Record, Unr
         return resolve_directly(alias.trim_end_matches('.'), namespace, store);
     }
     resolve_directly(&host, namespace, store)
-}
-
-pub fn slices_of<'a>(
-    service: &Object,
-    store: &'a Store,
-) -> impl Iterator<Item = &'a Object> + use<'a> {
-    let selector = Selector::from_map(&map! { SERVICE_NAME_LABEL => service.name() });
-    store.select(ENDPOINT_SLICE, service.namespace(), &selector)
 }
 
 pub fn node_address(node: &Object) -> Text {
@@ -81,7 +72,7 @@ fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<Record
             )));
         }
         Some(other) => format!(" There is one in `{0}`: call it `{first}.{0}`.", other.namespace()),
-        None if store.get(&Key::new("Pod", asked_in, first)).is_some() => {
+        None if store.get(&Key::new(POD, asked_in, first)).is_some() => {
             " A pod's name is not in DNS.".into()
         }
         None => String::new(),
@@ -115,9 +106,8 @@ fn record_of(
 ) -> Result<Record, Unresolved> {
     let prefix = hostname.map(|hostname| format!("{hostname}.")).unwrap_or_default();
     let name = format!("{prefix}{}.{}.svc.cluster.local", service.name(), service.namespace());
-    let cluster_ip = service["spec"]["clusterIP"].text();
-    if !matches!(cluster_ip.as_str(), "" | "None") {
-        return Ok(Record { name, addresses: vec![cluster_ip] });
+    if let Some(ip) = cluster_ip(service) {
+        return Ok(Record { name, addresses: vec![ip.into()] });
     }
     let addresses: Vec<Text> = slices_of(service, store)
         .flat_map(|slice| slice["endpoints"].items())

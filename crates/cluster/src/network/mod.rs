@@ -4,6 +4,7 @@ mod dial;
 mod dns;
 mod errand;
 mod proxy;
+mod service;
 mod traffic;
 
 use std::fmt;
@@ -18,6 +19,7 @@ pub use dial::Caller;
 pub use errand::{Errand, Visit};
 use proxy::Backend;
 pub use proxy::Proxy;
+pub use service::{cluster_ip, slices_of};
 pub use traffic::{Flow, Sample, Tally, Traffic};
 
 /// Why a request failed.
@@ -102,7 +104,7 @@ impl<'a> Network<'a> {
         let network = format!("{}.0/24", ip.rsplit_once('.')?.0);
         stopped
             .filter_map(ControlLoop::controller::<Kubelet>)
-            .find(|kubelet| kubelet.pod_network() == network)
+            .find(|kubelet| kubelet.machine().pod_network() == network)
             .map(Kubelet::node)
     }
 

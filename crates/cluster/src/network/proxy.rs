@@ -8,7 +8,7 @@ use std::time::Duration;
 use setpoint_api::kinds::{ENDPOINT_SLICE, SERVICE};
 use setpoint_api::{Key, Object, Text, Time, Value};
 
-use super::dns::slices_of;
+use super::{cluster_ip, slices_of};
 use crate::OrdMap;
 use crate::controllers::SERVICE_NAME_LABEL;
 use crate::runtime::{Controller, Halt, Handler, Process, Profile, Reconcile};
@@ -93,10 +93,7 @@ impl Controller for Proxy {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let service = run
-            .cache()
-            .get(key)
-            .filter(|service| !matches!(service["spec"]["clusterIP"].str(), "" | "None"));
+        let service = run.cache().get(key).filter(|service| cluster_ip(service).is_some());
         let wanted = service.map(|service| rules_for(run, service));
         if service.is_none() {
             run.observe("The Service is gone, or has no cluster IP");

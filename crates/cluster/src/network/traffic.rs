@@ -10,7 +10,7 @@ use std::ops::{Add, Range};
 
 use setpoint_api::{ApiError, Key, Time};
 
-use super::{Destination, Failure, Network};
+use super::{Destination, Failure, Network, cluster_ip};
 use crate::OrdMap;
 use crate::draw::Draw;
 use crate::journal::Cause;
@@ -90,7 +90,7 @@ impl Traffic {
                 "{per_second} requests a second are more than Setpoint simulates; its limit is {MAX_PER_SECOND}"
             ));
         }
-        if matches!(stored["spec"]["clusterIP"].str(), "" | "None") {
+        if cluster_ip(stored).is_none() {
             return Err(format!(
                 "service \"{name}\" has no cluster IP, and clients that look pods up in DNS are not simulated"
             ));

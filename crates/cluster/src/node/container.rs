@@ -275,14 +275,14 @@ impl Container {
             if is_first { &site.pod["metadata"]["annotations"] } else { &Value::Null };
         let setting = Setting {
             index: self.index,
-            spec: self.spec.clone(),
+            spec: environment::with_sub_paths(&self.spec, &environment),
             environment,
             image,
             manner: Manner::of(image, &argv, annotations),
             must_end: self.role == Role::Init,
             is_lasting: self.restart_policy(site) == "Always",
         };
-        site.disk.reset(&self.spec, &image_files(image, site));
+        site.disk.reset(&setting.spec, &image_files(image, site));
         self.previous_log = std::mem::take(site.log_mut(self.index));
         self.starts += 1;
         if image.is("shell") {

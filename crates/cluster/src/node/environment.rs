@@ -5,6 +5,7 @@ use setpoint_api::quantity::Quantity;
 use setpoint_api::{Key, Object, Value, base64};
 
 use super::site::{Site, specs};
+use crate::network::cluster_ip;
 use crate::store::Store;
 
 pub type Pairs = Vec<(String, String)>;
@@ -12,12 +13,19 @@ pub type Pairs = Vec<(String, String)>;
 /// `$(NAME)` can double a value at each step. Linux allows a variable this much.
 const MAX_VALUE_BYTES: usize = 128 * 1024;
 
+/// A ConfigMap's `binaryData` becomes files, and never variables.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Variables,
+    Files,
+}
+
 /// Of two variables with one name, the later counts.
 pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
     let mut all = service_links(&site.pod, cache);
     for source in container["envFrom"].items() {
         let (kind, reference) = either(source, "configMapRef", "secretRef");
-        let pairs = data(kind, &reference["name"], reference, &site.pod, cache)?;
+        let pairs = data(kind, &reference["name"], reference, &site.pod, cache, Use::Variables)?;
         all.extend(
             pairs.into_iter().map(|(key, value)| (source["prefix"].str().to_owned() + &key, value)),
         );
@@ -55,6 +63,18 @@ pub fn expand(mut text: &str, variables: &[(String, String)]) -> String {
     expanded + text
 }
 
+/// The container, with the `subPath` that each `subPathExpr` comes to.
+pub fn with_sub_paths(container: &Value, variables: &[(String, String)]) -> Value {
+    let mut container = container.clone();
+    for at in 0..container["volumeMounts"].items().len() {
+        if let Some(expression) = container["volumeMounts"].items()[at]["subPathExpr"].as_str() {
+            let path = expand(expression, variables);
+            container["volumeMounts"].items_mut()[at].set("subPath", path);
+        }
+    }
+    container
+}
+
 /// All in a ConfigMap or Secret. One that is optional may be missing.
 pub fn data(
     kind: &str,
@@ -62,13 +82,15 @@ pub fn data(
     reference: &Value,
     pod: &Object,
     cache: &Store,
+    purpose: Use,
 ) -> Result<Pairs, String> {
     let Some(object) = cache.get(&pod.key().sibling(kind, name.str())) else {
         let complaint = format!("{} {:?} not found", kind.to_ascii_lowercase(), name.str());
         return if reference["optional"].is_true() { Ok(Vec::new()) } else { Err(complaint) };
     };
     let mut pairs = Vec::new();
-    for (field, is_encoded) in [("data", kind == SECRET), ("binaryData", true)] {
+    let binary = (purpose == Use::Files).then_some(("binaryData", true));
+    for (field, is_encoded) in [("data", kind == SECRET)].into_iter().chain(binary) {
         for (key, value) in object[field].entries() {
             let decoded = base64::decode(value.str()).ok().filter(|_| is_encoded);
             let text =
@@ -101,7 +123,7 @@ fn resource(reference: &Value, container: &Value, site: &Site) -> String {
         specs(&site.pod).find(|it| it["name"] == reference["containerName"]).unwrap_or(container);
     let (list, name) = reference["resource"].str().split_once('.').unwrap_or_default();
     // Without a limit, a container may use the whole node.
-    let unlimited = (list == "limits").then(|| super::kubelet::capacity()[name].clone());
+    let unlimited = (list == "limits").then(|| super::Machine::capacity()[name].clone());
     let amount =
         Quantity::of(&container["resources"][list][name]).or_else(|| Quantity::of(&unlimited?));
     let divisor = Quantity::of(&reference["divisor"]).map(Quantity::millis).filter(|it| *it > 0);
@@ -124,7 +146,10 @@ fn one_key(
     cache: &Store,
 ) -> Result<Option<String>, String> {
     let (name, key) = (&reference["name"], reference["key"].str());
-    match data(kind, name, reference, pod, cache)?.into_iter().find(|(each, _)| each == key) {
+    match data(kind, name, reference, pod, cache, Use::Variables)?
+        .into_iter()
+        .find(|(each, _)| each == key)
+    {
         None if !reference["optional"].is_true() => {
             Err(format!("couldn't find key {key} in {kind} {}/{}", pod.namespace(), name.str()))
         }
@@ -138,11 +163,11 @@ fn service_links(pod: &Object, cache: &Store) -> Pairs {
     let neighbours = cache.in_namespace(SERVICE, pod.namespace()).filter(|_| wants_links);
     let mut links = Vec::new();
     for service in neighbours.chain(cache.get(&Key::new(SERVICE, "default", "kubernetes"))) {
-        let (ip, first) = (service["spec"]["clusterIP"].str(), &service["spec"]["ports"][0]);
+        let first = &service["spec"]["ports"][0];
         let (name, port) =
             (service.name().to_ascii_uppercase().replace('-', "_"), first["port"].int());
         let protocol = first["protocol"].str().to_ascii_lowercase();
-        if !matches!(ip, "" | "None") {
+        if let Some(ip) = cluster_ip(service) {
             links.push((format!("{name}_SERVICE_HOST"), ip.into()));
             links.push((format!("{name}_SERVICE_PORT"), port.to_string()));
             links.push((format!("{name}_PORT"), format!("{protocol}://{ip}:{port}")));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use setpoint_api::{Object, Text, Time};
 
-use super::app::{App, Health, Page};
+use super::app::{Health, Page};
 use super::container::{Container, Role, State, Surroundings};
 use super::instance::{ending, pod_grace};
 use super::news::News;
@@ -55,10 +55,6 @@ impl Sandbox {
         self.site.apps().map(|app| app.health).find(|it| *it != Health::Healthy).unwrap_or_default()
     }
 
-    pub fn is_starting_up(&self) -> bool {
-        self.site.apps().any(App::is_starting_up)
-    }
-
     /// An unknown image that declares no port accepts any, and lists none.
     pub fn listening_ports(&self) -> Vec<i64> {
         let open = self.site.apps().filter(|app| app.is_open());
@@ -66,10 +62,6 @@ impl Sandbox {
         ports.sort_unstable();
         ports.dedup();
         ports
-    }
-
-    pub fn accepts(&self, port: i64) -> bool {
-        self.site.accept(port).is_ok()
     }
 
     /// The container's latest, which outlasts a restart.

@@ -8,6 +8,7 @@ use super::Sandbox;
 use super::container::{Container, Exit, Role, START_ERROR, State, start_error};
 use super::instance::KILLED;
 use super::shell::launch;
+use crate::conditions;
 
 pub const OVERDUE: &str = "Pod was active on the node longer than the specified deadline";
 
@@ -59,13 +60,8 @@ fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
         .iter()
         .filter(|other| own.iter().all(|(name, _)| other["type"] != *name));
     let condition = |(name, objection): &(&str, Option<Objection>)| {
-        let (holds, standing) =
-            (if objection.is_none() { "True" } else { "False" }, pod.condition(name));
-        let since = if standing["status"] == holds {
-            standing["lastTransitionTime"].clone()
-        } else {
-            now.into()
-        };
+        let holds = conditions::status(objection.is_none());
+        let since = conditions::since(pod.condition(name), holds, now);
         let (reason, message) = objection.clone().unwrap_or_default();
         map! { "type" => *name, "status" => holds, "lastProbeTime" => Value::Null, "lastTransitionTime" => since }
             .with("reason", Some(reason).filter(|reason| !reason.is_empty()))
@@ -196,7 +192,7 @@ pub fn full_name(pod: &Object) -> String {
     format!("{}_{}({})", pod.name(), pod.namespace(), pod.uid())
 }
 
-fn go_duration(duration: Duration) -> String {
+pub fn go_duration(duration: Duration) -> String {
     match duration.as_secs() {
         seconds @ ..60 => format!("{seconds}s"),
         seconds => format!("{}m{}s", seconds / 60, seconds % 60),

@@ -3,13 +3,13 @@
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Time, Value, map};
 
-use super::Sandbox;
 use super::container::Role;
+use super::{Machine, Sandbox};
 use crate::metrics::WINDOW;
 
 const IDLE_MILLICORES: i64 = 1;
 const IDLE_BYTES: i64 = 4 << 20;
-const NODE_MILLICORES: i64 = 4000;
+const NODE_MILLICORES: i64 = Machine::CORES * 1000;
 
 impl Sandbox {
     /// `load` is in requests a thousand seconds, and falls on the first container. `None` until

@@ -3,7 +3,7 @@
 use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
 use setpoint_api::{Object, Value, token};
 
-use super::environment::{Pairs, data, downward};
+use super::environment::{Pairs, Use, data, downward};
 use super::site::{Site, specs};
 use crate::store::Store;
 
@@ -81,7 +81,7 @@ fn files(source: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
     };
     let all = match (kind, name.str()) {
         (CONFIG_MAP, ROOT_CERTIFICATE) => vec![("ca.crt".into(), token::ROOT_CERTIFICATE.into())],
-        _ => data(kind, name, reference, pod, cache)?,
+        _ => data(kind, name, reference, pod, cache, Use::Files)?,
     };
     if reference["items"].is_null() {
         return Ok(all);

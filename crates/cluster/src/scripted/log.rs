@@ -22,6 +22,8 @@ pub struct LogLine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     Info,
+    /// A reconcile wrote from a stale object. That is routine, and no fault of the line that met it.
+    Conflict,
     /// A reconcile failed, in a way that trying again may mend.
     Error,
     /// The script itself is at fault.

@@ -155,8 +155,7 @@ impl Controller for ScriptedController {
             self.play(effect, key, run)?;
         }
         ending.map_err(|failure| {
-            let level = if failure.is_mistake { Level::Mistake } else { Level::Error };
-            write_log(run, level, key, &failure.message);
+            write_log(run, failure.level, key, &failure.message);
             Halt::Failed(failure.message)
         })
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use setpoint_api::kinds::{EVENT, Kinds};
 use setpoint_api::{Key, Object, Text, Value, json, map};
 
+use super::Level;
 use super::arguments::kind_called;
 use super::log::shortened;
 
@@ -32,7 +33,7 @@ pub struct Program {
 pub(super) struct Failure {
     /// With the file and the line.
     pub message: String,
-    pub is_mistake: bool,
+    pub level: Level,
 }
 
 impl Program {
@@ -105,7 +106,12 @@ impl Program {
         );
         let Some(error) = result["error"].as_str() else { return Ok(result) };
         let message = format!("{}: {}", self.place(&result["line"]), shortened(error));
-        Err(Failure { message, is_mistake: result["isMistake"].is_true() })
+        let level = match result["reason"].str() {
+            _ if result["isMistake"].is_true() => Level::Mistake,
+            "Conflict" => Level::Conflict,
+            _ => Level::Error,
+        };
+        Err(Failure { message, level })
     }
 
     /// `count.rhai, line 7`

@@ -110,3 +110,43 @@ fn a_check_that_could_show_nothing_is_refused() {
     );
     assert_holds(&begin("let = ;", 1).unwrap_err(), "mine.rhai, line 1: syntax error");
 }
+
+#[test]
+fn deleting_a_pod_that_another_controls_is_caught() {
+    let script = r#"reconciles("ReplicaSet"); owns("Pod");
+        fn reconcile(request) { for pod in list("Pod") { delete(pod); } }"#;
+    let setup = format!("{SET}\nkubectl create job other --image=busybox -- sleep 999; sleep 3");
+    let mut check =
+        Check::new(&cluster(&setup, ""), "mine.rhai", script, &Plan::default()).unwrap();
+    check.proceed(&mut || false);
+    let fault = &check.counterexample().expect("it survived").fault;
+    assert_holds(fault, "While reconciling ReplicaSet `web`, it deleted pod `other-");
+    assert_holds(fault, "which belongs to Job `other`.");
+}
+
+#[test]
+fn a_broken_rule_is_told_in_its_plain_words_with_the_measures_apart() {
+    let mut plan = Plan::default();
+    plan.add_goal("No pod is made", "never count(pods) > 0").unwrap();
+    let mut check = Check::new(&cluster(SET, ""), "mine.rhai", TEMPLATE, &plan).unwrap();
+    check.proceed(&mut || false);
+    let found = check.counterexample().expect("it survived");
+    assert_eq!(found.fault, "It broke this rule: “No pod is made”.");
+    assert_eq!(found.evidence.as_deref(), Some("count(pods) is 1"));
+}
+
+#[test]
+fn a_conflict_is_known_by_its_reason_and_marks_no_line() {
+    let line_marked_by = |thrown: &str| {
+        let script = format!("reconciles(\"ReplicaSet\");\nfn reconcile(request) {{ {thrown} }}");
+        let mut run = cluster(SET, "");
+        run.add_file("mine.rhai", script.as_bytes()).unwrap();
+        print(&mut run, "sim start mine.rhai; sleep 1");
+        run.scripts().remove(0).log.into_iter().find(|entry| entry.is_error).unwrap().line
+    };
+    assert_eq!(
+        line_marked_by("let set = get(request); set.metadata.uid = \"other\"; update(set);"),
+        None
+    );
+    assert_eq!(line_marked_by("throw \"the object has been modified\";"), Some(2));
+}

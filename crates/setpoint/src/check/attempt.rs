@@ -49,6 +49,7 @@ pub(super) enum Ending {
 
 struct Fault {
     text: String,
+    evidence: Option<String>,
     at_ms: u64,
 }
 
@@ -90,9 +91,16 @@ impl Attempt {
             Next::Inspect { calm_since_ms } => self.inspect(calm_since_ms),
             Next::End => return Some(Ending::Survived),
         };
-        let Fault { text, at_ms } = verdict.and_then(|()| self.judge_since(known)).err()?;
+        let Fault { text, evidence, at_ms } =
+            verdict.and_then(|()| self.judge_since(known)).err()?;
         let (commands, run) = (self.commands.clone(), self.run.clone());
-        Some(Ending::Broken(Box::new(Counterexample { fault: text, commands, at_ms, run })))
+        Some(Ending::Broken(Box::new(Counterexample {
+            fault: text,
+            evidence,
+            commands,
+            at_ms,
+            run,
+        })))
     }
 
     fn act(&mut self, place: usize) {
@@ -124,12 +132,11 @@ impl Attempt {
             let minutes = PATIENCE_MS / 60_000;
             format!("It never goes quiet: after {minutes} minutes of calm, it {}.", deed(write))
         });
-        let fault = restless.or_else(|| self.referee.inspect(&self.subject, cluster));
-        if let Some(text) = fault
-            .or_else(|| self.failed_goal("It went quiet, and this does not hold", |it| !it.holds))
-        {
-            return Err(Fault { text, at_ms: self.last_change_ms });
+        let at_ms = self.last_change_ms;
+        if let Some(text) = restless.or_else(|| self.referee.inspect(&self.subject, cluster)) {
+            return Err(Fault { text, evidence: None, at_ms });
         }
+        self.judge_goals("It went quiet, and this does not hold", |it| !it.holds, at_ms)?;
         self.give(format!("sim restart {}", self.subject.name));
         (self.next, self.until_ms) = (Next::End, now_ms + AFTER_RESTART_MS);
         Ok(())
@@ -142,14 +149,11 @@ impl Attempt {
                 self.last_change_ms = at_ms;
             }
             if let Some(text) = self.referee.hear(entry, &self.subject, self.run.cluster()) {
-                return Err(Fault { text, at_ms });
+                return Err(Fault { text, evidence: None, at_ms });
             }
         }
-        let has_news = self.run.cluster().journal().len() > known;
-        if let Some(text) =
-            has_news.then(|| self.failed_goal("It broke this rule", Truth::is_lost)).flatten()
-        {
-            return Err(Fault { text, at_ms });
+        if self.run.cluster().journal().len() > known {
+            self.judge_goals("It broke this rule", Truth::is_lost, at_ms)?;
         }
         let Some(write) = self.referee.writes.first().filter(|_| matches!(self.next, Next::End))
         else {
@@ -160,16 +164,25 @@ impl Attempt {
              or it does the work twice.",
             deed(write)
         );
-        Err(Fault { text, at_ms })
+        Err(Fault { text, evidence: None, at_ms })
     }
 
-    fn failed_goal(&mut self, lead: &str, fails: fn(Truth) -> bool) -> Option<String> {
+    fn judge_goals(
+        &mut self,
+        lead: &str,
+        fails: fn(Truth) -> bool,
+        at_ms: u64,
+    ) -> Result<(), Fault> {
         let state = self.run.state();
         for (_, judge) in &mut self.goals {
             judge.observe(&state.world.cluster, &|command| state.try_aside(command));
         }
-        let (words, judge) = self.goals.iter().find(|(_, judge)| fails(judge.truth))?;
-        Some(format!("{lead}: “{words}”. Here {}.", judge.evidence()))
+        let Some((words, judge)) = self.goals.iter().find(|(_, judge)| fails(judge.truth)) else {
+            return Ok(());
+        };
+        Err(Fault {
+            text: format!("{lead}: “{words}”."), evidence: Some(judge.evidence()), at_ms
+        })
     }
 
     fn give(&mut self, command: String) {

@@ -30,6 +30,7 @@ use crate::goal::Judge;
 use attempt::{Attempt, Ending};
 pub use history::Hazard;
 use history::History;
+use setpoint_cluster::words::stopwatch;
 use subject::Subject;
 
 /// A counterexample goes on for this long, so that the moment is not at its very end.
@@ -76,6 +77,8 @@ pub struct Progress {
 pub struct Counterexample {
     /// What went wrong, as a sentence. Names stand in backticks.
     pub fault: String,
+    /// If it failed a goal, what that goal's measures were: `count(pods) is 4`.
+    pub evidence: Option<String>,
     /// Each with its time in milliseconds. The first starts the script.
     pub commands: Vec<(u64, String)>,
     /// When it went wrong.
@@ -173,13 +176,13 @@ impl fmt::Debug for Check {
     }
 }
 
-/// The commands with their times, and then the fault.
+/// The commands with their times, and then the fault with its evidence.
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let clock = |ms: u64| format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000);
         for (at_ms, command) in &self.commands {
-            writeln!(f, "{}  {command}", clock(*at_ms))?;
+            writeln!(f, "{}  {command}", stopwatch(*at_ms))?;
         }
-        write!(f, "{}  {}", clock(self.at_ms), self.fault)
+        write!(f, "{}  {}", stopwatch(self.at_ms), self.fault)?;
+        self.evidence.iter().try_for_each(|evidence| write!(f, " Here {evidence}."))
     }
 }

@@ -3,10 +3,11 @@
 use setpoint_api::autoscaler::target;
 use setpoint_api::kinds::AUTOSCALER;
 use setpoint_api::{Object, Value, json};
+use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{counted, named};
-use setpoint_cluster::{Actor, Cluster};
 
-use super::goal::{Gap, desired};
+use super::gap::Gap;
+use super::relations::desired;
 use super::remarks::FRESH;
 use super::rules::Case;
 use super::{Finding, Verdict, kubectl};
@@ -103,17 +104,18 @@ pub fn count_contested(case: &Case, object: &Object, _: Verdict) -> Option<Findi
         ),
         None => {
             let mut entries = cluster.journal().story(key)?.entries.iter();
-            entries.find(|entry| {
+            let change = entries.find(|entry| {
                 let counts =
                     entry.change().and_then(|it| Some([it.before()?, it.after()?].map(desired)));
-                matches!(entry.actor, Actor::You)
+                entry.actor.is_person()
                     && entry.at > autoscaler.created()
                     && cluster.now() - entry.at < FRESH
                     && counts.is_some_and(|[old, new]| old != new && new > 0)
             })?;
             (
                 format!(
-                    "you changed the count of {}, but {rival} sets it too, and has the last word.",
+                    "{} changed the count of {}, but {rival} sets it too, and has the last word.",
+                    change.actor.title(),
                     named(key)
                 ),
                 "Change the autoscaler's `minReplicas` and `maxReplicas` instead.",

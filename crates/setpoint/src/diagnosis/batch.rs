@@ -8,8 +8,10 @@ use setpoint_api::{Object, Time, job, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cluster, Store};
 
-use super::goal::{Gap, of_pod, owned, pods_of};
+use super::gap::Gap;
+use super::relations::{owned, pods_of};
 use super::rules::Case;
+use super::workload::of_pod;
 use super::{Finding, Verdict};
 
 /// Two Jobs may simply overlap. This many at once are a pile.

@@ -5,8 +5,8 @@ use setpoint_api::{Key, Object, autoscaler, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cause, Change, Cluster, Fault, Store};
 
-use super::goal::top_owner;
 use super::projection::STAY;
+use super::relations::top_owner;
 use super::{Finding, Projection, kubectl, within};
 
 /// Fewer than this may be one overshoot, or a change of mind in mid-rollout.

@@ -4,7 +4,7 @@ use setpoint_api::kinds::{CONFIG_MAP, EVENT, NAMESPACE, SERVICE_ACCOUNT};
 use setpoint_api::{Key, Object};
 use setpoint_cluster::{Cluster, Store, counted_quota, token_account};
 
-use super::goal::Gap;
+use super::gap::Gap;
 
 /// Something that one controller owes an object.
 #[derive(PartialEq)]

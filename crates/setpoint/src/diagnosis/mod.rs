@@ -17,21 +17,26 @@ mod batch;
 mod custom;
 mod fight;
 mod forecast;
+mod gap;
 mod goal;
 mod housekeeping;
 mod leadership;
 mod present;
 mod projection;
+mod relations;
 mod remarks;
 mod rules;
+mod service;
 mod sets;
 mod verdict;
+mod workload;
 
 use serde::Serialize;
 use setpoint_api::Key;
 
 use crate::Run;
 pub(crate) use custom::is_unmanaged;
+#[doc(hidden)]
 pub use forecast::Forecast;
 pub(crate) use housekeeping::contents;
 pub(crate) use present::{pod_trouble, unforeseen};

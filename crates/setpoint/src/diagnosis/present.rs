@@ -9,7 +9,10 @@ use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{capitalised, counted, named};
 
-use super::goal::{self, Gap};
+use super::gap::Gap;
+use super::goal;
+use super::relations::{desired, pods_of};
+use super::workload::is_stranded;
 use super::{autoscaler, batch, custom};
 
 /// What can be said while there is no forecast.
@@ -39,7 +42,7 @@ pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
     match status_word(pod).as_str() {
         _ if pod.is_deleting() => "is shutting down",
         _ if is_node_silent => "is on a node that has gone silent",
-        _ if pod::is_ready(pod) && goal::is_stranded(cluster, pod) => match node {
+        _ if pod::is_ready(pod) && is_stranded(cluster, pod) => match node {
             Some(_) => "still shows as ready, but its node is out of reach",
             None => "still shows as ready, but its node is deleted",
         },
@@ -113,22 +116,22 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
 }
 
 fn rollout(cluster: &Cluster, deployment: &Object, current: Option<&Object>) -> String {
-    let mut pods = goal::pods_of(cluster.stored(), deployment);
+    let mut pods = pods_of(cluster.stored(), deployment);
     pods.retain(|pod| pod::is_active(pod));
     let (new, old): (Vec<&Object>, Vec<&Object>) =
         pods.iter().partition(|pod| current.is_some_and(|set| pod.is_controlled_by(set)));
-    let desired = goal::desired(deployment);
+    let wanted = desired(deployment);
     match current {
         _ if !old.is_empty() => format!(
-            "it is rolling out, with {} of {desired} new pods ready and {} left",
+            "it is rolling out, with {} of {wanted} new pods ready and {} left",
             new.iter().filter(|pod| pod::is_ready(pod)).count(),
             counted(old.len(), "old pod")
         ),
         Some(set) => {
             format!(
                 "it wants {}, and its ReplicaSet still asks for {}",
-                counted(desired, "pod"),
-                goal::desired(set)
+                counted(wanted, "pod"),
+                desired(set)
             )
         }
         None => "it has no ReplicaSet for its template yet".into(),
@@ -136,7 +139,7 @@ fn rollout(cluster: &Cluster, deployment: &Object, current: Option<&Object>) -> 
 }
 
 fn success(cluster: &Cluster, object: &Object) -> String {
-    let pods = goal::pods_of(cluster.stored(), object);
+    let pods = pods_of(cluster.stored(), object);
     let ready = pods.iter().filter(|pod| pod::is_ready(pod) && pod::is_active(pod)).count();
     match object.kind() {
         POD if pod::is_finished(object) => "it has run to its end, and succeeded".into(),

@@ -8,9 +8,9 @@ use setpoint_api::kinds::{
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Value, pod};
 use setpoint_cluster::words::{counted, named, roughly};
-use setpoint_cluster::{Actor, Cause, Fault, Inside, Profile};
+use setpoint_cluster::{Cause, Fault, Inside, Profile};
 
-use super::goal::{pods_of, top_owner};
+use super::relations::{pods_of, top_owner};
 use super::rules::Case;
 use super::{Finding, Verdict, autoscaler, batch, kubectl, leadership, sets, within};
 use crate::view::faults;
@@ -48,7 +48,7 @@ fn selector_refused(case: &Case, workload: &Object, _: Verdict) -> Option<Findin
     let mut causes = error.causes.iter().filter(|_| case.present.now() - *at < FRESH);
     causes.find(|cause| cause.path == "spec.selector" && cause.message.ends_with("immutable"))?;
     let text = format!(
-        "your last change was refused as a whole, because it altered the selector. That is fixed \
+        "the last change was refused as a whole, because it altered the selector. That is fixed \
          at creation, and stays `{}`.",
         Selector::of(workload)?
     );
@@ -88,26 +88,32 @@ fn pod_replaced(case: &Case, workload: &Object, verdict: Verdict) -> Option<Find
     if [JOB, CRON_JOB].contains(&workload.kind()) {
         return None;
     }
-    let is_deed = |entry: &&Cause| matches!(entry.actor, Actor::You) && entry.change().is_some();
+    let is_deed = |entry: &&Cause| entry.actor.is_person() && entry.change().is_some();
     let latest = case.present.journal().recent().find(is_deed);
     let replacements = own_pods(case, workload).into_iter().filter_map(|pod| {
         let born = birth(case, pod).filter(|born| case.present.now() - born.at < FRESH)?;
-        let entry = born.chain().find(|entry| matches!(entry.actor, Actor::You))?;
+        let entry = born.chain().find(|entry| entry.actor.is_person())?;
         let deed = entry.change().filter(|_| latest.is_none_or(|it| it.root() == entry.root()))?;
         // Whoever deletes a broken pod and gets a sound one has what they wanted.
         if verdict != Verdict::Stuck && !pod::is_ready(deed.before()?) {
             return None;
         }
         let is_deletion = deed.after().is_none_or(Object::is_deleting);
-        (is_deletion && deed.object().kind() == POD).then_some((born.id, deed.object(), pod))
+        (is_deletion && deed.object().kind() == POD).then_some((
+            born.id,
+            &entry.actor,
+            deed.object(),
+            pod,
+        ))
     });
-    let (_, deleted, pod) = replacements.max_by_key(|(id, ..)| *id)?;
+    let (_, person, deleted, pod) = replacements.max_by_key(|(id, ..)| *id)?;
     let sequel = match deleted.name() == pod.name() {
         true => "it was made again under the same name".into(),
         false => format!("`{}` took its place", pod.name()),
     };
     let text = format!(
-        "you deleted {}, and {sequel}: its owner keeps the count up.",
+        "{} deleted {}, and {sequel}: its owner keeps the count up.",
+        person.title(),
         named(deleted.key())
     );
     let finding =

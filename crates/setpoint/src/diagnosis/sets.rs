@@ -5,7 +5,9 @@ use setpoint_api::revision::{self, REVISION_HASH};
 use setpoint_api::{Object, pod};
 use setpoint_cluster::{Cluster, Store, daemon_posts};
 
-use super::goal::{Gap, desired, of_pod, replicas};
+use super::gap::Gap;
+use super::relations::{desired, owned, replicas};
+use super::workload::of_pod;
 
 pub fn of_stateful_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let store = cluster.stored();
@@ -34,7 +36,7 @@ pub fn of_stateful_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec
 
 pub fn of_daemon_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let store = cluster.stored();
-    let pods = store.dependents(POD, set.uid()).filter(|pod| pod.is_controlled_by(set));
+    let pods = owned(store, set, POD);
     let (posts, _) = daemon_posts(store, set, pods.collect());
     let (mut desired, mut missing, mut surplus) = (0, 0, 0);
     for post in &posts {

@@ -7,9 +7,12 @@ use setpoint_api::{Key, Time};
 use setpoint_cluster::words::roughly;
 use setpoint_cluster::{Cluster, Manager};
 
-use super::goal::{self, Gap};
+use super::gap::Gap;
+use super::goal;
 use super::projection::{HORIZON, Lapse, STAY};
+use super::relations::pods_of;
 use super::rules::{self, Case};
+use super::service::suppliers;
 use super::{Diagnosis, Finding, Projection, Verdict, custom, fight, leadership, present, remarks};
 
 /// The kubelet forgives a container that has run this long, so a slower cycle is no crash loop.
@@ -119,8 +122,7 @@ impl Projection {
             return Outlook::TooBusy;
         }
         if calm < LONGEST_CYCLE {
-            let pods =
-                self.future.stored().get(key).map(|it| goal::pods_of(self.future.stored(), it));
+            let pods = self.future.stored().get(key).map(|it| pods_of(self.future.stored(), it));
             let restless = pods.into_iter().flatten().filter(|pod| case.keeps_restarting(pod));
             gaps.extend(restless.map(Gap::Unready));
             match rules::causes(case, &gaps) {
@@ -154,7 +156,7 @@ impl Projection {
 
     fn fight_over(&self, key: &Key) -> Option<Finding> {
         match self.future.stored().get(key).filter(|object| object.kind() == SERVICE) {
-            Some(service) => goal::suppliers(&self.future, service)
+            Some(service) => suppliers(&self.future, service)
                 .iter()
                 .find_map(|workload| fight::find(self, workload.key())),
             None => fight::find(self, key),

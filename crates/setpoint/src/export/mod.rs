@@ -71,10 +71,12 @@ fn is_derived(object: &Object, cluster: &Cluster) -> bool {
     let service = || cluster.stored().get(&object.key().sibling(kinds::SERVICE, object.name()));
     match (object.kind(), object.name()) {
         _ if object.is_deleting() || object.controller().is_some() => true,
-        (kinds::EVENT | kinds::NODE | "Lease" | "ControllerRevision", _) => true,
+        (kinds::EVENT | kinds::NODE | kinds::LEASE | kinds::CONTROLLER_REVISION, _) => true,
         (kinds::SERVICE_ACCOUNT, "default") | (kinds::CONFIG_MAP, "kube-root-ca.crt") => true,
         (kinds::ENDPOINTS, _) => service().is_some_and(|it| !it["spec"]["selector"].is_null()),
-        ("PersistentVolume", _) => object.annotation("pv.kubernetes.io/provisioned-by").is_some(),
+        (kinds::PERSISTENT_VOLUME, _) => {
+            object.annotation("pv.kubernetes.io/provisioned-by").is_some()
+        }
         _ => false,
     }
 }
@@ -98,7 +100,7 @@ fn without_assignments(object: &Object) -> Value {
     let mut annotations = metadata.remove("annotations");
     keep(&mut annotations, |key| !BOOKKEEPING.iter().any(|start| key.starts_with(start)));
     metadata.set("annotations", annotations);
-    let finalizers = object.finalizers().iter().filter(|name| !is_the_cluster_s(name.str()));
+    let finalizers = object.finalizers().iter().filter(|name| !is_built_in(name.str()));
     metadata.set("finalizers", Value::from_iter(finalizers.cloned()));
 
     // Only the last applied manifest tells what was asked for from what was assigned.
@@ -108,8 +110,8 @@ fn without_assignments(object: &Object) -> Value {
         kinds::POD => "nodeName",
         kinds::SERVICE if object["spec"]["clusterIP"] == "None" => "",
         kinds::SERVICE => "clusterIP clusterIPs healthCheckNodePort",
-        "PersistentVolumeClaim" => "storageClassName volumeName",
-        "PersistentVolume" => "claimRef",
+        kinds::PERSISTENT_VOLUME_CLAIM => "storageClassName volumeName",
+        kinds::PERSISTENT_VOLUME => "claimRef",
         _ => "",
     };
     for field in assigned.split_whitespace().filter(|field| asked.get(field).is_none()) {
@@ -119,7 +121,7 @@ fn without_assignments(object: &Object) -> Value {
         // A real cluster would keep the fake token, and not sign one.
         value.remove("data");
     }
-    if object.kind() == "Job" && !object["spec"]["manualSelector"].is_true() {
+    if object.kind() == kinds::JOB && !object["spec"]["manualSelector"].is_true() {
         // The server derives these from the UID, and refuses another Job's.
         let is_own = |key: &str| {
             let name = key.trim_start_matches("batch.kubernetes.io/");
@@ -139,7 +141,7 @@ fn without_assignments(object: &Object) -> Value {
     value
 }
 
-fn is_the_cluster_s(finalizer: &str) -> bool {
+fn is_built_in(finalizer: &str) -> bool {
     finalizer.split('/').next().is_some_and(|domain| domain.ends_with("kubernetes.io"))
 }
 

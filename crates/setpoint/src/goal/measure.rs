@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use setpoint_api::Object;
 use setpoint_api::jsonpath::Path;
-use setpoint_api::kinds::ENDPOINT_SLICE;
-use setpoint_cluster::{Cluster, SERVICE_NAME_LABEL};
+use setpoint_cluster::{Cluster, slices_of};
 
 use super::Look;
 use super::compare::{from_thousandths, thousandths};
@@ -221,8 +220,6 @@ impl Aspect {
 }
 
 fn endpoints(service: &Object, cluster: &Cluster) -> usize {
-    let slices = cluster.stored().in_namespace(ENDPOINT_SLICE, service.namespace());
-    let its_own = slices.filter(|slice| slice.labels()[SERVICE_NAME_LABEL] == service.name());
-    let listed = its_own.flat_map(|slice| slice["endpoints"].items());
+    let listed = slices_of(service, cluster.stored()).flat_map(|slice| slice["endpoints"].items());
     listed.filter(|endpoint| endpoint["conditions"]["ready"].is_true()).count()
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use setpoint_api::jsonpath::Path;
+use setpoint_api::kinds::EVENT;
 use setpoint_api::{Key, Object, Text};
 use setpoint_cluster::{Cause, Change, Outcome};
 
@@ -68,7 +69,7 @@ impl Tally {
             Tally::Writes(controller) => news
                 .iter()
                 .filter(|entry| is_by(entry, controller))
-                .filter(|entry| entry.change().is_some_and(|it| it.object().kind() != "Event"))
+                .filter(|entry| entry.change().is_some_and(|it| it.object().kind() != EVENT))
                 .count(),
         };
         count as u64

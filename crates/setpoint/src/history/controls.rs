@@ -16,9 +16,9 @@ impl Run {
     /// let mut run = setpoint::Run::new(1);
     /// run.execute("sleep 5; kubectl run web --image=nginx; sleep 5");
     /// run.seek(4_000);
-    /// assert!(run.is_in_past() && run.view().pods.is_empty());
+    /// assert!(run.is_in_past() && !run.export().contains("web"));
     /// run.advance(1_000);
-    /// assert_eq!(run.view().pods.len(), 1);
+    /// assert!(run.export().contains("web"));
     /// ```
     pub fn seek(&mut self, ms: u64) {
         self.seek_within(ms, &mut || false);
@@ -27,6 +27,7 @@ impl Run {
     /// As [`Run::seek`], but gives up when `must_yield` says so. Tells whether it arrived.
     ///
     /// The next call carries on from where this one stopped.
+    #[doc(hidden)]
     pub fn seek_within(&mut self, ms: u64, must_yield: &mut dyn FnMut() -> bool) -> bool {
         self.drive(|history, outside| history.seek(Moment::end_of(ms), outside, must_yield))
     }
@@ -59,6 +60,7 @@ impl Run {
     }
 
     /// As [`Run::step`], but first lets the controllers finish what they are in the middle of.
+    #[doc(hidden)]
     pub fn skip(&mut self) -> Option<String> {
         let last_of_reaction = self.drive(History::finish_reaction);
         self.step().or(last_of_reaction)
@@ -74,12 +76,14 @@ impl Run {
     /// let act = run.advance_until_act(60_000, "scheduler").unwrap();
     /// assert!(act.contains("assigned pod `web`") && run.now_ms() < 1_000);
     /// ```
+    #[doc(hidden)]
     pub fn advance_until_act(&mut self, ms: u64, controller: &str) -> Option<String> {
         let limit = Moment::end_of(self.now_ms().saturating_add(ms));
         self.drive(|history, outside| history.advance_until_act(limit, controller, outside))
     }
 
     /// The name and title of each controller that a run can stop for. All kubelets count as one.
+    #[doc(hidden)]
     pub fn breakpoints(&self) -> Vec<(String, String)> {
         let mut all = Vec::from_iter(self.cluster().controllers().map(|inside| {
             let profile = inside.profile();
@@ -102,7 +106,7 @@ impl Run {
     /// run.execute("kubectl run web --image=nginx");
     /// assert_eq!(run.undo().unwrap(), "kubectl run web --image=nginx");
     /// run.advance(60_000);
-    /// assert!(run.view().pods.is_empty());
+    /// assert_eq!(run.execute("kubectl get pod web")[0].status, 1);
     /// ```
     pub fn undo(&mut self) -> Option<String> {
         let (place, command) = self.last_command()?;
@@ -127,6 +131,7 @@ impl Run {
     }
 
     /// An estimate of the memory that checkpoints hold. They are thinned to keep it within 128 MiB.
+    #[doc(hidden)]
     pub fn history_bytes(&self) -> u64 {
         self.history.checkpoints.bytes()
     }

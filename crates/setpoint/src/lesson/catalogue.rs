@@ -95,6 +95,7 @@ impl Catalogue {
     }
 
     /// Each track with its lessons.
+    #[doc(hidden)]
     pub fn tracks(&self) -> Vec<(&Track, &[Entry])> {
         let tracks = self.lessons.chunk_by(|one, other| one.track == other.track);
         tracks.map(|lessons| (&lessons[0].track, lessons)).collect()
@@ -106,6 +107,7 @@ impl Catalogue {
     }
 
     /// The one to take after it.
+    #[doc(hidden)]
     pub fn after(&self, name: &str) -> Option<&Entry> {
         self.lessons.iter().skip_while(|entry| entry.name != name).nth(1)
     }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use setpoint_api::Object;
-use setpoint_api::kinds::POD;
+use setpoint_api::kinds::{LEASE, POD};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{capitalised, counted};
 
@@ -92,7 +92,7 @@ fn without_pod_names(line: &str, run: &Run) -> String {
 fn goals(before: &Cluster, after: &Cluster) -> Vec<String> {
     let mut goals = Vec::new();
     let chosen = |cluster| {
-        let kinds = Cluster::kinds(cluster).iter().filter(|kind| kind.name != "Lease");
+        let kinds = Cluster::kinds(cluster).iter().filter(|kind| kind.name != LEASE);
         let made = kinds.flat_map(|kind| crate::view::made_by_learner(cluster, &kind.name));
         Vec::from_iter(
             made.filter(|it| it["metadata"]["generateName"].is_null() && it.controller().is_none()),

@@ -7,6 +7,7 @@ use super::Block;
 #[non_exhaustive]
 pub struct Glossary {
     /// In the order of the file.
+    #[doc(hidden)]
     pub terms: Vec<Term>,
 }
 
@@ -30,6 +31,7 @@ impl Glossary {
     /// let glossary = setpoint::lesson::Glossary::parse(text).unwrap();
     /// assert_eq!(glossary.get("pods").unwrap().name, "Pod");
     /// ```
+    #[doc(hidden)]
     pub fn get(&self, term: &str) -> Option<&Term> {
         // A link's target cannot hold a space, so a hyphen stands for one.
         let folded = |word: &str| word.to_lowercase().replace('-', " ");

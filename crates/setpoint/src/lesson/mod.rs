@@ -1,15 +1,10 @@
-//! Lessons: Markdown files of steps, predictions and goals, and a player for them with no screen.
-//!
-//! The page owns the [`Run`](crate::Run), and shows it to a [`Player`] whenever it has changed.
+//! Lessons: Markdown files of steps, predictions and goals, and the proof that one can be finished.
 //!
 //! ```
-//! use setpoint::lesson::{self, Lesson, Phase, Player};
+//! use setpoint::lesson::{self, Lesson};
 //!
 //! let lesson = Lesson::parse("first", &lesson::template("first")).unwrap();
-//! let (mut player, mut run) = Player::start(lesson, 1);
-//! run.execute("kubectl scale deployment web --replicas=3; sleep 10");
-//! player.observe(&run);
-//! assert_eq!(player.standing().phase, Phase::Done);
+//! assert_eq!(lesson::test(&lesson, 1), []);
 //! ```
 
 mod attempt;
@@ -29,13 +24,21 @@ use std::fmt;
 
 pub use catalogue::{Catalogue, Entry};
 pub use draft::{draft, template};
-pub use glossary::{Glossary, Term};
+pub use glossary::Glossary;
+#[doc(hidden)]
+pub use glossary::Term;
+#[doc(hidden)]
 pub use player::{GoalStanding, GoalState, Phase, Player, Standing};
+#[doc(hidden)]
 pub use progress::{LessonProgress, Progress};
 pub use proof::test;
+#[doc(hidden)]
 pub use script::Script;
+#[doc(hidden)]
 pub use stage::{CONTROLS, Objects, PANELS, PARTS, RUNGS, Stage};
+#[doc(hidden)]
 pub use text::{Block, Inline, Target, plain};
+#[doc(hidden)]
 pub use trial::Trial;
 
 /// Something wrong with a lesson.
@@ -62,6 +65,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+#[doc(hidden)]
 impl From<Error> for crate::Hint {
     fn from(error: Error) -> crate::Hint {
         crate::Hint { line: error.line, text: error.message }
@@ -70,6 +74,7 @@ impl From<Error> for crate::Hint {
 
 /// One lesson file, understood.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Lesson {
     /// The name of its file, without `.md`.
     pub name: String,
@@ -84,8 +89,10 @@ pub struct Lesson {
     /// How long it takes a learner.
     pub minutes: u32,
     /// The commands that set the scene would give the answer away, and are not to be shown.
+    #[doc(hidden)]
     pub is_incident: bool,
     /// One at least.
+    #[doc(hidden)]
     pub steps: Vec<Step>,
 }
 
@@ -101,6 +108,7 @@ pub struct Track {
 
 /// A few sentences, with something to predict, to do or to watch.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(hidden)]
 pub struct Step {
     /// Of its heading.
     pub line: u32,
@@ -148,6 +156,7 @@ impl Step {
 /// A file that a lesson gives the learner.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct File {
     /// As commands name it.
     pub name: String,
@@ -158,6 +167,7 @@ pub struct File {
 /// A question with one right answer.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Question {
     /// The cluster is to stand still until it is answered. Otherwise it is a recall question.
     pub is_prediction: bool,
@@ -170,6 +180,7 @@ pub struct Question {
 /// One answer to a [`Question`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Choice {
     /// The answer.
     pub text: Vec<Inline>,
@@ -181,6 +192,7 @@ pub struct Choice {
 
 /// Something to bring about.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Goal {
     /// Of its statement in the goal language.
     pub line: u32,

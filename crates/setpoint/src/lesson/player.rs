@@ -16,6 +16,18 @@ use crate::{Origin, Run};
 pub(super) const PATIENCE_MS: u64 = 30 * 60_000;
 
 /// A lesson under way. Methods that take the run mutably may replace it with another.
+///
+/// The page owns the [`Run`], and shows it to the player whenever it has changed.
+///
+/// ```
+/// use setpoint::lesson::{self, Lesson, Phase, Player};
+///
+/// let lesson = Lesson::parse("first", &lesson::template("first")).unwrap();
+/// let (mut player, mut run) = Player::start(lesson, 1);
+/// run.execute("kubectl scale deployment web --replicas=3; sleep 10");
+/// player.observe(&run);
+/// assert_eq!(player.standing().phase, Phase::Done);
+/// ```
 #[derive(Clone)]
 pub struct Player {
     lesson: Rc<Lesson>,
@@ -232,16 +244,7 @@ impl Player {
 
     /// The chains of causes that the step's debrief asks for, once the step is done.
     pub fn debrief(&self) -> Vec<Answer> {
-        let answers = self.step().inquiries.iter().filter_map(|it| self.inquire(it).ok());
-        let mut answers: Vec<Answer> = answers.flatten().collect();
-        // An incident's set-up runs as the learner, who did none of it.
-        let links = answers.iter_mut().flat_map(|answer| &mut answer.links);
-        for link in links.filter(|_| self.lesson().is_incident) {
-            if link.actor == "You" && link.at_ms < self.opening.now_ms() {
-                link.actor = "Someone".into();
-            }
-        }
-        answers
+        self.step().inquiries.iter().filter_map(|it| self.inquire(it).ok()).flatten().collect()
     }
 
     pub(super) fn inquire(&self, inquiry: &Inquiry) -> Result<Vec<Answer>, String> {

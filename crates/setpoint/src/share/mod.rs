@@ -23,7 +23,7 @@ pub use replay::{Departure, Opened, Replay};
 /// let link = format!("https://example.com/#{}", run.save().to_fragment()?);
 ///
 /// let opened = SavedRun::parse(&link)?.replay().finish()?;
-/// assert_eq!(opened.run.view(), run.view());
+/// assert_eq!(opened.run.export(), run.export());
 /// assert_eq!(opened.departure, None);
 /// # Ok::<(), String>(())
 /// ```
@@ -84,7 +84,7 @@ impl SavedRun {
     /// # Errors
     /// A sentence for the user, if it is damaged, too large, or from a newer Setpoint.
     pub fn parse(text: &str) -> Result<SavedRun, String> {
-        let text = text.trim();
+        let text = text.trim_start_matches('\u{feff}').trim();
         match link::payload(text).filter(|_| !text.starts_with('{')) {
             Some(payload) => format::read(&link::unpack(payload)?),
             None => format::read(text),
@@ -97,6 +97,7 @@ impl SavedRun {
     }
 
     /// Whether the [interpreter](crate::interpreter) should be installed before it is replayed.
+    #[doc(hidden)]
     pub fn needs_interpreter(&self) -> bool {
         self.inputs.iter().any(|saved| match &saved.input {
             Input::Submit { text, .. } | Input::AddFile { name: text, .. } => {

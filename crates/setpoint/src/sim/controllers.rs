@@ -5,12 +5,10 @@ use std::time::Duration;
 use setpoint_cluster::{ALL_CONTROLLERS, Fault, MANAGER, Process};
 
 use super::Call;
-use super::faults::choice;
+use super::call::{choice, delay};
 use crate::view::faults::title_of;
 
 const OFF: &str = "off";
-const LEAST_LAG: Duration = Duration::from_millis(100);
-const MOST_LAG: Duration = Duration::from_secs(600);
 const MOST_WRITES: u32 = 1000;
 
 pub(super) fn lag(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
@@ -127,16 +125,6 @@ fn notice_if_alone(call: &mut Call, target: &str, truth: &str, verb: &str) {
              `sim {verb} manager` does that."
         ));
     }
-}
-
-/// A bare number is seconds, as it is for `sleep`.
-pub(super) fn delay(text: &str) -> Result<Duration, String> {
-    let parse = setpoint_kubectl::parse_duration;
-    let millis = parse(text).or_else(|_| parse(&format!("{text}s"))).ok();
-    let delay = millis.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis);
-    delay
-        .filter(|delay| (LEAST_LAG..=MOST_LAG).contains(delay))
-        .ok_or(format!("DURATION is from 100ms to 10m, such as 2s, or off, not {text:?}"))
 }
 
 fn percent(text: &str) -> Result<u8, String> {

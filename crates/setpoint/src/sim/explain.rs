@@ -1,7 +1,7 @@
 //! `sim why` and `sim diagnose`
 
 use setpoint_api::Key;
-use setpoint_api::kinds::{POD, SERVICE};
+use setpoint_api::kinds::SERVICE;
 use setpoint_cluster::words::roughly;
 
 use super::Call;
@@ -13,7 +13,7 @@ pub(super) fn why(call: &mut Call, arguments: &[&str]) -> Result<String, String>
         let Key { namespace, name, .. } = call.key(SERVICE, arguments[0])?;
         Question::FailedRequest { namespace: namespace.into(), service: name.into() }
     } else {
-        let key = any_key(call, arguments)?;
+        let key = call.any_key(arguments)?;
         Question::object(&key.kind, &key.namespace, &key.name)
     };
     let answers = why::answer(call.cluster, &question)?;
@@ -21,7 +21,7 @@ pub(super) fn why(call: &mut Call, arguments: &[&str]) -> Result<String, String>
 }
 
 pub(super) fn diagnose(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
-    let (cluster, key) = (&*call.cluster, any_key(call, arguments)?);
+    let (cluster, key) = (&*call.cluster, call.any_key(arguments)?);
     if cluster.stored().get(&key).is_none() && cluster.flows().all(|flow| flow.service != key) {
         return Err(format!("there is no {key}"));
     }
@@ -39,16 +39,6 @@ pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String
         roughly(HORIZON)
     ));
     Ok(Vec::from_iter(all.iter().map(|each| print_diagnosis(each, call))).join("\n\n"))
-}
-
-/// The object that `KIND/NAME` or `KIND NAME` means. A name alone means a pod.
-pub(super) fn any_key(call: &Call, arguments: &[&str]) -> Result<Key, String> {
-    let (kind, name) = match *arguments {
-        [kind, name] => (kind, name),
-        _ => arguments[0].split_once('/').unwrap_or((POD, arguments[0])),
-    };
-    let kind = call.cluster.kinds().resolve(kind).ok_or(format!("no kind is called {kind:?}"))?;
-    Ok(Key::new(&kind.name, if kind.namespaced { call.namespace } else { "" }, name))
 }
 
 fn print_answer(answer: &Answer) -> String {

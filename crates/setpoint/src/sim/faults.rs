@@ -1,9 +1,11 @@
 //! The subcommands that break a pod, and those about all faults together.
 
 use setpoint_api::kinds::POD;
+use setpoint_cluster::words::counted;
 use setpoint_cluster::{Health, Mishap};
 
 use super::Call;
+use super::call::choice;
 use crate::view::faults::{held_pods, in_force};
 
 pub(super) fn ready(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
@@ -57,15 +59,6 @@ pub(super) fn heal(call: &mut Call, _: &[&str]) -> Result<String, String> {
     }
     Ok(match count {
         0 => "no fault is in force".into(),
-        1 => "lifted 1 fault".into(),
-        _ => format!("lifted {count} faults"),
+        _ => format!("lifted {}", counted(count, "fault")),
     })
-}
-
-/// Whether the word is the first of the only two allowed.
-pub(super) fn choice(word: &str, first: &str, second: &str) -> Result<bool, String> {
-    if word != first && word != second {
-        return Err(format!("expected {first} or {second}, not {word:?}"));
-    }
-    Ok(word == first)
 }

@@ -3,7 +3,7 @@
 use setpoint_cluster::{Flapping, Manager, Mishap, span};
 
 use super::Call;
-use super::faults::choice;
+use super::call::choice;
 use crate::view::control_plane::Leadership;
 
 const NO_WAIT: &str = "After a stop, Setpoint frees the Lease so that work resumes at once. A real \

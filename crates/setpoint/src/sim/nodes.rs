@@ -2,8 +2,10 @@
 
 use setpoint_api::kinds::NODE;
 use setpoint_cluster::Outage;
+use setpoint_cluster::words::counted;
 
 use super::Call;
+use super::call::whole_number;
 
 pub(super) fn outage(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
     let node = call.key(NODE, arguments[0])?;
@@ -21,15 +23,9 @@ pub(super) fn outage(call: &mut Call, arguments: &[&str]) -> Result<String, Stri
 }
 
 pub(super) fn count(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
-    let count = arguments[0];
-    if count.is_empty() || !count.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(format!("N is a whole number of workers, not {count:?}"));
-    }
-    // The cluster has the limit, and the words for a count above it.
-    let count = count.parse().unwrap_or(u32::MAX);
+    let text = arguments[0];
+    let count =
+        whole_number(text).ok_or(format!("N is a whole number of workers, not {text:?}"))?;
     call.cluster.set_worker_count(count, call.cause)?;
-    Ok(format!(
-        "the cluster has {count} worker{} beside its control plane",
-        if count == 1 { "" } else { "s" }
-    ))
+    Ok(format!("the cluster has {} beside its control plane", counted(count, "worker")))
 }

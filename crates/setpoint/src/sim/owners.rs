@@ -3,7 +3,6 @@
 use setpoint_api::Key;
 
 use super::Call;
-use super::explain::any_key;
 use crate::view::owners::{self, Branch};
 
 pub(super) fn tree(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
@@ -11,7 +10,7 @@ pub(super) fn tree(call: &mut Call, arguments: &[&str]) -> Result<String, String
     let owners = if arguments.is_empty() {
         owners::in_namespace(call.cluster, call.line.namespace)
     } else {
-        let key = any_key(call, arguments)?;
+        let key = call.any_key(arguments)?;
         owners::around(store, store.get(&key).ok_or(format!("there is no {key}"))?)
     };
     let lines = owners.branches.iter().map(|branch| line(branch, call.namespace));

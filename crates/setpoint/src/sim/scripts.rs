@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use setpoint_cluster::Inside;
 use setpoint_cluster::scripted::Program;
+use setpoint_cluster::words::stopwatch;
 
 use super::Call;
-use super::controllers::delay;
+use super::call::delay;
 use crate::interpreter::{self, ENDING};
 use crate::view::faults::title_of;
 use crate::view::scripts::{LogEntry, log_of};
@@ -112,5 +113,5 @@ fn election(call: &Call) -> Result<Option<Duration>, String> {
 
 fn log_line(LogEntry { at_ms, is_error, text, .. }: &LogEntry) -> String {
     let level = if *is_error { "ERROR" } else { "INFO " };
-    format!("{}:{:02}.{:03} {level} {text}", at_ms / 60_000, at_ms / 1000 % 60, at_ms % 1000)
+    format!("{} {level} {text}", stopwatch(*at_ms))
 }

@@ -2,18 +2,16 @@
 
 use setpoint_api::kinds::SERVICE;
 use setpoint_cluster::Flow;
+use setpoint_cluster::words::counted;
 
 use super::Call;
+use super::call::whole_number;
 
 pub(super) fn set(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
     let (service, rate) = (call.key(SERVICE, arguments[0])?, arguments[1]);
-    if rate.is_empty() || !rate.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(format!(
-            "RATE is a whole number of requests a second, or 0 to stop, not {rate:?}"
-        ));
-    }
-    // The cluster has the limit, and the words for a rate above it.
-    let per_second = rate.parse().unwrap_or(u32::MAX);
+    let per_second = whole_number(rate).ok_or(format!(
+        "RATE is a whole number of requests a second, or 0 to stop, not {rate:?}"
+    ))?;
     call.cluster.set_traffic(&service, per_second, call.cause)?;
     Ok(match per_second {
         0 => format!("{service} gets no traffic"),
@@ -45,5 +43,5 @@ fn describe(flow: &Flow) -> String {
 }
 
 fn pace(per_second: u32) -> String {
-    format!("{per_second} request{} a second", if per_second == 1 { "" } else { "s" })
+    format!("{} a second", counted(per_second, "request"))
 }

@@ -80,6 +80,7 @@ const OF_ANY_CONTROLLER: [(Fault, &str, [&str; 2], &str); 8] = [
     ),
 ];
 
+#[doc(hidden)]
 impl Run {
     /// Every fault that this controller can suffer.
     pub fn breakages_of(&self, controller: &str) -> Vec<Breakage> {

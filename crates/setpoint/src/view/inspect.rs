@@ -72,6 +72,7 @@ impl Subject {
     }
 }
 
+#[doc(hidden)]
 impl Run {
     /// What kubectl would say of the object now.
     pub fn inspect(&self, subject: &Subject, aspect: &Aspect) -> Printout {

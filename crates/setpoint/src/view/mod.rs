@@ -3,6 +3,8 @@
 //! A [`View`] is bounded however large the cluster is, and says what it leaves out. In its
 //! sentences, names and labels stand in `backticks`.
 //!
+//! Internal to Setpoint, with no promise of stability.
+//!
 //! ```
 //! use setpoint::view::commands;
 //!
@@ -123,6 +125,7 @@ impl View {
     }
 }
 
+#[doc(hidden)]
 impl Run {
     /// The cluster as it is now, ready to draw. It foretells nothing, and so gives no verdicts.
     pub fn view(&self) -> View {

@@ -43,6 +43,7 @@ pub struct Node {
     pub pods: Vec<Row>,
 }
 
+#[doc(hidden)]
 impl Run {
     /// The cluster as it is now, arranged by node.
     pub fn nodes(&self) -> Nodes {

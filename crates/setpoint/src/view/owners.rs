@@ -38,6 +38,7 @@ pub struct Branch {
     pub notes: Vec<String>,
 }
 
+#[doc(hidden)]
 impl Run {
     /// Who owns what in one namespace, or in all but the system's own.
     pub fn owners(&self, namespace: Option<&str>) -> Owners {

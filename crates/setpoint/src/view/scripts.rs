@@ -42,6 +42,7 @@ pub struct LogEntry {
     pub line: Option<u32>,
 }
 
+#[doc(hidden)]
 impl Run {
     /// The controllers that `sim start` has made from scripts.
     pub fn scripts(&self) -> Vec<Script> {
@@ -72,14 +73,9 @@ pub(crate) fn log_of(cluster: &Cluster, name: &str) -> Vec<LogEntry> {
             let subject = line.key.as_ref().map(|key| format!("[{}] ", key.name));
             let (at_ms, is_error) = (unsigned(line.at.millis()), line.level != Level::Info);
             let text = format!("{author}{}{}", subject.unwrap_or_default(), line.text);
-            // A conflict is routine, and no fault of the line that met it.
-            let is_mistake = is_error && !line.text.contains("the object has been modified");
-            let entry = LogEntry {
-                at_ms,
-                is_error,
-                text,
-                line: line_of(&line.text).filter(|_| is_mistake),
-            };
+            let is_blamed = matches!(line.level, Level::Error | Level::Mistake);
+            let entry =
+                LogEntry { at_ms, is_error, text, line: line_of(&line.text).filter(|_| is_blamed) };
             entries.insert(entries.partition_point(|it: &LogEntry| it.at_ms <= at_ms), entry);
         }
     }

@@ -55,6 +55,7 @@ pub struct Mark {
     pub verb: String,
 }
 
+#[doc(hidden)]
 impl Run {
     /// The story of the workload with this id, or with `None` of all pods together.
     pub fn timeline(&self, workload: Option<&str>) -> Timeline {

@@ -1,7 +1,7 @@
 //! Folds a chain of journal entries into the few links that a person would tell.
 
 use setpoint_api::{Key, pod};
-use setpoint_cluster::{Actor, Cause, What};
+use setpoint_cluster::{Cause, What};
 
 use super::{Link, circumstances, sentence};
 use crate::host::millis;
@@ -66,7 +66,8 @@ impl<'a> Telling<'a> {
             follows_gap: std::mem::take(&mut self.has_gap),
         };
         // A command and its write are one deed.
-        if let (Actor::You, Some(command)) = (&entry.actor, &entry.cause)
+        if entry.actor.is_person()
+            && let Some(command) = &entry.cause
             && matches!(command.what, What::Command(_))
         {
             link.notes.insert(0, format!("With {}", sentence::command(command)));

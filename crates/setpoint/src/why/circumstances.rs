@@ -1,7 +1,7 @@
 //! What a link's sentence leaves out: why this choice, and what got in the way.
 
 use setpoint_cluster::words::named;
-use setpoint_cluster::{ActiveFault, Actor, Cause, Fault, Record, Trigger, What};
+use setpoint_cluster::{ActiveFault, Cause, Fault, Record, Trigger, What};
 
 use super::sentence;
 
@@ -75,8 +75,10 @@ fn earlier_claims(record: &Record) -> Option<String> {
 fn other_deeds(reconcile: &Cause, record: &Record) -> Vec<String> {
     let credited = reconcile.cause.as_ref().and_then(Cause::change).map(|change| change.object());
     let other = |trigger: &Trigger| match trigger {
-        Trigger::Watch { by: Actor::You, change, .. } if Some(change.object()) != credited => {
-            Some(format!("You had also {}", change.describe()))
+        Trigger::Watch { by, change, .. }
+            if by.is_person() && Some(change.object()) != credited =>
+        {
+            Some(format!("{} had also {}", by.title(), change.describe()))
         }
         _ => None,
     };

@@ -16,6 +16,7 @@
 mod chain;
 mod circumstances;
 mod object;
+pub(crate) mod refusal;
 mod request;
 mod sentence;
 
@@ -40,6 +41,7 @@ pub enum Question {
         name: String,
     },
     /// A recent entry of the journal, by its id.
+    #[doc(hidden)]
     Change(u64),
     /// The latest request to a Service that failed.
     FailedRequest {
@@ -87,7 +89,8 @@ pub struct Link {
 }
 
 impl Run {
-    /// One chain or, for an object that has changed since it came about, two.
+    /// One chain or more. Those of an object tell how it came about, what last happened to it, and
+    /// what its controller is being refused.
     ///
     /// # Errors
     /// If there is nothing of the kind, or it is too long ago to be remembered.

@@ -1,11 +1,11 @@
 //! Why an object exists, and why it is as it is now.
 
-use setpoint_api::kinds::POD;
-use setpoint_api::{Key, pod};
+use setpoint_api::kinds::{NAMESPACE, POD};
+use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Cause, Cluster, Story};
 
-use super::{Answer, chain};
+use super::{Answer, chain, refusal};
 
 pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
     let story = cluster.journal().story(key);
@@ -41,10 +41,22 @@ pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
             }
             Some(_) => "What happened to it last, and why?",
         };
-        let links = chain::tell(first, &with_gap(story, first, sequel), Some(key));
+        let mut links = chain::tell(first, &with_gap(story, first, sequel), Some(key));
+        if let Some(last) = links.last_mut() {
+            last.notes.extend(object.into_iter().flat_map(holds_on));
+        }
         answers.push(Answer { title: title.into(), links });
     }
+    answers.extend(object.and_then(|object| refusal::explain(cluster, object)));
     Ok(answers)
+}
+
+/// A note on each finalizer that keeps a deleted object. A namespace has some in its spec too.
+fn holds_on(object: &Object) -> impl Iterator<Item = String> {
+    let in_spec =
+        object["spec"]["finalizers"].items().iter().filter(|_| object.kind() == NAMESPACE);
+    let finalizers = object.finalizers().iter().chain(in_spec).filter(|_| object.is_deleting());
+    finalizers.map(|name| format!("It stays until its finalizer `{}` is removed", name.str()))
 }
 
 fn is_deletion(entry: &Cause) -> bool {

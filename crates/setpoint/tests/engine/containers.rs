@@ -289,3 +289,47 @@ fn exit_and_set_e_end_a_script_in_the_terminal() {
         assert_eq!(story.0.execute(text).len(), 2, "{text}");
     }
 }
+
+const SETTINGS: &str = "echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: settings},
+    data: {text: plain}, binaryData: {bytes: aGk=}}' | kubectl apply -f -\n";
+
+fn with_settings(container: &str) -> Story {
+    let spec = format!(
+        "{{volumes: [{{name: settings, configMap: {{name: settings}}}}], containers: [{{name: app, image: nginx, {container}}}]}}"
+    );
+    Story::new(&format!("{SETTINGS}{}sleep 5", pod("", &spec)))
+}
+
+#[test]
+fn binary_data_becomes_files_and_never_variables() {
+    let mut story = with_settings(
+        "envFrom: [{configMapRef: {name: settings}}], volumeMounts: [{name: settings, mountPath: /in}]",
+    );
+    assert_eq!(
+        story.run("kubectl exec app -- sh -c 'echo $text,$bytes; cat /in/bytes'"),
+        "plain,\nhi"
+    );
+}
+
+#[test]
+fn a_sub_path_may_be_an_expression() {
+    let mut story = with_settings(
+        "env: [{name: KEY, value: text}], volumeMounts: [{name: settings, mountPath: /in, subPathExpr: $(KEY)}]",
+    );
+    assert_eq!(story.run("kubectl exec app -- cat /in"), "plain");
+}
+
+#[test]
+fn a_move_that_is_refused_loses_nothing() {
+    let mut story = with_settings("volumeMounts: [{name: settings, mountPath: /in}]");
+    story.run("kubectl exec app -- sh -c 'echo kept > /tmp/note'");
+    assert!(story.refusal("kubectl exec app -- mv /tmp/note /in/").contains("Read-only"));
+    assert_eq!(story.run("kubectl exec app -- cat /tmp/note"), "kept");
+}
+
+#[test]
+fn the_options_of_ls_are_not_ignored_in_silence() {
+    let mut story = with_settings("");
+    assert!(story.notices("kubectl exec app -- ls -l /etc").contains("names only"));
+    assert_eq!(story.notices("kubectl exec app -- ls /etc"), "");
+}

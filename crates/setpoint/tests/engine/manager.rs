@@ -148,3 +148,14 @@ fn whenever_a_rollout_loses_its_leader_takeover_is_in_bounds_and_the_rollout_end
         assert_eq!(story.count("rs"), 2, "seed {seed}");
     }
 }
+
+#[test]
+fn a_back_off_is_written_as_go_writes_it() {
+    let mut story = Story::new("sim manager flap");
+    let path = ".status.containerStatuses[0].state.waiting.message";
+    let mut messages = (0..60).map(|_| {
+        story.advance(30_000);
+        story.field("pods -n kube-system", path)
+    });
+    assert!(messages.any(|message| message.contains("back-off 1m20s restarting")));
+}

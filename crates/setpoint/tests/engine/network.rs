@@ -113,3 +113,13 @@ fn a_pod_without_probes_stays_ready_while_it_fails_requests() {
     }
     assert!(reports[0].contains("7 ok, 140 failed") && reports[0] == reports[1], "{reports:?}");
 }
+
+#[test]
+fn a_connect_timeout_bounds_only_the_connecting() {
+    let slow =
+        crate::pod("setpoint.dev/cpu-per-request: 3s", "{containers: [{name: app, image: nginx}]}");
+    let mut story = Story::new(&format!("{slow}kubectl expose pod app --port=80; sleep 5"));
+    assert!(story.run("curl --connect-timeout 1 app").contains("nginx"));
+    let refusal = story.refusal("curl --connect-timeout 2 -m 9 app:81");
+    assert_eq!(refusal, "curl: (28) Connection timed out after 2000 milliseconds");
+}

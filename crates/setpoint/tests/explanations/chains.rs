@@ -144,3 +144,45 @@ fn what_cannot_be_explained_says_why_not() {
         assert_eq!(run.execute(command)[0].stderr, format!("error: {complaint}\n"));
     }
 }
+
+#[test]
+fn a_create_that_a_quota_refuses_is_told_for_as_long_as_it_is_wanted() {
+    let mut run = after(
+        "kubectl create quota few --hard=pods=4; sleep 1
+         kubectl create deployment api --image=nginx --replicas=2; sleep 5",
+    );
+    let question = Question::object("Deployment", "default", "api");
+    let answer = run.why(&question).unwrap().pop().unwrap();
+    assert_eq!(answer.title, "Why is a pod missing?");
+    let told = sentences(&answer);
+    assert_eq!(told[0], "You created Deployment `api`");
+    assert!(told.last().unwrap().starts_with("ReplicaSet controller asked for a pod"), "{told:#?}");
+    assert!(answer.links.last().unwrap().notes[0].contains("exceeded quota: few"));
+
+    stdout(&mut run, "kubectl scale deployment api --replicas=1; sleep 5");
+    assert!(run.why(&question).unwrap().iter().all(|it| it.title != answer.title));
+}
+
+#[test]
+fn a_deletion_that_is_held_names_the_finalizer() {
+    let run = after(
+        r#"kubectl patch rs web -p '{"metadata":{"finalizers":["example.com/hold"]}}'
+           kubectl delete rs web --wait=false; sleep 5"#,
+    );
+    let answer = run.why(&Question::object("ReplicaSet", "default", "web")).unwrap().remove(1);
+    assert_eq!(answer.title, "Why is it being deleted?");
+    let note = answer.links.last().unwrap().notes.last().unwrap();
+    assert_eq!(note, "It stays until its finalizer `example.com/hold` is removed");
+}
+
+#[test]
+fn what_a_scene_does_is_not_put_down_to_the_learner() {
+    let mut run = after("");
+    run.submit(&format!("kubectl delete {FIRST_POD} --wait=false"), setpoint::Origin::Scene);
+    let printed = stdout(&mut run, "sleep 5; sim diagnose rs/web");
+    assert!(printed.contains("Someone deleted pod"), "{printed}");
+
+    run.submit("kubectl run extra --image=nginx", setpoint::Origin::Scene);
+    let answer = run.why(&Question::object("Pod", "default", "extra")).unwrap().remove(0);
+    assert_tells(&answer, &["Someone created pod `extra`"]);
+}

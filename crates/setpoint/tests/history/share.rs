@@ -144,3 +144,10 @@ fn a_run_that_could_not_be_opened_again_is_not_saved() {
     run.advance(31 * 86_400_000);
     assert!(run.save().to_fragment().unwrap_err().contains("too long"));
 }
+
+#[test]
+fn a_file_may_have_a_byte_order_mark_and_windows_line_endings() {
+    let clean = include_str!("version-1.json");
+    let resaved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    assert_eq!(SavedRun::parse(&resaved).unwrap(), SavedRun::parse(clean).unwrap());
+}

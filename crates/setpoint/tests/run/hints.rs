@@ -64,9 +64,9 @@ const MISTAKES: &[(&str, &str, u32, &str)] = &[
 #[test]
 fn each_common_mistake_gets_its_line_and_plain_advice() {
     let run = Run::new(1);
-    assert_eq!(run.check(WEB), []);
+    assert_eq!(run.hints_on(WEB), []);
     for (old, new, line, words) in MISTAKES {
-        let hints = run.check(&WEB.replacen(old, new, 1));
+        let hints = run.hints_on(&WEB.replacen(old, new, 1));
         let is_right = hints.first().is_some_and(|it| it.line == *line && it.text.contains(words));
         assert!(is_right, "{new}: {hints:?}");
     }
@@ -77,9 +77,9 @@ fn a_change_to_an_existing_object_is_advised_on_too() {
     let mut run = Run::new(1);
     run.add_file("web.yaml", WEB.as_bytes()).unwrap();
     stdout(&mut run, "kubectl apply -f web.yaml");
-    let hints = run.check(&WEB.replace("app: web", "app: api"));
+    let hints = run.hints_on(&WEB.replace("app: web", "app: api"));
     assert!(hints[0].line == 12 && hints[0].text.starts_with("`selector` is fixed"), "{hints:?}");
-    assert_eq!(run.check(&WEB.replace("replicas:", "replica:"))[0].line, 11);
+    assert_eq!(run.hints_on(&WEB.replace("replicas:", "replica:"))[0].line, 11);
 }
 
 #[test]

@@ -19,6 +19,7 @@ use setpoint_api::{Key, Object, Request, Time};
 
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::{Change, Store};
+use crate::ticks::last_tick;
 use pace::History;
 use pass::Pass;
 
@@ -107,6 +108,5 @@ fn wake(autoscaler: &Object, handler: &mut Handler) {
 }
 
 fn next_beat(autoscaler: &Object, now: Time) -> Time {
-    let beats = (now - autoscaler.created()).as_secs() / PERIOD.as_secs() + 1;
-    autoscaler.created() + Duration::from_secs(beats * PERIOD.as_secs())
+    last_tick(autoscaler.created(), PERIOD, now) + PERIOD
 }

@@ -10,6 +10,7 @@ use setpoint_api::{Key, Object, Request, Time, Value, map};
 use super::measure::{self, Measure};
 use super::pace::History;
 use crate::apiserver::Event;
+use crate::conditions;
 use crate::runtime::{Call, Halt, Reconcile};
 use crate::words::{counted, named};
 
@@ -228,20 +229,14 @@ impl<'a> Pass<'a> {
     }
 
     fn set_condition(&mut self, name: &str, holds: bool, reason: &str, message: &str) {
-        let (before, state) =
-            (self.autoscaler.condition(name), if holds { "True" } else { "False" });
-        let since = Time::of(&before["lastTransitionTime"]).filter(|_| before["status"] == state);
+        let state = conditions::status(holds);
         let condition = map! {
             "type" => name,
             "status" => state,
             "reason" => reason,
             "message" => message,
-            "lastTransitionTime" => since.unwrap_or(self.began),
+            "lastTransitionTime" => conditions::since(self.autoscaler.condition(name), state, self.began),
         };
-        let conditions = self.status["conditions"].items_mut();
-        match conditions.iter_mut().find(|old| old["type"] == name) {
-            Some(old) => *old = condition,
-            None => conditions.push(condition),
-        }
+        conditions::put(self.status["conditions"].items_mut(), condition);
     }
 }

@@ -7,15 +7,16 @@ use std::time::Duration;
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{Key, Object, Patch, Request, Text, Time, Value, list, map, pod};
 
+use super::is_ready;
 use super::taints::{self, Pace};
-use super::{first_tick_after, is_ready};
 use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::heartbeats::Pulse;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
+use crate::ticks::first_tick_after;
 
-const MONITOR_SECONDS: i64 = 5;
+const MONITOR_PERIOD: Duration = Duration::from_secs(5);
 const GRACE: Duration = Duration::from_secs(50);
 const GRACE_BEFORE_FIRST_REPORT: Duration = Duration::from_secs(60);
 
@@ -111,7 +112,7 @@ impl NodeLifecycleController {
         };
         let (now, zone) = (run.now(), taints::zone(node));
         let noticed = Time::of(&node.condition("Ready")["lastTransitionTime"]).unwrap_or(now);
-        let due = first_tick_after(noticed, MONITOR_SECONDS)
+        let due = first_tick_after(noticed, MONITOR_PERIOD)
             .max(self.next_eviction.get(&zone).copied().unwrap_or_default());
         if now < due {
             run.requeue_after(due - now);
@@ -133,7 +134,7 @@ fn judge_silence(run: &mut Reconcile, node: Object, since: Time) -> Result<Objec
         (now - since).as_secs()
     ));
     run.compare(format_args!("It allows {} s of silence", grace.as_secs()));
-    let deadline = first_tick_after(since + grace, MONITOR_SECONDS);
+    let deadline = first_tick_after(since + grace, MONITOR_PERIOD);
     if now < deadline {
         run.postpone("Wait: the node may yet answer");
         run.requeue_after(deadline - now);

@@ -8,7 +8,7 @@ mod pod_gc;
 mod taint_eviction;
 mod taints;
 
-use setpoint_api::{Object, Time};
+use setpoint_api::Object;
 
 pub use lifecycle::NodeLifecycleController;
 pub use pod_gc::PodGarbageCollector;
@@ -16,10 +16,4 @@ pub use taint_eviction::TaintEvictionController;
 
 fn is_ready(node: &Object) -> bool {
     node.condition("Ready")["status"] == "True"
-}
-
-/// These controllers poll. Waking at the first tick that could find something is the same.
-fn first_tick_after(time: Time, period_seconds: i64) -> Time {
-    let period = period_seconds * 1000;
-    Time::from_millis((time.millis() / period + 1) * period)
 }

@@ -8,13 +8,14 @@ use std::time::Duration;
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Time, map, pod};
 
-use super::{first_tick_after, is_ready};
+use super::is_ready;
 use crate::OrdMap;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
+use crate::ticks::first_tick_after;
 use crate::words::counted;
 
-const PERIOD_SECONDS: i64 = 20;
+const PERIOD: Duration = Duration::from_secs(20);
 /// A Node may only be about to register again.
 const QUARANTINE: Duration = Duration::from_secs(40);
 const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
@@ -40,7 +41,7 @@ impl Controller for PodGarbageCollector {
         if handler.cache().get(&node).is_none_or(is_out_of_service)
             || self.missing_since.contains_key(&node)
         {
-            handler.enqueue_at(&node, first_tick_after(handler.now(), PERIOD_SECONDS));
+            handler.enqueue_at(&node, first_tick_after(handler.now(), PERIOD));
         }
     }
 

@@ -2,16 +2,19 @@
 //!
 //! Models pkg/controller/volume/persistentvolume.
 
+use std::time::Duration;
+
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
-use setpoint_api::{Key, Time, storage};
+use setpoint_api::{Key, storage};
 
 use super::{claims, matching, volumes};
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
+use crate::ticks::first_tick_after;
 use crate::words::named;
 
 /// Upstream goes through every claim this often. A new volume wakes no claim before that.
-const RESYNC_MS: i64 = 15_000;
+const RESYNC_PERIOD: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
 pub struct Binder;
@@ -37,7 +40,7 @@ impl Controller for Binder {
             claims.filter(|key| cache.get(key).is_some()).for_each(|key| handler.enqueue(&key));
         }
         if object["spec"]["claimRef"].is_null() {
-            let resync = Time::from_millis((handler.now().millis() / RESYNC_MS + 1) * RESYNC_MS);
+            let resync = first_tick_after(handler.now(), RESYNC_PERIOD);
             let waiting =
                 cache.list(PERSISTENT_VOLUME_CLAIM).filter(|it| it["status"]["phase"] != "Bound");
             waiting.for_each(|claim| handler.enqueue_at(claim.key(), resync));

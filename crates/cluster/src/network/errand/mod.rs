@@ -31,6 +31,8 @@ pub struct Errand {
     tool: Tool,
     options: Vec<(&'static str, String)>,
     timeout: Option<Duration>,
+    /// It no longer counts once the connection is made.
+    connect_timeout: Option<Duration>,
 }
 
 /// An errand under way. Its fate is decided as it sets out.
@@ -89,7 +91,8 @@ impl Visit {
         }
         let duration = match &answer.result {
             Ok(page) => page.delay,
-            Err(Trouble::Unreachable | Trouble::Silent) => patience,
+            Err(Trouble::Unreachable) => errand.connect_timeout.unwrap_or(patience).min(patience),
+            Err(Trouble::Silent) => patience,
             Err(_) => Duration::ZERO,
         };
         Visit { errand, answer: Rc::new(answer), duration, until: now + duration }

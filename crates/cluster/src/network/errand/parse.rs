@@ -31,15 +31,19 @@ pub fn parse(program: &str, args: &[String]) -> Result<Errand, String> {
         (Tool::Nc, _) => return Err("give a host and a port".into()),
         _ => return Err("give one address".into()),
     };
-    let mut errand = Errand { tool, dial, options, timeout: None };
-    if let Some(seconds) =
-        ["max-time", "connect-timeout", "timeout", "wait"].iter().find_map(|it| errand.value(it))
-    {
-        let millis = setpoint_api::duration::parse(&format!("{}s", seconds.trim_end_matches('s')));
-        let millis = millis.map_err(|_| format!("{seconds:?} is not a number of seconds"))?;
-        errand.timeout = (millis > 0).then(|| Duration::from_millis(millis.unsigned_abs()));
-    }
+    let mut errand = Errand { tool, dial, options, timeout: None, connect_timeout: None };
+    let whole = ["max-time", "timeout", "wait"].iter().find_map(|it| errand.value(it));
+    errand.timeout = time_limit(whole)?;
+    errand.connect_timeout = time_limit(errand.value("connect-timeout"))?;
     Ok(errand)
+}
+
+/// Zero is no limit.
+fn time_limit(seconds: Option<&str>) -> Result<Option<Duration>, String> {
+    let Some(seconds) = seconds else { return Ok(None) };
+    let millis = setpoint_api::duration::parse(&format!("{}s", seconds.trim_end_matches('s')));
+    let millis = millis.map_err(|_| format!("{seconds:?} is not a number of seconds"))?;
+    Ok((millis > 0).then(|| Duration::from_millis(millis.unsigned_abs())))
 }
 
 /// Options by their long names, and operands.

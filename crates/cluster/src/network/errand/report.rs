@@ -33,7 +33,9 @@ impl Visit {
             }
             Err(Trouble::Unresolved) => Err((6, format!("Could not resolve host: {host}"))),
             Err(Trouble::Refused) => Err((7, failed)),
-            Err(Trouble::Unreachable) if errand.timeout.is_none() => Err((28, failed)),
+            Err(Trouble::Unreachable) if errand.timeout.or(errand.connect_timeout).is_none() => {
+                Err((28, failed))
+            }
             Err(Trouble::Unreachable) => {
                 Err((28, format!("Connection timed out after {millis} milliseconds")))
             }

@@ -53,8 +53,10 @@ pub fn run(
                 if target.ends_with('/') || disk.list(spec, &target).is_some() {
                     target.extend(["/", path.rsplit('/').next().unwrap_or(path)]);
                 }
-                let moved = if program == "mv" { disk.remove(spec, path) } else { Ok(()) };
-                moved.and_then(|()| disk.write(spec, &target, text, false))
+                // On a copy, so that a move that is refused loses nothing.
+                let mut after = disk.clone();
+                let moved = if program == "mv" { after.remove(spec, path) } else { Ok(()) };
+                moved.and_then(|()| after.write(spec, &target, text, false)).map(|()| *disk = after)
             }
         };
         done.map_err(|reason| format!("{path}: {reason}"))?;

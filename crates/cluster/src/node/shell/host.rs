@@ -99,6 +99,11 @@ impl Host for ContainerHost<'_> {
                 date(args, self.now)
             }
             "touch" | "rm" | "mkdir" | "ls" | "cp" | "mv" | "tee" => {
+                if program == "ls" && has(|arg| arg.starts_with('-') && !matches!(arg, "-1" | "-A"))
+                {
+                    out.notices
+                        .push("The options of `ls` are not simulated: it lists names only.".into());
+                }
                 files::run(self, program, args, stdin)
             }
             _ => return self.stand_in(program, args, out),

@@ -7,7 +7,7 @@ use setpoint_cluster::words::{counted, named};
 use super::{Case, Finding, Gap, kubectl, statuses, top_owner, within};
 use crate::diagnosis::HORIZON;
 use crate::diagnosis::batch::{PILE, is_idle, next_run, unfinished_jobs};
-use crate::diagnosis::goal::pods_of;
+use crate::diagnosis::relations::pods_of;
 
 pub fn job_failed(case: &Case, gap: &Gap) -> Option<Finding> {
     let job = gap.unmet(JOB)?;

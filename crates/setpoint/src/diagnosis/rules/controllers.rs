@@ -1,5 +1,6 @@
 //! The controller that would have to act next cannot, or will not.
 
+use setpoint_api::kinds::{CRON_JOB, JOB};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{ActiveFault, Fault, Inside, Outcome, Process};
 
@@ -103,6 +104,12 @@ fn task(gap: &Gap) -> String {
         Gap::Untended(_, chore) => chore.task.into(),
         Gap::Unlisted(_) => "update the endpoints".into(),
         Gap::Unrouted(_) => "update the routes".into(),
-        _ => "report on the pods of that node".into(),
+        Gap::Unmet(object) => match object.kind() {
+            JOB => "see the Job through".into(),
+            CRON_JOB => "make the Jobs that are due".into(),
+            _ => "adjust the count".into(),
+        },
+        Gap::Unready(_) | Gap::Failing { .. } => "report on the pods of that node".into(),
+        Gap::SelectsNothing(_) | Gap::Missing(_) => "mend that".into(),
     }
 }

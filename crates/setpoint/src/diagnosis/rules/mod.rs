@@ -22,7 +22,8 @@ use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Cluster, Fault, Place};
 
-use super::goal::{Gap, top_owner};
+use super::gap::Gap;
+use super::relations::top_owner;
 use super::{Finding, kubectl, within};
 
 type Rule = fn(&Case, &Gap) -> Option<Finding>;

@@ -45,8 +45,7 @@ pub fn no_node(case: &Case, gap: &Gap) -> Option<Finding> {
 /// Pods that are evicted in time are no gap at the horizon. This is for those that stay.
 pub fn node_out(case: &Case, gap: &Gap) -> Option<Finding> {
     let (controller, pod) = gap.awaits()?;
-    let node = controller.strip_prefix("kubelet/")?;
-    case.future.outages().find(|(out, ..)| *out == node)?;
+    let node = controller.strip_prefix("kubelet/").filter(|node| case.future.is_out(node))?;
     let text = format!(
         "node `{node}` is out of reach, so nothing confirms what became of {}.",
         named(pod)

@@ -2,10 +2,10 @@
 
 use setpoint_api::Key;
 use setpoint_api::kinds::{CRON_JOB, JOB, RESOURCE_QUOTA, SERVICE_ACCOUNT};
-use setpoint_cluster::Outcome;
 use setpoint_cluster::words::named;
 
 use super::{Case, Finding, Gap, kubectl, top_owner};
+use crate::why::refusal::Refusal;
 
 pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
     let (name, key) = gap.awaits()?;
@@ -16,21 +16,12 @@ pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
         Gap::Rollout { current: None, .. } => "ReplicaSet",
         _ => return None,
     };
-    let journal = case.future.journal();
-    let record = journal.last_acting_reconcile(&name, key)?.record()?;
-    let Outcome::Failed(error) = &record.outcome else { return None };
-    if record.faults_that_struck().next().is_some()
-        || !record.steps.iter().any(|step| step.verb == "Create" && step.refusal.is_some())
-    {
-        return None;
-    }
+    let why = Refusal::met_by(case.future, &name, key)?.why;
     let source = top_owner(case.future.stored(), case.future.stored().get(key)?).key();
-    // The name before it is that of a pod which never was.
-    let why = error.split_once(" is forbidden: ").map_or(error.as_str(), |(_, why)| why);
+
     let text = format!(
-        "the API server refuses the {noun} of {}, and tells only the controller: {}.",
-        named(key),
-        why.trim_end_matches('.')
+        "the API server refuses the {noun} of {}, and tells only the controller: {why}.",
+        named(key)
     );
     let (code, change, advice) = cure(why, source);
     let shown = if case.present.stored().get(key).is_some() { key } else { source };

@@ -7,7 +7,8 @@ use setpoint_cluster::words::named;
 use setpoint_cluster::{Failure, SERVICE_NAME_LABEL};
 
 use super::{Case, Finding, Gap, kubectl, within};
-use crate::diagnosis::goal::{desired, pods_of, suppliers};
+use crate::diagnosis::relations::{desired, pods_of};
+use crate::diagnosis::service::suppliers;
 
 pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::SelectsNothing(service) = gap else { return None };

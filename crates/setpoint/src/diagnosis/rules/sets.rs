@@ -5,7 +5,7 @@ use setpoint_api::{Object, pod};
 use setpoint_cluster::words::{counted, named};
 
 use super::{Case, Finding, Gap, kubectl, unready, within};
-use crate::diagnosis::goal::pods_of;
+use crate::diagnosis::relations::pods_of;
 use crate::diagnosis::sets::is_due;
 
 pub fn name_taken(_: &Case, gap: &Gap) -> Option<Finding> {

@@ -7,7 +7,7 @@ use setpoint_cluster::words::named;
 use setpoint_cluster::{Cluster, Store, suits};
 
 use super::{Case, Finding, Gap, top_owner, unready};
-use crate::diagnosis::goal::{desired, pods_of};
+use crate::diagnosis::relations::{desired, pods_of};
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 
@@ -63,7 +63,7 @@ pub fn unschedulable(case: &Case, gap: &Gap) -> Option<Finding> {
 fn opening<'a>(cluster: &Cluster, pod: &Object, node: &'a Object) -> Option<(&'a Key, String)> {
     let (name, taint) = (node.name(), repellents(pod, node).next()?);
     let (key, effect) = (taint["key"].str(), taint["effect"].str());
-    let cure = if cluster.outages().any(|(out, ..)| out == name) {
+    let cure = if cluster.is_out(name) {
         format!("Node `{name}` is out of reach: run `sim node {name} up`.")
     } else if node["spec"]["unschedulable"].is_true() {
         format!("Node `{name}` is cordoned: run `kubectl uncordon {name}`.")

@@ -6,7 +6,8 @@ use setpoint_cluster::words::{counted, named};
 use setpoint_cluster::{BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
 use super::{Case, Finding, Gap, kubectl};
-use crate::diagnosis::goal::{desired, is_in_grace, owned, pods_of};
+use crate::diagnosis::gap::is_in_grace;
+use crate::diagnosis::relations::{desired, owned, pods_of};
 
 /// A controller removes these, so the cause is whatever keeps it from that.
 const SERVED: [&str; 3] = [BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER];

@@ -25,6 +25,7 @@ pub struct Chart {
     pub peak: String,
 }
 
+#[doc(hidden)]
 impl Run {
     /// The charts of the controller's queue. None if there is no such controller.
     pub fn charts(&self, controller: &str) -> Vec<Chart> {

@@ -55,6 +55,7 @@ pub struct Lease {
     pub text: String,
 }
 
+#[doc(hidden)]
 impl Run {
     /// Which controller manager leads.
     pub fn leadership(&self) -> Leadership {

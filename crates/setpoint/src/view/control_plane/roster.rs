@@ -85,6 +85,7 @@ pub struct Loop {
     pub depth: u32,
 }
 
+#[doc(hidden)]
 impl Run {
     /// The programs that make up the cluster, the controller manager first.
     pub fn programs(&self) -> Vec<Program> {

@@ -44,6 +44,7 @@ pub struct Inside<'a> {
     controller: setpoint_cluster::Inside<'a>,
 }
 
+#[doc(hidden)]
 impl Run {
     /// Every controller, with the scheduler, the kubelets and the proxy.
     pub fn controllers(&self) -> Vec<Controller> {

@@ -141,7 +141,8 @@ impl Inside<'_> {
         };
         let of_controller =
             |it: &Profile| lifeline(it.family(), it.process == Process::ControllerManager);
-        let mut lifelines = vec![lifeline(Actor::You.name(), true)];
+        let mut lifelines =
+            Vec::from([Actor::Someone, Actor::You].map(|it| lifeline(it.name(), true)));
         lifelines.extend(self.cluster.controllers().map(|inside| of_controller(inside.profile())));
         lifelines.dedup();
         lifelines.retain(|it| it.is_chosen || messages.iter().any(|each| each.lifeline == it.name));

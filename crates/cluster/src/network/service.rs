@@ -1,0 +1,21 @@
+//! What the proxy, DNS and clients all read of a Service.
+
+use setpoint_api::kinds::ENDPOINT_SLICE;
+use setpoint_api::selector::Selector;
+use setpoint_api::{Object, map};
+
+use crate::controllers::SERVICE_NAME_LABEL;
+use crate::store::Store;
+
+/// A headless Service has none, and nor has an alias.
+pub fn cluster_ip(service: &Object) -> Option<&str> {
+    service["spec"]["clusterIP"].as_str().filter(|ip| !matches!(*ip, "" | "None"))
+}
+
+pub fn slices_of<'a>(
+    service: &Object,
+    store: &'a Store,
+) -> impl Iterator<Item = &'a Object> + use<'a> {
+    let selector = Selector::from_map(&map! { SERVICE_NAME_LABEL => service.name() });
+    store.select(ENDPOINT_SLICE, service.namespace(), &selector)
+}

@@ -1,0 +1,87 @@
+//! A machine: its name, addresses and size, and the Node that describes it.
+
+use setpoint_api::kinds::NODE;
+use setpoint_api::{Text, Value, list, map};
+
+pub const KUBERNETES_VERSION: &str = "v1.34.3";
+const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
+
+/// The type, status, reason and message of each condition. No node is ever under pressure.
+const CONDITIONS: [[&str; 4]; 4] = [
+    [
+        "MemoryPressure",
+        "False",
+        "KubeletHasSufficientMemory",
+        "kubelet has sufficient memory available",
+    ],
+    ["DiskPressure", "False", "KubeletHasNoDiskPressure", "kubelet has no disk pressure"],
+    ["PIDPressure", "False", "KubeletHasSufficientPID", "kubelet has sufficient PID available"],
+    ["Ready", "True", "KubeletReady", "kubelet is posting ready status"],
+];
+
+#[derive(Clone)]
+pub struct Machine {
+    pub name: Text,
+    number: u8,
+}
+
+impl Machine {
+    pub const CONTROL_PLANE: &str = "control-plane";
+    pub(super) const CORES: i64 = 4;
+
+    /// Number 0 is the control plane, and the rest are workers.
+    pub fn numbered(number: u8) -> Machine {
+        let name =
+            if number == 0 { Machine::CONTROL_PLANE.into() } else { format!("node-{number}") };
+        Machine { name: name.into(), number }
+    }
+
+    pub(super) fn capacity() -> Value {
+        map! { "cpu" => Machine::CORES.to_string(), "memory" => "8Gi", "pods" => "110" }
+    }
+
+    pub fn address(&self) -> String {
+        format!("172.18.0.{}", u32::from(self.number) + 2)
+    }
+
+    pub fn pod_network(&self) -> String {
+        format!("{}/24", self.pod_address(0))
+    }
+
+    pub(super) fn pod_address(&self, host: u8) -> Text {
+        format!("10.244.{}.{host}", self.number).into()
+    }
+
+    /// Its Node, without a status.
+    pub fn manifest(&self) -> Value {
+        let name = &self.name;
+        let mut labels = map! { "kubernetes.io/arch" => "amd64", "kubernetes.io/hostname" => name, "kubernetes.io/os" => "linux" };
+        let mut spec =
+            map! { "podCIDR" => self.pod_network(), "podCIDRs" => list![self.pod_network()] };
+        if name == Machine::CONTROL_PLANE {
+            labels.set(CONTROL_PLANE_ROLE, "");
+            spec.set(
+                "taints",
+                list![map! { "key" => CONTROL_PLANE_ROLE, "effect" => "NoSchedule" }],
+            );
+        }
+        map! { "apiVersion" => "v1", "kind" => NODE, "metadata" => map! { "name" => name, "labels" => labels }, "spec" => spec }
+    }
+
+    /// What its kubelet reports, but for the times of the conditions.
+    pub fn status(&self) -> Value {
+        let conditions = CONDITIONS.map(|[name, holds, reason, message]| {
+            map! { "type" => name, "status" => holds, "reason" => reason, "message" => message }
+        });
+        map! {
+            "capacity" => Machine::capacity(),
+            "allocatable" => Machine::capacity(),
+            "conditions" => Vec::from(conditions),
+            "addresses" => list![
+                map! { "type" => "InternalIP", "address" => self.address() },
+                map! { "type" => "Hostname", "address" => &self.name },
+            ],
+            "nodeInfo" => map! { "kubeletVersion" => KUBERNETES_VERSION, "operatingSystem" => "linux", "architecture" => "amd64" },
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! When a Deployment, a ReplicaSet, a pod or its claim is as desired.
+
+use setpoint_api::kinds::{NODE, POD, REPLICA_SET};
+use setpoint_api::{Key, Object, pod, revision, storage};
+use setpoint_cluster::{Cluster, Store};
+
+use super::gap::{Gap, is_in_grace};
+use super::goal::of_doomed;
+use super::relations::{MAX_OWNER_DEPTH, desired, owned, replicas};
+
+pub fn of_deployment<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let store = cluster.stored();
+    let mut sets: Vec<&Object> = owned(store, deployment, REPLICA_SET).collect();
+    let alike = sets
+        .iter()
+        .copied()
+        .filter(|set| revision::template(set) == revision::template(deployment));
+    let current = alike.min_by_key(|set| set.created());
+    if let Some(at) = sets.iter().position(|set| Some(set.key()) == current.map(Object::key)) {
+        sets.swap(0, at);
+    }
+    let total: i64 = sets.iter().copied().map(desired).sum();
+    let is_rolling = [current.map_or(0, desired), total] != [desired(deployment); 2];
+    gaps.extend(is_rolling.then_some(Gap::Rollout { deployment, current }));
+    for set in sets {
+        if set.is_deleting() {
+            of_doomed(store, set, MAX_OWNER_DEPTH, gaps);
+            continue;
+        }
+        of_set(cluster, set, gaps);
+        if is_rolling && is_status_stale(store, set) {
+            gaps.push(Gap::Unreported(set));
+        }
+        if is_rolling && deployment["spec"]["strategy"]["type"] == "Recreate" {
+            gaps.extend(owned(store, set, POD).filter(|pod| is_in_grace(pod)).map(Gap::Lingering));
+        }
+    }
+}
+
+pub fn of_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let pods = replicas(cluster.stored(), set);
+    let (counted, desired) = (pods.len() as i64, desired(set));
+    if counted != desired {
+        gaps.push(Gap::Count { owner: set, counted, desired });
+    }
+    pods.into_iter().for_each(|pod| of_pod(cluster, pod, gaps));
+}
+
+pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if is_kept_by_storage(pod) {
+        let before = gaps.len();
+        let claims = storage::claims_of(pod).filter_map(|key| cluster.stored().get(&key));
+        claims.for_each(|claim| of_claim(cluster, claim, gaps));
+        if gaps.len() > before {
+            return;
+        }
+    }
+    if (!pod::is_ready(pod) || is_stranded(cluster, pod)) && pod::phase(pod) != "Succeeded" {
+        gaps.push(Gap::Unready(pod));
+    }
+}
+
+pub fn of_claim<'a>(_: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    gaps.extend((claim["status"]["phase"] != "Bound").then_some(Gap::Unbound(claim)));
+}
+
+/// Its node is out or deleted, so its status is only the last that was heard.
+pub fn is_stranded(cluster: &Cluster, pod: &Object) -> bool {
+    pod::node(pod).is_some_and(|node| {
+        cluster.is_out(node) || cluster.stored().get(&Key::new(NODE, "", node)).is_none()
+    })
+}
+
+fn is_status_stale(store: &Store, set: &Object) -> bool {
+    let pods = replicas(store, set);
+    let ready = pods.iter().filter(|pod| pod::is_ready(pod)).count();
+    ["observedGeneration", "replicas", "readyReplicas"].map(|field| set["status"][field].int())
+        != [set.generation(), pods.len() as i64, ready as i64]
+}
+
+/// The scheduler has said that a claim is what keeps it waiting.
+fn is_kept_by_storage(pod: &Object) -> bool {
+    let message = pod.condition("PodScheduled")["message"].str();
+    ["unbound immediate", "available persistent volumes", "non-existent persistentvolume"]
+        .iter()
+        .any(|words| message.contains(words))
+}
