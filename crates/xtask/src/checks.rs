@@ -9,8 +9,15 @@ use crate::setup::{self, WASM_TARGET};
 use crate::workspace::{Run, Workspace, announce};
 
 /// These need files, sockets or a terminal. Every other package must build for the browser.
-const NATIVE_ONLY: [&str; 6] =
-    ["recorder", "schemagen", "setpoint-browser-tests", "setpoint-cli", "setpoint-tests", "xtask"];
+const NATIVE_ONLY: [&str; 7] = [
+    "recorder",
+    "schemagen",
+    "setpoint-browser-tests",
+    "setpoint-cli",
+    "setpoint-fuzz",
+    "setpoint-tests",
+    "xtask",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {

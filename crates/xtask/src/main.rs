@@ -4,6 +4,7 @@
 
 mod checks;
 mod files;
+mod fuzz;
 mod lessons;
 mod package;
 mod record;
@@ -50,6 +51,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Package(options) => package::package(&Workspace::open()?, &options),
         Task::Assemble => site::assemble(&Workspace::open()?),
         Task::Bench => checks::bench(&Workspace::open()?),
+        Task::Fuzz(options) => fuzz::fuzz(&Workspace::open()?, &options),
         Task::Screenshot => site::screenshot(&Workspace::open()?),
         Task::Record(args) => record::record(&Workspace::open()?, &args),
         Task::Check { stages, filter } => checks::run(&Workspace::open()?, &stages, &filter),

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use crate::checks::Stage;
+use crate::fuzz::FuzzOptions;
 use crate::package::PackageOptions;
 use crate::site::{Profile, ServeOptions};
 
@@ -19,6 +20,8 @@ Usage: cargo xtask TASK
                  Run the stages named, or all: format clippy docs javascript native wasm browser
                  ARGS go to the test programs, for example a part of a test's name
   lint           Run the stages format, clippy, docs and javascript
+  fuzz [--seconds N] [TARGET...]
+                 Fuzz the targets named, or all in fuzz/targets, for N seconds each (60)
   record [--verify] [--jobs N] PATH...
                  Run these scenarios, or folders of them, on a real control plane, and write
                  what it prints into them. --verify only compares
@@ -38,6 +41,7 @@ pub enum Task {
     Bench,
     Screenshot,
     Record(Vec<String>),
+    Fuzz(FuzzOptions),
     Check { stages: Vec<Stage>, filter: Vec<String> },
 }
 
@@ -49,6 +53,7 @@ impl Task {
             ["serve", rest @ ..] => Task::Serve(serve_options(rest)?),
             ["package", rest @ ..] => Task::Package(package_options(rest)?),
             ["test", rest @ ..] => test(rest)?,
+            ["fuzz", rest @ ..] => Task::Fuzz(fuzz_options(rest)?),
             ["record", rest @ ..] => Task::Record(rest.iter().map(|&arg| arg.into()).collect()),
             ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
             ["dist"] => Task::Dist,
@@ -87,6 +92,22 @@ fn package_options(args: &[&str]) -> Result<PackageOptions> {
             "--debug" => options.profile = Profile::Debug,
             unknown if unknown.starts_with('-') => bail!("`package` has no option `{unknown}`"),
             lesson => options.lessons.push(lesson.to_owned()),
+        }
+    }
+    Ok(options)
+}
+
+fn fuzz_options(args: &[&str]) -> Result<FuzzOptions> {
+    let mut options = FuzzOptions { seconds: 60, targets: Vec::new() };
+    let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
+    while let Some(word) = words.next() {
+        match word {
+            "--seconds" => {
+                let seconds = words.next().and_then(|it| it.parse().ok()).filter(|it| *it > 0);
+                options.seconds = seconds.context("--seconds needs a number above 0")?;
+            }
+            unknown if unknown.starts_with('-') => bail!("`fuzz` has no option `{unknown}`"),
+            target => options.targets.push(target.to_owned()),
         }
     }
     Ok(options)
@@ -145,6 +166,7 @@ mod tests {
             ("dist now", "`dist` takes no arguments, but was given `now`"),
             ("serve --port 70000", "--port needs a number from 1 to 65535"),
             ("serve --port", "--port needs a number from 1 to 65535"),
+            ("fuzz --seconds 0", "--seconds needs a number above 0"),
             ("package --all", "`package` has no option `--all`"),
             ("serve --address", "`serve` has no option `--address`"),
         ] {

@@ -12,7 +12,7 @@ pub use firefox::firefox;
 pub use generators::site_generators;
 pub use node::{node_packages, npm};
 pub use rust::{WASM_TARGET, component, wasm_toolchain};
-pub use tools::{trunk, wasm_bindgen, wasm_opt};
+pub use tools::{cargo_fuzz, trunk, wasm_bindgen, wasm_opt};
 
 use std::path::Path;
 

@@ -65,6 +65,14 @@ pub fn wasm_opt(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
+pub fn cargo_fuzz(workspace: &Workspace) -> Result<()> {
+    ensure!(cfg!(windows) || workspace.find("c++").is_some(), "libFuzzer needs a C++ compiler");
+    if workspace.find("cargo-fuzz").is_none() {
+        install_from_source(workspace, "cargo-fuzz", "--locked")?;
+    }
+    Ok(())
+}
+
 /// For a program of any version, whose package and crate both have its name.
 pub fn from_conda_forge_or_source(workspace: &Workspace, program: &str) -> Result<PathBuf> {
     if workspace.find(program).is_none() && !try_conda_forge(workspace, program) {

@@ -1,0 +1,24 @@
+//! A patch of each type, and a three-way merge, on a Deployment.
+
+#![no_main]
+
+use setpoint_api::kinds::{DEPLOYMENT, Kinds};
+use setpoint_api::schema::Schema;
+use setpoint_api::{Patch, patch, yaml};
+
+thread_local! {
+    static SCHEMA: Option<Schema> = Kinds::built_in().get(DEPLOYMENT).map(|kind| kind.schema());
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let (Ok(change), Some(schema)) = (yaml::parse_value(text), SCHEMA.with(|it| *it)) else {
+        return;
+    };
+    let live = setpoint_fuzz::deployment();
+    let merges = [(&live, &change), (&change, &live)]
+        .map(|(last, wanted)| Patch::Strategic(patch::three_way(last, wanted, &live, schema)));
+    let plain = [Patch::Strategic, Patch::Merge, Patch::Json].map(|it| it(change.clone()));
+    for sent in plain.iter().chain(&merges) {
+        _ = patch::apply(&live, sent, schema);
+    }
+});

@@ -1,0 +1,16 @@
+//! Quantities with spaces between, and their arithmetic. Each must print as itself.
+
+#![no_main]
+
+use setpoint_api::quantity::Quantity;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let mut total = Quantity::from(0);
+    for quantity in text.split(' ').flat_map(Quantity::parse) {
+        assert_eq!(Quantity::parse(&quantity.to_string()), Ok(quantity));
+        _ = (quantity.millis(), quantity.units(), total.over(quantity));
+        _ = (total - quantity).to_string();
+        total = total + quantity;
+    }
+    _ = total.to_string();
+});

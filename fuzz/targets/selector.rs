@@ -1,0 +1,13 @@
+//! A label selector. What is read must print as one that can be read.
+
+#![no_main]
+
+use setpoint_api::map;
+use setpoint_api::selector::Selector;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Ok(selector) = Selector::parse(text) else { return };
+    let labels = map! { "app" => "web", "n" => "3" };
+    let again = Selector::parse(&selector.to_string());
+    assert_eq!(again.map(|it| it.matches(&labels)), Ok(selector.matches(&labels)));
+});

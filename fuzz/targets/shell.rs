@@ -1,0 +1,12 @@
+//! A script, parsed and run. Any text must also come back whole from `quote`.
+
+#![no_main]
+
+use setpoint_fuzz::run_shell;
+use setpoint_script::{is_complete, quote};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    is_complete(text);
+    run_shell(text);
+    assert_eq!(run_shell(&format!("printf %s {}", quote(text))).stdout, text);
+});
