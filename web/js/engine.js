@@ -7,6 +7,24 @@ import { bindings } from "./generated/bindings.js";
 
 /** @typedef {import("./generated/bindings.js").Exports} Exports */
 
+/**
+ * Where an instance comes from.
+ * @typedef {object} Code
+ * @property {() => Promise<WebAssembly.Module>} compile
+ * @property {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<WebAssembly.Instance>} instantiate
+ */
+
+/**
+ * @param {import("./files.js").Files} files
+ * @returns {Code}
+ */
+export function whole(files) {
+  return {
+    compile: () => files.module("setpoint.wasm"),
+    instantiate: (module, imports) => WebAssembly.instantiate(module, imports),
+  };
+}
+
 export class Engine {
   #exports;
   #onCrash;
@@ -18,23 +36,26 @@ export class Engine {
   #intervals = [];
 
   /**
-   * @param {import("./files.js").Files} files
+   * @param {Code} code
    * @param {(crash: Crash) => void} onCrash
    * @returns {Promise<Engine>}
    */
-  static async start(files, onCrash) {
-    const module = await files.module("setpoint.wasm");
-    const engine = new Engine(onCrash);
+  static async start(code, onCrash) {
+    const module = await code.compile();
+    const engine = new Engine(code, onCrash);
     await engine.#exports({ module_or_path: module });
     return engine;
   }
 
-  /** @param {(crash: Crash) => void} onCrash */
-  constructor(onCrash) {
+  /**
+   * @param {Code} code
+   * @param {(crash: Crash) => void} onCrash
+   */
+  constructor(code, onCrash) {
     this.#onCrash = onCrash;
     /** @type {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<object>} */
     const instantiate = async (module, imports) => {
-      const { exports } = await WebAssembly.instantiate(module, imports);
+      const { exports } = await code.instantiate(module, imports);
       const guarded = Object.entries(exports).map(([name, it]) => [name, this.#guard(it)]);
       return { module, instance: { exports: Object.fromEntries(guarded) } };
     };

@@ -68,8 +68,17 @@ export class ShippedFiles extends Files {
  * @returns {ShippedFiles}
  */
 export function filesAt(site) {
-  // The query keeps a cache from pairing this script with the files of an earlier release.
-  return new ShippedFiles((name) => download(new URL(`${name}?v=${BUILD}`, site)));
+  return new ShippedFiles((name) => download(addressOf(name, site)));
+}
+
+/**
+ * The query keeps a cache from pairing this script with the files of an earlier release.
+ * @param {string} name
+ * @param {string} site
+ * @returns {URL}
+ */
+export function addressOf(name, site) {
+  return new URL(`${name}?v=${BUILD}`, site);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The simulator without its screen. index.d.ts documents it.
 
-import { Engine } from "./engine.js";
+import { Engine, whole } from "./engine.js";
 import { ShippedFiles, download } from "./files.js";
 import { LOCATIONS } from "./generated/locations.js";
 
@@ -29,7 +29,7 @@ let shared;
 function engine() {
   const forget = () => (shared = undefined);
   if (!shared) {
-    shared = Engine.start(packaged, forget).then(async (started) => {
+    shared = Engine.start(whole(packaged), forget).then(async (started) => {
       // `run` cannot wait for a download.
       await started.equip(packaged);
       return started;

@@ -52,7 +52,7 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
                     {icon(icon::RESET)}
                     <span class="roomy">"Reset"</span>
                 </button>
-                <button aria-label="Switch light and dark" title="Switch light and dark" on:click=switch_theme>
+                <button data-theme-switch="" aria-label="Switch light and dark" title="Switch light and dark" on:click=switch_theme>
                     {icon(icon::THEME)}
                 </button>
             </div>

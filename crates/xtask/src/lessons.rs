@@ -19,6 +19,12 @@ pub fn publish(workspace: &Workspace, site: &Path) -> Result<()> {
     write(&site.join("lessons/catalogue.json"), catalogue(&files).to_string())
 }
 
+/// The name of the lesson that the course begins with.
+pub fn first(workspace: &Workspace) -> Result<Value> {
+    let files = markdown_in(&workspace.root.join("lessons"))?;
+    Ok(catalogue(&files)["lessons"][0]["name"].take())
+}
+
 /// Each file's name without its ending, and its text.
 fn markdown_in(folder: &Path) -> Result<Vec<(String, String)>> {
     let names = names_under(folder)?;

@@ -10,6 +10,7 @@ mod package;
 mod record;
 mod setup;
 mod site;
+mod split;
 mod task;
 mod workspace;
 

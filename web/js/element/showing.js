@@ -1,6 +1,6 @@
 // One simulator inside an element, from its start until it is removed or replaced.
 
-import { Engine } from "../engine.js";
+import { Engine, whole } from "../engine.js";
 import { Files, download } from "../files.js";
 
 /** @typedef {import("../generated/bindings.js").RawLab} RawLab */
@@ -47,7 +47,7 @@ export class Showing {
     const bytes = src === undefined ? inline : ownFiles.bytes(src);
     const [own] = await Promise.all([bytes, files.module("setpoint.wasm")]);
     this.#assertWanted();
-    const engine = await Engine.start(files, (crash) => {
+    const engine = await Engine.start(whole(files), (crash) => {
       if (!this.#early && !this.#hasEnded) onCrash(crash);
     });
     this.#assertWanted();

@@ -1,12 +1,17 @@
 // The stand-alone page, whose files are beside it or, in the one-file version, inside it.
 
 import { Crash } from "../crash.js";
-import { Engine } from "../engine.js";
+import { Engine, whole } from "../engine.js";
 import { ShippedFiles, filesAt } from "../files.js";
+import { Halves } from "../page/halves.js";
+import { holdDetours, isOnFirstPath } from "../page/first-path.js";
+import { HALVES } from "../generated/page.js";
 import { elementStyles, failure } from "../notice.js";
 
 /** A crash this soon was probably caused by the run that the page restored. */
 const EARLY_MS = 30_000;
+/** Where web/src/page.rs keeps the run. */
+const RUN = `setpoint:${location.pathname.replace(/index\.html$/, "")}`;
 
 const source = document.currentScript?.getAttribute("src");
 const site = source ? new URL(".", new URL(source, document.baseURI)).href : undefined;
@@ -15,7 +20,13 @@ const files = site ? filesAt(site) : new ShippedFiles(unpack);
 start().catch(fail);
 
 async function start() {
-  const engine = await Engine.start(files, fail);
+  const halves = site && HALVES ? new Halves(files, site, ...HALVES) : undefined;
+  const isNewcomer = isOnFirstPath(location.hash) && !hasRun();
+  // Begun now, so that both halves travel together. `complete` reports a failure.
+  if (!isNewcomer) halves?.fetchRest().catch(() => undefined);
+  const engine = await Engine.start(halves ?? whole(files), fail);
+  if (!isNewcomer) await halves?.complete();
+  else if (halves) holdDetours(shadow(), halves);
   engine.exports.startPage(shadow(), { site, load: (name) => files.bytes(name), report() {} });
 }
 
@@ -31,10 +42,18 @@ function fail(error) {
   root.replaceChildren(failure(error, retry));
 }
 
-/** web/src/page.rs keeps it. */
+/** @returns {boolean} */
+function hasRun() {
+  try {
+    return sessionStorage.getItem(RUN) !== null;
+  } catch {
+    return false;
+  }
+}
+
 function forgetRun() {
   try {
-    sessionStorage.removeItem(`setpoint:${location.pathname.replace(/index\.html$/, "")}`);
+    sessionStorage.removeItem(RUN);
   } catch {
     // Without storage, nothing was kept.
   }

@@ -2,7 +2,8 @@
 
 mod assemble;
 mod bundle;
-mod interpreter;
+mod modules;
+mod rehearsal;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::num::NonZeroU16;
@@ -52,6 +53,15 @@ pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
 
 pub fn dist(workspace: &Workspace, profile: Profile) -> Result<()> {
     let mut trunk = trunk(workspace, "build", profile == Profile::Release)?;
+    if profile == Profile::Release {
+        match setup::browser(workspace) {
+            Ok(_) => _ = trunk.env(rehearsal::WANTED, "true"),
+            Err(error) => {
+                eprintln!("warning: {error:#}");
+                eprintln!("warning: going on without Chromium; the page works, but loads whole");
+            }
+        }
+    }
     announce("Building the site");
     // Relative addresses let the site live under any path.
     trunk.args(["--dist", "dist", "--public-url", "./"]).run()?;
@@ -81,18 +91,7 @@ fn trunk(workspace: &Workspace, verb: &str, release: bool) -> Result<Command> {
     if std::env::var_os("NO_COLOR").is_some() {
         trunk.env("NO_COLOR", "true");
     }
-    if release {
-        trunk.env(interpreter::RELEASE, "true");
-        match setup::wasm_opt(workspace) {
-            Ok(()) => trunk.arg("--release=true"),
-            Err(error) => {
-                eprintln!("warning: {error:#}");
-                eprintln!("warning: going on without wasm-opt; the site works, but is larger");
-                // The release's profile without `--release`, which would insist on wasm-opt.
-                trunk.args(["--release=false", "--cargo-profile", "wasm"])
-            }
-        };
-    }
+    trunk.arg(format!("--release={release}"));
     Ok(trunk)
 }
 

@@ -7,6 +7,7 @@ mod actions;
 mod bad_input;
 mod control_plane;
 mod course;
+mod download;
 mod explanations;
 mod faults;
 mod guest;

@@ -1,0 +1,71 @@
+//! The site's WebAssembly modules, from what Cargo and wasm-bindgen have built.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::files::{read, write};
+use crate::setup::{self, WASM_TARGET};
+use crate::split::without_custom_sections;
+use crate::workspace::{Run, Workspace};
+
+pub const WHOLE: &str = "setpoint.wasm";
+/// As much as a program's main thread has, so that a script's limits come first everywhere.
+const INTERPRETER_STACK_BYTES: u32 = 8 << 20;
+/// A last bound, behind those that the interpreter keeps itself.
+const INTERPRETER_MEMORY_BYTES: u32 = 256 << 20;
+/// The features are those that Rust's target assumes.
+const WASM_OPT: &str = "wasm-opt -Oz --enable-bulk-memory --enable-nontrapping-float-to-int \
+    --enable-sign-ext --enable-mutable-globals --enable-reference-types --enable-multivalue";
+
+/// The engine and its screen, from wasm-bindgen's output.
+pub fn publish_whole(workspace: &Workspace, bound: &[u8], site: &Path) -> Result<()> {
+    write(&site.join(WHOLE), bound)?;
+    shrink(workspace, &site.join(WHOLE))
+}
+
+/// The second module, which runs controllers' scripts.
+pub fn publish_interpreter(workspace: &Workspace, site: &Path) -> Result<()> {
+    setup::wasm_toolchain(workspace)?
+        .command("cargo rustc --package setpoint-interpreter")
+        .args(["--target", WASM_TARGET, "--profile", if is_release() { "wasm" } else { "dev" }])
+        // Stripped in any profile: Chromium refuses to compile over 8 MB synchronously.
+        .args(["--", "-Cstrip=symbols"])
+        .arg(format!("-Clink-arg=-zstack-size={INTERPRETER_STACK_BYTES}"))
+        .arg(format!("-Clink-arg=--max-memory={INTERPRETER_MEMORY_BYTES}"))
+        .run()?;
+    let shipped = site.join("interpreter.wasm");
+    let built = built(workspace, "setpoint_interpreter.wasm")?;
+    fs::copy(&built, &shipped).with_context(|| format!("could not copy {}", built.display()))?;
+    shrink(workspace, &shipped)
+}
+
+/// Where the linker has put a module.
+pub fn built(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+    let metadata = workspace.command("cargo metadata --no-deps --format-version 1").answer();
+    let metadata: Value = serde_json::from_str(&metadata.context("`cargo metadata` failed")?)?;
+    let target =
+        metadata["target_directory"].as_str().context("Cargo names no target directory")?;
+    let profile = if is_release() { "wasm" } else { "debug" };
+    Ok([target, WASM_TARGET, profile, name].iter().collect())
+}
+
+fn is_release() -> bool {
+    env::var("TRUNK_PROFILE").is_ok_and(|profile| profile == "release")
+}
+
+fn shrink(workspace: &Workspace, module: &Path) -> Result<()> {
+    if !is_release() {
+        return Ok(());
+    }
+    write(module, without_custom_sections(&read(module)?)?)?;
+    if let Err(error) = setup::wasm_opt(workspace) {
+        eprintln!("warning: {error:#}");
+        eprintln!("warning: going on without wasm-opt; the site works, but is larger");
+        return Ok(());
+    }
+    workspace.command(WASM_OPT).arg(module).arg("--output").arg(module).run()
+}

@@ -1,0 +1,81 @@
+// The page's module in two halves: what the first lesson runs, and the rest.
+// crates/xtask/src/split makes them.
+
+import { addressOf } from "../files.js";
+
+/** @typedef {import("../engine.js").Code} Code */
+
+/** @implements {Code} */
+export class Halves {
+  #files;
+  #site;
+  #first;
+  #rest;
+  /** @type {WebAssembly.Imports | undefined} */
+  #importsOfRest;
+  isComplete = false;
+
+  /**
+   * @param {import("../files.js").Files} files
+   * @param {string} site
+   * @param {string} first
+   * @param {string} rest
+   */
+  constructor(files, site, first, rest) {
+    this.#files = files;
+    this.#site = site;
+    this.#first = first;
+    this.#rest = rest;
+  }
+
+  /** @type {Code["compile"]} */
+  compile() {
+    return this.#files.module(this.#first);
+  }
+
+  /** @type {Code["instantiate"]} */
+  async instantiate(module, imports) {
+    const halves = { complete: () => this.#completeAtOnce() };
+    const first = await WebAssembly.instantiate(module, { ...imports, halves });
+    this.#importsOfRest = { ...imports, halves: first.exports };
+    return first;
+  }
+
+  /** @returns {Promise<WebAssembly.Module>} */
+  fetchRest() {
+    return this.#files.module(this.#rest);
+  }
+
+  /** @returns {Promise<void>} */
+  async complete() {
+    this.#join(await this.fetchRest());
+  }
+
+  /**
+   * The last resort, when code that was not rehearsed is reached without warning. Its caller
+   * cannot wait for a promise, so the page stands still until the file is there.
+   */
+  #completeAtOnce() {
+    const request = new XMLHttpRequest();
+    request.open("GET", addressOf(this.#rest, this.#site), false);
+    // A synchronous request gives only text. In this encoding, a character's low byte is the file's.
+    request.overrideMimeType("text/plain; charset=x-user-defined");
+    request.send();
+    if (request.status !== 200) {
+      throw new Error(`${this.#rest} could not be loaded: the server answered ${request.status}.`);
+    }
+    const text = request.responseText;
+    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+    this.#join(new WebAssembly.Module(bytes));
+  }
+
+  /**
+   * An instance fills its slots and its data as it starts. A second one would reset the data.
+   * @param {WebAssembly.Module} rest
+   */
+  #join(rest) {
+    if (this.isComplete) return;
+    new WebAssembly.Instance(rest, this.#importsOfRest);
+    this.isComplete = true;
+  }
+}
