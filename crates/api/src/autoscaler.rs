@@ -6,7 +6,7 @@ use crate::{Key, Object, Value, map};
 pub const POD_METRICS: &str = "PodMetrics";
 
 /// Each type of metric, and the field that holds its details.
-pub const SOURCES: [(&str, &str); 5] = [
+pub(crate) const SOURCES: [(&str, &str); 5] = [
     ("ContainerResource", "containerResource"),
     ("External", "external"),
     ("Object", "object"),

@@ -1,5 +1,7 @@
 //! Spans of time as Go writes them: `90s`, `1m30s`, `1.5h`.
 
+use std::time::Duration;
+
 const UNIT_MILLIS: [(&str, f64); 7] =
     [("ns", 1e-6), ("us", 1e-3), ("µs", 1e-3), ("ms", 1.0), ("s", 1e3), ("m", 60e3), ("h", 3600e3)];
 
@@ -37,9 +39,29 @@ pub fn parse(text: &str) -> Result<i64, String> {
     Ok(millis.ceil() as i64 * if text.starts_with('-') { -1 } else { 1 })
 }
 
+/// As Go prints it, to the millisecond: `500ms`, `1m0s`, `1h0m1.5s`.
+pub fn print(span: Duration) -> String {
+    let (seconds, millis) = (span.as_secs(), span.subsec_millis());
+    let fraction = format!(".{millis:03}");
+    let last = format!("{}{}s", seconds % 60, fraction.trim_end_matches(['0', '.']));
+    match (seconds / 3600, seconds / 60 % 60) {
+        _ if seconds == 0 && millis > 0 => format!("{millis}ms"),
+        (0, 0) => last,
+        (0, minutes) => format!("{minutes}m{last}"),
+        (hours, minutes) => format!("{hours}h{minutes}m{last}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::*;
+
+    #[test]
+    fn what_go_prints_survives_a_round_trip() {
+        for text in ["0s", "500ms", "10s", "1m0s", "2m40.05s", "1h0m1.5s"] {
+            assert_eq!(print(Duration::from_millis(parse(text).unwrap().unsigned_abs())), text);
+        }
+    }
 
     #[test]
     fn units_add_up() {

@@ -69,18 +69,13 @@ impl ApiError {
 
     /// `kind` has its group: `Deployment.apps`.
     pub fn invalid(kind: &str, name: &str, causes: Vec<FieldError>) -> ApiError {
-        let mut faults: Vec<String> = Vec::new();
-        for fault in causes.iter().map(FieldError::to_string) {
-            if !faults.contains(&fault) {
-                faults.push(fault);
-            }
-        }
-        let faults = match faults.as_slice() {
-            [only] => only.clone(),
-            several => format!("[{}]", several.join(", ")),
-        };
-        let message = format!("{kind} {name:?} is invalid: {faults}");
+        let message = format!("{kind} {name:?} is invalid: {}", aggregate(&distinct(&causes)));
         ApiError { reason: Reason::Invalid, message, causes }
+    }
+
+    /// The causes in words, each once.
+    pub fn faults(&self) -> Vec<String> {
+        distinct(&self.causes)
     }
 
     pub fn is_namespace_terminating(&self) -> bool {
@@ -96,4 +91,22 @@ impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)
     }
+}
+
+/// Errors as one, as Go's `Aggregate` has them: several go in brackets.
+pub fn aggregate(errors: &[String]) -> String {
+    match errors {
+        [] | [_] => errors.concat(),
+        several => format!("[{}]", several.join(", ")),
+    }
+}
+
+fn distinct(causes: &[FieldError]) -> Vec<String> {
+    let mut faults = Vec::new();
+    for fault in causes.iter().map(FieldError::to_string) {
+        if !faults.contains(&fault) {
+            faults.push(fault);
+        }
+    }
+    faults
 }

@@ -32,11 +32,11 @@ mod streams;
 mod time;
 mod value;
 
-pub use error::{ApiError, FieldError, Reason};
+pub use error::{ApiError, FieldError, Reason, aggregate};
 pub use object::{Key, Object, OwnerRef};
-pub use request::SERVER_ADDRESS;
+
 pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
-pub use request::{FieldValidation, Response, Server, WriteOptions, Written};
+pub use request::{FieldValidation, Response, SERVER_ADDRESS, Server, WriteOptions, Written};
 pub use streams::{ContainerLog, Containers, ExecOutput, LogLine};
 pub use time::Time;
 pub use value::{Map, Text, Value};

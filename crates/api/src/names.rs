@@ -59,7 +59,7 @@ pub fn label_value(value: &str) -> Vec<String> {
 }
 
 /// The name of a namespace or a container.
-pub fn dns_label(name: &str) -> Vec<String> {
+pub(crate) fn dns_label(name: &str) -> Vec<String> {
     if name.contains('.') && name.split('.').all(is_dns_word) {
         return judge(name, 63, false, "must not contain dots");
     }
@@ -67,12 +67,12 @@ pub fn dns_label(name: &str) -> Vec<String> {
 }
 
 /// The name of most objects.
-pub fn dns_subdomain(name: &str) -> Vec<String> {
+pub(crate) fn dns_subdomain(name: &str) -> Vec<String> {
     judge(name, 253, name.split('.').all(is_dns_word), DNS_SUBDOMAIN_RULE)
 }
 
 /// The name of a Service.
-pub fn dns_1035_label(name: &str) -> Vec<String> {
+pub(crate) fn dns_1035_label(name: &str) -> Vec<String> {
     let starts_with_letter = name.starts_with(|first: char| first.is_ascii_lowercase());
     judge(name, 63, starts_with_letter && is_dns_word(name), DNS_1035_LABEL_RULE)
 }
@@ -107,7 +107,7 @@ pub fn port_name(name: &str) -> Vec<String> {
 }
 
 /// A name that need only fit in a URL, such as a Role's.
-pub fn path_segment(name: &str) -> Vec<String> {
+pub(crate) fn path_segment(name: &str) -> Vec<String> {
     if name == "." || name == ".." {
         return vec![format!("may not be '{name}'")];
     }

@@ -2,7 +2,7 @@
 
 use crate::Value;
 
-pub fn percentage(bound: &Value) -> Option<i64> {
+pub(crate) fn percentage(bound: &Value) -> Option<i64> {
     let digits = bound.str().strip_suffix('%')?;
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| digits.parse().unwrap_or(i64::MAX))

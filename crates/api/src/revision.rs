@@ -2,6 +2,7 @@
 //! StatefulSet or a DaemonSet in a ControllerRevision.
 
 use crate::kinds::{CONTROLLER_REVISION, DEPLOYMENT, REPLICA_SET};
+use crate::patch::LAST_APPLIED;
 use crate::{Object, Value};
 
 /// The label that tells the pods of one of a Deployment's ReplicaSets from another's.
@@ -15,7 +16,6 @@ pub const FORMER_NUMBERS: &str = "deployment.kubernetes.io/revision-history";
 pub const DESIRED_REPLICAS: &str = "deployment.kubernetes.io/desired-replicas";
 /// That count with its surge.
 pub const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The kind in which a workload keeps its revisions.
 pub fn kind_for(workload: &Object) -> &'static str {

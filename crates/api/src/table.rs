@@ -58,7 +58,7 @@ pub(crate) fn each(list: &Value, field: &str) -> String {
 }
 
 /// The first three, and how many more there are.
-pub(crate) fn first_few(items: &[String]) -> String {
+pub fn first_few(items: &[String]) -> String {
     match items.split_at_checked(3) {
         Some((few, more @ [_, ..])) => format!("{} + {} more...", few.join(","), more.len()),
         _ => items.join(","),

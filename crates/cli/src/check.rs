@@ -66,9 +66,7 @@ pub fn run(mut run: Run, arguments: Arguments) -> io::Result<u8> {
     let number = check.progress().survived + 1;
     writeln!(io::stdout(), "History {number} breaks {file}. At its shortest:\n\n{found}")?;
     if let Some(path) = save {
-        fs::write(&path, found.run.to_script()).map_err(|error| {
-            io::Error::other(format!("{}: {}", path.display(), disk::reason(&error)))
-        })?;
+        fs::write(&path, found.run.to_script()).map_err(|error| disk::error_at(&path, &error))?;
     }
     Ok(1)
 }

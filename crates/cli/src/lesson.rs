@@ -58,7 +58,7 @@ fn scaffold(path: &Path) -> io::Result<u8> {
     let path = path.with_extension("md");
     fs::File::create_new(&path)
         .and_then(|mut file| file.write_all(lesson::template(name).as_bytes()))
-        .map_err(|error| at(&path, &error))?;
+        .map_err(|error| disk::error_at(&path, &error))?;
     let path = path.display().to_string();
     writeln!(
         io::stdout(),
@@ -138,7 +138,7 @@ fn is_glossary(file: &Path) -> bool {
 
 /// In order of name, and without a README.
 fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|error| at(folder, &error))?;
+    let entries = fs::read_dir(folder).map_err(|error| disk::error_at(folder, &error))?;
     let mut files = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
     files.retain(|it| it.extension().is_some_and(|end| end == "md") && !it.ends_with("README.md"));
     files.sort();
@@ -153,8 +153,4 @@ fn placed(file: &Path, errors: Option<Vec<Error>>, lead: &str) -> Vec<String> {
     let place =
         |error: Error| format!("{}:{}: {lead}{}", file.display(), error.line, error.message);
     errors.into_iter().flatten().map(place).collect()
-}
-
-fn at(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::other(format!("{}: {}", path.display(), disk::reason(error)))
 }

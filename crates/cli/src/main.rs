@@ -25,10 +25,9 @@ const TROUBLE: u8 = 2;
 #[derive(Parser)]
 #[command(name = "setpoint", version)]
 struct Arguments {
-    /// Decides all that looks random, such as pod names
-    #[arg(long, global = true, value_name = "N", default_value_t = 1)]
-    seed: u32,
-
+    /// Decides all that looks random, such as pod names (default 1)
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u32>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -61,13 +60,17 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Arguments { seed, command } = Arguments::parse();
+    let Arguments { seed: chosen_seed, command } = Arguments::parse();
+    let seed = chosen_seed.unwrap_or(1);
     setpoint::interpreter::install(setpoint_rhai::run);
     let mut run = Run::new(seed);
     run.mount(disk::WorkingDirectory);
     let status = match command {
         Some(Command::Run { json, script }) => {
             run_script(run, &script, if json { Format::Json } else { Format::Text })
+        }
+        Some(Command::Open { .. }) if chosen_seed.is_some() => {
+            Err(io::Error::other("--seed cannot be used with `open`: a saved run has its own"))
         }
         Some(Command::Open { script: true, saved }) => open::export(&saved),
         Some(Command::Open { script: false, saved }) => open::resume(&saved),

@@ -34,8 +34,8 @@ fn interactive(mut run: Run) -> io::Result<u8> {
         editor.set_helper(Some(Completer(run.clone())));
         let prompted = Instant::now();
         let text = match read_typed(&mut editor, &prompt(run.now_ms())) {
-            Ok(text) if !is_exit(&text) => text,
-            Ok(_) | Err(ReadlineError::Eof) => return Ok(0),
+            Ok(text) => text,
+            Err(ReadlineError::Eof) => return Ok(0),
             Err(ReadlineError::Interrupted) => String::new(),
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 writeln!(io::stderr(), "setpoint: that line is not UTF-8")?;
@@ -43,6 +43,9 @@ fn interactive(mut run: Run) -> io::Result<u8> {
             }
             Err(error) => return Err(io::Error::other(error)),
         };
+        if let Some(status) = leaving_status(&text, 0) {
+            return Ok(status);
+        }
         editor.add_history_entry(text.trim_end()).map_err(io::Error::other)?;
         run.advance(prompted.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
         printer.execute(&mut run, &text, Some(crate::editor::edit))?;
@@ -57,7 +60,10 @@ fn interactive(mut run: Run) -> io::Result<u8> {
 /// No real time passes here, so the same input always gives the same output.
 fn piped(mut run: Run) -> io::Result<u8> {
     let mut printer = Printer::new(Format::Text);
-    while let Some(text) = read_piped(&mut io::stdin().lock())?.filter(|text| !is_exit(text)) {
+    while let Some(text) = read_piped(&mut io::stdin().lock())? {
+        if let Some(status) = leaving_status(&text, printer.exit_status()) {
+            return Ok(status);
+        }
         printer.execute(&mut run, &text, None)?;
     }
     Ok(printer.exit_status())
@@ -68,8 +74,13 @@ pub fn prompt(now_ms: u64) -> String {
     format!("{}:{:02}:{:02} $ ", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
-fn is_exit(text: &str) -> bool {
-    matches!(text.trim(), "exit" | "quit")
+/// The program's exit status, if the text asks to leave. `plain` is that of a bare `exit`.
+fn leaving_status(text: &str, plain: u8) -> Option<u8> {
+    match Vec::from_iter(text.split_whitespace())[..] {
+        ["exit" | "quit"] => Some(plain),
+        ["exit", status] => status.parse().ok(),
+        _ => None,
+    }
 }
 
 fn read_typed(editor: &mut LineEditor, prompt: &str) -> Result<String, ReadlineError> {

@@ -180,3 +180,14 @@ fn every_lesson_of_the_course_is_proved() {
         command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
+
+#[test]
+fn exit_with_a_status_leaves_the_prompt() {
+    assert_eq!(setpoint("", "echo a\nexit 3\necho no\n"), ("a\n".into(), String::new(), 3));
+}
+
+#[test]
+fn a_saved_run_takes_no_other_seed() {
+    let (_, stderr, status) = setpoint("open --seed 2 run.json", "");
+    assert!(status == 2 && stderr.contains("a saved run has its own"), "{stderr}");
+}

@@ -193,6 +193,11 @@ impl Call<'_> {
         self.cx.server.now()
     }
 
+    /// When the timeout in this flag runs out, if it starts now. Zero stands for never.
+    pub fn deadline(&self, flag: &str) -> Option<Time> {
+        Some(self.now() + self.memory.line.span(flag)?)
+    }
+
     /// That of `-n`, or else of the context.
     pub fn namespace(&self) -> String {
         let chosen = self.memory.line.text("namespace").or(self.cx.config.namespace.as_deref());

@@ -5,6 +5,7 @@ use std::iter::once;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::flags::{CommandLine, Flag, Table};
+use crate::spelling::edit_distance;
 
 pub type Verb = fn(&mut Call) -> Result;
 
@@ -139,20 +140,6 @@ fn unknown_verb(root: &Command, word: &str) -> Error {
     let similar: String = similar.map(|command| format!("\n\t{}", command.name)).collect();
     let question = if similar.is_empty() { "" } else { "\n\nDid you mean this?" };
     format!("unknown command {word:?} for {:?}{question}{similar}", root.name).into()
-}
-
-/// Levenshtein's.
-pub fn edit_distance(a: &str, b: &str) -> usize {
-    let mut row: Vec<usize> = (0..=a.len()).collect();
-    for (done, b_byte) in b.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (at, a_byte) in a.bytes().enumerate() {
-            let replaced = diagonal + usize::from(a_byte != b_byte);
-            diagonal = row[at + 1];
-            row[at + 1] = replaced.min(diagonal + 1).min(row[at] + 1);
-        }
-    }
-    row[a.len()]
 }
 
 #[cfg(test)]

@@ -86,14 +86,8 @@ pub fn report(errors: &[Error]) -> String {
 }
 
 fn invalid(refusal: &ApiError) -> String {
-    let mut faults: Vec<String> = Vec::new();
-    for fault in refusal.causes.iter().map(ToString::to_string) {
-        if !faults.contains(&fault) {
-            faults.push(fault);
-        }
-    }
     let subject = subject(&refusal.message).unwrap_or_else(|| "request".into());
-    match faults.as_slice() {
+    match refusal.faults().as_slice() {
         [] => format!("The request is invalid: {refusal}\n"),
         [only] => format!("The {subject} is invalid: {only}\n"),
         several => format!("The {subject} is invalid: \n* {}\n", several.join("\n* ")),

@@ -1,8 +1,10 @@
 //! Flag tables, and the parser that they drive. The syntax and the errors are those of pflag.
 
 use std::slice::Iter;
+use std::time::Duration;
 
-use crate::duration;
+use setpoint_api::duration;
+
 use crate::error::{Error, Result};
 
 /// What follows a flag's name.
@@ -153,6 +155,12 @@ impl CommandLine {
 
     pub fn millis(&self, name: &str) -> Option<i64> {
         duration::parse(self.text(name)?).ok()
+    }
+
+    /// The duration, if it is more than zero.
+    pub fn span(&self, name: &str) -> Option<Duration> {
+        let millis = u64::try_from(self.millis(name)?).ok()?;
+        (millis > 0).then(|| Duration::from_millis(millis))
     }
 
     pub fn usage_error(&self, message: &str) -> Error {

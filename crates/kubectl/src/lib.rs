@@ -11,19 +11,22 @@ mod describe;
 mod error;
 mod field_selector;
 mod flags;
+mod generator;
 mod help;
 mod hint;
 mod manifests;
+mod pod_choice;
 mod print;
+mod spelling;
 mod targets;
 mod verbs;
 mod watch;
 
-use setpoint_api::{Server, duration};
+use setpoint_api::Server;
 
 pub use call::Wait;
 pub use complete::{Candidates, complete};
-pub use duration::parse as parse_duration;
+
 pub use hint::Hint;
 pub use verbs::edit::Draft;
 

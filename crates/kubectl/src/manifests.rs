@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::Kind;
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::selector::Selector;
 use setpoint_api::{ApiError, FieldValidation, Key, Value, json, yaml};
 
@@ -17,8 +18,6 @@ pub const FILENAME: Flag = Flag {
         .short('f')
         .comes_with("-k --kustomize")
 };
-
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// One object of the input, with its namespace filled in.
 #[derive(Clone)]
@@ -214,7 +213,8 @@ fn undecodable(value: &Value) -> Option<String> {
         return Some(format!("Object 'Kind' is missing in '{}'", json::compact(value)));
     }
     let check = |value: &Value, wanted: &str, field: &str, go_type: &str| {
-        let found = json_type(value).filter(|found| *found != wanted)?;
+        let found =
+            Some(json::type_name(value)).filter(|found| ![wanted, "null"].contains(found))?;
         Some(format!(
             "json: cannot unmarshal {found} into Go struct field {field} of type {go_type}"
         ))
@@ -233,15 +233,4 @@ fn undecodable(value: &Value) -> Option<String> {
         .or_else(|| check_map("labels"))
         .or_else(|| check_text("name", &metadata["name"]))
         .or_else(|| check_text("namespace", &metadata["namespace"]))
-}
-
-fn json_type(value: &Value) -> Option<&'static str> {
-    match value {
-        Value::Null => None,
-        Value::Bool(_) => Some("bool"),
-        Value::Int(_) | Value::Float(_) => Some("number"),
-        Value::Text(_) => Some("string"),
-        Value::List(_) => Some("array"),
-        Value::Map(_) => Some("object"),
-    }
 }

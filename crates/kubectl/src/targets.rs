@@ -163,6 +163,15 @@ pub fn split_changes<'a>(
     let is_change = |word: &String| {
         (word.contains('=') && !word.starts_with('=')) || (word.ends_with('-') && word != "-")
     };
+    split_at_first(words, subject, is_change)
+}
+
+/// As [`split_changes`], for changes of another form.
+pub fn split_at_first<'a>(
+    words: &'a [String],
+    subject: &str,
+    is_change: fn(&String) -> bool,
+) -> Result<(&'a [String], &'a [String])> {
     let (objects, changes) =
         words.split_at(words.iter().position(is_change).unwrap_or(words.len()));
     match changes.iter().find(|word| !is_change(word)) {

@@ -1,7 +1,6 @@
 //! `--watch`: a command that goes on printing objects as they change.
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use setpoint_api::{Object, Time};
 
@@ -35,8 +34,7 @@ pub struct Watch {
 impl Watch {
     /// Shows the objects that are there, and then each change.
     pub fn start(self, call: &mut Call, present: Vec<Object>) -> Result {
-        let millis = call.line().millis("request-timeout").filter(|millis| *millis > 0);
-        let deadline = millis.map(|ms| call.now() + Duration::from_millis(ms.unsigned_abs()));
+        let deadline = call.deadline("request-timeout");
         if deadline.is_none() {
             call.notice(
                 "A watch goes on until Ctrl-C. To pipe it or use it in a script, give it an end: \

@@ -1,11 +1,10 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 //!
-//! A small POSIX-like shell that knows nothing of Kubernetes. [`parse()`] turns text into a
-//! [`syntax`] tree. A [`Shell`] evaluates it, and is plain data throughout: a blocked command can
+//! A small POSIX-like shell that knows nothing of Kubernetes. [`parse()`] turns text into
+//! [`Statement`]s. A [`Shell`] evaluates them, and is plain data throughout: a blocked command can
 //! be cloned, resumed or dropped. Its [`Host`] supplies the clock, files and further programs.
 
 pub mod limits;
-pub mod syntax;
 
 mod eval;
 mod host;
@@ -13,9 +12,11 @@ mod parse;
 mod programs;
 mod scope;
 mod suggest;
+mod syntax;
 
 pub use eval::{Role, Shell};
 pub use host::{Host, IS_A_DIRECTORY, Output, Progress};
 pub use parse::{is_complete, parse, quote};
 pub use programs::{base_name, builtin_names, is_built_in, is_shell};
 pub use suggest::closest;
+pub use syntax::{Statement, SyntaxError};

@@ -16,8 +16,8 @@ pub(crate) struct Scope {
     pub options: Options,
     /// What to do on SIGTERM.
     pub trap: Option<List>,
-    /// The input of the enclosing block, and how many bytes of it `read` has taken.
-    pub input: (Rc<str>, usize),
+    /// That of the enclosing block or script. A command without its own shares it.
+    pub input: Input,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,6 +26,33 @@ pub(crate) struct Options {
     pub traces: bool,
     pub refuses_unset: bool,
     pub fails_with_pipe: bool,
+}
+
+/// Standard input that is read a part at a time.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Input {
+    text: Rc<str>,
+    taken: usize,
+}
+
+impl Input {
+    pub fn new(text: &str) -> Input {
+        Input { text: text.into(), taken: 0 }
+    }
+
+    pub fn rest(&self) -> &str {
+        &self.text[self.taken..]
+    }
+
+    pub fn take_line(&mut self) -> Option<String> {
+        let line = self.rest().split_inclusive('\n').next()?.to_owned();
+        self.taken += line.len();
+        Some(line)
+    }
+
+    pub fn take_rest(&mut self) -> String {
+        std::mem::take(self).rest().to_owned()
+    }
 }
 
 impl Scope {
@@ -48,13 +75,6 @@ impl Scope {
 
     pub fn for_subshell(&self) -> Scope {
         Scope { trap: None, ..self.clone() }
-    }
-
-    pub fn next_line(&mut self) -> Option<String> {
-        let (text, taken) = &mut self.input;
-        let line = text.get(*taken..)?.split_inclusive('\n').next()?;
-        *taken += line.len();
-        Some(line.to_owned())
     }
 
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {

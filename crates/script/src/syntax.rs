@@ -9,9 +9,16 @@ use std::rc::Rc;
 pub struct Statement {
     /// As it was written.
     pub source: Rc<str>,
-    pub list: Result<List, SyntaxError>,
+    pub(crate) list: Result<List, SyntaxError>,
     /// The programs that it names in plain words.
     pub programs: Vec<String>,
+}
+
+impl Statement {
+    /// Why it cannot run, if it cannot.
+    pub fn error(&self) -> Option<&SyntaxError> {
+        self.list.as_ref().err()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +30,7 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     /// Whether a real shell would have understood it.
-    pub fn is_only_here(&self) -> bool {
+    pub fn is_not_simulated(&self) -> bool {
         self.message.contains("is not simulated")
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use setpoint_cluster::{Actor, Cause};
 use setpoint_kubectl::Draft;
-use setpoint_script::syntax::Statement;
+use setpoint_script::Statement;
 use setpoint_script::{Output, Shell};
 
 use crate::files::Disk;

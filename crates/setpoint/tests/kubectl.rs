@@ -350,3 +350,29 @@ fn any_jumble_of_arguments_ends_and_explains_its_failure() {
         assert!(outcome.status == 0 || is_explained, "{command}: {outcome:?}");
     }
 }
+
+#[test]
+fn a_second_restart_within_the_second_is_refused() {
+    let mut terminal = Terminal::new();
+    terminal.ok("kubectl rollout restart deployment/web");
+    assert!(terminal.fails("kubectl rollout restart deployment/web").contains("the past second"));
+    terminal.ok("sleep 1; kubectl rollout restart deployment/web");
+}
+
+#[test]
+fn showing_the_kind_brings_out_no_wide_column() {
+    let mut terminal = Terminal::new();
+    assert_eq!(terminal.ok("kubectl get events --show-kind"), terminal.ok("kubectl get events"));
+}
+
+#[test]
+fn events_says_that_it_ignores_names() {
+    let outcome = Run::new(1).execute("kubectl events pod/web").remove(0);
+    assert!(outcome.notices.concat().contains("--for TYPE/NAME"), "{outcome:?}");
+}
+
+#[test]
+fn a_block_passes_its_input_on_to_kubectl() {
+    let script = "kubectl create cm c --dry-run=client -o yaml | { kubectl apply -f -; }";
+    assert_eq!(Terminal::new().ok(script), "configmap/c created\n");
+}

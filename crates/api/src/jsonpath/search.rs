@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::{Value, json};
+use crate::Value;
+use crate::json::{self, children};
 
 use super::Step;
 
@@ -103,10 +104,6 @@ impl Search {
             _ => Ok(false),
         }
     }
-}
-
-fn children(value: &Value) -> impl Iterator<Item = &Value> {
-    value.items().iter().chain(value.entries().iter().map(|(_, child)| child))
 }
 
 /// The value and all below it that have children, parents first.

@@ -126,10 +126,14 @@ fn validate_finalizers(finalizers: &Field, old: Option<&Value>) {
 
 fn require_qualified(finalizers: &Field) {
     for finalizer in finalizers.each() {
-        let is_standard = matches!(finalizer.str(), "kubernetes" | "orphan" | "foregroundDeletion");
-        if !is_standard && !finalizer.str().contains('/') {
+        if is_unqualified_finalizer(finalizer.str()) {
             finalizer
                 .invalid("name is neither a standard finalizer name nor is it fully qualified");
         }
     }
+}
+
+/// It has no domain, and is none of Kubernetes' own.
+pub(super) fn is_unqualified_finalizer(name: &str) -> bool {
+    !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion")
 }

@@ -3,6 +3,7 @@
 //! A kind is one module, which holds its defaults, validation, notices and table columns, and one
 //! line in [`Kinds::built_in`].
 
+pub mod node;
 pub mod pod;
 
 mod autoscaler;
@@ -25,7 +26,7 @@ mod limit_range;
 mod metadata;
 mod namespace;
 mod network;
-mod node;
+
 mod replica_set;
 mod replication_controller;
 mod resource_quota;
@@ -41,7 +42,7 @@ mod workload;
 
 use std::rc::Rc;
 
-pub use crate::schema::Decoded;
+use crate::schema::Decoded;
 pub use custom::Custom;
 pub use kind::Kind;
 

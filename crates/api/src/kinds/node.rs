@@ -77,7 +77,8 @@ fn cells(node: &Object, now: Time) -> Vec<String> {
     ]
 }
 
-fn roles(node: &Object) -> Vec<&str> {
+/// What its labels say it is for, in order.
+pub fn roles(node: &Object) -> Vec<&str> {
     let labels = node.labels().entries().iter();
     let mut roles: Vec<_> = labels
         .filter_map(|(key, _)| key.strip_prefix("node-role.kubernetes.io/"))

@@ -1,9 +1,9 @@
 //! ResourceQuota.
 
 use super::field::Field;
-use super::{Kind, RESOURCE_QUOTA, metadata};
+use super::{Kind, RESOURCE_QUOTA, metadata, pod};
 use crate::quantity::Quantity;
-use crate::{Value, names, quota};
+use crate::{Value, quota};
 
 /// Scopes that a pod is either in or not, so that a selector cannot give them values.
 const PLAIN_SCOPES: [&str; 5] =
@@ -45,15 +45,7 @@ fn rules(object: &Field, old: Option<&Value>) {
 
 fn validate_limit(amount: &Field, name: &str) {
     if !is_standard(name) {
-        let name_value = name.into();
-        let named = amount.showing(&name_value);
-        named.follows(names::label_key);
-        if !name.contains('/') {
-            if name != "storage" && names::label_key(name).is_empty() {
-                named.invalid("must be a standard resource type or fully qualified");
-            }
-            named.invalid("must be a standard resource for quota");
-        }
+        pod::validate_unusual_name(amount, name, "quota");
     }
     let millis = Quantity::of(amount).unwrap_or_default().millis();
     if millis < 0 {

@@ -110,6 +110,5 @@ fn put(document: &mut Value, path: &[String], value: Value) -> Option<()> {
 }
 
 fn height(value: &Value) -> usize {
-    let children = value.items().iter().chain(value.entries().iter().map(|(_, value)| value));
-    children.map(|child| 1 + height(child)).max().unwrap_or(0)
+    json::children(value).map(|child| 1 + height(child)).max().unwrap_or(0)
 }

@@ -6,10 +6,10 @@ mod strategic;
 mod tests;
 mod three_way;
 
-pub use three_way::three_way;
+pub use three_way::{LAST_APPLIED, three_way};
 
 use crate::schema::Schema;
-use crate::{ApiError, Patch, Reason, Value};
+use crate::{ApiError, Patch, Reason, Value, json};
 
 // What a strategic patch says besides values.
 const DIRECTIVE: &str = "$patch";
@@ -67,13 +67,6 @@ fn bad_request(message: impl Into<String>) -> ApiError {
 }
 
 fn cannot_unmarshal(found: &Value, go_type: &str) -> String {
-    let found = match found {
-        Value::Null => "null",
-        Value::Bool(_) => "bool",
-        Value::Int(_) | Value::Float(_) => "number",
-        Value::Text(_) => "string",
-        Value::List(_) => "array",
-        Value::Map(_) => "object",
-    };
+    let found = json::type_name(found);
     format!("json: cannot unmarshal {found} into Go value of type {go_type}")
 }

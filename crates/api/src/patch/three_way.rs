@@ -4,6 +4,9 @@ use super::{DELETE_FROM_LIST, DIRECTIVE, RETAIN_KEYS, SET_ORDER, identity, is_ma
 use crate::schema::Schema;
 use crate::{Value, map};
 
+/// The annotation in which `kubectl apply` keeps the manifest, to compare the next one with.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 /// The strategic patch that sets what `wanted` has, deletes what it has dropped since
 /// `last_applied`, and keeps whatever else is in `live`. It is `{}` if there is nothing to do.
 pub fn three_way(last_applied: &Value, wanted: &Value, live: &Value, schema: Schema) -> Value {

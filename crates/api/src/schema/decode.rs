@@ -75,15 +75,10 @@ impl Place<'_> {
 
     fn mismatch(&self, value: &Value, go_type: &str) -> String {
         let found = match value {
-            Value::Null => "null".into(),
-            Value::Bool(_) => "bool".into(),
             Value::Int(_) | Value::Float(_) if go_type.starts_with("int") => {
                 format!("number {}", json::compact(value))
             }
-            Value::Int(_) | Value::Float(_) => "number".into(),
-            Value::Text(_) => "string".into(),
-            Value::List(_) => "array".into(),
-            Value::Map(_) => "object".into(),
+            _ => json::type_name(value).into(),
         };
         let target = match self.owner() {
             Some(owner) => format!("struct field {owner}.{}", self.path(false)),

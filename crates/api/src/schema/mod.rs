@@ -96,23 +96,23 @@ impl Schema {
     }
 
     /// Whether this is a list that a strategic patch merges into, instead of replacing it.
-    pub fn merges(self) -> bool {
+    pub(crate) fn merges(self) -> bool {
         matches!(self.of.shape, Shape::List(_)) && self.marks().any(|mark| mark == "merge")
     }
 
     /// The field that identifies a merged list's items. A list of scalars has none.
-    pub fn merge_key(self) -> Option<&'static str> {
+    pub(crate) fn merge_key(self) -> Option<&'static str> {
         self.marks().find_map(|mark| mark.strip_prefix("key="))
     }
 
     /// Whether this struct, or each item of this list, is a choice between its fields, so that a
     /// patch says which to keep.
-    pub fn retains_keys(self) -> bool {
+    pub(crate) fn retains_keys(self) -> bool {
         self.marks().any(|mark| mark == "retainKeys")
     }
 
     /// Whether a strategic patch replaces this struct whole.
-    pub fn replaces(self) -> bool {
+    pub(crate) fn replaces(self) -> bool {
         self.marks().any(|mark| mark == "replace")
     }
 

@@ -13,6 +13,8 @@ const PARTS: [(&str, &str, &str, i64, i64); 6] = [
     (":", "05", "second", 0, 59),
 ];
 
+const DATE_LENGTH: usize = "2006-01-02".len();
+
 /// The same instant in UTC, to the second or to the microsecond.
 pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
     let unreadable = |rest: &str, part: &str| {
@@ -31,6 +33,12 @@ pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
         }
         rest = after;
     }
+    let local =
+        Time::of(&format!("{}Z", &text[..text.len() - rest.len()]).into()).unwrap_or_default();
+    // A day past the end of its month has run over into the next.
+    if Value::from(local).str().get(..DATE_LENGTH) != text.get(..DATE_LENGTH) {
+        return Err(out_of_range("day"));
+    }
     if rest == "Z" && !has_micros {
         return Ok(text.into());
     }
@@ -42,8 +50,7 @@ pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
         return Err(unreadable(rest, ".000000"));
     }
     let ahead_minutes = zone_minutes(zone).ok_or_else(|| unreadable(zone, "Z07:00"))?;
-    let local = Time::of(&format!("{}Z", &text[..text.len() - rest.len()]).into());
-    let utc = Time::from_millis(local.unwrap_or_default().millis() - ahead_minutes * 60_000);
+    let utc = Time::from_millis(local.millis() - ahead_minutes * 60_000);
     Ok(format!("{}{fraction}Z", Value::from(utc).str().trim_end_matches('Z')).into())
 }
 
@@ -83,5 +90,11 @@ mod tests {
         );
         assert!(canonical("2026-13-01T", false).unwrap_err().ends_with("month out of range"));
         assert!(canonical("202é", false).is_err());
+        assert!(
+            canonical("2026-02-29T00:00:00Z", false).unwrap_err().ends_with("day out of range")
+        );
+        for text in ["2028-02-29T00:00:00Z", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z"] {
+            assert_eq!(canonical(text, false).unwrap(), text);
+        }
     }
 }

@@ -79,6 +79,13 @@ impl Selector {
         !self.selects_nothing && self.requirements.is_empty()
     }
 
+    /// As a plain map of labels, if it is nothing but `KEY=VALUE,…`.
+    pub fn to_map(&self) -> Option<Value> {
+        let is_plain = self.requirements.iter().all(|each| each.operator == Operator::Equals);
+        let entries = self.equalities().map(|(key, value)| (Text::from(key), Value::from(value)));
+        is_plain.then(|| entries.collect())
+    }
+
     /// The labels that every match must have, for looking up in an index.
     pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
         self.requirements.iter().filter_map(|each| match (each.operator, each.values.as_slice()) {

@@ -6,13 +6,13 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{Key, Object, Value, list, map, pod};
+use setpoint_api::{Key, Object, Value, duration, list, map, pod};
 
 use super::replica::{Exit, Replica};
 use super::{NAMESPACE, PROGRAM};
 use crate::conditions;
 use crate::journal::{Actor, Cause, What};
-use crate::node::{KUBERNETES_VERSION, Machine, go_duration};
+use crate::node::{KUBERNETES_VERSION, Machine};
 use crate::runtime::Profile;
 use crate::store::Change;
 use crate::world::World;
@@ -103,7 +103,7 @@ impl Replica {
                 (map! { "running" => map! { "startedAt" => self.started } }, last, self.started)
             }
             Some(at) if self.is_backing_off() => {
-                let (wait, name) = (go_duration(at - exited), &self.name);
+                let (wait, name) = (duration::print(at - exited), &self.name);
                 let message = format!(
                     "back-off {wait} restarting failed container={PROGRAM} pod={name}_{NAMESPACE}"
                 );

@@ -35,5 +35,4 @@ pub use machine::{KUBERNETES_VERSION, Machine};
 pub use notices::notices;
 pub use probe::{Probe, ProbeFailure};
 pub use sandbox::Sandbox;
-pub use status::go_duration;
 pub(crate) use storage::Storage;

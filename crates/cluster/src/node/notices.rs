@@ -27,7 +27,7 @@ pub fn notices(object: &Object) -> Vec<String> {
         for argv in commands.chain([launch::argv(container, &[])]) {
             let script = launch::inline_script(&argv);
             if let Some(error) = script.as_deref().and_then(launch::first_error) {
-                let fate = if error.is_only_here() { "is not run" } else { "will fail" };
+                let fate = if error.is_not_simulated() { "is not run" } else { "will fail" };
                 notices.push(format!("A script of container `{name}` {fate}: {error}."));
                 continue;
             }

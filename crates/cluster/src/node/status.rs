@@ -1,8 +1,6 @@
 //! The report that a kubelet writes about a sandbox.
 
-use std::time::Duration;
-
-use setpoint_api::{Object, Time, Value, list, map};
+use setpoint_api::{Object, Time, Value, duration, list, map};
 
 use super::Sandbox;
 use super::container::{Container, Exit, Role, START_ERROR, State, start_error};
@@ -128,7 +126,7 @@ fn container_status(sandbox: &Sandbox, container: &Container) -> Value {
         State::Misconfigured { message, .. } => waiting(Some(message.clone())),
         State::BackOff { delay, .. } => {
             let (delay, name, pod) =
-                (go_duration(*delay), container.name(), full_name(sandbox.pod()));
+                (duration::print(*delay), container.name(), full_name(sandbox.pod()));
             waiting(Some(format!("back-off {delay} restarting failed container={name} pod={pod}")))
         }
         State::Running(instance) if instance.is_in_post_start() => waiting(None),
@@ -190,11 +188,4 @@ pub fn pull_error(image: &str) -> String {
 
 pub fn full_name(pod: &Object) -> String {
     format!("{}_{}({})", pod.name(), pod.namespace(), pod.uid())
-}
-
-pub fn go_duration(duration: Duration) -> String {
-    match duration.as_secs() {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds => format!("{}m{}s", seconds / 60, seconds % 60),
-    }
 }

@@ -1,9 +1,9 @@
 //! PodDisruptionBudget.
 
-use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Server};
 
-use super::sheet::{Sheet, show};
+use super::sheet::{Sheet, UNSET, show};
+use super::workload::selector;
 
 pub fn describe(sheet: &mut Sheet, budget: &Object, _: &dyn Server) {
     sheet.field(0, "Namespace", budget.namespace());
@@ -13,11 +13,9 @@ pub fn describe(sheet: &mut Sheet, budget: &Object, _: &dyn Server) {
             sheet.field(0, title, &show(bound));
         }
     }
-    sheet.field(
-        0,
-        "Selector",
-        &Selector::of(budget).map_or("<unset>".into(), |selector| selector.to_string()),
-    );
+    // An absent selector covers no pod, and an empty one every pod.
+    let is_absent = budget["spec"]["selector"].is_null();
+    sheet.field(0, "Selector", &if is_absent { UNSET.into() } else { selector(budget) });
     sheet.line(0, "Status:");
     for (title, count) in [
         ("Allowed disruptions", "disruptionsAllowed"),

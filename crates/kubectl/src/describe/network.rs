@@ -1,6 +1,6 @@
 //! Services, and the two kinds that list their endpoints.
 
-use setpoint_api::{Object, Server, Value};
+use setpoint_api::{Object, Server, Value, table};
 
 use super::sheet::{NONE, Sheet, UNSET, framed, or, pairs, show};
 
@@ -55,11 +55,7 @@ fn ready_addresses(slices: &[Object], port_name: &str) -> String {
         let ready = slice["endpoints"].items().iter().filter(is_ready);
         addresses.extend(ready.map(|endpoint| endpoint["addresses"][0].str().to_owned() + &suffix));
     }
-    match addresses.split_at_checked(3) {
-        _ if slices.is_empty() => NONE.into(),
-        Some((few, more @ [_, ..])) => format!("{} + {} more...", few.join(","), more.len()),
-        _ => addresses.join(","),
-    }
+    if slices.is_empty() { NONE.into() } else { table::first_few(&addresses) }
 }
 
 pub fn endpoints(sheet: &mut Sheet, endpoints: &Object, _: &dyn Server) {

@@ -1,5 +1,6 @@
 //! A node, with the pods on it and what they have claimed of it.
 
+use setpoint_api::kinds::node::roles;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Object, Server, Value, pod, table};
 
@@ -24,7 +25,7 @@ const USUAL_RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
 pub fn describe(sheet: &mut Sheet, node: &Object, server: &dyn Server) {
     let (spec, status) = (&node["spec"], &node["status"]);
-    sheet.field(0, "Roles", or(&roles(node), NONE));
+    sheet.field(0, "Roles", or(&roles(node).join(","), NONE));
     sheet.labels_and_annotations(node);
     sheet.field(0, "CreationTimestamp", &date(&node["metadata"]["creationTimestamp"]));
     let taints = sorted(spec["taints"].items().iter().collect(), &|taint| taint["key"].str());
@@ -61,14 +62,6 @@ pub fn describe(sheet: &mut Sheet, node: &Object, server: &dyn Server) {
         sheet.row(1, &[pod.namespace(), pod.name(), "", &claims("cpu"), &claims("memory"), &age]);
     }
     allocated(sheet, &pods, allocatable);
-}
-
-fn roles(node: &Object) -> String {
-    let roles = node.labels().entries().iter().filter_map(|(key, value)| match key.as_str() {
-        "kubernetes.io/role" => value.as_str(),
-        _ => key.strip_prefix("node-role.kubernetes.io/"),
-    });
-    Vec::from_iter(roles).join(",")
 }
 
 fn lease(sheet: &mut Sheet, node: &Object, server: &dyn Server) {
@@ -119,17 +112,8 @@ fn claims(pods: &[Object], resource: &str, allocatable: &Value) -> String {
     cells.join("\t")
 }
 
-/// The most that a pod needs at once: init containers run one by one, beside earlier sidecars.
+/// A pod's own figure overrules its containers'.
 fn claim(spec: &Value, bound: &str, resource: &str) -> Quantity {
-    let of = |holder: &Value| Quantity::of(&holder["resources"][bound][resource]);
-    let (mut running, mut peak) = (Quantity::default(), Quantity::default());
-    for container in spec["initContainers"].items() {
-        let with_it = running + of(container).unwrap_or_default();
-        peak = peak.max(with_it);
-        if container["restartPolicy"] == "Always" {
-            running = with_it;
-        }
-    }
-    let all = spec["containers"].items().iter().filter_map(of).fold(running, |sum, one| sum + one);
-    of(spec).unwrap_or(peak.max(all))
+    let own = Quantity::of(&spec["resources"][bound][resource]);
+    own.or_else(|| pod::total(spec, bound, resource)).unwrap_or_default()
 }

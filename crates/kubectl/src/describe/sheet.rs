@@ -1,5 +1,6 @@
 //! The page that describers write on, and the ways of showing a value that they share.
 
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Text, Time, Value, json};
 
 pub const NONE: &str = "<none>";
@@ -69,8 +70,7 @@ impl Sheet {
     }
 
     pub fn annotations(&mut self, level: usize, annotations: &Value) {
-        let is_shown =
-            |(key, _): &&(Text, Value)| key != "kubectl.kubernetes.io/last-applied-configuration";
+        let is_shown = |(key, _): &&(Text, Value)| key != LAST_APPLIED;
         let shown = annotations.entries().iter().filter(is_shown);
         let items = Vec::from_iter(shown.map(|(key, value)| annotation(key, value.str())));
         self.list(level, "Annotations", &items);

@@ -4,7 +4,7 @@ use setpoint_api::schema::{Form, Schema};
 use setpoint_api::{Value, json};
 
 use super::{Advice, MOST};
-use crate::command::edit_distance;
+use crate::spelling::{distance, resembles};
 
 /// How many levels down a misplaced field's home is looked for: from `spec` to a container's ports.
 const SEARCH_DEPTH: usize = 4;
@@ -13,15 +13,6 @@ pub fn check(object: &Value, schema: Schema) -> Vec<Advice> {
     let mut walk = Walk { ancestors: Vec::new(), advice: Vec::new() };
     walk.value(object, schema, "");
     walk.advice
-}
-
-pub fn resembles(typed: &str, name: &str) -> bool {
-    let slips = if name.len() <= 3 { 1 } else { 2 };
-    typed.len().abs_diff(name.len()) <= slips && distance(typed, name) <= slips
-}
-
-fn distance(typed: &str, name: &str) -> usize {
-    edit_distance(&typed.to_ascii_lowercase(), &name.to_ascii_lowercase())
 }
 
 struct Walk {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::{ApiError, FieldError, Reason, Value, yaml};
 
-use crate::command::edit_distance;
+use crate::spelling::{edit_distance, resembles};
 
 /// Each costs a search of the text, and more would bury the first.
 pub const MOST: usize = 10;
@@ -88,7 +88,7 @@ pub fn on_type(object: &Value, kinds: &Kinds) -> Option<Advice> {
     let meant = kinds.resolve(name).or_else(|| kinds.iter().find(is_similar));
     let misspelt = |field: &str| {
         let mut keys = object.entries().iter().map(|(key, _)| key);
-        let key = keys.find(|key| key != &field && fields::resembles(key, field))?;
+        let key = keys.find(|key| key != &field && resembles(key, field))?;
         Some(Advice::new(key, format!("`{key}` should be `{field}`.")))
     };
     Some(match meant {

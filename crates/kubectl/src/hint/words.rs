@@ -2,9 +2,8 @@
 
 use setpoint_api::kinds::Kinds;
 
-use super::fields::resembles;
-use crate::command::edit_distance;
 use crate::error::Error;
+use crate::spelling::{edit_distance, resembles};
 
 const NO_SUCH_TYPE: &str = "the server doesn't have a resource type ";
 

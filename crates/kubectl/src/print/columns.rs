@@ -1,9 +1,9 @@
 //! `-o custom-columns=HEADER:PATH,…`
 
+use setpoint_api::jsonpath::Path;
 use setpoint_api::{Object, Value, json};
 
 use crate::error::{Result, bail};
-use setpoint_api::jsonpath::Path;
 
 pub struct Columns(Vec<(String, Path)>);
 

@@ -1,15 +1,18 @@
 //! The output formats of `-o`.
 
+mod align;
 pub mod columns;
 pub mod sort;
 pub mod table;
 
+use setpoint_api::jsonpath::Template;
 use setpoint_api::{Key, Value, json, map, yaml};
 
 use crate::call::Call;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
-use setpoint_api::jsonpath::Template;
+
+pub use align::{align, align_wider};
 
 pub const OUTPUT: Flag =
     Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE")
@@ -116,41 +119,5 @@ pub fn name(object: &Value) -> String {
     match object["apiVersion"].str().split_once('/') {
         Some((group, _)) => format!("{kind}.{group}/{name}"),
         None => format!("{kind}/{name}"),
-    }
-}
-
-/// Pads cells into columns as kubectl's tabwriter does. A row's last cell is left as it is.
-pub fn align(rows: &[Vec<String>]) -> String {
-    align_wider(rows, &mut Vec::new())
-}
-
-/// As [`align`], for rows that continue a table whose columns have these `widths` so far.
-pub fn align_wider(rows: &[Vec<String>], widths: &mut Vec<usize>) -> String {
-    const MIN_WIDTH: usize = 6;
-    const GAP: usize = 3;
-    widths.resize(rows.iter().map(Vec::len).fold(widths.len(), usize::max), MIN_WIDTH);
-    for row in rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = (*width).max(cell.chars().count() + GAP);
-        }
-    }
-    let mut text = String::new();
-    for (last, leading) in rows.iter().filter_map(|row| row.split_last()) {
-        for (cell, width) in leading.iter().zip(&*widths) {
-            text += cell;
-            text += &" ".repeat(width - cell.chars().count());
-        }
-        text.extend([last, "\n"]);
-    }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn columns_are_three_apart_and_at_least_six_wide() {
-        let rows = [["A", "NAME", "AGE"], ["é", "frontend", "1s"]];
-        let rows = rows.map(|row| row.map(String::from).to_vec());
-        assert_eq!(super::align(&rows), "A     NAME       AGE\né     frontend   1s\n");
     }
 }

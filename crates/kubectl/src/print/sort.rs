@@ -1,10 +1,10 @@
 //! `--sort-by`
 
+use setpoint_api::jsonpath::Path;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Object, Value};
 
 use crate::error::{Result, bail};
-use setpoint_api::jsonpath::Path;
 
 /// The variants are in sorting order.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]

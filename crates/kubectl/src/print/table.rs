@@ -1,6 +1,7 @@
 //! The tables of `kubectl get`: the server's columns, and those that flags add.
 
 use setpoint_api::kinds::Kind;
+use setpoint_api::table::Column;
 use setpoint_api::{Object, Time, Value};
 
 use crate::flags::CommandLine;
@@ -14,12 +15,12 @@ pub fn rows(
     with_kind: bool,
 ) -> Vec<Vec<String>> {
     let table = kind.table(objects, now);
-    let is_wide = line.text("output") == Some("wide");
+    let is_shown = |column: &Column| !column.wide || line.text("output") == Some("wide");
     let with_namespace = kind.namespaced && line.is_on("all-namespaces");
     let (label_keys, with_labels) = (line.list("label-columns"), line.is_on("show-labels"));
 
     let mut header = Vec::from_iter(with_namespace.then(|| "NAMESPACE".to_owned()));
-    let shown = table.columns.iter().filter(|column| is_wide || !column.wide);
+    let shown = table.columns.iter().filter(|column| is_shown(column));
     header.extend(shown.map(|column| column.name.to_ascii_uppercase()));
     let last_part = |key: &&str| key.rsplit('/').next().unwrap_or(key).to_ascii_uppercase();
     header.extend(label_keys.iter().map(last_part));
@@ -27,12 +28,12 @@ pub fn rows(
     let mut rows = vec![header];
     for (object, cells) in objects.iter().zip(table.rows) {
         let mut row = Vec::from_iter(with_namespace.then(|| object.namespace().to_owned()));
-        for (column, cell) in table.columns.iter().zip(cells) {
-            if with_kind && column.name == "NAME" {
-                row.push(format!("{}/{cell}", kind.singular_resource()));
-            } else if is_wide || !column.wide {
-                row.push(first_line(cell));
-            }
+        for (column, cell) in table.columns.iter().zip(cells).filter(|(column, _)| is_shown(column))
+        {
+            row.push(match column.name.as_str() {
+                "NAME" if with_kind => format!("{}/{cell}", kind.singular_resource()),
+                _ => first_line(cell),
+            });
         }
         row.extend(label_keys.iter().map(|key| object.labels()[*key].str().to_owned()));
         row.extend(with_labels.then(|| label_list(object.labels())));

@@ -1,11 +1,12 @@
 //! `kubectl apply`, in the client: a three-way merge of the last manifest, this one and the object.
 
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Request, Value, json, patch};
 
 use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
-use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest, with_last_applied};
+use crate::manifests::{self, FILENAME, Manifest, with_last_applied};
 use crate::print::{OUTPUT, Printer};
 use crate::targets::SELECTOR;
 

@@ -5,11 +5,11 @@ use setpoint_api::kinds::AUTOSCALER;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Value, map};
 
-use super::create::{self, SAVE_CONFIG};
 use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
+use crate::generator::{self, SAVE_CONFIG};
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, BareType};
@@ -83,10 +83,10 @@ fn autoscale(call: &mut Call) -> Result {
             .with("minReplicas", (least > 0).then_some(least))
             .with("metrics", (!metrics.is_empty()).then(|| metrics.clone()));
         let autoscaler =
-            create::blank(call, AUTOSCALER, line.text("name").unwrap_or(object.name()))?
+            generator::blank(call, AUTOSCALER, line.text("name").unwrap_or(object.name()))?
                 .with("spec", spec)
                 .with("status", map! { "currentMetrics" => Value::Null, "desiredReplicas" => 0 });
-        let created = create::send(call, autoscaler)?;
+        let created = generator::send(call, autoscaler)?;
         printer.print(call, &created, "autoscaled")?;
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! `kubectl cluster-info` and `kubectl api-versions`
 
+use setpoint_api::SERVER_ADDRESS;
 use setpoint_api::kinds::Kind;
 
 use crate::call::Call;
@@ -20,7 +21,7 @@ pub const API_VERSIONS: Command = Command {
 };
 
 fn cluster_info(call: &mut Call) -> Result {
-    call.say("Kubernetes control plane is running at https://control-plane:6443\n");
+    call.say(&format!("Kubernetes control plane is running at https://{SERVER_ADDRESS}\n"));
     call.say("To further debug and diagnose cluster problems, use 'kubectl cluster-info dump'.");
     call.notice("The control plane is simulated. Nothing listens at that address.");
     Ok(())

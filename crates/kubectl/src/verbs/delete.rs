@@ -1,7 +1,6 @@
 //! `kubectl delete`
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use setpoint_api::{DeleteOptions, Propagation, Request, Text, Time};
 
@@ -70,7 +69,7 @@ fn delete(call: &mut Call) -> Result {
     await_removal(call, doomed, |_| Ok(()))
 }
 
-/// Only `force` lets the grace period be zero.
+/// The grace period is zero with `force`, and only then.
 pub fn options(call: &mut Call, force: bool) -> Result<DeleteOptions> {
     let line = call.line();
     let asked = line.integer("grace-period").filter(|seconds| *seconds >= 0);
@@ -83,6 +82,9 @@ pub fn options(call: &mut Call, force: bool) -> Result<DeleteOptions> {
         Some(0) if !force => Some(1),
         _ => asked,
     };
+    if force && grace_seconds != Some(0) {
+        bail!("--force and --grace-period greater than 0 cannot be specified together");
+    }
     let propagation = propagation(call, line.text("cascade").unwrap_or("background"))?;
     Ok(DeleteOptions { propagation: Some(propagation), grace_seconds, uid: None })
 }
@@ -156,9 +158,7 @@ pub fn await_removal(
     doomed: Vec<Doomed>,
     then: impl Fn(&mut Call) -> Result + 'static,
 ) -> Result {
-    // Without `--timeout`, or with zero, there is no end.
-    let millis = call.line().millis("timeout").filter(|millis| *millis > 0);
-    let deadline = millis.map(|millis| call.now() + Duration::from_millis(millis.unsigned_abs()));
+    let deadline = call.deadline("timeout");
     watch(call, Rc::new(Removal { doomed, deadline, then: Rc::new(then) }), 0)
 }
 

@@ -32,6 +32,9 @@ pub const COMMAND: Command = Command {
 fn events(call: &mut Call) -> Result {
     let (line, covers) = (call.line(), filter(call)?);
     let mut printer = Printer::new(call)?;
+    if !line.words.is_empty() {
+        call.notice("`kubectl events` ignores names. For one object's, use `--for TYPE/NAME`.");
+    }
     let mut events = call.list(&call.kind(EVENT)?);
     events.retain(&covers);
     events.sort_by_key(|event| Time::of(&event["lastTimestamp"]).or(Time::of(&event["eventTime"])));

@@ -1,14 +1,12 @@
-//! `kubectl exec`, and the attaching that `kubectl run -i` does.
+//! `kubectl exec`
 
-use std::time::Duration;
+use setpoint_api::{Key, pod};
 
-use setpoint_api::{DeleteOptions, Key, Object, Request, Time, pod};
-
-use super::logs::{CONTAINER, Cursor, bad_request, container_of, containers, pod_for};
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
+use crate::pod_choice::{CONTAINER, bad_request, container_of, containers, pod_for};
 
 pub const STDIN: Flag =
     Flag::switch("stdin", "Stay attached; exec passes piped input on").short('i');
@@ -24,8 +22,6 @@ pub const COMMAND: Command = Command {
     verb: Some(exec),
     ..Command::named("exec")
 };
-
-const POD_RUNNING_TIMEOUT: Duration = Duration::from_secs(60);
 
 fn exec(call: &mut Call) -> Result {
     let line = call.line();
@@ -87,53 +83,4 @@ pub fn refuse_interactive(argv: &[String], retry: &str) -> Result {
     }
     let refusal = Error::not_simulated("an interactive shell");
     bail!("{refusal}. Give it the commands instead: {retry} -- sh -c 'hostname; env'")
-}
-
-/// Prints a new pod's output until its container ends, and then deletes it under `--rm`.
-pub fn attach(call: &mut Call, pod: &Object) -> Result {
-    await_start(call, pod.key(), call.now() + POD_RUNNING_TIMEOUT)
-}
-
-fn await_start(call: &mut Call, key: &Key, deadline: Time) -> Result {
-    let pod = call.send(Request::Get(key.clone()))?;
-    match Cursor::open(call, &pod, pod["spec"]["containers"][0]["name"].str()) {
-        Ok((cursor, log)) if log.run > 0 => return stream(call, cursor),
-        _ if call.now() < deadline => {
-            let key = key.clone();
-            call.pause(Some(deadline), move |call| await_start(call, &key, deadline));
-        }
-        _ => {
-            remove(call, key)?;
-            bail!("timed out waiting for the condition");
-        }
-    }
-    Ok(())
-}
-
-fn stream(call: &mut Call, mut cursor: Cursor) -> Result {
-    if cursor.advance(call) {
-        call.pause(None, move |call| stream(call, cursor.clone()));
-        return Ok(());
-    }
-    let pod = &cursor.pod;
-    remove(call, pod.key())?;
-    if let Some(code @ 1..) = cursor.exit_code.filter(|_| pod["spec"]["restartPolicy"] == "Never") {
-        let message = format!("pod {}/{} terminated (Error)", pod.namespace(), pod.name());
-        call.remark(&message);
-        call.exit_with(code.try_into().unwrap_or(1));
-    }
-    Ok(())
-}
-
-fn remove(call: &mut Call, key: &Key) -> Result {
-    if !call.line().is_on("rm") || call.find(key)?.is_none() {
-        return Ok(());
-    }
-    // Its container has ended, so there is nothing to wait for, and the name is free at once.
-    let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
-    call.send(Request::Delete(key.clone(), options))?;
-    if !call.line().is_on("quiet") {
-        call.say(&format!("pod {:?} deleted from {} namespace", key.name, key.namespace));
-    }
-    Ok(())
 }

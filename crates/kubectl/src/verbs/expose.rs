@@ -2,11 +2,11 @@
 
 use setpoint_api::{Object, Value, list, map};
 
-use super::create::{self, OVERRIDES, SAVE_CONFIG};
 use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::{CommandLine, Flag};
+use crate::generator::{self, OVERRIDES, SAVE_CONFIG};
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, Target};
@@ -15,7 +15,7 @@ pub const COMMAND: Command = Command {
     summary: "Create a Service for the pods of a workload",
     examples: &["deployment web --port=80 --target-port=8080"],
     flags: &[&[
-        Flag::text("port", "The Service's port (default: the containers' ports)"),
+        Flag::text("port", "The Service's ports, between commas (default: the containers' ports)"),
         Flag::text("target-port", "The pods' port, by number or name (default: the same)"),
         Flag::text("protocol", "TCP (default), UDP or SCTP"),
         Flag::text("name", "The Service's name (default: the workload's)"),
@@ -51,7 +51,7 @@ fn expose(call: &mut Call) -> Result {
     for (target, object) in selection.fetch(call) {
         call.attempt(|call| {
             let service = service_for(call, target, &object)?;
-            let service = create::send(call, service)?;
+            let service = generator::send(call, service)?;
             printer.print(call, &service, "exposed")
         });
     }
@@ -60,7 +60,7 @@ fn expose(call: &mut Call) -> Result {
 
 /// A Service with no more than these. Several ports are named `port-1`, `port-2` and so on.
 pub fn service(call: &Call, name: &str, selector: Value, ports: &[Port]) -> Result<Value> {
-    let mut service = create::blank(call, "Service", name)?;
+    let mut service = generator::blank(call, "Service", name)?;
     service["spec"]["selector"] = selector;
     for (position, (number, protocol)) in (1..).zip(ports) {
         let port = map! { "port" => *number, "protocol" => *protocol, "targetPort" => *number };
@@ -84,28 +84,29 @@ fn service_for(call: &Call, target: &Target, object: &Object) -> Result<Value> {
         _ => bail!("cannot expose a {}", target.kind.qualified()),
     };
     let selector = match line.text("selector") {
-        Some(text) => create::parse_labels(text)?,
+        Some(text) => generator::parse_labels(text)?,
         None => usable_selector(object, own_selector)?,
     };
     let own_name: String = object.name().chars().take(MAX_NAME_LENGTH).collect();
     let name = line.text("name").unwrap_or(&own_name);
     let mut service = service(call, name, selector, &ports(&line, object, pod_spec)?)?;
 
-    let labels = line.text("labels").map_or(Ok(object.labels().clone()), create::parse_labels)?;
+    let labels =
+        line.text("labels").map_or(Ok(object.labels().clone()), generator::parse_labels)?;
     service["metadata"].set("labels", labels);
     if object.namespace() != call.namespace() {
         service["metadata"].set("namespace", object.namespace());
     }
     let spec = &mut service["spec"];
     if let Some(text) = line.text("target-port").filter(|_| spec.get("ports").is_some()) {
-        let target_port = text.parse::<i32>().map_or(Value::from(text), Value::from);
+        let target_port = generator::number_or_text(text);
         spec["ports"].items_mut().iter_mut().for_each(|port| port.set("targetPort", &target_port));
     }
     spec.set("type", line.text("type"));
     spec.set("clusterIP", line.text("cluster-ip"));
     spec.set("externalIPs", line.text("external-ip").map(|address| list![address]));
     spec.set("sessionAffinity", line.text("session-affinity"));
-    create::overridden(call, service)
+    generator::overridden(call, service)
 }
 
 /// A Service can select by plain labels only.
@@ -122,7 +123,7 @@ fn usable_selector(object: &Object, labels: &Value) -> Result<Value> {
     bail!("couldn't retrieve selectors via --selector flag or introspection: {why}")
 }
 
-/// The port of `--port`, or else all that the object declares.
+/// The ports of `--port`, or else all that the object declares.
 fn ports<'a>(
     line: &'a CommandLine,
     object: &'a Object,
@@ -136,10 +137,13 @@ fn ports<'a>(
         ports.push((number, line.text("protocol").unwrap_or(port["protocol"].str())));
     }
     if let Some(text) = line.text("port") {
-        let chosen = create::parse_port(text)?.into();
-        ports.retain(|(number, _)| *number == chosen);
-        if ports.is_empty() {
-            ports.push((chosen, line.text("protocol").unwrap_or("TCP")));
+        let declared = std::mem::take(&mut ports);
+        for text in text.split(',') {
+            let chosen = generator::parse_port(text)?.into();
+            ports.extend(declared.iter().filter(|(number, _)| *number == chosen));
+            if declared.iter().all(|(number, _)| *number != chosen) {
+                ports.push((chosen, line.text("protocol").unwrap_or("TCP")));
+            }
         }
     }
     ports.dedup();

@@ -1,22 +1,16 @@
-//! `kubectl logs`, and the choice of a pod and container that `exec` shares.
+//! `kubectl logs`
 
-use std::cmp::Reverse;
-use std::time::Duration;
-
-use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{
-    ApiError, ContainerLog, Containers, Key, LogLine, Object, Reason, Request, Value, pod,
-};
+use setpoint_api::{ContainerLog, LogLine, Object, Value};
 
 use crate::call::Call;
 use crate::command::Command;
-use crate::error::{Error, Result, bail};
-use crate::flags::{Flag, Takes};
+use crate::error::{Result, bail};
+use crate::flags::{CommandLine, Flag, Takes};
+use crate::pod_choice::{
+    CONTAINER, bad_request, container_of, containers, matching, names, pod_for,
+};
 use crate::targets::SELECTOR;
-
-pub const CONTAINER: Flag =
-    Flag::text("container", "The container, if the pod has several").short('c');
 
 pub const COMMAND: Command = Command {
     summary: "Print what a container has written",
@@ -38,7 +32,6 @@ pub const COMMAND: Command = Command {
     ..Command::named("logs")
 };
 
-const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
 const LINES_WITH_SELECTOR: i64 = 10;
 
 /// A place in one run's log.
@@ -53,6 +46,7 @@ pub struct Cursor {
 
 fn logs(call: &mut Call) -> Result {
     let line = call.line();
+    check_flags(&line)?;
     let (pods, container) = match (&line.words[..], line.text("selector")) {
         ([], Some(labels)) => (matching(call, &Selector::parse(labels)?), line.text("container")),
         (_, Some(_)) => {
@@ -72,10 +66,7 @@ fn logs(call: &mut Call) -> Result {
     }
     let tail = line.integer("tail").or(line.text("selector").map(|_| LINES_WITH_SELECTOR));
     let tail = tail.and_then(|tail| usize::try_from(tail).ok()).unwrap_or(usize::MAX);
-    let since = line
-        .millis("since")
-        .filter(|ms| *ms > 0)
-        .map(|ms| Duration::from_millis(ms.unsigned_abs()));
+    let since = line.span("since");
     let mut cursors = Vec::new();
     for pod in &pods {
         let containers = match line.is_on("all-containers") {
@@ -96,6 +87,23 @@ fn logs(call: &mut Call) -> Result {
         }
     }
     if line.is_on("follow") { follow(call, cursors) } else { Ok(()) }
+}
+
+fn check_flags(line: &CommandLine) -> Result {
+    let (inline, flagged) = (line.words.get(1).map(String::as_str), line.text("container"));
+    if let Some(name) = inline.or(flagged).filter(|_| line.is_on("all-containers")) {
+        bail!("--all-containers=true should not be specified with container name {name}");
+    }
+    if inline.is_some() && flagged.is_some() {
+        bail!("only one of -c or an inline [CONTAINER] arg is allowed");
+    }
+    if line.millis("since").is_some_and(i64::is_negative) {
+        bail!("--since must be greater than 0");
+    }
+    if line.integer("tail").is_some_and(|tail| tail < -1) {
+        bail!("--tail must be greater than or equal to -1");
+    }
+    Ok(())
 }
 
 fn follow(call: &mut Call, mut cursors: Vec<Cursor>) -> Result {
@@ -144,70 +152,4 @@ impl Cursor {
         }
         self.next_line = log.lines.last().map_or(0, |line| line.number + 1);
     }
-}
-
-pub fn containers<'a>(call: &'a mut Call) -> Result<&'a mut dyn Containers> {
-    call.cx.server.containers().ok_or_else(|| Error::not_simulated("reaching a container"))
-}
-
-pub fn bad_request(message: String) -> Error {
-    ApiError::new(Reason::BadRequest, message).into()
-}
-
-/// The pod that `NAME` is, or the liveliest of those that `TYPE/NAME` selects.
-pub fn pod_for(call: &mut Call, word: &str, tells_choice: bool) -> Result<Object> {
-    let (kind, name) = word.split_once('/').unwrap_or(("pod", word));
-    let kind = call.kind(kind)?;
-    let key: Key = call.key(&kind, name);
-    let object = call.send(Request::Get(key))?;
-    if object.kind() == POD {
-        return Ok(object);
-    }
-    let Some(selector) = Selector::of(&object) else {
-        bail!("{} {name:?} has no selector, so no pod of its own", kind.name);
-    };
-    let pods = matching(call, &selector);
-    let merit = |pod: &&Object| {
-        (
-            pod::phase(pod) == "Running",
-            pod::is_ready(pod),
-            !pod.is_deleting(),
-            Reverse(pod.created()),
-        )
-    };
-    let Some(best) = pods.iter().rev().max_by_key(merit) else {
-        bail!("timed out waiting for the condition: {word} has no pods");
-    };
-    if pods.len() > 1 && tells_choice {
-        call.remark(&format!("Found {} pods, using pod/{}", pods.len(), best.name()));
-    }
-    Ok(best.clone())
-}
-
-/// The container that was asked for, or else the pod's default.
-pub fn container_of(call: &mut Call, pod: &Object, asked: Option<&str>) -> Result<String> {
-    let (mut all, inits) = (names(pod, "containers"), names(pod, "initContainers"));
-    let has = |name: &&str| all.iter().chain(&inits).any(|each| each == name);
-    if let Some(name) = asked.or(pod.annotation(DEFAULT_CONTAINER).filter(has)) {
-        if !has(&name) {
-            bail!("container {name} is not valid for pod {}", pod.name());
-        }
-        return Ok(name.into());
-    }
-    let first = all.first().cloned().unwrap_or_default();
-    all.extend(inits.iter().map(|name| format!("{name} (init)")));
-    if all.len() > 1 && !call.line().is_on("quiet") {
-        call.remark(&format!("Defaulted container {first:?} out of: {}", all.join(", ")));
-    }
-    Ok(first)
-}
-
-fn matching(call: &Call, selector: &Selector) -> Vec<Object> {
-    let mut pods = call.cx.server.list(POD, Some(&call.namespace()));
-    pods.retain(|pod| selector.matches(pod.labels()));
-    pods
-}
-
-fn names(pod: &Object, list: &str) -> Vec<String> {
-    pod["spec"][list].items().iter().map(|container| container["name"].str().into()).collect()
 }

@@ -103,8 +103,6 @@ fn parse(text: &str) -> Result<Value> {
     if text.trim_start().starts_with('{') {
         return Ok(json::parse(text).map_err(|why| ApiError::new(Reason::BadRequest, why))?);
     }
-    yaml::parse_value(text).map_err(|error| {
-        let why = error.message.trim_start_matches("error converting YAML to JSON: ");
-        format!("unable to parse {text:?}: {why}").into()
-    })
+    yaml::parse_value(text)
+        .map_err(|error| format!("unable to parse {text:?}: {}", error.message).into())
 }

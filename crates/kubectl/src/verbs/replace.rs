@@ -1,5 +1,6 @@
 //! `kubectl replace`
 
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Request};
 
 use super::{create, delete};
@@ -7,7 +8,8 @@ use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
-use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest, with_last_applied};
+use crate::generator::SAVE_CONFIG;
+use crate::manifests::{self, FILENAME, Manifest, with_last_applied};
 use crate::print::{OUTPUT, Printer};
 use crate::targets::Target;
 
@@ -17,7 +19,7 @@ pub const COMMAND: Command = Command {
     flags: &[
         &[FILENAME, Flag::switch("force", "Delete the objects, then create them anew")],
         delete::MANNER,
-        &[create::SAVE_CONFIG, VALIDATE, DRY_RUN, OUTPUT],
+        &[SAVE_CONFIG, VALIDATE, DRY_RUN, OUTPUT],
     ],
     flags_not_simulated: "--raw --subresource --wait",
     verb: Some(replace),

@@ -1,6 +1,6 @@
 //! `kubectl scale`
 
-use setpoint_api::Request;
+use setpoint_api::{Request, aggregate};
 
 use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
@@ -41,11 +41,8 @@ fn scale(call: &mut Call) -> Result {
     let found = selection.fetch(call);
     if found.is_empty() {
         let causes: Vec<String> = call.take_errors().iter().map(ToString::to_string).collect();
-        match causes.as_slice() {
-            [] => bail!("no objects passed to scale"),
-            [only] => bail!("no objects passed to scale {only}"),
-            several => bail!("no objects passed to scale [{}]", several.join(", ")),
-        }
+        let message = format!("no objects passed to scale {}", aggregate(&causes));
+        bail!("{}", message.trim_end());
     }
     for (target, object) in found {
         let path = target.kind.path_to_replicas().into_iter();

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use setpoint_api::jsonpath::Path;
 use setpoint_api::{Object, Time, Value, json};
 
 use crate::call::Call;
@@ -12,7 +13,6 @@ use crate::flags::{Flag, Takes};
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, ALL, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Target};
-use setpoint_api::jsonpath::Path;
 
 pub const COMMAND: Command = Command {
     mistaken_as: &["list", "ps"],

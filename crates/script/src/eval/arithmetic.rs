@@ -1,7 +1,7 @@
 //! The expression in `$((…))`: 64-bit integers, which wrap as bash's do.
 
 use crate::limits::NESTING;
-use crate::syntax::is_name_char;
+use crate::syntax::{is_name, is_name_char};
 
 /// The loosest first, and of two that begin alike the longer.
 const OPERATORS: [&[&str]; 6] =
@@ -11,6 +11,15 @@ pub(super) fn evaluate(text: &str, variable: &dyn Fn(&str) -> String) -> Result<
     let mut reader = Reader { rest: text, variable, depth: 0 };
     let value = reader.binary(0)?;
     if reader.rest.trim().is_empty() { Ok(value) } else { Err(reader.complaint()) }
+}
+
+/// A number as bash reads it: a leading zero means octal, and no text at all means 0.
+pub(crate) fn integer(text: &str) -> Option<i64> {
+    let text = text.trim();
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let radix = if digits.starts_with('0') { 8 } else { 10 };
+    let size = if text.is_empty() { 0 } else { u64::from_str_radix(digits, radix).ok()? };
+    Some(if digits == text { size } else { size.wrapping_neg() }.cast_signed())
 }
 
 struct Reader<'a> {
@@ -53,6 +62,8 @@ impl Reader<'_> {
         let value = if self.eat("(") {
             let inner = self.binary(0)?;
             self.eat(")").then_some(inner).ok_or_else(|| self.complaint())?
+        } else if self.is_at_decrement() {
+            return Err(self.complaint());
         } else if self.eat("-") {
             self.operand()?.wrapping_neg()
         } else if self.eat("!") {
@@ -64,6 +75,12 @@ impl Reader<'_> {
         Ok(value)
     }
 
+    /// `--i`, which must not pass for two minus signs.
+    fn is_at_decrement(&self) -> bool {
+        let after = self.rest.strip_prefix("--").unwrap_or_default().trim_start();
+        after.starts_with(|first: char| is_name_char(first) && !first.is_ascii_digit())
+    }
+
     fn number(&mut self) -> Result<i64, String> {
         let word = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
         if word.is_empty() {
@@ -71,12 +88,12 @@ impl Reader<'_> {
         }
         self.rest = &self.rest[word.len()..];
         if word.starts_with(|first: char| first.is_ascii_digit()) {
-            let radix = if word.starts_with('0') { 8 } else { 10 };
-            return u64::from_str_radix(word, radix)
-                .map(u64::cast_signed)
-                .map_err(|_| format!("`{word}` is no number"));
+            return integer(word).ok_or_else(|| format!("`{word}` is no number"));
         }
-        Ok((self.variable)(word).trim().parse().unwrap_or(0))
+        // To bash a name is one more variable, and most likely unset.
+        let value = (self.variable)(word);
+        let number = integer(&value).or(is_name(value.trim()).then_some(0));
+        number.ok_or_else(|| format!("{word} holds `{value}`, which is no whole number"))
     }
 
     fn eat(&mut self, token: &str) -> bool {

@@ -7,7 +7,7 @@ use super::routes::Routes;
 use super::{Context, Halt};
 use crate::parse::parse_whole;
 use crate::programs::{self, Failure, Invocation};
-use crate::scope::Scope;
+use crate::scope::{Input, Scope};
 use crate::syntax::{Assigned, Command, Redirect, Word};
 use crate::{Output, Progress, base_name, is_shell};
 
@@ -25,7 +25,10 @@ pub(super) struct CommandRun<W> {
     elements: Vec<Vec<String>>,
     /// The assignments before the program's name.
     environment: Vec<(String, String)>,
-    stdin: String,
+    /// From a pipe or a redirection.
+    stdin: Option<String>,
+    /// The scope's input, set aside while a block reads its own.
+    outer_input: Option<Input>,
     routes: Routes,
     blocked: Option<Blocked<W>>,
 }
@@ -42,7 +45,7 @@ enum Blocked<W> {
 }
 
 impl<W: Clone> CommandRun<W> {
-    pub fn new(stdin: String) -> CommandRun<W> {
+    pub fn new(stdin: Option<String>) -> CommandRun<W> {
         CommandRun {
             expander: Expander::new(),
             words_done: 0,
@@ -52,6 +55,7 @@ impl<W: Clone> CommandRun<W> {
             elements: Vec::new(),
             environment: Vec::new(),
             stdin,
+            outer_input: None,
             routes: Routes::new(),
             blocked: None,
         }
@@ -73,6 +77,11 @@ impl<W: Clone> CommandRun<W> {
                 Ok(status)
             }
         };
+        if let Some(outer) =
+            self.outer_input.take_if(|_| !matches!(result, Err(Halt::Blocked { .. })))
+        {
+            scope.input = outer;
+        }
         let is_delivered = self.routes.deliver(out, matches!(result, Ok(1..)), cx, stdout)?;
         Ok(result?.max(u8::from(!is_delivered)))
     }
@@ -88,9 +97,8 @@ impl<W: Clone> CommandRun<W> {
         if self.blocked.is_none() {
             self.prepare(command, scope, cx)?;
             if command.block.is_some() {
-                if !self.stdin.is_empty() {
-                    scope.input = (self.stdin.as_str().into(), 0);
-                }
+                let own = self.stdin.take().map(|text| Input::new(&text));
+                self.outer_input = own.map(|own| std::mem::replace(&mut scope.input, own));
                 self.blocked = Some(Blocked::Block(Box::new(BlockRun::new())));
             } else if let Some(status) = self.launch(scope, cx, out)? {
                 return Ok(status);
@@ -111,7 +119,8 @@ impl<W: Clone> CommandRun<W> {
                 Err(Halt::Blocked { deadline_ms: Some(*until_ms) })
             }
             (Some(Blocked::Host(wait)), _) => {
-                let progress = cx.host.resume(wait.clone(), &self.stdin, out);
+                let stdin = self.stdin.as_deref().unwrap_or(scope.input.rest());
+                let progress = cx.host.resume(wait.clone(), stdin, out);
                 self.follow(progress)
             }
             _ => Ok(0),
@@ -178,15 +187,16 @@ impl<W: Clone> CommandRun<W> {
         let failure = |path: &str, reason| Failure::exit(1, format!("sh: {path}: {reason}"));
         match redirect {
             Redirect::Join { stream, to } => self.routes.join(*stream, *to),
-            Redirect::HereString(word) => self.stdin = self.text(word, scope, cx)?,
+            Redirect::HereString(word) => self.stdin = Some(self.text(word, scope, cx)?),
             Redirect::HereDocument(body) => {
-                self.stdin = self.text(body.get_or_init(Word::default), scope, cx)?;
+                self.stdin = Some(self.text(body.get_or_init(Word::default), scope, cx)?);
             }
             Redirect::Read(path) => {
                 let path = self.path(path, scope, cx)?;
-                self.stdin =
+                let text =
                     programs::read(&path, cx.host).map_err(|reason| failure(&path, reason))?;
-                cx.allowance.spend(self.stdin.len())?;
+                cx.allowance.spend(text.len())?;
+                self.stdin = Some(text);
             }
             Redirect::Write { stream, path, append } => {
                 let path = self.path(path, scope, cx)?;
@@ -229,7 +239,8 @@ impl<W: Clone> CommandRun<W> {
         let mut own_scope = self.own_scope(name, scope, out)?;
         if cx.host.takes(name, args) {
             cx.allowance.count(HOSTED_STEPS - 1, now_ms)?;
-            let progress = cx.host.start(name, args, &self.stdin, out);
+            let stdin = self.stdin.as_deref().unwrap_or(scope.input.rest());
+            let progress = cx.host.start(name, args, stdin, out);
             return Ok(Some(self.follow(progress)?));
         }
         if name == "sleep" {
@@ -242,9 +253,12 @@ impl<W: Clone> CommandRun<W> {
         let scope = own_scope.as_mut().unwrap_or(scope);
         if is_shell(name) || name.contains('/') {
             scope.options = Default::default();
+            if let Some(text) = &self.stdin {
+                scope.input = Input::new(text);
+            }
             let refusal = |status, reason| Failure::exit(status, format!("sh: {reason}"));
             let args = if is_shell(name) { args } else { argv };
-            let text = programs::script_of(args, &self.stdin, scope, read_file);
+            let text = programs::script_of(args, scope, read_file);
             let text = text.map_err(|reason| refusal(127, reason))?;
             cx.allowance.spend(text.len())?;
             let list = parse_whole(&text).map_err(|error| refusal(2, error.to_string()))?;
@@ -253,7 +267,7 @@ impl<W: Clone> CommandRun<W> {
         }
         let program =
             programs::builtin(name).ok_or_else(|| programs::not_found(name, host.programs()))?;
-        let (stdin, allowance) = (&self.stdin, &mut *cx.allowance);
+        let (stdin, allowance) = (self.stdin.as_deref(), &mut *cx.allowance);
         program(&mut Invocation { name, args, stdin, read_file, scope, allowance, out }).map(Some)
     }
 

@@ -130,7 +130,7 @@ struct PipelineRun<W> {
 impl<W: Clone> PipelineRun<W> {
     fn first() -> PipelineRun<W> {
         let (stage, own_scope, piped, failure) = Default::default();
-        PipelineRun { stage, command: CommandRun::new(String::new()), own_scope, piped, failure }
+        PipelineRun { stage, command: CommandRun::new(None), own_scope, piped, failure }
     }
 
     fn resume(
@@ -152,7 +152,7 @@ impl<W: Clone> PipelineRun<W> {
                     .or_else(Halt::end_subshell)?
             };
             self.failure = if status == 0 { self.failure } else { status };
-            (self.command, self.own_scope) = (CommandRun::new(take(&mut self.piped)), None);
+            (self.command, self.own_scope) = (CommandRun::new(Some(take(&mut self.piped))), None);
             self.stage += 1;
         }
         if scope.options.fails_with_pipe {

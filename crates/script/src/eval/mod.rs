@@ -15,10 +15,11 @@ mod routes;
 use std::mem::replace;
 
 use crate::limits::{MIB, RUN_DEPTH, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
-use crate::scope::Scope;
+use crate::scope::{Input, Scope};
 use crate::syntax::Statement;
 use crate::{Host, Output};
 pub(crate) use allowance::Allowance;
+pub(crate) use arithmetic::integer;
 use list::ListRun;
 
 const SYNTAX_ERROR: u8 = 2;
@@ -276,6 +277,8 @@ impl<W: Clone> Shell<W> {
     fn finish(&mut self, status: u8) -> u8 {
         self.job = None;
         self.scope.status = status;
+        // A block that was cut short has not given up its input.
+        self.scope.input = Input::default();
         status
     }
 }

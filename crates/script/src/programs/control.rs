@@ -62,7 +62,6 @@ pub fn base_name(program: &str) -> &str {
 /// The script that `sh ARGS` runs. Its options and arguments go into `scope`.
 pub(crate) fn script_of(
     args: &[String],
-    stdin: &str,
     scope: &mut Scope,
     read_file: &dyn Fn(&str) -> Result<String, String>,
 ) -> Result<String, String> {
@@ -75,7 +74,7 @@ pub(crate) fn script_of(
         Some(script) if is_inline => Ok(script.clone()),
         Some(path) => read_file(path).map_err(|reason| format!("can't open '{path}': {reason}")),
         None if is_inline => Err("-c requires an argument".into()),
-        None => Ok(stdin.to_owned()),
+        None => Ok(scope.input.take_rest()),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::echo::unescape;
 use super::options::{Options, count};
 use super::{Failure, Invocation, grep};
+use crate::eval::integer;
 
 pub(super) fn seq(call: &mut Invocation) -> Result<u8, Failure> {
     let numbers: Option<Vec<i64>> = call.args.iter().map(|arg| arg.parse().ok()).collect();
@@ -25,7 +26,7 @@ pub(super) fn printf(call: &mut Invocation) -> Result<u8, Failure> {
     let (format, values) = call.args.split_first().ok_or_else(|| call.error("missing format"))?;
     let format = unescape(format)
         .map_err(|escape| call.error(&format!("the escape \\{escape} is not simulated")))?;
-    let mut values = values.iter().map(String::as_str);
+    let (mut values, mut status) = (values.iter().map(String::as_str), 0);
     loop {
         call.allowance.spend(format.len())?;
         let (left, mut chars) = (values.len(), format.chars());
@@ -33,12 +34,20 @@ pub(super) fn printf(call: &mut Invocation) -> Result<u8, Failure> {
             match (next == '%').then(|| chars.next()) {
                 None | Some(Some('%')) => call.out.stdout.push(next),
                 Some(Some('s')) => call.out.stdout += values.next().unwrap_or(""),
-                Some(Some('d')) => call.out.stdout += values.next().unwrap_or("0"),
+                Some(Some('d')) => {
+                    let value = values.next().unwrap_or("");
+                    let number = integer(value);
+                    if number.is_none() {
+                        call.out.stderr += &format!("printf: {value}: invalid number\n");
+                        status = 1;
+                    }
+                    call.out.stdout += &number.unwrap_or(0).to_string();
+                }
                 Some(_) => return Err(call.error("a format other than %s or %d is not simulated")),
             }
         }
         if values.len() == 0 || values.len() == left {
-            return Ok(0);
+            return Ok(status);
         }
     }
 }
@@ -81,13 +90,14 @@ pub(super) fn awk(call: &mut Invocation) -> Result<u8, Failure> {
     else {
         return Err(call.error("a program other than '/PATTERN/ {print $1, $2}' is not simulated"));
     };
+    let separator = separator(options.value('F')).map_err(|reason| call.error(reason))?;
     let text = call.input(paths)?;
     let args = ["-E", "-e", pattern].map(String::from);
     let Invocation { name, read_file, scope, allowance, out, .. } = call;
     grep::grep(&mut Invocation {
         name,
         args: &args,
-        stdin: &text,
+        stdin: Some(&text),
         read_file,
         scope,
         allowance,
@@ -96,7 +106,7 @@ pub(super) fn awk(call: &mut Invocation) -> Result<u8, Failure> {
     for line in std::mem::take(&mut call.out.stdout).lines() {
         call.allowance.spend(line.len().saturating_mul(columns.len()))?;
         let mut fields = vec![line];
-        match options.value('F') {
+        match &separator {
             Some(separator) => fields.extend(line.split(separator)),
             None => fields.extend(line.split_whitespace()),
         }
@@ -104,6 +114,16 @@ pub(super) fn awk(call: &mut Invocation) -> Result<u8, Failure> {
         call.print_line(&Vec::from_iter(chosen.map(|it| *it.unwrap_or(&""))).join(" "));
     }
     Ok(0)
+}
+
+/// The text between awk's fields. `None` stands for any run of blanks.
+fn separator(option: Option<&str>) -> Result<Option<String>, &'static str> {
+    let Some(option) = option.filter(|option| *option != " ") else { return Ok(None) };
+    let is_plain = |text: &String| match text.chars().count() {
+        1 => true,
+        length => length > 0 && !text.contains(|c| r"\^$.[]|()*+?{".contains(c)),
+    };
+    unescape(option).ok().filter(is_plain).map(Some).ok_or("a pattern after -F is not simulated")
 }
 
 /// The pattern and the columns, of which `None` is the last.

@@ -118,7 +118,8 @@ impl From<Halt> for Failure {
 pub(crate) struct Invocation<'a> {
     pub name: &'a str,
     pub args: &'a [String],
-    pub stdin: &'a str,
+    /// From a pipe or a redirection of its own.
+    pub stdin: Option<&'a str>,
     pub read_file: &'a dyn Fn(&str) -> Result<String, String>,
     pub scope: &'a mut Scope,
     pub allowance: &'a mut Allowance,
@@ -132,9 +133,13 @@ impl Invocation<'_> {
         Failure::exit(status, format!("{}: {message}", self.name))
     }
 
+    fn take_stdin(&mut self) -> String {
+        self.stdin.map_or_else(|| self.scope.input.take_rest(), str::to_owned)
+    }
+
     /// The text of a file, or standard input for `-`.
     fn read(&mut self, path: &str) -> Result<String, Failure> {
-        let text = if path == "-" { Ok(self.stdin.to_owned()) } else { (self.read_file)(path) };
+        let text = if path == "-" { Ok(self.take_stdin()) } else { (self.read_file)(path) };
         let text = text.map_err(|reason| self.error(&format!("{path}: {reason}")))?;
         self.allowance.spend(text.len())?;
         Ok(text)
@@ -143,7 +148,7 @@ impl Invocation<'_> {
     /// The one file named, or else standard input.
     fn input(&mut self, paths: &[&str]) -> Result<String, Failure> {
         match paths {
-            [] => Ok(self.stdin.to_owned()),
+            [] => Ok(self.take_stdin()),
             [path] => self.read(path),
             _ => Err(self.error(&format!(
                 "reading several files ({}) is not simulated; quote an argument that holds spaces",

@@ -16,18 +16,27 @@ pub(super) fn test(call: &mut Invocation) -> Result<u8, Failure> {
 }
 
 fn any_of(call: &Invocation, words: &[&str]) -> Result<bool, String> {
+    // In so few words, `-a` and `-o` can only be text.
+    if matches!(words, [_] | [_, _] | [_, "=" | "==" | "!=", _]) {
+        return holds_or_not(call, words);
+    }
     let mut any = false;
     for alternative in words.split(|word| *word == "-o") {
         let mut all = true;
         for term in alternative.split(|word| *word == "-a") {
-            all &= match term {
-                ["!", rest @ ..] if !matches!(rest, [] | ["=" | "!=", _]) => !holds(call, rest)?,
-                _ => holds(call, term)?,
-            };
+            all &= holds_or_not(call, term)?;
         }
         any |= all;
     }
     Ok(any)
+}
+
+/// A term that may begin with `!`.
+fn holds_or_not(call: &Invocation, term: &[&str]) -> Result<bool, String> {
+    match term {
+        ["!", rest @ ..] if !matches!(rest, [] | ["=" | "!=", _]) => Ok(!holds(call, rest)?),
+        _ => holds(call, term),
+    }
 }
 
 fn holds(call: &Invocation, term: &[&str]) -> Result<bool, String> {

@@ -51,7 +51,10 @@ pub(super) fn printenv(call: &mut Invocation) -> Result<u8, Failure> {
 
 /// Takes a line of its own input, or else of the enclosing block's.
 pub(super) fn read(call: &mut Invocation) -> Result<u8, Failure> {
-    let line = call.stdin.lines().next().map(str::to_owned).or_else(|| call.scope.next_line());
+    let line = match call.stdin {
+        Some(text) => text.lines().next().map(str::to_owned),
+        None => call.scope.input.take_line(),
+    };
     let mut rest = line.as_deref().unwrap_or_default().trim();
     let mut names = call.args.iter().filter(|name| *name != "-r").peekable();
     while let Some(name) = names.next() {

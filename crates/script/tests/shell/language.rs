@@ -130,9 +130,15 @@ fn an_unknown_command_gets_advice() {
 
 #[test]
 fn what_a_program_does_not_simulate_is_refused() {
-    for line in
-        ["sort -k2", "grep --perl-regexp a", "grep '\\(a\\)\\1'", "head a b", "echo -e '\\x41'"]
-    {
+    for line in [
+        "sort -k2",
+        "grep --perl-regexp a",
+        "grep '\\(a\\)\\1'",
+        "head a b",
+        "awk -F '[:,]' '{print $1}'",
+        "echo $((--i))",
+        "echo -e '\\x41'",
+    ] {
         let terminal = run(line);
         assert!(terminal.out.stderr.contains("not simulated"), "{line}: {}", terminal.out.stderr);
         assert_ne!(terminal.statuses, [0]);
@@ -166,4 +172,15 @@ fn arrays_arithmetic_and_base64_work_as_in_bash() {
     ] {
         assert_eq!(run(script).out.stdout, printed, "{script}");
     }
+}
+
+#[test]
+fn text_does_not_pass_for_a_number() {
+    let sum = run("CPU=250m; echo $((CPU + 1))");
+    assert_eq!(sum.out.stderr, "sh: CPU holds `250m`, which is no whole number\n");
+    assert_eq!((sum.out.stdout.as_str(), sum.statuses), ("", vec![1]));
+
+    let printed = run("printf %d web");
+    assert_eq!(printed.out.stderr, "printf: web: invalid number\n");
+    assert_eq!((printed.out.stdout.as_str(), printed.statuses), ("0", vec![1]));
 }

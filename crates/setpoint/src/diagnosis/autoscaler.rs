@@ -2,6 +2,7 @@
 
 use setpoint_api::autoscaler::target;
 use setpoint_api::kinds::AUTOSCALER;
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Value, json};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{counted, named};
@@ -90,7 +91,7 @@ pub fn count_contested(case: &Case, object: &Object, _: Verdict) -> Option<Findi
     let autoscaler = store.in_namespace(AUTOSCALER, object.namespace()).find(is_involved)?;
     let workload = store.get(&target(autoscaler))?;
     let (key, rival) = (workload.key(), named(autoscaler.key()));
-    let manifest = workload.annotation("kubectl.kubernetes.io/last-applied-configuration");
+    let manifest = workload.annotation(LAST_APPLIED);
     let applied = manifest.and_then(|text| json::parse(text).ok()?["spec"]["replicas"].as_int());
     let (text, advice) = match applied {
         Some(count) => (

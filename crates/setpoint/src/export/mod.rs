@@ -3,12 +3,11 @@
 mod defaults;
 
 use setpoint_api::kinds::{self, Kind};
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Value, json, token, yaml};
 use setpoint_cluster::Cluster;
 
 use crate::Run;
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The beginnings of annotations that kubectl and controllers write.
 const BOOKKEEPING: [&str; 8] = [

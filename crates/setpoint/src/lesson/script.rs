@@ -24,7 +24,8 @@ pub(super) struct Submitted {
 
 impl Script {
     pub(super) fn syntax_errors(&self) -> Vec<Error> {
-        let errors = setpoint_script::parse(&self.text).into_iter().filter_map(|it| it.list.err());
+        let errors =
+            setpoint_script::parse(&self.text).into_iter().filter_map(|it| it.error().cloned());
         errors.map(|it| Error::new(self.line + it.line.saturating_sub(1), it.message)).collect()
     }
 

@@ -68,7 +68,7 @@ pub fn choice(word: &str, first: &str, second: &str) -> Result<bool, String> {
 
 /// A bare number is seconds, as it is for `sleep`.
 pub fn delay(text: &str) -> Result<Duration, String> {
-    let parse = setpoint_kubectl::parse_duration;
+    let parse = setpoint_api::duration::parse;
     let millis = parse(text).or_else(|_| parse(&format!("{text}s"))).ok();
     let delay = millis.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis);
     delay

@@ -232,6 +232,5 @@ pub fn on_objects(definition: &Value) -> Vec<String> {
 }
 
 fn mentions(value: &Value, is_it: &dyn Fn(&Value) -> bool) -> bool {
-    let mut children = value.items().iter().chain(value.entries().iter().map(|(_, it)| it));
-    is_it(value) || children.any(|child| mentions(child, is_it))
+    is_it(value) || json::children(value).any(|child| mentions(child, is_it))
 }

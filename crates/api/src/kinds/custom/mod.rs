@@ -11,6 +11,7 @@ mod structural;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use super::metadata::is_unqualified_finalizer;
 use super::{Decoded, Kind};
 use crate::schema::Schema;
 use crate::{FieldError, Object, Text, Value, json, map};
@@ -124,14 +125,13 @@ impl Custom {
     pub fn warnings(new: &Value, old: &Value) -> Vec<String> {
         let [new, old] = [new, old].map(|object| object["metadata"]["finalizers"].items());
         let added = new.iter().filter(|name| !old.contains(name)).map(Value::str);
-        let is_standard = |name| ["kubernetes", "orphan", "foregroundDeletion"].contains(&name);
         let warning = |name| {
             format!(
                 "metadata.finalizers: {name:?}: prefer a domain-qualified finalizer name to avoid \
                  accidental conflicts with other finalizer writers"
             )
         };
-        added.filter(|name| !is_standard(*name) && !name.contains('/')).map(warning).collect()
+        added.filter(|name| is_unqualified_finalizer(name)).map(warning).collect()
     }
 
     /// Anything but the metadata counts, and so does a status that is not a subresource.

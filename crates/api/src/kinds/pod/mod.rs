@@ -19,6 +19,7 @@ use crate::pod::containers as all_containers;
 
 pub use columns::status_word;
 pub use resources::qos_class;
+pub(super) use resources::validate_unusual_name;
 pub(super) use {defaults::default_spec, notices::spec_notices, spec::validate_spec};
 
 const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];

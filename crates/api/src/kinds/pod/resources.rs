@@ -75,15 +75,7 @@ fn validate_amount(amount: &Field, name: &str) {
     let is_standard =
         matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
     if !is_standard {
-        let name_value = name.into();
-        let named = amount.showing(&name_value);
-        named.follows(names::label_key);
-        if !name.contains('/') {
-            if name != "storage" && name != "pods" && names::label_key(name).is_empty() {
-                named.invalid("must be a standard resource type or fully qualified");
-            }
-            named.invalid("must be a standard resource for containers");
-        }
+        validate_unusual_name(amount, name, "containers");
     }
     let millis = Quantity::of(amount).unwrap_or_default().millis();
     if millis < 0 {
@@ -91,6 +83,19 @@ fn validate_amount(amount: &Field, name: &str) {
     }
     if is_extended(name) && millis % 1000 != 0 {
         amount.invalid("must be an integer");
+    }
+}
+
+/// A resource that is not among the standard ones for its `user` needs a domain.
+pub fn validate_unusual_name(amount: &Field, name: &str, user: &str) {
+    let name_value = name.into();
+    let named = amount.showing(&name_value);
+    named.follows(names::label_key);
+    if !name.contains('/') {
+        if name != "storage" && name != "pods" && names::label_key(name).is_empty() {
+            named.invalid("must be a standard resource type or fully qualified");
+        }
+        named.invalid(&format!("must be a standard resource for {user}"));
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a container's command line means, and which of its programs Setpoint understands.
 
 use setpoint_api::Value;
-use setpoint_script::syntax::{Statement, SyntaxError};
+use setpoint_script::{Statement, SyntaxError};
 use setpoint_script::{base_name, is_built_in, is_shell, parse};
 
 use super::Duty;
@@ -61,13 +61,13 @@ pub fn inline_script(argv: &[String]) -> Option<Vec<Statement>> {
 }
 
 pub fn first_error(script: &[Statement]) -> Option<&SyntaxError> {
-    script.iter().find_map(|statement| statement.list.as_ref().err())
+    script.iter().find_map(|statement| statement.error())
 }
 
 /// A script that a real shell could run must not fail only because this one cannot.
 pub fn interpretable(argv: &[String], duty: Duty) -> Vec<String> {
     let script = inline_script(argv).filter(|_| duty != Duty::Visitor).unwrap_or_default();
-    match first_error(&script).filter(|error| error.is_only_here()) {
+    match first_error(&script).filter(|error| error.is_not_simulated()) {
         Some(error) => vec![SCRIPT.into(), error.to_string()],
         None => argv.to_vec(),
     }

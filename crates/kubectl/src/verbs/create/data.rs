@@ -2,11 +2,11 @@
 
 use setpoint_api::{Value, base64, names};
 
-use super::{COMMON_FLAGS, blank, finish, name};
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
+use crate::generator::{COMMON_FLAGS, blank, finish, name};
 use crate::manifests::read_text;
 
 pub const CONFIG_MAP: Command = Command {

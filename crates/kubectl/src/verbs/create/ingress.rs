@@ -2,11 +2,11 @@
 
 use setpoint_api::{Value, map};
 
-use super::{COMMON_FLAGS, blank, finish, name, number_or_text};
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
+use crate::generator::{COMMON_FLAGS, blank, finish, name, number_or_text};
 
 pub const COMMAND: Command = Command {
     aliases: &["ing"],

@@ -1,13 +1,14 @@
 //! `kubectl create quota`, `poddisruptionbudget` and `priorityclass`
 
 use setpoint_api::quantity::Quantity;
+use setpoint_api::selector::Selector;
 use setpoint_api::{Value, map};
 
-use super::{COMMON_FLAGS, blank, finish, name, number_or_text, parse_labels, texts};
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
+use crate::generator::{COMMON_FLAGS, blank, finish, name, number_or_text, texts};
 
 pub const QUOTA: Command = Command {
     aliases: &["resourcequota"],
@@ -74,16 +75,19 @@ fn create_disruption_budget(call: &mut Call) -> Result {
     let line = call.line();
     let budget = blank(call, "PodDisruptionBudget", name(&line)?)?;
     let Some(selector) = line.text("selector") else { bail!("a selector must be specified") };
-    if selector.contains(['(', '!']) {
+    let Some(labels) = Selector::parse(selector)?.to_map() else {
         return Err(Error::not_simulated("a selector here that is more than KEY=VALUE,…"));
-    }
-    let (field, bound) = match (line.text("min-available"), line.text("max-unavailable")) {
-        (Some(bound), None) => ("minAvailable", bound),
-        (None, Some(bound)) => ("maxUnavailable", bound),
+    };
+    let (flag, field, bound) = match (line.text("min-available"), line.text("max-unavailable")) {
+        (Some(bound), None) => ("min-available", "minAvailable", bound),
+        (None, Some(bound)) => ("max-unavailable", "maxUnavailable", bound),
         (None, None) => bail!("one of min-available or max-unavailable must be specified"),
         _ => bail!("min-available and max-unavailable cannot be both specified"),
     };
-    let selector = map! { "matchLabels" => parse_labels(selector)? };
+    if bound.strip_suffix('%').unwrap_or(bound).parse::<u64>().is_err() {
+        bail!("invalid format specified for {flag}");
+    }
+    let selector = map! { "matchLabels" => labels };
     let spec = map! { field => number_or_text(bound), "selector" => selector };
     let status = call.kind("PodDisruptionBudget")?.schema().field("status").zero();
     let budget = budget.with("spec", spec).with("status", status);

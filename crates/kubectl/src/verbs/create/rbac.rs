@@ -2,11 +2,11 @@
 
 use setpoint_api::{Text, Value, list, map};
 
-use super::{COMMON_FLAGS, blank, finish, name, texts};
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
+use crate::generator::{COMMON_FLAGS, blank, finish, name, texts};
 
 pub const ROLE: Command = Command {
     summary: "Create a Role",

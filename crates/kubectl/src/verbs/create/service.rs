@@ -2,11 +2,11 @@
 
 use setpoint_api::{Value, map};
 
-use super::{COMMON_FLAGS, blank, finish, name};
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
+use crate::generator::{COMMON_FLAGS, blank, finish, name, number_or_text};
 
 pub const COMMAND: Command = Command {
     aliases: &["svc"],
@@ -84,6 +84,6 @@ fn port(specifier: &str) -> Result<Value> {
         "name" => specifier.replace(':', "-"),
         "port" => i32::from(number),
         "protocol" => "TCP",
-        "targetPort" => target.parse::<i32>().map_or(Value::from(target), Value::from),
+        "targetPort" => number_or_text(target),
     })
 }

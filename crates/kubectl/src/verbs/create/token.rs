@@ -3,11 +3,11 @@
 use setpoint_api::kinds::SERVICE_ACCOUNT;
 use setpoint_api::{Key, Request, token};
 
-use super::name;
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::{Flag, Takes};
+use crate::generator::name;
 
 const LEAST_SECONDS: i64 = 600;
 

@@ -3,12 +3,13 @@
 mod unified;
 
 use setpoint_api::kinds::SECRET;
+use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Request, Value, json, patch, yaml};
 
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
-use crate::manifests::{self, FILENAME, LAST_APPLIED, Manifest};
+use crate::manifests::{self, FILENAME, Manifest};
 use crate::targets::SELECTOR;
 
 pub const COMMAND: Command = Command {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{DeleteOptions, Object, Reason, Request, Time, pod};
+use setpoint_api::{DeleteOptions, Object, Reason, Request, Time, aggregate, duration, pod};
 
 use crate::call::{Call, DRY_RUN, DryRun};
 use crate::command::Command;
@@ -89,9 +89,7 @@ impl Drain {
         while let Some(node) = self.nodes.first() {
             match pods_to_evict(call, node)? {
                 Ok(pods) => {
-                    let timeout = call.line().millis("timeout").filter(|millis| *millis > 0);
-                    self.deadline = timeout
-                        .map(|millis| call.now() + Duration::from_millis(millis.unsigned_abs()));
+                    self.deadline = call.deadline("timeout");
                     self.pods = pods.into_iter().map(|pod| (pod, Some(call.now()))).collect();
                     self.evict(call);
                 }
@@ -172,7 +170,7 @@ impl Drain {
         } else if self.pods.is_empty() {
             call.say(&format!("{} drained{}", self.nodes.remove(0).key(), call.dry_run().suffix()));
         } else if is_late && is_awake {
-            let timeout = line.text("timeout").unwrap_or_default();
+            let timeout = duration::print(line.span("timeout").unwrap_or_default());
             let late = |(pod, attempt): &(Object, Option<Time>)| match attempt {
                 Some(_) => format!("{}: global timeout reached: {timeout}", evicting(pod)),
                 None => format!(
@@ -189,7 +187,7 @@ impl Drain {
         let node = self.nodes[0].name();
         call.remark(&format!(
             "There are pending pods in node {node:?} when an error occurred: {}",
-            joined(faults)
+            aggregate(faults)
         ));
         self.pods.drain(..).for_each(|(pod, _)| call.remark(&pod.key().to_string()));
         self.fail_node(call, faults);
@@ -200,7 +198,7 @@ impl Drain {
         call.remark(&format!(
             "error: unable to drain node {:?} due to error: {}, continuing command...",
             node.name(),
-            joined(faults)
+            aggregate(faults)
         ));
         self.failures.push((node.name().into(), faults.join("\n")));
     }
@@ -255,11 +253,4 @@ fn pods_to_evict(
 
 fn evicting(pod: &Object) -> String {
     format!("error when evicting pods/{:?} -n {:?}", pod.name(), pod.namespace())
-}
-
-fn joined(faults: &[String]) -> String {
-    match faults {
-        [only] => only.clone(),
-        several => format!("[{}]", several.join(", ")),
-    }
 }

@@ -5,9 +5,9 @@ use setpoint_api::{Object, Patch, Request, Value, map, names};
 use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
 use crate::error::{Result, bail};
-use crate::flags::Flag;
+use crate::flags::{CommandLine, Flag};
 use crate::print::{OUTPUT, Printer};
-use crate::targets::{ALL, SELECTOR};
+use crate::targets::{self, ALL, SELECTOR};
 
 pub const COMMAND: Command = Command {
     summary: "Put a taint on a node, which repels pods that do not tolerate it, or take one off",
@@ -27,11 +27,7 @@ pub const COMMAND: Command = Command {
 fn taint(call: &mut Call) -> Result {
     let line = call.line();
     let is_change = |word: &String| word.contains(['=', ':']) || word.ends_with('-');
-    let (words, changes) =
-        line.words.split_at(line.words.iter().position(is_change).unwrap_or(line.words.len()));
-    if let Some(late) = changes.iter().find(|word| !is_change(word)) {
-        bail!("all resources must be specified before taint changes: {late}");
-    }
+    let (words, changes) = targets::split_at_first(&line.words, "taint", is_change)?;
     if words.is_empty() {
         bail!("one or more resources must be specified as <resource> <name>");
     }
@@ -46,6 +42,7 @@ fn taint(call: &mut Call) -> Result {
         list.push(parse(text, !change.ends_with('-')).map_err(|fault| line.usage_error(&fault))?);
     }
 
+    check_conflicts(&line, &added, &removed)?;
     let mut printer = Printer::new(call)?;
     for node in super::fetch(call, words)? {
         let (taints, done) = edit(&node, &added, &removed, line.is_on("overwrite"))?;
@@ -86,6 +83,32 @@ fn parse(text: &str, needs_effect: bool) -> std::result::Result<Value, String> {
         .with("effect", effect))
 }
 
+/// Whether a taint on the command line means this one. Without an effect, it means any of its key.
+fn covers(named: &Value, taint: &Value) -> bool {
+    named["key"] == taint["key"]
+        && (named["effect"].is_null() || named["effect"] == taint["effect"])
+}
+
+fn check_conflicts(line: &CommandLine, added: &[Value], removed: &[Value]) -> Result {
+    for (at, taint) in added.iter().enumerate() {
+        if added[..at].iter().any(|earlier| covers(earlier, taint)) {
+            let shown = ["key", "value", "effect"].map(|field| taint[field].str()).join(" ");
+            let fault =
+                format!("duplicated taints with the same key and effect: {{{shown} <nil>}}");
+            return Err(line.usage_error(&fault));
+        }
+    }
+    let both = removed.iter().filter(|named| added.iter().any(|taint| covers(named, taint)));
+    let both = Vec::from_iter(both.map(|it| [it["key"].str(), it["effect"].str()].join("=")));
+    if !both.is_empty() {
+        bail!(
+            "can not both modify and remove the following taint(s) in the same command: {}",
+            both.join(", ")
+        );
+    }
+    Ok(())
+}
+
 /// The node's new taints, and the word for what was done.
 fn edit(
     node: &Object,
@@ -93,10 +116,6 @@ fn edit(
     removed: &[Value],
     overwrites: bool,
 ) -> Result<(Vec<Value>, &'static str)> {
-    let covers = |named: &Value, taint: &Value| {
-        named["key"] == taint["key"]
-            && (named["effect"].is_null() || named["effect"] == taint["effect"])
-    };
     let standing = node["spec"]["taints"].items();
     let is_there = |named: &&Value| standing.iter().any(|taint| covers(named, taint));
     let clashes: Vec<&str> =

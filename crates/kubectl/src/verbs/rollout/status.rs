@@ -1,7 +1,6 @@
 //! `kubectl rollout status`
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use setpoint_api::kinds::{DEPLOYMENT, STATEFUL_SET};
 use setpoint_api::{Object, Time, revision};
@@ -45,12 +44,10 @@ struct Watch {
 
 fn status(call: &mut Call) -> Result {
     let workloads = workloads(call)?.into();
-    follow(call, Watch { workloads, position: 0, deadline: deadline(call), reported: None })
-}
-
-fn deadline(call: &Call) -> Option<Time> {
-    let millis = u64::try_from(call.line().millis("timeout")?).ok().filter(|millis| *millis > 0)?;
-    Some(call.now() + Duration::from_millis(millis))
+    follow(
+        call,
+        Watch { workloads, position: 0, deadline: call.deadline("timeout"), reported: None },
+    )
 }
 
 fn follow(call: &mut Call, mut watch: Watch) -> Result {
@@ -74,7 +71,7 @@ fn follow(call: &mut Call, mut watch: Watch) -> Result {
             call.pause(watch.deadline, move |call| follow(call, watch.clone()));
             break;
         }
-        watch = Watch { position: watch.position + 1, deadline: deadline(call), ..watch };
+        watch = Watch { position: watch.position + 1, deadline: call.deadline("timeout"), ..watch };
     }
     Ok(())
 }

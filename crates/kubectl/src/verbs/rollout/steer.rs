@@ -6,7 +6,7 @@ use setpoint_api::{Object, Patch, Request, Time, Value, map};
 use super::{rolls_out, workloads};
 use crate::call::Call;
 use crate::command::Command;
-use crate::error::Result;
+use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
@@ -48,6 +48,14 @@ fn patch_specs(call: &mut Call, done: &str, change: fn(&Target, bool, Time) -> C
                 .map_err(|why| format!("{} {:?} {why}", target.kind.resource(), workload.name()))?;
             let patch = Patch::Strategic(map! { "spec" => spec });
             let patched = call.send(Request::Patch(target.key.clone(), patch))?;
+            // Only a restart can change nothing, as its stamp keeps whole seconds.
+            if patched["spec"] == workload["spec"] {
+                bail!(
+                    "failed to create patch for {}: if restart has already been triggered within \
+                     the past second, please wait before attempting to trigger another",
+                    workload.name()
+                );
+            }
             printer.print(call, &patched, done)
         });
     }

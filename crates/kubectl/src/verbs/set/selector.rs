@@ -1,7 +1,7 @@
 //! `kubectl set selector`
 
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Patch, Request, Text, Value, patch};
+use setpoint_api::{Object, Patch, Request, patch};
 
 use crate::call::{Call, DRY_RUN};
 use crate::command::Command;
@@ -26,11 +26,9 @@ fn set_selector(call: &mut Call) -> Result {
         .map_err(|why| format!("couldn't parse the selector string {text:?}: {why}"))?;
     let mut printer = Printer::new(call)?;
     let selection = targets::resolve(call, objects, BareType::IsAMistake)?;
-    let labels: Value =
-        selector.equalities().map(|(key, value)| (Text::from(key), Value::from(value))).collect();
-    if labels.entries().len() != text.split_terminator(',').count() {
+    let Some(labels) = selector.to_map() else {
         bail!("match expression [{selector}] not supported on this object");
-    }
+    };
     for (target, before) in selection.fetch(call) {
         if before.kind() != "Service" {
             bail!("setting a selector is only supported for Services");

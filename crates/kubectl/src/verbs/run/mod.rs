@@ -1,13 +1,15 @@
 //! `kubectl run`
 
+mod attach;
+
 use setpoint_api::{Value, list, map};
 
-use super::create::{self, OVERRIDES, SAVE_CONFIG};
 use super::{exec, expose};
 use crate::call::{Call, DRY_RUN, DryRun};
 use crate::command::Command;
 use crate::error::{Error, Result, bail};
 use crate::flags::{CommandLine, Flag};
+use crate::generator::{self, OVERRIDES, SAVE_CONFIG};
 use crate::print::{OUTPUT, Printer};
 
 pub const COMMAND: Command = Command {
@@ -53,11 +55,12 @@ fn run(call: &mut Call) -> Result {
     if !["Always", "OnFailure", "Never"].contains(&restart) {
         return Err(line.usage_error(&format!("invalid restart policy: {restart}")));
     }
-    let port = line.text("port").map(create::parse_port).transpose()?;
+    let port = line.text("port").map(generator::parse_port).transpose()?;
     if line.is_on("expose") && port.is_none() {
         return Err(line.usage_error("--port must be set when exposing a service"));
     }
-    let labels = line.text("labels").map_or(Ok(map! { "run" => &**name }), create::parse_labels)?;
+    let labels =
+        line.text("labels").map_or(Ok(map! { "run" => &**name }), generator::parse_labels)?;
     let attaches = line.switch("attach").unwrap_or(line.is_on("stdin"));
     if line.is_on("tty") && !line.is_on("stdin") {
         return Err(line.usage_error("-i/--stdin is required for containers with -t/--tty=true"));
@@ -74,9 +77,9 @@ fn run(call: &mut Call) -> Result {
     if attaches && line.is_on("stdin") {
         let retry = format!("kubectl run {name} --image={image} --rm -i --restart=Never");
         exec::refuse_interactive(&line.words[1..], &retry)?;
-    }
-    if attaches && !call.cx.stdin.is_empty() {
-        return Err(Error::not_simulated("piping input to a new pod"));
+        if !call.cx.stdin.is_empty() {
+            return Err(Error::not_simulated("piping input to a new pod"));
+        }
     }
     let mut printer = Printer::new(call)?;
 
@@ -84,7 +87,7 @@ fn run(call: &mut Call) -> Result {
         .with("name", name.as_str())
         .with("image", image)
         .with("ports", port.map(|port| list![map! { "containerPort" => port }]));
-    let mut pod = create::blank(call, "Pod", name)?.with("status", map! {});
+    let mut pod = generator::blank(call, "Pod", name)?.with("status", map! {});
     pod["metadata"].set("labels", &labels);
     pod["metadata"].set("annotations", annotations(&line)?);
     pod["spec"] = map! {
@@ -92,17 +95,17 @@ fn run(call: &mut Call) -> Result {
         "dnsPolicy" => "ClusterFirst",
         "restartPolicy" => restart,
     };
-    let pod = create::overridden(call, pod)?;
-    let pod = create::send(call, pod)?;
+    let pod = generator::overridden(call, pod)?;
+    let pod = generator::send(call, pod)?;
 
     if let Some(port) = port.filter(|_| line.is_on("expose")) {
         let service = expose::service(call, name, labels, &[(port.into(), "TCP")])?;
         call.attempt(|call| {
-            let service = create::send(call, service)?;
+            let service = generator::send(call, service)?;
             printer.print(call, &service, "created")
         });
     }
-    if attaches { exec::attach(call, &pod) } else { printer.print(call, &pod, "created") }
+    if attaches { attach::attach(call, &pod) } else { printer.print(call, &pod, "created") }
 }
 
 fn container(line: &CommandLine) -> Result<Value> {
