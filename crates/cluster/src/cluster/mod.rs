@@ -60,8 +60,6 @@ enum Turn {
     Manager,
 }
 
-/// Time.
-
 impl Cluster {
     /// A settled cluster with four nodes and no workloads.
     pub fn new(seed: u32) -> Cluster {
