@@ -3,6 +3,9 @@
 import { Crash } from "./crash.js";
 import { ELEMENT_STYLES } from "./generated/styles.js";
 
+const HOW_TO_REOPEN =
+  "Your run is safe, up to just before the fault. To open it again, save it, and then press Share and Load a file in the sandbox.";
+
 /** @type {CSSStyleSheet | undefined} */
 let sheet;
 
@@ -36,7 +39,21 @@ export function failure(error, retry) {
     actions.prepend(button("Save the run so far", () => saveFile("setpoint-run.json", run)));
   }
   const title = hasCrashed ? "Setpoint has stopped" : "Setpoint could not start";
-  return notice("alert", title, make("p", messageOf(error)), actions);
+  const advice = run === undefined ? [] : [make("p", HOW_TO_REOPEN)];
+  return notice("alert", title, make("p", messageOf(error)), ...advice, actions);
+}
+
+/**
+ * Makes a notice the whole of a page, in place of all that was in `root`.
+ * @param {ShadowRoot} root
+ * @param {HTMLElement} shown
+ */
+export function showAlone(root, shown) {
+  const hadFocus = root.activeElement !== null;
+  Object.assign(shown.firstElementChild ?? {}, { role: "heading", ariaLevel: "1" });
+  root.adoptedStyleSheets = [elementStyles()];
+  root.replaceChildren(make("main", shown));
+  if (hadFocus) shown.focus();
 }
 
 /**
@@ -56,6 +73,7 @@ export function messageOf(error) {
 function notice(role, title, ...rest) {
   const box = make("div", make("strong", title), ...rest);
   box.className = "stand-in";
+  box.tabIndex = -1;
   box.setAttribute("role", role);
   return box;
 }

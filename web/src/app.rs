@@ -1,6 +1,8 @@
 //! The whole screen, and the state that its areas share.
 
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::bench::{Bench, BenchPanel, DetourBar};
 use crate::course::{self, Course, Place};
@@ -10,6 +12,7 @@ use crate::guide::Guide;
 use crate::header::Header;
 use crate::ladder::Summary;
 use crate::lesson::{LessonPanel, Tutor};
+use crate::narration::Narrator;
 use crate::options::{Options, Report, Theme};
 use crate::player::Player;
 use crate::reveal::keep_revealed;
@@ -29,6 +32,7 @@ pub struct Ui {
     pub dialogs: Dialogs,
     pub course: Course,
     pub tutor: Tutor,
+    pub narrator: Narrator,
     pub bench: Bench,
     pub options: StoredValue<Options, LocalStorage>,
     pub root: NodeRef<leptos::html::Div>,
@@ -38,13 +42,15 @@ impl Ui {
     pub fn new(options: Options) -> Ui {
         let session = Session::new(&options);
         let player = Player::start(session);
+        let (course, tutor) = (Course::new(&options), Tutor::new(session, player));
         let ui = Ui {
             session,
             player,
             runs: Runs::new(session, player),
             dialogs: Dialogs::new(),
-            course: Course::new(&options),
-            tutor: Tutor::new(session, player),
+            course,
+            tutor,
+            narrator: Narrator::start(session, tutor, options.is_page),
             bench: Bench::new(&options),
             options: StoredValue::new_local(options),
             root: NodeRef::new(),
@@ -59,6 +65,24 @@ impl Ui {
         if let Some(listener) = self.options.with_value(|options| options.on_report.clone()) {
             listener(report);
         }
+    }
+
+    /// A role for an area. Someone else's page has its own landmarks, and may hold several labs.
+    pub fn landmark(self, role: &'static str) -> &'static str {
+        if self.options.read_value().is_page { role } else { "group" }
+    }
+
+    /// By the next frame, what has just been revealed is in the page.
+    pub fn focus_on(self, selector: &'static str) {
+        request_animation_frame(move || {
+            let root = self.root.try_get_untracked().flatten();
+            if let Some(element) = root.and_then(|it| it.query_selector(selector).ok()?) {
+                let options = ScrollIntoViewOptions::new();
+                options.set_block(ScrollLogicalPosition::Nearest);
+                element.scroll_into_view_with_scroll_into_view_options(&options);
+                _ = element.unchecked_ref::<HtmlElement>().focus();
+            }
+        });
     }
 
     /// Plays or pauses, as the host or the reader's dislike of motion would have it.
@@ -89,11 +113,14 @@ pub fn App(ui: Ui) -> impl IntoView {
         <div
             class="root"
             class:is-paused=move || !player.is_playing()
+            class:is-held=move || session.is_held.get()
             class:is-mystery=move || tutor.is_mystery()
             data-setpoint=""
             data-theme=move || theme.get().map(Theme::name)
             node_ref=ui.root
             on:keydown=|event| event.stop_propagation()
+            on:focusin=move |_| ui.narrator.attend()
+            on:click=move |_| ui.narrator.attend()
             on:dragover=|event| event.prevent_default()
             on:drop=move |event| ui.dialogs.files.take_from(ui, &event, event.data_transfer())
             on:paste=move |event| ui.dialogs.files.take_from(ui, &event, event.clipboard_data())
@@ -107,9 +134,7 @@ pub fn App(ui: Ui) -> impl IntoView {
                 {work(ui)}
             </div>
             <DialogHost ui />
-            <div class="spoken" role="status" aria-live="polite">
-                {move || session.announcement.get()}
-            </div>
+            {session.voice.region()}
         </div>
     }
     .into_any()
@@ -120,13 +145,16 @@ fn work(ui: Ui) -> AnyView {
     let session = ui.session;
     let is_all_terminal = move || session.shows("terminal") && !session.shows("stage");
     view! {
-        <div class="work" hidden=move || *ui.course.place.read() == Place::Catalogue>
+        <div class="work" role=ui.landmark("main") aria-label="Simulator" hidden=move || *ui.course.place.read() == Place::Catalogue>
+            <button class="skip" data-part="terminal" on:click=move |_| ui.focus_on(".prompt textarea")>
+                "Skip to the terminal"
+            </button>
             <div class="app" class:is-all-terminal=is_all_terminal>
                 <div class="panes">
-                    <main class="stage">
+                    <div class="stage">
                         <Summary session />
                         <Map ui />
-                    </main>
+                    </div>
                     <Timeline ui />
                     <SidePanel ui />
                 </div>
@@ -134,6 +162,9 @@ fn work(ui: Ui) -> AnyView {
                 <Guide ui />
                 <Terminal ui />
             </div>
+            <button class="skip" hidden=move || !ui.tutor.is_open() on:click=move |_| ui.return_to_lesson()>
+                "Back to the lesson"
+            </button>
         </div>
     }
     .into_any()

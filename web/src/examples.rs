@@ -4,26 +4,26 @@ use leptos::prelude::*;
 use setpoint::{EXAMPLES, Example};
 
 use crate::app::Ui;
-use crate::menu::menu;
+use crate::menu::{item, menu};
 use crate::session::Feedback;
 
 const MENU: &str = "examples-menu";
 
 #[component]
 pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
-    let item = move |example: &'static Example| {
-        view! {
-            <button aria-label=example.name popovertarget=MENU popovertargetaction="hide" on:click=move |_| start(ui, example)>
-                {example.name} <small>{example.idea}</small>
-            </button>
-        }
+    let entry = |name, idea: &'static str, choose: Box<dyn Fn()>| {
+        item(MENU, name, view! { <small>{idea}</small> }.into_any(), choose)
     };
+    let example = |it: &'static Example| entry(it.name, it.idea, Box::new(move || start(ui, it)));
+    let own = entry(
+        "Your own controller",
+        "A script takes the ReplicaSet controller's place",
+        Box::new(move || ui.start_script_example()),
+    );
     let items = view! {
         <h2 class="eyebrow">"Start a fresh run with"</h2>
-        {EXAMPLES.iter().map(item).collect_view()}
-        <button aria-label="Your own controller" popovertarget=MENU popovertargetaction="hide" on:click=move |_| ui.start_script_example()>
-            "Your own controller" <small>"A script takes the ReplicaSet controller's place"</small>
-        </button>
+        {EXAMPLES.iter().map(example).collect_view()}
+        {own}
     };
     menu(MENU, "Examples", "Examples".into_any(), items.into_any())
 }

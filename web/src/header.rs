@@ -20,30 +20,38 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
         theme.set(Some(if is_dark { Theme::Light } else { Theme::Dark }));
     };
     let is_sandbox = move || *course.place.read() == Place::Sandbox;
-    let is_free = move || is_sandbox() && !session.is_restricted();
+    let is_free = Memo::new(move |_| is_sandbox() && !session.is_restricted());
     let has_run = move || *course.place.read() != Place::Catalogue;
-    let can_share =
-        move || is_free() || matches!(*course.place.read(), Place::Lesson(_) if course.is_whole);
+    let can_break = Memo::new(move |_| has_run() && session.offers("faults"));
+    let can_share = move || {
+        is_free.get() || matches!(*course.place.read(), Place::Lesson(_) if course.is_whole)
+    };
     let places = move || {
         view! {
-            <nav class="row places" aria-label="Course">
+            <div class="row places" role=ui.landmark("navigation") aria-label="Course">
                 {link(ui, Place::Catalogue, "button", "Lessons".into_any())}
                 {move || (!is_sandbox()).then(|| link(ui, Place::Sandbox, "button", "Sandbox".into_any()))}
-            </nav>
+            </div>
         }
     };
 
+    let face = view! { {icon(icon::LOGO)} <span class="roomy">"Setpoint"</span> };
+    let brand = match ui.options.read_value().is_page {
+        true => view! { <h1 class="row brand">{face}</h1> }.into_any(),
+        false => view! { <p class="row brand">{face}</p> }.into_any(),
+    };
+
     view! {
-        <header class="header">
+        <div class="header" role=ui.landmark("banner")>
             <div class="row">
-                <h1 class="row brand">{icon(icon::LOGO)} <span class="roomy">"Setpoint"</span></h1>
+                {brand}
                 {course.is_whole.then(places)}
-                <div class="stack" hidden=move || !is_free()><ExamplesMenu ui /></div>
+                <div class="stack" hidden=move || !is_free.get()>{move || is_free.get().then(|| view! { <ExamplesMenu ui /> })}</div>
                 <small class="tagline clip">"Kubernetes 1.34, simulated"</small>
             </div>
             <div class="stack" hidden=move || !has_run()><PlayerControls ui /></div>
             <div class="row header-actions">
-                <div class="stack" data-control="faults" hidden=move || !has_run()><BreakMenu ui /></div>
+                <div class="stack" data-control="faults">{move || can_break.get().then(|| view! { <BreakMenu ui /> })}</div>
                 <button title="Get a link, or save or load a run" hidden=move || !can_share() on:click=move |_| ui.dialogs.open(Dialog::Share)>
                     {icon(icon::SHARE)}
                     <span class="roomy">"Share"</span>
@@ -56,7 +64,7 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
                     {icon(icon::THEME)}
                 </button>
             </div>
-        </header>
+        </div>
     }
     .into_any()
 }

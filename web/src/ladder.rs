@@ -1,7 +1,7 @@
 //! The focused workload at a glance: six figures, and one line about them.
 
 use leptos::prelude::*;
-use setpoint::view::{Ladder, Rung, Tone};
+use setpoint::view::{Ladder, Rung};
 
 use crate::session::Session;
 use crate::side::why_button;
@@ -22,25 +22,10 @@ pub fn Summary(session: Session) -> impl IntoView {
     // The words change as a wait counts down, and the buttons must not lose the focus to that.
     let reveal = Memo::new(move |_| status.read().reveal.clone());
     let question = Memo::new(move |_| status.read().subject.clone());
-    let show_me = move |command: String| {
+    let look = move |command: String| {
         let title = command.clone();
-        view! { <button class="small" title=title on:click=move |_| session.act(&command)>"Show me"</button> }
+        view! { <button class="small" title=title on:click=move |_| session.act(&command)>"Look"</button> }
     };
-
-    // Speaking each passing state would drown the result of the command itself.
-    let news = Memo::new(move |_| {
-        let status = status.read();
-        (status.tone, (status.tone == Tone::Bad).then(|| status.lead.clone()))
-    });
-    Effect::watch(
-        move || news.get(),
-        move |(tone, _), _, _| {
-            if matches!(tone, Tone::Good | Tone::Bad) && untrack(|| session.shows("verdict")) {
-                session.announce(&status.read_untracked().text);
-            }
-        },
-        false,
-    );
 
     let rung = move |id: &'static str, name, meaning, pick: fn(&Ladder) -> Rung| {
         let rung = move || pick(&ladder.read());
@@ -59,7 +44,7 @@ pub fn Summary(session: Session) -> impl IntoView {
     };
 
     view! {
-        <section class="summary" aria-label="Summary">
+        <section class="summary" role="group" aria-label="Summary">
             <dl class="ladder" data-part="ladder">
                 {rung("desired", "Desired", "The pods that are wanted now", |all| all.desired)}
                 {rung("counted", "Counted", "Pods that the controller counts, running or not", |all| all.counted)}
@@ -72,7 +57,7 @@ pub fn Summary(session: Session) -> impl IntoView {
                 {move || subject.get().map(|name| view! { <b class="subject clip">{name}</b> })}
                 {move || status.with(|status| tag(status.tone, &status.word))}
                 <p class="grow">{move || prose(&status.read().text)}</p>
-                {move || reveal.get().map(show_me)}
+                {move || reveal.get().map(look)}
                 {move || question.get().map(|question| why_button(session, "This verdict", question))}
             </div>
             {arrangement_switch(session)}

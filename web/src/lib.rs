@@ -25,6 +25,7 @@ mod ladder;
 mod lesson;
 mod menu;
 mod mount;
+mod narration;
 mod options;
 mod player;
 mod reveal;

@@ -5,7 +5,6 @@ use web_sys::{Element, KeyboardEvent, MouseEvent};
 
 use crate::icon::{self, icon};
 
-/// An item closes it by naming `id` as its `popovertarget`.
 pub fn menu(id: &'static str, name: &'static str, face: AnyView, items: AnyView) -> AnyView {
     // Inside a shadow root, the browser does not give the focus back when a popover closes.
     let opener = NodeRef::<leptos::html::Button>::new();
@@ -23,6 +22,22 @@ pub fn menu(id: &'static str, name: &'static str, face: AnyView, items: AnyView)
     view! {
         <button node_ref=opener popovertarget=id aria-label=name>{face} {icon(icon::DOWN)}</button>
         <div class="menu" id=id popover="auto" on:click=on_click on:keydown=on_key>{items}</div>
+    }
+    .into_any()
+}
+
+/// An item of the menu `id`. Its detail is no part of its name, but can be pressed as well.
+pub fn item(
+    id: &'static str,
+    name: &'static str,
+    detail: AnyView,
+    choose: Box<dyn Fn()>,
+) -> AnyView {
+    view! {
+        <div class="item">
+            <button class="bare" popovertarget=id popovertargetaction="hide" on:click=move |_| choose()>{name}</button>
+            {detail}
+        </div>
     }
     .into_any()
 }

@@ -8,6 +8,8 @@ use crate::assets::Assets;
 #[derive(Clone, Default)]
 pub struct Options {
     pub content: Content,
+    /// The simulator is the whole page, and not a guest in someone else's.
+    pub is_page: bool,
     /// The only panels to show, in place of those that the content would.
     pub panels: Option<Vec<String>>,
     /// Likewise, the only controls.

@@ -23,6 +23,7 @@ const SANDBOX: &str = "#sandbox";
 pub fn options() -> Options {
     Options {
         content: Content::Course,
+        is_page: true,
         progress: recall(PROGRESS),
         draft: recall(DRAFT),
         on_report: Some(Rc::new(hear)),

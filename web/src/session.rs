@@ -7,6 +7,7 @@ use setpoint::view::{Summary, View, Workload};
 use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
 
 use crate::interpreter::{Interpreter, is_missing_for};
+use crate::narration::Voice;
 use crate::options::{Content, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
@@ -65,8 +66,7 @@ pub struct Session {
     pub ringed: RwSignal<Option<String>>,
     /// What `kubectl edit` is waiting on.
     pub draft: RwSignal<Option<Draft>>,
-    /// The text of the one live region.
-    pub announcement: RwSignal<String>,
+    pub voice: Voice,
 }
 
 impl Session {
@@ -105,7 +105,7 @@ impl Session {
             revealed: RwSignal::default(),
             ringed: RwSignal::default(),
             draft: RwSignal::default(),
-            announcement: RwSignal::default(),
+            voice: Voice::new(),
         };
         session.lookout.keep_watch(session);
         session.show();
@@ -172,9 +172,8 @@ impl Session {
         self.show();
 
         let transcript = self.transcript.get_untracked();
-        let (mut printed, mut errors) = (String::new(), None::<String>);
+        let mut errors = None::<String>;
         for entry in transcript.iter().filter(|entry| Some(entry.id) > last_before) {
-            printed.extend([entry.stdout.as_str(), &entry.stderr]);
             if entry.status.is_some_and(|status| status != 0) {
                 let said = entry.notices.iter().map(|notice| format!("{notice}\n"));
                 errors
@@ -182,7 +181,6 @@ impl Session {
                     .extend([entry.stderr.clone()].into_iter().chain(said));
             }
         }
-        self.announce(if printed.is_empty() { script } else { &printed });
         // A hint says what to watch for once the command has run.
         if errors.is_some() || !matches!(*self.feedback.read_untracked(), Some(Feedback::Hint(_))) {
             self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
@@ -194,9 +192,6 @@ impl Session {
     pub fn close_editor(self, saved: Option<&str>) {
         self.run.update_value(|run| run.close_editor(saved));
         self.show();
-        if let Some(entry) = self.transcript.read_untracked().last() {
-            self.announce(&format!("{}{}", entry.stdout, entry.stderr));
-        }
     }
 
     pub fn interrupt(self) {
@@ -299,8 +294,7 @@ impl Session {
     }
 
     pub fn announce(self, text: &str) {
-        const LIMIT: usize = 400;
-        self.announcement.set(text.chars().filter(|c| *c != '`').take(LIMIT).collect());
+        self.voice.say_start_of(text);
     }
 
     /// Makes a workload the subject of the ladder and the side panel.

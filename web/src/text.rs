@@ -23,6 +23,11 @@ pub fn tag(tone: Tone, word: &str) -> AnyView {
     .into_any()
 }
 
+/// A label that leaves out its middle where room is short.
+pub fn abridged(start: &'static str, middle: &'static str, end: &'static str) -> AnyView {
+    view! { <span>{start} <span class="if-wide">{middle}</span> {end}</span> }.into_any()
+}
+
 pub fn chip(text: String) -> AnyView {
     view! { <span class="chip" title=text.clone()>{text.clone()}</span> }.into_any()
 }

@@ -208,9 +208,11 @@ export function defineLab(files, site) {
     #clear(standIn = placeholder()) {
       const showing = this.#showing;
       this.#showing = this.#started = undefined;
+      const hadFocus = this.#root.activeElement !== null;
       showing?.end();
       this.#root.adoptedStyleSheets = [elementStyles()];
       this.#frame.replaceChildren(standIn);
+      if (hadFocus) standIn.focus({ preventScroll: true });
     }
 
     /**

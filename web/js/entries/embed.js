@@ -1,7 +1,7 @@
 // The page for an iframe: one lab, set up by the address, that talks with the page around it.
 
 import { SETTINGS } from "../element/attributes.js";
-import { failure, elementStyles, messageOf } from "../notice.js";
+import { failure, messageOf, showAlone } from "../notice.js";
 
 /** @typedef {import("../index.js").SetpointLab} SetpointLab */
 
@@ -18,9 +18,7 @@ try {
   askForHeight(lab, origin);
   if (origin !== undefined) converse(lab, origin);
 } catch (error) {
-  const root = document.body.attachShadow({ mode: "open" });
-  root.adoptedStyleSheets = [elementStyles()];
-  root.append(failure(error, () => location.reload()));
+  showAlone(document.body.attachShadow({ mode: "open" }), failure(error, () => location.reload()));
 }
 
 /** @returns {string | undefined} */

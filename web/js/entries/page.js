@@ -6,7 +6,7 @@ import { ShippedFiles, filesAt } from "../files.js";
 import { Halves } from "../page/halves.js";
 import { holdDetours, isOnFirstPath } from "../page/first-path.js";
 import { HALVES } from "../generated/page.js";
-import { elementStyles, failure } from "../notice.js";
+import { failure, showAlone } from "../notice.js";
 
 /** A crash this soon was probably caused by the run that the page restored. */
 const EARLY_MS = 30_000;
@@ -32,14 +32,12 @@ async function start() {
 
 /** @param {unknown} error */
 function fail(error) {
-  const root = shadow();
-  root.adoptedStyleSheets = [elementStyles()];
   const wouldRecur = error instanceof Crash && performance.now() < EARLY_MS;
   const retry = () => {
     if (wouldRecur) forgetRun();
     location.reload();
   };
-  root.replaceChildren(failure(error, retry));
+  showAlone(shadow(), failure(error, retry));
 }
 
 /** @returns {boolean} */

@@ -11,8 +11,6 @@ use leptos::prelude::*;
 use setpoint::interpreter::TEMPLATE;
 use setpoint::lesson::PANELS;
 use setpoint::{OPENING_SCENE, Run, quote};
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::app::Ui;
 use crate::course::Place;
@@ -181,19 +179,6 @@ impl Ui {
             session.drive(|run| saved = run.add_file(&script.0, script.1.as_bytes()));
         }
         saved
-    }
-
-    /// By the next frame, what has just been revealed is in the page.
-    fn focus_on(self, selector: &'static str) {
-        request_animation_frame(move || {
-            let root = self.root.try_get_untracked().flatten();
-            if let Some(element) = root.and_then(|it| it.query_selector(selector).ok()?) {
-                let options = ScrollIntoViewOptions::new();
-                options.set_block(ScrollLogicalPosition::Nearest);
-                element.scroll_into_view_with_scroll_into_view_options(&options);
-                _ = element.unchecked_ref::<HtmlElement>().focus();
-            }
-        });
     }
 }
 

@@ -59,7 +59,7 @@ fn panel(ui: Ui) -> AnyView {
         false => ui.start_script(),
     };
     view! {
-        <section class="bench" data-part=PANEL aria-label="Your controller">
+        <section class="bench" role=ui.landmark("region") data-part=PANEL aria-label="Your controller">
             {head(ui, script)}
             <div class="stack" on:input=edited on:keydown=keep_indentation>
                 <Editor buffer=draft.buffer apply=Callback::new(apply) language=Language::SCRIPT />

@@ -101,7 +101,7 @@ pub fn DetourBar(ui: Ui) -> impl IntoView {
         ui.open_bench();
     };
     view! {
-        <div class="row detour bad" tabindex="-1" hidden=move || !ui.is_on_detour()>
+        <div class="row detour bad" role=ui.landmark("region") aria-label="A history that breaks the script" tabindex="-1" hidden=move || !ui.is_on_detour()>
             <p class="grow"><b>"This history breaks the script. "</b> "Rewind, and ask why."</p>
             <button class="small" title="Put your own cluster back" on:click=back>"Back to the script"</button>
         </div>

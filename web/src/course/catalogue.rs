@@ -21,7 +21,7 @@ pub fn catalogue(ui: Ui) -> AnyView {
         Some(tracks.map(|(it, entries)| track(ui, it, entries, &progress)).collect_view())
     };
     view! {
-        <main class="catalogue">
+        <div class="catalogue" role=ui.landmark("main")>
             <div class="opening">
                 <div>
                     <h2 tabindex="-1" node_ref=ui.course.heading()>"Lessons"</h2>
@@ -32,7 +32,7 @@ pub fn catalogue(ui: Ui) -> AnyView {
             {tracks}
             {glossary(ui)}
             {keeping(ui)}
-        </main>
+        </div>
     }
     .into_any()
 }
@@ -69,7 +69,9 @@ fn track(ui: Ui, track: &Track, entries: &[Entry], progress: &Progress) -> AnyVi
         let (state, note) = match progress.of(&entry.name) {
             Some(it) if it.is_complete => (
                 "done",
-                it.score.map_or("Done".into(), |it| format!("Done · {it}% right at first try")),
+                it.score
+                    .filter(|it| *it > 0)
+                    .map_or("Done".into(), |it| format!("Done · {it}% right at first try")),
             ),
             Some(it) if it.step > 0 => {
                 ("begun", format!("At step {} of {}", it.step + 1, entry.steps))

@@ -9,7 +9,6 @@ mod welcome;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use setpoint::lesson::{Error, Lesson, Progress};
-use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
 use crate::interpreter::is_missing_for;
@@ -55,6 +54,11 @@ impl Course {
             Place::Lesson(name) => Some(name),
             _ => None,
         }
+    }
+
+    /// Whether the lesson on the screen is only a preview.
+    pub fn is_at_desk(self) -> bool {
+        *self.place.read_untracked() == Place::Desk
     }
 
     /// For a heading that takes the focus if the learner has just come to it.
@@ -223,10 +227,9 @@ pub fn visit(ui: Ui, place: Place) {
     let is_sandbox = place == Place::Sandbox;
     ui.course.wants_focus.set_value(!is_sandbox);
     ui.go(place);
-    let play = ui.root.get_untracked().and_then(|root| root.query_selector(".play").ok()?);
-    if let Some(play) = play.filter(|_| is_sandbox) {
-        // The sandbox has no heading. By the next frame its player is in sight.
-        request_animation_frame(move || _ = play.unchecked_ref::<web_sys::HtmlElement>().focus());
+    // The sandbox has no heading.
+    if is_sandbox {
+        ui.focus_on(".play");
     }
 }
 

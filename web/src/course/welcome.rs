@@ -17,7 +17,7 @@ pub fn welcome(ui: Ui) -> AnyView {
         view! { <button class="small" title=example.idea on:click=start>{example.name}</button> }
     };
     view! {
-        <aside class="lesson offer" aria-label="Welcome">
+        <section class="lesson offer" aria-label="Welcome">
             <div class="lesson-body">
                 <h2 tabindex="-1" node_ref=ui.course.heading()>"Watch Kubernetes keep a promise"</h2>
                 <p>
@@ -30,7 +30,7 @@ pub fn welcome(ui: Ui) -> AnyView {
                 <h3 class="eyebrow">"Or start from a scene"</h3>
                 <div class="row scenes">{EXAMPLES.iter().map(scene).collect_view()}</div>
             </div>
-        </aside>
+        </section>
     }
     .into_any()
 }

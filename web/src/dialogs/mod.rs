@@ -86,6 +86,14 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
     let escape = move |_: web_sys::Event| {
         if is_editing() { ui.session.close_editor(None) } else { dialogs.close() }
     };
+    // What opened the dialog may have gone meanwhile, as a pod does.
+    let rescue_focus = move |_: web_sys::Event| {
+        let root = ui.root.try_get_untracked().flatten();
+        let has_focus = |it: web_sys::HtmlDivElement| it.query_selector(":focus:not(dialog *)");
+        if root.is_some_and(|it| has_focus(it) == Ok(None)) && document().has_focus() == Ok(true) {
+            ui.focus_on(".map");
+        }
+    };
 
     let form = move |dialog| {
         Effect::new(move || _ = dialogs.present());
@@ -125,8 +133,10 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
             aria-labelledby="dialog-title"
             node_ref=dialogs.element
             on:cancel=escape
+            on:close=rescue_focus
         >
             {move || dialogs.shown.get().map(form)}
+            {move || dialogs.shown.read().is_some().then(|| ui.session.voice.region())}
         </dialog>
     }
     .into_any()

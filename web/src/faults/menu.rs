@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use setpoint::view::Breakage;
 
 use crate::app::Ui;
-use crate::menu::menu;
+use crate::menu::{item, menu};
 use crate::session::Feedback;
 use crate::side::controller_choice;
+use crate::text::abridged;
 
 const MENU: &str = "break-menu";
 
@@ -20,8 +21,6 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
     let general = Memo::new(move |_| session.view.read().breakages());
     let of_controller =
         Memo::new(move |_| session.look(|run| run.breakages_of(&session.controller())));
-    let face =
-        view! { <span class="break">"Break" <span class="if-wide">" something"</span></span> };
     let items = view! {
         <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
         {items(ui, stories)}
@@ -30,28 +29,17 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
         <h2 class="row"><span class="eyebrow">"Break the"</span> {controller_choice(session, "Controller to break")}</h2>
         {items(ui, of_controller)}
     };
-    menu(MENU, "Break something", face.into_any(), items.into_any())
+    menu(MENU, "Break something", abridged("Break", " something", ""), items.into_any())
 }
 
 fn items(ui: Ui, breakages: Memo<Vec<Breakage>>) -> AnyView {
-    let item = move |breakage: Breakage| {
-        let (label, summary) = (breakage.label, breakage.summary.clone());
-        view! {
-            <button
-                aria-label=label
-                title=breakage.script.clone()
-                popovertarget=MENU
-                popovertargetaction="hide"
-                on:click={
-                    let breakage = breakage.clone();
-                    move |_| inflict(ui, &breakage)
-                }
-            >
-                {label} <code>{summary}</code>
-            </button>
-        }
+    let entry = move |breakage: Breakage| {
+        let detail = view! { <code>{breakage.summary.clone()}</code> }.into_any();
+        let script = breakage.script.clone();
+        let entry = item(MENU, breakage.label, detail, Box::new(move || inflict(ui, &breakage)));
+        entry.attr("title", script)
     };
-    (move || breakages.get().into_iter().map(item).collect_view()).into_any()
+    (move || breakages.get().into_iter().map(entry).collect_view()).into_any()
 }
 
 fn inflict(Ui { session, player, .. }: Ui, breakage: &Breakage) {
@@ -61,8 +49,8 @@ fn inflict(Ui { session, player, .. }: Ui, breakage: &Breakage) {
     }
     session.scope.look_into(Some(breakage.controller.clone()));
     session.scope.open(breakage.panel);
-    session.feedback.set(Some(match session.click(&breakage.script) {
-        Ok(()) => Feedback::Hint(breakage.hint),
-        Err(error) => Feedback::Refused(error),
-    }));
+    match session.click(&breakage.script) {
+        Ok(()) => session.tell(Feedback::Hint(breakage.hint)),
+        Err(error) => session.feedback.set(Some(Feedback::Refused(error))),
+    }
 }

@@ -40,7 +40,7 @@ pub fn ActiveFaults(session: Session) -> impl IntoView {
         .into_any()
     };
     view! {
-        <section class="row faults" aria-label="Faults in force" tabindex="-1" node_ref=bar>
+        <section class="row faults" role="group" aria-label="Faults in force" tabindex="-1" node_ref=bar>
             <ul class="grow">
                 <For each=move || faults.get() key=|it| format!("{} {}", it.lift, it.text) children=fault />
             </ul>

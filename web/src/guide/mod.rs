@@ -11,10 +11,13 @@ use crate::bench;
 use crate::dialogs::Dialog;
 use crate::icon::{self, icon};
 use crate::session::Feedback;
-use crate::text::{prose, truth};
+use crate::text::{abridged, prose, truth};
 use index::WorkloadIndex;
 pub use suggestions::is_first_visit;
 use suggestions::suggestion;
+
+const STOPPED: (&str, &str) =
+    ("Time is stopped. ", "The cluster cannot react until you press Play or Step.");
 
 #[derive(Clone, PartialEq)]
 enum Message {
@@ -37,6 +40,11 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         _ if is_dismissed.get() => None,
         _ => suggestion(session).map(Message::Suggestion),
     });
+    Effect::new(move || {
+        if message.get() == Some(Message::TimeIsStopped) {
+            session.announce(&[STOPPED.0, STOPPED.1].concat());
+        }
+    });
 
     let section = NodeRef::<leptos::html::Section>::new();
     let dismiss = move |_| {
@@ -51,11 +59,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         let (class, lead, text) = match &message {
             Message::Refused(error) => ("bad", "That did not work. ", error.clone().into_any()),
             Message::Note(lead, what) => ("wait", *lead, prose(what)),
-            Message::TimeIsStopped => (
-                "wait",
-                "Time is stopped. ",
-                prose("The cluster cannot react until you press Play or Step."),
-            ),
+            Message::TimeIsStopped => ("wait", STOPPED.0, prose(STOPPED.1)),
             Message::Hint(text) => ("tip", "What to watch: ", prose(text)),
             Message::Suggestion(text) => ("tip", "Try this: ", prose(text)),
         };
@@ -74,22 +78,24 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         let added = view.pods.iter().find(|pod| before.pod(&pod.id).is_none());
         session.revealed.set(added.map(|pod| pod.id.clone()));
     };
-    let empty = Memo::new(move |_| commands::empty_cluster(&session.view.read()));
+    let empty = Memo::new(move |_| {
+        if session.is_restricted() { None } else { commands::empty_cluster(&session.view.read()) }
+    });
     let is_bare = move || {
         let has_tools = session.offers("add-pod") || session.shows("editor");
         !has_tools && message.read().is_none() && session.view.read().workloads.len() < 2
     };
     view! {
-        <section class="guide" class:is-bare=is_bare aria-label="Guide" tabindex="-1" node_ref=section>
+        <section class="guide" class:is-bare=is_bare role="group" aria-label="Guide" tabindex="-1" node_ref=section>
             {move || message.get().map(draw)}
             <WorkloadIndex session />
             <div class="row tools">
                 <button class="small" data-control="add-pod" title="A pod that no controller owns" on:click=add_pod>
-                    "Add a bare pod"
+                    {abridged("Add", " a bare", " pod")}
                 </button>
                 <button class="small" data-part="editor" on:click=move |_| dialogs.open(Dialog::Manifest)>"Apply YAML"</button>
                 <button class="small" data-part=bench::PANEL hidden=move || ui.bench.is_open.get() on:click=move |_| ui.open_bench()>
-                    "Write a controller"
+                    {abridged("Write", " a", " controller")}
                 </button>
                 <button
                     class="small"
@@ -97,7 +103,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
                     aria-disabled=move || truth(empty.read().is_none())
                     on:click=move |_| _ = empty.get_untracked().map(|script| session.act(&script))
                 >
-                    "Empty the cluster"
+                    {abridged("Empty", " the cluster", "")}
                 </button>
             </div>
         </section>

@@ -16,13 +16,13 @@ const LAST: &str = "Type `kubectl get pods -o wide` in the terminal, or `help` f
 
 /// The first suggestion not yet followed. Whoever has typed a command, or built a scene, needs none.
 pub fn suggestion(session: Session) -> Option<&'static str> {
+    if session.is_restricted() {
+        return None;
+    }
     let transcript = session.transcript.read();
     let is_opening =
         matches!(&session.view.read().workloads[..], [only] if only.kind == "ReplicaSet");
-    if !is_opening
-        || session.is_restricted()
-        || transcript.iter().any(|entry| entry.origin == Origin::Typed)
-    {
+    if !is_opening || transcript.iter().any(|entry| entry.origin == Origin::Typed) {
         return None;
     }
     let was_tried = |start| transcript.iter().any(|entry| entry.command.starts_with(start));

@@ -6,129 +6,21 @@ mod pointer;
 mod step;
 mod text;
 mod trial;
+mod tutor;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use setpoint::Run;
-use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
+use setpoint::lesson::{self, Lesson, Phase, Step};
 
 use crate::app::Ui;
-use crate::course::Place;
 use crate::options::Report;
-use crate::player::Player;
-use crate::session::{Session, set_if_changed};
+use crate::session::set_if_changed;
 pub use panel::LessonPanel;
 pub use text::blocks;
-
-#[derive(Clone, Default)]
-enum Sheet {
-    #[default]
-    None,
-    Loading,
-    Failed(String),
-    Open(Arc<Lesson>),
-}
-
-/// Plays one lesson at a time on the session's run.
-#[derive(Clone, Copy)]
-pub struct Tutor {
-    session: Session,
-    clock: Player,
-    player: StoredValue<Option<lesson::Player>, LocalStorage>,
-    sheet: RwSignal<Sheet>,
-    standing: RwSignal<Option<Standing>>,
-    /// The furthest step that the learner has come to.
-    reached: RwSignal<usize>,
-}
-
-impl Tutor {
-    pub fn new(session: Session, clock: Player) -> Tutor {
-        Tutor {
-            session,
-            clock,
-            player: StoredValue::new_local(None),
-            sheet: RwSignal::default(),
-            standing: RwSignal::default(),
-            reached: RwSignal::default(),
-        }
-    }
-
-    pub fn close(self) {
-        self.player.set_value(None);
-        self.sheet.set(Sheet::None);
-        self.standing.set(None);
-        self.reached.set(0);
-        self.session.is_held.set(false);
-        self.session.ringed.set(None);
-    }
-
-    pub fn wait(self) {
-        self.sheet.set(Sheet::Loading);
-    }
-
-    pub fn fail(self, reason: String) {
-        self.sheet.set(Sheet::Failed(reason));
-    }
-
-    pub fn is_open(self) -> bool {
-        matches!(*self.sheet.read(), Sheet::Open(_))
-    }
-
-    /// Whether an incident is still unsolved, so that nothing may give its cause away.
-    pub fn is_mystery(self) -> bool {
-        let is_incident = matches!(&*self.sheet.read(), Sheet::Open(it) if it.is_incident);
-        is_incident && self.standing.read().as_ref().is_some_and(|it| !it.is_complete)
-    }
-
-    /// The set-up's commands that failed.
-    pub fn problems(self) -> Vec<Error> {
-        self.standing.get_untracked().map_or(Vec::new(), |it| it.problems)
-    }
-
-    fn with_step<T>(self, look: impl FnOnce(&Step) -> T) -> Option<T> {
-        self.player.with_value(|player| player.as_ref().map(|player| look(player.step())))
-    }
-
-    /// Brings the standing up to date with the run.
-    fn observe(self, run: &Run) {
-        let mut player = self.player.write_value();
-        let Some(player) = player.as_mut() else { return };
-        player.observe(run);
-        let standing = player.standing();
-        let predicts = player.step().question.as_ref().is_some_and(|it| it.is_prediction);
-        set_if_changed(self.session.is_held, predicts && standing.phase == Phase::Asking);
-        set_if_changed(self.reached, self.reached.get_untracked().max(standing.step));
-        set_if_changed(self.standing, Some(standing));
-    }
-
-    fn act(self, act: impl FnOnce(&mut lesson::Player, &mut Run)) {
-        self.session.rework(|run| _ = self.player.write_value().as_mut().map(|it| act(it, run)));
-        self.session.with_run(|run| self.observe(run));
-    }
-
-    fn answer(self, choice: usize) {
-        let was_held = self.session.is_held.get_untracked();
-        self.act(|player, run| player.answer(choice, run));
-        if was_held {
-            self.clock.play();
-        }
-    }
-
-    fn hint(self) {
-        self.act(|player, _| player.hint());
-    }
-
-    fn show_me(self) {
-        self.act(lesson::Player::show_me);
-        self.clock.play();
-    }
-
-    fn restart_step(self) {
-        self.act(lesson::Player::restart_step);
-        self.session.announce("The cluster is back where this step began.");
-    }
-}
+use tutor::Sheet;
+pub use tutor::Tutor;
 
 impl Ui {
     /// Judges the run whenever it changes, and keeps the progress.
@@ -173,6 +65,12 @@ impl Ui {
         self.autoplay();
     }
 
+    /// To the button that leads on if the step is done, or else to the step's start.
+    pub fn return_to_lesson(self) {
+        let is_done = self.tutor.standing.get_untracked().is_some_and(|it| it.phase == Phase::Done);
+        self.focus_on(if is_done { ".lesson-foot .primary" } else { ".lesson-body h2" });
+    }
+
     fn next_step(self) {
         self.course.wants_focus.set_value(true);
         self.clear_bench(false);
@@ -202,7 +100,7 @@ impl Ui {
 
     fn record(self, step: usize, steps: usize, is_complete: bool) {
         // A preview is no achievement.
-        if *self.course.place.read() == Place::Desk {
+        if self.course.is_at_desk() {
             return;
         }
         let mut progress = self.course.progress.get();

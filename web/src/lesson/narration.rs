@@ -1,76 +1,87 @@
-//! Says aloud what a sighted learner sees change: the goals, and the ladder's figures.
-//!
-//! These regions are the lesson's own, so that a command's output does not cut them off.
+//! Says aloud how a step gets on: its goals, its hints and its outcome.
 
-use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use setpoint::lesson::{GoalState, Phase, plain};
+use setpoint::lesson::{Block, GoalState, Phase, Step, plain};
 
-use super::step::Live;
+use super::step::{Live, TIME_IS_STOPPED, verdict_on};
 use crate::app::Ui;
 
-/// Figures that pass more quickly are not worth a sentence.
-const STEADY_MS: u32 = 800;
+/// What is worth telling of a lesson's standing.
+#[derive(Clone, PartialEq)]
+struct Moment {
+    step: usize,
+    phase: Phase,
+    goals: Vec<GoalState>,
+    hints: usize,
+    is_stopped: bool,
+}
 
-pub fn narration(ui: Ui, live: Live) -> AnyView {
-    view! {
-        <div class="spoken" role="status" data-narration="goals">{goals(ui, live)}</div>
-        <div class="spoken" role="status" data-narration="figures">{figures(ui)}</div>
+pub fn narrate(ui: Ui, live: Live, steps: usize) {
+    let moment = Memo::new(move |_| Moment {
+        step: live.step.get(),
+        phase: live.phase.get(),
+        goals: live.goals.read().iter().map(|it| it.state).collect(),
+        hints: live.hints.get(),
+        is_stopped: live.phase.get() == Phase::Working && !ui.player.is_playing(),
+    });
+    Effect::new(move |before: Option<Moment>| {
+        let now = moment.get();
+        let before = before.filter(|it| it.step == now.step);
+        let mut news = Vec::new();
+        match before {
+            Some(_) => ui.narrator.catch_up(),
+            None => news.push(format!("Step {} of {steps}.", now.step + 1)),
+        }
+        untrack(|| ui.tutor.with_step(|step| tell(step, live, &now, before.as_ref(), &mut news)));
+        // A preview is opened afresh at every pause in typing.
+        if before.is_some() || !ui.course.is_at_desk() {
+            ui.narrator.say(&news.join(" "));
+        }
+        now
+    });
+}
+
+fn tell(step: &Step, live: Live, now: &Moment, before: Option<&Moment>, news: &mut Vec<String>) {
+    let known = before.filter(|it| it.phase != Phase::Asking).map_or(&[][..], |it| &it.goals);
+    for (at, (goal, state)) in step.goals.iter().zip(&now.goals).enumerate() {
+        let lead = match state {
+            _ if now.phase == Phase::Asking || known.get(at) == Some(state) => continue,
+            GoalState::Open => "To do",
+            GoalState::Met => "Goal met",
+            GoalState::Lost => "Goal missed, so restart the step",
+        };
+        news.push(format!("{lead}: {}.", plain(&goal.description)));
     }
-    .into_any()
+    if now.is_stopped && !before.is_some_and(|it| it.is_stopped) {
+        news.push(TIME_IS_STOPPED.into());
+    }
+    let Some(before) = before else {
+        return news.extend((now.phase == Phase::Asking).then(|| "It asks a question.".into()));
+    };
+    for hint in step.hints.iter().take(now.hints).skip(before.hints) {
+        news.push(format!("Hint: {}", spoken(hint)));
+    }
+    if now.phase == Phase::Done && before.phase != Phase::Done {
+        news.extend(reply(step, live.answer.get()));
+        news.push(spoken(&step.explanation));
+        let ending = if live.is_complete.get() { "Lesson complete." } else { "This step is done." };
+        news.push(ending.into());
+    }
 }
 
-fn goals(ui: Ui, live: Live) -> RwSignal<String> {
-    let said = RwSignal::default();
-    let states = Memo::new(move |_| {
-        let states: Vec<GoalState> = live.goals.read().iter().map(|it| it.state).collect();
-        (live.step.get(), live.phase.get(), states)
-    });
-    Effect::watch(
-        move || states.get(),
-        move |(step, phase, now), before, _| {
-            let before = before.filter(|(was, asked, _)| was == step && *asked != Phase::Asking);
-            let mut news = String::new();
-            for (at, state) in now.iter().enumerate().filter(|_| *phase != Phase::Asking) {
-                let lead = match state {
-                    _ if before.is_some_and(|(.., old)| old.get(at) == Some(state)) => continue,
-                    GoalState::Open => "To do",
-                    GoalState::Met => "Goal met",
-                    GoalState::Lost => "Goal missed, so restart the step",
-                };
-                let words = ui.tutor.with_step(|it| Some(plain(&it.goals.get(at)?.description)));
-                news += &format!("{lead}: {}. ", words.flatten().unwrap_or_default());
-            }
-            if *phase == Phase::Done {
-                news += "This step is done.";
-            }
-            said.set(news);
-        },
-        false,
-    );
-    said
+fn reply(step: &Step, answer: Option<usize>) -> Option<String> {
+    let question = step.question.as_ref()?;
+    let choice = question.choices.get(answer?)?;
+    let right = question.choices.iter().find(|it| it.is_right && !choice.is_right);
+    let right = right.map(|it| format!("The answer is: {}.", plain(&it.text))).unwrap_or_default();
+    Some(format!("{} {} {right}", verdict_on(question, choice), plain(&choice.reply)))
 }
 
-fn figures(ui: Ui) -> RwSignal<String> {
-    let sentence = Memo::new(move |_| {
-        let all = ui.session.focused_summary().ladder;
-        let rungs = [
-            (all.desired, "desired"),
-            (all.counted, "counted"),
-            (all.running, "running"),
-            (all.ready, "ready"),
-            (all.endpoints, "in the Service's endpoints"),
-        ];
-        let known = rungs.iter().filter_map(|(rung, name)| Some(format!("{} {name}", rung.value?)));
-        let failing =
-            all.requests.value.filter(|it| *it < 100).map(|_| "requests are failing".into());
-        let parts: Vec<String> = known.chain(failing).collect();
-        if parts.is_empty() { String::new() } else { format!("Pods: {}.", parts.join(", ")) }
-    });
-    let (said, timer) = (RwSignal::default(), StoredValue::new_local(None));
-    Effect::new(move || {
-        let sentence = sentence.get();
-        timer.set_value(Some(Timeout::new(STEADY_MS, move || said.set(sentence))));
-    });
-    said
+fn spoken(blocks: &[Block]) -> String {
+    let words = |block: &Block| match block {
+        Block::Paragraph(text) => plain(text) + " ",
+        Block::List { items, .. } => items.iter().map(|it| plain(it) + " ").collect(),
+        Block::Code { text, .. } | Block::Commands(text) => format!("{}. ", text.trim()),
+    };
+    blocks.iter().map(words).collect()
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use setpoint::lesson::{Lesson, Phase};
 
 use super::Sheet;
-use super::narration::narration;
+use super::narration::narrate;
 use super::step::{Live, step_body};
 use crate::app::Ui;
 use crate::course::{Place, link, visit};
@@ -16,7 +16,7 @@ use crate::text::truth;
 #[component]
 pub fn LessonPanel(ui: Ui) -> impl IntoView {
     let note = move |body: AnyView| {
-        view! { <aside class="lesson" aria-label="Lesson"><div class="lesson-body">{body}</div></aside> }
+        view! { <section class="lesson" role=ui.landmark("region") aria-label="Lesson"><div class="lesson-body">{body}</div></section> }
             .into_any()
     };
     move || {
@@ -37,6 +37,7 @@ pub fn LessonPanel(ui: Ui) -> impl IntoView {
 
 fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
     let live = Live::of(ui.tutor);
+    narrate(ui, live, lesson.steps.len());
     let is_folded = RwSignal::new(false);
     // There is something new to read.
     Effect::new(move || {
@@ -51,10 +52,10 @@ fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
         Some(untrack(|| step_body(ui, &shown.name, step, live)))
     };
     view! {
-        <aside
+        <section
             class="lesson"
             class:is-folded=move || is_folded.get()
-            aria-label="Lesson"
+            aria-label=format!("Lesson: {}", lesson.title)
             data-lesson=lesson.name.clone()
             data-step=move || live.step.get().to_string()
             data-phase=move || match live.phase.get() {
@@ -78,8 +79,7 @@ fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
             </div>
             {body}
             {buttons(ui, lesson.clone(), live)}
-            {narration(ui, live)}
-        </aside>
+        </section>
     }
     .into_any()
 }
@@ -87,7 +87,7 @@ fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
 /// A bar for each step. Those that have been reached lead back to their step.
 fn steps(ui: Ui, lesson: &Arc<Lesson>, live: Live) -> AnyView {
     let known = ui.course.progress.read().of(&lesson.name);
-    let is_free = *ui.course.place.read() == Place::Desk || known.is_some_and(|it| it.is_complete);
+    let is_free = ui.course.is_at_desk() || known.is_some_and(|it| it.is_complete);
     let count = lesson.steps.len();
     let bar = |at: usize| {
         let name = format!("Step {}: {}", at + 1, lesson.steps[at].title);

@@ -13,6 +13,8 @@ use crate::icon::{self, icon};
 use crate::side::chain;
 use crate::text::truth;
 
+pub const TIME_IS_STOPPED: &str = "Time is stopped. Press Play to let the cluster react.";
+
 /// The parts of the standing, each on its own, so that a ticking goal redraws nothing else.
 #[derive(Clone, Copy)]
 pub struct Live {
@@ -71,7 +73,7 @@ pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
             {blocks(ui, &step.text)}
             {step.question.as_ref().map(|it| question(ui, it, live))}
             {move || (!is_asking.get()).then(|| untrack(|| work(ui, &whole.read_value(), live)))}
-            <div class="news" aria-live="polite">
+            <div class="news">
                 <For each=move || 0..live.hints.get() key=|at| *at children=hint />
                 {move || is_done.get().then(|| untrack(|| outcome(ui, &whole.read_value(), live)))}
                 {move || live.is_complete.get().then(|| ending(ui, &lesson))}
@@ -168,6 +170,11 @@ fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
     let is_stopped = move || is_working() && !is_lost() && !player.is_playing();
     let is_waiting =
         move || is_working() && !is_lost() && player.is_playing() && session.is_busy.get();
+    let skip = move |_| {
+        player.fast_forward();
+        // The button is about to go, and would take the focus with it.
+        ui.focus_on(".lesson-foot .primary");
+    };
     view! {
         <div class="box task" data-news="" hidden=move || !has_goals && !is_working()>
             <h3 class="eyebrow">{if has_goals { "Goals" } else { "Watch" }}</h3>
@@ -175,10 +182,10 @@ fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
             <p class="nudge bad" hidden=move || !(is_working() && is_lost())>
                 "That goal cannot be met any more. Press Restart to try this step again."
             </p>
-            <p class="nudge wait" hidden=move || !is_stopped()>"Time is stopped. Press Play to let the cluster react."</p>
+            <p class="nudge wait" hidden=move || !is_stopped()>{TIME_IS_STOPPED}</p>
             <div class="row" hidden=move || !is_waiting()>
                 <small class="grow">"Commands are running…"</small>
-                <button class="small" on:click=move |_| player.fast_forward()>"Skip the wait"</button>
+                <button class="small" on:click=skip>"Skip the wait"</button>
             </div>
         </div>
     }
@@ -189,12 +196,8 @@ fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
 fn outcome(ui: Ui, step: &Step, live: Live) -> AnyView {
     let reply = step.question.as_ref().zip(live.answer.get()).and_then(|(question, at)| {
         let choice = question.choices.get(at)?;
-        let (class, lead) = match (choice.is_right, question.is_prediction) {
-            (true, true) => ("reply good", "As you predicted."),
-            (true, false) => ("reply good", "Right."),
-            (false, true) => ("reply wait", "Not what you predicted."),
-            (false, false) => ("reply wait", "Not quite."),
-        };
+        let class = if choice.is_right { "reply good" } else { "reply wait" };
+        let lead = verdict_on(question, choice);
         Some(view! { <div class=class data-reply=""><b>{lead}</b> {line(ui, &choice.reply)}</div> })
     });
     let chains =
@@ -213,12 +216,25 @@ fn outcome(ui: Ui, step: &Step, live: Live) -> AnyView {
     .into_any()
 }
 
+pub fn verdict_on(question: &Question, choice: &Choice) -> &'static str {
+    match (choice.is_right, question.is_prediction) {
+        (true, true) => "As you predicted.",
+        (true, false) => "Right.",
+        (false, true) => "Not what you predicted.",
+        (false, false) => "Not quite.",
+    }
+}
+
 fn ending(ui: Ui, lesson: &str) -> AnyView {
     let score = ui.course.progress.read().of(lesson).and_then(|it| it.score);
+    let remark = score.map(|score| match score {
+        0 => " Each answer was a surprise, so there was something to learn.".into(),
+        _ => format!(" {score}% right at first try."),
+    });
     view! {
         <p class="row ending good">
             <span class="tick">{icon(icon::CHECK)}</span>
-            <span><b>"Lesson complete."</b> {score.map(|it| format!(" {it}% right at first try."))}</span>
+            <span><b>"Lesson complete."</b> {remark}</span>
         </p>
     }
     .into_any()

@@ -77,7 +77,7 @@ fn program(session: Session, programs: Memo<Vec<Program>>, name: &'static str) -
     });
     let names = move || Vec::from_iter(loops.read().iter().map(|each| each.name.clone()));
     view! {
-        <section class="program" aria-label=name>
+        <section class="program" role="group" aria-label=name>
             <h2 class="eyebrow">{name}</h2>
             <For each=names key=String::clone children=move |name| row(session, loops, name) />
         </section>

@@ -63,10 +63,10 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
         Tab::Metrics => metrics::panel(session),
     };
     view! {
-        <aside class="side" aria-label="Inside the loop" tabindex="0">
+        <section class="side" role=ui.landmark("region") aria-label="Inside the loop" tabindex="0">
             <div class="row side-tabs">{TABS.map(tab)}</div>
             {content}
-        </aside>
+        </section>
     }
     .into_any()
 }

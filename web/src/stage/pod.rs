@@ -72,7 +72,11 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
         let (rect, (dx, dy)) = (place.read().rect, offset.get().unwrap_or_default());
         Rect { x: rect.x + dx, y: rect.y + dy, ..rect }.translate()
     };
-    let description = move || pod.with(|pod| format!("Pod {}, {}", pod.name, pod.state));
+    let description = move || {
+        let pod = pod.read();
+        let badges: String = pod.badges.iter().map(|badge| format!("{} ", badge.text)).collect();
+        format!("Pod {badges}{}, {}", pod.name, pod.state)
+    };
 
     view! {
         <div

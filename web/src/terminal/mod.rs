@@ -53,7 +53,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     };
 
     view! {
-        <section class="terminal" data-part="terminal" class:is-tall=move || is_tall.get() aria-label="Commands and their output">
+        <section class="terminal" role=ui.landmark("region") data-part="terminal" class:is-tall=move || is_tall.get() aria-label="Commands and their output">
             <div class="screen" node_ref=screen on:click=focus_prompt>
                 <For each=ids key=|id| *id children=row />
                 {move || session.is_busy.get().then(|| view! { <Waiting ui /> })}

@@ -54,6 +54,7 @@ pub fn Timeline(ui: Ui) -> impl IntoView {
         <section
             data-part="timeline"
             class="timeline"
+            role="group"
             aria-label="Timeline"
             data-timeline=move || if session.is_in_past.get() { "past" } else { "present" }
         >
