@@ -1,6 +1,7 @@
 //! The playground, open in a browser of its own.
 
 mod hosted;
+mod senses;
 
 use std::thread;
 use std::time::Duration;
@@ -48,16 +49,7 @@ impl Page {
     #[track_caller]
     pub fn open_at(viewport: Viewport, fragment: &str) -> Page {
         let page = Page { browser: Browser::launch(), servers: vec![Server::start()] };
-        let Viewport { width, height, dark } = viewport;
-        page.browser.devtools(
-            "Emulation.setDeviceMetricsOverride",
-            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
-        );
-        let scheme = if dark { "dark" } else { "light" };
-        page.browser.devtools(
-            "Emulation.setEmulatedMedia",
-            json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
-        );
+        page.emulate(viewport, false);
         page.browser.call(page.browser.client.goto(&(page.servers[0].url() + fragment)));
         page.wait_until("the page is drawn", |_| true);
         page

@@ -61,14 +61,3 @@ fn broken_yaml_is_located_and_stays_to_be_mended() {
     page.click("Cancel");
     assert_unchanged(&page, &before);
 }
-
-#[test]
-fn markup_that_a_learner_types_stays_text() {
-    const MARKUP: &str = "<marquee>hello</marquee>";
-    let (page, [pod, ..]) = opening_scene();
-
-    assert_eq!(page.run(&format!("echo '{MARKUP}'")).text.matches(MARKUP).count(), 2);
-    set_app_label(&page, &format!("Relabel {pod}"), MARKUP);
-    page.wait_until("the form quotes it", |screen| screen.errors.concat().contains(MARKUP));
-    assert!(page.evaluate::<bool>("return !root.querySelector('marquee')"));
-}

@@ -25,7 +25,7 @@ fn a_kill_is_traced_to_its_replacement_and_a_stuck_pod_to_its_cause() {
 
     page.click(&format!("Make unready {b}"));
     wait_for_text(&page, "[data-status=bad]", &format!("Pod {b} is held unready"));
-    page.click("Show me");
+    page.click("Look");
     page.wait_until("the revealing command has run", |it| it.shows_click("kubectl get pods"));
 }
 

@@ -3,10 +3,12 @@
 // Clippy exempts tests, but not the functions that they share.
 #![allow(clippy::unwrap_used)]
 
+mod access;
 mod actions;
 mod bad_input;
 mod control_plane;
 mod course;
+mod crash;
 mod download;
 mod explanations;
 mod faults;
@@ -14,6 +16,7 @@ mod guest;
 mod history;
 mod keyboard;
 mod layout;
+mod markup;
 mod own_controller;
 mod pictures;
 mod sandbox;

@@ -1,0 +1,127 @@
+//! The page as it is without a mouse or a screen: by Tab, by finger and by ear.
+
+use fantoccini::actions::{InputSource, KeyAction, KeyActions};
+use fantoccini::key::Key;
+use serde_json::json;
+
+use super::{Page, Viewport};
+use crate::patience::until;
+
+/// About how many presses of Tab lead to the first match; fewer than none if it lies behind.
+const TABS_AWAY: &str = "
+    const [target, from] = [root.querySelector(arguments[0]), root.activeElement];
+    if (target == from && target) return 0;
+    const precedes = (a, b) => a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (!from) return 1;
+    const stops = [...root.querySelectorAll('*')].filter(it =>
+        it.tabIndex >= 0 && !it.disabled && !it.closest('[inert]') && it.checkVisibility());
+    const between = (a, b) => stops.filter(it => precedes(a, it) && precedes(it, b)).length;
+    return precedes(from, target) ? between(from, target) + 1 : -between(target, from) - 1";
+
+impl Page {
+    /// Presses Tab or Shift-Tab until the first match of a CSS selector has the focus.
+    #[track_caller]
+    pub fn tab_to_match(&self, selector: &str) {
+        self.text_of(selector);
+        until(&format!("tabbing to {selector}"), || {
+            let away: i32 = self.try_evaluate(TABS_AWAY, &[selector])?;
+            if away == 0 {
+                return Ok(());
+            }
+            let (tab, shift) = (Key::Tab.into(), Key::Shift.into());
+            let mut strokes =
+                Vec::from_iter((away < 0).then_some(KeyAction::Down { value: shift }));
+            for _ in 0..away.abs() {
+                strokes.extend([KeyAction::Down { value: tab }, KeyAction::Up { value: tab }]);
+            }
+            strokes.push(KeyAction::Up { value: shift });
+            let keyboard = KeyActions::new("keyboard".to_owned());
+            let keys = strokes.into_iter().fold(keyboard, KeyActions::then);
+            self.browser.call(self.browser.client.perform_actions(keys));
+            Err(format!("the focus is on {:?}", self.focused()))
+        });
+    }
+
+    /// From now on, keeps each line that is added to a live log which is not silenced by a dialog.
+    pub fn listen(&self) {
+        self.evaluate::<()>(
+            "window.heard = [];
+            const isAudible = (log) => log.matches?.('[role=log]')
+                && (root.querySelector(':modal') ?? root).contains(log);
+            new MutationObserver((changes) => heard.push(...changes
+                .filter((change) => isAudible(change.target))
+                .flatMap((change) => [...change.addedNodes].map((line) => line.textContent))
+                .filter((line) => line))
+            ).observe(root, { childList: true, subtree: true })",
+        );
+    }
+
+    /// Waits for these words, and gives every line that was heard since the last call.
+    #[track_caller]
+    pub fn hear(&self, words: &str) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        until(&format!("listening for {words:?}"), || {
+            lines.extend(self.try_evaluate::<Vec<String>>("return heard.splice(0)", &[])?);
+            let is_said = lines.iter().any(|line| line.contains(words));
+            if is_said { Ok(()) } else { Err(lines.join("\n")) }
+        });
+        lines
+    }
+
+    /// Changes the window's size and the reader's preferences.
+    pub fn emulate(&self, Viewport { width, height, dark }: Viewport, avoids_motion: bool) {
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.devtools("Emulation.setDeviceMetricsOverride", size);
+        let motion = if avoids_motion { "reduce" } else { "no-preference" };
+        let features = json!([
+            { "name": "prefers-color-scheme", "value": if dark { "dark" } else { "light" } },
+            { "name": "prefers-reduced-motion", "value": motion },
+        ]);
+        self.devtools("Emulation.setEmulatedMedia", json!({ "features": features }));
+    }
+
+    /// Makes the window a phone's, with a touch screen.
+    pub fn emulate_touch(&self) {
+        let Viewport { width, height, .. } = Viewport::PHONE;
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": true });
+        self.devtools("Emulation.setDeviceMetricsOverride", size);
+        self.devtools("Emulation.setTouchEmulationEnabled", json!({ "enabled": true }));
+    }
+
+    /// Brings the first match of a CSS selector into sight, and taps its middle.
+    #[track_caller]
+    pub fn tap(&self, selector: &str) {
+        let [x, y] = self.reach(selector);
+        // Both at once: on a busy machine, two commands could make a long press.
+        let tap = json!({ "x": x, "y": y, "duration": 10, "gestureSourceType": "touch" });
+        self.devtools("Input.synthesizeTapGesture", tap);
+    }
+
+    /// Likewise, but draws the finger this far right and down before lifting it.
+    #[track_caller]
+    pub fn swipe(&self, selector: &str, right: f64, down: f64) {
+        const MOVES: u8 = 6;
+        let [x, y] = self.reach(selector);
+        let touch = |kind: &str, points| {
+            let event = json!({ "type": kind, "touchPoints": points });
+            self.devtools("Input.dispatchTouchEvent", event);
+        };
+        touch("touchStart", json!([{ "x": x, "y": y }]));
+        for part in (1..=MOVES).map(|done| f64::from(done) / f64::from(MOVES)) {
+            touch("touchMove", json!([{ "x": x + right * part, "y": y + down * part }]));
+        }
+        touch("touchEnd", json!([]));
+    }
+
+    #[track_caller]
+    fn reach(&self, selector: &str) -> [f64; 2] {
+        self.text_of(selector);
+        let show = "root.querySelector(arguments[0])
+            .scrollIntoView({ block: 'center', behavior: 'instant' })";
+        until(&format!("scrolling to {selector}"), || self.try_evaluate::<()>(show, &[selector]));
+        let [x, _, y] = self.resting_place(selector);
+        [x, y]
+    }
+}
