@@ -60,6 +60,7 @@ enum Turn {
     Manager,
 }
 
+/// Time.
 impl Cluster {
     /// A settled cluster with four nodes and no workloads.
     pub fn new(seed: u32) -> Cluster {

@@ -23,7 +23,9 @@ mod trial;
 use std::fmt;
 
 pub use catalogue::{Catalogue, Entry};
-pub use draft::{draft, template};
+#[doc(hidden)]
+pub use draft::draft;
+pub use draft::template;
 pub use glossary::Glossary;
 #[doc(hidden)]
 pub use glossary::Term;
