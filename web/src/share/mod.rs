@@ -5,6 +5,7 @@
 mod dialog;
 mod embed;
 pub mod files;
+mod snapshot;
 mod snippet;
 
 use leptos::prelude::*;
@@ -15,9 +16,9 @@ use crate::session::{Feedback, Session};
 use crate::text::clock;
 pub use dialog::ShareForm;
 pub use embed::EmbedForm;
+use snapshot::Snapshot;
 
 const EARLIER_RUNS_KEPT: usize = 5;
-const PLAYING: &str = "playing";
 
 #[derive(Clone, Copy)]
 pub struct Runs {
@@ -119,22 +120,23 @@ impl Runs {
         Ok(())
     }
 
-    /// All that a reload must not lose, as lines: the player, the run, and the earlier runs.
+    /// All that a reload must not lose.
     pub fn snapshot(self) -> Result<String, String> {
-        let player = if self.is_sandbox_playing() { PLAYING } else { "paused" };
-        let lines = [player.into(), self.with_sandbox(line_of)?];
-        Ok(Vec::from_iter(lines.into_iter().chain(self.earlier.get_untracked())).join("\n"))
+        let runs = [self.with_sandbox(line_of)?].into_iter().chain(self.earlier.get_untracked());
+        Ok(Snapshot { is_playing: self.is_sandbox_playing(), runs: runs.collect() }.write())
     }
 
     /// Carries on from a snapshot. Its run counts as an earlier one until it is on screen.
     pub fn restore(self, snapshot: &str) {
-        let mut lines = snapshot.lines().map(String::from);
-        let was_playing = lines.next().is_some_and(|player| player == PLAYING);
-        self.earlier.set(lines.collect());
-        let Some(line) = self.earlier.read_untracked().first().cloned() else { return };
         let fail = move |reason| {
             self.session.tell(Feedback::Refused(format!("Your run was not restored. {reason}")));
         };
+        let Snapshot { is_playing: was_playing, runs } = match Snapshot::read(snapshot) {
+            Ok(snapshot) => snapshot,
+            Err(reason) => return fail(reason),
+        };
+        self.earlier.set(runs);
+        let Some(line) = self.earlier.read_untracked().first().cloned() else { return };
         let saved = match SavedRun::parse(parts_of(&line).1) {
             Ok(saved) => saved,
             Err(reason) => return fail(reason),
