@@ -26,6 +26,7 @@ pub mod token;
 pub mod yaml;
 
 mod error;
+mod list_diff;
 mod object;
 mod request;
 mod streams;
@@ -33,6 +34,7 @@ mod time;
 mod value;
 
 pub use error::{ApiError, FieldError, Reason, aggregate};
+pub use list_diff::ListDiff;
 pub use object::{Key, Object, OwnerRef};
 
 pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};

@@ -1,10 +1,11 @@
 //! A stored object, and the metadata that every kind has.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::{Text, Time, Value, map};
+use crate::{Text, Time, Value, map, pod};
 
 /// Where an object lives. The namespace is empty for kinds that have none.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,20 +45,43 @@ impl fmt::Display for Key {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object(Rc<Version>);
 
-#[derive(Debug, PartialEq, Eq)]
+/// Beside the JSON, what loops over many objects ask of each.
+#[derive(Debug)]
 struct Version {
+    value: Value,
     key: Key,
     uid: Text,
-    value: Value,
+    labels: Value,
+    controller: Value,
+    is_deleting: bool,
+    as_pod: OnceCell<pod::Standing>,
 }
+
+impl PartialEq for Version {
+    fn eq(&self, other: &Version) -> bool {
+        self.value == other.value
+    }
+}
+
+impl Eq for Version {}
 
 impl Object {
     pub fn new(value: Value) -> Object {
+        let metadata = &value["metadata"];
+        let mut owners = metadata["ownerReferences"].items().iter();
         Object(Rc::new(Version {
             key: Key::of(&value),
-            uid: value["metadata"]["uid"].text(),
+            uid: metadata["uid"].text(),
+            labels: metadata["labels"].clone(),
+            controller: owners.find(|owner| owner["controller"].is_true()).into(),
+            is_deleting: !metadata["deletionTimestamp"].is_null(),
+            as_pod: OnceCell::new(),
             value,
         }))
+    }
+
+    pub(crate) fn as_pod(&self) -> &pod::Standing {
+        self.0.as_pod.get_or_init(|| pod::Standing::of(self))
     }
 
     pub fn key(&self) -> &Key {
@@ -86,7 +110,7 @@ impl Object {
     }
 
     pub fn labels(&self) -> &Value {
-        &self["metadata"]["labels"]
+        &self.0.labels
     }
 
     pub fn annotation(&self, name: &str) -> Option<&str> {
@@ -107,7 +131,7 @@ impl Object {
 
     /// Whether deletion has been asked for, and waits on a grace period or a finalizer.
     pub fn is_deleting(&self) -> bool {
-        !self["metadata"]["deletionTimestamp"].is_null()
+        self.0.is_deleting
     }
 
     pub fn finalizers(&self) -> &[Value] {
@@ -124,7 +148,7 @@ impl Object {
 
     /// The one owner that manages this object.
     pub fn controller(&self) -> Option<OwnerRef<'_>> {
-        self.owners().find(|owner| owner.0["controller"].is_true())
+        (!self.0.controller.is_null()).then_some(OwnerRef(&self.0.controller))
     }
 
     pub fn is_controlled_by(&self, owner: &Object) -> bool {

@@ -6,13 +6,34 @@ use crate::{Object, Time, Value, list, map};
 /// The annotation of a pod that only reflects one of a kubelet's static pods.
 pub const MIRROR: &str = "kubernetes.io/config.mirror";
 
+/// The commonest answers, worked out once for each version of a pod.
+#[derive(Debug)]
+pub(crate) struct Standing {
+    node: Value,
+    is_finished: bool,
+    is_ready: bool,
+    ready_since: Option<Time>,
+}
+
+impl Standing {
+    pub(crate) fn of(pod: &Object) -> Standing {
+        let ready = Some(pod.condition("Ready")).filter(|ready| ready["status"] == "True");
+        Standing {
+            node: pod["spec"]["nodeName"].clone(),
+            is_finished: matches!(phase(pod), "Succeeded" | "Failed"),
+            is_ready: ready.is_some(),
+            ready_since: ready.and_then(|ready| Time::of(&ready["lastTransitionTime"])),
+        }
+    }
+}
+
 pub fn phase(pod: &Object) -> &str {
     pod["status"]["phase"].str()
 }
 
 /// Its containers have stopped for good.
 pub fn is_finished(pod: &Object) -> bool {
-    matches!(phase(pod), "Succeeded" | "Failed")
+    pod.as_pod().is_finished
 }
 
 /// It counts as a replica: neither finished nor being deleted. It need not be running.
@@ -21,16 +42,16 @@ pub fn is_active(pod: &Object) -> bool {
 }
 
 pub fn is_ready(pod: &Object) -> bool {
-    pod.condition("Ready")["status"] == "True"
+    pod.as_pod().is_ready
 }
 
 /// When it last became ready, if it is.
 pub fn ready_since(pod: &Object) -> Option<Time> {
-    is_ready(pod).then(|| Time::of(&pod.condition("Ready")["lastTransitionTime"]))?
+    pod.as_pod().ready_since
 }
 
 pub fn node(pod: &Object) -> Option<&str> {
-    pod["spec"]["nodeName"].as_str()
+    pod.as_pod().node.as_str()
 }
 
 pub fn ip(pod: &Object) -> Option<&str> {

@@ -67,7 +67,17 @@ const fn day_number(year: i64, month: i64, day: i64) -> i64 {
 impl From<Time> for Value {
     fn from(time: Time) -> Value {
         let ((year, month, day), (hour, minute, second)) = (time.date(), time.time_of_day());
-        format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z").into()
+        // Every write makes a few, and padded formatting is slow.
+        let mut text = if year < 1000 { format!("{year:04}") } else { year.to_string() };
+        text.reserve_exact(16);
+        for (mark, number) in [('-', month), ('-', day), ('T', hour), (':', minute), (':', second)]
+        {
+            text.push(mark);
+            text.push(char::from(b'0' + (number / 10) as u8));
+            text.push(char::from(b'0' + (number % 10) as u8));
+        }
+        text.push('Z');
+        text.into()
     }
 }
 

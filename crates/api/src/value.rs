@@ -112,7 +112,18 @@ impl Value {
 
     /// A map's value for `key`. Unlike indexing, this tells a null from an absent key.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        let Value::Map(map) = self else { return None };
+        for (name, value) in map.0.iter() {
+            if name.as_str() == key {
+                return Some(value);
+            }
+        }
+        None
+    }
+
+    /// Whether both are one and the same map in memory, which makes them equal at no cost.
+    pub fn is_shared_with(&self, other: &Value) -> bool {
+        matches!((self, other), (Value::Map(a), Value::Map(b)) if Rc::ptr_eq(&a.0, &b.0))
     }
 
     /// The first item of a list whose `field` is `wanted`, or `Null`.

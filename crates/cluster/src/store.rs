@@ -155,6 +155,11 @@ impl Store {
         self.tables.get(kind).map_or(0, |table| table.objects.size())
     }
 
+    /// How many objects there are of all kinds.
+    pub fn total(&self) -> usize {
+        self.tables.values().map(|table| table.objects.size()).sum()
+    }
+
     /// The kinds that have ever had an object.
     pub fn kinds(&self) -> impl Iterator<Item = &Text> {
         self.tables.keys()
@@ -243,7 +248,7 @@ fn tags_of(object: &Object) -> Vec<Tag> {
     let labels = object.labels().entries().iter();
     let mut tags: Vec<Tag> =
         labels.map(|(key, value)| Tag::Label(key.clone(), value.text())).collect();
-    tags.extend(object.owners().map(|owner| Tag::OwnedBy(owner.uid().into())));
+    tags.extend(object.owners().map(|owner| Tag::OwnedBy(owner.0["uid"].text())));
     match object.kind() {
         EVENT => tags.push(Tag::EventAbout(object["involvedObject"]["uid"].text())),
         POD => tags.extend(pod::node(object).map(|node| Tag::OnNode(node.into()))),

@@ -21,6 +21,8 @@ pub struct World {
     /// The metrics server's reply to the request that is about to arrive. Only the cluster, which
     /// sees the nodes, can make it.
     pub metrics: Option<Object>,
+    /// Rises whenever a container prints.
+    pub printings: u64,
     /// Writes that have yet to be handed to their watchers.
     pub unannounced: Vec<WatchEvent>,
 }
@@ -37,6 +39,7 @@ impl World {
             heartbeats: Heartbeats::default(),
             storage: Storage::default(),
             metrics: None,
+            printings: 0,
             unannounced: Vec::new(),
         }
     }

@@ -42,7 +42,8 @@ fn rules(slice: &Field, old: Option<&Value>) {
         port.unique("name");
         port.at("protocol").one_of(PROTOCOLS);
     }
-    for endpoint in slice.at("endpoints").each() {
+    let passed = old.filter(|old| old["addressType"] == *family).unwrap_or(&Value::Null);
+    for endpoint in slice.at("endpoints").each_not_in(&passed["endpoints"]) {
         let addresses = endpoint.at("addresses");
         if addresses.is_null() {
             addresses.required("must contain at least 1 address");

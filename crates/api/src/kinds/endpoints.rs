@@ -28,13 +28,15 @@ fn defaults(endpoints: &mut Value, _: Option<&Value>) {
 }
 
 /// Models `validateEndpointSubsets`.
-fn rules(endpoints: &Field, _: Option<&Value>) {
-    for subset in endpoints.at("subsets").each() {
-        let lists = ["addresses", "notReadyAddresses"].map(|name| subset.at(name));
+fn rules(endpoints: &Field, old: Option<&Value>) {
+    const LISTS: [&str; 2] = ["addresses", "notReadyAddresses"];
+    for (position, subset) in endpoints.at("subsets").each().enumerate() {
+        let old = &old.unwrap_or(&Value::Null)["subsets"][position];
+        let lists = LISTS.map(|name| subset.at(name));
         if lists.iter().all(|list| list.is_null()) {
             subset.required("must specify `addresses` or `notReadyAddresses`");
         }
-        for address in lists.iter().flat_map(Field::each) {
+        for address in lists.iter().zip(LISTS).flat_map(|(it, name)| it.each_not_in(&old[name])) {
             if address.at("ip").endpoint_address().is_none() {
                 address.at("ip").invalid("must be a valid IP address");
             }

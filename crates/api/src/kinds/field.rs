@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 
 use super::kind::NameRule;
-use crate::{FieldError, Value, json};
+use crate::{FieldError, ListDiff, Value, json};
 
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
@@ -56,6 +56,11 @@ impl<'a> Field<'a> {
     /// A list's items.
     pub fn each(&'a self) -> impl Iterator<Item = Field<'a>> {
         (0..self.value.items().len()).map(|position| self.item(position))
+    }
+
+    /// A long list's items, but for those that it shares with a list that has passed already.
+    pub fn each_not_in(&'a self, passed: &Value) -> impl Iterator<Item = Field<'a>> + use<'a> {
+        ListDiff::between(passed, self.value).fresh.into_iter().map(|position| self.item(position))
     }
 
     /// The items before this one in its list.

@@ -2,7 +2,7 @@
 
 use super::{Field, Schema, Shape, timestamp};
 use crate::quantity::Quantity;
-use crate::{Value, base64, json, map};
+use crate::{ListDiff, Value, base64, json, map};
 
 /// An object as the API server understood it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -152,7 +152,8 @@ impl Decoder {
     ) -> Result<Value, String> {
         // Storage does not tell an empty list or map from none.
         let mut decoded = if list.items().is_empty() { Value::Null } else { list.clone() };
-        for (at, item) in list.items().iter().enumerate() {
+        for at in ListDiff::between(old, list).fresh {
+            let item = &list[at];
             let new = self.value(schema.item(), item, &old[at], &Place::Item(place, at))?;
             if new != *item {
                 decoded.items_mut()[at] = new;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use setpoint_api::kinds::{Kind, NAMESPACE, SERVICE_ACCOUNT};
 use setpoint_api::{ApiError, Key, Time, Value};
 
-use super::write::name_family;
+use super::namesakes::name_family;
 use crate::store::Store;
 
 /// Upstream holds a request for about this long while a new namespace gets its default account.

@@ -49,8 +49,9 @@ impl ApiServer {
         {
             return;
         }
+        let latest = earlier.last().map_or(&Value::Null, |latest| latest);
         let similar: Vec<&Object> =
-            earlier.into_iter().filter(|old| old["reason"] == event.reason).collect();
+            earlier.iter().copied().filter(|old| old["reason"] == event.reason).collect();
         let recent = similar.iter().filter(|old| now - last_seen(old) < SIMILAR_WINDOW).count();
         let (repeated, message) =
             match similar.iter().find(|old| old["message"] == event.message.as_str()) {
@@ -60,8 +61,8 @@ impl ApiServer {
                 ),
                 same => (same, event.message.clone()),
             };
-        let body =
-            repeated.map_or_else(|| self.first_of(&event, source, now), |old| old.to_value());
+        let body = repeated
+            .map_or_else(|| self.first_of(&event, source, latest, now), |old| old.to_value());
         let count = body["count"].int() + 1;
         let new = Object::new(
             body.with("count", count).with("lastTimestamp", now).with("message", message),
@@ -85,7 +86,11 @@ impl ApiServer {
         }
     }
 
-    fn first_of(&self, event: &Event, source: &Text, now: Time) -> Value {
+    /// Events are most of a large cluster's memory, so it shares what it can with the `latest`.
+    fn first_of(&self, event: &Event, source: &Text, latest: &Value, now: Time) -> Value {
+        let shared = |field: &str, new: Value| {
+            if latest[field] == new { latest[field].clone() } else { new }
+        };
         let subject = event.subject;
         // Named for the nanosecond, so that a listing by name is in order of time.
         let nanos =
@@ -100,17 +105,17 @@ impl ApiServer {
                 "name" => name,
                 "creationTimestamp" => now,
             },
-            "involvedObject" => map! {
+            "involvedObject" => shared("involvedObject", map! {
                 "apiVersion" => &subject["apiVersion"],
                 "kind" => subject.kind(),
                 "name" => subject.name(),
                 "resourceVersion" => subject.resource_version(),
                 "uid" => subject.uid(),
             }
-            .with("namespace", &subject["metadata"]["namespace"]),
+            .with("namespace", &subject["metadata"]["namespace"])),
             "type" => event.severity,
             "reason" => event.reason,
-            "source" => map! { "component" => source },
+            "source" => shared("source", map! { "component" => source }),
             "reportingComponent" => source,
             "firstTimestamp" => now,
         }

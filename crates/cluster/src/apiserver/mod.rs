@@ -12,6 +12,7 @@ mod events;
 mod eviction;
 mod limit_ranger;
 mod limits;
+mod namesakes;
 mod namespaces;
 mod quota;
 mod write;
@@ -19,10 +20,10 @@ mod write;
 use setpoint_api::kinds::{DEFINITION, Kind, Kinds, NAMESPACE};
 use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, Value, WriteOptions};
 
-use crate::OrdMap;
 use crate::draw::Draw;
 use crate::store::{Change, Store};
 pub use events::Event;
+use namesakes::Namesakes;
 pub use namespaces::is_terminating;
 use write::Part;
 
@@ -33,8 +34,7 @@ pub struct ApiServer {
     /// Rises with every write, and becomes the written object's `resourceVersion`.
     revision: i64,
     draw: Draw,
-    /// How many objects have had each name or `generateName`. Keys the draws for the next.
-    namesakes: OrdMap<Key, u64>,
+    namesakes: Namesakes,
     event_expiries: rpds::Queue<(Time, Key)>,
 }
 
@@ -74,7 +74,7 @@ impl ApiServer {
             store: Store::default(),
             revision: 0,
             draw,
-            namesakes: OrdMap::new(),
+            namesakes: Namesakes::default(),
             event_expiries: rpds::Queue::new(),
         }
     }
@@ -108,10 +108,7 @@ impl ApiServer {
                 (Ok(change.object().clone()), Some(change))
             }
         };
-        if let Some(Change::Added(object)) = &change {
-            let family = write::name_family(object);
-            self.namesakes.insert_mut(family.clone(), self.namesakes_of(&family) + 1);
-        }
+        change.iter().for_each(|change| self.namesakes.note(change));
         (Response { reply, warnings, notices: Vec::new() }, change)
     }
 
@@ -164,10 +161,6 @@ impl ApiServer {
             self.kinds.redefine(change.object().name(), change.after());
         }
         change
-    }
-
-    fn namesakes_of(&self, family: &Key) -> u64 {
-        self.namesakes.get(family).copied().unwrap_or(0)
     }
 }
 

@@ -5,7 +5,7 @@
 use setpoint_api::kinds::{EVENT, NAMESPACE};
 use setpoint_api::{ApiError, Key, Object, Value, map};
 
-use super::write::name_family;
+use super::namesakes::name_family;
 use super::{ApiServer, Attempt, Effect};
 use crate::store::{Change, Store};
 

@@ -6,6 +6,7 @@ use setpoint_api::{
 };
 use setpoint_api::{map, pod};
 
+use super::namesakes::name_family;
 use super::{
     Attempt, Effect, addresses, admission, claims, limit_ranger, limits, no_such_resource,
 };
@@ -31,14 +32,6 @@ const SERVER_FIELDS: [&str; 6] = [
 pub enum Part {
     Main,
     Status,
-}
-
-/// The objects whose names and UIDs are drawn in one series.
-pub fn name_family(object: &Value) -> Key {
-    let key = Key::of(object);
-    object["metadata"]["generateName"]
-        .as_str()
-        .map_or(key.clone(), |prefix| key.sibling(&key.kind, prefix))
 }
 
 impl Attempt<'_> {
@@ -245,7 +238,7 @@ impl Attempt<'_> {
     /// Gives a new object its UID, its birth date and, if it asked for one, its name.
     fn identify(&self, new: &mut Value) {
         let family = name_family(new);
-        let draw = self.server.draw.key(&family).number(self.server.namesakes_of(&family));
+        let draw = self.server.draw.key(&family).number(self.server.namesakes.of(&family));
         let metadata = &mut new["metadata"];
         for field in SERVER_FIELDS {
             metadata.remove(field);

@@ -72,7 +72,7 @@ impl Cluster {
                 self.loops.iter_mut().find(|each| each.controller().is_some_and(hosts))
             {
                 host.meddle(cause, &mut self.world, |kubelet: &mut Kubelet, handler| {
-                    kubelet.log_request(ip, *port, client, &line, handler.now());
+                    kubelet.log_request(ip, *port, client, &line, handler);
                 });
             }
         }

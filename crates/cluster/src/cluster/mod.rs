@@ -244,8 +244,7 @@ impl Cluster {
 
     /// Rises with each write to the store, and whenever a container prints.
     pub fn version(&self) -> u64 {
-        let kubelets = self.loops.iter().filter_map(ControlLoop::controller::<Kubelet>);
-        let printings = kubelets.map(Kubelet::printings).sum::<u64>() + self.manager.printings();
+        let printings = self.world.printings + self.manager.printings();
         self.world.server.revision().unsigned_abs() + printings
     }
 

@@ -20,16 +20,19 @@ pub fn claim(
     let cache = run.cache();
     let Some(selector) = Selector::of(owner) else { return Ok(Vec::new()) };
     let matches = |object: &Object| selector.matches(object.labels());
-    let controlled =
-        cache.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner));
-    let eligible =
-        controlled.filter(|object| object.namespace() == owner.namespace() && is_eligible(object));
-    let (mut claimed, strays): (Vec<Object>, Vec<Object>) = eligible.cloned().partition(matches);
+    let sorted = run.once(|| -> (Vec<Object>, Vec<Object>) {
+        let controlled =
+            cache.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner));
+        let eligible = controlled
+            .filter(|object| object.namespace() == owner.namespace() && is_eligible(object));
+        eligible.cloned().partition(matches)
+    });
+    let (mut claimed, strays) = (sorted.0.clone(), &sorted.1);
     if owner.is_deleting() {
         return Ok(claimed);
     }
 
-    for stray in &strays {
+    for stray in strays {
         run.observe(format_args!("Its {} no longer matches `{selector}`", named(stray.key())));
     }
     let releases = run

@@ -38,7 +38,7 @@ pub use namespace::is_awaiting_clean_up;
 pub use namespace_defaults::NamespaceDefault;
 pub use nodes::NodeLifecycleController;
 pub use resource_quota::counted as counted_quota;
-pub use service::SERVICE_NAME_LABEL;
+pub use service::{SERVICE_NAME_LABEL, endpoints_changed};
 
 pub fn built_in() -> Vec<Rc<dyn Controller>> {
     vec![

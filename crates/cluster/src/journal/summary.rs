@@ -40,6 +40,7 @@ impl Cause {
             What::Write { .. } if self.actor.is_person() => true,
             // Endpoints only repeats what the EndpointSlices say.
             What::Write { change, .. } if change.object().kind() == ENDPOINTS => false,
+            What::Write { change, .. } if change.object().kind() == ENDPOINT_SLICE => true,
             What::Write { change: Change::Modified { old, new }, .. } => {
                 telling_difference(old, new).is_some()
             }

@@ -1,5 +1,6 @@
 //! From a client to a pod: the proxy's rules, and the requests that follow them.
 
+mod backends;
 mod dial;
 mod dns;
 mod errand;
@@ -8,6 +9,7 @@ mod service;
 mod traffic;
 
 use std::fmt;
+use std::rc::Rc;
 
 use setpoint_api::Key;
 use setpoint_api::kinds::NODE;
@@ -15,9 +17,9 @@ use setpoint_api::kinds::NODE;
 use crate::journal::{Cause, Journal, What};
 use crate::node::{Kubelet, Sandbox};
 use crate::runtime::ControlLoop;
+use backends::Backend;
 pub use dial::Caller;
 pub use errand::{Errand, Visit};
-use proxy::Backend;
 pub use proxy::Proxy;
 pub use service::{cluster_ip, slices_of};
 pub use traffic::{Flow, Sample, Tally, Traffic};
@@ -109,7 +111,7 @@ impl<'a> Network<'a> {
     }
 
     /// The proxy's choices for a Service. It checks none of them.
-    fn backends(&self, service: &Key) -> Result<&'a [Backend], Failure> {
+    fn backends(&self, service: &Key) -> Result<&'a [Rc<Backend>], Failure> {
         match self.proxy().and_then(|proxy| proxy.backends(service)) {
             None => Err(Failure::UnknownService),
             Some([]) => Err(Failure::NoEndpoints),

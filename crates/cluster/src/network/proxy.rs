@@ -8,11 +8,11 @@ use std::time::Duration;
 use setpoint_api::kinds::{ENDPOINT_SLICE, SERVICE};
 use setpoint_api::{Key, Object, Text, Time, Value};
 
-use super::{cluster_ip, slices_of};
+use super::backends::{Backend, Backends, Fitness, service_of};
+use super::cluster_ip;
 use crate::OrdMap;
-use crate::controllers::SERVICE_NAME_LABEL;
 use crate::runtime::{Controller, Halt, Handler, Process, Profile, Reconcile};
-use crate::store::{Change, Store};
+use crate::store::Change;
 use crate::words::counted;
 
 /// Rewriting the rules is costly, so changes that come close together wait.
@@ -22,6 +22,7 @@ const MIN_SYNC_PERIOD: Duration = Duration::from_secs(1);
 pub struct Proxy {
     rules: OrdMap<Key, Rc<Rules>>,
     next_sync: Time,
+    listed: Backends,
 }
 
 /// Those of one Service.
@@ -29,22 +30,15 @@ pub struct Proxy {
 struct Rules {
     addresses: Vec<Text>,
     /// Each entry of its `ports`, and where that leads.
-    ports: Vec<(Value, Vec<Backend>)>,
+    ports: Vec<(Value, Vec<Rc<Backend>>)>,
 }
 
 /// The backends of a port, or else the ports that the Service does have.
-pub type Route<'a> = Result<&'a [Backend], Vec<i64>>;
-
-#[derive(Clone, PartialEq, Eq)]
-pub struct Backend {
-    pub ip: Text,
-    pub port: i64,
-    pub pod: Option<Key>,
-}
+pub type Route<'a> = Result<&'a [Rc<Backend>], Vec<i64>>;
 
 impl Proxy {
     /// Those of the Service's first port, which is the one that steady traffic calls.
-    pub fn backends(&self, service: &Key) -> Option<&[Backend]> {
+    pub fn backends(&self, service: &Key) -> Option<&[Rc<Backend>]> {
         self.rules.get(service).map(|rules| rules.first_port())
     }
 
@@ -64,7 +58,7 @@ impl Proxy {
 }
 
 impl Rules {
-    fn first_port(&self) -> &[Backend] {
+    fn first_port(&self) -> &[Rc<Backend>] {
         self.ports.first().map_or(&[], |(_, backends)| backends)
     }
 }
@@ -78,10 +72,10 @@ impl Controller for Proxy {
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let service_of = |object: &Object| match object.kind() {
-            SERVICE => Some(object.key().clone()),
-            _ => Some(object.key().sibling(SERVICE, object.labels()[SERVICE_NAME_LABEL].as_str()?)),
-        };
+        if change.object().kind() == SERVICE {
+            return handler.enqueue_at(change.object().key(), self.next_sync);
+        }
+        self.listed.on_slice_change(change);
         let mut services: Vec<Key> = change.states().filter_map(service_of).collect();
         services.dedup();
         services.iter().for_each(|service| handler.enqueue_at(service, self.next_sync));
@@ -94,7 +88,7 @@ impl Controller for Proxy {
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         let service = run.cache().get(key).filter(|service| cluster_ip(service).is_some());
-        let wanted = service.map(|service| rules_for(run, service));
+        let wanted = service.map(|service| rules_for(run, service, &self.listed));
         if service.is_none() {
             run.observe("The Service is gone, or has no cluster IP");
         }
@@ -131,55 +125,33 @@ impl Controller for Proxy {
         });
         Ok(())
     }
+
+    fn forget(&mut self) {
+        self.listed = Backends::default();
+    }
 }
 
-fn rules_for(run: &mut Reconcile, service: &Object) -> Rules {
+fn rules_for(run: &mut Reconcile, service: &Object, listed: &Backends) -> Rules {
     let (spec, balancers) = (&service["spec"], &service["status"]["loadBalancer"]["ingress"]);
     let external =
         spec["externalIPs"].items().iter().chain(balancers.items().iter().map(|it| &it["ip"]));
     let addresses = external.chain([&spec["clusterIP"]]).map(Value::text).collect();
-    let route = |port: &Value| (port.clone(), choose_backends(run, service, port["name"].str()));
+    let route = |port: &Value| {
+        (port.clone(), choose_backends(run, service.key(), port["name"].text(), listed))
+    };
     Rules { addresses, ports: spec["ports"].items().iter().map(route).collect() }
 }
 
 /// The ready endpoints. With none, terminating ones that still serve are better than nothing.
-fn choose_backends(run: &mut Reconcile, service: &Object, port_name: &str) -> Vec<Backend> {
-    // An absent condition counts as true.
-    let ready = backends_where(run.cache(), service, port_name, |conditions| {
-        conditions["ready"] != Value::Bool(false)
-    });
+fn choose_backends(
+    run: &mut Reconcile,
+    service: &Key,
+    port_name: Text,
+    listed: &Backends,
+) -> Vec<Rc<Backend>> {
+    let ready = listed.of(service, port_name.clone(), Fitness::Ready);
     let port =
         if port_name.is_empty() { String::new() } else { format!(" for port `{port_name}`") };
     run.observe(format_args!("The slices list {}{port}", counted(ready.len(), "ready endpoint")));
-    if !ready.is_empty() {
-        return ready;
-    }
-    backends_where(run.cache(), service, port_name, |conditions| {
-        conditions["terminating"].is_true() && conditions["serving"] != Value::Bool(false)
-    })
-}
-
-fn backends_where(
-    cache: &Store,
-    service: &Object,
-    port_name: &str,
-    is_usable: fn(&Value) -> bool,
-) -> Vec<Backend> {
-    let mut backends = OrdMap::new();
-    for slice in slices_of(service, cache) {
-        let Some(port) = slice["ports"].items().iter().find(|port| port["name"].str() == port_name)
-        else {
-            continue;
-        };
-        for endpoint in
-            slice["endpoints"].items().iter().filter(|endpoint| is_usable(&endpoint["conditions"]))
-        {
-            let (ip, target) = (endpoint["addresses"][0].text(), &endpoint["targetRef"]);
-            let pod = target["name"]
-                .as_str()
-                .map(|name| service.key().sibling(target["kind"].str(), name));
-            backends.insert_mut(ip.clone(), Backend { ip, port: port["port"].int(), pod });
-        }
-    }
-    backends.values().cloned().collect()
+    if ready.is_empty() { listed.of(service, port_name, Fitness::Draining) } else { ready }
 }

@@ -222,7 +222,7 @@ fn keep_latest(kept: &mut VecDeque<Sample>, newest_first: Vec<Sample>, limit: us
 struct Router<'a> {
     network: &'a Network<'a>,
     service: Key,
-    backends: Result<&'a [super::Backend], Failure>,
+    backends: Result<&'a [std::rc::Rc<super::Backend>], Failure>,
     draw: Draw,
     /// What each backend does with a request, found out when one first goes there.
     known: Vec<Option<Destination>>,

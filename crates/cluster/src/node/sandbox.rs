@@ -12,6 +12,7 @@ use super::probe::{ProbeFailure, seconds};
 use super::setup::Setup;
 use super::site::{Site, specs};
 use crate::network::Failure;
+use crate::scheduler::Resources;
 use crate::store::Store;
 
 const SYNC_PERIOD: Duration = Duration::from_secs(60);
@@ -22,6 +23,7 @@ const MAX_ROUNDS: usize = 32;
 pub struct Sandbox {
     pub(super) site: Site,
     pub(super) admitted: Time,
+    pub(super) requests: Resources,
     pub(super) setup: Setup,
     /// In the order in which they start.
     pub(super) containers: Vec<Container>,
@@ -108,6 +110,7 @@ impl Sandbox {
         let container = |(index, spec)| Container::new(index, spec, index < inits);
         Sandbox {
             admitted: now,
+            requests: Resources::requested_by(&site.pod),
             setup: Setup::Mounting { at: now, failures: 0 },
             containers: specs(&site.pod).enumerate().map(container).collect(),
             site,

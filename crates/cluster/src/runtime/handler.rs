@@ -52,6 +52,11 @@ impl<'a> Handler<'a> {
         &mut self.world.storage
     }
 
+    /// A container has printed, which whoever follows its log must hear of.
+    pub fn count_printing(&mut self) {
+        self.world.printings += 1;
+    }
+
     pub fn enqueue(&mut self, key: &Key) {
         self.desk.queue.add(
             key.clone(),

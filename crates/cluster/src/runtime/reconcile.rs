@@ -94,6 +94,8 @@ pub struct Reconcile<'a> {
     pub(super) snapshot: &'a Snapshot,
     /// The exchanges that this pass has yet to replay.
     pub(super) answered: &'a [Exchange],
+    /// What `once` has given, and how many of those this pass has asked for.
+    pub(super) worked_out: (&'a mut Vec<Rc<dyn Any>>, usize),
     pub(super) now: Time,
     pub(super) cause: &'a Cause,
     pub(super) record: &'a mut Record,
@@ -133,6 +135,18 @@ impl<'a> Reconcile<'a> {
 
     pub fn draw(&self) -> Draw {
         self.world.draw
+    }
+
+    /// Does costly work on the first pass that gets here. Replays are given its result.
+    pub fn once<T: 'static>(&mut self, work: impl FnOnce() -> T) -> Rc<T> {
+        let (results, asked) = &mut self.worked_out;
+        *asked += 1;
+        let earlier = results.get(*asked - 1).and_then(|result| result.clone().downcast().ok());
+        earlier.unwrap_or_else(|| {
+            let result = Rc::new(work());
+            results.push(result.clone());
+            result
+        })
     }
 
     /// The replies that this pass has yet to be given, each with the time that it came.

@@ -1,5 +1,6 @@
 //! One reconcile in progress, from taking its key to giving it back.
 
+use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -25,6 +26,7 @@ pub struct Worker {
     cause: Cause,
     snapshot: Option<Snapshot>,
     answered: Vec<Exchange>,
+    worked_out: Vec<Rc<dyn Any>>,
     replies: Vec<Reply>,
     unanswered: usize,
 }
@@ -69,6 +71,7 @@ impl Worker {
             cause: ticket.cause,
             snapshot: None,
             answered: Vec::new(),
+            worked_out: Vec::new(),
             replies: Vec::new(),
             unanswered: 0,
         }
@@ -115,6 +118,7 @@ impl Worker {
         let mut run = Reconcile {
             snapshot,
             answered: &self.answered,
+            worked_out: (&mut self.worked_out, 0),
             now: snapshot.taken,
             cause: &self.cause,
             record: &mut self.record,

@@ -1,9 +1,9 @@
 //! Why a node cannot take a pod, in the scheduler's words.
 
 use setpoint_api::selector::{Requirement, Selector};
-use setpoint_api::{Object, Value, map, pod};
+use setpoint_api::{Object, Text, Value, map, pod};
 
-use super::load::{Load, Resources};
+use super::load::{Load, Resources, host_ports};
 use crate::OrdMap;
 
 pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
@@ -26,47 +26,74 @@ impl Objection {
     }
 }
 
-/// Tries the filters that look at one node alone, in upstream's order.
-pub fn objection(pod: &Object, needs: Resources, node: &Object, load: &Load) -> Option<Objection> {
-    let cordon = || map! { "key" => "node.kubernetes.io/unschedulable", "effect" => "NoSchedule" };
-    if names_other_nodes(pod, node) {
-        Some(Objection::lasting("node(s) didn't satisfy plugin(s) [NodeAffinity]"))
-    } else if node["spec"]["unschedulable"].is_true() && !pod::tolerates(pod, &cordon()) {
-        Some(Objection::lasting("node(s) were unschedulable"))
-    } else if is_repelled(pod, node) {
-        Some(Objection::lasting("node(s) had untolerated taint(s)"))
-    } else if !suits(pod, node) {
-        Some(Objection::lasting("node(s) didn't match Pod's node affinity/selector"))
-    } else if !load.has_ports_for(pod) {
-        Some(Objection::passing("node(s) didn't have free ports for the requested pod ports"))
-    } else {
-        lack_of_room(pod, needs, Resources::allocatable_on(node), load)
+/// What a pod asks of any node, read once for all of them.
+pub struct Needs<'a> {
+    pod: &'a Object,
+    resources: Resources,
+    extended: Vec<&'a str>,
+    host_ports: Vec<Text>,
+    node_selector: Selector,
+    affinity: &'a Value,
+}
+
+impl<'a> Needs<'a> {
+    pub fn of(pod: &'a Object) -> Needs<'a> {
+        Needs {
+            pod,
+            resources: Resources::requested_by(pod),
+            extended: extended_resources(pod),
+            host_ports: host_ports(pod).collect(),
+            node_selector: Selector::from_map(&pod["spec"]["nodeSelector"]),
+            affinity: &pod["spec"]["affinity"]["nodeAffinity"][REQUIRED],
+        }
     }
-}
 
-/// A pod that asks for nodes by name, as a DaemonSet's does, is not even tried on the others.
-fn names_other_nodes(pod: &Object, node: &Object) -> bool {
-    let excludes = |field: &Value| {
-        field["operator"] == "In" && !field["values"].items().iter().any(|it| it == node.name())
-    };
-    let terms = pod["spec"]["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"].items();
-    let names = |term: &Value| term["matchFields"].items().iter().any(excludes);
-    !terms.is_empty() && terms.iter().all(names)
-}
+    /// Tries the filters that look at one node alone, in upstream's order.
+    pub fn objection(&self, node: &Object, load: &Load) -> Option<Objection> {
+        let cordon =
+            || map! { "key" => "node.kubernetes.io/unschedulable", "effect" => "NoSchedule" };
+        if self.names_other_nodes(node) {
+            Some(Objection::lasting("node(s) didn't satisfy plugin(s) [NodeAffinity]"))
+        } else if node["spec"]["unschedulable"].is_true() && !pod::tolerates(self.pod, &cordon()) {
+            Some(Objection::lasting("node(s) were unschedulable"))
+        } else if is_repelled(self.pod, node) {
+            Some(Objection::lasting("node(s) had untolerated taint(s)"))
+        } else if !self.is_suited_by(node) {
+            Some(Objection::lasting("node(s) didn't match Pod's node affinity/selector"))
+        } else if self.host_ports.iter().any(|port| load.count(port) != 0) {
+            Some(Objection::passing("node(s) didn't have free ports for the requested pod ports"))
+        } else {
+            self.lack_of_room(load)
+        }
+    }
 
-fn lack_of_room(
-    pod: &Object,
-    needs: Resources,
-    capacity: Resources,
-    load: &Load,
-) -> Option<Objection> {
-    let extended = extended_resources(pod);
-    let lacking = needs.lacking_in(capacity - load.requested).chain(extended.iter().copied());
-    let reason =
-        |name| if name == "pods" { "Too many pods".into() } else { format!("Insufficient {name}") };
-    let reasons: Vec<String> = lacking.map(reason).collect();
-    let is_lasting = needs.lacking_in(capacity).next().is_some() || !extended.is_empty();
-    (!reasons.is_empty()).then_some(Objection { reasons, is_lasting })
+    /// A pod that asks for nodes by name, as a DaemonSet's does, is not even tried on the others.
+    fn names_other_nodes(&self, node: &Object) -> bool {
+        let excludes = |field: &Value| {
+            field["operator"] == "In" && !field["values"].items().iter().any(|it| it == node.name())
+        };
+        let terms = self.affinity["nodeSelectorTerms"].items();
+        let names = |term: &Value| term["matchFields"].items().iter().any(excludes);
+        !terms.is_empty() && terms.iter().all(names)
+    }
+
+    fn is_suited_by(&self, node: &Object) -> bool {
+        self.node_selector.matches(node.labels())
+            && (self.affinity.is_null() || is_selected(self.affinity, node))
+    }
+
+    fn lack_of_room(&self, load: &Load) -> Option<Objection> {
+        let Needs { resources, extended, .. } = self;
+        let lacking = resources.lacking_in(load.capacity - load.requested);
+        let reason = |name| {
+            if name == "pods" { "Too many pods".into() } else { format!("Insufficient {name}") }
+        };
+        let reasons: Vec<String> = lacking.chain(extended.iter().copied()).map(reason).collect();
+        (!reasons.is_empty()).then(|| {
+            let is_too_small = resources.lacking_in(load.capacity).next().is_some();
+            Objection { reasons, is_lasting: is_too_small || !extended.is_empty() }
+        })
+    }
 }
 
 /// Requests such as `nvidia.com/gpu`, of which no node here has any.
@@ -129,9 +156,7 @@ impl Objections {
 
 /// Whether the node is one that the pod's selector and required affinity ask for.
 pub fn suits(pod: &Object, node: &Object) -> bool {
-    let required = &pod["spec"]["affinity"]["nodeAffinity"][REQUIRED];
-    Selector::from_map(&pod["spec"]["nodeSelector"]).matches(node.labels())
-        && (required.is_null() || is_selected(required, node))
+    Needs::of(pod).is_suited_by(node)
 }
 
 /// Whether any of the selector's terms fits the node.
@@ -139,10 +164,15 @@ pub fn is_selected(node_selector: &Value, node: &Object) -> bool {
     node_selector["nodeSelectorTerms"].items().iter().any(|term| meets(term, node))
 }
 
-/// The summed weights of the pod's preferred node affinity.
-pub fn appeal(pod: &Object, node: &Object) -> i64 {
-    let preferences = pod["spec"]["affinity"]["nodeAffinity"][PREFERRED].items().iter();
+/// The pod's preferred node affinity.
+pub fn preferences(pod: &Object) -> &[Value] {
+    pod["spec"]["affinity"]["nodeAffinity"][PREFERRED].items()
+}
+
+/// The summed weights of those that the node meets.
+pub fn appeal(preferences: &[Value], node: &Object) -> i64 {
     preferences
+        .iter()
         .filter(|each| meets(&each["preference"], node))
         .map(|each| each["weight"].int())
         .sum()

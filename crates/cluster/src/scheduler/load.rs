@@ -97,30 +97,23 @@ impl Sub for Resources {
 /// The sums for one node.
 #[derive(Clone, Default)]
 pub struct Load {
+    pub capacity: Resources,
     pub requested: Resources,
     weight: Resources,
-    /// How many of its pods have each controller's UID, and each host port.
     counts: OrdMap<Text, i64>,
 }
 
 impl Load {
-    pub fn siblings_of(&self, pod: &Object) -> i64 {
-        pod.controller().map_or(0, |owner| self.count(owner.uid()))
-    }
-
-    pub fn has_ports_for(&self, pod: &Object) -> bool {
-        host_ports(pod).all(|port| self.count(&port) == 0)
-    }
-
     /// The mean of CPU and memory left, in percent.
-    pub fn room_left(&self, node: &Object) -> i64 {
-        let capacity = Resources::allocatable_on(node);
+    pub fn room_left(&self) -> i64 {
+        let capacity = self.capacity;
         let percent =
             (capacity - self.weight).zip(capacity, |free, all| free.max(0) * 100 / all.max(1));
         i64::midpoint(percent.cpu_millis, percent.memory_bytes)
     }
 
-    fn count(&self, what: &str) -> i64 {
+    /// How many of its pods have this controller's UID, or this host port.
+    pub fn count(&self, what: &str) -> i64 {
         self.counts.get(what).copied().unwrap_or(0)
     }
 
@@ -133,7 +126,7 @@ impl Load {
         (self.requested, self.weight) =
             (combine(self.requested, requested), combine(self.weight, weight));
         let owner =
-            pod.controller().filter(|_| !pod.is_deleting()).map(|owner| Text::from(owner.uid()));
+            pod.controller().filter(|_| !pod.is_deleting()).map(|owner| owner.0["uid"].text());
         for what in host_ports(pod).chain(owner) {
             match self.count(&what) + sign {
                 0 => drop(self.counts.remove_mut(&what)),
@@ -143,7 +136,7 @@ impl Load {
     }
 }
 
-fn host_ports(pod: &Object) -> impl Iterator<Item = Text> {
+pub fn host_ports(pod: &Object) -> impl Iterator<Item = Text> {
     let ports =
         pod["spec"]["containers"].items().iter().flat_map(|container| container["ports"].items());
     ports.filter_map(|port| {
@@ -161,8 +154,15 @@ pub struct Loads {
 }
 
 impl Loads {
-    pub fn on(&self, node: &str) -> Load {
-        self.by_node.get(node).cloned().unwrap_or_default()
+    /// Every node in the cache has one.
+    pub fn on(&self, node: &str) -> Option<&Load> {
+        self.by_node.get(node)
+    }
+
+    pub fn measure(&mut self, node: &Object) {
+        let load = self.on(node.name()).cloned().unwrap_or_default();
+        let load = Load { capacity: Resources::allocatable_on(node), ..load };
+        self.by_node.insert_mut(node.key().name.clone(), load);
     }
 
     /// Each pod with its node.
@@ -203,7 +203,7 @@ impl Loads {
     }
 
     fn tally(&mut self, node: &str, pod: &Object, sign: i64) {
-        let mut load = self.on(node);
+        let mut load = self.on(node).cloned().unwrap_or_default();
         load.tally(pod, sign);
         self.by_node.insert_mut(node.into(), load);
     }

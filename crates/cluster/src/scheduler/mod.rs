@@ -17,10 +17,12 @@ use setpoint_api::{Key, Object, Patch, Request, Text, Time, list, map, pod};
 
 use crate::OrdMap;
 use crate::apiserver::Event;
+use crate::draw::Draw;
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
-use crate::store::Change;
+use crate::store::{Change, Store};
 use crate::words::counted;
 pub use filter::suits;
+use filter::{Needs, Objections};
 use load::Loads;
 pub use load::Resources;
 use neighbours::Neighbours;
@@ -58,6 +60,9 @@ impl Controller for Scheduler {
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let object = change.object();
+        if object.kind() == NODE {
+            self.loads.measure(object);
+        }
         if object.kind() != POD {
             return retry(&mut self.unschedulable, handler);
         }
@@ -98,32 +103,18 @@ impl Controller for Scheduler {
                 return self.give_up(run, pod, &message);
             }
         };
-        let (needs, neighbours) =
-            (Resources::requested_by(pod), Neighbours::of(pod, &self.loads, run.cache()));
-        let (mut fitting, mut objections) = (Vec::new(), filter::Objections::default());
-        for node in run.cache().list(NODE) {
-            let objection = filter::objection(pod, needs, node, &self.loads.on(node.name()));
-            match objection
-                .or_else(|| volumes.objection(node))
-                .or_else(|| neighbours.objection(node))
-            {
-                Some(objection) => objections.raise(objection),
-                None => fitting.push(node),
-            }
-        }
+        let (cache, draw) = (run.cache(), run.draw());
+        let search = run.once(|| self.search(pod, &volumes, cache, draw));
+        let Search { objections, fitting, choice } = &*search;
         run.observe(format_args!("Pod `{}` has no node", pod.name()));
         for (objection, nodes) in objections.iter() {
             run.observe(format_args!("Ruled out {}: {objection}", counted(nodes, "node")));
         }
         run.compare(format_args!(
-            "{} of {} can take it",
-            fitting.len(),
-            counted(run.cache().count(NODE), "node")
+            "{fitting} of {} can take it",
+            counted(cache.count(NODE), "node")
         ));
-        if let Some(node) = fitting.iter().find(|node| volumes.were_made_for(node)) {
-            return bind(run, pod, node, "its volume was made for that node");
-        }
-        match score::choose(pod, &fitting, &self.loads, &neighbours, run.draw()) {
+        match choice {
             Some((node, _)) if !volumes.are_bound() => {
                 let now = run.now();
                 run.remember(|scheduler: &mut Self| {
@@ -141,7 +132,34 @@ impl Controller for Scheduler {
     }
 }
 
+/// What came of trying a pod on every node.
+struct Search {
+    objections: Objections,
+    fitting: usize,
+    /// The node, and why that one.
+    choice: Option<(Object, &'static str)>,
+}
+
 impl Scheduler {
+    fn search(&self, pod: &Object, volumes: &Volumes, cache: &Store, draw: Draw) -> Search {
+        let (needs, neighbours) = (Needs::of(pod), Neighbours::of(pod, &self.loads, cache));
+        let (mut fitting, mut objections) = (Vec::new(), Objections::default());
+        for node in cache.list(NODE) {
+            let Some(load) = self.loads.on(node.name()) else { continue };
+            let objection = needs.objection(node, load).or_else(|| volumes.objection(node));
+            match objection.or_else(|| neighbours.objection(node)) {
+                Some(objection) => objections.raise(objection),
+                None => fitting.push((node, load)),
+            }
+        }
+        let choice = match fitting.iter().find(|(node, _)| volumes.were_made_for(node)) {
+            Some((node, _)) => Some((*node, "its volume was made for that node")),
+            None => score::choose(pod, &fitting, &neighbours, draw),
+        };
+        let choice = choice.map(|(node, reason)| (node.clone(), reason));
+        Search { objections, fitting: fitting.len(), choice }
+    }
+
     fn give_up(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {
         let now = run.now();
         run.decide("Leave it Pending until a node, a pod or a volume changes");

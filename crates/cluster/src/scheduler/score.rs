@@ -3,10 +3,10 @@
 
 use std::cmp::Reverse;
 
-use setpoint_api::{Object, pod};
+use setpoint_api::{Object, OwnerRef, pod};
 
 use super::filter;
-use super::load::Loads;
+use super::load::Load;
 use super::neighbours::Neighbours;
 use crate::draw::Draw;
 
@@ -21,22 +21,21 @@ const REASONS: [&str; 5] = [
 
 pub fn choose<'a>(
     pod: &Object,
-    nodes: &[&'a Object],
-    loads: &Loads,
+    nodes: &[(&'a Object, &Load)],
     neighbours: &Neighbours,
     draw: Draw,
 ) -> Option<(&'a Object, &'static str)> {
     let lot = draw.word("node").key(pod.key());
-    let rank = |node: &&'a Object| {
-        let load = loads.on(node.name());
+    let (owner, preferences) = (pod.controller().map(OwnerRef::uid), filter::preferences(pod));
+    let rank = |&(node, load): &(&'a Object, &Load)| {
         let merits = [
             -(pod::untolerated_taints(pod, node).count() as i64),
-            filter::appeal(pod, node) + neighbours.appeal(node),
+            filter::appeal(preferences, node) + neighbours.appeal(node),
             -neighbours.crowding(node),
-            -load.siblings_of(pod),
-            load.room_left(node),
+            -owner.map_or(0, |uid| load.count(uid)),
+            load.room_left(),
         ];
-        (merits, Reverse(lot.word(node.name()).below(u64::MAX)), *node)
+        (merits, Reverse(lot.word(node.name()).below(u64::MAX)), node)
     };
     let ranked: Vec<_> = nodes.iter().map(rank).collect();
     let (best, _, node) = ranked.iter().max_by_key(|(merits, lot, _)| (merits, lot))?;

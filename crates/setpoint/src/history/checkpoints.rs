@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::EVENT;
+use setpoint_api::kinds::{EVENT, POD};
 
 use crate::state::{Moment, State};
 
@@ -49,8 +49,11 @@ impl Checkpoints {
     /// Keeps the state if enough has happened since the checkpoint before it.
     pub fn offer(&mut self, state: &State, end: Option<&State>) {
         let place = self.count_by(state.moment());
-        let gap = end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP);
-        if work(state) - work(self.before(place)) >= gap {
+        let gap = work(state) - work(self.before(place));
+        // Whoever seeks goes on to look at every pod, so a replay of that much work goes unnoticed.
+        if gap >= end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP)
+            && gap >= state.world.cluster.stored().count(POD) as u64
+        {
             Rc::make_mut(&mut self.later).insert(place, Rc::new(state.clone()));
             self.thin(MOST_BYTES);
         }
@@ -93,7 +96,7 @@ fn work(state: &State) -> u64 {
 fn bytes_missing_from(state: &State, later: &State) -> u64 {
     let (cluster, store) = (&state.world.cluster, state.world.cluster.stored());
     let events = store.count(EVENT) as u64;
-    let objects = store.kinds().map(|kind| store.count(kind) as u64).sum::<u64>() - events;
+    let objects = store.total() as u64 - events;
     let held = ENTRIES_HELD_BY_JOURNAL + ENTRIES_HELD_PER_OBJECT * objects;
     let new = later.world.cluster.journal().len() - cluster.journal().len();
     let replaced = new.min(held) + (new / ENTRIES_PER_EVENT).min(events);

@@ -136,6 +136,12 @@ impl Run {
         self.history.checkpoints.bytes()
     }
 
+    /// Frees all that `history_bytes` counts. Seeking back then replays from the start.
+    #[doc(hidden)]
+    pub fn drop_checkpoints(&mut self) {
+        self.history.checkpoints.forget_after(Moment { ms: 0, steps: 0 });
+    }
+
     fn last_command(&self) -> Option<(usize, &str)> {
         let given = self.history.track.inputs.iter().take(self.state().inputs);
         given.enumerate().rev().find_map(|(place, logged)| match &logged.saved.input {

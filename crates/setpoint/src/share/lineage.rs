@@ -4,7 +4,7 @@
 //! Deployment `web`, whatever an engine calls it.
 
 use rpds::{Queue, RedBlackTreeMap};
-use setpoint_api::kinds::{EVENT, REPLICA_SET};
+use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, POD, REPLICA_SET};
 use setpoint_api::{Object, Text, Value};
 use setpoint_cluster::{Cause, Change, What};
 
@@ -28,6 +28,14 @@ impl Lineages {
             }
             What::Write { change: Change::Deleted(object), .. } if is_generated(object) => {
                 self.retire(&object.key().name);
+            }
+            // A CronJob's Jobs come without end, and never twice under one name.
+            What::Write { change: Change::Deleted(job), .. }
+                if job.kind() == JOB
+                    && job.controller().is_some_and(|it| it.kind() == CRON_JOB) =>
+            {
+                self.births
+                    .remove_mut(format!("{}/{JOB}/{}/{POD}", job.namespace(), job.name()).as_str());
             }
             _ => {}
         }

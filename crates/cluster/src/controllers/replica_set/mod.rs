@@ -69,7 +69,12 @@ impl Controller for ReplicaController {
             let new_pod = pod_control::from_template(set, &set["spec"]["template"]);
             pod_control::create(run, set, gap, &|_| Request::Create(new_pod.clone()).into())?
         } else if have > desired {
-            let doomed = least_valuable(&pods, gap as usize, set, run.cache(), run.now());
+            let (cache, now) = (run.cache(), run.now());
+            let doomed = run.once(|| {
+                let ranked = least_valuable(&pods, gap as usize, set, cache, now).into_iter();
+                Vec::from_iter(ranked.map(|(pod, reason)| (pod.clone(), reason)))
+            });
+            let doomed = Vec::from_iter(doomed.iter().map(|(pod, reason)| (pod, *reason)));
             pod_control::delete(run, set, &doomed)?
         } else {
             None
@@ -86,14 +91,17 @@ fn describe_count(run: &mut Reconcile, set: &Object, pods: &[Object]) {
         "{} of its own {verb} `{selector}`",
         counted(pods.len(), "active pod")
     ));
-    let unready = pods.iter().filter(|pod| !pod::is_ready(pod)).count();
+    let own = run.cache().dependents(POD, set.uid());
+    let (unready, leaving) = *run.once(|| {
+        let unready = pods.iter().filter(|pod| !pod::is_ready(pod)).count();
+        (unready, own.filter(|pod| pod.is_deleting()).count())
+    });
     if unready > 0 {
         run.observe(format_args!(
             "That includes {} not ready: readiness plays no part in the count",
             counted(unready, "pod")
         ));
     }
-    let leaving = run.cache().dependents(POD, set.uid()).filter(|pod| pod.is_deleting()).count();
     if leaving > 0 {
         run.observe(format_args!("It leaves out {} being deleted", counted(leaving, "pod")));
     }

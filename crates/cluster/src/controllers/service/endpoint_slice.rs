@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, POD, SERVICE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{DeleteOptions, Key, Object, Request, Value, list, map, pod};
+use setpoint_api::{DeleteOptions, Key, Object, Request, Value, list, map};
 
+use super::ledger::Ledger;
 use super::packing::{self, Slice};
-use super::{
-    OwnWrites, address_of, backing_pods, inherited_labels, ports_of, selector_of, wake_services,
-};
+use super::roster::Rosters;
+use super::{OwnWrites, inherited_labels};
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Retries};
-use crate::store::Change;
+use crate::store::{Change, Store};
 use crate::words::counted;
 
 pub const SERVICE_NAME_LABEL: &str = "kubernetes.io/service-name";
@@ -22,6 +22,7 @@ const MANAGER: &str = "endpointslice-controller.k8s.io";
 
 #[derive(Clone, Default)]
 pub struct EndpointSliceController {
+    rosters: Rosters<Ledger>,
     own_writes: OwnWrites,
 }
 
@@ -42,16 +43,21 @@ impl Controller for EndpointSliceController {
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let object = change.object();
         match object.kind() {
-            SERVICE => handler.enqueue(object.key()),
-            POD => wake_services(change, handler),
+            SERVICE => {
+                self.rosters.on_service_change(change, handler.cache());
+                for slice in managed_slices(object, handler.cache()) {
+                    self.enter_in_ledger(object.key(), &Change::Added(slice.clone()));
+                }
+                handler.enqueue(object.key());
+            }
+            POD => self.rosters.on_pod_change(change, handler),
             _ => {
-                if let Some(slice) =
-                    change.states().find(|slice| slice.labels()[MANAGED_BY_LABEL] == MANAGER)
-                {
-                    let service =
-                        slice.key().sibling(SERVICE, slice.labels()[SERVICE_NAME_LABEL].str());
-                    self.own_writes.see(&service, change);
-                    handler.enqueue(&service);
+                let mut services: Vec<Key> = change.states().filter_map(service_of).collect();
+                services.dedup();
+                services.iter().for_each(|service| self.enter_in_ledger(service, change));
+                if let Some(service) = services.first() {
+                    self.own_writes.see(service, change);
+                    handler.enqueue(service);
                 }
             }
         }
@@ -63,33 +69,25 @@ impl Controller for EndpointSliceController {
             run.observe("The Service is gone. Its slices are left to the garbage collector");
             return Ok(());
         };
-        let Some(selector) = selector_of(service) else {
+        let Some(roster) = self.rosters.of(key) else {
             run.observe(
                 "The Service has no selector, so its endpoints are not this controller's to keep",
             );
             return Ok(());
         };
-        let pods = backing_pods(run, service, &selector);
+        roster.describe(run);
         if self.own_writes.are_unseen(key, cache, ENDPOINT_SLICE) {
             run.postpone("Wait: its cache does not show its own last write yet");
             return Ok(());
         }
 
-        let ours = map! { SERVICE_NAME_LABEL => service.name(), MANAGED_BY_LABEL => MANAGER };
-        let existing =
-            cache.select(ENDPOINT_SLICE, service.namespace(), &Selector::from_map(&ours));
-        let existing: Vec<&Object> = existing.filter(|slice| !slice.is_deleting()).collect();
-        let wanted = pods.iter().map(|pod| (slice_ports(service, pod), endpoint(service, pod)));
-        let labels = inherited_labels(service)
-            .with(SERVICE_NAME_LABEL, service.name())
-            .with(MANAGED_BY_LABEL, MANAGER);
-        let calls = writes(service, &labels, &existing, wanted.collect());
+        let calls = run.once(|| writes(service, &roster.listing, cache));
         match calls.len() {
             0 => run.compare("The slices already say so"),
             stale => run.compare(format_args!("{} to write", counted(stale, "slice"))),
         }
 
-        let replies = run.send_all(calls)?;
+        let replies = run.send_all(calls.iter().cloned())?;
         run.remember(|controller: &mut Self| controller.own_writes.note(key, replies));
         replies
             .iter()
@@ -102,35 +100,41 @@ impl Controller for EndpointSliceController {
     }
 }
 
-fn slice_ports(service: &Object, pod: &Object) -> Value {
-    let with_name = |port: Value| {
-        let name = port["name"].text();
-        port.with("name", name)
-    };
-    ports_of(service, pod).into_iter().map(with_name).collect()
+impl EndpointSliceController {
+    fn enter_in_ledger(&mut self, service: &Key, change: &Change) {
+        let Some(roster) = self.rosters.of_mut(service) else { return };
+        let is_its_own = |slice: &&Object| {
+            service_of(slice).as_ref() == Some(service)
+                && !slice.is_deleting()
+                && slice.is_controlled_by(&roster.service)
+        };
+        let (old, new) = (change.before().filter(is_its_own), change.after().filter(is_its_own));
+        roster.listing.on_slice_change(old, new);
+    }
 }
 
-fn endpoint(service: &Object, pod: &Object) -> Value {
-    let (serving, terminating) = (pod::is_ready(pod), pod.is_deleting());
-    let ready = (serving && !terminating) || service["spec"]["publishNotReadyAddresses"].is_true();
-    address_of(service, pod).with("addresses", list![pod::ip(pod)]).with(
-        "conditions",
-        map! { "ready" => ready, "serving" => serving, "terminating" => terminating },
-    )
+/// Of a slice that this controller manages.
+fn service_of(slice: &Object) -> Option<Key> {
+    let service = || slice.key().sibling(SERVICE, slice.labels()[SERVICE_NAME_LABEL].str());
+    (slice.labels()[MANAGED_BY_LABEL] == MANAGER).then(service)
 }
 
-/// The fewest requests that make `existing` hold `wanted`.
-fn writes(
-    service: &Object,
-    labels: &Value,
-    existing: &[&Object],
-    wanted: Vec<(Value, Value)>,
-) -> Vec<Call> {
+fn managed_slices<'a>(service: &Object, cache: &'a Store) -> Vec<&'a Object> {
+    let ours = map! { SERVICE_NAME_LABEL => service.name(), MANAGED_BY_LABEL => MANAGER };
+    let slices = cache.select(ENDPOINT_SLICE, service.namespace(), &Selector::from_map(&ours));
+    slices.filter(|slice| !slice.is_deleting()).collect()
+}
+
+/// The fewest requests that put the Service's slices right.
+fn writes(service: &Object, ledger: &Ledger, cache: &Store) -> Vec<Call> {
+    let labels = &inherited_labels(service)
+        .with(SERVICE_NAME_LABEL, service.name())
+        .with(MANAGED_BY_LABEL, MANAGER);
     // A slice of an earlier Service by this name cannot be reused.
     let (owned, foreign): (Vec<&Object>, Vec<&Object>) =
-        existing.iter().partition(|slice| slice.is_controlled_by(service));
-    let current = owned.iter().map(|slice| Slice::of(slice)).collect();
-    let mut packed = packing::pack(current, wanted).into_iter();
+        managed_slices(service, cache).iter().partition(|slice| slice.is_controlled_by(service));
+    let current: Vec<Slice> = owned.iter().map(|slice| Slice::of(slice)).collect();
+    let mut packed = packing::pack(&current, ledger.amendments()).into_iter();
     let delete = |slice: &Object| Request::Delete(slice.key().clone(), DeleteOptions::default());
 
     let mut requests = Vec::new();
@@ -139,7 +143,7 @@ fn writes(
             requests.push(delete(old));
             continue;
         };
-        if slice != Slice::of(old) || old.labels() != labels {
+        if slice.is_changed || old.labels() != labels {
             requests.push(Request::Update(slice.written_into(old.to_value(), labels)));
         }
     }

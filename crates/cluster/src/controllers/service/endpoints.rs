@@ -4,21 +4,21 @@
 //! Models pkg/controller/endpoint.
 
 use setpoint_api::kinds::{ENDPOINTS, POD, SERVICE};
-use setpoint_api::{DeleteOptions, Key, Object, Request, Value, map, pod};
+use setpoint_api::{DeleteOptions, Key, Object, Request, Value, map};
 
-use super::{
-    OwnWrites, address_of, backing_pods, inherited_labels, ports_of, selector_of, wake_services,
-};
+use super::roster::Rosters;
+use super::subsets::Subsets;
+use super::{OwnWrites, inherited_labels};
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::Change;
 
 const MANAGED_BY_LABEL: &str = "endpoints.kubernetes.io/managed-by";
 const MANAGER: &str = "endpoint-controller";
 const OVER_CAPACITY: &str = "endpoints.kubernetes.io/over-capacity";
-const CAPACITY: usize = 1000;
 
 #[derive(Clone, Default)]
 pub struct EndpointsController {
+    rosters: Rosters<Subsets>,
     own_writes: OwnWrites,
 }
 
@@ -31,8 +31,11 @@ impl Controller for EndpointsController {
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let object = change.object();
         match object.kind() {
-            SERVICE => handler.enqueue(object.key()),
-            POD => wake_services(change, handler),
+            SERVICE => {
+                self.rosters.on_service_change(change, handler.cache());
+                handler.enqueue(object.key());
+            }
+            POD => self.rosters.on_pod_change(change, handler),
             _ => {
                 let service = object.key().sibling(SERVICE, object.name());
                 // Looking at each one that appears finds those whose Service went while nobody watched.
@@ -58,20 +61,20 @@ impl Controller for EndpointsController {
                 .map(|_| Request::Delete(endpoints_key, DeleteOptions::default()).into());
             return run.require_unless_gone(deletion);
         };
-        let Some(selector) = selector_of(service) else {
+        let Some(roster) = self.rosters.of(key) else {
             run.observe(
                 "The Service has no selector, so its endpoints are not this controller's to keep",
             );
             return Ok(());
         };
-        let pods = backing_pods(run, service, &selector);
+        roster.describe(run);
         if self.own_writes.are_unseen(key, cache, ENDPOINTS) {
             run.postpone("Wait: its cache does not show its own last write yet");
             return Ok(());
         }
 
         let current = cache.get(&endpoints_key);
-        let wanted = listing(service, pods, current);
+        let wanted = listing(service, &roster.listing, current);
         if current.is_some_and(|current| **current == wanted) {
             run.compare("Endpoints already says so");
             return Ok(());
@@ -95,37 +98,15 @@ impl Controller for EndpointsController {
     }
 }
 
-fn listing(service: &Object, mut pods: Vec<&Object>, current: Option<&Object>) -> Value {
-    let lists_all = service["spec"]["publishNotReadyAddresses"].is_true();
-    let is_ready = |pod: &Object| lists_all || pod::is_ready(pod);
-    pods.retain(|pod| lists_all || !pod.is_deleting());
-    pods.sort_by_cached_key(|pod| (!is_ready(pod), pod["status"]["podIP"].text()));
-
-    let mut subsets: Vec<Value> = Vec::new();
-    for pod in pods.iter().take(CAPACITY) {
-        let ports = ports_of(service, pod);
-        if ports.is_empty() && !service["spec"]["ports"].items().is_empty() {
-            continue;
-        }
-        let index = subsets
-            .iter()
-            .position(|subset| subset["ports"].items() == ports)
-            .unwrap_or_else(|| {
-                subsets.push(map! {}.with("ports", (!ports.is_empty()).then_some(ports)));
-                subsets.len() - 1
-            });
-        let list = if is_ready(pod) { "addresses" } else { "notReadyAddresses" };
-        subsets[index][list].items_mut().push(address_of(service, pod).with("ip", pod::ip(pod)));
-    }
-
+fn listing(service: &Object, subsets: &Subsets, current: Option<&Object>) -> Value {
     let mut endpoints = current.map_or_else(|| blank_endpoints(service), Object::to_value);
     let metadata = &mut endpoints["metadata"];
     metadata.set("labels", inherited_labels(service).with(MANAGED_BY_LABEL, MANAGER));
     let annotations = metadata["annotations"]
         .clone()
-        .with(OVER_CAPACITY, (pods.len() > CAPACITY).then_some("truncated"));
+        .with(OVER_CAPACITY, subsets.are_truncated().then_some("truncated"));
     metadata.set("annotations", (!annotations.entries().is_empty()).then_some(annotations));
-    endpoints.with("subsets", (!subsets.is_empty()).then_some(subsets))
+    endpoints.with("subsets", subsets.field(service))
 }
 
 fn blank_endpoints(service: &Object) -> Value {

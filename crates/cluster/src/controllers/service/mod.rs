@@ -4,64 +4,19 @@
 
 mod endpoint_slice;
 mod endpoints;
+mod ledger;
 mod packing;
+mod roster;
+mod subsets;
 
-use setpoint_api::kinds::{POD, SERVICE};
-use setpoint_api::selector::Selector;
+use setpoint_api::kinds::POD;
 use setpoint_api::{Key, Object, Reply, Value, map, pod};
 
 use crate::OrdMap;
-use crate::runtime::{Handler, Reconcile};
 use crate::store::{Change, Store, revision_of};
-use crate::words::counted;
 pub use endpoint_slice::{EndpointSliceController, SERVICE_NAME_LABEL};
 pub use endpoints::EndpointsController;
-
-/// Queues the Services that select a pod, or did, if the change matters to them.
-fn wake_services(change: &Change, handler: &mut Handler) {
-    let standing = |pod: &Object| (pod::is_ready(pod), pod::is_finished(pod), pod.is_deleting());
-    if let Change::Modified { old, new } = change
-        && (standing(old), pod::ip(old), old.labels())
-            == (standing(new), pod::ip(new), new.labels())
-    {
-        return;
-    }
-    for service in handler.cache().in_namespace(SERVICE, change.object().namespace()) {
-        if selector_of(service)
-            .is_some_and(|selector| change.states().any(|pod| selector.matches(pod.labels())))
-        {
-            handler.enqueue(service.key());
-        }
-    }
-}
-
-/// Without one, somebody else keeps the Service's endpoints, or it has none.
-fn selector_of(service: &Object) -> Option<Selector> {
-    Selector::of(service).filter(|_| service["spec"]["type"] != "ExternalName")
-}
-
-/// The selected pods that have an address to list.
-fn backing_pods<'a>(
-    run: &mut Reconcile<'a>,
-    service: &Object,
-    selector: &Selector,
-) -> Vec<&'a Object> {
-    let selected = run.cache().select(POD, service.namespace(), selector);
-    let (listed, unlisted): (Vec<_>, Vec<_>) =
-        selected.partition(|pod| pod::ip(pod).is_some() && !pod::is_finished(pod));
-    let ready = listed.iter().filter(|pod| pod::is_ready(pod) && !pod.is_deleting()).count();
-    run.observe(format_args!(
-        "`{selector}` selects {} with an address, {ready} of them ready",
-        counted(listed.len(), "pod")
-    ));
-    if !unlisted.is_empty() {
-        run.observe(format_args!(
-            "It leaves out {} finished or with no address yet",
-            counted(unlisted.len(), "pod")
-        ));
-    }
-    listed
-}
+pub use ledger::endpoints_changed;
 
 /// The Service's ports as this pod serves them. A name is looked up in the pod; a number is trusted.
 fn ports_of(service: &Object, pod: &Object) -> Vec<Value> {

@@ -43,9 +43,7 @@ impl Kubelet {
             .values()
             .filter_map(|uid| self.sandbox(uid))
             .filter(|each| !each.is_forgotten);
-        let free = present.fold(Resources::allocatable_on(node), |free, each| {
-            free - Resources::requested_by(each.pod())
-        });
+        let free = present.fold(Resources::allocatable_on(node), |free, each| free - each.requests);
         if let Some(resource) = Resources::requested_by(pod).lacking_in(free).next() {
             return Some((
                 format!("OutOf{resource}"),

@@ -31,7 +31,6 @@ pub struct Kubelet {
     last_host: u8,
     /// The calls that the cluster has yet to carry, with the UID of the calling pod.
     calls: Vec<(Text, Rc<Errand>, Cause)>,
-    printings: u64,
     is_powered: bool,
 }
 
@@ -99,8 +98,9 @@ impl Controller for Kubelet {
         let running =
             sandbox.containers.iter().filter(|container| container.instance().is_some()).count();
         run.observe(format_args!("Containers running: {running} of {}", sandbox.containers.len()));
-        let status = status::report(sandbox, pod, run.now());
-        if status == pod["status"] {
+        let now = run.now();
+        let status = &*run.once(|| status::report(sandbox, pod, now));
+        if *status == pod["status"] {
             run.compare("The pod's status already says so");
         } else {
             run.compare("The pod's status is out of date");
@@ -131,7 +131,6 @@ impl Kubelet {
             uids_by_ip: OrdMap::new(),
             last_host: 1,
             calls: Vec::new(),
-            printings: 0,
             is_powered: true,
         }
     }
@@ -152,11 +151,6 @@ impl Kubelet {
         self.sandbox(self.uids_by_ip.get(ip)?).filter(|_| self.is_powered)
     }
 
-    /// Rises whenever a container here prints.
-    pub fn printings(&self) -> u64 {
-        self.printings
-    }
-
     /// Does all that is due in a pod, and sets the alarm for what comes next.
     pub fn sync(&mut self, uid: &Text, handler: &mut Handler) {
         self.calls.retain(|(caller, ..)| caller != uid);
@@ -171,7 +165,9 @@ impl Kubelet {
             attachment.write_back(handler.storage(), disk, &cause);
         }
         handler.set_alarm(uid, sandbox.next_change_at());
-        self.printings += u64::from(std::mem::take(&mut sandbox.site.has_printed));
+        if std::mem::take(&mut sandbox.site.has_printed) {
+            handler.count_printing();
+        }
         self.calls
             .extend(sandbox.errand().map(|errand| (uid.clone(), errand, handler.cause().clone())));
         if sandbox.is_finished() && self.uids_by_ip.get(sandbox.ip()) == Some(uid) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::{ExecOutput, Object, Text, Time};
+use setpoint_api::{ExecOutput, Object, Text};
 
 use super::Kubelet;
 use crate::journal::Cause;
@@ -92,10 +92,17 @@ impl Kubelet {
         self.sync(uid, handler);
     }
 
-    pub fn log_request(&mut self, ip: &str, port: i64, client: &str, request: &str, now: Time) {
+    pub fn log_request(
+        &mut self,
+        ip: &str,
+        port: i64,
+        client: &str,
+        request: &str,
+        handler: &mut Handler,
+    ) {
         if let Some(sandbox) = self.uids_by_ip.get(ip).and_then(|uid| self.sandboxes.get_mut(uid)) {
-            sandbox.log_request(port, client, request, now);
-            self.printings += 1;
+            sandbox.log_request(port, client, request, handler.now());
+            handler.count_printing();
         }
     }
 

@@ -1,0 +1,60 @@
+//! How many objects have had each name or `generateName`. That keys the draws for the next, so
+//! that an object which takes the name of an earlier one does not take its UID.
+
+use setpoint_api::kinds::{CRON_JOB, JOB, POD};
+use setpoint_api::{Key, Value};
+
+use crate::OrdMap;
+use crate::store::Change;
+
+/// A CronJob names each Job after its minute. By this many Jobs later, that name is not coming back.
+const SPENT_NAMES_KEPT: usize = 100;
+
+#[derive(Clone, Default)]
+pub struct Namesakes {
+    counts: OrdMap<Key, u64>,
+    /// The Jobs that CronJobs made and that are gone, oldest first.
+    spent: rpds::Queue<Key>,
+}
+
+impl Namesakes {
+    pub fn of(&self, family: &Key) -> u64 {
+        self.counts.get(family).copied().unwrap_or(0)
+    }
+
+    pub fn note(&mut self, change: &Change) {
+        match change {
+            Change::Added(object) => {
+                let family = name_family(object);
+                self.counts.insert_mut(family.clone(), self.of(&family) + 1);
+            }
+            Change::Deleted(job)
+                if job.kind() == JOB
+                    && job.controller().is_some_and(|it| it.kind() == CRON_JOB) =>
+            {
+                self.spent.enqueue_mut(name_family(job));
+                if self.spent.len() > SPENT_NAMES_KEPT {
+                    self.forget_oldest_job();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn forget_oldest_job(&mut self) {
+        // A name that has been used twice is not one of those that never come back.
+        if let Some(job) = self.spent.peek().filter(|job| self.of(job) == 1) {
+            self.counts.remove_mut(job);
+            self.counts.remove_mut(&job.sibling(POD, &format!("{}-", job.name)));
+        }
+        self.spent.dequeue_mut();
+    }
+}
+
+/// The objects whose names and UIDs are drawn in one series.
+pub fn name_family(object: &Value) -> Key {
+    let key = Key::of(object);
+    object["metadata"]["generateName"]
+        .as_str()
+        .map_or(key.clone(), |prefix| key.sibling(&key.kind, prefix))
+}
