@@ -1,22 +1,17 @@
-//! What a seek costs beside a replay, and what history holds. docs/performance.md has the method.
+//! What a seek costs beside a replay, and what history holds.
 
-use std::alloc::System;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use cap::Cap;
-use cpu_time::ThreadTime;
 use setpoint::{OPENING_SCENE, Origin, Run};
 
-#[global_allocator]
-static HEAP: Cap<System> = Cap::new(System, usize::MAX);
+use crate::meter::{HeapMeter, mib, processor_time};
 
 const COMMAND_EVERY_MS: u64 = 10_000;
 /// Where to seek after each command: through its reaction, and to just before the next.
 const OFFSETS_MS: [u64; 6] = [0, 50, 300, 1000, 2500, 9999];
 const GOAL: f64 = 20.0;
 
-fn main() -> ExitCode {
+pub fn measure() -> bool {
     let run = measure_memory(30);
     let mut rewound = run.clone();
     rewound.seek(0);
@@ -37,17 +32,16 @@ fn main() -> ExitCode {
     }
     measure_memory(70);
     measure_memory(240);
-    if share(worst) > GOAL { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    share(worst) > GOAL
 }
 
 fn measure_memory(minutes: u64) -> Run {
-    let before = HEAP.allocated();
+    let heap = HeapMeter::start();
     let run = busy_run(minutes);
-    let mib = |bytes: f64| bytes / f64::from(1 << 20);
     println!("{minutes} minutes of 50 pods, with traffic and a command every ten seconds");
     println!(
         "  memory       {:.1} MiB for the run and its history (checkpoints, estimated: {:.1} MiB)",
-        mib((HEAP.allocated() - before) as f64),
+        mib(heap.bytes()),
         mib(run.history_bytes() as f64),
     );
     run
@@ -81,9 +75,7 @@ fn busy_run(minutes: u64) -> Run {
 fn fastest(tries: u32, run: &Run, act: impl Fn(&mut Run)) -> Duration {
     let once = |_| {
         let mut copy = run.clone();
-        let start = ThreadTime::now();
-        act(&mut copy);
-        start.elapsed()
+        processor_time(|| act(&mut copy))
     };
     (0..tries).map(once).min().unwrap_or_default()
 }
