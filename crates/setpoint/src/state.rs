@@ -15,6 +15,7 @@ use crate::host::{World, millis};
 use crate::session::{Outside, Session};
 use crate::share::Lineages;
 use crate::transcript::Transcript;
+use crate::view::Roll;
 
 /// A century. The clock stops here, far from any overflow.
 const END_OF_TIME_MS: u64 = 100 * 365 * 86_400_000;
@@ -27,6 +28,7 @@ pub(crate) struct State {
     pub terminal: Session,
     clicks: Vec<Session>,
     pub lineages: Lineages,
+    pub roll: Roll,
     /// How many inputs there have been.
     pub inputs: usize,
     steps: u64,
@@ -112,6 +114,7 @@ impl State {
             terminal: Session::default(),
             clicks: Vec::new(),
             lineages: Lineages::default(),
+            roll: Roll::default(),
             inputs: 0,
             steps: 0,
         }

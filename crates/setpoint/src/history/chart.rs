@@ -59,7 +59,7 @@ impl Chart {
         let new_failures = |service: &Key| {
             self.last.failures_of(service).saturating_sub(before.failures_of(service))
         };
-        let present = figures(&state.world.cluster, *at_ms, &new_failures);
+        let present = figures(state, &new_failures);
         for (id, points) in &mut self.series {
             if present.iter().all(|(other, _)| **other != **id) {
                 extend(points, Point { at_ms: *at_ms, ..Point::default() }, before.at_ms);

@@ -4,7 +4,7 @@ use setpoint_api::kinds::{POD, SERVICE};
 use setpoint_api::{Key, Text, Value, names};
 use setpoint_cluster::Cluster;
 
-use super::survey::made_by_learner;
+use super::not_drawn::made_by_learner;
 use super::{Fence, Label, Pod, Service, View, Workload};
 use crate::quote;
 

@@ -1,12 +1,15 @@
 //! Where a controller and the API server part ways: pods that are asked for and not stored, pods
 //! that are stored and not seen, and what the controller believes meanwhile.
 
+use std::rc::Rc;
+
 use serde::Serialize;
+use setpoint_api::Object;
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, pod};
-use setpoint_cluster::{Cluster, Comparison, Inside, Leg, Record, Store};
+use setpoint_cluster::{Cluster, Comparison, Inside, Leg, Record};
 
+use super::roll::Vitals;
 use super::survey::{Survey, WorkloadFacts};
 use super::{Density, Lane, counted, unsigned, workload};
 
@@ -89,8 +92,9 @@ pub(super) fn beliefs(survey: &Survey, workload: &WorkloadFacts) -> Vec<String> 
         return beliefs;
     };
     if controller.watch_events().next().is_some() {
-        let count_in = |store| workload.sets.iter().map(|set| replicas(store, set)).sum::<usize>();
-        let (believed, actual) = (count_in(controller.cache()), count_in(cluster.stored()));
+        let cached = survey.roll.consult(controller.cache());
+        let believed: usize = workload.sets.iter().map(|set| replicas(&cached, set)).sum();
+        let actual = survey.pods_of(workload).filter(|pod| pod.is_counted()).count();
         if believed != actual {
             beliefs.push(format!("Believes it has {}, but has {actual}", counted(believed, "pod")));
         }
@@ -111,12 +115,12 @@ fn mistaken_desire(cluster: &Cluster, object: &Object) -> Option<String> {
     }
 }
 
-fn replicas(store: &Store, set: &Object) -> usize {
+fn replicas(pods: &[Rc<Vitals>], set: &Object) -> usize {
     let Some(selector) = Selector::of(set) else { return 0 };
-    let is_replica = |it: &&Object| {
-        it.is_controlled_by(set) && pod::is_active(it) && selector.matches(it.labels())
-    };
-    store.dependents(POD, set.uid()).filter(is_replica).count()
+    let families = pods.chunk_by(|one, next| one.is_sibling_of(next)).filter(|family| {
+        family[0].owner.as_ref() == Some(set.uid()) && selector.matches(&family[0].labels)
+    });
+    families.flatten().filter(|pod| pod.is_active).count()
 }
 
 /// One that is not running believes nothing.

@@ -1,12 +1,10 @@
 //! Six figures in place of one green light: from what is desired to what clients get.
 
 use serde::Serialize;
-use setpoint_api::pod;
 
-use super::pod::is_running;
 use super::service::flow_to;
 use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts, has};
-use super::{EndpointState, Status, Tone, custom, status};
+use super::{Status, Tone, custom, status};
 
 /// A workload at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -48,7 +46,7 @@ pub struct Rung {
 
 pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary {
     let owned: Vec<&PodFacts> = survey.pods_of(workload).collect();
-    let counted: Vec<&PodFacts> = owned.iter().copied().filter(|pod| pod.is_counted).collect();
+    let counted: Vec<&PodFacts> = owned.iter().copied().filter(|pod| pod.is_counted()).collect();
     let services = survey.services_of(workload);
     let desired = workload.desired();
     let is_told = custom::kind_of(survey.cluster, workload.object).is_none_or(|it| it.has_scale);
@@ -66,8 +64,7 @@ pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary 
 
 pub(super) fn of_all_pods(survey: &Survey) -> Summary {
     let all: Vec<&PodFacts> = survey.pods.iter().collect();
-    let active: Vec<&PodFacts> =
-        all.iter().copied().filter(|pod| pod::is_active(pod.object)).collect();
+    let active: Vec<&PodFacts> = all.iter().copied().filter(|pod| pod.vitals.is_active).collect();
     let services: Vec<&ServiceFacts> = survey.services.iter().collect();
     let mut ladder = lower_rungs(survey, &all, &active, &services, active.len() as u64);
     // A pod that no Service selects is not missing from any.
@@ -86,11 +83,9 @@ fn lower_rungs(
     services: &[&ServiceFacts],
     goal: u64,
 ) -> Ladder {
-    let is_served = |pod: &PodFacts| {
-        services.iter().any(|service| {
-            service.listed.get(pod.object.uid().as_str()) == Some(&EndpointState::Ready)
-        })
-    };
+    let is_theirs = |service: &ServiceFacts| services.iter().any(|it| it.id == service.id);
+    let theirs = survey.services.iter().rfold(0, |set, it| set << 1 | u64::from(is_theirs(it)));
+    let is_served = |pod: &PodFacts| pod.served_by & theirs != 0;
     let flows = services.iter().filter_map(|service| flow_to(survey.cluster, &service.object));
     let (ok, failed) = flows
         .fold((0, 0), |(ok, failed), flow| (ok + flow.recent().ok, failed + flow.recent().failed));
@@ -98,8 +93,8 @@ fn lower_rungs(
     let percent = (ok * 100).checked_div(ok + failed);
     let requests_tone = if failed == 0 { Tone::Good } else { Tone::Bad };
     Ladder {
-        running: rung(counted.iter().filter(|pod| is_running(pod.object)).count(), goal),
-        ready: rung(counted.iter().filter(|pod| pod::is_ready(pod.object)).count(), goal),
+        running: rung(counted.iter().filter(|pod| pod.vitals.is_running).count(), goal),
+        ready: rung(counted.iter().filter(|pod| pod.vitals.is_ready).count(), goal),
         endpoints: match services {
             [] => Rung::default(),
             _ => rung(owned.iter().filter(|pod| is_served(pod)).count(), goal),

@@ -1,10 +1,10 @@
 //! Sorts the cluster into lanes, so that what is connected is drawn together.
 
 use serde::Serialize;
-use setpoint_api::pod;
 
+use super::sample::excerpt;
 use super::survey::{FenceSet, PodFacts, Survey, has};
-use super::{Fence, Ghost, Seat, counted};
+use super::{Fence, Ghost, Seat};
 
 const MOST_CARDS: usize = 8;
 const MOST_TILES: usize = 32;
@@ -120,7 +120,10 @@ fn drafts<'s>(survey: &'s Survey<'s>) -> Vec<Draft<'s>> {
         let services = survey.services_of(workload);
         services.iter().fold(bit(workload.fence), |ties, service| ties | bit(service.fence))
     });
-    for ties in by_service.chain(survey.pods.iter().map(|pod| ties_of(survey, pod))) {
+    let mut all_ties =
+        Vec::from_iter(by_service.chain(survey.pods.iter().map(|pod| ties_of(survey, pod))));
+    all_ties.dedup();
+    for ties in all_ties {
         let Some(first) = drafts.iter().position(|draft| draft.fences & ties != 0) else {
             continue;
         };
@@ -249,26 +252,11 @@ fn in_order<T>(mut groups: Vec<(FenceSet, T)>) -> Vec<(FenceSet, T)> {
 /// Terminating pods weigh half, so that killing one does not change the look of the rest.
 fn density<'s>(pods: impl Iterator<Item = &'s PodFacts<'s>>) -> Density {
     let (all, staying) = pods.fold((0usize, 0), |(all, staying), pod| {
-        (all + 1, staying + usize::from(!pod.object.is_deleting()))
+        (all + 1, staying + usize::from(!pod.vitals.is_deleting))
     });
     match all.div_ceil(2).max(staying) {
         weight if weight <= MOST_CARDS => Density::Cards,
         weight if weight <= MOST_TILES => Density::Tiles,
         _ => Density::Dots,
     }
-}
-
-/// The oldest pods that fit, with a share of the room kept for any that are not ready.
-fn excerpt<'s>(pods: &[&'s PodFacts<'s>], room: usize) -> (Vec<&'s PodFacts<'s>>, Option<String>) {
-    if pods.len() <= room {
-        return (pods.to_vec(), pods.is_empty().then(|| "No pod has these labels".into()));
-    }
-    let is_well = |pod: &PodFacts| pod::is_ready(pod.object) && !pod.object.is_deleting();
-    let (oldest, rest) = pods.split_at(room - room / 4);
-    let (well, unwell): (Vec<&PodFacts>, Vec<&PodFacts>) =
-        rest.iter().partition(|pod| is_well(pod));
-    let mut shown: Vec<_> = oldest.iter().copied().chain(unwell).chain(well).collect();
-    let hidden = shown.split_off(room);
-    let ready = hidden.iter().filter(|pod| is_well(pod)).count();
-    (shown, Some(format!("and {}, {ready} of them ready", counted(hidden.len(), "more pod"))))
 }

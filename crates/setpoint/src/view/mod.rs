@@ -30,9 +30,12 @@ mod lanes;
 mod loops;
 mod namespaces;
 mod nodes;
+mod not_drawn;
 pub(crate) mod owners;
 mod panel;
 mod pod;
+mod roll;
+mod sample;
 pub(crate) mod scripts;
 mod service;
 mod slots;
@@ -61,16 +64,18 @@ pub use lanes::{Density, Group, Lane};
 pub use loops::{Comparison, ControlLoop, Happening, Reconcile};
 pub use namespaces::Namespace;
 pub use nodes::{Node, Nodes};
+pub(crate) use not_drawn::made_by_learner;
 pub use owners::{Branch, Owners};
 pub use panel::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
 pub use pod::Pod;
 pub(crate) use pod::is_running;
+pub(crate) use roll::Roll;
 pub use scripts::{LogEntry, Script};
 pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
 pub use slots::Seat;
 pub use status::Status;
 use survey::Survey;
-pub(crate) use survey::{id_of, made_by_learner};
+pub(crate) use survey::id_of;
 pub use timeline::{Mark, Point, Timeline};
 pub use workload::{ReplicaSet, Workload};
 
@@ -139,9 +144,26 @@ impl Run {
 
     /// The same, of one namespace alone if one is named and it exists.
     pub fn view_in(&self, namespace: Option<&str>, forecast: &Forecast) -> View {
+        self.view_knowing(namespace, forecast, Vec::new())
+    }
+
+    /// The same, but with the verdicts of an earlier view. Of a large cluster they are most of the work.
+    pub fn view_keeping_verdicts(&self, earlier: &View, forecast: &Forecast) -> View {
+        let verdicts = earlier.verdicts().cloned().collect();
+        self.view_knowing(earlier.namespace.as_deref(), forecast, verdicts)
+    }
+
+    fn view_knowing(
+        &self,
+        namespace: Option<&str>,
+        forecast: &Forecast,
+        verdicts: Vec<Status>,
+    ) -> View {
         let exists =
             |name: &&str| self.cluster().stored().get(&Key::new(NAMESPACE, "", name)).is_some();
-        let mut survey = Survey::of(self.cluster(), namespace.filter(exists));
+        let mut survey = Survey::of(self.state(), namespace.filter(exists));
+        survey.add_endpoints();
+        survey.verdicts = verdicts.into();
         survey.projection = forecast.holding_for(self.cluster());
         let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
         intent::add_ghosts(&survey, &mut lanes);
@@ -164,7 +186,7 @@ impl Run {
             namespaces: namespaces::all(&survey),
             summary: ladder::of_all_pods(&survey),
             happenings: loops::happenings(self.cluster().journal()),
-            not_drawn: survey.not_drawn(pods_left_out),
+            not_drawn: not_drawn::tallies(&survey, pods_left_out),
             faults: faults::in_force(self.cluster(), faults::MOST_HELD_PODS),
             inventory: commands::Inventory::of(self.cluster()),
             lanes,

@@ -5,7 +5,7 @@ use setpoint_api::{Key, Object, OwnerRef};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Cluster, FOREGROUND_FINALIZER, Store};
 
-use super::survey::is_built_in;
+use super::not_drawn::is_built_in;
 use super::{Subject, Tone, counted};
 use crate::Run;
 

@@ -128,19 +128,17 @@ fn trouble(survey: &Survey, object: &Object) -> Option<String> {
 
 fn note(survey: &Survey, facts: &PodFacts) -> Option<String> {
     let object = facts.object;
-    let is_listed =
-        survey.services.iter().any(|service| service.listed.contains_key(object.uid().as_str()));
     let statuses = object["status"]["containerStatuses"].items();
     let restarts: u64 = statuses.iter().map(|each| unsigned(each["restartCount"].int())).sum();
     let is_old = slots::badges(survey, facts).iter().any(|badge| badge.is_former);
     Some(match object.controller() {
-        None if is_listed => "no owner, still an endpoint".into(),
+        None if facts.listed_by != 0 => "no owner, still an endpoint".into(),
         None => "no owner, no traffic".into(),
         Some(owner) if facts.workload.is_none() => {
             format!("owner: {} {}", owner.kind(), owner.name())
         }
         Some(_) if pod::is_finished(object) => "finished, kept for its logs".into(),
-        Some(_) if !facts.is_counted => "no longer counted".into(),
+        Some(_) if !facts.is_counted() => "no longer counted".into(),
         Some(_) if is_old => "old template".into(),
         Some(_) if restarts > 0 => counted(restarts.try_into().unwrap_or(usize::MAX), "restart"),
         Some(_) => format!("claim {}", storage::claims_of(object).next()?.name),

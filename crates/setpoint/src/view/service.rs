@@ -121,11 +121,11 @@ impl EndpointState {
 
 pub(super) fn describe(survey: &Survey, facts: &ServiceFacts) -> Service {
     let (object, spec) = (&facts.object, &facts.object["spec"]);
-    let mut endpoints = in_pod_order(survey, object);
+    let mut endpoints = in_pod_order(survey, facts);
     let endpoint_totals = totals(&endpoints);
     if endpoints.len() > FEW_ENDPOINTS {
         let (ready, others): (Vec<_>, Vec<_>) =
-            endpoints.iter().partition(|it| EndpointState::of(it) == EndpointState::Ready);
+            endpoints.iter().partition(|(_, state)| *state == EndpointState::Ready);
         endpoints = [others, ready].concat();
     }
     let is_deleted = survey.cluster.stored().get(object.key()).is_none();
@@ -136,9 +136,9 @@ pub(super) fn describe(survey: &Survey, facts: &ServiceFacts) -> Service {
         Some(fence) if survey.is_vacant(fence) => Some("None: its selector matches no pod."),
         Some(_) => Some("None yet."),
     };
-    let endpoint = |endpoint: &&Value| Endpoint {
+    let endpoint = |&(endpoint, state): &(&Value, EndpointState)| Endpoint {
         ip: endpoint["addresses"][0].str().into(),
-        state: EndpointState::of(endpoint),
+        state,
         pod: endpoint["targetRef"]["uid"].as_str().map(Into::into),
         pod_name: endpoint["targetRef"]["name"].as_str().map(Into::into),
     };
@@ -189,10 +189,13 @@ pub(super) fn last_failure(flow: &Flow) -> Option<String> {
 }
 
 /// As the pods are drawn, so that each row is level with its own.
-fn in_pod_order<'a>(survey: &Survey<'a>, service: &Object) -> Vec<&'a Value> {
-    let mut endpoints: Vec<&Value> = endpoints_of(survey.cluster, service).collect();
+fn in_pod_order<'a>(
+    survey: &Survey<'a>,
+    service: &ServiceFacts<'a>,
+) -> Vec<(&'a Value, EndpointState)> {
+    let mut endpoints = service.endpoints.clone();
     if endpoints.len() <= FEW_ENDPOINTS {
-        endpoints.sort_by_key(|endpoint| {
+        endpoints.sort_by_key(|(endpoint, _)| {
             let uid = endpoint["targetRef"]["uid"].str();
             survey.pods.iter().position(|pod| pod.object.uid() == uid).unwrap_or(usize::MAX)
         });
@@ -200,15 +203,14 @@ fn in_pod_order<'a>(survey: &Survey<'a>, service: &Object) -> Vec<&'a Value> {
     endpoints
 }
 
-fn totals(endpoints: &[&Value]) -> String {
+fn totals(endpoints: &[(&Value, EndpointState)]) -> String {
     let states = [
         (EndpointState::Ready, "ready"),
         (EndpointState::NotReady, "not ready"),
         (EndpointState::Terminating, "terminating"),
     ];
     let total = |(state, word)| {
-        let count =
-            endpoints.iter().filter(|endpoint| EndpointState::of(endpoint) == state).count();
+        let count = endpoints.iter().filter(|(_, its)| *its == state).count();
         (count > 0).then(|| format!("{count} {word}"))
     };
     Vec::from_iter(states.into_iter().filter_map(total)).join(", ")

@@ -42,16 +42,28 @@ pub struct Status {
 impl View {
     /// The verdict on what a question is about, if the view holds one.
     pub fn status_of(&self, question: &Question) -> Option<&Status> {
+        let mut all = self.verdicts().chain([&self.summary.status]);
+        all.find(|status| status.subject.as_ref() == Some(question))
+    }
+
+    pub(super) fn verdicts(&self) -> impl Iterator<Item = &Status> {
         let workloads = self.workloads.iter().map(|workload| &workload.verdict);
         let services = self.services.iter().map(|service| &service.verdict);
-        let namespaces = self.namespaces.iter().filter_map(|it| it.verdict.as_ref());
-        let mut all = workloads.chain(services).chain(namespaces).chain([&self.summary.status]);
-        all.find(|status| status.subject.as_ref() == Some(question))
+        workloads.chain(services).chain(self.namespaces.iter().filter_map(|it| it.verdict.as_ref()))
     }
 }
 
 pub(super) fn of(survey: &Survey, key: &Key) -> Status {
     let subject = Some(Question::object(&key.kind, &key.namespace, &key.name));
+    let mut given = survey.verdicts.borrow_mut();
+    given.iter().find(|status| status.subject == subject).cloned().unwrap_or_else(|| {
+        let status = judge(survey, key, subject);
+        given.push(status.clone());
+        status
+    })
+}
+
+fn judge(survey: &Survey, key: &Key, subject: Option<Question>) -> Status {
     let Some(projection) = survey.projection else {
         let text = diagnosis::unforeseen(survey.cluster, key);
         let (word, lead) = ("Checking".into(), text.clone());
@@ -99,7 +111,7 @@ pub(super) fn of_workload(
 
 pub(super) fn of_all_pods(survey: &Survey) -> Status {
     let pods = || survey.pods.iter().map(|pod| pod.object);
-    let (word, text) = match pods().filter(|pod| pod::is_active(pod)).count() {
+    let (word, text) = match survey.pods.iter().filter(|pod| pod.vitals.is_active).count() {
         _ if !survey.workloads.is_empty() => return Status::default(),
         0 => ("Empty", "No pod is running.".into()),
         count => {

@@ -1,16 +1,21 @@
 //! One pass over the store that finds what belongs to what. The rest of the view reads this.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use setpoint_api::kinds::{self, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET};
+use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET};
 use setpoint_api::kinds::{REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Text, map, pod};
+use setpoint_api::{Key, Object, Value, map};
 use setpoint_cluster::Cluster;
 
+use super::not_drawn::is_built_in;
+use super::roll::{Roll, Vitals};
 use super::service::{self, EndpointState};
-use super::{Fence, counted, custom, panel, unsigned, workload};
+use super::{Fence, Status, custom, panel, unsigned, workload};
 use crate::diagnosis::Projection;
+use crate::state::State;
 
 pub const WORKLOADS: [&str; 7] =
     [DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET, CRON_JOB, JOB];
@@ -24,17 +29,20 @@ pub type FenceSet = u64;
 
 pub struct Survey<'a> {
     pub cluster: &'a Cluster,
+    pub roll: &'a Roll,
     /// The only one to look at, if not all.
     pub namespace: Option<&'a str>,
     /// Where the cluster is heading, if that has been worked out.
     pub projection: Option<&'a Projection>,
+    /// Those that have been given. One looks at every pod, so it is worked out only once.
+    pub verdicts: RefCell<Vec<Status>>,
     pub workloads: Vec<WorkloadFacts<'a>>,
     pub services: Vec<ServiceFacts<'a>>,
     pub fences: Vec<Fence>,
     /// Oldest first.
     pub pods: Vec<PodFacts<'a>>,
-    workloads_left_out: usize,
-    services_left_out: usize,
+    pub workloads_left_out: usize,
+    pub services_left_out: usize,
 }
 
 /// Whatever makes pods, unless a Deployment or a CronJob manages it, and any custom object.
@@ -66,20 +74,34 @@ pub struct ServiceFacts<'a> {
     pub fence: Option<usize>,
     /// The fence that it is drawn with: its own or, failing that, its namesake's.
     pub home: Option<usize>,
-    /// The pods that its EndpointSlices list, by UID.
-    pub listed: BTreeMap<&'a str, EndpointState>,
+    /// All that its EndpointSlices list.
+    pub endpoints: Vec<(&'a Value, EndpointState)>,
 }
 
 pub struct PodFacts<'a> {
     pub object: &'a Object,
+    pub vitals: Rc<Vitals>,
     pub fences: FenceSet,
     pub workload: Option<usize>,
+    /// Which of that workload's sets owns it.
+    pub set: usize,
+    /// One bit for each of [`Survey::services`] that lists it, and for each that lists it as ready.
+    pub listed_by: u64,
+    pub served_by: u64,
+    is_selected_by_owner: bool,
+}
+
+impl PodFacts<'_> {
     /// Its controller counts it as a replica: it is owned, still selected, and active.
-    pub is_counted: bool,
+    pub fn is_counted(&self) -> bool {
+        self.is_selected_by_owner && self.vitals.is_active
+    }
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(cluster: &'a Cluster, namespace: Option<&'a str>) -> Survey<'a> {
+    /// It lacks endpoints until [`Survey::add_endpoints`].
+    pub fn of(state: &'a State, namespace: Option<&'a str>) -> Survey<'a> {
+        let cluster = &state.world.cluster;
         let store = cluster.stored();
         let is_here = |object: &Object| is_in(namespace, object);
         let is_managed = |set: &Object| {
@@ -98,8 +120,10 @@ impl<'a> Survey<'a> {
 
         let mut survey = Survey {
             cluster,
+            roll: &state.roll,
             namespace,
             projection: None,
+            verdicts: RefCell::default(),
             workloads: Vec::new(),
             services: Vec::new(),
             fences: Vec::new(),
@@ -124,18 +148,34 @@ impl<'a> Survey<'a> {
             });
         }
         for object in services.into_iter().take(MOST_SERVICES) {
-            let endpoints = service::endpoints_of(cluster, &object);
-            let listed = endpoints
-                .map(|each| (each["targetRef"]["uid"].str(), EndpointState::of(each)))
-                .collect();
             let fence = survey.add_fence(Fence::of(&object));
             let namesake =
                 survey.workloads.iter().find(|workload| are_namesakes(workload.object, &object));
             let home = fence.or_else(|| namesake?.fence);
-            survey.services.push(ServiceFacts { id: id_of(&object), object, fence, home, listed });
+            let (id, endpoints) = (id_of(&object), Vec::new());
+            survey.services.push(ServiceFacts { id, object, fence, home, endpoints });
         }
         survey.add_pods();
         survey
+    }
+
+    pub fn add_endpoints(&mut self) {
+        for (at, service) in self.services.iter_mut().enumerate() {
+            let all = service::endpoints_of(self.cluster, &service.object);
+            service.endpoints = all.map(|each| (each, EndpointState::of(each))).collect();
+            let by_uid =
+                service.endpoints.iter().map(|(it, is)| (it["targetRef"]["uid"].str(), *is));
+            let by_uid = BTreeMap::from_iter(by_uid);
+            for pod in &mut self.pods {
+                let state = by_uid.get(pod.object.uid().as_str());
+                pod.listed_by |= u64::from(state.is_some()) << at;
+                pod.served_by |= u64::from(state == Some(&EndpointState::Ready)) << at;
+            }
+        }
+    }
+
+    pub fn covers(&self, object: &Object) -> bool {
+        is_in(self.namespace, object)
     }
 
     pub fn workload(&self, id: &str) -> Option<&WorkloadFacts<'a>> {
@@ -162,7 +202,7 @@ impl<'a> Survey<'a> {
 
     /// The Services that select this workload's pods, or were plainly meant to.
     pub fn services_of(&self, workload: &WorkloadFacts) -> Vec<&ServiceFacts<'a>> {
-        let counted = self.pods_of(workload).filter(|pod| pod.is_counted);
+        let counted = self.pods_of(workload).filter(|pod| pod.is_counted());
         let reached = counted.fold(0, |all, pod| all | pod.fences);
         let template = &workload.object["spec"]["template"]["metadata"]["labels"];
         let serves = |service: &&ServiceFacts| {
@@ -191,41 +231,6 @@ impl<'a> Survey<'a> {
             .collect()
     }
 
-    pub fn not_drawn(&self, pods_left_out: usize) -> Vec<String> {
-        let mut tallies = vec![
-            (self.workloads_left_out, "more workload"),
-            (self.services_left_out, "more Service"),
-            (pods_left_out, "more pod"),
-        ];
-        for kind in self.cluster.kinds().iter().filter(|it| it.namespaced && it.custom().is_none())
-        {
-            let drawn = [
-                POD,
-                SERVICE,
-                kinds::CONTROLLER_REVISION,
-                kinds::AUTOSCALER,
-                kinds::LIMIT_RANGE,
-                kinds::RESOURCE_QUOTA,
-            ];
-            if !drawn.iter().chain(&WORKLOADS).any(|drawn| kind.name == *drawn) {
-                let all = made_by_learner(self.cluster, &kind.name)
-                    .filter(|it| is_in(self.namespace, it));
-                tallies.push((all.filter(|it| !self.is_claim_of_slot(it)).count(), &kind.name));
-            }
-        }
-        tallies
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| counted(*count, noun))
-            .collect()
-    }
-
-    fn is_claim_of_slot(&self, object: &Object) -> bool {
-        let slots = self.workloads.iter().flat_map(|workload| super::slots::of(self, workload));
-        object.kind() == kinds::PERSISTENT_VOLUME_CLAIM
-            && slots.flat_map(|slot| slot.claims).any(|claim| claim.key() == object.key())
-    }
-
     /// Equal selectors in one namespace share a fence.
     fn add_fence(&mut self, fence: Option<Fence>) -> Option<usize> {
         let fence = fence?;
@@ -237,29 +242,53 @@ impl<'a> Survey<'a> {
     }
 
     fn add_pods(&mut self) {
-        let mut owners: BTreeMap<&str, (usize, Option<Selector>)> = BTreeMap::new();
+        let mut owners = BTreeMap::new();
         for (at, workload) in self.workloads.iter().enumerate() {
-            owners.extend(
-                workload.sets.iter().map(|set| (set.uid().as_str(), (at, Selector::of(set)))),
-            );
+            let sets = workload.sets.iter().enumerate();
+            owners.extend(sets.map(|(place, set)| (set.uid().as_str(), (at, place))));
         }
-        let pods = self.cluster.stored().list(POD).filter(|pod| is_in(self.namespace, pod));
-        for object in oldest_first(pods) {
-            let inside =
-                self.fences.iter().enumerate().filter(|(_, fence)| {
-                    fence.namespace == object.namespace() && fence.holds(object)
-                });
-            let owner = object.controller().and_then(|owner| owners.get(owner.uid()));
-            let selector = owner.and_then(|(_, selector)| selector.as_ref());
-            let is_custom =
-                owner.is_some_and(|(at, _)| self.workloads[*at].custom_desire.is_some());
-            self.pods.push(PodFacts {
-                object,
-                fences: inside.fold(0, |set, (at, _)| set | 1 << at),
-                workload: owner.map(|(at, _)| *at),
-                is_counted: pod::is_active(object)
-                    && (is_custom || selector.is_some_and(|its| its.matches(object.labels()))),
-            });
+        let store = self.cluster.stored();
+        for (object, vitals) in store.list(POD).zip(self.roll.call(store)) {
+            let facts = match self.pods.last() {
+                _ if !self.covers(object) => continue,
+                // Pods come by name, so most follow one of the same template.
+                Some(last) if last.vitals.is_sibling_of(&vitals) => {
+                    PodFacts { object, vitals, ..*last }
+                }
+                _ => {
+                    let owner = vitals.owner.as_deref().and_then(|uid| owners.get(uid)).copied();
+                    self.place_pod(object, vitals, owner)
+                }
+            };
+            self.pods.push(facts);
+        }
+        self.pods.sort_by_cached_key(|it| (it.object.namespace() != "default", it.vitals.created));
+    }
+
+    /// `owner` is the place of its workload, and of its set in that.
+    fn place_pod(
+        &self,
+        object: &'a Object,
+        vitals: Rc<Vitals>,
+        owner: Option<(usize, usize)>,
+    ) -> PodFacts<'a> {
+        let fences = self.fences.iter().enumerate();
+        let inside =
+            fences.filter(|(_, it)| it.namespace == object.namespace() && it.holds(object));
+        let selects = |(workload, set): (usize, usize)| {
+            let workload = &self.workloads[workload];
+            workload.custom_desire.is_some()
+                || Selector::of(workload.sets[set]).is_some_and(|it| it.matches(&vitals.labels))
+        };
+        PodFacts {
+            object,
+            fences: inside.fold(0, |set, (at, _)| set | 1 << at),
+            workload: owner.map(|(workload, _)| workload),
+            set: owner.map_or(0, |(_, set)| set),
+            listed_by: 0,
+            served_by: 0,
+            is_selected_by_owner: owner.is_some_and(selects),
+            vitals,
         }
     }
 }
@@ -268,29 +297,8 @@ pub fn has(set: FenceSet, fence: usize) -> bool {
     set >> fence & 1 == 1
 }
 
-/// The objects of a kind, less those that the cluster makes for itself.
-pub fn made_by_learner<'a>(
-    cluster: &'a Cluster,
-    kind: &'a str,
-) -> impl Iterator<Item = &'a Object> {
-    let is_derived = [kinds::EVENT, kinds::ENDPOINTS, kinds::ENDPOINT_SLICE].contains(&kind);
-    let all = (!is_derived).then(|| cluster.stored().list(kind));
-    all.into_iter().flatten().filter(|object| !is_built_in(object))
-}
-
 fn is_in(namespace: Option<&str>, object: &Object) -> bool {
     namespace.is_none_or(|namespace| namespace == object.namespace())
-}
-
-pub fn is_built_in(object: &Object) -> bool {
-    matches!(
-        (object.kind(), object.namespace(), object.name()),
-        (SERVICE, "default", "kubernetes")
-            | (kinds::SERVICE_ACCOUNT, _, "default")
-            | (kinds::CONFIG_MAP, _, "kube-root-ca.crt")
-            | (kinds::LEASE, "kube-node-lease", _)
-            | (kinds::LEASE, "kube-system", "kube-controller-manager")
-    )
 }
 
 pub fn revision(set: &Object) -> u64 {
@@ -319,9 +327,7 @@ fn sets_of<'a>(cluster: &'a Cluster, workload: &'a Object) -> Vec<&'a Object> {
 /// Those of the default namespace come first. The sort is stable, so names break ties.
 fn oldest_first<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<&'a Object> {
     let mut objects: Vec<&Object> = objects.collect();
-    // Timestamps sort as text.
-    let created = |object: &Object| -> Text { object["metadata"]["creationTimestamp"].text() };
-    objects.sort_by_cached_key(|object| (object.namespace() != "default", created(object)));
+    objects.sort_by_cached_key(|object| (object.namespace() != "default", object.created()));
     objects
 }
 

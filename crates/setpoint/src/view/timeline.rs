@@ -1,11 +1,10 @@
 //! One workload over the whole of a run, with the commands that were given.
 
 use serde::Serialize;
-use setpoint_api::{Key, pod};
-use setpoint_cluster::Cluster;
+use setpoint_api::Key;
 
 use super::survey::{PodFacts, Survey, WorkloadFacts};
-use crate::state::{Input, headline};
+use crate::state::{Input, State, headline};
 use crate::{Origin, Run};
 
 const MOST_MARKS: u64 = 200;
@@ -85,18 +84,14 @@ impl Run {
 }
 
 /// The present figures of each workload, and of all pods together, by id.
-pub(crate) fn figures(
-    cluster: &Cluster,
-    at_ms: u64,
-    new_failures: &dyn Fn(&Key) -> u64,
-) -> Vec<(String, Point)> {
-    let survey = Survey::of(cluster, None);
+pub(crate) fn figures(state: &State, new_failures: &dyn Fn(&Key) -> u64) -> Vec<(String, Point)> {
+    let (survey, at_ms) = (Survey::of(state, None), state.world.now_ms());
     let point = |desired, pods: Vec<&PodFacts>, failed| {
-        let ready = pods.iter().filter(|pod| pod::is_ready(pod.object)).count() as u64;
+        let ready = pods.iter().filter(|pod| pod.vitals.is_ready).count() as u64;
         Point { at_ms, desired, counted: pods.len() as u64, ready, failed }
     };
     let mut all = Vec::from_iter(survey.workloads.iter().map(|each| {
-        let counted = survey.pods_of(each).filter(|pod| pod.is_counted).collect();
+        let counted = survey.pods_of(each).filter(|pod| pod.is_counted()).collect();
         let services = survey.services_of(each);
         let failed = services.iter().map(|service| new_failures(service.object.key())).sum();
         (each.id.clone(), point(each.desired(), counted, failed))
@@ -109,8 +104,8 @@ pub(crate) fn figures(
             .any(|other| other.custom_desire.is_some() && it.object.is_controlled_by(other.object))
     };
     let desired = survey.workloads.iter().filter(is_top).map(WorkloadFacts::desired).sum();
-    let active = survey.pods.iter().filter(|pod| pod::is_active(pod.object)).collect();
-    let failed = cluster.flows().map(|flow| new_failures(&flow.service)).sum();
+    let active = survey.pods.iter().filter(|pod| pod.vitals.is_active).collect();
+    let failed = survey.cluster.flows().map(|flow| new_failures(&flow.service)).sum();
     all.push((ALL_PODS.into(), point(desired, active, failed)));
     all
 }

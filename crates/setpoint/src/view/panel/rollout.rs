@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Object, Value, pod};
+use setpoint_api::{Object, Value};
 use setpoint_cluster::rollout_bounds;
 
 use super::{Control, Gauge, Panel, Row, reference};
 use crate::quote;
-use crate::view::survey::{Survey, WorkloadFacts};
+use crate::view::survey::{PodFacts, Survey, WorkloadFacts};
 use crate::view::workload::{MOST_SETS, desired, short_image};
 use crate::view::{Tone, slots, unsigned};
 
@@ -33,19 +33,19 @@ pub fn panel(survey: &Survey, workload: &WorkloadFacts) -> Panel {
 fn gauge(survey: &Survey, workload: &WorkloadFacts) -> Gauge {
     let deployment = workload.object;
     let min_ready = Duration::from_secs(unsigned(deployment["spec"]["minReadySeconds"].int()));
-    let tone_of = |pod: &Object| match pod::ready_since(pod) {
+    let tone_of = |pod: &PodFacts| match pod.vitals.ready_since {
         Some(since) if since + min_ready <= survey.cluster.now() => Tone::Good,
-        _ if crate::view::pod::state(pod).1 == Tone::Bad => Tone::Bad,
+        _ if pod.vitals.is_failing => Tone::Bad,
         _ => Tone::Wait,
     };
     let versions =
         Vec::from_iter(workload.sets.iter().map(|set| slots::version(set, workload.sets[0]).text));
-    let counted = survey.pods_of(workload).filter(|pod| pod.is_counted);
-    let pods = Vec::from_iter(counted.map(|pod| (pod.object, tone_of(pod.object))));
+    let counted = survey.pods_of(workload).filter(|pod| pod.is_counted());
+    let pods = Vec::from_iter(counted.map(|pod| (pod.set, tone_of(pod))));
     let mut counts = Vec::new();
     for tone in [Tone::Good, Tone::Wait, Tone::Bad] {
-        for (set, version) in workload.sets.iter().zip(&versions).rev() {
-            let alike = pods.iter().filter(|(pod, its)| *its == tone && pod.is_controlled_by(set));
+        for (set, version) in versions.iter().enumerate().rev() {
+            let alike = pods.iter().filter(|pod| **pod == (set, tone));
             counts.push((alike.count() as u64, tone, version.as_str()));
         }
     }

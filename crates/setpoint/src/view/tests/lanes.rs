@@ -127,11 +127,21 @@ fn hundreds_of_pods_are_summed_up_and_an_unready_one_is_still_drawn() {
     assert_eq!((view.pods.len(), view.lanes[0].density), (120, Density::Dots));
     assert_eq!(
         view.lanes[0].groups[0].footnote.as_deref(),
-        Some("and 80 more pods, 80 of them ready")
+        Some("A sample. 80 more pods, 80 of them ready")
     );
     assert!(view.pods.iter().any(|pod| pod.name == hidden));
     assert_eq!(view.services[0].endpoints[0].pod_name.as_deref(), Some(hidden));
     assert_eq!(view.services[0].endpoint_totals, "199 ready, 1 not ready");
+}
+
+#[test]
+fn a_sample_of_a_rollout_has_each_version_in_its_share() {
+    let mut run = cluster("kubectl create deployment web --image=nginx:1 --replicas=160\nsleep 20");
+    let halt = "kubectl set image deployment/web nginx=nginx:does-not-exist\nsleep 40";
+    let view = settle(&mut run, halt);
+    let old = view.pods.iter().filter(|pod| pod.badges[0].is_former).count();
+    // 120 old pods are left, beside 80 new ones.
+    assert_eq!((old, view.pods.len() - old), (72, 48));
 }
 
 #[test]
