@@ -81,6 +81,12 @@ impl Simulator {
         self.ui.runs.restore(snapshot);
     }
 
+    /// Calls `listener` whenever a [snapshot](Simulator::snapshot) may have gone out of date.
+    pub fn on_change(&self, mut listener: Box<dyn FnMut()>) {
+        let session = self.ui.session;
+        self.owner.with(|| Effect::new(move || session.look(|_| listener())));
+    }
+
     /// Whether the learner has given any command.
     pub fn has_work(&self) -> bool {
         self.ui.runs.has_work()

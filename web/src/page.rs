@@ -3,9 +3,10 @@
 //! Session storage belongs to one tab and outlives a reload, so tabs cannot overwrite each other's
 //! runs. Progress and the lesson being written are meant to last, and go to local storage.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use gloo_timers::callback::Interval;
+use gloo_timers::callback::Timeout;
 use leptos::prelude::{window, window_event_listener_untyped};
 use setpoint::SavedRun;
 use setpoint::lesson::Progress;
@@ -72,7 +73,7 @@ fn keep(what: &str, text: &str) {
 
 /// Ties the simulator to the page for as long as that lives.
 pub fn adopt(simulator: Simulator) {
-    let page = Rc::new(Page { simulator });
+    let page = Rc::new(Page { simulator, is_save_due: Cell::new(false) });
     page.simulator.offer_links_to(&address());
     if let Some(snapshot) = storage().and_then(|storage| storage.get_item(&key()).ok()?) {
         page.simulator.restore(&snapshot);
@@ -92,11 +93,12 @@ pub fn adopt(simulator: Simulator) {
             event.prevent_default();
         }
     });
-    Interval::new(AUTOSAVE_MS, move || _ = page.save()).forget();
+    page.clone().simulator.on_change(Box::new(move || page.save_soon()));
 }
 
 struct Page {
     simulator: Simulator,
+    is_save_due: Cell<bool>,
 }
 
 impl Page {
@@ -110,6 +112,18 @@ impl Page {
         // Left there, the link would replace whatever follows at the next reload.
         if let (Some(_), Ok(history)) = (storage(), window().history()) {
             _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&(address() + SANDBOX)));
+        }
+    }
+
+    /// No timer runs while nothing changes.
+    fn save_soon(self: &Rc<Page>) {
+        if !self.is_save_due.replace(true) {
+            let page = self.clone();
+            let save = move || {
+                page.is_save_due.set(false);
+                page.save();
+            };
+            Timeout::new(AUTOSAVE_MS, save).forget();
         }
     }
 

@@ -9,6 +9,7 @@ use setpoint_script::{Host, Output, Progress};
 
 use crate::files::{Disk, Files};
 use crate::goal::Judge;
+use crate::stint::Stint;
 use crate::{help, sim};
 
 pub(crate) const PROGRAMS: &[&str] =
@@ -22,6 +23,7 @@ pub(crate) struct World {
     pub config: kubectl::Config,
     /// The goals of `sim watch`.
     pub watched: Vec<Judge>,
+    pub stint: Stint,
 }
 
 impl World {
@@ -66,6 +68,8 @@ impl Attachment {
 pub(crate) enum Wait {
     Kubectl(kubectl::Wait),
     Visit(Visit),
+    /// It is to be started in the next step, with these arguments.
+    Turn(String, Rc<[String]>),
 }
 
 /// The world as one top-level command meets it.
@@ -75,11 +79,17 @@ pub(crate) struct CommandHost<'a> {
     /// The command's journal entry, which all its writes name as their cause.
     pub cause: &'a Cause,
     pub has_new_file: bool,
+    pub is_cut_short: bool,
     pub editor: &'a mut Editor,
     pub attachment: &'a mut Option<Attachment>,
 }
 
 impl CommandHost<'_> {
+    fn put_off(&mut self, program: &str, args: &[String]) -> Progress<Wait> {
+        self.is_cut_short = true;
+        Progress::Waiting { wait: Wait::Turn(program.into(), args.into()), deadline_ms: None }
+    }
+
     fn kubectl(
         &mut self,
         stdin: &str,
@@ -138,9 +148,19 @@ impl Host for CommandHost<'_> {
         stdin: &str,
         out: &mut Output,
     ) -> Progress<Self::Wait> {
+        if std::mem::replace(&mut self.world.stint.has_run_program, true) {
+            return self.put_off(program, args);
+        }
         self.world.cluster.change_course();
         match program {
-            "sim" => Progress::Done(sim::run(args, self.world, self.disk, self.cause, out)),
+            "sim" => {
+                let status = sim::run(args, self.world, self.disk, self.cause, out);
+                if !self.world.stint.is_projecting() {
+                    return Progress::Done(status);
+                }
+                *out = Output::default();
+                self.put_off(program, args)
+            }
             "help" => {
                 out.stdout = help::overview();
                 Progress::Done(0)
@@ -162,6 +182,7 @@ impl Host for CommandHost<'_> {
         let mut wait = match wait {
             Wait::Kubectl(wait) => wait,
             Wait::Visit(visit) => return visit.proceed(self, out, Wait::Visit),
+            Wait::Turn(program, args) => return self.start(&program, &args, stdin, out),
         };
         if let Editor::Closed(saved) = std::mem::take(self.editor) {
             wait.close_editor(saved);

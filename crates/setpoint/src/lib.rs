@@ -48,6 +48,7 @@ mod session;
 mod share;
 mod sim;
 mod state;
+mod stint;
 mod transcript;
 
 pub use complete::Completion;
@@ -55,6 +56,8 @@ pub use editor::{Draft, Hint};
 #[doc(hidden)]
 pub use examples::{EXAMPLES, Example};
 pub use files::Disk;
+#[doc(hidden)]
+pub use history::{Journey, Move};
 pub use run::Run;
 pub use share::{Departure, Opened, Replay, SavedRun};
 pub use transcript::{Origin, Outcome, TranscriptEntry};

@@ -217,6 +217,7 @@ impl Run {
         if let Some(history) = with_future.filter(|_| result.is_err()) {
             self.history = history;
         }
+        self.work_within(&mut || false);
         result
     }
 }
@@ -232,8 +233,10 @@ type Answer<'a> = &'a mut dyn FnMut(&Draft) -> Input;
 
 /// Moves the clock until the terminal is idle, on the premise that no further input will come.
 fn finish_terminal(history: &mut History, outside: &mut Outside, answer: Answer) {
-    while history.state().terminal.is_busy() {
-        if let Some(draft) = history.state().terminal.draft().map(Draft::of) {
+    while history.state().terminal.is_busy() || history.state().is_working() {
+        if history.state().is_working() {
+            history.step(Moment::end_of(u64::MAX), outside);
+        } else if let Some(draft) = history.state().terminal.draft().map(Draft::of) {
             _ = history.apply(answer(&draft), outside);
         } else if history.state().is_terminal_stuck()
             || !history.step(Moment::end_of(u64::MAX), outside)

@@ -35,6 +35,8 @@ struct Running {
     seen_version: u64,
     editor: Editor,
     attachment: Option<Attachment>,
+    /// It waits for nothing but the next step.
+    is_cut_short: bool,
 }
 
 impl Session {
@@ -45,6 +47,10 @@ impl Session {
 
     pub fn is_busy(&self) -> bool {
         self.running.is_some() || !self.queue.is_empty()
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.is_cut_short)
     }
 
     pub fn wake_ms(&self) -> Option<u64> {
@@ -81,6 +87,7 @@ impl Session {
     ) -> bool {
         let (mut running, statement) = if let Some(running) = &self.running {
             let is_due = self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms())
+                || running.is_cut_short
                 || matches!(running.editor, Editor::Closed(_));
             if !is_due && running.seen_version == world.cluster.version() {
                 return false;
@@ -98,6 +105,7 @@ impl Session {
                     seen_version: 0,
                     editor: Editor::Unused,
                     attachment: None,
+                    is_cut_short: false,
                 },
                 Some(statement),
             )
@@ -113,6 +121,7 @@ impl Session {
             disk: outside.disk,
             cause: &running.cause,
             has_new_file: false,
+            is_cut_short: false,
             editor: &mut running.editor,
             attachment: &mut running.attachment,
         };
@@ -120,6 +129,7 @@ impl Session {
             Some(statement) => self.shell.start(&statement, &mut host, &mut out),
             None => self.shell.resume(&mut host, &mut out),
         };
+        running.is_cut_short = host.is_cut_short;
         if host.has_new_file && outside.disk.is_some() {
             out.notices.push(
                 "The file is kept in memory for this run. Nothing is written to disk.".into(),

@@ -14,6 +14,7 @@ use crate::goal::next_beat_ms;
 use crate::host::{World, millis};
 use crate::session::{Outside, Session};
 use crate::share::Lineages;
+use crate::stint::TURNS_OF_SHELLS;
 use crate::transcript::Transcript;
 use crate::view::Roll;
 
@@ -106,8 +107,8 @@ pub(crate) fn headline(text: &str) -> String {
 impl State {
     pub fn new(seed: u32) -> State {
         let cluster = Cluster::new(seed);
-        let (files, config, watched) = Default::default();
-        let world = World { cluster, files, config, watched };
+        let (files, config, watched, stint) = Default::default();
+        let world = World { cluster, files, config, watched, stint };
         State {
             world,
             transcript: Transcript::default(),
@@ -155,7 +156,7 @@ impl State {
     pub fn tick(&mut self, outside: &mut Outside) {
         let Some(due_ms) = self.next_due_ms() else { return };
         let known = self.world.cluster.journal().len();
-        if self.next_event_ms() == Some(due_ms) {
+        if self.next_event_ms() == Some(due_ms) && !self.is_working() {
             self.world.cluster.step();
         } else {
             self.move_clock(due_ms);
@@ -187,9 +188,17 @@ impl State {
 
     /// When the cluster or a blocked command next has something to do.
     pub fn next_due_ms(&self) -> Option<u64> {
+        if self.is_working() {
+            return Some(self.world.now_ms());
+        }
         let sessions = once(&self.terminal).chain(&self.clicks);
         let beat_ms = self.world.watched.first().map(|_| next_beat_ms(self.world.now_ms()));
         sessions.filter_map(Session::wake_ms).chain(self.next_event_ms()).chain(beat_ms).min()
+    }
+
+    /// Whether commands have left work for the next step. No goal is judged on such a state.
+    pub fn is_working(&self) -> bool {
+        self.world.stint.is_unfinished
     }
 
     /// What a `kubectl edit` wants edited. The terminal's comes before any click's.
@@ -217,22 +226,40 @@ impl State {
 
     fn finish_step(&mut self, known_entries: u64, outside: &mut Outside) {
         // Before commands too, as one may stop the clients and take their counts away.
-        crate::sim::observe(&mut self.world.watched, &self.world.cluster);
+        self.observe_goals();
         self.run_commands(outside);
         self.steps += 1;
-        crate::sim::observe(&mut self.world.watched, &self.world.cluster);
+        self.observe_goals();
         for entry in Vec::from_iter(self.entries_since(known_entries).cloned()) {
             self.lineages.observe(&entry);
         }
     }
 
-    /// Takes every shell as far as it can go at this instant. One's write may unblock another.
+    fn observe_goals(&mut self) {
+        if !self.is_working() {
+            crate::sim::observe(&mut self.world.watched, &self.world.cluster);
+        }
+    }
+
+    /// Takes the shells as far as they can go in this step. One's write may unblock another.
     fn run_commands(&mut self, outside: &mut Outside) {
         let State { world, transcript, terminal, clicks, .. } = self;
-        while once(&mut *terminal)
-            .chain(&mut *clicks)
-            .any(|session| session.work(world, transcript, outside))
-        {}
+        world.stint.has_run_program = false;
+        world.stint.is_unfinished = true;
+        for _ in 0..TURNS_OF_SHELLS {
+            // A command that was cut short goes on before any other has a look.
+            let is_resuming = terminal.is_cut_short() || clicks.iter().any(Session::is_cut_short);
+            if !is_resuming {
+                world.stint.abandon_projection();
+            }
+            let sessions = once(&mut *terminal).chain(&mut *clicks);
+            let mut due = sessions.filter(|session| session.is_cut_short() == is_resuming);
+            let worked = due.find_map(|it| it.work(world, transcript, outside).then_some(&*it));
+            world.stint.is_unfinished = worked.is_some();
+            if worked.is_none_or(Session::is_cut_short) {
+                break;
+            }
+        }
         clicks.retain(Session::is_busy);
     }
 }

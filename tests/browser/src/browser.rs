@@ -26,10 +26,18 @@ pub struct Browser {
 
 impl Browser {
     pub fn launch() -> Browser {
-        // The same settings start the browser for the headless wasm tests.
-        let settings = env::var_os("WASM_BINDGEN_TEST_WEBDRIVER_JSON").expect(HOW_TO_RUN);
-        let settings = fs::read(settings).expect(HOW_TO_RUN);
-        let mut capabilities: Capabilities = serde_json::from_slice(&settings).expect(HOW_TO_RUN);
+        Browser::launch_chromium(chromium_settings())
+    }
+
+    /// One that keeps a [`trace`](Browser::trace) of these categories, and no log of requests.
+    pub fn launch_tracing(categories: &str) -> Browser {
+        let mut capabilities = chromium_settings();
+        capabilities["goog:chromeOptions"]["perfLoggingPrefs"] =
+            json!({ "traceCategories": categories, "enableNetwork": false, "enablePage": false });
+        Browser::launch_chromium(capabilities)
+    }
+
+    fn launch_chromium(mut capabilities: Capabilities) -> Browser {
         let logs = json!({ "browser": "WARNING", "performance": "ALL" });
         capabilities.insert("goog:loggingPrefs".to_owned(), logs);
         let driver = Driver::start("CHROMEDRIVER", &[], "started successfully on port ");
@@ -110,6 +118,14 @@ impl Browser {
         self.log("performance").iter().filter_map(address).collect()
     }
 
+    /// The trace's events since the last call of this or of [`requests`](Browser::requests).
+    pub fn trace(&self) -> Vec<Value> {
+        let event = |entry: &String| {
+            Some(serde_json::from_str::<Value>(entry).ok()?["message"]["params"].take())
+        };
+        self.log("performance").iter().filter_map(event).collect()
+    }
+
     fn log(&self, kind: &str) -> Vec<String> {
         if !self.keeps_logs {
             return Vec::new();
@@ -119,6 +135,12 @@ impl Browser {
         let entries = log.as_array().expect("a list of log entries");
         entries.iter().filter_map(|entry| Some(entry["message"].as_str()?.to_owned())).collect()
     }
+}
+
+/// The same settings start the browser for the headless wasm tests.
+fn chromium_settings() -> Capabilities {
+    let settings = env::var_os("WASM_BINDGEN_TEST_WEBDRIVER_JSON").expect(HOW_TO_RUN);
+    serde_json::from_slice(&fs::read(settings).expect(HOW_TO_RUN)).expect(HOW_TO_RUN)
 }
 
 impl Drop for Browser {

@@ -42,7 +42,7 @@ pub fn ActiveFaults(session: Session) -> impl IntoView {
     view! {
         <section class="row faults" role="group" aria-label="Faults in force" tabindex="-1" node_ref=bar>
             <ul class="grow">
-                <For each=move || faults.get() key=|it| format!("{} {}", it.lift, it.text) children=fault />
+                <For each=move || faults.get() key=|it| format!("{} {} {}", it.victim, it.lift, it.text) children=fault />
             </ul>
             <button class="small" hidden=move || { faults.read().len() < 2 } on:click=move |_| lift("sim heal")>
                 "Lift all"

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use setpoint::Run;
 use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
 
-use crate::player::Player;
+use crate::player::{Player, SLICE_MS, slice};
 use crate::session::{Session, set_if_changed};
 
 #[derive(Clone, Default)]
@@ -48,6 +48,7 @@ impl Tutor {
         self.standing.set(None);
         self.reached.set(0);
         self.session.is_held.set(false);
+        self.session.is_being_judged.set(false);
         self.session.ringed.set(None);
     }
 
@@ -87,7 +88,8 @@ impl Tutor {
     pub(super) fn observe(self, run: &Run) {
         let mut player = self.player.write_value();
         let Some(player) = player.as_mut() else { return };
-        player.observe(run);
+        let has_caught_up = player.observe_within(run, &mut slice(SLICE_MS, 1));
+        set_if_changed(self.session.is_being_judged, !has_caught_up);
         let standing = player.standing();
         let predicts = player.step().question.as_ref().is_some_and(|it| it.is_prediction);
         set_if_changed(self.session.is_held, predicts && standing.phase == Phase::Asking);

@@ -20,13 +20,19 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
         }
     };
     let option = |(name, speed)| view! { <option selected=speed == 1.0>{name}</option> };
-    let note = move || match (player.is_playing(), player.is_slowed.get()) {
-        _ if session.is_held.get() => "waits for you",
-        _ if player.is_skipping.get() => "skipping",
-        _ if session.is_in_past.get() => "in the past",
-        (false, _) => "paused",
-        (true, true) => "slow motion",
-        (true, false) => "",
+    let note = move || match (player.is_playing(), player.speed_reached.get()) {
+        _ if session.is_held.get() => "waits for you".into(),
+        _ if player.errands.is_travelling() => "on its way".into(),
+        _ if player.is_skipping.get() => "skipping".into(),
+        (true, Some(hundredths)) => format!("busy: {}.{:02}×", hundredths / 100, hundredths % 100),
+        _ if session.is_in_past.get() => "in the past".into(),
+        (false, _) => "paused".into(),
+        _ if player.is_slowed.get() => "slow motion".into(),
+        _ => String::new(),
+    };
+    let title = move || match player.speed_reached.get() {
+        Some(_) => "Time in the cluster. So much is happening that it runs slower than you chose.",
+        None => "Time in the cluster",
     };
 
     view! {
@@ -50,7 +56,7 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
             <select data-control="clock" aria-label="Speed" on:change=choose_speed>
                 {SPEEDS.map(option)}
             </select>
-            <div class="clock" title="Time in the cluster" data-clock=move || session.now_ms.get().to_string()>
+            <div class="clock" title=title data-clock=move || session.now_ms.get().to_string()>
                 <span class="mono">{move || clock(session.now_ms.get())}</span>
                 <small>{note}</small>
             </div>

@@ -1,16 +1,19 @@
-//! Seeking and opening. Either may take long, so each works in slices, on a run of its own, and
+//! Moving through time, and opening. Either may take long, so each works in slices, on a run of its own, and
 //! the run on screen is untouched until it is done.
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use setpoint::{Opened, Replay, Run, SavedRun};
+use setpoint::{Journey, Move, Opened, Replay, Run, SavedRun};
 
-use super::wall_ms;
-use crate::session::Session;
+use super::{SLICE_MS, slice};
+use crate::session::{Feedback, Session, set_if_changed};
 
-const SLICE_MS: f64 = 30.0;
 /// Long enough for most runs to open before anything else is drawn.
-const FIRST_OPENING_SLICE_MS: f64 = 150.0;
+const FIRST_OPENING_SLICE_MS: f64 = 60.0;
+/// So many steps cost little among so few pods, and are nearly always all that a move needs.
+const FEW_PODS: usize = 32;
+const FEW_STEPS: u32 = 1000;
+const AT_REST: &str = "Nothing is due. The cluster is at rest.";
 
 /// Told how an opening ended: `Ok(None)` if it was cancelled.
 pub type Arrival = Box<dyn FnOnce(Result<Option<Opened>, String>)>;
@@ -19,24 +22,44 @@ pub type Arrival = Box<dyn FnOnce(Result<Option<Opened>, String>)>;
 pub struct Errands {
     session: Session,
     /// Dropping a timer drops its errand.
-    seeking: StoredValue<Option<Timeout>, LocalStorage>,
+    travelling: StoredValue<Option<Timeout>, LocalStorage>,
     opening: StoredValue<Option<Timeout>, LocalStorage>,
     /// How many openings have begun. Only the latest goes on.
     openings: StoredValue<u32>,
     /// How far the run that is being opened has been played.
     pub opened_percent: RwSignal<Option<u64>>,
+    /// The time that a long move has got to.
+    pub travelled_to_ms: RwSignal<Option<u64>>,
 }
 
 impl Errands {
     pub fn new(session: Session) -> Errands {
-        let (seeking, opening) = (StoredValue::new_local(None), StoredValue::new_local(None));
-        let openings = StoredValue::new(0);
-        Errands { session, seeking, opening, openings, opened_percent: RwSignal::new(None) }
+        Errands {
+            session,
+            travelling: StoredValue::new_local(None),
+            opening: StoredValue::new_local(None),
+            openings: StoredValue::new(0),
+            opened_percent: RwSignal::new(None),
+            travelled_to_ms: RwSignal::new(None),
+        }
     }
 
-    pub fn seek(self, ms: u64) {
-        self.seeking.set_value(None);
-        self.seek_on(self.session.with_run(Run::clone), ms);
+    pub fn travel(self, to: Move) {
+        if self.session.refuse_if_held().is_ok() {
+            self.travelling.set_value(None);
+            let is_small = self.session.view.read_untracked().pods.len() <= FEW_PODS;
+            let journey = self.session.with_run(|run| Journey::new(run, to));
+            self.travel_on(journey, to, if is_small { FEW_STEPS } else { 1 });
+        }
+    }
+
+    pub fn is_travelling(self) -> bool {
+        self.travelled_to_ms.read().is_some()
+    }
+
+    pub fn cancel_journey(self) {
+        self.travelling.set_value(None);
+        set_if_changed(self.travelled_to_ms, None);
     }
 
     pub fn open(self, saved: SavedRun, arrival: Arrival) {
@@ -59,19 +82,21 @@ impl Errands {
         self.opened_percent.set(None);
     }
 
-    fn seek_on(self, mut run: Run, ms: u64) {
-        let until = wall_ms() + SLICE_MS;
-        if run.seek_within(ms, &mut || wall_ms() > until) {
-            self.session.drive(|shown| *shown = run);
-            return self.session.show();
+    fn travel_on(self, mut journey: Journey, to: Move, least_steps: u32) {
+        let (session, has_arrived) =
+            (self.session, journey.proceed(&mut slice(SLICE_MS, least_steps)));
+        set_if_changed(self.travelled_to_ms, (!has_arrived).then(|| journey.now_ms()));
+        if has_arrived {
+            let (run, news) = journey.finish();
+            session.arrive_at(run);
+            return account_of(to, news).into_iter().for_each(|it| session.tell(it));
         }
-        let position = move || self.session.with_run(|shown| (shown.revision(), shown.now_ms()));
+        let position = move || session.with_run(|shown: &Run| (shown.revision(), shown.now_ms()));
         let left_at = position();
-        self.seeking.set_value(Some(Timeout::new(0, move || {
+        self.travelling.set_value(Some(Timeout::new(0, move || match position() == left_at {
+            true => self.travel_on(journey, to, 1),
             // Whatever the learner has done since must not be overwritten.
-            if position() == left_at {
-                self.seek_on(run, ms);
-            }
+            false => self.travelled_to_ms.set(None),
         })));
     }
 
@@ -79,8 +104,7 @@ impl Errands {
         if self.opened_percent.get_untracked().is_none() {
             return arrival(Ok(None));
         }
-        let until = wall_ms() + slice_ms;
-        let progress = replay.proceed(&mut || wall_ms() > until);
+        let progress = replay.proceed(&mut slice(slice_ms, 1));
         self.opened_percent.set((progress == Ok(false)).then(|| replay.percent()));
         match progress {
             Ok(false) => self.opening.set_value(Some(Timeout::new(0, move || {
@@ -90,4 +114,22 @@ impl Errands {
             Err(reason) => arrival(Err(reason)),
         }
     }
+}
+
+/// Where a move led, or why it led nowhere.
+fn account_of(to: Move, news: Option<String>) -> Option<Feedback> {
+    let (lead, nowhere) = match to {
+        Move::Step => ("One step: ", AT_REST),
+        Move::StepBack => ("Back to: ", "This is the start of the run."),
+        Move::Skip => ("Skipped to: ", AT_REST),
+        Move::Undo => ("Undone: ", "There is no command to undo."),
+        Move::Seek(_) => return None,
+    };
+    Some(match news {
+        None => Feedback::Note("", nowhere.into()),
+        Some(command) if to == Move::Undo => {
+            Feedback::Note(lead, format!("`{}`", command.lines().next().unwrap_or_default()))
+        }
+        Some(news) => Feedback::Note(lead, news),
+    })
 }

@@ -25,7 +25,14 @@ pub struct Pace {
 
 impl Pace {
     /// Plays `wall_ms`. Time that is not played when `must_yield` says so is dropped, not owed.
-    pub fn play(&mut self, run: &mut Run, wall_ms: f64, speed: f64, must_yield: &dyn Fn() -> bool) {
+    /// Gives how much that was.
+    pub fn play(
+        &mut self,
+        run: &mut Run,
+        wall_ms: f64,
+        speed: f64,
+        must_yield: &mut dyn FnMut() -> bool,
+    ) -> f64 {
         let mut left_ms = wall_ms;
         while !must_yield() && self.broken_by.is_none() {
             let rate = if self.is_slowing(run) { speed * SLOW_MOTION } else { speed };
@@ -35,24 +42,26 @@ impl Pace {
             let hop_ms = next_ms.min(within_reach_ms as u64);
             if hop_ms == 0 {
                 self.carried_ms = within_reach_ms;
-                return self.count(run, left_ms);
+                self.count(run, left_ms);
+                return 0.0;
             }
             let spent_ms = (hop_ms as f64 - self.carried_ms) / rate;
             self.count(run, spent_ms);
             self.carried_ms = 0.0;
             left_ms -= spent_ms;
-            self.advance(run, hop_ms);
+            self.advance(run, hop_ms, must_yield);
         }
+        left_ms
     }
 
     /// Runs towards the end of the terminal's command, and tells whether there is further to go.
-    pub fn fast_forward(&mut self, run: &mut Run, must_yield: &dyn Fn() -> bool) -> bool {
+    pub fn fast_forward(&mut self, run: &mut Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
         while run.is_busy() && self.broken_by.is_none() {
             let Some(next_ms) = run.ms_to_next_event() else { return false };
             if must_yield() {
                 return true;
             }
-            self.advance(run, next_ms.max(1));
+            self.advance(run, next_ms.max(1), must_yield);
         }
         false
     }
@@ -61,10 +70,12 @@ impl Pace {
         run.is_reacting() && self.slowed_for_ms < SLOW_MOTION_LIMIT_MS
     }
 
-    fn advance(&mut self, run: &mut Run, ms: u64) {
+    fn advance(&mut self, run: &mut Run, ms: u64, must_yield: &mut dyn FnMut() -> bool) {
         match &self.breakpoint {
-            Some(controller) => self.broken_by = run.advance_until_act(ms, controller),
-            None => run.advance(ms),
+            Some(controller) => {
+                self.broken_by = run.advance_until_act_within(ms, controller, must_yield)
+            }
+            None => _ = run.advance_within(ms, must_yield),
         }
     }
 
@@ -98,7 +109,7 @@ mod tests {
     /// The simulated milliseconds that pass in so many ticks of 50 ms.
     fn played(run: &mut Run, ticks: u32, speed: f64) -> u64 {
         let (start, mut pace) = (run.now_ms(), Pace::default());
-        (0..ticks).for_each(|_| pace.play(run, 50.0, speed, &|| false));
+        (0..ticks).for_each(|_| _ = pace.play(run, 50.0, speed, &mut || false));
         run.now_ms() - start
     }
 
@@ -122,8 +133,8 @@ mod tests {
     fn time_that_a_frame_had_no_room_for_is_not_made_up() {
         let (mut run, mut pace) = (after("echo"), Pace::default());
         let start = run.now_ms();
-        pace.play(&mut run, 5000.0, 1.0, &|| true);
-        pace.play(&mut run, 50.0, 1.0, &|| false);
+        assert_eq!(pace.play(&mut run, 5000.0, 1.0, &mut || true), 5000.0);
+        pace.play(&mut run, 50.0, 1.0, &mut || false);
         assert_eq!(run.now_ms() - start, 50);
     }
 
@@ -131,10 +142,10 @@ mod tests {
     fn playing_and_fast_forward_stop_at_a_breakpoint() {
         let mut run = after("kubectl scale rs web --replicas=4; sleep 60");
         let mut pace = Pace { breakpoint: Some("scheduler".into()), ..Pace::default() };
-        pace.play(&mut run, 9000.0, 1.0, &|| false);
+        pace.play(&mut run, 9000.0, 1.0, &mut || false);
         assert!(pace.broken_by.take().unwrap().starts_with("Scheduler assigned"));
         pace.breakpoint = Some("kubelet".into());
-        pace.fast_forward(&mut run, &|| false);
+        pace.fast_forward(&mut run, &mut || false);
         assert!(pace.broken_by.is_some() && run.is_busy());
     }
 
@@ -142,7 +153,7 @@ mod tests {
     fn fast_forward_stops_where_the_command_ends() {
         let mut run = after("sleep 90");
         let start = run.now_ms();
-        assert!(!Pace::default().fast_forward(&mut run, &|| false));
+        assert!(!Pace::default().fast_forward(&mut run, &mut || false));
         assert_eq!((run.is_busy(), run.now_ms() - start), (false, 90_000));
     }
 }

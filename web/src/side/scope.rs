@@ -58,6 +58,10 @@ impl Scope {
         self.tab.set(Tab::Why);
     }
 
+    pub fn is_asking(self) -> bool {
+        self.question.read().is_some()
+    }
+
     pub fn show_reconciles(self) {
         self.pane.set(Pane::Reconcile);
     }

@@ -41,7 +41,13 @@ pub fn add(layout: &mut Layout, lane: &Lane, column: Rect, inputs: &Inputs) -> f
             piece.top = y;
             y += CAPTION_HEIGHT;
         }
-        y = add_group(layout, group, shape, Rect { y, ..inner }, seats(group, inputs, is_held));
+        y = add_group(
+            layout,
+            group,
+            shape,
+            Rect { y, ..inner },
+            seats(group, shape, inputs, is_held),
+        );
         y += FENCE_PADDING - FENCE_STEP;
         for piece in pieces.iter().rev().filter(|piece| piece.groups.end == at + 1) {
             y += FENCE_STEP;
@@ -126,7 +132,12 @@ fn shape(lane: &Lane, width: f64, inputs: &Inputs, is_held: bool) -> Shape {
 }
 
 /// Pods without a fixed place keep their order. Newcomers take an empty seat, or else a last one.
-fn seats(group: &Group, inputs: &Inputs, keeps_empty_seats: bool) -> Vec<Option<String>> {
+fn seats(
+    group: &Group,
+    shape: Shape,
+    inputs: &Inputs,
+    keeps_empty_seats: bool,
+) -> Vec<Option<String>> {
     if !group.seats.is_empty() {
         let pod = |seat: &Seat| match seat {
             Seat::Taken(pod) => Some(pod.clone()),
@@ -139,7 +150,8 @@ fn seats(group: &Group, inputs: &Inputs, keeps_empty_seats: bool) -> Vec<Option<
     for seat in &mut seats {
         seat.take_if(|pod| !group.pods.contains(pod));
     }
-    if !keeps_empty_seats {
+    // Dots are too many to follow as they close ranks, so there a newcomer fills the gap.
+    if !keeps_empty_seats && shape != Shape::Dot {
         seats.retain(Option::is_some);
     }
     for pod in &group.pods {
@@ -149,6 +161,9 @@ fn seats(group: &Group, inputs: &Inputs, keeps_empty_seats: bool) -> Vec<Option<
                 None => seats.push(Some(pod.clone())),
             }
         }
+    }
+    while let Some(gap) = seats.iter().position(Option::is_none).filter(|_| !keeps_empty_seats) {
+        seats.swap_remove(gap);
     }
     seats
 }

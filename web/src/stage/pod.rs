@@ -16,6 +16,8 @@ use crate::text::{tag, truth};
 
 /// When more than this many go at once, the rest go without fading.
 const MOST_FADING: usize = 40;
+/// One such as `2 restarts` leaves room for the address, which a restart does not change.
+const SHORT_REMARK: usize = 12;
 
 #[component]
 pub fn Pods(stage: Stage) -> impl IntoView {
@@ -128,7 +130,11 @@ fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
             [&pod.node, &pod.ip].into_iter().flatten().map(String::as_str).collect();
         let unseen = pod.is_unseen.then(|| "not seen by its controller".into());
         let remark = unseen.or_else(|| pod.fault.clone()).or_else(|| pod.note.clone());
-        remark.unwrap_or_else(|| whereabouts.join(" · "))
+        match (remark, &pod.ip) {
+            (Some(remark), Some(ip)) if remark.len() <= SHORT_REMARK => format!("{remark} · {ip}"),
+            (Some(remark), _) => remark,
+            (None, _) => whereabouts.join(" · "),
+        }
     };
     let chips = move || {
         let pod = pod.read();

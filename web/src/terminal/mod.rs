@@ -22,6 +22,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     let listed = RwSignal::new(String::new());
     let is_tall = RwSignal::new(false);
 
+    let is_waiting = Memo::new(move |_| session.is_busy.get() || session.is_working.get());
     let ids = move || session.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
     let row = move |id: u64| {
         let entry = Memo::new(move |_| {
@@ -32,7 +33,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
 
     Effect::new(move || {
         session.transcript.track();
-        session.is_busy.track();
+        is_waiting.track();
         draft.track();
         is_tall.track();
         listed.track();
@@ -56,7 +57,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
         <section class="terminal" role=ui.landmark("region") data-part="terminal" class:is-tall=move || is_tall.get() aria-label="Commands and their output">
             <div class="screen" node_ref=screen on:click=focus_prompt>
                 <For each=ids key=|id| *id children=row />
-                {move || session.is_busy.get().then(|| view! { <Waiting ui /> })}
+                {move || is_waiting.get().then(|| view! { <Waiting ui /> })}
                 <Prompt ui field draft listed />
             </div>
             <button
@@ -78,6 +79,10 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
 fn Waiting(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     let progress = move || {
+        if session.is_working.get() {
+            let percent = session.look(|run| run.percent_diagnosed());
+            return percent.map_or("Working…".into(), |it| format!("Looking ahead: {it}%"));
+        }
         let transcript = session.transcript.read();
         let running = transcript.iter().find(|entry| entry.status.is_none());
         let waited_ms = running.map_or(0, |entry| session.now_ms.get().saturating_sub(entry.at_ms));

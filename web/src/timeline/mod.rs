@@ -14,8 +14,14 @@ use plot::{LINES, Plot};
 const ARROW_KEY_MS: u64 = 1000;
 const PAGES_IN_A_RUN: u64 = 10;
 
+/// While it is not shown, it is not built either.
 #[component]
 pub fn Timeline(ui: Ui) -> impl IntoView {
+    let is_shown = Memo::new(move |_| ui.session.shows("timeline"));
+    move || is_shown.get().then(|| untrack(|| timeline(ui)))
+}
+
+fn timeline(ui: Ui) -> AnyView {
     let Ui { session, player, .. } = ui;
     let plot = Memo::new(move |_| {
         let view = session.view.read();
@@ -122,11 +128,18 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
 #[component]
 fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    let opened_percent = player.errands.opened_percent;
+    let (opened_percent, travelled_to_ms) =
+        (player.errands.opened_percent, player.errands.travelled_to_ms);
     let is_opening = move || opened_percent.read().is_some();
-    let lead = move || if is_opening() { "Opening a run. " } else { "In the past. " };
+    let is_away = move || is_opening() || player.errands.is_travelling();
+    let lead = move || match (is_opening(), is_away()) {
+        (true, _) => "Opening a run. ",
+        (false, true) => "On the way. ",
+        (false, false) => "In the past. ",
+    };
     let detail = move || match (opened_percent.get(), plot.read().commands_ahead) {
         (Some(percent), _) => format!("{percent}%"),
+        _ if is_away() => format!("At {}", clock(travelled_to_ms.get().unwrap_or(0))),
         (None, 0) => "Acting now starts a new future.".into(),
         (None, 1) => "Acting now drops 1 later command.".into(),
         (None, count) => format!("Acting now drops {count} later commands."),
@@ -134,13 +147,17 @@ fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoVie
     let leave = move |_| {
         // The button is about to go, and would take the focus with it.
         _ = slider.get_untracked().map(|slider| slider.focus());
-        if untrack(is_opening) { player.errands.cancel_opening() } else { player.seek(u64::MAX) }
+        match untrack(|| (is_opening(), is_away())) {
+            (true, _) => player.errands.cancel_opening(),
+            (false, true) => player.errands.cancel_journey(),
+            (false, false) => player.seek(u64::MAX),
+        }
     };
     view! {
-        <div class="row whereabouts" hidden=move || !is_opening() && !session.is_in_past.get()>
+        <div class="row whereabouts" hidden=move || !is_away() && !session.is_in_past.get()>
             <p><b>{lead}</b> {detail}</p>
             <button class="small" on:click=leave>
-                {move || if is_opening() { "Cancel" } else { "To the end" }}
+                {move || if is_away() { "Cancel" } else { "To the end" }}
             </button>
         </div>
     }

@@ -257,6 +257,11 @@ impl Cluster {
         self.loops[self.kubelet_of(pod)?].controller::<Kubelet>()?.sandbox(pod.uid())
     }
 
+    /// Whether any is held unready. It costs far less than to look each pod's sandbox up.
+    pub fn has_held_pods(&self) -> bool {
+        self.loops.iter().filter_map(|it| it.controller::<Kubelet>()).any(Kubelet::has_held_pods)
+    }
+
     pub fn flows(&self) -> impl Iterator<Item = &Flow> {
         self.traffic.flows()
     }

@@ -59,11 +59,21 @@ impl Projection {
     }
 
     /// Also follows `focus`, which need not be one of the usual subjects.
+    pub fn following(cluster: &Cluster, focus: Option<&Key>) -> Projection {
+        let lapses = Vec::from_iter(focus.map(|key| (key.clone(), Vec::new())));
+        Projection { lapses, ..Projection::start(cluster) }
+    }
+
     pub fn complete(cluster: &Cluster, focus: Option<&Key>) -> Projection {
-        let mut projection = Projection::start(cluster);
-        projection.lapses.extend(focus.map(|key| (key.clone(), Vec::new())));
+        let mut projection = Projection::following(cluster, focus);
         projection.advance(BUDGET);
         projection
+    }
+
+    /// Of the horizon or of the budget, whichever is nearer.
+    pub fn percent(&self) -> u64 {
+        let of_horizon = self.span().as_secs() * 100 / HORIZON.as_secs();
+        of_horizon.max((self.work_done * 100 / BUDGET).into()).min(100)
     }
 
     /// Whether the cluster is taking the way that this took.

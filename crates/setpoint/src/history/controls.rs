@@ -1,7 +1,6 @@
 //! The part of [`Run`] that moves through time.
 
-use super::History;
-use crate::session::Outside;
+use super::{Journey, Move};
 use crate::state::{Input, Moment};
 use crate::{Origin, Run};
 
@@ -43,7 +42,7 @@ impl Run {
     /// assert!(run.step().unwrap().contains("web"));
     /// ```
     pub fn step(&mut self) -> Option<String> {
-        self.attempt(History::next_stop)
+        self.travel(Move::Step)
     }
 
     /// The inverse of [`Run::step`]: goes to the event before, and says what that was.
@@ -56,14 +55,13 @@ impl Run {
     /// assert_eq!(run.step_back(), first);
     /// ```
     pub fn step_back(&mut self) -> Option<String> {
-        self.drive(History::previous_stop)
+        self.travel(Move::StepBack)
     }
 
     /// As [`Run::step`], but first lets the controllers finish what they are in the middle of.
     #[doc(hidden)]
     pub fn skip(&mut self) -> Option<String> {
-        let last_of_reaction = self.drive(History::finish_reaction);
-        self.step().or(last_of_reaction)
+        self.travel(Move::Skip)
     }
 
     /// As [`Run::advance`], but stops as soon as a controller acts, and then says what it did.
@@ -78,8 +76,7 @@ impl Run {
     /// ```
     #[doc(hidden)]
     pub fn advance_until_act(&mut self, ms: u64, controller: &str) -> Option<String> {
-        let limit = Moment::end_of(self.now_ms().saturating_add(ms));
-        self.drive(|history, outside| history.advance_until_act(limit, controller, outside))
+        self.advance_until_act_within(ms, controller, &mut || false)
     }
 
     /// The name and title of each controller that a run can stop for. All kubelets count as one.
@@ -109,10 +106,7 @@ impl Run {
     /// assert_eq!(run.execute("kubectl get pod web")[0].status, 1);
     /// ```
     pub fn undo(&mut self) -> Option<String> {
-        let (place, command) = self.last_command()?;
-        let (logged, command) = (self.history.track.inputs[place].clone(), command.to_owned());
-        self.drive(|history, outside| history.forget_from(&logged, outside));
-        Some(command)
+        self.travel(Move::Undo)
     }
 
     /// Whether there is a command for [`Run::undo`] to take back.
@@ -142,7 +136,7 @@ impl Run {
         self.history.checkpoints.forget_after(Moment { ms: 0, steps: 0 });
     }
 
-    fn last_command(&self) -> Option<(usize, &str)> {
+    pub(super) fn last_command(&self) -> Option<(usize, &str)> {
         let given = self.history.track.inputs.iter().take(self.state().inputs);
         given.enumerate().rev().find_map(|(place, logged)| match &logged.saved.input {
             Input::Submit { text, origin } if *origin != Origin::Scene => Some((place, &**text)),
@@ -150,11 +144,9 @@ impl Run {
         })
     }
 
-    /// Keeps the move only if it has something to say.
-    fn attempt(&mut self, go: fn(&mut History, &mut Outside) -> Option<String>) -> Option<String> {
-        let mut moved = self.clone();
-        let news = moved.drive(go)?;
-        *self = moved;
-        Some(news)
+    fn travel(&mut self, to: Move) -> Option<String> {
+        let news;
+        (*self, news) = Journey::new(self, to).finish();
+        news
     }
 }

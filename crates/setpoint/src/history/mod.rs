@@ -6,6 +6,7 @@
 mod chart;
 mod checkpoints;
 mod controls;
+mod journey;
 mod stops;
 
 use std::rc::Rc;
@@ -16,6 +17,7 @@ use crate::share::SavedInput;
 use crate::state::{Input, Moment, State};
 pub(crate) use chart::Chart;
 use checkpoints::Checkpoints;
+pub use journey::{Journey, Move};
 
 #[derive(Clone)]
 pub(crate) struct History {
@@ -114,9 +116,8 @@ impl History {
         self.checkpoints.forget_after(now);
     }
 
-    /// Goes back to before an input and forgets it. If it began a branch, the old future returns.
-    pub fn forget_from(&mut self, logged: &Logged, outside: &mut Outside) {
-        self.seek(logged.given, outside, &mut || false);
+    /// Forgets the input that comes next. If it began a branch, the old future returns.
+    pub fn forget_next_input(&mut self) {
         let abandoned = self.abandoned.take();
         self.branch();
         self.abandoned = abandoned.filter(|(shared, _)| *shared <= self.state.inputs);
@@ -228,7 +229,9 @@ impl History {
             None => self.state.tick(outside),
         }
         self.notice_end();
-        self.checkpoints.offer(&self.state, self.track.end.as_deref());
+        if !self.state.is_working() {
+            self.checkpoints.offer(&self.state, self.track.end.as_deref());
+        }
         Ok(())
     }
 

@@ -54,19 +54,24 @@ impl Attempt {
         &self.latest
     }
 
-    /// False if the run has branched off before the attempt began, so that it must begin anew.
-    pub fn follow(&mut self, run: &Run) -> bool {
+    /// Tells whether it caught up before `must_yield` said to stop.
+    ///
+    /// `None` if the run has branched off before the attempt began, so that it must begin anew.
+    pub fn follow(&mut self, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> Option<bool> {
         if self.latest.is_done {
-            return true;
+            return Some(true);
         }
         if !self.latest.is_on_track(run) || run.state().moment() < self.latest.state.moment() {
             self.latest = self.start.clone();
         }
-        let is_on_track = self.latest.is_on_track(run);
-        while is_on_track && !self.latest.is_done && self.latest.step_towards(run) {
+        self.latest.is_on_track(run).then_some(())?;
+        while !self.latest.is_done && self.latest.step_towards(run) {
             self.latest.judge();
+            if must_yield() {
+                return Some(false);
+            }
         }
-        is_on_track
+        Some(true)
     }
 }
 
@@ -109,6 +114,9 @@ impl Follower {
     }
 
     fn judge(&mut self) {
+        if self.state.is_working() {
+            return;
+        }
         let Follower { state, goals, checks, experiment, .. } = self;
         let (cluster, ask) = (&state.world.cluster, &|command: &str| state.try_aside(command));
         for judge in goals.iter_mut().chain(checks.iter_mut().filter(|it| it.needs_history())) {

@@ -158,9 +158,17 @@ impl Player {
 
     /// Judges all that the run has gone through since the last call, however far it has moved.
     pub fn observe(&mut self, run: &Run) {
-        if self.attempt.as_mut().is_some_and(|attempt| !attempt.follow(run)) {
+        self.observe_within(run, &mut || false);
+    }
+
+    /// The same, but gives up when `must_yield` says so. Tells whether it has caught up.
+    #[doc(hidden)]
+    pub fn observe_within(&mut self, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
+        let Some(attempt) = &mut self.attempt else { return true };
+        attempt.follow(run, must_yield).unwrap_or_else(|| {
             self.attempt = Some(self.attempt_from(run, false));
-        }
+            true
+        })
     }
 
     /// As of the last call of [`Player::observe`].

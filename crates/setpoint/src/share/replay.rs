@@ -121,7 +121,7 @@ impl Replay {
         if let Some((name, _)) = missing(&self.run).map(|place| &names[place]) {
             self.depart(self.run.now_ms(), format!("nothing here takes the place of `{name}`"));
         }
-        if let Err(reason) = self.run.apply(input) {
+        if let Err(reason) = self.run.drive(|history, outside| history.apply(input, outside)) {
             self.depart(self.run.now_ms(), format!("a file was refused ({reason})"));
         }
     }

@@ -8,6 +8,7 @@ use setpoint_cluster::{Cause, Cluster};
 
 use super::flags::Line;
 use crate::goal::Judge;
+use crate::stint::Stint;
 
 const LEAST_DELAY: Duration = Duration::from_millis(100);
 const MOST_DELAY: Duration = Duration::from_secs(600);
@@ -15,6 +16,7 @@ const MOST_DELAY: Duration = Duration::from_secs(600);
 pub struct Call<'a> {
     pub cluster: &'a mut Cluster,
     pub watched: &'a mut Vec<Judge>,
+    pub stint: &'a mut Stint,
     pub cause: &'a Cause,
     pub namespace: &'a str,
     pub line: &'a Line<'a>,

@@ -5,7 +5,7 @@ use setpoint_api::kinds::SERVICE;
 use setpoint_cluster::words::roughly;
 
 use super::Call;
-use crate::diagnosis::{Diagnosis, Finding, HORIZON, Projection};
+use crate::diagnosis::{Diagnosis, Finding, HORIZON};
 use crate::why::{self, Answer, Question};
 
 pub(super) fn why(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
@@ -25,11 +25,15 @@ pub(super) fn diagnose(call: &mut Call, arguments: &[&str]) -> Result<String, St
     if cluster.stored().get(&key).is_none() && cluster.flows().all(|flow| flow.service != key) {
         return Err(format!("there is no {key}"));
     }
-    Ok(print_diagnosis(&Projection::complete(cluster, Some(&key)).diagnose(cluster, &key), call))
+    let Some(projection) = call.stint.project(cluster, Some(&key)) else {
+        return Ok(String::new());
+    };
+    Ok(print_diagnosis(&projection.diagnose(cluster, &key), call))
 }
 
 pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String> {
-    let mut all = Projection::complete(call.cluster, None).diagnose_all(call.cluster);
+    let Some(projection) = call.stint.project(call.cluster, None) else { return Ok(String::new()) };
+    let mut all = projection.diagnose_all(call.cluster);
     all.retain(|each| call.line.namespace.is_none_or(|namespace| each.namespace == namespace));
     if all.is_empty() {
         return Ok("There is no workload, pod or Service to diagnose.".into());

@@ -61,6 +61,7 @@ fn dispatch(
         let mut call = Call {
             cluster: &mut world.cluster,
             watched: &mut world.watched,
+            stint: &mut world.stint,
             cause,
             namespace,
             line: &line,

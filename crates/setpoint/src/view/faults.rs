@@ -131,7 +131,8 @@ pub(super) fn on_pod(cluster: &Cluster, pod: &Object) -> Option<String> {
 
 pub(crate) fn held_pods(cluster: &Cluster) -> impl Iterator<Item = &Object> {
     let is_held = |pod: &Object| cluster.sandbox(pod).is_some_and(|it| it.is_held_unready());
-    cluster.stored().list(POD).filter(move |pod| !pod.is_deleting() && is_held(pod))
+    let pods = cluster.has_held_pods().then(|| cluster.stored().list(POD));
+    pods.into_iter().flatten().filter(move |pod| !pod.is_deleting() && is_held(pod))
 }
 
 /// A controller or a group of them, as the subject of a sentence in the singular.

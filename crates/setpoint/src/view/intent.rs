@@ -117,8 +117,9 @@ fn mistaken_desire(cluster: &Cluster, object: &Object) -> Option<String> {
 
 fn replicas(pods: &[Rc<Vitals>], set: &Object) -> usize {
     let Some(selector) = Selector::of(set) else { return 0 };
-    let families = pods.chunk_by(|one, next| one.is_sibling_of(next)).filter(|family| {
-        family[0].owner.as_ref() == Some(set.uid()) && selector.matches(&family[0].labels)
+    let families = pods.chunk_by(|one, next| one.family == next.family).filter(|pods| {
+        let family = &pods[0].family;
+        family.owner.as_ref() == Some(set.uid()) && selector.matches(&family.labels)
     });
     families.flatten().filter(|pod| pod.is_active).count()
 }

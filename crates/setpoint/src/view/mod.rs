@@ -144,26 +144,31 @@ impl Run {
 
     /// The same, of one namespace alone if one is named and it exists.
     pub fn view_in(&self, namespace: Option<&str>, forecast: &Forecast) -> View {
-        self.view_knowing(namespace, forecast, Vec::new())
+        self.view_knowing(namespace, forecast, Some(Vec::new()))
+    }
+
+    /// The same with every verdict blank, for a screen that shows none.
+    pub fn view_without_verdicts(&self, namespace: Option<&str>) -> View {
+        self.view_knowing(namespace, &Forecast::default(), None)
     }
 
     /// The same, but with the verdicts of an earlier view. Of a large cluster they are most of the work.
     pub fn view_keeping_verdicts(&self, earlier: &View, forecast: &Forecast) -> View {
         let verdicts = earlier.verdicts().cloned().collect();
-        self.view_knowing(earlier.namespace.as_deref(), forecast, verdicts)
+        self.view_knowing(earlier.namespace.as_deref(), forecast, Some(verdicts))
     }
 
     fn view_knowing(
         &self,
         namespace: Option<&str>,
         forecast: &Forecast,
-        verdicts: Vec<Status>,
+        verdicts: Option<Vec<Status>>,
     ) -> View {
         let exists =
             |name: &&str| self.cluster().stored().get(&Key::new(NAMESPACE, "", name)).is_some();
         let mut survey = Survey::of(self.state(), namespace.filter(exists));
         survey.add_endpoints();
-        survey.verdicts = verdicts.into();
+        survey.verdicts = verdicts.map(Into::into);
         survey.projection = forecast.holding_for(self.cluster());
         let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
         intent::add_ghosts(&survey, &mut lanes);

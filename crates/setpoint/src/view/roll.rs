@@ -15,9 +15,7 @@ use super::Tone;
 pub(crate) struct Vitals {
     pod: Object,
     pub created: Time,
-    pub labels: Value,
-    /// The UID of its controller.
-    pub owner: Option<Text>,
+    pub family: Rc<Family>,
     pub is_active: bool,
     pub is_deleting: bool,
     pub is_running: bool,
@@ -25,6 +23,15 @@ pub(crate) struct Vitals {
     pub ready_since: Option<Time>,
     /// It is active and not ready, and that is more than a wait.
     pub is_failing: bool,
+}
+
+/// All that owners and selectors go by. Neighbours share theirs, and so compare at no cost.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Family {
+    namespace: Text,
+    pub labels: Value,
+    /// The UID of its controller.
+    pub owner: Option<Text>,
 }
 
 /// The vitals of the pods that were last asked about. It changes no answer, so copies of a run share it.
@@ -43,27 +50,31 @@ impl Roll {
     pub fn consult(&self, store: &Store) -> Vec<Rc<Vitals>> {
         let known = self.0.borrow();
         let mut known = known.iter().peekable();
-        let vitals = |pod: &Object| {
+        let mut all: Vec<Rc<Vitals>> = Vec::with_capacity(store.count(POD));
+        for pod in store.list(POD) {
             let is_same = |it: &Vitals| std::ptr::eq::<Value>(&*it.pod, &**pod);
-            while let Some(it) = known.next_if(|it| is_same(it) || it.pod.key() <= pod.key()) {
-                if is_same(it) {
-                    return it.clone();
-                }
-            }
-            Rc::new(Vitals::of(pod))
-        };
-        store.list(POD).map(vitals).collect()
+            while known.next_if(|it| !is_same(it) && it.pod.key() <= pod.key()).is_some() {}
+            let vitals = known.next_if(|it| is_same(it)).cloned();
+            let neighbour = all.last().or(known.peek().copied());
+            all.push(vitals.unwrap_or_else(|| Rc::new(Vitals::of(pod, neighbour))));
+        }
+        all
     }
 }
 
 impl Vitals {
-    fn of(object: &Object) -> Vitals {
+    fn of(object: &Object, neighbour: Option<&Rc<Vitals>>) -> Vitals {
+        let family = Family {
+            namespace: object.key().namespace.clone(),
+            labels: object.labels().clone(),
+            owner: object.controller().map(|owner| owner.uid().into()),
+        };
+        let shared = neighbour.map(|it| &it.family).filter(|theirs| ***theirs == family);
         let (is_active, is_ready) = (pod::is_active(object), pod::is_ready(object));
         Vitals {
             pod: object.clone(),
             created: object.created(),
-            labels: object.labels().clone(),
-            owner: object.controller().map(|owner| owner.uid().into()),
+            family: shared.cloned().unwrap_or_else(|| Rc::new(family)),
             is_active,
             is_deleting: object.is_deleting(),
             is_running: super::is_running(object),
@@ -71,13 +82,6 @@ impl Vitals {
             ready_since: pod::ready_since(object),
             is_failing: is_active && !is_ready && super::pod::state(object).1 == Tone::Bad,
         }
-    }
-
-    /// Whether owners and selectors see no difference between the two.
-    pub fn is_sibling_of(&self, other: &Vitals) -> bool {
-        self.owner == other.owner
-            && self.labels == other.labels
-            && self.pod.namespace() == other.pod.namespace()
     }
 }
 

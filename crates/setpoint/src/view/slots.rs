@@ -2,16 +2,19 @@
 
 use serde::Serialize;
 use setpoint_api::kinds::{
-    CONTROLLER_REVISION, DAEMON_SET, DEPLOYMENT, NODE, PERSISTENT_VOLUME_CLAIM, POD, STATEFUL_SET,
+    CONTROLLER_REVISION, DAEMON_SET, DEPLOYMENT, NODE, PERSISTENT_VOLUME_CLAIM, POD,
+    REPLICATION_CONTROLLER, STATEFUL_SET,
 };
-use setpoint_api::{Key, Object, pod, revision};
+use setpoint_api::{Key, Object, Value, pod, revision};
 use setpoint_cluster::{Store, daemon_posts};
 
 use super::survey::{PodFacts, Survey, WorkloadFacts};
+use super::workload::split;
 use super::{Badge, Lane};
 
 const MOST_SLOTS: i64 = 32;
 const MOST_VACANCIES: usize = 6;
+const LONGEST_TAG: usize = 12;
 
 /// A fixed place in a [`Group`](super::Group).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -78,9 +81,9 @@ pub(super) fn badges(survey: &Survey, facts: &PodFacts) -> Vec<Badge> {
         STATEFUL_SET => pod.name().rsplit('-').next(),
         DAEMON_SET => pod::node(pod),
         DEPLOYMENT => {
-            let owner = workload.sets.iter().find(|owner| pod.is_controlled_by(owner));
-            return Vec::from_iter(owner.map(|owner| version(owner, workload.sets[0])));
+            return vec![version(workload.sets[facts.set], workload.sets[0])];
         }
+        REPLICATION_CONTROLLER => return Vec::from_iter(tag(pod, set)),
         _ => return Vec::new(),
     };
     let all = || survey.cluster.stored().dependents(CONTROLLER_REVISION, set.uid());
@@ -94,6 +97,16 @@ pub(super) fn badges(survey: &Survey, facts: &PodFacts) -> Vec<Badge> {
 /// Of a ReplicaSet or a ControllerRevision, by its number in `kubectl rollout history`.
 pub(super) fn version(its: &Object, latest: &Object) -> Badge {
     Badge { text: format!("v{}", revision::number(its)), is_former: its.uid() != latest.uid() }
+}
+
+/// A ReplicationController keeps no revisions, so the tag of the first image stands for one.
+fn tag(pod: &Object, controller: &Object) -> Option<Badge> {
+    let image = |holder: &Value| holder["spec"]["containers"][0]["image"].text();
+    let (its, wanted) = (image(pod), image(&controller["spec"]["template"]));
+    let tag = split(&its).1;
+    (1..=LONGEST_TAG)
+        .contains(&tag.len())
+        .then(|| Badge { text: tag.into(), is_former: its != wanted })
 }
 
 fn numbered<'a>(store: &'a Store, set: &Object) -> Vec<Slot<'a>> {

@@ -55,7 +55,8 @@ impl View {
 
 pub(super) fn of(survey: &Survey, key: &Key) -> Status {
     let subject = Some(Question::object(&key.kind, &key.namespace, &key.name));
-    let mut given = survey.verdicts.borrow_mut();
+    let Some(given) = &survey.verdicts else { return Status { subject, ..Status::default() } };
+    let mut given = given.borrow_mut();
     given.iter().find(|status| status.subject == subject).cloned().unwrap_or_else(|| {
         let status = judge(survey, key, subject);
         given.push(status.clone());

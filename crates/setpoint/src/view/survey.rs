@@ -34,8 +34,8 @@ pub struct Survey<'a> {
     pub namespace: Option<&'a str>,
     /// Where the cluster is heading, if that has been worked out.
     pub projection: Option<&'a Projection>,
-    /// Those that have been given. One looks at every pod, so it is worked out only once.
-    pub verdicts: RefCell<Vec<Status>>,
+    /// Those given so far, if any are wanted. One looks at every pod, so it is worked out once.
+    pub verdicts: Option<RefCell<Vec<Status>>>,
     pub workloads: Vec<WorkloadFacts<'a>>,
     pub services: Vec<ServiceFacts<'a>>,
     pub fences: Vec<Fence>,
@@ -123,7 +123,7 @@ impl<'a> Survey<'a> {
             roll: &state.roll,
             namespace,
             projection: None,
-            verdicts: RefCell::default(),
+            verdicts: None,
             workloads: Vec::new(),
             services: Vec::new(),
             fences: Vec::new(),
@@ -252,11 +252,12 @@ impl<'a> Survey<'a> {
             let facts = match self.pods.last() {
                 _ if !self.covers(object) => continue,
                 // Pods come by name, so most follow one of the same template.
-                Some(last) if last.vitals.is_sibling_of(&vitals) => {
+                Some(last) if last.vitals.family == vitals.family => {
                     PodFacts { object, vitals, ..*last }
                 }
                 _ => {
-                    let owner = vitals.owner.as_deref().and_then(|uid| owners.get(uid)).copied();
+                    let owner =
+                        vitals.family.owner.as_deref().and_then(|uid| owners.get(uid)).copied();
                     self.place_pod(object, vitals, owner)
                 }
             };
@@ -278,7 +279,7 @@ impl<'a> Survey<'a> {
         let selects = |(workload, set): (usize, usize)| {
             let workload = &self.workloads[workload];
             workload.custom_desire.is_some()
-                || Selector::of(workload.sets[set]).is_some_and(|it| it.matches(&vitals.labels))
+                || Selector::of(workload.sets[set]).is_some_and(|it| it.matches(object.labels()))
         };
         PodFacts {
             object,

@@ -75,6 +75,9 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
     let note = match sets.len().saturating_sub(MOST_SETS) {
         _ if object.is_deleting() => Some("Being deleted".into()),
         _ if object["spec"]["paused"].is_true() => Some("Rollouts are paused".into()),
+        _ if object.condition("Progressing")["reason"] == "ProgressDeadlineExceeded" => {
+            Some("Missed its progress deadline. Nothing is rolled back for that.".into())
+        }
         0 => None,
         older => Some(format!("and {}", counted(older, "older ReplicaSet"))),
     };
@@ -112,6 +115,12 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
 
 pub(super) fn short_image(container: &Value) -> &str {
     container["image"].str().rsplit('/').next().unwrap_or_default()
+}
+
+/// The repository and the tag. A colon before the last slash is a registry's port.
+pub(super) fn split(image: &str) -> (&str, &str) {
+    let image = image.split_once('@').map_or(image, |(named, _)| named);
+    image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""))
 }
 
 pub(super) fn desired(object: &Object) -> u64 {

@@ -8,6 +8,7 @@ mod files;
 mod hints;
 mod kubectl;
 mod sim;
+mod slices;
 mod terminal;
 
 use setpoint::{OPENING_SCENE, Run};

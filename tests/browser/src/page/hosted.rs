@@ -19,6 +19,16 @@ impl Page {
         Page::blank_in(Browser::launch_firefox(), servers)
     }
 
+    /// As [`blank`](Page::blank), for a benchmark that reads a [`trace`](Page::trace).
+    pub fn blank_tracing(servers: Vec<Server>, categories: &str) -> Page {
+        Page::blank_in(Browser::launch_tracing(categories), servers)
+    }
+
+    /// The events of Chromium's trace since the last call.
+    pub fn trace(&self) -> Vec<Value> {
+        self.browser.trace()
+    }
+
     fn blank_in(browser: Browser, servers: Vec<Server>) -> Page {
         browser.call(browser.client.set_window_size(1440, 1000));
         Page { browser, servers }

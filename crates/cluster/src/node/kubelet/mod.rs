@@ -143,6 +143,10 @@ impl Kubelet {
         &self.machine.name
     }
 
+    pub fn has_held_pods(&self) -> bool {
+        self.sandboxes.values().any(|it| it.is_held_unready())
+    }
+
     pub fn sandbox(&self, pod_uid: &str) -> Option<&Sandbox> {
         self.sandboxes.get(pod_uid)
     }

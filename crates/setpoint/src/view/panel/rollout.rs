@@ -8,7 +8,7 @@ use setpoint_cluster::rollout_bounds;
 use super::{Control, Gauge, Panel, Row, reference};
 use crate::quote;
 use crate::view::survey::{PodFacts, Survey, WorkloadFacts};
-use crate::view::workload::{MOST_SETS, desired, short_image};
+use crate::view::workload::{MOST_SETS, desired, short_image, split};
 use crate::view::{Tone, slots, unsigned};
 
 /// The kubelet cannot pull an image with this tag.
@@ -83,12 +83,6 @@ fn controls(workload: &WorkloadFacts) -> Vec<Control> {
 
 fn container(holder: &Object) -> &Value {
     &holder["spec"]["template"]["spec"]["containers"][0]
-}
-
-/// The repository and the tag. A colon before the last slash is a registry's port.
-fn split(image: &str) -> (&str, &str) {
-    let image = image.split_once('@').map_or(image, |(named, _)| named);
-    image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""))
 }
 
 /// Counts up from the first tag that has a number, to one not yet used: `1.27-alpine`, `1.28-alpine`.

@@ -120,3 +120,12 @@ fn a_stopped_manager_is_named_as_the_reason_that_nothing_happens() {
     assert_eq!(ladder(&view)[..2], [Some(5), Some(3)]);
     assert!(line(&view).contains("The controller manager is stopped"));
 }
+
+#[test]
+fn a_view_that_keeps_its_verdicts_has_fresh_figures() {
+    let mut run = super::opening();
+    let earlier = super::foreseen(&run);
+    super::run_ok(&mut run, "kubectl scale rs web --replicas=5");
+    let later = &run.view_keeping_verdicts(&earlier, &Default::default()).workloads[0];
+    assert_eq!((&later.verdict, later.desired), (&earlier.workloads[0].verdict, 5));
+}

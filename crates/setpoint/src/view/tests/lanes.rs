@@ -136,11 +136,12 @@ fn hundreds_of_pods_are_summed_up_and_an_unready_one_is_still_drawn() {
 
 #[test]
 fn a_sample_of_a_rollout_has_each_version_in_its_share() {
-    let mut run = cluster("kubectl create deployment web --image=nginx:1 --replicas=160\nsleep 20");
-    let halt = "kubectl set image deployment/web nginx=nginx:does-not-exist\nsleep 40";
-    let view = settle(&mut run, halt);
+    let mut run = crate::Run::new(1);
+    run.execute("kubectl create deployment web --image=nginx:1 --replicas=100; sleep 10");
+    run.execute("kubectl set image deployment/web nginx=nginx:does-not-exist; sleep 10");
+    let view = run.view();
     let old = view.pods.iter().filter(|pod| pod.badges[0].is_former).count();
-    // 120 old pods are left, beside 80 new ones.
+    // 75 old pods are left, beside 50 new ones.
     assert_eq!((old, view.pods.len() - old), (72, 48));
 }
 

@@ -1,6 +1,6 @@
 //! Each example shows its one idea, and each control does what its label says.
 
-use super::{cluster, run_ok};
+use super::{cluster, run_ok, settle};
 use crate::view::{Control, Node, Panel, Seat, Tone};
 use crate::{EXAMPLES, Run};
 
@@ -214,4 +214,23 @@ fn controls_name_the_namespace_and_vast_counts_stay_small() {
     let script = EXAMPLES.iter().find(|it| it.name == "Job").unwrap().script;
     let run = cluster(&script.replace("completions: 6", "completions: 2000000000"));
     assert!(panel(&run).gauges[0].segments.len() <= 4);
+}
+
+#[test]
+fn a_replication_controllers_pods_show_the_tags_of_their_images() {
+    let manifest = "apiVersion: v1\nkind: ReplicationController\nmetadata: {name: web}\nspec:\n  \
+        template: {metadata: {labels: {a: b}}, spec: {containers: [{name: web, image: 'nginx:1'}]}}";
+    let mut run = cluster(&crate::view::commands::apply(manifest));
+    let change = "kubectl set image rc/web web=nginx:2; kubectl scale rc/web --replicas=2";
+    let pods = settle(&mut run, change).pods;
+    let badges = pods.iter().flat_map(|pod| &pod.badges).map(|it| (&*it.text, it.is_former));
+    assert_eq!(Vec::from_iter(badges), [("1", true), ("2", false)]);
+}
+
+#[test]
+fn a_deployments_card_says_that_it_has_missed_its_progress_deadline() {
+    let mut run = cluster("kubectl create deployment web --image=nginx:does-not-exist");
+    assert_eq!(run.view().workloads[0].note, None);
+    run_ok(&mut run, "sleep 610");
+    assert!(run.view().workloads[0].note.as_ref().unwrap().contains("progress deadline"));
 }

@@ -1,5 +1,8 @@
 //! The run, and the signals that show it. Every change to the cluster passes through here.
 
+mod commands;
+mod showing;
+
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -11,10 +14,12 @@ use crate::narration::Voice;
 use crate::options::{Content, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
+use commands::Backlog;
 
 const DEFAULT_SEED: u32 = 1;
 /// A scene that takes longer, or never ends, goes on in the terminal.
 const LONGEST_SCENE_MS: u64 = 600_000;
+const MOST_STEPS_OF_A_SCENE: u32 = 5000;
 const HELD: &str = "The cluster stands still until you have chosen an answer in the lesson.";
 
 /// What came of the learner's last action, while it is worth showing.
@@ -31,6 +36,7 @@ pub enum Feedback {
 #[derive(Clone, Copy)]
 pub struct Session {
     run: StoredValue<Run, LocalStorage>,
+    backlog: StoredValue<Backlog, LocalStorage>,
     pub seed: u32,
     pub interpreter: Interpreter,
     /// How often another run has taken the screen.
@@ -47,7 +53,8 @@ pub struct Session {
     /// Fires whenever the run may have changed.
     shown: Trigger,
     pub scope: Scope,
-    lookout: Lookout,
+    pub lookout: Lookout,
+    gives_verdicts: StoredValue<bool>,
     /// The stage is arranged by node, and not by owner.
     pub is_by_node: RwSignal<bool>,
     /// The only namespace that the stage is to show.
@@ -59,6 +66,10 @@ pub struct Session {
     pub is_in_past: RwSignal<bool>,
     pub can_undo: RwSignal<bool>,
     pub is_busy: RwSignal<bool>,
+    /// Commands have more to do at this instant than there was room for in a frame.
+    pub is_working: RwSignal<bool>,
+    /// A lesson has yet to judge all that has been played, so the clock waits.
+    pub is_being_judged: RwSignal<bool>,
     pub feedback: RwSignal<Option<Feedback>>,
     /// The id of something that the stage should scroll into sight.
     pub revealed: RwSignal<Option<String>>,
@@ -87,7 +98,7 @@ impl Session {
             panels: RwSignal::new(options.panels.clone()),
             controls: RwSignal::new(options.controls.clone()),
             is_held: RwSignal::default(),
-            view: RwSignal::new(run.view()),
+            view: RwSignal::new(run.view_without_verdicts(None)),
             run: StoredValue::new_local(run),
             chosen_workload: RwSignal::default(),
             shown: Trigger::new(),
@@ -95,20 +106,24 @@ impl Session {
             is_by_node: RwSignal::default(),
             namespace: RwSignal::default(),
             lookout: Lookout::new(),
+            gives_verdicts: StoredValue::new(false),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
             end_ms: RwSignal::default(),
             is_in_past: RwSignal::default(),
             can_undo: RwSignal::default(),
             is_busy: RwSignal::default(),
+            is_working: RwSignal::default(),
+            is_being_judged: RwSignal::default(),
+            backlog: StoredValue::new_local(Backlog::default()),
             feedback: RwSignal::default(),
             revealed: RwSignal::default(),
             ringed: RwSignal::default(),
             draft: RwSignal::default(),
             voice: Voice::new(),
         };
-        session.lookout.keep_watch(session);
         session.show();
+        session.judge_while_wanted();
         session
     }
 
@@ -127,87 +142,12 @@ impl Session {
         self.panels.read().is_some() || self.controls.read().is_some()
     }
 
-    /// Runs the command that a click stands for. An error is what it printed.
-    pub fn click(self, command: &str) -> Result<(), String> {
-        self.submit(command, Origin::Click)
-    }
-
-    /// As [`click`](Self::click), for controls with no room for an error: the guide shows it.
-    pub fn act(self, command: &str) {
-        if let Err(error) = self.click(command) {
-            self.feedback.set(Some(Feedback::Refused(error)));
-        }
-    }
-
-    /// Runs a script, or starts to. An error is what its commands that failed at once printed.
-    pub fn submit(self, script: &str, origin: Origin) -> Result<(), String> {
-        // A command can also come by a script's name from a file, or from the list of files.
-        let in_files =
-            |run: &Run| run.files().any(|it| is_missing_for(it.0) || is_missing_for(it.1));
-        let is_named = is_missing_for(script);
-        if !is_named && !self.interpreter.is_loading() && !self.with_run(in_files) {
-            return self.submit_now(script, origin);
-        }
-        self.tell(Feedback::Note("", "Loading the interpreter of scripts…".into()));
-        let (script, run) = (script.to_owned(), self.replacements.get_untracked());
-        let sequel = move |loaded: Result<(), String>| match loaded {
-            _ if self.replacements.get_untracked() != run => {}
-            Err(reason) if is_named => self.tell(Feedback::Refused(reason)),
-            _ => {
-                self.clear_feedback();
-                _ = self.submit_now(&script, origin);
-            }
-        };
-        self.interpreter.load_if(true, Box::new(sequel));
-        Ok(())
-    }
-
-    fn submit_now(self, script: &str, origin: Origin) -> Result<(), String> {
+    pub fn refuse_if_held(self) -> Result<(), String> {
         if self.is_held.get_untracked() {
             self.tell(Feedback::Refused(HELD.into()));
             return Err(HELD.into());
         }
-        let last_before = self.transcript.with_untracked(|all| all.last().map(|entry| entry.id));
-        self.run.update_value(|run| run.submit(script, origin));
-        self.show();
-
-        let transcript = self.transcript.get_untracked();
-        let mut errors = None::<String>;
-        for entry in transcript.iter().filter(|entry| Some(entry.id) > last_before) {
-            if entry.status.is_some_and(|status| status != 0) {
-                let said = entry.notices.iter().map(|notice| format!("{notice}\n"));
-                errors
-                    .get_or_insert_default()
-                    .extend([entry.stderr.clone()].into_iter().chain(said));
-            }
-        }
-        // A hint says what to watch for once the command has run.
-        if errors.is_some() || !matches!(*self.feedback.read_untracked(), Some(Feedback::Hint(_))) {
-            self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
-        }
-        errors.map_or(Ok(()), |errors| Err(errors.trim().to_owned()))
-    }
-
-    /// Answers `kubectl edit`, with the text if it was saved.
-    pub fn close_editor(self, saved: Option<&str>) {
-        self.run.update_value(|run| run.close_editor(saved));
-        self.show();
-    }
-
-    pub fn interrupt(self) {
-        self.run.update_value(Run::interrupt);
-        self.show();
-        self.announce("Interrupted.");
-    }
-
-    /// Makes one of the run's moves through time, and says where it led or why it led nowhere.
-    pub fn travel(self, go: fn(&mut Run) -> Option<String>, lead: &'static str, nowhere: &str) {
-        if self.is_held.get_untracked() {
-            return self.tell(Feedback::Refused(HELD.into()));
-        }
-        let news = self.run.try_update_value(go).flatten();
-        self.show();
-        self.tell(news.map_or(Feedback::Note("", nowhere.into()), |it| Feedback::Note(lead, it)));
+        Ok(())
     }
 
     pub fn reset(self) {
@@ -221,6 +161,7 @@ impl Session {
 
     pub fn replace(self, run: Run) {
         self.run.set_value(run);
+        self.backlog.set_value(Backlog::default());
         *self.replacements.write() += 1;
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
@@ -234,8 +175,16 @@ impl Session {
     /// Lends the run to something that may put an earlier state, or another run, in its place.
     pub fn rework(self, change: impl FnOnce(&mut Run)) {
         self.run.update_value(change);
+        self.backlog.set_value(Backlog::default());
         self.transcript.set(Vec::new());
         self.feedback.set(None);
+        self.show();
+    }
+
+    /// Puts another moment of the same run on the screen.
+    pub fn arrive_at(self, run: Run) {
+        self.run.set_value(run);
+        self.backlog.set_value(Backlog::default());
         self.show();
     }
 
@@ -253,39 +202,6 @@ impl Session {
     /// Unlike [`look`](Self::look), this subscribes to nothing.
     pub fn with_run<T>(self, look: impl FnOnce(&Run) -> T) -> T {
         self.run.with_value(look)
-    }
-
-    /// Lends the run to the player, which moves its clock and then calls [`show`](Self::show).
-    pub fn drive(self, advance: impl FnOnce(&mut Run)) {
-        self.run.update_value(advance);
-    }
-
-    /// Brings the signals up to date with the run.
-    pub fn show(self) {
-        self.run.with_value(|run| {
-            set_if_changed(self.now_ms, run.now_ms());
-            set_if_changed(self.end_ms, run.end_ms());
-            set_if_changed(self.is_in_past, run.is_in_past());
-            set_if_changed(self.can_undo, run.can_undo());
-            set_if_changed(self.is_busy, run.is_busy());
-            self.lookout.look_ahead(run);
-            let (namespace, forecast) = (self.namespace.get_untracked(), self.lookout.forecast);
-            let view = run.view_in(namespace.as_deref(), &forecast.read_value());
-            // The choice ends with its namespace.
-            set_if_changed(self.namespace, view.namespace.clone());
-            set_if_changed(self.view, view);
-            // In a replay, the edit has already been made.
-            set_if_changed(self.draft, run.draft().filter(|_| !run.is_in_past()));
-            let transcript = self.transcript.with_untracked(|shown| copy_transcript(run, shown));
-            set_if_changed(self.transcript, transcript);
-        });
-        self.shown.notify();
-    }
-
-    /// Reads what the view leaves out. A memo that does so runs again after each [`show`](Self::show).
-    pub fn look<T>(self, read: impl FnOnce(&Run) -> T) -> T {
-        self.shown.track();
-        self.run.with_value(read)
     }
 
     /// A hint stays, as it is about what is yet to come.
@@ -327,25 +243,17 @@ pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>,
 
 /// A fresh run, played to the end of a script.
 fn scene(seed: u32, script: &str) -> Run {
-    let mut run = Run::new(seed);
-    run.submit(script, Origin::Scene);
-    while run.is_busy() && run.now_ms() < LONGEST_SCENE_MS {
-        run.advance(100);
+    let (mut run, mut steps) = (Run::new(seed), 0);
+    let is_too_long = &mut || {
+        steps += 1;
+        steps > MOST_STEPS_OF_A_SCENE
+    };
+    run.begin(script, Origin::Scene);
+    let mut goes_on = run.work_within(is_too_long);
+    while goes_on && run.is_busy() && run.now_ms() < LONGEST_SCENE_MS {
+        goes_on = run.advance_within(100, is_too_long);
     }
     // So that a page which opens paused has some requests to its name.
-    run.advance(1000);
+    run.advance_within(1000, is_too_long);
     run
-}
-
-/// Finished entries never change, so those already shown are shared and not copied again.
-fn copy_transcript(run: &Run, shown: &[Arc<TranscriptEntry>]) -> Vec<Arc<TranscriptEntry>> {
-    let copy = |entry: &TranscriptEntry| {
-        let known = shown.binary_search_by_key(&entry.id, |old| old.id).ok().map(|at| &shown[at]);
-        // After a rewind, one that had finished may be running again.
-        known
-            .filter(|old| old.status.is_some() && entry.status.is_some())
-            .cloned()
-            .unwrap_or_else(|| entry.clone().into())
-    };
-    run.transcript().map(copy).collect()
 }
