@@ -23,6 +23,8 @@ pub struct Options {
     pub progress: Option<String>,
     /// What an earlier [`Report::Drafted`] gave.
     pub draft: Option<String>,
+    /// What an earlier [`Report::Scripted`] gave.
+    pub script: Option<String>,
     pub assets: Assets,
     pub on_report: Option<Rc<dyn Fn(Report)>>,
 }
@@ -85,4 +87,6 @@ pub enum Report {
     Moved(String),
     /// The text in the lesson editor has changed.
     Drafted(String),
+    /// The learner has edited a controller's script.
+    Scripted(String),
 }

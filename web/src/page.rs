@@ -1,7 +1,7 @@
 //! What only the stand-alone page may touch: its address, and the browser's storage.
 //!
 //! Session storage belongs to one tab and outlives a reload, so tabs cannot overwrite each other's
-//! runs. Progress and the lesson being written are meant to last, and go to local storage.
+//! runs. Progress, and the lesson or script being written, go to local storage, as they are to last.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -18,6 +18,7 @@ use web_sys::Storage;
 const AUTOSAVE_MS: u32 = 10_000;
 const PROGRESS: &str = "progress";
 const DRAFT: &str = "draft";
+const SCRIPT: &str = "script";
 const SANDBOX: &str = "#sandbox";
 
 /// The whole course.
@@ -27,6 +28,7 @@ pub fn options() -> Options {
         is_page: true,
         progress: recall(PROGRESS),
         draft: recall(DRAFT),
+        script: recall(SCRIPT),
         on_report: Some(Rc::new(hear)),
         ..Options::default()
     }
@@ -36,6 +38,7 @@ fn hear(report: Report) {
     match report {
         Report::Progress { lesson, progress, .. } => keep_progress(&lesson, &progress),
         Report::Drafted(text) => keep(DRAFT, &text),
+        Report::Scripted(text) => keep(SCRIPT, &text),
         Report::Moved(place) if place != fragment() && !SavedRun::is_link(&fragment()) => {
             let address = address() + &place;
             _ = window()

@@ -3,6 +3,7 @@
 mod attack;
 mod draft;
 mod functions;
+mod kept;
 mod panel;
 mod report;
 
@@ -98,6 +99,7 @@ impl Ui {
                     if script != bench.draft.script() {
                         bench.offer(&script.0, &script.1);
                     }
+                    self.restore_script();
                     bench.is_open.set(true);
                 });
             }

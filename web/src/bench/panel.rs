@@ -49,6 +49,7 @@ fn panel(ui: Ui) -> AnyView {
 
     // What was said of the text no longer holds. A history that broke it is still worth reading.
     let edited = move |_| {
+        ui.keep_script();
         draft.buffer.hints.set(Vec::new());
         if !matches!(*bench.outcome.read_untracked(), Outcome::None | Outcome::Broken(_)) {
             bench.clear();

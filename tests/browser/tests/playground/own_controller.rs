@@ -74,6 +74,9 @@ fn a_script_is_broken_and_mended_and_only_it_needs_the_interpreter() {
     page.text_of(".bench [data-hint='2']");
 
     write(&page, &trial.solution);
+    page.reload();
+    page.text_of(".lesson[data-step='1'] ~ .bench");
+    assert_eq!(page.value("Script"), trial.solution);
     assert_eq!(try_to_break_it(&page), "survived");
     page.text_of(".lesson[data-phase=complete]");
 }
