@@ -22,11 +22,10 @@ pub fn news_of(entry: &Arc<TranscriptEntry>, earlier: &[Arc<TranscriptEntry>]) -
     let command = entry.command.lines().next().unwrap_or_default();
     let is_silent = entry.stdout.is_empty() && lines.is_empty();
     let lead = match (entry.origin, known, entry.status) {
-        (Origin::Click, None, _) => command.into(),
-        (Origin::Scene, None, _) => format!("Running {command}"),
+        (Origin::Click | Origin::Scene, None, _) => format!("Command: {command}"),
         (Origin::Click | Origin::Scene, ..) => String::new(),
         // Whoever typed it knows what it was, but not whether it is over.
-        (_, None, None) if is_silent => "Running".into(),
+        (_, None, None) if is_silent => "Started".into(),
         (_, _, Some(0)) if is_silent => "Done".into(),
         (_, _, Some(_)) if is_silent => "Failed".into(),
         _ => String::new(),
@@ -51,11 +50,11 @@ mod tests {
             news
         };
         run.submit("sleep 2; echo late", Origin::Typed);
-        assert_eq!(hear(&run), "Running. ");
+        assert_eq!(hear(&run), "Started. ");
         run.advance(3000);
         assert!(hear(&run).ends_with("late. "));
         assert_eq!(hear(&run), "");
         run.submit("echo late", Origin::Click);
-        assert_eq!(hear(&run), "echo late. late. ");
+        assert_eq!(hear(&run), "Command: echo late. late. ");
     }
 }

@@ -77,7 +77,8 @@ pub fn rows(ui: Ui, rows: Memo<Vec<Row>>) -> AnyView {
 
 pub fn badge(badge: &Badge) -> AnyView {
     let class = if badge.is_former { "badge is-former" } else { "badge" };
-    view! { <span class=class>{badge.text.clone()}</span> }.into_any()
+    // The space keeps it a word of its own for whoever reads the text without the layout.
+    view! { <span class=class>{badge.text.clone()}</span> " " }.into_any()
 }
 
 fn gauge(gauge: &Gauge) -> AnyView {

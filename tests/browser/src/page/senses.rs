@@ -93,10 +93,17 @@ impl Page {
     /// Brings the first match of a CSS selector into sight, and taps its middle.
     #[track_caller]
     pub fn tap(&self, selector: &str) {
-        let [x, y] = self.reach(selector);
-        // Both at once: on a busy machine, two commands could make a long press.
-        let tap = json!({ "x": x, "y": y, "duration": 10, "gestureSourceType": "touch" });
-        self.devtools("Input.synthesizeTapGesture", tap);
+        // A touch that stops a scroll, or that a busy machine draws out, is no tap.
+        until(&format!("tapping {selector}"), || {
+            let [x, y] = self.reach(selector);
+            self.evaluate::<()>(
+                "window.tap = new Promise(go => root.addEventListener('click', go))",
+            );
+            self.touch("touchStart", &[[x, y]]);
+            self.touch("touchEnd", &[]);
+            let was_tap = "return Promise.race([tap.then(() => true), new Promise(go => setTimeout(go, 2000, false))])";
+            if self.evaluate(was_tap) { Ok(()) } else { Err("no click came of it".into()) }
+        });
     }
 
     /// Likewise, but draws the finger this far right and down before lifting it.
@@ -104,15 +111,16 @@ impl Page {
     pub fn swipe(&self, selector: &str, right: f64, down: f64) {
         const MOVES: u8 = 6;
         let [x, y] = self.reach(selector);
-        let touch = |kind: &str, points| {
-            let event = json!({ "type": kind, "touchPoints": points });
-            self.devtools("Input.dispatchTouchEvent", event);
-        };
-        touch("touchStart", json!([{ "x": x, "y": y }]));
+        self.touch("touchStart", &[[x, y]]);
         for part in (1..=MOVES).map(|done| f64::from(done) / f64::from(MOVES)) {
-            touch("touchMove", json!([{ "x": x + right * part, "y": y + down * part }]));
+            self.touch("touchMove", &[[x + right * part, y + down * part]]);
         }
-        touch("touchEnd", json!([]));
+        self.touch("touchEnd", &[]);
+    }
+
+    fn touch(&self, kind: &str, fingers: &[[f64; 2]]) {
+        let points = Vec::from_iter(fingers.iter().map(|[x, y]| json!({ "x": x, "y": y })));
+        self.devtools("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": points }));
     }
 
     #[track_caller]

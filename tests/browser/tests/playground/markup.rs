@@ -72,8 +72,8 @@ fn watch(page: &Page) {
 fn markup_stays_text_wherever_it_is_written() {
     let (page, [pod, ..]) = opening_scene();
     let shown = |selector| assert_shown(&page, selector, MARKUP);
-    // Kubernetes quotes values as Go does.
-    let quoted = |selector| assert_shown(&page, selector, "</pre><marquee>&amp;");
+    // Kubernetes quotes values as Go does, and a card leaves out an image's registry.
+    let quoted = |selector| assert_shown(&page, selector, "<marquee>&amp;");
     watch(&page);
 
     page.run(&format!("echo '{MARKUP}'"));
@@ -90,7 +90,7 @@ fn markup_stays_text_wherever_it_is_written() {
     page.paste("Manifest", &MANIFEST.replace("MARKUP", MARKUP));
     shown(".editor .lines");
     page.click("Apply");
-    shown("[data-workload=odd] .chip");
+    quoted("[data-workload=odd] .chip");
     page.click("Why? Deployment odd");
     quoted(".answers");
     page.click_on("[data-pod^=odd] .name");

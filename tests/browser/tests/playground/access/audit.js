@@ -1,4 +1,4 @@
-// Finds what is wrong with the screen as it is now. It is the body of a script, and axe is loaded.
+// Finds what is wrong with the screen as it is now. axe has been loaded.
 /* global axe */
 
 const TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
@@ -37,8 +37,9 @@ async function settle() {
 
 async function check(options) {
   await settle();
-  const resultTypes = ["violations", "incomplete"];
-  const { violations, incomplete } = await axe.run({ ...options, resultTypes, elementRef: true });
+  // A busy machine is slow to hear from a frame.
+  const settings = { resultTypes: ["violations", "incomplete"], elementRef: true, pingWaitTime: 30_000 };
+  const { violations, incomplete } = await axe.run({ ...options, ...settings });
   const each = (results) => results.flatMap(({ id, nodes }) => nodes.map((node) => ({ id, ...node })));
   // axe gives up on the contrast of text that is scrolled away or lies under a transparent layer.
   const doubts = each(incomplete).filter(({ id, element }) => id !== CONTRAST || (element && contrastOf(element) < 4.5));

@@ -51,10 +51,8 @@ impl Audit {
         page.wait_for(&format!("(root ?? document).querySelector({})", json!(sign)));
         if page.evaluate("return !window.audit") {
             let axe = fs::read_to_string(in_checkout("node_modules/axe-core/axe.min.js")).unwrap();
-            page.evaluate::<()>(&axe);
-            page.evaluate::<()>(
-                "[...Array.from(window.frames)].forEach(it => it.eval(axe.source))",
-            );
+            let windows = "[window, ...Array.from(frames)]";
+            page.evaluate::<()>(&format!("{windows}.forEach(it => it.eval({}))", json!(axe)));
             page.evaluate::<()>(include_str!("audit.js"));
         }
         for (viewport, check) in [

@@ -15,7 +15,7 @@ const SIGHTS: [(&str, &[&str]); 11] = [
         &["--replicas=2", "--replicas=3", "3 desired, 3 counted, 3 running, 3 ready"],
     ),
     ("Open a window", &["deleted", "New pod web-"]),
-    ("Switch the loop off", &["Running sim pause replicaset", "3 desired, 1 counted"]),
+    ("Switch the loop off", &["Command: sim pause replicaset", "3 desired, 1 counted"]),
     ("Leave a note", &["remember me"]),
     ("Lose the pod", &["is gone", "New pod web-", ", at 10.244."]),
     ("A crash is different", &["RESTARTS", "1 restart"]),
