@@ -1,14 +1,16 @@
 //! Plays the welcome and the first lesson on a site whose module has probes, and writes down which
 //! functions ran. `cargo xtask dist` puts those in the page's first half.
 //!
-//! It presses all that web/js/page/first-path.js lets through, and draws every event, since a
-//! learner who reaches anything else has to wait for the rest.
+//! It presses all that web/js/page/first-path.js lets through, in order and then at random, since
+//! a learner who reaches any other code has to wait for the rest.
 
 use std::{env, fs, io};
 
 use serde_json::json;
 use setpoint_browser_tests::{Key, Page, Site};
 
+/// One byte for each function, and there are far fewer than this.
+const MARKS: usize = 65536;
 const KEEP_MEMORY: &str = "
     const instantiate = WebAssembly.instantiate;
     WebAssembly.instantiate = async (...args) => {
@@ -16,29 +18,39 @@ const KEEP_MEMORY: &str = "
       globalThis.memory = instance.exports.memory;
       return instance;
     };";
-/// One byte for each function, and there are far fewer than this.
-const READ_MARKS: &str = "return [...new Uint8Array(memory.buffer, 0, 65536)]";
+
+const START: &str = ".way.primary";
 const STEP: &str = ".player [title^='Go to the next']";
+const SKIP: &str = ".player [title^=Skip]";
 const PLAY: &str = ".play.primary";
-const CAN_GO_ON: &str = ".lesson-foot .primary[aria-disabled=false]";
+const KILL: &str = "[data-control=kill]";
+const FEWER: &str = "[aria-label^=Decrease]";
+const MORE: &str = "[aria-label^=Increase]";
+const HINT: &str = ".lesson-foot .small:nth-child(1)";
+const SHOW_ME: &str = ".lesson-foot .small:nth-child(2)";
+const RESTART: &str = ".lesson-foot .small:nth-child(3)";
+const NEXT: &str = ".lesson-foot .primary[aria-disabled=false]";
 
 fn main() -> io::Result<()> {
     let [site, marks] = [1, 2].map(|at| env::args_os().nth(at));
     let (site, marks) = site.zip(marks).ok_or(io::Error::other("name the site and a file"))?;
-    let server = || Site::default().folder("", site.clone().into()).serve();
 
-    let mut ran = vec![0; 65536];
-    for rehearse in [with_care, in_haste_on_a_phone] {
-        let page = Page::blank(vec![server()]);
+    let mut ran = vec![0; MARKS];
+    let mut rehearse = |play: &dyn Fn(&Page)| {
+        let page = Page::blank(vec![Site::default().folder("", site.clone().into()).serve()]);
         page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": KEEP_MEMORY }));
-        rehearse(&page);
+        play(&page);
         page.evaluate::<()>(
             "for (const type of ['visibilitychange', 'beforeunload', 'pagehide', 'hashchange'])
                dispatchEvent(new Event(type))",
         );
-        let marks: Vec<u8> = page.evaluate(READ_MARKS);
-        ran.iter_mut().zip(marks).for_each(|(ran, mark)| *ran |= mark);
-    }
+        let read = format!("return [...new Uint8Array(memory.buffer, 0, {MARKS})]");
+        ran.iter_mut().zip(page.evaluate::<Vec<u8>>(&read)).for_each(|(ran, mark)| *ran |= mark);
+        page.evaluate::<String>("return location.hash")
+    };
+    let lesson = rehearse(&with_care);
+    rehearse(&|page| in_haste_on_a_phone(page, &lesson));
+    rehearse(&at_random);
     fs::write(marks, ran)
 }
 
@@ -46,72 +58,94 @@ fn main() -> io::Result<()> {
 fn with_care(page: &Page) {
     page.visit("");
     let opening = page.wait_until("requests flow", |screen| !screen.requests_to.is_empty());
-    for control in ["kill", "scale"] {
-        page.click_on(&format!("[data-control={control}]:not([aria-disabled=true])"));
-        step_through(page, 25);
+    for control in [KILL, FEWER, MORE] {
+        press(page, control);
+        (0..25).for_each(|_| press(page, STEP));
     }
-    page.click("Increase replicas of web");
+    press(page, PLAY);
     page.wait_until("the autosave has come", |screen| screen.clock_ms > opening.clock_ms + 11_000);
+    hover_everything(page);
     page.click_on("[data-theme-switch]");
-    page.click_on(".way.primary");
+    page.click_on(START);
     each_step(page, STEP, |step| {
         answer(page, step);
-        press_all(page, ".lesson-foot .small:first-child");
-        if step == 0 {
-            page.click("Increase replicas of web");
-            page.click("Increase replicas of web");
-        } else if step == 1 {
-            page.click_on("[data-control=kill]");
+        press(page, HINT);
+        match step {
+            0 => (0..2).for_each(|_| press(page, MORE)),
+            1 => press(page, KILL),
+            _ => {}
         }
     });
-    press_all(page, ".steps button:first-child");
+    press(page, ".steps button");
     page.text_of("[data-step='0']");
 }
 
-/// By keyboard and shortcuts, without motion, and overshooting the goals.
-fn in_haste_on_a_phone(page: &Page) {
+/// Straight from the lesson's address, without motion, by keyboard and by every shortcut.
+fn in_haste_on_a_phone(page: &Page, lesson: &str) {
     let size = json!({ "width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": true });
     let calm = json!({ "features": [{ "name": "prefers-reduced-motion", "value": "reduce" }] });
     page.devtools("Emulation.setDeviceMetricsOverride", size);
     page.devtools("Emulation.setEmulatedMedia", calm);
-    page.visit("");
-    page.text_of(".way.primary");
-    page.evaluate::<()>("location.hash = root.querySelector('.way.primary').hash");
+    page.visit(lesson);
     page.text_of("[data-lesson]");
     page.choose("Speed", "20×");
     for key in [Key::Tab; 30].into_iter().chain([Key::Escape, Key::Down]) {
         page.press(key);
     }
-    for (control, times) in [("Decrease", 1), ("Increase", 12), ("Decrease", 8)] {
-        for _ in 0..times {
-            press_all(page, &format!("[aria-label^={control}]"));
-            press_all(page, ".player [title^=Skip]");
-        }
-    }
     each_step(page, PLAY, |step| {
         answer(page, step + 1);
-        press_all(page, ".fold");
-        press_all(page, ".fold, .lesson-foot .small:nth-child(3)");
-        press_all(page, ".lesson-foot .small:nth-child(2)");
-        press_all(page, PLAY);
-        press_all(page, ".task button");
+        for control in [".fold", ".fold", RESTART, SHOW_ME, PLAY, ".task button"] {
+            press(page, control);
+        }
+    });
+}
+
+/// With no respect for the goals: down to no pods, up to dozens, and anything in between.
+fn at_random(page: &Page) {
+    let mut seed = 1_u32;
+    let mut meddle = |times| {
+        let controls = [KILL, KILL, FEWER, MORE, MORE, STEP, SKIP, PLAY, ".play", HINT];
+        for _ in 0..times {
+            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            press(page, controls[(seed >> 16) as usize % controls.len()]);
+        }
+    };
+    let sweep = || {
+        for (control, times) in [(FEWER, 8), (SKIP, 3), (MORE, 24), (SKIP, 3), (FEWER, 22)] {
+            (0..times).for_each(|_| press(page, control));
+            press(page, PLAY);
+        }
+    };
+    page.visit("");
+    page.text_of(START);
+    page.choose("Speed", "5×");
+    sweep();
+    meddle(60);
+    page.evaluate::<()>(&format!("location.hash = root.querySelector('{START}').hash"));
+    each_step(page, PLAY, |step| {
+        answer(page, step + 2);
+        if step == 1 {
+            sweep();
+        }
+        meddle(25);
+        // Starts the step afresh, so that it can still be finished.
+        press(page, SHOW_ME);
     });
 }
 
 /// `work` does what each step asks, and `mover` is the button that is then pressed until it ends.
-fn each_step(page: &Page, mover: &str, work: impl Fn(usize)) {
+fn each_step(page: &Page, mover: &str, mut work: impl FnMut(usize)) {
     page.text_of("[data-lesson]");
     let steps: usize = page.evaluate("return root.querySelectorAll('.steps button').length");
+    let (mover, next) = (json!(mover), json!(NEXT));
     for step in 0..steps {
         page.text_of(&format!("[data-step='{step}']"));
         work(step);
-        let (mover, goal) = (json!(mover), json!(CAN_GO_ON));
         page.wait_for(&format!(
-            "root.querySelector({goal}) ?? root.querySelector({mover})?.click()"
+            "root.querySelector({next}) ?? root.querySelector({mover})?.click()"
         ));
         page.evaluate::<()>(
             "for (const word of root.querySelectorAll('.lesson [role=button]')) {
-               for (const type of ['mouseenter', 'mouseleave']) word.parentNode.dispatchEvent(new Event(type));
                word.focus();
                word.click();
                word.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter' }));
@@ -121,27 +155,20 @@ fn each_step(page: &Page, mover: &str, work: impl Fn(usize)) {
         hover_everything(page);
         // The last step's button leads to the next lesson.
         if step + 1 < steps {
-            press_all(page, CAN_GO_ON);
+            press(page, NEXT);
         }
     }
 }
 
 fn answer(page: &Page, choice: usize) {
-    press_all(page, &format!(".choice:nth-of-type({})", choice % 3 + 1));
+    press(page, &format!(".choice:nth-of-type({})", choice % 3 + 1));
 }
 
-/// Stops time, draws one event after another, and starts it again.
-fn step_through(page: &Page, events: u32) {
-    for _ in 0..events {
-        press_all(page, STEP);
-    }
-    press_all(page, PLAY);
-}
-
-/// Presses whatever matches, if anything does, and lets the page draw the result.
-fn press_all(page: &Page, selector: &str) {
+/// Presses the first match that is on offer, if there is one, and lets the page draw the result.
+fn press(page: &Page, selector: &str) {
     page.eventually::<()>(&format!(
-        "for (const it of root.querySelectorAll({})) if (it.checkVisibility()) it.click();
+        "const isOffered = (it) => it.checkVisibility() && it.ariaDisabled != 'true';
+         [...root.querySelectorAll({})].find(isOffered)?.click();
          for (const _ of [1, 2]) await new Promise(requestAnimationFrame)",
         json!(selector)
     ));
@@ -150,10 +177,11 @@ fn press_all(page: &Page, selector: &str) {
 /// These events are never held.
 fn hover_everything(page: &Page) {
     page.eventually::<()>(
-        "const types = ['over', 'enter', 'down', 'move', 'up', 'cancel', 'leave', 'out'].flatMap((it) => [`pointer${it}`, `mouse${it}`]);
+        "const moves = ['over', 'enter', 'down', 'move', 'up', 'cancel', 'leave', 'out'];
+         const types = moves.flatMap((it) => [`pointer${it}`, `mouse${it}`]);
          for (const type of [...types, 'focusin', 'focusout', 'scroll']) {
            for (const it of root.querySelectorAll('*')) {
-             if (it.checkVisibility()) it.dispatchEvent(new PointerEvent(type, { bubbles: /over|move|out|focus/.test(type) }));
+             if (it.checkVisibility()) it.dispatchEvent(new PointerEvent(type));
            }
            await new Promise(requestAnimationFrame);
          }",

@@ -19,6 +19,8 @@ pub use embed::EmbedForm;
 use snapshot::Snapshot;
 
 const EARLIER_RUNS_KEPT: usize = 5;
+/// A longer run is kept as a link, which is compressed, since storage holds only some megabytes.
+const MOST_UNPACKED_BYTES: usize = 50_000;
 
 #[derive(Clone, Copy)]
 pub struct Runs {
@@ -179,7 +181,10 @@ impl Runs {
 
 fn line_of(run: &Run) -> Result<String, String> {
     let saved = run.save();
-    let text = saved.to_fragment().or_else(|_| saved.to_json())?;
+    let text = match saved.to_json()? {
+        json if json.len() > MOST_UNPACKED_BYTES => saved.to_fragment().unwrap_or(json),
+        json => json,
+    };
     let last = run.timeline(None).marks.pop().map_or("the scene".into(), |mark| mark.command);
     let title = format!("{}, after {last}", clock(run.end_ms()));
     Ok(format!("{}\t{}", title.replace('\t', " "), text.replace('\n', " ")))

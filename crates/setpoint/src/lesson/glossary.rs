@@ -34,7 +34,7 @@ impl Glossary {
     #[doc(hidden)]
     pub fn get(&self, term: &str) -> Option<&Term> {
         // A link's target cannot hold a space, so a hyphen stands for one.
-        let folded = |word: &str| word.to_lowercase().replace('-', " ");
+        let folded = |word: &str| word.to_ascii_lowercase().replace('-', " ");
         let term = folded(term);
         let forms = [Some(term.as_str()), term.strip_suffix('s'), term.strip_suffix("es")];
         forms.into_iter().flatten().find_map(|form| {

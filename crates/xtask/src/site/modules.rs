@@ -24,7 +24,14 @@ const WASM_OPT: &str = "wasm-opt -Oz --enable-bulk-memory --enable-nontrapping-f
 /// The engine and its screen, from wasm-bindgen's output.
 pub fn publish_whole(workspace: &Workspace, bound: &[u8], site: &Path) -> Result<()> {
     write(&site.join(WHOLE), bound)?;
-    shrink(workspace, &site.join(WHOLE))
+    shrink(workspace, &site.join(WHOLE), "")
+}
+
+/// Inlining and reordering would make it compress worse. Its table is yet to be filled, and the
+/// zeros in its data are cheaper than gaps.
+pub fn publish_first_half(workspace: &Workspace, first: &[u8], path: &Path) -> Result<()> {
+    write(path, first)?;
+    shrink(workspace, path, "inlining-optimizing reorder-functions directize memory-packing")
 }
 
 /// The second module, which runs controllers' scripts.
@@ -40,7 +47,7 @@ pub fn publish_interpreter(workspace: &Workspace, site: &Path) -> Result<()> {
     let shipped = site.join("interpreter.wasm");
     let built = built(workspace, "setpoint_interpreter.wasm")?;
     fs::copy(&built, &shipped).with_context(|| format!("could not copy {}", built.display()))?;
-    shrink(workspace, &shipped)
+    shrink(workspace, &shipped, "")
 }
 
 /// Where the linker has put a module.
@@ -57,7 +64,7 @@ fn is_release() -> bool {
     env::var("TRUNK_PROFILE").is_ok_and(|profile| profile == "release")
 }
 
-fn shrink(workspace: &Workspace, module: &Path) -> Result<()> {
+fn shrink(workspace: &Workspace, module: &Path, skipped_passes: &str) -> Result<()> {
     if !is_release() {
         return Ok(());
     }
@@ -67,5 +74,6 @@ fn shrink(workspace: &Workspace, module: &Path) -> Result<()> {
         eprintln!("warning: going on without wasm-opt; the site works, but is larger");
         return Ok(());
     }
-    workspace.command(WASM_OPT).arg(module).arg("--output").arg(module).run()
+    let skips = skipped_passes.split_whitespace().map(|pass| format!("--skip-pass={pass}"));
+    workspace.command(WASM_OPT).args(skips).arg(module).arg("--output").arg(module).run()
 }

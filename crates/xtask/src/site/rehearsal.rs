@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::modules::{WHOLE, built};
+use super::modules::{WHOLE, built, publish_first_half};
 use crate::files::{names_under, read, remove_folder, write};
 use crate::setup;
 use crate::split::{split, with_probes};
@@ -34,6 +34,6 @@ pub fn publish_halves(workspace: &Workspace, bound: &[u8], site: &Path) -> Resul
 
     let linked = read(&built(workspace, "setpoint-page.wasm")?)?;
     let halves = split(&linked, bound, &read(&marks)?).context("could not split the module")?;
-    write(&site.join(FIRST_HALF), halves.first)?;
+    publish_first_half(workspace, &halves.first, &site.join(FIRST_HALF))?;
     write(&site.join(SECOND_HALF), halves.rest)
 }

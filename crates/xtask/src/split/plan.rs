@@ -7,6 +7,19 @@ use wasmparser::{ExternalKind, Operator};
 
 use super::module::{Module, every};
 
+/// Whether these run depends on how many items a collection happens to hold, and in what order.
+const BY_CHANCE: [&str; 7] = [
+    "alloc::collections",
+    "alloc::raw_vec",
+    "alloc::rc",
+    "archery",
+    "core::ptr::drop_in_place",
+    "hashbrown",
+    "rpds",
+];
+/// A function this small costs about as much as the call into the other half.
+const TINY_BYTES: usize = 50;
+
 pub struct Plan<'a> {
     pub module: &'a Module<'a>,
     pub first: Vec<u32>,
@@ -20,8 +33,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(module: &'a Module<'a>, ran: &HashSet<u32>) -> Result<Plan<'a>> {
-        let exports = module.exports.iter().filter(|export| export.kind == ExternalKind::Func);
-        let early: HashSet<u32> = exports.map(|it| it.index).chain(ran.iter().copied()).collect();
+        let early = early(module, ran)?;
         // Copies of one generic function then stand together, and compress a twentieth better.
         let mut functions: Vec<u32> = module.functions().collect();
         functions.sort_by_key(|function| module.body(*function).as_bytes());
@@ -54,6 +66,24 @@ impl<'a> Plan<'a> {
         };
         &names(&self.rest) - &names(&self.first)
     }
+}
+
+/// What ran, what is exported, and what those may well call another time.
+fn early(module: &Module, ran: &HashSet<u32>) -> Result<HashSet<u32>> {
+    let exports = module.exports.iter().filter(|export| export.kind == ExternalKind::Func);
+    let mut early: HashSet<u32> = exports.map(|it| it.index).chain(ran.iter().copied()).collect();
+    let is_likely = |function: &u32| {
+        let name = module.names.get(function).map_or("", |name| name.trim_start_matches('<'));
+        module.body(*function).as_bytes().len() < TINY_BYTES
+            || BY_CHANCE.iter().any(|path| name.starts_with(path))
+    };
+    let is_own = |function: &u32| module.functions().contains(function);
+    let mut added: Vec<u32> = early.iter().copied().filter(is_own).collect();
+    while !added.is_empty() {
+        let callees = calls(module, &added)?.0.into_iter().filter(is_own);
+        added = callees.filter(|it| is_likely(it) && early.insert(*it)).collect();
+    }
+    Ok(early)
 }
 
 /// The functions that these call by number, in order, and the signatures that they call by slot.
