@@ -90,11 +90,6 @@ pub fn run(workspace: &Workspace, stages: &[Stage], filter: &[String]) -> Result
     Ok(())
 }
 
-/// Not a stage, since what it measures depends on the machine.
-pub fn bench(workspace: &Workspace) -> Result<()> {
-    workspace.command("cargo bench --locked --package setpoint-tests --bench seek").run()
-}
-
 fn format(workspace: &Workspace) -> Result<()> {
     setup::component(workspace, "rustfmt", "fmt")?;
     workspace.command("cargo fmt --all --check").run()

@@ -2,6 +2,7 @@
 //!
 //! `cargo xtask`: each task installs the tools that it needs, then does its job.
 
+mod bench;
 mod checks;
 mod files;
 mod fuzz;
@@ -51,7 +52,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Dist => site::dist(&Workspace::open()?, Profile::Release),
         Task::Package(options) => package::package(&Workspace::open()?, &options),
         Task::Assemble => site::assemble(&Workspace::open()?),
-        Task::Bench => checks::bench(&Workspace::open()?),
+        Task::Bench(parts) => bench::run(&Workspace::open()?, &parts),
         Task::Fuzz(options) => fuzz::fuzz(&Workspace::open()?, &options),
         Task::Screenshot => site::screenshot(&Workspace::open()?),
         Task::Record(args) => record::record(&Workspace::open()?, &args),

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
+use crate::bench::Part;
 use crate::checks::Stage;
 use crate::fuzz::FuzzOptions;
 use crate::package::PackageOptions;
@@ -25,7 +26,8 @@ Usage: cargo xtask TASK
   record [--verify] [--jobs N] PATH...
                  Run these scenarios, or folders of them, on a real control plane, and write
                  what it prints into them. --verify only compares
-  bench          Measure seeking and the memory that history holds
+  bench [PART...]
+                 Print the figures named, or all: size peer frames scale soak seek
   screenshot     Retake docs/screenshot.png from the release build
   assemble       Finish a site that Trunk has built. Trunk runs this itself
 
@@ -38,7 +40,7 @@ pub enum Task {
     Dist,
     Package(PackageOptions),
     Assemble,
-    Bench,
+    Bench(Vec<Part>),
     Screenshot,
     Record(Vec<String>),
     Fuzz(FuzzOptions),
@@ -58,9 +60,12 @@ impl Task {
             ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
             ["dist"] => Task::Dist,
             ["assemble"] => Task::Assemble,
-            ["bench"] => Task::Bench,
+            ["bench"] => Task::Bench(Part::ALL.to_vec()),
+            ["bench", rest @ ..] => {
+                Task::Bench(rest.iter().map(|it| Part::named(it)).collect::<Result<_>>()?)
+            }
             ["screenshot"] => Task::Screenshot,
-            [task @ ("lint" | "dist" | "assemble" | "bench" | "screenshot"), extra, ..] => {
+            [task @ ("lint" | "dist" | "assemble" | "screenshot"), extra, ..] => {
                 bail!("`{task}` takes no arguments, but was given `{extra}`")
             }
             [unknown, ..] => bail!("there is no task `{unknown}`"),
@@ -163,6 +168,7 @@ mod tests {
         for (line, complaint) in [
             ("deploy", "there is no task `deploy`"),
             ("test nativ", "there is no stage `nativ`"),
+            ("bench speed", "there is no benchmark `speed`"),
             ("dist now", "`dist` takes no arguments, but was given `now`"),
             ("serve --port 70000", "--port needs a number from 1 to 65535"),
             ("serve --port", "--port needs a number from 1 to 65535"),
@@ -175,7 +181,8 @@ mod tests {
     }
 
     #[test]
-    fn the_usage_lists_every_stage() {
+    fn the_usage_lists_every_stage_and_benchmark() {
+        assert!(USAGE.contains(&Part::ALL.map(Part::name).join(" ")));
         assert!(USAGE.contains(&Stage::ALL.map(Stage::name).join(" ")));
     }
 }

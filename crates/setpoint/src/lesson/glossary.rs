@@ -34,7 +34,12 @@ impl Glossary {
     #[doc(hidden)]
     pub fn get(&self, term: &str) -> Option<&Term> {
         // A link's target cannot hold a space, so a hyphen stands for one.
-        let folded = |word: &str| word.to_ascii_lowercase().replace('-', " ");
+        let folded = |word: &str| {
+            // Unicode's tables are thus no part of the first lesson's download.
+            let lower =
+                if word.is_ascii() { word.to_ascii_lowercase() } else { word.to_lowercase() };
+            lower.replace('-', " ")
+        };
         let term = folded(term);
         let forms = [Some(term.as_str()), term.strip_suffix('s'), term.strip_suffix("es")];
         forms.into_iter().flatten().find_map(|form| {

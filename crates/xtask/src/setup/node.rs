@@ -11,12 +11,18 @@ use crate::workspace::{Run, Workspace, announce};
 /// The npm package reads its files through this, which came with Node 20.16.
 const PROBE: &str = "process.getBuiltinModule('node:fs')";
 
-pub fn npm(workspace: &Workspace) -> Result<Command> {
+/// Puts `node` and `npm` on the workspace's `PATH`.
+pub fn node(workspace: &Workspace) -> Result<()> {
     let is_recent = workspace.command("node --eval").arg(PROBE).answer().is_some();
     if !is_recent || workspace.find("npm").is_none() {
         install_from_conda_forge(workspace, &workspace.conda_prefix(), &["nodejs>=22"])
             .context("this needs Node 20.16 or later, with npm")?;
     }
+    Ok(())
+}
+
+pub fn npm(workspace: &Workspace) -> Result<Command> {
+    node(workspace)?;
     // On Windows it is npm.cmd, which only a search finds.
     let program = workspace.find("npm").context("Node was installed, but npm is not on PATH")?;
     let mut npm = workspace.program(program);
