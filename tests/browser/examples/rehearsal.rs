@@ -60,9 +60,9 @@ fn with_care(page: &Page) {
     let opening = page.wait_until("requests flow", |screen| !screen.requests_to.is_empty());
     for control in [KILL, FEWER, MORE] {
         press(page, control);
-        (0..25).for_each(|_| press(page, STEP));
+        let pressed = page.screen().clock_ms;
+        page.wait_until("it has had its effect", |screen| screen.clock_ms > pressed + 2500);
     }
-    press(page, PLAY);
     page.wait_until("the autosave has come", |screen| screen.clock_ms > opening.clock_ms + 11_000);
     hover_everything(page);
     page.click_on("[data-theme-switch]");
@@ -118,10 +118,10 @@ fn at_random(page: &Page) {
     };
     page.visit("");
     page.text_of(START);
-    page.choose("Speed", "5×");
     sweep();
     meddle(60);
     page.evaluate::<()>(&format!("location.hash = root.querySelector('{START}').hash"));
+    page.choose("Speed", "5×");
     each_step(page, PLAY, |step| {
         answer(page, step + 2);
         if step == 1 {
