@@ -94,7 +94,7 @@ fn in_haste_on_a_phone(page: &Page, lesson: &str) {
     }
     each_step(page, PLAY, |step| {
         answer(page, step + 1);
-        for control in [".fold", ".fold", RESTART, SHOW_ME, PLAY, ".task button"] {
+        for control in [".skip", ".fold", ".fold", RESTART, SHOW_ME, PLAY, ".task button"] {
             press(page, control);
         }
     });
@@ -153,6 +153,8 @@ fn each_step(page: &Page, mover: &str, mut work: impl FnMut(usize)) {
              }",
         );
         hover_everything(page);
+        // The narrator speaks of a picture once it has stood for a second.
+        page.eventually::<()>("await new Promise((done) => setTimeout(done, 1200))");
         // The last step's button leads to the next lesson.
         if step + 1 < steps {
             press(page, NEXT);

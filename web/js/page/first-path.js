@@ -10,7 +10,7 @@ const CONTROLS = "a, button, input, select, summary, textarea";
 const REHEARSED = [
   `a[href="${FIRST_ADDRESS}"]`,
   "[data-lesson] button:not(.listing *, [data-phase=complete] .primary)",
-  ".player *",
+  ".player *, .skip",
   "[data-control=scale], [data-control=kill]",
   "[data-theme-switch]",
 ].join();

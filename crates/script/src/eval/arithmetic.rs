@@ -8,7 +8,7 @@ const OPERATORS: [&[&str]; 6] =
     [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
 
 pub(super) fn evaluate(text: &str, variable: &dyn Fn(&str) -> String) -> Result<i64, String> {
-    let mut reader = Reader { rest: text, variable, depth: 0 };
+    let mut reader = Reader { rest: text, variable, depth: 0, is_moot: false };
     let value = reader.binary(0)?;
     if reader.rest.trim().is_empty() { Ok(value) } else { Err(reader.complaint()) }
 }
@@ -26,6 +26,8 @@ struct Reader<'a> {
     rest: &'a str,
     variable: &'a dyn Fn(&str) -> String,
     depth: u32,
+    /// The left side of `&&` or `||` has decided, so this is read but not computed.
+    is_moot: bool,
 }
 
 impl Reader<'_> {
@@ -33,8 +35,12 @@ impl Reader<'_> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand() };
         let mut left = self.binary(level + 1)?;
         while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
+            let was_moot = self.is_moot;
+            self.is_moot |= *operator == if left == 0 { "&&" } else { "||" };
             let right = self.binary(level + 1)?;
+            self.is_moot = was_moot;
             left = match *operator {
+                _ if was_moot => 0,
                 "/" | "%" if right == 0 => return Err("division by 0".into()),
                 "/" => left.wrapping_div(right),
                 "%" => left.wrapping_rem(right),

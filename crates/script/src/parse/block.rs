@@ -96,7 +96,11 @@ impl Parser<'_> {
     fn numbers_in_braces(&mut self) -> Option<Vec<Word>> {
         let range = self.rest.strip_prefix('{')?.split(ends_word).next()?;
         let (first, last) = range.strip_suffix('}')?.split_once("..")?;
+        let is_padded = [first, last].iter().any(|end| end.len() > 1 && end.starts_with('0'));
         let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
+        if is_padded {
+            self.fail(self.line, "a range with leading zeros is not simulated".into());
+        }
         self.take_while(|c| !ends_word(c));
         let text = format!("seq {first} {} {last}", if first > last { -1 } else { 1 });
         Some(vec![Parser::new(&format!("$({text})"), self.line, self.depth).word()])

@@ -35,6 +35,7 @@ fn scripts_print_what_bash_prints() {
 fn what_cannot_be_parsed_names_its_line_and_costs_nothing_else() {
     for (broken, complaint) in [
         ("for ((i=0; i<2; i++)); do\n echo no\ndone", "`for ((…))` is not simulated"),
+        ("for i in {01..10}; do echo $i; done", "leading zeros is not simulated"),
         ("while true; do done", "unexpected token `done`"),
         ("a[1]=b", "one element of an array, is not simulated"),
         ("[[ a =~ b ]]", "`[[ ]]` with more"),
