@@ -1,5 +1,6 @@
 //! JSONPath templates, in the dialect that kubectl speaks. Models client-go's `jsonpath`.
 
+mod check;
 mod parse;
 mod search;
 #[cfg(test)]
@@ -7,6 +8,7 @@ mod tests;
 
 use crate::{Value, json};
 
+pub use check::Stray;
 use search::Search;
 
 /// Text with `{…}` actions in it, as `-o jsonpath=` takes.

@@ -157,6 +157,8 @@ impl Measure {
         let of_its_own = match &self.formula {
             Formula::Tally(Tally::Writes(name), _) if name == "you" => None,
             Formula::Queued(name) => cluster.controllers_called(name).err(),
+            Formula::Of(set, Aspect::Field(path) | Aspect::Sum(path) | Aspect::Distinct(path))
+            | Formula::Tally(Tally::Changed(set, Some(path)), _) => set.stray_field(path, cluster),
             Formula::Cached(name, _)
             | Formula::Tally(Tally::Writes(name) | Tally::Reconciles(name), _) => {
                 cluster.controllers_called(name).err().or_else(|| {

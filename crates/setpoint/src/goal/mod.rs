@@ -117,7 +117,7 @@ impl Judge {
         lines.join("; ")
     }
 
-    /// A kind, controller or traffic that it speaks of and the cluster lacks. Such a goal can hold
+    /// A kind, field, controller or traffic that it speaks of and the cluster lacks. Such a goal can hold
     /// for the wrong reason.
     pub fn mistake(&self, cluster: &Cluster) -> Option<String> {
         self.claim.measures().into_iter().find_map(|measure| measure.mistake(cluster))

@@ -1,6 +1,7 @@
 //! Sets of objects: `pods -l app=web where ready`.
 
-use setpoint_api::jsonpath::Path;
+use setpoint_api::jsonpath::{Path, Stray};
+use setpoint_api::schema::Form;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Value, json, pod};
 use setpoint_cluster::{Cluster, Sandbox, Store};
@@ -113,6 +114,26 @@ impl Set {
     }
 
     pub fn mistake(&self, cluster: &Cluster) -> Option<String> {
+        let mut paths = self.tests.iter().filter_map(|(test, _)| match test {
+            Test::IsSet(path) | Test::Field(path, ..) => Some(path),
+            _ => None,
+        });
+        self.unknown_kind(cluster).or_else(|| paths.find_map(|it| self.stray_field(it, cluster)))
+    }
+
+    /// A mistyped field would read as missing, and so as zero.
+    pub(super) fn stray_field(&self, path: &Path, cluster: &Cluster) -> Option<String> {
+        let kind = cluster.kinds().resolve(&self.kind).filter(|kind| kind.custom().is_none())?;
+        let Stray { field, parent } = path.stray(kind.schema())?;
+        let advice = match parent.form() {
+            Form::Struct => suggestion(field, &Vec::from_iter(parent.members().map(|it| it.0))),
+            Form::List => "What comes before it is a list, and needs `[0]` or `[*]`.".into(),
+            _ => "What comes before it has no fields.".into(),
+        };
+        Some(format!("a {} has no field `{field}` at that place. {advice}", kind.name))
+    }
+
+    fn unknown_kind(&self, cluster: &Cluster) -> Option<String> {
         let owners = self.tests.iter().filter_map(|(test, _)| match test {
             Test::Owner { kind, .. } => Some(kind),
             _ => None,
