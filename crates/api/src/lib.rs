@@ -20,6 +20,7 @@ pub mod quota;
 pub mod revision;
 pub mod schema;
 pub mod selector;
+pub mod size;
 pub mod storage;
 pub mod table;
 pub mod token;

@@ -5,6 +5,9 @@ pub const MIB: usize = 1 << 20;
 /// The text parsed at once.
 pub const SCRIPT_BYTES: usize = 4 * MIB;
 
+/// The words in it. Each takes far more room in the syntax tree than in the text.
+pub const SCRIPT_WORDS: u32 = 200_000;
+
 /// How deep blocks and `$(…)` may nest, and the groups of a `grep` pattern.
 pub const NESTING: u32 = 32;
 

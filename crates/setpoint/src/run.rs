@@ -4,9 +4,10 @@ use std::fmt;
 use std::rc::Rc;
 
 use setpoint_cluster::Cluster;
+use setpoint_script::limits::{MIB, TEXT_BYTES};
 
 use crate::history::History;
-use crate::session::Outside;
+use crate::session::{MOST_STEPS_WAITED, Outside};
 use crate::state::{Input, Moment, State};
 use crate::{Disk, Draft, Origin, Outcome, TranscriptEntry};
 
@@ -128,6 +129,10 @@ impl Run {
     /// If the bytes are not text, or there is no room for them.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
         let with_name = |reason| format!("{name}: {reason}");
+        // UTF-16 takes up to twice the room of its text.
+        if bytes.len() > 2 * TEXT_BYTES {
+            return Err(with_name(format!("files may hold {} MiB in all", TEXT_BYTES / MIB)));
+        }
         let text = crate::decode(bytes).map_err(with_name)?;
         self.apply(Input::AddFile { name: name.to_owned(), text }).map_err(with_name)
     }
@@ -233,12 +238,20 @@ type Answer<'a> = &'a mut dyn FnMut(&Draft) -> Input;
 
 /// Moves the clock until the terminal is idle, on the premise that no further input will come.
 fn finish_terminal(history: &mut History, outside: &mut Outside, answer: Answer) {
+    finish_within(MOST_STEPS_WAITED, history, outside, answer);
+}
+
+fn finish_within(most_steps: u64, history: &mut History, outside: &mut Outside, answer: Answer) {
+    let (mut commands, mut steps) = (0, 0);
     while history.state().terminal.is_busy() || history.state().is_working() {
+        let started = history.state().transcript.started();
+        steps = if std::mem::replace(&mut commands, started) == started { steps + 1 } else { 0 };
         if history.state().is_working() {
             history.step(Moment::end_of(u64::MAX), outside);
         } else if let Some(draft) = history.state().terminal.draft().map(Draft::of) {
             _ = history.apply(answer(&draft), outside);
-        } else if history.state().is_terminal_stuck()
+        } else if steps >= most_steps
+            || history.state().is_terminal_stuck()
             || !history.step(Moment::end_of(u64::MAX), outside)
         {
             _ = history.apply(Input::GiveUp, outside);
@@ -251,6 +264,24 @@ mod tests {
     use setpoint_cluster::What;
 
     use super::*;
+
+    #[test]
+    fn a_script_gives_up_waiting_on_a_cluster_that_never_rests_and_goes_on() {
+        for cause in [
+            "kubectl create cronjob a --image=busybox --schedule='* * * * *' -- sleep infinity",
+            "kubectl run a --image=busybox -- sh -c 'while true; do echo hi; sleep 0.001; done'",
+        ] {
+            let mut run = Run::new(1);
+            run.submit(&format!("{cause}\nsleep 24h\nsleep 0.01"), Origin::Typed);
+            run.drive(|history, outside| {
+                finish_within(300, history, outside, &mut |_| Input::GiveUp)
+            });
+            let entries = Vec::from_iter(run.transcript());
+            assert_eq!([entries[1].status, entries[2].status], [Some(124), Some(0)]);
+            assert!(entries[1].stderr.contains("steps while this waited"), "{}", entries[1].stderr);
+            assert_eq!(run.save().replay().finish().unwrap().departure, None);
+        }
+    }
 
     #[test]
     fn a_top_level_command_is_the_one_cause_of_all_its_writes() {

@@ -12,6 +12,9 @@ use crate::files::Disk;
 use crate::host::{Attachment, CommandHost, Editor, Wait, World};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 
+/// How much may happen while one command of a script blocks. Nobody is there to press Ctrl-C.
+pub(crate) const MOST_STEPS_WAITED: u64 = 2_000_000;
+
 /// What lies outside a run's state, lent for the length of one call.
 pub(crate) struct Outside<'a> {
     pub disk: Option<&'a dyn Disk>,
@@ -167,16 +170,21 @@ impl Session {
         }
     }
 
-    /// Ends the running command alone, because what it waits for cannot happen.
-    pub fn give_up(&mut self, transcript: &mut Transcript, outside: &mut Outside) {
+    /// Ends the running command alone, because what it waits for cannot happen, or not in time.
+    pub fn give_up(&mut self, world: &World, transcript: &mut Transcript, outside: &mut Outside) {
         let mut out = Output::default();
         let reason = if self.draft().is_some() {
             "kubectl edit needs an editor, and a script has none; use kubectl patch or apply"
         } else if self.attachment().is_some() {
             "the container shows no sign of ending, and there is no Ctrl-C here. Its pod goes on: \
              read it with kubectl logs, without -f. For steady load, use sim traffic SERVICE RATE"
-        } else {
+        } else if world.cluster.is_at_rest() {
             "this would wait for ever, as nothing more is due to happen in the cluster"
+        } else {
+            &format!(
+                "the cluster took the limit of {MOST_STEPS_WAITED} steps while this waited, and is \
+                 still busy. `sim diagnose` may say why"
+            )
         };
         let status = self.shell.give_up(reason, &mut out);
         self.report(out, Some(status), transcript, outside);

@@ -138,7 +138,7 @@ impl State {
             }
             Input::Submit { text, origin } => self.terminal.enqueue(&text, origin),
             Input::Interrupt => self.terminal.interrupt(&mut self.transcript, outside),
-            Input::GiveUp => self.terminal.give_up(&mut self.transcript, outside),
+            Input::GiveUp => self.terminal.give_up(&self.world, &mut self.transcript, outside),
             Input::CloseEditor { saved } => {
                 let mut sessions = once(&mut self.terminal).chain(&mut self.clicks);
                 if let Some(session) = sessions.find(|session| session.draft().is_some()) {

@@ -62,7 +62,8 @@ fn check_size(text: &str) -> Result<(), Error> {
         return Ok(());
     }
     let message = format!("the input is {} bytes, and the limit is {MAX_BYTES}", text.len());
-    Err(Error { message, line: 1, hint: None })
+    let hint = format!("One file may have {} MiB. Split it into several.", MAX_BYTES >> 20);
+    Err(Error { message, line: 1, hint: Some(hint) })
 }
 
 fn count_breaks(bytes: &[u8]) -> u32 {

@@ -36,6 +36,7 @@ pub struct ApiServer {
     draw: Draw,
     namesakes: Namesakes,
     event_expiries: rpds::Queue<(Time, Key)>,
+    usage: limits::Usage,
 }
 
 /// One request being worked out. It can read the server, and cannot change it.
@@ -76,6 +77,7 @@ impl ApiServer {
             draw,
             namesakes: Namesakes::default(),
             event_expiries: rpds::Queue::new(),
+            usage: limits::Usage::default(),
         }
     }
 
@@ -103,10 +105,13 @@ impl ApiServer {
             Err(error) => (Err(error), None),
             Ok(Effect::None(object)) => (Ok(object), None),
             Ok(Effect::Write(change)) if options.dry_run => (Ok(change.object().clone()), None),
-            Ok(Effect::Write(change)) => {
-                let change = self.commit(change);
-                (Ok(change.object().clone()), Some(change))
-            }
+            Ok(Effect::Write(change)) => match self.usage.admit(&change, &self.kinds) {
+                Err(no_room) => (Err(no_room), None),
+                Ok(()) => {
+                    let change = self.commit(change);
+                    (Ok(change.object().clone()), Some(change))
+                }
+            },
         };
         change.iter().for_each(|change| self.namesakes.note(change));
         (Response { reply, warnings, notices: Vec::new() }, change)

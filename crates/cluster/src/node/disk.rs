@@ -10,7 +10,7 @@ use setpoint_script::IS_A_DIRECTORY;
 use crate::OrdMap;
 
 pub const NO_SUCH_FILE: &str = "No such file or directory";
-const CAPACITY: usize = 4 << 20;
+pub const CAPACITY: usize = 4 << 20;
 /// What a file takes beyond its name and text.
 const FILE_OVERHEAD: usize = 256;
 const USUAL_FOLDERS: [&str; 5] = ["/etc", "/home", "/root", "/tmp", "/var"];

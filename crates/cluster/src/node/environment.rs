@@ -12,6 +12,8 @@ pub type Pairs = Vec<(String, String)>;
 
 /// `$(NAME)` can double a value at each step. Linux allows a variable this much.
 const MAX_VALUE_BYTES: usize = 128 * 1024;
+/// What Linux usually lets a process have of variables and arguments together.
+const MAX_ENVIRONMENT_MIB: usize = 2;
 
 /// A ConfigMap's `binaryData` becomes files, and never variables.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,12 +25,21 @@ pub enum Use {
 /// Of two variables with one name, the later counts.
 pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
     let mut all = service_links(&site.pod, cache);
+    let mut room = MAX_ENVIRONMENT_MIB << 20;
+    let mut spend = |bytes: usize| -> Result<(), String> {
+        let too_large =
+            || format!("variables and arguments may take {MAX_ENVIRONMENT_MIB} MiB in all");
+        room = room.checked_sub(bytes).ok_or_else(too_large)?;
+        Ok(())
+    };
     for source in container["envFrom"].items() {
         let (kind, reference) = either(source, "configMapRef", "secretRef");
         let pairs = data(kind, &reference["name"], reference, &site.pod, cache, Use::Variables)?;
-        all.extend(
-            pairs.into_iter().map(|(key, value)| (source["prefix"].str().to_owned() + &key, value)),
-        );
+        for (key, value) in pairs {
+            let name = source["prefix"].str().to_owned() + &key;
+            spend(name.len() + value.len())?;
+            all.push((name, value));
+        }
     }
     for variable in container["env"].items() {
         let from = &variable["valueFrom"];
@@ -38,7 +49,11 @@ pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, Str
             _ if reference.is_null() => Some(downward(from, container, site)),
             _ => one_key(kind, reference, &site.pod, cache)?,
         };
+        spend(value.as_ref().map_or(0, String::len))?;
         all.extend(value.map(|value| (variable["name"].str().into(), value)));
+    }
+    for word in container["command"].items().iter().chain(container["args"].items()) {
+        spend(expand(word.str(), &all).len())?;
     }
     let own = [("HOSTNAME", site.hostname()), ("HOME", "/root")];
     Ok(own.map(|(name, value)| (name.into(), value.into())).into_iter().chain(all).collect())

@@ -3,6 +3,7 @@
 use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
 use setpoint_api::{Object, Value, token};
 
+use super::disk::CAPACITY;
 use super::environment::{Pairs, Use, data, downward};
 use super::site::{Site, specs};
 use crate::store::Store;
@@ -13,6 +14,7 @@ const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 /// Gives the message of a `FailedMount` Event for each volume that cannot be set up.
 pub fn mount(site: &mut Site, cache: &Store) -> Vec<String> {
     let (pod, mut failures) = (site.pod.clone(), Vec::new());
+    let mut room = Room(CAPACITY);
     for volume in mounted(&pod) {
         let name = volume["name"].str();
         if let Some(claim) = volume["persistentVolumeClaim"]["claimName"].as_str()
@@ -25,7 +27,7 @@ pub fn mount(site: &mut Site, cache: &Store) -> Vec<String> {
             ));
         }
         let files: Result<Vec<Pairs>, String> =
-            sources(volume).map(|it| files(it, site, cache)).collect();
+            sources(volume).map(|it| files(it, site, cache, &mut room)).collect();
         match files {
             Ok(files) if files.is_empty() => {}
             Ok(files) => site.disk.project(name, &files.concat()),
@@ -66,7 +68,18 @@ fn secret_name(secret: &Value) -> &Value {
     secret.get("secretName").unwrap_or(&secret["name"])
 }
 
-fn files(source: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
+/// The bytes that a pod's volumes may still take. One source can be named any number of times.
+struct Room(usize);
+
+impl Room {
+    fn place(&mut self, path: &str, text: String) -> Result<(String, String), String> {
+        let full = || format!("Setpoint gives a pod {} MiB for its files", CAPACITY >> 20);
+        self.0 = self.0.checked_sub(path.len() + text.len()).ok_or_else(full)?;
+        Ok((path.into(), text))
+    }
+}
+
+fn files(source: &Value, site: &Site, cache: &Store, room: &mut Room) -> Result<Pairs, String> {
     let (config_map, secret, pod) = (&source["configMap"], &source["secret"], &site.pod);
     let (kind, name, reference) = if !secret.is_null() {
         (SECRET, secret_name(secret), secret)
@@ -76,21 +89,22 @@ fn files(source: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
         let account = pod["spec"]["serviceAccountName"].str();
         return Ok(vec![(path.into(), token::fake(pod.namespace(), account))]);
     } else {
-        let file = |item: &Value| (item["path"].str().into(), downward(item, &Value::Null, site));
-        return Ok(source["downwardAPI"]["items"].items().iter().map(file).collect());
+        let file =
+            |item: &Value| room.place(item["path"].str(), downward(item, &Value::Null, site));
+        return source["downwardAPI"]["items"].items().iter().map(file).collect();
     };
     let all = match (kind, name.str()) {
         (CONFIG_MAP, ROOT_CERTIFICATE) => vec![("ca.crt".into(), token::ROOT_CERTIFICATE.into())],
         _ => data(kind, name, reference, pod, cache, Use::Files)?,
     };
     if reference["items"].is_null() {
-        return Ok(all);
+        return all.into_iter().map(|(key, text)| room.place(&key, text)).collect();
     }
     let mut chosen = Vec::new();
     for item in reference["items"].items() {
         let key = item["key"].str();
         match all.iter().find(|(each, _)| each == key) {
-            Some((_, text)) => chosen.push((item["path"].str().into(), text.clone())),
+            Some((_, text)) => chosen.push(room.place(item["path"].str(), text.clone())?),
             None if reference["optional"].is_true() => {}
             None if kind == SECRET => {
                 return Err(format!("references non-existent secret key: {key}"));

@@ -1,5 +1,8 @@
 //! The padding of tables.
 
+/// One huge cell would otherwise make every row as large.
+const MAX_WIDTH: usize = 1000;
+
 /// Pads cells into columns as kubectl's tabwriter does. A row's last cell is left as it is.
 pub fn align(rows: &[Vec<String>]) -> String {
     align_wider(rows, &mut Vec::new())
@@ -12,14 +15,14 @@ pub fn align_wider(rows: &[Vec<String>], widths: &mut Vec<usize>) -> String {
     widths.resize(rows.iter().map(Vec::len).fold(widths.len(), usize::max), MIN_WIDTH);
     for row in rows {
         for (width, cell) in widths.iter_mut().zip(row) {
-            *width = (*width).max(cell.chars().count() + GAP);
+            *width = (*width).max(cell.chars().count().min(MAX_WIDTH) + GAP);
         }
     }
     let mut text = String::new();
     for (last, leading) in rows.iter().filter_map(|row| row.split_last()) {
         for (cell, width) in leading.iter().zip(&*widths) {
             text += cell;
-            text += &" ".repeat(width - cell.chars().count());
+            text += &" ".repeat(width.saturating_sub(cell.chars().count()).max(GAP));
         }
         text.extend([last, "\n"]);
     }

@@ -6,7 +6,7 @@ pub mod sort;
 pub mod table;
 
 use setpoint_api::jsonpath::Template;
-use setpoint_api::{Key, Value, json, map, yaml};
+use setpoint_api::{Key, Value, json, map, size, yaml};
 
 use crate::call::Call;
 use crate::error::{Error, Result, bail};
@@ -21,6 +21,8 @@ pub const OUTPUT: Flag =
 
 const FORMATS: &str = "go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,\
     name,template,templatefile,yaml";
+
+const MOST_PRINTED_MIB: u64 = 32;
 
 enum Format {
     /// `pod/web created`
@@ -83,6 +85,9 @@ impl Printer {
 
     /// Prints the object. Without `-o`, tells its `fate` instead, such as `created`.
     pub fn print(&mut self, call: &mut Call, object: &Value, fate: &str) -> Result {
+        if matches!(self.format, Format::Yaml | Format::Json) {
+            check_room(call, size::pretty(object))?;
+        }
         let text = match &self.format {
             Format::Sentence => format!("{} {fate}{}\n", name(object), call.dry_run().suffix()),
             Format::Name => name(object) + "\n",
@@ -109,6 +114,16 @@ impl Printer {
         let list = map! { "apiVersion" => "v1", "kind" => "List", "metadata" => metadata };
         self.print(call, &list.with("items", items), "")
     }
+}
+
+/// Objects share their text, so a list of them can be far larger in print than in memory.
+pub fn check_room(call: &Call, bytes: u64) -> Result {
+    if call.cx.out.stdout.len() as u64 + bytes > MOST_PRINTED_MIB << 20 {
+        bail!(
+            "that is more than the {MOST_PRINTED_MIB} MiB that Setpoint prints; ask for fewer objects"
+        );
+    }
+    Ok(())
 }
 
 /// `deployment.apps/web`

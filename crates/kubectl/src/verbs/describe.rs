@@ -1,12 +1,13 @@
 //! `kubectl describe`: which objects. What is said about each is in `crate::describe`.
 
-use setpoint_api::Object;
+use setpoint_api::{Object, size};
 
 use crate::call::Call;
 use crate::command::Command;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
+use crate::print::check_room;
 use crate::targets::{self, ALL_NAMESPACES, BareType, SELECTOR, Target};
 
 pub const COMMAND: Command = Command {
@@ -39,6 +40,7 @@ fn describe(call: &mut Call) -> Result {
     if objects.is_empty() && !call.has_failed() {
         call.remark(&selection.nothing_found(call));
     }
+    check_room(call, objects.iter().map(|object| size::compact(object)).sum())?;
     let show_events = line.switch("show-events").unwrap_or(true);
     let describe = |object| crate::describe::describe(object, call.cx.server, show_events);
     let pages: Vec<String> = objects.iter().map(describe).collect();

@@ -8,7 +8,7 @@ mod command;
 mod redirect;
 mod word;
 
-use crate::limits::{MIB, NESTING, SCRIPT_BYTES};
+use crate::limits::{MIB, NESTING, SCRIPT_BYTES, SCRIPT_WORDS};
 use crate::syntax::{List, Statement, SyntaxError};
 use redirect::PendingDocument;
 
@@ -43,17 +43,23 @@ pub fn quote(word: &str) -> String {
 
 /// The statements, and whether the text ends in the middle of one.
 fn read(text: &str) -> (Vec<Statement>, bool) {
-    if text.len() > SCRIPT_BYTES {
-        let message = format!("the input is larger than the limit of {} MiB", SCRIPT_BYTES / MIB);
+    let too_large = |limit: String| {
+        let message = format!("the input is larger than the limit of {limit}");
         let source = format!("{}…", text.chars().take(60).collect::<String>()).into();
         let list = Err(SyntaxError { line: 1, message });
-        return (vec![Statement { source, list, programs: Vec::new() }], false);
+        (vec![Statement { source, list, programs: Vec::new() }], false)
+    };
+    if text.len() > SCRIPT_BYTES {
+        return too_large(format!("{} MiB", SCRIPT_BYTES / MIB));
     }
     let text = text.replace("\r\n", "\n");
     let mut parser = Parser::new(text.trim_start_matches('\u{feff}'), 1, 0);
     let mut statements = Vec::new();
     while parser.skip_empty_lines() {
         statements.push(parser.statement());
+    }
+    if parser.words > SCRIPT_WORDS {
+        return too_large(format!("{SCRIPT_WORDS} words"));
     }
     (statements, parser.wants_more && !parser.gave_up)
 }
@@ -63,6 +69,7 @@ struct Parser<'a> {
     line: u32,
     /// How many blocks and substitutions enclose this point.
     depth: u32,
+    words: u32,
     programs: Vec<String>,
     documents: Vec<PendingDocument>,
     error: Option<SyntaxError>,
@@ -76,6 +83,7 @@ impl<'a> Parser<'a> {
             rest: text,
             line,
             depth,
+            words: 0,
             programs: Vec::new(),
             documents: Vec::new(),
             error: None,
@@ -174,6 +182,14 @@ impl<'a> Parser<'a> {
         !self.gave_up
     }
 
+    /// Past the limit, the rest is abandoned.
+    fn count_words(&mut self, words: u32) {
+        self.words += words;
+        if self.words > SCRIPT_WORDS {
+            self.rest = "";
+        }
+    }
+
     fn fail(&mut self, line: u32, message: String) {
         self.error.get_or_insert(SyntaxError { line, message });
     }
@@ -196,5 +212,6 @@ impl<'a> Parser<'a> {
     fn adopt_error(&mut self, inner: Parser) {
         self.error = self.error.take().or(inner.error);
         self.programs.extend(inner.programs);
+        self.count_words(inner.words);
     }
 }

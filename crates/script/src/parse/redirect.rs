@@ -102,13 +102,17 @@ impl Parser<'_> {
     /// Reads the bodies of the here-documents that the line just ended has announced.
     pub(super) fn read_documents(&mut self) {
         for document in std::mem::take(&mut self.documents) {
-            let first_line = self.line;
+            let (first_line, lines) = (self.line, self.rest.lines());
             let Some(text) = self.document_text(&document) else {
                 self.wants_more = true;
-                let message = format!(
-                    "syntax error: this here-document needs a line with `{}` alone to end it",
-                    document.delimiter
+                let end = &document.delimiter;
+                let mut message = format!(
+                    "syntax error: this here-document needs a line with `{end}` alone to end it"
                 );
+                // bash does not take such a line either, and the blanks cannot be seen.
+                if let Some((_, line)) = lines.zip(first_line..).find(|(it, _)| it.trim() == end) {
+                    message += &format!("; on line {line} it has blanks beside it");
+                }
                 return self.fail(document.line, message);
             };
             let mut body = Word::default();

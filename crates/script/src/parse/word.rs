@@ -38,6 +38,7 @@ impl Word {
 
 impl Parser<'_> {
     pub(super) fn word(&mut self) -> Word {
+        self.count_words(1);
         let mut word = Word::default();
         loop {
             while self.eat_continuation() {}

@@ -92,3 +92,11 @@ fn endless_loops_and_recursion_are_stopped() {
         assert!(stderr.len() < 1000, "{script}");
     }
 }
+
+#[test]
+fn blanks_beside_the_end_of_a_here_document_are_pointed_out() {
+    for end in ["EOF ", "  EOF", "EOF\t"] {
+        let stderr = run(&format!("cat <<EOF\na\n{end}\n")).out.stderr;
+        assert!(stderr.contains("on line 3 it has blanks beside it"), "{stderr}");
+    }
+}

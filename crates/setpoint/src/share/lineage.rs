@@ -43,6 +43,10 @@ impl Lineages {
 
     /// The generated names that are words of the text, in order of name, with their lineages.
     pub fn named_in(&self, text: &str) -> Vec<(String, String)> {
+        // Nothing would read so much.
+        if text.len() > setpoint_script::limits::TEXT_BYTES {
+            return Vec::new();
+        }
         let known = text.split(ends_word).filter_map(|word| Some((word, self.by_name.get(word)?)));
         let distinct: Value = known.map(|(name, lineage)| (name.into(), lineage.into())).collect();
         Vec::from_iter(

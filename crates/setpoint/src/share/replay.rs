@@ -10,6 +10,9 @@ use crate::state::{Moment, headline};
 const SLACK_MS: u64 = 5000;
 /// A cluster that fights itself never runs out of steps, however small the link.
 const MOST_STEPS: u64 = 2_000_000;
+/// In the cluster's steps. One in which commands are at work counts for more.
+const MOST_EFFORT_AHEAD: u32 = 20_000;
+const EFFORT_OF_A_PROGRAM: u32 = 200;
 
 /// A saved run part of the way through being played. See [`SavedRun::replay`].
 #[derive(Debug)]
@@ -131,9 +134,7 @@ impl Replay {
         self.check(self.saved.census);
         let mut later = self.run.clone();
         let is_running = |run: &Run| run.transcript().any(|entry| entry.status.is_none());
-        if is_running(&later) {
-            later.advance(SLACK_MS);
-        }
+        look_ahead(&mut later, self.run.now_ms() + SLACK_MS, &mut |run| !is_running(run));
         let ended = later.history.track().commands.iter();
         let ended = ended.map(|it| (it.id, it.ended.ms, &*it.source, Some(it.status)));
         let running = later.transcript().filter(|entry| entry.status.is_none());
@@ -174,14 +175,27 @@ impl Replay {
 
 /// Plays on to the first write after which the run is as sought.
 fn first_where(mut run: Run, until_ms: u64, is_sought: &dyn Fn(&Run) -> bool) -> Option<Run> {
-    while !is_sought(&run) {
-        let version = run.cluster().version();
-        while run.cluster().version() == version {
-            run.drive(|history, outside| history.step(Moment::end_of(until_ms), outside))
-                .then_some(())?;
+    let mut version = None;
+    let mut is_found = |run: &Run| {
+        let now = run.cluster().version();
+        version.replace(now) != Some(now) && is_sought(run)
+    };
+    look_ahead(&mut run, until_ms, &mut is_found).then_some(run)
+}
+
+/// Plays on until `is_found`, and tells whether it came to that. This cannot be cancelled, so it
+/// gives up early where the run has much to do.
+fn look_ahead(run: &mut Run, until_ms: u64, is_found: &mut dyn FnMut(&Run) -> bool) -> bool {
+    let mut effort = 0;
+    while !is_found(run) {
+        effort += if run.state().is_working() { EFFORT_OF_A_PROGRAM } else { 1 };
+        if effort > MOST_EFFORT_AHEAD
+            || !run.drive(|history, outside| history.step(Moment::end_of(until_ms), outside))
+        {
+            return false;
         }
     }
-    Some(run)
+    true
 }
 
 impl fmt::Display for Departure {

@@ -6,6 +6,7 @@
 mod actions;
 mod api;
 mod javascript;
+mod limits;
 mod same_as_native;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
