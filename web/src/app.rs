@@ -144,13 +144,19 @@ pub fn App(ui: Ui) -> impl IntoView {
 fn work(ui: Ui) -> AnyView {
     let session = ui.session;
     let is_all_terminal = move || session.shows("terminal") && !session.shows("stage");
+    // On a narrow screen, a new run is to be seen from its top.
+    let panes = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || {
+        session.replacements.track();
+        _ = panes.get().map(|panes| panes.set_scroll_top(0));
+    });
     view! {
         <div class="work" role=ui.landmark("main") aria-label="Simulator" hidden=move || *ui.course.place.read() == Place::Catalogue>
             <button class="skip" data-part="terminal" on:click=move |_| ui.focus_on(".prompt textarea")>
                 "Skip to the terminal"
             </button>
             <div class="app" class:is-all-terminal=is_all_terminal>
-                <div class="panes">
+                <div class="panes" node_ref=panes>
                     <div class="stage">
                         <Summary session />
                         <Map ui />

@@ -63,7 +63,7 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
         Tab::Metrics => metrics::panel(session),
     };
     view! {
-        <section class="side" role=ui.landmark("region") aria-label="Inside the loop" tabindex="0">
+        <section class="side" role=ui.landmark("region") aria-label="Side panel" tabindex="0">
             <div class="row side-tabs">{TABS.map(tab)}</div>
             {content}
         </section>

@@ -66,7 +66,9 @@ fn a_lesson_is_followed_by_keyboard_and_its_progress_outlasts_a_reload() {
     };
     page.text_of("[data-phase=working]");
     let is_drawn = |selector| {
-        page.evaluate::<bool>(&format!("return root.querySelector('{selector}').checkVisibility()"))
+        page.evaluate::<bool>(&format!(
+            "return root.querySelector('{selector}')?.checkVisibility() ?? false"
+        ))
     };
     assert!(is_drawn("[data-control=scale]"));
     assert!(!is_drawn("[data-control=kill]") && !is_drawn(".side") && !is_drawn(".timeline"));

@@ -10,10 +10,11 @@ use crate::{opening_scene, settled_at};
 pub fn cause_a_panic(page: &Page) {
     page.fill("Terminal", "kubectl get");
     page.evaluate::<()>(
-        "const [prompt, now] = [root.querySelector('.prompt textarea'), performance.now()];
+        "const [prompt, clock] = ['.prompt textarea', '[data-clock]'].map(it => root.querySelector(it));
         performance.now = () => {
+            window.lastShownMs = +clock.dataset.clock;
             prompt.dispatchEvent(new KeyboardEvent('keydown', { key: 'Tab', bubbles: true }));
-            return now;
+            return Performance.prototype.now.call(performance);
         };
         addEventListener('error', event => { delete performance.now; event.preventDefault() });
         root.querySelector('.is-paused .play')?.click()",
@@ -38,6 +39,7 @@ fn a_panic_is_owned_up_to_and_its_run_opens_again() {
     );
     page.click("Save the run so far");
     let saved: String = page.evaluate("return saved.text()");
+    let last_shown_ms: u64 = page.evaluate("return lastShownMs");
 
     // So that the run can come from nowhere but the file.
     page.evaluate::<()>("sessionStorage.clear()");
@@ -53,6 +55,6 @@ fn a_panic_is_owned_up_to_and_its_run_opens_again() {
         json!(saved)
     ));
     let after = settled_at(&page, 4);
-    assert_eq!(after.clock_ms, before.clock_ms);
+    assert_eq!(after.clock_ms, last_shown_ms);
     assert!(before.pods.iter().all(|pod| after.pod(&pod.name) == Some(pod)));
 }

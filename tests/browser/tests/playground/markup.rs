@@ -94,7 +94,7 @@ fn markup_stays_text_wherever_it_is_written() {
     page.click("Why? Deployment odd");
     quoted(".answers");
     page.click_on("[data-pod^=odd] .name");
-    quoted(".facts");
+    assert_shown(&page, ".facts", "InvalidImageName");
     for tab in ["Describe", "YAML", "Events", "Logs"] {
         page.click(tab);
         let verb = if tab == "YAML" { "-o yaml".into() } else { tab.to_lowercase() };

@@ -51,8 +51,10 @@ fn a_finger_scrolls_kills_scales_relabels_rewinds_and_answers() {
     page.evaluate::<()>("location.hash = 'lesson=labels'");
     page.text_of("[data-phase=asking]");
     page.wait_for(
-        "root.querySelector('[data-pod]').getBoundingClientRect().bottom
-            < root.querySelector('.panes').getBoundingClientRect().bottom",
+        "[...root.querySelectorAll('[data-pod]')].some(pod => {
+            const [card, room] = [pod, pod.closest('.panes')].map(it => it.getBoundingClientRect());
+            return room.top < card.top && card.bottom < room.bottom;
+        })",
     );
     page.tap(".choice:last-of-type");
     page.text_of("[data-phase=working]");
