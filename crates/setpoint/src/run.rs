@@ -3,11 +3,12 @@
 use std::fmt;
 use std::rc::Rc;
 
+use setpoint_api::kinds::POD;
 use setpoint_cluster::Cluster;
 use setpoint_script::limits::{MIB, TEXT_BYTES};
 
 use crate::history::History;
-use crate::session::{MOST_STEPS_WAITED, Outside};
+use crate::session::{MORE_STEPS_PER_POD, MOST_STEPS_WAITED, Outside};
 use crate::state::{Input, Moment, State};
 use crate::{Disk, Draft, Origin, Outcome, TranscriptEntry};
 
@@ -238,19 +239,25 @@ type Answer<'a> = &'a mut dyn FnMut(&Draft) -> Input;
 
 /// Moves the clock until the terminal is idle, on the premise that no further input will come.
 fn finish_terminal(history: &mut History, outside: &mut Outside, answer: Answer) {
-    finish_within(MOST_STEPS_WAITED, history, outside, answer);
+    finish_within(|pods| MOST_STEPS_WAITED + pods * MORE_STEPS_PER_POD, history, outside, answer);
 }
 
-fn finish_within(most_steps: u64, history: &mut History, outside: &mut Outside, answer: Answer) {
-    let (mut commands, mut steps) = (0, 0);
+fn finish_within(
+    most_steps: fn(u64) -> u64,
+    history: &mut History,
+    outside: &mut Outside,
+    answer: Answer,
+) {
+    let (mut commands, mut steps, mut most_pods) = (0, 0, 0);
     while history.state().terminal.is_busy() || history.state().is_working() {
         let started = history.state().transcript.started();
         steps = if std::mem::replace(&mut commands, started) == started { steps + 1 } else { 0 };
+        most_pods = most_pods.max(history.state().world.cluster.stored().count(POD) as u64);
         if history.state().is_working() {
             history.step(Moment::end_of(u64::MAX), outside);
         } else if let Some(draft) = history.state().terminal.draft().map(Draft::of) {
             _ = history.apply(answer(&draft), outside);
-        } else if steps >= most_steps
+        } else if steps >= most_steps(most_pods)
             || history.state().is_terminal_stuck()
             || !history.step(Moment::end_of(u64::MAX), outside)
         {
@@ -274,11 +281,15 @@ mod tests {
             let mut run = Run::new(1);
             run.submit(&format!("{cause}\nsleep 24h\nsleep 0.01"), Origin::Typed);
             run.drive(|history, outside| {
-                finish_within(300, history, outside, &mut |_| Input::GiveUp)
+                finish_within(|pods| 300 + pods, history, outside, &mut |_| Input::GiveUp)
             });
             let entries = Vec::from_iter(run.transcript());
             assert_eq!([entries[1].status, entries[2].status], [Some(124), Some(0)]);
-            assert!(entries[1].stderr.contains("steps while this waited"), "{}", entries[1].stderr);
+            assert!(
+                entries[1].stderr.contains("the cluster is still busy"),
+                "{}",
+                entries[1].stderr
+            );
             assert_eq!(run.save().replay().finish().unwrap().departure, None);
         }
     }

@@ -13,7 +13,9 @@ use crate::host::{Attachment, CommandHost, Editor, Wait, World};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 
 /// How much may happen while one command of a script blocks. Nobody is there to press Ctrl-C.
-pub(crate) const MOST_STEPS_WAITED: u64 = 2_000_000;
+pub(crate) const MOST_STEPS_WAITED: u64 = 1_000_000;
+/// A large cluster gets more. Replacing one pod of a Service takes about 250.
+pub(crate) const MORE_STEPS_PER_POD: u64 = 1000;
 
 /// What lies outside a run's state, lent for the length of one call.
 pub(crate) struct Outside<'a> {
@@ -182,8 +184,8 @@ impl Session {
             "this would wait for ever, as nothing more is due to happen in the cluster"
         } else {
             &format!(
-                "the cluster took the limit of {MOST_STEPS_WAITED} steps while this waited, and is \
-                 still busy. `sim diagnose` may say why"
+                "the cluster is still busy, and a command may wait for {MOST_STEPS_WAITED} of its \
+                 steps, plus {MORE_STEPS_PER_POD} a pod. `sim diagnose` may say why"
             )
         };
         let status = self.shell.give_up(reason, &mut out);
