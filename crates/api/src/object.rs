@@ -54,6 +54,7 @@ struct Version {
     labels: Value,
     controller: Value,
     is_deleting: bool,
+    created: OnceCell<Time>,
     as_pod: OnceCell<pod::Standing>,
 }
 
@@ -75,6 +76,7 @@ impl Object {
             labels: metadata["labels"].clone(),
             controller: owners.find(|owner| owner["controller"].is_true()).into(),
             is_deleting: !metadata["deletionTimestamp"].is_null(),
+            created: OnceCell::new(),
             as_pod: OnceCell::new(),
             value,
         }))
@@ -126,7 +128,8 @@ impl Object {
     }
 
     pub fn created(&self) -> Time {
-        Time::of(&self["metadata"]["creationTimestamp"]).unwrap_or_default()
+        let read = || Time::of(&self["metadata"]["creationTimestamp"]).unwrap_or_default();
+        *self.0.created.get_or_init(read)
     }
 
     /// Whether deletion has been asked for, and waits on a grace period or a finalizer.

@@ -175,7 +175,10 @@ impl Store {
     }
 
     pub(crate) fn set_table(&mut self, kind: &Text, table: Table) {
-        self.tables.insert_mut(kind.clone(), table);
+        match self.tables.get_mut(kind) {
+            Some(known) => *known = table,
+            None => self.tables.insert_mut(kind.clone(), table),
+        }
     }
 
     pub(crate) fn apply(&mut self, change: &Change) {

@@ -59,11 +59,14 @@ fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
         .filter(|other| own.iter().all(|(name, _)| other["type"] != *name));
     let condition = |(name, objection): &(&str, Option<Objection>)| {
         let holds = conditions::status(objection.is_none());
-        let since = conditions::since(pod.condition(name), holds, now);
+        let standing = pod.condition(name);
+        let since = conditions::since(standing, holds, now);
         let (reason, message) = objection.clone().unwrap_or_default();
-        map! { "type" => *name, "status" => holds, "lastProbeTime" => Value::Null, "lastTransitionTime" => since }
+        let latest = map! { "type" => *name, "status" => holds, "lastProbeTime" => Value::Null, "lastTransitionTime" => since }
             .with("reason", Some(reason).filter(|reason| !reason.is_empty()))
-            .with("message", Some(message).filter(|message| !message.is_empty()))
+            .with("message", Some(message).filter(|message| !message.is_empty()));
+        // A pod's versions then share it.
+        if latest == *standing { standing.clone() } else { latest }
     };
     others.cloned().chain(own.iter().map(condition)).collect()
 }

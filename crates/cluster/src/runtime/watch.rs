@@ -91,10 +91,13 @@ impl Watches {
 
     /// Of events due together, the earlier write comes first.
     fn next_stream(&self, faults: &Faults) -> Option<(Time, u64, usize)> {
-        let head = |(index, stream): (usize, &Stream)| {
-            stream.arrivals(faults).next().map(|(at, event)| (at, event.write.id, index))
-        };
-        self.0.iter().enumerate().filter_map(head).min()
+        let mut next = None;
+        for (index, stream) in self.0.iter().enumerate().filter(|(_, it)| !it.events.is_empty()) {
+            let (at, event) = stream.arrivals(faults).next()?;
+            let head = (at, event.write.id, index);
+            next = Some(next.map_or(head, |next| head.min(next)));
+        }
+        next
     }
 }
 

@@ -179,8 +179,16 @@ impl Loads {
     }
 
     pub fn add(&mut self, pod: &Object, node: &str) {
-        self.remove(pod);
-        self.tally(node, pod, 1);
+        // Most news of a pod is of its status, which weighs nothing.
+        let is_counted = self.placed.get(pod.uid()).is_some_and(|(its_node, counted)| {
+            its_node == node
+                && (counted.is_deleting(), counted.controller(), &counted["spec"])
+                    == (pod.is_deleting(), pod.controller(), &pod["spec"])
+        });
+        if !is_counted {
+            self.remove(pod);
+            self.tally(node, pod, 1);
+        }
         if shuns_others(pod) {
             self.shunners.insert_mut(pod.uid().clone(), (node.into(), pod.clone()));
         }

@@ -1,4 +1,4 @@
-use crate::{Story, workload};
+use crate::{Story, sorted, workload};
 
 fn served(replicas: u32) -> Story {
     Story::new(
@@ -55,4 +55,26 @@ fn with_the_cloud_down_an_address_stays_pending_until_a_retry_succeeds() {
     assert!(story.run("sim faults").ends_with("sim cloud up"));
     story.run("sim cloud up; sleep 30");
     assert_eq!(story.field("svc/outer", ".status.loadBalancer.ingress[0].ip"), "203.0.113.1");
+}
+
+#[test]
+fn a_slice_that_is_edited_by_hand_is_put_right_and_the_proxy_follows() {
+    let slice = "$(kubectl get endpointslices -l kubernetes.io/service-name=web -o name)";
+    let patch = |edit: &str| format!("kubectl patch {slice} --type=json -p '[{edit}]'");
+    let mut story = served(3);
+    let addresses = story.field("pods", ".status.podIP");
+    for meddling in [
+        patch(r#"{"op":"copy","from":"/endpoints/0","path":"/endpoints/-"}"#),
+        patch(r#"{"op":"add","path":"/endpoints/0","value":{"addresses":["10.1.1.1"]}}"#),
+        patch(r#"{"op":"remove","path":"/endpoints/1"}"#),
+        patch(r#"{"op":"replace","path":"/ports/0/port","value":81}"#),
+        format!("kubectl label {slice} kubernetes.io/service-name=other --overwrite"),
+        format!("sim restart endpointslice; sim restart proxy; kubectl delete {slice}"),
+    ] {
+        story.run(&format!("{meddling}; sleep 5"));
+        let listed = story.run(&format!("kubectl get {slice} -o jsonpath='{{..addresses[*]}}'"));
+        assert_eq!(sorted(&listed), sorted(&addresses), "after {meddling}");
+        let answers = "for i in $(seq 12); do curl -s web; done | grep -c '<h1>'";
+        assert_eq!(story.run(answers), "12", "after {meddling}");
+    }
 }

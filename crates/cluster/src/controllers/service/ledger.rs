@@ -54,6 +54,7 @@ impl Ledger {
     fn amend(&mut self, pod: Text, edit: &mut dyn FnMut(&mut Account)) {
         let mut account = self.accounts.get(&pod).cloned().unwrap_or_default();
         edit(&mut account);
+        account.listed.shrink_to_fit();
         if account.wanted.iter().eq(account.listed.iter().map(|(_, entry)| entry)) {
             self.wrong.remove_mut(&pod);
         } else {

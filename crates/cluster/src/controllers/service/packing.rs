@@ -91,7 +91,9 @@ pub fn pack(current: &[Slice], amendments: Amendments) -> Vec<Option<Slice>> {
         if slice.len() == 0 {
             slice.ports = ports;
         }
-        slice.endpoints.items_mut().push(endpoint);
+        let endpoints = slice.endpoints.items_mut();
+        endpoints.reserve_exact(1);
+        endpoints.push(endpoint);
         slice.is_changed = true;
     }
 

@@ -18,10 +18,16 @@ pub struct Subsets {
     /// Shared by all, as most pods resolve the ports alike.
     usual_ports: Value,
     /// Most reconciles find the entries as the last one did.
-    written_out: Rc<OnceCell<Value>>,
+    written_out: Rc<OnceCell<WrittenOut>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct WrittenOut {
+    field: Value,
+    /// The last place that there is room for, if it is taken. Nothing beyond changes the field.
+    cut_off: Option<Place>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Place {
     is_unready: bool,
     ip: Text,
@@ -35,13 +41,22 @@ impl Subsets {
 
     /// The `subsets` field.
     pub fn field(&self, service: &Object) -> &Value {
-        self.written_out.get_or_init(|| self.write_out(service))
+        &self.written_out.get_or_init(|| self.write_out(service)).field
     }
 
-    fn write_out(&self, service: &Object) -> Value {
+    fn note_change_at(&mut self, place: &Place) {
+        let cut_off = self.written_out.get().and_then(|written| written.cut_off.as_ref());
+        if cut_off.is_none_or(|cut_off| place <= cut_off) {
+            self.written_out = Rc::default();
+        }
+    }
+
+    fn write_out(&self, service: &Object) -> WrittenOut {
         let needs_ports = !service["spec"]["ports"].is_null();
         let mut groups: Vec<(&Value, [Vec<Value>; 2])> = Vec::new();
+        let mut last = None;
         for (place, Entry { ports, endpoint }) in self.entries.iter().take(CAPACITY) {
+            last = Some(place);
             if needs_ports && ports.is_null() {
                 continue;
             }
@@ -55,7 +70,10 @@ impl Subsets {
             let subset = map! {}.with("ports", ports).with("addresses", unless_empty(ready));
             subset.with("notReadyAddresses", unless_empty(unready))
         };
-        unless_empty(groups.into_iter().map(subset).collect())
+        WrittenOut {
+            field: unless_empty(groups.into_iter().map(subset).collect()),
+            cut_off: last.filter(|_| self.entries.size() >= CAPACITY).cloned(),
+        }
     }
 }
 
@@ -67,13 +85,14 @@ impl Listing for Subsets {
             self.usual_ports = ports;
         }
         let endpoint = address_of(service, pod).with("ip", &place.ip);
+        self.note_change_at(&place);
         self.entries.insert_mut(place, Entry { ports: self.usual_ports.clone(), endpoint });
-        self.written_out = Rc::default();
     }
 
     fn remove(&mut self, service: &Object, pod: &Object) {
-        if place_of(service, pod).is_some_and(|place| self.entries.remove_mut(&place)) {
-            self.written_out = Rc::default();
+        if let Some(place) = place_of(service, pod) {
+            self.note_change_at(&place);
+            self.entries.remove_mut(&place);
         }
     }
 }
@@ -91,4 +110,37 @@ fn place_of(service: &Object, pod: &Object) -> Option<Place> {
 fn unless_empty(mut items: Vec<Value>) -> Value {
     items.shrink_to_fit();
     (!items.is_empty()).then_some(items).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_first_thousand_are_listed_however_the_others_come_and_go() {
+        let pod = |number: u32| {
+            let name = format!("{number:04}");
+            let status = map! { "podIP" => name.as_str() };
+            Object::new(map! { "metadata" => map! { "name" => name }, "status" => status })
+        };
+        let (service, mut subsets) = (&Object::new(map! {}), Subsets::default());
+        let last = |subsets: &Subsets| {
+            let listed = subsets.field(service)[0]["notReadyAddresses"].items();
+            format!("{} of {}", listed[listed.len() - 1]["ip"].str(), listed.len())
+        };
+        (1..=999).for_each(|number| subsets.add(service, &pod(number)));
+        assert_eq!(last(&subsets), "0999 of 999");
+        for (is_added, number, expected) in [
+            (true, 2000, "2000 of 1000"),
+            (true, 3000, "2000 of 1000"),
+            (true, 1500, "1500 of 1000"),
+            (false, 2000, "1500 of 1000"),
+            (false, 1500, "3000 of 1000"),
+            (false, 1, "3000 of 999"),
+        ] {
+            let edit = if is_added { Subsets::add } else { Subsets::remove };
+            edit(&mut subsets, service, &pod(number));
+            assert_eq!(last(&subsets), expected);
+        }
+    }
 }
