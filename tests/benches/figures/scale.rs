@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint::Run;
+use setpoint::{Origin, Run};
 
 use crate::meter::{HeapMeter, mib, processor_time};
 
@@ -62,8 +62,13 @@ fn cost_of(pods: u32) -> Cost {
 }
 
 fn wait_until_serving(run: &mut Run, pods: u32, image: &str) {
+    // `execute` would give up on a command that takes this much work.
+    run.submit("kubectl rollout status deployment/web --timeout=2h > /dev/null", Origin::Typed);
+    while run.is_busy() {
+        run.advance(1000);
+    }
     // Old pods outlast the rollout by the time that they take to stop.
-    output(run, "kubectl rollout status deployment/web > /dev/null; sleep 10");
+    run.advance(10_000);
     let images = output(run, "kubectl get pods -o jsonpath='{.items[*].spec.containers[*].image}'");
     let ready = "kubectl get endpointslices -l kubernetes.io/service-name=web \
         -o jsonpath='{.items[*].endpoints[*].conditions.ready}'";
