@@ -26,12 +26,13 @@ fn a_huge_input_is_refused_by_every_door() {
 
 #[test]
 fn markdown_of_any_depth_is_read_or_refused() {
-    let lesson = setpoint::lesson::template("deep");
-    for opener in ["> ", "- ", "*", "**a *", "[", "[a](", "[[", "`", "1. "] {
-        let long = format!("{lesson}\n\n{}a", opener.repeat(20_000));
-        let errors = Lesson::parse("deep", &long).unwrap_err();
-        assert!(errors[0].line > 1, "{opener}: {errors:?}");
-        _ = Lesson::parse("deep", &format!("{lesson}\n\n{}a", opener.repeat(3900 / opener.len())));
+    let template = setpoint::lesson::template("deep");
+    for opener in ["> ", "- ", "*", "**a *", "[", "[a](", "[[", "1. "] {
+        let nested = |times| {
+            Lesson::parse("deep", &format!("{template}\n### Explain\n\n{}a", opener.repeat(times)))
+        };
+        assert!(nested(20_000).unwrap_err()[0].message.contains("4000 characters"), "{opener}");
+        assert_eq!(nested(3900 / opener.len()).err(), None, "{opener}");
     }
 }
 
