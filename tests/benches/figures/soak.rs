@@ -5,8 +5,10 @@ use setpoint::{OPENING_SCENE, Run};
 use crate::meter::{HeapMeter, mib};
 
 const HOURS: usize = 12;
-/// A level is flat if it holds for this long.
-const FLAT_HOURS: usize = 4;
+/// By then the first Events have expired, and every bounded list is full.
+const SETTLED_HOUR: usize = 4;
+/// Checkpoints are meant to pile up, as far as their bound.
+const MOST_HISTORY_MIB: f64 = 128.0;
 const HOUR_MS: u64 = 3_600_000;
 /// The timeline saws up and down by less than this.
 const MOST_RISE: f64 = 0.02;
@@ -17,12 +19,19 @@ const ROUTINE: &str = "
 
 pub fn measure() -> bool {
     println!("{HOURS} hours of 100 requests a second and a Job a minute: MiB after each");
-    let alone = is_flat("alone", 4, Run::drop_checkpoints);
-    // Checkpoints are meant to pile up until they reach their bound, which takes most of 8 hours.
-    is_flat("with history", 8, |_| {}) && alone
+    let alone = levels("alone", Run::drop_checkpoints);
+    let with_history = levels("with history", |_| {});
+    let highest = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
+    let rise = highest(&alone[SETTLED_HOUR..]) / alone[SETTLED_HOUR - 1] - 1.0;
+    println!(
+        "  rise         {:.1}% alone after hour {SETTLED_HOUR} (the goals are {}%, and {MOST_HISTORY_MIB} MiB with history)",
+        rise * 100.0,
+        MOST_RISE * 100.0
+    );
+    rise <= MOST_RISE && highest(&with_history) <= MOST_HISTORY_MIB
 }
 
-fn is_flat(label: &str, from_hour: usize, before_sample: fn(&mut Run)) -> bool {
+fn levels(label: &str, before_sample: fn(&mut Run)) -> [f64; HOURS] {
     let heap = HeapMeter::start();
     let mut run = Run::new(1);
     let outcomes = run.execute(&format!("{OPENING_SCENE}{ROUTINE}"));
@@ -34,15 +43,6 @@ fn is_flat(label: &str, from_hour: usize, before_sample: fn(&mut Run)) -> bool {
     });
     let latest = "kubectl get cronjob report -o jsonpath='{.status.lastSuccessfulTime}'";
     assert!(run.execute(latest)[0].stdout.starts_with("2026-01-01T11:59"));
-
-    let rise = levels[from_hour + FLAT_HOURS - 1] / levels[from_hour - 1] - 1.0;
-    let listed = levels.map(|level| format!("{level:.2}")).join(" ");
-    println!("  {label:<12} {listed}");
-    println!(
-        "               ({:+.1}% from hour {from_hour} to {}; the goal is at most {}%)",
-        rise * 100.0,
-        from_hour + FLAT_HOURS,
-        MOST_RISE * 100.0
-    );
-    rise <= MOST_RISE
+    println!("  {label:<12} {}", levels.map(|level| format!("{level:.2}")).join(" "));
+    levels
 }

@@ -58,3 +58,30 @@ pub fn name_family(object: &Value) -> Key {
         .as_str()
         .map_or(key.clone(), |prefix| key.sibling(&key.kind, prefix))
 }
+
+#[cfg(test)]
+mod tests {
+    use setpoint_api::{Object, list, map};
+
+    use super::*;
+
+    #[test]
+    fn only_the_names_that_a_cron_job_has_used_up_are_forgotten() {
+        for (owner_kind, remembered) in [(CRON_JOB, SPENT_NAMES_KEPT), ("Pipeline", 300)] {
+            let mut namesakes = Namesakes::default();
+            for minute in 0..300 {
+                let owners = list![map! { "kind" => owner_kind, "controller" => true }];
+                let job =
+                    map! { "name" => format!("report-{minute}"), "ownerReferences" => owners };
+                let job = Object::new(map! { "kind" => JOB, "metadata" => job });
+                let pod = map! { "generateName" => format!("report-{minute}-") };
+                let pod = Object::new(map! { "kind" => POD, "metadata" => pod });
+                for change in [Change::Added(job.clone()), Change::Added(pod), Change::Deleted(job)]
+                {
+                    namesakes.note(&change);
+                }
+            }
+            assert_eq!(namesakes.counts.size(), 2 * remembered);
+        }
+    }
+}
