@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{DeleteOptions, Key, Request, Value, WriteOptions};
+use setpoint_api::{DeleteOptions, Key, Request, WriteOptions};
 
 use super::Cluster;
 use crate::controllers::NodeLifecycleController;
+use crate::heartbeats;
 use crate::journal::{Actor, Cause, What};
 use crate::node::{Kubelet, Machine};
 use crate::runtime::ControlLoop;
-use crate::{conditions, heartbeats};
 
 /// Each takes a /24 of the pod network, and a host address.
 const MAX_WORKERS: u8 = 250;
@@ -141,15 +141,8 @@ impl Cluster {
     fn register(&mut self, index: usize, actor: &Actor, cause: &Cause) {
         let Some(kubelet) = self.loops[index].controller::<Kubelet>() else { return };
         let key = Key::new(NODE, "", kubelet.node());
-        let mut status = kubelet.machine().status();
         let stored = self.stored().get(&key);
-        for condition in status["conditions"].items_mut() {
-            let standing =
-                stored.map_or(&Value::Null, |node| node.condition(condition["type"].str()));
-            let since = conditions::since(standing, condition["status"].str(), self.now());
-            condition.set("lastTransitionTime", since);
-            condition.set("lastHeartbeatTime", self.now());
-        }
+        let status = kubelet.machine().status(stored, self.now());
         let request = match stored {
             Some(node) => Request::UpdateStatus(node.to_value().with("status", status)),
             None => Request::Create(kubelet.machine().manifest().with("status", status)),
@@ -164,9 +157,9 @@ impl Cluster {
         let listens = |each: &&mut ControlLoop| {
             each.is_running() && each.controller::<NodeLifecycleController>().is_some()
         };
-        if self.world.heartbeats.set(node, is_beating, self.world.now)
-            && let Some(listener) = self.loops.iter_mut().find(listens)
-        {
+        let is_news = self.world.heartbeats.set(node, is_beating, self.world.now);
+        // A deposed leader still runs a second one.
+        for listener in self.loops.iter_mut().filter(|each| is_news && listens(each)) {
             listener.meddle(
                 cause,
                 &mut self.world,

@@ -1,7 +1,9 @@
 //! A machine: its name, addresses and size, and the Node that describes it.
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Text, Value, list, map};
+use setpoint_api::{Object, Text, Time, Value, list, map};
+
+use crate::conditions;
 
 pub const KUBERNETES_VERSION: &str = "v1.34.3";
 const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
@@ -68,10 +70,13 @@ impl Machine {
         map! { "apiVersion" => "v1", "kind" => NODE, "metadata" => map! { "name" => name, "labels" => labels }, "spec" => spec }
     }
 
-    /// What its kubelet reports, but for the times of the conditions.
-    pub fn status(&self) -> Value {
+    /// What its kubelet reports. Conditions that `node` has already keep their times.
+    pub fn status(&self, node: Option<&Object>, now: Time) -> Value {
         let conditions = CONDITIONS.map(|[name, holds, reason, message]| {
+            let standing = node.map_or(&Value::Null, |node| node.condition(name));
             map! { "type" => name, "status" => holds, "reason" => reason, "message" => message }
+                .with("lastTransitionTime", conditions::since(standing, holds, now))
+                .with("lastHeartbeatTime", now)
         });
         map! {
             "capacity" => Machine::capacity(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Object, Text, Time};
+use setpoint_api::{Object, Text, Time, pod};
 
 use super::app::{Health, Page};
 use super::container::{Container, Role, State, Surroundings};
@@ -168,7 +168,7 @@ impl Sandbox {
         {
             self.refresh_volumes(now);
         }
-        if pod.is_deleting() || self.is_forgotten {
+        if pod.is_deleting() || pod::is_finished(pod) || self.is_forgotten {
             self.ending_since.get_or_insert(now);
             return Vec::new();
         }

@@ -1,6 +1,6 @@
 //! The report that a kubelet writes about a sandbox.
 
-use setpoint_api::{Object, Time, Value, duration, list, map};
+use setpoint_api::{Object, Time, Value, duration, list, map, pod};
 
 use super::Sandbox;
 use super::container::{Container, Exit, Role, START_ERROR, State, start_error};
@@ -12,8 +12,9 @@ pub const OVERDUE: &str = "Pod was active on the node longer than the specified 
 
 /// `pod`'s status, brought up to date. Conditions that have not changed keep their times.
 pub fn report(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
-    let status =
-        pod["status"].clone().with("phase", sandbox.phase()).with("startTime", sandbox.admitted);
+    // Whoever declared the pod ended, it does not come back.
+    let phase = if pod::is_finished(pod) { pod::phase(pod) } else { sandbox.phase() };
+    let status = pod["status"].clone().with("phase", phase).with("startTime", sandbox.admitted);
     if let Some((reason, message)) = &sandbox.rejection {
         return status.with("reason", reason).with("message", message);
     }

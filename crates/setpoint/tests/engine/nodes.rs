@@ -143,3 +143,28 @@ fn a_deleted_node_registers_again_when_it_is_asked_for() {
         assert_eq!(story.field("node/node-2", READY), "True", "{command}");
     }
 }
+
+#[test]
+fn a_kubelet_corrects_a_false_report_of_its_node() {
+    let unknown = r#"{"status":{"conditions":[{"type":"Ready","status":"Unknown"}]}}"#;
+    let mut story =
+        Story::new(&format!("kubectl patch node node-1 --subresource=status -p '{unknown}'"));
+    story.advance(11_000);
+    assert_eq!(
+        story.field("node/node-1", r#".status.conditions[?(@.type=="Ready")].status"#),
+        "True"
+    );
+    assert_eq!(story.field("node/node-1", ".spec.taints"), "");
+}
+
+#[test]
+fn a_kubelet_stops_a_pod_that_another_has_declared_failed() {
+    let mut story = Story::new("kubectl run app --image=nginx; sleep 5");
+    story.run(r#"kubectl patch pod app --subresource=status -p '{"status":{"phase":"Failed"}}'"#);
+    story.advance(5000);
+    assert_eq!(story.field("pod/app", ".status.phase"), "Failed");
+    assert_eq!(
+        story.field("pod/app", ".status.containerStatuses[0].state.terminated.exitCode"),
+        "0"
+    );
+}

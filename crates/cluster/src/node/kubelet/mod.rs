@@ -7,8 +7,9 @@ mod admission;
 mod outside;
 
 use std::rc::Rc;
+use std::time::Duration;
 
-use setpoint_api::kinds::POD;
+use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Value, map, pod};
 
 use crate::OrdMap;
@@ -21,6 +22,10 @@ use crate::runtime::{
     Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries, Watch,
 };
 use crate::store::Change;
+use crate::ticks::first_tick_after;
+
+/// How often it compares its Node's status with the truth.
+const NODE_STATUS_PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Kubelet {
@@ -54,6 +59,9 @@ impl Controller for Kubelet {
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let pod = change.object();
+        if change.after().is_some_and(is_misreported) {
+            handler.enqueue_at(pod.key(), first_tick_after(handler.now(), NODE_STATUS_PERIOD));
+        }
         if pod.kind() != POD {
             return self.refresh_volumes(pod, handler);
         }
@@ -89,6 +97,9 @@ impl Controller for Kubelet {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        if key.kind == NODE {
+            return self.report_node(key, run);
+        }
         let Some((pod, sandbox)) =
             run.cache().get(key).and_then(|pod| Some((pod, self.sandbox(pod.uid())?)))
         else {
@@ -182,6 +193,18 @@ impl Kubelet {
         }
     }
 
+    /// As when a node controller judged by a silence that had just ended.
+    fn report_node(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        let Some(node) = run.cache().get(key).filter(|node| is_misreported(node)) else {
+            run.observe("Its node's status needs no correction");
+            return Ok(());
+        };
+        run.observe("Its node is marked as not ready, though it runs");
+        let status = self.machine.status(Some(node), run.now());
+        let report = Request::UpdateStatus(node.to_value().with("status", status));
+        run.require_unless_gone([Call::new("Report as ready", report)])
+    }
+
     fn refresh_volumes(&mut self, source: &Object, handler: &mut Handler) {
         let users = self.sandboxes.iter().filter(|(_, it)| volumes::draws_on(it.pod(), source));
         for uid in Vec::from_iter(users.map(|(uid, _)| uid.clone())) {
@@ -191,6 +214,10 @@ impl Kubelet {
             self.sync(&uid, handler);
         }
     }
+}
+
+fn is_misreported(object: &Object) -> bool {
+    object.kind() == NODE && object.condition("Ready")["status"] != "True"
 }
 
 fn announce(tidings: &Tidings, sandbox: &Sandbox, handler: &mut Handler) {
