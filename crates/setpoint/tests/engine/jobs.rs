@@ -128,3 +128,19 @@ fn a_cron_job_does_not_trip_over_its_own_new_job() {
     let inside = story.run("sim inside cronjob");
     assert!(inside.contains("Create Job") && !inside.contains("fail"), "{inside}");
 }
+
+#[test]
+fn a_pod_that_no_kubelet_will_end_is_replaced_all_the_same() {
+    let work = job("podReplacementPolicy: Failed,", "Never", "sleep 3600");
+    let forced = "kubectl delete pods --all --force --grace-period=0 --wait=false";
+    let unplaced = format!("kubectl cordon node-1 node-2 node-3\n{work}sleep 2; {forced}");
+    let node = "$(kubectl get pods -o jsonpath={..nodeName})";
+    let orphaned = format!(
+        "{work}sleep 2; NODE={node}; sim node $NODE off; {forced}; kubectl delete node $NODE"
+    );
+    for script in [unplaced, orphaned] {
+        let mut story = Story::new(&(script + "\nsleep 90"));
+        assert_eq!(story.field("job/work", ".status.failed"), "1");
+        assert_eq!(story.field("job/work", ".status.active"), "1");
+    }
+}

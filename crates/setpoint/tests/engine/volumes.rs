@@ -114,3 +114,11 @@ fn pods_on_one_volume_see_each_others_writes_and_removals() {
     assert_eq!(story.run("kubectl logs waiter"), "went");
     assert_eq!(story.run("kubectl exec starter -- ls /data"), "");
 }
+
+#[test]
+fn a_volume_that_is_deleted_before_it_is_bound_is_made_again() {
+    let mut story = Story::new(&format!("sim pause provisioner\n{}", claim("data", "")));
+    story.run("sleep 1; sim pause persistentvolume; sim resume provisioner; sleep 1");
+    story.run("kubectl delete pv --all; sim heal; sleep 900");
+    assert_eq!(story.field("pvc/data", ".status.phase"), "Bound");
+}

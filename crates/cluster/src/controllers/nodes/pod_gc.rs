@@ -1,5 +1,5 @@
 //! Removes the pods that no kubelet will ever confirm as stopped: those of a deleted Node, and the
-//! terminating ones of a node that a person has declared out of service.
+//! terminating ones that have no node, or one that a person has declared out of service.
 //!
 //! Models pkg/controller/podgc, without its sweep of over 12,500 finished pods.
 
@@ -32,6 +32,9 @@ impl Controller for PodGarbageCollector {
 
     fn on_change(&mut self, change: &Change, handler: &mut Handler) {
         let object = change.object();
+        if change.after().is_some_and(was_deleted_unplaced) {
+            handler.enqueue_at(object.key(), first_tick_after(handler.now(), PERIOD));
+        }
         let Some(name) =
             (if object.kind() == NODE { Some(object.name()) } else { pod::node(object) })
         else {
@@ -46,6 +49,15 @@ impl Controller for PodGarbageCollector {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        let failed = Patch::Strategic(map! { "status" => map! { "phase" => "Failed" } });
+        if key.kind == POD {
+            let pods = Vec::from_iter(run.cache().get(key).filter(|it| was_deleted_unplaced(it)));
+            run.observe(format_args!(
+                "It finds {} terminating on no node",
+                counted(pods.len(), "pod")
+            ));
+            return remove(run, &pods, &failed, "it never had a node");
+        }
         let (node, now) = (run.cache().get(key), run.now());
         let mut pods: Vec<&Object> =
             run.cache().pods_on(&key.name).filter(|pod| has_yet_to_be_removed(pod)).collect();
@@ -56,8 +68,7 @@ impl Controller for PodGarbageCollector {
                 "It finds {} terminating on a node that is out of service",
                 counted(pods.len(), "pod")
             ));
-            let failed = map! { "status" => map! { "phase" => "Failed" } };
-            return remove(run, &pods, &Patch::Strategic(failed), "its node is out of service");
+            return remove(run, &pods, &failed, "its node is out of service");
         }
 
         let since = self.missing_since.get(key).copied().unwrap_or(now);
@@ -103,9 +114,14 @@ fn remove(
     }))
 }
 
-/// One with no grace period left waits only for its finalizers.
+/// One that has ended, with no grace period left, waits only for its finalizers.
 fn has_yet_to_be_removed(pod: &Object) -> bool {
-    pod["metadata"]["deletionGracePeriodSeconds"].as_int() != Some(0)
+    !pod::is_finished(pod) || pod["metadata"]["deletionGracePeriodSeconds"].as_int() != Some(0)
+}
+
+/// A finalizer keeps it, and its Job may be waiting to see it end.
+fn was_deleted_unplaced(pod: &Object) -> bool {
+    pod.kind() == POD && pod.is_deleting() && pod::node(pod).is_none() && !pod::is_finished(pod)
 }
 
 fn is_out_of_service(node: &Object) -> bool {

@@ -2,6 +2,8 @@
 //!
 //! It stands in for a storage driver. Like one, it runs outside the controller manager.
 
+use std::time::Duration;
+
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
 use setpoint_api::storage::{self, PROVISIONER};
 use setpoint_api::{Key, Object, Reason, Request, Value, map};
@@ -9,7 +11,11 @@ use setpoint_api::{Key, Object, Reason, Request, Value, map};
 use super::{PROVISIONED_BY, RECLAIM_POLICY, matching, volumes};
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile};
 use crate::store::Change;
+use crate::ticks::first_tick_after;
 use crate::words::named;
+
+/// The library that storage drivers are built on goes through every claim this often.
+const RESYNC: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone)]
 pub struct Provisioner;
@@ -28,6 +34,13 @@ impl Controller for Provisioner {
         if let Some(object) = change.after().filter(|it| storage::is_asking(it) || is_done_with(it))
         {
             handler.enqueue(object.key());
+        }
+        // A volume that went before it was bound is made again, at the next resync.
+        if change.after().is_none()
+            && let Some(claim) = storage::claim_of(change.object())
+            && handler.cache().get(&claim).is_some_and(storage::is_asking)
+        {
+            handler.enqueue_at(&claim, first_tick_after(handler.now(), RESYNC));
         }
     }
 
