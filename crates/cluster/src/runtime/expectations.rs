@@ -35,6 +35,11 @@ impl Expectations {
         self.0.keys().filter_map(move |owner| Some((owner, self.outstanding(owner, now)?)))
     }
 
+    /// The notes that have run out without being settled.
+    pub fn all_expired(&self, now: Time) -> impl Iterator<Item = (&Key, &Expected)> {
+        self.0.iter().filter(move |(owner, _)| self.outstanding(owner, now).is_none())
+    }
+
     pub fn expect_creations(&mut self, owner: &Key, creations: u32, now: Time) {
         self.expect(owner, now, |expected| expected.creations = creations);
     }

@@ -92,4 +92,10 @@ impl<'a> Inside<'a> {
     pub fn expectations(self) -> impl Iterator<Item = (&'a Key, &'a Expected)> {
         self.control_loop.desk.expectations.all_outstanding(self.now)
     }
+
+    /// What it has waited for in vain. The wait is over, but its end wakes no reconcile.
+    pub fn expired_expectations(self) -> impl Iterator<Item = (&'a Key, &'a Expected)> {
+        let desk = &self.control_loop.desk;
+        desk.expectations.all_expired(self.now).filter(|(key, _)| desk.postponed.contains_key(*key))
+    }
 }

@@ -60,6 +60,10 @@ fn of_routes<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'
         let pod = route.pod.as_ref().and_then(|pod| store.get(pod));
         Some(Gap::Failing { service, failure: route.failure?, pod })
     }));
+    // Under `publishNotReadyAddresses`, what keeps a pod unready is what fails the requests.
+    let failing = routes.iter().filter(|route| lists_all && route.failure.is_some());
+    let pods = failing.filter_map(|route| store.get(route.pod.as_ref()?));
+    gaps.extend(pods.filter(|pod| !pod::is_ready(pod)).map(Gap::Unready));
 }
 
 /// The pods that its slices list as ready, and those of them for which its first port resolves.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::SERVICE;
-use setpoint_api::{Key, Time};
+use setpoint_api::{Key, Object, Time};
 use setpoint_cluster::words::roughly;
 use setpoint_cluster::{Cluster, Manager};
 
@@ -24,9 +24,12 @@ impl Projection {
         let mut keys = goal::subjects(present);
         let (store, is_sure) = (present.stored(), self.span() == HORIZON);
         let leaving = store.kinds().flat_map(|kind| store.list(kind)).filter(|it| it.is_deleting());
-        let lingers =
-            |key: &&Key| is_sure && self.future.stored().get(key).is_some() && !keys.contains(key);
-        let lingering = Vec::from_iter(leaving.map(|object| object.key()).filter(lingers));
+        let lingers = |object: &&Object| {
+            let namesake = self.future.stored().get(object.key());
+            is_sure && namesake.is_some_and(|it| it.uid() == object.uid())
+        };
+        let lingering = leaving.filter(lingers).map(Object::key);
+        let lingering = Vec::from_iter(lingering.filter(|key| !keys.contains(key)));
         keys.extend(lingering);
         let lease = Manager::lease();
         keys.extend(leadership::is_troubled(&self.future).then_some(&lease));

@@ -16,8 +16,12 @@ pub struct Refusal<'a> {
 }
 
 impl<'a> Refusal<'a> {
-    /// If that is how the controller's latest try at `key` ended.
+    /// If that is how the controller's latest try at `key` ended, and no reconcile has got past it.
     pub fn met_by(cluster: &'a Cluster, controller: &str, key: &Key) -> Option<Refusal<'a>> {
+        let latest = cluster.journal().last_reconcile(controller, key)?.record()?;
+        if latest.outcome == Outcome::Done {
+            return None;
+        }
         let reconcile = cluster.journal().last_acting_reconcile(controller, key)?;
         let record = reconcile.record().filter(|it| it.faults_that_struck().next().is_none())?;
         let Outcome::Failed(error) = &record.outcome else { return None };
@@ -44,11 +48,6 @@ pub fn explain(cluster: &Cluster, object: &Object) -> Option<Answer> {
     Some(Answer { title: format!("Why is a {kind} missing?"), links })
 }
 
-/// One that no later reconcile has got past.
 fn standing_refusal<'a>(cluster: &'a Cluster, key: &Key) -> Option<Refusal<'a>> {
-    cluster.controllers().find_map(|inside| {
-        let controller = &inside.profile().name;
-        let latest = cluster.journal().last_reconcile(controller, key)?.record()?;
-        Refusal::met_by(cluster, controller, key).filter(|_| latest.outcome != Outcome::Done)
-    })
+    cluster.controllers().find_map(|inside| Refusal::met_by(cluster, &inside.profile().name, key))
 }

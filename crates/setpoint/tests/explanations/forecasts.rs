@@ -66,3 +66,11 @@ fn a_cluster_too_busy_for_the_budget_is_unknown_and_says_so() {
         stdout(&mut after("kubectl scale rs web --replicas=10000"), "sim diagnose rs/web");
     assert!(printed.contains("Unknown") && printed.contains("can see only"), "{printed}");
 }
+
+#[test]
+fn what_goes_and_is_made_again_does_not_count_as_lingering() {
+    let hold =
+        r#"kubectl patch configmap kube-root-ca.crt -p '{"metadata":{"finalizers":["orphan"]}}'"#;
+    let run = after(&format!("{hold}; kubectl delete configmap kube-root-ca.crt --wait=false"));
+    assert!(run.diagnose().iter().all(|it| !it.object.starts_with("configmap/")));
+}

@@ -90,7 +90,7 @@ pub fn job_never_ends(case: &Case, gap: &Gap) -> Option<Finding> {
 }
 
 pub fn jobs_piling_up(case: &Case, gap: &Gap) -> Option<Finding> {
-    let cron_job = gap.unmet(CRON_JOB)?;
+    let cron_job = gap.unmet(CRON_JOB).filter(|it| it["spec"]["concurrencyPolicy"] == "Allow")?;
     let (key, jobs) = (cron_job.key(), unfinished_jobs(case.future.stored(), cron_job));
     let is_stuck = |job: &&Object| case.future.now() - job.created() > HORIZON / 2;
     if jobs.len() < PILE || !jobs.iter().any(is_stuck) {

@@ -76,6 +76,24 @@ pub fn gave_up(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(finding.revealed_by(super::kubectl("describe", key, "")))
 }
 
+/// As when an owner is deleted in mid-reconcile, and a new one of its name inherits the notes.
+pub fn waiting(case: &Case, gap: &Gap) -> Option<Finding> {
+    let ((_, key), inside) = (gap.awaits()?, awaited(case, gap)?);
+    let (_, expected) = inside.expired_expectations().find(|(owner, _)| *owner == key)?;
+    if inside.queue().any(|queued| queued.key == key) || inside.watch_events().next().is_some() {
+        return None;
+    }
+    let text = format!(
+        "the {} waits to see {expected} for {}, and never will. It stops waiting after 5 minutes, \
+         but only a change wakes it again.",
+        inside.profile().title,
+        named(key)
+    );
+    let advice = format!("After those 5 minutes, change {}: any annotation will do.", named(key));
+    let finding = Finding::new("controller-waiting", text).change(key, advice);
+    Some(finding.revealed_by(format!("sim inside {}", inside.profile().name)))
+}
+
 fn awaited<'a>(case: &Case<'a>, gap: &Gap) -> Option<Inside<'a>> {
     case.future.controller(&gap.awaits()?.0)
 }

@@ -47,6 +47,9 @@ const RULES: &[Rule] = &[
     controllers::paused,
     controllers::failing,
     controllers::gave_up,
+    controllers::waiting,
+    workloads::recreate_wedged,
+    workloads::owner_unknown,
     batch::job_failed,
     batch::job_suspended,
     batch::job_idle,
@@ -93,15 +96,21 @@ pub struct Case<'a> {
 /// One of each sort. None, if a controller that is only slow may yet change the picture.
 pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
     let mut by_rule: Vec<Option<Finding>> = vec![None; RULES.len()];
+    let (mut explained, mut unexplained) = (Vec::new(), Vec::new());
     for gap in gaps {
         match RULES.iter().enumerate().find_map(|(at, rule)| Some((at, rule(case, gap)?))) {
             Some((at, finding)) => {
                 by_rule[at]
                     .get_or_insert_with(|| skipped::excuse(gap, &finding).unwrap_or(finding));
+                explained.extend(gap.awaits());
             }
-            None if case.is_still_worked_on(gap) => return Vec::new(),
-            None => {}
+            None => unexplained.push(gap),
         }
+    }
+    // A reconcile that is retried for a lasting cause gets no further with its other gaps.
+    let is_hopeless = |gap: &Gap| gap.awaits().is_some_and(|it| explained.contains(&it));
+    if unexplained.into_iter().any(|gap| !is_hopeless(gap) && case.is_still_worked_on(gap)) {
+        return Vec::new();
     }
     let mut causes: Vec<Finding> = by_rule.into_iter().flatten().collect();
     if !causes.is_empty() {

@@ -1,7 +1,7 @@
 //! The API server refuses what a controller would create, and so no person hears of it.
 
 use setpoint_api::Key;
-use setpoint_api::kinds::{CRON_JOB, JOB, RESOURCE_QUOTA, SERVICE_ACCOUNT};
+use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, JOB, RESOURCE_QUOTA, SERVICE_ACCOUNT};
 use setpoint_cluster::words::named;
 
 use super::{Case, Finding, Gap, kubectl, top_owner};
@@ -11,6 +11,7 @@ pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
     let (name, key) = gap.awaits()?;
     let noun = match *gap {
         Gap::Count { counted, desired, .. } if counted < desired => "pods",
+        Gap::Outdated { set, .. } if set.kind() == DAEMON_SET => "pods",
         Gap::Unmet(job) if job.kind() == JOB => "pods",
         Gap::Unmet(cron_job) if cron_job.kind() == CRON_JOB => "Jobs",
         Gap::Rollout { current: None, .. } => "ReplicaSet",

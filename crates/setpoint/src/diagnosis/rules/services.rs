@@ -7,6 +7,7 @@ use setpoint_cluster::words::named;
 use setpoint_cluster::{Failure, SERVICE_NAME_LABEL};
 
 use super::{Case, Finding, Gap, kubectl, within};
+use crate::diagnosis::is_as_desired;
 use crate::diagnosis::relations::{desired, pods_of};
 use crate::diagnosis::service::suppliers;
 
@@ -15,10 +16,13 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
     let (key, selector) = (service.key(), Selector::of(service)?);
     let text = format!("{} selects `{selector}`, and no active pod has such labels.", named(key));
     let workloads = suppliers(case.future, service);
+    let falls_short = |it: &Object| !is_as_desired(case.future, it.key());
     let finding = match workloads.first() {
         // Whatever keeps that workload from making pods is the cause.
-        _ if workloads.iter().any(|it| !it.is_deleting() && desired(it) > 0) => return None,
-        Some(idle) if !idle.is_deleting() && !idle["spec"]["replicas"].is_null() => {
+        _ if workloads.iter().any(|it| !it.is_deleting() && desired(it) > 0 && falls_short(it)) => {
+            return None;
+        }
+        Some(idle) if !idle.is_deleting() && idle["spec"]["replicas"].as_int() == Some(0) => {
             let text =
                 format!("{text} {} would make such pods, but asks for 0.", named(idle.key()));
             Finding::new("selects-nothing", text).change(idle.key(), "Scale it up.")
@@ -44,13 +48,14 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
 pub fn port_misnamed(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Failing { service, failure: Failure::NoEndpoints, .. } = gap else { return None };
     let (key, name) = (service.key(), service["spec"]["ports"][0]["targetPort"].as_str()?);
-    let pods = pods_of(case.future.stored(), service);
+    let mut pods = pods_of(case.future.stored(), service);
+    pods.retain(|pod| pod::is_active(pod) && pod::is_ready(pod));
     let containers = pods.iter().flat_map(|pod| pod["spec"]["containers"].items());
     if containers.flat_map(|it| it["ports"].items()).any(|port| port["name"] == name) {
         return None;
     }
     let text = format!(
-        "{} sends to the port named `{name}`, and none of its pods has a port of that name.",
+        "{} sends to the port named `{name}`, and none of its ready pods has a port of that name.",
         named(key)
     );
     let advice = "Set its `targetPort` to the port's number, or to the name that the pods give it.";

@@ -1,6 +1,7 @@
 //! Something about a workload itself, or about an object that should be gone.
 
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
+use setpoint_api::revision::DESIRED_REPLICAS;
 use setpoint_api::{Object, pod};
 use setpoint_cluster::words::{counted, named};
 use setpoint_cluster::{BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
@@ -29,6 +30,21 @@ pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(Finding { reveal: exists.then(|| kubectl("get", key, " -o yaml")), ..finding })
 }
 
+/// A garbage collector that did not see the owner go has nobody to ask.
+pub fn owner_unknown(case: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Lingering(object) = gap else { return None };
+    let owner = object.owners().find(|owner| case.future.kinds().get(owner.kind()).is_none())?;
+    let key = Some(object.key()).filter(|_| !object.is_deleting())?;
+    let text = format!(
+        "{} names an owner of kind {}, which is no longer served. So the garbage collector cannot \
+         confirm that the owner is gone, and deletes nothing.",
+        named(key),
+        owner.kind()
+    );
+    let finding = Finding::new("owner-unknown", text).revealed_by(kubectl("get", key, " -o yaml"));
+    Some(finding.change(key, "Delete it yourself, or take that owner out of its references."))
+}
+
 pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Rollout { deployment, current } = *gap else { return None };
     // A paused Deployment still follows its count, if all its pods are from its template.
@@ -43,6 +59,28 @@ pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
     let resume = kubectl("rollout resume", key, "");
     let finding = Finding::new("deployment-paused", text).change(key, format!("Run `{resume}`."));
     Some(finding.revealed_by(kubectl("describe", key, "")))
+}
+
+/// Kubernetes shares a new count out among several sets only for a RollingUpdate, and rolls nothing
+/// out until it has.
+pub fn recreate_wedged(case: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Rollout { deployment, .. } = *gap else { return None };
+    let sets = owned(case.future.stored(), deployment, REPLICA_SET).filter(|set| desired(set) > 0);
+    let sized_for = Vec::from_iter(sets.map(|set| set.annotation(DESIRED_REPLICAS)));
+    let is_rescaled = sized_for.iter().flatten().any(|it| it.parse() != Ok(desired(deployment)));
+    if deployment["spec"]["strategy"]["type"] != "Recreate" || sized_for.len() < 2 || !is_rescaled {
+        return None;
+    }
+    let key = deployment.key();
+    let text = format!(
+        "{} has a new count while {} ReplicaSets have pods. Under `Recreate` its controller does \
+         not share a count out among them, and rolls nothing out until that is done.",
+        named(key),
+        sized_for.len()
+    );
+    let advice = "Scale all its ReplicaSets but one to 0, or change its strategy to RollingUpdate.";
+    let listing = format!("kubectl get replicasets{}", super::within(key));
+    Some(Finding::new("recreate-wedged", text).change(key, advice).revealed_by(listing))
 }
 
 /// Not a cause of its own, but what another cause does to a rollout.
