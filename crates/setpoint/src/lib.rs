@@ -49,6 +49,7 @@ mod share;
 mod sim;
 mod state;
 mod stint;
+mod sweep;
 mod transcript;
 
 pub use complete::Completion;

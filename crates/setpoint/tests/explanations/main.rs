@@ -5,9 +5,6 @@
 mod cases;
 mod chains;
 mod forecasts;
-mod properties;
-#[path = "../random/mod.rs"]
-mod random;
 
 use setpoint::{OPENING_SCENE, Run};
 

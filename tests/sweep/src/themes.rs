@@ -1,0 +1,47 @@
+//! Reads `themes.txt`, whose head explains its format.
+
+use std::sync::LazyLock;
+
+pub static THEMES: LazyLock<Vec<Theme>> = LazyLock::new(|| parse(include_str!("../themes.txt")));
+
+#[derive(Default)]
+pub struct Theme {
+    pub group: String,
+    pub words: Vec<(String, String)>,
+    pub opening: Vec<String>,
+    pub commands: Vec<String>,
+    pub closing: Vec<String>,
+}
+
+fn parse(text: &str) -> Vec<Theme> {
+    let mut themes: Vec<Theme> = Vec::new();
+    let joined = text.replace("\n    ", " ");
+    for line in joined.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let heading = line.strip_prefix('[').and_then(|it| it.strip_suffix(']')?.split_once(' '));
+        if let Some((group, _name)) = heading {
+            themes.push(Theme { group: group.into(), ..Theme::default() });
+        } else if let Some(theme) = themes.last_mut() {
+            theme.add(line);
+        }
+    }
+    themes
+}
+
+impl Theme {
+    fn add(&mut self, line: &str) {
+        let definition = line.split_once(" =").filter(|(word, _)| word.chars().all(is_of_word));
+        if let Some((word, meaning)) = definition {
+            self.words.push((word.into(), meaning.trim_start().into()));
+        } else if let Some(line) = line.strip_prefix("+ ") {
+            self.opening.push(line.into());
+        } else if let Some(line) = line.strip_prefix("- ") {
+            self.closing.push(line.into());
+        } else {
+            self.commands.push(line.into());
+        }
+    }
+}
+
+pub fn is_of_word(character: char) -> bool {
+    character.is_ascii_uppercase() || character == '_'
+}
