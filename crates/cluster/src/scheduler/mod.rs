@@ -80,7 +80,9 @@ impl Controller for Scheduler {
                 retry(&mut self.awaiting_neighbours, handler);
             }
         } else if is_waiting(object)
-            && change.before().is_none_or(|old| old["spec"] != object["spec"])
+            && change
+                .before()
+                .is_none_or(|old| old["spec"] != object["spec"] || old.labels() != object.labels())
         {
             handler.enqueue(object.key());
         }
