@@ -69,8 +69,6 @@ fn a_cluster_too_busy_for_the_budget_is_unknown_and_says_so() {
 
 #[test]
 fn what_goes_and_is_made_again_does_not_count_as_lingering() {
-    let hold =
-        r#"kubectl patch configmap kube-root-ca.crt -p '{"metadata":{"finalizers":["orphan"]}}'"#;
-    let run = after(&format!("{hold}; kubectl delete configmap kube-root-ca.crt --wait=false"));
+    let run = after("kubectl delete configmap kube-root-ca.crt --cascade=orphan --wait=false");
     assert!(run.diagnose().iter().all(|it| !it.object.starts_with("configmap/")));
 }

@@ -1,6 +1,6 @@
 //! What holds of stored objects, whoever writes them.
 
-use setpoint_api::kinds::{NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
+use setpoint_api::kinds::{NAMESPACE, POD, SERVICE};
 use setpoint_api::{Key, Object, pod, storage};
 use setpoint_cluster::{Change, Cluster, Store};
 
@@ -55,9 +55,6 @@ fn addresses(object: &Object) -> Vec<String> {
     let mut found = Vec::new();
     match object.kind() {
         POD if !pod::is_finished(object) => found.push(status["podIP"].str().into()),
-        PERSISTENT_VOLUME_CLAIM if status["phase"] == "Bound" => {
-            found.push(spec["volumeName"].str().into())
-        }
         SERVICE => {
             found.push(spec["clusterIP"].str().into());
             found.push(status["loadBalancer"]["ingress"][0]["ip"].str().into());

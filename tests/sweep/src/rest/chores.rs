@@ -31,6 +31,7 @@ pub fn check(cluster: &Cluster) -> Check {
             NAMESPACE => check_namespace(store, object)?,
             RESOURCE_QUOTA => check_quota(store, object)?,
             PERSISTENT_VOLUME => check_volume(store, object)?,
+            PERSISTENT_VOLUME_CLAIM => check_claim(store, object)?,
             DISRUPTION_BUDGET => check_budget(store, object)?,
             _ => {}
         }
@@ -147,6 +148,20 @@ fn check_volume(store: &Store, volume: &Object) -> Check {
     });
     let phase = volume["status"]["phase"].str();
     ensure!(RULE, is_claimed == (phase == "Bound"), "{} is {phase}", volume.key());
+    Ok(())
+}
+
+/// Two claims can be bound to one volume, but only for a moment after a user has freed it.
+fn check_claim(store: &Store, claim: &Object) -> Check {
+    let volume = storage::volume_of(claim).and_then(|key| store.get(&key));
+    let is_held = volume.is_some_and(|it| it["spec"]["claimRef"]["uid"] == *claim.uid().as_str());
+    let phase = claim["status"]["phase"].str();
+    ensure!(
+        RULE,
+        is_held || phase != "Bound",
+        "{} is bound to a volume that is not its own",
+        claim.key()
+    );
     Ok(())
 }
 
