@@ -1,5 +1,7 @@
 //! The part of the sweep that runs with every other test.
 
+#![cfg(test)]
+
 use std::fs;
 
 use setpoint_sweep::{Coverage, History, judge, mutants, shrink};
