@@ -37,7 +37,7 @@ pub struct Reading {
 }
 
 pub fn measure(page: &Page, act: impl FnOnce()) -> Reading {
-    page.trace();
+    main_thread_events(page);
     page.evaluate::<()>(COUNT_FRAMES);
     let (before, clock_ms, started) = (counters(page), page.evaluate::<f64>(CLOCK), Instant::now());
     act();
@@ -46,12 +46,9 @@ pub fn measure(page: &Page, act: impl FnOnce()) -> Reading {
         (page.evaluate("return window.pictures ?? 0"), page.evaluate::<f64>(CLOCK) - clock_ms);
     let [cpu_ms, script_ms, style_ms, layout_ms] = [0, 1, 2, 3].map(|at| after[at] - before[at]);
 
-    let trace = page.trace();
-    let is_waking = |event: &&Value| WAKINGS.iter().any(|name| event["name"] == *name);
-    let wakings = Vec::from_iter(trace.iter().filter(is_waking));
-    // Nothing but the page's main thread runs timers or computes styles.
-    let is_main = |event: &Value| wakings.last().is_some_and(|it| it["tid"] == event["tid"]);
-    let tasks = trace.iter().filter(|event| event["name"] == "RunTask" && is_main(event));
+    let trace = main_thread_events(page);
+    let wakings = trace.iter().filter(|event| WAKINGS.iter().any(|name| event["name"] == *name));
+    let tasks = trace.iter().filter(|event| event["name"] == "RunTask");
     let elapsed_ms: f64 =
         tasks.clone().filter_map(|task| Some(task["dur"].as_f64()? / 1000.0)).sum();
     let tasks_ms = tasks.filter_map(|task| Some(task["tdur"].as_f64()? / 1000.0));
@@ -66,8 +63,25 @@ pub fn measure(page: &Page, act: impl FnOnce()) -> Reading {
         all_tasks_ms: tasks_ms.clone().sum(),
         share_of_core: tasks_ms.clone().sum::<f64>() / elapsed_ms,
         longest_task_ms: tasks_ms.fold(0.0, f64::max),
-        wakings: wakings.len(),
+        wakings: wakings.count(),
     }
+}
+
+/// All since the last call. The driver hands them over late, so it is asked until a mark has come.
+fn main_thread_events(page: &Page) -> Vec<Value> {
+    let mark: String =
+        page.evaluate("const mark = `${Date.now()}`; console.timeStamp(mark); return mark");
+    let (mut events, mut marked) = (Vec::new(), None);
+    for _ in 0..20 {
+        events.extend(page.trace());
+        marked = events.iter().find(|event| event["args"]["data"]["message"] == mark).cloned();
+        if marked.is_some() {
+            break;
+        }
+    }
+    assert!(marked.is_some(), "the trace is incomplete");
+    events.retain(|event| marked.as_ref().is_some_and(|mark| mark["tid"] == event["tid"]));
+    events
 }
 
 /// Waits until the page has finished what it was given, forecasts and animations included.

@@ -10,6 +10,8 @@ use setpoint_browser_tests::{Page, Site};
 
 use crate::meter;
 
+/// Of a rollout that takes longer, only the start is measured.
+const LONGEST_ROLLOUT: Duration = Duration::from_secs(120);
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
 
 pub struct Sandbox {
@@ -25,10 +27,13 @@ impl Sandbox {
         sandbox.wait_for("root?.querySelector('[data-clock]')");
         sandbox.page.devtools("Performance.enable", json!({ "timeDomain": "threadTicks" }));
         sandbox.press("Pause");
+        // Nothing is measured yet, and it goes faster undrawn.
+        sandbox.soon("root.querySelector('.root').style.display = 'none'");
         sandbox.fast_forward(&format!(
             "kubectl delete rs web; sim nodes {nodes}; sleep 10; \
              kubectl create deployment web --image=nginx:1.27 --replicas={pods}; sleep 70"
         ));
+        sandbox.soon("root.querySelector('.root').style.display = ''");
         sandbox.wait_for(&format!("{} == {pods}", rung("ready")));
         meter::until_quiet(&sandbox.page);
         sandbox
@@ -39,7 +44,8 @@ impl Sandbox {
         self.press("Play");
         self.enter("kubectl set image deployment/web nginx=nginx:1.28");
         let card = "root.querySelector('[data-workload]').textContent";
-        self.wait_for(&format!("{card}.includes('1.270/0') && {card}.includes('{pods}/{pods}')"));
+        let is_done = format!("{card}.includes('1.270/0') && {card}.includes('1.28{pods}/{pods}')");
+        self.wait_at_most(LONGEST_ROLLOUT, &is_done);
     }
 
     pub fn enter(&self, line: &str) {
@@ -87,13 +93,20 @@ impl Sandbox {
         ));
     }
 
-    /// It asks seldom, since asking is work for the page too.
     fn wait_for(&self, expression: &str) {
+        assert!(self.wait_at_most(PATIENCE, expression), "gave up waiting for {expression}");
+    }
+
+    /// Tells whether the expression came true. It asks seldom, as asking is work for the page too.
+    fn wait_at_most(&self, limit: Duration, expression: &str) -> bool {
         let started = Instant::now();
         while !self.page.evaluate::<bool>(&format!("return Boolean({expression})")) {
-            assert!(started.elapsed() < PATIENCE, "gave up waiting for {expression}");
+            if started.elapsed() > limit {
+                return false;
+            }
             thread::sleep(Duration::from_millis(250));
         }
+        true
     }
 }
 
