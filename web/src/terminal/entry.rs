@@ -7,6 +7,8 @@ use crate::text::prose;
 
 /// A longer command is folded after its first line, so that a manifest leaves its result in view.
 const UNFOLDED_LINES: usize = 4;
+/// The style sheet has the same number.
+const LINES_OF_A_BLOCK: usize = 300;
 
 pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool) -> AnyView {
     let (origin, remark) = match entry.origin {
@@ -30,10 +32,20 @@ pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool) -> AnyView {
         <div class="entry" data-entry="" data-origin=origin data-exit=entry.status.map(|status| status.to_string())>
             <p class="command">{shown.to_owned()} " " <span class="remark">{remark}</span></p>
             {folded.map(fold)}
-            <pre>{entry.stdout.clone()}</pre>
+            <pre>{output(&entry.stdout)}</pre>
             <pre class="stderr">{entry.stderr.clone()}</pre>
             {entry.notices.iter().map(notice).collect_view()}
         </div>
     }
     .into_any()
+}
+
+/// A long one comes in blocks, of which the browser lays out only those in sight.
+fn output(text: &str) -> AnyView {
+    let (mut blocks, mut rest) = (Vec::new(), text);
+    while let Some((at, _)) = rest.match_indices('\n').nth(LINES_OF_A_BLOCK - 1) {
+        blocks.push(view! { <span class="batch">{rest[..=at].to_owned()}</span> });
+        rest = &rest[at + 1..];
+    }
+    (blocks, rest.to_owned()).into_any()
 }

@@ -25,12 +25,13 @@ const PAUSE: Duration = Duration::from_secs(12);
 type Act = fn(&Sandbox);
 
 /// Done in turn to the cluster of 1,000 pods, with time stopped.
-const LONG_WORK: [(&str, Act); 8] = [
+const LONG_WORK: [(&str, Act); 9] = [
     ("skip, as a rollout starts", |it| {
         it.enter("kubectl rollout restart deployment/web");
         it.press("Skip");
     }),
     ("sim diagnose", |it| it.enter("sim diagnose")),
+    ("print every pod as YAML", |it| it.enter("kubectl get pods -o yaml")),
     ("a loop of 300 kubectl commands", |it| {
         it.enter("for i in $(seq 300); do kubectl create configmap c$i; done");
     }),
