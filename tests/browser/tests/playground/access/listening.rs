@@ -32,6 +32,7 @@ fn press(page: &Page, selector: &str) {
     page.press(Key::Enter);
 }
 
+#[expect(clippy::panic, reason = "a new step must fail the test")]
 fn solve(page: &Page, lesson: &Lesson, step: &Step) {
     let scale = |way, times| (0..times).for_each(|_| press(page, &format!("[aria-label^={way}]")));
     let set_app_label = |button, value| {
