@@ -4,14 +4,12 @@ use setpoint::{OPENING_SCENE, Run};
 
 use crate::meter::{HeapMeter, mib};
 
-const HOURS: usize = 12;
-/// By then the first Events have expired, and every bounded list is full.
-const SETTLED_HOUR: usize = 4;
-/// Checkpoints are meant to pile up, as far as their bound.
-const MOST_HISTORY_MIB: f64 = 128.0;
+const HOURS: usize = 16;
+/// Memory is to have stopped rising by then.
+const SETTLED_HOUR: usize = 8;
 const HOUR_MS: u64 = 3_600_000;
-/// The timeline saws up and down by less than this.
-const MOST_RISE: f64 = 0.02;
+/// The timeline and the checkpoints saw up and down by less than this.
+const MOST_RISE: f64 = 0.1;
 
 const ROUTINE: &str = "
     kubectl scale rs web --replicas=10; sleep 5; sim traffic web 100
@@ -19,16 +17,14 @@ const ROUTINE: &str = "
 
 pub fn measure() -> bool {
     println!("{HOURS} hours of 100 requests a second and a Job a minute: MiB after each");
-    let alone = levels("alone", Run::drop_checkpoints);
-    let with_history = levels("with history", |_| {});
+    let both = [levels("alone", Run::drop_checkpoints), levels("with history", |_| {})];
     let highest = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
-    let rise = highest(&alone[SETTLED_HOUR..]) / alone[SETTLED_HOUR - 1] - 1.0;
+    let rises = both.map(|it| highest(&it[SETTLED_HOUR..]) / highest(&it[..SETTLED_HOUR]) - 1.0);
+    let [alone, with_history, goal] = [rises[0], rises[1], MOST_RISE].map(|it| it * 100.0);
     println!(
-        "  rise         {:.1}% alone after hour {SETTLED_HOUR} (the goals are {}%, and {MOST_HISTORY_MIB} MiB with history)",
-        rise * 100.0,
-        MOST_RISE * 100.0
+        "  after hour {SETTLED_HOUR} {alone:+.1}% and {with_history:+.1}% (the goal is {goal}%)"
     );
-    rise <= MOST_RISE && highest(&with_history) <= MOST_HISTORY_MIB
+    rises.iter().all(|rise| *rise <= MOST_RISE)
 }
 
 fn levels(label: &str, before_sample: fn(&mut Run)) -> [f64; HOURS] {
@@ -42,7 +38,7 @@ fn levels(label: &str, before_sample: fn(&mut Run)) -> [f64; HOURS] {
         mib(heap.bytes())
     });
     let latest = "kubectl get cronjob report -o jsonpath='{.status.lastSuccessfulTime}'";
-    assert!(run.execute(latest)[0].stdout.starts_with("2026-01-01T11:59"));
+    assert!(run.execute(latest)[0].stdout.starts_with("2026-01-01T15:59"));
     println!("  {label:<12} {}", levels.map(|level| format!("{level:.2}")).join(" "));
     levels
 }

@@ -9,6 +9,9 @@ use setpoint_api::kinds::{EVENT, POD};
 use crate::state::{Moment, State};
 
 const MOST_CHECKPOINTS: usize = 96;
+/// They may hold this much, and more for each pod, so that a small cluster levels off within hours.
+const BYTES_ALLOWED: u64 = 36 << 20;
+const MORE_BYTES_PER_POD: u64 = 512 << 10;
 const MOST_BYTES: u64 = 128 << 20;
 /// The newest few go last, so that a step back from the end stays quick however long the run.
 const NEWEST_SPARED: usize = 6;
@@ -19,7 +22,7 @@ const WIDEST_GAP_SHARE: u64 = 24;
 
 /// What a state keeps alive cannot be asked of the allocator, so it is estimated from these.
 /// `cargo xtask bench` compares the estimate with the truth.
-const BYTES_PER_STATE: u64 = 384 << 10;
+const BYTES_PER_STATE: u64 = 32 << 10;
 const BYTES_PER_ENTRY: u64 = 3000;
 const ENTRIES_HELD_BY_JOURNAL: u64 = 3000;
 const ENTRIES_HELD_PER_OBJECT: u64 = 4;
@@ -50,12 +53,12 @@ impl Checkpoints {
     pub fn offer(&mut self, state: &State, end: Option<&State>) {
         let place = self.count_by(state.moment());
         let gap = work(state) - work(self.before(place));
+        let pods = state.world.cluster.stored().count(POD) as u64;
         // Whoever seeks goes on to look at every pod, so a replay of that much work goes unnoticed.
-        if gap >= end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP)
-            && gap >= state.world.cluster.stored().count(POD) as u64
-        {
+        if gap >= end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP) && gap >= pods {
             Rc::make_mut(&mut self.later).insert(place, Rc::new(state.clone()));
-            self.thin(MOST_BYTES);
+            let pods_at_end = end.map_or(0, |end| end.world.cluster.stored().count(POD) as u64);
+            self.thin(MOST_BYTES.min(BYTES_ALLOWED + MORE_BYTES_PER_POD * pods.max(pods_at_end)));
         }
     }
 
@@ -151,6 +154,6 @@ mod tests {
         for _ in 0..12 {
             run.execute("cat big > copy; kubectl delete pods --all --wait=false; sleep 5");
         }
-        assert!((MOST_BYTES / 2..=MOST_BYTES).contains(&run.history_bytes()));
+        assert!((15 << 20..45 << 20).contains(&run.history_bytes()));
     }
 }

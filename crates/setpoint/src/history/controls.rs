@@ -124,7 +124,7 @@ impl Run {
         self.history.end().moment().ms
     }
 
-    /// An estimate of the memory that checkpoints hold. They are thinned to keep it within 128 MiB.
+    /// An estimate of the memory that checkpoints hold. They are thinned to keep it within 128 MiB at most.
     #[doc(hidden)]
     pub fn history_bytes(&self) -> u64 {
         self.history.checkpoints.bytes()
