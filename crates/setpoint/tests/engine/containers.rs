@@ -333,3 +333,21 @@ fn the_options_of_ls_are_not_ignored_in_silence() {
     assert!(story.notices("kubectl exec app -- ls -l /etc").contains("names only"));
     assert_eq!(story.notices("kubectl exec app -- ls /etc"), "");
 }
+
+#[test]
+fn mkdir_refuses_a_folder_that_is_there_unless_told_otherwise() {
+    let mut story = with_settings("");
+    story.run("kubectl exec app -- sh -c 'mkdir /tmp/made && mkdir -p /tmp/made'");
+    assert!(story.refusal("kubectl exec app -- mkdir /tmp/made").contains("File exists"));
+}
+
+#[test]
+fn a_tail_that_follows_begins_at_the_line_asked_for() {
+    for (options, shown) in [("-n 2 -f", "4\n5"), ("-fn1", "5"), ("-n +3 -F", "3\n4\n5")] {
+        let mut story = Story::new(&format!(
+            "kubectl run app --image=busybox -- sh -c 'seq 5 > /tmp/log; tail {options} /tmp/log'
+             sleep 5"
+        ));
+        assert_eq!(story.run("kubectl logs app"), shown, "{options}");
+    }
+}

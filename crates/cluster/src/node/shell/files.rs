@@ -32,6 +32,7 @@ pub fn run(
             ("touch", Err(NO_SUCH_FILE)) => disk.write(spec, path, "", true),
             ("touch", _) => Ok(()),
             ("tee", _) => disk.write(spec, path, stdin, has(&['a'])),
+            ("mkdir", Ok(_) | Err(IS_A_DIRECTORY)) if !has(&['p']) => Err("File exists".into()),
             ("mkdir", _) => disk.make_folder(spec, path),
             ("rm", Err(NO_SUCH_FILE)) if has(&['f']) => Ok(()),
             ("rm", Err(IS_A_DIRECTORY)) if has(&['r', 'R']) => disk.remove(spec, path),
@@ -81,9 +82,24 @@ pub fn tail(host: &ContainerHost, args: &[String], out: &mut Output) -> Progress
         }
     }
     let text = text.unwrap_or_default();
-    let from_start = args.iter().any(|arg| arg.ends_with("+1"));
-    let earlier = text.split_inclusive('\n').rev().skip(TAIL_LINES).filter(|_| !from_start);
+    let earlier = text.split_inclusive('\n').take(lines_passed_over(args, text.lines().count()));
     follow(host, path.into(), earlier.map(str::len).sum(), out)
+}
+
+/// `-n 3`, `-n3` and `-3` keep the last three lines, and `-n +3` begins at the third.
+fn lines_passed_over(args: &[String], lines: usize) -> usize {
+    let counts = args.iter().map(|arg| match arg.strip_prefix('-') {
+        Some(option) => {
+            option.trim_matches(|it: char| it.is_ascii_alphabetic() || "-=".contains(it))
+        }
+        None => arg,
+    });
+    match counts.filter_map(|it| Some((it.starts_with('+'), it.parse::<usize>().ok()?))).next_back()
+    {
+        Some((true, first)) => first.saturating_sub(1),
+        Some((false, last)) => lines.saturating_sub(last),
+        None => lines.saturating_sub(TAIL_LINES),
+    }
 }
 
 pub fn follow(
