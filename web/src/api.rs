@@ -9,7 +9,7 @@ use setpoint::Run;
 use setpoint::lesson::{self, Lesson};
 use wasm_bindgen::prelude::*;
 
-const DEFAULT_SEED: u32 = 1;
+use crate::options::DEFAULT_SEED;
 
 /// A simulated cluster. The same seed and calls always give the same results.
 #[wasm_bindgen]

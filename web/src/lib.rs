@@ -32,6 +32,7 @@ mod reveal;
 mod session;
 mod share;
 mod side;
+mod signals;
 mod stage;
 mod terminal;
 mod text;

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use crate::assets::Assets;
 
+pub const DEFAULT_SEED: u32 = 1;
+
 /// How a simulator starts. The default is the sandbox, with everything shown.
 #[derive(Clone, Default)]
 pub struct Options {

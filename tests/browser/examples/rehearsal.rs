@@ -93,6 +93,9 @@ fn in_haste_on_a_phone(page: &Page, lesson: &str) {
         page.press(key);
     }
     each_step(page, PLAY, |step| {
+        // A slow device has paths of its own: the clock falls behind, and work waits for a frame.
+        let slowdown = if step == 1 { 12 } else { 1 };
+        page.devtools("Emulation.setCPUThrottlingRate", json!({ "rate": slowdown }));
         answer(page, step + 1);
         for control in [".skip", ".fold", ".fold", RESTART, SHOW_ME, PLAY, ".task button"] {
             press(page, control);

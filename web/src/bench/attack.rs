@@ -7,9 +7,8 @@ use setpoint::check::{Check, Counterexample, Plan, Progress};
 
 use super::Pane;
 use crate::app::Ui;
-use crate::player::wall_ms;
-
-const SLICE_MS: f64 = 30.0;
+use crate::player::{SLICE_MS, slice};
+use crate::signals::set_if_changed;
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Outcome {
@@ -82,10 +81,9 @@ impl Ui {
 
     fn proceed_later(self, mut check: Check) {
         let progress = Outcome::Trying(check.progress());
-        crate::session::set_if_changed(self.bench.outcome, progress);
+        set_if_changed(self.bench.outcome, progress);
         self.bench.slice.set_value(Some(Timeout::new(0, move || {
-            let until = wall_ms() + SLICE_MS;
-            match check.proceed(&mut || wall_ms() > until) {
+            match check.proceed(&mut slice(SLICE_MS, 1)) {
                 true => self.conclude(&check),
                 false => self.proceed_later(check),
             }

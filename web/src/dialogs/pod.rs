@@ -5,7 +5,8 @@ use setpoint::view::Subject;
 
 use super::inspector::inspector;
 use crate::app::Ui;
-use crate::stage::{PodActions, follow};
+use crate::signals::follow;
+use crate::stage::PodActions;
 use crate::text::{label_chips, prose, tag};
 
 #[component]

@@ -1,11 +1,10 @@
 //! A lesson as coloured HTML: headings and fences stand out, and what is fenced reads as code.
 
-use super::highlight::push;
+use super::highlight::{by_line, push};
 
 pub fn html(text: &str, marked: &[u32]) -> String {
-    let (mut html, mut is_fenced) = (String::new(), false);
-    for (number, line) in (1..).zip(text.split('\n')) {
-        html += if marked.contains(&number) { "<div class=\"is-wrong\">" } else { "<div>" };
+    let mut is_fenced = false;
+    by_line(text, marked, |html, line| {
         let is_fence = line.starts_with("```");
         is_fenced ^= is_fence;
         let class = match line {
@@ -14,8 +13,6 @@ pub fn html(text: &str, marked: &[u32]) -> String {
             _ if line.starts_with('#') => "key",
             _ => "",
         };
-        push(&mut html, class, line);
-        html += "</div>";
-    }
-    html
+        push(html, class, line);
+    })
 }

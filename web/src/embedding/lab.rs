@@ -12,7 +12,8 @@ use super::Host;
 use crate::api::{execute, plain};
 use crate::mount::{Simulator, mount};
 use crate::options::{Content, Options, Report};
-use crate::session::{Feedback, Session, set_if_changed};
+use crate::session::{Feedback, Session};
+use crate::signals::set_if_changed;
 
 /// All that a figure in an article shows, unless it asks for more.
 const SCENE_PANELS: &str = "stage";

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::session::Session;
-use crate::stage::follow;
+use crate::signals::follow;
 use crate::text::truth;
 
 #[component]

@@ -16,7 +16,7 @@ use setpoint::lesson::{self, Lesson, Phase, Step};
 
 use crate::app::Ui;
 use crate::options::Report;
-use crate::session::set_if_changed;
+use crate::signals::set_if_changed;
 pub use panel::LessonPanel;
 pub use text::blocks;
 use tutor::Sheet;

@@ -7,7 +7,8 @@ use setpoint::Run;
 use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
 
 use crate::player::{Player, SLICE_MS, slice};
-use crate::session::{Session, set_if_changed};
+use crate::session::Session;
+use crate::signals::set_if_changed;
 
 #[derive(Clone, Default)]
 pub(super) enum Sheet {

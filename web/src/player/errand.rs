@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use setpoint::{Journey, Move, Opened, Replay, Run, SavedRun};
 
 use super::{SLICE_MS, slice};
-use crate::session::{Feedback, Session, set_if_changed};
+use crate::session::{Feedback, Session};
+use crate::signals::set_if_changed;
 
 /// Long enough for most runs to open before anything else is drawn.
 const FIRST_OPENING_SLICE_MS: f64 = 60.0;

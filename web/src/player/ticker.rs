@@ -4,7 +4,8 @@ use leptos::prelude::*;
 
 use super::pace::Pace;
 use super::{Player, SLICE_MS, slice, wall_ms};
-use crate::session::{Feedback, Session, set_if_changed};
+use crate::session::{Feedback, Session};
+use crate::signals::set_if_changed;
 
 pub const TICK_MS: u32 = 50;
 /// A longer gap means that the tab was busy or asleep. The rest of it is not played.

@@ -7,9 +7,10 @@ use std::collections::VecDeque;
 use leptos::prelude::*;
 use setpoint::{Origin, Run};
 
-use super::{Feedback, Session, set_if_changed};
+use super::{Feedback, Session};
 use crate::interpreter::is_missing_for;
 use crate::player::{SLICE_MS, slice};
+use crate::signals::set_if_changed;
 
 /// More than any click needs, so that its form always has the answer at once.
 const LEAST_STEPS: u32 = 4;

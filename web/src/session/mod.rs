@@ -11,12 +11,12 @@ use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
 
 use crate::interpreter::{Interpreter, is_missing_for};
 use crate::narration::Voice;
-use crate::options::{Content, Options};
+use crate::options::{Content, DEFAULT_SEED, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
+use crate::signals::set_if_changed;
 use commands::Backlog;
 
-const DEFAULT_SEED: u32 = 1;
 /// A scene that takes longer, or never ends, goes on in the terminal.
 const LONGEST_SCENE_MS: u64 = 600_000;
 const MOST_STEPS_OF_A_SCENE: u32 = 5000;
@@ -232,12 +232,6 @@ impl Session {
     pub fn focused_summary(self) -> Summary {
         let view = self.view.read();
         self.focused_workload(&view).map_or(&view.summary, |workload| &workload.summary).clone()
-    }
-}
-
-pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
-    if *signal.read_untracked() != value {
-        signal.set(value);
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use setpoint::{Run, TranscriptEntry};
 
-use super::{Session, set_if_changed};
+use super::Session;
+use crate::signals::set_if_changed;
 
 /// Enough for most verdicts to be there in the same frame as the command.
 const FIRST_LOOK_AHEAD_MS: f64 = 10.0;

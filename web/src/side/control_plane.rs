@@ -5,7 +5,7 @@ use setpoint::view::Tone;
 use setpoint::view::control_plane::{Leadership, Loop, Program};
 
 use crate::session::Session;
-use crate::stage::follow;
+use crate::signals::follow;
 use crate::text::{prose, tag};
 
 const MISHAPS: [(&str, &str); 4] = [

@@ -5,7 +5,7 @@ use setpoint::view::control_plane::Chart;
 
 use super::scope::controller_choice;
 use crate::session::Session;
-use crate::stage::follow;
+use crate::signals::follow;
 
 /// Of a chart's own units. Each point is one unit wide.
 const HEIGHT: u64 = 40;

@@ -8,7 +8,7 @@ use setpoint::why::Question;
 use super::why_button;
 use crate::app::Ui;
 use crate::dialogs::inspect_button;
-use crate::stage::follow;
+use crate::signals::follow;
 use crate::text::prose;
 
 pub fn owners_panel(ui: Ui) -> AnyView {

@@ -8,7 +8,7 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlElement, ResizeObserver};
 
 use super::layout::Measures;
-use crate::session::set_if_changed;
+use crate::signals::set_if_changed;
 
 struct Observer {
     observer: ResizeObserver,

@@ -26,7 +26,7 @@ use web_sys::{
 };
 
 use crate::app::Ui;
-use crate::session::set_if_changed;
+use crate::signals::{follow, set_if_changed};
 use drag::{Drag, DropHint};
 use layout::{Layout, Place};
 use measure::Measurer;
@@ -54,14 +54,6 @@ struct Stage {
     drag: RwSignal<Option<Drag>>,
     pointed_at: RwSignal<Option<String>>,
     release: StoredValue<Option<Timeout>, LocalStorage>,
-}
-
-/// Follows a thing that can vanish before its element does, and then keeps its last value.
-pub fn follow<T>(find: impl Fn() -> Option<T> + Send + Sync + 'static) -> Memo<T>
-where
-    T: Clone + Default + PartialEq + Send + Sync + 'static,
-{
-    Memo::new(move |last: Option<&T>| find().or_else(|| last.cloned()).unwrap_or_default())
 }
 
 #[component]

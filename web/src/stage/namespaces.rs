@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use setpoint::view::{Namespace, Subject, Tone};
 use setpoint::why::Question;
 
-use super::follow;
 use super::panel::panel;
 use crate::app::Ui;
 use crate::dialogs::inspect_button;
 use crate::session::Session;
 use crate::side::why_button;
+use crate::signals::follow;
 use crate::text::{prose, tag};
 
 pub fn namespace_switch(session: Session) -> AnyView {

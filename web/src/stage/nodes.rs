@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use setpoint::view::Nodes;
 
-use super::follow;
 use super::panel::{button, panel, rows};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::session::Session;
+use crate::signals::follow;
 use crate::text::{tag, truth};
 
 pub fn arrangement_switch(session: Session) -> AnyView {

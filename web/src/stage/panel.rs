@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use setpoint::view::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
 
-use super::follow;
 use super::shape::number;
 use crate::app::Ui;
 use crate::dialogs::inspect_button;
 use crate::session::Session;
+use crate::signals::follow;
 use crate::text::{prose, truth};
 
 /// `owner` tells its buttons from those of other cards, for whoever hears them.

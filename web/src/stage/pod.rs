@@ -4,14 +4,14 @@ use leptos::prelude::*;
 use setpoint::view::{Label, Pod, commands};
 use setpoint::why::Question;
 
+use super::Stage;
 use super::panel::badge;
 use super::shape::{Rect, em};
-use super::{Stage, follow};
 use crate::app::Ui;
 use crate::dialogs::Dialog;
 use crate::guide::is_first_visit;
 use crate::icon::{self, icon};
-use crate::session::set_if_changed;
+use crate::signals::{follow, set_if_changed};
 use crate::text::{tag, truth};
 
 /// When more than this many go at once, the rest go without fading.

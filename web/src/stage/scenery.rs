@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 
+use super::Stage;
 use super::shape::em;
-use super::{Stage, follow};
 use crate::app::Ui;
+use crate::signals::follow;
 use crate::text::prose;
 
 #[component]

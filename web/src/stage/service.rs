@@ -4,12 +4,13 @@ use leptos::prelude::*;
 use setpoint::view::{Endpoint, EndpointState, Service, Subject, commands};
 use setpoint::why::Question;
 
+use super::Stage;
 use super::shape::em;
-use super::{Stage, follow};
 use crate::dialogs::{Dialog, inspect_button};
 use crate::faults::badges;
 use crate::session::Session;
 use crate::side::why_button;
+use crate::signals::follow;
 use crate::text::{label_chips, prose};
 
 const RATES: [u32; 5] = [0, 1, 5, 20, 100];

@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use setpoint::view::{EndpointState, Service, View};
 
+use super::Stage;
 use super::layout::{CLIENTS_HEIGHT, Layout};
 use super::shape::{Rect, number};
-use super::{Stage, follow};
+use crate::signals::follow;
 
 /// How far below the top of a card its wires leave it.
 const SOCKET_DEPTH: f64 = 4.2;

@@ -4,13 +4,14 @@ use leptos::prelude::*;
 use setpoint::view::{Subject, commands};
 use setpoint::why::Question;
 
+use super::Stage;
 use super::panel::panel;
 use super::shape::em;
-use super::{Stage, follow};
 use crate::dialogs::inspect_button;
 use crate::faults::badges;
 use crate::icon::{self, icon};
 use crate::side::why_button;
+use crate::signals::follow;
 use crate::text::{chip, prose, tag, truth};
 
 #[component]
