@@ -91,10 +91,10 @@ fn a_mistake_or_a_crash_is_explained_in_its_own_lab_and_stops_no_other() {
     let faults = page.faults();
     assert!(faults.iter().all(|fault| fault.contains("404")), "{faults:#?}");
 
-    // No input is known to cause a panic, so the clock that the engine reads is made to fail.
+    // No input is known to cause a panic, so the clock that is read for a verdict is made to fail.
     let sound_pods: usize = page.eventually(&format!(
         r#"root.host.remove();
-        const add = () => spy.add('<setpoint-lab scene="{SCENE}" autoplay="off"></setpoint-lab>');
+        const add = () => spy.add('<setpoint-lab scene="{SCENE}" panels="stage verdict" autoplay="off"></setpoint-lab>');
         const [sound, doomed] = [add(), add()];
         await Promise.all([sound.state(), doomed.run('kubectl run last-wish --image=nginx')]);
         await spy.pause(0);
