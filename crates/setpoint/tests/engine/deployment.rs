@@ -71,3 +71,15 @@ fn deleting_in_the_foreground_keeps_the_owner_until_its_pods_are_gone() {
     story.advance(5000);
     assert_eq!(story.count("deploy,rs,pods"), 0);
 }
+
+#[test]
+fn recreate_gets_past_an_ended_pod_that_a_finalizer_keeps_by_the_progress_deadline() {
+    let mut story = running(1, "strategy: {type: Recreate},");
+    story.run(
+        r#"kubectl patch $(kubectl get pods -o name) -p '{"metadata":{"finalizers":["a.b/c"]}}'"#,
+    );
+    story.run("kubectl set image deployment/web web=nginx:1.28; sleep 60");
+    assert_eq!(story.count("rs"), 1);
+    story.advance(600_000);
+    assert_eq!(story.field("deployment/web", ".status.readyReplicas"), "1");
+}

@@ -9,7 +9,7 @@ mod status;
 mod strategy;
 
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
-use setpoint_api::{Key, Object};
+use setpoint_api::{Key, Object, pod};
 
 use super::claim;
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
@@ -32,10 +32,13 @@ impl Controller for DeploymentController {
             DEPLOYMENT => handler.enqueue(object.key()),
             REPLICA_SET => claim::wake_claimants(change, DEPLOYMENT, handler),
             // Only Recreate waits on pods: for the old ones to be gone.
-            _ if change.after().is_none() => {
+            _ if change.after().is_none_or(has_ended_but_stays) => {
                 let owner = cache.controller_of(object).and_then(|set| cache.controller_of(set));
-                if let Some(deployment) = owner.filter(|owner| recreates(owner)) {
+                let Some(deployment) = owner.filter(|owner| recreates(owner)) else { return };
+                if change.after().is_none() {
                     handler.enqueue(deployment.key());
+                } else if let Some(at) = status::next_check(deployment) {
+                    handler.enqueue_at(deployment.key(), at.max(handler.now()));
                 }
             }
             _ => {}
@@ -85,4 +88,9 @@ pub fn rollout_bounds(deployment: &Object) -> [i64; 2] {
 
 fn recreates(deployment: &Object) -> bool {
     deployment["spec"]["strategy"]["type"] == "Recreate"
+}
+
+/// No event tells Kubernetes of such a pod. It finds out when it next checks the rollout's progress.
+fn has_ended_but_stays(pod: &Object) -> bool {
+    pod.is_deleting() && pod::is_finished(pod) && !pod.finalizers().is_empty()
 }

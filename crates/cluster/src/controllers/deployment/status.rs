@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Request, Time, Value, map};
+use setpoint_api::{Object, Request, Time, Value, map};
 
 use super::rollout::{Rollout, available, size};
 use crate::runtime::{Halt, Reconcile};
@@ -212,4 +212,11 @@ fn replace_condition(status: &mut Value, condition_type: &str, condition: Value)
     let conditions: Vec<Value> =
         others.cloned().chain([condition]).filter(|each| !each["type"].is_null()).collect();
     status.set("conditions", (!conditions.is_empty()).then_some(conditions));
+}
+
+/// When Kubernetes looks again at a Deployment that is not complete. Models `requeueStuckDeployment`.
+pub fn next_check(deployment: &Object) -> Option<Time> {
+    let seconds = deployment["spec"]["progressDeadlineSeconds"].int();
+    let since = Time::of(&deployment.condition(PROGRESSING)["lastUpdateTime"])?;
+    (seconds != NO_DEADLINE).then(|| since + Duration::from_secs(seconds.unsigned_abs() + 1))
 }
