@@ -13,6 +13,7 @@ use super::relations::{owned, pods_of};
 use super::rules::Case;
 use super::workload::of_pod;
 use super::{Finding, Verdict};
+use crate::why::refusal::Refusal;
 
 /// Two Jobs may simply overlap. This many at once are a pile.
 pub const PILE: usize = 3;
@@ -47,6 +48,9 @@ pub fn of_cron_job<'a>(cluster: &'a Cluster, cron_job: &'a Object, gaps: &mut Ve
     for job in unfinished.into_iter().filter(|job| now - job.created() > START_UP) {
         let pods = pods_of(store, job).into_iter().filter(|pod| pod::is_active(pod));
         pods.for_each(|pod| of_pod(cluster, pod, gaps));
+        if Refusal::met_by(cluster, "job", job.key()).is_some() {
+            gaps.push(Gap::Count { owner: job, counted: 0, desired: 1 });
+        }
     }
 }
 
