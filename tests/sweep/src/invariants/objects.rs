@@ -1,7 +1,7 @@
 //! What holds of stored objects, whoever writes them.
 
-use setpoint_api::kinds::{NAMESPACE, POD, SERVICE};
-use setpoint_api::{Key, Object, pod, storage};
+use setpoint_api::kinds::{NAMESPACE, NODE, POD, SERVICE};
+use setpoint_api::{Key, Object, Time, pod, storage};
 use setpoint_cluster::{Change, Cluster, Store};
 
 use super::Deed;
@@ -42,11 +42,19 @@ fn check_progress(old: &Object, new: &Object) -> Check {
 
 fn check_addresses(store: &Store, new: &Object) -> Check {
     for address in addresses(new) {
-        let mut others = store.list(new.kind()).filter(|it| it.key() != new.key());
+        let mut others = store
+            .list(new.kind())
+            .filter(|it| it.key() != new.key() && !has_outlived_its_node(store, it));
         let twin = others.find(|it| addresses(it).contains(&address)).map(Object::key);
         ensure!("unique-addresses", twin.is_none(), "{} shares {address} with {twin:?}", new.key());
     }
     Ok(())
+}
+
+/// Its status may be of the earlier machine, whose addresses a new one of that name hands out afresh.
+fn has_outlived_its_node(store: &Store, pod: &Object) -> bool {
+    let node = pod::node(pod).and_then(|name| store.get(&Key::new(NODE, "", name)));
+    node.is_some_and(|node| node.created() > Time::ZERO && node.created() >= pod.created())
 }
 
 /// What no other object of its kind may have. A pod that has stopped gives its address back.
