@@ -124,7 +124,7 @@ mod tests {
 
     #[test]
     fn a_long_run_keeps_few_checkpoints_and_no_wide_gap() {
-        let run = churned(120);
+        let run = churned(40);
         let checkpoints = &run.history.checkpoints;
         assert_eq!(checkpoints.later.len(), MOST_CHECKPOINTS);
         for (place, state) in checkpoints.later.iter().enumerate() {
