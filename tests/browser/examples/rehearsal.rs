@@ -173,7 +173,9 @@ fn answer(page: &Page, choice: usize) {
 fn press(page: &Page, selector: &str) {
     page.eventually::<()>(&format!(
         "const isOffered = (it) => it.checkVisibility() && it.ariaDisabled != 'true';
-         [...root.querySelectorAll({})].find(isOffered)?.click();
+         const control = [...root.querySelectorAll({})].find(isOffered);
+         control?.focus();
+         control?.click();
          for (const _ of [1, 2]) await new Promise(requestAnimationFrame)",
         json!(selector)
     ));
