@@ -32,7 +32,6 @@ mod object;
 mod request;
 mod streams;
 mod time;
-mod value;
 
 pub use error::{ApiError, FieldError, Reason, aggregate};
 pub use list_diff::ListDiff;
@@ -40,6 +39,6 @@ pub use object::{Key, Object, OwnerRef};
 
 pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
 pub use request::{FieldValidation, Response, SERVER_ADDRESS, Server, WriteOptions, Written};
+pub use setpoint_data::{Entries, OrdMap, OrdMapIter, Series, Text, Value, list, map};
 pub use streams::{ContainerLog, Containers, ExecOutput, LogLine};
 pub use time::Time;
-pub use value::{Map, Text, Value};

@@ -46,7 +46,7 @@ impl fmt::Display for Key {
 pub struct Object(Rc<Version>);
 
 /// Beside the JSON, what loops over many objects ask of each.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Version {
     value: Value,
     key: Key,
@@ -80,6 +80,14 @@ impl Object {
             as_pod: OnceCell::new(),
             value,
         }))
+    }
+
+    /// It is edited in place if nothing else refers to it.
+    #[must_use]
+    pub fn with_resource_version(mut self, version: i64) -> Object {
+        let value = &mut Rc::make_mut(&mut self.0).value;
+        value["metadata"]["resourceVersion"] = version.to_string().into();
+        self
     }
 
     pub(crate) fn as_pod(&self) -> &pod::Standing {

@@ -7,7 +7,7 @@ use crate::{Object, Time, Value, list, map};
 pub const MIRROR: &str = "kubernetes.io/config.mirror";
 
 /// The commonest answers, worked out once for each version of a pod.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Standing {
     node: Value,
     is_finished: bool,

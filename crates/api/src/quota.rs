@@ -74,7 +74,7 @@ pub fn covers(quota: &Value, object: &Value) -> bool {
 
 /// `pods: 2/3`, for each resource that it limits.
 pub fn tallies(quota: &Value) -> impl Iterator<Item = String> {
-    quota["status"]["hard"].entries().iter().map(|(resource, hard)| {
+    quota["status"]["hard"].entries().map(|(resource, hard)| {
         let used = quota["status"]["used"][resource.as_str()].as_str().unwrap_or("0");
         format!("{resource}: {used}/{}", hard.str())
     })

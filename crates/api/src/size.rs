@@ -23,14 +23,14 @@ pub fn growth(old: &Value, new: &Value) -> i64 {
             (old, new) => total(new) - total(old),
         },
         (Value::Map(_), Value::Map(_)) if keys(old).eq(keys(new)) => {
-            old.entries().iter().zip(new.entries()).map(|(old, new)| growth(&old.1, &new.1)).sum()
+            old.entries().zip(new.entries()).map(|(old, new)| growth(&old.1, &new.1)).sum()
         }
         _ => compact(new).cast_signed() - compact(old).cast_signed(),
     }
 }
 
 fn keys(map: &Value) -> impl Iterator<Item = &Text> {
-    map.entries().iter().map(|(key, _)| key)
+    map.entries().map(|(key, _)| key)
 }
 
 fn without_common_ends<'a>(old: &'a [Value], new: &'a [Value]) -> (&'a [Value], &'a [Value]) {
@@ -50,7 +50,7 @@ fn bytes(value: &Value, margin: u64, indent: u64) -> u64 {
             Value::Text(text) => text.len() as u64,
             Value::List(items) => items.iter().map(inner).sum(),
             Value::Map(_) => {
-                let entries = value.entries().iter();
+                let entries = value.entries();
                 entries.map(|(key, value)| key.len() as u64 + PUNCTUATION + inner(value)).sum()
             }
             _ => SCALAR,

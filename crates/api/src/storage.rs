@@ -75,8 +75,8 @@ pub fn granted(claim: &Value) -> [String; 2] {
 }
 
 /// The fields of a volume's spec that say where its storage is. A valid one has exactly one.
-pub fn sources(spec: &Value) -> impl Iterator<Item = &(Text, Value)> {
-    spec.entries().iter().filter(|(name, value)| {
+pub fn sources(spec: &Value) -> impl Iterator<Item = (&Text, &Value)> {
+    spec.entries().filter(|(name, value)| {
         matches!(value, Value::Map(_))
             && !["capacity", "claimRef", "nodeAffinity"].contains(&name.as_str())
     })

@@ -85,7 +85,10 @@ impl Add<Duration> for Time {
     type Output = Time;
 
     fn add(self, span: Duration) -> Time {
-        Time(self.0.saturating_add(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)))
+        // `as_millis` multiplies in 128 bits, which WebAssembly does slowly.
+        const LONGEST_SECONDS: u64 = 1 << 52;
+        let whole = span.as_secs().min(LONGEST_SECONDS).cast_signed() * 1000;
+        Time(self.0.saturating_add(whole + i64::from(span.subsec_millis())))
     }
 }
 

@@ -133,10 +133,6 @@ impl Faults {
         self.0.iter().any(|active| active.fault == fault)
     }
 
-    pub fn find<T>(&self, pick: impl Fn(Fault) -> Option<T>) -> Option<T> {
-        self.0.iter().find_map(|active| pick(active.fault))
-    }
-
     /// Counts a write towards a restart, and gives the fault's cause when it strikes.
     pub fn count_write(&mut self) -> Option<Cause> {
         let mut armed = self.lift(&Fault::Restart { after_writes: 0 })?;

@@ -6,9 +6,8 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::LEASE;
-use setpoint_api::{Key, Object, Text, Time, Value, list, map};
+use setpoint_api::{Key, Object, OrdMap, Text, Time, Value, list, map};
 
-use crate::OrdMap;
 use crate::election::last_renewal;
 use crate::ticks::last_tick;
 
@@ -43,14 +42,14 @@ impl Heartbeats {
             }
             _ => return false,
         };
-        self.nodes.insert_mut(node.into(), pulse);
+        self.nodes.insert(node.into(), pulse);
         true
     }
 
     pub fn set_routine(&mut self, lease: &Key, since: Option<Time>) {
         match since {
-            Some(since) => self.leaders.insert_mut(lease.clone(), since),
-            None => _ = self.leaders.remove_mut(lease),
+            Some(since) => self.leaders.insert(lease.clone(), since),
+            None => _ = self.leaders.remove(lease),
         }
     }
 

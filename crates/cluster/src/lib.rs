@@ -22,6 +22,7 @@ mod node;
 mod runtime;
 mod scheduler;
 pub mod scripted;
+mod soonest;
 mod store;
 mod ticks;
 pub mod words;
@@ -46,6 +47,3 @@ pub use runtime::{Histogram, Interval, QueueMetrics, Retries, Watch, WatchEvent}
 pub use scheduler::{Resources, suits};
 pub use store::{Change, Store};
 pub use words::{named, span};
-
-/// Ordered, so that iteration is repeatable, and persistent, so that cloning is free.
-type OrdMap<K, V> = rpds::RedBlackTreeMap<K, V>;

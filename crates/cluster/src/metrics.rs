@@ -8,9 +8,9 @@ use std::time::Duration;
 use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Request, Value, map, pod};
+use setpoint_api::{Key, Object, OrdMap, Request, Value, map, pod};
 
-use crate::{Cluster, Failure, OrdMap};
+use crate::{Cluster, Failure};
 
 /// A rate takes two readings this far apart, so a container has no figures until it is this old.
 pub const WINDOW: Duration = Duration::from_secs(15);
@@ -58,7 +58,7 @@ fn loads(cluster: &Cluster) -> OrdMap<Key, u64> {
             routes.iter().filter(|route| !matches!(route.failure, Some(Failure::PortClosed(_))));
         for pod in arriving.filter_map(|route| route.pod.as_ref()) {
             let share = u64::from(flow.per_second) * 1000 / routes.len() as u64;
-            loads.insert_mut(pod.clone(), loads.get(pod).unwrap_or(&0) + share);
+            loads.insert(pod.clone(), loads.get(pod).unwrap_or(&0) + share);
         }
     }
     loads

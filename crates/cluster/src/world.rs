@@ -1,5 +1,7 @@
 //! What all the loops share: the clock, the API server and the journal.
 
+use std::rc::Rc;
+
 use setpoint_api::kinds::DEFINITION;
 use setpoint_api::{Object, Request, Response, Text, Time, WriteOptions};
 
@@ -24,7 +26,7 @@ pub struct World {
     /// Rises whenever a container prints.
     pub printings: u64,
     /// Writes that have yet to be handed to their watchers.
-    pub unannounced: Vec<WatchEvent>,
+    pub unannounced: Vec<Rc<WatchEvent>>,
 }
 
 impl World {
@@ -72,13 +74,14 @@ impl World {
         }
         let (response, change) = self.server.handle(request, options, self.now);
         if let Some(change) = change {
-            let table = self.server.store().table(change.object().kind());
+            let table = self.server.store().table(change.object().kind()).cloned();
+            let table = table.unwrap_or_default();
             let write =
                 self.note(actor, Some(cause), What::Write { change: change.clone(), because });
             let has_chores = !matches!(actor, Actor::Extensions)
                 && self.server.concerns_definitions(change.object());
             let charges = self.server.quota_charges(&change, self.now);
-            self.unannounced.push(WatchEvent { change, table, write: write.clone() });
+            self.unannounced.push(Rc::new(WatchEvent { change, table, write: write.clone() }));
             for charge in charges {
                 self.request(&Actor::Admission, &write, None, charge, WriteOptions::default());
             }

@@ -128,9 +128,7 @@ impl<'a> Line<'a> {
         if let Some(own) = kind.custom() {
             let top = custom::whole(own.schema());
             let fields = steps.fold(custom::fields(&top), |all, name| custom::fields(&all[name]));
-            return Some(
-                fields.entries().iter().map(|(name, _)| format!("{parent}.{name}")).collect(),
-            );
+            return Some(fields.entries().map(|(name, _)| format!("{parent}.{name}")).collect());
         }
         let schema = steps.fold(kind.schema(), |schema, name| schema.field(name).element());
         Some(schema.members().map(|(name, _)| format!("{parent}.{name}")).collect())

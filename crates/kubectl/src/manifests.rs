@@ -105,8 +105,7 @@ pub fn read_text(call: &Call, path: &str) -> Result<String> {
 /// The object with a copy of itself in an annotation, for the next `apply` to compare with.
 pub fn with_last_applied(mut value: Value) -> Value {
     let annotations = &mut value["metadata"]["annotations"];
-    *annotations =
-        annotations.entries().iter().filter(|(key, _)| key != LAST_APPLIED).cloned().collect();
+    *annotations = annotations.entries().filter(|(key, _)| *key != LAST_APPLIED).collect();
     let copy = json::compact(&value) + "\n";
     value["metadata"]["annotations"][LAST_APPLIED] = copy.into();
     value
@@ -226,7 +225,7 @@ fn undecodable(value: &Value) -> Option<String> {
     let check_map = |field: &str| {
         let map = &metadata[field];
         check(map, "object", &format!("ObjectMeta.metadata.{field}"), "map[string]string")
-            .or_else(|| map.entries().iter().find_map(|(_, value)| check_text(field, value)))
+            .or_else(|| map.entries().find_map(|(_, value)| check_text(field, value)))
     };
     check(metadata, "object", "metadataOnlyObject.metadata", "v1.ObjectMeta")
         .or_else(|| check_map("annotations"))

@@ -20,7 +20,7 @@ pub fn to_script(value: &Value) -> Dynamic {
         Value::Text(text) => text.as_str().into(),
         Value::List(items) => Dynamic::from_array(items.iter().map(to_script).collect()),
         Value::Map(_) => {
-            let entries = value.entries().iter();
+            let entries = value.entries();
             Dynamic::from_map(
                 entries.map(|(key, it)| (key.as_str().into(), to_script(it))).collect(),
             )
@@ -36,7 +36,9 @@ fn within_depth(value: &Dynamic, depth: u32) -> Fallible<Value> {
     let depth = depth.checked_sub(1).ok_or_else(|| mistake("a value is nested too deeply"))?;
     if let Ok(entries) = value.as_map_ref() {
         let entries = entries.iter();
-        return entries.map(|(key, it)| Ok((Text::new(key), within_depth(it, depth)?))).collect();
+        return entries
+            .map(|(key, it)| Ok((Text::from(key.as_str()), within_depth(it, depth)?)))
+            .collect();
     }
     if let Ok(items) = value.as_array_ref() {
         return items.iter().map(|item| within_depth(item, depth)).collect();

@@ -83,6 +83,15 @@ impl Session {
         }
     }
 
+    /// Whether there is a command to start, or a reason for the running one to look again.
+    pub fn is_due(&self, world: &World) -> bool {
+        let Some(running) = &self.running else { return !self.queue.is_empty() };
+        running.seen_version != world.cluster.version()
+            || self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms())
+            || running.is_cut_short
+            || matches!(running.editor, Editor::Closed(_))
+    }
+
     /// Resumes the running command if it is due, or else starts the next. Tells whether it did.
     pub fn work(
         &mut self,
@@ -90,13 +99,10 @@ impl Session {
         transcript: &mut Transcript,
         outside: &mut Outside,
     ) -> bool {
+        if !self.is_due(world) {
+            return false;
+        }
         let (mut running, statement) = if let Some(running) = &self.running {
-            let is_due = self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms())
-                || running.is_cut_short
-                || matches!(running.editor, Editor::Closed(_));
-            if !is_due && running.seen_version == world.cluster.version() {
-                return false;
-            }
             (running.clone(), None)
         } else if let Some((statement, origin)) = Rc::make_mut(&mut self.queue).pop_front() {
             let entry = transcript.open(&statement.source, origin, world.now_ms());

@@ -104,6 +104,13 @@ pub(crate) fn headline(text: &str) -> String {
     }
 }
 
+pub(crate) fn sooner(one: Option<u64>, other: Option<u64>) -> Option<u64> {
+    match (one, other) {
+        (Some(one), Some(other)) => Some(one.min(other)),
+        _ => one.or(other),
+    }
+}
+
 impl State {
     pub fn new(seed: u32) -> State {
         let cluster = Cluster::new(seed);
@@ -152,9 +159,8 @@ impl State {
         Ok(())
     }
 
-    /// Does the next thing that is due, if there is one.
-    pub fn tick(&mut self, outside: &mut Outside) {
-        let Some(due_ms) = self.next_due_ms() else { return };
+    /// Does the next thing, which is due at [`State::next_due_ms`].
+    pub fn tick(&mut self, due_ms: u64, outside: &mut Outside) {
         let known = self.world.cluster.journal().len();
         if self.next_event_ms() == Some(due_ms) && !self.is_working() {
             self.world.cluster.step();
@@ -172,8 +178,10 @@ impl State {
         let outside = &mut Outside { disk: None, on_end: &mut |_| {} };
         _ = copy.apply(Input::Submit { text: command.into(), origin: Origin::Click }, outside);
         let limit_ms = self.world.now_ms() + PATIENCE_MS;
-        while !copy.clicks.is_empty() && copy.next_due_ms().is_some_and(|ms| ms <= limit_ms) {
-            copy.tick(outside);
+        while let Some(ms) =
+            copy.next_due_ms().filter(|ms| *ms <= limit_ms && !copy.clicks.is_empty())
+        {
+            copy.tick(ms, outside);
         }
         let last = copy.transcript.entries().next_back();
         last.map(|it| (it.stdout.clone(), it.status == Some(0))).unwrap_or_default()
@@ -181,9 +189,7 @@ impl State {
 
     /// The journal's entries after the first `known`, oldest first.
     pub fn entries_since(&self, known: u64) -> impl Iterator<Item = &Cause> {
-        let journal = self.world.cluster.journal();
-        let new = (known..journal.len()).zip(journal.recent()).map(|(_, entry)| entry);
-        Vec::from_iter(new).into_iter().rev()
+        self.world.cluster.journal().since(known)
     }
 
     /// When the cluster or a blocked command next has something to do.
@@ -191,9 +197,11 @@ impl State {
         if self.is_working() {
             return Some(self.world.now_ms());
         }
-        let sessions = once(&self.terminal).chain(&self.clicks);
-        let beat_ms = self.world.watched.first().map(|_| next_beat_ms(self.world.now_ms()));
-        sessions.filter_map(Session::wake_ms).chain(self.next_event_ms()).chain(beat_ms).min()
+        let mut due_ms = sooner(self.next_event_ms(), self.terminal.wake_ms());
+        for click in &self.clicks {
+            due_ms = sooner(due_ms, click.wake_ms());
+        }
+        sooner(due_ms, self.world.watched.first().map(|_| next_beat_ms(self.world.now_ms())))
     }
 
     /// Whether commands have left work for the next step. No goal is judged on such a state.
@@ -230,8 +238,8 @@ impl State {
         self.run_commands(outside);
         self.steps += 1;
         self.observe_goals();
-        for entry in Vec::from_iter(self.entries_since(known_entries).cloned()) {
-            self.lineages.observe(&entry);
+        for entry in self.world.cluster.journal().since(known_entries) {
+            self.lineages.observe(entry);
         }
     }
 
@@ -244,6 +252,9 @@ impl State {
     /// Takes the shells as far as they can go in this step. One's write may unblock another.
     fn run_commands(&mut self, outside: &mut Outside) {
         let State { world, transcript, terminal, clicks, .. } = self;
+        if !world.stint.is_unfinished && clicks.is_empty() && !terminal.is_due(world) {
+            return;
+        }
         world.stint.has_run_program = false;
         world.stint.is_unfinished = true;
         for _ in 0..TURNS_OF_SHELLS {

@@ -26,14 +26,14 @@ pub fn quote(text: &str) -> String {
 
 /// Go's `%v`, in which some messages show a value: `map[name:web ports:[80 443]]`.
 pub fn go_style(value: &Value) -> String {
-    let entry = |(key, value): &(Text, Value)| format!("{key}:{}", go_style(value));
+    let entry = |(key, value): (&Text, &Value)| format!("{key}:{}", go_style(value));
     match value {
         Value::Null => "<nil>".into(),
         Value::Text(text) => text.to_string(),
         Value::Float(number) if !(1e-4..1e21).contains(&number.abs()) => scientific(*number, 2),
         Value::List(items) => format!("[{}]", Vec::from_iter(items.iter().map(go_style)).join(" ")),
         Value::Map(_) => {
-            format!("map[{}]", Vec::from_iter(value.entries().iter().map(entry)).join(" "))
+            format!("map[{}]", Vec::from_iter(value.entries().map(entry)).join(" "))
         }
         _ => compact(value),
     }

@@ -34,7 +34,7 @@ pub(crate) fn number(float: f64) -> Option<Value> {
 
 /// A list's items, or a map's values.
 pub(crate) fn children(value: &Value) -> impl Iterator<Item = &Value> {
-    value.items().iter().chain(value.entries().iter().map(|(_, child)| child))
+    value.items().iter().chain(value.entries().map(|(_, child)| child))
 }
 
 #[cfg(test)]

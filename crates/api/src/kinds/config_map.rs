@@ -24,11 +24,11 @@ fn rules(config: &Field, old: Option<&Value>) {
     validate_immutability(config, old);
     let (data, binary) = (config.at("data"), config.at("binaryData"));
     validate_keys(&data);
-    for (key, _) in data.entries().iter().filter(|(key, _)| binary.get(key).is_some()) {
+    for (key, _) in data.entries().filter(|(key, _)| binary.get(key).is_some()) {
         data.key(key).showing(&key.into()).invalid("duplicate of key present in binaryData");
     }
     validate_keys(&binary);
-    let text_bytes: usize = data.entries().iter().map(|(_, text)| text.str().len()).sum();
+    let text_bytes: usize = data.entries().map(|(_, text)| text.str().len()).sum();
     if text_bytes + decoded_bytes(&binary) > MAX_BYTES {
         config.key("").too_long(MAX_BYTES);
     }
@@ -50,7 +50,7 @@ pub(super) fn validate_keys(data: &Field) {
 }
 
 pub(super) fn decoded_bytes(data: &Value) -> usize {
-    let values = data.entries().iter().flat_map(|(_, encoded)| base64::decode(encoded.str()));
+    let values = data.entries().flat_map(|(_, encoded)| base64::decode(encoded.str()));
     values.map(|bytes| bytes.len()).sum()
 }
 

@@ -89,7 +89,7 @@ impl Kind {
     pub fn api_version(&self) -> Text {
         match self.group.as_str() {
             "" => self.version.clone(),
-            group => smol_str::format_smolstr!("{group}/{}", self.version),
+            group => format!("{group}/{}", self.version).into(),
         }
     }
 

@@ -51,9 +51,8 @@ fn rules(range: &Field, _: Option<&Value>) {
     for limit in limits.each() {
         validate_type(&limit);
         let amounts = ["min", "max", "default", "defaultRequest", RATIO];
-        let resources: Value =
-            amounts.iter().flat_map(|it| limit[*it].entries()).cloned().collect();
-        resources.entries().iter().for_each(|(resource, _)| validate_bounds(&limit, resource));
+        let resources: Value = amounts.iter().flat_map(|it| limit[*it].entries()).collect();
+        resources.entries().for_each(|(resource, _)| validate_bounds(&limit, resource));
     }
 }
 

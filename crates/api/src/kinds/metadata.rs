@@ -18,9 +18,11 @@ pub(super) fn validate(metadata: &Field, old: Option<&Value>, kind: &Kind) {
         |name| old.is_none_or(|old| old[name] != metadata[name]).then(|| metadata.at(name));
     if let Some(prefix) = changed("generateName").and_then(Field::given) {
         // A suffix is to follow, so Kubernetes puts a letter for a final dash and what precedes it.
-        let whole = prefix.str().strip_suffix('-').filter(|stem| !stem.is_empty()).map(|stem| {
-            smol_str::format_smolstr!("{}a", stem.strip_suffix(|_| true).unwrap_or(stem))
-        });
+        let whole = prefix
+            .str()
+            .strip_suffix('-')
+            .filter(|stem| !stem.is_empty())
+            .map(|stem| format!("{}a", stem.strip_suffix(|_| true).unwrap_or(stem)));
         let complaints = (kind.name_rule)(whole.as_deref().unwrap_or(prefix.str()));
         complaints.iter().for_each(|complaint| prefix.invalid(complaint));
     }

@@ -21,7 +21,7 @@ pub(super) fn kind() -> Kind {
 }
 
 fn notices(namespace: &Value) -> Vec<String> {
-    let mut labels = namespace["metadata"]["labels"].entries().iter();
+    let mut labels = namespace["metadata"]["labels"].entries();
     super::applicable(&[(
         labels.any(|(key, _)| key.starts_with("pod-security.kubernetes.io/")),
         "Pod Security admission is not simulated: the namespace admits every pod, without a warning.",

@@ -79,7 +79,7 @@ fn cells(node: &Object, now: Time) -> Vec<String> {
 
 /// What its labels say it is for, in order.
 pub fn roles(node: &Object) -> Vec<&str> {
-    let labels = node.labels().entries().iter();
+    let labels = node.labels().entries();
     let mut roles: Vec<_> = labels
         .filter_map(|(key, _)| key.strip_prefix("node-role.kubernetes.io/"))
         .chain(node.labels()["kubernetes.io/role"].as_str().filter(|role| !role.is_empty()))

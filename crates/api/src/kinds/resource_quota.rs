@@ -62,7 +62,7 @@ fn validate_scopes(field: &Field, scopes: &[&str], hard: &Value) {
             || matches!(scope, "PriorityClass" | "VolumeAttributesClass");
         if !is_known {
             field.invalid("unsupported scope");
-        } else if hard.entries().iter().any(|(name, _)| is_standard(name) && !suits(scope, name)) {
+        } else if hard.entries().any(|(name, _)| is_standard(name) && !suits(scope, name)) {
             field.invalid("unsupported scope applied to resource");
         }
     }

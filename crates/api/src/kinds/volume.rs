@@ -51,8 +51,8 @@ fn rules(volume: &Field, old: Option<&Value>) {
     validate_modes(&spec.at("accessModes"), "");
     let capacity = spec.at("capacity");
     capacity.require();
-    match capacity.entries() {
-        [(name, _)] if name == "storage" => validate_size(&capacity.key("storage")),
+    match capacity.entries().len() {
+        1 if capacity.get("storage").is_some() => validate_size(&capacity.key("storage")),
         _ => capacity.unsupported_as(&json::compact(&capacity), "storage"),
     }
     spec.at(POLICY).one_of("Delete Recycle Retain");

@@ -14,7 +14,7 @@ pub fn merge_map(target: &Value, patch: &Value, schema: Schema) -> Result<Value,
         Some(_) => return Err(unknown_directive(patch)),
     }
     let mut merged = retained(target, patch)?;
-    for (key, change) in patch.entries().iter().filter(|(key, _)| key != RETAIN_KEYS) {
+    for (key, change) in patch.entries().filter(|(key, _)| *key != RETAIN_KEYS) {
         if let Some(name) = key.strip_prefix(DELETE_FROM_LIST) {
             if let Value::List(items) = &merged[name] {
                 let kept = items.iter().filter(|item| !change.items().contains(item));
@@ -47,20 +47,20 @@ fn retained(target: &Value, patch: &Value) -> Result<Value, ApiError> {
     let Some(names) = patch.get(RETAIN_KEYS) else { return Ok(target.clone()) };
     let is_named = |key: &Text| names.items().iter().any(|name| name == key.as_str());
     let is_allowed =
-        |(key, value): &(Text, Value)| is_named(key) || value.is_null() || key.starts_with('$');
-    if !matches!(names, Value::List(_)) || !patch.entries().iter().all(is_allowed) {
+        |(key, value): (&Text, &Value)| is_named(key) || value.is_null() || key.starts_with('$');
+    if !matches!(names, Value::List(_)) || !patch.entries().all(is_allowed) {
         return Err(bad_request("invalid patch format of retainKeys"));
     }
-    Ok(target.entries().iter().filter(|(key, _)| is_named(key)).cloned().collect())
+    Ok(target.entries().filter(|(key, _)| is_named(key)).collect())
 }
 
 /// A part of the patch that has nothing to merge into, less its nulls and directives.
 fn as_new(patch: &Value) -> Option<Value> {
-    let field = |(key, value): &(Text, Value)| Some((key.clone(), as_new(value)?));
+    let field = |(key, value): (&Text, &Value)| Some((key.clone(), as_new(value)?));
     match patch {
         Value::Null => None,
         Value::Map(_) if has_directive(patch) => None,
-        Value::Map(_) => Some(patch.entries().iter().filter_map(field).collect()),
+        Value::Map(_) => Some(patch.entries().filter_map(field).collect()),
         Value::List(items) => Some(items.iter().filter_map(as_new).collect()),
         _ => Some(patch.clone()),
     }

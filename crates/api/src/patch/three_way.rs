@@ -11,7 +11,7 @@ pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration
 /// `last_applied`, and keeps whatever else is in `live`. It is `{}` if there is nothing to do.
 pub fn three_way(last_applied: &Value, wanted: &Value, live: &Value, schema: Schema) -> Value {
     let mut patch = map! {};
-    for (key, _) in last_applied.entries().iter().filter(|(key, _)| wanted.get(key).is_none()) {
+    for (key, _) in last_applied.entries().filter(|(key, _)| wanted.get(key).is_none()) {
         patch[key.as_str()] = Value::Null;
     }
     for (key, value) in wanted.entries() {
@@ -43,8 +43,8 @@ fn diff_struct(
 ) -> Option<Value> {
     let mut patch = three_way(last_applied, wanted, live, schema);
     if holder.retains_keys() {
-        let has_others = live.entries().iter().any(|(key, _)| wanted.get(key).is_none());
-        let set = wanted.entries().iter().filter(|(_, value)| !value.is_null());
+        let has_others = live.entries().any(|(key, _)| wanted.get(key).is_none());
+        let set = wanted.entries().filter(|(_, value)| !value.is_null());
         let keys = Vec::from_iter(set.map(|(key, _)| Value::from(key)));
         if !keys.is_empty() && (has_others || !patch.entries().is_empty()) {
             patch.set(RETAIN_KEYS, keys);

@@ -236,7 +236,7 @@ fn quantity(value: &Value) -> Result<Value, String> {
         Value::Text(text) => Quantity::parse(text.trim())?,
         _ => Quantity::parse(&json::compact(value))?,
     };
-    Ok(smol_str::format_smolstr!("{quantity}").into())
+    Ok(quantity.to_string().into())
 }
 
 #[cfg(test)]
@@ -304,6 +304,6 @@ mod tests {
         let text = r#"{"spec":{"containers":[{"resources":{"limits":{"cpu":1}}}]}}"#;
         let once = decode("v1.Pod", text).unwrap().value;
         let twice = Schema::named("v1.Pod").decode(&once, &Value::Null).unwrap().value;
-        assert!(std::ptr::eq(once.entries(), twice.entries()));
+        assert!(once.is_shared_with(&twice));
     }
 }

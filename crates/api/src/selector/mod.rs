@@ -96,10 +96,10 @@ impl Selector {
 }
 
 fn equalities(labels: &Value) -> impl Iterator<Item = Requirement> {
-    let equality = |(key, value): &(Text, Value)| {
+    let equality = |(key, value): (&Text, &Value)| {
         Requirement::new(key.clone(), Operator::Equals, vec![value.text()])
     };
-    labels.entries().iter().map(equality)
+    labels.entries().map(equality)
 }
 
 impl Requirement {

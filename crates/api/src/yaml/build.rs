@@ -184,7 +184,7 @@ fn merge(entries: &mut Vec<(Text, Value)>, source: &Value) -> Result<(), Fault> 
         if !matches!(map, Value::Map(_)) {
             return refuse("map merge requires map or sequence of maps as the value");
         }
-        entries.extend_from_slice(map.entries());
+        entries.extend(map.entries().map(|(key, value)| (key.clone(), value.clone())));
     }
     Ok(())
 }
@@ -200,11 +200,12 @@ fn key_text(key: &Value) -> Result<Text, Fault> {
 
 /// Go's `%#v`, in which an unrendered `{{ template }}` is reported.
 fn go_syntax(value: &Value) -> String {
-    let entry = |(key, value): &(Text, Value)| format!("{}:{}", json::quote(key), go_syntax(value));
+    let entry =
+        |(key, value): (&Text, &Value)| format!("{}:{}", json::quote(key), go_syntax(value));
     let (name, parts): (&str, Vec<String>) = match value {
         Value::Null => return "interface {}(nil)".into(),
         Value::List(items) => ("[]", items.iter().map(go_syntax).collect()),
-        Value::Map(_) => ("map[interface {}]", value.entries().iter().map(entry).collect()),
+        Value::Map(_) => ("map[interface {}]", value.entries().map(entry).collect()),
         _ => return json::compact(value),
     };
     format!("{name}interface {{}}{{{}}}", parts.join(", "))

@@ -50,7 +50,7 @@ impl Printer {
             self.write("- ");
             self.node(item, indent + 2);
         }
-        for (key, value) in in_natural_order(value.entries()) {
+        for (key, value) in in_natural_order(value) {
             self.start_line(indent);
             self.entry(key, value, indent);
         }
@@ -190,10 +190,10 @@ fn is_printable(letter: char) -> bool {
 }
 
 /// By insertion, since `natural_order` is not transitive and `sort_by` may then panic.
-fn in_natural_order(entries: &[(Text, Value)]) -> Vec<&(Text, Value)> {
-    let mut sorted: Vec<&(Text, Value)> = Vec::new();
-    for entry in entries {
-        let at = sorted.partition_point(|other| natural_order(&other.0, &entry.0).is_lt());
+fn in_natural_order(map: &Value) -> Vec<(&Text, &Value)> {
+    let mut sorted: Vec<(&Text, &Value)> = Vec::new();
+    for entry in map.entries() {
+        let at = sorted.partition_point(|other| natural_order(other.0, entry.0).is_lt());
         sorted.insert(at, entry);
     }
     sorted

@@ -67,7 +67,7 @@ impl ApiServer {
         let new = Object::new(
             body.with("count", count).with("lastTimestamp", now).with("message", message),
         );
-        self.event_expiries.enqueue_mut((now + LIFETIME, new.key().clone()));
+        self.event_expiries.push((now + LIFETIME, new.key().clone()));
         let change = match repeated {
             Some(&old) => Change::Modified { old: old.clone(), new },
             None => Change::Added(new),
@@ -76,13 +76,14 @@ impl ApiServer {
     }
 
     pub fn expire_events(&mut self, now: Time) {
-        while let Some((_, key)) = self.event_expiries.peek().filter(|(expiry, _)| *expiry <= now) {
+        while let Some((_, key)) = self.event_expiries.first().filter(|(expiry, _)| *expiry <= now)
+        {
             if let Some(event) =
                 self.store.get(key).filter(|event| now - last_seen(event) >= LIFETIME)
             {
                 self.store.apply(&Change::Deleted(event.clone()));
             }
-            self.event_expiries.dequeue_mut();
+            self.event_expiries.pop_first();
         }
     }
 

@@ -18,7 +18,7 @@ mod quota;
 mod write;
 
 use setpoint_api::kinds::{DEFINITION, Kind, Kinds, NAMESPACE};
-use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Time, Value, WriteOptions};
+use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Series, Time, WriteOptions};
 
 use crate::draw::Draw;
 use crate::store::{Change, Store};
@@ -35,7 +35,7 @@ pub struct ApiServer {
     revision: i64,
     draw: Draw,
     namesakes: Namesakes,
-    event_expiries: rpds::Queue<(Time, Key)>,
+    event_expiries: Series<(Time, Key)>,
     usage: limits::Usage,
 }
 
@@ -76,7 +76,7 @@ impl ApiServer {
             revision: 0,
             draw,
             namesakes: Namesakes::default(),
-            event_expiries: rpds::Queue::new(),
+            event_expiries: Series::default(),
             usage: limits::Usage::default(),
         }
     }
@@ -147,17 +147,17 @@ impl ApiServer {
     }
 
     /// Gives the object the next `resourceVersion`, without storing it.
-    pub fn stamp(&mut self, mut object: Value) -> Object {
+    pub fn stamp(&mut self, object: Object) -> Object {
         self.revision += 1;
-        object["metadata"]["resourceVersion"] = self.revision.to_string().into();
-        Object::new(object)
+        object.with_resource_version(self.revision)
     }
 
-    fn commit(&mut self, mut change: Change) -> Change {
-        let (Change::Added(object)
-        | Change::Modified { new: object, .. }
-        | Change::Deleted(object)) = &mut change;
-        *object = self.stamp(object.to_value());
+    fn commit(&mut self, change: Change) -> Change {
+        let change = match change {
+            Change::Added(new) => Change::Added(self.stamp(new)),
+            Change::Modified { old, new } => Change::Modified { old, new: self.stamp(new) },
+            Change::Deleted(old) => Change::Deleted(self.stamp(old)),
+        };
         self.store.apply(&change);
         if change.after().is_none() && change.object().kind() == NAMESPACE {
             self.drop_events_in(change.object().name());

@@ -2,9 +2,8 @@
 //! that an object which takes the name of an earlier one does not take its UID.
 
 use setpoint_api::kinds::{CRON_JOB, JOB, POD};
-use setpoint_api::{Key, Value};
+use setpoint_api::{Key, OrdMap, Series, Value};
 
-use crate::OrdMap;
 use crate::store::Change;
 
 /// A CronJob names each Job after its minute. By this many Jobs later, that name is not coming back.
@@ -14,7 +13,7 @@ const SPENT_NAMES_KEPT: usize = 100;
 pub struct Namesakes {
     counts: OrdMap<Key, u64>,
     /// The Jobs that CronJobs made and that are gone, oldest first.
-    spent: rpds::Queue<Key>,
+    spent: Series<Key>,
 }
 
 impl Namesakes {
@@ -26,13 +25,13 @@ impl Namesakes {
         match change {
             Change::Added(object) => {
                 let family = name_family(object);
-                self.counts.insert_mut(family.clone(), self.of(&family) + 1);
+                self.counts.insert(family.clone(), self.of(&family) + 1);
             }
             Change::Deleted(job)
                 if job.kind() == JOB
                     && job.controller().is_some_and(|it| it.kind() == CRON_JOB) =>
             {
-                self.spent.enqueue_mut(name_family(job));
+                self.spent.push(name_family(job));
                 if self.spent.len() > SPENT_NAMES_KEPT {
                     self.forget_oldest_job();
                 }
@@ -43,11 +42,11 @@ impl Namesakes {
 
     fn forget_oldest_job(&mut self) {
         // A name that has been used twice is not one of those that never come back.
-        if let Some(job) = self.spent.peek().filter(|job| self.of(job) == 1) {
-            self.counts.remove_mut(job);
-            self.counts.remove_mut(&job.sibling(POD, &format!("{}-", job.name)));
+        if let Some(job) = self.spent.first().filter(|job| self.of(job) == 1) {
+            self.counts.remove(job);
+            self.counts.remove(&job.sibling(POD, &format!("{}-", job.name)));
         }
-        self.spent.dequeue_mut();
+        self.spent.pop_first();
     }
 }
 
@@ -81,7 +80,7 @@ mod tests {
                     namesakes.note(&change);
                 }
             }
-            assert_eq!(namesakes.counts.size(), 2 * remembered);
+            assert_eq!(namesakes.counts.len(), 2 * remembered);
         }
     }
 }

@@ -52,7 +52,7 @@ impl ApiServer {
 
     /// The resources that the quota limits, and that objects of this one's kind use.
     fn limited<'q>(&self, quota: &'q Object, object: &Value) -> Vec<&'q Text> {
-        let resources = quota["status"]["hard"].entries().iter().map(|(resource, _)| resource);
+        let resources = quota["status"]["hard"].entries().map(|(resource, _)| resource);
         let is_used = |resource: &&Text| {
             quota::user_of(resource, &self.kinds).is_some_and(|kind| object["kind"] == *kind.name)
         };
@@ -84,14 +84,14 @@ impl ApiServer {
 
 /// A quota on CPU or memory cannot be kept unless every container says how much it takes.
 fn unstated(quota: &Object, spec: &Value) -> Option<String> {
-    let lack = |(resource, _): &(Text, Value)| {
+    let lack = |(resource, _): (&Text, &Value)| {
         let (list, name @ ("cpu" | "memory")) = quota::compute(resource)? else { return None };
         let silent = pod::containers(spec).filter(|it| it["resources"][list][name].is_null());
         let mut names = Vec::from_iter(silent.map(|container| container["name"].str()));
         names.sort_unstable();
         (!names.is_empty()).then(|| format!("{resource} for: {}", names.join(",")))
     };
-    let lacks = Vec::from_iter(quota["status"]["hard"].entries().iter().filter_map(lack));
+    let lacks = Vec::from_iter(quota["status"]["hard"].entries().filter_map(lack));
     (!lacks.is_empty())
         .then(|| format!("failed quota: {}: must specify {}", quota.name(), lacks.join("; ")))
 }

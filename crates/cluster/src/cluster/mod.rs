@@ -1,5 +1,6 @@
 //! The whole cluster, and its clock.
 
+mod agenda;
 mod calls;
 mod commands;
 mod connection;
@@ -13,7 +14,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{AUTOSCALER, Kinds, LEASE};
-use setpoint_api::{Key, Object, Text, Time, pod};
+use setpoint_api::{Key, Object, OrdMap, Text, Time, pod};
 
 use crate::controllers::AutoscalerController;
 use crate::journal::{Actor, Cause, Journal, What};
@@ -22,10 +23,12 @@ use crate::network::{Destination, Flow, Network, Traffic};
 use crate::node::{Kubelet, Sandbox};
 use crate::runtime::{ControlLoop, Inside, Process};
 use crate::scripted::Ballot;
+use crate::soonest::Soonest;
 use crate::store::Store;
 use crate::world::World;
-use crate::{OrdMap, bootstrap, metrics};
+use crate::{bootstrap, metrics};
 
+use agenda::Agenda;
 pub use nodes::Outage;
 
 const FIRST_WORKERS: u8 = 3;
@@ -38,10 +41,7 @@ const REACTION_GAP: Duration = Duration::from_millis(100);
 pub struct Cluster {
     world: World,
     loops: Vec<ControlLoop>,
-    /// When each loop's next turn is, by its index.
-    turns: Vec<Option<Time>>,
-    /// The same, in order of time. The clock jumps from one to the next.
-    agenda: OrdMap<(Time, usize), ()>,
+    agenda: Agenda,
     traffic: Traffic,
     manager: Manager,
     ballots: Vec<Ballot>,
@@ -52,8 +52,8 @@ pub struct Cluster {
     course: Rc<()>,
 }
 
-/// Who acts next. At equal times, the first listed goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Who acts next.
+#[derive(Clone, Copy)]
 enum Turn {
     Loop(usize),
     Ballot(usize),
@@ -68,11 +68,10 @@ impl Cluster {
         let startup = world.note(&Actor::Installer, None, What::Startup);
         let loops = bootstrap::install(&mut world, &startup);
         let manager = Manager::install(&startup, &mut world);
-        let (turns, agenda, traffic, outages, course, calls_made, ballots) = Default::default();
+        let (agenda, traffic, outages, course, calls_made, ballots) = Default::default();
         let mut cluster = Cluster {
             world,
             loops,
-            turns,
             agenda,
             traffic,
             manager,
@@ -101,7 +100,7 @@ impl Cluster {
 
     /// Whether nothing is due, but for renewals of a Lease that are played only for a watch.
     pub fn is_at_rest(&self) -> bool {
-        self.agenda.is_empty()
+        self.agenda.first().is_none()
             && self.manager.next_turn_at().is_none()
             && self.ballots.iter().all(|ballot| ballot.next_turn_at().is_none())
     }
@@ -130,8 +129,8 @@ impl Cluster {
 
     /// Whether watch events, keys or requests are moving right now.
     pub fn is_reacting(&self) -> bool {
-        let mut soon = self.agenda.keys().take_while(|(at, _)| *at <= self.now() + REACTION_GAP);
-        soon.any(|(_, index)| self.loops[*index].is_reacting(self.now()))
+        let mut soon = self.agenda.due_by(self.now() + REACTION_GAP);
+        soon.any(|index| self.loops[index].is_reacting(self.now()))
     }
 
     /// Somebody may have touched it, so a copy that ran ahead no longer tells its future.
@@ -144,12 +143,16 @@ impl Cluster {
     }
 
     fn next_turn(&self) -> Option<(Time, Turn)> {
-        let first_loop = self.agenda.first().map(|(&(at, index), ())| (at, Turn::Loop(index)));
-        let ballots = self.ballots.iter().enumerate();
-        let ballots = ballots.map(|(place, ballot)| (ballot.next_turn_at(), Turn::Ballot(place)));
-        let manager = [self.manager.next_turn_at(), self.manager.election.shown_renewal_at()];
-        let elections = ballots.chain(manager.map(|at| (at, Turn::Manager)));
-        elections.filter_map(|(at, turn)| Some((at?.max(self.now()), turn))).chain(first_loop).min()
+        let mut next = Soonest::after(self.now());
+        if let Some((at, index)) = self.agenda.first() {
+            next.consider(Some(at), Turn::Loop(index));
+        }
+        for (place, ballot) in self.ballots.iter().enumerate() {
+            next.consider(ballot.next_turn_at(), Turn::Ballot(place));
+        }
+        next.consider(self.manager.next_turn_at(), Turn::Manager);
+        next.consider(self.manager.election.shown_renewal_at(), Turn::Manager);
+        next.found()
     }
 
     fn take_loop_turn(&mut self, index: usize) {
@@ -211,21 +214,11 @@ impl Cluster {
     }
 
     fn reschedule(&mut self, index: usize) {
-        let next = self.loops[index].next_turn_at(self.world.now);
-        let previous = std::mem::replace(&mut self.turns[index], next);
-        if previous == next {
-            return;
-        }
-        if let Some(at) = previous {
-            self.agenda.remove_mut(&(at, index));
-        }
-        if let Some(at) = next {
-            self.agenda.insert_mut((at, index), ());
-        }
+        self.agenda.set(index, self.loops[index].next_turn_at(self.world.now));
     }
 
     fn reschedule_all(&mut self) {
-        (self.turns, self.agenda) = (vec![None; self.loops.len()], OrdMap::new());
+        self.agenda = Agenda::for_loops(self.loops.len());
         (0..self.loops.len()).for_each(|index| self.reschedule(index));
         self.align_ballots();
     }

@@ -59,8 +59,8 @@ impl Cluster {
         let news =
             self.world.note(&actor, Some(cause), What::Happening { subject, text: text.into() });
         match outage {
-            Some(outage) => self.outages.insert_mut(node.into(), (outage, cause.clone())),
-            None => _ = self.outages.remove_mut(node),
+            Some(outage) => self.outages.insert(node.into(), (outage, cause.clone())),
+            None => _ = self.outages.remove(node),
         }
 
         let control_loop = &mut self.loops[index];
@@ -104,7 +104,7 @@ impl Cluster {
                 }
                 (Some(index), false) => {
                     self.loops.remove(index);
-                    self.outages.remove_mut(node.as_str());
+                    self.outages.remove(node.as_str());
                     self.set_pulse(&node, false, cause);
                     self.write(
                         actor,

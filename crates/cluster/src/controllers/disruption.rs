@@ -8,12 +8,12 @@ use setpoint_api::kinds::{
     DEPLOYMENT, DISRUPTION_BUDGET, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Request, Text, Time, Value, list, map, pod, portion};
+use setpoint_api::{Key, Object, OrdMap, Request, Text, Time, Value, list, map, pod, portion};
 
+use crate::conditions;
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::counted;
-use crate::{OrdMap, conditions};
 
 /// A pod whose eviction was granted counts as lost for this long, even if it is still there.
 const EVICTION_TIME: Duration = Duration::from_secs(120);

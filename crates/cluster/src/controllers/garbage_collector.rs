@@ -2,10 +2,9 @@
 //!
 //! Models pkg/controller/garbagecollector. The cache's owner index is its graph.
 
-use setpoint_api::{DeleteOptions, Key, Object, OwnerRef, Propagation, Request, Text};
+use setpoint_api::{DeleteOptions, Key, Object, OrdMap, OwnerRef, Propagation, Request, Text};
 
 use super::{claim, finalizer};
-use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile, Watch};
 use crate::store::Change;
@@ -184,10 +183,10 @@ impl GarbageCollector {
     }
 
     fn note_absent(&mut self, uid: &str) {
-        if self.absent_owners.size() >= ABSENT_OWNERS_KEPT {
+        if self.absent_owners.len() >= ABSENT_OWNERS_KEPT {
             self.forget();
         }
-        self.absent_owners.insert_mut(uid.into(), ());
+        self.absent_owners.insert(uid.into(), ());
     }
 }
 

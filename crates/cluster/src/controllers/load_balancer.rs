@@ -6,10 +6,9 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::SERVICE;
-use setpoint_api::{Key, Object, Patch, Request, Text, Time, Value, list, map};
+use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, Value, list, map};
 
 use super::finalizer;
-use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::faults::Fault;
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
@@ -104,7 +103,7 @@ impl LoadBalancerController {
         };
         let balancer = Balancer { ip, ready_at: run.now() + PROVISIONING_TIME };
         run.remember(|cloud: &mut Self| {
-            cloud.balancers.insert_mut(service.key().clone(), balancer.clone())
+            cloud.balancers.insert(service.key().clone(), balancer.clone())
         });
         Ok(balancer)
     }
@@ -119,7 +118,7 @@ impl LoadBalancerController {
         if let Some(service) = service.filter(|_| run.suffers(Fault::CloudDown)) {
             return Err(refused(run, service, "delete", OUTAGE));
         }
-        run.remember(|cloud: &mut Self| _ = cloud.balancers.remove_mut(key));
+        run.remember(|cloud: &mut Self| _ = cloud.balancers.remove(key));
         let Some(service) = service else { return Ok(()) };
         if self.balancers.contains_key(key) {
             run.decide("Delete the balancer in the cloud");

@@ -159,10 +159,10 @@ fn report(run: &mut Reconcile, namespace: &Object, left: &[Object]) -> Result<()
         object.finalizers().iter().for_each(|name| count(&mut finalizers, name.str()));
     }
     let trouble = |reason, lead: &str, tally: &Value, verb: &str| {
-        let line = |(name, count): &(_, Value)| {
+        let line = |(name, count): (&_, &Value)| {
             format!("{name} {verb} {} resource instances", count.int())
         };
-        let lines = Vec::from_iter(tally.entries().iter().map(line));
+        let lines = Vec::from_iter(tally.entries().map(line));
         (!lines.is_empty()).then(|| ("True", reason, format!("{lead}: {}", lines.join(", "))))
     };
     let troubles = [

@@ -39,13 +39,13 @@ impl Controller for QuotaController {
         // Admission has already charged for whatever is new.
         let Some(old) = change.before() else { return };
         for each in handler.cache().in_namespace(RESOURCE_QUOTA, object.namespace()) {
-            let is_freed = |(resource, _): &(Text, Value)| {
+            let is_freed = |(resource, _): (&Text, &Value)| {
                 // At time zero, a pod that outstayed its grace period is still charged for.
                 let charge = |state: &Object| quota::charge(each, resource, state, Time::ZERO);
                 quota::user_of(resource, handler.kinds()).is_some_and(|it| it.name == old.kind())
                     && change.after().map(charge).unwrap_or_default() < charge(old)
             };
-            if each["spec"]["hard"].entries().iter().any(is_freed) {
+            if each["spec"]["hard"].entries().any(is_freed) {
                 handler.enqueue(each.key());
             } else if let Some(end) = quota::charged_until(object).filter(|_| old.kind() == POD) {
                 handler.enqueue_at(each.key(), next_recount(end.max(now)));
@@ -59,8 +59,9 @@ impl Controller for QuotaController {
             run.observe("The quota is gone");
             return Ok(());
         };
-        let is_uncounted = |(name, _): &&(Text, Value)| quota::user_of(name, run.kinds()).is_none();
-        if let Some((name, _)) = object["spec"]["hard"].entries().iter().find(is_uncounted) {
+        let is_uncounted =
+            |(name, _): &(&Text, &Value)| quota::user_of(name, run.kinds()).is_none();
+        if let Some((name, _)) = object["spec"]["hard"].entries().find(is_uncounted) {
             run.observe(format_args!("Nothing is counted as `{name}`, so it limits nothing"));
         }
         let leaving =

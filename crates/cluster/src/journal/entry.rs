@@ -118,12 +118,12 @@ impl Cause {
     /// A write that only annotated an object, or gave it more labels.
     fn is_slight(&self) -> bool {
         let Some(Change::Modified { old, new }) = self.change() else { return false };
-        let keeps = |(key, value): &(Text, Value)| new.labels()[key.as_str()] == *value;
+        let keeps = |(key, value): (&Text, &Value)| new.labels()[key.as_str()] == *value;
         let weighty = ["ownerReferences", "deletionTimestamp", "finalizers"];
         self.actor.is_person()
             && ["spec", "status"].iter().all(|part| old[*part] == new[*part])
             && weighty.iter().all(|field| old["metadata"][*field] == new["metadata"][*field])
-            && old.labels().entries().iter().all(keeps)
+            && old.labels().entries().all(keeps)
     }
 
     /// The object that it is about.

@@ -8,9 +8,8 @@ mod record;
 mod story;
 mod summary;
 
-use setpoint_api::{ApiError, Key, Text, Time};
+use setpoint_api::{ApiError, Key, OrdMap, Series, Text, Time};
 
-use crate::OrdMap;
 pub use entry::{Actor, Cause, Entry, What};
 pub use record::{Comparison, Outcome, Reasoning, Record, Step, Trigger};
 use story::Stories;
@@ -22,15 +21,11 @@ const RECONCILES_KEPT: usize = 60;
 #[derive(Clone, Default)]
 pub struct Journal {
     length: u64,
-    recent: Latest,
+    recent: Series<Cause>,
     /// By controller, and then by the reconcile's number.
-    reconciles: OrdMap<Text, Latest>,
+    reconciles: OrdMap<Text, OrdMap<u64, Cause>>,
     stories: Stories,
 }
-
-/// The last few entries of a numbered series.
-#[derive(Clone, Default)]
-struct Latest(OrdMap<u64, Cause>);
 
 impl Journal {
     /// How many entries there have ever been. The next one takes this as its id.
@@ -44,9 +39,16 @@ impl Journal {
         self.recent.newest_first()
     }
 
+    /// The entries after the first `known`, oldest first, as far as they are recent.
+    pub fn since(&self, known: u64) -> impl Iterator<Item = &Cause> {
+        let kept = self.recent.len();
+        let new = self.length.saturating_sub(known).min(kept as u64) as usize;
+        (kept - new..kept).map_while(|position| self.recent.get(position))
+    }
+
     /// A controller's latest reconciles, newest first, each once and as far as it got.
     pub fn reconciles(&self, controller: &str) -> impl Iterator<Item = &Cause> + use<'_> {
-        self.reconciles.get(controller).into_iter().flat_map(Latest::newest_first)
+        self.reconciles.get(controller).into_iter().flat_map(OrdMap::values_backwards)
     }
 
     /// Kept while the object exists, and for a while after.
@@ -76,30 +78,20 @@ impl Journal {
     ) -> Cause {
         let entry = Cause::new(self.length, at, actor, cause, what);
         self.length += 1;
-        self.recent.put(entry.id, &entry, RECENT_ENTRIES);
+        self.recent.push(entry.clone());
+        if self.recent.len() > RECENT_ENTRIES {
+            self.recent.pop_first();
+        }
         self.stories.add(&entry);
         if let Some(record) = entry.record() {
-            let controller = entry.actor.name();
-            if !self.reconciles.contains_key(controller) {
-                self.reconciles.insert_mut(controller.into(), Latest::default());
-            }
-            if let Some(reconciles) = self.reconciles.get_mut(controller) {
-                reconciles.put(record.number, &entry, RECONCILES_KEPT);
+            let reconciles = self.reconciles.slot(&entry.actor.name().into());
+            reconciles.insert(record.number, entry.clone());
+            if let Some((&oldest, _)) =
+                reconciles.first().filter(|_| reconciles.len() > RECONCILES_KEPT)
+            {
+                reconciles.remove(&oldest);
             }
         }
         entry
-    }
-}
-
-impl Latest {
-    fn newest_first(&self) -> impl Iterator<Item = &Cause> {
-        self.0.values().rev()
-    }
-
-    fn put(&mut self, number: u64, entry: &Cause, limit: usize) {
-        self.0.insert_mut(number, entry.clone());
-        if let Some((&oldest, _)) = self.0.first().filter(|_| self.0.size() > limit) {
-            self.0.remove_mut(&oldest);
-        }
     }
 }

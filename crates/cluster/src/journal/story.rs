@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{ApiError, Key, Text, Time};
+use setpoint_api::{ApiError, Key, OrdMap, Series, Text, Time};
 
 use super::{Cause, What};
-use crate::OrdMap;
 use crate::store::Change;
 
 const ENTRIES_KEPT: usize = 16;
@@ -86,7 +85,7 @@ impl Story {
 pub struct Stories {
     by_key: OrdMap<Key, Story>,
     /// The removals of objects whose stories are still told, oldest first.
-    gone: rpds::Queue<Cause>,
+    gone: Series<Cause>,
 }
 
 impl Stories {
@@ -97,16 +96,15 @@ impl Stories {
     pub fn add(&mut self, entry: &Cause) {
         let Some(subject) = entry.subject() else { return };
         if let What::Write { change: Change::Added(_), .. } = &entry.what {
-            return self.by_key.insert_mut(
-                subject.clone(),
-                Story { birth: Some(entry.clone()), ..Story::default() },
-            );
+            return self
+                .by_key
+                .insert(subject.clone(), Story { birth: Some(entry.clone()), ..Story::default() });
         }
         if let Some(story) = self.by_key.get_mut(subject) {
             story.add(entry);
         }
         if let What::Write { change: Change::Deleted(_), .. } = &entry.what {
-            self.gone.enqueue_mut(entry.clone());
+            self.gone.push(entry.clone());
             if self.gone.len() > GONE_OBJECTS_KEPT {
                 self.forget_oldest_gone();
             }
@@ -120,13 +118,13 @@ impl Stories {
     }
 
     fn forget_oldest_gone(&mut self) {
-        if let Some(removal) = self.gone.peek()
+        if let Some(removal) = self.gone.first()
             && let Some(key) = removal.subject()
             // The name may since have passed to a new object.
             && self.of(key).and_then(|story| story.birth.as_ref()).is_none_or(|birth| birth.id < removal.id)
         {
-            self.by_key.remove_mut(key);
+            self.by_key.remove(key);
         }
-        self.gone.dequeue_mut();
+        self.gone.pop_first();
     }
 }

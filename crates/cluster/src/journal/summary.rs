@@ -152,8 +152,8 @@ fn pod_difference(old: &Object, new: &Object, name: &str) -> Option<String> {
 }
 
 fn label_edits(old: &Value, new: &Value) -> String {
-    let set = new.entries().iter().filter(|(key, value)| old[key.as_str()] != *value);
-    let removed = old.entries().iter().filter(|(key, _)| new.get(key).is_none());
+    let set = new.entries().filter(|(key, value)| old[key.as_str()] != **value);
+    let removed = old.entries().filter(|(key, _)| new.get(key).is_none());
     let edits = set.map(|(key, value)| format!("`{key}={}`", value.str()));
     Vec::from_iter(edits.chain(removed.map(|(key, _)| format!("no `{key}`")))).join(", ")
 }

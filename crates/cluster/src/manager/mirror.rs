@@ -30,11 +30,12 @@ impl Replica {
         let (change, because) = match self.pod.clone() {
             Some(old) if old["status"] == status => return,
             Some(old) => {
-                let new = world.server.stamp(old.to_value().with("status", status));
+                let new = world.server.stamp(Object::new(old.to_value().with("status", status)));
                 (Change::Modified { old, new }, None)
             }
             None => {
-                let new = world.server.stamp(self.manifest(world).with("status", status));
+                let new =
+                    world.server.stamp(Object::new(self.manifest(world).with("status", status)));
                 (
                     Change::Added(new),
                     Some("it only mirrors a static pod, which a file on the node defines"),
@@ -55,7 +56,7 @@ impl Replica {
     /// A person deletes the pod. The process never hears of it, and its kubelet makes another.
     pub(super) fn delete_pod(&mut self, cause: &Cause, world: &mut World) {
         let Some(pod) = self.pod.take() else { return };
-        let change = Change::Deleted(world.server.stamp(pod.to_value()));
+        let change = Change::Deleted(world.server.stamp(pod));
         let removal = world.note(&cause.actor, Some(cause), What::Write { change, because: None });
         self.report(&removal, world);
     }

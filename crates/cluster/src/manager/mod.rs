@@ -13,6 +13,7 @@ use setpoint_api::{Key, Time};
 
 use crate::election::{Attempt, Election, Link, Turn};
 use crate::journal::{Cause, What};
+use crate::soonest::Soonest;
 use crate::world::World;
 pub use faults::{Flapping, Mishap};
 pub use replica::{Life, Replica};
@@ -93,10 +94,13 @@ impl Manager {
     }
 
     pub(crate) fn next_turn_at(&self) -> Option<Time> {
-        let [first, second] = self.replicas.each_ref().map(Replica::restarts_at);
-        let flap = self.flapping.as_ref().map(|flapping| flapping.turns_at);
-        let times = [first, second, flap, self.caches_due_at(), self.election.next_attempt_at()];
-        times.into_iter().flatten().min()
+        let mut next = Soonest::after(Time::ZERO);
+        next.consider(self.replicas[0].restarts_at(), ());
+        next.consider(self.replicas[1].restarts_at(), ());
+        next.consider(self.flapping.as_ref().map(|flapping| flapping.turns_at), ());
+        next.consider(self.caches_due_at(), ());
+        next.consider(self.election.next_attempt_at(), ());
+        next.found().map(|(at, ())| at)
     }
 
     /// Does one thing that is due.

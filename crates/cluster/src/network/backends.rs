@@ -6,9 +6,8 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::SERVICE;
-use setpoint_api::{Key, Object, Text, Value};
+use setpoint_api::{Key, Object, OrdMap, Text, Value};
 
-use crate::OrdMap;
 use crate::controllers::{SERVICE_NAME_LABEL, endpoints_changed};
 use crate::store::Change;
 
@@ -56,7 +55,7 @@ impl Backends {
     /// In order of address. Of slices that list the same address, the last by name is believed.
     pub fn of(&self, service: &Key, port_name: Text, fitness: Fitness) -> Vec<Rc<Backend>> {
         let Some(by_address) = self.0.get(&(service.clone(), port_name)) else { return Vec::new() };
-        let mut backends = Vec::with_capacity(by_address.size());
+        let mut backends = Vec::with_capacity(by_address.len());
         for candidates in by_address.values() {
             let fit = candidates.iter().filter(|candidate| candidate.fitness == fitness);
             backends.extend(fit.max_by_key(|it| &it.slice).map(|it| it.backend.clone()));
@@ -82,12 +81,12 @@ impl Backends {
                 candidates.remove(at);
             }
             match candidates.is_empty() {
-                true => _ = by_address.remove_mut(&ip),
-                false => by_address.insert_mut(ip.clone(), candidates),
+                true => _ = by_address.remove(&ip),
+                false => by_address.insert(ip.clone(), candidates),
             }
             match by_address.is_empty() {
-                true => _ = self.0.remove_mut(&key),
-                false => self.0.insert_mut(key, by_address),
+                true => _ = self.0.remove(&key),
+                false => self.0.insert(key, by_address),
             }
         }
     }

@@ -6,11 +6,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, SERVICE};
-use setpoint_api::{Key, Object, Text, Time, Value};
+use setpoint_api::{Key, Object, OrdMap, Text, Time, Value};
 
 use super::backends::{Backend, Backends, Fitness, service_of};
 use super::cluster_ip;
-use crate::OrdMap;
 use crate::runtime::{Controller, Halt, Handler, Process, Profile, Reconcile};
 use crate::store::Change;
 use crate::words::counted;
@@ -119,8 +118,8 @@ impl Controller for Proxy {
         run.remember(|proxy: &mut Self| {
             proxy.next_sync = next_sync;
             match wanted {
-                Some(rules) => proxy.rules.insert_mut(key.clone(), rules.into()),
-                None => drop(proxy.rules.remove_mut(key)),
+                Some(rules) => proxy.rules.insert(key.clone(), rules.into()),
+                None => drop(proxy.rules.remove(key)),
             }
         });
         Ok(())

@@ -8,10 +8,9 @@
 use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
-use setpoint_api::{ApiError, Key, Time};
+use setpoint_api::{ApiError, Key, OrdMap, Time};
 
 use super::{Destination, Failure, Network, cluster_ip};
-use crate::OrdMap;
 use crate::draw::Draw;
 use crate::journal::Cause;
 use crate::world::World;
@@ -76,7 +75,7 @@ impl Traffic {
         cause: &Cause,
         world: &World,
     ) -> Result<(), String> {
-        if per_second == 0 && self.flows.remove_mut(service) {
+        if per_second == 0 && self.flows.remove(service) {
             return Ok(());
         }
         let name = &service.name;
@@ -103,7 +102,7 @@ impl Traffic {
                 .unwrap_or_else(|| Flow::new(service, cause, world.draw));
             (flow.per_second, flow.began) = (per_second, (world.now, flow.sent()));
             flow.cause = cause.clone();
-            self.flows.insert_mut(service.clone(), flow);
+            self.flows.insert(service.clone(), flow);
         }
         Ok(())
     }

@@ -4,10 +4,8 @@
 
 use std::rc::Rc;
 
-use setpoint_api::Value;
+use setpoint_api::{OrdMap, Value};
 use setpoint_script::IS_A_DIRECTORY;
-
-use crate::OrdMap;
 
 pub const NO_SUCH_FILE: &str = "No such file or directory";
 pub const CAPACITY: usize = 4 << 20;
@@ -193,7 +191,7 @@ impl Disk {
     }
 
     fn under<'a>(&'a self, prefix: &'a String) -> impl Iterator<Item = &'a String> {
-        let from = self.files.range::<String, _>(prefix..).map(|(key, _)| key);
+        let from = self.files.iter_from(prefix).map(|(key, _)| key);
         from.take_while(move |key| key.starts_with(prefix))
     }
 
@@ -205,7 +203,7 @@ impl Disk {
     fn put(&mut self, key: String, text: &str) {
         self.take(&key);
         self.bytes += FILE_OVERHEAD + key.len() + text.len();
-        self.files.insert_mut(key, Rc::new(text.into()));
+        self.files.insert(key, Rc::new(text.into()));
     }
 
     fn clear(&mut self, key: &str) {
@@ -215,7 +213,7 @@ impl Disk {
     fn take(&mut self, key: &str) {
         if let Some(text) = self.files.get(key) {
             self.bytes -= FILE_OVERHEAD + key.len() + text.len();
-            self.files.remove_mut(key);
+            self.files.remove(key);
         }
         self.revision += 1;
     }

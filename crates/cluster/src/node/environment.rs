@@ -124,12 +124,12 @@ pub fn downward(source: &Value, container: &Value, site: &Site) -> String {
     let (path, key) =
         path.split_once("['").map_or((path, None), |(path, key)| (path, key.strip_suffix("']")));
     let field = path.split('.').chain(key).fold(&*site.pod, |value: &Value, name| &value[name]);
-    let line = |(key, value): &(_, Value)| format!("{key}={:?}", value.str());
+    let line = |(key, value): (&_, &Value)| format!("{key}={:?}", value.str());
     match path {
         "status.podIP" | "status.podIPs" => site.ip.to_string(),
         "status.hostIP" | "status.hostIPs" => site.host_ip.to_string(),
         _ if field.entries().is_empty() => field.str().into(),
-        _ => Vec::from_iter(field.entries().iter().map(line)).join("\n"),
+        _ => Vec::from_iter(field.entries().map(line)).join("\n"),
     }
 }
 

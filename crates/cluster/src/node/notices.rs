@@ -20,7 +20,7 @@ pub fn notices(object: &Object) -> Vec<String> {
                 container["image"].str()
             ));
         }
-        let hooks = container["lifecycle"].entries().iter().map(|(_, hook)| hook);
+        let hooks = container["lifecycle"].entries().map(|(_, hook)| hook);
         let checks = Probe::ALL.iter().map(|probe| probe.of(container)).chain(hooks);
         let commands = checks.map(|check| launch::words(&check["exec"]["command"]));
         let mut unknown: Vec<String> = Vec::new();

@@ -5,10 +5,9 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::PERSISTENT_VOLUME_CLAIM;
-use setpoint_api::{Object, Text};
+use setpoint_api::{Object, OrdMap, Text};
 
 use super::disk::{Disk, Files};
-use crate::OrdMap;
 use crate::journal::Cause;
 use crate::store::Store;
 
@@ -60,7 +59,7 @@ impl Attachment {
         let files = disk.volume(&self.name_in_pod);
         if files != self.copied.as_deref().map_or(&[][..], Vec::as_slice) {
             let files = Rc::new(files);
-            storage.volumes.insert_mut(self.volume.clone(), files.clone());
+            storage.volumes.insert(self.volume.clone(), files.clone());
             storage.untold = Some(cause.clone());
             self.copied = Some(files);
         }

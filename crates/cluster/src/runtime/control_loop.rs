@@ -7,7 +7,7 @@ use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::{Key, Request, Text, Time};
+use setpoint_api::{Key, OrdMap, Request, Text, Time};
 
 use super::client::Client;
 use super::expectations::Expectations;
@@ -16,9 +16,9 @@ use super::timetable::Timetable;
 use super::watch::{WatchEvent, Watches};
 use super::worker::Worker;
 use super::{Controller, Handler, Process, Profile};
-use crate::OrdMap;
 use crate::faults::{Fault, Faults};
 use crate::journal::{Actor, Cause, Journal, Outcome, Trigger, What};
+use crate::soonest::Soonest;
 use crate::store::{Change, Store};
 use crate::world::World;
 
@@ -62,8 +62,8 @@ impl Desk {
     }
 }
 
-/// What a loop can do next. At equal times, the first listed goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a loop can do next.
+#[derive(Clone, Copy)]
 enum Turn {
     DeliverRequest,
     Start,
@@ -160,7 +160,7 @@ impl ControlLoop {
         (self.is_running, self.restart) = (true, None);
         let (profile, stored) = (self.desk.profile.clone(), world.server.store().clone());
         for kind in stored.kinds().filter(|kind| profile.watch.covers_kind(kind)) {
-            self.cache.set_table(kind, stored.table(kind));
+            *self.cache.table_mut(kind) = stored.table(kind).cloned().unwrap_or_default();
         }
         for object in profile.watch.objects_in(&stored) {
             let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
@@ -210,7 +210,7 @@ impl ControlLoop {
     }
 
     /// Whether the loop wanted the event.
-    pub fn offer(&mut self, event: &WatchEvent) -> bool {
+    pub fn offer(&mut self, event: &Rc<WatchEvent>) -> bool {
         let object = event.change.object();
         if !self.is_running || !self.profile().watch.covers(object) {
             return false;
@@ -222,7 +222,7 @@ impl ControlLoop {
         if is_wanted {
             self.watches.push(event.clone());
         } else {
-            self.cache.set_table(&object.key().kind, event.table.clone());
+            *self.cache.table_mut(&object.key().kind) = event.table.clone();
         }
         is_wanted
     }
@@ -275,28 +275,26 @@ impl ControlLoop {
 
     fn next_turn(&self, now: Time) -> Option<(Time, Turn)> {
         let Desk { profile, faults, is_cut_off, queue, alarms, client, .. } = &self.desk;
-        let has_free_worker = self.workers.len() < profile.workers
-            && !faults.has(Fault::Pause)
-            && !is_cut_off
-            && !self.is_standing_by;
-        let turns = [
-            (client.next_request_at(), Turn::DeliverRequest),
-            (self.restart.as_ref().map(|(at, _)| *at), Turn::Start),
-            (self.watches.next_arrival(faults).filter(|_| !is_cut_off), Turn::ReceiveWatchEvent),
-            (alarms.next_at(), Turn::RingAlarm),
-            (queue.next_delayed_at(), Turn::ReleaseDelayedKey),
-            (client.next_reply_at(), Turn::ReceiveReply),
-            (
-                (self.is_running && has_free_worker && queue.has_work()).then_some(now),
-                Turn::TakeKey,
-            ),
-        ];
-        let workers = self
-            .workers
-            .iter()
-            .enumerate()
-            .map(|(index, worker)| (worker.runs_at, Turn::RunWorker(index)));
-        turns.into_iter().chain(workers).filter_map(|(at, turn)| Some((at?.max(now), turn))).min()
+        let mut next = Soonest::after(now);
+        next.consider(client.next_request_at(), Turn::DeliverRequest);
+        next.consider(self.restart.as_ref().map(|(at, _)| *at), Turn::Start);
+        if !is_cut_off {
+            next.consider(self.watches.next_arrival(faults), Turn::ReceiveWatchEvent);
+        }
+        next.consider(alarms.next_at(), Turn::RingAlarm);
+        next.consider(queue.next_delayed_at(), Turn::ReleaseDelayedKey);
+        next.consider(client.next_reply_at(), Turn::ReceiveReply);
+        for (index, worker) in self.workers.iter().enumerate() {
+            next.consider(worker.runs_at, Turn::RunWorker(index));
+        }
+        if queue.has_work()
+            && self.workers.len() < profile.workers
+            && self.is_running
+            && !(faults.has(Fault::Pause) || *is_cut_off || self.is_standing_by)
+        {
+            next.consider(Some(now), Turn::TakeKey);
+        }
+        next.found()
     }
 
     fn deliver_request(&mut self, world: &mut World) {
@@ -321,16 +319,13 @@ impl ControlLoop {
     }
 
     fn receive_watch_event(&mut self, world: &mut World) {
-        let Some(WatchEvent { change, table, write }) =
-            self.watches.pop(&self.desk.faults, world.now)
-        else {
-            return;
-        };
-        self.cache.set_table(&change.object().key().kind, table);
+        let Some(event) = self.watches.pop(&self.desk.faults, world.now) else { return };
+        let WatchEvent { change, table, write } = &*event;
+        *self.cache.table_mut(&change.object().key().kind) = table.clone();
         let trigger =
             Trigger::Watch { by: write.actor.clone(), change: change.clone(), written: write.at };
-        let (controller, mut handler) = self.handler(&write, trigger, world);
-        controller.on_change(&change, &mut handler);
+        let (controller, mut handler) = self.handler(write, trigger, world);
+        controller.on_change(change, &mut handler);
     }
 
     fn ring_alarm(&mut self, world: &mut World) {
@@ -352,7 +347,7 @@ impl ControlLoop {
         let Some((key, mut ticket)) = self.desk.queue.take(now) else { return };
         if let Some(cause) = self.desk.postponed.get(&key) {
             ticket.credit(cause);
-            self.desk.postponed.remove_mut(&key);
+            self.desk.postponed.remove(&key);
         }
         self.reconciles_started += 1;
         let mut worker = Worker::new(self.reconciles_started, key, ticket, now);

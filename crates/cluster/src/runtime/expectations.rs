@@ -6,9 +6,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use setpoint_api::{Key, Text, Time};
+use setpoint_api::{Key, OrdMap, Text, Time};
 
-use crate::OrdMap;
 use crate::words::counted;
 
 /// A watch event can be lost, so no note is trusted for ever.
@@ -58,19 +57,19 @@ impl Expectations {
 
     pub fn settle_deletion(&mut self, owner: &Key, name: &str) {
         self.settle(owner, |expected| {
-            expected.deletions.remove_mut(name);
+            expected.deletions.remove(name);
         });
     }
 
     pub fn forget(&mut self, owner: &Key) {
-        self.0.remove_mut(owner);
+        self.0.remove(owner);
     }
 
     /// One reconcile may both create and delete, so each kind of note leaves the other standing.
     fn expect(&mut self, owner: &Key, now: Time, note: impl FnOnce(&mut Expected)) {
         let nothing = Expected { creations: 0, deletions: OrdMap::new(), since: now };
         let standing = self.outstanding(owner, now).cloned().unwrap_or(nothing);
-        self.0.insert_mut(owner.clone(), Expected { since: now, ..standing });
+        self.0.insert(owner.clone(), Expected { since: now, ..standing });
         self.settle(owner, note);
     }
 
@@ -87,7 +86,7 @@ impl Expectations {
 impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&match self.creations {
-            0 => counted(self.deletions.size(), "deletion"),
+            0 => counted(self.deletions.len(), "deletion"),
             creations => counted(creations, "new pod"),
         })
     }

@@ -5,12 +5,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use setpoint_api::{Key, Time};
+use setpoint_api::{Key, OrdMap, Time};
 
 use super::QueueMetrics;
 use super::rate_limit::RateLimit;
 use super::timetable::Timetable;
-use crate::OrdMap;
 use crate::faults::ActiveFault;
 use crate::journal::{Cause, Trigger};
 
@@ -124,7 +123,7 @@ impl WorkQueue {
         if !self.processing.contains(&key) {
             self.order.push_back(key.clone());
         }
-        self.dirty.insert_mut(key, (now, ticket));
+        self.dirty.insert(key, (now, ticket));
         self.metrics.count_add(now);
     }
 
@@ -159,7 +158,7 @@ impl WorkQueue {
             self.forget_failures(key);
             return false;
         }
-        self.failures.insert_mut(key.clone(), failures + 1);
+        self.failures.insert(key.clone(), failures + 1);
         let back_off = retries.first_delay.saturating_mul(2_u32.saturating_pow(failures));
         let at = (now + back_off.min(retries.max_delay)).max(self.retries.reserve(now));
         self.add_at(key.clone(), at, ticket, now);
@@ -176,7 +175,7 @@ impl WorkQueue {
     }
 
     pub fn forget_failures(&mut self, key: &Key) {
-        self.failures.remove_mut(key);
+        self.failures.remove(key);
     }
 
     pub fn has_work(&self) -> bool {
@@ -192,7 +191,7 @@ impl WorkQueue {
             ticket.credit(&retry.cause);
             retry.delayed_by.iter().for_each(|active| ticket.blame(active));
         }
-        self.dirty.remove_mut(&key);
+        self.dirty.remove(&key);
         self.processing.push(key.clone());
         Some((key, ticket))
     }

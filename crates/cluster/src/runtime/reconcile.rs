@@ -264,7 +264,7 @@ impl Reconcile<'_> {
     pub fn postpone(&mut self, reason: impl Display) {
         self.decide(reason);
         if self.is_live() {
-            self.desk.postponed.insert_mut(self.record.key.clone(), self.cause.clone());
+            self.desk.postponed.insert(self.record.key.clone(), self.cause.clone());
         }
     }
 

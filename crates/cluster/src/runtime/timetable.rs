@@ -1,8 +1,6 @@
 //! Things due at a time, at most one for each key.
 
-use setpoint_api::Time;
-
-use crate::OrdMap;
+use setpoint_api::{OrdMap, Time};
 
 #[derive(Clone)]
 pub struct Timetable<K: Ord, V> {
@@ -21,14 +19,14 @@ impl<K: Ord + Clone, V: Clone> Timetable<K, V> {
 
     pub fn set(&mut self, key: K, at: Time, value: V) {
         self.cancel(&key);
-        self.times.insert_mut(key.clone(), at);
-        self.due.insert_mut((at, key), value);
+        self.times.insert(key.clone(), at);
+        self.due.insert((at, key), value);
     }
 
     pub fn cancel(&mut self, key: &K) {
         if let Some(at) = self.time_of(key) {
-            self.times.remove_mut(key);
-            self.due.remove_mut(&(at, key.clone()));
+            self.times.remove(key);
+            self.due.remove(&(at, key.clone()));
         }
     }
 

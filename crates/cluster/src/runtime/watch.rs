@@ -1,6 +1,7 @@
 //! Watch events on their way to a controller. Each kind has its own stream, which keeps its order.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::{Text, Time};
@@ -16,12 +17,11 @@ const USUAL_DELAY: Duration = Duration::from_millis(50);
 const MAX_BACKLOG: usize = 200;
 
 /// News of one write.
-#[derive(Clone)]
 pub struct WatchEvent {
     pub change: Change,
     pub write: Cause,
     /// The kind's whole table, as the write left it.
-    pub(crate) table: Table,
+    pub(crate) table: Rc<Table>,
 }
 
 #[derive(Clone, Default)]
@@ -30,14 +30,14 @@ pub struct Watches(Vec<Stream>);
 #[derive(Clone)]
 struct Stream {
     kind: Text,
-    events: VecDeque<WatchEvent>,
+    events: VecDeque<Rc<WatchEvent>>,
     last_arrival: Time,
     /// How many events at the front are not spaced out.
     catching_up: usize,
 }
 
 impl Watches {
-    pub fn push(&mut self, event: WatchEvent) {
+    pub fn push(&mut self, event: Rc<WatchEvent>) {
         let kind = &event.change.object().key().kind;
         match self.0.iter_mut().find(|stream| stream.kind == *kind) {
             Some(stream) => stream.push(event),
@@ -54,7 +54,7 @@ impl Watches {
         self.next_stream(faults).map(|(at, ..)| at)
     }
 
-    pub fn pop(&mut self, faults: &Faults, now: Time) -> Option<WatchEvent> {
+    pub fn pop(&mut self, faults: &Faults, now: Time) -> Option<Rc<WatchEvent>> {
         let (.., index) = self.next_stream(faults)?;
         let stream = &mut self.0[index];
         stream.last_arrival = now;
@@ -92,35 +92,42 @@ impl Watches {
     /// Of events due together, the earlier write comes first.
     fn next_stream(&self, faults: &Faults) -> Option<(Time, u64, usize)> {
         let mut next = None;
-        for (index, stream) in self.0.iter().enumerate().filter(|(_, it)| !it.events.is_empty()) {
-            let (at, event) = stream.arrivals(faults).next()?;
-            let head = (at, event.write.id, index);
-            next = Some(next.map_or(head, |next| head.min(next)));
+        for (index, stream) in self.0.iter().enumerate() {
+            let Some(event) = stream.events.front() else { continue };
+            let at = stream.arrival(0, event, stream.last_arrival, faults);
+            if next.is_none_or(|(soonest, id, _)| (at, event.write.id) < (soonest, id)) {
+                next = Some((at, event.write.id, index));
+            }
         }
         next
     }
 }
 
 impl Stream {
-    fn push(&mut self, event: WatchEvent) {
+    fn push(&mut self, event: Rc<WatchEvent>) {
         self.events.push_back(event);
         if self.events.len() - self.catching_up > MAX_BACKLOG {
             self.catching_up = self.events.len();
         }
     }
 
-    fn arrivals(&self, faults: &Faults) -> impl Iterator<Item = (Time, &WatchEvent)> + use<'_> {
-        let lag = faults.find(|fault| match fault {
-            Fault::Lag { delay, one_by_one } => {
-                Some((delay.max(USUAL_DELAY), if one_by_one { delay } else { Duration::ZERO }))
-            }
-            _ => None,
-        });
-        let (delay, spacing) = lag.unwrap_or((USUAL_DELAY, Duration::ZERO));
+    fn arrivals<'a>(&'a self, faults: &Faults) -> impl Iterator<Item = (Time, &'a WatchEvent)> {
         self.events.iter().enumerate().scan(self.last_arrival, move |previous, (index, event)| {
-            let spacing = if index < self.catching_up { Duration::ZERO } else { spacing };
-            *previous = (event.write.at + delay).max(*previous + spacing);
-            Some((*previous, event))
+            *previous = self.arrival(index, event, *previous, faults);
+            Some((*previous, &**event))
         })
+    }
+
+    fn arrival(&self, index: usize, event: &WatchEvent, previous: Time, faults: &Faults) -> Time {
+        let (mut at, mut earliest) = (event.write.at + USUAL_DELAY, previous);
+        for active in faults.all() {
+            if let Fault::Lag { delay, one_by_one } = active.fault {
+                at = at.max(event.write.at + delay);
+                if one_by_one && index >= self.catching_up {
+                    earliest = previous + delay;
+                }
+            }
+        }
+        at.max(earliest)
     }
 }

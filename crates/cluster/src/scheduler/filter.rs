@@ -1,10 +1,9 @@
 //! Why a node cannot take a pod, in the scheduler's words.
 
 use setpoint_api::selector::{Requirement, Selector};
-use setpoint_api::{Object, Text, Value, map, pod};
+use setpoint_api::{Object, OrdMap, Text, Value, map, pod};
 
 use super::load::{Load, Resources, host_ports};
-use crate::OrdMap;
 
 pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -103,7 +102,7 @@ fn extended_resources(pod: &Object) -> Vec<&str> {
         .iter()
         .flat_map(|each| each["resources"]["requests"].entries());
     let mut names: Vec<&str> = requests
-        .filter(|(name, amount)| name.contains('/') && amount != "0")
+        .filter(|(name, amount)| name.contains('/') && *amount != "0")
         .map(|(name, _)| name.as_str())
         .collect();
     names.sort_unstable();
@@ -122,7 +121,7 @@ impl Objections {
     pub fn raise(&mut self, objection: Objection) {
         let count = |counts: &mut OrdMap<String, u32>, reason: String| {
             let nodes = counts.get(&reason).unwrap_or(&0) + 1;
-            counts.insert_mut(reason, nodes);
+            counts.insert(reason, nodes);
         };
         objection.reasons.into_iter().for_each(|reason| count(&mut self.to_placing, reason));
         let preemption = match objection.is_lasting {

@@ -3,10 +3,9 @@
 use std::ops::{Add, Sub};
 
 use setpoint_api::quantity::Quantity;
-use setpoint_api::{Object, Text, Value, pod};
+use setpoint_api::{Object, OrdMap, Text, Value, pod};
 
 use super::neighbours::shuns_others;
-use crate::OrdMap;
 
 /// Far more than any node has, and far less than would overflow a sum.
 const MAX_AMOUNT: i64 = 1 << 46;
@@ -129,8 +128,8 @@ impl Load {
             pod.controller().filter(|_| !pod.is_deleting()).map(|owner| owner.0["uid"].text());
         for what in host_ports(pod).chain(owner) {
             match self.count(&what) + sign {
-                0 => drop(self.counts.remove_mut(&what)),
-                count => self.counts.insert_mut(what, count),
+                0 => drop(self.counts.remove(&what)),
+                count => self.counts.insert(what, count),
             }
         }
     }
@@ -162,7 +161,7 @@ impl Loads {
     pub fn measure(&mut self, node: &Object) {
         let load = self.on(node.name()).cloned().unwrap_or_default();
         let load = Load { capacity: Resources::allocatable_on(node), ..load };
-        self.by_node.insert_mut(node.key().name.clone(), load);
+        self.by_node.insert(node.key().name.clone(), load);
     }
 
     /// Each pod with its node.
@@ -190,17 +189,17 @@ impl Loads {
             self.tally(node, pod, 1);
         }
         if shuns_others(pod) {
-            self.shunners.insert_mut(pod.uid().clone(), (node.into(), pod.clone()));
+            self.shunners.insert(pod.uid().clone(), (node.into(), pod.clone()));
         }
-        self.placed.insert_mut(pod.uid().clone(), (node.into(), pod.clone()));
+        self.placed.insert(pod.uid().clone(), (node.into(), pod.clone()));
     }
 
     /// Whether it had been counted.
     pub fn remove(&mut self, pod: &Object) -> bool {
         let Some((node, counted)) = self.placed.get(pod.uid()).cloned() else { return false };
         self.tally(&node, &counted, -1);
-        self.shunners.remove_mut(pod.uid());
-        self.placed.remove_mut(pod.uid())
+        self.shunners.remove(pod.uid());
+        self.placed.remove(pod.uid())
     }
 
     /// Takes back a placement that the cache never confirmed.
@@ -213,6 +212,6 @@ impl Loads {
     fn tally(&mut self, node: &str, pod: &Object, sign: i64) {
         let mut load = self.on(node).cloned().unwrap_or_default();
         load.tally(pod, sign);
-        self.by_node.insert_mut(node.into(), load);
+        self.by_node.insert(node.into(), load);
     }
 }

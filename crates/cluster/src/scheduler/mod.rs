@@ -13,9 +13,8 @@ use std::time::Duration;
 use setpoint_api::kinds::{
     NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD, STORAGE_CLASS,
 };
-use setpoint_api::{Key, Object, Patch, Request, Text, Time, list, map, pod};
+use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, list, map, pod};
 
-use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::draw::Draw;
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
@@ -120,7 +119,7 @@ impl Controller for Scheduler {
             Some((node, _)) if !volumes.are_bound() => {
                 let now = run.now();
                 run.remember(|scheduler: &mut Self| {
-                    scheduler.unschedulable.insert_mut(key.clone(), now)
+                    scheduler.unschedulable.insert(key.clone(), now)
                 });
                 volumes.settle_on(run, node)
             }
@@ -170,10 +169,10 @@ impl Scheduler {
             let failures = scheduler.failures.get(pod.key()).copied().unwrap_or(0);
             let back_off =
                 Duration::from_secs(2_u64.saturating_pow(failures).min(MAX_BACK_OFF_SECONDS));
-            scheduler.failures.insert_mut(pod.key().clone(), failures + 1);
-            scheduler.unschedulable.insert_mut(pod.key().clone(), now + back_off);
+            scheduler.failures.insert(pod.key().clone(), failures + 1);
+            scheduler.unschedulable.insert(pod.key().clone(), now + back_off);
             if neighbours::depends_on_others(pod) {
-                scheduler.awaiting_neighbours.insert_mut(pod.key().clone(), now + back_off);
+                scheduler.awaiting_neighbours.insert(pod.key().clone(), now + back_off);
             }
         });
         let standing = pod.condition("PodScheduled");
@@ -197,9 +196,9 @@ impl Scheduler {
     }
 
     fn forget_failures(&mut self, pod: &Key) {
-        self.unschedulable.remove_mut(pod);
-        self.awaiting_neighbours.remove_mut(pod);
-        self.failures.remove_mut(pod);
+        self.unschedulable.remove(pod);
+        self.awaiting_neighbours.remove(pod);
+        self.failures.remove(pod);
     }
 }
 

@@ -4,11 +4,10 @@
 
 use setpoint_api::kinds::{NAMESPACE, NODE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Value};
+use setpoint_api::{Key, Object, OrdMap, Value};
 
 use super::filter::{self, Objection, PREFERRED, REQUIRED};
 use super::load::Loads;
-use crate::OrdMap;
 use crate::store::Store;
 
 const SPREAD: &str = "node(s) didn't match pod topology spread constraints";
@@ -153,7 +152,7 @@ impl<'a> Survey<'a> {
             self.loads.placed().filter_map(|(node, pod)| Some((self.node(node)?, pod)))
         {
             if let Some(domain) = node.labels()[label].as_str().filter(|_| is_counted(pod, node)) {
-                counts.insert_mut(domain, counts.get(domain).unwrap_or(&0) + 1);
+                counts.insert(domain, counts.get(domain).unwrap_or(&0) + 1);
             }
         }
         Domains { label, counts }
@@ -215,7 +214,7 @@ impl<'a> Survey<'a> {
             .values()
             .copied()
             .min()
-            .filter(|_| counts.size() as i64 >= rule["minDomains"].int());
+            .filter(|_| counts.len() as i64 >= rule["minDomains"].int());
         let ceiling =
             fewest.unwrap_or(0) + rule["maxSkew"].int() - i64::from(self.concerns(rule, pod, pod));
         Spread {

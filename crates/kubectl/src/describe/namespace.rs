@@ -88,7 +88,7 @@ fn bounds(sheet: &mut Sheet, indent: &str, ranges: &[Object]) {
     sheet.line(0, &format!("{indent}{}", TITLES.replace(|letter| letter != '\t', "-")));
     for limit in ranges.iter().flat_map(|range| range["spec"]["limits"].items()) {
         let entries = BOUNDS.iter().flat_map(|bound| limit[*bound].entries());
-        let resources: Value = entries.cloned().collect();
+        let resources: Value = entries.collect();
         for (resource, _) in resources.entries() {
             let amounts = BOUNDS.map(|bound| or(limit[bound][resource.as_str()].str(), "-"));
             let sort = format!("{indent}{}", limit["type"].str());

@@ -92,7 +92,7 @@ fn allocated(sheet: &mut Sheet, pods: &[Object], allocatable: &Value) {
     sheet.line(0, "Allocated resources:");
     sheet.line(1, "(Total limits may be over 100 percent, i.e., overcommitted.)");
     sheet.header(1, "Resource\tRequests\tLimits");
-    let offered = allocatable.entries().iter().map(|(resource, _)| resource.as_str());
+    let offered = allocatable.entries().map(|(resource, _)| resource.as_str());
     let others = offered.filter(|name| *name != "pods" && !USUAL_RESOURCES.contains(name));
     for resource in USUAL_RESOURCES.into_iter().chain(others) {
         sheet.row(1, &[resource, &claims(pods, resource, allocatable)]);

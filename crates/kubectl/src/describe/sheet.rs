@@ -70,8 +70,8 @@ impl Sheet {
     }
 
     pub fn annotations(&mut self, level: usize, annotations: &Value) {
-        let is_shown = |(key, _): &&(Text, Value)| key != LAST_APPLIED;
-        let shown = annotations.entries().iter().filter(is_shown);
+        let is_shown = |(key, _): &(&Text, &Value)| *key != LAST_APPLIED;
+        let shown = annotations.entries().filter(is_shown);
         let items = Vec::from_iter(shown.map(|(key, value)| annotation(key, value.str())));
         self.list(level, "Annotations", &items);
     }
@@ -158,7 +158,7 @@ pub fn framed(before: &str, text: &str, after: &str) -> String {
 
 /// Each entry as `key=value`.
 pub fn pairs(labels: &Value) -> Vec<String> {
-    labels.entries().iter().map(|(key, value)| format!("{key}={}", value.str())).collect()
+    labels.entries().map(|(key, value)| format!("{key}={}", value.str())).collect()
 }
 
 /// A list's items in the order of one string field.

@@ -73,7 +73,7 @@ const SOURCES: [Source; 11] = [
 pub fn describe_all(sheet: &mut Sheet, level: usize, volumes: &Value) {
     for volume in sheet.section(level, "Volumes", volumes) {
         sheet.line(1, &format!("{}{}:", " ".repeat(level), volume["name"].str()));
-        for (kind, source) in volume.entries().iter().filter(|(field, _)| field != "name") {
+        for (kind, source) in volume.entries().filter(|(field, _)| *field != "name") {
             describe_source(sheet, kind, source);
         }
     }

@@ -87,7 +87,7 @@ pub fn on_type(object: &Value, kinds: &Kinds) -> Option<Advice> {
     let is_similar = |kind: &&Kind| edit_distance(&kind.name, name) <= 2;
     let meant = kinds.resolve(name).or_else(|| kinds.iter().find(is_similar));
     let misspelt = |field: &str| {
-        let mut keys = object.entries().iter().map(|(key, _)| key);
+        let mut keys = object.entries().map(|(key, _)| key);
         let key = keys.find(|key| key != &field && resembles(key, field))?;
         Some(Advice::new(key, format!("`{key}` should be `{field}`.")))
     };

@@ -51,6 +51,6 @@ fn first_line(cell: String) -> String {
 
 fn label_list(labels: &Value) -> String {
     let pairs: Vec<String> =
-        labels.entries().iter().map(|(key, value)| format!("{key}={}", value.str())).collect();
+        labels.entries().map(|(key, value)| format!("{key}={}", value.str())).collect();
     if pairs.is_empty() { "<none>".into() } else { pairs.join(",") }
 }

@@ -149,7 +149,7 @@ fn check(call: &mut Call, field: Field, old: &Value, changes: &Value) -> Result 
 fn fate(field: Field, old: &Value, new: &Value) -> &'static str {
     match field {
         Field::Annotations => "annotated",
-        Field::Labels if old.entries() == new.entries() => "not labeled",
+        Field::Labels if old.entries().eq(new.entries()) => "not labeled",
         Field::Labels if old.entries().len() > new.entries().len() => "unlabeled",
         Field::Labels => "labeled",
     }

@@ -71,7 +71,7 @@ impl Meddler<'_> {
     /// A number is never set higher than it was set up, so that a goal can name a limit.
     fn respecify(&self, pick: u64, number: u64) -> Option<String> {
         let fields = self.reconciled().flat_map(|(original, now)| {
-            let entries = original["spec"].entries().iter();
+            let entries = original["spec"].entries();
             entries.filter_map(move |(field, most)| {
                 Some((now, field, most.as_int().filter(|it| *it > 0)?))
             })

@@ -38,7 +38,7 @@ fn meaning(manifest: &Value, kind: &Kind) -> Option<Value> {
 
 impl Search<'_> {
     fn strip<'a>(&mut self, value: &'a Value, path: &mut Vec<Step<'a>>) {
-        let fields = value.entries().iter().map(|(name, field)| (Step::Field(name), field));
+        let fields = value.entries().map(|(name, field)| (Step::Field(name), field));
         // From the end, so that a removal moves none of the items still to come.
         let items = value.items().iter().enumerate().rev().map(|(at, item)| (Step::Item(at), item));
         for (step, child) in fields.chain(items) {

@@ -145,5 +145,5 @@ fn is_built_in(finalizer: &str) -> bool {
 }
 
 fn keep(map: &mut Value, is_kept: impl Fn(&str) -> bool) {
-    *map = map.entries().iter().filter(|(key, _)| is_kept(key)).cloned().collect();
+    *map = map.entries().filter(|(key, _)| is_kept(key)).collect();
 }

@@ -30,18 +30,26 @@ const ENTRIES_PER_EVENT: u64 = 8;
 
 #[derive(Clone)]
 pub(super) struct Checkpoints {
-    start: Rc<State>,
+    start: Checkpoint,
     /// Oldest first.
-    later: Rc<Vec<Rc<State>>>,
+    later: Rc<Vec<Checkpoint>>,
+}
+
+#[derive(Clone)]
+struct Checkpoint {
+    state: Rc<State>,
+    work: u64,
+    /// What it holds and the one before it does not.
+    bytes: u64,
 }
 
 impl Checkpoints {
     pub fn starting_with(state: &State) -> Checkpoints {
-        Checkpoints { start: Rc::new(state.clone()), later: Rc::default() }
+        Checkpoints { start: Checkpoint::of(state), later: Rc::default() }
     }
 
     pub fn latest_by(&self, moment: Moment) -> Rc<State> {
-        self.before(self.count_by(moment)).clone()
+        self.before(self.count_by(moment)).state.clone()
     }
 
     pub fn forget_after(&mut self, moment: Moment) {
@@ -51,43 +59,59 @@ impl Checkpoints {
 
     /// Keeps the state if enough has happened since the checkpoint before it.
     pub fn offer(&mut self, state: &State, end: Option<&State>) {
-        let place = self.count_by(state.moment());
-        let gap = work(state) - work(self.before(place));
-        let pods = state.world.cluster.stored().count(POD) as u64;
+        let place = if end.is_some() { self.count_by(state.moment()) } else { self.later.len() };
+        let gap = work(state) - self.before(place).work;
+        let pods = |state: &State| state.world.cluster.stored().count(POD) as u64;
+        let least_gap = end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP);
         // Whoever seeks goes on to look at every pod, so a replay of that much work goes unnoticed.
-        if gap >= end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP) && gap >= pods {
-            Rc::make_mut(&mut self.later).insert(place, Rc::new(state.clone()));
-            let pods_at_end = end.map_or(0, |end| end.world.cluster.stored().count(POD) as u64);
-            self.thin(MOST_BYTES.min(BYTES_ALLOWED + MORE_BYTES_PER_POD * pods.max(pods_at_end)));
+        if gap >= least_gap && gap >= pods(state) {
+            Rc::make_mut(&mut self.later).insert(place, Checkpoint::of(state));
+            self.weigh(place);
+            self.weigh(place + 1);
+            let most_pods = pods(state).max(end.map_or(0, pods));
+            self.thin(MOST_BYTES.min(BYTES_ALLOWED + MORE_BYTES_PER_POD * most_pods));
         }
     }
 
     /// An estimate of the memory that only the checkpoints keep alive.
     pub fn bytes(&self) -> u64 {
-        let pairs = self.later.iter().enumerate();
-        pairs.map(|(place, state)| bytes_missing_from(self.before(place), state)).sum()
+        self.later.iter().map(|checkpoint| checkpoint.bytes).sum()
     }
 
     /// Drops the checkpoints that are missed least. Old gaps may be three times as wide as new.
     fn thin(&mut self, most_bytes: u64) {
         while self.later.len() > MOST_CHECKPOINTS || self.bytes() > most_bytes {
-            let total = self.later.last().map_or(0, |last| work(last));
+            let total = self.later.last().map_or(0, |last| last.work);
             let loss = |place: &usize| {
-                let gap = work(&self.later[place + 1]) - work(self.before(*place));
-                (gap << 16) / (total - work(&self.later[*place]) + total / 2 + 1)
+                let gap = self.later[place + 1].work - self.before(*place).work;
+                (gap << 16) / (total - self.later[*place].work + total / 2 + 1)
             };
             let candidates = 0..self.later.len().saturating_sub(NEWEST_SPARED);
             let least_missed = candidates.min_by_key(loss).unwrap_or(0);
             Rc::make_mut(&mut self.later).remove(least_missed);
+            self.weigh(least_missed);
+        }
+    }
+
+    fn weigh(&mut self, place: usize) {
+        if let Some(checkpoint) = self.later.get(place) {
+            let bytes = bytes_missing_from(&self.before(place).state, &checkpoint.state);
+            Rc::make_mut(&mut self.later)[place].bytes = bytes;
         }
     }
 
     fn count_by(&self, moment: Moment) -> usize {
-        self.later.partition_point(|state| state.moment() <= moment)
+        self.later.partition_point(|checkpoint| checkpoint.state.moment() <= moment)
     }
 
-    fn before(&self, place: usize) -> &Rc<State> {
+    fn before(&self, place: usize) -> &Checkpoint {
         place.checked_sub(1).map_or(&self.start, |place| &self.later[place])
+    }
+}
+
+impl Checkpoint {
+    fn of(state: &State) -> Checkpoint {
+        Checkpoint { state: Rc::new(state.clone()), work: work(state), bytes: 0 }
     }
 }
 
@@ -127,8 +151,8 @@ mod tests {
         let run = churned(40);
         let checkpoints = &run.history.checkpoints;
         assert_eq!(checkpoints.later.len(), MOST_CHECKPOINTS);
-        for (place, state) in checkpoints.later.iter().enumerate() {
-            assert!(work(state) - work(checkpoints.before(place)) < work(run.state()) / 30);
+        for (place, checkpoint) in checkpoints.later.iter().enumerate() {
+            assert!(checkpoint.work - checkpoints.before(place).work < work(run.state()) / 30);
         }
     }
 

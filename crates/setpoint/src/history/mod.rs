@@ -14,7 +14,7 @@ use std::rc::Rc;
 use crate::TranscriptEntry;
 use crate::session::Outside;
 use crate::share::SavedInput;
-use crate::state::{Input, Moment, State};
+use crate::state::{Input, Moment, State, sooner};
 pub(crate) use chart::Chart;
 use checkpoints::Checkpoints;
 pub use journey::{Journey, Move};
@@ -132,16 +132,22 @@ impl History {
 
     /// When the cluster, a blocked command or the log next has something to do.
     pub fn next_due_ms(&self) -> Option<u64> {
-        let input_ms = self.track.next_input(&self.state).map(|logged| logged.given.ms);
-        input_ms.into_iter().chain(self.state.next_due_ms()).min()
+        sooner(self.next_input_ms(), self.state.next_due_ms())
+    }
+
+    fn next_input_ms(&self) -> Option<u64> {
+        self.track.next_input(&self.state).map(|logged| logged.given.ms)
     }
 
     /// Does the next tick or logged input, unless that would pass `limit`. Tells whether it did.
     pub fn step(&mut self, limit: Moment, outside: &mut Outside) -> bool {
         let steps = self.state.moment().steps;
         let is_in_reach = |ms: &u64| Moment { ms: *ms, steps: steps + 1 } <= limit;
-        let Some(ms) = self.next_due_ms().filter(is_in_reach) else { return false };
-        let is_idle = self.state.next_due_ms().is_none_or(|due_ms| due_ms > ms);
+        let due_ms = self.state.next_due_ms();
+        let Some(ms) = sooner(self.next_input_ms(), due_ms).filter(is_in_reach) else {
+            return false;
+        };
+        let is_idle = due_ms.is_none_or(|due_ms| due_ms > ms);
         let logged = self.track.next_input(&self.state).filter(|_| is_idle);
         // Only inputs that were accepted are logged.
         _ = self.perform(ms, logged.cloned().as_ref().map(|it| &it.saved.input), outside);
@@ -226,7 +232,7 @@ impl History {
                 self.state.move_clock(ms);
                 self.state.apply(input.clone(), outside)?;
             }
-            None => self.state.tick(outside),
+            None => self.state.tick(ms, outside),
         }
         self.notice_end();
         if !self.state.is_working() {

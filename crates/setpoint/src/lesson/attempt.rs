@@ -108,7 +108,7 @@ impl Follower {
                 _ = self.state.apply(logged.saved.input.clone(), outside);
                 self.input = Some(logged.clone());
             }
-            (None, _) => self.state.tick(outside),
+            (None, Some(due_ms)) => self.state.tick(due_ms, outside),
         }
         true
     }

@@ -1,7 +1,7 @@
 //! A fingerprint of a cluster, coarse enough to survive new wording, names and timings.
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, POD, REPLICA_SET, REPLICATION_CONTROLLER};
-use setpoint_api::{Value, pod};
+use setpoint_api::{Text, Value, pod};
 
 use crate::state::State;
 
@@ -42,7 +42,11 @@ impl Census {
     }
 
     pub fn write(self) -> Value {
-        FIGURES.iter().zip(self.0).map(|((key, _), count)| ((*key).into(), count.into())).collect()
+        FIGURES
+            .iter()
+            .zip(self.0)
+            .map(|((key, _), count)| (Text::from(*key), count.into()))
+            .collect()
     }
 
     /// In words, the first figure in which a replay's state differs from this.

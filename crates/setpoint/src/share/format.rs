@@ -1,6 +1,6 @@
 //! A saved run as JSON. What is written here must stay readable for ever.
 
-use setpoint_api::{Value, json, map};
+use setpoint_api::{Text, Value, json, map};
 
 use super::{Census, SavedInput, SavedRun};
 use crate::Origin;
@@ -50,7 +50,8 @@ fn write_input(saved: &SavedInput) -> Value {
             map! { "type" => "file", "name" => &**name, "text" => &**text }
         }
     };
-    let names = saved.names.iter().map(|(name, lineage)| (name.into(), lineage.as_str().into()));
+    let names =
+        saved.names.iter().map(|(name, lineage)| (Text::from(name), lineage.as_str().into()));
     fields
         .with("atMs", saved.at_ms.cast_signed())
         .with("census", saved.census.write())
@@ -88,7 +89,7 @@ pub(super) fn read(text: &str) -> Result<SavedRun, String> {
         if !(inputs.last().map_or(0, |last| last.at_ms)..=end_ms).contains(&at_ms) {
             return Err(at_fault("the time is out of order".into()));
         }
-        let names = item["names"].entries().iter();
+        let names = item["names"].entries();
         let names = names.map(|(name, lineage)| (name.to_string(), lineage.str().into())).collect();
         inputs.push(SavedInput { at_ms, input, names, census: Census::read(&item["census"]) });
     }

@@ -3,9 +3,8 @@
 //! `default/Deployment/web/ReplicaSet#1/Pod#3` is the third pod of the first ReplicaSet of the
 //! Deployment `web`, whatever an engine calls it.
 
-use rpds::{Queue, RedBlackTreeMap};
 use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, POD, REPLICA_SET};
-use setpoint_api::{Object, Text, Value};
+use setpoint_api::{Object, OrdMap, Series, Text, Value};
 use setpoint_cluster::{Cause, Change, What};
 
 /// A command may still name an object that is gone, as `sim why` does.
@@ -13,11 +12,11 @@ const GONE_OBJECTS_KEPT: usize = 200;
 
 #[derive(Clone, Default)]
 pub(crate) struct Lineages {
-    by_name: RedBlackTreeMap<Text, Text>,
+    by_name: OrdMap<Text, Text>,
     /// How many objects each owner has had of each kind.
-    births: RedBlackTreeMap<Text, u64>,
+    births: OrdMap<Text, u64>,
     /// Names with their lineages, oldest first.
-    gone: Queue<(Text, Text)>,
+    gone: Series<(Text, Text)>,
 }
 
 impl Lineages {
@@ -35,7 +34,7 @@ impl Lineages {
                     && job.controller().is_some_and(|it| it.kind() == CRON_JOB) =>
             {
                 self.births
-                    .remove_mut(format!("{}/{JOB}/{}/{POD}", job.namespace(), job.name()).as_str());
+                    .remove(format!("{}/{JOB}/{}/{POD}", job.namespace(), job.name()).as_str());
             }
             _ => {}
         }
@@ -48,10 +47,9 @@ impl Lineages {
             return Vec::new();
         }
         let known = text.split(ends_word).filter_map(|word| Some((word, self.by_name.get(word)?)));
-        let distinct: Value = known.map(|(name, lineage)| (name.into(), lineage.into())).collect();
-        Vec::from_iter(
-            distinct.entries().iter().map(|(name, it)| (name.to_string(), it.str().into())),
-        )
+        let distinct: Value =
+            known.map(|(name, lineage)| (Text::from(name), lineage.into())).collect();
+        Vec::from_iter(distinct.entries().map(|(name, it)| (name.to_string(), it.str().into())))
     }
 
     /// What the object that had this name and lineage in another run is called in this one.
@@ -73,21 +71,21 @@ impl Lineages {
         };
         let series = Text::from(format!("{parent}/{}", object.kind()));
         let ordinal = self.births.get(&series).map_or(1, |births| births + 1);
-        self.by_name.insert_mut(object.name().into(), format!("{series}#{ordinal}").into());
-        self.births.insert_mut(series, ordinal);
+        self.by_name.insert(object.name().into(), format!("{series}#{ordinal}").into());
+        self.births.insert(series, ordinal);
     }
 
     fn retire(&mut self, name: &Text) {
         let Some(lineage) = self.by_name.get(name) else { return };
-        self.gone.enqueue_mut((name.clone(), lineage.clone()));
+        self.gone.push((name.clone(), lineage.clone()));
         if self.gone.len() > GONE_OBJECTS_KEPT {
             // The name may since have passed to a new object.
-            if let Some((name, lineage)) = self.gone.peek()
+            if let Some((name, lineage)) = self.gone.first()
                 && self.by_name.get(name) == Some(lineage)
             {
-                self.by_name.remove_mut(name);
+                self.by_name.remove(name);
             }
-            self.gone.dequeue_mut();
+            self.gone.pop_first();
         }
     }
 }

@@ -81,7 +81,7 @@ fn fields(cluster: &Cluster, kind: &Kind, object: &Object) -> Vec<Row> {
     let own = cells.filter(|(column, _)| !column.wide && !["NAME", "AGE"].contains(&&*column.name));
     let mut fields = Vec::from_iter(own.map(|(column, cell)| (column.name.clone(), cell)));
     if fields.is_empty() {
-        let spec = object["spec"].entries().iter();
+        let spec = object["spec"].entries();
         let plain = spec.filter(|(_, value)| !matches!(value, Value::List(_) | Value::Map(_)));
         fields.extend(plain.map(|(name, value)| (format!("spec.{name}"), json::go_style(value))));
     }

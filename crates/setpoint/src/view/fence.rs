@@ -48,7 +48,7 @@ impl Fence {
             SERVICE | REPLICATION_CONTROLLER => (field, &[][..]),
             _ => (&field["matchLabels"], field["matchExpressions"].items()),
         };
-        let equality = |(key, value): &(Text, Value)| {
+        let equality = |(key, value): (&Text, &Value)| {
             Term::of(&map! { "key" => key, "operator" => "In", "values" => list![value] })
         };
         Some(Fence {
@@ -61,12 +61,7 @@ impl Fence {
                 true => format!("selected by `{selector}`"),
                 false => format!("Service selects `{selector}`"),
             },
-            terms: labels
-                .entries()
-                .iter()
-                .map(equality)
-                .chain(expressions.iter().map(Term::of))
-                .collect(),
+            terms: labels.entries().map(equality).chain(expressions.iter().map(Term::of)).collect(),
             selector,
             has_controller,
             owner: None,

@@ -237,7 +237,7 @@ pub struct Label {
 
 impl Label {
     fn all_of(map: &Value) -> Vec<Label> {
-        let entries = map.entries().iter();
+        let entries = map.entries();
         entries
             .map(|(key, value)| Label { key: key.to_string(), value: value.str().into() })
             .collect()

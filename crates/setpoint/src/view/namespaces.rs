@@ -86,7 +86,7 @@ fn panel(store: &Store, namespace: &Object) -> Panel {
 
 /// As admission sees it, which is by the status.
 fn gauges(quota: &Object) -> impl Iterator<Item = Gauge> {
-    quota["status"]["hard"].entries().iter().map(|(resource, hard)| {
+    quota["status"]["hard"].entries().map(|(resource, hard)| {
         let used = &quota["status"]["used"][resource.as_str()];
         let text = format!("{resource}: {} of {}", used.as_str().unwrap_or("0"), hard.str());
         let [used, hard] =
@@ -101,13 +101,10 @@ fn gauges(quota: &Object) -> impl Iterator<Item = Gauge> {
 
 fn defaults(range: &Object) -> String {
     let requests = range["spec"]["limits"].find("type", "Container")["defaultRequest"].entries();
-    let amount = |(resource, amount): &(_, Value)| format!("{resource} {}", amount.str());
-    match requests {
-        [] => String::new(),
-        _ => format!(
-            ": requests default to {}",
-            Vec::from_iter(requests.iter().map(amount)).join(", ")
-        ),
+    let amount = |(resource, amount): (&_, &Value)| format!("{resource} {}", amount.str());
+    match requests.len() {
+        0 => String::new(),
+        _ => format!(": requests default to {}", Vec::from_iter(requests.map(amount)).join(", ")),
     }
 }
 

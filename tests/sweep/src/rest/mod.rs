@@ -123,8 +123,7 @@ fn describe(write: &Cause) -> String {
     let Some(Change::Modified { old, new }) = write.change() else { return format!("{write:?}") };
     let parts = ["metadata", "spec", "status"].into_iter();
     let fields = parts.flat_map(|part| {
-        let names =
-            old[part].entries().iter().chain(new[part].entries()).map(|(it, _)| it.as_str());
+        let names = old[part].entries().chain(new[part].entries()).map(|(it, _)| it.as_str());
         let changed =
             names.filter(move |it| *it != "resourceVersion" && old[part][*it] != new[part][*it]);
         changed.map(move |it| {

@@ -15,7 +15,7 @@ pub fn validate(root: &Field) {
     }
     let is_own = |name: &str| name == "name" || name == "generateName";
     let metadata = &root["properties"]["metadata"];
-    if !metadata["properties"].entries().iter().all(|(name, _)| is_own(name)) {
+    if !metadata["properties"].entries().all(|(name, _)| is_own(name)) {
         root.at("properties").key("metadata").forbidden(
             "must not specify anything other than name and generateName, but metadata is \
              implicitly specified",

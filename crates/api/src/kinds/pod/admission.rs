@@ -133,7 +133,7 @@ fn token_volume_name(family: &str) -> Text {
     let fnv = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619);
     let hash = family.bytes().fold(2_166_136_261, fnv);
     let suffix = (0..5).map(|place| char::from(ALPHABET[(hash / 27_u32.pow(place) % 27) as usize]));
-    TOKEN_VOLUME_PREFIX.chars().chain(suffix).collect()
+    String::from_iter(TOKEN_VOLUME_PREFIX.chars().chain(suffix)).into()
 }
 
 fn token_files() -> Value {

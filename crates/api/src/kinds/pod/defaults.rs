@@ -73,7 +73,7 @@ fn default_field_reference(source: &mut Value) {
 }
 
 fn default_volume(volume: &mut Value) {
-    if volume.entries().iter().all(|(key, _)| key == "name") {
+    if volume.entries().all(|(key, _)| key == "name") {
         volume.set("emptyDir", map! {});
     }
     for files in ["configMap", "downwardAPI", "projected", "secret"] {

@@ -78,13 +78,13 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
 }
 
 fn asks_for_disk(container: &Value) -> bool {
-    let amounts = container["resources"].entries().iter();
+    let amounts = container["resources"].entries();
     amounts.map(|(_, amounts)| &amounts["ephemeral-storage"]).any(|amount| !amount.is_null())
 }
 
 /// A container's hooks and probes.
 fn checks(container: &Value) -> impl Iterator<Item = &Value> {
-    let hooks = container["lifecycle"].entries().iter().map(|(_, hook)| hook);
+    let hooks = container["lifecycle"].entries().map(|(_, hook)| hook);
     let probes = ["startupProbe", "livenessProbe", "readinessProbe"].map(|name| &container[name]);
     hooks.chain(probes)
 }

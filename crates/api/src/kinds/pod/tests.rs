@@ -30,9 +30,9 @@ fn the_pods_of_one_template_share_their_spec() {
         create(&body).unwrap()
     };
     let (first, second) = (named("web-a"), named("web-b"));
-    assert!(std::ptr::eq(first["spec"].entries(), second["spec"].entries()));
+    assert!(first["spec"].is_shared_with(&second["spec"]));
     let relabelled = update(&first, "{metadata: {labels: {a: b}}}").unwrap();
-    assert!(std::ptr::eq(first["spec"].entries(), relabelled["spec"].entries()));
+    assert!(first["spec"].is_shared_with(&relabelled["spec"]));
 }
 
 #[test]

@@ -38,8 +38,8 @@ pub(super) fn validate(spec: &Field, old: &Value) {
         }
     }
     let selector = spec.at("nodeSelector");
-    let is_kept = |(key, value): &(_, Value)| selector.get(crate::Text::as_str(key)) == Some(value);
-    if is_gated(old) && !old["nodeSelector"].entries().iter().all(is_kept) {
+    let is_kept = |(key, value): (&crate::Text, &Value)| selector.get(key) == Some(value);
+    if is_gated(old) && !old["nodeSelector"].entries().all(is_kept) {
         selector
             .invalid("only additions to spec.nodeSelector are allowed (no mutations or deletions)");
     }

@@ -25,7 +25,7 @@ pub(super) fn validate(volumes: &Field) {
 fn validate_source(volume: &Field) {
     let common = SOURCES.into_iter().filter(|(name, _)| !volume[*name].is_null());
     let is_rare = |key: &&str| *key != "name" && SOURCES.iter().all(|(name, _)| name != key);
-    let rare = volume.entries().iter().map(|(key, _)| key.as_str()).filter(is_rare);
+    let rare = volume.entries().map(|(key, _)| key.as_str()).filter(is_rare);
     let mut sources = common.chain(rare.map(|name| (name, None)));
     if let Some((name, required)) = sources.next() {
         let source = volume.at(name);

@@ -11,13 +11,12 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{CONTROLLER_REVISION, DAEMON_SET, NODE, POD};
 use setpoint_api::revision::REVISION_HASH;
-use setpoint_api::{Key, Request, Text, Time, pod};
+use setpoint_api::{Key, OrdMap, Request, Text, Time, pod};
 
 use super::availability::Availability;
 use super::claim;
 use super::history::History;
 use super::pod_control::{self, Refusal};
-use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
@@ -128,7 +127,7 @@ impl DaemonSetController {
                     continue;
                 }
                 let wait = last.map_or(FIRST_BACK_OFF, |(_, wait)| MAX_BACK_OFF.min(2 * *wait));
-                run.remember(|memory: &mut Self| memory.back_offs.insert_mut(key, (now, wait)));
+                run.remember(|memory: &mut Self| memory.back_offs.insert(key, (now, wait)));
                 let message = format!("Found failed {place}, will try to kill it");
                 run.emit(Event::warning(set, "FailedDaemonPod", message));
                 plan.delete.push((pod, "it has failed, and its node needs one that runs"));

@@ -108,13 +108,13 @@ fn note_endings<'a>(status: &mut Value, tally: &Tally<'a>, fate: Option<&Fate>) 
 pub fn stop_tracking(run: &mut Reconcile, pods: &[&Object], reason: &str) -> Result<(), Halt> {
     // Noted first, as the watch may bring the news before the last reply does.
     run.remember(|memory: &mut JobController| {
-        pods.iter().for_each(|pod| memory.untracked.insert_mut(pod.uid().clone(), ()));
+        pods.iter().for_each(|pod| memory.untracked.insert(pod.uid().clone(), ()));
     });
     let removal = |pod: &&Object| finalizer::removal(pod, TRACKING_FINALIZER).because(reason);
     let mut outcome = Ok(());
     for (pod, reply) in pods.iter().zip(run.send_all(pods.iter().map(removal))?) {
         let Err(error) = reply else { continue };
-        run.remember(|memory: &mut JobController| _ = memory.untracked.remove_mut(pod.uid()));
+        run.remember(|memory: &mut JobController| _ = memory.untracked.remove(pod.uid()));
         if !error.is_not_found() {
             outcome = Err(error.clone().into());
         }

@@ -11,10 +11,9 @@ mod tally;
 use std::time::Duration;
 
 use setpoint_api::kinds::{JOB, POD};
-use setpoint_api::{Key, Object, Text, job};
+use setpoint_api::{Key, Object, OrdMap, Text, job};
 
 use super::{claim, finalizer, pod_control};
-use crate::OrdMap;
 use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
 use crate::store::{Change, Store};
 use failure::Setbacks;
@@ -51,7 +50,7 @@ impl Controller for JobController {
             match change.after().filter(|pod| pod.has_finalizer(TRACKING_FINALIZER)) {
                 Some(pod) if !has_running_job(pod, cache) => handler.enqueue(pod.key()),
                 Some(_) => {}
-                None => _ = self.untracked.remove_mut(object.uid()),
+                None => _ = self.untracked.remove(object.uid()),
             }
             return claim::claimants(change, JOB, cache)
                 .iter()

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Object, Text, Time, Value, job, pod};
+use setpoint_api::{Object, OrdMap, Text, Time, Value, job, pod};
 
 use super::indexes::{self, Indexes};
 use super::{TRACKING_FINALIZER, failure};
-use crate::OrdMap;
 use crate::runtime::Reconcile;
 use crate::words::counted;
 

@@ -5,11 +5,10 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{Key, Object, Patch, Request, Text, Time, Value, list, map, pod};
+use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, Value, list, map, pod};
 
 use super::is_ready;
 use super::taints::{self, Pace};
-use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::heartbeats::Pulse;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
@@ -44,9 +43,9 @@ impl Controller for NodeLifecycleController {
             Change::Added(_)
                 if !matches!(handler.pulse(node.name()), Some(Pulse::Beating { .. })) =>
             {
-                self.silent_since.insert_mut(node.name().into(), handler.now());
+                self.silent_since.insert(node.name().into(), handler.now());
             }
-            Change::Deleted(_) => _ = self.silent_since.remove_mut(node.name()),
+            Change::Deleted(_) => _ = self.silent_since.remove(node.name()),
             _ => {}
         }
         handler.enqueue(node.key());
@@ -91,8 +90,8 @@ impl NodeLifecycleController {
     /// A node's Lease has stopped being renewed, or started again.
     pub fn on_pulse(&mut self, node: &str, handler: &mut Handler) {
         match handler.pulse(node) {
-            Some(Pulse::Stopped { last }) => self.silent_since.insert_mut(node.into(), last),
-            _ => _ = self.silent_since.remove_mut(node),
+            Some(Pulse::Stopped { last }) => self.silent_since.insert(node.into(), last),
+            _ => _ = self.silent_since.remove(node),
         }
         handler.enqueue(&Key::new(NODE, "", node));
     }
@@ -118,9 +117,7 @@ impl NodeLifecycleController {
             run.requeue_after(due - now);
             return false;
         }
-        run.remember(|controller: &mut Self| {
-            controller.next_eviction.insert_mut(zone, now + interval)
-        });
+        run.remember(|controller: &mut Self| controller.next_eviction.insert(zone, now + interval));
         true
     }
 }

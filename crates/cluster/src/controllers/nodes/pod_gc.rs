@@ -6,10 +6,9 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Time, map, pod};
+use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Time, map, pod};
 
 use super::is_ready;
-use crate::OrdMap;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
@@ -62,7 +61,7 @@ impl Controller for PodGarbageCollector {
         let mut pods: Vec<&Object> =
             run.cache().pods_on(&key.name).filter(|pod| has_yet_to_be_removed(pod)).collect();
         if node.is_some() || pods.is_empty() {
-            run.remember(|collector: &mut Self| _ = collector.missing_since.remove_mut(key));
+            run.remember(|collector: &mut Self| _ = collector.missing_since.remove(key));
             pods.retain(|pod| pod.is_deleting() && node.is_some_and(is_out_of_service));
             run.observe(format_args!(
                 "It finds {} terminating on a node that is out of service",
@@ -72,7 +71,7 @@ impl Controller for PodGarbageCollector {
         }
 
         let since = self.missing_since.get(key).copied().unwrap_or(now);
-        run.remember(|collector: &mut Self| collector.missing_since.insert_mut(key.clone(), since));
+        run.remember(|collector: &mut Self| collector.missing_since.insert(key.clone(), since));
         run.observe(format_args!(
             "It finds {} bound to a node that does not exist",
             counted(pods.len(), "pod")

@@ -5,9 +5,8 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Time, Value, pod};
+use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Time, Value, pod};
 
-use crate::OrdMap;
 use crate::apiserver::Event;
 use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
 use crate::store::{Change, Store};
@@ -65,7 +64,7 @@ impl Controller for TaintEvictionController {
                     format!("Cancelling deletion of Pod {}/{}", key.namespace, key.name),
                 ));
             }
-            run.remember(|controller: &mut Self| _ = controller.countdowns.remove_mut(key));
+            run.remember(|controller: &mut Self| _ = controller.countdowns.remove(key));
             return Ok(());
         };
 
@@ -75,7 +74,7 @@ impl Controller for TaintEvictionController {
             .filter(|(uid, _)| uid == pod.uid())
             .map_or(now, |(_, since)| *since);
         run.remember(|controller: &mut Self| {
-            controller.countdowns.insert_mut(key.clone(), (pod.uid().clone(), since))
+            controller.countdowns.insert(key.clone(), (pod.uid().clone(), since))
         });
         run.observe(format_args!(
             "Its node has had the NoExecute taint `{taint}` for {} s",

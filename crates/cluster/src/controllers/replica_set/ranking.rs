@@ -6,9 +6,8 @@ use std::cmp::Reverse;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Time, pod};
+use setpoint_api::{Object, OrdMap, Time, pod};
 
-use crate::OrdMap;
 use crate::store::Store;
 
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
@@ -108,7 +107,7 @@ fn ages<'a>(
 ) -> impl Fn(&Object) -> Option<Age<'a>> {
     let mut lowest_uids: OrdMap<Time, &str> = OrdMap::new();
     for (time, uid) in pods.iter().filter_map(|pod| Some((since(pod)?, pod.uid().as_str()))) {
-        lowest_uids.insert_mut(time, lowest_uids.get(&time).map_or(uid, |lowest| uid.min(lowest)));
+        lowest_uids.insert(time, lowest_uids.get(&time).map_or(uid, |lowest| uid.min(lowest)));
     }
     move |pod| {
         let time = since(pod)?;
@@ -130,7 +129,7 @@ fn related_pods_by_node<'a>(set: &Object, cache: &'a Store) -> OrdMap<&'a str, u
         selected.filter(|pod| pod::is_active(pod)).map(|pod| (pod.name(), pod)).collect();
     let mut counts = OrdMap::new();
     for node in related.values().filter_map(|pod| pod::node(pod)) {
-        counts.insert_mut(node, counts.get(node).unwrap_or(&0) + 1);
+        counts.insert(node, counts.get(node).unwrap_or(&0) + 1);
     }
     counts
 }

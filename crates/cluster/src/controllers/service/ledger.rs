@@ -1,11 +1,10 @@
 //! For one Service: what its slices should say of each pod, beside what they do say.
 
-use setpoint_api::{ListDiff, Object, Text, Value, list, map, pod};
+use setpoint_api::{ListDiff, Object, OrdMap, Text, Value, list, map, pod};
 
 use super::packing::{Amendments, Entry, pod_of};
 use super::roster::Listing;
 use super::{address_of, ports_of};
-use crate::OrdMap;
 
 #[derive(Clone, Default)]
 pub struct Ledger {
@@ -56,14 +55,14 @@ impl Ledger {
         edit(&mut account);
         account.listed.shrink_to_fit();
         if account.wanted.iter().eq(account.listed.iter().map(|(_, entry)| entry)) {
-            self.wrong.remove_mut(&pod);
+            self.wrong.remove(&pod);
         } else {
-            self.wrong.insert_mut(pod.clone(), ());
+            self.wrong.insert(pod.clone(), ());
         }
         if account.wanted.is_none() && account.listed.is_empty() {
-            self.accounts.remove_mut(&pod);
+            self.accounts.remove(&pod);
         } else {
-            self.accounts.insert_mut(pod, account);
+            self.accounts.insert(pod, account);
         }
     }
 }

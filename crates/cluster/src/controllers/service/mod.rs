@@ -10,9 +10,8 @@ mod roster;
 mod subsets;
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{Key, Object, Reply, Value, map, pod};
+use setpoint_api::{Key, Object, OrdMap, Reply, Value, map, pod};
 
-use crate::OrdMap;
 use crate::store::{Change, Store, revision_of};
 pub use endpoint_slice::{EndpointSliceController, SERVICE_NAME_LABEL};
 pub use endpoints::EndpointsController;
@@ -64,7 +63,7 @@ struct OwnWrites(OrdMap<Key, i64>);
 impl OwnWrites {
     fn note(&mut self, service: &Key, replies: &[Reply]) {
         if let Some(latest) = replies.iter().flatten().map(revision_of).max() {
-            self.0.insert_mut(service.clone(), latest);
+            self.0.insert(service.clone(), latest);
         }
     }
 
@@ -75,6 +74,6 @@ impl OwnWrites {
     /// Whether this change is the one that was waited for.
     fn see(&mut self, service: &Key, change: &Change) -> bool {
         self.0.get(service).is_some_and(|latest| revision_of(change.object()) >= *latest)
-            && self.0.remove_mut(service)
+            && self.0.remove(service)
     }
 }

@@ -6,9 +6,8 @@
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, pod};
+use setpoint_api::{Key, Object, OrdMap, pod};
 
-use crate::OrdMap;
 use crate::runtime::{Handler, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::counted;
@@ -51,14 +50,14 @@ impl<L: Listing> Rosters<L> {
         let selecting = change.after().filter(|service| service["spec"]["type"] != "ExternalName");
         let Some((service, selector)) = selecting.and_then(|it| Some((it, Selector::of(it)?)))
         else {
-            self.0.remove_mut(key);
+            self.0.remove(key);
             return;
         };
         let pods = cache.select(POD, service.namespace(), &selector);
         let (service, listing) = (service.clone(), L::default());
         let mut roster = Roster { service, listing, selector, listed: 0, ready: 0, unlisted: 0 };
         pods.for_each(|pod| roster.count(pod, 1));
-        self.0.insert_mut(key.clone(), roster);
+        self.0.insert(key.clone(), roster);
     }
 
     /// Queues the Services that select the pod, or did, if the change matters to them.

@@ -3,12 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use setpoint_api::{Object, Text, Value, map, pod};
+use setpoint_api::{Object, OrdMap, Text, Value, map, pod};
 
 use super::packing::Entry;
 use super::roster::Listing;
 use super::{address_of, ports_of};
-use crate::OrdMap;
 
 const CAPACITY: usize = 1000;
 
@@ -36,7 +35,7 @@ struct Place {
 
 impl Subsets {
     pub fn are_truncated(&self) -> bool {
-        self.entries.size() > CAPACITY
+        self.entries.len() > CAPACITY
     }
 
     /// The `subsets` field.
@@ -72,7 +71,7 @@ impl Subsets {
         };
         WrittenOut {
             field: unless_empty(groups.into_iter().map(subset).collect()),
-            cut_off: last.filter(|_| self.entries.size() >= CAPACITY).cloned(),
+            cut_off: last.filter(|_| self.entries.len() >= CAPACITY).cloned(),
         }
     }
 }
@@ -86,13 +85,13 @@ impl Listing for Subsets {
         }
         let endpoint = address_of(service, pod).with("ip", &place.ip);
         self.note_change_at(&place);
-        self.entries.insert_mut(place, Entry { ports: self.usual_ports.clone(), endpoint });
+        self.entries.insert(place, Entry { ports: self.usual_ports.clone(), endpoint });
     }
 
     fn remove(&mut self, service: &Object, pod: &Object) {
         if let Some(place) = place_of(service, pod) {
             self.note_change_at(&place);
-            self.entries.remove_mut(&place);
+            self.entries.remove(&place);
         }
     }
 }

@@ -27,13 +27,13 @@ impl Kubelet {
         );
         let mut sandbox = Sandbox::new(site, handler.now());
         match ip {
-            Ok(ip) => self.uids_by_ip.insert_mut(ip, pod.uid().clone()),
+            Ok(ip) => self.uids_by_ip.insert(ip, pod.uid().clone()),
             Err((reason, message)) => {
                 sandbox.reject(&reason, &message);
                 handler.emit(Event::warning(pod, &reason, message));
             }
         }
-        self.sandboxes.insert_mut(pod.uid().clone(), sandbox);
+        self.sandboxes.insert(pod.uid().clone(), sandbox);
     }
 
     /// A pod that names its node skips the scheduler, so the kubelet checks for itself.

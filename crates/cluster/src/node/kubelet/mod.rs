@@ -10,9 +10,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Value, map, pod};
+use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Value, map, pod};
 
-use crate::OrdMap;
 use crate::journal::Cause;
 use crate::network::Errand;
 use crate::node::sandbox::Tidings;
@@ -186,10 +185,10 @@ impl Kubelet {
         self.calls
             .extend(sandbox.errand().map(|errand| (uid.clone(), errand, handler.cause().clone())));
         if sandbox.is_finished() && self.uids_by_ip.get(sandbox.ip()) == Some(uid) {
-            self.uids_by_ip.remove_mut(sandbox.ip());
+            self.uids_by_ip.remove(sandbox.ip());
         }
         if sandbox.is_finished() && sandbox.is_forgotten {
-            self.sandboxes.remove_mut(uid);
+            self.sandboxes.remove(uid);
         }
     }
 

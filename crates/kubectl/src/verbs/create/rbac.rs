@@ -81,11 +81,11 @@ fn create_role(call: &mut Call, kind: &str) -> Result {
     if by_group.entries().is_empty() {
         bail!("at least one resource must be specified");
     }
-    let rule = |(group, resources): &(Text, Value)| {
+    let rule = |(group, resources): (&Text, &Value)| {
         map! { "apiGroups" => list![group], "resources" => resources, "verbs" => texts(&verbs) }
             .with("resourceNames", texts(&line.each("resource-name")))
     };
-    finish(call, role.with("rules", Value::from_iter(by_group.entries().iter().map(rule))), None)
+    finish(call, role.with("rules", Value::from_iter(by_group.entries().map(rule))), None)
 }
 
 fn create_binding(call: &mut Call, kind: &str) -> Result {

@@ -79,11 +79,11 @@ fn versions(call: &mut Call, manifest: &Manifest) -> Result<(Value, Value)> {
 /// Hides a Secret's values, and shows only which differ.
 fn mask(live: &mut Value, merged: &mut Value) {
     let masked = |own: &Value, other: &Value, when: &str| -> Option<Value> {
-        let entry = |(key, value): &(setpoint_api::Text, Value)| {
+        let entry = |(key, value): (&setpoint_api::Text, &Value)| {
             let differs = other["data"].get(key).is_some_and(|theirs| theirs != value);
             (key.clone(), if differs { format!("*** ({when})").into() } else { "***".into() })
         };
-        Some(own.get("data")?.entries().iter().map(entry).collect())
+        Some(own.get("data")?.entries().map(entry).collect())
     };
     let (before, after) = (masked(live, merged, "before"), masked(merged, live, "after"));
     live.set("data", before);

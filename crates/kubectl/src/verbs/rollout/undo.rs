@@ -83,7 +83,11 @@ fn roll_back(call: &mut Call, workload: &Object) -> Result<String> {
 /// The old set's, such as its change-cause, beside the Deployment's own bookkeeping.
 fn restored_annotations(deployment: &Object, set: &Object) -> Value {
     let annotations = |holder: &Object, is_shared: bool| {
-        let mut entries = holder["metadata"]["annotations"].entries().to_vec();
+        let mut entries = Vec::from_iter(
+            holder["metadata"]["annotations"]
+                .entries()
+                .map(|(name, it)| (name.clone(), it.clone())),
+        );
         entries.retain(|(name, _)| revision::is_shared_annotation(name) == is_shared);
         entries
     };

@@ -107,7 +107,7 @@ fn list(call: &mut Call, objects: &[String], pattern: &str, changes: &[Change]) 
 
 fn listed(variable: &Value) -> String {
     let name = variable["name"].str();
-    let Some((source, reference)) = variable["valueFrom"].entries().first() else {
+    let Some((source, reference)) = variable["valueFrom"].entries().next() else {
         return format!("{name}={}", variable["value"].str());
     };
     let field = |field: &str| reference[field].str();

@@ -108,10 +108,10 @@ fn in_another_namespace(service: &Object, pod: &Object) -> Finding {
 /// The pod that shares the most keys and values with the selector, if any shares one.
 fn nearest_pod<'a>(case: &Case<'a>, service: &Object) -> Option<&'a Object> {
     let likeness = |pod: &Object| {
-        let shares = |(key, value): &&(_, Value)| {
-            pod.labels().entries().iter().any(|(its_key, its)| its_key == key || its == value)
+        let shares = |(key, value): &(&_, &Value)| {
+            pod.labels().entries().any(|(its_key, its)| its_key == *key || its == *value)
         };
-        service["spec"]["selector"].entries().iter().filter(shares).count()
+        service["spec"]["selector"].entries().filter(shares).count()
     };
     let pods = case.present.stored().in_namespace(POD, service.namespace());
     let selector = Selector::of(service)?;

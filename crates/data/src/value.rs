@@ -6,13 +6,12 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-/// An immutable string that is cheap to clone.
-pub type Text = smol_str::SmolStr;
+use crate::{Entries, Map, Text};
 
 /// A JSON value. Reading what is absent gives `Null` or a zero value, as it does in Go.
 ///
 /// ```
-/// use setpoint_api::map;
+/// use setpoint_data::map;
 ///
 /// let mut set = map! { "spec" => map! { "replicas" => 3 } };
 /// set["status"]["replicas"] = 2.into();
@@ -37,10 +36,12 @@ impl Eq for Value {}
 /// Builds a [`Value::Map`]: `map! { "name" => "web", "replicas" => 3 }`. Nulls are kept.
 #[macro_export]
 macro_rules! map {
+    // Literal keys become one constant, and no code.
+    ($($key:literal => $value:expr),* $(,)?) => {
+        $crate::Value::Map($crate::Map::of(&[$($key),*], &mut [$($crate::Value::from($value)),*]))
+    };
     ($($key:expr => $value:expr),* $(,)?) => {
-        $crate::Value::Map($crate::Map::from_entries(
-            vec![$(($crate::Text::from($key), $crate::Value::from($value))),*],
-        ))
+        $crate::Value::Map($crate::Map::of(&[$(&$key),*], &mut [$($crate::Value::from($value)),*]))
     };
 }
 
@@ -103,27 +104,22 @@ impl Value {
     }
 
     /// A map's entries in key order, or none.
-    pub fn entries(&self) -> &[(Text, Value)] {
+    pub fn entries(&self) -> Entries<'_> {
         match self {
-            Value::Map(map) => &map.0,
-            _ => &[],
+            Value::Map(map) => map.entries(),
+            _ => Entries::none(),
         }
     }
 
     /// A map's value for `key`. Unlike indexing, this tells a null from an absent key.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let Value::Map(map) = self else { return None };
-        for (name, value) in map.0.iter() {
-            if name.as_str() == key {
-                return Some(value);
-            }
-        }
-        None
+        map.get(key)
     }
 
     /// Whether both are one and the same map in memory, which makes them equal at no cost.
     pub fn is_shared_with(&self, other: &Value) -> bool {
-        matches!((self, other), (Value::Map(a), Value::Map(b)) if Rc::ptr_eq(&a.0, &b.0))
+        matches!((self, other), (Value::Map(a), Value::Map(b)) if a.is_shared_with(b))
     }
 
     /// The first item of a list whose `field` is `wanted`, or `Null`.
@@ -168,39 +164,6 @@ impl Value {
     }
 }
 
-/// String keys in byte order, each once.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Map(Rc<Vec<(Text, Value)>>);
-
-impl Map {
-    /// Of entries with the same key, the last wins.
-    pub fn from_entries(mut entries: Vec<(Text, Value)>) -> Map {
-        entries.reverse();
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|a, b| a.0 == b.0);
-        Map(Rc::new(entries))
-    }
-
-    fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
-    }
-
-    fn remove(&mut self, key: &str) -> Value {
-        self.position(key).map_or(Value::Null, |at| Rc::make_mut(&mut self.0).remove(at).1)
-    }
-
-    fn slot(&mut self, key: &str) -> &mut Value {
-        let position = self.position(key);
-        let entries = Rc::make_mut(&mut self.0);
-        let at = position.unwrap_or_else(|at| {
-            entries.reserve_exact(1);
-            entries.insert(at, (key.into(), Value::Null));
-            at
-        });
-        &mut entries[at].1
-    }
-}
-
 impl Index<&str> for Value {
     type Output = Value;
 
@@ -232,7 +195,7 @@ impl IndexMut<&str> for Value {
 
 impl PartialEq<str> for Value {
     fn eq(&self, other: &str) -> bool {
-        self.as_str() == Some(other)
+        matches!(self, Value::Text(text) if text == other)
     }
 }
 
@@ -277,6 +240,13 @@ impl FromIterator<Value> for Value {
     }
 }
 
+impl<'a> FromIterator<(&'a Text, &'a Value)> for Value {
+    fn from_iter<I: IntoIterator<Item = (&'a Text, &'a Value)>>(entries: I) -> Value {
+        entries.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+}
+
+/// Of entries with the same key, the last wins.
 impl FromIterator<(Text, Value)> for Value {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Value {
         Value::Map(Map::from_entries(entries.into_iter().collect()))
