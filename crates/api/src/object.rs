@@ -45,12 +45,17 @@ impl fmt::Display for Key {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object(Rc<Version>);
 
-/// Beside the JSON, what loops over many objects ask of each.
 #[derive(Clone, Debug)]
 struct Version {
     value: Value,
     key: Key,
     uid: Text,
+    digest: OnceCell<Box<Digest>>,
+}
+
+/// What loops over many objects ask of each. Most objects are Events, which are never asked.
+#[derive(Clone, Debug)]
+struct Digest {
     labels: Value,
     controller: Value,
     is_deleting: bool,
@@ -68,18 +73,22 @@ impl Eq for Version {}
 
 impl Object {
     pub fn new(value: Value) -> Object {
-        let metadata = &value["metadata"];
-        let mut owners = metadata["ownerReferences"].items().iter();
-        Object(Rc::new(Version {
-            key: Key::of(&value),
-            uid: metadata["uid"].text(),
-            labels: metadata["labels"].clone(),
-            controller: owners.find(|owner| owner["controller"].is_true()).into(),
-            is_deleting: !metadata["deletionTimestamp"].is_null(),
-            created: OnceCell::new(),
-            as_pod: OnceCell::new(),
-            value,
-        }))
+        let (key, uid) = (Key::of(&value), value["metadata"]["uid"].text());
+        Object(Rc::new(Version { value, key, uid, digest: OnceCell::new() }))
+    }
+
+    fn digest(&self) -> &Digest {
+        self.0.digest.get_or_init(|| {
+            let metadata = &self["metadata"];
+            let mut owners = metadata["ownerReferences"].items().iter();
+            Box::new(Digest {
+                labels: metadata["labels"].clone(),
+                controller: owners.find(|owner| owner["controller"].is_true()).into(),
+                is_deleting: !metadata["deletionTimestamp"].is_null(),
+                created: OnceCell::new(),
+                as_pod: OnceCell::new(),
+            })
+        })
     }
 
     /// It is edited in place if nothing else refers to it.
@@ -91,7 +100,7 @@ impl Object {
     }
 
     pub(crate) fn as_pod(&self) -> &pod::Standing {
-        self.0.as_pod.get_or_init(|| pod::Standing::of(self))
+        self.digest().as_pod.get_or_init(|| pod::Standing::of(self))
     }
 
     pub fn key(&self) -> &Key {
@@ -120,7 +129,7 @@ impl Object {
     }
 
     pub fn labels(&self) -> &Value {
-        &self.0.labels
+        &self.digest().labels
     }
 
     pub fn annotation(&self, name: &str) -> Option<&str> {
@@ -137,12 +146,12 @@ impl Object {
 
     pub fn created(&self) -> Time {
         let read = || Time::of(&self["metadata"]["creationTimestamp"]).unwrap_or_default();
-        *self.0.created.get_or_init(read)
+        *self.digest().created.get_or_init(read)
     }
 
     /// Whether deletion has been asked for, and waits on a grace period or a finalizer.
     pub fn is_deleting(&self) -> bool {
-        self.0.is_deleting
+        self.digest().is_deleting
     }
 
     pub fn finalizers(&self) -> &[Value] {
@@ -159,7 +168,8 @@ impl Object {
 
     /// The one owner that manages this object.
     pub fn controller(&self) -> Option<OwnerRef<'_>> {
-        (!self.0.controller.is_null()).then_some(OwnerRef(&self.0.controller))
+        let controller = &self.digest().controller;
+        (!controller.is_null()).then_some(OwnerRef(controller))
     }
 
     pub fn is_controlled_by(&self, owner: &Object) -> bool {

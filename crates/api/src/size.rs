@@ -1,7 +1,9 @@
 //! How large a value is, found without printing it. Values share their parts, so one that is
 //! cheap to hold can be far too large to print.
 
-use crate::{Text, Value};
+use crate::{ListDiff, Text, Value};
+
+const PUNCTUATION: u64 = 3;
 
 /// About the length of its compact JSON.
 pub fn compact(value: &Value) -> u64 {
@@ -15,34 +17,34 @@ pub fn pretty(value: &Value) -> u64 {
 
 /// By how much [`compact`] differs between two values. What they share is passed over.
 pub fn growth(old: &Value, new: &Value) -> i64 {
-    let total = |values: &[Value]| values.iter().map(compact).sum::<u64>().cast_signed();
+    let total = |list: &Value, positions: Vec<usize>| {
+        positions.into_iter().map(|at| compact(&list[at])).sum::<u64>().cast_signed()
+    };
     match (old, new) {
         _ if old == new => 0,
-        (Value::List(old), Value::List(new)) => match without_common_ends(old, new) {
-            ([old], [new]) => growth(old, new),
-            (old, new) => total(new) - total(old),
-        },
-        (Value::Map(_), Value::Map(_)) if keys(old).eq(keys(new)) => {
-            old.entries().zip(new.entries()).map(|(old, new)| growth(&old.1, &new.1)).sum()
+        (Value::List(before), Value::List(after)) if before.len() == 1 && after.len() == 1 => {
+            growth(&old[0], &new[0])
+        }
+        (Value::List(_), Value::List(_)) => {
+            let ListDiff { gone, fresh } = ListDiff::between(old, new);
+            total(new, fresh) - total(old, gone)
+        }
+        (Value::Map(_), Value::Map(_)) => {
+            let entry =
+                |key: &Text, value| (key.len() as u64 + PUNCTUATION + compact(value)).cast_signed();
+            let gone = old.entries().filter(|(key, _)| new.get(key).is_none());
+            let change = |(key, value): (&Text, _)| {
+                old.get(key).map_or_else(|| entry(key, value), |before| growth(before, value))
+            };
+            new.entries().map(change).sum::<i64>()
+                - gone.map(|(key, value)| entry(key, value)).sum::<i64>()
         }
         _ => compact(new).cast_signed() - compact(old).cast_signed(),
     }
 }
 
-fn keys(map: &Value) -> impl Iterator<Item = &Text> {
-    map.entries().map(|(key, _)| key)
-}
-
-fn without_common_ends<'a>(old: &'a [Value], new: &'a [Value]) -> (&'a [Value], &'a [Value]) {
-    let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..], &new[start..]);
-    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    (&old[..old.len() - end], &new[..new.len() - end])
-}
-
 fn bytes(value: &Value, margin: u64, indent: u64) -> u64 {
     const SCALAR: u64 = 4;
-    const PUNCTUATION: u64 = 3;
     let inner = |value| bytes(value, margin + indent, indent);
     margin
         + PUNCTUATION

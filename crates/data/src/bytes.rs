@@ -35,9 +35,11 @@ pub fn compare(one: &str, other: &str) -> Ordering {
 }
 
 /// Only the high bits are well mixed.
+pub fn mix(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 pub fn hash(text: &str) -> u64 {
-    let mix =
-        |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let words = text.as_bytes().as_chunks::<8>().0.iter().map(|word| u64::from_le_bytes(*word));
     mix(words.fold(text.len() as u64, mix), tail(text.as_bytes()))
 }

@@ -7,6 +7,7 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
 mod bytes;
+mod common;
 mod keys;
 mod map;
 mod ord_map;

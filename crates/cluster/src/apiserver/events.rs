@@ -61,12 +61,13 @@ impl ApiServer {
                 ),
                 same => (same, event.message.clone()),
             };
-        let body = repeated
-            .map_or_else(|| self.first_of(&event, source, latest, now), |old| old.to_value());
-        let count = body["count"].int() + 1;
-        let new = Object::new(
-            body.with("count", count).with("lastTimestamp", now).with("message", message),
-        );
+        let new = Object::new(match repeated {
+            None => self.first_of(&event, message, source, latest, now),
+            Some(old) => {
+                let body = old.to_value().with("count", old["count"].int() + 1);
+                body.with("lastTimestamp", now).with("message", message)
+            }
+        });
         self.event_expiries.push((now + LIFETIME, new.key().clone()));
         let change = match repeated {
             Some(&old) => Change::Modified { old: old.clone(), new },
@@ -88,15 +89,28 @@ impl ApiServer {
     }
 
     /// Events are most of a large cluster's memory, so it shares what it can with the `latest`.
-    fn first_of(&self, event: &Event, source: &Text, latest: &Value, now: Time) -> Value {
-        let shared = |field: &str, new: Value| {
-            if latest[field] == new { latest[field].clone() } else { new }
-        };
-        let subject = event.subject;
+    fn first_of(
+        &self,
+        event: &Event,
+        message: String,
+        source: &Text,
+        latest: &Value,
+        now: Time,
+    ) -> Value {
+        let (subject, timestamp) = (event.subject, Value::from(now));
         // Named for the nanosecond, so that a listing by name is in order of time.
         let nanos =
             (START_UNIX_MILLIS + i128::from(now.millis())) * 1_000_000 + i128::from(self.revision);
         let name = format!("{}.{nanos:x}", subject.name());
+        let involved = map! {
+            "apiVersion" => &subject["apiVersion"],
+            "kind" => &subject.key().kind,
+            "name" => &subject.key().name,
+            "resourceVersion" => subject["metadata"]["resourceVersion"].text(),
+            "uid" => subject.uid(),
+        };
+        let involved = involved.with("namespace", &subject["metadata"]["namespace"]);
+        let earlier = &latest["involvedObject"];
         map! {
             "apiVersion" => "v1",
             "kind" => EVENT,
@@ -104,21 +118,17 @@ impl ApiServer {
                 "namespace" => subject["metadata"]["namespace"].as_str().unwrap_or("default"),
                 "uid" => self.draw.word(&name).uid(),
                 "name" => name,
-                "creationTimestamp" => now,
+                "creationTimestamp" => &timestamp,
             },
-            "involvedObject" => shared("involvedObject", map! {
-                "apiVersion" => &subject["apiVersion"],
-                "kind" => subject.kind(),
-                "name" => subject.name(),
-                "resourceVersion" => subject.resource_version(),
-                "uid" => subject.uid(),
-            }
-            .with("namespace", &subject["metadata"]["namespace"])),
+            "involvedObject" => if *earlier == involved { earlier.clone() } else { involved },
             "type" => event.severity,
             "reason" => event.reason,
-            "source" => shared("source", map! { "component" => source }),
+            "source" => map! { "component" => source }.common(),
             "reportingComponent" => source,
-            "firstTimestamp" => now,
+            "message" => message,
+            "count" => 1,
+            "firstTimestamp" => &timestamp,
+            "lastTimestamp" => &timestamp,
         }
     }
 }
@@ -129,6 +139,6 @@ fn last_seen(event: &Object) -> Time {
 
 fn is_flood(earlier: &[&Object], now: Time) -> bool {
     let sent: u64 = earlier.iter().map(|event| event["count"].int().unsigned_abs()).sum();
-    let first = earlier.iter().map(|event| event.created()).min().unwrap_or(now);
-    sent >= FLOOD_BURST + (now - first).as_secs() / FLOOD_REFILL_SECONDS
+    let first = || earlier.iter().map(|event| event.created()).min().unwrap_or(now);
+    sent >= FLOOD_BURST && sent >= FLOOD_BURST + (now - first()).as_secs() / FLOOD_REFILL_SECONDS
 }

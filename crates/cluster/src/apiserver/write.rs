@@ -115,12 +115,15 @@ impl Attempt<'_> {
         new["spec"]["nodeName"] = node.into();
         let conditions = new["status"]["conditions"].items_mut();
         conditions.retain(|condition| condition["type"] != "PodScheduled");
-        conditions.push(map! {
-            "type" => "PodScheduled",
-            "status" => "True",
-            "lastProbeTime" => Value::Null,
-            "lastTransitionTime" => self.now,
-        });
+        conditions.push(
+            map! {
+                "type" => "PodScheduled",
+                "status" => "True",
+                "lastProbeTime" => Value::Null,
+                "lastTransitionTime" => self.now,
+            }
+            .common(),
+        );
         Ok(Effect::Write(Change::Modified { old: old.clone(), new: Object::new(new) }))
     }
 

@@ -1,5 +1,7 @@
 //! What a reconcile keeps of its own reasoning.
 
+use std::rc::Rc;
+
 use setpoint_api::{Key, Reason, Reply, Text, Time};
 
 use super::Actor;
@@ -26,7 +28,7 @@ pub enum Trigger {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Comparison {
     Counts { desired: i64, counted: i64 },
-    Text(String),
+    Text(Text),
 }
 
 #[derive(Clone)]
@@ -36,18 +38,18 @@ pub struct Record {
     pub key: Key,
     pub started: Time,
     /// The first few of `wake_count`.
-    pub triggers: Vec<Trigger>,
+    pub triggers: Rc<[Trigger]>,
     pub wake_count: u32,
     /// The oldest write that its cache still lacked, if it lacked any.
     pub cache_is_behind_since: Option<Time>,
     /// What the controller was suffering from.
-    pub faults: Vec<ActiveFault>,
+    pub faults: Box<[ActiveFault]>,
     /// The faults that kept its key waiting: a pause, or what failed its earlier attempts.
-    pub delayed_by: Vec<ActiveFault>,
-    pub observed: Vec<String>,
+    pub delayed_by: Box<[ActiveFault]>,
+    pub observed: Vec<Text>,
     pub comparison: Option<Comparison>,
     /// Why it did what it did, where the comparison does not say.
-    pub decision: Option<String>,
+    pub decision: Option<Text>,
     pub steps: Vec<Step>,
     pub outcome: Outcome,
 }
@@ -69,9 +71,9 @@ pub struct Step {
 pub enum Outcome {
     Running,
     Done,
-    Failed(String),
+    Failed(Text),
     /// It failed too often, and will not be tried again until something changes.
-    GaveUp(String),
+    GaveUp(Text),
 }
 
 /// A record in words. Names and labels stand in backticks.
@@ -110,8 +112,12 @@ impl Record {
         let shown = steps.filter(|(index, step)| {
             !step.is_bookkeeping || step.refusal.is_none() || is_last(*index)
         });
-        let mut actions: Vec<String> =
-            self.decision.iter().cloned().chain(shown.map(|(_, step)| step.describe())).collect();
+        let mut actions: Vec<String> = self
+            .decision
+            .iter()
+            .map(Text::to_string)
+            .chain(shown.map(|(_, step)| step.describe()))
+            .collect();
         match &self.outcome {
             Outcome::Failed(error) => actions.push(format!("Try again later: {error}")),
             Outcome::GaveUp(error) => {
@@ -121,7 +127,7 @@ impl Record {
         }
         Reasoning {
             woken_by,
-            observed: self.observed.clone(),
+            observed: self.observed.iter().map(Text::to_string).collect(),
             comparison: self.comparison.clone(),
             actions,
         }

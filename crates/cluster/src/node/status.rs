@@ -1,6 +1,6 @@
 //! The report that a kubelet writes about a sandbox.
 
-use setpoint_api::{Object, Time, Value, duration, list, map, pod};
+use setpoint_api::{Object, Text, Time, Value, duration, list, map, pod};
 
 use super::Sandbox;
 use super::container::{Container, Exit, Role, START_ERROR, State, start_error};
@@ -30,14 +30,18 @@ pub fn report(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
     status
         .with("observedGeneration", sandbox.pod().generation())
         .with("hostIP", host_ip)
-        .with("hostIPs", list![map! { "ip" => host_ip }])
+        .with("hostIPs", list![map! { "ip" => host_ip }].common())
         .with("podIP", ip)
         .with("podIPs", ip.map(|ip| list![map! { "ip" => ip }]))
         .with("initContainerStatuses", Some(inits).filter(|inits| !inits.is_empty()))
-        .with("conditions", conditions(sandbox, pod, now))
+        .with("conditions", conditions(sandbox, pod, now).common())
         .with(
             "containerStatuses",
-            containers.into_iter().map(|each| container_status(sandbox, each)).collect::<Value>(),
+            containers
+                .into_iter()
+                .map(|each| container_status(sandbox, each))
+                .collect::<Value>()
+                .common(),
         )
 }
 
@@ -61,22 +65,36 @@ fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
     let condition = |(name, objection): &(&str, Option<Objection>)| {
         let holds = conditions::status(objection.is_none());
         let standing = pod.condition(name);
+        let (reason, message) = objection.as_ref().map_or(("", ""), |(reason, it)| (reason, it));
+        let given = |text: &str| (!text.is_empty()).then(|| Text::from(text));
+        let since = &standing["lastTransitionTime"];
+        let is_unchanged = standing["status"] == holds
+            && standing["reason"].str() == reason
+            && standing["message"].str() == message
+            && standing.entries().len()
+                == 4 + [reason, message].iter().filter(|it| !it.is_empty()).count()
+            && standing.get("lastProbeTime") == Some(&Value::Null)
+            && !since.is_null();
+        if is_unchanged {
+            return standing.clone();
+        }
         let since = conditions::since(standing, holds, now);
-        let (reason, message) = objection.clone().unwrap_or_default();
-        let latest = map! { "type" => *name, "status" => holds, "lastProbeTime" => Value::Null, "lastTransitionTime" => since }
-            .with("reason", Some(reason).filter(|reason| !reason.is_empty()))
-            .with("message", Some(message).filter(|message| !message.is_empty()));
-        // A pod's versions then share it.
-        if latest == *standing { standing.clone() } else { latest }
+        map! { "type" => *name, "status" => holds, "lastProbeTime" => Value::Null, "lastTransitionTime" => since }
+            .with("reason", given(reason))
+            .with("message", given(message))
+            .common()
     };
     others.cloned().chain(own.iter().map(condition)).collect()
 }
 
 fn initialization_objection(sandbox: &Sandbox) -> Option<Objection> {
+    if sandbox.is_initialized {
+        return None;
+    }
     let incomplete = sandbox.containers.iter().filter(|each| !each.clears_the_way());
     let names = Vec::from_iter(incomplete.map(Container::name)).join(" ");
     let message = format!("containers with incomplete status: [{names}]");
-    (!sandbox.is_initialized).then_some(("ContainersNotInitialized", message))
+    Some(("ContainersNotInitialized", message))
 }
 
 fn containers_objection(sandbox: &Sandbox) -> Option<Objection> {

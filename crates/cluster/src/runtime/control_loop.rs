@@ -351,7 +351,7 @@ impl ControlLoop {
         }
         self.reconciles_started += 1;
         let mut worker = Worker::new(self.reconciles_started, key, ticket, now);
-        worker.record.faults = self.desk.faults.all().to_vec();
+        worker.record.faults = self.desk.faults.all().into();
         worker.record.cache_is_behind_since = self.watches.oldest_write();
         for active in self.desk.faults.all() {
             if let Fault::Slow { delay } = active.fault {

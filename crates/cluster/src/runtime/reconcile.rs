@@ -238,7 +238,7 @@ impl<'a> Reconcile<'a> {
 impl Reconcile<'_> {
     pub fn observe(&mut self, fact: impl Display) {
         if self.is_live() {
-            self.record.observed.push(fact.to_string());
+            self.record.observed.push(fact.to_string().into());
         }
     }
 
@@ -250,13 +250,13 @@ impl Reconcile<'_> {
 
     pub fn compare(&mut self, finding: impl Display) {
         if self.is_live() {
-            self.record.comparison = Some(Comparison::Text(finding.to_string()));
+            self.record.comparison = Some(Comparison::Text(finding.to_string().into()));
         }
     }
 
     pub fn decide(&mut self, decision: impl Display) {
         if self.is_live() {
-            self.record.decision = Some(decision.to_string());
+            self.record.decision = Some(decision.to_string().into());
         }
     }
 

@@ -53,15 +53,15 @@ impl Worker {
             number,
             key,
             started: now,
-            triggers: ticket.triggers,
+            triggers: ticket.triggers.into(),
             wake_count: ticket.wake_count,
             observed: Vec::new(),
             comparison: None,
             decision: None,
             steps: Vec::new(),
             outcome: Outcome::Running,
-            faults: Vec::new(),
-            delayed_by: ticket.delayed_by,
+            faults: Box::default(),
+            delayed_by: ticket.delayed_by.into(),
             cache_is_behind_since: None,
         };
         let runs_at = Some(now + THINKING_TIME);
@@ -151,9 +151,9 @@ impl Worker {
             Some(error)
                 if desk.queue.add_after_failure(key, world.now, desk.profile.retries, retry) =>
             {
-                Outcome::Failed(error)
+                Outcome::Failed(error.into())
             }
-            Some(error) => Outcome::GaveUp(error),
+            Some(error) => Outcome::GaveUp(error.into()),
             None => {
                 desk.queue.forget_failures(key);
                 Outcome::Done

@@ -122,13 +122,14 @@ impl<'a> Iterator for Listing<'a> {
 
 /// Quicker than comparing [`tags_of`] each.
 fn have_same_tags(old: &Object, new: &Object) -> bool {
-    old.labels() == new.labels()
-        && old["metadata"]["ownerReferences"] == new["metadata"]["ownerReferences"]
+    let (before, after) = (&old["metadata"], &new["metadata"]);
+    before["labels"] == after["labels"]
+        && before["ownerReferences"] == after["ownerReferences"]
         && tag_of_kind(old) == tag_of_kind(new)
 }
 
 fn tags_of(object: &Object) -> Vec<Tag> {
-    let labels = object.labels().entries();
+    let labels = object["metadata"]["labels"].entries();
     let mut tags = Vec::from_iter(labels.map(|(key, value)| Tag::Label(key.clone(), value.text())));
     tags.extend(object.owners().map(|owner| Tag::OwnedBy(owner.0["uid"].text())));
     tags.extend(tag_of_kind(object));

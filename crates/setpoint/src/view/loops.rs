@@ -137,7 +137,7 @@ pub(super) fn reconcile(entry: &Cause) -> Option<Reconcile> {
         observed: shortened(reasoning.observed),
         comparison: reasoning.comparison.map(|comparison| match comparison {
             Compared::Counts { desired, counted } => counts(unsigned(desired), unsigned(counted)),
-            Compared::Text(text) => Comparison::Text(text),
+            Compared::Text(text) => Comparison::Text(text.into()),
         }),
         actions: shortened(reasoning.actions),
     })

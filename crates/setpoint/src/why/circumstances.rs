@@ -20,7 +20,9 @@ pub fn notes(entry: &Cause) -> Vec<String> {
         let objections = scheduling["message"].str().split(". ").next().unwrap_or_default();
         notes.push(format!("Why not: {}", objections.trim_end_matches('.')));
     }
-    notes.extend(record.observed.iter().filter(|it| it.starts_with("Ruled out")).cloned());
+    notes.extend(
+        record.observed.iter().filter(|it| it.starts_with("Ruled out")).map(|it| it.to_string()),
+    );
     if sentence::miscount(entry).is_some() {
         notes.extend(because.iter().map(|because| format!("Why this pod: {because}")));
         notes.extend(earlier_claims(record));

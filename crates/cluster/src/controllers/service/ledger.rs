@@ -69,7 +69,8 @@ impl Ledger {
 
 impl Listing for Ledger {
     fn add(&mut self, service: &Object, pod: &Object) {
-        let entry = Entry { ports: slice_ports(service, pod), endpoint: endpoint(service, pod) };
+        let entry =
+            Entry { ports: slice_ports(service, pod).common(), endpoint: endpoint(service, pod) };
         self.amend(pod.key().name.clone(), &mut |account| account.wanted = Some(entry.clone()));
     }
 
@@ -108,6 +109,6 @@ fn endpoint(service: &Object, pod: &Object) -> Value {
     let ready = (serving && !terminating) || service["spec"]["publishNotReadyAddresses"].is_true();
     address_of(service, pod).with("addresses", list![pod::ip(pod)]).with(
         "conditions",
-        map! { "ready" => ready, "serving" => serving, "terminating" => terminating },
+        map! { "ready" => ready, "serving" => serving, "terminating" => terminating }.common(),
     )
 }

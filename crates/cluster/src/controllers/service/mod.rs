@@ -46,7 +46,9 @@ fn address_of(service: &Object, pod: &Object) -> Value {
     let target = map! { "kind" => POD, "namespace" => pod.namespace(), "name" => pod.name(), "uid" => pod.uid() };
     let hostname =
         pod["spec"]["hostname"].as_str().filter(|_| pod["spec"]["subdomain"] == service.name());
-    map! { "targetRef" => target }.with("nodeName", pod::node(pod)).with("hostname", hostname)
+    map! { "targetRef" => target.common() }
+        .with("nodeName", pod::node(pod))
+        .with("hostname", hostname)
 }
 
 fn inherited_labels(service: &Object) -> Value {

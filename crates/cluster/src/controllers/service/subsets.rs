@@ -14,8 +14,6 @@ const CAPACITY: usize = 1000;
 #[derive(Clone, Default)]
 pub struct Subsets {
     entries: OrdMap<Place, Entry>,
-    /// Shared by all, as most pods resolve the ports alike.
-    usual_ports: Value,
     /// Most reconciles find the entries as the last one did.
     written_out: Rc<OnceCell<WrittenOut>>,
 }
@@ -79,13 +77,10 @@ impl Subsets {
 impl Listing for Subsets {
     fn add(&mut self, service: &Object, pod: &Object) {
         let Some(place) = place_of(service, pod) else { return };
-        let ports = unless_empty(ports_of(service, pod));
-        if ports != self.usual_ports {
-            self.usual_ports = ports;
-        }
+        let ports = unless_empty(ports_of(service, pod)).common();
         let endpoint = address_of(service, pod).with("ip", &place.ip);
         self.note_change_at(&place);
-        self.entries.insert(place, Entry { ports: self.usual_ports.clone(), endpoint });
+        self.entries.insert(place, Entry { ports, endpoint });
     }
 
     fn remove(&mut self, service: &Object, pod: &Object) {

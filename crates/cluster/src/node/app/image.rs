@@ -1,9 +1,29 @@
 //! The catalogue of images, which is `images.txt`.
 
+use std::sync::LazyLock;
+
 use setpoint_api::Value;
 use setpoint_script::closest;
 
 const CATALOGUE: &str = include_str!("images.txt");
+
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let mut entries = Vec::new();
+    for block in CATALOGUE.split("\n\n").skip(1) {
+        for word in block.lines().next().unwrap_or_default().split(' ') {
+            let (name, argument) = word.split_once('+').map_or((word, None), |(a, b)| (a, Some(b)));
+            entries.push(Entry { name, argument, block });
+        }
+    }
+    entries
+});
+
+/// One of the names at the head of a block.
+struct Entry {
+    name: &'static str,
+    argument: Option<&'static str>,
+    block: &'static str,
+}
 
 /// Words by which people name an image that they want not to exist.
 const ABSENT_WORDS: [&str; 5] =
@@ -18,12 +38,10 @@ impl Image {
         let (name, _) = name_and_tag(container);
         let arguments =
             container["command"].items().iter().skip(1).chain(container["args"].items());
-        let variant = format!("{name}+{}", arguments.map(Value::str).next().unwrap_or_default());
-        let is_named = |block: &&str| {
-            let names = block.lines().next().unwrap_or_default();
-            names.split(' ').any(|each| each == name || each == variant)
-        };
-        Image(CATALOGUE.split("\n\n").skip(1).find(is_named).unwrap_or_default())
+        let argument = arguments.map(Value::str).next().unwrap_or_default();
+        let is_it =
+            |entry: &&Entry| entry.name == name && entry.argument.is_none_or(|it| it == argument);
+        Image(ENTRIES.iter().find(is_it).map_or("", |entry| entry.block))
     }
 
     pub fn is_known(self) -> bool {
@@ -66,8 +84,7 @@ pub fn can_pull(container: &Value) -> bool {
 /// The known name, or the tag `latest`, that the image misses by a slip of the fingers.
 pub fn near_miss(container: &Value) -> Option<&'static str> {
     let (name, tag) = name_and_tag(container);
-    let headings = CATALOGUE.split("\n\n").skip(1).filter_map(|block| block.lines().next());
-    let names = Vec::from_iter(headings.flat_map(|heading| heading.split(' ')));
+    let names = Vec::from_iter(ENTRIES.iter().filter(|it| it.argument.is_none()).map(|it| it.name));
     let meant = closest(name, &names).filter(|meant| *meant != name);
     meant.or(closest(tag, &["latest"]).filter(|meant| *meant != tag))
 }

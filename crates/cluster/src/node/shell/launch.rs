@@ -22,7 +22,7 @@ const CHORES: &str = "apk apt apt-get basename cd chgrp chmod chown dd df dirnam
     yum dnf .";
 
 pub fn is_chore(program: &str) -> bool {
-    CHORES.split(' ').any(|chore| chore == program)
+    !program.is_empty() && CHORES.split(' ').any(|chore| chore == program)
 }
 
 pub fn is_simulated(program: &str) -> bool {

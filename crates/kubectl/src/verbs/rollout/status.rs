@@ -58,20 +58,27 @@ fn follow(call: &mut Call, mut watch: Watch) -> Result {
         let Some(latest) = call.find(&target.key)?.filter(|it| it.uid() == first.uid()) else {
             bail!("object has been deleted");
         };
-        let report = report(&latest, call.line().integer("revision").unwrap_or(0))?;
-        let (Report::Waiting(text) | Report::Finished(text)) = &report;
+        let mut is_waiting = true;
         if watch.reported.as_ref() != Some(&latest) {
+            let report = report(&latest, call.line().integer("revision").unwrap_or(0))?;
+            let (Report::Waiting(text) | Report::Finished(text)) = &report;
             call.say(text);
+            is_waiting = matches!(report, Report::Waiting(_));
         }
         watch.reported = Some(latest);
-        if matches!(report, Report::Waiting(_)) && call.line().switch("watch") != Some(false) {
+        if is_waiting && call.line().switch("watch") != Some(false) {
             if watch.deadline.is_some_and(|deadline| call.now() >= deadline) {
                 bail!("timed out waiting for the condition");
             }
             call.pause(watch.deadline, move |call| follow(call, watch.clone()));
             break;
         }
-        watch = Watch { position: watch.position + 1, deadline: call.deadline("timeout"), ..watch };
+        watch = Watch {
+            position: watch.position + 1,
+            deadline: call.deadline("timeout"),
+            reported: None,
+            ..watch
+        };
     }
     Ok(())
 }
