@@ -43,7 +43,7 @@ impl Cluster {
     /// Runs each command to its end, and gives `{ command, stdout, stderr, status, notices }` for
     /// each. A failing command throws nothing, and does not stop the script.
     pub fn run(&mut self, script: &JsValue) -> Result<JsValue, JsError> {
-        execute(&mut self.run, script)
+        outcomes_of(self.run.execute(&script_in(script)?))
     }
 
     /// Lets simulated time pass.
@@ -84,9 +84,12 @@ pub fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
     plain(&Vec::from_iter(errors.into_iter().map(problem)))
 }
 
-pub fn execute(run: &mut Run, script: &JsValue) -> Result<JsValue, JsError> {
-    let script = script.as_string().ok_or_else(|| JsError::new("script must be a string"))?;
-    let outcomes = run.execute(&script).into_iter().map(|outcome| {
+pub fn script_in(script: &JsValue) -> Result<String, JsError> {
+    script.as_string().ok_or_else(|| JsError::new("script must be a string"))
+}
+
+pub fn outcomes_of(outcomes: Vec<setpoint::Outcome>) -> Result<JsValue, JsError> {
+    let outcomes = outcomes.into_iter().map(|outcome| {
         let setpoint::Outcome { command, stdout, stderr, status, notices, .. } = outcome;
         Outcome { command, stdout, stderr, status, notices }
     });

@@ -34,6 +34,7 @@ pub mod lesson;
 pub mod view;
 pub mod why;
 
+mod chore;
 mod complete;
 mod editor;
 mod examples;
@@ -43,6 +44,7 @@ mod goal;
 mod help;
 mod history;
 mod host;
+mod patience;
 mod run;
 mod session;
 mod share;
@@ -52,6 +54,8 @@ mod stint;
 mod sweep;
 mod transcript;
 
+#[doc(hidden)]
+pub use chore::{Chore, Pacer};
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
 #[doc(hidden)]

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::rc::Rc;
 
-use setpoint_api::kinds::POD;
 use setpoint_cluster::Cluster;
 use setpoint_script::limits::{MIB, TEXT_BYTES};
 
+use crate::chore::{Pacer, at_once};
 use crate::history::History;
-use crate::session::{MORE_STEPS_PER_POD, MOST_STEPS_WAITED, Outside};
+use crate::patience::{Answer, Patience};
+use crate::session::Outside;
 use crate::state::{Input, Moment, State};
 use crate::{Disk, Draft, Origin, Outcome, TranscriptEntry};
 
@@ -56,7 +57,7 @@ impl Run {
 
     /// As [`Run::execute`], but hands over each outcome as soon as its command ends.
     pub fn execute_each(&mut self, script: &str, on_outcome: &mut dyn FnMut(Outcome)) {
-        self.execute_answering(script, on_outcome, &mut |_| Input::GiveUp);
+        self.execute_at_once(script, on_outcome, &mut |_| Input::GiveUp);
     }
 
     /// As [`Run::execute_each`], with an editor for `kubectl edit`. It gives the text if it was saved.
@@ -67,18 +68,37 @@ impl Run {
         editor: &mut dyn FnMut(&Draft) -> Option<String>,
     ) {
         let answer = &mut |draft: &Draft| Input::CloseEditor { saved: editor(draft) };
-        self.execute_answering(script, on_outcome, answer);
+        self.execute_at_once(script, on_outcome, answer);
     }
 
-    fn execute_answering(
+    /// As [`Run::execute`], for a [`Chore`](crate::Chore).
+    #[doc(hidden)]
+    pub async fn execute_paced(&mut self, script: &str, pacer: &Pacer) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        let on_outcome = &mut |outcome| outcomes.push(outcome);
+        self.execute_answering(script, on_outcome, &mut |_| Input::GiveUp, pacer).await;
+        outcomes
+    }
+
+    fn execute_at_once(
         &mut self,
         script: &str,
         on_outcome: &mut dyn FnMut(Outcome),
         answer: Answer,
     ) {
+        at_once(async |pacer| self.execute_answering(script, on_outcome, answer, pacer).await);
+    }
+
+    async fn execute_answering(
+        &mut self,
+        script: &str,
+        on_outcome: &mut dyn FnMut(Outcome),
+        answer: Answer<'_>,
+        pacer: &Pacer,
+    ) {
         let (history, disk) = (&mut self.history, self.disk.as_deref());
         history.branch();
-        finish_terminal(history, &mut Outside { disk, on_end: &mut |_| {} }, answer);
+        finish_terminal(history, &mut Outside { disk, on_end: &mut |_| {} }, answer, pacer).await;
         let on_end = &mut |entry: &TranscriptEntry| {
             entry
                 .outcome()
@@ -89,7 +109,7 @@ impl Run {
         let outside = &mut Outside { disk, on_end };
         _ = history
             .apply(Input::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
-        finish_terminal(history, outside, answer);
+        finish_terminal(history, outside, answer, pacer).await;
     }
 
     /// Starts the text's commands without moving the clock. Those that block go on as it advances.
@@ -195,8 +215,9 @@ impl Run {
     }
 
     /// Moves the clock until the terminal is idle.
-    pub(crate) fn finish(&mut self) {
-        self.drive(|history, outside| finish_terminal(history, outside, &mut |_| Input::GiveUp));
+    pub(crate) async fn finish(&mut self, pacer: &Pacer) {
+        let outside = &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} };
+        finish_terminal(&mut self.history, outside, &mut |_| Input::GiveUp, pacer).await;
     }
 
     pub(crate) fn disk(&self) -> Option<&dyn Disk> {
@@ -234,35 +255,16 @@ impl fmt::Debug for Run {
     }
 }
 
-/// Gives the input with which to answer `kubectl edit`.
-type Answer<'a> = &'a mut dyn FnMut(&Draft) -> Input;
-
-/// Moves the clock until the terminal is idle, on the premise that no further input will come.
-fn finish_terminal(history: &mut History, outside: &mut Outside, answer: Answer) {
-    finish_within(|pods| MOST_STEPS_WAITED + pods * MORE_STEPS_PER_POD, history, outside, answer);
-}
-
-fn finish_within(
-    most_steps: fn(u64) -> u64,
+/// Moves the clock until the terminal is idle.
+async fn finish_terminal(
     history: &mut History,
-    outside: &mut Outside,
-    answer: Answer,
+    outside: &mut Outside<'_>,
+    answer: Answer<'_>,
+    pacer: &Pacer,
 ) {
-    let (mut commands, mut steps, mut most_pods) = (0, 0, 0);
-    while history.state().terminal.is_busy() || history.state().is_working() {
-        let started = history.state().transcript.started();
-        steps = if std::mem::replace(&mut commands, started) == started { steps + 1 } else { 0 };
-        most_pods = most_pods.max(history.state().world.cluster.stored().count(POD) as u64);
-        if history.state().is_working() {
-            history.step(Moment::end_of(u64::MAX), outside);
-        } else if let Some(draft) = history.state().terminal.draft().map(Draft::of) {
-            _ = history.apply(answer(&draft), outside);
-        } else if steps >= most_steps(most_pods)
-            || history.state().is_terminal_stuck()
-            || !history.step(Moment::end_of(u64::MAX), outside)
-        {
-            _ = history.apply(Input::GiveUp, outside);
-        }
+    let mut patience = Patience::default();
+    while patience.step(history, outside, answer) {
+        pacer.pause(history.state().moment().ms).await;
     }
 }
 
@@ -271,28 +273,6 @@ mod tests {
     use setpoint_cluster::What;
 
     use super::*;
-
-    #[test]
-    fn a_script_gives_up_waiting_on_a_cluster_that_never_rests_and_goes_on() {
-        for cause in [
-            "kubectl create cronjob a --image=busybox --schedule='* * * * *' -- sleep infinity",
-            "kubectl run a --image=busybox -- sh -c 'while true; do echo hi; sleep 0.001; done'",
-        ] {
-            let mut run = Run::new(1);
-            run.submit(&format!("{cause}\nsleep 24h\nsleep 0.01"), Origin::Typed);
-            run.drive(|history, outside| {
-                finish_within(|pods| 300 + pods, history, outside, &mut |_| Input::GiveUp)
-            });
-            let entries = Vec::from_iter(run.transcript());
-            assert_eq!([entries[1].status, entries[2].status], [Some(124), Some(0)]);
-            assert!(
-                entries[1].stderr.contains("the cluster is still busy"),
-                "{}",
-                entries[1].stderr
-            );
-            assert_eq!(run.save().replay().finish().unwrap().departure, None);
-        }
-    }
 
     #[test]
     fn a_top_level_command_is_the_one_cause_of_all_its_writes() {

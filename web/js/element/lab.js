@@ -77,12 +77,12 @@ export function defineLab(files, site) {
 
     /** @param {string} script */
     async run(script) {
-      const showing = await this.#start();
-      return (await showing.labFor(script)).run(script);
+      return (await this.#start()).run(script);
     }
 
     async state() {
-      return (await this.#start()).lab.state();
+      const showing = await this.#start();
+      return (await showing.settled()).state();
     }
 
     async reset() {
@@ -92,7 +92,7 @@ export function defineLab(files, site) {
     }
 
     async save() {
-      const { lab } = await this.#start();
+      const lab = await (await this.#start()).settled();
       return pack(this.#shelf ? { progress: this.#progress } : { run: lab.saveRun() });
     }
 
@@ -103,7 +103,7 @@ export function defineLab(files, site) {
       if (Boolean(this.#shelf) !== (run === undefined)) {
         throw new Error("A lesson's progress and a scene's run cannot stand in for each other.");
       }
-      if (run !== undefined) return (await showing.labFor(run)).openRun(run);
+      if (run !== undefined) return showing.openRun(run);
       if (progress !== undefined) showing.lab.checkProgress(progress);
       await this.#startFrom(progress);
     }

@@ -15,6 +15,8 @@ import { Files, download } from "../files.js";
  * @property {(crash: Error) => void} onCrash
  */
 
+const ENDED = "The lab was removed or started again.";
+
 /** Instructors' own lessons and scenes, by their addresses. */
 export const ownFiles = new Files((address) => download(new URL(address)));
 
@@ -28,6 +30,8 @@ export class Showing {
   #loads = new Set();
   /** @type {Report[] | undefined} What is reported before the start has ended. */
   #early = [];
+  /** @type {Set<(error: unknown) => void>} An engine that has crashed or ended answers nothing. */
+  #unanswered = new Set();
   #hasEnded = false;
 
   /** @param {Stage} stage */
@@ -48,6 +52,7 @@ export class Showing {
     const [own] = await Promise.all([bytes, files.module("setpoint.wasm")]);
     this.#assertWanted();
     const engine = await Engine.start(whole(files), (crash) => {
+      this.#unanswered.forEach((refuse) => refuse(crash));
       if (!this.#early && !this.#hasEnded) onCrash(crash);
     });
     this.#assertWanted();
@@ -64,8 +69,10 @@ export class Showing {
       await Promise.allSettled(this.#loads);
       await new Promise((resume) => setTimeout(resume));
     } while (this.#loads.size > 0);
+    await this.settled();
+    // Reports are made by effects, which run once the engine has returned.
+    await new Promise((resume) => setTimeout(resume));
     this.#assertWanted();
-    engine.assertSound();
 
     const reports = this.#early ?? [];
     this.#early = undefined;
@@ -81,13 +88,30 @@ export class Showing {
   }
 
   /**
-   * The lab, once it has all that these commands, or this saved run, will need.
-   * @param {string} text
+   * The lab, once it has done all that it was asked before.
    * @returns {Promise<RawLab>}
    */
-  async labFor(text) {
-    await this.#engine?.equip(this.#stage.files, String(text));
+  async settled() {
+    await this.#ask((reply) => this.lab.settle(reply)).catch(() => undefined);
     return this.lab;
+  }
+
+  /**
+   * @param {string} script
+   * @returns {Promise<import("../index.js").Outcome[]>}
+   */
+  async run(script) {
+    await this.#engine?.equip(this.#stage.files, String(script));
+    return this.#ask((reply) => this.lab.run(script, reply));
+  }
+
+  /**
+   * @param {string} saved
+   * @returns {Promise<void>}
+   */
+  async openRun(saved) {
+    await this.#engine?.equip(this.#stage.files, saved);
+    return this.#ask((reply) => this.lab.openRun(saved, reply));
   }
 
   /** @param {boolean} isSeen */
@@ -105,6 +129,23 @@ export class Showing {
       // A crash on the way out harms nobody.
     }
     engine?.stop();
+    this.#unanswered.forEach((refuse) => refuse(new Error(ENDED)));
+  }
+
+  /**
+   * @template T
+   * @param {(reply: import("../generated/bindings.js").Reply<T>) => void} request
+   * @returns {Promise<T>}
+   */
+  #ask(request) {
+    /** @type {(error: unknown) => void} */
+    let refuse;
+    /** @type {Promise<T>} */
+    const answer = new Promise((resolve, reject) => {
+      this.#unanswered.add((refuse = reject));
+      request({ resolve, reject });
+    });
+    return answer.finally(() => this.#unanswered.delete(refuse));
   }
 
   /**
@@ -127,6 +168,6 @@ export class Showing {
   }
 
   #assertWanted() {
-    if (this.#hasEnded) throw new Error("The lab was removed or started again.");
+    if (this.#hasEnded) throw new Error(ENDED);
   }
 }

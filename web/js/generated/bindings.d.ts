@@ -28,11 +28,18 @@ export interface RawCluster {
   free(): void;
 }
 
+export interface Reply<T> {
+  resolve(answer: T): void;
+  reject(error: unknown): void;
+}
+
+/** Those that take a `Reply` may take long, and are done in the order in which they were asked. */
 export interface RawLab {
-  run(script: string): Outcome[];
+  run(script: string, reply: Reply<Outcome[]>): void;
+  settle(reply: Reply<void>): void;
   state(): State;
   saveRun(): string;
-  openRun(saved: string): void;
+  openRun(saved: string, reply: Reply<void>): void;
   checkProgress(progress: string): void;
   setSeen(isSeen: boolean): void;
   free(): void;

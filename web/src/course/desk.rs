@@ -3,6 +3,7 @@
 use gloo_timers::callback::Timeout;
 use leptos::html::Input;
 use leptos::prelude::*;
+use setpoint::Chore;
 use setpoint::lesson::{self, Error, Lesson};
 use web_sys::HtmlTextAreaElement;
 
@@ -10,9 +11,11 @@ use crate::app::Ui;
 use crate::editor::{Buffer, Editor, Language};
 use crate::interpreter::is_missing_for;
 use crate::options::Report;
+use crate::session::sequel;
 use crate::share::files;
 
 const NAME: &str = "my-lesson";
+const PASSED: &str = "It passes: each solution meets its goals, and each prediction comes true.";
 /// Playing a lesson up to a step takes too long to do at every key.
 const PAUSE_IN_TYPING_MS: u32 = 600;
 
@@ -23,6 +26,9 @@ struct Desk {
     said: RwSignal<String>,
     /// The text that a template, a draft or a file has replaced.
     replaced: RwSignal<Option<String>>,
+    /// The line that was last edited.
+    line: StoredValue<u32>,
+    /// The preview that is due.
     pending: StoredValue<Option<Timeout>, LocalStorage>,
 }
 
@@ -32,20 +38,22 @@ pub fn desk(ui: Ui) -> AnyView {
         buffer: Buffer { text: ui.course.draft, ..Buffer::default() },
         said: RwSignal::default(),
         replaced: RwSignal::default(),
+        line: StoredValue::new(0),
         pending: StoredValue::new_local(None),
     };
     let text = desk.buffer.text;
     if text.read_untracked().trim().is_empty() {
         text.set(lesson::template(NAME));
     }
-    desk.later(0, move || desk.preview(0));
+    desk.preview_in(0);
 
     let edit = move |event| {
         let field = event_target::<HtmlTextAreaElement>(&event);
         let caret = field.selection_start().ok().flatten().unwrap_or(0) as usize;
         let breaks = field.value().encode_utf16().take(caret).filter(|it| *it == 10).count();
         ui.report(Report::Drafted(field.value()));
-        desk.later(PAUSE_IN_TYPING_MS, move || desk.preview(breaks as u32 + 1));
+        desk.line.set_value(breaks as u32 + 1);
+        desk.preview_in(PAUSE_IN_TYPING_MS);
     };
     let from_run = move |_| match ui.runs.has_work() {
         true => desk.replace(ui.runs.with_sandbox(lesson::draft)),
@@ -92,8 +100,9 @@ pub fn desk(ui: Ui) -> AnyView {
 }
 
 impl Desk {
-    fn later(self, ms: u32, work: impl FnOnce() + 'static) {
-        self.pending.set_value(Some(Timeout::new(ms, work)));
+    fn preview_in(self, ms: u32) {
+        let preview = move || self.preview(self.line.get_value());
+        self.pending.set_value(Some(Timeout::new(ms, preview)));
     }
 
     fn replace(self, text: String) {
@@ -124,30 +133,31 @@ impl Desk {
 
     /// Shows the step that holds this line.
     fn preview(self, line: u32) {
+        self.pending.set_value(None);
         if let Some(lesson) = self.parse() {
             let step = lesson.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
-            self.ui.open_lesson(lesson, step);
-            self.mark(&self.ui.tutor.problems());
+            let mark = move || self.mark(&self.ui.tutor.problems());
+            self.ui.open_lesson(lesson, step, Box::new(mark));
         }
     }
 
     fn test(self) {
         let Some(lesson) = self.parse() else { return };
-        self.said.set("Testing…".into());
-        // Later, so that those words are drawn first.
-        self.later(50, move || {
-            let errors = lesson::test(&lesson, self.ui.session.seed);
-            self.mark(&errors);
-            self.said.set(
-                match errors[..] {
-                    [] => {
-                        "It passes: each solution meets its goals, and each prediction comes true."
-                    }
-                    _ => "The test failed.",
-                }
-                .into(),
-            );
+        let session = self.ui.session;
+        let test = Chore::new(async move |pacer| {
+            let errors = lesson::test_paced(&lesson, session.seed, pacer).await;
+            sequel(move || {
+                self.mark(&errors);
+                self.said.set(if errors.is_empty() { PASSED } else { "The test failed." }.into());
+            })
         });
+        // A preview that came due later would stop the test.
+        if self.pending.read_value().is_some() {
+            self.preview(self.line.get_value());
+        }
+        self.said.set("Testing…".into());
+        let if_stopped = move || _ = self.said.try_set("The test was stopped.".into());
+        session.chores.add(test, Box::new(if_stopped));
     }
 
     fn mark(self, errors: &[Error]) {

@@ -187,7 +187,7 @@ impl Ui {
         match lesson {
             Ok(lesson) => {
                 let known = self.course.progress.read_untracked().of(&lesson.name);
-                self.open_lesson(lesson, known.map_or(0, |it| it.step));
+                self.open_lesson(lesson, known.map_or(0, |it| it.step), Box::new(|| {}));
             }
             Err(reason) => {
                 self.reveal(Some(Vec::new()), Some(Vec::new()));

@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use setpoint::lesson::{CONTROLS, PANELS, Progress};
-use setpoint::{Origin, Run, SavedRun};
+use setpoint::{Chore, Origin, Pacer, Run, SavedRun};
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
 use super::Host;
-use crate::api::{execute, plain};
+use crate::api::{outcomes_of, plain, script_in};
 use crate::mount::{Simulator, mount};
 use crate::options::{Content, Options, Report};
-use crate::session::{Feedback, Session};
+use crate::session::{Feedback, Sequel, Session, sequel};
 use crate::signals::set_if_changed;
 
 /// All that a figure in an article shows, unless it asks for more.
@@ -40,6 +40,15 @@ extern "C" {
     fn autoplay(this: &Settings) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
     fn progress(this: &Settings) -> Option<String>;
+
+    /// The two ends of a promise.
+    #[derive(Clone)]
+    pub type Reply;
+
+    #[wasm_bindgen(method)]
+    fn resolve(this: &Reply, answer: JsValue);
+    #[wasm_bindgen(method)]
+    fn reject(this: &Reply, error: JsValue);
 }
 
 #[wasm_bindgen]
@@ -68,15 +77,28 @@ impl Lab {
         Ok(Lab { simulator })
     }
 
-    pub fn run(&self, script: &JsValue) -> Result<JsValue, JsError> {
-        let session = self.session();
-        if session.is_held.get_untracked() {
-            return Err(JsError::new("The cluster stands still until the learner has answered."));
-        }
-        let mut outcomes = Ok(JsValue::UNDEFINED);
-        session.drive(|run| outcomes = execute(run, script));
-        session.show();
-        outcomes
+    pub fn run(&self, script: &JsValue, reply: &Reply) -> Result<(), JsError> {
+        let (session, script) = (self.session(), script_in(script)?);
+        self.answer_with(reply, async move |pacer| {
+            if session.is_held.get_untracked() {
+                return Err(JsError::new(
+                    "The cluster stands still until the learner has answered.",
+                ));
+            }
+            let mut run = session.with_run(Run::clone);
+            let outcomes = outcomes_of(run.execute_paced(&script, pacer).await)?;
+            let show = move || {
+                session.drive(|shown| *shown = run);
+                session.show();
+            };
+            Ok((outcomes, sequel(show)))
+        });
+        Ok(())
+    }
+
+    /// Replies once all that was asked before is done.
+    pub fn settle(&self, reply: &Reply) {
+        self.answer_with(reply, async |_| Ok((JsValue::UNDEFINED, sequel(|| {}))));
     }
 
     pub fn state(&self) -> Result<JsValue, JsError> {
@@ -90,13 +112,23 @@ impl Lab {
     }
 
     #[wasm_bindgen(js_name = openRun)]
-    pub fn open_run(&self, saved: &str) -> Result<(), JsError> {
-        let opened = SavedRun::parse(saved).and_then(|it| it.replay().finish()).map_err(refusal)?;
-        self.session().replace(opened.run);
-        if let Some(departure) = opened.departure {
-            let lead = "Restored, with a difference. ";
-            self.session().tell(Feedback::Note(lead, departure.to_string()));
-        }
+    pub fn open_run(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
+        let (session, mut replay) =
+            (self.session(), SavedRun::parse(saved).map_err(refusal)?.replay());
+        self.answer_with(reply, async move |pacer| {
+            while !replay.proceed(&mut || true).map_err(refusal)? {
+                pacer.pause(replay.reached_ms()).await;
+            }
+            let opened = replay.finish().map_err(refusal)?;
+            let show = move || {
+                session.replace(opened.run);
+                if let Some(departure) = opened.departure {
+                    let lead = "Restored, with a difference. ";
+                    session.tell(Feedback::Note(lead, departure.to_string()));
+                }
+            };
+            Ok((JsValue::UNDEFINED, sequel(show)))
+        });
         Ok(())
     }
 
@@ -108,6 +140,25 @@ impl Lab {
     #[wasm_bindgen(js_name = setSeen)]
     pub fn set_seen(&self, is_seen: bool) {
         set_if_changed(self.simulator.ui.player.is_seen, is_seen);
+    }
+
+    /// `work` gives the answer, and what to do on the screen before it is sent.
+    fn answer_with(
+        &self,
+        reply: &Reply,
+        work: impl AsyncFnOnce(&Pacer) -> Result<(JsValue, Sequel), JsError> + 'static,
+    ) {
+        let (reply, refusal) = (reply.clone(), reply.clone());
+        let chore = Chore::new(async move |pacer| match work(pacer).await {
+            Err(error) => sequel(move || reply.reject(error.into())),
+            Ok((answer, show)) => sequel(move || {
+                show();
+                reply.resolve(answer);
+            }),
+        });
+        let if_stopped =
+            move || refusal.reject(JsError::new("It was stopped, and changed nothing.").into());
+        self.session().chores.add(chore, Box::new(if_stopped));
     }
 
     fn session(&self) -> Session {

@@ -11,7 +11,7 @@ use crate::bench;
 use crate::dialogs::Dialog;
 use crate::icon::{self, icon};
 use crate::session::Feedback;
-use crate::text::{abridged, prose, truth};
+use crate::text::{abridged, clock, prose, truth};
 use index::WorkloadIndex;
 pub use suggestions::is_first_visit;
 use suggestions::suggestion;
@@ -21,6 +21,7 @@ const STOPPED: (&str, &str) =
 
 #[derive(Clone, PartialEq)]
 enum Message {
+    Working,
     Refused(String),
     Note(&'static str, String),
     TimeIsStopped,
@@ -33,6 +34,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     let Ui { session, player, dialogs, .. } = ui;
     let is_dismissed = RwSignal::new(false);
     let message = Memo::new(move |_| match (session.feedback.get(), player.is_playing()) {
+        _ if session.chores.reached_ms.read().is_some() => Some(Message::Working),
         (Some(Feedback::Refused(error)), _) => Some(Message::Refused(error)),
         (Some(Feedback::Hint(text)), _) => Some(Message::Hint(text)),
         (Some(Feedback::Note(lead, what)), _) => Some(Message::Note(lead, what)),
@@ -40,23 +42,28 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         _ if is_dismissed.get() => None,
         _ => suggestion(session).map(Message::Suggestion),
     });
-    Effect::new(move || {
-        if message.get() == Some(Message::TimeIsStopped) {
-            session.announce(&[STOPPED.0, STOPPED.1].concat());
-        }
+    Effect::new(move || match message.get() {
+        Some(Message::TimeIsStopped) => session.announce(&[STOPPED.0, STOPPED.1].concat()),
+        Some(Message::Working) => session.announce("Working ahead. The guide can stop it."),
+        _ => {}
     });
 
     let section = NodeRef::<leptos::html::Section>::new();
     let dismiss = move |_| {
-        if matches!(message.get_untracked(), Some(Message::Suggestion(_))) {
-            is_dismissed.set(true);
+        match message.get_untracked() {
+            Some(Message::Suggestion(_)) => is_dismissed.set(true),
+            Some(Message::Working) => session.chores.stop(),
+            _ => {}
         }
         session.feedback.set(None);
         // The button is about to go, and would take the focus with it.
         _ = section.get_untracked().map(|section| section.focus());
     };
+    let progress = move || format!("At {}", clock(session.chores.reached_ms.get().unwrap_or(0)));
     let draw = move |message: Message| {
+        let way_out = if message == Message::Working { "Stop" } else { "Dismiss" };
         let (class, lead, text) = match &message {
+            Message::Working => ("wait", "Working ahead. ", progress.into_any()),
             Message::Refused(error) => ("bad", "That did not work. ", error.clone().into_any()),
             Message::Note(lead, what) => ("wait", *lead, prose(what)),
             Message::TimeIsStopped => ("wait", STOPPED.0, prose(STOPPED.1)),
@@ -66,7 +73,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         view! {
             <div class=format!("row message {class}") data-message=class>
                 <p class="grow"><b>{lead}</b> {text}</p>
-                <button class="bare" aria-label="Dismiss" on:click=dismiss>{icon(icon::CLOSE)}</button>
+                <button class="bare" aria-label=way_out title=way_out on:click=dismiss>{icon(icon::CLOSE)}</button>
             </div>
         }
     };

@@ -11,16 +11,17 @@ mod tutor;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::Run;
 use setpoint::lesson::{self, Lesson, Phase, Step};
+use setpoint::{Chore, Run};
 
 use crate::app::Ui;
 use crate::options::Report;
+use crate::session::{Sequel, sequel};
 use crate::signals::set_if_changed;
 pub use panel::LessonPanel;
 pub use text::blocks;
-use tutor::Sheet;
 pub use tutor::Tutor;
+use tutor::{Move, Sheet};
 
 impl Ui {
     /// Judges the run whenever it changes, and keeps the progress.
@@ -52,11 +53,29 @@ impl Ui {
         });
     }
 
-    pub fn open_lesson(self, lesson: Lesson, step: usize) {
+    pub fn open_lesson(self, lesson: Lesson, step: usize, then: Sequel) {
         let Ui { session, tutor, .. } = self;
         self.course.library.want_glossary();
+        let chore = Chore::new(async move |pacer| {
+            let (player, run) =
+                lesson::Player::resume_paced(lesson, session.seed, step, pacer).await;
+            sequel(move || {
+                self.present(player, run);
+                then();
+            })
+        });
+        let if_stopped = move || {
+            if !untrack(|| tutor.is_open()) {
+                tutor.fail("The lesson was stopped before it was set up.".into());
+            }
+        };
+        session.chores.stop();
+        session.chores.add(chore, Box::new(if_stopped));
+    }
+
+    fn present(self, player: lesson::Player, run: Run) {
+        let (Ui { session, tutor, .. }, lesson) = (self, player.lesson().clone());
         self.clear_bench(true);
-        let (player, run) = lesson::Player::resume(lesson.clone(), session.seed, step);
         tutor.player.set_value(Some(player));
         tutor.sheet.set(Sheet::Open(Arc::new(lesson)));
         session.replace(run);
@@ -74,8 +93,7 @@ impl Ui {
     fn next_step(self) {
         self.course.wants_focus.set_value(true);
         self.clear_bench(false);
-        self.tutor.act(|player, run| _ = player.next(run));
-        self.set_stage();
+        self.tutor.make(Move::Next, Box::new(move || self.set_stage()));
     }
 
     /// Shows what the step asks for.

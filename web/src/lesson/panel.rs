@@ -116,7 +116,7 @@ fn steps(ui: Ui, lesson: &Arc<Lesson>, live: Live) -> AnyView {
 
 fn reopen(ui: Ui, lesson: &Lesson, step: usize) {
     ui.course.wants_focus.set_value(true);
-    ui.open_lesson(lesson.clone(), step);
+    ui.open_lesson(lesson.clone(), step, Box::new(|| {}));
 }
 
 fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {

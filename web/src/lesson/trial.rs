@@ -7,6 +7,7 @@ use setpoint::lesson::{Phase, Trial};
 use super::Tutor;
 use super::step::Live;
 use super::text::line;
+use super::tutor::Move;
 use crate::app::Ui;
 use crate::icon::{self, icon};
 
@@ -35,19 +36,25 @@ impl Tutor {
 impl Ui {
     pub(super) fn show_me(self) {
         self.clear_bench(false);
-        self.tutor.show_me();
-        if let Some(trial) = self.tutor.trial() {
-            self.bench.offer(&trial.file, &trial.solution);
-            self.attack_script();
-        }
+        let sequel = move || {
+            self.player.play();
+            if let Some(trial) = self.tutor.trial() {
+                self.bench.offer(&trial.file, &trial.solution);
+                self.attack_script();
+            }
+        };
+        self.tutor.make(Move::ShowMe, Box::new(sequel));
     }
 
     pub(super) fn restart_step(self) {
         self.clear_bench(false);
-        self.tutor.restart_step();
-        if let Some(trial) = self.tutor.trial() {
-            self.bench.offer(&trial.file, &trial.start);
-        }
+        let sequel = move || {
+            self.session.announce("The cluster is back where this step began.");
+            if let Some(trial) = self.tutor.trial() {
+                self.bench.offer(&trial.file, &trial.start);
+            }
+        };
+        self.tutor.make(Move::Restart, Box::new(sequel));
     }
 }
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::Run;
 use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
+use setpoint::{Chore, Run};
 
 use crate::player::{Player, SLICE_MS, slice};
-use crate::session::Session;
+use crate::session::{Sequel, Session, sequel};
 use crate::signals::set_if_changed;
 
 #[derive(Clone, Default)]
@@ -17,6 +17,15 @@ pub(super) enum Sheet {
     Loading,
     Failed(String),
     Open(Arc<Lesson>),
+}
+
+/// What a learner can ask for that changes the run.
+#[derive(Clone, Copy)]
+pub(super) enum Move {
+    Answer(usize),
+    Next,
+    Restart,
+    ShowMe,
 }
 
 /// Plays one lesson at a time on the session's run.
@@ -44,6 +53,7 @@ impl Tutor {
     }
 
     pub fn close(self) {
+        self.session.chores.stop();
         self.player.set_value(None);
         self.sheet.set(Sheet::None);
         self.standing.set(None);
@@ -98,30 +108,35 @@ impl Tutor {
         set_if_changed(self.standing, Some(standing));
     }
 
-    pub(super) fn act(self, act: impl FnOnce(&mut lesson::Player, &mut Run)) {
-        self.session.rework(|run| _ = self.player.write_value().as_mut().map(|it| act(it, run)));
-        self.session.with_run(|run| self.observe(run));
+    /// Makes the move on copies of the player and the run, which then take their places.
+    pub(super) fn make(self, chosen: Move, then: Sequel) {
+        let Some(mut player) = self.player.get_value() else { return };
+        let mut run = self.session.with_run(Run::clone);
+        let chore = Chore::new(async move |pacer| {
+            match chosen {
+                Move::Answer(choice) => player.answer_paced(choice, &mut run, pacer).await,
+                Move::Next => _ = player.next_paced(&mut run, pacer).await,
+                Move::Restart => player.restart_step_paced(&mut run, pacer).await,
+                Move::ShowMe => player.show_me_paced(&mut run, pacer).await,
+            }
+            sequel(move || {
+                self.player.set_value(Some(player));
+                self.session.rework(run);
+                self.session.with_run(|run| self.observe(run));
+                then();
+            })
+        });
+        self.session.chores.stop();
+        self.session.chores.add(chore, Box::new(|| {}));
     }
 
     pub(super) fn answer(self, choice: usize) {
         let was_held = self.session.is_held.get_untracked();
-        self.act(|player, run| player.answer(choice, run));
-        if was_held {
-            self.clock.play();
-        }
+        self.make(Move::Answer(choice), Box::new(move || _ = was_held.then(|| self.clock.play())));
     }
 
     pub(super) fn hint(self) {
-        self.act(|player, _| player.hint());
-    }
-
-    pub(super) fn show_me(self) {
-        self.act(lesson::Player::show_me);
-        self.clock.play();
-    }
-
-    pub(super) fn restart_step(self) {
-        self.act(lesson::Player::restart_step);
-        self.session.announce("The cluster is back where this step began.");
+        self.player.update_value(|player| _ = player.as_mut().map(lesson::Player::hint));
+        self.session.with_run(|run| self.observe(run));
     }
 }

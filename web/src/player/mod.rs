@@ -72,7 +72,8 @@ impl Player {
 
     fn is_moving(self) -> bool {
         let is_watched = self.is_seen.get() && !self.is_hidden.get();
-        (self.is_playing() || self.is_skipping.get()) && is_watched && !self.session.is_held.get()
+        let is_free = !self.session.is_held.get() && !self.session.chores.are_under_way.get();
+        (self.is_playing() || self.is_skipping.get()) && is_watched && is_free
     }
 
     pub fn is_playing(self) -> bool {

@@ -54,7 +54,7 @@ impl Ticker {
         let elapsed_ms = (now - self.last_tick_at).min(LONGEST_TICK_MS);
         self.last_tick_at = now;
         self.pace.breakpoint = player.breakpoint.get_untracked();
-        if untrack(|| player.errands.is_travelling()) {
+        if untrack(|| player.errands.is_travelling() || session.chores.are_under_way.get()) {
             return;
         }
         if session.is_working.get_untracked() {

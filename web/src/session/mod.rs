@@ -1,5 +1,6 @@
 //! The run, and the signals that show it. Every change to the cluster passes through here.
 
+mod chores;
 mod commands;
 mod showing;
 
@@ -15,12 +16,14 @@ use crate::options::{Content, DEFAULT_SEED, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
 use crate::signals::set_if_changed;
+pub use chores::{Chores, Sequel, sequel};
 use commands::Backlog;
 
 /// A scene that takes longer, or never ends, goes on in the terminal.
 const LONGEST_SCENE_MS: u64 = 600_000;
 const MOST_STEPS_OF_A_SCENE: u32 = 5000;
 const HELD: &str = "The cluster stands still until you have chosen an answer in the lesson.";
+const OCCUPIED: &str = "The cluster was still being set up. Try again.";
 
 /// What came of the learner's last action, while it is worth showing.
 #[derive(Clone, PartialEq)]
@@ -49,6 +52,7 @@ pub struct Session {
     pub controls: RwSignal<Option<Vec<String>>>,
     /// Neither time nor a command may change the cluster, as while a prediction is open.
     pub is_held: RwSignal<bool>,
+    pub chores: Chores,
     chosen_workload: RwSignal<Option<String>>,
     /// Fires whenever the run may have changed.
     shown: Trigger,
@@ -100,6 +104,7 @@ impl Session {
             is_held: RwSignal::default(),
             view: RwSignal::new(run.view_without_verdicts(None)),
             run: StoredValue::new_local(run),
+            chores: Chores::new(),
             chosen_workload: RwSignal::default(),
             shown: Trigger::new(),
             scope: Scope::default(),
@@ -143,14 +148,18 @@ impl Session {
     }
 
     pub fn refuse_if_held(self) -> Result<(), String> {
-        if self.is_held.get_untracked() {
-            self.tell(Feedback::Refused(HELD.into()));
-            return Err(HELD.into());
-        }
-        Ok(())
+        let reason = match (self.is_held.get_untracked(), self.chores.are_under_way.get_untracked())
+        {
+            (_, true) => OCCUPIED,
+            (true, _) => HELD,
+            _ => return Ok(()),
+        };
+        self.tell(Feedback::Refused(reason.into()));
+        Err(reason.into())
     }
 
     pub fn reset(self) {
+        self.chores.stop();
         self.start(&self.opening.get_value());
         self.announce("The cluster is back at the opening scene.");
     }
@@ -172,9 +181,9 @@ impl Session {
         self.show();
     }
 
-    /// Lends the run to something that may put an earlier state, or another run, in its place.
-    pub fn rework(self, change: impl FnOnce(&mut Run)) {
-        self.run.update_value(change);
+    /// Shows what a lesson has made of the run: a later state, an earlier one, or another run.
+    pub fn rework(self, run: Run) {
+        self.run.set_value(run);
         self.backlog.set_value(Backlog::default());
         self.transcript.set(Vec::new());
         self.feedback.set(None);

@@ -15,12 +15,12 @@ pub struct Selector {
     selects_nothing: bool,
 }
 
-/// One condition on one label.
+/// One condition on one label. It is part of what the page is given, and so holds no [`Text`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Requirement {
-    key: Text,
+    key: String,
     operator: Operator,
-    values: Vec<Text>,
+    values: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,20 +97,20 @@ impl Selector {
 
 fn equalities(labels: &Value) -> impl Iterator<Item = Requirement> {
     let equality = |(key, value): (&Text, &Value)| {
-        Requirement::new(key.clone(), Operator::Equals, vec![value.text()])
+        Requirement::new(key.to_string(), Operator::Equals, vec![value.str().into()])
     };
     labels.entries().map(equality)
 }
 
 impl Requirement {
-    fn new(key: Text, operator: Operator, mut values: Vec<Text>) -> Requirement {
+    fn new(key: String, operator: Operator, mut values: Vec<String>) -> Requirement {
         values.sort();
         Requirement { key, operator, values }
     }
 
     /// From `{key, operator, values}`. One with an unknown operator matches nothing.
     pub fn from_expression(expression: &Value) -> Requirement {
-        let key = expression["key"].text();
+        let key = expression["key"].str().into();
         let operator = match expression["operator"].str() {
             "In" => Operator::In,
             "NotIn" => Operator::NotIn,
@@ -120,7 +120,7 @@ impl Requirement {
             "Lt" => Operator::LessThan,
             _ => return Requirement::new(key, Operator::In, Vec::new()),
         };
-        let values = expression["values"].items().iter().map(Value::text);
+        let values = expression["values"].items().iter().map(|value| value.str().into());
         Requirement::new(key, operator, values.collect())
     }
 

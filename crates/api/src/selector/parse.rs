@@ -1,7 +1,7 @@
 //! The syntax of `kubectl -l`, with the complaints of apimachinery's `labels.Parse`.
 
 use super::{Operator, Requirement};
-use crate::{Text, json, names};
+use crate::{json, names};
 
 const SYMBOLS: [&str; 9] = ["==", "!=", "=", "!", "(", ")", ",", ">", "<"];
 
@@ -45,7 +45,7 @@ fn requirement(tokens: &mut Tokens) -> Result<Requirement, String> {
     };
     let values = match operator {
         Operator::In | Operator::NotIn => value_set(tokens)?,
-        _ if tokens.ends_requirement() => vec![Text::default()],
+        _ if tokens.ends_requirement() => vec![String::new()],
         _ => vec![tokens.word()?.into()],
     };
     let mut requirement = Requirement::new(key.into(), operator, values);
@@ -62,7 +62,7 @@ fn requirement(tokens: &mut Tokens) -> Result<Requirement, String> {
 }
 
 /// `(a, b)`. A gap between commas or brackets stands for the empty value.
-fn value_set(tokens: &mut Tokens) -> Result<Vec<Text>, String> {
+fn value_set(tokens: &mut Tokens) -> Result<Vec<String>, String> {
     if !tokens.eat("(") {
         return Err(format!("found '{}' expected: '('", tokens.peek()));
     }

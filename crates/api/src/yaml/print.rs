@@ -9,6 +9,7 @@ use crate::{Text, Value, json};
 const WIDTH: usize = 80;
 /// A longer key is written as `? key`.
 const LONGEST_SIMPLE_KEY: usize = 128;
+const SPACES: &str = "                ";
 
 /// One document, with its final newline.
 pub fn print(value: &Value) -> String {
@@ -31,7 +32,11 @@ impl Printer {
     }
 
     fn write(&mut self, text: &str) {
-        text.chars().for_each(|letter| self.put(letter));
+        self.out.push_str(text);
+        for byte in text.bytes() {
+            let starts_letter = !(0x80..0xc0).contains(&byte);
+            self.column = if byte == b'\n' { 0 } else { self.column + usize::from(starts_letter) };
+        }
     }
 
     /// Moves to column `indent`, on a new line if this one is already past it.
@@ -40,7 +45,9 @@ impl Printer {
             self.put('\n');
         }
         while self.column < indent {
-            self.put(' ');
+            let spaces = &SPACES[..SPACES.len().min(indent - self.column)];
+            self.out.push_str(spaces);
+            self.column += spaces.len();
         }
     }
 
@@ -81,6 +88,9 @@ impl Printer {
     }
 
     fn string(&mut self, text: &str, indent: usize, may_fold: bool) {
+        if is_simple_word(text) {
+            return self.write(text);
+        }
         let quote = match Style::of(text) {
             Style::Literal => return self.literal(text, indent),
             Style::Plain => "",
@@ -174,6 +184,13 @@ impl Style {
     }
 }
 
+/// Most keys and values are. They need neither quotes nor folding, and are quick to tell.
+fn is_simple_word(text: &str) -> bool {
+    let is_simple = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/');
+    matches!(text.as_bytes(), [first, rest @ ..] if first.is_ascii_alphabetic() && rest.iter().all(is_simple))
+        && scalar::resolve(text).is_none()
+}
+
 fn looks_like_syntax(text: &str) -> bool {
     text.starts_with(|first| " #,[]{}&*!|>'\"%@`".contains(first))
         || ["- ", "? ", "---", "..."].iter().any(|marker| text.starts_with(marker))
@@ -193,7 +210,13 @@ fn is_printable(letter: char) -> bool {
 fn in_natural_order(map: &Value) -> Vec<(&Text, &Value)> {
     let mut sorted: Vec<(&Text, &Value)> = Vec::new();
     for entry in map.entries() {
-        let at = sorted.partition_point(|other| natural_order(other.0, entry.0).is_lt());
+        let is_before = |other: &(&Text, _)| natural_order(other.0, entry.0).is_lt();
+        // Byte order is nearly always the same.
+        let at = if sorted.last().is_none_or(is_before) {
+            sorted.len()
+        } else {
+            sorted.partition_point(is_before)
+        };
         sorted.insert(at, entry);
     }
     sorted

@@ -35,6 +35,8 @@ pub use player::{GoalStanding, GoalState, Phase, Player, Standing};
 pub use progress::{LessonProgress, Progress};
 pub use proof::test;
 #[doc(hidden)]
+pub use proof::test_paced;
+#[doc(hidden)]
 pub use script::Script;
 #[doc(hidden)]
 pub use stage::{CONTROLS, Objects, PANELS, PARTS, RUNGS, Stage};

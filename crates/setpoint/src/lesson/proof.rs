@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::player::PATIENCE_MS;
 use super::{Catalogue, Error, Glossary, Lesson, Player, Target};
-use crate::{Origin, Run};
+use crate::chore::at_once;
+use crate::{Origin, Pacer, Run};
 
 /// How long a slow learner reads before acting, and before going on.
 const READING_MS: u64 = 20_000;
@@ -23,10 +24,16 @@ const SHORTEST_IDLING_MS: u64 = 60_000;
 /// assert!(errors[0].message.starts_with("the solution does not meet this goal"));
 /// ```
 pub fn test(lesson: &Lesson, seed: u32) -> Vec<Error> {
-    let (player, run) = Player::at_step(Rc::new(lesson.clone()), seed, 0, true);
+    at_once(async |pacer| test_paced(lesson, seed, pacer).await)
+}
+
+/// As [`test()`], for a [`Chore`](crate::Chore).
+#[doc(hidden)]
+pub async fn test_paced(lesson: &Lesson, seed: u32, pacer: &Pacer) -> Vec<Error> {
+    let (player, run) = Player::at_step(Rc::new(lesson.clone()), seed, 0, true, pacer).await;
     let reading_ms = if seed.is_multiple_of(2) { READING_MS } else { 0 };
     let mut proof = Proof { player, run, reading_ms, errors: Vec::new() };
-    while proof.play_step() && proof.player.next(&mut proof.run) {}
+    while proof.play_step(pacer).await && proof.player.next_paced(&mut proof.run, pacer).await {}
     proof.errors
 }
 
@@ -39,22 +46,23 @@ struct Proof {
 
 impl Proof {
     /// Tells whether the step got done.
-    fn play_step(&mut self) -> bool {
+    async fn play_step(&mut self, pacer: &Pacer) -> bool {
         let step = self.player.step().clone();
         self.errors.extend(self.player.standing().problems);
         if self.player.attempt.is_none() {
-            self.player.begin_work(&mut self.run);
+            self.player.begin_work(&mut self.run, pacer).await;
         }
         // `Lesson::test_trials` proves those.
         self.player.has_survived = true;
         let (mut idler, mut idle_run) = (self.player.clone(), self.run.clone());
-        let solution = step.solution.as_ref().map(|solution| {
-            self.run.advance(self.reading_ms);
-            solution.submit(&mut self.run, Origin::Typed)
-        });
-        let is_done = self.player.wait(&mut self.run, PATIENCE_MS);
+        let mut solution = None;
+        if let Some(script) = &step.solution {
+            self.run.advance_paced(self.reading_ms, pacer).await;
+            solution = Some(script.submit(&mut self.run, Origin::Typed, pacer).await);
+        }
+        let is_done = self.player.wait(&mut self.run, PATIENCE_MS, pacer).await;
         let took_ms = self.run.now_ms() - idle_run.now_ms();
-        self.run.finish();
+        self.run.finish(pacer).await;
         for script in self.player.experiment.iter().chain(&solution) {
             self.errors.extend(script.failures(&self.run));
         }
@@ -63,14 +71,14 @@ impl Proof {
             return false;
         }
         if let Some(solution) = &step.solution
-            && idler.wait(&mut idle_run, SHORTEST_IDLING_MS.max(2 * took_ms))
+            && idler.wait(&mut idle_run, SHORTEST_IDLING_MS.max(2 * took_ms), pacer).await
         {
             let message = "doing nothing meets this step's goals too. Make them stricter, or \
                            remove the solution if the learner is only to watch";
             self.errors.push(Error::new(solution.line, message));
         }
         self.check_references();
-        self.run.advance(self.reading_ms);
+        self.run.advance_paced(self.reading_ms, pacer).await;
         true
     }
 

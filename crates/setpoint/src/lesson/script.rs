@@ -2,7 +2,7 @@
 
 use super::Error;
 use crate::state::headline;
-use crate::{Origin, Run};
+use crate::{Origin, Pacer, Run};
 
 /// Commands from a lesson's file.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,9 +29,9 @@ impl Script {
         errors.map(|it| Error::new(self.line + it.line.saturating_sub(1), it.message)).collect()
     }
 
-    pub(super) fn submit(&self, run: &mut Run, origin: Origin) -> Submitted {
+    pub(super) async fn submit(&self, run: &mut Run, origin: Origin, pacer: &Pacer) -> Submitted {
         let first_entry = run.state().transcript.started();
-        run.submit(&self.text, origin);
+        run.submit_paced(&self.text, origin, pacer).await;
         Submitted { script: self.clone(), origin, first_entry }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Error, Goal, Lesson, Player, plain};
 use crate::check::{Check, Hazard, Plan};
+use crate::chore::at_once;
 use crate::{Origin, Run};
 
 /// A longer history is hard to learn from.
@@ -99,8 +100,10 @@ impl Lesson {
             // The player reports what fails here.
             step.files.iter().for_each(|file| _ = run.add_file(&file.name, file.text.as_bytes()));
             for setup in &step.setups {
-                setup.submit(&mut run, Origin::Scene);
-                run.finish();
+                at_once(async |pacer| {
+                    setup.submit(&mut run, Origin::Scene, pacer).await;
+                    run.finish(pacer).await;
+                });
             }
         }
         run

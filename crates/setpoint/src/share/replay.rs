@@ -100,6 +100,12 @@ impl Replay {
         (self.run.end_ms() * 100 / self.saved.end_ms.max(1)).min(100)
     }
 
+    /// How far it has been played.
+    #[doc(hidden)]
+    pub fn reached_ms(&self) -> u64 {
+        self.run.end_ms()
+    }
+
     fn give(&mut self, SavedInput { mut input, names, census, .. }: SavedInput) {
         self.next += 1;
         self.check(census);

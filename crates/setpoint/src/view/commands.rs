@@ -121,10 +121,7 @@ pub fn add_bare_pod(view: &View) -> String {
 
 /// Deletes all that was put into any namespace. `None` if there is nothing.
 pub fn empty_cluster(view: &View) -> Option<String> {
-    let stop = |service: &Key| {
-        format!("sim traffic {} 0{}", quote(&service.name), within(&service.namespace))
-    };
-    let mut lines: Vec<String> = view.inventory.called.iter().map(stop).collect();
+    let mut lines = view.inventory.traffic_stops.clone();
     for Contents { namespace, kinds, services } in &view.inventory.namespaces {
         if !kinds.is_empty() {
             lines.push(format!(
@@ -205,8 +202,8 @@ pub(crate) fn within(namespace: &str) -> String {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Inventory {
     namespaces: Vec<Contents>,
-    /// The Services that have clients.
-    called: Vec<Key>,
+    /// A command for each Service that has clients.
+    traffic_stops: Vec<String>,
     last_bare_pod: u64,
 }
 
@@ -245,7 +242,10 @@ impl Inventory {
             .list(POD)
             .filter_map(|pod| pod.name().strip_prefix("bare-")?.parse().ok());
         let called = cluster.flows().filter(|flow| flow.per_second > 0);
-        inventory.called = called.map(|flow| flow.service.clone()).collect();
+        let stop = |service: &Key| {
+            format!("sim traffic {} 0{}", quote(&service.name), within(&service.namespace))
+        };
+        inventory.traffic_stops = called.map(|flow| stop(&flow.service)).collect();
         Inventory { last_bare_pod: numbers.max().unwrap_or(0), ..inventory }
     }
 

@@ -28,15 +28,15 @@ pub struct Fence {
     terms: Vec<Term>,
     /// The UID of a custom object, whose pods are inside whatever their labels are.
     #[serde(skip)]
-    pub(super) owner: Option<Text>,
+    pub(super) owner: Option<String>,
 }
 
 /// A requirement, with the words in it that a relabelling can try.
 #[derive(Clone, Debug, PartialEq)]
 struct Term {
     requirement: Requirement,
-    key: Text,
-    value: Option<Text>,
+    key: String,
+    value: Option<String>,
 }
 
 impl Fence {
@@ -95,7 +95,7 @@ impl Fence {
             caption: format!("owned by `{}`", owner.name()),
             has_controller: true,
             terms: Vec::new(),
-            owner: Some(owner.uid().clone()),
+            owner: Some(owner.uid().to_string()),
         }
     }
 
@@ -135,14 +135,15 @@ impl Term {
     fn of(expression: &Value) -> Term {
         Term {
             requirement: Requirement::from_expression(expression),
-            key: expression["key"].text(),
-            value: expression["values"].items().first().map(Value::text),
+            key: expression["key"].str().into(),
+            value: expression["values"].items().first().map(|value| value.str().into()),
         }
     }
 
     /// The labels with this term's key set to its own value, to another, and to none.
     fn variations<'a>(&'a self, labels: &'a Value) -> impl Iterator<Item = Value> {
-        let values = self.value.iter().map(Value::from).chain(ESCAPES.map(Value::from));
+        let values =
+            self.value.as_deref().into_iter().map(Value::from).chain(ESCAPES.map(Value::from));
         values.chain([Value::Null]).map(|value| labels.clone().with(&self.key, value))
     }
 }

@@ -11,7 +11,8 @@ use setpoint_cluster::Store;
 
 use super::Tone;
 
-/// It follows from the pod alone.
+/// It follows from the pod alone. Some of it is cached there too, but here it is all in one place
+/// in memory, which matters to a loop over thousands.
 pub(crate) struct Vitals {
     pod: Object,
     pub created: Time,

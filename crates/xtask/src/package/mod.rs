@@ -4,7 +4,6 @@ mod npm;
 mod one_file;
 mod scorm;
 
-use std::fs;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
@@ -12,7 +11,7 @@ use anyhow::Result;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::files::{list, names_under, remove_folder, write};
+use crate::files::{self, list, names_under, remove_folder, write};
 use crate::site::{self, Profile};
 use crate::workspace::{Workspace, announce};
 
@@ -44,7 +43,7 @@ pub fn package(workspace: &Workspace, options: &PackageOptions) -> Result<()> {
 }
 
 fn read(folder: &Path, names: Vec<String>) -> Result<Contents> {
-    names.into_iter().map(|name| Ok((name.clone(), fs::read(folder.join(name))?))).collect()
+    names.into_iter().map(|name| Ok((name.clone(), files::read(&folder.join(name))?))).collect()
 }
 
 fn zipped(contents: &Contents) -> Result<Vec<u8>> {

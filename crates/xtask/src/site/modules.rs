@@ -1,7 +1,6 @@
 //! The site's WebAssembly modules, from what Cargo and wasm-bindgen have built.
 
 use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -23,15 +22,18 @@ const WASM_OPT: &str = "wasm-opt -Oz --enable-bulk-memory --enable-nontrapping-f
 
 /// The engine and its screen, from wasm-bindgen's output.
 pub fn publish_whole(workspace: &Workspace, bound: &[u8], site: &Path) -> Result<()> {
-    write(&site.join(WHOLE), bound)?;
-    shrink(workspace, &site.join(WHOLE), "")
+    publish(workspace, bound, &site.join(WHOLE), "")
 }
 
 /// Inlining and reordering would make it compress worse. Its table is yet to be filled, and the
 /// zeros in its data are cheaper than gaps.
 pub fn publish_first_half(workspace: &Workspace, first: &[u8], path: &Path) -> Result<()> {
-    write(path, first)?;
-    shrink(workspace, path, "inlining-optimizing reorder-functions directize memory-packing")
+    publish(
+        workspace,
+        first,
+        path,
+        "inlining-optimizing reorder-functions directize memory-packing",
+    )
 }
 
 /// The second module, which runs controllers' scripts.
@@ -44,10 +46,8 @@ pub fn publish_interpreter(workspace: &Workspace, site: &Path) -> Result<()> {
         .arg(format!("-Clink-arg=-zstack-size={INTERPRETER_STACK_BYTES}"))
         .arg(format!("-Clink-arg=--max-memory={INTERPRETER_MEMORY_BYTES}"))
         .run()?;
-    let shipped = site.join("interpreter.wasm");
-    let built = built(workspace, "setpoint_interpreter.wasm")?;
-    fs::copy(&built, &shipped).with_context(|| format!("could not copy {}", built.display()))?;
-    shrink(workspace, &shipped, "")
+    let built = read(&built(workspace, "setpoint_interpreter.wasm")?)?;
+    publish(workspace, &built, &site.join("interpreter.wasm"), "")
 }
 
 /// Where the linker has put a module.
@@ -64,11 +64,11 @@ fn is_release() -> bool {
     env::var("TRUNK_PROFILE").is_ok_and(|profile| profile == "release")
 }
 
-fn shrink(workspace: &Workspace, module: &Path, skipped_passes: &str) -> Result<()> {
+fn publish(workspace: &Workspace, bytes: &[u8], module: &Path, skipped_passes: &str) -> Result<()> {
     if !is_release() {
-        return Ok(());
+        return write(module, bytes);
     }
-    write(module, without_custom_sections(&read(module)?)?)?;
+    write(module, without_custom_sections(bytes)?)?;
     if let Err(error) = setup::wasm_opt(workspace) {
         eprintln!("warning: {error:#}");
         eprintln!("warning: going on without wasm-opt; the site works, but is larger");

@@ -8,14 +8,13 @@ use wasmparser::{ExternalKind, Operator};
 use super::module::{Module, every};
 
 /// Whether these run depends on how many items a collection happens to hold, and in what order.
-const BY_CHANCE: [&str; 7] = [
+const BY_CHANCE: [&str; 6] = [
     "alloc::collections",
     "alloc::raw_vec",
     "alloc::rc",
-    "archery",
     "core::ptr::drop_in_place",
     "hashbrown",
-    "rpds",
+    "setpoint_data",
 ];
 /// A function this small costs about as much as the call into the other half.
 const TINY_BYTES: usize = 50;

@@ -1,5 +1,7 @@
 //! Takes a learner through a lesson. It draws nothing, and does not own the run.
 
+mod moves;
+
 use std::rc::Rc;
 
 use setpoint_api::Object;
@@ -8,12 +10,11 @@ use setpoint_cluster::Cluster;
 use super::attempt::Attempt;
 use super::script::Submitted;
 use super::{Error, Inquiry, Lesson, Step};
+use crate::Run;
+use crate::chore::at_once;
 use crate::goal::Judge;
 use crate::why::{self, Answer};
-use crate::{Origin, Run};
-
-/// How long a solution may take to meet its goals.
-pub(super) const PATIENCE_MS: u64 = 30 * 60_000;
+pub(super) use moves::PATIENCE_MS;
 
 /// A lesson under way. Methods that take the run mutably may replace it with another.
 ///
@@ -112,37 +113,7 @@ impl Player {
 
     /// Starts at a later step, or the last, by playing the solutions of those before it.
     pub fn resume(lesson: Lesson, seed: u32, step: usize) -> (Player, Run) {
-        Player::at_step(Rc::new(lesson), seed, step, false)
-    }
-
-    pub(super) fn at_step(
-        lesson: Rc<Lesson>,
-        seed: u32,
-        step: usize,
-        judges_checks: bool,
-    ) -> (Player, Run) {
-        let mut run = Run::new(seed);
-        let last = step.min(lesson.steps.len().saturating_sub(1));
-        let mut player = Player {
-            lesson,
-            seed,
-            at: 0,
-            opening: run.clone(),
-            attempt: None,
-            experiment: None,
-            judges_checks,
-            answer: None,
-            hints: 0,
-            is_shown: false,
-            has_survived: false,
-            problems: Vec::new(),
-        };
-        player.enter(0, &mut run);
-        for at in 1..=last {
-            player.solve(&mut run);
-            player.enter(at, &mut run);
-        }
-        (player, run)
+        at_once(async |pacer| Player::resume_paced(lesson, seed, step, pacer).await)
     }
 
     /// What is being played.
@@ -200,11 +171,7 @@ impl Player {
 
     /// Commits to a choice, if the question is open, and starts the step's experiment.
     pub fn answer(&mut self, choice: usize, run: &mut Run) {
-        let choices = self.step().question.as_ref().map_or(0, |question| question.choices.len());
-        if self.phase() == Phase::Asking && choice < choices {
-            self.answer = Some(choice);
-            self.begin_work(run);
-        }
+        at_once(async |pacer| self.answer_paced(choice, run, pacer).await);
     }
 
     /// Reveals one more hint, if there is one.
@@ -217,37 +184,19 @@ impl Player {
     /// If what the learner did earlier has left the step with no way through, the cluster is
     /// instead the one that the solutions of the earlier steps leave.
     pub fn restart_step(&mut self, run: &mut Run) {
-        let mut trial = Player { attempt: None, ..self.clone() };
-        if !trial.solve(&mut self.opening.clone()) {
-            let (fresh, _) = Player::at_step(self.lesson.clone(), self.seed, self.at, false);
-            (self.opening, self.problems) = (fresh.opening, fresh.problems);
-        }
-        *run = self.opening.clone();
-        if self.attempt.is_some() {
-            self.begin_work(run);
-        }
+        at_once(async |pacer| self.restart_step_paced(run, pacer).await);
     }
 
     /// Restarts the step, and starts its solution in the terminal. A question must be answered first.
     ///
     /// A trial's solution is for the caller to put in the editor.
     pub fn show_me(&mut self, run: &mut Run) {
-        self.is_shown |= self.step().trial.is_some();
-        if let Some(solution) = self.step().solution.clone().filter(|_| self.attempt.is_some()) {
-            self.restart_step(run);
-            self.is_shown = true;
-            solution.submit(run, Origin::Typed);
-            self.observe(run);
-        }
+        at_once(async |pacer| self.show_me_paced(run, pacer).await);
     }
 
     /// Goes on to the next step, if this one is done and not the last. Tells whether it did.
     pub fn next(&mut self, run: &mut Run) -> bool {
-        let goes_on = self.phase() == Phase::Done && self.at + 1 < self.lesson.steps.len();
-        if goes_on {
-            self.enter(self.at + 1, run);
-        }
-        goes_on
+        at_once(async |pacer| self.next_paced(run, pacer).await)
     }
 
     /// The chains of causes that the step's debrief asks for, once the step is done.
@@ -278,67 +227,6 @@ impl Player {
             Some(attempt) if attempt.latest().is_done => Phase::Done,
             Some(_) => Phase::Working,
         }
-    }
-
-    /// Moves the clock until the step is done, for so long at most. Tells whether it is.
-    pub(super) fn wait(&mut self, run: &mut Run, ms: u64) -> bool {
-        let until_ms = run.now_ms() + ms;
-        self.observe(run);
-        while self.phase() == Phase::Working && run.now_ms() < until_ms && !self.is_lost() {
-            run.advance(1000);
-            self.observe(run);
-        }
-        self.phase() == Phase::Done
-    }
-
-    fn is_lost(&self) -> bool {
-        let mut goals = self.attempt.iter().flat_map(|attempt| &attempt.latest().goals);
-        goals.any(|goal| goal.truth.is_lost())
-    }
-
-    fn solve(&mut self, run: &mut Run) -> bool {
-        if self.attempt.is_none() {
-            self.begin_work(run);
-        }
-        if let Some(solution) = &self.step().solution {
-            solution.submit(run, Origin::Typed);
-        }
-        self.has_survived = true;
-        let is_done = self.wait(run, PATIENCE_MS);
-        run.finish();
-        is_done
-    }
-
-    fn enter(&mut self, at: usize, run: &mut Run) {
-        (self.at, self.answer, self.hints, self.is_shown) = (at, None, 0, false);
-        (self.attempt, self.experiment, self.has_survived) = (None, None, false);
-        // A step starts from where the cluster has got to, even if the learner is looking back.
-        run.seek(run.end_ms());
-        let (step, mut problems) = (self.step(), Vec::new());
-        for file in &step.files {
-            let refusal = run.add_file(&file.name, file.text.as_bytes()).err();
-            problems.extend(refusal.map(|reason| Error::new(step.line, reason)));
-        }
-        for setup in &step.setups {
-            run.interrupt();
-            let submitted = setup.submit(run, Origin::Scene);
-            run.finish();
-            problems.extend(submitted.failures(run));
-        }
-        (self.problems, self.opening) = (problems, run.clone());
-        if self.step().question.is_none() {
-            self.begin_work(run);
-        }
-    }
-
-    pub(super) fn begin_work(&mut self, run: &mut Run) {
-        let experiment = self.step().experiment.clone();
-        if experiment.is_some() {
-            run.interrupt();
-        }
-        self.attempt = Some(self.attempt_from(run, experiment.is_some()));
-        self.experiment = experiment.map(|script| script.submit(run, Origin::Scene));
-        self.observe(run);
     }
 
     fn attempt_from(&self, run: &Run, has_experiment: bool) -> Attempt {
