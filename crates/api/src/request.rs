@@ -72,6 +72,8 @@ pub struct DeleteOptions {
     pub grace_seconds: Option<i64>,
     /// Refuse if the name has since passed to another object.
     pub uid: Option<Text>,
+    /// Refuse if the object has since been written.
+    pub resource_version: Option<Text>,
 }
 
 /// What becomes of an object's dependents when it is deleted.

@@ -17,8 +17,8 @@ const OWN_FIELDS: [(&str, &str); 8] = [
     ("Node", "spec.unschedulable"),
     (
         "Pod",
-        "spec.hostNetwork spec.nodeName spec.restartPolicy spec.schedulerName \
-         spec.serviceAccountName status.nominatedNodeName status.phase status.podIP",
+        "spec.host spec.hostNetwork spec.nodeName spec.restartPolicy spec.schedulerName \
+         spec.serviceAccountName status.nominatedNodeName status.phase status.podIP status.podIPs",
     ),
     ("ReplicationController", "status.replicas"),
     ("Secret", "type"),
@@ -73,6 +73,9 @@ fn check_field(kind: &Kind, field: &str) -> Result<(), String> {
 fn read(object: &Value, field: &str) -> String {
     let value = field.split('.').fold(object, |value, step| &value[step]);
     match field {
+        "spec.host" => read(object, "spec.nodeName"),
+        // Kubernetes accepts it, and never fills it in.
+        "status.podIPs" => String::new(),
         "source" => match value["component"].as_str() {
             Some(component) => component.into(),
             None => object["reportingComponent"].str().into(),

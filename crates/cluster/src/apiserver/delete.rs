@@ -14,6 +14,16 @@ impl Attempt<'_> {
     pub(super) fn delete(&self, key: &Key, options: &DeleteOptions) -> Result<Effect, ApiError> {
         let old = self.stored(key)?;
         self.check_uid(old, options.uid.as_deref().unwrap_or_default())?;
+        if let Some(meant) =
+            options.resource_version.as_ref().filter(|it| **it != old.resource_version())
+        {
+            let why = format!(
+                "the ResourceVersion in the precondition ({meant}) does not match the \
+                 ResourceVersion in record ({}). The object might have been modified",
+                old.resource_version()
+            );
+            return Err(self.conflict(old, &why));
+        }
         if old.kind() == NAMESPACE {
             return self.terminate(old, finalizers_for(old, options.propagation));
         }

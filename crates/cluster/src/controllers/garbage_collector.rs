@@ -2,7 +2,9 @@
 //!
 //! Models pkg/controller/garbagecollector. The cache's owner index is its graph.
 
-use setpoint_api::{DeleteOptions, Key, Object, OrdMap, OwnerRef, Propagation, Request, Text};
+use setpoint_api::{
+    DeleteOptions, Key, Object, OrdMap, OwnerRef, Propagation, Reason, Request, Text,
+};
 
 use super::{claim, finalizer};
 use crate::apiserver::Event;
@@ -137,14 +139,7 @@ impl GarbageCollector {
         } else {
             Propagation::Background
         };
-        let options = DeleteOptions {
-            propagation: Some(propagation),
-            grace_seconds: None,
-            uid: Some(object.uid().clone()),
-        };
-        run.require_unless_gone([
-            Call::from(Request::Delete(object.key().clone(), options)).because("no owner is left")
-        ])
+        delete_unless_adopted(run, &object, propagation)
     }
 
     fn look_up(
@@ -187,6 +182,32 @@ impl GarbageCollector {
             self.forget();
         }
         self.absent_owners.insert(uid.into(), ());
+    }
+}
+
+/// It may have gained an owner since it was read. Any other change does not save it.
+fn delete_unless_adopted(
+    run: &mut Reconcile,
+    object: &Object,
+    propagation: Propagation,
+) -> Result<(), Halt> {
+    let deletion = |resource_version| {
+        let (propagation, uid) = (Some(propagation), Some(object.uid().clone()));
+        let options = DeleteOptions { propagation, grace_seconds: None, uid, resource_version };
+        Call::from(Request::Delete(object.key().clone(), options)).because("no owner is left")
+    };
+    match run.send(deletion(Some(object.resource_version().into())))? {
+        Err(error) if error.reason == Reason::Conflict => {
+            match fetch(run, object.key(), object.uid())? {
+                Some(live) if live.owners().eq(object.owners()) => {
+                    run.require_unless_gone([deletion(None)])
+                }
+                Some(_) => Err(error.clone().into()),
+                None => Ok(()),
+            }
+        }
+        Err(error) if !error.is_not_found() => Err(error.clone().into()),
+        _ => Ok(()),
     }
 }
 

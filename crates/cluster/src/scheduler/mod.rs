@@ -19,6 +19,7 @@ use crate::apiserver::Event;
 use crate::draw::Draw;
 use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
 use crate::store::{Change, Store};
+use crate::ticks::first_tick_after;
 use crate::words::counted;
 pub use filter::suits;
 use filter::{Needs, Objections};
@@ -31,6 +32,9 @@ const NAME: &str = "default-scheduler";
 const WATCHED: [&str; 6] =
     [POD, NODE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS];
 const MAX_BACK_OFF_SECONDS: u64 = 10;
+/// A pod that no event has woken for this long is tried again at the next tick.
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+const FLUSH_PERIOD: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default)]
 pub struct Scheduler {
@@ -78,12 +82,17 @@ impl Controller for Scheduler {
             if change.before().map(standing) != Some(standing(object)) {
                 retry(&mut self.awaiting_neighbours, handler);
             }
-        } else if is_waiting(object)
-            && change
-                .before()
-                .is_none_or(|old| old["spec"] != object["spec"] || old.labels() != object.labels())
-        {
-            handler.enqueue(object.key());
+        } else if is_waiting(object) {
+            match change.before().filter(|old| old["spec"] == object["spec"]) {
+                Some(old) if old.labels() == object.labels() => {}
+                // Only topology spread asks to hear of a waiting pod's own labels.
+                Some(_) if object["spec"]["topologySpreadConstraints"].is_null() => {
+                    let tried = self.unschedulable.get(object.key());
+                    let now = handler.now();
+                    handler.enqueue_at(object.key(), tried.map_or(now, |at| next_flush(*at, now)));
+                }
+                _ => handler.enqueue(object.key()),
+            }
         }
     }
 
@@ -207,6 +216,13 @@ fn retry(pods: &mut OrdMap<Key, Time>, handler: &mut Handler) {
     for (pod, not_before) in &std::mem::take(pods) {
         handler.enqueue_at(pod, *not_before);
     }
+}
+
+/// When Kubernetes next tries a pod unasked. The tries in between found nothing new.
+fn next_flush(last_tried: Time, now: Time) -> Time {
+    let first = first_tick_after(last_tried + LONGEST_WAIT, FLUSH_PERIOD);
+    let round = (LONGEST_WAIT + FLUSH_PERIOD).as_secs();
+    first + Duration::from_secs((now - first).as_secs().next_multiple_of(round))
 }
 
 fn bind(run: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Result<(), Halt> {

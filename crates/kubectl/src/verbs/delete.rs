@@ -86,7 +86,7 @@ pub fn options(call: &mut Call, force: bool) -> Result<DeleteOptions> {
         bail!("--force and --grace-period greater than 0 cannot be specified together");
     }
     let propagation = propagation(call, line.text("cascade").unwrap_or("background"))?;
-    Ok(DeleteOptions { propagation: Some(propagation), grace_seconds, uid: None })
+    Ok(DeleteOptions { propagation: Some(propagation), grace_seconds, ..DeleteOptions::default() })
 }
 
 fn propagation(call: &mut Call, cascade: &str) -> Result<Propagation> {

@@ -28,9 +28,11 @@ pub fn of_stateful_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec
     if gaps.len() == before && counted != desired {
         gaps.push(Gap::Count { owner: set, counted, desired });
     }
-    // A surplus pod that will not go holds up the next.
+    // A surplus pod that will not go holds up the next, and any rollout.
+    let has_more_to_do =
+        counted > desired || counted == desired && pods.iter().any(|pod| is_due(store, set, pod));
     let leaving = store.dependents(POD, set.uid()).filter(|pod| pod.is_deleting());
-    gaps.extend(leaving.filter(|_| counted > desired).map(Gap::Lingering));
+    gaps.extend(leaving.filter(|_| has_more_to_do).map(Gap::Lingering));
     of_pods(cluster, set, &pods, gaps);
 }
 

@@ -82,3 +82,24 @@ fn the_tree_copes_with_rings_lost_owners_and_crowds() {
     assert!(story.run("sim owners deployment web").contains("(3 more dependents not listed)"));
     assert_eq!(story.refusal("sim owners cm/hen"), "error: there is no configmap/hen");
 }
+
+#[test]
+fn an_object_that_gains_an_owner_as_the_collector_is_deleting_it_stays() {
+    let mut outcomes = Vec::new();
+    for ms in (40..140).step_by(5) {
+        let mut story =
+            Story::new("for it in old new child; do kubectl create configmap $it; done");
+        let [old, new] = ["old", "new"].map(|name| {
+            let uid = story.field(&format!("configmap/{name}"), ".metadata.uid");
+            let owner = format!("{{apiVersion: v1, kind: ConfigMap, name: {name}, uid: {uid}}}");
+            format!("kubectl patch configmap child -p 'metadata: {{ownerReferences: [{owner}]}}'")
+        });
+        story.run(&format!("{old}; sleep 1; kubectl delete configmap old"));
+        story.advance(ms);
+        let was_adopted = story.0.execute(&new)[0].status == 0;
+        story.run("sleep 5");
+        assert_eq!(story.run("kubectl get configmaps").contains("child"), was_adopted, "{ms} ms");
+        outcomes.push(was_adopted);
+    }
+    assert!(outcomes.contains(&true) && outcomes.contains(&false));
+}

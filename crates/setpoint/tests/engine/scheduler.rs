@@ -75,12 +75,14 @@ fn a_preferred_node_is_chosen_while_it_can_be() {
 }
 
 #[test]
-fn a_waiting_pod_is_tried_again_when_its_own_labels_change() {
+fn a_waiting_pod_that_is_relabelled_is_tried_again_only_after_five_minutes() {
     let rule = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
         [{topologyKey: kubernetes.io/os, labelSelector: {matchLabels: {run: noisy}}}]}},";
     let mut story = Story::new(&(workload("ReplicaSet", 1, "", rule) + "sleep 5"));
     story.run("kubectl run noisy --image=nginx; sleep 5");
     assert_eq!(story.field("pod/noisy", ".status.phase"), "Pending");
-    story.run("kubectl label pod noisy run=quiet --overwrite; sleep 15");
+    story.run("kubectl label pod noisy run=quiet --overwrite; sleep 290");
+    assert_eq!(story.field("pod/noisy", ".status.phase"), "Pending");
+    story.run("sleep 45");
     assert_eq!(story.field("pod/noisy", ".status.phase"), "Running");
 }

@@ -26,7 +26,9 @@ pub fn check_write(change: &Change) -> Check {
     let has = |condition| job::holds(new, condition).is_some();
     ensure!(RULE, !(has("Complete") && has("Failed")), "{key} is both complete and failed");
     let has_enough = new["status"]["succeeded"].int() >= new["spec"]["completions"].int().max(1);
-    ensure!(RULE, has_enough || !has("Complete"), "{key} is complete with too few successes");
+    // An Indexed Job's completions can be raised after it has ended.
+    let completes = has("Complete") && job::holds(old, "Complete").is_none();
+    ensure!(RULE, has_enough || !completes, "{key} is complete with too few successes");
     Ok(())
 }
 

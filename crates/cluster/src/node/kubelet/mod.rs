@@ -122,9 +122,9 @@ impl Controller for Kubelet {
         // Only the kubelet knows when the containers have stopped, so it has the last word.
         if sandbox.is_finished() && pod["metadata"]["deletionGracePeriodSeconds"].int() > 0 {
             let options = DeleteOptions {
-                propagation: None,
                 grace_seconds: Some(0),
                 uid: Some(pod.uid().clone()),
+                ..DeleteOptions::default()
             };
             let removal = Call::new("Remove", Request::Delete(key.clone(), options));
             run.require_unless_gone([removal.because("its containers have stopped")])?;
