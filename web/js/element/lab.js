@@ -143,6 +143,7 @@ export function defineLab(files, site) {
         site,
         onReport: (report) => this.#pass(report),
         onCrash: (crash) => this.#fail(crash),
+        onSlow: () => place.nextElementSibling?.remove(),
       });
       this.#showing = showing;
       this.#frame.prepend(place);

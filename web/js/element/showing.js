@@ -13,8 +13,10 @@ import { Files, download } from "../files.js";
  * @property {string | undefined} site
  * @property {(report: Report) => void} onReport
  * @property {(crash: Error) => void} onCrash
+ * @property {() => void} onSlow The start goes on, but there is something to see.
  */
 
+const SLOW_START_MS = 500;
 const ENDED = "The lab was removed or started again.";
 
 /** Instructors' own lessons and scenes, by their addresses. */
@@ -32,6 +34,8 @@ export class Showing {
   #early = [];
   /** @type {Set<(error: unknown) => void>} An engine that has crashed or ended answers nothing. */
   #unanswered = new Set();
+  /** @type {Promise<unknown>} */
+  #lastEquipped = Promise.resolve();
   #hasEnded = false;
 
   /** @param {Stage} stage */
@@ -46,7 +50,7 @@ export class Showing {
    * @returns {Promise<Report[]>}
    */
   async start({ kind, name, src, text, panels, controls, seed, autoplay }, progress) {
-    const { place, files, site, onCrash } = this.#stage;
+    const { place, files, site, onCrash, onSlow } = this.#stage;
     const inline = text === undefined ? undefined : new TextEncoder().encode(text);
     const bytes = src === undefined ? inline : ownFiles.bytes(src);
     const [own] = await Promise.all([bytes, files.module("setpoint.wasm")]);
@@ -69,10 +73,13 @@ export class Showing {
       await Promise.allSettled(this.#loads);
       await new Promise((resume) => setTimeout(resume));
     } while (this.#loads.size > 0);
-    await this.settled();
+    // A lesson that is slow to set up shows its progress, and can be stopped.
+    const slowness = setTimeout(onSlow, SLOW_START_MS);
+    await this.settled().finally(() => clearTimeout(slowness));
     // Reports are made by effects, which run once the engine has returned.
     await new Promise((resume) => setTimeout(resume));
     this.#assertWanted();
+    engine.assertSound();
 
     const reports = this.#early ?? [];
     this.#early = undefined;
@@ -92,7 +99,7 @@ export class Showing {
    * @returns {Promise<RawLab>}
    */
   async settled() {
-    await this.#ask((reply) => this.lab.settle(reply)).catch(() => undefined);
+    await this.#ask("", (reply) => this.lab.settle(reply)).catch(() => undefined);
     return this.lab;
   }
 
@@ -100,18 +107,16 @@ export class Showing {
    * @param {string} script
    * @returns {Promise<import("../index.js").Outcome[]>}
    */
-  async run(script) {
-    await this.#engine?.equip(this.#stage.files, String(script));
-    return this.#ask((reply) => this.lab.run(script, reply));
+  run(script) {
+    return this.#ask(String(script), (reply) => this.lab.run(script, reply));
   }
 
   /**
    * @param {string} saved
    * @returns {Promise<void>}
    */
-  async openRun(saved) {
-    await this.#engine?.equip(this.#stage.files, saved);
-    return this.#ask((reply) => this.lab.openRun(saved, reply));
+  openRun(saved) {
+    return this.#ask(saved, (reply) => this.lab.openRun(saved, reply));
   }
 
   /** @param {boolean} isSeen */
@@ -133,11 +138,16 @@ export class Showing {
   }
 
   /**
+   * Requests reach the lab in the order of these calls, even if one has to wait for a download.
    * @template T
+   * @param {string} text The commands, or the saved run, for which it must be equipped.
    * @param {(reply: import("../generated/bindings.js").Reply<T>) => void} request
    * @returns {Promise<T>}
    */
-  #ask(request) {
+  async #ask(text, request) {
+    const equipped = this.#lastEquipped.then(() => this.#engine?.equip(this.#stage.files, text));
+    this.#lastEquipped = equipped.catch(() => undefined);
+    await equipped;
     /** @type {(error: unknown) => void} */
     let refuse;
     /** @type {Promise<T>} */

@@ -146,6 +146,7 @@ impl Ui {
 
     fn change_run(self, run: Run) {
         let script = run.scripts().pop().map(|it| it.name);
+        self.session.chores.stop();
         self.session.replace(run);
         self.session.scope.look_into(script);
     }

@@ -174,6 +174,7 @@ impl Ui {
 
     fn save(self, script: &File) -> Result<(), String> {
         let session = self.session;
+        session.refuse_if_occupied()?;
         let mut saved = Ok(());
         // While a prediction is open, the command that follows is refused and says why.
         if !session.is_held.get_untracked() && !session.with_run(scripts_in).contains(script) {

@@ -134,6 +134,7 @@ impl Desk {
     /// Shows the step that holds this line.
     fn preview(self, line: u32) {
         self.pending.set_value(None);
+        self.stop_work();
         if let Some(lesson) = self.parse() {
             let step = lesson.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
             let mark = move || self.mark(&self.ui.tutor.problems());
@@ -152,12 +153,22 @@ impl Desk {
             })
         });
         // A preview that came due later would stop the test.
-        if self.pending.read_value().is_some() {
+        if self.pending.read_value().is_some() || self.ui.session.refuse_if_occupied().is_err() {
             self.preview(self.line.get_value());
         }
         self.said.set("Testing…".into());
         let if_stopped = move || _ = self.said.try_set("The test was stopped.".into());
         session.chores.add(test, Box::new(if_stopped));
+    }
+
+    /// What is under way is about an earlier text.
+    fn stop_work(self) {
+        let is_first =
+            self.ui.session.refuse_if_occupied().is_err() && !untrack(|| self.ui.tutor.is_open());
+        self.ui.session.chores.stop();
+        if is_first {
+            self.ui.tutor.close();
+        }
     }
 
     fn mark(self, errors: &[Error]) {

@@ -105,8 +105,9 @@ impl Files {
     }
 
     fn add(self, session: Session, name: &str, bytes: &[u8]) -> bool {
-        let mut outcome = Ok(());
-        session.drive(|run| outcome = run.add_file(name, bytes));
+        let outcome = session
+            .refuse_if_occupied()
+            .and_then(|()| session.drive(|run| run.add_file(name, bytes)));
         session.show();
         outcome.map_err(|reason| self.refuse(reason)).is_ok()
     }

@@ -136,6 +136,9 @@ impl Tutor {
     }
 
     pub(super) fn hint(self) {
+        if self.session.refuse_if_occupied().is_err() {
+            return;
+        }
         self.player.update_value(|player| _ = player.as_mut().map(lesson::Player::hint));
         self.session.with_run(|run| self.observe(run));
     }

@@ -94,10 +94,12 @@ impl Errands {
         }
         let position = move || session.with_run(|shown: &Run| (shown.revision(), shown.now_ms()));
         let left_at = position();
-        self.travelling.set_value(Some(Timeout::new(0, move || match position() == left_at {
-            true => self.travel_on(journey, to, 1),
-            // Whatever the learner has done since must not be overwritten.
-            false => self.travelled_to_ms.set(None),
+        self.travelling.set_value(Some(Timeout::new(0, move || {
+            match position() == left_at && session.refuse_if_occupied().is_ok() {
+                true => self.travel_on(journey, to, 1),
+                // Whatever the learner has done since must not be overwritten.
+                false => self.travelled_to_ms.set(None),
+            }
         })));
     }
 

@@ -93,11 +93,13 @@ impl Session {
 
     /// Answers `kubectl edit`, with the text if it was saved.
     pub fn close_editor(self, saved: Option<&str>) {
+        self.chores.stop();
         self.run.update_value(|run| run.close_editor(saved));
         self.show();
     }
 
     pub fn interrupt(self) {
+        self.chores.stop();
         let before = self.backlog.write_value().before.take();
         self.backlog.set_value(Backlog::default());
         let mut run = self.run.write_value();

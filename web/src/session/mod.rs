@@ -147,15 +147,15 @@ impl Session {
         self.panels.read().is_some() || self.controls.read().is_some()
     }
 
+    /// A chore's copy of the run is about to take this one's place, so a change would be lost.
+    pub fn refuse_if_occupied(self) -> Result<(), String> {
+        if self.chores.are_under_way.get_untracked() { Err(OCCUPIED.into()) } else { Ok(()) }
+    }
+
     pub fn refuse_if_held(self) -> Result<(), String> {
-        let reason = match (self.is_held.get_untracked(), self.chores.are_under_way.get_untracked())
-        {
-            (_, true) => OCCUPIED,
-            (true, _) => HELD,
-            _ => return Ok(()),
-        };
-        self.tell(Feedback::Refused(reason.into()));
-        Err(reason.into())
+        let held = if self.is_held.get_untracked() { Err(HELD.into()) } else { Ok(()) };
+        let refusal = self.refuse_if_occupied().and(held);
+        refusal.inspect_err(|reason| self.tell(Feedback::Refused(reason.clone())))
     }
 
     pub fn reset(self) {

@@ -71,6 +71,7 @@ impl Runs {
         if self.parked.read_value().is_some() {
             return self.parked.set_value(Some((run, is_playing)));
         }
+        self.session.chores.stop();
         self.session.replace(run);
         if is_playing { self.player.play() } else { self.player.pause() }
     }

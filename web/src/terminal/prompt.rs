@@ -26,6 +26,10 @@ pub fn Prompt(
     let history = StoredValue::new(History::default());
 
     let submit = move |text: &str| {
+        // The line stays, to be entered again.
+        if session.refuse_if_occupied().is_err() {
+            return;
+        }
         history.update_value(|history| history.remember(text));
         let is_manifest = commands::is_manifest(text);
         let script = if is_manifest { commands::apply(text) } else { text.to_owned() };

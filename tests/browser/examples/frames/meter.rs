@@ -87,10 +87,12 @@ fn main_thread_events(page: &Page) -> Vec<Value> {
 /// Waits until the page has finished what it was given, forecasts and animations included.
 pub fn until_quiet(page: &Page) {
     const QUIET_MS_A_SECOND: f64 = 2.0;
-    let mut before = counters(page)[0];
-    for _ in 0..600 {
+    // Not the time in all tasks: in a large page, asking for the counters would itself count.
+    let work_ms = || counters(page)[1..].iter().sum::<f64>();
+    let mut before = work_ms();
+    for _ in 0..120 {
         thread::sleep(Duration::from_secs(1));
-        let after = counters(page)[0];
+        let after = work_ms();
         if (after - before).abs() < QUIET_MS_A_SECOND {
             return;
         }

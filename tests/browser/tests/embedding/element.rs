@@ -48,6 +48,28 @@ fn a_scene_is_set_up_by_attributes_and_driven_by_methods() {
 }
 
 #[test]
+fn a_long_script_leaves_the_page_free_and_can_be_stopped() {
+    let page = open_course(&format!(
+        r#"<setpoint-lab id="lab" scene="{SCENE}" autoplay="off"></setpoint-lab>"#
+    ));
+    let pods: usize = page.eventually(
+        "lab.run('kubectl scale deployment web --replicas=30; sleep 9');
+        return (await lab.state()).pods.length",
+    );
+    assert_eq!(pods, 30, "calls are answered in order");
+
+    page.evaluate::<()>(
+        "spy.refusal(lab.run('while true; do kubectl delete pods --all; sleep 9; done'))
+          .then(refusal => spy.stopped = refusal)",
+    );
+    let before = page.screen();
+    assert!(page.text_of("[data-message]").starts_with("Working ahead."));
+    page.click("Stop");
+    page.wait_for("spy.stopped == 'It was stopped, and changed nothing.'");
+    assert_eq!(page.screen().pods, before.pods);
+}
+
+#[test]
 fn a_lesson_reports_its_progress_and_keeps_it_until_it_is_reset() {
     let name = first_lesson();
     let page = open_course(&format!(r#"<setpoint-lab id="lab" lesson="{name}"></setpoint-lab>"#));

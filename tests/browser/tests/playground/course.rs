@@ -126,6 +126,24 @@ fn a_sandbox_run_becomes_a_draft_in_which_mistakes_have_lines() {
 }
 
 #[test]
+fn a_long_test_of_a_lesson_can_be_stopped_and_a_short_one_passes() {
+    let page = Page::open_at(Viewport::DESKTOP, "#sandbox");
+    page.click("Lessons");
+    page.click("Write a lesson");
+    page.click("Test");
+    page.wait_for("root.querySelector('.desk-status').innerText.startsWith('It passes')");
+
+    let template = page.value("Text of the lesson");
+    let solution = "kubectl scale deployment web --replicas=3";
+    let endless = "kubectl scale deployment web --replicas=50; while true; do kubectl delete pods --all; sleep 9; done";
+    page.fill("Text of the lesson", "");
+    page.paste("Text of the lesson", &template.replace(solution, endless));
+    page.click("Test");
+    page.click("Stop");
+    assert_eq!(page.text_of(".desk-status"), "The test was stopped.");
+}
+
+#[test]
 fn the_clock_does_not_answer_a_prediction_before_it_is_asked() {
     let page = Page::open_at(Viewport::DESKTOP, "#lesson=node-failure");
     page.choose("Speed", "5×");
