@@ -13,7 +13,7 @@ use crate::runtime::ControlLoop;
 use crate::scheduler::Scheduler;
 use crate::world::World;
 
-const NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
+pub const NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
 /// Stores the first objects, and gives the loops, not yet started. Machines bring their own.
 pub fn install(world: &mut World, startup: &Cause) -> Vec<ControlLoop> {

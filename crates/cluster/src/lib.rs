@@ -28,7 +28,8 @@ mod ticks;
 pub mod words;
 mod world;
 
-pub use cluster::{Cluster, Outage};
+pub use bootstrap::NAMESPACES as BUILT_IN_NAMESPACES;
+pub use cluster::{Cluster, MAX_WORKERS, Outage};
 pub use controllers::rollout_bounds;
 pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, token_account};
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};

@@ -1,10 +1,12 @@
 //! Small helpers for the sentences that explain what happened.
 
-/// `1 pod`, `3 pods`.
+/// `1 pod`, `3 pods`, `2 Ingresses`, `2 NetworkPolicies`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(0) {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {noun}s"),
+    match (count.try_into().unwrap_or(0), noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (count, Some(stem)) if !stem.ends_with(['a', 'e']) => format!("{count} {stem}ies"),
+        (count, _) if noun.ends_with('s') => format!("{count} {noun}es"),
+        (count, _) => format!("{count} {noun}s"),
     }
 }
 

@@ -211,12 +211,7 @@ fn in_natural_order(map: &Value) -> Vec<(&Text, &Value)> {
     let mut sorted: Vec<(&Text, &Value)> = Vec::new();
     for entry in map.entries() {
         let is_before = |other: &(&Text, _)| natural_order(other.0, entry.0).is_lt();
-        // Byte order is nearly always the same.
-        let at = if sorted.last().is_none_or(is_before) {
-            sorted.len()
-        } else {
-            sorted.partition_point(is_before)
-        };
+        let at = sorted.partition_point(is_before);
         sorted.insert(at, entry);
     }
     sorted

@@ -57,8 +57,12 @@ impl Cluster {
         let called = self.controllers().filter(|inside| inside.profile().answers_to(target));
         let called = Vec::from_iter(called);
         if called.is_empty() {
-            let mut names = Vec::from_iter(self.loops.iter().map(|each| each.profile().family()));
-            names.dedup();
+            let mut names = Vec::new();
+            for family in self.loops.iter().map(|each| each.profile().family()) {
+                if !names.contains(&family) {
+                    names.push(family);
+                }
+            }
             let names = names.join(", ");
             return Err(format!(
                 "no controller is called {target:?}; choose {names}, kubelet/NODE, {MANAGER} or {ALL_CONTROLLERS}"

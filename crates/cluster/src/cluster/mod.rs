@@ -29,7 +29,7 @@ use crate::world::World;
 use crate::{bootstrap, metrics};
 
 use agenda::Agenda;
-pub use nodes::Outage;
+pub use nodes::{MAX_WORKERS, Outage};
 
 const FIRST_WORKERS: u8 = 3;
 

@@ -13,7 +13,7 @@ use crate::node::{Kubelet, Machine};
 use crate::runtime::ControlLoop;
 
 /// Each takes a /24 of the pod network, and a host address.
-const MAX_WORKERS: u8 = 250;
+pub const MAX_WORKERS: u8 = 250;
 
 /// To the control plane these look the same: the node goes silent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,6 +15,8 @@ use setpoint_api::{Key, Object, OwnerRef, Text};
 pub(crate) use table::Table;
 use table::{Listing, Tag};
 
+const FEW_KINDS: usize = 48;
+
 /// What one write did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -99,7 +101,8 @@ impl Store {
     }
 
     pub fn dependents_of_any_kind(&self, owner_uid: &str) -> Vec<&Object> {
-        self.kinds().flat_map(|kind| self.dependents(kind, owner_uid)).collect()
+        let tag = Tag::OwnedBy(owner_uid.into());
+        self.tables.iter().flat_map(|(_, table)| table.list(Some(tag.clone()), None)).collect()
     }
 
     /// The objects that a controller could adopt.
@@ -171,7 +174,13 @@ impl Store {
     }
 
     fn position(&self, kind: &str) -> Option<usize> {
-        self.tables.iter().position(|(other, _)| other.len() == kind.len() && other == kind)
+        match &self.tables[..] {
+            // Most names differ in length, which is quicker to tell than their order.
+            few if few.len() <= FEW_KINDS => {
+                few.iter().position(|(it, _)| it.len() == kind.len() && it == kind)
+            }
+            many => many.binary_search_by(|(it, _)| it.as_str().cmp(kind)).ok(),
+        }
     }
 
     fn listing(&self, kind: &str, tag: Option<Tag>, namespace: Option<&str>) -> Listing<'_> {

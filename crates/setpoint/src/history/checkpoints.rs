@@ -23,7 +23,7 @@ const WIDEST_GAP_SHARE: u64 = 24;
 /// What a state keeps alive cannot be asked of the allocator, so it is estimated from these.
 /// `cargo xtask bench` compares the estimate with the truth.
 const BYTES_PER_STATE: u64 = 32 << 10;
-const BYTES_PER_ENTRY: u64 = 3000;
+const BYTES_PER_ENTRY: u64 = 1700;
 const ENTRIES_HELD_BY_JOURNAL: u64 = 3000;
 const ENTRIES_HELD_PER_OBJECT: u64 = 4;
 const ENTRIES_PER_EVENT: u64 = 8;
@@ -148,11 +148,15 @@ mod tests {
 
     #[test]
     fn a_long_run_keeps_few_checkpoints_and_no_wide_gap() {
-        let run = churned(40);
-        let checkpoints = &run.history.checkpoints;
-        assert_eq!(checkpoints.later.len(), MOST_CHECKPOINTS);
-        for (place, checkpoint) in checkpoints.later.iter().enumerate() {
-            assert!(checkpoint.work - checkpoints.before(place).work < work(run.state()) / 30);
+        // First their number is the bound, and then their memory.
+        for (rounds, fewest, gaps_in_all) in [(40, MOST_CHECKPOINTS, 30), (120, 24, 10)] {
+            let run = churned(rounds);
+            let checkpoints = &run.history.checkpoints;
+            assert!((fewest..=MOST_CHECKPOINTS).contains(&checkpoints.later.len()));
+            for (place, checkpoint) in checkpoints.later.iter().enumerate() {
+                let gap = checkpoint.work - checkpoints.before(place).work;
+                assert!(gap < work(run.state()) / gaps_in_all, "{gap} of {}", work(run.state()));
+            }
         }
     }
 

@@ -89,7 +89,9 @@ impl Run {
                 None => (profile.name.to_string(), profile.title.to_string()),
             }
         }));
-        all.dedup();
+        // Nodes that were added later come after any scripts.
+        let mut seen = std::collections::BTreeSet::new();
+        all.retain(|(name, _)| seen.insert(name.clone()));
         all
     }
 

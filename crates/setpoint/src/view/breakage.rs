@@ -1,6 +1,5 @@
 //! Ready-made ways to break the cluster, for a menu.
 
-use serde::Serialize;
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER};
 use setpoint_cluster::Fault;
 
@@ -8,8 +7,7 @@ use super::{View, Workload, commands};
 use crate::Run;
 
 /// One way to break something.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Breakage {
     /// `Pause it`

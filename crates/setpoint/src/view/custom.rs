@@ -1,11 +1,11 @@
 //! An object of a custom kind as a card: what its definition says to show, and what it owns.
 
-use setpoint_api::kinds::{Kind, POD};
+use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, JOB, Kind, POD};
 use setpoint_api::{Object, Value, json, pod};
 use setpoint_cluster::Cluster;
 
 use super::survey::WORKLOADS;
-use super::{Fence, Panel, Row, Tone, counted, unsigned, workload};
+use super::{Fence, Panel, Row, Tone, panel, unsigned, workload};
 
 const MOST_FIELDS: usize = 5;
 const MOST_OWNED: usize = 5;
@@ -30,6 +30,9 @@ pub(super) fn desired(cluster: &Cluster, object: &Object) -> Option<u64> {
     }
     let share = |it: &Object| match it.kind() {
         POD => pod::is_active(it).into(),
+        DAEMON_SET => unsigned(it["status"]["desiredNumberScheduled"].int()),
+        JOB => panel::pods_wanted(it),
+        CRON_JOB => cluster.stored().dependents(JOB, it.uid()).map(panel::pods_wanted).sum(),
         kind if WORKLOADS.contains(&kind) => workload::desired(it),
         _ => 0,
     };
@@ -66,11 +69,7 @@ pub(super) fn panel(cluster: &Cluster, kind: &Kind, object: &Object) -> Panel {
     owned.retain(|dependent| dependent.kind() != POD);
     let row =
         |it: &&Object| Row::new(None, format!("Owns {} `{}`", it.kind(), it.name()), "").about(it);
-    rows.extend(owned.iter().take(MOST_OWNED).map(row));
-    let more = owned.len().saturating_sub(MOST_OWNED);
-    rows.extend(
-        (more > 0).then(|| Row::new(None, format!("and {}", counted(more, "more object")), "")),
-    );
+    rows.extend(Row::first_few(owned.iter().map(row), MOST_OWNED, "object"));
     Panel { rows, ..Panel::default() }
 }
 

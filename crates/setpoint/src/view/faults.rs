@@ -130,9 +130,10 @@ pub(super) fn on_pod(cluster: &Cluster, pod: &Object) -> Option<String> {
 }
 
 pub(crate) fn held_pods(cluster: &Cluster) -> impl Iterator<Item = &Object> {
-    let is_held = |pod: &Object| cluster.sandbox(pod).is_some_and(|it| it.is_held_unready());
     let pods = cluster.has_held_pods().then(|| cluster.stored().list(POD));
-    pods.into_iter().flatten().filter(move |pod| !pod.is_deleting() && is_held(pod))
+    pods.into_iter()
+        .flatten()
+        .filter(move |pod| !pod.is_deleting() && super::pod::is_held_unready(cluster, pod))
 }
 
 /// A controller or a group of them, as the subject of a sentence in the singular.

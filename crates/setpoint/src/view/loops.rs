@@ -126,7 +126,7 @@ pub(super) fn reconcile(entry: &Cause) -> Option<Reconcile> {
     let mut reasoning = record.reasoning();
     let staleness = record.cache_is_behind_since.map(|since| record.started - since);
     reasoning.observed.extend(staleness.filter(|it| *it > USUAL_STALENESS).map(|staleness| {
-        format!("Unknown to it, its cache was {} behind the API server", roughly(staleness))
+        format!("Unknown to it, its cache was {} behind the API server", to_a_tenth(staleness))
     }));
     Some(Reconcile {
         has_acted: record.acts(),
@@ -153,7 +153,7 @@ fn counts(desired: u64, counted: u64) -> Comparison {
 }
 
 /// Past a second, to a tenth of one.
-pub(super) fn roughly(length: Duration) -> String {
+pub(super) fn to_a_tenth(length: Duration) -> String {
     let excess = if length.as_secs() == 0 { 0 } else { length.subsec_millis() % 100 };
     span(length - Duration::from_millis(excess.into()))
 }

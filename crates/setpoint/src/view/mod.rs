@@ -25,6 +25,7 @@ mod fence;
 pub mod inside;
 mod inspect;
 mod intent;
+mod inventory;
 mod ladder;
 mod lanes;
 mod loops;
@@ -72,12 +73,13 @@ pub(crate) use pod::is_running;
 pub(crate) use roll::Roll;
 pub use scripts::{LogEntry, Script};
 pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
+use setpoint_cluster::words::counted;
 pub use slots::Seat;
 pub use status::Status;
 use survey::Survey;
 pub(crate) use survey::id_of;
 pub use timeline::{Mark, Point, Timeline};
-pub use workload::{ReplicaSet, Workload};
+pub use workload::Workload;
 
 /// The cluster at one instant.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -105,7 +107,7 @@ pub struct View {
     /// What has been broken on purpose.
     pub faults: Vec<Fault>,
     #[serde(skip)]
-    inventory: commands::Inventory,
+    inventory: inventory::Inventory,
 }
 
 impl View {
@@ -134,15 +136,11 @@ impl View {
 impl Run {
     /// The cluster as it is now, ready to draw. It foretells nothing, and so gives no verdicts.
     pub fn view(&self) -> View {
-        self.view_with(&Forecast::default())
+        self.view_in(None, &Forecast::default())
     }
 
-    /// The same with verdicts, if the forecast holds for the run as it is now.
-    pub fn view_with(&self, forecast: &Forecast) -> View {
-        self.view_in(None, forecast)
-    }
-
-    /// The same, of one namespace alone if one is named and it exists.
+    /// The same with verdicts, if the forecast holds for the run as it is now. It is of one namespace
+    /// alone if one is named and it exists.
     pub fn view_in(&self, namespace: Option<&str>, forecast: &Forecast) -> View {
         self.view_knowing(namespace, forecast, Some(Vec::new()))
     }
@@ -193,7 +191,7 @@ impl Run {
             happenings: loops::happenings(self.cluster().journal()),
             not_drawn: not_drawn::tallies(&survey, pods_left_out),
             faults: faults::in_force(self.cluster(), faults::MOST_HELD_PODS),
-            inventory: commands::Inventory::of(self.cluster()),
+            inventory: inventory::Inventory::of(self.cluster()),
             lanes,
         }
     }
@@ -247,16 +245,6 @@ impl Label {
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}={}", self.key, self.value)
-    }
-}
-
-/// `1 pod`, `3 pods`
-fn counted(count: usize, noun: &str) -> String {
-    match (count, noun.strip_suffix('y')) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) if !stem.ends_with(['a', 'e']) => format!("{count} {stem}ies"),
-        _ if noun.ends_with('s') => format!("{count} {noun}es"),
-        _ => format!("{count} {noun}s"),
     }
 }
 

@@ -8,7 +8,7 @@ use setpoint_cluster::Store;
 use setpoint_cluster::words::named;
 
 use super::survey::Survey;
-use super::{Control, Gauge, Panel, Row, Status, Tone, counted, status, unsigned};
+use super::{Control, Gauge, Panel, Row, Status, Tone, status, unsigned};
 use crate::diagnosis::contents;
 
 const MOST_NAMESPACES: usize = 100;
@@ -56,7 +56,7 @@ pub(super) fn all(survey: &Survey) -> Vec<Namespace> {
 }
 
 fn is_built_in(name: &str) -> bool {
-    matches!(name, "default" | "kube-system" | "kube-public" | "kube-node-lease")
+    setpoint_cluster::BUILT_IN_NAMESPACES.contains(&name)
 }
 
 fn panel(store: &Store, namespace: &Object) -> Panel {
@@ -79,7 +79,7 @@ fn panel(store: &Store, namespace: &Object) -> Panel {
     let accounts = of_kind(SERVICE_ACCOUNT).map(|account| row(account, String::new()));
     Panel {
         gauges: of_kind(RESOURCE_QUOTA).flat_map(gauges).take(MOST_LINES).collect(),
-        rows: first_few(quotas.chain(ranges).chain(accounts).collect()),
+        rows: Row::first_few(quotas.chain(ranges).chain(accounts), MOST_LINES, "object"),
         controls,
     }
 }
@@ -123,13 +123,5 @@ fn leftovers(store: &Store, namespace: &str) -> Vec<Row> {
         }
         .about(object)
     };
-    first_few(left.into_iter().map(row).collect())
-}
-
-fn first_few(mut rows: Vec<Row>) -> Vec<Row> {
-    if rows.len() > MOST_LINES {
-        let rest = rows.split_off(MOST_LINES - 1).len();
-        rows.push(Row::new(None, format!("and {}", counted(rest, "more object")), ""));
-    }
-    rows
+    Row::first_few(left.into_iter().map(row), MOST_LINES, "object")
 }

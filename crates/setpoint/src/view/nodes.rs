@@ -1,9 +1,8 @@
 //! The cluster by node: what the API server has on record, beside what is true of each machine.
 
-use serde::Serialize;
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{Object, Value, pod};
-use setpoint_cluster::{Cluster, Outage, Resources};
+use setpoint_cluster::{Cluster, MAX_WORKERS, Outage, Resources};
 
 use super::{Control, Gauge, Panel, Row, Tone, counted, unsigned};
 use crate::{Run, quote};
@@ -13,8 +12,7 @@ const MOST_PODS: usize = 12;
 const MOST_TAINTS: usize = 4;
 
 /// Where the pods are.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Nodes {
     /// The workers in order, the control plane, and then a card for any pods that have no node.
@@ -28,7 +26,7 @@ pub struct Nodes {
 }
 
 /// A node's card.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
     /// Its name in the cluster, or `No node`.
@@ -78,7 +76,11 @@ pub(super) fn workers(cluster: &Cluster) -> usize {
 pub(super) fn steps(workers: usize) -> [Control; 2] {
     [
         Control::new("Remove a worker", workers > 0, format!("sim nodes {}", workers.max(1) - 1)),
-        Control::new("Add a worker", true, format!("sim nodes {}", workers + 1)),
+        Control::new(
+            "Add a worker",
+            workers < MAX_WORKERS.into(),
+            format!("sim nodes {}", workers + 1),
+        ),
     ]
 }
 
@@ -144,11 +146,8 @@ fn pod_rows(pods: &[&Object], outage: Option<Outage>) -> Vec<Row> {
         }
         Row::new(Some(tone), format!("`{}`", pod.name()), &state).about(pod)
     };
-    let mut rows = Vec::from_iter(pods.iter().take(MOST_PODS).map(row));
-    match pods.len().saturating_sub(MOST_PODS) {
-        _ if pods.is_empty() => rows.push(Row::new(None, "No pods".into(), "")),
-        0 => {}
-        more => rows.push(Row::new(None, format!("and {}", counted(more, "more pod")), "")),
+    match pods.is_empty() {
+        true => vec![Row::new(None, "No pods".into(), "")],
+        false => Row::first_few(pods.iter().map(row), MOST_PODS, "pod"),
     }
-    rows
 }

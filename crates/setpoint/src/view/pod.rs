@@ -3,6 +3,7 @@
 use serde::Serialize;
 use setpoint_api::kinds::pod::status_word;
 use setpoint_api::{Object, pod, revision, storage};
+use setpoint_cluster::Cluster;
 
 use super::survey::{PodFacts, Survey};
 use super::{Badge, Label, Tone, counted, faults, intent, slots, unsigned};
@@ -19,7 +20,7 @@ const GENERATED: [&str; 7] = [
     "statefulset.kubernetes.io/",
 ];
 
-/// A pod as the API server stores it, with one fact from its node: [`Pod::is_held_unready`].
+/// A pod as the API server stores it, with what its node and its controller know of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -94,7 +95,7 @@ pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
         fences: survey.fence_ids(facts.fences),
         note: note(survey, facts),
         trouble: trouble(survey, object),
-        is_held_unready: is_held_unready(survey, object),
+        is_held_unready: is_held_unready(survey.cluster, object),
         fault: faults::on_pod(survey.cluster, object),
         is_unseen: intent::is_unseen(survey.cluster, object),
         is_terminating: object.is_deleting(),
@@ -109,6 +110,7 @@ pub(super) fn state(object: &Object) -> (String, Tone) {
         _ if object.is_deleting() => return ("Terminating".into(), Tone::Idle),
         "Pending" if is_unschedulable(object) => Tone::Bad,
         "Pending" | "ContainerCreating" | "PodInitializing" | "SchedulingGated" => Tone::Wait,
+        progress if progress.starts_with("Init:") && progress.contains('/') => Tone::Wait,
         "Completed" => Tone::Idle,
         _ => Tone::Bad,
     };
@@ -140,7 +142,7 @@ fn note(survey: &Survey, facts: &PodFacts) -> Option<String> {
         Some(_) if pod::is_finished(object) => "finished, kept for its logs".into(),
         Some(_) if !facts.is_counted() => "no longer counted".into(),
         Some(_) if is_old => "old template".into(),
-        Some(_) if restarts > 0 => counted(restarts.try_into().unwrap_or(usize::MAX), "restart"),
+        Some(_) if restarts > 0 => counted(restarts, "restart"),
         Some(_) => format!("claim {}", storage::claims_of(object).next()?.name),
     })
 }
@@ -149,6 +151,6 @@ fn is_unschedulable(object: &Object) -> bool {
     object.condition("PodScheduled")["reason"] == "Unschedulable"
 }
 
-fn is_held_unready(survey: &Survey, object: &Object) -> bool {
-    survey.cluster.sandbox(object).is_some_and(|sandbox| sandbox.is_held_unready())
+pub(super) fn is_held_unready(cluster: &Cluster, object: &Object) -> bool {
+    cluster.sandbox(object).is_some_and(|sandbox| sandbox.is_held_unready())
 }

@@ -1,6 +1,5 @@
 //! The learner's own controllers.
 
-use serde::Serialize;
 use setpoint_cluster::Cluster;
 use setpoint_cluster::scripted::Level;
 
@@ -9,8 +8,7 @@ use crate::Run;
 use crate::interpreter::line_of;
 
 /// A controller that was started from a script, with all its copies.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Script {
     /// As commands take it.
@@ -28,8 +26,7 @@ pub struct Script {
 }
 
 /// Something that a script said, did or failed at.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LogEntry {
     /// When, in simulated milliseconds.

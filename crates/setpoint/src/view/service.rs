@@ -1,10 +1,8 @@
 //! A Service, its endpoints, and the traffic that clients send to it.
 
 use serde::Serialize;
-use setpoint_api::kinds::ENDPOINT_SLICE;
-use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, map};
-use setpoint_cluster::{Cluster, Flow};
+use setpoint_api::{Object, Value};
+use setpoint_cluster::{Cluster, Flow, slices_of};
 
 use super::survey::{ServiceFacts, Survey};
 use super::{Label, Status, status, unsigned};
@@ -173,10 +171,7 @@ pub(super) fn endpoints_of<'a>(
     cluster: &'a Cluster,
     service: &Object,
 ) -> impl Iterator<Item = &'a Value> + use<'a> {
-    let selector = Selector::from_map(&map! { "kubernetes.io/service-name" => service.name() });
-    let slices: Vec<&Object> =
-        cluster.stored().select(ENDPOINT_SLICE, service.namespace(), &selector).collect();
-    slices.into_iter().flat_map(|slice| slice["endpoints"].items())
+    slices_of(service, cluster.stored()).flat_map(|slice| slice["endpoints"].items())
 }
 
 pub(super) fn flow_to<'a>(cluster: &'a Cluster, service: &Object) -> Option<&'a Flow> {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET};
 use setpoint_api::kinds::{REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Value, map};
+use setpoint_api::{Key, Object, Value, map, revision};
 use setpoint_cluster::Cluster;
 
 use super::not_drawn::is_built_in;
@@ -302,12 +302,6 @@ fn is_in(namespace: Option<&str>, object: &Object) -> bool {
     namespace.is_none_or(|namespace| namespace == object.namespace())
 }
 
-pub fn revision(set: &Object) -> u64 {
-    set.annotation("deployment.kubernetes.io/revision")
-        .and_then(|text| text.parse().ok())
-        .unwrap_or(0)
-}
-
 /// The kind through which this one has its pods.
 pub fn set_kind(workload: &Object) -> Option<&'static str> {
     match workload.kind() {
@@ -321,7 +315,7 @@ fn sets_of<'a>(cluster: &'a Cluster, workload: &'a Object) -> Vec<&'a Object> {
     let Some(kind) = set_kind(workload) else { return vec![workload] };
     let sets = cluster.stored().dependents(kind, workload.uid());
     let mut sets: Vec<&Object> = sets.filter(|set| set.is_controlled_by(workload)).collect();
-    sets.sort_by_key(|set| std::cmp::Reverse((revision(set), set.created())));
+    sets.sort_by_key(|set| std::cmp::Reverse((revision::number(set), set.created())));
     sets
 }
 

@@ -1,6 +1,5 @@
 //! One workload over the whole of a run, with the commands that were given.
 
-use serde::Serialize;
 use setpoint_api::Key;
 
 use super::survey::{PodFacts, Survey, WorkloadFacts};
@@ -12,8 +11,7 @@ const MOST_MARKS: u64 = 200;
 const ALL_PODS: &str = "";
 
 /// A run from its start to the furthest that it has been. Its size is bounded.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Timeline {
     /// In order of time. Each holds until the next.
@@ -25,8 +23,7 @@ pub struct Timeline {
 }
 
 /// A workload's figures at one time, as on its [`Ladder`](super::Ladder).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Point {
     /// When.
@@ -42,8 +39,7 @@ pub struct Point {
 }
 
 /// A command that was typed or clicked.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mark {
     /// When it was given.

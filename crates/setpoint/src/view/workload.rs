@@ -4,7 +4,7 @@ use serde::Serialize;
 use setpoint_api::kinds::DEPLOYMENT;
 use setpoint_api::{Object, Value};
 
-use super::survey::{Survey, WorkloadFacts, revision};
+use super::survey::{Survey, WorkloadFacts};
 use super::{ControlLoop, Panel, Status, Summary, counted, unsigned};
 use super::{custom, intent, ladder, loops, panel, status};
 
@@ -32,8 +32,6 @@ pub struct Workload {
     pub images: Vec<String>,
     /// The id of its selector's fence.
     pub fence: Option<String>,
-    /// A Deployment's latest few, the current one first.
-    pub replica_sets: Vec<ReplicaSet>,
     /// The picture of its kind's one idea, and its controls.
     pub panel: Panel,
     /// A few words on anything unusual.
@@ -48,25 +46,6 @@ pub struct Workload {
     pub loops: Vec<ControlLoop>,
 }
 
-/// One of a Deployment's ReplicaSets.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct ReplicaSet {
-    /// Its name in the cluster.
-    pub name: String,
-    /// What its name adds to the Deployment's.
-    pub short_name: String,
-    /// The latest has the highest.
-    pub revision: u64,
-    /// `spec.replicas`
-    pub desired: u64,
-    /// As its status has it.
-    pub ready: u64,
-    /// It has the Deployment's latest revision.
-    pub is_current: bool,
-}
-
 pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
     let object = facts.object;
     let holder = object["spec"].get("jobTemplate").unwrap_or(object);
@@ -74,24 +53,13 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
     let sets = if object.kind() == DEPLOYMENT { &facts.sets[..] } else { &[] };
     let note = match sets.len().saturating_sub(MOST_SETS) {
         _ if object.is_deleting() => Some("Being deleted".into()),
+        _ if object.kind() != DEPLOYMENT => None,
         _ if object["spec"]["paused"].is_true() => Some("Rollouts are paused".into()),
         _ if object.condition("Progressing")["reason"] == "ProgressDeadlineExceeded" => {
             Some("Missed its progress deadline. Nothing is rolled back for that.".into())
         }
         0 => None,
         older => Some(format!("and {}", counted(older, "older ReplicaSet"))),
-    };
-    let replica_set = |(at, set): (usize, &&Object)| ReplicaSet {
-        name: set.name().into(),
-        short_name: set
-            .name()
-            .strip_prefix(&format!("{}-", object.name()))
-            .unwrap_or(set.name())
-            .into(),
-        revision: revision(set),
-        desired: desired(set),
-        ready: unsigned(set["status"]["readyReplicas"].int()),
-        is_current: at == 0,
     };
     Workload {
         id: facts.id.clone(),
@@ -104,7 +72,6 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         images: containers.take(MOST_IMAGES).map(|each| short_image(each).into()).collect(),
         panel: panel::of_workload(survey, facts),
         fence: survey.fence_id(facts.fence),
-        replica_sets: sets.iter().enumerate().take(MOST_SETS).map(replica_set).collect(),
         note,
         beliefs: intent::beliefs(survey, facts),
         verdict: status::of(survey, object.key()),

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use setpoint_cluster::{Histogram, Interval};
 
 use super::queue_name;
 use crate::Run;
-use crate::view::loops::roughly;
+use crate::view::loops::to_a_tenth;
 
 /// One series of one queue.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Chart {
     /// `Keys waiting`
@@ -45,7 +44,7 @@ impl Run {
                 }
             };
         let rate = |count| format!("{count} in 2 s");
-        let length = |ms: u32| roughly(Duration::from_millis(ms.into()));
+        let length = |ms: u32| to_a_tenth(Duration::from_millis(ms.into()));
         vec![
             chart(
                 "Keys waiting",
@@ -89,7 +88,7 @@ impl Run {
 fn mean(histogram: &Histogram) -> String {
     match (histogram.sum.as_millis() as u64).checked_div(histogram.count) {
         Some(ms) => {
-            format!("mean {}", roughly(Duration::from_millis(ms)))
+            format!("mean {}", to_a_tenth(Duration::from_millis(ms)))
         }
         None => "none yet".into(),
     }

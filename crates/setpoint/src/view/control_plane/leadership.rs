@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use setpoint_api::{Time, Value};
 use setpoint_cluster::{Cluster, LEASE_DURATION, Link, Manager};
 
@@ -10,8 +9,7 @@ use crate::Run;
 use crate::view::{Tone, unsigned};
 
 /// How the manager's election stands.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Leadership {
     /// In a sentence or two.
@@ -25,7 +23,7 @@ pub struct Leadership {
 }
 
 /// One copy of kube-controller-manager.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Replica {
     /// The name of its pod in kube-system.
@@ -39,8 +37,7 @@ pub struct Replica {
 }
 
 /// The object that the replicas compete for.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Lease {
     /// The pod, or whoever else, that it names. Empty if it is free or deleted.
@@ -49,9 +46,7 @@ pub struct Lease {
     pub duration_ms: u64,
     /// What is left of that since the last renewal.
     pub left_ms: u64,
-    /// How often it has changed hands.
-    pub transitions: u64,
-    /// All of that in a sentence.
+    /// Its holder and its age, in a sentence.
     pub text: String,
 }
 
@@ -165,7 +160,6 @@ fn lease(cluster: &Cluster) -> Lease {
         holder: holder.into(),
         duration_ms,
         left_ms: duration_ms.saturating_sub(age.as_millis() as u64),
-        transitions: unsigned(spec["leaseTransitions"].int()),
         text,
     }
 }

@@ -1,6 +1,5 @@
 //! Every loop, by the program that it is part of.
 
-use serde::Serialize;
 use setpoint_cluster::{Fault, Inside, Process, Watch};
 
 use crate::Run;
@@ -56,7 +55,7 @@ const DUTIES: &[(&str, &str, &str)] = &[
 ];
 
 /// A process, or one for each node.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Program {
     /// `kube-controller-manager`
@@ -66,7 +65,7 @@ pub struct Program {
 }
 
 /// One controller, from outside.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Loop {
     /// As commands take it: `replicaset`.

@@ -1,6 +1,5 @@
 //! What a controller believes, beside what the API server stores.
 
-use serde::Serialize;
 use setpoint_api::Object;
 use setpoint_api::kinds::{ENDPOINT_SLICE, POD};
 
@@ -10,7 +9,7 @@ use crate::view::{EndpointState, Tone, counted, pod};
 const MOST_ROWS: usize = 20;
 
 /// The objects that a controller watches.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cache {
     /// By kind and name. Where not all fit, those that differ are preferred.
@@ -20,7 +19,7 @@ pub struct Cache {
 }
 
 /// One object in both places.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheRow {
     /// As in a manifest: `Pod`.
@@ -38,8 +37,7 @@ pub struct CacheRow {
 }
 
 /// How a cache is wrong about an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Difference {
     /// It exists, and the cache lacks it.
     Missing,

@@ -16,11 +16,10 @@ mod reconciles;
 mod sequence;
 mod work;
 
-use serde::Serialize;
 use setpoint_api::Time;
 use setpoint_cluster::Cluster;
 
-use super::loops::roughly;
+use super::loops::to_a_tenth;
 use crate::Run;
 pub use cache::{Cache, CacheRow, Difference};
 pub use reconciles::{Beat, Reconciles};
@@ -28,7 +27,7 @@ pub use sequence::{Lifeline, Message, Sequence, Way};
 pub use work::{Item, Station};
 
 /// A controller that can be looked into, and broken.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Controller {
     /// As commands take it: `replicaset`.
@@ -75,7 +74,10 @@ impl<'a> Inside<'a> {
                 "It cannot reach the API server, so it hears nothing and can do nothing.".into()
             }
             (None, Some(at)) if at < self.cluster.now() => {
-                format!("Its cache is {} behind the API server.", roughly(self.cluster.now() - at))
+                format!(
+                    "Its cache is {} behind the API server.",
+                    to_a_tenth(self.cluster.now() - at)
+                )
             }
             (None, Some(_)) => "News is on its way to its cache.".into(),
             (None, None) => "Its cache is up to date.".into(),
@@ -88,6 +90,6 @@ impl<'a> Inside<'a> {
 
     /// `in 1.5 s`
     fn due(self, at: Time) -> String {
-        format!("in {}", roughly(at - self.cluster.now()))
+        format!("in {}", to_a_tenth(at - self.cluster.now()))
     }
 }

@@ -1,6 +1,5 @@
 //! A controller's past reconciles: one in full, and a row of those around it.
 
-use serde::Serialize;
 use setpoint_api::kinds::POD;
 use setpoint_cluster::{Cause, Comparison, Outcome, Record};
 
@@ -12,7 +11,7 @@ const FEWEST_FOLDED: usize = 3;
 const MOST_BEATS: usize = 24;
 
 /// One of the reconciles that the journal keeps, with the way to its neighbours.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reconciles {
     /// The one that was chosen.
@@ -28,7 +27,7 @@ pub struct Reconciles {
 }
 
 /// A reconcile at a glance.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Beat {
     /// The reconciles that it stands for: one, or several alike that did nothing.

@@ -1,6 +1,5 @@
 //! Who told whom. A message has only one lifeline, because its other end is always the API server.
 
-use serde::Serialize;
 use setpoint_cluster::{Actor, Cause, Change, Process, Profile, Trigger, What};
 
 use super::Inside;
@@ -10,7 +9,7 @@ const MOST_MESSAGES: usize = 30;
 const MOST_ON_THEIR_WAY: usize = 3;
 
 /// The latest notable writes, and the watch events that they became.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sequence {
     /// All that take part but the API server, from left to right.
@@ -20,8 +19,7 @@ pub struct Sequence {
 }
 
 /// A person, a controller, or all the kubelets together.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lifeline {
     /// `you`, `replicaset`, `kubelet`
@@ -33,8 +31,7 @@ pub struct Lifeline {
 }
 
 /// One arrow, or one note on a lifeline.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Message {
     /// When, in simulated milliseconds.
@@ -48,8 +45,7 @@ pub struct Message {
 }
 
 /// Which way a message goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
     /// To the API server.
     Write,
@@ -143,8 +139,11 @@ impl Inside<'_> {
             |it: &Profile| lifeline(it.family(), it.process == Process::ControllerManager);
         let mut lifelines =
             Vec::from([Actor::Someone, Actor::You].map(|it| lifeline(it.name(), true)));
-        lifelines.extend(self.cluster.controllers().map(|inside| of_controller(inside.profile())));
-        lifelines.dedup();
+        for lifeline in self.cluster.controllers().map(|inside| of_controller(inside.profile())) {
+            if !lifelines.contains(&lifeline) {
+                lifelines.push(lifeline);
+            }
+        }
         lifelines.retain(|it| it.is_chosen || messages.iter().any(|each| each.lifeline == it.name));
         lifelines
     }

@@ -1,6 +1,5 @@
 //! A controller's unfinished business, in the order that it goes round the loop.
 
-use serde::Serialize;
 use setpoint_cluster::{Fault, InFlight, Leg, Place, QueuedKey, named};
 
 use super::Inside;
@@ -9,7 +8,7 @@ use crate::view::{Tone, counted};
 const MOST_ITEMS: usize = 5;
 
 /// One stop on the way round the loop.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Station {
     /// `Work queue`
@@ -21,7 +20,7 @@ pub struct Station {
 }
 
 /// A watch event, a key, a request or an expectation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Item {
     /// How it stands.

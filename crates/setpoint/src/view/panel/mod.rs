@@ -151,6 +151,20 @@ impl Gauge {
 }
 
 impl Row {
+    /// So many of the rows at most, and then one that counts the rest.
+    pub(super) fn first_few(
+        mut rows: impl Iterator<Item = Row>,
+        most: usize,
+        noun: &str,
+    ) -> Vec<Row> {
+        let mut shown = Vec::from_iter(rows.by_ref().take(most));
+        if let rest @ 1.. = rows.count() {
+            let rest = super::counted(rest, &format!("more {noun}"));
+            shown.push(Row::new(None, format!("and {rest}"), ""));
+        }
+        shown
+    }
+
     pub(super) fn new(tone: Option<Tone>, text: String, value: &str) -> Row {
         Row { badge: None, tone, text, value: value.into(), subject: None }
     }

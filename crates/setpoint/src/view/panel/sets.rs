@@ -21,10 +21,7 @@ pub fn of_stateful_set(survey: &Survey, workload: &WorkloadFacts) -> Panel {
             claims.push(Row::new(Some(tone), format!("`{}`", claim.name()), word).about(claim));
         }
     }
-    if claims.len() > MOST_CLAIMS {
-        claims.truncate(MOST_CLAIMS);
-        claims.push(Row::new(None, "and more".into(), ""));
-    }
+    let claims = Row::first_few(claims.into_iter(), MOST_CLAIMS, "claim");
     let mut rows = vec![Row::new(None, "Slots fill".into(), order)];
     rows.extend((!claims.is_empty()).then(|| Row::new(None, "Claims on storage".into(), "")));
     rows.extend(claims);

@@ -103,8 +103,8 @@ fn a_stalled_rollout_shows_both_replica_sets_and_the_reason() {
     let mut run = cluster("kubectl create deployment api --image=nginx --replicas=2");
     let view = settle(&mut run, "kubectl set image deployment/api nginx=does-not-exist");
     let workload = &view.workloads[0];
-    let sets = workload.replica_sets.iter().map(|set| (set.revision, set.ready, set.desired));
-    assert_eq!((view.workloads.len(), Vec::from_iter(sets)), (1, vec![(2, 0, 1), (1, 2, 2)]));
+    let sets = workload.panel.rows.iter().map(|row| row.value.as_str());
+    assert_eq!((view.workloads.len(), Vec::from_iter(sets)), (1, vec!["ready", "0/1", "2/2"]));
     assert_eq!(ladder(&view), [Some(2), Some(3), Some(2), Some(2), None, None]);
     assert_eq!(workload.summary.status.tone, Tone::Bad);
     assert!(line(&view).contains("cannot pull the image `does-not-exist`"));
@@ -128,4 +128,24 @@ fn a_view_that_keeps_its_verdicts_has_fresh_figures() {
     super::run_ok(&mut run, "kubectl scale rs web --replicas=5");
     let later = &run.view_keeping_verdicts(&earlier, &Default::default()).workloads[0];
     assert_eq!((&later.verdict, later.desired), (&earlier.workloads[0].verdict, 5));
+}
+
+#[test]
+fn a_pod_is_drawn_as_failing_only_once_its_init_container_has_failed() {
+    for (script, tone) in [("sleep 99", Tone::Wait), ("exit 1", Tone::Bad)] {
+        let first = format!("{{name: first, image: busybox, command: [sh, -c, {script}]}}");
+        let spec =
+            format!("{{initContainers: [{first}], containers: [{{name: a, image: nginx}}]}}");
+        let pod = format!("{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {spec}}}");
+        let run = cluster(&format!("echo '{pod}' | kubectl apply -f -"));
+        assert_eq!(run.view().pods[0].tone, tone);
+    }
+}
+
+#[test]
+fn an_autoscaler_without_a_target_is_owned_up_to() {
+    let mut run = cluster("kubectl create deployment web --image=nginx");
+    assert!(settle(&mut run, "kubectl autoscale deployment web --max=3").not_drawn.is_empty());
+    let view = settle(&mut run, "kubectl delete deployment web");
+    assert_eq!(view.not_drawn, ["1 HorizontalPodAutoscaler"]);
 }

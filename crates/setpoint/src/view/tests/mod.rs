@@ -38,7 +38,7 @@ fn settle(run: &mut Run, script: &str) -> View {
 fn foreseen(run: &Run) -> View {
     let mut forecast = Forecast::default();
     forecast.advance(run, u32::MAX);
-    run.view_with(&forecast)
+    run.view_in(None, &forecast)
 }
 
 fn first_pod(run: &Run) -> Pod {
