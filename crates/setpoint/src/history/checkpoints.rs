@@ -10,7 +10,7 @@ use crate::state::{Moment, State};
 
 const MOST_CHECKPOINTS: usize = 96;
 /// They may hold this much, and more for each pod, so that a small cluster levels off within hours.
-const BYTES_ALLOWED: u64 = 36 << 20;
+const BYTES_ALLOWED: u64 = 18 << 20;
 const MORE_BYTES_PER_POD: u64 = 512 << 10;
 const MOST_BYTES: u64 = 128 << 20;
 /// The newest few go last, so that a step back from the end stays quick however long the run.
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn a_long_run_keeps_few_checkpoints_and_no_wide_gap() {
         // First their number is the bound, and then their memory.
-        for (rounds, fewest, gaps_in_all) in [(40, MOST_CHECKPOINTS, 30), (120, 24, 10)] {
+        for (rounds, fewest, gaps_in_all) in [(40, MOST_CHECKPOINTS, 30), (120, 7, 2)] {
             let run = churned(rounds);
             let checkpoints = &run.history.checkpoints;
             assert!((fewest..=MOST_CHECKPOINTS).contains(&checkpoints.later.len()));
@@ -182,6 +182,6 @@ mod tests {
         for _ in 0..12 {
             run.execute("cat big > copy; kubectl delete pods --all --wait=false; sleep 5");
         }
-        assert!((15 << 20..45 << 20).contains(&run.history_bytes()));
+        assert!((15 << 20..20 << 20).contains(&run.history_bytes()));
     }
 }
