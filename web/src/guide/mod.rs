@@ -61,7 +61,10 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     };
     let progress = move || format!("At {}", clock(session.chores.reached_ms.get().unwrap_or(0)));
     let draw = move |message: Message| {
-        let way_out = if message == Message::Working { "Stop" } else { "Dismiss" };
+        let way_out = match message {
+            Message::Working => view! { <button class="small" on:click=dismiss>"Stop"</button> }.into_any(),
+            _ => view! { <button class="bare" aria-label="Dismiss" on:click=dismiss>{icon(icon::CLOSE)}</button> }.into_any(),
+        };
         let (class, lead, text) = match &message {
             Message::Working => ("wait", "Working ahead. ", progress.into_any()),
             Message::Refused(error) => ("bad", "That did not work. ", error.clone().into_any()),
@@ -73,7 +76,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         view! {
             <div class=format!("row message {class}") data-message=class>
                 <p class="grow"><b>{lead}</b> {text}</p>
-                <button class="bare" aria-label=way_out title=way_out on:click=dismiss>{icon(icon::CLOSE)}</button>
+                {way_out}
             </div>
         }
     };
