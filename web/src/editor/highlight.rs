@@ -71,11 +71,17 @@ pub fn push(html: &mut String, class: &str, text: &str) {
     }
 }
 
+/// Shows each span as `[class text]`.
+#[cfg(test)]
+pub fn sketch(html: &str) -> String {
+    let html = html.replace("<span class=\"", "[").replace("\">", " ");
+    html.replace("</span>", "]").replace("<div>", "").replace("</div>", "\n")
+}
+
 #[cfg(test)]
 mod tests {
     fn sketch(text: &str) -> String {
-        let html = super::html(text, &[]).replace("<span class=\"", "[").replace("\">", " ");
-        html.replace("</span>", "]").replace("<div>", "").replace("</div>", "\n")
+        super::sketch(&super::html(text, &[]))
     }
 
     #[test]

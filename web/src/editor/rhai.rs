@@ -47,8 +47,7 @@ fn quoted_length(text: &str, quote: char) -> usize {
 #[cfg(test)]
 mod tests {
     fn sketch(text: &str) -> String {
-        let html = super::html(text, &[]).replace("<span class=\"", "[").replace("\">", " ");
-        html.replace("</span>", "]").replace("<div>", "").replace("</div>", "\n")
+        crate::editor::highlight::sketch(&super::html(text, &[]))
     }
 
     #[test]

@@ -148,3 +148,11 @@ fn bad_commands_are_told_why() {
         assert_holds(&refusal(&mut run, command), reason);
     }
 }
+
+#[test]
+fn kubelets_are_named_once_though_a_script_was_started_between_them() {
+    let mut run = cluster("", TEMPLATE);
+    print(&mut run, "sim start mine.rhai; sim nodes 5");
+    assert_eq!(refusal(&mut run, "sim pause nothing").matches("kubelet,").count(), 1);
+    assert_eq!(run.breakpoints().iter().filter(|(name, _)| name == "kubelet").count(), 1);
+}

@@ -3,6 +3,8 @@
 mod accounts;
 mod api_server;
 mod autoscaler;
+#[path = "../common/mod.rs"]
+mod common;
 mod containers;
 mod custom;
 mod daemon_set;
@@ -40,9 +42,7 @@ impl Story {
     /// What the script prints. All its commands must succeed.
     #[track_caller]
     fn run(&mut self, script: &str) -> String {
-        let outcomes = self.0.execute(script);
-        assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
-        outcomes.into_iter().map(|outcome| outcome.stdout).collect::<String>().trim_end().into()
+        common::stdout(&mut self.0, script).trim_end().into()
     }
 
     #[track_caller]

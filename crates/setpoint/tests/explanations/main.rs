@@ -4,8 +4,11 @@
 
 mod cases;
 mod chains;
+#[path = "../common/mod.rs"]
+mod common;
 mod forecasts;
 
+use common::stdout;
 use setpoint::{OPENING_SCENE, Run};
 
 /// A run of the opening scene and then of this script.
@@ -15,12 +18,4 @@ fn after(script: &str) -> Run {
     stdout(&mut run, OPENING_SCENE);
     stdout(&mut run, script);
     run
-}
-
-/// What a script prints, all of whose commands must succeed.
-#[track_caller]
-fn stdout(run: &mut Run, script: &str) -> String {
-    let outcomes = run.execute(script);
-    assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
-    outcomes.into_iter().map(|outcome| outcome.stdout).collect()
 }

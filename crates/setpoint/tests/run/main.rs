@@ -1,6 +1,8 @@
 //! A run, through its public interface.
 
 mod clock;
+#[path = "../common/mod.rs"]
+mod common;
 mod complete;
 mod editing;
 mod export;
@@ -11,6 +13,7 @@ mod sim;
 mod slices;
 mod terminal;
 
+use common::stdout;
 use setpoint::{OPENING_SCENE, Run};
 
 /// A pod that no deletion removes until someone takes its finalizer off.
@@ -25,14 +28,6 @@ fn opened() -> Run {
     let mut run = Run::new(1);
     stdout(&mut run, OPENING_SCENE);
     run
-}
-
-/// What a script prints, all of whose commands must succeed.
-#[track_caller]
-fn stdout(run: &mut Run, script: &str) -> String {
-    let outcomes = run.execute(script);
-    assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
-    outcomes.into_iter().map(|outcome| outcome.stdout).collect()
 }
 
 /// The complaint of a command that must fail.

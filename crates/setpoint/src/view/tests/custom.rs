@@ -47,6 +47,21 @@ fn rows(workload: &Workload) -> Vec<String> {
 }
 
 #[test]
+fn one_without_a_count_wants_what_its_daemon_set_or_job_wants_and_has_no_rollouts_to_pause() {
+    let mut run = with_shop("Namespaced", "");
+    let pod = "{metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: nginx}]}}";
+    let spec = format!("{{selector: {{matchLabels: {{a: b}}}}, template: {pod}}}");
+    let set =
+        format!("{{apiVersion: apps/v1, kind: DaemonSet, metadata: {{name: a}}, spec: {spec}}}");
+    run_ok(&mut run, &format!("echo '{set}' | kubectl apply -f -"));
+    run_ok(&mut run, "kubectl create job b --image=busybox -- sleep 99");
+    run_ok(&mut run, "kubectl patch website shop --type=merge -p 'spec: {paused: true}'");
+    let view = settle(&mut run, &(give_to_shop("daemonset a") + &give_to_shop("job b")));
+    let shop = view.workloads.iter().find(|it| it.name == "shop").unwrap();
+    assert_eq!((shop.desired, &shop.note), (4, &None));
+}
+
+#[test]
 fn one_that_nothing_reconciles_is_drawn_and_says_so() {
     for scope in ["Namespaced", "Cluster"] {
         let view = foreseen(&with_shop(scope, ""));
