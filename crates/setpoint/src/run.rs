@@ -149,13 +149,22 @@ impl Run {
     /// # Errors
     /// If the bytes are not text, or there is no room for them.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        self.add_file_as(name, bytes, false)
+    }
+
+    /// As [`Run::add_file`], for a file that sets the stage and is not the user's to undo.
+    pub(crate) fn add_scene_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        self.add_file_as(name, bytes, true)
+    }
+
+    fn add_file_as(&mut self, name: &str, bytes: &[u8], is_scene: bool) -> Result<(), String> {
         let with_name = |reason| format!("{name}: {reason}");
         // UTF-16 takes up to twice the room of its text.
         if bytes.len() > 2 * TEXT_BYTES {
             return Err(with_name(format!("files may hold {} MiB in all", TEXT_BYTES / MIB)));
         }
         let text = crate::decode(bytes).map_err(with_name)?;
-        self.apply(Input::AddFile { name: name.to_owned(), text }).map_err(with_name)
+        self.apply_as(Input::AddFile { name: name.to_owned(), text }, is_scene).map_err(with_name)
     }
 
     /// Lets commands read the files that the run itself does not hold.
@@ -237,10 +246,14 @@ impl Run {
         act(&mut self.history, &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} })
     }
 
-    /// An input that is refused leaves no trace, and so costs a run in the past nothing.
     pub(crate) fn apply(&mut self, input: Input) -> Result<(), String> {
+        self.apply_as(input, false)
+    }
+
+    /// An input that is refused leaves no trace, and so costs a run in the past nothing.
+    fn apply_as(&mut self, input: Input, is_scene: bool) -> Result<(), String> {
         let with_future = self.history.is_in_past().then(|| self.history.clone());
-        let result = self.drive(|history, outside| history.apply(input, outside));
+        let result = self.drive(|history, outside| history.apply_as(input, is_scene, outside));
         if let Some(history) = with_future.filter(|_| result.is_err()) {
             self.history = history;
         }

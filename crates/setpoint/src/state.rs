@@ -19,7 +19,7 @@ use crate::transcript::Transcript;
 use crate::view::Roll;
 
 /// A century. The clock stops here, far from any overflow.
-const END_OF_TIME_MS: u64 = 100 * 365 * 86_400_000;
+pub(crate) const END_OF_TIME_MS: u64 = 100 * 365 * 86_400_000;
 
 /// Cheap to clone: all that is large is shared.
 #[derive(Clone)]

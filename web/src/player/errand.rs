@@ -125,14 +125,11 @@ fn account_of(to: Move, news: Option<String>) -> Option<Feedback> {
         Move::Step => ("One step: ", AT_REST),
         Move::StepBack => ("Back to: ", "This is the start of the run."),
         Move::Skip => ("Skipped to: ", AT_REST),
-        Move::Undo => ("Undone: ", "There is no command to undo."),
+        Move::Undo => ("Undone: ", "There is nothing to undo."),
         Move::Seek(_) => return None,
     };
     Some(match news {
         None => Feedback::Note("", nowhere.into()),
-        Some(command) if to == Move::Undo => {
-            Feedback::Note(lead, format!("`{}`", command.lines().next().unwrap_or_default()))
-        }
         Some(news) => Feedback::Note(lead, news),
     })
 }

@@ -3,11 +3,13 @@
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use leptos::prelude::document;
+use setpoint::SavedRun;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, FileReader, HtmlElement, HtmlInputElement, Url};
 
-/// Enough for the engine to see that a larger file is too large, without reading it all.
+/// Enough for the engine to see that a larger file is too large, without reading it all. Only a
+/// saved run, which may have any size, is read further.
 const MOST_BYTES_READ: i32 = 17 << 20;
 const DOWNLOAD_TIME_MS: u32 = 60_000;
 
@@ -29,12 +31,25 @@ pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String,
     let file = input.files().and_then(|files| files.get(0));
     // So that choosing the same file again counts as a change.
     input.set_value("");
-    let (Some(file), Ok(reader)) = (file, FileReader::new()) else { return };
-    let (finished, name) = (reader.clone(), file.name());
+    let Some(file) = file else { return };
+    let Ok(beginning) = file.slice_with_i32_and_i32(0, MOST_BYTES_READ) else { return };
+    let name = file.name();
+    let read_rest = move |text: Result<String, String>| match text {
+        Ok(text) if file.size() > f64::from(MOST_BYTES_READ) && SavedRun::is_file(&text) => {
+            read(&file, file.name(), done);
+        }
+        text => done(text),
+    };
+    read(&beginning, name, Box::new(read_rest));
+}
+
+fn read(blob: &Blob, name: String, done: Box<dyn FnOnce(Result<String, String>)>) {
+    let Ok(reader) = FileReader::new() else { return };
+    let finished = reader.clone();
     let finish = Closure::once_into_js(move || {
         let text = finished.result().ok().and_then(|text| text.as_string());
         done(text.ok_or(format!("{name} could not be read.")));
     });
     reader.set_onloadend(Some(finish.unchecked_ref()));
-    _ = file.slice_with_i32_and_i32(0, MOST_BYTES_READ).and_then(|it| reader.read_as_text(&it));
+    _ = reader.read_as_text(blob);
 }

@@ -141,8 +141,8 @@ fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoVie
         (Some(percent), _) => format!("{percent}%"),
         _ if is_away() => format!("At {}", clock(travelled_to_ms.get().unwrap_or(0))),
         (None, 0) => "Acting now starts a new future.".into(),
-        (None, 1) => "Acting now drops 1 later command.".into(),
-        (None, count) => format!("Acting now drops {count} later commands."),
+        (None, 1) => "Acting now replaces 1 later command, until you undo.".into(),
+        (None, count) => format!("Acting now replaces {count} later commands, until you undo."),
     };
     let leave = move |_| {
         // The button is about to go, and would take the focus with it.
@@ -195,7 +195,7 @@ fn Tools(ui: Ui) -> impl IntoView {
             </select>
             <button
                 class="small"
-                title="Take back the last command"
+                title="Take back the last command or file"
                 aria-disabled=move || truth(!session.can_undo.get())
                 on:click=move |_| player.undo()
             >

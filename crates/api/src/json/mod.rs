@@ -6,7 +6,7 @@ mod write;
 
 pub use go::{go_style, quote, type_name};
 pub(crate) use read::Reader;
-pub use read::parse;
+pub use read::{parse, parse_long};
 pub use write::{compact, pretty};
 pub(crate) use write::{scientific, short_escape};
 

@@ -7,7 +7,15 @@ pub(super) const UNEXPECTED_END: &str = "unexpected end of JSON input";
 
 /// Reads one value, with nothing but white space around it.
 pub fn parse(text: &str) -> Result<Value, String> {
-    let mut reader = Reader { text, at: 0 };
+    read_whole(Reader::new(text))
+}
+
+/// As [`parse`], with lists and maps of any length. It is for text that never becomes an object.
+pub fn parse_long(text: &str) -> Result<Value, String> {
+    read_whole(Reader { limits_members: false, ..Reader::new(text) })
+}
+
+fn read_whole(mut reader: Reader) -> Result<Value, String> {
     let value = reader.value(0)?;
     match reader.skip_space() {
         None => Ok(value),
@@ -19,9 +27,14 @@ pub fn parse(text: &str) -> Result<Value, String> {
 pub(crate) struct Reader<'a> {
     pub text: &'a str,
     pub at: usize,
+    limits_members: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str) -> Reader<'a> {
+        Reader { text, at: 0, limits_members: true }
+    }
+
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
@@ -82,7 +95,9 @@ impl Reader<'_> {
             let mut count = 1;
             while self.skip_space() == Some(b',') {
                 count += 1;
-                check_members(count)?;
+                if self.limits_members {
+                    check_members(count)?;
+                }
                 self.at += 1;
                 member(self)?;
             }

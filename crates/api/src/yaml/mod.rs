@@ -82,7 +82,7 @@ impl Stream {
     fn read_json(&mut self, mut text: &str) -> Result<(), Error> {
         let length = text.len();
         loop {
-            let mut reader = json::Reader { text, at: 0 };
+            let mut reader = json::Reader::new(text);
             if reader.skip_space().is_none() {
                 return Ok(());
             }

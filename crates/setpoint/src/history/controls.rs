@@ -1,8 +1,8 @@
 //! The part of [`Run`] that moves through time.
 
-use super::{Journey, Move};
+use super::{Journey, Move, undo};
+use crate::Run;
 use crate::state::{Input, Moment};
-use crate::{Origin, Run};
 
 /// Time travel.
 impl Run {
@@ -95,10 +95,11 @@ impl Run {
         all
     }
 
-    /// Goes back to just before the last command and forgets it, with all that followed.
+    /// Goes back to just before the last command or file, and forgets it with all that followed.
     ///
-    /// If that command replaced a future, that future returns. Gives the command, or `None` if
-    /// there is none but the scene's.
+    /// If it replaced a future, that future returns. A Ctrl-C or an answer to the editor that
+    /// replaced one is taken back alone. Gives the command, or else a few words for what was taken
+    /// back, or `None` if there is nothing but the scene.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -108,12 +109,44 @@ impl Run {
     /// assert_eq!(run.execute("kubectl get pod web")[0].status, 1);
     /// ```
     pub fn undo(&mut self) -> Option<String> {
-        self.travel(Move::Undo)
+        let undone = match self.history.last_undoable()?.1 {
+            Input::Submit { text, .. } => text.clone(),
+            other => undo::name_of(other),
+        };
+        self.travel(Move::Undo);
+        Some(undone)
     }
 
-    /// Whether there is a command for [`Run::undo`] to take back.
+    /// Whether there is anything for [`Run::undo`] to take back.
     pub fn can_undo(&self) -> bool {
-        self.last_command().is_some()
+        self.history.last_undoable().is_some()
+    }
+
+    /// Whether the user has done anything beyond the scene, such as giving a command or opening a
+    /// file. What lies ahead of a rewind counts, and so does what Undo would bring back.
+    #[doc(hidden)]
+    pub fn has_work(&self) -> bool {
+        let given = self.history.track.inputs.iter().map(|logged| &logged.saved);
+        let replaced = self.history.futures.iter().flat_map(|future| &future.inputs);
+        given.chain(replaced).any(|saved| saved.is_work())
+    }
+
+    /// A copy that ends at the present moment, with no trace of what lies ahead of a rewind or of
+    /// what Undo would bring back. Save or export this to share only what has happened.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.advance(5_000);
+    /// run.execute("kubectl create secret generic db --from-literal=password=hunter2");
+    /// run.seek(4_000);
+    /// assert!(run.to_script().contains("hunter2"));
+    /// assert!(!run.until_now().to_script().contains("hunter2"));
+    /// ```
+    #[must_use]
+    pub fn until_now(&self) -> Run {
+        let mut copy = self.clone();
+        copy.history.forget_futures();
+        copy
     }
 
     /// Whether the run has been further than it is now.
@@ -136,14 +169,6 @@ impl Run {
     #[doc(hidden)]
     pub fn drop_checkpoints(&mut self) {
         self.history.checkpoints.forget_after(Moment { ms: 0, steps: 0 });
-    }
-
-    pub(super) fn last_command(&self) -> Option<(usize, &str)> {
-        let given = self.history.track.inputs.iter().take(self.state().inputs);
-        given.enumerate().rev().find_map(|(place, logged)| match &logged.saved.input {
-            Input::Submit { text, origin } if *origin != Origin::Scene => Some((place, &**text)),
-            _ => None,
-        })
     }
 
     fn travel(&mut self, to: Move) -> Option<String> {

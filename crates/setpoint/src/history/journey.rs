@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use super::History;
 use super::stops::{Scout, just_before};
-use super::{History, Logged};
+use super::undo::Undo;
 use crate::Run;
-use crate::session::Outside;
 use crate::state::{Moment, State};
 
 /// How far to look for a stop, unless a command or the log has something later.
@@ -40,7 +40,7 @@ pub struct Journey {
 
 enum Leg {
     Seeking(Moment),
-    Undoing(Rc<Logged>),
+    Undoing(Undo),
     /// Through the reaction that is under way, and then on to a stop.
     Reacting {
         steps_left: u32,
@@ -67,9 +67,9 @@ impl Journey {
             Move::StepBack => just_before(run.state().moment())
                 .map(|limit| Leg::backwards(&mut run.history, limit)),
             Move::Skip => Some(Leg::Reacting { steps_left: MOST_STEPS_SKIPPED }),
-            Move::Undo => run.last_command().map(|(place, command)| {
-                news = Some(command.to_owned());
-                Leg::Undoing(run.history.track.inputs[place].clone())
+            Move::Undo => Undo::begin(&run.history).map(|(undo, words)| {
+                news = Some(words);
+                Leg::Undoing(undo)
             }),
             Move::Seek(ms) => Some(Leg::Seeking(Moment::end_of(ms))),
         };
@@ -80,7 +80,7 @@ impl Journey {
     pub fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> bool {
         let Journey { run, leg, scout, news } = self;
         while let Some(current) = leg.take() {
-            *leg = run.drive(|history, outside| current.step(history, outside, scout, news));
+            *leg = current.step(run, scout, news);
             if must_yield() {
                 break;
             }
@@ -115,55 +115,47 @@ impl Leg {
     }
 
     /// Takes one step, and gives what is left to do.
-    fn step(
-        self,
-        history: &mut History,
-        outside: &mut Outside,
-        scout: &mut Scout,
-        news: &mut Option<String>,
-    ) -> Option<Leg> {
+    fn step(self, run: &mut Run, scout: &mut Scout, news: &mut Option<String>) -> Option<Leg> {
         // `None` if there was no step to take, and otherwise whether it led to a stop.
-        let mut step_by = |history: &mut History, limit| {
-            let stop = scout.step(history, limit, outside)?;
+        let mut step_by = |run: &mut Run, limit| {
+            let stop = run.drive(|history, outside| scout.step(history, limit, outside))?;
             Some(stop.map(|stop| *news = Some(stop)).is_some())
         };
         match self {
-            Leg::Seeking(target) => (!history.seek(target, outside, &mut || true)).then_some(self),
-            Leg::Undoing(ref logged) => {
-                if !history.seek(logged.given, outside, &mut || true) {
-                    return Some(self);
-                }
-                history.forget_next_input();
-                None
+            Leg::Seeking(target) => {
+                let has_arrived =
+                    run.drive(|history, outside| history.seek(target, outside, &mut || true));
+                (!has_arrived).then_some(self)
             }
+            Leg::Undoing(undo) => undo.step(run).map(Leg::Undoing),
             Leg::Reacting { steps_left } => {
                 let goes_on = steps_left > 0
-                    && history.state.world.cluster.is_reacting()
-                    && step_by(history, Moment::end_of(u64::MAX)).is_some();
+                    && run.is_reacting()
+                    && step_by(run, Moment::end_of(u64::MAX)).is_some();
                 Some(match goes_on {
                     true => Leg::Reacting { steps_left: steps_left - 1 },
-                    false => Leg::forwards(history),
+                    false => Leg::forwards(&run.history),
                 })
             }
-            Leg::Forwards { limit, start } => match step_by(history, limit) {
+            Leg::Forwards { limit, start } => match step_by(run, limit) {
                 Some(is_stop) => (!is_stop).then_some(Leg::Forwards { limit, start }),
                 None => {
-                    *history = *start;
+                    run.history = *start;
                     None
                 }
             },
             Leg::Backwards { limit, checkpoint, mut latest_stop } => {
-                if let Some(is_stop) = step_by(history, limit) {
+                if let Some(is_stop) = step_by(run, limit) {
                     if is_stop {
-                        latest_stop = Some(Rc::new(history.state.clone()));
+                        latest_stop = Some(Rc::new(run.state().clone()));
                     }
                     return Some(Leg::Backwards { limit, checkpoint, latest_stop });
                 }
                 if latest_stop.is_none() && checkpoint.moment().steps > 0 {
-                    return Some(Leg::backwards(history, checkpoint.moment()));
+                    return Some(Leg::backwards(&mut run.history, checkpoint.moment()));
                 }
                 news.get_or_insert_with(|| BEGAN.into());
-                history.return_to(&latest_stop.unwrap_or(checkpoint));
+                run.history.return_to(&latest_stop.unwrap_or(checkpoint));
                 None
             }
         }

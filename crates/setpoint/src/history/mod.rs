@@ -6,10 +6,13 @@
 mod chart;
 mod checkpoints;
 mod controls;
+mod futures;
 mod journey;
 mod stops;
+mod undo;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::TranscriptEntry;
 use crate::session::Outside;
@@ -17,6 +20,7 @@ use crate::share::SavedInput;
 use crate::state::{Input, Moment, State, sooner};
 pub(crate) use chart::Chart;
 use checkpoints::Checkpoints;
+pub(crate) use futures::{Future, Futures};
 pub use journey::{Journey, Move};
 
 #[derive(Clone)]
@@ -25,8 +29,9 @@ pub(crate) struct History {
     state: State,
     track: Track,
     checkpoints: Checkpoints,
-    /// The track that the latest branch left, and how many inputs the two share.
-    abandoned: Option<(usize, Track)>,
+    pub futures: Futures,
+    /// The latest of those as it was played, so that bringing it back needs no replay.
+    last_replaced: Option<(Arc<Future>, Track)>,
     rewinds: u64,
 }
 
@@ -42,7 +47,7 @@ pub(crate) struct Track {
 }
 
 pub(crate) struct Logged {
-    pub saved: SavedInput,
+    pub saved: Arc<SavedInput>,
     /// The moment just before it.
     pub given: Moment,
     /// How many commands had started by then.
@@ -61,7 +66,15 @@ impl History {
     pub fn new(seed: u32) -> History {
         let state = State::new(seed);
         let checkpoints = Checkpoints::starting_with(&state);
-        History { seed, state, track: Track::default(), checkpoints, abandoned: None, rewinds: 0 }
+        History {
+            seed,
+            state,
+            track: Track::default(),
+            checkpoints,
+            futures: Futures::default(),
+            last_replaced: None,
+            rewinds: 0,
+        }
     }
 
     pub fn seed(&self) -> u32 {
@@ -91,43 +104,56 @@ impl History {
 
     /// Takes a new input at this instant, in place of any future.
     pub fn apply(&mut self, input: Input, outside: &mut Outside) -> Result<(), String> {
+        self.apply_as(input, false, outside)
+    }
+
+    /// As [`History::apply`], for an input of any type that may be part of the scene.
+    pub fn apply_as(
+        &mut self,
+        input: Input,
+        is_scene: bool,
+        outside: &mut Outside,
+    ) -> Result<(), String> {
         self.branch();
         self.advance_to(Moment::end_of(self.state.moment().ms), outside);
         let given = self.state.moment();
         let commands_before = self.state.transcript.started();
-        let saved = SavedInput::new(input, &self.state);
+        let saved = Arc::new(SavedInput::new(input, is_scene, &self.state));
         self.perform(given.ms, Some(&saved.input), outside)?;
         let logged = Logged { saved, given, commands_before };
         Rc::make_mut(&mut self.track.inputs).push(Rc::new(logged));
         Ok(())
     }
 
-    /// Gives up the future, if there is one.
+    /// Sets the future aside, if there is one. Undoing the next input brings it back.
     pub fn branch(&mut self) {
-        if !self.is_in_past() {
+        let Some(end) = &self.track.end else { return };
+        let place = self.state.inputs;
+        let later = self.track.inputs.iter().skip(place);
+        let inputs = later.map(|logged| logged.saved.clone()).collect();
+        let future = Arc::new(Future { place, inputs, end_ms: end.moment().ms });
+        self.futures.push(future.clone());
+        self.last_replaced = Some((future, self.track.clone()));
+        self.cut();
+    }
+
+    /// Forgets all that the present state has not been through.
+    pub fn forget_futures(&mut self) {
+        self.cut();
+        self.futures = Futures::default();
+        self.last_replaced = None;
+    }
+
+    /// Makes the present state the end of the track.
+    fn cut(&mut self) {
+        if self.track.end.take().is_none() {
             return;
         }
         let now = self.state.moment();
-        self.abandoned = Some((self.state.inputs, self.track.clone()));
         Rc::make_mut(&mut self.track.inputs).truncate(self.state.inputs);
         Rc::make_mut(&mut self.track.commands).retain(|command| command.ended <= now);
         self.track.chart.cut(&self.state);
-        self.track.end = None;
         self.checkpoints.forget_after(now);
-    }
-
-    /// Forgets the input that comes next. If it began a branch, the old future returns.
-    pub fn forget_next_input(&mut self) {
-        let abandoned = self.abandoned.take();
-        self.branch();
-        self.abandoned = abandoned.filter(|(shared, _)| *shared <= self.state.inputs);
-        let now = self.state.moment();
-        if let Some((_, track)) = self.abandoned.take_if(|(shared, _)| *shared == self.state.inputs)
-            && track.next_input(&self.state).is_none_or(|next| next.given >= now)
-            && track.end.as_ref().is_some_and(|end| end.moment() > now)
-        {
-            self.track = track;
-        }
     }
 
     /// When the cluster, a blocked command or the log next has something to do.

@@ -35,7 +35,6 @@ pub fn draft(run: &Run) -> String {
     let inputs = &run.history.track().inputs;
     if let Some(first) = inputs.iter().find(|logged| !is_scene(&logged.saved.input)) {
         scene.drive(|history, outside| history.seek(first.given, outside, &mut || false));
-        scene.history.forget_next_input();
     }
     scene.history.branch();
     let (setup, whole) = (scene.to_script(), end.to_script());

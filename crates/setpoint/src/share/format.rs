@@ -1,37 +1,62 @@
 //! A saved run as JSON. What is written here must stay readable for ever.
 
+use std::fmt::Write;
+use std::sync::Arc;
+
 use setpoint_api::{Text, Value, json, map};
 
+use super::input::{CachedJson, is_scene_script};
+use super::position::{Position, Within};
 use super::{Census, SavedInput, SavedRun};
 use crate::Origin;
-use crate::state::Input;
+use crate::history::{Future, Futures};
+use crate::state::{END_OF_TIME_MS, Input};
 
 const FORMAT: &str = "setpoint-run";
 const VERSION: i64 = 1;
+/// A longer text must name the format within this many bytes, or it is not worth parsing.
+const MOST_UNMARKED_BYTES: usize = 16 << 20;
+const NOT_A_RUN: &str = "This is neither a saved Setpoint run nor a link to one.";
 
-pub(super) const MOST_BYTES: usize = 16 << 20;
-const MOST_DAYS: u64 = 30;
-const MOST_MS: u64 = MOST_DAYS * 86_400_000;
-
-pub(super) fn write(saved: &SavedRun, print: fn(&Value) -> String) -> Result<String, String> {
-    if saved.end_ms > MOST_MS {
-        return Err(too_long());
+/// One input to a line. The text is put together by hand, so that each input is encoded only once
+/// however often its run is saved.
+pub(super) fn write(saved: &SavedRun) -> String {
+    let mut text = String::new();
+    _ = writeln!(text, r#"{{"format": "{FORMAT}", "version": {VERSION}, "seed": {},"#, saved.seed);
+    write_inputs(&mut text, &saved.inputs);
+    for (name, position) in [("end", saved.end), ("now", saved.now)] {
+        _ = write!(text, ",\n\"{name}Ms\": {}", position.ms);
+        if let Some(Within { inputs, steps }) = position.within {
+            _ = write!(text, r#", "{name}Within": {{"inputs": {inputs}, "steps": {steps}}}"#);
+        }
     }
     let statuses = saved.statuses.iter().map(|status| status.map(u32::from).into());
-    let text = print(&map! {
-        "format" => FORMAT,
-        "version" => VERSION,
-        "seed" => saved.seed,
-        "inputs" => saved.inputs.iter().map(write_input).collect::<Value>(),
-        "endMs" => saved.end_ms.cast_signed(),
-        "nowMs" => saved.now_ms.cast_signed(),
-        "census" => saved.census.write(),
-        "statuses" => statuses.collect::<Vec<Value>>(),
-    });
-    if text.len() < MOST_BYTES { Ok(text) } else { Err(too_large()) }
+    _ = write!(text, ",\n\"census\": {}", json::compact(&saved.census.write()));
+    _ = write!(
+        text,
+        ",\n\"statuses\": {}",
+        json::compact(&statuses.collect::<Vec<Value>>().into())
+    );
+    text += ",\n\"futures\": [";
+    for (index, Future { place, inputs, end_ms }) in saved.futures.iter().enumerate() {
+        text += if index == 0 { "\n" } else { ",\n" };
+        _ = write!(text, r#"{{"place": {place}, "endMs": {end_ms}, "#);
+        write_inputs(&mut text, inputs);
+        text.push('}');
+    }
+    text + "]}\n"
 }
 
-fn write_input(saved: &SavedInput) -> Value {
+fn write_inputs(text: &mut String, inputs: &[Arc<SavedInput>]) {
+    *text += "\"inputs\": [";
+    for (index, saved) in inputs.iter().enumerate() {
+        *text += if index == 0 { "\n  " } else { ",\n  " };
+        *text += saved.json();
+    }
+    *text += "\n]";
+}
+
+pub(super) fn write_input(saved: &SavedInput) -> String {
     let fields = match &saved.input {
         Input::Submit { text, origin } => {
             let kind = match origin {
@@ -52,36 +77,81 @@ fn write_input(saved: &SavedInput) -> Value {
     };
     let names =
         saved.names.iter().map(|(name, lineage)| (Text::from(name), lineage.as_str().into()));
-    fields
+    let fields = fields
         .with("atMs", saved.at_ms.cast_signed())
         .with("census", saved.census.write())
         .with("names", (!saved.names.is_empty()).then(|| names.collect::<Value>()))
+        .with("isScene", (saved.is_scene && !is_scene_script(&saved.input)).then_some(true));
+    json::compact(&fields)
+}
+
+/// Whether the text names the format near its beginning.
+pub(super) fn is_marked(text: &str) -> bool {
+    text.find(&format!("\"{FORMAT}\"")).is_some_and(|at| at < MOST_UNMARKED_BYTES)
 }
 
 pub(super) fn read(text: &str) -> Result<SavedRun, String> {
-    if text.len() > MOST_BYTES {
-        return Err(too_large());
+    if !text.starts_with('{') || (text.len() > MOST_UNMARKED_BYTES && !is_marked(text)) {
+        return Err(NOT_A_RUN.into());
     }
-    let not_a_run = "This is neither a saved Setpoint run nor a link to one.";
-    if !text.starts_with('{') {
-        return Err(not_a_run.into());
-    }
-    let value = json::parse(text).map_err(|reason| damaged(&reason))?;
+    let value = json::parse_long(text).map_err(damaged)?;
     if value["format"] != FORMAT {
-        return Err(not_a_run.into());
+        return Err(NOT_A_RUN.into());
     }
-    let version: i64 = number(&value, "version").map_err(|reason| damaged(&reason))?;
+    let version: i64 = number(&value, "version").map_err(damaged)?;
     if version > VERSION {
         return Err(newer(&format!("is in format {version}, and this one reads {VERSION}")));
     }
-    let end_ms = number(&value, "endMs").map_err(|reason| damaged(&reason))?;
-    if end_ms > MOST_MS {
-        return Err(too_long());
+    let end_ms = read_end_ms(&value).map_err(damaged)?;
+    let end = Position { ms: end_ms, within: read_within(&value["endWithin"]) };
+    let now = match number(&value, "nowMs") {
+        Ok(ms) if ms <= end_ms => Position { ms, within: read_within(&value["nowWithin"]) },
+        _ => end,
+    };
+    let statuses = value["statuses"].items().iter();
+    Ok(SavedRun {
+        inputs: read_inputs(&value, end_ms, "")?,
+        seed: number(&value, "seed").map_err(damaged)?,
+        end,
+        now,
+        census: Census::read(&value["census"]),
+        statuses: statuses.map(|status| status.as_int()?.try_into().ok()).collect(),
+        futures: read_futures(value["futures"].items())?,
+    })
+}
+
+fn read_end_ms(value: &Value) -> Result<u64, String> {
+    match number(value, "endMs")? {
+        end_ms @ ..=END_OF_TIME_MS => Ok(end_ms),
+        _ => Err("\"endMs\" is later than the clock can go".into()),
     }
-    let Value::List(items) = &value["inputs"] else { return Err(damaged("it has no inputs")) };
-    let mut inputs: Vec<SavedInput> = Vec::new();
-    for (item, place) in items.iter().zip(1..) {
-        let at_fault = |reason: String| damaged(&format!("in input {place}, {reason}"));
+}
+
+fn read_within(value: &Value) -> Option<Within> {
+    Some(Within { inputs: number(value, "inputs").ok()?, steps: number(value, "steps").ok()? })
+}
+
+fn read_futures(items: &[Value]) -> Result<Futures, String> {
+    let mut futures = Futures::default();
+    for (item, ordinal) in items.iter().zip(1..) {
+        let context = format!("in future {ordinal}, ");
+        let at_fault = |reason: String| damaged(format!("{context}{reason}"));
+        let place = number(item, "place").map_err(at_fault)?;
+        let end_ms = read_end_ms(item).map_err(at_fault)?;
+        let inputs = read_inputs(item, end_ms, &context)?;
+        futures.push(Arc::new(Future { place, inputs, end_ms }));
+    }
+    Ok(futures)
+}
+
+/// `context` says where in the file they are, to begin a complaint with.
+fn read_inputs(value: &Value, end_ms: u64, context: &str) -> Result<Vec<Arc<SavedInput>>, String> {
+    let Value::List(items) = &value["inputs"] else {
+        return Err(damaged(format!("{context}it has no inputs")));
+    };
+    let mut inputs: Vec<Arc<SavedInput>> = Vec::new();
+    for (item, ordinal) in items.iter().zip(1..) {
+        let at_fault = |reason: String| damaged(format!("{context}in input {ordinal}, {reason}"));
         let input = read_input(item).map_err(at_fault)?.ok_or_else(|| {
             newer(&format!("has an input of the unknown type {:.40}", json::compact(&item["type"])))
         })?;
@@ -90,18 +160,16 @@ pub(super) fn read(text: &str) -> Result<SavedRun, String> {
             return Err(at_fault("the time is out of order".into()));
         }
         let names = item["names"].entries();
-        let names = names.map(|(name, lineage)| (name.to_string(), lineage.str().into())).collect();
-        inputs.push(SavedInput { at_ms, input, names, census: Census::read(&item["census"]) });
+        inputs.push(Arc::new(SavedInput {
+            at_ms,
+            is_scene: item["isScene"].is_true() || is_scene_script(&input),
+            input,
+            names: names.map(|(name, lineage)| (name.to_string(), lineage.str().into())).collect(),
+            census: Census::read(&item["census"]),
+            json: CachedJson::default(),
+        }));
     }
-    let statuses = value["statuses"].items().iter();
-    Ok(SavedRun {
-        seed: number(&value, "seed").map_err(|reason| damaged(&reason))?,
-        inputs,
-        end_ms,
-        now_ms: number(&value, "nowMs").unwrap_or(end_ms).min(end_ms),
-        census: Census::read(&value["census"]),
-        statuses: statuses.map(|status| status.as_int()?.try_into().ok()).collect(),
-    })
+    Ok(inputs)
 }
 
 /// `None` for a type that is not known here.
@@ -126,18 +194,10 @@ fn number<T: TryFrom<i64>>(value: &Value, key: &str) -> Result<T, String> {
     number.ok_or_else(|| format!("\"{key}\" is missing or out of range"))
 }
 
-fn damaged(reason: &str) -> String {
+fn damaged(reason: String) -> String {
     format!("This run is damaged: {reason}.")
 }
 
 fn newer(how: &str) -> String {
     format!("This run was saved by a newer Setpoint: it {how}. Open it in the latest version.")
-}
-
-fn too_long() -> String {
-    format!("This run is too long: a saved run may last {MOST_DAYS} simulated days.")
-}
-
-pub(super) fn too_large() -> String {
-    format!("This run is too large: a saved run may hold {} MiB.", MOST_BYTES >> 20)
 }

@@ -4,11 +4,11 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use setpoint_api::base64;
 
-use super::format::{MOST_BYTES, too_large};
-
 const PREFIX: &str = "run=";
 /// Firefox takes addresses of 1 MiB, and Chromium of 2.
 const MOST_CHARACTERS: usize = 1_000_000;
+/// A short link could otherwise inflate until memory ran out.
+const MOST_BYTES: usize = 16 << 20;
 const COMPRESSION_LEVEL: u8 = 6;
 
 pub(super) fn payload(address: &str) -> Option<&str> {
@@ -16,11 +16,16 @@ pub(super) fn payload(address: &str) -> Option<&str> {
 }
 
 pub(super) fn pack(json: &str) -> Result<String, String> {
-    let text = base64::encode(&compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL));
-    if text.len() > MOST_CHARACTERS {
-        return Err("This run is too large for a link. Save it as a file instead.".into());
+    let payload = (json.len() < MOST_BYTES).then(|| compress(json));
+    match payload.filter(|payload| payload.len() <= MOST_CHARACTERS) {
+        Some(payload) => Ok(PREFIX.to_owned() + &payload),
+        None => Err("This run is too large for a link. Save it as a file instead.".into()),
     }
-    Ok(PREFIX.to_owned() + &text.trim_end_matches('=').replace('+', "-").replace('/', "_"))
+}
+
+fn compress(json: &str) -> String {
+    let text = base64::encode(&compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL));
+    text.trim_end_matches('=').replace('+', "-").replace('/', "_")
 }
 
 /// zlib's checksum finds what was altered or cut off.
@@ -35,7 +40,9 @@ pub(super) fn unpack(payload: &str) -> Result<String, String> {
     let packed = base64::decode(&(text + &padding)).map_err(|_| damaged())?;
     match decompress_to_vec_zlib_with_limit(&packed, MOST_BYTES) {
         Ok(json) => String::from_utf8(json).map_err(|_| damaged()),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(too_large()),
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => {
+            Err(format!("This link is too large: one may hold {} MiB.", MOST_BYTES >> 20))
+        }
         Err(_) => Err(damaged()),
     }
 }
@@ -46,8 +53,16 @@ mod tests {
 
     #[test]
     fn a_small_link_that_inflates_without_end_is_refused() {
-        let bomb = pack(&" ".repeat(MOST_BYTES + 1)).unwrap();
+        let bomb = compress(&" ".repeat(MOST_BYTES + 1));
         assert!(bomb.len() < 50_000);
-        assert_eq!(unpack(payload(&bomb).unwrap()), Err(too_large()));
+        assert!(unpack(&bomb).unwrap_err().contains("may hold 16 MiB"));
+    }
+
+    #[test]
+    fn the_largest_link_that_is_written_is_read() {
+        let largest = " ".repeat(MOST_BYTES - 1);
+        let link = pack(&largest).unwrap();
+        assert!(unpack(payload(&link).unwrap()).is_ok_and(|json| json == largest));
+        assert!(pack(&(largest + " ")).unwrap_err().contains("Save it as a file"));
     }
 }

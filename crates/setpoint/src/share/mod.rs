@@ -2,15 +2,24 @@
 
 mod census;
 mod format;
+mod input;
 mod lineage;
 mod link;
+mod playback;
+mod position;
 mod replay;
 mod script;
 
+use std::sync::Arc;
+
 use crate::Run;
-use crate::state::{Input, State};
-pub(crate) use census::Census;
+use crate::history::Futures;
+use crate::state::Input;
+use census::Census;
+pub(crate) use input::SavedInput;
 pub(crate) use lineage::Lineages;
+pub(crate) use playback::Playback;
+use position::Position;
 pub use replay::{Departure, Opened, Replay};
 
 /// All that it takes to play a run again: its seed, and its inputs with their times.
@@ -30,37 +39,25 @@ pub use replay::{Departure, Opened, Replay};
 #[derive(Clone, Debug, PartialEq)]
 pub struct SavedRun {
     seed: u32,
-    inputs: Vec<SavedInput>,
-    end_ms: u64,
+    inputs: Vec<Arc<SavedInput>>,
+    end: Position,
     /// Short of the end, if the run had been rewound.
-    now_ms: u64,
+    now: Position,
     /// The cluster at the end.
     census: Census,
     /// Of each command in the order in which they started, unless it was still running.
     statuses: Vec<Option<u8>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SavedInput {
-    pub at_ms: u64,
-    pub input: Input,
-    /// The generated names in its text, in order of name, each with its object's lineage.
-    names: Vec<(String, String)>,
-    /// The cluster just before it.
-    census: Census,
-}
-
-impl SavedInput {
-    pub fn new(mut input: Input, state: &State) -> SavedInput {
-        let names = input.text_mut().map(|text| state.lineages.named_in(text)).unwrap_or_default();
-        SavedInput { at_ms: state.world.now_ms(), input, names, census: Census::of(state) }
-    }
+    futures: Futures,
 }
 
 impl Run {
-    /// The whole run, with any future that a rewind has kept. Files on a mounted disk are not in it.
+    /// The whole run, with any future that a rewind has kept and those that [`Run::undo`] would
+    /// bring back. Files on a mounted disk are not in it.
+    ///
+    /// To give someone only what has happened so far, save [`Run::until_now`].
     pub fn save(&self) -> SavedRun {
-        let (track, end) = (self.history.track(), self.history.end());
+        let track = self.history.track();
+        let end = self.history.end();
         let mut statuses = vec![None; end.transcript.started() as usize];
         for command in track.commands.iter() {
             if let Some(status) = statuses.get_mut(command.id as usize) {
@@ -70,10 +67,11 @@ impl Run {
         SavedRun {
             seed: self.history.seed(),
             inputs: track.inputs.iter().map(|logged| logged.saved.clone()).collect(),
-            end_ms: self.end_ms(),
-            now_ms: self.now_ms(),
+            end: Position::of(end, track),
+            now: Position::of(self.state(), track),
             census: Census::of(end),
             statuses,
+            futures: self.history.futures.clone(),
         }
     }
 }
@@ -82,7 +80,7 @@ impl SavedRun {
     /// Reads a saved file's text, a link, or a link's fragment.
     ///
     /// # Errors
-    /// A sentence for the user, if it is damaged, too large, or from a newer Setpoint.
+    /// A sentence for the user, if it is damaged or from a newer Setpoint.
     pub fn parse(text: &str) -> Result<SavedRun, String> {
         let text = text.trim_start_matches('\u{feff}').trim();
         match link::payload(text).filter(|_| !text.starts_with('{')) {
@@ -96,10 +94,29 @@ impl SavedRun {
         link::payload(address).is_some()
     }
 
+    /// Whether a file that begins with this text claims to be a saved run. Those have no limit of
+    /// size, so a reader asks this before it takes in all of a large file.
+    #[doc(hidden)]
+    pub fn is_file(beginning: &str) -> bool {
+        format::is_marked(beginning)
+    }
+
+    /// The same run, with all its inputs counted as the scene. Whoever opens it has done no
+    /// [work](Run::has_work) yet, and has nothing to undo.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn into_scene(mut self) -> SavedRun {
+        for saved in &mut self.inputs {
+            *saved = Arc::new(SavedInput { is_scene: true, ..SavedInput::clone(saved) });
+        }
+        SavedRun { futures: Futures::default(), ..self }
+    }
+
     /// Whether the [interpreter](crate::interpreter) should be installed before it is replayed.
     #[doc(hidden)]
     pub fn needs_interpreter(&self) -> bool {
-        self.inputs.iter().any(|saved| match &saved.input {
+        let replaced = self.futures.iter().flat_map(|future| &future.inputs);
+        self.inputs.iter().chain(replaced).any(|saved| match &saved.input {
             Input::Submit { text, .. } | Input::AddFile { name: text, .. } => {
                 crate::interpreter::is_needed_by(text)
             }
@@ -110,16 +127,16 @@ impl SavedRun {
     /// The text of a file.
     ///
     /// # Errors
-    /// If the run is too large or too long to be opened again.
+    /// None at present: any run can be written, and read again.
     pub fn to_json(&self) -> Result<String, String> {
-        format::write(self, setpoint_api::json::pretty).map(|json| json + "\n")
+        Ok(format::write(self))
     }
 
     /// What follows the `#` of a link.
     ///
     /// # Errors
-    /// As [`SavedRun::to_json`], or if it would be longer than browsers accept.
+    /// If the run is too large for a link, and must be saved as a file.
     pub fn to_fragment(&self) -> Result<String, String> {
-        link::pack(&format::write(self, setpoint_api::json::compact)?)
+        link::pack(&format::write(self))
     }
 }

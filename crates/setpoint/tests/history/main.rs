@@ -6,9 +6,10 @@ mod script;
 mod share;
 mod stories;
 mod timeline;
+mod undo;
 
 use setpoint::view::View;
-use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
+use setpoint::{OPENING_SCENE, Origin, Run, SavedRun, TranscriptEntry};
 
 /// All that can be seen of a run at one moment.
 #[derive(Debug, PartialEq)]
@@ -33,6 +34,15 @@ fn opened() -> Run {
     run.submit(OPENING_SCENE, Origin::Scene);
     run.advance(10_000);
     run
+}
+
+/// Saved as a file, and opened again.
+#[track_caller]
+fn reopened(run: &Run) -> Run {
+    let saved = SavedRun::parse(&run.save().to_json().unwrap()).unwrap();
+    let opened = saved.replay().finish().unwrap();
+    assert_eq!(opened.departure, None);
+    opened.run
 }
 
 fn pods(run: &Run) -> Vec<String> {

@@ -70,7 +70,7 @@ fn a_command_in_the_past_replaces_the_future_and_undo_brings_it_back() {
     straight.submit(setpoint::OPENING_SCENE, Origin::Scene);
     straight.advance(8000);
     click(&mut straight, "kubectl scale rs web --replicas=1");
-    assert_eq!((world(&run), run.save()), (world(&straight), straight.save()));
+    assert_eq!((world(&run), run.until_now().save()), (world(&straight), straight.save()));
 
     assert_eq!(run.undo().unwrap(), "kubectl scale rs web --replicas=1");
     assert_eq!((run.now_ms(), run.timeline(None).points), (8000, timeline.points));

@@ -1,7 +1,7 @@
 use setpoint::{Opened, Origin, Run, SavedRun};
 
 use crate::stories::{Dice, play};
-use crate::{click, opened, pods, world};
+use crate::{click, opened, pods, reopened, world};
 
 /// Saved by the first release of format 1. It is never regenerated.
 const VERSION_1: &str = include_str!("version-1.json");
@@ -122,12 +122,13 @@ fn what_cannot_be_opened_is_refused_with_its_reason() {
     for (text, reason) in [
         (with("\"version\": 1", "\"version\": 2"), "newer Setpoint: it is in format 2"),
         (with("\"interrupt\"", "\"teleport\""), "newer Setpoint: it has an input of the unknown"),
-        (with("\"endMs\": ", "\"endMs\": 999999"), "may last 30 simulated days"),
+        (with("\"endMs\": ", "\"endMs\": 999999999"), "later than the clock can go"),
         (with("\"seed\": 1", "\"seed\": -1"), "damaged: \"seed\" is missing or out of range"),
         (with("\"atMs\": 0", "\"atMs\": 20000"), "damaged: in input 2, the time is out of order"),
         (with("\"text\"", "\"test\""), "damaged: in input 1, \"text\" is missing"),
+        (with("\"seed\"", "\"futures\": [{}], \"seed\""), "damaged: in future 1, \"place\" is"),
         (VERSION_1[..500].to_owned(), "damaged: unexpected"),
-        (format!("{{{}}}", " ".repeat(17 << 20)), "may hold 16 MiB"),
+        (format!("{{{}}}", " ".repeat(17 << 20)), "neither a saved Setpoint run nor a link"),
         (format!("#run={}", "A".repeat(2_000_000)), "link is too long"),
         ("#run=é%".into(), "damaged or cut short"),
         ("kind: Pod".into(), "neither a saved Setpoint run nor a link"),
@@ -139,10 +140,83 @@ fn what_cannot_be_opened_is_refused_with_its_reason() {
 }
 
 #[test]
-fn a_run_that_could_not_be_opened_again_is_not_saved() {
+fn a_run_of_over_ten_thousand_inputs_and_commands_opens() {
     let mut run = Run::new(1);
-    run.advance(31 * 86_400_000);
-    assert!(run.save().to_fragment().unwrap_err().contains("too long"));
+    for count in 0..10_050 {
+        run.submit(&format!("A={count}"), Origin::Typed);
+    }
+    assert_eq!(reopened(&run).execute("echo $A")[0].stdout, "10049\n");
+    assert!(SavedRun::parse(&run.save().to_fragment().unwrap()) == Ok(run.save()));
+}
+
+#[test]
+fn a_run_opens_however_far_its_clock_has_gone() {
+    let mut run = Run::new(1);
+    run.advance(u64::MAX);
+    assert!(run.now_ms() > 99 * 365 * 86_400_000);
+    assert_eq!(reopened(&run).now_ms(), run.now_ms());
+}
+
+#[test]
+fn a_run_too_large_for_a_link_opens_from_a_file() {
+    let mut run = Run::new(1);
+    // Each of these takes six bytes in JSON.
+    let text = "<".repeat(3 << 20);
+    run.add_file("large", text.as_bytes()).unwrap();
+    assert!(run.save().to_fragment().unwrap_err().contains("Save it as a file"));
+    assert!(reopened(&run).files().eq([("large", &*text)]));
+}
+
+#[test]
+fn a_run_opens_at_the_very_step_at_which_it_was_saved() {
+    let mut run = opened();
+    run.submit("kubectl scale rs web --replicas=6", Origin::Click);
+    run.submit("kubectl create configmap later", Origin::Click);
+    let assert_same = |run: &Run| {
+        for copy in [reopened(run), reopened(&run.until_now())] {
+            assert_eq!((copy.now_ms(), copy.view()), (run.now_ms(), run.view()));
+            assert!(copy.transcript().eq(run.transcript()));
+        }
+        assert_eq!(reopened(run).is_in_past(), run.is_in_past());
+    };
+    for _ in 0..8 {
+        run.step();
+        assert_same(&run);
+    }
+    for _ in 0..10 {
+        run.step_back();
+        assert_same(&run);
+    }
+}
+
+#[test]
+fn a_run_until_now_holds_nothing_later() {
+    let mut run = opened();
+    run.submit("sleep 3; false", Origin::Typed);
+    run.advance(1000);
+    let then = run.clone();
+    let add_secrets = |run: &mut Run| {
+        run.submit("kubectl create secret generic db --from-literal=key=hunter2", Origin::Click);
+        run.add_file("hunter2.txt", b"hunter2").unwrap();
+        run.advance(5000);
+    };
+    run.advance(500);
+    add_secrets(&mut run);
+    run.seek(11_200);
+    add_secrets(&mut run);
+    run.seek(11_000);
+    assert_eq!(run.save().to_json().unwrap().matches("hunter2").count(), 6);
+    assert_eq!(run.until_now().save().to_json(), then.save().to_json());
+    assert_eq!(run.until_now().to_script(), then.to_script());
+
+    // A paused clock puts all inputs in one millisecond.
+    let mut run = then.clone();
+    run.submit("kubectl create secret generic db --from-literal=key=hunter2", Origin::Click);
+    run.step_back();
+    assert!(
+        !(run.until_now().save().to_json().unwrap() + &run.until_now().to_script())
+            .contains("hunter2")
+    );
 }
 
 #[test]

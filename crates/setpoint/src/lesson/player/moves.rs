@@ -147,7 +147,7 @@ impl Player {
         run.seek(run.end_ms());
         let (step, mut problems) = (self.step(), Vec::new());
         for file in &step.files {
-            let refusal = run.add_file(&file.name, file.text.as_bytes()).err();
+            let refusal = run.add_scene_file(&file.name, file.text.as_bytes()).err();
             problems.extend(refusal.map(|reason| Error::new(step.line, reason)));
         }
         for setup in &step.setups {
