@@ -7,13 +7,18 @@ use setpoint_api::kinds::{LEASE, POD};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{capitalised, counted};
 
+use super::check_name;
 use crate::Run;
 use crate::goal::Set;
 use crate::state::Input;
 
 /// A small lesson that passes its test, with a title made from the name.
+///
+/// The name is also its `id`, if it is one that a lesson can have.
 pub fn template(name: &str) -> String {
-    include_str!("template.md").replace("TITLE", &capitalised(&name.replace('-', " ")))
+    let id = check_name(name).map_or(String::new(), |()| format!("id: {name}\n"));
+    let title = capitalised(&name.replace('-', " "));
+    include_str!("template.md").replacen("id: NAME\n", &id, 1).replace("TITLE", &title)
 }
 
 /// A lesson of one step from a run. Its scene is the set-up, the commands since are the solution,

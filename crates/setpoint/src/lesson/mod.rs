@@ -82,6 +82,8 @@ impl From<Error> for crate::Hint {
 pub struct Lesson {
     /// The name of its file, without `.md`.
     pub name: String,
+    /// What its front matter gives as `id`: a name that stays the same when its file or title changes.
+    pub id: Option<String>,
     /// Its heading.
     pub title: String,
     /// A sentence for the catalogue.

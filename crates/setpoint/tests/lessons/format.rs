@@ -33,6 +33,16 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 }
 
 #[test]
+fn an_id_is_optional_and_written_as_a_name_is() {
+    assert_eq!(version_1().id, None);
+    let text = setpoint::lesson::template("my-lesson");
+    assert_eq!(Lesson::parse("renamed", &text).unwrap().id.as_deref(), Some("my-lesson"));
+    let spaced = text.replace("id: my-lesson", "id: My lesson");
+    assert_one_error(&Lesson::parse("a", &spaced).unwrap_err(), "line 3: `id` is written as");
+    assert_eq!(Lesson::parse("a", &setpoint::lesson::template("My lesson")).unwrap().id, None);
+}
+
+#[test]
 fn markup_stays_text() {
     for text in ["<script>alert(1)</script> &amp; <img onerror=x>", "2 * 3 * 4 in a_b_c [x] ` é"] {
         assert_eq!(paragraph(text), [Inline::Text(text.into())]);

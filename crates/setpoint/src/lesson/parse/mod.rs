@@ -10,7 +10,7 @@ use super::stage::one_of;
 use super::{Error, File, Glossary, Lesson, Stage, Target, Term, Track, check_name};
 use outline::{Outline, Piece, Setting};
 
-const KEYS: [&str; 6] = ["title", "summary", "track", "order", "minutes", "incident"];
+const KEYS: [&str; 7] = ["id", "title", "summary", "track", "order", "minutes", "incident"];
 const MOST_STEPS: usize = 100;
 
 /// What is gathered on the way through a file.
@@ -76,6 +76,11 @@ fn apply(setting: &Setting, lesson: &mut Lesson, stage: &mut Stage) -> Result<()
     let Setting { key, value, .. } = setting;
     let number = || value.parse().map_err(|_| format!("`{key}` is a whole number, not `{value}`"));
     match key.as_str() {
+        "id" => {
+            check_name(value)
+                .map_err(|reason| format!("`id` is written as a name is: {reason}"))?;
+            lesson.id = Some(value.clone());
+        }
         "title" => lesson.title = value.clone(),
         "summary" => lesson.summary = value.clone(),
         "order" => lesson.order = number()?,
