@@ -16,6 +16,7 @@ use url::Url;
 
 const HOW_TO_RUN: &str = "run these tests with `cargo xtask test browser`";
 const LONGEST_SCRIPT_MS: u32 = 180_000;
+const DRIVER_STARTS: usize = 10;
 
 pub struct Browser {
     pub client: Client,
@@ -157,16 +158,35 @@ impl Driver {
     /// it prints after `lead`.
     fn start(variable: &str, args: &[&str], lead: &str) -> (Driver, String) {
         let mut command = Command::new(env::var_os(variable).expect(HOW_TO_RUN));
-        let child = command.arg("--port=0").args(args).stdout(Stdio::piped()).spawn();
+        command.arg("--port=0").args(args);
+        Driver::start_with_retries(&mut command, lead)
+    }
+
+    /// chromedriver takes a port that is free for IPv6, and exits if IPv4 has it in use.
+    fn start_with_retries(command: &mut Command, lead: &str) -> (Driver, String) {
+        let mut printed = Vec::new();
+        let started =
+            (0..DRIVER_STARTS).find_map(|_| Driver::start_once(command, lead, &mut printed));
+        started.ok_or(printed).expect("the driver should name its port")
+    }
+
+    /// `None` if it ends without naming a port. Its lines are added to `printed`.
+    fn start_once(
+        command: &mut Command,
+        lead: &str,
+        printed: &mut Vec<String>,
+    ) -> Option<(Driver, String)> {
+        let child = command.stdout(Stdio::piped()).spawn();
         let mut driver = Driver(child.expect("the driver should start"));
         let mut output = BufReader::new(driver.0.stdout.take().expect("the driver's output"));
         let port = (&mut output).lines().map_while(Result::ok).find_map(|line| {
+            printed.push(line.clone());
             let (_, port) = line.split_once(lead)?;
             port.trim_end_matches('.').parse::<u16>().ok()
-        });
+        })?;
         // A full pipe would stall it.
         thread::spawn(move || io::copy(&mut output, &mut io::sink()));
-        (driver, format!("http://127.0.0.1:{}", port.expect("the driver should name its port")))
+        Some((driver, format!("http://127.0.0.1:{port}")))
     }
 }
 
@@ -200,5 +220,22 @@ impl WebDriverCompatibleCommand for Request {
 
     fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
         (if self.body.is_some() { Method::POST } else { Method::GET }, self.body.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_driver_that_finds_its_port_taken_is_started_again() {
+        let marker = env::temp_dir().join(format!("setpoint-driver-{}", std::process::id()));
+        let script = r#"
+            if [ -e "$0" ]; then rm "$0"; echo 'on port 4444.'
+            else : > "$0"; echo 'IPv4 port not available. Exiting...'; fi"#;
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).arg(marker);
+        let (_driver, address) = Driver::start_with_retries(&mut command, "on port ");
+        assert_eq!(address, "http://127.0.0.1:4444");
     }
 }
