@@ -9,17 +9,18 @@ use crate::course::{self, Course, Place};
 use crate::dialogs::{DialogHost, Dialogs};
 use crate::faults::ActiveFaults;
 use crate::guide::Guide;
-use crate::header::Header;
+use crate::header::{Header, THEME};
 use crate::ladder::Summary;
 use crate::lesson::{LessonPanel, Tutor};
 use crate::narration::Narrator;
-use crate::options::{Options, Report, Theme};
+use crate::options::{Content, Options, Report};
 use crate::player::Player;
 use crate::reveal::keep_revealed;
 use crate::session::Session;
 use crate::share::Runs;
 use crate::side::SidePanel;
 use crate::stage::Map;
+use crate::storage::{Storage, Store, keys};
 use crate::terminal::Terminal;
 use crate::timeline::Timeline;
 
@@ -28,6 +29,7 @@ use crate::timeline::Timeline;
 pub struct Ui {
     pub session: Session,
     pub player: Player,
+    pub storage: Storage,
     pub runs: Runs,
     pub dialogs: Dialogs,
     pub course: Course,
@@ -39,25 +41,36 @@ pub struct Ui {
 }
 
 impl Ui {
-    pub fn new(options: Options) -> Ui {
+    pub fn new(options: Options, store: Store) -> Ui {
+        let is_afresh = store.get_for_tab(keys::TAB_AFRESH).is_some();
+        store.set_for_tab(keys::TAB_AFRESH, None);
+        let storage = Storage::open(store);
         let session = Session::new(&options);
         let player = Player::start(session);
-        let (course, tutor) = (Course::new(&options), Tutor::new(session, player));
+        let tutor = Tutor::new(session, player);
         let ui = Ui {
             session,
             player,
-            runs: Runs::new(session, player),
-            dialogs: Dialogs::new(),
-            course,
+            storage,
+            runs: Runs::new(),
+            dialogs: Dialogs::new(session, storage),
+            course: Course::new(&options, storage, is_afresh),
             tutor,
             narrator: Narrator::start(session, tutor, options.is_page),
-            bench: Bench::new(&options),
+            bench: Bench::new(&options, storage),
             options: StoredValue::new_local(options),
             root: NodeRef::new(),
         };
         ui.autoplay();
         ui.begin();
+        ui.restore_run(is_afresh);
+        ui.autosave();
         ui
+    }
+
+    /// Whether there is a run of the learner's own, and not only a lesson's.
+    pub fn has_sandbox(self) -> bool {
+        !matches!(self.options.read_value().content, Content::Lesson(_) | Content::LessonText(_))
     }
 
     /// Tells the host, if it listens.
@@ -105,7 +118,7 @@ impl Ui {
 #[component]
 pub fn App(ui: Ui) -> impl IntoView {
     let Ui { session, player, tutor, .. } = ui;
-    let theme = RwSignal::new(ui.options.read_value().theme);
+    let theme = RwSignal::new(ui.storage.setting(THEME));
     keep_revealed(session, ui.root);
 
     view! {
@@ -116,7 +129,7 @@ pub fn App(ui: Ui) -> impl IntoView {
             class:is-held=move || session.is_held.get()
             class:is-mystery=move || tutor.is_mystery()
             data-setpoint=""
-            data-theme=move || theme.get().map(Theme::name)
+            data-theme=move || theme.get()
             node_ref=ui.root
             on:keydown=|event| event.stop_propagation()
             on:focusin=move |_| ui.narrator.attend()

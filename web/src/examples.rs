@@ -29,7 +29,7 @@ pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
 }
 
 pub fn start(ui: Ui, example: &Example) {
-    ui.runs.start(example.script);
+    ui.start_run(example.name, example.script);
     ui.session.is_by_node.set(example.is_by_node);
     ui.session.tell(Feedback::Hint(example.hint));
     ui.player.play();

@@ -8,16 +8,21 @@ use crate::dialogs::Dialog;
 use crate::examples::ExamplesMenu;
 use crate::faults::BreakMenu;
 use crate::icon::{self, icon};
-use crate::options::Theme;
 use crate::player::PlayerControls;
+use crate::storage::StorageNotice;
+
+/// The setting that holds `light` or `dark`. Without it, the system's choice applies.
+pub const THEME: &str = "theme";
 
 #[component]
-pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
+pub fn Header(ui: Ui, theme: RwSignal<Option<String>>) -> impl IntoView {
     let Ui { session, course, .. } = ui;
     let switch_theme = move |_| {
         let system_is_dark = matches_media("(prefers-color-scheme: dark)");
-        let is_dark = theme.get_untracked().map_or(system_is_dark, |theme| theme == Theme::Dark);
-        theme.set(Some(if is_dark { Theme::Light } else { Theme::Dark }));
+        let is_dark = theme.get_untracked().map_or(system_is_dark, |theme| theme == "dark");
+        let chosen = if is_dark { "light" } else { "dark" };
+        ui.storage.set_setting(THEME, chosen);
+        theme.set(Some(chosen.into()));
     };
     let is_sandbox = move || *course.place.read() == Place::Sandbox;
     let is_free = Memo::new(move |_| is_sandbox() && !session.is_restricted());
@@ -26,6 +31,8 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
     let can_share = move || {
         is_free.get() || matches!(*course.place.read(), Place::Lesson(_) if course.is_whole)
     };
+    // A figure stays bare until there is something to manage.
+    let shows_work = move || ui.options.read_value().is_page || ui.storage.status.read().has_work;
     let places = move || {
         view! {
             <div class="row places" role=ui.landmark("navigation") aria-label="Course">
@@ -56,7 +63,10 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
                     {icon(icon::SHARE)}
                     <span class="roomy">"Share"</span>
                 </button>
-                <button title="Go back to the opening scene" hidden=move || !is_sandbox() on:click=move |_| ui.runs.reset()>
+                <button data-work="" aria-label="Your work" title="Your work: kept runs, and a file of it all" hidden=move || !shows_work() on:click=move |_| ui.dialogs.open(Dialog::Work)>
+                    {icon(icon::FOLDER)}
+                </button>
+                <button title="Go back to the opening scene" hidden=move || !is_sandbox() on:click=move |_| ui.reset_run()>
                     {icon(icon::RESET)}
                     <span class="roomy">"Reset"</span>
                 </button>
@@ -64,6 +74,7 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<Theme>>) -> impl IntoView {
                     {icon(icon::THEME)}
                 </button>
             </div>
+            <StorageNotice ui />
         </div>
     }
     .into_any()

@@ -10,6 +10,7 @@ pub const BACK: &str = "M14 8H6M9 4.5 5.5 8 9 11.5M2.5 3.5v9";
 pub const SKIP: &str = "M3 4l4 4-4 4M8.5 4l4 4-4 4";
 pub const UNDO: &str = "M5.5 2.5 2.5 5.5l3 3M2.5 5.5h7a4 4 0 0 1 0 8H6";
 pub const SHARE: &str = "M8 10V2M5 4.8 8 2l3 2.8M3 8.5v5h10v-5";
+pub const FOLDER: &str = "M2 3.5h4l1.5 2H14v7H2z";
 pub const RESET: &str = "M2.5 2.5v3.5H6M2.8 6A5.6 5.6 0 1 1 2.6 9.5";
 pub const THEME: &str = "M8 1.5a6.5 6.5 0 1 0 .01 0v13M9.5 2v12M11 3v10M12.5 4v8M14 7v2";
 pub const PLUS: &str = "M3 8h10M8 3v10";

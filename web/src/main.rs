@@ -14,7 +14,7 @@ fn main() {
 #[wasm_bindgen(js_name = startPage)]
 pub fn start_page(place: &Node, host: &Host) -> Result<(), JsValue> {
     let options = Options { assets: host.assets(), ..page::options() };
-    let simulator = setpoint_web::mount(place, options)?;
+    let simulator = setpoint_web::mount(place, options, host.store())?;
     simulator.offer_embedding_from(host.site());
     page::adopt(simulator);
     Ok(())

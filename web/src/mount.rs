@@ -13,6 +13,7 @@ use crate::app::{App, Ui};
 use crate::embedding::keep_run_safe;
 use crate::options::Options;
 use crate::session::Feedback;
+use crate::storage::Store;
 
 const STYLES: &str = concat!(
     include_str!("../styles/base.css"),
@@ -35,6 +36,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/why.css"),
     include_str!("../styles/terminal.css"),
     include_str!("../styles/dialog.css"),
+    include_str!("../styles/storage.css"),
     include_str!("../styles/editor.css"),
     include_str!("../styles/bench.css"),
 );
@@ -64,32 +66,21 @@ impl Simulator {
         }
     }
 
-    /// Opens a link or a saved file's text, or else says on screen why it cannot.
-    pub fn open(&self, saved: &str) {
-        if let Err(reason) = self.ui.runs.open(saved) {
-            self.ui.session.tell(Feedback::Refused(reason));
+    /// Opens a link, or else says on screen why it cannot. `when_spent` is called once a reload
+    /// no longer needs the link.
+    pub fn open(&self, link: &str, when_spent: Box<dyn FnOnce()>) {
+        let ui = self.ui;
+        let before = ui.runs.tab.read_value().key.clone();
+        if let Err(reason) = ui.open_run(link, "A link") {
+            ui.session.tell(Feedback::Refused(reason));
+            return when_spent();
         }
-    }
-
-    /// What [`Simulator::restore`] takes. `None` if the run has grown too large to be saved.
-    pub fn snapshot(&self) -> Option<String> {
-        self.ui.runs.snapshot().ok()
-    }
-
-    /// Carries on where an earlier simulator left off.
-    pub fn restore(&self, snapshot: &str) {
-        self.ui.runs.restore(snapshot);
-    }
-
-    /// Calls `listener` whenever a [snapshot](Simulator::snapshot) may have gone out of date.
-    pub fn on_change(&self, mut listener: Box<dyn FnMut()>) {
-        let session = self.ui.session;
-        self.owner.with(|| Effect::new(move || session.look(|_| listener())));
-    }
-
-    /// Whether the learner has given any command.
-    pub fn has_work(&self) -> bool {
-        self.ui.runs.has_work()
+        ui.when_restored(Box::new(move || {
+            let has_opened = ui.runs.tab.read_value().key != before;
+            if has_opened && ui.storage.status.read_untracked().unsaved.is_empty() {
+                when_spent();
+            }
+        }));
     }
 }
 
@@ -103,7 +94,7 @@ impl Drop for Simulator {
 
 /// Shows what `options` asks for in `place`, which is a shadow root or is in one, and which
 /// decides its height.
-pub fn mount(place: &Node, options: Options) -> Result<Simulator, JsValue> {
+pub fn mount(place: &Node, options: Options, store: Store) -> Result<Simulator, JsValue> {
     // An adopted sheet passes a Content Security Policy that would block a `<style>` element.
     let sheet = CssStyleSheet::new()?;
     sheet.replace_sync(STYLES)?;
@@ -113,7 +104,7 @@ pub fn mount(place: &Node, options: Options) -> Result<Simulator, JsValue> {
     let made = Rc::new(Cell::new(None));
     let slot = made.clone();
     let view = mount_to(place.clone().unchecked_into(), move || {
-        let ui = Ui::new(options);
+        let ui = Ui::new(options, store);
         slot.set(Owner::current().map(|owner| (ui, owner)));
         keep_run_safe(ui.session);
         view! { <App ui /> }

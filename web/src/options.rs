@@ -16,17 +16,9 @@ pub struct Options {
     pub panels: Option<Vec<String>>,
     /// Likewise, the only controls.
     pub controls: Option<Vec<String>>,
-    /// Without one, the system's applies.
-    pub theme: Option<Theme>,
     pub seed: Option<u32>,
     /// Whether time runs from the start. Without it, it does unless the reader avoids motion.
     pub autoplay: Option<bool>,
-    /// What an earlier [`Report::Progress`] gave.
-    pub progress: Option<String>,
-    /// What an earlier [`Report::Drafted`] gave.
-    pub draft: Option<String>,
-    /// What an earlier [`Report::Scripted`] gave.
-    pub script: Option<String>,
     pub assets: Assets,
     pub on_report: Option<Rc<dyn Fn(Report)>>,
 }
@@ -47,21 +39,6 @@ pub enum Content {
     Scene(String),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Theme {
-    Light,
-    Dark,
-}
-
-impl Theme {
-    pub fn name(self) -> &'static str {
-        match self {
-            Theme::Light => "light",
-            Theme::Dark => "dark",
-        }
-    }
-}
-
 /// News for the host.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -74,7 +51,7 @@ pub enum Report {
         lesson: String,
         step: usize,
         steps: usize,
-        /// All of it, in every lesson, as [`Options::progress`] takes it.
+        /// All of it, in every lesson.
         progress: String,
     },
     /// The learner has finished the last step of a lesson.
@@ -87,8 +64,4 @@ pub enum Report {
     Error(String),
     /// The learner has gone to another part of the course, which this fragment of a URL names.
     Moved(String),
-    /// The text in the lesson editor has changed.
-    Drafted(String),
-    /// The learner has edited a controller's script.
-    Scripted(String),
 }

@@ -76,7 +76,7 @@ function addressOf(src) {
  * @param {HTMLElement} element
  * @returns {string | undefined}
  */
-function inlineText(element) {
+export function inlineText(element) {
   const holder = element.querySelector("pre > code") ?? element.querySelector("pre, script");
   return holder ? withoutIndent(holder.textContent ?? "") : undefined;
 }

@@ -1,9 +1,13 @@
 // `<setpoint-lab>`. index.d.ts and docs/embedding.md document it.
 
+import { Crash } from "../crash.js";
 import { elementStyles, failure, messageOf, placeholder } from "../notice.js";
+import { isSupported } from "../support.js";
 import { SETTINGS, wishesOf } from "./attributes.js";
-import { Shelf, pack, unpack } from "./saved.js";
+import { LabStore } from "./lab-store.js";
+import { pack, unpack } from "./saved.js";
 import { Showing, ownFiles } from "./showing.js";
+import { unsupportedLab } from "./unsupported.js";
 
 /** @typedef {import("../index.js").LabEvents} LabEvents */
 /** @typedef {import("../index.js").SetpointLab} SetpointLab */
@@ -16,10 +20,12 @@ const NEAR = "200px";
 /**
  * @param {import("../files.js").ShippedFiles} files
  * @param {string | undefined} site The address of the folder that holds them.
+ * @param {import("../storage/store.js").Store} [hostStore] Takes the place of the browser's storage.
  */
-export function defineLab(files, site) {
+export function defineLab(files, site, hostStore) {
   // Some sites run their scripts again for each page.
   if (!globalThis.customElements || customElements.get(TAG)) return;
+  if (!isSupported()) return customElements.define(TAG, unsupportedLab());
 
   /** @implements {SetpointLab} */
   class Lab extends HTMLElement {
@@ -34,10 +40,7 @@ export function defineLab(files, site) {
     #showing;
     /** @type {Promise<Showing> | undefined} */
     #started;
-    /** @type {Shelf | undefined} Only lessons and the course have one. */
-    #shelf;
-    /** @type {string | undefined} */
-    #progress;
+    #store = new LabStore(this, hostStore, () => this.#restart());
 
     constructor() {
       super();
@@ -70,9 +73,8 @@ export function defineLab(files, site) {
     /** @type {(name: string, before: string | null, after: string | null) => void} */
     attributeChangedCallback(_name, before, after) {
       if (before === after || !this.#started) return;
-      this.#progress = undefined;
-      this.#clear();
-      this.#startIfSeen();
+      this.#store.close();
+      this.#restart();
     }
 
     /** @param {string} script */
@@ -93,14 +95,14 @@ export function defineLab(files, site) {
 
     async save() {
       const lab = await (await this.#start()).settled();
-      return pack(this.#shelf ? { progress: this.#progress } : { run: lab.saveRun() });
+      return pack(this.#store.hasLessons ? { progress: this.#store.progress } : { run: lab.saveRun() });
     }
 
     /** @param {string} saved */
     async restore(saved) {
       const { progress, run } = unpack(saved);
       const showing = await this.#start();
-      if (Boolean(this.#shelf) !== (run === undefined)) {
+      if (this.#store.hasLessons !== (run === undefined)) {
         throw new Error("A lesson's progress and a scene's run cannot stand in for each other.");
       }
       if (run !== undefined) return showing.openRun(run);
@@ -122,10 +124,15 @@ export function defineLab(files, site) {
 
     /** @param {string | undefined} progress */
     async #startFrom(progress) {
-      this.#progress = progress;
-      this.#shelf?.write(progress);
+      // The simulator saves as it ends, so it must end first.
       this.#clear();
+      this.#store.startFrom(progress);
       await this.#start();
+    }
+
+    #restart() {
+      this.#clear();
+      this.#startIfSeen();
     }
 
     /** @returns {Promise<Showing>} */
@@ -149,10 +156,7 @@ export function defineLab(files, site) {
       this.#frame.prepend(place);
       try {
         const wishes = await this.#wishes();
-        const hasLessons = wishes.kind === "lesson" || wishes.kind === "course";
-        this.#shelf = hasLessons ? new Shelf(wishes) : undefined;
-        this.#progress ??= this.#shelf?.read();
-        const reports = await showing.start(wishes, this.#progress);
+        const reports = await showing.start(wishes, this.#store.open(wishes));
         // A lesson that cannot be read leaves nothing to show. A scene's mistake does.
         const error = reports.find((report) => report.type === "error");
         if (error && wishes.kind === "lesson") throw new Error(error.message);
@@ -182,8 +186,7 @@ export function defineLab(files, site) {
     #pass(report) {
       if (report.type === "progress") {
         const { lesson, step, steps, progress } = report;
-        this.#progress = progress;
-        this.#shelf?.write(progress);
+        this.#store.noteIdentity();
         this.#emit("setpoint-progress", { lesson, step, steps, saved: pack({ progress }) });
       } else if (report.type === "complete") {
         this.#emit("setpoint-complete", { lesson: report.lesson, score: report.score });
@@ -195,8 +198,9 @@ export function defineLab(files, site) {
     /** @param {unknown} error */
     #fail(error) {
       const retry = () => {
-        this.#clear();
-        this.#startIfSeen();
+        // The run that was kept might crash it again.
+        if (error instanceof Crash) this.#store.startAfresh();
+        this.#restart();
       };
       this.#clear(failure(error, retry));
       // Until then, methods reject with the same error, and scrolling starts nothing.

@@ -28,6 +28,8 @@ export class Showing {
   #engine;
   /** @type {RawLab | undefined} */
   #lab;
+  /** @type {import("../storage/store.js").Store | undefined} */
+  #store;
   /** @type {Set<Promise<unknown>>} */
   #loads = new Set();
   /** @type {Report[] | undefined} What is reported before the start has ended. */
@@ -46,10 +48,10 @@ export class Showing {
   /**
    * Settles when there is something to see, with what has been reported so far.
    * @param {import("./attributes.js").Wishes} wishes
-   * @param {string | undefined} progress
+   * @param {import("../storage/store.js").Store} store
    * @returns {Promise<Report[]>}
    */
-  async start({ kind, name, src, text, panels, controls, seed, autoplay }, progress) {
+  async start({ kind, name, src, text, panels, controls, seed, autoplay }, store) {
     const { place, files, site, onCrash, onSlow } = this.#stage;
     const inline = text === undefined ? undefined : new TextEncoder().encode(text);
     const bytes = src === undefined ? inline : ownFiles.bytes(src);
@@ -60,11 +62,15 @@ export class Showing {
       if (!this.#early && !this.#hasEnded) onCrash(crash);
     });
     this.#assertWanted();
+    await store.refresh();
+    this.#assertWanted();
 
     this.#engine = engine;
-    const settings = { kind, name, text: own, panels, controls, seed, autoplay, progress };
+    this.#store = store;
+    const settings = { kind, name, text: own, panels, controls, seed, autoplay };
     this.#lab = new engine.exports.Lab(place, settings, {
       site,
+      store,
       load: (file) => this.#load(file),
       report: (report) => this.#report(report),
     });
@@ -129,10 +135,13 @@ export class Showing {
     this.#hasEnded = true;
     this.#lab = this.#engine = undefined;
     try {
+      this.#store?.flush();
       lab?.free();
     } catch {
       // A crash on the way out harms nobody.
     }
+    this.#store?.stopListening();
+    this.#store = undefined;
     engine?.stop();
     this.#unanswered.forEach((refuse) => refuse(new Error(ENDED)));
   }

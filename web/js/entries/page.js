@@ -7,54 +7,44 @@ import { Halves } from "../page/halves.js";
 import { holdDetours, isOnFirstPath } from "../page/first-path.js";
 import { HALVES } from "../generated/page.js";
 import { failure, showAlone } from "../notice.js";
+import { BrowserStore } from "../storage/browser.js";
+import { START_AFRESH } from "../storage/store.js";
+import { isSupported } from "../support.js";
 
 /** A crash this soon was probably caused by the run that the page restored. */
 const EARLY_MS = 30_000;
-/** Where web/src/page.rs keeps the run. */
-const RUN = `setpoint:${location.pathname.replace(/index\.html$/, "")}`;
+/** One site may hold several copies of the page. */
+const SCOPE = `setpoint:${location.pathname.replace(/index\.html$/, "")}`;
 
 const source = document.currentScript?.getAttribute("src");
 const site = source ? new URL(".", new URL(source, document.baseURI)).href : undefined;
 const files = site ? filesAt(site) : new ShippedFiles(unpack);
+const store = new BrowserStore(SCOPE, () => location.reload());
 
-start().catch(fail);
+// An older browser keeps what index.html shows, which says that it is too old.
+if (isSupported()) start().catch(fail);
 
 async function start() {
   const halves = site && HALVES ? new Halves(files, site, ...HALVES) : undefined;
-  const isNewcomer = isOnFirstPath(location.hash) && !hasRun();
+  const isNewcomer = isOnFirstPath(location.hash) && store.keys().length === 0 && !store.getForTab("");
   // Begun now, so that both halves travel together. `complete` reports a failure.
   if (!isNewcomer) halves?.fetchRest().catch(() => undefined);
   const engine = await Engine.start(halves ?? whole(files), fail);
   if (!isNewcomer) await halves?.complete();
   else if (halves) holdDetours(shadow(), halves);
-  engine.exports.startPage(shadow(), { site, load: (name) => files.bytes(name), report() {} });
+  await store.refresh();
+  engine.exports.startPage(shadow(), { site, store, load: (name) => files.bytes(name), report() {} });
 }
 
 /** @param {unknown} error */
 function fail(error) {
   const wouldRecur = error instanceof Crash && performance.now() < EARLY_MS;
+  store.stopListening();
   const retry = () => {
-    if (wouldRecur) forgetRun();
+    if (wouldRecur) store.setForTab(START_AFRESH, "true");
     location.reload();
   };
   showAlone(shadow(), failure(error, retry));
-}
-
-/** @returns {boolean} */
-function hasRun() {
-  try {
-    return sessionStorage.getItem(RUN) !== null;
-  } catch {
-    return false;
-  }
-}
-
-function forgetRun() {
-  try {
-    sessionStorage.removeItem(RUN);
-  } catch {
-    // Without storage, nothing was kept.
-  }
 }
 
 /**

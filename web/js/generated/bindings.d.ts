@@ -1,6 +1,7 @@
 // `cargo xtask assemble` supplies the modules that this folder declares.
 
 import type { Outcome, Problem, State } from "../index.js";
+import type { Store } from "../storage/store.js";
 
 /** Evaluates wasm-bindgen's output afresh, with these in place of the globals of the same names. */
 export function bindings(globals: {
@@ -55,7 +56,6 @@ export interface LabSettings {
   controls?: string;
   seed?: number;
   autoplay?: boolean;
-  progress?: string;
 }
 
 export type Report =
@@ -67,6 +67,7 @@ export type Report =
 export interface Host {
   /** The address of the folder that holds setpoint.js, if there is one. */
   site: string | undefined;
+  store: Store;
   load(name: string): Promise<Uint8Array>;
   report(report: Report): void;
 }

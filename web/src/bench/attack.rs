@@ -135,6 +135,11 @@ impl Ui {
         self.bench.detour.get().filter(|_| self.is_on_detour())
     }
 
+    /// The learner's own run, if a history that breaks the script has the screen.
+    pub fn run_before_detour(self) -> Option<Run> {
+        untrack(|| self.detour()).map(|detour| detour.run)
+    }
+
     /// Gives the learner their own run back.
     pub(super) fn end_detour(self) {
         if let Some(Detour { run, was_playing, .. }) = untrack(|| self.detour()) {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use setpoint::interpreter::{TEMPLATE, hint_in};
 
 use crate::editor::Buffer;
+use crate::storage::{KeptText, Storage, Version, keys};
 
 pub const ENDING: &str = ".rhai";
 
@@ -14,8 +15,8 @@ pub type File = (String, String);
 pub struct Draft {
     pub file: RwSignal<String>,
     pub buffer: Buffer,
-    /// What a solution or a file has taken the place of, if it had been edited.
-    pub replaced: RwSignal<Option<File>>,
+    /// What the learner has written at this place in the course.
+    pub own: KeptText,
     /// The text as it was put in the editor.
     loaded: StoredValue<String>,
     /// Rewinding brings these back into the run, but must not bring them back into the editor.
@@ -37,12 +38,22 @@ impl Default for Shelved {
     }
 }
 
+impl Shelved {
+    pub fn own(script: File, known: Vec<File>) -> Shelved {
+        Shelved { script, loaded: String::new(), known }
+    }
+
+    pub fn edited(self) -> Option<File> {
+        (self.script.1 != self.loaded).then_some(self.script)
+    }
+}
+
 impl Draft {
-    pub fn new() -> Draft {
+    pub fn new(storage: Storage) -> Draft {
         let draft = Draft {
             file: RwSignal::default(),
             buffer: Buffer::default(),
-            replaced: RwSignal::default(),
+            own: KeptText::new(storage, keys::SANDBOX_SCRIPT),
             loaded: StoredValue::default(),
             known: StoredValue::default(),
         };
@@ -60,23 +71,20 @@ impl Draft {
         file.rsplit('/').next().unwrap_or_default().trim_end_matches(ENDING).to_owned()
     }
 
-    /// The learner's own text is kept, to be brought back.
     pub fn load(self, (file, text): File) {
-        let before = self.script();
-        if before.1 != text && before.1 != *self.loaded.read_value() {
-            self.replaced.set(Some(before));
-        }
         self.file.set(file);
+        self.own.show(&text);
         self.loaded.set_value(text.clone());
         self.buffer.load(text);
     }
 
-    pub fn bring_back(self) {
-        if let Some(script) = self.replaced.try_update(Option::take).flatten() {
-            self.load(script);
-            // It is still the learner's own.
-            self.loaded.set_value(String::new());
-        }
+    pub fn load_own(self, Version { file, text, .. }: Version) {
+        self.load((file, text));
+        self.loaded.set_value(String::new());
+    }
+
+    pub fn knows_files(self) -> bool {
+        !self.known.read_value().is_empty()
     }
 
     /// Tells whether the file is news.
@@ -107,9 +115,7 @@ impl Draft {
     }
 
     pub fn unshelve(self, Shelved { script: (file, text), loaded, known }: Shelved) {
-        self.file.set(file);
-        self.buffer.load(text);
-        self.replaced.set(None);
+        self.load((file, text));
         self.loaded.set_value(loaded);
         self.known.set_value(known);
     }

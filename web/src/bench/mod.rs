@@ -3,7 +3,7 @@
 mod attack;
 mod draft;
 mod functions;
-mod kept;
+mod own;
 mod panel;
 mod report;
 
@@ -14,9 +14,9 @@ use setpoint::lesson::PANELS;
 use setpoint::{OPENING_SCENE, Run, quote};
 
 use crate::app::Ui;
-use crate::course::Place;
 use crate::options::Options;
 use crate::session::Feedback;
+use crate::storage::Storage;
 use attack::{Detour, Outcome};
 use draft::{Draft, ENDING, File, Shelved};
 pub use panel::BenchPanel;
@@ -36,8 +36,8 @@ enum Pane {
 pub struct Bench {
     pub is_open: RwSignal<bool>,
     draft: Draft,
-    /// The drafts of the other places, each with whether its bench was open.
-    shelf: StoredValue<Vec<(Place, Shelved, bool)>>,
+    /// The sandbox's draft and whether its bench was open, while the learner is elsewhere.
+    shelf: StoredValue<Option<(Shelved, bool)>>,
     pane: RwSignal<Pane>,
     /// An error that is about no line, or a remark of the last command.
     remark: RwSignal<Option<String>>,
@@ -50,12 +50,12 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new(options: &Options) -> Bench {
+    pub fn new(options: &Options, storage: Storage) -> Bench {
         let is_asked_for =
             |panels: &Vec<String>| panels.len() < PANELS.len() && panels.contains(&PANEL.into());
         Bench {
             is_open: RwSignal::new(options.panels.as_ref().is_some_and(is_asked_for)),
-            draft: Draft::new(),
+            draft: Draft::new(storage),
             shelf: StoredValue::default(),
             pane: RwSignal::new(Pane::Log),
             remark: RwSignal::default(),
@@ -92,6 +92,7 @@ impl Ui {
         let Ui { session, bench, .. } = self;
         let files = Memo::new(move |_| (session.replacements.get(), session.look(scripts_in)));
         Effect::new(move || {
+            let is_first = !bench.draft.knows_files();
             let mut news = files.get().1;
             news.retain(|script| bench.draft.meet(script));
             if let Some(script) = news.pop() {
@@ -99,11 +100,15 @@ impl Ui {
                     if script != bench.draft.script() {
                         bench.offer(&script.0, &script.1);
                     }
-                    self.restore_script();
+                    // A file that the learner has brought in is later than their edits.
+                    if is_first || self.tutor.gave(&script) {
+                        self.restore_script();
+                    }
                     bench.is_open.set(true);
                 });
             }
         });
+        bench.draft.own.follow(move |edited| bench.draft.load_own(edited));
         let started = Memo::new(move |_| session.look(Run::scripts).pop().map(|it| it.name));
         Effect::new(move || _ = started.get().map(|name| session.scope.look_into(Some(name))));
     }
@@ -117,23 +122,6 @@ impl Ui {
         }
     }
 
-    /// Each place in the course has a draft of its own.
-    pub fn move_bench(self, to: &Place) {
-        let bench = self.bench;
-        let from = self.course.place.get_untracked();
-        self.clear_bench(false);
-        if from.shows_sandbox() && to.shows_sandbox() || !self.course.is_whole {
-            return;
-        }
-        let home =
-            |place: &Place| if place.shows_sandbox() { Place::Sandbox } else { place.clone() };
-        let mut shelf = bench.shelf.write_value();
-        shelf.push((home(&from), bench.draft.shelve(), bench.is_open.get_untracked()));
-        let kept = shelf.iter().position(|it| it.0 == home(to)).map(|at| shelf.remove(at));
-        bench.is_open.set(kept.as_ref().is_some_and(|it| it.2));
-        bench.draft.unshelve(kept.map(|it| it.1).unwrap_or_default());
-    }
-
     pub fn open_bench(self) {
         self.bench.is_open.set(true);
         self.focus_on(".bench textarea");
@@ -142,7 +130,7 @@ impl Ui {
     /// A fresh run, in which a script does the ReplicaSet controller's work.
     pub fn start_script_example(self) {
         self.end_detour();
-        self.runs.start(&format!("{OPENING_SCENE}\nsim stop replicaset"));
+        self.start_run("Your own controller", &format!("{OPENING_SCENE}\nsim stop replicaset"));
         self.bench.offer(&format!("count{ENDING}"), TEMPLATE);
         self.bench.is_open.set(true);
         self.start_script();

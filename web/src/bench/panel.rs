@@ -145,9 +145,12 @@ fn buttons(ui: Ui, script: Memo<Option<Script>>) -> AnyView {
             bench.remark.set(session.click(&format!("sim stop {}", bench.draft.name())).err());
         }
     };
+    let own = bench.draft.own;
+    let text = bench.draft.buffer.text;
+    let is_own_shown =
+        move || own.versions.read().iter().any(|version| version.text == *text.read());
     let bring_back = move |_| {
-        bench.clear();
-        bench.draft.bring_back();
+        ui.bring_script_back();
         ui.open_bench();
     };
     view! {
@@ -167,8 +170,8 @@ fn buttons(ui: Ui, script: Memo<Option<Script>>) -> AnyView {
                 {move || if is_running() { "Restart the script" } else { "Start" }}
             </button>
             <button aria-label="Stop the script" aria-disabled=move || truth(!is_running()) on:click=stop>"Stop"</button>
-            <button class="small" hidden=move || bench.draft.replaced.read().is_none() on:click=bring_back>
-                "Bring my text back"
+            <button class="small" hidden=move || !own.has_other_than(&text.read()) on:click=bring_back>
+                {move || if is_own_shown() { "The text before" } else { "Bring my text back" }}
             </button>
         </div>
     }

@@ -8,7 +8,6 @@ use super::{Place, link};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::lesson::blocks;
-use crate::options::Report;
 use crate::share::files;
 
 pub fn catalogue(ui: Ui) -> AnyView {
@@ -42,7 +41,12 @@ pub fn next_lesson(ui: Ui) -> Option<AnyView> {
     let catalogue = match ui.course.library.catalogue.get() {
         None => return Some(view! { <p class="way">"Loading the lessons…"</p> }.into_any()),
         Some(Err(why)) => {
-            return Some(view! { <p class="problem" role="alert">{why}</p> }.into_any());
+            let retry = move |_| ui.course.library.want_catalogue(ui);
+            let failure = view! {
+                <p class="problem" role="alert">{why}</p>
+                <button on:click=retry>"Try again"</button>
+            };
+            return Some(failure.into_any());
         }
         Some(Ok(catalogue)) => catalogue,
     };
@@ -114,38 +118,25 @@ fn glossary(ui: Ui) -> AnyView {
 /// Progress to and from a file, and the way to the editor.
 fn keeping(ui: Ui) -> AnyView {
     let progress = ui.course.progress;
-    let said = RwSignal::new(ui.course.unread_progress.get_value().unwrap_or_default());
+    let said = RwSignal::new(String::new());
     let export = move |_| {
         let saved =
             files::download("setpoint-progress.txt", &format!("{}\n", progress.get_untracked()));
         said.set(saved.err().unwrap_or_default());
     };
     let take = move |text: Result<String, String>| {
-        if said.is_disposed() {
-            return;
-        }
-        match text.and_then(|text| Progress::parse(text.trim())) {
-            Ok(other) if other == Progress::default() => {
-                said.set("That file holds no progress.".into())
-            }
-            Ok(other) => {
-                progress.update(|own| own.merge(&other));
-                let progress = progress.get_untracked().to_string();
-                ui.report(Report::Progress { lesson: String::new(), step: 0, steps: 0, progress });
-                said.set("The file's progress was added to yours.".into());
-            }
-            Err(reason) => said.set(format!("Nothing was imported. {reason}")),
-        }
+        let loaded = text.and_then(|text| ui.load_file(&text));
+        said.try_set(loaded.map_or_else(|reason| reason, |loaded| loaded.account().into()));
     };
     let chooser = NodeRef::<Input>::new();
     let import =
         move |_| _ = chooser.get_untracked().map(|it| files::read_chosen(&it, Box::new(take)));
     view! {
         <div class="row keeping">
-            <small class="grow">"Your progress stays in this browser, if it allows that. A file takes it to another."</small>
+            <small class="grow">"A file takes your progress to another browser."</small>
             <button class="small" on:click=export>"Export progress"</button>
             <button class="small" on:click=move |_| _ = chooser.get_untracked().map(|it| it.click())>"Import progress"</button>
-            <input type="file" accept=".txt" hidden=true node_ref=chooser on:change=import />
+            <input type="file" accept=".json,.txt" hidden=true node_ref=chooser on:change=import />
             {link(ui, Place::Desk, "button small", "Write a lesson".into_any())}
             <p role="status">{move || said.get()}</p>
         </div>

@@ -3,16 +3,16 @@
 use gloo_timers::callback::Timeout;
 use leptos::html::Input;
 use leptos::prelude::*;
-use setpoint::Chore;
 use setpoint::lesson::{self, Error, Lesson};
+use setpoint::{Chore, Run};
 use web_sys::HtmlTextAreaElement;
 
 use crate::app::Ui;
 use crate::editor::{Buffer, Editor, Language};
 use crate::interpreter::is_missing_for;
-use crate::options::Report;
 use crate::session::sequel;
 use crate::share::files;
+use crate::storage::{KeptText, Version, keys, random_id};
 
 const NAME: &str = "my-lesson";
 const PASSED: &str = "It passes: each solution meets its goals, and each prediction comes true.";
@@ -24,8 +24,7 @@ struct Desk {
     ui: Ui,
     buffer: Buffer,
     said: RwSignal<String>,
-    /// The text that a template, a draft or a file has replaced.
-    replaced: RwSignal<Option<String>>,
+    kept: KeptText,
     /// The line that was last edited.
     line: StoredValue<u32>,
     /// The preview that is due.
@@ -35,28 +34,37 @@ struct Desk {
 pub fn desk(ui: Ui) -> AnyView {
     let desk = Desk {
         ui,
-        buffer: Buffer { text: ui.course.draft, ..Buffer::default() },
+        buffer: Buffer::default(),
         said: RwSignal::default(),
-        replaced: RwSignal::default(),
+        kept: KeptText::new(ui.storage, keys::LESSON_DRAFT),
         line: StoredValue::new(0),
         pending: StoredValue::new_local(None),
     };
     let text = desk.buffer.text;
-    if text.read_untracked().trim().is_empty() {
-        text.set(lesson::template(NAME));
-    }
+    let latest = desk.kept.versions.get_untracked().into_iter().next();
+    text.set(
+        latest
+            .map(|draft| draft.text)
+            .filter(|text| !text.trim().is_empty())
+            .unwrap_or_else(template),
+    );
+    desk.kept.show(&text.read_untracked());
     desk.preview_in(0);
+    desk.kept.follow(move |edited| {
+        desk.buffer.load(edited.text);
+        desk.preview_in(PAUSE_IN_TYPING_MS);
+    });
 
     let edit = move |event| {
         let field = event_target::<HtmlTextAreaElement>(&event);
         let caret = field.selection_start().ok().flatten().unwrap_or(0) as usize;
         let breaks = field.value().encode_utf16().take(caret).filter(|it| *it == 10).count();
-        ui.report(Report::Drafted(field.value()));
+        desk.kept.edit(Version::of(field.value()));
         desk.line.set_value(breaks as u32 + 1);
         desk.preview_in(PAUSE_IN_TYPING_MS);
     };
-    let from_run = move |_| match ui.runs.has_work() {
-        true => desk.replace(ui.runs.with_sandbox(lesson::draft)),
+    let from_run = move |_| match ui.with_sandbox(Run::has_work) {
+        true => desk.replace(ui.with_sandbox(lesson::draft)),
         false => desk
             .said
             .set("Do something in the sandbox first. Your commands become the steps.".into()),
@@ -73,7 +81,12 @@ pub fn desk(ui: Ui) -> AnyView {
         let saved = files::download(&format!("{NAME}.md"), &text.get_untracked());
         desk.said.set(saved.err().unwrap_or_default());
     };
-    let bring_back = move |_| _ = desk.replaced.get_untracked().map(|it| desk.replace(it));
+    let bring_back = move |_| {
+        if let Some(earlier) = desk.kept.go_back(&text.get_untracked()) {
+            desk.buffer.load(earlier.text);
+            desk.preview(0);
+        }
+    };
 
     view! {
         <section class="desk" aria-label="Lesson editor">
@@ -84,10 +97,10 @@ pub fn desk(ui: Ui) -> AnyView {
             </div>
             <div class="row">
                 <small>"Start from"</small>
-                <button class="small" on:click=move |_| desk.replace(lesson::template(NAME))>"The template"</button>
+                <button class="small" on:click=move |_| desk.replace(template())>"The template"</button>
                 <button class="small" on:click=from_run>"My sandbox run"</button>
                 <button class="small" on:click=move |_| _ = chooser.get_untracked().map(|it| it.click())>"A file"</button>
-                <button class="small" hidden=move || desk.replaced.read().is_none() on:click=bring_back>"The text before"</button>
+                <button class="small" hidden=move || !desk.kept.has_other_than(&text.read()) on:click=bring_back>"The text before"</button>
                 <input type="file" accept=".md,.txt" hidden=true node_ref=chooser on:change=open />
             </div>
             <div class="stack" on:input=edit>
@@ -99,6 +112,20 @@ pub fn desk(ui: Ui) -> AnyView {
     .into_any()
 }
 
+/// Each has an id of its own, since lessons with the same id share their learners' progress.
+fn template() -> String {
+    lesson::template(NAME).replacen(
+        &format!("id: {NAME}"),
+        &format!("id: lesson-{}", random_id()),
+        1,
+    )
+}
+
+fn is_template(text: &str) -> bool {
+    let is_shared = |line: &&str| !line.starts_with("id: ");
+    text.lines().filter(is_shared).eq(lesson::template(NAME).lines().filter(is_shared))
+}
+
 impl Desk {
     fn preview_in(self, ms: u32) {
         let preview = move || self.preview(self.line.get_value());
@@ -106,8 +133,11 @@ impl Desk {
     }
 
     fn replace(self, text: String) {
-        self.replaced.set(Some(self.buffer.text.get_untracked()));
-        self.ui.report(Report::Drafted(text.clone()));
+        // A template can be had again, and must not push the learner's own texts out.
+        match is_template(&self.buffer.text.read_untracked()) {
+            true => self.kept.edit(Version::of(text.clone())),
+            false => self.kept.add(Version::of(text.clone())),
+        }
         self.buffer.load(text);
         self.preview(0);
     }

@@ -4,6 +4,7 @@ mod catalogue;
 mod desk;
 mod library;
 mod place;
+mod progress;
 mod welcome;
 
 use leptos::ev::MouseEvent;
@@ -14,6 +15,7 @@ use crate::app::Ui;
 use crate::interpreter::is_missing_for;
 use crate::options::{Content, Options, Report};
 use crate::session::Feedback;
+use crate::storage::{Storage, keys};
 use library::Library;
 pub use place::Place;
 
@@ -24,26 +26,22 @@ pub struct Course {
     pub place: RwSignal<Place>,
     pub library: Library,
     pub progress: RwSignal<Progress>,
-    /// Why the progress that the host kept could not be read.
-    unread_progress: StoredValue<Option<String>>,
-    /// The text in the editor of lessons.
-    draft: RwSignal<String>,
+    storage: Storage,
+    /// The host wants no lesson carried on with, as after a crash.
+    pub is_afresh: StoredValue<bool>,
     /// The next heading to be drawn takes the focus, since what the learner pressed is gone.
     pub wants_focus: StoredValue<bool>,
 }
 
 impl Course {
-    pub fn new(options: &Options) -> Course {
-        let progress = Progress::parse(options.progress.as_deref().unwrap_or_default());
-        let unread =
-            progress.as_ref().err().map(|it| format!("Your progress was not restored. {it}"));
+    pub fn new(options: &Options, storage: Storage, is_afresh: bool) -> Course {
         Course {
             is_whole: options.content == Content::Course,
             place: RwSignal::default(),
             library: Library::new(options.assets.clone()),
-            progress: RwSignal::new(progress.unwrap_or_default()),
-            unread_progress: StoredValue::new(unread),
-            draft: RwSignal::new(options.draft.clone().unwrap_or_default()),
+            progress: RwSignal::new(progress::stored(storage)),
+            storage,
+            is_afresh: StoredValue::new(is_afresh),
             wants_focus: StoredValue::new(false),
         }
     }
@@ -78,19 +76,11 @@ impl Ui {
     pub fn begin(self) {
         self.follow_lessons();
         self.follow_scripts();
-        if let Some(reason) = self.course.unread_progress.get_value() {
-            self.session.tell(Feedback::Refused(reason.clone()));
-            self.report(Report::Error(reason));
-        }
+        self.course.follow_progress();
         match self.options.with_value(|options| options.content.clone()) {
             Content::Lesson(name) => self.enter(Place::Lesson(name)),
-            Content::LessonText(text) => {
-                self.course.place.set(Place::Lesson(String::new()));
-                self.tutor.wait();
-                let lesson = unnamed_lesson(&text).map_err(|it| mistakes("The lesson", &it));
-                self.teach_when_able(&text, lesson);
-            }
-            Content::Course => self.enter(Place::Welcome),
+            Content::LessonText(_) => self.enter(Place::Lesson(String::new())),
+            Content::Course => self.enter(self.last_place().unwrap_or(Place::Welcome)),
             Content::Scene(script) if is_missing_for(&script) => self.set_scene_when_able(),
             Content::Scene(_) | Content::Sandbox => {}
         }
@@ -112,17 +102,34 @@ impl Ui {
         if self.course.is_whole && *self.course.place.read_untracked() != place {
             self.enter(place.clone());
             self.report(Report::Moved(place.fragment()));
+            if !self.options.read_value().is_page {
+                self.storage.store().set_for_tab(keys::TAB_PLACE, Some(&place.fragment()));
+            }
+        }
+    }
+
+    /// Where an element was before a reload. The page has its address for that.
+    fn last_place(self) -> Option<Place> {
+        let fragment = self.storage.store().get_for_tab(keys::TAB_PLACE)?;
+        Place::named(&fragment).filter(|_| !self.course.is_afresh.get_value())
+    }
+
+    /// Loads the lesson on the screen again, as after a failed download.
+    pub fn reload_lesson(self) {
+        if let Some(name) = self.course.lesson_name() {
+            self.enter(Place::Lesson(name));
         }
     }
 
     fn enter(self, place: Place) {
-        let Ui { course, runs, .. } = self;
+        let course = self.course;
         self.dialogs.close();
+        self.save_lesson_run();
         self.move_bench(&place);
         self.tutor.close();
         match (course.place.read_untracked().shows_sandbox(), place.shows_sandbox()) {
-            (true, false) => runs.park(),
-            (false, true) => runs.unpark(),
+            (true, false) => self.park_sandbox(),
+            (false, true) => self.unpark_sandbox(),
             _ => {}
         }
         course.place.set(place.clone());
@@ -146,6 +153,16 @@ impl Ui {
 
     fn fetch_lesson(self, name: String) {
         self.tutor.wait();
+        if let Content::LessonText(text) =
+            self.options.with_value(|options| options.content.clone())
+        {
+            let lesson = own_lesson(&text).map_err(|errors| mistakes("The lesson", &errors));
+            if let Ok(lesson) = &lesson {
+                // This lab's progress is for this lesson, whatever that was called then.
+                self.course.change_progress(|progress| progress.adopt(&lesson.name));
+            }
+            return self.teach_when_able(&text, lesson);
+        }
         let wanted = name.clone();
         let arrive = move |text: Result<String, String>| {
             if self.course.lesson_name().as_ref() == Some(&name) {
@@ -185,10 +202,7 @@ impl Ui {
     /// Opens a lesson at the step where the learner left it.
     fn teach(self, lesson: Result<Lesson, String>) {
         match lesson {
-            Ok(lesson) => {
-                let known = self.course.progress.read_untracked().of(&lesson.name);
-                self.open_lesson(lesson, known.map_or(0, |it| it.step), Box::new(|| {}));
-            }
+            Ok(lesson) => self.resume_lesson(lesson),
             Err(reason) => {
                 self.reveal(Some(Vec::new()), Some(Vec::new()));
                 self.tutor.fail(reason.clone());
@@ -233,13 +247,13 @@ pub fn visit(ui: Ui, place: Place) {
     }
 }
 
-/// A lesson without a file is named after its title, so that its progress is its own.
-fn unnamed_lesson(text: &str) -> Result<Lesson, Vec<Error>> {
+/// A lesson without a file is named by its id, or else after its title. Its host hears that name.
+fn own_lesson(text: &str) -> Result<Lesson, Vec<Error>> {
     let mut lesson = Lesson::parse("lesson", text)?;
     let title = lesson.title.to_ascii_lowercase();
-    let words = title.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-    let name = words.collect::<Vec<_>>().join("-");
-    if !name.is_empty() {
+    let words = title.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let slug = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+    if let Some(name) = lesson.id.clone().or((!slug.is_empty()).then_some(slug)) {
         lesson.name = name;
     }
     Ok(lesson)

@@ -10,12 +10,14 @@ use super::Dialog;
 use crate::app::Ui;
 use crate::editor::Buffer;
 use crate::session::Session;
+use crate::signals::set_if_changed;
+use crate::storage::{KeptText, Storage, Version, keys};
 
 /// What kubectl reads from one file, were it saved as UTF-16.
 const MOST_MIB: u32 = 6;
 
 /// It outlives the dialog, so that closing that by mistake loses nothing.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Files {
     pub buffer: Buffer,
     /// The file in the buffer, or `None` for pasted text.
@@ -24,28 +26,88 @@ pub struct Files {
     pub arrivals: RwSignal<u64>,
     /// The pasted text, while the buffer holds a file.
     pasted: RwSignal<String>,
+    /// The open file's text, as it was last read or written.
+    written: StoredValue<String>,
+    /// The pasted texts that others have taken the place of.
+    replaced: KeptText,
 }
 
 impl Files {
-    /// Writes the buffer to its file, if it has one. Tells whether nothing is left unsaved.
-    pub fn save(self, session: Session) -> bool {
-        let Some(name) = self.open.get_untracked() else { return true };
-        let text = self.buffer.text.get_untracked();
-        text == read(session, &name) || self.add(session, &name, text.as_bytes())
+    pub fn new(storage: Storage) -> Files {
+        Files {
+            buffer: Buffer::default(),
+            open: RwSignal::default(),
+            arrivals: RwSignal::default(),
+            pasted: RwSignal::default(),
+            written: StoredValue::default(),
+            replaced: KeptText::new(storage, keys::MANIFEST),
+        }
     }
 
-    pub fn switch(self, session: Session, name: Option<String>) {
-        if self.open.read_untracked().is_none() {
-            self.pasted.set(self.buffer.text.get_untracked());
+    /// The open file's name and text, if it has edits that have not been written to it.
+    pub fn unsaved(self) -> Option<(String, String)> {
+        let text = self.buffer.text.get_untracked();
+        self.open.get_untracked().filter(|_| text != *self.written.read_value()).zip(Some(text))
+    }
+
+    /// Writes the buffer to its file, if it has one. Tells whether nothing is left unsaved.
+    pub fn save(self, session: Session) -> bool {
+        let Some((name, text)) = self.unsaved() else { return true };
+        let is_saved = text == read(session, &name) || self.add(session, &name, text.as_bytes());
+        if is_saved {
+            self.written.set_value(text);
         }
+        is_saved
+    }
+
+    /// Stays where it is if the open file cannot be saved.
+    pub fn switch(self, session: Session, name: Option<String>) {
+        if !self.save(session) {
+            return;
+        }
+        self.pasted.set(self.pasted());
         let text = name.as_ref().map_or(self.pasted.get_untracked(), |name| read(session, name));
+        self.written.set_value(text.clone());
         self.buffer.load(text);
         self.open.set(name);
     }
 
+    pub fn pasted(self) -> String {
+        let is_shown = self.open.read_untracked().is_none();
+        if is_shown { self.buffer.text.get_untracked() } else { self.pasted.get_untracked() }
+    }
+
+    /// The text that was there can be brought back.
+    pub fn replace_pasted(self, text: String) {
+        let before = self.pasted();
+        if !before.trim().is_empty() && before != text {
+            self.replaced.add(Version::of(before));
+        }
+        self.pasted.set(text.clone());
+        if self.open.read_untracked().is_none() {
+            self.buffer.load(text);
+        }
+    }
+
+    pub fn can_bring_back(self) -> bool {
+        self.open.read().is_none() && self.replaced.has_other_than(&self.buffer.text.read())
+    }
+
+    pub fn bring_back(self) {
+        let shown = self.pasted();
+        if !shown.trim().is_empty() {
+            self.replaced.add(Version::of(shown.clone()));
+        }
+        if let Some(earlier) = self.replaced.go_back(&shown) {
+            self.buffer.load(earlier.text);
+        }
+    }
+
     /// Takes up what commands have written to the open file since the editor was last shown.
     pub fn refresh(self, session: Session) {
-        let Some(name) = self.open.get_untracked() else { return };
+        let Some(name) = self.open.get_untracked().filter(|_| self.unsaved().is_none()) else {
+            return;
+        };
         if session.with_run(|run| run.files().all(|file| file.0 != name)) {
             self.switch(session, None);
         } else if read(session, &name) != *self.buffer.text.read_untracked() {
@@ -108,6 +170,7 @@ impl Files {
         let outcome = session
             .refuse_if_occupied()
             .and_then(|()| session.drive(|run| run.add_file(name, bytes)));
+        set_if_changed(session.is_touched, true);
         session.show();
         outcome.map_err(|reason| self.refuse(reason)).is_ok()
     }

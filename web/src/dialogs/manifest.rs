@@ -105,6 +105,7 @@ fn FileRow(ui: Ui, files: Files) -> impl IntoView {
                 "Open files…"
                 <input class="spoken" type="file" multiple on:change=open_chosen />
             </label>
+            <button class="small" hidden=move || !files.can_bring_back() on:click=move |_| files.bring_back()>"The text before"</button>
             <button class="small" on:click=move |_| ui.dialogs.open(Dialog::Export)>"Export the cluster…"</button>
         </div>
     }

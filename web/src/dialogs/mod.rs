@@ -15,7 +15,9 @@ use setpoint::view::{Pod, Service, Subject, commands};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
+use crate::session::Session;
 use crate::share::{EmbedForm, ShareForm};
+use crate::storage::{Storage, WorkForm};
 use edit::EditForm;
 use export::Export;
 use files::Files;
@@ -32,6 +34,7 @@ pub enum Dialog {
     Selector(Box<Service>),
     Manifest,
     Share,
+    Work,
     Embed,
     Edit(Draft),
     Export,
@@ -42,12 +45,34 @@ pub enum Dialog {
 pub struct Dialogs {
     element: NodeRef<html::Dialog>,
     shown: RwSignal<Option<Dialog>>,
+    session: Session,
     pub files: Files,
+    /// The text that `kubectl edit` opened, and what the learner has made of it so far.
+    pub edit: RwSignal<Option<(String, String)>>,
 }
 
 impl Dialogs {
-    pub fn new() -> Dialogs {
-        Dialogs { element: NodeRef::new(), shown: RwSignal::new(None), files: Files::default() }
+    pub fn new(session: Session, storage: Storage) -> Dialogs {
+        Dialogs {
+            element: NodeRef::new(),
+            shown: RwSignal::default(),
+            session,
+            files: Files::new(storage),
+            edit: RwSignal::default(),
+        }
+    }
+
+    /// Shows a file with edits that have not been written to it.
+    pub fn resume_file(self, name: String, text: String) {
+        self.files.switch(self.session, Some(name));
+        self.files.buffer.text.set(text);
+        self.open(Dialog::Manifest);
+    }
+
+    /// Answers `kubectl edit`, with the text if it was saved.
+    fn end_edit(self, saved: Option<&str>) {
+        self.edit.set(None);
+        self.session.close_editor(saved);
     }
 
     pub fn open(self, dialog: Dialog) {
@@ -55,6 +80,7 @@ impl Dialogs {
     }
 
     pub fn close(self) {
+        self.files.save(self.session);
         if let Some(element) = self.element.get_untracked() {
             element.close();
         }
@@ -83,8 +109,15 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         None if is_editing() => dialogs.close(),
         None => {}
     });
+    // The terminal waits for its editor, so nothing else may close that for good.
+    Effect::new(move || {
+        let is_closed = dialogs.shown.read().is_none();
+        if let Some(draft) = ui.session.draft.get_untracked().filter(|_| is_closed) {
+            dialogs.open(Dialog::Edit(draft));
+        }
+    });
     let escape = move |_: web_sys::Event| {
-        if is_editing() { ui.session.close_editor(None) } else { dialogs.close() }
+        if is_editing() { dialogs.end_edit(None) } else { dialogs.close() }
     };
     // What opened the dialog may have gone meanwhile, as a pod does.
     let rescue_focus = move |_: web_sys::Event| {
@@ -100,6 +133,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         match dialog {
             Dialog::Pod(id) => view! { <PodDetails ui id /> }.into_any(),
             Dialog::Share => view! { <ShareForm ui /> }.into_any(),
+            Dialog::Work => view! { <WorkForm ui /> }.into_any(),
             Dialog::Embed => view! { <EmbedForm ui /> }.into_any(),
             Dialog::Manifest => view! { <ManifestForm ui /> }.into_any(),
             Dialog::Edit(draft) => view! { <EditForm ui draft /> }.into_any(),

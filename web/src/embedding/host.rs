@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::*;
 use crate::api::plain;
 use crate::assets::Assets;
 use crate::options::Report;
+use crate::storage::Store;
 
 /// A lesson with no questions has nothing to get wrong.
 const FULL_MARKS: u32 = 100;
@@ -20,6 +21,9 @@ extern "C" {
     /// The address of the folder that holds setpoint.js, if there is one.
     #[wasm_bindgen(method, getter)]
     pub fn site(this: &Host) -> Option<String>;
+    /// Where the user's work is kept.
+    #[wasm_bindgen(method, getter)]
+    pub fn store(this: &Host) -> Store;
     #[wasm_bindgen(method)]
     fn load(this: &Host, name: &str) -> Loading;
     #[wasm_bindgen(method)]

@@ -38,8 +38,6 @@ extern "C" {
     fn seed(this: &Settings) -> Option<u32>;
     #[wasm_bindgen(method, getter)]
     fn autoplay(this: &Settings) -> Option<bool>;
-    #[wasm_bindgen(method, getter)]
-    fn progress(this: &Settings) -> Option<String>;
 
     /// The two ends of a promise.
     #[derive(Clone)]
@@ -67,7 +65,7 @@ impl Lab {
             ..options_of(settings).map_err(refusal)?
         };
         let is_scene = matches!(options.content, Content::Scene(_));
-        let simulator = mount(place, options)?;
+        let simulator = mount(place, options, host.store())?;
         simulator.offer_embedding_from(host.site());
         let ui = simulator.ui;
         if let Some(mistake) = ui.session.with_run(first_failure).filter(|_| is_scene) {
@@ -113,18 +111,18 @@ impl Lab {
 
     #[wasm_bindgen(js_name = openRun)]
     pub fn open_run(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
-        let (session, mut replay) =
-            (self.session(), SavedRun::parse(saved).map_err(refusal)?.replay());
+        let ui = self.simulator.ui;
+        let mut replay = SavedRun::parse(saved).map_err(refusal)?.replay();
         self.answer_with(reply, async move |pacer| {
             while !replay.proceed(&mut || true).map_err(refusal)? {
                 pacer.pause(replay.reached_ms()).await;
             }
             let opened = replay.finish().map_err(refusal)?;
             let show = move || {
-                session.replace(opened.run);
+                ui.take_hosts_run(opened.run);
                 if let Some(departure) = opened.departure {
                     let lead = "Restored, with a difference. ";
-                    session.tell(Feedback::Note(lead, departure.to_string()));
+                    ui.session.tell(Feedback::Note(lead, departure.to_string()));
                 }
             };
             Ok((JsValue::UNDEFINED, sequel(show)))
@@ -158,7 +156,8 @@ impl Lab {
         });
         let if_stopped =
             move || refusal.reject(JsError::new("It was stopped, and changed nothing.").into());
-        self.session().chores.add(chore, Box::new(if_stopped));
+        let ui = self.simulator.ui;
+        ui.when_restored(Box::new(move || ui.session.chores.add(chore, Box::new(if_stopped))));
     }
 
     fn session(&self) -> Session {
@@ -184,7 +183,6 @@ fn options_of(settings: &Settings) -> Result<Options, String> {
         controls: names_in("controls", controls, CONTROLS)?,
         seed: settings.seed(),
         autoplay: settings.autoplay(),
-        progress: settings.progress(),
         ..Options::default()
     })
 }

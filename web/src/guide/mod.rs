@@ -76,6 +76,9 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         view! {
             <div class=format!("row message {class}") data-message=class>
                 <p class="grow"><b>{lead}</b> {text}</p>
+                {move || ui.runs.replaced.read().is_some().then(|| view! {
+                    <button class="small" hidden=move || !ui.course.place.read().shows_sandbox() on:click=move |_| ui.take_back_run()>"Back to my run"</button>
+                })}
                 {way_out}
             </div>
         }

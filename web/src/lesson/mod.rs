@@ -1,5 +1,6 @@
 //! The lesson beside the stage. `setpoint::lesson` judges; this shows its judgement.
 
+mod kept;
 mod narration;
 mod panel;
 mod pointer;
@@ -77,6 +78,9 @@ impl Ui {
         let (Ui { session, tutor, .. }, lesson) = (self, player.lesson().clone());
         self.clear_bench(true);
         tutor.player.set_value(Some(player));
+        let furthest =
+            self.course.progress.read_untracked().of(&lesson.name).map_or(0, |known| known.step);
+        set_if_changed(tutor.reached, tutor.reached.get_untracked().max(furthest));
         tutor.sheet.set(Sheet::Open(Arc::new(lesson)));
         session.replace(run);
         session.with_run(|run| tutor.observe(run));
@@ -121,14 +125,11 @@ impl Ui {
         if self.course.is_at_desk() {
             return;
         }
-        let mut progress = self.course.progress.get();
-        let recorded = self.tutor.player.with_value(|player| {
-            progress.record(player.as_ref()?);
-            Some(player.as_ref()?.lesson().name.clone())
-        });
-        let Some(lesson) = recorded else { return };
-        let (score, text) = (progress.of(&lesson).and_then(|it| it.score), progress.to_string());
-        set_if_changed(self.course.progress, progress);
+        let Some(player) = self.tutor.player.get_value() else { return };
+        let lesson = player.lesson().name.clone();
+        let progress = self.course.change_progress(|progress| _ = progress.record(&player));
+        let score = progress.of(&lesson).and_then(|known| known.score);
+        let text = progress.to_string();
         self.report(Report::Progress { lesson: lesson.clone(), step, steps, progress: text });
         if is_complete {
             self.report(Report::Completed { lesson, score });

@@ -6,6 +6,8 @@ use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::text::clock;
 
+/// The setting that holds the name of a speed.
+const SPEED: &str = "speed";
 const SPEEDS: [(&str, f64); 6] =
     [("¼×", 0.25), ("½×", 0.5), ("1×", 1.0), ("2×", 2.0), ("5×", 5.0), ("20×", 20.0)];
 
@@ -13,13 +15,19 @@ const SPEEDS: [(&str, f64); 6] =
 pub fn PlayerControls(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     let toggle = move |_| if player.is_playing() { player.pause() } else { player.play() };
-    let choose_speed = move |event| {
-        let chosen = event_target_value(&event);
+    let set_speed = move |chosen: &str| {
         if let Some((_, speed)) = SPEEDS.iter().find(|(name, _)| *name == chosen) {
             player.speed.set(*speed);
         }
     };
-    let option = |(name, speed)| view! { <option selected=speed == 1.0>{name}</option> };
+    set_speed(&ui.storage.setting(SPEED).unwrap_or_default());
+    let choose_speed = move |event| {
+        let chosen = event_target_value(&event);
+        ui.storage.set_setting(SPEED, &chosen);
+        set_speed(&chosen);
+    };
+    let first_speed = player.speed.get_untracked();
+    let option = |(name, speed)| view! { <option selected=speed == first_speed>{name}</option> };
     let note = move || match (player.is_playing(), player.speed_reached.get()) {
         _ if session.is_held.get() => "waits for you".into(),
         _ if player.errands.is_travelling() => "on its way".into(),

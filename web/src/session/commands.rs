@@ -63,6 +63,7 @@ impl Session {
 
     fn submit_now(self, script: &str, origin: Origin) -> Result<(), String> {
         self.refuse_if_held()?;
+        set_if_changed(self.is_touched, true);
         self.backlog.write_value().waiting.push_back((script.into(), origin));
         let failure = self.work();
         self.show();

@@ -81,6 +81,10 @@ pub struct Session {
     pub ringed: RwSignal<Option<String>>,
     /// What `kubectl edit` is waiting on.
     pub draft: RwSignal<Option<Draft>>,
+    /// What has been typed in the terminal, and not yet entered.
+    pub prompt: RwSignal<String>,
+    /// The learner has given a command or a file since the sandbox's run was last replaced.
+    pub is_touched: RwSignal<bool>,
     pub voice: Voice,
 }
 
@@ -125,6 +129,8 @@ impl Session {
             revealed: RwSignal::default(),
             ringed: RwSignal::default(),
             draft: RwSignal::default(),
+            prompt: RwSignal::default(),
+            is_touched: RwSignal::default(),
             voice: Voice::new(),
         };
         session.show();
@@ -160,8 +166,12 @@ impl Session {
 
     pub fn reset(self) {
         self.chores.stop();
-        self.start(&self.opening.get_value());
+        self.replace(self.opening_scene());
         self.announce("The cluster is back at the opening scene.");
+    }
+
+    pub fn opening_scene(self) -> Run {
+        scene(self.seed, &self.opening.read_value())
     }
 
     pub fn start(self, script: &str) {

@@ -2,30 +2,34 @@
 
 use leptos::html::Input;
 use leptos::prelude::*;
-use setpoint::Run;
 use wasm_bindgen::JsCast;
 
-use super::{files, parts_of};
+use super::files;
 use crate::app::Ui;
 use crate::dialogs::Dialog;
+use crate::storage::Loaded;
 use crate::text::prose;
+
+const WHOLE_FILE: &str =
+    "Unlike a link, a file also holds the later commands that you have rewound past. ";
 
 #[component]
 pub fn ShareForm(ui: Ui) -> impl IntoView {
     let Ui { session, runs, dialogs, .. } = ui;
     let problem = RwSignal::new(None::<String>);
-    let open = move |text: Result<String, String>| match text.and_then(|text| runs.open(&text)) {
-        Ok(()) => {
-            dialogs.close();
-            ui.go(crate::course::Place::Sandbox);
-        }
+    let said = RwSignal::new("");
+    let open = move |text: Result<String, String>| match text.and_then(|text| ui.load_file(&text)) {
+        Ok(Loaded::Run) => dialogs.close(),
+        Ok(loaded) => _ = said.try_set(loaded.account()),
         Err(reason) => _ = problem.try_set(Some(reason)),
     };
     let download = move |name, text: Result<String, String>| {
         problem.set(text.and_then(|text| files::download(name, &text)).err());
     };
     let save = move |_| download("setpoint-run.json", session.with_run(|run| run.save().to_json()));
-    let export = move |_| download("setpoint-run.sh", Ok(session.with_run(Run::to_script)));
+    let export = move |_| {
+        download("setpoint-run.sh", Ok(session.with_run(|run| run.until_now().to_script())))
+    };
     let chooser = NodeRef::<Input>::new();
     let load = move |_| {
         if let Some(input) = chooser.get_untracked() {
@@ -33,20 +37,11 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
         }
     };
     let link = runs.address.get_value().and_then(|address| {
-        let fragment = session.with_run(|run| run.save().to_fragment());
+        let fragment = session.with_run(|run| run.until_now().save().to_fragment());
         let link = fragment.map_err(|reason| problem.set(Some(reason))).ok()?;
         Some(view! { <Link text=format!("{address}#{link}") /> })
     });
-    let earlier = runs.earlier.get_untracked();
-    let has_none_earlier = earlier.is_empty();
-    let row = move |line: String| {
-        let title = parts_of(&line).0.to_owned();
-        view! {
-            <button on:click=move |_| open(Ok(parts_of(&line).1.into()))>
-                <span class="clip">{title}</span>
-            </button>
-        }
-    };
+    let has_future = session.with_run(|run| run.save() != run.until_now().save());
 
     view! {
         <div class="sheet">
@@ -59,15 +54,14 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
                 </button>
                 <button on:click=export>"Export as a script"</button>
                 <button on:click=move |_| dialogs.open(Dialog::Embed)>"Embed"</button>
+                <button on:click=move |_| dialogs.open(Dialog::Work)>"Kept runs"</button>
                 <input type="file" accept=".json,.txt" hidden=true node_ref=chooser on:change=load />
             </div>
             <p class="explanation">
-                {prose("A file holds what a link does. A script is plain commands, for `setpoint run`.")}
+                {if has_future { WHOLE_FILE } else { "A file holds what a link does. " }}
+                {prose("A script is the commands up to this moment, for `setpoint run`.")}
             </p>
-            <div class="earlier" role="group" aria-labelledby="earlier-title" hidden=has_none_earlier>
-                <h3 class="eyebrow" id="earlier-title">"Earlier runs in this tab"</h3>
-                {earlier.into_iter().map(row).collect_view()}
-            </div>
+            <p role="status" class:spoken=move || said.read().is_empty()>{move || said.get()}</p>
             <pre class="problem" role="alert" hidden=move || problem.read().is_none()>
                 {move || problem.get().unwrap_or_default()}
             </pre>

@@ -1,7 +1,5 @@
 //! Earlier commands, under the up and down keys.
 
-const LIMIT: usize = 200;
-
 #[derive(Default)]
 pub struct History {
     lines: Vec<String>,
@@ -11,14 +9,13 @@ pub struct History {
 }
 
 impl History {
-    pub fn remember(&mut self, line: &str) {
-        if !line.trim().is_empty() && self.lines.last().is_none_or(|last| last != line) {
-            self.lines.push(line.to_owned());
-        }
-        if self.lines.len() > LIMIT {
-            self.lines.remove(0);
-        }
-        self.depth = 0;
+    /// Starts again from the line that is being typed.
+    pub fn of(lines: Vec<String>) -> History {
+        History { lines, ..History::default() }
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.depth > 0
     }
 
     pub fn older(&mut self, typed: &str) -> Option<String> {
@@ -45,8 +42,7 @@ mod tests {
 
     #[test]
     fn going_back_and_forth_returns_the_half_typed_line() {
-        let mut history = History::default();
-        ["one", "two", "two", " "].iter().for_each(|line| history.remember(line));
+        let mut history = History::of(vec!["one".into(), "two".into()]);
         assert_eq!(history.older("thr").as_deref(), Some("two"));
         assert_eq!(history.older("two").as_deref(), Some("one"));
         assert_eq!(history.older("one"), None);

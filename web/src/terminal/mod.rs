@@ -14,13 +14,20 @@ use crate::icon::{self, icon};
 use crate::text::{clock, truth};
 use prompt::Prompt;
 
+/// The setting that holds its height.
+const TERMINAL: &str = "terminal";
+
 #[component]
 pub fn Terminal(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let (screen, field) = (NodeRef::<Div>::new(), NodeRef::<Textarea>::new());
-    let draft = RwSignal::new(String::new());
+    let draft = session.prompt;
     let listed = RwSignal::new(String::new());
-    let is_tall = RwSignal::new(false);
+    let is_tall = RwSignal::new(ui.storage.setting(TERMINAL).as_deref() == Some("tall"));
+    let resize = move |_| {
+        is_tall.update(|is_tall| *is_tall = !*is_tall);
+        ui.storage.set_setting(TERMINAL, if is_tall.get_untracked() { "tall" } else { "short" });
+    };
 
     let is_waiting = Memo::new(move |_| session.is_busy.get() || session.is_working.get());
     let ids = move || session.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
@@ -65,7 +72,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
                 aria-label="Show more output"
                 title="Show more output"
                 aria-pressed=move || truth(is_tall.get())
-                on:click=move |_| is_tall.update(|is_tall| *is_tall = !*is_tall)
+                on:click=resize
             >
                 {move || icon(if is_tall.get() { icon::DOWN } else { icon::UP })}
             </button>

@@ -24,13 +24,17 @@ pub fn Prompt(
 ) -> impl IntoView {
     let session = ui.session;
     let history = StoredValue::new(History::default());
+    let remember = move |line: &str| {
+        ui.storage.add_to_history(line);
+        history.set_value(History::default());
+    };
 
     let submit = move |text: &str| {
         // The line stays, to be entered again.
         if session.refuse_if_occupied().is_err() {
             return;
         }
-        history.update_value(|history| history.remember(text));
+        remember(text);
         let is_manifest = commands::is_manifest(text);
         let script = if is_manifest { commands::apply(text) } else { text.to_owned() };
         let outcome = session.submit(&script, Origin::Typed);
@@ -65,8 +69,8 @@ pub fn Prompt(
         listed.set(String::new());
     });
     let open_editor = move |_| {
+        ui.dialogs.files.replace_pasted(draft.try_update(std::mem::take).unwrap_or_default());
         ui.dialogs.files.switch(session, None);
-        ui.dialogs.files.buffer.load(draft.try_update(std::mem::take).unwrap_or_default());
         ui.dialogs.open(Dialog::Manifest);
     };
     let on_key = move |event: KeyboardEvent| {
@@ -82,13 +86,16 @@ pub fn Prompt(
             "Enter" if commands::is_manifest(&text) || is_complete(&text) => submit(&text),
             "Tab" if !commands::is_manifest(&text) && complete(&field, caret) => {}
             "ArrowUp" if line_breaks().all(|(_, at)| at >= caret) => {
+                if !history.read_value().is_in_use() {
+                    history.set_value(History::of(ui.storage.history()));
+                }
                 recall(history.try_update_value(|history| history.older(&text)));
             }
             "ArrowDown" if line_breaks().all(|(_, at)| at < caret) => {
                 recall(history.try_update_value(History::newer));
             }
             "c" if event.ctrl_key() && !has_selection => {
-                history.update_value(|history| history.remember(&text));
+                remember(&text);
                 draft.set(String::new());
                 session.interrupt();
             }

@@ -1,13 +1,13 @@
 //! What a learner has done, as one short line: `setpoint-1 thermostat:3:-rw services:0*:r-r`.
 //!
-//! Each lesson has its name, the step to resume at, a star once it has been completed, and a mark
+//! Each lesson has its name, the furthest step, a star once it has been completed, and a mark
 //! for each step: `r` or `w` if its question was first answered rightly or wrongly. A SCORM 1.2
 //! course may keep 4,096 characters, which is enough for about a hundred lessons.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::{Player, check_name};
+use super::Player;
 
 const FORMAT: &str = "setpoint-";
 const VERSION: u32 = 1;
@@ -35,7 +35,7 @@ struct Record {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LessonProgress {
-    /// The step to resume at, counted from 0. Completing the lesson puts it back to 0.
+    /// The furthest step that was reached, counted from 0, which is the one to resume at. Completing the lesson puts it back to 0.
     pub step: usize,
     /// Whether the lesson has ever been completed.
     pub is_complete: bool,
@@ -71,7 +71,7 @@ impl Progress {
         let (standing, name) = (player.standing(), &player.lesson().name);
         let mut record = self.0.get(name).cloned().unwrap_or_default();
         record.is_complete |= standing.is_complete;
-        record.step = if standing.is_complete { 0 } else { standing.step };
+        record.step = if standing.is_complete { 0 } else { record.step.max(standing.step) };
         let question = player.step().question.as_ref();
         if let Some(choice) = question.zip(standing.answer).and_then(|(it, at)| it.choices.get(at))
         {
@@ -102,6 +102,16 @@ impl Progress {
         }
     }
 
+    /// For progress that is all in one lesson, which has been renamed: gives it this name.
+    #[doc(hidden)]
+    pub fn adopt(&mut self, lesson: &str) {
+        if !self.0.contains_key(lesson) {
+            for (_, record) in std::mem::take(&mut self.0) {
+                self.merge(&Progress(BTreeMap::from([(lesson.into(), record)])));
+            }
+        }
+    }
+
     /// Makes it as if the lesson had never been opened.
     pub fn forget(&mut self, lesson: &str) {
         self.0.remove(lesson);
@@ -118,7 +128,10 @@ impl Record {
 }
 
 fn read_entry(word: &str) -> Option<(String, Record)> {
-    let (name, rest) = word.split_once(':').filter(|(name, _)| check_name(name).is_ok())?;
+    // A lesson without a file is named after its title, so a name may be of any length.
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    let is_name = |name: &str| !name.is_empty() && name.bytes().all(is_plain);
+    let (name, rest) = word.split_once(':').filter(|(name, _)| is_name(name))?;
     let (step, marks) = rest.split_once(':')?;
     let record = Record {
         step: step.strip_suffix('*').unwrap_or(step).parse::<u16>().ok()?.into(),

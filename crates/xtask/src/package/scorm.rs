@@ -1,6 +1,5 @@
 //! A SCORM 1.2 course: one page for each lesson, and the manifest that lists them.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -63,9 +62,8 @@ fn describe(path: &Path, is_own: bool) -> Result<Lesson> {
 
 pub fn contents(workspace: &Workspace, site: &Path, lessons: &[Lesson]) -> Result<Contents> {
     let mut names = shipped(site)?;
-    names.extend(["embed.css".into(), "setpoint.js".into()]);
+    names.extend(["embed.css".into(), "scorm.js".into()]);
     let mut contents = read(site, names)?;
-    contents.push(("scorm.js".into(), fs::read(workspace.root.join("web/js/entries/scorm.js"))?));
 
     let template = read_text(&workspace.root.join("web/site/scorm.html"))?;
     let (before, after) = template.split_once("{source}").context("scorm.html has no {source}")?;
@@ -126,6 +124,8 @@ fn manifest(lessons: &[Lesson], shared: &Contents) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use crate::files::write;
 

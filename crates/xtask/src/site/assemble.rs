@@ -14,7 +14,7 @@ use crate::files::{names_under, read, read_text, write};
 use crate::workspace::{Workspace, setting};
 
 /// Each is made from the file of the same name in web/js/entries.
-const SCRIPTS: [&str; 3] = ["embed.js", "page.js", "setpoint.js"];
+const SCRIPTS: [&str; 4] = ["embed.js", "page.js", "scorm.js", "setpoint.js"];
 const MODULE: &str = "module.js";
 const COPIED: [(&str, &str); 2] =
     [("web/site/embed.css", "embed.css"), ("web/styles/page.css", "page.css")];

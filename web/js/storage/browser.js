@@ -1,0 +1,228 @@
+// The store of the page, the element, the iframe and the single file: the browser's own storage.
+
+import { Store } from "./store.js";
+
+/** Every key of the page and of the element begins so. */
+const OURS = /^setpoint(-lab)?:/;
+/** Written and removed at once, so that other tabs hear of it. */
+const FORGET = "setpoint:forget";
+/** @type {Set<BrowserStore>} A document hears no event of its own writes, so its stores tell each other. */
+const LISTENING = new Set();
+
+export class BrowserStore extends Store {
+  #scope;
+  #onForgotten;
+  #local = storage("localStorage");
+  #session = storage("sessionStorage");
+  /** @type {Map<string, string>} What the browser did not take. */
+  #unsaved = new Map();
+  /** @type {Set<string>} These hold a text that could be neither read nor moved. */
+  #protected = new Set();
+  /** @type {string[]} */
+  #claimedElsewhere = [];
+  /** @type {{ name: string, release: AbortController } | undefined} */
+  #claim;
+  /** @type {AbortController | undefined} */
+  #events;
+  #isForgotten = false;
+
+  /**
+   * @param {string} scope What its keys begin with.
+   * @param {() => void} onForgotten Must start the simulator again, with a new store.
+   */
+  constructor(scope, onForgotten) {
+    super();
+    this.#scope = scope;
+    this.#onForgotten = onForgotten;
+  }
+
+  /**
+   * @override
+   * @returns {import("./store.js").Condition}
+   */
+  condition() {
+    if (!this.#local) return "refused";
+    // No API tells when storage will be discarded. Every browser on an iPhone is Safari inside.
+    if (!navigator.vendor.startsWith("Apple")) return "kept";
+    const isThirdParty = [...(location.ancestorOrigins ?? [])].some((above) => above !== origin);
+    return isThirdParty ? "safari-frame" : "safari";
+  }
+
+  /** @override */
+  keys() {
+    const stored = this.#within(Object.keys(this.#local ?? {})).filter((key) => !this.#protected.has(key));
+    return [...new Set([...stored, ...this.#unsaved.keys()])];
+  }
+
+  /** @override @type {Store["get"]} */
+  get(key) {
+    if (this.#unsaved.has(key) || this.#protected.has(key)) return this.#unsaved.get(key);
+    return this.#local?.getItem(this.#name(key)) ?? undefined;
+  }
+
+  /** @override @type {Store["set"]} */
+  set(key, text) {
+    if (this.#isForgotten) return;
+    this.#unsaved.delete(key);
+    if (text !== undefined) this.#unsaved.set(key, text);
+    else if (!this.#protected.has(key)) this.#local?.removeItem(this.#name(key));
+    // This write may have made room for an earlier one.
+    for (const [waiting, itsText] of this.#unsaved) {
+      const isWritten = !this.#protected.has(waiting) && write(this.#local, this.#name(waiting), itsText);
+      if (isWritten) this.#unsaved.delete(waiting);
+    }
+    for (const other of LISTENING) {
+      if (other !== this && other.#scope === this.#scope) other.notify();
+    }
+  }
+
+  /** @override @type {Store["rename"]} */
+  rename(key, newKey) {
+    this.set(newKey, this.get(key));
+    if (this.#unsaved.has(newKey)) this.#protected.add(key);
+    this.set(key, undefined);
+  }
+
+  /** @override */
+  unsaved() {
+    return [...this.#unsaved.keys()];
+  }
+
+  /** @override @type {Store["getForTab"]} */
+  getForTab(key) {
+    return this.#session?.getItem(this.#name(key)) ?? super.getForTab(key);
+  }
+
+  /** @override @type {Store["setForTab"]} */
+  setForTab(key, text) {
+    if (this.#isForgotten) return;
+    super.setForTab(key, text);
+    if (text === undefined) this.#session?.removeItem(this.#name(key));
+    else write(this.#session, this.#name(key), text);
+  }
+
+  /**
+   * A lock ends with its tab, however that ends. There are none without HTTPS: a second tab then
+   * opens the same run, and whichever finds it changed goes on with a copy.
+   * @override @type {Store["claim"]}
+   */
+  claim(key) {
+    if (this.#claim?.name === this.#name(key)) return;
+    this.#claim?.release.abort();
+    this.#claim = { name: this.#name(key), release: new AbortController() };
+    const { signal } = this.#claim.release;
+    const hold = () => new Promise((release) => signal.addEventListener("abort", release));
+    navigator.locks?.request(this.#claim.name, { mode: "shared", signal }, hold).catch(() => undefined);
+  }
+
+  /** @override */
+  claimedElsewhere() {
+    return this.#claimedElsewhere;
+  }
+
+  /** @override */
+  async refresh() {
+    const locks = await navigator.locks?.query().catch(() => undefined);
+    const names = (locks?.held ?? []).map((lock) => lock.name ?? "");
+    this.#claimedElsewhere = this.#within(names.filter((name) => name !== this.#claim?.name));
+    this.notify();
+  }
+
+  /** @override */
+  forgetEverything() {
+    // This makes room for the message. Each tab that hears it removes what it has written since.
+    removeOurs(this.#local);
+    write(this.#local, FORGET, "now");
+    for (const store of [...LISTENING]) store.#forget();
+  }
+
+  /** @override @type {Store["listen"]} */
+  listen(changed, leaving) {
+    super.listen(changed, leaving);
+    LISTENING.add(this);
+    this.#events = new AbortController();
+    const options = { signal: this.#events.signal };
+    addEventListener("storage", (event) => this.#hear(event), options);
+    addEventListener("visibilitychange", () => this.flush(), options);
+    addEventListener("pagehide", () => this.flush(), options);
+    addEventListener("beforeunload", (event) => this.flush() && event.preventDefault(), options);
+    // A page in the browser's cache has heard nothing.
+    addEventListener("pageshow", () => this.notify(), options);
+  }
+
+  /** @override */
+  stopListening() {
+    super.stopListening();
+    LISTENING.delete(this);
+    this.#events?.abort();
+    this.#claim?.release.abort();
+    this.#claim = undefined;
+  }
+
+  /** @param {StorageEvent} event */
+  #hear({ key, newValue }) {
+    if (key === FORGET && newValue !== null) this.#forget();
+    else if (key?.startsWith(`${this.#scope}:`)) this.notify();
+  }
+
+  #forget() {
+    this.#isForgotten = true;
+    this.stopListening();
+    removeOurs(this.#local);
+    removeOurs(this.#session);
+    queueMicrotask(this.#onForgotten);
+  }
+
+  /**
+   * The empty key names the scope itself, under which the first release kept a tab's runs and a lab's progress.
+   * @param {string} key
+   * @returns {string}
+   */
+  #name(key) {
+    return key ? `${this.#scope}:${key}` : this.#scope;
+  }
+
+  /**
+   * @param {string[]} names
+   * @returns {string[]} The keys of those that belong to this store.
+   */
+  #within(names) {
+    const prefix = `${this.#scope}:`;
+    return names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+  }
+}
+
+/**
+ * Where it is refused, even asking for it throws.
+ * @param {"localStorage" | "sessionStorage"} name
+ * @returns {Storage | undefined}
+ */
+export function storage(name) {
+  try {
+    return globalThis[name] ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {Storage | undefined} area
+ * @param {string} name
+ * @param {string} text
+ * @returns {boolean} Whether it was taken.
+ */
+function write(area, name, text) {
+  try {
+    area?.setItem(name, text);
+    return area !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {Storage | undefined} area */
+function removeOurs(area) {
+  for (const name of Object.keys(area ?? {})) {
+    if (OURS.test(name)) area?.removeItem(name);
+  }
+}

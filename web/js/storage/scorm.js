@@ -1,0 +1,139 @@
+// The store of a SCORM lesson: the platform's `cmi.suspend_data`, which follows the learner and not the computer.
+
+import { pack, unpack } from "../element/saved.js";
+import { Store } from "./store.js";
+
+const SUSPEND_DATA = "cmi.suspend_data";
+const MOST_CHARACTERS = 4096;
+/** Each write is a request to the platform, so typing is not sent key by key. */
+const WRITE_DELAY_MS = 2000;
+/** What could not be read is kept under this key, and is never left out. */
+const UNREAD = "unread-suspend-data";
+/** When there is not room for everything, keys that begin with these come first, in this order. */
+const PRIORITIES = ["progress", "script:", "lesson:", "run:", "earlier:"];
+
+export class ScormStore extends Store {
+  #platform;
+  /** @type {string | undefined} What the platform held when it was last read or written. */
+  #known;
+  /** @type {string[]} */
+  #leftOut = [];
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+
+  /** @param {import("./platform.js").Platform | undefined} platform */
+  constructor(platform) {
+    super();
+    this.#platform = platform;
+    this.#known = platform?.read(SUSPEND_DATA);
+    if (this.#known) this.#take(this.#known);
+  }
+
+  /**
+   * @override
+   * @returns {import("./store.js").Condition}
+   */
+  condition() {
+    return this.#known === undefined || this.#platform?.isBehind ? "no-platform" : "platform";
+  }
+
+  /** @override @type {Store["get"]} */
+  get(key) {
+    if (key === "progress") this.#takeNews();
+    return super.get(key);
+  }
+
+  /** @override @type {Store["set"]} */
+  set(key, text) {
+    super.set(key, text);
+    if (key === "progress") this.write();
+    else this.#timer ??= setTimeout(() => this.write(), WRITE_DELAY_MS);
+  }
+
+  /** @override */
+  unsaved() {
+    return this.condition() === "platform" ? this.#leftOut : this.keys();
+  }
+
+  /** @override */
+  flush() {
+    super.flush();
+    if (this.#timer !== undefined) this.write();
+    return false;
+  }
+
+  /** Sends all that fits. */
+  write() {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    // A record that could not be loaded is not written over.
+    if (this.#known === undefined) return this.notify();
+    this.#takeNews();
+    const kept = this.keys().filter((key) => key.startsWith("unread-"));
+    this.#leftOut = [];
+    for (const key of this.keys().filter((key) => !kept.includes(key)).sort((a, b) => rank(a) - rank(b))) {
+      (this.#packed([...kept, key]).length <= MOST_CHARACTERS ? kept : this.#leftOut).push(key);
+    }
+    const packed = this.#packed(kept);
+    if (packed.length <= MOST_CHARACTERS) {
+      this.#platform?.record({ [SUSPEND_DATA]: packed });
+      this.#known = this.#platform?.read(SUSPEND_DATA) ?? packed;
+    }
+    this.notify();
+  }
+
+  /** Another window may share the platform's session. */
+  #takeNews() {
+    const latest = this.#known === undefined ? undefined : this.#platform?.read(SUSPEND_DATA);
+    if (!latest || latest === this.#known) return;
+    this.#known = latest;
+    this.#take(latest);
+    this.notify();
+  }
+
+  /** @param {string} text */
+  #take(text) {
+    try {
+      const { progress, kept } = unpack(text);
+      if (progress !== undefined) super.set("progress", progress);
+      for (const [key, value] of Object.entries(kept ?? {})) {
+        super.set(key, typeof value === "string" ? value : JSON.stringify(value));
+      }
+    } catch {
+      super.set(UNREAD, text);
+    }
+  }
+
+  /**
+   * @param {string[]} keys
+   * @returns {string} In ASCII, which is all that SCORM 1.2 promises to hold.
+   */
+  #packed(keys) {
+    const progress = keys.includes("progress") ? super.get("progress") : undefined;
+    const others = keys.filter((key) => key !== "progress").map((key) => [key, unquoted(super.get(key) ?? "")]);
+    const packed = pack({ progress, kept: others.length > 0 ? Object.fromEntries(others) : undefined });
+    return packed.replace(/[^ -~]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  }
+}
+
+/**
+ * JSON inside a string would spend the room on backslashes.
+ * @param {string} text
+ * @returns {unknown}
+ */
+function unquoted(text) {
+  try {
+    return text.startsWith("{") ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * @param {string} key
+ * @returns {number}
+ */
+function rank(key) {
+  const at = PRIORITIES.findIndex((start) => key.startsWith(start));
+  return at < 0 ? PRIORITIES.length : at;
+}

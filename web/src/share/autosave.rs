@@ -1,0 +1,135 @@
+//! Keeps the sandbox's run and the lesson's step up to date in the store. No timer runs while nothing changes.
+
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use setpoint::Run;
+
+use super::replace::OPENING;
+use crate::app::Ui;
+use crate::player::wall_ms;
+use crate::storage::{KeptRun, Unsent, keys, new_run_key};
+use crate::text::clock;
+
+/// A tab that crashes gets no last word, so what the learner does is saved this soon.
+const AFTER_INPUT_MS: u32 = 400;
+/// Time that passes by itself costs little to lose.
+const WHILE_PLAYING_MS: u32 = 10_000;
+/// A longer run is kept as a link, which is compressed, since storage holds only some megabytes.
+const MOST_UNPACKED_BYTES: usize = 20_000;
+/// A long run is saved less often, so that saving takes no more than one part in so many of the time.
+const TIME_BETWEEN_SAVES: f64 = 20.0;
+
+impl Ui {
+    pub fn autosave(self) {
+        let Ui { session, player, storage, .. } = self;
+        // The time at which the next save is due, and its timer.
+        let due = StoredValue::new_local(None::<(f64, Timeout)>);
+        let last_cost_ms = StoredValue::new(0.0_f64);
+        let save_within = move |ms: u32| {
+            let ms = f64::from(ms).max(last_cost_ms.get_value() * TIME_BETWEEN_SAVES);
+            let at = wall_ms() + ms;
+            let save = move || {
+                let began_at = wall_ms();
+                due.set_value(None);
+                self.save_now();
+                last_cost_ms.set_value(wall_ms() - began_at);
+            };
+            if due.read_value().as_ref().is_none_or(|(due_at, _)| at < *due_at) {
+                due.set_value(Some((at, Timeout::new(ms as u32, save))));
+            }
+        };
+        Effect::new(move |is_running: Option<()>| {
+            session.transcript.track();
+            self.tutor.track();
+            self.track_unsent();
+            player.is_playing();
+            if is_running.is_some() {
+                save_within(AFTER_INPUT_MS);
+            }
+        });
+        Effect::new(move || {
+            session.look(|_| ());
+            let has_own = self.runs.tab.read_value().is_stored || session.is_touched.get();
+            match untrack(|| player.is_playing()) {
+                _ if !has_own => {}
+                true => save_within(WHILE_PLAYING_MS),
+                false => save_within(AFTER_INPUT_MS),
+            }
+        });
+        Effect::new(move || {
+            storage.changed.track();
+            if storage.with(|entries| self.runs.tab.read_value().is_overwritten(entries)) {
+                untrack(|| self.save_now());
+            }
+        });
+        Effect::new(move || {
+            if session.is_touched.get() {
+                self.runs.replaced.set(None);
+            }
+        });
+        storage.listen(move || self.save_now(), self.options.read_value().is_page);
+    }
+
+    pub fn save_now(self) {
+        untrack(|| {
+            self.save_run();
+            self.save_lesson_run();
+        });
+    }
+
+    fn save_run(self) {
+        let mut tab = self.runs.tab.get_value();
+        let is_chosen = !tab.kept.origin.is_empty();
+        // Commands that only the host has given are given again at its next visit.
+        let is_learners = is_chosen || tab.kept.has_work || self.session.is_touched.get();
+        let has_work = is_learners && self.with_sandbox(Run::has_work);
+        let unsent = self.unsent();
+        if !has_work && !is_chosen && unsent == Unsent::default() && tab.kept.name.is_empty() {
+            self.storage.with(|entries| tab.remove(entries));
+            return self.runs.tab.set_value(tab);
+        }
+        let needs_run = has_work || !["", OPENING].contains(&tab.kept.origin.as_str());
+        let kept = KeptRun {
+            name: tab.kept.name.clone(),
+            origin: if has_work && !is_chosen { OPENING.into() } else { tab.kept.origin.clone() },
+            summary: self.with_sandbox(summary),
+            has_work,
+            is_playing: self.is_sandbox_playing(),
+            saved_at_ms: js_sys::Date::now() as i64,
+            run: if needs_run { self.with_sandbox(packed) } else { String::new() },
+            unsent,
+        };
+        self.storage.with(|entries| tab.save(entries, kept, &new_run_key));
+        self.runs.tab.set_value(tab);
+        self.claim_run();
+    }
+
+    pub(super) fn claim_run(self) {
+        let store = self.storage.store();
+        let key = self.runs.tab.read_value().key.clone();
+        store.claim(&key);
+        store.set_for_tab(keys::TAB_RUN, Some(&key));
+    }
+}
+
+/// The run as a text that opens again, and is no longer than it need be.
+pub fn packed(run: &Run) -> String {
+    let saved = run.save();
+    match saved.to_json().unwrap_or_default() {
+        json if json.len() > MOST_UNPACKED_BYTES => saved.to_fragment().unwrap_or(json),
+        json => json,
+    }
+}
+
+fn summary(run: &Run) -> String {
+    let files = run.files().count();
+    let files = match files {
+        0 => String::new(),
+        1 => ", 1 file".into(),
+        count => format!(", {count} files"),
+    };
+    match run.timeline(None).marks.pop() {
+        Some(last) => format!("{} long{files}. Last: {}", clock(run.end_ms()), last.command),
+        None => format!("No commands{files}"),
+    }
+}

@@ -1,0 +1,114 @@
+//! Texts under keys, and the one way to read them: what cannot be read is set aside, not written over.
+
+use setpoint_api::{Value, json};
+
+/// The keys of what has been set aside begin so.
+pub const UNREAD: &str = "unread-";
+/// Of every JSON format in this module's neighbours.
+const VERSION: i64 = 1;
+
+/// A write never fails. The store remembers what it could not make last.
+pub trait Entries {
+    fn keys(&self) -> Vec<String>;
+    fn get(&self, key: &str) -> Option<String>;
+    fn set(&self, key: &str, text: Option<&str>);
+    fn rename(&self, key: &str, new_key: &str);
+}
+
+impl dyn Entries + '_ {
+    /// `None` if there is nothing, or if it could not be read and has been set aside.
+    pub fn read<T>(&self, key: &str, parse: fn(&str) -> Result<T, String>) -> Option<T> {
+        let text = self.get(key)?;
+        let parsed = parse(&text).ok();
+        if parsed.is_none() {
+            self.rename(key, &self.free_key(&format!("{UNREAD}{key}"), &text));
+        }
+        parsed
+    }
+
+    pub fn keys_under(&self, prefix: &str) -> Vec<String> {
+        let mut keys = self.keys();
+        keys.retain(|key| key.starts_with(prefix));
+        keys
+    }
+
+    /// `key`, or `key` with a number, whichever first holds nothing other than `text`.
+    pub fn free_key(&self, key: &str, text: &str) -> String {
+        let mut free = key.to_owned();
+        let mut number = 1;
+        while self.get(&free).is_some_and(|held| held != text) {
+            number += 1;
+            free = format!("{key}-{number}");
+        }
+        free
+    }
+}
+
+/// Writes `fields` as JSON that states its format and version.
+pub fn write_json(format: &str, fields: Value) -> String {
+    json::compact(&fields.with("format", format).with("version", VERSION))
+}
+
+pub fn read_json(format: &str, text: &str) -> Result<Value, String> {
+    let fields = json::parse(text).map_err(|reason| format!("It is damaged: {reason}."))?;
+    match (fields["format"].str() == format, fields["version"].int()) {
+        (true, VERSION) => Ok(fields),
+        (true, version) if version > VERSION => Err("It comes from a newer Setpoint.".into()),
+        _ => Err(format!("It is not in the format {format}.")),
+    }
+}
+
+#[cfg(test)]
+pub mod memory {
+    use std::cell::RefCell;
+    use std::collections::BTreeMap;
+
+    use super::Entries;
+
+    #[derive(Default)]
+    struct Memory(RefCell<BTreeMap<String, String>>);
+
+    pub fn holding(entries: &[(&str, &str)]) -> Box<dyn Entries> {
+        let memory = Memory::default();
+        entries.iter().for_each(|(key, text)| memory.set(key, Some(text)));
+        Box::new(memory)
+    }
+
+    impl Entries for Memory {
+        fn keys(&self) -> Vec<String> {
+            self.0.borrow().keys().cloned().collect()
+        }
+
+        fn get(&self, key: &str) -> Option<String> {
+            self.0.borrow().get(key).cloned()
+        }
+
+        fn set(&self, key: &str, text: Option<&str>) {
+            match text {
+                Some(text) => self.0.borrow_mut().insert(key.into(), text.into()),
+                None => self.0.borrow_mut().remove(key),
+            };
+        }
+
+        fn rename(&self, key: &str, new_key: &str) {
+            self.set(new_key, self.get(key).as_deref());
+            self.set(key, None);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_unreadable_text_is_set_aside_under_a_key_of_its_own() {
+        let entries = memory::holding(&[]);
+        for text in ["{", r#"{"format":"a","version":2}"#] {
+            entries.set("key", Some(text));
+            assert_eq!(entries.read("key", |text| read_json("a", text)), None);
+        }
+        assert_eq!(entries.keys(), ["unread-key", "unread-key-2"]);
+        assert_eq!(entries.get("unread-key").unwrap(), "{");
+    }
+}

@@ -1,0 +1,130 @@
+//! The one place that keeps a user's work, in every host. docs/storage.md describes it.
+//!
+//! The store is the authority. Each change reads an entry, alters it and writes it back, so that a
+//! tab never puts an old copy over what another has written.
+
+mod backup;
+mod dialog;
+mod entries;
+mod kept_run;
+pub mod keys;
+mod migrate;
+mod notice;
+mod run_list;
+mod settings;
+mod store;
+mod text;
+mod versions;
+
+use leptos::prelude::*;
+use wasm_bindgen::closure::Closure;
+
+use crate::signals::set_if_changed;
+pub use dialog::{Loaded, WorkForm};
+
+use entries::Entries;
+pub use kept_run::{KeptRun, TabRun, Unsent};
+pub use notice::StorageNotice;
+pub use store::{Condition, Store};
+pub use text::KeptText;
+pub use versions::Version;
+
+/// How the keeping of work stands.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    pub condition: Condition,
+    /// The work that will be lost when the page closes, in the learner's words.
+    pub unsaved: Vec<&'static str>,
+    /// How many entries have been set aside.
+    pub unread: usize,
+    pub has_work: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Storage {
+    store: StoredValue<Store, LocalStorage>,
+    pub status: RwSignal<Status>,
+    /// Fires when another tab, or a file, has changed the entries.
+    pub changed: Trigger,
+    /// What the last file that was saved held. It needs no warning.
+    exported: StoredValue<String>,
+}
+
+impl Storage {
+    pub fn open(store: Store) -> Storage {
+        migrate::from_first_release(&store);
+        if let Some(snapshot) = store.get_for_tab(migrate::WHOLE_SCOPE)
+            && let Some(key) =
+                migrate::tab_runs(&store, &snapshot, &new_run_key, js_sys::Date::now())
+        {
+            store.set_for_tab(keys::TAB_RUN, Some(&key));
+            if store.unsaved().is_empty() {
+                store.set_for_tab(migrate::WHOLE_SCOPE, None);
+            }
+        }
+        let storage = Storage {
+            store: StoredValue::new_local(store),
+            status: RwSignal::default(),
+            changed: Trigger::new(),
+            exported: StoredValue::default(),
+        };
+        storage.update_status();
+        storage
+    }
+
+    /// `save` is called when the tab is hidden or left. With `may_ask`, the browser asks before it
+    /// leaves work that is kept nowhere.
+    pub fn listen(self, save: impl Fn() + 'static, may_ask: bool) {
+        let changed = Closure::<dyn Fn()>::new(move || {
+            self.update_status();
+            self.changed.notify();
+        });
+        let leaving = Closure::<dyn Fn() -> bool>::new(move || {
+            save();
+            may_ask && self.would_lose_work()
+        });
+        self.store().listen(&changed.into_js_value(), &leaving.into_js_value());
+    }
+
+    pub fn with<T>(self, act: impl FnOnce(&dyn Entries) -> T) -> T {
+        let result = act(&self.store());
+        self.update_status();
+        result
+    }
+
+    pub fn store(self) -> Store {
+        self.store.get_value()
+    }
+
+    fn would_lose_work(self) -> bool {
+        let has_unsaved = !self.status.read_untracked().unsaved.is_empty();
+        has_unsaved && backup::export(&self.store()) != *self.exported.read_value()
+    }
+
+    fn update_status(self) {
+        let store = self.store();
+        let all = store.keys();
+        let mut unsaved = Vec::new();
+        for work in store.unsaved().iter().filter_map(|key| keys::describe(key)) {
+            if !unsaved.contains(&work) {
+                unsaved.push(work);
+            }
+        }
+        let status = Status {
+            condition: store.condition(),
+            unsaved,
+            unread: all.iter().filter(|key| key.starts_with(entries::UNREAD)).count(),
+            has_work: all.iter().any(|key| keys::describe(key).is_some()),
+        };
+        set_if_changed(self.status, status);
+    }
+}
+
+/// No other tab will choose the same.
+pub fn new_run_key() -> String {
+    format!("{}{}", keys::RUN, random_id())
+}
+
+pub fn random_id() -> String {
+    format!("{:08x}", (js_sys::Math::random() * f64::from(u32::MAX)) as u32)
+}

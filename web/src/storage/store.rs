@@ -1,0 +1,88 @@
+//! The host's store, which `js/storage/store.js` declares and explains.
+
+use wasm_bindgen::prelude::*;
+
+use super::entries::Entries;
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    pub type Store;
+
+    #[wasm_bindgen(method, js_name = condition)]
+    fn condition_name(this: &Store) -> String;
+    #[wasm_bindgen(method, js_name = keys)]
+    fn stored_keys(this: &Store) -> Vec<String>;
+    #[wasm_bindgen(method, js_name = get)]
+    fn get_entry(this: &Store, key: &str) -> Option<String>;
+    #[wasm_bindgen(method, js_name = set)]
+    fn set_entry(this: &Store, key: &str, text: Option<&str>);
+    #[wasm_bindgen(method, js_name = rename)]
+    fn rename_entry(this: &Store, key: &str, new_key: &str);
+    #[wasm_bindgen(method)]
+    pub fn unsaved(this: &Store) -> Vec<String>;
+    #[wasm_bindgen(method, js_name = getForTab)]
+    pub fn get_for_tab(this: &Store, key: &str) -> Option<String>;
+    #[wasm_bindgen(method, js_name = setForTab)]
+    pub fn set_for_tab(this: &Store, key: &str, text: Option<&str>);
+    #[wasm_bindgen(method)]
+    pub fn claim(this: &Store, key: &str);
+    #[wasm_bindgen(method, js_name = claimedElsewhere)]
+    pub fn claimed_elsewhere(this: &Store) -> Vec<String>;
+    #[wasm_bindgen(method)]
+    pub fn refresh(this: &Store);
+    #[wasm_bindgen(method, js_name = forgetEverything)]
+    pub fn forget_everything(this: &Store);
+    #[wasm_bindgen(method)]
+    pub fn listen(this: &Store, changed: &JsValue, leaving: &JsValue);
+}
+
+/// How long what is written will last.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Condition {
+    #[default]
+    Kept,
+    /// The host wants nothing kept.
+    Off,
+    Refused,
+    /// Discarded after a week without a visit.
+    Safari,
+    /// Discarded when the browser quits.
+    SafariFrame,
+    /// A learning platform keeps it.
+    Platform,
+    /// The learning platform does not answer, or refuses it.
+    NoPlatform,
+}
+
+impl Store {
+    pub fn condition(&self) -> Condition {
+        match self.condition_name().as_str() {
+            "off" => Condition::Off,
+            "refused" => Condition::Refused,
+            "safari" => Condition::Safari,
+            "safari-frame" => Condition::SafariFrame,
+            "platform" => Condition::Platform,
+            "no-platform" => Condition::NoPlatform,
+            _ => Condition::Kept,
+        }
+    }
+}
+
+impl Entries for Store {
+    fn keys(&self) -> Vec<String> {
+        self.stored_keys()
+    }
+
+    fn get(&self, key: &str) -> Option<String> {
+        self.get_entry(key)
+    }
+
+    fn set(&self, key: &str, text: Option<&str>) {
+        self.set_entry(key, text);
+    }
+
+    fn rename(&self, key: &str, new_key: &str) {
+        self.rename_entry(key, new_key);
+    }
+}

@@ -1,0 +1,123 @@
+//! A text that the learner has written, with the versions that it has replaced.
+//!
+//! The latest has a key of its own, so that a small store can hold it without the others.
+
+use setpoint_api::{Value, map};
+
+use super::entries::{Entries, read_json, write_json};
+use super::keys::EARLIER;
+
+const FORMAT: &str = "setpoint-texts";
+const MOST_VERSIONS: usize = 12;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Version {
+    pub text: String,
+    /// Of a script.
+    pub file: String,
+    /// The step of the lesson in which a script was written.
+    pub step: usize,
+}
+
+impl Version {
+    pub fn of(text: String) -> Version {
+        Version { text, ..Version::default() }
+    }
+}
+
+/// The latest first.
+pub fn load(entries: &dyn Entries, key: &str) -> Vec<Version> {
+    let mut versions = entries.read(key, parse).unwrap_or_default();
+    versions.extend(entries.read(&format!("{EARLIER}{key}"), parse).unwrap_or_default());
+    versions
+}
+
+/// Makes `version` the latest. It takes the place of the one whose text is `edited`, and of no other.
+pub fn put(entries: &dyn Entries, key: &str, version: Version, edited: Option<&str>) {
+    let mut versions = load(entries, key);
+    versions.retain(|other| {
+        let text = other.text.as_str();
+        Some(text) != edited && text != version.text && !text.trim().is_empty()
+    });
+    versions.insert(0, version);
+    save(entries, key, versions);
+}
+
+/// Gives the version that comes after the one on screen, and makes it the latest. Asked often
+/// enough, it goes through them all.
+pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<Version> {
+    let mut versions = load(entries, key);
+    if let Some(at) = versions.iter().position(|version| version.text == shown) {
+        let left = versions.remove(at);
+        versions.push(left);
+    }
+    let earlier = versions.first().filter(|version| version.text != shown).cloned();
+    save(entries, key, versions);
+    earlier
+}
+
+fn save(entries: &dyn Entries, key: &str, mut versions: Vec<Version>) {
+    versions.truncate(MOST_VERSIONS);
+    let (latest, earlier) = versions.split_at(versions.len().min(1));
+    // The earlier ones go first, since one of them may still be under the other key.
+    for (key, versions) in [(format!("{EARLIER}{key}").as_str(), earlier), (key, latest)] {
+        let text = (!versions.is_empty()).then(|| write(versions));
+        if entries.get(key) != text {
+            entries.set(key, text.as_deref());
+        }
+    }
+}
+
+fn write(versions: &[Version]) -> String {
+    let fields = |Version { text, file, step }: &Version| {
+        map! { "file" => file.as_str(), "step" => *step as i64, "text" => text.as_str() }
+    };
+    write_json(FORMAT, map! { "texts" => Value::from_iter(versions.iter().map(fields)) })
+}
+
+pub fn parse(text: &str) -> Result<Vec<Version>, String> {
+    let version = |fields: &Value| {
+        Ok(Version {
+            text: fields["text"].as_str().ok_or("A text is missing.")?.into(),
+            file: fields["file"].str().into(),
+            step: fields["step"].int().try_into().unwrap_or_default(),
+        })
+    };
+    read_json(FORMAT, text)?["texts"].items().iter().map(version).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::entries::memory;
+
+    fn texts(entries: &dyn Entries) -> Vec<String> {
+        load(entries, "key").into_iter().map(|version| version.text).collect()
+    }
+
+    #[test]
+    fn an_edit_replaces_only_the_version_that_it_was_made_to() {
+        let entries = &*memory::holding(&[]);
+        put(entries, "key", Version::of("a".into()), None);
+        put(entries, "key", Version::of("ab".into()), Some("a"));
+        assert_eq!(texts(entries), ["ab"]);
+        // A tab that has not heard of that edit makes another.
+        put(entries, "key", Version::of("ac".into()), Some("a"));
+        assert_eq!(texts(entries), ["ac", "ab"]);
+    }
+
+    #[test]
+    fn going_back_reaches_every_version_and_loses_none() {
+        let entries = &*memory::holding(&[]);
+        for text in ["a", "b", "c", "c"] {
+            put(entries, "key", Version::of(text.into()), None);
+        }
+        let mut shown = String::from("the starter");
+        let mut seen = String::new();
+        for _ in 0..4 {
+            shown = go_back(entries, "key", &shown).unwrap().text;
+            seen += &shown;
+        }
+        assert_eq!(seen, "cbac");
+    }
+}
