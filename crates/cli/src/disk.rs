@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+use setpoint::SavedRun;
+
 const LIMIT_MIB: u64 = 32;
 pub const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
 
@@ -31,10 +33,28 @@ impl setpoint::Disk for WorkingDirectory {
 
 /// The text of a file, or for `-` of standard input. An error names the file.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    read_with(path, |source| read_bounded(source))
+}
+
+/// As [`read_text`], but what begins as a saved run may have any size.
+pub fn read_saved_run(path: &Path) -> io::Result<String> {
+    read_with(path, |source| {
+        let mut bytes = Vec::new();
+        source.take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
+        if check_size(&bytes).is_err() && SavedRun::is_file(&String::from_utf8_lossy(&bytes)) {
+            source.read_to_end(&mut bytes)?;
+        } else {
+            check_size(&bytes)?;
+        }
+        Ok(bytes)
+    })
+}
+
+fn read_with(path: &Path, read: fn(&mut dyn Read) -> io::Result<Vec<u8>>) -> io::Result<String> {
     let bytes = if path == Path::new("-") {
-        read_bounded(io::stdin())
+        read(&mut io::stdin())
     } else {
-        File::open(path).and_then(read_bounded)
+        File::open(path).and_then(|mut file| read(&mut file))
     };
     let text = bytes.map_err(|error| reason(&error)).and_then(|bytes| setpoint::decode(&bytes));
     text.map_err(|reason| io::Error::other(format!("{}: {reason}", path.display())))

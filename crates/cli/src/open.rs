@@ -1,12 +1,15 @@
 //! `setpoint open`: a saved run, or a link to one.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use setpoint::{Run, SavedRun};
+use setpoint::{Replay, Run, SavedRun};
 
 use crate::print::print_text;
 use crate::{disk, prompt};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 pub fn resume(source: &Path) -> io::Result<u8> {
     let mut run = replay(source)?;
@@ -30,12 +33,28 @@ pub fn export(source: &Path) -> io::Result<u8> {
 fn replay(source: &Path) -> io::Result<Run> {
     let text = match source.to_str() {
         Some(link) if SavedRun::is_link(link) && !source.exists() => link.to_owned(),
-        _ => disk::read_text(source)?,
+        _ => disk::read_saved_run(source)?,
     };
-    let opened = SavedRun::parse(&text).and_then(|saved| saved.replay().finish());
-    let opened = opened.map_err(io::Error::other)?;
+    let mut replay = SavedRun::parse(&text).map_err(io::Error::other)?.replay();
+    if io::stderr().is_terminal() {
+        play_showing_progress(&mut replay)?;
+    }
+    let opened = replay.finish().map_err(io::Error::other)?;
     if let Some(departure) = opened.departure {
         writeln!(io::stderr(), "note: {departure}")?;
     }
     Ok(opened.run)
+}
+
+/// A run takes as long to open as it took to compute, which may be minutes.
+fn play_showing_progress(replay: &mut Replay) -> io::Result<()> {
+    let mut line = String::new();
+    loop {
+        let due = Instant::now() + PROGRESS_INTERVAL;
+        if replay.proceed(&mut || Instant::now() > due).map_err(io::Error::other)? {
+            return write!(io::stderr(), "\r{}\r", " ".repeat(line.len()));
+        }
+        line = format!("Replaying the run: {}%. Ctrl-C cancels.", replay.percent());
+        write!(io::stderr(), "\r{line}")?;
+    }
 }
