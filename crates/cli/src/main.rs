@@ -20,6 +20,8 @@ use print::{Format, Printer};
 
 /// The exit status when the program itself cannot go on.
 const TROUBLE: u8 = 2;
+/// As after SIGPIPE.
+const PIPE_CLOSED: u8 = 141;
 
 /// A simulated Kubernetes cluster. With no command, opens a prompt on it.
 #[derive(Parser)]
@@ -79,9 +81,9 @@ fn main() -> ExitCode {
         None => prompt::start(run),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
-        // A reader that has seen enough, as `head` does, is no fault of ours.
+        // A reader that has seen enough, as `head` does, needs no message. But the work was cut short.
         if error.kind() == io::ErrorKind::BrokenPipe {
-            return 0;
+            return PIPE_CLOSED;
         }
         _ = writeln!(io::stderr(), "setpoint: {error}");
         TROUBLE
@@ -91,6 +93,9 @@ fn main() -> ExitCode {
 fn run_script(mut run: Run, path: &Path, format: Format) -> io::Result<u8> {
     let script = disk::read_text(path)?;
     let mut printer = Printer::new(format);
-    printer.execute(&mut run, &script, None)?;
-    Ok(printer.exit_status())
+    match printer.execute(&mut run, &script, None) {
+        // The script has run to its end whether or not anyone was reading, so its status stands.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+        _ => Ok(printer.exit_status()),
+    }
 }

@@ -22,12 +22,13 @@ struct JsonLine<'a> {
 
 pub struct Printer {
     format: Format,
-    last_status: u8,
+    /// `None` until a command has ended.
+    last_status: Option<u8>,
 }
 
 impl Printer {
     pub fn new(format: Format) -> Printer {
-        Printer { format, last_status: 0 }
+        Printer { format, last_status: None }
     }
 
     /// Runs the script, and prints each command's outcome as it ends.
@@ -39,12 +40,13 @@ impl Printer {
     ) -> io::Result<()> {
         let mut printed = Ok(());
         let print = &mut |outcome: Outcome| {
-            self.last_status = outcome.status;
+            self.last_status = Some(outcome.status);
+            let result = match self.format {
+                Format::Text => print_text(&outcome.stdout, &outcome.stderr, &outcome.notices),
+                Format::Json => print_json(&outcome),
+            };
             if printed.is_ok() {
-                printed = match self.format {
-                    Format::Text => print_text(&outcome.stdout, &outcome.stderr, &outcome.notices),
-                    Format::Json => print_json(&outcome),
-                };
+                printed = result;
             }
         };
         match editor {
@@ -54,20 +56,25 @@ impl Printer {
         printed
     }
 
+    pub fn has_run_any(&self) -> bool {
+        self.last_status.is_some()
+    }
+
     /// The last command's, as in a shell. JSON already holds every status.
     pub fn exit_status(&self) -> u8 {
         match self.format {
-            Format::Text => self.last_status,
+            Format::Text => self.last_status.unwrap_or(0),
             Format::Json => 0,
         }
     }
 }
 
+/// Errors are printed even if standard output has been closed.
 pub fn print_text(stdout: &str, stderr: &str, notices: &[String]) -> io::Result<()> {
-    io::stdout().write_all(stdout.as_bytes())?;
-    io::stdout().flush()?;
+    let printed = io::stdout().write_all(stdout.as_bytes()).and_then(|()| io::stdout().flush());
     io::stderr().write_all(stderr.as_bytes())?;
-    notices.iter().try_for_each(|notice| writeln!(io::stderr(), "note: {notice}"))
+    notices.iter().try_for_each(|notice| writeln!(io::stderr(), "note: {notice}"))?;
+    printed
 }
 
 fn print_json(outcome: &Outcome) -> io::Result<()> {

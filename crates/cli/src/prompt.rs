@@ -65,6 +65,10 @@ fn piped(mut run: Run) -> io::Result<u8> {
             return Ok(status);
         }
         printer.execute(&mut run, &text, None)?;
+        // The last command of a saved run does not end this script.
+        if printer.has_run_any() && run.has_exited() {
+            break;
+        }
     }
     Ok(printer.exit_status())
 }

@@ -99,12 +99,38 @@ fn a_script_that_cannot_be_read_is_named() {
 }
 
 #[test]
-fn a_closed_pipe_ends_it_quietly() {
-    for args in ["run -", "run --json -", ""] {
+fn a_closed_pipe_is_no_error_and_hides_no_failure() {
+    let missing = "cat: nope: No such file or directory\n";
+    for (args, script, stderr, status) in [
+        ("run -", "help\nhelp\n", "", 0),
+        ("run --json -", "help\nhelp\n", "", 0),
+        ("run -", "help\ncat nope\n", missing, 1),
+        ("", "help\nfalse\n", "", 141),
+    ] {
         let folder = folder(&[]);
         let mut child = spawn(&folder, args);
         drop(child.stdout.take());
-        assert_eq!(finish(child, "help\nhelp\n"), ("".into(), "".into(), 0), "{args}");
+        assert_eq!(finish(child, script), ("".into(), stderr.into(), status), "{args}");
+    }
+}
+
+#[test]
+fn a_script_ends_in_the_same_place_from_a_pipe_as_from_a_file() {
+    for (script, stdout, status) in [
+        ("set -e\nfalse", "", 1),
+        ("set -eo pipefail\nfalse | true", "", 1),
+        ("false || exit 3", "", 3),
+        ("if true; then\nexit 0\nfi", "", 0),
+        ("set -e\necho (", "", 2),
+        ("set -e\nkubectl get pods -w", "", 124),
+        ("set -e\nwhile true; do :; done", "", 124),
+        ("set -e\nfalse || true\n(exit 4) || true", "PASSED\n", 0),
+        ("false", "PASSED\n", 0),
+    ] {
+        for args in ["", "run -"] {
+            let (printed, _, code) = setpoint(args, &format!("{script}\necho PASSED\n"));
+            assert_eq!((&*printed, code), (stdout, status), "{args}: {script}");
+        }
     }
 }
 
@@ -141,6 +167,19 @@ fn a_saved_run_opens_from_a_file_or_a_link_and_exports_a_script_that_replays() {
 
     let (_, stderr, status) = setpoint(&format!("open {}", &link[..60]), "");
     assert!(stderr.starts_with("setpoint: This link is damaged") && status == 2, "{stderr}");
+}
+
+#[test]
+fn a_saved_run_may_be_larger_than_any_other_file() {
+    let saved = setpoint::Run::new(1).save().to_json().unwrap();
+    let padded = saved.replace("\"endMs\"", &(" ".repeat(33 << 20) + "\"endMs\""));
+    let other = padded.replace("setpoint-run", "other");
+    let folder = folder(&[("run.json", padded.as_bytes()), ("other.json", other.as_bytes())]);
+    assert_eq!(
+        finish(spawn(&folder, "open run.json"), "echo open"),
+        ("open\n".into(), "".into(), 0)
+    );
+    assert!(finish(spawn(&folder, "open other.json"), "").1.contains("limit of 32 MiB"));
 }
 
 #[test]

@@ -197,6 +197,13 @@ impl Run {
         self.state().terminal.is_busy()
     }
 
+    /// Whether `exit` or `set -e` ended the terminal's last command. Whoever feeds it a script a
+    /// command at a time should then give it no more.
+    #[doc(hidden)]
+    pub fn has_exited(&self) -> bool {
+        self.state().terminal.has_exited()
+    }
+
     /// Whether controllers are in the middle of reacting to a change, which a player may slow for.
     #[doc(hidden)]
     pub fn is_reacting(&self) -> bool {

@@ -54,6 +54,10 @@ impl Session {
         self.running.is_some() || !self.queue.is_empty()
     }
 
+    pub fn has_exited(&self) -> bool {
+        self.shell.has_exited()
+    }
+
     pub fn is_cut_short(&self) -> bool {
         self.running.as_ref().is_some_and(|running| running.is_cut_short)
     }
@@ -178,7 +182,7 @@ impl Session {
         }
     }
 
-    /// Ends the running command alone, because what it waits for cannot happen, or not in time.
+    /// Ends the running command, because what it waits for cannot happen, or not in time.
     pub fn give_up(&mut self, world: &World, transcript: &mut Transcript, outside: &mut Outside) {
         let mut out = Output::default();
         let reason = if self.draft().is_some() {
@@ -195,6 +199,9 @@ impl Session {
             )
         };
         let status = self.shell.give_up(reason, &mut out);
+        if self.shell.has_exited() {
+            self.drop_queue(&mut out);
+        }
         self.report(out, Some(status), transcript, outside);
     }
 

@@ -204,7 +204,7 @@ impl<W: Clone> Shell<W> {
         match result {
             Ok(status) => Some(self.finish(status)),
             Err(Halt::Exit(status)) => {
-                (self.has_exited, self.scope.options) = (true, Default::default());
+                self.exit();
                 Some(self.finish(status))
             }
             Err(Halt::Abandon) => Some(self.finish(1)),
@@ -271,7 +271,16 @@ impl<W: Clone> Shell<W> {
 
     fn abort(&mut self, status: u8, message: &str, out: &mut Output) -> u8 {
         out.stderr += &format!("sh: {message}\n");
+        if self.scope.options.exits_on_error {
+            self.exit();
+        }
         self.finish(status)
+    }
+
+    /// The next script starts with the default options.
+    fn exit(&mut self) {
+        self.has_exited = true;
+        self.scope.options = Default::default();
     }
 
     fn finish(&mut self, status: u8) -> u8 {

@@ -12,6 +12,9 @@ use crate::limits::{MIB, NESTING, SCRIPT_BYTES, SCRIPT_WORDS};
 use crate::syntax::{List, Statement, SyntaxError};
 use redirect::PendingDocument;
 
+/// A command that nests too deep is refused, but is read this far in order to find its end.
+const DEEPEST_READ: u32 = 4 * NESTING;
+
 /// The top-level commands of a script, without its comments and blank lines.
 pub fn parse(text: &str) -> Vec<Statement> {
     read(text).0
@@ -96,6 +99,9 @@ impl<'a> Parser<'a> {
         let start = self.rest;
         let list = self.list(command::Until::EndOfLine);
         self.read_documents();
+        if let Some(error) = self.error.as_mut().filter(|_| self.gave_up) {
+            error.message += "; its end could not be found, so nothing after it is run";
+        }
         let source = start[..start.len() - self.rest.len()].trim_end_matches('\n').into();
         let programs = std::mem::take(&mut self.programs);
         Statement { source, list: self.error.take().map_or(Ok(list), Err), programs }
@@ -172,10 +178,12 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Whether there is room for one more level of nesting. If not, the rest is abandoned.
+    /// Whether one more level of nesting can be read. If not, the rest is abandoned.
     fn can_nest(&mut self) -> bool {
         if self.depth >= NESTING {
             self.fail(self.line, format!("commands nest deeper than the limit of {NESTING}"));
+        }
+        if self.depth >= DEEPEST_READ {
             self.rest = "";
             self.gave_up = true;
         }

@@ -41,6 +41,23 @@ fn nesting_is_allowed_up_to_its_limit() {
 }
 
 #[test]
+fn a_command_that_nests_too_deep_costs_only_itself_or_says_that_it_costs_the_rest() {
+    for (opener, closer) in [("echo $(", ")"), ("( ", " )"), ("if true; then\n", "\necho body; fi")]
+    {
+        let script =
+            |depth| format!("{}true{}\necho after", opener.repeat(depth), closer.repeat(depth));
+        for depth in [33, 128] {
+            let terminal = run(&script(depth));
+            assert_eq!((&*terminal.out.stdout, terminal.statuses), ("after\n", vec![2, 0]));
+            assert!(terminal.out.stderr.ends_with("limit of 32\n"), "{}", terminal.out.stderr);
+        }
+        let terminal = run(&script(129));
+        assert_eq!((&*terminal.out.stdout, terminal.statuses), ("", vec![2]));
+        assert!(terminal.out.stderr.contains("nothing after it is run"));
+    }
+}
+
+#[test]
 fn text_cannot_grow_without_bound() {
     let doubled = |times| format!("A=12345678\n{}", "A=\"$A$A\"\n".repeat(times));
     assert!(run(&doubled(23)).out.stderr.contains("MiB"));
