@@ -48,6 +48,20 @@ impl Manifest {
             call.hint(&self.source, || self.place.hint(advice));
         }
     }
+
+    /// As [`Manifest::advise_on`], when `apply` has merged it into this live object.
+    pub fn advise_on_merge(
+        &self,
+        call: &mut Call,
+        last_applied: &Value,
+        live: &Value,
+        refusal: &ApiError,
+    ) {
+        let versions = hint::Versions { wanted: &self.value, last_applied, live };
+        for advice in hint::on_refused_merge(versions, &self.kind, refusal) {
+            call.hint(&self.source, || self.place.hint(advice));
+        }
+    }
 }
 
 /// For verbs that send the manifests, and take nothing else.

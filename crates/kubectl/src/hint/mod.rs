@@ -1,6 +1,7 @@
 //! Plain advice beside Kubernetes' own refusal of a manifest, and the line that it is about.
 
 mod fields;
+mod leftovers;
 pub mod words;
 
 use std::rc::Rc;
@@ -9,6 +10,7 @@ use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::{ApiError, FieldError, Reason, Value, yaml};
 
 use crate::spelling::{edit_distance, resembles};
+pub use leftovers::Versions;
 
 /// Each costs a search of the text, and more would bury the first.
 pub const MOST: usize = 10;
@@ -152,6 +154,18 @@ pub fn on_refusal(object: &Value, kind: &Kind, refusal: &ApiError) -> Vec<Advice
         ),
         _ => on_fields(object, kind),
     }
+}
+
+/// As [`on_refusal`], for a manifest that `apply` has merged into a live object.
+pub fn on_refused_merge(versions: Versions, kind: &Kind, refusal: &ApiError) -> Vec<Advice> {
+    let mut leftovers = leftovers::find(versions);
+    leftovers.retain(|leftover| refusal.causes.iter().any(|fault| leftover.explains(fault)));
+    if leftovers.is_empty() {
+        return on_refusal(versions.wanted, kind, refusal);
+    }
+    let is_explained = |fault| leftovers.iter().any(|leftover| leftover.explains(fault));
+    let others = refusal.causes.iter().filter(|fault| !is_explained(*fault)).map(on_fault);
+    leftovers.iter().map(|leftover| leftover.advice()).chain(others).take(MOST).collect()
 }
 
 /// Words of a validation message, and what to do about it. The first that fits is given.

@@ -81,10 +81,10 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
     if change.entries().is_empty() && call.dry_run() != DryRun::Client {
         return Ok((live, "unchanged"));
     }
-    match call.write(Request::Patch(key, kind.patch_of(change.clone())), live) {
+    match call.write(Request::Patch(key, kind.patch_of(change.clone())), live.clone()) {
         Ok(object) => Ok((object, "configured")),
         Err(refusal) => {
-            manifest.advise_on(call, &refusal);
+            manifest.advise_on_merge(call, &last, &live, &refusal);
             let doing = format!(
                 "error when applying patch:\n{}\nto:\n{}\nfor: {source:?}: error when patching \
                  {source:?}: ",

@@ -83,6 +83,39 @@ fn a_change_to_an_existing_object_is_advised_on_too() {
 }
 
 #[test]
+fn a_field_that_apply_never_set_is_named_as_the_cause_and_the_fix_works() {
+    let from_secret = "valueFrom: {secretKeyRef: {name: a, key: b}}";
+    let probe = |handler| format!("value: fast\n        livenessProbe:\n          {handler}");
+    for (live, wanted, line, left) in [
+        ("value: fast".to_owned(), from_secret.to_owned(), 24, "value"),
+        (from_secret.to_owned(), "value: fast".to_owned(), 24, "valueFrom"),
+        (probe("httpGet: {port: 80}"), probe("tcpSocket: {port: 80}"), 26, "httpGet"),
+    ] {
+        let manifest = WEB.replace("value: fast", &wanted);
+        let mut run = Run::new(1);
+        run.add_file("old.yaml", WEB.replace("value: fast", &live).as_bytes()).unwrap();
+        let mut applied = run.clone();
+        stdout(&mut applied, "kubectl apply -f old.yaml");
+        assert_eq!(applied.hints_on(&manifest), []);
+
+        stdout(&mut run, "kubectl create -f old.yaml");
+        let [hint] = &run.hints_on(&manifest)[..] else { panic!("{left}") };
+        assert!(hint.text.starts_with(&format!("The live object has `{left}`")), "{hint:?}");
+        assert!(
+            hint.line == line && hint.text.contains(&format!("Add `{left}: null`")),
+            "{hint:?}"
+        );
+        let mended = format!("{manifest}          {left}: null\n");
+        run.add_file("new.yaml", mended.as_bytes()).unwrap();
+        assert_eq!(run.execute("kubectl apply -f new.yaml")[0].status, 0);
+        assert!(
+            !stdout(&mut run, "kubectl get deploy web -o jsonpath={.spec}")
+                .contains(&format!("\"{left}\""))
+        );
+    }
+}
+
+#[test]
 fn a_hint_is_a_notice_and_stays_out_of_the_streams() {
     let mut run = Run::new(1);
     let list = "{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [{\n\"apiVersion\": \"v1\",\n\
