@@ -133,6 +133,34 @@ fn a_broken_rule_is_told_in_its_plain_words_with_the_measures_apart() {
     let found = check.counterexample().expect("it survived");
     assert_eq!(found.fault, "It broke this rule: “No pod is made”.");
     assert_eq!(found.evidence.as_deref(), Some("count(pods) is 1"));
+    assert!(found.to_string().ends_with("“No pod is made”. There is 1 pod."), "{found}");
+}
+
+#[test]
+fn a_script_that_sees_a_gap_and_does_nothing_is_not_said_to_wait() {
+    let effects = |body: &str| {
+        let script =
+            format!(r#"reconciles("ReplicaSet"); owns("Pod"); fn reconcile(request) {{ {body} }}"#);
+        let mut run = cluster(SET, "");
+        run.add_file("mine.rhai", script.as_bytes()).unwrap();
+        print(&mut run, "sim start mine.rhai; sim lag mine 2s; sleep 10");
+        let row = run.inside("mine").unwrap().reconciles(None).unwrap().row;
+        Vec::from_iter(row.into_iter().map(|beat| beat.effect))
+    };
+    assert_eq!(effects("compare(3, 2);"), [""]);
+    let with_expectations = r#"
+        let set = get(request);
+        let count = owned(set, "Pod").len();
+        compare(3, count);
+        if expectations_met() {
+            for n in count..3 {
+                let pod = set.spec.template;
+                pod.kind = "Pod";
+                pod.metadata.generateName = "web-";
+                create(pod.with_owner(set));
+            }
+        }"#;
+    assert_eq!(effects(with_expectations)[..2], ["+3", "waits"]);
 }
 
 #[test]

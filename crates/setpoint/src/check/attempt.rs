@@ -50,7 +50,15 @@ pub(super) enum Ending {
 struct Fault {
     text: String,
     evidence: Option<String>,
+    figures: Option<String>,
     at_ms: u64,
+}
+
+impl Fault {
+    /// Against a rule for any controller. Its text has all the figures that there are.
+    fn general(text: String, at_ms: u64) -> Fault {
+        Fault { text, evidence: None, figures: None, at_ms }
+    }
 }
 
 impl Attempt {
@@ -91,12 +99,13 @@ impl Attempt {
             Next::Inspect { calm_since_ms } => self.inspect(calm_since_ms),
             Next::End => return Some(Ending::Survived),
         };
-        let Fault { text, evidence, at_ms } =
+        let Fault { text, evidence, figures, at_ms } =
             verdict.and_then(|()| self.judge_since(known)).err()?;
         let (commands, run) = (self.commands.clone(), self.run.clone());
         Some(Ending::Broken(Box::new(Counterexample {
             fault: text,
             evidence,
+            figures,
             commands,
             at_ms,
             run,
@@ -134,7 +143,7 @@ impl Attempt {
         });
         let at_ms = self.last_change_ms;
         if let Some(text) = restless.or_else(|| self.referee.inspect(&self.subject, cluster)) {
-            return Err(Fault { text, evidence: None, at_ms });
+            return Err(Fault::general(text, at_ms));
         }
         self.judge_goals("It went quiet, and this does not hold", |it| !it.holds, at_ms)?;
         self.give(format!("sim restart {}", self.subject.name));
@@ -149,7 +158,7 @@ impl Attempt {
                 self.last_change_ms = at_ms;
             }
             if let Some(text) = self.referee.hear(entry, &self.subject, self.run.cluster()) {
-                return Err(Fault { text, evidence: None, at_ms });
+                return Err(Fault::general(text, at_ms));
             }
         }
         if self.run.cluster().journal().len() > known {
@@ -164,7 +173,7 @@ impl Attempt {
              or it does the work twice.",
             deed(write)
         );
-        Err(Fault { text, evidence: None, at_ms })
+        Err(Fault::general(text, at_ms))
     }
 
     fn judge_goals(
@@ -181,7 +190,10 @@ impl Attempt {
             return Ok(());
         };
         Err(Fault {
-            text: format!("{lead}: “{words}”."), evidence: Some(judge.evidence()), at_ms
+            text: format!("{lead}: “{words}”."),
+            evidence: Some(judge.evidence()),
+            figures: judge.figures(&state.world.cluster),
+            at_ms,
         })
     }
 

@@ -79,6 +79,8 @@ pub struct Counterexample {
     pub fault: String,
     /// If it failed a goal, what that goal's measures were: `count(pods) is 4`.
     pub evidence: Option<String>,
+    /// The same as a sentence: `There are 4 pods.`
+    pub figures: Option<String>,
     /// Each with its time in milliseconds. The first starts the script.
     pub commands: Vec<(u64, String)>,
     /// When it went wrong.
@@ -176,13 +178,13 @@ impl fmt::Debug for Check {
     }
 }
 
-/// The commands with their times, and then the fault with its evidence.
+/// The commands with their times, and then the fault with its figures.
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (at_ms, command) in &self.commands {
             writeln!(f, "{}  {command}", stopwatch(*at_ms))?;
         }
         write!(f, "{}  {}", stopwatch(self.at_ms), self.fault)?;
-        self.evidence.iter().try_for_each(|evidence| write!(f, " Here {evidence}."))
+        self.figures.iter().try_for_each(|figures| write!(f, " {figures}"))
     }
 }

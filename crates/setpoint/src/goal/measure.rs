@@ -1,5 +1,7 @@
 //! The values that a goal compares: `3`, `count(pods)`, `failed(service/web)`.
 
+mod words;
+
 use std::collections::BTreeSet;
 
 use setpoint_api::Object;

@@ -1,5 +1,7 @@
 //! Sets of objects: `pods -l app=web where ready`.
 
+mod words;
+
 use setpoint_api::jsonpath::{Path, Stray};
 use setpoint_api::schema::Form;
 use setpoint_api::selector::Selector;
@@ -41,7 +43,7 @@ pub(crate) struct Set {
 
 #[derive(Clone)]
 enum Test {
-    Quality(Quality),
+    Quality(&'static str, Quality),
     IsSet(Path),
     Field(Path, Operator, String),
     Status(Operator, String),
@@ -162,8 +164,8 @@ impl Test {
             return Ok((test, is_wanted));
         }
         let word = tokens.word("a test, such as `ready` or `.spec.nodeName == node-1`")?;
-        if let Some((_, quality)) = QUALITIES.iter().find(|(name, _)| *name == word) {
-            return Ok((Test::Quality(*quality), is_wanted));
+        if let Some((name, quality)) = QUALITIES.iter().find(|(name, _)| *name == word) {
+            return Ok((Test::Quality(name, *quality), is_wanted));
         }
         if !matches!(word, "status" | "owner") {
             let known = Vec::from_iter(QUALITIES.iter().map(|it| it.0).chain(["status", "owner"]));
@@ -185,7 +187,7 @@ impl Test {
 
     fn passes(&self, object: &Object, cluster: &Cluster, start: &Store) -> bool {
         match self {
-            Test::Quality(quality) => quality(object, cluster, start),
+            Test::Quality(_, quality) => quality(object, cluster, start),
             Test::IsSet(path) => values(path, object).iter().any(|value| value != "false"),
             Test::Field(path, operator, wanted) => match &values(path, object)[..] {
                 [] => operator.holds("", wanted),

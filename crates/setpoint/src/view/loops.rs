@@ -24,6 +24,10 @@ pub struct ControlLoop {
     pub controller: String,
     /// The name of the object.
     pub subject: String,
+    #[serde(skip)]
+    pub(super) kind: String,
+    #[serde(skip)]
+    pub(super) namespace: String,
     /// The last reconcile that acted or, if none has, the last.
     pub main: Option<Reconcile>,
     /// The last reconcile, if it came after `main`. It did no more than update a status.
@@ -116,6 +120,8 @@ fn control_loop(cluster: &Cluster, controller: &str, objects: &[&Object]) -> Opt
     Some(ControlLoop {
         controller: script.unwrap_or_else(|| controller.into()),
         subject: subject.name().into(),
+        kind: subject.kind().into(),
+        namespace: subject.namespace().into(),
         main: main.and_then(reconcile),
         later: last.filter(|last| Some(last.id) != main.map(|main| main.id)).and_then(reconcile),
     })

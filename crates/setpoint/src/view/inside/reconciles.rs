@@ -1,10 +1,11 @@
 //! A controller's past reconciles: one in full, and a row of those around it.
 
+use setpoint_api::Key;
 use setpoint_api::kinds::POD;
 use setpoint_cluster::{Cause, Comparison, Outcome, Record};
 
 use super::Inside;
-use crate::view::{Reconcile, Tone, loops, unsigned};
+use crate::view::{ControlLoop, Reconcile, Tone, loops, unsigned};
 
 /// From this many alike, reconciles that did nothing share one place in the row.
 const FEWEST_FOLDED: usize = 3;
@@ -43,13 +44,47 @@ pub struct Beat {
 impl<'a> Inside<'a> {
     /// The reconcile with this number or, failing that, the last that acted, or the last of all.
     pub fn reconciles(self, number: Option<u64>) -> Option<Reconciles> {
-        let entries = self.cluster.journal().reconciles(self.name());
-        let mut all: Vec<(&Cause, &Record)> =
-            entries.filter_map(|entry| Some((entry, entry.record()?))).collect();
-        all.reverse();
+        let all = self.kept_with(&[]);
         let at = (all.iter().position(|(_, record)| Some(record.number) == number))
             .or_else(|| all.iter().rposition(|(_, record)| has_effect(record)))
             .or(all.len().checked_sub(1))?;
+        self.at(&all, at)
+    }
+
+    /// The reconcile with this number or, failing that, the loop's main one. It never falls back
+    /// on another object's, however many of those have come since.
+    pub fn reconciles_of(
+        self,
+        control_loop: &ControlLoop,
+        number: Option<u64>,
+    ) -> Option<Reconciles> {
+        let ControlLoop { kind, namespace, subject, main, .. } = control_loop;
+        let key = Key::new(kind.as_str(), namespace.as_str(), subject.as_str());
+        let journal = self.cluster.journal();
+        let all = self.kept_with(&[
+            journal.last_acting_reconcile(self.name(), &key),
+            journal.last_reconcile(self.name(), &key),
+        ]);
+        let find = |number| all.iter().position(|(_, record)| record.number == number);
+        let at = number.and_then(find).or_else(|| find(main.as_ref()?.number))?;
+        self.at(&all, at)
+    }
+
+    /// The controller's latest reconciles and these older ones, oldest first.
+    fn kept_with(self, older: &[Option<&'a Cause>]) -> Vec<(&'a Cause, &'a Record)> {
+        let latest = self.cluster.journal().reconciles(self.name());
+        let mut all = Vec::new();
+        for entry in latest.chain(older.iter().copied().flatten()) {
+            let Some(record) = entry.record() else { continue };
+            let number_of = |(_, kept): &(&Cause, &Record)| kept.number;
+            if let Err(at) = all.binary_search_by_key(&record.number, number_of) {
+                all.insert(at, (entry, record));
+            }
+        }
+        all
+    }
+
+    fn at(self, all: &[(&Cause, &Record)], at: usize) -> Option<Reconciles> {
         let (entry, record) = all[at];
 
         let records = Vec::from_iter(all.iter().map(|(_, record)| *record));
@@ -99,7 +134,10 @@ impl<'a> Inside<'a> {
             }
             (Some(_), created @ 1.., _) => (Tone::Good, format!("+{created}")),
             (Some(_), _, deleted @ 1..) => (Tone::Good, format!("−{deleted}")),
-            (Some((desired, counted)), ..) if desired != counted => (Tone::Wait, "waits".into()),
+            // Only one that gives a reason is waiting. A faulty script may just have missed the gap.
+            (Some((desired, counted)), ..) if desired != counted && record.decision.is_some() => {
+                (Tone::Wait, "waits".into())
+            }
             _ if has_effect(record) => (Tone::Good, "acts".into()),
             _ => (Tone::Idle, String::new()),
         };

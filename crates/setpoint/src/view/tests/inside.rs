@@ -122,6 +122,25 @@ fn every_kept_reconcile_can_be_reached_from_the_one_shown() {
 }
 
 #[test]
+fn each_workload_has_its_own_row_however_busy_its_neighbour_has_been() {
+    let mut run = opening();
+    settle(&mut run, "kubectl create deployment api --image=nginx --replicas=40");
+    run_ok(
+        &mut run,
+        "for n in $(seq 60); do kubectl annotate rs -l app=api n=$n --overwrite; sleep 1; done",
+    );
+    let view = run.view();
+    assert_eq!(view.workloads.len(), 2);
+    for control_loop in view.workloads.iter().map(|workload| &workload.loops[0]) {
+        let found = replica_set_controller(&run).reconciles_of(control_loop, None).unwrap();
+        let caption = format!("Pods counted for `{}`", control_loop.subject);
+        assert!(found.caption.starts_with(&caption), "{}", found.caption);
+        assert_eq!(Some(&found.shown), control_loop.main.as_ref());
+        assert!(found.row[0].effect.starts_with('+'), "{:?}", found.row);
+    }
+}
+
+#[test]
 fn a_new_pod_passes_from_one_controller_to_the_next_through_the_api_server() {
     let mut run = opening();
     settle(&mut run, "kubectl scale rs web --replicas=4");

@@ -1,0 +1,49 @@
+//! A set in plain words. Where its tests have none, these give `None`.
+
+use setpoint_api::Key;
+use setpoint_api::kinds::{NODE, POD};
+use setpoint_cluster::Cluster;
+use setpoint_cluster::words::{counted, named};
+
+use super::{Set, Test};
+
+impl Set {
+    /// ``ReplicaSet `web` ``, if it is just the object of one name.
+    pub(in crate::goal) fn one_in_words(&self, cluster: &Cluster) -> Option<String> {
+        let is_plain = self.tests.is_empty() && self.selector.is_empty();
+        let name = self.name.as_ref().filter(|_| is_plain)?;
+        Some(object_in_words(&self.kind, name, cluster)? + &self.namespace_in_words())
+    }
+
+    /// ``2 active pods of ReplicaSet `web` ``
+    pub(in crate::goal) fn many_in_words(&self, count: u64, cluster: &Cluster) -> Option<String> {
+        let mut noun = String::new();
+        let mut rest = self.name.as_ref().map_or(String::new(), |name| format!(" called `{name}`"));
+        for test in &self.tests {
+            match test {
+                (Test::Quality(adjective, _), true) => noun += &format!("{adjective} "),
+                (Test::Owner { kind, name }, true) => {
+                    rest += &format!(" of {}", object_in_words(kind, name, cluster)?);
+                }
+                _ => return None,
+            }
+        }
+        if !self.selector.is_empty() {
+            rest += &format!(" with `{}`", self.selector);
+        }
+        let kind = cluster.kinds().resolve(&self.kind)?.name.as_str();
+        noun += &if [POD, NODE].contains(&kind) { kind.to_ascii_lowercase() } else { kind.into() };
+        Some(counted(count, &noun) + &rest + &self.namespace_in_words())
+    }
+
+    fn namespace_in_words(&self) -> String {
+        match self.namespace.as_deref() {
+            Some("default") | None => String::new(),
+            Some(namespace) => format!(" in namespace `{namespace}`"),
+        }
+    }
+}
+
+fn object_in_words(kind: &str, name: &str, cluster: &Cluster) -> Option<String> {
+    Some(named(&Key::new(cluster.kinds().resolve(kind)?.name.as_str(), "", name)))
+}
