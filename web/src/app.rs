@@ -132,6 +132,8 @@ pub fn App(ui: Ui) -> impl IntoView {
             data-theme=move || theme.get()
             node_ref=ui.root
             on:keydown=|event| event.stop_propagation()
+            on:keydown:capture=move |_| tutor.presses.forget()
+            on:click:capture=move |event| tutor.presses.screen(&event)
             on:focusin=move |_| ui.narrator.attend()
             on:click=move |_| ui.narrator.attend()
             on:dragover=|event| event.prevent_default()

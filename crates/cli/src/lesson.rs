@@ -18,7 +18,7 @@ pub enum Command {
         /// A name such as my-lesson, or a path such as lessons/my-lesson.md
         name: PathBuf,
     },
-    /// Prove that solutions meet their goals, that doing nothing does not, and that predictions come true
+    /// Prove that solutions meet their goals, that cheats and doing nothing do not, and that predictions come true
     Test {
         /// How many seeds to play each lesson with, counting up from --seed
         #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..))]
@@ -27,6 +27,10 @@ pub enum Command {
         /// How many histories the solution of each trial must survive
         #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
         histories: u32,
+
+        /// How many learners who press whatever is offered play each lesson, counting up from --seed
+        #[arg(long, value_name = "N", default_value_t = 4)]
+        wanderers: u32,
 
         /// Lesson files, or folders of them
         #[arg(required = true, value_name = "PATH")]
@@ -39,14 +43,21 @@ pub enum Command {
     },
 }
 
+/// How hard each lesson is tested.
+#[derive(Clone, Copy)]
+struct Effort {
+    first_seed: u32,
+    seeds: u32,
+    histories: u32,
+    wanderers: u32,
+}
+
 pub fn run(command: Command, seed: u32) -> io::Result<u8> {
     match command {
         Command::New { name } => scaffold(&name),
-        Command::Test { seeds, histories, paths } => test(
-            &paths,
-            &Vec::from_iter((0..seeds).map(|count| seed.wrapping_add(count))),
-            histories,
-        ),
+        Command::Test { seeds, histories, wanderers, paths } => {
+            test(&paths, Effort { first_seed: seed, seeds, histories, wanderers })
+        }
         Command::Catalogue { folder } => catalogue(&folder),
     }
 }
@@ -68,7 +79,7 @@ fn scaffold(path: &Path) -> io::Result<u8> {
     Ok(0)
 }
 
-fn test(paths: &[PathBuf], seeds: &[u32], histories: u32) -> io::Result<u8> {
+fn test(paths: &[PathBuf], effort: Effort) -> io::Result<u8> {
     let mut files = Vec::new();
     for path in paths {
         files.extend(if path.is_dir() { markdown_in(path)? } else { vec![path.clone()] });
@@ -78,7 +89,7 @@ fn test(paths: &[PathBuf], seeds: &[u32], histories: u32) -> io::Result<u8> {
         let complaints = match disk::read_text(file) {
             Err(error) => vec![error.to_string()],
             Ok(text) if is_glossary(file) => placed(file, Glossary::parse(&text).err(), ""),
-            Ok(text) => prove(file, &text, seeds, histories),
+            Ok(text) => prove(file, &text, effort),
         };
         complaints.iter().try_for_each(|complaint| writeln!(io::stderr(), "{complaint}"))?;
         let verdict = if complaints.is_empty() { "ok" } else { "FAILED" };
@@ -89,20 +100,27 @@ fn test(paths: &[PathBuf], seeds: &[u32], histories: u32) -> io::Result<u8> {
     Ok(u8::from(failures > 0))
 }
 
-fn prove(file: &Path, text: &str, seeds: &[u32], histories: u32) -> Vec<String> {
+fn prove(file: &Path, text: &str, effort: Effort) -> Vec<String> {
     let lesson = match parse(file, text) {
         Ok(lesson) => lesson,
         Err(errors) => return placed(file, Some(errors), ""),
     };
+    let seeds = |count: u32| (0..count).map(|offset| effort.first_seed.wrapping_add(offset));
     // One seed's complaints are enough: the next would mostly repeat them.
-    let failure = seeds.iter().find_map(|seed| {
-        let errors = Some(lesson::test(&lesson, *seed)).filter(|errors| !errors.is_empty())?;
+    let failure = seeds(effort.seeds).find_map(|seed| {
+        let errors = Some(lesson::test(&lesson, seed)).filter(|errors| !errors.is_empty())?;
         let pace = if seed.is_multiple_of(2) { ", slow learner" } else { "" };
         Some(placed(file, Some(errors), &format!("(seed {seed}{pace}) ")))
     });
-    let trials =
-        || placed(file, seeds.first().map(|seed| lesson.test_trials(*seed, histories)), "");
-    [placed(file, broken_links(file, &lesson), ""), failure.unwrap_or_else(trials)].concat()
+    let wanderers = || {
+        seeds(effort.wanderers).find_map(|seed| {
+            let error = lesson::wander(&lesson, seed)?;
+            Some(placed(file, Some(vec![error]), &format!("(seed {seed}, wanderer) ")))
+        })
+    };
+    let trials = || placed(file, Some(lesson.test_trials(effort.first_seed, effort.histories)), "");
+    let complaints = failure.or_else(wanderers).unwrap_or_else(trials);
+    [placed(file, broken_links(file, &lesson), ""), complaints].concat()
 }
 
 /// `None` unless the lesson is part of a course, which a glossary beside it shows.

@@ -212,9 +212,19 @@ fn a_lesson_fails_with_its_file_and_line_however_it_was_saved() {
 
 #[test]
 fn every_lesson_of_the_course_is_proved() {
-    // One quick learner and one slow one. More seeds would cost CI more than they find.
+    // One quick learner, one slow one and one who wanders. More seeds would cost CI more than they find.
     let mut command = Command::new(env!("CARGO_BIN_EXE_setpoint"));
-    command.args(["lesson", "test", "--seeds", "2", "--histories", "4", "lessons"]);
+    command.args([
+        "lesson",
+        "test",
+        "--seeds",
+        "2",
+        "--wanderers",
+        "1",
+        "--histories",
+        "4",
+        "lessons",
+    ]);
     let output =
         command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

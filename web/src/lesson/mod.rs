@@ -1,9 +1,12 @@
 //! The lesson beside the stage. `setpoint::lesson` judges; this shows its judgement.
 
 mod kept;
+mod look_ahead;
 mod narration;
+mod notice;
 mod panel;
 mod pointer;
+mod presses;
 mod step;
 mod text;
 mod trial;
@@ -45,7 +48,7 @@ impl Ui {
         let milestone = Memo::new(move |_| {
             tutor.sheet.track();
             let standing = tutor.standing.read();
-            standing.as_ref().map(|it| (it.step, it.steps, it.answer, it.is_complete))
+            standing.as_ref().map(|it| (it.step, it.steps, it.is_right, it.is_complete))
         });
         Effect::new(move || {
             if let Some((step, steps, _, is_complete)) = milestone.get() {
@@ -86,6 +89,7 @@ impl Ui {
         session.with_run(|run| tutor.observe(run));
         self.set_stage();
         self.autoplay();
+        tutor.presses.note_change();
     }
 
     /// To the button that leads on if the step is done, or else to the step's start.

@@ -1,7 +1,7 @@
 //! Says aloud how a step gets on: its goals, its hints and its outcome.
 
 use leptos::prelude::*;
-use setpoint::lesson::{Block, GoalState, Phase, Step, plain};
+use setpoint::lesson::{Block, GoalState, Mismatch, Phase, Step, plain};
 
 use super::step::{Live, TIME_IS_STOPPED, verdict_on};
 use crate::app::Ui;
@@ -14,6 +14,13 @@ struct Moment {
     goals: Vec<GoalState>,
     hints: usize,
     is_stopped: bool,
+    mismatch: Option<Mismatch>,
+}
+
+impl Moment {
+    fn has_begun(&self) -> bool {
+        matches!(self.phase, Phase::Working | Phase::Done)
+    }
 }
 
 pub fn narrate(ui: Ui, live: Live, steps: usize) {
@@ -23,6 +30,7 @@ pub fn narrate(ui: Ui, live: Live, steps: usize) {
         goals: live.goals.read().iter().map(|it| it.state).collect(),
         hints: live.hints.get(),
         is_stopped: live.phase.get() == Phase::Working && !ui.player.is_playing(),
+        mismatch: live.mismatch.get(),
     });
     Effect::new(move |before: Option<Moment>| {
         let now = moment.get();
@@ -42,28 +50,37 @@ pub fn narrate(ui: Ui, live: Live, steps: usize) {
 }
 
 fn tell(step: &Step, live: Live, now: &Moment, before: Option<&Moment>, news: &mut Vec<String>) {
-    let known = before.filter(|it| it.phase != Phase::Asking).map_or(&[][..], |it| &it.goals);
+    let known = before.filter(|moment| moment.has_begun()).map_or(&[][..], |moment| &moment.goals);
     for (at, (goal, state)) in step.goals.iter().zip(&now.goals).enumerate() {
         let lead = match state {
-            _ if now.phase == Phase::Asking || known.get(at) == Some(state) => continue,
+            _ if !now.has_begun() || known.get(at) == Some(state) => continue,
             GoalState::Open => "To do",
             GoalState::Met => "Goal met",
-            GoalState::Lost => "Goal missed, so restart the step",
+            GoalState::Lost => "Goal missed",
         };
         news.push(format!("{lead}: {}.", plain(&goal.description)));
     }
-    if now.is_stopped && !before.is_some_and(|it| it.is_stopped) {
+    if let Some(mismatch) = &now.mismatch {
+        if before.is_none_or(|moment| moment.mismatch != now.mismatch) {
+            news.extend([mismatch.kind.headline(), mismatch.kind.consequence()].map(String::from));
+            news.extend(mismatch.details.iter().map(|detail| detail.replace('`', "")));
+            news.push("The lesson has a button, Set it right.".into());
+        }
+    } else if now.is_stopped && !before.is_some_and(|moment| moment.is_stopped) {
         news.push(TIME_IS_STOPPED.into());
     }
-    let Some(before) = before else {
-        return news.extend((now.phase == Phase::Asking).then(|| "It asks a question.".into()));
-    };
+    if now.phase == Phase::Asking && before.is_none_or(|moment| moment.phase != Phase::Asking) {
+        news.push("It asks a question.".into());
+    }
+    let Some(before) = before else { return };
     for hint in step.hints.iter().take(now.hints).skip(before.hints) {
         news.push(format!("Hint: {}", spoken(hint)));
     }
     if now.phase == Phase::Done && before.phase != Phase::Done {
-        news.extend(reply(step, live.answer.get()));
-        news.push(spoken(&step.explanation));
+        if live.is_explained.get() {
+            news.extend(reply(step, live.answer.get()));
+            news.push(spoken(&step.explanation));
+        }
         let ending = if live.is_complete.get() { "Lesson complete." } else { "This step is done." };
         news.push(ending.into());
     }

@@ -44,6 +44,7 @@ fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
         live.phase.track();
         live.step.track();
         live.hints.track();
+        live.mismatch.track();
         is_folded.set(false);
     });
     let shown = lesson.clone();
@@ -60,6 +61,7 @@ fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
             data-step=move || live.step.get().to_string()
             data-phase=move || match live.phase.get() {
                 _ if live.is_complete.get() => "complete",
+                Phase::Blocked => "blocked",
                 Phase::Asking => "asking",
                 Phase::Working => "working",
                 Phase::Done => "done",
@@ -135,7 +137,8 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {
     // Hints about a goal would give its prediction away.
     let is_stuck = move || is_working() || (live.phase.get() == Phase::Asking && !help.get().2);
     let can_hint = move || is_stuck() && live.hints.get() < help.get().0;
-    let can_restart = move || live.phase.get() != Phase::Asking;
+    // During a prediction the cluster stands as the step began.
+    let can_restart = move || !ui.session.is_held.get();
     let is_last = move || live.step.get() + 1 == lesson.read_value().steps.len();
     // Where the last step leads, if there is anywhere else to go.
     let onward = move || {
@@ -174,7 +177,6 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: Live) -> AnyView {
                 class="small"
                 aria-label="Restart step"
                 title="Put the cluster back as it was when this step began"
-                hidden=move || !help.get().2
                 aria-disabled=move || truth(!can_restart())
                 on:click=move |_| if can_restart() { ui.restart_step() }
             >

@@ -2,12 +2,15 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use setpoint::lesson::{Choice, Goal, GoalStanding, GoalState, Phase, Question, Standing, Step};
+use setpoint::lesson::{
+    Choice, Error, Goal, GoalStanding, GoalState, Mismatch, MismatchKind, Phase, Question,
+    Standing, Step,
+};
 use wasm_bindgen::JsCast;
 
 use super::Tutor;
 use super::text::{blocks, inert, line};
-use super::trial;
+use super::{notice, trial};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::side::chain;
@@ -21,6 +24,8 @@ pub struct Live {
     pub step: Memo<usize>,
     pub phase: Memo<Phase>,
     pub answer: Memo<Option<usize>>,
+    pub is_explained: Memo<bool>,
+    pub mismatch: Memo<Option<Mismatch>>,
     pub goals: Memo<Vec<GoalStanding>>,
     pub hints: Memo<usize>,
     pub is_complete: Memo<bool>,
@@ -32,6 +37,8 @@ impl Live {
             step: part(tutor, 0, |it| it.step),
             phase: part(tutor, Phase::Asking, |it| it.phase),
             answer: part(tutor, None, |it| it.answer),
+            is_explained: part(tutor, false, |standing| standing.is_explained),
+            mismatch: part(tutor, None, |standing| standing.mismatch.clone()),
             goals: part(tutor, Vec::new(), |it| it.goals.clone()),
             hints: part(tutor, 0, |it| it.hints),
             is_complete: part(tutor, false, |it| it.is_complete),
@@ -49,7 +56,7 @@ where
 pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
     let body = NodeRef::<Div>::new();
     Effect::watch(
-        move || (live.phase.get(), live.hints.get()),
+        move || (live.phase.get(), live.hints.get(), live.mismatch.get()),
         move |_, _, _| request_animation_frame(move || _ = scroll_to_news(body)),
         false,
     );
@@ -60,22 +67,32 @@ pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
         view! { <div class="aside" data-news=""><h3 class="eyebrow">{title}</h3> {text}</div> }
             .into_any()
     };
-    let problems = ui.tutor.problems().into_iter().map(|problem| {
-        view! { <pre class="problem" role="alert">{format!("This lesson's set-up failed at {problem}")}</pre> }
-    });
+    let problems = part(ui.tutor, Vec::new(), |standing| standing.problems.clone());
+    let problem = |problem: &Error| {
+        let text = format!("This lesson's set-up failed at {problem}");
+        view! { <pre class="problem" role="alert">{text}</pre> }.into_any()
+    };
+    let mistakes = part(ui.tutor, Vec::new(), |standing| standing.mistakes.clone());
     let (whole, lesson) = (StoredValue::new(step.clone()), lesson.to_owned());
-    let is_done = Memo::new(move |_| live.phase.get() == Phase::Done);
-    let is_asking = Memo::new(move |_| live.phase.get() == Phase::Asking);
+    let is_blocked = Memo::new(move |_| live.phase.get() == Phase::Blocked);
+    let has_begun = Memo::new(move |_| matches!(live.phase.get(), Phase::Working | Phase::Done));
+    // The text of a step is not shown beside a cluster of which it would be false.
+    let text = move || {
+        let step = whole.read_value();
+        let question = step.question.as_ref().map(|asked| question(ui, asked, live));
+        Vec::from_iter([blocks(ui, &step.text)].into_iter().chain(question))
+    };
     view! {
         <div class="lesson-body" tabindex="0" role="group" aria-label="This step" node_ref=body>
             <h2 tabindex="-1" node_ref=ui.course.heading()>{step.title.clone()}</h2>
-            {problems.collect_view()}
-            {blocks(ui, &step.text)}
-            {step.question.as_ref().map(|it| question(ui, it, live))}
-            {move || (!is_asking.get()).then(|| untrack(|| work(ui, &whole.read_value(), live)))}
+            {move || problems.read().iter().map(problem).collect_view()}
+            {move || mistakes.read().iter().map(notice::mistake).collect_view()}
+            {move || (!is_blocked.get()).then(|| untrack(text))}
+            {move || has_begun.get().then(|| untrack(|| work(ui, &whole.read_value(), live)))}
             <div class="news">
                 <For each=move || 0..live.hints.get() key=|at| *at children=hint />
-                {move || is_done.get().then(|| untrack(|| outcome(ui, &whole.read_value(), live)))}
+                {move || live.mismatch.get().map(|mismatch| notice::mismatch(ui, mismatch, live))}
+                {move || live.is_explained.get().then(|| untrack(|| outcome(ui, &whole.read_value(), live)))}
                 {move || live.is_complete.get().then(|| ending(ui, &lesson))}
             </div>
         </div>
@@ -87,8 +104,9 @@ pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
 fn scroll_to_news(body: NodeRef<Div>) -> Option<()> {
     let body = body.try_get_untracked()??;
     let all = body.query_selector_all("[data-news]").ok()?;
-    let latest: web_sys::HtmlElement = all.get(all.length().checked_sub(1)?)?.unchecked_into();
-    body.set_scroll_top(latest.offset_top() - 12);
+    let latest = all.length().checked_sub(1).and_then(|last| all.get(last));
+    let top = latest.map(|node| node.unchecked_into::<web_sys::HtmlElement>().offset_top() - 12);
+    body.set_scroll_top(top.unwrap_or(0));
     Some(())
 }
 
@@ -96,7 +114,7 @@ fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
     let is_prediction = question.is_prediction;
     // A prediction is marked by what happens, and not before.
     let is_marked =
-        move || live.answer.get().is_some() && (!is_prediction || live.phase.get() == Phase::Done);
+        move || live.answer.get().is_some() && (!is_prediction || live.is_explained.get());
     let choice = |(at, choice): (usize, &Choice)| {
         let is_right = choice.is_right;
         let is_chosen = move || live.answer.get() == Some(at);
@@ -121,7 +139,9 @@ fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
     };
     let note = move || match live.phase.get() {
         Phase::Asking if is_prediction => "Time stands still until you choose. A guess is fine.",
-        Phase::Working if is_prediction => "Your prediction is in. Now see what happens.",
+        Phase::Working if is_prediction && live.mismatch.read().is_none() => {
+            "Your prediction is in. Now see what happens."
+        }
         _ => "",
     };
     view! {
@@ -165,23 +185,23 @@ fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
         .into_any()
     };
     let is_working = move || live.phase.get() == Phase::Working;
-    let is_lost = move || live.goals.read().iter().any(|it| it.state == GoalState::Lost);
     let has_goals = !goals.is_empty();
-    let is_stopped = move || is_working() && !is_lost() && !player.is_playing();
-    let is_waiting =
-        move || is_working() && !is_lost() && player.is_playing() && session.is_busy.get();
+    // After any other mismatch, waiting will not finish the step.
+    let goes_on = move || {
+        let kind = live.mismatch.read().as_ref().map(|mismatch| mismatch.kind);
+        is_working() && matches!(kind, None | Some(MismatchKind::GoalOutOfReach))
+    };
+    let is_stopped = move || goes_on() && !player.is_playing();
+    let is_waiting = move || goes_on() && player.is_playing() && session.is_busy.get();
     let skip = move |_| {
         player.fast_forward();
         // The button is about to go, and would take the focus with it.
         ui.focus_on(".lesson-foot .primary");
     };
     view! {
-        <div class="box task" data-news="" hidden=move || !has_goals && !is_working()>
+        <div class="box task" data-news="" hidden=move || !has_goals && !goes_on()>
             <h3 class="eyebrow">{if has_goals { "Goals" } else { "Watch" }}</h3>
             <ul>{goals.iter().enumerate().map(goal).collect_view()}</ul>
-            <p class="nudge bad" hidden=move || !(is_working() && is_lost())>
-                "That goal cannot be met any more. Press Restart to try this step again."
-            </p>
             <p class="nudge wait" hidden=move || !is_stopped()>{TIME_IS_STOPPED}</p>
             <div class="row" hidden=move || !is_waiting()>
                 <small class="grow">"Commands are running…"</small>

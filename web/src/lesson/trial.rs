@@ -13,7 +13,8 @@ use crate::icon::{self, icon};
 
 impl Tutor {
     pub fn has_trial(self) -> bool {
-        let is_asked = self.standing.read().as_ref().is_some_and(|it| it.phase != Phase::Asking);
+        let phase = self.standing.read().as_ref().map(|standing| standing.phase);
+        let is_asked = matches!(phase, Some(Phase::Working | Phase::Done));
         is_asked && self.with_step(|step| step.trial.is_some()) == Some(true)
     }
 

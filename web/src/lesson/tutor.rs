@@ -6,6 +6,8 @@ use leptos::prelude::*;
 use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
 use setpoint::{Chore, Run};
 
+use super::look_ahead::NextSlice;
+use super::presses::Presses;
 use crate::player::{Player, SLICE_MS, slice};
 use crate::session::{Sequel, Session, sequel};
 use crate::signals::set_if_changed;
@@ -38,6 +40,8 @@ pub struct Tutor {
     pub(super) standing: RwSignal<Option<Standing>>,
     /// The furthest step that the learner has come to.
     pub(super) reached: RwSignal<usize>,
+    pub(super) next_slice: StoredValue<NextSlice, LocalStorage>,
+    pub presses: Presses,
 }
 
 impl Tutor {
@@ -49,12 +53,15 @@ impl Tutor {
             sheet: RwSignal::default(),
             standing: RwSignal::default(),
             reached: RwSignal::default(),
+            next_slice: StoredValue::new_local(NextSlice::None),
+            presses: Presses::new(),
         }
     }
 
     pub fn close(self) {
         self.session.chores.stop();
         self.player.set_value(None);
+        self.next_slice.set_value(NextSlice::None);
         self.sheet.set(Sheet::None);
         self.standing.set(None);
         self.reached.set(0);
@@ -101,8 +108,13 @@ impl Tutor {
         let Some(player) = player.as_mut() else { return };
         let has_caught_up = player.observe_within(run, &mut slice(SLICE_MS, 1));
         set_if_changed(self.session.is_being_judged, !has_caught_up);
+        self.publish(player);
+        self.plan_look_ahead(player.has_unexamined_input(run));
+    }
+
+    pub(super) fn publish(self, player: &lesson::Player) {
         let standing = player.standing();
-        let predicts = player.step().question.as_ref().is_some_and(|it| it.is_prediction);
+        let predicts = player.step().predicts();
         set_if_changed(self.session.is_held, predicts && standing.phase == Phase::Asking);
         set_if_changed(self.reached, self.reached.get_untracked().max(standing.step));
         set_if_changed(self.standing, Some(standing));
@@ -124,6 +136,7 @@ impl Tutor {
                 self.session.rework(run);
                 self.session.with_run(|run| self.observe(run));
                 then();
+                self.presses.note_change();
             })
         });
         self.session.chores.stop();

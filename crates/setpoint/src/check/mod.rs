@@ -102,7 +102,9 @@ impl Plan {
     /// # Errors
     /// If it is not a statement of the goal language.
     pub fn add_goal(&mut self, words: &str, goal: &str) -> Result<(), String> {
-        Judge::parse(goal, "default")?;
+        if Judge::parse(goal, "default")?.needs_copy() {
+            return Err("`after` is for the goals of a lesson's step".into());
+        }
         self.goals.push((words.into(), goal.into()));
         Ok(())
     }

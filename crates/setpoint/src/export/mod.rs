@@ -91,7 +91,7 @@ fn manifest(object: &Object, kind: &Kind) -> Value {
 }
 
 /// Drops what this cluster gave the object, and another would give differently.
-fn without_assignments(object: &Object) -> Value {
+pub(crate) fn without_assignments(object: &Object) -> Value {
     let mut value = object.to_value().with("status", Value::Null);
     let own_fields = ["annotations", "finalizers", "generateName", "labels", "name", "namespace"];
     let metadata = &mut value["metadata"];

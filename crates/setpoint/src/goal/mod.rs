@@ -10,6 +10,9 @@ mod parse;
 mod set;
 mod tally;
 mod tokens;
+mod tryout;
+
+use std::rc::Rc;
 
 use setpoint_cluster::{Cause, Cluster, Store};
 
@@ -18,6 +21,7 @@ use claim::Claim;
 pub(crate) use claim::Truth;
 use measure::Measure;
 pub(crate) use set::Set;
+pub(crate) use tryout::{Tryout, step_to};
 
 /// Besides after every event, a goal is judged this often, as time alone can meet it.
 const BEAT_MS: u64 = 1000;
@@ -33,6 +37,12 @@ pub(crate) type Ask<'a> = &'a dyn Fn(&str) -> (String, bool);
 #[derive(Clone)]
 pub(crate) struct Judge {
     pub source: String,
+    /// What `after` runs on a copy. Only a [`Tryout`] judges such a goal.
+    script: Option<String>,
+    /// The command of that script which failed.
+    failed_command: Option<String>,
+    /// The claim before any look.
+    blank: Rc<Claim>,
     claim: Claim,
     origin: Option<Origin>,
     known_entries: u64,
@@ -68,14 +78,36 @@ struct Look<'a> {
 impl Judge {
     /// Objects are looked for in `namespace`, unless the goal names another.
     pub fn parse(source: &str, namespace: &str) -> Result<Judge, String> {
-        Ok(Judge {
-            source: source.into(),
-            claim: parse::goal(source, namespace)?,
+        let (script, claim) = parse::goal(source, namespace)?;
+        Ok(Judge::new(source.into(), script, Rc::new(claim)))
+    }
+
+    fn new(source: String, script: Option<String>, blank: Rc<Claim>) -> Judge {
+        Judge {
+            source,
+            script,
+            failed_command: None,
+            claim: Claim::clone(&blank),
+            blank,
             origin: None,
             known_entries: 0,
             sampled: (0, 0),
             truth: Truth::default(),
-        })
+        }
+    }
+
+    /// The same goal, with nothing remembered.
+    pub fn anew(&self) -> Judge {
+        Judge::new(self.source.clone(), self.script.clone(), self.blank.clone())
+    }
+
+    pub fn has_looked(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// Whether it has the form `after "SCRIPT" GOAL`.
+    pub fn needs_copy(&self) -> bool {
+        self.script.is_some()
     }
 
     /// History begins with the first call.
@@ -103,11 +135,18 @@ impl Judge {
 
     /// How far along it is, where one figure says so.
     pub fn reading(&self) -> Option<String> {
-        self.claim.reading()
+        match (self.needs_copy(), self.has_looked()) {
+            (false, _) => self.claim.reading(),
+            (true, false) => Some("tried last, on a copy".into()),
+            (true, true) => Some("fails on a copy".into()),
+        }
     }
 
     /// Each measure with its latest value, to say why the goal is not met.
     pub fn evidence(&self) -> String {
+        if let Some(command) = &self.failed_command {
+            return format!("`{command}` failed on the copy");
+        }
         let mut lines: Vec<String> = Vec::new();
         for line in self.claim.measures().into_iter().filter_map(Measure::evidence) {
             if !lines.contains(&line) {

@@ -49,11 +49,13 @@ fn tally(tally: Tally) -> Result<Formula, String> {
     Ok(Formula::Tally(tally, 0))
 }
 
-pub fn goal(source: &str, namespace: &str) -> Result<Claim, String> {
+/// Gives the script that follows `after`, if the goal begins with that, and the claim.
+pub fn goal(source: &str, namespace: &str) -> Result<(Option<String>, Claim), String> {
     let mut parser = Parser { tokens: Tokens::of(source)?, namespace, depth: 0 };
+    let script = parser.tokens.eat("after").then(|| parser.script()).transpose()?;
     let claim = parser.sequence()?;
     parser.tokens.finish("`and`, `or`, `for`, `then` or the end")?;
-    Ok(claim)
+    Ok((script, claim))
 }
 
 struct Parser<'a> {
@@ -111,6 +113,7 @@ impl Parser<'_> {
 
     fn prefixed(&mut self) -> Result<Claim, String> {
         let wrap: fn(Claim) -> Claim = match self.tokens.peek() {
+            Some("after") => return Err("`after` may stand only at the start of a goal".into()),
             Some("not") => Claim::negated,
             Some("once") => Claim::once,
             Some("never") => |claim| claim.once().negated(),
@@ -172,6 +175,18 @@ impl Parser<'_> {
 
     fn controller(&mut self) -> Result<String, String> {
         self.tokens.word("a controller, such as `replicaset`").map(str::to_owned)
+    }
+
+    fn script(&mut self) -> Result<String, String> {
+        const WANTED: &str = "a script in quotes";
+        if self.tokens.peek().is_some() {
+            return Err(self.tokens.unexpected(WANTED));
+        }
+        let script = self.tokens.word(WANTED)?;
+        match setpoint_script::parse(script).iter().find_map(|statement| statement.error()) {
+            Some(error) => Err(format!("the script of `after`: {}", error.message)),
+            None => Ok(script.into()),
+        }
     }
 
     fn command(&mut self) -> Result<String, String> {

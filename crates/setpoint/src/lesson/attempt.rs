@@ -1,137 +1,205 @@
-//! Judges a step's goals by going over the run's history again, one event at a time.
-//!
-//! The page moves a run by frames, and may rewind it. Following its log on a copy makes the
-//! verdict the same however that is done.
+//! One go at a step, by the learner or by a script on a copy: from its start to its goals.
 
-use std::rc::Rc;
+use super::facts::Facts;
+use super::follower::{Experiment, Follower};
+use super::script::Submitted;
+use super::{Error, Goal, Script, Step};
+use crate::goal::Judge;
+use crate::state::Moment;
+use crate::{Origin, Pacer, Run};
 
-use super::Goal;
-use crate::Run;
-use crate::goal::{Judge, next_beat_ms};
-use crate::history::Logged;
-use crate::session::Outside;
-use crate::state::State;
+/// How long a solution may take to meet its goals.
+pub const PATIENCE_MS: u64 = 30 * 60_000;
+const STRIDE_MS: u64 = 1000;
 
 #[derive(Clone)]
 pub(super) struct Attempt {
     start: Follower,
     latest: Follower,
+    experiment: Option<Submitted>,
 }
 
-#[derive(Clone)]
-pub(super) struct Follower {
-    pub state: State,
-    /// The latest input that it has taken, by which it knows its own branch of history.
-    input: Option<Rc<Logged>>,
-    pub goals: Vec<Judge>,
-    pub checks: Vec<Judge>,
-    /// Until the step's experiment has ended, how many inputs there are once it has begun.
-    experiment: Option<usize>,
-    pub is_done: bool,
+/// How long to wait for a step's goals.
+#[derive(Clone, Copy)]
+pub(super) struct Wait {
+    pub most_ms: u64,
+    /// How long of that may pass with nothing at all due in the cluster or the terminal.
+    pub most_idle_ms: u64,
+}
+
+impl Wait {
+    pub const FULL: Wait = Wait::of(PATIENCE_MS);
+
+    pub const fn of(ms: u64) -> Wait {
+        Wait { most_ms: ms, most_idle_ms: ms }
+    }
+}
+
+impl Step {
+    /// Writes its files and runs its set-ups. Gives what failed.
+    pub(super) async fn set_up(&self, run: &mut Run, pacer: &Pacer) -> Vec<Error> {
+        // A step starts from where the cluster has got to, even if the learner is looking back.
+        run.seek(run.end_ms());
+        let mut problems = Vec::new();
+        for file in &self.files {
+            let refusal = run.add_scene_file(&file.name, file.text.as_bytes()).err();
+            problems.extend(refusal.map(|reason| Error::new(self.line, reason)));
+        }
+        for setup in &self.setups {
+            run.interrupt();
+            let submitted = setup.submit(run, Origin::Scene, pacer).await;
+            run.finish(pacer).await;
+            problems.extend(submitted.failures(run));
+        }
+        problems
+    }
 }
 
 impl Attempt {
-    /// If there is an experiment, it must be the run's next input.
-    pub fn begin(run: &Run, goals: &[Goal], checks: &[Goal], has_experiment: bool) -> Attempt {
-        // The parser has refused any goal that would be dropped here.
-        let judges = |all: &[Goal]| {
-            all.iter().filter_map(|goal| Judge::parse(&goal.source, "default").ok()).collect()
-        };
-        let state = run.state().clone();
-        let mut start = Follower {
-            input: input_before(run, &state).cloned(),
-            goals: judges(goals),
-            checks: judges(checks),
-            experiment: has_experiment.then_some(state.inputs + 1),
-            is_done: false,
-            state,
-        };
-        start.judge();
-        Attempt { latest: start.clone(), start }
+    /// Begins the step's history, and starts its experiment.
+    pub async fn begin(step: &Step, run: &mut Run, pacer: &Pacer) -> Attempt {
+        Attempt::begin_with(step, &step.checks, run, pacer).await
+    }
+
+    /// Plays the step's solution, and lets the terminal finish.
+    pub async fn solve(step: &Step, checks: &[Goal], run: &mut Run, pacer: &Pacer) -> Attempt {
+        let mut attempt = Attempt::begin_with(step, checks, run, pacer).await;
+        if let Some(solution) = &step.solution {
+            attempt.submit(solution, run, pacer).await;
+        }
+        if attempt.wait(step, run, Wait::FULL, pacer).await {
+            run.finish(pacer).await;
+        }
+        attempt
+    }
+
+    async fn begin_with(step: &Step, checks: &[Goal], run: &mut Run, pacer: &Pacer) -> Attempt {
+        if step.experiment.is_some() {
+            run.interrupt();
+        }
+        let start = Follower::new(run, step, checks);
+        let mut attempt = Attempt { latest: start.clone(), start, experiment: None };
+        if let Some(script) = &step.experiment {
+            attempt.experiment = Some(script.submit(run, Origin::Scene, pacer).await);
+        }
+        attempt.catch_up(step, run, pacer).await;
+        attempt
+    }
+
+    pub fn began(&self) -> Moment {
+        self.start.state.moment()
     }
 
     pub fn latest(&self) -> &Follower {
         &self.latest
     }
 
+    /// Of the cluster as far as it has been followed.
+    pub fn facts(&self) -> Facts {
+        Facts::of(&self.latest.state.world.cluster)
+    }
+
+    pub fn are_goals_met(&self) -> bool {
+        self.latest.judges.have_concluded()
+    }
+
+    /// Whether, with the goals met, all that the step claims has come true.
+    pub fn is_as_described(&self) -> bool {
+        self.are_goals_met()
+            && !self.latest.experiment.has_failed()
+            && self.latest.judges.checks.iter().all(|check| check.truth.holds)
+    }
+
     /// Tells whether it caught up before `must_yield` said to stop.
-    ///
-    /// `None` if the run has branched off before the attempt began, so that it must begin anew.
-    pub fn follow(&mut self, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> Option<bool> {
-        if self.latest.is_done {
-            return Some(true);
-        }
+    pub fn follow(&mut self, step: &Step, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
         if !self.latest.is_on_track(run) || run.state().moment() < self.latest.state.moment() {
+            if !self.start.is_on_track(run) {
+                self.start = Follower::new(run, step, &step.checks);
+                // The run has branched off before the step began, which leaves the experiment out.
+                if step.experiment.is_some() {
+                    self.start.experiment = Experiment::Interrupted;
+                }
+            }
             self.latest = self.start.clone();
         }
-        self.latest.is_on_track(run).then_some(())?;
-        while !self.latest.is_done && self.latest.step_towards(run) {
-            self.latest.judge();
+        while self.latest.step(run) {
             if must_yield() {
-                return Some(false);
+                return false;
             }
-        }
-        Some(true)
-    }
-}
-
-impl Follower {
-    fn is_on_track(&self, run: &Run) -> bool {
-        let next = run.history.track().inputs.get(self.state.inputs);
-        input_before(run, &self.state).map(Rc::as_ptr) == self.input.as_ref().map(Rc::as_ptr)
-            && next.is_none_or(|next| next.given >= self.state.moment())
-    }
-
-    /// Goes on to the next event, input or beat, unless the run has not got that far.
-    fn step_towards(&mut self, run: &Run) -> bool {
-        let (now, target) = (self.state.moment(), run.state().moment());
-        let beat_ms = next_beat_ms(now.ms);
-        if now.steps >= target.steps {
-            let is_reached = beat_ms <= target.ms;
-            if is_reached {
-                self.state.move_clock(beat_ms);
-            }
-            return is_reached;
-        }
-        let inputs = &run.history.track().inputs;
-        let input = inputs.get(self.state.inputs).filter(|it| it.given.steps == now.steps);
-        let outside = &mut Outside { disk: run.disk(), on_end: &mut |_| {} };
-        match (input, input.map(|it| it.given.ms).or(self.state.next_due_ms())) {
-            (_, None) => return false,
-            (_, Some(due_ms)) if beat_ms < due_ms => self.state.move_clock(beat_ms),
-            // A look before a command acts, as it may stop the clients and take their counts away.
-            (_, Some(due_ms)) if now.ms < due_ms && self.state.next_event_ms() != Some(due_ms) => {
-                self.state.move_clock(due_ms);
-            }
-            (Some(logged), _) => {
-                // Only inputs that were accepted are logged.
-                _ = self.state.apply(logged.saved.input.clone(), outside);
-                self.input = Some(logged.clone());
-            }
-            (None, Some(due_ms)) => self.state.tick(due_ms, outside),
         }
         true
     }
 
-    fn judge(&mut self) {
-        if self.state.is_working() {
-            return;
+    /// Starts a script in the terminal as a learner would: after the experiment, and in place of any
+    /// command of their own.
+    pub async fn submit(&self, script: &Script, run: &mut Run, pacer: &Pacer) -> Submitted {
+        let limit_ms = run.now_ms() + PATIENCE_MS;
+        let is_typed_ahead = self.latest.has_learner_acted();
+        while is_typed_ahead && is_in_scene(run) && run.now_ms() < limit_ms {
+            run.advance_paced(STRIDE_MS, pacer).await;
         }
-        let Follower { state, goals, checks, experiment, .. } = self;
-        let (cluster, ask) = (&state.world.cluster, &|command: &str| state.try_aside(command));
-        for judge in goals.iter_mut().chain(checks.iter_mut().filter(|it| it.needs_history())) {
-            judge.observe(cluster, ask);
+        if !is_in_scene(run) {
+            run.interrupt();
         }
-        experiment.take_if(|inputs| state.inputs >= *inputs && !state.terminal.is_busy());
-        let are_met = |goals: &[Judge]| goals.iter().all(|goal| goal.truth.holds);
-        if experiment.is_none() && are_met(goals) {
-            // Slow measures may be a second old, and the verdict must be about this instant.
-            goals.iter_mut().chain(checks).for_each(|judge| judge.observe_afresh(cluster, ask));
-            self.is_done = are_met(goals);
+        script.submit(run, Origin::Typed, pacer).await
+    }
+
+    /// Moves the clock until the goals are met or lost, or the wait is up. Tells whether they are met.
+    pub async fn wait(&mut self, step: &Step, run: &mut Run, wait: Wait, pacer: &Pacer) -> bool {
+        let until_ms = run.now_ms() + wait.most_ms;
+        let mut idle_ms = 0;
+        self.catch_up(step, run, pacer).await;
+        while !self.latest.is_over()
+            && !self.latest.judges.is_lost()
+            && run.now_ms() < until_ms
+            && idle_ms < wait.most_idle_ms
+        {
+            idle_ms = if run.ms_to_next_event().is_none() { idle_ms + STRIDE_MS } else { 0 };
+            run.advance_paced(STRIDE_MS, pacer).await;
+            self.catch_up(step, run, pacer).await;
         }
+        self.are_goals_met()
+    }
+
+    pub async fn catch_up(&mut self, step: &Step, run: &Run, pacer: &Pacer) {
+        while !self.follow(step, run, &mut || true) {
+            pacer.pause(run.now_ms()).await;
+        }
+    }
+
+    /// What an author should hear of an attempt that ought to have succeeded. `actor` is what made it.
+    pub fn errors(&self, step: &Step, run: &Run, actor: Option<&str>) -> Vec<Error> {
+        let unmet = match actor {
+            Some(actor) => format!("{actor} does not meet this goal"),
+            None => "there is no solution, and waiting does not meet this goal".into(),
+        };
+        let untrue = match step.predicts() {
+            true => "the right answer is not what happens",
+            false => "this check does not hold when the step is done",
+        };
+        let error = |goal: &Goal, judge: &Judge, complaint: &str| {
+            // A goal for a copy is not tried until the others hold.
+            let is_false = judge.has_looked() && !judge.truth.holds;
+            let failure = || is_false.then(|| format!("{complaint}: {}", judge.evidence()));
+            let message = judge.mistake(&self.latest.state.world.cluster).or_else(failure)?;
+            Some(Error::new(goal.line, message))
+        };
+        let judges = &self.latest.judges;
+        let goals = step.goals.iter().zip(&judges.goals);
+        let mut errors =
+            Vec::from_iter(goals.filter_map(|(goal, judge)| error(goal, judge, &unmet)));
+        if self.are_goals_met() {
+            let checks = step.checks.iter().zip(&judges.checks);
+            errors.extend(checks.filter_map(|(check, judge)| error(check, judge, untrue)));
+        } else if errors.is_empty() {
+            errors.push(Error::new(step.line, "this step's `run` block does not end"));
+        }
+        let failures = self.experiment.iter().flat_map(|script| script.failures(run));
+        failures.chain(errors).collect()
     }
 }
 
-fn input_before<'a>(run: &'a Run, state: &State) -> Option<&'a Rc<Logged>> {
-    run.history.track().inputs.get(state.inputs.checked_sub(1)?)
+/// Whether the terminal is running a command of the lesson's own.
+pub(super) fn is_in_scene(run: &Run) -> bool {
+    run.transcript().any(|entry| entry.origin == Origin::Scene && entry.status.is_none())
 }

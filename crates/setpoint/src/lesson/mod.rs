@@ -10,17 +10,29 @@
 mod attempt;
 mod catalogue;
 mod draft;
+mod facts;
+mod follower;
 mod glossary;
+mod inquiry;
+mod judges;
+mod mismatch;
 mod parse;
 mod player;
 mod progress;
 mod proof;
+mod rehearsal;
 mod script;
 mod stage;
 mod text;
 mod trial;
+mod wanderer;
 
 use std::fmt;
+use std::sync::LazyLock;
+
+use crate::Run;
+use crate::goal::Judge;
+use inquiry::Inquiry;
 
 pub use catalogue::{Catalogue, Entry};
 #[doc(hidden)]
@@ -29,6 +41,8 @@ pub use draft::template;
 pub use glossary::Glossary;
 #[doc(hidden)]
 pub use glossary::Term;
+#[doc(hidden)]
+pub use mismatch::{Mismatch, MismatchKind};
 #[doc(hidden)]
 pub use player::{GoalStanding, GoalState, Phase, Player, Standing};
 #[doc(hidden)]
@@ -44,6 +58,7 @@ pub use stage::{CONTROLS, Objects, PANELS, PARTS, RUNGS, Stage};
 pub use text::{Block, Inline, Target, plain};
 #[doc(hidden)]
 pub use trial::Trial;
+pub use wanderer::wander;
 
 /// Something wrong with a lesson.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +117,13 @@ pub struct Lesson {
     pub steps: Vec<Step>,
 }
 
+impl Lesson {
+    fn step(&self, at: usize) -> &Step {
+        static NONE: LazyLock<Step> = LazyLock::new(Step::default);
+        self.steps.get(at).unwrap_or_else(|| &NONE)
+    }
+}
+
 /// A part of the course.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -143,7 +165,14 @@ pub struct Step {
     /// The first step's begin with the lesson's own.
     setups: Vec<Script>,
     experiment: Option<Script>,
+    /// What holds as it begins.
+    premises: Vec<Goal>,
+    /// What holds as it ends.
     checks: Vec<Goal>,
+    /// Right answers besides the solution.
+    other_solutions: Vec<Script>,
+    /// Scripts that must not meet its goals.
+    cheats: Vec<Script>,
     inquiries: Vec<Inquiry>,
     /// Those of all its text, each with its line.
     links: Vec<(u32, Target)>,
@@ -154,8 +183,28 @@ impl Step {
     pub fn foretells(&self) -> bool {
         let is_unaided =
             self.setups.is_empty() && self.experiment.is_none() && self.solution.is_none();
-        let predicts = self.question.as_ref().is_some_and(|it| it.is_prediction);
-        predicts && is_unaided && !self.goals.is_empty()
+        self.predicts() && is_unaided && !self.goals.is_empty()
+    }
+
+    /// Whether its question is a prediction.
+    pub fn predicts(&self) -> bool {
+        self.question.as_ref().is_some_and(|question| question.is_prediction)
+    }
+
+    /// How many cheats it lists, and how many right answers besides the solution.
+    pub fn count_cheats_and_other_solutions(&self) -> (usize, usize) {
+        (self.cheats.len(), self.other_solutions.len())
+    }
+
+    /// Its premises that do not hold, each with the reason for its author.
+    fn false_premises(&self, run: &Run) -> Vec<(&Goal, String)> {
+        let reason = |premise: &Goal| {
+            let mut judge = premise.judge()?;
+            judge.observe(run.cluster(), &|command| run.state().try_aside(command));
+            let untrue = || format!("this does not hold as the step begins: {}", judge.evidence());
+            judge.mistake(run.cluster()).or_else(|| (!judge.truth.holds).then(untrue))
+        };
+        self.premises.iter().filter_map(|premise| Some((premise, reason(premise)?))).collect()
     }
 }
 
@@ -207,14 +256,11 @@ pub struct Goal {
     source: String,
 }
 
-/// A chain of causes that a debrief asks the engine for.
-#[derive(Clone, Debug, PartialEq)]
-struct Inquiry {
-    line: u32,
-    objects: Objects,
-    is_about_failed_request: bool,
-    /// It is asked as the step ends, and not as it begins.
-    is_after: bool,
+impl Goal {
+    /// The parser has refused any goal for which this is `None`.
+    fn judge(&self) -> Option<Judge> {
+        Judge::parse(&self.source, "default").ok()
+    }
 }
 
 /// A lesson's name is also a file name, a part of a URL and a key in saved progress.

@@ -72,10 +72,8 @@ impl Progress {
         let mut record = self.0.get(name).cloned().unwrap_or_default();
         record.is_complete |= standing.is_complete;
         record.step = if standing.is_complete { 0 } else { record.step.max(standing.step) };
-        let question = player.step().question.as_ref();
-        if let Some(choice) = question.zip(standing.answer).and_then(|(it, at)| it.choices.get(at))
-        {
-            record.mark(standing.step, if choice.is_right { RIGHT } else { WRONG });
+        if let Some(is_right) = standing.is_right {
+            record.mark(standing.step, if is_right { RIGHT } else { WRONG });
         }
         self.0.insert(name.clone(), record.clone()) != Some(record)
     }

@@ -1,5 +1,7 @@
 //! A lesson's scripts, and the lines at which they go wrong.
 
+use std::rc::Rc;
+
 use super::Error;
 use crate::state::headline;
 use crate::{Origin, Pacer, Run};
@@ -27,6 +29,19 @@ impl Script {
         let errors =
             setpoint_script::parse(&self.text).into_iter().filter_map(|it| it.error().cloned());
         errors.map(|it| Error::new(self.line + it.line.saturating_sub(1), it.message)).collect()
+    }
+
+    /// The text of each top-level command.
+    pub(super) fn commands(&self) -> Vec<Rc<str>> {
+        setpoint_script::parse(&self.text).into_iter().map(|statement| statement.source).collect()
+    }
+
+    /// What is left of it after its first command, its second and so on: the shortest `most` of these.
+    pub(super) fn remainders(&self, most: usize) -> Vec<Script> {
+        let commands = self.commands();
+        let first = commands.len().saturating_sub(most).max(1);
+        let remainder = |done: usize| Script { line: self.line, text: commands[done..].join("\n") };
+        (first..commands.len()).map(remainder).collect()
     }
 
     pub(super) async fn submit(&self, run: &mut Run, origin: Origin, pacer: &Pacer) -> Submitted {

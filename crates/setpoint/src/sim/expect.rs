@@ -45,6 +45,9 @@ pub(crate) fn observe(judges: &mut [Judge], cluster: &Cluster) {
 
 fn begin(call: &Call, source: &str) -> Result<Judge, String> {
     let mut judge = Judge::parse(source, call.namespace)?;
+    if judge.needs_copy() {
+        return Err("`after` is for lessons. Here, run the script and then `sim expect`".into());
+    }
     if judge.runs_commands() {
         return Err("`output` and `succeeds` are for lessons. Here, run the command itself".into());
     }

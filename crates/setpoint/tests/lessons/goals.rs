@@ -101,6 +101,7 @@ fn a_goal_that_is_unmet_or_mistaken_says_why() {
         ("count(pods)", "expected a comparison"),
         ("exists(pods) for ever", "`ever` is no duration"),
         ("never exists(jobs)", "this goal is about history"),
+        ("after \"true\" exists(pods)", "`after` is for lessons"),
         ("succeeds(true)", "are for lessons"),
     ] {
         let outcome = last(&run, &format!("sim expect '{goal}'"));

@@ -1,8 +1,10 @@
 //! Goals, the lesson format, its player, and what a learner's browser keeps.
 #![cfg(test)]
 
+mod course;
 mod format;
 mod goals;
+mod judging;
 mod player;
 mod proof;
 mod stored;
@@ -16,6 +18,12 @@ const WEB: &str =
 
 fn parse(body: &str) -> Result<Lesson, Vec<Error>> {
     Lesson::parse("test", &format!("{FRONT}{body}"))
+}
+
+const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../lessons");
+
+fn text_of(lesson: &str) -> String {
+    std::fs::read_to_string(format!("{COURSE}/{lesson}.md")).unwrap()
 }
 
 fn version_1() -> Lesson {

@@ -11,6 +11,11 @@ fn a_lesson_that_lies_or_cannot_be_finished_is_caught() {
         ("```goal\n# A\nexists(pods)\n```\n```solution\ntrue\n```", "line 14: doing nothing"),
         ("```goal\n# A\nexists(jobs)\n```", "line 11: there is no solution, and waiting"),
         ("```check\nnot exists(pdos)\n```", "line 10: no kind is called `pdos`"),
+        ("```check before\n# A\nexists(jobs)\n```", "line 11: this does not hold as the step"),
+        (
+            "```goal\n# A\nafter 'kubectl get pod no' exists(pods)\n```",
+            "line 11: there is no solution, and waiting does not meet this goal: `kubectl get pod no` failed",
+        ),
         ("[it](stage:service/web)", "line 9: there is no `service/web`"),
         ("```why\npod/no\n```", "line 10: there is no such object"),
         (
@@ -19,6 +24,20 @@ fn a_lesson_that_lies_or_cannot_be_finished_is_caught() {
         ),
     ] {
         assert_one_error(&lesson::test(&parse(&format!("{WEB}## S\n{step}")).unwrap(), 1), error);
+    }
+}
+
+#[test]
+fn a_cheat_that_passes_and_another_solution_that_does_not_are_caught() {
+    let step = "## S\n```goal\n# A\ncount(pods) >= 3\n```\n\
+        ```solution\nkubectl scale deployment web --replicas=3\n```\n";
+    for (block, error) in [
+        ("cheat\nkubectl run spare --image=nginx", "line 17: this cheat meets the step's goals"),
+        ("cheat\nkubectl scal", "line 17: `kubectl scal` failed"),
+        ("other\nkubectl get pods", "line 17: this other solution fails at line 11"),
+    ] {
+        let lesson = parse(&format!("{WEB}{step}```solution {block}\n```")).unwrap();
+        assert_one_error(&lesson::test(&lesson, 1), error);
     }
 }
 

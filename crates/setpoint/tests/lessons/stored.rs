@@ -19,6 +19,8 @@ fn only_the_first_answer_counts() {
     for choice in [0, 1] {
         let (mut player, mut run) = Player::resume(version_1(), 1, 1);
         player.answer(choice, &mut run);
+        run.advance(3000);
+        player.observe(&run);
         assert_eq!(progress.record(&player), choice == 0);
     }
     assert_eq!(progress.to_string(), "setpoint-1 version-1:1:-w");

@@ -14,6 +14,7 @@ mod explanations;
 mod faults;
 mod guest;
 mod history;
+mod judging;
 mod keyboard;
 mod layout;
 mod markup;

@@ -4,10 +4,14 @@ use super::Reader;
 use super::outline::{Fence, Piece, Section, Setting};
 use crate::goal::{Judge, suggestion};
 use crate::interpreter::ENDING;
-use crate::lesson::{Choice, File, Goal, Inquiry, Objects, Question, Stage, Step, Target};
+use crate::lesson::{Choice, File, Goal, Inquiry, Question, Stage, Step, Target};
 
 const DIRECTIONS: [&str; 9] =
     ["setup", "run", "goal", "check", "solution", "file", "stage", "why", "trial"];
+/// These are words after a known block, because Setpoints from before them refuse such a word. A
+/// block with a name of its own they would show as code, and judge the step without it.
+const VARIANTS: [(&str, &str); 3] =
+    [("check", "before"), ("solution", "other"), ("solution", "cheat")];
 const PARTS: [&str; 5] = ["Predict", "Recall", "Hint", "Explain", "Debrief"];
 
 impl Reader {
@@ -89,13 +93,16 @@ impl Reader {
             }
             "trial" => self.trial(fence, step),
             "solution" if argument.ends_with(ENDING) => self.solution_of_trial(fence, step),
-            _ if !argument.is_empty() => {
-                self.complain(*line, format!("nothing may follow `{name}` on its line"))
+            _ if !argument.is_empty() && !VARIANTS.contains(&(name, argument)) => {
+                self.complain(*line, stray_argument(name));
             }
             _ if text.trim().is_empty() => {
                 self.complain(*line, format!("this `{name}` block is empty"))
             }
             "setup" => step.setups.push(self.script(fence)),
+            "solution" if argument == "other" => step.other_solutions.push(self.script(fence)),
+            "solution" if argument == "cheat" => step.cheats.push(self.script(fence)),
+            "check" if argument == "before" => step.premises.extend(self.premises(fence)),
             "run" | "solution" => {
                 let place = if name == "run" { &mut step.experiment } else { &mut step.solution };
                 if place.replace(self.script(fence)).is_some() {
@@ -112,13 +119,14 @@ impl Reader {
             }
             _ => {
                 let inquiries =
-                    fence.lines().map(|(line, text)| (line, inquiry(line, text.trim())));
+                    fence.lines().map(|(line, text)| (line, Inquiry::parse(line, text.trim())));
                 step.inquiries.extend(inquiries.filter_map(|(line, it)| self.accept(line, it)));
             }
         }
     }
 
     pub(super) fn goals(&mut self, fence: &Fence) -> Vec<Goal> {
+        let is_unseen = fence.name == "check" && fence.argument.is_empty();
         let (mut goals, mut words) = (Vec::<Goal>::new(), None);
         for (line, text) in fence.lines() {
             if let Some(description) = text.trim().strip_prefix('#') {
@@ -130,7 +138,7 @@ impl Reader {
                 goal.source.extend([" ", text.trim()]);
             } else {
                 let (start, description) = words.take().unwrap_or_default();
-                if description.trim().is_empty() && fence.name != "check" {
+                if description.trim().is_empty() && !is_unseen {
                     self.complain(line, "say this goal in plain words, on a line `# …` above it");
                 }
                 let description = self.inlines(start, description.trim());
@@ -144,6 +152,18 @@ impl Reader {
             self.accept(goal.line, Judge::parse(&goal.source, "default"));
         }
         goals
+    }
+
+    fn premises(&mut self, fence: &Fence) -> Vec<Goal> {
+        let premises = self.goals(fence);
+        for premise in &premises {
+            if premise.judge().is_some_and(|judge| judge.needs_history() || judge.needs_copy()) {
+                let rule =
+                    "`check before` is about one instant, so it has no history and no `after`";
+                self.complain(premise.line, rule);
+            }
+        }
+        premises
     }
 
     fn question(&mut self, heading: u32, is_prediction: bool, pieces: Vec<Piece>) -> Question {
@@ -191,13 +211,18 @@ impl Reader {
     }
 
     fn check_whole(&mut self, step: &Step) {
-        if step.question.as_ref().is_some_and(|it| it.is_prediction) && step.checks.is_empty() {
+        if step.predicts() && step.checks.is_empty() {
             let rule =
                 "a prediction needs a `check` block, to prove that its answer is what happens";
             self.complain(step.line, rule);
         }
         if let Some(solution) = step.solution.as_ref().filter(|_| step.goals.is_empty()) {
             self.complain(solution.line, "this solution has no `goal` block to meet");
+        }
+        if step.solution.is_none() {
+            for script in step.other_solutions.iter().chain(&step.cheats) {
+                self.complain(script.line, "this block needs a plain `solution` block in its step");
+            }
         }
         let Stage { panels, controls, .. } = &step.stage;
         for (line, target) in &step.links {
@@ -218,19 +243,16 @@ impl Reader {
     }
 }
 
+fn stray_argument(block: &str) -> String {
+    let variants = VARIANTS.iter().filter(|(name, _)| *name == block);
+    match &Vec::from_iter(variants.map(|(_, word)| format!("`{word}`")))[..] {
+        [] => format!("nothing may follow `{block}` on its line"),
+        words => format!("only {} may follow `{block}` on its line", words.join(" or ")),
+    }
+}
+
 /// If the line begins an answer: whether that is the right one, and its text.
 fn ticked(line: &str) -> Option<(bool, &str)> {
     let (mark, text) = line.strip_prefix(['-', '*'])?.strip_prefix(" [")?.split_once("] ")?;
     matches!(mark, " " | "x" | "X").then_some((mark != " ", text.trim()))
-}
-
-fn inquiry(line: u32, text: &str) -> Result<Inquiry, String> {
-    let after = text.strip_prefix("after ");
-    let failed = after.unwrap_or(text).strip_prefix("failed ");
-    Ok(Inquiry {
-        line,
-        objects: Objects::parse(failed.or(after).unwrap_or(text))?,
-        is_about_failed_request: failed.is_some(),
-        is_after: after.is_some(),
-    })
 }

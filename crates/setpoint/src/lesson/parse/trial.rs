@@ -22,6 +22,11 @@ impl Reader {
             hazards: words.filter_map(|word| self.accept(fence.line, word.parse())).collect(),
             rules: self.goals(fence),
         };
+        for rule in &trial.rules {
+            if rule.judge().is_some_and(|judge| judge.needs_copy()) {
+                self.complain(rule.line, "a trial's rules cannot use `after`");
+            }
+        }
         if step.trial.replace(trial).is_some() {
             self.complain(fence.line, "a step has one `trial` block at most");
         }

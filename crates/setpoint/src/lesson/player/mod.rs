@@ -1,20 +1,24 @@
 //! Takes a learner through a lesson. It draws nothing, and does not own the run.
 
+mod ending;
+mod forecast;
 mod moves;
+mod opening;
+mod standing;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use setpoint_api::Object;
-use setpoint_cluster::Cluster;
-
 use super::attempt::Attempt;
-use super::script::Submitted;
-use super::{Error, Inquiry, Lesson, Step};
+use super::facts::{Facts, Subject};
+use super::rehearsal::Rehearsal;
+use super::{Error, Lesson, Mismatch, MismatchKind, Step};
 use crate::Run;
 use crate::chore::at_once;
-use crate::goal::Judge;
-use crate::why::{self, Answer};
-pub(super) use moves::PATIENCE_MS;
+use crate::why::Answer;
+use ending::Ending;
+use forecast::Forecast;
+pub use standing::{GoalStanding, GoalState, Phase, Standing};
 
 /// A lesson under way. Methods that take the run mutably may replace it with another.
 ///
@@ -35,74 +39,27 @@ pub struct Player {
     pub(super) seed: u32,
     pub(super) at: usize,
     /// The run as the step began.
-    pub(super) opening: Run,
+    opening: Run,
+    /// The commands that failed while it was set up.
+    problems: Vec<Error>,
+    rehearsal: Rehearsal,
+    /// What the learner has changed between steps, until a step depends on the cluster.
+    changes: BTreeSet<Subject>,
+    /// Why the step cannot begin on `opening`.
+    obstacle: Option<Mismatch>,
+    /// How the step ends on `opening` if the learner only does as told. `None` if as in the rehearsal.
+    undisturbed_end: Option<Rc<Facts>>,
     /// `None` until the step's question is answered.
     pub(super) attempt: Option<Attempt>,
-    pub(super) experiment: Option<Submitted>,
-    /// Checks are for authors, and can be slow.
-    judges_checks: bool,
+    ending: Option<Ending>,
+    forecast: Forecast,
     answer: Option<usize>,
+    /// The mark that the answer got before the step was restarted.
+    earlier_mark: Option<bool>,
     hints: usize,
     is_shown: bool,
     /// A script has passed the step's trial.
     pub(super) has_survived: bool,
-    problems: Vec<Error>,
-}
-
-/// Where the learner stands.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Standing {
-    /// Counted from 0.
-    pub step: usize,
-    /// How many there are.
-    pub steps: usize,
-    /// Of this step.
-    pub phase: Phase,
-    /// The choice that the learner has committed to.
-    pub answer: Option<usize>,
-    /// One for each of [`Step::goals`].
-    pub goals: Vec<GoalStanding>,
-    /// How many of [`Step::hints`] have been asked for.
-    pub hints: usize,
-    /// Whether the solution has been played.
-    pub is_shown: bool,
-    /// Whether the last step is done.
-    pub is_complete: bool,
-    /// The commands that failed while the step was set up.
-    pub problems: Vec<Error>,
-}
-
-/// How far a step has got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// Its question is open.
-    Asking,
-    /// Its experiment is running, or its goals are not all met.
-    Working,
-    /// The reply to the answer and the explanation are due. It stays done, whatever happens next.
-    Done,
-}
-
-/// How one goal stands.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct GoalStanding {
-    /// Whether it holds.
-    pub state: GoalState,
-    /// `now 2`, `12 s of 30 s`
-    pub reading: Option<String>,
-}
-
-/// Whether a goal holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GoalState {
-    /// Not yet.
-    Open,
-    /// For now, at least.
-    Met,
-    /// What it forbids has happened, so the step must be restarted or rewound.
-    Lost,
 }
 
 impl Player {
@@ -123,8 +80,7 @@ impl Player {
 
     /// The present step.
     pub fn step(&self) -> &Step {
-        static NONE: std::sync::LazyLock<Step> = std::sync::LazyLock::new(Step::default);
-        self.lesson.steps.get(self.at).unwrap_or_else(|| &NONE)
+        self.lesson.step(self.at)
     }
 
     /// Judges all that the run has gone through since the last call, however far it has moved.
@@ -135,38 +91,13 @@ impl Player {
     /// The same, but gives up when `must_yield` says so. Tells whether it has caught up.
     #[doc(hidden)]
     pub fn observe_within(&mut self, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        let Some(attempt) = &mut self.attempt else { return true };
-        attempt.follow(run, must_yield).unwrap_or_else(|| {
-            self.attempt = Some(self.attempt_from(run, false));
-            true
-        })
-    }
-
-    /// As of the last call of [`Player::observe`].
-    pub fn standing(&self) -> Standing {
-        let judges = self.attempt.as_ref().map_or(&[][..], |attempt| &attempt.latest().goals);
-        let goal = |at: usize| {
-            let state = match judges.get(at).map(|judge| judge.truth) {
-                Some(truth) if truth.holds => GoalState::Met,
-                Some(truth) if truth.is_lost() => GoalState::Lost,
-                _ => GoalState::Open,
-            };
-            let reading =
-                judges.get(at).filter(|_| state != GoalState::Met).and_then(Judge::reading);
-            GoalStanding { state, reading }
-        };
-        let steps = self.lesson.steps.len();
-        Standing {
-            step: self.at,
-            steps,
-            phase: self.phase(),
-            answer: self.answer,
-            goals: (0..self.step().goals.len()).map(goal).collect(),
-            hints: self.hints,
-            is_shown: self.is_shown,
-            is_complete: self.phase() == Phase::Done && self.at + 1 >= steps,
-            problems: self.problems.clone(),
+        if self.ending.as_ref().is_some_and(Ending::is_final) {
+            return true;
         }
+        let Some(attempt) = &mut self.attempt else { return true };
+        // A step that ended wrongly is open again once the run is rewound.
+        self.ending = None;
+        attempt.follow(self.lesson.step(self.at), run, must_yield) && self.conclude(must_yield)
     }
 
     /// Commits to a choice, if the question is open, and starts the step's experiment.
@@ -181,8 +112,8 @@ impl Player {
 
     /// Puts the cluster back as it was when the step began. The answer and the hints stay.
     ///
-    /// If what the learner did earlier has left the step with no way through, the cluster is
-    /// instead the one that the solutions of the earlier steps leave.
+    /// If that was not the cluster that the step describes, it is instead the one that the solutions
+    /// of the earlier steps leave. So this sets every [`Mismatch`] right.
     pub fn restart_step(&mut self, run: &mut Run) {
         at_once(async |pacer| self.restart_step_paced(run, pacer).await);
     }
@@ -201,37 +132,16 @@ impl Player {
 
     /// The chains of causes that the step's debrief asks for, once the step is done.
     pub fn debrief(&self) -> Vec<Answer> {
-        self.step().inquiries.iter().filter_map(|it| self.inquire(it).ok()).flatten().collect()
+        let Some(attempt) = &self.attempt else { return Vec::new() };
+        let inquiries = self.step().inquiries.iter();
+        inquiries
+            .filter_map(|inquiry| inquiry.answer(&self.opening, attempt).ok())
+            .flatten()
+            .collect()
     }
 
-    pub(super) fn inquire(&self, inquiry: &Inquiry) -> Result<Vec<Answer>, String> {
-        let end = self.attempt.as_ref().map(Attempt::latest).filter(|latest| latest.is_done);
-        let end = &end.ok_or("the step is not done")?.state.world.cluster;
-        let cluster: &Cluster = if inquiry.is_after { end } else { self.opening.cluster() };
-        let members = inquiry.objects.members(cluster);
-        let object: &Object = members.first().ok_or("there is no such object at that time")?;
-        let question = match inquiry.is_about_failed_request {
-            true => why::Question::FailedRequest {
-                namespace: object.namespace().into(),
-                service: object.name().into(),
-            },
-            false => why::Question::object(object.kind(), object.namespace(), object.name()),
-        };
-        why::answer(cluster, &question)
-    }
-
-    pub(super) fn phase(&self) -> Phase {
-        match &self.attempt {
-            None => Phase::Asking,
-            Some(_) if self.step().trial.is_some() && !self.has_survived => Phase::Working,
-            Some(attempt) if attempt.latest().is_done => Phase::Done,
-            Some(_) => Phase::Working,
-        }
-    }
-
-    fn attempt_from(&self, run: &Run, has_experiment: bool) -> Attempt {
-        let step = self.step();
-        let checks = if self.judges_checks { &step.checks[..] } else { &[] };
-        Attempt::begin(run, &step.goals, checks, has_experiment)
+    fn mismatch(&self, kind: MismatchKind, details: Vec<String>) -> Mismatch {
+        // In an incident, what the step expects of the cluster is the very thing to find out.
+        Mismatch::new(kind, if self.lesson.is_incident { Vec::new() } else { details })
     }
 }

@@ -1,12 +1,12 @@
 //! What the player does to a run. Any of it may take long, so all of it can be paused.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Error, Lesson, Phase, Player};
-use crate::{Origin, Pacer, Run};
-
-/// How long a solution may take to meet its goals.
-pub const PATIENCE_MS: u64 = 30 * 60_000;
+use super::{Forecast, Lesson, Phase, Player};
+use crate::lesson::attempt::Attempt;
+use crate::lesson::rehearsal::Rehearsal;
+use crate::{Pacer, Run};
 
 /// Each does what the method without the suffix does, for a [`Chore`](crate::Chore).
 #[doc(hidden)]
@@ -17,102 +17,103 @@ impl Player {
         step: usize,
         pacer: &Pacer,
     ) -> (Player, Run) {
-        Player::at_step(Rc::new(lesson), seed, step, false, pacer).await
+        let lesson = Rc::new(lesson);
+        let at = step.min(lesson.steps.len().saturating_sub(1));
+        let mut run = Run::new(seed);
+        for earlier in &lesson.steps[..at] {
+            earlier.set_up(&mut run, pacer).await;
+            Attempt::solve(earlier, &[], &mut run, pacer).await;
+        }
+        let problems = lesson.step(at).set_up(&mut run, pacer).await;
+        let rehearsal = Rehearsal::from(lesson.clone(), at, run.clone(), problems.clone());
+        let mut player = Player { problems, ..Player::new(lesson, at, &run, rehearsal) };
+        player.begin_unless_asking(&mut run, pacer).await;
+        (player, run)
     }
 
     pub async fn answer_paced(&mut self, choice: usize, run: &mut Run, pacer: &Pacer) {
         let choices = self.step().question.as_ref().map_or(0, |question| question.choices.len());
         if self.phase() == Phase::Asking && choice < choices {
             self.answer = Some(choice);
-            self.begin_work(run, pacer).await;
+            self.begin_unless_asking(run, pacer).await;
         }
     }
 
     pub async fn restart_step_paced(&mut self, run: &mut Run, pacer: &Pacer) {
-        let mut trial = Player { attempt: None, ..self.clone() };
-        if !trial.solve(&mut self.opening.clone(), pacer).await {
-            let (fresh, _) =
-                Player::at_step(self.lesson.clone(), self.seed, self.at, false, pacer).await;
-            (self.opening, self.problems) = (fresh.opening, fresh.problems);
+        self.earlier_mark = self.mark();
+        if self.obstacle.take().is_some() {
+            let rehearsed = self.rehearsal.finish(pacer).await;
+            self.opening = with_files_of(run, rehearsed.opening.clone());
+            self.problems.clone_from(&rehearsed.problems);
+            self.undisturbed_end = None;
         }
         *run = self.opening.clone();
-        if self.attempt.is_some() {
-            self.begin_work(run, pacer).await;
-        }
+        self.begin_unless_asking(run, pacer).await;
     }
 
     pub async fn show_me_paced(&mut self, run: &mut Run, pacer: &Pacer) {
         self.is_shown |= self.step().trial.is_some();
-        if let Some(solution) = self.step().solution.clone().filter(|_| self.attempt.is_some()) {
-            self.restart_step_paced(run, pacer).await;
-            self.is_shown = true;
-            solution.submit(run, Origin::Typed, pacer).await;
-            self.catch_up(run, pacer).await;
+        let Some(solution) = self.step().solution.clone().filter(|_| !self.is_unanswered()) else {
+            return;
+        };
+        self.restart_step_paced(run, pacer).await;
+        self.is_shown = true;
+        if let Some(attempt) = &self.attempt {
+            attempt.submit(&solution, run, pacer).await;
         }
+        self.catch_up(run, pacer).await;
     }
 
     pub async fn next_paced(&mut self, run: &mut Run, pacer: &Pacer) -> bool {
-        let goes_on = self.phase() == Phase::Done && self.at + 1 < self.lesson.steps.len();
-        if goes_on {
-            self.enter(self.at + 1, run, pacer).await;
+        let at = self.at + 1;
+        if self.phase() != Phase::Done || at >= self.lesson.steps.len() {
+            return false;
         }
-        goes_on
+        let changes = &self.changes | &self.changes_since_done(run, pacer).await;
+        let lesson = self.lesson.clone();
+        let problems = lesson.step(at).set_up(run, pacer).await;
+        let rehearsal = self.rehearsal.next(lesson.clone(), at);
+        *self = Player { changes, problems, ..Player::new(lesson, at, run, rehearsal) };
+        self.obstacle = self.examine_opening(pacer).await;
+        self.begin_unless_asking(run, pacer).await;
+        true
     }
 }
 
 impl Player {
-    pub(crate) async fn at_step(
-        lesson: Rc<Lesson>,
-        seed: u32,
-        step: usize,
-        judges_checks: bool,
-        pacer: &Pacer,
-    ) -> (Player, Run) {
-        let mut run = Run::new(seed);
-        let last = step.min(lesson.steps.len().saturating_sub(1));
-        let mut player = Player {
+    fn new(lesson: Rc<Lesson>, at: usize, opening: &Run, rehearsal: Rehearsal) -> Player {
+        Player {
             lesson,
-            seed,
-            at: 0,
-            opening: run.clone(),
+            seed: opening.seed(),
+            at,
+            opening: opening.clone(),
+            problems: Vec::new(),
+            rehearsal,
+            changes: BTreeSet::new(),
+            obstacle: None,
+            undisturbed_end: None,
             attempt: None,
-            experiment: None,
-            judges_checks,
+            ending: None,
+            forecast: Forecast::default(),
             answer: None,
+            earlier_mark: None,
             hints: 0,
             is_shown: false,
             has_survived: false,
-            problems: Vec::new(),
-        };
-        player.enter(0, &mut run, pacer).await;
-        for at in 1..=last {
-            player.solve(&mut run, pacer).await;
-            player.enter(at, &mut run, pacer).await;
         }
-        (player, run)
     }
 
-    /// Moves the clock until the step is done, for so long at most. Tells whether it is.
-    pub(crate) async fn wait(&mut self, run: &mut Run, ms: u64, pacer: &Pacer) -> bool {
-        let until_ms = run.now_ms() + ms;
-        self.catch_up(run, pacer).await;
-        while self.phase() == Phase::Working && run.now_ms() < until_ms && !self.is_lost() {
-            run.advance_paced(1000, pacer).await;
-            self.catch_up(run, pacer).await;
-        }
-        self.phase() == Phase::Done
+    fn is_unanswered(&self) -> bool {
+        self.step().question.is_some() && self.answer.is_none()
     }
 
-    pub(crate) async fn begin_work(&mut self, run: &mut Run, pacer: &Pacer) {
-        let experiment = self.step().experiment.clone();
-        if experiment.is_some() {
-            run.interrupt();
+    async fn begin_unless_asking(&mut self, run: &mut Run, pacer: &Pacer) {
+        if self.obstacle.is_some() || self.is_unanswered() {
+            return;
         }
-        self.attempt = Some(self.attempt_from(run, experiment.is_some()));
-        self.experiment = None;
-        if let Some(script) = experiment {
-            self.experiment = Some(script.submit(run, Origin::Scene, pacer).await);
-        }
+        self.attempt = Some(Attempt::begin(self.step(), run, pacer).await);
+        self.ending = None;
+        self.forecast = Forecast::default();
         self.catch_up(run, pacer).await;
     }
 
@@ -121,44 +122,15 @@ impl Player {
             pacer.pause(run.now_ms()).await;
         }
     }
+}
 
-    fn is_lost(&self) -> bool {
-        let mut goals = self.attempt.iter().flat_map(|attempt| &attempt.latest().goals);
-        goals.any(|goal| goal.truth.is_lost())
-    }
-
-    async fn solve(&mut self, run: &mut Run, pacer: &Pacer) -> bool {
-        if self.attempt.is_none() {
-            self.begin_work(run, pacer).await;
-        }
-        if let Some(solution) = &self.step().solution {
-            solution.submit(run, Origin::Typed, pacer).await;
-        }
-        self.has_survived = true;
-        let is_done = self.wait(run, PATIENCE_MS, pacer).await;
-        run.finish(pacer).await;
-        is_done
-    }
-
-    async fn enter(&mut self, at: usize, run: &mut Run, pacer: &Pacer) {
-        (self.at, self.answer, self.hints, self.is_shown) = (at, None, 0, false);
-        (self.attempt, self.experiment, self.has_survived) = (None, None, false);
-        // A step starts from where the cluster has got to, even if the learner is looking back.
-        run.seek(run.end_ms());
-        let (step, mut problems) = (self.step(), Vec::new());
-        for file in &step.files {
-            let refusal = run.add_scene_file(&file.name, file.text.as_bytes()).err();
-            problems.extend(refusal.map(|reason| Error::new(step.line, reason)));
-        }
-        for setup in &step.setups {
-            run.interrupt();
-            let submitted = setup.submit(run, Origin::Scene, pacer).await;
-            run.finish(pacer).await;
-            problems.extend(submitted.failures(run));
-        }
-        (self.problems, self.opening) = (problems, run.clone());
-        if self.step().question.is_none() {
-            self.begin_work(run, pacer).await;
+/// Adds the files that the learner has made, which setting the cluster right must not cost them.
+fn with_files_of(own: &Run, mut run: Run) -> Run {
+    for (name, text) in own.files() {
+        if !run.state().world.files.contains(name) {
+            // They fitted beside the lesson's own files before.
+            _ = run.add_file(name, text.as_bytes());
         }
     }
+    run
 }
