@@ -26,8 +26,12 @@ export function whole(files) {
 }
 
 export class Engine {
+  #code;
+  #module;
   #exports;
   #onCrash;
+  /** @type {Uint8Array | undefined} */
+  #interpreter;
   /** @type {"running" | "crashing" | "stopped"} */
   #phase = "running";
   /** @type {Crash | undefined} */
@@ -42,25 +46,38 @@ export class Engine {
    */
   static async start(code, onCrash) {
     const module = await code.compile();
-    const engine = new Engine(code, onCrash);
+    const engine = new Engine(code, module, onCrash);
     await engine.#exports({ module_or_path: module });
     return engine;
   }
 
   /**
    * @param {Code} code
+   * @param {WebAssembly.Module} module
    * @param {(crash: Crash) => void} onCrash
    */
-  constructor(code, onCrash) {
+  constructor(code, module, onCrash) {
+    this.#code = code;
+    this.#module = module;
     this.#onCrash = onCrash;
+    /** @param {WebAssembly.Instance} instance */
+    const guarded = ({ exports }) => {
+      const entries = Object.entries(exports).map(([name, exported]) => [name, this.#guard(exported)]);
+      return { exports: Object.fromEntries(entries) };
+    };
     /** @type {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<object>} */
     const instantiate = async (module, imports) => {
-      const { exports } = await code.instantiate(module, imports);
-      const guarded = Object.entries(exports).map(([name, it]) => [name, this.#guard(it)]);
-      return { module, instance: { exports: Object.fromEntries(guarded) } };
+      return { module, instance: guarded(await code.instantiate(module, imports)) };
     };
+    const Instance = new Proxy(WebAssembly.Instance, {
+      construct: (Real, [module, imports]) => {
+        const instance = new Real(module, imports);
+        // The interpreter recovers from its own traps.
+        return module === this.#module ? guarded(instance) : instance;
+      },
+    });
     this.#exports = bindings({
-      WebAssembly: Object.create(WebAssembly, { instantiate: { value: instantiate } }),
+      WebAssembly: Object.create(WebAssembly, { instantiate: { value: instantiate }, Instance: { value: Instance } }),
       setInterval: (handler, ms) => {
         const interval = setInterval(handler, ms);
         this.#intervals.push(interval);
@@ -82,8 +99,23 @@ export class Engine {
    */
   async equip(files, text) {
     if (text !== undefined && !this.exports.needsInterpreter(text)) return;
-    const bytes = await files.bytes("interpreter.wasm");
-    this.exports.installInterpreter(bytes);
+    this.#install(await files.bytes("interpreter.wasm"));
+  }
+
+  /**
+   * A fresh instance of the whole module, equipped as this one is, for callers that cannot wait.
+   * @returns {Engine}
+   */
+  startAnother() {
+    const another = new Engine(this.#code, this.#module, this.#onCrash);
+    another.#exports.initSync({ module: this.#module });
+    if (this.#interpreter) another.#install(this.#interpreter);
+    return another;
+  }
+
+  /** @returns {boolean} */
+  get hasCrashed() {
+    return this.#crash !== undefined;
   }
 
   /** Throws the crash, if there has been one. */
@@ -95,6 +127,12 @@ export class Engine {
   stop() {
     this.#phase = "stopped";
     this.#intervals.splice(0).forEach((interval) => clearInterval(interval));
+  }
+
+  /** @param {Uint8Array} interpreter */
+  #install(interpreter) {
+    this.exports.installInterpreter(interpreter);
+    this.#interpreter = interpreter;
   }
 
   /**
@@ -119,8 +157,7 @@ export class Engine {
   /** @param {unknown} thrown */
   #fail(thrown) {
     this.#phase = "crashing";
-    const cause = attempt(this.#exports.lastPanic) ?? String(thrown);
-    const crash = new Crash(cause, attempt(this.#exports.rescueRun));
+    const crash = new Crash(thrown, attempt(this.#exports.lastPanic), attempt(this.#exports.rescueRun));
     this.#crash = crash;
     this.stop();
     queueMicrotask(() => this.#onCrash(crash));

@@ -1,4 +1,7 @@
-/** A simulated Kubernetes cluster. The same seed and calls always give the same results. */
+/**
+ * A simulated Kubernetes cluster. The same seed and calls always give the same results. All clusters
+ * share at most 4 GB. One that runs out of memory throws from then on, and the others carry on.
+ */
 export class Cluster {
   private constructor();
   /** An empty cluster of four nodes. The seed, 1 unless given, decides all that looks random. */

@@ -4,7 +4,7 @@ import { Crash } from "./crash.js";
 import { ELEMENT_STYLES } from "./generated/styles.js";
 
 const HOW_TO_REOPEN =
-  "Your run is safe, up to just before the fault. To open it again, save it, and then press Share and Load a file in the sandbox.";
+  "Your run is safe, up to just before it stopped. To open it again, save it, and then press Share and Load a file in the sandbox.";
 
 /** @type {CSSStyleSheet | undefined} */
 let sheet;

@@ -17,6 +17,7 @@ export interface Exports {
   testLesson(lesson: Uint8Array, seeds: unknown): Problem[];
   needsInterpreter(text: string): boolean;
   installInterpreter(bytes: Uint8Array): void;
+  initSync(options: { module: WebAssembly.Module }): unknown;
   lastPanic(): string | undefined;
   rescueRun(): string | undefined;
 }
@@ -41,16 +42,17 @@ export interface RawLab {
   state(): State;
   saveRun(): string;
   openRun(saved: string, reply: Reply<void>): void;
+  openScene(saved: string, reply: Reply<void>): void;
   checkProgress(progress: string): void;
   setSeen(isSeen: boolean): void;
   free(): void;
 }
 
 export interface LabSettings {
-  kind: "sandbox" | "course" | "lesson" | "scene";
+  kind: "sandbox" | "course" | "lesson" | "scene" | "saved-run";
   /** Of a lesson that comes with Setpoint. */
   name?: string;
-  /** Of any other lesson, or of a scene. */
+  /** Of any other lesson, of a scene or of a saved run. */
   text?: Uint8Array;
   panels?: string;
   controls?: string;

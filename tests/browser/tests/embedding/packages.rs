@@ -90,6 +90,9 @@ fn the_npm_tarball_installs_and_runs_outside_the_checkout() {
     scratch.run(Command::new("npm").args(["install", "--offline", "--no-audit"]).arg(tarball));
 
     assert_eq!(scratch.run(Command::new("node").arg("use.mjs")), "all is well\n");
+    fs::write(scratch.0.join("memory.mjs"), include_str!("pages/memory.mjs")).unwrap();
+    let within_32_mib = ["--wasm-max-mem-pages=512", "memory.mjs"];
+    assert_eq!(scratch.run(Command::new("node").args(within_32_mib)), "all is well\n");
     let mut tsc = Command::new("node");
     tsc.arg(in_checkout("node_modules/typescript/bin/tsc"));
     tsc.args("--noEmit --checkJs --strict --module nodenext --types node --typeRoots".split(' '));
