@@ -4,7 +4,7 @@
  * @typedef {object} Wishes
  * @property {import("../generated/bindings.js").LabSettings["kind"]} kind
  * @property {string} [name] Of a lesson that comes with Setpoint.
- * @property {string} [text] Of a lesson or scene that is in the page.
+ * @property {string} [text] Of a lesson, scene or saved run that is in the page.
  * @property {string} [src] The whole address of one that is not.
  * @property {string} [panels]
  * @property {string} [controls]
@@ -14,7 +14,7 @@
  */
 
 /** Changing one of these starts the lab again. The theme is left to the style sheet. */
-export const SETTINGS = ["lesson", "scene", "course", "src", "panels", "controls", "seed", "autoplay"];
+export const SETTINGS = ["lesson", "scene", "saved-run", "course", "src", "panels", "controls", "seed", "autoplay"];
 
 const LARGEST_SEED = 2 ** 32 - 1;
 
@@ -40,7 +40,7 @@ export function wishesOf(element) {
  * @returns {Pick<Wishes, "kind" | "name" | "text" | "src">}
  */
 function contentOf(element) {
-  const kinds = /** @type {const} */ (["lesson", "scene", "course"]);
+  const kinds = /** @type {const} */ (["lesson", "scene", "saved-run", "course"]);
   const [kind, other] = kinds.filter((name) => element.hasAttribute(name));
   if (other) throw new Error(`It has the attributes ${kind} and ${other}, and can show only one.`);
 
@@ -98,6 +98,7 @@ function withoutIndent(text) {
 function seedOf(element) {
   const seed = element.getAttribute("seed")?.trim();
   if (seed === undefined) return undefined;
+  if (element.hasAttribute("saved-run")) throw new Error("It has the attribute seed, but a saved run has its own.");
   if (/^\d+$/.test(seed) && Number(seed) <= LARGEST_SEED) return Number(seed);
   throw new Error(`seed="${seed}" is not a whole number from 0 to ${LARGEST_SEED}.`);
 }

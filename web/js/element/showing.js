@@ -81,7 +81,8 @@ export class Showing {
     } while (this.#loads.size > 0);
     // A lesson that is slow to set up shows its progress, and can be stopped.
     const slowness = setTimeout(onSlow, SLOW_START_MS);
-    await this.settled().finally(() => clearTimeout(slowness));
+    const setUp = kind === "saved-run" ? this.#openScene(new TextDecoder().decode(own)) : this.settled();
+    await setUp.finally(() => clearTimeout(slowness));
     // Reports are made by effects, which run once the engine has returned.
     await new Promise((resume) => setTimeout(resume));
     this.#assertWanted();
@@ -144,6 +145,14 @@ export class Showing {
     this.#store = undefined;
     engine?.stop();
     this.#unanswered.forEach((refuse) => refuse(new Error(ENDED)));
+  }
+
+  /**
+   * @param {string} saved
+   * @returns {Promise<void>}
+   */
+  #openScene(saved) {
+    return this.#ask(saved, (reply) => this.lab.openScene(saved, reply));
   }
 
   /**

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use setpoint::lesson::{CONTROLS, PANELS, Progress};
-use setpoint::{Chore, Origin, Pacer, Run, SavedRun};
+use setpoint::{Chore, Opened, Origin, Pacer, Run, SavedRun};
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
@@ -112,22 +112,44 @@ impl Lab {
     #[wasm_bindgen(js_name = openRun)]
     pub fn open_run(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
         let ui = self.simulator.ui;
-        let mut replay = SavedRun::parse(saved).map_err(refusal)?.replay();
+        self.open(SavedRun::parse(saved).map_err(refusal)?, reply, move |run| {
+            ui.take_hosts_run(run)
+        });
+        Ok(())
+    }
+
+    /// Makes a saved run the scene that the lab starts from, and that Reset goes back to.
+    #[wasm_bindgen(js_name = openScene)]
+    pub fn open_scene(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
+        let session = self.session();
+        let scene = SavedRun::parse(saved).map_err(refusal)?.into_scene();
+        self.open(scene, reply, move |run| {
+            session.saved_opening.set_value(Some(run.clone()));
+            // The reader's own run may have been restored meanwhile.
+            if !session.with_run(Run::has_work) {
+                session.replace(run);
+            }
+        });
+        Ok(())
+    }
+
+    fn open(&self, saved: SavedRun, reply: &Reply, arrive: impl FnOnce(Run) + 'static) {
+        let session = self.session();
+        let mut replay = saved.replay();
         self.answer_with(reply, async move |pacer| {
             while !replay.proceed(&mut || true).map_err(refusal)? {
                 pacer.pause(replay.reached_ms()).await;
             }
-            let opened = replay.finish().map_err(refusal)?;
+            let Opened { run, departure, .. } = replay.finish().map_err(refusal)?;
             let show = move || {
-                ui.take_hosts_run(opened.run);
-                if let Some(departure) = opened.departure {
+                arrive(run);
+                if let Some(departure) = departure {
                     let lead = "Restored, with a difference. ";
-                    ui.session.tell(Feedback::Note(lead, departure.to_string()));
+                    session.tell(Feedback::Note(lead, departure.to_string()));
                 }
             };
             Ok((JsValue::UNDEFINED, sequel(show)))
         });
-        Ok(())
     }
 
     #[wasm_bindgen(js_name = checkProgress)]
@@ -169,6 +191,8 @@ fn options_of(settings: &Settings) -> Result<Options, String> {
     let text = settings.text().map(|bytes| setpoint::decode(&bytes)).transpose()?;
     let content = match (settings.kind().as_str(), text) {
         ("scene", text) => Content::Scene(text.unwrap_or_default()),
+        // It is empty until `openScene` has played the run.
+        ("saved-run", _) => Content::Scene(String::new()),
         ("lesson", Some(text)) => Content::LessonText(text),
         ("lesson", None) => Content::Lesson(settings.name().unwrap_or_default()),
         ("course", _) => Content::Course,

@@ -15,7 +15,6 @@ use crate::narration::Voice;
 use crate::options::{Content, DEFAULT_SEED, Options};
 use crate::player::Lookout;
 use crate::side::Scope;
-use crate::signals::set_if_changed;
 pub use chores::{Chores, Sequel, sequel};
 use commands::Backlog;
 
@@ -46,6 +45,8 @@ pub struct Session {
     pub replacements: RwSignal<u32>,
     /// The script that Reset goes back to.
     opening: StoredValue<String>,
+    /// Or else the run, in a figure that was made from a saved one.
+    pub saved_opening: StoredValue<Option<Run>, LocalStorage>,
     /// The only panels to show. `None` shows them all.
     pub panels: RwSignal<Option<Vec<String>>>,
     /// Likewise, the only controls.
@@ -103,6 +104,7 @@ impl Session {
             interpreter: Interpreter::new(options.assets.clone()),
             replacements: RwSignal::default(),
             opening: StoredValue::new(opening.into()),
+            saved_opening: StoredValue::new_local(None),
             panels: RwSignal::new(options.panels.clone()),
             controls: RwSignal::new(options.controls.clone()),
             is_held: RwSignal::default(),
@@ -171,7 +173,9 @@ impl Session {
     }
 
     pub fn opening_scene(self) -> Run {
-        scene(self.seed, &self.opening.read_value())
+        self.saved_opening
+            .get_value()
+            .unwrap_or_else(|| scene(self.seed, &self.opening.read_value()))
     }
 
     pub fn start(self, script: &str) {
@@ -234,8 +238,9 @@ impl Session {
 
     /// Makes a workload the subject of the ladder and the side panel.
     pub fn focus(self, workload: Option<String>) {
-        if workload.is_some() {
-            set_if_changed(self.chosen_workload, workload);
+        if workload.is_some() && workload != *self.chosen_workload.read_untracked() {
+            self.chosen_workload.set(workload);
+            self.scope.follow();
         }
     }
 

@@ -2,13 +2,17 @@
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
+use setpoint::{Run, SavedRun};
 
 use super::dialog::copy_selection;
+use super::files;
 use super::snippet::{EXAMPLE_SITE, Snippet};
 use crate::app::Ui;
 use crate::text::prose;
 
 const WORKBENCH_PANELS: &str = "stage terminal";
+const RUN_FILE: &str = "setpoint-run.json";
+const RUN_ADDRESS: &str = "https://example.com/setpoint-run.json";
 
 #[component]
 pub fn EmbedForm(ui: Ui) -> impl IntoView {
@@ -21,8 +25,13 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
             "Put Setpoint's files on a web server, and write their address in place of `example.com`."
         }
     };
-    let on_screen = on_screen(ui, site.unwrap_or(EXAMPLE_SITE.into()));
-    let is_scene = on_screen.attributes.iter().any(|(name, _)| *name == "scene");
+    let lesson = ui.course.lesson_name();
+    let is_scene = lesson.is_none();
+    let (attributes, large_run) = match lesson {
+        Some(name) => (vec![("lesson", name)], None),
+        None => figure(ui.session.with_run(scene_of)),
+    };
+    let on_screen = Snippet { site: site.unwrap_or(EXAMPLE_SITE.into()), attributes };
     let (as_frame, with_terminal) = (RwSignal::new(false), RwSignal::new(false));
     let html = Memo::new(move |_| {
         let mut snippet = on_screen.clone();
@@ -48,7 +57,10 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
         view! { <label class="row"><input type="checkbox" on:change=switch /> {text}</label> }
     };
     let (title, what) = if is_scene {
-        ("Embed this scene", "A live figure that starts where this run is now. ")
+        (
+            "Embed this scene",
+            "A live figure that starts as the cluster on screen. It holds all that you have typed or pasted up to this moment. ",
+        )
     } else {
         ("Embed this lesson", "")
     };
@@ -57,6 +69,7 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
         <div class="sheet is-wide">
             <h2 id="dialog-title">{title}</h2>
             <p class="explanation">{what} "Paste this into a page of your own. " {prose(advice)}</p>
+            {large_run.map(offer_file)}
             <div class="row choices">
                 {choice("As an iframe, for sites that remove scripts", as_frame)}
                 {is_scene.then(|| choice("With a terminal", with_terminal))}
@@ -71,12 +84,34 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
     .into_any()
 }
 
-fn on_screen(ui: Ui, site: String) -> Snippet {
-    if let Some(name) = ui.course.lesson_name() {
-        return Snippet { site, attributes: vec![("lesson", name)], text: None };
+/// A script would be inexact, so the figure gets the run itself.
+fn scene_of(run: &Run) -> SavedRun {
+    let mut run = run.until_now();
+    // A rewind may have stopped inside `kubectl edit`, and its editor would cover the figure.
+    run.close_editor(None);
+    run.save()
+}
+
+/// Its attributes, and the run if that has to go in a file of its own.
+fn figure(saved: SavedRun) -> (Vec<(&'static str, String)>, Option<SavedRun>) {
+    match saved.to_fragment() {
+        Ok(fragment) => (vec![("saved-run", fragment)], None),
+        Err(_) => (vec![("saved-run", String::new()), ("src", RUN_ADDRESS.into())], Some(saved)),
     }
-    let (script, seed) = ui.session.with_run(|run| (run.to_script(), run.seed()));
-    // Its first line says how to replay it in a terminal.
-    let text = script.split_once('\n').map(|(_, commands)| commands.to_owned());
-    Snippet { site, attributes: vec![("scene", String::new()), ("seed", seed.to_string())], text }
+}
+
+fn offer_file(saved: SavedRun) -> AnyView {
+    let problem = RwSignal::new(None);
+    let save = move |_| {
+        problem.set(saved.to_json().and_then(|json| files::download(RUN_FILE, &json)).err());
+    };
+    let advice = "This run is too large to go in the snippet. Save it, put the file on your web server, and write its address after `src`.";
+    view! {
+        <div class="row">
+            <p class="explanation grow">{prose(advice)}</p>
+            <button on:click=save>"Save the run"</button>
+        </div>
+        {move || problem.get().map(|problem| view! { <pre class="problem" role="alert">{problem}</pre> })}
+    }
+    .into_any()
 }

@@ -1,4 +1,4 @@
-//! The HTML that puts a lesson or a scene in someone else's page.
+//! The HTML that puts a lesson or a saved run in someone else's page.
 
 /// Stands in for the address of a copy that has no setpoint.js beside it.
 pub const EXAMPLE_SITE: &str = "https://example.com/setpoint/";
@@ -9,8 +9,6 @@ pub struct Snippet {
     pub site: String,
     /// An empty value stands for the bare attribute.
     pub attributes: Vec<(&'static str, String)>,
-    /// Of a scene.
-    pub text: Option<String>,
 }
 
 impl Snippet {
@@ -24,21 +22,13 @@ impl Snippet {
                 html += &format!("=\"{}\"", escaped(value).replace('"', "&quot;"));
             }
         }
-        html += ">";
-        if let Some(text) = &self.text {
-            html += "<pre>";
-            for line in escaped(text.trim()).lines() {
-                html.extend([if line.trim().is_empty() { "&#10;" } else { "\n" }, line]);
-            }
-            html += "\n</pre>";
-        }
-        html + "</setpoint-lab></div>\n"
+        html + "></setpoint-lab></div>\n"
     }
 
     pub fn frame(&self) -> String {
-        let attributes = self.attributes.iter().map(|(name, value)| (*name, value));
-        let all = attributes.chain(self.text.iter().map(|text| ("text", text)));
-        let parameters = all.map(|(name, value)| format!("{name}={}", percent_encoded(value)));
+        let attributes = self.attributes.iter();
+        let parameters =
+            attributes.map(|(name, value)| format!("{name}={}", percent_encoded(value)));
         let address = format!("{}embed.html#{}", self.site, Vec::from_iter(parameters).join("&"));
         let rest = r#"title="Setpoint: a simulated Kubernetes cluster" width="100%" height="750""#;
         format!("<iframe src=\"{}\" {rest}></iframe>\n", escaped(&address))
@@ -62,24 +52,24 @@ fn percent_encoded(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn scene(text: &str) -> Snippet {
-        let attributes = vec![("scene", String::new()), ("seed", "7".to_owned())];
-        Snippet { site: "/lab/".into(), attributes, text: Some(text.into()) }
+    fn snippet() -> Snippet {
+        let attributes = vec![("saved-run", String::new()), ("src", "\"é\" & <1+1>".to_owned())];
+        Snippet { site: "/lab/".into(), attributes }
     }
 
     #[test]
-    fn a_scene_stays_text_and_holds_no_blank_line() {
+    fn an_attribute_stays_text() {
         assert_eq!(
-            scene("echo '</pre>' && true\n\n\nsleep 1\n").element(),
-            "<script src=\"/lab/setpoint.js\"></script>\n<div><setpoint-lab scene seed=\"7\"><pre>\n\
-             echo '&lt;/pre>' &amp;&amp; true&#10;&#10;\nsleep 1\n</pre></setpoint-lab></div>\n"
+            snippet().element(),
+            "<script src=\"/lab/setpoint.js\"></script>\n<div><setpoint-lab saved-run \
+             src=\"&quot;é&quot; &amp; &lt;1+1>\"></setpoint-lab></div>\n"
         );
     }
 
     #[test]
-    fn a_frame_carries_the_scene_after_the_hash() {
-        let frame = scene("echo \"é\" & 1+1").frame();
-        let address = "/lab/embed.html#scene=&amp;seed=7&amp;text=echo+%22%C3%A9%22+%26+1%2B1";
+    fn a_frame_carries_the_attributes_after_the_hash() {
+        let frame = snippet().frame();
+        let address = "/lab/embed.html#saved-run=&amp;src=%22%C3%A9%22+%26+%3C1%2B1%3E";
         assert!(frame.starts_with(&format!("<iframe src=\"{address}\" title=")), "{frame}");
     }
 }

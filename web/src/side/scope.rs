@@ -50,6 +50,11 @@ impl Scope {
 
     fn choose(self, controller: Option<String>) {
         self.controller.set(controller);
+        self.follow();
+    }
+
+    /// Leaves the reconcile that the learner has browsed to.
+    pub fn follow(self) {
         self.reconcile.set(None);
     }
 

@@ -1,6 +1,7 @@
 //! The page for an iframe, and the snippets of the "Embed" dialog.
 
 use serde_json::{Value, json};
+use setpoint::{Origin, Run};
 use setpoint_browser_tests::{Page, Server};
 
 use crate::{SCENE, course_site, first_lesson, play_until_step};
@@ -89,4 +90,65 @@ fn the_embed_dialog_gives_snippets_that_show_what_is_on_screen() {
     };
     shows_the_same();
     page.in_frame(0, shows_the_same);
+}
+
+/// It has all that a script cannot say, is over ten minutes old, and has been rewound.
+fn awkward_run() -> Run {
+    let mut run = Run::new(9);
+    run.add_file("a.yaml", b"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}").unwrap();
+    run.submit("kubectl create deployment web --image=nginx; kubectl get pdos", Origin::Scene);
+    run.submit("kubectl apply -f a.yaml; sleep 5; kubectl delete deployment web", Origin::Typed);
+    run.interrupt();
+    run.advance(11 * 60_000);
+    run.submit("kubectl edit deployment web", Origin::Typed);
+    run.close_editor(Some(&run.draft().unwrap().text.replace("replicas: 1", "replicas: 3")));
+    run.submit("kubectl get pods --watch", Origin::Typed);
+    run.advance(10_000);
+    run.submit("kubectl run later --image=nginx", Origin::Click);
+    run.seek(11 * 60_000 + 5000);
+    run
+}
+
+#[test]
+fn a_figure_starts_as_the_very_cluster_on_screen_and_resets_to_it() {
+    let page = Page::blank(vec![course_site("").setpoint("setpoint/").serve()]);
+    let run = awkward_run();
+    page.visit(&format!("setpoint/#{}", run.save().to_fragment().unwrap()));
+    let on_screen = page.wait_until("the run is open", |screen| screen.clock_ms == run.now_ms());
+    assert_eq!(on_screen.pods.len(), 3);
+    page.click("Share");
+    page.click("Embed");
+    let element =
+        page.value("Snippet").replace(" saved-run", " autoplay=off controls=all saved-run");
+    page.click("As an iframe, for sites that remove scripts");
+    let frame = page.value("Snippet").replace("#saved-run", "#autoplay=off&saved-run");
+
+    let show = || {
+        page.visit("");
+        let html = json!(format!("{element}{frame}"));
+        page.evaluate::<()>(&format!(
+            "document.body.append(document.createRange().createContextualFragment({html}))"
+        ));
+    };
+    let shows_the_same = || {
+        let figure =
+            page.wait_until("the same pods are drawn", |screen| screen.pods == on_screen.pods);
+        assert_eq!((figure.clock_ms, figure.errors), (on_screen.clock_ms, Vec::new()));
+    };
+    show();
+    shows_the_same();
+    page.in_frame(0, || {
+        shows_the_same();
+        let later: Value = page.evaluate("return root.host.run('sleep 10; kubectl get pod later')");
+        assert_eq!(later[0]["status"], 1);
+    });
+
+    page.click("Increase replicas of web");
+    page.click("Play");
+    page.wait_until("the reader has added a pod", |screen| screen.pods.len() == 4);
+    page.click("Pause");
+    show();
+    page.wait_until("the reader's run is back", |screen| screen.pods.len() == 4);
+    page.click("Reset");
+    shows_the_same();
 }
