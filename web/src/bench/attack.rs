@@ -103,7 +103,7 @@ impl Ui {
         bench.draft.mark(&found.fault);
         bench.broken.set_value(Some(found.run.clone()));
         self.show_history_at(found.at_ms);
-        session.announce(&format!("A history breaks the script. {}", found.fault));
+        session.announce(&format!("A history breaks the script. {}", fault_with_figures(found)));
     }
 
     /// Shows the history that broke the script, at a moment.
@@ -160,5 +160,12 @@ impl Ui {
 fn finding(found: &Counterexample, source: String) -> Finding {
     let acts = found.commands.iter().zip(found.story());
     let acts = acts.map(|((at_ms, command), words)| (*at_ms, words, command.clone())).collect();
-    Finding { source, acts, at_ms: found.at_ms, fault: found.fault.clone() }
+    Finding { source, acts, at_ms: found.at_ms, fault: fault_with_figures(found) }
+}
+
+fn fault_with_figures(found: &Counterexample) -> String {
+    match &found.figures {
+        Some(figures) => format!("{} {figures}", found.fault),
+        None => found.fault.clone(),
+    }
 }

@@ -9,29 +9,27 @@ use crate::text::{clock, prose};
 
 pub fn pane(session: Session) -> AnyView {
     let chosen = session.scope.reconcile;
-    // Until the learner browses, it follows what the controller does about the focused workload.
+    // It follows what the controller does about the focused workload.
     let followed = Memo::new(move |_| {
-        let (view, controller) = (session.view.read(), session.controller());
+        let view = session.view.read();
+        let controller = session.controller();
         let mut loops = session.focused_workload(&view)?.loops.iter();
-        loops
-            .find(|it| chosen.get().is_none() && it.controller.eq_ignore_ascii_case(&controller))
-            .cloned()
+        loops.find(|each| each.controller.eq_ignore_ascii_case(&controller)).cloned()
     });
-    let main = move || followed.read().as_ref()?.main.clone();
-    let reconciles =
-        session.inside(move |it| it.reconciles(chosen.get().or(main().map(|it| it.number))));
+    let reconciles = session.inside(move |inside| match &*followed.read() {
+        Some(followed) => inside.reconciles_of(followed, chosen.get()),
+        None => inside.reconciles(chosen.get()),
+    });
     // Apart from the rest, so that the boxes light up only for a new reconcile.
-    let shown = Memo::new(move |_| {
-        let kept = reconciles.read().as_ref().map(|it| it.shown.clone());
-        main().filter(|main| kept.as_ref().is_none_or(|kept| kept.number != main.number)).or(kept)
-    });
+    let shown = Memo::new(move |_| reconciles.read().as_ref().map(|found| found.shown.clone()));
     let number = Memo::new(move |_| shown.read().as_ref().map(|shown| shown.number));
     let steps = move || match &*shown.read() {
         Some(reconcile) => steps(reconcile),
         None => note("It has had nothing to reconcile yet."),
     };
     let since = move || {
-        let later = followed.read().as_ref()?.later.clone()?;
+        let later = followed.read().as_ref()?.later.clone().filter(|_| chosen.get().is_none())?;
+        let outcome = if shows_a_gap(&later) { "no action" } else { "nothing to do" };
         let found = match later.comparison {
             Some(Comparison::Counts { desired, counted, .. }) => {
                 format!("{desired} desired, {counted} counted, ")
@@ -39,7 +37,7 @@ pub fn pane(session: Session) -> AnyView {
             _ => String::new(),
         };
         let at = clock(later.at_ms);
-        let text = format!("Latest look, at `{at}`: {found}nothing to do. Before that:");
+        let text = format!("Latest look, at `{at}`: {found}{outcome}. Before that:");
         Some(view! { <p class="since">{prose(&text)}</p> })
     };
     view! {
@@ -47,6 +45,11 @@ pub fn pane(session: Session) -> AnyView {
         <div class="reconcile" data-reconcile="">{since} {steps}</div>
     }
     .into_any()
+}
+
+/// A faulty script may see one, and yet not act.
+fn shows_a_gap(reconcile: &Reconcile) -> bool {
+    matches!(reconcile.comparison, Some(Comparison::Counts { desired, counted, .. }) if desired != counted)
 }
 
 fn note(text: &str) -> AnyView {
@@ -67,6 +70,7 @@ fn steps(reconcile: &Reconcile) -> AnyView {
         None => lines(&[], "Nothing to compare."),
     };
     let verb = if reconcile.has_acted { "Acted" } else { "Looked" };
+    let inaction = if shows_a_gap(reconcile) { "It did nothing." } else { "Nothing to do." };
     let subject = &reconcile.subject;
     let mut woken_by = reconcile.woken_by.clone();
     // Each object that a new controller lists wakes it, in the same words.
@@ -79,7 +83,7 @@ fn steps(reconcile: &Reconcile) -> AnyView {
         </div>
         {step("1 Observe", lines(&reconcile.observed, "Nothing."))}
         {step("2 Compare", comparison)}
-        {step("3 Act", lines(&reconcile.actions, "Nothing to do."))}
+        {step("3 Act", lines(&reconcile.actions, inaction))}
     }
     .into_any()
 }

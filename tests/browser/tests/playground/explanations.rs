@@ -35,3 +35,14 @@ fn wait_for_text(page: &Page, selector: &str, text: &str) {
     let goal = format!("{selector} says {text:?}");
     page.wait_until(&goal, |_| page.evaluate::<String>(&script).contains(text));
 }
+
+#[test]
+fn the_row_of_reconciles_follows_the_chosen_workload_even_after_browsing() {
+    let (page, _) = opening_scene();
+    page.run("kubectl create deployment api --image=nginx --replicas=2; sleep 3");
+    for (workload, caption) in [("web", "for web,"), ("api", "for api-"), ("web", "for web,")] {
+        page.evaluate::<()>(&format!("root.querySelector('[data-workload={workload}]').click()"));
+        wait_for_text(&page, ".history .woken", &format!("Pods counted {caption}"));
+        page.click_on(".history .beat");
+    }
+}
