@@ -59,7 +59,7 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<String>>) -> impl IntoView {
             <div class="stack" hidden=move || !has_run()><PlayerControls ui /></div>
             <div class="row header-actions">
                 <div class="stack" data-control="faults">{move || can_break.get().then(|| view! { <BreakMenu ui /> })}</div>
-                <button title="Get a link, or save or load a run" hidden=move || !can_share() on:click=move |_| ui.dialogs.open(Dialog::Share)>
+                <button data-share="" title="Get a link, or save or load a run" hidden=move || !can_share() on:click=move |_| ui.dialogs.open(Dialog::Share)>
                     {icon(icon::SHARE)}
                     <span class="roomy">"Share"</span>
                 </button>

@@ -1,6 +1,7 @@
 //! One browser with a new profile, behind a blocking interface. Knows nothing of Setpoint.
 
 use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, fs, thread};
 
@@ -28,6 +29,19 @@ pub struct Browser {
 impl Browser {
     pub fn launch() -> Browser {
         Browser::launch_chromium(chromium_settings())
+    }
+
+    /// One that keeps its storage in this folder, for the next one to find.
+    pub fn launch_with_profile(folder: &Path) -> Browser {
+        let mut capabilities = chromium_settings();
+        let flags = capabilities["goog:chromeOptions"]["args"].as_array_mut().expect(HOW_TO_RUN);
+        flags.push(json!(format!("--user-data-dir={}", folder.display())));
+        Browser::launch_chromium(capabilities)
+    }
+
+    /// Ends the browser as its user would. Nothing more can be asked of it.
+    pub fn quit(&self) {
+        self.attempt(self.client.clone().close()).ok();
     }
 
     /// One that keeps a [`trace`](Browser::trace) of these categories, and no log of requests.
@@ -147,7 +161,7 @@ fn chromium_settings() -> Capabilities {
 impl Drop for Browser {
     fn drop(&mut self) {
         // Killing the driver alone would leave the browser running.
-        self.attempt(self.client.clone().close()).ok();
+        self.quit();
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod hosted;
 mod senses;
+mod tabs;
 
 use std::thread;
 use std::time::Duration;

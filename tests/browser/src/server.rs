@@ -5,8 +5,8 @@ use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 const SUB_PATH: &str = "/courses/kubernetes/lab/";
@@ -23,6 +23,8 @@ pub struct Site {
     folders: Vec<(String, PathBuf)>,
     /// Whole lines.
     headers: String,
+    /// Files whose names hold this text are answered with 503.
+    failing: Arc<Mutex<Option<String>>>,
 }
 
 impl Site {
@@ -55,7 +57,7 @@ impl Site {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
         let address = listener.local_addr().expect("its address");
         let (site, is_dropped) = (Arc::new(self), Arc::new(AtomicBool::new(false)));
-        let server = Server { address, is_dropped: Arc::clone(&is_dropped) };
+        let server = Server { address, is_dropped: Arc::clone(&is_dropped), failing: Arc::clone(&site.failing) };
         thread::spawn(move || {
             let is_wanted = |_: &TcpStream| !is_dropped.load(Ordering::SeqCst);
             for stream in listener.incoming().flatten().take_while(is_wanted) {
@@ -73,7 +75,9 @@ impl Site {
         let Some(url) = request.first().and_then(|line| line.split(' ').nth(1)) else {
             return Ok(());
         };
+        let is_failing = self.failing.lock().expect("a lock").as_ref().is_some_and(|part| url.contains(part));
         let (status, media_type, body) = match self.find(url) {
+            _ if is_failing => ("503 Service Unavailable", "text/plain", Vec::new()),
             Some((media_type, body)) => ("200 OK", media_type, body),
             None if url == "/favicon.ico" => ("204 No Content", "text/plain", Vec::new()),
             None => ("404 Not Found", "text/plain", Vec::new()),
@@ -115,12 +119,18 @@ impl Site {
 pub struct Server {
     address: SocketAddr,
     is_dropped: Arc<AtomicBool>,
+    failing: Arc<Mutex<Option<String>>>,
 }
 
 impl Server {
     /// Serves `dist/`.
     pub fn start() -> Server {
         Site::default().setpoint("").serve()
+    }
+
+    /// From now on, the files whose names hold `part` cannot be downloaded, and all others can.
+    pub fn fail(&self, part: Option<&str>) {
+        *self.failing.lock().expect("a lock") = part.map(String::from);
     }
 
     pub fn origin(&self) -> String {

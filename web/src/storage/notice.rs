@@ -71,7 +71,7 @@ pub fn account(status: &Status) -> String {
         }
         Condition::Platform => "Your work is kept by the learning platform, and not on this computer.".into(),
         _ if is_full => format!(
-            "This browser's storage is full, and has no room for {unsaved}. Deleting runs under Your work makes room."
+            "This browser's storage is full, and has no room for {unsaved}."
         ),
         Condition::Safari => {
             "This browser deletes your work after a week without a visit. A file keeps it.".into()

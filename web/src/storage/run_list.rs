@@ -78,14 +78,14 @@ fn row(ui: Ui, key: String) -> AnyView {
         _ if is_elsewhere.get() => "Open in another tab".into(),
         _ => date(saved_at_ms),
     };
-    let origin = if origin.is_empty() { "A run".into() } else { origin };
+    let summary = if origin.is_empty() { summary } else { format!("{origin} · {summary}") };
     view! {
         <li class="box" class:is-deleted=is_deleted data-kept-run=if is_here { "here" } else { "" }>
             <div class="row">
                 <input
                     class="grow"
                     aria-label="Name of the run"
-                    placeholder=origin
+                    placeholder="Name this run"
                     maxlength=MOST_NAME_LETTERS
                     value=name
                     readonly=move || !is_readable || is_deleted() || is_elsewhere.get()

@@ -29,7 +29,7 @@ impl Page {
         self.browser.trace()
     }
 
-    fn blank_in(browser: Browser, servers: Vec<Server>) -> Page {
+    pub(super) fn blank_in(browser: Browser, servers: Vec<Server>) -> Page {
         browser.call(browser.client.set_window_size(1440, 1000));
         Page { browser, servers }
     }

@@ -1,0 +1,58 @@
+//! An instructor's own lesson keeps its learners' progress through edits.
+
+use serde_json::json;
+use setpoint_browser_tests::{Page, Site};
+
+use crate::hosts::element;
+
+const LONG_TITLE: &str = "A title that is a good deal longer than any name of a lesson may be";
+
+fn lesson(head: &str, first_step: &str) -> String {
+    format!("---\nsetpoint: 1\n{head}\n---\n## {first_step}\nRead.\n## Two\nRead on.\n## Three\nDone.\n")
+}
+
+/// Loads the page afresh with this lab in it, and gives the step that it opens at.
+fn step_of(page: &Page, lab: &str) -> String {
+    page.visit("");
+    page.evaluate::<()>(&format!("document.body.innerHTML = {}", json!(lab)));
+    page.wait_for("root.querySelector('[data-step]').checkVisibility({ visibilityProperty: true })");
+    page.evaluate("return root.querySelector('[data-step]').dataset.step")
+}
+
+fn go_to_step_two(page: &Page) {
+    page.click_on(".lesson-foot .primary[aria-disabled=false]");
+    page.text_of("[data-step='1']");
+}
+
+#[test]
+fn progress_outlasts_a_new_title_and_goes_to_no_other_lesson() {
+    let site = Site::default().setpoint("setpoint/").file("index.html", element("<body>"));
+    let page = Page::blank(vec![site.serve()]);
+    let inline = |head: &str, first_step| format!("<setpoint-lab><pre>{}</pre></setpoint-lab>", lesson(head, first_step));
+
+    assert_eq!(step_of(&page, &inline(&format!("title: {LONG_TITLE}"), "One")), "0");
+    go_to_step_two(&page);
+    for (head, first_step, step) in [
+        (format!("title: {LONG_TITLE}").as_str(), "One", "1"),
+        ("title: Shorter", "One", "1"),
+        ("title: Shorter\nid: mine", "First", "1"),
+        ("title: All new\nid: mine", "To begin", "1"),
+        ("title: All new\nid: other", "To begin", "0"),
+        ("title: Another", "Elsewhere", "0"),
+    ] {
+        assert_eq!(step_of(&page, &inline(head, first_step)), step, "{head}");
+    }
+}
+
+#[test]
+fn a_lesson_in_a_file_is_known_by_its_address() {
+    let site = Site::default().setpoint("setpoint/").file("index.html", element("<body>"));
+    let page = Page::blank(vec![site.file("mine.txt", lesson("title: New", "One")).serve()]);
+    page.visit("");
+    // As the first release kept it, when the lesson had another title.
+    page.evaluate::<()>(
+        "localStorage[`setpoint-lab:lesson:${location}mine.txt`] =
+            JSON.stringify({ format: 'setpoint-lab', version: 1, progress: 'setpoint-1 old:2:' })",
+    );
+    assert_eq!(step_of(&page, r#"<setpoint-lab src="mine.txt"></setpoint-lab>"#), "2");
+}

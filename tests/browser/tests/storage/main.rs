@@ -1,0 +1,81 @@
+//! Nobody loses work: what is kept, in every host, and what happens when it cannot be.
+
+// Clippy exempts tests, but not the functions that they share.
+#![allow(clippy::unwrap_used)]
+
+mod hosts;
+mod identity;
+mod leaving;
+mod replacing;
+mod scorm;
+mod troubles;
+mod upgrade;
+mod work;
+
+use serde_json::json;
+use setpoint_browser_tests::Page;
+
+/// It has a question, then a script, and no pods to wait for.
+const LESSON: &str = "clean-up-with-a-finalizer";
+
+/// Puts a text in a field at one stroke, and leaves the caret there.
+#[track_caller]
+fn write(page: &Page, field: &str, text: &str) {
+    page.click(field);
+    page.evaluate::<()>(&format!(
+        "root.activeElement.select(); document.execCommand({0} ? 'insertText' : 'delete', false, {0})",
+        json!(text)
+    ));
+}
+
+#[track_caller]
+fn wait_for_text(page: &Page, selector: &str, text: &str) {
+    page.wait_for(&format!(
+        "[...root.querySelectorAll({})].some(it => (it.value ?? it.textContent).includes({}))",
+        json!(selector),
+        json!(text)
+    ));
+}
+
+/// Presses the button, and gives the text of the file that it offers.
+#[track_caller]
+fn download(page: &Page, button: &str) -> String {
+    page.evaluate::<()>(
+        "URL.createObjectURL = file => { root.host.saved = file; return '' };
+        HTMLAnchorElement.prototype.click = () => {}",
+    );
+    page.click(button);
+    page.evaluate("return root.host.saved.text()")
+}
+
+/// Chooses a file in the dialog that is open.
+#[track_caller]
+fn upload(page: &Page, name: &str, text: &str) {
+    page.text_of("dialog [type=file]");
+    page.evaluate::<()>(&format!(
+        "const chooser = root.querySelector('dialog [type=file]');
+        const chosen = new DataTransfer();
+        chosen.items.add(new File([{}], {}));
+        chooser.files = chosen.files;
+        chooser.dispatchEvent(new Event('change', {{ bubbles: true }}))",
+        json!(text),
+        json!(name)
+    ));
+}
+
+/// The keys of the browser's lasting storage.
+fn stored_keys(page: &Page) -> Vec<String> {
+    page.evaluate("return Object.keys(localStorage).filter(key => key.startsWith('setpoint')).sort()")
+}
+
+/// Runs a script before any of each page's own.
+fn before_each_page(page: &Page, script: &str) {
+    page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }));
+}
+
+/// Forgets the console's complaints about downloads that were made to fail, and allows no other.
+#[track_caller]
+fn excuse_failed_downloads(page: &Page) {
+    let faults = page.faults();
+    assert!(faults.iter().all(|fault| fault.contains("503")), "{faults:#?}");
+}

@@ -1,0 +1,190 @@
+//! Whatever replaces work can be taken back, and what is kept can be managed.
+
+use setpoint_browser_tests::{Key, Page};
+
+use crate::hosts::Host;
+use crate::work::{Place, create_config_map, reach_the_script, shows_config_map};
+use crate::{download, stored_keys, upload, wait_for_text, write};
+
+fn kept_runs(page: &Page) -> Vec<String> {
+    page.text_of(".kept-runs");
+    page.evaluate("return [...root.querySelectorAll('[data-kept-run]')].map(it => it.querySelector('input').value + it.innerText)")
+}
+
+#[test]
+fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted() {
+    let page = Host::Page.open();
+    page.click("Apply YAML");
+    upload(&page, "mine.yaml", "# mine");
+    wait_for_text(&page, "dialog textarea", "mine");
+    page.click("Cancel");
+    page.click("Reset");
+    page.click("Reset");
+    page.click("Back to my run");
+    wait_for_text(&page, "[data-message]", "as you left it");
+    assert!(page.run("cat mine.yaml").text.contains("# mine"));
+
+    for example in 1..=7 {
+        page.click("Examples");
+        page.click_on(&format!("#examples-menu button:nth-of-type({example})"));
+    }
+    create_config_map(&page, "second");
+    page.click("Your work");
+    let runs = kept_runs(&page);
+    assert_eq!(runs.len(), 2, "{runs:?}");
+    assert!(runs[0].contains("configmap second") && runs[1].contains("1 file"), "{runs:?}");
+
+    page.click_on("[data-kept-run=''] input");
+    page.type_text("<b>Mine");
+    page.click("Delete");
+    page.click("Take back");
+    page.reload();
+    page.click("Your work");
+    assert!(kept_runs(&page)[1].starts_with("<b>Mine"));
+    page.click("Open");
+    wait_for_text(&page, ".terminal .screen", "# mine");
+    page.click("Your work");
+    page.click("Delete");
+    page.reload();
+    page.click("Your work");
+    assert_eq!(kept_runs(&page).len(), 1);
+}
+
+#[test]
+fn an_open_editor_comes_back_with_its_text() {
+    let page = Host::Page.open();
+    page.click("Apply YAML");
+    upload(&page, "a.yaml", "# as opened");
+    wait_for_text(&page, "dialog textarea", "as opened");
+    write(&page, "Manifest", "# with the caret in it");
+    page.reload();
+    wait_for_text(&page, "dialog textarea", "with the caret in it");
+    page.press(Key::Escape);
+    assert!(page.run("cat a.yaml").text.contains("with the caret in it"));
+
+    page.click("Lessons");
+    page.click("Sandbox");
+    write(&page, "Terminal", "kubectl edit service web");
+    page.press(Key::Enter);
+    wait_for_text(&page, "dialog textarea", "kind: Service");
+    write(&page, "Manifest", &page.value("Manifest").replace("port: 80", "port: 81"));
+    page.reload();
+    wait_for_text(&page, "dialog textarea", "port: 81");
+    for address in ["#lessons", "#sandbox", "", "#sandbox"] {
+        page.evaluate::<()>(&format!("location.hash = '{address}'"));
+        page.wait_for(&format!("Boolean(root.querySelector('.catalogue')) == {}", address == "#lessons"));
+    }
+    page.click("Save");
+    wait_for_text(&page, ".terminal .screen", "service/web edited");
+}
+
+#[test]
+fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
+    let page = Host::Page.open();
+    page.click("Apply YAML");
+    write(&page, "Manifest", "# my draft");
+    page.click("Cancel");
+    write(&page, "Terminal", "apiVersion: v1\nkind: Pod");
+    page.click("Open in the editor");
+    page.click("The text before");
+    assert_eq!(page.value("Manifest"), "# my draft");
+    page.click("Cancel");
+
+    Place::Desk.go(&page);
+    write(&page, "Text of the lesson", "My lesson");
+    (0..2).for_each(|_| page.click("The template"));
+    page.reload();
+    page.click("The text before");
+    assert_eq!(page.value("Text of the lesson"), "My lesson");
+
+    Place::Lesson.go(&page);
+    reach_the_script(&page);
+    write(&page, "Script", "// mine");
+    page.click("Restart step");
+    page.click("Bring my text back");
+    for _ in 0..2 {
+        Place::Sandbox.go(&page);
+        Place::Lesson.go(&page);
+        wait_for_text(&page, ".bench textarea", "// mine");
+    }
+    // Going back locks no step.
+    page.click_on(".steps button");
+    page.text_of("[data-step='0']");
+    page.reload();
+    page.click_on(".steps button:nth-of-type(2):enabled");
+    page.text_of("[data-step='1']");
+    wait_for_text(&page, ".bench textarea", "// mine");
+}
+
+#[test]
+fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
+    let page = Host::Page.open();
+    page.run("sleep 1");
+    page.run("kubectl create secret generic db --from-literal=password=hunter2");
+    page.click("Pause");
+    page.tab_to("Time in the run");
+    page.press(Key::Home);
+    page.text_of("[data-timeline=past]");
+    page.click("Share");
+    let shared = setpoint::SavedRun::parse(&page.value("Link")).unwrap().to_json().unwrap();
+    assert!(!(shared + &download(&page, "Export as a script")).contains("hunter2"));
+    page.click("Close");
+
+    create_config_map(&page, "branch");
+    page.reload();
+    shows_config_map(&page, "branch");
+    page.click("Undo");
+    page.click("To the end");
+    wait_for_text(&page, ".terminal .screen", "secret/db created");
+}
+
+#[test]
+fn two_tabs_have_a_run_each_and_share_their_progress() {
+    let page = Host::Page.open();
+    create_config_map(&page, "first");
+    page.wait_for("Object.keys(localStorage).some(key => key.includes(':run:'))");
+    page.in_second_tab(|| {
+        Host::Page.visit(&page);
+        create_config_map(&page, "second");
+        assert!(!page.text_of(".terminal .screen").contains("first"));
+        Place::Lesson.go(&page);
+        reach_the_script(&page);
+    });
+    page.evaluate::<()>("location.hash = '#lesson=thermostat'");
+    page.click("Show me");
+    page.click_on(".lesson-foot .primary[aria-disabled=false]");
+    page.text_of("[data-step='1']");
+    page.click("Lessons");
+    let progress = download(&page, "Export progress");
+    assert!(progress.contains("finalizer:1:") && progress.contains("thermostat:1:"), "{progress}");
+}
+
+#[test]
+fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab() {
+    let page = Host::Page.open();
+    create_config_map(&page, "mine");
+    Place::Lesson.go(&page);
+    reach_the_script(&page);
+    write(&page, "Script", "// mine");
+    page.click("Your work");
+    let file = download(&page, "Save it all to a file");
+    page.in_second_tab(|| {
+        Host::Page.visit(&page);
+        page.evaluate::<()>("localStorage.theirs = 'kept'; localStorage['setpoint-lab:lesson:a:progress'] = 'setpoint-1'");
+        page.click("Your work");
+        page.click("On a shared computer?");
+        page.click("Forget everything");
+        page.wait_for("!root.querySelector('dialog[open]') && root.querySelector('[data-pod]')");
+    });
+    page.wait_for("root.querySelector('[data-step=\"0\"]')");
+    let kept: String = page.evaluate("return JSON.stringify([localStorage, sessionStorage])");
+    assert!(kept.contains("theirs") && !kept.contains("mine") && !kept.contains("setpoint-lab"), "{kept}");
+    assert!(stored_keys(&page).iter().all(|key| key.ends_with(":progress")), "only the lesson that is open");
+
+    page.click("Your work");
+    upload(&page, "work.json", &file);
+    wait_for_text(&page, "[data-step='1'] ~ .bench textarea", "// mine");
+    page.click("Your work");
+    page.click("Open");
+    shows_config_map(&page, "mine");
+}

@@ -1,0 +1,167 @@
+//! Each kind of work: how a learner does it, and how they see that it is there.
+
+use serde_json::json;
+use setpoint_browser_tests::{Key, Page};
+
+use crate::{LESSON, upload, wait_for_text, write};
+
+/// Each is done and checked with a word of its own, so that an older copy cannot pass for it.
+pub struct Work {
+    pub name: &'static str,
+    pub place: Place,
+    /// A second tab has its own, and does not see the first one's.
+    pub is_per_tab: bool,
+    pub make: fn(&Page, &str),
+    pub check: fn(&Page, &str),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Sandbox,
+    Desk,
+    Lesson,
+}
+
+const SPEEDS: [&str; 2] = ["5×", "20×"];
+
+/// In the order in which they are made, and checked.
+pub const ALL: [Work; 10] = [
+    Work {
+        name: "a run",
+        place: Place::Sandbox,
+        is_per_tab: true,
+        make: create_config_map,
+        check: shows_config_map,
+    },
+    Work {
+        name: "a file",
+        place: Place::Sandbox,
+        is_per_tab: true,
+        make: |page, word| {
+            page.click("Apply YAML");
+            upload(page, &format!("{word}.yaml"), &format!("# {word}"));
+            wait_for_text(page, "dialog textarea", word);
+            page.click("Cancel");
+        },
+        check: |page, word| {
+            page.click("Apply YAML");
+            page.click(&format!("{word}.yaml"));
+            wait_for_text(page, "dialog textarea", word);
+            page.click("Cancel");
+        },
+    },
+    Work {
+        name: "text in Apply YAML",
+        place: Place::Sandbox,
+        is_per_tab: true,
+        make: |page, word| {
+            page.click("Apply YAML");
+            page.click("Pasted");
+            write(page, "Manifest", &format!("# pasted {word}"));
+            page.click("Cancel");
+        },
+        check: |page, word| {
+            page.click("Apply YAML");
+            page.click("Pasted");
+            assert_eq!(page.value("Manifest"), format!("# pasted {word}"));
+            page.click("Cancel");
+        },
+    },
+    Work {
+        name: "a lesson's draft",
+        place: Place::Desk,
+        is_per_tab: false,
+        make: |page, word| write(page, "Text of the lesson", &format!("A draft: {word}")),
+        check: |page, word| wait_for_text(page, ".desk textarea", &format!("A draft: {word}")),
+    },
+    Work {
+        name: "progress",
+        place: Place::Lesson,
+        is_per_tab: false,
+        make: |page, _| reach_the_script(page),
+        check: |page, _| _ = page.text_of("[data-step='1']"),
+    },
+    Work {
+        name: "a lesson's script",
+        place: Place::Lesson,
+        is_per_tab: false,
+        make: |page, word| write(page, "Script", &format!("// {word}")),
+        check: |page, word| wait_for_text(page, ".bench textarea", &format!("// {word}")),
+    },
+    Work {
+        name: "a setting",
+        place: Place::Lesson,
+        is_per_tab: true,
+        make: |page, word| page.choose("Speed", SPEEDS[word.len() % 2]),
+        check: |page, word| assert_eq!(page.value("Speed"), SPEEDS[word.len() % 2]),
+    },
+    Work {
+        name: "a lesson's run",
+        place: Place::Lesson,
+        is_per_tab: true,
+        make: |page, word| create_config_map(page, &format!("in-{word}")),
+        check: |page, word| shows_config_map(page, &format!("in-{word}")),
+    },
+    Work {
+        name: "the commands under the Up key",
+        place: Place::Lesson,
+        is_per_tab: false,
+        make: |page, word| _ = page.run(&format!("echo {word}")),
+        check: |page, word| {
+            page.click("Terminal");
+            page.press(Key::Up);
+            assert_eq!(page.value("Terminal"), format!("echo {word}"));
+            page.press(Key::Down);
+        },
+    },
+    Work {
+        name: "text at the prompt",
+        place: Place::Lesson,
+        is_per_tab: true,
+        make: |page, word| write(page, "Terminal", &format!("kubectl get {word}")),
+        check: |page, word| wait_for_text(page, ".prompt textarea", &format!("kubectl get {word}")),
+    },
+];
+
+impl Place {
+    /// Goes there by the links of the course, unless the learner is there already.
+    pub fn go(self, page: &Page) {
+        let sign = match self {
+            Place::Sandbox => "[title^='Go back to the opening']:not([hidden])".into(),
+            Place::Desk => ".desk".into(),
+            Place::Lesson => format!("[data-lesson={LESSON}]"),
+        };
+        page.wait_for("root.querySelector('.root').checkVisibility({ visibilityProperty: true })");
+        let is_there = format!("return Boolean(root.querySelector({}))", json!(sign));
+        let has_course = page.evaluate("return Boolean(root.querySelector('.places'))");
+        if has_course && !page.evaluate::<bool>(&is_there) {
+            page.click_on("a[href='#lessons']");
+            page.click_on(&match self {
+                Place::Sandbox => "a[href='#sandbox']".into(),
+                Place::Desk => "a[href='#write']".into(),
+                Place::Lesson => format!("[data-listed={LESSON}]"),
+            });
+        }
+        page.text_of(&sign);
+    }
+}
+
+/// Answers the lesson's first question, unless that has been done.
+pub fn reach_the_script(page: &Page) {
+    if page.evaluate("return Boolean(root.querySelector('[data-step=\"0\"]'))") {
+        page.choose("Speed", "20×");
+        page.click_on(".lesson .choice");
+        page.click_on(".lesson-foot .primary[aria-disabled=false]");
+    }
+    page.text_of("[data-step='1'] ~ .bench");
+}
+
+pub fn create_config_map(page: &Page, word: &str) {
+    write(page, "Terminal", &format!("kubectl create configmap {word}"));
+    page.press(Key::Enter);
+    shows_config_map(page, word);
+}
+
+pub fn shows_config_map(page: &Page, word: &str) {
+    wait_for_text(page, ".terminal .screen", &format!("configmap/{word} created"));
+}
