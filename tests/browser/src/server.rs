@@ -57,7 +57,11 @@ impl Site {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
         let address = listener.local_addr().expect("its address");
         let (site, is_dropped) = (Arc::new(self), Arc::new(AtomicBool::new(false)));
-        let server = Server { address, is_dropped: Arc::clone(&is_dropped), failing: Arc::clone(&site.failing) };
+        let server = Server {
+            address,
+            is_dropped: Arc::clone(&is_dropped),
+            failing: Arc::clone(&site.failing),
+        };
         thread::spawn(move || {
             let is_wanted = |_: &TcpStream| !is_dropped.load(Ordering::SeqCst);
             for stream in listener.incoming().flatten().take_while(is_wanted) {
@@ -75,7 +79,8 @@ impl Site {
         let Some(url) = request.first().and_then(|line| line.split(' ').nth(1)) else {
             return Ok(());
         };
-        let is_failing = self.failing.lock().expect("a lock").as_ref().is_some_and(|part| url.contains(part));
+        let is_failing =
+            self.failing.lock().expect("a lock").as_ref().is_some_and(|part| url.contains(part));
         let (status, media_type, body) = match self.find(url) {
             _ if is_failing => ("503 Service Unavailable", "text/plain", Vec::new()),
             Some((media_type, body)) => ("200 OK", media_type, body),

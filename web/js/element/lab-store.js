@@ -70,6 +70,7 @@ export class LabStore {
     if (!store || (progress !== undefined && progress === this.progress)) return;
     store.set(PROGRESS, progress);
     for (const key of store.keys().filter((key) => key.startsWith(LESSON_RUN))) store.set(key, undefined);
+    store.forgetForTab(LESSON_RUN);
     if (progress === undefined) this.startAfresh();
   }
 

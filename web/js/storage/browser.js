@@ -97,8 +97,16 @@ export class BrowserStore extends Store {
   setForTab(key, text) {
     if (this.#isForgotten) return;
     super.setForTab(key, text);
-    if (text === undefined) this.#session?.removeItem(this.#name(key));
-    else write(this.#session, this.#name(key), text);
+    // An older text must not outlast one that did not fit.
+    if (text === undefined || !write(this.#session, this.#name(key), text)) this.#session?.removeItem(this.#name(key));
+  }
+
+  /** @override @type {Store["forgetForTab"]} */
+  forgetForTab(prefix) {
+    super.forgetForTab(prefix);
+    for (const key of this.#within(Object.keys(this.#session ?? {}))) {
+      if (key.startsWith(prefix)) this.setForTab(key, undefined);
+    }
   }
 
   /**

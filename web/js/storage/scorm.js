@@ -10,12 +10,14 @@ const WRITE_DELAY_MS = 2000;
 /** What could not be read is kept under this key, and is never left out. */
 const UNREAD = "unread-suspend-data";
 /** When there is not room for everything, keys that begin with these come first, in this order. */
-const PRIORITIES = ["progress", "script:", "lesson:", "run:", "earlier:"];
+const PRIORITIES = ["unread-", "progress", "script:", "lesson:", "run:", "earlier:"];
 
 export class ScormStore extends Store {
   #platform;
   /** @type {string | undefined} What the platform held when it was last read or written. */
   #known;
+  /** @type {Map<string, string>} The entries that the platform holds. */
+  #sent = new Map();
   /** @type {string[]} */
   #leftOut = [];
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -69,16 +71,22 @@ export class ScormStore extends Store {
     // A record that could not be loaded is not written over.
     if (this.#known === undefined) return this.notify();
     this.#takeNews();
-    const kept = this.keys().filter((key) => key.startsWith("unread-"));
-    this.#leftOut = [];
-    for (const key of this.keys().filter((key) => !kept.includes(key)).sort((a, b) => rank(a) - rank(b))) {
-      (this.#packed([...kept, key]).length <= MOST_CHARACTERS ? kept : this.#leftOut).push(key);
+    /** @type {Map<string, string>} */
+    const chosen = new Map();
+    for (const key of this.keys().sort((a, b) => rank(a) - rank(b))) {
+      // A text that has outgrown the room leaves its last version that did fit.
+      const fits = (/** @type {string | undefined} */ text) =>
+        text !== undefined && packed(new Map(chosen).set(key, text)).length <= MOST_CHARACTERS;
+      const text = [super.get(key), this.#sent.get(key)].find(fits);
+      if (text !== undefined) chosen.set(key, text);
     }
-    const packed = this.#packed(kept);
-    if (packed.length <= MOST_CHARACTERS) {
-      this.#platform?.record({ [SUSPEND_DATA]: packed });
-      this.#known = this.#platform?.read(SUSPEND_DATA) ?? packed;
+    const wouldEraseUnread = this.keys().includes(UNREAD) && !chosen.has(UNREAD);
+    if (!wouldEraseUnread) {
+      this.#sent = chosen;
+      this.#platform?.record({ [SUSPEND_DATA]: packed(chosen) });
+      this.#known = this.#platform?.read(SUSPEND_DATA) ?? packed(chosen);
     }
+    this.#leftOut = this.keys().filter((key) => this.#sent.get(key) !== super.get(key));
     this.notify();
   }
 
@@ -99,21 +107,21 @@ export class ScormStore extends Store {
       for (const [key, value] of Object.entries(kept ?? {})) {
         super.set(key, typeof value === "string" ? value : JSON.stringify(value));
       }
+      this.#sent = new Map(this.keys().map((key) => [key, super.get(key) ?? ""]));
     } catch {
       super.set(UNREAD, text);
     }
   }
+}
 
-  /**
-   * @param {string[]} keys
-   * @returns {string} In ASCII, which is all that SCORM 1.2 promises to hold.
-   */
-  #packed(keys) {
-    const progress = keys.includes("progress") ? super.get("progress") : undefined;
-    const others = keys.filter((key) => key !== "progress").map((key) => [key, unquoted(super.get(key) ?? "")]);
-    const packed = pack({ progress, kept: others.length > 0 ? Object.fromEntries(others) : undefined });
-    return packed.replace(/[^ -~]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  }
+/**
+ * @param {Map<string, string>} entries
+ * @returns {string} In ASCII, which is all that SCORM 1.2 promises to hold.
+ */
+function packed(entries) {
+  const others = [...entries].filter(([key]) => key !== "progress").map(([key, text]) => [key, unquoted(text)]);
+  const json = pack({ progress: entries.get("progress"), kept: others.length > 0 ? Object.fromEntries(others) : undefined });
+  return json.replace(/[^ -~]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /**

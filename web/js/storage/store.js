@@ -82,6 +82,13 @@ export class Store {
     setOrDelete(this.#tabEntries, key, text);
   }
 
+  /** @param {string} prefix Of the tab's keys that are to go. */
+  forgetForTab(prefix) {
+    for (const key of this.#tabEntries.keys()) {
+      if (key.startsWith(prefix)) this.#tabEntries.delete(key);
+    }
+  }
+
   /** @type {(key: string) => void} Tells other tabs that this one has the key open, and no other. */
   claim() {}
 

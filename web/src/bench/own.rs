@@ -54,7 +54,7 @@ impl Ui {
     }
 
     /// Puts the learner's latest text over the one that the lesson has just given, if it was made from that.
-    pub(super) fn restore_script(self) {
+    pub fn restore_script(self) {
         let Ui { bench, tutor, .. } = self;
         let file = bench.draft.file.get_untracked();
         let given_at = tutor.step_that_gave(&file, untrack(|| tutor.step()).unwrap_or(0));

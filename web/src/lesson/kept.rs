@@ -1,12 +1,30 @@
 //! Carries a lesson on from where the learner left it.
+//!
+//! A tab keeps its own step, to come back to after a reload. The step that all tabs share is the
+//! furthest, so that an older tab never takes a newer one's place.
 
 use leptos::prelude::*;
-use setpoint::lesson::Lesson;
+use setpoint::lesson::{self, Bookmark, Lesson, Standing, Step};
+use setpoint::{Chore, Run};
 
 use super::Tutor;
 use crate::app::Ui;
+use crate::session::sequel;
+use crate::storage::{Condition, keys};
+
+/// A longer run is compressed, since storage holds only some megabytes.
+const MOST_UNPACKED_BYTES: usize = 20_000;
+
+/// The step, its answer, and the id of the last command.
+pub(super) type Deeds = (usize, Option<usize>, Option<u64>);
 
 impl Tutor {
+    /// For a lesson that has just been put on the screen, in which nothing is news yet.
+    pub(super) fn note_opening(self, run: &Run) {
+        let standing = self.standing.read_untracked();
+        self.kept_deeds.set_value(standing.as_ref().map(|standing| deeds(standing, run)));
+    }
+
     /// Has the present effect run again whenever the learner gets on.
     pub fn track(self) {
         self.standing.track();
@@ -21,23 +39,91 @@ impl Tutor {
 
     /// Whether the present step gives this very text.
     pub fn gave(self, (name, text): &(String, String)) -> bool {
-        let gives = |step: &setpoint::lesson::Step| {
-            step.files.iter().any(|file| file.name == *name && file.text == *text)
-        };
+        let gives =
+            |step: &Step| step.files.iter().any(|file| file.name == *name && file.text == *text);
         self.with_step(gives) == Some(true)
     }
 }
 
 impl Ui {
     pub fn resume_lesson(self, lesson: Lesson) {
-        let known = self.course.progress.read_untracked().of(&lesson.name);
-        self.open_lesson(lesson, known.map_or(0, |known| known.step), Box::new(|| {}));
+        let furthest = self.furthest_step(&lesson.name);
+        let key = self.key_of_lesson_run().unwrap_or_default();
+        let own =
+            self.storage.store().get_for_tab(&key).and_then(|text| Bookmark::parse(&text).ok());
+        let shared = self.storage.with(|entries| entries.read(&key, Bookmark::parse));
+        let bookmark = own.or(shared.filter(|shared| shared.step >= furthest));
+        let is_afresh = std::mem::take(&mut *self.course.is_afresh.write_value());
+        let Some(bookmark) = bookmark.filter(|_| !is_afresh) else {
+            return self.open_lesson(lesson, furthest, Box::new(|| {}));
+        };
+        let place = self.course.place.get_untracked();
+        let needs_interpreter = bookmark.needs_interpreter();
+        let resume = move |loaded: Result<(), String>| match loaded {
+            _ if *self.course.place.read_untracked() != place => {}
+            Err(reason) => self.tutor.fail(reason),
+            Ok(()) => self.set_up_lesson(Chore::new(async move |pacer| {
+                let (player, run) = lesson::Player::resume_at(lesson, bookmark, pacer).await;
+                sequel(move || self.present(player, run))
+            })),
+        };
+        self.session.interpreter.load_if(needs_interpreter, Box::new(resume));
     }
 
-    pub fn save_lesson_run(self) {}
+    pub fn save_lesson_run(self) {
+        let Some(key) = self.key_of_lesson_run() else { return };
+        let Some(player) = self.tutor.player.get_value() else { return };
+        let run = self.run_before_detour().unwrap_or_else(|| self.session.with_run(Run::clone));
+        let standing = player.standing();
+        let furthest = self.furthest_step(&player.lesson().name);
+        let has_own = run.has_work() || standing.answer.is_some() || standing.step < furthest;
+        let text = (has_own && !standing.is_complete).then(|| {
+            let bookmark = player.bookmark(&run);
+            let is_tight = self.storage.status.read_untracked().condition == Condition::Platform;
+            let plain =
+                Some(bookmark.to_json(is_tight)).filter(|text| text.len() <= MOST_UNPACKED_BYTES);
+            plain.unwrap_or_else(|| bookmark.to_json(true))
+        });
 
-    /// Shows what a file has added to the lesson on the screen.
+        let store = self.storage.store();
+        let last_written = store.get_for_tab(&key);
+        store.set_for_tab(&key, text.as_deref());
+        let deeds = deeds(&standing, &run);
+        let has_acted = self
+            .tutor
+            .kept_deeds
+            .write_value()
+            .replace(deeds)
+            .is_some_and(|before| before != deeds);
+        self.storage.with(|entries| {
+            let shared = entries.get(&key);
+            // Time that passes in an idle tab is no reason to replace what another has done.
+            let may_replace = has_acted || shared.is_none() || shared == last_written;
+            if shared != text && may_replace && standing.step >= furthest {
+                entries.set(&key, text.as_deref());
+            }
+        });
+    }
+
+    /// Shows what a file has added to the lesson on the screen, unless the learner has work in it.
     pub fn take_up_loaded_work(self) {
-        self.reload_lesson();
+        let key = self.key_of_lesson_run().unwrap_or_default();
+        match self.storage.store().get_for_tab(&key).is_some() {
+            true => self.restore_script(),
+            false => self.reload_lesson(),
+        }
     }
+
+    pub(super) fn furthest_step(self, lesson: &str) -> usize {
+        self.course.progress.read_untracked().of(lesson).map_or(0, |known| known.step)
+    }
+
+    /// A preview in the lesson editor has none.
+    fn key_of_lesson_run(self) -> Option<String> {
+        Some(format!("{}{}", keys::LESSON_RUN, self.course.lesson_name()?))
+    }
+}
+
+fn deeds(standing: &Standing, run: &Run) -> Deeds {
+    (standing.step, standing.answer, run.transcript().next_back().map(|entry| entry.id))
 }

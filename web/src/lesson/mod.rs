@@ -58,16 +58,20 @@ impl Ui {
     }
 
     pub fn open_lesson(self, lesson: Lesson, step: usize, then: Sequel) {
-        let Ui { session, tutor, .. } = self;
-        self.course.library.want_glossary();
-        let chore = Chore::new(async move |pacer| {
+        let session = self.session;
+        self.set_up_lesson(Chore::new(async move |pacer| {
             let (player, run) =
                 lesson::Player::resume_paced(lesson, session.seed, step, pacer).await;
             sequel(move || {
                 self.present(player, run);
                 then();
             })
-        });
+        }));
+    }
+
+    fn set_up_lesson(self, chore: Chore<Sequel>) {
+        let Ui { session, tutor, .. } = self;
+        self.course.library.want_glossary();
         let if_stopped = move || {
             if !untrack(|| tutor.is_open()) {
                 tutor.fail("The lesson was stopped before it was set up.".into());
@@ -81,12 +85,12 @@ impl Ui {
         let (Ui { session, tutor, .. }, lesson) = (self, player.lesson().clone());
         self.clear_bench(true);
         tutor.player.set_value(Some(player));
-        let furthest =
-            self.course.progress.read_untracked().of(&lesson.name).map_or(0, |known| known.step);
+        let furthest = self.furthest_step(&lesson.name);
         set_if_changed(tutor.reached, tutor.reached.get_untracked().max(furthest));
         tutor.sheet.set(Sheet::Open(Arc::new(lesson)));
         session.replace(run);
         session.with_run(|run| tutor.observe(run));
+        session.with_run(|run| tutor.note_opening(run));
         self.set_stage();
         self.autoplay();
         tutor.presses.note_change();

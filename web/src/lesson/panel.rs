@@ -27,6 +27,7 @@ pub fn LessonPanel(ui: Ui) -> impl IntoView {
             Sheet::Loading => Some(note(view! { <p role="status">"Loading the lesson…"</p> }.into_any())),
             Sheet::Failed(reason) => Some(note(view! {
                 <pre class="problem" role="alert" tabindex="0">{reason}</pre>
+                {ui.course.lesson_name().map(|_| view! { <button on:click=move |_| ui.reload_lesson()>"Try again"</button> })}
                 {ui.course.is_whole.then(|| link(ui, Place::Catalogue, "button", "See all lessons".into_any()))}
             }.into_any())),
             Sheet::Open(lesson) => Some(open(ui, lesson)),

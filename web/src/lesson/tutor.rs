@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
 use setpoint::{Chore, Run};
 
+use super::kept::Deeds;
 use super::look_ahead::NextSlice;
 use super::presses::Presses;
 use crate::player::{Player, SLICE_MS, slice};
@@ -41,6 +42,8 @@ pub struct Tutor {
     /// The furthest step that the learner has come to.
     pub(super) reached: RwSignal<usize>,
     pub(super) next_slice: StoredValue<NextSlice, LocalStorage>,
+    /// How the lesson stood when it was last saved.
+    pub(super) kept_deeds: StoredValue<Option<Deeds>>,
     pub presses: Presses,
 }
 
@@ -54,6 +57,7 @@ impl Tutor {
             standing: RwSignal::default(),
             reached: RwSignal::default(),
             next_slice: StoredValue::new_local(NextSlice::None),
+            kept_deeds: StoredValue::default(),
             presses: Presses::new(),
         }
     }

@@ -113,7 +113,7 @@ impl Ui {
 }
 
 /// The run as a text that opens again, and is no longer than it need be.
-pub fn packed(run: &Run) -> String {
+fn packed(run: &Run) -> String {
     let saved = run.save();
     match saved.to_json().unwrap_or_default() {
         json if json.len() > MOST_UNPACKED_BYTES => saved.to_fragment().unwrap_or(json),

@@ -5,7 +5,7 @@ use super::follower::{Experiment, Follower};
 use super::script::Submitted;
 use super::{Error, Goal, Script, Step};
 use crate::goal::Judge;
-use crate::state::Moment;
+use crate::state::{Moment, State};
 use crate::{Origin, Pacer, Run};
 
 /// How long a solution may take to meet its goals.
@@ -84,6 +84,19 @@ impl Attempt {
         }
         attempt.catch_up(step, run, pacer).await;
         attempt
+    }
+
+    /// For a run in which the work has already begun, at `start`.
+    pub fn resume(step: &Step, start: &Run, has_experiment: bool) -> Attempt {
+        let mut start = Follower::new(start, step, &step.checks);
+        if !has_experiment {
+            start.experiment = Experiment::Interrupted;
+        }
+        Attempt { latest: start.clone(), start, experiment: None }
+    }
+
+    pub fn first_state(&self) -> &State {
+        &self.start.state
     }
 
     pub fn began(&self) -> Moment {

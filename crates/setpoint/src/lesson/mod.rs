@@ -44,6 +44,8 @@ pub use glossary::Term;
 #[doc(hidden)]
 pub use mismatch::{Mismatch, MismatchKind};
 #[doc(hidden)]
+#[doc(hidden)]
+pub use player::Bookmark;
 pub use player::{GoalStanding, GoalState, Phase, Player, Standing};
 #[doc(hidden)]
 pub use progress::{LessonProgress, Progress};

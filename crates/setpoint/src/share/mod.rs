@@ -19,7 +19,7 @@ use census::Census;
 pub(crate) use input::SavedInput;
 pub(crate) use lineage::Lineages;
 pub(crate) use playback::Playback;
-use position::Position;
+pub(crate) use position::Position;
 pub use replay::{Departure, Opened, Replay};
 
 /// All that it takes to play a run again: its seed, and its inputs with their times.

@@ -1,5 +1,7 @@
 //! A moment of a run, in terms that another engine can find again.
 
+use setpoint_api::{Value, list};
+
 use crate::history::Track;
 use crate::state::{Moment, State};
 
@@ -29,6 +31,22 @@ impl Position {
         let is_midway = has_input_due || state.next_due_ms().is_some_and(|due_ms| due_ms <= ms);
         let within = Within { inputs, steps: steps - steps_through(inputs, track) };
         Position { ms, within: is_midway.then_some(within) }
+    }
+
+    /// Its time, and then how far into that it is, if it is midway.
+    pub fn write(self) -> Value {
+        match self.within {
+            None => list![self.ms.cast_signed()],
+            Some(Within { inputs, steps }) => {
+                list![self.ms.cast_signed(), inputs as i64, steps.cast_signed()]
+            }
+        }
+    }
+
+    pub fn read(value: &Value) -> Option<Position> {
+        let number = |at: usize| u64::try_from(value.items().get(at)?.as_int()?).ok();
+        let within = || Some(Within { inputs: number(1)?.try_into().ok()?, steps: number(2)? });
+        Some(Position { ms: number(0)?, within: within() })
     }
 
     pub fn moment_on(self, track: &Track) -> Moment {

@@ -1,6 +1,7 @@
 //! Goals, the lesson format, its player, and what a learner's browser keeps.
 #![cfg(test)]
 
+mod bookmark;
 mod course;
 mod format;
 mod goals;

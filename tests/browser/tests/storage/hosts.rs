@@ -24,7 +24,8 @@ pub enum Host {
 impl Host {
     pub fn site(self) -> Site {
         let site = Site::default().setpoint("setpoint/").file("elsewhere.html", "<!doctype html>");
-        let with_page = |site: Site, body: &str| site.file("index.html", format!("<!doctype html>{body}"));
+        let with_page =
+            |site: Site, body: &str| site.file("index.html", format!("<!doctype html>{body}"));
         match self {
             Host::Page | Host::SingleFile => site,
             Host::Element => with_page(site, &element("<setpoint-lab course></setpoint-lab>")),
@@ -33,7 +34,8 @@ impl Host {
                 let runtime = in_checkout("node_modules/scorm-again/dist/scorm12.min.js");
                 let site = site.file("scorm12.js", fs::read(runtime).unwrap());
                 let site = with_scorm_zip(site.file("platform.js", include_str!("platform.js")));
-                let scripts = r#"<script src="scorm12.js"></script><script src="platform.js"></script>"#;
+                let scripts =
+                    r#"<script src="scorm12.js"></script><script src="platform.js"></script>"#;
                 let frame = FRAME.replace("SOURCE", &format!("course/lesson-{LESSON}.html"));
                 with_page(site, &(scripts.to_owned() + &frame))
             }

@@ -8,14 +8,18 @@ use crate::hosts::element;
 const LONG_TITLE: &str = "A title that is a good deal longer than any name of a lesson may be";
 
 fn lesson(head: &str, first_step: &str) -> String {
-    format!("---\nsetpoint: 1\n{head}\n---\n## {first_step}\nRead.\n## Two\nRead on.\n## Three\nDone.\n")
+    format!(
+        "---\nsetpoint: 1\n{head}\n---\n## {first_step}\nRead.\n## Two\nRead on.\n## Three\nDone.\n"
+    )
 }
 
 /// Loads the page afresh with this lab in it, and gives the step that it opens at.
 fn step_of(page: &Page, lab: &str) -> String {
     page.visit("");
     page.evaluate::<()>(&format!("document.body.innerHTML = {}", json!(lab)));
-    page.wait_for("root.querySelector('[data-step]').checkVisibility({ visibilityProperty: true })");
+    page.wait_for(
+        "root.querySelector('[data-step]').checkVisibility({ visibilityProperty: true })",
+    );
     page.evaluate("return root.querySelector('[data-step]').dataset.step")
 }
 
@@ -28,7 +32,9 @@ fn go_to_step_two(page: &Page) {
 fn progress_outlasts_a_new_title_and_goes_to_no_other_lesson() {
     let site = Site::default().setpoint("setpoint/").file("index.html", element("<body>"));
     let page = Page::blank(vec![site.serve()]);
-    let inline = |head: &str, first_step| format!("<setpoint-lab><pre>{}</pre></setpoint-lab>", lesson(head, first_step));
+    let inline = |head: &str, first_step| {
+        format!("<setpoint-lab><pre>{}</pre></setpoint-lab>", lesson(head, first_step))
+    };
 
     assert_eq!(step_of(&page, &inline(&format!("title: {LONG_TITLE}"), "One")), "0");
     go_to_step_two(&page);

@@ -49,9 +49,13 @@ fn all_work_comes_back(host: Host) {
     let mut page = Page::blank_with_profile(vec![host.site().serve()], &profile.0);
     host.visit(&page);
     // The single file downloads nothing.
-    for way in WAYS.into_iter().filter(|way| (host, *way) != (Host::SingleFile, Way::FailedDownload)) {
+    for way in
+        WAYS.into_iter().filter(|way| (host, *way) != (Host::SingleFile, Way::FailedDownload))
+    {
         let word = format!("{way:?}").to_lowercase();
-        each_work(host, &page, &format!("making, before {way:?}"), |work| (work.make)(&page, &word));
+        each_work(host, &page, &format!("making, before {way:?}"), |work| {
+            (work.make)(&page, &word)
+        });
         match way {
             Way::Reload => reload(host, &page),
             Way::Back => {
@@ -70,7 +74,9 @@ fn all_work_comes_back(host: Host) {
             Way::SecondTab => use_a_second_tab(host, &page, &word),
             Way::FailedDownload => fail_each_download(host, &page),
         }
-        each_work(host, &page, &format!("checking, after {way:?}"), |work| (work.check)(&page, &word));
+        each_work(host, &page, &format!("checking, after {way:?}"), |work| {
+            (work.check)(&page, &word)
+        });
     }
     if host == Host::Scorm {
         assert_eq!(stored_keys(&page), [""; 0], "a platform's learners may share a computer");
@@ -118,7 +124,9 @@ fn fail_each_download(host: Host, page: &Page) {
         page.server().fail(Some(file));
         reload(host, page);
         // A console that complains would end any other wait.
-        page.wait_for("[...root.querySelectorAll('[role=alert]')].some(it => it.textContent.includes('503'))");
+        page.wait_for(
+            "[...root.querySelectorAll('[role=alert]')].some(it => it.textContent.includes('503'))",
+        );
         page.server().fail(None);
         page.click("Try again");
         page.wait_for("root.querySelector('[data-lesson]')");

@@ -65,7 +65,9 @@ fn upload(page: &Page, name: &str, text: &str) {
 
 /// The keys of the browser's lasting storage.
 fn stored_keys(page: &Page) -> Vec<String> {
-    page.evaluate("return Object.keys(localStorage).filter(key => key.startsWith('setpoint')).sort()")
+    page.evaluate(
+        "return Object.keys(localStorage).filter(key => key.startsWith('setpoint')).sort()",
+    )
 }
 
 /// Runs a script before any of each page's own.

@@ -26,7 +26,7 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
 
     for example in 1..=7 {
         page.click("Examples");
-        page.click_on(&format!("#examples-menu button:nth-of-type({example})"));
+        page.click_on(&format!("#examples-menu .item:nth-of-type({example}) button"));
     }
     create_config_map(&page, "second");
     page.click("Your work");
@@ -72,7 +72,10 @@ fn an_open_editor_comes_back_with_its_text() {
     wait_for_text(&page, "dialog textarea", "port: 81");
     for address in ["#lessons", "#sandbox", "", "#sandbox"] {
         page.evaluate::<()>(&format!("location.hash = '{address}'"));
-        page.wait_for(&format!("Boolean(root.querySelector('.catalogue')) == {}", address == "#lessons"));
+        page.wait_for(&format!(
+            "Boolean(root.querySelector('.catalogue')) == {}",
+            address == "#lessons"
+        ));
     }
     page.click("Save");
     wait_for_text(&page, ".terminal .screen", "service/web edited");
@@ -130,9 +133,9 @@ fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
     assert!(!(shared + &download(&page, "Export as a script")).contains("hunter2"));
     page.click("Close");
 
-    create_config_map(&page, "branch");
+    page.click("Increase replicas of web");
     page.reload();
-    shows_config_map(&page, "branch");
+    page.wait_until("the branch is back", |screen| screen.rung("desired") == "4");
     page.click("Undo");
     page.click("To the end");
     wait_for_text(&page, ".terminal .screen", "secret/db created");
@@ -178,8 +181,14 @@ fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab()
     });
     page.wait_for("root.querySelector('[data-step=\"0\"]')");
     let kept: String = page.evaluate("return JSON.stringify([localStorage, sessionStorage])");
-    assert!(kept.contains("theirs") && !kept.contains("mine") && !kept.contains("setpoint-lab"), "{kept}");
-    assert!(stored_keys(&page).iter().all(|key| key.ends_with(":progress")), "only the lesson that is open");
+    assert!(
+        kept.contains("theirs") && !kept.contains("mine") && !kept.contains("setpoint-lab"),
+        "{kept}"
+    );
+    assert!(
+        stored_keys(&page).iter().all(|key| key.ends_with(":progress")),
+        "only the lesson that is open"
+    );
 
     page.click("Your work");
     upload(&page, "work.json", &file);

@@ -41,15 +41,23 @@ fn a_platform_that_fails_is_warned_of_for_just_as_long_and_loses_nothing() {
     wait_for_text(&page, NOTICE, "not recorded");
     page.evaluate::<()>("parent.platform.failing.pop()");
     write(&page, "Script", "// mine");
-    page.wait_for(&format!("!root.querySelector('{NOTICE}') && localStorage.record.includes('// mine')"));
+    page.wait_for(&format!(
+        "!root.querySelector('{NOTICE}') && localStorage.record.includes('// mine')"
+    ));
 
-    relaunch(&page, "localStorage.failing = '[\"read\"]'; localStorage.before = localStorage.record");
+    relaunch(
+        &page,
+        "localStorage.failing = '[\"read\"]'; localStorage.before = localStorage.record",
+    );
     wait_for_text(&page, NOTICE, "not recorded");
     reach_the_script(&page);
     page.visit("elsewhere.html");
     assert_eq!(record(&page), page.evaluate::<String>("return localStorage.before"));
 
-    relaunch(&page, "localStorage.failing = '[]'; localStorage.record = '{\"suspend_data\":\"damaged\"}'");
+    relaunch(
+        &page,
+        "localStorage.failing = '[]'; localStorage.record = '{\"suspend_data\":\"damaged\"}'",
+    );
     wait_for_text(&page, NOTICE, "set aside");
     reach_the_script(&page);
     assert!(record(&page).contains("damaged") && record(&page).contains(":1:"));

@@ -18,7 +18,9 @@ fn work_that_will_not_last_is_said_so_and_offered_as_a_file() {
     let refuse = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError') } })";
     let fill = "for (let size = 1 << 22, at = 0; size; at++) try { localStorage[at] = 'x'.repeat(size) } catch { size >>= 1 }";
     let be_safari = "Object.defineProperty(navigator, 'vendor', { value: 'Apple Computer, Inc.' })";
-    for (trouble, words) in [(refuse, "keep nothing"), (fill, "is full"), (be_safari, "after a week")] {
+    for (trouble, words) in
+        [(refuse, "keep nothing"), (fill, "is full"), (be_safari, "after a week")]
+    {
         let page = Page::blank(vec![Host::Page.site().serve()]);
         before_each_page(&page, trouble);
         Host::Page.visit(&page);
@@ -31,7 +33,9 @@ fn work_that_will_not_last_is_said_so_and_offered_as_a_file() {
 #[test]
 fn a_store_that_has_room_again_takes_what_it_had_refused() {
     let page = Host::Page.open();
-    page.evaluate::<()>("Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }");
+    page.evaluate::<()>(
+        "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }",
+    );
     create_config_map(&page, "mine");
     wait_for_text(&page, NOTICE, "no room for your commands");
     page.evaluate::<()>("Storage.prototype.setItem = function (key, text) { this[key] = text }");
@@ -44,7 +48,9 @@ fn a_store_that_has_room_again_takes_what_it_had_refused() {
 
 #[test]
 fn storage_off_keeps_nothing_and_neither_does_a_figure_that_is_only_looked_at() {
-    let page = course_page(r#"<setpoint-lab course storage="off"></setpoint-lab><setpoint-lab id="figure" scene="true"></setpoint-lab>"#);
+    let page = course_page(
+        r#"<setpoint-lab course storage="off"></setpoint-lab><setpoint-lab id="figure" scene="true"></setpoint-lab>"#,
+    );
     page.visit("");
     Place::Sandbox.go(&page);
     create_config_map(&page, "mine");
@@ -60,7 +66,8 @@ fn storage_off_keeps_nothing_and_neither_does_a_figure_that_is_only_looked_at() 
 fn what_cannot_be_read_is_set_aside_and_blocks_nothing() {
     let page = course_page(&format!(r#"<setpoint-lab lesson="{LESSON}"></setpoint-lab>"#));
     let scope = format!("setpoint-lab:lesson:{LESSON}");
-    let keys = ["progress", "settings", &format!("script:{LESSON}"), &format!("lesson:{LESSON}"), "run:a"];
+    let keys =
+        ["progress", "settings", &format!("script:{LESSON}"), &format!("lesson:{LESSON}"), "run:a"];
     page.visit("setpoint/page.css");
     for key in keys {
         page.evaluate::<()>(&format!("localStorage['{scope}:{key}'] = 'setpoint-9 {key}'"));
@@ -85,5 +92,7 @@ fn a_browser_that_is_too_old_is_told_so() {
     wait_for_text(&page, "[role=alert]", "Safari 17.5");
     // The page says it by a style sheet, and so only has to leave that in place.
     page.visit("setpoint/");
-    page.wait_for("!root && document.querySelector('.too-old').textContent.includes('Safari 17.5')");
+    page.wait_for(
+        "!root && document.querySelector('.too-old').textContent.includes('Safari 17.5')",
+    );
 }

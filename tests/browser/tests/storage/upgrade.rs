@@ -21,7 +21,9 @@ fn the_page_finds_its_runs_progress_draft_and_script() {
         json!(TAB)
     ));
     Host::Page.visit(&page);
-    page.wait_until("the old run plays on", |screen| screen.clock_ms >= 58_000 && screen.pods.len() > 3);
+    page.wait_until("the old run plays on", |screen| {
+        screen.clock_ms >= 58_000 && screen.pods.len() > 3
+    });
     Place::Desk.go(&page);
     assert_eq!(page.value("Text of the lesson"), "An old draft");
     Place::Lesson.go(&page);

@@ -1,5 +1,6 @@
 //! Takes a learner through a lesson. It draws nothing, and does not own the run.
 
+mod bookmark;
 mod ending;
 mod forecast;
 mod moves;
@@ -16,6 +17,7 @@ use super::{Error, Lesson, Mismatch, MismatchKind, Step};
 use crate::Run;
 use crate::chore::at_once;
 use crate::why::Answer;
+pub use bookmark::Bookmark;
 use ending::Ending;
 use forecast::Forecast;
 pub use standing::{GoalStanding, GoalState, Phase, Standing};

@@ -103,11 +103,11 @@ impl Player {
         }
     }
 
-    fn is_unanswered(&self) -> bool {
+    pub(super) fn is_unanswered(&self) -> bool {
         self.step().question.is_some() && self.answer.is_none()
     }
 
-    async fn begin_unless_asking(&mut self, run: &mut Run, pacer: &Pacer) {
+    pub(super) async fn begin_unless_asking(&mut self, run: &mut Run, pacer: &Pacer) {
         if self.obstacle.is_some() || self.is_unanswered() {
             return;
         }
@@ -117,7 +117,7 @@ impl Player {
         self.catch_up(run, pacer).await;
     }
 
-    async fn catch_up(&mut self, run: &Run, pacer: &Pacer) {
+    pub(super) async fn catch_up(&mut self, run: &Run, pacer: &Pacer) {
         while !self.observe_within(run, &mut || true) {
             pacer.pause(run.now_ms()).await;
         }
