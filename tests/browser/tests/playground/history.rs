@@ -57,7 +57,7 @@ fn dragging_rewinds_acting_there_branches_and_undo_brings_the_future_back() {
     page.slide(SLIDER, 0.95, 10_000.0 / end.clock_ms as f64);
     let past = page.wait_until("the scene is back", |screen| screen.ladder() == "3 3 3 3 3");
     assert!(past.clock_ms < 20_000 && !past.shows_click("kubectl delete"));
-    wait_for_text(&page, "[data-timeline=past]", "drops 2 later commands");
+    wait_for_text(&page, "[data-timeline=past]", "replaces 2 later commands");
 
     page.click("Decrease replicas of web");
     page.click("Play");
