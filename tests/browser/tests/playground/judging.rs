@@ -75,12 +75,9 @@ fn a_goal_with_a_mistyped_path_is_named() {
     let page = Page::open_at(Viewport::DESKTOP, "#sandbox");
     page.click("Lessons");
     page.click("Write a lesson");
-    let template = page.value("Text of the lesson");
-    let goal = "count(pods -l app=web where ready) == 3";
+    let head = "---\nsetpoint: 1\ntitle: Mine\n---\n## One\n";
+    let goal = "```goal\n# Three\nfield(deployment/web .spec.replcas) == 3\n```\n";
     page.fill("Text of the lesson", "");
-    page.paste(
-        "Text of the lesson",
-        &template.replace(goal, "field(deploy/web .spec.replcas) == 3"),
-    );
+    page.paste("Text of the lesson", &format!("{head}{goal}"));
     assert!(page.text_of("[data-mistake]").contains("Did you mean `replicas`?"));
 }
