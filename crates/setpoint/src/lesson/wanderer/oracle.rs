@@ -5,7 +5,7 @@
 
 use crate::goal::{Judge, next_beat_ms};
 use crate::lesson::attempt::{PATIENCE_MS, is_in_scene};
-use crate::lesson::{Goal, Phase, Player, Script};
+use crate::lesson::{Goal, Phase, Player, Script, Step};
 use crate::state::Moment;
 use crate::{Origin, Run};
 
@@ -21,7 +21,10 @@ pub fn check_premises(player: &Player, run: &Run) -> Result<(), String> {
 
 /// If the step is explained, its experiment ran whole and its checks held.
 pub fn check_claims(player: &Player, run: &Run) -> Result<(), String> {
-    let step = player.step();
+    check_claims_of(player.step(), player, run)
+}
+
+fn check_claims_of(step: &Step, player: &Player, run: &Run) -> Result<(), String> {
     let standing = player.standing();
     let Some(attempt) = player.attempt.as_ref().filter(|_| standing.is_explained) else {
         return Ok(());
@@ -98,4 +101,27 @@ fn finish_by(way: Option<Script>, mut player: Player, mut run: Run) -> Option<(P
         player.observe(&run);
     }
     Some((player, run))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lesson::Lesson;
+
+    fn lesson(blocks: &str) -> Lesson {
+        let head =
+            "---\nsetpoint: 1\ntitle: T\n---\n## S\n```goal\n# Time passes\nelapsed() >= 5\n```";
+        Lesson::parse("test", &format!("{head}\n{blocks}")).unwrap()
+    }
+
+    #[test]
+    fn a_player_that_overlooks_a_check_or_an_experiment_is_caught() {
+        let (mut player, mut run) = Player::start(lesson(""), 1);
+        run.execute("kubectl run a --image=nginx; sleep 1; kubectl delete pod a; sleep 9");
+        player.observe(&run);
+        let verdict = |blocks| check_claims_of(&lesson(blocks).steps[0], &player, &run);
+        assert_eq!(verdict("```check\nonce exists(pod/a)\n```"), Ok(()));
+        assert!(verdict("```check\nnever exists(pod/a)\n```").unwrap_err().contains("is false"));
+        assert!(verdict("```run\nsleep 1\n```").unwrap_err().contains("did not run whole"));
+    }
 }
