@@ -29,6 +29,7 @@ const MORE: &str = "[aria-label^=Increase]";
 const HINT: &str = ".lesson-foot .small:nth-child(1)";
 const SHOW_ME: &str = ".lesson-foot .small:nth-child(2)";
 const RESTART: &str = ".lesson-foot .small:nth-child(3)";
+const SET_RIGHT: &str = "[data-mismatch] button";
 const NEXT: &str = ".lesson-foot .primary[aria-disabled=false]";
 
 fn main() -> io::Result<()> {
@@ -41,7 +42,7 @@ fn main() -> io::Result<()> {
         page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": KEEP_MEMORY }));
         play(&page);
         page.evaluate::<()>(
-            "for (const type of ['visibilitychange', 'beforeunload', 'pagehide', 'hashchange'])
+            "for (const type of ['pageshow', 'visibilitychange', 'beforeunload', 'pagehide', 'hashchange'])
                dispatchEvent(new Event(type))",
         );
         let read = format!("return [...new Uint8Array(memory.buffer, 0, {MARKS})]");
@@ -51,6 +52,7 @@ fn main() -> io::Result<()> {
     let lesson = rehearse(&with_care);
     rehearse(&|page| in_haste_on_a_phone(page, &lesson));
     rehearse(&at_random);
+    rehearse(&|page| astray(page, &lesson));
     fs::write(marks, ran)
 }
 
@@ -86,6 +88,9 @@ fn in_haste_on_a_phone(page: &Page, lesson: &str) {
     let calm = json!({ "features": [{ "name": "prefers-reduced-motion", "value": "reduce" }] });
     page.devtools("Emulation.setDeviceMetricsOverride", size);
     page.devtools("Emulation.setEmulatedMedia", calm);
+    // Safari is told that its storage will not last.
+    let be_safari = "Object.defineProperty(navigator, 'vendor', { value: 'Apple Computer, Inc.' })";
+    page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": be_safari }));
     page.visit(lesson);
     page.text_of("[data-lesson]");
     page.choose("Speed", "20×");
@@ -136,17 +141,49 @@ fn at_random(page: &Page) {
     });
 }
 
+/// Spoils each step in the ways that the lesson has words for, and has it set right.
+fn astray(page: &Page, lesson: &str) {
+    page.visit(lesson);
+    page.text_of("[data-lesson]");
+    page.choose("Speed", "20×");
+    each_step(page, PLAY, |step| {
+        // What was done after the last step has made the cluster another.
+        press(page, SET_RIGHT);
+        answer(page, step);
+        for controls in [[FEWER; 4], [MORE; 4], [KILL; 4]] {
+            controls.into_iter().for_each(|control| press(page, control));
+            page.eventually::<()>("await new Promise((done) => setTimeout(done, 700))");
+            press(page, SET_RIGHT);
+        }
+        press(page, SHOW_ME);
+        finish_step(page, PLAY);
+        (0..2).for_each(|_| press(page, MORE));
+    });
+}
+
+/// Presses `mover` until the step is done, and deals with whatever stands in the way.
+fn finish_step(page: &Page, mover: &str) {
+    let obstacles = json!(format!("{SET_RIGHT}, [data-phase=asking] .choice"));
+    let is_over = format!("root.querySelector({}) ?? root.querySelector({obstacles})", json!(NEXT));
+    loop {
+        page.wait_for(&format!("{is_over} ?? root.querySelector({})?.click()", json!(mover)));
+        if page.evaluate(&format!("return Boolean(root.querySelector({}))", json!(NEXT))) {
+            return;
+        }
+        for control in [SET_RIGHT, "[data-phase=asking] .choice", SHOW_ME] {
+            press(page, control);
+        }
+    }
+}
+
 /// `work` does what each step asks, and `mover` is the button that is then pressed until it ends.
 fn each_step(page: &Page, mover: &str, mut work: impl FnMut(usize)) {
     page.text_of("[data-lesson]");
     let steps: usize = page.evaluate("return root.querySelectorAll('.steps button').length");
-    let (mover, next) = (json!(mover), json!(NEXT));
     for step in 0..steps {
         page.text_of(&format!("[data-step='{step}']"));
         work(step);
-        page.wait_for(&format!(
-            "root.querySelector({next}) ?? root.querySelector({mover})?.click()"
-        ));
+        finish_step(page, mover);
         page.evaluate::<()>(
             "for (const word of root.querySelectorAll('.lesson [role=button]')) {
                word.focus();

@@ -84,7 +84,7 @@ fn an_edited_lesson_marks_nothing_by_its_old_experiment_or_answers() {
 #[test]
 fn version_1_is_read() {
     let (mut player, mut run) = resume(version_1(), include_str!("version-1.step.json"));
-    assert_eq!(run.execute("kubectl get configmap mine")[0].status, Some(0));
+    assert_eq!(run.execute("kubectl get configmap mine")[0].status, 0);
     run.advance(60_000);
     player.observe(&run);
     let standing = player.standing();
