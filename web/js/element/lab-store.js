@@ -76,7 +76,7 @@ export class LabStore {
 
   noteIdentity() {
     const text = this.#wishes?.kind === "lesson" ? this.#wishes.text : undefined;
-    if (this.#store && text !== undefined) noteIdentity(this.#store, text);
+    if (this.#store?.keys().length && text !== undefined) noteIdentity(this.#store, text);
   }
 
   /**

@@ -135,7 +135,9 @@ impl Ui {
         }
         let Some(player) = self.tutor.player.get_value() else { return };
         let lesson = player.lesson().name.clone();
-        let progress = self.course.change_progress(|progress| _ = progress.record(&player));
+        // A lesson that has only been opened leaves nothing in the browser.
+        let has_begun = step > 0 || is_complete || player.standing().is_right.is_some();
+        let progress = self.course.change_progress(|progress| _ = has_begun && progress.record(&player));
         let score = progress.of(&lesson).and_then(|known| known.score);
         let text = progress.to_string();
         self.report(Report::Progress { lesson: lesson.clone(), step, steps, progress: text });

@@ -23,7 +23,8 @@ pub fn StorageNotice(ui: Ui) -> impl IntoView {
     });
     let dismiss = move |_| {
         // A failure to save is news again at each visit.
-        let is_lasting = storage.status.read_untracked().unsaved.is_empty();
+        let Status { unsaved, condition, .. } = storage.status.get_untracked();
+        let is_lasting = unsaved.is_empty() && condition != Condition::NoPlatform;
         if let Some(notice) = notice.get_untracked().filter(|_| is_lasting) {
             storage.set_setting(DISMISSED, &notice);
         }
@@ -45,7 +46,7 @@ pub fn StorageNotice(ui: Ui) -> impl IntoView {
 /// What the learner must be told without asking.
 fn warning(status: &Status) -> Option<String> {
     let is_temporary = matches!(status.condition, Condition::Safari | Condition::SafariFrame);
-    if !status.unsaved.is_empty() {
+    if !status.unsaved.is_empty() || status.condition == Condition::NoPlatform {
         Some(account(status))
     } else if status.unread > 0 {
         Some(unread(status.unread))

@@ -67,10 +67,7 @@ fn the_scorm_zip_reports_to_an_independent_runtime_and_resumes() {
         page.wait_for("root.querySelector('[data-step=\"1\"]')");
         assert_eq!(standing(&page).0, 1);
         complete_lesson(&page);
-        assert_eq!(
-            page.evaluate::<String>("return document.querySelector('[role=alert]').innerText"),
-            ""
-        );
+        assert!(page.evaluate::<bool>("return !root.querySelector('[data-storage-notice]')"));
         page.evaluate("return root.querySelector('.ending').innerText")
     });
     let done: Value = page.eventually("return platform.leave()");

@@ -42,7 +42,7 @@ fn a_panic_is_owned_up_to_and_its_run_opens_again() {
     let last_shown_ms: u64 = page.evaluate("return lastShownMs");
 
     // So that the run can come from nowhere but the file.
-    page.evaluate::<()>("sessionStorage.clear()");
+    page.evaluate::<()>("localStorage.clear()");
     page.click("Start again");
     settled_at(&page, 3);
     page.click("Share");

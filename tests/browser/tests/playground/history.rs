@@ -119,12 +119,12 @@ fn a_reload_a_damaged_link_and_a_good_link_all_lose_nothing() {
     wait_for_same_run(&page, &original);
 
     page.evaluate::<()>(&format!("location.hash = '{fragment}'"));
-    wait_for_text(&page, "[data-message]", "Your earlier run is under Share.");
+    wait_for_text(&page, "[data-message]", "Back to my run");
     assert_eq!(page.screen().ladder(), "4 4 4 4 4");
     page.reload();
     settled_at(&page, 4);
-    page.click("Share");
-    page.click(&text_of(&page, ".earlier button"));
+    page.click("Your work");
+    page.click("Open");
     wait_for_same_run(&page, &original);
 }
 

@@ -185,10 +185,7 @@ fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab()
         kept.contains("theirs") && !kept.contains("mine") && !kept.contains("setpoint-lab"),
         "{kept}"
     );
-    assert!(
-        stored_keys(&page).iter().all(|key| key.ends_with(":progress")),
-        "only the lesson that is open"
-    );
+    assert_eq!(stored_keys(&page), [""; 0]);
 
     page.click("Your work");
     upload(&page, "work.json", &file);

@@ -156,10 +156,12 @@ fn axe_finds_nothing_in_the_sandbox() {
     let mut audit = Audit::start();
     audit.page.visit("#sandbox");
     audit.check("the sandbox", "[data-pod]");
+    audit.page.run("true");
     for (button, sign) in [
         ("Examples", ":popover-open"),
         ("Break something", ":popover-open"),
         ("Share", "dialog .copy"),
+        ("Your work", "[data-kept-run]"),
         ("Edit selector of Service web", ".pairs"),
     ] {
         audit.page.click(button);
