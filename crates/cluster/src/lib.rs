@@ -42,7 +42,9 @@ pub use journal::{Step, Story, Trigger, What};
 pub use manager::{Flapping, Manager, Mishap, Replica};
 pub use network::{Destination, Errand, Failure, Flow, Sample, Tally, Visit};
 pub use network::{cluster_ip, slices_of};
-pub use node::{Health, Probe, ProbeFailure, Sandbox, notices as container_notices};
+pub use node::{
+    Health, Probe, ProbeFailure, Sandbox, has_known_image, notices as container_notices,
+};
 pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
 pub use runtime::{Histogram, Interval, QueueMetrics, Retries, Watch, WatchEvent};
 pub use scheduler::{Resources, suits};

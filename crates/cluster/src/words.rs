@@ -29,12 +29,13 @@ pub fn span(duration: std::time::Duration) -> String {
     }
 }
 
-/// A span as a person would round it: `3 s`, `45 s`, `12 min`. Never less than `1 s`.
+/// A span as a person would round it: `3 s`, `45 s`, `12 min`, `5 h`. Never less than `1 s`.
 pub fn roughly(duration: std::time::Duration) -> String {
     match duration.as_millis().div_ceil(1000).max(1) {
         seconds @ ..=20 => format!("{seconds} s"),
         seconds @ ..=115 => format!("{} s", seconds.next_multiple_of(5)),
-        seconds => format!("{} min", (seconds + 30) / 60),
+        seconds @ ..=10_800 => format!("{} min", (seconds + 30) / 60),
+        seconds => format!("{} h", (seconds + 1800) / 3600),
     }
 }
 

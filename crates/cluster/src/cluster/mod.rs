@@ -9,6 +9,7 @@ mod manager;
 mod mirror_pods;
 mod nodes;
 mod scripts;
+mod tasks;
 
 use std::rc::Rc;
 use std::time::Duration;

@@ -37,6 +37,8 @@ pub struct Container {
     pub starts: u32,
     pub previous_log: Log,
     pub probe_failure: Option<ProbeFailure>,
+    /// The failure for which the kubelet last stopped it, and when that run had started.
+    pub fatal_failure: Option<(Time, ProbeFailure)>,
     /// The commands of `kubectl exec` that were under way when it last exited.
     last_visitors: Vec<Visitor>,
     /// Exits or failed pulls in a row. Each doubles the back-off.
@@ -121,6 +123,7 @@ impl Container {
             previous_log,
             last_visitors: Vec::new(),
             probe_failure,
+            fatal_failure: None,
             failures,
             is_replaced,
         }
@@ -214,6 +217,9 @@ impl Container {
         for each in &news {
             if let News::ProbeFailed { failure, .. } = each {
                 self.probe_failure = Some(failure.clone());
+            } else if let News::KilledByProbe { .. } = each {
+                let started = self.instance().map(|instance| instance.started);
+                self.fatal_failure = started.zip(self.probe_failure.clone());
             }
         }
         news

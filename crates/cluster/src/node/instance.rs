@@ -27,6 +27,8 @@ pub struct Instance {
     pub setting: Rc<Setting>,
     pub visitors: Vec<Visitor>,
     main: Process,
+    /// When the main process began its present wait.
+    waits_since: Time,
     post_start: Option<Action>,
     probers: Vec<Prober>,
     /// Its postStart hook and its startup probe are behind it.
@@ -59,6 +61,7 @@ impl Instance {
             started: now,
             visitors: Vec::new(),
             main: Process::new(argv, Duty::Main, &setting, site),
+            waits_since: now,
             post_start: hook.map(Action::hook),
             probers: Vec::from_iter(Prober::new(Probe::Startup, &setting.spec, now, now)),
             has_started: false,
@@ -104,10 +107,19 @@ impl Instance {
             .min()
     }
 
+    /// Whether it is bound to end, or its main process is in a timed wait of more than this.
+    pub fn awaits_change(&self, routine: Duration) -> bool {
+        self.end.is_some() || self.main.wake_at().is_some_and(|at| at - self.waits_since > routine)
+    }
+
     /// Does what is due, and gives its ending if it has come.
     pub fn advance(&mut self, site: &mut Site, now: Time, news: &mut Vec<News>) -> Option<Ending> {
         let (setting, mut out) = (self.setting.clone(), Output::default());
+        let wake_at = self.main.wake_at();
         let status = self.main.run(&setting, site, now, &mut out);
+        if self.main.wake_at() != wake_at {
+            self.waits_since = now;
+        }
         site.record(setting.index, &out, now);
         let due = self.end.filter(|(at, _)| *at <= now).map(|(_, ending)| ending);
         if let Some(ending) = due.or(status.map(|status| ending(status.into()))) {

@@ -32,7 +32,7 @@ pub use instance::KILLED;
 pub use kubelet::Kubelet;
 pub use log::Log;
 pub use machine::{KUBERNETES_VERSION, Machine};
-pub use notices::notices;
+pub use notices::{has_known_image, notices};
 pub use probe::{Probe, ProbeFailure};
 pub use sandbox::Sandbox;
 pub(crate) use storage::Storage;

@@ -49,6 +49,11 @@ pub fn notices(object: &Object) -> Vec<String> {
     notices
 }
 
+/// Whether the catalogue has the container's image. Any other is taken to be a server.
+pub fn has_known_image(container: &Value) -> bool {
+    Image::of(container).is_known()
+}
+
 fn is_understood(program: &str, container: &Value) -> bool {
     launch::is_simulated(program)
         || program == launch::ENTRY_POINT

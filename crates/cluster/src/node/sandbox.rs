@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use setpoint_api::{Object, Text, Time, pod};
 
-use super::app::{Health, Page};
+use super::app::{App, Health, Page};
 use super::container::{Container, Role, State, Surroundings};
 use super::instance::{ending, pod_grace};
 use super::news::News;
@@ -68,7 +68,46 @@ impl Sandbox {
 
     /// The container's latest, which outlasts a restart.
     pub fn probe_failure(&self, container: &str) -> Option<&ProbeFailure> {
-        self.containers.iter().find(|each| each.name() == container)?.probe_failure.as_ref()
+        self.container(container).ok()?.probe_failure.as_ref()
+    }
+
+    /// The probe failure that ended the container's last finished run, if one did.
+    pub fn fatal_probe_failure(&self, container: &str) -> Option<&ProbeFailure> {
+        let container = self.container(container).ok()?;
+        let exit = match container.state {
+            State::Exited { exit } | State::Finished { exit: Some(exit) } => exit,
+            _ => container.last_exit?,
+        };
+        let (started, failure) = container.fatal_failure.as_ref()?;
+        (*started == exit.started).then_some(failure)
+    }
+
+    /// The variables that the running container was given. Of two with one name, the later counts.
+    pub fn environment(&self, container: &str) -> Option<&[(String, String)]> {
+        Some(&self.container(container).ok()?.instance()?.setting.environment)
+    }
+
+    /// Whether the container runs a server, which never exits by itself.
+    pub fn is_serving(&self, container: &str) -> bool {
+        self.container(container).is_ok_and(|found| self.site.app(found.index).is_some())
+    }
+
+    pub fn is_starting_up(&self) -> bool {
+        self.site.apps().any(App::is_starting_up)
+    }
+
+    /// Whether nothing will happen in it unless something outside it changes.
+    pub fn is_at_rest(&self) -> bool {
+        self.next_change_at().is_none()
+    }
+
+    /// Whether it has a timer that is no routine: a start-up, a lack of memory or a deadline to
+    /// come, or a script in a sleep that is longer than `routine`.
+    pub fn awaits_change(&self, routine: Duration) -> bool {
+        let mut instances = self.containers.iter().filter_map(Container::instance);
+        instances.any(|instance| instance.awaits_change(routine))
+            || self.site.apps().any(|app| app.next_change_at().is_some())
+            || self.deadline().is_some()
     }
 
     pub(crate) fn pod(&self) -> &Object {
@@ -80,7 +119,7 @@ impl Sandbox {
     }
 
     /// Whether a request in the application's own protocol succeeds.
-    pub(crate) fn call(&self, port: i64) -> Result<(), Failure> {
+    pub fn call(&self, port: i64) -> Result<(), Failure> {
         self.site.call(port).map_err(|failure| self.explain(failure))
     }
 

@@ -156,7 +156,7 @@ impl Sandbox {
             .find(|process| process.errand().is_some())
     }
 
-    fn container(&self, name: &str) -> Result<&Container, String> {
+    pub(super) fn container(&self, name: &str) -> Result<&Container, String> {
         let found = self.containers.iter().find(|container| container.name() == name);
         found.ok_or_else(|| format!("container {name} is not valid for pod {}", self.pod().name()))
     }

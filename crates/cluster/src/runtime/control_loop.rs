@@ -75,6 +75,12 @@ enum Turn {
     TakeKey,
 }
 
+/// A piece of work that a loop begins of its own accord.
+pub enum Task<'a> {
+    Reconcile(&'a Key),
+    Alarm(&'a Text),
+}
+
 impl ControlLoop {
     /// It does nothing until it is started.
     pub fn new(controller: Rc<dyn Controller>) -> ControlLoop {
@@ -251,6 +257,28 @@ impl ControlLoop {
     /// The request that its next turn delivers.
     pub fn request_arriving(&self, now: Time) -> Option<&Request> {
         self.desk.client.request_due(now)
+    }
+
+    /// The work that its next turn would begin, if that turn does not merely carry some on.
+    pub fn next_task(&self, now: Time) -> Option<Task<'_>> {
+        match self.next_turn(now)?.1 {
+            Turn::TakeKey => self.desk.queue.next_key().map(Task::Reconcile),
+            Turn::RingAlarm => self.desk.alarms.iter().next().map(|(_, name, _)| Task::Alarm(name)),
+            _ => None,
+        }
+    }
+
+    /// Drops the [next task](Self::next_task) undone.
+    pub fn skip_task(&mut self, now: Time) {
+        match self.next_turn(now) {
+            Some((_, Turn::TakeKey)) => {
+                if let Some((key, _)) = self.desk.queue.take(now) {
+                    self.desk.queue.done(&key, now, now);
+                }
+            }
+            Some((_, Turn::RingAlarm)) => _ = self.desk.alarms.pop(),
+            _ => {}
+        }
     }
 
     pub fn take_turn(&mut self, world: &mut World) {

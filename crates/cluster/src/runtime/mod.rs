@@ -24,7 +24,7 @@ mod watch;
 mod worker;
 
 pub use client::{InFlight, Leg};
-pub use control_loop::ControlLoop;
+pub use control_loop::{ControlLoop, Task};
 pub use controller::{Controller, Process, Profile, Watch};
 pub use expectations::Expected;
 pub use handler::Handler;

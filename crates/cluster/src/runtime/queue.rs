@@ -182,6 +182,11 @@ impl WorkQueue {
         !self.order.is_empty()
     }
 
+    /// The key that a worker would take next.
+    pub fn next_key(&self) -> Option<&Key> {
+        self.order.front()
+    }
+
     pub fn take(&mut self, now: Time) -> Option<(Key, Ticket)> {
         let key = self.order.pop_front()?;
         let (added, mut ticket) = self.dirty.get(&key)?.clone();
