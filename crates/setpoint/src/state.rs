@@ -113,7 +113,11 @@ pub(crate) fn sooner(one: Option<u64>, other: Option<u64>) -> Option<u64> {
 
 impl State {
     pub fn new(seed: u32) -> State {
-        let cluster = Cluster::new(seed);
+        State::of(Cluster::new(seed))
+    }
+
+    /// With an idle terminal, and no files.
+    pub fn of(cluster: Cluster) -> State {
         let (files, config, watched, stint) = Default::default();
         let world = World { cluster, files, config, watched, stint };
         State {

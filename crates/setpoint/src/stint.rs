@@ -3,10 +3,7 @@
 //!
 //! The cuts fall in the same places on every machine, and nothing else happens in between.
 
-use setpoint_api::Key;
-use setpoint_cluster::Cluster;
-
-use crate::diagnosis::Projection;
+use crate::diagnosis::Inquiry;
 use crate::state::{Input, Moment};
 use crate::{Origin, Run};
 
@@ -21,14 +18,14 @@ pub(crate) struct Stint {
     pub has_run_program: bool,
     pub is_unfinished: bool,
     /// What `sim diagnose` has got so far.
-    projection: Option<Box<Projection>>,
+    projection: Option<Box<Inquiry>>,
 }
 
 impl Stint {
     /// Takes a forecast a little further, and gives it once it is done. Until then the program is
     /// started again at each step.
-    pub fn project(&mut self, cluster: &Cluster, focus: Option<&Key>) -> Option<Box<Projection>> {
-        let start = || Box::new(Projection::following(cluster, focus));
+    pub fn project(&mut self, start: impl FnOnce() -> Inquiry) -> Option<Box<Inquiry>> {
+        let start = || Box::new(start());
         let is_done = self.projection.get_or_insert_with(start).advance(TURNS_OF_A_FORECAST);
         self.projection.take_if(|_| is_done)
     }
@@ -61,7 +58,7 @@ impl Run {
 
     /// How far `sim diagnose` has got, while it is what the run is working on.
     pub fn percent_diagnosed(&self) -> Option<u64> {
-        self.state().world.stint.projection.as_deref().map(Projection::percent)
+        self.state().world.stint.projection.as_deref().map(Inquiry::percent)
     }
 
     /// Lets them do it, until `must_yield` says to stop. Tells whether they have.

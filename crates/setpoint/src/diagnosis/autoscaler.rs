@@ -3,23 +3,43 @@
 use setpoint_api::autoscaler::target;
 use setpoint_api::kinds::AUTOSCALER;
 use setpoint_api::patch::LAST_APPLIED;
-use setpoint_api::{Object, Value, json};
+use setpoint_api::{Key, Object, Value, json};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{counted, named};
 
 use super::gap::Gap;
 use super::relations::desired;
 use super::remarks::FRESH;
+use super::remedy::{Command, pod_spec_path};
 use super::rules::Case;
 use super::{Finding, Verdict, kubectl};
 
 /// It can measure, and the count is the one that it wants.
 pub fn of_autoscaler<'a>(cluster: &'a Cluster, autoscaler: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let count = cluster.stored().get(&target(autoscaler)).map(desired);
-    let is_at_rest = autoscaler.condition("AbleToScale")["reason"] == "ReadyForNewScale"
-        && autoscaler.condition("ScalingActive")["status"] == "True"
-        && count == Some(autoscaler["status"]["desiredReplicas"].int());
+    // It holds back from scaling down even at its minimum, where there is nothing to hold back.
+    let is_at_minimum = count == autoscaler["spec"]["minReplicas"].as_int();
+    let is_at_rest = has_its_count(cluster, autoscaler)
+        && (autoscaler.condition("AbleToScale")["reason"] == "ReadyForNewScale" || is_at_minimum);
     gaps.extend((!is_at_rest).then_some(Gap::Unmet(autoscaler)));
+}
+
+/// Whether it works now, and scales nothing in all of the forecast.
+pub fn keeps_its_count(case: &Case, key: &Key) -> bool {
+    let both = case.present.stored().get(key).zip(case.future.stored().get(key));
+    both.is_some_and(|(now, later)| {
+        has_its_count(case.present, now)
+            && ["lastScaleTime", "desiredReplicas"]
+                .iter()
+                .all(|field| now["status"][*field] == later["status"][*field])
+    })
+}
+
+fn has_its_count(cluster: &Cluster, autoscaler: &Object) -> bool {
+    let count = cluster.stored().get(&target(autoscaler)).map(desired);
+    obstacle(autoscaler).is_none()
+        && autoscaler.condition("ScalingActive")["status"] == "True"
+        && count == Some(autoscaler["status"]["desiredReplicas"].int())
 }
 
 pub fn state(autoscaler: &Object, is_at_rest: bool) -> String {
@@ -50,21 +70,28 @@ pub fn blocked(_: &Case, gap: &Gap) -> Option<Finding> {
                  {workload} requests none. So it shows `<unknown>`, and leaves the count alone."
             );
             let amount = if resource == "cpu" { "100m" } else { "128Mi" };
-            let cure =
-                kubectl("set resources", &target, &format!(" --requests={resource}={amount}"));
+            let flag = format!(" --requests={resource}={amount}");
             Finding::new("autoscaler-no-requests", text)
-                .change(&target, format!("Give every container a request, as with `{cure}`."))
+                .change(&target, "Give every container a request, of about what it usually needs.")
+                .at(&format!(
+                    "{}.containers[*].resources.requests.{resource}",
+                    pod_spec_path(&target)
+                ))
+                .remedy([Command::kubectl("set resources", &target, &flag)])
         }
         ("FailedGetScale", _) => Finding::new(
             "autoscaler-no-target",
             format!("it cannot find the count of {workload}: {detail}."),
         )
-        .change(key, "Correct `scaleTargetRef`, or create what it names."),
+        .change(key, "Correct `scaleTargetRef`, or create what it names.")
+        .at("spec.scaleTargetRef"),
         ("ScalingDisabled", _) => Finding::new(
             "autoscaler-off",
             format!("{workload} is scaled to 0, which switches autoscaling off."),
         )
-        .change(&target, format!("Run `{}`.", kubectl("scale", &target, " --replicas=1"))),
+        .change(&target, "Scale it to 1 or more.")
+        .at("spec.replicas")
+        .remedy([Command::kubectl("scale", &target, " --replicas=1")]),
         ("AmbiguousSelector", _) => Finding::new(
             "autoscaler-rival",
             format!("{workload} has several autoscalers, so none of them acts."),
@@ -73,6 +100,7 @@ pub fn blocked(_: &Case, gap: &Gap) -> Option<Finding> {
         ("FailedUpdateScale", _) => {
             Finding::new("autoscaler-refused", format!("its new count is refused: {detail}."))
                 .change(key, "Lower `maxReplicas`.")
+                .at("spec.maxReplicas")
         }
         _ => {
             Finding::new("autoscaler-no-metrics", format!("it has no figures to go by: {detail}."))

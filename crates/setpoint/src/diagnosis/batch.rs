@@ -4,54 +4,109 @@ use std::time::Duration;
 
 use setpoint_api::cron::Schedule;
 use setpoint_api::kinds::JOB;
-use setpoint_api::{Object, Time, job, pod};
+use setpoint_api::{Object, Time, Value, job, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cluster, Store};
 
 use super::gap::Gap;
+use super::milestone::{LONG_RUN, restarts};
 use super::relations::{owned, pods_of};
 use super::rules::Case;
-use super::workload::of_pod;
+use super::workload::{is_stranded, of_pod};
 use super::{Finding, Verdict};
 use crate::why::refusal::Refusal;
 
-/// Two Jobs may simply overlap. This many at once are a pile.
+/// This many stalled Jobs at once are a pile.
 pub const PILE: usize = 3;
 
 /// A CronJob's Job that is younger than this may just be starting.
 const START_UP: Duration = Duration::from_secs(30);
+/// One that is older than this has had its time to get going.
+pub const LONGEST_START: Duration = Duration::from_secs(15 * 60);
 
 pub fn of_job<'a>(cluster: &'a Cluster, job: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    if job::holds(job, "Complete").is_some() {
+    if job::holds(job, "Complete").is_none() {
+        gaps.push(Gap::Unmet(job));
+        of_its_pods(cluster, job, gaps);
+    }
+}
+
+/// An unfinished Job has a pod at work.
+fn of_its_pods<'a>(cluster: &'a Cluster, job: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if job::ending(job).is_some() || job["spec"]["suspend"].is_true() {
         return;
     }
-    gaps.push(Gap::Unmet(job));
-    if job::ending(job).is_none() && !job["spec"]["suspend"].is_true() {
-        let mut pods = pods_of(cluster.stored(), job);
-        pods.retain(|pod| pod::is_active(pod));
-        gaps.extend(pods.is_empty().then_some(Gap::Count { owner: job, counted: 0, desired: 1 }));
-        pods.into_iter().for_each(|pod| of_pod(cluster, pod, gaps));
+    let (active, others): (Vec<&Object>, Vec<&Object>) =
+        pods_of(cluster.stored(), job).into_iter().partition(|pod| pod::is_active(pod));
+    if active.is_empty() {
+        gaps.push(Gap::Count { owner: job, counted: 0, desired: 1 });
+        // A Job does not end before its last pod has stopped.
+        gaps.extend(others.into_iter().filter(|pod| !pod::is_finished(pod)).map(Gap::Lingering));
     }
+    active.into_iter().for_each(|pod| of_pod(cluster, pod, gaps));
 }
 
 /// Its Jobs come, get going and succeed.
 pub fn of_cron_job<'a>(cluster: &'a Cluster, cron_job: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    let (store, now) = (cluster.stored(), cluster.now());
-    let unfinished = unfinished_jobs(store, cron_job);
-    if unfinished.len() >= PILE || is_overdue(cluster, cron_job) {
+    let store = cluster.stored();
+    if stalled_jobs(cluster, cron_job).len() >= PILE || is_overdue(cluster, cron_job) {
         gaps.push(Gap::Unmet(cron_job));
     }
     let latest = owned(store, cron_job, JOB)
         .filter(|job| job::ending(job).is_some())
         .max_by_key(|job| job.created());
     gaps.extend(latest.filter(|job| job::holds(job, "Failed").is_some()).map(Gap::Unmet));
-    for job in unfinished.into_iter().filter(|job| now - job.created() > START_UP) {
-        let pods = pods_of(store, job).into_iter().filter(|pod| pod::is_active(pod));
-        pods.for_each(|pod| of_pod(cluster, pod, gaps));
-        if Refusal::met_by(cluster, "job", job.key()).is_some() {
-            gaps.push(Gap::Count { owner: job, counted: 0, desired: 1 });
+    for job in unfinished_jobs(store, cron_job) {
+        if !is_starting_or_ending(cluster, job) {
+            of_its_pods(cluster, job, gaps);
         }
+        gaps.extend(endless_container(cluster, job).map(|_| Gap::Unmet(job)));
     }
+}
+
+/// Whether its pods are unready only in the way of any run: as they start, or as they finish.
+fn is_starting_or_ending(cluster: &Cluster, job: &Object) -> bool {
+    let age = cluster.now() - job.created();
+    let pods = pods_of(cluster.stored(), job);
+    let is_turned_down = |pod: &&Object| pod.condition("PodScheduled")["reason"] == "Unschedulable";
+    let is_at_work = |pod: &&Object| {
+        let routine = if age < LONGEST_START { Duration::ZERO } else { LONG_RUN };
+        pod::is_active(pod)
+            && restarts(pod) == 0
+            && !is_stranded(cluster, pod)
+            && cluster.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(routine))
+    };
+    !pods.iter().any(is_turned_down)
+        && Refusal::met_by(cluster, "job", job.key()).is_none()
+        && (age <= START_UP || !pods.is_empty() && pods.iter().all(is_at_work))
+}
+
+/// The unfinished Jobs that show no sign of ending. Runs may overlap, as long as they do end.
+pub fn stalled_jobs<'a>(cluster: &'a Cluster, cron_job: &'a Object) -> Vec<&'a Object> {
+    let last_success = Time::of(&cron_job["status"]["lastSuccessfulTime"]);
+    let gets_on = |job: &Object, pod: &Object| {
+        let may_end =
+            cluster.now() - job.created() < LONGEST_START || last_success > Some(job.created());
+        let routine = if may_end { Duration::ZERO } else { LONG_RUN };
+        pod::phase(pod) == "Succeeded"
+            || restarts(pod) == 0
+                && cluster.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(routine))
+    };
+    let mut jobs = unfinished_jobs(cluster.stored(), cron_job);
+    jobs.retain(|job| !pods_of(cluster.stored(), job).into_iter().any(|pod| gets_on(job, pod)));
+    jobs
+}
+
+/// A pod of the Job, and the place of a container in it that will never exit.
+pub fn endless_container<'a>(cluster: &'a Cluster, job: &'a Object) -> Option<(&'a Object, usize)> {
+    if !job["spec"]["activeDeadlineSeconds"].is_null() || job::ending(job).is_some() {
+        return None;
+    }
+    pods_of(cluster.stored(), job).into_iter().filter(|pod| pod::is_active(pod)).find_map(|pod| {
+        let sandbox = cluster.sandbox(pod).filter(|sandbox| sandbox.is_at_rest())?;
+        let is_running = |container: &Value| sandbox.environment(container["name"].str()).is_some();
+        Some((pod, pod["spec"]["containers"].items().iter().position(is_running)?))
+    })
 }
 
 pub fn unfinished_jobs<'a>(store: &'a Store, cron_job: &'a Object) -> Vec<&'a Object> {
@@ -113,7 +168,10 @@ pub fn cron_job_state(cluster: &Cluster, cron_job: &Object) -> String {
 /// The usual advice for a pod that cannot run is to correct its template, which a Job refuses.
 pub fn template_fixed(case: &Case, job: &Object, verdict: Verdict) -> Option<Finding> {
     let future = case.future.stored();
-    let pods = pods_of(future, future.get(job.key()).filter(|it| it.kind() == JOB)?);
+    // The advice for a Job that never ends says so itself.
+    let is_untold =
+        |later: &&Object| later.kind() == JOB && endless_container(case.future, later).is_none();
+    let pods = pods_of(future, future.get(job.key()).filter(is_untold)?);
     pods.iter()
         .find(|pod| verdict == Verdict::Stuck && pod::is_active(pod) && !pod::is_ready(pod))?;
     let finding = Finding::new("template-fixed", "a Job's pod template cannot be changed.".into());

@@ -1,13 +1,15 @@
 //! Notices work that keeps being undone: things made for a workload, only to be unmade.
 
 use setpoint_api::kinds::{AUTOSCALER, DAEMON_SET, JOB, POD, REPLICA_SET};
-use setpoint_api::{Key, Object, autoscaler, pod};
+use setpoint_api::{Key, Object, autoscaler, map, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cause, Change, Cluster, Fault, Store};
 
-use super::projection::STAY;
 use super::relations::top_owner;
-use super::{Finding, Projection, kubectl, within};
+use super::remedy::Command;
+use super::rules::Case;
+use super::track::STAY;
+use super::{Finding, kubectl, within};
 
 /// Fewer than this may be one overshoot, or a change of mind in mid-rollout.
 const ROUNDS_OF_A_FIGHT: u32 = 3;
@@ -61,8 +63,8 @@ impl Undoings {
         }
     }
 
-    pub fn is_plainly_endless(&self) -> bool {
-        self.0.iter().any(|each| each.rounds >= ROUNDS_BEYOND_DOUBT)
+    pub fn is_plainly_endless(&self, workload: &Key) -> bool {
+        self.0.iter().any(|each| each.workload == *workload && each.rounds >= ROUNDS_BEYOND_DOUBT)
     }
 }
 
@@ -78,12 +80,12 @@ fn unmaking(change: &Change) -> Option<&'static str> {
 }
 
 /// The fight over `key`, if it is still going on where the forecast ends.
-pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
+pub fn find(undoings: &Undoings, case: &Case, key: &Key) -> Option<Finding> {
     let Rounds { rounds, unmade, making, unmaking, verb, .. } =
-        projection.undoings.0.iter().find(|each| each.workload == *key)?;
-    let future = &projection.future;
-    let is_lively =
-        *rounds >= ROUNDS_OF_A_FIGHT && future.now() - unmaking.at <= projection.span() / 2;
+        undoings.0.iter().find(|each| each.workload == *key)?;
+    let future = case.future;
+    let span = future.now() - case.origin.now();
+    let is_lively = *rounds >= ROUNDS_OF_A_FIGHT && future.now() - unmaking.at <= span / 2;
     // Each overshoot adds to the events that it has yet to hear of, so the rounds grow long.
     let is_swamped = *rounds > 1
         && future.controller(making.actor.name()).is_some_and(|inside| {
@@ -103,16 +105,15 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
         true => format!("{maker} is up against itself: it keeps creating {noun}s and {verb} them"),
         false => format!("{maker} keeps creating {noun}s, and {unmaker} keeps {verb} them"),
     };
-    let text =
-        format!("{sides} ({} in the next {}).", counted(*unmade, noun), roughly(projection.span()));
+    let text = format!("{sides} ({} in the next {}).", counted(*unmade, noun), roughly(span));
     let listing = format!("kubectl get {}s{}", victim.kind().to_ascii_lowercase(), within(key));
 
     let faults = making.cause.as_ref().and_then(Cause::record).map_or(&[][..], |it| &it.faults);
-    let (why, advice) = match faults.iter().find(|active| active.fault == Fault::NoExpectations) {
+    let (why, cure) = match faults.iter().find(|active| active.fault == Fault::NoExpectations) {
         Some(off) if maker == unmaker => (
             "With its expectations off, it counts from a cache that lacks its own last writes."
                 .into(),
-            Some(format!("Run `sim expectations {} on`.", off.target)),
+            Some(Command::new(format!("sim expectations {} on", crate::quote(&off.target)))),
         ),
         _ => (
             victim["status"]["message"].as_str().map(|it| format!("{it}.")).unwrap_or_default(),
@@ -121,8 +122,8 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
     };
     let finding = Finding::new("fight", format!("{text} {why}").trim_end().into());
     let finding = finding.revealed_by(listing);
-    Some(match advice {
-        Some(advice) => finding.advise(advice),
+    Some(match cure {
+        Some(command) => finding.advise("Switch its expectations on.").remedy([command]),
         None if key.kind == DAEMON_SET => finding.change(key, format!("Correct {}.", named(key))),
         None => finding.change(key, format!("Correct {}, or scale it to 0.", named(key))),
     })
@@ -131,7 +132,8 @@ pub fn find(projection: &Projection, key: &Key) -> Option<Finding> {
 /// The pod's set only obeys its count, which both its owner and an autoscaler write.
 fn contested_count(store: &Store, pod: &Object) -> Option<Finding> {
     let set = store.controller_of(pod)?;
-    let owner = named(store.controller_of(set)?.key());
+    let deployment = store.controller_of(set)?;
+    let owner = named(deployment.key());
     let mut autoscalers = store.in_namespace(AUTOSCALER, set.namespace());
     let rival = autoscalers.find(|it| autoscaler::target(it) == *set.key())?.key();
     let text = format!(
@@ -141,6 +143,10 @@ fn contested_count(store: &Store, pod: &Object) -> Option<Finding> {
         named(set.key())
     );
     let advice = format!("Point its `scaleTargetRef` at {owner}, or delete the autoscaler.");
-    let finding = Finding::new("fight", text).change(rival, advice);
+    let target = map! { "kind" => deployment.kind(), "name" => deployment.name() };
+    let finding = Finding::new("fight", text)
+        .change(rival, advice)
+        .at("spec.scaleTargetRef")
+        .remedy([Command::patch(rival, &map! { "spec" => map! { "scaleTargetRef" => target } })]);
     Some(finding.revealed_by(kubectl("describe", rival, "")))
 }

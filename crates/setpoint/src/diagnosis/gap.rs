@@ -35,6 +35,10 @@ pub enum Gap<'a> {
     },
     /// A claim has no volume.
     Unbound(&'a Object),
+    /// A volume could not be deleted or recycled.
+    Unreclaimed(&'a Object),
+    /// A node is out, or does not report that it is ready.
+    NotReady(&'a Object),
     Unready(&'a Object),
     /// A Job has not succeeded, a CronJob is off its schedule, or an autoscaler is not at rest.
     Unmet(&'a Object),
@@ -59,6 +63,29 @@ impl Gap<'_> {
         match self {
             Gap::Unmet(object) if object.kind() == kind => Some(object),
             _ => None,
+        }
+    }
+
+    /// The object that falls short.
+    pub fn key(&self) -> &Key {
+        match *self {
+            Gap::Missing(key) => key,
+            Gap::Lingering(object)
+            | Gap::Count { owner: object, .. }
+            | Gap::Rollout { deployment: object, .. }
+            | Gap::Unreported(object)
+            | Gap::Outdated { set: object, .. }
+            | Gap::NameTaken { pod: object, .. }
+            | Gap::Unbound(object)
+            | Gap::Unreclaimed(object)
+            | Gap::NotReady(object)
+            | Gap::Unready(object)
+            | Gap::Unmet(object)
+            | Gap::Untended(object, _)
+            | Gap::SelectsNothing(object)
+            | Gap::Unlisted(object)
+            | Gap::Unrouted(object)
+            | Gap::Failing { service: object, .. } => object.key(),
         }
     }
 
@@ -88,6 +115,7 @@ impl Gap<'_> {
             }
             Gap::Unbound(claim) if storage::is_asking(claim) => ("provisioner".into(), claim),
             Gap::Unbound(claim) => ("persistentvolume".into(), claim),
+            Gap::NotReady(node) => (format!("kubelet/{}", node.name()), node),
             Gap::Unlisted(service) => ("endpointslice".into(), service),
             Gap::Unmet(object) if job::ending(object).is_none() => {
                 (object.kind().to_ascii_lowercase(), object)

@@ -1,10 +1,11 @@
 //! What "as desired" means for each kind, as the list of ways in which an object falls short.
 
 use setpoint_api::kinds::{
-    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD,
-    REPLICA_SET, REPLICATION_CONTROLLER, RESOURCE_QUOTA, SECRET, SERVICE, STATEFUL_SET,
+    AUTOSCALER, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NAMESPACE, NODE, PERSISTENT_VOLUME,
+    PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET, REPLICATION_CONTROLLER, RESOURCE_QUOTA, SECRET,
+    SERVICE, STATEFUL_SET,
 };
-use setpoint_api::{Key, Object};
+use setpoint_api::{Key, Object, kinds::Kind};
 use setpoint_cluster::FOREGROUND_FINALIZER;
 use setpoint_cluster::{Cluster, Store};
 
@@ -23,6 +24,8 @@ const GOALS: &[(&str, Goal)] = &[
     (STATEFUL_SET, sets::of_stateful_set),
     (DAEMON_SET, sets::of_daemon_set),
     (PERSISTENT_VOLUME_CLAIM, workload::of_claim),
+    (PERSISTENT_VOLUME, housekeeping::of_volume),
+    (NODE, housekeeping::of_node),
     (POD, workload::of_pod),
     (SERVICE, service::of_service),
     (NAMESPACE, housekeeping::of_namespace),
@@ -69,18 +72,48 @@ pub fn has_goal(kind: &str) -> bool {
 /// and namespaces that are being deleted.
 pub fn subjects(cluster: &Cluster) -> Vec<&Key> {
     let store = cluster.stored();
-    let kinds = cluster.kinds().iter().filter(|kind| kind.in_all);
-    let objects = kinds.flat_map(|kind| store.list(&kind.name)).filter(|object| {
-        let is_built_in = (object.kind(), object.namespace(), object.name())
-            == (SERVICE, "default", "kubernetes");
-        !is_built_in && store.controller_of(object).is_none_or(|owner| !has_goal(owner.kind()))
-    });
-    let custom = cluster.kinds().iter().filter(|kind| kind.custom().is_some());
-    let leaving = custom.flat_map(|kind| store.list(&kind.name)).filter(|it| it.is_deleting());
-    let objects = objects.chain(leaving);
-    let called = cluster.flows().map(|flow| &flow.service).filter(|key| store.get(key).is_none());
-    let terminating = store.list(NAMESPACE).filter(|namespace| namespace.is_deleting());
-    objects.chain(terminating).map(Object::key).chain(called).collect()
+    let mut keys = Vec::new();
+    for kind in cluster.kinds().iter().filter(|kind| kind.in_all || kind.custom().is_some()) {
+        let objects = store.list(&kind.name).filter(|object| is_subject_of(store, kind, object));
+        keys.extend(objects.map(Object::key));
+    }
+    keys.extend(store.list(NAMESPACE).filter(|namespace| namespace.is_deleting()).map(Object::key));
+    keys.extend(cluster.flows().map(|flow| &flow.service).filter(|key| store.get(key).is_none()));
+    keys
+}
+
+pub fn is_subject(cluster: &Cluster, object: &Object) -> bool {
+    let kind = cluster.kinds().get(object.kind());
+    kind.is_some_and(|kind| is_subject_of(cluster.stored(), kind, object))
+}
+
+fn is_subject_of(store: &Store, kind: &Kind, object: &Object) -> bool {
+    let is_built_in = object.kind() == SERVICE
+        && object.namespace() == "default"
+        && object.name() == "kubernetes";
+    let is_managed = || store.controller_of(object).is_some_and(|owner| has_goal(owner.kind()));
+    kind.in_all && !is_built_in && !is_managed()
+        || object.is_deleting() && (kind.custom().is_some() || object.kind() == NAMESPACE)
+}
+
+/// What gets a verdict only while it falls short. A claim that waits for its first pod is in no trouble.
+pub fn others_in_trouble(cluster: &Cluster) -> Vec<&Key> {
+    const KINDS: [&str; 6] =
+        [NODE, NAMESPACE, PERSISTENT_VOLUME_CLAIM, PERSISTENT_VOLUME, RESOURCE_QUOTA, SECRET];
+    let store = cluster.stored();
+    let is_in_trouble = |object: &&Object| {
+        !object.is_deleting()
+            && housekeeping::terminating_home(store, object).is_none()
+            && !workload::awaits_consumer(store, object)
+            && !gaps(cluster, object.key()).is_empty()
+    };
+    KINDS.iter().flat_map(|kind| store.list(kind)).filter(is_in_trouble).map(Object::key).collect()
+}
+
+/// Whether only a change to it, to its pods or to the cluster's nodes can open or close a gap.
+pub fn rests_on_own_pods(kind: &str) -> bool {
+    [DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET, JOB, POD, SERVICE]
+        .contains(&kind)
 }
 
 fn goal_of(kind: &str) -> Option<Goal> {

@@ -1,4 +1,4 @@
-//! When a namespace, a quota, a token Secret or a load balancer is as desired.
+//! When a namespace, a quota, a token Secret, a load balancer, a node or a volume is as desired.
 
 use setpoint_api::kinds::{CONFIG_MAP, EVENT, NAMESPACE, SERVICE_ACCOUNT};
 use setpoint_api::{Key, Object};
@@ -56,6 +56,15 @@ pub fn of_quota<'a>(cluster: &'a Cluster, quota: &'a Object, gaps: &mut Vec<Gap<
 pub fn of_secret<'a>(_: &'a Cluster, secret: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let is_unfilled = token_account(secret).is_some() && secret["data"]["token"].is_null();
     gaps.extend(is_unfilled.then_some(Gap::Untended(secret, &TOKEN)));
+}
+
+pub fn of_node<'a>(cluster: &'a Cluster, node: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let is_well = node.condition("Ready")["status"] == "True" && !cluster.is_out(node.name());
+    gaps.extend((!is_well).then_some(Gap::NotReady(node)));
+}
+
+pub fn of_volume<'a>(_: &'a Cluster, volume: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    gaps.extend((volume["status"]["phase"] == "Failed").then_some(Gap::Unreclaimed(volume)));
 }
 
 pub fn of_balancer(service: &Object) -> Option<Gap<'_>> {

@@ -4,6 +4,7 @@ use setpoint_api::Object;
 use setpoint_cluster::words::roughly;
 use setpoint_cluster::{Cluster, Link, Manager};
 
+use super::remedy::Command;
 use super::rules::Case;
 use super::{Diagnosis, Finding, Verdict, kubectl};
 use crate::view::control_plane::Leadership;
@@ -68,7 +69,8 @@ pub fn remark(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
 pub fn server_down(loss: &str) -> Finding {
     Finding::new("apiserver-down", format!("the API server is down, so {loss}."))
         .revealed_by("sim faults".into())
-        .advise("Run `sim apiserver up`.")
+        .advise("Bring the API server back.")
+        .remedy([Command::new("sim apiserver up")])
 }
 
 pub fn no_leader(case: &Case, loss: &str) -> Option<Finding> {
@@ -79,20 +81,30 @@ pub fn no_leader(case: &Case, loss: &str) -> Option<Finding> {
     let is_able = |seat: usize| {
         !manager.replicas[seat].is_kept_down() && manager.election.link(seat) == Link::Up
     };
-    let (why, advice) = if (0..2).any(is_able) {
+    let (why, advice, cure) = if (0..2).any(is_able) {
         (
             "the Lease names another holder, and has yet to run out",
             "Delete the Lease: the next attempt makes it again.",
+            Command::kubectl("delete", &Manager::lease(), ""),
         )
     } else if manager.replicas.iter().all(|replica| replica.is_kept_down()) {
-        ("both replicas are down", "Run `sim manager start`.")
+        ("both replicas are down", "Start one.", Command::new("sim manager start"))
     } else if (0..2).any(|seat| manager.election.link(seat) == Link::Partitioned) {
-        ("none that runs can reach the API server", "Run `sim manager reconnect`.")
+        (
+            "none that runs can reach the API server",
+            "Reconnect them.",
+            Command::new("sim manager reconnect"),
+        )
     } else {
         return None;
     };
     let text = format!("no controller manager can lead: {why}. So {loss}.");
-    Some(Finding::new("no-leader", text).revealed_by("sim manager".into()).advise(advice))
+    Some(
+        Finding::new("no-leader", text)
+            .revealed_by("sim manager".into())
+            .advise(advice)
+            .remedy([cure]),
+    )
 }
 
 fn flapping(case: &Case) -> Option<Finding> {
@@ -109,6 +121,7 @@ fn flapping(case: &Case) -> Option<Finding> {
     Some(
         Finding::new("leader-flapping", text)
             .revealed_by(reveal)
-            .advise("Run `sim manager reconnect`."),
+            .advise("Give the managers a steady connection.")
+            .remedy([Command::new("sim manager reconnect")]),
     )
 }

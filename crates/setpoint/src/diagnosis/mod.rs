@@ -1,7 +1,8 @@
 //! Will waiting help? A verdict on each workload, bare pod and Service.
 //!
-//! A copy of the cluster is run 30 minutes ahead, with nobody touching it. What still falls short
-//! then is put to a table of rules, which name the cause. In sentences, names stand in `backticks`.
+//! A copy of the cluster is run up to a day ahead, with nobody touching it. What still falls short
+//! then, or keeps failing, is put to a table of rules, which name the cause. Commands that might fix
+//! it are tried on another copy. In sentences, names stand in `backticks`.
 //!
 //! ```
 //! use setpoint::diagnosis::Verdict;
@@ -16,18 +17,29 @@ mod autoscaler;
 mod batch;
 mod custom;
 mod fight;
+mod finding;
 mod forecast;
 mod gap;
 mod goal;
 mod housekeeping;
+mod inquiry;
 mod leadership;
+mod milestone;
+mod motion;
+mod outlook;
 mod present;
 mod projection;
 mod relations;
 mod remarks;
+mod remedy;
 mod rules;
 mod service;
 mod sets;
+mod stale_config;
+mod track;
+mod trial;
+mod trouble;
+mod unsimulated;
 mod verdict;
 mod workload;
 
@@ -35,12 +47,17 @@ use serde::Serialize;
 use setpoint_api::Key;
 
 use crate::Run;
-pub(crate) use custom::is_unmanaged;
 #[doc(hidden)]
-pub use forecast::Forecast;
+pub use crate::sim::without_fixes;
+pub(crate) use custom::is_unmanaged;
+pub use finding::Finding;
+#[doc(hidden)]
+pub use forecast::{FixSearch, Forecast};
 pub(crate) use housekeeping::contents;
+pub(crate) use inquiry::{Inquiry, Scope};
 pub(crate) use present::{pod_trouble, unforeseen};
 pub(crate) use projection::{HORIZON, Projection};
+pub(crate) use trouble::Trouble;
 
 /// Whether waiting will help. The worst is the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -91,48 +108,64 @@ pub struct Diagnosis {
     pub causes: Vec<Finding>,
     /// What may surprise a learner, though it is no cause.
     pub remarks: Vec<Finding>,
+    /// Commands that were seen to put it right. There are none where only its author knows a value.
+    pub fix: Option<Fix>,
 }
 
-/// A cause or a remark.
+/// Commands that put an object right on a copy of the cluster.
+///
+/// ```
+/// let mut run = setpoint::Run::new(1);
+/// run.execute("sim pause scheduler; kubectl run web --image=nginx");
+/// assert_eq!(run.diagnose()[0].fix.as_ref().unwrap().commands, ["sim resume scheduler"]);
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Finding {
-    /// What sort it is: `image-pull`. The wording may change between releases; this does not.
-    pub code: String,
-    /// What is the matter.
+pub struct Fix {
+    /// To be typed in the terminal, in this order.
+    pub commands: Vec<String>,
+    /// What came of them: `Tried on a copy: ready after 12 s`.
     pub text: String,
-    /// A command that shows it, and changes nothing.
-    pub reveal: Option<String>,
-    /// The object to change, as kubectl takes it, if the cure lies in an object.
-    pub change: Option<String>,
-    /// What to do.
-    pub advice: Option<String>,
+    /// The simulated time from the first command until the object was as desired.
+    pub wait_ms: u64,
 }
 
-impl Finding {
-    fn new(code: &str, text: String) -> Finding {
-        let text = setpoint_cluster::words::capitalised(&text);
-        Finding { code: code.into(), text, reveal: None, change: None, advice: None }
+impl Diagnosis {
+    fn blank(key: &Key) -> Diagnosis {
+        Diagnosis {
+            object: key.to_string(),
+            namespace: key.namespace.to_string(),
+            verdict: Verdict::Unknown,
+            text: String::new(),
+            wait_ms: None,
+            causes: Vec::new(),
+            remarks: Vec::new(),
+            fix: None,
+        }
     }
 
-    fn revealed_by(self, command: String) -> Finding {
-        Finding { reveal: Some(command), ..self }
+    /// What a fix would have to remove: the causes, or without any, the remarks.
+    fn treatable(&self) -> &[Finding] {
+        if self.verdict == Verdict::Converged { &self.remarks } else { &self.causes }
     }
 
-    fn advise(self, advice: impl Into<String>) -> Finding {
-        Finding { advice: Some(advice.into()), ..self }
-    }
-
-    fn change(self, object: &Key, advice: impl Into<String>) -> Finding {
-        Finding { change: Some(object.to_string()), ..self.advise(advice) }
+    fn remedies(&self) -> impl DoubleEndedIterator<Item = &remedy::Remedy> {
+        self.treatable().iter().flat_map(|finding| &finding.remedies)
     }
 }
 
 impl Run {
-    /// The verdict on every workload, bare pod and Service, and whatever is stuck being deleted.
-    /// It returns when the forecast is done.
+    /// The verdict on every workload, bare pod and Service, and on anything else that is in trouble.
+    /// It returns when the forecast is done, and the fixes have been tried.
     pub fn diagnose(&self) -> Vec<Diagnosis> {
-        Projection::complete(self.cluster(), None).diagnose_all(self.cluster())
+        let mut inquiry = Inquiry::new(self.cluster(), Scope::All, self.terminal_namespace());
+        while !inquiry.advance(u32::MAX) {}
+        inquiry.into_diagnoses()
+    }
+
+    fn terminal_namespace(&self) -> &str {
+        self.state().world.config.namespace.as_deref().unwrap_or("default")
     }
 }
 

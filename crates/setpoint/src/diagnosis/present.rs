@@ -1,8 +1,8 @@
 //! The present state in plain words. Nothing here foretells anything.
 
 use setpoint_api::kinds::{
-    AUTOSCALER, CRON_JOB, JOB, NAMESPACE, NODE, PERSISTENT_VOLUME_CLAIM, POD, RESOURCE_QUOTA,
-    SECRET, SERVICE, pod::status_word,
+    AUTOSCALER, CRON_JOB, JOB, NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
+    RESOURCE_QUOTA, SECRET, SERVICE, pod::status_word,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, pod};
@@ -86,6 +86,8 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
         }
         Gap::NameTaken { pod, .. } => format!("{} is not its own", named(pod.key())),
         Gap::Unbound(claim) => format!("{} has no volume", named(claim.key())),
+        Gap::Unreclaimed(volume) => format!("{} could not be reclaimed", named(volume.key())),
+        Gap::NotReady(node) => format!("{} is out of reach, or not ready", named(node.key())),
         Gap::Unreported(set) => format!("the status of {} is out of date", named(set.key())),
         Gap::Unready(pod) => {
             let this = format!("{} {}", named(pod.key()), pod_trouble(cluster, pod));
@@ -144,6 +146,8 @@ fn success(cluster: &Cluster, object: &Object) -> String {
     match object.kind() {
         POD if pod::is_finished(object) => "it has run to its end, and succeeded".into(),
         PERSISTENT_VOLUME_CLAIM => "it is bound to a volume".into(),
+        PERSISTENT_VOLUME => format!("it is {}", object["status"]["phase"].str()),
+        NODE => "it is ready".into(),
         POD => "it is running and ready".into(),
         SERVICE if object["spec"]["type"] == "ExternalName" => format!(
             "it is a DNS alias for `{}`, and leads to no pods",

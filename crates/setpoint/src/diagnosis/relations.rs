@@ -2,7 +2,7 @@
 
 use setpoint_api::kinds::{CRON_JOB, DEPLOYMENT, JOB, POD, REPLICA_SET, SERVICE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, pod};
+use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::Store;
 
 /// Owner references can be made to form a ring, so following them needs an end.
@@ -10,8 +10,15 @@ pub const MAX_OWNER_DEPTH: usize = 4;
 
 /// The object at the top of the line of controllers, which is the one for a person to edit.
 pub fn top_owner<'a>(store: &'a Store, object: &'a Object) -> &'a Object {
-    let line = std::iter::successors(Some(object), |each| store.controller_of(each));
-    line.take(MAX_OWNER_DEPTH).last().unwrap_or(object)
+    owner_chain(store, Some(object)).last().unwrap_or(object)
+}
+
+/// The object, its controller, and so on upwards.
+pub fn owner_chain<'a>(
+    store: &'a Store,
+    object: Option<&'a Object>,
+) -> impl Iterator<Item = &'a Object> {
+    std::iter::successors(object, |each| store.controller_of(each)).take(MAX_OWNER_DEPTH)
 }
 
 pub fn owned<'a>(
@@ -44,4 +51,21 @@ pub fn replicas<'a>(store: &'a Store, set: &'a Object) -> Vec<&'a Object> {
 
 pub fn desired(owner: &Object) -> i64 {
     owner["spec"]["replicas"].int()
+}
+
+/// Whether a script of the pod uses the network, so that its fate may hang on another pod's.
+pub fn calls_others(pod: &Object) -> bool {
+    mentions(&pod["spec"], &["curl ", "wget ", "nc ", "nslookup "])
+}
+
+/// Whether a command of a container or of one of its probes has any of these words.
+pub fn mentions(pod_spec: &Value, words: &[&str]) -> bool {
+    pod::containers(pod_spec).any(|container| {
+        let probes = ["startupProbe", "livenessProbe", "readinessProbe"];
+        let checks = probes.map(|probe| &container[probe]["exec"]["command"]);
+        let lists = [&container["command"], &container["args"]].into_iter().chain(checks);
+        let line =
+            String::from_iter(lists.flat_map(Value::items).flat_map(|word| [word.str(), " "]));
+        words.iter().any(|word| line.contains(word))
+    })
 }

@@ -6,13 +6,15 @@ use setpoint_api::kinds::{
     CRON_JOB, DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, JOB, NODE, POD, SERVICE, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Value, pod};
+use setpoint_api::{Key, Object, Time, Value, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cause, Fault, Inside, Profile};
 
 use super::relations::{pods_of, top_owner};
 use super::rules::Case;
-use super::{Finding, Verdict, autoscaler, batch, kubectl, leadership, sets, within};
+use super::{
+    Finding, Verdict, autoscaler, batch, kubectl, leadership, milestone, sets, stale_config, within,
+};
 use crate::view::faults;
 
 /// How long something that a person did stays worth a remark.
@@ -25,6 +27,7 @@ const REMARKS: &[Remark] = &[
     slowed,
     selector_refused,
     pod_unlike_template,
+    stale_config::remark,
     pod_replaced,
     drain_blocked,
     outsider,
@@ -34,6 +37,7 @@ const REMARKS: &[Remark] = &[
     batch::template_fixed,
     autoscaler::count_contested,
     autoscaler::at_maximum,
+    restarts_now_and_then,
     fault_in_force,
 ];
 
@@ -215,6 +219,26 @@ fn no_node_suits(case: &Case, set: &Object, verdict: Verdict) -> Option<Finding>
     })
 }
 
+/// A container that ends well after a long run, as `sleep 3600` does, is no failure.
+fn restarts_now_and_then(case: &Case, object: &Object, verdict: Verdict) -> Option<Finding> {
+    let store = case.future.stored();
+    let later = store
+        .get(object.key())
+        .filter(|_| verdict == Verdict::Converged && object.kind() != SERVICE)?;
+    pods_of(store, later).into_iter().filter(|pod| pod::is_active(pod)).find_map(|pod| {
+        let status = milestone::statuses(pod).find(|status| {
+            Time::of(&milestone::last_exit(status)["finishedAt"]) > Some(case.present.now())
+                && !milestone::ended_in_failure(case.future, pod, status)
+        })?;
+        let text = format!(
+            "container `{}` exits with code 0 after about {}, and is then started again.",
+            status["name"].str(),
+            roughly(milestone::length_of(milestone::last_exit(status)))
+        );
+        Some(Finding::new("restarts-now-and-then", text))
+    })
+}
+
 fn has_revisions(workload: &Object) -> bool {
     [STATEFUL_SET, DAEMON_SET].contains(&workload.kind())
 }
@@ -235,7 +259,7 @@ fn slowed(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
         named(&oldest.key),
         roughly(case.present.now() - oldest.started)
     );
-    let finding = Finding::new("controller-slow", text).advise("Run `sim heal`, or wait.");
+    let finding = Finding::new("controller-slow", text).advise("Lift the fault, or wait.");
     Some(finding.revealed_by(format!("sim metrics {name}")))
 }
 

@@ -1,8 +1,9 @@
 //! When a Service is as desired.
 
+use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, pod};
-use setpoint_cluster::{Cluster, Store};
+use setpoint_cluster::{Cluster, Failure, Store};
 use setpoint_cluster::{cluster_ip, slices_of};
 
 use super::gap::Gap;
@@ -48,8 +49,11 @@ fn of_routes<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'
     if listed != ready {
         return gaps.push(Gap::Unlisted(service));
     }
-    if ready.is_empty() || cluster_ip(service).is_none() {
+    if ready.is_empty() {
         return;
+    }
+    if cluster_ip(service).is_none() {
+        return of_headless(cluster, service, gaps);
     }
     let routes = cluster.routes(service.key());
     let routed = routes.iter().filter_map(|route| Some(route.pod.as_ref()?.name.as_str()));
@@ -64,6 +68,33 @@ fn of_routes<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'
     let failing = routes.iter().filter(|route| lists_all && route.failure.is_some());
     let pods = failing.filter_map(|route| store.get(route.pod.as_ref()?));
     gaps.extend(pods.filter(|pod| !pod::is_ready(pod)).map(Gap::Unready));
+}
+
+/// No proxy stands between: clients go straight to the address and port that the slices give.
+fn of_headless<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let store = cluster.stored();
+    let first_port = &service["spec"]["ports"][0];
+    let mut has_port = first_port.is_null();
+    for slice in slices_of(service, store) {
+        let mut ports = slice["ports"].items().iter();
+        let Some(port) = ports.find(|port| port["name"].str() == first_port["name"].str()) else {
+            continue;
+        };
+        let endpoints = slice["endpoints"].items().iter();
+        for endpoint in endpoints.filter(|endpoint| endpoint["conditions"]["ready"].is_true()) {
+            has_port = true;
+            let pod = store.get(&service.key().sibling(POD, endpoint["targetRef"]["name"].str()));
+            // It may list unready pods, for peers to find each other while they start.
+            let sandbox = pod.filter(|pod| pod::is_ready(pod)).and_then(|pod| cluster.sandbox(pod));
+            let failure = sandbox.and_then(|sandbox| sandbox.call(port["port"].int()).err());
+            gaps.extend(failure.map(|failure| Gap::Failing { service, failure, pod }));
+        }
+    }
+    gaps.extend((!has_port).then_some(Gap::Failing {
+        service,
+        failure: Failure::NoEndpoints,
+        pod: None,
+    }));
 }
 
 /// The pods that its slices list as ready, and those of them for which its first port resolves.

@@ -1,6 +1,6 @@
 //! When a Deployment, a ReplicaSet, a pod or its claim is as desired.
 
-use setpoint_api::kinds::{NODE, POD, REPLICA_SET};
+use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET};
 use setpoint_api::{Key, Object, pod, revision, storage};
 use setpoint_cluster::{Cluster, Store};
 
@@ -62,6 +62,16 @@ pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>
 
 pub fn of_claim<'a>(_: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     gaps.extend((claim["status"]["phase"] != "Bound").then_some(Gap::Unbound(claim)));
+}
+
+/// It is a claim whose class binds it only once a pod mounts it, and none does.
+pub fn awaits_consumer(store: &Store, claim: &Object) -> bool {
+    let mounts_it = |pod: &Object| storage::claims_of(pod).any(|key| key == *claim.key());
+    let class = store.get(&storage::class_of(claim));
+    claim.kind() == PERSISTENT_VOLUME_CLAIM
+        && storage::volume_of(claim).is_none()
+        && class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
+        && !store.in_namespace(POD, claim.namespace()).any(mounts_it)
 }
 
 /// Its node is out or deleted, so its status is only the last that was heard.

@@ -80,7 +80,7 @@ fn is_derived(object: &Object, cluster: &Cluster) -> bool {
     }
 }
 
-fn manifest(object: &Object, kind: &Kind) -> Value {
+pub(crate) fn manifest(object: &Object, kind: &Kind) -> Value {
     let mut value = defaults::stripped(without_assignments(object), kind);
     let metadata = &mut value["metadata"];
     metadata.remove("generateName");

@@ -2,11 +2,14 @@
 
 use setpoint_api::Key;
 use setpoint_api::kinds::SERVICE;
-use setpoint_cluster::words::roughly;
+use setpoint_cluster::words::{counted, roughly};
 
 use super::Call;
-use crate::diagnosis::{Diagnosis, Finding, HORIZON};
+use crate::diagnosis::{Diagnosis, Finding, HORIZON, Inquiry, Scope};
 use crate::why::{self, Answer, Question};
+
+const FIX_HEADING: &str = "  Fix (";
+const COMMAND_INDENT: &str = "    ";
 
 pub(super) fn why(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
     let question = if call.line.flag("--failed-request").is_some() {
@@ -25,16 +28,15 @@ pub(super) fn diagnose(call: &mut Call, arguments: &[&str]) -> Result<String, St
     if cluster.stored().get(&key).is_none() && cluster.flows().all(|flow| flow.service != key) {
         return Err(format!("there is no {key}"));
     }
-    let Some(projection) = call.stint.project(cluster, Some(&key)) else {
-        return Ok(String::new());
-    };
-    Ok(print_diagnosis(&projection.diagnose(cluster, &key), call))
+    let Some(inquiry) = inquire(call, Scope::Object(key)) else { return Ok(String::new()) };
+    Ok(print_diagnoses(&inquiry.into_diagnoses(), call))
 }
 
 pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String> {
-    let Some(projection) = call.stint.project(call.cluster, None) else { return Ok(String::new()) };
-    let mut all = projection.diagnose_all(call.cluster);
-    all.retain(|each| call.line.namespace.is_none_or(|namespace| each.namespace == namespace));
+    let scope = call.line.namespace.map_or(Scope::All, |name| Scope::Namespace(name.into()));
+    let Some(inquiry) = inquire(call, scope) else { return Ok(String::new()) };
+    let untried = inquiry.untried();
+    let all = inquiry.into_diagnoses();
     if all.is_empty() {
         return Ok("There is no workload, pod or Service to diagnose.".into());
     }
@@ -42,7 +44,25 @@ pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String
         "Verdicts come from running a copy of the cluster up to {} ahead, with nobody touching it.",
         roughly(HORIZON)
     ));
-    Ok(Vec::from_iter(all.iter().map(|each| print_diagnosis(each, call))).join("\n\n"))
+    if untried > 0 {
+        call.notices.push(format!(
+            "No fix was tried for {}, to save time. `sim diagnose KIND/NAME` tries one.",
+            counted(untried, "more object")
+        ));
+    }
+    Ok(print_diagnoses(&all, call))
+}
+
+/// `None` while there is more work to do.
+fn inquire(call: &mut Call, scope: Scope) -> Option<Box<Inquiry>> {
+    // After `-n`, the terminal's own namespace is not known here, so every command gets the flag.
+    let namespace = if call.line.namespace.is_some() { "" } else { call.namespace };
+    let cluster = &*call.cluster;
+    call.stint.project(|| Inquiry::new(cluster, scope, namespace))
+}
+
+fn print_diagnoses(all: &[Diagnosis], call: &Call) -> String {
+    Vec::from_iter(all.iter().map(|each| print_diagnosis(each, call))).join("\n\n")
 }
 
 fn print_answer(answer: &Answer) -> String {
@@ -64,15 +84,39 @@ fn print_diagnosis(diagnosis: &Diagnosis, call: &Call) -> String {
         here if here == call.namespace || here.is_empty() => String::new(),
         elsewhere => format!(" in {elsewhere}"),
     };
-    let Diagnosis { object, verdict, text, causes, remarks, .. } = diagnosis;
+    let Diagnosis { object, verdict, text, causes, remarks, fix, .. } = diagnosis;
     let mut lines = vec![format!("{object}{place}: {}. {text}", verdict.word())];
     for (label, findings) in [("Cause", causes), ("Note", remarks)] {
-        for Finding { code, text, reveal, change, advice } in findings {
+        for Finding { code, text, reveal, change, field, advice, .. } in findings {
             lines.push(format!("  {label} ({code}): {text}"));
+            let change = &change.as_ref().map(|object| match field {
+                Some(field) => format!("{object}, field {field}"),
+                None => object.clone(),
+            });
             let details = [("See it: ", reveal), ("Change: ", change), ("To mend:", advice)];
             let given = details.iter().filter_map(|(label, it)| Some((label, it.as_ref()?)));
             lines.extend(given.map(|(label, detail)| format!("    {label} {detail}")));
         }
     }
+    if let Some(fix) = fix {
+        lines.push(format!("{FIX_HEADING}{}):", fix.text));
+        lines.extend(fix.commands.iter().map(|command| format!("{COMMAND_INDENT}{command}")));
+    }
     lines.join("\n")
+}
+
+/// A command's output, with each fix that `sim diagnose` printed withheld.
+pub fn without_fixes(output: &str) -> String {
+    let mut kept = String::new();
+    let mut is_in_fix = false;
+    for line in output.split_inclusive('\n') {
+        if line.starts_with(FIX_HEADING) {
+            is_in_fix = true;
+            kept += "  The fix is shown once the incident is solved.\n";
+        } else if !(is_in_fix && line.starts_with(COMMAND_INDENT)) {
+            is_in_fix = false;
+            kept += line;
+        }
+    }
+    kept
 }

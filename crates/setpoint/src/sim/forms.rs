@@ -193,7 +193,7 @@ pub const FORMS: &[Form] = &[
     Form {
         name: "diagnose",
         parameters: &[],
-        summary: "say of each workload, bare pod and Service whether waiting will help",
+        summary: "say of each workload, and all in trouble, whether waiting will help",
         run: explain::diagnose_all,
     },
     Form {

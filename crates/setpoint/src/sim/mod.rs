@@ -24,6 +24,7 @@ use crate::host::World;
 use call::Call;
 pub(crate) use complete::complete;
 pub(crate) use expect::observe;
+pub use explain::without_fixes;
 use flags::Line;
 use forms::{FORMS, Form, help};
 

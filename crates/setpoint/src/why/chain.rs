@@ -101,7 +101,7 @@ fn is_detour(entry: &Cause, rest: &[&Cause], topic: Option<&Key>) -> bool {
         && later_states.any(|state| Some(state.key()) == entry.subject() && pod::is_ready(state))
 }
 
-fn shortened(mut links: Vec<Link>) -> Vec<Link> {
+pub fn shortened(mut links: Vec<Link>) -> Vec<Link> {
     if links.len() > MOST_LINKS {
         let left_out = links.drain(FIRST_LINKS..links.len() - (MOST_LINKS - FIRST_LINKS));
         let faults: Vec<String> = left_out.flat_map(|link| link.faults).collect();

@@ -19,6 +19,7 @@ mod object;
 pub(crate) mod refusal;
 mod request;
 mod sentence;
+mod trouble;
 
 use serde::Serialize;
 use setpoint_api::Key;
@@ -76,7 +77,7 @@ pub struct Answer {
 pub struct Link {
     /// When, in simulated milliseconds.
     pub at_ms: u64,
-    /// `You`, `Scheduler`
+    /// `You`, `Scheduler`. A chain that leads to a present trouble ends with `Now:`.
     pub actor: String,
     /// The rest of the sentence.
     pub text: String,
@@ -90,7 +91,7 @@ pub struct Link {
 
 impl Run {
     /// One chain or more. Those of an object tell how it came about, what last happened to it, and
-    /// what its controller is being refused.
+    /// what keeps it from being as desired.
     ///
     /// # Errors
     /// If there is nothing of the kind, or it is too long ago to be remembered.

@@ -5,9 +5,35 @@ use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Cause, Cluster, Story};
 
-use super::{Answer, chain, refusal};
+use super::{Answer, Link, chain, refusal, trouble};
+
+const LATEST: &str = "What happened to it last, and why?";
 
 pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
+    let mut answers = history(cluster, key)?;
+    let Some(object) = cluster.stored().get(key) else { return Ok(answers) };
+    let trouble = refusal::explain(cluster, object).or_else(|| trouble::explain(cluster, object));
+    let Some(mut trouble) = trouble else { return Ok(answers) };
+    answers.retain(|answer| answer.title != LATEST);
+    // A pod's trouble is often the end of its own story, whose middle is then told only once.
+    let is_told =
+        |answer: &Answer| answer.links.len() > 2 && trouble.links.starts_with(&answer.links);
+    if let Some(told) = answers.last().filter(|answer| is_told(answer)) {
+        trouble.links.drain(1..told.links.len() - 1);
+        trouble.links[1].follows_gap = true;
+    }
+    trouble.links = chain::shortened(trouble.links);
+    answers.push(trouble);
+    Ok(answers)
+}
+
+/// The way to the latest that happened to the object.
+pub fn latest_chain(cluster: &Cluster, key: &Key) -> Vec<Link> {
+    let latest = history(cluster, key).ok().and_then(|mut answers| answers.pop());
+    latest.map(|answer| answer.links).unwrap_or_default()
+}
+
+fn history(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
     let story = cluster.journal().story(key);
     let Some((story, birth)) = story.and_then(|story| Some((story, story.birth.as_ref()?))) else {
         return Err(format!("there is no {key}, and none has gone lately"));
@@ -39,7 +65,7 @@ pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
             Some(it) if it.kind() == POD && !pod::is_ready(it) && was_ready(late) => {
                 "Why is it not ready?"
             }
-            Some(_) => "What happened to it last, and why?",
+            Some(_) => LATEST,
         };
         let mut links = chain::tell(first, &with_gap(story, first, sequel), Some(key));
         if let Some(last) = links.last_mut() {
@@ -47,7 +73,6 @@ pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
         }
         answers.push(Answer { title: title.into(), links });
     }
-    answers.extend(object.and_then(|object| refusal::explain(cluster, object)));
     Ok(answers)
 }
 

@@ -32,6 +32,26 @@ fn so_do_namespaces_quotas_tokens_and_load_balancers() {
     check_all(include_str!("broken-housekeeping.txt"));
 }
 
+#[test]
+fn slow_progress_and_slow_failure_are_told_apart() {
+    check_all(include_str!("slow-troubles.txt"));
+}
+
+#[test]
+fn a_verdict_names_what_it_could_not_take_into_account() {
+    check_all(include_str!("not-simulated.txt"));
+}
+
+#[test]
+fn a_fix_is_offered_only_if_it_works() {
+    check_all(include_str!("fixes.txt"));
+}
+
+#[test]
+fn why_leads_to_the_present_trouble() {
+    check_all(include_str!("present-troubles.txt"));
+}
+
 fn check_all(table: &str) {
     let cases: Vec<&str> = table.split("\n## ").skip(1).collect();
     let failures: Vec<String> = cases.iter().filter_map(|case| check(case).err()).collect();
@@ -53,6 +73,13 @@ fn play(run: &mut Run, line: &str, printed: &mut String) -> Result<(), String> {
         ("scene", _) => execute(run, OPENING_SCENE, printed),
         ("!", command) => !execute(run, command, printed),
         ("prints", text) => printed.contains(text),
+        ("omits", text) => !printed.contains(text),
+        ("fix", text) => {
+            let lines =
+                printed.lines().skip_while(|line| !line.starts_with("  Fix (Tried on a copy"));
+            let commands = Vec::from_iter(lines.skip(1).map(str::trim)).join("\n");
+            commands.contains(text) && execute(run, &commands, printed)
+        }
         ("reveals", text) => {
             let command = printed.lines().find_map(|line| line.trim().strip_prefix("See it:"));
             let command = command.ok_or("no command is offered")?.to_owned();

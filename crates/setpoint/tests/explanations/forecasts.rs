@@ -1,6 +1,7 @@
 //! The forecast that a player works out in slices.
 
-use setpoint::diagnosis::{Forecast, Verdict};
+use setpoint::diagnosis::{FixSearch, Forecast, Verdict};
+use setpoint::why::Question;
 use setpoint::{Origin, Run};
 
 use crate::{after, stdout};
@@ -71,4 +72,35 @@ fn a_cluster_too_busy_for_the_budget_is_unknown_and_says_so() {
 fn what_goes_and_is_made_again_does_not_count_as_lingering() {
     let run = after("kubectl delete configmap kube-root-ca.crt --cascade=orphan --wait=false");
     assert!(run.diagnose().iter().all(|it| !it.object.starts_with("configmap/")));
+}
+
+#[test]
+fn a_fix_is_sought_in_slices_and_forgotten_at_the_next_command() {
+    let mut run = after("sim pause rs; kubectl scale rs web --replicas=4");
+    let question = Question::object("ReplicaSet", "default", "web");
+    let mut forecast = Forecast::default();
+    let mut search = FixSearch::default();
+    finish(&mut forecast, &run);
+    let slices = (1..).find(|_| !search.advance(&run, &forecast, &question, 10)).unwrap();
+    assert!(slices > 5, "{slices}");
+    let fix = run.diagnose().pop().unwrap().fix.unwrap();
+    assert_eq!(search.fix(&run, &question), Some(&fix));
+    assert_eq!(fix.commands, ["sim resume replicaset"]);
+    assert!(!search.advance(&run, &forecast, &question, 1));
+    assert_eq!(search.fix(&run, &Question::object("Service", "default", "web")), None);
+
+    run.execute("sim heal");
+    assert_eq!(search.fix(&run, &question), None);
+}
+
+#[test]
+fn a_neighbour_that_uses_up_its_budget_leaves_the_others_their_verdicts() {
+    let run = after(
+        "kubectl run late --image=busybox -- sh -c 'sleep 2h; exit 1'; sleep 5
+         kubectl scale rs web --replicas=10000",
+    );
+    let verdicts =
+        Vec::from_iter(run.diagnose().into_iter().map(|each| (each.object, each.verdict)));
+    assert!(verdicts.contains(&("replicaset/web".into(), Verdict::Unknown)), "{verdicts:?}");
+    assert!(verdicts.contains(&("pod/late".into(), Verdict::Stuck)), "{verdicts:?}");
 }

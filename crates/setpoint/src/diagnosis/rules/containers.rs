@@ -1,9 +1,14 @@
 //! A pod that is on its node, and does not become ready or does not stay so.
 
-use setpoint_api::{Object, Time, Value, pod};
-use setpoint_cluster::{Failure, Health};
+use setpoint_api::{Object, Time, Value, list, map, pod};
+use setpoint_cluster::words::roughly;
+use setpoint_cluster::{Failure, Health, Probe, Sandbox};
 
-use super::{Case, Finding, Gap, kubectl, spec_of, statuses, unready, within};
+use super::{Case, Command, Finding, Gap, LONG_RUN, MOST_PODS_NAMED};
+use super::{field_of, kubectl, last_exit, length_of, spec_of, statuses, unready, within};
+
+/// The failures to allow a startup probe that looks every 10 s: for 5 minutes, and then for an hour.
+const STARTUP_THRESHOLDS: [i64; 2] = [30, 360];
 
 pub fn pod_failed(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap).filter(|pod| pod::phase(pod) == "Failed")?;
@@ -33,26 +38,31 @@ pub fn out_of_memory(case: &Case, gap: &Gap) -> Option<Finding> {
         status["name"].str(),
         spec_of(pod, status)["resources"]["limits"]["memory"].str()
     );
-    Some(case.about(pod, "out-of-memory", &predicate, "Raise the memory limit in {spec}."))
+    let run = length_of(last_exit(status));
+    let (predicate, advice) = match run.as_secs() {
+        0..60 => (predicate, "Raise the memory limit in {spec}."),
+        _ => (
+            format!("{predicate} It grows to that in about {}, as with a leak.", roughly(run)),
+            "Stop its memory from growing. A higher limit in {spec} only puts off the next kill.",
+        ),
+    };
+    let finding = case.about(pod, "out-of-memory", &predicate, advice);
+    Some(finding.at(&field_of(pod, status, "resources.limits.memory")))
 }
 
 pub fn probe_kills(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
-    let name = case.restarting_container(pod)?["name"].str();
-    let kills = |probe: &&str| {
-        let words = format!("Container {name} failed {probe} probe");
-        let mut events = case.future.stored().events_about(pod.uid());
-        events.any(|event| event["message"].str().starts_with(&words))
-    };
-    let probe = ["startup", "liveness"].into_iter().find(kills)?;
-    let failure = case.future.sandbox(pod)?.probe_failure(name)?;
+    let status = case.restarting_container(pod)?;
+    let name = status["name"].str();
+    let failure = case.future.sandbox(pod)?.fatal_probe_failure(name)?;
+    let probe = failure.probe;
     let (code, why, advice) = match (failure.was_starting_up, probe) {
         (false, _) => (
             "probe-kills",
             "keeps failing",
             "Mend what the probe checks, or correct the probe in {spec}.",
         ),
-        (true, "startup") => (
+        (true, Probe::Startup) => (
             "probe-kills-slow-start",
             "gives up before the application has finished starting",
             "Allow the probe more failures or more time in {spec}.",
@@ -66,14 +76,27 @@ pub fn probe_kills(case: &Case, gap: &Gap) -> Option<Finding> {
     let is = case.is_or_will_be(pod);
     let predicate =
         format!("{is} restarted again and again: the {probe} probe of container `{name}` {why}.");
-    Some(case.about(pod, code, &predicate, advice))
+    let finding = case.about(pod, code, &predicate, advice);
+    let fatal_field = format!("{probe}Probe");
+    if !failure.was_starting_up {
+        return Some(finding.at(&field_of(pod, status, &fatal_field)));
+    }
+    let finding = finding.at(&field_of(pod, status, "startupProbe"));
+    Some(STARTUP_THRESHOLDS.into_iter().fold(finding, |finding, threshold| {
+        let mut startup = map! { "periodSeconds" => 10_i64, "failureThreshold" => threshold };
+        for handler in ["httpGet", "tcpSocket", "exec", "grpc"] {
+            startup.set(handler, &spec_of(pod, status)[fatal_field.as_str()][handler]);
+        }
+        let container = map! { "name" => name, "startupProbe" => startup };
+        case.patching(finding, pod, map! { "containers" => list![container] })
+    }))
 }
 
 pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
     let status = case.restarting_container(pod)?;
     let (name, is) = (status["name"].str(), case.is_or_will_be(pod));
-    Some(match last_exit(status)["exitCode"].int() {
+    let finding = match last_exit(status)["exitCode"].int() {
         _ if last_exit(status)["reason"] == "StartError" => {
             let predicate =
                 format!("{is} in a crash loop: the command of container `{name}` cannot be run.");
@@ -89,9 +112,16 @@ pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
             case.about(pod, "exits-and-restarts", &predicate, advice)
         }
         code => {
-            let predicate = format!(
-                "{is} in a crash loop: container `{name}` exits with code {code} after every start."
-            );
+            let predicate = match length_of(last_exit(status)) {
+                run if run < LONG_RUN => format!(
+                    "{is} in a crash loop: container `{name}` exits with code {code} after every start."
+                ),
+                run => format!(
+                    "{is} restarted again and again: container `{name}` exits with code {code} about \
+                     {} after every start.",
+                    roughly(run)
+                ),
+            };
             let logs = match case.present.stored().get(pod.key()) {
                 Some(_) => kubectl("logs", pod.key(), &format!(" -c {name} --previous")),
                 None => "kubectl logs --previous".into(),
@@ -102,22 +132,42 @@ pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
             );
             case.about(pod, "crash-loop", &predicate, &advice)
         }
-    })
+    };
+    Some(finding.at(&field_of(pod, status, "command")))
 }
 
 pub fn held_unready(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)
         .filter(|pod| case.future.sandbox(pod).is_some_and(|it| it.is_held_unready()))?;
     let predicate = format!("is held unready. {}", consequence(pod));
-    let (name, within) = (crate::quote(pod.name()), within(pod.key()));
     let finding = case.about(pod, "held-unready", &predicate, "");
-    let finding = finding.change(pod.key(), format!("Run `sim ready {name} true{within}`."));
-    Some(finding.revealed_by(format!("kubectl get pods{within}")))
+    let finding = finding.change(pod.key(), "Let it pass its readiness check again.");
+    let releases = siblings_where(case, pod, Sandbox::is_held_unready)
+        .map(|pod| Command::sim("ready", pod.key(), "true"));
+    Some(finding.remedy(releases).revealed_by(format!("kubectl get pods{}", within(pod.key()))))
+}
+
+pub fn readiness_flaps(case: &Case, gap: &Gap) -> Option<Finding> {
+    let pod = unready(gap).filter(|pod| case.keeps_failing(pod))?;
+    let sandbox = case.future.sandbox(pod)?;
+    let status = statuses(pod).find(|status| {
+        let failure = sandbox.probe_failure(status["name"].str());
+        failure.is_some_and(|failure| failure.probe == Probe::Readiness)
+    })?;
+    let predicate =
+        "passes and fails its readiness probe by turns, and gets no traffic while it fails.";
+    let advice = "Mend what the probe checks, or let the probe in {spec} allow more failures.";
+    Some(case.about(pod, "readiness-flaps", predicate, advice).at(&field_of(
+        pod,
+        status,
+        "readinessProbe",
+    )))
 }
 
 pub fn readiness_probe(case: &Case, gap: &Gap) -> Option<Finding> {
-    let pod = unready(gap)?;
-    statuses(pod).find(|status| {
+    let pod = unready(gap)
+        .filter(|pod| !case.future.sandbox(pod).is_some_and(Sandbox::is_starting_up))?;
+    let status = statuses(pod).find(|status| {
         let probe = &spec_of(pod, status)["readinessProbe"];
         let patience = probe["initialDelaySeconds"].int()
             + probe["periodSeconds"].int() * (probe["successThreshold"].int() + 1);
@@ -134,8 +184,8 @@ pub fn readiness_probe(case: &Case, gap: &Gap) -> Option<Finding> {
     let advice = "Mend what the probe checks, or correct the probe in {spec}.";
     let finding = case.about(pod, "readiness-probe", &predicate, advice);
     Some(match case.future.sandbox(pod).is_some_and(|it| it.health() != Health::Healthy) {
-        true => heal_app(finding, pod),
-        false => finding,
+        true => heal_app(case, finding, pod),
+        false => finding.at(&field_of(pod, status, "readinessProbe")),
     })
 }
 
@@ -145,7 +195,8 @@ pub fn readiness_gate(case: &Case, gap: &Gap) -> Option<Finding> {
     let mut names = gates.map(|gate| gate["conditionType"].str());
     let name = names.find(|name| pod.condition(name)["status"] != "True")?;
     let predicate = format!("waits for the readiness gate `{name}`, which nothing here opens.");
-    Some(case.about(pod, "readiness-gate", &predicate, "Take the gate out of {spec}."))
+    let finding = case.about(pod, "readiness-gate", &predicate, "Take the gate out of {spec}.");
+    Some(case.patching(finding.at("readinessGates"), pod, map! { "readinessGates" => Value::Null }))
 }
 
 /// A pod that is listed as ready, and fails its requests all the same.
@@ -157,16 +208,23 @@ pub fn app_failing(case: &Case, gap: &Gap) -> Option<Finding> {
     let predicate = "fails its requests, but stays Ready and so keeps getting them: no readiness \
                      probe notices the state of its application.";
     let finding = case.about(pod, "app-failing", predicate, "");
-    Some(heal_app(finding, pod).revealed_by("sim traffic".into()))
+    Some(heal_app(case, finding, pod).revealed_by("sim traffic".into()))
 }
 
-fn heal_app(finding: Finding, pod: &Object) -> Finding {
-    let cure = format!("sim app {} healthy{}", crate::quote(pod.name()), within(pod.key()));
-    finding.change(pod.key(), format!("Repair the application, with `{cure}`."))
+fn heal_app(case: &Case, finding: Finding, pod: &Object) -> Finding {
+    let ill = siblings_where(case, pod, |sandbox| sandbox.health() != Health::Healthy);
+    let repairs = ill.map(|pod| Command::sim("app", pod.key(), "healthy"));
+    finding.change(pod.key(), "Repair the application.").remedy(repairs)
 }
 
-fn last_exit(status: &Value) -> &Value {
-    &status["lastState"]["terminated"]
+fn siblings_where<'a>(
+    case: &Case<'a>,
+    pod: &Object,
+    holds: fn(&Sandbox) -> bool,
+) -> impl Iterator<Item = &'a Object> {
+    let present = case.present;
+    let siblings = case.present_siblings(pod).into_iter();
+    siblings.filter(move |pod| present.sandbox(pod).is_some_and(holds)).take(MOST_PODS_NAMED)
 }
 
 fn consequence(pod: &Object) -> &'static str {

@@ -1,11 +1,13 @@
 //! The controller that would have to act next cannot, or will not.
 
+use setpoint_api::Key;
 use setpoint_api::kinds::{CRON_JOB, JOB};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{ActiveFault, Fault, Inside, Outcome, Process};
 
-use super::{Case, Finding, Gap};
+use super::{Case, Command, Finding, Gap};
 use crate::diagnosis::leadership;
+use crate::quote;
 
 pub fn server_down(case: &Case, gap: &Gap) -> Option<Finding> {
     let title = &awaited(case, gap).filter(|_| case.future.is_server_down())?.profile().title;
@@ -26,33 +28,50 @@ pub fn manager_stopped(case: &Case, gap: &Gap) -> Option<Finding> {
             inside.profile().title,
             task(gap)
         );
-        fault_finding("manager-stopped", text, "sim manager start")
+        fault_finding("manager-stopped", text, "Start the manager.", "sim manager start")
     })
 }
 
 pub fn switched_off(case: &Case, gap: &Gap) -> Option<Finding> {
     let off = awaited(case, gap).filter(|it| it.switched_off_by().is_some())?.profile();
-    let (text, advice) = match case.future.script_in_charge_of(&off.name) {
+    let script = case.future.script_in_charge_of(&off.name);
+    let start = script.is_none().then(|| Command::new(format!("sim start {}", quote(&off.name))));
+    let (text, advice) = match script {
         Some(script) => (
             format!("script `{}`, in its place, does not", script.profile().family()),
             format!("Mend the script. `sim log {}` shows what it does.", script.profile().family()),
         ),
-        None => ("nothing else will".into(), format!("Run `sim start {}`.", off.name)),
+        None => ("nothing else will".into(), "Switch it on.".into()),
     };
     let text = format!("the {} is switched off, and {text} {}.", off.title, task(gap));
-    Some(Finding::new("controller-off", text).revealed_by("sim controllers".into()).advise(advice))
+    Some(
+        Finding::new("controller-off", text)
+            .revealed_by("sim controllers".into())
+            .advise(advice)
+            .remedy(start),
+    )
 }
 
 pub fn paused(case: &Case, gap: &Gap) -> Option<Finding> {
     let (title, active) = suffering(case, gap, Fault::Pause)?;
     let text = format!("the {title} is paused, and nothing else will {}.", task(gap));
-    Some(fault_finding("controller-paused", text, &format!("sim resume {}", active.target)))
+    Some(fault_finding(
+        "controller-paused",
+        text,
+        "Resume it.",
+        &format!("sim resume {}", quote(&active.target)),
+    ))
 }
 
 pub fn failing(case: &Case, gap: &Gap) -> Option<Finding> {
     let (title, active) = suffering(case, gap, Fault::FailRequests { percent: 100 })?;
     let text = format!("every request of the {title} fails, so it cannot {}.", task(gap));
-    Some(fault_finding("controller-failing", text, &format!("sim fail {} off", active.target)))
+    Some(fault_finding(
+        "controller-failing",
+        text,
+        "Lift the fault.",
+        &format!("sim fail {} off", quote(&active.target)),
+    ))
 }
 
 pub fn gave_up(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -72,7 +91,8 @@ pub fn gave_up(case: &Case, gap: &Gap) -> Option<Finding> {
     );
     let advice =
         format!("Remove what made it fail. Then change {}: any annotation will do.", named(key));
-    let finding = Finding::new("controller-gave-up", text).change(key, advice);
+    let finding =
+        Finding::new("controller-gave-up", text).change(key, advice).remedy([touch(case, key)]);
     Some(finding.revealed_by(super::kubectl("describe", key, "")))
 }
 
@@ -90,7 +110,11 @@ pub fn waiting(case: &Case, gap: &Gap) -> Option<Finding> {
         named(key)
     );
     let advice = format!("After those 5 minutes, change {}: any annotation will do.", named(key));
-    let finding = Finding::new("controller-waiting", text).change(key, advice);
+    let restart = Command::new(format!("sim restart {}", quote(&inside.profile().name)));
+    let finding = Finding::new("controller-waiting", text)
+        .change(key, advice)
+        .remedy([touch(case, key)])
+        .remedy([restart]);
     Some(finding.revealed_by(format!("sim inside {}", inside.profile().name)))
 }
 
@@ -103,8 +127,17 @@ fn suffering<'a>(case: &Case<'a>, gap: &Gap, fault: Fault) -> Option<(&'a str, &
     Some((&inside.profile().title, inside.faults().iter().find(|active| active.fault == fault)?))
 }
 
-fn fault_finding(code: &str, text: String, cure: &str) -> Finding {
-    Finding::new(code, text).revealed_by("sim faults".into()).advise(format!("Run `{cure}`."))
+fn fault_finding(code: &str, text: String, advice: &str, cure: &str) -> Finding {
+    Finding::new(code, text)
+        .revealed_by("sim faults".into())
+        .advise(advice)
+        .remedy([Command::new(cure)])
+}
+
+/// A change that only wakes the object's controller. Its value differs from any earlier one's.
+fn touch(case: &Case, key: &Key) -> Command {
+    let version = case.present.stored().get(key).map_or("", |object| object.resource_version());
+    Command::kubectl("annotate", key, &format!(" touched={version} --overwrite"))
 }
 
 /// What the awaited controller would have to do.
@@ -128,6 +161,7 @@ fn task(gap: &Gap) -> String {
             _ => "adjust the count".into(),
         },
         Gap::Unready(_) | Gap::Failing { .. } => "report on the pods of that node".into(),
-        Gap::SelectsNothing(_) | Gap::Missing(_) => "mend that".into(),
+        Gap::NotReady(_) => "report that its node is ready".into(),
+        Gap::SelectsNothing(_) | Gap::Missing(_) | Gap::Unreclaimed(_) => "mend that".into(),
     }
 }

@@ -4,7 +4,7 @@ use setpoint_api::kinds::{NAMESPACE, POD};
 use setpoint_cluster::words::{counted, named};
 use setpoint_cluster::{Fault, is_awaiting_clean_up};
 
-use super::{Case, Finding, Gap, kubectl};
+use super::{Case, Command, Finding, Gap, kubectl};
 use crate::diagnosis::housekeeping::ADDRESS;
 
 pub fn foreign_balancer(_: &Case, gap: &Gap) -> Option<Finding> {
@@ -15,7 +15,8 @@ pub fn foreign_balancer(_: &Case, gap: &Gap) -> Option<Finding> {
         named(key)
     );
     let advice = "Create it again without `loadBalancerClass`.";
-    let finding = Finding::new("no-balancer", text).change(key, advice);
+    let finding =
+        Finding::new("no-balancer", text).change(key, advice).at("spec.loadBalancerClass");
     Some(finding.revealed_by(kubectl("get", key, "")))
 }
 
@@ -28,8 +29,13 @@ pub fn cloud_down(case: &Case, gap: &Gap) -> Option<Finding> {
         _ => ("make", "its external address stays `<pending>`"),
     };
     let text = format!("the cloud will not {verb} the balancer of {}, so {sequel}.", named(key));
-    let advice = "Run `sim cloud up`. The controller's next try can be 5 minutes away.";
-    Some(Finding::new("cloud-down", text).advise(advice).revealed_by(kubectl("describe", key, "")))
+    let advice = "Bring the cloud back. The controller's next try can be 5 minutes away.";
+    Some(
+        Finding::new("cloud-down", text)
+            .advise(advice)
+            .remedy([Command::new("sim cloud up")])
+            .revealed_by(kubectl("describe", key, "")),
+    )
 }
 
 /// A name in `spec.finalizers` other than the namespace controller's own.

@@ -1,4 +1,4 @@
-//! Names the lasting cause of a gap that is still open at the horizon.
+//! Names the lasting cause of a gap that is still open where the forecast ends.
 //!
 //! A rule speaks only of what will not pass by itself. A new controller adds its rules to [`RULES`].
 
@@ -8,6 +8,7 @@ mod controllers;
 mod housekeeping;
 mod placement;
 mod refusals;
+mod room;
 mod services;
 mod sets;
 mod skipped;
@@ -18,12 +19,15 @@ mod workloads;
 
 use std::time::Duration;
 
-use setpoint_api::{Object, Value, pod};
+use setpoint_api::kinds::pod::status_word;
+use setpoint_api::{Key, Object, Time, Value, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Cluster, Fault, Place};
 
 use super::gap::Gap;
-use super::relations::top_owner;
+use super::milestone::{LONG_RUN, ended_in_failure, last_exit, length_of, statuses};
+use super::relations::{pods_of, top_owner};
+use super::remedy::{Command, Remedy, pod_spec_path};
 use super::{Finding, kubectl, within};
 
 type Rule = fn(&Case, &Gap) -> Option<Finding>;
@@ -31,6 +35,7 @@ type Rule = fn(&Case, &Gap) -> Option<Finding>;
 /// The first that speaks of a gap explains it. Causes are given in this order too.
 const RULES: &[Rule] = &[
     storage::in_use,
+    storage::volume_failed,
     workloads::finalizer,
     housekeeping::namespace_finalizer,
     housekeeping::foreign_balancer,
@@ -73,6 +78,7 @@ const RULES: &[Rule] = &[
     containers::crash_loop,
     starting::init_unfinished,
     containers::held_unready,
+    containers::readiness_flaps,
     containers::readiness_probe,
     containers::readiness_gate,
     containers::app_failing,
@@ -80,10 +86,16 @@ const RULES: &[Rule] = &[
     services::port_misnamed,
     services::port_closed,
     services::gone,
+    batch::jobs_replaced,
 ];
 
 /// A watch event that has been on its way for this long is held up by a fault.
 const OVERDUE: Duration = Duration::from_secs(60);
+
+const MOST_ALIKE_GAPS: usize = 12;
+
+/// A remedy has a command for each of at most this many pods.
+const MOST_PODS_NAMED: usize = 6;
 
 /// The cluster at three times. Gaps, and the objects in them, are those of the future.
 pub struct Case<'a> {
@@ -91,13 +103,50 @@ pub struct Case<'a> {
     pub origin: &'a Cluster,
     pub present: &'a Cluster,
     pub future: &'a Cluster,
+    /// The pods and Jobs that have failed on the way, if such failures go on.
+    pub failing: &'a [Object],
+    /// The workloads that the forecast stopped in mid-motion, so that their pods are out of date.
+    pub stopped: &'a [(Key, Time)],
+}
+
+/// The gap that is explained first, with its cause.
+pub fn first_cause<'g, 'a>(case: &Case, gaps: &'g [Gap<'a>]) -> Option<(&'g Gap<'a>, Finding)> {
+    let gaps = sample(gaps);
+    let mut explained = RULES
+        .iter()
+        .flat_map(|rule| gaps.iter().copied().filter_map(|gap| Some((gap, rule(case, gap)?))));
+    let (gap, finding) = explained.next()?;
+    Some((gap, skipped::excuse(gap, &finding).unwrap_or(finding)))
+}
+
+/// The first few gaps, and one of each sort among the rest. A rule may look at every pod.
+fn sample<'g, 'a>(gaps: &'g [Gap<'a>]) -> Vec<&'g Gap<'a>> {
+    let (first, rest) = gaps.split_at(gaps.len().min(MOST_ALIKE_GAPS));
+    let mut sorts = Vec::new();
+    let is_new = |gap: &&Gap<'a>| {
+        let state =
+            unready(gap).map(|pod| (status_word(pod), pod.controller().map(|owner| owner.uid())));
+        let sort =
+            (std::mem::discriminant(*gap), state, gap.awaits().map(|(controller, _)| controller));
+        let is_new = !sorts.contains(&sort);
+        sorts.extend(is_new.then_some(sort));
+        is_new
+    };
+    first.iter().chain(rest.iter().filter(is_new)).collect()
+}
+
+/// Commands that delete these pods, unless there are too many to read.
+pub fn deletions(mut pods: Vec<&Object>) -> Remedy {
+    pods.retain(|pod| pod::is_active(pod));
+    let few = pods.iter().filter(|_| pods.len() <= MOST_PODS_NAMED);
+    few.map(|pod| Command::kubectl("delete", pod.key(), "")).collect()
 }
 
 /// One of each sort. None, if a controller that is only slow may yet change the picture.
 pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
     let mut by_rule: Vec<Option<Finding>> = vec![None; RULES.len()];
     let (mut explained, mut unexplained) = (Vec::new(), Vec::new());
-    for gap in gaps {
+    for gap in sample(gaps) {
         match RULES.iter().enumerate().find_map(|(at, rule)| Some((at, rule(case, gap)?))) {
             Some((at, finding)) => {
                 by_rule[at]
@@ -121,19 +170,66 @@ pub fn causes(case: &Case, gaps: &[Gap]) -> Vec<Finding> {
     causes
 }
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    pub fn without_forecast(cluster: &'a Cluster) -> Case<'a> {
+        Case { origin: cluster, present: cluster, future: cluster, failing: &[], stopped: &[] }
+    }
+
+    fn is_forecast(&self) -> bool {
+        self.future.now() > self.origin.now()
+    }
+
+    fn keeps_failing(&self, object: &Object) -> bool {
+        self.failing.iter().any(|failed| failed.uid() == object.uid())
+    }
+
     pub fn keeps_restarting(&self, pod: &Object) -> bool {
         pod::is_active(pod) && self.restarting_container(pod).is_some()
     }
 
-    /// The status of a container that is restarted again and again on the way to the horizon.
+    /// The status of a container that is restarted for a failure again and again, and is not over it.
     fn restarting_container<'p>(&self, pod: &'p Object) -> Option<&'p Value> {
-        let before = self.origin.stored().get(pod.key()).filter(|it| it.uid() == pod.uid());
-        statuses(pod).find(|status| {
+        let before = self
+            .origin
+            .stored()
+            .get(pod.key())
+            .filter(|old| old.uid() == pod.uid() && self.is_forecast());
+        let is_at_rest = self.future.sandbox(pod).is_none_or(|sandbox| sandbox.is_at_rest());
+        statuses(pod).filter(|status| ended_in_failure(self.future, pod, status)).find(|status| {
             let earlier =
-                before.and_then(|it| statuses(it).find(|it| it["name"] == status["name"]));
-            status["restartCount"].int() > earlier.map_or(0, |it| it["restartCount"].int()) + 1
+                before.and_then(|old| statuses(old).find(|old| old["name"] == status["name"]));
+            let restarts =
+                status["restartCount"].int() - earlier.map_or(0, |old| old["restartCount"].int());
+            let exit = last_exit(status);
+            let has_outlived =
+                Time::of(&status["state"]["running"]["startedAt"]).is_some_and(|since| {
+                    is_at_rest || self.future.now() - since > LONG_RUN + length_of(exit) * 2
+                });
+            let recurs = restarts > 1 || exit["reason"] == "OOMKilled" || self.keeps_failing(pod);
+            recurs && !has_outlived
         })
+    }
+
+    /// The present pods of the same workload, or the pod itself if it has none.
+    fn present_siblings(&self, pod: &Object) -> Vec<&'a Object> {
+        let store = self.present.stored();
+        let source = store.get(top_owner(self.future.stored(), pod).key());
+        let pods = source.into_iter().flat_map(|source| pods_of(store, source));
+        pods.filter(|pod| pod::is_active(pod)).collect()
+    }
+
+    /// Adds the remedy of a patch to the pod's spec. Some workloads keep their old pods until
+    /// those are deleted.
+    fn patching(&self, finding: Finding, pod: &Object, spec: Value) -> Finding {
+        let source = top_owner(self.future.stored(), pod).key();
+        let patch = Command::patch_pods(source, spec);
+        let mut unready = self.present_siblings(pod);
+        unready.retain(|sibling| !pod::is_ready(sibling) && sibling.key() != source);
+        let finding = finding.remedy([patch.clone()]);
+        match deletions(unready) {
+            deletions if deletions.is_empty() => finding,
+            deletions => finding.remedy([patch].into_iter().chain(deletions)),
+        }
     }
 
     /// Whether the object shows this already, and not only in the forecast.
@@ -175,7 +271,7 @@ impl Case<'_> {
             false => format!("the pod template of {}", named(source)),
         };
         let finding = Finding::new(code, format!("{subject} {predicate}")).revealed_by(reveal);
-        finding.change(source, advice.replace("{spec}", &place))
+        finding.change(source, advice.replace("{spec}", &place)).at(pod_spec_path(source))
     }
 }
 
@@ -187,9 +283,15 @@ fn unready<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
     }
 }
 
-fn statuses(pod: &Object) -> impl Iterator<Item = &Value> {
-    let status = &pod["status"];
-    status["initContainerStatuses"].items().iter().chain(status["containerStatuses"].items())
+/// `containers[0].image`, for the container that has this status.
+fn field_of(pod: &Object, status: &Value, field: &str) -> String {
+    let place_in = |list: &'static str| {
+        let mut containers = pod["spec"][list].items().iter();
+        Some((list, containers.position(|container| container["name"] == status["name"])?))
+    };
+    let (list, place) =
+        place_in("containers").or(place_in("initContainers")).unwrap_or(("containers", 0));
+    format!("{list}[{place}].{field}")
 }
 
 /// The spec of the container that has this status.

@@ -1,10 +1,10 @@
 //! A pod that gets no node to run on.
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Key, pod};
+use setpoint_api::{Key, Value, map, pod};
 use setpoint_cluster::words::named;
 
-use super::{Case, Finding, Gap, kubectl, unready};
+use super::{Case, Command, Finding, Gap, kubectl, unready};
 
 pub fn scheduling_gate(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
@@ -12,6 +12,11 @@ pub fn scheduling_gate(case: &Case, gap: &Gap) -> Option<Finding> {
     let predicate =
         format!("is kept from the scheduler by the gate `{gate}`, which nobody removes.");
     let finding = case.about(pod, "scheduling-gate", &predicate, "Take the gate out of {spec}.");
+    let finding = case.patching(
+        finding.at("schedulingGates"),
+        pod,
+        map! { "schedulingGates" => Value::Null },
+    );
     Some(show_manifest(case, pod.key(), finding))
 }
 
@@ -21,10 +26,22 @@ pub fn no_scheduler(case: &Case, gap: &Gap) -> Option<Finding> {
     let predicate = format!("asks for the scheduler `{name}`, and none of that name runs here.");
     let finding =
         case.about(pod, "no-scheduler", &predicate, "Take `schedulerName` out of {spec}.");
+    let finding =
+        case.patching(finding.at("schedulerName"), pod, map! { "schedulerName" => Value::Null });
     Some(show_manifest(case, pod.key(), finding))
 }
 
 pub fn no_node(case: &Case, gap: &Gap) -> Option<Finding> {
+    if let Gap::NotReady(node) = gap {
+        let text = format!(
+            "{} is only an object: no machine of that name runs a kubelet.",
+            named(node.key())
+        );
+        let finding = Finding::new("no-node", text)
+            .change(node.key(), "Delete it. `sim nodes` adds machines.");
+        let has_kubelet = case.future.controller(&gap.awaits()?.0).is_some();
+        return (!has_kubelet).then(|| finding.revealed_by("kubectl get nodes".into()));
+    }
     let pod = unready(gap)?;
     let node = pod::node(pod)?;
     let birth = case.future.journal().story(pod.key()).and_then(|it| it.birth.as_ref()?.change());
@@ -39,20 +56,26 @@ pub fn no_node(case: &Case, gap: &Gap) -> Option<Finding> {
         Some(_) => return None,
     };
     let predicate = format!("is bound to node `{node}`, which {lack}.");
-    Some(case.about(pod, "no-node", &predicate, "Correct or remove `nodeName` in {spec}."))
+    let finding = case.about(pod, "no-node", &predicate, "Correct or remove `nodeName` in {spec}.");
+    Some(case.patching(finding.at("nodeName"), pod, map! { "nodeName" => Value::Null }))
 }
 
 /// Pods that are evicted in time are no gap at the horizon. This is for those that stay.
 pub fn node_out(case: &Case, gap: &Gap) -> Option<Finding> {
     let (controller, pod) = gap.awaits()?;
     let node = controller.strip_prefix("kubelet/").filter(|node| case.future.is_out(node))?;
-    let text = format!(
-        "node `{node}` is out of reach, so nothing confirms what became of {}.",
-        named(pod)
-    );
-    let advice =
-        format!("Run `sim node {node} up`. If it is surely off for good, delete the Node.");
-    let finding = Finding::new("node-out", text).change(&Key::new(NODE, "", node), advice);
+    let text = match gap {
+        Gap::NotReady(_) => format!("node `{node}` is out of reach."),
+        _ => format!(
+            "node `{node}` is out of reach, so nothing confirms what became of {}.",
+            named(pod)
+        ),
+    };
+    let key = Key::new(NODE, "", node);
+    let advice = "Bring the node back. If it is surely off for good, delete the Node.";
+    let finding = Finding::new("node-out", text)
+        .change(&key, advice)
+        .remedy([Command::sim("node", &key, "up")]);
     Some(finding.revealed_by("kubectl get nodes".into()))
 }
 

@@ -4,7 +4,7 @@ use setpoint_api::Key;
 use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, JOB, RESOURCE_QUOTA, SERVICE_ACCOUNT};
 use setpoint_cluster::words::named;
 
-use super::{Case, Finding, Gap, kubectl, top_owner};
+use super::{Case, Command, Finding, Gap, kubectl, pod_spec_path, room, top_owner};
 use crate::why::refusal::Refusal;
 
 pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -25,8 +25,20 @@ pub fn creation_refused(case: &Case, gap: &Gap) -> Option<Finding> {
         named(key)
     );
     let (code, change, advice) = cure(why, source);
+    if code == "quota-exceeded" && noun == "pods" && room::quota_may_be_freed(case, &key.namespace)
+    {
+        return None;
+    }
     let shown = if case.present.stored().get(key).is_some() { key } else { source };
     let finding = Finding::new(code, text).change(&change, advice);
+    let finding = match code {
+        "quota-exceeded" => finding.at("spec.hard"),
+        "quota-needs-amounts" | "limit-range" => {
+            finding.at(pod_spec_path(source)).at("containers[*].resources")
+        }
+        "account-missing" => finding.remedy([Command::creation("serviceaccount", &change)]),
+        _ => finding,
+    };
     Some(finding.revealed_by(kubectl("describe", shown, "")))
 }
 

@@ -2,11 +2,11 @@
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, pod};
+use setpoint_api::{Object, Value, list, map, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Failure, SERVICE_NAME_LABEL};
+use setpoint_cluster::{Failure, SERVICE_NAME_LABEL, cluster_ip};
 
-use super::{Case, Finding, Gap, kubectl, within};
+use super::{Case, Command, Finding, Gap, kubectl, top_owner, within};
 use crate::diagnosis::is_as_desired;
 use crate::diagnosis::relations::{desired, pods_of};
 use crate::diagnosis::service::suppliers;
@@ -25,7 +25,10 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
         Some(idle) if !idle.is_deleting() && idle["spec"]["replicas"].as_int() == Some(0) => {
             let text =
                 format!("{text} {} would make such pods, but asks for 0.", named(idle.key()));
-            Finding::new("selects-nothing", text).change(idle.key(), "Scale it up.")
+            Finding::new("selects-nothing", text)
+                .change(idle.key(), "Scale it up.")
+                .at("spec.replicas")
+                .remedy([Command::kubectl("scale", idle.key(), " --replicas=1")])
         }
         _ => {
             let mut pods = case.future.stored().list(POD);
@@ -39,7 +42,10 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
                 None => "Matching nothing is not an error.".into(),
             };
             let advice = "Make its selector agree with the labels of the pods that it is for.";
-            Finding::new("selects-nothing", format!("{text} {hint}")).change(key, advice)
+            Finding::new("selects-nothing", format!("{text} {hint}"))
+                .change(key, advice)
+                .at("spec.selector")
+                .remedy(reselection(case, service))
         }
     };
     Some(finding.revealed_by(format!("kubectl get pods --show-labels{}", within(key))))
@@ -62,11 +68,13 @@ pub fn port_misnamed(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(
         Finding::new("port-misnamed", text)
             .change(key, advice)
+            .at("spec.ports[0].targetPort")
+            .remedy(pods.first().and_then(|pod| retargeting(case, service, pod)))
             .revealed_by(kubectl("describe", key, "")),
     )
 }
 
-pub fn port_closed(_: &Case, gap: &Gap) -> Option<Finding> {
+pub fn port_closed(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Failing { service, failure: Failure::PortClosed(port), pod } = gap else {
         return None;
     };
@@ -76,10 +84,20 @@ pub fn port_closed(_: &Case, gap: &Gap) -> Option<Finding> {
         named(key),
         named(pod.as_ref()?.key())
     );
-    let advice = "Set its `targetPort` to the port that the process listens on; `port` can be any.";
+    let advice = match cluster_ip(service) {
+        Some(_) => {
+            "Set its `targetPort` to the port that the process listens on; `port` can be any."
+        }
+        None => {
+            "Set its `port` and `targetPort` to the port that the process listens on. It is \
+                 headless, so clients reach the pods directly, and nothing translates a port."
+        }
+    };
     let slices =
         format!("kubectl get endpointslices -l {SERVICE_NAME_LABEL}={}{}", key.name, within(key));
-    Some(Finding::new("port-closed", text).change(key, advice).revealed_by(slices))
+    let finding =
+        Finding::new("port-closed", text).change(key, advice).at("spec.ports[0].targetPort");
+    Some(finding.remedy(retargeting(case, service, pod.as_ref()?)).revealed_by(slices))
 }
 
 pub fn gone(_: &Case, gap: &Gap) -> Option<Finding> {
@@ -88,9 +106,43 @@ pub fn gone(_: &Case, gap: &Gap) -> Option<Finding> {
         "{} is gone and its clients still call it. Nothing brings a Service back.",
         named(key)
     );
-    let advice = format!("Create it again, or run `sim traffic {} 0{}`.", key.name, within(key));
+    let advice = "Create it again, or stop its clients.";
     let listing = format!("kubectl get services{}", within(key));
     Some(Finding::new("service-gone", text).change(key, advice).revealed_by(listing))
+}
+
+/// Aims the first port at the pod's own, if it has just one.
+fn retargeting(case: &Case, service: &Object, pod: &Object) -> Option<Command> {
+    let [port] = case.future.sandbox(pod)?.listening_ports()[..] else { return None };
+    let setting = |field: &str| {
+        map! { "op" => "replace", "path" => format!("/spec/ports/0/{field}"), "value" => port }
+    };
+    let patch = match cluster_ip(service) {
+        Some(_) => list![setting("targetPort")],
+        None => list![setting("port"), setting("targetPort")],
+    };
+    Some(Command::patch_as("json", service.key(), &patch))
+}
+
+/// Any pod would make the Service look well. So it is aimed only at a workload of its own name, or
+/// at the only one in its namespace.
+fn reselection(case: &Case, service: &Object) -> Option<Command> {
+    let store = case.present.stored();
+    let pods = store.in_namespace(POD, service.namespace()).filter(|pod| pod::is_active(pod));
+    let owners = Vec::from_iter(pods.map(|pod| top_owner(store, pod)));
+    let only = owners.first().filter(|first| owners.iter().all(|owner| owner.key() == first.key()));
+    let workload = owners.iter().find(|owner| owner.name() == service.name()).or(only)?;
+    let labels = match workload.kind() {
+        POD => workload.labels().clone(),
+        kind if kind.ends_with("Job") => return None,
+        _ => Selector::of(workload)?.to_map()?,
+    };
+    let selector = Some(Selector::from_map(&labels)).filter(|selector| !selector.is_empty())?;
+    Some(Command::kubectl(
+        "set selector",
+        service.key(),
+        &format!(" {}", crate::quote(&selector.to_string())),
+    ))
 }
 
 fn in_another_namespace(service: &Object, pod: &Object) -> Finding {

@@ -1,10 +1,10 @@
 //! What holds up a StatefulSet or a DaemonSet in particular.
 
 use setpoint_api::kinds::STATEFUL_SET;
-use setpoint_api::{Object, pod};
+use setpoint_api::{Object, map, pod};
 use setpoint_cluster::words::{counted, named};
 
-use super::{Case, Finding, Gap, kubectl, unready, within};
+use super::{Case, Command, Finding, Gap, unready, within};
 use crate::diagnosis::relations::pods_of;
 use crate::diagnosis::sets::is_due;
 
@@ -17,7 +17,11 @@ pub fn name_taken(_: &Case, gap: &Gap) -> Option<Finding> {
     );
     let advice = "Delete that pod, or give it the StatefulSet's labels so that it is adopted.";
     let listing = format!("kubectl get pods --show-labels{}", within(set.key()));
-    Some(Finding::new("name-taken", text).change(pod.key(), advice).revealed_by(listing))
+    // Adoption keeps the pod and what is in it, so deleting it is left to its owner.
+    let labels =
+        map! { "metadata" => map! { "labels" => &set["spec"]["selector"]["matchLabels"] } };
+    let finding = Finding::new("name-taken", text).change(pod.key(), advice).at("metadata.labels");
+    Some(finding.remedy([Command::patch(pod.key(), &labels)]).revealed_by(listing))
 }
 
 pub fn broken_pod_kept(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -28,11 +32,9 @@ pub fn broken_pod_kept(case: &Case, gap: &Gap) -> Option<Finding> {
          replace it.",
         named(set.key())
     );
-    let advice = format!(
-        "Run `{}`. Its successor gets the present template.",
-        kubectl("delete", pod.key(), "")
-    );
-    Some(case.about(pod, "broken-pod-kept", &predicate, "").change(pod.key(), advice))
+    let advice = "Delete the pod. Its successor gets the present template, and the same claims.";
+    let finding = case.about(pod, "broken-pod-kept", &predicate, "").change(pod.key(), advice);
+    Some(finding.remedy([Command::kubectl("delete", pod.key(), "")]))
 }
 
 /// Not a cause of its own, but what another cause does to the set's other pods.
@@ -61,7 +63,9 @@ pub fn held_up(case: &Case, gaps: &[Gap]) -> Option<Finding> {
             _ => return None,
         };
         let listing = format!("kubectl get pods{}", within(set.key()));
-        is_blocked(set).then(|| Finding::new(code, text).revealed_by(listing))
+        let undo = matches!(gap, Gap::Outdated { .. })
+            .then(|| Command::kubectl("rollout undo", set.key(), ""));
+        is_blocked(set).then(|| Finding::new(code, text).revealed_by(listing).remedy(undo))
     })
 }
 

@@ -3,7 +3,7 @@
 use setpoint_api::kinds::{CONFIG_MAP, SECRET};
 use setpoint_api::pod;
 
-use super::{Case, Finding, Gap, spec_of, statuses, unready};
+use super::{Case, Finding, Gap, LONG_RUN, field_of, spec_of, statuses, unready};
 
 pub fn image_pull(case: &Case, gap: &Gap) -> Option<Finding> {
     const REASONS: [&str; 3] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName"];
@@ -12,16 +12,21 @@ pub fn image_pull(case: &Case, gap: &Gap) -> Option<Finding> {
         statuses(pod).find(|it| REASONS.contains(&it["state"]["waiting"]["reason"].str()))?;
     let image = spec_of(pod, status)["image"].str();
     let predicate = format!("cannot pull the image `{image}`, however often the kubelet tries.");
-    Some(case.about(pod, "image-pull", &predicate, "Correct the image in {spec}."))
+    Some(
+        case.about(pod, "image-pull", &predicate, "Correct the image in {spec}.")
+            .at(&field_of(pod, status, "image")),
+    )
 }
 
 pub fn missing_config(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
-    let mut waits = statuses(pod).map(|status| &status["state"]["waiting"]);
-    let wait = waits.find(|wait| wait["reason"] == "CreateContainerConfigError")?;
+    let status = statuses(pod)
+        .find(|status| status["state"]["waiting"]["reason"] == "CreateContainerConfigError")?;
+    let wait = &status["state"]["waiting"];
     let predicate = format!("cannot have its container set up: {}.", wait["message"].str());
     let advice = format!("Supply that in a {CONFIG_MAP} or {SECRET}, or correct {{spec}}.");
-    Some(case.about(pod, "missing-config", &predicate, &advice))
+    let field = if spec_of(pod, status)["envFrom"].is_null() { "env" } else { "envFrom" };
+    Some(case.about(pod, "missing-config", &predicate, &advice).at(&field_of(pod, status, field)))
 }
 
 pub fn missing_volume(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -33,18 +38,24 @@ pub fn missing_volume(case: &Case, gap: &Gap) -> Option<Finding> {
     let reason = event["message"].str().rsplit(": ").next()?;
     let predicate = format!("does not start, as it cannot mount a volume: {reason}.");
     let advice = "Create what is missing, and it starts by itself. Or correct {spec}.";
-    Some(case.about(pod, "missing-volume", &predicate, advice))
+    Some(case.about(pod, "missing-volume", &predicate, advice).at("volumes"))
 }
 
 pub fn init_unfinished(case: &Case, gap: &Gap) -> Option<Finding> {
-    let pod = unready(gap)?;
+    let pod = unready(gap).filter(|pod| {
+        !case.future.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(LONG_RUN))
+    })?;
     let status = pod["status"]["initContainerStatuses"].items().iter().find(|status| {
         !status["state"]["running"].is_null() && spec_of(pod, status)["restartPolicy"] != "Always"
     })?;
     let predicate = format!(
-        "waits for its init container `{}`, which is still running at the end of the forecast.",
-        status["name"].str()
+        "waits for its init container `{}`, which {}.",
+        status["name"].str(),
+        if case.is_forecast() { "shows no sign of ending" } else { "is still running" }
     );
     let advice = "Supply what that container is waiting for, or correct its command in {spec}.";
-    Some(case.about(pod, "init-unfinished", &predicate, advice))
+    Some(
+        case.about(pod, "init-unfinished", &predicate, advice)
+            .at(&field_of(pod, status, "command")),
+    )
 }

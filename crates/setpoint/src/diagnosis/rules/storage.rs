@@ -1,11 +1,12 @@
 //! A claim that gets no volume or cannot go, and the pods that wait for it.
 
-use setpoint_api::kinds::{PERSISTENT_VOLUME, POD};
-use setpoint_api::{Object, pod, storage};
+use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME};
+use setpoint_api::{Object, Value, map, pod, storage};
+use setpoint_cluster::storage_user;
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Store, storage_user};
 
-use super::{Case, Finding, Gap, kubectl, unready, within};
+use super::{Case, Command, Finding, Gap, kubectl, unready, within};
+use crate::diagnosis::workload::awaits_consumer;
 
 pub fn in_use(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Lingering(object) = gap else { return None };
@@ -16,18 +17,37 @@ pub fn in_use(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(finding.revealed_by(kubectl("describe", object.key(), "")))
 }
 
+pub fn volume_failed(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::Unreclaimed(volume) = gap else { return None };
+    let key = volume.key();
+    let text = format!(
+        "{} could not be reclaimed: {}.",
+        named(key),
+        volume["status"]["message"].str().trim_end_matches('.')
+    );
+    let advice = "Save what you need from it, and delete it by hand.";
+    Some(
+        Finding::new("volume-failed", text)
+            .change(key, advice)
+            .revealed_by(kubectl("describe", key, "")),
+    )
+}
+
 pub fn claim_missing(case: &Case, gap: &Gap) -> Option<Finding> {
     let (pod, store) = (unplaced(gap)?, case.future.stored());
     let claim =
         storage::claims_of(pod).find(|key| store.get(key).is_none_or(Object::is_deleting))?;
     let state = if store.get(&claim).is_some() { "is being deleted" } else { "does not exist" };
     let predicate = format!("mounts the claim `{}`, which {state}.", claim.name);
-    Some(case.about(
-        pod,
-        "claim-missing",
-        &predicate,
-        "Create the claim, or correct its name in {spec}.",
-    ))
+    Some(
+        case.about(
+            pod,
+            "claim-missing",
+            &predicate,
+            "Create the claim, or correct its name in {spec}.",
+        )
+        .at("volumes"),
+    )
 }
 
 pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -40,14 +60,10 @@ pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
             format!("the volume `{}` that it names is missing, taken or does not fit", volume.name),
             "Supply that volume, or make the claim again without `volumeName`.",
         ),
-        (_, Some(class))
-            if class["volumeBindingMode"] == "WaitForFirstConsumer" && !has_pod(store, claim) =>
-        {
-            (
-                "its class waits for a pod that mounts it".into(),
-                "Create such a pod. Nothing is wrong.",
-            )
-        }
+        _ if awaits_consumer(store, claim) => (
+            "its class waits for a pod that mounts it".into(),
+            "Create such a pod. Nothing is wrong.",
+        ),
         (_, Some(class)) if class["provisioner"] == storage::PROVISIONER => return None,
         (_, Some(class)) => (
             format!(
@@ -64,22 +80,48 @@ pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
             supply,
         ),
     };
-    let is_released = |volume: &&Object| {
-        volume["status"]["phase"] == "Released" && storage::class_of(volume) == class
-    };
-    let released = store.list(PERSISTENT_VOLUME).find(is_released).map(|volume| {
-        format!(
-            " The volume `{}` is Released, and not free until its `claimRef` is cleared.",
-            volume.name()
-        )
-    });
-    let text =
-        format!("{} gets no volume: {why}.{}", named(claim.key()), released.unwrap_or_default());
+    let text = format!("{} gets no volume: {why}.", named(claim.key()));
     let reveal = match case.present.stored().get(claim.key()) {
         Some(_) => kubectl("describe", claim.key(), ""),
         None => format!("kubectl get pvc{}", within(claim.key())),
     };
-    Some(Finding::new("claim-unbound", text).change(claim.key(), advice).revealed_by(reveal))
+    let mut released = Vec::from_iter(store.list(PERSISTENT_VOLUME).filter(|volume| {
+        volume["status"]["phase"] == "Released" && storage::class_of(volume) == class
+    }));
+    let was_its_own = |volume: &&Object| {
+        storage::claim_of(volume).as_ref() == Some(claim.key())
+            || storage::volume_of(claim).as_ref() == Some(volume.key())
+    };
+    released.sort_by_key(|volume| !was_its_own(volume));
+    let finding = match released.first() {
+        // Any other cure would leave the old claim's data behind.
+        Some(volume) if was_its_own(volume) && !awaits_consumer(store, claim) => {
+            let text = format!(
+                "{} gets no volume: {} is Released. It still holds the data of an earlier claim, \
+                 and is kept for that one.",
+                named(claim.key()),
+                named(volume.key())
+            );
+            let freeing = map! { "spec" => map! { "claimRef" => Value::Null } };
+            Finding::new("claim-unbound", text)
+                .change(
+                    volume.key(),
+                    "Clear the volume's `claimRef`. The claim then gets it, with its data.",
+                )
+                .at("spec.claimRef")
+                .remedy([Command::patch(volume.key(), &freeing)])
+        }
+        Some(volume) => {
+            let text = format!(
+                "{text} The volume `{}` is Released, with another claim's data, and not free until \
+                 its `claimRef` is cleared.",
+                volume.name()
+            );
+            Finding::new("claim-unbound", text).change(claim.key(), advice)
+        }
+        None => Finding::new("claim-unbound", text).change(claim.key(), advice),
+    };
+    Some(finding.revealed_by(reveal))
 }
 
 pub fn volume_out_of_reach(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -88,10 +130,13 @@ pub fn volume_out_of_reach(case: &Case, gap: &Gap) -> Option<Finding> {
     message.contains("PersistentVolume's node affinity").then(|| {
         let predicate = "can run only where its volume is, and no node there will take it.";
         let finding = case.about(pod, "volume-out-of-reach", predicate, "");
-        Finding {
-            change: None,
-            ..finding.advise("Make that node available again. A volume does not move.")
-        }
+        let finding = finding
+            .change_nothing()
+            .advise("Make that node available again. A volume does not move.");
+        let nodes = case.future.stored().list(NODE);
+        let openings =
+            nodes.filter_map(|node| super::unschedulable::opening(case.future, pod, node));
+        openings.fold(finding, |finding, opening| finding.remedy(opening.command))
     })
 }
 
@@ -100,11 +145,6 @@ fn unbound<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
         Gap::Unbound(claim) => Some(claim),
         _ => None,
     }
-}
-
-fn has_pod(store: &Store, claim: &Object) -> bool {
-    let mut pods = store.in_namespace(POD, claim.namespace());
-    pods.any(|pod| storage::claims_of(pod).any(|key| key == *claim.key()))
 }
 
 fn unplaced<'a>(gap: &Gap<'a>) -> Option<&'a Object> {

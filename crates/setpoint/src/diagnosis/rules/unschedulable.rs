@@ -1,12 +1,13 @@
 //! A pod that the scheduler turns down, with a cure for each of its objections.
 
+use crate::quote;
 use setpoint_api::kinds::{DEPLOYMENT, NODE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Value, pod};
+use setpoint_api::{Key, Object, Value, map, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cluster, Store, suits};
+use setpoint_cluster::{Cluster, Process, Resources, Store, suits};
 
-use super::{Case, Finding, Gap, top_owner, unready};
+use super::{Case, Command, Finding, Gap, room, top_owner, unready};
 use crate::diagnosis::relations::{desired, pods_of};
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
@@ -31,49 +32,120 @@ pub fn unschedulable(case: &Case, gap: &Gap) -> Option<Finding> {
 
     let is_worker = |node: &&Object| repellents(pod, node).all(|it| it["key"] != CONTROL_PLANE);
     if !store.list(NODE).any(|node| is_worker(&node)) {
-        let advice = "The cluster has no worker. Add some, as with `sim nodes 3`.";
-        return Some(Finding { change: None, ..about(advice) });
+        let finding = about("The cluster has no worker. Add some.").change_nothing();
+        return Some(finding.remedy([Command::new("sim nodes 3")]));
     }
     let mut nodes: Vec<&Object> = store.list(NODE).filter(|node| suits(pod, node)).collect();
     if nodes.is_empty() {
-        return Some(about("Label a node, or correct the node selector or affinity in {spec}."));
+        let field = if pod["spec"]["nodeSelector"].is_null() {
+            "affinity.nodeAffinity"
+        } else {
+            "nodeSelector"
+        };
+        return Some(
+            about("Label a node, or correct the node selector or affinity in {spec}.").at(field),
+        );
     }
     // The control plane's taint is in every message, and matters only if no worker would do.
     if nodes.iter().any(is_worker) {
         nodes.retain(is_worker);
     }
     let closed = nodes.iter().find_map(|node| opening(case.future, pod, node));
+    nodes.retain(|node| repellents(pod, node).next().is_none());
+    if nodes.iter().any(|node| room::may_be_freed(case, pod, node)) {
+        return None;
+    }
     let is_raised = |(words, _): &&(&str, &str)| message.contains(words);
     let mut cures: Vec<&str> = CURES.iter().filter(is_raised).map(|(_, cure)| *cure).collect();
+    let more_nodes = (!cures.is_empty()).then(|| more_nodes(case, pod)).flatten();
     let surge = surge_deadlock(store, pod, message);
     if let Some(surge) = &surge {
         cures = vec![surge];
     }
-    Some(match closed {
-        Some((node, cure)) => {
-            cures.insert(0, &cure);
-            Finding { change: Some(node.to_string()), ..about(&cures.join(" ")) }
-        }
-        None if cures.is_empty() => about("Answer that objection, in {spec} or on a node."),
-        None => about(&cures.join(" ")),
-    })
+    if let Some(opening) = &closed {
+        cures.insert(0, &opening.advice);
+    }
+    let mut finding = match cures.is_empty() {
+        true => about("Answer that objection, in {spec} or on a node."),
+        false => about(&cures.join(" ")),
+    };
+    if let Some((resource, reason)) = room::shortage(case, pod, &nodes) {
+        finding = finding.at(&format!("containers[*].resources.requests.{resource}"));
+        finding.text += &format!(" {reason}");
+    }
+    let advice = finding.advice.clone().unwrap_or_default();
+    let source = top_owner(store, pod).key();
+    if surge.is_some() {
+        let strategy = map! { "rollingUpdate" => map! { "maxUnavailable" => 1_i64 } };
+        let patch = Command::patch(source, &map! { "spec" => map! { "strategy" => strategy } });
+        finding = finding
+            .change(source, &advice)
+            .at("spec.strategy.rollingUpdate.maxUnavailable")
+            .remedy([patch]);
+    }
+    if let Some(opening) = closed {
+        finding = finding.change(opening.node, advice);
+        finding.remedies.splice(..0, opening.command.map(|command| vec![command]));
+    }
+    Some(finding.remedy(more_nodes))
 }
 
 /// How to open a node that is out, cordoned or tainted.
-fn opening<'a>(cluster: &Cluster, pod: &Object, node: &'a Object) -> Option<(&'a Key, String)> {
-    let (name, taint) = (node.name(), repellents(pod, node).next()?);
-    let (key, effect) = (taint["key"].str(), taint["effect"].str());
-    let cure = if cluster.is_out(name) {
-        format!("Node `{name}` is out of reach: run `sim node {name} up`.")
+pub struct Opening<'a> {
+    node: &'a Key,
+    advice: String,
+    pub command: Option<Command>,
+}
+
+pub fn opening<'a>(cluster: &Cluster, pod: &Object, node: &'a Object) -> Option<Opening<'a>> {
+    let name = node.name();
+    let taint = repellents(pod, node).next()?;
+    let (advice, command) = if cluster.is_out(name) {
+        (
+            format!("Node `{name}` is out of reach: bring it back."),
+            Command::sim("node", node.key(), "up"),
+        )
     } else if node["spec"]["unschedulable"].is_true() {
-        format!("Node `{name}` is cordoned: run `kubectl uncordon {name}`.")
+        (
+            format!("Node `{name}` is cordoned: uncordon it."),
+            Command::new(format!("kubectl uncordon {}", quote(name))),
+        )
     } else {
-        format!(
-            "Node `{name}` has the taint `{key}:{effect}`: run `kubectl taint node {name} \
-             {key}:{effect}-`, or add a toleration to {{spec}}."
+        let taint = format!("{}:{}", taint["key"].str(), taint["effect"].str());
+        (
+            format!(
+                "Node `{name}` has the taint `{taint}`: remove it, or add a toleration to {{spec}}."
+            ),
+            Command::new(format!(
+                "kubectl taint node {} {}",
+                quote(name),
+                quote(&format!("{taint}-"))
+            )),
         )
     };
-    Some((node.key(), cure))
+    // Opening the control plane to workloads is a decision for its owner.
+    let command = (taint["key"] != CONTROL_PLANE).then_some(command);
+    Some(Opening { node: node.key(), advice, command })
+}
+
+/// Adds as many machines as the waiting pods of the workload need for their requests.
+fn more_nodes(case: &Case, pod: &Object) -> Option<Command> {
+    let store = case.future.stored();
+    let kubelets =
+        case.future.controllers().filter(|inside| inside.profile().process == Process::Kubelet);
+    // One of the kubelets is the control plane's.
+    let workers = kubelets.count().saturating_sub(1);
+    let mut waiting = pods_of(store, top_owner(store, pod));
+    waiting.retain(|pod| pod::node(pod).is_none());
+    let each = Resources::requested_by(pod);
+    let mut free = store.list(NODE).next().map(Resources::allocatable_on).unwrap_or_default();
+    let mut per_node = 0;
+    while per_node < waiting.len() && each.lacking_in(free).next().is_none() {
+        free = free - each;
+        per_node += 1;
+    }
+    let more = (per_node > 0).then(|| waiting.len().div_ceil(per_node))?;
+    Some(Command::new(format!("sim nodes {}", workers + more)))
 }
 
 fn repellents<'a>(pod: &'a Object, node: &'a Object) -> impl Iterator<Item = &'a Value> {

@@ -2,11 +2,11 @@
 
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
 use setpoint_api::revision::DESIRED_REPLICAS;
-use setpoint_api::{Object, pod};
+use setpoint_api::{Object, Value, list, map, pod};
 use setpoint_cluster::words::{counted, named};
 use setpoint_cluster::{BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
-use super::{Case, Finding, Gap, kubectl};
+use super::{Case, Command, Finding, Gap, kubectl};
 use crate::diagnosis::gap::is_in_grace;
 use crate::diagnosis::relations::{desired, owned, pods_of};
 
@@ -22,10 +22,18 @@ pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
         "{} cannot go while it has the finalizer `{name}`, and nothing is removing that.",
         named(key)
     );
-    let removal = kubectl("patch", key, r#" --type=merge -p '{"metadata":{"finalizers":null}}'"#);
-    let advice =
-        format!("Let whatever put it there finish, or clean up by hand and run `{removal}`.");
-    let finding = Finding::new("finalizer", text).change(key, advice);
+    let advice = "Let whatever put it there finish, or do its clean-up by hand and remove it.";
+    // Only this one goes, since another may guard data.
+    let now = case.present.stored().get(key);
+    let place = now.and_then(|now| now.finalizers().iter().position(|each| each == name));
+    let removal = place.map(|place| {
+        let step = map! { "op" => "remove", "path" => format!("/metadata/finalizers/{place}") };
+        Command::patch_as("json", key, &list![step])
+    });
+    let finding = Finding::new("finalizer", text)
+        .change(key, advice)
+        .at("metadata.finalizers")
+        .remedy(removal);
     let exists = case.present.stored().get(key).is_some();
     Some(Finding { reveal: exists.then(|| kubectl("get", key, " -o yaml")), ..finding })
 }
@@ -42,7 +50,10 @@ pub fn owner_unknown(case: &Case, gap: &Gap) -> Option<Finding> {
         owner.kind()
     );
     let finding = Finding::new("owner-unknown", text).revealed_by(kubectl("get", key, " -o yaml"));
-    Some(finding.change(key, "Delete it yourself, or take that owner out of its references."))
+    let release = map! { "metadata" => map! { "ownerReferences" => Value::Null } };
+    let finding =
+        finding.change(key, "Take that owner out of its references, or delete it yourself.");
+    Some(finding.at("metadata.ownerReferences").remedy([Command::patch_as("merge", key, &release)]))
 }
 
 pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
@@ -56,8 +67,11 @@ pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
     }
     let key = deployment.key();
     let text = format!("{} is paused, so its latest template is not rolled out.", named(key));
-    let resume = kubectl("rollout resume", key, "");
-    let finding = Finding::new("deployment-paused", text).change(key, format!("Run `{resume}`."));
+    let resume = Command::kubectl("rollout resume", key, "");
+    let finding = Finding::new("deployment-paused", text)
+        .change(key, "Resume it.")
+        .at("spec.paused")
+        .remedy([resume]);
     Some(finding.revealed_by(kubectl("describe", key, "")))
 }
 
@@ -80,7 +94,10 @@ pub fn recreate_wedged(case: &Case, gap: &Gap) -> Option<Finding> {
     );
     let advice = "Scale all its ReplicaSets but one to 0, or change its strategy to RollingUpdate.";
     let listing = format!("kubectl get replicasets{}", super::within(key));
-    Some(Finding::new("recreate-wedged", text).change(key, advice).revealed_by(listing))
+    let rolling = map! { "spec" => map! { "strategy" => map! { "type" => "RollingUpdate" } } };
+    let finding =
+        Finding::new("recreate-wedged", text).change(key, advice).at("spec.strategy.type");
+    Some(finding.remedy([Command::patch(key, &rolling)]).revealed_by(listing))
 }
 
 /// Not a cause of its own, but what another cause does to a rollout.
@@ -106,7 +123,11 @@ pub fn rollout_stalled(case: &Case, gaps: &[Gap]) -> Option<Finding> {
     let sets = owned(case.future.stored(), deployment, REPLICA_SET);
     let wanted = &current["spec"]["template"]["spec"];
     if sets.filter(|set| desired(set) > 0).any(|set| set["spec"]["template"]["spec"] != *wanted) {
-        finding = finding.change(key, "Or put the old template back.");
+        finding = finding.change(key, "Or put the old template back.").remedy([Command::kubectl(
+            "rollout undo",
+            key,
+            "",
+        )]);
     }
     Some(finding.revealed_by(format!("kubectl get replicasets{}", super::within(key))))
 }

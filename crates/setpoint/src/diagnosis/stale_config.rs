@@ -1,0 +1,97 @@
+//! A container whose variables are older than the ConfigMap or Secret that they came from.
+
+use setpoint_api::kinds::{CONFIG_MAP, POD, SECRET};
+use setpoint_api::{Key, Object, OrdMap, Value, base64, pod};
+use setpoint_cluster::Cluster;
+use setpoint_cluster::words::named;
+
+use super::relations::{pods_of, top_owner};
+use super::remedy::Command;
+use super::rules::{Case, deletions};
+use super::{Finding, Verdict, kubectl};
+
+/// By name, as a container would get them if it started now: each with its source and its value,
+/// unless the pod's own spec sets it.
+type Variables = OrdMap<String, Option<(Key, String)>>;
+
+/// Said of the workload, and of the ConfigMap or Secret.
+pub fn remark(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
+    let store = case.present.stored();
+    let is_source = [CONFIG_MAP, SECRET].contains(&object.kind());
+    let pods = match object.kind() {
+        _ if is_source => store.in_namespace(POD, object.namespace()).collect(),
+        _ if object["spec"]["template"].is_null() && object.kind() != POD => return None,
+        _ => pods_of(store, object),
+    };
+    let wanted = is_source.then_some(object.key());
+    let (pod, name, source) =
+        pods.into_iter().filter(|pod| pod::is_active(pod)).find_map(|pod| {
+            let (name, source) = stale_variable(case.present, pod, wanted)?;
+            // A pod that is being replaced anyway needs no advice.
+            let stays =
+                case.future.stored().get(pod.key()).is_some_and(|later| later.uid() == pod.uid());
+            stays.then_some((pod, name, source))
+        })?;
+    let text = format!(
+        "{} still has the old value of `{name}`, though {} has changed. A container reads its \
+         variables only when it starts.",
+        named(pod.key()),
+        named(&source)
+    );
+    let owner = top_owner(store, pod).key();
+    let finding =
+        Finding::new("config-stale", text).revealed_by(kubectl("describe", pod.key(), ""));
+    Some(match owner == pod.key() {
+        true => finding.change(owner, "Delete the pod and create it again."),
+        false => finding
+            .change(owner, "Restart its pods.")
+            .remedy([Command::kubectl("rollout restart", owner, "")])
+            .remedy(deletions(pods_of(store, top_owner(store, pod)))),
+    })
+}
+
+/// The name and the source of the first such variable.
+fn stale_variable(cluster: &Cluster, pod: &Object, wanted: Option<&Key>) -> Option<(String, Key)> {
+    pod::containers(&pod["spec"]).find_map(|container| {
+        let variables = variables(cluster, pod, container);
+        variables.iter().find_map(|(name, source)| {
+            let (source, value) = source.as_ref()?;
+            let given = cluster.sandbox(pod)?.environment(container["name"].str())?;
+            let own = given.iter().rfind(|(each, _)| each == name).map(|(_, own)| own);
+            (own != Some(value) && wanted.is_none_or(|key| key == source))
+                .then(|| (name.clone(), source.clone()))
+        })
+    })
+}
+
+fn variables(cluster: &Cluster, pod: &Object, container: &Value) -> Variables {
+    let entries = |kind: &str, reference: &Value| {
+        let key = pod.key().sibling(kind, reference["name"].as_str()?);
+        let data = cluster.stored().get(&key)?["data"].entries();
+        let decoded = data.map(|(name, value)| {
+            let secret = base64::decode(value.str()).ok().filter(|_| kind == SECRET);
+            let text =
+                secret.map_or(value.str().into(), |bytes| String::from_utf8_lossy(&bytes).into());
+            (name.to_string(), (key.clone(), text))
+        });
+        Some(Vec::from_iter(decoded))
+    };
+    let mut variables = Variables::new();
+    for from in container["envFrom"].items() {
+        let all =
+            entries(CONFIG_MAP, &from["configMapRef"]).or(entries(SECRET, &from["secretRef"]));
+        for (name, source) in all.into_iter().flatten() {
+            variables.insert(format!("{}{name}", from["prefix"].str()), Some(source));
+        }
+    }
+    for variable in container["env"].items() {
+        let from = &variable["valueFrom"];
+        let references = [(CONFIG_MAP, &from["configMapKeyRef"]), (SECRET, &from["secretKeyRef"])];
+        let source = references.into_iter().find_map(|(kind, reference)| {
+            let mut all = entries(kind, reference)?.into_iter();
+            all.find(|(name, _)| reference["key"] == name.as_str()).map(|(_, source)| source)
+        });
+        variables.insert(variable["name"].str().into(), source);
+    }
+    variables
+}
