@@ -57,7 +57,7 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
     };
     let content = move || match shown.get() {
         Tab::Inside => view! { <InsideLoop session /> }.into_any(),
-        Tab::Why => why::why_panel(session),
+        Tab::Why => why::why_panel(ui),
         Tab::Owners => owners::owners_panel(ui),
         Tab::ControlPlane => control_plane::panel(session),
         Tab::Metrics => metrics::panel(session),

@@ -2,10 +2,11 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use setpoint::diagnosis::Finding;
+use setpoint::diagnosis::{Finding, Fix};
 use setpoint::view::Status;
 use setpoint::why::{Answer, Link, Question};
 
+use crate::app::Ui;
 use crate::session::Session;
 use crate::text::{clock, prose, tag};
 
@@ -22,10 +23,22 @@ pub fn why_button(session: Session, label: &str, question: Question) -> AnyView 
     .into_any()
 }
 
-pub fn why_panel(session: Session) -> AnyView {
+pub fn why_panel(ui: Ui) -> AnyView {
+    let session = ui.session;
     let question = session.scope.question;
     let status = Memo::new(move |_| {
         question.get().and_then(|question| session.view.read().status_of(&question).cloned())
+    });
+    // The verdict comes first, so a fix is sought only once its findings are on the screen.
+    let wants_fix = Memo::new(move |_| {
+        let has_findings = status.read().as_ref().is_some_and(|status| !status.findings.is_empty());
+        question.get().filter(|_| has_findings && !ui.tutor.is_mystery())
+    });
+    Effect::new(move || session.lookout.seek_fix(wants_fix.get()));
+    on_cleanup(move || session.lookout.seek_fix(None));
+    let fix = Memo::new(move |_| {
+        let question = wants_fix.get()?;
+        session.look(|run| session.lookout.fix(run, &question))
     });
     // An object's story goes on. A change or a request stays as it was when it was asked about.
     let answers = Memo::new(move |_| {
@@ -47,7 +60,11 @@ pub fn why_panel(session: Session) -> AnyView {
 
     view! {
         <div class="answers" role="group" aria-label="Why?" tabindex="-1" node_ref=panel>
-            {move || status.get().map(|status| verdict(session, status))}
+            <div class="box" data-part="verdict" hidden=move || status.read().is_none()>
+                <h3 class="eyebrow">"Will waiting help?"</h3>
+                {move || status.get().map(|status| verdict(session, status))}
+                {tried_fix(ui, fix)}
+            </div>
             {move || match answers.get() {
                 Ok(answers) => answers.into_iter().map(chain).collect_view().into_any(),
                 Err(reason) => view! { <p class="unanswered">{reason}</p> }.into_any(),
@@ -58,7 +75,7 @@ pub fn why_panel(session: Session) -> AnyView {
 }
 
 fn verdict(session: Session, status: Status) -> AnyView {
-    let finding = |Finding { code, text, reveal, advice, .. }| {
+    let finding = |Finding { code, text, reveal, change, field, advice, .. }| {
         let run = |command: String| {
             let shown = command.clone();
             view! {
@@ -70,18 +87,42 @@ fn verdict(session: Session, status: Status) -> AnyView {
                 <p>{prose(&text)}</p>
                 {reveal.map(run)}
                 {advice.map(|advice| view! { <small>{prose(&advice)}</small> })}
+                {change.zip(field).map(|(object, field)| view! { <small class="place">"Field " <code>{field}</code> " of " <code>{object}</code></small> })}
             </div>
         }
         .into_any()
     };
     view! {
-        <div class="box" data-part="verdict">
-            <h3 class="eyebrow">"Will waiting help?"</h3>
-            <p>{tag(status.tone, &status.word)} " " {prose(&status.lead)}</p>
-            {status.findings.into_iter().map(finding).collect_view()}
-        </div>
+        <p>{tag(status.tone, &status.word)} " " {prose(&status.lead)}</p>
+        {status.findings.into_iter().map(finding).collect_view()}
     }
     .into_any()
+}
+
+/// The time in its text changes with each new trial, and the button must not lose the focus to that.
+fn tried_fix(ui: Ui, fix: Memo<Option<Fix>>) -> AnyView {
+    let session = ui.session;
+    let script = Memo::new(move |_| fix.read().as_ref().map(|fix| fix.commands.join("\n")));
+    let put_at_prompt = move |_| {
+        let Some(script) = script.get_untracked() else { return };
+        // What was half typed stays within reach of the Up key.
+        let typed = session.prompt.get_untracked();
+        if !typed.trim().is_empty() && typed != script {
+            ui.storage.add_to_history(&typed);
+        }
+        session.prompt.set(script);
+        ui.focus_on(".prompt textarea");
+    };
+    let block = move |script: String| {
+        view! {
+            <div class="finding fix" data-fix="">
+                <p><b>{move || fix.get().map(|fix| fix.text)}</b></p>
+                <pre>{script}</pre>
+                {move || session.shows("terminal").then(|| view! { <button class="small" on:click=put_at_prompt>"Put it at the prompt"</button> })}
+            </div>
+        }
+    };
+    (move || script.get().map(block)).into_any()
 }
 
 pub fn chain(answer: Answer) -> AnyView {

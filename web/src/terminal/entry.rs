@@ -1,6 +1,7 @@
 //! One command, and what it printed.
 
 use leptos::prelude::*;
+use setpoint::diagnosis::without_fixes;
 use setpoint::{Origin, TranscriptEntry};
 
 use crate::text::prose;
@@ -10,7 +11,7 @@ const UNFOLDED_LINES: usize = 4;
 /// The style sheet has the same number.
 const LINES_OF_A_BLOCK: usize = 300;
 
-pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool) -> AnyView {
+pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool, is_mystery: bool) -> AnyView {
     let (origin, remark) = match entry.origin {
         Origin::Click => ("click", "# from your click"),
         Origin::Scene if is_in_lesson => ("scene", "# from the lesson"),
@@ -23,6 +24,7 @@ pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool) -> AnyView {
         Some((first, rest)) if more_lines >= UNFOLDED_LINES => (first, Some(rest.to_owned())),
         _ => (command, None),
     };
+    let stdout = if is_mystery { &without_fixes(&entry.stdout) } else { &entry.stdout };
     let fold = |rest| {
         view! { <details><summary>{format!("{more_lines} more lines")}</summary> <pre>{rest}</pre></details> }
     };
@@ -32,7 +34,7 @@ pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool) -> AnyView {
         <div class="entry" data-entry="" data-origin=origin data-exit=entry.status.map(|status| status.to_string())>
             <p class="command">{shown.to_owned()} " " <span class="remark">{remark}</span></p>
             {folded.map(fold)}
-            <pre>{output(&entry.stdout)}</pre>
+            <pre>{output(stdout)}</pre>
             <pre class="stderr">{entry.stderr.clone()}</pre>
             {entry.notices.iter().map(notice).collect_view()}
         </div>

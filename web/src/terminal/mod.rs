@@ -30,12 +30,16 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     };
 
     let is_waiting = Memo::new(move |_| session.is_busy.get() || session.is_working.get());
+    let is_mystery = Memo::new(move |_| ui.tutor.is_mystery());
     let ids = move || session.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
     let row = move |id: u64| {
         let entry = Memo::new(move |_| {
             session.transcript.read().iter().find(|entry| entry.id == id).cloned()
         });
-        (move || entry.read().as_deref().map(|it| entry::entry(it, ui.tutor.is_open()))).into_any()
+        (move || {
+            entry.read().as_deref().map(|it| entry::entry(it, ui.tutor.is_open(), is_mystery.get()))
+        })
+        .into_any()
     };
 
     Effect::new(move || {

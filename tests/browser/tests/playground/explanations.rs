@@ -1,6 +1,6 @@
 //! The verdict under the ladder, and "Why?".
 
-use setpoint_browser_tests::Page;
+use setpoint_browser_tests::{Key, Page, Viewport};
 
 use crate::{opening_scene, settled_at};
 
@@ -27,6 +27,35 @@ fn a_kill_is_traced_to_its_replacement_and_a_stuck_pod_to_its_cause() {
     wait_for_text(&page, "[data-status=bad]", &format!("Pod {b} is held unready"));
     page.click("Look");
     page.wait_until("the revealing command has run", |it| it.shows_click("kubectl get pods"));
+}
+
+#[test]
+fn a_tried_fix_is_put_at_the_prompt_and_what_was_typed_there_is_kept() {
+    let (page, _) = opening_scene();
+    page.click("Pause");
+    page.run("sim pause replicaset; kubectl scale replicaset web --replicas=4");
+    page.fill("Terminal", "kubectl get po");
+    page.click("Why? This verdict");
+    wait_for_text(&page, "[data-fix]", "Tried on a copy: ready after");
+    page.click("Put it at the prompt");
+    page.wait_until("the prompt has the focus", |_| page.focused().as_deref() == Some("Terminal"));
+    assert_eq!(page.value("Terminal"), "sim resume replicaset");
+    page.press(Key::Up);
+    assert_eq!(page.value("Terminal"), "kubectl get po");
+    page.press(Key::Down);
+
+    page.press(Key::Enter);
+    wait_for_text(&page, "[data-status=wait]", "Waiting will help");
+    page.wait_for("!root.querySelector('[data-fix]')");
+}
+
+#[test]
+fn an_unsolved_incident_withholds_its_fix() {
+    let page = Page::open_at(Viewport::DESKTOP, "#lesson=incident-terminating");
+    page.wait_for("root.querySelector('.is-mystery') && !root.querySelector('.waiting')");
+    let printed = page.run("sim diagnose").text;
+    assert!(printed.contains("once the incident is solved"), "{printed}");
+    assert!(!printed.contains("kubectl patch"), "{printed}");
 }
 
 #[track_caller]
