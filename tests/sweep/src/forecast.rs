@@ -16,7 +16,7 @@ pub fn check_now_and_then(seed: u32, trial: &mut Trial) -> Check {
         return Ok(());
     }
     check_chains(&trial.run)?;
-    let diagnoses = trial.run.diagnose();
+    let diagnoses = trial.run.unstable_verdicts();
     trial.coverage.note_verdicts(&diagnoses);
     diagnoses.iter().try_for_each(|diagnosis| check_prophecy(&trial.run, diagnosis))
 }
@@ -62,7 +62,7 @@ fn check_prophecy(run: &Run, diagnosis: &Diagnosis) -> Check {
         let is_it = |it: &Diagnosis| {
             (&it.object, &it.namespace) == (&diagnosis.object, &diagnosis.namespace)
         };
-        let later = future.diagnose().into_iter().find(is_it).map(|it| it.verdict);
+        let later = future.unstable_verdicts().into_iter().find(is_it).map(|it| it.verdict);
         ensure!(
             "forecast",
             later != Some(Verdict::Converged),

@@ -6,13 +6,27 @@ use setpoint_cluster::Draw;
 
 use crate::themes::{THEMES, Theme, is_of_word};
 
+type Groups = &'static [(&'static str, &'static [usize])];
+
 /// How many themes of each group a history draws. Few, since small histories are quick.
-const GROUPS: [(&str, &[usize]); 4] = [
+const GROUPS: Groups = &[
     ("always", &[1]),
     ("feature", &[0, 1, 1, 2, 2, 3]),
     ("workload", &[1, 1, 2]),
     ("fault", &[0, 1, 1, 2]),
 ];
+
+/// The same for a history that tests verdicts.
+const TROUBLED_GROUPS: Groups = &[
+    ("always", &[1]),
+    ("feature", &[0, 0, 1, 1, 2]),
+    ("workload", &[0, 1, 1]),
+    ("fault", &[0, 0, 1]),
+    ("trouble", &[1, 1, 2]),
+];
+
+/// How long after its last command a troubled history asks for the verdicts.
+const VERDICT_DELAYS: &[&str] = &["0", "0", "1", "20", "100", "700", "2000"];
 
 /// A command may meet a cluster at rest, or in mid-reaction.
 const PAUSES_MS: &[u64] = &[1, 20, 60, 100, 500, 1000, 1000, 3000, 3000, 6000, 12_000, 45_000];
@@ -37,8 +51,24 @@ pub struct Line {
 
 impl History {
     pub fn new(seed: u32) -> History {
+        History::drawn(seed, GROUPS)
+    }
+
+    /// One with troubles that take hours to show. In a third of them the faults stay in force.
+    pub fn troubled(seed: u32) -> History {
+        let mut history = History::drawn(seed, TROUBLED_GROUPS);
+        let draw = Draw::seeded(seed).word("verdicts");
+        if draw.number(0).below(3) == 0 {
+            history.calm.retain(|command| command != "sim heal");
+        }
+        let delay = VERDICT_DELAYS[draw.number(1).below(VERDICT_DELAYS.len() as u64) as usize];
+        history.calm.push(format!("sleep {delay}"));
+        history
+    }
+
+    fn drawn(seed: u32, groups: Groups) -> History {
         let mut author = Author { draw: Draw::seeded(seed), draws: 0, themes: Vec::new() };
-        GROUPS.iter().for_each(|(group, counts)| author.choose_themes(group, counts));
+        groups.iter().for_each(|(group, counts)| author.choose_themes(group, counts));
         let is_drawn = |theme: &&Theme| author.themes.iter().any(|it| std::ptr::eq(*it, *theme));
         let themes = Vec::from_iter(THEMES.iter().filter(is_drawn));
         let all = |part: fn(&'static Theme) -> &'static [String]| {

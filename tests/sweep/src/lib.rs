@@ -2,9 +2,11 @@
 //!
 //! Simulation testing. A seed gives a [`History`] of random commands and faults, and then calm.
 //! [`judge`] plays it, holds each step to the invariants, and sees the cluster come to rest.
+//! [`judge_verdicts`] holds the verdicts at its end against what then happens.
 
 mod coverage;
 mod forecast;
+mod hindsight;
 mod history;
 mod invariants;
 pub mod mutants;
@@ -18,6 +20,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use coverage::Coverage;
+pub use hindsight::{Score, check_verdicts, judge_verdicts};
 pub use history::History;
 pub use shrink::shrink;
 use trial::Trial;

@@ -1,15 +1,19 @@
 //! Makes a failing history short enough to read.
 
-use crate::{Coverage, Failure, History, judge};
+use crate::{Failure, History};
 
 /// Drops every line without which the same rule still breaks.
-pub fn shrink(mut history: History, mut failure: Failure) -> Failure {
+pub fn shrink(
+    mut history: History,
+    mut failure: Failure,
+    judge: impl Fn(&History) -> Result<(), Failure>,
+) -> Failure {
     let mut length = usize::MAX;
     while history.storm.len() < length {
         length = history.storm.len();
         for place in (0..length).rev() {
             for form in without(&history, place) {
-                if let Err(again) = judge(&form, &mut Coverage::default())
+                if let Err(again) = judge(&form)
                     && again.breach.rule == failure.breach.rule
                 {
                     (history, failure) = (form, again);

@@ -1,8 +1,10 @@
-//! Reads `themes.txt`, whose head explains its format.
+//! Reads `themes.txt`, whose head explains its format, and `troubles.txt`.
 
 use std::sync::LazyLock;
 
-pub static THEMES: LazyLock<Vec<Theme>> = LazyLock::new(|| parse(include_str!("../themes.txt")));
+pub static THEMES: LazyLock<Vec<Theme>> = LazyLock::new(|| {
+    parse(concat!(include_str!("../themes.txt"), include_str!("../troubles.txt")))
+});
 
 #[derive(Default)]
 pub struct Theme {

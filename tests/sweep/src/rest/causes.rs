@@ -59,6 +59,7 @@ fn is_borne_out(cluster: &Cluster, code: &str) -> bool {
             storage::claims_of(it).any(|key| store.get(&key).is_none_or(Object::is_deleting))
         }),
         "claim-unbound" => any(PERSISTENT_VOLUME_CLAIM, &|it| it["status"]["phase"] != "Bound"),
+        "volume-failed" => any(PERSISTENT_VOLUME, &|volume| volume["status"]["phase"] == "Failed"),
         "storage-in-use" => [PERSISTENT_VOLUME_CLAIM, PERSISTENT_VOLUME]
             .iter()
             .any(|kind| any(kind, &Object::is_deleting)),

@@ -57,7 +57,7 @@ fn settle(trial: &mut Trial) -> Result<Vec<Diagnosis>, Breach> {
     let mut detail = String::new();
     for _ in 0..4 {
         let got_through = trial.wait(SETTLING_MS)?;
-        let diagnoses = trial.run.diagnose();
+        let diagnoses = trial.run.unstable_verdicts();
         if diagnoses.iter().any(|it| it.verdict == Verdict::Fighting) {
             return Ok(diagnoses);
         }
