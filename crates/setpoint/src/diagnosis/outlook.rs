@@ -14,7 +14,7 @@ use super::{Finding, Projection, autoscaler, fight, goal, motion};
 
 pub enum Outlook {
     NoGoal,
-    Fight(Finding),
+    Fight(Box<Finding>),
     Blocked(Vec<Finding>),
     /// The budget ran out before there was enough to go by.
     TooBusy,
@@ -48,7 +48,7 @@ impl Subject<'_> {
             && track.lapses.last().is_none_or(|last| end - last.until.unwrap_or(end) >= STAY);
         // A workload under a fight is as desired on and off, so the fight comes first.
         if let Some(fight) = self.fight().filter(|_| track.key.kind != SERVICE || !is_calm) {
-            return Outlook::Fight(fight);
+            return Outlook::Fight(fight.into());
         }
         if self.is_caught_in_passing() {
             gaps.clear();

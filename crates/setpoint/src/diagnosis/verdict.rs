@@ -87,7 +87,7 @@ fn put_in_words(subject: &Subject, diagnosis: &mut Diagnosis) {
             (Verdict::Unknown, custom::state(case.present, &track.key).unwrap_or_else(unknown))
         }
         Outlook::Fight(cause) => {
-            diagnosis.causes.push(cause);
+            diagnosis.causes.push(*cause);
             (Verdict::Fighting, hopeless(subject))
         }
         Outlook::Blocked(causes) => {
