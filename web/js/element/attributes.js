@@ -14,7 +14,7 @@
  */
 
 /** Changing one of these starts the lab again. The theme is left to the style sheet. */
-export const SETTINGS = ["lesson", "scene", "saved-run", "course", "src", "panels", "controls", "seed", "autoplay"];
+export const SETTINGS = ["lesson", "scene", "saved-run", "course", "src", "panels", "controls", "seed", "autoplay", "storage"];
 
 const LARGEST_SEED = 2 ** 32 - 1;
 

@@ -9,6 +9,7 @@ import { noteIdentity, scopeOf } from "./scope.js";
 
 /** These keys belong to web/src/storage. */
 const PROGRESS = "progress";
+const PROGRESS_IS_HOSTS = "progress-is-hosts";
 const LESSON_RUN = "lesson:";
 
 export class LabStore {
@@ -60,18 +61,26 @@ export class LabStore {
     this.#store?.setForTab(START_AFRESH, "true");
   }
 
+  /** The next simulator starts from the beginning, with no progress. */
+  reset() {
+    const store = this.#store;
+    if (!store) return;
+    const steps = store.keys().filter((key) => key.startsWith(LESSON_RUN));
+    for (const key of [PROGRESS, PROGRESS_IS_HOSTS, ...steps]) store.set(key, undefined);
+    store.forgetForTab(LESSON_RUN);
+    this.startAfresh();
+  }
+
   /**
-   * The next simulator has this progress in place of its own.
+   * The next simulator has this progress in place of its own. A host may give back what it saved at
+   * every visit, so the step in hand stays, unless it lies beyond that progress.
    * @param {string | undefined} progress
    */
-  startFrom(progress) {
-    const store = this.#store;
-    // A host may give back what it saved at every visit, which must not end the step in hand.
-    if (!store || (progress !== undefined && progress === this.progress)) return;
-    store.set(PROGRESS, progress);
-    for (const key of store.keys().filter((key) => key.startsWith(LESSON_RUN))) store.set(key, undefined);
-    store.forgetForTab(LESSON_RUN);
-    if (progress === undefined) this.startAfresh();
+  restore(progress) {
+    if (!this.#store || progress === this.progress) return;
+    this.#store.set(PROGRESS, progress);
+    this.#store.set(PROGRESS_IS_HOSTS, progress && "true");
+    this.#store.forgetForTab(LESSON_RUN);
   }
 
   noteIdentity() {

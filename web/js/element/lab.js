@@ -90,7 +90,7 @@ export function defineLab(files, site, hostStore) {
     async reset() {
       // If it has failed, it is tried again.
       await this.#start().catch(() => undefined);
-      await this.#startFrom(undefined);
+      await this.#startAfter(() => this.#store.reset());
     }
 
     async save() {
@@ -107,7 +107,7 @@ export function defineLab(files, site, hostStore) {
       }
       if (run !== undefined) return showing.openRun(run);
       if (progress !== undefined) showing.lab.checkProgress(progress);
-      await this.#startFrom(progress);
+      await this.#startAfter(() => this.#store.restore(progress));
     }
 
     /** @param {IntersectionObserverEntry | undefined} sighting */
@@ -122,11 +122,11 @@ export function defineLab(files, site, hostStore) {
       if (this.#isSeen) this.#start().catch(() => undefined);
     }
 
-    /** @param {string | undefined} progress */
-    async #startFrom(progress) {
+    /** @param {() => void} changeStore */
+    async #startAfter(changeStore) {
       // The simulator saves as it ends, so it must end first.
       this.#clear();
-      this.#store.startFrom(progress);
+      changeStore();
       await this.#start();
     }
 

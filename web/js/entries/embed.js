@@ -5,7 +5,7 @@ import { failure, messageOf, showAlone } from "../notice.js";
 
 /** @typedef {import("../index.js").SetpointLab} SetpointLab */
 
-const ATTRIBUTES = [...SETTINGS, "theme", "storage"];
+const ATTRIBUTES = [...SETTINGS, "theme"];
 const PARAMETERS = [...ATTRIBUTES, "text", "origin"];
 
 // Parameters may follow the `#`, where a long scene reaches no server.

@@ -6,6 +6,10 @@ import { Store } from "./store.js";
 const OURS = /^setpoint(-lab)?:/;
 /** Written and removed at once, so that other tabs hear of it. */
 const FORGET = "setpoint:forget";
+/** A random id that goes with everything else. Each tab has a copy, by which it knows that its own keys are stale. */
+const GENERATION = "setpoint:generation";
+/** These hold no work, so the later of two versions is enough. */
+const REPLACEABLE = ["settings", "history", "identity"];
 /** @type {Set<BrowserStore>} A document hears no event of its own writes, so its stores tell each other. */
 const LISTENING = new Set();
 
@@ -34,6 +38,7 @@ export class BrowserStore extends Store {
     super();
     this.#scope = scope;
     this.#onForgotten = onForgotten;
+    if (this.#hasMissedForgetting()) removeOurs(this.#session);
   }
 
   /**
@@ -66,11 +71,7 @@ export class BrowserStore extends Store {
     this.#unsaved.delete(key);
     if (text !== undefined) this.#unsaved.set(key, text);
     else if (!this.#protected.has(key)) this.#local?.removeItem(this.#name(key));
-    // This write may have made room for an earlier one.
-    for (const [waiting, itsText] of this.#unsaved) {
-      const isWritten = !this.#protected.has(waiting) && write(this.#local, this.#name(waiting), itsText);
-      if (isWritten) this.#unsaved.delete(waiting);
-    }
+    this.#writeUnsaved();
     for (const other of LISTENING) {
       if (other !== this && other.#scope === this.#scope) other.notify();
     }
@@ -81,6 +82,12 @@ export class BrowserStore extends Store {
     this.set(newKey, this.get(key));
     if (this.#unsaved.has(newKey)) this.#protected.add(key);
     this.set(key, undefined);
+  }
+
+  /** @override */
+  flush() {
+    this.#writeUnsaved();
+    return super.flush();
   }
 
   /** @override */
@@ -97,6 +104,7 @@ export class BrowserStore extends Store {
   setForTab(key, text) {
     if (this.#isForgotten) return;
     super.setForTab(key, text);
+    if (text !== undefined) this.#noteGeneration();
     // An older text must not outlast one that did not fit.
     if (text === undefined || !write(this.#session, this.#name(key), text)) this.#session?.removeItem(this.#name(key));
   }
@@ -155,7 +163,7 @@ export class BrowserStore extends Store {
     addEventListener("pagehide", () => this.flush(), options);
     addEventListener("beforeunload", (event) => this.flush() && event.preventDefault(), options);
     // A page in the browser's cache has heard nothing.
-    addEventListener("pageshow", () => this.notify(), options);
+    addEventListener("pageshow", () => this.#comeBack(), options);
   }
 
   /** @override */
@@ -169,14 +177,48 @@ export class BrowserStore extends Store {
 
   /** @param {StorageEvent} event */
   #hear({ key, newValue }) {
-    if (key === FORGET && newValue !== null) this.#forget();
-    else if (key?.startsWith(`${this.#scope}:`)) this.notify();
+    if (key === FORGET && newValue !== null) return this.#forget();
+    for (const written of this.#within([key ?? ""])) {
+      // This tab's text was made from an older one, and so must not replace the other's.
+      if (this.#unsaved.has(written) && !REPLACEABLE.includes(written)) {
+        this.#unsaved.set(`unread-${written}-${randomId()}`, this.#unsaved.get(written) ?? "");
+      }
+      this.#unsaved.delete(written);
+      this.#writeUnsaved();
+      this.notify();
+    }
+  }
+
+  #writeUnsaved() {
+    for (const [key, text] of this.#unsaved) {
+      if (!this.#protected.has(key) && write(this.#local, this.#name(key), text)) this.#unsaved.delete(key);
+    }
+  }
+
+  /** @returns {boolean} Whether everything was forgotten while this tab was showing another page. */
+  #hasMissedForgetting() {
+    const known = this.#session?.getItem(GENERATION);
+    return Boolean(known) && known !== this.#local?.getItem(GENERATION);
+  }
+
+  #noteGeneration() {
+    const generation = this.#local?.getItem(GENERATION) ?? this.#session?.getItem(GENERATION) ?? randomId();
+    if (write(this.#local, GENERATION, generation)) write(this.#session, GENERATION, generation);
+  }
+
+  #comeBack() {
+    if (this.#hasMissedForgetting()) this.#end();
+    else this.notify();
   }
 
   #forget() {
+    removeOurs(this.#local);
+    this.#end();
+  }
+
+  #end() {
     this.#isForgotten = true;
     this.stopListening();
-    removeOurs(this.#local);
     removeOurs(this.#session);
     queueMicrotask(this.#onForgotten);
   }
@@ -226,6 +268,11 @@ function write(area, name, text) {
   } catch {
     return false;
   }
+}
+
+/** @returns {string} */
+function randomId() {
+  return Math.random().toString(16).slice(2, 10);
 }
 
 /** @param {Storage | undefined} area */

@@ -17,6 +17,7 @@ const DONE = ["completed", "passed", "failed"];
 
 export class Platform {
   #api;
+  #mayHaveMark;
   #openedAt = performance.now();
   /** @type {Record<string, string>} What it has refused is sent again with the next record. */
   #refused = {};
@@ -31,8 +32,8 @@ export class Platform {
   constructor(api) {
     this.#api = api;
     const status = this.read(STATUS);
-    const mayBeDone = status === undefined || DONE.includes(status);
-    this.record({ "cmi.core.exit": "suspend", ...(mayBeDone ? {} : { [STATUS]: "incomplete" }) });
+    this.#mayHaveMark = status === undefined || DONE.includes(status);
+    this.record({ "cmi.core.exit": "suspend", ...(this.#mayHaveMark ? {} : { [STATUS]: "incomplete" }) });
   }
 
   /** @returns {boolean} Whether it lacks something that it was sent. */
@@ -67,9 +68,11 @@ export class Platform {
    * @param {number} score
    */
   complete(score) {
-    const earlier = [this.read(SCORE), this.#refused[SCORE]].map((text) => Number(text) || 0);
-    const range = { "cmi.core.score.min": "0", "cmi.core.score.max": "100" };
-    this.record({ ...range, [SCORE]: String(Math.max(score, ...earlier)), [STATUS]: "completed" });
+    const held = this.read(SCORE);
+    const best = Math.max(score, Number(held) || 0, Number(this.#refused[SCORE]) || 0);
+    const mark = { "cmi.core.score.min": "0", "cmi.core.score.max": "100", [SCORE]: String(best) };
+    const mayBeLower = held === undefined && this.#mayHaveMark;
+    this.record({ ...(mayBeLower ? {} : mark), [STATUS]: "completed" });
   }
 
   finish() {

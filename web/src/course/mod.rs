@@ -27,7 +27,7 @@ pub struct Course {
     pub library: Library,
     pub progress: RwSignal<Progress>,
     storage: Storage,
-    /// The host wants no lesson carried on with, as after a crash.
+    /// The lesson that is first shown is not to be carried on with, as after a crash.
     pub is_afresh: StoredValue<bool>,
     /// The next heading to be drawn takes the focus, since what the learner pressed is gone.
     pub wants_focus: StoredValue<bool>,
@@ -157,7 +157,9 @@ impl Ui {
             self.options.with_value(|options| options.content.clone())
         {
             let lesson = own_lesson(&text).map_err(|errors| mistakes("The lesson", &errors));
-            if let Ok(lesson) = &lesson {
+            let is_hosts =
+                self.storage.with(|entries| entries.get(keys::PROGRESS_IS_HOSTS)).is_some();
+            if let Some(lesson) = lesson.as_ref().ok().filter(|_| !is_hosts) {
                 // This lab's progress is for this lesson, whatever that was called then.
                 self.course.change_progress(|progress| progress.adopt(&lesson.name));
             }
@@ -240,6 +242,7 @@ pub fn link(ui: Ui, place: Place, class: &'static str, face: AnyView) -> AnyView
 pub fn visit(ui: Ui, place: Place) {
     let is_sandbox = place == Place::Sandbox;
     ui.course.wants_focus.set_value(!is_sandbox);
+    ui.course.is_afresh.set_value(false);
     ui.go(place);
     // The sandbox has no heading.
     if is_sandbox {

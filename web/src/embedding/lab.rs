@@ -77,6 +77,9 @@ impl Lab {
 
     pub fn run(&self, script: &JsValue, reply: &Reply) -> Result<(), JsError> {
         let (session, script) = (self.session(), script_in(script)?);
+        let ui = self.simulator.ui;
+        let given = script.clone();
+        ui.when_restored(Box::new(move || ui.prepare_for_hosts_script(&given)));
         self.answer_with(reply, async move |pacer| {
             if session.is_held.get_untracked() {
                 return Err(JsError::new(

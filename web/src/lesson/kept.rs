@@ -10,10 +10,7 @@ use setpoint::{Chore, Run};
 use super::Tutor;
 use crate::app::Ui;
 use crate::session::sequel;
-use crate::storage::{Condition, keys};
-
-/// A longer run is compressed, since storage holds only some megabytes.
-const MOST_UNPACKED_BYTES: usize = 20_000;
+use crate::storage::{Condition, MOST_UNPACKED_BYTES, keys};
 
 /// The step, its answer, and the id of the last command.
 pub(super) type Deeds = (usize, Option<usize>, Option<u64>);
@@ -47,14 +44,20 @@ impl Tutor {
 
 impl Ui {
     pub fn resume_lesson(self, lesson: Lesson) {
+        let known = self.course.progress.read_untracked().of(&lesson.name);
         let furthest = self.furthest_step(&lesson.name);
         let key = self.key_of_lesson_run().unwrap_or_default();
-        let own =
-            self.storage.store().get_for_tab(&key).and_then(|text| Bookmark::parse(&text).ok());
-        let shared = self.storage.with(|entries| entries.read(&key, Bookmark::parse));
-        let bookmark = own.or(shared.filter(|shared| shared.step >= furthest));
-        let is_afresh = std::mem::take(&mut *self.course.is_afresh.write_value());
-        let Some(bookmark) = bookmark.filter(|_| !is_afresh) else {
+        if std::mem::take(&mut *self.course.is_afresh.write_value()) {
+            self.storage.store().set_for_tab(&key, None);
+            self.storage.with(|entries| entries.set_aside(&key));
+        }
+        // A host may have put the progress back.
+        let is_reached = |bookmark: &Bookmark| {
+            bookmark.step <= furthest || known.is_some_and(|known| known.is_complete)
+        };
+        let (own, shared) = self.bookmarks(&key);
+        let shared = shared.filter(|shared| shared.step >= furthest);
+        let Some(bookmark) = own.into_iter().chain(shared).find(is_reached) else {
             return self.open_lesson(lesson, furthest, Box::new(|| {}));
         };
         let place = self.course.place.get_untracked();
@@ -105,13 +108,24 @@ impl Ui {
         });
     }
 
-    /// Shows what a file has added to the lesson on the screen, unless the learner has work in it.
+    /// Shows what a file has added to the lesson on the screen, unless the learner has come further.
     pub fn take_up_loaded_work(self) {
-        let key = self.key_of_lesson_run().unwrap_or_default();
-        match self.storage.store().get_for_tab(&key).is_some() {
-            true => self.restore_script(),
-            false => self.reload_lesson(),
+        let Some(key) = self.key_of_lesson_run() else { return };
+        let (own, shared) = self.bookmarks(&key);
+        if own.is_some_and(|own| shared.is_none_or(|shared| !shared.is_later_than(&own))) {
+            return self.restore_script();
         }
+        // Or it would be saved again on the way out.
+        self.tutor.close();
+        self.storage.store().set_for_tab(&key, None);
+        self.reload_lesson();
+    }
+
+    /// This tab's, and the one that all tabs share.
+    fn bookmarks(self, key: &str) -> (Option<Bookmark>, Option<Bookmark>) {
+        let own =
+            self.storage.store().get_for_tab(key).and_then(|text| Bookmark::parse(&text).ok());
+        (own, self.storage.with(|entries| entries.read(key, Bookmark::parse)))
     }
 
     pub(super) fn furthest_step(self, lesson: &str) -> usize {

@@ -137,7 +137,11 @@ impl Ui {
         let lesson = player.lesson().name.clone();
         // A lesson that has only been opened leaves nothing in the browser.
         let has_begun = step > 0 || is_complete || player.standing().is_right.is_some();
-        let progress = self.course.change_progress(|progress| _ = has_begun && progress.record(&player));
+        let progress = self.course.change_progress(|progress| {
+            if has_begun {
+                progress.record(&player);
+            }
+        });
         let score = progress.of(&lesson).and_then(|known| known.score);
         let text = progress.to_string();
         self.report(Report::Progress { lesson: lesson.clone(), step, steps, progress: text });

@@ -7,15 +7,13 @@ use setpoint::Run;
 use super::replace::OPENING;
 use crate::app::Ui;
 use crate::player::wall_ms;
-use crate::storage::{KeptRun, Unsent, keys, new_run_key};
+use crate::storage::{KeptRun, MOST_UNPACKED_BYTES, Unsent, keys, new_run_key};
 use crate::text::clock;
 
 /// A tab that crashes gets no last word, so what the learner does is saved this soon.
 const AFTER_INPUT_MS: u32 = 400;
 /// Time that passes by itself costs little to lose.
 const WHILE_PLAYING_MS: u32 = 10_000;
-/// A longer run is kept as a link, which is compressed, since storage holds only some megabytes.
-const MOST_UNPACKED_BYTES: usize = 20_000;
 /// A long run is saved less often, so that saving takes no more than one part in so many of the time.
 const TIME_BETWEEN_SAVES: f64 = 20.0;
 
@@ -80,18 +78,20 @@ impl Ui {
     fn save_run(self) {
         let mut tab = self.runs.tab.get_value();
         let is_chosen = !tab.kept.origin.is_empty();
+        let is_another_scene = !["", OPENING].contains(&tab.kept.origin.as_str());
         // Commands that only the host has given are given again at its next visit.
-        let is_learners = is_chosen || tab.kept.has_work || self.session.is_touched.get();
+        let is_learners = is_another_scene || tab.kept.has_work || self.session.is_touched.get();
         let has_work = is_learners && self.with_sandbox(Run::has_work);
         let unsent = self.unsent();
         if !has_work && !is_chosen && unsent == Unsent::default() && tab.kept.name.is_empty() {
             self.storage.with(|entries| tab.remove(entries));
             return self.runs.tab.set_value(tab);
         }
-        let needs_run = has_work || !["", OPENING].contains(&tab.kept.origin.as_str());
+        let needs_run = has_work || is_another_scene;
         let kept = KeptRun {
             name: tab.kept.name.clone(),
             origin: if has_work && !is_chosen { OPENING.into() } else { tab.kept.origin.clone() },
+            hosts_setup: tab.kept.hosts_setup.clone(),
             summary: self.with_sandbox(summary),
             has_work,
             is_playing: self.is_sandbox_playing(),

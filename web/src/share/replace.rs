@@ -49,11 +49,41 @@ impl Ui {
         Ok(())
     }
 
+    /// In the past, Undo also forgets the commands that lie ahead. So the run is first kept as it is.
+    pub fn undo(self) {
+        let is_own = self.course.place.read_untracked().shows_sandbox()
+            && self.run_before_detour().is_none();
+        let would_lose_more = |run: &Run| run.can_undo() && run.timeline(None).commands_ahead > 0;
+        if is_own && self.session.with_run(would_lose_more) {
+            let origin = self.runs.tab.read_value().kept.origin.clone();
+            self.leave_run(TabRun::new(new_run_key(), &origin));
+        }
+        self.player.undo();
+    }
+
     /// Shows a run that the host has handed in. It is kept once the learner has touched it.
     pub fn take_hosts_run(self, run: Run) {
         self.leave_run(TabRun::new(new_run_key(), ""));
         self.runs.replaced.set(None);
         self.session.replace(run);
+    }
+
+    /// For before each script of the host's. One that set the lab up at an earlier visit expects the
+    /// opening scene again, so the run that has come back is left, to be taken back with one press.
+    pub fn prepare_for_hosts_script(self, script: &str) {
+        if self.session.is_touched.get_untracked() || !self.has_sandbox() {
+            return;
+        }
+        let tab = self.runs.tab.get_value();
+        if tab.kept.has_work && tab.kept.hosts_setup == script {
+            self.leave_run(TabRun::new(new_run_key(), ""));
+            self.put_in_sandbox(self.session.opening_scene(), self.is_sandbox_playing());
+            self.session.tell(Feedback::Note("", "Your earlier run is kept.".into()));
+        }
+        let mut tab = self.runs.tab.write_value();
+        if !tab.is_stored && tab.kept.hosts_setup.is_empty() {
+            tab.kept.hosts_setup = script.into();
+        }
     }
 
     pub fn open_kept(self, key: &str) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! All of a learner's work as one file. Loading one adds to what is there, and removes nothing.
 
-use setpoint::lesson::Progress;
+use setpoint::lesson::{Bookmark, Progress};
 use setpoint_api::{Value, map};
 
 use super::entries::{Entries, UNREAD, read_json, write_json};
@@ -47,16 +47,22 @@ fn add(entries: &dyn Entries, key: &str, text: &str) {
         }
     } else if keys::is_text(text_key) {
         match versions::parse(text) {
-            Ok(all) => all
-                .into_iter()
-                .rev()
-                .for_each(|version| versions::put(entries, text_key, version, None)),
+            Ok(all) => versions::merge(entries, text_key, all),
             Err(_) => keep_beside(&format!("{UNREAD}{key}")),
         }
     } else if key.starts_with(RUN) || key.starts_with(UNREAD) {
         keep_beside(key);
-    } else if key.starts_with(keys::LESSON_RUN) || [keys::SETTINGS, keys::HISTORY].contains(&key) {
-        entries.set(key, Some(&entries.get(key).unwrap_or(text.into())));
+    } else if key.starts_with(keys::LESSON_RUN) {
+        let own = entries.read(key, Bookmark::parse);
+        match Bookmark::parse(text) {
+            Ok(theirs) if own.is_none_or(|own| theirs.is_later_than(&own)) => {
+                entries.set(key, Some(text))
+            }
+            Ok(_) => {}
+            Err(_) => keep_beside(&format!("{UNREAD}{key}")),
+        }
+    } else if [keys::SETTINGS, keys::HISTORY].contains(&key) && entries.get(key).is_none() {
+        entries.set(key, Some(text));
     }
 }
 

@@ -21,9 +21,15 @@ impl dyn Entries + '_ {
         let text = self.get(key)?;
         let parsed = parse(&text).ok();
         if parsed.is_none() {
-            self.rename(key, &self.free_key(&format!("{UNREAD}{key}"), &text));
+            self.set_aside(key);
         }
         parsed
+    }
+
+    pub fn set_aside(&self, key: &str) {
+        if let Some(text) = self.get(key) {
+            self.rename(key, &self.free_key(&format!("{UNREAD}{key}"), &text));
+        }
     }
 
     pub fn keys_under(&self, prefix: &str) -> Vec<String> {

@@ -6,6 +6,8 @@ use super::entries::{Entries, read_json, write_json};
 use super::keys::RUN;
 
 const FORMAT: &str = "setpoint-kept-run";
+/// A longer run is kept as a link, which is compressed, since storage holds only some megabytes.
+pub const MOST_UNPACKED_BYTES: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KeptRun {
@@ -13,6 +15,8 @@ pub struct KeptRun {
     pub name: String,
     /// What it began as, such as an example's name.
     pub origin: String,
+    /// The first script of the host, if that came before the learner did anything.
+    pub hosts_setup: String,
     /// What was done in it, to tell it from others.
     pub summary: String,
     /// The learner has done something in it. One without work is removed once it is left.
@@ -75,6 +79,7 @@ impl KeptRun {
         let fields = map! {
             "name" => self.name.as_str(),
             "origin" => self.origin.as_str(),
+            "hostsSetup" => self.hosts_setup.as_str(),
             "summary" => self.summary.as_str(),
             "hasWork" => self.has_work,
             "isPlaying" => self.is_playing,
@@ -95,6 +100,7 @@ impl KeptRun {
         Ok(KeptRun {
             name: fields["name"].str().into(),
             origin: fields["origin"].str().into(),
+            hosts_setup: fields["hostsSetup"].str().into(),
             summary: fields["summary"].str().into(),
             has_work: fields["hasWork"].is_true(),
             is_playing: fields["isPlaying"].is_true(),

@@ -1,6 +1,8 @@
 //! The keys under which each kind of work is kept. docs/storage.md lists them.
 
 pub const PROGRESS: &str = "progress";
+/// Set while the progress is one that a host has handed in, which may be for any lessons.
+pub const PROGRESS_IS_HOSTS: &str = "progress-is-hosts";
 pub const SETTINGS: &str = "settings";
 /// The commands under the Up key.
 pub const HISTORY: &str = "history";

@@ -17,13 +17,7 @@ pub fn from_first_release(entries: &dyn Entries) {
         merge_progress(entries, &progress);
         entries.set(WHOLE_SCOPE, None);
     }
-    // What an older Setpoint has set aside may be something that this one can read.
-    for key in entries.keys_under(&format!("{UNREAD}{PROGRESS}")) {
-        if let Ok(progress) = Progress::parse(&entries.get(&key).unwrap_or_default()) {
-            merge_progress(entries, &progress);
-            entries.set(&key, None);
-        }
-    }
+    merge_unread_progress(entries);
     if let Some(text) = entries.get(DRAFT) {
         versions::put(entries, LESSON_DRAFT, Version::of(text), None);
         entries.set(DRAFT, None);
@@ -31,6 +25,16 @@ pub fn from_first_release(entries: &dyn Entries) {
     if let Some((lesson, version)) = entries.read(LAST_SCRIPT, script) {
         versions::put(entries, &format!("{SCRIPT}{lesson}"), version, None);
         entries.set(LAST_SCRIPT, None);
+    }
+}
+
+/// Progress may have been set aside by an older Setpoint, or by a tab that had no room for it.
+pub fn merge_unread_progress(entries: &dyn Entries) {
+    for key in entries.keys_under(&format!("{UNREAD}{PROGRESS}")) {
+        if let Ok(progress) = Progress::parse(&entries.get(&key).unwrap_or_default()) {
+            merge_progress(entries, &progress);
+            entries.set(&key, None);
+        }
     }
 }
 

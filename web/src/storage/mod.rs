@@ -23,6 +23,7 @@ use crate::signals::set_if_changed;
 pub use dialog::{Loaded, WorkForm};
 
 use entries::Entries;
+pub use kept_run::MOST_UNPACKED_BYTES;
 pub use kept_run::{KeptRun, TabRun, Unsent};
 pub use notice::StorageNotice;
 pub use store::{Condition, Store};
@@ -76,7 +77,7 @@ impl Storage {
     /// leaves work that is kept nowhere.
     pub fn listen(self, save: impl Fn() + 'static, may_ask: bool) {
         let changed = Closure::<dyn Fn()>::new(move || {
-            self.update_status();
+            self.with(migrate::merge_unread_progress);
             self.changed.notify();
         });
         let leaving = Closure::<dyn Fn() -> bool>::new(move || {

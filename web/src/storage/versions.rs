@@ -35,11 +35,22 @@ pub fn load(entries: &dyn Entries, key: &str) -> Vec<Version> {
 /// Makes `version` the latest. It takes the place of the one whose text is `edited`, and of no other.
 pub fn put(entries: &dyn Entries, key: &str, version: Version, edited: Option<&str>) {
     let mut versions = load(entries, key);
+    // A file may have brought in more.
+    let room = versions.len().max(MOST_VERSIONS);
     versions.retain(|other| {
         let text = other.text.as_str();
         Some(text) != edited && text != version.text && !text.trim().is_empty()
     });
     versions.insert(0, version);
+    versions.truncate(room);
+    save(entries, key, versions);
+}
+
+/// Puts these before the others, and drops none.
+pub fn merge(entries: &dyn Entries, key: &str, mut versions: Vec<Version>) {
+    let mut own = load(entries, key);
+    own.retain(|own| versions.iter().all(|version| version.text != own.text));
+    versions.extend(own);
     save(entries, key, versions);
 }
 
@@ -56,8 +67,7 @@ pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<Version>
     earlier
 }
 
-fn save(entries: &dyn Entries, key: &str, mut versions: Vec<Version>) {
-    versions.truncate(MOST_VERSIONS);
+fn save(entries: &dyn Entries, key: &str, versions: Vec<Version>) {
     let (latest, earlier) = versions.split_at(versions.len().min(1));
     // The earlier ones go first, since one of them may still be under the other key.
     for (key, versions) in [(format!("{EARLIER}{key}").as_str(), earlier), (key, latest)] {

@@ -197,7 +197,7 @@ fn Tools(ui: Ui) -> impl IntoView {
                 class="small"
                 title="Take back the last command or file"
                 aria-disabled=move || truth(!session.can_undo.get())
-                on:click=move |_| player.undo()
+                on:click=move |_| ui.undo()
             >
                 {icon(icon::UNDO)}
                 <span class="roomy">"Undo"</span>

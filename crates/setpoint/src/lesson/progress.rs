@@ -78,7 +78,7 @@ impl Progress {
         self.0.insert(name.clone(), record.clone()) != Some(record)
     }
 
-    /// `None` if the lesson has never been opened.
+    /// `None` if the lesson has never been recorded.
     pub fn of(&self, lesson: &str) -> Option<LessonProgress> {
         let Record { step, is_complete, marks } = self.0.get(lesson)?;
         let count = |wanted: u8| marks.iter().filter(|mark| **mark == wanted).count() as u64;

@@ -89,6 +89,11 @@ impl SavedRun {
         }
     }
 
+    /// How many inputs it has, and how far it has been played.
+    pub(crate) fn extent(&self) -> (usize, u64) {
+        (self.inputs.len(), self.end.ms)
+    }
+
     /// Whether an address or its fragment claims to hold a run.
     pub fn is_link(address: &str) -> bool {
         link::payload(address).is_some()

@@ -68,6 +68,10 @@ fn all_work_comes_back(host: Host) {
                 host.visit(&page);
             }
             Way::Restart => {
+                // WebDriver ends a browser with no warning to its pages.
+                page.wait_for(&format!(
+                    "JSON.stringify(localStorage).includes('kubectl get {word}')"
+                ));
                 page.restart(&profile.0);
                 host.visit(&page);
             }

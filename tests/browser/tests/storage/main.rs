@@ -3,6 +3,7 @@
 // Clippy exempts tests, but not the functions that they share.
 #![allow(clippy::unwrap_used)]
 
+mod element;
 mod hosts;
 mod identity;
 mod leaving;

@@ -139,6 +139,16 @@ fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
     page.click("Undo");
     page.click("To the end");
     wait_for_text(&page, ".terminal .screen", "secret/db created");
+
+    // Undo in the past forgets what lies ahead too.
+    page.run("true");
+    page.click("Back");
+    page.click("Back");
+    page.text_of("[data-timeline=past]");
+    page.click("Undo");
+    page.click("Back to my run");
+    page.click("To the end");
+    wait_for_text(&page, ".terminal .screen", "secret/db created");
 }
 
 #[test]

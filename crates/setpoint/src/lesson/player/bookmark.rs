@@ -147,6 +147,11 @@ impl Bookmark {
         })
     }
 
+    /// Whether it is of a later step, or has come further in the same one.
+    pub fn is_later_than(&self, other: &Bookmark) -> bool {
+        (self.step, self.run.extent()) > (other.step, other.run.extent())
+    }
+
     /// Whether the [interpreter](crate::interpreter) should be installed before it is resumed.
     pub fn needs_interpreter(&self) -> bool {
         self.run.needs_interpreter()

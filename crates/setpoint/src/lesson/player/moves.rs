@@ -43,11 +43,11 @@ impl Player {
         self.earlier_mark = self.mark();
         if self.obstacle.take().is_some() {
             let rehearsed = self.rehearsal.finish(pacer).await;
-            self.opening = with_files_of(run, rehearsed.opening.clone());
+            self.opening = rehearsed.opening.clone();
             self.problems.clone_from(&rehearsed.problems);
             self.undisturbed_end = None;
         }
-        *run = self.opening.clone();
+        *run = with_files_of(run, self.opening.clone());
         self.begin_unless_asking(run, pacer).await;
     }
 
@@ -124,7 +124,7 @@ impl Player {
     }
 }
 
-/// Adds the files that the learner has made, which setting the cluster right must not cost them.
+/// Adds the files that the learner has made, which starting the step again must not cost them.
 fn with_files_of(own: &Run, mut run: Run) -> Run {
     for (name, text) in own.files() {
         if !run.state().world.files.contains(name) {
