@@ -33,7 +33,7 @@ pub use cluster::{Cluster, MAX_WORKERS, Outage};
 pub use controllers::rollout_bounds;
 pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, token_account};
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
-pub use controllers::{daemon_posts, volume::storage_user};
+pub use controllers::{TRACKING_FINALIZER, daemon_posts, volume::storage_user};
 pub use draw::Draw;
 pub use election::{Election, LEASE_DURATION, Link};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};

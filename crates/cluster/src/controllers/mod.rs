@@ -32,6 +32,7 @@ pub use daemon_set::daemon_posts;
 pub use deployment::rollout_bounds;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+pub use job::TRACKING_FINALIZER;
 pub use legacy_token::account_of as token_account;
 pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
 pub use namespace::is_awaiting_clean_up;

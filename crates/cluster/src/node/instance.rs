@@ -112,6 +112,11 @@ impl Instance {
         self.end.is_some() || self.main.wake_at().is_some_and(|at| at - self.waits_since > routine)
     }
 
+    pub fn is_counting(&self) -> bool {
+        let hook = self.post_start.as_ref().and_then(|action| action.process.as_deref());
+        self.main.is_counting() || hook.is_some_and(Process::is_counting)
+    }
+
     /// Does what is due, and gives its ending if it has come.
     pub fn advance(&mut self, site: &mut Site, now: Time, news: &mut Vec<News>) -> Option<Ending> {
         let (setting, mut out) = (self.setting.clone(), Output::default());

@@ -110,6 +110,12 @@ impl Sandbox {
             || self.deadline().is_some()
     }
 
+    /// Whether a script of it is in a loop that may get somewhere, and does not only wait.
+    pub fn is_counting(&self) -> bool {
+        let mut instances = self.containers.iter().filter_map(Container::instance);
+        !self.is_at_rest() && instances.any(|instance| instance.is_counting())
+    }
+
     pub(crate) fn pod(&self) -> &Object {
         &self.site.pod
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::expand::Expander;
 use super::list::{ListRun, Subshell};
-use super::{Context, Halt};
+use super::{Context, Halt, counting};
 use crate::scope::Scope;
 use crate::syntax::{Block, List, Word};
 
@@ -72,6 +72,13 @@ impl<W: Clone> BlockRun<W> {
                 Ok(self.status)
             }
         }
+    }
+
+    /// Whether the innermost loop under way may be counting. `None` outside any loop.
+    pub fn is_counting(&self, block: &Block) -> Option<bool> {
+        let in_subshell = || self.subshell.as_ref()?.is_counting();
+        let inner = self.current.as_ref().and_then(ListRun::is_counting).or_else(in_subshell);
+        inner.or_else(|| counting::of_loop(block))
     }
 
     fn expand(&mut self, words: &[Word], scope: &Scope, cx: &mut Context<W>) -> Result<(), Halt> {

@@ -86,6 +86,14 @@ impl<W: Clone> CommandRun<W> {
         Ok(result?.max(u8::from(!is_delivered)))
     }
 
+    pub fn is_counting(&self, command: &Command) -> Option<bool> {
+        match self.blocked.as_ref()? {
+            Blocked::Block(run) => run.is_counting(command.block.as_ref()?),
+            Blocked::Script(script) => script.is_counting(),
+            Blocked::Sleep { .. } | Blocked::Host(_) => None,
+        }
+    }
+
     fn advance(
         &mut self,
         command: &Command,

@@ -41,6 +41,11 @@ impl<W: Clone> ListRun<W> {
         result
     }
 
+    pub fn is_counting(&self) -> Option<bool> {
+        let run = self.current.as_ref()?;
+        run.command.is_counting(self.list.get(self.next)?.commands.get(run.stage)?)
+    }
+
     fn run_pipelines(
         &mut self,
         scope: &mut Scope,
@@ -112,6 +117,10 @@ impl<W: Clone> Subshell<W> {
 
     pub fn resume(&mut self, cx: &mut Context<W>, stdout: &mut String) -> Result<u8, Halt> {
         self.list.resume(&mut self.scope, cx, stdout).or_else(Halt::end_subshell)
+    }
+
+    pub fn is_counting(&self) -> Option<bool> {
+        self.list.is_counting()
     }
 }
 

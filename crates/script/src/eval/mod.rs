@@ -8,6 +8,7 @@ mod allowance;
 mod arithmetic;
 mod block;
 mod command;
+mod counting;
 mod expand;
 mod list;
 mod routes;
@@ -233,6 +234,11 @@ impl<W: Clone> Shell<W> {
                 Some(self.abort(1, &why, out))
             }
         }
+    }
+
+    /// Whether it is in a loop that may get somewhere by going round, and does not only wait.
+    pub fn is_counting(&self) -> bool {
+        self.job.as_ref().and_then(|job| job.list.is_counting()).unwrap_or(false)
     }
 
     /// When the blocked statement must be resumed, even if nothing else has happened.

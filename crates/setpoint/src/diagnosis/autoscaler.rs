@@ -10,9 +10,10 @@ use setpoint_cluster::words::{counted, named};
 use super::gap::Gap;
 use super::relations::desired;
 use super::remarks::FRESH;
-use super::remedy::{Command, pod_spec_path};
+use super::remedy::{Command, Remedy, pod_spec_path};
 use super::rules::Case;
 use super::{Finding, Verdict, kubectl};
+use crate::quote;
 
 /// It can measure, and the count is the one that it wants.
 pub fn of_autoscaler<'a>(cluster: &'a Cluster, autoscaler: &'a Object, gaps: &mut Vec<Gap<'a>>) {
@@ -56,7 +57,7 @@ pub fn state(autoscaler: &Object, is_at_rest: bool) -> String {
     }
 }
 
-pub fn blocked(_: &Case, gap: &Gap) -> Option<Finding> {
+pub fn blocked(case: &Case, gap: &Gap) -> Option<Finding> {
     let autoscaler = gap.unmet(AUTOSCALER)?;
     let (key, target, condition) = (autoscaler.key(), target(autoscaler), obstacle(autoscaler)?);
     let (workload, message) = (named(&target), condition["message"].str());
@@ -69,15 +70,13 @@ pub fn blocked(_: &Case, gap: &Gap) -> Option<Finding> {
                 "its target is a percentage of the {resource} that pods request, and a container of \
                  {workload} requests none. So it shows `<unknown>`, and leaves the count alone."
             );
-            let amount = if resource == "cpu" { "100m" } else { "128Mi" };
-            let flag = format!(" --requests={resource}={amount}");
             Finding::new("autoscaler-no-requests", text)
                 .change(&target, "Give every container a request, of about what it usually needs.")
                 .at(&format!(
                     "{}.containers[*].resources.requests.{resource}",
                     pod_spec_path(&target)
                 ))
-                .remedy([Command::kubectl("set resources", &target, &flag)])
+                .remedy(first_requests(case, &target, resource).unwrap_or_default())
         }
         ("FailedGetScale", _) => Finding::new(
             "autoscaler-no-target",
@@ -110,6 +109,26 @@ pub fn blocked(_: &Case, gap: &Gap) -> Option<Finding> {
         }
     };
     Some(finding.revealed_by(kubectl("describe", key, "")))
+}
+
+/// Commands that give a request to each container without one. A limit stands in for a request.
+fn first_requests(case: &Case, target: &Key, resource: &str) -> Option<Remedy> {
+    let request = match resource {
+        "cpu" => "cpu=100m",
+        "memory" => "memory=128Mi",
+        _ => return None,
+    };
+    let spec = &case.present.stored().get(target)?["spec"]["template"]["spec"];
+    let sidecars =
+        spec["initContainers"].items().iter().filter(|init| init["restartPolicy"] == "Always");
+    let lacking = spec["containers"].items().iter().chain(sidecars).filter(|container| {
+        ["requests", "limits"].iter().all(|sort| container["resources"][*sort][resource].is_null())
+    });
+    let setting = |container: &Value| {
+        let flags = format!(" -c {} --requests={request}", quote(container["name"].str()));
+        Command::kubectl("set resources", target, &flags)
+    };
+    Some(lacking.map(setting).collect())
 }
 
 /// Said of both the autoscaler and its target, when a person sets the count too.

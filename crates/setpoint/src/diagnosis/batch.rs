@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use setpoint_api::cron::Schedule;
-use setpoint_api::kinds::JOB;
+use setpoint_api::kinds::{CRON_JOB, JOB};
 use setpoint_api::{Object, Time, Value, job, pod};
 use setpoint_cluster::words::{counted, named, roughly};
 use setpoint_cluster::{Cluster, Store};
@@ -13,7 +13,7 @@ use super::milestone::{LONG_RUN, restarts};
 use super::relations::{owned, pods_of};
 use super::rules::Case;
 use super::workload::{is_stranded, of_pod};
-use super::{Finding, Verdict};
+use super::{Finding, Verdict, kubectl, within};
 use crate::why::refusal::Refusal;
 
 /// This many stalled Jobs at once are a pile.
@@ -74,11 +74,17 @@ fn is_starting_or_ending(cluster: &Cluster, job: &Object) -> bool {
         pod::is_active(pod)
             && restarts(pod) == 0
             && !is_stranded(cluster, pod)
-            && cluster.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(routine))
+            && is_under_way(cluster, pod, routine)
     };
     !pods.iter().any(is_turned_down)
         && Refusal::met_by(cluster, "job", job.key()).is_none()
         && (age <= START_UP || !pods.is_empty() && pods.iter().all(is_at_work))
+}
+
+fn is_under_way(cluster: &Cluster, pod: &Object, routine: Duration) -> bool {
+    cluster
+        .sandbox(pod)
+        .is_some_and(|sandbox| sandbox.awaits_change(routine) || sandbox.is_counting())
 }
 
 /// The unfinished Jobs that show no sign of ending. Runs may overlap, as long as they do end.
@@ -88,9 +94,7 @@ pub fn stalled_jobs<'a>(cluster: &'a Cluster, cron_job: &'a Object) -> Vec<&'a O
         let may_end =
             cluster.now() - job.created() < LONGEST_START || last_success > Some(job.created());
         let routine = if may_end { Duration::ZERO } else { LONG_RUN };
-        pod::phase(pod) == "Succeeded"
-            || restarts(pod) == 0
-                && cluster.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(routine))
+        pod::phase(pod) == "Succeeded" || restarts(pod) == 0 && is_under_way(cluster, pod, routine)
     };
     let mut jobs = unfinished_jobs(cluster.stored(), cron_job);
     jobs.retain(|job| !pods_of(cluster.stored(), job).into_iter().any(|pod| gets_on(job, pod)));
@@ -176,4 +180,32 @@ pub fn template_fixed(case: &Case, job: &Object, verdict: Verdict) -> Option<Fin
         .find(|pod| verdict == Verdict::Stuck && pod::is_active(pod) && !pod::is_ready(pod))?;
     let finding = Finding::new("template-fixed", "a Job's pod template cannot be changed.".into());
     Some(finding.change(job.key(), "To correct it, delete the Job and create it again."))
+}
+
+/// Setpoint cannot tell whether a script will leave its loop, but its log may show what it waits for.
+pub fn still_running(case: &Case, object: &Object, verdict: Verdict) -> Option<Finding> {
+    if verdict != Verdict::Unknown || ![JOB, CRON_JOB].contains(&object.kind()) {
+        return None;
+    }
+    let future = case.future.stored();
+    let (pod, name) = pods_of(future, future.get(object.key())?).into_iter().find_map(|pod| {
+        let sandbox = case.future.sandbox(pod).filter(|_| pod::is_active(pod))?;
+        let is_looping = !sandbox.is_at_rest()
+            && !sandbox.awaits_change(LONG_RUN)
+            && case.future.now() - pod.created() > LONGEST_START;
+        let mut names = pod::containers(&pod["spec"]).map(|container| container["name"].str());
+        let is_script =
+            |name: &&str| sandbox.environment(name).is_some() && !sandbox.is_serving(name);
+        Some((pod, names.find(|name| is_looping && is_script(name))?))
+    })?;
+    let text = format!(
+        "a Job is done when its containers exit, and `{name}` still runs where the forecast ends. \
+         Its script may loop for ever."
+    );
+    let reveal = match case.present.sandbox(pod).and_then(|sandbox| sandbox.environment(name)) {
+        Some(_) => kubectl("logs", pod.key(), &format!(" -c {name}")),
+        None => format!("kubectl get jobs,pods{}", within(object.key())),
+    };
+    let advice = "Read in its log what it does, or what it waits for.";
+    Some(Finding::new("still-running", text).advise(advice).revealed_by(reveal))
 }

@@ -1,9 +1,10 @@
 //! The ways in which an object can fall short, and who would have to act on each.
 
+use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD};
 use setpoint_api::{Key, Object, job, pod, storage};
 use setpoint_cluster::Failure;
 use setpoint_cluster::{BALANCER_FINALIZER, is_awaiting_clean_up};
-use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, TRACKING_FINALIZER};
 
 use super::housekeeping::Chore;
 
@@ -101,6 +102,11 @@ impl Gap<'_> {
             Gap::Lingering(it) if it.has_finalizer(BALANCER_FINALIZER) => {
                 ("loadbalancer".into(), it)
             }
+            Gap::Lingering(object) => {
+                let (_, controller) =
+                    guard_of(object).filter(|(name, _)| object.has_finalizer(name))?;
+                (controller.into(), object)
+            }
             Gap::Untended(object, chore) => (chore.controller.into(), object),
             Gap::Count { owner, .. }
             | Gap::Unreported(owner)
@@ -124,6 +130,16 @@ impl Gap<'_> {
             _ => return None,
         };
         Some((controller, object.key()))
+    }
+}
+
+/// The finalizer that Kubernetes puts on objects of this kind, and the controller that removes it.
+pub fn guard_of(object: &Object) -> Option<(&'static str, &'static str)> {
+    match object.kind() {
+        PERSISTENT_VOLUME_CLAIM => Some((storage::CLAIM_PROTECTION, "pvcprotection")),
+        PERSISTENT_VOLUME => Some((storage::VOLUME_PROTECTION, "pvprotection")),
+        POD => Some((TRACKING_FINALIZER, "job")),
+        _ => None,
     }
 }
 

@@ -57,6 +57,7 @@ pub(crate) use housekeeping::contents;
 pub(crate) use inquiry::{Inquiry, Scope};
 pub(crate) use present::{pod_trouble, unforeseen};
 pub(crate) use projection::{HORIZON, Projection};
+pub(crate) use service::departure;
 pub(crate) use trouble::Trouble;
 
 /// Whether waiting will help. The worst is the greatest.

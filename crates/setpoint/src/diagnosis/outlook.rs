@@ -21,6 +21,8 @@ pub enum Outlook {
     /// It was still making progress where the forecast ends.
     Progressing,
     Unexplained,
+    /// It is a CronJob, and no Job of its present template was seen to succeed.
+    Untried,
     SettlesAt(Time),
     GoesAt(Time),
     Settled,
@@ -105,6 +107,7 @@ impl Subject<'_> {
                 Outlook::Settled
             }
             _ if self.has_seen_no_run_end() => Outlook::Unexplained,
+            _ if self.is_untried() => Outlook::Untried,
             Some(at) if self.is_timing_lost_by(at) => Outlook::TooBusy,
             Some(at) => Outlook::SettlesAt(at),
             // Too brief a lapse for the forecast to have noticed.
@@ -154,6 +157,21 @@ impl Subject<'_> {
         let mut jobs =
             cron_job.into_iter().flat_map(|owner| unfinished_jobs(future.stored(), owner));
         self.track.successes == 0 && jobs.any(|job| future.now() - job.created() > PATIENCE)
+    }
+
+    /// Whether it is a CronJob that will run, with no success since its last change to go by.
+    fn is_untried(&self) -> bool {
+        let Subject { track, case, .. } = *self;
+        let will_run =
+            |object: &&Object| object.kind() == CRON_JOB && !object["spec"]["suspend"].is_true();
+        let Some(cron_job) = case.future.stored().get(&track.key).filter(will_run) else {
+            return false;
+        };
+        let story = case.present.journal().story(&track.key);
+        let edited_at = story.and_then(|story| story.last_edit.as_ref()).map(|edit| edit.at);
+        let status = &cron_job["status"];
+        let has_succeeded = track.successes > 0 || !status["lastSuccessfulTime"].is_null();
+        !has_succeeded || Time::of(&status["lastScheduleTime"]) < edited_at
     }
 
     /// Whether the forecast happens to end in the midst of a routine change, such as a restart.

@@ -103,6 +103,9 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
             _ => autoscaler::state(object, false),
         },
         Gap::Untended(object, chore) => format!("{} {}", named(object.key()), chore.lack),
+        Gap::SelectsNothing(service) if Selector::of(service).is_none() => {
+            format!("{} has no selector and no endpoints", named(service.key()))
+        }
         Gap::SelectsNothing(service) => format!("{} selects no pod", named(service.key())),
         Gap::Unlisted(service) => {
             format!("the endpoints of {} do not match its ready pods", named(service.key()))

@@ -13,7 +13,8 @@ use setpoint_cluster::{Cause, Fault, Inside, Profile};
 use super::relations::{pods_of, top_owner};
 use super::rules::Case;
 use super::{
-    Finding, Verdict, autoscaler, batch, kubectl, leadership, milestone, sets, stale_config, within,
+    Finding, Verdict, autoscaler, batch, kubectl, leadership, milestone, service, sets,
+    stale_config, within,
 };
 use crate::view::faults;
 
@@ -28,6 +29,7 @@ const REMARKS: &[Remark] = &[
     selector_refused,
     pod_unlike_template,
     stale_config::remark,
+    stale_config::source_gone,
     pod_replaced,
     drain_blocked,
     outsider,
@@ -35,6 +37,8 @@ const REMARKS: &[Remark] = &[
     update_held,
     no_node_suits,
     batch::template_fixed,
+    batch::still_running,
+    service::other_port_closed,
     autoscaler::count_contested,
     autoscaler::at_maximum,
     restarts_now_and_then,

@@ -1,14 +1,15 @@
 //! When a Service is as desired.
 
-use setpoint_api::kinds::POD;
+use setpoint_api::kinds::{ENDPOINTS, POD, SERVICE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, pod};
-use setpoint_cluster::{Cluster, Failure, Store};
+use setpoint_api::{Key, Object, Value, pod};
+use setpoint_cluster::{Cause, Cluster, Failure, Store};
 use setpoint_cluster::{cluster_ip, slices_of};
 
 use super::gap::Gap;
 use super::relations::pods_of;
-use super::{goal, housekeeping};
+use super::rules::Case;
+use super::{Finding, Verdict, goal, housekeeping, kubectl};
 
 pub fn of_service<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     of_routes(cluster, service, gaps);
@@ -26,12 +27,46 @@ pub fn suppliers<'a>(cluster: &'a Cluster, service: &Object) -> Vec<&'a Object> 
     workloads.filter(supplies).collect()
 }
 
+/// The write that took the last pod from a Service, unless its selector is newer than that.
+pub fn departure<'a>(cluster: &'a Cluster, service: &Object) -> Option<&'a Cause> {
+    let selector = Selector::of(service).filter(|_| service.kind() == SERVICE)?;
+    let is_selected = |pod: &Object| {
+        pod.kind() == POD
+            && pod.namespace() == service.namespace()
+            && pod::is_active(pod)
+            && selector.matches(pod.labels())
+    };
+    if pods_of(cluster.stored(), service).into_iter().any(is_selected) {
+        return None;
+    }
+    let journal = cluster.journal();
+    // The endpoints' last update still leads to it once the journal has moved on.
+    let update = journal.last_acting_reconcile("endpointslice", service.key());
+    let mut entries = journal.recent().chain(update.into_iter().flat_map(|entry| entry.chain()));
+    let departure = entries.find(|entry| {
+        entry.change().is_some_and(|change| {
+            change.before().is_some_and(is_selected) && !change.after().is_some_and(is_selected)
+        })
+    })?;
+    let story = journal.story(service.key())?;
+    let sets_selector = |entry: &&Cause| {
+        let before = entry.change().and_then(|change| change.before());
+        before.is_none_or(|old| old["spec"]["selector"] != service["spec"]["selector"])
+    };
+    let mut settings = story.birth.iter().chain(&story.last_edit).filter(sets_selector);
+    settings.all(|setting| setting.id < departure.id).then_some(departure)
+}
+
 /// It has a ready pod, and requests reach just its ready pods, and those answer.
 fn of_routes<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    if Selector::of(service).is_none() || service["spec"]["type"] == "ExternalName" {
+    let store = cluster.stored();
+    if service["spec"]["type"] == "ExternalName" {
         return;
     }
-    let store = cluster.stored();
+    if Selector::of(service).is_none() {
+        return gaps
+            .extend((!has_own_endpoints(store, service)).then_some(Gap::SelectsNothing(service)));
+    }
     let mut pods = pods_of(store, service);
     let lists_all = service["spec"]["publishNotReadyAddresses"].is_true();
     pods.retain(|pod| pod::is_active(pod) || lists_all && !pod::is_finished(pod));
@@ -68,6 +103,50 @@ fn of_routes<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'
     let failing = routes.iter().filter(|route| lists_all && route.failure.is_some());
     let pods = failing.filter_map(|route| store.get(route.pod.as_ref()?));
     gaps.extend(pods.filter(|pod| !pod::is_ready(pod)).map(Gap::Unready));
+}
+
+/// Whether somebody has listed addresses for a Service without a selector. The API server lists its own.
+fn has_own_endpoints(store: &Store, service: &Object) -> bool {
+    let listed = store.get(&service.key().sibling(ENDPOINTS, service.name()));
+    *service.key() == Key::new(SERVICE, "default", "kubernetes")
+        || listed.is_some_and(|endpoints| !endpoints["subsets"].items().is_empty())
+        || slices_of(service, store).any(|slice| !slice["endpoints"].items().is_empty())
+}
+
+/// Whether the pod listens where this port of a Service sends.
+pub fn is_heard(cluster: &Cluster, port: &Value, pod: &Object) -> bool {
+    let target = &port["targetPort"];
+    let mut declared =
+        pod::containers(&pod["spec"]).flat_map(|container| container["ports"].items());
+    let by_name = declared.find(|own| own["name"] == *target).map(|own| own["containerPort"].int());
+    let number = target.as_int().or(by_name);
+    number
+        .zip(cluster.sandbox(pod))
+        .is_some_and(|(number, sandbox)| sandbox.listening_ports().contains(&number))
+}
+
+/// The verdict goes by the first port, since Setpoint knows only the main port of many images.
+pub fn other_port_closed(case: &Case, service: &Object, verdict: Verdict) -> Option<Finding> {
+    if service.kind() != SERVICE || verdict >= Verdict::Stuck {
+        return None;
+    }
+    let mut pods = pods_of(case.future.stored(), service);
+    pods.retain(|pod| pod::is_active(pod) && pod::is_ready(pod));
+    let ports = service["spec"]["ports"].items();
+    pods.retain(|pod| ports.first().is_some_and(|first| is_heard(case.future, first, pod)));
+    let is_closed = |port: &Value| {
+        port["protocol"] == "TCP" && pods.iter().any(|pod| !is_heard(case.future, port, pod))
+    };
+    let place = ports.iter().position(is_closed)?;
+    let text = format!(
+        "requests to its port {} can fail: a ready pod does not listen on that one's `targetPort`. \
+         The verdict goes by the first port.",
+        ports[place]["port"].int()
+    );
+    let advice = "Aim it at a port that the process listens on, or take it out.";
+    let finding = Finding::new("other-port-closed", text).change(service.key(), advice);
+    let field = format!("spec.ports[{place}].targetPort");
+    Some(finding.at(&field).revealed_by(kubectl("describe", service.key(), "")))
 }
 
 /// No proxy stands between: clients go straight to the address and port that the slices give.

@@ -1,4 +1,4 @@
-//! A container whose variables are older than the ConfigMap or Secret that they came from.
+//! A container whose variables are older than their ConfigMap or Secret, or have outlived it.
 
 use setpoint_api::kinds::{CONFIG_MAP, POD, SECRET};
 use setpoint_api::{Key, Object, OrdMap, Value, base64, pod};
@@ -8,7 +8,7 @@ use setpoint_cluster::words::named;
 use super::relations::{pods_of, top_owner};
 use super::remedy::Command;
 use super::rules::{Case, deletions};
-use super::{Finding, Verdict, kubectl};
+use super::{Finding, Verdict, kubectl, within};
 
 /// By name, as a container would get them if it started now: each with its source and its value,
 /// unless the pod's own spec sets it.
@@ -32,22 +32,84 @@ pub fn remark(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
                 case.future.stored().get(pod.key()).is_some_and(|later| later.uid() == pod.uid());
             stays.then_some((pod, name, source))
         })?;
+    let lack = match is_set(case.present, pod, &name) {
+        true => {
+            format!("still has the old value of `{name}`, though {} has changed", named(&source))
+        }
+        false => format!("lacks `{name}`, which {} has gained", named(&source)),
+    };
     let text = format!(
-        "{} still has the old value of `{name}`, though {} has changed. A container reads its \
-         variables only when it starts.",
-        named(pod.key()),
-        named(&source)
+        "{} {lack}. A container reads its variables only when it starts.",
+        named(pod.key())
     );
     let owner = top_owner(store, pod).key();
+    let mut volumes = pod["spec"]["volumes"].items().iter();
+    let loss =
+        volumes.find(|volume| volume.get("emptyDir").is_some()).map_or(String::new(), |volume| {
+            format!(
+                " That wipes the emptyDir `{}`, so first copy what you need.",
+                volume["name"].str()
+            )
+        });
     let finding =
         Finding::new("config-stale", text).revealed_by(kubectl("describe", pod.key(), ""));
     Some(match owner == pod.key() {
-        true => finding.change(owner, "Delete the pod and create it again."),
+        true => finding.change(owner, format!("Delete the pod and create it again.{loss}")),
         false => finding
-            .change(owner, "Restart its pods.")
+            .change(owner, format!("Restart its pods.{loss}"))
             .remedy([Command::kubectl("rollout restart", owner, "")])
             .remedy(deletions(pods_of(store, top_owner(store, pod)))),
     })
+}
+
+/// A pod runs on without the ConfigMap or Secret that it started with, so nothing shows the loss.
+pub fn source_gone(case: &Case, object: &Object, verdict: Verdict) -> Option<Finding> {
+    let has_pods = object.kind() == POD || !object["spec"]["template"].is_null();
+    if !has_pods || verdict >= Verdict::Stuck {
+        return None;
+    }
+    let store = case.future.stored();
+    let pods = pods_of(store, store.get(object.key())?).into_iter();
+    let source = pods
+        .filter(|pod| pod::is_active(pod) && pod::phase(pod) == "Running")
+        .flat_map(required_sources)
+        .find(|source| store.get(source).is_none())?;
+    let text = format!(
+        "{} is gone. A running pod keeps what it has read, but no new pod that needs it can start.",
+        named(&source)
+    );
+    let listing = format!("kubectl get configmaps,secrets{}", within(&source));
+    let advice = "Create it again, before a pod is replaced.";
+    Some(Finding::new("config-gone", text).change(&source, advice).revealed_by(listing))
+}
+
+/// The ConfigMaps and Secrets without which the pod would not start.
+fn required_sources(pod: &Object) -> Vec<Key> {
+    let mut references = Vec::new();
+    for container in pod::containers(&pod["spec"]) {
+        for from in container["envFrom"].items() {
+            references.extend([(CONFIG_MAP, &from["configMapRef"]), (SECRET, &from["secretRef"])]);
+        }
+        for from in container["env"].items().iter().map(|variable| &variable["valueFrom"]) {
+            references
+                .extend([(CONFIG_MAP, &from["configMapKeyRef"]), (SECRET, &from["secretKeyRef"])]);
+        }
+    }
+    for volume in pod["spec"]["volumes"].items() {
+        references.extend([(CONFIG_MAP, &volume["configMap"]), (SECRET, &volume["secret"])]);
+    }
+    references.retain(|(_, reference)| !reference["optional"].is_true());
+    Vec::from_iter(references.into_iter().filter_map(|(kind, reference)| {
+        let name = reference["name"].as_str().or(reference["secretName"].as_str())?;
+        Some(pod.key().sibling(kind, name))
+    }))
+}
+
+/// Whether a running container of the pod has a variable of this name.
+fn is_set(cluster: &Cluster, pod: &Object, name: &str) -> bool {
+    let given = pod::containers(&pod["spec"])
+        .filter_map(|container| cluster.sandbox(pod)?.environment(container["name"].str()));
+    given.flatten().any(|(each, _)| each == name)
 }
 
 /// The name and the source of the first such variable.

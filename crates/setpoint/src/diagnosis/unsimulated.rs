@@ -200,9 +200,7 @@ fn preemption(case: &Case, pods: &Pods) -> Option<Finding> {
 
 /// Whether a Job ends is decided by its image, so a guess about that decides the verdict.
 fn unknown_image(pods: &Pods) -> Option<Finding> {
-    let is_guessed =
-        |container: &&Value| container["command"].is_null() && !has_known_image(container);
-    let container = pods.spec["containers"].items().iter().find(is_guessed)?;
+    let container = pods.spec["containers"].items().iter().find(|each| is_guessed(each))?;
     let text = format!(
         "Setpoint does not know the image `{}`, and takes it to be a server. The real one may well \
          do its work and exit.",
@@ -270,4 +268,9 @@ fn claims<'a>(store: &'a Store, pods: &Pods<'a>) -> impl Iterator<Item = &'a Obj
 
 fn about(key: &Key, text: String) -> Finding {
     Finding::new(CODE, text).revealed_by(kubectl("get", key, " -o yaml"))
+}
+
+/// Whether Setpoint can only guess what the container runs.
+pub fn is_guessed(container: &Value) -> bool {
+    container["command"].is_null() && !has_known_image(container)
 }

@@ -106,6 +106,10 @@ fn put_in_words(subject: &Subject, diagnosis: &mut Diagnosis) {
             Verdict::Unknown,
             format!("{state} It does not settle within {ahead}, but it may after that."),
         ),
+        Outlook::Untried => (
+            Verdict::Unknown,
+            format!("{state} Setpoint looks {ahead} ahead, and sees no run of this template end."),
+        ),
         Outlook::SettlesAt(at) => {
             let state = match present_gaps.is_empty() {
                 true => "It looks fine, but a change is still on its way.",

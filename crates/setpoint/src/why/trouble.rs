@@ -5,7 +5,7 @@ use setpoint_cluster::words::named;
 use setpoint_cluster::{Cause, Cluster};
 
 use super::{Answer, Link, Question, chain, object};
-use crate::diagnosis::Trouble;
+use crate::diagnosis::{Trouble, departure};
 use crate::host::millis;
 
 pub fn explain(cluster: &Cluster, object: &Object) -> Option<Answer> {
@@ -27,6 +27,10 @@ pub fn explain(cluster: &Cluster, object: &Object) -> Option<Answer> {
 
 /// The latest events of what falls short, with the change to whatever else is to blame.
 fn way_to(cluster: &Cluster, trouble: &Trouble) -> Vec<Link> {
+    let sufferer = cluster.stored().get(&trouble.sufferer);
+    if let Some(departure) = sufferer.and_then(|service| departure(cluster, service)) {
+        return chain::tell(departure, &[], None);
+    }
     let own = object::latest_chain(cluster, &trouble.sufferer);
     let Some(Question::Object { kind, namespace, name }) = &trouble.culprit else { return own };
     let story = cluster.journal().story(&Key::new(kind, namespace, name));

@@ -20,7 +20,7 @@ use failure::Setbacks;
 use tally::Tally;
 
 /// Keeps a pod in the API until its Job has counted how it ended.
-const TRACKING_FINALIZER: &str = "batch.kubernetes.io/job-tracking";
+pub const TRACKING_FINALIZER: &str = "batch.kubernetes.io/job-tracking";
 
 /// Changes to pods are gathered for this long, so that one reconcile serves many.
 const BATCH_PERIOD: Duration = Duration::from_secs(1);

@@ -90,6 +90,10 @@ impl Process {
         self.shell.wake_ms().map(|ms| Time::from_millis(ms.try_into().unwrap_or(i64::MAX)))
     }
 
+    pub fn is_counting(&self) -> bool {
+        self.shell.is_counting()
+    }
+
     /// Runs it if it may have something to do. Gives its exit code once it ends.
     pub fn run(
         &mut self,

@@ -1,7 +1,7 @@
 //! A Job that will not succeed, and a CronJob whose Jobs do not come or do not go.
 
 use setpoint_api::kinds::{CRON_JOB, JOB};
-use setpoint_api::{Object, job, json, list, map};
+use setpoint_api::{Object, job, json, list, map, pod};
 use setpoint_cluster::words::{counted, named};
 
 use super::{
@@ -11,6 +11,7 @@ use crate::diagnosis::batch::{
     LONGEST_START, PILE, endless_container, is_idle, next_run, stalled_jobs, unfinished_jobs,
 };
 use crate::diagnosis::relations::pods_of;
+use crate::diagnosis::unsimulated::is_guessed;
 
 pub fn job_failed(case: &Case, gap: &Gap) -> Option<Finding> {
     let job = gap.unmet(JOB)?;
@@ -49,6 +50,9 @@ pub fn job_failed(case: &Case, gap: &Gap) -> Option<Finding> {
     let field = match failure["reason"].str() {
         "DeadlineExceeded" if source == job.key() => "spec.activeDeadlineSeconds".into(),
         "DeadlineExceeded" => "spec.jobTemplate.spec.activeDeadlineSeconds".into(),
+        _ if pod::containers(&spec["template"]["spec"]).all(|each| each["command"].is_null()) => {
+            format!("{}.containers[*]", pod_spec_path(source))
+        }
         _ => format!("{}.containers[*].command", pod_spec_path(source)),
     };
     let has_failed = case.is_so_now(job, |it| job::ending(it).is_some());
@@ -101,6 +105,21 @@ pub fn job_never_ends(case: &Case, gap: &Gap) -> Option<Finding> {
     if let Some(done) =
         statuses.find(|status| status["state"]["terminated"]["exitCode"].as_int() == Some(0))
     {
+        // What is only taken for a server may be the real work, which a sidecar would cut short.
+        if is_guessed(&pod["spec"]["containers"][place]) {
+            let text = format!(
+                "{subject} is done only when all its containers exit. `{}` does, but `{name}` keeps \
+                 the pod running.",
+                done["name"].str()
+            );
+            let advice = format!(
+                "If `{name}` does the work, give it a command that ends. If it is only a helper, \
+                 move it to `initContainers`, with `restartPolicy: Always`. A Job has to be \
+                 created again for either."
+            );
+            let finding = Finding::new("job-never-ends", text).change(source, advice);
+            return Some(finding.at(&container).revealed_by(listing));
+        }
         let text = format!(
             "{subject} is done only when all its containers exit. `{}` finishes its work, but the \
              helper `{name}` keeps the pod running.",

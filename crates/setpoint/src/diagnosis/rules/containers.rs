@@ -5,7 +5,9 @@ use setpoint_cluster::words::roughly;
 use setpoint_cluster::{Failure, Health, Probe, Sandbox};
 
 use super::{Case, Command, Finding, Gap, LONG_RUN, MOST_PODS_NAMED};
-use super::{field_of, kubectl, last_exit, length_of, spec_of, statuses, unready, within};
+use super::{
+    field_of, kubectl, last_exit, length_of, program_field, spec_of, statuses, unready, within,
+};
 
 /// The failures to allow a startup probe that looks every 10 s: for 5 minutes, and then for an hour.
 const STARTUP_THRESHOLDS: [i64; 2] = [30, 360];
@@ -122,18 +124,29 @@ pub fn crash_loop(case: &Case, gap: &Gap) -> Option<Finding> {
                     roughly(run)
                 ),
             };
-            let logs = match case.present.stored().get(pod.key()) {
-                Some(_) => kubectl("logs", pod.key(), &format!(" -c {name} --previous")),
-                None => "kubectl logs --previous".into(),
+            let reading = match exit_log(case, pod, name) {
+                Some(logs) => format!("Read why it exits, with `{logs}`."),
+                None => "Once it has exited, read why in its log.".into(),
             };
-            let advice = format!(
-                "Read why it exits, with `{logs}`. Then correct its command, environment or image \
-                 in {{spec}}."
-            );
+            let advice =
+                format!("{reading} Then correct its command, environment or image in {{spec}}.");
             case.about(pod, "crash-loop", &predicate, &advice)
         }
     };
-    Some(finding.at(&field_of(pod, status, "command")))
+    Some(finding.at(&program_field(pod, status)))
+}
+
+/// The command that prints the log of a run that has ended, if there is one yet.
+fn exit_log(case: &Case, pod: &Object, container: &str) -> Option<String> {
+    case.present_siblings(pod).into_iter().find_map(|sibling| {
+        let status = statuses(sibling).find(|status| status["name"] == container)?;
+        let run = match (&status["state"]["terminated"], last_exit(status)) {
+            (_, earlier) if earlier["exitCode"].int() != 0 => " --previous",
+            (latest, _) if latest["exitCode"].int() != 0 => "",
+            _ => return None,
+        };
+        Some(kubectl("logs", sibling.key(), &format!(" -c {container}{run}")))
+    })
 }
 
 pub fn held_unready(case: &Case, gap: &Gap) -> Option<Finding> {
@@ -166,7 +179,8 @@ pub fn readiness_flaps(case: &Case, gap: &Gap) -> Option<Finding> {
 
 pub fn readiness_probe(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)
-        .filter(|pod| !case.future.sandbox(pod).is_some_and(Sandbox::is_starting_up))?;
+        .filter(|pod| !case.future.sandbox(pod).is_some_and(Sandbox::is_starting_up))
+        .filter(|pod| !case.is_still_counting(pod))?;
     let status = statuses(pod).find(|status| {
         let probe = &spec_of(pod, status)["readinessProbe"];
         let patience = probe["initialDelaySeconds"].int()

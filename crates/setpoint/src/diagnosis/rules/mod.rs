@@ -6,6 +6,7 @@ mod batch;
 mod containers;
 mod controllers;
 mod housekeeping;
+mod near_miss;
 mod placement;
 mod refusals;
 mod room;
@@ -22,7 +23,7 @@ use std::time::Duration;
 use setpoint_api::kinds::pod::status_word;
 use setpoint_api::{Key, Object, Time, Value, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cluster, Fault, Place};
+use setpoint_cluster::{Cluster, Fault, Place, Sandbox};
 
 use super::gap::Gap;
 use super::milestone::{LONG_RUN, ended_in_failure, last_exit, length_of, statuses};
@@ -82,6 +83,7 @@ const RULES: &[Rule] = &[
     containers::readiness_probe,
     containers::readiness_gate,
     containers::app_failing,
+    services::no_endpoints,
     services::selects_nothing,
     services::port_misnamed,
     services::port_closed,
@@ -177,6 +179,11 @@ impl<'a> Case<'a> {
 
     fn is_forecast(&self) -> bool {
         self.future.now() > self.origin.now()
+    }
+
+    /// Whether the forecast ends in the midst of a script that may yet get somewhere.
+    fn is_still_counting(&self, pod: &Object) -> bool {
+        self.is_forecast() && self.future.sandbox(pod).is_some_and(Sandbox::is_counting)
     }
 
     fn keeps_failing(&self, object: &Object) -> bool {
@@ -285,13 +292,25 @@ fn unready<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
 
 /// `containers[0].image`, for the container that has this status.
 fn field_of(pod: &Object, status: &Value, field: &str) -> String {
+    format!("{}.{field}", container_path(pod, status))
+}
+
+/// The field that says what the container runs, or the whole container if its image decides that.
+fn program_field(pod: &Object, status: &Value) -> String {
+    match ["command", "args"].into_iter().find(|field| !spec_of(pod, status)[*field].is_null()) {
+        Some(field) => field_of(pod, status, field),
+        None => container_path(pod, status),
+    }
+}
+
+fn container_path(pod: &Object, status: &Value) -> String {
     let place_in = |list: &'static str| {
         let mut containers = pod["spec"][list].items().iter();
         Some((list, containers.position(|container| container["name"] == status["name"])?))
     };
     let (list, place) =
         place_in("containers").or(place_in("initContainers")).unwrap_or(("containers", 0));
-    format!("{list}[{place}].{field}")
+    format!("{list}[{place}]")
 }
 
 /// The spec of the container that has this status.

@@ -2,14 +2,27 @@
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, list, map, pod};
+use setpoint_api::{Object, list, map, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Failure, SERVICE_NAME_LABEL, cluster_ip};
 
-use super::{Case, Command, Finding, Gap, kubectl, top_owner, within};
+use super::near_miss::{nearest_pod, reselection};
+use super::{Case, Command, Finding, Gap, kubectl, within};
 use crate::diagnosis::is_as_desired;
 use crate::diagnosis::relations::{desired, pods_of};
-use crate::diagnosis::service::suppliers;
+use crate::diagnosis::service::{is_heard, suppliers};
+
+pub fn no_endpoints(_: &Case, gap: &Gap) -> Option<Finding> {
+    let Gap::SelectsNothing(service) = gap else { return None };
+    let key = Selector::of(service).is_none().then_some(service.key())?;
+    let text = format!(
+        "{} has no selector, so no controller gives it endpoints, and it has none.",
+        named(key)
+    );
+    let advice = "Give it a selector, or list its addresses in an EndpointSlice of your own.";
+    let finding = Finding::new("no-endpoints", text).change(key, advice).at("spec.selector");
+    Some(finding.revealed_by(kubectl("describe", key, "")))
+}
 
 pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::SelectsNothing(service) = gap else { return None };
@@ -35,13 +48,19 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
             if let Some(pod) = pods.find(|it| pod::is_active(it) && selector.matches(it.labels())) {
                 return Some(in_another_namespace(service, pod));
             }
-            let hint = match nearest_pod(case, service) {
-                Some(pod) => {
-                    format!("The nearest pod, `{}`, has `{}`.", pod.name(), own_labels(pod))
-                }
-                None => "Matching nothing is not an error.".into(),
+            let (hint, advice) = match nearest_pod(case, service) {
+                Some(pod) => (
+                    format!("The nearest pod, `{}`, has `{}`.", pod.name(), own_labels(pod)),
+                    "Make its selector agree with the labels of the pods that it is for.",
+                ),
+                None => (
+                    "None comes near, so its workload may be gone or yet to be made. Matching \
+                     nothing is not an error."
+                        .into(),
+                    "Create the workload that it is for. If that runs already, make the selector \
+                     agree with the labels of its pods.",
+                ),
             };
-            let advice = "Make its selector agree with the labels of the pods that it is for.";
             Finding::new("selects-nothing", format!("{text} {hint}"))
                 .change(key, advice)
                 .at("spec.selector")
@@ -111,8 +130,11 @@ pub fn gone(_: &Case, gap: &Gap) -> Option<Finding> {
     Some(Finding::new("service-gone", text).change(key, advice).revealed_by(listing))
 }
 
-/// Aims the first port at the pod's own, if it has just one.
+/// Aims the first port at the pod's own, if it has just one and no other port leads there.
 fn retargeting(case: &Case, service: &Object, pod: &Object) -> Option<Command> {
+    if service["spec"]["ports"].items().iter().any(|port| is_heard(case.future, port, pod)) {
+        return None;
+    }
     let [port] = case.future.sandbox(pod)?.listening_ports()[..] else { return None };
     let setting = |field: &str| {
         map! { "op" => "replace", "path" => format!("/spec/ports/0/{field}"), "value" => port }
@@ -122,27 +144,6 @@ fn retargeting(case: &Case, service: &Object, pod: &Object) -> Option<Command> {
         None => list![setting("port"), setting("targetPort")],
     };
     Some(Command::patch_as("json", service.key(), &patch))
-}
-
-/// Any pod would make the Service look well. So it is aimed only at a workload of its own name, or
-/// at the only one in its namespace.
-fn reselection(case: &Case, service: &Object) -> Option<Command> {
-    let store = case.present.stored();
-    let pods = store.in_namespace(POD, service.namespace()).filter(|pod| pod::is_active(pod));
-    let owners = Vec::from_iter(pods.map(|pod| top_owner(store, pod)));
-    let only = owners.first().filter(|first| owners.iter().all(|owner| owner.key() == first.key()));
-    let workload = owners.iter().find(|owner| owner.name() == service.name()).or(only)?;
-    let labels = match workload.kind() {
-        POD => workload.labels().clone(),
-        kind if kind.ends_with("Job") => return None,
-        _ => Selector::of(workload)?.to_map()?,
-    };
-    let selector = Some(Selector::from_map(&labels)).filter(|selector| !selector.is_empty())?;
-    Some(Command::kubectl(
-        "set selector",
-        service.key(),
-        &format!(" {}", crate::quote(&selector.to_string())),
-    ))
 }
 
 fn in_another_namespace(service: &Object, pod: &Object) -> Finding {
@@ -155,22 +156,6 @@ fn in_another_namespace(service: &Object, pod: &Object) -> Finding {
     Finding::new("selects-nothing", text)
         .change(key, format!("Create the Service in `{there}`, or run the pods beside it."))
         .revealed_by("kubectl get pods --all-namespaces --show-labels".into())
-}
-
-/// The pod that shares the most keys and values with the selector, if any shares one.
-fn nearest_pod<'a>(case: &Case<'a>, service: &Object) -> Option<&'a Object> {
-    let likeness = |pod: &Object| {
-        let shares = |(key, value): &(&_, &Value)| {
-            pod.labels().entries().any(|(its_key, its)| its_key == *key || its == *value)
-        };
-        service["spec"]["selector"].entries().filter(shares).count()
-    };
-    let pods = case.present.stored().in_namespace(POD, service.namespace());
-    let selector = Selector::of(service)?;
-    let others = pods.filter(|pod| pod::is_active(pod) && !selector.matches(pod.labels()));
-    others
-        .filter(|pod| likeness(pod) > 0)
-        .max_by_key(|pod| (likeness(pod), pod.name().starts_with(service.name())))
 }
 
 fn own_labels(pod: &Object) -> Selector {

@@ -8,15 +8,22 @@ use super::{Case, Command, Finding, Gap, unready, within};
 use crate::diagnosis::relations::pods_of;
 use crate::diagnosis::sets::is_due;
 
-pub fn name_taken(_: &Case, gap: &Gap) -> Option<Finding> {
+pub fn name_taken(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::NameTaken { set, pod } = gap else { return None };
     let text = format!(
         "{} needs the name `{}`, and a pod that is not its own has it. It tries no other name.",
         named(set.key()),
         pod.name()
     );
-    let advice = "Delete that pod, or give it the StatefulSet's labels so that it is adopted.";
     let listing = format!("kubectl get pods --show-labels{}", within(set.key()));
+    if is_due(case.future.stored(), set, pod) {
+        let advice = "Copy what you need from that pod, and delete it. Adoption would not save its \
+                      files: it is not from the present template, and would be replaced.";
+        return Some(
+            Finding::new("name-taken", text).change(pod.key(), advice).revealed_by(listing),
+        );
+    }
+    let advice = "Delete that pod, or give it the StatefulSet's labels so that it is adopted.";
     // Adoption keeps the pod and what is in it, so deleting it is left to its owner.
     let labels =
         map! { "metadata" => map! { "labels" => &set["spec"]["selector"]["matchLabels"] } };
@@ -65,7 +72,13 @@ pub fn held_up(case: &Case, gaps: &[Gap]) -> Option<Finding> {
         let listing = format!("kubectl get pods{}", within(set.key()));
         let undo = matches!(gap, Gap::Outdated { .. })
             .then(|| Command::kubectl("rollout undo", set.key(), ""));
-        is_blocked(set).then(|| Finding::new(code, text).revealed_by(listing).remedy(undo))
+        let finding = Finding::new(code, text).revealed_by(listing);
+        is_blocked(set).then(|| match undo {
+            Some(undo) => finding
+                .change(set.key(), "Or put the old template back, which discards the update.")
+                .remedy([undo]),
+            None => finding,
+        })
     })
 }
 

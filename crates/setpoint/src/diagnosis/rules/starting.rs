@@ -3,7 +3,7 @@
 use setpoint_api::kinds::{CONFIG_MAP, SECRET};
 use setpoint_api::pod;
 
-use super::{Case, Finding, Gap, LONG_RUN, field_of, spec_of, statuses, unready};
+use super::{Case, Finding, Gap, LONG_RUN, field_of, program_field, spec_of, statuses, unready};
 
 pub fn image_pull(case: &Case, gap: &Gap) -> Option<Finding> {
     const REASONS: [&str; 3] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName"];
@@ -44,6 +44,7 @@ pub fn missing_volume(case: &Case, gap: &Gap) -> Option<Finding> {
 pub fn init_unfinished(case: &Case, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap).filter(|pod| {
         !case.future.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(LONG_RUN))
+            && !case.is_still_counting(pod)
     })?;
     let status = pod["status"]["initContainerStatuses"].items().iter().find(|status| {
         !status["state"]["running"].is_null() && spec_of(pod, status)["restartPolicy"] != "Always"
@@ -54,8 +55,5 @@ pub fn init_unfinished(case: &Case, gap: &Gap) -> Option<Finding> {
         if case.is_forecast() { "shows no sign of ending" } else { "is still running" }
     );
     let advice = "Supply what that container is waiting for, or correct its command in {spec}.";
-    Some(
-        case.about(pod, "init-unfinished", &predicate, advice)
-            .at(&field_of(pod, status, "command")),
-    )
+    Some(case.about(pod, "init-unfinished", &predicate, advice).at(&program_field(pod, status)))
 }

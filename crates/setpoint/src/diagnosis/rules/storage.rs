@@ -13,7 +13,29 @@ pub fn in_use(case: &Case, gap: &Gap) -> Option<Finding> {
     let user = storage_user(case.future.stored(), object).filter(|_| object.is_deleting())?;
     let text =
         format!("{} is protected from going while {} uses it.", named(object.key()), named(&user));
-    let finding = Finding::new("storage-in-use", text).change(&user, "Delete that first.");
+    let store = case.future.stored();
+    let volume = match object.kind() {
+        PERSISTENT_VOLUME => Some(*object),
+        _ => storage::volume_of(object).and_then(|key| store.get(&key)),
+    };
+    let advice = match volume {
+        None => "Delete that first.".into(),
+        Some(volume) if volume["spec"]["persistentVolumeReclaimPolicy"] != "Retain" => format!(
+            "It goes once that is deleted, and the data goes too. So first copy what you need, or \
+             set `persistentVolumeReclaimPolicy: Retain` on {}.",
+            named(volume.key())
+        ),
+        Some(volume) if volume.is_deleting() => {
+            "It goes once that is deleted. `Retain` keeps the disk, but no volume then leads to \
+             its data, so first copy what you need."
+                .into()
+        }
+        Some(volume) => format!(
+            "Delete that first. The data stays in {}, whose policy is `Retain`.",
+            named(volume.key())
+        ),
+    };
+    let finding = Finding::new("storage-in-use", text).change(&user, advice);
     Some(finding.revealed_by(kubectl("describe", object.key(), "")))
 }
 

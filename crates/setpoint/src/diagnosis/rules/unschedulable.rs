@@ -50,6 +50,10 @@ pub fn unschedulable(case: &Case, gap: &Gap) -> Option<Finding> {
     if nodes.iter().any(is_worker) {
         nodes.retain(is_worker);
     }
+    let wanted = Resources::requested_by(pod);
+    let is_oversized = nodes
+        .iter()
+        .all(|node| wanted.lacking_in(Resources::allocatable_on(node)).next().is_some());
     let closed = nodes.iter().find_map(|node| opening(case.future, pod, node));
     nodes.retain(|node| repellents(pod, node).next().is_none());
     if nodes.iter().any(|node| room::may_be_freed(case, pod, node)) {
@@ -61,6 +65,9 @@ pub fn unschedulable(case: &Case, gap: &Gap) -> Option<Finding> {
     let surge = surge_deadlock(store, pod, message);
     if let Some(surge) = &surge {
         cures = vec![surge];
+    }
+    if is_oversized {
+        cures = vec!["Ask for less in {spec}. Not even an empty node could hold it."];
     }
     if let Some(opening) = &closed {
         cures.insert(0, &opening.advice);

@@ -7,7 +7,7 @@ use setpoint_cluster::words::{counted, named};
 use setpoint_cluster::{BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
 use super::{Case, Command, Finding, Gap, kubectl};
-use crate::diagnosis::gap::is_in_grace;
+use crate::diagnosis::gap::{guard_of, is_in_grace};
 use crate::diagnosis::relations::{desired, owned, pods_of};
 
 /// A controller removes these, so the cause is whatever keeps it from that.
@@ -16,7 +16,8 @@ const SERVED: [&str; 3] = [BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINA
 pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
     let Gap::Lingering(object) = gap else { return None };
     let mut names = object.finalizers().iter().map(|name| name.str());
-    let name = names.find(|name| !SERVED.contains(name))?;
+    let guard = guard_of(object).map(|(name, _)| name);
+    let name = names.find(|name| !SERVED.contains(name) && guard != Some(*name))?;
     let key = Some(object.key()).filter(|_| object.is_deleting() && !is_in_grace(object))?;
     let text = format!(
         "{} cannot go while it has the finalizer `{name}`, and nothing is removing that.",
@@ -123,11 +124,9 @@ pub fn rollout_stalled(case: &Case, gaps: &[Gap]) -> Option<Finding> {
     let sets = owned(case.future.stored(), deployment, REPLICA_SET);
     let wanted = &current["spec"]["template"]["spec"];
     if sets.filter(|set| desired(set) > 0).any(|set| set["spec"]["template"]["spec"] != *wanted) {
-        finding = finding.change(key, "Or put the old template back.").remedy([Command::kubectl(
-            "rollout undo",
-            key,
-            "",
-        )]);
+        finding = finding
+            .change(key, "Or put the old template back, which discards the update.")
+            .remedy([Command::kubectl("rollout undo", key, "")]);
     }
     Some(finding.revealed_by(format!("kubectl get replicasets{}", super::within(key))))
 }
