@@ -28,6 +28,7 @@ mod ticks;
 pub mod words;
 mod world;
 
+pub use apiserver::DEFINITION_FINALIZER;
 pub use bootstrap::NAMESPACES as BUILT_IN_NAMESPACES;
 pub use cluster::{Cluster, MAX_WORKERS, Outage};
 pub use controllers::rollout_bounds;

@@ -17,6 +17,7 @@ mod namespaces;
 mod quota;
 mod write;
 
+pub use definitions::CLEANUP_FINALIZER as DEFINITION_FINALIZER;
 use setpoint_api::kinds::{DEFINITION, Kind, Kinds, NAMESPACE};
 use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Series, Time, WriteOptions};
 

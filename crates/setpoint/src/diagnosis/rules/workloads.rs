@@ -4,7 +4,9 @@ use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
 use setpoint_api::revision::DESIRED_REPLICAS;
 use setpoint_api::{Object, Value, list, map, pod};
 use setpoint_cluster::words::{counted, named};
-use setpoint_cluster::{BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+use setpoint_cluster::{
+    BALANCER_FINALIZER, DEFINITION_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER,
+};
 
 use super::{Case, Command, Finding, Gap, kubectl};
 use crate::diagnosis::gap::{guard_of, is_in_grace};
@@ -23,6 +25,12 @@ pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
         "{} cannot go while it has the finalizer `{name}`, and nothing is removing that.",
         named(key)
     );
+    // Without this one the definition would go, and leave its objects out of reach.
+    if name == DEFINITION_FINALIZER {
+        let text = format!("{} cannot go while objects of its kind are left.", named(key));
+        let finding = Finding::new("finalizer", text).advise("Mend what keeps those from going.");
+        return Some(finding.revealed_by(format!("kubectl get {} --all-namespaces", key.name)));
+    }
     let advice = "Let whatever put it there finish, or do its clean-up by hand and remove it.";
     // Only this one goes, since another may guard data.
     let now = case.present.stored().get(key);
