@@ -36,6 +36,10 @@ impl Browser {
         let mut capabilities = chromium_settings();
         let flags = capabilities["goog:chromeOptions"]["args"].as_array_mut().expect(HOW_TO_RUN);
         flags.push(json!(format!("--user-data-dir={}", folder.display())));
+        // Back must load the page anew. Chromedriver also hangs on the frames of a cached page.
+        flags.push(json!("--disable-back-forward-cache"));
+        // Its tests are long, and a page that stands still costs less.
+        flags.push(json!("--force-prefers-reduced-motion"));
         Browser::launch_chromium(capabilities)
     }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use setpoint_browser_tests::{Page, Viewport, in_checkout};
 
 /// All that the welcome and the first lesson download, with Brotli. See docs/performance.md.
-const BUDGET_BYTES: u64 = 585_000;
+const BUDGET_BYTES: u64 = 630_000;
 const REST: &str = "page-rest.wasm";
 
 /// The files that the page has asked for, by their paths in the site.

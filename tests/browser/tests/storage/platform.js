@@ -1,14 +1,8 @@
 // A learning platform around the scorm-again runtime. Its "server" is a key of the browser's storage.
 /* global Scorm12API */
 
-function newSession() {
-  const session = new Scorm12API({ logLevel: 5 });
-  session.loadFromJSON(JSON.parse(localStorage.record ?? "{}"));
-  return session;
-}
-
-let api = newSession();
-addEventListener("pageshow", ({ persisted }) => persisted && (api = newSession()));
+const api = new Scorm12API({ logLevel: 5 });
+api.loadFromJSON(JSON.parse(localStorage.record ?? "{}"));
 
 /** The names of the calls that are to fail. */
 const failing = JSON.parse(localStorage.failing ?? "[]");
