@@ -17,7 +17,7 @@ use wasm_bindgen::JsCast;
 use crate::app::Ui;
 use crate::session::Session;
 use crate::share::{EmbedForm, ShareForm};
-use crate::storage::{Storage, WorkForm};
+use crate::storage::{KeptText, Storage, Version, WorkForm, keys};
 use edit::EditForm;
 use export::Export;
 use files::Files;
@@ -49,6 +49,8 @@ pub struct Dialogs {
     pub files: Files,
     /// The text that `kubectl edit` opened, and what the learner has made of it so far.
     pub edit: RwSignal<Option<(String, String)>>,
+    /// Escape cancels an edit, and whoever knows vi presses it without thinking.
+    cancelled_edits: KeptText,
 }
 
 impl Dialogs {
@@ -59,6 +61,7 @@ impl Dialogs {
             session,
             files: Files::new(storage),
             edit: RwSignal::default(),
+            cancelled_edits: KeptText::new(storage, keys::CANCELLED_EDIT),
         }
     }
 
@@ -71,7 +74,11 @@ impl Dialogs {
 
     /// Answers `kubectl edit`, with the text if it was saved.
     fn end_edit(self, saved: Option<&str>) {
-        self.edit.set(None);
+        let edited =
+            self.edit.write().take().filter(|(opened, text)| saved.is_none() && opened != text);
+        if let Some(((_, text), draft)) = edited.zip(self.session.draft.get_untracked()) {
+            self.cancelled_edits.add(Version { file: draft.subject, ..Version::of(text) });
+        }
         self.session.close_editor(saved);
     }
 

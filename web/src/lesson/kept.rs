@@ -19,6 +19,7 @@ impl Tutor {
     /// For a lesson that has just been put on the screen, in which nothing is news yet.
     pub(super) fn note_opening(self, run: &Run) {
         let standing = self.standing.read_untracked();
+        self.was_complete.set_value(standing.as_ref().is_some_and(|standing| standing.is_complete));
         self.kept_deeds.set_value(standing.as_ref().map(|standing| deeds(standing, run)));
     }
 
@@ -80,7 +81,7 @@ impl Ui {
         let standing = player.standing();
         let furthest = self.furthest_step(&player.lesson().name);
         let has_own = run.has_work() || standing.answer.is_some() || standing.step < furthest;
-        let text = (has_own && !standing.is_complete).then(|| {
+        let text = has_own.then(|| {
             let bookmark = player.bookmark(&run);
             let is_tight = self.storage.status.read_untracked().condition == Condition::Platform;
             let plain =
@@ -98,6 +99,8 @@ impl Ui {
             .write_value()
             .replace(deeds)
             .is_some_and(|before| before != deeds);
+        // A finished lesson stays on this tab's screen, and begins again in any other.
+        let text = text.filter(|_| !standing.is_complete);
         self.storage.with(|entries| {
             let shared = entries.get(&key);
             // Time that passes in an idle tab is no reason to replace what another has done.
@@ -112,7 +115,16 @@ impl Ui {
     pub fn take_up_loaded_work(self) {
         let Some(key) = self.key_of_lesson_run() else { return };
         let (own, shared) = self.bookmarks(&key);
-        if own.is_some_and(|own| shared.is_none_or(|shared| !shared.is_later_than(&own))) {
+        let is_later =
+            shared.is_some_and(|shared| own.as_ref().is_none_or(|own| shared.is_later_than(own)));
+        let name =
+            self.tutor.player.read_value().as_ref().map(|player| player.lesson().name.clone());
+        let furthest = self
+            .course
+            .change_progress(|_| {})
+            .of(&name.unwrap_or_default())
+            .map(|known| known.step);
+        if !is_later && (own.is_some() || furthest <= untrack(|| self.tutor.step())) {
             return self.restore_script();
         }
         // Or it would be saved again on the way out.

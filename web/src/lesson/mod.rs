@@ -145,7 +145,8 @@ impl Ui {
         let score = progress.of(&lesson).and_then(|known| known.score);
         let text = progress.to_string();
         self.report(Report::Progress { lesson: lesson.clone(), step, steps, progress: text });
-        if is_complete {
+        let was_complete = std::mem::take(&mut *self.tutor.was_complete.write_value());
+        if is_complete && !was_complete {
             self.report(Report::Completed { lesson, score });
         }
     }

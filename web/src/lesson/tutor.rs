@@ -44,6 +44,8 @@ pub struct Tutor {
     pub(super) next_slice: StoredValue<NextSlice, LocalStorage>,
     /// How the lesson stood when it was last saved.
     pub(super) kept_deeds: StoredValue<Option<Deeds>>,
+    /// The lesson came back already complete, which is no news for the host.
+    pub(super) was_complete: StoredValue<bool>,
     pub presses: Presses,
 }
 
@@ -58,6 +60,7 @@ impl Tutor {
             reached: RwSignal::default(),
             next_slice: StoredValue::new_local(NextSlice::None),
             kept_deeds: StoredValue::default(),
+            was_complete: StoredValue::default(),
             presses: Presses::new(),
         }
     }

@@ -54,7 +54,7 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
                 </button>
                 <button on:click=export>"Export as a script"</button>
                 <button on:click=move |_| dialogs.open(Dialog::Embed)>"Embed"</button>
-                <button on:click=move |_| dialogs.open(Dialog::Work)>"Kept runs…"</button>
+                <button on:click=move |_| dialogs.open(Dialog::Work)>"Your work…"</button>
                 <input type="file" accept=".json,.txt" hidden=true node_ref=chooser on:change=load />
             </div>
             <p class="explanation">

@@ -123,7 +123,8 @@ impl Ui {
             }
         }
         let latest = all.first().map(|(key, _)| key.clone()).filter(|key| !elsewhere.contains(key));
-        let is_new_tab = own.is_none();
+        // In someone else's page, the reader must know that this is not what its author set up.
+        let is_surprise = own.is_none() || !self.options.read_value().is_page;
         let Some(key) = own.or(latest).filter(|key| all.iter().any(|(other, _)| other == key))
         else {
             return;
@@ -132,7 +133,7 @@ impl Ui {
         let greet = move |_| {
             let is_quiet = self.session.feedback.read_untracked().is_none();
             let is_shown = self.course.place.read_untracked().shows_sandbox();
-            if is_new_tab && is_quiet && is_shown && self.with_sandbox(Run::has_work) {
+            if is_surprise && is_quiet && is_shown && self.with_sandbox(Run::has_work) {
                 self.session.tell(Feedback::Note(
                     "Welcome back. ",
                     "This is the run that you left.".into(),

@@ -18,6 +18,8 @@ pub const SANDBOX_SCRIPT: &str = "sandbox-script";
 pub const LESSON_DRAFT: &str = "lesson-draft";
 /// What has been replaced in Apply YAML.
 pub const MANIFEST: &str = "manifest";
+/// What was typed in a `kubectl edit` that was cancelled.
+pub const CANCELLED_EDIT: &str = "cancelled-edit";
 /// Then the key of a text, whose earlier versions this holds.
 pub const EARLIER: &str = "earlier:";
 
@@ -30,7 +32,8 @@ pub const TAB_AFRESH: &str = "afresh";
 
 /// Whether the key holds the latest version of a text.
 pub fn is_text(key: &str) -> bool {
-    key.starts_with(SCRIPT) || [SANDBOX_SCRIPT, LESSON_DRAFT, MANIFEST].contains(&key)
+    key.starts_with(SCRIPT)
+        || [SANDBOX_SCRIPT, LESSON_DRAFT, MANIFEST, CANCELLED_EDIT].contains(&key)
 }
 
 /// What the learner calls it. `None` if losing it would be no loss of work.
@@ -38,7 +41,9 @@ pub fn describe(key: &str) -> Option<&'static str> {
     Some(match key {
         PROGRESS => "your progress",
         LESSON_DRAFT => "the lesson that you are writing",
-        _ if key == MANIFEST || key.starts_with(EARLIER) => "your earlier texts",
+        _ if [MANIFEST, CANCELLED_EDIT].contains(&key) || key.starts_with(EARLIER) => {
+            "your earlier texts"
+        }
         _ if is_text(key) => "your script",
         _ if key.starts_with(RUN) => "your commands",
         _ if key.starts_with(LESSON_RUN) => "the cluster as you left it",

@@ -26,9 +26,9 @@ pub fn RunList(ui: Ui) -> impl IntoView {
     });
     view! {
         <div class="kept-runs" role="group" aria-labelledby="kept-title">
-            <h3 class="eyebrow" id="kept-title">"Kept runs"</h3>
+            <h3 class="eyebrow" id="kept-title">"Sandbox runs"</h3>
             <p class="explanation" hidden=move || !listed.read().is_empty()>
-                "None yet. A run is kept from your first command."
+                "None yet. One is kept from your first command outside a lesson."
             </p>
             <ul><For each=move || listed.get() key=String::clone children=move |key| row(ui, key) /></ul>
         </div>

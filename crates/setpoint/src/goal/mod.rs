@@ -137,8 +137,8 @@ impl Judge {
     pub fn reading(&self) -> Option<String> {
         match (self.needs_copy(), self.has_looked()) {
             (false, _) => self.claim.reading(),
-            (true, false) => Some("tried last, on a copy".into()),
-            (true, true) => Some("fails on a copy".into()),
+            (true, false) => Some("to be tried".into()),
+            (true, true) => Some("not so when tried".into()),
         }
     }
 

@@ -270,7 +270,7 @@ fn a_goal_is_tried_on_a_copy_in_slices_and_leaves_the_cluster_alone() {
     assert!(slices > 300, "each of the copy's five minutes is cut into seconds: {slices}");
     let goals = learner.wait(9).goals;
     assert_eq!((goals[0].state, goals[1].state), (GoalState::Met, GoalState::Open));
-    assert_eq!(goals[1].reading.as_deref(), Some("fails on a copy"));
+    assert_eq!(goals[1].reading.as_deref(), Some("not so when tried"));
 
     learner.click("kubectl scale deployment web --replicas=3");
     assert_eq!(learner.wait(9).phase, Phase::Done);

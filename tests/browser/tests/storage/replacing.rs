@@ -77,6 +77,12 @@ fn an_open_editor_comes_back_with_its_text() {
             address == "#lessons"
         ));
     }
+    page.click("Manifest");
+    page.press(Key::Escape);
+    wait_for_text(&page, ".terminal .screen", "Edit cancelled");
+    write(&page, "Terminal", "kubectl edit service web");
+    page.press(Key::Enter);
+    page.click("Bring my cancelled text back");
     page.click("Save");
     wait_for_text(&page, ".terminal .screen", "service/web edited");
 }

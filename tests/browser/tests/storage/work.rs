@@ -109,9 +109,13 @@ pub const ALL: [Work; 10] = [
         make: |page, word| _ = page.run(&format!("echo {word}")),
         check: |page, word| {
             page.click("Terminal");
-            page.press(Key::Up);
-            assert_eq!(page.value("Terminal"), format!("echo {word}"));
-            page.press(Key::Down);
+            // A second tab's two commands may have come since.
+            let recall = |_| {
+                page.press(Key::Up);
+                page.value("Terminal")
+            };
+            assert!([1, 2, 3].map(recall).contains(&format!("echo {word}")));
+            (0..3).for_each(|_| page.press(Key::Down));
         },
     },
     Work {
