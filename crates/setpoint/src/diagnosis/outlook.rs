@@ -1,6 +1,8 @@
 //! What the track of one object says of its future.
 
-use setpoint_api::kinds::{AUTOSCALER, CRON_JOB, JOB, POD, SERVICE};
+use std::time::Duration;
+
+use setpoint_api::kinds::{AUTOSCALER, CRON_JOB, JOB, POD, RESOURCE_QUOTA, SERVICE};
 use setpoint_api::{Key, Object, Time, job};
 use setpoint_cluster::{Cluster, Fault};
 
@@ -12,13 +14,16 @@ use super::service::suppliers;
 use super::track::{Ending, PATIENCE, STAY, Track};
 use super::{Finding, Projection, autoscaler, fight, goal, motion};
 
+/// What goes on making progress for this long is not Stuck yet, whatever stops it in the end.
+const LONG_PROGRESS: Duration = Duration::from_secs(4 * 3600);
+
 pub enum Outlook {
     NoGoal,
     Fight(Box<Finding>),
     Blocked(Vec<Finding>),
     /// The budget ran out before there was enough to go by.
     TooBusy,
-    /// It was still making progress where the forecast ends.
+    /// It was still making progress where the forecast ends, or for hours on the way.
     Progressing,
     Unexplained,
     /// It is a CronJob, and no Job of its present template was seen to succeed.
@@ -78,7 +83,9 @@ impl Subject<'_> {
 
     fn in_trouble<'a>(&'a self, mut gaps: Vec<Gap<'a>>) -> Outlook {
         let Subject { track, case, .. } = *self;
-        if !gaps.is_empty() && case.future.now() - track.progressed_at < PATIENCE {
+        let is_advancing = case.future.now() - track.progressed_at < PATIENCE
+            || case.failing.is_empty() && track.progressed_at - case.origin.now() > LONG_PROGRESS;
+        if !gaps.is_empty() && is_advancing {
             return Outlook::Progressing;
         }
         gaps.extend(case.failing.iter().filter_map(|failed| match failed.kind() {
@@ -185,7 +192,8 @@ impl Subject<'_> {
     }
 
     /// A hampered controller shares its time among all its keys. So once a busy neighbour is
-    /// stopped in the copy, everything else goes faster there than it will.
+    /// stopped in the copy, everything else goes faster there than it will. So does whatever waits
+    /// for the room or the quota that the neighbour would have taken again.
     fn is_timing_lost_by(&self, at: Time) -> bool {
         let present = self.case.present;
         let hampers = |fault: Fault| match fault {
@@ -194,8 +202,16 @@ impl Subject<'_> {
             Fault::FailRequests { .. } | Fault::LoseReplies { .. } | Fault::Restart { .. } => true,
             Fault::Pause | Fault::NoExpectations | Fault::CloudDown => false,
         };
-        self.case.stopped.iter().any(|(_, stopped_at)| *stopped_at < at)
-            && present.faults().iter().any(|active| hampers(active.fault))
+        let is_hampered = present.faults().iter().any(|active| hampers(active.fault));
+        let lacks_room = self.present_gaps.iter().any(|gap| {
+            matches!(gap, Gap::Unready(pod) if pod.condition("PodScheduled")["reason"] == "Unschedulable")
+        });
+        let namespace = &self.track.key.namespace;
+        let has_quota = present.stored().in_namespace(RESOURCE_QUOTA, namespace).next().is_some();
+        let mut earlier = self.case.stopped.iter().filter(|(_, stopped_at)| *stopped_at < at);
+        earlier.any(|(other, _)| {
+            is_hampered || lacks_room || has_quota && other.namespace == *namespace
+        })
     }
 
     fn fight(&self) -> Option<Finding> {
