@@ -113,11 +113,13 @@ fn markup_stays_text_wherever_it_is_written() {
     page.click("Share");
     page.click("Embed");
     let snippet = json!(page.value("Snippet"));
-    let (tags, scene): (Vec<String>, String) = page.evaluate(&format!(
+    let (tags, saved): (Vec<String>, String) = page.evaluate(&format!(
         "const host = new DOMParser().parseFromString({snippet}, 'text/html').body;
-        return [[...host.querySelectorAll('*')].map(it => it.localName), host.textContent]"
+        return [[...host.querySelectorAll('*')].map(it => it.localName), host.querySelector('[saved-run]').getAttribute('saved-run')]"
     ));
-    assert!(tags == ["div", "setpoint-lab", "pre"] && scene.contains(MARKUP), "{tags:?} {scene}");
+    let scene =
+        setpoint::SavedRun::parse(&saved).unwrap().replay().finish().unwrap().run.to_script();
+    assert!(tags == ["div", "setpoint-lab"] && scene.contains(MARKUP), "{tags:?} {scene}");
     page.click("Close");
 
     page.click("Write a controller");
