@@ -117,7 +117,8 @@ fn why_tells_how_a_job_ended() {
     let mut story = Story::new(&(job("backoffLimit: 0,", "Never", "exit 1") + "sleep 10"));
     let answer = story.run("sim why job/work");
     assert!(
-        answer.ends_with("Failed: its pods have failed more often than backoffLimit allows"),
+        answer.contains("Failed: its pods have failed more often than backoffLimit allows\n")
+            && answer.ends_with("A failed Job is never tried again."),
         "{answer}"
     );
 }
