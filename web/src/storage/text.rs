@@ -1,4 +1,4 @@
-//! Ties an editor to the kept [versions](super::versions) of its text.
+//! Ties an editor to the kept [versions] of its text.
 
 use leptos::prelude::*;
 

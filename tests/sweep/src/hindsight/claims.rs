@@ -92,7 +92,10 @@ fn recovery(sequel: &mut Sequel, key: &Key, verdict: Verdict) -> Option<String> 
     if let Some(gone_ms) = course.gone_ms.filter(|ms| *ms > 0) {
         let is_cured = course.has_succeeded
             || course.failures.is_empty()
-                && course.lapses.first().is_none_or(|lapse| lapse.until_ms < Some(gone_ms));
+                && course
+                    .lapses
+                    .first()
+                    .is_none_or(|lapse| lapse.until_ms.is_some_and(|until_ms| until_ms < gone_ms));
         return is_cured
             .then(|| format!("it was as desired before it went, at {}", seconds(gone_ms)));
     }

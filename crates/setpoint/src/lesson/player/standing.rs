@@ -26,9 +26,9 @@ pub struct Standing {
     pub is_explained: bool,
     /// What keeps the step from going as it is written.
     pub mismatch: Option<Mismatch>,
-    /// One for each of [`Step::goals`].
+    /// One for each of [`Step::goals`](crate::lesson::Step::goals).
     pub goals: Vec<GoalStanding>,
-    /// How many of [`Step::hints`] have been asked for.
+    /// How many of [`Step::hints`](crate::lesson::Step::hints) have been asked for.
     pub hints: usize,
     /// Whether the solution has been played.
     pub is_shown: bool,
