@@ -45,7 +45,10 @@ pub fn browser(workspace: &Workspace) -> Result<[(&'static str, PathBuf); 2]> {
         flags.push("--no-sandbox");
     }
     let binary = browser.to_string_lossy();
-    let capabilities = json!({ "goog:chromeOptions": { "binary": binary, "args": flags } });
+    // The wasm tests keep the page busy, and the driver would give up on it after 30 seconds.
+    let timeouts = json!({ "script": 600_000, "pageLoad": 600_000 });
+    let options = json!({ "binary": binary, "args": flags });
+    let capabilities = json!({ "goog:chromeOptions": options, "timeouts": timeouts });
     let file = workspace.root.join("target").join("webdriver.json");
     fs::create_dir_all(workspace.root.join("target"))
         .and_then(|()| fs::write(&file, capabilities.to_string()))
