@@ -61,9 +61,10 @@ impl Page {
         self.browser.call(self.browser.client.refresh());
     }
 
+    /// Waits for the page to be drawn, since a load may have only just begun.
     #[track_caller]
     pub fn screen(&self) -> Screen {
-        self.evaluate(screen::READ)
+        until("reading the screen", || self.try_evaluate(screen::READ, &[]))
     }
 
     /// Gives the first screen that satisfies `condition`.
@@ -95,6 +96,18 @@ impl Page {
             found
                 .ok_or_else(|| self.evaluate("return root.querySelector('.root')?.innerText ?? ''"))
         })
+    }
+
+    /// Waits until a match of a CSS selector holds this text. A field holds its value.
+    #[track_caller]
+    pub fn wait_for_text(&self, selector: &str, text: &str) {
+        let script = "return [...root.querySelectorAll(arguments[0])]
+            .map((found) => found.matches('input, textarea') ? found.value : found.textContent)";
+        until(&format!("waiting until {selector} says {text:?}"), || {
+            let texts: Vec<String> = self.try_evaluate(script, &[selector])?;
+            let is_shown = texts.iter().any(|shown| shown.contains(text));
+            if is_shown { Ok(()) } else { Err(format!("it says {texts:?}")) }
+        });
     }
 
     /// The text in a field.

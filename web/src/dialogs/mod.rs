@@ -65,7 +65,22 @@ impl Dialogs {
         }
     }
 
-    /// Shows a file with edits that have not been written to it.
+    /// The file that is on the screen or has unwritten edits, and its text.
+    pub fn file_in_editor(self) -> Option<(String, String)> {
+        // A browser may report the field as changed, and so have it written, as the page is left.
+        let is_shown = matches!(*self.shown.read_untracked(), Some(Dialog::Manifest));
+        let shown = self.files.open.get_untracked().filter(|_| is_shown);
+        self.files.unsaved().or(shown.zip(Some(self.files.buffer.text.get_untracked())))
+    }
+
+    /// Has the present effect run again whenever what is in an editor may have changed.
+    pub fn track(self) {
+        self.shown.track();
+        self.files.buffer.text.track();
+        self.edit.track();
+    }
+
+    /// Shows what [`file_in_editor`](Self::file_in_editor) gave.
     pub fn resume_file(self, name: String, text: String) {
         self.files.switch(self.session, Some(name));
         self.files.buffer.text.set(text);

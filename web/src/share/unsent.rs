@@ -12,7 +12,7 @@ impl Ui {
         Unsent {
             prompt: self.session.prompt.get_untracked(),
             manifest: files.pasted(),
-            file: files.unsaved(),
+            file: self.dialogs.file_in_editor(),
             edit: self.dialogs.edit.get_untracked(),
             is_script_open: script.as_ref().is_some_and(|(_, is_open)| *is_open),
             script: script.map(|(file, _)| file),
@@ -22,8 +22,7 @@ impl Ui {
     /// Has the present effect run again whenever [`unsent`](Self::unsent) may have changed.
     pub(super) fn track_unsent(self) {
         self.session.prompt.track();
-        self.dialogs.files.buffer.text.track();
-        self.dialogs.edit.track();
+        self.dialogs.track();
         self.bench.track();
     }
 

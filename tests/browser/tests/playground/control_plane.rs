@@ -1,6 +1,6 @@
 //! The controller manager's failover, as the page shows it.
 
-use crate::faults::{texts, wait_for_text};
+use crate::faults::texts;
 use crate::{opening_scene, settled_at};
 
 #[test]
@@ -9,13 +9,13 @@ fn nothing_is_reconciled_until_the_standby_has_taken_over() {
     // Paused, so that a slow machine cannot miss the gap.
     page.click("Pause");
     page.click("Control plane");
-    wait_for_text(&page, ".standing", "kube-controller-manager-1 leads");
+    page.wait_for_text(".standing", "kube-controller-manager-1 leads");
 
     page.click("Kill the leader");
     page.click("Increase replicas of web");
-    wait_for_text(&page, ".standing", "Nobody leads");
-    wait_for_text(&page, "[data-loop=replicaset]", "not running");
-    wait_for_text(&page, "[data-loop=scheduler]", "idle");
+    page.wait_for_text(".standing", "Nobody leads");
+    page.wait_for_text("[data-loop=replicaset]", "not running");
+    page.wait_for_text("[data-loop=scheduler]", "idle");
     assert_eq!(texts(&page, ".replica .tag"), ["Dead", "Standby"]);
     let before = page.screen();
     assert!(before.pods.len() == 3 && before.shows_click("sim manager kill"));
@@ -24,8 +24,8 @@ fn nothing_is_reconciled_until_the_standby_has_taken_over() {
     page.click("Play");
     assert!(settled_at(&page, 4).clock_ms >= before.clock_ms + 13_000);
     assert_eq!(texts(&page, ".replica .tag"), ["Dead", "Leader"]);
-    wait_for_text(&page, ".lease", "Held by kube-controller-manager-2");
+    page.wait_for_text(".lease", "Held by kube-controller-manager-2");
 
     page.click("Metrics");
-    wait_for_text(&page, ".series", "mean ");
+    page.wait_for_text(".series", "mean ");
 }

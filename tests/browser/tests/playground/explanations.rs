@@ -7,24 +7,24 @@ use crate::{opening_scene, settled_at};
 #[test]
 fn a_kill_is_traced_to_its_replacement_and_a_stuck_pod_to_its_cause() {
     let (page, [a, b, c]) = opening_scene();
-    wait_for_text(&page, "[data-status=good]", "Converged");
+    page.wait_for_text("[data-status=good]", "Converged");
 
     // The verdict needs no running clock.
     page.click("Pause");
     page.click(&format!("Kill {a}"));
-    wait_for_text(&page, "[data-status=wait]", "Waiting will help: about");
-    wait_for_text(&page, "[data-workload=web]", "Converging");
+    page.wait_for_text("[data-status=wait]", "Waiting will help: about");
+    page.wait_for_text("[data-workload=web]", "Converging");
 
     page.click("Play");
     let screen = settled_at(&page, 3);
     let new = screen.ready_pods().into_iter().find(|pod| ![&*a, &b, &c].contains(pod)).unwrap();
     page.click(&format!("Why? Pod {new}"));
-    wait_for_text(&page, "[data-link]", &format!("You marked pod {a} for deletion"));
-    wait_for_text(&page, "[data-link]:nth-child(2)", &format!("(2 of 3) and created pod {new}"));
+    page.wait_for_text("[data-link]", &format!("You marked pod {a} for deletion"));
+    page.wait_for_text("[data-link]:nth-child(2)", &format!("(2 of 3) and created pod {new}"));
     assert_eq!(page.focused().as_deref(), Some("Why?"));
 
     page.click(&format!("Make unready {b}"));
-    wait_for_text(&page, "[data-status=bad]", &format!("Pod {b} is held unready"));
+    page.wait_for_text("[data-status=bad]", &format!("Pod {b} is held unready"));
     page.click("Look");
     page.wait_until("the revealing command has run", |it| it.shows_click("kubectl get pods"));
 }
@@ -36,7 +36,7 @@ fn a_tried_fix_is_put_at_the_prompt_and_what_was_typed_there_is_kept() {
     page.run("sim pause replicaset; kubectl scale replicaset web --replicas=4");
     page.fill("Terminal", "kubectl get po");
     page.click("Why? This verdict");
-    wait_for_text(&page, "[data-fix]", "Tried on a copy: ready after");
+    page.wait_for_text("[data-fix]", "Tried on a copy: ready after");
     page.click("Put it at the prompt");
     page.wait_until("the prompt has the focus", |_| page.focused().as_deref() == Some("Terminal"));
     assert_eq!(page.value("Terminal"), "sim resume replicaset");
@@ -45,7 +45,7 @@ fn a_tried_fix_is_put_at_the_prompt_and_what_was_typed_there_is_kept() {
     page.press(Key::Down);
 
     page.press(Key::Enter);
-    wait_for_text(&page, "[data-status=wait]", "Waiting will help");
+    page.wait_for_text("[data-status=wait]", "Waiting will help");
     page.wait_for("!root.querySelector('[data-fix]')");
 }
 
@@ -58,20 +58,13 @@ fn an_unsolved_incident_withholds_its_fix() {
     assert!(!printed.contains("kubectl patch"), "{printed}");
 }
 
-#[track_caller]
-fn wait_for_text(page: &Page, selector: &str, text: &str) {
-    let script = format!("return root.querySelector({selector:?})?.textContent ?? ''");
-    let goal = format!("{selector} says {text:?}");
-    page.wait_until(&goal, |_| page.evaluate::<String>(&script).contains(text));
-}
-
 #[test]
 fn the_row_of_reconciles_follows_the_chosen_workload_even_after_browsing() {
     let (page, _) = opening_scene();
     page.run("kubectl create deployment api --image=nginx --replicas=2; sleep 3");
     for (workload, caption) in [("web", "for web,"), ("api", "for api-"), ("web", "for web,")] {
         page.evaluate::<()>(&format!("root.querySelector('[data-workload={workload}]').click()"));
-        wait_for_text(&page, ".history .woken", &format!("Pods counted {caption}"));
+        page.wait_for_text(".history .woken", &format!("Pods counted {caption}"));
         page.click_on(".history .beat");
     }
 }

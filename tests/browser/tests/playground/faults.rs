@@ -11,20 +11,13 @@ pub fn texts(page: &Page, selector: &str) -> Vec<String> {
     ))
 }
 
-#[track_caller]
-pub fn wait_for_text(page: &Page, selector: &str, text: &str) {
-    page.wait_until(&format!("{selector} says {text:?}"), |_| {
-        texts(page, selector).iter().any(|shown| shown.contains(text))
-    });
-}
-
 /// Plays the story until its fourth reconcile. Gives the row of counts, and the screen.
 #[track_caller]
 fn play_story(page: &Page, expectations: &str) -> (String, Screen) {
     page.click("Break something");
     page.click(&format!("Stale cache, expectations {expectations}"));
-    wait_for_text(page, ".history", "with 0 desired");
-    wait_for_text(page, ".history", "with 2 desired");
+    page.wait_for_text(".history", "with 0 desired");
+    page.wait_for_text(".history", "with 2 desired");
     page.wait_until("it has counted four times", |_| texts(page, "[data-counted]").len() >= 4);
     let row = texts(page, "[data-counted]")[..4].join(", ");
     // Later reconciles that count 2 again fold into the fourth.
@@ -45,7 +38,7 @@ fn a_stale_cache_creates_too_many_pods_only_without_expectations() {
     let (row, screen) = play_story(&page, "on");
     assert_eq!((row.as_str(), screen.pods.len()), ("0 +2, 1 waits, 1 waits, 2", 2));
     page.click("Later reconcile");
-    wait_for_text(&page, "[data-reconcile]", "yet to see 1 new pod");
+    page.wait_for_text("[data-reconcile]", "yet to see 1 new pod");
 
     page.click("Lift fault of ReplicaSet controller: its watch lags by 2 s for each event in turn");
     assert!(settled_at(&page, 2).shows_click("sim lag replicaset off"));
@@ -59,19 +52,19 @@ fn a_paused_controller_shows_its_merged_queue_and_the_keyboard_reaches_it_all() 
         page.tab_to(control);
         page.press(Key::Enter);
     }
-    wait_for_text(&page, "[data-workload] .badges", "paused");
+    page.wait_for_text("[data-workload] .badges", "paused");
     assert_eq!(page.focused().as_deref(), Some("Break something"));
 
     page.run("kubectl scale rs web --replicas=5; kubectl scale rs web --replicas=4");
     page.click("Queue");
-    wait_for_text(&page, "[data-station]", "waiting, merged ×2");
+    page.wait_for_text("[data-station]", "waiting, merged ×2");
 
     page.choose("Controller", "Scheduler");
     page.click("Cache");
-    wait_for_text(&page, "[data-cached]", "node-1");
+    page.wait_for_text("[data-cached]", "node-1");
 
     page.click("Lift fault of ReplicaSet controller: it is paused");
     settled_at(&page, 4);
     page.click("Sequence");
-    wait_for_text(&page, ".messages .watch", "Scheduler hears: ReplicaSet controller created pod");
+    page.wait_for_text(".messages .watch", "Scheduler hears: ReplicaSet controller created pod");
 }

@@ -20,17 +20,6 @@ fn eventful_page() -> (Page, Screen) {
     (page, screen)
 }
 
-fn text_of(page: &Page, selector: &str) -> String {
-    page.evaluate(&format!("return root.querySelector('{selector}')?.innerText ?? ''"))
-}
-
-#[track_caller]
-fn wait_for_text(page: &Page, selector: &str, text: &str) {
-    page.wait_until(&format!("{selector} says {text:?}"), |_| {
-        text_of(page, selector).contains(text)
-    });
-}
-
 #[track_caller]
 fn wait_for_same_run(page: &Page, original: &Screen) {
     let commands =
@@ -57,7 +46,7 @@ fn dragging_rewinds_acting_there_branches_and_undo_brings_the_future_back() {
     page.slide(SLIDER, 0.95, 10_000.0 / end.clock_ms as f64);
     let past = page.wait_until("the scene is back", |screen| screen.ladder() == "3 3 3 3 3");
     assert!(past.clock_ms < 20_000 && !past.shows_click("kubectl delete"));
-    wait_for_text(&page, "[data-timeline=past]", "replaces 2 later commands");
+    page.wait_for_text("[data-timeline=past]", "replaces 2 later commands");
 
     page.click("Decrease replicas of web");
     page.click("Play");
@@ -88,7 +77,7 @@ fn a_breakpoint_pauses_and_back_undoes_the_step() {
     let (page, _) = opening_scene();
     page.choose("Stop when this controller acts", "Stop on: ReplicaSet controller");
     page.click("Increase replicas of web");
-    wait_for_text(&page, "[data-message]", "Break: ReplicaSet controller created pod");
+    page.wait_for_text("[data-message]", "Break: ReplicaSet controller created pod");
     assert_eq!(page.screen().pods.len(), 4);
     page.click("Back");
     page.wait_until("the pod does not exist yet", |screen| screen.ladder() == "4 3 3 3 3");
@@ -101,7 +90,7 @@ fn a_link_reproduces_its_run_in_a_fresh_browser() {
     drop(page);
     let fresh = Page::open_at(Viewport::DESKTOP, &fragment);
     wait_for_same_run(&fresh, &original);
-    wait_for_text(&fresh, "[data-message]", "Opened. ");
+    fresh.wait_for_text("[data-message]", "Opened. ");
 }
 
 #[test]
@@ -115,11 +104,11 @@ fn a_reload_a_damaged_link_and_a_good_link_all_lose_nothing() {
     wait_for_same_run(&page, &original);
 
     page.evaluate::<()>(&format!("location.hash = '{}'", &fragment[..200]));
-    wait_for_text(&page, "[data-message=bad]", "damaged or cut short");
+    page.wait_for_text("[data-message=bad]", "damaged or cut short");
     wait_for_same_run(&page, &original);
 
     page.evaluate::<()>(&format!("location.hash = '{fragment}'"));
-    wait_for_text(&page, "[data-message]", "Back to my run");
+    page.wait_for_text("[data-message]", "Back to my run");
     assert_eq!(page.screen().ladder(), "4 4 4 4 4");
     page.reload();
     settled_at(&page, 4);

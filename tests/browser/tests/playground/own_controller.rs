@@ -80,6 +80,6 @@ fn a_script_is_broken_and_mended_and_only_it_needs_the_interpreter() {
     assert_eq!(try_to_break_it(&page), "survived");
     page.text_of(".lesson[data-phase=complete]");
     page.reload();
-    page.text_of(".lesson ~ .bench");
+    page.text_of(".lesson[data-phase=complete] ~ .bench");
     assert_eq!(page.value("Script"), trial.solution);
 }

@@ -2,7 +2,7 @@
 
 use setpoint_browser_tests::{Page, Viewport};
 
-use crate::faults::{texts, wait_for_text};
+use crate::faults::texts;
 use crate::settled_at;
 
 #[track_caller]
@@ -38,36 +38,36 @@ fn a_careful_rollout_fails_none() {
 #[test]
 fn a_stateful_set_keeps_the_claim_of_a_slot_that_it_empties() {
     let page = example("StatefulSet");
-    wait_for_text(&page, ".slot", "db-2 waits until");
+    page.wait_for_text(".slot", "db-2 waits until");
     page.wait_until("all three are ready", |screen| screen.ready_pods().len() == 3);
     page.click("Decrease replicas of db");
-    wait_for_text(&page, ".slot", "Its claim data-db-2 is kept");
+    page.wait_for_text(".slot", "Its claim data-db-2 is kept");
 }
 
 #[test]
 fn a_daemon_set_follows_the_nodes() {
     let page = example("DaemonSet");
-    wait_for_text(&page, ".slot", "is not tolerated");
+    page.wait_for_text(".slot", "is not tolerated");
     page.click("Add node: logs");
-    wait_for_text(&page, "[data-pod] .badge", "node-4");
+    page.wait_for_text("[data-pod] .badge", "node-4");
     assert!(page.screen().shows_click("sim nodes 4"));
 }
 
 #[test]
 fn a_job_counts_completions_and_can_be_suspended() {
     let page = example("Job");
-    wait_for_text(&page, ".gauge", "2 of 6 done");
+    page.wait_for_text(".gauge", "2 of 6 done");
     page.click("Suspend: work");
-    wait_for_text(&page, ".gauge", "0 running");
+    page.wait_for_text(".gauge", "0 running");
     assert_eq!(page.focused().as_deref(), Some("Resume: work"));
 }
 
 #[test]
 fn a_cron_job_counts_down_and_can_run_now() {
     let page = example("CronJob");
-    wait_for_text(&page, ".gauge", "Next run in");
+    page.wait_for_text(".gauge", "Next run in");
     page.click("Run now: report");
-    wait_for_text(&page, "[data-workload] .rows", "Job now-1");
+    page.wait_for_text("[data-workload] .rows", "Job now-1");
     page.wait_until("its pod is drawn", |screen| screen.pods.iter().any(|pod| pod.fenced));
 }
 
@@ -83,22 +83,22 @@ fn an_autoscaler_raises_the_desired_count_with_the_traffic() {
 fn nodes_can_be_powered_off_and_drained() {
     let page = example("Node failure");
     page.click("Power off: node-1");
-    wait_for_text(&page, "[data-node=node-1]", "Really: powered off");
+    page.wait_for_text("[data-node=node-1]", "Really: powered off");
     page.click("Drain: node-2");
-    wait_for_text(&page, "[data-node=node-2]", "Cordoned");
-    wait_for_text(&page, "[data-node=node-2]", "No pods");
+    page.wait_for_text("[data-node=node-2]", "Cordoned");
+    page.wait_for_text("[data-node=node-2]", "No pods");
     page.click("By owner");
-    wait_for_text(&page, "[data-workload]", "ceiling 8");
+    page.wait_for_text("[data-workload]", "ceiling 8");
 }
 
 #[test]
 fn a_finalizer_keeps_a_namespace_terminating() {
     let page = example("Stuck namespace");
     page.choose("Namespace", "shop");
-    wait_for_text(&page, "[data-namespace]", "pods: 2 of 4");
+    page.wait_for_text("[data-namespace]", "pods: 2 of 4");
     page.click("Owners");
     page.wait_until("the tree has four objects", |_| texts(&page, "[data-branch]").len() == 4);
     page.click("Delete namespace: shop");
-    wait_for_text(&page, "[data-namespace]", "Stuck");
-    wait_for_text(&page, "[data-branch]", "held by the finalizer example.com/backup");
+    page.wait_for_text("[data-namespace]", "Stuck");
+    page.wait_for_text("[data-branch]", "held by the finalizer example.com/backup");
 }

@@ -7,14 +7,6 @@ use crate::{opening_scene, settled_at};
 const MISSPELT: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: one\ndate:\n  a: <b>\n";
 
 #[track_caller]
-fn wait_for_text(page: &Page, selector: &str, words: &str) {
-    let script = format!("return root.querySelector({selector:?})?.textContent ?? ''");
-    page.wait_until(&format!("{selector} shows {words:?}"), |_| {
-        page.evaluate::<String>(&script).contains(words)
-    });
-}
-
-#[track_caller]
 fn wait_for_output(page: &Page, words: &str) {
     page.wait_until(&format!("the terminal shows {words:?}"), |screen| {
         screen.terminal.iter().any(|entry| entry.text.contains(words))
@@ -27,9 +19,9 @@ fn the_editor_marks_a_mistake_until_it_is_mended() {
     page.click("Apply YAML");
     page.paste("Manifest", MISSPELT);
     page.click("Apply");
-    wait_for_text(&page, "[data-hint='5']", "Did you mean data?");
-    wait_for_text(&page, ".is-wrong", "date:");
-    wait_for_text(&page, ".lines", "a: <b>");
+    page.wait_for_text("[data-hint='5']", "Did you mean data?");
+    page.wait_for_text(".is-wrong", "date:");
+    page.wait_for_text(".lines", "a: <b>");
     assert!(page.screen().errors[0].contains("unknown field \"date\""));
 
     page.click("Line 5");
@@ -52,8 +44,8 @@ fn a_dropped_utf_16_file_is_found_by_its_name() {
         const drop = new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true, composed: true });
         return root.querySelector('.terminal').dispatchEvent(drop)",
     );
-    wait_for_text(&page, ".lines", "kind: Namespace");
-    wait_for_text(&page, ".problem", "photo.png: ");
+    page.wait_for_text(".lines", "kind: Namespace");
+    page.wait_for_text(".problem", "photo.png: ");
     page.click("Cancel");
     assert!(page.run("kubectl apply -f team.yaml").text.contains("namespace/team created"));
 }
@@ -67,7 +59,7 @@ fn tab_completes_and_then_lets_the_focus_go() {
     page.press(Key::Tab);
     assert_eq!(page.value("Terminal"), "kubectl describe pod web-");
     page.press(Key::Tab);
-    wait_for_text(&page, "[data-candidates]", &pods.join("  "));
+    page.wait_for_text("[data-candidates]", &pods.join("  "));
     page.press(Key::Tab);
     assert_ne!(page.focused().as_deref(), Some("Terminal"));
 }
@@ -96,7 +88,7 @@ fn the_inspector_shows_each_aspect_and_leaves_the_terminal_alone() {
         ("Logs", "ready for start up"),
     ] {
         page.click(tab);
-        wait_for_text(&page, "[data-printout]", words);
+        page.wait_for_text("[data-printout]", words);
     }
     assert_eq!(page.screen().terminal.len(), commands);
 }
@@ -111,7 +103,7 @@ fn an_edit_from_the_inspector_reopens_until_it_is_valid() {
     page.fill("Manifest", "");
     page.paste("Manifest", &original.replacen("replicas: 3", "replicas: -", 1));
     page.click("Save");
-    wait_for_text(&page, ".is-wrong", "replicas: -");
+    page.wait_for_text(".is-wrong", "replicas: -");
     page.fill("Manifest", "");
     page.paste("Manifest", &original.replacen("replicas: 3", "replicas: 4", 1));
     page.click("Save");
@@ -123,7 +115,7 @@ fn escape_cancels_a_typed_edit() {
     let (page, _) = opening_scene();
     page.fill("Terminal", "kubectl edit service web");
     page.press(Key::Enter);
-    wait_for_text(&page, "dialog", "Edit service/web");
+    page.wait_for_text("dialog", "Edit service/web");
     page.press(Key::Escape);
     wait_for_output(&page, "Edit cancelled, no changes made.");
 }
@@ -133,7 +125,7 @@ fn the_export_offers_what_it_shows() {
     let (page, _) = opening_scene();
     page.click("Apply YAML");
     page.click("Export the cluster…");
-    wait_for_text(&page, ".lines", "kind: ReplicaSet");
+    page.wait_for_text(".lines", "kind: ReplicaSet");
     let file: String =
         page.evaluate("return decodeURIComponent(root.querySelector('a[download]').href)");
     assert_eq!(file.matches("\nkind: ").count(), 2);

@@ -4,7 +4,6 @@ use serde_json::json;
 use setpoint_browser_tests::{Page, Site};
 
 use crate::hosts::element;
-use crate::wait_for_text;
 use crate::work::{create_config_map, shows_config_map};
 
 fn open(labs: &str) -> Page {
@@ -40,7 +39,7 @@ fn handing_back_what_was_saved_keeps_the_step_in_hand_and_reset_ends_it() {
     page.click("Restart step");
     page.wait_for("!root.querySelector('.terminal').textContent.includes('configmap/mine')");
     page.run("cat mine.txt");
-    wait_for_text(&page, ".terminal .screen", "notes");
+    page.wait_for_text(".terminal .screen", "notes");
 
     let status = "await lab.reset(); return (await lab.run('cat mine.txt'))[0].status";
     assert_eq!(page.eventually::<u8>(status), 1);

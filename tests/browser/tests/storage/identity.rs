@@ -51,6 +51,22 @@ fn progress_outlasts_a_new_title_and_goes_to_no_other_lesson() {
 }
 
 #[test]
+fn the_run_of_a_step_that_has_been_cut_from_its_lesson_is_set_aside() {
+    let site = Site::default().setpoint("setpoint/").file("index.html", element("<body>"));
+    let page = Page::blank(vec![site.serve()]);
+    let lab = |text: &str| format!("<setpoint-lab><pre>{text}</pre></setpoint-lab>");
+    let whole = lesson("title: Mine\nid: mine", "One");
+    step_of(&page, &lab(&whole));
+    go_to_step_two(&page);
+    page.run("kubectl create configmap mine");
+
+    assert_eq!(step_of(&page, &lab(whole.split("## Two").next().unwrap())), "0");
+    page.wait_for(
+        "Object.entries(localStorage).some(([key, text]) => key.includes('unread-') && text.includes('configmap mine'))",
+    );
+}
+
+#[test]
 fn a_lesson_in_a_file_is_known_by_its_address() {
     let site = Site::default().setpoint("setpoint/").file("index.html", element("<body>"));
     let page = Page::blank(vec![site.file("mine.txt", lesson("title: New", "One")).serve()]);

@@ -29,15 +29,6 @@ fn write(page: &Page, field: &str, text: &str) {
     ));
 }
 
-#[track_caller]
-fn wait_for_text(page: &Page, selector: &str, text: &str) {
-    page.wait_for(&format!(
-        "[...root.querySelectorAll({})].some(it => (it.value ?? it.textContent).includes({}))",
-        json!(selector),
-        json!(text)
-    ));
-}
-
 /// Presses the button, and gives the text of the file that it offers.
 #[track_caller]
 fn download(page: &Page, button: &str) -> String {

@@ -4,7 +4,7 @@ use setpoint_browser_tests::{Key, Page};
 
 use crate::hosts::Host;
 use crate::work::{Place, create_config_map, reach_the_script, shows_config_map};
-use crate::{download, stored_keys, upload, wait_for_text, write};
+use crate::{download, stored_keys, upload, write};
 
 fn kept_runs(page: &Page) -> Vec<String> {
     page.text_of(".kept-runs");
@@ -16,12 +16,12 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
     let page = Host::Page.open();
     page.click("Apply YAML");
     upload(&page, "mine.yaml", "# mine");
-    wait_for_text(&page, "dialog textarea", "mine");
+    page.wait_for_text("dialog textarea", "mine");
     page.click("Cancel");
     page.click("Reset");
     page.click("Reset");
     page.click("Back to my run");
-    wait_for_text(&page, "[data-message]", "as you left it");
+    page.wait_for_text("[data-message]", "as you left it");
     assert!(page.run("cat mine.yaml").text.contains("# mine"));
 
     for example in 1..=7 {
@@ -42,7 +42,7 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
     page.click("Your work");
     assert!(kept_runs(&page)[1].starts_with("<b>Mine"));
     page.click("Open");
-    wait_for_text(&page, ".terminal .screen", "# mine");
+    page.wait_for_text(".terminal .screen", "# mine");
     page.click("Your work");
     page.click("Delete");
     page.reload();
@@ -55,10 +55,15 @@ fn an_open_editor_comes_back_with_its_text() {
     let page = Host::Page.open();
     page.click("Apply YAML");
     upload(&page, "a.yaml", "# as opened");
-    wait_for_text(&page, "dialog textarea", "as opened");
+    page.wait_for_text("dialog textarea", "as opened");
     write(&page, "Manifest", "# with the caret in it");
     page.reload();
-    wait_for_text(&page, "dialog textarea", "with the caret in it");
+    page.wait_for_text("dialog textarea", "with the caret in it");
+    // Leaving the field writes the file, and the editor is still open.
+    write(&page, "Manifest", "# with the caret in it, and then not");
+    page.evaluate::<()>("root.activeElement.blur()");
+    page.reload();
+    page.wait_for_text("dialog textarea", "and then not");
     page.press(Key::Escape);
     assert!(page.run("cat a.yaml").text.contains("with the caret in it"));
 
@@ -66,10 +71,10 @@ fn an_open_editor_comes_back_with_its_text() {
     page.click("Sandbox");
     write(&page, "Terminal", "kubectl edit service web");
     page.press(Key::Enter);
-    wait_for_text(&page, "dialog textarea", "kind: Service");
+    page.wait_for_text("dialog textarea", "kind: Service");
     write(&page, "Manifest", &page.value("Manifest").replace("port: 80", "port: 81"));
     page.reload();
-    wait_for_text(&page, "dialog textarea", "port: 81");
+    page.wait_for_text("dialog textarea", "port: 81");
     for address in ["#lessons", "#sandbox", "", "#sandbox"] {
         page.evaluate::<()>(&format!("location.hash = '{address}'"));
         page.wait_for(&format!(
@@ -79,12 +84,12 @@ fn an_open_editor_comes_back_with_its_text() {
     }
     page.click("Manifest");
     page.press(Key::Escape);
-    wait_for_text(&page, ".terminal .screen", "Edit cancelled");
+    page.wait_for_text(".terminal .screen", "Edit cancelled");
     write(&page, "Terminal", "kubectl edit service web");
     page.press(Key::Enter);
     page.click("Bring my cancelled text back");
     page.click("Save");
-    wait_for_text(&page, ".terminal .screen", "service/web edited");
+    page.wait_for_text(".terminal .screen", "service/web edited");
 }
 
 #[test]
@@ -114,7 +119,7 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     for _ in 0..2 {
         Place::Sandbox.go(&page);
         Place::Lesson.go(&page);
-        wait_for_text(&page, ".bench textarea", "// mine");
+        page.wait_for_text(".bench textarea", "// mine");
     }
     // Going back locks no step.
     page.click_on(".steps button");
@@ -122,7 +127,7 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     page.reload();
     page.click_on(".steps button:nth-of-type(2):enabled");
     page.text_of("[data-step='1']");
-    wait_for_text(&page, ".bench textarea", "// mine");
+    page.wait_for_text(".bench textarea", "// mine");
 }
 
 #[test]
@@ -144,7 +149,7 @@ fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
     page.wait_until("the branch is back", |screen| screen.rung("desired") == "4");
     page.click("Undo");
     page.click("To the end");
-    wait_for_text(&page, ".terminal .screen", "secret/db created");
+    page.wait_for_text(".terminal .screen", "secret/db created");
 
     // Undo in the past forgets what lies ahead too.
     page.run("true");
@@ -154,7 +159,7 @@ fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
     page.click("Undo");
     page.click("Back to my run");
     page.click("To the end");
-    wait_for_text(&page, ".terminal .screen", "secret/db created");
+    page.wait_for_text(".terminal .screen", "secret/db created");
 }
 
 #[test]
@@ -205,7 +210,7 @@ fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab()
 
     page.click("Your work");
     upload(&page, "work.json", &file);
-    wait_for_text(&page, "[data-step='1'] ~ .bench textarea", "// mine");
+    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// mine");
     page.click("Your work");
     page.click("Open");
     shows_config_map(&page, "mine");

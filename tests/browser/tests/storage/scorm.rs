@@ -4,7 +4,7 @@ use setpoint_browser_tests::Page;
 
 use crate::hosts::Host;
 use crate::work::reach_the_script;
-use crate::{download, wait_for_text, write};
+use crate::{download, write};
 
 const NOTICE: &str = "[data-storage-notice]";
 
@@ -26,10 +26,10 @@ fn a_script_that_does_not_fit_is_offered_as_a_file_and_costs_no_progress() {
     write(&page, "Script", "// short");
     page.wait_for("localStorage.record.includes('// short')");
     write(&page, "Script", &"// é\n".repeat(700));
-    wait_for_text(&page, NOTICE, "4,096 characters, and has no room for your script");
+    page.wait_for_text(NOTICE, "4,096 characters, and has no room for your script");
     assert!(download(&page, "Save my work").contains("// é"));
     relaunch(&page, "");
-    wait_for_text(&page, "[data-step='1'] ~ .bench textarea", "// short");
+    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// short");
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_platform_that_fails_is_warned_of_for_just_as_long_and_loses_nothing() {
     page.text_of("[data-lesson]");
     page.evaluate::<()>("parent.platform.failing.push('commit')");
     reach_the_script(&page);
-    wait_for_text(&page, NOTICE, "not recorded");
+    page.wait_for_text(NOTICE, "not recorded");
     page.evaluate::<()>("parent.platform.failing.pop()");
     write(&page, "Script", "// mine");
     page.wait_for(&format!(
@@ -49,7 +49,7 @@ fn a_platform_that_fails_is_warned_of_for_just_as_long_and_loses_nothing() {
         &page,
         "localStorage.failing = '[\"read\"]'; localStorage.before = localStorage.record",
     );
-    wait_for_text(&page, NOTICE, "not recorded");
+    page.wait_for_text(NOTICE, "not recorded");
     reach_the_script(&page);
     page.visit("elsewhere.html");
     assert_eq!(record(&page), page.evaluate::<String>("return localStorage.before"));
@@ -58,7 +58,7 @@ fn a_platform_that_fails_is_warned_of_for_just_as_long_and_loses_nothing() {
         &page,
         "localStorage.failing = '[]'; localStorage.record = '{\"suspend_data\":\"damaged\"}'",
     );
-    wait_for_text(&page, NOTICE, "set aside");
+    page.wait_for_text(NOTICE, "set aside");
     reach_the_script(&page);
     assert!(record(&page).contains("damaged") && record(&page).contains(":1:"));
 }

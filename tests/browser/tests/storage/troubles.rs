@@ -4,7 +4,7 @@ use setpoint_browser_tests::{Page, Site};
 
 use crate::hosts::{Host, element};
 use crate::work::{Place, create_config_map, reach_the_script, shows_config_map};
-use crate::{LESSON, before_each_page, download, stored_keys, wait_for_text, write};
+use crate::{LESSON, before_each_page, download, stored_keys, write};
 
 const NOTICE: &str = "[data-storage-notice]";
 
@@ -25,7 +25,7 @@ fn work_that_will_not_last_is_said_so_and_offered_as_a_file() {
         before_each_page(&page, trouble);
         Host::Page.visit(&page);
         create_config_map(&page, "mine");
-        wait_for_text(&page, NOTICE, words);
+        page.wait_for_text(NOTICE, words);
         assert!(download(&page, "Save my work").contains("configmap mine"), "{words}");
     }
 }
@@ -37,7 +37,7 @@ fn a_store_that_has_room_again_takes_what_it_had_refused() {
         "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }",
     );
     create_config_map(&page, "mine");
-    wait_for_text(&page, NOTICE, "no room for your commands");
+    page.wait_for_text(NOTICE, "no room for your commands");
     page.evaluate::<()>("Storage.prototype.setItem = function (key, text) { this[key] = text }");
     page.click("Switch light and dark");
     page.wait_for(&format!("!root.querySelector('{NOTICE}')"));
@@ -73,11 +73,11 @@ fn what_cannot_be_read_is_set_aside_and_blocks_nothing() {
         page.evaluate::<()>(&format!("localStorage['{scope}:{key}'] = 'setpoint-9 {key}'"));
     }
     page.visit("");
-    wait_for_text(&page, NOTICE, "set aside");
+    page.wait_for_text(NOTICE, "set aside");
     reach_the_script(&page);
     write(&page, "Script", "// mine");
     page.reload();
-    wait_for_text(&page, "[data-step='1'] ~ .bench textarea", "// mine");
+    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// mine");
     let stored: Vec<String> = page.evaluate("return Object.values(localStorage)");
     for key in keys {
         assert!(stored.contains(&format!("setpoint-9 {key}")), "{key} in {:?}", stored_keys(&page));
@@ -89,7 +89,7 @@ fn a_browser_that_is_too_old_is_told_so() {
     let page = course_page("<setpoint-lab></setpoint-lab>");
     before_each_page(&page, "CSS.supports = () => false");
     page.visit("");
-    wait_for_text(&page, "[role=alert]", "Safari 17.5");
+    page.wait_for_text("[role=alert]", "Safari 17.5");
     // The page says it by a style sheet, and so only has to leave that in place.
     page.visit("setpoint/");
     page.wait_for(

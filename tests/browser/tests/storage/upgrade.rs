@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
+use crate::LESSON;
 use crate::hosts::Host;
 use crate::work::Place;
-use crate::{LESSON, wait_for_text};
 
 const TAB: &str = include_str!("../../../../web/src/storage/version-1.snapshot");
 
@@ -27,7 +27,7 @@ fn the_page_finds_its_runs_progress_draft_and_script() {
     Place::Desk.go(&page);
     assert_eq!(page.value("Text of the lesson"), "An old draft");
     Place::Lesson.go(&page);
-    wait_for_text(&page, "[data-step='1'] ~ .bench textarea", "// old");
+    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// old");
 }
 
 #[test]

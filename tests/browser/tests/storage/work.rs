@@ -3,7 +3,7 @@
 use serde_json::json;
 use setpoint_browser_tests::{Key, Page};
 
-use crate::{LESSON, upload, wait_for_text, write};
+use crate::{LESSON, upload, write};
 
 /// Each is done and checked with a word of its own, so that an older copy cannot pass for it.
 pub struct Work {
@@ -40,13 +40,13 @@ pub const ALL: [Work; 10] = [
         make: |page, word| {
             page.click("Apply YAML");
             upload(page, &format!("{word}.yaml"), &format!("# {word}"));
-            wait_for_text(page, "dialog textarea", word);
+            page.wait_for_text("dialog textarea", word);
             page.click("Cancel");
         },
         check: |page, word| {
             page.click("Apply YAML");
             page.click(&format!("{word}.yaml"));
-            wait_for_text(page, "dialog textarea", word);
+            page.wait_for_text("dialog textarea", word);
             page.click("Cancel");
         },
     },
@@ -72,7 +72,7 @@ pub const ALL: [Work; 10] = [
         place: Place::Desk,
         is_per_tab: false,
         make: |page, word| write(page, "Text of the lesson", &format!("A draft: {word}")),
-        check: |page, word| wait_for_text(page, ".desk textarea", &format!("A draft: {word}")),
+        check: |page, word| page.wait_for_text(".desk textarea", &format!("A draft: {word}")),
     },
     Work {
         name: "progress",
@@ -86,7 +86,7 @@ pub const ALL: [Work; 10] = [
         place: Place::Lesson,
         is_per_tab: false,
         make: |page, word| write(page, "Script", &format!("// {word}")),
-        check: |page, word| wait_for_text(page, ".bench textarea", &format!("// {word}")),
+        check: |page, word| page.wait_for_text(".bench textarea", &format!("// {word}")),
     },
     Work {
         name: "a setting",
@@ -123,7 +123,7 @@ pub const ALL: [Work; 10] = [
         place: Place::Lesson,
         is_per_tab: true,
         make: |page, word| write(page, "Terminal", &format!("kubectl get {word}")),
-        check: |page, word| wait_for_text(page, ".prompt textarea", &format!("kubectl get {word}")),
+        check: |page, word| page.wait_for_text(".prompt textarea", &format!("kubectl get {word}")),
     },
 ];
 
@@ -167,5 +167,5 @@ pub fn create_config_map(page: &Page, word: &str) {
 }
 
 pub fn shows_config_map(page: &Page, word: &str) {
-    wait_for_text(page, ".terminal .screen", &format!("configmap/{word} created"));
+    page.wait_for_text(".terminal .screen", &format!("configmap/{word} created"));
 }
