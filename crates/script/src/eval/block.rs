@@ -8,6 +8,9 @@ use super::{Context, Halt, counting};
 use crate::scope::Scope;
 use crate::syntax::{Block, List, Word};
 
+/// A loop that repeats itself this often has soon been seen whole.
+const SHORT_ROUND_MS: u64 = 10 * 60 * 1000;
+
 #[derive(Clone, Debug)]
 pub(super) struct BlockRun<W> {
     /// The list that is under way.
@@ -20,14 +23,24 @@ pub(super) struct BlockRun<W> {
     words_done: usize,
     values: Rc<Vec<String>>,
     status: u8,
+    round_began_ms: u64,
+    was_last_round_short: bool,
 }
 
 impl<W: Clone> BlockRun<W> {
     pub fn new() -> BlockRun<W> {
-        let (current, subshell, is_in_body, position, words_done, values, status) =
-            Default::default();
-        let expander = Expander::new();
-        BlockRun { current, subshell, is_in_body, position, expander, words_done, values, status }
+        BlockRun {
+            current: None,
+            subshell: None,
+            is_in_body: false,
+            position: 0,
+            expander: Expander::new(),
+            words_done: 0,
+            values: Rc::default(),
+            status: 0,
+            round_began_ms: 0,
+            was_last_round_short: false,
+        }
     }
 
     pub fn resume(
@@ -76,6 +89,10 @@ impl<W: Clone> BlockRun<W> {
 
     /// Whether the innermost loop under way may be counting. `None` outside any loop.
     pub fn is_counting(&self, block: &Block) -> Option<bool> {
+        // An inner loop leads only to the next round of this one.
+        if self.was_last_round_short && counting::only_repeats(block) {
+            return Some(false);
+        }
         let in_subshell = || self.subshell.as_ref()?.is_counting();
         let inner = self.current.as_ref().and_then(ListRun::is_counting).or_else(in_subshell);
         inner.or_else(|| counting::of_loop(block))
@@ -100,7 +117,8 @@ impl<W: Clone> BlockRun<W> {
     ) -> Result<bool, Halt> {
         self.is_in_body = true;
         if self.current.is_none() {
-            cx.allowance.check_pace(cx.host.now_ms())?;
+            self.round_began_ms = cx.host.now_ms();
+            cx.allowance.check_pace(self.round_began_ms)?;
         }
         let (status, goes_on) = match self.run(body, scope, cx, stdout) {
             Ok(status) => (status, true),
@@ -108,7 +126,10 @@ impl<W: Clone> BlockRun<W> {
             Err(Halt::Break) => (0, false),
             Err(halt) => return Err(halt),
         };
-        (self.status, self.is_in_body, self.current) = (status, false, None);
+        self.status = status;
+        self.is_in_body = false;
+        self.current = None;
+        self.was_last_round_short = cx.host.now_ms() - self.round_began_ms < SHORT_ROUND_MS;
         Ok(goes_on)
     }
 

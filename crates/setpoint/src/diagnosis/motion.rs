@@ -34,7 +34,7 @@ pub fn is_moving(track: &Track, origin: &Cluster, future: &Cluster) -> bool {
     let may_get_on = |pod: &Object| {
         let is_waiting = future.sandbox(pod).is_some_and(|own| own.awaits_change(Duration::ZERO));
         !is_known_to_fail(track, future, pod)
-            && (may_change(track, future, pod) || is_waiting && !track.has_idled())
+            && (may_change(future, pod) || is_waiting && !track.has_idled())
     };
     let is_routine = track.key.kind == CRON_JOB && runs_seen(track) >= RUNS_TO_SEE;
     if !is_routine && awaited.into_iter().any(may_get_on) {
@@ -60,11 +60,11 @@ pub fn awaits_change(track: &Track, future: &Cluster) -> bool {
         let will_run = !object["spec"]["suspend"].is_true() && batch::next_run(object).is_some();
         let is_untried = !track.is_short() && (will_run || !pods.is_empty());
         return runs_seen(track) < RUNS_TO_SEE
-            && (is_untried || pods.into_iter().any(|pod| may_change(track, future, pod)));
+            && (is_untried || pods.into_iter().any(|pod| may_change(future, pod)));
     }
     pods.into_iter().any(|pod| match is_known_to_fail(track, future, pod) {
         true => may_start_differently(pod),
-        false => may_change(track, future, pod),
+        false => may_change(future, pod),
     })
 }
 
@@ -73,10 +73,8 @@ fn is_awaited(track: &Track, pod: &Object) -> bool {
     [JOB, CRON_JOB].contains(&track.key.kind.as_str()) || !pod::is_ready(pod)
 }
 
-/// A script that counts is followed to its end only while something waits for that.
-fn may_change(track: &Track, future: &Cluster, pod: &Object) -> bool {
-    has_timer(future, pod)
-        || is_awaited(track, pod) && future.sandbox(pod).is_some_and(Sandbox::is_counting)
+fn may_change(future: &Cluster, pod: &Object) -> bool {
+    has_timer(future, pod) || future.sandbox(pod).is_some_and(Sandbox::is_counting)
 }
 
 /// Whether a script of the pod can leave a file for its next start, or goes by chance or the date.

@@ -50,7 +50,7 @@ pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>
     if is_kept_by_storage(pod) {
         let before = gaps.len();
         let claims = storage::claims_of(pod).filter_map(|key| cluster.stored().get(&key));
-        claims.for_each(|claim| of_claim(cluster, claim, gaps));
+        gaps.extend(claims.filter(|claim| !is_bound(claim)).map(Gap::Unbound));
         if gaps.len() > before {
             return;
         }
@@ -60,18 +60,37 @@ pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>
     }
 }
 
-pub fn of_claim<'a>(_: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    gaps.extend((claim["status"]["phase"] != "Bound").then_some(Gap::Unbound(claim)));
+/// A claim that is bound only once its pod has a node waits for whatever that pod waits for.
+pub fn of_claim<'a>(cluster: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if is_bound(claim) {
+        return;
+    }
+    gaps.push(Gap::Unbound(claim));
+    if waits_for_first_consumer(cluster.stored(), claim) && !storage::is_asking(claim) {
+        let is_held_up = |pod: &&Object| pod::node(pod).is_none() && !is_kept_by_storage(pod);
+        gaps.extend(consumers(cluster.stored(), claim).filter(is_held_up).map(Gap::Unready));
+    }
 }
 
 /// It is a claim whose class binds it only once a pod mounts it, and none does.
 pub fn awaits_consumer(store: &Store, claim: &Object) -> bool {
-    let mounts_it = |pod: &Object| storage::claims_of(pod).any(|key| key == *claim.key());
+    waits_for_first_consumer(store, claim) && consumers(store, claim).next().is_none()
+}
+
+fn is_bound(claim: &Object) -> bool {
+    claim["status"]["phase"] == "Bound"
+}
+
+fn consumers<'a>(store: &'a Store, claim: &'a Object) -> impl Iterator<Item = &'a Object> {
+    let pods = store.in_namespace(POD, claim.namespace());
+    pods.filter(|pod| storage::claims_of(pod).any(|key| key == *claim.key()))
+}
+
+fn waits_for_first_consumer(store: &Store, claim: &Object) -> bool {
     let class = store.get(&storage::class_of(claim));
     claim.kind() == PERSISTENT_VOLUME_CLAIM
         && storage::volume_of(claim).is_none()
         && class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
-        && !store.in_namespace(POD, claim.namespace()).any(mounts_it)
 }
 
 /// Its node is out or deleted, so its status is only the last that was heard.

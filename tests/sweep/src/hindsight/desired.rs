@@ -6,7 +6,7 @@ use setpoint_api::cron::Schedule;
 use setpoint_api::kinds::*;
 use setpoint_api::revision::{self, REVISION_HASH};
 use setpoint_api::{Key, Object, Time, autoscaler, job, pod, storage};
-use setpoint_cluster::{Cluster, Health, Store, counted_quota, slices_of};
+use setpoint_cluster::{Cluster, Fault, Health, Store, counted_quota, slices_of};
 
 use crate::invariants::{listed_as_ready, may_be_listed_as_ready, replicas};
 use crate::rest::goals;
@@ -31,7 +31,7 @@ pub fn shortfall(cluster: &Cluster, key: &Key) -> Option<String> {
         _ if is_orphan => Some("its owners are gone"),
         SERVICE => of_service(cluster, object),
         CRON_JOB => of_cron_job(cluster, object),
-        AUTOSCALER => of_autoscaler(store, object),
+        AUTOSCALER => of_autoscaler(cluster, object),
         POD if pod::phase(object) == "Failed" => Some("it has failed"),
         POD => is_cut_off(cluster, object).then_some("its node is out"),
         NODE => (cluster.is_out(&key.name) || object.condition("Ready")["status"] != "True")
@@ -193,13 +193,20 @@ fn of_cron_job(cluster: &Cluster, cron_job: &Object) -> Option<&'static str> {
     }
 }
 
-fn of_autoscaler(store: &Store, scaler: &Object) -> Option<&'static str> {
-    let count = store.get(&autoscaler::target(scaler)).map(replicas);
+fn of_autoscaler(cluster: &Cluster, scaler: &Object) -> Option<&'static str> {
+    let count = cluster.stored().get(&autoscaler::target(scaler)).map(replicas);
     let works = ["AbleToScale", "ScalingActive"]
         .iter()
         .all(|name| scaler.condition(name)["status"] == "True");
-    (!works || count != Some(scaler["status"]["desiredReplicas"].int()))
-        .then_some("it does not scale")
+    // A running autoscaler holds back a lower count for five minutes, and a paused one for ever.
+    let is_holding_back = scaler.condition("AbleToScale")["reason"] == "ScaleDownStabilized"
+        && count > scaler["spec"]["minReplicas"].as_int();
+    let is_paused = cluster.faults().iter().any(|active| {
+        matches!(active.fault, Fault::Pause)
+            && ["horizontalpodautoscaler", "manager", "all"].contains(&active.target.as_str())
+    });
+    let has_its_count = count == Some(scaler["status"]["desiredReplicas"].int());
+    (!works || !has_its_count || is_holding_back && is_paused).then_some("it does not scale")
 }
 
 fn of_claim(store: &Store, claim: &Object) -> Option<&'static str> {
