@@ -42,7 +42,7 @@ pub struct Ui {
 
 impl Ui {
     pub fn new(options: Options, store: Store) -> Ui {
-        let is_afresh = store.get_for_tab(keys::TAB_AFRESH).is_some();
+        let starts_fresh = store.get_for_tab(keys::TAB_AFRESH).is_some();
         store.set_for_tab(keys::TAB_AFRESH, None);
         let storage = Storage::open(store);
         let session = Session::new(&options);
@@ -54,7 +54,7 @@ impl Ui {
             storage,
             runs: Runs::new(),
             dialogs: Dialogs::new(session, storage),
-            course: Course::new(&options, storage, is_afresh),
+            course: Course::new(&options, storage, starts_fresh),
             tutor,
             narrator: Narrator::start(session, tutor, options.is_page),
             bench: Bench::new(&options, storage),
@@ -63,7 +63,7 @@ impl Ui {
         };
         ui.autoplay();
         ui.begin();
-        ui.restore_run(is_afresh);
+        ui.restore_run(starts_fresh);
         ui.autosave();
         ui
     }

@@ -28,20 +28,20 @@ pub struct Course {
     pub progress: RwSignal<Progress>,
     storage: Storage,
     /// The lesson that is first shown is not to be carried on with, as after a crash.
-    pub is_afresh: StoredValue<bool>,
+    pub starts_fresh: StoredValue<bool>,
     /// The next heading to be drawn takes the focus, since what the learner pressed is gone.
     pub wants_focus: StoredValue<bool>,
 }
 
 impl Course {
-    pub fn new(options: &Options, storage: Storage, is_afresh: bool) -> Course {
+    pub fn new(options: &Options, storage: Storage, starts_fresh: bool) -> Course {
         Course {
             is_whole: options.content == Content::Course,
             place: RwSignal::default(),
             library: Library::new(options.assets.clone()),
             progress: RwSignal::new(progress::stored(storage)),
             storage,
-            is_afresh: StoredValue::new(is_afresh),
+            starts_fresh: StoredValue::new(starts_fresh),
             wants_focus: StoredValue::new(false),
         }
     }
@@ -111,7 +111,7 @@ impl Ui {
     /// Where an element was before a reload. The page has its address for that.
     fn last_place(self) -> Option<Place> {
         let fragment = self.storage.store().get_for_tab(keys::TAB_PLACE)?;
-        Place::named(&fragment).filter(|_| !self.course.is_afresh.get_value())
+        Place::named(&fragment).filter(|_| !self.course.starts_fresh.get_value())
     }
 
     /// Loads the lesson on the screen again, as after a failed download.
@@ -242,7 +242,7 @@ pub fn link(ui: Ui, place: Place, class: &'static str, face: AnyView) -> AnyView
 pub fn visit(ui: Ui, place: Place) {
     let is_sandbox = place == Place::Sandbox;
     ui.course.wants_focus.set_value(!is_sandbox);
-    ui.course.is_afresh.set_value(false);
+    ui.course.starts_fresh.set_value(false);
     ui.go(place);
     // The sandbox has no heading.
     if is_sandbox {

@@ -16,8 +16,14 @@ impl Course {
     pub(super) fn follow_progress(self) {
         Effect::new(move || {
             self.storage.changed.track();
-            set_if_changed(self.progress, stored(self.storage));
+            self.reread_progress();
         });
+    }
+
+    pub fn reread_progress(self) -> Progress {
+        let progress = stored(self.storage);
+        set_if_changed(self.progress, progress.clone());
+        progress
     }
 
     pub fn change_progress(self, change: impl FnOnce(&mut Progress)) -> Progress {

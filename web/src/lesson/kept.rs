@@ -12,15 +12,33 @@ use crate::app::Ui;
 use crate::session::sequel;
 use crate::storage::{Condition, MOST_UNPACKED_BYTES, keys};
 
-/// The step, its answer, and the id of the last command.
-pub(super) type Deeds = (usize, Option<usize>, Option<u64>);
+/// What changes when the learner gets on, and not when time only passes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct LearnerActivity {
+    step: usize,
+    answer: Option<usize>,
+    last_command_id: Option<u64>,
+    is_complete: bool,
+}
+
+impl LearnerActivity {
+    fn of(standing: &Standing, run: &Run) -> LearnerActivity {
+        LearnerActivity {
+            step: standing.step,
+            answer: standing.answer,
+            last_command_id: run.transcript().next_back().map(|entry| entry.id),
+            is_complete: standing.is_complete,
+        }
+    }
+}
 
 impl Tutor {
     /// For a lesson that has just been put on the screen, in which nothing is news yet.
     pub(super) fn note_opening(self, run: &Run) {
         let standing = self.standing.read_untracked();
         self.was_complete.set_value(standing.as_ref().is_some_and(|standing| standing.is_complete));
-        self.kept_deeds.set_value(standing.as_ref().map(|standing| deeds(standing, run)));
+        self.saved_activity
+            .set_value(standing.as_ref().map(|standing| LearnerActivity::of(standing, run)));
     }
 
     /// Has the present effect run again whenever the learner gets on.
@@ -48,15 +66,26 @@ impl Ui {
         let known = self.course.progress.read_untracked().of(&lesson.name);
         let furthest = self.furthest_step(&lesson.name);
         let key = self.key_of_lesson_run().unwrap_or_default();
-        if std::mem::take(&mut *self.course.is_afresh.write_value()) {
+        if std::mem::take(&mut *self.course.starts_fresh.write_value()) {
             self.storage.store().set_for_tab(&key, None);
             self.storage.with(|entries| entries.set_aside(&key));
         }
         // A host may have put the progress back.
         let is_reached = |bookmark: &Bookmark| {
-            bookmark.step <= furthest || known.is_some_and(|known| known.is_complete)
+            bookmark.fits(&lesson)
+                && (bookmark.step <= furthest || known.is_some_and(|known| known.is_complete))
         };
         let (own, shared) = self.bookmarks(&key);
+        let lost = [&own, &shared].into_iter().flatten().find(|bookmark| !bookmark.fits(&lesson));
+        if let Some(lost) = lost {
+            // Its run is the learner's work, though the lesson no longer has a step to show it in.
+            self.storage.with(|entries| {
+                entries.keep_unread(&key, &lost.to_json(MOST_UNPACKED_BYTES));
+                if shared.as_ref() == Some(lost) {
+                    entries.set(&key, None);
+                }
+            });
+        }
         let shared = shared.filter(|shared| shared.step >= furthest);
         let Some(bookmark) = own.into_iter().chain(shared).find(is_reached) else {
             return self.open_lesson(lesson, furthest, Box::new(|| {}));
@@ -80,25 +109,18 @@ impl Ui {
         let run = self.run_before_detour().unwrap_or_else(|| self.session.with_run(Run::clone));
         let standing = player.standing();
         let furthest = self.furthest_step(&player.lesson().name);
-        let has_own = run.has_work() || standing.answer.is_some() || standing.step < furthest;
-        let text = has_own.then(|| {
-            let bookmark = player.bookmark(&run);
-            let is_tight = self.storage.status.read_untracked().condition == Condition::Platform;
-            let plain =
-                Some(bookmark.to_json(is_tight)).filter(|text| text.len() <= MOST_UNPACKED_BYTES);
-            plain.unwrap_or_else(|| bookmark.to_json(true))
-        });
+        let has_own = player.has_work(&run) || standing.step < furthest;
+        let is_on_platform = self.storage.status.read_untracked().condition == Condition::Platform;
+        // A learning platform has room for only 4,096 characters.
+        let most_unpacked_bytes = if is_on_platform { 0 } else { MOST_UNPACKED_BYTES };
+        let text = has_own.then(|| player.bookmark(&run).to_json(most_unpacked_bytes));
 
         let store = self.storage.store();
         let last_written = store.get_for_tab(&key);
         store.set_for_tab(&key, text.as_deref());
-        let deeds = deeds(&standing, &run);
-        let has_acted = self
-            .tutor
-            .kept_deeds
-            .write_value()
-            .replace(deeds)
-            .is_some_and(|before| before != deeds);
+        let activity = LearnerActivity::of(&standing, &run);
+        let before = self.tutor.saved_activity.write_value().replace(activity);
+        let has_acted = before.is_some_and(|before| before != activity);
         // A finished lesson stays on this tab's screen, and begins again in any other.
         let text = text.filter(|_| !standing.is_complete);
         self.storage.with(|entries| {
@@ -119,11 +141,8 @@ impl Ui {
             shared.is_some_and(|shared| own.as_ref().is_none_or(|own| shared.is_later_than(own)));
         let name =
             self.tutor.player.read_value().as_ref().map(|player| player.lesson().name.clone());
-        let furthest = self
-            .course
-            .change_progress(|_| {})
-            .of(&name.unwrap_or_default())
-            .map(|known| known.step);
+        let furthest =
+            self.course.reread_progress().of(&name.unwrap_or_default()).map(|known| known.step);
         if !is_later && (own.is_some() || furthest <= untrack(|| self.tutor.step())) {
             return self.restore_script();
         }
@@ -148,8 +167,4 @@ impl Ui {
     fn key_of_lesson_run(self) -> Option<String> {
         Some(format!("{}{}", keys::LESSON_RUN, self.course.lesson_name()?))
     }
-}
-
-fn deeds(standing: &Standing, run: &Run) -> Deeds {
-    (standing.step, standing.answer, run.transcript().next_back().map(|entry| entry.id))
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use setpoint::lesson::{self, Error, Lesson, Phase, Standing, Step};
 use setpoint::{Chore, Run};
 
-use super::kept::Deeds;
+use super::kept::LearnerActivity;
 use super::look_ahead::NextSlice;
 use super::presses::Presses;
 use crate::player::{Player, SLICE_MS, slice};
@@ -43,7 +43,7 @@ pub struct Tutor {
     pub(super) reached: RwSignal<usize>,
     pub(super) next_slice: StoredValue<NextSlice, LocalStorage>,
     /// How the lesson stood when it was last saved.
-    pub(super) kept_deeds: StoredValue<Option<Deeds>>,
+    pub(super) saved_activity: StoredValue<Option<LearnerActivity>>,
     /// The lesson came back already complete, which is no news for the host.
     pub(super) was_complete: StoredValue<bool>,
     pub presses: Presses,
@@ -59,7 +59,7 @@ impl Tutor {
             standing: RwSignal::default(),
             reached: RwSignal::default(),
             next_slice: StoredValue::new_local(NextSlice::None),
-            kept_deeds: StoredValue::default(),
+            saved_activity: StoredValue::default(),
             was_complete: StoredValue::default(),
             presses: Presses::new(),
         }

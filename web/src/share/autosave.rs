@@ -14,8 +14,8 @@ use crate::text::clock;
 const AFTER_INPUT_MS: u32 = 400;
 /// Time that passes by itself costs little to lose.
 const WHILE_PLAYING_MS: u32 = 10_000;
-/// A long run is saved less often, so that saving takes no more than one part in so many of the time.
-const TIME_BETWEEN_SAVES: f64 = 20.0;
+/// A long run is saved less often: the wait is at least this many times what the last save took.
+const SAVE_INTERVAL_FACTOR: f64 = 20.0;
 
 impl Ui {
     pub fn autosave(self) {
@@ -24,7 +24,7 @@ impl Ui {
         let due = StoredValue::new_local(None::<(f64, Timeout)>);
         let last_cost_ms = StoredValue::new(0.0_f64);
         let save_within = move |ms: u32| {
-            let ms = f64::from(ms).max(last_cost_ms.get_value() * TIME_BETWEEN_SAVES);
+            let ms = f64::from(ms).max(last_cost_ms.get_value() * SAVE_INTERVAL_FACTOR);
             let at = wall_ms() + ms;
             let save = move || {
                 let began_at = wall_ms();
@@ -96,29 +96,25 @@ impl Ui {
             has_work,
             is_playing: self.is_sandbox_playing(),
             saved_at_ms: js_sys::Date::now() as i64,
-            run: if needs_run { self.with_sandbox(packed) } else { String::new() },
+            run: if needs_run { self.with_sandbox(stored_text) } else { String::new() },
             unsent,
         };
         self.storage.with(|entries| tab.save(entries, kept, &new_run_key));
+        let key = tab.key.clone();
         self.runs.tab.set_value(tab);
-        self.claim_run();
+        self.claim_run(&key);
     }
 
-    pub(super) fn claim_run(self) {
+    /// Marks the run as this tab's, for other tabs and for a reload.
+    pub(super) fn claim_run(self, key: &str) {
         let store = self.storage.store();
-        let key = self.runs.tab.read_value().key.clone();
-        store.claim(&key);
-        store.set_for_tab(keys::TAB_RUN, Some(&key));
+        store.claim(key);
+        store.set_for_tab(keys::TAB_RUN, Some(key));
     }
 }
 
-/// The run as a text that opens again, and is no longer than it need be.
-fn packed(run: &Run) -> String {
-    let saved = run.save();
-    match saved.to_json().unwrap_or_default() {
-        json if json.len() > MOST_UNPACKED_BYTES => saved.to_fragment().unwrap_or(json),
-        json => json,
-    }
+fn stored_text(run: &Run) -> String {
+    run.save().to_stored_text(MOST_UNPACKED_BYTES)
 }
 
 fn summary(run: &Run) -> String {

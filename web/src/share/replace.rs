@@ -89,7 +89,8 @@ impl Ui {
     pub fn open_kept(self, key: &str) -> Result<(), String> {
         self.resume(key, move |was_different| {
             // So that a new tab carries on with this one.
-            self.runs.tab.write_value().is_stored = false;
+            let now_ms = js_sys::Date::now() as i64;
+            self.storage.with(|entries| self.runs.tab.write_value().mark_latest(entries, now_ms));
             self.save_now();
             if !was_different {
                 self.session.tell(Feedback::Note("Opened. ", "It is as you left it.".into()));
@@ -105,11 +106,11 @@ impl Ui {
     }
 
     /// Carries on with this tab's own run, or else with the latest, unless another tab has that open.
-    pub fn restore_run(self, is_afresh: bool) {
+    pub fn restore_run(self, starts_fresh: bool) {
         let store = self.storage.store();
         let own = store.get_for_tab(keys::TAB_RUN);
         let all = self.storage.with(KeptRun::all);
-        if is_afresh {
+        if starts_fresh {
             // It is stored, so that the next tab does not go back to the run before.
             self.runs.tab.write_value().kept.origin =
                 if all.is_empty() { "" } else { OPENING }.into();
@@ -124,7 +125,7 @@ impl Ui {
         }
         let latest = all.first().map(|(key, _)| key.clone()).filter(|key| !elsewhere.contains(key));
         // In someone else's page, the reader must know that this is not what its author set up.
-        let is_surprise = own.is_none() || !self.options.read_value().is_page;
+        let needs_greeting = own.is_none() || !self.options.read_value().is_page;
         let Some(key) = own.or(latest).filter(|key| all.iter().any(|(other, _)| other == key))
         else {
             return;
@@ -133,15 +134,14 @@ impl Ui {
         let greet = move |_| {
             let is_quiet = self.session.feedback.read_untracked().is_none();
             let is_shown = self.course.place.read_untracked().shows_sandbox();
-            if is_surprise && is_quiet && is_shown && self.with_sandbox(Run::has_work) {
+            if needs_greeting && is_quiet && is_shown && self.with_sandbox(Run::has_work) {
                 self.session.tell(Feedback::Note(
                     "Welcome back. ",
                     "This is the run that you left.".into(),
                 ));
             }
         };
-        store.claim(&key);
-        store.set_for_tab(keys::TAB_RUN, Some(&key));
+        self.claim_run(&key);
         if let Err(reason) = self.resume(&key, greet) {
             self.session
                 .tell(Feedback::Refused(format!("Your run was not opened. {reason} {STILL_KEPT}")));
@@ -193,13 +193,20 @@ impl Ui {
         Ok(())
     }
 
-    fn replay(self, saved: SavedRun, comfort: &'static str, arrive: impl FnOnce(Opened) + 'static) {
+    fn replay(
+        self,
+        saved: SavedRun,
+        failure_note: &'static str,
+        arrive: impl FnOnce(Opened) + 'static,
+    ) {
         self.runs.after_restoring.write_value().get_or_insert_default();
         let arrival = move |outcome| {
             match outcome {
                 Ok(Some(opened)) => arrive(opened),
                 Ok(None) => {}
-                Err(reason) => self.session.tell(Feedback::Refused(format!("{reason} {comfort}"))),
+                Err(reason) => {
+                    self.session.tell(Feedback::Refused(format!("{reason} {failure_note}")))
+                }
             }
             let waiting = self.runs.after_restoring.write_value().take();
             waiting.into_iter().flatten().for_each(|sequel| sequel());
@@ -223,10 +230,10 @@ impl Ui {
             self.storage.with(|entries| left.remove(entries));
         }
         self.session.is_touched.set(false);
-        if self.runs.tab.read_value().is_stored {
-            self.claim_run();
-        }
         let own = self.runs.tab.read_value().key.clone();
+        if self.runs.tab.read_value().is_stored {
+            self.claim_run(&own);
+        }
         self.runs.replaced.write().take_if(|replaced| *replaced == own);
     }
 

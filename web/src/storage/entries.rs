@@ -32,6 +32,11 @@ impl dyn Entries + '_ {
         }
     }
 
+    /// Sets aside a text that is not, or need not be, the entry under `key`.
+    pub fn keep_unread(&self, key: &str, text: &str) {
+        self.set(&self.free_key(&format!("{UNREAD}{key}"), text), Some(text));
+    }
+
     pub fn keys_under(&self, prefix: &str) -> Vec<String> {
         let mut keys = self.keys();
         keys.retain(|key| key.starts_with(prefix));

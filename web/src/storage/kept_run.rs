@@ -35,7 +35,7 @@ pub struct Unsent {
     pub prompt: String,
     /// In Apply YAML.
     pub manifest: String,
-    /// The name of the file that is being edited, and its text.
+    /// The name of the file that is open in the editor, and its text.
     pub file: Option<(String, String)>,
     /// What `kubectl edit` opened, and what that has become.
     pub edit: Option<(String, String)>,
@@ -158,6 +158,14 @@ impl TabRun {
         self.is_stored = true;
     }
 
+    /// Gives it a new time, unless another tab has written under its key.
+    pub fn mark_latest(&mut self, entries: &dyn Entries, now_ms: i64) {
+        if self.is_stored && !self.is_overwritten(entries) {
+            self.kept.saved_at_ms = now_ms;
+            entries.set(&self.key, Some(&self.kept.write()));
+        }
+    }
+
     pub fn remove(&mut self, entries: &dyn Entries) {
         if self.is_stored && !self.is_overwritten(entries) {
             entries.set(&self.key, None);
@@ -182,6 +190,7 @@ mod tests {
         first.save(entries, run("shared", 1), &|| "run:b".into());
         let mut second = first.clone();
         second.save(entries, run("second", 2), &|| "run:b".into());
+        first.mark_latest(entries, 3);
         first.save(entries, run("first", 3), &|| "run:c".into());
         second.save(entries, run("second", 4), &|| "run:d".into());
 

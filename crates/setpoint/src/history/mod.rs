@@ -282,4 +282,14 @@ impl Track {
     fn next_input(&self, state: &State) -> Option<&Rc<Logged>> {
         self.inputs.get(state.inputs)
     }
+
+    pub fn input_before(&self, state: &State) -> Option<&Rc<Logged>> {
+        self.inputs.get(state.inputs.checked_sub(1)?)
+    }
+
+    /// Whether a state, whose latest input was `input`, lies on this branch of history.
+    pub fn passes_through(&self, state: &State, input: Option<&Rc<Logged>>) -> bool {
+        self.input_before(state).map(Rc::as_ptr) == input.map(Rc::as_ptr)
+            && self.next_input(state).is_none_or(|next| next.given >= state.moment())
+    }
 }

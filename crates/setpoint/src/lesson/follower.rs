@@ -49,7 +49,7 @@ impl Follower {
             None => Experiment::Ended { has_failed: false },
         };
         let mut follower = Follower {
-            input: input_before(run, &state).cloned(),
+            input: run.history.track().input_before(&state).cloned(),
             own_inputs: state.inputs + usize::from(step.experiment.is_some()),
             judges: Judges::new(&step.goals, checks),
             experiment,
@@ -69,9 +69,7 @@ impl Follower {
     }
 
     pub fn is_on_track(&self, run: &Run) -> bool {
-        let next = run.history.track().inputs.get(self.state.inputs);
-        input_before(run, &self.state).map(Rc::as_ptr) == self.input.as_ref().map(Rc::as_ptr)
-            && next.is_none_or(|next| next.given >= self.state.moment())
+        run.history.track().passes_through(&self.state, self.input.as_ref())
     }
 
     /// Does one small piece of work, unless it has caught up with the run. Tells whether it did.
@@ -166,8 +164,4 @@ impl Experiment {
             commands_left => Experiment::Running { commands_left, has_failed },
         };
     }
-}
-
-fn input_before<'a>(run: &'a Run, state: &State) -> Option<&'a Rc<Logged>> {
-    run.history.track().inputs.get(state.inputs.checked_sub(1)?)
 }

@@ -103,11 +103,8 @@ pub(super) fn read(text: &str) -> Result<SavedRun, String> {
         return Err(newer(&format!("is in format {version}, and this one reads {VERSION}")));
     }
     let end_ms = read_end_ms(&value).map_err(damaged)?;
-    let end = Position { ms: end_ms, within: read_within(&value["endWithin"]) };
-    let now = match number(&value, "nowMs") {
-        Ok(ms) if ms <= end_ms => Position { ms, within: read_within(&value["nowWithin"]) },
-        _ => end,
-    };
+    let end = Position::read("end", &value).unwrap_or(Position { ms: end_ms, within: None });
+    let now = Position::read("now", &value).filter(|now| now.ms <= end_ms).unwrap_or(end);
     let statuses = value["statuses"].items().iter();
     Ok(SavedRun {
         inputs: read_inputs(&value, end_ms, "")?,
@@ -125,10 +122,6 @@ fn read_end_ms(value: &Value) -> Result<u64, String> {
         end_ms @ ..=END_OF_TIME_MS => Ok(end_ms),
         _ => Err("\"endMs\" is later than the clock can go".into()),
     }
-}
-
-fn read_within(value: &Value) -> Option<Within> {
-    Some(Within { inputs: number(value, "inputs").ok()?, steps: number(value, "steps").ok()? })
 }
 
 fn read_futures(items: &[Value]) -> Result<Futures, String> {

@@ -144,4 +144,13 @@ impl SavedRun {
     pub fn to_fragment(&self) -> Result<String, String> {
         link::pack(&format::write(self))
     }
+
+    /// JSON, or the shorter [`to_fragment`](Self::to_fragment) if that JSON is over the limit.
+    #[doc(hidden)]
+    pub fn to_stored_text(&self, most_unpacked_bytes: usize) -> String {
+        match format::write(self) {
+            json if json.len() > most_unpacked_bytes => link::pack(&json).unwrap_or(json),
+            json => json,
+        }
+    }
 }

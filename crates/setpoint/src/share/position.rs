@@ -1,6 +1,6 @@
 //! A moment of a run, in terms that another engine can find again.
 
-use setpoint_api::{Value, list};
+use setpoint_api::{Value, map};
 
 use crate::history::Track;
 use crate::state::{Moment, State};
@@ -33,20 +33,26 @@ impl Position {
         Position { ms, within: is_midway.then_some(within) }
     }
 
-    /// Its time, and then how far into that it is, if it is midway.
-    pub fn write(self) -> Value {
-        match self.within {
-            None => list![self.ms.cast_signed()],
-            Some(Within { inputs, steps }) => {
-                list![self.ms.cast_signed(), inputs as i64, steps.cast_signed()]
-            }
-        }
+    /// The fields `NAMEMs` and, if it is midway, `NAMEWithin`.
+    pub fn write(self, name: &str, fields: Value) -> Value {
+        let within = self.within.map(|Within { inputs, steps }| {
+            map! { "inputs" => inputs as i64, "steps" => steps.cast_signed() }
+        });
+        fields
+            .with(&format!("{name}Ms"), self.ms.cast_signed())
+            .with(&format!("{name}Within"), within)
     }
 
-    pub fn read(value: &Value) -> Option<Position> {
-        let number = |at: usize| u64::try_from(value.items().get(at)?.as_int()?).ok();
-        let within = || Some(Within { inputs: number(1)?.try_into().ok()?, steps: number(2)? });
-        Some(Position { ms: number(0)?, within: within() })
+    pub fn read(name: &str, fields: &Value) -> Option<Position> {
+        let number = |value: &Value| u64::try_from(value.as_int()?).ok();
+        let within = &fields[format!("{name}Within").as_str()];
+        let inputs = number(&within["inputs"]).and_then(|inputs| inputs.try_into().ok());
+        Some(Position {
+            ms: number(&fields[format!("{name}Ms").as_str()])?,
+            within: inputs
+                .zip(number(&within["steps"]))
+                .map(|(inputs, steps)| Within { inputs, steps }),
+        })
     }
 
     pub fn moment_on(self, track: &Track) -> Moment {

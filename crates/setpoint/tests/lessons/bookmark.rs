@@ -15,7 +15,7 @@ fn resume(lesson: Lesson, text: &str) -> (Player, Run) {
 #[track_caller]
 fn leave_and_return(player: &mut Player, run: &mut Run) {
     player.observe(run);
-    let text = player.bookmark(run).to_json(true);
+    let text = player.bookmark(run).to_json(0);
     let (resumed, same_run) = resume(player.lesson().clone(), &text);
     assert_eq!(resumed.standing(), player.standing());
     assert_eq!(same_run.save(), run.save());
@@ -67,7 +67,7 @@ fn a_cluster_that_is_not_the_steps_own_is_still_known_for_it() {
 fn an_edited_lesson_marks_nothing_by_its_old_experiment_or_answers() {
     let (mut player, mut run) = Player::resume(version_1(), 1, 1);
     player.answer(0, &mut run);
-    let text = player.bookmark(&run).to_json(false);
+    let text = player.bookmark(&run).to_json(usize::MAX);
     let source = include_str!("version-1.md");
     for edited in [
         source.replace("```run\n", "```run\nsleep 1\n"),

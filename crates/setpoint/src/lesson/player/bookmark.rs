@@ -40,8 +40,11 @@ impl Player {
         let track = run.history.track();
         let position = |state: &State| Position::of(state, track);
         // A run that has branched off before the step has no opening but its present.
-        let is_on_track = run.has_passed_through(&self.opening);
-        let opening = if is_on_track { self.opening.state() } else { run.state() };
+        let opened = self.opening.state();
+        let is_on_track = track
+            .passes_through(opened, self.opening.history.track().input_before(opened))
+            && run.history.end().moment() >= opened.moment();
+        let opening = if is_on_track { opened } else { run.state() };
         let began = self.attempt.as_ref().map(|attempt| position(attempt.first_state()));
         let choices = self.step().question.as_ref().map_or(&[][..], |question| &question.choices);
         Bookmark {
@@ -56,6 +59,11 @@ impl Player {
             is_shown: self.is_shown,
             has_survived: self.has_survived,
         }
+    }
+
+    /// Whether the learner has done anything in this step that a fresh start would lack.
+    pub fn has_work(&self, run: &Run) -> bool {
+        run.has_work() || self.answer.is_some() || self.has_survived
     }
 
     /// Carries on with the learner's own run. The lesson or the engine may have changed since, so the
@@ -102,19 +110,20 @@ impl Player {
 }
 
 impl Bookmark {
-    /// With `is_packed` it is about a quarter as long, and takes longer to make.
-    pub fn to_json(&self, is_packed: bool) -> String {
-        let link = is_packed.then(|| self.run.to_fragment().ok()).flatten();
+    /// A run of more than `most_unpacked_bytes` is compressed, to about a quarter.
+    pub fn to_json(&self, most_unpacked_bytes: usize) -> String {
         let fields = map! {
             "format" => FORMAT,
             "version" => VERSION,
             "step" => self.step as i64,
-            "run" => link.or_else(|| self.run.to_json().ok()),
-            "opening" => self.opening.write(),
+            "run" => self.run.to_stored_text(most_unpacked_bytes),
             "hints" => self.hints as i64,
         };
+        let mut fields = self.opening.write("opening", fields);
+        if let Some(began) = self.began {
+            fields = began.write("began", fields);
+        }
         let fields = fields
-            .with("began", self.began.map(Position::write))
             .with("answer", self.answer.map(|(at, _)| at as i64))
             .with("isRight", self.answer.map(|(_, is_right)| is_right))
             .with("earlierMark", self.earlier_mark)
@@ -136,8 +145,8 @@ impl Bookmark {
         Ok(Bookmark {
             step: count(&fields["step"]).ok_or("its step is missing")?,
             run: SavedRun::parse(fields["run"].str())?,
-            opening: Position::read(&fields["opening"]).ok_or("its opening is missing")?,
-            began: Position::read(&fields["began"]),
+            opening: Position::read("opening", &fields).ok_or("its opening is missing")?,
+            began: Position::read("began", &fields),
             is_disturbed: fields["isDisturbed"].is_true(),
             answer: count(&fields["answer"]).map(|at| (at, fields["isRight"].is_true())),
             earlier_mark: (!mark.is_null()).then(|| mark.is_true()),
@@ -145,6 +154,11 @@ impl Bookmark {
             is_shown: fields["isShown"].is_true(),
             has_survived: fields["hasSurvived"].is_true(),
         })
+    }
+
+    /// Whether the lesson, which may have been edited since, still has its step.
+    pub fn fits(&self, lesson: &Lesson) -> bool {
+        self.step < lesson.steps.len()
     }
 
     /// Whether it is of a later step, or has come further in the same one.
@@ -161,19 +175,6 @@ impl Bookmark {
     fn answer_to(&self, step: &Step) -> Option<usize> {
         let (at, was_right) = self.answer?;
         (step.question.as_ref()?.choices.get(at)?.is_right == was_right).then_some(at)
-    }
-}
-
-impl Run {
-    fn has_passed_through(&self, earlier: &Run) -> bool {
-        let inputs = earlier.state().inputs;
-        let last = |run: &Run| {
-            run.history.track().inputs.get(inputs.checked_sub(1)?).map(std::rc::Rc::as_ptr)
-        };
-        let next = self.history.track().inputs.get(inputs);
-        last(self) == last(earlier)
-            && next.is_none_or(|next| next.given >= earlier.state().moment())
-            && self.history.end().moment() >= earlier.state().moment()
     }
 }
 
