@@ -6,48 +6,50 @@ use std::collections::BTreeMap;
 
 use setpoint::{OPENING_SCENE, Origin, Run};
 use setpoint_api::{Value, json};
-use setpoint_script::{Host, Output, Progress, Shell, parse};
+use setpoint_script::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
 
 thread_local! {
-    static OPENED: Run = {
+    static OPENING_RUN: Run = {
         let mut run = Run::new(1);
         run.execute(OPENING_SCENE);
         run
     };
     static DEPLOYMENT: Value = {
-        let outcomes = opened().execute("kubectl get deployment web -o json");
+        let outcomes = opening_run().execute("kubectl get deployment web -o json");
         json::parse(&outcomes[0].stdout).unwrap_or_default()
     };
 }
 
-/// A run with the playground's first scene.
-pub fn opened() -> Run {
-    OPENED.with(Run::clone)
+/// Returns a run that has played the playground's opening scene.
+pub fn opening_run() -> Run {
+    OPENING_RUN.with(Run::clone)
 }
 
-/// That scene's Deployment, as it is stored.
+/// Returns the opening scene's Deployment, as the API server stores it.
 pub fn deployment() -> Value {
     DEPLOYMENT.with(Value::clone)
 }
 
-/// Gives the command, lets the controllers begin to react, and draws the result.
-pub fn play(run: &mut Run, command: &str) {
-    const INSTANTS: u32 = 12;
+/// Submits the command, lets the controllers begin to react, and builds the view.
+pub fn submit_and_advance(run: &mut Run, command: &str) {
+    const EVENTS_TO_RUN: u32 = 12;
     run.submit(command, Origin::Typed);
-    for _ in 0..INSTANTS {
+    for _ in 0..EVENTS_TO_RUN {
         run.advance(run.ms_to_next_event().unwrap_or(0));
     }
     run.interrupt();
     run.view();
 }
 
-/// Runs a script with only the shell's own programs, and gives what it printed.
-pub fn run_shell(script: &str) -> Output {
-    const WAKINGS: u32 = 10;
-    let (mut shell, mut host, mut out) = (Shell::default(), Files::default(), Output::default());
+/// Runs a script with only the shell's own programs, and returns what it printed.
+pub fn run_shell(script: &str) -> ShellOutput {
+    const MAX_WAKEUPS: u32 = 10;
+    let mut shell = Shell::default();
+    let mut host = InMemoryHost::default();
+    let mut out = ShellOutput::default();
     for statement in parse(script) {
         shell.start(&statement, &mut host, &mut out);
-        for _ in 0..WAKINGS {
+        for _ in 0..MAX_WAKEUPS {
             let Some(wake_ms) = shell.wake_ms() else { break };
             host.now_ms = wake_ms;
             shell.resume(&mut host, &mut out);
@@ -58,12 +60,12 @@ pub fn run_shell(script: &str) -> Output {
 }
 
 #[derive(Default)]
-struct Files {
+struct InMemoryHost {
     now_ms: u64,
     texts: BTreeMap<String, String>,
 }
 
-impl Host for Files {
+impl ShellHost for InMemoryHost {
     type Wait = ();
 
     fn now_ms(&self) -> u64 {
@@ -74,12 +76,18 @@ impl Host for Files {
         &[]
     }
 
-    fn start(&mut self, _: &str, _: &[String], _: &str, _: &mut Output) -> Progress<()> {
-        Progress::Done(0)
+    fn start(
+        &mut self,
+        _: &str,
+        _: &[String],
+        _: &str,
+        _: &mut ShellOutput,
+    ) -> ProgramProgress<()> {
+        ProgramProgress::Done(0)
     }
 
-    fn resume(&mut self, (): (), _: &str, _: &mut Output) -> Progress<()> {
-        Progress::Done(0)
+    fn resume(&mut self, (): (), _: &str, _: &mut ShellOutput) -> ProgramProgress<()> {
+        ProgramProgress::Done(0)
     }
 
     fn read_file(&self, path: &str) -> Result<String, String> {

@@ -1,14 +1,14 @@
-//! A JSONPath template or path, on a Deployment.
+//! Fuzzes JSONPath templates and paths against a Deployment.
 
 #![no_main]
 
-use setpoint_api::jsonpath::{Path, Template};
+use setpoint_api::jsonpath::{JsonPath, JsonPathTemplate};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let object = setpoint_fuzz::deployment();
-    if let Ok(template) = Template::parse(text) {
+    if let Ok(template) = JsonPathTemplate::parse(text) {
         _ = template.render(&object, false);
         _ = template.render(&object, true);
     }
-    _ = Path::relaxed(text).and_then(|path| path.find(&object));
+    _ = JsonPath::parse_relaxed(text).and_then(|path| path.find(&object));
 });

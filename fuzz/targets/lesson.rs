@@ -1,12 +1,12 @@
-//! A lesson, and the course's other files.
+//! Fuzzes the parsers of lessons, the glossary, the catalogue and saved progress.
 
 #![no_main]
 
-use setpoint::lesson::{Catalogue, Glossary, Lesson, Progress};
+use setpoint::lesson::{Catalogue, CourseProgress, Glossary, Lesson};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     _ = Lesson::parse("fuzzed", text);
     _ = Glossary::parse(text);
     _ = Catalogue::parse(text);
-    _ = Progress::parse(text);
+    _ = CourseProgress::parse(text);
 });

@@ -1,4 +1,5 @@
-//! A link from outside. Its checksum turns nearly all away, so `saved_run` tries the inside.
+//! Fuzzes the decoding of shared links. The checksum rejects nearly every input, so the `saved_run`
+//! target fuzzes their contents.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! A patch of each type, and a three-way merge, on a Deployment.
+//! Fuzzes each patch type, and the three-way merge, against a Deployment.
 
 #![no_main]
 
@@ -11,13 +11,15 @@ thread_local! {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (Ok(change), Some(schema)) = (yaml::parse_value(text), SCHEMA.with(|it| *it)) else {
+    let (Ok(change), Some(schema)) = (yaml::parse_value(text), SCHEMA.with(|schema| *schema))
+    else {
         return;
     };
     let live = setpoint_fuzz::deployment();
     let merges = [(&live, &change), (&change, &live)]
         .map(|(last, wanted)| Patch::Strategic(patch::three_way(last, wanted, &live, schema)));
-    let plain = [Patch::Strategic, Patch::Merge, Patch::Json].map(|it| it(change.clone()));
+    let plain =
+        [Patch::Strategic, Patch::Merge, Patch::Json].map(|make_patch| make_patch(change.clone()));
     for sent in plain.iter().chain(&merges) {
         _ = patch::apply(&live, sent, schema);
     }

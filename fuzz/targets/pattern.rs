@@ -1,4 +1,4 @@
-//! A `grep` pattern on the first line, and the text to search on the rest.
+//! Fuzzes `grep`. The input's first line is the pattern, and the rest is the text to search.
 
 #![no_main]
 
@@ -6,7 +6,8 @@ use setpoint_script::quote;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (pattern, input) = text.split_once('\n').unwrap_or((text, "web-1  1/1  Running é"));
-    let (pattern, input) = (quote(pattern), quote(input));
+    let pattern = quote(pattern);
+    let input = quote(input);
     for options in ["-o", "-Eoi", "-Ew", "-Fx"] {
         setpoint_fuzz::run_shell(&format!("grep {options} -e {pattern} <<< {input}"));
     }

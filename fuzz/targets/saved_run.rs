@@ -1,4 +1,5 @@
-//! What a link inflates to: read, written as a link again, and replayed for a while.
+//! Fuzzes the decompressed contents of a link. They are parsed, encoded as a link again, and
+//! replayed for a while.
 
 #![no_main]
 
@@ -11,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(link) = saved.to_fragment() {
         assert_eq!(SavedRun::parse(&link).as_ref(), Ok(&saved));
     }
-    let (mut replay, mut slices) = (saved.replay(), 0..SLICES);
+    let mut replay = saved.replay();
+    let mut slices = 0..SLICES;
     _ = replay.proceed(&mut || slices.next().is_none());
     replay.percent();
 });

@@ -1,4 +1,4 @@
-//! A cron schedule, a duration or a timestamp.
+//! Fuzzes the parsers of cron schedules, durations and timestamps.
 
 #![no_main]
 

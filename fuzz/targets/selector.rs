@@ -1,4 +1,4 @@
-//! A label selector. What is read must print as one that can be read.
+//! Fuzzes label selectors. A parsed selector must print as text that parses and matches alike.
 
 #![no_main]
 
@@ -9,5 +9,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(selector) = Selector::parse(text) else { return };
     let labels = map! { "app" => "web", "n" => "3" };
     let again = Selector::parse(&selector.to_string());
-    assert_eq!(again.map(|it| it.matches(&labels)), Ok(selector.matches(&labels)));
+    assert_eq!(again.map(|parsed| parsed.matches(&labels)), Ok(selector.matches(&labels)));
 });

@@ -1,4 +1,4 @@
-//! A script, parsed and run. Any text must also come back whole from `quote`.
+//! Fuzzes the shell's parser and evaluator. Any text must also survive `quote` unchanged.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! YAML or JSON. What is read must print, and read back as the same.
+//! Fuzzes the YAML and JSON parsers. Whatever parses must print as text that parses again.
 
 #![no_main]
 

@@ -1,11 +1,13 @@
 //! Internal to Setpoint, with no promise of stability.
 //!
-//! Terminal transcripts recorded from real Kubernetes 1.34, and the means to compare a run with one.
+//! Terminal transcripts recorded from real Kubernetes 1.34, and the means to compare a run with
+//! one.
 
 mod mask;
 mod transcript;
 
-pub use transcript::{Outcome, Transcript};
+pub use transcript::{RawOutput, Transcript};
 
-/// The name (`core/scale`) and text of every file under `tests/conformance`, by name.
+/// The name (such as `core/scale`) and text of every file under `tests/conformance`, sorted by
+/// name.
 pub const SCENARIOS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scenarios.rs"));

@@ -1,10 +1,12 @@
-//! Hides what differs between two correct runs: names drawn at random, addresses, times and padding.
+//! Hides what differs between two correct runs: names drawn at random, addresses, times and
+//! padding.
 
 use std::sync::LazyLock;
 
 use fancy_regex::{NoExpand, Regex};
 
-/// Applied in this order. Hashes and suffixes are known by Kubernetes' own alphabets for them.
+/// Patterns and their replacements, applied in this order. Template hashes and name suffixes are
+/// recognised by the alphabets that Kubernetes uses for them.
 const MASKS: [(&str, &str); 13] = [
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<uid>"),
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", "<time>"),
@@ -26,7 +28,8 @@ static COMPILED: LazyLock<[(Regex, &str); MASKS.len()]> = LazyLock::new(|| {
     MASKS.map(|(pattern, mask)| (Regex::new(pattern).expect("a valid pattern"), mask))
 });
 
-/// The masked lines, with each run of rows that random names put in order sorted anew.
+/// Masks the output and splits it into lines. Consecutive rows with random names are sorted again,
+/// since those names decided their order.
 pub fn masked_lines(output: &str) -> Vec<String> {
     let masked = COMPILED.iter().fold(output.to_owned(), |text, (regex, mask)| {
         regex.replace_all(&text, NoExpand(mask)).into_owned()

@@ -11,7 +11,7 @@ use crate::mask::masked_lines;
 
 /// What one command really printed, before masking.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome<'a> {
+pub struct RawOutput<'a> {
     pub stdout: &'a str,
     pub stderr: &'a str,
     pub status: u8,
@@ -20,12 +20,12 @@ pub struct Outcome<'a> {
 /// Commands, each with its masked result.
 #[derive(Clone, Debug)]
 pub struct Transcript {
-    steps: Vec<Step>,
+    steps: Vec<RecordedCommand>,
     closing_comments: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-struct Step {
+struct RecordedCommand {
     comments: Vec<String>,
     command: String,
     result: Vec<String>,
@@ -33,12 +33,16 @@ struct Step {
 
 impl Transcript {
     pub fn parse(text: &str) -> Result<Transcript, String> {
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<RecordedCommand> = Vec::new();
         let mut comments = Vec::new();
         for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
             if let Some(command) = line.strip_prefix("$ ") {
                 let comments = std::mem::take(&mut comments);
-                steps.push(Step { comments, command: command.to_owned(), result: Vec::new() });
+                steps.push(RecordedCommand {
+                    comments,
+                    command: command.to_owned(),
+                    result: Vec::new(),
+                });
             } else if line.is_empty() || line.starts_with('#') {
                 comments.push(line.to_owned());
             } else {
@@ -49,7 +53,7 @@ impl Transcript {
                         step.command.extend(['\n'].into_iter().chain(more.chars().skip(1)))
                     }
                     None if line.starts_with(['|', '!', '[']) => step.result.push(line.to_owned()),
-                    // Recording would take it for old output, and drop it.
+                    // An unmarked line is an error, since recording would drop it as old output.
                     None => {
                         return Err(format!("line {} begins with none of $ > | ! [ #", index + 1));
                     }
@@ -63,17 +67,17 @@ impl Transcript {
         self.steps.iter().map(|step| step.command.as_str())
     }
 
-    /// The commands alone, as a script.
+    /// Returns only the commands, as a script.
     pub fn script(&self) -> String {
         self.commands().map(|command| format!("{command}\n")).collect()
     }
 
-    /// The same commands and comments, with these outcomes, one for each command.
-    pub fn with<'a>(
+    /// Returns a copy whose results are replaced by these outcomes, one for each command.
+    pub fn with_outputs<'a>(
         &self,
-        outcomes: impl IntoIterator<Item = Outcome<'a>>,
+        outcomes: impl IntoIterator<Item = RawOutput<'a>>,
     ) -> Result<Transcript, String> {
-        let outcomes: Vec<Outcome> = outcomes.into_iter().collect();
+        let outcomes: Vec<RawOutput> = outcomes.into_iter().collect();
         if outcomes.len() != self.steps.len() {
             return Err(format!("{} results for {} commands", outcomes.len(), self.steps.len()));
         }
@@ -84,9 +88,13 @@ impl Transcript {
         Ok(new)
     }
 
-    /// Compares with the outcomes of its commands. An error is a diff of the two.
-    pub fn check<'a>(&self, outcomes: impl IntoIterator<Item = Outcome<'a>>) -> Result<(), String> {
-        let (recorded, actual) = (self.to_string(), self.with(outcomes)?.to_string());
+    /// Compares the recorded results with these outcomes. The error is a unified diff.
+    pub fn check<'a>(
+        &self,
+        outcomes: impl IntoIterator<Item = RawOutput<'a>>,
+    ) -> Result<(), String> {
+        let recorded = self.to_string();
+        let actual = self.with_outputs(outcomes)?.to_string();
         if recorded == actual {
             return Ok(());
         }
@@ -95,19 +103,19 @@ impl Transcript {
     }
 }
 
-/// As it is saved.
+/// Writes the transcript in the format of a scenario file.
 impl fmt::Display for Transcript {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut lines =
-            self.steps.iter().flat_map(Step::lines).chain(self.closing_comments.clone());
+            self.steps.iter().flat_map(RecordedCommand::lines).chain(self.closing_comments.clone());
         lines.try_for_each(|line| writeln!(f, "{line}"))
     }
 }
 
-impl Step {
-    fn result_of(&self, outcome: Outcome) -> Vec<String> {
+impl RecordedCommand {
+    fn result_of(&self, outcome: RawOutput) -> Vec<String> {
         let mut result = Vec::new();
-        // Kubernetes has no `sim`, so there are no words of its own to agree with.
+        // Kubernetes has no `sim`, so only the exit status of such a command is compared.
         if !self.command.starts_with("sim ") {
             for (mark, stream) in [('|', outcome.stdout), ('!', outcome.stderr)] {
                 result.extend(masked_lines(stream).iter().map(|line| marked(mark, line)));
@@ -133,8 +141,8 @@ mod tests {
     use super::*;
 
     const TEXT: &str = "# Why\n$ cat <<EOF\n> a\n>\n> EOF\n| a\n|\n! oh\n[1]\n$ sim crash web\n";
-    const CAT: Outcome = Outcome { stdout: "a\n\n", stderr: "oh\n", status: 1 };
-    const SIM: Outcome = Outcome { stdout: "anything", stderr: "", status: 0 };
+    const CAT: RawOutput = RawOutput { stdout: "a\n\n", stderr: "oh\n", status: 1 };
+    const SIM: RawOutput = RawOutput { stdout: "anything", stderr: "", status: 0 };
 
     #[test]
     fn the_script_is_the_commands_alone() {
@@ -148,17 +156,17 @@ mod tests {
     fn any_difference_but_the_words_of_sim_fails() {
         let transcript = Transcript::parse(TEXT).unwrap();
         assert_eq!(transcript.check([CAT, SIM]), Ok(()));
-        let diff = transcript.check([Outcome { stdout: "b\n\n", ..CAT }, SIM]).unwrap_err();
+        let diff = transcript.check([RawOutput { stdout: "b\n\n", ..CAT }, SIM]).unwrap_err();
         assert!(diff.contains("-| a\n+| b\n"), "{diff}");
-        assert!(transcript.check([Outcome { stderr: "", ..CAT }, SIM]).is_err());
-        assert!(transcript.check([CAT, Outcome { status: 1, ..SIM }]).is_err());
+        assert!(transcript.check([RawOutput { stderr: "", ..CAT }, SIM]).is_err());
+        assert!(transcript.check([CAT, RawOutput { status: 1, ..SIM }]).is_err());
         assert_eq!(transcript.check([CAT]), Err("1 results for 2 commands".into()));
     }
 
     #[test]
     fn recording_fills_in_the_results_and_keeps_all_else() {
         let bare = "\u{feff}# Why\r\n$ cat <<EOF\r\n> a\n>\n> EOF\n| old\n$ sim crash web\n# End\n";
-        let recorded = Transcript::parse(bare).unwrap().with([CAT, SIM]).unwrap();
+        let recorded = Transcript::parse(bare).unwrap().with_outputs([CAT, SIM]).unwrap();
         assert_eq!(recorded.to_string(), format!("{TEXT}# End\n"));
     }
 

@@ -3,15 +3,15 @@
 //! `SETPOINT_SCENARIO=custom/` checks only those with that in their name.
 
 use setpoint::Run;
-use setpoint_tests::{Outcome, SCENARIOS, Transcript};
+use setpoint_tests::{RawOutput, SCENARIOS, Transcript};
 
-/// `SETPOINT_SEEDS=20` makes a sweep of it.
+/// Checks one scenario with three seeds, or as many as `SETPOINT_SEEDS` says.
 fn check(text: &str) -> Result<(), String> {
     let transcript = Transcript::parse(text)?;
     let seeds = std::env::var("SETPOINT_SEEDS").ok().and_then(|count| count.parse().ok());
     (1..=seeds.unwrap_or(3)).try_for_each(|seed| {
         let outcomes = Run::new(seed).execute(&transcript.script());
-        let outcomes = outcomes.iter().map(|outcome| Outcome {
+        let outcomes = outcomes.iter().map(|outcome| RawOutput {
             stdout: &outcome.stdout,
             stderr: &outcome.stderr,
             status: outcome.status,
@@ -28,7 +28,7 @@ fn every_scenario_agrees_with_kubernetes() {
     let failures: Vec<String> = chosen
         .iter()
         .filter_map(|(name, text)| {
-            check(text).err().map(|fault| format!("tests/conformance/{name}.t: {fault}"))
+            check(text).err().map(|error| format!("tests/conformance/{name}.t: {error}"))
         })
         .collect();
     assert!(

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use setpoint::Run;
 use setpoint_tests::{SCENARIOS, Transcript};
 
-/// The second has its top bit set, which a signed conversion on the way would spoil.
+/// The second seed has its top bit set, to catch a signed conversion on the way to wasm.
 const SEEDS: [u32; 2] = [1, 4_000_000_007];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -1,7 +1,9 @@
+// The error that reports a crash of the WebAssembly instance.
+
 const OUT_OF_MEMORY =
   "Setpoint ran out of memory. The cluster and its history have grown too large: try fewer pods, or smaller objects and files.";
 
-/** The engine has failed, and is in no state to go on. */
+/** The engine has failed, and cannot continue. */
 export class Crash extends Error {
   /**
    * @param {unknown} thrown
@@ -9,8 +11,8 @@ export class Crash extends Error {
    * @param {string | undefined} run The run until just before, as the text of a saved file.
    */
   constructor(thrown, panic, run) {
-    const fault = `This is a fault in Setpoint, and not in what you did (${panic ?? String(thrown)})`;
-    super(panic === undefined && isAbort(thrown) ? OUT_OF_MEMORY : fault, { cause: thrown });
+    const bug = `This is a fault in Setpoint, and not in what you did (${panic ?? String(thrown)})`;
+    super(panic === undefined && isAbort(thrown) ? OUT_OF_MEMORY : bug, { cause: thrown });
     this.run = run;
   }
 }

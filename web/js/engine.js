@@ -1,5 +1,5 @@
 // One instance of the WebAssembly module. Each simulator has its own, and all share the compiled
-// code. So a crash stops only one, and removing one frees its memory, which an instance that
+// module. So a crash stops only one, and removing one frees its memory, which an instance that
 // lives on would never give back.
 
 import { Crash } from "./crash.js";
@@ -8,17 +8,17 @@ import { bindings } from "./generated/bindings.js";
 /** @typedef {import("./generated/bindings.js").Exports} Exports */
 
 /**
- * Where an instance comes from.
- * @typedef {object} Code
+ * Compiles and instantiates the module.
+ * @typedef {object} ModuleSource
  * @property {() => Promise<WebAssembly.Module>} compile
  * @property {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<WebAssembly.Instance>} instantiate
  */
 
 /**
  * @param {import("./files.js").Files} files
- * @returns {Code}
+ * @returns {ModuleSource}
  */
-export function whole(files) {
+export function unsplitModule(files) {
   return {
     compile: () => files.module("setpoint.wasm"),
     instantiate: (module, imports) => WebAssembly.instantiate(module, imports),
@@ -26,7 +26,7 @@ export function whole(files) {
 }
 
 export class Engine {
-  #code;
+  #source;
   #module;
   #exports;
   #onCrash;
@@ -40,24 +40,24 @@ export class Engine {
   #intervals = [];
 
   /**
-   * @param {Code} code
+   * @param {ModuleSource} source
    * @param {(crash: Crash) => void} onCrash
    * @returns {Promise<Engine>}
    */
-  static async start(code, onCrash) {
-    const module = await code.compile();
-    const engine = new Engine(code, module, onCrash);
+  static async start(source, onCrash) {
+    const module = await source.compile();
+    const engine = new Engine(source, module, onCrash);
     await engine.#exports({ module_or_path: module });
     return engine;
   }
 
   /**
-   * @param {Code} code
+   * @param {ModuleSource} source
    * @param {WebAssembly.Module} module
    * @param {(crash: Crash) => void} onCrash
    */
-  constructor(code, module, onCrash) {
-    this.#code = code;
+  constructor(source, module, onCrash) {
+    this.#source = source;
     this.#module = module;
     this.#onCrash = onCrash;
     /** @param {WebAssembly.Instance} instance */
@@ -67,7 +67,7 @@ export class Engine {
     };
     /** @type {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<object>} */
     const instantiate = async (module, imports) => {
-      return { module, instance: guarded(await code.instantiate(module, imports)) };
+      return { module, instance: guarded(await source.instantiate(module, imports)) };
     };
     const Instance = new Proxy(WebAssembly.Instance, {
       construct: (Real, [module, imports]) => {
@@ -88,7 +88,7 @@ export class Engine {
 
   /** @returns {Exports} */
   get exports() {
-    this.assertSound();
+    this.assertNotCrashed();
     return this.#exports;
   }
 
@@ -97,17 +97,18 @@ export class Engine {
    * @param {import("./files.js").Files} files
    * @param {string} [text] Commands, or a saved run.
    */
-  async equip(files, text) {
+  async ensureInterpreter(files, text) {
     if (text !== undefined && !this.exports.needsInterpreter(text)) return;
     this.#install(await files.bytes("interpreter.wasm"));
   }
 
   /**
-   * A fresh instance of the whole module, equipped as this one is, for callers that cannot wait.
+   * Starts a new instance synchronously, with the interpreter if this one has it. The module must
+   * be unsplit.
    * @returns {Engine}
    */
   startAnother() {
-    const another = new Engine(this.#code, this.#module, this.#onCrash);
+    const another = new Engine(this.#source, this.#module, this.#onCrash);
     another.#exports.initSync({ module: this.#module });
     if (this.#interpreter) another.#install(this.#interpreter);
     return another;
@@ -119,7 +120,7 @@ export class Engine {
   }
 
   /** Throws the crash, if there has been one. */
-  assertSound() {
+  assertNotCrashed() {
     if (this.#crash) throw this.#crash;
   }
 
@@ -136,14 +137,15 @@ export class Engine {
   }
 
   /**
-   * Rust returns its errors, so whatever is thrown through it has left it in no state to go on.
+   * Wraps an export to detect crashes. Rust returns its errors, so anything that is thrown through
+   * it has left the instance unusable.
    * @param {WebAssembly.ExportValue} exported
    * @returns {unknown}
    */
   #guard(exported) {
     if (typeof exported !== "function") return exported;
     return (/** @type {unknown[]} */ ...args) => {
-      // The generated code looks into what some exports return.
+      // The generated bindings index into what some exports return.
       if (this.#phase === "stopped") return [];
       try {
         return exported(...args);
@@ -165,7 +167,8 @@ export class Engine {
 }
 
 /**
- * A crashed instance usually still answers, but not if its stack or its memory is used up.
+ * Calls an export of a crashed instance. That usually works, but not if its stack or its memory is
+ * used up.
  * @param {() => string | undefined} ask
  * @returns {string | undefined}
  */

@@ -1,4 +1,4 @@
-// Files, by name. Each is fetched once, however many simulators ask for it.
+// Loads files by name. Each is fetched once, however many simulators ask for it.
 
 import { BUILD, SHIPPED } from "./generated/shipped.js";
 
@@ -131,7 +131,7 @@ async function compile(response) {
 }
 
 /**
- * A failure is not remembered, so that the next caller tries again.
+ * Caches a promise by name. A failure is not cached, so that the next caller tries again.
  * @template T
  * @param {Map<string, Promise<T>>} cache
  * @param {string} name

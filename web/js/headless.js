@@ -1,20 +1,20 @@
-// The simulator without its screen. index.d.ts documents it.
+// The headless API: the simulator without a UI. index.d.ts documents it.
 
 import { Crash } from "./crash.js";
-import { Engine, whole } from "./engine.js";
+import { Engine, unsplitModule } from "./engine.js";
 import { ShippedFiles, download } from "./files.js";
 import { LOCATIONS } from "./generated/locations.js";
 
 /** @typedef {import("./index.js").Cluster} PublicCluster */
 /** @typedef {import("./generated/bindings.js").RawCluster} RawCluster */
 
-const USUAL_SEEDS = [1, 2, 3, 4];
+const DEFAULT_SEEDS = [1, 2, 3, 4];
 
 /** The files of this package, wherever Node or a bundler has put them. */
 export const packaged = new ShippedFiles(async (name) => {
   const url = LOCATIONS[name];
   if (!url) throw new Error(`${name} is not one of Setpoint's files.`);
-  // An `import` of it would make bundlers look for a browser's version.
+  // A static `import` would make bundlers look for a browser version of the module.
   const disk = url.protocol === "file:" && globalThis.process?.getBuiltinModule("node:fs/promises");
   return disk ? new Response(await disk.readFile(url)) : download(url);
 });
@@ -41,10 +41,10 @@ let starting;
 /** @returns {Promise<SharedInstance>} */
 function shared() {
   if (!starting) {
-    // A crash is thrown at the caller that caused it, so nothing else needs to hear of it.
-    starting = Engine.start(whole(packaged), () => undefined).then(async (engine) => {
+    // A crash is thrown at the caller that caused it, so no other handler is needed.
+    starting = Engine.start(unsplitModule(packaged), () => undefined).then(async (engine) => {
       // `run` cannot wait for a download.
-      await engine.equip(packaged);
+      await engine.ensureInterpreter(packaged);
       return new SharedInstance(engine);
     });
     starting.catch(() => (starting = undefined));
@@ -53,19 +53,19 @@ function shared() {
 }
 
 /**
- * The same calls always give the same cluster. So if another one crashes the instance, this one is
- * made again in the next, from the calls that it has had.
+ * The same calls always give the same cluster. So if another cluster crashes the instance, this one
+ * is recreated in the next instance by replaying its calls.
  * @implements {PublicCluster}
  */
 export class Cluster {
   #instance;
   #options;
   /** @type {{ engine: Engine, raw: RawCluster } | undefined} */
-  #held;
+  #current;
   /** @type {((raw: RawCluster) => unknown)[]} */
   #changes = [];
   /** @type {Error | undefined} Why it can no longer be used. */
-  #end;
+  #error;
 
   /** @type {typeof import("./index.js").Cluster.create} */
   static async create(options) {
@@ -82,7 +82,7 @@ export class Cluster {
     }
     const { engine } = instance;
     this.#instance = instance;
-    this.#held = { engine, raw: new engine.exports.Cluster(options) };
+    this.#current = { engine, raw: new engine.exports.Cluster(options) };
     this.#options = { ...options };
   }
 
@@ -105,8 +105,8 @@ export class Cluster {
   }
 
   dispose() {
-    this.#held?.raw.free();
-    this.#endWith(new Error("this cluster has been disposed of"));
+    this.#current?.raw.free();
+    this.#closeWith(new Error("this cluster has been disposed of"));
   }
 
   /**
@@ -126,18 +126,18 @@ export class Cluster {
    * @returns {T}
    */
   #call(call) {
-    if (this.#end) throw this.#end;
+    if (this.#error) throw this.#error;
     try {
-      if (!this.#held || this.#held.engine.hasCrashed) this.#held = this.#makeAgain();
-      return call(this.#held.raw);
+      if (!this.#current || this.#current.engine.hasCrashed) this.#current = this.#recreate();
+      return call(this.#current.raw);
     } catch (error) {
-      if (error instanceof Crash) this.#endWith(error);
+      if (error instanceof Crash) this.#closeWith(error);
       throw error;
     }
   }
 
   /** @returns {{ engine: Engine, raw: RawCluster }} */
-  #makeAgain() {
+  #recreate() {
     const { engine } = this.#instance;
     const raw = new engine.exports.Cluster(this.#options);
     for (const change of this.#changes) change(raw);
@@ -145,9 +145,9 @@ export class Cluster {
   }
 
   /** @param {Error} reason */
-  #endWith(reason) {
-    this.#end = reason;
-    this.#held = undefined;
+  #closeWith(reason) {
+    this.#error = reason;
+    this.#current = undefined;
     this.#changes = [];
   }
 }
@@ -156,9 +156,9 @@ export class Cluster {
 export async function testLesson(lesson, options = {}) {
   const bytes = typeof lesson === "string" ? new TextEncoder().encode(lesson) : lesson;
   if (!ArrayBuffer.isView(bytes)) throw new TypeError("lesson must be its text, or its bytes");
-  const isShapely = typeof options === "object" && options !== null && !Array.isArray(options);
-  if (!isShapely || Object.keys(options).some((name) => name !== "seeds")) {
+  const isObject = typeof options === "object" && options !== null && !Array.isArray(options);
+  if (!isObject || Object.keys(options).some((name) => name !== "seeds")) {
     throw new TypeError("the only option is seeds, as in { seeds: [1, 2, 3] }");
   }
-  return (await shared()).engine.exports.testLesson(bytes, options.seeds ?? USUAL_SEEDS);
+  return (await shared()).engine.exports.testLesson(bytes, options.seeds ?? DEFAULT_SEEDS);
 }

@@ -1,4 +1,5 @@
-// What stands in a simulator's place while it loads, and when it has failed.
+// The placeholder that is shown while a simulator loads, and the notice that is shown when it has
+// failed.
 
 import { Crash } from "./crash.js";
 import { ELEMENT_STYLES } from "./generated/styles.js";

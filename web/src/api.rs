@@ -1,4 +1,5 @@
-//! The simulator without its screen. `js/headless.js` wraps it, and `js/index.d.ts` documents that.
+//! The headless API: the simulator without a UI. `js/headless.js` wraps it, and `js/index.d.ts`
+//! documents the wrapper.
 //!
 //! Arguments arrive as `JsValue` and are checked here, since wasm-bindgen's own conversions would
 //! wrap a negative seed or read a number as a string.
@@ -18,7 +19,7 @@ pub struct Cluster {
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct JsOutcome {
     command: String,
     stdout: String,
     stderr: String,
@@ -27,7 +28,7 @@ struct Outcome {
 }
 
 #[derive(Serialize)]
-struct Problem {
+struct LessonProblem {
     line: u32,
     message: String,
 }
@@ -37,13 +38,13 @@ impl Cluster {
     /// An empty cluster. `options` is `{ seed }`, and may be left out.
     #[wasm_bindgen(constructor)]
     pub fn new(options: &JsValue) -> Result<Cluster, JsError> {
-        Ok(Cluster { run: Run::new(seed_in(options)?) })
+        Ok(Cluster { run: Run::new(parse_seed(options)?) })
     }
 
     /// Runs each command to its end, and gives `{ command, stdout, stderr, status, notices }` for
     /// each. A failing command throws nothing, and does not stop the script.
     pub fn run(&mut self, script: &JsValue) -> Result<JsValue, JsError> {
-        outcomes_of(self.run.execute(&script_in(script)?))
+        outcomes_to_js(self.run.execute(&parse_script(script)?))
     }
 
     /// Lets simulated time pass.
@@ -59,11 +60,12 @@ impl Cluster {
 
     /// Everything that the page would draw.
     pub fn state(&self) -> Result<JsValue, JsError> {
-        plain(&self.run.view())
+        to_js_value(&self.run.view())
     }
 }
 
-/// As `setpoint lesson test`: the problems of the first seed that has any.
+/// Tests a lesson as `setpoint lesson test` does. Returns the problems of the first seed that has
+/// any.
 #[wasm_bindgen(js_name = testLesson)]
 pub fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
     let seeds = seeds.dyn_ref::<Array>().filter(|seeds| seeds.length() > 0);
@@ -72,36 +74,38 @@ pub fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
     let seeds = seeds.collect::<Result<Vec<_>, _>>()?;
     let text = setpoint::decode(file).map_err(|reason| JsError::new(&reason))?;
 
-    let (lead, errors) = match Lesson::parse("lesson", &text) {
+    let (prefix, errors) = match Lesson::parse("lesson", &text) {
         Err(errors) => (String::new(), errors),
         Ok(lesson) => {
             let play = |seed| (format!("(seed {seed}) "), lesson::test(&lesson, seed));
             seeds.into_iter().map(play).find(|(_, errors)| !errors.is_empty()).unwrap_or_default()
         }
     };
-    let problem =
-        |it: lesson::Error| Problem { line: it.line, message: lead.clone() + &it.message };
-    plain(&Vec::from_iter(errors.into_iter().map(problem)))
+    let problem = |error: lesson::Error| LessonProblem {
+        line: error.line,
+        message: prefix.clone() + &error.message,
+    };
+    to_js_value(&Vec::from_iter(errors.into_iter().map(problem)))
 }
 
-pub fn script_in(script: &JsValue) -> Result<String, JsError> {
+pub fn parse_script(script: &JsValue) -> Result<String, JsError> {
     script.as_string().ok_or_else(|| JsError::new("script must be a string"))
 }
 
-pub fn outcomes_of(outcomes: Vec<setpoint::Outcome>) -> Result<JsValue, JsError> {
+pub fn outcomes_to_js(outcomes: Vec<setpoint::Outcome>) -> Result<JsValue, JsError> {
     let outcomes = outcomes.into_iter().map(|outcome| {
         let setpoint::Outcome { command, stdout, stderr, status, notices, .. } = outcome;
-        Outcome { command, stdout, stderr, status, notices }
+        JsOutcome { command, stdout, stderr, status, notices }
     });
-    plain(&outcomes.collect::<Vec<_>>())
+    to_js_value(&outcomes.collect::<Vec<_>>())
 }
 
-fn seed_in(options: &JsValue) -> Result<u32, JsError> {
+fn parse_seed(options: &JsValue) -> Result<u32, JsError> {
     if options.is_undefined() {
         return Ok(DEFAULT_SEED);
     }
-    let misshapen = || JsError::new("options must be an object, such as { seed: 1 }");
-    let seed = Reflect::get(options, &"seed".into()).map_err(|_| misshapen())?;
+    let not_an_object = || JsError::new("options must be an object, such as { seed: 1 }");
+    let seed = Reflect::get(options, &"seed".into()).map_err(|_| not_an_object())?;
     let mut names = Object::keys::<JsValue>(options.unchecked_ref())
         .into_iter()
         .filter_map(|name| name.as_string());
@@ -113,12 +117,11 @@ fn seed_in(options: &JsValue) -> Result<u32, JsError> {
 
 fn whole_number(name: &str, value: &JsValue) -> Result<u32, JsError> {
     let exact = value.as_f64().filter(|number| f64::from(*number as u32) == *number);
-    let complaint =
-        || JsError::new(&format!("{name} must be a whole number from 0 to {}", u32::MAX));
-    exact.map(|number| number as u32).ok_or_else(complaint)
+    let error = || JsError::new(&format!("{name} must be a whole number from 0 to {}", u32::MAX));
+    exact.map(|number| number as u32).ok_or_else(error)
 }
 
-/// Only what JSON can hold: no `Map`, `undefined` or `BigInt`.
-pub fn plain(value: &impl Serialize) -> Result<JsValue, JsError> {
+/// Converts using only what JSON can hold, so the result has no `Map`, `undefined` or `BigInt`.
+pub fn to_js_value(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }

@@ -1,49 +1,50 @@
-//! The whole screen, and the state that its areas share.
+//! The root component, and the state that all areas of the screen share.
 
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use crate::bench::{Bench, BenchPanel, DetourBar};
-use crate::course::{self, Course, Place};
+use crate::course::{self, Course, CourseRoute};
 use crate::dialogs::{DialogHost, Dialogs};
 use crate::faults::ActiveFaults;
 use crate::guide::Guide;
 use crate::header::{Header, THEME};
-use crate::ladder::Summary;
+use crate::ladder::SummaryBar;
 use crate::lesson::{LessonPanel, Tutor};
 use crate::narration::Narrator;
 use crate::options::{Content, Options, Report};
 use crate::player::Player;
-use crate::reveal::keep_revealed;
+use crate::reveal::sync_visibility_styles;
+use crate::script_editor::{CounterexampleBar, ScriptEditor, ScriptPanel};
 use crate::session::Session;
-use crate::share::Runs;
+use crate::share::SandboxRuns;
 use crate::side::SidePanel;
-use crate::stage::Map;
+use crate::stage::ClusterMap;
 use crate::storage::{Storage, Store, keys};
 use crate::terminal::Terminal;
 use crate::timeline::Timeline;
 
-/// What every component may reach. It is passed as a prop, so a missing one cannot compile.
+/// The state that every component can use. It is passed as a prop and not as a Leptos context, so
+/// that leaving it out is a compile error.
 #[derive(Clone, Copy)]
 pub struct Ui {
     pub session: Session,
     pub player: Player,
     pub storage: Storage,
-    pub runs: Runs,
+    pub runs: SandboxRuns,
     pub dialogs: Dialogs,
     pub course: Course,
     pub tutor: Tutor,
     pub narrator: Narrator,
-    pub bench: Bench,
+    pub script_editor: ScriptEditor,
     pub options: StoredValue<Options, LocalStorage>,
     pub root: NodeRef<leptos::html::Div>,
 }
 
 impl Ui {
     pub fn new(options: Options, store: Store) -> Ui {
-        let starts_fresh = store.get_for_tab(keys::TAB_AFRESH).is_some();
-        store.set_for_tab(keys::TAB_AFRESH, None);
+        let starts_fresh = store.get_for_tab(keys::TAB_START_FRESH).is_some();
+        store.set_for_tab(keys::TAB_START_FRESH, None);
         let storage = Storage::open(store);
         let session = Session::new(&options);
         let player = Player::start(session);
@@ -52,17 +53,17 @@ impl Ui {
             session,
             player,
             storage,
-            runs: Runs::new(),
+            runs: SandboxRuns::new(),
             dialogs: Dialogs::new(session, storage),
             course: Course::new(&options, storage, starts_fresh),
             tutor,
             narrator: Narrator::start(session, tutor, options.is_page),
-            bench: Bench::new(&options, storage),
+            script_editor: ScriptEditor::new(&options, storage),
             options: StoredValue::new_local(options),
             root: NodeRef::new(),
         };
         ui.autoplay();
-        ui.begin();
+        ui.show_initial_content();
         ui.restore_run(starts_fresh);
         ui.autosave();
         ui
@@ -73,23 +74,25 @@ impl Ui {
         !matches!(self.options.read_value().content, Content::Lesson(_) | Content::LessonText(_))
     }
 
-    /// Tells the host, if it listens.
+    /// Sends a report to the host, if the host has a listener.
     pub fn report(self, report: Report) {
         if let Some(listener) = self.options.with_value(|options| options.on_report.clone()) {
             listener(report);
         }
     }
 
-    /// A role for an area. Someone else's page has its own landmarks, and may hold several labs.
+    /// Returns the ARIA role for an area. An embedded lab uses `group` in place of a landmark,
+    /// because the host's page has its own landmarks and may hold several labs.
     pub fn landmark(self, role: &'static str) -> &'static str {
         if self.options.read_value().is_page { role } else { "group" }
     }
 
-    /// By the next frame, what has just been revealed is in the page.
+    /// Scrolls to an element and focuses it. This waits for the next frame, so that an element that
+    /// has just been shown is in the page.
     pub fn focus_on(self, selector: &'static str) {
         request_animation_frame(move || {
             let root = self.root.try_get_untracked().flatten();
-            if let Some(element) = root.and_then(|it| it.query_selector(selector).ok()?) {
+            if let Some(element) = root.and_then(|root| root.query_selector(selector).ok()?) {
                 let options = ScrollIntoViewOptions::new();
                 options.set_block(ScrollLogicalPosition::Nearest);
                 element.scroll_into_view_with_scroll_into_view_options(&options);
@@ -98,17 +101,19 @@ impl Ui {
         });
     }
 
-    /// Plays or pauses, as the host or the reader's dislike of motion would have it.
+    /// Plays or pauses according to the host's `autoplay` option, or else the reader's
+    /// `prefers-reduced-motion` setting.
     pub fn autoplay(self) {
-        let wish = self.options.read_value().autoplay;
-        match wish.unwrap_or_else(|| !matches_media("(prefers-reduced-motion: reduce)")) {
+        let requested = self.options.read_value().autoplay;
+        match requested.unwrap_or_else(|| !matches_media("(prefers-reduced-motion: reduce)")) {
             true => self.player.play(),
             false => self.player.pause(),
         }
     }
 
-    /// Shows only these panels and controls, or all of them, unless the host has chosen its own.
-    pub fn reveal(self, panels: Option<Vec<String>>, controls: Option<Vec<String>>) {
+    /// Shows only these panels and controls; `None` shows all. A list from the host takes
+    /// precedence.
+    pub fn show_only(self, panels: Option<Vec<String>>, controls: Option<Vec<String>>) {
         let options = self.options.read_value();
         self.session.panels.set(options.panels.clone().or(panels));
         self.session.controls.set(options.controls.clone().or(controls));
@@ -119,10 +124,10 @@ impl Ui {
 pub fn App(ui: Ui) -> impl IntoView {
     let Ui { session, player, tutor, .. } = ui;
     let theme = RwSignal::new(ui.storage.setting(THEME));
-    keep_revealed(session, ui.root);
+    sync_visibility_styles(session, ui.root);
 
     view! {
-        // Course sites turn the page on arrow keys and letters, so keys stop here.
+        // Course sites navigate on arrow keys and letters, so key events must not bubble out.
         <div
             class="root"
             class:is-paused=move || !player.is_playing()
@@ -132,49 +137,49 @@ pub fn App(ui: Ui) -> impl IntoView {
             data-theme=move || theme.get()
             node_ref=ui.root
             on:keydown=|event| event.stop_propagation()
-            on:keydown:capture=move |_| tutor.presses.forget()
-            on:click:capture=move |event| tutor.presses.screen(&event)
-            on:focusin=move |_| ui.narrator.attend()
-            on:click=move |_| ui.narrator.attend()
+            on:keydown:capture=move |_| tutor.double_click.reset()
+            on:click:capture=move |event| tutor.double_click.filter(&event)
+            on:focusin=move |_| ui.narrator.enable()
+            on:click=move |_| ui.narrator.enable()
             on:dragover=|event| event.prevent_default()
-            on:drop=move |event| ui.dialogs.files.take_from(ui, &event, event.data_transfer())
-            on:paste=move |event| ui.dialogs.files.take_from(ui, &event, event.clipboard_data())
+            on:drop=move |event| ui.dialogs.files.receive_transfer(ui, &event, event.data_transfer())
+            on:paste=move |event| ui.dialogs.files.receive_transfer(ui, &event, event.clipboard_data())
         >
             <div class="frame">
                 <Header ui theme />
                 {move || course::page(ui)}
                 <LessonPanel ui />
-                <BenchPanel ui />
-                <DetourBar ui />
-                {work(ui)}
+                <ScriptPanel ui />
+                <CounterexampleBar ui />
+                {simulator_area(ui)}
             </div>
             <DialogHost ui />
-            {session.voice.region()}
+            {session.live_region.render()}
         </div>
     }
     .into_any()
 }
 
-/// The simulator itself.
-fn work(ui: Ui) -> AnyView {
+/// The stage, the timeline, the side panel and the terminal.
+fn simulator_area(ui: Ui) -> AnyView {
     let session = ui.session;
     let is_all_terminal = move || session.shows("terminal") && !session.shows("stage");
-    // On a narrow screen, a new run is to be seen from its top.
+    // On a narrow screen the panes scroll, and a new run should be shown from the top.
     let panes = NodeRef::<leptos::html::Div>::new();
     Effect::new(move || {
-        session.replacements.track();
+        session.run_generation.track();
         _ = panes.get().map(|panes| panes.set_scroll_top(0));
     });
     view! {
-        <div class="work" role=ui.landmark("main") aria-label="Simulator" hidden=move || *ui.course.place.read() == Place::Catalogue>
+        <div class="work" role=ui.landmark("main") aria-label="Simulator" hidden=move || *ui.course.route.read() == CourseRoute::Catalogue>
             <button class="skip" data-part="terminal" on:click=move |_| ui.focus_on(".prompt textarea")>
                 "Skip to the terminal"
             </button>
             <div class="app" class:is-all-terminal=is_all_terminal>
                 <div class="panes" node_ref=panes>
                     <div class="stage">
-                        <Summary session />
-                        <Map ui />
+                        <SummaryBar session />
+                        <ClusterMap ui />
                     </div>
                     <Timeline ui />
                     <SidePanel ui />

@@ -1,4 +1,4 @@
-//! "Examples": each starts a fresh run with one idea on the stage.
+//! The "Examples" menu. Each example starts a new run that shows one idea.
 
 use leptos::prelude::*;
 use setpoint::{EXAMPLES, Example};
@@ -14,7 +14,9 @@ pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
     let entry = |name, idea: &'static str, choose: Box<dyn Fn()>| {
         item(MENU, name, view! { <small>{idea}</small> }.into_any(), choose)
     };
-    let example = |it: &'static Example| entry(it.name, it.idea, Box::new(move || start(ui, it)));
+    let example = |example: &'static Example| {
+        entry(example.name, example.idea, Box::new(move || start(ui, example)))
+    };
     let own = entry(
         "Your own controller",
         "A script takes the ReplicaSet controller's place",
@@ -31,6 +33,6 @@ pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
 pub fn start(ui: Ui, example: &Example) {
     ui.start_run(example.name, example.script);
     ui.session.is_by_node.set(example.is_by_node);
-    ui.session.tell(Feedback::Hint(example.hint));
+    ui.session.show_feedback(Feedback::Hint(example.hint));
     ui.player.play();
 }

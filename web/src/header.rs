@@ -1,9 +1,9 @@
-//! The bar on top: the name, the way to the lessons, the player, and actions on the run as a whole.
+//! The top bar: the name, the links to the course, the player, and actions on the whole run.
 
 use leptos::prelude::*;
 
 use crate::app::{Ui, matches_media};
-use crate::course::{Place, link};
+use crate::course::{CourseRoute, link};
 use crate::dialogs::Dialog;
 use crate::examples::ExamplesMenu;
 use crate::faults::BreakMenu;
@@ -24,36 +24,37 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<String>>) -> impl IntoView {
         ui.storage.set_setting(THEME, chosen);
         theme.set(Some(chosen.into()));
     };
-    let is_sandbox = move || *course.place.read() == Place::Sandbox;
-    let is_free = Memo::new(move |_| is_sandbox() && !session.is_restricted());
-    let has_run = move || *course.place.read() != Place::Catalogue;
+    let is_sandbox = move || *course.route.read() == CourseRoute::Sandbox;
+    let is_unrestricted = Memo::new(move |_| is_sandbox() && !session.is_restricted());
+    let has_run = move || *course.route.read() != CourseRoute::Catalogue;
     let can_break = Memo::new(move |_| has_run() && session.offers("faults"));
     let can_share = move || {
-        is_free.get() || matches!(*course.place.read(), Place::Lesson(_) if course.is_whole)
+        is_unrestricted.get()
+            || matches!(*course.route.read(), CourseRoute::Lesson(_) if course.is_full_course)
     };
-    // A figure stays bare until there is something to manage.
+    // An embedded lab hides the "Your work" button until there is some work.
     let shows_work = move || ui.options.read_value().is_page || ui.storage.status.read().has_work;
-    let places = move || {
+    let nav_links = move || {
         view! {
             <div class="row places" role=ui.landmark("navigation") aria-label="Course">
-                {link(ui, Place::Catalogue, "button", "Lessons".into_any())}
-                {move || (!is_sandbox()).then(|| link(ui, Place::Sandbox, "button", "Sandbox".into_any()))}
+                {link(ui, CourseRoute::Catalogue, "button", "Lessons".into_any())}
+                {move || (!is_sandbox()).then(|| link(ui, CourseRoute::Sandbox, "button", "Sandbox".into_any()))}
             </div>
         }
     };
 
-    let face = view! { {icon(icon::LOGO)} <span class="roomy">"Setpoint"</span> };
+    let logo = view! { {icon(icon::LOGO)} <span class="roomy">"Setpoint"</span> };
     let brand = match ui.options.read_value().is_page {
-        true => view! { <h1 class="row brand">{face}</h1> }.into_any(),
-        false => view! { <p class="row brand">{face}</p> }.into_any(),
+        true => view! { <h1 class="row brand">{logo}</h1> }.into_any(),
+        false => view! { <p class="row brand">{logo}</p> }.into_any(),
     };
 
     view! {
         <div class="header" role=ui.landmark("banner")>
             <div class="row">
                 {brand}
-                {course.is_whole.then(places)}
-                <div class="stack" hidden=move || !is_free.get()>{move || is_free.get().then(|| view! { <ExamplesMenu ui /> })}</div>
+                {course.is_full_course.then(nav_links)}
+                <div class="stack" hidden=move || !is_unrestricted.get()>{move || is_unrestricted.get().then(|| view! { <ExamplesMenu ui /> })}</div>
                 <small class="tagline clip">"Kubernetes 1.34, simulated"</small>
             </div>
             <div class="stack" hidden=move || !has_run()><PlayerControls ui /></div>

@@ -1,4 +1,4 @@
-//! Line drawings on a 16 by 16 grid. Fonts draw these signs unevenly, or as emoji.
+//! Icons, as SVG paths on a 16 by 16 grid. Fonts would draw these signs unevenly, or as emoji.
 
 use leptos::prelude::*;
 

@@ -1,4 +1,4 @@
-//! The focused workload at a glance: six figures, and one line about them.
+//! The summary of the focused workload: six figures (the "ladder"), and a one-line verdict.
 
 use leptos::prelude::*;
 use setpoint::view::{Ladder, Rung};
@@ -9,7 +9,7 @@ use crate::stage::arrangement_switch;
 use crate::text::{prose, tag};
 
 #[component]
-pub fn Summary(session: Session) -> impl IntoView {
+pub fn SummaryBar(session: Session) -> impl IntoView {
     let ladder = Memo::new(move |_| session.focused_summary().ladder);
     let status = Memo::new(move |_| session.focused_summary().status);
     // With only one workload there is no doubt whose figures these are.
@@ -19,12 +19,13 @@ pub fn Summary(session: Session) -> impl IntoView {
         workload.map(|workload| workload.name.clone())
     });
 
-    // The words change as a wait counts down, and the buttons must not lose the focus to that.
+    // The text changes as a wait counts down. These memos keep the buttons from being rebuilt,
+    // which would lose the focus.
     let reveal = Memo::new(move |_| status.read().reveal.clone());
     let question = Memo::new(move |_| status.read().subject.clone());
     let look = move |command: String| {
         let title = command.clone();
-        view! { <button class="small" title=title on:click=move |_| session.act(&command)>"Look"</button> }
+        view! { <button class="small" title=title on:click=move |_| session.click_or_report(&command)>"Look"</button> }
     };
 
     let rung = move |id: &'static str, name, meaning, pick: fn(&Ladder) -> Rung| {
@@ -46,12 +47,12 @@ pub fn Summary(session: Session) -> impl IntoView {
     view! {
         <section class="summary" role="group" aria-label="Summary">
             <dl class="ladder" data-part="ladder">
-                {rung("desired", "Desired", "The pods that are wanted now", |all| all.desired)}
-                {rung("counted", "Counted", "Pods that the controller counts, running or not", |all| all.counted)}
-                {rung("running", "Running", "Counted pods whose containers are running", |all| all.running)}
-                {rung("ready", "Ready", "Counted pods that pass their readiness checks", |all| all.ready)}
-                {rung("endpoints", "Ready endpoints", "Its pods that a Service lists as ready", |all| all.endpoints)}
-                {rung("requests", "Requests OK", "Requests answered in the last 10 seconds", |all| all.requests)}
+                {rung("desired", "Desired", "The pods that are wanted now", |ladder| ladder.desired)}
+                {rung("counted", "Counted", "Pods that the controller counts, running or not", |ladder| ladder.counted)}
+                {rung("running", "Running", "Counted pods whose containers are running", |ladder| ladder.running)}
+                {rung("ready", "Ready", "Counted pods that pass their readiness checks", |ladder| ladder.ready)}
+                {rung("endpoints", "Ready endpoints", "Its pods that a Service lists as ready", |ladder| ladder.endpoints)}
+                {rung("requests", "Requests OK", "Requests answered in the last 10 seconds", |ladder| ladder.requests)}
             </dl>
             <div class="row status" data-part="verdict" data-status=move || status.read().tone.name()>
                 {move || subject.get().map(|name| view! { <b class="subject clip">{name}</b> })}

@@ -1,4 +1,4 @@
-//! Setpoint's screen: Leptos components that draw a run's view and send it commands.
+//! Setpoint's UI: Leptos components that draw a run's view and send it commands.
 //!
 //! Internal to Setpoint, with no promise of stability. It holds no Kubernetes rule.
 //!
@@ -10,7 +10,6 @@
 mod api;
 mod app;
 mod assets;
-mod bench;
 mod course;
 mod dialogs;
 mod editor;
@@ -29,6 +28,7 @@ mod narration;
 mod options;
 mod player;
 mod reveal;
+mod script_editor;
 mod session;
 mod share;
 mod side;
@@ -40,7 +40,7 @@ mod text;
 mod timeline;
 
 pub use api::Cluster;
-pub use assets::{Assets, Delivery};
+pub use assets::{Assets, OnAssetLoaded};
 pub use embedding::{Host, keep_panics};
 pub use mount::{Simulator, mount};
 pub use options::{Content, Options, Report};

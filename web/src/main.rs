@@ -6,16 +6,16 @@ use setpoint_web::{Host, Options};
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
-/// Runs in every instance, be it for the page, an element or no screen at all.
+/// Runs in every instance, whether it serves the page, an element or the headless API.
 fn main() {
     setpoint_web::keep_panics();
 }
 
 #[wasm_bindgen(js_name = startPage)]
-pub fn start_page(place: &Node, host: &Host) -> Result<(), JsValue> {
+pub fn start_page(container: &Node, host: &Host) -> Result<(), JsValue> {
     let options = Options { assets: host.assets(), ..page::options() };
-    let simulator = setpoint_web::mount(place, options, host.store())?;
+    let simulator = setpoint_web::mount(container, options, host.store())?;
     simulator.offer_embedding_from(host.site());
-    page::adopt(simulator);
+    page::attach(simulator);
     Ok(())
 }

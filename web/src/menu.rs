@@ -5,12 +5,12 @@ use web_sys::{Element, KeyboardEvent, MouseEvent};
 
 use crate::icon::{self, icon};
 
-pub fn menu(id: &'static str, name: &'static str, face: AnyView, items: AnyView) -> AnyView {
+pub fn menu(id: &'static str, name: &'static str, label: AnyView, items: AnyView) -> AnyView {
     // Inside a shadow root, the browser does not give the focus back when a popover closes.
     let opener = NodeRef::<leptos::html::Button>::new();
     let return_focus = move || _ = opener.get_untracked().map(|opener| opener.focus());
     let on_click = move |event: MouseEvent| {
-        if event_target::<Element>(&event).closest("button").is_ok_and(|it| it.is_some()) {
+        if event_target::<Element>(&event).closest("button").is_ok_and(|button| button.is_some()) {
             return_focus();
         }
     };
@@ -20,13 +20,13 @@ pub fn menu(id: &'static str, name: &'static str, face: AnyView, items: AnyView)
         }
     };
     view! {
-        <button node_ref=opener popovertarget=id aria-label=name>{face} {icon(icon::DOWN)}</button>
+        <button node_ref=opener popovertarget=id aria-label=name>{label} {icon(icon::DOWN)}</button>
         <div class="menu" id=id popover="auto" on:click=on_click on:keydown=on_key>{items}</div>
     }
     .into_any()
 }
 
-/// An item of the menu `id`. Its detail is no part of its name, but can be pressed as well.
+/// An item of the menu `id`. `detail` is not part of its accessible name, but is clickable too.
 pub fn item(
     id: &'static str,
     name: &'static str,

@@ -1,4 +1,4 @@
-//! Puts a simulator inside an element, sealed off from the page around it.
+//! Mounts a simulator in a shadow root, isolated from the page around it.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -10,7 +10,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CssStyleSheet, Node, ShadowRoot};
 
 use crate::app::{App, Ui};
-use crate::embedding::keep_run_safe;
+use crate::embedding::keep_last_run;
 use crate::options::Options;
 use crate::session::Feedback;
 use crate::storage::Store;
@@ -51,7 +51,7 @@ pub struct Simulator {
 impl Simulator {
     /// Lets the learner copy links, which begin with this address.
     pub fn offer_links_to(&self, address: &str) {
-        self.ui.runs.address.set_value(Some(address.to_owned()));
+        self.ui.runs.link_base.set_value(Some(address.to_owned()));
     }
 
     /// Lets the learner copy snippets, which load Setpoint from the folder at this address.
@@ -61,24 +61,24 @@ impl Simulator {
 
     /// Goes to the part of the course that a URL's fragment names, if it names one.
     pub fn go(&self, fragment: &str) {
-        if let Some(place) = crate::course::Place::named(fragment) {
-            self.ui.go(place);
+        if let Some(route) = crate::course::CourseRoute::from_fragment(fragment) {
+            self.ui.navigate(route);
         }
     }
 
-    /// Opens a link, or else says on screen why it cannot. `when_spent` is called once a reload
-    /// no longer needs the link.
-    pub fn open(&self, link: &str, when_spent: Box<dyn FnOnce()>) {
+    /// Opens a link, or else shows why it cannot. `on_consumed` is called once a reload no longer
+    /// needs the link.
+    pub fn open(&self, link: &str, on_consumed: Box<dyn FnOnce()>) {
         let ui = self.ui;
         let before = ui.runs.tab.read_value().key.clone();
         if let Err(reason) = ui.open_run(link, "A link") {
-            ui.session.tell(Feedback::Refused(reason));
-            return when_spent();
+            ui.session.show_feedback(Feedback::Error(reason));
+            return on_consumed();
         }
         ui.when_restored(Box::new(move || {
             let has_opened = ui.runs.tab.read_value().key != before;
             if has_opened && ui.storage.status.read_untracked().unsaved.is_empty() {
-                when_spent();
+                on_consumed();
             }
         }));
     }
@@ -92,21 +92,21 @@ impl Drop for Simulator {
     }
 }
 
-/// Shows what `options` asks for in `place`, which is a shadow root or is in one, and which
-/// decides its height.
-pub fn mount(place: &Node, options: Options, store: Store) -> Result<Simulator, JsValue> {
+/// Shows what `options` asks for in `container`, which must be a shadow root or inside one. The
+/// container decides the height.
+pub fn mount(container: &Node, options: Options, store: Store) -> Result<Simulator, JsValue> {
     // An adopted sheet passes a Content Security Policy that would block a `<style>` element.
     let sheet = CssStyleSheet::new()?;
     sheet.replace_sync(STYLES)?;
-    let shadow: ShadowRoot = place.get_root_node().dyn_into()?;
+    let shadow: ShadowRoot = container.get_root_node().dyn_into()?;
     shadow.set_adopted_style_sheets(&shadow.adopted_style_sheets().concat(&Array::of1(&sheet)));
-    // Made inside, so that it is disposed of with the view.
+    // The `Ui` is created inside `mount_to`, so that it is disposed of with the view.
     let made = Rc::new(Cell::new(None));
     let slot = made.clone();
-    let view = mount_to(place.clone().unchecked_into(), move || {
+    let view = mount_to(container.clone().unchecked_into(), move || {
         let ui = Ui::new(options, store);
         slot.set(Owner::current().map(|owner| (ui, owner)));
-        keep_run_safe(ui.session);
+        keep_last_run(ui.session);
         view! { <App ui /> }
     });
     let (ui, owner) = made.take().ok_or("nothing was mounted")?;

@@ -1,4 +1,4 @@
-//! What a host asks of a simulator, and what it hears back.
+//! The options that a host passes to a simulator, and the reports that it gets back.
 
 use std::rc::Rc;
 
@@ -10,14 +10,15 @@ pub const DEFAULT_SEED: u32 = 1;
 #[derive(Clone, Default)]
 pub struct Options {
     pub content: Content,
-    /// The simulator is the whole page, and not a guest in someone else's.
+    /// Whether the simulator is the whole page, and not embedded in another.
     pub is_page: bool,
     /// The only panels to show, in place of those that the content would.
     pub panels: Option<Vec<String>>,
-    /// Likewise, the only controls.
+    /// The only controls to show, in place of those that the content would.
     pub controls: Option<Vec<String>>,
     pub seed: Option<u32>,
-    /// Whether time runs from the start. Without it, it does unless the reader avoids motion.
+    /// Whether time runs from the start. By default it does, unless the reader prefers reduced
+    /// motion.
     pub autoplay: Option<bool>,
     pub assets: Assets,
     pub on_report: Option<Rc<dyn Fn(Report)>>,
@@ -39,7 +40,7 @@ pub enum Content {
     Scene(String),
 }
 
-/// News for the host.
+/// A message from the simulator to its host.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Report {
@@ -51,7 +52,7 @@ pub enum Report {
         lesson: String,
         step: usize,
         steps: usize,
-        /// All of it, in every lesson.
+        /// The learner's serialised progress in all lessons.
         progress: String,
     },
     /// The learner has finished the last step of a lesson.

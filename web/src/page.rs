@@ -1,4 +1,5 @@
-//! What only the stand-alone page may touch: its address.
+//! Keeps the stand-alone page's URL in step with the simulator. An embedded lab never touches the
+//! URL.
 
 use std::rc::Rc;
 
@@ -9,28 +10,28 @@ use wasm_bindgen::JsValue;
 
 const SANDBOX: &str = "#sandbox";
 
-/// The whole course.
+/// The page shows the whole course.
 pub fn options() -> Options {
     Options {
         content: Content::Course,
         is_page: true,
-        on_report: Some(Rc::new(hear)),
+        on_report: Some(Rc::new(handle_report)),
         ..Options::default()
     }
 }
 
-fn hear(report: Report) {
-    if let Report::Moved(place) = report
-        && place != fragment()
-        && !(place == SANDBOX && SavedRun::is_link(&fragment()))
+fn handle_report(report: Report) {
+    if let Report::Moved(target) = report
+        && target != fragment()
+        && !(target == SANDBOX && SavedRun::is_link(&fragment()))
         && let Ok(history) = window().history()
     {
-        _ = history.push_state_with_url(&JsValue::NULL, "", Some(&(address() + &place)));
+        _ = history.push_state_with_url(&JsValue::NULL, "", Some(&(address() + &target)));
     }
 }
 
 /// Ties the simulator to the page for as long as that lives.
-pub fn adopt(simulator: Simulator) {
+pub fn attach(simulator: Simulator) {
     simulator.offer_links_to(&address());
     let simulator = Rc::new(simulator);
     follow_link(&simulator);
@@ -43,7 +44,8 @@ fn follow_link(simulator: &Simulator) {
         return simulator.go(&link);
     }
     simulator.go(SANDBOX);
-    // Left there, the link would replace whatever follows at the next reload.
+    // If the link stayed in the URL, the next reload would replace the learner's later work with
+    // it.
     let forget_link = move || {
         if let Some(history) = window().history().ok().filter(|_| SavedRun::is_link(&fragment())) {
             _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&(address() + SANDBOX)));

@@ -1,4 +1,4 @@
-//! Two ways to use signals that every area needs.
+//! Two helpers for signals that every area uses.
 
 use leptos::prelude::*;
 
@@ -8,7 +8,8 @@ pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>,
     }
 }
 
-/// Follows a thing that can vanish before its element does, and then keeps its last value.
+/// Returns a memo of something that can be removed before its element is. The memo then keeps its
+/// last value.
 pub fn follow<T>(find: impl Fn() -> Option<T> + Send + Sync + 'static) -> Memo<T>
 where
     T: Clone + Default + PartialEq + Send + Sync + 'static,

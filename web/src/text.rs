@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use setpoint::view::{Label, Tone};
 
-/// A sentence from the engine, with its `backticked` names set as code.
+/// Renders a sentence from the engine, with its `backticked` names as code.
 pub fn prose(sentence: &str) -> AnyView {
-    let part = |(at, text): (usize, &str)| match at % 2 {
+    let part = |(index, text): (usize, &str)| match index % 2 {
         0 => text.to_owned().into_any(),
         _ => view! { <code>{text.to_owned()}</code> }.into_any(),
     };
@@ -37,16 +37,18 @@ pub fn label_chips(labels: &[Label]) -> AnyView {
 }
 
 /// The simulated time, as `0:42.3` or `1:02:03`.
-pub fn clock(ms: u64) -> String {
-    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60);
+pub fn format_time(ms: u64) -> String {
+    let hours = ms / 3_600_000;
+    let minutes = ms / 60_000 % 60;
+    let seconds = ms / 1000 % 60;
     match hours {
         0 => format!("{minutes}:{seconds:02}.{}", ms / 100 % 10),
         _ => format!("{hours}:{minutes:02}:{seconds:02}"),
     }
 }
 
-/// ARIA wants the words, where Leptos would write a boolean as a bare attribute.
-pub fn truth(value: bool) -> &'static str {
+/// Formats a boolean for an ARIA attribute. Leptos would write a `bool` as a bare attribute.
+pub fn aria_bool(value: bool) -> &'static str {
     if value { "true" } else { "false" }
 }
 
@@ -54,7 +56,7 @@ pub fn truth(value: bool) -> &'static str {
 mod tests {
     #[test]
     fn the_clock_trades_tenths_for_hours() {
-        assert_eq!(super::clock(42_399), "0:42.3");
-        assert_eq!(super::clock(3_723_000), "1:02:03");
+        assert_eq!(super::format_time(42_399), "0:42.3");
+        assert_eq!(super::format_time(3_723_000), "1:02:03");
     }
 }

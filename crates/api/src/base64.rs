@@ -1,14 +1,15 @@
-//! Base64, in which JSON carries bytes. It is read as Go reads it, to fail at the same byte.
+//! Base64, in which JSON carries bytes. Decoding follows Go's, so that errors name the same byte.
 
 const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 pub fn encode(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.chunks(3) {
-        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*chunk.get(at).unwrap_or(&0)));
-        for at in 0..4 {
-            let digit = ALPHABET[bits >> (18 - 6 * at) & 63];
-            text.push(if at <= chunk.len() { digit.into() } else { '=' });
+        let bits =
+            (0..3).fold(0, |bits, index| bits << 8 | usize::from(*chunk.get(index).unwrap_or(&0)));
+        for index in 0..4 {
+            let digit = ALPHABET[bits >> (18 - 6 * index) & 63];
+            text.push(if index <= chunk.len() { digit.into() } else { '=' });
         }
     }
     text
@@ -16,11 +17,13 @@ pub fn encode(bytes: &[u8]) -> String {
 
 /// Line breaks are skipped, and padding is required.
 pub fn decode(text: &str) -> Result<Vec<u8>, String> {
-    let illegal = |at: usize| Err(format!("illegal base64 data at input byte {at}"));
+    let illegal = |offset: usize| Err(format!("illegal base64 data at input byte {offset}"));
     let mut bytes = Vec::new();
     // `filled` counts the characters of the current group of four.
-    let (mut bits, mut filled, mut is_padded) = (0_usize, 0, false);
-    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| !b"\r\n".contains(byte)) {
+    let mut bits = 0_usize;
+    let mut filled = 0;
+    let mut is_padded = false;
+    for (offset, byte) in text.bytes().enumerate().filter(|(_, byte)| !b"\r\n".contains(byte)) {
         match ALPHABET.iter().position(|digit| *digit == byte) {
             Some(digit) if !is_padded => {
                 bits = bits << 6 | digit;
@@ -29,7 +32,7 @@ pub fn decode(text: &str) -> Result<Vec<u8>, String> {
                 }
             }
             None if byte == b'=' && filled >= 2 => is_padded = true,
-            _ => return illegal(at - usize::from(is_padded && filled == 3)),
+            _ => return illegal(offset - usize::from(is_padded && filled == 3)),
         }
         filled = (filled + 1) % 4;
     }
@@ -55,8 +58,9 @@ mod tests {
 
     #[test]
     fn bad_text_is_refused_at_the_byte_that_go_names() {
-        for (text, at) in [("hello!", 5), ("hello", 4), ("aA=", 3), ("aA==aA==", 4), ("a=", 1)] {
-            assert_eq!(decode(text), Err(format!("illegal base64 data at input byte {at}")));
+        for (text, offset) in [("hello!", 5), ("hello", 4), ("aA=", 3), ("aA==aA==", 4), ("a=", 1)]
+        {
+            assert_eq!(decode(text), Err(format!("illegal base64 data at input byte {offset}")));
         }
     }
 }

@@ -1,16 +1,16 @@
 //! A CronJob's schedule: five fields, or a descriptor such as `@daily`. All times are UTC.
 //!
-//! Models the standard parser of robfig/cron, whose complaints the API server passes on.
+//! Models the standard parser of robfig/cron, whose error messages the API server passes on.
 
 use std::num::IntErrorKind;
 
 use crate::{Time, duration, json};
 
-const MINUTES_A_DAY: i64 = 24 * 60;
-/// Upstream looks this far ahead, and then concludes that the time never comes.
+const MINUTES_PER_DAY: i64 = 24 * 60;
+/// Upstream searches about this far ahead before it concludes that a schedule never fires.
 const DAYS_SEARCHED: i64 = 6 * 366;
 
-/// The least and greatest value of each field, and the names of its values from the least up.
+/// Each field's minimum, its maximum, and the names of its values from the minimum up.
 const FIELDS: [(i64, i64, &str); 5] = [
     (0, 59, ""),
     (0, 23, ""),
@@ -24,7 +24,7 @@ const STAR: u64 = 1 << 63;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
-    /// A bit for each chosen minute, hour, day of the month, month and day of the week.
+    /// One bit set for each field: minute, hour, day of the month, month and day of the week.
     Calendar([u64; 5]),
     Every {
         seconds: i64,
@@ -33,9 +33,9 @@ pub enum Schedule {
 
 impl Schedule {
     pub fn parse(text: &str) -> Result<Schedule, String> {
-        if let Some(span) = text.strip_prefix("@every ") {
-            let millis = duration::parse(span)
-                .map_err(|fault| format!("failed to parse duration {text}: {fault}"))?;
+        if let Some(interval) = text.strip_prefix("@every ") {
+            let millis = duration::parse(interval)
+                .map_err(|error| format!("failed to parse duration {text}: {error}"))?;
             return Ok(Schedule::Every { seconds: (millis / 1000).max(1) });
         }
         let fields = match text {
@@ -49,19 +49,21 @@ impl Schedule {
         };
         let fields = Vec::from_iter(fields.split_whitespace());
         if fields.len() != FIELDS.len() {
-            let (count, found) = (fields.len(), fields.join(" "));
+            let count = fields.len();
+            let found = fields.join(" ");
             return Err(format!("expected exactly 5 fields, found {count}: [{found}]"));
         }
         let mut chosen = [0; 5];
-        for (at, field) in fields.iter().enumerate() {
+        for (index, field) in fields.iter().enumerate() {
             for range in field.split(',').filter(|range| !range.is_empty()) {
-                chosen[at] |= parse_range(range, FIELDS[at])?;
+                chosen[index] |= parse_range(range, FIELDS[index])?;
             }
         }
         Ok(Schedule::Calendar(chosen))
     }
 
-    /// The first scheduled time after `time`. `None` for one that never comes, like 31 February.
+    /// Returns the first scheduled time after `time`, or `None` if there is none, as for 31
+    /// February.
     pub fn next_after(self, time: Time) -> Option<Time> {
         let [minutes, hours, days, months, weekdays] = match self {
             Schedule::Calendar(chosen) => chosen,
@@ -71,10 +73,12 @@ impl Schedule {
         };
         let has = |bits: u64, value: i64| bits >> value & 1 == 1;
         let is_chosen_day = |day: &i64| {
-            let midnight = Time::from_millis(day * MINUTES_A_DAY * 60_000);
+            let midnight = Time::from_millis(day * MINUTES_PER_DAY * 60_000);
             let (_, month, date) = midnight.date();
-            let (by_date, by_weekday) = (has(days, date), has(weekdays, midnight.weekday()));
-            // When both kinds of day are restricted, either will do.
+            let by_date = has(days, date);
+            let by_weekday = has(weekdays, midnight.weekday());
+            // When the day of the month and the day of the week are both restricted, either may
+            // match.
             let needs_both = (days | weekdays) & STAR != 0;
             has(months, month)
                 && if needs_both { by_date && by_weekday } else { by_date || by_weekday }
@@ -83,10 +87,10 @@ impl Schedule {
             return None;
         }
         let first = time.millis().div_euclid(60_000) + 1;
-        let today = first.div_euclid(MINUTES_A_DAY);
+        let today = first.div_euclid(MINUTES_PER_DAY);
         let minute = (today..today + DAYS_SEARCHED).filter(is_chosen_day).find_map(|day| {
-            (first.max(day * MINUTES_A_DAY)..(day + 1) * MINUTES_A_DAY).find(|minute| {
-                let of_day = minute.rem_euclid(MINUTES_A_DAY);
+            (first.max(day * MINUTES_PER_DAY)..(day + 1) * MINUTES_PER_DAY).find(|minute| {
+                let of_day = minute.rem_euclid(MINUTES_PER_DAY);
                 has(hours, of_day / 60) && has(minutes, of_day % 60)
             })
         });
@@ -94,23 +98,23 @@ impl Schedule {
     }
 }
 
-/// `*`, `5` or `1-5`, each perhaps with a step: `*/15`.
-fn parse_range(text: &str, (least, most, names): (i64, i64, &str)) -> Result<u64, String> {
+/// Parses `*`, `5` or `1-5`, with an optional step such as `*/15`, into a bit set.
+fn parse_range(text: &str, (min, max, names): (i64, i64, &str)) -> Result<u64, String> {
     let value = |word: &str| {
         let named =
-            names.split_whitespace().zip(least..).find(|(name, _)| name.eq_ignore_ascii_case(word));
+            names.split_whitespace().zip(min..).find(|(name, _)| name.eq_ignore_ascii_case(word));
         named.map_or_else(|| parse_number(word), |(_, value)| Ok(value))
     };
     let (range, step) =
         text.split_once('/').map_or((text, None), |(range, step)| (range, Some(step)));
     let (low, high) = range.split_once('-').map_or((range, None), |(low, high)| (low, Some(high)));
     let is_star = matches!(low, "*" | "?");
-    let start = if is_star { least } else { value(low)? };
+    let start = if is_star { min } else { value(low)? };
     let end = match high {
-        _ if is_star => most,
+        _ if is_star => max,
         Some(high) if high.contains('-') => return Err(format!("too many hyphens: {text}")),
         Some(high) => value(high)?,
-        None if step.is_some() => most,
+        None if step.is_some() => max,
         None => start,
     };
     let step = match step {
@@ -118,10 +122,10 @@ fn parse_range(text: &str, (least, most, names): (i64, i64, &str)) -> Result<u64
         Some(step) => parse_number(step)?,
         None => 1,
     };
-    let fault = if start < least {
-        format!("beginning of range ({start}) below minimum ({least})")
-    } else if end > most {
-        format!("end of range ({end}) above maximum ({most})")
+    let error = if start < min {
+        format!("beginning of range ({start}) below minimum ({min})")
+    } else if end > max {
+        format!("end of range ({end}) above maximum ({max})")
     } else if start > end {
         format!("beginning of range ({start}) beyond end of range ({end})")
     } else if step == 0 {
@@ -131,11 +135,11 @@ fn parse_range(text: &str, (least, most, names): (i64, i64, &str)) -> Result<u64
         let values = (start..=end).filter(|value| (value - start) % step == 0);
         return Ok(values.fold(star, |bits, value| bits | 1 << value));
     };
-    Err(format!("{fault}: {text}"))
+    Err(format!("{error}: {text}"))
 }
 
 fn parse_number(word: &str) -> Result<i64, String> {
-    let fault = match word.parse::<i64>() {
+    let reason = match word.parse::<i64>() {
         Ok(number @ 0..) => return Ok(number),
         Ok(number) => return Err(format!("negative number ({number}) not allowed: {word}")),
         Err(error) => match error.kind() {
@@ -144,7 +148,7 @@ fn parse_number(word: &str) -> Result<i64, String> {
         },
     };
     Err(format!(
-        "failed to parse int from {word}: strconv.Atoi: parsing {}: {fault}",
+        "failed to parse int from {word}: strconv.Atoi: parsing {}: {reason}",
         json::quote(word)
     ))
 }
@@ -175,8 +179,8 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_get_the_real_parsers_complaints() {
-        for (schedule, complaint) in [
+    fn errors_match_the_real_parser() {
+        for (schedule, message) in [
             (
                 "x * * * *",
                 "failed to parse int from x: strconv.Atoi: parsing \"x\": invalid syntax",
@@ -194,7 +198,7 @@ mod tests {
                 "failed to parse duration @every 1x: time: unknown unit \"x\" in duration \"1x\"",
             ),
         ] {
-            assert_eq!(Schedule::parse(schedule).unwrap_err(), complaint);
+            assert_eq!(Schedule::parse(schedule).unwrap_err(), message);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Spans of time as Go writes them: `90s`, `1m30s`, `1.5h`.
+//! Durations in Go's syntax: `90s`, `1m30s`, `1.5h`.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ const UNIT_MILLIS: [(&str, f64); 7] =
 /// Go counts nanoseconds in 64 bits.
 const MAX_MILLIS: f64 = (i64::MAX / 1_000_000) as f64;
 
-/// The span in milliseconds, which may be negative.
+/// Parses a duration into milliseconds, which may be negative.
 pub fn parse(text: &str) -> Result<i64, String> {
     let invalid = || format!("time: invalid duration {text:?}");
     let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
@@ -39,9 +39,10 @@ pub fn parse(text: &str) -> Result<i64, String> {
     Ok(millis.ceil() as i64 * if text.starts_with('-') { -1 } else { 1 })
 }
 
-/// As Go prints it, to the millisecond: `500ms`, `1m0s`, `1h0m1.5s`.
-pub fn print(span: Duration) -> String {
-    let (seconds, millis) = (span.as_secs(), span.subsec_millis());
+/// Formats a duration as Go does, to the millisecond: `500ms`, `1m0s`, `1h0m1.5s`.
+pub fn print(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    let millis = duration.subsec_millis();
     let fraction = format!(".{millis:03}");
     let last = format!("{}{}s", seconds % 60, fraction.trim_end_matches(['0', '.']));
     match (seconds / 3600, seconds / 60 % 60) {
@@ -70,7 +71,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_get_the_messages_of_go() {
+    fn errors_match_go() {
         assert_eq!(parse("3").unwrap_err(), "time: missing unit in duration \"3\"");
         assert_eq!(parse("3d").unwrap_err(), "time: unknown unit \"d\" in duration \"3d\"");
         for text in ["", "s", "1.2.3s", "9999999999h"] {

@@ -1,4 +1,4 @@
-//! Bytes as text, in the encodings that editors save manifests in.
+//! Decodes a file's bytes to text, from the encodings in which editors save manifests.
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and lines end in LF.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
@@ -13,7 +13,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n"))
 }
 
-/// kubectl turns stray bytes into U+FFFD. That is harmless in a comment, and would spoil a value.
+/// Decodes UTF-8. kubectl turns invalid bytes into U+FFFD, which would corrupt a value, so they are
+/// allowed here only in a comment.
 fn utf8(bytes: &[u8]) -> Result<String, String> {
     for (number, line) in (1_u32..).zip(bytes.split(|byte| *byte == b'\n')) {
         let valid = line.utf8_chunks().next().map_or("", |chunk| chunk.valid());

@@ -1,12 +1,12 @@
-//! How the API server refuses a request.
+//! The errors that the API server returns. Models apimachinery's `StatusError` and `field.Error`.
 
 use std::fmt;
 
-const TERMINATING: &str = "because it is being terminated";
+const NAMESPACE_TERMINATING_SUFFIX: &str = "because it is being terminated";
 
-/// `status.reason` of a refusal.
+/// The `reason` of a failure `Status`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum StatusReason {
     AlreadyExists,
     BadRequest,
     Conflict,
@@ -19,12 +19,13 @@ pub enum Reason {
     TooManyRequests,
 }
 
-/// One fault that validation found.
+/// One error that validation found in a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldError {
-    /// `spec.replicas`
+    /// The field's path, such as `spec.replicas`.
     pub path: String,
-    /// `Invalid value: -1: must be greater than or equal to 0`
+    /// The error's type and detail, such as `Invalid value: -1: must be greater than or equal to
+    /// 0`.
     pub message: String,
 }
 
@@ -34,56 +35,60 @@ impl fmt::Display for FieldError {
     }
 }
 
-/// A refusal, in Kubernetes' words.
+/// An error from the API server, with the message that Kubernetes gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApiError {
-    pub reason: Reason,
+    pub reason: StatusReason,
     pub message: String,
-    /// The faults behind an `Invalid` object, which kubectl lays out for itself.
+    /// The field errors of an `Invalid` object, which kubectl formats itself.
     pub causes: Vec<FieldError>,
 }
 
 impl ApiError {
-    pub fn new(reason: Reason, message: impl Into<String>) -> ApiError {
+    pub fn new(reason: StatusReason, message: impl Into<String>) -> ApiError {
         ApiError { reason, message: message.into(), causes: Vec::new() }
     }
 
     /// `resource` is the plural with its group: `deployments.apps`.
     pub fn not_found(resource: &str, name: &str) -> ApiError {
-        ApiError::new(Reason::NotFound, format!("{resource} \"{name}\" not found"))
+        ApiError::new(StatusReason::NotFound, format!("{resource} \"{name}\" not found"))
     }
 
     pub fn conflict(resource: &str, name: &str, why: &str) -> ApiError {
         let message = format!("Operation cannot be fulfilled on {resource} \"{name}\": {why}");
-        ApiError::new(Reason::Conflict, message)
+        ApiError::new(StatusReason::Conflict, message)
     }
 
     pub fn forbidden(resource: &str, name: &str, why: &str) -> ApiError {
-        ApiError::new(Reason::Forbidden, format!("{resource} \"{name}\" is forbidden: {why}"))
+        ApiError::new(StatusReason::Forbidden, format!("{resource} \"{name}\" is forbidden: {why}"))
     }
 
     pub fn namespace_terminating(resource: &str, name: &str, namespace: &str) -> ApiError {
-        let why = format!("unable to create new content in namespace {namespace} {TERMINATING}");
+        let why = format!(
+            "unable to create new content in namespace {namespace} {NAMESPACE_TERMINATING_SUFFIX}"
+        );
         ApiError::forbidden(resource, name, &why)
     }
 
-    /// `kind` has its group: `Deployment.apps`.
+    /// `kind` includes its group, as in `Deployment.apps`.
     pub fn invalid(kind: &str, name: &str, causes: Vec<FieldError>) -> ApiError {
-        let message = format!("{kind} {name:?} is invalid: {}", aggregate(&distinct(&causes)));
-        ApiError { reason: Reason::Invalid, message, causes }
+        let message =
+            format!("{kind} {name:?} is invalid: {}", aggregate(&distinct_messages(&causes)));
+        ApiError { reason: StatusReason::Invalid, message, causes }
     }
 
-    /// The causes in words, each once.
-    pub fn faults(&self) -> Vec<String> {
-        distinct(&self.causes)
+    /// Returns the messages of the field errors, without duplicates.
+    pub fn field_errors(&self) -> Vec<String> {
+        distinct_messages(&self.causes)
     }
 
     pub fn is_namespace_terminating(&self) -> bool {
-        self.reason == Reason::Forbidden && self.message.ends_with(TERMINATING)
+        self.reason == StatusReason::Forbidden
+            && self.message.ends_with(NAMESPACE_TERMINATING_SUFFIX)
     }
 
     pub fn is_not_found(&self) -> bool {
-        self.reason == Reason::NotFound
+        self.reason == StatusReason::NotFound
     }
 }
 
@@ -93,7 +98,7 @@ impl fmt::Display for ApiError {
     }
 }
 
-/// Errors as one, as Go's `Aggregate` has them: several go in brackets.
+/// Joins errors into one message as apimachinery's `Aggregate` does: several go in brackets.
 pub fn aggregate(errors: &[String]) -> String {
     match errors {
         [] | [_] => errors.concat(),
@@ -101,12 +106,12 @@ pub fn aggregate(errors: &[String]) -> String {
     }
 }
 
-fn distinct(causes: &[FieldError]) -> Vec<String> {
-    let mut faults = Vec::new();
-    for fault in causes.iter().map(FieldError::to_string) {
-        if !faults.contains(&fault) {
-            faults.push(fault);
+fn distinct_messages(causes: &[FieldError]) -> Vec<String> {
+    let mut messages = Vec::new();
+    for message in causes.iter().map(FieldError::to_string) {
+        if !messages.contains(&message) {
+            messages.push(message);
         }
     }
-    faults
+    messages
 }

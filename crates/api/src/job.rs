@@ -1,18 +1,18 @@
-//! Questions that many components ask of a Job.
+//! Helpers for reading a Job, shared by several components.
 
 use crate::{Object, Value};
 
-/// The condition of this type, if it holds.
-pub fn holds<'a>(job: &'a Object, condition_type: &str) -> Option<&'a Value> {
+/// Returns the condition of this type, if its status is `True`.
+pub fn true_condition<'a>(job: &'a Object, condition_type: &str) -> Option<&'a Value> {
     Some(job.condition(condition_type)).filter(|condition| condition["status"] == "True")
 }
 
-/// Its `Complete` or `Failed` condition. A Job that has one never runs again.
-pub fn ending(job: &Object) -> Option<&Value> {
-    holds(job, "Complete").or_else(|| holds(job, "Failed"))
+/// Returns the Job's `Complete` or `Failed` condition. A Job that has one never runs again.
+pub fn finished_condition(job: &Object) -> Option<&Value> {
+    true_condition(job, "Complete").or_else(|| true_condition(job, "Failed"))
 }
 
-/// Each of its pods has a number, and each number must succeed once.
+/// Whether each of the Job's pods has a completion index, each of which must succeed once.
 pub fn is_indexed(spec: &Value) -> bool {
     spec["completionMode"] == "Indexed"
 }

@@ -1,4 +1,4 @@
-//! The vocabulary of the Kubernetes API: objects, kinds, requests, and the formats they travel in.
+//! The Kubernetes API: objects, kinds, requests, and their serialisation formats.
 //!
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
@@ -7,6 +7,7 @@ pub mod base64;
 pub mod cron;
 pub mod duration;
 pub mod encoding;
+pub mod intstr;
 pub mod job;
 pub mod json;
 pub mod jsonpath;
@@ -14,7 +15,6 @@ pub mod kinds;
 pub mod names;
 pub mod patch;
 pub mod pod;
-pub mod portion;
 pub mod quantity;
 pub mod quota;
 pub mod revision;
@@ -33,12 +33,12 @@ mod request;
 mod streams;
 mod time;
 
-pub use error::{ApiError, FieldError, Reason, aggregate};
+pub use error::{ApiError, FieldError, StatusReason, aggregate};
 pub use list_diff::ListDiff;
 pub use object::{Key, Object, OwnerRef};
 
-pub use request::{DeleteOptions, Patch, Propagation, Reply, Request};
-pub use request::{FieldValidation, Response, SERVER_ADDRESS, Server, WriteOptions, Written};
+pub use request::{DeleteOptions, DeletionPropagation, Patch, Reply, Request};
+pub use request::{FieldValidation, ObjectChange, Response, SERVER_ADDRESS, Server, WriteOptions};
 pub use setpoint_data::{Entries, OrdMap, OrdMapIter, Series, Text, Value, list, map};
-pub use streams::{ContainerLog, Containers, ExecOutput, LogLine};
+pub use streams::{ContainerLog, ContainerStreams, ExecOutput, LogLine};
 pub use time::Time;

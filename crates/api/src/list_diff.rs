@@ -1,23 +1,27 @@
-//! What an edit did to a long list, told without looking into the items that it left alone.
+//! A fast diff of two versions of a list. It finds unchanged items by shared memory, without
+//! comparing their contents.
 
 use crate::Value;
 
-/// More removals in a row than this, and the rest of the list counts as replaced.
+/// After this many removals in a row, the rest of the list counts as replaced.
 const LOOK_AHEAD: usize = 64;
 
-/// Every item not named here is in both lists. An item that was copied or moved may be named in
-/// both fields, so this serves to skip work and not to tell that something changed.
+/// The items that two lists do not share. Every other item is in both lists. An item that was
+/// copied or moved may appear as both removed and added, so use this to skip work, and never to
+/// decide that something changed.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ListDiff {
-    /// Positions in the old list.
-    pub gone: Vec<usize>,
-    /// Positions in the new list.
-    pub fresh: Vec<usize>,
+    /// Indexes in the old list.
+    pub removed: Vec<usize>,
+    /// Indexes in the new list.
+    pub added: Vec<usize>,
 }
 
 impl ListDiff {
     pub fn between(old: &Value, new: &Value) -> ListDiff {
-        let (old, mut diff, mut next) = (old.items(), ListDiff::default(), 0);
+        let old = old.items();
+        let mut diff = ListDiff::default();
+        let mut next = 0;
         for (position, item) in new.items().iter().enumerate() {
             let end = old.len().min(next + LOOK_AHEAD);
             let mut found = next;
@@ -25,15 +29,15 @@ impl ListDiff {
                 found += 1;
             }
             if found == end {
-                diff.fresh.push(position);
+                diff.added.push(position);
                 continue;
             }
             if found > next {
-                diff.gone.extend(next..found);
+                diff.removed.extend(next..found);
             }
             next = found + 1;
         }
-        diff.gone.extend(next..old.len());
+        diff.removed.extend(next..old.len());
         diff
     }
 }
@@ -48,6 +52,6 @@ mod tests {
         let [a, b, c, d] = [1, 2, 3, 4].map(|number| map! { "number" => number });
         let copy_of_b = map! { "number" => 2 };
         let diff = ListDiff::between(&list![&a, b, &c, d], &list![map! {}, a, copy_of_b, c]);
-        assert_eq!(diff, ListDiff { gone: vec![1, 3], fresh: vec![0, 2] });
+        assert_eq!(diff, ListDiff { removed: vec![1, 3], added: vec![0, 2] });
     }
 }

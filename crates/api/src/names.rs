@@ -1,7 +1,7 @@
-//! What a name or a label may look like.
+//! Validation of names and labels.
 //!
-//! Models `k8s.io/apimachinery/pkg/util/validation`. Each function gives Kubernetes' complaints
-//! about a string, and none if it is fine.
+//! Models `k8s.io/apimachinery/pkg/util/validation`. Each function returns Kubernetes' error
+//! messages for a string, and none if it is valid.
 
 const LABEL_KEY_RULE: &str = "must consist of alphanumeric characters, '-', '_' or '.', and must \
     start and end with an alphanumeric character (e.g. 'MyName',  or 'my.name',  or '123-abc', \
@@ -24,9 +24,9 @@ const CONFIG_KEY_RULE: &str = "a valid config key must consist of alphanumeric c
     '_' or '.' (e.g. 'key.name',  or 'KEY_NAME',  or 'key-name', regex used for validation is \
     '[-._a-zA-Z0-9]+')";
 
-/// The key of a label, which upstream calls a qualified name: `app.kubernetes.io/name`.
+/// Validates a label key, such as `app.kubernetes.io/name`. Upstream calls it a qualified name.
 pub fn label_key(key: &str) -> Vec<String> {
-    let mut complaints = Vec::new();
+    let mut errors = Vec::new();
     let name = match key.split_once('/') {
         None => key,
         Some((_, name)) if name.contains('/') => {
@@ -36,77 +36,77 @@ pub fn label_key(key: &str) -> Vec<String> {
             )];
         }
         Some(("", name)) => {
-            complaints.push("prefix part must be non-empty".into());
+            errors.push("prefix part must be non-empty".into());
             name
         }
         Some((prefix, name)) => {
-            complaints.extend(dns_subdomain(prefix).iter().map(|it| format!("prefix part {it}")));
+            errors.extend(dns_subdomain(prefix).iter().map(|error| format!("prefix part {error}")));
             name
         }
     };
     if name.is_empty() {
-        complaints.push("name part must be non-empty".into());
+        errors.push("name part must be non-empty".into());
     }
-    complaints.extend(too_long(name, 63).map(|it| format!("name part {it}")));
+    errors.extend(too_long(name, 63).map(|error| format!("name part {error}")));
     if !is_label_word(name) {
-        complaints.push(format!("name part {LABEL_KEY_RULE}"));
+        errors.push(format!("name part {LABEL_KEY_RULE}"));
     }
-    complaints
+    errors
 }
 
 pub fn label_value(value: &str) -> Vec<String> {
-    judge(value, 63, value.is_empty() || is_label_word(value), LABEL_VALUE_RULE)
+    check_length_and_format(value, 63, value.is_empty() || is_label_word(value), LABEL_VALUE_RULE)
 }
 
-/// The name of a namespace or a container.
+/// Validates an RFC 1123 label, such as the name of a namespace or a container.
 pub(crate) fn dns_label(name: &str) -> Vec<String> {
     if name.contains('.') && name.split('.').all(is_dns_word) {
-        return judge(name, 63, false, "must not contain dots");
+        return check_length_and_format(name, 63, false, "must not contain dots");
     }
-    judge(name, 63, is_dns_word(name), DNS_LABEL_RULE)
+    check_length_and_format(name, 63, is_dns_word(name), DNS_LABEL_RULE)
 }
 
-/// The name of most objects.
+/// Validates an RFC 1123 subdomain, which is what most objects' names must be.
 pub(crate) fn dns_subdomain(name: &str) -> Vec<String> {
-    judge(name, 253, name.split('.').all(is_dns_word), DNS_SUBDOMAIN_RULE)
+    check_length_and_format(name, 253, name.split('.').all(is_dns_word), DNS_SUBDOMAIN_RULE)
 }
 
-/// The name of a Service.
+/// Validates an RFC 1035 label, such as the name of a Service.
 pub(crate) fn dns_1035_label(name: &str) -> Vec<String> {
     let starts_with_letter = name.starts_with(|first: char| first.is_ascii_lowercase());
-    judge(name, 63, starts_with_letter && is_dns_word(name), DNS_1035_LABEL_RULE)
+    check_length_and_format(name, 63, starts_with_letter && is_dns_word(name), DNS_1035_LABEL_RULE)
 }
 
-/// A key of a ConfigMap or a Secret, which may become the name of a file.
+/// Validates a key of a ConfigMap or a Secret, which may become the name of a file.
 pub fn config_key(key: &str) -> Vec<String> {
-    let fits = !key.is_empty() && key.bytes().all(is_label_byte);
-    let mut complaints = judge(key, 253, fits, CONFIG_KEY_RULE);
+    let is_valid = !key.is_empty() && key.bytes().all(is_label_byte);
+    let mut errors = check_length_and_format(key, 253, is_valid, CONFIG_KEY_RULE);
     if key == "." || key == ".." {
-        complaints.push(format!("must not be '{key}'"));
+        errors.push(format!("must not be '{key}'"));
     } else if key.starts_with("..") {
-        complaints.push("must not start with '..'".into());
+        errors.push("must not start with '..'".into());
     }
-    complaints
+    errors
 }
 
-/// The name of a container's port.
+/// Validates the name of a container's port.
 pub fn port_name(name: &str) -> Vec<String> {
-    let fits = !name.is_empty() && name.bytes().all(is_dns_byte);
+    let is_valid = !name.is_empty() && name.bytes().all(is_dns_byte);
     let rule = "must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)";
-    let mut complaints = judge(name, 15, fits, rule);
+    let mut errors = check_length_and_format(name, 15, is_valid, rule);
     if !name.bytes().any(|byte| byte.is_ascii_lowercase()) {
-        complaints.push("must contain at least one letter (a-z)".into());
+        errors.push("must contain at least one letter (a-z)".into());
     }
     if name.contains("--") {
-        complaints.push("must not contain consecutive hyphens".into());
+        errors.push("must not contain consecutive hyphens".into());
     }
     if name.starts_with('-') || name.ends_with('-') {
-        complaints.push("must not begin or end with a hyphen".into());
+        errors.push("must not begin or end with a hyphen".into());
     }
-    complaints
+    errors
 }
 
-/// A name that need only fit in a URL, such as a Role's.
+/// Validates a name that only has to be a segment of a URL path, such as a Role's.
 pub(crate) fn path_segment(name: &str) -> Vec<String> {
     if name == "." || name == ".." {
         return vec![format!("may not be '{name}'")];
@@ -115,8 +115,13 @@ pub(crate) fn path_segment(name: &str) -> Vec<String> {
     present.map(|banned| format!("may not contain '{banned}'")).collect()
 }
 
-fn judge(text: &str, max_bytes: usize, fits: bool, rule: &str) -> Vec<String> {
-    too_long(text, max_bytes).into_iter().chain((!fits).then(|| rule.into())).collect()
+fn check_length_and_format(
+    text: &str,
+    max_bytes: usize,
+    is_valid: bool,
+    rule: &str,
+) -> Vec<String> {
+    too_long(text, max_bytes).into_iter().chain((!is_valid).then(|| rule.into())).collect()
 }
 
 fn too_long(text: &str, max_bytes: usize) -> Option<String> {
@@ -149,7 +154,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn ordinary_names_draw_no_complaint() {
+    fn ordinary_names_are_valid() {
         assert!(label_key("app.kubernetes.io/Part_of").is_empty());
         assert!(label_value("").is_empty() && label_value("v1.2_B").is_empty());
         assert!(dns_label("9-lives").is_empty() && dns_subdomain("a.b-c").is_empty());
@@ -158,7 +163,7 @@ mod tests {
     }
 
     #[test]
-    fn a_label_key_is_judged_part_by_part() {
+    fn a_label_key_is_validated_part_by_part() {
         assert_eq!(label_key("/app"), ["prefix part must be non-empty"]);
         assert_eq!(label_key("A/app"), [format!("prefix part {DNS_SUBDOMAIN_RULE}")]);
         assert_eq!(label_key("a/")[0], "name part must be non-empty");
@@ -166,9 +171,9 @@ mod tests {
     }
 
     #[test]
-    fn length_and_spelling_are_separate_complaints() {
-        let complaints = label_value(&"é".repeat(32));
-        assert_eq!(complaints, ["must be no more than 63 characters", LABEL_VALUE_RULE]);
+    fn length_and_format_are_separate_errors() {
+        let errors = label_value(&"é".repeat(32));
+        assert_eq!(errors, ["must be no more than 63 characters", LABEL_VALUE_RULE]);
     }
 
     #[test]

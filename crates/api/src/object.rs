@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use crate::{Text, Time, Value, map, pod};
 
-/// Where an object lives. The namespace is empty for kinds that have none.
+/// Identifies an object. The namespace is empty for a cluster-scoped kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    /// As in a manifest: `ReplicaSet`.
+    /// The kind as written in a manifest, such as `ReplicaSet`.
     pub kind: Text,
     pub namespace: Text,
     pub name: Text,
@@ -21,20 +21,21 @@ impl Key {
         Key { kind: kind.into(), namespace: namespace.into(), name: name.into() }
     }
 
-    /// The key that a manifest names.
+    /// Returns the key of the object that a manifest describes.
     pub fn of(manifest: &Value) -> Key {
         let metadata = &manifest["metadata"];
-        let (namespace, name) = (metadata["namespace"].text(), metadata["name"].text());
+        let namespace = metadata["namespace"].text();
+        let name = metadata["name"].text();
         Key { kind: manifest["kind"].text(), namespace, name }
     }
 
-    /// Another object in the same namespace.
+    /// Returns the key of another object in the same namespace.
     pub fn sibling(&self, kind: &str, name: &str) -> Key {
         Key::new(kind, &self.namespace, name)
     }
 }
 
-/// As kubectl takes it: `replicaset/web`.
+/// Formats the key as a kubectl argument, such as `replicaset/web`.
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}/{}", self.kind.to_ascii_lowercase(), self.name)
@@ -43,55 +44,57 @@ impl fmt::Display for Key {
 
 /// One immutable version of an object. It dereferences to its whole JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Object(Rc<Version>);
+pub struct Object(Rc<ObjectData>);
 
 #[derive(Clone, Debug)]
-struct Version {
+struct ObjectData {
     value: Value,
     key: Key,
     uid: Text,
-    digest: OnceCell<Box<Digest>>,
+    cached: OnceCell<Box<CachedFields>>,
 }
 
-/// What loops over many objects ask of each. Most objects are Events, which are never asked.
+/// The fields that loops over many objects read most. They are cached on first use, because most
+/// objects are Events, for which they are never read.
 #[derive(Clone, Debug)]
-struct Digest {
+struct CachedFields {
     labels: Value,
     controller: Value,
     is_deleting: bool,
     created: OnceCell<Time>,
-    as_pod: OnceCell<pod::Standing>,
+    pod_fields: OnceCell<pod::CachedPodFields>,
 }
 
-impl PartialEq for Version {
-    fn eq(&self, other: &Version) -> bool {
+impl PartialEq for ObjectData {
+    fn eq(&self, other: &ObjectData) -> bool {
         self.value == other.value
     }
 }
 
-impl Eq for Version {}
+impl Eq for ObjectData {}
 
 impl Object {
     pub fn new(value: Value) -> Object {
-        let (key, uid) = (Key::of(&value), value["metadata"]["uid"].text());
-        Object(Rc::new(Version { value, key, uid, digest: OnceCell::new() }))
+        let key = Key::of(&value);
+        let uid = value["metadata"]["uid"].text();
+        Object(Rc::new(ObjectData { value, key, uid, cached: OnceCell::new() }))
     }
 
-    fn digest(&self) -> &Digest {
-        self.0.digest.get_or_init(|| {
+    fn cached(&self) -> &CachedFields {
+        self.0.cached.get_or_init(|| {
             let metadata = &self["metadata"];
             let mut owners = metadata["ownerReferences"].items().iter();
-            Box::new(Digest {
+            Box::new(CachedFields {
                 labels: metadata["labels"].clone(),
                 controller: owners.find(|owner| owner["controller"].is_true()).into(),
                 is_deleting: !metadata["deletionTimestamp"].is_null(),
                 created: OnceCell::new(),
-                as_pod: OnceCell::new(),
+                pod_fields: OnceCell::new(),
             })
         })
     }
 
-    /// It is edited in place if nothing else refers to it.
+    /// Sets `metadata.resourceVersion`. The object is edited in place if nothing else refers to it.
     #[must_use]
     pub fn with_resource_version(mut self, version: i64) -> Object {
         let value = &mut Rc::make_mut(&mut self.0).value;
@@ -99,8 +102,8 @@ impl Object {
         self
     }
 
-    pub(crate) fn as_pod(&self) -> &pod::Standing {
-        self.digest().as_pod.get_or_init(|| pod::Standing::of(self))
+    pub(crate) fn pod_fields(&self) -> &pod::CachedPodFields {
+        self.cached().pod_fields.get_or_init(|| pod::CachedPodFields::of(self))
     }
 
     pub fn key(&self) -> &Key {
@@ -123,13 +126,13 @@ impl Object {
         &self.0.uid
     }
 
-    /// A copy to edit and send back.
+    /// Returns a copy to edit and send back to the API server.
     pub fn to_value(&self) -> Value {
         self.0.value.clone()
     }
 
     pub fn labels(&self) -> &Value {
-        &self.digest().labels
+        &self.cached().labels
     }
 
     pub fn annotation(&self, name: &str) -> Option<&str> {
@@ -146,12 +149,12 @@ impl Object {
 
     pub fn created(&self) -> Time {
         let read = || Time::of(&self["metadata"]["creationTimestamp"]).unwrap_or_default();
-        *self.digest().created.get_or_init(read)
+        *self.cached().created.get_or_init(read)
     }
 
-    /// Whether deletion has been asked for, and waits on a grace period or a finalizer.
+    /// Whether `deletionTimestamp` is set: the object awaits a grace period or a finalizer.
     pub fn is_deleting(&self) -> bool {
-        self.digest().is_deleting
+        self.cached().is_deleting
     }
 
     pub fn finalizers(&self) -> &[Value] {
@@ -166,9 +169,9 @@ impl Object {
         self["metadata"]["ownerReferences"].items().iter().map(OwnerRef)
     }
 
-    /// The one owner that manages this object.
+    /// Returns the owner reference that has `controller: true`, if there is one.
     pub fn controller(&self) -> Option<OwnerRef<'_>> {
-        let controller = &self.digest().controller;
+        let controller = &self.cached().controller;
         (!controller.is_null()).then_some(OwnerRef(controller))
     }
 
@@ -176,7 +179,7 @@ impl Object {
         self.controller().is_some_and(|reference| reference.uid() == owner.uid())
     }
 
-    /// The reference by which this object claims another.
+    /// Returns an owner reference that names this object as controller. Models `NewControllerRef`.
     pub fn controller_reference(&self) -> Value {
         map! {
             "apiVersion" => &self["apiVersion"],

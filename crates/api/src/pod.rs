@@ -1,24 +1,24 @@
-//! Questions that many components ask of a pod.
+//! Helpers for reading a pod, shared by several components.
 
 use crate::quantity::Quantity;
 use crate::{Object, Time, Value, list, map};
 
-/// The annotation of a pod that only reflects one of a kubelet's static pods.
-pub const MIRROR: &str = "kubernetes.io/config.mirror";
+/// The annotation that marks a mirror pod, which represents a kubelet's static pod.
+pub const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 
-/// The commonest answers, worked out once for each version of a pod.
+/// The most often read facts about a pod, computed once for each version of it.
 #[derive(Clone, Debug)]
-pub(crate) struct Standing {
+pub(crate) struct CachedPodFields {
     node: Value,
     is_finished: bool,
     is_ready: bool,
     ready_since: Option<Time>,
 }
 
-impl Standing {
-    pub(crate) fn of(pod: &Object) -> Standing {
+impl CachedPodFields {
+    pub(crate) fn of(pod: &Object) -> CachedPodFields {
         let ready = Some(pod.condition("Ready")).filter(|ready| ready["status"] == "True");
-        Standing {
+        CachedPodFields {
             node: pod["spec"]["nodeName"].clone(),
             is_finished: matches!(phase(pod), "Succeeded" | "Failed"),
             is_ready: ready.is_some(),
@@ -31,46 +31,50 @@ pub fn phase(pod: &Object) -> &str {
     pod["status"]["phase"].str()
 }
 
-/// Its containers have stopped for good.
+/// Whether the pod's phase is `Succeeded` or `Failed`.
 pub fn is_finished(pod: &Object) -> bool {
-    pod.as_pod().is_finished
+    pod.pod_fields().is_finished
 }
 
-/// It counts as a replica: neither finished nor being deleted. It need not be running.
+/// Whether the pod counts as a replica: it is neither finished nor being deleted. It need not be
+/// running.
 pub fn is_active(pod: &Object) -> bool {
     !is_finished(pod) && !pod.is_deleting()
 }
 
 pub fn is_ready(pod: &Object) -> bool {
-    pod.as_pod().is_ready
+    pod.pod_fields().is_ready
 }
 
-/// When it last became ready, if it is.
+/// Returns when the pod last became ready, if it is ready now.
 pub fn ready_since(pod: &Object) -> Option<Time> {
-    pod.as_pod().ready_since
+    pod.pod_fields().ready_since
 }
 
 pub fn node(pod: &Object) -> Option<&str> {
-    pod.as_pod().node.as_str()
+    pod.pod_fields().node.as_str()
 }
 
 pub fn ip(pod: &Object) -> Option<&str> {
     pod["status"]["podIP"].as_str()
 }
 
-/// Those of a pod's spec, with its init containers last.
+/// Iterates over a pod spec's containers, and then its init containers.
 pub fn containers(spec: &Value) -> impl Iterator<Item = &Value> + Clone {
     spec["containers"].items().iter().chain(spec["initContainers"].items())
 }
 
-/// The most that a spec's containers have at one time in `requests` or `limits`, if any has some.
-pub fn total(spec: &Value, list: &str, resource: &str) -> Option<Quantity> {
+/// Returns a pod's effective request or limit for a resource: the most that its containers have at
+/// one time. `list` is `requests` or `limits`. The result is `None` if no container sets the
+/// resource.
+pub fn effective_resource(spec: &Value, list: &str, resource: &str) -> Option<Quantity> {
     let plus = |sum: Option<Quantity>, container: &Value| {
         let amount = Quantity::of(&container["resources"][list][resource]);
         amount.map(|amount| sum.unwrap_or_default() + amount).or(sum)
     };
     // Init containers run one at a time, beside the sidecars that came before them.
-    let (mut sidecars, mut peak) = (None, None);
+    let mut sidecars = None;
+    let mut peak = None;
     for container in spec["initContainers"].items() {
         peak = peak.max(plus(sidecars, container));
         if container["restartPolicy"] == "Always" {
@@ -98,8 +102,9 @@ pub fn untolerated_taints<'a>(pod: &'a Value, node: &'a Object) -> impl Iterator
     node["spec"]["taints"].items().iter().filter(|taint| !tolerates(pod, taint))
 }
 
-/// The patch for its status that says why the cluster is about to delete it.
-pub fn disruption_notice(reason: &str, message: &str, now: Time) -> Value {
+/// Returns the status patch that adds a `DisruptionTarget` condition, which says why the cluster is
+/// about to delete the pod.
+pub fn disruption_target_patch(reason: &str, message: &str, now: Time) -> Value {
     let condition = map! { "type" => "DisruptionTarget", "status" => "True", "reason" => reason, "message" => message };
     map! { "status" => map! { "conditions" => list![condition.with("lastTransitionTime", now)] } }
 }

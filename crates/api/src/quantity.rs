@@ -35,7 +35,7 @@ impl Quantity {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
         let (whole, rest) = split_digits(unsigned);
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
-        let power = suffix.trim_start_matches(|letter| "eEinumkKMGTP".contains(letter));
+        let power = suffix.trim_start_matches(|ch| "eEinumkKMGTP".contains(ch));
         let (_, excess) = split_digits(power.strip_prefix(['+', '-']).unwrap_or(power));
         if text.is_empty() || !excess.is_empty() {
             return Err(BAD_FORMAT.into());
@@ -57,18 +57,18 @@ impl Quantity {
         }
     }
 
-    /// Thousandths, rounded away from zero.
+    /// Returns the amount in thousandths, rounded away from zero.
     pub fn millis(self) -> i64 {
         self.in_units_of(1_000_000)
     }
 
-    /// Whole units, such as bytes, rounded away from zero.
+    /// Returns the amount in whole units, such as bytes, rounded away from zero.
     pub fn units(self) -> i64 {
         self.in_units_of(NANO)
     }
 
-    /// How many times as much as the other this is.
-    pub fn over(self, other: Quantity) -> f64 {
+    /// Divides this amount by `other`.
+    pub fn ratio_to(self, other: Quantity) -> f64 {
         self.nanos as f64 / other.nanos as f64
     }
 
@@ -82,7 +82,7 @@ fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
-/// The suffix's notation, and its meaning as a factor and a power of ten.
+/// Returns the suffix's notation, and its value as a factor and a power of ten.
 fn read_suffix(suffix: &str) -> Option<(Notation, i128, i64)> {
     if let Some(step) = DECIMAL_SUFFIXES.iter().position(|known| *known == suffix) {
         return Some((Notation::Decimal, 1, 3 * step as i64 - 9));
@@ -94,9 +94,9 @@ fn read_suffix(suffix: &str) -> Option<(Notation, i128, i64)> {
     Some((Notation::Exponent, 1, exponent.into()))
 }
 
-/// `whole.fraction × factor × 10^exponent` in billionths, rounded up.
+/// Computes `whole.fraction × factor × 10^exponent` in billionths, rounded up.
 fn to_nanos(whole: &str, fraction: &str, factor: i128, exponent: i64) -> Option<i128> {
-    // Digits further down cannot matter beyond rounding up, and would overflow.
+    // Digits after the 18th affect only the rounding, and would overflow.
     let fraction = fraction.trim_end_matches('0');
     let kept = &fraction[..fraction.len().min(18)];
     let digits: i128 = format!("0{whole}{kept}").parse().ok()?;
@@ -113,7 +113,8 @@ fn to_nanos(whole: &str, fraction: &str, factor: i128, exponent: i64) -> Option<
 fn reduce(mut amount: i128, base: i128, limit: usize) -> (i128, usize) {
     let mut steps = 0;
     while amount % base == 0 && steps < limit {
-        (amount, steps) = (amount / base, steps + 1);
+        amount /= base;
+        steps += 1;
     }
     (amount, steps)
 }
@@ -212,7 +213,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_are_told_apart() {
+    fn each_error_has_its_own_message() {
         for (text, message) in [("", BAD_FORMAT), ("1GB", BAD_FORMAT), ("1 Gi", BAD_FORMAT)] {
             assert_eq!(Quantity::parse(text).unwrap_err(), message);
         }

@@ -1,4 +1,5 @@
-//! What an object uses of a ResourceQuota. Admission and the quota controller both go by this.
+//! Computes how much of a ResourceQuota an object uses, for both admission and the quota
+//! controller.
 //!
 //! Models pkg/quota/v1/evaluator/core.
 
@@ -9,40 +10,43 @@ use crate::kinds::{Kind, Kinds, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use crate::quantity::Quantity;
 use crate::{Time, Value, map, pod, storage};
 
-/// The kinds that are counted under their plural alone, as well as under `count/`.
-pub(crate) const PLAIN_COUNTS: &str = "configmaps persistentvolumeclaims pods replicationcontrollers \
+/// The resources whose objects are counted under their plural alone, as well as under `count/`.
+pub(crate) const LEGACY_COUNT_RESOURCES: &str = "configmaps persistentvolumeclaims pods replicationcontrollers \
     resourcequotas secrets services";
 
-const OF_CLASS: &str = ".storageclass.storage.k8s.io/";
+const STORAGE_CLASS_INFIX: &str = ".storageclass.storage.k8s.io/";
 
-/// The one kind whose objects use this resource. A resource that has none is never counted.
-pub fn user_of<'a>(resource: &str, kinds: &'a Kinds) -> Option<&'a Kind> {
-    let is_plain = PLAIN_COUNTS.split(' ').any(|plural| plural == resource);
+/// Returns the kind whose objects use this quota resource. A resource with no kind is never
+/// counted.
+pub fn kind_using<'a>(resource: &str, kinds: &'a Kinds) -> Option<&'a Kind> {
+    let is_plain = LEGACY_COUNT_RESOURCES.split(' ').any(|plural| plural == resource);
     if let Some(counted) = resource.strip_prefix("count/").or(is_plain.then_some(resource)) {
         return kinds.iter().find(|kind| kind.namespaced && kind.resource() == counted);
     }
     kinds.get(match split_class(resource) {
         (_, "requests.storage" | "persistentvolumeclaims") => PERSISTENT_VOLUME_CLAIM,
         (None, "services.loadbalancers" | "services.nodeports") => SERVICE,
-        _ => compute(resource).map(|_| POD)?,
+        _ => compute_resource(resource).map(|_| POD)?,
     })
 }
 
-/// How much of a resource an object of the kind that [uses](user_of) it takes from a quota.
-pub fn charge(quota: &Value, resource: &str, object: &Value, now: Time) -> Quantity {
-    let (spec, (class, measure)) = (&object["spec"], split_class(resource));
+/// Returns how much of a quota's resource an object uses. The object must be of the kind that
+/// [`kind_using`] returns.
+pub fn usage_of(quota: &Value, resource: &str, object: &Value, now: Time) -> Quantity {
+    let spec = &object["spec"];
+    let (class, base_resource) = split_class(resource);
     let is_of_class = class.is_none() || class == storage::class_name(object);
-    if !is_of_class || !covers(quota, object) {
+    if !is_of_class || !matches_scopes(quota, object) {
         return Quantity::default();
     }
-    let is_balanced = spec["type"] == "LoadBalancer";
-    match (measure, compute(resource)) {
+    let is_load_balancer = spec["type"] == "LoadBalancer";
+    match (base_resource, compute_resource(resource)) {
         ("requests.storage", _) => {
             Quantity::of(&spec["resources"]["requests"]["storage"]).unwrap_or_default()
         }
-        ("pods", _) | (_, Some(_)) if is_spent(object, now) => Quantity::default(),
-        (_, Some((list, name))) => pod::total(spec, list, name).unwrap_or_default(),
-        ("services.loadbalancers", _) => i64::from(is_balanced).into(),
+        ("pods", _) | (_, Some(_)) if is_exempt_pod(object, now) => Quantity::default(),
+        (_, Some((list, name))) => pod::effective_resource(spec, list, name).unwrap_or_default(),
+        ("services.loadbalancers", _) => i64::from(is_load_balancer).into(),
         ("services.nodeports", _) => {
             let ports = spec["ports"].items().iter();
             (ports.filter(|port| port["nodePort"].int() > 0).count() as i64).into()
@@ -51,51 +55,60 @@ pub fn charge(quota: &Value, resource: &str, object: &Value, now: Time) -> Quant
     }
 }
 
-/// For an amount that pods request or are limited to: its list in a container, and its name there.
-pub fn compute(resource: &str) -> Option<(&'static str, &str)> {
+/// Splits a compute resource, such as `limits.cpu`, into the container's list (`requests` or
+/// `limits`) and the name in that list. Returns `None` for any other resource.
+pub fn compute_resource(resource: &str) -> Option<(&'static str, &str)> {
     let is_native = |name: &str| matches!(name, "cpu" | "memory" | "ephemeral-storage");
-    let is_pages = |name: &str| name.starts_with("hugepages-");
+    let is_huge_pages = |name: &str| name.starts_with("hugepages-");
     match resource.split_once('.') {
         Some(("limits", name)) if is_native(name) => Some(("limits", name)),
-        Some(("requests", name)) if is_native(name) || is_pages(name) || name.contains('/') => {
+        Some(("requests", name))
+            if is_native(name) || is_huge_pages(name) || name.contains('/') =>
+        {
             Some(("requests", name))
         }
-        _ => (is_native(resource) || is_pages(resource)).then_some(("requests", resource)),
+        _ => (is_native(resource) || is_huge_pages(resource)).then_some(("requests", resource)),
     }
 }
 
-/// Whether the object is within all of the quota's scopes.
-pub fn covers(quota: &Value, object: &Value) -> bool {
+/// Whether the object matches all of the quota's scopes.
+pub fn matches_scopes(quota: &Value, object: &Value) -> bool {
     let spec = &quota["spec"];
     let exists = |scope: &Value| map! { "scopeName" => scope, "operator" => "Exists" };
-    spec["scopes"].items().iter().all(|scope| is_within(&exists(scope), object))
-        && spec["scopeSelector"]["matchExpressions"].items().iter().all(|it| is_within(it, object))
+    spec["scopes"].items().iter().all(|scope| matches_scope(&exists(scope), object))
+        && spec["scopeSelector"]["matchExpressions"]
+            .items()
+            .iter()
+            .all(|scope| matches_scope(scope, object))
 }
 
-/// `pods: 2/3`, for each resource that it limits.
-pub fn tallies(quota: &Value) -> impl Iterator<Item = String> {
+/// Formats the usage of each resource that the quota limits, as in `pods: 2/3`.
+pub fn format_usage(quota: &Value) -> impl Iterator<Item = String> {
     quota["status"]["hard"].entries().map(|(resource, hard)| {
         let used = quota["status"]["used"][resource.as_str()].as_str().unwrap_or("0");
         format!("{resource}: {used}/{}", hard.str())
     })
 }
 
-/// A pod that is stuck terminating, as on a dead node, is charged for only until then.
+/// Returns when a terminating pod's grace period ends. A pod that is stuck terminating, as on a
+/// dead node, stops counting against quota then.
 pub fn charged_until(pod: &Value) -> Option<Time> {
     let grace = pod["metadata"]["deletionGracePeriodSeconds"].int().unsigned_abs();
     Some(Time::of(&pod["metadata"]["deletionTimestamp"])? + Duration::from_secs(grace))
 }
 
-fn is_spent(pod: &Value, now: Time) -> bool {
+fn is_exempt_pod(pod: &Value, now: Time) -> bool {
     matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed")
         || charged_until(pod).is_some_and(|end| now > end)
 }
 
 fn split_class(resource: &str) -> (Option<&str>, &str) {
-    resource.split_once(OF_CLASS).map_or((None, resource), |(class, rest)| (Some(class), rest))
+    resource
+        .split_once(STORAGE_CLASS_INFIX)
+        .map_or((None, resource), |(class, rest)| (Some(class), rest))
 }
 
-fn is_within(scope: &Value, object: &Value) -> bool {
+fn matches_scope(scope: &Value, object: &Value) -> bool {
     let spec = &object["spec"];
     let selects = |class: &Value| {
         let is_listed = scope["values"].items().contains(class);
@@ -111,7 +124,7 @@ fn is_within(scope: &Value, object: &Value) -> bool {
         (POD, "BestEffort") => qos_class(spec) == "BestEffort",
         (POD, "NotBestEffort") => qos_class(spec) != "BestEffort",
         (POD, "PriorityClass") => selects(&spec["priorityClassName"]),
-        (POD, "CrossNamespacePodAffinity") => looks_across_namespaces(&spec["affinity"]),
+        (POD, "CrossNamespacePodAffinity") => has_cross_namespace_affinity(&spec["affinity"]),
         (PERSISTENT_VOLUME_CLAIM, "VolumeAttributesClass") => {
             selects(&spec["volumeAttributesClassName"])
         }
@@ -119,8 +132,9 @@ fn is_within(scope: &Value, object: &Value) -> bool {
     }
 }
 
-fn looks_across_namespaces(affinity: &Value) -> bool {
-    let lists = ["podAffinity", "podAntiAffinity"].iter().flat_map(|it| affinity[*it].entries());
+fn has_cross_namespace_affinity(affinity: &Value) -> bool {
+    let lists =
+        ["podAffinity", "podAntiAffinity"].iter().flat_map(|name| affinity[*name].entries());
     lists
         .flat_map(|(_, terms)| terms.items())
         .map(|term| term.get("podAffinityTerm").unwrap_or(term))

@@ -1,22 +1,22 @@
-//! What clients ask of the API server, and what it answers.
+//! Requests to the API server, and its responses.
 
 use crate::kinds::Kinds;
 use crate::{ApiError, Key, Object, Text, Time, Value};
 
-/// One call about one object. A body carries its own `apiVersion`, `kind`, namespace and name.
+/// A request about one object. A body carries its own `apiVersion`, `kind`, namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     Get(Key),
     Create(Value),
-    /// Replaces all but the status. A `resourceVersion` in the body must be the latest.
+    /// Replaces everything but the status. A `resourceVersion` in the body must be the latest.
     Update(Value),
-    /// Replaces the status alone, on the same condition.
+    /// Replaces only the status. A `resourceVersion` in the body must be the latest.
     UpdateStatus(Value),
     Patch(Key, Patch),
     PatchStatus(Key, Patch),
     /// Sets `spec.replicas` through the scale subresource.
     Scale(Key, i64),
-    /// Assigns a pod to a node, once.
+    /// Assigns an unscheduled pod to a node.
     Bind {
         pod: Key,
         uid: Text,
@@ -25,7 +25,7 @@ pub enum Request {
     Delete(Key, DeleteOptions),
     /// Deletes a pod, if its disruption budget allows.
     Evict(Key, DeleteOptions),
-    /// Lists every kind in a namespace, as the `items` of one object.
+    /// Lists the objects of every kind in a namespace, as the `items` of one object.
     Contents(Key),
     /// Replaces a namespace's `spec.finalizers`, which no other request can.
     Finalize(Value),
@@ -36,7 +36,8 @@ impl Request {
         matches!(self, Request::Get(_) | Request::Contents(_))
     }
 
-    /// The object addressed. The name is empty while the server has yet to generate it.
+    /// Returns the key of the object that the request is about. The name is empty if the server has
+    /// yet to generate it.
     pub fn key(&self) -> Key {
         match self {
             Request::Create(body)
@@ -57,34 +58,34 @@ impl Request {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Patch {
-    /// Kubernetes' own, which merges lists by their keys.
+    /// A strategic merge patch, which merges lists by their merge keys.
     Strategic(Value),
-    /// RFC 7386, which replaces lists.
+    /// A JSON merge patch (RFC 7386), which replaces lists.
     Merge(Value),
-    /// RFC 6902, a list of edits by path.
+    /// A JSON Patch (RFC 6902), which is a list of operations.
     Json(Value),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DeleteOptions {
-    /// `None` leaves it to the object's finalizers, then to its kind.
-    pub propagation: Option<Propagation>,
+    /// If this is `None`, the object's finalizers decide, and then the default of its kind.
+    pub propagation: Option<DeletionPropagation>,
     pub grace_seconds: Option<i64>,
-    /// Refuse if the name has since passed to another object.
+    /// A precondition: the delete fails unless the object has this UID.
     pub uid: Option<Text>,
-    /// Refuse if the object has since been written.
+    /// A precondition: the delete fails unless the object has this resource version.
     pub resource_version: Option<Text>,
 }
 
 /// What becomes of an object's dependents when it is deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Propagation {
+pub enum DeletionPropagation {
     Background,
     Foreground,
     Orphan,
 }
 
-/// The object as the request left it. For a removal, its last state.
+/// The object as the request left it, or an error. A removed object is returned in its last state.
 pub type Reply = Result<Object, ApiError>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,7 +94,7 @@ pub struct WriteOptions {
     pub field_validation: FieldValidation,
 }
 
-/// What an unknown field in a request gets.
+/// How the API server treats unknown fields in a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FieldValidation {
     Strict,
@@ -102,23 +103,24 @@ pub enum FieldValidation {
     Ignore,
 }
 
-/// A reply, with the remarks meant for a person.
+/// A reply, with the warnings and notices to show to the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Response {
     pub reply: Reply,
-    /// Kubernetes' own, which kubectl prints after `Warning: `.
+    /// Kubernetes' own warnings, which kubectl prints after `Warning: `.
     pub warnings: Vec<String>,
-    /// Ours: what in the object is not simulated.
+    /// Setpoint's notices about the parts of the object that are not simulated.
     pub notices: Vec<String>,
 }
 
-/// An object before and after one write. It is absent before its creation and after its removal.
-pub type Written = (Option<Object>, Option<Object>);
+/// An object before and after one write. The first is `None` for a creation, and the second for a
+/// removal.
+pub type ObjectChange = (Option<Object>, Option<Object>);
 
 /// Where the API server listens.
 pub const SERVER_ADDRESS: &str = "172.18.0.2:6443";
 
-/// The API server, as kubectl meets it.
+/// The API server, as kubectl sees it.
 pub trait Server {
     fn now(&self) -> Time;
 
@@ -127,24 +129,25 @@ pub trait Server {
     /// The objects of a kind, in one namespace or all, ordered by namespace and name.
     fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object>;
 
-    /// Rises with every write.
+    /// Returns the store's revision, which increases with every write.
     fn revision(&self) -> u64;
 
-    /// The writes after a revision, in order. `None` if some are no longer remembered.
-    fn writes_since(&self, revision: u64) -> Option<Vec<Written>>;
+    /// Returns the writes after a revision, in order, or `None` if some are no longer kept.
+    fn writes_since(&self, revision: u64) -> Option<Vec<ObjectChange>>;
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response;
 
-    /// Whether it refuses every connection.
+    /// Whether the server refuses every connection.
     fn is_down(&self) -> bool {
         false
     }
 
-    /// A watch waits for the next write to these objects, so a routine one must really be made.
-    fn keep_watching(&mut self, _covers: &dyn Fn(&Object) -> bool) {}
+    /// Tells the server that a watch is waiting on the matching objects. Routine writes to them,
+    /// such as Lease renewals, must then really be made and not only computed.
+    fn keep_watching(&mut self, _is_watched: &dyn Fn(&Object) -> bool) {}
 
-    /// `None` if the server has no nodes behind it.
-    fn containers(&mut self) -> Option<&mut dyn crate::Containers> {
+    /// Returns access to logs and exec, or `None` if the server has no nodes.
+    fn containers(&mut self) -> Option<&mut dyn crate::ContainerStreams> {
         None
     }
 }

@@ -1,5 +1,5 @@
-//! The templates that a workload has had. A Deployment keeps each in a ReplicaSet, and a
-//! StatefulSet or a DaemonSet in a ControllerRevision.
+//! A workload's revisions: the pod templates that it has had. A Deployment keeps each in a
+//! ReplicaSet, and a StatefulSet or a DaemonSet keeps each in a ControllerRevision.
 
 use crate::kinds::{CONTROLLER_REVISION, DEPLOYMENT, REPLICA_SET};
 use crate::patch::LAST_APPLIED;
@@ -10,11 +10,11 @@ pub const TEMPLATE_HASH: &str = "pod-template-hash";
 /// The label that says which ControllerRevision a pod was made from.
 pub const REVISION_HASH: &str = "controller-revision-hash";
 
-pub const NUMBER: &str = "deployment.kubernetes.io/revision";
-pub const FORMER_NUMBERS: &str = "deployment.kubernetes.io/revision-history";
-/// The Deployment's count when this set was last sized.
+pub const REVISION_ANNOTATION: &str = "deployment.kubernetes.io/revision";
+pub const REVISION_HISTORY_ANNOTATION: &str = "deployment.kubernetes.io/revision-history";
+/// The annotation that records the Deployment's `replicas` when the ReplicaSet was last scaled.
 pub const DESIRED_REPLICAS: &str = "deployment.kubernetes.io/desired-replicas";
-/// That count with its surge.
+/// The annotation that records the Deployment's `replicas` plus `maxSurge` at that time.
 pub const MAX_REPLICAS: &str = "deployment.kubernetes.io/max-replicas";
 
 /// The kind in which a workload keeps its revisions.
@@ -22,22 +22,25 @@ pub fn kind_for(workload: &Object) -> &'static str {
     if workload.kind() == DEPLOYMENT { REPLICA_SET } else { CONTROLLER_REVISION }
 }
 
-/// 0 if it has none yet.
+/// Returns the revision number, or 0 if the object has none yet.
 pub fn number(revision: &Object) -> i64 {
     match revision.kind() {
         CONTROLLER_REVISION => revision["revision"].int(),
-        _ => revision.annotation(NUMBER).and_then(|it| it.parse::<i32>().ok()).map_or(0, i64::from),
+        _ => revision
+            .annotation(REVISION_ANNOTATION)
+            .and_then(|text| text.parse::<i32>().ok())
+            .map_or(0, i64::from),
     }
 }
 
-/// The template of a workload or of a revision, without what a controller has added to it.
-pub fn template(holder: &Value) -> Value {
-    if holder["kind"] == CONTROLLER_REVISION {
-        return holder["data"]["spec"]["template"].clone().with("$patch", Value::Null);
+/// Returns the pod template of a workload or a revision, without what a controller added to it.
+pub fn template(object: &Value) -> Value {
+    if object["kind"] == CONTROLLER_REVISION {
+        return object["data"]["spec"]["template"].clone().with("$patch", Value::Null);
     }
-    let mut template = holder["spec"]["template"].clone();
+    let mut template = object["spec"]["template"].clone();
     let is_hashed = !template["metadata"]["labels"][TEMPLATE_HASH].is_null();
-    if is_hashed && [DEPLOYMENT, REPLICA_SET].contains(&holder["kind"].str()) {
+    if is_hashed && [DEPLOYMENT, REPLICA_SET].contains(&object["kind"].str()) {
         template["metadata"]["labels"].remove(TEMPLATE_HASH);
     }
     template
@@ -45,5 +48,12 @@ pub fn template(holder: &Value) -> Value {
 
 /// Whether this annotation is copied between a Deployment and its ReplicaSets.
 pub fn is_shared_annotation(name: &str) -> bool {
-    ![LAST_APPLIED, NUMBER, FORMER_NUMBERS, DESIRED_REPLICAS, MAX_REPLICAS].contains(&name)
+    ![
+        LAST_APPLIED,
+        REVISION_ANNOTATION,
+        REVISION_HISTORY_ANNOTATION,
+        DESIRED_REPLICAS,
+        MAX_REPLICAS,
+    ]
+    .contains(&name)
 }

@@ -1,24 +1,24 @@
-//! How large a value is, found without printing it. Values share their parts, so one that is
-//! cheap to hold can be far too large to print.
+//! Estimates a value's size without printing it. Values share their parts, so one that is cheap to
+//! hold can be far too large to print.
 
 use crate::{ListDiff, Text, Value};
 
 const PUNCTUATION: u64 = 3;
 
-/// About the length of its compact JSON.
+/// Estimates the length of the value's compact JSON.
 pub fn compact(value: &Value) -> u64 {
     bytes(value, 0, 0)
 }
 
-/// About the length of its JSON as kubectl prints it.
+/// Estimates the length of the value's JSON as kubectl prints it.
 pub fn pretty(value: &Value) -> u64 {
     bytes(value, 0, 4)
 }
 
-/// By how much [`compact`] differs between two values. What they share is passed over.
+/// Returns the difference in [`compact`] size from `old` to `new`, skipping the parts they share.
 pub fn growth(old: &Value, new: &Value) -> i64 {
     let total = |list: &Value, positions: Vec<usize>| {
-        positions.into_iter().map(|at| compact(&list[at])).sum::<u64>().cast_signed()
+        positions.into_iter().map(|index| compact(&list[index])).sum::<u64>().cast_signed()
     };
     match (old, new) {
         _ if old == new => 0,
@@ -26,18 +26,18 @@ pub fn growth(old: &Value, new: &Value) -> i64 {
             growth(&old[0], &new[0])
         }
         (Value::List(_), Value::List(_)) => {
-            let ListDiff { gone, fresh } = ListDiff::between(old, new);
-            total(new, fresh) - total(old, gone)
+            let diff = ListDiff::between(old, new);
+            total(new, diff.added) - total(old, diff.removed)
         }
         (Value::Map(_), Value::Map(_)) => {
             let entry =
                 |key: &Text, value| (key.len() as u64 + PUNCTUATION + compact(value)).cast_signed();
-            let gone = old.entries().filter(|(key, _)| new.get(key).is_none());
+            let removed = old.entries().filter(|(key, _)| new.get(key).is_none());
             let change = |(key, value): (&Text, _)| {
                 old.get(key).map_or_else(|| entry(key, value), |before| growth(before, value))
             };
             new.entries().map(change).sum::<i64>()
-                - gone.map(|(key, value)| entry(key, value)).sum::<i64>()
+                - removed.map(|(key, value)| entry(key, value)).sum::<i64>()
         }
         _ => compact(new).cast_signed() - compact(old).cast_signed(),
     }

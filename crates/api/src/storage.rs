@@ -1,18 +1,19 @@
-//! Questions that many components ask of volumes, claims and their classes.
+//! Helpers for reading PersistentVolumes, their claims and StorageClasses, shared by several
+//! components.
 
 use crate::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
 use crate::{Key, Object, Text, Value};
 
 /// The one provisioner that runs in this cluster.
 pub const PROVISIONER: &str = "setpoint.local/disk";
-/// Marks a class whose volumes are all made by hand.
+/// The provisioner of a class whose volumes are all created by hand.
 pub const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
 pub const CLAIM_PROTECTION: &str = "kubernetes.io/pvc-protection";
 pub const VOLUME_PROTECTION: &str = "kubernetes.io/pv-protection";
 
-/// On a claim: this provisioner is asked for a volume.
-pub const ASKED_PROVISIONER: &str = "volume.kubernetes.io/storage-provisioner";
-const OLD_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+/// The annotation on a claim that names the provisioner which should create its volume.
+pub const PROVISIONER_ANNOTATION: &str = "volume.kubernetes.io/storage-provisioner";
+const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// The claims that a pod mounts.
 pub fn claims_of(pod: &Object) -> impl Iterator<Item = Key> {
@@ -26,10 +27,10 @@ pub fn volume_of(claim: &Value) -> Option<Key> {
     Some(Key::new(PERSISTENT_VOLUME, "", claim["spec"]["volumeName"].as_str()?))
 }
 
-/// The claim has asked this cluster's provisioner for a volume, and has none yet.
-pub fn is_asking(claim: &Object) -> bool {
+/// Whether the claim is waiting for this cluster's provisioner to create its volume.
+pub fn needs_provisioning(claim: &Object) -> bool {
     claim.kind() == PERSISTENT_VOLUME_CLAIM
-        && claim.annotation(ASKED_PROVISIONER) == Some(PROVISIONER)
+        && claim.annotation(PROVISIONER_ANNOTATION) == Some(PROVISIONER)
         && volume_of(claim).is_none()
         && !claim.is_deleting()
 }
@@ -40,9 +41,10 @@ pub fn claim_of(volume: &Value) -> Option<Key> {
     Some(Key::new(PERSISTENT_VOLUME_CLAIM, claim["namespace"].str(), claim["name"].str()))
 }
 
-/// Of a claim or a volume. The empty name asks for no class, and `None` for the default one.
+/// Returns the storage class of a claim or a volume. The empty name asks for no class, and `None`
+/// asks for the default one.
 pub fn class_name(object: &Value) -> Option<&str> {
-    let annotation = object["metadata"]["annotations"][OLD_CLASS_ANNOTATION].as_str();
+    let annotation = object["metadata"]["annotations"][BETA_CLASS_ANNOTATION].as_str();
     annotation.or(object["spec"]["storageClassName"].as_str())
 }
 
@@ -54,7 +56,7 @@ pub fn is_default_class(class: &Object) -> bool {
     class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true")
 }
 
-/// `RWO,ROX`
+/// Abbreviates a list of access modes, as in `RWO,ROX`.
 pub fn short_modes(modes: &Value) -> String {
     let names = [
         ("ReadWriteOnce", "RWO"),
@@ -66,15 +68,16 @@ pub fn short_modes(modes: &Value) -> String {
     Vec::from_iter(held.map(|(_, short)| *short)).join(",")
 }
 
-/// The capacity and access modes that a claim has been given. Both are blank until it names a volume.
-pub fn granted(claim: &Value) -> [String; 2] {
+/// Returns the capacity and access modes in a claim's status, formatted. Both are blank until the
+/// claim names a volume.
+pub fn capacity_and_modes(claim: &Value) -> [String; 2] {
     let status = &claim["status"];
     let capacity = status["capacity"]["storage"].as_str().unwrap_or("0");
     volume_of(claim)
         .map_or_else(Default::default, |_| [capacity.into(), short_modes(&status["accessModes"])])
 }
 
-/// The fields of a volume's spec that say where its storage is. A valid one has exactly one.
+/// Iterates over the volume sources in a PersistentVolume's spec. A valid one has exactly one.
 pub fn sources(spec: &Value) -> impl Iterator<Item = (&Text, &Value)> {
     spec.entries().filter(|(name, value)| {
         matches!(value, Value::Map(_))

@@ -6,23 +6,26 @@ use crate::{Time, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
-    pub columns: Vec<Column>,
-    /// A cell for each column, wide ones included.
+    pub columns: Vec<TableColumn>,
+    /// Each row has a cell for every column, including the wide ones.
     pub rows: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Column {
-    /// In capitals, as printed.
+pub struct TableColumn {
+    /// The heading in capitals, as it is printed.
     pub name: String,
-    /// Shown only by `-o wide`.
+    /// Whether the column is shown only by `-o wide`.
     pub wide: bool,
 }
 
-/// Two or three significant figures: `119s`, `2m30s`, `10m`. Models `HumanDuration`.
-pub fn age(span: Duration) -> String {
-    let seconds = span.as_secs();
-    let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86_400);
+/// Formats a duration to two or three significant figures: `119s`, `2m30s`, `10m`. Models
+/// `HumanDuration`.
+pub fn age(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    let minutes = seconds / 60;
+    let hours = seconds / 3600;
+    let days = seconds / 86_400;
     let (major, minor) = match () {
         () if minutes < 2 => ((seconds, 's'), None),
         () if minutes < 10 => ((minutes, 'm'), Some((seconds % 60, 's'))),
@@ -43,22 +46,22 @@ pub fn since(timestamp: &Value, now: Time) -> String {
     Time::of(timestamp).map_or_else(|| "<unknown>".into(), |then| age(now - then))
 }
 
-/// A cell that says so when it is empty.
-pub(crate) fn or(text: &str, if_empty: &str) -> String {
+/// Returns `text`, or the placeholder `if_empty` if the text is empty.
+pub(crate) fn or_placeholder(text: &str, if_empty: &str) -> String {
     if text.is_empty() { if_empty } else { text }.into()
 }
 
 pub(crate) fn or_none(text: &str) -> String {
-    or(text, "<none>")
+    or_placeholder(text, "<none>")
 }
 
-/// One string field of each item of a list, between commas.
-pub(crate) fn each(list: &Value, field: &str) -> String {
+/// Joins one string field of each item of a list, with commas.
+pub(crate) fn join_field(list: &Value, field: &str) -> String {
     list.items().iter().map(|item| item[field].str()).collect::<Vec<_>>().join(",")
 }
 
-/// The first three, and how many more there are.
-pub fn first_few(items: &[String]) -> String {
+/// Joins the first three items with commas, and says how many more there are.
+pub fn join_with_more(items: &[String]) -> String {
     match items.split_at_checked(3) {
         Some((few, more @ [_, ..])) => format!("{} + {} more...", few.join(","), more.len()),
         _ => items.join(","),
@@ -79,7 +82,7 @@ mod tests {
     #[test]
     fn a_long_list_is_cut_after_three() {
         let items = ["a", "b", "c", "d"].map(String::from);
-        assert_eq!(first_few(&items[..3]), "a,b,c");
-        assert_eq!(first_few(&items), "a,b,c + 1 more...");
+        assert_eq!(join_with_more(&items[..3]), "a,b,c");
+        assert_eq!(join_with_more(&items), "a,b,c + 1 more...");
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::Value;
 
-const DAY_SECONDS: i64 = 86_400;
+const SECONDS_PER_DAY: i64 = 86_400;
 const DAY_ZERO: i64 = day_number(2026, 1, 1);
 
 /// Milliseconds since the cluster began, at 2026-01-01T00:00:00Z.
@@ -29,30 +29,30 @@ impl Time {
         let number = |from: usize, to: usize| text.get(from..to)?.parse::<i64>().ok();
         let days = day_number(number(0, 4)?, number(5, 7)?, number(8, 10)?) - DAY_ZERO;
         let seconds = number(11, 13)? * 3600 + number(14, 16)? * 60 + number(17, 19)?;
-        Some(Time((days * DAY_SECONDS + seconds) * 1000))
+        Some(Time((days * SECONDS_PER_DAY + seconds) * 1000))
     }
 
     /// The year, month and day.
     pub fn date(self) -> (i64, i64, i64) {
-        let day = DAY_ZERO + self.0.div_euclid(DAY_SECONDS * 1000);
+        let day = DAY_ZERO + self.0.div_euclid(SECONDS_PER_DAY * 1000);
         let estimate = day * 400 / 146_097 + 1;
         let year = estimate - i64::from(day < day_number(estimate, 1, 1));
         let month = (1..=12).rfind(|month| day_number(year, *month, 1) <= day).unwrap_or(1);
         (year, month, day - day_number(year, month, 1) + 1)
     }
 
-    /// From 0 for Sunday. The cluster begins on a Thursday.
+    /// Returns the day of the week, where 0 is Sunday. The cluster starts on a Thursday.
     pub fn weekday(self) -> i64 {
-        (self.0.div_euclid(DAY_SECONDS * 1000) + 4).rem_euclid(7)
+        (self.0.div_euclid(SECONDS_PER_DAY * 1000) + 4).rem_euclid(7)
     }
 
     pub fn unix_seconds(self) -> i64 {
-        (DAY_ZERO - day_number(1970, 1, 1)) * DAY_SECONDS + self.0.div_euclid(1000)
+        (DAY_ZERO - day_number(1970, 1, 1)) * SECONDS_PER_DAY + self.0.div_euclid(1000)
     }
 
     /// The hour, minute and second.
     pub fn time_of_day(self) -> (i64, i64, i64) {
-        let seconds = self.0.div_euclid(1000).rem_euclid(DAY_SECONDS);
+        let seconds = self.0.div_euclid(1000).rem_euclid(SECONDS_PER_DAY);
         (seconds / 3600, seconds / 60 % 60, seconds % 60)
     }
 }
@@ -63,16 +63,18 @@ const fn day_number(year: i64, month: i64, day: i64) -> i64 {
     year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 1
 }
 
-/// The timestamp field. Like Kubernetes', it keeps whole seconds only.
+/// Formats a timestamp field. As in Kubernetes, it keeps only whole seconds.
 impl From<Time> for Value {
     fn from(time: Time) -> Value {
-        let ((year, month, day), (hour, minute, second)) = (time.date(), time.time_of_day());
-        // Every write makes a few, and padded formatting is slow.
+        let (year, month, day) = time.date();
+        let (hour, minute, second) = time.time_of_day();
+        // Every write formats a few timestamps, and `format!` with padding is slow.
         let mut text = if year < 1000 { format!("{year:04}") } else { year.to_string() };
         text.reserve_exact(16);
-        for (mark, number) in [('-', month), ('-', day), ('T', hour), (':', minute), (':', second)]
+        for (separator, number) in
+            [('-', month), ('-', day), ('T', hour), (':', minute), (':', second)]
         {
-            text.push(mark);
+            text.push(separator);
             text.push(char::from(b'0' + (number / 10) as u8));
             text.push(char::from(b'0' + (number % 10) as u8));
         }
@@ -84,15 +86,15 @@ impl From<Time> for Value {
 impl Add<Duration> for Time {
     type Output = Time;
 
-    fn add(self, span: Duration) -> Time {
+    fn add(self, duration: Duration) -> Time {
         // `as_millis` multiplies in 128 bits, which WebAssembly does slowly.
-        const LONGEST_SECONDS: u64 = 1 << 52;
-        let whole = span.as_secs().min(LONGEST_SECONDS).cast_signed() * 1000;
-        Time(self.0.saturating_add(whole + i64::from(span.subsec_millis())))
+        const MAX_SECONDS: u64 = 1 << 52;
+        let whole = duration.as_secs().min(MAX_SECONDS).cast_signed() * 1000;
+        Time(self.0.saturating_add(whole + i64::from(duration.subsec_millis())))
     }
 }
 
-/// How long after `earlier` this is, or zero if it is not.
+/// Returns the time elapsed since `earlier`, or zero if `earlier` is later.
 impl Sub for Time {
     type Output = Duration;
 
@@ -116,7 +118,7 @@ mod tests {
             assert_eq!(Value::from(Time::of(&text.into()).unwrap()), text);
         }
         for day in -1500..1500 {
-            let time = Time::from_millis(day * DAY_SECONDS * 1000);
+            let time = Time::from_millis(day * SECONDS_PER_DAY * 1000);
             assert_eq!(Time::of(&time.into()), Some(time));
         }
     }

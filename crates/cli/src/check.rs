@@ -43,13 +43,16 @@ pub fn run(mut run: Run, arguments: Arguments) -> io::Result<u8> {
         plan.hazards = hazards;
     }
     for goal in &goals {
-        let refuse =
+        let to_error =
             |reason| io::Error::other(format!("--goal {}: {reason}", setpoint::quote(goal)));
-        plan.add_goal(goal, goal).map_err(refuse)?;
+        plan.add_goal(goal, goal).map_err(to_error)?;
     }
     let source = disk::read_text(&script)?;
-    if let Some(failed) = run.execute(&disk::read_text(&setup)?).iter().find(|it| it.status != 0) {
-        let (file, command) = (setup.display(), failed.command.lines().next().unwrap_or_default());
+    if let Some(failed) =
+        run.execute(&disk::read_text(&setup)?).iter().find(|outcome| outcome.status != 0)
+    {
+        let file = setup.display();
+        let command = failed.command.lines().next().unwrap_or_default();
         return Err(io::Error::other(format!(
             "{file}: `{command}` failed: {}",
             failed.stderr.trim_end()
@@ -58,15 +61,16 @@ pub fn run(mut run: Run, arguments: Arguments) -> io::Result<u8> {
     let file = script.file_name().unwrap_or_default().to_string_lossy();
     let mut check = Check::new(&run, &file, &source, &plan).map_err(io::Error::other)?;
     check.proceed(&mut || false);
-    let Some(found) = check.counterexample() else {
+    let Some(counterexample) = check.counterexample() else {
         let plural = if histories == 1 { "history" } else { "histories" };
         writeln!(io::stdout(), "{file} survived {histories} {plural}.")?;
         return Ok(0);
     };
     let number = check.progress().survived + 1;
-    writeln!(io::stdout(), "History {number} breaks {file}. At its shortest:\n\n{found}")?;
+    writeln!(io::stdout(), "History {number} breaks {file}. At its shortest:\n\n{counterexample}")?;
     if let Some(path) = save {
-        fs::write(&path, found.run.to_script()).map_err(|error| disk::error_at(&path, &error))?;
+        fs::write(&path, counterexample.run.to_script())
+            .map_err(|error| disk::with_path(&path, &error))?;
     }
     Ok(1)
 }

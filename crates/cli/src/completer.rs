@@ -1,9 +1,9 @@
-//! The Tab key at the prompt.
+//! Tab completion at the interactive prompt.
 
 use rustyline::{Context, Helper, completion, highlight, hint, validate};
 use setpoint::Run;
 
-/// Holds the run as it was when the prompt was shown.
+/// Completes commands against a copy of the run, taken when the prompt was shown.
 pub struct Completer(pub Run);
 
 impl completion::Completer for Completer {
@@ -12,13 +12,17 @@ impl completion::Completer for Completer {
     fn complete(
         &self,
         line: &str,
-        at: usize,
+        cursor: usize,
         _: &Context,
     ) -> rustyline::Result<(usize, Vec<String>)> {
-        let found = self.0.complete(&line[..at]);
+        let completions = self.0.complete(&line[..cursor]);
         Ok((
-            found.start,
-            if found.candidates.len() == 1 { vec![found.common()] } else { found.candidates },
+            completions.start,
+            if completions.candidates.len() == 1 {
+                vec![completions.common()]
+            } else {
+                completions.candidates
+            },
         ))
     }
 }

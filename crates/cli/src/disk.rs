@@ -1,4 +1,4 @@
-//! Reading real files.
+//! Reads files from the real file system, with a size limit.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
@@ -6,8 +6,8 @@ use std::path::Path;
 
 use setpoint::SavedRun;
 
-const LIMIT_MIB: u64 = 32;
-pub const LIMIT_BYTES: u64 = LIMIT_MIB << 20;
+const MAX_INPUT_MIB: u64 = 32;
+pub const MAX_INPUT_BYTES: u64 = MAX_INPUT_MIB << 20;
 
 /// The real file system, as seen from where the program was started.
 pub struct WorkingDirectory;
@@ -17,30 +17,31 @@ impl setpoint::Disk for WorkingDirectory {
         match File::open(path).and_then(read_bounded) {
             Ok(bytes) => Ok(Some(bytes)),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(reason(&error)),
+            Err(error) => Err(error_message(&error)),
         }
     }
 
     fn list(&self, path: &str) -> Option<Vec<String>> {
-        // A link to a folder does not count as one, so no loop of links is ever followed.
+        // A symlink to a directory is listed as a file, so a symlink loop is never followed.
         let name = |entry: fs::DirEntry| {
-            let slash = if entry.file_type().is_ok_and(|it| it.is_dir()) { "/" } else { "" };
+            let slash =
+                if entry.file_type().is_ok_and(|file_type| file_type.is_dir()) { "/" } else { "" };
             format!("{}{slash}", entry.file_name().to_string_lossy())
         };
         Some(fs::read_dir(path).ok()?.flatten().map(name).collect())
     }
 }
 
-/// The text of a file, or for `-` of standard input. An error names the file.
+/// Reads a file as text, or standard input if the path is `-`. An error names the file.
 pub fn read_text(path: &Path) -> io::Result<String> {
     read_with(path, |source| read_bounded(source))
 }
 
-/// As [`read_text`], but what begins as a saved run may have any size.
+/// Like [`read_text`], but the size limit does not apply to a file that starts like a saved run.
 pub fn read_saved_run(path: &Path) -> io::Result<String> {
     read_with(path, |source| {
         let mut bytes = Vec::new();
-        source.take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
+        source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
         if check_size(&bytes).is_err() && SavedRun::is_file(&String::from_utf8_lossy(&bytes)) {
             source.read_to_end(&mut bytes)?;
         } else {
@@ -56,34 +57,35 @@ fn read_with(path: &Path, read: fn(&mut dyn Read) -> io::Result<Vec<u8>>) -> io:
     } else {
         File::open(path).and_then(|mut file| read(&mut file))
     };
-    let text = bytes.map_err(|error| reason(&error)).and_then(|bytes| setpoint::decode(&bytes));
+    let text =
+        bytes.map_err(|error| error_message(&error)).and_then(|bytes| setpoint::decode(&bytes));
     text.map_err(|reason| io::Error::other(format!("{}: {reason}", path.display())))
 }
 
-/// Reads to the end, unless that is too far off, as an endless pipe's is.
+/// Reads to the end, and fails past the size limit so that an endless pipe cannot exhaust memory.
 pub fn read_bounded(source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(LIMIT_BYTES + 1).read_to_end(&mut bytes)?;
+    source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
     check_size(&bytes)?;
     Ok(bytes)
 }
 
 pub fn check_size(bytes: &[u8]) -> io::Result<()> {
-    if bytes.len() as u64 > LIMIT_BYTES {
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
         return Err(io::Error::other(format!(
-            "the input is larger than the limit of {LIMIT_MIB} MiB"
+            "the input is larger than the limit of {MAX_INPUT_MIB} MiB"
         )));
     }
     Ok(())
 }
 
-/// The system's words for an error, without its number.
-pub fn reason(error: &io::Error) -> String {
+/// Returns the error's message without the " (os error N)" suffix.
+pub fn error_message(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_owned()
 }
 
-/// The error, with the file that it is about.
-pub fn error_at(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::other(format!("{}: {}", path.display(), reason(error)))
+/// Prefixes the error's message with the path.
+pub fn with_path(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("{}: {}", path.display(), error_message(error)))
 }

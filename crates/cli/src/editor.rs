@@ -1,4 +1,4 @@
-//! The person's own editor, for `kubectl edit`.
+//! Runs the user's text editor for `kubectl edit`.
 
 use std::io::{self, Write};
 use std::process::Command;
@@ -8,24 +8,27 @@ use setpoint::Draft;
 
 use crate::disk;
 
-const VARIABLES: [&str; 2] = ["KUBE_EDITOR", "EDITOR"];
-const FALLBACK: &str = if cfg!(windows) { "notepad" } else { "vi" };
+const EDITOR_VARIABLES: [&str; 2] = ["KUBE_EDITOR", "EDITOR"];
+const DEFAULT_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
-/// The text as the editor left it. `None`, with a message, if the editor could not be used.
+/// Returns the edited text. If the editor fails, prints an error and returns `None`.
 pub fn edit(draft: &Draft) -> Option<String> {
-    let chosen = VARIABLES.iter().filter_map(|name| env::var(name).ok());
-    let editor = chosen.into_iter().find(|it| !it.trim().is_empty()).unwrap_or(FALLBACK.into());
+    let configured = EDITOR_VARIABLES.iter().filter_map(|name| env::var(name).ok());
+    let editor = configured
+        .into_iter()
+        .find(|value| !value.trim().is_empty())
+        .unwrap_or(DEFAULT_EDITOR.into());
     for hint in &draft.hints {
         _ = writeln!(io::stderr(), "note: line {}: {}", hint.line, hint.text);
     }
-    let complain = |error: &io::Error| {
+    let print_error = |error: &io::Error| {
         _ = writeln!(
             io::stderr(),
             "setpoint: the editor `{editor}` failed: {}",
-            disk::reason(error)
+            disk::error_message(error)
         );
     };
-    launch(&editor, &draft.text).inspect_err(complain).ok()
+    launch(&editor, &draft.text).inspect_err(print_error).ok()
 }
 
 fn launch(editor: &str, text: &str) -> io::Result<String> {

@@ -1,4 +1,4 @@
-//! `setpoint lesson`: writing and proving lessons.
+//! `setpoint lesson`: creates, tests and lists lessons.
 
 use std::fs;
 use std::io::{self, Write};
@@ -43,9 +43,9 @@ pub enum Command {
     },
 }
 
-/// How hard each lesson is tested.
+/// How thoroughly each lesson is tested.
 #[derive(Clone, Copy)]
-struct Effort {
+struct TestOptions {
     first_seed: u32,
     seeds: u32,
     histories: u32,
@@ -56,7 +56,7 @@ pub fn run(command: Command, seed: u32) -> io::Result<u8> {
     match command {
         Command::New { name } => scaffold(&name),
         Command::Test { seeds, histories, wanderers, paths } => {
-            test(&paths, Effort { first_seed: seed, seeds, histories, wanderers })
+            test(&paths, TestOptions { first_seed: seed, seeds, histories, wanderers })
         }
         Command::Catalogue { folder } => catalogue(&folder),
     }
@@ -69,7 +69,7 @@ fn scaffold(path: &Path) -> io::Result<u8> {
     let path = path.with_extension("md");
     fs::File::create_new(&path)
         .and_then(|mut file| file.write_all(lesson::template(name).as_bytes()))
-        .map_err(|error| disk::error_at(&path, &error))?;
+        .map_err(|error| disk::with_path(&path, &error))?;
     let path = path.display().to_string();
     writeln!(
         io::stdout(),
@@ -79,71 +79,75 @@ fn scaffold(path: &Path) -> io::Result<u8> {
     Ok(0)
 }
 
-fn test(paths: &[PathBuf], effort: Effort) -> io::Result<u8> {
+fn test(paths: &[PathBuf], options: TestOptions) -> io::Result<u8> {
     let mut files = Vec::new();
     for path in paths {
-        files.extend(if path.is_dir() { markdown_in(path)? } else { vec![path.clone()] });
+        files.extend(if path.is_dir() { markdown_files(path)? } else { vec![path.clone()] });
     }
     let mut failures = 0;
     for file in &files {
-        let complaints = match disk::read_text(file) {
+        let messages = match disk::read_text(file) {
             Err(error) => vec![error.to_string()],
-            Ok(text) if is_glossary(file) => placed(file, Glossary::parse(&text).err(), ""),
-            Ok(text) => prove(file, &text, effort),
+            Ok(text) if is_glossary(file) => format_errors(file, Glossary::parse(&text).err(), ""),
+            Ok(text) => test_lesson(file, &text, options),
         };
-        complaints.iter().try_for_each(|complaint| writeln!(io::stderr(), "{complaint}"))?;
-        let verdict = if complaints.is_empty() { "ok" } else { "FAILED" };
+        messages.iter().try_for_each(|message| writeln!(io::stderr(), "{message}"))?;
+        let verdict = if messages.is_empty() { "ok" } else { "FAILED" };
         writeln!(io::stdout(), "{verdict:6} {}", file.display())?;
-        failures += usize::from(!complaints.is_empty());
+        failures += usize::from(!messages.is_empty());
     }
     writeln!(io::stdout(), "{} passed, {failures} failed", files.len() - failures)?;
     Ok(u8::from(failures > 0))
 }
 
-fn prove(file: &Path, text: &str, effort: Effort) -> Vec<String> {
+fn test_lesson(file: &Path, text: &str, options: TestOptions) -> Vec<String> {
     let lesson = match parse(file, text) {
         Ok(lesson) => lesson,
-        Err(errors) => return placed(file, Some(errors), ""),
+        Err(errors) => return format_errors(file, Some(errors), ""),
     };
-    let seeds = |count: u32| (0..count).map(|offset| effort.first_seed.wrapping_add(offset));
-    // One seed's complaints are enough: the next would mostly repeat them.
-    let failure = seeds(effort.seeds).find_map(|seed| {
+    let seeds = |count: u32| (0..count).map(|offset| options.first_seed.wrapping_add(offset));
+    // Stop at the first seed that fails, since later seeds would mostly repeat its errors.
+    let failure = seeds(options.seeds).find_map(|seed| {
         let errors = Some(lesson::test(&lesson, seed)).filter(|errors| !errors.is_empty())?;
         let pace = if seed.is_multiple_of(2) { ", slow learner" } else { "" };
-        Some(placed(file, Some(errors), &format!("(seed {seed}{pace}) ")))
+        Some(format_errors(file, Some(errors), &format!("(seed {seed}{pace}) ")))
     });
     let wanderers = || {
-        seeds(effort.wanderers).find_map(|seed| {
+        seeds(options.wanderers).find_map(|seed| {
             let error = lesson::wander(&lesson, seed)?;
-            Some(placed(file, Some(vec![error]), &format!("(seed {seed}, wanderer) ")))
+            Some(format_errors(file, Some(vec![error]), &format!("(seed {seed}, wanderer) ")))
         })
     };
-    let trials = || placed(file, Some(lesson.test_trials(effort.first_seed, effort.histories)), "");
-    let complaints = failure.or_else(wanderers).unwrap_or_else(trials);
-    [placed(file, broken_links(file, &lesson), ""), complaints].concat()
+    let trials =
+        || format_errors(file, Some(lesson.test_trials(options.first_seed, options.histories)), "");
+    let messages = failure.or_else(wanderers).unwrap_or_else(trials);
+    [format_errors(file, broken_links(file, &lesson), ""), messages].concat()
 }
 
-/// `None` unless the lesson is part of a course, which a glossary beside it shows.
+/// Checks the lesson's links. Returns `None` if there is no glossary beside the file, which means
+/// that the lesson is not part of a course.
 fn broken_links(file: &Path, lesson: &Lesson) -> Option<Vec<Error>> {
     let glossary = Glossary::parse(&disk::read_text(&file.with_file_name(GLOSSARY)).ok()?).ok()?;
-    let neighbours = markdown_in(&file.with_file_name(".")).ok()?;
-    let lessons = neighbours.iter().filter_map(|it| parse(it, &disk::read_text(it).ok()?).ok());
+    let neighbours = markdown_files(&file.with_file_name(".")).ok()?;
+    let lessons =
+        neighbours.iter().filter_map(|path| parse(path, &disk::read_text(path).ok()?).ok());
     Some(lesson.broken_links(&glossary, &Catalogue::of(&Vec::from_iter(lessons))))
 }
 
 fn catalogue(folder: &Path) -> io::Result<u8> {
-    let (mut lessons, mut complaints) = (Vec::new(), Vec::new());
-    for file in markdown_in(folder)?.iter().filter(|file| !is_glossary(file)) {
+    let mut lessons = Vec::new();
+    let mut messages = Vec::new();
+    for file in markdown_files(folder)?.iter().filter(|file| !is_glossary(file)) {
         match parse(file, &disk::read_text(file)?) {
             Ok(lesson) => lessons.push(lesson),
-            Err(errors) => complaints.extend(placed(file, Some(errors), "")),
+            Err(errors) => messages.extend(format_errors(file, Some(errors), "")),
         }
     }
-    match complaints.is_empty() {
+    match messages.is_empty() {
         true => writeln!(io::stdout(), "{}", Catalogue::of(&lessons).to_json().trim_end())?,
-        false => writeln!(io::stderr(), "{}", complaints.join("\n"))?,
+        false => writeln!(io::stderr(), "{}", messages.join("\n"))?,
     }
-    Ok(u8::from(!complaints.is_empty()))
+    Ok(u8::from(!messages.is_empty()))
 }
 
 fn parse(file: &Path, text: &str) -> Result<Lesson, Vec<Error>> {
@@ -154,11 +158,13 @@ fn is_glossary(file: &Path) -> bool {
     file.ends_with(GLOSSARY)
 }
 
-/// In order of name, and without a README.
-fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|error| disk::error_at(folder, &error))?;
+/// Lists the folder's Markdown files, sorted by name and without `README.md`.
+fn markdown_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).map_err(|error| disk::with_path(folder, &error))?;
     let mut files = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
-    files.retain(|it| it.extension().is_some_and(|end| end == "md") && !it.ends_with("README.md"));
+    files.retain(|path| {
+        path.extension().is_some_and(|extension| extension == "md") && !path.ends_with("README.md")
+    });
     files.sort();
     match files.is_empty() {
         true => Err(io::Error::other(format!("{}: it holds no .md file", folder.display()))),
@@ -166,9 +172,9 @@ fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
 }
 
-/// As compilers print them, so that an editor can jump to the place.
-fn placed(file: &Path, errors: Option<Vec<Error>>, lead: &str) -> Vec<String> {
-    let place =
-        |error: Error| format!("{}:{}: {lead}{}", file.display(), error.line, error.message);
-    errors.into_iter().flatten().map(place).collect()
+/// Formats errors as `file:line: message`, as compilers do, so that an editor can jump to them.
+fn format_errors(file: &Path, errors: Option<Vec<Error>>, prefix: &str) -> Vec<String> {
+    let format_error =
+        |error: Error| format!("{}:{}: {prefix}{}", file.display(), error.line, error.message);
+    errors.into_iter().flatten().map(format_error).collect()
 }

@@ -16,12 +16,12 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use setpoint::Run;
 
-use print::{Format, Printer};
+use print::{PrintFormat, Printer};
 
-/// The exit status when the program itself cannot go on.
-const TROUBLE: u8 = 2;
-/// As after SIGPIPE.
-const PIPE_CLOSED: u8 = 141;
+/// The exit status when the program itself fails, as opposed to a command in a script.
+const EXIT_ERROR: u8 = 2;
+/// The exit status that a shell reports for a process killed by SIGPIPE.
+const EXIT_BROKEN_PIPE: u8 = 141;
 
 /// A simulated Kubernetes cluster. With no command, opens a prompt on it.
 #[derive(Parser)]
@@ -69,7 +69,7 @@ fn main() -> ExitCode {
     run.mount(disk::WorkingDirectory);
     let status = match command {
         Some(Command::Run { json, script }) => {
-            run_script(run, &script, if json { Format::Json } else { Format::Text })
+            run_script(run, &script, if json { PrintFormat::Json } else { PrintFormat::Text })
         }
         Some(Command::Open { .. }) if chosen_seed.is_some() => {
             Err(io::Error::other("--seed cannot be used with `open`: a saved run has its own"))
@@ -81,16 +81,17 @@ fn main() -> ExitCode {
         None => prompt::start(run),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
-        // A reader that has seen enough, as `head` does, needs no message. But the work was cut short.
+        // A reader such as `head` may close the pipe early. That needs no message, but the status
+        // shows that the work was cut short.
         if error.kind() == io::ErrorKind::BrokenPipe {
-            return PIPE_CLOSED;
+            return EXIT_BROKEN_PIPE;
         }
         _ = writeln!(io::stderr(), "setpoint: {error}");
-        TROUBLE
+        EXIT_ERROR
     }))
 }
 
-fn run_script(mut run: Run, path: &Path, format: Format) -> io::Result<u8> {
+fn run_script(mut run: Run, path: &Path, format: PrintFormat) -> io::Result<u8> {
     let script = disk::read_text(path)?;
     let mut printer = Printer::new(format);
     match printer.execute(&mut run, &script, None) {

@@ -1,4 +1,4 @@
-//! `setpoint open`: a saved run, or a link to one.
+//! `setpoint open`: replays a saved run from a file or a link.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -20,7 +20,7 @@ pub fn resume(source: &Path) -> io::Result<u8> {
             writeln!(io::stdout())?;
         }
     }
-    // Only now, so that the replay read no file of this machine.
+    // The disk is mounted only after the replay, so that a saved run cannot read local files.
     run.mount(disk::WorkingDirectory);
     prompt::start(run)
 }
@@ -37,7 +37,7 @@ fn replay(source: &Path) -> io::Result<Run> {
     };
     let mut replay = SavedRun::parse(&text).map_err(io::Error::other)?.replay();
     if io::stderr().is_terminal() {
-        play_showing_progress(&mut replay)?;
+        replay_with_progress(&mut replay)?;
     }
     let opened = replay.finish().map_err(io::Error::other)?;
     if let Some(departure) = opened.departure {
@@ -46,12 +46,13 @@ fn replay(source: &Path) -> io::Result<Run> {
     Ok(opened.run)
 }
 
-/// A run takes as long to open as it took to compute, which may be minutes.
-fn play_showing_progress(replay: &mut Replay) -> io::Result<()> {
+/// Replays with a progress line. A run takes as long to open as it took to compute, which may be
+/// minutes.
+fn replay_with_progress(replay: &mut Replay) -> io::Result<()> {
     let mut line = String::new();
     loop {
-        let due = Instant::now() + PROGRESS_INTERVAL;
-        if replay.proceed(&mut || Instant::now() > due).map_err(io::Error::other)? {
+        let deadline = Instant::now() + PROGRESS_INTERVAL;
+        if replay.proceed(&mut || Instant::now() > deadline).map_err(io::Error::other)? {
             return write!(io::stderr(), "\r{}\r", " ".repeat(line.len()));
         }
         line = format!("Replaying the run: {}%. Ctrl-C cancels.", replay.percent());

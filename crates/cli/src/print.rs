@@ -1,4 +1,4 @@
-//! Printing what commands did.
+//! Prints the output of commands, as text or as JSON lines.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 use setpoint::{Draft, Outcome, Run};
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum PrintFormat {
     Text,
     Json,
 }
@@ -21,13 +21,13 @@ struct JsonLine<'a> {
 }
 
 pub struct Printer {
-    format: Format,
-    /// `None` until a command has ended.
+    format: PrintFormat,
+    /// The exit status of the last command, or `None` if none has ended yet.
     last_status: Option<u8>,
 }
 
 impl Printer {
-    pub fn new(format: Format) -> Printer {
+    pub fn new(format: PrintFormat) -> Printer {
         Printer { format, last_status: None }
     }
 
@@ -38,43 +38,45 @@ impl Printer {
         script: &str,
         editor: Option<fn(&Draft) -> Option<String>>,
     ) -> io::Result<()> {
-        let mut printed = Ok(());
+        let mut write_result = Ok(());
         let print = &mut |outcome: Outcome| {
             self.last_status = Some(outcome.status);
             let result = match self.format {
-                Format::Text => print_text(&outcome.stdout, &outcome.stderr, &outcome.notices),
-                Format::Json => print_json(&outcome),
+                PrintFormat::Text => print_text(&outcome.stdout, &outcome.stderr, &outcome.notices),
+                PrintFormat::Json => print_json(&outcome),
             };
-            if printed.is_ok() {
-                printed = result;
+            if write_result.is_ok() {
+                write_result = result;
             }
         };
         match editor {
             Some(mut editor) => run.execute_with_editor(script, print, &mut editor),
             None => run.execute_each(script, print),
         }
-        printed
+        write_result
     }
 
     pub fn has_run_any(&self) -> bool {
         self.last_status.is_some()
     }
 
-    /// The last command's, as in a shell. JSON already holds every status.
+    /// Returns the last command's status, as a shell does. For JSON it is always 0, because the
+    /// output holds every status.
     pub fn exit_status(&self) -> u8 {
         match self.format {
-            Format::Text => self.last_status.unwrap_or(0),
-            Format::Json => 0,
+            PrintFormat::Text => self.last_status.unwrap_or(0),
+            PrintFormat::Json => 0,
         }
     }
 }
 
 /// Errors are printed even if standard output has been closed.
 pub fn print_text(stdout: &str, stderr: &str, notices: &[String]) -> io::Result<()> {
-    let printed = io::stdout().write_all(stdout.as_bytes()).and_then(|()| io::stdout().flush());
+    let stdout_result =
+        io::stdout().write_all(stdout.as_bytes()).and_then(|()| io::stdout().flush());
     io::stderr().write_all(stderr.as_bytes())?;
     notices.iter().try_for_each(|notice| writeln!(io::stderr(), "note: {notice}"))?;
-    printed
+    stdout_result
 }
 
 fn print_json(outcome: &Outcome) -> io::Result<()> {

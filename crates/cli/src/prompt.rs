@@ -10,7 +10,7 @@ use setpoint::Run;
 
 use crate::completer::Completer;
 use crate::disk;
-use crate::print::{Format, Printer};
+use crate::print::{PrintFormat, Printer};
 
 type LineEditor = rustyline::Editor<Completer, DefaultHistory>;
 
@@ -18,8 +18,8 @@ const WELCOME: &str = "\
 Setpoint: a simulated Kubernetes 1.34 cluster. Type `help` for commands, `exit` to leave.
 The cluster's clock keeps real time while you type. `sleep 60` and other waits skip ahead at once.";
 
-/// The longest piped command. Each of its lines costs a parse of all those before.
-const PIPED_LINES: u32 = 5000;
+/// The most lines that one piped command may have. Each new line parses the whole command again.
+const MAX_PIPED_LINES: u32 = 5000;
 
 pub fn start(run: Run) -> io::Result<u8> {
     if io::stdin().is_terminal() { interactive(run) } else { piped(run) }
@@ -28,12 +28,12 @@ pub fn start(run: Run) -> io::Result<u8> {
 fn interactive(mut run: Run) -> io::Result<u8> {
     let config = Config::builder().completion_type(CompletionType::List).build();
     let mut editor = LineEditor::with_config(config).map_err(io::Error::other)?;
-    let mut printer = Printer::new(Format::Text);
+    let mut printer = Printer::new(PrintFormat::Text);
     writeln!(io::stdout(), "{WELCOME}")?;
     loop {
         editor.set_helper(Some(Completer(run.clone())));
-        let prompted = Instant::now();
-        let text = match read_typed(&mut editor, &prompt(run.now_ms())) {
+        let prompted_at = Instant::now();
+        let text = match read_interactive(&mut editor, &prompt(run.now_ms())) {
             Ok(text) => text,
             Err(ReadlineError::Eof) => return Ok(0),
             Err(ReadlineError::Interrupted) => String::new(),
@@ -43,13 +43,14 @@ fn interactive(mut run: Run) -> io::Result<u8> {
             }
             Err(error) => return Err(io::Error::other(error)),
         };
-        if let Some(status) = leaving_status(&text, 0) {
+        if let Some(status) = parse_exit(&text, 0) {
             return Ok(status);
         }
         editor.add_history_entry(text.trim_end()).map_err(io::Error::other)?;
-        run.advance(prompted.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
+        run.advance(prompted_at.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
         printer.execute(&mut run, &text, Some(crate::editor::edit))?;
-        // The editor clears the line that it prompts on, and JSONPath output ends with no line feed.
+        // The line editor clears the line that it prompts on, so output with no final newline, such
+        // as JSONPath's, would be erased.
         let last = run.transcript().next_back().filter(|_| !text.trim().is_empty());
         if last.is_some_and(|entry| !entry.stdout.is_empty() && !entry.stdout.ends_with('\n')) {
             writeln!(io::stdout())?;
@@ -57,15 +58,16 @@ fn interactive(mut run: Run) -> io::Result<u8> {
     }
 }
 
-/// No real time passes here, so the same input always gives the same output.
+/// Runs commands from a pipe. The clock does not follow real time here, so the same input always
+/// gives the same output.
 fn piped(mut run: Run) -> io::Result<u8> {
-    let mut printer = Printer::new(Format::Text);
+    let mut printer = Printer::new(PrintFormat::Text);
     while let Some(text) = read_piped(&mut io::stdin().lock())? {
-        if let Some(status) = leaving_status(&text, printer.exit_status()) {
+        if let Some(status) = parse_exit(&text, printer.exit_status()) {
             return Ok(status);
         }
         printer.execute(&mut run, &text, None)?;
-        // The last command of a saved run does not end this script.
+        // An exit by the last command of an opened saved run must not end this script.
         if printer.has_run_any() && run.has_exited() {
             break;
         }
@@ -78,21 +80,22 @@ pub fn prompt(now_ms: u64) -> String {
     format!("{}:{:02}:{:02} $ ", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
-/// The program's exit status, if the text asks to leave. `plain` is that of a bare `exit`.
-fn leaving_status(text: &str, plain: u8) -> Option<u8> {
+/// Returns the exit status if the text is `exit`, `exit N` or `quit`. `default_status` is used when
+/// no number is given.
+fn parse_exit(text: &str, default_status: u8) -> Option<u8> {
     match Vec::from_iter(text.split_whitespace())[..] {
-        ["exit" | "quit"] => Some(plain),
+        ["exit" | "quit"] => Some(default_status),
         ["exit", status] => status.parse().ok(),
         _ => None,
     }
 }
 
-fn read_typed(editor: &mut LineEditor, prompt: &str) -> Result<String, ReadlineError> {
+fn read_interactive(editor: &mut LineEditor, prompt: &str) -> Result<String, ReadlineError> {
     let mut text = editor.readline(prompt)? + "\n";
     while !setpoint::is_complete(&text) {
         match editor.readline("> ") {
             Ok(line) => text += &(line + "\n"),
-            // The shell will say what was left open.
+            // The shell reports the unclosed quote or block.
             Err(ReadlineError::Eof) => break,
             Err(error) => return Err(error),
         }
@@ -100,12 +103,12 @@ fn read_typed(editor: &mut LineEditor, prompt: &str) -> Result<String, ReadlineE
     Ok(text)
 }
 
-/// The next command, with its continuation lines.
+/// Reads the next command, with its continuation lines. Returns `None` at the end of the input.
 fn read_piped(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let mut text = String::new();
-    for _ in 0..PIPED_LINES {
+    for _ in 0..MAX_PIPED_LINES {
         let mut line = Vec::new();
-        input.take(disk::LIMIT_BYTES + 1).read_until(b'\n', &mut line)?;
+        input.take(disk::MAX_INPUT_BYTES + 1).read_until(b'\n', &mut line)?;
         disk::check_size(&line)?;
         text += str::from_utf8(&line).map_err(|_| {
             io::Error::other("the input is not UTF-8; `setpoint run -` also reads UTF-16")
@@ -115,5 +118,7 @@ fn read_piped(input: &mut impl BufRead) -> io::Result<Option<String>> {
         }
     }
     let advice = "`setpoint run -` takes longer ones";
-    Err(io::Error::other(format!("a command is unfinished after {PIPED_LINES} lines; {advice}")))
+    Err(io::Error::other(format!(
+        "a command is unfinished after {MAX_PIPED_LINES} lines; {advice}"
+    )))
 }

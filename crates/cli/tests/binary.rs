@@ -1,4 +1,4 @@
-//! The `setpoint` program, as a user or a harness meets it.
+//! The `setpoint` program, as a user or a test harness runs it.
 #![cfg(test)]
 
 use std::fs;
@@ -25,7 +25,7 @@ fn spawn(folder: &TempDir, args: &str) -> Child {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-/// Standard output, standard error and the exit status.
+/// Sends the input, and returns standard output, standard error and the exit status.
 fn finish(mut child: Child, stdin: &str) -> (String, String, i32) {
     child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -153,7 +153,8 @@ fn a_piped_command_that_never_ends_is_refused() {
 fn a_saved_run_opens_from_a_file_or_a_link_and_exports_a_script_that_replays() {
     let mut run = setpoint::Run::new(7);
     run.execute("kubectl create deployment web --image=nginx\nsleep 10");
-    let (saved, question) = (run.save(), "kubectl get pods -o name");
+    let saved = run.save();
+    let question = "kubectl get pods -o name";
     let answer = run.execute(question).remove(0).stdout;
     let folder = folder(&[("run.json", saved.to_json().unwrap().as_bytes())]);
     let link = format!("https://example.com/#{}", saved.to_fragment().unwrap());
@@ -212,7 +213,8 @@ fn a_lesson_fails_with_its_file_and_line_however_it_was_saved() {
 
 #[test]
 fn every_lesson_of_the_course_is_proved() {
-    // One quick learner, one slow one and one who wanders. More seeds would cost CI more than they find.
+    // One quick learner, one slow one and one who wanders. More seeds would cost CI more than they
+    // find.
     let mut command = Command::new(env!("CARGO_BIN_EXE_setpoint"));
     command.args([
         "lesson",

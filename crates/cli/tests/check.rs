@@ -58,7 +58,8 @@ fn a_trial_needs_a_start_that_breaks_and_a_solution_that_does_not() {
              ```solution a.rhai\n{solution}```\n"
         )
     };
-    let (good, bad) = (lesson(CARELESS, IDLE), lesson(CARELESS, CARELESS));
+    let good = lesson(CARELESS, IDLE);
+    let bad = lesson(CARELESS, CARELESS);
     let unsolved = good.replace("solution a.rhai", "text");
     let folder = folder(&[("good.md", &good), ("bad.md", &bad), ("unsolved.md", &unsolved)]);
     expect(&folder, "lesson test --seeds 1 --histories 3 good.md", 0, "1 passed");

@@ -1,4 +1,4 @@
-//! What a new cluster holds, and which loops run in it.
+//! The initial objects of a new cluster, and the loops that run in it.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use setpoint_api::kinds::{NAMESPACE, SERVICE, STORAGE_CLASS};
 use setpoint_api::{Request, Value, WriteOptions, list, map, storage};
 
 use crate::controllers::{self, NamespaceDefault};
-use crate::journal::{Actor, Cause};
+use crate::journal::{Actor, EntryRef};
 use crate::network::Proxy;
 
 use crate::runtime::ControlLoop;
@@ -15,8 +15,9 @@ use crate::world::World;
 
 pub const NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
-/// Stores the first objects, and gives the loops, not yet started. Machines bring their own.
-pub fn install(world: &mut World, startup: &Cause) -> Vec<ControlLoop> {
+/// Creates the initial objects, and returns the loops, not yet started. Kubelets are added later,
+/// with their machines.
+pub fn install(world: &mut World, startup: &EntryRef) -> Vec<ControlLoop> {
     let objects = (NAMESPACES.map(|name| object("v1", NAMESPACE, name)).into_iter())
         .chain(NAMESPACES.map(|name| NamespaceDefault::SERVICE_ACCOUNT.manifest(name)))
         .chain(NAMESPACES.map(|name| NamespaceDefault::ROOT_CERTIFICATE.manifest(name)))
@@ -31,7 +32,7 @@ pub fn install(world: &mut World, startup: &Cause) -> Vec<ControlLoop> {
         );
         debug_assert_eq!(response.reply.err(), None);
     }
-    world.unannounced.clear();
+    world.pending_watch_events.clear();
 
     let mut all = controllers::built_in();
     all.push(Rc::new(Scheduler::default()));

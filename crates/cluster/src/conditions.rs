@@ -1,19 +1,20 @@
-//! The conditions in a status, as most of their writers keep them.
+//! Helpers for status conditions, in the form that most controllers write them.
 
 use setpoint_api::{Time, Value};
 
-pub fn status(holds: bool) -> &'static str {
-    if holds { "True" } else { "False" }
+pub fn status(is_true: bool) -> &'static str {
+    if is_true { "True" } else { "False" }
 }
 
-/// The `lastTransitionTime` of the condition that follows `standing`. Only a new status moves it.
-pub fn since(standing: &Value, status: &str, now: Time) -> Time {
-    Time::of(&standing["lastTransitionTime"])
-        .filter(|_| standing["status"] == status)
+/// The `lastTransitionTime` for the condition that replaces `previous`. It changes only when the
+/// status does.
+pub fn transition_time(previous: &Value, status: &str, now: Time) -> Time {
+    Time::of(&previous["lastTransitionTime"])
+        .filter(|_| previous["status"] == status)
         .unwrap_or(now)
 }
 
-/// Puts it in the place of the one of its type, or else last.
+/// Replaces the condition of the same type, or appends it if there is none.
 pub fn put(conditions: &mut Vec<Value>, condition: Value) {
     match conditions.iter_mut().find(|old| old["type"] == condition["type"]) {
         Some(old) => *old = condition,

@@ -1,4 +1,4 @@
-//! Ways to break a controller on purpose. Each lasts until it is lifted.
+//! Faults that can be injected into a controller. Each lasts until it is removed.
 
 use std::fmt;
 use std::mem::discriminant;
@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use setpoint_api::Text;
 
-use crate::journal::Cause;
-use crate::runtime::{Process, Profile};
-use crate::words::span;
+use crate::journal::EntryRef;
+use crate::runtime::{ControllerConfig, Process};
+use crate::words::format_exact_duration;
 
 /// The target that means every controller.
 pub const ALL_CONTROLLERS: &str = "all";
@@ -26,30 +26,31 @@ pub enum Fault {
     Pause,
     /// Each reconcile holds its worker this much longer.
     Slow { delay: Duration },
-    /// It dies once this many more of its writes have reached the API server, and starts afresh.
+    /// The controller crashes and restarts once this many more of its writes have reached the API
+    /// server.
     Restart { after_writes: u32 },
-    /// This share of its requests is refused without effect.
+    /// This percentage of requests fails without effect.
     FailRequests { percent: u8 },
-    /// This share takes effect, but the controller is told that it failed.
+    /// This percentage of requests takes effect, but the controller gets an error.
     LoseReplies { percent: u8 },
-    /// It acts on its cache even while its own writes are missing from it.
+    /// The controller acts on its cache even while its own writes are missing from it.
     NoExpectations,
-    /// The cloud makes and deletes no load balancer.
+    /// The cloud provider neither creates nor deletes load balancers.
     CloudDown,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ActiveFault {
-    /// A controller's name, `kubelet` for all of those, `manager` or `all`.
+    /// A controller's name, `kubelet` for all kubelets, `manager` or `all`.
     pub target: Text,
     pub fault: Fault,
-    /// The command that set it.
-    pub cause: Cause,
+    /// The command that injected the fault.
+    pub cause: EntryRef,
 }
 
 impl Fault {
-    /// A controller has at most one fault of each sort.
-    pub fn is_same_sort(&self, other: &Fault) -> bool {
+    /// Whether the faults are the same variant. A controller has at most one fault of each type.
+    pub fn is_same_type(&self, other: &Fault) -> bool {
         discriminant(self) == discriminant(other)
     }
 }
@@ -60,10 +61,12 @@ impl fmt::Display for Fault {
         match self {
             Fault::Lag { delay, one_by_one } => {
                 let pace = if *one_by_one { " for each event in turn" } else { "" };
-                write!(f, "its watch lags by {}{pace}", span(*delay))
+                write!(f, "its watch lags by {}{pace}", format_exact_duration(*delay))
             }
             Fault::Pause => f.write_str("it is paused"),
-            Fault::Slow { delay } => write!(f, "each reconcile takes {} longer", span(*delay)),
+            Fault::Slow { delay } => {
+                write!(f, "each reconcile takes {} longer", format_exact_duration(*delay))
+            }
             Fault::Restart { after_writes: 1 } => {
                 f.write_str("it will restart after its next write")
             }
@@ -78,21 +81,21 @@ impl fmt::Display for Fault {
     }
 }
 
-impl Profile {
-    /// Its name, with all kubelets taken as one.
-    pub fn family(&self) -> &str {
+impl ControllerConfig {
+    /// The name without its instance: `kubelet` for `kubelet/node-1`.
+    pub fn base_name(&self) -> &str {
         self.name.split('/').next().unwrap_or_default()
     }
 
-    pub fn answers_to(&self, target: &str) -> bool {
-        [ALL_CONTROLLERS, &self.name, self.family()].contains(&target)
+    pub fn matches_target(&self, target: &str) -> bool {
+        [ALL_CONTROLLERS, &self.name, self.base_name()].contains(&target)
             || (target == MANAGER && self.process == Process::ControllerManager)
     }
 
-    /// Why the fault would do nothing to this controller, as a predicate.
-    pub fn immunity_to(&self, fault: Fault) -> Option<&'static str> {
+    /// Why the fault would not affect this controller, as a verb phrase to follow its name.
+    pub fn why_unaffected_by(&self, fault: Fault) -> Option<&'static str> {
         match fault {
-            Fault::NoExpectations if !self.keeps_expectations => {
+            Fault::NoExpectations if !self.uses_expectations => {
                 Some("keeps no expectations; only controllers that count pods do")
             }
             Fault::CloudDown if self.process != Process::CloudControllerManager => {
@@ -120,12 +123,12 @@ impl Faults {
     }
 
     pub fn set(&mut self, active: ActiveFault) {
-        self.lift(&active.fault);
+        self.remove(&active.fault);
         self.0.push(active);
     }
 
-    pub fn lift(&mut self, sort: &Fault) -> Option<ActiveFault> {
-        let index = self.0.iter().position(|active| active.fault.is_same_sort(sort))?;
+    pub fn remove(&mut self, fault: &Fault) -> Option<ActiveFault> {
+        let index = self.0.iter().position(|active| active.fault.is_same_type(fault))?;
         Some(self.0.remove(index))
     }
 
@@ -133,9 +136,10 @@ impl Faults {
         self.0.iter().any(|active| active.fault == fault)
     }
 
-    /// Counts a write towards a restart, and gives the fault's cause when it strikes.
-    pub fn count_write(&mut self) -> Option<Cause> {
-        let mut armed = self.lift(&Fault::Restart { after_writes: 0 })?;
+    /// Counts a write towards a `Restart` fault. Returns the fault's cause if the restart is now
+    /// due.
+    pub fn count_write(&mut self) -> Option<EntryRef> {
+        let mut armed = self.remove(&Fault::Restart { after_writes: 0 })?;
         match &mut armed.fault {
             Fault::Restart { after_writes: left @ 2.. } => *left -= 1,
             _ => return Some(armed.cause),

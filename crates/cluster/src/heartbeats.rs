@@ -1,7 +1,8 @@
-//! The renewals of each node's Lease, and of a leader's.
+//! The renewals of node Leases and leader election Leases.
 //!
-//! Like traffic, they are arithmetic and not events, so that a cluster at rest has nothing to do.
-//! Only their stopping and starting is news. A Lease's `renewTime` is worked out when it is read.
+//! Like traffic, renewals are computed and not simulated, so that an idle cluster has nothing to
+//! do. Only their stopping and starting is a change. A Lease's `renewTime` is computed when it is
+//! read.
 
 use std::time::Duration;
 
@@ -16,72 +17,74 @@ const PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
 pub struct Heartbeats {
-    nodes: OrdMap<Text, Pulse>,
-    /// Each Lease that its leader renews undisturbed, and since when.
+    nodes: OrdMap<Text, Heartbeat>,
+    /// Each Lease whose leader election is in a steady state, and since when.
     leaders: OrdMap<Key, Time>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pulse {
+pub enum Heartbeat {
     Beating { since: Time },
     Stopped { last: Time },
 }
 
 impl Heartbeats {
-    /// `None` if no kubelet has ever had this name.
-    pub fn of(&self, node: &str) -> Option<Pulse> {
+    /// The node's heartbeat, or `None` if no kubelet has ever had this name.
+    pub fn of(&self, node: &str) -> Option<Heartbeat> {
         self.nodes.get(node).copied()
     }
 
-    /// Whether that is a change.
+    /// Starts or stops a node's heartbeat. Returns whether that changed anything.
     pub fn set(&mut self, node: &str, is_beating: bool, now: Time) -> bool {
-        let pulse = match self.of(node) {
-            None | Some(Pulse::Stopped { .. }) if is_beating => Pulse::Beating { since: now },
-            Some(pulse @ Pulse::Beating { .. }) if !is_beating => {
-                Pulse::Stopped { last: pulse.last(now) }
+        let heartbeat = match self.of(node) {
+            None | Some(Heartbeat::Stopped { .. }) if is_beating => {
+                Heartbeat::Beating { since: now }
+            }
+            Some(heartbeat @ Heartbeat::Beating { .. }) if !is_beating => {
+                Heartbeat::Stopped { last: heartbeat.last(now) }
             }
             _ => return false,
         };
-        self.nodes.insert(node.into(), pulse);
+        self.nodes.insert(node.into(), heartbeat);
         true
     }
 
-    pub fn set_routine(&mut self, lease: &Key, since: Option<Time>) {
+    pub fn set_steady_state(&mut self, lease: &Key, since: Option<Time>) {
         match since {
             Some(since) => self.leaders.insert(lease.clone(), since),
             None => _ = self.leaders.remove(lease),
         }
     }
 
-    /// A Lease with its latest renewal. Any other object as it is.
+    /// Returns a Lease with its latest renewal, or any other object unchanged.
     pub fn renewed(&self, object: &Object, now: Time) -> Object {
         if let Some(since) = self.leaders.get(object.key()) {
             let mut lease = object.to_value();
-            lease["spec"]["renewTime"] = precisely(last_renewal(*since, now));
+            lease["spec"]["renewTime"] = micro_time(last_renewal(*since, now));
             return Object::new(lease);
         }
         match self
             .of(object.name())
             .filter(|_| (object.kind(), object.namespace()) == (LEASE, NAMESPACE))
         {
-            Some(pulse) => {
-                Object::new(object.to_value().with("spec", spec(object.name(), pulse.last(now))))
-            }
+            Some(heartbeat) => Object::new(
+                object.to_value().with("spec", spec(object.name(), heartbeat.last(now))),
+            ),
             None => object.clone(),
         }
     }
 }
 
-impl Pulse {
+impl Heartbeat {
     fn last(self, now: Time) -> Time {
         match self {
-            Pulse::Beating { since } => last_tick(since, PERIOD, now),
-            Pulse::Stopped { last } => last,
+            Heartbeat::Beating { since } => last_tick(since, PERIOD, now),
+            Heartbeat::Stopped { last } => last,
         }
     }
 }
 
-/// The Lease that a kubelet makes for its node.
+/// The Lease that a kubelet creates for its node.
 pub fn lease(node: &Object, now: Time) -> Value {
     let owner = map! { "apiVersion" => "v1", "kind" => node.kind(), "name" => node.name(), "uid" => node.uid() };
     map! {
@@ -93,10 +96,10 @@ pub fn lease(node: &Object, now: Time) -> Value {
 }
 
 fn spec(node: &str, renewed: Time) -> Value {
-    map! { "holderIdentity" => node, "leaseDurationSeconds" => 40, "renewTime" => precisely(renewed) }
+    map! { "holderIdentity" => node, "leaseDurationSeconds" => 40, "renewTime" => micro_time(renewed) }
 }
 
-/// A Lease gives its times in microseconds.
-pub fn precisely(time: Time) -> Value {
+/// Formats a time as a `MicroTime`, which Leases use.
+pub fn micro_time(time: Time) -> Value {
     Value::from(time).str().replace('Z', &format!(".{:03}000Z", time.millis() % 1000)).into()
 }

@@ -10,7 +10,7 @@ mod bootstrap;
 mod cluster;
 mod conditions;
 mod controllers;
-mod draw;
+mod earliest;
 mod election;
 mod faults;
 mod heartbeats;
@@ -19,35 +19,44 @@ mod manager;
 mod metrics;
 mod network;
 mod node;
+mod rng;
 mod runtime;
 mod scheduler;
 pub mod scripted;
-mod soonest;
 mod store;
 mod ticks;
 pub mod words;
 mod world;
 
-pub use apiserver::DEFINITION_FINALIZER;
+pub use apiserver::CRD_FINALIZER;
 pub use bootstrap::NAMESPACES as BUILT_IN_NAMESPACES;
 pub use cluster::{Cluster, MAX_WORKERS, Outage};
 pub use controllers::rollout_bounds;
 pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, token_account};
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
-pub use controllers::{TRACKING_FINALIZER, daemon_posts, volume::storage_user};
-pub use draw::Draw;
-pub use election::{Election, LEASE_DURATION, Link};
+pub use controllers::{TRACKING_FINALIZER, daemon_nodes, volume::storage_user};
+pub use election::{Connectivity, LEASE_DURATION, LeaderElection};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
-pub use journal::{Actor, Cause, Comparison, Entry, Journal, Outcome, Reasoning, Record};
-pub use journal::{Step, Story, Trigger, What};
-pub use manager::{Flapping, Manager, Mishap, Replica};
-pub use network::{Destination, Errand, Failure, Flow, Sample, Tally, Visit};
+pub use journal::{
+    Actor, Comparison, EntryRef, Journal, JournalEntry, Reasoning, ReconcileOutcome,
+    ReconcileRecord,
+};
+pub use journal::{EntryKind, ObjectHistory, RequestRecord, Trigger};
+pub use manager::{ControllerManager, ControllerManagerReplica, Flapping, ManagerFault};
+pub use network::{
+    ClientCommand, Destination, PendingRequest, RequestCounts, RequestFailure, TrafficFlow,
+    TrafficSample,
+};
 pub use network::{cluster_ip, slices_of};
 pub use node::{
     Health, Probe, ProbeFailure, Sandbox, has_known_image, notices as container_notices,
 };
-pub use runtime::{Expected, InFlight, Inside, Leg, Place, Process, Profile, QueuedKey};
-pub use runtime::{Histogram, Interval, QueueMetrics, Retries, Watch, WatchEvent};
-pub use scheduler::{Resources, suits};
+pub use rng::KeyedRng;
+pub use runtime::{
+    ControlLoopInspector, ControllerConfig, InFlightRequest, PendingExpectations, Process,
+    QueueState, QueuedKey, RequestStage,
+};
+pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchEvent, WatchScope};
+pub use scheduler::{Resources, matches_node_affinity};
 pub use store::{Change, Store};
-pub use words::{named, span};
+pub use words::{format_exact_duration, named};

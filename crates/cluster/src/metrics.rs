@@ -1,7 +1,7 @@
 //! The metrics server: what each pod's containers use right now.
 //!
-//! Nothing is scraped or stored. The figures are worked out when somebody asks, so they do not
-//! lag as real ones do.
+//! Nothing is scraped or stored. The metrics are computed on request, so they do not lag as real
+//! ones do.
 
 use std::time::Duration;
 
@@ -10,16 +10,16 @@ use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, OrdMap, Request, Value, map, pod};
 
-use crate::{Cluster, Failure};
+use crate::{Cluster, RequestFailure};
 
-/// A rate takes two readings this far apart, so a container has no figures until it is this old.
+/// A rate needs two readings this far apart, so a container has no metrics until it is this old.
 pub const WINDOW: Duration = Duration::from_secs(15);
 
-/// For those pods that have any, in their order.
+/// The PodMetrics of those pods that have metrics, in the order of `pods`.
 pub fn of_pods(cluster: &Cluster, pods: &mut dyn Iterator<Item = &Object>) -> Vec<Object> {
     let loads = loads(cluster);
     let sample = |pod: &Object| {
-        let node = pod::node(pod).filter(|node| !cluster.is_out(node))?;
+        let node = pod::node(pod).filter(|node| !cluster.has_outage(node))?;
         let load = loads.get(pod.key()).copied().unwrap_or(0);
         Some(Object::new(map! {
             "kind" => POD_METRICS,
@@ -31,7 +31,8 @@ pub fn of_pods(cluster: &Cluster, pods: &mut dyn Iterator<Item = &Object>) -> Ve
     pods.filter_map(sample).collect()
 }
 
-/// What a request asks of the metrics server. Its key has a selector in place of a name.
+/// The query, if the request is for the metrics server. The key holds a selector in place of a
+/// name.
 pub fn query(request: &Request) -> Option<&Key> {
     match request {
         Request::Get(key) if key.kind == POD_METRICS => Some(key),
@@ -49,13 +50,14 @@ pub fn answer(cluster: &Cluster, query: &Key) -> Object {
     })
 }
 
-/// The requests that reach each pod in a thousand seconds. The proxy spreads them evenly.
+/// The number of requests that reach each pod in 1,000 seconds. The proxy spreads them evenly.
 fn loads(cluster: &Cluster) -> OrdMap<Key, u64> {
     let mut loads = OrdMap::new();
     for flow in cluster.flows() {
         let routes = cluster.routes(&flow.service);
-        let arriving =
-            routes.iter().filter(|route| !matches!(route.failure, Some(Failure::PortClosed(_))));
+        let arriving = routes
+            .iter()
+            .filter(|route| !matches!(route.failure, Some(RequestFailure::PortClosed(_))));
         for pod in arriving.filter_map(|route| route.pod.as_ref()) {
             let share = u64::from(flow.per_second) * 1000 / routes.len() as u64;
             loads.insert(pod.clone(), loads.get(pod).unwrap_or(&0) + share);

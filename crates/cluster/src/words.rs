@@ -1,6 +1,6 @@
 //! Small helpers for the sentences that explain what happened.
 
-/// `1 pod`, `3 pods`, `2 Ingresses`, `2 NetworkPolicies`.
+/// Formats a count with its noun: `1 pod`, `3 pods`, `2 Ingresses`, `2 NetworkPolicies`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     match (count.try_into().unwrap_or(0), noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
@@ -10,7 +10,7 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
-/// ``pod `web-x7k2p` ``, ``ReplicaSet `web` ``.
+/// Names an object in a sentence: ``pod `web-x7k2p` ``, ``ReplicaSet `web` ``.
 pub fn named(key: &setpoint_api::Key) -> String {
     match key.kind.as_str() {
         "Pod" | "Node" => format!("{} `{}`", key.kind.to_ascii_lowercase(), key.name),
@@ -18,8 +18,8 @@ pub fn named(key: &setpoint_api::Key) -> String {
     }
 }
 
-/// `2 s`, `1.5 s`, `50 ms`.
-pub fn span(duration: std::time::Duration) -> String {
+/// Formats a duration exactly: `2 s`, `1.5 s`, `50 ms`.
+pub fn format_exact_duration(duration: std::time::Duration) -> String {
     match (duration.as_secs(), duration.subsec_millis()) {
         (0, millis) => format!("{millis} ms"),
         (seconds, 0) => format!("{seconds} s"),
@@ -29,8 +29,9 @@ pub fn span(duration: std::time::Duration) -> String {
     }
 }
 
-/// A span as a person would round it: `3 s`, `45 s`, `12 min`, `5 h`. Never less than `1 s`.
-pub fn roughly(duration: std::time::Duration) -> String {
+/// Formats a duration as a person would round it: `3 s`, `45 s`, `12 min`, `5 h`. The minimum is
+/// `1 s`.
+pub fn format_rough_duration(duration: std::time::Duration) -> String {
     match duration.as_millis().div_ceil(1000).max(1) {
         seconds @ ..=20 => format!("{seconds} s"),
         seconds @ ..=115 => format!("{} s", seconds.next_multiple_of(5)),
@@ -39,13 +40,13 @@ pub fn roughly(duration: std::time::Duration) -> String {
     }
 }
 
-/// A time in a run, to the millisecond: `1:05.250`.
-pub fn stopwatch(ms: u64) -> String {
+/// Formats a time in a run, to the millisecond: `1:05.250`.
+pub fn format_run_time(ms: u64) -> String {
     format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000)
 }
 
 /// The text with its first letter in upper case, to begin a sentence.
-pub fn capitalised(text: &str) -> String {
+pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }

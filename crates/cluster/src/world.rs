@@ -2,55 +2,56 @@
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::DEFINITION;
+use setpoint_api::kinds::CRD;
 use setpoint_api::{Object, Request, Response, Text, Time, WriteOptions};
 
 use crate::apiserver::ApiServer;
-use crate::draw::Draw;
 use crate::heartbeats::Heartbeats;
-use crate::journal::{Actor, Cause, Journal, What};
-use crate::node::Storage;
+use crate::journal::{Actor, EntryKind, EntryRef, Journal};
+use crate::node::VolumeStorage;
+use crate::rng::KeyedRng;
 use crate::runtime::WatchEvent;
 
 #[derive(Clone)]
 pub struct World {
     pub now: Time,
-    pub draw: Draw,
+    pub rng: KeyedRng,
     pub server: ApiServer,
     pub journal: Journal,
     pub heartbeats: Heartbeats,
-    pub(crate) storage: Storage,
-    /// The metrics server's reply to the request that is about to arrive. Only the cluster, which
-    /// sees the nodes, can make it.
+    pub(crate) storage: VolumeStorage,
+    /// The metrics server's reply to the request that is about to arrive. The cluster sets it,
+    /// because only the cluster can see the nodes.
     pub metrics: Option<Object>,
-    /// Rises whenever a container prints.
-    pub printings: u64,
-    /// Writes that have yet to be handed to their watchers.
-    pub unannounced: Vec<Rc<WatchEvent>>,
+    /// A counter that rises with each write to a container's log.
+    pub log_writes: u64,
+    /// The watch events that have not been dispatched to the loops yet.
+    pub pending_watch_events: Vec<Rc<WatchEvent>>,
 }
 
 impl World {
     pub fn new(seed: u32) -> World {
-        let draw = Draw::seeded(seed);
-        let (server, journal) = (ApiServer::new(draw), Journal::default());
+        let rng = KeyedRng::seeded(seed);
+        let server = ApiServer::new(rng);
+        let journal = Journal::default();
         World {
             now: Time::ZERO,
-            draw,
+            rng,
             server,
             journal,
             heartbeats: Heartbeats::default(),
-            storage: Storage::default(),
+            storage: VolumeStorage::default(),
             metrics: None,
-            printings: 0,
-            unannounced: Vec::new(),
+            log_writes: 0,
+            pending_watch_events: Vec::new(),
         }
     }
 
-    /// Puts a request to the API server. If it writes, the journal notes who asked and why.
+    /// Sends a request to the API server. If it writes, the journal records who asked and why.
     pub fn request(
         &mut self,
         actor: &Actor,
-        cause: &Cause,
+        cause: &EntryRef,
         because: Option<Text>,
         request: Request,
         options: WriteOptions,
@@ -63,9 +64,9 @@ impl World {
                 Ok(writes) => writes
                     .into_iter()
                     .for_each(|write| _ = self.request(actor, cause, None, write, options)),
-                Err(refusal) => {
+                Err(error) => {
                     return Response {
-                        reply: Err(refusal),
+                        reply: Err(error),
                         warnings: Vec::new(),
                         notices: Vec::new(),
                     };
@@ -76,35 +77,49 @@ impl World {
         if let Some(change) = change {
             let table = self.server.store().table(change.object().kind()).cloned();
             let table = table.unwrap_or_default();
-            let write =
-                self.note(actor, Some(cause), What::Write { change: change.clone(), because });
-            let has_chores = !matches!(actor, Actor::Extensions)
-                && self.server.concerns_definitions(change.object());
+            let write = self.record(
+                actor,
+                Some(cause),
+                EntryKind::Write { change: change.clone(), because },
+            );
+            let affects_crds =
+                !matches!(actor, Actor::ApiExtensions) && self.server.affects_crds(change.object());
             let charges = self.server.quota_charges(&change, self.now);
-            self.unannounced.push(Rc::new(WatchEvent { change, table, write: write.clone() }));
+            self.pending_watch_events.push(Rc::new(WatchEvent {
+                change,
+                table,
+                write: write.clone(),
+            }));
             for charge in charges {
                 self.request(&Actor::Admission, &write, None, charge, WriteOptions::default());
             }
-            if has_chores {
-                self.tend_definitions(&write);
+            if affects_crds {
+                self.run_crd_controllers(&write);
             }
         }
         response
     }
 
-    fn tend_definitions(&mut self, cause: &Cause) {
+    /// Runs the CRD controllers until they make no more writes.
+    fn run_crd_controllers(&mut self, cause: &EntryRef) {
         let mut settled_at = None;
         while settled_at.replace(self.server.revision()) != Some(self.server.revision()) {
-            for definition in self.server.store().clone().list(DEFINITION) {
-                for (request, because) in self.server.chores_of(definition.key(), self.now) {
+            for crd in self.server.store().clone().list(CRD) {
+                for (request, because) in self.server.crd_requests(crd.key(), self.now) {
                     let options = WriteOptions::default();
-                    self.request(&Actor::Extensions, cause, Some(because.into()), request, options);
+                    self.request(
+                        &Actor::ApiExtensions,
+                        cause,
+                        Some(because.into()),
+                        request,
+                        options,
+                    );
                 }
             }
         }
     }
 
-    pub fn note(&mut self, actor: &Actor, cause: Option<&Cause>, what: What) -> Cause {
-        self.journal.append(self.now, actor.clone(), cause, what)
+    pub fn record(&mut self, actor: &Actor, cause: Option<&EntryRef>, kind: EntryKind) -> EntryRef {
+        self.journal.append(self.now, actor.clone(), cause, kind)
     }
 }

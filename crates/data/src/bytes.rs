@@ -1,8 +1,10 @@
-//! Short strings, read eight bytes at a time. WebAssembly's `memcmp` reads one at a time.
+//! Compares and hashes short strings eight bytes at a time, because WebAssembly's `memcmp` reads
+//! one byte at a time.
 
 use std::cmp::Ordering;
 
-/// The last few bytes as a number. Of two strings of one length under 8, it tells all.
+/// Packs up to the last eight bytes into a number. Two strings of the same length under 8 are equal
+/// exactly when their tails are.
 #[inline]
 fn tail(bytes: &[u8]) -> u64 {
     if let Some(last) = bytes.last_chunk() {
@@ -16,25 +18,27 @@ fn tail(bytes: &[u8]) -> u64 {
 
 #[inline]
 pub fn are_equal(one: &str, other: &str) -> bool {
-    let (one, other) = (one.as_bytes(), other.as_bytes());
+    let one = one.as_bytes();
+    let other = other.as_bytes();
     let words = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
     one.len() == other.len() && tail(one) == tail(other) && { words }.all(|(a, b)| a == b)
 }
 
 pub fn compare(one: &str, other: &str) -> Ordering {
-    let (one, other) = (one.as_bytes(), other.as_bytes());
+    let one = one.as_bytes();
+    let other = other.as_bytes();
     let words = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
-    let mut at = 8 * words.take_while(|(a, b)| a == b).count();
-    while let (Some(a), Some(b)) = (one.get(at), other.get(at)) {
+    let mut index = 8 * words.take_while(|(a, b)| a == b).count();
+    while let (Some(a), Some(b)) = (one.get(index), other.get(index)) {
         if a != b {
             return a.cmp(b);
         }
-        at += 1;
+        index += 1;
     }
     one.len().cmp(&other.len())
 }
 
-/// Only the high bits are well mixed.
+/// Mixes a word into a hash. Only the high bits of the result are well distributed.
 pub fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
@@ -53,7 +57,9 @@ mod tests {
         let mut texts = Vec::new();
         for length in 0..20 {
             texts.push("a".repeat(length));
-            texts.extend((0..length).map(|at| "a".repeat(at) + "b" + &"a".repeat(length - at - 1)));
+            texts.extend(
+                (0..length).map(|index| "a".repeat(index) + "b" + &"a".repeat(length - index - 1)),
+            );
         }
         for one in &texts {
             for other in &texts {

@@ -1,52 +1,54 @@
-//! The keys of a map. Every pod has the same ones, so they are kept apart from the values, once.
+//! The keys of a map. They are stored apart from its values, so that maps with the same keys, such
+//! as all pods, share one copy.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::pool::Pool;
-use crate::text::LONGEST_POOLED;
+use crate::pool::InternPool;
+use crate::text::MAX_POOLED_LEN;
 use crate::{Text, bytes};
 
-/// A map with more is somebody's data, and not a struct.
-const MOST_POOLED: usize = 32;
+/// A map with more keys than this is user data and not a struct, so its keys are not pooled.
+const MAX_POOLED_KEYS: usize = 32;
 
 thread_local! {
-    static POOL: RefCell<Pool<Keys>> = const { RefCell::new(Pool::new()) };
+    static POOL: RefCell<InternPool<Keys>> = const { RefCell::new(InternPool::new()) };
 }
 
-/// In byte order, each once.
+/// A set of distinct keys, in byte order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Keys(Rc<Names>);
+pub struct Keys(Rc<SortedNames>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Names {
-    /// The sum of the names' hashes, so that it can be known before they are in order.
+struct SortedNames {
+    /// The sum of the names' hashes. A sum can be computed before the names are sorted.
     hash: u64,
     names: Vec<Text>,
 }
 
 impl Keys {
-    /// In any order, and maybe with repeats.
+    /// The names may be in any order, and may repeat.
     pub fn of(names: &[&str]) -> Keys {
         let hash = names.iter().fold(0, |sum, name| bytes::hash(name).wrapping_add(sum));
-        let is_it = |known: &Keys| {
+        let is_match = |known: &Keys| {
             known.0.hash == hash
                 && known.names().len() == names.len()
                 && known.names().iter().all(|known| names.iter().any(|name| known == name))
         };
         let make = || {
-            let mut keys = Keys(Rc::new(Names { hash: 0, names: Vec::with_capacity(names.len()) }));
+            let mut keys =
+                Keys(Rc::new(SortedNames { hash: 0, names: Vec::with_capacity(names.len()) }));
             for name in names {
-                if let Err(at) = keys.place_of(name) {
-                    keys.insert_unshared(at, name);
+                if let Err(index) = keys.binary_search(name) {
+                    keys.insert_unshared(index, name);
                 }
             }
             keys
         };
-        if names.len() > MOST_POOLED || names.iter().any(|name| name.len() > LONGEST_POOLED) {
+        if names.len() > MAX_POOLED_KEYS || names.iter().any(|name| name.len() > MAX_POOLED_LEN) {
             return make();
         }
-        POOL.with_borrow_mut(|pool| pool.find_or(hash, is_it, make))
+        POOL.with_borrow_mut(|pool| pool.get_or_insert_with(hash, is_match, make))
     }
 
     pub fn names(&self) -> &[Text] {
@@ -56,58 +58,64 @@ impl Keys {
     #[inline]
     pub fn position(&self, name: &str) -> Option<usize> {
         match self.names() {
-            few if few.len() <= MOST_POOLED => few.iter().position(|it| bytes::are_equal(it, name)),
-            _ => self.place_of(name).ok(),
+            few if few.len() <= MAX_POOLED_KEYS => {
+                few.iter().position(|key| bytes::are_equal(key, name))
+            }
+            _ => self.binary_search(name).ok(),
         }
     }
 
-    /// Where it is, or where it would go.
-    pub fn place_of(&self, name: &str) -> Result<usize, usize> {
+    /// Returns the name's index, or else the index at which it would be inserted.
+    pub fn binary_search(&self, name: &str) -> Result<usize, usize> {
         self.names().binary_search_by(|other| bytes::compare(other, name))
     }
 
-    pub fn insert(&mut self, at: usize, name: &str) {
-        let (hash, old) = (self.0.hash.wrapping_add(bytes::hash(name)), self.names());
-        if old.len() >= MOST_POOLED || name.len() > LONGEST_POOLED || self.has_long_name() {
-            return self.insert_unshared(at, name);
+    pub fn insert(&mut self, index: usize, name: &str) {
+        let hash = self.0.hash.wrapping_add(bytes::hash(name));
+        let old = self.names();
+        if old.len() >= MAX_POOLED_KEYS || name.len() > MAX_POOLED_LEN || self.has_long_name() {
+            return self.insert_unshared(index, name);
         }
-        let is_it = |known: &Keys| {
-            known.0.hash == hash && is_one_more(known.names(), at, old) && known.names()[at] == name
+        let is_match = |known: &Keys| {
+            known.0.hash == hash
+                && is_insertion(known.names(), index, old)
+                && known.names()[index] == name
         };
         let make = || {
             let mut keys = self.clone();
-            keys.insert_unshared(at, name);
+            keys.insert_unshared(index, name);
             keys
         };
-        *self = POOL.with_borrow_mut(|pool| pool.find_or(hash, is_it, make));
+        *self = POOL.with_borrow_mut(|pool| pool.get_or_insert_with(hash, is_match, make));
     }
 
-    pub fn remove(&mut self, at: usize) {
-        if self.names().len() > MOST_POOLED {
-            let own = Rc::make_mut(&mut self.0);
-            own.hash = own.hash.wrapping_sub(bytes::hash(&own.names.remove(at)));
+    pub fn remove(&mut self, index: usize) {
+        if self.names().len() > MAX_POOLED_KEYS {
+            let unshared = Rc::make_mut(&mut self.0);
+            unshared.hash = unshared.hash.wrapping_sub(bytes::hash(&unshared.names.remove(index)));
         } else {
             let mut names = Vec::from_iter(self.names().iter().map(Text::as_str));
-            names.remove(at);
+            names.remove(index);
             *self = Keys::of(&names);
         }
     }
 
     fn has_long_name(&self) -> bool {
-        self.names().iter().any(|name| name.len() > LONGEST_POOLED)
+        self.names().iter().any(|name| name.len() > MAX_POOLED_LEN)
     }
 
-    fn insert_unshared(&mut self, at: usize, name: &str) {
-        let own = Rc::make_mut(&mut self.0);
-        own.hash = own.hash.wrapping_add(bytes::hash(name));
-        own.names.insert(at, name.into());
+    fn insert_unshared(&mut self, index: usize, name: &str) {
+        let unshared = Rc::make_mut(&mut self.0);
+        unshared.hash = unshared.hash.wrapping_add(bytes::hash(name));
+        unshared.names.insert(index, name.into());
     }
 }
 
-fn is_one_more(longer: &[Text], at: usize, shorter: &[Text]) -> bool {
+/// Whether `longer` is `shorter` with one name inserted at `index`.
+fn is_insertion(longer: &[Text], index: usize, shorter: &[Text]) -> bool {
     longer.len() == shorter.len() + 1
-        && longer[..at] == shorter[..at]
-        && longer[at + 1..] == shorter[at..]
+        && longer[..index] == shorter[..index]
+        && longer[index + 1..] == shorter[index..]
 }
 
 #[cfg(test)]
@@ -117,7 +125,8 @@ mod tests {
     #[test]
     fn the_same_keys_are_shared_however_they_came_together() {
         let whole = Keys::of(&["b", "c", "a"]);
-        let (mut grown, mut shrunk) = (Keys::of(&["c", "a"]), Keys::of(&["a", "b", "c", "d"]));
+        let mut grown = Keys::of(&["c", "a"]);
+        let mut shrunk = Keys::of(&["a", "b", "c", "d"]);
         grown.insert(1, "b");
         shrunk.remove(3);
         assert_eq!(whole.names(), ["a", "b", "c"]);

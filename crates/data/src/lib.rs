@@ -1,5 +1,5 @@
 //! Strings, JSON and collections whose clones share memory. A whole cluster is made of these, so
-//! copying one for a checkpoint or a forecast costs next to nothing.
+//! copying one for a checkpoint or a forecast is cheap.
 //!
 //! Most of the engine's time is spent here. It is a crate of its own so that it can be compiled
 //! for speed, while the rest of the download is compiled for size.
@@ -7,7 +7,7 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
 mod bytes;
-mod common;
+mod intern;
 mod keys;
 mod map;
 mod ord_map;
@@ -22,12 +22,12 @@ pub use series::Series;
 pub use text::Text;
 pub use value::Value;
 
-/// The same pseudo-random numbers in every run of the tests.
+/// Returns a generator of numbers below a bound. It gives the same sequence in every test run.
 #[cfg(test)]
-fn dice() -> impl FnMut(u32) -> u32 {
+fn test_rng() -> impl FnMut(u32) -> u32 {
     let mut state = 1_u64;
-    move |sides| {
+    move |bound| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as u32 % sides
+        (state >> 33) as u32 % bound
     }
 }

@@ -8,12 +8,12 @@ use std::slice::Iter;
 use crate::keys::Keys;
 use crate::{Text, Value};
 
-/// String keys in byte order, each once.
+/// A map from distinct strings to values, in byte order of the keys.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Map(Rc<Fields>);
+pub struct Map(Rc<MapData>);
 
 #[derive(Clone, PartialEq, Eq)]
-struct Fields {
+struct MapData {
     keys: Keys,
     values: Vec<Value>,
 }
@@ -23,23 +23,24 @@ struct Fields {
 pub struct Entries<'a>(Zip<Iter<'a, Text>, Iter<'a, Value>>);
 
 impl Map {
-    /// Takes the values. Of those with the same name, the last wins.
+    /// Builds a map, moving the values out of `values`. If a name repeats, its last value wins.
     pub fn of(names: &[&str], values: &mut [Value]) -> Map {
         let keys = Keys::of(names);
         let mut ordered = Vec::with_capacity(keys.names().len());
         ordered.resize_with(keys.names().len(), Value::default);
         for (name, value) in names.iter().zip(values) {
-            if let Some(at) = keys.position(name) {
-                std::mem::swap(&mut ordered[at], value);
+            if let Some(index) = keys.position(name) {
+                std::mem::swap(&mut ordered[index], value);
             }
         }
-        Map(Rc::new(Fields { keys, values: ordered }))
+        Map(Rc::new(MapData { keys, values: ordered }))
     }
 
-    /// Likewise, for any number of entries.
+    /// Builds a map from owned entries. If a key repeats, its last value wins.
     pub(crate) fn from_entries(mut entries: Vec<(Text, Value)>) -> Map {
         entries.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut values = Vec::from_iter(entries.iter_mut().map(|it| std::mem::take(&mut it.1)));
+        let mut values =
+            Vec::from_iter(entries.iter_mut().map(|entry| std::mem::take(&mut entry.1)));
         Map::of(&Vec::from_iter(entries.iter().map(|(key, _)| key.as_str())), &mut values)
     }
 
@@ -57,23 +58,23 @@ impl Map {
     }
 
     pub(crate) fn remove(&mut self, key: &str) -> Value {
-        let Some(at) = self.0.keys.position(key) else { return Value::Null };
+        let Some(index) = self.0.keys.position(key) else { return Value::Null };
         let fields = Rc::make_mut(&mut self.0);
-        fields.keys.remove(at);
-        fields.values.remove(at)
+        fields.keys.remove(index);
+        fields.values.remove(index)
     }
 
-    /// The key's value, which is null if the key is new.
-    pub(crate) fn slot(&mut self, key: &str) -> &mut Value {
-        let Fields { keys, values } = Rc::make_mut(&mut self.0);
-        let at = keys.position(key).unwrap_or_else(|| {
-            let (Ok(at) | Err(at)) = keys.place_of(key);
-            keys.insert(at, key);
+    /// Returns the key's value for editing, and inserts a null first if the key is new.
+    pub(crate) fn get_or_insert_null(&mut self, key: &str) -> &mut Value {
+        let MapData { keys, values } = Rc::make_mut(&mut self.0);
+        let index = keys.position(key).unwrap_or_else(|| {
+            let (Ok(index) | Err(index)) = keys.binary_search(key);
+            keys.insert(index, key);
             values.reserve_exact(1);
-            values.insert(at, Value::Null);
-            at
+            values.insert(index, Value::Null);
+            index
         });
-        &mut values[at]
+        &mut values[index]
     }
 }
 
@@ -90,7 +91,7 @@ impl fmt::Debug for Map {
 }
 
 impl Entries<'_> {
-    pub(crate) fn none() -> Self {
+    pub(crate) fn empty() -> Self {
         Entries([].iter().zip(&[]))
     }
 
@@ -127,16 +128,17 @@ mod tests {
 
     #[test]
     fn it_agrees_with_a_plain_map_whether_or_not_its_keys_are_pooled() {
-        let mut roll = crate::dice();
+        let mut random = crate::test_rng();
         for (names, padding) in [(6, 0), (60, 0), (6, 200)] {
-            let (mut map, mut plain) = (Map::default(), BTreeMap::new());
+            let mut map = Map::default();
+            let mut plain = BTreeMap::new();
             for number in 0..1500 {
-                let key = Text::from(format!("{:padding$}", roll(names)));
+                let key = Text::from(format!("{:padding$}", random(names)));
                 let before = (map.clone(), plain.clone());
-                if roll(5) < 2 {
+                if random(5) < 2 {
                     assert_eq!(map.remove(&key), plain.remove(&key).unwrap_or_default());
                 } else {
-                    *map.slot(&key) = number.into();
+                    *map.get_or_insert_null(&key) = number.into();
                     plain.insert(key.clone(), Value::from(number));
                 }
                 assert_eq!(map.get(&key), plain.get(&key));

@@ -8,19 +8,19 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
 
-/// The first edit after a clone copies one leaf, and the list of leaves.
-const LEAF: usize = 48;
+/// The most entries in a leaf. The first edit after a clone copies one leaf and the list of leaves.
+const MAX_LEAF_LEN: usize = 48;
 
 pub struct OrdMap<K, V> {
-    /// None is empty. An empty map has no list, so that making one costs nothing.
+    /// No leaf is empty. An empty map needs no list, so that making one does not allocate.
     leaves: Option<Rc<Vec<Leaf<K, V>>>>,
     len: usize,
 }
 
 type Leaf<K, V> = Rc<Vec<Rc<(K, V)>>>;
 
-/// A leaf, and a position in it.
-type Place = (usize, usize);
+/// The index of a leaf, and the index of an entry in that leaf.
+type EntryPosition = (usize, usize);
 
 pub struct Iter<'a, K, V> {
     leaves: &'a [Leaf<K, V>],
@@ -57,7 +57,7 @@ impl<K, V> OrdMap<K, V> {
         self.iter().map(|(_, value)| value)
     }
 
-    pub fn values_backwards(&self) -> impl Iterator<Item = &V> {
+    pub fn values_rev(&self) -> impl Iterator<Item = &V> {
         self.leaves().iter().rev().flat_map(|leaf| leaf.iter().rev()).map(|entry| &entry.1)
     }
 
@@ -69,23 +69,29 @@ impl<K, V> OrdMap<K, V> {
         Rc::make_mut(self.leaves.get_or_insert_default())
     }
 
-    /// Where the key is, or where it would go.
-    fn place_of<Q: Ord + ?Sized>(&self, key: &Q) -> Result<Place, Place>
+    /// Returns the key's position, or else the position at which it would be inserted.
+    fn binary_search<Q: Ord + ?Sized>(&self, key: &Q) -> Result<EntryPosition, EntryPosition>
     where
         K: Borrow<Q>,
     {
         let leaves = self.leaves();
         let Some(first) = leaves.first() else { return Err((0, 0)) };
-        // Bisects the leaves by their first entries, and then the entries of one.
-        let (mut leaf, mut entries, mut end) = (0, first, leaves.len());
+        // Binary-search the leaves by their first entries, and then the entries of that leaf.
+        let mut leaf = 0;
+        let mut entries = first;
+        let mut end = leaves.len();
         while end - leaf > 1 {
             let middle = leaf.midpoint(end);
             match key.cmp(leaves[middle][0].0.borrow()) {
                 Ordering::Less => end = middle,
-                _ => (leaf, entries) = (middle, &leaves[middle]),
+                _ => {
+                    leaf = middle;
+                    entries = &leaves[middle];
+                }
             }
         }
-        let (mut start, mut end) = (0, entries.len());
+        let mut start = 0;
+        let mut end = entries.len();
         while start < end {
             let middle = start.midpoint(end);
             match key.cmp(entries[middle].0.borrow()) {
@@ -97,18 +103,21 @@ impl<K, V> OrdMap<K, V> {
         Err((leaf, start))
     }
 
-    fn put(&mut self, place: Result<Place, Place>, entry: Rc<(K, V)>) {
-        self.len += usize::from(place.is_err());
-        let (leaves, Ok((leaf, at)) | Err((leaf, at))) = (self.leaves_mut(), place);
+    fn put(&mut self, position: Result<EntryPosition, EntryPosition>, entry: Rc<(K, V)>) {
+        self.len += usize::from(position.is_err());
+        let leaves = self.leaves_mut();
+        let (Ok((leaf, index)) | Err((leaf, index))) = position;
         let Some(entries) = leaves.get_mut(leaf).map(Rc::make_mut) else {
-            return *leaves = vec![Rc::new(vec![entry])];
+            *leaves = vec![Rc::new(vec![entry])];
+            return;
         };
-        if place.is_ok() {
-            return entries[at] = entry;
+        if position.is_ok() {
+            entries[index] = entry;
+            return;
         }
-        entries.insert(at, entry);
-        if entries.len() > LEAF {
-            let second_half = Rc::new(entries.split_off(LEAF / 2));
+        entries.insert(index, entry);
+        if entries.len() > MAX_LEAF_LEN {
+            let second_half = Rc::new(entries.split_off(MAX_LEAF_LEN / 2));
             entries.shrink_to_fit();
             leaves.insert(leaf + 1, second_half);
         }
@@ -120,49 +129,49 @@ impl<K: Ord, V> OrdMap<K, V> {
     where
         K: Borrow<Q>,
     {
-        let (leaf, at) = self.place_of(key).ok()?;
-        Some(&self.leaves()[leaf][at].1)
+        let (leaf, index) = self.binary_search(key).ok()?;
+        Some(&self.leaves()[leaf][index].1)
     }
 
     pub fn contains_key<Q: Ord + ?Sized>(&self, key: &Q) -> bool
     where
         K: Borrow<Q>,
     {
-        self.place_of(key).is_ok()
+        self.binary_search(key).is_ok()
     }
 
-    /// The entries whose keys are not less than this one.
+    /// Iterates over the entries whose keys are greater than or equal to `key`.
     pub fn iter_from(&self, key: &K) -> Iter<'_, K, V> {
-        let (Ok((leaf, at)) | Err((leaf, at))) = self.place_of(key);
+        let (Ok((leaf, index)) | Err((leaf, index))) = self.binary_search(key);
         match &self.leaves()[leaf..] {
-            [first, leaves @ ..] => Iter { leaves, entries: &first[at..] },
+            [first, leaves @ ..] => Iter { leaves, entries: &first[index..] },
             [] => self.iter(),
         }
     }
 
     pub fn insert(&mut self, key: K, value: V) {
-        self.put(self.place_of(&key), Rc::new((key, value)));
+        self.put(self.binary_search(&key), Rc::new((key, value)));
     }
 
-    /// Inserts the entry that another map has for this key, in the same memory.
-    pub fn share(&mut self, other: &Self, key: &K) {
-        if let Ok((leaf, at)) = other.place_of(key) {
-            self.put(self.place_of(key), other.leaves()[leaf][at].clone());
+    /// Inserts `other`'s entry for this key, if it has one, and shares the entry's memory.
+    pub fn insert_shared(&mut self, other: &Self, key: &K) {
+        if let Ok((leaf, index)) = other.binary_search(key) {
+            self.put(self.binary_search(key), other.leaves()[leaf][index].clone());
         }
     }
 
-    /// Tells whether it was there.
+    /// Removes the key, and returns whether it was present.
     pub fn remove<Q: Ord + ?Sized>(&mut self, key: &Q) -> bool
     where
         K: Borrow<Q>,
     {
-        let Ok((leaf, at)) = self.place_of(key) else { return false };
+        let Ok((leaf, index)) = self.binary_search(key) else { return false };
         self.len -= 1;
         let leaves = self.leaves_mut();
         if leaves[leaf].len() == 1 {
             leaves.remove(leaf);
         } else {
-            Rc::make_mut(&mut leaves[leaf]).remove(at);
+            Rc::make_mut(&mut leaves[leaf]).remove(index);
         }
         true
     }
@@ -173,24 +182,24 @@ impl<K: Ord + Clone, V: Clone> OrdMap<K, V> {
     where
         K: Borrow<Q>,
     {
-        Some(self.value_at(self.place_of(key).ok()?))
+        Some(self.value_at(self.binary_search(key).ok()?))
     }
 
-    /// The key's value, which is the default if the key is new.
-    pub fn slot(&mut self, key: &K) -> &mut V
+    /// Returns the key's value for editing, and inserts the default first if the key is new.
+    pub fn get_or_default(&mut self, key: &K) -> &mut V
     where
         V: Default,
     {
         loop {
-            match self.place_of(key) {
-                Ok(place) => return self.value_at(place),
-                place => self.put(place, Rc::new((key.clone(), V::default()))),
+            match self.binary_search(key) {
+                Ok(position) => return self.value_at(position),
+                position => self.put(position, Rc::new((key.clone(), V::default()))),
             }
         }
     }
 
-    fn value_at(&mut self, (leaf, at): Place) -> &mut V {
-        &mut Rc::make_mut(&mut Rc::make_mut(&mut self.leaves_mut()[leaf])[at]).1
+    fn value_at(&mut self, (leaf, index): EntryPosition) -> &mut V {
+        &mut Rc::make_mut(&mut Rc::make_mut(&mut self.leaves_mut()[leaf])[index]).1
     }
 }
 
@@ -261,21 +270,24 @@ mod tests {
 
     #[test]
     fn it_agrees_with_a_plain_map_and_leaves_its_clones_alone() {
-        let (mut map, mut plain, mut roll) = (OrdMap::new(), BTreeMap::new(), crate::dice());
+        let mut map = OrdMap::new();
+        let mut plain = BTreeMap::new();
+        let mut random = crate::test_rng();
         for number in 0..4000 {
             let before = (map.clone(), plain.clone());
-            let (key, is_growing) = (roll(300), number / 1000 % 2 == 0);
-            match if is_growing { roll(5) } else { 0 } {
+            let key = random(300);
+            let is_growing = number / 1000 % 2 == 0;
+            match if is_growing { random(5) } else { 0 } {
                 0 => {
                     let key = plain.range(key..).next().map_or(key, |(key, _)| *key);
                     assert_eq!(map.remove(&key), plain.remove(&key).is_some());
                 }
                 1 => {
-                    *map.slot(&key) += 1;
+                    *map.get_or_default(&key) += 1;
                     *plain.entry(key).or_default() += 1;
                 }
                 2 => {
-                    map.share(&OrdMap::from_iter([(key, number)]), &key);
+                    map.insert_shared(&OrdMap::from_iter([(key, number)]), &key);
                     plain.insert(key, number);
                 }
                 _ => {
@@ -283,11 +295,11 @@ mod tests {
                     plain.insert(key, number);
                 }
             }
-            let key = roll(310);
+            let key = random(310);
             assert_eq!((map.len(), map.first()), (plain.len(), plain.first_key_value()));
             assert_eq!(map.get_mut(&key), plain.get_mut(&key));
             assert!(map.iter_from(&key).eq(plain.range(key..)));
-            assert!(map.values_backwards().eq(plain.values().rev()));
+            assert!(map.values_rev().eq(plain.values().rev()));
             assert!(before.0.iter().eq(&before.1));
         }
     }

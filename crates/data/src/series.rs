@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-/// The first edit after a clone copies one chunk, and the list of chunks.
-const CHUNK: usize = 32;
+/// The items in a chunk. The first edit after a clone copies one chunk and the list of chunks.
+const CHUNK_LEN: usize = 32;
 
 pub struct Series<T> {
     chunks: Rc<Vec<Rc<Vec<T>>>>,
-    /// How many items of the first chunk have been taken off. They are freed with it.
+    /// How many items of the first chunk have been popped. They are freed with the whole chunk.
     skipped: usize,
     len: usize,
 }
@@ -22,8 +22,8 @@ impl<T> Series<T> {
     }
 
     pub fn get(&self, position: usize) -> Option<&T> {
-        let at = self.skipped + position;
-        self.chunks.get(at / CHUNK)?.get(at % CHUNK)
+        let index = self.skipped + position;
+        self.chunks.get(index / CHUNK_LEN)?.get(index % CHUNK_LEN)
     }
 
     pub fn first(&self) -> Option<&T> {
@@ -37,12 +37,14 @@ impl<T> Series<T> {
 
 impl<T: Clone> Series<T> {
     pub fn get_mut(&mut self, position: usize) -> Option<&mut T> {
-        let at = self.skipped + position;
-        Rc::make_mut(Rc::make_mut(&mut self.chunks).get_mut(at / CHUNK)?).get_mut(at % CHUNK)
+        let index = self.skipped + position;
+        Rc::make_mut(Rc::make_mut(&mut self.chunks).get_mut(index / CHUNK_LEN)?)
+            .get_mut(index % CHUNK_LEN)
     }
 
     pub fn push(&mut self, item: T) {
-        let (chunks, last) = (Rc::make_mut(&mut self.chunks), (self.skipped + self.len) / CHUNK);
+        let chunks = Rc::make_mut(&mut self.chunks);
+        let last = (self.skipped + self.len) / CHUNK_LEN;
         if last == chunks.len() {
             chunks.push(Rc::default());
         }
@@ -52,7 +54,8 @@ impl<T: Clone> Series<T> {
 
     pub fn pop_first(&mut self) -> Option<T> {
         let first = self.first()?.clone();
-        (self.skipped, self.len) = ((self.skipped + 1) % CHUNK, self.len - 1);
+        self.skipped = (self.skipped + 1) % CHUNK_LEN;
+        self.len -= 1;
         if self.skipped == 0 {
             Rc::make_mut(&mut self.chunks).remove(0);
         }
@@ -80,18 +83,21 @@ mod tests {
 
     #[test]
     fn it_agrees_with_a_plain_queue_and_leaves_its_clones_alone() {
-        let (mut series, mut plain, mut roll) = (Series::default(), VecDeque::new(), crate::dice());
+        let mut series = Series::default();
+        let mut plain = VecDeque::new();
+        let mut random = crate::test_rng();
         for number in 0..3000 {
             let before = (series.clone(), plain.clone());
-            let (at, is_growing) = (roll(100) as usize, number / 500 % 2 == 0);
-            if (roll(3) > 0) == is_growing {
+            let index = random(100) as usize;
+            let is_growing = number / 500 % 2 == 0;
+            if (random(3) > 0) == is_growing {
                 series.push(number);
                 plain.push_back(number);
             } else {
                 assert_eq!(series.pop_first(), plain.pop_front());
             }
             let negate = |item: &mut i32| std::mem::replace(item, -*item);
-            assert_eq!(series.get_mut(at).map(negate), plain.get_mut(at).map(negate));
+            assert_eq!(series.get_mut(index).map(negate), plain.get_mut(index).map(negate));
             assert!(series.newest_first().eq(plain.iter().rev()));
             assert!(before.0.newest_first().eq(before.1.iter().rev()));
         }

@@ -1,4 +1,4 @@
-//! The strings of objects.
+//! The shared, immutable string type that objects are made of.
 
 use std::borrow::Borrow;
 use std::cell::RefCell;
@@ -8,16 +8,17 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::bytes;
-use crate::pool::Pool;
+use crate::pool::InternPool;
 
-/// Names, timestamps and most messages are no longer. The pool outlives a run, so it must stay small.
-pub(crate) const LONGEST_POOLED: usize = 100;
+/// The longest string that is pooled, which covers names, timestamps and most messages. The pool
+/// outlives a run, so it must stay small.
+pub(crate) const MAX_POOLED_LEN: usize = 100;
 
 thread_local! {
-    static POOL: RefCell<Pool<Text>> = const { RefCell::new(Pool::new()) };
+    static POOL: RefCell<InternPool<Text>> = const { RefCell::new(InternPool::new()) };
 }
 
-/// An immutable string that is cheap to clone. Equal ones mostly share their memory.
+/// An immutable string that is cheap to clone. Equal short strings usually share memory.
 #[derive(Clone, Eq)]
 pub struct Text(Rc<str>);
 
@@ -30,11 +31,11 @@ impl Text {
 impl From<&str> for Text {
     fn from(text: &str) -> Text {
         let make = || Text(text.into());
-        if text.len() > LONGEST_POOLED {
+        if text.len() > MAX_POOLED_LEN {
             return make();
         }
-        let is_it = |known: &Text| bytes::are_equal(known, text);
-        POOL.with_borrow_mut(|pool| pool.find_or(bytes::hash(text), is_it, make))
+        let is_match = |known: &Text| bytes::are_equal(known, text);
+        POOL.with_borrow_mut(|pool| pool.get_or_insert_with(bytes::hash(text), is_match, make))
     }
 }
 
@@ -138,7 +139,7 @@ mod tests {
 
     #[test]
     fn short_texts_share_their_memory_and_long_ones_are_equal_all_the_same() {
-        for (length, is_shared) in [(LONGEST_POOLED, true), (LONGEST_POOLED + 1, false)] {
+        for (length, is_shared) in [(MAX_POOLED_LEN, true), (MAX_POOLED_LEN + 1, false)] {
             let [one, other] = [(); 2].map(|()| Text::from("a".repeat(length)));
             assert_eq!(Rc::ptr_eq(&one.0, &other.0), is_shared);
             assert_eq!((one == other, one.cmp(&other)), (true, Ordering::Equal));

@@ -36,7 +36,7 @@ impl Eq for Value {}
 /// Builds a [`Value::Map`]: `map! { "name" => "web", "replicas" => 3 }`. Nulls are kept.
 #[macro_export]
 macro_rules! map {
-    // Literal keys become one constant, and no code.
+    // Literal keys compile to one constant array, which keeps the code small.
     ($($key:literal => $value:expr),* $(,)?) => {
         $crate::Value::Map($crate::Map::of(&[$($key),*], &mut [$($crate::Value::from($value)),*]))
     };
@@ -77,12 +77,12 @@ impl Value {
         }
     }
 
-    /// The string, or `""`.
+    /// Returns the string, or `""` for any other value.
     pub fn str(&self) -> &str {
         self.as_str().unwrap_or_default()
     }
 
-    /// The string as an owned [`Text`], or `""`.
+    /// Returns the string as an owned [`Text`], or `""` for any other value.
     pub fn text(&self) -> Text {
         match self {
             Value::Text(text) => text.clone(),
@@ -90,12 +90,12 @@ impl Value {
         }
     }
 
-    /// The integer, or 0.
+    /// Returns the integer, or 0 for any other value.
     pub fn int(&self) -> i64 {
         self.as_int().unwrap_or_default()
     }
 
-    /// A list's items, or none.
+    /// Returns a list's items. Any other value has none.
     pub fn items(&self) -> &[Value] {
         match self {
             Value::List(items) => items,
@@ -103,21 +103,21 @@ impl Value {
         }
     }
 
-    /// A map's entries in key order, or none.
+    /// Returns a map's entries in key order. Any other value has none.
     pub fn entries(&self) -> Entries<'_> {
         match self {
             Value::Map(map) => map.entries(),
-            _ => Entries::none(),
+            _ => Entries::empty(),
         }
     }
 
-    /// A map's value for `key`. Unlike indexing, this tells a null from an absent key.
+    /// Returns a map's value for `key`. Unlike indexing, this tells a null from an absent key.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let Value::Map(map) = self else { return None };
         map.get(key)
     }
 
-    /// Whether both are one and the same map in memory, which makes them equal at no cost.
+    /// Whether both are the same map in memory. That proves equality without comparing contents.
     pub fn is_shared_with(&self, other: &Value) -> bool {
         matches!((self, other), (Value::Map(a), Value::Map(b)) if a.is_shared_with(b))
     }
@@ -127,7 +127,7 @@ impl Value {
         self.items().iter().find(|item| item[field] == wanted).unwrap_or(&Value::Null)
     }
 
-    /// The items, for editing. Anything but a list becomes an empty one.
+    /// Returns the items for editing. A value that is not a list first becomes an empty list.
     pub fn items_mut(&mut self) -> &mut Vec<Value> {
         match self {
             Value::List(items) => Rc::make_mut(items),
@@ -138,7 +138,7 @@ impl Value {
         }
     }
 
-    /// Takes `key` out of a map, and gives its value or `Null`.
+    /// Removes `key` from a map, and returns its value or `Null`.
     pub fn remove(&mut self, key: &str) -> Value {
         match self {
             Value::Map(map) => map.remove(key),
@@ -146,7 +146,7 @@ impl Value {
         }
     }
 
-    /// Sets `key`, or removes it if `value` is null. A map that already agrees stays shared.
+    /// Sets `key`, or removes it if `value` is null. If nothing changes, the map stays shared.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         let value = value.into();
         if value.is_null() {
@@ -156,7 +156,7 @@ impl Value {
         }
     }
 
-    /// This map with `key` [`set`](Self::set).
+    /// Returns this map after calling [`set`](Self::set) on it.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Value {
         self.set(key, value);
@@ -180,11 +180,12 @@ impl Index<usize> for Value {
     }
 }
 
-/// Copies a shared map and adds the key if need be. Anything but a map becomes an empty one.
+/// Copies the map if it is shared, and adds the key if it is absent. A value that is not a map
+/// first becomes an empty map.
 impl IndexMut<&str> for Value {
     fn index_mut(&mut self, key: &str) -> &mut Value {
         match self {
-            Value::Map(map) => map.slot(key),
+            Value::Map(map) => map.get_or_insert_null(key),
             _ => {
                 *self = Value::Map(Map::default());
                 &mut self[key]
@@ -246,7 +247,7 @@ impl<'a> FromIterator<(&'a Text, &'a Value)> for Value {
     }
 }
 
-/// Of entries with the same key, the last wins.
+/// If a key repeats, its last value wins.
 impl FromIterator<(Text, Value)> for Value {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Value {
         Value::Map(Map::from_entries(entries.into_iter().collect()))

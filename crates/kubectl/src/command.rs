@@ -1,33 +1,33 @@
-//! The tree of commands, and how a command line finds its place in it. Models cobra.
+//! The tree of commands, and how a command line is matched against it. Models cobra.
 
 use std::iter::once;
 
-use crate::call::Call;
+use crate::call::VerbCall;
 use crate::error::{Error, Result};
-use crate::flags::{CommandLine, Flag, Table};
+use crate::flags::{CommandLine, Flag, FlagSet};
 use crate::spelling::edit_distance;
 
-pub type Verb = fn(&mut Call) -> Result;
+pub type Verb = fn(&mut VerbCall) -> Result;
 
-pub struct Command {
+pub struct KubectlCommand {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
-    /// Words that people try for this command. They get a suggestion.
-    pub mistaken_as: &'static [&'static str],
+    /// Words for which this command is suggested. Models cobra's `SuggestFor`.
+    pub suggest_for: &'static [&'static str],
     pub summary: &'static str,
-    /// What follows the command's name, in one or more typical uses.
+    /// Typical uses, each written as the arguments that follow the command's name.
     pub examples: &'static [&'static str],
     pub flags: &'static [&'static [Flag]],
     /// The real command's other flags, separated by spaces. Using one is an error that says so.
     pub flags_not_simulated: &'static str,
-    pub subcommands: &'static [Command],
+    pub subcommands: &'static [KubectlCommand],
     pub verb: Option<Verb>,
 }
 
-/// Every command takes these.
+/// The flags that every command accepts.
 pub const GLOBAL_FLAGS: &[Flag] = &[
     Flag::text("namespace", "The namespace to work in").short('n'),
-    Flag::switch("help", "Show this page").short('h'),
+    Flag::boolean("help", "Show this page").short('h'),
 ];
 
 const GLOBAL_FLAGS_NOT_SIMULATED: &str = "--as --as-group --as-uid --cache-dir \
@@ -36,13 +36,14 @@ const GLOBAL_FLAGS_NOT_SIMULATED: &str = "--as --as-group --as-uid --cache-dir \
     --match-server-version --password --profile --profile-output --request-timeout -s --server \
     --tls-server-name --token --user --username -v --v --vmodule --warnings-as-errors";
 
-impl Command {
-    /// A command that does nothing yet. Left so, it stands for a real one that is not simulated.
-    pub const fn named(name: &'static str) -> Command {
-        Command {
+impl KubectlCommand {
+    /// Creates a command without a verb or subcommands. Unless they are added, it stands for a real
+    /// command that is not simulated.
+    pub const fn named(name: &'static str) -> KubectlCommand {
+        KubectlCommand {
             name,
             aliases: &[],
-            mistaken_as: &[],
+            suggest_for: &[],
             summary: "",
             examples: &[],
             flags: &[],
@@ -57,50 +58,51 @@ impl Command {
     }
 
     pub fn own_flags(&self) -> impl Iterator<Item = &'static Flag> {
-        self.flags.iter().copied().flatten().flat_map(|flag| once(flag).chain(flag.partner))
+        self.flags.iter().copied().flatten().flat_map(|flag| once(flag).chain(flag.related))
     }
 
-    pub fn other_flags(&self) -> impl Iterator<Item = &'static str> {
-        let companions = self.own_flags().map(|flag| flag.companions);
-        companions.chain([self.flags_not_simulated]).flat_map(str::split_whitespace)
+    pub fn unsimulated_flags(&self) -> impl Iterator<Item = &'static str> {
+        let related = self.own_flags().map(|flag| flag.related_not_simulated);
+        related.chain([self.flags_not_simulated]).flat_map(str::split_whitespace)
     }
 
-    fn table<'a>(&self, path: &'a str) -> Table<'a> {
-        let is_own = |typed: &str| self.own_flags().any(|flag| flag.spelling() == typed);
+    fn flag_set<'a>(&self, path: &'a str) -> FlagSet<'a> {
+        let is_own = |typed: &str| self.own_flags().any(|flag| flag.display_names() == typed);
         let global = GLOBAL_FLAGS_NOT_SIMULATED.split_whitespace().filter(|typed| !is_own(typed));
-        Table {
+        FlagSet {
             path,
             flags: self.own_flags().chain(GLOBAL_FLAGS).copied().collect(),
-            not_simulated: self.other_flags().chain(global).collect(),
+            not_simulated: self.unsimulated_flags().chain(global).collect(),
         }
     }
 
-    pub fn subcommand(&self, word: &str) -> Option<&'static Command> {
+    pub fn subcommand(&self, word: &str) -> Option<&'static KubectlCommand> {
         self.subcommands.iter().find(|sub| sub.name == word || sub.aliases.contains(&word))
     }
 
     fn resembles(&self, word: &str) -> bool {
         let word = word.to_ascii_lowercase();
         self.name.starts_with(&word)
-            || self.mistaken_as.contains(&word.as_str())
+            || self.suggest_for.contains(&word.as_str())
             || edit_distance(self.name, &word) <= 2
     }
 }
 
-pub enum Parsed {
+pub enum ParsedCommand {
     Run(Verb, CommandLine),
-    /// The command, and its path.
-    Help(&'static Command, String),
+    /// Help was requested for this command, which has this path.
+    Help(&'static KubectlCommand, String),
 }
 
-pub fn parse(root: &'static Command, args: &[String]) -> Result<Parsed> {
+pub fn parse(root: &'static KubectlCommand, args: &[String]) -> Result<ParsedCommand> {
     let mut args = args.to_vec();
     if args.first().is_some_and(|word| word == "help") {
         args.remove(0);
         args.push("--help".into());
     }
-    let (mut command, mut path) = (root, root.name.to_owned());
-    while let Some((at, word)) = first_word(&args) {
+    let mut command = root;
+    let mut path = root.name.to_owned();
+    while let Some((index, word)) = first_word(&args) {
         match command.subcommand(word) {
             Some(subcommand) => command = subcommand,
             None if command.verb.is_some() => break,
@@ -111,23 +113,24 @@ pub fn parse(root: &'static Command, args: &[String]) -> Result<Parsed> {
         if !command.is_simulated() {
             return Err(Error::not_simulated(&format!("{path:?}")));
         }
-        args.remove(at);
+        args.remove(index);
     }
-    let line = command.table(&path).parse(&args)?;
+    let line = command.flag_set(&path).parse(&args)?;
     Ok(match command.verb {
-        Some(verb) if !line.is_on("help") => Parsed::Run(verb, line),
-        _ => Parsed::Help(command, path),
+        Some(verb) if !line.is_on("help") => ParsedCommand::Run(verb, line),
+        _ => ParsedCommand::Help(command, path),
     })
 }
 
-/// The first argument that is no flag. Until the command is known, a flag is taken to need a value.
+/// Returns the first argument that is not a flag, with its index. Until the command is known, every
+/// flag is assumed to take a value.
 fn first_word(args: &[String]) -> Option<(usize, &str)> {
     let mut rest = args.iter().map(String::as_str).enumerate();
-    while let Some((at, arg)) = rest.next() {
+    while let Some((index, arg)) = rest.next() {
         match arg {
             "--" => break,
             "-h" | "--help" => {}
-            _ if !arg.starts_with('-') => return Some((at, arg)),
+            _ if !arg.starts_with('-') => return Some((index, arg)),
             _ if !arg.contains('=') && (arg.starts_with("--") || arg.len() == 2) => _ = rest.next(),
             _ => {}
         }
@@ -135,7 +138,7 @@ fn first_word(args: &[String]) -> Option<(usize, &str)> {
     None
 }
 
-fn unknown_verb(root: &Command, word: &str) -> Error {
+fn unknown_verb(root: &KubectlCommand, word: &str) -> Error {
     let similar = root.subcommands.iter().filter(|command| command.resembles(word));
     let similar: String = similar.map(|command| format!("\n\t{}", command.name)).collect();
     let question = if similar.is_empty() { "" } else { "\n\nDid you mean this?" };
@@ -150,8 +153,8 @@ mod tests {
     fn outcome(line: &str) -> String {
         let args: Vec<String> = line.split_whitespace().map(String::from).collect();
         match parse(&KUBECTL, &args) {
-            Ok(Parsed::Run(_, line)) => format!("{} {:?}", line.path, line.words),
-            Ok(Parsed::Help(_, path)) => format!("help for {path}"),
+            Ok(ParsedCommand::Run(_, line)) => format!("{} {:?}", line.path, line.args),
+            Ok(ParsedCommand::Help(_, path)) => format!("help for {path}"),
             Err(error) => error.to_string(),
         }
     }
@@ -177,8 +180,8 @@ mod tests {
 
     #[test]
     fn no_command_lists_a_flag_twice() {
-        fn check(command: &Command) {
-            let table = command.table("");
+        fn check(command: &KubectlCommand) {
+            let table = command.flag_set("");
             let long = table.flags.iter().map(|flag| format!("--{}", flag.name));
             let short = table.flags.iter().filter_map(|flag| Some(format!("-{}", flag.short?)));
             let mut all: Vec<String> = long.chain(short).collect();

@@ -1,21 +1,21 @@
-//! What may come next on a command line, read from the commands' own tables and from the server.
+//! Tab completion, based on the commands' flag sets and on the server's objects.
 
 use setpoint_api::kinds::{Kind, NAMESPACE, POD};
 use setpoint_api::{Object, Server};
 
-use crate::command::{Command, GLOBAL_FLAGS};
-use crate::flags::{Flag, Takes};
+use crate::command::{GLOBAL_FLAGS, KubectlCommand};
+use crate::flags::{Flag, FlagType};
 use crate::verbs::KUBECTL;
 use crate::verbs::explain::custom;
 
-/// Candidates for one word. They are not yet narrowed to what has been typed of it.
+/// The candidates for one word. They are not yet filtered by the part that has been typed.
 pub enum Candidates {
     Words(Vec<String>),
-    /// The names of files, after this prefix.
+    /// File names, each to be completed after this prefix.
     Files(String),
 }
 
-/// The values of flags that have only a few, by the end of the flag's path.
+/// The values of flags that accept only a few. A key matches the end of `"COMMAND FLAG"`.
 const CHOICES: &[(&str, &str)] = &[
     ("get output", "custom-columns= json jsonpath= name wide yaml"),
     (" output", "json jsonpath= name yaml"),
@@ -27,13 +27,16 @@ const CHOICES: &[(&str, &str)] = &[
     ("wait for", "condition=Available condition=Ready create delete jsonpath="),
 ];
 
-/// `args` are the whole words after `kubectl`, and `partial` is the one being typed.
+/// Returns the completions for `partial`, the word being typed. `args` are the complete words after
+/// `kubectl`.
 pub fn complete(args: &[&str], partial: &str, server: &dyn Server, namespace: &str) -> Candidates {
-    let mut line = Line { command: &KUBECTL, operands: Vec::new(), namespace, server };
-    let mut awaited: Option<&Flag> = None;
+    let mut line =
+        PartialCommandLine { command: &KUBECTL, operands: Vec::new(), namespace, server };
+    let mut pending_flag: Option<&Flag> = None;
     for arg in args {
-        let (spelling, attached) = arg.split_once('=').map_or((*arg, None), |(a, b)| (a, Some(b)));
-        let (flag, value) = match awaited.take() {
+        let (spelling, attached) =
+            arg.split_once('=').map_or((*arg, None), |(name, value)| (name, Some(value)));
+        let (flag, value) = match pending_flag.take() {
             Some(flag) => (Some(flag), Some(*arg)),
             None if *arg == "--" => return Candidates::Words(Vec::new()),
             None if arg.starts_with('-') => (line.flag(spelling), attached),
@@ -44,32 +47,34 @@ pub fn complete(args: &[&str], partial: &str, server: &dyn Server, namespace: &s
         };
         match (flag, value) {
             (Some(flag), Some(value)) if flag.name == "namespace" => line.namespace = value,
-            (Some(flag), None) if flag.implied().is_none() => awaited = Some(flag),
+            (Some(flag), None) if flag.implied_value().is_none() => pending_flag = Some(flag),
             _ => {}
         }
     }
     let attached = partial.split_once('=').and_then(|(name, _)| Some((line.flag(name)?, name)));
-    match (awaited, attached) {
+    match (pending_flag, attached) {
         (Some(flag), _) => line.values(flag, ""),
         (_, Some((flag, spelling))) => line.values(flag, &format!("{spelling}=")),
-        _ if partial.starts_with('-') => Candidates::Words(line.flags().map(spelt_out).collect()),
+        _ if partial.starts_with('-') => {
+            Candidates::Words(line.flags().map(flag_completion).collect())
+        }
         _ => Candidates::Words(line.words(partial)),
     }
 }
 
-fn spelt_out(flag: &Flag) -> String {
-    format!("--{}{}", flag.name, if flag.takes == Takes::Switch { "" } else { "=" })
+fn flag_completion(flag: &Flag) -> String {
+    format!("--{}{}", flag.name, if flag.value_type == FlagType::Bool { "" } else { "=" })
 }
 
-/// A command line, as far as it goes.
-struct Line<'a> {
-    command: &'static Command,
+/// The part of a command line that has been typed so far.
+struct PartialCommandLine<'a> {
+    command: &'static KubectlCommand,
     operands: Vec<&'a str>,
     namespace: &'a str,
     server: &'a dyn Server,
 }
 
-impl<'a> Line<'a> {
+impl<'a> PartialCommandLine<'a> {
     fn take_word(&mut self, word: &'a str) {
         match self.command.subcommand(word).filter(|_| self.operands.is_empty()) {
             Some(subcommand) => self.command = subcommand,
@@ -82,7 +87,7 @@ impl<'a> Line<'a> {
     }
 
     fn flag(&self, spelling: &str) -> Option<&'static Flag> {
-        self.flags().find(|flag| flag.spelling().split(", ").any(|known| known == spelling))
+        self.flags().find(|flag| flag.display_names().split(", ").any(|known| known == spelling))
     }
 
     fn values(&self, flag: &Flag, prefix: &str) -> Candidates {
@@ -97,7 +102,7 @@ impl<'a> Line<'a> {
     }
 
     fn words(&self, partial: &str) -> Vec<String> {
-        let subcommands = self.command.subcommands.iter().filter(|it| it.is_simulated());
+        let subcommands = self.command.subcommands.iter().filter(|command| command.is_simulated());
         let takes_objects = self.flag("-f").is_some()
             && !matches!(self.command.name, "apply" | "create" | "diff" | "replace");
         match (self.command.name, self.operands.as_slice(), partial.split_once('/')) {
@@ -115,7 +120,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// After a comma, the kinds that might follow it.
+    /// Returns the resource types, each prefixed with what `partial` has up to its last comma.
     fn kinds(&self, partial: &str) -> Vec<String> {
         let earlier = &partial[..partial.rfind(',').map_or(0, |comma| comma + 1)];
         prefixed(earlier, self.server.kinds().iter().map(|kind| kind.plural.to_string()).collect())
@@ -126,7 +131,7 @@ impl<'a> Line<'a> {
         let mut steps = parent.split('.');
         let kind = self.server.kinds().resolve(steps.next()?)?;
         if let Some(own) = kind.custom() {
-            let top = custom::whole(own.schema());
+            let top = custom::with_common_fields(own.schema());
             let fields = steps.fold(custom::fields(&top), |all, name| custom::fields(&all[name]));
             return Some(fields.entries().map(|(name, _)| format!("{parent}.{name}")).collect());
         }

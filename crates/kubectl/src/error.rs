@@ -1,22 +1,23 @@
-//! Why a command failed, and how kubectl words it. Models `checkErr` in kubectl/pkg/cmd/util.
+//! kubectl's errors, and how they are printed. Models `checkErr` in kubectl/pkg/cmd/util.
 
 use std::fmt;
 
-use setpoint_api::{ApiError, Reason};
+use setpoint_api::{ApiError, StatusReason};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// kubectl's own complaint.
+    /// An error that kubectl itself detected.
     Client(String),
-    /// The same, where the real one prints it without `error: `.
+    /// A client error that the real kubectl prints without the `error: ` prefix.
     Verbatim(String),
-    /// A refusal, and what kubectl was doing: `error when creating "STDIN": `, or nothing.
-    Server { doing: String, refusal: ApiError },
+    /// An error from the API server. `context` is a prefix such as `error when creating "STDIN": `,
+    /// or is empty.
+    Server { context: String, error: ApiError },
 }
 
-/// Returns kubectl's own complaint, written like `format!`.
+/// Returns early with a client error. The arguments are those of `format!`.
 macro_rules! bail {
     ($($message:tt)*) => {
         return Err($crate::error::Error::Client(format!($($message)*)))
@@ -25,31 +26,32 @@ macro_rules! bail {
 pub(crate) use bail;
 
 impl Error {
-    /// `what` is real Kubernetes, and absent here.
+    /// The error for `what`, a real Kubernetes feature that Setpoint does not have.
     pub fn not_simulated(what: &str) -> Error {
         Error::Client(format!("{what} is not simulated by Setpoint"))
     }
 
-    /// A mistake in the arguments of the command at `path`.
+    /// The error for wrong arguments to the command at `path`.
     pub fn usage(path: &str, message: &str) -> Error {
         Error::Client(format!("{message}\nSee '{path} -h' for help and examples"))
     }
 
-    /// A refusal of an object that came from the file `source`. `action` is like `creating`.
-    pub fn when(action: &str, source: &str, refusal: ApiError) -> Error {
-        Error::Server { doing: format!("error when {action} {source:?}: "), refusal }
+    /// Wraps a server error about an object from the file `source`. `action` is a word such as
+    /// `creating`.
+    pub fn with_source(action: &str, source: &str, error: ApiError) -> Error {
+        Error::Server { context: format!("error when {action} {source:?}: "), error }
     }
 
-    /// The line that this error gets among several.
+    /// Formats the error as one entry in a list of errors.
     fn summary(&self) -> String {
         match self {
             Error::Client(message) | Error::Verbatim(message) => message.clone(),
-            // The server gives no reason for a failure that it did not foresee.
-            Error::Server { refusal, .. } if refusal.reason == Reason::InternalError => {
+            // The server sets no reason on an unexpected error.
+            Error::Server { error, .. } if error.reason == StatusReason::InternalError => {
                 format!("Error from server: {self}")
             }
-            Error::Server { refusal, .. } => {
-                format!("Error from server ({:?}): {self}", refusal.reason)
+            Error::Server { error, .. } => {
+                format!("Error from server ({:?}): {self}", error.reason)
             }
         }
     }
@@ -59,7 +61,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Error::Client(message) | Error::Verbatim(message) => f.write_str(message),
-            Error::Server { doing, refusal } => write!(f, "{doing}{refusal}"),
+            Error::Server { context, error } => write!(f, "{context}{error}"),
         }
     }
 }
@@ -71,30 +73,32 @@ impl From<String> for Error {
 }
 
 impl From<ApiError> for Error {
-    fn from(refusal: ApiError) -> Error {
-        Error::Server { doing: String::new(), refusal }
+    fn from(error: ApiError) -> Error {
+        Error::Server { context: String::new(), error }
     }
 }
 
-/// What goes to standard error when a command ends with these errors.
+/// Formats the errors that a command ended with, for standard error.
 pub fn report(errors: &[Error]) -> String {
     match errors {
         [Error::Client(message)] => format!("error: {message}\n"),
-        [Error::Server { refusal, .. }] if refusal.reason == Reason::Invalid => invalid(refusal),
+        [Error::Server { error, .. }] if error.reason == StatusReason::Invalid => {
+            format_invalid(error)
+        }
         _ => errors.iter().map(|error| error.summary() + "\n").collect(),
     }
 }
 
-fn invalid(refusal: &ApiError) -> String {
-    let subject = subject(&refusal.message).unwrap_or_else(|| "request".into());
-    match refusal.faults().as_slice() {
-        [] => format!("The request is invalid: {refusal}\n"),
+fn format_invalid(error: &ApiError) -> String {
+    let subject = subject(&error.message).unwrap_or_else(|| "request".into());
+    match error.field_errors().as_slice() {
+        [] => format!("The request is invalid: {error}\n"),
         [only] => format!("The {subject} is invalid: {only}\n"),
         several => format!("The {subject} is invalid: \n* {}\n", several.join("\n* ")),
     }
 }
 
-/// `Deployment "web"`, out of `Deployment.apps "web" is invalid: …`.
+/// Extracts `Deployment "web"` from `Deployment.apps "web" is invalid: …`.
 fn subject(message: &str) -> Option<String> {
     let (qualified_kind, name) = message.split_once(" is invalid: ")?.0.split_once(' ')?;
     let kind = qualified_kind.split('.').next().filter(|kind| !kind.is_empty())?;
@@ -113,7 +117,7 @@ mod tests {
     }
 
     #[test]
-    fn one_invalid_object_has_its_faults_listed() {
+    fn one_invalid_object_has_its_field_errors_listed() {
         assert_eq!(
             report(&[missing("Deployment.apps", &["a", "b", "a"])]),
             "The Deployment \"web\" is invalid: \n* a: Required\n* b: Required\n"

@@ -1,4 +1,4 @@
-//! `--field-selector`, and the few fields of each kind that it may test.
+//! `--field-selector`, and the fields of each kind that it supports.
 
 use setpoint_api::kinds::Kind;
 use setpoint_api::{Object, Value};
@@ -25,9 +25,9 @@ const OWN_FIELDS: [(&str, &str); 8] = [
     ("Service", "spec.clusterIP spec.type"),
 ];
 
-pub struct FieldSelector<'a>(Vec<Term<'a>>);
+pub struct FieldSelector<'a>(Vec<FieldRequirement<'a>>);
 
-struct Term<'a> {
+struct FieldRequirement<'a> {
     field: &'a str,
     value: &'a str,
     must_equal: bool,
@@ -41,8 +41,8 @@ impl<'a> FieldSelector<'a> {
                 return Err(format!("invalid selector: '{text}'; can't understand '{part}'"));
             };
             let term = match field.strip_suffix('!') {
-                Some(field) => Term { field, value, must_equal: false },
-                None => Term {
+                Some(field) => FieldRequirement { field, value, must_equal: false },
+                None => FieldRequirement {
                     field,
                     value: value.strip_prefix('=').unwrap_or(value),
                     must_equal: true,
@@ -74,7 +74,7 @@ fn read(object: &Value, field: &str) -> String {
     let value = field.split('.').fold(object, |value, step| &value[step]);
     match field {
         "spec.host" => read(object, "spec.nodeName"),
-        // Kubernetes accepts it, and never fills it in.
+        // Kubernetes accepts this field, but never gives it a value.
         "status.podIPs" => String::new(),
         "source" => match value["component"].as_str() {
             Some(component) => component.into(),

@@ -1,37 +1,37 @@
-//! `--help`, written from a command's tables.
+//! Generates the `--help` page from a command's definition.
 
-use crate::command::{Command, GLOBAL_FLAGS};
-use crate::flags::{Flag, Takes};
+use crate::command::{GLOBAL_FLAGS, KubectlCommand};
+use crate::flags::{Flag, FlagType};
 use crate::print::align;
 
 const LINE_WIDTH: usize = 80;
 
-pub fn page(command: &Command, path: &str) -> String {
-    let (simulated, absent): (Vec<_>, Vec<_>) =
+pub fn page(command: &KubectlCommand, path: &str) -> String {
+    let (simulated, not_simulated): (Vec<_>, Vec<_>) =
         command.subcommands.iter().partition(|sub| sub.is_simulated());
     let examples = command.examples.iter().map(|example| vec![format!("{path} {example}")]);
     let subcommands = simulated.iter().map(|sub| vec![sub.name.into(), sub.summary.into()]);
     let flags = command.own_flags().chain(GLOBAL_FLAGS).map(flag_row);
-    let absent = absent.iter().map(|sub| sub.name).chain(command.other_flags());
+    let not_simulated = not_simulated.iter().map(|sub| sub.name).chain(command.unsimulated_flags());
     [
         format!("{}.\n", command.summary),
         section("Examples", examples.collect()),
         section("Commands", subcommands.collect()),
         section("Flags", flags.collect()),
-        section("Not simulated", wrap(absent.collect())),
+        section("Not simulated", wrap(not_simulated.collect())),
     ]
     .concat()
 }
 
 fn flag_row(flag: &Flag) -> Vec<String> {
     let indent = if flag.short.is_some() { "" } else { "    " };
-    let value = match flag.takes {
-        Takes::Switch => "",
-        Takes::Text | Takes::Optional(_) => "=…",
-        Takes::Integer => "=N",
-        Takes::Duration => "=TIME",
+    let value = match flag.value_type {
+        FlagType::Bool => "",
+        FlagType::Text | FlagType::Optional(_) => "=…",
+        FlagType::Integer => "=N",
+        FlagType::Duration => "=TIME",
     };
-    vec![format!("{indent}{}{value}", flag.spelling()), flag.help.into()]
+    vec![format!("{indent}{}{value}", flag.display_names()), flag.help.into()]
 }
 
 fn section(title: &str, rows: Vec<Vec<String>>) -> String {

@@ -1,8 +1,9 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 //!
 //! kubectl 1.34, as a client of the simulated API server. A command line is matched against the
-//! tree in `verbs`, its flags are parsed by that command's table, and the verb runs as one `Call`.
-//! A verb that must wait leaves a [`Wait`] behind, which the host resumes as the cluster moves.
+//! tree in `verbs`, its flags are parsed by that command's flag set, and the verb runs as one
+//! `VerbCall`. A verb that must wait returns a [`BlockedCommand`], which the host resumes as the
+//! cluster changes.
 
 mod call;
 mod command;
@@ -15,7 +16,7 @@ mod generator;
 mod help;
 mod hint;
 mod manifests;
-mod pod_choice;
+mod pod_selection;
 mod print;
 mod spelling;
 mod targets;
@@ -24,64 +25,64 @@ mod watch;
 
 use setpoint_api::Server;
 
-pub use call::Wait;
+pub use call::BlockedCommand;
 pub use complete::{Candidates, complete};
 
-pub use hint::Hint;
-pub use verbs::edit::Draft;
+pub use hint::ManifestHint;
+pub use verbs::edit::EditBuffer;
 
 /// What a command has printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Output {
+pub struct KubectlOutput {
     pub stdout: String,
     pub stderr: String,
-    /// Setpoint's own remarks, which stay out of the streams.
+    /// Setpoint's own notices, which are kept out of the output streams.
     pub notices: Vec<String>,
     /// The notices that are about a line of a manifest, as data.
-    pub hints: Vec<Hint>,
+    pub hints: Vec<ManifestHint>,
     /// The path and text of a file to write.
     pub file: Option<(String, String)>,
 }
 
 /// What a kubeconfig remembers between commands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Config {
+pub struct Kubeconfig {
     pub namespace: Option<String>,
 }
 
-/// The path and text of a file, or of each manifest in a folder. Empty if there is no such path.
-/// The flag says whether folders within the folder count.
+/// A callback that returns the path and text of a file, or of each manifest in a folder. The result
+/// is empty if the path does not exist. The flag says whether to read subfolders too.
 pub type ReadFile<'a> = &'a dyn Fn(&str, bool) -> Result<Vec<(String, String)>, String>;
 
-/// All that a command can reach.
-pub struct Context<'a> {
+/// Everything that a command can access.
+pub struct KubectlContext<'a> {
     pub server: &'a mut dyn Server,
-    pub config: &'a mut Config,
+    pub config: &'a mut Kubeconfig,
     pub stdin: &'a str,
     pub read_file: ReadFile<'a>,
-    pub out: &'a mut Output,
+    pub out: &'a mut KubectlOutput,
 }
 
-/// How far a command has got.
+/// Whether a command has finished or is blocked.
 #[derive(Clone, Debug)]
-pub enum Progress {
-    /// The exit status.
+pub enum KubectlProgress {
+    /// The command has finished with this exit status.
     Done(u8),
-    Waiting(Wait),
+    Waiting(BlockedCommand),
 }
 
 /// Runs `kubectl ARGS…`.
-pub fn run(args: &[String], cx: &mut Context) -> Progress {
-    cx.out.notices.extend(hint::words::on_dashes(args));
+pub fn run(args: &[String], cx: &mut KubectlContext) -> KubectlProgress {
+    cx.out.notices.extend(hint::command_line::on_dashes(args));
     match command::parse(&verbs::KUBECTL, args) {
-        Ok(command::Parsed::Run(verb, line)) => call::start(verb, line, cx),
-        Ok(command::Parsed::Help(command, path)) => {
+        Ok(command::ParsedCommand::Run(verb, line)) => call::start(verb, line, cx),
+        Ok(command::ParsedCommand::Help(command, path)) => {
             cx.out.stdout += &help::page(command, &path);
-            Progress::Done(0)
+            KubectlProgress::Done(0)
         }
         Err(error) => {
             cx.out.stderr += &error::report(&[error]);
-            Progress::Done(1)
+            KubectlProgress::Done(1)
         }
     }
 }

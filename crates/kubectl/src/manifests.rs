@@ -1,4 +1,4 @@
-//! The objects that `-f` names.
+//! Reads the manifests that `-f` names.
 
 use std::rc::Rc;
 
@@ -7,16 +7,16 @@ use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::selector::Selector;
 use setpoint_api::{ApiError, FieldValidation, Key, Value, json, yaml};
 
-use crate::call::Call;
+use crate::call::VerbCall;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
-use crate::hint::{self, Hint, Place};
+use crate::hint::{self, ManifestHint, ManifestLocation};
 
 pub const FILENAME: Flag = Flag {
-    partner: Some(&Flag::switch("recursive", "With -f FOLDER, read its folders too").short('R')),
+    related: Some(&Flag::boolean("recursive", "With -f FOLDER, read its folders too").short('R')),
     ..Flag::text("filename", "A manifest, a folder of them, or - for standard input")
         .short('f')
-        .comes_with("-k --kustomize")
+        .with_related_not_simulated("-k --kustomize")
 };
 
 /// One object of the input, with its namespace filled in.
@@ -26,7 +26,7 @@ pub struct Manifest {
     pub source: String,
     pub kind: Kind,
     pub value: Value,
-    place: Place,
+    location: ManifestLocation,
 }
 
 impl Manifest {
@@ -34,40 +34,41 @@ impl Manifest {
         Key::of(&self.value)
     }
 
-    /// For a manifest that has no name, often because the name is misplaced.
-    pub fn advise_on_name(&self, call: &mut Call) {
-        let missing = hint::Advice::new("metadata", "The object needs a `name` under `metadata`.");
+    /// Adds hints for a manifest that has no name, often because the name is misplaced.
+    pub fn advise_on_name(&self, call: &mut VerbCall) {
+        let missing =
+            hint::FieldHint::new("metadata", "The object needs a `name` under `metadata`.");
         for advice in hint::on_fields(&self.value, &self.kind).into_iter().chain([missing]) {
-            call.hint(&self.source, || self.place.hint(advice));
+            call.hint(&self.source, || self.location.hint(advice));
         }
     }
 
-    /// Points to the lines that the server's refusal is about.
-    pub fn advise_on(&self, call: &mut Call, refusal: &ApiError) {
-        for advice in hint::on_refusal(&self.value, &self.kind, refusal) {
-            call.hint(&self.source, || self.place.hint(advice));
+    /// Adds hints for the lines that the server's error is about.
+    pub fn advise_on(&self, call: &mut VerbCall, error: &ApiError) {
+        for advice in hint::on_api_error(&self.value, &self.kind, error) {
+            call.hint(&self.source, || self.location.hint(advice));
         }
     }
 
-    /// As [`Manifest::advise_on`], when `apply` has merged it into this live object.
+    /// Like [`Manifest::advise_on`], after `apply` has merged the manifest into the `live` object.
     pub fn advise_on_merge(
         &self,
-        call: &mut Call,
+        call: &mut VerbCall,
         last_applied: &Value,
         live: &Value,
-        refusal: &ApiError,
+        error: &ApiError,
     ) {
-        let versions = hint::Versions { wanted: &self.value, last_applied, live };
-        for advice in hint::on_refused_merge(versions, &self.kind, refusal) {
-            call.hint(&self.source, || self.place.hint(advice));
+        let versions = hint::MergeInputs { desired: &self.value, last_applied, live };
+        for advice in hint::on_merge_error(versions, &self.kind, error) {
+            call.hint(&self.source, || self.location.hint(advice));
         }
     }
 }
 
-/// For verbs that send the manifests, and take nothing else.
-pub fn read_validated(call: &mut Call) -> Result<Vec<Manifest>> {
+/// Reads and validates the manifests, for verbs that take `-f` and no positional arguments.
+pub fn read_validated(call: &mut VerbCall) -> Result<Vec<Manifest>> {
     let line = call.line();
-    line.expect_no_words()?;
+    line.expect_no_args()?;
     if line.list("filename").is_empty() {
         bail!("must specify one of -f and -k");
     }
@@ -75,29 +76,37 @@ pub fn read_validated(call: &mut Call) -> Result<Vec<Manifest>> {
     read(call, validation, line.text("selector").unwrap_or_default())
 }
 
-/// The objects that the selector `labels` matches. A document that cannot be used fails the call,
-/// and the others are still returned.
-pub fn read(call: &mut Call, validation: FieldValidation, labels: &str) -> Result<Vec<Manifest>> {
+/// Reads the objects that the selector `labels` matches. An unusable document is recorded as an
+/// error, and the others are still returned.
+pub fn read(
+    call: &mut VerbCall,
+    validation: FieldValidation,
+    labels: &str,
+) -> Result<Vec<Manifest>> {
     let selector = Selector::parse(labels)
-        .map_err(|why| format!("the provided selector {labels:?} is not valid: {why}"))?;
+        .map_err(|reason| format!("the provided selector {labels:?} is not valid: {reason}"))?;
     let mut manifests = Vec::new();
     for (source, text) in files(call)? {
         let text = Rc::from(text);
         for (line, cause) in yaml::lookalikes(&text) {
-            call.hint(&source, || Hint { line, text: cause.into() });
+            call.hint(&source, || ManifestHint { line, text: cause.into() });
         }
         for document in yaml::parse(&text) {
             let document = call.attempt(|call| {
                 let document = document.map_err(|error| syntax_error(call, &source, &error))?;
-                let place = Place { text: text.clone(), line: document.line, item: None };
+                let location =
+                    ManifestLocation { text: text.clone(), line: document.line, item: None };
                 check_type(&document.value, &source, validation)
-                    .inspect_err(|_| advise_unusable(call, &source, &document.value, &place))?;
+                    .inspect_err(|_| advise_unusable(call, &source, &document.value, &location))?;
                 Ok(document)
             });
-            for (value, place) in document.map(|it| objects_in(it, &text)).unwrap_or_default() {
-                let manifest = call.attempt(|call| identify(call, &source, value.clone(), &place));
+            for (value, location) in
+                document.map(|document| objects_in(document, &text)).unwrap_or_default()
+            {
+                let manifest =
+                    call.attempt(|call| identify(call, &source, value.clone(), &location));
                 if manifest.is_none() {
-                    advise_unusable(call, &source, &value, &place);
+                    advise_unusable(call, &source, &value, &location);
                 }
                 manifests.extend(manifest);
             }
@@ -107,8 +116,8 @@ pub fn read(call: &mut Call, validation: FieldValidation, labels: &str) -> Resul
     Ok(manifests)
 }
 
-/// The text of the one file at `path`, for flags other than `-f`.
-pub fn read_text(call: &Call, path: &str) -> Result<String> {
+/// Reads the one file at `path`, for flags other than `-f`.
+pub fn read_text(call: &VerbCall, path: &str) -> Result<String> {
     match (call.cx.read_file)(path, false)?.pop() {
         Some((found, text)) if found.ends_with(path.trim_start_matches("./")) => Ok(text),
         Some(_) => Err(Error::not_simulated(&format!("reading the folder {path:?} here"))),
@@ -116,7 +125,8 @@ pub fn read_text(call: &Call, path: &str) -> Result<String> {
     }
 }
 
-/// The object with a copy of itself in an annotation, for the next `apply` to compare with.
+/// Returns the object with a copy of itself in the last-applied annotation, for the next `apply` to
+/// compare with.
 pub fn with_last_applied(mut value: Value) -> Value {
     let annotations = &mut value["metadata"]["annotations"];
     *annotations = annotations.entries().filter(|(key, _)| *key != LAST_APPLIED).collect();
@@ -125,7 +135,7 @@ pub fn with_last_applied(mut value: Value) -> Value {
     value
 }
 
-fn files(call: &Call) -> Result<Vec<(String, String)>> {
+fn files(call: &VerbCall) -> Result<Vec<(String, String)>> {
     let mut files = Vec::new();
     for path in call.line().list("filename") {
         if path == "-" {
@@ -143,38 +153,38 @@ fn files(call: &Call) -> Result<Vec<(String, String)>> {
     Ok(files)
 }
 
-fn syntax_error(call: &mut Call, source: &str, error: &yaml::Error) -> Error {
+fn syntax_error(call: &mut VerbCall, source: &str, error: &yaml::YamlError) -> Error {
     call.hint(source, || hint::on_syntax(error));
     format!("error parsing {source}: {}", error.message).into()
 }
 
-/// On an object that kubectl itself refuses.
-fn advise_unusable(call: &mut Call, source: &str, value: &Value, place: &Place) {
+/// Adds hints for an object that kubectl rejects without asking the server.
+fn advise_unusable(call: &mut VerbCall, source: &str, value: &Value, location: &ManifestLocation) {
     let kinds = call.cx.server.kinds();
     let advice = match (hint::on_type(value, kinds), kinds.get(value["kind"].str())) {
         (None, Some(kind)) => hint::on_fields(value, kind),
         (advice, _) => Vec::from_iter(advice),
     };
-    advice.into_iter().for_each(|advice| call.hint(source, || place.hint(advice)));
+    advice.into_iter().for_each(|advice| call.hint(source, || location.hint(advice)));
 }
 
 fn check_type(document: &Value, source: &str, validation: FieldValidation) -> Result {
     match missing_type(document).filter(|_| validation != FieldValidation::Ignore) {
-        Some(fault) => bail!(
-            "error validating {source:?}: error validating data: {fault}; if you choose to ignore \
+        Some(reason) => bail!(
+            "error validating {source:?}: error validating data: {reason}; if you choose to ignore \
              these errors, turn validation off with --validate=false"
         ),
         None => Ok(()),
     }
 }
 
-/// A document of `text`, or its items if it is a List.
-pub fn objects_in(document: yaml::Document, text: &Rc<str>) -> Vec<(Value, Place)> {
-    let yaml::Document { value, line } = document;
-    let place = |item| Place { text: text.clone(), line, item };
+/// Returns the object in a document of `text`, or its items if it is a List.
+pub fn objects_in(document: yaml::YamlDocument, text: &Rc<str>) -> Vec<(Value, ManifestLocation)> {
+    let yaml::YamlDocument { value, line } = document;
+    let location = |item| ManifestLocation { text: text.clone(), line, item };
     match value.get("items").filter(|_| value["kind"].str().ends_with("List")) {
-        Some(list) => list.items().iter().cloned().zip((0..).map(Some).map(place)).collect(),
-        None => vec![(value, place(None))],
+        Some(list) => list.items().iter().cloned().zip((0..).map(Some).map(location)).collect(),
+        None => vec![(value, location(None))],
     }
 }
 
@@ -190,12 +200,18 @@ fn missing_type(document: &Value) -> Option<&'static str> {
     }
 }
 
-/// Finds the object's kind and settles its namespace.
-fn identify(call: &Call, source: &str, mut value: Value, place: &Place) -> Result<Manifest> {
-    if let Some(fault) = undecodable(&value) {
-        bail!("unable to decode {source:?}: {fault}");
+/// Resolves the object's kind and namespace.
+fn identify(
+    call: &VerbCall,
+    source: &str,
+    mut value: Value,
+    location: &ManifestLocation,
+) -> Result<Manifest> {
+    if let Some(reason) = decode_error(&value) {
+        bail!("unable to decode {source:?}: {reason}");
     }
-    let (key, version) = (Key::of(&value), value["apiVersion"].text());
+    let key = Key::of(&value);
+    let version = value["apiVersion"].text();
     let kind = call.cx.server.kinds().get(&key.kind).filter(|kind| kind.serves(&version));
     let Some(kind) = kind.cloned() else {
         bail!(
@@ -206,7 +222,8 @@ fn identify(call: &Call, source: &str, mut value: Value, place: &Place) -> Resul
             key.kind
         );
     };
-    let (named, chosen) = (key.namespace.as_str(), call.namespace());
+    let named = key.namespace.as_str();
+    let chosen = call.namespace();
     if !kind.namespaced {
         value["metadata"].remove("namespace");
     } else if named.is_empty() {
@@ -217,11 +234,12 @@ fn identify(call: &Call, source: &str, mut value: Value, place: &Place) -> Resul
              {chosen:?}. You must pass '--namespace={named}' to perform this operation."
         );
     }
-    Ok(Manifest { source: source.into(), kind, value, place: place.clone() })
+    Ok(Manifest { source: source.into(), kind, value, location: location.clone() })
 }
 
-/// kubectl reads the kind and the metadata itself, and leaves the rest to the server.
-fn undecodable(value: &Value) -> Option<String> {
+/// Returns the error from decoding the kind and metadata, if any. kubectl decodes only those, and
+/// leaves the rest to the server.
+fn decode_error(value: &Value) -> Option<String> {
     if value["kind"].str().is_empty() {
         return Some(format!("Object 'Kind' is missing in '{}'", json::compact(value)));
     }

@@ -1,13 +1,14 @@
-//! Which objects a command line means. Models `resource.Builder` in cli-runtime.
+//! Resolves a command line to the objects that it refers to. Models `resource.Builder` in
+//! cli-runtime.
 //!
 //! The forms are `TYPE NAME…`, `TYPE/NAME…`, `TYPE` with a selector or `--all`, and `-f`.
 //! A `TYPE` may be a list, as in `deploy,svc`, and may include `all`.
 
 use setpoint_api::kinds::Kind;
 use setpoint_api::selector::Selector;
-use setpoint_api::{ApiError, FieldValidation, Key, Object, Reason, Reply, Request};
+use setpoint_api::{ApiError, FieldValidation, Key, Object, Reply, Request, StatusReason};
 
-use crate::call::Call;
+use crate::call::VerbCall;
 use crate::error::{Error, Result, bail};
 use crate::field_selector::FieldSelector;
 use crate::flags::Flag;
@@ -17,100 +18,105 @@ pub const SELECTOR: Flag =
     Flag::text("selector", "Only objects with these labels: app=web,tier!=db").short('l');
 pub const FIELD_SELECTOR: Flag =
     Flag::text("field-selector", "Only objects with these fields: status.phase=Running");
-pub const ALL: Flag = Flag::switch("all", "Every object of the type in the namespace");
+pub const ALL: Flag = Flag::boolean("all", "Every object of the type in the namespace");
 pub const ALL_NAMESPACES: Flag =
-    Flag::switch("all-namespaces", "Look in every namespace").short('A');
+    Flag::boolean("all-namespaces", "Look in every namespace").short('A');
 
 /// What a type means when it comes with neither a name nor a selector.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BareType {
     MeansAll,
-    IsAMistake,
+    IsAnError,
 }
 
-/// An object that was asked for. If it was named, it may not exist.
+/// An object that the command line refers to. If it was given by name, it may not exist. Models
+/// `resource.Info`.
 #[derive(Clone)]
-pub struct Target {
+pub struct ResourceInfo {
     pub kind: Kind,
     pub key: Key,
-    /// The file that named it.
+    /// The manifest file that named the object, if any.
     pub source: Option<String>,
     listed: Option<Object>,
 }
 
-impl Target {
-    pub fn named(kind: Kind, key: Key, source: Option<String>) -> Target {
-        Target { kind, key, source, listed: None }
+impl ResourceInfo {
+    pub fn named(kind: Kind, key: Key, source: Option<String>) -> ResourceInfo {
+        ResourceInfo { kind, key, source, listed: None }
     }
 
-    /// The object as the selector found it, or else as it is now.
-    pub fn fetch(&self, call: &mut Call) -> Reply {
+    /// Returns the object as it was listed, or gets it from the server if it was given by name.
+    pub fn fetch(&self, call: &mut VerbCall) -> Reply {
         self.listed.clone().map_or_else(|| call.send(Request::Get(self.key.clone())), Ok)
     }
 
-    /// `deployments/web`, as some messages have it.
+    /// Returns a name such as `deployments/web`, which some messages use.
     pub fn plural_name(&self) -> String {
         format!("{}/{}", self.kind.plural, self.key.name)
     }
 }
 
-pub struct Selection {
-    pub targets: Vec<Target>,
-    /// The kinds asked for, with or without a match. Neighbours differ.
+pub struct ResourceSelection {
+    pub targets: Vec<ResourceInfo>,
+    /// The requested kinds, whether or not any object matched. Consecutive duplicates are removed.
     pub kinds: Vec<Kind>,
     /// Whether exactly one object was named, so that it is printed alone instead of in a List.
     pub is_single: bool,
-    /// Whether it is all that a type and selectors match, as opposed to objects that were named.
+    /// Whether the targets came from listing a type, as opposed to being given by name.
     pub is_listed: bool,
 }
 
-impl Selection {
-    /// The targets that exist. The others fail the call, unless it has `--ignore-not-found`.
-    pub fn fetch(&self, call: &mut Call) -> Vec<(&Target, Object)> {
+impl ResourceSelection {
+    /// Fetches the targets that exist. A missing one is recorded as an error, unless
+    /// `--ignore-not-found` is set.
+    pub fn fetch(&self, call: &mut VerbCall) -> Vec<(&ResourceInfo, Object)> {
         let mut found = Vec::new();
         for target in &self.targets {
             match target.fetch(call) {
                 Ok(object) => found.push((target, object)),
-                Err(refusal) if refusal.is_not_found() && call.line().is_on("ignore-not-found") => {
-                }
-                Err(refusal) => call.fail(refusal.into()),
+                Err(error) if error.is_not_found() && call.line().is_on("ignore-not-found") => {}
+                Err(error) => call.fail(error.into()),
             }
         }
         found
     }
 
-    /// What `get` and `describe` say when nothing matched.
-    pub fn nothing_found(&self, call: &Call) -> String {
+    /// Returns the message that `get` and `describe` print when nothing matched.
+    pub fn nothing_found(&self, call: &VerbCall) -> String {
         if call.line().is_on("all-namespaces") || !self.kinds.iter().all(|kind| kind.namespaced) {
             return "No resources found".into();
         }
         format!("No resources found in {} namespace.", call.namespace())
     }
 
-    fn of_named(targets: Vec<Target>) -> Selection {
+    fn from_named(targets: Vec<ResourceInfo>) -> ResourceSelection {
         let mut kinds: Vec<Kind> = targets.iter().map(|target| target.kind.clone()).collect();
         kinds.dedup_by(|a, b| a.name == b.name);
-        Selection { is_single: targets.len() == 1, is_listed: false, targets, kinds }
+        ResourceSelection { is_single: targets.len() == 1, is_listed: false, targets, kinds }
     }
 }
 
-pub fn resolve(call: &mut Call, words: &[String], bare_type: BareType) -> Result<Selection> {
+pub fn resolve(
+    call: &mut VerbCall,
+    words: &[String],
+    bare_type: BareType,
+) -> Result<ResourceSelection> {
     let line = call.line();
     let labels = line.text("selector").unwrap_or_default();
     resolve_with(call, words, bare_type, labels)
 }
 
-/// For `expose`, whose `--selector` does not choose objects.
-pub fn resolve_named(call: &mut Call, words: &[String]) -> Result<Selection> {
-    resolve_with(call, words, BareType::IsAMistake, "")
+/// Like [`resolve`], for `expose`, whose `--selector` does not choose objects.
+pub fn resolve_named(call: &mut VerbCall, words: &[String]) -> Result<ResourceSelection> {
+    resolve_with(call, words, BareType::IsAnError, "")
 }
 
 fn resolve_with(
-    call: &mut Call,
+    call: &mut VerbCall,
     words: &[String],
     bare_type: BareType,
     labels: &str,
-) -> Result<Selection> {
+) -> Result<ResourceSelection> {
     let line = call.line();
     let has_selector = !labels.is_empty() || line.text("field-selector").is_some();
     if has_selector && line.is_on("all") {
@@ -137,7 +143,7 @@ fn resolve_with(
         words.iter().map(|word| slash_form(call, word)).collect::<Result<_>>()?
     } else if names.is_empty() {
         let kinds = kinds_in(call, types)?;
-        if !selects && bare_type == BareType::IsAMistake {
+        if !selects && bare_type == BareType::IsAnError {
             bail!("resource(s) were provided, but no name was specified");
         }
         return select(call, kinds, labels);
@@ -152,10 +158,11 @@ fn resolve_with(
         }
         named
     };
-    Ok(Selection::of_named(named))
+    Ok(ResourceSelection::from_named(named))
 }
 
-/// Splits `pod web a=1 b-` into the objects and the changes to them, which are of this `subject`.
+/// Splits `pod web a=1 b-` into the objects and the changes to them. `subject` names what is
+/// changed, for the error message.
 pub fn split_changes<'a>(
     words: &'a [String],
     subject: &str,
@@ -166,7 +173,7 @@ pub fn split_changes<'a>(
     split_at_first(words, subject, is_change)
 }
 
-/// As [`split_changes`], for changes of another form.
+/// Like [`split_changes`], for changes of another form.
 pub fn split_at_first<'a>(
     words: &'a [String],
     subject: &str,
@@ -180,7 +187,7 @@ pub fn split_at_first<'a>(
     }
 }
 
-fn from_files(call: &mut Call, words: &[String], labels: &str) -> Result<Selection> {
+fn from_files(call: &mut VerbCall, words: &[String], labels: &str) -> Result<ResourceSelection> {
     if !words.is_empty() {
         bail!(
             "when paths, URLs, or stdin is provided as input, you may not specify resource \
@@ -196,14 +203,14 @@ fn from_files(call: &mut Call, words: &[String], labels: &str) -> Result<Selecti
         if key.name.is_empty() {
             call.fail(format!("{}: resource name may not be empty", manifest.source).into());
         } else {
-            targets.push(Target::named(manifest.kind, key, Some(manifest.source)));
+            targets.push(ResourceInfo::named(manifest.kind, key, Some(manifest.source)));
         }
     }
     let is_single = targets.len() == 1 && !call.line().list("filename").contains(&"-");
-    Ok(Selection { is_single, ..Selection::of_named(targets) })
+    Ok(ResourceSelection { is_single, ..ResourceSelection::from_named(targets) })
 }
 
-fn slash_form(call: &Call, word: &str) -> Result<Target> {
+fn slash_form(call: &VerbCall, word: &str) -> Result<ResourceInfo> {
     match word.split_once('/') {
         None => bail!(
             "there is no need to specify a resource type as a separate argument when passing \
@@ -220,7 +227,7 @@ fn slash_form(call: &Call, word: &str) -> Result<Target> {
     }
 }
 
-fn by_name(call: &Call, kind: Kind, name: &str) -> Result<Target> {
+fn by_name(call: &VerbCall, kind: Kind, name: &str) -> Result<ResourceInfo> {
     if name.is_empty() {
         bail!("resource name may not be empty");
     }
@@ -228,20 +235,21 @@ fn by_name(call: &Call, kind: Kind, name: &str) -> Result<Target> {
         bail!("a resource cannot be retrieved by name across all namespaces");
     }
     let key = call.key(&kind, name);
-    Ok(Target::named(kind, key, None))
+    Ok(ResourceInfo::named(kind, key, None))
 }
 
-fn kinds_in(call: &Call, types: &str) -> Result<Vec<Kind>> {
+fn kinds_in(call: &VerbCall, types: &str) -> Result<Vec<Kind>> {
     let mut kinds: Vec<Kind> = Vec::new();
     for word in types.split(',') {
-        let category =
-            Vec::from_iter(call.cx.server.kinds().iter().filter(|it| it.is_in(word)).cloned());
-        let meant = match word {
+        let category = Vec::from_iter(
+            call.cx.server.kinds().iter().filter(|kind| kind.is_in_category(word)).cloned(),
+        );
+        let matched = match word {
             _ if !category.is_empty() => category,
             "" if !kinds.is_empty() => Vec::new(),
             _ => vec![call.kind(word)?],
         };
-        for kind in meant {
+        for kind in matched {
             if kinds.iter().all(|known| known.name != kind.name) {
                 kinds.push(kind);
             }
@@ -250,26 +258,26 @@ fn kinds_in(call: &Call, types: &str) -> Result<Vec<Kind>> {
     Ok(kinds)
 }
 
-fn select(call: &mut Call, kinds: Vec<Kind>, labels: &str) -> Result<Selection> {
+fn select(call: &mut VerbCall, kinds: Vec<Kind>, labels: &str) -> Result<ResourceSelection> {
     let line = call.line();
     let fields = line.text("field-selector").unwrap_or_default();
     let mut targets = Vec::new();
     for kind in &kinds {
-        // A real client sends the selectors along, so it is the server that complains.
-        let refuse = |why: String| {
+        // Real kubectl sends the selectors to the server, so these errors are the server's.
+        let bad_request = |reason: String| {
             let message = format!(
                 "Unable to find \"{}/{}, Resource={}\" that match label selector {labels:?}, \
-                 field selector {fields:?}: {why}",
+                 field selector {fields:?}: {reason}",
                 kind.group, kind.version, kind.plural
             );
-            ApiError::new(Reason::BadRequest, message)
+            ApiError::new(StatusReason::BadRequest, message)
         };
-        let by_label = Selector::parse(labels).map_err(refuse)?;
-        let by_field = FieldSelector::parse(fields, kind).map_err(refuse)?;
+        let by_label = Selector::parse(labels).map_err(bad_request)?;
+        let by_field = FieldSelector::parse(fields, kind).map_err(bad_request)?;
         for object in call.list(kind) {
             if by_label.matches(object.labels()) && by_field.matches(&object) {
                 let key = object.key().clone();
-                targets.push(Target {
+                targets.push(ResourceInfo {
                     kind: kind.clone(),
                     key,
                     source: None,
@@ -278,5 +286,5 @@ fn select(call: &mut Call, kinds: Vec<Kind>, labels: &str) -> Result<Selection> 
             }
         }
     }
-    Ok(Selection { targets, kinds, is_single: false, is_listed: true })
+    Ok(ResourceSelection { targets, kinds, is_single: false, is_listed: true })
 }

@@ -4,36 +4,36 @@ use std::rc::Rc;
 
 use setpoint_api::{Object, Time};
 
-use crate::call::Call;
+use crate::call::VerbCall;
 use crate::error::{Result, bail};
-use crate::flags::{Flag, Takes};
+use crate::flags::{Flag, FlagType};
 
 pub const WATCH: Flag =
-    Flag::switch("watch", "Then print each change, until interrupted").short('w');
+    Flag::boolean("watch", "Then print each change, until interrupted").short('w');
 pub const TIMEOUT: Flag =
-    Flag::new("request-timeout", Takes::Duration, "End the watch after this long: 30s");
+    Flag::new("request-timeout", FlagType::Duration, "End the watch after this long: 30s");
 
-/// `ADDED`, `MODIFIED` or `DELETED`, and the object.
-pub type Change = (&'static str, Object);
+/// A watch event's type (`ADDED`, `MODIFIED` or `DELETED`) and its object.
+pub type WatchChange = (&'static str, Object);
 
-/// What is printed so far decides how the rest is.
+/// What has been printed so far, which affects how later changes are printed.
 #[derive(Clone, Default)]
-pub struct Printed {
-    pub is_begun: bool,
-    /// Columns only ever widen.
+pub struct WatchPrintState {
+    pub has_started: bool,
+    /// The widths of the columns, which only ever grow.
     pub widths: Vec<usize>,
 }
 
-pub type Show = dyn Fn(&mut Call, &mut Printed, &[Change]) -> Result;
+pub type PrintChanges = dyn Fn(&mut VerbCall, &mut WatchPrintState, &[WatchChange]) -> Result;
 
-pub struct Watch {
-    pub covers: Box<dyn Fn(&Object) -> bool>,
-    pub show: Box<Show>,
+pub struct WatchPrinter {
+    pub matches: Box<dyn Fn(&Object) -> bool>,
+    pub print: Box<PrintChanges>,
 }
 
-impl Watch {
-    /// Shows the objects that are there, and then each change.
-    pub fn start(self, call: &mut Call, present: Vec<Object>) -> Result {
+impl WatchPrinter {
+    /// Prints the existing objects, and then each change.
+    pub fn start(self, call: &mut VerbCall, existing: Vec<Object>) -> Result {
         let deadline = call.deadline("request-timeout");
         if deadline.is_none() {
             call.notice(
@@ -41,38 +41,43 @@ impl Watch {
                  `--request-timeout=30s`.",
             );
         }
-        let present = present.into_iter().map(|object| ("ADDED", object)).collect();
-        Rc::new(self).go_on(call, present, Printed::default(), deadline)
+        let existing = existing.into_iter().map(|object| ("ADDED", object)).collect();
+        Rc::new(self).print_and_wait(call, existing, WatchPrintState::default(), deadline)
     }
 
-    fn go_on(
-        self: Rc<Watch>,
-        call: &mut Call,
-        changes: Vec<Change>,
-        mut printed: Printed,
+    fn print_and_wait(
+        self: Rc<WatchPrinter>,
+        call: &mut VerbCall,
+        changes: Vec<WatchChange>,
+        mut printed: WatchPrintState,
         deadline: Option<Time>,
     ) -> Result {
         if !changes.is_empty() {
-            (self.show)(call, &mut printed, &changes)?;
-            printed.is_begun = true;
+            (self.print)(call, &mut printed, &changes)?;
+            printed.has_started = true;
         }
         if deadline.is_none_or(|deadline| call.now() < deadline) {
-            call.cx.server.keep_watching(&self.covers);
+            call.cx.server.keep_watching(&self.matches);
             let seen = call.cx.server.revision();
             call.pause(deadline, move |call| {
-                self.clone().go_on(call, self.changes_since(call, seen)?, printed.clone(), deadline)
+                self.clone().print_and_wait(
+                    call,
+                    self.changes_since(call, seen)?,
+                    printed.clone(),
+                    deadline,
+                )
             });
         }
         Ok(())
     }
 
     /// An object that enters or leaves the selection counts as added or deleted.
-    fn changes_since(&self, call: &Call, seen: u64) -> Result<Vec<Change>> {
+    fn changes_since(&self, call: &VerbCall, seen: u64) -> Result<Vec<WatchChange>> {
         let Some(writes) = call.cx.server.writes_since(seen) else {
             bail!("too old resource version: more changed at once than a watch can follow");
         };
-        let covered = |state: Option<Object>| state.filter(&self.covers);
-        let change = |(before, after)| match (covered(before), covered(after)) {
+        let if_matching = |state: Option<Object>| state.filter(&self.matches);
+        let change = |(before, after)| match (if_matching(before), if_matching(after)) {
             (None, Some(new)) => Some(("ADDED", new)),
             (Some(_), Some(new)) => Some(("MODIFIED", new)),
             (last, None) => Some(("DELETED", last?)),

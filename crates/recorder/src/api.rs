@@ -1,4 +1,5 @@
-//! The stand-ins' client. It speaks plain HTTP to a `kubectl proxy` on the private loopback.
+//! The API client of the fake kubelets and the fake cloud. It speaks plain HTTP to a `kubectl
+//! proxy` on the private network's loopback.
 
 use std::time::{Duration, SystemTime};
 
@@ -7,14 +8,14 @@ use serde_json::Value;
 use ureq::Agent;
 use ureq::http::Request;
 
-pub const PORT: u16 = 8001;
+pub const PROXY_PORT: u16 = 8001;
 
-pub struct Api(Agent);
+pub struct ApiClient(Agent);
 
-impl Api {
-    pub fn new() -> Api {
+impl ApiClient {
+    pub fn new() -> ApiClient {
         let config = Agent::config_builder().proxy(None).http_status_as_error(false);
-        Api(config.timeout_global(Some(Duration::from_secs(30))).build().into())
+        ApiClient(config.timeout_global(Some(Duration::from_secs(30))).build().into())
     }
 
     pub fn get(&self, path: &str) -> Result<Value> {
@@ -25,13 +26,14 @@ impl Api {
         Ok(items(&self.get(path)?["items"]).to_vec())
     }
 
-    /// Null if the object is missing, exists already or has changed: the next round will see that.
+    /// Sends a request. Returns null on 404 Not Found or 409 Conflict, because the next poll sees
+    /// the current state and tries again.
     pub fn send(&self, method: &str, path: &str, body: &Value) -> Result<Value> {
-        let media = if method == "PATCH" { "merge-patch+json" } else { "json" };
+        let media_type = if method == "PATCH" { "merge-patch+json" } else { "json" };
         let request = Request::builder()
             .method(method)
-            .uri(format!("http://127.0.0.1:{PORT}{path}"))
-            .header("Content-Type", format!("application/{media}"))
+            .uri(format!("http://127.0.0.1:{PROXY_PORT}{path}"))
+            .header("Content-Type", format!("application/{media_type}"))
             .body(if body.is_null() { String::new() } else { body.to_string() })?;
         let mut response = self.0.run(request).with_context(|| format!("{method} {path}"))?;
         let text = response.body_mut().read_to_string()?;
@@ -43,12 +45,12 @@ impl Api {
     }
 }
 
-/// Empty for anything but a list.
+/// Returns the elements of an array, or none for any other value.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Empty for anything but a string.
+/// Returns the contents of a string, or "" for any other value.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -61,7 +63,7 @@ pub fn timestamp(time: SystemTime) -> String {
     humantime::format_rfc3339_seconds(time).to_string()
 }
 
-/// Of an object of the core group that has a namespace.
+/// Returns the URL path of a namespaced object in the core API group.
 pub fn path_of(plural: &str, object: &Value) -> String {
     let [namespace, name] = ["namespace", "name"].map(|field| text(&object["metadata"][field]));
     format!("/api/v1/namespaces/{namespace}/{plural}/{name}")

@@ -1,4 +1,4 @@
-//! Kubernetes' own programs, with all their files in a temporary folder.
+//! Runs a real control plane, with all its files in a temporary folder.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -12,13 +12,14 @@ use crate::api;
 use crate::isolation::output_of;
 
 const SERVER_PORT: u16 = 6443;
-/// It is no secret: nothing outside the private network can reach the server.
+/// The admin's bearer token. It need not be secret, as nothing outside the private network can
+/// reach the server.
 const TOKEN: &str = "recorder";
-const MANAGER: &str = "kube-controller-manager";
+const CONTROLLER_MANAGER: &str = "kube-controller-manager";
 const LOG_LINES_SHOWN: usize = 8;
 
-/// For the two programs that are clients of the API server.
-const AS_CLIENT: &str = "--kubeconfig=components.json --leader-elect=false --secure-port=0";
+/// Flags that kube-scheduler and kube-controller-manager share.
+const COMPONENT_FLAGS: &str = "--kubeconfig=components.json --leader-elect=false --secure-port=0";
 
 pub struct ControlPlane {
     running: Vec<(&'static str, Child)>,
@@ -42,39 +43,39 @@ impl ControlPlane {
              --service-account-key-file=server.key --service-account-signing-key-file=server.key"
         );
         plane.spawn("kube-apiserver", &flags)?;
-        // It spares the stand-ins a TLS library.
-        let flags = format!("proxy --kubeconfig=components.json --port={}", api::PORT);
+        // With a proxy, the recorder's own API client needs no TLS library.
+        let flags = format!("proxy --kubeconfig=components.json --port={}", api::PROXY_PORT);
         plane.spawn("kubectl", &flags)?;
         Ok(plane)
     }
 
     pub fn start_scheduler(&mut self) -> Result<()> {
-        self.spawn("kube-scheduler", AS_CLIENT)
+        self.spawn("kube-scheduler", COMPONENT_FLAGS)
     }
 
     pub fn start_manager(&mut self) -> Result<()> {
-        if self.running.iter().any(|(name, _)| *name == MANAGER) {
+        if self.running.iter().any(|(name, _)| *name == CONTROLLER_MANAGER) {
             return Ok(());
         }
         let flags = format!(
-            "{AS_CLIENT} --root-ca-file=server.crt --service-account-private-key-file=server.key \
+            "{COMPONENT_FLAGS} --root-ca-file=server.crt --service-account-private-key-file=server.key \
              --flex-volume-plugin-dir=plugins"
         );
-        self.spawn(MANAGER, &flags)
+        self.spawn(CONTROLLER_MANAGER, &flags)
     }
 
     pub fn stop_manager(&mut self) {
-        self.running.extract_if(.., |(name, _)| *name == MANAGER).for_each(stop);
+        self.running.extract_if(.., |(name, _)| *name == CONTROLLER_MANAGER).for_each(stop);
     }
 
     /// Fails, with the end of its log, if any program has exited.
-    pub fn check(&mut self) -> Result<()> {
+    pub fn check_running(&mut self) -> Result<()> {
         for (name, child) in &mut self.running {
             if let Some(status) = child.try_wait()? {
                 let log = fs::read_to_string(log_path(self.home.path(), name))?;
                 let lines = Vec::from_iter(log.lines());
-                let end = &lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..];
-                bail!("{name} stopped ({status}):\n{}", end.join("\n"));
+                let tail = &lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..];
+                bail!("{name} stopped ({status}):\n{}", tail.join("\n"));
             }
         }
         Ok(())
@@ -84,7 +85,7 @@ impl ControlPlane {
         self.home.path()
     }
 
-    /// A program that knows of no cluster but this one.
+    /// Builds a command whose `HOME` and `KUBECONFIG` lead only to this cluster.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.home()).stdin(Stdio::null());
@@ -102,7 +103,8 @@ impl ControlPlane {
         Ok(())
     }
 
-    /// kubectl trusts one certificate, which is made here and lives as long as the folder.
+    /// Writes a self-signed certificate, the token file and the kubeconfigs into the temporary
+    /// folder. kubectl trusts only this certificate.
     fn write_credentials(&self) -> Result<()> {
         let request = "req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt \
             -subj /CN=setpoint -addext subjectAltName=IP:127.0.0.1";
@@ -120,7 +122,8 @@ impl ControlPlane {
             }],
             "users": [{ "name": "admin", "user": { "token": TOKEN } }],
         });
-        // A scenario may change its own, as with `kubectl config set-context`.
+        // Scenarios get a kubeconfig of their own, since they may change it, as with `kubectl
+        // config set-context`.
         for name in ["components.json", "user.json"] {
             fs::write(self.home().join(name), config.to_string())?;
         }
@@ -129,7 +132,7 @@ impl ControlPlane {
 }
 
 impl Drop for ControlPlane {
-    /// Before the folder goes, so that nothing writes to it again.
+    /// Stops the programs before the folder is removed, so that none writes to it afterwards.
     fn drop(&mut self) {
         self.running.drain(..).for_each(stop);
     }

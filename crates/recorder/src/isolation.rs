@@ -1,8 +1,8 @@
-//! Each scenario gets a network of its own, with nothing in it but a loopback.
+//! Runs each scenario in its own network namespace, which has only a loopback interface.
 //!
-//! So neither kubectl nor the control plane can connect to any other cluster, and fixed ports never
-//! clash. This program starts itself again in there as process 1, whose exit ends all that it
-//! started. Commands go in and results come out as JSON.
+//! As a result, neither kubectl nor the control plane can connect to any other cluster, and fixed
+//! ports never clash. The recorder starts itself again in new namespaces as PID 1, so its exit ends
+//! every process that it started. Commands go in and results come out as JSON.
 
 use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
@@ -11,48 +11,49 @@ use std::{env, thread};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::session;
-use crate::shell::Printed;
+use crate::shell::CommandOutput;
 
-/// The argument that tells the inner program from the outer.
-pub const INSIDE: &str = "--inside-private-network";
+/// The argument that marks the recorder process inside the namespaces.
+pub const CHILD_FLAG: &str = "--inside-private-network";
 
-/// Says what is missing once, and not for every scenario.
-pub fn check_machine() -> Result<()> {
+/// Checks up front that namespaces can be created, so that the error is not repeated for every
+/// scenario.
+pub fn check_namespaces() -> Result<()> {
     output_of(unshare().arg("true"))
         .context("this account may not make user, network and process namespaces")
         .map(drop)
 }
 
-pub fn run(commands: &[&str]) -> Result<Vec<Printed>> {
+pub fn run(commands: &[&str]) -> Result<Vec<CommandOutput>> {
     let mut command = unshare();
-    command.arg(env::current_exe()?).arg(INSIDE);
+    command.arg(env::current_exe()?).arg(CHILD_FLAG);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut inner = command.spawn().context("could not start `unshare`")?;
-    // It stays open for as long as this process wants an answer.
-    let mut lifeline = inner.stdin.take().context("it has no input")?;
-    let sent = writeln!(lifeline, "{}", serde_json::to_string(commands)?);
-    let output = inner.wait_with_output()?;
+    let mut child = command.spawn().context("could not start `unshare`")?;
+    // The pipe stays open while this process waits. If it closes, the child stops.
+    let mut child_stdin = child.stdin.take().context("it has no input")?;
+    let sent = writeln!(child_stdin, "{}", serde_json::to_string(commands)?);
+    let output = child.wait_with_output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim_end());
     sent?;
     Ok(serde_json::from_slice(&output.stdout)?)
 }
 
-/// The inner half of [`run`].
-pub fn serve() -> Result<()> {
-    // Only in a network that was just made is every interface down, the loopback too.
-    let is_alone = std::process::id() == 1 && ip("-oneline link show up")?.trim().is_empty();
-    ensure!(is_alone, "this is not a private network, so nothing is started");
+/// The entry point of the child process that [`run`] starts inside the namespaces.
+pub fn run_child() -> Result<()> {
+    // Only a new network namespace has every interface down, including the loopback.
+    let is_isolated = std::process::id() == 1 && ip("-oneline link show up")?.trim().is_empty();
+    ensure!(is_isolated, "this is not a private network, so nothing is started");
     ip("link set lo up")?;
 
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let commands: Vec<String> = serde_json::from_str(&line)?;
-    let lifeline = thread::spawn(|| io::stdin().read(&mut [0]));
-    let printed = session::play(&commands, &|| lifeline.is_finished())?;
-    Ok(serde_json::to_writer(io::stdout(), &printed)?)
+    let parent_watcher = thread::spawn(|| io::stdin().read(&mut [0]));
+    let outputs = session::run_commands(&commands, &|| parent_watcher.is_finished())?;
+    Ok(serde_json::to_writer(io::stdout(), &outputs)?)
 }
 
-/// Runs a program to its end. An error has its own words.
+/// Runs a program and returns its standard output. If it fails, the error holds its standard error.
 pub fn output_of(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("could not start `{program}`"))?;
@@ -62,7 +63,8 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// No variable but `PATH` gets in: not `KUBECONFIG`, `HOME` or a proxy's.
+/// Builds the `unshare` command. It passes on only `PATH`, so `KUBECONFIG`, `HOME` and proxy
+/// settings stay out.
 fn unshare() -> Command {
     let mut command = Command::new("unshare");
     command.args(["--map-root-user", "--net", "--pid", "--fork", "--kill-child"]);
@@ -70,6 +72,6 @@ fn unshare() -> Command {
     command
 }
 
-fn ip(words: &str) -> Result<String> {
-    output_of(Command::new("ip").args(words.split(' ')))
+fn ip(args: &str) -> Result<String> {
+    output_of(Command::new("ip").args(args.split(' ')))
 }

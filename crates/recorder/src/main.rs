@@ -6,11 +6,11 @@
 
 mod api;
 mod control_plane;
+mod fakes;
 mod isolation;
 mod options;
 mod session;
 mod shell;
-mod stand_ins;
 
 use std::fs;
 use std::path::Path;
@@ -20,15 +20,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use setpoint_tests::{Outcome, Transcript};
+use setpoint_tests::{RawOutput, Transcript};
 
-use crate::options::Options;
+use crate::options::RecordOptions;
 
 fn main() -> ExitCode {
     let args = Vec::from_iter(std::env::args_os().skip(1));
     let result = match args.as_slice() {
-        [only] if only == isolation::INSIDE => isolation::serve(),
-        _ => Options::parse(&args).and_then(|options| play_all(&options)),
+        [only] if only == isolation::CHILD_FLAG => isolation::run_child(),
+        _ => RecordOptions::parse(&args).and_then(|options| run_scenarios(&options)),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -39,16 +39,19 @@ fn main() -> ExitCode {
     }
 }
 
-fn play_all(options: &Options) -> Result<()> {
+fn run_scenarios(options: &RecordOptions) -> Result<()> {
     let files = options.scenarios()?;
-    isolation::check_machine()?;
-    let (waiting, failures) = (Mutex::new(files.iter()), AtomicUsize::new(0));
-    let next = || waiting.lock().ok()?.next();
-    let work = || {
+    isolation::check_namespaces()?;
+    let pending = Mutex::new(files.iter());
+    let failures = AtomicUsize::new(0);
+    let next = || pending.lock().ok()?.next();
+    let worker = || {
         while let Some(file) = next() {
             let start = Instant::now();
-            match play(file, options.is_verifying) {
-                Ok(word) => println!("{word} {} ({} s)", file.display(), start.elapsed().as_secs()),
+            match run_scenario(file, options.is_verifying) {
+                Ok(status) => {
+                    println!("{status} {} ({} s)", file.display(), start.elapsed().as_secs())
+                }
                 Err(error) => {
                     println!("FAILED {}\n{error:#}", file.display());
                     failures.fetch_add(1, Ordering::Relaxed);
@@ -58,7 +61,7 @@ fn play_all(options: &Options) -> Result<()> {
     };
     std::thread::scope(|scope| {
         for _ in 0..options.jobs.get().min(files.len()) {
-            scope.spawn(work);
+            scope.spawn(worker);
         }
     });
     let failures = failures.into_inner();
@@ -66,19 +69,23 @@ fn play_all(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Gives a word for what became of the file, which is written only after a whole run.
-fn play(file: &Path, is_verifying: bool) -> Result<&'static str> {
+/// Records or verifies one scenario, and returns the status word to print. The file is written only
+/// after every command has run.
+fn run_scenario(file: &Path, is_verifying: bool) -> Result<&'static str> {
     let before = fs::read_to_string(file).context("could not read it")?;
-    let transcript = Transcript::parse(&before).map_err(|why| anyhow!(why))?;
+    let transcript = Transcript::parse(&before).map_err(|error| anyhow!(error))?;
     let commands = Vec::from_iter(transcript.commands());
     ensure!(!commands.is_empty(), "it has no line that begins with `$ `");
-    let printed = isolation::run(&commands)?;
-    let outcomes =
-        printed.iter().map(|(stdout, stderr, status)| Outcome { stdout, stderr, status: *status });
+    let outputs = isolation::run(&commands)?;
+    let outcomes = outputs.iter().map(|(stdout, stderr, status)| RawOutput {
+        stdout,
+        stderr,
+        status: *status,
+    });
     if is_verifying {
         return transcript.check(outcomes).map(|()| "verified").map_err(|diff| anyhow!(diff));
     }
-    let after = transcript.with(outcomes).map_err(|why| anyhow!(why))?.to_string();
+    let after = transcript.with_outputs(outcomes).map_err(|error| anyhow!(error))?.to_string();
     if after == before {
         return Ok("unchanged");
     }

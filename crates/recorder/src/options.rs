@@ -1,4 +1,4 @@
-//! The command line, and the files that it names.
+//! Parses the recorder's command line, and finds the scenario files that it names.
 
 use std::ffi::OsString;
 use std::fs;
@@ -8,24 +8,25 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 #[derive(Debug, PartialEq)]
-pub struct Options {
+pub struct RecordOptions {
     pub is_verifying: bool,
     /// How many control planes run at once.
     pub jobs: NonZeroUsize,
     paths: Vec<PathBuf>,
 }
 
-impl Options {
-    pub fn parse(args: &[OsString]) -> Result<Options> {
-        let mut options = Options { is_verifying: false, jobs: NonZeroUsize::MIN, paths: vec![] };
+impl RecordOptions {
+    pub fn parse(args: &[OsString]) -> Result<RecordOptions> {
+        let mut options =
+            RecordOptions { is_verifying: false, jobs: NonZeroUsize::MIN, paths: vec![] };
         let count = |text: Option<&str>| {
-            text.and_then(|it| it.parse().ok()).context("--jobs needs a number from 1 up")
+            text.and_then(|text| text.parse().ok()).context("--jobs needs a number from 1 up")
         };
         let mut args = args.iter();
         while let Some(arg) = args.next() {
             match arg.to_str().unwrap_or_default() {
                 "--verify" => options.is_verifying = true,
-                "--jobs" => options.jobs = count(args.next().and_then(|it| it.to_str()))?,
+                "--jobs" => options.jobs = count(args.next().and_then(|value| value.to_str()))?,
                 word if word.starts_with("--jobs=") => {
                     options.jobs = count(word.strip_prefix("--jobs="))?;
                 }
@@ -40,7 +41,7 @@ impl Options {
         Ok(options)
     }
 
-    /// Each file once, in order of name.
+    /// Returns the scenario files, sorted and without duplicates.
     pub fn scenarios(&self) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
         for path in &self.paths {
@@ -67,8 +68,8 @@ fn scenarios_at(path: &Path) -> Result<Vec<PathBuf>> {
 mod tests {
     use super::*;
 
-    fn parse(line: &str) -> Result<Options> {
-        Options::parse(&Vec::from_iter(line.split_whitespace().map(OsString::from)))
+    fn parse(line: &str) -> Result<RecordOptions> {
+        RecordOptions::parse(&Vec::from_iter(line.split_whitespace().map(OsString::from)))
     }
 
     #[test]
@@ -80,7 +81,7 @@ mod tests {
 
     #[test]
     fn mistakes_are_named_before_anything_starts() {
-        for (line, complaint) in [
+        for (line, expected) in [
             ("--verify", "name a scenario, or a folder such as tests/conformance"),
             ("--jobs 0 a.t", "--jobs needs a number from 1 up"),
             ("--server=x a.t", "`record` has no option `--server=x`"),
@@ -88,7 +89,7 @@ mod tests {
             ("nowhere.t", "nowhere.t"),
         ] {
             let error = parse(line).and_then(|options| options.scenarios()).unwrap_err();
-            assert_eq!(error.to_string(), complaint);
+            assert_eq!(error.to_string(), expected);
         }
     }
 }

@@ -1,13 +1,14 @@
-//! Between JSON and a script's values.
+//! Converts between JSON and Rhai values.
 
 use rhai::Dynamic;
 use setpoint_api::{Text, Value};
 
-use crate::Fallible;
+use crate::RhaiResult;
 use crate::failure::mistake;
-use crate::sandbox::MOST_DEPTH;
+use crate::sandbox::MAX_DEPTH;
 
-/// Scripts count in whole numbers. Any other passes through them unchanged.
+/// A floating-point number. Scripts compute only with integers, so it passes through them
+/// unchanged.
 #[derive(Clone)]
 pub struct Fraction(f64);
 
@@ -22,26 +23,26 @@ pub fn to_script(value: &Value) -> Dynamic {
         Value::Map(_) => {
             let entries = value.entries();
             Dynamic::from_map(
-                entries.map(|(key, it)| (key.as_str().into(), to_script(it))).collect(),
+                entries.map(|(key, entry)| (key.as_str().into(), to_script(entry))).collect(),
             )
         }
     }
 }
 
-pub fn to_json(value: &Dynamic) -> Fallible<Value> {
-    within_depth(value, MOST_DEPTH)
+pub fn to_json(value: &Dynamic) -> RhaiResult<Value> {
+    to_json_within_depth(value, MAX_DEPTH)
 }
 
-fn within_depth(value: &Dynamic, depth: u32) -> Fallible<Value> {
+fn to_json_within_depth(value: &Dynamic, depth: u32) -> RhaiResult<Value> {
     let depth = depth.checked_sub(1).ok_or_else(|| mistake("a value is nested too deeply"))?;
     if let Ok(entries) = value.as_map_ref() {
         let entries = entries.iter();
         return entries
-            .map(|(key, it)| Ok((Text::from(key.as_str()), within_depth(it, depth)?)))
+            .map(|(key, entry)| Ok((Text::from(key.as_str()), to_json_within_depth(entry, depth)?)))
             .collect();
     }
     if let Ok(items) = value.as_array_ref() {
-        return items.iter().map(|item| within_depth(item, depth)).collect();
+        return items.iter().map(|item| to_json_within_depth(item, depth)).collect();
     }
     let text = || Some(Value::Text(value.as_immutable_string_ref().ok()?.as_str().into()));
     text()

@@ -1,4 +1,4 @@
-//! The functions by which a script reaches its cluster. The host decides what each does.
+//! The functions through which a script reaches its cluster. The host decides what each does.
 
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -8,12 +8,12 @@ use rhai::{Dynamic, Engine, EvalAltResult, Position};
 use setpoint_api::{Value, json, map};
 
 use crate::failure::mistake;
-use crate::{Fallible, SharedPass, convert};
+use crate::{RhaiResult, SharedPass, convert};
 
 const DECLARATIONS: [&str; 3] = ["reconciles", "owns", "watches"];
 
-/// Each with the numbers of arguments that it takes.
-const QUESTIONS: &[(&str, &[usize])] = &[
+/// The functions that the host implements, each with the numbers of arguments that it accepts.
+const HOST_FUNCTIONS: &[(&str, &[usize])] = &[
     ("get", &[1, 2, 3]),
     ("list", &[1, 2]),
     ("owned", &[2]),
@@ -34,24 +34,25 @@ const QUESTIONS: &[(&str, &[usize])] = &[
     ("now", &[0]),
 ];
 
-const ANSWERS_KEPT: usize = 8;
+const MAX_CACHED_RESPONSES: usize = 8;
 
-/// The latest answers, ready to use. Each pass of a reconcile is given those of the one before.
+/// The host's latest responses, already converted to Rhai values. Each pass of a reconcile gets the
+/// same responses as the pass before, so this saves parsing them again.
 #[derive(Clone, Default)]
-struct Answers(Rc<RefCell<Vec<(String, Dynamic)>>>);
+struct ResponseCache(Rc<RefCell<Vec<(String, Dynamic)>>>);
 
-impl Answers {
-    fn recall(&self, text: &str) -> Option<Dynamic> {
-        let mut kept = self.0.borrow_mut();
-        let place = kept.iter().position(|(known, _)| known == text)?;
-        kept[..=place].rotate_right(1);
-        Some(kept[0].1.clone())
+impl ResponseCache {
+    fn get(&self, text: &str) -> Option<Dynamic> {
+        let mut entries = self.0.borrow_mut();
+        let index = entries.iter().position(|(known, _)| known == text)?;
+        entries[..=index].rotate_right(1);
+        Some(entries[0].1.clone())
     }
 
-    fn keep(&self, text: String, value: Dynamic) -> Dynamic {
-        let mut kept = self.0.borrow_mut();
-        kept.truncate(ANSWERS_KEPT - 1);
-        kept.insert(0, (text, value.clone()));
+    fn insert(&self, text: String, value: Dynamic) -> Dynamic {
+        let mut entries = self.0.borrow_mut();
+        entries.truncate(MAX_CACHED_RESPONSES - 1);
+        entries.insert(0, (text, value.clone()));
         value
     }
 }
@@ -59,7 +60,7 @@ impl Answers {
 pub fn register(engine: &mut Engine, shared: &SharedPass) {
     for name in DECLARATIONS {
         let pass = shared.clone();
-        engine.register_fn(name, move |kind: &str| -> Fallible<()> {
+        engine.register_fn(name, move |kind: &str| -> RhaiResult<()> {
             let mut pass = pass.borrow_mut();
             if pass.host.is_some() {
                 return Err(mistake(&format!("`{name}` belongs at the top of the script")));
@@ -68,18 +69,19 @@ pub fn register(engine: &mut Engine, shared: &SharedPass) {
             Ok(())
         });
     }
-    let answers = Answers::default();
-    for (name, arities) in QUESTIONS {
+    let cache = ResponseCache::default();
+    for (name, arities) in HOST_FUNCTIONS {
         for arity in *arities {
-            let (pass, answers) = (shared.clone(), answers.clone());
+            let pass = shared.clone();
+            let cache = cache.clone();
             let types = vec![TypeId::of::<Dynamic>(); *arity];
             engine.register_raw_fn(*name, types, move |context, arguments| {
                 let arguments = arguments.iter().map(|argument| convert::to_json(argument));
-                ask(
+                call_host(
                     &pass,
-                    &answers,
+                    &cache,
                     name,
-                    arguments.collect::<Fallible<_>>()?,
+                    arguments.collect::<RhaiResult<_>>()?,
                     context.call_position(),
                 )
             });
@@ -87,34 +89,34 @@ pub fn register(engine: &mut Engine, shared: &SharedPass) {
     }
     let pass = shared.clone();
     let log = move |text: &str| {
-        _ = ask(&pass, &answers, "log", setpoint_api::list![text], Position::NONE)
+        _ = call_host(&pass, &cache, "log", setpoint_api::list![text], Position::NONE)
     };
     engine.on_print(log.clone()).on_debug(move |text, _, _| log(text));
 }
 
-fn ask(
+fn call_host(
     pass: &SharedPass,
-    answers: &Answers,
+    cache: &ResponseCache,
     name: &str,
     arguments: Value,
-    place: Position,
-) -> Fallible<Dynamic> {
+    position: Position,
+) -> RhaiResult<Dynamic> {
     let mut pass = pass.borrow_mut();
     let misplaced = || mistake(&format!("`{name}` can be called only while reconciling"));
     let host = pass.host.as_mut().ok_or_else(misplaced)?;
-    let line = place.line().and_then(|line| u32::try_from(line).ok());
-    let question = json::compact(&map! { "call" => name, "with" => arguments, "line" => line });
-    let text = host(&question);
-    if let Some(value) = answers.recall(&text) {
+    let line = position.line().and_then(|line| u32::try_from(line).ok());
+    let call = json::compact(&map! { "call" => name, "with" => arguments, "line" => line });
+    let text = host(&call);
+    if let Some(value) = cache.get(&text) {
         return Ok(value);
     }
-    let answer = json::parse(&text).map_err(|reason| mistake(&reason))?;
-    if let Some(value) = answer.get("value") {
-        return Ok(answers.keep(text, convert::to_script(value)));
+    let response = json::parse(&text).map_err(|reason| mistake(&reason))?;
+    if let Some(value) = response.get("value") {
+        return Ok(cache.insert(text, convert::to_script(value)));
     }
-    if let Some(refusal) = answer.get("refusal") {
-        return Err(EvalAltResult::ErrorRuntime(convert::to_script(refusal), place).into());
+    if let Some(error) = response.get("refusal") {
+        return Err(EvalAltResult::ErrorRuntime(convert::to_script(error), position).into());
     }
-    pass.meter.line = place.line().or(pass.meter.line);
-    Err(pass.meter.end(answer["mistake"].str()))
+    pass.meter.line = position.line().or(pass.meter.line);
+    Err(pass.meter.abort(response["mistake"].str()))
 }

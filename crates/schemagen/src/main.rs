@@ -10,9 +10,10 @@ mod go;
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use go::{Executable, Field, Kind, Type};
+use go::{Executable, GoField, GoKind, GoType};
 
-/// The kinds to describe, by package: under `k8s.io/api`, unless it is given whole.
+/// The kinds to describe, by Go package. A package is under `k8s.io/api` unless its full path is
+/// given.
 const KINDS: &[(&str, &str)] = &[
     ("core/v1", "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume"),
     ("core/v1", "PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota"),
@@ -31,29 +32,30 @@ const KINDS: &[(&str, &str)] = &[
     ("k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1", "CustomResourceDefinition"),
 ];
 
-/// Types that the reader knows by name: scalars, and those that write their own JSON.
-const KNOWN: &str = "bool int32 int64 float64 string []uint8 intstr.IntOrString resource.Quantity \
+/// Types that the table's loader knows by name: scalars, and types that marshal their own JSON.
+const BUILT_IN_TYPES: &str = "bool int32 int64 float64 string []uint8 intstr.IntOrString resource.Quantity \
     runtime.RawExtension v1.FieldsV1 v1.MicroTime v1.Time v1.JSON v1.JSONSchemaPropsOrArray \
     v1.JSONSchemaPropsOrBool v1.JSONSchemaPropsOrStringArray";
 
 #[derive(Default)]
-struct Table {
+struct SchemaTable {
+    /// Each named type's name in the table, by the type's address.
     names: BTreeMap<u64, String>,
-    /// What follows each name.
+    /// Each type's definition, by its name in the table.
     definitions: BTreeMap<String, String>,
 }
 
-impl Table {
-    /// How the table refers to a type, which is defined on first use.
-    fn refer(&mut self, to: Type) -> Option<String> {
-        let go_name = to.name()?;
-        if KNOWN.split(' ').any(|known| known == go_name) {
+impl SchemaTable {
+    /// Returns the table's name for a type, and defines the type on first use.
+    fn reference_to(&mut self, go_type: GoType) -> Option<String> {
+        let go_name = go_type.name()?;
+        if BUILT_IN_TYPES.split(' ').any(|known| known == go_name) {
             return Some(go_name.into());
         }
-        if !to.is_named() {
-            return self.spell(to);
+        if !go_type.is_named() {
+            return self.definition_of(go_type);
         }
-        if let Some(name) = self.names.get(&to.address) {
+        if let Some(name) = self.names.get(&go_type.address) {
             return Some(name.clone());
         }
         // Every group has a package `v1`, so Go's names can collide.
@@ -61,20 +63,20 @@ impl Table {
         while self.definitions.contains_key(&name) {
             name.push('\'');
         }
-        self.names.insert(to.address, name.clone());
+        self.names.insert(go_type.address, name.clone());
         self.definitions.insert(name.clone(), String::new());
-        let definition = self.spell(to)?;
+        let definition = self.definition_of(go_type)?;
         self.definitions.insert(name.clone(), definition);
         Some(name)
     }
 
-    fn spell(&mut self, of: Type) -> Option<String> {
-        Some(match of.kind()? {
-            Kind::Scalar(name) => name.into(),
-            Kind::Pointer(target) => format!("*{}", self.refer(target)?),
-            Kind::Slice(item) => format!("[]{}", self.refer(item)?),
-            Kind::Map(value) => format!("map[string]{}", self.refer(value)?),
-            Kind::Struct(fields) => {
+    fn definition_of(&mut self, go_type: GoType) -> Option<String> {
+        Some(match go_type.kind()? {
+            GoKind::Scalar(name) => name.into(),
+            GoKind::Pointer(target) => format!("*{}", self.reference_to(target)?),
+            GoKind::Slice(item) => format!("[]{}", self.reference_to(item)?),
+            GoKind::Map(value) => format!("map[string]{}", self.reference_to(value)?),
+            GoKind::Struct(fields) => {
                 let mut lines = self.field_lines(&fields)?;
                 lines.sort();
                 lines.iter().fold("struct".into(), |text: String, line| text + "\n " + line)
@@ -82,38 +84,42 @@ impl Table {
         })
     }
 
-    fn field_lines(&mut self, fields: &[Field]) -> Option<Vec<String>> {
+    fn field_lines(&mut self, fields: &[GoField]) -> Option<Vec<String>> {
         let mut lines = Vec::new();
         for field in fields {
             let (name, options) =
                 field.tag("json").split_once(',').unwrap_or((field.tag("json"), ""));
-            match field.of.kind() {
-                Some(Kind::Struct(inline)) if name.is_empty() => {
+            match field.go_type.kind() {
+                Some(GoKind::Struct(inline)) if name.is_empty() => {
                     lines.extend(self.field_lines(&inline)?);
                 }
-                _ => {
-                    lines.push(format!("{name} {}{}", self.refer(field.of)?, marks(field, options)))
-                }
+                _ => lines.push(format!(
+                    "{name} {}{}",
+                    self.reference_to(field.go_type)?,
+                    field_markers(field, options)
+                )),
             }
         }
         Some(lines)
     }
 }
 
-fn marks(field: &Field, json_options: &str) -> String {
-    let mut marks = String::new();
+fn field_markers(field: &GoField, json_options: &str) -> String {
+    let mut markers = String::new();
     // `omitempty` does nothing to a struct.
-    let is_struct = matches!(field.of.kind(), Some(Kind::Struct(_)));
+    let is_struct = matches!(field.go_type.kind(), Some(GoKind::Struct(_)));
     if !json_options.contains("omitzero") && (is_struct || !json_options.contains("omitempty")) {
-        marks += " always";
+        markers += " always";
     }
     let strategies = field.tag("patchStrategy").split(',');
-    for strategy in strategies.filter(|it| matches!(*it, "merge" | "retainKeys" | "replace")) {
-        marks += &format!(" {strategy}");
+    for strategy in
+        strategies.filter(|strategy| matches!(*strategy, "merge" | "retainKeys" | "replace"))
+    {
+        markers += &format!(" {strategy}");
     }
     match field.tag("patchMergeKey") {
-        "" => marks,
-        key => format!("{marks} key={key}"),
+        "" => markers,
+        key => format!("{markers} key={key}"),
     }
 }
 
@@ -121,12 +127,12 @@ fn generate() -> Result<String, String> {
     let path = std::env::args().nth(1).ok_or("usage: schemagen KUBE-APISERVER > table.txt")?;
     let bytes = std::fs::read(&path).map_err(|error| format!("{path}: {error}"))?;
     let file = Executable::parse(bytes).ok_or(format!("{path} is not a 64-bit ELF executable"))?;
-    let mut table = Table::default();
+    let mut table = SchemaTable::default();
     for (package, kinds) in KINDS {
         for kind in kinds.split(' ') {
             let parent = if package.starts_with("k8s.io/") { "" } else { "k8s.io/api/" };
             let root = file.find(&format!("{parent}{package}"), kind);
-            let name = root.and_then(|root| table.refer(root));
+            let name = root.and_then(|root| table.reference_to(root));
             name.filter(|name| name.ends_with(kind))
                 .ok_or(format!("{path}: cannot read the type of {package} {kind}"))?;
         }
@@ -140,8 +146,8 @@ fn main() -> ExitCode {
             print!("{table}");
             ExitCode::SUCCESS
         }
-        Err(problem) => {
-            eprintln!("error: {problem}");
+        Err(error) => {
+            eprintln!("error: {error}");
             ExitCode::FAILURE
         }
     }

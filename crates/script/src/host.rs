@@ -1,40 +1,41 @@
-//! What a shell needs from the world that it runs in.
+//! The interface between a shell and the environment that it runs in.
 
-/// Why [`Host::read_file`] cannot read a folder.
+/// The error that [`ShellHost::read_file`] returns for a directory.
 pub const IS_A_DIRECTORY: &str = "Is a directory";
 
 /// What a command has written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Output {
+pub struct ShellOutput {
     pub stdout: String,
     pub stderr: String,
-    /// The simulator's own remarks, which no pipe or redirection touches.
+    /// The simulator's own notices, which pipes and redirections do not affect.
     pub notices: Vec<String>,
 }
 
-/// How far one of the host's programs has come.
+/// Whether one of the host's programs has finished or is blocked.
 #[derive(Clone, Debug)]
-pub enum Progress<W> {
+pub enum ProgramProgress<W> {
     Done(u8),
-    /// To be resumed whenever the shell is, and at the deadline if there is one.
+    /// The program is resumed whenever the shell is, and at the deadline if there is one.
     Waiting {
         wait: W,
         deadline_ms: Option<u64>,
     },
 }
 
-/// The clock, the files and the programs beyond the shell's own.
-pub trait Host {
-    /// A blocked program.
+/// Provides the clock, the files and the programs that are not built into the shell.
+pub trait ShellHost {
+    /// The saved state of a blocked program.
     type Wait: Clone;
 
     fn now_ms(&self) -> u64;
 
-    /// The names that [`Host::start`] answers to.
+    /// The names of the programs that [`ShellHost::start`] can run.
     fn programs(&self) -> &[&str];
 
-    /// Whether the host runs this command. It may take more than it lists, and overrule the shell.
-    fn takes(&self, program: &str, _args: &[String]) -> bool {
+    /// Whether the host runs this command. A host may handle programs that it does not list, and
+    /// may override the shell's built-in ones.
+    fn handles(&self, program: &str, _args: &[String]) -> bool {
         self.programs().contains(&program)
     }
 
@@ -43,17 +44,22 @@ pub trait Host {
         program: &str,
         args: &[String],
         stdin: &str,
-        out: &mut Output,
-    ) -> Progress<Self::Wait>;
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<Self::Wait>;
 
-    fn resume(&mut self, wait: Self::Wait, stdin: &str, out: &mut Output) -> Progress<Self::Wait>;
+    fn resume(
+        &mut self,
+        wait: Self::Wait,
+        stdin: &str,
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<Self::Wait>;
 
-    /// An error is the reason alone, such as "No such file or directory".
+    /// Reads a file. An error holds only the reason, such as "No such file or directory".
     fn read_file(&self, path: &str) -> Result<String, String>;
 
     /// Creates the file, or empties it.
     fn create_file(&mut self, path: &str) -> Result<(), String>;
 
-    /// Adds to the file, which is created if need be.
+    /// Appends to the file, and creates it if it does not exist.
     fn append_file(&mut self, path: &str, text: &str) -> Result<(), String>;
 }

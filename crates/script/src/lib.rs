@@ -2,7 +2,7 @@
 //!
 //! A small POSIX-like shell that knows nothing of Kubernetes. [`parse()`] turns text into
 //! [`Statement`]s. A [`Shell`] evaluates them, and is plain data throughout: a blocked command can
-//! be cloned, resumed or dropped. Its [`Host`] supplies the clock, files and further programs.
+//! be cloned, resumed or dropped. Its [`ShellHost`] supplies the clock, files and further programs.
 
 pub mod limits;
 
@@ -14,8 +14,8 @@ mod scope;
 mod suggest;
 mod syntax;
 
-pub use eval::{Role, Shell};
-pub use host::{Host, IS_A_DIRECTORY, Output, Progress};
+pub use eval::{Shell, ShellRole};
+pub use host::{IS_A_DIRECTORY, ProgramProgress, ShellHost, ShellOutput};
 pub use parse::{is_complete, parse, quote};
 pub use programs::{base_name, builtin_names, is_built_in, is_shell};
 pub use suggest::closest;

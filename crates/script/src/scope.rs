@@ -4,49 +4,49 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::limits::{MIB, TEXT_BYTES};
-use crate::syntax::List;
+use crate::syntax::CommandList;
 
-/// What a subshell gets a copy of.
+/// The shell's execution environment. A subshell gets a copy of it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Scope {
+pub(crate) struct ShellScope {
     variables: Rc<BTreeMap<String, Rc<str>>>,
     bytes: usize,
-    /// `$?`
+    /// The exit status of the last pipeline, which `$?` expands to.
     pub status: u8,
-    pub options: Options,
+    pub options: ShellOptions,
     /// What to do on SIGTERM.
-    pub trap: Option<List>,
-    /// That of the enclosing block or script. A command without its own shares it.
-    pub input: Input,
+    pub trap: Option<CommandList>,
+    /// The standard input of the enclosing block or script. Commands without their own share it.
+    pub input: StdinBuffer,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options {
-    pub exits_on_error: bool,
-    pub traces: bool,
-    pub refuses_unset: bool,
-    pub fails_with_pipe: bool,
+pub(crate) struct ShellOptions {
+    pub errexit: bool,
+    pub xtrace: bool,
+    pub nounset: bool,
+    pub pipefail: bool,
 }
 
 /// Standard input that is read a part at a time.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Input {
+pub(crate) struct StdinBuffer {
     text: Rc<str>,
-    taken: usize,
+    offset: usize,
 }
 
-impl Input {
-    pub fn new(text: &str) -> Input {
-        Input { text: text.into(), taken: 0 }
+impl StdinBuffer {
+    pub fn new(text: &str) -> StdinBuffer {
+        StdinBuffer { text: text.into(), offset: 0 }
     }
 
     pub fn rest(&self) -> &str {
-        &self.text[self.taken..]
+        &self.text[self.offset..]
     }
 
     pub fn take_line(&mut self) -> Option<String> {
         let line = self.rest().split_inclusive('\n').next()?.to_owned();
-        self.taken += line.len();
+        self.offset += line.len();
         Some(line)
     }
 
@@ -55,7 +55,7 @@ impl Input {
     }
 }
 
-impl Scope {
+impl ShellScope {
     pub fn find(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(|value| &**value)
     }
@@ -73,8 +73,8 @@ impl Scope {
         (0..).zip(values).try_for_each(|(index, value)| self.set(&element_name(name, index), value))
     }
 
-    pub fn for_subshell(&self) -> Scope {
-        Scope { trap: None, ..self.clone() }
+    pub fn for_subshell(&self) -> ShellScope {
+        ShellScope { trap: None, ..self.clone() }
     }
 
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
@@ -96,7 +96,8 @@ impl Scope {
     }
 }
 
-/// The variable that holds an array's element. As in bash, the first is the array's own name.
+/// Returns the name of the variable that holds an array element. As in bash, element 0 is stored
+/// under the array's own name.
 pub(crate) fn element_name(array: &str, index: i64) -> String {
     if index == 0 { array.into() } else { format!("{array}[{index}]") }
 }

@@ -1,19 +1,23 @@
-//! What a mistyped word may have meant.
+//! Suggests a correction for a mistyped word.
 
-/// The candidate within a slip or two of the fingers, if there is one.
+/// Returns the closest candidate within one edit (two for a word of over four bytes), if any.
 pub fn closest<'a>(typed: &str, candidates: &[&'a str]) -> Option<&'a str> {
-    let slips = if typed.len() <= 4 { 1 } else { 2 };
+    let max_edits = if typed.len() <= 4 { 1 } else { 2 };
     candidates
         .iter()
-        .filter(|candidate| candidate.len() > 1 && candidate.len().abs_diff(typed.len()) <= slips)
+        .filter(|candidate| {
+            candidate.len() > 1 && candidate.len().abs_diff(typed.len()) <= max_edits
+        })
         .map(|candidate| (distance(&typed.to_ascii_lowercase(), candidate), *candidate))
         .min()
-        .and_then(|(distance, candidate)| (distance <= slips).then_some(candidate))
+        .and_then(|(distance, candidate)| (distance <= max_edits).then_some(candidate))
 }
 
-/// The fewest insertions, deletions, replacements and swaps of neighbours from one to the other.
+/// The edit distance: the fewest insertions, deletions, replacements and swaps of adjacent bytes
+/// that turn `from` into `to`.
 fn distance(from: &str, to: &str) -> usize {
-    let (from, to) = (from.as_bytes(), to.as_bytes());
+    let from = from.as_bytes();
+    let to = to.as_bytes();
     let mut table = vec![vec![0; to.len() + 1]; from.len() + 1];
     for i in 0..=from.len() {
         for j in 0..=to.len() {

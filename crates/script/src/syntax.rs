@@ -7,15 +7,15 @@ use std::rc::Rc;
 /// One top-level command: a line, with its continuation lines and here-documents.
 #[derive(Clone, Debug)]
 pub struct Statement {
-    /// As it was written.
+    /// The statement's text as it was written.
     pub source: Rc<str>,
-    pub(crate) list: Result<List, SyntaxError>,
-    /// The programs that it names in plain words.
+    pub(crate) list: Result<CommandList, SyntaxError>,
+    /// The names of the programs that it runs, where they are written literally.
     pub programs: Vec<String>,
 }
 
 impl Statement {
-    /// Why it cannot run, if it cannot.
+    /// Returns the syntax error, if the statement has one.
     pub fn error(&self) -> Option<&SyntaxError> {
         self.list.as_ref().err()
     }
@@ -23,13 +23,13 @@ impl Statement {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
-    /// Counted from 1, in the whole text.
+    /// The line in the whole text, counting from 1.
     pub line: u32,
     pub message: String,
 }
 
 impl SyntaxError {
-    /// Whether a real shell would have understood it.
+    /// Whether the error is about valid shell syntax that is not simulated.
     pub fn is_not_simulated(&self) -> bool {
         self.message.contains("is not simulated")
     }
@@ -42,66 +42,67 @@ impl fmt::Display for SyntaxError {
 }
 
 /// Pipelines joined by `;`, `&&` and `||`. These bind equally from the left, so the list is flat.
-pub type List = Rc<[Pipeline]>;
+pub type CommandList = Rc<[Pipeline]>;
 
 #[derive(Clone, Debug)]
 pub struct Pipeline {
-    pub condition: Condition,
-    /// Begins with `!`.
+    pub condition: RunCondition,
+    /// Whether the pipeline begins with `!`.
     pub negated: bool,
-    /// Ends with `& wait`, which lets a trap cut it short.
+    /// Whether the pipeline ends with `& wait`, which lets a trap interrupt it.
     pub is_awaited: bool,
-    pub commands: Rc<[Command]>,
+    pub commands: Rc<[ShellCommand]>,
 }
 
 /// When a pipeline runs, given the status of the last one that did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Condition {
+pub enum RunCondition {
     Always,
     AfterSuccess,
     AfterFailure,
 }
 
 #[derive(Debug, Default)]
-pub struct Command {
+pub struct ShellCommand {
     pub assignments: Vec<Assignment>,
     pub words: Vec<Word>,
-    /// In place of assignments and words.
-    pub block: Option<Block>,
+    /// A compound command. If this is set, there are no assignments or words.
+    pub block: Option<CompoundCommand>,
     pub redirects: Vec<Redirect>,
 }
 
+/// What POSIX calls a compound command. The rest of this crate calls it a block for short.
 #[derive(Debug)]
-pub enum Block {
+pub enum CompoundCommand {
     /// Each branch is a condition and a body.
     If {
-        branches: Vec<(List, List)>,
-        otherwise: List,
+        branches: Vec<(CommandList, CommandList)>,
+        otherwise: CommandList,
     },
     Loop {
         until: bool,
-        condition: List,
-        body: List,
+        condition: CommandList,
+        body: CommandList,
     },
     For {
         name: String,
         words: Vec<Word>,
-        body: List,
+        body: CommandList,
     },
     /// `{ …; }`
-    Group(List),
+    Group(CommandList),
     /// `( … )`
-    Subshell(List),
+    Subshell(CommandList),
 }
 
 #[derive(Debug)]
 pub struct Assignment {
     pub name: String,
-    pub value: Assigned,
+    pub value: AssignedValue,
 }
 
 #[derive(Debug)]
-pub enum Assigned {
+pub enum AssignedValue {
     Text(Word),
     /// `NAME=(WORD …)`
     Array(Vec<Word>),
@@ -118,7 +119,7 @@ pub enum Redirect {
     /// `> PATH`, `2>> PATH`
     Write { stream: Stream, path: Word, append: bool },
     /// `2>&1`
-    Join { stream: Stream, to: Stream },
+    Duplicate { stream: Stream, to: Stream },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,23 +130,23 @@ pub enum Stream {
 
 #[derive(Debug, Default)]
 pub struct Word {
-    pub parts: Vec<Part>,
+    pub parts: Vec<WordPart>,
 }
 
 #[derive(Debug)]
-pub struct Part {
-    pub piece: Piece,
-    /// Whether its value stays in one field, whatever blanks it holds.
+pub struct WordPart {
+    pub kind: WordPartKind,
+    /// Whether the value stays in one field even if it contains blanks.
     pub quoted: bool,
 }
 
 #[derive(Debug)]
-pub enum Piece {
+pub enum WordPartKind {
     Literal(String),
     /// `$NAME`, `${NAME}`
     Variable(String),
     /// `${NAME:-WORD}`
-    Fallback(String, Word),
+    DefaultValue(String, Word),
     /// `${NAME[INDEX]}`
     Element(String, Word),
     /// `${NAME[@]}`
@@ -157,10 +158,10 @@ pub enum Piece {
     /// `$?`
     Status,
     /// `$(…)`, or the same in backticks
-    Substitution(List),
+    Substitution(CommandList),
 }
 
-/// Whether a variable may be called this.
+/// Whether the text is a valid variable name.
 pub(crate) fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_char)
 }

@@ -1,4 +1,4 @@
-//! Completing the last word of a command line.
+//! Completes the last word of a command line.
 
 use setpoint_cluster::Actor;
 use setpoint_kubectl::{self as kubectl, Candidates};
@@ -7,25 +7,28 @@ use setpoint_script::{builtin_names, quote};
 use crate::host::PROGRAMS;
 use crate::{Run, sim};
 
-/// What could stand in place of the word being typed.
+/// The possible completions of the word being typed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Completion {
-    /// The byte at which that word starts.
+    /// The byte offset at which that word starts.
     pub start: usize,
-    /// Whole words, in order.
+    /// The completed words, sorted.
     pub candidates: Vec<String>,
 }
 
 impl Completion {
-    /// What all candidates begin with. A space follows a word that is finished.
+    /// The longest prefix that all candidates share. A single candidate gets a trailing space,
+    /// unless it ends with `=` or `/`.
     pub fn common(&self) -> String {
         let Some((first, others)) = self.candidates.split_first() else { return String::new() };
         if others.is_empty() && !first.ends_with(['=', '/']) {
             return format!("{first} ");
         }
-        let is_shared = |(at, letter): &(usize, char)| {
-            others.iter().all(|other| other.get(*at..).is_some_and(|it| it.starts_with(*letter)))
+        let is_shared = |(offset, letter): &(usize, char)| {
+            others
+                .iter()
+                .all(|other| other.get(*offset..).is_some_and(|rest| rest.starts_with(*letter)))
         };
         first.char_indices().take_while(is_shared).map(|(_, letter)| letter).collect()
     }
@@ -60,16 +63,16 @@ impl Run {
         };
         let mut candidates = match found {
             Candidates::Words(words) => {
-                words.into_iter().filter(|it| it.starts_with(partial)).collect()
+                words.into_iter().filter(|word| word.starts_with(partial)).collect()
             }
-            Candidates::Files(prefix) => self.files_like(&prefix, partial),
+            Candidates::Files(prefix) => self.complete_path(&prefix, partial),
         };
         candidates.sort();
         candidates.dedup();
         Completion { start: text.len() - partial.len(), candidates }
     }
 
-    fn files_like(&self, prefix: &str, partial: &str) -> Vec<String> {
+    fn complete_path(&self, prefix: &str, partial: &str) -> Vec<String> {
         let typed = partial.strip_prefix(prefix).unwrap_or(partial).trim_start_matches('\'');
         let (folder, start) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
         let names = self.state().world.files.list(&format!("{folder}."), self.disk());

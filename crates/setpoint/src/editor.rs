@@ -1,52 +1,52 @@
-//! Writing manifests: the text that `kubectl edit` waits on, and advice on mistakes.
+//! Support for editing manifests: the draft that `kubectl edit` waits on, and hints about errors.
 
 use setpoint_cluster::Actor;
 use setpoint_kubectl as kubectl;
 
 use crate::Run;
-use crate::state::Input;
+use crate::state::RunInput;
 
 /// Plain advice on one line of a manifest.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hint {
-    /// Counting from 1.
+    /// The line number, counted from 1.
     pub line: u32,
-    /// Names of fields are in `backticks`.
+    /// The advice. Names of fields are in `backticks`.
     pub text: String,
 }
 
-/// What `kubectl edit` wants edited.
+/// The document that `kubectl edit` has opened for editing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Draft {
-    /// Such as `deployment/web`.
+    /// The object being edited, such as `deployment/web`.
     pub subject: String,
-    /// YAML, under kubectl's comments.
+    /// The YAML to edit, with kubectl's comments at the top.
     pub text: String,
     /// Why the previous attempt was refused, in Kubernetes' words.
     pub refusal: Option<String>,
-    /// The lines of `text` that the refusal is about.
+    /// Hints on the lines of `text` that caused the error.
     pub hints: Vec<Hint>,
 }
 
 impl Draft {
-    pub(crate) fn of(draft: &kubectl::Draft) -> Draft {
-        let kubectl::Draft { subject, text, refusal, hints } = draft.clone();
-        Draft { subject, text, refusal, hints: in_order(hints) }
+    pub(crate) fn of(draft: &kubectl::EditBuffer) -> Draft {
+        let kubectl::EditBuffer { subject, text, error: refusal, hints } = draft.clone();
+        Draft { subject, text, refusal, hints: sorted_by_line(hints) }
     }
 }
 
-fn in_order(hints: Vec<kubectl::Hint>) -> Vec<Hint> {
+fn sorted_by_line(hints: Vec<kubectl::ManifestHint>) -> Vec<Hint> {
     let mut ordered: Vec<Hint> = Vec::new();
-    for kubectl::Hint { line, text } in hints {
+    for kubectl::ManifestHint { line, text } in hints {
         ordered.insert(ordered.partition_point(|hint| hint.line <= line), Hint { line, text });
     }
     ordered
 }
 
 impl Run {
-    /// What a blocked `kubectl edit` is waiting for someone to edit.
+    /// The draft that a blocked `kubectl edit` is waiting on, if any.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -60,10 +60,11 @@ impl Run {
         self.state().draft().map(Draft::of)
     }
 
-    /// Gives `kubectl edit` the saved text, or `None` to cancel. If it is refused, a new draft follows.
+    /// Gives `kubectl edit` the saved text, or `None` to cancel. If the text is rejected, a new
+    /// draft is opened.
     pub fn close_editor(&mut self, saved: Option<&str>) {
         if self.state().draft().is_some() {
-            _ = self.apply(Input::CloseEditor { saved: saved.map(String::from) });
+            _ = self.apply(RunInput::CloseEditor { saved: saved.map(String::from) });
         }
     }
 
@@ -77,11 +78,11 @@ impl Run {
     pub fn hints_on(&self, manifest: &str) -> Vec<Hint> {
         let mut world = self.state().world.clone();
         let cause = world.cluster.begin_command(&Actor::You, "");
-        let mut out = kubectl::Output::default();
+        let mut out = kubectl::KubectlOutput::default();
         let args = ["apply", "-f", "-"].map(String::from);
         kubectl::run(
             &args,
-            &mut kubectl::Context {
+            &mut kubectl::KubectlContext {
                 server: &mut world.cluster.client(&cause),
                 config: &mut world.config,
                 stdin: manifest,
@@ -89,7 +90,7 @@ impl Run {
                 out: &mut out,
             },
         );
-        in_order(out.hints)
+        sorted_by_line(out.hints)
     }
 
     /// The name and text of each file that the run holds, in order of name.

@@ -6,17 +6,19 @@ use std::rc::Rc;
 use setpoint_api::encoding;
 use setpoint_script::limits::{MIB, TEXT_BYTES};
 
-const MANIFEST_ENDINGS: [&str; 3] = [".json", ".yaml", ".yml"];
+const MANIFEST_EXTENSIONS: [&str; 3] = [".json", ".yaml", ".yml"];
 
-/// Files outside a run, which its commands may read but never write. See [`Run::mount`](crate::Run::mount).
+/// A file system outside a run, which its commands may read but never write. See
+/// [`Run::mount`](crate::Run::mount).
 pub trait Disk {
     /// A file's bytes, or `None` if there is no such path.
     ///
     /// # Errors
-    /// The reason, without the path, if it exists and cannot be read.
+    /// If the file exists but cannot be read. The message should not include the path.
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String>;
 
-    /// The names directly in a folder, or `None` if the path is no folder. A folder's ends with `/`.
+    /// The names of a folder's entries, or `None` if the path is not a folder. The name of a
+    /// subfolder ends with `/`.
     fn list(&self, path: &str) -> Option<Vec<String>>;
 }
 
@@ -28,10 +30,10 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn contains(&self, path: &str) -> bool {
-        self.texts.contains_key(&normal(path))
+        self.texts.contains_key(&normalize_path(path))
     }
 
-    /// The size of the files here that have since been written anew.
+    /// The total size of the files that `later` no longer shares with this copy.
     pub fn bytes_missing_from(&self, later: &Files) -> usize {
         let is_kept = |name, text| later.texts.get(name).is_some_and(|now| Rc::ptr_eq(now, text));
         let replaced = self.texts.iter().filter(|(name, text)| !is_kept(*name, *text));
@@ -43,7 +45,7 @@ impl Files {
     }
 
     pub fn read(&self, path: &str, disk: Option<&dyn Disk>) -> Result<Option<String>, String> {
-        match (self.texts.get(&normal(path)), disk) {
+        match (self.texts.get(&normalize_path(path)), disk) {
             (Some(text), _) => Ok(Some(text.to_string())),
             (None, Some(disk)) => {
                 disk.read(path)?.map(|bytes| encoding::decode(&bytes)).transpose()
@@ -52,7 +54,8 @@ impl Files {
         }
     }
 
-    /// What `kubectl -f PATH` reads: a file, or a folder's manifests. Nothing if there is no such path.
+    /// The paths and texts that `kubectl -f PATH` reads: one file, or a folder's manifests. The
+    /// list is empty if the path does not exist.
     pub fn manifests(
         &self,
         path: &str,
@@ -67,16 +70,16 @@ impl Files {
             };
             let mut unvisited = inside(path, names);
             while let Some(entry) = unvisited.pop() {
-                if MANIFEST_ENDINGS.iter().any(|ending| entry.ends_with(ending)) {
-                    paths.push(normal(&entry));
+                if MANIFEST_EXTENSIONS.iter().any(|extension| entry.ends_with(extension)) {
+                    paths.push(normalize_path(&entry));
                 } else if is_recursive && entry.ends_with('/') {
                     unvisited.extend(inside(&entry, self.list(&entry, disk).unwrap_or_default()));
                 }
             }
             if paths.is_empty() {
-                let endings = MANIFEST_ENDINGS.join(" ");
+                let extensions = MANIFEST_EXTENSIONS.join(" ");
                 return Err(format!(
-                    "error reading [{path}]: recognized file extensions are [{endings}]"
+                    "error reading [{path}]: recognized file extensions are [{extensions}]"
                 ));
             }
         }
@@ -88,9 +91,9 @@ impl Files {
         Ok(manifests)
     }
 
-    /// In memory, a folder exists for as long as a file's path begins with it.
+    /// Lists a folder. In memory, a folder exists for as long as some file's path begins with it.
     pub fn list(&self, folder: &str, disk: Option<&dyn Disk>) -> Option<BTreeSet<String>> {
-        let prefix = normal(&format!("{folder}/_"));
+        let prefix = normalize_path(&format!("{folder}/_"));
         let prefix = prefix.strip_suffix('_').filter(|_| !folder.is_empty())?;
         let below: Vec<&str> =
             self.texts.keys().filter_map(|path| path.strip_prefix(prefix)).collect();
@@ -107,7 +110,7 @@ impl Files {
     }
 
     pub fn write(&mut self, path: &str, text: String) -> Result<(), String> {
-        let name = normal(path);
+        let name = normalize_path(path);
         if name.is_empty() || path.ends_with('/') {
             return Err("Is a directory".into());
         }
@@ -128,7 +131,7 @@ impl Files {
             return self.write(path, text + more);
         }
         self.resize(self.bytes + more.len())?;
-        let text = Rc::make_mut(&mut self.texts).entry(normal(path)).or_default();
+        let text = Rc::make_mut(&mut self.texts).entry(normalize_path(path)).or_default();
         Rc::make_mut(text).push_str(more);
         Ok(())
     }
@@ -142,8 +145,8 @@ impl Files {
     }
 }
 
-/// One spelling for `./a//b` and `a/b`.
-fn normal(path: &str) -> String {
+/// Normalises a path, so that `./a//b` and `a/b` name the same file.
+fn normalize_path(path: &str) -> String {
     let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }

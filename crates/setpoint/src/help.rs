@@ -1,6 +1,6 @@
-//! `help`
+//! The text of the `help` command.
 
-/// The start comes last, since that is what a short terminal shows.
+/// The advice on getting started comes last, because a short terminal shows only the end.
 pub(crate) fn overview() -> String {
     let programs = setpoint_script::builtin_names();
     let programs = Vec::from_iter(programs.chunks(12).map(|line| line.join(" "))).join("\n  ");

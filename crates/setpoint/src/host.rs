@@ -1,32 +1,32 @@
-//! What the shell can reach: `kubectl`, `sim`, `curl`, `help`, the files and the cluster's clock.
+//! Connects the shell to `kubectl`, `sim`, `curl`, `help`, the files and the cluster's clock.
 
 use std::rc::Rc;
 
 use setpoint_api::Time;
-use setpoint_cluster::{Cause, Cluster, Errand, Visit};
+use setpoint_cluster::{ClientCommand, Cluster, EntryRef, PendingRequest};
 use setpoint_kubectl as kubectl;
-use setpoint_script::{Host, Output, Progress};
+use setpoint_script::{ProgramProgress, ShellHost, ShellOutput};
 
 use crate::files::{Disk, Files};
-use crate::goal::Judge;
-use crate::stint::Stint;
+use crate::goal::GoalEvaluator;
+use crate::step_budget::StepBudget;
 use crate::{help, sim};
 
 pub(crate) const PROGRAMS: &[&str] =
     &["kubectl", "k", "sim", "help", "curl", "wget", "nc", "nslookup"];
 
-/// What all shells share.
+/// The state that all shells of a run share.
 #[derive(Clone)]
-pub(crate) struct World {
+pub(crate) struct ShellWorld {
     pub cluster: Cluster,
     pub files: Files,
-    pub config: kubectl::Config,
+    pub config: kubectl::Kubeconfig,
     /// The goals of `sim watch`.
-    pub watched: Vec<Judge>,
-    pub stint: Stint,
+    pub watched_goals: Vec<GoalEvaluator>,
+    pub step_budget: StepBudget,
 }
 
-impl World {
+impl ShellWorld {
     pub fn now_ms(&self) -> u64 {
         millis(self.cluster.now())
     }
@@ -36,13 +36,13 @@ pub(crate) fn millis(time: Time) -> u64 {
     u64::try_from(time.millis()).unwrap_or(0)
 }
 
-/// How far a command that wants something edited has got.
+/// The state of the editor that a `kubectl edit` may open.
 #[derive(Clone, Default)]
-pub(crate) enum Editor {
+pub(crate) enum EditorPhase {
     #[default]
     Unused,
-    Open(Rc<kubectl::Draft>),
-    /// With the text if it was saved, until the command takes it.
+    Open(Rc<kubectl::EditBuffer>),
+    /// Holds the saved text, or `None` if the edit was cancelled, until the command resumes.
     Closed(Option<String>),
 }
 
@@ -50,88 +50,100 @@ pub(crate) enum Editor {
 #[derive(Clone, Copy)]
 pub(crate) struct Attachment {
     since_ms: u64,
-    looks: u32,
+    polls: u32,
 }
 
 impl Attachment {
-    const PATIENCE_MS: u64 = 600_000;
-    const MOST_LOOKS: u32 = 2000;
+    const TIMEOUT_MS: u64 = 600_000;
+    const MAX_POLLS: u32 = 2000;
 
-    /// Whether the container is taken never to end. A busy one uses up the looks first.
+    /// Whether the container is assumed never to end. A busy container reaches the limit on polls
+    /// before the limit on time.
     pub fn seems_endless(self, now_ms: u64) -> bool {
-        self.looks > Self::MOST_LOOKS || now_ms > self.since_ms + Self::PATIENCE_MS
+        self.polls > Self::MAX_POLLS || now_ms > self.since_ms + Self::TIMEOUT_MS
     }
 }
 
-/// A program that is blocked.
+/// What a blocked program needs in order to resume.
 #[derive(Clone)]
-pub(crate) enum Wait {
-    Kubectl(kubectl::Wait),
-    Visit(Visit),
-    /// It is to be started in the next step, with these arguments.
-    Turn(String, Rc<[String]>),
+pub(crate) enum BlockedProgram {
+    Kubectl(kubectl::BlockedCommand),
+    Request(PendingRequest),
+    /// The program will be started in the next step, with these arguments.
+    NextStep(String, Rc<[String]>),
 }
 
-/// The world as one top-level command meets it.
+/// The shell's [`Host`] for one top-level command.
 pub(crate) struct CommandHost<'a> {
-    pub world: &'a mut World,
+    pub world: &'a mut ShellWorld,
     pub disk: Option<&'a dyn Disk>,
     /// The command's journal entry, which all its writes name as their cause.
-    pub cause: &'a Cause,
+    pub cause: &'a EntryRef,
     pub has_new_file: bool,
-    pub is_cut_short: bool,
-    pub editor: &'a mut Editor,
+    pub has_yielded: bool,
+    pub editor: &'a mut EditorPhase,
     pub attachment: &'a mut Option<Attachment>,
 }
 
 impl CommandHost<'_> {
-    fn put_off(&mut self, program: &str, args: &[String]) -> Progress<Wait> {
-        self.is_cut_short = true;
-        Progress::Waiting { wait: Wait::Turn(program.into(), args.into()), deadline_ms: None }
+    fn defer_to_next_step(
+        &mut self,
+        program: &str,
+        args: &[String],
+    ) -> ProgramProgress<BlockedProgram> {
+        self.has_yielded = true;
+        ProgramProgress::Waiting {
+            wait: BlockedProgram::NextStep(program.into(), args.into()),
+            deadline_ms: None,
+        }
     }
 
     fn kubectl(
         &mut self,
         stdin: &str,
-        out: &mut Output,
-        proceed: impl FnOnce(&mut kubectl::Context) -> kubectl::Progress,
-    ) -> Progress<Wait> {
-        let World { cluster, files, config, .. } = self.world;
-        let mut printed = kubectl::Output::default();
-        let progress = proceed(&mut kubectl::Context {
+        out: &mut ShellOutput,
+        proceed: impl FnOnce(&mut kubectl::KubectlContext) -> kubectl::KubectlProgress,
+    ) -> ProgramProgress<BlockedProgram> {
+        let ShellWorld { cluster, files, config, .. } = self.world;
+        let mut printed = kubectl::KubectlOutput::default();
+        let progress = proceed(&mut kubectl::KubectlContext {
             server: &mut cluster.client(self.cause),
             config,
             stdin,
             read_file: &|path, is_recursive| files.manifests(path, is_recursive, self.disk),
             out: &mut printed,
         });
-        *out = Output { stdout: printed.stdout, stderr: printed.stderr, notices: printed.notices };
+        *out = ShellOutput {
+            stdout: printed.stdout,
+            stderr: printed.stderr,
+            notices: printed.notices,
+        };
         if let Some((path, text)) = printed.file {
             out.notices.extend(self.world.files.write(&path, text).err());
             self.has_new_file = true;
         }
         let earlier = self.attachment.take();
         match progress {
-            kubectl::Progress::Done(status) => Progress::Done(status),
-            kubectl::Progress::Waiting(wait) => {
-                *self.editor = wait.draft().cloned().map_or(Editor::Unused, Editor::Open);
+            kubectl::KubectlProgress::Done(status) => ProgramProgress::Done(status),
+            kubectl::KubectlProgress::Waiting(wait) => {
+                *self.editor = wait.draft().cloned().map_or(EditorPhase::Unused, EditorPhase::Open);
                 if wait.is_attached() {
-                    let fresh = Attachment { since_ms: self.world.now_ms(), looks: 0 };
-                    let Attachment { since_ms, looks } = earlier.unwrap_or(fresh);
+                    let fresh = Attachment { since_ms: self.world.now_ms(), polls: 0 };
+                    let Attachment { since_ms, polls } = earlier.unwrap_or(fresh);
                     *self.attachment =
-                        Some(Attachment { since_ms, looks: looks.saturating_add(1) });
+                        Some(Attachment { since_ms, polls: polls.saturating_add(1) });
                 }
-                Progress::Waiting {
+                ProgramProgress::Waiting {
                     deadline_ms: wait.deadline().map(millis),
-                    wait: Wait::Kubectl(wait),
+                    wait: BlockedProgram::Kubectl(wait),
                 }
             }
         }
     }
 }
 
-impl Host for CommandHost<'_> {
-    type Wait = Wait;
+impl ShellHost for CommandHost<'_> {
+    type Wait = BlockedProgram;
 
     fn now_ms(&self) -> u64 {
         self.world.now_ms()
@@ -146,51 +158,60 @@ impl Host for CommandHost<'_> {
         program: &str,
         args: &[String],
         stdin: &str,
-        out: &mut Output,
-    ) -> Progress<Self::Wait> {
-        if std::mem::replace(&mut self.world.stint.has_run_program, true) {
-            return self.put_off(program, args);
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<Self::Wait> {
+        if std::mem::replace(&mut self.world.step_budget.has_run_program, true) {
+            return self.defer_to_next_step(program, args);
         }
-        self.world.cluster.change_course();
+        self.world.cluster.invalidate_forecasts();
         match program {
             "sim" => {
                 let status = sim::run(args, self.world, self.disk, self.cause, out);
-                if !self.world.stint.is_projecting() {
-                    return Progress::Done(status);
+                if !self.world.step_budget.is_diagnosing() {
+                    return ProgramProgress::Done(status);
                 }
-                *out = Output::default();
-                self.put_off(program, args)
+                *out = ShellOutput::default();
+                self.defer_to_next_step(program, args)
             }
             "help" => {
                 out.stdout = help::overview();
-                Progress::Done(0)
+                ProgramProgress::Done(0)
             }
-            _ if Errand::PROGRAMS.contains(&program) => {
-                let Some(errand) = Errand::parse(program, args, out) else {
-                    return Progress::Done(2);
+            _ if ClientCommand::PROGRAMS.contains(&program) => {
+                let Some(command) = ClientCommand::parse(program, args, out) else {
+                    return ProgramProgress::Done(2);
                 };
                 let namespace = self.world.config.namespace.as_deref().unwrap_or("default");
-                let visit = self.world.cluster.visit(errand, namespace, self.cause);
-                out.notices.extend(visit.story());
-                visit.proceed(self, out, Wait::Visit)
+                let request = self.world.cluster.send_from_terminal(command, namespace, self.cause);
+                out.notices.extend(request.explanation());
+                request.proceed(self, out, BlockedProgram::Request)
             }
             _ => self.kubectl(stdin, out, |cx| kubectl::run(args, cx)),
         }
     }
 
-    fn resume(&mut self, wait: Wait, stdin: &str, out: &mut Output) -> Progress<Wait> {
+    fn resume(
+        &mut self,
+        wait: BlockedProgram,
+        stdin: &str,
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<BlockedProgram> {
         let mut wait = match wait {
-            Wait::Kubectl(wait) => wait,
-            Wait::Visit(visit) => return visit.proceed(self, out, Wait::Visit),
-            Wait::Turn(program, args) => return self.start(&program, &args, stdin, out),
+            BlockedProgram::Kubectl(wait) => wait,
+            BlockedProgram::Request(request) => {
+                return request.proceed(self, out, BlockedProgram::Request);
+            }
+            BlockedProgram::NextStep(program, args) => {
+                return self.start(&program, &args, stdin, out);
+            }
         };
-        if let Editor::Closed(saved) = std::mem::take(self.editor) {
+        if let EditorPhase::Closed(saved) = std::mem::take(self.editor) {
             wait.close_editor(saved);
         }
         let version = self.world.cluster.version();
         let progress = self.kubectl(stdin, out, |cx| wait.resume(cx));
         if self.world.cluster.version() != version {
-            self.world.cluster.change_course();
+            self.world.cluster.invalidate_forecasts();
         }
         progress
     }

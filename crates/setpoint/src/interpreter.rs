@@ -1,25 +1,29 @@
-//! What runs a controller's script. It is kept apart, so that only those who need it pay for it.
+//! The hook for the interpreter that runs scripted controllers. The interpreter is a separate
+//! crate, so that only programs which need it pay for its size.
 //!
-//! A program calls `install(setpoint_rhai::run)`. A page downloads that as a module of its own when
-//! a script is about to run. It keeps nothing from one job to the next, so a thread's runs share it.
+//! A program calls `install(setpoint_rhai::run)`. A page downloads the interpreter as a separate
+//! module when a script is about to run. The interpreter keeps no state between jobs, so all runs
+//! on a thread share it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use setpoint_cluster::scripted::Interpreter;
 
-/// A script's file name must end so, which lets a page see that one is coming.
-pub(crate) const ENDING: &str = ".rhai";
+/// A script's file name must have this extension, so that a page can tell when it will need the
+/// interpreter.
+pub(crate) const SCRIPT_EXTENSION: &str = ".rhai";
 
-/// A script to begin from. It can take the ReplicaSet controller's place.
+/// A starter script, which can replace the ReplicaSet controller.
 pub const TEMPLATE: &str = include_str!("template.rhai");
 
 thread_local! {
     static INSTALLED: RefCell<Option<Interpreter>> = const { RefCell::new(None) };
 }
 
-/// The function is given a job, and a host that answers the job's questions. It gives the result.
-/// All these texts are to be passed on as they are.
+/// Installs the interpreter for this thread. The function receives a job and a callback that
+/// answers the job's queries, and returns the result. All of these strings are opaque, and must be
+/// passed on unchanged.
 pub fn install(interpreter: impl Fn(&str, Box<dyn FnMut(&str) -> String>) -> String + 'static) {
     INSTALLED.set(Some(Rc::new(interpreter)));
 }
@@ -30,7 +34,8 @@ pub fn is_installed() -> bool {
     INSTALLED.with_borrow(Option::is_some)
 }
 
-/// Whether it should be installed before these commands are given, or a file of this name is added.
+/// Whether the interpreter must be installed before these commands are run, or before a file of
+/// this name is added.
 ///
 /// ```
 /// assert!(setpoint::interpreter::is_needed_by("sim start count.rhai"));
@@ -38,7 +43,7 @@ pub fn is_installed() -> bool {
 /// ```
 #[doc(hidden)]
 pub fn is_needed_by(text: &str) -> bool {
-    text.contains(ENDING)
+    text.contains(SCRIPT_EXTENSION)
 }
 
 /// The line of a script that an error is about.
@@ -46,7 +51,7 @@ pub(crate) fn line_of(error: &str) -> Option<u32> {
     hint_in(error).map(|hint| hint.line)
 }
 
-/// That line, with what is wrong there.
+/// The line of a script that an error is about, together with the error's message.
 ///
 /// ```
 /// let hint = setpoint::interpreter::hint_in("error: count.rhai, line 7: oh: no").unwrap();
@@ -54,7 +59,8 @@ pub(crate) fn line_of(error: &str) -> Option<u32> {
 /// ```
 #[doc(hidden)]
 pub fn hint_in(error: &str) -> Option<crate::Hint> {
-    let (line, text) = error.split_once(&format!("{ENDING}, line "))?.1.split_once(':')?;
+    let (line, text) =
+        error.split_once(&format!("{SCRIPT_EXTENSION}, line "))?.1.split_once(':')?;
     Some(crate::Hint { line: line.parse().ok()?, text: text.trim().into() })
 }
 

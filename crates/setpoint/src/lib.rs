@@ -34,7 +34,6 @@ pub mod lesson;
 pub mod view;
 pub mod why;
 
-mod chore;
 mod complete;
 mod editor;
 mod examples;
@@ -44,30 +43,31 @@ mod goal;
 mod help;
 mod history;
 mod host;
-mod patience;
 mod run;
 mod session;
 mod share;
 mod sim;
 mod state;
-mod stint;
+mod step_budget;
 mod sweep;
+mod task;
 mod transcript;
+mod wait_limit;
 
-#[doc(hidden)]
-pub use chore::{Chore, Pacer};
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
 #[doc(hidden)]
 pub use examples::{EXAMPLES, Example};
 pub use files::Disk;
 #[doc(hidden)]
-pub use history::{Journey, Move};
+pub use history::{TimeMove, TimeTravel};
 pub use run::Run;
 pub use share::{Departure, Opened, Replay, SavedRun};
+#[doc(hidden)]
+pub use task::{Pacer, Task};
 pub use transcript::{Origin, Outcome, TranscriptEntry};
 
-/// The script that sets the playground's stage: three pods behind a Service, with traffic.
+/// The script that sets up the playground: three pods behind a Service, with traffic.
 ///
 /// ```
 /// let mut run = setpoint::Run::new(1);
@@ -75,7 +75,8 @@ pub use transcript::{Origin, Outcome, TranscriptEntry};
 /// ```
 pub const OPENING_SCENE: &str = include_str!("opening-scene.sh");
 
-/// Whether the text can run as it is, or a quote, pipe or here-document awaits another line.
+/// Whether the text is ready to run. It is not while a quote, pipe or here-document needs another
+/// line.
 ///
 /// ```
 /// assert!(setpoint::is_complete("kubectl get pods"));
@@ -85,7 +86,7 @@ pub fn is_complete(text: &str) -> bool {
     setpoint_script::is_complete(text)
 }
 
-/// Makes any text one argument of a command, with quotes only where it needs them.
+/// Quotes any text so that it is one argument of a command. Quotes are added only if needed.
 ///
 /// ```
 /// assert_eq!(setpoint::quote("app=web"), "app=web");
@@ -95,7 +96,7 @@ pub fn quote(word: &str) -> String {
     setpoint_script::quote(word)
 }
 
-/// The text of a file as people save them: UTF-8 or UTF-16, with any byte-order mark or line ending.
+/// Decodes a text file: UTF-8 or UTF-16, with any byte-order mark or line ending.
 ///
 /// ```
 /// assert_eq!(setpoint::decode(b"\xef\xbb\xbfsleep 1\r\n").unwrap(), "sleep 1\n");

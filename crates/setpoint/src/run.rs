@@ -1,4 +1,4 @@
-//! The public face of a simulation.
+//! [`Run`], the public interface of a simulation.
 
 use std::fmt;
 use std::rc::Rc;
@@ -6,11 +6,11 @@ use std::rc::Rc;
 use setpoint_cluster::Cluster;
 use setpoint_script::limits::{MIB, TEXT_BYTES};
 
-use crate::chore::{Pacer, at_once};
-use crate::history::History;
-use crate::patience::{Answer, Patience};
-use crate::session::Outside;
-use crate::state::{Input, Moment, State};
+use crate::history::RunHistory;
+use crate::session::OutsideIo;
+use crate::state::{Moment, RunInput, RunState};
+use crate::task::{Pacer, block_on};
+use crate::wait_limit::{EditorCallback, WaitLimit};
 use crate::{Disk, Draft, Origin, Outcome, TranscriptEntry};
 
 /// A cluster, its terminal and its clock.
@@ -27,20 +27,22 @@ use crate::{Disk, Draft, Origin, Outcome, TranscriptEntry};
 /// ```
 #[derive(Clone)]
 pub struct Run {
-    pub(crate) history: History,
+    pub(crate) history: RunHistory,
     disk: Option<Rc<dyn Disk>>,
 }
 
 impl Run {
-    /// A settled cluster of four nodes with no workloads. The seed decides all that looks random.
+    /// Creates a settled cluster of four nodes with no workloads. The seed decides everything that
+    /// looks random.
     pub fn new(seed: u32) -> Run {
-        Run { history: History::new(seed), disk: None }
+        Run { history: RunHistory::new(seed), disk: None }
     }
 
     /// Runs a script in the terminal, moving the clock for as long as its commands block.
     ///
-    /// It gives one outcome for each top-level command, and goes on after one that fails. A command
-    /// submitted earlier ends first. One that would wait for ever is stopped, with status 124.
+    /// Returns one outcome for each top-level command, and continues after a command that fails.
+    /// Commands that were submitted earlier finish first. A command that would wait for ever is
+    /// stopped, with status 124.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -55,50 +57,55 @@ impl Run {
         outcomes
     }
 
-    /// As [`Run::execute`], but hands over each outcome as soon as its command ends.
+    /// Like [`Run::execute`], but passes on each outcome as soon as its command ends.
     pub fn execute_each(&mut self, script: &str, on_outcome: &mut dyn FnMut(Outcome)) {
-        self.execute_at_once(script, on_outcome, &mut |_| Input::GiveUp);
+        self.execute_blocking(script, on_outcome, &mut |_| RunInput::GiveUp);
     }
 
-    /// As [`Run::execute_each`], with an editor for `kubectl edit`. It gives the text if it was saved.
+    /// Like [`Run::execute_each`], with an editor for `kubectl edit`. The editor returns the saved
+    /// text, or `None` to cancel.
     pub fn execute_with_editor(
         &mut self,
         script: &str,
         on_outcome: &mut dyn FnMut(Outcome),
         editor: &mut dyn FnMut(&Draft) -> Option<String>,
     ) {
-        let answer = &mut |draft: &Draft| Input::CloseEditor { saved: editor(draft) };
-        self.execute_at_once(script, on_outcome, answer);
+        let on_edit = &mut |draft: &Draft| RunInput::CloseEditor { saved: editor(draft) };
+        self.execute_blocking(script, on_outcome, on_edit);
     }
 
-    /// As [`Run::execute`], for a [`Chore`](crate::Chore).
+    /// Like [`Run::execute`], but pausable, for use in a [`Task`](crate::Task).
     #[doc(hidden)]
     pub async fn execute_paced(&mut self, script: &str, pacer: &Pacer) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
         let on_outcome = &mut |outcome| outcomes.push(outcome);
-        self.execute_answering(script, on_outcome, &mut |_| Input::GiveUp, pacer).await;
+        self.execute_with_callbacks(script, on_outcome, &mut |_| RunInput::GiveUp, pacer).await;
         outcomes
     }
 
-    fn execute_at_once(
+    fn execute_blocking(
         &mut self,
         script: &str,
         on_outcome: &mut dyn FnMut(Outcome),
-        answer: Answer,
+        on_edit: EditorCallback,
     ) {
-        at_once(async |pacer| self.execute_answering(script, on_outcome, answer, pacer).await);
+        block_on(async |pacer| {
+            self.execute_with_callbacks(script, on_outcome, on_edit, pacer).await
+        });
     }
 
-    async fn execute_answering(
+    async fn execute_with_callbacks(
         &mut self,
         script: &str,
         on_outcome: &mut dyn FnMut(Outcome),
-        answer: Answer<'_>,
+        on_edit: EditorCallback<'_>,
         pacer: &Pacer,
     ) {
-        let (history, disk) = (&mut self.history, self.disk.as_deref());
-        history.branch();
-        finish_terminal(history, &mut Outside { disk, on_end: &mut |_| {} }, answer, pacer).await;
+        let history = &mut self.history;
+        let disk = self.disk.as_deref();
+        history.stash_future();
+        finish_terminal(history, &mut OutsideIo { disk, on_end: &mut |_| {} }, on_edit, pacer)
+            .await;
         let on_end = &mut |entry: &TranscriptEntry| {
             entry
                 .outcome()
@@ -106,13 +113,14 @@ impl Run {
                 .into_iter()
                 .for_each(&mut *on_outcome);
         };
-        let outside = &mut Outside { disk, on_end };
+        let outside = &mut OutsideIo { disk, on_end };
         _ = history
-            .apply(Input::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
-        finish_terminal(history, outside, answer, pacer).await;
+            .apply(RunInput::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
+        finish_terminal(history, outside, on_edit, pacer).await;
     }
 
-    /// Starts the text's commands without moving the clock. Those that block go on as it advances.
+    /// Starts the text's commands without moving the clock. Commands that block continue as the
+    /// clock advances.
     ///
     /// ```
     /// use setpoint::{Origin, Run};
@@ -127,18 +135,19 @@ impl Run {
     /// ```
     pub fn submit(&mut self, text: &str, origin: Origin) {
         if !text.trim().is_empty() {
-            _ = self.apply(Input::Submit { text: text.to_owned(), origin });
+            _ = self.apply(RunInput::Submit { text: text.to_owned(), origin });
         }
     }
 
-    /// Ctrl-C: ends the terminal's command with status 130, and drops those that wait behind it.
+    /// Acts as Ctrl-C: ends the terminal's command with status 130, and drops the commands queued
+    /// behind it.
     pub fn interrupt(&mut self) {
         if self.is_busy() {
-            _ = self.apply(Input::Interrupt);
+            _ = self.apply(RunInput::Interrupt);
         }
     }
 
-    /// Makes a file for `kubectl apply -f NAME` and the shell to read, in place of any of that name.
+    /// Adds a file for `kubectl apply -f NAME` and the shell to read, replacing any of that name.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -152,7 +161,7 @@ impl Run {
         self.add_file_as(name, bytes, false)
     }
 
-    /// As [`Run::add_file`], for a file that sets the stage and is not the user's to undo.
+    /// Like [`Run::add_file`], for a file that is part of the set-up, which the user cannot undo.
     pub(crate) fn add_scene_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
         self.add_file_as(name, bytes, true)
     }
@@ -164,7 +173,8 @@ impl Run {
             return Err(with_name(format!("files may hold {} MiB in all", TEXT_BYTES / MIB)));
         }
         let text = crate::decode(bytes).map_err(with_name)?;
-        self.apply_as(Input::AddFile { name: name.to_owned(), text }, is_scene).map_err(with_name)
+        self.apply_as(RunInput::AddFile { name: name.to_owned(), text }, is_scene)
+            .map_err(with_name)
     }
 
     /// Lets commands read the files that the run itself does not hold.
@@ -176,10 +186,10 @@ impl Run {
 
     /// Moves the clock. Results are the same however a span is cut into calls.
     ///
-    /// In the past, the commands that were given later are given again as their times come.
+    /// After a rewind, the commands that were given later are replayed as their times come.
     pub fn advance(&mut self, ms: u64) {
         let until = Moment::end_of(self.now_ms().saturating_add(ms));
-        self.drive(|history, outside| history.advance_to(until, outside));
+        self.with_history(|history, outside| history.advance_to(until, outside));
     }
 
     /// The seed that the run began with.
@@ -197,26 +207,28 @@ impl Run {
         self.state().terminal.is_busy()
     }
 
-    /// Whether `exit` or `set -e` ended the terminal's last command. Whoever feeds it a script a
-    /// command at a time should then give it no more.
+    /// Whether `exit` or `set -e` ended the terminal's last command. A caller that submits a script
+    /// one command at a time should then stop.
     #[doc(hidden)]
     pub fn has_exited(&self) -> bool {
         self.state().terminal.has_exited()
     }
 
-    /// Whether controllers are in the middle of reacting to a change, which a player may slow for.
+    /// Whether controllers are in the middle of reacting to a change. A player may slow down to
+    /// show it.
     #[doc(hidden)]
     pub fn is_reacting(&self) -> bool {
         self.cluster().is_reacting()
     }
 
-    /// How long until the cluster, a blocked command or a kept future has something to do, if ever.
+    /// The time until the cluster, a blocked command or an input to be replayed is next due, if
+    /// ever.
     #[doc(hidden)]
     pub fn ms_to_next_event(&self) -> Option<u64> {
         self.history.next_due_ms().map(|due_ms| due_ms.saturating_sub(self.now_ms()))
     }
 
-    /// Rises whenever the stored objects, the journal or the transcript change.
+    /// A counter that rises whenever the stored objects, the journal or the transcript change.
     #[doc(hidden)]
     pub fn revision(&self) -> u64 {
         let changes = self.cluster().version() + self.cluster().journal().len();
@@ -232,8 +244,8 @@ impl Run {
 
     /// Moves the clock until the terminal is idle.
     pub(crate) async fn finish(&mut self, pacer: &Pacer) {
-        let outside = &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} };
-        finish_terminal(&mut self.history, outside, &mut |_| Input::GiveUp, pacer).await;
+        let outside = &mut OutsideIo { disk: self.disk.as_deref(), on_end: &mut |_| {} };
+        finish_terminal(&mut self.history, outside, &mut |_| RunInput::GiveUp, pacer).await;
     }
 
     pub(crate) fn disk(&self) -> Option<&dyn Disk> {
@@ -244,23 +256,30 @@ impl Run {
         &self.state().world.cluster
     }
 
-    pub(crate) fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &RunState {
         self.history.state()
     }
 
-    /// Lends out the history, with what its commands may reach.
-    pub(crate) fn drive<T>(&mut self, act: impl FnOnce(&mut History, &mut Outside) -> T) -> T {
-        act(&mut self.history, &mut Outside { disk: self.disk.as_deref(), on_end: &mut |_| {} })
+    /// Calls `action` with the history and the outside I/O that its commands may use.
+    pub(crate) fn with_history<T>(
+        &mut self,
+        action: impl FnOnce(&mut RunHistory, &mut OutsideIo) -> T,
+    ) -> T {
+        action(
+            &mut self.history,
+            &mut OutsideIo { disk: self.disk.as_deref(), on_end: &mut |_| {} },
+        )
     }
 
-    pub(crate) fn apply(&mut self, input: Input) -> Result<(), String> {
+    pub(crate) fn apply(&mut self, input: RunInput) -> Result<(), String> {
         self.apply_as(input, false)
     }
 
-    /// An input that is refused leaves no trace, and so costs a run in the past nothing.
-    fn apply_as(&mut self, input: Input, is_scene: bool) -> Result<(), String> {
+    /// Applies an input. A rejected input leaves no trace, so a rewound run keeps its future.
+    fn apply_as(&mut self, input: RunInput, is_scene: bool) -> Result<(), String> {
         let with_future = self.history.is_in_past().then(|| self.history.clone());
-        let result = self.drive(|history, outside| history.apply_as(input, is_scene, outside));
+        let result =
+            self.with_history(|history, outside| history.apply_as(input, is_scene, outside));
         if let Some(history) = with_future.filter(|_| result.is_err()) {
             self.history = history;
         }
@@ -277,20 +296,20 @@ impl fmt::Debug for Run {
 
 /// Moves the clock until the terminal is idle.
 async fn finish_terminal(
-    history: &mut History,
-    outside: &mut Outside<'_>,
-    answer: Answer<'_>,
+    history: &mut RunHistory,
+    outside: &mut OutsideIo<'_>,
+    on_edit: EditorCallback<'_>,
     pacer: &Pacer,
 ) {
-    let mut patience = Patience::default();
-    while patience.step(history, outside, answer) {
+    let mut limit = WaitLimit::default();
+    while limit.step(history, outside, on_edit) {
         pacer.pause(history.state().moment().ms).await;
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use setpoint_cluster::What;
+    use setpoint_cluster::EntryKind;
 
     use super::*;
 
@@ -303,7 +322,7 @@ mod tests {
         run.advance(5000);
         let journal = run.cluster().journal();
         let commands: Vec<_> =
-            journal.recent().filter(|entry| matches!(entry.what, What::Command(_))).collect();
+            journal.recent().filter(|entry| matches!(entry.kind, EntryKind::Command(_))).collect();
         let effects = |command: usize| {
             let causes = journal.recent().filter_map(|entry| entry.cause.as_ref());
             causes.filter(|cause| cause.id == commands[command].id).count()

@@ -1,50 +1,51 @@
-//! A shell, the command that it is running, and the commands that wait their turn.
+//! A shell session: the shell, its running command and its queued commands.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use setpoint_cluster::{Actor, Cause};
-use setpoint_kubectl::Draft;
+use setpoint_cluster::{Actor, EntryRef};
+use setpoint_kubectl::EditBuffer;
 use setpoint_script::Statement;
-use setpoint_script::{Output, Shell};
+use setpoint_script::{Shell, ShellOutput};
 
 use crate::files::Disk;
-use crate::host::{Attachment, CommandHost, Editor, Wait, World};
+use crate::host::{Attachment, BlockedProgram, CommandHost, EditorPhase, ShellWorld};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 
-/// How much may happen while one command of a script blocks. Nobody is there to press Ctrl-C.
-pub(crate) const MOST_STEPS_WAITED: u64 = 1_000_000;
-/// A large cluster gets more. Replacing one pod of a Service takes about 250.
-pub(crate) const MORE_STEPS_PER_POD: u64 = 1000;
+/// The most steps for which one command of a script may block, as nobody is there to press Ctrl-C.
+pub(crate) const MAX_STEPS_WAITED: u64 = 1_000_000;
+/// The extra steps allowed for each pod. Replacing one pod of a Service takes about 250.
+pub(crate) const EXTRA_STEPS_PER_POD: u64 = 1000;
 
-/// What lies outside a run's state, lent for the length of one call.
-pub(crate) struct Outside<'a> {
+/// A run's connections to the outside world. They are not part of its state, and are borrowed for
+/// one call.
+pub(crate) struct OutsideIo<'a> {
     pub disk: Option<&'a dyn Disk>,
-    /// Told of each command as it ends, which the bounded transcript may soon forget.
+    /// Called with each command as it ends, because the bounded transcript may soon drop it.
     pub on_end: &'a mut dyn FnMut(&TranscriptEntry),
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Session {
-    shell: Shell<Wait>,
-    running: Option<Running>,
+pub(crate) struct ShellSession {
+    shell: Shell<BlockedProgram>,
+    running: Option<RunningCommand>,
     queue: Rc<VecDeque<(Statement, Origin)>>,
 }
 
 #[derive(Clone)]
-struct Running {
+struct RunningCommand {
     entry: u64,
     origin: Origin,
-    cause: Cause,
-    /// The version of the store when the command last looked.
+    cause: EntryRef,
+    /// The version of the store when the command last ran.
     seen_version: u64,
-    editor: Editor,
+    editor: EditorPhase,
     attachment: Option<Attachment>,
-    /// It waits for nothing but the next step.
-    is_cut_short: bool,
+    /// The command is waiting only for the next step.
+    has_yielded: bool,
 }
 
-impl Session {
+impl ShellSession {
     pub fn enqueue(&mut self, text: &str, origin: Origin) {
         let statements = setpoint_script::parse(text).into_iter();
         Rc::make_mut(&mut self.queue).extend(statements.map(|statement| (statement, origin)));
@@ -58,8 +59,8 @@ impl Session {
         self.shell.has_exited()
     }
 
-    pub fn is_cut_short(&self) -> bool {
-        self.running.as_ref().is_some_and(|running| running.is_cut_short)
+    pub fn has_yielded(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.has_yielded)
     }
 
     pub fn wake_ms(&self) -> Option<u64> {
@@ -74,34 +75,35 @@ impl Session {
         self.running.as_ref()?.attachment
     }
 
-    pub fn draft(&self) -> Option<&Draft> {
+    pub fn draft(&self) -> Option<&EditBuffer> {
         match &self.running.as_ref()?.editor {
-            Editor::Open(draft) => Some(draft),
+            EditorPhase::Open(draft) => Some(draft),
             _ => None,
         }
     }
 
     pub fn close_editor(&mut self, saved: Option<String>) {
         if let Some(running) = &mut self.running {
-            running.editor = Editor::Closed(saved);
+            running.editor = EditorPhase::Closed(saved);
         }
     }
 
-    /// Whether there is a command to start, or a reason for the running one to look again.
-    pub fn is_due(&self, world: &World) -> bool {
+    /// Whether there is a command to start, or a reason to resume the running one.
+    pub fn is_due(&self, world: &ShellWorld) -> bool {
         let Some(running) = &self.running else { return !self.queue.is_empty() };
         running.seen_version != world.cluster.version()
             || self.wake_ms().is_some_and(|wake_ms| wake_ms <= world.now_ms())
-            || running.is_cut_short
-            || matches!(running.editor, Editor::Closed(_))
+            || running.has_yielded
+            || matches!(running.editor, EditorPhase::Closed(_))
     }
 
-    /// Resumes the running command if it is due, or else starts the next. Tells whether it did.
+    /// Resumes the running command if it is due, or else starts the next. Returns whether it did
+    /// either.
     pub fn work(
         &mut self,
-        world: &mut World,
+        world: &mut ShellWorld,
         transcript: &mut Transcript,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
     ) -> bool {
         if !self.is_due(world) {
             return false;
@@ -113,22 +115,22 @@ impl Session {
             let person = if origin == Origin::Scene { Actor::Someone } else { Actor::You };
             let cause = world.cluster.begin_command(&person, &statement.source);
             (
-                Running {
+                RunningCommand {
                     entry,
                     origin,
                     cause,
                     seen_version: 0,
-                    editor: Editor::Unused,
+                    editor: EditorPhase::Unused,
                     attachment: None,
-                    is_cut_short: false,
+                    has_yielded: false,
                 },
                 Some(statement),
             )
         } else {
             return false;
         };
-        let mut out = Output::default();
-        // A click means the object under the pointer, whatever namespace the terminal has moved to.
+        let mut out = ShellOutput::default();
+        // A click acts on the object under the pointer, whatever the terminal's namespace is.
         let terminal_config =
             (running.origin == Origin::Click).then(|| std::mem::take(&mut world.config));
         let mut host = CommandHost {
@@ -136,7 +138,7 @@ impl Session {
             disk: outside.disk,
             cause: &running.cause,
             has_new_file: false,
-            is_cut_short: false,
+            has_yielded: false,
             editor: &mut running.editor,
             attachment: &mut running.attachment,
         };
@@ -144,7 +146,7 @@ impl Session {
             Some(statement) => self.shell.start(&statement, &mut host, &mut out),
             None => self.shell.resume(&mut host, &mut out),
         };
-        running.is_cut_short = host.is_cut_short;
+        running.has_yielded = host.has_yielded;
         if host.has_new_file && outside.disk.is_some() {
             out.notices.push(
                 "The file is kept in memory for this run. Nothing is written to disk.".into(),
@@ -156,23 +158,23 @@ impl Session {
         if self.shell.has_exited() {
             self.drop_queue(&mut out);
         }
-        self.running = Some(Running { seen_version: world.cluster.version(), ..running });
+        self.running = Some(RunningCommand { seen_version: world.cluster.version(), ..running });
         self.report(out, status, transcript, outside);
         true
     }
 
-    /// Ends the running command, and like a real terminal forgets what was typed ahead.
-    pub fn interrupt(&mut self, transcript: &mut Transcript, outside: &mut Outside) {
+    /// Ends the running command and, like a real terminal, discards what was typed ahead.
+    pub fn interrupt(&mut self, transcript: &mut Transcript, outside: &mut OutsideIo) {
         if self.running.is_none() {
             return;
         }
-        let mut out = Output::default();
+        let mut out = ShellOutput::default();
         self.drop_queue(&mut out);
         let status = self.shell.interrupt();
         self.report(out, Some(status), transcript, outside);
     }
 
-    fn drop_queue(&mut self, out: &mut Output) {
+    fn drop_queue(&mut self, out: &mut ShellOutput) {
         match std::mem::take(&mut self.queue).len() {
             0 => {}
             1 => out.notices.push("The command waiting behind this one was not run.".into()),
@@ -182,9 +184,14 @@ impl Session {
         }
     }
 
-    /// Ends the running command, because what it waits for cannot happen, or not in time.
-    pub fn give_up(&mut self, world: &World, transcript: &mut Transcript, outside: &mut Outside) {
-        let mut out = Output::default();
+    /// Ends the running command, because what it waits for cannot happen, or takes too long.
+    pub fn give_up(
+        &mut self,
+        world: &ShellWorld,
+        transcript: &mut Transcript,
+        outside: &mut OutsideIo,
+    ) {
+        let mut out = ShellOutput::default();
         let reason = if self.draft().is_some() {
             "kubectl edit needs an editor, and a script has none; use kubectl patch or apply"
         } else if self.attachment().is_some() {
@@ -194,8 +201,8 @@ impl Session {
             "this would wait for ever, as nothing more is due to happen in the cluster"
         } else {
             &format!(
-                "the cluster is still busy, and a command may wait for {MOST_STEPS_WAITED} of its \
-                 steps, plus {MORE_STEPS_PER_POD} a pod. `sim diagnose` may say why"
+                "the cluster is still busy, and a command may wait for {MAX_STEPS_WAITED} of its \
+                 steps, plus {EXTRA_STEPS_PER_POD} a pod. `sim diagnose` may say why"
             )
         };
         let status = self.shell.give_up(reason, &mut out);
@@ -207,10 +214,10 @@ impl Session {
 
     fn report(
         &mut self,
-        out: Output,
+        out: ShellOutput,
         status: Option<u8>,
         transcript: &mut Transcript,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
     ) {
         let entry =
             self.running.as_ref().and_then(|running| transcript.record(running.entry, out, status));

@@ -1,41 +1,41 @@
-//! All that evolves in a run, and the two things that change it: inputs and the clock.
+//! The state of a run, and the two things that change it: inputs and the clock.
 //!
-//! A state is a function of its seed and of its inputs with their times. For that, everything due
-//! at an instant happens in one order, however the caller slices time: blocked commands get a look
-//! after each of the cluster's events, and an input comes after all of these.
+//! A state is a function of its seed and of its inputs with their times. To keep it so, everything
+//! due at one instant happens in a fixed order, however the caller slices time: blocked commands
+//! are polled after each of the cluster's events, and an input comes after all of these.
 
 use std::iter::once;
 
 use setpoint_api::Time;
-use setpoint_cluster::{Cause, Cluster};
+use setpoint_cluster::{Cluster, EntryRef};
 
 use crate::Origin;
-use crate::goal::next_beat_ms;
-use crate::host::{World, millis};
-use crate::session::{Outside, Session};
+use crate::goal::next_evaluation_ms;
+use crate::host::{ShellWorld, millis};
+use crate::session::{OutsideIo, ShellSession};
 use crate::share::Lineages;
-use crate::stint::TURNS_OF_SHELLS;
+use crate::step_budget::MAX_STATEMENTS_PER_STEP;
 use crate::transcript::Transcript;
-use crate::view::Roll;
+use crate::view::PodCache;
 
 /// A century. The clock stops here, far from any overflow.
 pub(crate) const END_OF_TIME_MS: u64 = 100 * 365 * 86_400_000;
 
-/// Cheap to clone: all that is large is shared.
+/// Everything that changes in a run. It is cheap to clone, because all large parts are shared.
 #[derive(Clone)]
-pub(crate) struct State {
-    pub world: World,
+pub(crate) struct RunState {
+    pub world: ShellWorld,
     pub transcript: Transcript,
-    pub terminal: Session,
-    clicks: Vec<Session>,
+    pub terminal: ShellSession,
+    clicks: Vec<ShellSession>,
     pub lineages: Lineages,
-    pub roll: Roll,
+    pub pod_cache: PodCache,
     /// How many inputs there have been.
     pub inputs: usize,
     steps: u64,
 }
 
-/// A point in a run. Much can happen in one millisecond, so the time alone does not fix one.
+/// A point in a run. Many steps can fall in one millisecond, so the time alone is not enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Moment {
     pub ms: u64,
@@ -44,22 +44,22 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
-    /// After all that happens in that millisecond.
+    /// The point after everything that happens in this millisecond.
     pub fn end_of(ms: u64) -> Moment {
         Moment { ms: ms.min(END_OF_TIME_MS), steps: u64::MAX }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Input {
+pub(crate) enum RunInput {
     Submit {
         text: String,
         origin: Origin,
     },
     Interrupt,
-    /// Ends the terminal's command, which waits for what no one is left to bring about.
+    /// Ends the terminal's command, because nothing is left that could unblock it.
     GiveUp,
-    /// Answers the `kubectl edit` of [`State::draft`], with the text if it was saved.
+    /// Answers the `kubectl edit` of [`RunState::draft`], with the text if it was saved.
     CloseEditor {
         saved: Option<String>,
     },
@@ -69,31 +69,31 @@ pub(crate) enum Input {
     },
 }
 
-impl Input {
-    /// What the user wrote, in which objects may be named.
+impl RunInput {
+    /// The text that the user wrote, which may contain the names of objects.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
-            Input::Submit { text, .. } | Input::AddFile { text, .. } => Some(text),
-            Input::CloseEditor { saved } => saved.as_mut(),
-            Input::Interrupt | Input::GiveUp => None,
+            RunInput::Submit { text, .. } | RunInput::AddFile { text, .. } => Some(text),
+            RunInput::CloseEditor { saved } => saved.as_mut(),
+            RunInput::Interrupt | RunInput::GiveUp => None,
         }
     }
 
-    /// As a sentence.
+    /// Describes the input in a sentence.
     pub fn describe(&self) -> String {
         match self {
-            Input::Submit { origin: Origin::Scene, .. } => "The scene was set".into(),
-            Input::Submit { text, .. } => format!("You ran `{}`", headline(text)),
-            Input::Interrupt => "You interrupted the terminal's command".into(),
-            Input::CloseEditor { saved: Some(_) } => "You saved in the editor".into(),
-            Input::CloseEditor { saved: None } => "You closed the editor".into(),
-            Input::GiveUp => "The terminal's command was stopped".into(),
-            Input::AddFile { name, .. } => format!("You opened `{}`", headline(name)),
+            RunInput::Submit { origin: Origin::Scene, .. } => "The scene was set".into(),
+            RunInput::Submit { text, .. } => format!("You ran `{}`", headline(text)),
+            RunInput::Interrupt => "You interrupted the terminal's command".into(),
+            RunInput::CloseEditor { saved: Some(_) } => "You saved in the editor".into(),
+            RunInput::CloseEditor { saved: None } => "You closed the editor".into(),
+            RunInput::GiveUp => "The terminal's command was stopped".into(),
+            RunInput::AddFile { name, .. } => format!("You opened `{}`", headline(name)),
         }
     }
 }
 
-/// Enough of a script to know it by.
+/// The first line of a script that is not blank or a comment, shortened for display.
 pub(crate) fn headline(text: &str) -> String {
     const CHARACTERS: usize = 100;
     let mut lines = text.lines().map(str::trim);
@@ -111,22 +111,27 @@ pub(crate) fn sooner(one: Option<u64>, other: Option<u64>) -> Option<u64> {
     }
 }
 
-impl State {
-    pub fn new(seed: u32) -> State {
-        State::of(Cluster::new(seed))
+impl RunState {
+    pub fn new(seed: u32) -> RunState {
+        RunState::of(Cluster::new(seed))
     }
 
-    /// With an idle terminal, and no files.
-    pub fn of(cluster: Cluster) -> State {
-        let (files, config, watched, stint) = Default::default();
-        let world = World { cluster, files, config, watched, stint };
-        State {
+    /// Wraps a cluster in a state with an idle terminal and no files.
+    pub fn of(cluster: Cluster) -> RunState {
+        let world = ShellWorld {
+            cluster,
+            files: Default::default(),
+            config: Default::default(),
+            watched_goals: Vec::new(),
+            step_budget: Default::default(),
+        };
+        RunState {
             world,
             transcript: Transcript::default(),
-            terminal: Session::default(),
+            terminal: ShellSession::default(),
             clicks: Vec::new(),
             lineages: Lineages::default(),
-            roll: Roll::default(),
+            pod_cache: PodCache::default(),
             inputs: 0,
             steps: 0,
         }
@@ -136,63 +141,69 @@ impl State {
         Moment { ms: self.world.now_ms(), steps: self.steps }
     }
 
-    /// Takes an input, once nothing else is due at this instant.
+    /// Applies an input. Call this only when nothing else is due at this instant.
     ///
-    /// Only [`Input::AddFile`] can be refused. A command that fails says so in the transcript.
-    pub fn apply(&mut self, input: Input, outside: &mut Outside) -> Result<(), String> {
-        let known = self.world.cluster.journal().len();
+    /// Only [`RunInput::AddFile`] can return an error. A command that fails is reported in the
+    /// transcript.
+    pub fn apply(&mut self, input: RunInput, outside: &mut OutsideIo) -> Result<(), String> {
+        let known_entries = self.world.cluster.journal().len();
         match input {
-            Input::Submit { text, origin: Origin::Click } => {
-                let mut session = Session::default();
+            RunInput::Submit { text, origin: Origin::Click } => {
+                let mut session = ShellSession::default();
                 session.enqueue(&text, Origin::Click);
                 self.clicks.push(session);
             }
-            Input::Submit { text, origin } => self.terminal.enqueue(&text, origin),
-            Input::Interrupt => self.terminal.interrupt(&mut self.transcript, outside),
-            Input::GiveUp => self.terminal.give_up(&self.world, &mut self.transcript, outside),
-            Input::CloseEditor { saved } => {
+            RunInput::Submit { text, origin } => self.terminal.enqueue(&text, origin),
+            RunInput::Interrupt => self.terminal.interrupt(&mut self.transcript, outside),
+            RunInput::GiveUp => self.terminal.give_up(&self.world, &mut self.transcript, outside),
+            RunInput::CloseEditor { saved } => {
                 let mut sessions = once(&mut self.terminal).chain(&mut self.clicks);
                 if let Some(session) = sessions.find(|session| session.draft().is_some()) {
                     session.close_editor(saved);
                 }
             }
-            Input::AddFile { name, text } => self.world.files.write(&name, text)?,
+            RunInput::AddFile { name, text } => self.world.files.write(&name, text)?,
         }
         self.inputs += 1;
-        self.finish_step(known, outside);
+        self.finish_step(known_entries, outside);
         Ok(())
     }
 
-    /// Does the next thing, which is due at [`State::next_due_ms`].
-    pub fn tick(&mut self, due_ms: u64, outside: &mut Outside) {
-        let known = self.world.cluster.journal().len();
+    /// Takes the next step, which is due at [`RunState::next_due_ms`].
+    pub fn tick(&mut self, due_ms: u64, outside: &mut OutsideIo) {
+        let known_entries = self.world.cluster.journal().len();
         if self.next_event_ms() == Some(due_ms) && !self.is_working() {
             self.world.cluster.step();
         } else {
             self.move_clock(due_ms);
         }
-        self.finish_step(known, outside);
+        self.finish_step(known_entries, outside);
     }
 
-    /// Runs a command on a copy, for a few seconds at most. Gives its output, and whether it succeeded.
-    pub fn try_aside(&self, command: &str) -> (String, bool) {
-        const PATIENCE_MS: u64 = 10_000;
-        let (transcript, terminal, clicks) = Default::default();
-        let mut copy = State { transcript, terminal, clicks, ..self.clone() };
-        let outside = &mut Outside { disk: None, on_end: &mut |_| {} };
-        _ = copy.apply(Input::Submit { text: command.into(), origin: Origin::Click }, outside);
-        let limit_ms = self.world.now_ms() + PATIENCE_MS;
+    /// Runs a command on a copy, for a few seconds at most. Returns its output and whether it
+    /// succeeded.
+    pub fn run_on_copy(&self, command: &str) -> (String, bool) {
+        const TIMEOUT_MS: u64 = 10_000;
+        let mut copy = RunState {
+            transcript: Transcript::default(),
+            terminal: ShellSession::default(),
+            clicks: Vec::new(),
+            ..self.clone()
+        };
+        let outside = &mut OutsideIo { disk: None, on_end: &mut |_| {} };
+        _ = copy.apply(RunInput::Submit { text: command.into(), origin: Origin::Click }, outside);
+        let limit_ms = self.world.now_ms() + TIMEOUT_MS;
         while let Some(ms) =
             copy.next_due_ms().filter(|ms| *ms <= limit_ms && !copy.clicks.is_empty())
         {
             copy.tick(ms, outside);
         }
         let last = copy.transcript.entries().next_back();
-        last.map(|it| (it.stdout.clone(), it.status == Some(0))).unwrap_or_default()
+        last.map(|entry| (entry.stdout.clone(), entry.status == Some(0))).unwrap_or_default()
     }
 
     /// The journal's entries after the first `known`, oldest first.
-    pub fn entries_since(&self, known: u64) -> impl Iterator<Item = &Cause> {
+    pub fn entries_since(&self, known: u64) -> impl Iterator<Item = &EntryRef> {
         self.world.cluster.journal().since(known)
     }
 
@@ -205,39 +216,46 @@ impl State {
         for click in &self.clicks {
             due_ms = sooner(due_ms, click.wake_ms());
         }
-        sooner(due_ms, self.world.watched.first().map(|_| next_beat_ms(self.world.now_ms())))
+        sooner(
+            due_ms,
+            self.world.watched_goals.first().map(|_| next_evaluation_ms(self.world.now_ms())),
+        )
     }
 
-    /// Whether commands have left work for the next step. No goal is judged on such a state.
+    /// Whether commands have left work for the next step. Goals are not evaluated until it is done.
     pub fn is_working(&self) -> bool {
-        self.world.stint.is_unfinished
+        self.world.step_budget.is_unfinished
     }
 
-    /// What a `kubectl edit` wants edited. The terminal's comes before any click's.
-    pub fn draft(&self) -> Option<&setpoint_kubectl::Draft> {
-        once(&self.terminal).chain(&self.clicks).find_map(Session::draft)
+    /// The draft of a blocked `kubectl edit`. The terminal's draft comes before any click's.
+    pub fn draft(&self) -> Option<&setpoint_kubectl::EditBuffer> {
+        once(&self.terminal).chain(&self.clicks).find_map(ShellSession::draft)
     }
 
-    /// Whether only an input could end the terminal's command before its limit, as far as is known.
+    /// Whether the terminal's command appears to be blocked until some input arrives.
     pub fn is_terminal_stuck(&self) -> bool {
         let mut sessions = once(&self.terminal).chain(&self.clicks);
-        self.terminal.attachment().is_some_and(|it| it.seems_endless(self.world.now_ms()))
-            || (self.world.cluster.is_at_rest() && sessions.all(Session::waits_without_deadline))
+        self.terminal
+            .attachment()
+            .is_some_and(|attachment| attachment.seems_endless(self.world.now_ms()))
+            || (self.world.cluster.is_at_rest()
+                && sessions.all(ShellSession::waits_without_deadline))
     }
 
     pub fn next_event_ms(&self) -> Option<u64> {
         self.world.cluster.next_event_at().map(millis)
     }
 
-    /// Nothing may be due by then.
+    /// Moves the clock forward. Nothing may be due before `to_ms`.
     pub fn move_clock(&mut self, to_ms: u64) {
         if to_ms > self.world.now_ms() {
             self.world.cluster.advance_to(Time::from_millis(to_ms.cast_signed()));
         }
     }
 
-    fn finish_step(&mut self, known_entries: u64, outside: &mut Outside) {
-        // Before commands too, as one may stop the clients and take their counts away.
+    fn finish_step(&mut self, known_entries: u64, outside: &mut OutsideIo) {
+        // Goals are also evaluated before commands run, because a command may stop a Service's
+        // clients, which discards their request counts.
         self.observe_goals();
         self.run_commands(outside);
         self.steps += 1;
@@ -249,32 +267,34 @@ impl State {
 
     fn observe_goals(&mut self) {
         if !self.is_working() {
-            crate::sim::observe(&mut self.world.watched, &self.world.cluster);
+            crate::sim::observe(&mut self.world.watched_goals, &self.world.cluster);
         }
     }
 
-    /// Takes the shells as far as they can go in this step. One's write may unblock another.
-    fn run_commands(&mut self, outside: &mut Outside) {
-        let State { world, transcript, terminal, clicks, .. } = self;
-        if !world.stint.is_unfinished && clicks.is_empty() && !terminal.is_due(world) {
+    /// Runs the shells as far as they can go in this step. A write by one may unblock another.
+    fn run_commands(&mut self, outside: &mut OutsideIo) {
+        let RunState { world, transcript, terminal, clicks, .. } = self;
+        if !world.step_budget.is_unfinished && clicks.is_empty() && !terminal.is_due(world) {
             return;
         }
-        world.stint.has_run_program = false;
-        world.stint.is_unfinished = true;
-        for _ in 0..TURNS_OF_SHELLS {
-            // A command that was cut short goes on before any other has a look.
-            let is_resuming = terminal.is_cut_short() || clicks.iter().any(Session::is_cut_short);
+        world.step_budget.has_run_program = false;
+        world.step_budget.is_unfinished = true;
+        for _ in 0..MAX_STATEMENTS_PER_STEP {
+            // A command that yielded continues before any other command runs.
+            let is_resuming =
+                terminal.has_yielded() || clicks.iter().any(ShellSession::has_yielded);
             if !is_resuming {
-                world.stint.abandon_projection();
+                world.step_budget.cancel_diagnosis();
             }
             let sessions = once(&mut *terminal).chain(&mut *clicks);
-            let mut due = sessions.filter(|session| session.is_cut_short() == is_resuming);
-            let worked = due.find_map(|it| it.work(world, transcript, outside).then_some(&*it));
-            world.stint.is_unfinished = worked.is_some();
-            if worked.is_none_or(Session::is_cut_short) {
+            let mut due = sessions.filter(|session| session.has_yielded() == is_resuming);
+            let worked = due
+                .find_map(|session| session.work(world, transcript, outside).then_some(&*session));
+            world.step_budget.is_unfinished = worked.is_some();
+            if worked.is_none_or(ShellSession::has_yielded) {
                 break;
             }
         }
-        clicks.retain(Session::is_busy);
+        clicks.retain(ShellSession::is_busy);
     }
 }

@@ -1,4 +1,4 @@
-//! What the sweep in `tests/sweep` needs to look at a run between any two steps. No promise covers it.
+//! Lets the sweep in `tests/sweep` inspect a run between any two steps. None of this is stable.
 
 use setpoint_cluster::Cluster;
 
@@ -8,12 +8,12 @@ use crate::state::Moment;
 
 #[doc(hidden)]
 impl Run {
-    /// Does the next thing that is due by `until_ms`, and tells whether there was one.
+    /// Takes the next step that is due by `until_ms`. Returns whether there was one.
     pub fn unstable_step(&mut self, until_ms: u64) -> bool {
-        self.drive(|history, outside| history.step(Moment::end_of(until_ms), outside))
+        self.with_history(|history, outside| history.step(Moment::end_of(until_ms), outside))
     }
 
-    /// As [`Run::diagnose`], without trying any fix.
+    /// Like [`Run::diagnose`], but does not try any fix.
     pub fn unstable_verdicts(&self) -> Vec<Diagnosis> {
         Projection::complete(self.cluster(), None).diagnose_all(self.cluster())
     }

@@ -1,20 +1,20 @@
-//! What commands have printed.
+//! The transcript: recent commands and their output.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use setpoint_script::Output;
+use setpoint_script::ShellOutput;
 use setpoint_script::limits::TEXT_BYTES;
 
-const ENTRIES: usize = 500;
+const MAX_ENTRIES: usize = 500;
 
 /// Where a command came from, which decides the shell that runs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin {
-    /// The terminal. It waits its turn while an earlier command blocks.
+    /// The terminal. The command is queued while an earlier one blocks.
     Typed,
-    /// A control on the screen. It has a shell of its own, so it starts at once.
+    /// A control on the screen. The command gets a shell of its own, so it starts at once.
     Click,
     /// A set-up script. It runs in the terminal, as if typed.
     Scene,
@@ -24,7 +24,7 @@ pub enum Origin {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// As it was written, with its here-documents.
+    /// The command as it was written, with its here-documents.
     pub command: String,
     /// Standard output.
     pub stdout: String,
@@ -32,7 +32,7 @@ pub struct Outcome {
     pub stderr: String,
     /// The exit status: 0 for success.
     pub status: u8,
-    /// Setpoint's own remarks, such as what it does not simulate. Real tools print nothing like them.
+    /// Setpoint's own notes, such as what it does not simulate. Real tools do not print these.
     pub notices: Vec<String>,
 }
 
@@ -42,17 +42,17 @@ pub struct Outcome {
 pub struct TranscriptEntry {
     /// Rises by one with each command of a run.
     pub id: u64,
-    /// As it was written, with its here-documents.
+    /// The command as it was written, with its here-documents.
     pub command: String,
-    /// Where it came from.
+    /// Where the command came from.
     pub origin: Origin,
-    /// When it started.
+    /// When the command started, in simulated milliseconds.
     pub at_ms: u64,
     /// Standard output.
     pub stdout: String,
     /// Standard error.
     pub stderr: String,
-    /// As [`Outcome::notices`].
+    /// Setpoint's own notes. See [`Outcome::notices`].
     pub notices: Vec<String>,
     /// The exit status, or `None` while it runs.
     pub status: Option<u8>,
@@ -92,14 +92,14 @@ impl Transcript {
         self.next_id
     }
 
-    /// The size of the entries here that a later transcript has forgotten.
+    /// The total size of the entries that `later` has dropped.
     pub fn bytes_missing_from(&self, later: &Transcript) -> usize {
         let kept_from = later.entries().find(|entry| entry.status.is_some());
         let kept_from = kept_from.map_or(0, |entry| entry.id);
         self.entries().take_while(|entry| entry.id < kept_from).map(TranscriptEntry::bytes).sum()
     }
 
-    /// Adds a running command, and gives its id.
+    /// Adds a running command, and returns its id.
     pub fn open(&mut self, command: &str, origin: Origin, at_ms: u64) -> u64 {
         self.make_room();
         let id = self.next_id;
@@ -118,9 +118,14 @@ impl Transcript {
         id
     }
 
-    /// Adds to a running command's entry, and gives the entry if that has changed it.
-    pub fn record(&mut self, id: u64, out: Output, status: Option<u8>) -> Option<&TranscriptEntry> {
-        if status.is_none() && out == Output::default() {
+    /// Appends output to a running command's entry. Returns the entry if it changed.
+    pub fn record(
+        &mut self,
+        id: u64,
+        out: ShellOutput,
+        status: Option<u8>,
+    ) -> Option<&TranscriptEntry> {
+        if status.is_none() && out == ShellOutput::default() {
             return None;
         }
         self.revision += 1;
@@ -137,13 +142,13 @@ impl Transcript {
         Some(entry)
     }
 
-    /// Forgets the oldest commands that have ended.
+    /// Drops the oldest finished commands until the transcript is within its limits.
     fn make_room(&mut self) {
         let entries = Rc::make_mut(&mut self.entries);
         let mut count = entries.len();
         let mut bytes: usize = entries.iter().map(|entry| entry.bytes()).sum();
         entries.retain(|entry| {
-            let is_kept = entry.status.is_none() || (count < ENTRIES && bytes <= TEXT_BYTES);
+            let is_kept = entry.status.is_none() || (count < MAX_ENTRIES && bytes <= TEXT_BYTES);
             if !is_kept {
                 count -= 1;
                 bytes -= entry.bytes();

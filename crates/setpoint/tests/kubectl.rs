@@ -1,4 +1,4 @@
-//! kubectl from end to end, where the conformance recordings are silent.
+//! End-to-end tests of kubectl, for what the conformance recordings do not cover.
 
 use setpoint::Run;
 
@@ -18,13 +18,13 @@ impl Terminal {
         terminal
     }
 
-    /// Gives standard output.
+    /// Expects success, and returns standard output.
     #[track_caller]
     fn ok(&mut self, script: &str) -> String {
         self.run(script, 0).0
     }
 
-    /// Gives standard error.
+    /// Expects exit status 1, and returns standard error.
     #[track_caller]
     fn fails(&mut self, script: &str) -> String {
         self.run(script, 1).1
@@ -86,7 +86,7 @@ fn what_is_not_simulated_is_refused_and_changes_nothing() {
 fn a_mistake_is_named_and_changes_nothing() {
     let mut terminal = Terminal::new();
     let before = terminal.everything();
-    for (command, complaint) in [
+    for (command, expected_error) in [
         ("scale deploy web --replicas=99999999999", "value out of range"),
         ("scale deploy a b --replicas=1", "scale [deployments.apps \"a\" not found, deployments"),
         ("run a --image=nginx -o yml", "unable to match a printer"),
@@ -111,7 +111,7 @@ fn a_mistake_is_named_and_changes_nothing() {
         ("get pod solo -A", "cannot be retrieved by name across all namespaces"),
     ] {
         let stderr = terminal.fails(&format!("kubectl {command}"));
-        assert!(stderr.contains(complaint), "{command}: {stderr}");
+        assert!(stderr.contains(expected_error), "{command}: {stderr}");
     }
     assert_eq!(terminal.everything(), before);
 }
@@ -137,8 +137,8 @@ fn a_dry_run_of_any_verb_changes_nothing() {
         "kubectl get pod solo -o yaml | kubectl replace -f -",
         &format!("echo '{SETTINGS}' | kubectl apply -f -"),
     ] {
-        for place in ["client", "server"] {
-            assert_ne!(terminal.ok(&format!("{command} --dry-run={place}")), "", "{command}");
+        for mode in ["client", "server"] {
+            assert_ne!(terminal.ok(&format!("{command} --dry-run={mode}")), "", "{command}");
         }
     }
     terminal.ok("sleep 5");
@@ -200,17 +200,17 @@ fn wait_reports_each_object_that_ran_out_of_time() {
 #[test]
 fn wait_takes_a_filter_in_its_path() {
     let goal = r#"jsonpath='{.status.conditions[?(@.type=="Ready")].status}'=True"#;
-    let said = Terminal::new().ok(&format!("kubectl wait --for={goal} pod/solo --timeout=0"));
-    assert_eq!(said, "pod/solo condition met\n");
+    let output = Terminal::new().ok(&format!("kubectl wait --for={goal} pod/solo --timeout=0"));
+    assert_eq!(output, "pod/solo condition met\n");
 }
 
 #[test]
 fn wait_sees_an_object_come_into_being() {
-    let said = Terminal::new().ok("
+    let output = Terminal::new().ok("
         kubectl create deployment api --image=nginx
         kubectl wait --for=create pods -l app=api
     ");
-    assert!(said.starts_with("pod/api-") && said.ends_with(" condition met\n"), "{said}");
+    assert!(output.starts_with("pod/api-") && output.ends_with(" condition met\n"), "{output}");
 }
 
 #[test]

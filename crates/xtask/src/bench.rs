@@ -1,13 +1,14 @@
-//! `cargo xtask bench`: every figure in docs/performance.md. No test depends on them, but for size.
+//! `cargo xtask bench`: measures every figure in docs/performance.md. Only the download size is
+//! also checked by a test.
 
 use anyhow::{Context, Result, ensure};
 
 use crate::setup;
-use crate::site::{self, Profile};
-use crate::workspace::{Run, Workspace, announce};
+use crate::site::{self, BuildProfile};
+use crate::workspace::{CommandExt, Workspace, announce};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part {
+pub enum Benchmark {
     Size,
     Peer,
     Frames,
@@ -16,28 +17,34 @@ pub enum Part {
     Seek,
 }
 
-impl Part {
-    pub const ALL: [Part; 6] =
-        [Part::Size, Part::Peer, Part::Frames, Part::Scale, Part::Soak, Part::Seek];
+impl Benchmark {
+    pub const ALL: [Benchmark; 6] = [
+        Benchmark::Size,
+        Benchmark::Peer,
+        Benchmark::Frames,
+        Benchmark::Scale,
+        Benchmark::Soak,
+        Benchmark::Seek,
+    ];
 
-    pub fn named(name: &str) -> Result<Part> {
-        let found = Part::ALL.into_iter().find(|part| part.name() == name);
+    pub fn from_name(name: &str) -> Result<Benchmark> {
+        let found = Benchmark::ALL.into_iter().find(|benchmark| benchmark.name() == name);
         found.with_context(|| format!("there is no benchmark `{name}`"))
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Part::Size => "size",
-            Part::Peer => "peer",
-            Part::Frames => "frames",
-            Part::Scale => "scale",
-            Part::Soak => "soak",
-            Part::Seek => "seek",
+            Benchmark::Size => "size",
+            Benchmark::Peer => "peer",
+            Benchmark::Frames => "frames",
+            Benchmark::Scale => "scale",
+            Benchmark::Soak => "soak",
+            Benchmark::Seek => "seek",
         }
     }
 
     fn needs_site(self) -> bool {
-        matches!(self, Part::Size | Part::Peer | Part::Frames)
+        matches!(self, Benchmark::Size | Benchmark::Peer | Benchmark::Frames)
     }
 
     fn run(self, workspace: &Workspace) -> Result<()> {
@@ -47,9 +54,11 @@ impl Part {
             command.envs(setup::browser(workspace)?).run()
         };
         match self {
-            Part::Size => in_browser("test", "--test playground -- --nocapture than_the_budget"),
-            Part::Frames => in_browser("run", "--example frames"),
-            Part::Peer => {
+            Benchmark::Size => {
+                in_browser("test", "--test playground -- --nocapture than_the_budget")
+            }
+            Benchmark::Frames => in_browser("run", "--example frames"),
+            Benchmark::Peer => {
                 let folder = workspace.root.join("bench");
                 setup::npm(workspace)?
                     .args(["install", "--no-package-lock"])
@@ -57,7 +66,7 @@ impl Part {
                     .run()?;
                 workspace.command("node bench/compare.mjs dist").run()
             }
-            Part::Scale | Part::Soak | Part::Seek => workspace
+            Benchmark::Scale | Benchmark::Soak | Benchmark::Seek => workspace
                 .command("cargo bench --locked --package setpoint-tests --bench figures --")
                 .arg(self.name())
                 .run(),
@@ -65,18 +74,18 @@ impl Part {
     }
 }
 
-/// Runs every part, even after one has missed its goal.
-pub fn run(workspace: &Workspace, parts: &[Part]) -> Result<()> {
-    if parts.iter().any(|part| part.needs_site()) {
+/// Runs every benchmark, even after one has missed its goal.
+pub fn run(workspace: &Workspace, benchmarks: &[Benchmark]) -> Result<()> {
+    if benchmarks.iter().any(|benchmark| benchmark.needs_site()) {
         setup::node(workspace)?;
-        site::dist(workspace, Profile::Release)?;
+        site::dist(workspace, BuildProfile::Release)?;
     }
     let mut missed = Vec::new();
-    for part in parts {
-        announce(format!("Benchmark: {}", part.name()));
-        if let Err(error) = part.run(workspace) {
+    for benchmark in benchmarks {
+        announce(format!("Benchmark: {}", benchmark.name()));
+        if let Err(error) = benchmark.run(workspace) {
             eprintln!("error: {error:#}");
-            missed.push(part.name());
+            missed.push(benchmark.name());
         }
     }
     ensure!(missed.is_empty(), "these failed, or missed a goal: {}", missed.join(" "));

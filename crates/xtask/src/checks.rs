@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 
 use crate::package::{PackageOptions, package};
 use crate::setup::{self, WASM_TARGET};
-use crate::workspace::{Run, Workspace, announce};
+use crate::workspace::{CommandExt, Workspace, announce};
 
-/// These need files, sockets or a terminal. Every other package must build for the browser.
+/// Packages that need files, sockets or a terminal. Every other package must build for the browser.
 const NATIVE_ONLY: [&str; 7] = [
     "recorder",
     "schemagen",
@@ -20,7 +20,7 @@ const NATIVE_ONLY: [&str; 7] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stage {
+pub enum TestStage {
     Format,
     Clippy,
     Docs,
@@ -30,45 +30,46 @@ pub enum Stage {
     Browser,
 }
 
-impl Stage {
-    pub const LINT: [Stage; 4] = [Stage::Format, Stage::Clippy, Stage::Docs, Stage::JavaScript];
-    pub const ALL: [Stage; 7] = [
-        Stage::Format,
-        Stage::Clippy,
-        Stage::Docs,
-        Stage::JavaScript,
-        Stage::Native,
-        Stage::Wasm,
-        Stage::Browser,
+impl TestStage {
+    pub const LINT: [TestStage; 4] =
+        [TestStage::Format, TestStage::Clippy, TestStage::Docs, TestStage::JavaScript];
+    pub const ALL: [TestStage; 7] = [
+        TestStage::Format,
+        TestStage::Clippy,
+        TestStage::Docs,
+        TestStage::JavaScript,
+        TestStage::Native,
+        TestStage::Wasm,
+        TestStage::Browser,
     ];
 
     pub fn name(self) -> &'static str {
         match self {
-            Stage::Format => "format",
-            Stage::Clippy => "clippy",
-            Stage::Docs => "docs",
-            Stage::JavaScript => "javascript",
-            Stage::Native => "native",
-            Stage::Wasm => "wasm",
-            Stage::Browser => "browser",
+            TestStage::Format => "format",
+            TestStage::Clippy => "clippy",
+            TestStage::Docs => "docs",
+            TestStage::JavaScript => "javascript",
+            TestStage::Native => "native",
+            TestStage::Wasm => "wasm",
+            TestStage::Browser => "browser",
         }
     }
 
     fn run(self, workspace: &Workspace, filter: &[String]) -> Result<()> {
         match self {
-            Stage::Format => format(workspace),
-            Stage::Clippy => clippy(workspace),
-            Stage::Docs => docs(workspace),
-            Stage::JavaScript => javascript(workspace),
-            Stage::Native => native(workspace, filter),
-            Stage::Wasm => wasm(workspace, filter),
-            Stage::Browser => browser(workspace, filter),
+            TestStage::Format => format(workspace),
+            TestStage::Clippy => clippy(workspace),
+            TestStage::Docs => docs(workspace),
+            TestStage::JavaScript => javascript(workspace),
+            TestStage::Native => native(workspace, filter),
+            TestStage::Wasm => wasm(workspace, filter),
+            TestStage::Browser => browser(workspace, filter),
         }
     }
 }
 
 /// Runs every stage, even after one fails, so that one run shows all that is wrong.
-pub fn run(workspace: &Workspace, stages: &[Stage], filter: &[String]) -> Result<()> {
+pub fn run(workspace: &Workspace, stages: &[TestStage], filter: &[String]) -> Result<()> {
     let mut summary = Vec::new();
     let mut failed = Vec::new();
     for stage in stages {
@@ -123,7 +124,7 @@ fn javascript(workspace: &Workspace) -> Result<()> {
 
 fn native(workspace: &Workspace, filter: &[String]) -> Result<()> {
     let mut test = workspace.command("cargo test --locked --workspace --no-fail-fast --");
-    some_passed(&test.args(filter).run_and_copy()?)
+    ensure_tests_ran(&test.args(filter).run_and_capture()?)
 }
 
 fn wasm(workspace: &Workspace, filter: &[String]) -> Result<()> {
@@ -136,7 +137,7 @@ fn wasm(workspace: &Workspace, filter: &[String]) -> Result<()> {
     test.env("WASM_BINDGEN_TEST_TIMEOUT", "600");
     // The runner would prefer Firefox to the browser that was just set up.
     test.env_remove("GECKODRIVER");
-    some_passed(&test.run_and_copy()?)
+    ensure_tests_ran(&test.run_and_capture()?)
 }
 
 fn browser(workspace: &Workspace, filter: &[String]) -> Result<()> {
@@ -149,11 +150,12 @@ fn browser(workspace: &Workspace, filter: &[String]) -> Result<()> {
         .args(filter)
         .envs(browser)
         .envs(others);
-    some_passed(&test.run_and_copy()?)
+    ensure_tests_ran(&test.run_and_capture()?)
 }
 
-/// A runner that finds no tests exits with success, as when a wasm test is marked `#[test]`.
-fn some_passed(output: &str) -> Result<()> {
+/// Fails unless the output shows a passed test. A runner that finds no tests exits with success, as
+/// happens when a wasm test is marked `#[test]`.
+fn ensure_tests_ran(output: &str) -> Result<()> {
     let counts = output.lines().filter_map(|line| {
         let (verdict, _) = line.split_once("test result: ")?.1.split_once(" passed")?;
         verdict.rsplit(' ').next()?.parse::<u32>().ok()
@@ -170,8 +172,8 @@ mod tests {
     fn a_stage_in_which_no_test_ran_fails() {
         let none = "test result: ok. 0 passed; 0 failed; 0 ignored; 10 filtered out\n";
         let some = "test result: \u{1b}[32mok\u{1b}[m. 12 passed; 0 failed\n";
-        assert!(some_passed("no tests to run!\n").is_err());
-        assert!(some_passed(none).is_err());
-        assert!(some_passed(&format!("{none}{some}")).is_ok());
+        assert!(ensure_tests_ran("no tests to run!\n").is_err());
+        assert!(ensure_tests_ran(none).is_err());
+        assert!(ensure_tests_ran(&format!("{none}{some}")).is_ok());
     }
 }

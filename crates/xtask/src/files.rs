@@ -1,4 +1,4 @@
-//! Reading and writing files, with errors that say which.
+//! Reads and writes files, with errors that name the path.
 
 use std::fs;
 use std::path::Path;
@@ -13,22 +13,22 @@ pub fn read_text(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))
 }
 
-/// Makes its folder too.
+/// Writes a file, creating its parent folders if needed.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
     let written = folder.and_then(|()| fs::write(path, contents));
     written.with_context(|| format!("could not write {}", path.display()))
 }
 
-/// Every file at any depth, in order, by its path from the folder with `/` between the parts.
-pub fn names_under(folder: &Path) -> Result<Vec<String>> {
+/// Lists all files under the folder, recursively and sorted, as relative paths separated by `/`.
+pub fn list_files(folder: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     let entries = fs::read_dir(folder);
     for entry in entries.with_context(|| format!("could not read {}", folder.display()))? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type()?.is_dir() {
-            names.extend(names_under(&entry.path())?.iter().map(|inner| format!("{name}/{inner}")));
+            names.extend(list_files(&entry.path())?.iter().map(|inner| format!("{name}/{inner}")));
         } else {
             names.push(name);
         }
@@ -38,8 +38,8 @@ pub fn names_under(folder: &Path) -> Result<Vec<String>> {
 }
 
 /// Prints the size of each file at the top of the folder.
-pub fn list(folder: &Path) -> Result<()> {
-    for name in names_under(folder)?.iter().filter(|name| !name.contains('/')) {
+pub fn print_sizes(folder: &Path) -> Result<()> {
+    for name in list_files(folder)?.iter().filter(|name| !name.contains('/')) {
         eprintln!("{:>7} kB  {name}", fs::metadata(folder.join(name))?.len().div_ceil(1000));
     }
     Ok(())

@@ -7,25 +7,27 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::setup;
-use crate::workspace::{Run, Workspace, announce};
+use crate::workspace::{CommandExt, Workspace, announce};
 
-/// The code forbids `unsafe`, so a sanitizer has nothing to find, and without one stable Rust does.
-const FUZZ: &str = "cargo fuzz run --sanitizer none --debug-assertions --features targets \
+/// The code forbids `unsafe`, so a sanitizer has nothing to find. Without one, fuzzing works on
+/// stable Rust.
+const FUZZ_COMMAND: &str = "cargo fuzz run --sanitizer none --debug-assertions --features targets \
                     --codegen-units 16";
 
-/// Transcripts, whose `$` lines are commands.
+/// Files and folders of transcripts, whose `$` lines are used as seed commands.
 const TRANSCRIPTS: [&str; 2] = ["tests/conformance", "crates/script/tests/shell/bash.txt"];
 
 #[derive(Debug, PartialEq)]
 pub struct FuzzOptions {
     pub seconds: u32,
-    /// All of them, if empty.
+    /// The targets to run. Empty means all of them.
     pub targets: Vec<String>,
 }
 
 pub fn fuzz(workspace: &Workspace, options: &FuzzOptions) -> Result<()> {
     setup::cargo_fuzz(workspace)?;
-    let listed = workspace.command("cargo fuzz list").answer().context("fuzz/ has no targets")?;
+    let listed =
+        workspace.command("cargo fuzz list").try_output().context("fuzz/ has no targets")?;
     let known: Vec<String> = listed.lines().map(str::to_owned).collect();
     for target in &options.targets {
         ensure!(known.contains(target), "there is no target `{target}`: {}", known.join(" "));
@@ -38,7 +40,9 @@ pub fn fuzz(workspace: &Workspace, options: &FuzzOptions) -> Result<()> {
             fs::write(corpus.join(format!("seed-{number}")), seed)?;
         }
         workspace
-            .command(&format!("{FUZZ} {target} -- -timeout=20 -max_len=4096 -print_final_stats=1"))
+            .command(&format!(
+                "{FUZZ_COMMAND} {target} -- -timeout=20 -max_len=4096 -print_final_stats=1"
+            ))
             .arg(format!("-max_total_time={}", options.seconds))
             .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
             .run()?;
@@ -51,22 +55,27 @@ fn seeds(root: &Path, target: &str) -> Result<BTreeSet<String>> {
         let files = paths.iter().flat_map(|path| files_in(root.join(path)));
         files.map(|file| Ok(fs::read_to_string(file)?)).collect()
     };
-    let commands: Vec<String> = texts(&TRANSCRIPTS)?.iter().flat_map(|it| commands(it)).collect();
+    let commands: Vec<String> =
+        texts(&TRANSCRIPTS)?.iter().flat_map(|text| commands(text)).collect();
     let after = |markers: &[&str]| {
-        let pieces = |marker| commands.iter().flat_map(move |it| it.split(marker).skip(1));
+        let pieces =
+            |marker| commands.iter().flat_map(move |command| command.split(marker).skip(1));
         markers.iter().copied().flat_map(pieces).map(first_word).collect()
     };
     let lessons = texts(&["lessons"])?;
-    let lesson_lines = lessons.iter().flat_map(|it| it.lines()).map(str::to_owned);
+    let lesson_lines = lessons.iter().flat_map(|lesson| lesson.lines()).map(str::to_owned);
     Ok(match target {
-        "shell" => commands.into_iter().filter(|it| !it.contains("kubectl")).collect(),
+        "shell" => commands.into_iter().filter(|command| !command.contains("kubectl")).collect(),
         "kubectl" => {
             let lines = commands.iter().cloned().chain(lesson_lines);
-            let lines = lines.filter(|it| it.starts_with("kubectl ") || it.starts_with("sim "));
-            lines.filter(|it| !it.contains('\n')).map(|it| it.replace('\'', "")).collect()
+            let lines =
+                lines.filter(|line| line.starts_with("kubectl ") || line.starts_with("sim "));
+            lines.filter(|line| !line.contains('\n')).map(|line| line.replace('\'', "")).collect()
         }
         "manifest" | "yaml" => {
-            let body = |it: &String| Some(it.split_once('\n')?.1.strip_suffix("EOF")?.to_owned());
+            let body = |command: &String| {
+                Some(command.split_once('\n')?.1.strip_suffix("EOF")?.to_owned())
+            };
             commands.iter().filter_map(body).collect()
         }
         "patch" => after(&[" -p ", " -p="]),
@@ -75,7 +84,7 @@ fn seeds(root: &Path, target: &str) -> Result<BTreeSet<String>> {
         "selector" => after(&[" -l ", "--selector="]),
         "quantity" => after(&["cpu: ", "memory: ", "storage: "]),
         "schedule" => after(&["schedule: ", "--schedule=", "--timeout=", "Timestamp: "]),
-        "goal" => lesson_lines.filter(|it| it.contains(") ") && it.contains("==")).collect(),
+        "goal" => lesson_lines.filter(|line| line.contains(") ") && line.contains("==")).collect(),
         "lesson" => texts(&["lessons", "crates/setpoint/tests/lessons"])?.into_iter().collect(),
         "link" => texts(&["crates/setpoint/tests/history/version-1.link"])?.into_iter().collect(),
         "saved_run" => {
@@ -85,11 +94,11 @@ fn seeds(root: &Path, target: &str) -> Result<BTreeSet<String>> {
     })
 }
 
-/// The file itself, or all in the folder but Rust.
+/// Lists the files at or under a path, except Rust sources.
 fn files_in(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flatten().flat_map(|entry| files_in(entry.path())).collect(),
-        Err(_) if path.extension().is_some_and(|it| it == "rs") => Vec::new(),
+        Err(_) if path.extension().is_some_and(|extension| extension == "rs") => Vec::new(),
         Err(_) => vec![path],
     }
 }
@@ -106,7 +115,7 @@ fn commands(transcript: &str) -> Vec<String> {
     commands
 }
 
-/// Without its quotes, if it has any.
+/// Returns the first shell word, without its quotes.
 fn first_word(text: &str) -> String {
     let word = match text.chars().next() {
         Some(quote @ ('\'' | '"')) => text.split(quote).nth(1),

@@ -1,73 +1,77 @@
 //! Puts the lessons in the site, with their catalogue.
 //!
-//! The catalogue is what `setpoint lesson catalogue` prints, as a test checks. It is skimmed from
-//! the files here, so that building the site does not also compile the engine for this machine.
+//! The catalogue is what `setpoint lesson catalogue` prints, as a test checks. It is built here
+//! from the files' front matter, so that building the site does not also compile the engine for
+//! this machine.
 
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::files::{names_under, read_text, write};
+use crate::files::{list_files, read_text, write};
 use crate::workspace::Workspace;
 
 pub fn publish(workspace: &Workspace, site: &Path) -> Result<()> {
-    let files = markdown_in(&workspace.root.join("lessons"))?;
+    let files = read_markdown_files(&workspace.root.join("lessons"))?;
     for (name, text) in &files {
         write(&site.join(format!("lessons/{name}.md")), text)?;
     }
     write(&site.join("lessons/catalogue.json"), catalogue(&files).to_string())
 }
 
-/// The name of the lesson that the course begins with.
+/// Returns the name of the course's first lesson.
 pub fn first(workspace: &Workspace) -> Result<Value> {
-    let files = markdown_in(&workspace.root.join("lessons"))?;
+    let files = read_markdown_files(&workspace.root.join("lessons"))?;
     Ok(catalogue(&files)["lessons"][0]["name"].take())
 }
 
-/// Each file's name without its ending, and its text.
-fn markdown_in(folder: &Path) -> Result<Vec<(String, String)>> {
-    let names = names_under(folder)?;
+/// Reads each Markdown file, and returns its name without the extension, and its text.
+fn read_markdown_files(folder: &Path) -> Result<Vec<(String, String)>> {
+    let names = list_files(folder)?;
     let stems = names.iter().filter_map(|name| name.strip_suffix(".md"));
     stems.map(|stem| Ok((stem.into(), read_text(&folder.join(format!("{stem}.md")))?))).collect()
 }
 
 fn catalogue(files: &[(String, String)]) -> Value {
     let mut lessons: Vec<_> = files.iter().filter(|(name, _)| name != "glossary").collect();
-    lessons.sort_by_key(|(name, text)| (track(text), number(text, "order").unwrap_or(0), name));
+    lessons.sort_by_key(|(name, text)| {
+        (track(text), front_matter_number(text, "order").unwrap_or(0), name)
+    });
     let entry = |(name, text): &(String, String)| {
         let (number_of_track, title_of_track) = track(text);
         json!({
             "name": name,
-            "title": setting(text, "title").unwrap_or_default(),
-            "summary": setting(text, "summary").unwrap_or_default(),
+            "title": front_matter_value(text, "title").unwrap_or_default(),
+            "summary": front_matter_value(text, "summary").unwrap_or_default(),
             "track": { "number": number_of_track, "title": title_of_track },
-            "minutes": number(text, "minutes").unwrap_or(5),
-            "steps": steps(text),
+            "minutes": front_matter_number(text, "minutes").unwrap_or(5),
+            "steps": count_steps(text),
         })
     };
     json!({ "setpointCatalogue": 1, "lessons": Value::from_iter(lessons.into_iter().map(entry)) })
 }
 
-fn setting<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+fn front_matter_value<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     let mut front_matter = text.lines().skip(1).take_while(|line| line.trim() != "---");
     let value = front_matter.find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?.trim();
-    let within =
-        |mark| value.strip_prefix(mark)?.strip_suffix(mark).filter(|it| !it.contains(mark));
-    within('"').or(within('\'')).or(Some(value))
+    let unquote = |quote| {
+        value.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+    };
+    unquote('"').or(unquote('\'')).or(Some(value))
 }
 
-fn number(text: &str, key: &str) -> Option<u32> {
-    setting(text, key)?.parse().ok()
+fn front_matter_number(text: &str, key: &str) -> Option<u32> {
+    front_matter_value(text, key)?.parse().ok()
 }
 
 fn track(text: &str) -> (u32, &str) {
-    let track = setting(text, "track").and_then(|track| track.split_once(' '));
+    let track = front_matter_value(text, "track").and_then(|track| track.split_once(' '));
     let track = track.and_then(|(number, title)| Some((number.parse().ok()?, title.trim())));
     track.unwrap_or((100, "More lessons"))
 }
 
-fn steps(text: &str) -> usize {
+fn count_steps(text: &str) -> usize {
     let outside_fences = text.split("\n```").step_by(2);
     outside_fences.map(|part| part.matches("\n## ").count()).sum()
 }
@@ -81,7 +85,8 @@ mod tests {
     #[test]
     fn the_skimmed_catalogue_is_the_one_that_the_engine_makes() {
         let files =
-            markdown_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../lessons")).unwrap();
+            read_markdown_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../lessons"))
+                .unwrap();
         let lessons = files.iter().filter(|(name, _)| name != "glossary");
         let lessons: Vec<_> =
             lessons.map(|(name, text)| Lesson::parse(name, text).unwrap()).collect();

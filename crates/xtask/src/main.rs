@@ -19,21 +19,21 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::site::Profile;
-use crate::task::{Task, USAGE};
+use crate::site::BuildProfile;
+use crate::task::{Subcommand, USAGE};
 use crate::workspace::Workspace;
 
 fn main() -> ExitCode {
     let args: Vec<String> =
         std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
-    let task = match Task::parse(&args) {
+    let task = match Subcommand::parse(&args) {
         Ok(task) => task,
         Err(error) => {
             eprintln!("error: {error}\n\n{USAGE}");
             return ExitCode::from(2);
         }
     };
-    match perform(task) {
+    match run_subcommand(task) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -42,20 +42,20 @@ fn main() -> ExitCode {
     }
 }
 
-fn perform(task: Task) -> Result<()> {
+fn run_subcommand(task: Subcommand) -> Result<()> {
     match task {
-        Task::Help => {
+        Subcommand::Help => {
             println!("{USAGE}");
             Ok(())
         }
-        Task::Serve(options) => site::serve(&Workspace::open()?, options),
-        Task::Dist => site::dist(&Workspace::open()?, Profile::Release),
-        Task::Package(options) => package::package(&Workspace::open()?, &options),
-        Task::Assemble => site::assemble(&Workspace::open()?),
-        Task::Bench(parts) => bench::run(&Workspace::open()?, &parts),
-        Task::Fuzz(options) => fuzz::fuzz(&Workspace::open()?, &options),
-        Task::Screenshot => site::screenshot(&Workspace::open()?),
-        Task::Record(args) => record::record(&Workspace::open()?, &args),
-        Task::Check { stages, filter } => checks::run(&Workspace::open()?, &stages, &filter),
+        Subcommand::Serve(options) => site::serve(&Workspace::open()?, options),
+        Subcommand::Dist => site::dist(&Workspace::open()?, BuildProfile::Release),
+        Subcommand::Package(options) => package::package(&Workspace::open()?, &options),
+        Subcommand::Assemble => site::assemble(&Workspace::open()?),
+        Subcommand::Bench(parts) => bench::run(&Workspace::open()?, &parts),
+        Subcommand::Fuzz(options) => fuzz::fuzz(&Workspace::open()?, &options),
+        Subcommand::Screenshot => site::screenshot(&Workspace::open()?),
+        Subcommand::Record(args) => record::record(&Workspace::open()?, &args),
+        Subcommand::Check { stages, filter } => checks::run(&Workspace::open()?, &stages, &filter),
     }
 }

@@ -1,12 +1,12 @@
-//! The command line.
+//! Parses xtask's command line.
 
 use anyhow::{Context, Result, bail};
 
-use crate::bench::Part;
-use crate::checks::Stage;
+use crate::bench::Benchmark;
+use crate::checks::TestStage;
 use crate::fuzz::FuzzOptions;
 use crate::package::PackageOptions;
-use crate::site::{Profile, ServeOptions};
+use crate::site::{BuildProfile, ServeOptions};
 
 pub const USAGE: &str = "\
 Usage: cargo xtask TASK
@@ -34,37 +34,39 @@ Usage: cargo xtask TASK
 Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE moves it.";
 
 #[derive(Debug, PartialEq)]
-pub enum Task {
+pub enum Subcommand {
     Help,
     Serve(ServeOptions),
     Dist,
     Package(PackageOptions),
     Assemble,
-    Bench(Vec<Part>),
+    Bench(Vec<Benchmark>),
     Screenshot,
     Record(Vec<String>),
     Fuzz(FuzzOptions),
-    Check { stages: Vec<Stage>, filter: Vec<String> },
+    Check { stages: Vec<TestStage>, filter: Vec<String> },
 }
 
-impl Task {
-    pub fn parse(args: &[String]) -> Result<Task> {
+impl Subcommand {
+    pub fn parse(args: &[String]) -> Result<Subcommand> {
         let args: Vec<&str> = args.iter().map(String::as_str).collect();
         Ok(match args.as_slice() {
-            [] | ["help" | "--help" | "-h", ..] | [_, "--help" | "-h"] => Task::Help,
-            ["serve", rest @ ..] => Task::Serve(serve_options(rest)?),
-            ["package", rest @ ..] => Task::Package(package_options(rest)?),
+            [] | ["help" | "--help" | "-h", ..] | [_, "--help" | "-h"] => Subcommand::Help,
+            ["serve", rest @ ..] => Subcommand::Serve(serve_options(rest)?),
+            ["package", rest @ ..] => Subcommand::Package(package_options(rest)?),
             ["test", rest @ ..] => test(rest)?,
-            ["fuzz", rest @ ..] => Task::Fuzz(fuzz_options(rest)?),
-            ["record", rest @ ..] => Task::Record(rest.iter().map(|&arg| arg.into()).collect()),
-            ["lint"] => Task::Check { stages: Stage::LINT.to_vec(), filter: Vec::new() },
-            ["dist"] => Task::Dist,
-            ["assemble"] => Task::Assemble,
-            ["bench"] => Task::Bench(Part::ALL.to_vec()),
-            ["bench", rest @ ..] => {
-                Task::Bench(rest.iter().map(|it| Part::named(it)).collect::<Result<_>>()?)
+            ["fuzz", rest @ ..] => Subcommand::Fuzz(fuzz_options(rest)?),
+            ["record", rest @ ..] => {
+                Subcommand::Record(rest.iter().map(|&arg| arg.into()).collect())
             }
-            ["screenshot"] => Task::Screenshot,
+            ["lint"] => Subcommand::Check { stages: TestStage::LINT.to_vec(), filter: Vec::new() },
+            ["dist"] => Subcommand::Dist,
+            ["assemble"] => Subcommand::Assemble,
+            ["bench"] => Subcommand::Bench(Benchmark::ALL.to_vec()),
+            ["bench", rest @ ..] => Subcommand::Bench(
+                rest.iter().map(|name| Benchmark::from_name(name)).collect::<Result<_>>()?,
+            ),
+            ["screenshot"] => Subcommand::Screenshot,
             [task @ ("lint" | "dist" | "assemble" | "screenshot"), extra, ..] => {
                 bail!("`{task}` takes no arguments, but was given `{extra}`")
             }
@@ -94,7 +96,7 @@ fn package_options(args: &[&str]) -> Result<PackageOptions> {
     let mut options = PackageOptions::default();
     for word in args {
         match *word {
-            "--debug" => options.profile = Profile::Debug,
+            "--debug" => options.profile = BuildProfile::Debug,
             unknown if unknown.starts_with('-') => bail!("`package` has no option `{unknown}`"),
             lesson => options.lessons.push(lesson.to_owned()),
         }
@@ -108,7 +110,8 @@ fn fuzz_options(args: &[&str]) -> Result<FuzzOptions> {
     while let Some(word) = words.next() {
         match word {
             "--seconds" => {
-                let seconds = words.next().and_then(|it| it.parse().ok()).filter(|it| *it > 0);
+                let seconds =
+                    words.next().and_then(|word| word.parse().ok()).filter(|count| *count > 0);
                 options.seconds = seconds.context("--seconds needs a number above 0")?;
             }
             unknown if unknown.starts_with('-') => bail!("`fuzz` has no option `{unknown}`"),
@@ -118,18 +121,18 @@ fn fuzz_options(args: &[&str]) -> Result<FuzzOptions> {
     Ok(options)
 }
 
-fn test(args: &[&str]) -> Result<Task> {
+fn test(args: &[&str]) -> Result<Subcommand> {
     let mut words = args.iter().copied();
     let names = words.by_ref().take_while(|word| *word != "--");
     let mut stages = names.map(stage).collect::<Result<Vec<_>>>()?;
     if stages.is_empty() {
-        stages = Stage::ALL.to_vec();
+        stages = TestStage::ALL.to_vec();
     }
-    Ok(Task::Check { stages, filter: words.map(str::to_owned).collect() })
+    Ok(Subcommand::Check { stages, filter: words.map(str::to_owned).collect() })
 }
 
-fn stage(name: &str) -> Result<Stage> {
-    let found = Stage::ALL.into_iter().find(|stage| stage.name() == name);
+fn stage(name: &str) -> Result<TestStage> {
+    let found = TestStage::ALL.into_iter().find(|stage| stage.name() == name);
     found.with_context(|| format!("there is no stage `{name}`"))
 }
 
@@ -139,18 +142,21 @@ mod tests {
 
     use super::*;
 
-    fn parse(line: &str) -> Result<Task, String> {
+    fn parse(line: &str) -> Result<Subcommand, String> {
         let args: Vec<String> = line.split_whitespace().map(str::to_owned).collect();
-        Task::parse(&args).map_err(|error| error.to_string())
+        Subcommand::parse(&args).map_err(|error| error.to_string())
     }
 
     #[test]
     fn test_runs_every_stage_unless_some_are_named() {
-        assert_eq!(parse("test"), Ok(Task::Check { stages: Stage::ALL.to_vec(), filter: vec![] }));
+        assert_eq!(
+            parse("test"),
+            Ok(Subcommand::Check { stages: TestStage::ALL.to_vec(), filter: vec![] })
+        );
         assert_eq!(
             parse("test wasm browser -- kill"),
-            Ok(Task::Check {
-                stages: vec![Stage::Wasm, Stage::Browser],
+            Ok(Subcommand::Check {
+                stages: vec![TestStage::Wasm, TestStage::Browser],
                 filter: vec!["kill".to_owned()]
             })
         );
@@ -159,13 +165,13 @@ mod tests {
     #[test]
     fn a_port_may_follow_a_space_or_an_equals_sign() {
         let options = ServeOptions { port: NonZeroU16::new(9000), open: true, release: false };
-        assert_eq!(parse("serve --port 9000 --open"), Ok(Task::Serve(options)));
-        assert_eq!(parse("serve --open --port=9000"), Ok(Task::Serve(options)));
+        assert_eq!(parse("serve --port 9000 --open"), Ok(Subcommand::Serve(options)));
+        assert_eq!(parse("serve --open --port=9000"), Ok(Subcommand::Serve(options)));
     }
 
     #[test]
     fn mistakes_are_named() {
-        for (line, complaint) in [
+        for (line, expected) in [
             ("deploy", "there is no task `deploy`"),
             ("test nativ", "there is no stage `nativ`"),
             ("bench speed", "there is no benchmark `speed`"),
@@ -176,13 +182,13 @@ mod tests {
             ("package --all", "`package` has no option `--all`"),
             ("serve --address", "`serve` has no option `--address`"),
         ] {
-            assert_eq!(parse(line), Err(complaint.to_owned()));
+            assert_eq!(parse(line), Err(expected.to_owned()));
         }
     }
 
     #[test]
     fn the_usage_lists_every_stage_and_benchmark() {
-        assert!(USAGE.contains(&Part::ALL.map(Part::name).join(" ")));
-        assert!(USAGE.contains(&Stage::ALL.map(Stage::name).join(" ")));
+        assert!(USAGE.contains(&Benchmark::ALL.map(Benchmark::name).join(" ")));
+        assert!(USAGE.contains(&TestStage::ALL.map(TestStage::name).join(" ")));
     }
 }

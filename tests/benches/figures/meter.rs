@@ -1,4 +1,4 @@
-//! Processor time and the real heap.
+//! Measures CPU time and heap use.
 
 use std::alloc::System;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use cpu_time::ThreadTime;
 #[global_allocator]
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
-/// Counts from the moment that it was started.
+/// Measures the growth of the heap since it was started.
 pub struct HeapMeter(usize);
 
 impl HeapMeter {
@@ -26,8 +26,8 @@ pub fn mib(bytes: f64) -> f64 {
     bytes / f64::from(1 << 20)
 }
 
-pub fn processor_time(act: impl FnOnce()) -> Duration {
+pub fn processor_time(action: impl FnOnce()) -> Duration {
     let start = ThreadTime::now();
-    act();
+    action();
     start.elapsed()
 }

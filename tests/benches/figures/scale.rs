@@ -7,13 +7,13 @@ use setpoint::{Origin, Run};
 use crate::meter::{HeapMeter, mib, processor_time};
 
 const PODS_PER_NODE: u32 = 100;
-const MOST_TIME_GROWTH: f64 = 15.0;
-const MOST_MEMORY_GROWTH: f64 = 12.0;
-const MOST_BYTES_PER_POD: f64 = 30_000.0;
+const MAX_TIME_GROWTH: f64 = 15.0;
+const MAX_MEMORY_GROWTH: f64 = 12.0;
+const MAX_BYTES_PER_POD: f64 = 30_000.0;
 
 struct Cost {
     time: Duration,
-    /// Of the run without its checkpoints, which have a bound of their own.
+    /// The heap use of the run without its checkpoints, which have their own limit.
     bytes: f64,
     bytes_with_history: f64,
 }
@@ -37,12 +37,12 @@ pub fn measure() -> bool {
     let memory_growth = large.0.bytes / small.0.bytes;
     println!("  growth       {time_growth:.1}-fold in time, {memory_growth:.1}-fold in memory");
     println!(
-        "               (the goals are {MOST_TIME_GROWTH}, {MOST_MEMORY_GROWTH}, and {} kB a pod)",
-        MOST_BYTES_PER_POD / 1000.0
+        "               (the goals are {MAX_TIME_GROWTH}, {MAX_MEMORY_GROWTH}, and {} kB a pod)",
+        MAX_BYTES_PER_POD / 1000.0
     );
-    time_growth <= MOST_TIME_GROWTH
-        && memory_growth <= MOST_MEMORY_GROWTH
-        && small.1.max(large.1) <= MOST_BYTES_PER_POD
+    time_growth <= MAX_TIME_GROWTH
+        && memory_growth <= MAX_MEMORY_GROWTH
+        && small.1.max(large.1) <= MAX_BYTES_PER_POD
 }
 
 fn cost_of(pods: u32) -> Cost {

@@ -1,4 +1,4 @@
-//! What a seek costs beside a replay, and what history holds.
+//! Measures the time of a seek against a full replay, and the memory that history uses.
 
 use std::time::Duration;
 
@@ -9,30 +9,34 @@ use crate::meter::{HeapMeter, mib, processor_time};
 const COMMAND_EVERY_MS: u64 = 10_000;
 /// Where to seek after each command: through its reaction, and to just before the next.
 const OFFSETS_MS: [u64; 6] = [0, 50, 300, 1000, 2500, 9999];
-const GOAL: f64 = 20.0;
+const MIN_SPEEDUP: f64 = 20.0;
 
 pub fn measure() -> bool {
     let run = measure_memory(30);
     let mut rewound = run.clone();
     rewound.seek(0);
-    // This passes by no checkpoint and charts nothing, so it is the cheapest replay there is.
+    // This uses no checkpoint and records no chart points, so it is the cheapest possible replay.
     let replay = fastest(3, &rewound, |run| run.advance(run.end_ms()));
     let commands = (0..run.end_ms()).step_by(COMMAND_EVERY_MS as usize);
     let times = commands.flat_map(|at_ms| OFFSETS_MS.map(|offset_ms| at_ms + offset_ms));
     let mut seeks = Vec::from_iter(times.map(|ms| (fastest(2, &run, |run| run.seek(ms)), ms)));
     seeks.sort();
-    let ((median, _), (worst, worst_ms)) = (seeks[seeks.len() / 2], seeks[seeks.len() - 1]);
-    let share = |seek: Duration| replay.div_duration_f64(seek);
+    let (median, _) = seeks[seeks.len() / 2];
+    let (worst, worst_ms) = seeks[seeks.len() - 1];
+    let speedup = |seek: Duration| replay.div_duration_f64(seek);
     println!("  replay       {replay:.1?}");
-    println!("  median seek  {median:.1?}, 1/{:.0} of the replay", share(median));
-    println!("  worst seek   {worst:.1?}, 1/{:.0} of the replay", share(worst));
-    println!("               (to {worst_ms} ms, of {} seeks; the goal is 1/{GOAL})", seeks.len());
+    println!("  median seek  {median:.1?}, 1/{:.0} of the replay", speedup(median));
+    println!("  worst seek   {worst:.1?}, 1/{:.0} of the replay", speedup(worst));
+    println!(
+        "               (to {worst_ms} ms, of {} seeks; the goal is 1/{MIN_SPEEDUP})",
+        seeks.len()
+    );
     if let Ok(fragment) = run.save().to_fragment() {
         println!("  link         {} characters", fragment.len());
     }
     measure_memory(70);
     measure_memory(240);
-    share(worst) > GOAL
+    speedup(worst) > MIN_SPEEDUP
 }
 
 fn measure_memory(minutes: u64) -> Run {
@@ -71,11 +75,11 @@ fn busy_run(minutes: u64) -> Run {
     run
 }
 
-/// The least processor time that the act takes on a copy of the run.
-fn fastest(tries: u32, run: &Run, act: impl Fn(&mut Run)) -> Duration {
+/// Returns the shortest CPU time that `action` takes on a copy of the run.
+fn fastest(tries: u32, run: &Run, action: impl Fn(&mut Run)) -> Duration {
     let once = |_| {
         let mut copy = run.clone();
-        processor_time(|| act(&mut copy))
+        processor_time(|| action(&mut copy))
     };
     (0..tries).map(once).min().unwrap_or_default()
 }

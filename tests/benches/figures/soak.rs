@@ -1,15 +1,15 @@
-//! Whether memory stops growing while a cluster goes about its routine.
+//! Checks that memory stops growing under a steady workload.
 
 use setpoint::{OPENING_SCENE, Run};
 
 use crate::meter::{HeapMeter, mib};
 
 const HOURS: usize = 16;
-/// Memory is to have stopped rising by then.
+/// Memory must have stopped rising by this hour.
 const SETTLED_HOUR: usize = 8;
 const HOUR_MS: u64 = 3_600_000;
-/// The timeline and the checkpoints saw up and down by less than this.
-const MOST_RISE: f64 = 0.1;
+/// The allowed growth. The timeline and the checkpoints fluctuate by less than this.
+const MAX_RISE: f64 = 0.1;
 
 const ROUTINE: &str = "
     kubectl scale rs web --replicas=10; sleep 5; sim traffic web 100
@@ -19,12 +19,13 @@ pub fn measure() -> bool {
     println!("{HOURS} hours of 100 requests a second and a Job a minute: MiB after each");
     let both = [levels("alone", Run::drop_checkpoints), levels("with history", |_| {})];
     let highest = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
-    let rises = both.map(|it| highest(&it[SETTLED_HOUR..]) / highest(&it[..SETTLED_HOUR]) - 1.0);
-    let [alone, with_history, goal] = [rises[0], rises[1], MOST_RISE].map(|it| it * 100.0);
+    let rises = both
+        .map(|samples| highest(&samples[SETTLED_HOUR..]) / highest(&samples[..SETTLED_HOUR]) - 1.0);
+    let [alone, with_history, goal] = [rises[0], rises[1], MAX_RISE].map(|rise| rise * 100.0);
     println!(
         "  after hour {SETTLED_HOUR} {alone:+.1}% and {with_history:+.1}% (the goal is {goal}%)"
     );
-    rises.iter().all(|rise| *rise <= MOST_RISE)
+    rises.iter().all(|rise| *rise <= MAX_RISE)
 }
 
 fn levels(label: &str, before_sample: fn(&mut Run)) -> [f64; HOURS] {

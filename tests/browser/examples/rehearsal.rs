@@ -9,7 +9,8 @@ use std::{env, fs, io};
 use serde_json::json;
 use setpoint_browser_tests::{Key, Page, Site};
 
-/// One byte for each function, and there are far fewer than this.
+/// The size of the probe table. It has one byte for each function, and there are far fewer
+/// functions than this.
 const MARKS: usize = 65536;
 const KEEP_MEMORY: &str = "
     const instantiate = WebAssembly.instantiate;
@@ -33,7 +34,7 @@ const SET_RIGHT: &str = "[data-mismatch] button";
 const NEXT: &str = ".lesson-foot .primary[aria-disabled=false]";
 
 fn main() -> io::Result<()> {
-    let [site, marks] = [1, 2].map(|at| env::args_os().nth(at));
+    let [site, marks] = [1, 2].map(|index| env::args_os().nth(index));
     let (site, marks) = site.zip(marks).ok_or(io::Error::other("name the site and a file"))?;
 
     let mut ran = vec![0; MARKS];
@@ -49,15 +50,15 @@ fn main() -> io::Result<()> {
         ran.iter_mut().zip(page.evaluate::<Vec<u8>>(&read)).for_each(|(ran, mark)| *ran |= mark);
         page.evaluate::<String>("return location.hash")
     };
-    let lesson = rehearse(&with_care);
-    rehearse(&|page| in_haste_on_a_phone(page, &lesson));
-    rehearse(&at_random);
-    rehearse(&|page| astray(page, &lesson));
+    let lesson = rehearse(&play_carefully);
+    rehearse(&|page| play_quickly_on_phone(page, &lesson));
+    rehearse(&play_randomly);
+    rehearse(&|page| play_with_mistakes(page, &lesson));
     fs::write(marks, ran)
 }
 
-/// One event at a time, with every hint.
-fn with_care(page: &Page) {
+/// Plays the lesson one event at a time, with every hint.
+fn play_carefully(page: &Page) {
     page.visit("");
     let opening = page.wait_until("requests flow", |screen| !screen.requests_to.is_empty());
     for control in [KILL, FEWER, MORE] {
@@ -82,13 +83,15 @@ fn with_care(page: &Page) {
     page.text_of("[data-step='0']");
 }
 
-/// Straight from the lesson's address, without motion, by keyboard and by every shortcut.
-fn in_haste_on_a_phone(page: &Page, lesson: &str) {
+/// Plays on a phone, straight from the lesson's URL, with reduced motion, the keyboard and every
+/// shortcut.
+fn play_quickly_on_phone(page: &Page, lesson: &str) {
     let size = json!({ "width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": true });
-    let calm = json!({ "features": [{ "name": "prefers-reduced-motion", "value": "reduce" }] });
+    let reduced_motion =
+        json!({ "features": [{ "name": "prefers-reduced-motion", "value": "reduce" }] });
     page.devtools("Emulation.setDeviceMetricsOverride", size);
-    page.devtools("Emulation.setEmulatedMedia", calm);
-    // Safari is told that its storage will not last.
+    page.devtools("Emulation.setEmulatedMedia", reduced_motion);
+    // Pretend to be Safari, whose users get a warning that storage will not last.
     let be_safari = "Object.defineProperty(navigator, 'vendor', { value: 'Apple Computer, Inc.' })";
     page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": be_safari }));
     page.visit(lesson);
@@ -108,10 +111,11 @@ fn in_haste_on_a_phone(page: &Page, lesson: &str) {
     });
 }
 
-/// With no respect for the goals: down to no pods, up to dozens, and anything in between.
-fn at_random(page: &Page) {
+/// Presses controls regardless of the goals: down to no pods, up to dozens, and anything in
+/// between.
+fn play_randomly(page: &Page) {
     let mut seed = 1_u32;
-    let mut meddle = |times| {
+    let mut press_randomly = |times| {
         let controls = [KILL, KILL, FEWER, MORE, MORE, STEP, SKIP, PLAY, ".play", HINT];
         for _ in 0..times {
             seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
@@ -127,7 +131,7 @@ fn at_random(page: &Page) {
     page.visit("");
     page.text_of(START);
     sweep();
-    meddle(60);
+    press_randomly(60);
     page.evaluate::<()>(&format!("location.hash = root.querySelector('{START}').hash"));
     page.choose("Speed", "5×");
     each_step(page, PLAY, |step| {
@@ -135,24 +139,25 @@ fn at_random(page: &Page) {
         if step == 1 {
             sweep();
         }
-        meddle(25);
-        // Starts the step afresh, so that it can still be finished.
+        press_randomly(25);
+        // "Show me" restarts the step, so that it can still be finished.
         press(page, SHOW_ME);
     });
 }
 
-/// Spoils each step in the ways that the lesson has words for, and has it set right.
-fn astray(page: &Page, lesson: &str) {
+/// Causes each mismatch that the lesson can report, and presses the button that fixes it.
+fn play_with_mistakes(page: &Page, lesson: &str) {
     page.visit(lesson);
     page.text_of("[data-lesson]");
     page.choose("Speed", "20×");
     each_step(page, PLAY, |step| {
-        // What was done after the last step has made the cluster another.
+        // The presses after the previous step have left the cluster in a state that this step does
+        // not expect.
         press(page, SET_RIGHT);
         answer(page, step);
         for controls in [[FEWER; 4], [MORE; 4], [KILL; 4]] {
             controls.into_iter().for_each(|control| press(page, control));
-            page.eventually::<()>("await new Promise((done) => setTimeout(done, 700))");
+            page.evaluate_async::<()>("await new Promise((done) => setTimeout(done, 700))");
             press(page, SET_RIGHT);
         }
         press(page, SHOW_ME);
@@ -161,12 +166,15 @@ fn astray(page: &Page, lesson: &str) {
     });
 }
 
-/// Presses `mover` until the step is done, and deals with whatever stands in the way.
-fn finish_step(page: &Page, mover: &str) {
+/// Presses `advance_button` until the step is done, and deals with whatever stands in the way.
+fn finish_step(page: &Page, advance_button: &str) {
     let obstacles = json!(format!("{SET_RIGHT}, [data-phase=asking] .choice"));
     let is_over = format!("root.querySelector({}) ?? root.querySelector({obstacles})", json!(NEXT));
     loop {
-        page.wait_for(&format!("{is_over} ?? root.querySelector({})?.click()", json!(mover)));
+        page.wait_for(&format!(
+            "{is_over} ?? root.querySelector({})?.click()",
+            json!(advance_button)
+        ));
         if page.evaluate(&format!("return Boolean(root.querySelector({}))", json!(NEXT))) {
             return;
         }
@@ -176,14 +184,15 @@ fn finish_step(page: &Page, mover: &str) {
     }
 }
 
-/// `work` does what each step asks, and `mover` is the button that is then pressed until it ends.
-fn each_step(page: &Page, mover: &str, mut work: impl FnMut(usize)) {
+/// `work` does what each step asks, and `advance_button` is the button that is then pressed until
+/// it ends.
+fn each_step(page: &Page, advance_button: &str, mut work: impl FnMut(usize)) {
     page.text_of("[data-lesson]");
     let steps: usize = page.evaluate("return root.querySelectorAll('.steps button').length");
     for step in 0..steps {
         page.text_of(&format!("[data-step='{step}']"));
         work(step);
-        finish_step(page, mover);
+        finish_step(page, advance_button);
         page.evaluate::<()>(
             "for (const word of root.querySelectorAll('.lesson [role=button]')) {
                word.focus();
@@ -193,8 +202,8 @@ fn each_step(page: &Page, mover: &str, mut work: impl FnMut(usize)) {
              }",
         );
         hover_everything(page);
-        // The narrator speaks of a picture once it has stood for a second.
-        page.eventually::<()>("await new Promise((done) => setTimeout(done, 1200))");
+        // The screen reader's narration describes the stage once it has been still for a second.
+        page.evaluate_async::<()>("await new Promise((done) => setTimeout(done, 1200))");
         // The last step's button leads to the next lesson.
         if step + 1 < steps {
             press(page, NEXT);
@@ -208,7 +217,7 @@ fn answer(page: &Page, choice: usize) {
 
 /// Presses the first match that is on offer, if there is one, and lets the page draw the result.
 fn press(page: &Page, selector: &str) {
-    page.eventually::<()>(&format!(
+    page.evaluate_async::<()>(&format!(
         "const isOffered = (it) => it.checkVisibility() && it.ariaDisabled != 'true';
          const control = [...root.querySelectorAll({})].find(isOffered);
          control?.focus();
@@ -218,9 +227,10 @@ fn press(page: &Page, selector: &str) {
     ));
 }
 
-/// These events are never held.
+/// Sends pointer, focus and scroll events to every element. The page never holds these back, so
+/// their handlers must be in the first half.
 fn hover_everything(page: &Page) {
-    page.eventually::<()>(
+    page.evaluate_async::<()>(
         "const moves = ['over', 'enter', 'down', 'move', 'up', 'cancel', 'leave', 'out'];
          const types = moves.flatMap((it) => [`pointer${it}`, `mouse${it}`]);
          for (const type of [...types, 'focusin', 'focusout', 'scroll']) {

@@ -1,4 +1,4 @@
-//! One browser with a new profile, behind a blocking interface. Knows nothing of Setpoint.
+//! A blocking WebDriver client for one browser with a new profile. It knows nothing of Setpoint.
 
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
@@ -16,14 +16,14 @@ use tokio::runtime::{self, Runtime};
 use url::Url;
 
 const HOW_TO_RUN: &str = "run these tests with `cargo xtask test browser`";
-const LONGEST_SCRIPT_MS: u32 = 180_000;
-const DRIVER_STARTS: usize = 10;
+const SCRIPT_TIMEOUT_MS: u32 = 180_000;
+const MAX_DRIVER_STARTS: usize = 10;
 
 pub struct Browser {
     pub client: Client,
     runtime: Runtime,
     keeps_logs: bool,
-    _driver: Driver,
+    _driver: DriverProcess,
 }
 
 impl Browser {
@@ -31,24 +31,27 @@ impl Browser {
         Browser::launch_chromium(chromium_settings())
     }
 
-    /// One that keeps its storage in this folder, for the next one to find.
+    /// Launches a browser that keeps its profile in this folder, so that a later one finds its
+    /// storage.
     pub fn launch_with_profile(folder: &Path) -> Browser {
         let mut capabilities = chromium_settings();
         let flags = capabilities["goog:chromeOptions"]["args"].as_array_mut().expect(HOW_TO_RUN);
         flags.push(json!(format!("--user-data-dir={}", folder.display())));
-        // Back must load the page anew. Chromedriver also hangs on the frames of a cached page.
+        // The Back button must reload the page. chromedriver also hangs on the frames of a cached
+        // page.
         flags.push(json!("--disable-back-forward-cache"));
-        // Its tests are long, and a page that stands still costs less.
+        // The storage tests are long, and a page without motion uses less CPU.
         flags.push(json!("--force-prefers-reduced-motion"));
         Browser::launch_chromium(capabilities)
     }
 
-    /// Ends the browser as its user would. Nothing more can be asked of it.
+    /// Closes the browser as a user would. It accepts no further calls.
     pub fn quit(&self) {
-        self.attempt(self.client.clone().close()).ok();
+        self.try_call(self.client.clone().close()).ok();
     }
 
-    /// One that keeps a [`trace`](Browser::trace) of these categories, and no log of requests.
+    /// Launches a browser that records a [`trace`](Browser::trace) of these categories, and no log
+    /// of requests.
     pub fn launch_tracing(categories: &str) -> Browser {
         let mut capabilities = chromium_settings();
         capabilities["goog:chromeOptions"]["perfLoggingPrefs"] =
@@ -59,23 +62,26 @@ impl Browser {
     fn launch_chromium(mut capabilities: Capabilities) -> Browser {
         let logs = json!({ "browser": "WARNING", "performance": "ALL" });
         capabilities.insert("goog:loggingPrefs".to_owned(), logs);
-        let driver = Driver::start("CHROMEDRIVER", &[], "started successfully on port ");
+        let driver = DriverProcess::start("CHROMEDRIVER", &[], "started successfully on port ");
         Browser::connect(driver, capabilities)
     }
 
     pub fn launch_firefox() -> Browser {
         let binary = env::var("FIREFOX").expect(HOW_TO_RUN);
-        // A test has no business beyond loopback.
+        // Tests must not reach the network beyond loopback.
         let prefs = json!({ "network.dns.disabled": true });
         let options = json!({ "binary": binary, "args": ["-headless"], "prefs": prefs });
         let driver =
-            Driver::start("GECKODRIVER", &["--websocket-port=0"], "Listening on 127.0.0.1:");
+            DriverProcess::start("GECKODRIVER", &["--websocket-port=0"], "Listening on 127.0.0.1:");
         Browser::connect(driver, Capabilities::from_iter([("moz:firefoxOptions".into(), options)]))
     }
 
-    fn connect((driver, address): (Driver, String), mut capabilities: Capabilities) -> Browser {
+    fn connect(
+        (driver, address): (DriverProcess, String),
+        mut capabilities: Capabilities,
+    ) -> Browser {
         let keeps_logs = capabilities.contains_key("goog:loggingPrefs");
-        capabilities.insert("timeouts".to_owned(), json!({ "script": LONGEST_SCRIPT_MS }));
+        capabilities.insert("timeouts".to_owned(), json!({ "script": SCRIPT_TIMEOUT_MS }));
         let runtime = runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.expect("an async runtime");
         let mut builder = ClientBuilder::new(HttpConnector::new());
@@ -84,28 +90,31 @@ impl Browser {
         Browser { client, runtime, keeps_logs, _driver: driver }
     }
 
-    /// Carries out a WebDriver call that may fail while the page is changing.
-    pub fn attempt<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> Result<T, String> {
+    /// Makes a WebDriver call that may fail while the page is changing.
+    pub fn try_call<T>(
+        &self,
+        call: impl Future<Output = Result<T, CmdError>>,
+    ) -> Result<T, String> {
         self.runtime.block_on(call).map_err(|error| error.to_string())
     }
 
-    /// Carries out a WebDriver call that has no reason to fail.
+    /// Makes a WebDriver call, and panics if it fails.
     #[track_caller]
     pub fn call<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> T {
-        self.attempt(call).expect("a WebDriver call")
+        self.try_call(call).expect("a WebDriver call")
     }
 
     /// Sends a DevTools command, for what WebDriver cannot do.
     #[track_caller]
     pub fn devtools(&self, command: &str, parameters: Value) -> Value {
         let body = json!({ "cmd": command, "params": parameters });
-        self.call(self.client.issue_cmd(Request::post("goog/cdp/execute", &body)))
+        self.call(self.client.issue_cmd(RawCommand::post("goog/cdp/execute", &body)))
     }
 
     /// The name that the browser gives to assistive technology.
     pub fn accessible_name(&self, element: &Element) -> Result<String, String> {
-        let request = Request::get(&format!("element/{}/computedlabel", element.element_id()));
-        let name = self.attempt(self.client.issue_cmd(request))?;
+        let request = RawCommand::get(&format!("element/{}/computedlabel", element.element_id()));
+        let name = self.try_call(self.client.issue_cmd(request))?;
         Ok(name.as_str().unwrap_or_default().to_owned())
     }
 
@@ -116,7 +125,7 @@ impl Browser {
     }
 
     /// Warnings, errors and uncaught exceptions since the last call.
-    pub fn console_complaints(&self) -> Vec<String> {
+    pub fn console_errors(&self) -> Vec<String> {
         // Chromium says this of any page that a busy machine is slow to start.
         let is_about_timing =
             |entry: &String| entry.contains("was preloaded using link preload but not used");
@@ -150,7 +159,7 @@ impl Browser {
             return Vec::new();
         }
         let log =
-            self.call(self.client.issue_cmd(Request::post("se/log", &json!({ "type": kind }))));
+            self.call(self.client.issue_cmd(RawCommand::post("se/log", &json!({ "type": kind }))));
         let entries = log.as_array().expect("a list of log entries");
         entries.iter().filter_map(|entry| Some(entry["message"].as_str()?.to_owned())).collect()
     }
@@ -169,46 +178,48 @@ impl Drop for Browser {
     }
 }
 
-struct Driver(Child);
+struct DriverProcess(Child);
 
-impl Driver {
-    /// Starts the driver that the variable names, and gives its address. It chooses a port, which
-    /// it prints after `lead`.
-    fn start(variable: &str, args: &[&str], lead: &str) -> (Driver, String) {
+impl DriverProcess {
+    /// Starts the driver that the environment variable names, and returns it with its URL. The
+    /// driver chooses a port, and prints it after `port_prefix`.
+    fn start(variable: &str, args: &[&str], port_prefix: &str) -> (DriverProcess, String) {
         let mut command = Command::new(env::var_os(variable).expect(HOW_TO_RUN));
         command.arg("--port=0").args(args);
-        Driver::start_with_retries(&mut command, lead)
+        DriverProcess::start_with_retries(&mut command, port_prefix)
     }
 
-    /// chromedriver takes a port that is free for IPv6, and exits if IPv4 has it in use.
-    fn start_with_retries(command: &mut Command, lead: &str) -> (Driver, String) {
+    /// Retries because chromedriver picks a port that is free for IPv6, and exits if IPv4 has it in
+    /// use.
+    fn start_with_retries(command: &mut Command, port_prefix: &str) -> (DriverProcess, String) {
         let mut printed = Vec::new();
-        let started =
-            (0..DRIVER_STARTS).find_map(|_| Driver::start_once(command, lead, &mut printed));
+        let started = (0..MAX_DRIVER_STARTS)
+            .find_map(|_| DriverProcess::start_once(command, port_prefix, &mut printed));
         started.ok_or(printed).expect("the driver should name its port")
     }
 
-    /// `None` if it ends without naming a port. Its lines are added to `printed`.
+    /// Returns `None` if the driver exits without printing a port. Its output is appended to
+    /// `printed`.
     fn start_once(
         command: &mut Command,
-        lead: &str,
+        port_prefix: &str,
         printed: &mut Vec<String>,
-    ) -> Option<(Driver, String)> {
+    ) -> Option<(DriverProcess, String)> {
         let child = command.stdout(Stdio::piped()).spawn();
-        let mut driver = Driver(child.expect("the driver should start"));
+        let mut driver = DriverProcess(child.expect("the driver should start"));
         let mut output = BufReader::new(driver.0.stdout.take().expect("the driver's output"));
         let port = (&mut output).lines().map_while(Result::ok).find_map(|line| {
             printed.push(line.clone());
-            let (_, port) = line.split_once(lead)?;
+            let (_, port) = line.split_once(port_prefix)?;
             port.trim_end_matches('.').parse::<u16>().ok()
         })?;
-        // A full pipe would stall it.
+        // Keep draining the output, since a full pipe would block the driver.
         thread::spawn(move || io::copy(&mut output, &mut io::sink()));
         Some((driver, format!("http://127.0.0.1:{port}")))
     }
 }
 
-impl Drop for Driver {
+impl Drop for DriverProcess {
     fn drop(&mut self) {
         self.0.kill().and_then(|()| self.0.wait()).ok();
     }
@@ -216,22 +227,22 @@ impl Drop for Driver {
 
 /// A WebDriver command that fantoccini has no method for.
 #[derive(Debug)]
-struct Request {
+struct RawCommand {
     path: String,
     body: Option<String>,
 }
 
-impl Request {
-    fn get(path: &str) -> Request {
-        Request { path: path.to_owned(), body: None }
+impl RawCommand {
+    fn get(path: &str) -> RawCommand {
+        RawCommand { path: path.to_owned(), body: None }
     }
 
-    fn post(path: &str, body: &Value) -> Request {
-        Request { path: path.to_owned(), body: Some(body.to_string()) }
+    fn post(path: &str, body: &Value) -> RawCommand {
+        RawCommand { path: path.to_owned(), body: Some(body.to_string()) }
     }
 }
 
-impl WebDriverCompatibleCommand for Request {
+impl WebDriverCompatibleCommand for RawCommand {
     fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
         base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
     }
@@ -253,7 +264,7 @@ mod tests {
             else : > "$0"; echo 'IPv4 port not available. Exiting...'; fi"#;
         let mut command = Command::new("sh");
         command.args(["-c", script]).arg(marker);
-        let (_driver, address) = Driver::start_with_retries(&mut command, "on port ");
+        let (_driver, address) = DriverProcess::start_with_retries(&mut command, "on port ");
         assert_eq!(address, "http://127.0.0.1:4444");
     }
 }

@@ -8,11 +8,11 @@
 
 mod browser;
 mod page;
-mod patience;
+mod poll;
 mod screen;
 mod server;
 
 pub use fantoccini::key::Key;
 pub use page::{Page, Viewport};
-pub use screen::{Endpoint, Entry, Pod, Screen, Service};
-pub use server::{Server, Site, in_checkout};
+pub use screen::{EndpointRow, PodCard, Screen, ServiceCard, TerminalEntry};
+pub use server::{Site, TestServer, in_checkout};

@@ -1,7 +1,7 @@
-//! The playground, open in a browser of its own.
+//! Drives the playground in a browser of its own.
 
+mod accessibility;
 mod hosted;
-mod senses;
 mod tabs;
 
 use std::thread;
@@ -16,9 +16,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
-use crate::patience::until;
-use crate::screen::{self, Entry, Screen};
-use crate::server::Server;
+use crate::poll::poll_until;
+use crate::screen::{self, Screen, TerminalEntry};
+use crate::server::TestServer;
 
 /// The window's inner size in CSS pixels, and the reader's colour preference.
 #[derive(Clone, Copy, Debug)]
@@ -33,10 +33,10 @@ impl Viewport {
     pub const PHONE: Viewport = Viewport { width: 360, height: 740, dark: false };
 }
 
-/// When dropped, fails the test if the page has any [`faults`](Page::faults).
+/// An open page. When dropped, it fails the test if there are any [`errors`](Page::errors).
 pub struct Page {
     browser: Browser,
-    servers: Vec<Server>,
+    servers: Vec<TestServer>,
 }
 
 impl Page {
@@ -46,10 +46,10 @@ impl Page {
         Page::open_at(viewport, "#sandbox")
     }
 
-    /// `fragment` is empty, or begins with `#`.
+    /// Opens the site at a URL fragment, which is empty or begins with `#`.
     #[track_caller]
     pub fn open_at(viewport: Viewport, fragment: &str) -> Page {
-        let page = Page { browser: Browser::launch(), servers: vec![Server::start()] };
+        let page = Page { browser: Browser::launch(), servers: vec![TestServer::start()] };
         page.emulate(viewport, false);
         page.browser.call(page.browser.client.goto(&(page.servers[0].url() + fragment)));
         page.wait_until("the page is drawn", |_| true);
@@ -61,60 +61,61 @@ impl Page {
         self.browser.call(self.browser.client.refresh());
     }
 
-    /// Waits for the page to be drawn, since a load may have only just begun.
+    /// Reads the screen. It waits for the page to be drawn, since a load may have only just begun.
     #[track_caller]
     pub fn screen(&self) -> Screen {
-        until("reading the screen", || self.try_evaluate(screen::READ, &[]))
+        poll_until("reading the screen", || self.try_evaluate(screen::READ_SCREEN, &[]))
     }
 
-    /// Gives the first screen that satisfies `condition`.
+    /// Waits for a screen that satisfies `condition`, and returns it.
     #[track_caller]
     pub fn wait_until(&self, what: &str, mut condition: impl FnMut(&Screen) -> bool) -> Screen {
-        until(&format!("waiting until {what}"), || {
-            self.assert_faultless();
-            let screen: Screen = self.try_evaluate(screen::READ, &[])?;
+        poll_until(&format!("waiting until {what}"), || {
+            self.assert_no_errors();
+            let screen: Screen = self.try_evaluate(screen::READ_SCREEN, &[])?;
             if condition(&screen) { Ok(screen) } else { Err(format!("{screen:#?}")) }
         })
     }
 
-    /// Waits until `script`, which lists what is wrong, lists nothing.
+    /// Waits until `script`, which returns a list of problems, returns an empty list.
     #[track_caller]
-    pub fn wait_until_none(&self, trouble: &str, script: &str) {
-        until(&format!("waiting while {trouble}"), || {
+    pub fn wait_until_none(&self, description: &str, script: &str) {
+        poll_until(&format!("waiting while {description}"), || {
             let found: Vec<String> = self.try_evaluate(script, &[])?;
             if found.is_empty() { Ok(()) } else { Err(found.join("\n")) }
         });
     }
 
-    /// The text of the first match of a CSS selector, once there is one.
+    /// Waits for a match of a CSS selector, and returns the first one's text.
     #[track_caller]
     pub fn text_of(&self, selector: &str) -> String {
         let script = "return root.querySelector(arguments[0])?.textContent ?? null";
-        until(&format!("finding {selector}"), || {
-            self.assert_faultless();
+        poll_until(&format!("finding {selector}"), || {
+            self.assert_no_errors();
             let found: Option<String> = self.try_evaluate(script, &[selector])?;
             found
                 .ok_or_else(|| self.evaluate("return root.querySelector('.root')?.innerText ?? ''"))
         })
     }
 
-    /// Waits until a match of a CSS selector holds this text. A field holds its value.
+    /// Waits until a match of a CSS selector contains this text. For an input field, it checks the
+    /// value.
     #[track_caller]
     pub fn wait_for_text(&self, selector: &str, text: &str) {
         let script = "return [...root.querySelectorAll(arguments[0])]
             .map((found) => found.matches('input, textarea') ? found.value : found.textContent)";
-        until(&format!("waiting until {selector} says {text:?}"), || {
+        poll_until(&format!("waiting until {selector} says {text:?}"), || {
             let texts: Vec<String> = self.try_evaluate(script, &[selector])?;
             let is_shown = texts.iter().any(|shown| shown.contains(text));
             if is_shown { Ok(()) } else { Err(format!("it says {texts:?}")) }
         });
     }
 
-    /// The text in a field.
+    /// Returns the value of the input field with this accessible name.
     #[track_caller]
     pub fn value(&self, name: &str) -> String {
-        let value = || self.browser.attempt(self.control(name)?.prop("value"));
-        until(&format!("reading {name:?}"), value).unwrap_or_default()
+        let value = || self.browser.try_call(self.find_control(name)?.prop("value"));
+        poll_until(&format!("reading {name:?}"), value).unwrap_or_default()
     }
 
     /// Runs the body of a function in the page, with `root` bound to the shadow root.
@@ -123,16 +124,16 @@ impl Page {
         self.try_evaluate(script, &[]).expect("the script should run")
     }
 
-    /// Console warnings and errors, and requests for anything but the site's own files, since
-    /// the last call.
-    pub fn faults(&self) -> Vec<String> {
+    /// Returns console warnings and errors, and requests for anything but the site's own files,
+    /// since the last call.
+    pub fn errors(&self) -> Vec<String> {
         let is_ours = |url: &str| {
-            let is_icon = |server: &Server| url == server.origin() + "/favicon.ico";
+            let is_icon = |server: &TestServer| url == server.origin() + "/favicon.ico";
             self.servers.iter().any(|server| url.starts_with(&server.url()) || is_icon(server))
         };
-        let strays = self.browser.requests().into_iter().filter(|url| !is_ours(url));
-        let strays = strays.map(|url| format!("a request left the site: {url}"));
-        strays.chain(self.browser.console_complaints()).collect()
+        let external = self.browser.requests().into_iter().filter(|url| !is_ours(url));
+        let external = external.map(|url| format!("a request left the site: {url}"));
+        external.chain(self.browser.console_errors()).collect()
     }
 
     pub fn screenshot(&self) -> Vec<u8> {
@@ -140,16 +141,16 @@ impl Page {
     }
 
     #[track_caller]
-    fn assert_faultless(&self) {
-        let faults = self.faults();
-        assert!(faults.is_empty(), "the page misbehaved:\n{}", faults.join("\n"));
+    fn assert_no_errors(&self) {
+        let errors = self.errors();
+        assert!(errors.is_empty(), "the page misbehaved:\n{}", errors.join("\n"));
     }
 
     fn try_evaluate<T: DeserializeOwned>(&self, script: &str, args: &[&str]) -> Result<T, String> {
         let host = "document.querySelector('div#setpoint, setpoint-lab')";
         let script = format!("const root = {host}?.shadowRoot;{script}");
         let args = args.iter().map(|arg| json!(arg)).collect();
-        let value = self.browser.attempt(self.browser.client.execute(&script, args))?;
+        let value = self.browser.try_call(self.browser.client.execute(&script, args))?;
         serde_json::from_value(value).map_err(|error| error.to_string())
     }
 
@@ -159,9 +160,10 @@ impl Page {
         Ok(found.iter().filter_map(|element| self.browser.element(element)).collect())
     }
 
-    /// The control of exactly this accessible name. Hidden and inert ones have no name.
-    fn control(&self, name: &str) -> Result<Element, String> {
-        // Each name costs a round trip, so those whose markup has the words are asked first.
+    /// Finds the control with exactly this accessible name. Hidden and inert controls have no name.
+    fn find_control(&self, name: &str) -> Result<Element, String> {
+        // Computing a name costs a round trip, so controls whose markup contains the name come
+        // first.
         let script = "
             const all = [...root.querySelectorAll('button, input, select, textarea, summary, a[href]')];
             const has = (it) => [it.ariaLabel, it.title, it.textContent, it.labels?.[0]?.textContent]
@@ -179,35 +181,38 @@ impl Page {
     }
 }
 
-/// With the mouse.
+/// Mouse input.
 impl Page {
     #[track_caller]
     pub fn click(&self, name: &str) {
-        until(&format!("clicking {name:?}"), || self.browser.attempt(self.control(name)?.click()));
+        poll_until(&format!("clicking {name:?}"), || {
+            self.browser.try_call(self.find_control(name)?.click())
+        });
     }
 
-    /// By a CSS selector, for a control whose name a lesson decides.
+    /// Clicks the first match of a CSS selector. This is for controls whose names come from a
+    /// lesson.
     #[track_caller]
     pub fn click_on(&self, selector: &str) {
         self.text_of(selector);
-        until(&format!("clicking {selector}"), || {
-            self.browser.attempt(self.elements(selector)?.first().ok_or("it has gone")?.click())
+        poll_until(&format!("clicking {selector}"), || {
+            self.browser.try_call(self.elements(selector)?.first().ok_or("it has gone")?.click())
         });
     }
 
     #[track_caller]
     pub fn choose(&self, name: &str, option: &str) {
-        until(&format!("choosing {option:?} for {name:?}"), || {
-            self.browser.attempt(self.control(name)?.select_by_label(option))
+        poll_until(&format!("choosing {option:?} for {name:?}"), || {
+            self.browser.try_call(self.find_control(name)?.select_by_label(option))
         });
     }
 
-    /// Takes the pod by the top edge of its card, and lets go in the middle of `destination`,
-    /// which is a CSS selector.
+    /// Drags a pod's card by its top edge, and drops it in the middle of `destination`, which is a
+    /// CSS selector.
     #[track_caller]
     pub fn drag(&self, pod: &str, destination: &str) {
         let card = format!("[data-pod='{pod}']");
-        let [x, top, _] = self.resting_place(&card);
+        let [x, top, _] = self.settled_position(&card);
         let point =
             |x, y| PointerAction::MoveTo { duration: Some(Duration::from_millis(50)), x, y };
         let mouse = || MouseActions::new("mouse".to_owned());
@@ -218,7 +223,7 @@ impl Page {
         self.browser.call(self.browser.client.perform_actions(lift));
 
         // A destination may appear only once a drag has begun.
-        let [x, _, middle] = self.resting_place(destination);
+        let [x, _, middle] = self.settled_position(destination);
         let drop =
             mouse().then(point(x, middle)).then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
         self.browser.call(self.browser.client.perform_actions(drop));
@@ -227,8 +232,8 @@ impl Page {
     /// Drags along a slider, between two fractions of its width.
     #[track_caller]
     pub fn slide(&self, name: &str, from: f64, to: f64) {
-        let place = || self.browser.attempt(self.control(name)?.rectangle());
-        let (left, top, width, height) = until(&format!("finding {name:?}"), place);
+        let rectangle = || self.browser.try_call(self.find_control(name)?.rectangle());
+        let (left, top, width, height) = poll_until(&format!("finding {name:?}"), rectangle);
         let point = |fraction: f64| PointerAction::MoveTo {
             duration: Some(Duration::from_millis(50)),
             x: (left + width * fraction).round(),
@@ -242,26 +247,30 @@ impl Page {
         self.browser.call(self.browser.client.perform_actions(drag));
     }
 
-    /// An element's centre line, top and middle, once it has stopped moving.
+    /// Waits for an element to stop moving, and returns its centre x, top y and centre y.
     #[track_caller]
-    fn resting_place(&self, selector: &str) -> [f64; 3] {
+    fn settled_position(&self, selector: &str) -> [f64; 3] {
         let script = "const box = root.querySelector(arguments[0]).getBoundingClientRect();
             return [box.x + box.width / 2, box.y, box.y + box.height / 2].map(Math.round)";
         let mut last = None;
-        until(&format!("waiting for {selector} to come to rest"), || {
-            let place = self.try_evaluate(script, &[selector])?;
-            if last.replace(place) == Some(place) { Ok(place) } else { Err("it moves".to_owned()) }
+        poll_until(&format!("waiting for {selector} to come to rest"), || {
+            let position = self.try_evaluate(script, &[selector])?;
+            if last.replace(position) == Some(position) {
+                Ok(position)
+            } else {
+                Err("it moves".to_owned())
+            }
         })
     }
 }
 
-/// With the keyboard.
+/// Keyboard input.
 impl Page {
     /// Replaces the text in a field.
     #[track_caller]
     pub fn fill(&self, name: &str, text: &str) {
         self.click(name);
-        self.edit("selectAll");
+        self.send_edit_command("selectAll");
         self.press(Key::Backspace);
         self.type_text(text);
     }
@@ -273,12 +282,12 @@ impl Page {
         let copy =
             self.try_evaluate::<()>("return navigator.clipboard.writeText(arguments[0])", &[text]);
         copy.expect("a click should unlock the clipboard");
-        self.edit("paste");
+        self.send_edit_command("paste");
     }
 
     /// Types a line in the terminal, and waits for it to finish.
     #[track_caller]
-    pub fn run(&self, line: &str) -> Entry {
+    pub fn run(&self, line: &str) -> TerminalEntry {
         let earlier = self.screen().terminal.len();
         self.fill("Terminal", line);
         self.press(Key::Enter);
@@ -304,7 +313,7 @@ impl Page {
     #[track_caller]
     pub fn tab_to(&self, name: &str) {
         let mut visited = Vec::new();
-        until(&format!("tabbing to {name:?}"), || match self.focused() {
+        poll_until(&format!("tabbing to {name:?}"), || match self.focused() {
             Some(focused) if focused == name => Ok(()),
             other => {
                 visited.extend(other.filter(|other| !visited.contains(other)));
@@ -320,8 +329,8 @@ impl Page {
         self.browser.accessible_name(&element).ok()
     }
 
-    /// An editing command, whose shortcut differs between platforms.
-    fn edit(&self, command: &str) {
+    /// Sends an editing command by name, since its keyboard shortcut differs between platforms.
+    fn send_edit_command(&self, command: &str) {
         let event = json!({ "type": "rawKeyDown", "commands": [command] });
         self.browser.devtools("Input.dispatchKeyEvent", event);
     }
@@ -330,7 +339,7 @@ impl Page {
 impl Drop for Page {
     fn drop(&mut self) {
         if !thread::panicking() {
-            self.assert_faultless();
+            self.assert_no_errors();
         }
     }
 }

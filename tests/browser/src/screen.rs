@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-/// One script reads everything, so that no frame is drawn between two readings.
-pub(crate) const READ: &str = "
+/// The script that reads a [`Screen`]. It reads everything at once, so that the page cannot redraw
+/// halfway.
+pub(crate) const READ_SCREEN: &str = "
     const all = (scope, selector, more = () => {}) => [...scope.querySelectorAll(selector)]
         .map(node => ({ ...node.dataset, text: node.innerText, ...more(node) }));
     const numbers = data => Object.fromEntries(Object.entries(data ?? {}).map(([k, v]) => [k, +v]));
@@ -29,33 +30,34 @@ pub struct Screen {
     pub clock_ms: u64,
     ladder: BTreeMap<String, String>,
     pub workloads: Vec<String>,
-    /// The selector of each fence.
+    /// The label selector of each fence, which is the outline drawn around the pods that it
+    /// selects.
     pub fences: Vec<String>,
-    pub pods: Vec<Pod>,
-    pub services: Vec<Service>,
-    /// The pod that each moving request is bound for; empty for one that reaches none.
+    pub pods: Vec<PodCard>,
+    pub services: Vec<ServiceCard>,
+    /// The target pod of each animated request. It is empty for a request that reaches no pod.
     pub requests_to: Vec<String>,
-    pub terminal: Vec<Entry>,
-    /// What a form or the guide says of a refused action.
+    pub terminal: Vec<TerminalEntry>,
+    /// The error messages that a form or the guide shows.
     pub errors: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
-pub struct Pod {
+pub struct PodCard {
     #[serde(rename = "pod")]
     pub name: String,
     pub state: String,
     pub ip: String,
-    /// Empty if it has none.
+    /// The name of the pod's owner, or empty if it has none.
     pub owner: String,
     pub fenced: bool,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Service {
+pub struct ServiceCard {
     #[serde(rename = "service")]
     pub name: String,
-    pub endpoints: Vec<Endpoint>,
+    pub endpoints: Vec<EndpointRow>,
     /// Requests answered since the traffic began.
     #[serde(default)]
     pub ok: u64,
@@ -64,7 +66,7 @@ pub struct Service {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Endpoint {
+pub struct EndpointRow {
     #[serde(rename = "endpoint")]
     pub ip: String,
     #[serde(rename = "target")]
@@ -74,16 +76,17 @@ pub struct Endpoint {
 
 /// A command in the terminal, with its output.
 #[derive(Debug, Deserialize)]
-pub struct Entry {
+pub struct TerminalEntry {
     pub text: String,
     pub origin: String,
-    /// Absent or empty while it runs.
+    /// The exit status. It is empty while the command runs.
     #[serde(default)]
     pub exit: String,
 }
 
 impl Screen {
-    /// The rungs desired, counted, running, ready and ready endpoints, as in "3 3 3 2 2".
+    /// Returns the counts of desired, counted, running and ready pods and of ready endpoints, as in
+    /// "3 3 3 2 2".
     pub fn ladder(&self) -> String {
         ["desired", "counted", "running", "ready", "endpoints"]
             .map(|name| self.rung(name))
@@ -94,7 +97,7 @@ impl Screen {
         self.ladder.get(name).map_or("", String::as_str)
     }
 
-    pub fn pod(&self, name: &str) -> Option<&Pod> {
+    pub fn pod(&self, name: &str) -> Option<&PodCard> {
         self.pods.iter().find(|pod| pod.name == name)
     }
 
@@ -104,7 +107,7 @@ impl Screen {
     }
 
     #[track_caller]
-    pub fn service(&self, name: &str) -> &Service {
+    pub fn service(&self, name: &str) -> &ServiceCard {
         let found = self.services.iter().find(|service| service.name == name);
         found.unwrap_or_else(|| panic!("no Service {name} is drawn: {self:#?}"))
     }
@@ -115,13 +118,18 @@ impl Screen {
     }
 }
 
-impl Service {
+impl ServiceCard {
     /// The pods behind the ready endpoints, sorted.
     pub fn ready_pods(&self) -> Vec<&str> {
-        sorted(self.endpoints.iter().filter(|end| end.state == "ready").map(|end| &end.pod))
+        sorted(
+            self.endpoints
+                .iter()
+                .filter(|endpoint| endpoint.state == "ready")
+                .map(|endpoint| &endpoint.pod),
+        )
     }
 
-    pub fn endpoint_of(&self, pod: &str) -> Option<&Endpoint> {
+    pub fn endpoint_of(&self, pod: &str) -> Option<&EndpointRow> {
         self.endpoints.iter().find(|endpoint| endpoint.pod == pod)
     }
 }

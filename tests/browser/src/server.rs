@@ -1,4 +1,4 @@
-//! A static host on loopback that keeps the site under a sub-path, as a course would.
+//! A static file server on loopback. It serves the site under a sub-path, as a course's host would.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,17 +11,17 @@ use std::thread;
 
 const SUB_PATH: &str = "/courses/kubernetes/lab/";
 
-/// A path from the top of the checkout.
+/// Resolves a path relative to the top of the checkout.
 pub fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// What a server is to serve. Names are relative to its [`url`](Server::url).
+/// The files for a server to serve. Names are relative to its [`url`](TestServer::url).
 #[derive(Default)]
 pub struct Site {
     files: BTreeMap<String, Vec<u8>>,
     folders: Vec<(String, PathBuf)>,
-    /// Whole lines.
+    /// Extra response headers, each ending in CRLF.
     headers: String,
     /// Files whose names hold this text are answered with 503.
     failing: Arc<Mutex<Option<String>>>,
@@ -33,7 +33,7 @@ impl Site {
         self
     }
 
-    /// `prefix` is empty, or ends in a slash.
+    /// Serves a folder under `prefix`, which is empty or ends in a slash.
     pub fn folder(mut self, prefix: &str, folder: PathBuf) -> Site {
         self.folders.push((prefix.to_owned(), folder));
         self
@@ -46,18 +46,20 @@ impl Site {
         self.folder(prefix, dist)
     }
 
-    /// Goes with every file.
+    /// Adds a header to every response.
     pub fn header(mut self, name: &str, value: &str) -> Site {
         self.headers += &format!("{name}: {value}\r\n");
         self
     }
 
-    /// Each connection has a thread and one request, so that none can wait behind an idle one.
-    pub fn serve(self) -> Server {
+    /// Starts the server. Each connection gets its own thread and serves one request, so that none
+    /// waits behind an idle one.
+    pub fn serve(self) -> TestServer {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
         let address = listener.local_addr().expect("its address");
-        let (site, is_dropped) = (Arc::new(self), Arc::new(AtomicBool::new(false)));
-        let server = Server {
+        let site = Arc::new(self);
+        let is_dropped = Arc::new(AtomicBool::new(false));
+        let server = TestServer {
             address,
             is_dropped: Arc::clone(&is_dropped),
             failing: Arc::clone(&site.failing),
@@ -66,14 +68,14 @@ impl Site {
             let is_wanted = |_: &TcpStream| !is_dropped.load(Ordering::SeqCst);
             for stream in listener.incoming().flatten().take_while(is_wanted) {
                 let site = Arc::clone(&site);
-                // The browser may have left already.
-                thread::spawn(move || site.answer(&stream).ok());
+                // Errors are ignored, since the browser may have closed the connection.
+                thread::spawn(move || site.respond(&stream).ok());
             }
         });
         server
     }
 
-    fn answer(&self, mut stream: &TcpStream) -> io::Result<()> {
+    fn respond(&self, mut stream: &TcpStream) -> io::Result<()> {
         let lines = BufReader::new(stream).lines().map_while(Result::ok);
         let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         let Some(url) = request.first().and_then(|line| line.split(' ').nth(1)) else {
@@ -120,20 +122,20 @@ impl Site {
     }
 }
 
-/// Serves until it is dropped.
-pub struct Server {
+/// A running server, which stops when it is dropped.
+pub struct TestServer {
     address: SocketAddr,
     is_dropped: Arc<AtomicBool>,
     failing: Arc<Mutex<Option<String>>>,
 }
 
-impl Server {
+impl TestServer {
     /// Serves `dist/`.
-    pub fn start() -> Server {
+    pub fn start() -> TestServer {
         Site::default().setpoint("").serve()
     }
 
-    /// From now on, the files whose names hold `part` cannot be downloaded, and all others can.
+    /// Makes requests fail with 503 if their URL contains `part`. `None` lets all succeed again.
     pub fn fail(&self, part: Option<&str>) {
         *self.failing.lock().expect("a lock") = part.map(String::from);
     }
@@ -148,10 +150,10 @@ impl Server {
     }
 }
 
-impl Drop for Server {
+impl Drop for TestServer {
     fn drop(&mut self) {
         self.is_dropped.store(true, Ordering::SeqCst);
-        // Wakes the listener.
+        // Wake the listener thread, so that it sees the flag and exits.
         TcpStream::connect(self.address).ok();
     }
 }

@@ -1,22 +1,23 @@
-//! What a sweep has reached, so that a pass means something.
+//! Tracks which controllers, faults and verdicts a sweep has exercised, to show what a pass covers.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use setpoint::diagnosis::Diagnosis;
-use setpoint_cluster::{Cause, Fault, Outcome, What};
+use setpoint_cluster::{EntryKind, EntryRef, Fault, ReconcileOutcome};
 
-use crate::trial::started;
+use crate::observed_run::new_run;
 
 #[derive(Default)]
 pub struct Coverage {
-    /// By controller, the reconciles that had a write accepted or changed the proxy's rules.
-    acts: Counts,
-    /// By sort of fault, the reconciles that ran under it.
+    /// For each controller, the number of reconciles that had a write accepted or changed the
+    /// proxy's rules.
+    active_reconciles: Counts,
+    /// For each type of fault, the number of reconciles that ran under it.
     faults: Counts,
     verdicts: Counts,
     causes: Counts,
-    /// The histories that wrote to a persistent volume.
+    /// The number of histories that wrote to a persistent volume.
     with_files: u64,
 }
 
@@ -41,38 +42,43 @@ const FAULTS: [&str; 12] = [
 impl Coverage {
     /// The controllers, faults and verdicts that no history has reached.
     pub fn gaps(&self) -> Vec<String> {
-        let run = started(0);
-        let controllers =
-            run.unstable_cluster().controllers().map(|it| sort_of(&it.profile().name).to_owned());
-        let idle = controllers.filter(|name| !self.acts.has(name));
-        let unmet = FAULTS.into_iter().filter(|name| !self.faults.has(name));
-        let verdicts =
-            ["Converged", "Converging", "Stuck"].into_iter().filter(|it| !self.verdicts.has(it));
+        let run = new_run(0);
+        let controllers = run
+            .unstable_cluster()
+            .controllers()
+            .map(|controller| controller_type(&controller.config().name).to_owned());
+        let idle = controllers.filter(|name| !self.active_reconciles.has(name));
+        let unused_faults = FAULTS.into_iter().filter(|name| !self.faults.has(name));
+        let verdicts = ["Converged", "Converging", "Stuck"]
+            .into_iter()
+            .filter(|verdict| !self.verdicts.has(verdict));
         let files = (self.with_files == 0).then_some("files");
-        idle.chain(unmet.chain(verdicts).chain(files).map(String::from)).collect()
+        idle.chain(unused_faults.chain(verdicts).chain(files).map(String::from)).collect()
     }
 
-    pub(crate) fn note(&mut self, entry: &Cause) {
+    pub(crate) fn record_entry(&mut self, entry: &EntryRef) {
         let name = entry.actor.name();
-        match &entry.what {
-            What::Reconcile(record) if record.outcome != Outcome::Running => {
+        match &entry.kind {
+            EntryKind::Reconcile(record) if record.outcome != ReconcileOutcome::Running => {
                 let has_written = record
-                    .steps
+                    .requests
                     .iter()
-                    .any(|it| it.refusal.is_none() && !it.verb.starts_with("Fetch"));
+                    .any(|step| step.error.is_none() && !step.verb.starts_with("Fetch"));
                 if has_written {
-                    self.acts.add(sort_of(name));
+                    self.active_reconciles.add(controller_type(name));
                 }
                 if name.starts_with("deposed/") {
                     self.faults.add("two leaders");
                 }
                 for active in record.faults.iter().chain(&record.delayed_by) {
-                    self.faults.add(word(active.fault));
+                    self.faults.add(fault_name(active.fault));
                 }
             }
-            What::Happening { .. } if name == "proxy" => self.acts.add(name),
-            What::Write { change, .. } if change.object().name() == "kube-controller-manager" => {
-                let holder = |it: &setpoint_api::Object| it["spec"]["holderIdentity"].text();
+            EntryKind::Note { .. } if name == "proxy" => self.active_reconciles.add(name),
+            EntryKind::Write { change, .. }
+                if change.object().name() == "kube-controller-manager" =>
+            {
+                let holder = |lease: &setpoint_api::Object| lease["spec"]["holderIdentity"].text();
                 if change
                     .before()
                     .zip(change.after())
@@ -81,18 +87,18 @@ impl Coverage {
                     self.faults.add("takeover");
                 }
             }
-            What::Command(command) if command.starts_with("sim apiserver down") => {
+            EntryKind::Command(command) if command.starts_with("sim apiserver down") => {
                 self.faults.add("outage")
             }
             _ => {}
         }
     }
 
-    pub(crate) fn note_files(&mut self, has_files: bool) {
+    pub(crate) fn record_files(&mut self, has_files: bool) {
         self.with_files += u64::from(has_files);
     }
 
-    pub(crate) fn note_verdicts(&mut self, diagnoses: &[Diagnosis]) {
+    pub(crate) fn record_verdicts(&mut self, diagnoses: &[Diagnosis]) {
         for diagnosis in diagnoses {
             self.verdicts.add(diagnosis.verdict.word());
             diagnosis.causes.iter().for_each(|cause| self.causes.add(&cause.code));
@@ -100,13 +106,14 @@ impl Coverage {
     }
 }
 
-/// All kubelets count as one, and a deposed leader's loop as the loop.
-fn sort_of(controller: &str) -> &str {
+/// Returns the name to count a controller under. All kubelets share one name, and a deposed
+/// leader's controller counts as the normal one.
+fn controller_type(controller: &str) -> &str {
     let name = controller.strip_prefix("deposed/").unwrap_or(controller);
     name.split('/').next().unwrap_or(name)
 }
 
-fn word(fault: Fault) -> &'static str {
+fn fault_name(fault: Fault) -> &'static str {
     match fault {
         Fault::Lag { one_by_one: false, .. } => "lag",
         Fault::Lag { .. } => "one-by-one",
@@ -136,7 +143,7 @@ impl Counts {
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let parts = [
-            ("Reconciles that acted", &self.acts),
+            ("Reconciles that acted", &self.active_reconciles),
             ("Faults met", &self.faults),
             ("Verdicts", &self.verdicts),
             ("Causes named", &self.causes),

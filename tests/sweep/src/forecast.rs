@@ -1,47 +1,53 @@
-//! In the midst of the faults, the explanations are true: of the past, and of what is to come.
+//! Checks, while faults are still active, that "Why?" chains are complete and that forecasts come
+//! true.
 
 use setpoint::Run;
 use setpoint::diagnosis::{Diagnosis, Verdict};
 use setpoint::why::Question;
 
-use crate::rest::goals;
-use crate::trial::Trial;
-use crate::{Check, ensure};
+use crate::convergence::desired_state;
+use crate::observed_run::ObservedRun;
+use crate::{CheckResult, ensure};
 
-/// A forecast under faults costs as much as several histories, so only some of them get one.
-const ONE_IN: u32 = 25;
+/// Only one history in this many is checked, since a forecast under faults costs as much as several
+/// histories.
+const SAMPLE_INTERVAL: u32 = 25;
 
-pub fn check_now_and_then(seed: u32, trial: &mut Trial) -> Check {
-    if !seed.is_multiple_of(ONE_IN) {
+pub fn check_if_sampled(seed: u32, observed: &mut ObservedRun) -> CheckResult {
+    if !seed.is_multiple_of(SAMPLE_INTERVAL) {
         return Ok(());
     }
-    check_chains(&trial.run)?;
-    let diagnoses = trial.run.unstable_verdicts();
-    trial.coverage.note_verdicts(&diagnoses);
-    diagnoses.iter().try_for_each(|diagnosis| check_prophecy(&trial.run, diagnosis))
+    check_chains(&observed.run)?;
+    let diagnoses = observed.run.unstable_verdicts();
+    observed.coverage.record_verdicts(&diagnoses);
+    diagnoses.iter().try_for_each(|diagnosis| check_forecast(&observed.run, diagnosis))
 }
 
-/// Every entry of the journal goes back to a command or to start-up.
-fn check_chains(run: &Run) -> Check {
+/// Checks that each recent journal entry traces back to a command or to start-up.
+fn check_chains(run: &Run) -> CheckResult {
     for entry in run.unstable_cluster().journal().recent().take(200) {
         let answer = run.why(&Question::Change(entry.id)).unwrap_or_default();
         let links = answer.first().map_or(&[][..], |chain| &chain.links);
-        let is_whole = links.first().is_some_and(|it| ["You", "Set-up"].contains(&&*it.actor));
+        let is_complete =
+            links.first().is_some_and(|link| ["You", "Set-up"].contains(&&*link.actor));
         let is_readable = links.is_sorted_by_key(|link| link.at_ms) && links.len() <= 10;
-        ensure!("why", is_whole && is_readable, "{entry:?} is explained by {links:#?}");
+        ensure!("why", is_complete && is_readable, "{entry:?} is explained by {links:#?}");
     }
     Ok(())
 }
 
-fn check_prophecy(run: &Run, diagnosis: &Diagnosis) -> Check {
+fn check_forecast(run: &Run, diagnosis: &Diagnosis) -> CheckResult {
     let mut future = run.clone();
     let mut shortfall_after = |ms| {
         future.advance(ms);
         let store = future.unstable_cluster().stored();
-        let is_it = |it: &&setpoint_api::Object| {
-            it.key().to_string() == diagnosis.object && it.namespace() == diagnosis.namespace
+        let is_subject = |object: &&setpoint_api::Object| {
+            object.key().to_string() == diagnosis.object
+                && object.namespace() == diagnosis.namespace
         };
-        goals::subjects(store).find(is_it).and_then(|it| goals::shortfall(store, it))
+        desired_state::subjects(store)
+            .find(is_subject)
+            .and_then(|object| desired_state::shortfall(store, object))
     };
     let shortfall = match (diagnosis.verdict, diagnosis.wait_ms) {
         (Verdict::Converged, _) => shortfall_after(0),
@@ -59,10 +65,11 @@ fn check_prophecy(run: &Run, diagnosis: &Diagnosis) -> Check {
     );
     if diagnosis.verdict == Verdict::Stuck {
         future.advance(40 * 60_000);
-        let is_it = |it: &Diagnosis| {
-            (&it.object, &it.namespace) == (&diagnosis.object, &diagnosis.namespace)
+        let is_same_object = |other: &Diagnosis| {
+            (&other.object, &other.namespace) == (&diagnosis.object, &diagnosis.namespace)
         };
-        let later = future.unstable_verdicts().into_iter().find(is_it).map(|it| it.verdict);
+        let later =
+            future.unstable_verdicts().into_iter().find(is_same_object).map(|other| other.verdict);
         ensure!(
             "forecast",
             later != Some(Verdict::Converged),

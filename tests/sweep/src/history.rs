@@ -1,14 +1,16 @@
-//! From a seed to a script: a few themes, their commands at random, and then calm.
+//! Generates a script from a seed: random commands from a few themes, then commands that lift every
+//! fault.
 
 use std::fmt;
 
-use setpoint_cluster::Draw;
+use setpoint_cluster::KeyedRng;
 
-use crate::themes::{THEMES, Theme, is_of_word};
+use crate::themes::{THEMES, Theme, is_variable_char};
 
 type Groups = &'static [(&'static str, &'static [usize])];
 
-/// How many themes of each group a history draws. Few, since small histories are quick.
+/// For each group of themes, the choices for how many a history draws. They are few, since small
+/// histories are quick.
 const GROUPS: Groups = &[
     ("always", &[1]),
     ("feature", &[0, 1, 1, 2, 2, 3]),
@@ -16,7 +18,7 @@ const GROUPS: Groups = &[
     ("fault", &[0, 1, 1, 2]),
 ];
 
-/// The same for a history that tests verdicts.
+/// Like [`GROUPS`], for histories that test verdicts.
 const TROUBLED_GROUPS: Groups = &[
     ("always", &[1]),
     ("feature", &[0, 0, 1, 1, 2]),
@@ -25,95 +27,106 @@ const TROUBLED_GROUPS: Groups = &[
     ("trouble", &[1, 1, 2]),
 ];
 
-/// How long after its last command a troubled history asks for the verdicts.
+/// The choices for how many seconds such a history waits after its last command, before it asks for
+/// verdicts.
 const VERDICT_DELAYS: &[&str] = &["0", "0", "1", "20", "100", "700", "2000"];
 
-/// A command may meet a cluster at rest, or in mid-reaction.
+/// The choices of pause after a command, so that the next may find the cluster idle or still
+/// reacting.
 const PAUSES_MS: &[u64] = &[1, 20, 60, 100, 500, 1000, 1000, 3000, 3000, 6000, 12_000, 45_000];
 
-/// Histories share this many freshly started clusters, which differ in all that looks random.
-pub const WORLDS: u32 = 16;
+/// Histories share this many newly started clusters, each with its own seed.
+pub const CLUSTER_SEEDS: u32 = 16;
 
 #[derive(Clone)]
-pub struct History {
+pub struct RandomHistory {
     pub seed: u32,
-    pub storm: Vec<Line>,
-    /// Lifts every fault. It leaves the user's mistakes, such as a wrong image, as they are.
-    pub calm: Vec<String>,
+    pub commands: Vec<TimedCommand>,
+    /// The closing commands, which lift every fault. They leave the user's mistakes, such as a
+    /// wrong image, as they are.
+    pub cleanup: Vec<String>,
 }
 
 #[derive(Clone)]
-pub struct Line {
+pub struct TimedCommand {
     pub command: String,
-    /// What follows it.
+    /// The pause after the command.
     pub pause_ms: u64,
 }
 
-impl History {
-    pub fn new(seed: u32) -> History {
-        History::drawn(seed, GROUPS)
+impl RandomHistory {
+    pub fn new(seed: u32) -> RandomHistory {
+        RandomHistory::generate(seed, GROUPS)
     }
 
-    /// One with troubles that take hours to show. In a third of them the faults stay in force.
-    pub fn troubled(seed: u32) -> History {
-        let mut history = History::drawn(seed, TROUBLED_GROUPS);
-        let draw = Draw::seeded(seed).word("verdicts");
-        if draw.number(0).below(3) == 0 {
-            history.calm.retain(|command| command != "sim heal");
+    /// Generates a history with problems that take hours to show. In a third of these, the faults
+    /// stay active.
+    pub fn troubled(seed: u32) -> RandomHistory {
+        let mut history = RandomHistory::generate(seed, TROUBLED_GROUPS);
+        let rng = KeyedRng::seeded(seed).word("verdicts");
+        if rng.number(0).below(3) == 0 {
+            history.cleanup.retain(|command| command != "sim heal");
         }
-        let delay = VERDICT_DELAYS[draw.number(1).below(VERDICT_DELAYS.len() as u64) as usize];
-        history.calm.push(format!("sleep {delay}"));
+        let delay = VERDICT_DELAYS[rng.number(1).below(VERDICT_DELAYS.len() as u64) as usize];
+        history.cleanup.push(format!("sleep {delay}"));
         history
     }
 
-    fn drawn(seed: u32, groups: Groups) -> History {
-        let mut author = Author { draw: Draw::seeded(seed), draws: 0, themes: Vec::new() };
-        groups.iter().for_each(|(group, counts)| author.choose_themes(group, counts));
-        let is_drawn = |theme: &&Theme| author.themes.iter().any(|it| std::ptr::eq(*it, *theme));
+    fn generate(seed: u32, groups: Groups) -> RandomHistory {
+        let mut generator =
+            HistoryGenerator { rng: KeyedRng::seeded(seed), draws: 0, themes: Vec::new() };
+        groups.iter().for_each(|(group, counts)| generator.choose_themes(group, counts));
+        let is_drawn =
+            |theme: &&Theme| generator.themes.iter().any(|chosen| std::ptr::eq(*chosen, *theme));
         let themes = Vec::from_iter(THEMES.iter().filter(is_drawn));
         let all = |part: fn(&'static Theme) -> &'static [String]| {
             Vec::from_iter(themes.iter().copied().flat_map(part))
         };
-        let mut patterns = all(|it| &it.opening);
-        for _ in 0..4 + author.below(12) {
-            // The theme that is always there gets a double share.
-            let theme = themes[author.below(themes.len() + 1) % themes.len()];
-            let is_again = author.below(5) == 0 && !theme.opening.is_empty();
-            let lines = if is_again { &theme.opening } else { &theme.commands };
-            patterns.push(&lines[author.below(lines.len())]);
+        let mut patterns = all(|theme| &theme.opening);
+        for _ in 0..4 + generator.below(12) {
+            // The first theme, which every history has, is twice as likely as the others.
+            let theme = themes[generator.below(themes.len() + 1) % themes.len()];
+            let repeats_opening = generator.below(5) == 0 && !theme.opening.is_empty();
+            let lines = if repeats_opening { &theme.opening } else { &theme.commands };
+            patterns.push(&lines[generator.below(lines.len())]);
         }
-        let mut storm = Vec::new();
+        let mut commands = Vec::new();
         for pattern in patterns {
-            let pause_ms = author.pick(PAUSES_MS);
-            storm.extend(author.expand(pattern).map(|command| Line { command, pause_ms }));
+            let pause_ms = generator.pick(PAUSES_MS);
+            commands.extend(
+                generator.expand(pattern).map(|command| TimedCommand { command, pause_ms }),
+            );
         }
-        let calm = all(|it| &it.closing).into_iter().filter_map(|it| author.expand(it)).collect();
-        History { seed, storm, calm }
+        let cleanup = all(|theme| &theme.closing)
+            .into_iter()
+            .filter_map(|line| generator.expand(line))
+            .collect();
+        RandomHistory { seed, commands, cleanup }
     }
 
-    /// What `setpoint run` takes as `--seed`.
-    pub fn world(&self) -> u32 {
-        self.seed % WORLDS
+    /// Returns the cluster's seed, which `setpoint run` takes as `--seed`.
+    pub fn cluster_seed(&self) -> u32 {
+        self.seed % CLUSTER_SEEDS
     }
 
-    pub fn storm_script(&self) -> String {
-        self.storm.iter().map(Line::to_string).collect()
+    pub fn main_script(&self) -> String {
+        self.commands.iter().map(TimedCommand::to_string).collect()
     }
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for TimedCommand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{}\nsleep {}", self.command, self.pause_ms as f64 / 1000.0)
     }
 }
 
-struct Author {
-    draw: Draw,
+struct HistoryGenerator {
+    rng: KeyedRng,
     draws: u64,
     themes: Vec<&'static Theme>,
 }
 
-impl Author {
+impl HistoryGenerator {
     fn choose_themes(&mut self, group: &str, counts: &[usize]) {
         let mut left = Vec::from_iter(THEMES.iter().filter(|theme| theme.group == group));
         for _ in 0..self.pick(counts) {
@@ -122,14 +135,16 @@ impl Author {
         }
     }
 
-    /// None, if it has a word to which none of the themes gives a meaning.
+    /// Expands the `@WORD` variables and `«a|b»` choices in a pattern. Returns `None` if no chosen
+    /// theme defines one of the variables.
     fn expand(&mut self, pattern: &str) -> Option<String> {
         let Some(start) = pattern.find(['@', '«']) else { return Some(pattern.into()) };
         let (before, rest) = pattern.split_at(start);
         let (middle, after) = if let Some(rest) = rest.strip_prefix('@') {
-            let (word, after) =
-                rest.split_at(rest.find(|it| !is_of_word(it)).unwrap_or(rest.len()));
-            (self.meaning(word)?, after)
+            let (word, after) = rest.split_at(
+                rest.find(|character| !is_variable_char(character)).unwrap_or(rest.len()),
+            );
+            (self.pick_value(word)?, after)
         } else {
             let (choices, after) = split_choices(rest)?;
             (self.pick(&choices).to_owned(), after)
@@ -137,13 +152,13 @@ impl Author {
         Some(format!("{before}{}{}", self.expand(&middle)?, self.expand(after)?))
     }
 
-    fn meaning(&mut self, word: &str) -> Option<String> {
+    fn pick_value(&mut self, word: &str) -> Option<String> {
         if word == "SERIAL" {
             return Some(self.draws.to_string());
         }
-        let words = self.themes.iter().copied().flat_map(|theme| &theme.words);
-        let meanings = Vec::from_iter(words.filter(|(each, _)| each == word));
-        (!meanings.is_empty()).then(|| self.pick(&meanings).1.clone())
+        let variables = self.themes.iter().copied().flat_map(|theme| &theme.variables);
+        let definitions = Vec::from_iter(variables.filter(|(name, _)| name == word));
+        (!definitions.is_empty()).then(|| self.pick(&definitions).1.clone())
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -152,19 +167,22 @@ impl Author {
 
     fn below(&mut self, bound: usize) -> usize {
         self.draws += 1;
-        self.draw.number(self.draws).below(bound as u64) as usize
+        self.rng.number(self.draws).below(bound as u64) as usize
     }
 }
 
-/// Takes `«a|b»` off the front of the text. A bar with a space after it is the shell's.
+/// Splits `«a|b»` off the front of the text, and returns its choices and the rest. A `|` followed
+/// by a space is a shell pipe, and does not separate choices.
 fn split_choices(text: &str) -> Option<(Vec<&str>, &str)> {
-    let (mut choices, mut depth, mut start) = (Vec::new(), 0, '«'.len_utf8());
-    for (at, character) in text.char_indices() {
-        let is_bar = character == '|' && !text[at..].starts_with("| ");
+    let mut choices = Vec::new();
+    let mut depth = 0;
+    let mut start = '«'.len_utf8();
+    for (index, character) in text.char_indices() {
+        let is_bar = character == '|' && !text[index..].starts_with("| ");
         depth += i32::from(character == '«') - i32::from(character == '»');
         if depth == 0 || (depth == 1 && is_bar) {
-            choices.push(&text[start..at]);
-            start = at + character.len_utf8();
+            choices.push(&text[start..index]);
+            start = index + character.len_utf8();
         }
         if depth == 0 {
             return Some((choices, &text[start..]));

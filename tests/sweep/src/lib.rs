@@ -1,83 +1,91 @@
 //! Internal to Setpoint, with no promise of stability.
 //!
-//! Simulation testing. A seed gives a [`History`] of random commands and faults, and then calm.
-//! [`judge`] plays it, holds each step to the invariants, and sees the cluster come to rest.
-//! [`judge_verdicts`] holds the verdicts at its end against what then happens.
+//! Simulation testing. A seed gives a [`RandomHistory`] of commands and faults, which ends by
+//! lifting the faults. [`check_history`] plays it, checks the invariants at each step, and checks
+//! that the cluster converges. [`check_history_verdicts`] compares the verdicts at its end with
+//! what then happens.
 
+mod convergence;
 mod coverage;
 mod forecast;
-mod hindsight;
 mod history;
 mod invariants;
 pub mod mutants;
+mod observed_run;
 mod observer;
-mod rest;
 mod shrink;
 mod themes;
-mod trial;
+mod verdicts;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use coverage::Coverage;
-pub use hindsight::{Score, check_verdicts, judge_verdicts};
-pub use history::History;
+pub use history::RandomHistory;
+use observed_run::ObservedRun;
 pub use shrink::shrink;
-use trial::Trial;
+pub use verdicts::{VerdictStats, check_history_verdicts, check_verdicts};
 
-/// Something that should have held, and did not.
+/// A rule that was broken.
 #[derive(Clone, Debug)]
-pub struct Breach {
+pub struct Violation {
     pub rule: &'static str,
     pub detail: String,
 }
 
-/// A breach, and the way to it.
+/// A violation, with the script that reproduces it.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct SweepFailure {
     pub seed: u32,
-    pub breach: Breach,
+    pub violation: Violation,
     at_ms: u64,
-    world: u32,
+    cluster_seed: u32,
     script: String,
 }
 
-type Check = Result<(), Breach>;
+type CheckResult = Result<(), Violation>;
 
-/// Breaks the rule unless the condition holds. The other arguments are those of `format!`.
+/// Returns a [`Violation`] of the rule unless the condition holds. The other arguments are those of
+/// `format!`.
 macro_rules! ensure {
     ($rule:expr, $condition:expr, $($detail:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Breach { rule: $rule, detail: format!($($detail)+) });
+            return Err($crate::Violation { rule: $rule, detail: format!($($detail)+) });
         }
     };
 }
 use ensure;
 
-/// Plays the history to its end, or to its first breach, and adds what it reached to `coverage`.
-pub fn judge(history: &History, coverage: &mut Coverage) -> Result<(), Failure> {
-    let mut trial = Trial::new(history.world(), coverage);
+/// Plays the history to its end or its first violation, and adds what it exercised to `coverage`.
+pub fn check_history(history: &RandomHistory, coverage: &mut Coverage) -> Result<(), SweepFailure> {
+    let mut observed = ObservedRun::new(history.cluster_seed(), coverage);
     let play = AssertUnwindSafe(|| {
-        trial.type_in(&history.storm_script())?;
-        forecast::check_now_and_then(history.seed, &mut trial)?;
-        trial.type_in(&(history.calm.join("\n") + "\n"))?;
-        rest::check(&mut trial)
+        observed.execute(&history.main_script())?;
+        forecast::check_if_sampled(history.seed, &mut observed)?;
+        observed.execute(&(history.cleanup.join("\n") + "\n"))?;
+        convergence::check(&mut observed)
     });
-    let panic = |_| Err(Breach { rule: "no-panic", detail: "see the message above".into() });
-    catch_unwind(play).unwrap_or_else(panic).map_err(|breach| Failure {
+    let panic = |_| Err(Violation { rule: "no-panic", detail: "see the message above".into() });
+    catch_unwind(play).unwrap_or_else(panic).map_err(|violation| SweepFailure {
         seed: history.seed,
-        breach,
-        at_ms: trial.run.now_ms(),
-        world: history.world(),
-        script: trial.script,
+        violation,
+        at_ms: observed.run.now_ms(),
+        cluster_seed: history.cluster_seed(),
+        script: observed.script,
     })
 }
 
-/// A script for `setpoint run`, with the breach in its comments.
-impl fmt::Display for Failure {
+/// Writes a script for `setpoint run`, with the violation in its comments.
+impl fmt::Display for SweepFailure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Failure { seed, breach: Breach { rule, detail }, at_ms, world, script } = self;
+        let SweepFailure {
+            seed,
+            violation: Violation { rule, detail },
+            at_ms,
+            cluster_seed: world,
+            script,
+        } = self;
         writeln!(f, "# History {seed} breaks `{rule}` at {} s:", *at_ms as f64 / 1000.0)?;
         writeln!(f, "# {}", detail.replace('\n', "\n# "))?;
         write!(f, "# Replay it with: setpoint run --seed {world} FILE\n{script}")

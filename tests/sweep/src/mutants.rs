@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 
 pub struct Mutant {
     pub title: &'static str,
-    /// From the root of the repository.
+    /// The path from the root of the repository.
     pub file: &'static str,
-    sound: &'static str,
-    faulty: &'static str,
+    original: &'static str,
+    mutated: &'static str,
 }
 
 pub fn all() -> Vec<Mutant> {
     let mutant = |paragraph: &'static str| match Vec::from_iter(paragraph.lines())[..] {
-        [title, file, sound, faulty] => Some(Mutant {
+        [title, file, original, mutated] => Some(Mutant {
             title,
             file,
-            sound: sound.strip_prefix("- ")?,
-            faulty: faulty.strip_prefix("+ ")?,
+            original: original.strip_prefix("- ")?,
+            mutated: mutated.strip_prefix("+ ")?,
         }),
         _ => None,
     };
@@ -28,13 +28,13 @@ pub fn repository() -> PathBuf {
 }
 
 impl Mutant {
-    /// The file's source with the bug in it.
+    /// Returns the source with the bug inserted.
     pub fn apply(&self, source: &str) -> Result<String, String> {
-        match source.matches(self.sound).count() {
-            1 => Ok(source.replace(self.sound, self.faulty)),
+        match source.matches(self.original).count() {
+            1 => Ok(source.replace(self.original, self.mutated)),
             count => Err(format!(
                 "{} has `{}` {count} times. Update tests/sweep/mutants.txt",
-                self.file, self.sound
+                self.file, self.original
             )),
         }
     }

@@ -1,80 +1,84 @@
-//! Follows the journal, and hands each write to the invariants with what its author knew.
+//! Follows the journal, and passes each write to the invariants with the cache that its controller
+//! read.
 
 use std::collections::BTreeMap;
 
 use setpoint::Run;
 use setpoint_api::Text;
-use setpoint_cluster::{Actor, Cause, Cluster, Outcome, Record, Store, What};
+use setpoint_cluster::{
+    Actor, Cluster, EntryKind, EntryRef, ReconcileOutcome, ReconcileRecord, Store,
+};
 
-use crate::invariants::{self, Deed, Memory};
-use crate::{Check, Coverage};
+use crate::invariants::{self, ControllerWrite, InvariantState};
+use crate::{CheckResult, Coverage};
 
-pub struct Observer {
+pub struct JournalObserver {
     entries_seen: u64,
-    /// For each reconcile under way, its cache as it began and the writes that it has made.
-    reconciles: BTreeMap<(Text, u64), (Store, Vec<Cause>)>,
-    pub memory: Memory,
+    /// For each running reconcile, the cache at its start and the writes that it has made.
+    reconciles: BTreeMap<(Text, u64), (Store, Vec<EntryRef>)>,
+    pub state: InvariantState,
     /// Every write since this was last emptied.
-    pub writes: Vec<Cause>,
+    pub writes: Vec<EntryRef>,
 }
 
-impl Observer {
-    pub fn new(cluster: &Cluster) -> Observer {
-        Observer {
+impl JournalObserver {
+    pub fn new(cluster: &Cluster) -> JournalObserver {
+        JournalObserver {
             entries_seen: cluster.journal().len(),
             reconciles: BTreeMap::new(),
-            memory: Memory::default(),
+            state: InvariantState::default(),
             writes: Vec::new(),
         }
     }
 
-    pub fn look(&mut self, run: &Run, coverage: &mut Coverage) -> Check {
+    pub fn check_new_entries(&mut self, run: &Run, coverage: &mut Coverage) -> CheckResult {
         let cluster = run.unstable_cluster();
         let count = cluster.journal().len() - self.entries_seen;
         self.entries_seen += count;
         let entries = Vec::from_iter(cluster.journal().recent().take(count as usize));
         for entry in entries.into_iter().rev() {
-            coverage.note(entry);
-            match &entry.what {
-                What::Reconcile(record) => self.note_reconcile(cluster, entry, record),
-                What::Write { .. } => self.note_write(cluster, entry)?,
-                What::Command(command) => self.memory.note_command(command, run),
+            coverage.record_entry(entry);
+            match &entry.kind {
+                EntryKind::Reconcile(record) => self.record_reconcile(cluster, entry, record),
+                EntryKind::Write { .. } => self.check_write(cluster, entry)?,
+                EntryKind::Command(command) => self.state.record_command(command, run),
                 _ => {}
             }
         }
-        invariants::check_step(cluster, &mut self.memory)
+        invariants::check_step(cluster, &mut self.state)
     }
 
-    fn note_reconcile(&mut self, cluster: &Cluster, entry: &Cause, record: &Record) {
-        if record.outcome != Outcome::Running {
-            self.reconciles.remove(&identity(entry, record));
-            self.memory.has_given_up |= matches!(record.outcome, Outcome::GaveUp(_));
-        } else if let Some(inside) = cluster.controller(entry.actor.name())
-            // It sends its first requests in the step in which it reads its cache.
-            && inside.requests().filter(|it| it.reconcile == record.number).count() == record.steps.len()
+    fn record_reconcile(&mut self, cluster: &Cluster, entry: &EntryRef, record: &ReconcileRecord) {
+        if record.outcome != ReconcileOutcome::Running {
+            self.reconciles.remove(&reconcile_id(entry, record));
+            self.state.has_given_up |= matches!(record.outcome, ReconcileOutcome::GaveUp(_));
+        } else if let Some(controller) = cluster.controller(entry.actor.name())
+            // A reconcile sends its first requests in the same step in which it reads its cache.
+            && controller.requests().filter(|request| request.reconcile == record.number).count() == record.requests.len()
         {
-            self.reconciles.insert(identity(entry, record), (inside.cache().clone(), Vec::new()));
+            self.reconciles
+                .insert(reconcile_id(entry, record), (controller.cache().clone(), Vec::new()));
         }
     }
 
-    fn note_write(&mut self, cluster: &Cluster, entry: &Cause) -> Check {
+    fn check_write(&mut self, cluster: &Cluster, entry: &EntryRef) -> CheckResult {
         let Some(change) = entry.change() else { return Ok(()) };
         self.writes.push(entry.clone());
-        invariants::check_write(cluster, entry, change, &mut self.memory)?;
+        invariants::check_write(cluster, entry, change, &mut self.state)?;
         if let (Actor::Component(_), Some(cause)) = (&entry.actor, &entry.cause)
             && let Some(record) = cause.record()
-            && let Some((cache, earlier)) = self.reconciles.get_mut(&identity(cause, record))
+            && let Some((cache, earlier)) = self.reconciles.get_mut(&reconcile_id(cause, record))
         {
             let name = entry.actor.name();
             let controller = name.strip_prefix("deposed/").unwrap_or(name);
-            let deed = Deed { cluster, controller, record, cache, earlier, change };
-            invariants::check_deed(&deed, &mut self.memory)?;
+            let write = ControllerWrite { cluster, controller, record, cache, earlier, change };
+            invariants::check_controller_write(&write, &mut self.state)?;
             earlier.push(entry.clone());
         }
         Ok(())
     }
 }
 
-fn identity(entry: &Cause, record: &Record) -> (Text, u64) {
+fn reconcile_id(entry: &EntryRef, record: &ReconcileRecord) -> (Text, u64) {
     (entry.actor.name().into(), record.number)
 }

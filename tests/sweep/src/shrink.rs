@@ -1,22 +1,23 @@
 //! Makes a failing history short enough to read.
 
-use crate::{Failure, History};
+use crate::{RandomHistory, SweepFailure};
 
-/// Drops every line without which the same rule still breaks.
+/// Removes every command that is not needed to break the same rule.
 pub fn shrink(
-    mut history: History,
-    mut failure: Failure,
-    judge: impl Fn(&History) -> Result<(), Failure>,
-) -> Failure {
+    mut history: RandomHistory,
+    mut failure: SweepFailure,
+    check: impl Fn(&RandomHistory) -> Result<(), SweepFailure>,
+) -> SweepFailure {
     let mut length = usize::MAX;
-    while history.storm.len() < length {
-        length = history.storm.len();
-        for place in (0..length).rev() {
-            for form in without(&history, place) {
-                if let Err(again) = judge(&form)
-                    && again.breach.rule == failure.breach.rule
+    while history.commands.len() < length {
+        length = history.commands.len();
+        for index in (0..length).rev() {
+            for candidate in variants_without(&history, index) {
+                if let Err(new_failure) = check(&candidate)
+                    && new_failure.violation.rule == failure.violation.rule
                 {
-                    (history, failure) = (form, again);
+                    history = candidate;
+                    failure = new_failure;
                     break;
                 }
             }
@@ -25,14 +26,15 @@ pub fn shrink(
     failure
 }
 
-/// Without the line's pause too, and then with all other lines at their old times.
-fn without(history: &History, place: usize) -> Vec<History> {
-    let mut hurried = history.clone();
-    let dropped = hurried.storm.remove(place);
-    let mut forms = vec![hurried.clone()];
-    if let Some(before) = place.checked_sub(1) {
-        hurried.storm[before].pause_ms += dropped.pause_ms;
-        forms.push(hurried);
+/// Returns the history without one command, in up to two variants. The first drops its pause too,
+/// and the second keeps all other commands at their original times.
+fn variants_without(history: &RandomHistory, index: usize) -> Vec<RandomHistory> {
+    let mut shorter = history.clone();
+    let dropped = shorter.commands.remove(index);
+    let mut candidates = vec![shorter.clone()];
+    if let Some(before) = index.checked_sub(1) {
+        shorter.commands[before].pause_ms += dropped.pause_ms;
+        candidates.push(shorter);
     }
-    forms
+    candidates
 }

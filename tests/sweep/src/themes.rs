@@ -1,4 +1,4 @@
-//! Reads `themes.txt`, whose head explains its format, and `troubles.txt`.
+//! Reads `themes.txt`, whose header explains its format, and `troubles.txt`.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ pub static THEMES: LazyLock<Vec<Theme>> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Theme {
     pub group: String,
-    pub words: Vec<(String, String)>,
+    pub variables: Vec<(String, String)>,
     pub opening: Vec<String>,
     pub commands: Vec<String>,
     pub closing: Vec<String>,
@@ -19,7 +19,8 @@ fn parse(text: &str) -> Vec<Theme> {
     let mut themes: Vec<Theme> = Vec::new();
     let joined = text.replace("\n    ", " ");
     for line in joined.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let heading = line.strip_prefix('[').and_then(|it| it.strip_suffix(']')?.split_once(' '));
+        let heading =
+            line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once(' '));
         if let Some((group, _name)) = heading {
             themes.push(Theme { group: group.into(), ..Theme::default() });
         } else if let Some(theme) = themes.last_mut() {
@@ -31,9 +32,10 @@ fn parse(text: &str) -> Vec<Theme> {
 
 impl Theme {
     fn add(&mut self, line: &str) {
-        let definition = line.split_once(" =").filter(|(word, _)| word.chars().all(is_of_word));
-        if let Some((word, meaning)) = definition {
-            self.words.push((word.into(), meaning.trim_start().into()));
+        let definition =
+            line.split_once(" =").filter(|(word, _)| word.chars().all(is_variable_char));
+        if let Some((word, value)) = definition {
+            self.variables.push((word.into(), value.trim_start().into()));
         } else if let Some(line) = line.strip_prefix("+ ") {
             self.opening.push(line.into());
         } else if let Some(line) = line.strip_prefix("- ") {
@@ -44,6 +46,6 @@ impl Theme {
     }
 }
 
-pub fn is_of_word(character: char) -> bool {
+pub fn is_variable_char(character: char) -> bool {
     character.is_ascii_uppercase() || character == '_'
 }

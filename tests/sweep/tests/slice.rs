@@ -6,10 +6,11 @@ use std::fs;
 
 use setpoint::diagnosis::Verdict;
 use setpoint_sweep::{
-    Coverage, Failure, History, Score, check_verdicts, judge, judge_verdicts, mutants, shrink,
+    Coverage, RandomHistory, SweepFailure, VerdictStats, check_history, check_history_verdicts,
+    check_verdicts, mutants, shrink,
 };
 
-/// What few histories reach, and a part of a command that leads there.
+/// Coverage gaps that few histories fill, each with part of a command that does.
 const RARE: &[(&str, &str)] = &[
     ("podgc", "kubectl delete node"),
     ("tainteviction", "repair=yes:NoExecute"),
@@ -30,13 +31,13 @@ const RARE: &[(&str, &str)] = &[
     ("expectations", "sim expectations"),
 ];
 
-fn judge_afresh(history: &History) -> Result<(), Failure> {
-    judge(history, &mut Coverage::default())
+fn check_without_coverage(history: &RandomHistory) -> Result<(), SweepFailure> {
+    check_history(history, &mut Coverage::default())
 }
 
-fn hold(history: History, coverage: &mut Coverage) {
-    if let Err(failure) = judge(&history, coverage) {
-        panic!("\n{}", shrink(history, failure, judge_afresh));
+fn assert_passes(history: RandomHistory, coverage: &mut Coverage) {
+    if let Err(failure) = check_history(&history, coverage) {
+        panic!("\n{}", shrink(history, failure, check_without_coverage));
     }
 }
 
@@ -44,14 +45,16 @@ fn hold(history: History, coverage: &mut Coverage) {
 fn some_histories_hold_and_reach_every_controller_and_fault() {
     const FIRST: u32 = 50;
     let mut coverage = Coverage::default();
-    (0..FIRST).for_each(|seed| hold(History::new(seed), &mut coverage));
+    (0..FIRST).for_each(|seed| assert_passes(RandomHistory::new(seed), &mut coverage));
     for (gap, command) in RARE {
-        let likely = (FIRST..).map(History::new).filter(|it| it.storm_script().contains(command));
+        let likely = (FIRST..)
+            .map(RandomHistory::new)
+            .filter(|history| history.main_script().contains(command));
         let mut likely = likely.take(20);
-        while coverage.gaps().iter().any(|it| it == gap)
+        while coverage.gaps().iter().any(|name| name == gap)
             && let Some(history) = likely.next()
         {
-            hold(history, &mut coverage);
+            assert_passes(history, &mut coverage);
         }
     }
     println!("{coverage}");
@@ -60,21 +63,23 @@ fn some_histories_hold_and_reach_every_controller_and_fault() {
 
 #[test]
 fn the_verdicts_and_fixes_of_some_troubled_histories_come_true() {
-    let mut score = Score::default();
-    for history in (0..20).map(History::troubled) {
-        if let Err(failure) = judge_verdicts(&history, &mut score) {
-            let judge = |form: &History| judge_verdicts(form, &mut Score::default());
+    let mut stats = VerdictStats::default();
+    for history in (0..20).map(RandomHistory::troubled) {
+        if let Err(failure) = check_history_verdicts(&history, &mut stats) {
+            let judge = |candidate: &RandomHistory| {
+                check_history_verdicts(candidate, &mut VerdictStats::default())
+            };
             panic!("\n{}", shrink(history, failure, judge));
         }
     }
-    let count = |verdict| score.verdicts.get(&verdict).copied().unwrap_or(0);
+    let count = |verdict| stats.verdicts.get(&verdict).copied().unwrap_or(0);
     let fewest =
         [Verdict::Converged, Verdict::Converging, Verdict::Stuck].map(count).into_iter().min();
-    assert!(score.fixes > 0 && fewest > Some(count(Verdict::Unknown)), "{score}");
+    assert!(stats.fixes > 0 && fewest > Some(count(Verdict::Unknown)), "{stats}");
 }
 
 #[test]
-fn hindsight_refutes_each_wrong_verdict_and_a_missing_one() {
+fn the_verdict_check_catches_each_wrong_verdict_and_a_missing_one() {
     for (script, right) in [
         ("kubectl run late --image=busybox -- sh -c 'sleep 2h; exit 1'", Verdict::Stuck),
         ("kubectl create job long --image=busybox -- sleep 2h", Verdict::Converging),
@@ -87,10 +92,10 @@ fn hindsight_refutes_each_wrong_verdict_and_a_missing_one() {
         {
             diagnoses[0].verdict = verdict;
             diagnoses[0].wait_ms.get_or_insert(3_600_000);
-            let is_borne_out = verdict.min(Verdict::Stuck) == right;
+            let is_correct = verdict.min(Verdict::Stuck) == right;
             assert_eq!(
                 check_verdicts(&run, &diagnoses).is_ok(),
-                is_borne_out,
+                is_correct,
                 "{script}: {verdict:?}"
             );
         }
@@ -102,13 +107,13 @@ fn hindsight_refutes_each_wrong_verdict_and_a_missing_one() {
 
 #[test]
 fn a_failure_shrinks_to_a_script_that_replays() {
-    // Its calm heals nothing, so that a fault is still in force when the cluster should be at rest.
-    let mut history = History { calm: Vec::new(), ..History::new(1) };
-    history.storm.truncate(4);
-    history.storm[1].command = "sim pause scheduler".into();
-    history.storm[3].command = "kubectl run waiting --image=nginx".into();
-    let failure = judge(&history, &mut Coverage::default()).unwrap_err();
-    let script = shrink(history, failure, judge_afresh).to_string();
+    // With no closing commands, a fault is still active when the cluster should have converged.
+    let mut history = RandomHistory { cleanup: Vec::new(), ..RandomHistory::new(1) };
+    history.commands.truncate(4);
+    history.commands[1].command = "sim pause scheduler".into();
+    history.commands[3].command = "kubectl run waiting --image=nginx".into();
+    let failure = check_history(&history, &mut Coverage::default()).unwrap_err();
+    let script = shrink(history, failure, check_without_coverage).to_string();
 
     assert!(script.starts_with("# History 1 breaks `true-cause`"), "{script}");
     let is_command = |line: &&str| line.starts_with("sim") || line.starts_with("kubectl");

@@ -1,9 +1,9 @@
 //! `setpoint-rhai` as a module that needs no generated JavaScript.
 //!
-//! Texts are UTF-8 in the exported `memory`. To hand one in, call `inbox(length)` and write it at
-//! the address returned. Hand in a job and call `run()`. For each question the module calls the
-//! import `host.ask(address, length)`, which hands in the answer before it returns. At the end it
-//! calls `host.finish(address, length)` with the result.
+//! Strings are passed as UTF-8 in the exported `memory`. To pass one in, call `inbox(length)` and
+//! write it at the address returned. Pass in a job and call `run()`. For each question the module
+//! calls the import `host.ask(address, length)`, which passes in the answer before it returns. At
+//! the end it calls `host.finish(address, length)` with the result.
 
 #![cfg(target_arch = "wasm32")]
 
@@ -19,7 +19,7 @@ unsafe extern "C" {
     safe fn finish(address: *const u8, length: usize);
 }
 
-/// Makes room for a text of this many bytes.
+/// Resizes the input buffer to `length` bytes, and returns its address.
 #[unsafe(no_mangle)]
 pub extern "C" fn inbox(length: usize) -> *mut u8 {
     INBOX.with_borrow_mut(|bytes| {
@@ -28,7 +28,7 @@ pub extern "C" fn inbox(length: usize) -> *mut u8 {
     })
 }
 
-/// Does the job that was handed in.
+/// Runs the job that is in the input buffer.
 #[unsafe(no_mangle)]
 pub extern "C" fn run() {
     let host = |question: &str| {

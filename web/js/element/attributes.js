@@ -1,11 +1,11 @@
-// What an element's attributes and content ask for.
+// Parses a `<setpoint-lab>` element's attributes and content into its configuration.
 
 /**
- * @typedef {object} Wishes
+ * @typedef {object} LabConfig
  * @property {import("../generated/bindings.js").LabSettings["kind"]} kind
- * @property {string} [name] Of a lesson that comes with Setpoint.
- * @property {string} [text] Of a lesson, scene or saved run that is in the page.
- * @property {string} [src] The whole address of one that is not.
+ * @property {string} [name] The name of a lesson that comes with Setpoint.
+ * @property {string} [text] The text of a lesson, scene or saved run that is in the page.
+ * @property {string} [src] The absolute URL of one that is not in the page.
  * @property {string} [panels]
  * @property {string} [controls]
  * @property {number} [seed]
@@ -16,14 +16,14 @@
 /** Changing one of these starts the lab again. The theme is left to the style sheet. */
 export const SETTINGS = ["lesson", "scene", "saved-run", "course", "src", "panels", "controls", "seed", "autoplay", "storage"];
 
-const LARGEST_SEED = 2 ** 32 - 1;
+const MAX_SEED = 2 ** 32 - 1;
 
 /**
  * Throws at the first attribute that makes no sense.
  * @param {HTMLElement} element
- * @returns {Wishes}
+ * @returns {LabConfig}
  */
-export function wishesOf(element) {
+export function parseConfig(element) {
   choice(element, "theme", ["page", "system", "light", "dark"]);
   return {
     ...contentOf(element),
@@ -37,14 +37,15 @@ export function wishesOf(element) {
 
 /**
  * @param {HTMLElement} element
- * @returns {Pick<Wishes, "kind" | "name" | "text" | "src">}
+ * @returns {Pick<LabConfig, "kind" | "name" | "text" | "src">}
  */
 function contentOf(element) {
   const kinds = /** @type {const} */ (["lesson", "scene", "saved-run", "course"]);
   const [kind, other] = kinds.filter((name) => element.hasAttribute(name));
   if (other) throw new Error(`It has the attributes ${kind} and ${other}, and can show only one.`);
 
-  const [src, inline] = [element.getAttribute("src"), inlineText(element)];
+  const src = element.getAttribute("src");
+  const inline = inlineText(element);
   const value = kind && kind !== "course" ? element.getAttribute(kind)?.trim() : "";
   const sources = [
     (value || kind === "course") && `the attribute ${kind}`,
@@ -99,8 +100,8 @@ function seedOf(element) {
   const seed = element.getAttribute("seed")?.trim();
   if (seed === undefined) return undefined;
   if (element.hasAttribute("saved-run")) throw new Error("It has the attribute seed, but a saved run has its own.");
-  if (/^\d+$/.test(seed) && Number(seed) <= LARGEST_SEED) return Number(seed);
-  throw new Error(`seed="${seed}" is not a whole number from 0 to ${LARGEST_SEED}.`);
+  if (/^\d+$/.test(seed) && Number(seed) <= MAX_SEED) return Number(seed);
+  throw new Error(`seed="${seed}" is not a whole number from 0 to ${MAX_SEED}.`);
 }
 
 /**

@@ -1,15 +1,16 @@
-// An element's store. It outlives the simulators that the element starts, since it may hold what the browser refused.
+// An element's store. It outlives the simulators that the element starts, since it may hold in
+// memory what the browser refused to store.
 
 import { BrowserStore } from "../storage/browser.js";
-import { START_AFRESH, Store } from "../storage/store.js";
+import { START_FRESH, Store } from "../storage/store.js";
 import { inlineText } from "./attributes.js";
 import { noteIdentity, scopeOf } from "./scope.js";
 
-/** @typedef {import("./attributes.js").Wishes} Wishes */
+/** @typedef {import("./attributes.js").LabConfig} LabConfig */
 
-/** These keys belong to web/src/storage. */
+/** These keys are defined in web/src/storage/keys.rs. */
 const PROGRESS = "progress";
-const PROGRESS_IS_HOSTS = "progress-is-hosts";
+const PROGRESS_IS_FROM_HOST = "progress-is-hosts";
 const LESSON_RUN = "lesson:";
 
 export class LabStore {
@@ -18,8 +19,8 @@ export class LabStore {
   #restart;
   /** @type {Store | undefined} */
   #store;
-  /** @type {Wishes | undefined} */
-  #wishes;
+  /** @type {LabConfig | undefined} */
+  #config;
 
   /**
    * @param {HTMLElement} element
@@ -34,7 +35,7 @@ export class LabStore {
 
   /** @returns {boolean} */
   get hasLessons() {
-    return this.#wishes?.kind === "lesson" || this.#wishes?.kind === "course";
+    return this.#config?.kind === "lesson" || this.#config?.kind === "course";
   }
 
   /** @returns {string | undefined} */
@@ -43,60 +44,60 @@ export class LabStore {
   }
 
   /**
-   * @param {Wishes} wishes
+   * @param {LabConfig} config
    * @returns {Store}
    */
-  open(wishes) {
-    if (JSON.stringify(wishes) !== JSON.stringify(this.#wishes)) this.close();
-    this.#wishes = wishes;
-    return (this.#store ??= this.#hostStore ?? this.#create(wishes));
+  open(config) {
+    if (JSON.stringify(config) !== JSON.stringify(this.#config)) this.close();
+    this.#config = config;
+    return (this.#store ??= this.#hostStore ?? this.#create(config));
   }
 
   close() {
     this.#store = undefined;
   }
 
-  /** The next simulator carries on with no run. */
-  startAfresh() {
-    this.#store?.setForTab(START_AFRESH, "true");
+  /** Makes the next simulator start without resuming a run. */
+  startFresh() {
+    this.#store?.setForTab(START_FRESH, "true");
   }
 
-  /** The next simulator starts from the beginning, with no progress. */
+  /** Makes the next simulator start from the beginning, with no progress. */
   reset() {
     const store = this.#store;
     if (!store) return;
     const steps = store.keys().filter((key) => key.startsWith(LESSON_RUN));
-    for (const key of [PROGRESS, PROGRESS_IS_HOSTS, ...steps]) store.set(key, undefined);
+    for (const key of [PROGRESS, PROGRESS_IS_FROM_HOST, ...steps]) store.set(key, undefined);
     store.forgetForTab(LESSON_RUN);
-    this.startAfresh();
+    this.startFresh();
   }
 
   /**
-   * The next simulator has this progress in place of its own. A host may give back what it saved at
-   * every visit, so the step in hand stays, unless it lies beyond that progress.
+   * Replaces the progress that the next simulator starts with. A host may restore what it saved on
+   * every visit, so the current step is kept, unless it lies beyond that progress.
    * @param {string | undefined} progress
    */
   restore(progress) {
     if (!this.#store || progress === this.progress) return;
     this.#store.set(PROGRESS, progress);
-    this.#store.set(PROGRESS_IS_HOSTS, progress && "true");
+    this.#store.set(PROGRESS_IS_FROM_HOST, progress && "true");
     this.#store.forgetForTab(LESSON_RUN);
   }
 
   noteIdentity() {
-    const text = this.#wishes?.kind === "lesson" ? this.#wishes.text : undefined;
+    const text = this.#config?.kind === "lesson" ? this.#config.text : undefined;
     if (this.#store?.keys().length && text !== undefined) noteIdentity(this.#store, text);
   }
 
   /**
-   * @param {Wishes} wishes
+   * @param {LabConfig} config
    * @returns {Store}
    */
-  #create(wishes) {
-    if (!wishes.mayStore) return new Store();
+  #create(config) {
+    if (!config.mayStore) return new Store();
     const others = [...document.querySelectorAll("setpoint-lab")].filter((lab) => lab !== this.#element);
-    const neighbours = others.map((lab) => inlineText(lab) ?? "");
-    return new BrowserStore(scopeOf(wishes, neighbours), () => {
+    const neighbors = others.map((lab) => inlineText(lab) ?? "");
+    return new BrowserStore(scopeOf(config, neighbors), () => {
       this.close();
       this.#restart();
     });

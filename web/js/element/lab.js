@@ -1,21 +1,21 @@
-// `<setpoint-lab>`. index.d.ts and docs/embedding.md document it.
+// The `<setpoint-lab>` custom element. index.d.ts and docs/embedding.md document it.
 
 import { Crash } from "../crash.js";
 import { elementStyles, failure, messageOf, placeholder } from "../notice.js";
 import { isSupported } from "../support.js";
-import { SETTINGS, wishesOf } from "./attributes.js";
+import { SETTINGS, parseConfig } from "./attributes.js";
 import { LabStore } from "./lab-store.js";
 import { pack, unpack } from "./saved.js";
-import { Showing, ownFiles } from "./showing.js";
+import { LabInstance, ownFiles } from "./lab-instance.js";
 import { unsupportedLab } from "./unsupported.js";
 
 /** @typedef {import("../index.js").LabEvents} LabEvents */
 /** @typedef {import("../index.js").SetpointLab} SetpointLab */
-/** @typedef {import("./attributes.js").Wishes} Wishes */
+/** @typedef {import("./attributes.js").LabConfig} LabConfig */
 
 const TAG = "setpoint-lab";
 /** A lab that is this near the window counts as in view, so that it is ready when it arrives. */
-const NEAR = "200px";
+const VIEWPORT_MARGIN = "200px";
 
 /**
  * @param {import("../files.js").ShippedFiles} files
@@ -33,12 +33,12 @@ export function defineLab(files, site, hostStore) {
 
     #root = this.attachShadow({ mode: "open" });
     #frame = Object.assign(document.createElement("div"), { className: "lab" });
-    #observer = new IntersectionObserver((all) => this.#see(all.at(-1)), { rootMargin: NEAR });
+    #observer = new IntersectionObserver((all) => this.#onIntersection(all.at(-1)), { rootMargin: VIEWPORT_MARGIN });
     #isInPage = false;
-    #isSeen = false;
-    /** @type {Showing | undefined} */
-    #showing;
-    /** @type {Promise<Showing> | undefined} */
+    #isInViewport = false;
+    /** @type {LabInstance | undefined} */
+    #instance;
+    /** @type {Promise<LabInstance> | undefined} */
     #started;
     #store = new LabStore(this, hostStore, () => this.#restart());
 
@@ -56,15 +56,16 @@ export function defineLab(files, site, hostStore) {
       if (this.#isInPage) return;
       this.#isInPage = true;
       this.#observer.observe(this);
-      // A mistake is reported when the lab starts.
-      this.#wishes().then((wishes) => prefetch(files, wishes)).catch(() => undefined);
+      // An error is reported later, when the lab starts.
+      this.#readConfig().then((config) => prefetch(files, config)).catch(() => undefined);
     }
 
     disconnectedCallback() {
       // An element that is being moved is back before this runs.
       queueMicrotask(() => {
         if (this.isConnected) return;
-        this.#isInPage = this.#isSeen = false;
+        this.#isInPage = false;
+        this.#isInViewport = false;
         this.#observer.disconnect();
         this.#clear();
       });
@@ -83,8 +84,8 @@ export function defineLab(files, site, hostStore) {
     }
 
     async state() {
-      const showing = await this.#start();
-      return (await showing.settled()).state();
+      const instance = await this.#start();
+      return (await instance.settled()).state();
     }
 
     async reset() {
@@ -101,25 +102,25 @@ export function defineLab(files, site, hostStore) {
     /** @param {string} saved */
     async restore(saved) {
       const { progress, run } = unpack(saved);
-      const showing = await this.#start();
+      const instance = await this.#start();
       if (this.#store.hasLessons !== (run === undefined)) {
         throw new Error("A lesson's progress and a scene's run cannot stand in for each other.");
       }
-      if (run !== undefined) return showing.openRun(run);
-      if (progress !== undefined) showing.lab.checkProgress(progress);
+      if (run !== undefined) return instance.openRun(run);
+      if (progress !== undefined) instance.lab.checkProgress(progress);
       await this.#startAfter(() => this.#store.restore(progress));
     }
 
-    /** @param {IntersectionObserverEntry | undefined} sighting */
-    #see(sighting) {
-      this.#isSeen = sighting?.isIntersecting ?? false;
-      this.#showing?.setSeen(this.#isSeen);
-      this.#startIfSeen();
+    /** @param {IntersectionObserverEntry | undefined} entry */
+    #onIntersection(entry) {
+      this.#isInViewport = entry?.isIntersecting ?? false;
+      this.#instance?.setSeen(this.#isInViewport);
+      this.#startIfInViewport();
     }
 
-    #startIfSeen() {
-      // A failure has been shown and reported.
-      if (this.#isSeen) this.#start().catch(() => undefined);
+    #startIfInViewport() {
+      // Any error has already been shown and reported.
+      if (this.#isInViewport) this.#start().catch(() => undefined);
     }
 
     /** @param {() => void} changeStore */
@@ -132,58 +133,59 @@ export function defineLab(files, site, hostStore) {
 
     #restart() {
       this.#clear();
-      this.#startIfSeen();
+      this.#startIfInViewport();
     }
 
-    /** @returns {Promise<Showing>} */
+    /** @returns {Promise<LabInstance>} */
     async #start() {
       if (!this.isConnected) throw new Error("The lab is not in a page.");
-      return (this.#started ??= this.#show());
+      return (this.#started ??= this.#createInstance());
     }
 
-    /** @returns {Promise<Showing>} */
-    async #show() {
-      const place = Object.assign(document.createElement("div"), { className: "place" });
-      const showing = new Showing({
-        place,
+    /** @returns {Promise<LabInstance>} */
+    async #createInstance() {
+      const container = Object.assign(document.createElement("div"), { className: "place" });
+      const instance = new LabInstance({
+        container,
         files,
         site,
-        onReport: (report) => this.#pass(report),
+        onReport: (report) => this.#forward(report),
         onCrash: (crash) => this.#fail(crash),
-        onSlow: () => place.nextElementSibling?.remove(),
+        onSlow: () => container.nextElementSibling?.remove(),
       });
-      this.#showing = showing;
-      this.#frame.prepend(place);
+      this.#instance = instance;
+      this.#frame.prepend(container);
       try {
-        const wishes = await this.#wishes();
-        const reports = await showing.start(wishes, this.#store.open(wishes));
-        // A lesson that cannot be read leaves nothing to show. A scene's mistake does.
+        const config = await this.#readConfig();
+        const reports = await instance.start(config, this.#store.open(config));
+        // A lesson that cannot be parsed leaves nothing to show, but a scene with an error is still
+        // shown.
         const error = reports.find((report) => report.type === "error");
-        if (error && wishes.kind === "lesson") throw new Error(error.message);
+        if (error && config.kind === "lesson") throw new Error(error.message);
 
-        showing.setSeen(this.#isSeen);
-        place.nextElementSibling?.remove();
-        if (wishes.kind === "course") files.prefetchLessons();
+        instance.setSeen(this.#isInViewport);
+        container.nextElementSibling?.remove();
+        if (config.kind === "course") files.prefetchLessons();
         this.#emit("setpoint-ready", {});
-        reports.forEach((report) => this.#showing === showing && this.#pass(report));
-        return showing;
+        reports.forEach((report) => this.#instance === instance && this.#forward(report));
+        return instance;
       } catch (error) {
-        if (this.#showing === showing) this.#fail(error);
+        if (this.#instance === instance) this.#fail(error);
         throw error;
       }
     }
 
-    /** @returns {Promise<Wishes>} */
-    async #wishes() {
+    /** @returns {Promise<LabConfig>} */
+    async #readConfig() {
       // The parser connects an element before it has read what is inside.
       if (document.readyState === "loading") {
         await new Promise((go) => document.addEventListener("readystatechange", go, { once: true }));
       }
-      return wishesOf(this);
+      return parseConfig(this);
     }
 
     /** @param {import("../generated/bindings.js").Report} report */
-    #pass(report) {
+    #forward(report) {
       if (report.type === "progress") {
         const { lesson, step, steps, progress } = report;
         this.#store.noteIdentity();
@@ -198,26 +200,27 @@ export function defineLab(files, site, hostStore) {
     /** @param {unknown} error */
     #fail(error) {
       const retry = () => {
-        // The run that was kept might crash it again.
-        if (error instanceof Crash) this.#store.startAfresh();
+        // Resuming the stored run might crash the engine again.
+        if (error instanceof Crash) this.#store.startFresh();
         this.#restart();
       };
       this.#clear(failure(error, retry));
-      // Until then, methods reject with the same error, and scrolling starts nothing.
+      // Until a retry, methods reject with the same error, and scrolling starts nothing.
       this.#started = Promise.reject(error);
       this.#started.catch(() => undefined);
       this.#emit("setpoint-error", { message: messageOf(error) });
     }
 
     /** Ends the simulator, if there is one. */
-    #clear(standIn = placeholder()) {
-      const showing = this.#showing;
-      this.#showing = this.#started = undefined;
+    #clear(replacement = placeholder()) {
+      const instance = this.#instance;
+      this.#instance = undefined;
+      this.#started = undefined;
       const hadFocus = this.#root.activeElement !== null;
-      showing?.end();
+      instance?.end();
       this.#root.adoptedStyleSheets = [elementStyles()];
-      this.#frame.replaceChildren(standIn);
-      if (hadFocus) standIn.focus({ preventScroll: true });
+      this.#frame.replaceChildren(replacement);
+      if (hadFocus) replacement.focus({ preventScroll: true });
     }
 
     /**
@@ -234,9 +237,10 @@ export function defineLab(files, site, hostStore) {
 }
 
 /**
- * These are small, and a lab further down the page must start even if the network has gone.
+ * Fetches a lab's lesson files now. They are small, and a lab further down the page must start even
+ * if the network has gone.
  * @param {import("../files.js").ShippedFiles} files
- * @param {Wishes} wishes
+ * @param {LabConfig} config
  */
 async function prefetch(files, { kind, name, src }) {
   if (kind === "lesson") files.prefetchLessons(name ?? "");

@@ -1,4 +1,4 @@
-// What `save()` gives, and what a SCORM platform holds.
+// The format that `save()` returns, and that a SCORM platform stores.
 
 /**
  * @typedef {object} Saved
@@ -23,18 +23,18 @@ export function pack(saved) {
  * @returns {Saved}
  */
 export function unpack(text) {
-  const refusal = "This is not what a lab's save() gave.";
+  const invalid = "This is not what a lab's save() gave.";
   let saved;
   try {
     saved = JSON.parse(String(text));
   } catch (cause) {
-    throw new Error(refusal, { cause });
+    throw new Error(invalid, { cause });
   }
-  if (saved?.format !== FORMAT) throw new Error(refusal);
+  if (saved?.format !== FORMAT) throw new Error(invalid);
   if (saved.version > VERSION) throw new Error("This was saved by a newer Setpoint.");
   const { progress, run, kept } = saved;
-  if ([progress, run].some((it) => it !== undefined && typeof it !== "string")) {
-    throw new Error(refusal);
+  if ([progress, run].some((field) => field !== undefined && typeof field !== "string")) {
+    throw new Error(invalid);
   }
   return { progress, run, kept };
 }

@@ -1,8 +1,9 @@
-// Which of the browser's keys are a lab's own. Labs that show the same thing share their work.
+// Chooses the prefix ("scope") of a lab's storage keys. Labs that show the same thing share their
+// work.
 
 import { storage } from "../storage/browser.js";
 
-/** @typedef {import("./attributes.js").Wishes} Wishes */
+/** @typedef {import("./attributes.js").LabConfig} LabConfig */
 
 /**
  * A lesson written into a page has no name or address, so it is known by any one of these.
@@ -16,14 +17,14 @@ import { storage } from "../storage/browser.js";
 const IDENTITY = "identity";
 
 /**
- * @param {Wishes} wishes
- * @param {string[]} neighbours The texts of the other labs in the page.
+ * @param {LabConfig} config
+ * @param {string[]} neighbors The texts of the other labs in the page.
  * @returns {string}
  */
-export function scopeOf({ kind, name, src, text, seed = 1 }, neighbours) {
+export function scopeOf({ kind, name, src, text, seed = 1 }, neighbors) {
   const start = `setpoint-lab:${kind}:`;
   if (kind === "course") return start;
-  if (kind === "lesson") return start + (name ?? src ?? inlineLesson(start, text ?? "", neighbours));
+  if (kind === "lesson") return start + (name ?? src ?? inlineLesson(start, text ?? "", neighbors));
   return `${start}${location.pathname}#${hash(`${seed} ${src ?? text ?? ""}`)}`;
 }
 
@@ -39,12 +40,12 @@ export function noteIdentity(store, text) {
 /**
  * @param {string} start
  * @param {string} text
- * @param {string[]} neighbours
+ * @param {string[]} neighbors
  * @returns {string} The end of its scope.
  */
-function inlineLesson(start, text, neighbours) {
+function inlineLesson(start, text, neighbors) {
   const own = identityOf(text);
-  const taken = neighbours.map((other) => identityOf(other).title).filter((title) => title !== own.title);
+  const taken = neighbors.map((other) => identityOf(other).title).filter((title) => title !== own.title);
   const known = identitiesUnder(`${start}${location.pathname}#`);
   const possible = known.filter(
     ({ id, title }) => !taken.includes(title) && (id === undefined || own.id === undefined || id === own.id),

@@ -1,16 +1,17 @@
-// What `<setpoint-lab>` is in a browser that is too old. It uses nothing that such a browser lacks.
+// The fallback `<setpoint-lab>` for a browser that is too old. It uses nothing that such a browser
+// lacks.
 
 import { TOO_OLD } from "../support.js";
 
 /** @returns {CustomElementConstructor} */
 export function unsupportedLab() {
-  const refuse = () => Promise.reject(new Error(TOO_OLD));
+  const rejectCall = () => Promise.reject(new Error(TOO_OLD));
   return class extends HTMLElement {
-    run = refuse;
-    state = refuse;
-    reset = refuse;
-    save = refuse;
-    restore = refuse;
+    run = rejectCall;
+    state = rejectCall;
+    reset = rejectCall;
+    save = rejectCall;
+    restore = rejectCall;
 
     connectedCallback() {
       if (this.shadowRoot) return;

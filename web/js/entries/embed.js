@@ -1,4 +1,4 @@
-// The page for an iframe: one lab, set up by the address, that talks with the page around it.
+// The page for an iframe: one lab, configured by the URL, that exchanges messages with its parent.
 
 import { SETTINGS } from "../element/attributes.js";
 import { failure, messageOf, showAlone } from "../notice.js";
@@ -15,8 +15,8 @@ addEventListener("hashchange", () => location.reload());
 try {
   const origin = namedOrigin();
   const lab = document.body.appendChild(makeLab());
-  askForHeight(lab, origin);
-  if (origin !== undefined) converse(lab, origin);
+  requestHeight(lab, origin);
+  if (origin !== undefined) bridgeMessages(lab, origin);
 } catch (error) {
   showAlone(document.body.attachShadow({ mode: "open" }), failure(error, () => location.reload()));
 }
@@ -36,7 +36,8 @@ function makeLab() {
     if (ATTRIBUTES.includes(name)) lab.setAttribute(name, value);
     if (name === "text") lab.appendChild(document.createElement("pre")).append(value);
   }
-  // Learning platforms add parameters of their own, so only a lab with none is suspect.
+  // Learning platforms add parameters of their own, so it is an error only if none of them is
+  // known.
   const names = [...parameters.keys()];
   if (names.length > 0 && !names.some((name) => PARAMETERS.includes(name))) {
     throw new Error(`${names[0]} is not one of: ${PARAMETERS.join(", ")}.`);
@@ -45,12 +46,12 @@ function makeLab() {
 }
 
 /**
- * The lab fills the frame, and asks for the height that it would have in a page. A height gives
- * nothing away, so any parent may hear it.
+ * The lab fills the frame, and asks for the height that it would have in a page. A height is not
+ * private, so it may be sent to any parent.
  * @param {SetpointLab} lab
  * @param {string} [origin]
  */
-function askForHeight(lab, origin = "*") {
+function requestHeight(lab, origin = "*") {
   let asked = 0;
   const ask = () => {
     lab.classList.remove("fills");
@@ -64,7 +65,7 @@ function askForHeight(lab, origin = "*") {
   ask();
   addEventListener("resize", ask);
   lab.addEventListener("setpoint-ready", () => {
-    // The parent may have begun to listen only since.
+    // The parent may have started listening since the last request.
     asked = 0;
     ask();
   });
@@ -74,7 +75,7 @@ function askForHeight(lab, origin = "*") {
  * @param {SetpointLab} lab
  * @param {string} origin
  */
-function converse(lab, origin) {
+function bridgeMessages(lab, origin) {
   for (const name of /** @type {const} */ (["ready", "progress", "complete", "error"])) {
     lab.addEventListener(`setpoint-${name}`, ({ type, detail }) => {
       parent.postMessage({ type, ...detail }, origin);

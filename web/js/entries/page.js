@@ -1,14 +1,14 @@
 // The stand-alone page, whose files are beside it or, in the one-file version, inside it.
 
 import { Crash } from "../crash.js";
-import { Engine, whole } from "../engine.js";
+import { Engine, unsplitModule } from "../engine.js";
 import { ShippedFiles, filesAt } from "../files.js";
-import { Halves } from "../page/halves.js";
-import { holdDetours, isOnFirstPath } from "../page/first-path.js";
+import { SplitModule } from "../page/halves.js";
+import { deferUnrehearsedEvents, isOnFirstPath } from "../page/first-path.js";
 import { HALVES } from "../generated/page.js";
 import { failure, showAlone } from "../notice.js";
 import { BrowserStore } from "../storage/browser.js";
-import { START_AFRESH } from "../storage/store.js";
+import { START_FRESH } from "../storage/store.js";
 import { isSupported } from "../support.js";
 
 /** A crash this soon was probably caused by the run that the page restored. */
@@ -25,13 +25,13 @@ const store = new BrowserStore(SCOPE, () => location.reload());
 if (isSupported()) start().catch(fail);
 
 async function start() {
-  const halves = site && HALVES ? new Halves(files, site, ...HALVES) : undefined;
+  const splitModule = site && HALVES ? new SplitModule(files, site, ...HALVES) : undefined;
   const isNewcomer = isOnFirstPath(location.hash) && store.keys().length === 0 && !store.getForTab("");
-  // Begun now, so that both halves travel together. `complete` reports a failure.
-  if (!isNewcomer) halves?.fetchRest().catch(() => undefined);
-  const engine = await Engine.start(halves ?? whole(files), fail);
-  if (!isNewcomer) await halves?.complete();
-  else if (halves) holdDetours(shadow(), halves);
+  // This starts now, so that both halves download in parallel. `complete` reports a failure.
+  if (!isNewcomer) splitModule?.fetchRest().catch(() => undefined);
+  const engine = await Engine.start(splitModule ?? unsplitModule(files), fail);
+  if (!isNewcomer) await splitModule?.complete();
+  else if (splitModule) deferUnrehearsedEvents(shadow(), splitModule);
   await store.refresh();
   engine.exports.startPage(shadow(), { site, store, load: (name) => files.bytes(name), report() {} });
 }
@@ -41,14 +41,14 @@ function fail(error) {
   const wouldRecur = error instanceof Crash && performance.now() < EARLY_MS;
   store.stopListening();
   const retry = () => {
-    if (wouldRecur) store.setForTab(START_AFRESH, "true");
+    if (wouldRecur) store.setForTab(START_FRESH, "true");
     location.reload();
   };
   showAlone(shadow(), failure(error, retry));
 }
 
 /**
- * Once there is one, the page's welcome is no longer drawn.
+ * Returns the shadow root. Once it exists, the page's static welcome is no longer rendered.
  * @returns {ShadowRoot}
  */
 function shadow() {
@@ -65,6 +65,6 @@ async function unpack(name) {
   const holder = [...document.scripts].find((script) => script.dataset.file === name);
   if (!holder) throw new Error(`${name} is not in this file.`);
   const binary = atob(holder.text);
-  const packed = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+  const packed = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
   return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")));
 }

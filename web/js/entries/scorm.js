@@ -21,7 +21,7 @@ addEventListener("pagehide", () => {
   store.flush();
   platform?.finish();
 });
-// A page that comes back from the browser's cache has already said goodbye.
+// A page that is restored from the back/forward cache has already finished its SCORM session.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 defineLab(filesAt(new URL(".", location.href).href), undefined, store);

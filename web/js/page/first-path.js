@@ -1,12 +1,14 @@
-// The path that the first half of the module covers: the welcome, and then the first lesson.
-// An event that leaves it is held until the rest has come, and is then sent again.
+// The first half of the module covers the welcome page and the first lesson. An event that leaves
+// that path is deferred until the rest has loaded, and is then dispatched again.
 
 import { FIRST_LESSON } from "../generated/page.js";
 import { messageOf } from "../notice.js";
 
 const FIRST_ADDRESS = `#lesson=${FIRST_LESSON}`;
 const CONTROLS = "a, button, input, select, summary, textarea";
-/** What tests/browser/examples/rehearsal.rs uses. A control that is not here is a detour. */
+/**
+ * The controls that tests/browser/examples/rehearsal.rs presses. Any other needs the second half.
+ */
 const REHEARSED = [
   `a[href="${FIRST_ADDRESS}"]`,
   "[data-lesson] button:not(.listing *, [data-phase=complete] .primary)",
@@ -28,45 +30,45 @@ export function isOnFirstPath(fragment) {
 /**
  * Call it before the simulator starts, so that these listeners come before its own.
  * @param {ShadowRoot} root
- * @param {import("./halves.js").Halves} halves
+ * @param {import("./halves.js").SplitModule} splitModule
  */
-export function holdDetours(root, halves) {
+export function deferUnrehearsedEvents(root, splitModule) {
   /** @type {[EventTarget, Event][]} */
-  const held = [];
+  const deferred = [];
   const notice = document.body.appendChild(document.createElement("p"));
   notice.className = "loading";
   notice.role = "status";
 
   /** @param {Event} event */
-  async function hold(event) {
-    if (halves.isComplete || !event.target || !isDetour(event)) return;
+  async function defer(event) {
+    if (splitModule.isComplete || !event.target || !isUnrehearsed(event)) return;
     event.stopImmediatePropagation();
     // Typing goes on meanwhile, and the simulator catches up with the field.
     if (event.type === "click" || isEnterInField(event)) event.preventDefault();
-    if (held.push([event.target, event]) > 1) return;
+    if (deferred.push([event.target, event]) > 1) return;
     notice.textContent = "Loading the rest of Setpoint…";
     try {
-      await halves.complete();
+      await splitModule.complete();
     } catch (error) {
-      held.length = 0;
+      deferred.length = 0;
       notice.textContent = `${messageOf(error)} Then try again.`;
       return;
     }
     notice.remove();
-    for (const [target, original] of held) target.dispatchEvent(copyOf(original));
+    for (const [target, original] of deferred) target.dispatchEvent(copyOf(original));
   }
 
-  for (const type of ["change", "click", "input", "keydown"]) root.addEventListener(type, hold, true);
-  addEventListener("hashchange", hold, true);
-  // A drop cannot be held, since its files are gone afterwards.
-  root.addEventListener("dragenter", () => halves.complete().catch(() => undefined), true);
+  for (const type of ["change", "click", "input", "keydown"]) root.addEventListener(type, defer, true);
+  addEventListener("hashchange", defer, true);
+  // A drop cannot be deferred, since its files are gone afterwards.
+  root.addEventListener("dragenter", () => splitModule.complete().catch(() => undefined), true);
 }
 
 /**
  * @param {Event} event
  * @returns {boolean}
  */
-function isDetour(event) {
+function isUnrehearsed(event) {
   if (event.type === "hashchange") return !isOnFirstPath(location.hash);
   if (event instanceof KeyboardEvent && IDLE_KEYS.includes(event.key)) return false;
   const control = event.target instanceof Element ? event.target.closest(CONTROLS) : null;
@@ -83,7 +85,7 @@ function isEnterInField(event) {
 }
 
 /**
- * An event that has been cancelled stays so.
+ * Copies an event, because one that has been cancelled stays cancelled.
  * @param {Event} event
  * @returns {Event}
  */

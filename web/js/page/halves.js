@@ -3,10 +3,10 @@
 
 import { addressOf } from "../files.js";
 
-/** @typedef {import("../engine.js").Code} Code */
+/** @typedef {import("../engine.js").ModuleSource} ModuleSource */
 
-/** @implements {Code} */
-export class Halves {
+/** @implements {ModuleSource} */
+export class SplitModule {
   #files;
   #site;
   #first;
@@ -28,14 +28,14 @@ export class Halves {
     this.#rest = rest;
   }
 
-  /** @type {Code["compile"]} */
+  /** @type {ModuleSource["compile"]} */
   compile() {
     return this.#files.module(this.#first);
   }
 
-  /** @type {Code["instantiate"]} */
+  /** @type {ModuleSource["instantiate"]} */
   async instantiate(module, imports) {
-    const halves = { complete: () => this.#completeAtOnce() };
+    const halves = { complete: () => this.#completeSync() };
     const first = await WebAssembly.instantiate(module, { ...imports, halves });
     this.#importsOfRest = { ...imports, halves: first.exports };
     return first;
@@ -55,22 +55,24 @@ export class Halves {
    * The last resort, when code that was not rehearsed is reached without warning. Its caller
    * cannot wait for a promise, so the page stands still until the file is there.
    */
-  #completeAtOnce() {
+  #completeSync() {
     const request = new XMLHttpRequest();
     request.open("GET", addressOf(this.#rest, this.#site), false);
-    // A synchronous request gives only text. In this encoding, a character's low byte is the file's.
+    // A synchronous request gives only text. In this encoding, a character's low byte is the
+    // file's.
     request.overrideMimeType("text/plain; charset=x-user-defined");
     request.send();
     if (request.status !== 200) {
       throw new Error(`${this.#rest} could not be loaded: the server answered ${request.status}.`);
     }
     const text = request.responseText;
-    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+    const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
     this.#join(new WebAssembly.Module(bytes));
   }
 
   /**
-   * An instance fills its slots and its data as it starts. A second one would reset the data.
+   * Instantiates the second half, which fills its table slots and its data. A second instance would
+   * reset the data.
    * @param {WebAssembly.Module} rest
    */
   #join(rest) {

@@ -2,15 +2,18 @@
 
 import { Store } from "./store.js";
 
-/** Every key of the page and of the element begins so. */
-const OURS = /^setpoint(-lab)?:/;
-/** Written and removed at once, so that other tabs hear of it. */
+/** Matches every key of the page and of the element. */
+const OWN_KEYS = /^setpoint(-lab)?:/;
+/** This key is written and removed at once, to tell other tabs to forget everything. */
 const FORGET = "setpoint:forget";
-/** A random id that goes with everything else. Each tab has a copy, by which it knows that its own keys are stale. */
+/**
+ * A random id that is removed when everything is forgotten. Each tab has a copy, by which it knows
+ * that its own keys are stale.
+ */
 const GENERATION = "setpoint:generation";
 /** These hold no work, so the later of two versions is enough. */
 const REPLACEABLE = ["settings", "history", "identity"];
-/** @type {Set<BrowserStore>} A document hears no event of its own writes, so its stores tell each other. */
+/** @type {Set<BrowserStore>} A document gets no event for its own writes, so its stores notify each other. */
 const LISTENING = new Set();
 
 export class BrowserStore extends Store {
@@ -18,9 +21,9 @@ export class BrowserStore extends Store {
   #onForgotten;
   #local = storage("localStorage");
   #session = storage("sessionStorage");
-  /** @type {Map<string, string>} What the browser did not take. */
+  /** @type {Map<string, string>} The entries that the browser refused to store. */
   #unsaved = new Map();
-  /** @type {Set<string>} These hold a text that could be neither read nor moved. */
+  /** @type {Set<string>} Keys that hold a text that could be neither read nor moved. */
   #protected = new Set();
   /** @type {string[]} */
   #claimedElsewhere = [];
@@ -38,7 +41,7 @@ export class BrowserStore extends Store {
     super();
     this.#scope = scope;
     this.#onForgotten = onForgotten;
-    if (this.#hasMissedForgetting()) removeOurs(this.#session);
+    if (this.#hasMissedForgetting()) removeOwnKeys(this.#session);
   }
 
   /**
@@ -118,8 +121,9 @@ export class BrowserStore extends Store {
   }
 
   /**
-   * A lock ends with its tab, however that ends. There are none without HTTPS: a second tab then
-   * opens the same run, and whichever finds it changed goes on with a copy.
+   * Claims a key with a Web Lock, which is released however its tab ends. Without HTTPS there are
+   * no locks: a second tab then opens the same run, and whichever finds it changed continues with a
+   * copy.
    * @override @type {Store["claim"]}
    */
   claim(key) {
@@ -146,8 +150,8 @@ export class BrowserStore extends Store {
 
   /** @override */
   forgetEverything() {
-    // This makes room for the message. Each tab that hears it removes what it has written since.
-    removeOurs(this.#local);
+    // This makes room for the message. Each tab that receives it removes what it has written since.
+    removeOwnKeys(this.#local);
     write(this.#local, FORGET, "now");
     for (const store of [...LISTENING]) store.#forget();
   }
@@ -158,12 +162,12 @@ export class BrowserStore extends Store {
     LISTENING.add(this);
     this.#events = new AbortController();
     const options = { signal: this.#events.signal };
-    addEventListener("storage", (event) => this.#hear(event), options);
+    addEventListener("storage", (event) => this.#onStorageEvent(event), options);
     addEventListener("visibilitychange", () => this.flush(), options);
     addEventListener("pagehide", () => this.flush(), options);
     addEventListener("beforeunload", (event) => this.flush() && event.preventDefault(), options);
-    // A page in the browser's cache has heard nothing.
-    addEventListener("pageshow", () => this.#comeBack(), options);
+    // A page in the back/forward cache receives no storage events.
+    addEventListener("pageshow", () => this.#onPageShow(), options);
   }
 
   /** @override */
@@ -176,7 +180,7 @@ export class BrowserStore extends Store {
   }
 
   /** @param {StorageEvent} event */
-  #hear({ key, newValue }) {
+  #onStorageEvent({ key, newValue }) {
     if (key === FORGET && newValue !== null) return this.#forget();
     for (const written of this.#within([key ?? ""])) {
       // This tab's text was made from an older one, and so must not replace the other's.
@@ -206,20 +210,20 @@ export class BrowserStore extends Store {
     if (write(this.#local, GENERATION, generation)) write(this.#session, GENERATION, generation);
   }
 
-  #comeBack() {
+  #onPageShow() {
     if (this.#hasMissedForgetting()) this.#end();
     else this.notify();
   }
 
   #forget() {
-    removeOurs(this.#local);
+    removeOwnKeys(this.#local);
     this.#end();
   }
 
   #end() {
     this.#isForgotten = true;
     this.stopListening();
-    removeOurs(this.#session);
+    removeOwnKeys(this.#session);
     queueMicrotask(this.#onForgotten);
   }
 
@@ -243,7 +247,7 @@ export class BrowserStore extends Store {
 }
 
 /**
- * Where it is refused, even asking for it throws.
+ * Returns a storage area, if it is allowed. Where it is not, even reading the property throws.
  * @param {"localStorage" | "sessionStorage"} name
  * @returns {Storage | undefined}
  */
@@ -259,7 +263,7 @@ export function storage(name) {
  * @param {Storage | undefined} area
  * @param {string} name
  * @param {string} text
- * @returns {boolean} Whether it was taken.
+ * @returns {boolean} Whether the write succeeded.
  */
 function write(area, name, text) {
   try {
@@ -276,8 +280,8 @@ function randomId() {
 }
 
 /** @param {Storage | undefined} area */
-function removeOurs(area) {
+function removeOwnKeys(area) {
   for (const name of Object.keys(area ?? {})) {
-    if (OURS.test(name)) area?.removeItem(name);
+    if (OWN_KEYS.test(name)) area?.removeItem(name);
   }
 }

@@ -17,14 +17,14 @@ const DONE = ["completed", "passed", "failed"];
 
 export class Platform {
   #api;
-  #mayHaveMark;
+  #mayHaveScore;
   #openedAt = performance.now();
-  /** @type {Record<string, string>} What it has refused is sent again with the next record. */
-  #refused = {};
+  /** @type {Record<string, string>} Values that the platform refused, which are sent again with the next record. */
+  #unsent = {};
 
   /** @returns {Platform | undefined} */
   static connect() {
-    const api = apiAbove(window) ?? apiAbove(top?.opener);
+    const api = findApi(window) ?? findApi(top?.opener);
     return api && String(api.LMSInitialize("")) === "true" ? new Platform(api) : undefined;
   }
 
@@ -32,13 +32,13 @@ export class Platform {
   constructor(api) {
     this.#api = api;
     const status = this.read(STATUS);
-    this.#mayHaveMark = status === undefined || DONE.includes(status);
-    this.record({ "cmi.core.exit": "suspend", ...(this.#mayHaveMark ? {} : { [STATUS]: "incomplete" }) });
+    this.#mayHaveScore = status === undefined || DONE.includes(status);
+    this.record({ "cmi.core.exit": "suspend", ...(this.#mayHaveScore ? {} : { [STATUS]: "incomplete" }) });
   }
 
-  /** @returns {boolean} Whether it lacks something that it was sent. */
+  /** @returns {boolean} Whether the platform has refused values that it was sent. */
   get isBehind() {
-    return Object.keys(this.#refused).length > 0;
+    return Object.keys(this.#unsent).length > 0;
   }
 
   /**
@@ -56,23 +56,23 @@ export class Platform {
    * @param {Record<string, string>} values
    */
   record(values) {
-    const due = { ...this.#refused, ...values };
+    const due = { ...this.#unsent, ...values };
     const all = { ...due, "cmi.core.session_time": timespan(performance.now() - this.#openedAt) };
     const results = Object.entries(all).map(([name, value]) => this.#api.LMSSetValue(name, value));
     const isKept = [...results, this.#api.LMSCommit("")].every((result) => String(result) === "true");
-    this.#refused = isKept ? {} : due;
+    this.#unsent = isKept ? {} : due;
   }
 
   /**
-   * Going through a lesson again never lowers its mark.
+   * Records completion. Repeating a lesson never lowers its score.
    * @param {number} score
    */
   complete(score) {
     const held = this.read(SCORE);
-    const best = Math.max(score, Number(held) || 0, Number(this.#refused[SCORE]) || 0);
-    const mark = { "cmi.core.score.min": "0", "cmi.core.score.max": "100", [SCORE]: String(best) };
-    const mayBeLower = held === undefined && this.#mayHaveMark;
-    this.record({ ...(mayBeLower ? {} : mark), [STATUS]: "completed" });
+    const best = Math.max(score, Number(held) || 0, Number(this.#unsent[SCORE]) || 0);
+    const scores = { "cmi.core.score.min": "0", "cmi.core.score.max": "100", [SCORE]: String(best) };
+    const mayBeLower = held === undefined && this.#mayHaveScore;
+    this.record({ ...(mayBeLower ? {} : scores), [STATUS]: "completed" });
   }
 
   finish() {
@@ -85,14 +85,14 @@ export class Platform {
  * @param {(Window & { API?: Api }) | null | undefined} frame
  * @returns {Api | undefined}
  */
-function apiAbove(frame) {
+function findApi(frame) {
   if (!frame) return undefined;
   try {
     if (frame.API) return frame.API;
   } catch {
-    // It is of another origin, which the one above it need not be.
+    // This frame is of another origin, but its parent may not be.
   }
-  return frame.parent === frame ? undefined : apiAbove(frame.parent);
+  return frame.parent === frame ? undefined : findApi(frame.parent);
 }
 
 /**

@@ -1,10 +1,11 @@
-// The store of a SCORM lesson: the platform's `cmi.suspend_data`, which follows the learner and not the computer.
+// The store of a SCORM lesson: the platform's `cmi.suspend_data`, which follows the learner and not
+// the computer.
 
 import { pack, unpack } from "../element/saved.js";
 import { Store } from "./store.js";
 
 const SUSPEND_DATA = "cmi.suspend_data";
-const MOST_CHARACTERS = 4096;
+const MAX_CHARACTERS = 4096;
 /** Each write is a request to the platform, so typing is not sent key by key. */
 const WRITE_DELAY_MS = 2000;
 /** What could not be read is kept under this key, and is never left out. */
@@ -28,7 +29,7 @@ export class ScormStore extends Store {
     super();
     this.#platform = platform;
     this.#known = platform?.read(SUSPEND_DATA);
-    if (this.#known) this.#take(this.#known);
+    if (this.#known) this.#load(this.#known);
   }
 
   /**
@@ -41,7 +42,7 @@ export class ScormStore extends Store {
 
   /** @override @type {Store["get"]} */
   get(key) {
-    if (key === "progress") this.#takeNews();
+    if (key === "progress") this.#reloadIfChanged();
     return super.get(key);
   }
 
@@ -70,13 +71,13 @@ export class ScormStore extends Store {
     this.#timer = undefined;
     // A record that could not be loaded is not written over.
     if (this.#known === undefined) return this.notify();
-    this.#takeNews();
+    this.#reloadIfChanged();
     /** @type {Map<string, string>} */
     const chosen = new Map();
     for (const key of this.keys().sort((a, b) => rank(a) - rank(b))) {
-      // A text that has outgrown the room leaves its last version that did fit.
+      // If a text no longer fits, its last version that did fit is kept.
       const fits = (/** @type {string | undefined} */ text) =>
-        text !== undefined && packed(new Map(chosen).set(key, text)).length <= MOST_CHARACTERS;
+        text !== undefined && packed(new Map(chosen).set(key, text)).length <= MAX_CHARACTERS;
       const text = [super.get(key), this.#sent.get(key)].find(fits);
       if (text !== undefined) chosen.set(key, text);
     }
@@ -90,17 +91,17 @@ export class ScormStore extends Store {
     this.notify();
   }
 
-  /** Another window may share the platform's session. */
-  #takeNews() {
+  /** Reads the record again, since another window may share the platform's session. */
+  #reloadIfChanged() {
     const latest = this.#known === undefined ? undefined : this.#platform?.read(SUSPEND_DATA);
     if (!latest || latest === this.#known) return;
     this.#known = latest;
-    this.#take(latest);
+    this.#load(latest);
     this.notify();
   }
 
   /** @param {string} text */
-  #take(text) {
+  #load(text) {
     try {
       const { progress, kept } = unpack(text);
       if (progress !== undefined) super.set("progress", progress);
@@ -125,7 +126,7 @@ function packed(entries) {
 }
 
 /**
- * JSON inside a string would spend the room on backslashes.
+ * Parses a text that is JSON, since JSON nested in a string would waste room on backslashes.
  * @param {string} text
  * @returns {unknown}
  */
@@ -142,6 +143,6 @@ function unquoted(text) {
  * @returns {number}
  */
 function rank(key) {
-  const at = PRIORITIES.findIndex((start) => key.startsWith(start));
-  return at < 0 ? PRIORITIES.length : at;
+  const index = PRIORITIES.findIndex((start) => key.startsWith(start));
+  return index < 0 ? PRIORITIES.length : index;
 }

@@ -1,7 +1,9 @@
-// Where a simulator keeps its user's work: texts under keys. web/src/storage gives them their meaning.
+// The base class of the stores that keep a user's work, as strings under keys. web/src/storage
+// defines the keys.
 
 /**
- * `kept` needs no remark. With `off`, the host wants nothing kept.
+ * How long what is written will last. `kept` needs no warning. With `off`, the host wants nothing
+ * kept.
  * @typedef {"kept" | "off" | "refused" | "safari" | "safari-frame" | "platform" | "no-platform"} Condition
  */
 
@@ -11,10 +13,13 @@
  * @property {() => boolean} leaving Saves what is due. Tells whether the browser should ask before it leaves.
  */
 
-/** A tab's key. While it is set, the next simulator carries on with no run, and leaves them all as they are. */
-export const START_AFRESH = "afresh";
+/**
+ * A per-tab key. While it is set, the next simulator resumes no run, and leaves the stored ones as
+ * they are.
+ */
+export const START_FRESH = "afresh";
 
-/** Keeps everything for as long as the object lives. The other stores build on it. */
+/** Keeps everything in memory, for as long as the object lives. The other stores extend it. */
 export class Store {
   /** @type {Map<string, string>} */
   #entries = new Map();
@@ -82,7 +87,7 @@ export class Store {
     setOrDelete(this.#tabEntries, key, text);
   }
 
-  /** @param {string} prefix Of the tab's keys that are to go. */
+  /** @param {string} prefix The prefix of the per-tab keys to remove. */
   forgetForTab(prefix) {
     for (const key of this.#tabEntries.keys()) {
       if (key.startsWith(prefix)) this.#tabEntries.delete(key);
@@ -120,7 +125,7 @@ export class Store {
     return this.#listener?.leaving() ?? false;
   }
 
-  /** Not at once, since the simulator may be in the middle of a call. */
+  /** Notifies the listener in a microtask, since the simulator may be in the middle of a call. */
   notify() {
     queueMicrotask(() => this.#listener?.changed());
   }

@@ -1,10 +1,10 @@
-//! Every lesson by track, with how far the learner has come.
+//! The catalogue page: every lesson by track, with the learner's progress.
 
 use leptos::html::Input;
 use leptos::prelude::*;
-use setpoint::lesson::{Entry, Progress, Track};
+use setpoint::lesson::{CourseProgress, Entry, Track};
 
-use super::{Place, link};
+use super::{CourseRoute, link};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::lesson::blocks;
@@ -12,12 +12,12 @@ use crate::share::files;
 
 pub fn catalogue(ui: Ui) -> AnyView {
     let library = ui.course.library;
-    library.want_glossary();
+    library.load_glossary();
     let tracks = move || {
         let Some(Ok(catalogue)) = library.catalogue.get() else { return None };
         let progress = ui.course.progress.get();
         let tracks = catalogue.tracks().into_iter();
-        Some(tracks.map(|(it, entries)| track(ui, it, entries, &progress)).collect_view())
+        Some(tracks.map(|(listed, entries)| track(ui, listed, entries, &progress)).collect_view())
     };
     view! {
         <div class="catalogue" role=ui.landmark("main")>
@@ -30,20 +30,20 @@ pub fn catalogue(ui: Ui) -> AnyView {
             </div>
             {tracks}
             {glossary(ui)}
-            {keeping(ui)}
+            {footer(ui)}
         </div>
     }
     .into_any()
 }
 
-/// The way into a lesson that was left unfinished, or else the first that is still to do.
+/// A link to the lesson that was left unfinished, or else to the first that is not complete.
 pub fn next_lesson(ui: Ui) -> Option<AnyView> {
     let catalogue = match ui.course.library.catalogue.get() {
         None => return Some(view! { <p class="way">"Loading the lessons…"</p> }.into_any()),
-        Some(Err(why)) => {
-            let retry = move |_| ui.course.library.want_catalogue(ui);
+        Some(Err(error)) => {
+            let retry = move |_| ui.course.library.load_catalogue(ui);
             let failure = view! {
-                <p class="problem" role="alert">{why}</p>
+                <p class="problem" role="alert">{error}</p>
                 <button on:click=retry>"Try again"</button>
             };
             return Some(failure.into_any());
@@ -52,38 +52,43 @@ pub fn next_lesson(ui: Ui) -> Option<AnyView> {
     };
     let progress = ui.course.progress.get();
     let known = |entry: &Entry| progress.of(&entry.name);
-    let mut to_do =
-        catalogue.lessons.iter().filter(|it| !known(it).is_some_and(|it| it.is_complete));
-    let begun = to_do.clone().find(|it| known(it).is_some_and(|it| it.step > 0));
+    let mut to_do = catalogue
+        .lessons
+        .iter()
+        .filter(|entry| !known(entry).is_some_and(|record| record.is_complete));
+    let begun = to_do.clone().find(|entry| known(entry).is_some_and(|record| record.step > 0));
     let entry = begun.or_else(|| to_do.next())?;
     let lead = match begun {
         Some(_) => "Carry on",
         None if catalogue.lessons.first() == Some(entry) => "Start lesson 1",
         None => "Start the next lesson",
     };
-    let face =
+    let content =
         view! { <b>{lead}</b> <small>{format!("{} · {} min", entry.title, entry.minutes)}</small> };
-    Some(link(ui, Place::Lesson(entry.name.clone()), "way primary", face.into_any()))
+    Some(link(ui, CourseRoute::Lesson(entry.name.clone()), "way primary", content.into_any()))
 }
 
-fn track(ui: Ui, track: &Track, entries: &[Entry], progress: &Progress) -> AnyView {
-    let is_done = |entry: &&Entry| progress.of(&entry.name).is_some_and(|it| it.is_complete);
+fn track(ui: Ui, track: &Track, entries: &[Entry], progress: &CourseProgress) -> AnyView {
+    let is_done =
+        |entry: &&Entry| progress.of(&entry.name).is_some_and(|record| record.is_complete);
     let done = entries.iter().filter(is_done).count();
     let card = |(number, entry): (u32, &Entry)| {
         let (state, note) = match progress.of(&entry.name) {
-            Some(it) if it.is_complete => (
+            Some(record) if record.is_complete => (
                 "done",
-                it.score
-                    .filter(|it| *it > 0)
-                    .map_or("Done".into(), |it| format!("Done · {it}% right at first try")),
+                record
+                    .score
+                    .filter(|score| *score > 0)
+                    .map_or("Done".into(), |score| format!("Done · {score}% right at first try")),
             ),
-            Some(it) if it.step > 0 => {
-                ("begun", format!("At step {} of {}", it.step + 1, entry.steps))
+            Some(record) if record.step > 0 => {
+                ("begun", format!("At step {} of {}", record.step + 1, entry.steps))
             }
             _ => ("new", format!("{} min", entry.minutes)),
         };
         let sign = if state == "done" { icon(icon::CHECK) } else { number.to_string().into_any() };
-        let title = link(ui, Place::Lesson(entry.name.clone()), "", entry.title.clone().into_any());
+        let title =
+            link(ui, CourseRoute::Lesson(entry.name.clone()), "", entry.title.clone().into_any());
         view! {
             <li class="box" data-listed=entry.name.clone() data-state=state>
                 <span class="number" aria-hidden="true">{sign}</span>
@@ -109,36 +114,39 @@ fn track(ui: Ui, track: &Track, entries: &[Entry], progress: &Progress) -> AnyVi
 fn glossary(ui: Ui) -> AnyView {
     let terms = move || {
         let terms = ui.course.library.glossary.get().terms.into_iter();
-        terms.map(|it| view! { <dt>{it.name}</dt> <dd>{blocks(ui, &it.text)}</dd> }).collect_view()
+        terms
+            .map(|term| view! { <dt>{term.name}</dt> <dd>{blocks(ui, &term.text)}</dd> })
+            .collect_view()
     };
     view! { <details class="glossary"><summary>"Glossary"</summary> <dl>{terms}</dl></details> }
         .into_any()
 }
 
-/// Progress to and from a file, and the way to the editor.
-fn keeping(ui: Ui) -> AnyView {
+/// The buttons that export and import progress, and the link to the lesson editor.
+fn footer(ui: Ui) -> AnyView {
     let progress = ui.course.progress;
-    let said = RwSignal::new(String::new());
+    let status = RwSignal::new(String::new());
     let export = move |_| {
         let saved =
             files::download("setpoint-progress.txt", &format!("{}\n", progress.get_untracked()));
-        said.set(saved.err().unwrap_or_default());
+        status.set(saved.err().unwrap_or_default());
     };
-    let take = move |text: Result<String, String>| {
+    let on_file = move |text: Result<String, String>| {
         let loaded = text.and_then(|text| ui.load_file(&text));
-        said.try_set(loaded.map_or_else(|reason| reason, |loaded| loaded.account().into()));
+        status.try_set(loaded.map_or_else(|reason| reason, |loaded| loaded.message().into()));
     };
     let chooser = NodeRef::<Input>::new();
-    let import =
-        move |_| _ = chooser.get_untracked().map(|it| files::read_chosen(&it, Box::new(take)));
+    let import = move |_| {
+        _ = chooser.get_untracked().map(|input| files::read_chosen(&input, Box::new(on_file)))
+    };
     view! {
         <div class="row keeping">
             <small class="grow">"A file takes your progress to another browser."</small>
             <button class="small" on:click=export>"Export progress"</button>
-            <button class="small" on:click=move |_| _ = chooser.get_untracked().map(|it| it.click())>"Import progress"</button>
+            <button class="small" on:click=move |_| _ = chooser.get_untracked().map(|input| input.click())>"Import progress"</button>
             <input type="file" accept=".json,.txt" hidden=true node_ref=chooser on:change=import />
-            {link(ui, Place::Desk, "button small", "Write a lesson".into_any())}
-            <p role="status">{move || said.get()}</p>
+            {link(ui, CourseRoute::LessonEditor, "button small", "Write a lesson".into_any())}
+            <p role="status">{move || status.get()}</p>
         </div>
     }
     .into_any()

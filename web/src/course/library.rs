@@ -7,66 +7,68 @@ use crate::app::Ui;
 use crate::assets::Assets;
 use crate::options::Report;
 
-type Reader = Box<dyn FnOnce(Result<String, String>)>;
+type OnTextLoaded = Box<dyn FnOnce(Result<String, String>)>;
 
 #[derive(Clone, Copy)]
 pub struct Library {
     assets: StoredValue<Assets, LocalStorage>,
-    /// `None` until it has come, or failed to.
+    /// `None` until the download has succeeded or failed.
     pub catalogue: RwSignal<Option<Result<Catalogue, String>>>,
     pub glossary: RwSignal<Glossary>,
 }
 
 impl Library {
     pub fn new(assets: Assets) -> Library {
-        let (catalogue, glossary) = (RwSignal::default(), RwSignal::default());
+        let catalogue = RwSignal::default();
+        let glossary = RwSignal::default();
         Library { assets: StoredValue::new_local(assets), catalogue, glossary }
     }
 
-    /// After a failure, this tries again.
-    pub fn want_catalogue(self, ui: Ui) {
+    /// Does nothing if the catalogue is already loaded. After a failure, it tries again.
+    pub fn load_catalogue(self, ui: Ui) {
         if matches!(*self.catalogue.read_untracked(), Some(Ok(_))) {
             return;
         }
-        let arrive = move |text: Result<String, String>| {
+        let on_loaded = move |text: Result<String, String>| {
             let catalogue = text.and_then(|text| Catalogue::parse(&text));
             let catalogue =
-                catalogue.map_err(|it| format!("The lessons could not be listed: {it}"));
+                catalogue.map_err(|error| format!("The lessons could not be listed: {error}"));
             if let Err(reason) = &catalogue {
                 ui.report(Report::Error(reason.clone()));
             }
             self.catalogue.set(Some(catalogue));
         };
-        self.read("catalogue.json", Box::new(arrive));
+        self.read("catalogue.json", Box::new(on_loaded));
     }
 
-    /// Without a glossary, terms are plain words.
-    pub fn want_glossary(self) {
-        let arrive = move |text: Result<String, String>| {
+    /// A failure is ignored: without a glossary, terms are shown as plain words.
+    pub fn load_glossary(self) {
+        let on_loaded = move |text: Result<String, String>| {
             if let Some(glossary) = text.ok().and_then(|text| Glossary::parse(&text).ok()) {
                 self.glossary.set(glossary);
             }
         };
         if self.glossary.read_untracked().terms.is_empty() {
-            self.read("glossary.md", Box::new(arrive));
+            self.read("glossary.md", Box::new(on_loaded));
         }
     }
 
-    pub fn lesson(self, name: &str, arrive: Reader) {
+    pub fn load_lesson(self, name: &str, on_loaded: OnTextLoaded) {
         // The name may come from a URL, and must not lead out of the folder.
-        let is_plain = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || it == '-';
+        let is_plain =
+            |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
         if name.is_empty() || !name.chars().all(is_plain) {
-            return arrive(Err("a lesson's name is made of a-z, 0-9 and hyphens".into()));
+            return on_loaded(Err("a lesson's name is made of a-z, 0-9 and hyphens".into()));
         }
-        self.read(&format!("{name}.md"), arrive);
+        self.read(&format!("{name}.md"), on_loaded);
     }
 
-    fn read(self, file: &str, arrive: Reader) {
-        let deliver = move |bytes: Result<Vec<u8>, String>| {
+    fn read(self, file: &str, on_loaded: OnTextLoaded) {
+        let on_bytes = move |bytes: Result<Vec<u8>, String>| {
             if !self.catalogue.is_disposed() {
-                arrive(bytes.and_then(|bytes| setpoint::decode(&bytes)));
+                on_loaded(bytes.and_then(|bytes| setpoint::decode(&bytes)));
             }
         };
-        self.assets.get_value().load(&format!("lessons/{file}"), Box::new(deliver));
+        self.assets.get_value().load(&format!("lessons/{file}"), Box::new(on_bytes));
     }
 }

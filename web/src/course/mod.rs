@@ -1,15 +1,15 @@
-//! The course around the simulator: where the learner is, and how far they have come.
+//! The course around the simulator: navigation between its pages, and the learner's progress.
 
 mod catalogue;
-mod desk;
+mod lesson_editor;
 mod library;
-mod place;
 mod progress;
+mod route;
 mod welcome;
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use setpoint::lesson::{Error, Lesson, Progress};
+use setpoint::lesson::{CourseProgress, Error, Lesson};
 
 use crate::app::Ui;
 use crate::interpreter::is_missing_for;
@@ -17,27 +17,28 @@ use crate::options::{Content, Options, Report};
 use crate::session::Feedback;
 use crate::storage::{Storage, keys};
 use library::Library;
-pub use place::Place;
+pub use route::CourseRoute;
 
 #[derive(Clone, Copy)]
 pub struct Course {
-    /// The catalogue and the editor are on offer, and not just one lesson or scene.
-    pub is_whole: bool,
-    pub place: RwSignal<Place>,
+    /// Whether the catalogue and the lesson editor are available, and not just one lesson or scene.
+    pub is_full_course: bool,
+    pub route: RwSignal<CourseRoute>,
     pub library: Library,
-    pub progress: RwSignal<Progress>,
+    pub progress: RwSignal<CourseProgress>,
     storage: Storage,
-    /// The lesson that is first shown is not to be carried on with, as after a crash.
+    /// Whether the first lesson to be shown ignores its saved run, as it does after a crash.
     pub starts_fresh: StoredValue<bool>,
-    /// The next heading to be drawn takes the focus, since what the learner pressed is gone.
+    /// Whether the next heading to be rendered takes the focus, because the control that the
+    /// learner pressed has been removed.
     pub wants_focus: StoredValue<bool>,
 }
 
 impl Course {
     pub fn new(options: &Options, storage: Storage, starts_fresh: bool) -> Course {
         Course {
-            is_whole: options.content == Content::Course,
-            place: RwSignal::default(),
+            is_full_course: options.content == Content::Course,
+            route: RwSignal::default(),
             library: Library::new(options.assets.clone()),
             progress: RwSignal::new(progress::stored(storage)),
             storage,
@@ -48,18 +49,18 @@ impl Course {
 
     /// The lesson on the screen, if it is one that the site holds.
     pub fn lesson_name(self) -> Option<String> {
-        match self.place.get_untracked() {
-            Place::Lesson(name) => Some(name),
+        match self.route.get_untracked() {
+            CourseRoute::Lesson(name) => Some(name),
             _ => None,
         }
     }
 
     /// Whether the lesson on the screen is only a preview.
-    pub fn is_at_desk(self) -> bool {
-        *self.place.read_untracked() == Place::Desk
+    pub fn is_in_lesson_editor(self) -> bool {
+        *self.route.read_untracked() == CourseRoute::LessonEditor
     }
 
-    /// For a heading that takes the focus if the learner has just come to it.
+    /// Returns a ref for a heading that takes the focus if the learner has just navigated to it.
     pub fn heading(self) -> NodeRef<leptos::html::H2> {
         let heading = NodeRef::<leptos::html::H2>::new();
         heading.on_load(move |element| {
@@ -73,15 +74,15 @@ impl Course {
 
 impl Ui {
     /// Shows what the host asked for.
-    pub fn begin(self) {
+    pub fn show_initial_content(self) {
         self.follow_lessons();
         self.follow_scripts();
         self.course.follow_progress();
         match self.options.with_value(|options| options.content.clone()) {
-            Content::Lesson(name) => self.enter(Place::Lesson(name)),
-            Content::LessonText(_) => self.enter(Place::Lesson(String::new())),
-            Content::Course => self.enter(self.last_place().unwrap_or(Place::Welcome)),
-            Content::Scene(script) if is_missing_for(&script) => self.set_scene_when_able(),
+            Content::Lesson(name) => self.enter_route(CourseRoute::Lesson(name)),
+            Content::LessonText(_) => self.enter_route(CourseRoute::Lesson(String::new())),
+            Content::Course => self.enter_route(self.last_route().unwrap_or(CourseRoute::Welcome)),
+            Content::Scene(script) if is_missing_for(&script) => self.load_interpreter_then_scene(),
             Content::Scene(_) | Content::Sandbox => {}
         }
         // An effect first runs once the view is in the page.
@@ -98,115 +99,123 @@ impl Ui {
     }
 
     /// Moves to another part of the course, if there are others, and tells the host.
-    pub fn go(self, place: Place) {
-        if self.course.is_whole && *self.course.place.read_untracked() != place {
-            self.enter(place.clone());
-            self.report(Report::Moved(place.fragment()));
+    pub fn navigate(self, route: CourseRoute) {
+        if self.course.is_full_course && *self.course.route.read_untracked() != route {
+            self.enter_route(route.clone());
+            self.report(Report::Moved(route.fragment()));
             if !self.options.read_value().is_page {
-                self.storage.store().set_for_tab(keys::TAB_PLACE, Some(&place.fragment()));
+                self.storage.store().set_for_tab(keys::TAB_ROUTE, Some(&route.fragment()));
             }
         }
     }
 
-    /// Where an element was before a reload. The page has its address for that.
-    fn last_place(self) -> Option<Place> {
-        let fragment = self.storage.store().get_for_tab(keys::TAB_PLACE)?;
-        Place::named(&fragment).filter(|_| !self.course.starts_fresh.get_value())
+    /// Returns the route that an embedded lab had before a reload. The stand-alone page uses its
+    /// URL instead.
+    fn last_route(self) -> Option<CourseRoute> {
+        let fragment = self.storage.store().get_for_tab(keys::TAB_ROUTE)?;
+        CourseRoute::from_fragment(&fragment).filter(|_| !self.course.starts_fresh.get_value())
     }
 
     /// Loads the lesson on the screen again, as after a failed download.
     pub fn reload_lesson(self) {
         if let Some(name) = self.course.lesson_name() {
-            self.enter(Place::Lesson(name));
+            self.enter_route(CourseRoute::Lesson(name));
         }
     }
 
-    fn enter(self, place: Place) {
+    fn enter_route(self, route: CourseRoute) {
         let course = self.course;
         self.dialogs.close();
         self.save_lesson_run();
-        self.move_bench(&place);
+        self.switch_script_editor(&route);
         self.tutor.close();
-        match (course.place.read_untracked().shows_sandbox(), place.shows_sandbox()) {
+        match (course.route.read_untracked().shows_sandbox(), route.shows_sandbox()) {
             (true, false) => self.park_sandbox(),
             (false, true) => self.unpark_sandbox(),
             _ => {}
         }
-        course.place.set(place.clone());
-        if !place.shows_sandbox() {
+        course.route.set(route.clone());
+        if !route.shows_sandbox() {
             self.player.pause();
             self.session.start("");
         }
         let only = |names: &str| Some(names.split_whitespace().map(String::from).collect());
-        match &place {
-            Place::Sandbox | Place::Catalogue => self.reveal(None, None),
-            Place::Welcome => self.reveal(only("stage ladder"), only("scale kill")),
-            Place::Lesson(_) | Place::Desk => self.reveal(only(""), only("")),
+        match &route {
+            CourseRoute::Sandbox | CourseRoute::Catalogue => self.show_only(None, None),
+            CourseRoute::Welcome => self.show_only(only("stage ladder"), only("scale kill")),
+            CourseRoute::Lesson(_) | CourseRoute::LessonEditor => {
+                self.show_only(only(""), only(""))
+            }
         }
-        if course.is_whole && place != Place::Sandbox {
-            course.library.want_catalogue(self);
+        if course.is_full_course && route != CourseRoute::Sandbox {
+            course.library.load_catalogue(self);
         }
-        if let Place::Lesson(name) = place {
+        if let CourseRoute::Lesson(name) = route {
             self.fetch_lesson(name);
         }
     }
 
     fn fetch_lesson(self, name: String) {
-        self.tutor.wait();
+        self.tutor.set_loading();
         if let Content::LessonText(text) =
             self.options.with_value(|options| options.content.clone())
         {
-            let lesson = own_lesson(&text).map_err(|errors| mistakes("The lesson", &errors));
-            let is_hosts =
-                self.storage.with(|entries| entries.get(keys::PROGRESS_IS_HOSTS)).is_some();
-            if let Some(lesson) = lesson.as_ref().ok().filter(|_| !is_hosts) {
-                // This lab's progress is for this lesson, whatever that was called then.
-                self.course.change_progress(|progress| progress.adopt(&lesson.name));
+            let lesson =
+                parse_inline_lesson(&text).map_err(|errors| format_errors("The lesson", &errors));
+            let is_from_host =
+                self.storage.with(|entries| entries.get(keys::PROGRESS_IS_FROM_HOST)).is_some();
+            if let Some(lesson) = lesson.as_ref().ok().filter(|_| !is_from_host) {
+                // A lab's stored progress belongs to its one lesson, even if that has been renamed.
+                self.course.change_progress(|progress| progress.rename_to(&lesson.name));
             }
-            return self.teach_when_able(&text, lesson);
+            return self.load_interpreter_then_lesson(&text, lesson);
         }
         let wanted = name.clone();
-        let arrive = move |text: Result<String, String>| {
+        let on_loaded = move |text: Result<String, String>| {
             if self.course.lesson_name().as_ref() == Some(&name) {
-                let text =
-                    text.map_err(|it| format!("The lesson \"{name}\" could not be loaded: {it}"));
+                let text = text
+                    .map_err(|error| format!("The lesson \"{name}\" could not be loaded: {error}"));
                 let parse = |text: String| {
-                    Lesson::parse(&name, &text).map_err(|it| mistakes(&format!("{name}.md"), &it))
+                    Lesson::parse(&name, &text)
+                        .map_err(|errors| format_errors(&format!("{name}.md"), &errors))
                 };
-                self.teach_when_able(&text.clone().unwrap_or_default(), text.and_then(parse));
+                self.load_interpreter_then_lesson(
+                    &text.clone().unwrap_or_default(),
+                    text.and_then(parse),
+                );
             }
         };
-        self.course.library.lesson(&wanted, Box::new(arrive));
+        self.course.library.load_lesson(&wanted, Box::new(on_loaded));
     }
 
-    fn set_scene_when_able(self) {
+    fn load_interpreter_then_scene(self) {
         let set = move |loaded: Result<(), String>| match loaded {
             Ok(()) => self.session.reset(),
             Err(reason) => {
-                self.session.tell(Feedback::Refused(reason.clone()));
+                self.session.show_feedback(Feedback::Error(reason.clone()));
                 self.report(Report::Error(reason));
             }
         };
         self.session.interpreter.load_if(true, Box::new(set));
     }
 
-    /// A lesson whose text names a script waits for the interpreter.
-    fn teach_when_able(self, text: &str, lesson: Result<Lesson, String>) {
+    /// Starts the lesson, after loading the interpreter if its text names a script.
+    fn load_interpreter_then_lesson(self, text: &str, lesson: Result<Lesson, String>) {
         let name = self.course.lesson_name();
-        let teach = move |loaded: Result<(), String>| {
+        let start = move |loaded: Result<(), String>| {
             if self.course.lesson_name() == name {
-                self.teach(loaded.and(lesson));
+                self.start_lesson(loaded.and(lesson));
             }
         };
-        self.session.interpreter.load_if(is_missing_for(text), Box::new(teach));
+        self.session.interpreter.load_if(is_missing_for(text), Box::new(start));
     }
 
     /// Opens a lesson at the step where the learner left it.
-    fn teach(self, lesson: Result<Lesson, String>) {
+    fn start_lesson(self, lesson: Result<Lesson, String>) {
         match lesson {
             Ok(lesson) => self.resume_lesson(lesson),
             Err(reason) => {
-                self.reveal(Some(Vec::new()), Some(Vec::new()));
+                self.show_only(Some(Vec::new()), Some(Vec::new()));
                 self.tutor.fail(reason.clone());
                 self.report(Report::Error(reason));
             }
@@ -214,44 +223,46 @@ impl Ui {
     }
 }
 
-/// What the place shows besides the stage and a lesson.
+/// Renders what the current route shows besides the stage and a lesson.
 pub fn page(ui: Ui) -> Option<AnyView> {
-    let place = ui.course.place.get();
-    untrack(|| match place {
-        Place::Welcome => Some(welcome::welcome(ui)),
-        Place::Catalogue => Some(catalogue::catalogue(ui)),
-        Place::Desk => Some(desk::desk(ui)),
-        Place::Sandbox | Place::Lesson(_) => None,
+    let route = ui.course.route.get();
+    untrack(|| match route {
+        CourseRoute::Welcome => Some(welcome::welcome(ui)),
+        CourseRoute::Catalogue => Some(catalogue::catalogue(ui)),
+        CourseRoute::LessonEditor => Some(lesson_editor::lesson_editor(ui)),
+        CourseRoute::Sandbox | CourseRoute::Lesson(_) => None,
     })
 }
 
-/// A real link, so that it can be copied or opened in a new tab.
-pub fn link(ui: Ui, place: Place, class: &'static str, face: AnyView) -> AnyView {
-    let (href, here) = (place.fragment(), place.clone());
+/// A link to a route. It is a real `<a>`, so that it can be copied or opened in a new tab.
+pub fn link(ui: Ui, route: CourseRoute, class: &'static str, content: AnyView) -> AnyView {
+    let href = route.fragment();
+    let here = route.clone();
     let follow = move |event: MouseEvent| {
         if !(event.ctrl_key() || event.meta_key() || event.shift_key()) {
             event.prevent_default();
-            visit(ui, place.clone());
+            visit(ui, route.clone());
         }
     };
-    let current = move || (*ui.course.place.read() == here).then_some("page");
-    view! { <a class=class href=href aria-current=current on:click=follow>{face}</a> }.into_any()
+    let current = move || (*ui.course.route.read() == here).then_some("page");
+    view! { <a class=class href=href aria-current=current on:click=follow>{content}</a> }.into_any()
 }
 
-/// Goes there at the learner's own wish, and takes the focus along.
-pub fn visit(ui: Ui, place: Place) {
-    let is_sandbox = place == Place::Sandbox;
+/// Navigates in response to the learner's action, and moves the focus to the new page.
+pub fn visit(ui: Ui, route: CourseRoute) {
+    let is_sandbox = route == CourseRoute::Sandbox;
     ui.course.wants_focus.set_value(!is_sandbox);
     ui.course.starts_fresh.set_value(false);
-    ui.go(place);
+    ui.navigate(route);
     // The sandbox has no heading.
     if is_sandbox {
         ui.focus_on(".play");
     }
 }
 
-/// A lesson without a file is named by its id, or else after its title. Its host hears that name.
-fn own_lesson(text: &str) -> Result<Lesson, Vec<Error>> {
+/// A lesson without a file is named by its id, or else after its title. Reports to the host use
+/// that name.
+fn parse_inline_lesson(text: &str) -> Result<Lesson, Vec<Error>> {
     let mut lesson = Lesson::parse("lesson", text)?;
     let title = lesson.title.to_ascii_lowercase();
     let words = title.split(|letter: char| !letter.is_ascii_alphanumeric());
@@ -262,7 +273,7 @@ fn own_lesson(text: &str) -> Result<Lesson, Vec<Error>> {
     Ok(lesson)
 }
 
-fn mistakes(subject: &str, errors: &[Error]) -> String {
+fn format_errors(subject: &str, errors: &[Error]) -> String {
     let lines: String = errors.iter().map(|error| format!("\n{error}")).collect();
     format!("{subject} cannot be read.{lines}")
 }

@@ -1,18 +1,19 @@
-//! The learner's progress. It is read from the store before each change, so it only grows.
+//! The learner's progress. It is read from the store before each change, so that another tab's
+//! progress is never overwritten.
 
 use leptos::prelude::*;
-use setpoint::lesson::Progress;
+use setpoint::lesson::CourseProgress;
 
 use super::Course;
 use crate::signals::set_if_changed;
 use crate::storage::{Storage, keys};
 
-pub fn stored(storage: Storage) -> Progress {
-    storage.with(|entries| entries.read(keys::PROGRESS, Progress::parse)).unwrap_or_default()
+pub fn stored(storage: Storage) -> CourseProgress {
+    storage.with(|entries| entries.read(keys::PROGRESS, CourseProgress::parse)).unwrap_or_default()
 }
 
 impl Course {
-    /// Shows what other tabs achieve.
+    /// Reloads the progress whenever another tab changes the store.
     pub(super) fn follow_progress(self) {
         Effect::new(move || {
             self.storage.changed.track();
@@ -20,13 +21,13 @@ impl Course {
         });
     }
 
-    pub fn reread_progress(self) -> Progress {
+    pub fn reread_progress(self) -> CourseProgress {
         let progress = stored(self.storage);
         set_if_changed(self.progress, progress.clone());
         progress
     }
 
-    pub fn change_progress(self, change: impl FnOnce(&mut Progress)) -> Progress {
+    pub fn change_progress(self, change: impl FnOnce(&mut CourseProgress)) -> CourseProgress {
         let before = stored(self.storage);
         let mut progress = before.clone();
         change(&mut progress);

@@ -4,14 +4,14 @@ use leptos::prelude::*;
 use setpoint::{EXAMPLES, Example};
 
 use super::catalogue::next_lesson;
-use super::{Place, link, visit};
+use super::{CourseRoute, link, visit};
 use crate::app::Ui;
 use crate::examples;
 
 pub fn welcome(ui: Ui) -> AnyView {
     let scene = move |example: &'static Example| {
         let start = move |_| {
-            visit(ui, Place::Sandbox);
+            visit(ui, CourseRoute::Sandbox);
             examples::start(ui, example);
         };
         view! { <button class="small" title=example.idea on:click=start>{example.name}</button> }
@@ -24,7 +24,7 @@ pub fn welcome(ui: Ui) -> AnyView {
                     "This is a simulated cluster, and you cannot break anything. Kill a pod and see what happens. The lessons show you why."
                 </p>
                 {move || next_lesson(ui)}
-                {link(ui, Place::Sandbox, "way", view! {
+                {link(ui, CourseRoute::Sandbox, "way", view! {
                     <b>"Open the sandbox"</b> <small>"Every control, a terminal, and no instructions"</small>
                 }.into_any())}
                 <h3 class="eyebrow">"Or start from a scene"</h3>

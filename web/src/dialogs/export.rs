@@ -1,4 +1,4 @@
-//! The learner's objects, to take to a real cluster.
+//! The "Export YAML" dialog: the learner's objects, to apply to a real cluster.
 
 use leptos::prelude::*;
 use setpoint::Run;
@@ -10,14 +10,15 @@ use crate::text::prose;
 const FILE_NAME: &str = "manifests.yaml";
 
 #[component]
-pub fn Export(ui: Ui) -> impl IntoView {
+pub fn ExportForm(ui: Ui) -> impl IntoView {
     let text = ui.session.with_run(Run::export);
     let explanation = if text.is_empty() {
         "You have made no objects, so there is nothing to export."
     } else {
         "Your objects, without status, defaults or what controllers made. On a real cluster, run `kubectl apply -f manifests.yaml`."
     };
-    let (is_empty, lines) = (text.is_empty(), listing(&text));
+    let is_empty = text.is_empty();
+    let lines = listing(&text);
     let url =
         format!("data:application/yaml;charset=utf-8,{}", js_sys::encode_uri_component(&text));
     view! {

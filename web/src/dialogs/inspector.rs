@@ -1,18 +1,18 @@
-//! One object as kubectl shows it, kept up to date while time runs.
+//! The inspector: one object as kubectl shows it, kept up to date while time runs.
 
 use leptos::prelude::*;
 use setpoint::Run;
-use setpoint::view::{Aspect, Subject};
+use setpoint::view::{InspectMode, InspectTarget};
 
 use super::Dialog;
 use crate::app::Ui;
 use crate::editor::listing;
 use crate::icon::{self, icon};
 use crate::session::Session;
-use crate::text::{prose, truth};
+use crate::text::{aria_bool, prose};
 
 /// Opens the inspector from an object's card.
-pub fn inspect_button(ui: Ui, subject: Subject) -> AnyView {
+pub fn inspect_button(ui: Ui, subject: InspectTarget) -> AnyView {
     let label = format!("Inspect {} {}", subject.kind, subject.name);
     view! {
         <button
@@ -28,24 +28,25 @@ pub fn inspect_button(ui: Ui, subject: Subject) -> AnyView {
     .into_any()
 }
 
-/// A `summary` makes a first tab, and `actions` stand beside Close.
+/// If there is a `summary`, it becomes the first tab. `actions` are shown beside the Close button.
 pub fn inspector(
     ui: Ui,
-    subject: Subject,
+    subject: InspectTarget,
     summary: Option<AnyView>,
     actions: Option<AnyView>,
 ) -> AnyView {
     let session = ui.session;
     let containers = session.with_run(|run| run.containers(&subject));
     let logs =
-        |container: &String, previous| Aspect::Logs { container: container.clone(), previous };
+        |container: &String, previous| InspectMode::Logs { container: container.clone(), previous };
     // `None` is the summary.
-    let shown = RwSignal::new(summary.is_none().then_some(Aspect::Describe));
-    let is_on_logs = move || matches!(*shown.read(), Some(Aspect::Logs { .. }));
+    let shown = RwSignal::new(summary.is_none().then_some(InspectMode::Describe));
+    let is_on_logs = move || matches!(*shown.read(), Some(InspectMode::Logs { .. }));
 
-    let tab = move |label: &str, aspect: Option<Aspect>, is_group: bool| {
+    let tab = move |label: &str, aspect: Option<InspectMode>, is_group: bool| {
         let own = aspect.clone();
-        let is_shown = move || truth(if is_group { is_on_logs() } else { *shown.read() == own });
+        let is_shown =
+            move || aria_bool(if is_group { is_on_logs() } else { *shown.read() == own });
         view! {
             <button class="small" aria-pressed=is_shown on:click=move |_| shown.set(aspect.clone())>
                 {label.to_owned()}
@@ -54,8 +55,11 @@ pub fn inspector(
         .into_any()
     };
     let mut tabs = Vec::from_iter(summary.is_some().then(|| tab("Summary", None, false)));
-    let aspects =
-        [("Describe", Aspect::Describe), ("YAML", Aspect::Yaml), ("Events", Aspect::Events)];
+    let aspects = [
+        ("Describe", InspectMode::Describe),
+        ("YAML", InspectMode::Yaml),
+        ("Events", InspectMode::Events),
+    ];
     tabs.extend(aspects.map(|(label, aspect)| tab(label, Some(aspect), false)));
     tabs.extend(containers.first().map(|first| tab("Logs", Some(logs(first, false)), true)));
     let sources = containers.iter().flat_map(|name| {
@@ -63,7 +67,8 @@ pub fn inspector(
         [tab(name, Some(logs(name, false)), false), tab(&before, Some(logs(name, true)), false)]
     });
 
-    let (title, edit) = (format!("{} {}", subject.kind, subject.name), subject.edit_command());
+    let title = format!("{} {}", subject.kind, subject.name);
+    let edit = subject.edit_command();
     let page = move || shown.get().map(|aspect| printout(session, subject.clone(), aspect));
     view! {
         <div class="sheet is-wide inspector">
@@ -77,10 +82,10 @@ pub fn inspector(
             <div class="row buttons">
                 {actions}
                 <button
-                    hidden=move || *shown.read() != Some(Aspect::Yaml)
+                    hidden=move || *shown.read() != Some(InspectMode::Yaml)
                     on:click=move |_| {
                         ui.dialogs.close();
-                        session.act(&edit);
+                        session.click_or_report(&edit);
                     }
                 >
                     "Edit"
@@ -92,9 +97,10 @@ pub fn inspector(
     .into_any()
 }
 
-fn printout(session: Session, subject: Subject, aspect: Aspect) -> AnyView {
-    let is_yaml = aspect == Aspect::Yaml;
-    // Ages are in seconds, so the clock matters no more finely.
+fn printout(session: Session, subject: InspectTarget, aspect: InspectMode) -> AnyView {
+    let is_yaml = aspect == InspectMode::Yaml;
+    // Ages are shown in seconds, so the output is recomputed only once a second or when the run
+    // changes.
     let moment = Memo::new(move |_| session.now_ms.get() / 1000 + session.with_run(Run::revision));
     let printout = Memo::new(move |_| {
         moment.track();

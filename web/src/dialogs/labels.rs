@@ -5,7 +5,7 @@ use leptos::html::Button;
 use leptos::prelude::*;
 use setpoint::view::Label;
 
-use super::Ending;
+use super::FormFooter;
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::text::prose;
@@ -24,7 +24,7 @@ pub fn LabelForm(
     if labels.is_empty() {
         labels.push(Label::default());
     }
-    // A removed row leaves a hole, so that the others keep their numbers and their focus.
+    // A removed row becomes `None`, so that the others keep their indexes and their focus.
     let rows = RwSignal::new(labels.into_iter().map(Some).collect::<Vec<_>>());
     let command =
         Memo::new(move |_| command(&rows.get().into_iter().flatten().collect::<Vec<_>>()));
@@ -39,16 +39,16 @@ pub fn LabelForm(
     });
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Enter" && !event.is_composing() {
-            // Or the key would go on to press the button that gets the focus back.
+            // Otherwise the key would also press the button that gets the focus back.
             event.prevent_default();
             apply.run(());
         }
     };
 
-    let row = move |at: u64| {
-        let at = at as usize;
-        let label = move || rows.read().get(at).cloned().flatten().unwrap_or_default();
-        let set = move |label| rows.update(|rows| rows[at] = label);
+    let row = move |index: u64| {
+        let index = index as usize;
+        let label = move || rows.read().get(index).cloned().flatten().unwrap_or_default();
+        let set = move |label| rows.update(|rows| rows[index] = label);
         let initial = untrack(label);
         let is_new = initial.key.is_empty();
         view! {
@@ -69,7 +69,7 @@ pub fn LabelForm(
                     placeholder="value"
                     autocapitalize="off"
                     spellcheck="false"
-                    data-first=at == 0
+                    data-first=index == 0
                     value=initial.value
                     on:input=move |event| set(Some(Label { value: event_target_value(&event), ..label() }))
                     on:keydown=on_key
@@ -92,7 +92,7 @@ pub fn LabelForm(
         let rows = rows.read();
         (0..)
             .zip(rows.iter())
-            .filter_map(|(at, row)| row.as_ref().and(Some(at)))
+            .filter_map(|(index, row)| row.as_ref().and(Some(index)))
             .collect::<Vec<u64>>()
     };
 
@@ -101,16 +101,16 @@ pub fn LabelForm(
             <h2 id="dialog-title">{title}</h2>
             <p class="explanation">{prose(explanation)}</p>
             <div class="pairs">
-                <For each=present_rows key=|at| *at children=row />
+                <For each=present_rows key=|index| *index children=row />
                 <button class="small" node_ref=add_button on:click=move |_| rows.write().push(Some(Label::default()))>
                     {icon(icon::PLUS)}
                     "Add a label"
                 </button>
             </div>
             <pre class="preview">
-                {move || command.get().map_or_else(|why| format!("# {why}"), |command| format!("$ {command}"))}
+                {move || command.get().map_or_else(|error| format!("# {error}"), |command| format!("$ {command}"))}
             </pre>
-            <Ending ui problem apply />
+            <FormFooter ui problem apply />
         </div>
     }
     .into_any()

@@ -1,18 +1,19 @@
-//! Takes YAML, typed or from files, and applies it.
+//! The "Apply YAML" dialog, which applies manifests that are typed or loaded from files.
 
 use leptos::prelude::*;
 use setpoint::quote;
 use setpoint::view::commands;
 
 use super::Dialog;
-use super::files::Files;
+use super::files::FileEditor;
 use crate::app::Ui;
 use crate::editor::Editor;
-use crate::text::{prose, truth};
+use crate::text::{aria_bool, prose};
 
 #[component]
 pub fn ManifestForm(ui: Ui) -> impl IntoView {
-    let (session, files) = (ui.session, ui.dialogs.files);
+    let session = ui.session;
+    let files = ui.dialogs.files;
     let buffer = files.buffer;
     files.refresh(session);
     let check = move || {
@@ -30,14 +31,14 @@ pub fn ManifestForm(ui: Ui) -> impl IntoView {
             buffer.load(buffer.text.get_untracked());
             return ui.dialogs.close();
         }
-        let said =
+        let stderr =
             session.transcript.read_untracked().last().map(|entry| entry.stderr.trim().into());
-        buffer.problem.set(said);
+        buffer.error.set(stderr);
         check();
     });
-    // Once there are marks, they follow the text as it is mended.
+    // Once an error is shown, the hints are updated on every edit.
     let recheck = move |_| {
-        if buffer.problem.read_untracked().is_some() {
+        if buffer.error.read_untracked().is_some() {
             check();
         }
     };
@@ -69,14 +70,15 @@ pub fn ManifestForm(ui: Ui) -> impl IntoView {
 }
 
 #[component]
-fn FileRow(ui: Ui, files: Files) -> impl IntoView {
+fn FileRow(ui: Ui, files: FileEditor) -> impl IntoView {
     let session = ui.session;
     let tab = move |name: Option<String>| {
-        let (label, own) = (name.clone().unwrap_or("Pasted".into()), name.clone());
+        let label = name.clone().unwrap_or("Pasted".into());
+        let own = name.clone();
         view! {
             <button
                 class="small"
-                aria-pressed=move || truth(*files.open.read() == own)
+                aria-pressed=move || aria_bool(*files.open.read() == own)
                 on:click=move |_| files.switch(session, name.clone())
             >
                 <span class="clip">{label}</span>
@@ -85,8 +87,9 @@ fn FileRow(ui: Ui, files: Files) -> impl IntoView {
         .into_any()
     };
     let tabs = move || {
-        files.arrivals.track();
-        let names = session.with_run(|run| Vec::from_iter(run.files().map(|it| Some(it.0.into()))));
+        files.added_count.track();
+        let names =
+            session.with_run(|run| Vec::from_iter(run.files().map(|(name, _)| Some(name.into()))));
         let pasted = (!names.is_empty()).then_some(None);
         pasted.into_iter().chain(names).map(tab).collect_view()
     };
@@ -95,7 +98,7 @@ fn FileRow(ui: Ui, files: Files) -> impl IntoView {
         if let Some(list) = input.files() {
             files.receive(ui, &list);
         }
-        // So that choosing the same file again counts as a change.
+        // Clearing the input makes choosing the same file again count as a change.
         input.set_value("");
     };
     view! {
@@ -105,7 +108,7 @@ fn FileRow(ui: Ui, files: Files) -> impl IntoView {
                 "Open files…"
                 <input class="spoken" type="file" multiple on:change=open_chosen />
             </label>
-            <button class="small" hidden=move || !files.can_bring_back() on:click=move |_| files.bring_back()>"The text before"</button>
+            <button class="small" hidden=move || !files.has_earlier_text() on:click=move |_| files.load_earlier_text()>"The text before"</button>
             <button class="small" on:click=move |_| ui.dialogs.open(Dialog::Export)>"Export the cluster…"</button>
         </div>
     }

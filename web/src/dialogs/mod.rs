@@ -1,4 +1,4 @@
-//! The forms, one at a time, in a modal dialog that gives the focus back when it closes.
+//! Shows one form at a time, in a modal dialog that restores the focus when it closes.
 
 mod edit;
 mod export;
@@ -11,16 +11,16 @@ mod pod;
 use leptos::html;
 use leptos::prelude::*;
 use setpoint::Draft;
-use setpoint::view::{Pod, Service, Subject, commands};
+use setpoint::view::{InspectTarget, PodView, ServiceView, commands};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;
 use crate::session::Session;
 use crate::share::{EmbedForm, ShareForm};
-use crate::storage::{KeptText, Storage, Version, WorkForm, keys};
+use crate::storage::{Storage, TextVersion, VersionedText, WorkForm, keys};
 use edit::EditForm;
-use export::Export;
-use files::Files;
+use export::ExportForm;
+use files::FileEditor;
 pub use inspector::inspect_button;
 use labels::LabelForm;
 use manifest::ManifestForm;
@@ -30,15 +30,15 @@ use pod::PodDetails;
 pub enum Dialog {
     /// The pod with this id.
     Pod(String),
-    Relabel(Box<Pod>),
-    Selector(Box<Service>),
+    Relabel(Box<PodView>),
+    Selector(Box<ServiceView>),
     Manifest,
     Share,
     Work,
     Embed,
     Edit(Draft),
     Export,
-    Inspect(Subject),
+    Inspect(InspectTarget),
 }
 
 #[derive(Clone, Copy)]
@@ -46,11 +46,12 @@ pub struct Dialogs {
     element: NodeRef<html::Dialog>,
     shown: RwSignal<Option<Dialog>>,
     session: Session,
-    pub files: Files,
-    /// The text that `kubectl edit` opened, and what the learner has made of it so far.
+    pub files: FileEditor,
+    /// The text that `kubectl edit` opened, and the learner's edited version of it.
     pub edit: RwSignal<Option<(String, String)>>,
-    /// Escape cancels an edit, and whoever knows vi presses it without thinking.
-    cancelled_edits: KeptText,
+    /// Cancelled edits are saved, because Escape cancels an edit and vi users press it out of
+    /// habit.
+    cancelled_edits: VersionedText,
 }
 
 impl Dialogs {
@@ -59,40 +60,41 @@ impl Dialogs {
             element: NodeRef::new(),
             shown: RwSignal::default(),
             session,
-            files: Files::new(storage),
+            files: FileEditor::new(storage),
             edit: RwSignal::default(),
-            cancelled_edits: KeptText::new(storage, keys::CANCELLED_EDIT),
+            cancelled_edits: VersionedText::new(storage, keys::CANCELLED_EDIT),
         }
     }
 
-    /// The file that is on the screen or has unwritten edits, and its text.
+    /// Returns the name and text of the file that is on screen or has unwritten edits.
     pub fn file_in_editor(self) -> Option<(String, String)> {
-        // A browser may report the field as changed, and so have it written, as the page is left.
+        // A browser may fire `change` as the page is left, which writes the file. So a file that is
+        // on screen is returned even if it has no unwritten edits.
         let is_shown = matches!(*self.shown.read_untracked(), Some(Dialog::Manifest));
         let shown = self.files.open.get_untracked().filter(|_| is_shown);
         self.files.unsaved().or(shown.zip(Some(self.files.buffer.text.get_untracked())))
     }
 
-    /// Has the present effect run again whenever what is in an editor may have changed.
+    /// Subscribes the current effect to the contents of the editors.
     pub fn track(self) {
         self.shown.track();
         self.files.buffer.text.track();
         self.edit.track();
     }
 
-    /// Shows what [`file_in_editor`](Self::file_in_editor) gave.
+    /// Reopens a file that [`file_in_editor`](Self::file_in_editor) returned.
     pub fn resume_file(self, name: String, text: String) {
         self.files.switch(self.session, Some(name));
         self.files.buffer.text.set(text);
         self.open(Dialog::Manifest);
     }
 
-    /// Answers `kubectl edit`, with the text if it was saved.
+    /// Ends `kubectl edit`. `saved` is the edited text, or `None` if the edit was cancelled.
     fn end_edit(self, saved: Option<&str>) {
         let edited =
             self.edit.write().take().filter(|(opened, text)| saved.is_none() && opened != text);
         if let Some(((_, text), draft)) = edited.zip(self.session.draft.get_untracked()) {
-            self.cancelled_edits.add(Version { file: draft.subject, ..Version::of(text) });
+            self.cancelled_edits.add(TextVersion { file: draft.subject, ..TextVersion::of(text) });
         }
         self.session.close_editor(saved);
     }
@@ -131,7 +133,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         None if is_editing() => dialogs.close(),
         None => {}
     });
-    // The terminal waits for its editor, so nothing else may close that for good.
+    // `kubectl edit` blocks the terminal, so its editor is reopened if anything else closes it.
     Effect::new(move || {
         let is_closed = dialogs.shown.read().is_none();
         if let Some(draft) = ui.session.draft.get_untracked().filter(|_| is_closed) {
@@ -141,11 +143,13 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
     let escape = move |_: web_sys::Event| {
         if is_editing() { dialogs.end_edit(None) } else { dialogs.close() }
     };
-    // What opened the dialog may have gone meanwhile, as a pod does.
-    let rescue_focus = move |_: web_sys::Event| {
+    // The element that opened the dialog may have been removed meanwhile, such as a pod's card.
+    let restore_focus = move |_: web_sys::Event| {
         let root = ui.root.try_get_untracked().flatten();
-        let has_focus = |it: web_sys::HtmlDivElement| it.query_selector(":focus:not(dialog *)");
-        if root.is_some_and(|it| has_focus(it) == Ok(None)) && document().has_focus() == Ok(true) {
+        let has_focus = |root: web_sys::HtmlDivElement| root.query_selector(":focus:not(dialog *)");
+        if root.is_some_and(|root| has_focus(root) == Ok(None))
+            && document().has_focus() == Ok(true)
+        {
             ui.focus_on(".map");
         }
     };
@@ -159,7 +163,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
             Dialog::Embed => view! { <EmbedForm ui /> }.into_any(),
             Dialog::Manifest => view! { <ManifestForm ui /> }.into_any(),
             Dialog::Edit(draft) => view! { <EditForm ui draft /> }.into_any(),
-            Dialog::Export => view! { <Export ui /> }.into_any(),
+            Dialog::Export => view! { <ExportForm ui /> }.into_any(),
             Dialog::Inspect(subject) => inspector::inspector(ui, subject, None, None),
             Dialog::Relabel(pod) => view! {
                 <LabelForm
@@ -189,18 +193,18 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
             aria-labelledby="dialog-title"
             node_ref=dialogs.element
             on:cancel=escape
-            on:close=rescue_focus
+            on:close=restore_focus
         >
             {move || dialogs.shown.get().map(form)}
-            {move || dialogs.shown.read().is_some().then(|| ui.session.voice.region())}
+            {move || dialogs.shown.read().is_some().then(|| ui.session.live_region.render())}
         </dialog>
     }
     .into_any()
 }
 
-/// Why the command was refused, if it was, and the two buttons that end a form.
+/// The command's error, if any, and the Cancel and Apply buttons.
 #[component]
-fn Ending(ui: Ui, problem: RwSignal<Option<String>>, apply: Callback<()>) -> impl IntoView {
+fn FormFooter(ui: Ui, problem: RwSignal<Option<String>>, apply: Callback<()>) -> impl IntoView {
     view! {
         {move || problem.get().map(|problem| view! { <pre class="problem" role="alert" tabindex="0">{problem}</pre> })}
         <div class="row buttons">

@@ -1,7 +1,7 @@
-//! All that a pod's card says and does, for when its shape has no room for it.
+//! A pod's details and actions in a dialog, for pods that are drawn too small to show them.
 
 use leptos::prelude::*;
-use setpoint::view::Subject;
+use setpoint::view::InspectTarget;
 
 use super::inspector::inspector;
 use crate::app::Ui;
@@ -32,7 +32,7 @@ pub fn PodDetails(ui: Ui, id: String) -> impl IntoView {
         .into_any()
     };
 
-    let subject = pod.with_untracked(|pod| Subject::new("Pod", &pod.namespace, &pod.name));
+    let subject = pod.with_untracked(|pod| InspectTarget::new("Pod", &pod.namespace, &pod.name));
     let summary = view! { <dl class="facts">{facts}</dl> };
     let actions = view! { <div class="grow" hidden=move || find.read().is_none()><PodActions ui pod /></div> };
     inspector(ui, subject, Some(summary.into_any()), Some(actions.into_any()))

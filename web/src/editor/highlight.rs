@@ -1,4 +1,5 @@
-//! YAML as coloured HTML, a line at a time. It guesses from looks alone, and never drops a character.
+//! Highlights YAML as HTML, a line at a time. It uses heuristics and not a parser, and never drops
+//! a character.
 
 pub fn html(text: &str, marked: &[u32]) -> String {
     // The indentation of the field whose `|` or `>` block is being read.
@@ -14,18 +15,19 @@ pub fn html(text: &str, marked: &[u32]) -> String {
     })
 }
 
-/// A `<div>` for each line. Those whose numbers are `marked` are flagged as wrong.
-pub fn by_line(text: &str, marked: &[u32], mut colour: impl FnMut(&mut String, &str)) -> String {
+/// Returns a `<div>` for each line. Lines whose numbers are in `marked` are flagged as wrong.
+pub fn by_line(text: &str, marked: &[u32], mut highlight: impl FnMut(&mut String, &str)) -> String {
     let mut html = String::new();
     for (number, line) in (1..).zip(text.split('\n')) {
         html += if marked.contains(&number) { "<div class=\"is-wrong\">" } else { "<div>" };
-        colour(&mut html, line);
+        highlight(&mut html, line);
         html += "</div>";
     }
     html
 }
 
-/// If the line opens a block of text, gives the column of its field.
+/// Highlights a line without its indentation. If the line opens a block scalar, returns the offset
+/// of its key.
 fn push_content(html: &mut String, content: &str) -> Option<usize> {
     let (code, comment) = content.split_at(comment_start(content));
     let is_separator = code.trim_end() == "---";
@@ -47,12 +49,14 @@ fn push_content(html: &mut String, content: &str) -> Option<usize> {
     bare.starts_with(['|', '>']).then_some(if key.is_empty() { 0 } else { dashes.len() })
 }
 
-/// A `#` opens a comment after a space, outside quotes.
+/// Returns the offset of the comment, or the length if there is none. A `#` starts a comment after
+/// a space, outside quotes.
 fn comment_start(content: &str) -> usize {
-    let (mut quote, mut previous) = (None, ' ');
-    for (at, letter) in content.char_indices() {
+    let mut quote = None;
+    let mut previous = ' ';
+    for (offset, letter) in content.char_indices() {
         match (quote, letter) {
-            (None, '#') if previous == ' ' => return at,
+            (None, '#') if previous == ' ' => return offset,
             (None, '"' | '\'') if !previous.is_alphanumeric() => quote = Some(letter),
             (Some(opener), _) if opener == letter => quote = None,
             _ => {}

@@ -1,4 +1,4 @@
-//! A lesson as coloured HTML: headings and fences stand out, and what is fenced reads as code.
+//! Highlights a lesson's Markdown as HTML: headings, code fences and the code between them.
 
 use super::highlight::{by_line, push};
 

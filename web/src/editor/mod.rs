@@ -1,6 +1,6 @@
-//! The editor: a plain text field over a coloured copy of its text.
+//! The code editor: a plain `<textarea>` over a highlighted copy of its text.
 //!
-//! The browser keeps the caret, undo and input methods, and Tab leaves the field as it does any other.
+//! The browser handles the caret, undo and input methods, and Tab moves the focus as usual.
 
 mod highlight;
 mod markdown;
@@ -12,45 +12,46 @@ use setpoint::Hint;
 
 use crate::text::prose;
 
-/// Above this, colouring at each key would be felt, so the text is shown plain.
-const MOST_COLOURED_BYTES: usize = 200_000;
+/// A longer text is not highlighted, because doing so on every key press would cause lag.
+const MAX_HIGHLIGHTED_BYTES: usize = 200_000;
 
-/// The text, and what is wrong with it.
+/// An editor's text and its errors.
 #[derive(Clone, Copy, Default)]
 pub struct Buffer {
     pub text: RwSignal<String>,
-    /// In Kubernetes' words.
-    pub problem: RwSignal<Option<String>>,
+    /// The error as kubectl printed it.
+    pub error: RwSignal<Option<String>>,
     pub hints: RwSignal<Vec<Hint>>,
 }
 
 impl Buffer {
     pub fn load(self, text: String) {
         self.text.set(text);
-        self.problem.set(None);
+        self.error.set(None);
         self.hints.set(Vec::new());
     }
 }
 
-/// What is being edited.
+/// The kind of text that an editor holds.
 #[derive(Clone, Copy)]
 pub struct Language {
     /// The field's accessible name.
     pub name: &'static str,
     pub placeholder: &'static str,
     /// Gives a `<div>` of escaped HTML for each line, and flags those whose numbers it is given.
-    pub colour: fn(&str, &[u32]) -> String,
+    pub highlight: fn(&str, &[u32]) -> String,
 }
 
 impl Language {
     const MANIFEST: Language = Language {
         name: "Manifest",
         placeholder: "apiVersion: apps/v1\nkind: Deployment\n…",
-        colour: highlight::html,
+        highlight: highlight::html,
     };
     pub const LESSON: Language =
-        Language { name: "Text of the lesson", placeholder: "", colour: markdown::html };
-    pub const SCRIPT: Language = Language { name: "Script", placeholder: "", colour: rhai::html };
+        Language { name: "Text of the lesson", placeholder: "", highlight: markdown::html };
+    pub const SCRIPT: Language =
+        Language { name: "Script", placeholder: "", highlight: rhai::html };
 }
 
 #[component]
@@ -59,37 +60,36 @@ pub fn Editor(
     apply: Callback<()>,
     #[prop(default = Language::MANIFEST)] language: Language,
 ) -> impl IntoView {
-    let Buffer { text, problem, hints } = buffer;
+    let Buffer { text, error, hints } = buffer;
     let field = NodeRef::<Textarea>::new();
-    let is_plain = move || text.read().len() > MOST_COLOURED_BYTES;
-    let coloured = move || {
+    let is_plain = move || text.read().len() > MAX_HIGHLIGHTED_BYTES;
+    let highlighted = move || {
         let marked: Vec<u32> = hints.read().iter().map(|hint| hint.line).collect();
-        if is_plain() { String::new() } else { (language.colour)(&text.read(), &marked) }
+        if is_plain() { String::new() } else { (language.highlight)(&text.read(), &marked) }
     };
     let hint = move |hint: &Hint| {
         let line = hint.line;
         view! {
             <li data-hint=line.to_string()>
-                <button class="small" on:click=move |_| _ = go_to(field, line)>{format!("Line {line}")}</button>
+                <button class="small" on:click=move |_| _ = go_to_line(field, line)>{format!("Line {line}")}</button>
                 <span>{prose(&hint.text)}</span>
             </li>
         }
         .into_any()
     };
-    let raw = |problem| {
-        view! { <pre class="problem" role="alert" tabindex="0">{problem}</pre> }.into_any()
-    };
+    let error_view =
+        |error| view! { <pre class="problem" role="alert" tabindex="0">{error}</pre> }.into_any();
     Effect::new(move || {
-        if problem.read().is_some() {
+        if error.read().is_some() {
             let first = hints.read_untracked().first().map(|hint| hint.line);
-            request_animation_frame(move || _ = first.and_then(|line| go_to(field, line)));
+            request_animation_frame(move || _ = first.and_then(|line| go_to_line(field, line)));
         }
     });
 
     view! {
         <div class="code editor" class:is-plain=is_plain>
             <div class="layers">
-                <div class="lines" aria-hidden="true" inner_html=coloured></div>
+                <div class="lines" aria-hidden="true" inner_html=highlighted></div>
                 <textarea
                     aria-label=language.name
                     placeholder=language.placeholder
@@ -110,17 +110,17 @@ pub fn Editor(
         </div>
         <div class="objections">
             <ul class="hints" aria-live="polite">{move || hints.read().iter().map(hint).collect_view()}</ul>
-            {move || problem.get().map(raw)}
+            {move || error.get().map(error_view)}
         </div>
     }
     .into_any()
 }
 
 /// Puts the caret at the end of a line, and scrolls to it.
-fn go_to(field: NodeRef<Textarea>, line: u32) -> Option<()> {
+fn go_to_line(field: NodeRef<Textarea>, line: u32) -> Option<()> {
     let field = field.try_get_untracked()??;
     let text = field.value();
-    let through = text.split('\n').take(line as usize).map(|it| it.encode_utf16().count() + 1);
+    let through = text.split('\n').take(line as usize).map(|row| row.encode_utf16().count() + 1);
     let end = through.sum::<usize>().saturating_sub(1) as u32;
     field.set_selection_range(end, end).ok()?;
     field.focus().ok()?;
@@ -132,7 +132,7 @@ fn go_to(field: NodeRef<Textarea>, line: u32) -> Option<()> {
     Some(())
 }
 
-/// YAML to read, with line numbers.
+/// Returns highlighted HTML for read-only YAML, which is shown with line numbers.
 pub fn listing(text: &str) -> String {
     highlight::html(text.trim_end(), &[])
 }

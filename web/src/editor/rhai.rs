@@ -1,4 +1,4 @@
-//! A controller's script as coloured HTML. It guesses from looks alone, a line at a time.
+//! Highlights a Rhai script as HTML, a line at a time. It uses heuristics and not a parser.
 
 use super::highlight::{by_line, push};
 
@@ -17,9 +17,9 @@ pub fn html(text: &str, marked: &[u32]) -> String {
     })
 }
 
-/// The class and the length of what a text begins with.
+/// Returns the CSS class and the length of the first token.
 fn token(text: &str) -> (&'static str, usize) {
-    let word_end = text.find(|it: char| !it.is_alphanumeric() && it != '_');
+    let word_end = text.find(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let word = &text[..word_end.unwrap_or(text.len())];
     match text.chars().next().unwrap_or_default() {
         '/' if text.starts_with("//") => ("faint", text.len()),
@@ -35,9 +35,9 @@ fn token(text: &str) -> (&'static str, usize) {
 
 fn quoted_length(text: &str, quote: char) -> usize {
     let mut is_escaped = false;
-    for (at, letter) in text.char_indices().skip(1) {
+    for (offset, letter) in text.char_indices().skip(1) {
         if letter == quote && !is_escaped {
-            return at + 1;
+            return offset + 1;
         }
         is_escaped = letter == '\\' && !is_escaped;
     }

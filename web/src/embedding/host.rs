@@ -1,16 +1,16 @@
-//! The JavaScript around a simulator, which loads its files and hears its news.
+//! The JavaScript host of a simulator, which loads its files and receives its reports.
 
 use js_sys::{Error, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::api::plain;
+use crate::api::to_js_value;
 use crate::assets::Assets;
 use crate::options::Report;
 use crate::storage::Store;
 
-/// A lesson with no questions has nothing to get wrong.
-const FULL_MARKS: u32 = 100;
+/// The score of a lesson that has no questions.
+const FULL_SCORE: u32 = 100;
 
 #[wasm_bindgen]
 extern "C" {
@@ -27,7 +27,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn load(this: &Host, name: &str) -> Loading;
     #[wasm_bindgen(method)]
-    fn report(this: &Host, news: JsValue);
+    fn report(this: &Host, message: JsValue);
 
     /// A promise of bytes.
     type Loading;
@@ -38,19 +38,19 @@ extern "C" {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
-enum News {
+enum HostMessage {
     Progress { lesson: String, step: usize, steps: usize, progress: String },
     Complete { lesson: String, score: u32 },
     Error { message: String },
 }
 
 impl Host {
-    /// The files that this host can load.
+    /// Returns an `Assets` that loads files through this host.
     pub fn assets(&self) -> Assets {
         let host = self.clone();
-        Assets::new(move |name, deliver| {
-            let settle = Closure::once_into_js(move |outcome: JsValue| {
-                deliver(match outcome.dyn_into::<Uint8Array>() {
+        Assets::new(move |name, on_loaded| {
+            let settle = Closure::once_into_js(move |result: JsValue| {
+                on_loaded(match result.dyn_into::<Uint8Array>() {
                     Ok(bytes) => Ok(bytes.to_vec()),
                     Err(error) => Err(error.unchecked_into::<Error>().message().into()),
                 });
@@ -59,20 +59,20 @@ impl Host {
         })
     }
 
-    /// Passes on those reports that concern a course site.
-    pub fn tell(&self, report: Report) {
-        let news = match report {
+    /// Forwards the reports that a course site needs: progress, completion and errors.
+    pub fn send_report(&self, report: Report) {
+        let message = match report {
             Report::Progress { lesson, step, steps, progress } => {
-                News::Progress { lesson, step, steps, progress }
+                HostMessage::Progress { lesson, step, steps, progress }
             }
             Report::Completed { lesson, score } => {
-                News::Complete { lesson, score: score.unwrap_or(FULL_MARKS) }
+                HostMessage::Complete { lesson, score: score.unwrap_or(FULL_SCORE) }
             }
-            Report::Error(message) => News::Error { message },
+            Report::Error(message) => HostMessage::Error { message },
             _ => return,
         };
-        if let Ok(news) = plain(&news) {
-            self.report(news);
+        if let Ok(message) = to_js_value(&message) {
+            self.report(message);
         }
     }
 }

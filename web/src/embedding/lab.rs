@@ -3,19 +3,19 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use setpoint::lesson::{CONTROLS, PANELS, Progress};
-use setpoint::{Chore, Opened, Origin, Pacer, Run, SavedRun};
+use setpoint::lesson::{CONTROLS, CourseProgress, PANELS};
+use setpoint::{Opened, Origin, Pacer, Run, SavedRun, Task};
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
 use super::Host;
-use crate::api::{outcomes_of, plain, script_in};
+use crate::api::{outcomes_to_js, parse_script, to_js_value};
 use crate::mount::{Simulator, mount};
 use crate::options::{Content, Options, Report};
-use crate::session::{Feedback, Sequel, Session, sequel};
+use crate::session::{Feedback, OnDone, Session, on_done};
 use crate::signals::set_if_changed;
 
-/// All that a figure in an article shows, unless it asks for more.
+/// What a scene (a live figure in an article) shows, unless its attributes ask for something else.
 const SCENE_PANELS: &str = "stage";
 const SCENE_CONTROLS: &str = "scale kill ready traffic rollout suspend";
 
@@ -39,7 +39,7 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn autoplay(this: &Settings) -> Option<bool>;
 
-    /// The two ends of a promise.
+    /// The `resolve` and `reject` functions of a promise.
     #[derive(Clone)]
     pub type Reply;
 
@@ -57,66 +57,67 @@ pub struct Lab {
 #[wasm_bindgen]
 impl Lab {
     #[wasm_bindgen(constructor)]
-    pub fn new(place: &Node, settings: &Settings, host: &Host) -> Result<Lab, JsValue> {
+    pub fn new(container: &Node, settings: &Settings, host: &Host) -> Result<Lab, JsValue> {
         let listener = host.clone();
         let options = Options {
             assets: host.assets(),
-            on_report: Some(Rc::new(move |report| listener.tell(report))),
-            ..options_of(settings).map_err(refusal)?
+            on_report: Some(Rc::new(move |report| listener.send_report(report))),
+            ..options_from_settings(settings).map_err(js_error)?
         };
         let is_scene = matches!(options.content, Content::Scene(_));
-        let simulator = mount(place, options, host.store())?;
+        let simulator = mount(container, options, host.store())?;
         simulator.offer_embedding_from(host.site());
         let ui = simulator.ui;
-        if let Some(mistake) = ui.session.with_run(first_failure).filter(|_| is_scene) {
-            ui.session.tell(Feedback::Refused(mistake.clone()));
-            ui.report(Report::Error(mistake));
+        if let Some(error) = ui.session.with_run(first_scene_error).filter(|_| is_scene) {
+            ui.session.show_feedback(Feedback::Error(error.clone()));
+            ui.report(Report::Error(error));
         }
         Ok(Lab { simulator })
     }
 
     pub fn run(&self, script: &JsValue, reply: &Reply) -> Result<(), JsError> {
-        let (session, script) = (self.session(), script_in(script)?);
+        let session = self.session();
+        let script = parse_script(script)?;
         let ui = self.simulator.ui;
         let given = script.clone();
-        ui.when_restored(Box::new(move || ui.prepare_for_hosts_script(&given)));
-        self.answer_with(reply, async move |pacer| {
+        ui.when_restored(Box::new(move || ui.prepare_for_host_script(&given)));
+        self.reply_with(reply, async move |pacer| {
             if session.is_held.get_untracked() {
                 return Err(JsError::new(
                     "The cluster stands still until the learner has answered.",
                 ));
             }
             let mut run = session.with_run(Run::clone);
-            let outcomes = outcomes_of(run.execute_paced(&script, pacer).await)?;
+            let outcomes = outcomes_to_js(run.execute_paced(&script, pacer).await)?;
             let show = move || {
                 session.drive(|shown| *shown = run);
-                session.show();
+                session.refresh();
             };
-            Ok((outcomes, sequel(show)))
+            Ok((outcomes, on_done(show)))
         });
         Ok(())
     }
 
-    /// Replies once all that was asked before is done.
+    /// Replies once all earlier requests are done.
     pub fn settle(&self, reply: &Reply) {
-        self.answer_with(reply, async |_| Ok((JsValue::UNDEFINED, sequel(|| {}))));
+        self.reply_with(reply, async |_| Ok((JsValue::UNDEFINED, on_done(|| {}))));
     }
 
     pub fn state(&self) -> Result<JsValue, JsError> {
-        plain(&self.session().with_run(Run::view))
+        to_js_value(&self.session().with_run(Run::view))
     }
 
     #[wasm_bindgen(js_name = saveRun)]
     pub fn save_run(&self) -> Result<String, JsError> {
         let saved = self.session().with_run(Run::save);
-        saved.to_fragment().or_else(|_| saved.to_json()).map_err(refusal)
+        saved.to_fragment().or_else(|_| saved.to_json()).map_err(js_error)
     }
 
     #[wasm_bindgen(js_name = openRun)]
     pub fn open_run(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
         let ui = self.simulator.ui;
-        self.open(SavedRun::parse(saved).map_err(refusal)?, reply, move |run| {
-            ui.take_hosts_run(run)
+        self.open(SavedRun::parse(saved).map_err(js_error)?, reply, move |run| {
+            ui.open_host_run(run)
         });
         Ok(())
     }
@@ -125,7 +126,7 @@ impl Lab {
     #[wasm_bindgen(js_name = openScene)]
     pub fn open_scene(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
         let session = self.session();
-        let scene = SavedRun::parse(saved).map_err(refusal)?.into_scene();
+        let scene = SavedRun::parse(saved).map_err(js_error)?.into_scene();
         self.open(scene, reply, move |run| {
             session.saved_opening.set_value(Some(run.clone()));
             // The reader's own run may have been restored meanwhile.
@@ -136,53 +137,56 @@ impl Lab {
         Ok(())
     }
 
-    fn open(&self, saved: SavedRun, reply: &Reply, arrive: impl FnOnce(Run) + 'static) {
+    fn open(&self, saved: SavedRun, reply: &Reply, on_opened: impl FnOnce(Run) + 'static) {
         let session = self.session();
         let mut replay = saved.replay();
-        self.answer_with(reply, async move |pacer| {
-            while !replay.proceed(&mut || true).map_err(refusal)? {
+        self.reply_with(reply, async move |pacer| {
+            while !replay.proceed(&mut || true).map_err(js_error)? {
                 pacer.pause(replay.reached_ms()).await;
             }
-            let Opened { run, departure, .. } = replay.finish().map_err(refusal)?;
+            let Opened { run, departure, .. } = replay.finish().map_err(js_error)?;
             let show = move || {
-                arrive(run);
+                on_opened(run);
                 if let Some(departure) = departure {
                     let lead = "Restored, with a difference. ";
-                    session.tell(Feedback::Note(lead, departure.to_string()));
+                    session.show_feedback(Feedback::Note(lead, departure.to_string()));
                 }
             };
-            Ok((JsValue::UNDEFINED, sequel(show)))
+            Ok((JsValue::UNDEFINED, on_done(show)))
         });
     }
 
     #[wasm_bindgen(js_name = checkProgress)]
     pub fn check_progress(&self, progress: &str) -> Result<(), JsError> {
-        Progress::parse(progress).map(drop).map_err(refusal)
+        CourseProgress::parse(progress).map(drop).map_err(js_error)
     }
 
     #[wasm_bindgen(js_name = setSeen)]
     pub fn set_seen(&self, is_seen: bool) {
-        set_if_changed(self.simulator.ui.player.is_seen, is_seen);
+        set_if_changed(self.simulator.ui.player.is_in_viewport, is_seen);
     }
 
-    /// `work` gives the answer, and what to do on the screen before it is sent.
-    fn answer_with(
+    /// Queues `work` as a task. It returns the reply, and a callback that updates the screen before
+    /// the reply is sent.
+    fn reply_with(
         &self,
         reply: &Reply,
-        work: impl AsyncFnOnce(&Pacer) -> Result<(JsValue, Sequel), JsError> + 'static,
+        work: impl AsyncFnOnce(&Pacer) -> Result<(JsValue, OnDone), JsError> + 'static,
     ) {
-        let (reply, refusal) = (reply.clone(), reply.clone());
-        let chore = Chore::new(async move |pacer| match work(pacer).await {
-            Err(error) => sequel(move || reply.reject(error.into())),
-            Ok((answer, show)) => sequel(move || {
+        let cancel_reply = reply.clone();
+        let reply = reply.clone();
+        let task = Task::new(async move |pacer| match work(pacer).await {
+            Err(error) => on_done(move || reply.reject(error.into())),
+            Ok((answer, show)) => on_done(move || {
                 show();
                 reply.resolve(answer);
             }),
         });
-        let if_stopped =
-            move || refusal.reject(JsError::new("It was stopped, and changed nothing.").into());
+        let on_cancel = move || {
+            cancel_reply.reject(JsError::new("It was stopped, and changed nothing.").into())
+        };
         let ui = self.simulator.ui;
-        ui.when_restored(Box::new(move || ui.session.chores.add(chore, Box::new(if_stopped))));
+        ui.when_restored(Box::new(move || ui.session.tasks.add(task, Box::new(on_cancel))));
     }
 
     fn session(&self) -> Session {
@@ -190,11 +194,11 @@ impl Lab {
     }
 }
 
-fn options_of(settings: &Settings) -> Result<Options, String> {
+fn options_from_settings(settings: &Settings) -> Result<Options, String> {
     let text = settings.text().map(|bytes| setpoint::decode(&bytes)).transpose()?;
     let content = match (settings.kind().as_str(), text) {
         ("scene", text) => Content::Scene(text.unwrap_or_default()),
-        // It is empty until `openScene` has played the run.
+        // The scene is empty until `openScene` has replayed the run.
         ("saved-run", _) => Content::Scene(String::new()),
         ("lesson", Some(text)) => Content::LessonText(text),
         ("lesson", None) => Content::Lesson(settings.name().unwrap_or_default()),
@@ -206,15 +210,15 @@ fn options_of(settings: &Settings) -> Result<Options, String> {
     let controls = settings.controls().or(for_scene(SCENE_CONTROLS));
     Ok(Options {
         content,
-        panels: names_in("panels", panels, PANELS)?,
-        controls: names_in("controls", controls, CONTROLS)?,
+        panels: parse_names("panels", panels, PANELS)?,
+        controls: parse_names("controls", controls, CONTROLS)?,
         seed: settings.seed(),
         autoplay: settings.autoplay(),
         ..Options::default()
     })
 }
 
-fn names_in(
+fn parse_names(
     attribute: &str,
     list: Option<String>,
     known: &[&str],
@@ -234,15 +238,16 @@ fn names_in(
     Ok(Some(names))
 }
 
-/// A figure has no terminal in which its author would see it.
-fn first_failure(run: &Run) -> Option<String> {
+/// Describes the first command of the scene that failed. A scene usually has no terminal in which
+/// its author would see the error.
+fn first_scene_error(run: &Run) -> Option<String> {
     let mut scene = run.transcript().filter(|entry| entry.origin == Origin::Scene);
     let failed = scene.find(|entry| entry.status.is_some_and(|status| status != 0))?;
     let command = failed.command.lines().next().unwrap_or_default();
-    let said = [failed.stderr.trim(), &failed.notices.join(" ")].join(" ");
-    Some(format!("The scene's command `{command}` failed. {}", said.trim()))
+    let output = [failed.stderr.trim(), &failed.notices.join(" ")].join(" ");
+    Some(format!("The scene's command `{command}` failed. {}", output.trim()))
 }
 
-fn refusal(reason: String) -> JsError {
+fn js_error(reason: String) -> JsError {
     JsError::new(&reason)
 }

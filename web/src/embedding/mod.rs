@@ -6,4 +6,4 @@ mod lab;
 mod rescue;
 
 pub use host::Host;
-pub use rescue::{keep_panics, keep_run_safe};
+pub use rescue::{keep_last_run, keep_panics};

@@ -1,7 +1,8 @@
-//! What is left to ask for after a panic.
+//! Keeps the panic message and the last good run, for JavaScript to read after a panic.
 //!
-//! A panic does not unwind, so the run on screen may be locked, or half changed. These are the
-//! only globals that could outlive it. Each simulator has a WebAssembly instance of its own.
+//! A panic does not unwind, so the run on screen may still be borrowed, or half changed. These two
+//! globals are all that is safe to read then. Each simulator has a WebAssembly instance of its own,
+//! so they are not shared.
 
 use std::cell::Cell;
 
@@ -16,13 +17,13 @@ thread_local! {
     static LAST_SHOWN: Cell<Option<Run>> = const { Cell::new(None) };
 }
 
-/// From now on, a panic leaves its message for the page to show.
+/// Installs a panic hook that stores the message for the page to show.
 pub fn keep_panics() {
     std::panic::set_hook(Box::new(|panic| PANIC.set(Some(panic.to_string()))));
 }
 
-pub fn keep_run_safe(session: Session) {
-    Effect::new(move || LAST_SHOWN.set(Some(session.look(Run::clone))));
+pub fn keep_last_run(session: Session) {
+    Effect::new(move || LAST_SHOWN.set(Some(session.watch_run(Run::clone))));
 }
 
 #[wasm_bindgen(js_name = lastPanic)]

@@ -1,7 +1,7 @@
 //! "Break something": the menu of faults.
 
 use leptos::prelude::*;
-use setpoint::view::Breakage;
+use setpoint::view::FaultPreset;
 
 use crate::app::Ui;
 use crate::menu::{item, menu};
@@ -16,11 +16,11 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let stories = Memo::new(move |_| {
         let view = session.view.read();
-        view.stale_cache_stories(session.focused_workload(&view))
+        view.stale_cache_scenarios(session.focused_workload(&view))
     });
-    let general = Memo::new(move |_| session.view.read().breakages());
+    let general = Memo::new(move |_| session.view.read().fault_presets());
     let of_controller =
-        Memo::new(move |_| session.look(|run| run.breakages_of(&session.controller())));
+        Memo::new(move |_| session.watch_run(|run| run.fault_presets_for(&session.controller())));
     let items = view! {
         <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
         {items(ui, stories)}
@@ -32,25 +32,25 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
     menu(MENU, "Break something", abridged("Break", " something", ""), items.into_any())
 }
 
-fn items(ui: Ui, breakages: Memo<Vec<Breakage>>) -> AnyView {
-    let entry = move |breakage: Breakage| {
+fn items(ui: Ui, breakages: Memo<Vec<FaultPreset>>) -> AnyView {
+    let entry = move |breakage: FaultPreset| {
         let detail = view! { <code>{breakage.summary.clone()}</code> }.into_any();
         let script = breakage.script.clone();
-        let entry = item(MENU, breakage.label, detail, Box::new(move || inflict(ui, &breakage)));
+        let entry = item(MENU, breakage.label, detail, Box::new(move || inject(ui, &breakage)));
         entry.attr("title", script)
     };
     (move || breakages.get().into_iter().map(entry).collect_view()).into_any()
 }
 
-fn inflict(Ui { session, player, .. }: Ui, breakage: &Breakage) {
-    if breakage.is_story {
+fn inject(Ui { session, player, .. }: Ui, breakage: &FaultPreset) {
+    if breakage.is_scenario {
         player.play();
-        session.scope.show_reconciles();
+        session.selection.show_reconciles();
     }
-    session.scope.look_into(Some(breakage.controller.clone()));
-    session.scope.open(breakage.panel);
+    session.selection.inspect_controller(Some(breakage.controller.clone()));
+    session.selection.open(breakage.panel);
     match session.click(&breakage.script) {
-        Ok(()) => session.tell(Feedback::Hint(breakage.hint)),
-        Err(error) => session.feedback.set(Some(Feedback::Refused(error))),
+        Ok(()) => session.show_feedback(Feedback::Hint(breakage.hint)),
+        Err(error) => session.feedback.set(Some(Feedback::Error(error))),
     }
 }

@@ -1,25 +1,26 @@
-//! Breaking things: the menu, the bar of faults in force, and their marks on cards.
+//! Fault injection: the menu, the bar of active faults, and their badges on cards.
 
 mod menu;
 
 use leptos::prelude::*;
-use setpoint::view::{Fault, Tone};
+use setpoint::view::{FaultView, Tone};
 
 use crate::session::Session;
 use crate::text::tag;
 pub use menu::BreakMenu;
 
-/// It is below the stage, so that nothing on the stage moves when it appears.
+/// The bar of active faults. It is below the stage, so that nothing on the stage moves when it
+/// appears.
 #[component]
 pub fn ActiveFaults(session: Session) -> impl IntoView {
     let faults = Memo::new(move |_| session.view.read().faults.clone());
     let bar = NodeRef::<leptos::html::Section>::new();
     let lift = move |command: &str| {
-        // The button is about to go, and would take the focus with it.
+        // The button is about to be removed, and the focus would be lost with it.
         _ = bar.get_untracked().map(|bar| bar.focus());
-        session.act(command);
+        session.click_or_report(command);
     };
-    let fault = move |Fault { victim, text, lift: command, .. }: Fault| {
+    let fault = move |FaultView { victim, text, lift: command, .. }: FaultView| {
         view! {
             <li class="row bad" data-fault=command.clone()>
                 <span class="mark"></span>
@@ -42,7 +43,7 @@ pub fn ActiveFaults(session: Session) -> impl IntoView {
     view! {
         <section class="row faults" role="group" aria-label="Faults in force" tabindex="-1" node_ref=bar>
             <ul class="grow">
-                <For each=move || faults.get() key=|it| format!("{} {} {}", it.victim, it.lift, it.text) children=fault />
+                <For each=move || faults.get() key=|fault| format!("{} {} {}", fault.victim, fault.lift, fault.text) children=fault />
             </ul>
             <button class="small" hidden=move || { faults.read().len() < 2 } on:click=move |_| lift("sim heal")>
                 "Lift all"

@@ -1,31 +1,32 @@
-//! Every workload in a row, since the stage may have scrolled some out of sight.
+//! A row of buttons, one for each workload, since some may be scrolled out of view on the stage.
 
 use leptos::prelude::*;
 
 use crate::session::Session;
 use crate::signals::follow;
-use crate::text::truth;
+use crate::text::aria_bool;
 
 #[component]
 pub fn WorkloadIndex(session: Session) -> impl IntoView {
     let ids = Memo::new(move |_| {
-        session.view.read().workloads.iter().map(|each| each.id.clone()).collect::<Vec<_>>()
+        session.view.read().workloads.iter().map(|workload| workload.id.clone()).collect::<Vec<_>>()
     });
     let entry = move |id: String| {
         let id = StoredValue::new(id);
         let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
         let ready = move || {
-            workload
-                .with(|it| format!("{}/{}", it.summary.ladder.ready.value.unwrap_or(0), it.desired))
+            workload.with(|workload| {
+                format!("{}/{}", workload.summary.ladder.ready.value.unwrap_or(0), workload.desired)
+            })
         };
         view! {
             <button
                 class=move || format!("small {}", workload.read().summary.status.tone.name())
                 title="Ready of desired. Click to show it."
-                aria-pressed=move || truth(session.is_focused(&id.read_value()))
+                aria-pressed=move || aria_bool(session.is_focused(&id.read_value()))
                 on:click=move |_| {
                     session.focus(Some(id.get_value()));
-                    session.revealed.set(Some(id.get_value()));
+                    session.scroll_target.set(Some(id.get_value()));
                 }
             >
                 <span class="mark"></span>

@@ -7,11 +7,11 @@ use leptos::prelude::*;
 use setpoint::view::commands;
 
 use crate::app::Ui;
-use crate::bench;
 use crate::dialogs::Dialog;
 use crate::icon::{self, icon};
+use crate::script_editor;
 use crate::session::Feedback;
-use crate::text::{abridged, clock, prose, truth};
+use crate::text::{abridged, aria_bool, format_time, prose};
 use index::WorkloadIndex;
 pub use suggestions::is_first_visit;
 use suggestions::suggestion;
@@ -20,9 +20,9 @@ const STOPPED: (&str, &str) =
     ("Time is stopped. ", "The cluster cannot react until you press Play or Step.");
 
 #[derive(Clone, PartialEq)]
-enum Message {
+enum GuideMessage {
     Working,
-    Refused(String),
+    Error(String),
     Note(&'static str, String),
     TimeIsStopped,
     Hint(&'static str),
@@ -34,62 +34,63 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     let Ui { session, player, dialogs, .. } = ui;
     let is_dismissed = RwSignal::new(false);
     let message = Memo::new(move |_| match (session.feedback.get(), player.is_playing()) {
-        _ if session.chores.reached_ms.read().is_some() => Some(Message::Working),
-        (Some(Feedback::Refused(error)), _) => Some(Message::Refused(error)),
-        (Some(Feedback::Hint(text)), _) => Some(Message::Hint(text)),
-        (Some(Feedback::Note(lead, what)), _) => Some(Message::Note(lead, what)),
-        (Some(Feedback::Accepted), false) => Some(Message::TimeIsStopped),
+        _ if session.tasks.reached_ms.read().is_some() => Some(GuideMessage::Working),
+        (Some(Feedback::Error(error)), _) => Some(GuideMessage::Error(error)),
+        (Some(Feedback::Hint(text)), _) => Some(GuideMessage::Hint(text)),
+        (Some(Feedback::Note(lead, what)), _) => Some(GuideMessage::Note(lead, what)),
+        (Some(Feedback::Accepted), false) => Some(GuideMessage::TimeIsStopped),
         _ if is_dismissed.get() => None,
-        _ => suggestion(session).map(Message::Suggestion),
+        _ => suggestion(session).map(GuideMessage::Suggestion),
     });
     Effect::new(move || match message.get() {
-        Some(Message::TimeIsStopped) => session.announce(&[STOPPED.0, STOPPED.1].concat()),
-        Some(Message::Working) => session.announce("Working ahead. The guide can stop it."),
+        Some(GuideMessage::TimeIsStopped) => session.announce(&[STOPPED.0, STOPPED.1].concat()),
+        Some(GuideMessage::Working) => session.announce("Working ahead. The guide can stop it."),
         _ => {}
     });
 
     let section = NodeRef::<leptos::html::Section>::new();
     let dismiss = move |_| {
         match message.get_untracked() {
-            Some(Message::Suggestion(_)) => is_dismissed.set(true),
-            Some(Message::Working) => session.chores.stop(),
+            Some(GuideMessage::Suggestion(_)) => is_dismissed.set(true),
+            Some(GuideMessage::Working) => session.tasks.cancel_all(),
             _ => {}
         }
         session.feedback.set(None);
-        // The button is about to go, and would take the focus with it.
+        // The button is about to be removed, and the focus would be lost with it.
         _ = section.get_untracked().map(|section| section.focus());
     };
-    let progress = move || format!("At {}", clock(session.chores.reached_ms.get().unwrap_or(0)));
-    let draw = move |message: Message| {
-        let way_out = match message {
-            Message::Working => view! { <button class="small" on:click=dismiss>"Stop"</button> }.into_any(),
+    let progress =
+        move || format!("At {}", format_time(session.tasks.reached_ms.get().unwrap_or(0)));
+    let draw = move |message: GuideMessage| {
+        let dismiss_button = match message {
+            GuideMessage::Working => view! { <button class="small" on:click=dismiss>"Stop"</button> }.into_any(),
             _ => view! { <button class="bare" aria-label="Dismiss" on:click=dismiss>{icon(icon::CLOSE)}</button> }.into_any(),
         };
         let (class, lead, text) = match &message {
-            Message::Working => ("wait", "Working ahead. ", progress.into_any()),
-            Message::Refused(error) => ("bad", "That did not work. ", error.clone().into_any()),
-            Message::Note(lead, what) => ("wait", *lead, prose(what)),
-            Message::TimeIsStopped => ("wait", STOPPED.0, prose(STOPPED.1)),
-            Message::Hint(text) => ("tip", "What to watch: ", prose(text)),
-            Message::Suggestion(text) => ("tip", "Try this: ", prose(text)),
+            GuideMessage::Working => ("wait", "Working ahead. ", progress.into_any()),
+            GuideMessage::Error(error) => ("bad", "That did not work. ", error.clone().into_any()),
+            GuideMessage::Note(lead, detail) => ("wait", *lead, prose(detail)),
+            GuideMessage::TimeIsStopped => ("wait", STOPPED.0, prose(STOPPED.1)),
+            GuideMessage::Hint(text) => ("tip", "What to watch: ", prose(text)),
+            GuideMessage::Suggestion(text) => ("tip", "Try this: ", prose(text)),
         };
         view! {
             <div class=format!("row message {class}") data-message=class>
                 <p class="grow"><b>{lead}</b> {text}</p>
                 {move || ui.runs.replaced.read().is_some().then(|| view! {
-                    <button class="small" hidden=move || !ui.course.place.read().shows_sandbox() on:click=move |_| ui.take_back_run()>"Back to my run"</button>
+                    <button class="small" hidden=move || !ui.course.route.read().shows_sandbox() on:click=move |_| ui.reopen_replaced_run()>"Back to my run"</button>
                 })}
-                {way_out}
+                {dismiss_button}
             </div>
         }
     };
 
     let add_pod = move |_| {
         let before = session.view.get_untracked();
-        session.act(&commands::add_bare_pod(&before));
+        session.click_or_report(&commands::add_bare_pod(&before));
         let view = session.view.read_untracked();
         let added = view.pods.iter().find(|pod| before.pod(&pod.id).is_none());
-        session.revealed.set(added.map(|pod| pod.id.clone()));
+        session.scroll_target.set(added.map(|pod| pod.id.clone()));
     };
     let empty = Memo::new(move |_| {
         if session.is_restricted() { None } else { commands::empty_cluster(&session.view.read()) }
@@ -107,14 +108,14 @@ pub fn Guide(ui: Ui) -> impl IntoView {
                     {abridged("Add", " a bare", " pod")}
                 </button>
                 <button class="small" data-part="editor" on:click=move |_| dialogs.open(Dialog::Manifest)>"Apply YAML"</button>
-                <button class="small" data-part=bench::PANEL hidden=move || ui.bench.is_open.get() on:click=move |_| ui.open_bench()>
+                <button class="small" data-part=script_editor::PANEL hidden=move || ui.script_editor.is_open.get() on:click=move |_| ui.open_script_editor()>
                     {abridged("Write", " a", " controller")}
                 </button>
                 <button
                     class="small"
                     hidden=move || session.is_restricted()
-                    aria-disabled=move || truth(empty.read().is_none())
-                    on:click=move |_| _ = empty.get_untracked().map(|script| session.act(&script))
+                    aria-disabled=move || aria_bool(empty.read().is_none())
+                    on:click=move |_| _ = empty.get_untracked().map(|script| session.click_or_report(&script))
                 >
                     {abridged("Empty", " the cluster", "")}
                 </button>

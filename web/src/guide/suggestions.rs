@@ -1,11 +1,11 @@
-//! What a newcomer might try, one thing at a time.
+//! Suggests what a newcomer might try, one thing at a time.
 
 use leptos::prelude::*;
 use setpoint::Origin;
 
 use crate::session::Session;
 
-/// In order, each with the start of the command that shows that it was tried.
+/// The suggestions in order, each with the prefix of the command that shows that it was tried.
 const BY_CLICK: [(&str, &str); 4] = [
     ("kubectl delete pod ", "Kill a pod, and watch what the ReplicaSet does about it."),
     ("sim ready ", "Make a pod unready. Is it replaced? Does it still get requests?"),
@@ -14,7 +14,8 @@ const BY_CLICK: [(&str, &str); 4] = [
 ];
 const LAST: &str = "Type `kubectl get pods -o wide` in the terminal, or `help` for more.";
 
-/// The first suggestion not yet followed. Whoever has typed a command, or built a scene, needs none.
+/// Returns the first suggestion not yet followed. There is none once the learner has typed a
+/// command or changed the opening scene's workloads.
 pub fn suggestion(session: Session) -> Option<&'static str> {
     if session.is_restricted() {
         return None;

@@ -1,7 +1,8 @@
-//! The interpreter of controllers' scripts: a second module, loaded when it is first needed.
+//! Loads the interpreter for scripted controllers, a second WebAssembly module, when it is first
+//! needed.
 //!
-//! Whatever needs it waits for it. A command that had failed without it would succeed when the
-//! run is replayed, and the run would no longer be the same.
+//! Anything that needs the interpreter waits for it. Otherwise a command could fail for lack of it,
+//! and then succeed when the run is replayed, so that the replay would differ.
 
 mod module;
 
@@ -12,62 +13,68 @@ use wasm_bindgen::prelude::*;
 
 use crate::assets::Assets;
 
-/// Told that scripts can now run, or why they cannot.
-type Sequel = Box<dyn FnOnce(Result<(), String>)>;
+/// Called once the interpreter is installed, or with the error if it could not be.
+type OnInterpreterLoaded = Box<dyn FnOnce(Result<(), String>)>;
 
 #[derive(Clone, Copy)]
-pub struct Interpreter {
+pub struct InterpreterLoader {
     assets: StoredValue<Assets, LocalStorage>,
-    waiting: StoredValue<Vec<Sequel>, LocalStorage>,
+    waiting: StoredValue<Vec<OnInterpreterLoaded>, LocalStorage>,
 }
 
-impl Interpreter {
-    pub fn new(assets: Assets) -> Interpreter {
+impl InterpreterLoader {
+    pub fn new(assets: Assets) -> InterpreterLoader {
         let waiting = StoredValue::new_local(Vec::new());
-        Interpreter { assets: StoredValue::new_local(assets), waiting }
+        InterpreterLoader { assets: StoredValue::new_local(assets), waiting }
     }
 
     pub fn is_loading(self) -> bool {
         !self.waiting.read_value().is_empty()
     }
 
-    /// Goes on at once if it is not `needed`, or is already there. After a failure, it tries again.
-    pub fn load_if(self, needed: bool, sequel: Sequel) {
+    /// Loads the interpreter and then calls `callback`. Calls it at once if the interpreter is not
+    /// `needed` or is already installed. A failed download is tried again on the next call.
+    pub fn load_if(self, needed: bool, callback: OnInterpreterLoaded) {
         if !needed || is_installed() {
-            return sequel(Ok(()));
+            return callback(Ok(()));
         }
         let was_loading = self.is_loading();
-        self.waiting.write_value().push(sequel);
+        self.waiting.write_value().push(callback);
         if !was_loading {
-            self.assets.get_value().load("interpreter.wasm", Box::new(move |it| self.arrive(it)));
+            self.assets
+                .get_value()
+                .load("interpreter.wasm", Box::new(move |bytes| self.finish_loading(bytes)));
         }
     }
 
-    fn arrive(self, bytes: Result<Vec<u8>, String>) {
+    fn finish_loading(self, bytes: Result<Vec<u8>, String>) {
         let Some(waiting) = self.waiting.try_update_value(std::mem::take) else { return };
-        let outcome = bytes.and_then(|bytes| module::install(&bytes)).map_err(complaint);
-        waiting.into_iter().for_each(|sequel| sequel(outcome.clone()));
+        let result = bytes.and_then(|bytes| module::install(&bytes)).map_err(load_error);
+        waiting.into_iter().for_each(|callback| callback(result.clone()));
     }
 }
 
-/// Whether these commands, or this lesson, must wait for it.
+/// Whether these commands, or this lesson, need the interpreter and it is not installed yet.
 pub fn is_missing_for(text: &str) -> bool {
     !is_installed() && is_needed_by(text)
 }
 
-fn complaint(reason: String) -> String {
+fn load_error(reason: String) -> String {
     format!("Scripts cannot run, since their interpreter did not load. {reason}")
 }
 
-/// For hosts whose calls cannot wait, and which therefore load `interpreter.wasm` beforehand.
+/// Installs the interpreter, for hosts with synchronous calls, which load `interpreter.wasm` in
+/// advance.
 #[wasm_bindgen(js_name = installInterpreter)]
 pub fn install_interpreter(bytes: &[u8]) -> Result<(), JsError> {
-    module::install(bytes).map_err(|reason| JsError::new(&complaint(reason)))
+    module::install(bytes).map_err(|reason| JsError::new(&load_error(reason)))
 }
 
-/// Whether it must be installed before these commands, this lesson or this saved run is played.
+/// Whether the interpreter must be installed before these commands, this lesson or this saved run
+/// can be played.
 #[wasm_bindgen(js_name = needsInterpreter)]
 pub fn needs_interpreter(text: &str) -> bool {
     !is_installed()
-        && (is_needed_by(text) || SavedRun::parse(text).is_ok_and(|it| it.needs_interpreter()))
+        && (is_needed_by(text)
+            || SavedRun::parse(text).is_ok_and(|saved| saved.needs_interpreter()))
 }

@@ -1,12 +1,13 @@
-//! The lesson beside the stage. `setpoint::lesson` judges; this shows its judgement.
+//! The lesson panel beside the stage. `setpoint::lesson` judges the goals, and this module shows
+//! the result.
 
-mod kept;
+mod double_click;
 mod look_ahead;
 mod narration;
 mod notice;
 mod panel;
 mod pointer;
-mod presses;
+mod resume;
 mod step;
 mod text;
 mod trial;
@@ -15,122 +16,137 @@ mod tutor;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::lesson::{self, Lesson, Phase, Step};
-use setpoint::{Chore, Run};
+use setpoint::lesson::{self, Lesson, LessonStep, Phase};
+use setpoint::{Run, Task};
 
 use crate::app::Ui;
 use crate::options::Report;
-use crate::session::{Sequel, sequel};
+use crate::session::{OnDone, on_done};
 use crate::signals::set_if_changed;
 pub use panel::LessonPanel;
 pub use text::blocks;
 pub use tutor::Tutor;
-use tutor::{Move, Sheet};
+use tutor::{LessonAction, LessonLoadState};
 
 impl Ui {
-    /// Judges the run whenever it changes, and keeps the progress.
+    /// Judges the run whenever it changes, and saves the progress.
     pub fn follow_lessons(self) {
         let tutor = self.tutor;
-        Effect::new(move || self.session.look(|run| untrack(|| tutor.observe(run))));
+        Effect::new(move || self.session.watch_run(|run| untrack(|| tutor.observe(run))));
 
-        let is_before_foretelling = Memo::new(move |_| {
+        let is_before_prediction = Memo::new(move |_| {
             let standing = tutor.standing.read();
-            let done = standing.as_ref().filter(|it| it.phase == Phase::Done);
-            let (Sheet::Open(lesson), Some(done)) = (tutor.sheet.get(), done) else { return false };
-            lesson.steps.get(done.step + 1).is_some_and(Step::foretells)
+            let done = standing.as_ref().filter(|standing| standing.phase == Phase::Done);
+            let (LessonLoadState::Open(lesson), Some(done)) = (tutor.load_state.get(), done) else {
+                return false;
+            };
+            lesson.steps.get(done.step + 1).is_some_and(LessonStep::predicts_without_action)
         });
         Effect::new(move || {
-            if is_before_foretelling.get() {
+            if is_before_prediction.get() {
                 untrack(|| tutor.clock.pause());
             }
         });
 
         let milestone = Memo::new(move |_| {
-            tutor.sheet.track();
+            tutor.load_state.track();
             let standing = tutor.standing.read();
-            standing.as_ref().map(|it| (it.step, it.steps, it.is_right, it.is_complete))
+            standing.as_ref().map(|standing| {
+                (standing.step, standing.steps, standing.is_right, standing.is_complete)
+            })
         });
         Effect::new(move || {
             if let Some((step, steps, _, is_complete)) = milestone.get() {
-                untrack(|| self.record(step, steps, is_complete));
+                untrack(|| self.record_progress(step, steps, is_complete));
             }
         });
     }
 
-    pub fn open_lesson(self, lesson: Lesson, step: usize, then: Sequel) {
+    pub fn open_lesson(self, lesson: Lesson, step: usize, callback: OnDone) {
         let session = self.session;
-        self.set_up_lesson(Chore::new(async move |pacer| {
+        self.set_up_lesson(Task::new(async move |pacer| {
             let (player, run) =
                 lesson::Player::resume_paced(lesson, session.seed, step, pacer).await;
-            sequel(move || {
-                self.present(player, run);
-                then();
+            on_done(move || {
+                self.show_lesson(player, run);
+                callback();
             })
         }));
     }
 
-    fn set_up_lesson(self, chore: Chore<Sequel>) {
+    fn set_up_lesson(self, task: Task<OnDone>) {
         let Ui { session, tutor, .. } = self;
-        self.course.library.want_glossary();
-        let if_stopped = move || {
+        self.course.library.load_glossary();
+        let on_cancel = move || {
             if !untrack(|| tutor.is_open()) {
                 tutor.fail("The lesson was stopped before it was set up.".into());
             }
         };
-        session.chores.stop();
-        session.chores.add(chore, Box::new(if_stopped));
+        session.tasks.cancel_all();
+        session.tasks.add(task, Box::new(on_cancel));
     }
 
-    fn present(self, player: lesson::Player, run: Run) {
-        let (Ui { session, tutor, .. }, lesson) = (self, player.lesson().clone());
-        self.clear_bench(true);
+    fn show_lesson(self, player: lesson::Player, run: Run) {
+        let Ui { session, tutor, .. } = self;
+        let lesson = player.lesson().clone();
+        self.reset_script_editor(true);
         tutor.player.set_value(Some(player));
         let furthest = self.furthest_step(&lesson.name);
-        set_if_changed(tutor.reached, tutor.reached.get_untracked().max(furthest));
-        tutor.sheet.set(Sheet::Open(Arc::new(lesson)));
+        set_if_changed(
+            tutor.furthest_reached,
+            tutor.furthest_reached.get_untracked().max(furthest),
+        );
+        tutor.load_state.set(LessonLoadState::Open(Arc::new(lesson)));
         session.replace(run);
         session.with_run(|run| tutor.observe(run));
-        session.with_run(|run| tutor.note_opening(run));
-        self.set_stage();
+        session.with_run(|run| tutor.record_initial_state(run));
+        self.apply_step_stage();
         self.autoplay();
-        tutor.presses.note_change();
+        tutor.double_click.note_change();
     }
 
-    /// To the button that leads on if the step is done, or else to the step's start.
+    /// Moves the focus to the Next button if the step is done, or else to the step's heading.
     pub fn return_to_lesson(self) {
-        let is_done = self.tutor.standing.get_untracked().is_some_and(|it| it.phase == Phase::Done);
+        let is_done = self
+            .tutor
+            .standing
+            .get_untracked()
+            .is_some_and(|standing| standing.phase == Phase::Done);
         self.focus_on(if is_done { ".lesson-foot .primary" } else { ".lesson-body h2" });
     }
 
     fn next_step(self) {
         self.course.wants_focus.set_value(true);
-        self.clear_bench(false);
-        self.tutor.make(Move::Next, Box::new(move || self.set_stage()));
+        self.reset_script_editor(false);
+        self.tutor.perform(LessonAction::Next, Box::new(move || self.apply_step_stage()));
     }
 
-    /// Shows what the step asks for.
-    fn set_stage(self) {
+    /// Shows the panels, the controls and the workload that the step asks for.
+    fn apply_step_stage(self) {
         let Ui { session, tutor, .. } = self;
         let Some(mut stage) = tutor.with_step(|step| step.stage.clone()) else { return };
         if untrack(|| tutor.is_mystery()) {
             stage.panels.retain(|panel| panel != "verdict");
         }
         let before = session.panels.get_untracked().unwrap_or_default();
-        let newest = stage.panels.iter().rfind(|it| !before.contains(it) && *it != "why").cloned();
-        self.reveal(Some(stage.panels), Some(stage.controls));
-        session.ringed.set(None);
+        let newest =
+            stage.panels.iter().rfind(|panel| !before.contains(panel) && *panel != "why").cloned();
+        self.show_only(Some(stage.panels), Some(stage.controls));
+        session.highlighted.set(None);
         session.is_by_node.set(stage.is_by_node);
-        let script = || session.with_run(Run::scripts).pop().map(|it| it.name);
-        session.scope.look_into(stage.inside.or_else(script));
-        session.scope.open(&newest.unwrap_or_default());
+        let script = || session.with_run(Run::scripts).pop().map(|script| script.name);
+        session.selection.inspect_controller(stage.inside.or_else(script));
+        session.selection.open(&newest.unwrap_or_default());
         session.focus(
-            stage.focus.and_then(|it| session.with_run(|run| it.ids(run)).into_iter().next()),
+            stage
+                .focus
+                .and_then(|objects| session.with_run(|run| objects.ids(run)).into_iter().next()),
         );
     }
 
-    fn record(self, step: usize, steps: usize, is_complete: bool) {
-        // A preview is no achievement.
-        if self.course.is_at_desk() {
+    fn record_progress(self, step: usize, steps: usize, is_complete: bool) {
+        // A preview does not count as progress.
+        if self.course.is_in_lesson_editor() {
             return;
         }
         let Some(player) = self.tutor.player.get_value() else { return };

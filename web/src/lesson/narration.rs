@@ -1,14 +1,14 @@
-//! Says aloud how a step gets on: its goals, its hints and its outcome.
+//! Announces a step's progress to screen readers: its goals, its hints and its outcome.
 
 use leptos::prelude::*;
-use setpoint::lesson::{Block, GoalState, Mismatch, Phase, Step, plain};
+use setpoint::lesson::{GoalState, LessonStep, Mismatch, Phase, TextBlock, plain_text};
 
-use super::step::{Live, TIME_IS_STOPPED, verdict_on};
+use super::step::{StepMemos, TIME_IS_STOPPED, verdict_on};
 use crate::app::Ui;
 
-/// What is worth telling of a lesson's standing.
+/// The parts of a lesson's state whose changes are announced.
 #[derive(Clone, PartialEq)]
-struct Moment {
+struct StepSnapshot {
     step: usize,
     phase: Phase,
     goals: Vec<GoalState>,
@@ -17,88 +17,102 @@ struct Moment {
     mismatch: Option<Mismatch>,
 }
 
-impl Moment {
+impl StepSnapshot {
     fn has_begun(&self) -> bool {
         matches!(self.phase, Phase::Working | Phase::Done)
     }
 }
 
-pub fn narrate(ui: Ui, live: Live, steps: usize) {
-    let moment = Memo::new(move |_| Moment {
+pub fn narrate(ui: Ui, live: StepMemos, steps: usize) {
+    let snapshot = Memo::new(move |_| StepSnapshot {
         step: live.step.get(),
         phase: live.phase.get(),
-        goals: live.goals.read().iter().map(|it| it.state).collect(),
+        goals: live.goals.read().iter().map(|goal| goal.state).collect(),
         hints: live.hints.get(),
         is_stopped: live.phase.get() == Phase::Working && !ui.player.is_playing(),
         mismatch: live.mismatch.get(),
     });
-    Effect::new(move |before: Option<Moment>| {
-        let now = moment.get();
-        let before = before.filter(|it| it.step == now.step);
-        let mut news = Vec::new();
+    Effect::new(move |before: Option<StepSnapshot>| {
+        let now = snapshot.get();
+        let before = before.filter(|previous| previous.step == now.step);
+        let mut sentences = Vec::new();
         match before {
-            Some(_) => ui.narrator.catch_up(),
-            None => news.push(format!("Step {} of {steps}.", now.step + 1)),
+            Some(_) => ui.narrator.announce_changes(),
+            None => sentences.push(format!("Step {} of {steps}.", now.step + 1)),
         }
-        untrack(|| ui.tutor.with_step(|step| tell(step, live, &now, before.as_ref(), &mut news)));
-        // A preview is opened afresh at every pause in typing.
-        if before.is_some() || !ui.course.is_at_desk() {
-            ui.narrator.say(&news.join(" "));
+        untrack(|| {
+            ui.tutor.with_step(|step| {
+                describe_changes(step, live, &now, before.as_ref(), &mut sentences)
+            })
+        });
+        // A preview is reopened at every pause in typing, so its opening is not announced.
+        if before.is_some() || !ui.course.is_in_lesson_editor() {
+            ui.narrator.say(&sentences.join(" "));
         }
         now
     });
 }
 
-fn tell(step: &Step, live: Live, now: &Moment, before: Option<&Moment>, news: &mut Vec<String>) {
-    let known = before.filter(|moment| moment.has_begun()).map_or(&[][..], |moment| &moment.goals);
-    for (at, (goal, state)) in step.goals.iter().zip(&now.goals).enumerate() {
+fn describe_changes(
+    step: &LessonStep,
+    live: StepMemos,
+    now: &StepSnapshot,
+    before: Option<&StepSnapshot>,
+    sentences: &mut Vec<String>,
+) {
+    let known =
+        before.filter(|snapshot| snapshot.has_begun()).map_or(&[][..], |snapshot| &snapshot.goals);
+    for (index, (goal, state)) in step.goals.iter().zip(&now.goals).enumerate() {
         let lead = match state {
-            _ if !now.has_begun() || known.get(at) == Some(state) => continue,
+            _ if !now.has_begun() || known.get(index) == Some(state) => continue,
             GoalState::Open => "To do",
             GoalState::Met => "Goal met",
             GoalState::Lost => "Goal missed",
         };
-        news.push(format!("{lead}: {}.", plain(&goal.description)));
+        sentences.push(format!("{lead}: {}.", plain_text(&goal.description)));
     }
     if let Some(mismatch) = &now.mismatch {
-        if before.is_none_or(|moment| moment.mismatch != now.mismatch) {
-            news.extend([mismatch.kind.headline(), mismatch.kind.consequence()].map(String::from));
-            news.extend(mismatch.details.iter().map(|detail| detail.replace('`', "")));
-            news.push("The lesson has a button, Set it right.".into());
+        if before.is_none_or(|snapshot| snapshot.mismatch != now.mismatch) {
+            sentences
+                .extend([mismatch.kind.headline(), mismatch.kind.consequence()].map(String::from));
+            sentences.extend(mismatch.details.iter().map(|detail| detail.replace('`', "")));
+            sentences.push("The lesson has a button, Set it right.".into());
         }
-    } else if now.is_stopped && !before.is_some_and(|moment| moment.is_stopped) {
-        news.push(TIME_IS_STOPPED.into());
+    } else if now.is_stopped && !before.is_some_and(|snapshot| snapshot.is_stopped) {
+        sentences.push(TIME_IS_STOPPED.into());
     }
-    if now.phase == Phase::Asking && before.is_none_or(|moment| moment.phase != Phase::Asking) {
-        news.push("It asks a question.".into());
+    if now.phase == Phase::Asking && before.is_none_or(|snapshot| snapshot.phase != Phase::Asking) {
+        sentences.push("It asks a question.".into());
     }
     let Some(before) = before else { return };
     for hint in step.hints.iter().take(now.hints).skip(before.hints) {
-        news.push(format!("Hint: {}", spoken(hint)));
+        sentences.push(format!("Hint: {}", spoken(hint)));
     }
     if now.phase == Phase::Done && before.phase != Phase::Done {
         if live.is_explained.get() {
-            news.extend(reply(step, live.answer.get()));
-            news.push(spoken(&step.explanation));
+            sentences.extend(reply(step, live.answer.get()));
+            sentences.push(spoken(&step.explanation));
         }
         let ending = if live.is_complete.get() { "Lesson complete." } else { "This step is done." };
-        news.push(ending.into());
+        sentences.push(ending.into());
     }
 }
 
-fn reply(step: &Step, answer: Option<usize>) -> Option<String> {
+fn reply(step: &LessonStep, answer: Option<usize>) -> Option<String> {
     let question = step.question.as_ref()?;
     let choice = question.choices.get(answer?)?;
-    let right = question.choices.iter().find(|it| it.is_right && !choice.is_right);
-    let right = right.map(|it| format!("The answer is: {}.", plain(&it.text))).unwrap_or_default();
-    Some(format!("{} {} {right}", verdict_on(question, choice), plain(&choice.reply)))
+    let right = question.choices.iter().find(|other| other.is_right && !choice.is_right);
+    let right = right
+        .map(|other| format!("The answer is: {}.", plain_text(&other.text)))
+        .unwrap_or_default();
+    Some(format!("{} {} {right}", verdict_on(question, choice), plain_text(&choice.reply)))
 }
 
-fn spoken(blocks: &[Block]) -> String {
-    let words = |block: &Block| match block {
-        Block::Paragraph(text) => plain(text) + " ",
-        Block::List { items, .. } => items.iter().map(|it| plain(it) + " ").collect(),
-        Block::Code { text, .. } | Block::Commands(text) => format!("{}. ", text.trim()),
+fn spoken(blocks: &[TextBlock]) -> String {
+    let words = |block: &TextBlock| match block {
+        TextBlock::Paragraph(text) => plain_text(text) + " ",
+        TextBlock::List { items, .. } => items.iter().map(|item| plain_text(item) + " ").collect(),
+        TextBlock::Code { text, .. } | TextBlock::Commands(text) => format!("{}. ", text.trim()),
     };
     blocks.iter().map(words).collect()
 }

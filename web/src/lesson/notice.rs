@@ -1,27 +1,27 @@
-//! Says when a step cannot go as it is written, and offers the one press that sets it right.
+//! The notice that the cluster no longer matches the step, with the button that restarts the step.
 
 use leptos::prelude::*;
 use setpoint::lesson::{Error, Mismatch, MismatchKind};
 
-use super::step::Live;
-use super::tutor::Move;
+use super::step::StepMemos;
+use super::tutor::LessonAction;
 use crate::app::Ui;
 use crate::text::prose;
 
 impl Ui {
-    fn set_right(self) {
-        self.clear_bench(false);
-        let sequel = move || {
-            self.set_stage();
+    fn fix_mismatch(self) {
+        self.reset_script_editor(false);
+        let callback = move || {
+            self.apply_step_stage();
             self.session.announce("The cluster is as this step describes it.");
-            // The button has gone, and has taken the focus with it.
+            // The button has been removed, and the focus was lost with it.
             self.focus_on(".lesson-body h2");
         };
-        self.tutor.make(Move::Restart, Box::new(sequel));
+        self.tutor.perform(LessonAction::Restart, Box::new(callback));
     }
 }
 
-pub fn mismatch(ui: Ui, mismatch: Mismatch, live: Live) -> AnyView {
+pub fn mismatch(ui: Ui, mismatch: Mismatch, live: StepMemos) -> AnyView {
     let Mismatch { kind, details, .. } = mismatch;
     let effect = match kind {
         MismatchKind::Opening => "Puts the step's own cluster in its place.",
@@ -36,7 +36,7 @@ pub fn mismatch(ui: Ui, mismatch: Mismatch, live: Live) -> AnyView {
             <p><b>{kind.headline()}</b> " " {kind.consequence()}</p>
             {list}
             <div class="row">
-                <button class="primary" on:click=move |_| ui.set_right()>"Set it right"</button>
+                <button class="primary" on:click=move |_| ui.fix_mismatch()>"Set it right"</button>
                 <small>{effect}</small>
             </div>
         </div>
@@ -44,8 +44,8 @@ pub fn mismatch(ui: Ui, mismatch: Mismatch, live: Live) -> AnyView {
     .into_any()
 }
 
-/// A mistake in the lesson's file, which no learner can do anything about.
-pub fn mistake(error: &Error) -> AnyView {
+/// Shows an error in the lesson's file, which the learner cannot fix.
+pub fn authoring_error(error: &Error) -> AnyView {
     let text = format!(
         "This lesson has a mistake, and it is not yours. Its author can find it at {error}"
     );

@@ -1,10 +1,11 @@
-//! One step, from top to bottom in the order of events: text, question, goals, hints, outcome.
+//! Renders one step, from top to bottom in the order of events: text, question, goals, hints,
+//! outcome.
 
 use leptos::html::Div;
 use leptos::prelude::*;
 use setpoint::lesson::{
-    Choice, Error, Goal, GoalStanding, GoalState, Mismatch, MismatchKind, Phase, Question,
-    Standing, Step,
+    Choice, Error, GoalStanding, GoalState, LessonStep, Mismatch, MismatchKind, Phase, Standing,
+    StepGoal, StepQuestion,
 };
 use wasm_bindgen::JsCast;
 
@@ -14,13 +15,13 @@ use super::{notice, trial};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::side::chain;
-use crate::text::truth;
+use crate::text::aria_bool;
 
 pub const TIME_IS_STOPPED: &str = "Time is stopped. Press Play to let the cluster react.";
 
-/// The parts of the standing, each on its own, so that a ticking goal redraws nothing else.
+/// A memo for each part of the lesson's state, so that a change to one goal redraws nothing else.
 #[derive(Clone, Copy)]
-pub struct Live {
+pub struct StepMemos {
     pub step: Memo<usize>,
     pub phase: Memo<Phase>,
     pub answer: Memo<Option<usize>>,
@@ -31,54 +32,55 @@ pub struct Live {
     pub is_complete: Memo<bool>,
 }
 
-impl Live {
-    pub fn of(tutor: Tutor) -> Live {
-        Live {
-            step: part(tutor, 0, |it| it.step),
-            phase: part(tutor, Phase::Asking, |it| it.phase),
-            answer: part(tutor, None, |it| it.answer),
-            is_explained: part(tutor, false, |standing| standing.is_explained),
-            mismatch: part(tutor, None, |standing| standing.mismatch.clone()),
-            goals: part(tutor, Vec::new(), |it| it.goals.clone()),
-            hints: part(tutor, 0, |it| it.hints),
-            is_complete: part(tutor, false, |it| it.is_complete),
+impl StepMemos {
+    pub fn of(tutor: Tutor) -> StepMemos {
+        StepMemos {
+            step: standing_memo(tutor, 0, |standing| standing.step),
+            phase: standing_memo(tutor, Phase::Asking, |standing| standing.phase),
+            answer: standing_memo(tutor, None, |standing| standing.answer),
+            is_explained: standing_memo(tutor, false, |standing| standing.is_explained),
+            mismatch: standing_memo(tutor, None, |standing| standing.mismatch.clone()),
+            goals: standing_memo(tutor, Vec::new(), |standing| standing.goals.clone()),
+            hints: standing_memo(tutor, 0, |standing| standing.hints),
+            is_complete: standing_memo(tutor, false, |standing| standing.is_complete),
         }
     }
 }
 
-fn part<T>(tutor: Tutor, without: T, pick: fn(&Standing) -> T) -> Memo<T>
+fn standing_memo<T>(tutor: Tutor, fallback: T, pick: fn(&Standing) -> T) -> Memo<T>
 where
     T: Clone + PartialEq + Send + Sync + 'static,
 {
-    Memo::new(move |_| tutor.standing.read().as_ref().map_or_else(|| without.clone(), pick))
+    Memo::new(move |_| tutor.standing.read().as_ref().map_or_else(|| fallback.clone(), pick))
 }
 
-pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
+pub fn step_body(ui: Ui, lesson: &str, step: &LessonStep, live: StepMemos) -> AnyView {
     let body = NodeRef::<Div>::new();
     Effect::watch(
         move || (live.phase.get(), live.hints.get(), live.mismatch.get()),
-        move |_, _, _| request_animation_frame(move || _ = scroll_to_news(body)),
+        move |_, _, _| request_animation_frame(move || _ = scroll_to_latest(body)),
         false,
     );
     let hints = step.hints.clone();
-    let hint = move |at: usize| {
-        let title = format!("Hint {} of {}", at + 1, hints.len());
-        let text = hints.get(at).map(|it| blocks(ui, it));
+    let hint = move |index: usize| {
+        let title = format!("Hint {} of {}", index + 1, hints.len());
+        let text = hints.get(index).map(|hint| blocks(ui, hint));
         view! { <div class="aside" data-news=""><h3 class="eyebrow">{title}</h3> {text}</div> }
             .into_any()
     };
-    let problems = part(ui.tutor, Vec::new(), |standing| standing.problems.clone());
+    let problems = standing_memo(ui.tutor, Vec::new(), |standing| standing.problems.clone());
     let problem = |problem: &Error| {
         let text = format!("This lesson's set-up failed at {problem}");
         view! { <pre class="problem" role="alert">{text}</pre> }.into_any()
     };
-    let mistakes = part(ui.tutor, Vec::new(), |standing| standing.mistakes.clone());
-    let (whole, lesson) = (StoredValue::new(step.clone()), lesson.to_owned());
+    let mistakes = standing_memo(ui.tutor, Vec::new(), |standing| standing.mistakes.clone());
+    let stored_step = StoredValue::new(step.clone());
+    let lesson = lesson.to_owned();
     let is_blocked = Memo::new(move |_| live.phase.get() == Phase::Blocked);
     let has_begun = Memo::new(move |_| matches!(live.phase.get(), Phase::Working | Phase::Done));
-    // The text of a step is not shown beside a cluster of which it would be false.
+    // A blocked step hides its text, which would be false of the cluster on screen.
     let text = move || {
-        let step = whole.read_value();
+        let step = stored_step.read_value();
         let question = step.question.as_ref().map(|asked| question(ui, asked, live));
         Vec::from_iter([blocks(ui, &step.text)].into_iter().chain(question))
     };
@@ -86,14 +88,14 @@ pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
         <div class="lesson-body" tabindex="0" role="group" aria-label="This step" node_ref=body>
             <h2 tabindex="-1" node_ref=ui.course.heading()>{step.title.clone()}</h2>
             {move || problems.read().iter().map(problem).collect_view()}
-            {move || mistakes.read().iter().map(notice::mistake).collect_view()}
+            {move || mistakes.read().iter().map(notice::authoring_error).collect_view()}
             {move || (!is_blocked.get()).then(|| untrack(text))}
-            {move || has_begun.get().then(|| untrack(|| work(ui, &whole.read_value(), live)))}
+            {move || has_begun.get().then(|| untrack(|| goals_and_rules(ui, &stored_step.read_value(), live)))}
             <div class="news">
-                <For each=move || 0..live.hints.get() key=|at| *at children=hint />
+                <For each=move || 0..live.hints.get() key=|index| *index children=hint />
                 {move || live.mismatch.get().map(|mismatch| notice::mismatch(ui, mismatch, live))}
-                {move || live.is_explained.get().then(|| untrack(|| outcome(ui, &whole.read_value(), live)))}
-                {move || live.is_complete.get().then(|| ending(ui, &lesson))}
+                {move || live.is_explained.get().then(|| untrack(|| outcome(ui, &stored_step.read_value(), live)))}
+                {move || live.is_complete.get().then(|| completion_message(ui, &lesson))}
             </div>
         </div>
     }
@@ -101,7 +103,7 @@ pub fn step_body(ui: Ui, lesson: &str, step: &Step, live: Live) -> AnyView {
 }
 
 /// Scrolls the panel alone: `scrollIntoView` would also move the page that it is embedded in.
-fn scroll_to_news(body: NodeRef<Div>) -> Option<()> {
+fn scroll_to_latest(body: NodeRef<Div>) -> Option<()> {
     let body = body.try_get_untracked()??;
     let all = body.query_selector_all("[data-news]").ok()?;
     let latest = all.length().checked_sub(1).and_then(|last| all.get(last));
@@ -110,14 +112,14 @@ fn scroll_to_news(body: NodeRef<Div>) -> Option<()> {
     Some(())
 }
 
-fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
+fn question(ui: Ui, question: &StepQuestion, live: StepMemos) -> AnyView {
     let is_prediction = question.is_prediction;
-    // A prediction is marked by what happens, and not before.
+    // A prediction is marked right or wrong only after its outcome has been seen.
     let is_marked =
         move || live.answer.get().is_some() && (!is_prediction || live.is_explained.get());
-    let choice = |(at, choice): (usize, &Choice)| {
+    let choice = |(index, choice): (usize, &Choice)| {
         let is_right = choice.is_right;
-        let is_chosen = move || live.answer.get() == Some(at);
+        let is_chosen = move || live.answer.get() == Some(index);
         let (class, sign, spoken) = match is_right {
             true => ("choice good", icon::CHECK, "Right: "),
             false => ("choice bad", icon::CLOSE, "Wrong: "),
@@ -126,9 +128,9 @@ fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
         view! {
             <button
                 class=move || if shows_mark() { class } else { "choice" }
-                aria-pressed=move || truth(is_chosen())
-                aria-disabled=move || truth(live.answer.get().is_some())
-                on:click=move |_| if live.answer.get().is_none() { ui.tutor.answer(at) }
+                aria-pressed=move || aria_bool(is_chosen())
+                aria-disabled=move || aria_bool(live.answer.get().is_some())
+                on:click=move |_| if live.answer.get().is_none() { ui.tutor.answer(index) }
             >
                 <span class="tick">{move || shows_mark().then(|| icon(sign))}</span>
                 <span class="spoken">{move || shows_mark().then_some(spoken)}</span>
@@ -155,30 +157,31 @@ fn question(ui: Ui, question: &Question, live: Live) -> AnyView {
     .into_any()
 }
 
-fn work(ui: Ui, step: &Step, live: Live) -> Vec<AnyView> {
-    let rules = step.trial.as_ref().map(|it| trial::rules(ui, it, live));
-    let goals = (rules.is_none() || !step.goals.is_empty()).then(|| task(ui, &step.goals, live));
+fn goals_and_rules(ui: Ui, step: &LessonStep, live: StepMemos) -> Vec<AnyView> {
+    let rules = step.trial.as_ref().map(|trial| trial::rules(ui, trial, live));
+    let goals =
+        (rules.is_none() || !step.goals.is_empty()).then(|| goal_list(ui, &step.goals, live));
     rules.into_iter().chain(goals).collect()
 }
 
-/// The goals, and what the clock has to do with them.
-fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
+/// The goals, with a note if time is stopped or commands are still running.
+fn goal_list(ui: Ui, goals: &[StepGoal], live: StepMemos) -> AnyView {
     let Ui { session, player, .. } = ui;
-    let goal = |(at, goal): (usize, &Goal)| {
-        let state = Memo::new(move |_| live.goals.read().get(at).map(|it| it.state));
+    let goal = |(index, goal): (usize, &StepGoal)| {
+        let state = Memo::new(move |_| live.goals.read().get(index).map(|goal| goal.state));
         let reading = move || {
-            let reading = live.goals.read().get(at).and_then(|it| it.reading.clone());
+            let reading = live.goals.read().get(index).and_then(|goal| goal.reading.clone());
             reading.filter(|_| state.get() == Some(GoalState::Open))
         };
-        let look = move || match state.get() {
+        let appearance = move || match state.get() {
             Some(GoalState::Met) => ("met", Some(icon::CHECK), "Done: "),
             Some(GoalState::Lost) => ("lost", Some(icon::CLOSE), "Missed: "),
             _ => ("open", None, "To do: "),
         };
         view! {
-            <li data-goal=move || look().0>
-                <span class="tick">{move || look().1.map(icon)}</span>
-                <div class="grow"><span class="spoken">{move || look().2}</span> {line(ui, &goal.description)}</div>
+            <li data-goal=move || appearance().0>
+                <span class="tick">{move || appearance().1.map(icon)}</span>
+                <div class="grow"><span class="spoken">{move || appearance().2}</span> {line(ui, &goal.description)}</div>
                 <small>{reading}</small>
             </li>
         }
@@ -187,19 +190,19 @@ fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
     let is_working = move || live.phase.get() == Phase::Working;
     let has_goals = !goals.is_empty();
     // After any other mismatch, waiting will not finish the step.
-    let goes_on = move || {
+    let can_proceed = move || {
         let kind = live.mismatch.read().as_ref().map(|mismatch| mismatch.kind);
         is_working() && matches!(kind, None | Some(MismatchKind::GoalOutOfReach))
     };
-    let is_stopped = move || goes_on() && !player.is_playing();
-    let is_waiting = move || goes_on() && player.is_playing() && session.is_busy.get();
+    let is_stopped = move || can_proceed() && !player.is_playing();
+    let is_waiting = move || can_proceed() && player.is_playing() && session.is_busy.get();
     let skip = move |_| {
         player.fast_forward();
-        // The button is about to go, and would take the focus with it.
+        // The button is about to be removed, and the focus would be lost with it.
         ui.focus_on(".lesson-foot .primary");
     };
     view! {
-        <div class="box task" data-news="" hidden=move || !has_goals && !goes_on()>
+        <div class="box task" data-news="" hidden=move || !has_goals && !can_proceed()>
             <h3 class="eyebrow">{if has_goals { "Goals" } else { "Watch" }}</h3>
             <ul>{goals.iter().enumerate().map(goal).collect_view()}</ul>
             <p class="nudge wait" hidden=move || !is_stopped()>{TIME_IS_STOPPED}</p>
@@ -212,16 +215,18 @@ fn task(ui: Ui, goals: &[Goal], live: Live) -> AnyView {
     .into_any()
 }
 
-/// How the answer fared, and the explanation.
-fn outcome(ui: Ui, step: &Step, live: Live) -> AnyView {
-    let reply = step.question.as_ref().zip(live.answer.get()).and_then(|(question, at)| {
-        let choice = question.choices.get(at)?;
+/// Shows whether the answer was right, and the explanation.
+fn outcome(ui: Ui, step: &LessonStep, live: StepMemos) -> AnyView {
+    let reply = step.question.as_ref().zip(live.answer.get()).and_then(|(question, index)| {
+        let choice = question.choices.get(index)?;
         let class = if choice.is_right { "reply good" } else { "reply wait" };
         let lead = verdict_on(question, choice);
         Some(view! { <div class=class data-reply=""><b>{lead}</b> {line(ui, &choice.reply)}</div> })
     });
-    let chains =
-        ui.tutor.player.with_value(|it| it.as_ref().map(|it| it.debrief()).unwrap_or_default());
+    let chains = ui
+        .tutor
+        .player
+        .with_value(|player| player.as_ref().map(|player| player.debrief()).unwrap_or_default());
     let title = if step.is_debrief { "Debrief" } else { "What happened" };
     let has_words = !step.explanation.is_empty() || !chains.is_empty();
     let is_bare = step.goals.is_empty() && step.question.is_none() && step.trial.is_none();
@@ -236,7 +241,7 @@ fn outcome(ui: Ui, step: &Step, live: Live) -> AnyView {
     .into_any()
 }
 
-pub fn verdict_on(question: &Question, choice: &Choice) -> &'static str {
+pub fn verdict_on(question: &StepQuestion, choice: &Choice) -> &'static str {
     match (choice.is_right, question.is_prediction) {
         (true, true) => "As you predicted.",
         (true, false) => "Right.",
@@ -245,8 +250,8 @@ pub fn verdict_on(question: &Question, choice: &Choice) -> &'static str {
     }
 }
 
-fn ending(ui: Ui, lesson: &str) -> AnyView {
-    let score = ui.course.progress.read().of(lesson).and_then(|it| it.score);
+fn completion_message(ui: Ui, lesson: &str) -> AnyView {
+    let score = ui.course.progress.read().of(lesson).and_then(|record| record.score);
     let remark = score.map(|score| match score {
         0 => " Each answer was a surprise, so there was something to learn.".into(),
         _ => format!(" {score}% right at first try."),

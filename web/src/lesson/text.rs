@@ -1,36 +1,36 @@
-//! A lesson's words. They only ever become text nodes, so no lesson can add markup or script.
+//! Renders a lesson's text. It only ever becomes text nodes, so no lesson can add markup or script.
 
 use leptos::prelude::*;
 use setpoint::Origin;
-use setpoint::lesson::{Block, Inline, Target};
+use setpoint::lesson::{Inline, LinkTarget, TextBlock};
 
 use super::pointer::{pointer, pressable};
 use crate::app::Ui;
-use crate::course::{Place, link};
-use crate::text::truth;
+use crate::course::{CourseRoute, link};
+use crate::text::aria_bool;
 
-/// What makes the links of one paragraph work.
+/// The state that the links of one paragraph share.
 #[derive(Clone, Copy)]
 struct Links {
     ui: Ui,
-    /// The term that is being explained below it.
+    /// The glossary term whose definition is shown below the paragraph.
     term: RwSignal<Option<String>>,
 }
 
-pub fn blocks(ui: Ui, blocks: &[Block]) -> AnyView {
-    let block = |block: &Block| match block {
-        Block::Paragraph(text) => line(ui, text),
-        Block::List { is_ordered, items } => {
-            let items = items.iter().map(|it| view! { <li>{line(ui, it)}</li> }).collect_view();
+pub fn blocks(ui: Ui, blocks: &[TextBlock]) -> AnyView {
+    let block = |block: &TextBlock| match block {
+        TextBlock::Paragraph(text) => line(ui, text),
+        TextBlock::List { is_ordered, items } => {
+            let items = items.iter().map(|item| view! { <li>{line(ui, item)}</li> }).collect_view();
             match is_ordered {
                 true => view! { <ol>{items}</ol> }.into_any(),
                 false => view! { <ul>{items}</ul> }.into_any(),
             }
         }
-        Block::Code { text, .. } => {
+        TextBlock::Code { text, .. } => {
             view! { <pre class="listing">{text.trim_end().to_owned()}</pre> }.into_any()
         }
-        Block::Commands(script) => commands(ui, script.trim_end().to_owned()),
+        TextBlock::Commands(script) => commands(ui, script.trim_end().to_owned()),
     };
     view! { <div class="prose">{blocks.iter().map(block).collect_view()}</div> }.into_any()
 }
@@ -47,7 +47,7 @@ pub fn line(ui: Ui, text: &[Inline]) -> AnyView {
     view! { <p>{inlines(text, Some(links))}</p> <div aria-live="polite">{meaning}</div> }.into_any()
 }
 
-/// For the face of a button, in which nothing else may be pressed.
+/// Renders text without its links, for use inside a button or another link.
 pub fn inert(text: &[Inline]) -> AnyView {
     inlines(text, None)
 }
@@ -59,23 +59,23 @@ fn inlines(text: &[Inline], links: Option<Links>) -> AnyView {
         Inline::Emphasis(text) => view! { <em>{inlines(text, links)}</em> }.into_any(),
         Inline::Strong(text) => view! { <b>{inlines(text, links)}</b> }.into_any(),
         Inline::Link { text, target } => {
-            links.map_or_else(|| inert(text), |it| it.draw(text, target))
+            links.map_or_else(|| inert(text), |links| links.draw(text, target))
         }
     };
     text.iter().map(inline).collect_view().into_any()
 }
 
 impl Links {
-    fn draw(self, text: &[Inline], target: &Target) -> AnyView {
+    fn draw(self, text: &[Inline], target: &LinkTarget) -> AnyView {
         match target {
-            Target::Web(url) => {
+            LinkTarget::Web(url) => {
                 view! { <a href=url.clone() target="_blank" rel="noopener noreferrer">{inert(text)}</a> }.into_any()
             }
-            Target::Lesson(name) if self.ui.course.is_whole => {
-                link(self.ui, Place::Lesson(name.clone()), "", inert(text))
+            LinkTarget::Lesson(name) if self.ui.course.is_full_course => {
+                link(self.ui, CourseRoute::Lesson(name.clone()), "", inert(text))
             }
-            Target::Lesson(_) => inert(text),
-            Target::Term(name) => self.term(text.to_vec(), name.clone()),
+            LinkTarget::Lesson(_) => inert(text),
+            LinkTarget::Term(name) => self.term(text.to_vec(), name.clone()),
             _ => pointer(self.ui, target.clone(), inert(text)),
         }
     }
@@ -91,7 +91,7 @@ impl Links {
                 inert(&text),
                 Callback::new(move |()| toggle()),
             )
-            .attr("aria-expanded", move || truth(is_open()))
+            .attr("aria-expanded", move || aria_bool(is_open()))
             .into_any(),
             None => inert(&text),
         };
@@ -108,7 +108,7 @@ fn commands(ui: Ui, script: String) -> AnyView {
             <button
                 class="small"
                 aria-label=name
-                aria-disabled=move || truth(ui.session.is_held.get())
+                aria-disabled=move || aria_bool(ui.session.is_held.get())
                 on:click=move |_| _ = ui.session.submit(&script, Origin::Typed)
             >
                 "Run"

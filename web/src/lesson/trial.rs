@@ -1,13 +1,13 @@
-//! A step in which the learner mends a script. The bench runs its check.
+//! A trial: a step in which the learner fixes a script. The script editor runs its check.
 
 use leptos::prelude::*;
 use setpoint::check::Check;
-use setpoint::lesson::{Phase, Trial};
+use setpoint::lesson::{Phase, ScriptTrial};
 
 use super::Tutor;
-use super::step::Live;
+use super::step::StepMemos;
 use super::text::line;
-use super::tutor::Move;
+use super::tutor::LessonAction;
 use crate::app::Ui;
 use crate::icon::{self, icon};
 
@@ -18,50 +18,50 @@ impl Tutor {
         is_asked && self.with_step(|step| step.trial.is_some()) == Some(true)
     }
 
-    /// `None` if no lesson is open.
+    /// Creates the step's check for a script. Returns `None` if no lesson is open.
     pub fn check(self, source: &str) -> Option<Result<Check, String>> {
         self.player.with_value(|player| Some(player.as_ref()?.check(source)))
     }
 
-    /// Takes a check that is over.
+    /// Passes a finished check to the lesson's player.
     pub fn accept(self, check: &Check) {
-        self.player.update_value(|player| _ = player.as_mut().map(|it| it.accept(check)));
+        self.player.update_value(|player| _ = player.as_mut().map(|player| player.accept(check)));
         self.session.with_run(|run| self.observe(run));
     }
 
-    fn trial(self) -> Option<Trial> {
+    fn trial(self) -> Option<ScriptTrial> {
         self.with_step(|step| step.trial.clone()).flatten()
     }
 }
 
 impl Ui {
     pub(super) fn show_me(self) {
-        self.clear_bench(false);
-        let sequel = move || {
+        self.reset_script_editor(false);
+        let callback = move || {
             self.player.play();
             if let Some(trial) = self.tutor.trial() {
-                self.bench.offer(&trial.file, &trial.solution);
-                self.attack_script();
+                self.script_editor.load_script(&trial.file, &trial.solution);
+                self.start_check();
             }
         };
-        self.tutor.make(Move::ShowMe, Box::new(sequel));
+        self.tutor.perform(LessonAction::ShowMe, Box::new(callback));
     }
 
     pub(super) fn restart_step(self) {
-        self.clear_bench(false);
-        let sequel = move || {
+        self.reset_script_editor(false);
+        let callback = move || {
             self.session.announce("The cluster is back where this step began.");
             if let Some(trial) = self.tutor.trial() {
-                self.bench.offer(&trial.file, &trial.start);
+                self.script_editor.load_script(&trial.file, &trial.starter_source);
             }
         };
-        self.tutor.make(Move::Restart, Box::new(sequel));
+        self.tutor.perform(LessonAction::Restart, Box::new(callback));
     }
 }
 
-pub fn rules(ui: Ui, trial: &Trial, live: Live) -> AnyView {
+pub fn rules(ui: Ui, trial: &ScriptTrial, live: StepMemos) -> AnyView {
     let is_done = move || live.phase.get() == Phase::Done;
-    let rule = |rule: &setpoint::lesson::Goal| {
+    let rule = |rule: &setpoint::lesson::StepGoal| {
         view! {
             <li data-goal=move || if is_done() { "met" } else { "open" }>
                 <span class="tick">{move || is_done().then(|| icon(icon::CHECK))}</span>

@@ -1,22 +1,27 @@
-//! What has appeared in the terminal, in words.
+//! Describes new terminal output for screen readers.
 
 use std::sync::Arc;
 
 use setpoint::{Origin, TranscriptEntry};
 
-/// `earlier` is the transcript as it was last told.
-pub fn news_of(entry: &Arc<TranscriptEntry>, earlier: &[Arc<TranscriptEntry>]) -> String {
-    // After a rewind, another command may have the same number.
-    let known = earlier.binary_search_by_key(&entry.id, |it| it.id).ok().map(|at| &earlier[at]);
-    let known = known.filter(|it| it.at_ms == entry.at_ms && it.command == entry.command);
-    if known.is_some_and(|it| it.status.is_some()) {
+/// Describes what is new in `entry`. `earlier` is the transcript as it was last announced.
+pub fn describe_new_output(
+    entry: &Arc<TranscriptEntry>,
+    earlier: &[Arc<TranscriptEntry>],
+) -> String {
+    // After a rewind, another command may have the same id.
+    let known =
+        earlier.binary_search_by_key(&entry.id, |old| old.id).ok().map(|index| &earlier[index]);
+    let known = known.filter(|old| old.at_ms == entry.at_ms && old.command == entry.command);
+    if known.is_some_and(|old| old.status.is_some()) {
         return String::new();
     }
-    let unheard = |text: fn(&TranscriptEntry) -> &str| {
-        text(entry).get(known.map_or(0, |it| text(it).len())..).unwrap_or_default().lines()
+    let new_lines = |text: fn(&TranscriptEntry) -> &str| {
+        text(entry).get(known.map_or(0, |old| text(old).len())..).unwrap_or_default().lines()
     };
-    let notices = entry.notices.iter().skip(known.map_or(0, |it| it.notices.len()));
-    let mut lines: Vec<&str> = unheard(|it| &it.stdout).chain(unheard(|it| &it.stderr)).collect();
+    let notices = entry.notices.iter().skip(known.map_or(0, |old| old.notices.len()));
+    let mut lines: Vec<&str> =
+        new_lines(|entry| &entry.stdout).chain(new_lines(|entry| &entry.stderr)).collect();
     lines.extend(notices.map(String::as_str));
 
     let command = entry.command.lines().next().unwrap_or_default();
@@ -30,8 +35,9 @@ pub fn news_of(entry: &Arc<TranscriptEntry>, earlier: &[Arc<TranscriptEntry>]) -
         (_, _, Some(_)) if is_silent => "Failed".into(),
         _ => String::new(),
     };
-    let lines = [lead.as_str()].into_iter().chain(lines).map(|it| it.trim().trim_end_matches('.'));
-    lines.filter(|it| !it.is_empty()).map(|it| format!("{it}. ")).collect()
+    let lines =
+        [lead.as_str()].into_iter().chain(lines).map(|line| line.trim().trim_end_matches('.'));
+    lines.filter(|line| !line.is_empty()).map(|line| format!("{line}. ")).collect()
 }
 
 #[cfg(test)]
@@ -42,19 +48,21 @@ mod tests {
 
     #[test]
     fn output_is_told_once_however_late_it_comes() {
-        let (mut run, mut earlier) = (Run::new(1), Vec::new());
-        let mut hear = |run: &Run| {
+        let mut run = Run::new(1);
+        let mut earlier = Vec::new();
+        let mut announce = |run: &Run| {
             let now: Vec<_> = run.transcript().cloned().map(Arc::new).collect();
-            let news: String = now.iter().map(|entry| news_of(entry, &earlier)).collect();
+            let text: String =
+                now.iter().map(|entry| describe_new_output(entry, &earlier)).collect();
             earlier = now;
-            news
+            text
         };
         run.submit("sleep 2; echo late", Origin::Typed);
-        assert_eq!(hear(&run), "Started. ");
+        assert_eq!(announce(&run), "Started. ");
         run.advance(3000);
-        assert!(hear(&run).ends_with("late. "));
-        assert_eq!(hear(&run), "");
+        assert!(announce(&run).ends_with("late. "));
+        assert_eq!(announce(&run), "");
         run.submit("echo late", Origin::Click);
-        assert_eq!(hear(&run), "Command: echo late. late. ");
+        assert_eq!(announce(&run), "Command: echo late. late. ");
     }
 }

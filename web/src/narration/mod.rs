@@ -1,8 +1,8 @@
-//! Says aloud what a sighted learner sees change, on the stage and in the terminal.
+//! Announces to screen readers what changes on the stage and in the terminal.
 
 mod commands;
-mod picture;
-mod voice;
+mod live_region;
+mod snapshot;
 
 use std::sync::Arc;
 
@@ -12,122 +12,137 @@ use setpoint::{Origin, TranscriptEntry};
 
 use crate::lesson::Tutor;
 use crate::session::Session;
-use picture::Picture;
-pub use voice::Voice;
+pub use live_region::LiveRegion;
+use snapshot::StageSnapshot;
 
-/// A state that passes between two glances is not worth a sentence.
-const GLANCE_MS: u32 = 1000;
-/// A cluster that never comes to rest is described after this many.
-const MOST_GLANCES: u32 = 6;
+/// The stage is sampled at this interval. A state that comes and goes between two samples is not
+/// announced.
+const SAMPLE_INTERVAL_MS: u32 = 1000;
+/// A cluster that keeps changing is described anyway after this many samples.
+const MAX_UNSTEADY_SAMPLES: u32 = 6;
 
 #[derive(Clone, Copy)]
 pub struct Narrator {
     session: Session,
-    /// In someone else's page, nothing is narrated until the reader has turned to the simulator.
-    is_attended: StoredValue<bool>,
-    watch: StoredValue<Watch, LocalStorage>,
+    /// In an embedded lab, nothing is announced until the reader has clicked or focused it.
+    is_enabled: StoredValue<bool>,
+    sampler: StoredValue<StageSampler, LocalStorage>,
 }
 
 #[derive(Default)]
-struct Watch {
-    told: Picture,
-    glimpsed: Picture,
-    restless_glances: u32,
-    next_glance: Option<Timeout>,
+struct StageSampler {
+    announced: StageSnapshot,
+    last_sample: StageSnapshot,
+    unsteady_samples: u32,
+    timer: Option<Timeout>,
 }
 
 impl Narrator {
-    pub fn start(session: Session, tutor: Tutor, is_attended: bool) -> Narrator {
+    pub fn start(session: Session, tutor: Tutor, is_enabled: bool) -> Narrator {
         let narrator = Narrator {
             session,
-            is_attended: StoredValue::new(is_attended),
-            watch: StoredValue::new_local(Watch::default()),
+            is_enabled: StoredValue::new(is_enabled),
+            sampler: StoredValue::new_local(StageSampler::default()),
         };
         narrator.follow_terminal(tutor);
         narrator.follow_stage();
         narrator
     }
 
-    pub fn attend(self) {
-        self.is_attended.set_value(true);
+    pub fn enable(self) {
+        self.is_enabled.set_value(true);
     }
 
-    /// Tells what has changed on the stage at once, so that it comes before what it led to.
-    pub fn catch_up(self) {
-        let picture = untrack(|| self.picture());
-        let mut watch = self.watch.write_value();
-        self.say(&picture.news_since(&watch.told));
-        (watch.told, watch.restless_glances) = (picture, 0);
+    /// Announces the changes on the stage now, so that they are heard before their consequences.
+    pub fn announce_changes(self) {
+        let snapshot = untrack(|| self.snapshot());
+        let mut sampler = self.sampler.write_value();
+        self.say(&snapshot.describe_changes_since(&sampler.announced));
+        sampler.announced = snapshot;
+        sampler.unsteady_samples = 0;
     }
 
     pub fn say(self, text: &str) {
-        if self.is_attended.get_value() {
-            self.session.voice.say(text);
+        if self.is_enabled.get_value() {
+            self.session.live_region.say(text);
         }
     }
 
     fn follow_terminal(self, tutor: Tutor) {
         let session = self.session;
-        let (mut told, mut chapter) = (Vec::<Arc<TranscriptEntry>>::new(), None);
+        let mut announced = Vec::<Arc<TranscriptEntry>>::new();
+        let mut last_position = None;
         let mut was_in_past = false;
         Effect::new(move || {
-            let (transcript, is_in_past) = (session.transcript.get(), session.is_in_past.get());
-            let now = Some((session.replacements.get_untracked(), untrack(|| tutor.step())));
-            // Of the commands that a jump brings onto the screen, only one just given is news.
-            let has_jumped = chapter != now || is_in_past || was_in_past;
-            let is_news = |entry: &&Arc<TranscriptEntry>| match entry.origin {
+            let transcript = session.transcript.get();
+            let is_in_past = session.is_in_past.get();
+            let position = Some((session.run_generation.get_untracked(), untrack(|| tutor.step())));
+            // After a jump in time or to another run or step, only a command that was just given is
+            // announced.
+            let has_jumped = last_position != position || is_in_past || was_in_past;
+            let is_new = |entry: &&Arc<TranscriptEntry>| match entry.origin {
                 Origin::Scene => !has_jumped && !untrack(|| tutor.is_mystery()),
                 _ => !has_jumped || (!is_in_past && entry.at_ms == session.now_ms.get_untracked()),
             };
-            let news = transcript.iter().filter(is_news).map(|it| commands::news_of(it, &told));
-            let news: String = news.collect();
-            if self.is_attended.get_value() {
-                session.voice.say_start_of(&news);
+            let text = transcript
+                .iter()
+                .filter(is_new)
+                .map(|entry| commands::describe_new_output(entry, &announced));
+            let text: String = text.collect();
+            if self.is_enabled.get_value() {
+                session.live_region.say_truncated(&text);
             }
-            (told, chapter, was_in_past) = (transcript, now, is_in_past);
+            announced = transcript;
+            last_position = position;
+            was_in_past = is_in_past;
         });
     }
 
     fn follow_stage(self) {
         let session = self.session;
-        let (mut subject, mut last_ms) = (None, 0);
+        let mut subject = None;
+        let mut last_ms = 0;
         Effect::new(move || {
             session.view.track();
-            let now = Some((session.replacements.get(), session.namespace.get()));
+            let now = Some((session.run_generation.get(), session.namespace.get()));
             let now_ms = session.now_ms.get_untracked();
-            // The pods of another run, namespace or past have not come or gone.
+            // After a switch to another run or namespace, or a rewind, the pods that differ were
+            // not created or deleted, and must not be announced so.
             if subject != now || now_ms < last_ms {
-                self.watch.write_value().told = Picture::default();
+                self.sampler.write_value().announced = StageSnapshot::default();
             }
-            (subject, last_ms) = (now, now_ms);
-            if self.watch.read_value().next_glance.is_none() {
-                self.glance_later();
+            subject = now;
+            last_ms = now_ms;
+            if self.sampler.read_value().timer.is_none() {
+                self.schedule_sample();
             }
         });
     }
 
-    fn glance_later(self) {
-        let timer = Timeout::new(GLANCE_MS, move || self.glance());
-        self.watch.write_value().next_glance = Some(timer);
+    fn schedule_sample(self) {
+        let timer = Timeout::new(SAMPLE_INTERVAL_MS, move || self.sample());
+        self.sampler.write_value().timer = Some(timer);
     }
 
-    fn glance(self) {
-        let picture = untrack(|| self.picture());
+    fn sample(self) {
+        let snapshot = untrack(|| self.snapshot());
         let is_due = {
-            let mut watch = self.watch.write_value();
-            let is_steady = picture == watch.glimpsed;
-            (watch.glimpsed, watch.next_glance) = (picture, None);
-            watch.restless_glances += 1;
-            is_steady || watch.restless_glances >= MOST_GLANCES
+            let mut sampler = self.sampler.write_value();
+            let is_steady = snapshot == sampler.last_sample;
+            sampler.last_sample = snapshot;
+            sampler.timer = None;
+            sampler.unsteady_samples += 1;
+            is_steady || sampler.unsteady_samples >= MAX_UNSTEADY_SAMPLES
         };
-        if is_due { self.catch_up() } else { self.glance_later() }
+        if is_due { self.announce_changes() } else { self.schedule_sample() }
     }
 
-    fn picture(self) -> Picture {
+    fn snapshot(self) -> StageSnapshot {
         let session = self.session;
-        let (view, summary) = (session.view.read(), session.focused_summary());
+        let view = session.view.read();
+        let summary = session.focused_summary();
         let has_figures = session.shows("ladder") || session.shows("stage");
-        Picture::of(
+        StageSnapshot::of(
             session.shows("stage").then_some(&view.pods),
             has_figures.then_some(&summary.ladder),
             session.shows("verdict").then_some(&summary.status),

@@ -1,10 +1,10 @@
-//! Back, play, pause, step, skip, speed and the clock.
+//! The player's controls: back, play, pause, step, skip, speed and the clock.
 
 use leptos::prelude::*;
 
 use crate::app::Ui;
 use crate::icon::{self, icon};
-use crate::text::clock;
+use crate::text::format_time;
 
 /// The setting that holds the name of a speed.
 const SPEED: &str = "speed";
@@ -30,7 +30,7 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
     let option = |(name, speed)| view! { <option selected=speed == first_speed>{name}</option> };
     let note = move || match (player.is_playing(), player.speed_reached.get()) {
         _ if session.is_held.get() => "waits for you".into(),
-        _ if player.errands.is_travelling() => "on its way".into(),
+        _ if player.loader.is_seeking() => "on its way".into(),
         _ if player.is_skipping.get() => "skipping".into(),
         (true, Some(hundredths)) => format!("busy: {}.{:02}×", hundredths / 100, hundredths % 100),
         _ if session.is_in_past.get() => "in the past".into(),
@@ -65,7 +65,7 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
                 {SPEEDS.map(option)}
             </select>
             <div class="clock" title=title data-clock=move || session.now_ms.get().to_string()>
-                <span class="mono">{move || clock(session.now_ms.get())}</span>
+                <span class="mono">{move || format_time(session.now_ms.get())}</span>
                 <small>{note}</small>
             </div>
         </div>

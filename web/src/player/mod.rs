@@ -1,21 +1,21 @@
-//! The only part of the page that knows the time on the wall.
+//! The player, which advances simulated time as real time passes.
 
 mod controls;
-mod errand;
-mod lookout;
+mod forecast;
 mod pace;
+mod run_loader;
 mod slice;
 mod ticker;
 
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
-use setpoint::Move;
+use setpoint::TimeMove;
 
 use crate::app::matches_media;
 use crate::session::Session;
 pub use controls::PlayerControls;
-use errand::Errands;
-pub use lookout::Lookout;
+pub use forecast::ForecastDriver;
+use run_loader::RunLoader;
 pub use slice::{SLICE_MS, slice};
 use ticker::{TICK_MS, Ticker};
 
@@ -26,20 +26,20 @@ pub struct Player {
     is_skipping: RwSignal<bool>,
     is_slowed: RwSignal<bool>,
     speed: RwSignal<f64>,
-    /// In hundredths, while the cluster is too busy for the speed that was chosen.
+    /// The actual speed in hundredths, while the cluster is too busy for the chosen speed.
     speed_reached: RwSignal<Option<u32>>,
-    /// The controller whose acts stop the clock.
+    /// The controller whose actions pause the player.
     pub breakpoint: RwSignal<Option<String>>,
-    pub errands: Errands,
+    pub loader: RunLoader,
     /// False while the host has scrolled the simulator out of view.
-    pub is_seen: RwSignal<bool>,
-    /// The tab is in the background.
+    pub is_in_viewport: RwSignal<bool>,
+    /// Whether the browser tab is in the background.
     is_hidden: RwSignal<bool>,
 }
 
 impl Player {
-    /// The timer exists only while there is work: something to play and someone to see it, or a
-    /// command, a judgement or a forecast to finish.
+    /// Creates the player. Its timer runs only while there is work: the run is playing and visible,
+    /// or a command, a lesson's judgement or a forecast is unfinished.
     pub fn start(session: Session) -> Player {
         let player = Player {
             session,
@@ -49,8 +49,8 @@ impl Player {
             speed: RwSignal::new(1.0),
             speed_reached: RwSignal::new(None),
             breakpoint: RwSignal::new(None),
-            errands: Errands::new(session),
-            is_seen: RwSignal::new(true),
+            loader: RunLoader::new(session),
+            is_in_viewport: RwSignal::new(true),
             is_hidden: RwSignal::new(document().hidden()),
         };
         let listener = window_event_listener_untyped("visibilitychange", move |_| {
@@ -59,8 +59,10 @@ impl Player {
         on_cleanup(move || listener.remove());
 
         let timer = StoredValue::new_local(None::<Interval>);
-        let chores = [session.is_working, session.is_being_judged, session.lookout.has_work];
-        let is_wanted = Memo::new(move |_| player.is_moving() || chores.iter().any(|it| it.get()));
+        let work_flags =
+            [session.is_working, session.is_being_judged, session.forecast_driver.has_work];
+        let is_wanted =
+            Memo::new(move |_| player.is_moving() || work_flags.iter().any(|flag| flag.get()));
         Effect::new(move || {
             timer.set_value(is_wanted.get().then(|| {
                 let mut ticker = Ticker::new();
@@ -71,8 +73,8 @@ impl Player {
     }
 
     fn is_moving(self) -> bool {
-        let is_watched = self.is_seen.get() && !self.is_hidden.get();
-        let is_free = !self.session.is_held.get() && !self.session.chores.are_under_way.get();
+        let is_watched = self.is_in_viewport.get() && !self.is_hidden.get();
+        let is_free = !self.session.is_held.get() && !self.session.tasks.is_running.get();
         (self.is_playing() || self.is_skipping.get()) && is_watched && is_free
     }
 
@@ -90,33 +92,33 @@ impl Player {
         self.is_playing.set(false);
         self.is_skipping.set(false);
         self.speed_reached.set(None);
-        self.errands.cancel_journey();
-        self.session.show();
+        self.loader.cancel_seek();
+        self.session.refresh();
     }
 
     pub fn step(self) {
         self.pause();
-        self.errands.travel(Move::Step);
+        self.loader.seek(TimeMove::Step);
     }
 
     pub fn step_back(self) {
         self.pause();
-        self.errands.travel(Move::StepBack);
+        self.loader.seek(TimeMove::StepBack);
     }
 
     /// Unlike a step, this leaves the player playing.
     pub fn skip(self) {
-        self.errands.travel(Move::Skip);
+        self.loader.seek(TimeMove::Skip);
     }
 
     pub fn undo(self) {
-        self.errands.travel(Move::Undo);
+        self.loader.seek(TimeMove::Undo);
     }
 
     pub fn seek(self, ms: u64) {
         if !self.session.is_held.get_untracked() {
             self.pause();
-            self.errands.travel(Move::Seek(ms));
+            self.loader.seek(TimeMove::Seek(ms));
         }
     }
 

@@ -1,4 +1,4 @@
-//! Turns time on the wall into time in the cluster.
+//! Converts real time into simulated time.
 //!
 //! The engine keeps realistic timings, so a controller reacts faster than an eye can follow.
 //! The player slows down for each such burst.
@@ -15,8 +15,8 @@ const CALM_MS: f64 = 700.0;
 pub struct Pace {
     /// The controller to stop for.
     pub breakpoint: Option<String>,
-    /// What it did. Nothing is played until this is taken.
-    pub broken_by: Option<String>,
+    /// The action that hit the breakpoint. Nothing is played until this is taken.
+    pub breakpoint_hit: Option<String>,
     /// The fraction of a simulated millisecond that was left over.
     carried_ms: f64,
     slowed_for_ms: f64,
@@ -24,8 +24,8 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// Plays `wall_ms`. Time that is not played when `must_yield` says so is dropped, not owed.
-    /// Gives how much that was.
+    /// Plays `wall_ms` of real time, or less if `must_yield` stops it. Returns the time that was
+    /// not played, which is dropped and not made up later.
     pub fn play(
         &mut self,
         run: &mut Run,
@@ -34,7 +34,7 @@ impl Pace {
         must_yield: &mut dyn FnMut() -> bool,
     ) -> f64 {
         let mut left_ms = wall_ms;
-        while !must_yield() && self.broken_by.is_none() {
+        while !must_yield() && self.breakpoint_hit.is_none() {
             let rate = if self.is_slowing(run) { speed * SLOW_MOTION } else { speed };
             let within_reach_ms = left_ms * rate + self.carried_ms;
             // One event at a time, so that the slowing starts with the burst.
@@ -54,9 +54,9 @@ impl Pace {
         left_ms
     }
 
-    /// Runs towards the end of the terminal's command, and tells whether there is further to go.
+    /// Runs towards the end of the terminal's command. Returns whether there is further to go.
     pub fn fast_forward(&mut self, run: &mut Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        while run.is_busy() && self.broken_by.is_none() {
+        while run.is_busy() && self.breakpoint_hit.is_none() {
             let Some(next_ms) = run.ms_to_next_event() else { return false };
             if must_yield() {
                 return true;
@@ -73,7 +73,7 @@ impl Pace {
     fn advance(&mut self, run: &mut Run, ms: u64, must_yield: &mut dyn FnMut() -> bool) {
         match &self.breakpoint {
             Some(controller) => {
-                self.broken_by = run.advance_until_act_within(ms, controller, must_yield)
+                self.breakpoint_hit = run.advance_until_act_within(ms, controller, must_yield)
             }
             None => _ = run.advance_within(ms, must_yield),
         }
@@ -108,7 +108,8 @@ mod tests {
 
     /// The simulated milliseconds that pass in so many ticks of 50 ms.
     fn played(run: &mut Run, ticks: u32, speed: f64) -> u64 {
-        let (start, mut pace) = (run.now_ms(), Pace::default());
+        let start = run.now_ms();
+        let mut pace = Pace::default();
         (0..ticks).for_each(|_| _ = pace.play(run, 50.0, speed, &mut || false));
         run.now_ms() - start
     }
@@ -131,7 +132,8 @@ mod tests {
 
     #[test]
     fn time_that_a_frame_had_no_room_for_is_not_made_up() {
-        let (mut run, mut pace) = (after("echo"), Pace::default());
+        let mut run = after("echo");
+        let mut pace = Pace::default();
         let start = run.now_ms();
         assert_eq!(pace.play(&mut run, 5000.0, 1.0, &mut || true), 5000.0);
         pace.play(&mut run, 50.0, 1.0, &mut || false);
@@ -143,10 +145,10 @@ mod tests {
         let mut run = after("kubectl scale rs web --replicas=4; sleep 60");
         let mut pace = Pace { breakpoint: Some("scheduler".into()), ..Pace::default() };
         pace.play(&mut run, 9000.0, 1.0, &mut || false);
-        assert!(pace.broken_by.take().unwrap().starts_with("Scheduler assigned"));
+        assert!(pace.breakpoint_hit.take().unwrap().starts_with("Scheduler assigned"));
         pace.breakpoint = Some("kubelet".into());
         pace.fast_forward(&mut run, &mut || false);
-        assert!(pace.broken_by.is_some() && run.is_busy());
+        assert!(pace.breakpoint_hit.is_some() && run.is_busy());
     }
 
     #[test]

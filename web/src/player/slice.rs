@@ -1,17 +1,19 @@
-//! How long one piece of work may keep the page from answering.
+//! Time slices, which limit how long one piece of work may block the page.
 
 use super::wall_ms;
 
-/// For work that the learner is waiting for. The rest of a frame is left for drawing and input.
+/// The slice for work that the learner is waiting for. The rest of a frame is left for drawing and
+/// input.
 pub const SLICE_MS: f64 = 30.0;
 
-/// Says when to yield: after so long, but only once it has been asked `least_steps` times.
+/// Returns a `must_yield` callback. It is true once `ms` have passed and it has been called at
+/// least `min_steps` times.
 ///
-/// That many steps are always done at once, so small things behave alike on a slow machine.
-pub fn slice(ms: f64, mut least_steps: u32) -> impl FnMut() -> bool {
+/// The minimum makes small tasks finish in one slice even on a slow machine.
+pub fn slice(ms: f64, mut min_steps: u32) -> impl FnMut() -> bool {
     let until = wall_ms() + ms;
     move || {
-        least_steps = least_steps.saturating_sub(1);
-        least_steps == 0 && wall_ms() > until
+        min_steps = min_steps.saturating_sub(1);
+        min_steps == 0 && wall_ms() > until
     }
 }

@@ -1,4 +1,4 @@
-//! Shares each frame out among commands, the clock, the forecast and the picture.
+//! Divides each tick's time among commands, the clock, the forecast and drawing.
 
 use leptos::prelude::*;
 
@@ -9,20 +9,22 @@ use crate::signals::set_if_changed;
 
 pub const TICK_MS: u32 = 50;
 /// A longer gap means that the tab was busy or asleep. The rest of it is not played.
-const LONGEST_TICK_MS: f64 = 200.0;
-/// What the clock and the forecast may take together. If that is too little, the clock falls behind.
+const MAX_TICK_MS: f64 = 200.0;
+/// What the clock and the forecast may take together. If that is too little, the clock falls
+/// behind.
 const PLAYING_BUDGET_MS: f64 = 10.0;
-/// The forecast has this much of it whatever the clock needs.
+/// The part of that budget which is reserved for the forecast.
 const FORECAST_MS: f64 = 2.0;
-/// A view, and one with fresh verdicts, may take one part in this many of the time.
+/// Computing the view may take one part in `VIEW_SHARE` of real time, and computing it with fresh
+/// verdicts one part in `VERDICT_SHARE`.
 const VIEW_SHARE: f64 = 6.0;
 const VERDICT_SHARE: f64 = 25.0;
 /// While skipping, only one tick in this many draws. The others can go to the clock.
-const TICKS_TO_A_GLIMPSE: u32 = 8;
-/// Keeps a note on the clock from flickering between the hops of one reaction.
+const TICKS_PER_DRAW_WHILE_SKIPPING: u32 = 8;
+/// The "slow motion" note stays this long, so that it does not flicker within one reaction.
 const NOTE_MS: f64 = 400.0;
-/// The speed that is reached is taken over this long.
-const SPAN_MS: f64 = 1000.0;
+/// The actual speed is averaged over this long.
+const SPEED_WINDOW_MS: f64 = 1000.0;
 
 #[derive(Default)]
 pub struct Ticker {
@@ -32,14 +34,14 @@ pub struct Ticker {
     next_verdicts_at: f64,
     slowed_until: f64,
     ticks_skipped: u32,
-    span: Span,
+    sample: SpeedSample,
 }
 
-/// A stretch of play, in milliseconds.
+/// A period of play, in milliseconds.
 #[derive(Default)]
-struct Span {
-    on_wall: f64,
-    /// The part of that for which there was no room.
+struct SpeedSample {
+    wall: f64,
+    /// The part of the real time that was not played, because the budget ran out.
     dropped: f64,
     simulated: f64,
 }
@@ -50,23 +52,27 @@ impl Ticker {
     }
 
     pub fn tick(&mut self, player: Player) {
-        let (session, now) = (player.session, wall_ms());
-        let elapsed_ms = (now - self.last_tick_at).min(LONGEST_TICK_MS);
+        let session = player.session;
+        let now = wall_ms();
+        let elapsed_ms = (now - self.last_tick_at).min(MAX_TICK_MS);
         self.last_tick_at = now;
         self.pace.breakpoint = player.breakpoint.get_untracked();
-        if untrack(|| player.errands.is_travelling() || session.chores.are_under_way.get()) {
+        if untrack(|| player.loader.is_seeking() || session.tasks.is_running.get()) {
             return;
         }
         if session.is_working.get_untracked() {
             session.resume_commands();
             self.show(session);
         } else if session.is_being_judged.get_untracked() {
-            // The lesson takes a slice whenever the run is shown.
-            self.measure(player, Span { on_wall: elapsed_ms, dropped: elapsed_ms, simulated: 0.0 });
-            session.call_followers();
+            // The lesson judges one more slice whenever the run's subscribers are notified.
+            self.measure(
+                player,
+                SpeedSample { wall: elapsed_ms, dropped: elapsed_ms, simulated: 0.0 },
+            );
+            session.notify_watchers();
         } else if !untrack(|| player.is_moving()) {
             if !session.look_ahead(SLICE_MS) {
-                session.show();
+                session.refresh();
             }
         } else if player.is_skipping.get_untracked() {
             self.skip(player);
@@ -75,16 +81,17 @@ impl Ticker {
             session.look_ahead(PLAYING_BUDGET_MS - (wall_ms() - now));
             self.show(session);
         }
-        if let Some(act) = self.pace.broken_by.take() {
+        if let Some(action) = self.pace.breakpoint_hit.take() {
             player.pause();
-            session.tell(Feedback::Note("Break: ", act));
+            session.show_feedback(Feedback::Note("Break: ", action));
         }
     }
 
     fn skip(&mut self, player: Player) {
-        let (session, mut must_yield) = (player.session, slice(SLICE_MS, 1));
+        let session = player.session;
+        let mut must_yield = slice(SLICE_MS, 1);
         if session.drive(|run| self.pace.fast_forward(run, &mut must_yield)) {
-            if self.ticks_skipped.is_multiple_of(TICKS_TO_A_GLIMPSE) {
+            if self.ticks_skipped.is_multiple_of(TICKS_PER_DRAW_WHILE_SKIPPING) {
                 session.look_ahead(0.0);
                 self.show(session);
             }
@@ -92,42 +99,43 @@ impl Ticker {
             return;
         }
         player.is_skipping.set(false);
-        session.show();
+        session.refresh();
     }
 
     fn play(&mut self, player: Player, elapsed_ms: f64) {
-        let (now, speed) = (self.last_tick_at, player.speed.get_untracked());
+        let now = self.last_tick_at;
+        let speed = player.speed.get_untracked();
         let mut must_yield = slice(PLAYING_BUDGET_MS - FORECAST_MS, 2);
-        let span = player.session.drive(|run| {
+        let sample = player.session.drive(|run| {
             let start_ms = run.now_ms();
             let dropped = self.pace.play(run, elapsed_ms, speed, &mut must_yield);
             if self.pace.is_slowing(run) {
                 self.slowed_until = now + NOTE_MS;
             }
-            Span { on_wall: elapsed_ms, dropped, simulated: (run.now_ms() - start_ms) as f64 }
+            SpeedSample { wall: elapsed_ms, dropped, simulated: (run.now_ms() - start_ms) as f64 }
         });
-        self.measure(player, span);
+        self.measure(player, sample);
         set_if_changed(player.is_slowed, now < self.slowed_until);
     }
 
-    fn measure(&mut self, player: Player, more: Span) {
-        self.span.on_wall += more.on_wall;
-        self.span.dropped += more.dropped;
-        self.span.simulated += more.simulated;
-        if self.span.on_wall >= SPAN_MS {
-            let Span { on_wall, dropped, simulated } = std::mem::take(&mut self.span);
-            let hundredths = (100.0 * simulated / on_wall) as u32;
-            set_if_changed(player.speed_reached, (dropped > on_wall / 5.0).then_some(hundredths));
+    fn measure(&mut self, player: Player, more: SpeedSample) {
+        self.sample.wall += more.wall;
+        self.sample.dropped += more.dropped;
+        self.sample.simulated += more.simulated;
+        if self.sample.wall >= SPEED_WINDOW_MS {
+            let SpeedSample { wall, dropped, simulated } = std::mem::take(&mut self.sample);
+            let hundredths = (100.0 * simulated / wall) as u32;
+            set_if_changed(player.speed_reached, (dropped > wall / 5.0).then_some(hundredths));
         }
     }
 
     fn show(&mut self, session: Session) {
         let started = wall_ms();
         if started >= self.next_verdicts_at {
-            session.show_frame(true);
+            session.refresh_frame(true);
             self.next_verdicts_at = started + (wall_ms() - started) * VERDICT_SHARE;
         } else if started >= self.next_view_at {
-            session.show_frame(false);
+            session.refresh_frame(false);
             self.next_view_at = started + (wall_ms() - started) * VIEW_SHARE;
         }
     }

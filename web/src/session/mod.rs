@@ -1,66 +1,69 @@
-//! The run, and the signals that show it. Every change to the cluster passes through here.
+//! The session: the run, and the signals that mirror it. Every change to the cluster passes through
+//! here.
 
-mod chores;
 mod commands;
-mod showing;
+mod refresh;
+mod tasks;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::view::{Summary, View, Workload};
+use setpoint::view::{View, Workload, WorkloadSummary};
 use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
 
-use crate::interpreter::{Interpreter, is_missing_for};
-use crate::narration::Voice;
+use crate::interpreter::{InterpreterLoader, is_missing_for};
+use crate::narration::LiveRegion;
 use crate::options::{Content, DEFAULT_SEED, Options};
-use crate::player::Lookout;
-use crate::side::Scope;
-pub use chores::{Chores, Sequel, sequel};
-use commands::Backlog;
+use crate::player::ForecastDriver;
+use crate::side::SideSelection;
+use commands::CommandQueue;
+pub use tasks::{OnDone, TaskQueue, on_done};
 
-/// A scene that takes longer, or never ends, goes on in the terminal.
-const LONGEST_SCENE_MS: u64 = 600_000;
-const MOST_STEPS_OF_A_SCENE: u32 = 5000;
-const HELD: &str = "The cluster stands still until you have chosen an answer in the lesson.";
-const OCCUPIED: &str = "The cluster was still being set up. Try again.";
+/// A scene that takes longer, or never ends, continues as a running command in the terminal.
+const MAX_SCENE_MS: u64 = 600_000;
+const MAX_SCENE_STEPS: u32 = 5000;
+const HELD_MESSAGE: &str =
+    "The cluster stands still until you have chosen an answer in the lesson.";
+const BUSY_MESSAGE: &str = "The cluster was still being set up. Try again.";
 
-/// What came of the learner's last action, while it is worth showing.
+/// The result of the learner's last action, which the guide shows.
 #[derive(Clone, PartialEq)]
 pub enum Feedback {
     Accepted,
-    Refused(String),
+    Error(String),
     /// What to do or look for, now that something is broken.
     Hint(&'static str),
-    /// A few words to lead with, and a sentence.
+    /// A short heading, and a sentence.
     Note(&'static str, String),
 }
 
 #[derive(Clone, Copy)]
 pub struct Session {
     run: StoredValue<Run, LocalStorage>,
-    backlog: StoredValue<Backlog, LocalStorage>,
+    command_queue: StoredValue<CommandQueue, LocalStorage>,
     pub seed: u32,
-    pub interpreter: Interpreter,
-    /// How often another run has taken the screen.
-    pub replacements: RwSignal<u32>,
+    pub interpreter: InterpreterLoader,
+    /// Incremented whenever another run replaces the one on screen.
+    pub run_generation: RwSignal<u32>,
     /// The script that Reset goes back to.
     opening: StoredValue<String>,
-    /// Or else the run, in a figure that was made from a saved one.
+    /// The run that Reset goes back to instead, in a lab that was made from a saved run.
     pub saved_opening: StoredValue<Option<Run>, LocalStorage>,
     /// The only panels to show. `None` shows them all.
     pub panels: RwSignal<Option<Vec<String>>>,
-    /// Likewise, the only controls.
+    /// The only controls to show. `None` shows them all.
     pub controls: RwSignal<Option<Vec<String>>>,
-    /// Neither time nor a command may change the cluster, as while a prediction is open.
+    /// While this is set, neither time nor a command may change the cluster. A lesson sets it while
+    /// a prediction is open.
     pub is_held: RwSignal<bool>,
-    pub chores: Chores,
+    pub tasks: TaskQueue,
     chosen_workload: RwSignal<Option<String>>,
     /// Fires whenever the run may have changed.
-    shown: Trigger,
-    pub scope: Scope,
-    pub lookout: Lookout,
-    gives_verdicts: StoredValue<bool>,
-    /// The stage is arranged by node, and not by owner.
+    run_changed: Trigger,
+    pub selection: SideSelection,
+    pub forecast_driver: ForecastDriver,
+    computes_verdicts: StoredValue<bool>,
+    /// Whether the stage is arranged by node, and not by owner.
     pub is_by_node: RwSignal<bool>,
     /// The only namespace that the stage is to show.
     pub namespace: RwSignal<Option<String>>,
@@ -71,22 +74,23 @@ pub struct Session {
     pub is_in_past: RwSignal<bool>,
     pub can_undo: RwSignal<bool>,
     pub is_busy: RwSignal<bool>,
-    /// Commands have more to do at this instant than there was room for in a frame.
+    /// Whether commands have more work at this instant than fitted in one frame.
     pub is_working: RwSignal<bool>,
-    /// A lesson has yet to judge all that has been played, so the clock waits.
+    /// Whether a lesson has yet to judge all that has been played. The clock waits until it has.
     pub is_being_judged: RwSignal<bool>,
     pub feedback: RwSignal<Option<Feedback>>,
     /// The id of something that the stage should scroll into sight.
-    pub revealed: RwSignal<Option<String>>,
+    pub scroll_target: RwSignal<Option<String>>,
     /// A selector for what a lesson is pointing at.
-    pub ringed: RwSignal<Option<String>>,
+    pub highlighted: RwSignal<Option<String>>,
     /// What `kubectl edit` is waiting on.
     pub draft: RwSignal<Option<Draft>>,
     /// What has been typed in the terminal, and not yet entered.
     pub prompt: RwSignal<String>,
-    /// The learner has given a command or a file since the sandbox's run was last replaced.
+    /// Whether the learner has entered a command or added a file since the sandbox's run was last
+    /// replaced.
     pub is_touched: RwSignal<bool>,
-    pub voice: Voice,
+    pub live_region: LiveRegion,
 }
 
 impl Session {
@@ -97,12 +101,12 @@ impl Session {
             Content::Lesson(_) | Content::LessonText(_) => "",
             Content::Scene(script) => script,
         };
-        // A scene with a script in it is set once the interpreter has come.
+        // A scene that uses a controller script is played later, once the interpreter has loaded.
         let run = scene(seed, if is_missing_for(opening) { "" } else { opening });
         let session = Session {
             seed,
-            interpreter: Interpreter::new(options.assets.clone()),
-            replacements: RwSignal::default(),
+            interpreter: InterpreterLoader::new(options.assets.clone()),
+            run_generation: RwSignal::default(),
             opening: StoredValue::new(opening.into()),
             saved_opening: StoredValue::new_local(None),
             panels: RwSignal::new(options.panels.clone()),
@@ -110,14 +114,14 @@ impl Session {
             is_held: RwSignal::default(),
             view: RwSignal::new(run.view_without_verdicts(None)),
             run: StoredValue::new_local(run),
-            chores: Chores::new(),
+            tasks: TaskQueue::new(),
             chosen_workload: RwSignal::default(),
-            shown: Trigger::new(),
-            scope: Scope::default(),
+            run_changed: Trigger::new(),
+            selection: SideSelection::default(),
             is_by_node: RwSignal::default(),
             namespace: RwSignal::default(),
-            lookout: Lookout::new(),
-            gives_verdicts: StoredValue::new(false),
+            forecast_driver: ForecastDriver::new(),
+            computes_verdicts: StoredValue::new(false),
             transcript: RwSignal::default(),
             now_ms: RwSignal::default(),
             end_ms: RwSignal::default(),
@@ -126,28 +130,28 @@ impl Session {
             is_busy: RwSignal::default(),
             is_working: RwSignal::default(),
             is_being_judged: RwSignal::default(),
-            backlog: StoredValue::new_local(Backlog::default()),
+            command_queue: StoredValue::new_local(CommandQueue::default()),
             feedback: RwSignal::default(),
-            revealed: RwSignal::default(),
-            ringed: RwSignal::default(),
+            scroll_target: RwSignal::default(),
+            highlighted: RwSignal::default(),
             draft: RwSignal::default(),
             prompt: RwSignal::default(),
             is_touched: RwSignal::default(),
-            voice: Voice::new(),
+            live_region: LiveRegion::new(),
         };
-        session.show();
-        session.judge_while_wanted();
+        session.refresh();
+        session.compute_verdicts_while_shown();
         session
     }
 
     /// Whether the panel of this name is to be shown.
     pub fn shows(self, name: &str) -> bool {
-        self.panels.read().as_ref().is_none_or(|shown| shown.iter().any(|each| each == name))
+        self.panels.read().as_ref().is_none_or(|shown| shown.iter().any(|listed| listed == name))
     }
 
     /// Whether the control of this name is to be shown.
     pub fn offers(self, name: &str) -> bool {
-        self.controls.read().as_ref().is_none_or(|shown| shown.iter().any(|each| each == name))
+        self.controls.read().as_ref().is_none_or(|shown| shown.iter().any(|listed| listed == name))
     }
 
     /// Whether a lesson or the host has chosen what is shown.
@@ -155,19 +159,21 @@ impl Session {
         self.panels.read().is_some() || self.controls.read().is_some()
     }
 
-    /// A chore's copy of the run is about to take this one's place, so a change would be lost.
-    pub fn refuse_if_occupied(self) -> Result<(), String> {
-        if self.chores.are_under_way.get_untracked() { Err(OCCUPIED.into()) } else { Ok(()) }
+    /// Fails while a task is running. Its copy of the run is about to replace this one, so a change
+    /// would be lost.
+    pub fn ensure_idle(self) -> Result<(), String> {
+        if self.tasks.is_running.get_untracked() { Err(BUSY_MESSAGE.into()) } else { Ok(()) }
     }
 
-    pub fn refuse_if_held(self) -> Result<(), String> {
-        let held = if self.is_held.get_untracked() { Err(HELD.into()) } else { Ok(()) };
-        let refusal = self.refuse_if_occupied().and(held);
-        refusal.inspect_err(|reason| self.tell(Feedback::Refused(reason.clone())))
+    /// Fails, and shows why, while a task is running or a lesson holds the cluster.
+    pub fn ensure_mutable(self) -> Result<(), String> {
+        let held = if self.is_held.get_untracked() { Err(HELD_MESSAGE.into()) } else { Ok(()) };
+        let result = self.ensure_idle().and(held);
+        result.inspect_err(|reason| self.show_feedback(Feedback::Error(reason.clone())))
     }
 
     pub fn reset(self) {
-        self.chores.stop();
+        self.tasks.cancel_all();
         self.replace(self.opening_scene());
         self.announce("The cluster is back at the opening scene.");
     }
@@ -184,63 +190,64 @@ impl Session {
 
     pub fn replace(self, run: Run) {
         self.run.set_value(run);
-        self.backlog.set_value(Backlog::default());
-        *self.replacements.write() += 1;
+        self.command_queue.set_value(CommandQueue::default());
+        *self.run_generation.write() += 1;
         self.transcript.set(Vec::new());
         self.chosen_workload.set(None);
         self.is_by_node.set(false);
         self.namespace.set(None);
-        self.scope.look_into(None);
+        self.selection.inspect_controller(None);
         self.feedback.set(None);
-        self.show();
+        self.refresh();
     }
 
-    /// Shows what a lesson has made of the run: a later state, an earlier one, or another run.
-    pub fn rework(self, run: Run) {
+    /// Shows the run that a lesson's action produced, and keeps the learner's choices of what to
+    /// view.
+    pub fn replace_for_lesson(self, run: Run) {
         self.run.set_value(run);
-        self.backlog.set_value(Backlog::default());
+        self.command_queue.set_value(CommandQueue::default());
         self.transcript.set(Vec::new());
         self.feedback.set(None);
-        self.show();
+        self.refresh();
     }
 
     /// Puts another moment of the same run on the screen.
-    pub fn arrive_at(self, run: Run) {
+    pub fn replace_after_seek(self, run: Run) {
         self.run.set_value(run);
-        self.backlog.set_value(Backlog::default());
-        self.show();
+        self.command_queue.set_value(CommandQueue::default());
+        self.refresh();
     }
 
-    /// Shows it in the guide, and says it aloud.
-    pub fn tell(self, feedback: Feedback) {
+    /// Shows the feedback in the guide, and announces it to screen readers.
+    pub fn show_feedback(self, feedback: Feedback) {
         match &feedback {
             Feedback::Accepted => {}
-            Feedback::Refused(reason) => self.announce(reason),
+            Feedback::Error(reason) => self.announce(reason),
             Feedback::Hint(text) => self.announce(text),
             Feedback::Note(lead, text) => self.announce(&format!("{lead}{text}")),
         }
         self.feedback.set(Some(feedback));
     }
 
-    /// Unlike [`look`](Self::look), this subscribes to nothing.
-    pub fn with_run<T>(self, look: impl FnOnce(&Run) -> T) -> T {
-        self.run.with_value(look)
+    /// Reads the run. Unlike [`watch_run`](Self::watch_run), this does not subscribe to changes.
+    pub fn with_run<T>(self, read: impl FnOnce(&Run) -> T) -> T {
+        self.run.with_value(read)
     }
 
-    /// A hint stays, as it is about what is yet to come.
+    /// Clears the feedback, unless it is a hint, which is about what is yet to happen.
     pub fn clear_feedback(self) {
         self.feedback.write().take_if(|feedback| !matches!(feedback, Feedback::Hint(_)));
     }
 
     pub fn announce(self, text: &str) {
-        self.voice.say_start_of(text);
+        self.live_region.say_truncated(text);
     }
 
     /// Makes a workload the subject of the ladder and the side panel.
     pub fn focus(self, workload: Option<String>) {
         if workload.is_some() && workload != *self.chosen_workload.read_untracked() {
             self.chosen_workload.set(workload);
-            self.scope.follow();
+            self.selection.follow_latest();
         }
     }
 
@@ -253,25 +260,26 @@ impl Session {
         self.focused_workload(&self.view.read()).is_some_and(|focused| focused.id == workload)
     }
 
-    pub fn focused_summary(self) -> Summary {
+    pub fn focused_summary(self) -> WorkloadSummary {
         let view = self.view.read();
         self.focused_workload(&view).map_or(&view.summary, |workload| &workload.summary).clone()
     }
 }
 
-/// A fresh run, played to the end of a script.
+/// Creates a run, and plays a script to its end.
 fn scene(seed: u32, script: &str) -> Run {
-    let (mut run, mut steps) = (Run::new(seed), 0);
+    let mut run = Run::new(seed);
+    let mut steps = 0;
     let is_too_long = &mut || {
         steps += 1;
-        steps > MOST_STEPS_OF_A_SCENE
+        steps > MAX_SCENE_STEPS
     };
     run.begin(script, Origin::Scene);
-    let mut goes_on = run.work_within(is_too_long);
-    while goes_on && run.is_busy() && run.now_ms() < LONGEST_SCENE_MS {
-        goes_on = run.advance_within(100, is_too_long);
+    let mut is_within_budget = run.work_within(is_too_long);
+    while is_within_budget && run.is_busy() && run.now_ms() < MAX_SCENE_MS {
+        is_within_budget = run.advance_within(100, is_too_long);
     }
-    // So that a page which opens paused has some requests to its name.
+    // One more second, so that a page which opens paused already shows some requests.
     run.advance_within(1000, is_too_long);
     run
 }

@@ -1,4 +1,4 @@
-//! Keeps the sandbox's run and the lesson's step up to date in the store. No timer runs while nothing changes.
+//! Saves the sandbox's run and the lesson's step to the store. No timer runs while nothing changes.
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
@@ -7,12 +7,12 @@ use setpoint::Run;
 use super::replace::OPENING;
 use crate::app::Ui;
 use crate::player::wall_ms;
-use crate::storage::{KeptRun, MOST_UNPACKED_BYTES, Unsent, keys, new_run_key};
-use crate::text::clock;
+use crate::storage::{MAX_UNPACKED_BYTES, StoredRun, UnsentInput, keys, new_run_key};
+use crate::text::format_time;
 
-/// A tab that crashes gets no last word, so what the learner does is saved this soon.
+/// A tab that crashes gets no chance to save, so the learner's input is saved this soon.
 const AFTER_INPUT_MS: u32 = 400;
-/// Time that passes by itself costs little to lose.
+/// While time merely passes, little would be lost, so saves are this far apart.
 const WHILE_PLAYING_MS: u32 = 10_000;
 /// A long run is saved less often: the wait is at least this many times what the last save took.
 const SAVE_INTERVAL_FACTOR: f64 = 20.0;
@@ -46,7 +46,7 @@ impl Ui {
             }
         });
         Effect::new(move || {
-            session.look(|_| ());
+            session.watch_run(|_| ());
             let has_own = self.runs.tab.read_value().is_stored || session.is_touched.get();
             match untrack(|| player.is_playing()) {
                 _ if !has_own => {}
@@ -77,21 +77,23 @@ impl Ui {
 
     fn save_run(self) {
         let mut tab = self.runs.tab.get_value();
-        let is_chosen = !tab.kept.origin.is_empty();
-        let is_another_scene = !["", OPENING].contains(&tab.kept.origin.as_str());
-        // Commands that only the host has given are given again at its next visit.
-        let is_learners = is_another_scene || tab.kept.has_work || self.session.is_touched.get();
+        let is_chosen = !tab.stored.origin.is_empty();
+        let is_another_scene = !["", OPENING].contains(&tab.stored.origin.as_str());
+        // A run with only the host's commands need not be saved: the host runs them again on the
+        // next visit.
+        let is_learners = is_another_scene || tab.stored.has_work || self.session.is_touched.get();
         let has_work = is_learners && self.with_sandbox(Run::has_work);
         let unsent = self.unsent();
-        if !has_work && !is_chosen && unsent == Unsent::default() && tab.kept.name.is_empty() {
+        if !has_work && !is_chosen && unsent == UnsentInput::default() && tab.stored.name.is_empty()
+        {
             self.storage.with(|entries| tab.remove(entries));
             return self.runs.tab.set_value(tab);
         }
         let needs_run = has_work || is_another_scene;
-        let kept = KeptRun {
-            name: tab.kept.name.clone(),
-            origin: if has_work && !is_chosen { OPENING.into() } else { tab.kept.origin.clone() },
-            hosts_setup: tab.kept.hosts_setup.clone(),
+        let kept = StoredRun {
+            name: tab.stored.name.clone(),
+            origin: if has_work && !is_chosen { OPENING.into() } else { tab.stored.origin.clone() },
+            host_setup: tab.stored.host_setup.clone(),
             summary: self.with_sandbox(summary),
             has_work,
             is_playing: self.is_sandbox_playing(),
@@ -114,7 +116,7 @@ impl Ui {
 }
 
 fn stored_text(run: &Run) -> String {
-    run.save().to_stored_text(MOST_UNPACKED_BYTES)
+    run.save().to_stored_text(MAX_UNPACKED_BYTES)
 }
 
 fn summary(run: &Run) -> String {
@@ -125,7 +127,7 @@ fn summary(run: &Run) -> String {
         count => format!(", {count} files"),
     };
     match run.timeline(None).marks.pop() {
-        Some(last) => format!("{} long{files}. Last: {}", clock(run.end_ms()), last.command),
+        Some(last) => format!("{} long{files}. Last: {}", format_time(run.end_ms()), last.command),
         None => format!("No commands{files}"),
     }
 }

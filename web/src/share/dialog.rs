@@ -1,4 +1,4 @@
-//! The run as a link, a file or a script, and the way to other runs.
+//! The "Share" dialog: exports the run as a link, a file or a script, and loads other runs.
 
 use leptos::html::Input;
 use leptos::prelude::*;
@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use super::files;
 use crate::app::Ui;
 use crate::dialogs::Dialog;
-use crate::storage::Loaded;
+use crate::storage::LoadedFile;
 use crate::text::prose;
 
 const WHOLE_FILE: &str =
@@ -17,10 +17,10 @@ const WHOLE_FILE: &str =
 pub fn ShareForm(ui: Ui) -> impl IntoView {
     let Ui { session, runs, dialogs, .. } = ui;
     let problem = RwSignal::new(None::<String>);
-    let said = RwSignal::new("");
+    let status = RwSignal::new("");
     let open = move |text: Result<String, String>| match text.and_then(|text| ui.load_file(&text)) {
-        Ok(Loaded::Run) => dialogs.close(),
-        Ok(loaded) => _ = said.try_set(loaded.account()),
+        Ok(LoadedFile::Run) => dialogs.close(),
+        Ok(loaded) => _ = status.try_set(loaded.message()),
         Err(reason) => _ = problem.try_set(Some(reason)),
     };
     let download = move |name, text: Result<String, String>| {
@@ -36,10 +36,10 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
             files::read_chosen(&input, Box::new(open));
         }
     };
-    let link = runs.address.get_value().and_then(|address| {
+    let link = runs.link_base.get_value().and_then(|address| {
         let fragment = session.with_run(|run| run.until_now().save().to_fragment());
         let link = fragment.map_err(|reason| problem.set(Some(reason))).ok()?;
-        Some(view! { <Link text=format!("{address}#{link}") /> })
+        Some(view! { <ShareLink text=format!("{address}#{link}") /> })
     });
     let has_future = session.with_run(|run| run.save() != run.until_now().save());
 
@@ -61,7 +61,7 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
                 {if has_future { WHOLE_FILE } else { "A file holds what a link does. " }}
                 {prose("A script is the commands up to this moment, for `setpoint run`.")}
             </p>
-            <p role="status" class:spoken=move || said.read().is_empty()>{move || said.get()}</p>
+            <p role="status" class:spoken=move || status.read().is_empty()>{move || status.get()}</p>
             <pre class="problem" role="alert" hidden=move || problem.read().is_none()>
                 {move || problem.get().unwrap_or_default()}
             </pre>
@@ -74,8 +74,9 @@ pub fn ShareForm(ui: Ui) -> impl IntoView {
 }
 
 #[component]
-fn Link(text: String) -> impl IntoView {
-    let (field, label) = (NodeRef::<Input>::new(), RwSignal::new("Copy link"));
+fn ShareLink(text: String) -> impl IntoView {
+    let field = NodeRef::<Input>::new();
+    let label = RwSignal::new("Copy link");
     let copy = move |_| {
         if let Some(field) = field.get_untracked() {
             _ = field.focus();
@@ -95,8 +96,8 @@ fn Link(text: String) -> impl IntoView {
     .into_any()
 }
 
-/// Gives what its button should say next. Unlike the Clipboard API, this also works on a page that
-/// is not served over HTTPS.
+/// Copies the selection, and returns the button's new label. Unlike the Clipboard API, this also
+/// works on a page that is not served over HTTPS.
 pub fn copy_selection() -> &'static str {
     let copied = document().unchecked_ref::<web_sys::HtmlDocument>().exec_command("copy");
     if copied == Ok(true) { "Copied" } else { "Press Ctrl-C" }

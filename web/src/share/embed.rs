@@ -32,7 +32,8 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
         None => figure(ui.session.with_run(scene_of)),
     };
     let on_screen = Snippet { site: site.unwrap_or(EXAMPLE_SITE.into()), attributes };
-    let (as_frame, with_terminal) = (RwSignal::new(false), RwSignal::new(false));
+    let as_frame = RwSignal::new(false);
+    let with_terminal = RwSignal::new(false);
     let html = Memo::new(move |_| {
         let mut snippet = on_screen.clone();
         if with_terminal.get() {
@@ -41,7 +42,8 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
         if as_frame.get() { snippet.frame() } else { snippet.element() }
     });
 
-    let (field, label) = (NodeRef::<Textarea>::new(), RwSignal::new("Copy"));
+    let field = NodeRef::<Textarea>::new();
+    let label = RwSignal::new("Copy");
     let copy = move |_| {
         if let Some(field) = field.get_untracked() {
             _ = field.focus();
@@ -84,7 +86,8 @@ pub fn EmbedForm(ui: Ui) -> impl IntoView {
     .into_any()
 }
 
-/// A script would be inexact, so the figure gets the run itself.
+/// Returns the run up to now. It is embedded as a saved run, since a script would not reproduce it
+/// exactly.
 fn scene_of(run: &Run) -> SavedRun {
     let mut run = run.until_now();
     // A rewind may have stopped inside `kubectl edit`, and its editor would cover the figure.
@@ -92,7 +95,7 @@ fn scene_of(run: &Run) -> SavedRun {
     run.save()
 }
 
-/// Its attributes, and the run if that has to go in a file of its own.
+/// Returns the element's attributes, and the run if it is too large for them and needs a file.
 fn figure(saved: SavedRun) -> (Vec<(&'static str, String)>, Option<SavedRun>) {
     match saved.to_fragment() {
         Ok(fragment) => (vec![("saved-run", fragment)], None),

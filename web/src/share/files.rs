@@ -1,4 +1,4 @@
-//! Text to and from the learner's own files.
+//! Downloads text as a file, and reads a file that the learner has chosen.
 
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
@@ -10,14 +10,14 @@ use web_sys::{Blob, FileReader, HtmlElement, HtmlInputElement, Url};
 
 /// Enough for the engine to see that a larger file is too large, without reading it all. Only a
 /// saved run, which may have any size, is read further.
-const MOST_BYTES_READ: i32 = 17 << 20;
+const MAX_BYTES_READ: i32 = 17 << 20;
 const DOWNLOAD_TIME_MS: u32 = 60_000;
 
 pub fn download(name: &str, text: &str) -> Result<(), String> {
     let offer = || {
         let blob = Blob::new_with_str_sequence(&Array::of1(&text.into()))?;
-        let (url, anchor) =
-            (Url::create_object_url_with_blob(&blob)?, document().create_element("a")?);
+        let url = Url::create_object_url_with_blob(&blob)?;
+        let anchor = document().create_element("a")?;
         anchor.set_attribute("href", &url)?;
         anchor.set_attribute("download", name)?;
         anchor.unchecked_ref::<HtmlElement>().click();
@@ -29,13 +29,13 @@ pub fn download(name: &str, text: &str) -> Result<(), String> {
 
 pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String, String>)>) {
     let file = input.files().and_then(|files| files.get(0));
-    // So that choosing the same file again counts as a change.
+    // Clearing the input makes choosing the same file again count as a change.
     input.set_value("");
     let Some(file) = file else { return };
-    let Ok(beginning) = file.slice_with_i32_and_i32(0, MOST_BYTES_READ) else { return };
+    let Ok(beginning) = file.slice_with_i32_and_i32(0, MAX_BYTES_READ) else { return };
     let name = file.name();
     let read_rest = move |text: Result<String, String>| match text {
-        Ok(text) if file.size() > f64::from(MOST_BYTES_READ) && SavedRun::is_file(&text) => {
+        Ok(text) if file.size() > f64::from(MAX_BYTES_READ) && SavedRun::is_file(&text) => {
             read(&file, file.name(), done);
         }
         text => done(text),

@@ -1,4 +1,4 @@
-//! The sandbox's run: keeping it, sharing it, and changing it for another.
+//! The sandbox's run: saving it, sharing it, and replacing it with another.
 
 mod autosave;
 mod dialog;
@@ -12,42 +12,42 @@ use leptos::prelude::*;
 use setpoint::Run;
 
 use crate::app::Ui;
-use crate::session::Sequel;
+use crate::session::OnDone;
 use crate::storage::{TabRun, new_run_key};
 pub use dialog::ShareForm;
 pub use embed::EmbedForm;
 
 #[derive(Clone, Copy)]
-pub struct Runs {
-    /// Where the sandbox's run is kept.
+pub struct SandboxRuns {
+    /// The store's entry for the sandbox's run.
     pub tab: StoredValue<TabRun>,
-    /// The key of the run that this one has replaced, while that can be taken back with one press.
+    /// The key of the run that this one replaced, while "Back to my run" is on offer.
     pub replaced: RwSignal<Option<String>>,
     /// The sandbox's run and whether it was playing, while a lesson has the screen.
     parked: StoredValue<Option<(Run, bool)>, LocalStorage>,
-    /// What waits for the kept run, while that is being played again.
-    after_restoring: StoredValue<Option<Vec<Sequel>>, LocalStorage>,
-    /// What comes before the `#` of a link. Without it there are no links.
-    pub address: StoredValue<Option<String>>,
+    /// Callbacks that wait for a saved run to finish replaying. `None` if none is replaying.
+    after_restoring: StoredValue<Option<Vec<OnDone>>, LocalStorage>,
+    /// The URL that links begin with, before the `#`. Without it, no links are offered.
+    pub link_base: StoredValue<Option<String>>,
     /// The address of the folder that holds setpoint.js, if there is one.
     pub site: StoredValue<Option<String>>,
 }
 
-impl Runs {
-    pub fn new() -> Runs {
-        Runs {
+impl SandboxRuns {
+    pub fn new() -> SandboxRuns {
+        SandboxRuns {
             tab: StoredValue::new(TabRun::new(new_run_key(), "")),
             replaced: RwSignal::default(),
             parked: StoredValue::new_local(None),
             after_restoring: StoredValue::new_local(None),
-            address: StoredValue::default(),
+            link_base: StoredValue::default(),
             site: StoredValue::default(),
         }
     }
 }
 
 impl Ui {
-    /// Keeps the sandbox's run safe, so that a lesson may put its own on the screen.
+    /// Sets the sandbox's run aside, so that a lesson can show its own.
     pub fn park_sandbox(self) {
         let sandbox = (self.with_sandbox(Run::clone), self.is_sandbox_playing());
         self.runs.parked.set_value(Some(sandbox));
@@ -60,12 +60,12 @@ impl Ui {
         }
     }
 
-    /// The learner's own run, even while a lesson or a counter-example has the screen.
-    pub fn with_sandbox<T>(self, look: impl FnOnce(&Run) -> T) -> T {
-        match (&*self.runs.parked.read_value(), self.run_before_detour()) {
-            (Some((run, _)), _) => look(run),
-            (None, Some(run)) => look(&run),
-            (None, None) => self.session.with_run(look),
+    /// Reads the learner's own run, even while a lesson or a counterexample is on screen.
+    pub fn with_sandbox<T>(self, read: impl FnOnce(&Run) -> T) -> T {
+        match (&*self.runs.parked.read_value(), self.run_before_counterexample()) {
+            (Some((run, _)), _) => read(run),
+            (None, Some(run)) => read(&run),
+            (None, None) => self.session.with_run(read),
         }
     }
 
@@ -78,7 +78,7 @@ impl Ui {
         if self.runs.parked.read_value().is_some() {
             return self.runs.parked.set_value(Some((run, is_playing)));
         }
-        self.session.chores.stop();
+        self.session.tasks.cancel_all();
         self.session.replace(run);
         if is_playing { self.player.play() } else { self.player.pause() }
     }

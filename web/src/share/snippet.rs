@@ -1,6 +1,6 @@
 //! The HTML that puts a lesson or a saved run in someone else's page.
 
-/// Stands in for the address of a copy that has no setpoint.js beside it.
+/// The placeholder URL that is used when this copy of Setpoint has no setpoint.js beside it.
 pub const EXAMPLE_SITE: &str = "https://example.com/setpoint/";
 
 /// What a lab is to show.
@@ -14,7 +14,7 @@ pub struct Snippet {
 impl Snippet {
     pub fn element(&self) -> String {
         let mut html = format!("<script src=\"{}setpoint.js\"></script>\n", escaped(&self.site));
-        // Markdown leaves alone what is in a `<div>`, until a blank line.
+        // Markdown does not process the content of a `<div>`, up to a blank line.
         html += "<div><setpoint-lab";
         for (name, value) in &self.attributes {
             html += &format!(" {name}");

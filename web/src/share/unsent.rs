@@ -1,15 +1,15 @@
-//! Gathers what has been typed and not yet sent, and puts it back.
+//! Collects the text that has been typed but not yet submitted, and restores it.
 
 use leptos::prelude::*;
 
 use crate::app::Ui;
-use crate::storage::Unsent;
+use crate::storage::UnsentInput;
 
 impl Ui {
-    pub(super) fn unsent(self) -> Unsent {
+    pub(super) fn unsent(self) -> UnsentInput {
         let files = self.dialogs.files;
-        let script = self.bench.sandbox_script();
-        Unsent {
+        let script = self.script_editor.sandbox_script();
+        UnsentInput {
             prompt: self.session.prompt.get_untracked(),
             manifest: files.pasted(),
             file: self.dialogs.file_in_editor(),
@@ -19,16 +19,17 @@ impl Ui {
         }
     }
 
-    /// Has the present effect run again whenever [`unsent`](Self::unsent) may have changed.
+    /// Subscribes the current effect to everything that [`unsent`](Self::unsent) reads.
     pub(super) fn track_unsent(self) {
         self.session.prompt.track();
         self.dialogs.track();
-        self.bench.track();
+        self.script_editor.track();
     }
 
-    /// What it replaces on the screen goes under the Up key, or among the editor's earlier texts.
-    pub(super) fn put_back_unsent(self, unsent: Unsent) {
-        let Unsent { prompt, manifest, file, edit, script, is_script_open } = unsent;
+    /// Restores the text. Text that it replaces goes into the command history, or among the
+    /// editor's earlier versions.
+    pub(super) fn restore_unsent(self, unsent: UnsentInput) {
+        let UnsentInput { prompt, manifest, file, edit, script, is_script_open } = unsent;
         let typed = self.session.prompt.get_untracked();
         if !prompt.is_empty() && prompt != typed {
             self.storage.add_to_history(&typed);

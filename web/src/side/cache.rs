@@ -1,4 +1,4 @@
-//! A controller's cache beside the API server's truth.
+//! The Cache pane: a controller's informer cache beside what the API server stores.
 
 use leptos::prelude::*;
 use setpoint::view::inside::CacheRow;
@@ -7,7 +7,7 @@ use crate::session::Session;
 use crate::text::{prose, tag};
 
 pub fn pane(session: Session) -> AnyView {
-    let condition = session.inside(|inside| inside.condition());
+    let condition = session.inside(|inside| inside.status_line());
     let cache = session.inside(|inside| inside.cache());
     view! {
         <p class="woken">{move || condition.get()} " " {move || cache.read().summary.clone()}</p>
@@ -30,8 +30,8 @@ fn row(row: CacheRow) -> AnyView {
                 <span class="mono grow clip-start"><bdi>{row.name}</bdi></span>
                 {label.map(|(tone, word)| tag(tone, word))}
             </div>
-            <div class="cache-sides">{side("It believes: ", row.believed)} {side("API server: ", row.stored)}</div>
-            {row.unheard.map(|news| view! { <small>{prose(&news)}</small> })}
+            <div class="cache-sides">{side("It believes: ", row.cached)} {side("API server: ", row.stored)}</div>
+            {row.pending_events.map(|event| view! { <small>{prose(&event)}</small> })}
         </li>
     }
     .into_any()

@@ -1,14 +1,15 @@
-//! The control plane: the manager's election, and every loop by the program that it runs in.
+//! The "Control plane" tab: the controller manager's leader election, and every control loop
+//! grouped by its program.
 
 use leptos::prelude::*;
 use setpoint::view::Tone;
-use setpoint::view::control_plane::{Leadership, Loop, Program};
+use setpoint::view::control_plane::{ClusterComponent, ControllerSummary, Leadership};
 
 use crate::session::Session;
 use crate::signals::follow;
 use crate::text::{prose, tag};
 
-const MISHAPS: [(&str, &str); 4] = [
+const MANAGER_FAULTS: [(&str, &str); 4] = [
     ("Kill the leader", "sim manager kill"),
     ("Cut it off", "sim manager cut"),
     ("Make it flap", "sim manager flap"),
@@ -16,12 +17,14 @@ const MISHAPS: [(&str, &str); 4] = [
 ];
 
 pub fn panel(session: Session) -> AnyView {
-    let leadership = Memo::new(move |_| session.look(|run| run.leadership()));
-    let summary = Memo::new(move |_| leadership.with(|it| (it.tone, it.summary.clone())));
-    let programs = Memo::new(move |_| session.look(|run| run.programs()));
+    let leadership = Memo::new(move |_| session.watch_run(|run| run.leadership()));
+    let summary = Memo::new(move |_| {
+        leadership.with(|leadership| (leadership.tone, leadership.summary.clone()))
+    });
+    let programs = Memo::new(move |_| session.watch_run(|run| run.components()));
     let names = move || Vec::from_iter(programs.read().iter().map(|program| program.name));
-    let mishap = move |(label, command): (&'static str, &'static str)| {
-        view! { <button class="small" title=command on:click=move |_| session.act(command)>{label}</button> }
+    let fault_button = move |(label, command): (&'static str, &'static str)| {
+        view! { <button class="small" title=command on:click=move |_| session.click_or_report(command)>{label}</button> }
     };
     view! {
         <div class="control-plane" data-part="control-plane">
@@ -29,20 +32,20 @@ pub fn panel(session: Session) -> AnyView {
                 {move || prose(&summary.read().1)}
             </p>
             <div class="election">{replica(leadership, 0)} {lease(leadership)} {replica(leadership, 1)}</div>
-            <div class="chips" data-control="faults">{MISHAPS.map(mishap)}</div>
+            <div class="chips" data-control="faults">{MANAGER_FAULTS.map(fault_button)}</div>
             <For each=names key=|name| *name children=move |name| program(session, programs, name) />
         </div>
     }
     .into_any()
 }
 
-fn replica(leadership: Memo<Leadership>, seat: usize) -> AnyView {
-    let replica = Memo::new(move |_| leadership.read().replicas[seat].clone());
+fn replica(leadership: Memo<Leadership>, index: usize) -> AnyView {
+    let replica = Memo::new(move |_| leadership.read().replicas[index].clone());
     view! {
         <div class=move || format!("box replica {}", replica.read().tone.name()) data-role=move || replica.read().role>
             <div class="row">
                 <code class="grow clip-start">{replica.read_untracked().pod.clone()}</code>
-                {move || replica.with(|it| tag(it.tone, it.role))}
+                {move || replica.with(|replica| tag(replica.tone, replica.role))}
             </div>
             <small>{move || replica.read().text.clone()}</small>
         </div>
@@ -54,7 +57,9 @@ fn lease(leadership: Memo<Leadership>) -> AnyView {
     let lease = Memo::new(move |_| leadership.read().lease.clone());
     let text = Memo::new(move |_| lease.read().text.clone());
     let width = move || {
-        lease.with(|it| format!("{}%", it.left_ms.saturating_mul(100) / it.duration_ms.max(1)))
+        lease.with(|lease| {
+            format!("{}%", lease.left_ms.saturating_mul(100) / lease.duration_ms.max(1))
+        })
     };
     let left = move || match lease.read().left_ms.div_ceil(1000) {
         _ if lease.read().holder.is_empty() => "free".into(),
@@ -71,11 +76,16 @@ fn lease(leadership: Memo<Leadership>) -> AnyView {
     .into_any()
 }
 
-fn program(session: Session, programs: Memo<Vec<Program>>, name: &'static str) -> AnyView {
+fn program(session: Session, programs: Memo<Vec<ClusterComponent>>, name: &'static str) -> AnyView {
     let loops = follow(move || {
-        programs.read().iter().find(|it| it.name == name).map(|it| it.loops.clone())
+        programs
+            .read()
+            .iter()
+            .find(|program| program.name == name)
+            .map(|program| program.controllers.clone())
     });
-    let names = move || Vec::from_iter(loops.read().iter().map(|each| each.name.clone()));
+    let names =
+        move || Vec::from_iter(loops.read().iter().map(|control_loop| control_loop.name.clone()));
     view! {
         <section class="program" role="group" aria-label=name>
             <h2 class="eyebrow">{name}</h2>
@@ -85,18 +95,21 @@ fn program(session: Session, programs: Memo<Vec<Program>>, name: &'static str) -
     .into_any()
 }
 
-fn row(session: Session, loops: Memo<Vec<Loop>>, name: String) -> AnyView {
+fn row(session: Session, loops: Memo<Vec<ControllerSummary>>, name: String) -> AnyView {
     let wanted = name.clone();
-    let it = follow(move || loops.read().iter().find(|each| each.name == wanted).cloned());
-    let Loop { title, watches, writes, .. } = it.get_untracked();
+    let control_loop = follow(move || {
+        loops.read().iter().find(|control_loop| control_loop.name == wanted).cloned()
+    });
+    let ControllerSummary { title, watches, writes, .. } = control_loop.get_untracked();
     let state = move || {
-        it.with(|it| {
-            let queued = (it.depth > 0).then(|| tag(Tone::Wait, &format!("{} queued", it.depth)));
-            (queued, tag(it.tone, it.state))
+        control_loop.with(|state| {
+            let queued =
+                (state.depth > 0).then(|| tag(Tone::Wait, &format!("{} queued", state.depth)));
+            (queued, tag(state.tone, state.state))
         })
     };
     view! {
-        <button class="loop" data-loop=name.clone() on:click=move |_| session.scope.look_into(Some(name.clone()))>
+        <button class="loop" data-loop=name.clone() on:click=move |_| session.selection.inspect_controller(Some(name.clone()))>
             <span class="row"><b class="grow clip">{title}</b> {state}</span>
             <small><i>"Watches "</i> {watches}</small>
             <small hidden=writes.is_empty()><i>"Writes "</i> {writes}</small>

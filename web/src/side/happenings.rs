@@ -1,22 +1,23 @@
-//! The latest entries of the journal, newest first. It is not a live region: it never rests.
+//! The latest entries of the journal, newest first. The list is not an ARIA live region, because it
+//! changes constantly.
 
 use leptos::prelude::*;
-use setpoint::view::Happening;
+use setpoint::view::RecentChange;
 use setpoint::why::Question;
 
 use super::why_button;
 use crate::session::Session;
-use crate::text::{clock, prose};
+use crate::text::{format_time, prose};
 
 #[component]
-pub fn Happenings(session: Session) -> impl IntoView {
+pub fn RecentActivity(session: Session) -> impl IntoView {
     let happenings = Memo::new(move |_| session.view.read().happenings.clone());
-    let item = move |happening: Happening| {
+    let item = move |happening: RecentChange| {
         let label = format!("{} {}", happening.actor, happening.text.replace('`', ""));
         let why = why_button(session, &label, Question::Change(happening.id));
         view! {
             <li>
-                <time class="mono">{clock(happening.at_ms)}</time>
+                <time class="mono">{format_time(happening.at_ms)}</time>
                 <p><b>{happening.actor}</b> " " {prose(&happening.text)} {why}</p>
             </li>
         }
@@ -25,8 +26,8 @@ pub fn Happenings(session: Session) -> impl IntoView {
         <div>
             <h3 class="eyebrow">"What just happened"</h3>
             <ol class="happenings">
-                // The text is in the key since a reset gives the same numbers to other entries.
-                <For each=move || happenings.get() key=|each| format!("{} {}", each.id, each.text) children=item />
+                // The text is part of the key, since a reset gives the same ids to other entries.
+                <For each=move || happenings.get() key=|entry| format!("{} {}", entry.id, entry.text) children=item />
             </ol>
         </div>
     }

@@ -1,20 +1,23 @@
 //! The row of a controller's recent reconciles, and the buttons that browse them.
 
 use leptos::prelude::*;
-use setpoint::view::inside::{Beat, Reconciles};
+use setpoint::view::inside::{ReconcileHistory, ReconcileMarker};
 
 use crate::session::Session;
-use crate::text::{prose, truth};
+use crate::text::{aria_bool, prose};
 
 pub fn row(
     session: Session,
-    reconciles: Memo<Option<Reconciles>>,
+    reconciles: Memo<Option<ReconcileHistory>>,
     shown: Memo<Option<u64>>,
 ) -> AnyView {
-    let chosen = session.scope.reconcile;
-    let beats = move || reconciles.read().as_ref().map(|it| it.row.clone()).unwrap_or_default();
-    let beat = move |beat: Beat| {
-        let (first, times) = (beat.numbers.first().copied(), beat.numbers.len());
+    let chosen = session.selection.reconcile;
+    let beats = move || {
+        reconciles.read().as_ref().map(|reconciles| reconciles.row.clone()).unwrap_or_default()
+    };
+    let beat = move |beat: ReconcileMarker| {
+        let first = beat.numbers.first().copied();
+        let times = beat.numbers.len();
         let counted = beat.counted.map(|counted| counted.to_string());
         let remark = if times > 1 { format!("×{times}") } else { beat.effect };
         let is_shown = move || shown.get().is_some_and(|shown| beat.numbers.contains(&shown));
@@ -22,7 +25,7 @@ pub fn row(
             <button
                 class=format!("beat {}", beat.tone.name())
                 data-counted=counted.clone()
-                aria-pressed=move || truth(is_shown())
+                aria-pressed=move || aria_bool(is_shown())
                 on:click=move |_| chosen.set(first)
             >
                 <b>{counted.clone().unwrap_or("•".into())}</b> " " <small>{remark}</small>
@@ -30,13 +33,13 @@ pub fn row(
         }
         .into_any()
     };
-    let browse = move |label: &'static str, target: fn(&Reconciles) -> Option<u64>| {
+    let browse = move |label: &'static str, target: fn(&ReconcileHistory) -> Option<u64>| {
         let target = move || reconciles.read().as_ref().and_then(target);
         view! {
             <button
                 class="small"
                 aria-label=format!("{label} reconcile")
-                aria-disabled=move || truth(target().is_none())
+                aria-disabled=move || aria_bool(target().is_none())
                 on:click=move |_| chosen.set(target().or(chosen.get()))
             >
                 {label}
@@ -45,17 +48,17 @@ pub fn row(
     };
     view! {
         <div class="history" hidden=move || reconciles.read().is_none()>
-            <p class="woken">{move || reconciles.read().as_ref().map(|it| prose(&it.caption))}</p>
+            <p class="woken">{move || reconciles.read().as_ref().map(|reconciles| prose(&reconciles.caption))}</p>
             <div class="beats">
                 <For each=beats key=key children=beat />
             </div>
             <div class="row">
-                {browse("Earlier", |it| it.earlier)}
-                {browse("Later", |it| it.later)}
+                {browse("Earlier", |reconciles| reconciles.earlier)}
+                {browse("Later", |reconciles| reconciles.later)}
                 <button
                     class="small"
                     title="Show each new action as it happens"
-                    aria-disabled=move || truth(chosen.get().is_none())
+                    aria-disabled=move || aria_bool(chosen.get().is_none())
                     on:click=move |_| chosen.set(None)
                 >
                     "Follow"
@@ -66,8 +69,10 @@ pub fn row(
     .into_any()
 }
 
-/// All that it shows, since another controller or a rewind gives its numbers to other reconciles.
-fn key(beat: &Beat) -> String {
-    let (first, counted) = (beat.numbers.first().unwrap_or(&0), beat.counted.unwrap_or(u64::MAX));
+/// The key includes all that the button shows, since another controller or a rewind gives the same
+/// numbers to other reconciles.
+fn key(beat: &ReconcileMarker) -> String {
+    let first = beat.numbers.first().unwrap_or(&0);
+    let counted = beat.counted.unwrap_or(u64::MAX);
     format!("{first} {} {counted} {}", beat.numbers.len(), beat.effect)
 }

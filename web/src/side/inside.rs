@@ -1,34 +1,36 @@
-//! The inside of one controller, in four panes. Only the open one is worked out.
+//! The "Inside the loop" tab: one controller, in four panes. Only the open pane is computed.
 
 use leptos::prelude::*;
 
-use super::scope::{Pane, controller_choice};
-use super::{cache, happenings::Happenings, queue, reconcile, sequence};
+use super::selection::{InsidePane, controller_choice};
+use super::{cache, happenings::RecentActivity, queue, reconcile, sequence};
 use crate::session::Session;
-use crate::text::truth;
+use crate::text::aria_bool;
 
-const PANES: [(Pane, &str); 4] = [
-    (Pane::Reconcile, "Reconcile"),
-    (Pane::Cache, "Cache"),
-    (Pane::Queue, "Queue"),
-    (Pane::Sequence, "Sequence"),
+const PANES: [(InsidePane, &str); 4] = [
+    (InsidePane::Reconcile, "Reconcile"),
+    (InsidePane::Cache, "Cache"),
+    (InsidePane::Queue, "Queue"),
+    (InsidePane::Sequence, "Sequence"),
 ];
 
 #[component]
 pub fn InsideLoop(session: Session) -> impl IntoView {
-    let open = session.scope.pane;
-    let tab = move |(pane, name): (Pane, &'static str)| {
+    let open = session.selection.pane;
+    let tab = move |(pane, name): (InsidePane, &'static str)| {
         view! {
-            <button class="small" aria-pressed=move || truth(open.get() == pane) on:click=move |_| open.set(pane)>
+            <button class="small" aria-pressed=move || aria_bool(open.get() == pane) on:click=move |_| open.set(pane)>
                 {name}
             </button>
         }
     };
     let pane = move || match open.get() {
-        Pane::Reconcile => view! { {reconcile::pane(session)} <Happenings session /> }.into_any(),
-        Pane::Cache => cache::pane(session),
-        Pane::Queue => queue::pane(session),
-        Pane::Sequence => sequence::pane(session),
+        InsidePane::Reconcile => {
+            view! { {reconcile::pane(session)} <RecentActivity session /> }.into_any()
+        }
+        InsidePane::Cache => cache::pane(session),
+        InsidePane::Queue => queue::pane(session),
+        InsidePane::Sequence => sequence::pane(session),
     };
     view! {
         <h2 class="controller">{controller_choice(session, "Controller")}</h2>

@@ -1,25 +1,28 @@
 //! One controller's work queue, as small live charts.
 
 use leptos::prelude::*;
-use setpoint::view::control_plane::Chart;
+use setpoint::view::control_plane::MetricChart;
 
-use super::scope::controller_choice;
+use super::selection::controller_choice;
 use crate::session::Session;
 use crate::signals::follow;
 
-/// Of a chart's own units. Each point is one unit wide.
+/// A chart's height in SVG units. Each point is one unit wide.
 const HEIGHT: u64 = 40;
 
 pub fn panel(session: Session) -> AnyView {
-    let charts = Memo::new(move |_| session.look(|run| run.charts(&session.controller())));
-    let places = move || 0..charts.read().len();
+    let charts = Memo::new(move |_| session.watch_run(|run| run.charts(&session.controller())));
+    let indexes = move || 0..charts.read().len();
     let act = move |verb: &str, rest: &str| {
-        session.act(&format!("sim {verb} {}{rest}", setpoint::quote(&session.controller())));
+        session.click_or_report(&format!(
+            "sim {verb} {}{rest}",
+            setpoint::quote(&session.controller())
+        ));
     };
     view! {
         <h2 class="controller">{controller_choice(session, "Controller")}</h2>
         <div class="charts" data-part="metrics">
-            <For each=places key=|at| *at children=move |at| chart(follow(move || charts.read().get(at).cloned())) />
+            <For each=indexes key=|index| *index children=move |index| chart(follow(move || charts.read().get(index).cloned())) />
         </div>
         <small>"The last 2 minutes, with a bar for every 2 s. Of durations, a bar shows the longest."</small>
         <div class="chips">
@@ -30,7 +33,7 @@ pub fn panel(session: Session) -> AnyView {
     .into_any()
 }
 
-fn chart(chart: Memo<Chart>) -> AnyView {
+fn chart(chart: Memo<MetricChart>) -> AnyView {
     view! {
         <div class="box series" role="group" aria-label=move || chart.read().title>
             <div class="row"><h3 class="grow">{move || chart.read().title}</h3> <b>{move || chart.read().reading.clone()}</b></div>
@@ -46,12 +49,13 @@ fn chart(chart: Memo<Chart>) -> AnyView {
     .into_any()
 }
 
-/// The highest fills the chart, and none that is above zero is too low to see.
+/// Returns the path of the bars. The highest fills the chart, and every value above zero is at
+/// least one unit high.
 fn bars(points: &[u32]) -> String {
     let peak = points.iter().copied().max().unwrap_or(0);
-    let bar = |(at, point): (usize, &u32)| {
+    let bar = |(index, point): (usize, &u32)| {
         let height = (u64::from(*point) * HEIGHT).div_ceil(peak.into());
-        format!("M{at} {HEIGHT}v-{height}h.8v{height}z")
+        format!("M{index} {HEIGHT}v-{height}h.8v{height}z")
     };
     points.iter().enumerate().filter(|(_, point)| **point > 0).map(bar).collect()
 }

@@ -1,8 +1,8 @@
-//! The ownership tree.
+//! The "Owners" tab: the tree of owner references.
 
 use leptos::attr::custom::custom_attribute;
 use leptos::prelude::*;
-use setpoint::view::{Branch, Owners};
+use setpoint::view::{OwnerTree, OwnerTreeRow};
 use setpoint::why::Question;
 
 use super::why_button;
@@ -15,9 +15,9 @@ pub fn owners_panel(ui: Ui) -> AnyView {
     let session = ui.session;
     let owners = Memo::new(move |_| {
         let namespace = session.view.read().namespace.clone();
-        session.look(|run| run.owners(namespace.as_deref()))
+        session.watch_run(|run| run.owners(namespace.as_deref()))
     });
-    let ids = move || owners.read().branches.iter().map(|it| it.id.clone()).collect::<Vec<_>>();
+    let ids = move || owners.read().rows.iter().map(|branch| branch.id.clone()).collect::<Vec<_>>();
     view! {
         <small>"Each object stands under its owner. The garbage collector deletes it once all its owners are gone."</small>
         <ul class="owners" aria-label="Owners and their dependents" data-part="owners">
@@ -28,17 +28,18 @@ pub fn owners_panel(ui: Ui) -> AnyView {
     .into_any()
 }
 
-fn branch(ui: Ui, owners: Memo<Owners>, id: String) -> AnyView {
-    let find = move || owners.read().branches.iter().find(|it| it.id == id).cloned();
-    let Some(Branch { subject, .. }) = untrack(&find) else { return ().into_any() };
-    let state = follow(move || find().map(|it| (it.lines, it.tone, it.notes)));
-    let line = |goes_on: &bool| view! { <span class="twig" class:goes-on=*goes_on></span> };
+fn branch(ui: Ui, owners: Memo<OwnerTree>, id: String) -> AnyView {
+    let find = move || owners.read().rows.iter().find(|branch| branch.id == id).cloned();
+    let Some(OwnerTreeRow { subject, .. }) = untrack(&find) else { return ().into_any() };
+    let state = follow(move || find().map(|branch| (branch.lines, branch.tone, branch.notes)));
+    let line = |continues: &bool| view! { <span class="twig" class:goes-on=*continues></span> };
     let note = |note: &String| view! { <small class="note">{prose(note)}</small> };
     let label = format!("{} {}", subject.kind, subject.name);
     let question = Question::object(&subject.kind, &subject.namespace, &subject.name);
     let is_root = state.read_untracked().0.is_empty();
     let is_elsewhere = is_root && !matches!(subject.namespace.as_str(), "" | "default");
-    let place = if is_elsewhere { format!(" in {}", subject.namespace) } else { String::new() };
+    let namespace_suffix =
+        if is_elsewhere { format!(" in {}", subject.namespace) } else { String::new() };
     view! {
         <li
             class=move || state.read().1.name()
@@ -48,7 +49,7 @@ fn branch(ui: Ui, owners: Memo<Owners>, id: String) -> AnyView {
             <span class="twigs">{move || state.read().0.iter().map(line).collect_view()}</span>
             <span class="mark"></span>
             <p class="grow">
-                <small>{subject.kind.clone() + &place}</small>
+                <small>{subject.kind.clone() + &namespace_suffix}</small>
                 <code>{subject.name.clone()}</code>
                 {move || state.read().2.iter().map(note).collect_view()}
             </p>

@@ -1,13 +1,13 @@
-//! What is on its way round a controller's loop.
+//! The Queue pane: the work that is at each stage of a controller's loop.
 
 use leptos::prelude::*;
-use setpoint::view::inside::{Item, Station};
+use setpoint::view::inside::{PipelineItem, PipelineStage};
 
 use crate::session::Session;
 use crate::text::{prose, tag};
 
 pub fn pane(session: Session) -> AnyView {
-    let condition = session.inside(|inside| inside.condition());
+    let condition = session.inside(|inside| inside.status_line());
     let stations = session.inside(|inside| inside.work());
     view! {
         <p class="woken">{move || condition.get()}</p>
@@ -16,8 +16,9 @@ pub fn pane(session: Session) -> AnyView {
     .into_any()
 }
 
-fn station(station: Station) -> AnyView {
-    let item = |item: Item| view! { <p>{tag(item.tone, &item.state)} " " {prose(&item.text)}</p> };
+fn station(station: PipelineStage) -> AnyView {
+    let item =
+        |item: PipelineItem| view! { <p>{tag(item.tone, &item.state)} " " {prose(&item.text)}</p> };
     view! {
         <div class="box" data-station=station.title>
             <h3 class="eyebrow">{station.title}</h3>

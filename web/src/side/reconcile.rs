@@ -1,26 +1,28 @@
 //! One of a controller's reconciles, as observe, compare and act.
 
 use leptos::prelude::*;
-use setpoint::view::{Comparison, Reconcile};
+use setpoint::view::{ComparisonView, ReconcileView};
 
 use super::history;
 use crate::session::Session;
-use crate::text::{clock, prose};
+use crate::text::{format_time, prose};
 
 pub fn pane(session: Session) -> AnyView {
-    let chosen = session.scope.reconcile;
-    // It follows what the controller does about the focused workload.
+    let chosen = session.selection.reconcile;
+    // The pane follows what the controller does about the focused workload.
     let followed = Memo::new(move |_| {
         let view = session.view.read();
         let controller = session.controller();
         let mut loops = session.focused_workload(&view)?.loops.iter();
-        loops.find(|each| each.controller.eq_ignore_ascii_case(&controller)).cloned()
+        loops
+            .find(|control_loop| control_loop.controller.eq_ignore_ascii_case(&controller))
+            .cloned()
     });
     let reconciles = session.inside(move |inside| match &*followed.read() {
         Some(followed) => inside.reconciles_of(followed, chosen.get()),
         None => inside.reconciles(chosen.get()),
     });
-    // Apart from the rest, so that the boxes light up only for a new reconcile.
+    // This is a memo of its own, so that the boxes flash only for a new reconcile.
     let shown = Memo::new(move |_| reconciles.read().as_ref().map(|found| found.shown.clone()));
     let number = Memo::new(move |_| shown.read().as_ref().map(|shown| shown.number));
     let steps = move || match &*shown.read() {
@@ -31,12 +33,12 @@ pub fn pane(session: Session) -> AnyView {
         let later = followed.read().as_ref()?.later.clone().filter(|_| chosen.get().is_none())?;
         let outcome = if shows_a_gap(&later) { "no action" } else { "nothing to do" };
         let found = match later.comparison {
-            Some(Comparison::Counts { desired, counted, .. }) => {
+            Some(ComparisonView::Counts { desired, counted, .. }) => {
                 format!("{desired} desired, {counted} counted, ")
             }
             _ => String::new(),
         };
-        let at = clock(later.at_ms);
+        let at = format_time(later.at_ms);
         let text = format!("Latest look, at `{at}`: {found}{outcome}. Before that:");
         Some(view! { <p class="since">{prose(&text)}</p> })
     };
@@ -47,18 +49,18 @@ pub fn pane(session: Session) -> AnyView {
     .into_any()
 }
 
-/// A faulty script may see one, and yet not act.
-fn shows_a_gap(reconcile: &Reconcile) -> bool {
-    matches!(reconcile.comparison, Some(Comparison::Counts { desired, counted, .. }) if desired != counted)
+/// Whether the desired and counted numbers differ. A buggy script may see that, and yet not act.
+fn shows_a_gap(reconcile: &ReconcileView) -> bool {
+    matches!(reconcile.comparison, Some(ComparisonView::Counts { desired, counted, .. }) if desired != counted)
 }
 
 fn note(text: &str) -> AnyView {
     view! { <p class="woken">{prose(text)}</p> }.into_any()
 }
 
-fn steps(reconcile: &Reconcile) -> AnyView {
+fn steps(reconcile: &ReconcileView) -> AnyView {
     let comparison = match &reconcile.comparison {
-        Some(Comparison::Counts { desired, counted, result, tone }) => view! {
+        Some(ComparisonView::Counts { desired, counted, result, tone }) => view! {
             <p class=format!("sum {}", tone.name())>
                 <b class="desired">{desired.to_string()}</b> " desired − "
                 <b>{counted.to_string()}</b> " counted = "
@@ -66,19 +68,19 @@ fn steps(reconcile: &Reconcile) -> AnyView {
             </p>
         }
         .into_any(),
-        Some(Comparison::Text(text)) => lines(std::slice::from_ref(text), ""),
+        Some(ComparisonView::Text(text)) => lines(std::slice::from_ref(text), ""),
         None => lines(&[], "Nothing to compare."),
     };
     let verb = if reconcile.has_acted { "Acted" } else { "Looked" };
     let inaction = if shows_a_gap(reconcile) { "It did nothing." } else { "Nothing to do." };
     let subject = &reconcile.subject;
     let mut woken_by = reconcile.woken_by.clone();
-    // Each object that a new controller lists wakes it, in the same words.
+    // Each object in a new controller's initial list wakes it with the same description.
     woken_by.dedup();
     let woken_by = woken_by.join("; ");
     view! {
         <div class="occasion">
-            <p><b>{format!("{verb} at {}", clock(reconcile.at_ms))}</b> {prose(&format!(", for `{subject}`"))}</p>
+            <p><b>{format!("{verb} at {}", format_time(reconcile.at_ms))}</b> {prose(&format!(", for `{subject}`"))}</p>
             {note(&format!("What woke it: {woken_by}"))}
         </div>
         {step("1 Observe", lines(&reconcile.observed, "Nothing."))}

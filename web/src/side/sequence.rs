@@ -1,28 +1,29 @@
 //! A sequence diagram, with the API server in the middle. Positions are percentages of the width.
 
 use leptos::prelude::*;
-use setpoint::view::inside::{Lifeline, Message, Way};
+use setpoint::view::inside::{Lifeline, MessageDirection, SequenceMessage};
 
 use crate::session::Session;
-use crate::text::{clock, prose};
+use crate::text::{format_time, prose};
 
 const MIDDLE: usize = 50;
-/// Names are wider than the gaps between lifelines, so they stand at several heights.
+/// Names are wider than the gaps between lifelines, so they are staggered over this many heights.
 const TIERS: usize = 3;
 
 pub fn pane(session: Session) -> AnyView {
     let sequence = session.inside(|inside| inside.sequence());
     let lifelines = move || {
         let lifelines = &sequence.read().lifelines;
-        let draw = |(at, it): (usize, &Lifeline)| {
-            let class = if it.is_chosen { "lifeline is-chosen" } else { "lifeline" };
-            lifeline(class, &it.name, position(lifelines, &it.name), 1 + at % TIERS)
+        let draw = |(index, line): (usize, &Lifeline)| {
+            let class = if line.is_chosen { "lifeline is-chosen" } else { "lifeline" };
+            lifeline(class, &line.name, position(lifelines, &line.name), 1 + index % TIERS)
         };
         lifelines.iter().enumerate().map(draw).collect_view()
     };
     let messages = move || {
         let sequence = sequence.read();
-        let draw = |it: &Message| message(it, position(&sequence.lifelines, &it.lifeline));
+        let draw =
+            |sent: &SequenceMessage| message(sent, position(&sequence.lifelines, &sent.lifeline));
         sequence.messages.iter().map(draw).collect_view()
     };
     view! {
@@ -36,12 +37,13 @@ pub fn pane(session: Session) -> AnyView {
     .into_any()
 }
 
-/// Each side is spread evenly between its edge and the middle.
+/// Returns a lifeline's position. Those of each side are spread evenly between its edge and the
+/// middle.
 fn position(lifelines: &[Lifeline], name: &str) -> usize {
-    let is_left = lifelines.iter().any(|it| it.name == name && it.is_left);
-    let side = || lifelines.iter().filter(|it| it.is_left == is_left);
-    let at = side().position(|it| it.name == name).unwrap_or(0);
-    let half_steps = 2 * at + if is_left { 1 } else { 2 };
+    let is_left = lifelines.iter().any(|line| line.name == name && line.is_left);
+    let side = || lifelines.iter().filter(|line| line.is_left == is_left);
+    let index = side().position(|line| line.name == name).unwrap_or(0);
+    let half_steps = 2 * index + if is_left { 1 } else { 2 };
     MIDDLE * half_steps / (2 * side().count() + 1) + if is_left { 0 } else { MIDDLE }
 }
 
@@ -54,17 +56,17 @@ fn lifeline(class: &'static str, name: &str, x: usize, tier: usize) -> AnyView {
     .into_any()
 }
 
-fn message(message: &Message, x: usize) -> AnyView {
-    let (class, far_end) = match message.way {
-        Way::Write => ("write", MIDDLE),
-        Way::Watch => ("watch", MIDDLE),
-        Way::Coming => ("watch is-coming", MIDDLE),
-        Way::Local => ("local", x),
+fn message(message: &SequenceMessage, x: usize) -> AnyView {
+    let (class, far_end) = match message.direction {
+        MessageDirection::Write => ("write", MIDDLE),
+        MessageDirection::Watch => ("watch", MIDDLE),
+        MessageDirection::InFlight => ("watch is-coming", MIDDLE),
+        MessageDirection::Local => ("local", x),
     };
-    let points_left = (x < MIDDLE) != (message.way == Way::Write);
+    let points_left = (x < MIDDLE) != (message.direction == MessageDirection::Write);
     view! {
         <li class=class>
-            <p><time class="mono">{clock(message.at_ms)}</time> " " {prose(&message.text)}</p>
+            <p><time class="mono">{format_time(message.at_ms)}</time> " " {prose(&message.text)}</p>
             <div
                 class=if points_left { "arrow points-left" } else { "arrow" }
                 style:left=format!("{}%", x.min(far_end))

@@ -3,20 +3,20 @@
 use leptos::html;
 use leptos::prelude::*;
 use setpoint::diagnosis::{Finding, Fix};
-use setpoint::view::Status;
+use setpoint::view::VerdictView;
 use setpoint::why::{Answer, Link, Question};
 
 use crate::app::Ui;
 use crate::session::Session;
-use crate::text::{clock, prose, tag};
+use crate::text::{format_time, prose, tag};
 
 const INVITATION: &str =
     "Press Why? on a pod, a workload, a Service or a line of what just happened.";
 
-/// `label` says which of the many it is: `Why? Pod web-x7k2p`.
+/// `label` tells the button from the others for screen readers, as in `Why? Pod web-x7k2p`.
 pub fn why_button(session: Session, label: &str, question: Question) -> AnyView {
     view! {
-        <button class="small why" data-part="why" aria-label=format!("Why? {label}") on:click=move |_| session.scope.ask(question.clone())>
+        <button class="small why" data-part="why" aria-label=format!("Why? {label}") on:click=move |_| session.selection.ask(question.clone())>
             "Why?"
         </button>
     }
@@ -25,7 +25,7 @@ pub fn why_button(session: Session, label: &str, question: Question) -> AnyView 
 
 pub fn why_panel(ui: Ui) -> AnyView {
     let session = ui.session;
-    let question = session.scope.question;
+    let question = session.selection.question;
     let status = Memo::new(move |_| {
         question.get().and_then(|question| session.view.read().status_of(&question).cloned())
     });
@@ -34,15 +34,16 @@ pub fn why_panel(ui: Ui) -> AnyView {
         let has_findings = status.read().as_ref().is_some_and(|status| !status.findings.is_empty());
         question.get().filter(|_| has_findings && !ui.tutor.is_mystery())
     });
-    Effect::new(move || session.lookout.seek_fix(wants_fix.get()));
-    on_cleanup(move || session.lookout.seek_fix(None));
+    Effect::new(move || session.forecast_driver.request_fix(wants_fix.get()));
+    on_cleanup(move || session.forecast_driver.request_fix(None));
     let fix = Memo::new(move |_| {
         let question = wants_fix.get()?;
-        session.look(|run| session.lookout.fix(run, &question))
+        session.watch_run(|run| session.forecast_driver.fix(run, &question))
     });
-    // An object's story goes on. A change or a request stays as it was when it was asked about.
+    // The answer about an object is kept up to date. The answer about a change or a request stays
+    // as it was when the question was asked.
     let answers = Memo::new(move |_| {
-        let answer = |question| session.look(|run| run.why(question));
+        let answer = |question| session.watch_run(|run| run.why(question));
         match &question.get() {
             None => Err(INVITATION.into()),
             Some(question @ Question::Object { .. }) => answer(question),
@@ -50,7 +51,8 @@ pub fn why_panel(ui: Ui) -> AnyView {
         }
     });
 
-    // The button that asked may be far away, or gone with the other tab.
+    // The panel takes the focus, since the button that asked may be far away or on a tab that has
+    // closed.
     let panel = NodeRef::<html::Div>::new();
     Effect::new(move || {
         if let Some(panel) = panel.get().filter(|_| question.read().is_some()) {
@@ -74,12 +76,12 @@ pub fn why_panel(ui: Ui) -> AnyView {
     .into_any()
 }
 
-fn verdict(session: Session, status: Status) -> AnyView {
+fn verdict(session: Session, status: VerdictView) -> AnyView {
     let finding = |Finding { code, text, reveal, change, field, advice, .. }| {
         let run = |command: String| {
             let shown = command.clone();
             view! {
-                <button class="small command" title="Run it" on:click=move |_| session.act(&command)>{shown}</button>
+                <button class="small command" title="Run it" on:click=move |_| session.click_or_report(&command)>{shown}</button>
             }
         };
         view! {
@@ -99,13 +101,14 @@ fn verdict(session: Session, status: Status) -> AnyView {
     .into_any()
 }
 
-/// The time in its text changes with each new trial, and the button must not lose the focus to that.
+/// Shows a tested fix. The time in its text changes with each new test, so the button depends only
+/// on the commands, and keeps the focus.
 fn tried_fix(ui: Ui, fix: Memo<Option<Fix>>) -> AnyView {
     let session = ui.session;
     let script = Memo::new(move |_| fix.read().as_ref().map(|fix| fix.commands.join("\n")));
     let put_at_prompt = move |_| {
         let Some(script) = script.get_untracked() else { return };
-        // What was half typed stays within reach of the Up key.
+        // A half-typed command is saved to the history.
         let typed = session.prompt.get_untracked();
         if !typed.trim().is_empty() && typed != script {
             ui.storage.add_to_history(&typed);
@@ -134,7 +137,7 @@ pub fn chain(answer: Answer) -> AnyView {
         let faults = link.faults.iter().map(|fault| aside("hindrance", &format!("Fault: {fault}")));
         view! {
             <li class=if link.follows_gap { "follows-gap" } else { "" } data-link="">
-                <time class="mono">{clock(link.at_ms)}</time>
+                <time class="mono">{format_time(link.at_ms)}</time>
                 <p><b>{link.actor}</b> " " {prose(&link.text)} {notes.chain(faults).collect_view()}</p>
             </li>
         }

@@ -11,7 +11,7 @@ use crate::session::Feedback;
 use crate::text::prose;
 
 /// A press that moves less than this many em is a click.
-const SLACK: f64 = 0.4;
+const DRAG_THRESHOLD: f64 = 0.4;
 
 #[derive(Clone, PartialEq)]
 pub struct Drag {
@@ -36,14 +36,14 @@ impl Stage {
     pub fn move_pointer(self, event: &PointerEvent) -> Option<()> {
         let mut drag = self.drag.get_untracked()?;
         if event.buttons() == 0 {
-            // It was let go somewhere that we did not hear of.
+            // The button was released somewhere that sent the map no event.
             self.drag.set(None);
             return None;
         }
         drag.pointer = self.point_of(event)?;
         let distance =
             (drag.pointer.0 - drag.start.0).abs() + (drag.pointer.1 - drag.start.1).abs();
-        if !drag.has_moved && distance > SLACK {
+        if !drag.has_moved && distance > DRAG_THRESHOLD {
             drag.has_moved = true;
             // This also keeps the release from being a click on the pod's name.
             self.map.get_untracked()?.set_pointer_capture(event.pointer_id()).ok()?;
@@ -56,13 +56,13 @@ impl Stage {
         let Some(drag) = self.drag.get_untracked() else { return };
         let outcome = untrack(|| self.drop_outcome());
         self.drag.set(None);
-        self.pointed_at.update(|id| _ = id.take_if(|id| drag.has_moved && *id == drag.pod));
+        self.hovered.update(|id| _ = id.take_if(|id| drag.has_moved && *id == drag.pod));
         let session = self.ui.session;
         match outcome {
-            Some(Ok(command)) => session.act(&command),
-            Some(Err(why)) => {
-                session.announce(&why);
-                session.feedback.set(Some(Feedback::Refused(why.replace('`', ""))));
+            Some(Ok(command)) => session.click_or_report(&command),
+            Some(Err(reason)) => {
+                session.announce(&reason);
+                session.feedback.set(Some(Feedback::Error(reason.replace('`', ""))));
             }
             None => {}
         }
@@ -79,7 +79,8 @@ impl Stage {
         self.drag.read().as_ref().is_some_and(|drag| drag.has_moved && rect.contains(drag.pointer))
     }
 
-    /// The command that letting go here would issue, or why none can. `None` if nothing changes.
+    /// Returns the command that a drop here would run, or why there is none. `None` if nothing
+    /// would change.
     fn drop_outcome(self) -> Option<Result<String, String>> {
         let drag = self.drag.get().filter(|drag| drag.has_moved)?;
         let view = self.ui.session.view.read();
@@ -89,7 +90,8 @@ impl Stage {
 
     fn point_of(self, event: &PointerEvent) -> Option<(f64, f64)> {
         let map = self.map.get_untracked()?;
-        let (origin, em) = (map.get_bounding_client_rect(), pixels_per_em(&map)?);
+        let origin = map.get_bounding_client_rect();
+        let em = pixels_per_em(&map)?;
         let (x, y) = (f64::from(event.client_x()), f64::from(event.client_y()));
         Some(((x - origin.x()) / em, (y - origin.y()) / em))
     }
@@ -99,9 +101,11 @@ impl Stage {
 #[component]
 pub fn DropHint(stage: Stage) -> impl IntoView {
     let hint = move || {
-        let text = stage.drop_outcome()?.map_or_else(|why| why, |command| format!("`{command}`"));
+        let text =
+            stage.drop_outcome()?.map_or_else(|reason| reason, |command| format!("`{command}`"));
         let pod = stage.drag.get()?.pod;
-        let (rect, (dx, dy)) = (stage.layout.read().place(&pod)?.rect, stage.drag_offset(&pod)?);
+        let rect = stage.layout.read().placement(&pod)?.rect;
+        let (dx, dy) = stage.drag_offset(&pod)?;
         let left = (rect.x + dx).min(stage.layout.read().width - 30.0).max(0.0);
         let top = (rect.y + dy - 2.5).max(0.0);
         Some(

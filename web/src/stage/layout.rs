@@ -1,11 +1,11 @@
-//! Gives a place to everything in the view's lanes. Lengths are in em.
+//! Positions everything in the view's lanes. Lengths are in em.
 //!
-//! All that is drawn is a child of one element, so a pod that changes lanes is still the same
-//! element: it glides there, and keeps the focus.
+//! Everything is drawn as a child of one element, so a pod that changes lanes is still the same
+//! element: it is animated there, and keeps the focus.
 
 use setpoint::view::{Lane, View};
 
-use super::field::{self, Seating};
+use super::pod_groups::{self, PodSlots};
 use super::shape::{Rect, Shape};
 
 /// From the top of a Service's clients to the top of its card.
@@ -15,26 +15,26 @@ const COLUMNS_WIDTH: f64 = 51.0;
 const CARD_GAP: f64 = 0.7;
 const LANE_GAP: f64 = 1.4;
 
-/// What only the browser knows.
+/// The sizes that only the browser can measure.
 #[derive(Clone, Default, PartialEq)]
-pub struct Measures {
+pub struct Measurements {
     pub width: f64,
     pub card_heights: Vec<(String, f64)>,
 }
 
-/// The place of a workload, a Service or a pod.
+/// The position of a workload, a Service or a pod.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Place {
+pub struct Placement {
     pub id: String,
     pub rect: Rect,
     pub shape: Shape,
-    /// The group that a pod sits in.
+    /// The id of a pod's group. Empty for a workload or a Service.
     pub group: String,
 }
 
 /// A piece of a fence, or a line of text.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scenery {
+pub struct Decoration {
     pub key: String,
     pub class: &'static str,
     pub rect: Rect,
@@ -47,66 +47,68 @@ pub struct Scenery {
 pub struct Layout {
     pub width: f64,
     pub height: f64,
-    pub places: Vec<Place>,
-    pub scenery: Vec<Scenery>,
-    pub seating: Seating,
+    pub placements: Vec<Placement>,
+    pub decorations: Vec<Decoration>,
+    pub slots: PodSlots,
 }
 
 /// What a layout is made from.
-pub struct Inputs<'a> {
+pub struct LayoutInputs<'a> {
     pub view: &'a View,
-    pub measures: &'a Measures,
+    pub measures: &'a Measurements,
     pub previous: &'a Layout,
     /// What is under the pointer, and so must not move.
-    pub held: Option<&'a Place>,
+    pub hovered: Option<&'a Placement>,
 }
 
 impl Layout {
     pub fn new(
         view: &View,
-        measures: &Measures,
+        measures: &Measurements,
         previous: &Layout,
         pointed_at: Option<&str>,
     ) -> Layout {
-        let held = pointed_at.and_then(|id| previous.place(id));
+        let held = pointed_at.and_then(|id| previous.placement(id));
         let held = held.filter(|_| measures.width == previous.width);
-        let inputs = Inputs { view, measures, previous, held };
+        let inputs = LayoutInputs { view, measures, previous, hovered: held };
         let layout = Layout::starting_at(0.0, &inputs);
         let Some(held) = held else { return layout };
 
-        // If what is above it has grown or shrunk, that is what gives way.
-        let mut layout = match layout.place(&held.id) {
+        // If what is above the hovered item has grown or shrunk, the top of the layout moves
+        // instead of the item.
+        let mut layout = match layout.placement(&held.id) {
             Some(moved) if moved.group == held.group => {
                 Layout::starting_at(held.rect.y - moved.rect.y, &inputs)
             }
-            // It has itself left, so there is nothing to hold.
-            _ => Layout::starting_at(0.0, &Inputs { held: None, ..inputs }),
+            // The item has itself left its group, so there is nothing to keep still.
+            _ => Layout::starting_at(0.0, &LayoutInputs { hovered: None, ..inputs }),
         };
         // Shrinking could make the browser scroll.
         layout.height = layout.height.max(previous.height);
         layout
     }
 
-    pub fn place(&self, id: &str) -> Option<&Place> {
-        self.places.iter().find(|place| place.id == id)
+    pub fn placement(&self, id: &str) -> Option<&Placement> {
+        self.placements.iter().find(|placement| placement.id == id)
     }
 
     pub fn pieces_of<'a>(&'a self, fence: &'a str) -> impl Iterator<Item = Rect> + 'a {
-        let is_piece =
-            move |each: &&Scenery| each.fence.as_ref().is_some_and(|(id, _)| id == fence);
-        self.scenery.iter().filter(is_piece).map(|piece| piece.rect)
+        let is_piece = move |decoration: &&Decoration| {
+            decoration.fence.as_ref().is_some_and(|(id, _)| id == fence)
+        };
+        self.decorations.iter().filter(is_piece).map(|piece| piece.rect)
     }
 
     pub fn fences_at(&self, point: (f64, f64)) -> Vec<String> {
-        let around = self.scenery.iter().filter(|each| each.rect.contains(point));
-        around.filter_map(|each| Some(each.fence.as_ref()?.0.clone())).collect()
+        let around = self.decorations.iter().filter(|decoration| decoration.rect.contains(point));
+        around.filter_map(|decoration| Some(decoration.fence.as_ref()?.0.clone())).collect()
     }
 
     pub fn is_stacked(&self) -> bool {
         self.width < COLUMNS_WIDTH
     }
 
-    fn starting_at(top: f64, inputs: &Inputs) -> Layout {
+    fn starting_at(top: f64, inputs: &LayoutInputs) -> Layout {
         let mut layout = Layout { width: inputs.measures.width, height: top, ..Layout::default() };
         let names_namespaces = inputs.view.lanes.iter().any(|lane| lane.namespace != "default");
         let mut namespace = None;
@@ -124,7 +126,7 @@ impl Layout {
     }
 
     fn add_namespace(&mut self, name: &str) {
-        self.scenery.push(Scenery {
+        self.decorations.push(Decoration {
             key: format!("namespace {name}"),
             class: "caption namespace",
             rect: Rect { x: 0.0, y: self.height, width: self.width, height: 1.7 },
@@ -138,22 +140,24 @@ impl Layout {
         self.height += 2.4;
     }
 
-    fn add_lane(&mut self, lane: &Lane, inputs: &Inputs) {
+    fn add_lane(&mut self, lane: &Lane, inputs: &LayoutInputs) {
         let [left, middle, right] = columns(self.width, self.height);
         let view = inputs.view;
         let workloads =
             lane.workloads.iter().filter_map(|id| Some((id, view.workload(id)?.fence.as_ref())));
         let services =
             lane.services.iter().filter_map(|id| Some((id, view.service(id)?.fence.as_ref())));
-        let (workloads, services): (Vec<_>, Vec<_>) = (workloads.collect(), services.collect());
+        let workloads: Vec<_> = workloads.collect();
+        let services: Vec<_> = services.collect();
 
         self.height = if self.is_stacked() {
             let y = self.add_cards(&workloads, left, inputs);
-            let y = field::add(self, lane, Rect { y, ..middle }, inputs) + CARD_GAP;
+            let y = pod_groups::add(self, lane, Rect { y, ..middle }, inputs) + CARD_GAP;
             self.add_cards(&services, Rect { y, ..right }, inputs)
         } else {
-            let field_bottom = field::add(self, lane, middle, inputs);
-            // Level with the Service's card, which its clients push down, unless it needs the room.
+            let field_bottom = pod_groups::add(self, lane, middle, inputs);
+            // The workloads are level with the Service's card, which its clients push down, unless
+            // the first workload needs the room.
             let first = workloads.first().and_then(|(id, _)| view.workload(id));
             let is_tall = first.is_some_and(|first| !first.panel.rows.is_empty());
             let y = left.y + if services.is_empty() || is_tall { 0.0 } else { CLIENTS_HEIGHT };
@@ -163,12 +167,12 @@ impl Layout {
         };
     }
 
-    /// Stacks cards in a column, none of them above its fence, and gives where the next would go.
+    /// Stacks cards in a column, none of them above its fence. Returns where the next would go.
     fn add_cards(
         &mut self,
         cards: &[(&String, Option<&String>)],
         column: Rect,
-        inputs: &Inputs,
+        inputs: &LayoutInputs,
     ) -> f64 {
         let mut y = column.y;
         for (id, fence) in cards {
@@ -177,24 +181,26 @@ impl Layout {
             let fence = fence.and_then(|fence| self.pieces_of(fence).next());
             y = fence.filter(|_| !self.is_stacked()).map_or(y, |fence| y.max(fence.y));
             let rect = Rect { y, height, ..column };
-            self.places.push(Place { id: (*id).clone(), rect, ..Place::default() });
+            self.placements.push(Placement { id: (*id).clone(), rect, ..Placement::default() });
             y += height + CARD_GAP;
         }
         y
     }
 }
 
-/// Who wants, what exists, who is served.
+/// Returns the columns for workloads, pods and Services.
 fn columns(width: f64, y: f64) -> [Rect; 3] {
     let column = |x, width| Rect { x, y, width, height: 0.0 };
     if width < COLUMNS_WIDTH {
         let used = width.min(34.0);
         let x = (width - used) / 2.0;
-        // The field is narrower, to leave a rail for wires on each side.
+        // The pods' column is narrower, to leave room for wires on each side.
         return [column(x, used), column(x + 0.9, used - 1.8), column(x, used)];
     }
     let spare = ((width - COLUMNS_WIDTH) / 29.0).min(1.0);
-    let (left, right, gutter) = (13.0 + 2.0 * spare, 14.5 + 4.0 * spare, 1.2 + 3.8 * spare);
+    let left = 13.0 + 2.0 * spare;
+    let right = 14.5 + 4.0 * spare;
+    let gutter = 1.2 + 3.8 * spare;
     let sides = left + right + 2.0 * gutter;
     let middle = (width - sides).min(38.0);
     let x = (width - sides - middle) / 2.0;

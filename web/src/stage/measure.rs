@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlElement, ResizeObserver};
 
-use super::layout::Measures;
+use super::layout::Measurements;
 use crate::signals::set_if_changed;
 
 struct Observer {
@@ -24,7 +24,7 @@ impl Drop for Observer {
 #[derive(Clone, Copy)]
 pub struct Measurer {
     observer: StoredValue<Option<Observer>, LocalStorage>,
-    pub measures: RwSignal<Measures>,
+    pub measures: RwSignal<Measurements>,
 }
 
 impl Measurer {
@@ -35,7 +35,7 @@ impl Measurer {
                 set_if_changed(measures, new);
             }
         };
-        // Not at once: resizing things from within the observer's callback is an error.
+        // The update is deferred, because resizing from within the observer's callback is an error.
         let mut pending = None;
         let callback =
             Closure::<dyn FnMut()>::new(move || _ = pending.replace(Timeout::new(0, update)));
@@ -56,15 +56,15 @@ impl Measurer {
     }
 }
 
-fn measure(map: &HtmlElement) -> Option<Measures> {
+fn measure(map: &HtmlElement) -> Option<Measurements> {
     let em = pixels_per_em(map)?;
     let cards = map.query_selector_all("[data-card]").ok()?;
-    let height = |at| {
-        let card: HtmlElement = cards.get(at)?.unchecked_into();
+    let height = |index| {
+        let card: HtmlElement = cards.get(index)?.unchecked_into();
         Some((card.get_attribute("data-card")?, f64::from(card.offset_height()) / em))
     };
     let card_heights = (0..cards.length()).filter_map(height).collect();
-    Some(Measures { width: f64::from(map.offset_width()) / em, card_heights })
+    Some(Measurements { width: f64::from(map.offset_width()) / em, card_heights })
 }
 
 pub fn pixels_per_em(element: &Element) -> Option<f64> {

@@ -1,15 +1,15 @@
-//! The map of the cluster. It reads left to right: who wants, what exists, who is served.
+//! The map of the cluster. From left to right it shows workloads, their pods, and Services.
 
+mod decorations;
 mod drag;
-mod field;
 mod layout;
 mod measure;
 mod namespaces;
 mod nodes;
 mod panel;
 mod pod;
+mod pod_groups;
 mod requests;
-mod scenery;
 mod service;
 mod shape;
 #[cfg(test)]
@@ -27,22 +27,23 @@ use web_sys::{
 
 use crate::app::Ui;
 use crate::signals::{follow, set_if_changed};
+use decorations::{Fences, MapNotes};
 use drag::{Drag, DropHint};
-use layout::{Layout, Place};
+use layout::{Layout, Placement};
 use measure::Measurer;
 use nodes::NodeCards;
 pub use nodes::arrangement_switch;
 pub use pod::PodActions;
 use pod::Pods;
 use requests::Requests;
-use scenery::{Fences, Remarks};
 use service::ServiceCard;
 use shape::em;
 use wires::Wires;
 use workload::WorkloadCard;
 
-/// Long enough to cross the gap between two cards without the map closing ranks.
-const HOLD_MS: u32 = 600;
+/// A card counts as hovered for this long after the pointer leaves, so that the pointer can cross
+/// to the next card before the layout closes a gap.
+const UNHOVER_DELAY_MS: u32 = 600;
 
 /// What the parts of the map share.
 #[derive(Clone, Copy)]
@@ -52,12 +53,12 @@ struct Stage {
     measurer: Measurer,
     layout: RwSignal<Layout>,
     drag: RwSignal<Option<Drag>>,
-    pointed_at: RwSignal<Option<String>>,
-    release: StoredValue<Option<Timeout>, LocalStorage>,
+    hovered: RwSignal<Option<String>>,
+    unhover_timer: StoredValue<Option<Timeout>, LocalStorage>,
 }
 
 #[component]
-pub fn Map(ui: Ui) -> impl IntoView {
+pub fn ClusterMap(ui: Ui) -> impl IntoView {
     let map = NodeRef::new();
     let stage = Stage {
         ui,
@@ -65,24 +66,25 @@ pub fn Map(ui: Ui) -> impl IntoView {
         measurer: Measurer::new(map),
         layout: RwSignal::default(),
         drag: RwSignal::default(),
-        pointed_at: RwSignal::default(),
-        release: StoredValue::new_local(None),
+        hovered: RwSignal::default(),
+        unhover_timer: StoredValue::new_local(None),
     };
     Effect::new(move || stage.lay_out());
     Effect::new(move || {
-        if let Some(id) = ui.session.revealed.get() {
+        if let Some(id) = ui.session.scroll_target.get() {
             // By the next frame it is in the page.
             request_animation_frame(move || _ = stage.scroll_to(&id));
         }
     });
 
-    let (view, is_by_node) = (ui.session.view, ui.session.is_by_node);
-    let is_placed = move |id: &String| stage.layout.read().place(id).is_some();
+    let view = ui.session.view;
+    let is_by_node = ui.session.is_by_node;
+    let is_placed = move |id: &String| stage.layout.read().placement(id).is_some();
     let workloads = Memo::new(move |_| {
         view.read()
             .workloads
             .iter()
-            .map(|each| each.id.clone())
+            .map(|workload| workload.id.clone())
             .filter(is_placed)
             .collect::<Vec<_>>()
     });
@@ -90,7 +92,7 @@ pub fn Map(ui: Ui) -> impl IntoView {
         view.read()
             .services
             .iter()
-            .map(|each| each.id.clone())
+            .map(|service| service.id.clone())
             .filter(is_placed)
             .collect::<Vec<_>>()
     });
@@ -127,7 +129,7 @@ pub fn Map(ui: Ui) -> impl IntoView {
                 <Requests stage />
                 <DropHint stage />
             </div>
-            <Remarks ui />
+            <MapNotes ui />
         </div>
     }
     .into_any()
@@ -135,18 +137,19 @@ pub fn Map(ui: Ui) -> impl IntoView {
 
 impl Stage {
     fn lay_out(self) {
-        let (view, measures) = (self.ui.session.view.read(), self.measurer.measures.read());
+        let view = self.ui.session.view.read();
+        let measures = self.measurer.measures.read();
         if measures.width > 0.0 {
-            let pointed_at = self.pointed_at.read();
+            let hovered = self.hovered.read();
             let layout =
-                Layout::new(&view, &measures, &self.layout.read_untracked(), pointed_at.as_deref());
-            self.rescue_focus(&layout);
+                Layout::new(&view, &measures, &self.layout.read_untracked(), hovered.as_deref());
+            self.move_focus_if_removed(&layout);
             set_if_changed(self.layout, layout);
         }
     }
 
-    fn place(self, id: String) -> Memo<Place> {
-        follow(move || self.layout.read().place(&id).cloned())
+    fn placement(self, id: String) -> Memo<Placement> {
+        follow(move || self.layout.read().placement(&id).cloned())
     }
 
     fn scroll_to(self, id: &str) -> Option<()> {
@@ -159,37 +162,36 @@ impl Stage {
     }
 
     fn enter(self, id: &str) {
-        self.release.set_value(None);
-        set_if_changed(self.pointed_at, Some(id.to_owned()));
+        self.unhover_timer.set_value(None);
+        set_if_changed(self.hovered, Some(id.to_owned()));
     }
 
     fn leave(self) {
         let release = move || {
             if self.drag.read_untracked().is_none() {
-                self.pointed_at.set(None);
+                self.hovered.set(None);
             }
         };
-        self.release.set_value(Some(Timeout::new(HOLD_MS, release)));
+        self.unhover_timer.set_value(Some(Timeout::new(UNHOVER_DELAY_MS, release)));
     }
 
-    /// If the focused control is about to go, moves the focus to the nearest pod's name.
-    /// Never to its Kill button: a second press of Enter must not take a second pod.
-    fn rescue_focus(self, next: &Layout) -> Option<()> {
+    /// If the focused control is about to be removed, moves the focus to the nearest pod's name. It
+    /// never goes to a Kill button, since a second press of Enter must not delete a second pod.
+    fn move_focus_if_removed(self, next: &Layout) -> Option<()> {
         let map = self.map.get_untracked()?;
         let focused = map.get_root_node().dyn_into::<ShadowRoot>().ok()?.active_element()?;
         let id = focused.closest("[data-id]").ok()??.get_attribute("data-id")?;
         let current = self.layout.read_untracked();
-        let old = current.place(&id)?;
-        if next.place(&id).is_some_and(|new| new.shape.is_full() || !old.shape.is_full()) {
+        let old = current.placement(&id)?;
+        if next.placement(&id).is_some_and(|new| new.shape.is_full() || !old.shape.is_full()) {
             return None;
         }
-        let distance = |place: &&Place| {
-            ((place.rect.y - old.rect.y).abs() + (place.rect.x - old.rect.x).abs()) as u32
+        let distance = |placement: &&Placement| {
+            ((placement.rect.y - old.rect.y).abs() + (placement.rect.x - old.rect.x).abs()) as u32
         };
-        let staying = current
-            .places
-            .iter()
-            .filter(|place| !place.group.is_empty() && next.place(&place.id).is_some());
+        let staying = current.placements.iter().filter(|placement| {
+            !placement.group.is_empty() && next.placement(&placement.id).is_some()
+        });
         let name = staying.min_by_key(distance).and_then(|nearest| {
             map.query_selector(&format!("[data-id='{}'] .name", nearest.id)).ok().flatten()
         });

@@ -1,7 +1,7 @@
 //! The choice of namespace, and a card for each that has limits or is being deleted.
 
 use leptos::prelude::*;
-use setpoint::view::{Namespace, Subject, Tone};
+use setpoint::view::{InspectTarget, NamespaceView, Tone};
 use setpoint::why::Question;
 
 use super::panel::panel;
@@ -16,12 +16,13 @@ pub fn namespace_switch(session: Session) -> AnyView {
     let view = session.view;
     let chosen = Memo::new(move |_| view.read().namespace.clone().unwrap_or_default());
     let names = Memo::new(move |_| {
-        view.read().namespaces.iter().map(|it| it.name.clone()).collect::<Vec<_>>()
+        view.read().namespaces.iter().map(|namespace| namespace.name.clone()).collect::<Vec<_>>()
     });
-    // Until there is a second place to put things, the choice is only in the way.
-    let is_moot = move || {
+    // The selector is hidden until the learner has created a namespace.
+    let is_hidden = move || {
         session.is_by_node.get()
-            || chosen.read().is_empty() && view.read().namespaces.iter().all(|it| it.is_built_in)
+            || chosen.read().is_empty()
+                && view.read().namespaces.iter().all(|namespace| namespace.is_built_in)
     };
     let option = move |name: String| {
         let text = if name.is_empty() { "All namespaces".into() } else { name.clone() };
@@ -29,10 +30,10 @@ pub fn namespace_switch(session: Session) -> AnyView {
     };
     let choose = move |event| {
         session.namespace.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
-        session.show();
+        session.refresh();
     };
     view! {
-        <select aria-label="Namespace" data-part="namespaces" hidden=is_moot on:change=choose>
+        <select aria-label="Namespace" data-part="namespaces" hidden=is_hidden on:change=choose>
             {move || [String::new()].into_iter().chain(names.get()).map(option).collect_view()}
         </select>
     }
@@ -42,8 +43,8 @@ pub fn namespace_switch(session: Session) -> AnyView {
 pub fn namespace_cards(ui: Ui) -> AnyView {
     let names = Memo::new(move |_| {
         let view = ui.session.view.read();
-        let with_cards = view.namespaces.iter().filter(|it| it.panel.is_some());
-        with_cards.map(|it| it.name.clone()).collect::<Vec<_>>()
+        let with_cards = view.namespaces.iter().filter(|namespace| namespace.panel.is_some());
+        with_cards.map(|namespace| namespace.name.clone()).collect::<Vec<_>>()
     });
     view! {
         <div class="namespaces" data-part="namespaces" data-offers="namespaces">
@@ -54,9 +55,12 @@ pub fn namespace_cards(ui: Ui) -> AnyView {
 }
 
 fn card(ui: Ui, name: String) -> AnyView {
-    let (session, wanted, label) = (ui.session, name.clone(), format!("Namespace {name}"));
-    let namespace: Memo<Namespace> =
-        follow(move || session.view.read().namespaces.iter().find(|it| it.name == wanted).cloned());
+    let session = ui.session;
+    let wanted = name.clone();
+    let label = format!("Namespace {name}");
+    let namespace: Memo<NamespaceView> = follow(move || {
+        session.view.read().namespaces.iter().find(|namespace| namespace.name == wanted).cloned()
+    });
     let phase = move || match namespace.read().is_terminating {
         true => tag(Tone::Wait, "Terminating"),
         false => tag(Tone::Good, "Active"),
@@ -75,7 +79,7 @@ fn card(ui: Ui, name: String) -> AnyView {
                 {phase}
                 <span class="grow"></span>
                 {why_button(session, &label, Question::object("Namespace", "", &name))}
-                {inspect_button(ui, Subject::new("Namespace", "", &name))}
+                {inspect_button(ui, InspectTarget::new("Namespace", "", &name))}
             </div>
             {verdict}
             {panel(ui, name.clone(), follow(move || namespace.get().panel))}

@@ -1,21 +1,21 @@
 //! The stage arranged by node, and the switch between that and the map.
 
 use leptos::prelude::*;
-use setpoint::view::Nodes;
+use setpoint::view::NodesView;
 
 use super::panel::{button, panel, rows};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::session::Session;
 use crate::signals::follow;
-use crate::text::{tag, truth};
+use crate::text::{aria_bool, tag};
 
 pub fn arrangement_switch(session: Session) -> AnyView {
     let choice = |label: &'static str, is_by_node: bool| {
         view! {
             <button
                 class="bare"
-                aria-pressed=move || truth(session.is_by_node.get() == is_by_node)
+                aria-pressed=move || aria_bool(session.is_by_node.get() == is_by_node)
                 on:click=move |_| session.is_by_node.set(is_by_node)
             >
                 {label}
@@ -36,10 +36,10 @@ pub fn arrangement_switch(session: Session) -> AnyView {
 #[component]
 pub fn NodeCards(ui: Ui) -> impl IntoView {
     let session = ui.session;
-    let nodes = Memo::new(move |_| session.look(|run| run.nodes()));
-    let names = move || nodes.read().cards.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
-    let step = move |at: usize, sign| {
-        let control = Memo::new(move |_| nodes.read().steps[at].clone());
+    let nodes = Memo::new(move |_| session.watch_run(|run| run.nodes()));
+    let names = move || nodes.read().cards.iter().map(|card| card.name.clone()).collect::<Vec<_>>();
+    let step = move |index: usize, sign| {
+        let control = Memo::new(move |_| nodes.read().resize_controls[index].clone());
         button(session, control, control.read_untracked().label.to_owned().into(), icon(sign))
     };
     view! {
@@ -59,16 +59,16 @@ pub fn NodeCards(ui: Ui) -> impl IntoView {
     .into_any()
 }
 
-fn card(ui: Ui, nodes: Memo<Nodes>, name: String) -> AnyView {
+fn card(ui: Ui, nodes: Memo<NodesView>, name: String) -> AnyView {
     let wanted = name.clone();
-    let node = follow(move || nodes.read().cards.iter().find(|it| it.name == wanted).cloned());
+    let node = follow(move || nodes.read().cards.iter().find(|card| card.name == wanted).cloned());
     let states =
         move || node.read().states.iter().map(|(tone, word)| tag(*tone, word)).collect_view();
     view! {
         <div class="box node" role="group" aria-label=name.clone() data-node=name.clone()>
             <div class="row"><h2 class="clip">{name.clone()}</h2> {states}</div>
             {panel(ui, name.clone(), Memo::new(move |_| node.read().panel.clone()))}
-            <p class="truth">{move || node.read().truth.unwrap_or_default()}</p>
+            <p class="truth">{move || node.read().real_state.unwrap_or_default()}</p>
             {rows(ui, Memo::new(move |_| node.read().pods.clone()))}
         </div>
     }

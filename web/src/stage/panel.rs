@@ -1,21 +1,21 @@
 //! The gauges, rows and controls that the view describes for a card, whatever its kind.
 
 use leptos::prelude::*;
-use setpoint::view::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
+use setpoint::view::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
 
 use super::shape::number;
 use crate::app::Ui;
 use crate::dialogs::inspect_button;
 use crate::session::Session;
 use crate::signals::follow;
-use crate::text::{prose, truth};
+use crate::text::{aria_bool, prose};
 
-/// `owner` tells its buttons from those of other cards, for whoever hears them.
+/// `owner` is added to the buttons' accessible names, to tell them from those of other cards.
 pub fn panel(ui: Ui, owner: String, panel: Memo<Panel>) -> AnyView {
-    // Made once each, so that Pause keeps the focus as it becomes Resume.
+    // Each button is created once, so that Pause keeps the focus as it becomes Resume.
     let count = panel.read_untracked().controls.len();
-    let button = |at: usize| {
-        let control = follow(move || panel.read().controls.get(at).cloned());
+    let button = |index: usize| {
+        let control = follow(move || panel.read().controls.get(index).cloned());
         let owner = owner.clone();
         let label = move || format!("{}: {owner}", control.read().label);
         button(
@@ -39,29 +39,29 @@ pub fn button(
     session: Session,
     control: Memo<Control>,
     name: Signal<String>,
-    face: AnyView,
+    content: AnyView,
 ) -> AnyView {
     let run = move |_| {
         if let Some(command) = control.get_untracked().command {
-            session.act(&command);
+            session.click_or_report(&command);
         }
     };
     view! {
         <button
             class="small"
             aria-label=move || name.get()
-            aria-disabled=move || truth(control.read().command.is_none())
+            aria-disabled=move || aria_bool(control.read().command.is_none())
             title=move || control.get().command.unwrap_or_default()
             on:click=run
         >
-            {face}
+            {content}
         </button>
     }
     .into_any()
 }
 
-pub fn rows(ui: Ui, rows: Memo<Vec<Row>>) -> AnyView {
-    let row = move |row: &Row| {
+pub fn rows(ui: Ui, rows: Memo<Vec<PanelRow>>) -> AnyView {
+    let row = move |row: &PanelRow| {
         view! {
             <li class=format!("row {}", row.tone.map_or("plain", |tone| tone.name()))>
                 <span class="mark"></span>
@@ -77,7 +77,7 @@ pub fn rows(ui: Ui, rows: Memo<Vec<Row>>) -> AnyView {
 
 pub fn badge(badge: &Badge) -> AnyView {
     let class = if badge.is_former { "badge is-former" } else { "badge" };
-    // The space keeps it a word of its own for whoever reads the text without the layout.
+    // The space keeps the badge a separate word for screen readers and copied text.
     view! { <span class=class>{badge.text.clone()}</span> " " }.into_any()
 }
 
@@ -86,8 +86,8 @@ fn gauge(gauge: &Gauge) -> AnyView {
         let share = format!("{}%", number(100.0 * amount as f64 / gauge.scale as f64));
         view! { <span class=class.to_owned() style:width=share>{text.clone()}</span> }
     };
-    let segment = |it: &Segment| part(it.tone.name(), it.amount, &it.text);
-    let bound = |it: &Bound| part("bound", it.at, &it.text);
+    let segment = |segment: &GaugeSegment| part(segment.tone.name(), segment.amount, &segment.text);
+    let bound = |bound: &GaugeBound| part("bound", bound.at, &bound.text);
     view! {
         <div class="gauge">
             <p>{gauge.text.clone()}</p>

@@ -1,7 +1,7 @@
-//! Pods: one element each, from the moment they appear until they have faded.
+//! The pods' cards. Each pod is one element, from when it appears until it has faded out.
 
 use leptos::prelude::*;
-use setpoint::view::{Label, Pod, commands};
+use setpoint::view::{Label, PodView, commands};
 use setpoint::why::Question;
 
 use super::Stage;
@@ -12,25 +12,29 @@ use crate::dialogs::Dialog;
 use crate::guide::is_first_visit;
 use crate::icon::{self, icon};
 use crate::signals::{follow, set_if_changed};
-use crate::text::{tag, truth};
+use crate::text::{aria_bool, tag};
 
 /// When more than this many go at once, the rest go without fading.
-const MOST_FADING: usize = 40;
-/// One such as `2 restarts` leaves room for the address, which a restart does not change.
-const SHORT_REMARK: usize = 12;
+const MAX_FADING: usize = 40;
+/// A note this short, such as `2 restarts`, is shown with the pod's IP, which a restart does not
+/// change.
+const MAX_SHORT_NOTE_LEN: usize = 12;
 
 #[component]
 pub fn Pods(stage: Stage) -> impl IntoView {
-    // In order of arrival, and never reordered: moving an element would cut its glide short.
+    // The ids are in order of arrival and never reordered, as moving an element would cut its
+    // animation short.
     let ids = RwSignal::new(Vec::<String>::new());
     Effect::new(move || {
-        let (layout, mut next, mut fading) = (stage.layout.read(), ids.get_untracked(), 0);
+        let layout = stage.layout.read();
+        let mut next = ids.get_untracked();
+        let mut fading = 0;
         next.retain(|id| {
-            let is_gone = layout.place(id).is_none();
+            let is_gone = layout.placement(id).is_none();
             fading += usize::from(is_gone);
-            !is_gone || fading <= MOST_FADING
+            !is_gone || fading <= MAX_FADING
         });
-        for pod in layout.places.iter().filter(|place| !place.group.is_empty()) {
+        for pod in layout.placements.iter().filter(|placement| !placement.group.is_empty()) {
             if !next.contains(&pod.id) {
                 next.push(pod.id.clone());
             }
@@ -48,11 +52,11 @@ pub fn Pods(stage: Stage) -> impl IntoView {
 #[component]
 fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoView {
     let ui = stage.ui;
-    let place = stage.place(id.clone());
+    let placement = stage.placement(id.clone());
     let id = StoredValue::new(id);
     let pod = follow(move || ui.session.view.read().pod(&id.read_value()).cloned());
-    let is_gone = Memo::new(move |_| stage.layout.read().place(&id.read_value()).is_none());
-    let is_full = Memo::new(move |_| place.read().shape.is_full());
+    let is_gone = Memo::new(move |_| stage.layout.read().placement(&id.read_value()).is_none());
+    let is_full = Memo::new(move |_| placement.read().shape.is_full());
     let offset = Memo::new(move |_| stage.drag_offset(&id.read_value()));
 
     let class = move || {
@@ -68,10 +72,11 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
         ];
         let flags: String =
             flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| *name).collect();
-        format!("placed pod {} {}{flags}", place.read().shape.class(), pod.tone.name())
+        format!("placed pod {} {}{flags}", placement.read().shape.class(), pod.tone.name())
     };
     let translate = move || {
-        let (rect, (dx, dy)) = (place.read().rect, offset.get().unwrap_or_default());
+        let rect = placement.read().rect;
+        let (dx, dy) = offset.get().unwrap_or_default();
         Rect { x: rect.x + dx, y: rect.y + dy, ..rect }.translate()
     };
     let description = move || {
@@ -91,17 +96,17 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
             data-state=move || pod.read().state.clone()
             data-ip=move || pod.read().ip.clone().unwrap_or_default()
             data-owner=move || pod.read().owner_name.clone().unwrap_or_default()
-            data-fenced=move || truth(!pod.read().fences.is_empty())
+            data-fenced=move || aria_bool(!pod.read().fences.is_empty())
             style:translate=translate
-            style:width=move || em(place.read().rect.width)
-            style:height=move || em(place.read().rect.height)
+            style:width=move || em(placement.read().rect.width)
+            style:height=move || em(placement.read().rect.height)
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
             on:pointerdown=move |event| stage.press_pod(&id.read_value(), &event)
             on:click=move |_| ui.session.focus(pod.read_untracked().workload.clone())
             on:animationend=move |event| {
                 if event.animation_name() == "depart" {
-                    ids.write().retain(|each| *each != *id.read_value());
+                    ids.write().retain(|other| *other != *id.read_value());
                 }
             }
         >
@@ -121,19 +126,19 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
     .into_any()
 }
 
-/// What a tile has no room for.
+/// The parts of a pod's card that a tile has no room for.
 #[component]
-fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
-    let place = move || {
+fn FullCard(ui: Ui, pod: Memo<PodView>) -> impl IntoView {
+    let location = move || {
         let pod = pod.read();
-        let whereabouts: Vec<&str> =
+        let node_and_ip: Vec<&str> =
             [&pod.node, &pod.ip].into_iter().flatten().map(String::as_str).collect();
         let unseen = pod.is_unseen.then(|| "not seen by its controller".into());
-        let remark = unseen.or_else(|| pod.fault.clone()).or_else(|| pod.note.clone());
-        match (remark, &pod.ip) {
-            (Some(remark), Some(ip)) if remark.len() <= SHORT_REMARK => format!("{remark} · {ip}"),
-            (Some(remark), _) => remark,
-            (None, _) => whereabouts.join(" · "),
+        let note = unseen.or_else(|| pod.fault.clone()).or_else(|| pod.note.clone());
+        match (note, &pod.ip) {
+            (Some(note), Some(ip)) if note.len() <= MAX_SHORT_NOTE_LEN => format!("{note} · {ip}"),
+            (Some(note), _) => note,
+            (None, _) => node_and_ip.join(" · "),
         }
     };
     let chips = move || {
@@ -146,7 +151,7 @@ fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
         <span class="grip" title="Drag across a fence to relabel" hidden=move || !ui.session.offers("relabel")>
             {icon(icon::GRIP)}
         </span>
-        <small class="place clip" class:is-note=move || pod.read().note.is_some() title=place>{place}</small>
+        <small class="place clip" class:is-note=move || pod.read().note.is_some() title=location>{location}</small>
         <div class="chips">{chips}</div>
         <PodActions ui pod />
     }
@@ -154,19 +159,20 @@ fn FullCard(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
 }
 
 #[component]
-pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
+pub fn PodActions(ui: Ui, pod: Memo<PodView>) -> impl IntoView {
     let Ui { session, dialogs, .. } = ui;
     let named = move |verb: &str| format!("{verb} {}", pod.read().name);
     let readiness = move || if pod.read().is_held_unready { "Make ready" } else { "Make unready" };
-    let act = move |command: fn(&Pod) -> String| {
+    let act = move |command: fn(&PodView) -> String| {
         let pod = pod.get_untracked();
         if !pod.is_terminating {
             dialogs.close();
-            session.act(&command(&pod));
+            session.click_or_report(&command(&pod));
         }
     };
-    // Not `disabled`, which would drop the focus from the button that was just pressed.
-    let is_spent = move || truth(pod.read().is_terminating);
+    // This uses `aria-disabled`, since `disabled` would drop the focus from the button that was
+    // just pressed.
+    let is_disabled = move || aria_bool(pod.read().is_terminating);
     let is_suggested = move || {
         is_first_visit(session)
             && session.view.read().pods.first().is_some_and(|first| first.id == pod.read().id)
@@ -179,7 +185,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
                 class:is-suggested=is_suggested
                 data-control="kill"
                 aria-label=move || named("Kill")
-                aria-disabled=is_spent
+                aria-disabled=is_disabled
                 on:click=move |_| act(commands::kill)
             >
                 "Kill"
@@ -188,7 +194,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
                 class="small readiness"
                 data-control="ready"
                 aria-label=move || named(readiness())
-                aria-disabled=is_spent
+                aria-disabled=is_disabled
                 on:click=move |_| act(commands::flip_readiness)
             >
                 {readiness}
@@ -207,7 +213,7 @@ pub fn PodActions(ui: Ui, pod: Memo<Pod>) -> impl IntoView {
                 aria-label=move || named("Why? Pod")
                 on:click=move |_| {
                     dialogs.close();
-                    session.scope.ask(pod.with_untracked(|it| Question::object("Pod", &it.namespace, &it.name)));
+                    session.selection.ask(pod.with_untracked(|pod| Question::object("Pod", &pod.namespace, &pod.name)));
                 }
             >
                 "Why?"

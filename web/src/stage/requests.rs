@@ -1,4 +1,4 @@
-//! Requests on their way. Each is one that the engine sampled, with the fate that it met there.
+//! Animates requests. Each is one that the engine sampled, and ends as it did in the engine.
 
 use leptos::prelude::*;
 use setpoint::view::View;
@@ -6,14 +6,14 @@ use setpoint::view::View;
 use super::layout::Layout;
 use super::{Stage, wires};
 use crate::player::wall_ms;
-use crate::text::truth;
+use crate::text::aria_bool;
 
 /// At high rates and speeds, only some samples are drawn.
-const LEAST_GAP_MS: f64 = 90.0;
-const MOST_IN_FLIGHT: usize = 60;
+const MIN_GAP_MS: f64 = 90.0;
+const MAX_IN_FLIGHT: usize = 60;
 
 #[derive(Clone)]
-struct Flight {
+struct AnimatedRequest {
     number: u64,
     route: String,
     pod: String,
@@ -21,17 +21,17 @@ struct Flight {
 }
 
 #[derive(Default)]
-struct Launcher {
-    launched: u64,
+struct RequestSampler {
+    count: u64,
     last_at: f64,
     /// The latest sample seen of each Service.
     seen: Vec<(String, u64)>,
 }
 
-impl Launcher {
-    fn launch(&mut self, view: &View, layout: &Layout) -> Vec<Flight> {
+impl RequestSampler {
+    fn take_new(&mut self, view: &View, layout: &Layout) -> Vec<AnimatedRequest> {
         let seen = std::mem::take(&mut self.seen);
-        let mut flights = Vec::new();
+        let mut requests = Vec::new();
         for service in &view.services {
             let samples = &service.traffic.samples;
             let Some(latest) = samples.last() else { continue };
@@ -39,7 +39,7 @@ impl Launcher {
             let Some((_, last_seen)) = seen.iter().find(|(id, _)| *id == service.id) else {
                 continue;
             };
-            // A failure is what the learner must not miss.
+            // A failed request is preferred, since the learner must not miss it.
             let fresh = samples.iter().filter(|sample| sample.number > *last_seen);
             let Some(sample) = fresh.max_by_key(|sample| sample.failure.is_some()) else {
                 continue;
@@ -47,51 +47,52 @@ impl Launcher {
             let has_failed = sample.failure.is_some();
             let is_refused = has_failed && sample.pod.is_none();
             if let Some(route) = wires::route(layout, service, sample.pod.as_deref(), is_refused) {
-                self.launched += 1;
+                self.count += 1;
                 let pod = sample.pod_name.clone().unwrap_or_default();
-                flights.push(Flight { number: self.launched, route, pod, has_failed });
+                requests.push(AnimatedRequest { number: self.count, route, pod, has_failed });
             }
         }
-        flights
+        requests
     }
 }
 
 #[component]
 pub fn Requests(stage: Stage) -> impl IntoView {
-    let flights = RwSignal::new(Vec::<Flight>::new());
-    // Those that were on their way belong to a time that has been left.
+    let requests = RwSignal::new(Vec::<AnimatedRequest>::new());
+    // After a rewind, the requests in flight belong to a later time, and are removed.
     Effect::new(move |before: Option<u64>| {
         let now_ms = stage.ui.session.now_ms.get();
         if before > Some(now_ms) {
-            flights.set(Vec::new());
+            requests.set(Vec::new());
         }
         now_ms
     });
-    let mut launcher = Launcher::default();
+    let mut sampler = RequestSampler::default();
     Effect::new(move || {
-        let (view, now) = (stage.ui.session.view.read(), wall_ms());
-        if now - launcher.last_at < LEAST_GAP_MS {
+        let view = stage.ui.session.view.read();
+        let now = wall_ms();
+        if now - sampler.last_at < MIN_GAP_MS {
             return;
         }
-        let new = launcher.launch(&view, &stage.layout.read_untracked());
-        // While paused nothing flies, so those launched would pile up at the start.
+        let new = sampler.take_new(&view, &stage.layout.read_untracked());
+        // Animations stop while the player is paused, so new requests would pile up at the start.
         if !new.is_empty() && untrack(|| stage.ui.player.is_playing()) {
-            launcher.last_at = now;
-            flights.update(|flights| {
-                flights.extend(new);
-                flights.drain(..flights.len().saturating_sub(MOST_IN_FLIGHT));
+            sampler.last_at = now;
+            requests.update(|requests| {
+                requests.extend(new);
+                requests.drain(..requests.len().saturating_sub(MAX_IN_FLIGHT));
             });
         }
     });
 
-    let draw = move |Flight { number, route, pod, has_failed }| {
+    let draw = move |AnimatedRequest { number, route, pod, has_failed }| {
         view! {
             <g
                 class="request"
                 data-request=pod
-                data-failed=truth(has_failed)
+                data-failed=aria_bool(has_failed)
                 style:offset-path=format!("path('{route}')")
-                on:animationend=move |_| flights.write().retain(|flight| flight.number != number)
+                on:animationend=move |_| requests.write().retain(|request| request.number != number)
             >
                 <path d=if has_failed { "M-.3 -.3l.6 .6m0 -.6l-.6 .6" } else { "M0 0h.01" } />
             </g>
@@ -100,7 +101,7 @@ pub fn Requests(stage: Stage) -> impl IntoView {
     };
     view! {
         <svg class="requests" viewBox="0 0 1 1" aria-hidden="true">
-            <For each=move || flights.get() key=|flight| flight.number children=draw />
+            <For each=move || requests.get() key=|request| request.number children=draw />
         </svg>
     }
     .into_any()

@@ -1,7 +1,7 @@
 //! A Service's card: its clients, its selector, its endpoints, and how requests fare.
 
 use leptos::prelude::*;
-use setpoint::view::{Endpoint, EndpointState, Service, Subject, commands};
+use setpoint::view::{EndpointState, EndpointView, InspectTarget, ServiceView, commands};
 use setpoint::why::Question;
 
 use super::Stage;
@@ -14,29 +14,29 @@ use crate::signals::follow;
 use crate::text::{label_chips, prose};
 
 const RATES: [u32; 5] = [0, 1, 5, 20, 100];
-const MOST_ROWS: usize = 8;
+const MAX_ROWS: usize = 8;
 
 #[component]
 pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
     let session = stage.ui.session;
-    let place = stage.place(id.clone());
+    let placement = stage.placement(id.clone());
     let id = StoredValue::new(id);
     let service = follow(move || session.view.read().service(&id.read_value()).cloned());
     let name = service.read_untracked().name.clone();
     let card = NodeRef::new();
     stage.measurer.watch(card);
 
-    // The Service changes with every request, and these seldom do.
+    // The Service's view changes with every request. These parts seldom do, so each has a memo.
     let selector = Memo::new(move |_| service.read().selector.clone());
     let external = Memo::new(move |_| service.read().external_address.clone());
     let note = Memo::new(move |_| service.read().note.clone());
     let failure = Memo::new(move |_| service.read().traffic.failure.clone());
     let endpoints = Memo::new(move |_| {
-        service.read().endpoints.iter().take(MOST_ROWS).cloned().collect::<Vec<_>>()
+        service.read().endpoints.iter().take(MAX_ROWS).cloned().collect::<Vec<_>>()
     });
     let in_all = move || {
         let service = service.read();
-        let is_cut = service.endpoints.len() > MOST_ROWS;
+        let is_cut = service.endpoints.len() > MAX_ROWS;
         is_cut.then(|| view! { <small>{format!("In all: {}", service.endpoint_totals)}</small> })
     };
     let namespace = service.read_untracked().namespace.clone();
@@ -62,8 +62,8 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
             data-card=id.get_value()
             data-service=name.clone()
             node_ref=card
-            style:translate=move || place.read().rect.translate()
-            style:width=move || em(place.read().rect.width)
+            style:translate=move || placement.read().rect.translate()
+            style:width=move || em(placement.read().rect.width)
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
         >
@@ -72,7 +72,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                 <div class="row">
                     <p class="eyebrow grow">"Service"</p>
                     <span class="mono address clip">{move || service.read().address.clone()}</span>
-                    {inspect_button(stage.ui, Subject::new("Service", &service.get_untracked().namespace, &name))}
+                    {inspect_button(stage.ui, InspectTarget::new("Service", &service.get_untracked().namespace, &name))}
                 </div>
                 <div class="row">
                     <h2 class="grow clip" title=name.clone()>{name.clone()}</h2>
@@ -95,12 +95,12 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                 {in_all}
                 {badges(Memo::new(move |_| session.view.read().faults_on_services()))}
                 {move || note.get().map(|note| view! { <small>{prose(&note)}</small> })}
-                <div class="row tally" hidden=move || service.with(|it| it.traffic.ok + it.traffic.failed == 0)>
+                <div class="row tally" hidden=move || service.with(|service| service.traffic.ok + service.traffic.failed == 0)>
                     <small class="grow">{tally}</small>
                     <span hidden=move || service.read().traffic.failed == 0>{why_failed}</span>
                 </div>
-                {move || failure.get().map(|why| view! {
-                    <p class="row failure bad" data-failure=""><span class="mark"></span> <span>{prose(&why)}</span></p>
+                {move || failure.get().map(|reason| view! {
+                    <p class="row failure bad" data-failure=""><span class="mark"></span> <span>{prose(&reason)}</span></p>
                 })}
             </div>
         </div>
@@ -109,25 +109,25 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
 }
 
 #[component]
-fn Clients(session: Session, service: Memo<Service>) -> impl IntoView {
+fn Clients(session: Session, service: Memo<ServiceView>) -> impl IntoView {
     let rate = Memo::new(move |_| service.read().traffic.per_second);
     let options = move || {
         let rate = rate.get();
-        // A rate that was typed may be none of ours.
-        let below = RATES.into_iter().filter(|each| *each < rate);
-        let above = RATES.into_iter().filter(|each| *each > rate);
-        let option = |each: u32| {
-            let text = if each == 0 { "off".into() } else { format!("{each} req/s") };
-            view! { <option value=each.to_string() prop:selected=each == rate>{text}</option> }
+        // A rate that was set by a command may not be one of `RATES`.
+        let below = RATES.into_iter().filter(|choice| *choice < rate);
+        let above = RATES.into_iter().filter(|choice| *choice > rate);
+        let option = |choice: u32| {
+            let text = if choice == 0 { "off".into() } else { format!("{choice} req/s") };
+            view! { <option value=choice.to_string() prop:selected=choice == rate>{text}</option> }
         };
         below.chain([rate]).chain(above).map(option).collect_view()
     };
     let choose = move |event| {
         let field = event_target::<web_sys::HtmlSelectElement>(&event);
         if let Ok(chosen) = field.value().parse() {
-            session.act(&commands::set_traffic(&service.get_untracked(), chosen));
+            session.click_or_report(&commands::set_traffic(&service.get_untracked(), chosen));
         }
-        // If that was refused, the control must not claim otherwise.
+        // If the command failed, the control must go back to the actual rate.
         field.set_value(&rate.get_untracked().to_string());
     };
 
@@ -150,7 +150,7 @@ fn Clients(session: Session, service: Memo<Service>) -> impl IntoView {
     .into_any()
 }
 
-fn endpoint(endpoint: &Endpoint) -> impl IntoView + use<> {
+fn endpoint(endpoint: &EndpointView) -> impl IntoView + use<> {
     let (class, state, word) = match endpoint.state {
         EndpointState::Ready => ("row endpoint good", "ready", "ready"),
         EndpointState::NotReady => ("row endpoint wait", "not-ready", "not ready"),

@@ -1,6 +1,6 @@
 //! Rectangles, and the four sizes that a pod is drawn at. Lengths are in em.
 
-use setpoint::view::{Density, Pod};
+use setpoint::view::{Density, PodView};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
@@ -19,7 +19,7 @@ impl Rect {
         self.y + self.height
     }
 
-    pub fn centre(self) -> (f64, f64) {
+    pub fn center(self) -> (f64, f64) {
         (self.x + self.width / 2.0, self.y + self.height / 2.0)
     }
 
@@ -57,7 +57,7 @@ pub enum Shape {
 impl Shape {
     pub fn choose<'a>(
         density: Density,
-        mut pods: impl Iterator<Item = &'a Pod>,
+        mut pods: impl Iterator<Item = &'a PodView>,
         width: f64,
     ) -> Shape {
         match density {
@@ -82,23 +82,24 @@ impl Shape {
         matches!(self, Shape::Row | Shape::Card)
     }
 
-    /// The place of seat number `seat` in a grid that starts at the corner of `area`.
-    pub fn seat(self, seat: usize, area: Rect) -> Rect {
-        let (least_width, height, gap) = match self {
+    /// Returns the rectangle of slot `index` in a grid that starts at the corner of `area`.
+    pub fn slot(self, index: usize, area: Rect) -> Rect {
+        let (min_width, height, gap) = match self {
             Shape::Row => (area.width, 4.5, 0.5),
             Shape::Card => (area.width, 5.9, 0.5),
             Shape::Tile => (7.2, 3.0, 0.35),
             Shape::Dot => (1.75, 1.75, 0.25),
         };
-        let columns = (((area.width + gap) / (least_width + gap)) as usize).max(1);
+        let columns = (((area.width + gap) / (min_width + gap)) as usize).max(1);
         let width = (area.width + gap) / columns as f64 - gap;
-        let (row, column) = ((seat / columns) as f64, (seat % columns) as f64);
+        let row = (index / columns) as f64;
+        let column = (index % columns) as f64;
         Rect { x: area.x + column * (width + gap), y: area.y + row * (height + gap), width, height }
     }
 }
 
 /// About how wide a pod's two lines would be.
-fn row_width(pod: &Pod) -> f64 {
+fn row_width(pod: &PodView) -> f64 {
     let chips =
         pod.own_labels().map(|label| (label.key.len() + label.value.len()) as f64 * 0.48 + 1.6);
     let badges: usize = pod.badges.iter().map(|badge| badge.text.len() + 3).sum();

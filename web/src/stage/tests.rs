@@ -3,7 +3,7 @@
 use setpoint::view::commands;
 use setpoint::{OPENING_SCENE, Run};
 
-use super::layout::{Layout, Measures};
+use super::layout::{Layout, Measurements};
 use super::shape::{Rect, number};
 
 /// A run, and its layout as a page would have kept it.
@@ -22,7 +22,7 @@ impl Scene {
     /// Runs a script and five more seconds, laying out after each tenth.
     fn play(&mut self, script: &str, pointed_at: Option<&str>) {
         assert!(self.run.execute(script).iter().all(|outcome| outcome.status == 0), "{script}");
-        let measures = Measures { width: self.layout.width, card_heights: Vec::new() };
+        let measures = Measurements { width: self.layout.width, card_heights: Vec::new() };
         for _ in 0..50 {
             self.layout = Layout::new(&self.run.view(), &measures, &self.layout, pointed_at);
             self.run.advance(100);
@@ -30,7 +30,7 @@ impl Scene {
     }
 
     fn rect(&self, id: &str) -> Rect {
-        self.layout.place(id).unwrap().rect
+        self.layout.placement(id).unwrap().rect
     }
 }
 
@@ -51,16 +51,21 @@ fn pods_are_drawn_inside_exactly_the_fences_that_select_them() {
         {
             scene.play(script, None);
             for pod in scene.run.view().pods {
-                let mut drawn_in = scene.layout.fences_at(scene.rect(&pod.id).centre());
+                let mut drawn_in = scene.layout.fences_at(scene.rect(&pod.id).center());
                 let mut selected_by = pod.fences;
                 drawn_in.sort();
                 selected_by.sort();
                 assert_eq!(drawn_in, selected_by, "{} at {width}", pod.name);
             }
-            for (at, place) in scene.layout.places.iter().enumerate() {
-                assert!(place.rect.x >= 0.0 && place.rect.right() <= width + 0.001, "{place:?}");
+            for (index, placement) in scene.layout.placements.iter().enumerate() {
                 assert!(
-                    scene.layout.places[..at].iter().all(|other| !overlap(place.rect, other.rect))
+                    placement.rect.x >= 0.0 && placement.rect.right() <= width + 0.001,
+                    "{placement:?}"
+                );
+                assert!(
+                    scene.layout.placements[..index]
+                        .iter()
+                        .all(|other| !overlap(placement.rect, other.rect))
                 );
             }
         }
@@ -71,7 +76,8 @@ fn pods_are_drawn_inside_exactly_the_fences_that_select_them() {
 fn the_pod_under_the_pointer_stays_put_until_the_pointer_leaves() {
     let mut scene = Scene::new(66.0);
     let pods = scene.run.view().pods;
-    let (top, pointed_at) = (scene.rect(&pods[0].id), pods[1].id.as_str());
+    let top = scene.rect(&pods[0].id);
+    let pointed_at = pods[1].id.as_str();
     let before = scene.rect(pointed_at);
     scene.play(&commands::kill(&pods[0]), Some(pointed_at));
     assert_eq!(scene.rect(pointed_at), before);

@@ -1,7 +1,7 @@
 //! The lines from controllers and Services to their pods, and the routes that requests take.
 
 use leptos::prelude::*;
-use setpoint::view::{EndpointState, Service, View};
+use setpoint::view::{EndpointState, ServiceView, View};
 
 use super::Stage;
 use super::layout::{CLIENTS_HEIGHT, Layout};
@@ -9,7 +9,7 @@ use super::shape::{Rect, number};
 use crate::signals::follow;
 
 /// How far below the top of a card its wires leave it.
-const SOCKET_DEPTH: f64 = 4.2;
+const WIRE_OFFSET: f64 = 4.2;
 
 #[derive(Clone, Default, PartialEq)]
 struct Wire {
@@ -20,7 +20,7 @@ struct Wire {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+enum WireSource {
     Controller,
     Service,
 }
@@ -32,11 +32,13 @@ pub fn Wires(stage: Stage) -> impl IntoView {
     let draw = move |key: String| {
         let wire = follow(move || all.read().iter().find(|wire| wire.key == key).cloned());
         let class = move || {
-            let (wire, pointed_at) = (wire.read(), stage.pointed_at.read());
+            let wire = wire.read();
+            let pointed_at = stage.hovered.read();
             let is_lit = wire.key.split(' ').any(|end| Some(end) == pointed_at.as_deref());
             format!("{} {}", wire.class, if is_lit { "is-lit" } else { "" })
         };
-        // The attribute draws it everywhere; the property lets it glide where browsers can.
+        // The `d` attribute works in every browser. The CSS property also animates, where it is
+        // supported.
         view! {
             <path
                 class=class
@@ -62,7 +64,7 @@ fn wires(view: &View, layout: &Layout) -> Vec<Wire> {
         fan_out(
             &mut wires,
             layout,
-            Side::Controller,
+            WireSource::Controller,
             &workload.id,
             workload.fence.as_deref(),
             pods,
@@ -75,103 +77,105 @@ fn wires(view: &View, layout: &Layout) -> Vec<Wire> {
         fan_out(
             &mut wires,
             layout,
-            Side::Service,
+            WireSource::Service,
             &service.id,
             service.fence.as_deref(),
             pods.collect(),
         );
-        if let Some(place) = layout.place(&service.id) {
+        if let Some(placement) = layout.placement(&service.id) {
             let class = if service.traffic.per_second > 0 { "wire" } else { "wire is-slack" };
             wires.push(Wire {
                 key: format!("{} clients", service.id),
                 class,
-                path: from_clients(place.rect),
+                path: from_clients(placement.rect),
             });
         }
     }
     wires
 }
 
-/// A wire to each pod that has a full card. Failing that, one to the fence stands for them all.
+/// Adds a wire to each pod that has a full card. If none has, adds one wire to the fence instead.
 fn fan_out(
     wires: &mut Vec<Wire>,
     layout: &Layout,
-    side: Side,
+    side: WireSource,
     card: &str,
     fence: Option<&str>,
     pods: Vec<(&str, bool)>,
 ) {
-    let Some(from) = layout.place(card) else { return };
-    let wire = |name: &str, to: Rect, is_taut: bool| Wire {
+    let Some(from) = layout.placement(card) else { return };
+    let wire = |name: &str, to: Rect, is_active: bool| Wire {
         key: format!("{card} {name}"),
-        class: match (side, is_taut) {
-            (Side::Controller, true) => "wire owns",
-            (Side::Controller, false) => "wire owns is-slack",
-            (Side::Service, true) => "wire",
-            (Side::Service, false) => "wire is-slack",
+        class: match (side, is_active) {
+            (WireSource::Controller, true) => "wire owns",
+            (WireSource::Controller, false) => "wire owns is-slack",
+            (WireSource::Service, true) => "wire",
+            (WireSource::Service, false) => "wire is-slack",
         },
         path: format!("M{}", curve(layout, side, from.rect, to)),
     };
     let before = wires.len();
-    wires.extend(pods.iter().filter_map(|(pod, is_taut)| {
-        let to = layout.place(pod).filter(|to| to.shape.is_full())?;
-        Some(wire(pod, to.rect, *is_taut))
+    wires.extend(pods.iter().filter_map(|(pod, is_active)| {
+        let to = layout.placement(pod).filter(|to| to.shape.is_full())?;
+        Some(wire(pod, to.rect, *is_active))
     }));
-    if let Some(gate) = gate(layout, fence).filter(|_| wires.len() == before) {
-        wires.push(wire("fence", gate, pods.iter().any(|(_, is_taut)| *is_taut)));
+    if let Some(anchor) = fence_anchor(layout, fence).filter(|_| wires.len() == before) {
+        wires.push(wire("fence", anchor, pods.iter().any(|(_, is_active)| *is_active)));
     }
 }
 
 /// The part of a fence that a wire meets: near its top, however tall it grows.
-fn gate(layout: &Layout, fence: Option<&str>) -> Option<Rect> {
+fn fence_anchor(layout: &Layout, fence: Option<&str>) -> Option<Rect> {
     let piece = layout.pieces_of(fence?).next()?;
-    Some(Rect { height: piece.height.min(2.0 * (CLIENTS_HEIGHT + SOCKET_DEPTH)), ..piece })
+    Some(Rect { height: piece.height.min(2.0 * (CLIENTS_HEIGHT + WIRE_OFFSET)), ..piece })
 }
 
-/// The path that one request takes: to a pod, or to the Service, which turns it away.
+/// Returns the path of one request: to a pod, or back from the Service if it was refused.
 pub fn route(
     layout: &Layout,
-    service: &Service,
+    service: &ServiceView,
     pod: Option<&str>,
     is_refused: bool,
 ) -> Option<String> {
-    let from = layout.place(&service.id)?.rect;
+    let from = layout.placement(&service.id)?.rect;
     let start = from_clients(from);
     if is_refused {
         return Some(format!("{start} q1.5 -1.3 6 -0.5"));
     }
-    let leg = |to| format!("{start} v1 L{}", curve(layout, Side::Service, from, to));
-    match pod.and_then(|pod| layout.place(pod)) {
+    let leg = |to| format!("{start} v1 L{}", curve(layout, WireSource::Service, from, to));
+    match pod.and_then(|pod| layout.placement(pod)) {
         Some(pod) if pod.shape.is_full() => Some(leg(pod.rect)),
         Some(pod) => Some(format!(
             "{} L{}",
-            leg(gate(layout, service.fence.as_deref())?),
-            point(pod.rect.centre())
+            leg(fence_anchor(layout, service.fence.as_deref())?),
+            point(pod.rect.center())
         )),
-        None => Some(leg(gate(layout, service.fence.as_deref())?)),
+        None => Some(leg(fence_anchor(layout, service.fence.as_deref())?)),
     }
 }
 
 fn from_clients(service: Rect) -> String {
-    let x = service.centre().0;
+    let x = service.center().0;
     format!("M{} L{}", point((x, service.y + 2.0)), point((x, service.y + CLIENTS_HEIGHT)))
 }
 
 /// Path data, without its opening command, from a card to the near edge of `to`.
-fn curve(layout: &Layout, side: Side, card: Rect, to: Rect) -> String {
-    let (end_x, end_y) = (if side == Side::Controller { to.x } else { to.right() }, to.centre().1);
+fn curve(layout: &Layout, side: WireSource, card: Rect, to: Rect) -> String {
+    let end_x = if side == WireSource::Controller { to.x } else { to.right() };
+    let end_y = to.center().1;
     let end = point((end_x, end_y));
     if layout.is_stacked() {
         let (x, y, towards) = match side {
-            Side::Controller => (card.x + 0.4, card.bottom() - 1.0, -0.6),
-            Side::Service => (card.right() - 0.4, card.y + CLIENTS_HEIGHT + 1.0, 0.6),
+            WireSource::Controller => (card.x + 0.4, card.bottom() - 1.0, -0.6),
+            WireSource::Service => (card.right() - 0.4, card.y + CLIENTS_HEIGHT + 1.0, 0.6),
         };
-        let (bend, corner) = (point((x, end_y + towards)), point((x, end_y)));
+        let bend = point((x, end_y + towards));
+        let corner = point((x, end_y));
         return format!("{} L{bend} Q{corner} {end}", point((x, y)));
     }
     let (x, y) = match side {
-        Side::Controller => (card.right(), card.y + SOCKET_DEPTH),
-        Side::Service => (card.x, card.y + CLIENTS_HEIGHT + SOCKET_DEPTH),
+        WireSource::Controller => (card.right(), card.y + WIRE_OFFSET),
+        WireSource::Service => (card.x, card.y + CLIENTS_HEIGHT + WIRE_OFFSET),
     };
     let middle = (x + end_x) / 2.0;
     format!("{} C{} {} {end}", point((x, y)), point((middle, y)), point((middle, end_y)))

@@ -1,7 +1,7 @@
 //! A controller's card: what is desired, and the stepper that changes it.
 
 use leptos::prelude::*;
-use setpoint::view::{Subject, commands};
+use setpoint::view::{InspectTarget, commands};
 use setpoint::why::Question;
 
 use super::Stage;
@@ -12,17 +12,20 @@ use crate::faults::badges;
 use crate::icon::{self, icon};
 use crate::side::why_button;
 use crate::signals::follow;
-use crate::text::{chip, prose, tag, truth};
+use crate::text::{aria_bool, chip, prose, tag};
 
 #[component]
 pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     let session = stage.ui.session;
-    let place = stage.place(id.clone());
+    let placement = stage.placement(id.clone());
     let id = StoredValue::new(id);
     let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
     let name = workload.read_untracked().name.clone();
     let inspect = move |kind: &str, name: &str| {
-        inspect_button(stage.ui, Subject::new(kind, &workload.read_untracked().namespace, name))
+        inspect_button(
+            stage.ui,
+            InspectTarget::new(kind, &workload.read_untracked().namespace, name),
+        )
     };
     let card = NodeRef::new();
     stage.measurer.watch(card);
@@ -31,12 +34,12 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     let scale_by = move |change: i64| {
         let workload = workload.get_untracked();
         if let Some(replicas) = workload.desired.checked_add_signed(change) {
-            session.act(&commands::scale(&workload, replicas));
+            session.click_or_report(&commands::scale(&workload, replicas));
         }
     };
-    let why = workload.with_untracked(|it| {
-        let question = Question::object(&it.kind, &it.namespace, &it.name);
-        why_button(session, &format!("{} {name}", it.kind), question)
+    let why = workload.with_untracked(|workload| {
+        let question = Question::object(&workload.kind, &workload.namespace, &workload.name);
+        why_button(session, &format!("{} {name}", workload.kind), question)
     });
     let beliefs = move || {
         let belief = |text: String| view! { <p class="belief" data-belief="">{text}</p> };
@@ -54,8 +57,8 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             data-workload=name.clone()
             data-offers=if workload.read_untracked().kind.ends_with("Job") { "suspend" } else { "rollout" }
             node_ref=card
-            style:translate=move || place.read().rect.translate()
-            style:width=move || em(place.read().rect.width)
+            style:translate=move || placement.read().rect.translate()
+            style:width=move || em(placement.read().rect.width)
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
             on:click=move |_| session.focus(Some(id.get_value()))
@@ -68,7 +71,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
                 <button
                     class="bare"
                     title="Show its figures and its loop"
-                    aria-pressed=move || truth(is_focused.get())
+                    aria-pressed=move || aria_bool(is_focused.get())
                 >
                     <span class="clip">{name.clone()}</span>
                 </button>
@@ -77,7 +80,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
                 <button
                     data-control="scale"
                     aria-label=format!("Decrease replicas of {name}")
-                    aria-disabled=move || truth(workload.read().desired == 0)
+                    aria-disabled=move || aria_bool(workload.read().desired == 0)
                     on:click=move |_| scale_by(-1)
                 >
                     {icon(icon::MINUS)}
@@ -90,7 +93,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             </div>
             <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
             <div class="row verdict">
-                {move || session.shows("verdict").then(|| workload.with(|it| tag(it.verdict.tone, &it.verdict.word)))}
+                {move || session.shows("verdict").then(|| workload.with(|workload| tag(workload.verdict.tone, &workload.verdict.word)))}
                 {why}
             </div>
             {panel(stage.ui, name.clone(), Memo::new(move |_| workload.read().panel.clone()))}

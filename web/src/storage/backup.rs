@@ -1,6 +1,7 @@
-//! All of a learner's work as one file. Loading one adds to what is there, and removes nothing.
+//! Exports and imports all of a learner's work as one file. An import adds to what is stored, and
+//! removes nothing.
 
-use setpoint::lesson::{Bookmark, Progress};
+use setpoint::lesson::{Bookmark, CourseProgress};
 use setpoint_api::{Value, map};
 
 use super::entries::{Entries, UNREAD, read_json, write_json};
@@ -41,7 +42,7 @@ fn add(entries: &dyn Entries, key: &str, text: &str) {
     let keep_beside = |key: &str| entries.set(&entries.free_key(key, text), Some(text));
     let text_key = key.strip_prefix(EARLIER).unwrap_or(key);
     if key == PROGRESS {
-        match Progress::parse(text) {
+        match CourseProgress::parse(text) {
             Ok(progress) => merge_progress(entries, &progress),
             Err(_) => keep_beside(&format!("{UNREAD}{key}")),
         }
@@ -70,7 +71,7 @@ fn add(entries: &dyn Entries, key: &str, text: &str) {
 mod tests {
     use super::*;
     use crate::storage::entries::memory;
-    use crate::storage::{KeptRun, Version, settings};
+    use crate::storage::{StoredRun, TextVersion, settings};
 
     const VERSION_1: &str = include_str!("version-1.work.json");
 
@@ -80,7 +81,7 @@ mod tests {
         assert!(is_backup(VERSION_1));
         import(entries, VERSION_1).unwrap();
 
-        let kept = KeptRun::all(entries).remove(0).1.unwrap();
+        let kept = StoredRun::all(entries).remove(0).1.unwrap();
         assert_eq!((kept.name.as_str(), kept.unsent.prompt.as_str()), ("Mine", "kubectl get"));
         assert!(setpoint::SavedRun::parse(&kept.run).is_ok());
         let scripts = versions::load(entries, "script:count-and-create");
@@ -96,7 +97,7 @@ mod tests {
     #[test]
     fn loading_adds_to_what_is_there_and_loading_again_adds_nothing() {
         let entries = &*memory::holding(&[("progress", "setpoint-1 own:1:r"), ("run:1", "other")]);
-        versions::put(entries, "script:count-and-create", Version::of("own".into()), None);
+        versions::put(entries, "script:count-and-create", TextVersion::of("own".into()), None);
         import(entries, VERSION_1).unwrap();
         let once = export(entries);
         import(entries, VERSION_1).unwrap();

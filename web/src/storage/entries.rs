@@ -1,13 +1,14 @@
-//! Texts under keys, and the one way to read them: what cannot be read is set aside, not written over.
+//! The key-value interface to the store. An entry that cannot be parsed is set aside, and never
+//! overwritten.
 
 use setpoint_api::{Value, json};
 
-/// The keys of what has been set aside begin so.
+/// The prefix of the keys of entries that have been set aside.
 pub const UNREAD: &str = "unread-";
-/// Of every JSON format in this module's neighbours.
+/// The version of every JSON format in `storage`.
 const VERSION: i64 = 1;
 
-/// A write never fails. The store remembers what it could not make last.
+/// Strings under keys. A write never fails: the store keeps in memory what it could not persist.
 pub trait Entries {
     fn keys(&self) -> Vec<String>;
     fn get(&self, key: &str) -> Option<String>;
@@ -16,7 +17,8 @@ pub trait Entries {
 }
 
 impl dyn Entries + '_ {
-    /// `None` if there is nothing, or if it could not be read and has been set aside.
+    /// Reads and parses an entry. Returns `None` if there is none, or if it could not be parsed and
+    /// has been set aside.
     pub fn read<T>(&self, key: &str, parse: fn(&str) -> Result<T, String>) -> Option<T> {
         let text = self.get(key)?;
         let parsed = parse(&text).ok();
@@ -43,7 +45,8 @@ impl dyn Entries + '_ {
         keys
     }
 
-    /// `key`, or `key` with a number, whichever first holds nothing other than `text`.
+    /// Returns `key`, or else `key` with the first number that makes it unused or already hold
+    /// `text`.
     pub fn free_key(&self, key: &str, text: &str) -> String {
         let mut free = key.to_owned();
         let mut number = 1;

@@ -1,34 +1,34 @@
 //! The keys under which each kind of work is kept. docs/storage.md lists them.
 
 pub const PROGRESS: &str = "progress";
-/// Set while the progress is one that a host has handed in, which may be for any lessons.
-pub const PROGRESS_IS_HOSTS: &str = "progress-is-hosts";
+/// Set while the progress is one that a host has supplied, which may be for any lessons.
+pub const PROGRESS_IS_FROM_HOST: &str = "progress-is-hosts";
 pub const SETTINGS: &str = "settings";
-/// The commands under the Up key.
+/// The terminal's command history.
 pub const HISTORY: &str = "history";
-/// Then an id.
+/// A prefix, followed by an id: a sandbox run.
 pub const RUN: &str = "run:";
-/// Then a lesson's name. The step in hand, with its run.
+/// A prefix, followed by a lesson's name: the current step, with its run.
 pub const LESSON_RUN: &str = "lesson:";
-/// Then a lesson's name.
+/// A prefix, followed by a lesson's name: the learner's script.
 pub const SCRIPT: &str = "script:";
 /// The script of the sandbox, and of the preview in the lesson editor.
 pub const SANDBOX_SCRIPT: &str = "sandbox-script";
 /// The text in the lesson editor.
 pub const LESSON_DRAFT: &str = "lesson-draft";
-/// What has been replaced in Apply YAML.
+/// The texts that have been replaced in the "Apply YAML" dialog.
 pub const MANIFEST: &str = "manifest";
 /// What was typed in a `kubectl edit` that was cancelled.
 pub const CANCELLED_EDIT: &str = "cancelled-edit";
-/// Then the key of a text, whose earlier versions this holds.
+/// A prefix, followed by the key of a text: the earlier versions of that text.
 pub const EARLIER: &str = "earlier:";
 
-/// A tab's key: the key of the run that it has open.
+/// Per tab: the key of the run that the tab has open.
 pub const TAB_RUN: &str = "run";
-/// A tab's key: where in the course an element is, since it has no address of its own.
-pub const TAB_PLACE: &str = "place";
-/// A tab's key, set by the host when no run is to be carried on with.
-pub const TAB_AFRESH: &str = "afresh";
+/// Per tab: the route of an embedded lab, which has no URL of its own.
+pub const TAB_ROUTE: &str = "place";
+/// Per tab: set by the host when no run is to be resumed.
+pub const TAB_START_FRESH: &str = "afresh";
 
 /// Whether the key holds the latest version of a text.
 pub fn is_text(key: &str) -> bool {
@@ -36,7 +36,7 @@ pub fn is_text(key: &str) -> bool {
         || [SANDBOX_SCRIPT, LESSON_DRAFT, MANIFEST, CANCELLED_EDIT].contains(&key)
 }
 
-/// What the learner calls it. `None` if losing it would be no loss of work.
+/// Describes the entry to the learner. Returns `None` if the entry holds no work.
 pub fn describe(key: &str) -> Option<&'static str> {
     Some(match key {
         PROGRESS => "your progress",

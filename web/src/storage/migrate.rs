@@ -1,13 +1,15 @@
-//! Moves what the first release stored into today's keys. Each old entry goes only once it has been read.
+//! Migrates what the first release stored to the current keys. An old entry is removed only once it
+//! has been read.
 
-use setpoint::lesson::Progress;
+use setpoint::lesson::CourseProgress;
 
 use super::entries::{Entries, UNREAD, read_json};
-use super::kept_run::KeptRun;
 use super::keys::{LESSON_DRAFT, PROGRESS, SCRIPT};
-use super::versions::{self, Version};
+use super::stored_run::StoredRun;
+use super::versions::{self, TextVersion};
 
-/// The key that is the scope itself: a lab's progress, or in a tab's keys its runs.
+/// The empty key names the scope itself. The first release stored a lab's progress there, and in
+/// the per-tab store a tab's runs.
 pub const WHOLE_SCOPE: &str = "";
 const DRAFT: &str = "draft";
 const LAST_SCRIPT: &str = "script";
@@ -19,7 +21,7 @@ pub fn from_first_release(entries: &dyn Entries) {
     }
     merge_unread_progress(entries);
     if let Some(text) = entries.get(DRAFT) {
-        versions::put(entries, LESSON_DRAFT, Version::of(text), None);
+        versions::put(entries, LESSON_DRAFT, TextVersion::of(text), None);
         entries.set(DRAFT, None);
     }
     if let Some((lesson, version)) = entries.read(LAST_SCRIPT, script) {
@@ -31,20 +33,20 @@ pub fn from_first_release(entries: &dyn Entries) {
 /// Progress may have been set aside by an older Setpoint, or by a tab that had no room for it.
 pub fn merge_unread_progress(entries: &dyn Entries) {
     for key in entries.keys_under(&format!("{UNREAD}{PROGRESS}")) {
-        if let Ok(progress) = Progress::parse(&entries.get(&key).unwrap_or_default()) {
+        if let Ok(progress) = CourseProgress::parse(&entries.get(&key).unwrap_or_default()) {
             merge_progress(entries, &progress);
             entries.set(&key, None);
         }
     }
 }
 
-pub fn merge_progress(entries: &dyn Entries, other: &Progress) {
-    let mut progress = entries.read(PROGRESS, Progress::parse).unwrap_or_default();
+pub fn merge_progress(entries: &dyn Entries, other: &CourseProgress) {
+    let mut progress = entries.read(PROGRESS, CourseProgress::parse).unwrap_or_default();
     progress.merge(other);
     entries.set(PROGRESS, Some(&progress.to_string()));
 }
 
-/// Keeps the runs of a tab's snapshot, and gives the key of the one that was open.
+/// Stores the runs of a tab's snapshot, and returns the key of the one that was open.
 ///
 /// The snapshot is a line such as `setpoint-tab-1 playing`, and then a line for each run, the
 /// latest first: its title, a tab, and the saved run.
@@ -56,20 +58,20 @@ pub fn tab_runs(
 ) -> Option<String> {
     let mut lines = snapshot.lines();
     let is_playing = lines.next()?.strip_prefix("setpoint-tab-1 ")? == "playing";
-    let known = KeptRun::all(entries);
+    let known = StoredRun::all(entries);
     let mut keys = Vec::new();
     for (age, line) in (0..).zip(lines) {
         let (title, run) = line.split_once('\t').unwrap_or(("", line));
-        // A full store leaves the snapshot in place, to be met again.
+        // If the store was full, the snapshot stayed, and some of its runs may be migrated already.
         let same = known.iter().find(|(_, kept)| kept.as_ref().is_ok_and(|kept| kept.run == run));
         let key = same.map_or_else(new_key, |(key, _)| key.clone());
-        let kept = KeptRun {
+        let kept = StoredRun {
             summary: title.into(),
             has_work: true,
             is_playing: is_playing && age == 0,
             saved_at_ms: now_ms as i64 - age,
             run: run.into(),
-            ..KeptRun::default()
+            ..StoredRun::default()
         };
         if same.is_none() {
             entries.set(&key, Some(&kept.write()));
@@ -79,18 +81,19 @@ pub fn tab_runs(
     keys.into_iter().next()
 }
 
-fn lab_progress(text: &str) -> Result<Progress, String> {
-    Progress::parse(read_json("setpoint-lab", text)?["progress"].str())
+fn lab_progress(text: &str) -> Result<CourseProgress, String> {
+    CourseProgress::parse(read_json("setpoint-lab", text)?["progress"].str())
 }
 
-/// A line of four fields between tabs, and then the script.
-fn script(kept: &str) -> Result<(String, Version), String> {
+/// Parses a stored script: a line of four tab-separated fields, and then the script's text.
+fn script(kept: &str) -> Result<(String, TextVersion), String> {
     let parts = || {
         let (heading, text) = kept.split_once('\n')?;
         let (lesson, rest) =
             heading.strip_prefix("setpoint-script 1\t#lesson=")?.split_once('\t')?;
         let (step, file) = rest.split_once('\t')?;
-        let version = Version { text: text.into(), file: file.into(), step: step.parse().ok()? };
+        let version =
+            TextVersion { text: text.into(), file: file.into(), step: step.parse().ok()? };
         Some((lesson.into(), version))
     };
     parts().ok_or("It is not a script that Setpoint kept.".into())
@@ -121,8 +124,8 @@ mod tests {
         assert_eq!(entries.keys(), ["lesson-draft", "progress", "script:a", "unread-progress"]);
         let progress = entries.get("progress").unwrap();
         assert_eq!(progress, format!("setpoint-1 {long_name}:3:rw labels:2:rw"));
-        assert_eq!(versions::load(entries, "lesson-draft"), [Version::of("# Mine".into())]);
-        let script = Version { text: "log(1);\n".into(), file: "count.rhai".into(), step: 2 };
+        assert_eq!(versions::load(entries, "lesson-draft"), [TextVersion::of("# Mine".into())]);
+        let script = TextVersion { text: "log(1);\n".into(), file: "count.rhai".into(), step: 2 };
         assert_eq!(versions::load(entries, "script:a"), [script]);
     }
 
@@ -133,7 +136,7 @@ mod tests {
         assert_eq!(tab_runs(entries, snapshot, &|| "run:a".into(), 9.0).unwrap(), "run:a");
         assert_eq!(tab_runs(entries, snapshot, &|| "run:b".into(), 9.0).unwrap(), "run:a");
 
-        let kept = KeptRun::parse(&entries.get("run:a").unwrap()).unwrap();
+        let kept = StoredRun::parse(&entries.get("run:a").unwrap()).unwrap();
         assert!(kept.is_playing && SavedRun::parse(&kept.run).is_ok());
         assert_eq!(kept.summary, "0:58, after the scene");
         let later = snapshot.replacen("tab-1", "tab-2", 1);

@@ -1,4 +1,4 @@
-//! The one place that keeps a user's work, in every host. docs/storage.md describes it.
+//! Stores a user's work, in every host. docs/storage.md describes it.
 //!
 //! The store is the authority. Each change reads an entry, alters it and writes it back, so that a
 //! tab never puts an old copy over what another has written.
@@ -6,13 +6,13 @@
 mod backup;
 mod dialog;
 mod entries;
-mod kept_run;
 pub mod keys;
 mod migrate;
 mod notice;
 mod run_list;
 mod settings;
 mod store;
+mod stored_run;
 mod text;
 mod versions;
 
@@ -20,20 +20,20 @@ use leptos::prelude::*;
 use wasm_bindgen::closure::Closure;
 
 use crate::signals::set_if_changed;
-pub use dialog::{Loaded, WorkForm};
+pub use dialog::{LoadedFile, WorkForm};
 
 use entries::Entries;
-pub use kept_run::MOST_UNPACKED_BYTES;
-pub use kept_run::{KeptRun, TabRun, Unsent};
 pub use notice::StorageNotice;
-pub use store::{Condition, Store};
-pub use text::KeptText;
-pub use versions::Version;
+pub use store::{Durability, Store};
+pub use stored_run::MAX_UNPACKED_BYTES;
+pub use stored_run::{StoredRun, TabRun, UnsentInput};
+pub use text::VersionedText;
+pub use versions::TextVersion;
 
-/// How the keeping of work stands.
+/// How well the learner's work is being stored.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Status {
-    pub condition: Condition,
+pub struct StorageStatus {
+    pub condition: Durability,
     /// The work that will be lost when the page closes, in the learner's words.
     pub unsaved: Vec<&'static str>,
     /// How many entries have been set aside.
@@ -44,10 +44,10 @@ pub struct Status {
 #[derive(Clone, Copy)]
 pub struct Storage {
     store: StoredValue<Store, LocalStorage>,
-    pub status: RwSignal<Status>,
+    pub status: RwSignal<StorageStatus>,
     /// Fires when another tab, or a file, has changed the entries.
     pub changed: Trigger,
-    /// What the last file that was saved held. It needs no warning.
+    /// The content of the last export. Work that is in it needs no warning on leaving.
     exported: StoredValue<String>,
 }
 
@@ -73,8 +73,8 @@ impl Storage {
         storage
     }
 
-    /// `save` is called when the tab is hidden or left. With `may_ask`, the browser asks before it
-    /// leaves work that is kept nowhere.
+    /// Listens to the store. `save` is called when the tab is hidden or left. With `may_ask`, the
+    /// browser asks for confirmation before leaving work that is not stored.
     pub fn listen(self, save: impl Fn() + 'static, may_ask: bool) {
         let changed = Closure::<dyn Fn()>::new(move || {
             self.with(migrate::merge_unread_progress);
@@ -87,8 +87,8 @@ impl Storage {
         self.store().listen(&changed.into_js_value(), &leaving.into_js_value());
     }
 
-    pub fn with<T>(self, act: impl FnOnce(&dyn Entries) -> T) -> T {
-        let result = act(&self.store());
+    pub fn with<T>(self, access: impl FnOnce(&dyn Entries) -> T) -> T {
+        let result = access(&self.store());
         self.update_status();
         result
     }
@@ -111,7 +111,7 @@ impl Storage {
                 unsaved.push(work);
             }
         }
-        let status = Status {
+        let status = StorageStatus {
             condition: store.condition(),
             unsaved,
             unread: all.iter().filter(|key| key.starts_with(entries::UNREAD)).count(),
@@ -121,7 +121,7 @@ impl Storage {
     }
 }
 
-/// No other tab will choose the same.
+/// Returns a random key, which no other tab will choose.
 pub fn new_run_key() -> String {
     format!("{}{}", keys::RUN, random_id())
 }

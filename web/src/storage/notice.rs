@@ -1,8 +1,8 @@
-//! Says so when work will not last, and offers it as a file.
+//! Warns when work will not be persisted, and offers to save it as a file.
 
 use leptos::prelude::*;
 
-use super::{Condition, Status};
+use super::{Durability, StorageStatus};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::options::Content;
@@ -13,7 +13,7 @@ const DISMISSED: &str = "dismissedNotice";
 #[component]
 pub fn StorageNotice(ui: Ui) -> impl IntoView {
     let storage = ui.storage;
-    // Whoever presses a figure's buttons does not expect that to be kept.
+    // A reader who presses the buttons of a figure does not expect the result to be saved.
     let is_scene = matches!(ui.options.read_value().content, Content::Scene(_));
     let is_figure = move || is_scene && !ui.session.shows("terminal");
     let dismissed = RwSignal::new(storage.setting(DISMISSED));
@@ -22,9 +22,9 @@ pub fn StorageNotice(ui: Ui) -> impl IntoView {
         notice.filter(|notice| dismissed.read().as_ref() != Some(notice))
     });
     let dismiss = move |_| {
-        // A failure to save is news again at each visit.
-        let Status { unsaved, condition, .. } = storage.status.get_untracked();
-        let is_lasting = unsaved.is_empty() && condition != Condition::NoPlatform;
+        // A failure to save is shown again on each visit, so its dismissal is not stored.
+        let StorageStatus { unsaved, condition, .. } = storage.status.get_untracked();
+        let is_lasting = unsaved.is_empty() && condition != Durability::NoPlatform;
         if let Some(notice) = notice.get_untracked().filter(|_| is_lasting) {
             storage.set_setting(DISMISSED, &notice);
         }
@@ -43,44 +43,44 @@ pub fn StorageNotice(ui: Ui) -> impl IntoView {
     move || notice.get().map(draw)
 }
 
-/// What the learner must be told without asking.
-fn warning(status: &Status) -> Option<String> {
-    let is_temporary = matches!(status.condition, Condition::Safari | Condition::SafariFrame);
-    if !status.unsaved.is_empty() || status.condition == Condition::NoPlatform {
-        Some(account(status))
+/// Returns the warning that the learner must see without opening the dialog.
+fn warning(status: &StorageStatus) -> Option<String> {
+    let is_temporary = matches!(status.condition, Durability::Safari | Durability::SafariFrame);
+    if !status.unsaved.is_empty() || status.condition == Durability::NoPlatform {
+        Some(describe_status(status))
     } else if status.unread > 0 {
         Some(unread(status.unread))
     } else {
-        (is_temporary && status.has_work).then(|| account(status))
+        (is_temporary && status.has_work).then(|| describe_status(status))
     }
 }
 
 /// Where the work is kept, and for how long.
-pub fn account(status: &Status) -> String {
+pub fn describe_status(status: &StorageStatus) -> String {
     let unsaved = status.unsaved.join(" and ");
     let is_full = !status.unsaved.is_empty();
     match status.condition {
-        Condition::Off => "This site keeps nothing. Your work lasts until the page closes.".into(),
-        Condition::Refused => {
+        Durability::Off => "This site keeps nothing. Your work lasts until the page closes.".into(),
+        Durability::Refused => {
             "This browser lets Setpoint keep nothing, so your work ends with the page.".into()
         }
-        Condition::NoPlatform => {
+        Durability::NoPlatform => {
             "The learning platform is not answering, so your latest work is not recorded.".into()
         }
-        Condition::Platform if is_full => {
+        Durability::Platform if is_full => {
             format!("The learning platform holds only 4,096 characters, and has no room for {unsaved}.")
         }
-        Condition::Platform => "Your work is kept by the learning platform, and not on this computer.".into(),
+        Durability::Platform => "Your work is kept by the learning platform, and not on this computer.".into(),
         _ if is_full => format!(
             "This browser's storage is full, and has no room for {unsaved}."
         ),
-        Condition::Safari => {
+        Durability::Safari => {
             "This browser deletes your work after a week without a visit. A file keeps it.".into()
         }
-        Condition::SafariFrame => {
+        Durability::SafariFrame => {
             "In a frame from another site, this browser may delete your work when it quits. A file keeps it.".into()
         }
-        Condition::Kept => {
+        Durability::Kept => {
             "Your work is kept in this browser, and on no server. A private window forgets it on closing.".into()
         }
     }

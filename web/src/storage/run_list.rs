@@ -1,24 +1,25 @@
-//! The kept runs, each to be named, opened or deleted.
+//! The list of stored runs, each of which can be named, opened or deleted.
 
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
-use super::KeptRun;
+use super::StoredRun;
 use crate::app::Ui;
-use crate::course::Place;
-use crate::text::truth;
+use crate::course::CourseRoute;
+use crate::text::aria_bool;
 
-const MOST_NAME_LETTERS: u32 = 80;
+const MAX_NAME_CHARS: u32 = 80;
 
 #[component]
 pub fn RunList(ui: Ui) -> impl IntoView {
     let storage = ui.storage;
     let listed = Memo::new(move |before: Option<&Vec<String>>| {
         storage.changed.track();
-        // A deleted run keeps its row, so that a second press takes it back and deletes no other.
+        // A deleted run keeps its row, so that a second press restores it and does not delete
+        // another.
         let mut keys = before.cloned().unwrap_or_default();
-        for (key, kept) in storage.with(KeptRun::all) {
-            if kept.as_ref().map_or(true, KeptRun::is_own) && !keys.contains(&key) {
+        for (key, kept) in storage.with(StoredRun::all) {
+            if kept.as_ref().map_or(true, StoredRun::is_worth_keeping) && !keys.contains(&key) {
                 keys.push(key);
             }
         }
@@ -39,7 +40,7 @@ pub fn RunList(ui: Ui) -> impl IntoView {
 fn row(ui: Ui, key: String) -> AnyView {
     let storage = ui.storage;
     let text = storage.with(|entries| entries.get(&key)).unwrap_or_default();
-    let kept = KeptRun::parse(&text);
+    let kept = StoredRun::parse(&text);
     let is_here = ui.runs.tab.read_value().key == key;
     let key = StoredValue::new(key);
     let is_elsewhere = Memo::new(move |_| {
@@ -50,12 +51,12 @@ fn row(ui: Ui, key: String) -> AnyView {
     let problem =
         RwSignal::new(kept.as_ref().err().map(|reason| format!("It cannot be read. {reason}")));
     let is_readable = kept.is_ok();
-    let KeptRun { name, origin, summary, saved_at_ms, .. } = kept.unwrap_or_default();
+    let StoredRun { name, origin, summary, saved_at_ms, .. } = kept.unwrap_or_default();
 
-    let open = move |_| match ui.open_kept(&key.get_value()) {
+    let open = move |_| match ui.open_stored_run(&key.get_value()) {
         Ok(()) => {
             ui.dialogs.close();
-            ui.go(Place::Sandbox);
+            ui.navigate(CourseRoute::Sandbox);
         }
         Err(reason) => problem.set(Some(reason)),
     };
@@ -86,13 +87,13 @@ fn row(ui: Ui, key: String) -> AnyView {
                     class="grow"
                     aria-label="Name of the run"
                     placeholder="Name this run"
-                    maxlength=MOST_NAME_LETTERS
+                    maxlength=MAX_NAME_CHARS
                     value=name
                     readonly=move || !is_readable || is_deleted() || is_elsewhere.get()
                     on:input=move |event| ui.rename_run(&key.get_value(), event_target_value(&event).trim())
                 />
                 <button class="small" class:is-unseen=is_deleted hidden=is_here || !is_readable on:click=open>"Open"</button>
-                <button class="small delete" hidden=is_here aria-disabled=move || truth(is_elsewhere.get()) on:click=delete_or_restore>
+                <button class="small delete" hidden=is_here aria-disabled=move || aria_bool(is_elsewhere.get()) on:click=delete_or_restore>
                     {move || if is_deleted() { "Take back" } else { "Delete" }}
                 </button>
             </div>

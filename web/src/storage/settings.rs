@@ -1,4 +1,4 @@
-//! The learner's choices, and the commands under the Up key.
+//! The learner's settings, and the terminal's command history.
 
 use setpoint_api::{Value, map};
 
@@ -8,8 +8,8 @@ use super::keys::{HISTORY, SETTINGS};
 
 const SETTINGS_FORMAT: &str = "setpoint-settings";
 const HISTORY_FORMAT: &str = "setpoint-history";
-/// Pasted manifests would otherwise take the room of runs.
-const MOST_HISTORY_BYTES: usize = 32_000;
+/// Without a limit, pasted manifests would use the storage that runs need.
+const MAX_HISTORY_BYTES: usize = 32_000;
 
 impl Storage {
     pub fn setting(self, name: &str) -> Option<String> {
@@ -23,7 +23,7 @@ impl Storage {
         });
     }
 
-    /// The oldest first.
+    /// Returns the commands, the oldest first.
     pub fn history(self) -> Vec<String> {
         self.with(history)
     }
@@ -45,13 +45,13 @@ pub(super) fn history(entries: &dyn Entries) -> Vec<String> {
 fn add_to_history(entries: &dyn Entries, line: &str) {
     let mut lines = history(entries);
     let is_repeat = lines.last().is_some_and(|last| last == line);
-    if line.trim().is_empty() || is_repeat || line.len() > MOST_HISTORY_BYTES {
+    if line.trim().is_empty() || is_repeat || line.len() > MAX_HISTORY_BYTES {
         return;
     }
     lines.push(line.into());
     let mut bytes: usize = lines.iter().map(String::len).sum();
     let recent = lines.into_iter().skip_while(|line| {
-        let is_over = bytes > MOST_HISTORY_BYTES;
+        let is_over = bytes > MAX_HISTORY_BYTES;
         bytes -= line.len();
         is_over
     });
@@ -67,7 +67,7 @@ mod tests {
     #[test]
     fn the_history_keeps_its_latest_lines_within_its_room() {
         let entries = &*memory::holding(&[]);
-        let half = "x".repeat(MOST_HISTORY_BYTES / 2);
+        let half = "x".repeat(MAX_HISTORY_BYTES / 2);
         for line in ["old", &half, &half.repeat(3), "new", "new", " ", &half] {
             add_to_history(entries, line);
         }

@@ -1,4 +1,4 @@
-//! The host's store, which `js/storage/store.js` declares and explains.
+//! Bindings to the host's store, which `js/storage/store.js` defines and documents.
 
 use wasm_bindgen::prelude::*;
 
@@ -39,7 +39,7 @@ extern "C" {
 
 /// How long what is written will last.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Condition {
+pub enum Durability {
     #[default]
     Kept,
     /// The host wants nothing kept.
@@ -56,15 +56,15 @@ pub enum Condition {
 }
 
 impl Store {
-    pub fn condition(&self) -> Condition {
+    pub fn condition(&self) -> Durability {
         match self.condition_name().as_str() {
-            "off" => Condition::Off,
-            "refused" => Condition::Refused,
-            "safari" => Condition::Safari,
-            "safari-frame" => Condition::SafariFrame,
-            "platform" => Condition::Platform,
-            "no-platform" => Condition::NoPlatform,
-            _ => Condition::Kept,
+            "off" => Durability::Off,
+            "refused" => Durability::Refused,
+            "safari" => Durability::Safari,
+            "safari-frame" => Durability::SafariFrame,
+            "platform" => Durability::Platform,
+            "no-platform" => Durability::NoPlatform,
+            _ => Durability::Kept,
         }
     }
 }

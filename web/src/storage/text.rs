@@ -1,24 +1,24 @@
-//! Ties an editor to the kept [versions] of its text.
+//! Connects an editor to the stored [versions] of its text.
 
 use leptos::prelude::*;
 
 use super::Storage;
-use super::versions::{self, Version};
+use super::versions::{self, TextVersion};
 use crate::signals::set_if_changed;
 
 #[derive(Clone, Copy)]
-pub struct KeptText {
+pub struct VersionedText {
     storage: Storage,
     key: StoredValue<String>,
-    /// The latest first.
-    pub versions: RwSignal<Vec<Version>>,
-    /// The text of the version that is in the editor, if one is. An edit takes its place.
+    /// The stored versions, the latest first.
+    pub versions: RwSignal<Vec<TextVersion>>,
+    /// The text of the version that is in the editor, if any. An edit replaces that version.
     shown: StoredValue<Option<String>>,
 }
 
-impl KeptText {
-    pub fn new(storage: Storage, key: &str) -> KeptText {
-        let kept = KeptText {
+impl VersionedText {
+    pub fn new(storage: Storage, key: &str) -> VersionedText {
+        let kept = VersionedText {
             storage,
             key: StoredValue::default(),
             versions: RwSignal::default(),
@@ -34,33 +34,34 @@ impl KeptText {
         self.reload();
     }
 
-    /// Notes what has been put in the editor, be it one of the versions or not.
+    /// Records which text has been put in the editor, whether or not it is one of the versions.
     pub fn show(self, text: &str) {
         let is_kept = self.versions.read_untracked().iter().any(|version| version.text == text);
         self.shown.set_value(is_kept.then(|| text.into()));
     }
 
-    /// The learner has changed the text in the editor.
-    pub fn edit(self, version: Version) {
+    /// Stores an edit, in place of the version that was in the editor.
+    pub fn edit(self, version: TextVersion) {
         let edited = self.shown.write_value().replace(version.text.clone());
         let key = self.key.get_value();
         self.storage.with(|entries| versions::put(entries, &key, version, edited.as_deref()));
         self.reload();
     }
 
-    /// As [`edit`](Self::edit), but the version that was in the editor stays.
-    pub fn add(self, version: Version) {
+    /// Like [`edit`](Self::edit), but also keeps the version that was in the editor.
+    pub fn add(self, version: TextVersion) {
         self.shown.set_value(None);
         self.edit(version);
     }
 
     pub fn has_other_than(self, text: &str) -> bool {
-        let is_other = |version: &Version| version.text != text && !version.text.trim().is_empty();
+        let is_other =
+            |version: &TextVersion| version.text != text && !version.text.trim().is_empty();
         self.versions.read().iter().any(is_other)
     }
 
-    /// The version to put in the editor in place of `text`.
-    pub fn go_back(self, text: &str) -> Option<Version> {
+    /// Returns the earlier version to put in the editor in place of `text`.
+    pub fn go_back(self, text: &str) -> Option<TextVersion> {
         let key = self.key.get_value();
         let earlier = self.storage.with(|entries| versions::go_back(entries, &key, text))?;
         self.reload();
@@ -69,7 +70,7 @@ impl KeptText {
     }
 
     /// Calls `load` whenever another tab has edited the version that is in the editor.
-    pub fn follow(self, load: impl Fn(Version) + 'static) {
+    pub fn follow(self, load: impl Fn(TextVersion) + 'static) {
         Effect::new(move || {
             self.storage.changed.track();
             self.reload();

@@ -8,35 +8,36 @@ use super::entries::{Entries, read_json, write_json};
 use super::keys::EARLIER;
 
 const FORMAT: &str = "setpoint-texts";
-const MOST_VERSIONS: usize = 12;
+const MAX_VERSIONS: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Version {
+pub struct TextVersion {
     pub text: String,
-    /// Of a script.
+    /// The file name, if the text is a script.
     pub file: String,
     /// The step of the lesson in which a script was written.
     pub step: usize,
 }
 
-impl Version {
-    pub fn of(text: String) -> Version {
-        Version { text, ..Version::default() }
+impl TextVersion {
+    pub fn of(text: String) -> TextVersion {
+        TextVersion { text, ..TextVersion::default() }
     }
 }
 
-/// The latest first.
-pub fn load(entries: &dyn Entries, key: &str) -> Vec<Version> {
+/// Returns the versions, the latest first.
+pub fn load(entries: &dyn Entries, key: &str) -> Vec<TextVersion> {
     let mut versions = entries.read(key, parse).unwrap_or_default();
     versions.extend(entries.read(&format!("{EARLIER}{key}"), parse).unwrap_or_default());
     versions
 }
 
-/// Makes `version` the latest. It takes the place of the one whose text is `edited`, and of no other.
-pub fn put(entries: &dyn Entries, key: &str, version: Version, edited: Option<&str>) {
+/// Makes `version` the latest. It takes the place of the one whose text is `edited`, and of no
+/// other.
+pub fn put(entries: &dyn Entries, key: &str, version: TextVersion, edited: Option<&str>) {
     let mut versions = load(entries, key);
-    // A file may have brought in more.
-    let room = versions.len().max(MOST_VERSIONS);
+    // An import may have added more than the limit, and those are kept.
+    let room = versions.len().max(MAX_VERSIONS);
     versions.retain(|other| {
         let text = other.text.as_str();
         Some(text) != edited && text != version.text && !text.trim().is_empty()
@@ -46,20 +47,20 @@ pub fn put(entries: &dyn Entries, key: &str, version: Version, edited: Option<&s
     save(entries, key, versions);
 }
 
-/// Puts these before the others, and drops none.
-pub fn merge(entries: &dyn Entries, key: &str, mut versions: Vec<Version>) {
+/// Puts these versions before the stored ones, and drops none.
+pub fn merge(entries: &dyn Entries, key: &str, mut versions: Vec<TextVersion>) {
     let mut own = load(entries, key);
     own.retain(|own| versions.iter().all(|version| version.text != own.text));
     versions.extend(own);
     save(entries, key, versions);
 }
 
-/// Gives the version that comes after the one on screen, and makes it the latest. Asked often
-/// enough, it goes through them all.
-pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<Version> {
+/// Returns the next version after the one on screen, and makes it the latest. Repeated calls cycle
+/// through them all.
+pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<TextVersion> {
     let mut versions = load(entries, key);
-    if let Some(at) = versions.iter().position(|version| version.text == shown) {
-        let left = versions.remove(at);
+    if let Some(index) = versions.iter().position(|version| version.text == shown) {
+        let left = versions.remove(index);
         versions.push(left);
     }
     let earlier = versions.first().filter(|version| version.text != shown).cloned();
@@ -67,9 +68,10 @@ pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<Version>
     earlier
 }
 
-fn save(entries: &dyn Entries, key: &str, versions: Vec<Version>) {
+fn save(entries: &dyn Entries, key: &str, versions: Vec<TextVersion>) {
     let (latest, earlier) = versions.split_at(versions.len().min(1));
-    // The earlier ones go first, since one of them may still be under the other key.
+    // The earlier versions are written first, since one of them may so far be stored only as the
+    // latest.
     for (key, versions) in [(format!("{EARLIER}{key}").as_str(), earlier), (key, latest)] {
         let text = (!versions.is_empty()).then(|| write(versions));
         if entries.get(key) != text {
@@ -78,16 +80,16 @@ fn save(entries: &dyn Entries, key: &str, versions: Vec<Version>) {
     }
 }
 
-fn write(versions: &[Version]) -> String {
-    let fields = |Version { text, file, step }: &Version| {
+fn write(versions: &[TextVersion]) -> String {
+    let fields = |TextVersion { text, file, step }: &TextVersion| {
         map! { "file" => file.as_str(), "step" => *step as i64, "text" => text.as_str() }
     };
     write_json(FORMAT, map! { "texts" => Value::from_iter(versions.iter().map(fields)) })
 }
 
-pub fn parse(text: &str) -> Result<Vec<Version>, String> {
+pub fn parse(text: &str) -> Result<Vec<TextVersion>, String> {
     let version = |fields: &Value| {
-        Ok(Version {
+        Ok(TextVersion {
             text: fields["text"].as_str().ok_or("A text is missing.")?.into(),
             file: fields["file"].str().into(),
             step: fields["step"].int().try_into().unwrap_or_default(),
@@ -108,11 +110,11 @@ mod tests {
     #[test]
     fn an_edit_replaces_only_the_version_that_it_was_made_to() {
         let entries = &*memory::holding(&[]);
-        put(entries, "key", Version::of("a".into()), None);
-        put(entries, "key", Version::of("ab".into()), Some("a"));
+        put(entries, "key", TextVersion::of("a".into()), None);
+        put(entries, "key", TextVersion::of("ab".into()), Some("a"));
         assert_eq!(texts(entries), ["ab"]);
-        // A tab that has not heard of that edit makes another.
-        put(entries, "key", Version::of("ac".into()), Some("a"));
+        // A tab that has not seen that edit makes another.
+        put(entries, "key", TextVersion::of("ac".into()), Some("a"));
         assert_eq!(texts(entries), ["ac", "ab"]);
     }
 
@@ -120,7 +122,7 @@ mod tests {
     fn going_back_reaches_every_version_and_loses_none() {
         let entries = &*memory::holding(&[]);
         for text in ["a", "b", "c", "c"] {
-            put(entries, "key", Version::of(text.into()), None);
+            put(entries, "key", TextVersion::of(text.into()), None);
         }
         let mut shown = String::from("the starter");
         let mut seen = String::new();

@@ -8,8 +8,8 @@ use crate::text::prose;
 
 /// A longer command is folded after its first line, so that a manifest leaves its result in view.
 const UNFOLDED_LINES: usize = 4;
-/// The style sheet has the same number.
-const LINES_OF_A_BLOCK: usize = 300;
+/// The style sheet assumes the same number.
+const LINES_PER_BLOCK: usize = 300;
 
 pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool, is_mystery: bool) -> AnyView {
     let (origin, remark) = match entry.origin {
@@ -42,12 +42,13 @@ pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool, is_mystery: bool) -> A
     .into_any()
 }
 
-/// A long one comes in blocks, of which the browser lays out only those in sight.
+/// Splits long output into blocks, so that the browser lays out only those in view.
 fn output(text: &str) -> AnyView {
-    let (mut blocks, mut rest) = (Vec::new(), text);
-    while let Some((at, _)) = rest.match_indices('\n').nth(LINES_OF_A_BLOCK - 1) {
-        blocks.push(view! { <span class="batch">{rest[..=at].to_owned()}</span> });
-        rest = &rest[at + 1..];
+    let mut blocks = Vec::new();
+    let mut rest = text;
+    while let Some((offset, _)) = rest.match_indices('\n').nth(LINES_PER_BLOCK - 1) {
+        blocks.push(view! { <span class="batch">{rest[..=offset].to_owned()}</span> });
+        rest = &rest[offset + 1..];
     }
     (blocks, rest.to_owned()).into_any()
 }

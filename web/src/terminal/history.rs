@@ -1,17 +1,17 @@
-//! Earlier commands, under the up and down keys.
+//! The command history, which the Up and Down keys browse.
 
 #[derive(Default)]
-pub struct History {
+pub struct CommandHistory {
     lines: Vec<String>,
     /// How far back the learner has gone. Zero is the line that they were typing.
     depth: usize,
     draft: String,
 }
 
-impl History {
+impl CommandHistory {
     /// Starts again from the line that is being typed.
-    pub fn of(lines: Vec<String>) -> History {
-        History { lines, ..History::default() }
+    pub fn of(lines: Vec<String>) -> CommandHistory {
+        CommandHistory { lines, ..CommandHistory::default() }
     }
 
     pub fn is_in_use(&self) -> bool {
@@ -42,7 +42,7 @@ mod tests {
 
     #[test]
     fn going_back_and_forth_returns_the_half_typed_line() {
-        let mut history = History::of(vec!["one".into(), "two".into()]);
+        let mut history = CommandHistory::of(vec!["one".into(), "two".into()]);
         assert_eq!(history.older("thr").as_deref(), Some("two"));
         assert_eq!(history.older("two").as_deref(), Some("one"));
         assert_eq!(history.older("one"), None);

@@ -11,16 +11,17 @@ use leptos::prelude::*;
 
 use crate::app::Ui;
 use crate::icon::{self, icon};
-use crate::text::{clock, truth};
+use crate::text::{aria_bool, format_time};
 use prompt::Prompt;
 
-/// The setting that holds its height.
+/// The setting that holds the terminal's height.
 const TERMINAL: &str = "terminal";
 
 #[component]
 pub fn Terminal(ui: Ui) -> impl IntoView {
     let session = ui.session;
-    let (screen, field) = (NodeRef::<Div>::new(), NodeRef::<Textarea>::new());
+    let screen = NodeRef::<Div>::new();
+    let field = NodeRef::<Textarea>::new();
     let draft = session.prompt;
     let listed = RwSignal::new(String::new());
     let is_tall = RwSignal::new(ui.storage.setting(TERMINAL).as_deref() == Some("tall"));
@@ -37,7 +38,10 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
             session.transcript.read().iter().find(|entry| entry.id == id).cloned()
         });
         (move || {
-            entry.read().as_deref().map(|it| entry::entry(it, ui.tutor.is_open(), is_mystery.get()))
+            entry
+                .read()
+                .as_deref()
+                .map(|shown| entry::entry(shown, ui.tutor.is_open(), is_mystery.get()))
         })
         .into_any()
     };
@@ -75,7 +79,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
                 class="resize"
                 aria-label="Show more output"
                 title="Show more output"
-                aria-pressed=move || truth(is_tall.get())
+                aria-pressed=move || aria_bool(is_tall.get())
                 on:click=resize
             >
                 {move || icon(if is_tall.get() { icon::DOWN } else { icon::UP })}
@@ -91,14 +95,15 @@ fn Waiting(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     let progress = move || {
         if session.is_working.get() {
-            let percent = session.look(|run| run.percent_diagnosed());
-            return percent.map_or("Working…".into(), |it| format!("Looking ahead: {it}%"));
+            let percent = session.watch_run(|run| run.percent_diagnosed());
+            return percent
+                .map_or("Working…".into(), |percent| format!("Looking ahead: {percent}%"));
         }
         let transcript = session.transcript.read();
         let running = transcript.iter().find(|entry| entry.status.is_none());
         let waited_ms = running.map_or(0, |entry| session.now_ms.get().saturating_sub(entry.at_ms));
         let stopped = if player.is_playing() { "" } else { ", and time is stopped" };
-        format!("Running for {}{stopped}", clock(waited_ms))
+        format!("Running for {}{stopped}", format_time(waited_ms))
     };
     view! {
         <div class="row waiting">

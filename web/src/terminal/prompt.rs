@@ -7,54 +7,54 @@ use setpoint::view::commands;
 use setpoint::{Origin, is_complete};
 use web_sys::HtmlTextAreaElement;
 
-use super::completion::{self, Tab};
-use super::history::History;
+use super::completion::{self, TabAction};
+use super::history::CommandHistory;
 use crate::app::Ui;
 use crate::dialogs::Dialog;
 
-const MOST_ROWS: usize = 5;
+const MAX_ROWS: usize = 5;
 
 #[component]
 pub fn Prompt(
     ui: Ui,
     field: NodeRef<Textarea>,
     draft: RwSignal<String>,
-    /// The completions on show.
+    /// The completions that are being shown.
     listed: RwSignal<String>,
 ) -> impl IntoView {
     let session = ui.session;
-    let history = StoredValue::new(History::default());
+    let history = StoredValue::new(CommandHistory::default());
     let remember = move |line: &str| {
         ui.storage.add_to_history(line);
-        history.set_value(History::default());
+        history.set_value(CommandHistory::default());
     };
 
     let submit = move |text: &str| {
-        // The line stays, to be entered again.
-        if session.refuse_if_occupied().is_err() {
+        // While a task is running the line stays at the prompt, to be entered again.
+        if session.ensure_idle().is_err() {
             return;
         }
         remember(text);
         let is_manifest = commands::is_manifest(text);
         let script = if is_manifest { commands::apply(text) } else { text.to_owned() };
-        let outcome = session.submit(&script, Origin::Typed);
-        // A manifest that was refused stays, to be mended.
-        if outcome.is_ok() || !is_manifest {
+        let result = session.submit(&script, Origin::Typed);
+        // A manifest that failed stays at the prompt, to be fixed.
+        if result.is_ok() || !is_manifest {
             draft.set(String::new());
         }
     };
-    // Tells whether the key was used.
+    // Returns whether it handled the key.
     let complete = move |field: &HtmlTextAreaElement, caret: u32| {
         let units: Vec<u16> = field.value().encode_utf16().take(caret as usize).collect();
         let before = String::from_utf16_lossy(&units);
         let found = session.with_run(|run| run.complete(&before));
         match completion::press(&before, &found, &listed.get_untracked()) {
-            Tab::Leave => return false,
-            Tab::List(list) => {
+            TabAction::Leave => return false,
+            TabAction::List(list) => {
                 session.announce(&list);
                 listed.set(list);
             }
-            Tab::Complete(text) => {
+            TabAction::Complete(text) => {
                 let end = text.encode_utf16().count() as u32;
                 _ = field.set_range_text_with_start_and_end(&text, 0, caret);
                 _ = field.set_selection_range(end, end);
@@ -85,14 +85,14 @@ pub fn Prompt(
             _ if event.is_composing() || event.shift_key() => return,
             "Enter" if commands::is_manifest(&text) || is_complete(&text) => submit(&text),
             "Tab" if !commands::is_manifest(&text) && complete(&field, caret) => {}
-            "ArrowUp" if line_breaks().all(|(_, at)| at >= caret) => {
+            "ArrowUp" if line_breaks().all(|(_, offset)| offset >= caret) => {
                 if !history.read_value().is_in_use() {
-                    history.set_value(History::of(ui.storage.history()));
+                    history.set_value(CommandHistory::of(ui.storage.history()));
                 }
                 recall(history.try_update_value(|history| history.older(&text)));
             }
-            "ArrowDown" if line_breaks().all(|(_, at)| at < caret) => {
-                recall(history.try_update_value(History::newer));
+            "ArrowDown" if line_breaks().all(|(_, offset)| offset < caret) => {
+                recall(history.try_update_value(CommandHistory::newer));
             }
             "c" if event.ctrl_key() && !has_selection => {
                 remember(&text);
@@ -103,7 +103,7 @@ pub fn Prompt(
         }
         event.prevent_default();
     };
-    let rows = move || draft.read().split('\n').count().min(MOST_ROWS).to_string();
+    let rows = move || draft.read().split('\n').count().min(MAX_ROWS).to_string();
     let advice = Memo::new(move |_| match draft.read().as_str() {
         text if commands::is_manifest(text) => "# YAML: Enter applies it, Ctrl-C clears it",
         text if text.contains('\n') && !is_complete(text) => "# unfinished: type on, or Ctrl-C",

@@ -1,4 +1,4 @@
-//! The run from its start: a chart to drag back through, with Undo and "break when".
+//! The timeline: a chart of the run that can be dragged to rewind, with Undo and breakpoints.
 
 mod plot;
 
@@ -8,13 +8,13 @@ use leptos::prelude::*;
 
 use crate::app::Ui;
 use crate::icon::{self, icon};
-use crate::text::{clock, truth};
+use crate::text::{aria_bool, format_time};
 use plot::{LINES, Plot};
 
 const ARROW_KEY_MS: u64 = 1000;
 const PAGES_IN_A_RUN: u64 = 10;
 
-/// While it is not shown, it is not built either.
+/// The timeline is not built while it is hidden.
 #[component]
 pub fn Timeline(ui: Ui) -> impl IntoView {
     let is_shown = Memo::new(move |_| ui.session.shows("timeline"));
@@ -26,20 +26,21 @@ fn timeline(ui: Ui) -> AnyView {
     let plot = Memo::new(move |_| {
         let view = session.view.read();
         let workload = session.focused_workload(&view).map(|workload| workload.id.as_str());
-        let (now_ms, end_ms) = (session.now_ms.get(), session.end_ms.get());
-        Plot::of(&session.look(|run| run.timeline(workload)), now_ms, end_ms)
+        let now_ms = session.now_ms.get();
+        let end_ms = session.end_ms.get();
+        Plot::of(&session.watch_run(|run| run.timeline(workload)), now_ms, end_ms)
     });
-    let legend = |(at, name): (usize, &'static str)| {
+    let legend = |(index, name): (usize, &'static str)| {
         view! {
             <li class=name>
-                {name} " " <b data-figure=name>{move || plot.read().figures[at].to_string()}</b>
+                {name} " " <b data-figure=name>{move || plot.read().figures[index].to_string()}</b>
             </li>
         }
     };
-    let line = |(at, name): (usize, &'static str)| {
-        view! { <path class=name d=move || plot.read().lines[at].clone() /> }
+    let line = |(index, name): (usize, &'static str)| {
+        view! { <path class=name d=move || plot.read().lines[index].clone() /> }
     };
-    let label = move |label: &plot::Label| {
+    let label = move |label: &plot::PlotLabel| {
         let at_ms = label.at_ms;
         view! {
             <span
@@ -66,8 +67,8 @@ fn timeline(ui: Ui) -> AnyView {
         >
             <div class="row">
                 <ul class="row legend">{lines().map(legend).collect_view()}</ul>
-                <Whereabouts ui plot slider />
-                <Tools ui />
+                <SeekStatus ui plot slider />
+                <TimelineTools ui />
             </div>
             <div class="track" style=("--now", move || plot.read().now.clone())>
                 <svg viewBox=plot::VIEW_BOX preserveAspectRatio="none" aria-hidden="true">
@@ -87,7 +88,7 @@ fn timeline(ui: Ui) -> AnyView {
 #[component]
 fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    // A range's own keys would move it by one millisecond.
+    // A range input's own key handling would move it by only one millisecond.
     let press = move |event: KeyboardEvent| {
         let now_ms = session.now_ms.get_untracked();
         let page_ms = session.end_ms.get_untracked() / PAGES_IN_A_RUN;
@@ -108,7 +109,7 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
             type="range"
             node_ref=slider
             aria-label="Time in the run"
-            aria-valuetext=move || clock(session.now_ms.get())
+            aria-valuetext=move || format_time(session.now_ms.get())
             title="Drag to rewind"
             max=move || session.end_ms.get().to_string()
             prop:value=move || {
@@ -124,40 +125,41 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
     .into_any()
 }
 
-/// Says what is special about the present moment, with the way out of it.
+/// Says when a run is being opened, a seek is in progress or the past is shown, with a button to
+/// cancel or return to the end.
 #[component]
-fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView {
+fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    let (opened_percent, travelled_to_ms) =
-        (player.errands.opened_percent, player.errands.travelled_to_ms);
+    let opened_percent = player.loader.opened_percent;
+    let reached_ms = player.loader.seek_reached_ms;
     let is_opening = move || opened_percent.read().is_some();
-    let is_away = move || is_opening() || player.errands.is_travelling();
-    let lead = move || match (is_opening(), is_away()) {
+    let is_loading = move || is_opening() || player.loader.is_seeking();
+    let lead = move || match (is_opening(), is_loading()) {
         (true, _) => "Opening a run. ",
         (false, true) => "On the way. ",
         (false, false) => "In the past. ",
     };
     let detail = move || match (opened_percent.get(), plot.read().commands_ahead) {
         (Some(percent), _) => format!("{percent}%"),
-        _ if is_away() => format!("At {}", clock(travelled_to_ms.get().unwrap_or(0))),
+        _ if is_loading() => format!("At {}", format_time(reached_ms.get().unwrap_or(0))),
         (None, 0) => "Acting now starts a new future.".into(),
         (None, 1) => "Acting now replaces 1 later command, until you undo.".into(),
         (None, count) => format!("Acting now replaces {count} later commands, until you undo."),
     };
     let leave = move |_| {
-        // The button is about to go, and would take the focus with it.
+        // The button is about to be removed, and the focus would be lost with it.
         _ = slider.get_untracked().map(|slider| slider.focus());
-        match untrack(|| (is_opening(), is_away())) {
-            (true, _) => player.errands.cancel_opening(),
-            (false, true) => player.errands.cancel_journey(),
+        match untrack(|| (is_opening(), is_loading())) {
+            (true, _) => player.loader.cancel_opening(),
+            (false, true) => player.loader.cancel_seek(),
             (false, false) => player.seek(u64::MAX),
         }
     };
     view! {
-        <div class="row whereabouts" hidden=move || !is_away() && !session.is_in_past.get()>
+        <div class="row whereabouts" hidden=move || !is_loading() && !session.is_in_past.get()>
             <p><b>{lead}</b> {detail}</p>
             <button class="small" on:click=leave>
-                {move || if is_away() { "Cancel" } else { "To the end" }}
+                {move || if is_loading() { "Cancel" } else { "To the end" }}
             </button>
         </div>
     }
@@ -165,13 +167,14 @@ fn Whereabouts(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoVie
 }
 
 #[component]
-fn Tools(ui: Ui) -> impl IntoView {
+fn TimelineTools(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    // Scripts come and go.
-    let controllers = Memo::new(move |_| session.look(|run| run.breakpoints()));
+    // The list changes as scripted controllers are added and removed.
+    let controllers = Memo::new(move |_| session.watch_run(|run| run.breakpoints()));
     Effect::new(move || {
-        let (chosen, all) = (player.breakpoint.get_untracked(), controllers.read());
-        if chosen.is_some_and(|name| all.iter().all(|it| it.0 != name)) {
+        let chosen = player.breakpoint.get_untracked();
+        let all = controllers.read();
+        if chosen.is_some_and(|name| all.iter().all(|(other, _)| *other != name)) {
             player.breakpoint.set(None);
         }
     });
@@ -196,7 +199,7 @@ fn Tools(ui: Ui) -> impl IntoView {
             <button
                 class="small"
                 title="Take back the last command or file"
-                aria-disabled=move || truth(!session.can_undo.get())
+                aria-disabled=move || aria_bool(!session.can_undo.get())
                 on:click=move |_| ui.undo()
             >
                 {icon(icon::UNDO)}

@@ -2,46 +2,46 @@
 
 use std::fmt::Write;
 
-use setpoint::view::{Mark, Point, Timeline};
+use setpoint::view::{Timeline, TimelineMark, TimelinePoint};
 
-use crate::text::clock;
+use crate::text::format_time;
 
-/// Each is drawn over those before it.
+/// The chart's series. Each is drawn over those before it.
 pub const LINES: [&str; 4] = ["desired", "counted", "ready", "failed"];
 pub const VIEW_BOX: &str = "0 0 1000 100";
 const WIDTH: u64 = 1000;
 const HEIGHT: u64 = 100;
 /// Failures are a band along the bottom, wide enough to see however brief they were.
 const BAND_HEIGHT: u64 = 22;
-const LEAST_BAND_WIDTH: u64 = 8;
+const MIN_BAND_WIDTH: u64 = 8;
 /// The room that a command's word needs on a wide and on a narrow screen.
 const WORD_WIDTH: u64 = 70;
 const NARROW_WORD_WIDTH: u64 = 180;
 
 #[derive(PartialEq)]
 pub struct Plot {
-    /// In the order of [`LINES`], as are the figures.
+    /// The path of each series, in the order of [`LINES`].
     pub lines: [String; 4],
-    /// At the present moment.
+    /// The value of each series at the present moment.
     pub figures: [u64; 4],
-    /// Under the line of ready pods.
+    /// The path of the area under the line of ready pods.
     pub area: String,
-    pub labels: Vec<Label>,
+    pub labels: Vec<PlotLabel>,
     /// How far along the present is, as a percentage.
     pub now: String,
     pub commands_ahead: usize,
 }
 
 #[derive(PartialEq)]
-pub struct Label {
+pub struct PlotLabel {
     pub at_ms: u64,
     pub left: String,
     pub title: String,
-    /// Empty if it would run into the next.
+    /// The command's verb, or empty if it would overlap the next label.
     pub word: String,
-    /// It would do so on a narrow screen.
+    /// Whether it would overlap the next label on a narrow screen.
     pub is_crowded: bool,
-    /// It is near the end, so its word goes on its left.
+    /// Whether it is near the end, so that its word goes on its left.
     pub is_late: bool,
 }
 
@@ -50,7 +50,7 @@ impl Plot {
         let points = &timeline.points;
         let x = |ms: u64| ms * WIDTH / end_ms.max(1);
         let top = points.iter().map(|point| point.desired.max(point.counted)).max().unwrap_or(0);
-        let steps = |figure: fn(&Point) -> u64| {
+        let steps = |figure: fn(&TimelinePoint) -> u64| {
             let mut path = format!("M0 {HEIGHT}");
             for point in points {
                 let y = HEIGHT - figure(point) * HEIGHT / top.max(1);
@@ -61,7 +61,7 @@ impl Plot {
         let mut band = String::new();
         for pair in points.windows(2).filter(|pair| pair[1].failed > 0) {
             let to = x(pair[1].at_ms);
-            let from = x(pair[0].at_ms).min(to.saturating_sub(LEAST_BAND_WIDTH));
+            let from = x(pair[0].at_ms).min(to.saturating_sub(MIN_BAND_WIDTH));
             _ = write!(band, "M{from} {HEIGHT}v-{BAND_HEIGHT}H{to}V{HEIGHT}z");
         }
         let so_far = &points[..points.partition_point(|point| point.at_ms <= now_ms)];
@@ -79,23 +79,24 @@ impl Plot {
     }
 }
 
-fn labels(marks: &[Mark], x: &dyn Fn(u64) -> u64) -> Vec<Label> {
-    // A pause says nothing that the chart does not, and would crowd out the command before it.
-    let is_pause = |mark: &&Mark| mark.verb == "sleep" && !mark.command.contains([';', '&']);
+fn labels(marks: &[TimelineMark], x: &dyn Fn(u64) -> u64) -> Vec<PlotLabel> {
+    // A `sleep` says nothing that the chart does not, and would crowd out the command before it.
+    let is_pause =
+        |mark: &&TimelineMark| mark.verb == "sleep" && !mark.command.contains([';', '&']);
     let marks = Vec::from_iter(marks.iter().filter(|mark| !is_pause(mark)));
-    let label = |(at, mark): (usize, &&Mark)| {
-        let place = x(mark.at_ms);
-        let is_late = place + NARROW_WORD_WIDTH > WIDTH;
+    let label = |(index, mark): (usize, &&TimelineMark)| {
+        let position = x(mark.at_ms);
+        let is_late = position + NARROW_WORD_WIDTH > WIDTH;
         let room = if is_late {
             // The word before may reach towards this one.
-            at.checked_sub(1).map_or(place, |before| (place - x(marks[before].at_ms)) / 2)
+            index.checked_sub(1).map_or(position, |before| (position - x(marks[before].at_ms)) / 2)
         } else {
-            marks.get(at + 1).map_or(WIDTH, |next| x(next.at_ms)) - place
+            marks.get(index + 1).map_or(WIDTH, |next| x(next.at_ms)) - position
         };
-        Label {
+        PlotLabel {
             at_ms: mark.at_ms,
-            left: percent(place),
-            title: format!("{}  {}", clock(mark.at_ms), mark.command),
+            left: percent(position),
+            title: format!("{}  {}", format_time(mark.at_ms), mark.command),
             word: if room < WORD_WIDTH { String::new() } else { mark.verb.clone() },
             is_crowded: room < NARROW_WORD_WIDTH,
             is_late,

@@ -1,30 +1,30 @@
-//! Values as Go's messages show them.
+//! Formats values as Go's error messages show them.
 
 use std::fmt::Write;
 
 use super::{compact, scientific, short_escape};
 use crate::{Text, Value};
 
-/// Go's `%q`, in which Kubernetes' messages quote what the user wrote.
+/// Quotes text like Go's `%q`, which Kubernetes' messages use for what the user wrote.
 pub fn quote(text: &str) -> String {
     let mut out = String::from('"');
-    for letter in text.chars() {
-        match (letter, short_escape(letter)) {
+    for ch in text.chars() {
+        match (ch, short_escape(ch)) {
             (_, Some(escape)) => out.push_str(escape),
             ('\x07', _) => out.push_str("\\a"),
             ('\x0b', _) => out.push_str("\\v"),
-            ('\0'..' ' | '\x7f', _) => _ = write!(out, "\\x{:02x}", u32::from(letter)),
+            ('\0'..' ' | '\x7f', _) => _ = write!(out, "\\x{:02x}", u32::from(ch)),
             ('\u{80}'..='\u{a0}' | '\u{ad}' | '\u{feff}' | '\u{3000}', _)
             | ('\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{205f}'..='\u{206f}', _) => {
-                _ = write!(out, "\\u{:04x}", u32::from(letter));
+                _ = write!(out, "\\u{:04x}", u32::from(ch));
             }
-            _ => out.push(letter),
+            _ => out.push(ch),
         }
     }
     out + "\""
 }
 
-/// Go's `%v`, in which some messages show a value: `map[name:web ports:[80 443]]`.
+/// Formats a value like Go's `%v`: `map[name:web ports:[80 443]]`.
 pub fn go_style(value: &Value) -> String {
     let entry = |(key, value): (&Text, &Value)| format!("{key}:{}", go_style(value));
     match value {
@@ -39,7 +39,7 @@ pub fn go_style(value: &Value) -> String {
     }
 }
 
-/// What `json: cannot unmarshal …` calls a value.
+/// Returns the name that Go's `json: cannot unmarshal …` gives to a value's type.
 pub fn type_name(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",

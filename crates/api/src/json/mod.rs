@@ -5,17 +5,18 @@ mod read;
 mod write;
 
 pub use go::{go_style, quote, type_name};
-pub(crate) use read::Reader;
-pub use read::{parse, parse_long};
+pub(crate) use read::JsonReader;
+pub use read::{parse, parse_unlimited};
 pub use write::{compact, pretty};
 pub(crate) use write::{scientific, short_escape};
 
 use crate::Value;
 
-/// How deep a document may nest. Whatever walks a value recurses, and the page's stack is small.
+/// How deep a document may nest. Code that walks a value recurses, and the browser's stack is
+/// small.
 pub const MAX_DEPTH: usize = 100;
 
-/// How many members a list or map may have. Patching and validation compare them in pairs.
+/// How many members a list or map may have. Patching and validation take quadratic time in this.
 const MAX_MEMBERS: usize = 10_000;
 
 pub(crate) fn check_members(count: usize) -> Result<(), String> {
@@ -25,7 +26,8 @@ pub(crate) fn check_members(count: usize) -> Result<(), String> {
     Err(format!("a list or map of more than {MAX_MEMBERS} members is not simulated"))
 }
 
-/// A float as it comes out of a trip through JSON: an integer if whole, nothing if not finite.
+/// Converts a float as a round trip through JSON would: a whole number becomes an integer, and a
+/// number that is not finite gives `None`.
 pub(crate) fn number(float: f64) -> Option<Value> {
     let is_whole = (float as i64) as f64 == float && float.abs() < i64::MAX as f64;
     let value = if is_whole { Value::Int(float as i64) } else { Value::Float(float) };
@@ -61,7 +63,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_get_gos_words() {
+    fn errors_match_go() {
         for (text, message) in [
             ("", UNEXPECTED_END),
             (r#"{"a":"b"#, UNEXPECTED_END),

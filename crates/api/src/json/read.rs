@@ -1,4 +1,4 @@
-//! Reads JSON, with the complaints of Go's `encoding/json`.
+//! Parses JSON, with the error messages of Go's `encoding/json`.
 
 use super::{MAX_DEPTH, check_members, number, quote};
 use crate::{Text, Value};
@@ -7,15 +7,16 @@ pub(super) const UNEXPECTED_END: &str = "unexpected end of JSON input";
 
 /// Reads one value, with nothing but white space around it.
 pub fn parse(text: &str) -> Result<Value, String> {
-    read_whole(Reader::new(text))
+    read_whole(JsonReader::new(text))
 }
 
-/// As [`parse`], with lists and maps of any length. It is for text that never becomes an object.
-pub fn parse_long(text: &str) -> Result<Value, String> {
-    read_whole(Reader { limits_members: false, ..Reader::new(text) })
+/// Like [`parse`], but with no limit on the length of lists and maps. Use it only for text that
+/// never becomes an API object.
+pub fn parse_unlimited(text: &str) -> Result<Value, String> {
+    read_whole(JsonReader { limits_members: false, ..JsonReader::new(text) })
 }
 
-fn read_whole(mut reader: Reader) -> Result<Value, String> {
+fn read_whole(mut reader: JsonReader) -> Result<Value, String> {
     let value = reader.value(0)?;
     match reader.skip_space() {
         None => Ok(value),
@@ -23,32 +24,32 @@ fn read_whole(mut reader: Reader) -> Result<Value, String> {
     }
 }
 
-/// A place in a stream of JSON values. After an error, `at` is the offending byte.
-pub(crate) struct Reader<'a> {
+/// A cursor in a stream of JSON values. After an error, `offset` is that of the offending byte.
+pub(crate) struct JsonReader<'a> {
     pub text: &'a str,
-    pub at: usize,
+    pub offset: usize,
     limits_members: bool,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(text: &'a str) -> Reader<'a> {
-        Reader { text, at: 0, limits_members: true }
+impl<'a> JsonReader<'a> {
+    pub fn new(text: &'a str) -> JsonReader<'a> {
+        JsonReader { text, offset: 0, limits_members: true }
     }
 
     fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
+        self.text.as_bytes().get(self.offset).copied()
     }
 
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
-        self.at += usize::from(found);
+        self.offset += usize::from(found);
         found
     }
 
-    /// Moves to the next byte that means something, and gives it.
+    /// Skips white space, and returns the next byte without consuming it.
     pub fn skip_space(&mut self) -> Option<u8> {
         while matches!(self.peek(), Some(b' ' | b'\t' | b'\r' | b'\n')) {
-            self.at += 1;
+            self.offset += 1;
         }
         self.peek()
     }
@@ -82,14 +83,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads from an opening bracket to `close`, calling `member` between the commas.
+    /// Reads from an opening bracket to `close`, calling `member` to read each member.
     fn members(
         &mut self,
         close: u8,
         context: &str,
         member: &mut dyn FnMut(&mut Self) -> Result<(), String>,
     ) -> Result<(), String> {
-        self.at += 1;
+        self.offset += 1;
         if self.skip_space() != Some(close) {
             member(self)?;
             let mut count = 1;
@@ -98,7 +99,7 @@ impl<'a> Reader<'a> {
                 if self.limits_members {
                     check_members(count)?;
                 }
-                self.at += 1;
+                self.offset += 1;
                 member(self)?;
             }
         }
@@ -129,22 +130,24 @@ impl<'a> Reader<'a> {
     }
 
     fn literal(&mut self, word: &str, value: Value) -> Result<Value, String> {
-        match word.bytes().find(|letter| !self.eat(*letter)).map(char::from) {
-            Some(due) => Err(self.unexpected(&format!("in literal {word} (expecting '{due}')"))),
+        match word.bytes().find(|byte| !self.eat(*byte)).map(char::from) {
+            Some(expected) => {
+                Err(self.unexpected(&format!("in literal {word} (expecting '{expected}')")))
+            }
             None => Ok(value),
         }
     }
 
     fn digits(&mut self, context: &str) -> Result<(), String> {
-        let start = self.at;
+        let start = self.offset;
         while self.peek().is_some_and(|byte| byte.is_ascii_digit()) {
-            self.at += 1;
+            self.offset += 1;
         }
-        if self.at > start { Ok(()) } else { Err(self.unexpected(context)) }
+        if self.offset > start { Ok(()) } else { Err(self.unexpected(context)) }
     }
 
     fn number(&mut self) -> Result<Value, String> {
-        let start = self.at;
+        let start = self.offset;
         self.eat(b'-');
         if !self.eat(b'0') {
             self.digits("in numeric literal")?;
@@ -156,39 +159,39 @@ impl<'a> Reader<'a> {
             let _signed = self.eat(b'+') || self.eat(b'-');
             self.digits("in exponent of numeric literal")?;
         }
-        let text = &self.text[start..self.at];
+        let text = &self.text[start..self.offset];
         text.parse().map(Value::Int).ok().or_else(|| number(text.parse().ok()?)).ok_or_else(|| {
             format!("json: cannot unmarshal number {text} into Go value of type float64")
         })
     }
 
     fn string(&mut self) -> Result<Text, String> {
-        self.at += 1;
-        // UTF-16, because `\u` escapes are, and a surrogate pair takes two of them.
+        self.offset += 1;
+        // Collect UTF-16 units, because `\u` escapes are UTF-16 and a surrogate pair takes two.
         let mut units = Vec::new();
         loop {
-            match self.text[self.at..].chars().next() {
+            match self.text[self.offset..].chars().next() {
                 Some('"') => break,
                 Some('\\') => units.push(self.escape()?),
-                Some(letter @ ' '..) => {
-                    units.extend_from_slice(letter.encode_utf16(&mut [0; 2]));
-                    self.at += letter.len_utf8();
+                Some(ch @ ' '..) => {
+                    units.extend_from_slice(ch.encode_utf16(&mut [0; 2]));
+                    self.offset += ch.len_utf8();
                 }
                 _ => return Err(self.unexpected("in string literal")),
             }
         }
-        self.at += 1;
+        self.offset += 1;
         Ok(String::from_utf16_lossy(&units).into())
     }
 
     fn escape(&mut self) -> Result<u16, String> {
-        self.at += 1;
+        self.offset += 1;
         if self.eat(b'u') {
             return (0..4).try_fold(0, |unit, _| {
                 let digit = self.peek().and_then(|byte| char::from(byte).to_digit(16));
                 let digit =
                     digit.ok_or_else(|| self.unexpected("in \\u hexadecimal character escape"))?;
-                self.at += 1;
+                self.offset += 1;
                 Ok(unit << 4 | digit as u16)
             });
         }
@@ -201,7 +204,7 @@ impl<'a> Reader<'a> {
             Some(b't') => b'\t',
             _ => return Err(self.unexpected("in string escape code")),
         };
-        self.at += 1;
+        self.offset += 1;
         Ok(byte.into())
     }
 }

@@ -4,14 +4,14 @@ use std::fmt::Write;
 
 use crate::Value;
 
-/// On one line, without spaces.
+/// Formats a value on one line, without spaces.
 pub fn compact(value: &Value) -> String {
     let mut out = String::new();
     write_value(&mut out, value, None);
     out
 }
 
-/// As `kubectl -o json` prints it, less the final newline.
+/// Formats a value as `kubectl -o json` does, without the final newline.
 pub fn pretty(value: &Value) -> String {
     let mut out = String::new();
     write_value(&mut out, value, Some(0));
@@ -68,21 +68,21 @@ fn close(out: &mut String, bracket: char, level: Option<usize>) {
 
 fn write_string(out: &mut String, text: &str) {
     out.push('"');
-    for letter in text.chars() {
-        match (letter, short_escape(letter)) {
+    for ch in text.chars() {
+        match (ch, short_escape(ch)) {
             (_, Some(escape)) => out.push_str(escape),
             // Go escapes what would be unsafe inside an HTML script.
             ('\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}', _) => {
-                _ = write!(out, "\\u{:04x}", u32::from(letter));
+                _ = write!(out, "\\u{:04x}", u32::from(ch));
             }
-            _ => out.push(letter),
+            _ => out.push(ch),
         }
     }
     out.push('"');
 }
 
-pub(crate) fn short_escape(letter: char) -> Option<&'static str> {
-    Some(match letter {
+pub(crate) fn short_escape(ch: char) -> Option<&'static str> {
+    Some(match ch {
         '"' => "\\\"",
         '\\' => "\\\\",
         '\n' => "\\n",
@@ -94,7 +94,7 @@ pub(crate) fn short_escape(letter: char) -> Option<&'static str> {
     })
 }
 
-/// `1.5e+21`, with the exponent padded to `width` digits.
+/// Formats a number like `1.5e+21`, with the exponent padded to `width` digits.
 pub(crate) fn scientific(number: f64, width: usize) -> String {
     let text = format!("{number:e}");
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));

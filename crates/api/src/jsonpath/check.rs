@@ -1,34 +1,42 @@
-//! Tells a mistyped field from one that is only absent, by the schema.
+//! Checks a path against a schema, to tell a misspelt field from one that is only absent.
 
-use super::{Path, Step};
-use crate::schema::{Form, Schema};
+use super::{JsonPath, JsonPathStep};
+use crate::schema::{FieldType, Schema};
 
-/// A field that a path names and no object can have.
-pub struct Stray<'a> {
+/// A field that a path names but the schema does not have.
+pub struct UnknownField<'a> {
     pub field: &'a str,
-    /// What stands where the field was looked for.
+    /// The schema in which the field was looked up.
     pub parent: Schema,
 }
 
-impl Path {
-    /// The first such field, as far as the path's course can be known without an object.
-    pub fn stray(&self, schema: Schema) -> Option<Stray<'_>> {
-        follow(&self.0, schema).err()
+impl JsonPath {
+    /// Returns the first field in the path that the schema lacks. The check stops at any step whose
+    /// result cannot be known without an object.
+    pub fn unknown_field(&self, schema: Schema) -> Option<UnknownField<'_>> {
+        check_steps(&self.0, schema).err()
     }
 }
 
-fn follow(steps: &[Step], mut at: Schema) -> Result<(), Stray<'_>> {
+fn check_steps(steps: &[JsonPathStep], mut schema: Schema) -> Result<(), UnknownField<'_>> {
     for step in steps {
-        at = match (step, at.form()) {
-            (Step::Field(field), _) if field.is_empty() => at,
-            (Step::Field(_) | Step::Wildcard, Form::Map) => at.element(),
-            (Step::Field(field), form) if form != Form::Any => {
-                at.member(field).ok_or(Stray { field, parent: at })?
+        schema = match (step, schema.field_type()) {
+            (JsonPathStep::Field(field), _) if field.is_empty() => schema,
+            (JsonPathStep::Field(_) | JsonPathStep::Wildcard, FieldType::Map) => schema.element(),
+            (JsonPathStep::Field(field), form) if form != FieldType::Any => {
+                schema.member(field).ok_or(UnknownField { field, parent: schema })?
             }
-            (Step::Wildcard | Step::Index(_) | Step::Slice { .. }, Form::List) => at.item(),
-            (Step::Exists(tested), Form::List) => follow(tested, at.item()).map(|()| at.item())?,
-            (Step::Compare { left, right, .. }, Form::List) => {
-                follow(left, at.item()).and(follow(right, at.item())).map(|()| at.item())?
+            (
+                JsonPathStep::Wildcard | JsonPathStep::Index(_) | JsonPathStep::Slice { .. },
+                FieldType::List,
+            ) => schema.item(),
+            (JsonPathStep::Exists(tested), FieldType::List) => {
+                check_steps(tested, schema.item()).map(|()| schema.item())?
+            }
+            (JsonPathStep::Compare { left, right, .. }, FieldType::List) => {
+                check_steps(left, schema.item())
+                    .and(check_steps(right, schema.item()))
+                    .map(|()| schema.item())?
             }
             _ => break,
         };

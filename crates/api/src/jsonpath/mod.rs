@@ -1,81 +1,88 @@
-//! JSONPath templates, in the dialect that kubectl speaks. Models client-go's `jsonpath`.
+//! JSONPath templates, in kubectl's dialect. Models client-go's `jsonpath`.
 
 mod check;
+mod eval;
 mod parse;
-mod search;
 #[cfg(test)]
 mod tests;
 
 use crate::{Value, json};
 
-pub use check::Stray;
-use search::Search;
+pub use check::UnknownField;
+use eval::JsonPathEvaluator;
 
-/// Text with `{…}` actions in it, as `-o jsonpath=` takes.
+/// Text that contains `{…}` actions, as given to `-o jsonpath=`.
 #[derive(Clone, Debug)]
-pub struct Template(Vec<Part>);
+pub struct JsonPathTemplate(Vec<TemplatePart>);
 
-/// One action, as a custom column, `--sort-by` or `wait --for` takes.
+/// A single JSONPath expression, as given to a custom column, `--sort-by` or `wait --for`.
 #[derive(Clone, Debug)]
-pub struct Path(Vec<Step>);
+pub struct JsonPath(Vec<JsonPathStep>);
 
 #[derive(Clone, Debug)]
-enum Part {
-    Print(Vec<Step>),
-    Range(Vec<Step>, Vec<Part>),
+enum TemplatePart {
+    Print(Vec<JsonPathStep>),
+    Range(Vec<JsonPathStep>, Vec<TemplatePart>),
 }
 
-/// Turns the values found so far into the next ones.
+/// One step of a path. It maps the values found so far to the next values.
 #[derive(Clone, Debug)]
-enum Step {
+enum JsonPathStep {
     Field(String),
     Wildcard,
-    /// `..`
-    Descend,
+    /// Recursive descent, written `..`.
+    RecursiveDescent,
     Index(i64),
     Slice {
         start: Option<i64>,
         end: Option<i64>,
         stride: Option<i64>,
     },
-    Union(Vec<Vec<Step>>),
-    Exists(Vec<Step>),
+    Union(Vec<Vec<JsonPathStep>>),
+    Exists(Vec<JsonPathStep>),
     Compare {
-        left: Vec<Step>,
+        left: Vec<JsonPathStep>,
         operator: String,
-        right: Vec<Step>,
+        right: Vec<JsonPathStep>,
     },
     Literal(Value),
-    /// `range`, `end`, or a mistake that kubectl reports only on reaching it.
-    Word(String),
+    /// An identifier: `range`, `end`, or an error that kubectl reports only when it evaluates it.
+    Identifier(String),
 }
 
-impl Template {
-    pub fn parse(text: &str) -> Result<Template, String> {
-        parse::template(text).map(Template)
+impl JsonPathTemplate {
+    pub fn parse(text: &str) -> Result<JsonPathTemplate, String> {
+        parse::template(text).map(JsonPathTemplate)
     }
 
-    /// Without `allow_missing`, a field that nothing has is an error.
+    /// Renders the template. Unless `allow_missing` is set, a field that is not found is an error.
     pub fn render(&self, root: &Value, allow_missing: bool) -> Result<String, String> {
         let mut out = String::new();
-        render(&self.0, root, &mut Search::new(allow_missing), &mut out)?;
+        render(&self.0, root, &mut JsonPathEvaluator::new(allow_missing), &mut out)?;
         Ok(out)
     }
 }
 
-fn render(parts: &[Part], at: &Value, search: &mut Search, out: &mut String) -> Result<(), String> {
+fn render(
+    parts: &[TemplatePart],
+    current: &Value,
+    evaluator: &mut JsonPathEvaluator,
+    out: &mut String,
+) -> Result<(), String> {
     for part in parts {
         match part {
-            Part::Print(steps) => {
-                for (index, value) in search.follow(steps, vec![at])?.into_iter().enumerate() {
-                    let text = show(value);
-                    search.spend(text.len() / 8)?;
+            TemplatePart::Print(steps) => {
+                for (index, value) in
+                    evaluator.evaluate(steps, vec![current])?.into_iter().enumerate()
+                {
+                    let text = format_value(value);
+                    evaluator.spend(text.len() / 8)?;
                     out.extend([if index > 0 { " " } else { "" }, &text]);
                 }
             }
-            Part::Range(steps, body) => {
-                for item in search.follow(steps, vec![at])? {
-                    render(body, item, search, out)?;
+            TemplatePart::Range(steps, body) => {
+                for item in evaluator.evaluate(steps, vec![current])? {
+                    render(body, item, evaluator, out)?;
                 }
             }
         }
@@ -83,27 +90,32 @@ fn render(parts: &[Part], at: &Value, search: &mut Search, out: &mut String) -> 
     Ok(())
 }
 
-fn show(value: &Value) -> String {
+fn format_value(value: &Value) -> String {
     match value {
         Value::Null | Value::List(_) | Value::Map(_) => json::compact(value),
         _ => json::go_style(value),
     }
 }
 
-impl Path {
-    /// The braces and the leading dot may be left out.
-    pub fn relaxed(text: &str) -> Result<Path, String> {
+impl JsonPath {
+    /// Parses a path whose braces and leading dot are optional. Models kubectl's
+    /// `RelaxedJSONPathExpression`.
+    pub fn parse_relaxed(text: &str) -> Result<JsonPath, String> {
         let bare = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or(text);
         if bare.is_empty() || bare.contains(['{', '}']) {
             return Err("unexpected path string, expected a 'name1.name2' or '.name1.name2' or \
                         '{name1.name2}' or '{.name1.name2}'"
                 .into());
         }
-        parse::path(&format!(".{}", bare.strip_prefix('.').unwrap_or(bare))).map(Path)
+        parse::path(&format!(".{}", bare.strip_prefix('.').unwrap_or(bare))).map(JsonPath)
     }
 
-    /// Every value at the path. A missing field gives none.
+    /// Returns every value at the path. A missing field gives no values.
     pub fn find(&self, root: &Value) -> Result<Vec<Value>, String> {
-        Ok(Search::new(true).follow(&self.0, vec![root])?.into_iter().cloned().collect())
+        Ok(JsonPathEvaluator::new(true)
+            .evaluate(&self.0, vec![root])?
+            .into_iter()
+            .cloned()
+            .collect())
     }
 }

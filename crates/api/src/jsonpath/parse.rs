@@ -1,37 +1,37 @@
-//! Reads a template into parts and steps.
+//! Parses a JSONPath template into parts and steps.
 
 use crate::{Value, json};
 
-use super::{Part, Step};
+use super::{JsonPathStep, TemplatePart};
 
-pub fn template(mut text: &str) -> Result<Vec<Part>, String> {
+pub fn template(mut text: &str) -> Result<Vec<TemplatePart>, String> {
     parts(&mut text, 0)
 }
 
-/// The steps of an action that is written without its braces.
-pub fn path(text: &str) -> Result<Vec<Step>, String> {
+/// Parses an action that is written without its braces.
+pub fn path(text: &str) -> Result<Vec<JsonPathStep>, String> {
     action(&mut format!("{text}}}").as_str())
 }
 
 /// Reads to the end of the text or, inside `depth` ranges, to the next `{end}`.
-fn parts(rest: &mut &str, depth: usize) -> Result<Vec<Part>, String> {
+fn parts(rest: &mut &str, depth: usize) -> Result<Vec<TemplatePart>, String> {
     if depth > json::MAX_DEPTH {
         return Err("ranges are nested too deeply".into());
     }
     let mut found = Vec::new();
     loop {
-        let text = take_until(rest, |letter| letter == '{');
-        found.push(Part::Print(vec![Step::Literal(text.into())]));
+        let text = take_until(rest, |ch| ch == '{');
+        found.push(TemplatePart::Print(vec![JsonPathStep::Literal(text.into())]));
         if !eat(rest, "{") {
             return Ok(found);
         }
         let steps = action(rest)?;
         found.push(match steps.as_slice() {
-            [Step::Word(word), ..] if word == "end" && depth > 0 => return Ok(found),
-            [Step::Word(word), over @ ..] if word == "range" => {
-                Part::Range(over.to_vec(), parts(rest, depth + 1)?)
+            [JsonPathStep::Identifier(word), ..] if word == "end" && depth > 0 => return Ok(found),
+            [JsonPathStep::Identifier(word), over @ ..] if word == "range" => {
+                TemplatePart::Range(over.to_vec(), parts(rest, depth + 1)?)
             }
-            _ => Part::Print(steps),
+            _ => TemplatePart::Print(steps),
         });
     }
 }
@@ -46,20 +46,20 @@ fn take_until<'a>(rest: &mut &'a str, mut stops: impl FnMut(char) -> bool) -> &'
     taken
 }
 
-/// As `take_until`, but a backslash hides the letter after it.
+/// Like `take_until`, but a character after a backslash never stops it.
 fn take_escaped<'a>(rest: &mut &'a str, stops: &str) -> &'a str {
     let mut is_escaped = false;
-    take_until(rest, |letter| {
-        let is_stop = !is_escaped && stops.contains(letter);
-        is_escaped = !is_escaped && letter == '\\';
+    take_until(rest, |ch| {
+        let is_stop = !is_escaped && stops.contains(ch);
+        is_escaped = !is_escaped && ch == '\\';
         is_stop
     })
 }
 
-const NAME_ENDS: &str = " \t\r\n.,[]$@{}";
+const NAME_TERMINATORS: &str = " \t\r\n.,[]$@{}";
 
-/// Reads up to and including the closing brace.
-fn action(rest: &mut &str) -> Result<Vec<Step>, String> {
+/// Parses an action, up to and including its closing brace.
+fn action(rest: &mut &str) -> Result<Vec<JsonPathStep>, String> {
     let mut steps = Vec::new();
     loop {
         *rest = rest.trim_start_matches([' ', '@', '$']);
@@ -68,17 +68,17 @@ fn action(rest: &mut &str) -> Result<Vec<Step>, String> {
         } else if eat(rest, "[?(") {
             steps.push(filter(rest)?);
         } else if eat(rest, "[") {
-            let inside = take_until(rest, |letter| matches!(letter, ']' | '\n'));
+            let inside = take_until(rest, |ch| matches!(ch, ']' | '\n'));
             if !eat(rest, "]") {
                 return Err("unterminated array".into());
             }
             steps.extend(subscript(inside)?);
         } else if eat(rest, "..") {
-            if matches!(steps.last(), Some(Step::Descend)) {
+            if matches!(steps.last(), Some(JsonPathStep::RecursiveDescent)) {
                 return Err("invalid multiple recursive descent".into());
             }
-            steps.push(Step::Descend);
-            if rest.starts_with(is_word_letter) {
+            steps.push(JsonPathStep::RecursiveDescent);
+            if rest.starts_with(is_identifier_char) {
                 steps.push(field(rest));
             }
         } else if eat(rest, ".") {
@@ -89,37 +89,37 @@ fn action(rest: &mut &str) -> Result<Vec<Step>, String> {
     }
 }
 
-fn is_word_letter(letter: char) -> bool {
-    letter == '_' || letter.is_ascii_alphanumeric()
+fn is_identifier_char(ch: char) -> bool {
+    ch == '_' || ch.is_ascii_alphanumeric()
 }
 
-fn field(rest: &mut &str) -> Step {
-    match take_escaped(rest, NAME_ENDS) {
-        "*" => Step::Wildcard,
-        name => Step::Field(name.replace('\\', "")),
+fn field(rest: &mut &str) -> JsonPathStep {
+    match take_escaped(rest, NAME_TERMINATORS) {
+        "*" => JsonPathStep::Wildcard,
+        name => JsonPathStep::Field(name.replace('\\', "")),
     }
 }
 
-fn literal(rest: &mut &str) -> Result<Step, String> {
+fn literal(rest: &mut &str) -> Result<JsonPathStep, String> {
     let value = match rest.chars().next() {
         None | Some('\n' | '\r') => return Err("unclosed action".into()),
         Some('"') => quoted(rest, "\"")?,
         Some('\'') => quoted(rest, "'")?,
         Some('+' | '-' | '0'..='9') => {
-            let text = take_until(rest, |letter| !matches!(letter, '+' | '-' | '.' | '0'..='9'));
+            let text = take_until(rest, |ch| !matches!(ch, '+' | '-' | '.' | '0'..='9'));
             let number = text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Float));
             number.map_err(|_| format!("cannot parse number {text}"))?
         }
-        Some(first) if is_word_letter(first) => match take_escaped(rest, NAME_ENDS) {
+        Some(first) if is_identifier_char(first) => match take_escaped(rest, NAME_TERMINATORS) {
             word @ ("true" | "false") => (word == "true").into(),
-            word => return Ok(Step::Word(word.into())),
+            word => return Ok(JsonPathStep::Identifier(word.into())),
         },
         Some(other) => {
             let code = u32::from(other);
             return Err(format!("unrecognized character in action: U+{code:04X} '{other}'"));
         }
     };
-    Ok(Step::Literal(value))
+    Ok(JsonPathStep::Literal(value))
 }
 
 fn quoted(rest: &mut &str, quote: &str) -> Result<Value, String> {
@@ -132,14 +132,14 @@ fn quoted(rest: &mut &str, quote: &str) -> Result<Value, String> {
     unescape(inside).map(Value::from).ok_or_else(invalid)
 }
 
-/// Go's escapes.
+/// Resolves Go's escape sequences. Returns `None` if one is invalid.
 fn unescape(mut text: &str) -> Option<String> {
     let mut out = String::new();
     while let Some((plain, escape)) = text.split_once('\\') {
         let number = |from: usize, to: usize, radix| {
             Some((char::from_u32(u32::from_str_radix(escape.get(from..to)?, radix).ok()?)?, to))
         };
-        let (letter, length) = match escape.chars().next()? {
+        let (ch, length) = match escape.chars().next()? {
             'x' => number(1, 3, 16)?,
             'u' => number(1, 5, 16)?,
             'U' => number(1, 9, 16)?,
@@ -147,17 +147,17 @@ fn unescape(mut text: &str) -> Option<String> {
             short => (b"\x07\x08\x0c\n\r\t\x0b\\\"'"["abfnrtv\\\"'".find(short)?].into(), 1),
         };
         out.push_str(plain);
-        out.push(letter);
+        out.push(ch);
         text = &escape[length..];
     }
     Some(out + text)
 }
 
-/// What stands between square brackets.
-fn subscript(text: &str) -> Result<Vec<Step>, String> {
+/// Parses the text between square brackets.
+fn subscript(text: &str) -> Result<Vec<JsonPathStep>, String> {
     if text.contains(',') {
         let choices = text.split(',').map(|choice| subscript(choice.trim_matches(' ')));
-        return Ok(vec![Step::Union(choices.collect::<Result<_, _>>()?)]);
+        return Ok(vec![JsonPathStep::Union(choices.collect::<Result<_, _>>()?)]);
     }
     if let Some(name) = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
         return path(&format!(".{name}"));
@@ -172,21 +172,21 @@ fn subscript(text: &str) -> Result<Vec<Step>, String> {
         });
     }
     Ok(vec![match bounds[..] {
-        [index] => Step::Index(index.unwrap_or(0)),
-        [start, end] => Step::Slice { start, end, stride: None },
-        [start, end, stride] => Step::Slice { start, end, stride },
+        [index] => JsonPathStep::Index(index.unwrap_or(0)),
+        [start, end] => JsonPathStep::Slice { start, end, stride: None },
+        [start, end, stride] => JsonPathStep::Slice { start, end, stride },
         _ => return Err(invalid()),
     }])
 }
 
-/// What follows `[?(`.
-fn filter(rest: &mut &str) -> Result<Step, String> {
-    // Only the first quoted string may hold a bracket, which also keeps filters from nesting.
+/// Parses the rest of a filter, after its opening `[?(`.
+fn filter(rest: &mut &str) -> Result<JsonPathStep, String> {
+    // Only the first quoted string may contain a `)`, which also keeps filters from nesting.
     let whole = *rest;
-    take_until(rest, |letter| ")\"'\n".contains(letter));
+    take_until(rest, |ch| ")\"'\n".contains(ch));
     if let Some(quote) = ["\"", "'"].into_iter().find(|quote| eat(rest, quote)) {
         take_escaped(rest, quote);
-        take_until(rest, |letter| ")\n".contains(letter));
+        take_until(rest, |ch| ")\n".contains(ch));
     }
     let mut text = &whole[..whole.len() - rest.len()];
     if !eat(rest, ")") {
@@ -195,9 +195,9 @@ fn filter(rest: &mut &str) -> Result<Step, String> {
     if !eat(rest, "]") {
         return Err("unclosed array expect ]".into());
     }
-    let left = path(take_until(&mut text, |letter| "!<>=".contains(letter)))?;
-    Ok(match take_until(&mut text, |letter| !"!<>=".contains(letter)) {
-        "" => Step::Exists(left),
-        operator => Step::Compare { left, operator: operator.into(), right: path(text)? },
+    let left = path(take_until(&mut text, |ch| "!<>=".contains(ch)))?;
+    Ok(match take_until(&mut text, |ch| !"!<>=".contains(ch)) {
+        "" => JsonPathStep::Exists(left),
+        operator => JsonPathStep::Compare { left, operator: operator.into(), right: path(text)? },
     })
 }

@@ -1,3 +1,5 @@
+//! Tests of JSONPath parsing and evaluation.
+
 use crate::yaml;
 
 use super::*;
@@ -10,7 +12,7 @@ fn pods() -> Value {
 }
 
 fn render(template: &str) -> Result<String, String> {
-    Template::parse(template)?.render(&pods(), true)
+    JsonPathTemplate::parse(template)?.render(&pods(), true)
 }
 
 #[test]
@@ -41,7 +43,7 @@ fn templates_print_what_kubectl_prints() {
 }
 
 #[test]
-fn mistakes_get_kubectls_words() {
+fn errors_match_kubectl() {
     for (template, message) in [
         ("{.items", "unclosed action"),
         ("{.items[}", "unterminated array"),
@@ -61,22 +63,22 @@ fn mistakes_get_kubectls_words() {
 
 #[test]
 fn a_missing_field_can_be_an_error() {
-    let rendered = Template::parse("{.items[*].nope}").unwrap().render(&pods(), false);
+    let rendered = JsonPathTemplate::parse("{.items[*].nope}").unwrap().render(&pods(), false);
     assert_eq!(rendered, Err("nope is not found".into()));
 }
 
 #[test]
 fn a_path_needs_neither_braces_nor_a_leading_dot() {
     for text in ["items[0].name", ".items[0].name", "{items[0].name}", "{.items[0].name}"] {
-        assert_eq!(Path::relaxed(text).unwrap().find(&pods()), Ok(vec!["a".into()]));
+        assert_eq!(JsonPath::parse_relaxed(text).unwrap().find(&pods()), Ok(vec!["a".into()]));
     }
-    assert!(Path::relaxed("{.a}{.b}").unwrap_err().starts_with("unexpected path string"));
+    assert!(JsonPath::parse_relaxed("{.a}{.b}").unwrap_err().starts_with("unexpected path string"));
 }
 
 #[test]
 fn templates_that_would_exhaust_the_page_are_refused() {
     let nested = json::parse(&("[".repeat(61) + &"]".repeat(61))).unwrap();
-    let doubling = Template::parse(&format!("{{{}}}", "[0,0]".repeat(60))).unwrap();
+    let doubling = JsonPathTemplate::parse(&format!("{{{}}}", "[0,0]".repeat(60))).unwrap();
     assert_eq!(doubling.render(&nested, true), Err("the path finds too much".into()));
     assert_eq!(render(&"{range @}".repeat(10_000)), Err("ranges are nested too deeply".into()));
 }

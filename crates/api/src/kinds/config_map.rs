@@ -1,4 +1,4 @@
-//! ConfigMap.
+//! The ConfigMap kind: its validation and columns.
 
 use super::field::Field;
 use super::{CONFIG_MAP, Kind, metadata};
@@ -22,10 +22,11 @@ pub(super) fn kind() -> Kind {
 /// Models `ValidateConfigMap` and `ValidateConfigMapUpdate`.
 fn rules(config: &Field, old: Option<&Value>) {
     validate_immutability(config, old);
-    let (data, binary) = (config.at("data"), config.at("binaryData"));
+    let data = config.child("data");
+    let binary = config.child("binaryData");
     validate_keys(&data);
     for (key, _) in data.entries().filter(|(key, _)| binary.get(key).is_some()) {
-        data.key(key).showing(&key.into()).invalid("duplicate of key present in binaryData");
+        data.key(key).with_value(&key.into()).invalid("duplicate of key present in binaryData");
     }
     validate_keys(&binary);
     let text_bytes: usize = data.entries().map(|(_, text)| text.str().len()).sum();
@@ -38,14 +39,14 @@ pub(super) fn validate_immutability(new: &Field, old: Option<&Value>) {
     let Some(old) = old.filter(|old| old["immutable"].is_true()) else { return };
     for name in ["immutable", "data", "binaryData"] {
         if new[name] != old[name] {
-            new.at(name).forbidden("field is immutable when `immutable` is set");
+            new.child(name).forbidden("field is immutable when `immutable` is set");
         }
     }
 }
 
 pub(super) fn validate_keys(data: &Field) {
     for (key, _) in data.entries() {
-        data.key(key).showing(&key.into()).follows(names::config_key);
+        data.key(key).with_value(&key.into()).check_format(names::config_key);
     }
 }
 

@@ -1,4 +1,4 @@
-//! ControllerRevision.
+//! The ControllerRevision kind: its validation and columns.
 
 use super::field::Field;
 use super::{CONTROLLER_REVISION, Kind, metadata};
@@ -15,10 +15,10 @@ pub(super) fn kind() -> Kind {
 }
 
 fn rules(revision: &Field, old: Option<&Value>) {
-    let data = revision.at("data");
-    revision.at("revision").not_negative();
+    let data = revision.child("data");
+    revision.child("revision").check_non_negative();
     match old {
-        Some(old) => data.unchanged(&old["data"]),
+        Some(old) => data.check_immutable(&old["data"]),
         None if data.is_null() => data.required("data is mandatory"),
         None => {}
     }

@@ -1,13 +1,13 @@
-//! CronJob.
+//! The CronJob kind: its defaults, validation, notices and columns.
 
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{CRON_JOB, Kind, job, metadata, workload};
 use crate::cron::Schedule;
-use crate::table::{each, or_none, since};
+use crate::table::{join_field, or_none, since};
 use crate::{Object, Time, Value, names};
 
-/// Leaves room for the eleven characters that name each Job.
+/// Leaves room for the suffix of eleven characters in each Job's name.
 const MAX_NAME_LENGTH: usize = 52;
 
 pub(super) fn kind() -> Kind {
@@ -28,35 +28,37 @@ fn default_spec(spec: &mut Value) {
     default(spec, "suspend", false);
     default(spec, "successfulJobsHistoryLimit", 3);
     default(spec, "failedJobsHistoryLimit", 1);
-    edit(spec, "jobTemplate", |template| edit(template, "spec", job::default_parts));
+    edit(spec, "jobTemplate", |template| edit(template, "spec", job::default_shared_fields));
 }
 
 /// Models `ValidateCronJobCreate`.
 fn rules(cron_job: &Field, _: Option<&Value>) {
-    let spec = cron_job.at("spec");
-    let schedule = spec.at("schedule");
+    let spec = cron_job.child("spec");
+    let schedule = spec.child("schedule");
     if schedule.str().contains("TZ") {
         schedule.invalid("cannot use TZ or CRON_TZ in schedule, use timeZone field instead");
     } else if schedule.require()
-        && let Err(complaint) = Schedule::parse(schedule.str())
+        && let Err(error) = Schedule::parse(schedule.str())
     {
-        schedule.invalid(&complaint);
+        schedule.invalid(&error);
     }
-    spec.at("startingDeadlineSeconds").not_negative();
-    spec.at("timeZone").given().inspect(validate_time_zone);
-    spec.at("concurrencyPolicy").one_of("Allow Forbid Replace");
+    spec.child("startingDeadlineSeconds").check_non_negative();
+    spec.child("timeZone").if_present().inspect(validate_time_zone);
+    spec.child("concurrencyPolicy").check_one_of("Allow Forbid Replace");
 
-    let template = spec.at("jobTemplate");
-    let job = template.at("spec");
+    let template = spec.child("jobTemplate");
+    let job = template.child("spec");
     job::validate_spec(&job);
-    job.at("selector").given().inspect(|it| it.invalid("`selector` will be auto-generated"));
+    job.child("selector")
+        .if_present()
+        .inspect(|selector| selector.invalid("`selector` will be auto-generated"));
     if job["manualSelector"].is_true() {
-        job.at("manualSelector").unsupported("nil false");
+        job.child("manualSelector").unsupported("nil false");
     }
-    spec.at("successfulJobsHistoryLimit").not_negative();
-    spec.at("failedJobsHistoryLimit").not_negative();
+    spec.child("successfulJobsHistoryLimit").check_non_negative();
+    spec.child("failedJobsHistoryLimit").check_non_negative();
     if cron_job["metadata"]["name"].str().len() > MAX_NAME_LENGTH {
-        cron_job.at("metadata").at("name").invalid("must be no more than 52 characters");
+        cron_job.child("metadata").child("name").invalid("must be no more than 52 characters");
     }
 }
 
@@ -88,7 +90,8 @@ fn notices(cron_job: &Value) -> Vec<String> {
 }
 
 fn cells(cron_job: &Object, now: Time) -> Vec<String> {
-    let (spec, status) = (&cron_job["spec"], &cron_job["status"]);
+    let spec = &cron_job["spec"];
+    let status = &cron_job["status"];
     let containers = &spec["jobTemplate"]["spec"]["template"]["spec"]["containers"];
     vec![
         cron_job.name().into(),
@@ -98,8 +101,8 @@ fn cells(cron_job: &Object, now: Time) -> Vec<String> {
         status["active"].items().len().to_string(),
         status.get("lastScheduleTime").map_or_else(|| or_none(""), |last| since(last, now)),
         metadata::age(cron_job, now),
-        each(containers, "name"),
-        each(containers, "image"),
+        join_field(containers, "name"),
+        join_field(containers, "image"),
         or_none(""),
     ]
 }
@@ -129,10 +132,10 @@ mod tests {
     #[test]
     fn a_time_zone_belongs_in_its_own_field() {
         assert!(
-            faults(&cron_job("schedule: 'TZ=UTC * * * * *'"))[0]
+            field_errors(&cron_job("schedule: 'TZ=UTC * * * * *'"))[0]
                 .ends_with("use timeZone field instead")
         );
-        let fault = "spec.timeZone: Invalid value: \"a b\": unknown time zone a b";
-        assert_eq!(faults(&cron_job("schedule: '@daily', timeZone: a b")), [fault]);
+        let error = "spec.timeZone: Invalid value: \"a b\": unknown time zone a b";
+        assert_eq!(field_errors(&cron_job("schedule: '@daily', timeZone: a b")), [error]);
     }
 }

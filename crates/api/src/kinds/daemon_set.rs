@@ -1,4 +1,4 @@
-//! DaemonSet.
+//! The DaemonSet kind: its defaults, validation and columns.
 
 use super::edit::{default, edit};
 use super::field::Field;
@@ -13,7 +13,7 @@ pub(super) fn kind() -> Kind {
         has_scale: false,
         defaults: |set, old| {
             edit(set, "spec", default_spec);
-            count_template(set, old);
+            update_template_generation(set, old);
         },
         rules,
         columns: "NAME,DESIRED,CURRENT,READY,UP-TO-DATE,AVAILABLE,NODE SELECTOR,AGE,*CONTAINERS,\
@@ -38,7 +38,7 @@ fn default_spec(spec: &mut Value) {
     });
 }
 
-fn count_template(set: &mut Value, old: Option<&Value>) {
+fn update_template_generation(set: &mut Value, old: Option<&Value>) {
     let generation = old.map_or(1, |old| {
         let before = old["metadata"]["annotations"][TEMPLATE_GENERATION].str().parse().unwrap_or(1);
         i64::saturating_add(before, (old["spec"]["template"] != set["spec"]["template"]).into())
@@ -48,25 +48,26 @@ fn count_template(set: &mut Value, old: Option<&Value>) {
 
 /// Models `ValidateDaemonSetSpec`.
 fn rules(set: &Field, old: Option<&Value>) {
-    let spec = set.at("spec");
-    workload::keep_selector(&spec, old);
-    workload::validate_selection(&spec, old, DAEMON_SET);
-    spec.at("minReadySeconds").not_negative();
-    let strategy = spec.at("updateStrategy");
+    let spec = set.child("spec");
+    workload::validate_selector_immutable(&spec, old);
+    workload::validate_selector_and_template(&spec, old, DAEMON_SET);
+    spec.child("minReadySeconds").check_non_negative();
+    let strategy = spec.child("updateStrategy");
     match strategy["type"].str() {
         "OnDelete" => {}
-        "RollingUpdate" => validate_bounds(&strategy.at("rollingUpdate")),
+        "RollingUpdate" => validate_rolling_update(&strategy.child("rollingUpdate")),
         _ => {
-            strategy.unsupported_as(&workload::shown_strategy(&strategy), "RollingUpdate OnDelete")
+            strategy.unsupported_as(&workload::format_strategy(&strategy), "RollingUpdate OnDelete")
         }
     }
-    spec.at("revisionHistoryLimit").not_negative();
+    spec.child("revisionHistoryLimit").check_non_negative();
 }
 
-fn validate_bounds(bounds: &Field) {
-    let (unavailable, surge) = (bounds.at("maxUnavailable"), bounds.at("maxSurge"));
-    [unavailable, surge].iter().for_each(workload::validate_count_or_percentage);
-    [unavailable, surge].iter().for_each(workload::validate_at_most_all);
+fn validate_rolling_update(bounds: &Field) {
+    let unavailable = bounds.child("maxUnavailable");
+    let surge = bounds.child("maxSurge");
+    [unavailable, surge].iter().for_each(workload::validate_int_or_percent);
+    [unavailable, surge].iter().for_each(workload::validate_at_most_100_percent);
     match (workload::is_zero(&unavailable), workload::is_zero(&surge)) {
         (true, true) => unavailable.required("cannot be 0 when maxSurge is 0"),
         (false, false) => surge.invalid("may not be set when maxUnavailable is non-zero"),
@@ -100,14 +101,14 @@ mod tests {
 
     #[test]
     fn exactly_one_bound_is_zero() {
-        let faults = |bounds| {
+        let errors = |bounds| {
             let spec = format!("{{updateStrategy: {{rollingUpdate: {bounds}}}}}");
-            faults(&workload("apps/v1", "DaemonSet", &spec)).concat()
+            field_errors(&workload("apps/v1", "DaemonSet", &spec)).concat()
         };
         assert!(
-            faults("{maxSurge: 1}").ends_with("may not be set when maxUnavailable is non-zero")
+            errors("{maxSurge: 1}").ends_with("may not be set when maxUnavailable is non-zero")
         );
-        assert!(faults("{maxUnavailable: 0%}").ends_with("cannot be 0 when maxSurge is 0"));
-        assert_eq!(faults("{maxUnavailable: 0, maxSurge: 10%}"), "");
+        assert!(errors("{maxUnavailable: 0%}").ends_with("cannot be 0 when maxSurge is 0"));
+        assert_eq!(errors("{maxUnavailable: 0, maxSurge: 10%}"), "");
     }
 }

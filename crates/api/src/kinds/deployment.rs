@@ -1,4 +1,4 @@
-//! Deployment.
+//! The Deployment kind: its defaults, validation and columns.
 
 use super::edit::{default, edit};
 use super::field::Field;
@@ -38,37 +38,40 @@ fn default_spec(spec: &mut Value) {
 
 /// Models `ValidateDeploymentSpec`.
 fn rules(deployment: &Field, old: Option<&Value>) {
-    let spec = deployment.at("spec");
-    spec.at("replicas").not_negative();
-    workload::validate_selection(&spec, old, REPLICA_SET);
-    validate_strategy(&spec.at("strategy"));
-    spec.at("minReadySeconds").not_negative();
-    spec.at("revisionHistoryLimit").not_negative();
-    let deadline = spec.at("progressDeadlineSeconds");
-    deadline.not_negative();
+    let spec = deployment.child("spec");
+    spec.child("replicas").check_non_negative();
+    workload::validate_selector_and_template(&spec, old, REPLICA_SET);
+    validate_strategy(&spec.child("strategy"));
+    spec.child("minReadySeconds").check_non_negative();
+    spec.child("revisionHistoryLimit").check_non_negative();
+    let deadline = spec.child("progressDeadlineSeconds");
+    deadline.check_non_negative();
     if deadline.int() <= spec["minReadySeconds"].int() {
         deadline.invalid("must be greater than minReadySeconds");
     }
-    workload::keep_selector(&spec, old);
+    workload::validate_selector_immutable(&spec, old);
 }
 
 fn validate_strategy(strategy: &Field) {
-    let bounds = strategy.at("rollingUpdate");
+    let bounds = strategy.child("rollingUpdate");
     match strategy["type"].str() {
-        "RollingUpdate" => validate_bounds(&bounds),
+        "RollingUpdate" => validate_rolling_update(&bounds),
         "Recreate" if bounds.is_null() => {}
         "Recreate" => bounds.forbidden("may not be specified when strategy `type` is 'Recreate'"),
-        _ => strategy.unsupported_as(&workload::shown_strategy(strategy), "Recreate RollingUpdate"),
+        _ => {
+            strategy.unsupported_as(&workload::format_strategy(strategy), "Recreate RollingUpdate")
+        }
     }
 }
 
-fn validate_bounds(bounds: &Field) {
-    let (unavailable, surge) = (bounds.at("maxUnavailable"), bounds.at("maxSurge"));
-    [unavailable, surge].iter().for_each(workload::validate_count_or_percentage);
+fn validate_rolling_update(bounds: &Field) {
+    let unavailable = bounds.child("maxUnavailable");
+    let surge = bounds.child("maxSurge");
+    [unavailable, surge].iter().for_each(workload::validate_int_or_percent);
     if workload::is_zero(&unavailable) && workload::is_zero(&surge) {
         unavailable.invalid("may not be 0 when `maxSurge` is 0");
     }
-    workload::validate_at_most_all(&unavailable);
+    workload::validate_at_most_100_percent(&unavailable);
 }
 
 fn cells(deployment: &Object, now: Time) -> Vec<String> {
@@ -97,8 +100,8 @@ mod tests {
     }
 
     #[test]
-    fn a_faulty_spec_is_refused() {
-        for (spec, fault) in [
+    fn an_invalid_spec_is_rejected() {
+        for (spec, error) in [
             ("{replicas: -1}", "replicas: Invalid value: -1: must be greater than or equal to 0"),
             (
                 "{minReadySeconds: 600}",
@@ -120,7 +123,7 @@ mod tests {
                  \"Always\"",
             ),
         ] {
-            assert_eq!(faults(&deployment(spec)), [format!("spec.{fault}")]);
+            assert_eq!(field_errors(&deployment(spec)), [format!("spec.{error}")]);
         }
     }
 
@@ -129,8 +132,8 @@ mod tests {
         let stored = create(&deployment("{}")).unwrap();
         let patch = "{spec: {selector: {matchExpressions: [{key: app, operator: Exists}]}}}";
         let shown = r#"{"matchLabels":{"app":"web"},"matchExpressions":[{"key":"app","operator":"Exists"}]}"#;
-        let fault = format!("spec.selector: Invalid value: {shown}: field is immutable");
-        assert_eq!(update(&stored, patch).unwrap_err(), [fault]);
+        let error = format!("spec.selector: Invalid value: {shown}: field is immutable");
+        assert_eq!(update(&stored, patch).unwrap_err(), [error]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! PodDisruptionBudget.
+//! The PodDisruptionBudget kind: its validation and columns.
 
 use super::field::Field;
 use super::{DISRUPTION_BUDGET, Kind, metadata, workload};
@@ -17,18 +17,18 @@ pub(super) fn kind() -> Kind {
 }
 
 fn rules(budget: &Field, _: Option<&Value>) {
-    let spec = budget.at("spec");
-    let bounds = [spec.at("minAvailable"), spec.at("maxUnavailable")];
+    let spec = budget.child("spec");
+    let bounds = [spec.child("minAvailable"), spec.child("maxUnavailable")];
     if bounds.iter().all(|bound| !bound.is_null()) {
         spec.invalid("minAvailable and maxUnavailable cannot be both set");
     }
     for bound in bounds {
-        workload::validate_count_or_percentage(&bound);
-        workload::validate_at_most_all(&bound);
+        workload::validate_int_or_percent(&bound);
+        workload::validate_at_most_100_percent(&bound);
     }
-    workload::validate_label_selector(&spec.at("selector"));
-    if let Some(policy) = spec.at("unhealthyPodEvictionPolicy").given() {
-        policy.one_of("AlwaysAllow IfHealthyBudget");
+    workload::validate_label_selector(&spec.child("selector"));
+    if let Some(policy) = spec.child("unhealthyPodEvictionPolicy").if_present() {
+        policy.check_one_of("AlwaysAllow IfHealthyBudget");
     }
 }
 

@@ -1,10 +1,10 @@
-//! EndpointSlice, a share of where a Service's pods are.
+//! The EndpointSlice kind, which lists a subset of a Service's endpoints.
 
 use super::edit::{default, edit_each};
 use super::field::Field;
 use super::network::PROTOCOLS;
 use super::{ENDPOINT_SLICE, Kind, metadata};
-use crate::table::{first_few, or};
+use crate::table::{join_with_more, or_placeholder};
 use crate::{Object, Time, Value, names};
 
 pub(super) fn kind() -> Kind {
@@ -31,32 +31,32 @@ fn defaults(slice: &mut Value, _: Option<&Value>) {
 
 /// Models `ValidateEndpointSlice`.
 fn rules(slice: &Field, old: Option<&Value>) {
-    let family = slice.at("addressType");
+    let family = slice.child("addressType");
     if family.require() {
-        family.one_of("FQDN IPv4 IPv6");
+        family.check_one_of("FQDN IPv4 IPv6");
     }
-    for port in slice.at("ports").each() {
-        if !port.at("name").is_blank() {
-            port.at("name").follows(names::dns_label);
+    for port in slice.child("ports").children() {
+        if !port.child("name").is_blank() {
+            port.child("name").check_format(names::dns_label);
         }
-        port.unique("name");
-        port.at("protocol").one_of(PROTOCOLS);
+        port.check_unique("name");
+        port.child("protocol").check_one_of(PROTOCOLS);
     }
-    let passed = old.filter(|old| old["addressType"] == *family).unwrap_or(&Value::Null);
-    for endpoint in slice.at("endpoints").each_not_in(&passed["endpoints"]) {
-        let addresses = endpoint.at("addresses");
+    let validated = old.filter(|old| old["addressType"] == *family).unwrap_or(&Value::Null);
+    for endpoint in slice.child("endpoints").children_not_in(&validated["endpoints"]) {
+        let addresses = endpoint.child("addresses");
         if addresses.is_null() {
             addresses.required("must contain at least 1 address");
         }
-        for address in addresses.each().filter(|_| matches!(family.str(), "IPv4" | "IPv6")) {
-            if address.endpoint_address().is_some_and(|ip| ip.is_ipv4() != (*family == "IPv4")) {
+        for address in addresses.children().filter(|_| matches!(family.str(), "IPv4" | "IPv6")) {
+            if address.check_endpoint_ip().is_some_and(|ip| ip.is_ipv4() != (*family == "IPv4")) {
                 addresses
-                    .showing(&address)
+                    .with_value(&address)
                     .invalid(&format!("must be an {} address", family.str()));
             }
         }
     }
-    old.inspect(|old| family.unchanged(&old["addressType"]));
+    old.inspect(|old| family.check_immutable(&old["addressType"]));
 }
 
 fn cells(slice: &Object, now: Time) -> Vec<String> {
@@ -65,13 +65,14 @@ fn cells(slice: &Object, now: Time) -> Vec<String> {
         None => port["name"].str().into(),
     };
     let ports: Vec<_> = slice["ports"].items().iter().map(port).collect();
-    let addresses = slice["endpoints"].items().iter().flat_map(|it| it["addresses"].items());
+    let addresses =
+        slice["endpoints"].items().iter().flat_map(|endpoint| endpoint["addresses"].items());
     let addresses: Vec<_> = addresses.map(|address| address.str().into()).collect();
     vec![
         slice.name().into(),
         slice["addressType"].str().into(),
-        or(&first_few(&ports), "<unset>"),
-        or(&first_few(&addresses), "<unset>"),
+        or_placeholder(&join_with_more(&ports), "<unset>"),
+        or_placeholder(&join_with_more(&addresses), "<unset>"),
         metadata::age(slice, now),
     ]
 }

@@ -1,10 +1,10 @@
-//! Endpoints, the older list of where a Service's pods are.
+//! The Endpoints kind, which is the older API for a Service's endpoints.
 
 use super::edit::{default, edit_each};
 use super::field::Field;
 use super::network::PROTOCOLS;
 use super::{ENDPOINTS, Kind, metadata};
-use crate::table::{first_few, or_none};
+use crate::table::{join_with_more, or_none};
 use crate::{Object, Time, Value, names};
 
 pub(super) fn kind() -> Kind {
@@ -30,25 +30,27 @@ fn defaults(endpoints: &mut Value, _: Option<&Value>) {
 /// Models `validateEndpointSubsets`.
 fn rules(endpoints: &Field, old: Option<&Value>) {
     const LISTS: [&str; 2] = ["addresses", "notReadyAddresses"];
-    for (position, subset) in endpoints.at("subsets").each().enumerate() {
-        let old = &old.unwrap_or(&Value::Null)["subsets"][position];
-        let lists = LISTS.map(|name| subset.at(name));
+    for (index, subset) in endpoints.child("subsets").children().enumerate() {
+        let old = &old.unwrap_or(&Value::Null)["subsets"][index];
+        let lists = LISTS.map(|name| subset.child(name));
         if lists.iter().all(|list| list.is_null()) {
             subset.required("must specify `addresses` or `notReadyAddresses`");
         }
-        for address in lists.iter().zip(LISTS).flat_map(|(it, name)| it.each_not_in(&old[name])) {
-            if address.at("ip").endpoint_address().is_none() {
-                address.at("ip").invalid("must be a valid IP address");
+        for address in
+            lists.iter().zip(LISTS).flat_map(|(list, name)| list.children_not_in(&old[name]))
+        {
+            if address.child("ip").check_endpoint_ip().is_none() {
+                address.child("ip").invalid("must be a valid IP address");
             }
-            address.at("hostname").follows_if_given(names::dns_label);
+            address.child("hostname").check_format_if_present(names::dns_label);
         }
-        for port in subset.at("ports").each() {
+        for port in subset.child("ports").children() {
             if subset["ports"].items().len() > 1 {
-                port.at("name").require();
+                port.child("name").require();
             }
-            port.at("name").follows_if_given(names::dns_label);
-            port.at("port").port_number();
-            port.at("protocol").one_of(PROTOCOLS);
+            port.child("name").check_format_if_present(names::dns_label);
+            port.child("port").check_port_number();
+            port.child("protocol").check_one_of(PROTOCOLS);
         }
     }
 }
@@ -68,7 +70,7 @@ fn cells(endpoints: &Object, now: Time) -> Vec<String> {
         }
     }
     // With pods but none ready, the cell is blank.
-    let cell = if endpoints["subsets"].is_null() { or_none("") } else { first_few(&targets) };
+    let cell = if endpoints["subsets"].is_null() { or_none("") } else { join_with_more(&targets) };
     vec![endpoints.name().into(), cell, metadata::age(endpoints, now)]
 }
 
@@ -88,7 +90,7 @@ mod tests {
     #[test]
     fn a_subset_needs_an_address() {
         assert_eq!(
-            faults(&manifest("v1", "Endpoints", "{subsets: [{ports: [{port: 80}]}]}")),
+            field_errors(&manifest("v1", "Endpoints", "{subsets: [{ports: [{port: 80}]}]}")),
             ["subsets[0]: Required value: must specify `addresses` or `notReadyAddresses`"]
         );
     }

@@ -1,4 +1,4 @@
-//! Event.
+//! The Event kind: its validation and columns.
 
 use super::field::Field;
 use super::{EVENT, Kind};
@@ -16,38 +16,42 @@ pub(super) fn kind() -> Kind {
     }
 }
 
-/// An event lives beside its subject, or in `default` if that has no namespace.
+/// An Event must be in its involved object's namespace, or in `default` if that object has none.
 fn rules(event: &Field, _: Option<&Value>) {
-    let subject = event.at("involvedObject");
-    let home = subject["namespace"].as_str().unwrap_or("default");
-    if event["eventTime"].is_null() && event["metadata"]["namespace"] != home {
-        subject.at("namespace").invalid("does not match event.namespace");
+    let involved = event.child("involvedObject");
+    let namespace = involved["namespace"].as_str().unwrap_or("default");
+    if event["eventTime"].is_null() && event["metadata"]["namespace"] != namespace {
+        involved.child("namespace").invalid("does not match event.namespace");
     }
 }
 
 /// Models `printEvent`. Events of the newer style keep the same facts in other fields.
 fn cells(event: &Object, now: Time) -> Vec<String> {
-    let (series, source, subject) = (&event["series"], &event["source"], &event["involvedObject"]);
-    let first_seen = either(&event["firstTimestamp"], &event["eventTime"]);
-    let last_seen =
-        either(&series["lastObservedTime"], either(&event["lastTimestamp"], first_seen));
-    let component = either(&source["component"], &event["reportingComponent"]);
-    let host = either(&source["host"], &event["reportingInstance"]);
+    let series = &event["series"];
+    let source = &event["source"];
+    let involved = &event["involvedObject"];
+    let first_seen = first_non_null(&event["firstTimestamp"], &event["eventTime"]);
+    let last_seen = first_non_null(
+        &series["lastObservedTime"],
+        first_non_null(&event["lastTimestamp"], first_seen),
+    );
+    let component = first_non_null(&source["component"], &event["reportingComponent"]);
+    let host = first_non_null(&source["host"], &event["reportingInstance"]);
     vec![
         since(last_seen, now),
         event["type"].str().into(),
         event["reason"].str().into(),
-        joined(&subject["kind"].str().to_ascii_lowercase(), "/", subject["name"].str()),
-        subject["fieldPath"].str().into(),
+        joined(&involved["kind"].str().to_ascii_lowercase(), "/", involved["name"].str()),
+        involved["fieldPath"].str().into(),
         joined(component.str(), ", ", host.str()),
         event["message"].str().trim().into(),
         since(first_seen, now),
-        either(&series["count"], &event["count"]).as_int().unwrap_or(1).to_string(),
+        first_non_null(&series["count"], &event["count"]).as_int().unwrap_or(1).to_string(),
         event.name().into(),
     ]
 }
 
-fn either<'a>(preferred: &'a Value, otherwise: &'a Value) -> &'a Value {
+fn first_non_null<'a>(preferred: &'a Value, otherwise: &'a Value) -> &'a Value {
     if preferred.is_null() { otherwise } else { preferred }
 }
 

@@ -1,4 +1,4 @@
-//! A place in an object, at which validation can report a fault.
+//! A value in an object together with its field path, at which validation can report errors.
 //!
 //! Models `k8s.io/apimachinery/pkg/util/validation/field`. A path is a chain of references on the
 //! stack, so a valid object costs no allocation.
@@ -12,14 +12,15 @@ use crate::{FieldError, ListDiff, Value, json};
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
     pub value: &'a Value,
-    route: Option<(&'a Field<'a>, Step<'a>)>,
-    faults: &'a RefCell<Vec<FieldError>>,
+    /// The parent, and the segment that leads from it to this field. The root has none.
+    parent: Option<(&'a Field<'a>, FieldPathSegment<'a>)>,
+    errors: &'a RefCell<Vec<FieldError>>,
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum FieldPathSegment<'a> {
     Name(&'a str),
-    Position(usize),
+    Index(usize),
     Key(&'a str),
 }
 
@@ -32,68 +33,73 @@ impl Deref for Field<'_> {
 }
 
 impl<'a> Field<'a> {
-    /// The faults that `check` reports in an object.
-    pub fn collect(value: &Value, check: impl FnOnce(&Field)) -> Vec<FieldError> {
-        let faults = RefCell::default();
-        check(&Field { value, route: None, faults: &faults });
-        faults.into_inner()
+    /// Runs `check` on a value, and returns the field errors that it reports.
+    pub fn collect_errors(value: &Value, check: impl FnOnce(&Field)) -> Vec<FieldError> {
+        let errors = RefCell::default();
+        check(&Field { value, parent: None, errors: &errors });
+        errors.into_inner()
     }
 
-    /// A struct's field.
-    pub fn at(&'a self, name: &'a str) -> Field<'a> {
-        self.step(Step::Name(name), &self.value[name])
+    /// Returns a struct's field. Its path ends in `.name`.
+    pub fn child(&'a self, name: &'a str) -> Field<'a> {
+        self.descend(FieldPathSegment::Name(name), &self.value[name])
     }
 
-    /// A map's entry.
+    /// Returns a map's entry. Its path ends in `[key]`.
     pub fn key(&'a self, key: &'a str) -> Field<'a> {
-        self.step(Step::Key(key), &self.value[key])
+        self.descend(FieldPathSegment::Key(key), &self.value[key])
     }
 
-    pub fn item(&'a self, position: usize) -> Field<'a> {
-        self.step(Step::Position(position), &self.value[position])
+    pub fn item(&'a self, index: usize) -> Field<'a> {
+        self.descend(FieldPathSegment::Index(index), &self.value[index])
     }
 
-    /// A list's items.
-    pub fn each(&'a self) -> impl Iterator<Item = Field<'a>> {
-        (0..self.value.items().len()).map(|position| self.item(position))
+    /// Iterates over a list's items.
+    pub fn children(&'a self) -> impl Iterator<Item = Field<'a>> {
+        (0..self.value.items().len()).map(|index| self.item(index))
     }
 
-    /// A long list's items, but for those that it shares with a list that has passed already.
-    pub fn each_not_in(&'a self, passed: &Value) -> impl Iterator<Item = Field<'a>> + use<'a> {
-        ListDiff::between(passed, self.value).fresh.into_iter().map(|position| self.item(position))
+    /// Iterates over a list's items, skipping those that it shares with a list that is already
+    /// validated.
+    pub fn children_not_in(
+        &'a self,
+        validated: &Value,
+    ) -> impl Iterator<Item = Field<'a>> + use<'a> {
+        ListDiff::between(validated, self.value).added.into_iter().map(|index| self.item(index))
     }
 
-    /// The items before this one in its list.
-    pub fn earlier(&self) -> &'a [Value] {
-        match self.route {
-            Some((list, Step::Position(position))) => list.value.items().get(..position),
+    /// Returns the items that precede this one in its list.
+    pub fn preceding_items(&self) -> &'a [Value] {
+        match self.parent {
+            Some((list, FieldPathSegment::Index(index))) => list.value.items().get(..index),
             _ => None,
         }
         .unwrap_or_default()
     }
 
-    /// This path with another value, for the messages in which Kubernetes pairs them loosely.
-    pub fn showing(&self, value: &'a Value) -> Field<'a> {
+    /// Returns this path with another value. Some of Kubernetes' messages report a value under a
+    /// path that is not its own.
+    pub fn with_value(&self, value: &'a Value) -> Field<'a> {
         Field { value, ..*self }
     }
 
-    /// This field, unless it is absent.
-    pub fn given(self) -> Option<Field<'a>> {
+    /// Returns this field, unless it is absent.
+    pub fn if_present(self) -> Option<Field<'a>> {
         (!self.value.is_null()).then_some(self)
     }
 
-    /// Absent, or the empty string.
+    /// Whether the field is absent or the empty string.
     pub fn is_blank(&self) -> bool {
         self.value.is_null() || self.value == ""
     }
 
     pub fn path(&self) -> String {
-        match self.route {
+        match self.parent {
             None => String::new(),
-            Some((Field { route: None, .. }, Step::Name(name))) => name.into(),
-            Some((parent, Step::Name(name))) => format!("{}.{name}", parent.path()),
-            Some((parent, Step::Position(position))) => format!("{}[{position}]", parent.path()),
-            Some((parent, Step::Key(key))) => format!("{}[{key}]", parent.path()),
+            Some((Field { parent: None, .. }, FieldPathSegment::Name(name))) => name.into(),
+            Some((parent, FieldPathSegment::Name(name))) => format!("{}.{name}", parent.path()),
+            Some((parent, FieldPathSegment::Index(index))) => format!("{}[{index}]", parent.path()),
+            Some((parent, FieldPathSegment::Key(key))) => format!("{}[{key}]", parent.path()),
         }
     }
 
@@ -106,28 +112,29 @@ impl<'a> Field<'a> {
     }
 
     pub fn invalid(&self, detail: &str) {
-        self.invalid_as(&self.shown(), detail);
+        self.invalid_as(&self.formatted_value(), detail);
     }
 
-    /// For a value that Go prints otherwise than our JSON.
+    /// Reports an invalid value as `shown`, for values that Go formats differently from our JSON.
     pub fn invalid_as(&self, shown: &str, detail: &str) {
         self.report(&format!("Invalid value: {shown}"), detail);
     }
 
     pub fn duplicate(&self) {
-        self.report("Duplicate value", &self.shown());
+        self.report("Duplicate value", &self.formatted_value());
     }
 
     pub fn too_long(&self, max_bytes: usize) {
         self.report("Too long", &format!("may not be more than {max_bytes} bytes"));
     }
 
-    pub fn report(&self, fault: &str, detail: &str) {
-        let message = if detail.is_empty() { fault.into() } else { format!("{fault}: {detail}") };
-        self.faults.borrow_mut().push(FieldError { path: self.path(), message });
+    pub fn report(&self, error_type: &str, detail: &str) {
+        let message =
+            if detail.is_empty() { error_type.into() } else { format!("{error_type}: {detail}") };
+        self.errors.borrow_mut().push(FieldError { path: self.path(), message });
     }
 
-    /// Reports a blank field, and says whether there is anything to check further.
+    /// Reports an error if the field is blank. Returns whether it has a value to check further.
     pub fn require(&self) -> bool {
         if self.is_blank() {
             self.required("");
@@ -135,39 +142,40 @@ impl<'a> Field<'a> {
         !self.is_blank()
     }
 
-    pub fn follows(&self, rule: NameRule) {
-        rule(self.str()).iter().for_each(|complaint| self.invalid(complaint));
+    pub fn check_format(&self, rule: NameRule) {
+        rule(self.str()).iter().for_each(|error| self.invalid(error));
     }
 
-    pub fn follows_if_given(&self, rule: NameRule) {
+    pub fn check_format_if_present(&self, rule: NameRule) {
         if !self.value.is_null() {
-            self.follows(rule);
+            self.check_format(rule);
         }
     }
 
-    /// Checks that no earlier item of the list has this one's value for a field.
-    pub fn unique(&self, name: &str) {
-        let field = self.at(name);
-        if !field.is_null() && self.earlier().iter().any(|earlier| earlier[name] == *field) {
+    /// Reports a duplicate if an earlier item of the list has the same value in the field `name`.
+    pub fn check_unique(&self, name: &str) {
+        let field = self.child(name);
+        if !field.is_null() && self.preceding_items().iter().any(|earlier| earlier[name] == *field)
+        {
             field.duplicate();
         }
     }
 
     pub fn require_name(&self, rule: NameRule) {
         if self.require() {
-            self.follows(rule);
+            self.check_format(rule);
         }
     }
 
-    /// Checks a field that is present against words between spaces.
-    pub fn one_of(&self, supported: &str) {
+    /// Checks that the field, if present, is one of the space-separated words in `supported`.
+    pub fn check_one_of(&self, supported: &str) {
         if !self.value.is_null() && !supported.split(' ').any(|word| self.value == word) {
             self.unsupported(supported);
         }
     }
 
     pub fn unsupported(&self, supported: &str) {
-        self.unsupported_as(&self.shown(), supported);
+        self.unsupported_as(&self.formatted_value(), supported);
     }
 
     pub fn unsupported_as(&self, shown: &str, supported: &str) {
@@ -175,30 +183,30 @@ impl<'a> Field<'a> {
         self.report(&format!("Unsupported value: {shown}"), &detail);
     }
 
-    pub fn not_negative(&self) {
+    pub fn check_non_negative(&self) {
         if self.int() < 0 {
             self.invalid("must be greater than or equal to 0");
         }
     }
 
-    pub fn between(&self, least: i64, most: i64) {
-        if !(least..=most).contains(&self.int()) {
-            let detail = format!("must be between {least} and {most}, inclusive");
+    pub fn check_range(&self, min: i64, max: i64) {
+        if !(min..=max).contains(&self.int()) {
+            let detail = format!("must be between {min} and {max}, inclusive");
             self.invalid_as(&self.int().to_string(), &detail);
         }
     }
 
-    pub fn unchanged(&self, old: &Value) {
+    pub fn check_immutable(&self, old: &Value) {
         if self.value != old {
             self.invalid("field is immutable");
         }
     }
 
-    fn step(&'a self, step: Step<'a>, value: &'a Value) -> Field<'a> {
-        Field { value, route: Some((self, step)), faults: self.faults }
+    fn descend(&'a self, segment: FieldPathSegment<'a>, value: &'a Value) -> Field<'a> {
+        Field { value, parent: Some((self, segment)), errors: self.errors }
     }
 
-    fn shown(&self) -> String {
+    fn formatted_value(&self) -> String {
         match self.value {
             Value::Null | Value::Text(_) => json::quote(self.str()),
             other => json::compact(other),

@@ -1,15 +1,18 @@
-//! What all kinds have in common, and the places where each has its say.
+//! [`Kind`], which holds a kind's discovery information and its strategy: the functions that
+//! default, validate and print its objects.
 
 use std::rc::Rc;
 
 use super::field::Field;
-use super::{Custom, Decoded, metadata};
+use super::{CustomKind, Decoded, metadata};
 use crate::schema::Schema;
-use crate::table::{Column, Table};
-use crate::{ApiError, FieldError, Object, Patch, Reason, Text, Time, Value, map, names, patch};
+use crate::table::{Table, TableColumn};
+use crate::{
+    ApiError, FieldError, Object, Patch, StatusReason, Text, Time, Value, map, names, patch,
+};
 
 /// The groups that discovery lists first, in its order.
-const GROUPS: &str = "apps autoscaling batch networking.k8s.io policy rbac.authorization.k8s.io \
+const DISCOVERY_GROUP_ORDER: &str = "apps autoscaling batch networking.k8s.io policy rbac.authorization.k8s.io \
     storage.k8s.io apiextensions.k8s.io scheduling.k8s.io coordination.k8s.io discovery.k8s.io";
 
 pub(super) type NameRule = fn(&str) -> Vec<String>;
@@ -21,42 +24,47 @@ type Conversion = fn(&mut Value);
 /// [`validate`](Self::validate) in turn. A write to the status alone is only decoded.
 #[derive(Clone, Debug)]
 pub struct Kind {
-    /// As in a manifest: `Deployment`.
+    /// The name as written in a manifest, such as `Deployment`.
     pub name: Text,
-    /// Empty for the core group.
+    /// The API group, which is empty for the core group.
     pub group: Text,
     pub version: Text,
     pub plural: Text,
-    /// Between commas.
+    /// The short names that kubectl accepts, separated by commas.
     pub short_names: Text,
     pub namespaced: bool,
-    /// Its status is written apart from the rest.
+    /// Whether the kind has a status subresource.
     pub has_status: bool,
     pub has_scale: bool,
     pub has_generation: bool,
-    /// It is built in, and in the category that `kubectl get all` lists.
+    /// Whether the kind is built in and belongs to the category that `kubectl get all` lists.
     pub in_all: bool,
 
     pub(super) schema: Schema,
-    /// It speaks for the kind, in place of the schema and the functions below.
-    pub(super) custom: Option<Rc<Custom>>,
-    /// A second version, and how its objects are converted to be stored.
+    /// Set for a kind that a CRD defines. It then replaces the schema and the functions below.
+    pub(super) custom: Option<Rc<CustomKind>>,
+    /// An older version that is also served, and the function that converts it to the stored one.
     pub(super) older_version: Option<(&'static str, Conversion)>,
     pub(super) name_rule: NameRule,
-    /// Whoever creates one says what its status is.
+    /// Whether a create request may set the status.
     pub(super) is_created_with_status: bool,
+    /// Fills in defaults. `old` is the stored object on an update, and `None` on a create.
     pub(super) defaults: fn(new: &mut Value, old: Option<&Value>),
+    /// Validates everything but the standard metadata, and reports errors through `new`.
     pub(super) rules: fn(new: &Field, old: Option<&Value>),
     pub(super) is_new_generation: fn(new: &Value, old: &Value) -> bool,
     pub(super) deprecation: Option<&'static str>,
+    /// Returns notices about the parts of an object that are not simulated.
     pub(super) notices: fn(&Value) -> Vec<String>,
-    /// Names between commas. A star marks a wide column.
+    /// The table's column headings, separated by commas. A leading `*` marks a wide column.
     pub(super) columns: &'static str,
+    /// Returns an object's table row, with a cell for each column.
     pub(super) cells: fn(&Object, now: Time) -> Vec<String>,
 }
 
 impl Kind {
-    /// A namespaced kind with no subresources, and no rules beyond its schema and its metadata's.
+    /// Returns a namespaced kind with no subresources, which validates only its schema and
+    /// metadata.
     pub fn new(api_version: &str, name: &str, plural: &str) -> Kind {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         Kind {
@@ -85,7 +93,7 @@ impl Kind {
         }
     }
 
-    /// `apps/v1`
+    /// Returns the group and version, such as `apps/v1`.
     pub fn api_version(&self) -> Text {
         match self.group.as_str() {
             "" => self.version.clone(),
@@ -105,39 +113,41 @@ impl Kind {
         self.group == group && self.has_version(version)
     }
 
-    /// `deployments.apps`
+    /// Returns the plural with its group, such as `deployments.apps`.
     pub fn resource(&self) -> String {
         self.with_group(&self.plural)
     }
 
-    /// `deployment.apps`
+    /// Returns the singular with its group, such as `deployment.apps`.
     pub fn singular_resource(&self) -> String {
         self.with_group(&self.name.to_ascii_lowercase())
     }
 
-    /// `Deployment.apps`
-    pub fn qualified(&self) -> String {
+    /// Returns the kind's name with its group, such as `Deployment.apps`.
+    pub fn group_kind(&self) -> String {
         self.with_group(&self.name)
     }
 
-    /// What a CustomResourceDefinition says of it, unless it is built in.
-    pub fn custom(&self) -> Option<&Custom> {
+    /// Returns the details from the kind's CRD, or `None` for a built-in kind.
+    pub fn custom(&self) -> Option<&CustomKind> {
         self.custom.as_deref()
     }
 
-    /// Whether `kubectl get CATEGORY` lists it.
-    pub fn is_in(&self, category: &str) -> bool {
+    /// Whether `kubectl get CATEGORY` lists this kind.
+    pub fn is_in_category(&self, category: &str) -> bool {
         let own = self.custom().map(|custom| custom.names()["categories"].items());
         (self.in_all && category == "all") || own.unwrap_or_default().contains(&category.into())
     }
 
-    /// The fields that lead to the count which its scale subresource sets.
+    /// Returns the path to the replica count that the scale subresource sets.
     pub fn path_to_replicas(&self) -> Vec<&str> {
-        let path = self.custom().map_or(".spec.replicas", |it| it.scale_path("specReplicasPath"));
+        let path =
+            self.custom().map_or(".spec.replicas", |custom| custom.scale_path("specReplicasPath"));
         path.split('.').skip(1).collect()
     }
 
-    /// What a three-way merge is sent as. A custom kind has no strategic patch.
+    /// Wraps the result of a three-way merge in the patch type that this kind accepts. Custom kinds
+    /// do not support strategic merge patches.
     pub fn patch_of(&self, change: Value) -> Patch {
         if self.custom.is_some() { Patch::Merge(change) } else { Patch::Strategic(change) }
     }
@@ -145,9 +155,10 @@ impl Kind {
     pub fn patched(&self, old: &Value, patch: &Patch) -> Result<Value, ApiError> {
         match patch {
             Patch::Strategic(change) if self.custom.is_some() => {
-                // Upstream's garbage collector falls back on a merge patch to the same effect.
+                // A patch of only the metadata is allowed, for the garbage collector. Upstream's
+                // falls back on a merge patch, which has the same effect.
                 if *change != (map! { "metadata" => &change["metadata"] }) {
-                    return Err(Kind::refusal_of_strategic_patch());
+                    return Err(Kind::strategic_patch_error());
                 }
                 patch::apply(old, patch, Schema::named("v1.ConfigMap"))
             }
@@ -155,18 +166,19 @@ impl Kind {
         }
     }
 
-    pub fn refusal_of_strategic_patch() -> ApiError {
+    pub fn strategic_patch_error() -> ApiError {
         let message = "the body of the request was in an unknown format - accepted media types \
             include: application/json-patch+json, application/merge-patch+json, \
             application/apply-patch+yaml";
-        ApiError::new(Reason::BadRequest, message)
+        ApiError::new(StatusReason::BadRequest, message)
     }
 
     pub fn schema(&self) -> Schema {
         self.schema
     }
 
-    /// The body as the server's types hold it, or Go's complaint. See [`Schema::decode`].
+    /// Decodes a request's body into the stored version, or returns Go's error. See
+    /// [`Schema::decode`].
     pub fn decode(&self, body: &Value, old: Option<&Value>) -> Result<Decoded, String> {
         if let Some(custom) = self.custom() {
             return custom.decode(body);
@@ -176,7 +188,7 @@ impl Kind {
         Ok(Decoded { value: self.converted(&decoded.value), ..decoded })
     }
 
-    /// The manifest in the version that is stored.
+    /// Converts a manifest to the version that is stored.
     pub fn converted(&self, manifest: &Value) -> Value {
         let mut manifest = manifest.clone();
         if let Some((_, convert)) = self.older_version_of(&manifest) {
@@ -189,7 +201,8 @@ impl Kind {
     }
 
     /// Fills in defaults, as the API types and the default admission plugins do, and discards any
-    /// status that came with the object. Names, UIDs, generations and addresses are the server's.
+    /// status that came with the object. The API server itself assigns names, UIDs, generations and
+    /// addresses.
     pub fn prepare(&self, new: &mut Value, old: Option<&Value>) {
         match old {
             _ if !self.has_status => {}
@@ -200,14 +213,15 @@ impl Kind {
         (self.defaults)(new, old);
     }
 
-    /// Every fault of a prepared object that has its name, in Kubernetes' words and order.
+    /// Returns the field errors of an object, with Kubernetes' messages and in its order. The
+    /// object must be prepared and have its name.
     pub fn validate(&self, new: &Value, old: Option<&Value>) -> Vec<FieldError> {
-        let mut faults = Field::collect(new, |new| {
-            metadata::validate(&new.at("metadata"), old.map(|old| &old["metadata"]), self);
+        let mut errors = Field::collect_errors(new, |new| {
+            metadata::validate(&new.child("metadata"), old.map(|old| &old["metadata"]), self);
             (self.rules)(new, old);
         });
-        faults.extend(self.custom().into_iter().flat_map(|custom| custom.validate(new, old)));
-        faults
+        errors.extend(self.custom().into_iter().flat_map(|custom| custom.validate(new, old)));
+        errors
     }
 
     /// Whether this update raises `metadata.generation`.
@@ -218,21 +232,22 @@ impl Kind {
         }
     }
 
-    /// What the API server warns of on every request for this kind.
+    /// Returns the warning that the API server sends with every request for this kind.
     pub fn warning(&self) -> Option<&str> {
         self.deprecation
     }
 
-    /// Sentences on what in this object is only stored, though a real cluster would act on it.
+    /// Returns notices about fields of this object that are only stored, though a real cluster
+    /// would act on them.
     pub fn not_simulated(&self, object: &Value) -> Vec<String> {
-        self.custom().map_or_else(|| (self.notices)(object), Custom::notices)
+        self.custom().map_or_else(|| (self.notices)(object), CustomKind::notices)
     }
 
     pub fn table(&self, objects: &[Object], now: Time) -> Table {
         if let Some(custom) = self.custom() {
             return custom.table(objects, now);
         }
-        let column = |name: &str| Column {
+        let column = |name: &str| TableColumn {
             name: name.trim_start_matches('*').into(),
             wide: name.starts_with('*'),
         };
@@ -242,25 +257,29 @@ impl Kind {
         }
     }
 
-    pub(super) fn answers_to(&self, name: &str) -> bool {
+    pub(super) fn has_name(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
             || self.custom().is_some_and(|custom| custom.names()["singular"] == name)
             || self.plural.eq_ignore_ascii_case(name)
             || self.short_names.split_terminator(',').any(|short| short == name)
     }
 
-    /// `qualifier` is the start of a group's name, or a version and a group.
-    pub(super) fn belongs_to(&self, qualifier: &str) -> bool {
+    /// Whether the kind matches `qualifier`, which is a prefix of a group's name, or
+    /// `version.group`.
+    pub(super) fn matches_qualifier(&self, qualifier: &str) -> bool {
         let is_exact = |(version, group)| self.has_version(version) && self.group == group;
         self.group.starts_with(qualifier) || qualifier.split_once('.').is_some_and(is_exact)
     }
 
     pub(super) fn group_rank(&self) -> (usize, &str) {
-        let earlier = [""].into_iter().chain(GROUPS.split(' ')).take_while(|it| self.group != *it);
+        let earlier = [""]
+            .into_iter()
+            .chain(DISCOVERY_GROUP_ORDER.split(' '))
+            .take_while(|group| self.group != *group);
         (earlier.count(), &self.group)
     }
 
-    /// That of the version in which the object is written.
+    /// Returns the schema of the version in which the object is written.
     pub fn schema_of(&self, object: &Value) -> Schema {
         let older = self.older_version_of(object);
         older.map_or(self.schema, |(older, _)| Schema::named(&format!("{older}.{}", self.name)))
@@ -275,7 +294,7 @@ impl Kind {
     }
 
     fn other_versions(&self) -> impl Iterator<Item = &str> {
-        let served = self.custom().into_iter().flat_map(Custom::served_versions);
+        let served = self.custom().into_iter().flat_map(CustomKind::served_versions);
         let older = self.older_version.map(|(older, _)| older);
         served.filter(|version| self.version != *version).chain(older)
     }

@@ -1,4 +1,4 @@
-//! Lease.
+//! The Lease kind and its columns.
 
 use super::{Kind, LEASE, metadata};
 

@@ -1,4 +1,4 @@
-//! LimitRange.
+//! The LimitRange kind: its defaults, validation and columns.
 
 use super::edit::{default, edit, edit_each};
 use super::field::Field;
@@ -9,7 +9,7 @@ use crate::{Value, names};
 const RATIO: &str = "maxLimitRequestRatio";
 
 /// Pairs of bounds, each with its name in messages. The first may not be greater than the second.
-const ORDER: [[(&str, &str); 2]; 6] = [
+const ORDERED_BOUNDS: [[(&str, &str); 2]; 6] = [
     [("min", "min"), ("max", "max")],
     [("min", "min"), ("defaultRequest", "default request")],
     [("defaultRequest", "default request"), ("max", "max")],
@@ -21,7 +21,9 @@ const ORDER: [[(&str, &str); 2]; 6] = [
 pub(super) fn kind() -> Kind {
     Kind {
         short_names: "limits".into(),
-        defaults: |range, _| edit(range, "spec", |spec| edit_each(spec, "limits", complete)),
+        defaults: |range, _| {
+            edit(range, "spec", |spec| edit_each(spec, "limits", default_limit_item))
+        },
         rules,
         columns: "NAME,CREATED AT",
         cells: |range, _| {
@@ -31,8 +33,9 @@ pub(super) fn kind() -> Kind {
     }
 }
 
-/// A maximum is also the default limit, and that, or else the minimum, the default request.
-fn complete(limit: &mut Value) {
+/// Defaults a container's limits: `default` comes from `max`, and `defaultRequest` from `default`
+/// or else from `min`.
+fn default_limit_item(limit: &mut Value) {
     if limit["type"] != "Container" {
         return;
     }
@@ -44,34 +47,37 @@ fn complete(limit: &mut Value) {
     }
 }
 
-/// Models `ValidateLimitRange`, but for the names of resources.
+/// Models `ValidateLimitRange`, except that resource names are not checked.
 fn rules(range: &Field, _: Option<&Value>) {
-    let spec = range.at("spec");
-    let limits = spec.at("limits");
-    for limit in limits.each() {
+    let spec = range.child("spec");
+    let limits = spec.child("limits");
+    for limit in limits.children() {
         validate_type(&limit);
         let amounts = ["min", "max", "default", "defaultRequest", RATIO];
-        let resources: Value = amounts.iter().flat_map(|it| limit[*it].entries()).collect();
+        let resources: Value = amounts.iter().flat_map(|bound| limit[*bound].entries()).collect();
         resources.entries().for_each(|(resource, _)| validate_bounds(&limit, resource));
     }
 }
 
 fn validate_type(limit: &Field) {
-    let sort = limit.at("type");
-    sort.follows(names::label_key);
-    let is_standard = matches!(sort.str(), "Container" | "Pod" | "PersistentVolumeClaim");
-    if !is_standard && !sort.str().contains('/') && names::label_key(sort.str()).is_empty() {
-        sort.invalid("must be a standard limit type or fully qualified");
+    let limit_type = limit.child("type");
+    limit_type.check_format(names::label_key);
+    let is_standard = matches!(limit_type.str(), "Container" | "Pod" | "PersistentVolumeClaim");
+    if !is_standard
+        && !limit_type.str().contains('/')
+        && names::label_key(limit_type.str()).is_empty()
+    {
+        limit_type.invalid("must be a standard limit type or fully qualified");
     }
-    limit.unique("type");
+    limit.check_unique("type");
     for field in ["default", "defaultRequest"] {
-        if *sort == "Pod" && !limit[field].is_null() {
-            limit.at(field).forbidden("may not be specified when `type` is 'Pod'");
+        if *limit_type == "Pod" && !limit[field].is_null() {
+            limit.child(field).forbidden("may not be specified when `type` is 'Pod'");
         }
     }
     let has_size = ["min", "max"].iter().any(|bound| !limit[*bound]["storage"].is_null());
-    if *sort == "PersistentVolumeClaim" && !has_size {
-        limit.at("limits").required(
+    if *limit_type == "PersistentVolumeClaim" && !has_size {
+        limit.child("limits").required(
             "either minimum or maximum storage value is required, but neither was provided",
         );
     }
@@ -82,20 +88,20 @@ fn validate_bounds(limit: &Field, resource: &str) {
         let is_forbidden = limit["type"] == "Pod" && bound.starts_with("default");
         Quantity::of(&limit[bound][resource]).filter(|_| !is_forbidden)
     };
-    let blame = |bound: &str, shown: &str, detail: String| {
-        limit.at(bound).key(resource).showing(&limit[shown][resource]).invalid(&detail);
+    let report = |bound: &str, shown: &str, detail: String| {
+        limit.child(bound).key(resource).with_value(&limit[shown][resource]).invalid(&detail);
     };
-    for [(lower, lower_name), (upper, upper_name)] in ORDER {
+    for [(lower, lower_name), (upper, upper_name)] in ORDERED_BOUNDS {
         let Some((low, high)) = amount(lower).zip(amount(upper)) else { continue };
-        // Kubernetes blames a default limit while it shows the other bound's value.
-        let (blamed, shown) = match (lower, upper) {
+        // Kubernetes reports the error at `default`, but shows the other bound's value.
+        let (reported, shown) = match (lower, upper) {
             ("defaultRequest", _) | (_, "defaultRequest") => ("defaultRequest", "defaultRequest"),
             ("default", other) | (other, "default") => ("default", other),
             _ => (lower, lower),
         };
         if low > high {
-            blame(
-                blamed,
+            report(
+                reported,
                 shown,
                 format!("{lower_name} value {low} is greater than {upper_name} value {high}"),
             );
@@ -103,11 +109,11 @@ fn validate_bounds(limit: &Field, resource: &str) {
     }
     let Some(ratio) = amount(RATIO) else { return };
     if ratio < 1.into() {
-        blame(RATIO, RATIO, format!("ratio {ratio} is less than 1"));
+        report(RATIO, RATIO, format!("ratio {ratio} is less than 1"));
     }
-    if let Some(widest) = amount("max").zip(amount("min")).map(|(max, min)| max.over(min))
-        && ratio.over(1.into()) > widest
+    if let Some(max_ratio) = amount("max").zip(amount("min")).map(|(max, min)| max.ratio_to(min))
+        && ratio.ratio_to(1.into()) > max_ratio
     {
-        blame(RATIO, RATIO, format!("ratio {ratio} is greater than max/min = {widest:.6}"));
+        report(RATIO, RATIO, format!("ratio {ratio} is greater than max/min = {max_ratio:.6}"));
     }
 }

@@ -1,4 +1,4 @@
-//! The rules for the metadata that every kind has.
+//! Validation of the metadata that every kind has.
 //!
 //! Models `ValidateObjectMeta` and `ValidateObjectMetaUpdate`.
 
@@ -8,27 +8,28 @@ use crate::{Object, Time, Value, json, names, table};
 
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 
-/// The AGE column.
+/// Formats the AGE column.
 pub(super) fn age(object: &Object, now: Time) -> String {
     table::since(&object["metadata"]["creationTimestamp"], now)
 }
 
 pub(super) fn validate(metadata: &Field, old: Option<&Value>, kind: &Kind) {
     let changed =
-        |name| old.is_none_or(|old| old[name] != metadata[name]).then(|| metadata.at(name));
-    if let Some(prefix) = changed("generateName").and_then(Field::given) {
-        // A suffix is to follow, so Kubernetes puts a letter for a final dash and what precedes it.
-        let whole = prefix
+        |name| old.is_none_or(|old| old[name] != metadata[name]).then(|| metadata.child(name));
+    if let Some(prefix) = changed("generateName").and_then(Field::if_present) {
+        // A suffix will follow, so a final dash is allowed. Before validating, Kubernetes replaces
+        // the dash and the character before it with a letter.
+        let masked = prefix
             .str()
             .strip_suffix('-')
             .filter(|stem| !stem.is_empty())
             .map(|stem| format!("{}a", stem.strip_suffix(|_| true).unwrap_or(stem)));
-        let complaints = (kind.name_rule)(whole.as_deref().unwrap_or(prefix.str()));
-        complaints.iter().for_each(|complaint| prefix.invalid(complaint));
+        let errors = (kind.name_rule)(masked.as_deref().unwrap_or(prefix.str()));
+        errors.iter().for_each(|error| prefix.invalid(error));
     }
     match changed("name") {
         Some(name) if name.is_blank() => name.required("name or generateName is required"),
-        Some(name) => name.follows(kind.name_rule),
+        Some(name) => name.check_format(kind.name_rule),
         None => {}
     }
     if let Some(namespace) = changed("namespace").filter(|_| kind.namespaced) {
@@ -47,15 +48,17 @@ pub(super) fn validate(metadata: &Field, old: Option<&Value>, kind: &Kind) {
 
 pub(super) fn validate_labels(labels: &Field) {
     for (key, value) in labels.entries() {
-        labels.showing(&key.into()).follows(names::label_key);
-        labels.showing(value).follows(names::label_value);
+        labels.with_value(&key.into()).check_format(names::label_key);
+        labels.with_value(value).check_format(names::label_value);
     }
 }
 
 pub(super) fn validate_annotations(annotations: &Field) {
     let mut bytes = 0;
     for (key, value) in annotations.entries() {
-        annotations.showing(&key.into()).follows(|key| names::label_key(&key.to_ascii_lowercase()));
+        annotations
+            .with_value(&key.into())
+            .check_format(|key| names::label_key(&key.to_ascii_lowercase()));
         bytes += key.len() + value.str().len();
     }
     if bytes > MAX_ANNOTATION_BYTES {
@@ -66,28 +69,29 @@ pub(super) fn validate_annotations(annotations: &Field) {
 fn validate_owners(owners: &Field) {
     let mut controller: Option<&Value> = None;
     for owner in owners.items() {
-        let reference = owners.showing(owner);
+        let reference = owners.with_value(owner);
         let api_version = owner["apiVersion"].str();
         let version = api_version.split_once('/').map_or(api_version, |(_, version)| version);
         if version.is_empty() || version.contains('/') {
-            reference.at("apiVersion").invalid("version must not be empty");
+            reference.child("apiVersion").invalid("version must not be empty");
         }
         for name in ["kind", "name", "uid"] {
-            if reference.at(name).is_blank() {
-                reference.at(name).invalid("must not be empty");
+            if reference.child(name).is_blank() {
+                reference.child(name).invalid("must not be empty");
             }
         }
         match controller {
             _ if !owner["controller"].is_true() => {}
             None => controller = Some(owner),
-            Some(first) => report_rival_controllers(owners, first, owner),
+            Some(first) => report_multiple_controllers(owners, first, owner),
         }
     }
 }
 
-fn report_rival_controllers(owners: &Field, first: &Value, second: &Value) {
+fn report_multiple_controllers(owners: &Field, first: &Value, second: &Value) {
     let order = "apiVersion kind name uid controller blockOwnerDeletion";
-    let shown: Vec<_> = owners.items().iter().map(|owner| in_order(owner, order)).collect();
+    let shown: Vec<_> =
+        owners.items().iter().map(|owner| json_in_field_order(owner, order)).collect();
     let [first, second] =
         [first, second].map(|owner| format!("{}/{}", owner["kind"].str(), owner["name"].str()));
     let detail = format!(
@@ -97,22 +101,23 @@ fn report_rival_controllers(owners: &Field, first: &Value, second: &Value) {
     owners.invalid_as(&format!("[{}]", shown.join(",")), &detail);
 }
 
-/// A struct's JSON with its fields as Go declares them, which is how messages show it.
-pub(super) fn in_order(value: &Value, fields: &str) -> String {
+/// Formats a struct as JSON with its fields in Go's declaration order, as error messages show it.
+pub(super) fn json_in_field_order(value: &Value, fields: &str) -> String {
     let entry = |name| Some(format!("\"{name}\":{}", json::compact(value.get(name)?)));
     format!("{{{}}}", fields.split(' ').filter_map(entry).collect::<Vec<_>>().join(","))
 }
 
 fn validate_finalizers(finalizers: &Field, old: Option<&Value>) {
     for finalizer in finalizers.items() {
-        finalizers.showing(finalizer).follows(names::label_key);
+        finalizers.with_value(finalizer).check_format(names::label_key);
     }
     let has = |name| finalizers.items().iter().any(|finalizer| finalizer == name);
     if has("orphan") && has("foregroundDeletion") {
         finalizers.invalid("finalizer orphan and foregroundDeletion cannot be both set");
     }
     if let Some(old) = old.filter(|old| !old["deletionTimestamp"].is_null()) {
-        let added = finalizers.items().iter().filter(|it| !old["finalizers"].items().contains(it));
+        let added =
+            finalizers.items().iter().filter(|name| !old["finalizers"].items().contains(name));
         let mut added: Vec<_> = added.map(|finalizer| json::quote(finalizer.str())).collect();
         added.sort();
         added.dedup();
@@ -127,7 +132,7 @@ fn validate_finalizers(finalizers: &Field, old: Option<&Value>) {
 }
 
 fn require_qualified(finalizers: &Field) {
-    for finalizer in finalizers.each() {
+    for finalizer in finalizers.children() {
         if is_unqualified_finalizer(finalizer.str()) {
             finalizer
                 .invalid("name is neither a standard finalizer name nor is it fully qualified");
@@ -135,7 +140,7 @@ fn require_qualified(finalizers: &Field) {
     }
 }
 
-/// It has no domain, and is none of Kubernetes' own.
+/// Whether a finalizer has no domain prefix and is not one of Kubernetes' standard finalizers.
 pub(super) fn is_unqualified_finalizer(name: &str) -> bool {
     !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion")
 }

@@ -35,7 +35,7 @@ mod service;
 mod service_account;
 mod stateful_set;
 mod storage_class;
-mod stored;
+mod stored_only;
 mod volume;
 mod volume_claim;
 mod workload;
@@ -43,15 +43,15 @@ mod workload;
 use std::rc::Rc;
 
 use crate::schema::Decoded;
-pub use custom::Custom;
+pub use custom::CustomKind;
 pub use kind::Kind;
 
-pub const AUTOSCALER: &str = "HorizontalPodAutoscaler";
+pub const HPA: &str = "HorizontalPodAutoscaler";
 pub const CONFIG_MAP: &str = "ConfigMap";
 pub const CONTROLLER_REVISION: &str = "ControllerRevision";
 pub const CRON_JOB: &str = "CronJob";
 pub const DAEMON_SET: &str = "DaemonSet";
-pub const DEFINITION: &str = "CustomResourceDefinition";
+pub const CRD: &str = "CustomResourceDefinition";
 pub const DEPLOYMENT: &str = "Deployment";
 pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
 pub const ENDPOINT_SLICE: &str = "EndpointSlice";
@@ -89,7 +89,7 @@ impl Kinds {
             config_map::kind(),
             controller_revision::kind(),
             cron_job::kind(),
-            custom::definition::kind(),
+            custom::crd::kind(),
             daemon_set::kind(),
             deployment::kind(),
             disruption_budget::kind(),
@@ -113,48 +113,52 @@ impl Kinds {
             volume::kind(),
             volume_claim::kind(),
         ];
-        simulated.into_iter().chain(stored::kinds()).for_each(|kind| kinds.register(kind));
+        simulated.into_iter().chain(stored_only::kinds()).for_each(|kind| kinds.register(kind));
         kinds
     }
 
-    /// Adds a kind, in place of any that has its name.
+    /// Adds a kind, replacing any kind of the same name.
     pub fn register(&mut self, kind: Kind) {
         let kinds = Rc::make_mut(&mut self.0);
         kinds.retain(|known| known.name != kind.name);
-        let place = (kind.group_rank(), &kind.plural);
-        let at = kinds.partition_point(|known| (known.group_rank(), &known.plural) < place);
-        kinds.insert(at, kind);
+        let sort_key = (kind.group_rank(), &kind.plural);
+        let index = kinds.partition_point(|known| (known.group_rank(), &known.plural) < sort_key);
+        kinds.insert(index, kind);
     }
 
-    /// Serves what a CustomResourceDefinition now defines, if anything, in place of what it did.
+    /// Replaces the kind that the CRD called `name` defined with the one that it defines now, if
+    /// any. `definition` is `None` if the CRD was deleted.
     pub fn redefine(&mut self, name: &str, definition: Option<&crate::Object>) {
-        let is_its = |kind: &Kind| kind.custom().is_some_and(|it| it.definition().name() == name);
-        Rc::make_mut(&mut self.0).retain(|kind| !is_its(kind));
+        let is_from_crd =
+            |kind: &Kind| kind.custom().is_some_and(|custom| custom.definition().name() == name);
+        Rc::make_mut(&mut self.0).retain(|kind| !is_from_crd(kind));
         if let Some(kind) = definition.and_then(custom::kind_defined_by) {
             self.register(kind);
         }
     }
 
-    /// By its name in a manifest: `ReplicaSet`.
+    /// Finds a kind by its name in a manifest, such as `ReplicaSet`.
     pub fn get(&self, name: &str) -> Option<&Kind> {
         self.iter().find(|kind| kind.name == name)
     }
 
-    /// By any name that kubectl takes: `deploy`, `Deployment`, `deployments.v1.apps`.
+    /// Finds a kind by any name that kubectl accepts: `deploy`, `Deployment`,
+    /// `deployments.v1.apps`.
     pub fn resolve(&self, word: &str) -> Option<&Kind> {
         let (name, qualifier) = word.split_once('.').unwrap_or((word, ""));
-        let any = || self.iter().find(|kind| kind.answers_to(name) && kind.belongs_to(qualifier));
+        let any =
+            || self.iter().find(|kind| kind.has_name(name) && kind.matches_qualifier(qualifier));
         self.get(word).or_else(any)
     }
 
-    /// In the order of discovery, which `kubectl get all` follows.
+    /// Iterates in the order of discovery, which `kubectl get all` follows.
     pub fn iter(&self) -> impl Iterator<Item = &Kind> {
         self.0.iter()
     }
 }
 
-/// The notices whose conditions hold.
-fn applicable(notices: &[(bool, &str)]) -> Vec<String> {
+/// Returns the notices whose conditions are true.
+fn applicable_notices(notices: &[(bool, &str)]) -> Vec<String> {
     notices.iter().filter(|(applies, _)| *applies).map(|(_, text)| (*text).into()).collect()
 }
 

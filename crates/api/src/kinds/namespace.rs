@@ -1,4 +1,4 @@
-//! Namespace.
+//! The Namespace kind: its defaults, notices and columns.
 
 use super::{Kind, NAMESPACE, metadata};
 use crate::{Value, map, names};
@@ -22,7 +22,7 @@ pub(super) fn kind() -> Kind {
 
 fn notices(namespace: &Value) -> Vec<String> {
     let mut labels = namespace["metadata"]["labels"].entries();
-    super::applicable(&[(
+    super::applicable_notices(&[(
         labels.any(|(key, _)| key.starts_with("pod-security.kubernetes.io/")),
         "Pod Security admission is not simulated: the namespace admits every pod, without a warning.",
     )])

@@ -1,4 +1,4 @@
-//! The rules for ports and addresses.
+//! Validation of ports and IP addresses.
 
 use std::net::IpAddr;
 
@@ -8,18 +8,18 @@ use crate::names;
 pub(super) const PROTOCOLS: &str = "SCTP TCP UDP";
 
 impl Field<'_> {
-    pub(super) fn port_number(&self) {
-        self.between(1, 65_535);
+    pub(super) fn check_port_number(&self) {
+        self.check_range(1, 65_535);
     }
 
-    pub(super) fn port_number_or_name(&self) {
+    pub(super) fn check_port_number_or_name(&self) {
         match self.as_str() {
-            Some(_) => self.follows(names::port_name),
-            None => self.port_number(),
+            Some(_) => self.check_format(names::port_name),
+            None => self.check_port_number(),
         }
     }
 
-    pub(super) fn ip_address(&self) -> Option<IpAddr> {
+    pub(super) fn check_ip_address(&self) -> Option<IpAddr> {
         let address = self.str().parse().ok();
         if address.is_none() {
             self.invalid("must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)");
@@ -27,9 +27,9 @@ impl Field<'_> {
         address
     }
 
-    /// An address that traffic may be sent to. Models `ValidateEndpointIP`.
-    pub(super) fn endpoint_address(&self) -> Option<IpAddr> {
-        let address = self.ip_address()?;
+    /// Validates and parses an address that traffic may be sent to. Models `ValidateEndpointIP`.
+    pub(super) fn check_endpoint_ip(&self) -> Option<IpAddr> {
+        let address = self.check_ip_address()?;
         let is_link_local = match address {
             IpAddr::V4(address) => address.is_link_local(),
             IpAddr::V6(address) => address.is_unicast_link_local(),

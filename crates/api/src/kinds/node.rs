@@ -1,9 +1,9 @@
-//! Node.
+//! The Node kind: its defaults, validation and columns.
 
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{Kind, NODE, metadata};
-use crate::table::{or, or_none};
+use crate::table::{or_none, or_placeholder};
 use crate::{Object, Time, Value, json, map, names};
 
 pub(super) const TAINT_EFFECTS: &str = "NoSchedule PreferNoSchedule NoExecute";
@@ -25,7 +25,7 @@ pub(super) fn kind() -> Kind {
 
 fn defaults(node: &mut Value, old: Option<&Value>) {
     edit(node, "status", |status| default(status, "allocatable", status["capacity"].clone()));
-    // Kubernetes taints every new node, and lifts the taint on seeing it ready.
+    // Kubernetes taints every new node, and removes the taint once the node is ready.
     let is_ready = node["status"]["conditions"].find("type", "Ready")["status"] == "True";
     let taint = map! { "key" => "node.kubernetes.io/not-ready", "effect" => "NoSchedule" };
     if old.is_none() && !is_ready && !node["spec"]["taints"].items().contains(&taint) {
@@ -35,20 +35,21 @@ fn defaults(node: &mut Value, old: Option<&Value>) {
 
 /// Models `validateNodeTaints`, which reports the spec's taints under `metadata`.
 fn rules(node: &Field, _: Option<&Value>) {
-    for taint in node.at("metadata").showing(&node["spec"]).at("taints").each() {
-        taint.at("key").follows(names::label_key);
-        taint.at("value").follows(names::label_value);
-        if taint.at("effect").require() {
-            taint.at("effect").one_of(TAINT_EFFECTS);
+    for taint in node.child("metadata").with_value(&node["spec"]).child("taints").children() {
+        taint.child("key").check_format(names::label_key);
+        taint.child("value").check_format(names::label_value);
+        if taint.child("effect").require() {
+            taint.child("effect").check_one_of(TAINT_EFFECTS);
         }
-        let is_same = |it: &Value| it["key"] == taint["key"] && it["effect"] == taint["effect"];
-        if taint.earlier().iter().any(is_same) {
+        let is_same =
+            |other: &Value| other["key"] == taint["key"] && other["effect"] == taint["effect"];
+        if taint.preceding_items().iter().any(is_same) {
             let [key, value, effect] =
                 ["key", "value", "effect"].map(|name| json::quote(taint[name].str()));
             let shown =
                 format!(r#"{{"Key":{key},"Value":{value},"Effect":{effect},"TimeAdded":null}}"#);
-            let fault = format!("Duplicate value: {shown}");
-            taint.report(&fault, "taints must be unique by key and effect pair");
+            let error = format!("Duplicate value: {shown}");
+            taint.report(&error, "taints must be unique by key and effect pair");
         }
     }
 }
@@ -60,9 +61,11 @@ fn cells(node: &Object, now: Time) -> Vec<String> {
         Some(_) => "NotReady",
     };
     let cordon = if node["spec"]["unschedulable"].is_true() { ",SchedulingDisabled" } else { "" };
-    let address = |which| or_none(node["status"]["addresses"].find("type", which)["address"].str());
+    let address = |address_type| {
+        or_none(node["status"]["addresses"].find("type", address_type)["address"].str())
+    };
     let info = &node["status"]["nodeInfo"];
-    let fact = |name: &str| or(info[name].str(), "<unknown>");
+    let info_cell = |name: &str| or_placeholder(info[name].str(), "<unknown>");
     vec![
         node.name().into(),
         format!("{readiness}{cordon}"),
@@ -71,13 +74,13 @@ fn cells(node: &Object, now: Time) -> Vec<String> {
         info["kubeletVersion"].str().into(),
         address("InternalIP"),
         address("ExternalIP"),
-        fact("osImage"),
-        fact("kernelVersion"),
-        fact("containerRuntimeVersion"),
+        info_cell("osImage"),
+        info_cell("kernelVersion"),
+        info_cell("containerRuntimeVersion"),
     ]
 }
 
-/// What its labels say it is for, in order.
+/// Returns the roles that the node's labels give it, sorted.
 pub fn roles(node: &Object) -> Vec<&str> {
     let labels = node.labels().entries();
     let mut roles: Vec<_> = labels
@@ -112,7 +115,7 @@ mod tests {
     #[test]
     fn a_taint_needs_an_effect() {
         assert_eq!(
-            faults(&manifest("v1", "Node", "{spec: {taints: [{key: a}]}}")),
+            field_errors(&manifest("v1", "Node", "{spec: {taints: [{key: a}]}}")),
             ["metadata.taints[0].effect: Required value"]
         );
     }

@@ -1,4 +1,4 @@
-//! ReplicaSet.
+//! The ReplicaSet kind: its defaults, validation and columns.
 
 use super::edit::edit;
 use super::field::Field;
@@ -18,11 +18,11 @@ pub(super) fn kind() -> Kind {
 
 /// Models `ValidateReplicaSetSpec`.
 fn rules(set: &Field, old: Option<&Value>) {
-    let spec = set.at("spec");
-    spec.at("replicas").not_negative();
-    spec.at("minReadySeconds").not_negative();
-    workload::validate_selection(&spec, old, REPLICA_SET);
-    workload::keep_selector(&spec, old);
+    let spec = set.child("spec");
+    spec.child("replicas").check_non_negative();
+    spec.child("minReadySeconds").check_non_negative();
+    workload::validate_selector_and_template(&spec, old, REPLICA_SET);
+    workload::validate_selector_immutable(&spec, old);
 }
 
 #[cfg(test)]
@@ -45,19 +45,19 @@ mod tests {
     }
 
     #[test]
-    fn a_selector_must_be_sound_and_match_the_template() {
+    fn a_selector_must_be_valid_and_match_the_template() {
         let with =
             |selector| workload("apps/v1", "ReplicaSet", &format!("{{selector: {selector}}}"));
         let mismatch = "spec.template.metadata.labels: Invalid value: {\"app\":\"web\"}: \
             `selector` does not match template `labels`";
-        assert_eq!(faults(&with("{matchLabels: {app: api}}")), [mismatch]);
-        assert_eq!(faults(&with("null")), ["spec.selector: Required value", mismatch]);
+        assert_eq!(field_errors(&with("{matchLabels: {app: api}}")), [mismatch]);
+        assert_eq!(field_errors(&with("null")), ["spec.selector: Required value", mismatch]);
         assert_eq!(
-            faults(&with("{matchLabels: null}")),
+            field_errors(&with("{matchLabels: null}")),
             ["spec.selector: Invalid value: {}: empty selector is invalid for deployment"]
         );
         assert_eq!(
-            faults(&with("{matchExpressions: [{key: a, operator: Is}]}"))[0],
+            field_errors(&with("{matchExpressions: [{key: a, operator: Is}]}"))[0],
             "spec.selector.matchExpressions[0].operator: Invalid value: \"Is\": not a valid \
              selector operator"
         );

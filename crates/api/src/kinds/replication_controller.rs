@@ -1,4 +1,5 @@
-//! ReplicationController, the ReplicaSet's ancestor, whose selector is a plain map that may change.
+//! The ReplicationController kind, which preceded ReplicaSet. Its selector is a plain map, and is
+//! mutable.
 
 use super::edit::{default, edit};
 use super::field::Field;
@@ -28,13 +29,15 @@ fn defaults(controller: &mut Value, _: Option<&Value>) {
 
 /// Models `ValidateReplicationControllerSpec`.
 fn rules(controller: &Field, old: Option<&Value>) {
-    let spec = controller.at("spec");
-    spec.at("minReadySeconds").not_negative();
-    spec.at("selector").require();
-    spec.at("replicas").not_negative();
-    if !workload::is_selection_unchanged(&spec, old) && spec.at("template").require() {
+    let spec = controller.child("spec");
+    spec.child("minReadySeconds").check_non_negative();
+    spec.child("selector").require();
+    spec.child("replicas").check_non_negative();
+    if !workload::are_selector_and_template_unchanged(&spec, old)
+        && spec.child("template").require()
+    {
         let selector = Selector::from_map(&spec["selector"]);
-        workload::validate_template(&spec.at("template"), &selector, REPLICATION_CONTROLLER);
+        workload::validate_template(&spec.child("template"), &selector, REPLICATION_CONTROLLER);
     }
 }
 
@@ -52,7 +55,7 @@ mod tests {
     #[test]
     fn a_selector_and_a_template_are_required() {
         assert_eq!(
-            faults(&manifest("v1", "ReplicationController", "{}")),
+            field_errors(&manifest("v1", "ReplicationController", "{}")),
             ["spec.selector: Required value", "spec.template: Required value"]
         );
     }

@@ -1,12 +1,13 @@
-//! ResourceQuota.
+//! The ResourceQuota kind: its validation and columns.
 
 use super::field::Field;
 use super::{Kind, RESOURCE_QUOTA, metadata, pod};
 use crate::quantity::Quantity;
 use crate::{Value, quota};
 
-/// Scopes that a pod is either in or not, so that a selector cannot give them values.
-const PLAIN_SCOPES: [&str; 5] =
+/// The scopes that take no values, so a scope selector may use them only with `Exists`. The first
+/// four are two pairs of opposites, and `validate_scopes` relies on that order.
+const VALUELESS_SCOPES: [&str; 5] =
     ["Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity"];
 
 pub(super) fn kind() -> Kind {
@@ -17,8 +18,8 @@ pub(super) fn kind() -> Kind {
         columns: "NAME,REQUEST,LIMIT,AGE",
         cells: |object, now| {
             let column = |of_limits: bool| {
-                let is_shown = |tally: &String| tally.starts_with("limits.") == of_limits;
-                Vec::from_iter(quota::tallies(object).filter(is_shown)).join(", ")
+                let is_shown = |usage: &String| usage.starts_with("limits.") == of_limits;
+                Vec::from_iter(quota::format_usage(object).filter(is_shown)).join(", ")
             };
             vec![object.name().into(), column(false), column(true), metadata::age(object, now)]
         },
@@ -28,24 +29,25 @@ pub(super) fn kind() -> Kind {
 
 /// Models `ValidateResourceQuota` and `ValidateResourceQuotaUpdate`.
 fn rules(object: &Field, old: Option<&Value>) {
-    let spec = object.at("spec");
-    let (hard, scopes) = (spec.at("hard"), spec.at("scopes"));
+    let spec = object.child("spec");
+    let hard = spec.child("hard");
+    let scopes = spec.child("scopes");
     for (name, _) in hard.entries() {
         validate_limit(&hard.key(name), name);
     }
     validate_scopes(&scopes, &Vec::from_iter(scopes.items().iter().map(Value::str)), &hard);
 
-    let selector = spec.at("scopeSelector");
-    let terms = selector.at("matchExpressions");
+    let selector = spec.child("scopeSelector");
+    let terms = selector.child("matchExpressions");
     let names = Vec::from_iter(terms.items().iter().map(|term| term["scopeName"].str()));
-    validate_scopes(&terms.showing(&selector), &names, &hard);
-    terms.items().iter().for_each(|term| validate_term(&terms.showing(term)));
-    old.inspect(|old| scopes.unchanged(&old["spec"]["scopes"]));
+    validate_scopes(&terms.with_value(&selector), &names, &hard);
+    terms.items().iter().for_each(|term| validate_term(&terms.with_value(term)));
+    old.inspect(|old| scopes.check_immutable(&old["spec"]["scopes"]));
 }
 
 fn validate_limit(amount: &Field, name: &str) {
     if !is_standard(name) {
-        pod::validate_unusual_name(amount, name, "quota");
+        pod::validate_nonstandard_resource_name(amount, name, "quota");
     }
     let millis = Quantity::of(amount).unwrap_or_default().millis();
     if millis < 0 {
@@ -58,22 +60,27 @@ fn validate_limit(amount: &Field, name: &str) {
 
 fn validate_scopes(field: &Field, scopes: &[&str], hard: &Value) {
     for &scope in scopes {
-        let is_known = PLAIN_SCOPES.contains(&scope)
+        let is_known = VALUELESS_SCOPES.contains(&scope)
             || matches!(scope, "PriorityClass" | "VolumeAttributesClass");
         if !is_known {
             field.invalid("unsupported scope");
-        } else if hard.entries().any(|(name, _)| is_standard(name) && !suits(scope, name)) {
+        } else if hard
+            .entries()
+            .any(|(name, _)| is_standard(name) && !scope_allows_resource(scope, name))
+        {
             field.invalid("unsupported scope applied to resource");
         }
     }
-    if PLAIN_SCOPES.chunks_exact(2).any(|pair| pair.iter().all(|scope| scopes.contains(scope))) {
+    if VALUELESS_SCOPES.chunks_exact(2).any(|pair| pair.iter().all(|scope| scopes.contains(scope)))
+    {
         field.invalid("conflicting scopes");
     }
 }
 
 fn validate_term(term: &Field) {
-    let (operator, values) = (term.at("operator"), term.at("values"));
-    if PLAIN_SCOPES.contains(&term["scopeName"].str()) && *operator != "Exists" {
+    let operator = term.child("operator");
+    let values = term.child("values");
+    if VALUELESS_SCOPES.contains(&term["scopeName"].str()) && *operator != "Exists" {
         operator.invalid(
             "must be 'Exists' when scope is any of ResourceQuotaScopeTerminating, \
              ResourceQuotaScopeNotTerminating, ResourceQuotaScopeBestEffort, \
@@ -93,22 +100,25 @@ fn validate_term(term: &Field) {
 }
 
 fn is_count(name: &str) -> bool {
-    quota::PLAIN_COUNTS.split(' ').any(|plural| plural == name)
+    quota::LEGACY_COUNT_RESOURCES.split(' ').any(|plural| plural == name)
         || matches!(name, "services.loadbalancers" | "services.nodeports")
 }
 
 fn is_standard(name: &str) -> bool {
     is_count(name)
         || name == "requests.storage"
-        || (quota::compute(name).is_some() && !name.contains('/'))
+        || (quota::compute_resource(name).is_some() && !name.contains('/'))
 }
 
-fn suits(scope: &str, resource: &str) -> bool {
+fn scope_allows_resource(scope: &str, resource: &str) -> bool {
     match scope {
         "BestEffort" => resource == "pods",
         "VolumeAttributesClass" => {
             matches!(resource, "persistentvolumeclaims" | "requests.storage")
         }
-        _ => resource == "pods" || matches!(quota::compute(resource), Some((_, "cpu" | "memory"))),
+        _ => {
+            resource == "pods"
+                || matches!(quota::compute_resource(resource), Some((_, "cpu" | "memory")))
+        }
     }
 }

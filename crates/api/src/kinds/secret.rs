@@ -1,4 +1,4 @@
-//! Secret.
+//! The Secret kind: its defaults, validation and columns.
 
 use super::config_map::{MAX_BYTES, decoded_bytes, validate_immutability, validate_keys};
 use super::edit::default;
@@ -33,15 +33,15 @@ fn defaults(secret: &mut Value, _: Option<&Value>) {
 
 /// Models `ValidateSecret` and `ValidateSecretUpdate`.
 fn rules(secret: &Field, old: Option<&Value>) {
-    old.inspect(|old| secret.at("type").unchanged(&old["type"]));
+    old.inspect(|old| secret.child("type").check_immutable(&old["type"]));
     validate_immutability(secret, old);
-    let data = secret.at("data");
+    let data = secret.child("data");
     validate_keys(&data);
     if decoded_bytes(&data) > MAX_BYTES {
         data.too_long(MAX_BYTES);
     }
     if secret["type"] == token::SECRET_TYPE {
-        secret.at("metadata").at("annotations").key(token::ACCOUNT_NAME).require();
+        secret.child("metadata").child("annotations").key(token::ACCOUNT_NAME).require();
     }
     let required: &[&str] = match secret["type"].str() {
         "kubernetes.io/basic-auth" if data["username"].is_null() && data["password"].is_null() => {
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn data_must_be_encoded_already_and_suit_the_type() {
-        let secret = |body| faults(&manifest("v1", "Secret", body));
+        let secret = |body| field_errors(&manifest("v1", "Secret", body));
         assert_eq!(secret("{data: {word: hello!}}"), ["illegal base64 data at input byte 5"]);
         assert_eq!(
             secret("{type: kubernetes.io/tls, data: {tls.crt: ''}}"),

@@ -1,4 +1,4 @@
-//! ServiceAccount.
+//! The ServiceAccount kind and its columns.
 
 use super::{Kind, SERVICE_ACCOUNT, metadata};
 

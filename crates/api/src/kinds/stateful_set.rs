@@ -1,4 +1,4 @@
-//! StatefulSet.
+//! The StatefulSet kind: its defaults, validation and columns.
 
 use super::edit::{default, edit, edit_each};
 use super::field::Field;
@@ -6,9 +6,9 @@ use super::{Kind, PERSISTENT_VOLUME_CLAIM, STATEFUL_SET, volume_claim, workload}
 use crate::{Object, Time, Value, json, map, names};
 
 const RETENTION: &str = "persistentVolumeClaimRetentionPolicy";
-const FIXED_FIELDS: [&str; 4] =
+const IMMUTABLE_FIELDS: [&str; 4] =
     ["podManagementPolicy", "selector", "serviceName", "volumeClaimTemplates"];
-const MUTABLE_FIELDS: &str = "updates to statefulset spec for fields other than 'replicas', \
+const FORBIDDEN_UPDATE_MESSAGE: &str = "updates to statefulset spec for fields other than 'replicas', \
     'ordinals', 'template', 'updateStrategy', 'revisionHistoryLimit', \
     'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden";
 
@@ -40,7 +40,7 @@ fn default_spec(spec: &mut Value) {
         }
         edit(strategy, "rollingUpdate", |rolling| {
             default(rolling, "partition", 0);
-            // It is behind a feature gate that is off in 1.34, so the server drops it.
+            // The feature gate for this field is off in 1.34, so the API server drops it.
             rolling.remove("maxUnavailable");
         });
     });
@@ -53,36 +53,41 @@ fn default_spec(spec: &mut Value) {
 
 /// Models `ValidateStatefulSetSpec` and `ValidateStatefulSetUpdate`.
 fn rules(set: &Field, old: Option<&Value>) {
-    let spec = set.at("spec");
-    let policy = spec.at("podManagementPolicy");
+    let spec = set.child("spec");
+    let policy = spec.child("podManagementPolicy");
     if !["OrderedReady", "Parallel"].contains(&policy.str()) {
         policy.invalid("must be 'OrderedReady' or 'Parallel'");
     }
-    validate_strategy(&spec.at("updateStrategy"));
+    validate_strategy(&spec.child("updateStrategy"));
     for when in ["whenDeleted", "whenScaled"] {
-        spec.at(RETENTION).at(when).one_of("Retain Delete");
+        spec.child(RETENTION).child(when).check_one_of("Retain Delete");
     }
-    if !spec.at("serviceName").is_blank() {
-        spec.at("serviceName").follows(names::dns_label);
+    if !spec.child("serviceName").is_blank() {
+        spec.child("serviceName").check_format(names::dns_label);
     }
-    spec.at("replicas").not_negative();
-    spec.at("minReadySeconds").not_negative();
-    spec.at("ordinals").at("start").not_negative();
-    workload::validate_selection(&spec.showing(&with_claimed_volumes(&spec)), old, STATEFUL_SET);
-    if old.is_some_and(|old| FIXED_FIELDS.iter().any(|name| old["spec"][*name] != spec[*name])) {
-        spec.forbidden(MUTABLE_FIELDS);
+    spec.child("replicas").check_non_negative();
+    spec.child("minReadySeconds").check_non_negative();
+    spec.child("ordinals").child("start").check_non_negative();
+    workload::validate_selector_and_template(
+        &spec.with_value(&with_claimed_volumes(&spec)),
+        old,
+        STATEFUL_SET,
+    );
+    if old.is_some_and(|old| IMMUTABLE_FIELDS.iter().any(|name| old["spec"][*name] != spec[*name]))
+    {
+        spec.forbidden(FORBIDDEN_UPDATE_MESSAGE);
     }
 }
 
 fn validate_strategy(strategy: &Field) {
-    let rolling = strategy.at("rollingUpdate");
+    let rolling = strategy.child("rollingUpdate");
     // Kubernetes' messages show its internal structs.
     let shown = match rolling.get("partition") {
         Some(partition) => format!(r#"{{"Partition":{},"MaxUnavailable":null}}"#, partition.int()),
         None => "null".into(),
     };
     match strategy["type"].str() {
-        "RollingUpdate" => rolling.at("partition").not_negative(),
+        "RollingUpdate" => rolling.child("partition").check_non_negative(),
         "OnDelete" if rolling.is_null() => {}
         "OnDelete" => rolling.invalid_as(&shown, "only allowed for updateStrategy 'RollingUpdate'"),
         other => strategy.invalid_as(
@@ -92,7 +97,8 @@ fn validate_strategy(strategy: &Field) {
     }
 }
 
-/// A container may mount a volume that only a claim template declares.
+/// Adds a volume for each claim template, because a container may mount one that the pod template
+/// does not declare.
 fn with_claimed_volumes(spec: &Value) -> Value {
     let mut completed = spec.clone();
     for claim in spec["volumeClaimTemplates"].items() {
@@ -109,7 +115,7 @@ fn cells(set: &Object, now: Time) -> Vec<String> {
     let ready =
         format!("{}/{}", set["status"]["readyReplicas"].int(), set["spec"]["replicas"].int());
     let mut cells = workload::cells(set, &[ready], now);
-    // Alone among workloads, it does not show its selector.
+    // Unlike other workloads, a StatefulSet has no SELECTOR column.
     cells.pop();
     cells
 }
@@ -140,14 +146,14 @@ mod tests {
         .unwrap();
         assert_eq!(row(&stored), "web|0/1|60s|db|redis");
         let patch = "{spec: {volumeClaimTemplates: [{metadata: {name: data, labels: {a: b}}}]}}";
-        let fault = format!("spec: Forbidden: {}", super::MUTABLE_FIELDS);
-        assert_eq!(update(&stored, patch).unwrap_err(), [fault]);
+        let error = format!("spec: Forbidden: {}", super::FORBIDDEN_UPDATE_MESSAGE);
+        assert_eq!(update(&stored, patch).unwrap_err(), [error]);
     }
 
     #[test]
     fn on_delete_takes_no_partition() {
         assert_eq!(
-            faults(&set("{updateStrategy: {type: OnDelete, rollingUpdate: {}}}")),
+            field_errors(&set("{updateStrategy: {type: OnDelete, rollingUpdate: {}}}")),
             ["spec.updateStrategy.rollingUpdate: Invalid value: {\"Partition\":0,\
               \"MaxUnavailable\":null}: only allowed for updateStrategy 'RollingUpdate'"]
         );

@@ -1,8 +1,8 @@
-//! StorageClass.
+//! The StorageClass kind: its defaults, validation, notices and columns.
 
 use super::edit::default;
 use super::field::Field;
-use super::{Kind, STORAGE_CLASS, applicable, metadata};
+use super::{Kind, STORAGE_CLASS, applicable_notices, metadata};
 use crate::{Object, Time, Value, names, storage};
 
 pub(super) fn kind() -> Kind {
@@ -23,21 +23,21 @@ pub(super) fn kind() -> Kind {
 
 /// Models `ValidateStorageClass` and `ValidateStorageClassUpdate`.
 fn rules(class: &Field, old: Option<&Value>) {
-    class.at("provisioner").require_name(|name| names::label_key(&name.to_ascii_lowercase()));
-    class.at("reclaimPolicy").one_of("Delete Retain");
-    class.at("volumeBindingMode").one_of("Immediate WaitForFirstConsumer");
+    class.child("provisioner").require_name(|name| names::label_key(&name.to_ascii_lowercase()));
+    class.child("reclaimPolicy").check_one_of("Delete Retain");
+    class.child("volumeBindingMode").check_one_of("Immediate WaitForFirstConsumer");
     let Some(old) = old else { return };
     for name in ["parameters", "provisioner", "reclaimPolicy"] {
         if class[name] != old[name] {
-            class.at(name).forbidden(&format!("updates to {name} are forbidden."));
+            class.child(name).forbidden(&format!("updates to {name} are forbidden."));
         }
     }
-    class.at("volumeBindingMode").unchanged(&old["volumeBindingMode"]);
+    class.child("volumeBindingMode").check_immutable(&old["volumeBindingMode"]);
 }
 
 fn notices(class: &Value) -> Vec<String> {
     let known = [storage::PROVISIONER, storage::NO_PROVISIONER];
-    applicable(&[
+    applicable_notices(&[
         (
             !known.contains(&class["provisioner"].str()),
             "Only the provisioner `setpoint.local/disk` runs here: claims of this class wait for a \

@@ -1,4 +1,4 @@
-//! Takes manifests through a kind's steps as the API server does, for the tests.
+//! Test helpers that decode, prepare and validate manifests as the API server does.
 
 use super::{Kind, Kinds};
 use crate::schema::Schema;
@@ -14,7 +14,7 @@ fn merged(base: &Value, changes: Value) -> Value {
     patch::apply(base, &Patch::Merge(changes), Schema::ANY).unwrap()
 }
 
-/// An object named `web`, created at time zero.
+/// Returns a manifest for an object named `web`, created at time zero.
 pub fn manifest(api_version: &str, kind: &str, rest: &str) -> Value {
     let metadata =
         map! { "name" => "web", "namespace" => "default", "creationTimestamp" => Time::ZERO };
@@ -24,7 +24,7 @@ pub fn manifest(api_version: &str, kind: &str, rest: &str) -> Value {
     )
 }
 
-/// A sound workload, with changes to its spec.
+/// Returns a valid workload, with `changes` merged into its spec.
 pub fn workload(api_version: &str, kind: &str, changes: &str) -> Value {
     let spec = "{spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, \
         spec: {containers: [{name: web, image: 'nginx:1.27'}]}}}}";
@@ -41,9 +41,9 @@ fn write(body: &Value, old: Option<&Value>) -> Result<Value, Vec<String>> {
     assert_eq!(decoded.unknown_fields, [""; 0]);
     let mut new = decoded.value;
     kind.prepare(&mut new, old);
-    let faults: Vec<_> = kind.validate(&new, old).iter().map(ToString::to_string).collect();
-    if !faults.is_empty() {
-        return Err(faults);
+    let errors: Vec<_> = kind.validate(&new, old).iter().map(ToString::to_string).collect();
+    if !errors.is_empty() {
+        return Err(errors);
     }
     // Decoding trusts what is stored, so defaults must be in its form.
     assert_eq!(kind.decode(&new, None).unwrap().value, new);
@@ -58,11 +58,11 @@ pub fn update(old: &Value, merge_patch: &str) -> Result<Value, Vec<String>> {
     write(&merged(old, parse(merge_patch)), Some(old))
 }
 
-pub fn faults(body: &Value) -> Vec<String> {
+pub fn field_errors(body: &Value) -> Vec<String> {
     create(body).err().unwrap_or_default()
 }
 
-/// Its cells a minute after time zero, between bars.
+/// Returns the object's table row one minute after time zero, with its cells joined by `|`.
 pub fn row(object: &Value) -> String {
     let table = kind_of(object).table(&[Object::new(object.clone())], Time::from_millis(60_000));
     assert_eq!(table.rows[0].len(), table.columns.len());

@@ -1,3 +1,5 @@
+//! Tests of the registry of kinds, and of what all kinds have in common.
+
 use super::testing::*;
 use super::*;
 use crate::{Value, map};
@@ -17,7 +19,8 @@ fn a_kind_answers_to_every_name_that_kubectl_takes() {
 #[test]
 fn all_is_listed_in_the_order_of_discovery() {
     let kinds = Kinds::built_in();
-    let all: Vec<_> = kinds.iter().filter(|it| it.in_all).map(|it| &*it.short_names).collect();
+    let all: Vec<_> =
+        kinds.iter().filter(|kind| kind.in_all).map(|kind| &*kind.short_names).collect();
     assert_eq!(all.join(" "), "po rc svc ds deploy rs sts hpa cj ");
 }
 
@@ -55,21 +58,21 @@ fn only_a_status_write_changes_the_status() {
 }
 
 #[test]
-fn faulty_metadata_is_refused() {
+fn invalid_metadata_is_rejected() {
     let owner =
         |name| format!("{{apiVersion: v1, kind: A, name: {name}, uid: u, controller: true}}");
-    let rivals = format!("{{ownerReferences: [{}, {}]}}", owner("a"), owner("b"));
+    let two_controllers = format!("{{ownerReferences: [{}, {}]}}", owner("a"), owner("b"));
     for (metadata, start, end) in [
         ("{name: null}", "name: Required value", "name or generateName is required"),
         ("{name: A}", "name: Invalid value: \"A\": a lowercase RFC 1123 subdomain", ")*')"),
         ("{labels: {a: '-'}}", "labels: Invalid value: \"-\": a valid label", ")?')"),
         ("{annotations: {/a: b}}", "annotations: Invalid value: \"/a\"", "must be non-empty"),
         ("{finalizers: [a]}", "finalizers[0]: Invalid value: \"a\"", "nor is it fully qualified"),
-        (&rivals, "ownerReferences: Invalid value: [{", "in references for A/a and A/b"),
+        (&two_controllers, "ownerReferences: Invalid value: [{", "in references for A/a and A/b"),
     ] {
-        let found = faults(&manifest("v1", "Secret", &format!("{{metadata: {metadata}}}")));
+        let found = field_errors(&manifest("v1", "Secret", &format!("{{metadata: {metadata}}}")));
         let is_expected =
-            |it: &str| it.starts_with(&format!("metadata.{start}")) && it.ends_with(end);
+            |error: &str| error.starts_with(&format!("metadata.{start}")) && error.ends_with(end);
         assert!(found.len() == 1 && is_expected(&found[0]), "{found:?}");
     }
 }
@@ -87,19 +90,19 @@ fn an_object_being_deleted_may_lose_finalizers_but_not_gain_them() {
 }
 
 /// Every copy of `value` in which one part is replaced.
-fn mutations(value: &Value, oddity: &Value) -> Vec<Value> {
-    let mut all = vec![oddity.clone()];
+fn mutations(value: &Value, odd_value: &Value) -> Vec<Value> {
+    let mut all = vec![odd_value.clone()];
     for (key, child) in value.entries() {
-        all.extend(mutations(child, oddity).into_iter().map(|new| value.clone().with(key, new)));
+        all.extend(mutations(child, odd_value).into_iter().map(|new| value.clone().with(key, new)));
     }
     for child in value.items() {
-        all.extend(mutations(child, oddity).into_iter().map(|new| vec![new].into()));
+        all.extend(mutations(child, odd_value).into_iter().map(|new| vec![new].into()));
     }
     all
 }
 
 #[test]
-fn whatever_decodes_can_be_prepared_twice_to_the_same_effect_and_judged() {
+fn preparing_is_idempotent_and_validation_handles_whatever_decodes() {
     let pod = "{spec: {containers: [{name: a, image: b, ports: [{containerPort: 1}], \
         resources: {limits: {cpu: 1}}, volumeMounts: [{name: v, mountPath: /v}]}], volumes: [{name: v}]}}";
     let bodies = [
@@ -107,10 +110,10 @@ fn whatever_decodes_can_be_prepared_twice_to_the_same_effect_and_judged() {
         manifest("v1", SERVICE, "{spec: {type: NodePort, ports: [{port: 80}]}}"),
         workload("apps/v1", DEPLOYMENT, "{}"),
     ];
-    let oddities = [Value::Null, map! {}, "é".into(), "".into(), (-1).into(), i64::MAX.into()];
+    let odd_values = [Value::Null, map! {}, "é".into(), "".into(), (-1).into(), i64::MAX.into()];
     for old in bodies.map(|body| create(&body).unwrap()) {
         let kind = kind_of(&old);
-        for body in oddities.iter().flat_map(|oddity| mutations(&old, oddity)) {
+        for body in odd_values.iter().flat_map(|odd_value| mutations(&old, odd_value)) {
             let Ok(Decoded { value: mut new, .. }) = kind.decode(&body, Some(&old)) else {
                 continue;
             };
@@ -119,7 +122,7 @@ fn whatever_decodes_can_be_prepared_twice_to_the_same_effect_and_judged() {
             let mut again = new.clone();
             kind.prepare(&mut again, Some(&old));
             assert_eq!(again, new);
-            assert!(kind.validate(&new, Some(&old)).iter().all(|fault| !fault.path.is_empty()));
+            assert!(kind.validate(&new, Some(&old)).iter().all(|error| !error.path.is_empty()));
         }
     }
 }

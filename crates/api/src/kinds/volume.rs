@@ -1,13 +1,13 @@
-//! PersistentVolume.
+//! The PersistentVolume kind: its defaults, validation, notices and columns.
 
 use super::edit::{default, edit};
 use super::field::Field;
-use super::{Kind, PERSISTENT_VOLUME, applicable, metadata, volume_claim};
+use super::{Kind, PERSISTENT_VOLUME, applicable_notices, metadata, volume_claim};
 use crate::quantity::Quantity;
-use crate::table::or;
+use crate::table::or_placeholder;
 use crate::{Object, Time, Value, json, storage};
 
-const POLICY: &str = "persistentVolumeReclaimPolicy";
+const RECLAIM_POLICY: &str = "persistentVolumeReclaimPolicy";
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -17,8 +17,8 @@ pub(super) fn kind() -> Kind {
         defaults,
         rules,
         notices: |volume| {
-            applicable(&[(
-                volume["spec"][POLICY] == "Recycle",
+            applicable_notices(&[(
+                volume["spec"][RECLAIM_POLICY] == "Recycle",
                 "Recycle is deprecated. No recycler pod runs here: a released volume is wiped at once.",
             )])
         },
@@ -32,53 +32,57 @@ pub(super) fn kind() -> Kind {
 fn defaults(volume: &mut Value, old: Option<&Value>) {
     volume_claim::default_fields(volume);
     edit(volume, "spec", |spec| {
-        default(spec, POLICY, "Retain");
+        default(spec, RECLAIM_POLICY, "Retain");
         edit(spec, "hostPath", |source| default(source, "type", ""));
     });
-    protect(volume, old, storage::VOLUME_PROTECTION);
+    add_protection_finalizer(volume, old, storage::VOLUME_PROTECTION);
 }
 
 /// Models the `StorageObjectInUseProtection` admission plugin.
-pub(super) fn protect(object: &mut Value, old: Option<&Value>, finalizer: &str) {
-    if old.is_none() && !object["metadata"]["finalizers"].items().iter().any(|it| it == finalizer) {
+pub(super) fn add_protection_finalizer(object: &mut Value, old: Option<&Value>, finalizer: &str) {
+    if old.is_none()
+        && !object["metadata"]["finalizers"].items().iter().any(|name| name == finalizer)
+    {
         object["metadata"]["finalizers"].items_mut().push(finalizer.into());
     }
 }
 
 /// Models `ValidatePersistentVolumeSpec` and `ValidatePersistentVolumeUpdate`.
 fn rules(volume: &Field, old: Option<&Value>) {
-    let spec = volume.at("spec");
-    validate_modes(&spec.at("accessModes"), "");
-    let capacity = spec.at("capacity");
+    let spec = volume.child("spec");
+    validate_modes(&spec.child("accessModes"), "");
+    let capacity = spec.child("capacity");
     capacity.require();
     match capacity.entries().len() {
         1 if capacity.get("storage").is_some() => validate_size(&capacity.key("storage")),
         _ => capacity.unsupported_as(&json::compact(&capacity), "storage"),
     }
-    spec.at(POLICY).one_of("Delete Recycle Retain");
+    spec.child(RECLAIM_POLICY).check_one_of("Delete Recycle Retain");
     let mut found = storage::sources(&spec);
     match found.next().map(|(name, _)| name.as_str()) {
         None => spec.required("must specify a volume type"),
-        Some(name @ ("hostPath" | "local" | "nfs")) => _ = spec.at(name).at("path").require(),
+        Some(name @ ("hostPath" | "local" | "nfs")) => _ = spec.child(name).child("path").require(),
         Some(_) => {}
     }
-    found.for_each(|(name, _)| spec.at(name).forbidden("may not specify more than 1 volume type"));
-    let affinity = spec.at("nodeAffinity");
+    found.for_each(|(name, _)| {
+        spec.child(name).forbidden("may not specify more than 1 volume type")
+    });
+    let affinity = spec.child("nodeAffinity");
     if affinity.is_null() && !spec["local"].is_null() {
         affinity.required("Local volume requires node affinity");
     } else if !affinity.is_null() && affinity["required"].is_null() {
-        affinity.at("required").required("must specify required node constraints");
+        affinity.child("required").required("must specify required node constraints");
     }
-    spec.at("volumeMode").one_of("Block Filesystem");
+    spec.child("volumeMode").check_one_of("Block Filesystem");
 
     let Some(old) = old.map(|old| &old["spec"]) else { return };
     if !storage::sources(&spec).eq(storage::sources(old)) {
-        spec.at("persistentvolumesource")
+        spec.child("persistentvolumesource")
             .forbidden("spec.persistentvolumesource is immutable after creation");
     }
-    volume.at("volumeMode").showing(&spec["volumeMode"]).unchanged(&old["volumeMode"]);
+    volume.child("volumeMode").with_value(&spec["volumeMode"]).check_immutable(&old["volumeMode"]);
     if !old["nodeAffinity"].is_null() {
-        volume.at("nodeAffinity").showing(&affinity).unchanged(&old["nodeAffinity"]);
+        volume.child("nodeAffinity").with_value(&affinity).check_immutable(&old["nodeAffinity"]);
     }
 }
 
@@ -87,7 +91,9 @@ pub(super) fn validate_modes(modes: &Field, if_none: &str) {
         modes.required(if_none);
     }
     for mode in modes.items() {
-        modes.showing(mode).one_of("ReadOnlyMany ReadWriteMany ReadWriteOnce ReadWriteOncePod");
+        modes
+            .with_value(mode)
+            .check_one_of("ReadOnlyMany ReadWriteMany ReadWriteOnce ReadWriteOncePod");
     }
     if let [_, _, ..] = modes.items()
         && modes.items().iter().any(|mode| mode == "ReadWriteOncePod")
@@ -102,12 +108,12 @@ pub(super) fn validate_size(size: &Field) {
     }
 }
 
-pub(super) fn status_word(object: &Object) -> String {
+pub(super) fn display_status(object: &Object) -> String {
     if object.is_deleting() { "Terminating" } else { object["status"]["phase"].str() }.into()
 }
 
 pub(super) fn attributes_class(object: &Object) -> String {
-    or(object["spec"]["volumeAttributesClassName"].str(), "<unset>")
+    or_placeholder(object["spec"]["volumeAttributesClassName"].str(), "<unset>")
 }
 
 fn cells(volume: &Object, now: Time) -> Vec<String> {
@@ -117,8 +123,8 @@ fn cells(volume: &Object, now: Time) -> Vec<String> {
         volume.name().into(),
         spec["capacity"]["storage"].str().into(),
         storage::short_modes(&spec["accessModes"]),
-        spec[POLICY].str().into(),
-        status_word(volume),
+        spec[RECLAIM_POLICY].str().into(),
+        display_status(volume),
         claim.unwrap_or_default(),
         storage::class_name(volume).unwrap_or_default().into(),
         attributes_class(volume),
@@ -135,7 +141,7 @@ mod tests {
     #[test]
     fn an_empty_volume_is_told_all_that_it_lacks() {
         assert_eq!(
-            faults(&manifest("v1", "PersistentVolume", "{spec: {}}")),
+            field_errors(&manifest("v1", "PersistentVolume", "{spec: {}}")),
             [
                 "spec.accessModes: Required value",
                 "spec.capacity: Required value",

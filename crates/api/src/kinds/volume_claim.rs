@@ -1,9 +1,9 @@
-//! PersistentVolumeClaim.
+//! The PersistentVolumeClaim kind: its defaults, validation, notices and columns.
 
 use super::edit::{default, edit};
 use super::field::Field;
 use super::workload::validate_label_selector;
-use super::{Kind, PERSISTENT_VOLUME_CLAIM, applicable, metadata, volume};
+use super::{Kind, PERSISTENT_VOLUME_CLAIM, applicable_notices, metadata, volume};
 use crate::quantity::Quantity;
 use crate::{Object, Time, Value, names, storage};
 
@@ -13,7 +13,7 @@ pub(super) fn kind() -> Kind {
         has_status: true,
         defaults: |claim, old| {
             default_fields(claim);
-            volume::protect(claim, old, storage::CLAIM_PROTECTION);
+            volume::add_protection_finalizer(claim, old, storage::CLAIM_PROTECTION);
         },
         rules,
         notices,
@@ -32,24 +32,25 @@ pub(super) fn default_fields(object: &mut Value) {
 
 /// Models `ValidatePersistentVolumeClaimSpec`.
 fn rules(claim: &Field, old: Option<&Value>) {
-    let spec = claim.at("spec");
-    volume::validate_modes(&spec.at("accessModes"), "at least 1 access mode is required");
-    validate_label_selector(&spec.at("selector"));
-    let resources = spec.at("resources");
-    let requests = resources.showing(&resources["requests"]);
+    let spec = claim.child("spec");
+    volume::validate_modes(&spec.child("accessModes"), "at least 1 access mode is required");
+    validate_label_selector(&spec.child("selector"));
+    let resources = spec.child("resources");
+    let requests = resources.with_value(&resources["requests"]);
     if requests.key("storage").require() {
         volume::validate_size(&requests.key("storage"));
     }
-    if !spec.at("storageClassName").is_blank() {
-        spec.at("storageClassName").follows(names::dns_subdomain);
+    if !spec.child("storageClassName").is_blank() {
+        spec.child("storageClassName").check_format(names::dns_subdomain);
     }
-    spec.at("volumeMode").one_of("Block Filesystem");
+    spec.child("volumeMode").check_one_of("Block Filesystem");
     if let Some(old) = old {
         validate_update(&spec, old);
     }
 }
 
-/// A blank volume or class may be filled in once, and a bound claim may ask for more room.
+/// Validates an update. An unset volume or class may be set once, and a bound claim may request
+/// more storage.
 fn validate_update(spec: &Field, old: &Value) {
     let is_bound = old["status"]["phase"] == "Bound";
     let mut allowed = old["spec"].clone();
@@ -67,17 +68,17 @@ fn validate_update(spec: &Field, old: &Value) {
              volumeAttributesClassName for bound claims",
         );
     }
-    let [new, before, held] = [
+    let [new, before, capacity] = [
         size,
         &old["spec"]["resources"]["requests"]["storage"],
         &old["status"]["capacity"]["storage"],
     ]
     .map(Quantity::of);
-    if new < before && new <= held {
-        let resources = spec.at("resources");
+    if new < before && new <= capacity {
+        let resources = spec.child("resources");
         resources
-            .at("requests")
-            .at("storage")
+            .child("requests")
+            .child("storage")
             .forbidden("field can not be less than status.capacity");
     }
 }
@@ -85,7 +86,7 @@ fn validate_update(spec: &Field, old: &Value) {
 fn notices(claim: &Value) -> Vec<String> {
     let spec = &claim["spec"];
     let has = |name: &str| !spec[name].is_null();
-    applicable(&[
+    applicable_notices(&[
         (
             has("dataSource") || has("dataSourceRef"),
             "Snapshots and clones are not simulated: the claim gets an empty volume.",
@@ -103,10 +104,10 @@ fn notices(claim: &Value) -> Vec<String> {
 
 fn cells(claim: &Object, now: Time) -> Vec<String> {
     let spec = &claim["spec"];
-    let [capacity, modes] = storage::granted(claim);
+    let [capacity, modes] = storage::capacity_and_modes(claim);
     vec![
         claim.name().into(),
-        volume::status_word(claim),
+        volume::display_status(claim),
         spec["volumeName"].str().into(),
         capacity,
         modes,
@@ -124,7 +125,7 @@ mod tests {
     #[test]
     fn a_claim_needs_a_mode_and_a_size() {
         assert_eq!(
-            faults(&manifest("v1", "PersistentVolumeClaim", "{spec: {}}")),
+            field_errors(&manifest("v1", "PersistentVolumeClaim", "{spec: {}}")),
             [
                 "spec.accessModes: Required value: at least 1 access mode is required",
                 "spec.resources[storage]: Required value"
@@ -138,7 +139,7 @@ mod tests {
         let stored = create(&manifest("v1", "PersistentVolumeClaim", spec)).unwrap();
         let named = update(&stored, "{spec: {volumeName: a}}").unwrap();
         assert_eq!(row(&named), "web|Pending|a|0|||<unset>|60s|Filesystem");
-        let faults = update(&named, "{spec: {volumeName: b}}").unwrap_err();
-        assert!(faults[0].starts_with("spec: Forbidden: spec is immutable"));
+        let errors = update(&named, "{spec: {volumeName: b}}").unwrap_err();
+        assert!(errors[0].starts_with("spec: Forbidden: spec is immutable"));
     }
 }

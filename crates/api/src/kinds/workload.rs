@@ -1,11 +1,11 @@
-//! What the kinds that keep replicas of a pod template have in common.
+//! Defaults, validation and columns shared by the kinds that have a pod template.
 
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{DAEMON_SET, DEPLOYMENT, Kind, REPLICA_SET, metadata, pod};
-use crate::portion::percentage;
+use crate::intstr::percentage;
 use crate::selector::Selector;
-use crate::table::{each, or_none};
+use crate::table::{join_field, or_none};
 use crate::{Object, Time, Value, json, names};
 
 pub(super) const REPLICA_COLUMNS: &str =
@@ -34,12 +34,13 @@ pub(super) fn default_template(spec: &mut Value) {
     edit(spec, "template", |template| edit(template, "spec", pod::default_spec));
 }
 
-/// The selector and the template. A Deployment's are judged as a ReplicaSet's.
-pub(super) fn validate_selection(spec: &Field, old: Option<&Value>, kind: &str) {
-    if is_selection_unchanged(spec, old) {
+/// Validates the selector and the pod template. A Deployment passes `ReplicaSet` as `kind`, because
+/// upstream validates its template as a ReplicaSet's.
+pub(super) fn validate_selector_and_template(spec: &Field, old: Option<&Value>, kind: &str) {
+    if are_selector_and_template_unchanged(spec, old) {
         return;
     }
-    let selector = spec.at("selector");
+    let selector = spec.child("selector");
     if kind != DAEMON_SET {
         selector.require();
     }
@@ -48,39 +49,41 @@ pub(super) fn validate_selection(spec: &Field, old: Option<&Value>, kind: &str) 
         let owner = if kind == REPLICA_SET { DEPLOYMENT } else { kind }.to_ascii_lowercase();
         selector.invalid(&format!("empty selector is invalid for {owner}"));
     }
-    if Field::collect(&selector, validate_label_selector).is_empty() {
+    if Field::collect_errors(&selector, validate_label_selector).is_empty() {
         let selector = Selector::from_label_selector(&selector);
-        validate_template(&spec.at("template"), &selector, kind);
+        validate_template(&spec.child("template"), &selector, kind);
     } else {
-        selector.invalid_as(&shown_selector(&selector), "invalid label selector");
+        selector.invalid_as(&format_selector(&selector), "invalid label selector");
     }
 }
 
-pub(super) fn is_selection_unchanged(spec: &Value, old: Option<&Value>) -> bool {
-    old.is_some_and(|old| ["selector", "template"].iter().all(|it| old["spec"][*it] == spec[*it]))
+pub(super) fn are_selector_and_template_unchanged(spec: &Value, old: Option<&Value>) -> bool {
+    old.is_some_and(|old| {
+        ["selector", "template"].iter().all(|name| old["spec"][*name] == spec[*name])
+    })
 }
 
-pub(super) fn keep_selector(spec: &Field, old: Option<&Value>) {
-    let selector = spec.at("selector");
+pub(super) fn validate_selector_immutable(spec: &Field, old: Option<&Value>) {
+    let selector = spec.child("selector");
     if old.is_some_and(|old| old["spec"]["selector"] != *selector) {
-        selector.invalid_as(&shown_selector(&selector), "field is immutable");
+        selector.invalid_as(&format_selector(&selector), "field is immutable");
     }
 }
 
 /// Models `ValidatePodTemplateSpecForReplicaSet`.
 pub(super) fn validate_template(template: &Field, selector: &Selector, kind: &str) {
-    validate_selected(template, selector);
+    validate_selector_matches_template(template, selector);
     validate_pod_template(template);
-    let spec = template.at("spec");
-    spec.at("restartPolicy").one_of("Always");
-    if let Some(deadline) = spec.at("activeDeadlineSeconds").given() {
+    let spec = template.child("spec");
+    spec.child("restartPolicy").check_one_of("Always");
+    if let Some(deadline) = spec.child("activeDeadlineSeconds").if_present() {
         deadline.forbidden(&format!("activeDeadlineSeconds in {kind} is not Supported"));
     }
 }
 
-pub(super) fn validate_selected(template: &Field, selector: &Selector) {
-    let template_metadata = template.at("metadata");
-    let labels = template_metadata.at("labels");
+pub(super) fn validate_selector_matches_template(template: &Field, selector: &Selector) {
+    let template_metadata = template.child("metadata");
+    let labels = template_metadata.child("labels");
     if !selector.matches(&labels) {
         labels.invalid_as(&json::compact(&labels), "`selector` does not match template `labels`");
     }
@@ -88,25 +91,26 @@ pub(super) fn validate_selected(template: &Field, selector: &Selector) {
 
 /// Models `ValidatePodTemplateSpec`.
 pub(super) fn validate_pod_template(template: &Field) {
-    let (template_metadata, spec) = (template.at("metadata"), template.at("spec"));
+    let template_metadata = template.child("metadata");
+    let spec = template.child("spec");
     // These two paths lack `metadata`, as they do in Kubernetes.
-    let inline = template.showing(&template_metadata);
-    metadata::validate_labels(&inline.at("labels"));
-    metadata::validate_annotations(&inline.at("annotations"));
+    let inline = template.with_value(&template_metadata);
+    metadata::validate_labels(&inline.child("labels"));
+    metadata::validate_annotations(&inline.child("annotations"));
     pod::validate_spec(&spec);
-    if let Some(ephemeral) = spec.at("ephemeralContainers").given() {
+    if let Some(ephemeral) = spec.child("ephemeralContainers").if_present() {
         ephemeral.forbidden("ephemeral containers not allowed in pod template");
     }
 }
 
-pub(super) fn validate_count_or_percentage(bound: &Field) {
-    bound.not_negative();
+pub(super) fn validate_int_or_percent(bound: &Field) {
+    bound.check_non_negative();
     if bound.as_str().is_some() && percentage(bound).is_none() {
         bound.invalid(BAD_PERCENTAGE);
     }
 }
 
-pub(super) fn validate_at_most_all(bound: &Field) {
+pub(super) fn validate_at_most_100_percent(bound: &Field) {
     if percentage(bound).is_some_and(|percent| percent > 100) {
         bound.invalid("must not be greater than 100%");
     }
@@ -114,9 +118,9 @@ pub(super) fn validate_at_most_all(bound: &Field) {
 
 /// Models `ValidateLabelSelector`.
 pub(super) fn validate_label_selector(selector: &Field) {
-    metadata::validate_labels(&selector.at("matchLabels"));
-    for expression in selector.at("matchExpressions").each() {
-        let values = expression.at("values");
+    metadata::validate_labels(&selector.child("matchLabels"));
+    for expression in selector.child("matchExpressions").children() {
+        let values = expression.child("values");
         match (expression["operator"].str(), values.is_null()) {
             ("In" | "NotIn", false) | ("Exists" | "DoesNotExist", true) => {}
             ("In" | "NotIn", _) => {
@@ -124,17 +128,17 @@ pub(super) fn validate_label_selector(selector: &Field) {
             }
             ("Exists" | "DoesNotExist", _) => values
                 .forbidden("may not be specified when `operator` is 'Exists' or 'DoesNotExist'"),
-            _ => expression.at("operator").invalid("not a valid selector operator"),
+            _ => expression.child("operator").invalid("not a valid selector operator"),
         }
-        expression.at("key").follows(names::label_key);
-        values.each().for_each(|value| value.follows(names::label_value));
+        expression.child("key").check_format(names::label_key);
+        values.children().for_each(|value| value.check_format(names::label_value));
     }
 }
 
-fn shown_selector(selector: &Value) -> String {
+fn format_selector(selector: &Value) -> String {
     match selector {
         Value::Null => "null".into(),
-        _ => metadata::in_order(selector, "matchLabels matchExpressions"),
+        _ => metadata::json_in_field_order(selector, "matchLabels matchExpressions"),
     }
 }
 
@@ -142,10 +146,12 @@ pub(super) fn is_zero(bound: &Value) -> bool {
     percentage(bound).or_else(|| bound.str().parse().ok()).unwrap_or(bound.int()) == 0
 }
 
-/// As Kubernetes' internal struct, which is what its message shows.
-pub(super) fn shown_strategy(strategy: &Value) -> String {
+/// Formats an update strategy as Kubernetes' internal struct, which is what its error messages
+/// show.
+pub(super) fn format_strategy(strategy: &Value) -> String {
     let bound = |name| json::compact(strategy["rollingUpdate"].get(name).unwrap_or(&Value::Int(0)));
-    let (unavailable, surge) = (bound("maxUnavailable"), bound("maxSurge"));
+    let unavailable = bound("maxUnavailable");
+    let surge = bound("maxSurge");
     let bounds = match strategy["rollingUpdate"] {
         Value::Null => "null".into(),
         _ => format!(r#"{{"MaxUnavailable":{unavailable},"MaxSurge":{surge}}}"#),
@@ -165,8 +171,8 @@ pub(super) fn cells(workload: &Object, counts: &[String], now: Time) -> Vec<Stri
     cells.extend_from_slice(counts);
     cells.extend([
         metadata::age(workload, now),
-        each(containers, "name"),
-        each(containers, "image"),
+        join_field(containers, "name"),
+        join_field(containers, "image"),
         selector_cell(workload),
     ]);
     cells

@@ -1,6 +1,7 @@
-//! The three kinds of patch that the API server takes, and the one that `kubectl apply` computes.
+//! The three types of patch that the API server accepts, and the three-way merge that `kubectl
+//! apply` computes.
 
-mod edits;
+mod json_patch;
 mod strategic;
 #[cfg(test)]
 mod tests;
@@ -9,35 +10,37 @@ mod three_way;
 pub use three_way::{LAST_APPLIED, three_way};
 
 use crate::schema::Schema;
-use crate::{ApiError, Patch, Reason, Value, json};
+use crate::{ApiError, Patch, StatusReason, Value, json};
 
-// What a strategic patch says besides values.
+// The directives of a strategic merge patch.
 const DIRECTIVE: &str = "$patch";
 const RETAIN_KEYS: &str = "$retainKeys";
 const SET_ORDER: &str = "$setElementOrder/";
 const DELETE_FROM_LIST: &str = "$deleteFromPrimitiveList/";
 
-/// The patched copy of `target`. What the patch leaves alone stays shared with it.
+/// Returns a patched copy of `target`. Parts that the patch does not touch stay shared.
 pub fn apply(target: &Value, patch: &Patch, schema: Schema) -> Result<Value, ApiError> {
-    const OBJECT: &str = "map[string]interface {}";
+    const GO_MAP_TYPE: &str = "map[string]interface {}";
     let undecodable = |found: &Value, go_type| {
         bad_request(format!("error decoding patch: {}", cannot_unmarshal(found, go_type)))
     };
     match patch {
         Patch::Strategic(Value::Null) | Patch::Json(Value::Null) => Ok(target.clone()),
         Patch::Strategic(patch @ Value::Map(_)) => strategic::merge_map(target, patch, schema),
-        Patch::Strategic(other) => Err(bad_request(cannot_unmarshal(other, OBJECT))),
+        Patch::Strategic(other) => Err(bad_request(cannot_unmarshal(other, GO_MAP_TYPE))),
         Patch::Merge(patch @ Value::Map(_)) => Ok(merge(target, patch)),
-        Patch::Merge(other) => Err(undecodable(other, OBJECT)),
-        Patch::Json(Value::List(edits)) => match edits.iter().find(|edit| !is_map(edit)) {
-            Some(other) => Err(undecodable(other, "handlers.jsonPatchOp")),
-            None => edits::apply(target, edits),
-        },
+        Patch::Merge(other) => Err(undecodable(other, GO_MAP_TYPE)),
+        Patch::Json(Value::List(operations)) => {
+            match operations.iter().find(|operation| !is_map(operation)) {
+                Some(other) => Err(undecodable(other, "handlers.jsonPatchOp")),
+                None => json_patch::apply(target, operations),
+            }
+        }
         Patch::Json(other) => Err(undecodable(other, "[]handlers.jsonPatchOp")),
     }
 }
 
-/// RFC 7386.
+/// Applies a JSON merge patch (RFC 7386).
 fn merge(target: &Value, patch: &Value) -> Value {
     if !is_map(patch) {
         return patch.clone();
@@ -57,13 +60,13 @@ fn is_map(value: &Value) -> bool {
     matches!(value, Value::Map(_))
 }
 
-/// What tells an item of a merged list from the others: its merge key, or else all of it.
+/// Returns what identifies an item of a merged list: its merge key's value, or else the whole item.
 fn identity(item: &Value, list: Schema) -> &Value {
     list.merge_key().map_or(item, |key| &item[key])
 }
 
 fn bad_request(message: impl Into<String>) -> ApiError {
-    ApiError::new(Reason::BadRequest, message)
+    ApiError::new(StatusReason::BadRequest, message)
 }
 
 fn cannot_unmarshal(found: &Value, go_type: &str) -> String {

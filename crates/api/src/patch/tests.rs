@@ -1,3 +1,5 @@
+//! Tests of the patch types and the three-way merge.
+
 use super::*;
 use crate::{json, list, map, yaml};
 
@@ -13,8 +15,8 @@ fn strategic(target: &Value, patch: Value) -> Result<Value, ApiError> {
     apply(target, &Patch::Strategic(patch), pod())
 }
 
-fn edited(target: &str, edits: &str) -> Result<Value, ApiError> {
-    apply(&value(target), &Patch::Json(value(edits)), Schema::ANY)
+fn edited(target: &str, operations: &str) -> Result<Value, ApiError> {
+    apply(&value(target), &Patch::Json(value(operations)), Schema::ANY)
 }
 
 /// A pod with one container for each letter.
@@ -48,7 +50,7 @@ fn a_strategic_patch_merges_items_and_replaces_plain_lists() {
 }
 
 #[test]
-fn faults_in_a_strategic_patch_get_the_servers_words() {
+fn strategic_patch_errors_match_the_api_server() {
     for (patch, message) in [
         (
             "spec: {containers: [{image: x}]}",
@@ -85,7 +87,7 @@ fn a_json_patch_edits_by_path() {
 fn a_json_patch_that_does_not_fit_is_invalid() {
     for edit in ["remove, path: /b", "add, path: /b/c", "add, path: /a/2", "test, path: /a", "x"] {
         let error = edited("{a: [1]}", &format!("[{{op: {edit}}}]")).unwrap_err();
-        assert_eq!(error.reason, Reason::Invalid, "{edit}");
+        assert_eq!(error.reason, StatusReason::Invalid, "{edit}");
     }
 }
 

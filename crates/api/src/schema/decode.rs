@@ -1,10 +1,10 @@
-//! What becomes of JSON that passes through Go's types and back.
+//! Decodes JSON against a schema, with the same result as a round trip through Go's API types.
 
-use super::{Field, Schema, Shape, timestamp};
+use super::{Schema, StructField, TypeShape, timestamp};
 use crate::quantity::Quantity;
 use crate::{ListDiff, Value, base64, json, map};
 
-/// An object as the API server understood it.
+/// An object after the API server has decoded it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decoded {
     pub value: Value,
@@ -14,26 +14,28 @@ pub struct Decoded {
 
 impl Schema {
     /// Checks types and ranges, drops unknown fields and those that Go omits when empty, and adds
-    /// those that it always writes. What already equals `old` is trusted, and stays shared.
+    /// those that Go always writes. Parts that equal `old` are not checked again, and stay shared.
     pub fn decode(self, body: &Value, old: &Value) -> Result<Decoded, String> {
-        let mut decoder = Decoder::default();
-        let value = decoder.value(self, body, old, &Place::Root)?;
-        decoder.first_error.map_or(Ok(Decoded { value, unknown_fields: decoder.unknown }), Err)
+        let mut decoder = SchemaDecoder::default();
+        let value = decoder.value(self, body, old, &DecodePath::Root)?;
+        decoder
+            .first_error
+            .map_or(Ok(Decoded { value, unknown_fields: decoder.unknown_fields }), Err)
     }
 
     /// Go's zero value, as JSON.
     pub fn zero(self) -> Value {
-        match self.of.shape {
-            Shape::Bool => false.into(),
-            Shape::Int32 | Shape::Int64 | Shape::IntOrString => 0.into(),
-            Shape::String => "".into(),
-            Shape::Quantity => "0".into(),
-            Shape::Struct(_) => self.completed(map! {}),
+        match self.type_def.shape {
+            TypeShape::Bool => false.into(),
+            TypeShape::Int32 | TypeShape::Int64 | TypeShape::IntOrString => 0.into(),
+            TypeShape::String => "".into(),
+            TypeShape::Quantity => "0".into(),
+            TypeShape::Struct(_) => self.with_always_written_fields(map! {}),
             _ => Value::Null,
         }
     }
 
-    fn completed(self, mut value: Value) -> Value {
+    fn with_always_written_fields(self, mut value: Value) -> Value {
         for field in self.fields().iter().filter(|field| field.is_always_written) {
             if value.get(field.name).is_none() {
                 value[field.name] =
@@ -44,44 +46,52 @@ impl Schema {
     }
 }
 
-/// The way down to a value, spelt out only for a message.
-enum Place<'a> {
+/// The path to the value being decoded. It is formatted only when a message needs it.
+enum DecodePath<'a> {
     Root,
-    Field { parent: &'a Place<'a>, owner: Schema, name: &'a str },
-    Item(&'a Place<'a>, usize),
-    Entry(&'a Place<'a>, &'a str),
+    Field { parent: &'a DecodePath<'a>, owner: Schema, name: &'a str },
+    Item(&'a DecodePath<'a>, usize),
+    Entry(&'a DecodePath<'a>, &'a str),
 }
 
-impl Place<'_> {
-    fn path(&self, with_positions: bool) -> String {
+impl DecodePath<'_> {
+    fn format(&self, with_indexes: bool) -> String {
         match self {
-            Place::Root => String::new(),
-            Place::Field { parent: Place::Root, name, .. } => (*name).into(),
-            Place::Field { parent, name, .. } => format!("{}.{name}", parent.path(with_positions)),
-            Place::Item(parent, at) if with_positions => format!("{}[{at}]", parent.path(true)),
-            Place::Entry(parent, key) if with_positions => format!("{}.{key}", parent.path(true)),
-            Place::Item(parent, _) | Place::Entry(parent, _) => parent.path(false),
+            DecodePath::Root => String::new(),
+            DecodePath::Field { parent: DecodePath::Root, name, .. } => (*name).into(),
+            DecodePath::Field { parent, name, .. } => {
+                format!("{}.{name}", parent.format(with_indexes))
+            }
+            DecodePath::Item(parent, index) if with_indexes => {
+                format!("{}[{index}]", parent.format(true))
+            }
+            DecodePath::Entry(parent, key) if with_indexes => {
+                format!("{}.{key}", parent.format(true))
+            }
+            DecodePath::Item(parent, _) | DecodePath::Entry(parent, _) => parent.format(false),
         }
     }
 
     /// The name of the nearest struct, without its package.
-    fn owner(&self) -> Option<&'static str> {
+    fn struct_name(&self) -> Option<&'static str> {
         match self {
-            Place::Root => None,
-            Place::Field { owner, .. } => owner.of.name.trim_end_matches('\'').rsplit('.').next(),
-            Place::Item(parent, _) | Place::Entry(parent, _) => parent.owner(),
+            DecodePath::Root => None,
+            DecodePath::Field { owner, .. } => {
+                owner.type_def.name.trim_end_matches('\'').rsplit('.').next()
+            }
+            DecodePath::Item(parent, _) | DecodePath::Entry(parent, _) => parent.struct_name(),
         }
     }
 
-    fn mismatch(&self, value: &Value, go_type: &str) -> String {
+    fn type_error(&self, value: &Value, go_type: &str) -> String {
         let found = match value {
             Value::Int(_) | Value::Float(_) if go_type.starts_with("int") => {
                 format!("number {}", json::compact(value))
             }
             _ => json::type_name(value).into(),
         };
-        let target = match self.owner() {
-            Some(owner) => format!("struct field {owner}.{}", self.path(false)),
+        let target = match self.struct_name() {
+            Some(owner) => format!("struct field {owner}.{}", self.format(false)),
             None => "value".into(),
         };
         let go_type = go_type.trim_end_matches('\'');
@@ -89,48 +99,48 @@ impl Place<'_> {
     }
 }
 
-/// Go reads on past a value of the wrong type, and reports the first at the end. A type that
-/// decodes itself, such as a quantity, stops it at once.
+/// Go continues after a value of the wrong type, and reports the first such error at the end. An
+/// error in a type that unmarshals itself, such as a quantity, stops decoding at once.
 #[derive(Default)]
-struct Decoder {
-    unknown: Vec<String>,
+struct SchemaDecoder {
+    unknown_fields: Vec<String>,
     first_error: Option<String>,
 }
 
-impl Decoder {
+impl SchemaDecoder {
     fn value(
         &mut self,
         schema: Schema,
         value: &Value,
         old: &Value,
-        place: &Place,
+        path: &DecodePath,
     ) -> Result<Value, String> {
-        let shape = &schema.of.shape;
+        let shape = &schema.type_def.shape;
         let decoded = match (shape, value) {
             (_, Value::Null) => Some(schema.zero()),
             _ if value == old => Some(old.clone()),
-            (Shape::Any, _)
-            | (Shape::Float, Value::Int(_) | Value::Float(_))
-            | (Shape::Bool, Value::Bool(_))
-            | (Shape::String | Shape::IntOrString, Value::Text(_)) => Some(value.clone()),
-            (Shape::Int32, _) => int32(value),
-            (Shape::Int64, _) => integer(value).map(Value::from),
-            (Shape::IntOrString, _) => {
-                Some(int32(value).ok_or_else(|| place.mismatch(value, "int32"))?)
+            (TypeShape::Any, _)
+            | (TypeShape::Float, Value::Int(_) | Value::Float(_))
+            | (TypeShape::Bool, Value::Bool(_))
+            | (TypeShape::String | TypeShape::IntOrString, Value::Text(_)) => Some(value.clone()),
+            (TypeShape::Int32, _) => int32(value),
+            (TypeShape::Int64, _) => integer(value).map(Value::from),
+            (TypeShape::IntOrString, _) => {
+                Some(int32(value).ok_or_else(|| path.type_error(value, "int32"))?)
             }
-            (Shape::Quantity, _) => Some(quantity(value)?),
-            (Shape::Time | Shape::MicroTime, _) => {
-                let text = value.as_str().ok_or_else(|| place.mismatch(value, "string"))?;
-                Some(timestamp::canonical(text, matches!(shape, Shape::MicroTime))?)
+            (TypeShape::Quantity, _) => Some(quantity(value)?),
+            (TypeShape::Time | TypeShape::MicroTime, _) => {
+                let text = value.as_str().ok_or_else(|| path.type_error(value, "string"))?;
+                Some(timestamp::canonical(text, matches!(shape, TypeShape::MicroTime))?)
             }
-            (Shape::Bytes, Value::Text(text)) => Some(self.bytes(text)),
-            (Shape::List(_), Value::List(_)) => Some(self.list(schema, value, old, place)?),
-            (Shape::Map(_), Value::Map(_)) => Some(self.map(schema, value, old, place)?),
-            (Shape::Struct(_), Value::Map(_)) => Some(self.fields(schema, value, old, place)?),
+            (TypeShape::Bytes, Value::Text(text)) => Some(self.bytes(text)),
+            (TypeShape::List(_), Value::List(_)) => Some(self.list(schema, value, old, path)?),
+            (TypeShape::Map(_), Value::Map(_)) => Some(self.map(schema, value, old, path)?),
+            (TypeShape::Struct(_), Value::Map(_)) => Some(self.fields(schema, value, old, path)?),
             _ => None,
         };
         if decoded.is_none() {
-            self.first_error.get_or_insert_with(|| place.mismatch(value, schema.of.name));
+            self.first_error.get_or_insert_with(|| path.type_error(value, schema.type_def.name));
         }
         Ok(decoded.unwrap_or_default())
     }
@@ -148,15 +158,16 @@ impl Decoder {
         schema: Schema,
         list: &Value,
         old: &Value,
-        place: &Place,
+        path: &DecodePath,
     ) -> Result<Value, String> {
-        // Storage does not tell an empty list or map from none.
+        // Storage does not distinguish an empty list or map from an absent one.
         let mut decoded = if list.items().is_empty() { Value::Null } else { list.clone() };
-        for at in ListDiff::between(old, list).fresh {
-            let item = &list[at];
-            let new = self.value(schema.item(), item, &old[at], &Place::Item(place, at))?;
+        for index in ListDiff::between(old, list).added {
+            let item = &list[index];
+            let new =
+                self.value(schema.item(), item, &old[index], &DecodePath::Item(path, index))?;
             if new != *item {
-                decoded.items_mut()[at] = new;
+                decoded.items_mut()[index] = new;
             }
         }
         Ok(decoded)
@@ -167,11 +178,11 @@ impl Decoder {
         schema: Schema,
         map: &Value,
         old: &Value,
-        place: &Place,
+        path: &DecodePath,
     ) -> Result<Value, String> {
         let mut decoded = if map.entries().is_empty() { Value::Null } else { map.clone() };
         for (key, value) in map.entries() {
-            let entry = Place::Entry(place, key);
+            let entry = DecodePath::Entry(path, key);
             let new = self.value(schema.field(key), value, &old[key.as_str()], &entry)?;
             if new != *value {
                 decoded[key.as_str()] = new;
@@ -185,19 +196,19 @@ impl Decoder {
         owner: Schema,
         map: &Value,
         old: &Value,
-        parent: &Place,
+        parent: &DecodePath,
     ) -> Result<Value, String> {
         let mut decoded = map.clone();
         for (name, value) in map.entries() {
-            let place = Place::Field { parent, owner, name };
-            let Some(field) = owner.declared(name) else {
-                self.unknown.push(place.path(true));
+            let path = DecodePath::Field { parent, owner, name };
+            let Some(field) = owner.declared_field(name) else {
+                self.unknown_fields.push(path.format(true));
                 decoded.remove(name);
                 continue;
             };
             let new = match value {
                 Value::Null if field.is_pointer => Value::Null,
-                _ => self.value(field.schema(), value, &old[field.name], &place)?,
+                _ => self.value(field.schema(), value, &old[field.name], &path)?,
             };
             if is_omitted(field, &new) {
                 decoded.remove(name);
@@ -205,11 +216,11 @@ impl Decoder {
                 decoded[field.name] = new;
             }
         }
-        Ok(owner.completed(decoded))
+        Ok(owner.with_always_written_fields(decoded))
     }
 }
 
-fn is_omitted(field: &Field, value: &Value) -> bool {
+fn is_omitted(field: &StructField, value: &Value) -> bool {
     match value {
         _ if field.is_always_written => false,
         Value::Null => true,
@@ -249,8 +260,8 @@ mod tests {
 
     #[track_caller]
     fn check(go_type: &str, text: &str, expected: &str) {
-        let outcome = decode(go_type, text).map(|decoded| json::compact(&decoded.value));
-        assert_eq!(outcome.unwrap_or_else(|error| error), expected);
+        let result = decode(go_type, text).map(|decoded| json::compact(&decoded.value));
+        assert_eq!(result.unwrap_or_else(|error| error), expected);
     }
 
     #[test]

@@ -7,39 +7,40 @@
 //! cargo run -p schemagen -- PATH/TO/kube-apiserver > crates/api/src/schema/table.txt
 //! ```
 //!
-//! A line at the margin defines a type, and the indented lines below it are a struct's fields:
-//! name, Go type, then marks. `always` is a field that is written even when empty. `merge`, `key=`,
-//! `retainKeys` and `replace` guide strategic patches. Primes tell apart types of the same name.
+//! An unindented line defines a type, and the indented lines below it are a struct's fields: name,
+//! Go type, then markers. `always` marks a field that is written even when empty. `merge`, `key=`,
+//! `retainKeys` and `replace` guide strategic merge patches. A trailing `'` distinguishes types
+//! that have the same name.
 
 mod decode;
+mod introspect;
 mod load;
-mod outline;
 mod timestamp;
 
 use std::sync::LazyLock;
 
 pub use decode::Decoded;
-pub use outline::Form;
+pub use introspect::FieldType;
 
-static TYPES: LazyLock<Vec<Type>> = LazyLock::new(|| load::types(include_str!("table.txt")));
+static TYPES: LazyLock<Vec<TypeDef>> = LazyLock::new(|| load::types(include_str!("table.txt")));
 
-/// What may stand at one place in an object.
+/// The schema of a value: a whole object, or any field or item in one.
 #[derive(Clone, Copy, Debug)]
 pub struct Schema {
-    of: &'static Type,
-    /// The struct field that leads here, or to the list that this is an item of.
-    field: Option<&'static Field>,
+    type_def: &'static TypeDef,
+    /// The struct field that holds this value, or holds the list that this value is an item of.
+    field: Option<&'static StructField>,
 }
 
 #[derive(Clone, Debug)]
-struct Type {
+struct TypeDef {
     name: &'static str,
-    shape: Shape,
+    shape: TypeShape,
 }
 
-/// Numbers are positions in `TYPES`.
+/// The structure of a type. A list or a map holds the index in `TYPES` of its element type.
 #[derive(Clone, Debug)]
-enum Shape {
+enum TypeShape {
     Any,
     Bool,
     Int32,
@@ -53,89 +54,94 @@ enum Shape {
     MicroTime,
     List(usize),
     Map(usize),
-    /// In order of name.
-    Struct(Vec<Field>),
+    /// The fields are sorted by name.
+    Struct(Vec<StructField>),
 }
 
 #[derive(Clone, Debug)]
-struct Field {
+struct StructField {
     name: &'static str,
-    of: usize,
+    type_index: usize,
     is_pointer: bool,
     is_always_written: bool,
-    marks: &'static str,
+    markers: &'static str,
 }
 
 impl Schema {
-    /// Allows anything, and merges no list.
-    pub const ANY: Schema = Schema { of: &Type { name: "", shape: Shape::Any }, field: None };
+    /// The schema that allows any value, and merges no list.
+    pub const ANY: Schema =
+        Schema { type_def: &TypeDef { name: "", shape: TypeShape::Any }, field: None };
 
-    /// The type with this Go name, such as `v1.Pod`.
+    /// Returns the type with this Go name, such as `v1.Pod`, or [`Schema::ANY`] if there is none.
     pub fn named(name: &str) -> Schema {
-        TYPES.iter().position(|it| it.name == name).map_or(Schema::ANY, |of| Schema::at(of, None))
+        TYPES
+            .iter()
+            .position(|known| known.name == name)
+            .map_or(Schema::ANY, |index| Schema::from_index(index, None))
     }
 
-    fn at(position: usize, field: Option<&'static Field>) -> Schema {
-        Schema { of: &TYPES[position], field }
+    fn from_index(position: usize, field: Option<&'static StructField>) -> Schema {
+        Schema { type_def: &TYPES[position], field }
     }
 
-    /// A struct's field, or a map's value.
+    /// Returns the schema of a struct's field, or of a map's values.
     pub fn field(self, name: &str) -> Schema {
-        match self.of.shape {
-            Shape::Map(of) => Schema::at(of, None),
-            _ => self.declared(name).map_or(Schema::ANY, Field::schema),
+        match self.type_def.shape {
+            TypeShape::Map(element) => Schema::from_index(element, None),
+            _ => self.declared_field(name).map_or(Schema::ANY, StructField::schema),
         }
     }
 
-    /// A list's item.
+    /// Returns the schema of a list's items.
     pub fn item(self) -> Schema {
-        match self.of.shape {
-            Shape::List(of) => Schema::at(of, self.field),
+        match self.type_def.shape {
+            TypeShape::List(element) => Schema::from_index(element, self.field),
             _ => Schema::ANY,
         }
     }
 
     /// Whether this is a list that a strategic patch merges into, instead of replacing it.
     pub(crate) fn merges(self) -> bool {
-        matches!(self.of.shape, Shape::List(_)) && self.marks().any(|mark| mark == "merge")
+        matches!(self.type_def.shape, TypeShape::List(_))
+            && self.markers().any(|marker| marker == "merge")
     }
 
     /// The field that identifies a merged list's items. A list of scalars has none.
     pub(crate) fn merge_key(self) -> Option<&'static str> {
-        self.marks().find_map(|mark| mark.strip_prefix("key="))
+        self.markers().find_map(|marker| marker.strip_prefix("key="))
     }
 
-    /// Whether this struct, or each item of this list, is a choice between its fields, so that a
-    /// patch says which to keep.
+    /// Whether this struct, or each item of this list, is a union of its fields, so that a patch
+    /// lists the fields to keep in `$retainKeys`.
     pub(crate) fn retains_keys(self) -> bool {
-        self.marks().any(|mark| mark == "retainKeys")
+        self.markers().any(|marker| marker == "retainKeys")
     }
 
     /// Whether a strategic patch replaces this struct whole.
     pub(crate) fn replaces(self) -> bool {
-        self.marks().any(|mark| mark == "replace")
+        self.markers().any(|marker| marker == "replace")
     }
 
-    fn marks(self) -> impl Iterator<Item = &'static str> {
-        self.field.map_or("", |field| field.marks).split(' ')
+    fn markers(self) -> impl Iterator<Item = &'static str> {
+        self.field.map_or("", |field| field.markers).split(' ')
     }
 
-    fn fields(self) -> &'static [Field] {
-        match &self.of.shape {
-            Shape::Struct(fields) => fields,
+    fn fields(self) -> &'static [StructField] {
+        match &self.type_def.shape {
+            TypeShape::Struct(fields) => fields,
             _ => &[],
         }
     }
 
-    fn declared(self, name: &str) -> Option<&'static Field> {
+    fn declared_field(self, name: &str) -> Option<&'static StructField> {
         let fields = self.fields();
-        fields.binary_search_by(|field| field.name.cmp(name)).ok().map(|at| &fields[at])
+        fields.binary_search_by(|field| field.name.cmp(name)).ok().map(|index| &fields[index])
     }
 }
 
-impl Field {
+impl StructField {
     fn schema(&'static self) -> Schema {
-        Schema::at(self.of, Some(self))
+        Schema::from_index(self.type_index, Some(self))
     }
 }
 
@@ -164,14 +170,18 @@ mod tests {
     #[test]
     fn an_unknown_path_allows_anything() {
         let unknown = Schema::named("v1.Pod").field("colour").item().field("shade");
-        assert!(matches!(unknown.of.shape, Shape::Any));
+        assert!(matches!(unknown.type_def.shape, TypeShape::Any));
     }
 
     #[test]
     fn every_field_has_a_known_type_and_can_be_found() {
-        assert!(TYPES.iter().all(|it| !it.name.is_empty()));
-        for schema in (0..TYPES.len()).map(|at| Schema::at(at, None)) {
-            assert!(schema.fields().is_sorted_by(|a, b| a.name < b.name), "{}", schema.of.name);
+        assert!(TYPES.iter().all(|known| !known.name.is_empty()));
+        for schema in (0..TYPES.len()).map(|index| Schema::from_index(index, None)) {
+            assert!(
+                schema.fields().is_sorted_by(|a, b| a.name < b.name),
+                "{}",
+                schema.type_def.name
+            );
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::{Time, Value};
 
-/// Go's layout for RFC 3339 as far as the seconds: what precedes each number, how the layout spells
-/// it, its name and its range.
+/// Go's layout for RFC 3339, up to the seconds. Each entry has a number's separator, its spelling
+/// in the layout, its name, its minimum and its maximum.
 const PARTS: [(&str, &str, &str, i64, i64); 6] = [
     ("", "2006", "year", 0, 9999),
     ("-", "01", "month", 1, 12),
@@ -15,9 +15,9 @@ const PARTS: [(&str, &str, &str, i64, i64); 6] = [
 
 const DATE_LENGTH: usize = "2006-01-02".len();
 
-/// The same instant in UTC, to the second or to the microsecond.
+/// Parses a timestamp, and formats it in UTC to the second or to the microsecond.
 pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
-    let unreadable = |rest: &str, part: &str| {
+    let parse_error = |rest: &str, part: &str| {
         let fraction = if has_micros { ".000000" } else { "" };
         let layout = format!("2006-01-02T15:04:05{fraction}Z07:00");
         format!("parsing time {text:?} as {layout:?}: cannot parse {rest:?} as {part:?}")
@@ -25,17 +25,17 @@ pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
     let out_of_range = |name: &str| format!("parsing time {text:?}: {name} out of range");
 
     let mut rest = text;
-    for (separator, part, name, least, most) in PARTS {
-        rest = rest.strip_prefix(separator).ok_or_else(|| unreadable(rest, separator))?;
-        let (value, after) = number(rest, part.len()).ok_or_else(|| unreadable(rest, part))?;
-        if !(least..=most).contains(&value) {
+    for (separator, part, name, min, max) in PARTS {
+        rest = rest.strip_prefix(separator).ok_or_else(|| parse_error(rest, separator))?;
+        let (value, after) = number(rest, part.len()).ok_or_else(|| parse_error(rest, part))?;
+        if !(min..=max).contains(&value) {
             return Err(out_of_range(name));
         }
         rest = after;
     }
     let local =
         Time::of(&format!("{}Z", &text[..text.len() - rest.len()]).into()).unwrap_or_default();
-    // A day past the end of its month has run over into the next.
+    // A day past the end of its month has overflowed into the next month, so the date differs.
     if Value::from(local).str().get(..DATE_LENGTH) != text.get(..DATE_LENGTH) {
         return Err(out_of_range("day"));
     }
@@ -43,14 +43,14 @@ pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
         return Ok(text.into());
     }
 
-    let after_digits = |it| str::trim_start_matches(it, |next: char| next.is_ascii_digit());
+    let after_digits = |digits| str::trim_start_matches(digits, |next: char| next.is_ascii_digit());
     let zone = rest.strip_prefix('.').map_or(rest, after_digits);
     let fraction = if has_micros { &rest[..rest.len() - zone.len()] } else { "" };
     if has_micros && fraction.len() != ".000000".len() {
-        return Err(unreadable(rest, ".000000"));
+        return Err(parse_error(rest, ".000000"));
     }
-    let ahead_minutes = zone_minutes(zone).ok_or_else(|| unreadable(zone, "Z07:00"))?;
-    let utc = Time::from_millis(local.millis() - ahead_minutes * 60_000);
+    let offset_minutes = zone_minutes(zone).ok_or_else(|| parse_error(zone, "Z07:00"))?;
+    let utc = Time::from_millis(local.millis() - offset_minutes * 60_000);
     Ok(format!("{}{fraction}Z", Value::from(utc).str().trim_end_matches('Z')).into())
 }
 

@@ -6,16 +6,16 @@ use std::fmt;
 
 use crate::{Object, Text, Value};
 
-/// Requirements that labels must all meet. With none, it selects everything.
+/// A set of requirements that labels must all meet. With none, it selects everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selector {
-    /// In key order.
+    /// The requirements, sorted by key.
     requirements: Vec<Requirement>,
     /// A null label selector selects nothing, where an empty one selects everything.
     selects_nothing: bool,
 }
 
-/// One condition on one label. It is part of what the page is given, and so holds no [`Text`].
+/// A condition on one label. The page's views include it, so it holds `String` and not [`Text`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Requirement {
     key: String,
@@ -41,17 +41,17 @@ impl Selector {
         Selector { requirements, selects_nothing: false }
     }
 
-    /// Reads what follows `-l`: `app=web,tier in (a,b),!canary`.
+    /// Parses the argument of `-l`, such as `app=web,tier in (a,b),!canary`.
     pub fn parse(text: &str) -> Result<Selector, String> {
         parse::requirements(text).map(Selector::new)
     }
 
-    /// From the plain map of a Service or a ReplicationController.
+    /// Builds a selector from the plain map of a Service or a ReplicationController.
     pub fn from_map(labels: &Value) -> Selector {
         Selector::new(equalities(labels).collect())
     }
 
-    /// From `matchLabels` and `matchExpressions`. `Null` selects nothing.
+    /// Builds a selector from `matchLabels` and `matchExpressions`. `Null` selects nothing.
     pub fn from_label_selector(selector: &Value) -> Selector {
         let expressions = selector["matchExpressions"].items().iter();
         let requirements = equalities(&selector["matchLabels"])
@@ -71,26 +71,32 @@ impl Selector {
     }
 
     pub fn matches(&self, labels: &Value) -> bool {
-        !self.selects_nothing && self.requirements.iter().all(|each| each.matches(labels))
+        !self.selects_nothing
+            && self.requirements.iter().all(|requirement| requirement.matches(labels))
     }
 
-    /// Whether it restricts nothing.
+    /// Whether the selector has no requirements, and so selects everything.
     pub fn is_empty(&self) -> bool {
         !self.selects_nothing && self.requirements.is_empty()
     }
 
-    /// As a plain map of labels, if it is nothing but `KEY=VALUE,…`.
+    /// Returns the selector as a map of labels, if it has only `KEY=VALUE` requirements.
     pub fn to_map(&self) -> Option<Value> {
-        let is_plain = self.requirements.iter().all(|each| each.operator == Operator::Equals);
+        let is_plain =
+            self.requirements.iter().all(|requirement| requirement.operator == Operator::Equals);
         let entries = self.equalities().map(|(key, value)| (Text::from(key), Value::from(value)));
         is_plain.then(|| entries.collect())
     }
 
     /// The labels that every match must have, for looking up in an index.
     pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.requirements.iter().filter_map(|each| match (each.operator, each.values.as_slice()) {
-            (Operator::Equals | Operator::In, [value]) => Some((each.key.as_str(), value.as_str())),
-            _ => None,
+        self.requirements.iter().filter_map(|requirement| {
+            match (requirement.operator, requirement.values.as_slice()) {
+                (Operator::Equals | Operator::In, [value]) => {
+                    Some((requirement.key.as_str(), value.as_str()))
+                }
+                _ => None,
+            }
         })
     }
 }
@@ -108,7 +114,8 @@ impl Requirement {
         Requirement { key, operator, values }
     }
 
-    /// From `{key, operator, values}`. One with an unknown operator matches nothing.
+    /// Builds a requirement from `{key, operator, values}`. With an unknown operator, it matches
+    /// nothing.
     pub fn from_expression(expression: &Value) -> Requirement {
         let key = expression["key"].str().into();
         let operator = match expression["operator"].str() {
@@ -126,7 +133,8 @@ impl Requirement {
 
     pub fn matches(&self, labels: &Value) -> bool {
         let label = labels[self.key.as_str()].as_str();
-        let is_listed = || label.is_some_and(|label| self.values.iter().any(|each| each == label));
+        let is_listed =
+            || label.is_some_and(|label| self.values.iter().any(|value| value == label));
         let numbers = || Some((label?.parse::<i64>().ok()?, self.values.first()?.parse().ok()?));
         match self.operator {
             Operator::Equals | Operator::In => is_listed(),
@@ -141,7 +149,8 @@ impl Requirement {
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (key, values) = (&self.key, self.values.join(","));
+        let key = &self.key;
+        let values = self.values.join(",");
         match self.operator {
             Operator::Equals => write!(f, "{key}={values}"),
             Operator::NotEquals => write!(f, "{key}!={values}"),
@@ -196,7 +205,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_get_kubernetes_words() {
+    fn errors_match_kubernetes() {
         for (text, message) in [
             ("a=b,", "found '', expected: identifier after ','"),
             ("a=b c", "found 'c', expected: ',' or 'end of string'"),

@@ -1,4 +1,4 @@
-//! The syntax of `kubectl -l`, with the complaints of apimachinery's `labels.Parse`.
+//! Parses the selector syntax of `kubectl -l`, with the errors of apimachinery's `labels.Parse`.
 
 use super::{Operator, Requirement};
 use crate::{json, names};
@@ -6,7 +6,7 @@ use crate::{json, names};
 const SYMBOLS: [&str; 9] = ["==", "!=", "=", "!", "(", ")", ",", ">", "<"];
 
 pub fn requirements(text: &str) -> Result<Vec<Requirement>, String> {
-    let mut tokens = Tokens(text);
+    let mut tokens = SelectorLexer(text);
     let mut found = Vec::new();
     if tokens.peek().is_empty() {
         return Ok(found);
@@ -17,7 +17,7 @@ pub fn requirements(text: &str) -> Result<Vec<Requirement>, String> {
             return Err(expected(tokens.peek(), wanted));
         }
         let next = requirement(&mut tokens);
-        found.push(next.map_err(|why| format!("unable to parse requirement: {why}"))?);
+        found.push(next.map_err(|error| format!("unable to parse requirement: {error}"))?);
         match tokens.take() {
             "" => return Ok(found),
             "," => wanted = "identifier after ','",
@@ -26,7 +26,7 @@ pub fn requirements(text: &str) -> Result<Vec<Requirement>, String> {
     }
 }
 
-fn requirement(tokens: &mut Tokens) -> Result<Requirement, String> {
+fn requirement(tokens: &mut SelectorLexer) -> Result<Requirement, String> {
     let is_negated = tokens.eat("!");
     let key = tokens.word()?;
     check("<nil>", key, &names::label_key(key))?;
@@ -53,16 +53,16 @@ fn requirement(tokens: &mut Tokens) -> Result<Requirement, String> {
     let is_numeric = matches!(operator, Operator::GreaterThan | Operator::LessThan);
     for (index, value) in requirement.values.iter().enumerate() {
         if is_numeric && value.parse::<i64>().is_err() {
-            let why = "for 'Gt', 'Lt' operators, the value must be an integer";
-            check(&format!("values[{index}]"), value, &[why.into()])?;
+            let detail = "for 'Gt', 'Lt' operators, the value must be an integer";
+            check(&format!("values[{index}]"), value, &[detail.into()])?;
         }
         check(&format!("values[{index}][{key}]"), value, &names::label_value(value))?;
     }
     Ok(requirement)
 }
 
-/// `(a, b)`. A gap between commas or brackets stands for the empty value.
-fn value_set(tokens: &mut Tokens) -> Result<Vec<String>, String> {
+/// Parses a set such as `(a, b)`. An omitted item stands for the empty value.
+fn value_set(tokens: &mut SelectorLexer) -> Result<Vec<String>, String> {
     if !tokens.eat("(") {
         return Err(format!("found '{}' expected: '('", tokens.peek()));
     }
@@ -83,11 +83,11 @@ fn value_set(tokens: &mut Tokens) -> Result<Vec<String>, String> {
     }
 }
 
-fn check(path: &str, text: &str, complaints: &[String]) -> Result<(), String> {
-    if complaints.is_empty() {
+fn check(path: &str, text: &str, errors: &[String]) -> Result<(), String> {
+    if errors.is_empty() {
         return Ok(());
     }
-    Err(format!("{path}: Invalid value: {}: {}", json::quote(text), complaints.join("; ")))
+    Err(format!("{path}: Invalid value: {}: {}", json::quote(text), errors.join("; ")))
 }
 
 fn expected(found: &str, wanted: &str) -> String {
@@ -98,22 +98,22 @@ fn is_word(token: &str) -> bool {
     !token.is_empty() && !SYMBOLS.contains(&token)
 }
 
-/// The text still to read. Its last token is `""`.
-struct Tokens<'a>(&'a str);
+/// A lexer over the remaining text. At the end, it returns `""`.
+struct SelectorLexer<'a>(&'a str);
 
-impl<'a> Tokens<'a> {
+impl<'a> SelectorLexer<'a> {
     fn take(&mut self) -> &'a str {
         let rest = self.0.trim_ascii_start();
         let length = match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
             Some(symbol) => symbol.len(),
-            None => rest.find(|letter| "=!(),<> \t\r\n".contains(letter)).unwrap_or(rest.len()),
+            None => rest.find(|ch| "=!(),<> \t\r\n".contains(ch)).unwrap_or(rest.len()),
         };
         self.0 = &rest[length..];
         &rest[..length]
     }
 
     fn peek(&self) -> &'a str {
-        Tokens(self.0).take()
+        SelectorLexer(self.0).take()
     }
 
     fn eat(&mut self, token: &str) -> bool {

@@ -2,107 +2,112 @@
 
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
-use super::{Document, Error, MAX_BYTES, mistakes, scalar};
+use super::{MAX_BYTES, YamlDocument, YamlError, errors, scalar};
 use crate::{Text, Value, base64, json};
 
-/// What is left for one input. An alias costs nothing to store, but all its weight to print.
-pub struct Budget {
+/// The work still allowed for one input. An alias is free to store, but costs its full size to
+/// print.
+pub struct ParseBudget {
+    /// How many more bytes aliases may expand to.
     aliased_bytes: usize,
+    /// How many more bytes may be parsed again after a fix to their white space.
     reread_bytes: usize,
 }
 
-impl Budget {
-    pub fn new() -> Budget {
-        Budget { aliased_bytes: MAX_BYTES, reread_bytes: MAX_BYTES / 4 }
+impl ParseBudget {
+    pub fn new() -> ParseBudget {
+        ParseBudget { aliased_bytes: MAX_BYTES, reread_bytes: MAX_BYTES / 4 }
     }
 }
 
-/// The first document in `text`.
-pub fn document(text: &str, budget: &mut Budget) -> Result<Document, Error> {
-    if let Some(at) = text.find(|letter: char| letter.is_control() && !"\t\n\r".contains(letter)) {
-        let line = 1 + super::count_breaks(&text.as_bytes()[..at]);
+/// Parses the first document in `text`.
+pub fn document(text: &str, budget: &mut ParseBudget) -> Result<YamlDocument, YamlError> {
+    if let Some(offset) = text.find(|ch: char| ch.is_control() && !"\t\n\r".contains(ch)) {
+        let line = 1 + super::count_newlines(&text.as_bytes()[..offset]);
         let message = "yaml: control characters are not allowed".into();
-        return Err(Error { message, line, hint: None });
+        return Err(YamlError { message, line, hint: None });
     }
     let mut text = text.to_owned();
     loop {
         let parser = Parser::new_from_str(&text);
-        let mut builder = Builder { parser, line: 1, anchors: Vec::new(), budget };
+        let mut builder = DocumentBuilder { parser, line: 1, anchors: Vec::new(), budget };
         let (message, line) = match builder.document() {
             Ok(document) => return Ok(document),
-            Err(Fault::Content(message)) => (message, builder.line),
-            Err(Fault::Syntax(error)) => {
+            Err(BuildError::Content(message)) => (message, builder.line),
+            Err(BuildError::Syntax(error)) => {
                 if let Some(left) = budget.reread_bytes.checked_sub(text.len())
-                    && mistakes::tolerate(&mut text, &error)
+                    && errors::fix_whitespace(&mut text, &error)
                 {
                     budget.reread_bytes = left;
                     continue;
                 }
-                mistakes::reword(&text, &error)
+                errors::to_go_yaml_error(&text, &error)
             }
         };
-        return Err(Error { message, line, hint: mistakes::hint(&text, line) });
+        return Err(YamlError { message, line, hint: errors::hint(&text, line) });
     }
 }
 
-enum Fault {
+enum BuildError {
     Syntax(ScanError),
     Content(String),
 }
 
-fn refuse<T>(why: &str) -> Result<T, Fault> {
-    Err(Fault::Content(format!("yaml: {why}")))
+fn content_error<T>(message: &str) -> Result<T, BuildError> {
+    Err(BuildError::Content(format!("yaml: {message}")))
 }
 
-pub fn too_deep() -> String {
+pub fn max_depth_message() -> String {
     format!("exceeded max depth of {}", json::MAX_DEPTH)
 }
 
-/// A value, with the measures it would have if its aliases were written out.
+/// A value, with the size and nesting depth that it would have if its aliases were expanded.
 #[derive(Clone, Default)]
-struct Node {
+struct SizedValue {
     value: Value,
     bytes: usize,
     height: usize,
 }
 
-impl Node {
-    /// Counts `child` in, and gives its value.
-    fn hold(&mut self, child: Node) -> Value {
+impl SizedValue {
+    /// Adds `child` to this node's size and height, and returns the child's value.
+    fn add_child(&mut self, child: SizedValue) -> Value {
         self.bytes += child.bytes + 8;
         self.height = self.height.max(child.height + 1);
         child.value
     }
 }
 
-struct Builder<'a> {
+struct DocumentBuilder<'a> {
     parser: Parser<'a, StrInput<'a>>,
-    /// Of the latest event.
+    /// The line of the latest parser event.
     line: u32,
-    /// By the parser's number for each anchor. `None` until the node is complete.
-    anchors: Vec<Option<Node>>,
-    budget: &'a mut Budget,
+    /// The anchored nodes, by the parser's anchor ID. An entry is `None` until its node is
+    /// complete.
+    anchors: Vec<Option<SizedValue>>,
+    budget: &'a mut ParseBudget,
 }
 
-impl<'a> Builder<'a> {
-    fn next(&mut self) -> Result<Event<'a>, Fault> {
+impl<'a> DocumentBuilder<'a> {
+    fn next(&mut self) -> Result<Event<'a>, BuildError> {
         let Some(next) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
-        let (event, span) = next.map_err(Fault::Syntax)?;
+        let (event, span) = next.map_err(BuildError::Syntax)?;
         self.line = span.start.line() as u32;
         Ok(event)
     }
 
     /// Like kubectl, this ignores what follows the first complete value, unless it starts with `%`.
-    fn document(&mut self) -> Result<Document, Fault> {
+    fn document(&mut self) -> Result<YamlDocument, BuildError> {
         loop {
             match self.next()? {
                 Event::StreamStart | Event::DocumentStart(_) => {}
-                Event::StreamEnd => return Ok(Document { value: Value::Null, line: 1 }),
+                Event::StreamEnd => return Ok(YamlDocument { value: Value::Null, line: 1 }),
                 event => {
-                    let document = Document { line: self.line, value: self.node(event, 0)?.value };
+                    let document =
+                        YamlDocument { line: self.line, value: self.node(event, 0)?.value };
                     return match self.next() {
-                        Err(Fault::Syntax(error)) if error.info().contains("directive") => {
-                            Err(Fault::Syntax(error))
+                        Err(BuildError::Syntax(error)) if error.info().contains("directive") => {
+                            Err(BuildError::Syntax(error))
                         }
                         _ => Ok(document),
                     };
@@ -111,20 +116,20 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn node(&mut self, event: Event, depth: usize) -> Result<Node, Fault> {
+    fn node(&mut self, event: Event, depth: usize) -> Result<SizedValue, BuildError> {
         let (node, anchor) = match event {
-            _ if depth > json::MAX_DEPTH => return refuse(&too_deep()),
+            _ if depth > json::MAX_DEPTH => return content_error(&max_depth_message()),
             Event::Alias(anchor) => (self.alias(anchor)?, 0),
             Event::Scalar(text, style, anchor, tag) => {
                 let value = scalar_value(&text, style, tag.as_deref())?;
-                (Node { value, bytes: text.len(), height: 0 }, anchor)
+                (SizedValue { value, bytes: text.len(), height: 0 }, anchor)
             }
             Event::SequenceStart(anchor, ..) => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, ..) => (self.mapping(depth + 1)?, anchor),
-            _ => return refuse("did not find expected node content"),
+            _ => return content_error("did not find expected node content"),
         };
         if depth + node.height > json::MAX_DEPTH {
-            return refuse(&too_deep());
+            return content_error(&max_depth_message());
         }
         if anchor > 0 {
             self.anchors.resize(self.anchors.len().max(anchor + 1), None);
@@ -133,41 +138,45 @@ impl<'a> Builder<'a> {
         Ok(node)
     }
 
-    fn alias(&mut self, anchor: usize) -> Result<Node, Fault> {
+    fn alias(&mut self, anchor: usize) -> Result<SizedValue, BuildError> {
         let Some(Some(node)) = self.anchors.get(anchor) else {
-            return refuse("anchor value contains itself");
+            return content_error("anchor value contains itself");
         };
         let Some(left) = self.budget.aliased_bytes.checked_sub(node.bytes) else {
-            return refuse("document contains excessive aliasing");
+            return content_error("document contains excessive aliasing");
         };
         self.budget.aliased_bytes = left;
         Ok(node.clone())
     }
 
-    fn sequence(&mut self, depth: usize) -> Result<Node, Fault> {
-        let (mut node, mut items) = (Node::default(), Vec::new());
+    fn sequence(&mut self, depth: usize) -> Result<SizedValue, BuildError> {
+        let mut node = SizedValue::default();
+        let mut items = Vec::new();
         loop {
-            json::check_members(items.len()).map_err(Fault::Content)?;
+            json::check_members(items.len()).map_err(BuildError::Content)?;
             match self.next()? {
-                Event::SequenceEnd => return Ok(Node { value: items.into(), ..node }),
-                event => items.push(node.hold(self.node(event, depth)?)),
+                Event::SequenceEnd => return Ok(SizedValue { value: items.into(), ..node }),
+                event => items.push(node.add_child(self.node(event, depth)?)),
             }
         }
     }
 
-    fn mapping(&mut self, depth: usize) -> Result<Node, Fault> {
-        let (mut node, mut entries) = (Node::default(), Vec::new());
+    fn mapping(&mut self, depth: usize) -> Result<SizedValue, BuildError> {
+        let mut node = SizedValue::default();
+        let mut entries = Vec::new();
         loop {
-            json::check_members(entries.len()).map_err(Fault::Content)?;
+            json::check_members(entries.len()).map_err(BuildError::Content)?;
             let event = self.next()?;
             let is_merge = match &event {
-                Event::MappingEnd => return Ok(Node { value: Value::from_iter(entries), ..node }),
+                Event::MappingEnd => {
+                    return Ok(SizedValue { value: Value::from_iter(entries), ..node });
+                }
                 Event::Scalar(text, ScalarStyle::Plain, ..) => text == "<<",
                 _ => false,
             };
-            let key = node.hold(self.node(event, depth)?);
+            let key = node.add_child(self.node(event, depth)?);
             let event = self.next()?;
-            let value = node.hold(self.node(event, depth)?);
+            let value = node.add_child(self.node(event, depth)?);
             if is_merge {
                 merge(&mut entries, &value)?;
             } else {
@@ -177,28 +186,30 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// `<<` overrides the keys above it, and of several maps the first wins.
-fn merge(entries: &mut Vec<(Text, Value)>, source: &Value) -> Result<(), Fault> {
+/// Applies a `<<` merge key. It overrides the keys above it, and of several maps the first wins.
+fn merge(entries: &mut Vec<(Text, Value)>, source: &Value) -> Result<(), BuildError> {
     let maps = if let Value::List(maps) = source { maps } else { std::slice::from_ref(source) };
     for map in maps.iter().rev() {
         if !matches!(map, Value::Map(_)) {
-            return refuse("map merge requires map or sequence of maps as the value");
+            return content_error("map merge requires map or sequence of maps as the value");
         }
         entries.extend(map.entries().map(|(key, value)| (key.clone(), value.clone())));
     }
     Ok(())
 }
 
-fn key_text(key: &Value) -> Result<Text, Fault> {
+fn key_text(key: &Value) -> Result<Text, BuildError> {
     match key {
         Value::Text(text) => Ok(text.clone()),
-        Value::Null => Err(Fault::Content("unsupported map key of type: %!s(<nil>)".into())),
-        Value::List(_) | Value::Map(_) => refuse(&format!("invalid map key: {}", go_syntax(key))),
+        Value::Null => Err(BuildError::Content("unsupported map key of type: %!s(<nil>)".into())),
+        Value::List(_) | Value::Map(_) => {
+            content_error(&format!("invalid map key: {}", go_syntax(key)))
+        }
         _ => Ok(json::compact(key).into()),
     }
 }
 
-/// Go's `%#v`, in which an unrendered `{{ template }}` is reported.
+/// Formats a value like Go's `%#v`, which is how an unrendered `{{ template }}` is reported.
 fn go_syntax(value: &Value) -> String {
     let entry =
         |(key, value): (&Text, &Value)| format!("{}:{}", json::quote(key), go_syntax(value));
@@ -211,7 +222,7 @@ fn go_syntax(value: &Value) -> String {
     format!("{name}interface {{}}{{{}}}", parts.join(", "))
 }
 
-fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, Fault> {
+fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, BuildError> {
     let wanted = match tag {
         Some(tag) if tag.is_yaml_core_schema() => tag.suffix.as_str(),
         None if style == ScalarStyle::Plain => "any",
@@ -220,7 +231,7 @@ fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Val
     if wanted == "binary" {
         return match base64::decode(text) {
             Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned().into()),
-            Err(_) => refuse("!!binary value contains invalid base64 data"),
+            Err(_) => content_error("!!binary value contains invalid base64 data"),
         };
     }
     if !matches!(wanted, "any" | "null" | "bool" | "int" | "float") {
@@ -230,7 +241,7 @@ fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Val
     let found = match value {
         Value::Float(number) if !number.is_finite() => {
             let name = format!("{number:+}").replace("inf", "Inf");
-            return Err(Fault::Content(format!("json: unsupported value: {name}")));
+            return Err(BuildError::Content(format!("json: unsupported value: {name}")));
         }
         Value::Null => "null",
         Value::Bool(_) => "bool",
@@ -239,7 +250,7 @@ fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Val
         _ => "str",
     };
     if wanted != "any" && wanted != found {
-        return refuse(&format!("cannot decode !!{found} `{text}` as a !!{wanted}"));
+        return content_error(&format!("cannot decode !!{found} `{text}` as a !!{wanted}"));
     }
     Ok(value)
 }

@@ -1,25 +1,26 @@
-//! The line on which a field is written.
+//! Finds the line of a YAML document on which a field is written.
 
 use saphyr_parser::{Event, Parser, StrInput};
 
-/// Where `path`, such as `spec.containers[0].image`, is in the document that starts on line `start`.
+/// Returns the line of `path`, such as `spec.containers[0].image`, in the document that starts on
+/// line `start`.
 ///
-/// For a field that is not written, it is the line of the nearest enclosing one that is.
+/// If the field is absent, this returns the line of the nearest enclosing field that is present.
 pub fn line_of(text: &str, start: u32, path: &str) -> u32 {
     let lines_before = start.saturating_sub(1);
     let skipped: usize = text.split_inclusive('\n').take(lines_before as usize).map(str::len).sum();
     let parser = Parser::new_from_str(text[skipped..].trim_start_matches('\u{feff}'));
-    let mut search = Search { parser, found: 1 };
-    search.follow(path);
-    lines_before + search.found
+    let mut finder = LineFinder { parser, line: 1 };
+    finder.follow(path);
+    lines_before + finder.line
 }
 
-struct Search<'a> {
+struct LineFinder<'a> {
     parser: Parser<'a, StrInput<'a>>,
-    found: u32,
+    line: u32,
 }
 
-impl<'a> Search<'a> {
+impl<'a> LineFinder<'a> {
     fn next(&mut self) -> Option<(Event<'a>, u32)> {
         let (event, span) = self.parser.next_event()?.ok()?;
         Some((event, span.start.line() as u32))
@@ -43,7 +44,7 @@ impl<'a> Search<'a> {
             let (Event::Scalar(key, ..), line) = self.next()? else { return None };
             let value = self.next()?.0;
             if let Some(rest) = after_key(path, &key) {
-                self.found = line;
+                self.line = line;
                 return Some((value, rest));
             }
             self.skip(value)?;
@@ -57,11 +58,11 @@ impl<'a> Search<'a> {
             self.skip(item)?;
         }
         let (item, line) = self.next().filter(|(item, _)| *item != Event::SequenceEnd)?;
-        self.found = line;
+        self.line = line;
         Some((item, rest))
     }
 
-    /// Passes over the node that `event` opens. `None` if it closes one instead.
+    /// Skips the node that `event` opens. Returns `None` if the event closes a node instead.
     fn skip(&mut self, mut event: Event<'a>) -> Option<()> {
         let mut depth = 0_u32;
         loop {
@@ -78,7 +79,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The rest of a path that begins with `key`, `.key` or `[key]`.
+/// Strips a leading `key`, `.key` or `[key]` from a path.
 fn after_key<'p>(path: &'p str, key: &str) -> Option<&'p str> {
     if let Some(bracketed) = path.strip_prefix('[') {
         return bracketed.strip_prefix(key)?.strip_prefix(']');

@@ -1,4 +1,4 @@
-//! `kubectl -o yaml`: go-yaml's key order, choice of quotes and folding of long lines.
+//! Prints YAML like `kubectl -o yaml`, with go-yaml's key order, quoting and folding of long lines.
 
 use std::cmp::Ordering;
 
@@ -6,36 +6,36 @@ use super::scalar;
 use crate::{Text, Value, json};
 
 /// A line is folded at the first space beyond this column.
-const WIDTH: usize = 80;
+const FOLD_COLUMN: usize = 80;
 /// A longer key is written as `? key`.
-const LONGEST_SIMPLE_KEY: usize = 128;
+const MAX_SIMPLE_KEY_LEN: usize = 128;
 const SPACES: &str = "                ";
 
-/// One document, with its final newline.
+/// Formats a value as one document, with its final newline.
 pub fn print(value: &Value) -> String {
-    let mut printer = Printer::default();
+    let mut printer = YamlPrinter::default();
     printer.node(value, 0);
     printer.start_line(0);
     printer.out
 }
 
 #[derive(Default)]
-struct Printer {
+struct YamlPrinter {
     out: String,
     column: usize,
 }
 
-impl Printer {
-    fn put(&mut self, letter: char) {
-        self.out.push(letter);
-        self.column = if letter == '\n' { 0 } else { self.column + 1 };
+impl YamlPrinter {
+    fn put(&mut self, ch: char) {
+        self.out.push(ch);
+        self.column = if ch == '\n' { 0 } else { self.column + 1 };
     }
 
     fn write(&mut self, text: &str) {
         self.out.push_str(text);
         for byte in text.bytes() {
-            let starts_letter = !(0x80..0xc0).contains(&byte);
-            self.column = if byte == b'\n' { 0 } else { self.column + usize::from(starts_letter) };
+            let starts_char = !(0x80..0xc0).contains(&byte);
+            self.column = if byte == b'\n' { 0 } else { self.column + usize::from(starts_char) };
         }
     }
 
@@ -74,7 +74,7 @@ impl Printer {
     }
 
     fn entry(&mut self, key: &str, value: &Value, indent: usize) {
-        if key.len() > LONGEST_SIMPLE_KEY || key.contains('\n') {
+        if key.len() > MAX_SIMPLE_KEY_LEN || key.contains('\n') {
             self.write("? ");
             self.string(key, indent + 2, true);
             self.start_line(indent);
@@ -91,21 +91,21 @@ impl Printer {
         if is_simple_word(text) {
             return self.write(text);
         }
-        let quote = match Style::of(text) {
-            Style::Literal => return self.literal(text, indent),
-            Style::Plain => "",
-            Style::SingleQuoted => "'",
-            Style::DoubleQuoted => "\"",
+        let quote = match QuoteStyle::of(text) {
+            QuoteStyle::Literal => return self.literal(text, indent),
+            QuoteStyle::Plain => "",
+            QuoteStyle::SingleQuoted => "'",
+            QuoteStyle::DoubleQuoted => "\"",
         };
         self.write(quote);
-        for (at, letter) in text.char_indices() {
-            match (letter, quote) {
-                (' ', _) if may_fold && self.column > WIDTH => {
-                    self.fold(&text[..at], &text[at + 1..], indent, quote == "\"");
+        for (index, ch) in text.char_indices() {
+            match (ch, quote) {
+                (' ', _) if may_fold && self.column > FOLD_COLUMN => {
+                    self.fold(&text[..index], &text[index + 1..], indent, quote == "\"");
                 }
                 ('\'', "'") => self.write("''"),
-                (_, "\"") => self.escaped(letter),
-                _ => self.put(letter),
+                (_, "\"") => self.escaped(ch),
+                _ => self.put(ch),
             }
         }
         self.write(quote);
@@ -124,9 +124,9 @@ impl Printer {
         }
     }
 
-    fn escaped(&mut self, letter: char) {
-        let code = u32::from(letter);
-        let escape = match letter {
+    fn escaped(&mut self, ch: char) {
+        let code = u32::from(ch);
+        let escape = match ch {
             '\0' => "\\0",
             '\x07' => "\\a",
             '\x0b' => "\\v",
@@ -134,9 +134,9 @@ impl Printer {
             '\u{85}' => "\\N",
             '\u{2028}' => "\\L",
             '\u{2029}' => "\\P",
-            _ => match json::short_escape(letter) {
+            _ => match json::short_escape(ch) {
                 Some(escape) => escape,
-                None if is_printable(letter) => return self.put(letter),
+                None if is_printable(ch) => return self.put(ch),
                 None if code <= 0xff => &format!("\\x{code:02X}"),
                 None if code <= 0xffff => &format!("\\u{code:04X}"),
                 None => &format!("\\U{code:08X}"),
@@ -162,29 +162,30 @@ impl Printer {
     }
 }
 
-enum Style {
+enum QuoteStyle {
     Plain,
     SingleQuoted,
     DoubleQuoted,
     Literal,
 }
 
-impl Style {
-    fn of(text: &str) -> Style {
+impl QuoteStyle {
+    fn of(text: &str) -> QuoteStyle {
         if !text.chars().all(is_printable) || scalar::is_ambiguous(text) {
-            Style::DoubleQuoted
+            QuoteStyle::DoubleQuoted
         } else if text.contains('\n') {
             let has_trailing_space = text.ends_with(' ') || text.contains(" \n");
-            if has_trailing_space { Style::DoubleQuoted } else { Style::Literal }
+            if has_trailing_space { QuoteStyle::DoubleQuoted } else { QuoteStyle::Literal }
         } else if looks_like_syntax(text) {
-            Style::SingleQuoted
+            QuoteStyle::SingleQuoted
         } else {
-            Style::Plain
+            QuoteStyle::Plain
         }
     }
 }
 
-/// Most keys and values are. They need neither quotes nor folding, and are quick to tell.
+/// Whether `text` is a simple word, which needs neither quotes nor folding. This is a fast path for
+/// most keys and values.
 fn is_simple_word(text: &str) -> bool {
     let is_simple = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/');
     matches!(text.as_bytes(), [first, rest @ ..] if first.is_ascii_alphabetic() && rest.iter().all(is_simple))
@@ -200,34 +201,37 @@ fn looks_like_syntax(text: &str) -> bool {
         || text.contains(" #")
 }
 
-/// go-yaml escapes the rest, tabs and emoji among them.
-fn is_printable(letter: char) -> bool {
-    matches!(letter, '\n' | ' '..='~' | '\u{a0}'..='\u{fffd}')
-        && !matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}')
+/// Whether go-yaml prints a character as it is. It escapes the rest, including tabs and emoji.
+fn is_printable(ch: char) -> bool {
+    matches!(ch, '\n' | ' '..='~' | '\u{a0}'..='\u{fffd}')
+        && !matches!(ch, '\u{2028}' | '\u{2029}' | '\u{feff}')
 }
 
-/// By insertion, since `natural_order` is not transitive and `sort_by` may then panic.
+/// Sorts a map's entries by insertion, because `natural_order` is not transitive and `sort_by` may
+/// then panic.
 fn in_natural_order(map: &Value) -> Vec<(&Text, &Value)> {
     let mut sorted: Vec<(&Text, &Value)> = Vec::new();
     for entry in map.entries() {
         let is_before = |other: &(&Text, _)| natural_order(other.0, entry.0).is_lt();
-        let at = sorted.partition_point(is_before);
-        sorted.insert(at, entry);
+        let index = sorted.partition_point(is_before);
+        sorted.insert(index, entry);
     }
     sorted
 }
 
-/// At the first difference, letters come after all else and runs of digits compare as numbers.
+/// Compares keys as go-yaml does. At the first difference, letters sort after everything else, and
+/// runs of digits compare as numbers.
 fn natural_order(left: &str, right: &str) -> Ordering {
     let mut pairs = left.char_indices().zip(right.chars());
-    let Some(((at, a), b)) = pairs.find(|((_, a), b)| a != b) else { return left.cmp(right) };
-    let continues_number = left[..at].trim_end_matches('0').ends_with(|c: char| c.is_ascii_digit());
-    let rank = |text: &str, letter: char| {
-        let digits = text[at..].chars().map_while(|digit| digit.to_digit(10));
+    let Some(((index, a), b)) = pairs.find(|((_, a), b)| a != b) else { return left.cmp(right) };
+    let continues_number =
+        left[..index].trim_end_matches('0').ends_with(|c: char| c.is_ascii_digit());
+    let rank = |text: &str, ch: char| {
+        let digits = text[index..].chars().map_while(|digit| digit.to_digit(10));
         let number = digits.fold((u64::from(continues_number), 0), |(number, length), digit| {
             (number.saturating_mul(10).saturating_add(digit.into()), length + 1)
         });
-        (letter.is_ascii_alphabetic() || letter >= 'À', number, letter)
+        (ch.is_ascii_alphabetic() || ch >= 'À', number, ch)
     };
     rank(left, a).cmp(&rank(right, b))
 }

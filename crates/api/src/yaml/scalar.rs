@@ -1,4 +1,4 @@
-//! What an unquoted word means in go-yaml: `no` is false and `0644` is 420.
+//! Resolves unquoted scalars as go-yaml does: `no` is false and `0644` is 420.
 
 use crate::{Value, json};
 
@@ -32,7 +32,7 @@ fn integer(text: &str) -> Option<i64> {
     i64::from_str_radix(&format!("{sign}{}", str::from_utf8(digits).ok()?), radix).ok()
 }
 
-/// Whether some YAML 1.1 reader would take these letters, unquoted, for anything but a string.
+/// Whether some YAML 1.1 parser would read this text, unquoted, as anything but a string.
 pub fn is_ambiguous(text: &str) -> bool {
     resolve(text).is_some() || is_timestamp(text) || is_base_60(text)
 }
@@ -63,10 +63,10 @@ fn is_timestamp(text: &str) -> bool {
         .map_or_else(|| is_date(text), |(date, time)| is_date(date) && is_clock(time))
 }
 
-/// `12:30` is 750 in YAML 1.1.
+/// Whether `text` is a base-60 number. In YAML 1.1, `12:30` is 750.
 fn is_base_60(text: &str) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'_'));
-    let is_place =
+    let is_base_60_digit =
         |part: &str| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
     let text = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
@@ -74,6 +74,6 @@ fn is_base_60(text: &str) -> bool {
         first.starts_with(|digit: char| digit.is_ascii_digit())
             && is_digits(first)
             && is_digits(fraction)
-            && places.split(':').all(is_place)
+            && places.split(':').all(is_base_60_digit)
     })
 }

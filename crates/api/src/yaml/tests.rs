@@ -1,4 +1,4 @@
-//! The expected values and messages are those of kubectl 1.34.
+//! Tests of YAML parsing and printing. The expected values and messages are those of kubectl 1.34.
 
 use super::*;
 use crate::{list, map};
@@ -8,7 +8,7 @@ fn read(text: &str) -> String {
     Vec::from_iter(values).join(" ")
 }
 
-fn error(text: &str) -> Error {
+fn error(text: &str) -> YamlError {
     parse(text).pop().unwrap().unwrap_err()
 }
 
@@ -50,7 +50,7 @@ fn brackets_and_quotes_need_no_indentation() {
 }
 
 #[test]
-fn mistakes_get_go_yamls_words_and_our_line() {
+fn errors_have_go_yamls_message_and_the_real_line() {
     for (text, message, line) in [
         ("a: b: c", "mapping values are not allowed in this context", 1),
         ("a:\n\tb: 1", "line 2: found character that cannot start any token", 2),
@@ -92,12 +92,12 @@ fn causes_that_are_hard_to_see_get_a_hint() {
 #[test]
 fn inputs_that_would_exhaust_the_page_are_refused() {
     let chain = |links: u32, link: &dyn Fn(u32) -> String| {
-        let links = (0..links).map(|at| format!("k{0}: &k{0} [{1}]\n", at + 1, link(at)));
+        let links = (0..links).map(|index| format!("k{0}: &k{0} [{1}]\n", index + 1, link(index)));
         format!("k0: &k0 x\n{}", String::from_iter(links))
     };
     for (text, cause) in [
-        (chain(30, &|at| format!("*k{at},").repeat(9)), "excessive aliasing"),
-        (chain(200, &|at| format!("*k{at}")), "max depth"),
+        (chain(30, &|index| format!("*k{index},").repeat(9)), "excessive aliasing"),
+        (chain(200, &|index| format!("*k{index}")), "max depth"),
         ("a: &a [*a]".into(), "contains itself"),
         ("[".repeat(10_000), "max depth"),
         ("- ".repeat(10_000), "max depth"),
@@ -149,17 +149,17 @@ long: word word word word word word word word word word word word word word word
     assert_eq!(print(&value), expected);
 }
 
-/// Seeded strings made of what YAML finds significant.
+/// Generates repeatable strings from characters that are significant in YAML.
 fn awkward_strings() -> impl Iterator<Item = String> {
     let pieces =
         Vec::from_iter("word| | |  |\n|\t|:|#|'|\"|\\|- |é|😀|1|[|]|{|}|,|*a|&a|>".split('|'));
     let mut state = 1_u32;
     (0..2000).map(move |round| {
-        let draw = |_| {
+        let pick_piece = |_| {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             pieces[(state >> 16) as usize % (3 + round % (pieces.len() - 2))]
         };
-        (0..round % 67).map(draw).collect()
+        (0..round % 67).map(pick_piece).collect()
     })
 }
 

@@ -1,4 +1,4 @@
-//! Hands out Services' cluster IPs and node ports.
+//! Allocates the cluster IPs and node ports of Services.
 
 use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
@@ -6,46 +6,50 @@ use std::ops::RangeInclusive;
 use setpoint_api::kinds::SERVICE;
 use setpoint_api::{FieldError, Key, Object, Value, list};
 
-use crate::draw::Draw;
+use crate::rng::KeyedRng;
 use crate::store::Store;
 
 const SERVICE_NETWORK: u32 = Ipv4Addr::new(10, 96, 0, 0).to_bits();
 
-/// Kubernetes leaves the low end of each range for people who choose their own.
-const DRAWN_HOSTS: RangeInclusive<i64> = 257..=65_534;
-const DRAWN_NODE_PORTS: RangeInclusive<i64> = 30_086..=32_767;
+/// Kubernetes reserves the low end of each range for values that users choose themselves.
+const DYNAMIC_HOSTS: RangeInclusive<i64> = 257..=65_534;
+const DYNAMIC_NODE_PORTS: RangeInclusive<i64> = 30_086..=32_767;
 const NODE_PORTS: RangeInclusive<i64> = 30_000..=32_767;
 
-/// Fills in what `service` lacks, and checks that what it chose is free.
-pub fn allocate(service: &mut Value, store: &Store, draw: Draw) -> Result<(), FieldError> {
+/// Allocates the addresses that `service` lacks, and checks that those it chose are free.
+pub fn allocate(service: &mut Value, store: &Store, rng: KeyedRng) -> Result<(), FieldError> {
     let key = Key::of(service);
     let others: Vec<&Object> = store.list(SERVICE).filter(|other| *other.key() != key).collect();
     let spec = &mut service["spec"];
     if spec["type"] != "ExternalName" {
-        allocate_cluster_ip(spec, &others, draw.word("cluster ip").key(&key))?;
+        allocate_cluster_ip(spec, &others, rng.word("cluster ip").key(&key))?;
     }
     if matches!(spec["type"].str(), "NodePort" | "LoadBalancer") {
-        allocate_node_ports(spec, &others, draw.word("node port").key(&key))?;
+        allocate_node_ports(spec, &others, rng.word("node port").key(&key))?;
     }
     Ok(())
 }
 
-fn allocate_cluster_ip(spec: &mut Value, others: &[&Object], draw: Draw) -> Result<(), FieldError> {
+fn allocate_cluster_ip(
+    spec: &mut Value,
+    others: &[&Object],
+    rng: KeyedRng,
+) -> Result<(), FieldError> {
     let is_free = |ip: &str| others.iter().all(|other| other["spec"]["clusterIP"] != ip);
-    let fault = |message| FieldError { path: "spec.clusterIPs".into(), message };
-    let refuse = |ip: &str, why: &str| {
-        Err(fault(format!("Invalid value: [{ip:?}]: failed to allocate IP {ip}: {why}")))
+    let field_error = |message| FieldError { path: "spec.clusterIPs".into(), message };
+    let reject = |ip: &str, why: &str| {
+        Err(field_error(format!("Invalid value: [{ip:?}]: failed to allocate IP {ip}: {why}")))
     };
     let ip = match spec["clusterIP"].str() {
         "None" => "None".into(),
-        "" => from_a_random_start(DRAWN_HOSTS, draw)
+        "" => from_a_random_start(DYNAMIC_HOSTS, rng)
             .map(|host| Ipv4Addr::from_bits(SERVICE_NETWORK + host as u32).to_string())
             .find(|ip| is_free(ip))
-            .ok_or_else(|| fault("Internal error: range is full".into()))?,
+            .ok_or_else(|| field_error("Internal error: range is full".into()))?,
         ip if !ip.parse().is_ok_and(|ip: Ipv4Addr| ip.to_bits() & !0xffff == SERVICE_NETWORK) => {
-            return refuse(ip, "the provided network does not match the current range");
+            return reject(ip, "the provided network does not match the current range");
         }
-        ip if !is_free(ip) => return refuse(ip, "provided IP is already allocated"),
+        ip if !is_free(ip) => return reject(ip, "provided IP is already allocated"),
         ip => ip.into(),
     };
     spec.set("clusterIPs", list![ip.as_str()]);
@@ -53,7 +57,11 @@ fn allocate_cluster_ip(spec: &mut Value, others: &[&Object], draw: Draw) -> Resu
     Ok(())
 }
 
-fn allocate_node_ports(spec: &mut Value, others: &[&Object], draw: Draw) -> Result<(), FieldError> {
+fn allocate_node_ports(
+    spec: &mut Value,
+    others: &[&Object],
+    rng: KeyedRng,
+) -> Result<(), FieldError> {
     let node_ports = |spec: &Value| {
         Vec::from_iter(spec["ports"].items().iter().map(|port| port["nodePort"].int()))
     };
@@ -63,28 +71,28 @@ fn allocate_node_ports(spec: &mut Value, others: &[&Object], draw: Draw) -> Resu
     for (index, port) in spec["ports"].items_mut().iter_mut().enumerate() {
         let chosen = port["nodePort"].int();
         let path = format!("spec.ports[{index}].nodePort");
-        let refuse =
+        let reject =
             |why: &str| FieldError { path, message: format!("Invalid value: {chosen}: {why}") };
         if chosen == 0 && wants_ports {
             let mut candidates =
-                from_a_random_start(DRAWN_NODE_PORTS, draw.word(port["name"].str()));
+                from_a_random_start(DYNAMIC_NODE_PORTS, rng.word(port["name"].str()));
             let free = candidates.find(|port| !taken.contains(port) && !own.contains(port));
-            own.push(free.ok_or_else(|| refuse("range is full"))?);
+            own.push(free.ok_or_else(|| reject("range is full"))?);
             port.set("nodePort", free);
         } else if chosen != 0 && !NODE_PORTS.contains(&chosen) {
-            return Err(refuse(
+            return Err(reject(
                 "provided port is not in the valid range. The range of valid ports is 30000-32767",
             ));
         } else if chosen != 0 && taken.contains(&chosen) {
-            return Err(refuse("provided port is already allocated"));
+            return Err(reject("provided port is already allocated"));
         }
     }
     Ok(())
 }
 
-/// Every number of the range once.
-fn from_a_random_start(range: RangeInclusive<i64>, draw: Draw) -> impl Iterator<Item = i64> {
+/// Iterates over the whole range, starting at a random point and wrapping around.
+fn from_a_random_start(range: RangeInclusive<i64>, rng: KeyedRng) -> impl Iterator<Item = i64> {
     let (first, last) = range.into_inner();
-    let start = first + draw.below(last.abs_diff(first) + 1).cast_signed();
+    let start = first + rng.below(last.abs_diff(first) + 1).cast_signed();
     (start..=last).chain(first..start)
 }

@@ -1,4 +1,5 @@
-//! Admission for claims. Models the DefaultStorageClass and PersistentVolumeClaimResize plugins.
+//! Admission for PersistentVolumeClaims. Models the DefaultStorageClass and
+//! PersistentVolumeClaimResize plugins.
 
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{ApiError, Value, storage};
@@ -9,13 +10,16 @@ use crate::store::Store;
 pub fn admit(new: &mut Value, old: Option<&Value>, store: &Store) -> Result<(), ApiError> {
     let Some(old) = old else {
         if storage::class_name(new).is_none() {
-            new["spec"].set("storageClassName", matching::default_class(store).map(|it| it.name()));
+            new["spec"]
+                .set("storageClassName", matching::default_class(store).map(|class| class.name()));
         }
         return Ok(());
     };
     let size = |claim: &Value| Quantity::of(&claim["spec"]["resources"]["requests"]["storage"]);
     let can_grow = || {
-        store.get(&storage::class_of(old)).is_some_and(|it| it["allowVolumeExpansion"].is_true())
+        store
+            .get(&storage::class_of(old))
+            .is_some_and(|class| class["allowVolumeExpansion"].is_true())
     };
     let why = if size(new) <= size(old) {
         return Ok(());

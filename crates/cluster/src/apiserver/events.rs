@@ -1,7 +1,8 @@
-//! Events: notes for people, which no controller reads.
+//! Records Events. They are for people, and no controller reads them.
 //!
-//! Folds client-go's correlator into the server. Repeats raise a count, many similar messages
-//! become one, a flood is dropped, and each is forgotten an hour after it last happened.
+//! Models client-go's event correlator, which runs in the server here. A repeat raises a count,
+//! many similar messages are combined, spam is dropped, and an Event expires an hour after it last
+//! occurred.
 
 use std::time::Duration;
 
@@ -11,28 +12,28 @@ use setpoint_api::{Object, Text, Time, Value, map};
 use super::ApiServer;
 use crate::store::Change;
 
-const LIFETIME: Duration = Duration::from_secs(3600);
+const TTL: Duration = Duration::from_secs(3600);
 const SIMILAR_WINDOW: Duration = Duration::from_secs(600);
 const MAX_SIMILAR: usize = 9;
 const COMBINED: &str = "(combined from similar events): ";
-const FLOOD_BURST: u64 = 25;
-const FLOOD_REFILL_SECONDS: u64 = 300;
+const SPAM_BURST: u64 = 25;
+const SPAM_REFILL_SECONDS: u64 = 300;
 const START_UNIX_MILLIS: i128 = 1_767_225_600_000;
 
 pub struct Event<'a> {
     subject: &'a Object,
-    severity: &'static str,
+    event_type: &'static str,
     reason: &'a str,
     message: String,
 }
 
 impl<'a> Event<'a> {
     pub fn normal(subject: &'a Object, reason: &'a str, message: String) -> Event<'a> {
-        Event { subject, severity: "Normal", reason, message }
+        Event { subject, event_type: "Normal", reason, message }
     }
 
     pub fn warning(subject: &'a Object, reason: &'a str, message: String) -> Event<'a> {
-        Event { subject, severity: "Warning", reason, message }
+        Event { subject, event_type: "Warning", reason, message }
     }
 }
 
@@ -42,11 +43,10 @@ impl ApiServer {
             .store
             .events_about(event.subject.uid())
             .filter(|old| {
-                old["source"]["component"] == source.as_str() && old["type"] == event.severity
+                old["source"]["component"] == source.as_str() && old["type"] == event.event_type
             })
             .collect();
-        if is_flood(&earlier, now) || super::is_terminating(&self.store, event.subject.namespace())
-        {
+        if is_spam(&earlier, now) || super::is_terminating(&self.store, event.subject.namespace()) {
             return;
         }
         let latest = earlier.last().map_or(&Value::Null, |latest| latest);
@@ -62,13 +62,13 @@ impl ApiServer {
                 same => (same, event.message.clone()),
             };
         let new = Object::new(match repeated {
-            None => self.first_of(&event, message, source, latest, now),
+            None => self.new_event(&event, message, source, latest, now),
             Some(old) => {
                 let body = old.to_value().with("count", old["count"].int() + 1);
                 body.with("lastTimestamp", now).with("message", message)
             }
         });
-        self.event_expiries.push((now + LIFETIME, new.key().clone()));
+        self.event_expiries.push((now + TTL, new.key().clone()));
         let change = match repeated {
             Some(&old) => Change::Modified { old: old.clone(), new },
             None => Change::Added(new),
@@ -79,17 +79,16 @@ impl ApiServer {
     pub fn expire_events(&mut self, now: Time) {
         while let Some((_, key)) = self.event_expiries.first().filter(|(expiry, _)| *expiry <= now)
         {
-            if let Some(event) =
-                self.store.get(key).filter(|event| now - last_seen(event) >= LIFETIME)
-            {
+            if let Some(event) = self.store.get(key).filter(|event| now - last_seen(event) >= TTL) {
                 self.store.apply(&Change::Deleted(event.clone()));
             }
             self.event_expiries.pop_first();
         }
     }
 
-    /// Events are most of a large cluster's memory, so it shares what it can with the `latest`.
-    fn first_of(
+    /// Builds a new Event. Events take most of a large cluster's memory, so it shares what it can
+    /// with the `latest` one about the same object.
+    fn new_event(
         &self,
         event: &Event,
         message: String,
@@ -97,8 +96,9 @@ impl ApiServer {
         latest: &Value,
         now: Time,
     ) -> Value {
-        let (subject, timestamp) = (event.subject, Value::from(now));
-        // Named for the nanosecond, so that a listing by name is in order of time.
+        let subject = event.subject;
+        let timestamp = Value::from(now);
+        // The name ends in a time in nanoseconds, so that sorting by name sorts by time.
         let nanos =
             (START_UNIX_MILLIS + i128::from(now.millis())) * 1_000_000 + i128::from(self.revision);
         let name = format!("{}.{nanos:x}", subject.name());
@@ -116,14 +116,14 @@ impl ApiServer {
             "kind" => EVENT,
             "metadata" => map! {
                 "namespace" => subject["metadata"]["namespace"].as_str().unwrap_or("default"),
-                "uid" => self.draw.word(&name).uid(),
+                "uid" => self.rng.word(&name).uid(),
                 "name" => name,
                 "creationTimestamp" => &timestamp,
             },
             "involvedObject" => if *earlier == involved { earlier.clone() } else { involved },
-            "type" => event.severity,
+            "type" => event.event_type,
             "reason" => event.reason,
-            "source" => map! { "component" => source }.common(),
+            "source" => map! { "component" => source }.interned(),
             "reportingComponent" => source,
             "message" => message,
             "count" => 1,
@@ -137,8 +137,8 @@ fn last_seen(event: &Object) -> Time {
     Time::of(&event["lastTimestamp"]).unwrap_or_default()
 }
 
-fn is_flood(earlier: &[&Object], now: Time) -> bool {
+fn is_spam(earlier: &[&Object], now: Time) -> bool {
     let sent: u64 = earlier.iter().map(|event| event["count"].int().unsigned_abs()).sum();
     let first = || earlier.iter().map(|event| event.created()).min().unwrap_or(now);
-    sent >= FLOOD_BURST && sent >= FLOOD_BURST + (now - first()).as_secs() / FLOOD_REFILL_SECONDS
+    sent >= SPAM_BURST && sent >= SPAM_BURST + (now - first()).as_secs() / SPAM_REFILL_SECONDS
 }

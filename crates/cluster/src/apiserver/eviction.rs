@@ -1,17 +1,18 @@
-//! Eviction: a deletion that first asks the pod's disruption budget.
+//! Eviction: a deletion that first checks the pod's PodDisruptionBudget.
 //!
 //! Models pkg/registry/core/pod/storage/eviction.go.
 
 use setpoint_api::kinds::DISRUPTION_BUDGET;
-use setpoint_api::{ApiError, Key, Object, Patch, Reason, Request, Time, map, pod};
+use setpoint_api::{ApiError, Key, Object, Patch, Request, StatusReason, Time, map, pod};
 
 use super::ApiServer;
 use crate::controllers::budget_selector;
 
-const REFUSAL: &str = "Cannot evict pod as it would violate the pod's disruption budget.";
+const BUDGET_VIOLATION: &str = "Cannot evict pod as it would violate the pod's disruption budget.";
 
 impl ApiServer {
-    /// The writes that must go before the pod's deletion, or the budget's refusal.
+    /// Returns the writes that must precede the pod's deletion, or an error if the budget forbids
+    /// it.
     pub fn prepare_eviction(&self, key: &Key, now: Time) -> Result<Vec<Request>, ApiError> {
         let pod = self.store.get(key).ok_or_else(|| ApiError::not_found("pods", &key.name))?;
         let covering = self
@@ -25,17 +26,19 @@ impl ApiServer {
             [budget] => charge(budget, pod, now)?,
             _ => {
                 let message = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.";
-                return Err(ApiError::new(Reason::InternalError, message));
+                return Err(ApiError::new(StatusReason::InternalError, message));
             }
         };
-        let notice = pod::disruption_notice("EvictionByEvictionAPI", "Eviction API: evicting", now);
-        let notice = (!pod.is_deleting())
-            .then(|| Request::PatchStatus(key.clone(), Patch::Strategic(notice)));
-        Ok(charge.into_iter().chain(notice).collect())
+        let condition =
+            pod::disruption_target_patch("EvictionByEvictionAPI", "Eviction API: evicting", now);
+        let condition = (!pod.is_deleting())
+            .then(|| Request::PatchStatus(key.clone(), Patch::Strategic(condition)));
+        Ok(charge.into_iter().chain(condition).collect())
     }
 }
 
-/// The server lowers the allowance itself, so that two evictions cannot both spend the last one.
+/// The server lowers `disruptionsAllowed` itself, so that two evictions cannot both use the last
+/// one.
 fn charge(budget: &Object, pod: &Object, now: Time) -> Result<Option<Request>, ApiError> {
     let status = &budget["status"];
     let is_met = status["desiredHealthy"].int() > 0
@@ -47,7 +50,7 @@ fn charge(budget: &Object, pod: &Object, now: Time) -> Result<Option<Request>, A
     }
     let allowed = status["disruptionsAllowed"].int();
     if allowed <= 0 || status["observedGeneration"].int() < budget.generation() {
-        return Err(ApiError::new(Reason::TooManyRequests, REFUSAL));
+        return Err(ApiError::new(StatusReason::TooManyRequests, BUDGET_VIOLATION));
     }
     let status =
         map! { "disruptionsAllowed" => allowed - 1, "disruptedPods" => map! { pod.name() => now } };

@@ -12,16 +12,16 @@ use crate::store::Store;
 
 const ANNOTATION: &str = "kubernetes.io/limit-ranger";
 
-/// The amount that something has in a list, `requests` or `limits`, for a resource.
+/// Looks up a quantity by list (`requests` or `limits`) and resource name.
 type Amounts<'a> = &'a dyn Fn(&str, &str) -> Option<Quantity>;
 
-pub fn fill_in(pod: &mut Value, store: &Store) {
-    for range in ranges_over(pod, store) {
+pub fn apply_defaults(pod: &mut Value, store: &Store) {
+    for range in limit_ranges_for(pod, store) {
         let defaults = range["spec"]["limits"].find("type", "Container");
         let mut notes = Vec::new();
         for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
-            for at in 0..pod["spec"][list].items().len() {
-                let container = &mut pod["spec"][list].items_mut()[at];
+            for index in 0..pod["spec"][list].items().len() {
+                let container = &mut pod["spec"][list].items_mut()[index];
                 let filled = fill_container(container, defaults);
                 let name = container["name"].str();
                 notes.extend(filled.iter().map(|what| format!("{what} for {noun} {name}")));
@@ -34,7 +34,7 @@ pub fn fill_in(pod: &mut Value, store: &Store) {
     }
 }
 
-/// Says what it set: `cpu, memory request`.
+/// Applies the defaults, and describes what it set: `cpu, memory request`.
 fn fill_container(container: &mut Value, defaults: &Value) -> Vec<String> {
     let stated = container["resources"].clone();
     let mut filled = Vec::new();
@@ -43,7 +43,7 @@ fn fill_container(container: &mut Value, defaults: &Value) -> Vec<String> {
     {
         let mut names = Vec::new();
         for (name, amount) in defaults[source].entries() {
-            // A limit of the container's own becomes its request too.
+            // If the container sets a limit, that becomes its request too.
             if stated[list].get(name).or(stated["limits"].get(name)).is_none() {
                 container["resources"][list].set(name, amount);
                 names.push(name.as_str());
@@ -60,10 +60,13 @@ pub fn check(kind: &Kind, new: &Value, is_new: bool, store: &Store) -> Result<()
         PERSISTENT_VOLUME_CLAIM => new["metadata"]["deletionTimestamp"].is_null(),
         _ => false,
     };
-    for range in ranges_over(new, store).filter(|_| is_checked) {
-        let mut faults = Vec::new();
-        range["spec"]["limits"].items().iter().for_each(|limit| apply(limit, new, &mut faults));
-        let why = match faults.as_slice() {
+    for range in limit_ranges_for(new, store).filter(|_| is_checked) {
+        let mut violations = Vec::new();
+        range["spec"]["limits"]
+            .items()
+            .iter()
+            .for_each(|limit| check_limit(limit, new, &mut violations));
+        let why = match violations.as_slice() {
             [] => continue,
             [only] => only.clone(),
             several => format!("[{}]", several.join(", ")),
@@ -73,25 +76,29 @@ pub fn check(kind: &Kind, new: &Value, is_new: bool, store: &Store) -> Result<()
     Ok(())
 }
 
-fn ranges_over<'a>(object: &Value, store: &'a Store) -> impl Iterator<Item = &'a Object> + use<'a> {
+fn limit_ranges_for<'a>(
+    object: &Value,
+    store: &'a Store,
+) -> impl Iterator<Item = &'a Object> + use<'a> {
     store.in_namespace(LIMIT_RANGE, object["metadata"]["namespace"].str())
 }
 
-fn apply(limit: &Value, object: &Value, faults: &mut Vec<String>) {
+fn check_limit(limit: &Value, object: &Value, violations: &mut Vec<String>) {
     let spec = &object["spec"];
     let mut check = |amounts: Amounts| {
         for bound in ["min", "max", "maxLimitRequestRatio"] {
             for (resource, allowed) in limit[bound].entries() {
                 let allowed = Quantity::of(allowed).unwrap_or_default();
-                let fault = breach(limit["type"].str(), bound, resource, allowed, amounts);
-                faults.extend(fault.filter(|fault| !faults.contains(fault)));
+                let message = violation(limit["type"].str(), bound, resource, allowed, amounts);
+                violations.extend(message.filter(|message| !violations.contains(message)));
             }
         }
     };
     match (object["kind"].str(), limit["type"].str()) {
-        (POD, "Pod") => check(&|list, name| pod::total(spec, list, name)),
-        (POD, "Container") => pod::containers(spec)
-            .for_each(|it| check(&|list, name| Quantity::of(&it["resources"][list][name]))),
+        (POD, "Pod") => check(&|list, name| pod::effective_resource(spec, list, name)),
+        (POD, "Container") => pod::containers(spec).for_each(|container| {
+            check(&|list, name| Quantity::of(&container["resources"][list][name]))
+        }),
         (PERSISTENT_VOLUME_CLAIM, PERSISTENT_VOLUME_CLAIM) => check(&|list, name| {
             Quantity::of(&spec["resources"][list][name]).filter(|_| list == "requests")
         }),
@@ -99,7 +106,7 @@ fn apply(limit: &Value, object: &Value, faults: &mut Vec<String>) {
     }
 }
 
-fn breach(
+fn violation(
     unit: &str,
     bound: &str,
     resource: &str,
@@ -115,7 +122,7 @@ fn breach(
         _ if is_claim => return None,
         _ => {
             let rule = format!("{resource} max limit to request ratio per {unit} is {allowed}");
-            return Some(format!("{rule}, but {}", ratio_breach(allowed, request, limit)?));
+            return Some(format!("{rule}, but {}", ratio_violation(allowed, request, limit)?));
         }
     };
     let rule = format!("{word} {resource} usage per {unit} is {allowed}");
@@ -128,7 +135,7 @@ fn breach(
     })
 }
 
-fn ratio_breach(
+fn ratio_violation(
     allowed: Quantity,
     request: Option<Quantity>,
     limit: Option<Quantity>,
@@ -137,8 +144,8 @@ fn ratio_breach(
         [None, _] => Some("no request is specified or request is 0".into()),
         [_, None] => Some("no limit is specified or limit is 0".into()),
         [Some(request), Some(limit)] => {
-            let ratio = limit.over(request);
-            (ratio > allowed.over(1.into())).then(|| format!("provided ratio is {ratio:.6}"))
+            let ratio = limit.ratio_to(request);
+            (ratio > allowed.ratio_to(1.into())).then(|| format!("provided ratio is {ratio:.6}"))
         }
     }
 }

@@ -4,29 +4,31 @@
 //! `setpoint_api::kinds`. There is no authentication, and no server-side apply.
 
 mod addresses;
-mod admission;
 mod claims;
-mod definitions;
+mod crds;
 mod delete;
 mod events;
 mod eviction;
 mod limit_ranger;
 mod limits;
-mod namesakes;
+mod name_counters;
 mod namespaces;
 mod quota;
+mod service_account;
 mod write;
 
-pub use definitions::CLEANUP_FINALIZER as DEFINITION_FINALIZER;
-use setpoint_api::kinds::{DEFINITION, Kind, Kinds, NAMESPACE};
-use setpoint_api::{ApiError, Key, Object, Reason, Request, Response, Series, Time, WriteOptions};
+pub use crds::CLEANUP_FINALIZER as CRD_FINALIZER;
+use setpoint_api::kinds::{CRD, Kind, Kinds, NAMESPACE};
+use setpoint_api::{
+    ApiError, Key, Object, Request, Response, Series, StatusReason, Time, WriteOptions,
+};
 
-use crate::draw::Draw;
+use crate::rng::KeyedRng;
 use crate::store::{Change, Store};
 pub use events::Event;
-use namesakes::Namesakes;
+use name_counters::NameCounters;
 pub use namespaces::is_terminating;
-use write::Part;
+use write::ObjectPart;
 
 #[derive(Clone)]
 pub struct ApiServer {
@@ -34,14 +36,14 @@ pub struct ApiServer {
     store: Store,
     /// Rises with every write, and becomes the written object's `resourceVersion`.
     revision: i64,
-    draw: Draw,
-    namesakes: Namesakes,
+    rng: KeyedRng,
+    name_counters: NameCounters,
     event_expiries: Series<(Time, Key)>,
-    usage: limits::Usage,
+    usage: limits::StorageUsage,
 }
 
-/// One request being worked out. It can read the server, and cannot change it.
-struct Attempt<'a> {
+/// The context of one request while it is processed. It can read the server, but not change it.
+struct RequestContext<'a> {
     server: &'a ApiServer,
     kind: &'a Kind,
     now: Time,
@@ -49,36 +51,37 @@ struct Attempt<'a> {
     warnings: Vec<String>,
 }
 
-/// What an accepted request amounts to.
-enum Effect {
+/// The result of an accepted request, before it is committed.
+enum RequestEffect {
     None(Object),
     Write(Change),
 }
 
-impl Effect {
-    /// An object that is being deleted goes with the update that takes away its last reason to stay.
-    fn of_update(old: &Object, new: Object) -> Effect {
+impl RequestEffect {
+    /// A terminating object is deleted by the update that removes its last finalizer, unless it
+    /// still has a grace period.
+    fn of_update(old: &Object, new: Object) -> RequestEffect {
         let grace_is_over = new["metadata"]["deletionGracePeriodSeconds"].int() == 0;
         if new == *old {
-            Effect::None(new)
-        } else if new.is_deleting() && grace_is_over && !namespaces::is_held(&new) {
-            Effect::Write(Change::Deleted(old.clone()))
+            RequestEffect::None(new)
+        } else if new.is_deleting() && grace_is_over && !namespaces::has_finalizers(&new) {
+            RequestEffect::Write(Change::Deleted(old.clone()))
         } else {
-            Effect::Write(Change::Modified { old: old.clone(), new })
+            RequestEffect::Write(Change::Modified { old: old.clone(), new })
         }
     }
 }
 
 impl ApiServer {
-    pub fn new(draw: Draw) -> ApiServer {
+    pub fn new(rng: KeyedRng) -> ApiServer {
         ApiServer {
             kinds: Kinds::built_in(),
             store: Store::default(),
             revision: 0,
-            draw,
-            namesakes: Namesakes::default(),
+            rng,
+            name_counters: NameCounters::default(),
             event_expiries: Series::default(),
-            usage: limits::Usage::default(),
+            usage: limits::StorageUsage::default(),
         }
     }
 
@@ -94,19 +97,21 @@ impl ApiServer {
         self.revision
     }
 
-    /// Answers a request, and gives the change that it made, if any.
+    /// Handles a request. Returns the response, and the change that it made, if any.
     pub fn handle(
         &mut self,
         request: Request,
         options: WriteOptions,
         now: Time,
     ) -> (Response, Option<Change>) {
-        let (effect, warnings) = self.attempt(request, options, now);
+        let (effect, warnings) = self.evaluate(request, options, now);
         let (reply, change) = match effect {
             Err(error) => (Err(error), None),
-            Ok(Effect::None(object)) => (Ok(object), None),
-            Ok(Effect::Write(change)) if options.dry_run => (Ok(change.object().clone()), None),
-            Ok(Effect::Write(change)) => match self.usage.admit(&change, &self.kinds) {
+            Ok(RequestEffect::None(object)) => (Ok(object), None),
+            Ok(RequestEffect::Write(change)) if options.dry_run => {
+                (Ok(change.object().clone()), None)
+            }
+            Ok(RequestEffect::Write(change)) => match self.usage.admit(&change, &self.kinds) {
                 Err(no_room) => (Err(no_room), None),
                 Ok(()) => {
                     let change = self.commit(change);
@@ -114,63 +119,65 @@ impl ApiServer {
                 }
             },
         };
-        change.iter().for_each(|change| self.namesakes.note(change));
+        change.iter().for_each(|change| self.name_counters.record(change));
         (Response { reply, warnings, notices: Vec::new() }, change)
     }
 
-    fn attempt(
+    fn evaluate(
         &self,
         request: Request,
         options: WriteOptions,
         now: Time,
-    ) -> (Result<Effect, ApiError>, Vec<String>) {
+    ) -> (Result<RequestEffect, ApiError>, Vec<String>) {
         let Some(kind) = self.kinds.get(&request.key().kind) else {
             return (Err(no_such_resource()), Vec::new());
         };
         let warnings = kind.warning().map(String::from).into_iter().collect();
-        let mut attempt = Attempt { server: self, kind, now, options, warnings };
+        let mut context = RequestContext { server: self, kind, now, options, warnings };
         let effect = match request {
-            Request::Get(key) => attempt.stored(&key).cloned().map(Effect::None),
-            Request::Create(body) => attempt.create(&body),
-            Request::Update(body) => attempt.replace(&body, Part::Main),
-            Request::UpdateStatus(body) => attempt.replace(&body, Part::Status),
-            Request::Patch(key, patch) => attempt.patch(&key, &patch, Part::Main),
-            Request::PatchStatus(key, patch) => attempt.patch(&key, &patch, Part::Status),
-            Request::Scale(key, replicas) => attempt.scale(&key, replicas),
-            Request::Bind { pod, uid, node } => attempt.bind(&pod, &uid, &node),
-            Request::Contents(namespace) => attempt.contents(&namespace),
-            Request::Finalize(namespace) => attempt.finalize(&namespace),
+            Request::Get(key) => context.stored(&key).cloned().map(RequestEffect::None),
+            Request::Create(body) => context.create(&body),
+            Request::Update(body) => context.replace(&body, ObjectPart::Main),
+            Request::UpdateStatus(body) => context.replace(&body, ObjectPart::Status),
+            Request::Patch(key, patch) => context.patch(&key, &patch, ObjectPart::Main),
+            Request::PatchStatus(key, patch) => context.patch(&key, &patch, ObjectPart::Status),
+            Request::Scale(key, replicas) => context.scale(&key, replicas),
+            Request::Bind { pod, uid, node } => context.bind(&pod, &uid, &node),
+            Request::Contents(namespace) => context.contents(&namespace),
+            Request::Finalize(namespace) => context.finalize(&namespace),
             Request::Delete(key, options) | Request::Evict(key, options) => {
-                attempt.delete(&key, &options)
+                context.delete(&key, &options)
             }
         };
-        (effect, attempt.warnings)
+        (effect, context.warnings)
     }
 
     /// Gives the object the next `resourceVersion`, without storing it.
-    pub fn stamp(&mut self, object: Object) -> Object {
+    pub fn assign_resource_version(&mut self, object: Object) -> Object {
         self.revision += 1;
         object.with_resource_version(self.revision)
     }
 
     fn commit(&mut self, change: Change) -> Change {
         let change = match change {
-            Change::Added(new) => Change::Added(self.stamp(new)),
-            Change::Modified { old, new } => Change::Modified { old, new: self.stamp(new) },
-            Change::Deleted(old) => Change::Deleted(self.stamp(old)),
+            Change::Added(new) => Change::Added(self.assign_resource_version(new)),
+            Change::Modified { old, new } => {
+                Change::Modified { old, new: self.assign_resource_version(new) }
+            }
+            Change::Deleted(old) => Change::Deleted(self.assign_resource_version(old)),
         };
         self.store.apply(&change);
         if change.after().is_none() && change.object().kind() == NAMESPACE {
             self.drop_events_in(change.object().name());
         }
-        if change.object().kind() == DEFINITION {
+        if change.object().kind() == CRD {
             self.kinds.redefine(change.object().name(), change.after());
         }
         change
     }
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> RequestContext<'a> {
     fn stored(&self, key: &Key) -> Result<&'a Object, ApiError> {
         let store = &self.server.store;
         let found = if self.kind.namespaced {
@@ -181,13 +188,13 @@ impl<'a> Attempt<'a> {
         found.ok_or_else(|| ApiError::not_found(&self.kind.resource(), &key.name))
     }
 
-    /// A name can pass to a new object, so a careful client also says which UID it means.
-    fn check_uid(&self, stored: &Object, meant: &str) -> Result<(), ApiError> {
-        if meant.is_empty() || meant == stored.uid() {
+    /// Checks a UID precondition. Clients send one because a name can pass to a new object.
+    fn check_uid(&self, stored: &Object, expected: &str) -> Result<(), ApiError> {
+        if expected.is_empty() || expected == stored.uid() {
             return Ok(());
         }
         let why = format!(
-            "Precondition failed: UID in precondition: {meant}, UID in object meta: {}",
+            "Precondition failed: UID in precondition: {expected}, UID in object meta: {}",
             stored.uid()
         );
         Err(self.conflict(stored, &why))
@@ -199,5 +206,5 @@ impl<'a> Attempt<'a> {
 }
 
 fn no_such_resource() -> ApiError {
-    ApiError::new(Reason::NotFound, "the server could not find the requested resource")
+    ApiError::new(StatusReason::NotFound, "the server could not find the requested resource")
 }

@@ -1,7 +1,7 @@
-//! Refuses what would exceed a ResourceQuota, and charges for the rest.
+//! Rejects writes that would exceed a ResourceQuota, and charges the others to it.
 //!
-//! Models the ResourceQuota admission plugin. It goes by a quota's status alone, and only ever
-//! raises the usage there. Lowering it is the quota controller's work.
+//! Models the ResourceQuota admission plugin. It reads only a quota's status, and only ever raises
+//! the usage there. The quota controller lowers it.
 
 use setpoint_api::kinds::{Kind, POD, RESOURCE_QUOTA};
 use setpoint_api::quantity::Quantity;
@@ -18,43 +18,46 @@ impl ApiServer {
         old: Option<&Value>,
         now: Time,
     ) -> Result<(), ApiError> {
-        let quotas = || self.quotas_over(new).filter(|it| quota::covers(it, new));
-        let unfit = |quota: &Object| {
+        let quotas = || self.quotas_for(new).filter(|quota| quota::matches_scopes(quota, new));
+        let precondition_error = |quota: &Object| {
             let is_new_pod = kind.name == POD && old.is_none();
-            let unstated = is_new_pod.then(|| unstated(quota, &new["spec"])).flatten();
-            unstated.or_else(|| self.uncounted(quota, new).filter(|_| old.is_none()))
+            let unstated =
+                is_new_pod.then(|| unspecified_resources_error(quota, &new["spec"])).flatten();
+            unstated.or_else(|| self.unknown_usage_error(quota, new).filter(|_| old.is_none()))
         };
-        let excess = |quota: &Object| excess(quota, &self.increases(quota, new, old, now));
-        match quotas().find_map(unfit).or_else(|| quotas().find_map(excess)) {
+        let excess = |quota: &Object| exceeded_error(quota, &self.increases(quota, new, old, now));
+        match quotas().find_map(precondition_error).or_else(|| quotas().find_map(excess)) {
             Some(why) => Err(ApiError::forbidden(&kind.resource(), &Key::of(new).name, &why)),
             None => Ok(()),
         }
     }
 
-    /// The writes that note what a change has added to the usage.
+    /// The status updates that add a change's usage to each quota.
     pub fn quota_charges(&self, change: &Change, now: Time) -> Vec<Request> {
         let Some(new) = change.after() else { return Vec::new() };
         let charge = |quota: &Object| {
             let mut charged = quota.to_value();
-            for (resource, more) in self.increases(quota, new, change.before().map(|it| &**it), now)
+            for (resource, increase) in
+                self.increases(quota, new, change.before().map(|old| &**old), now)
             {
-                let total = amount(quota, "used", resource) + more;
+                let total = amount(quota, "used", resource) + increase;
                 charged["status"]["used"].set(resource, total.to_string());
             }
             (charged != **quota).then_some(Request::UpdateStatus(charged))
         };
-        self.quotas_over(new).filter_map(charge).collect()
+        self.quotas_for(new).filter_map(charge).collect()
     }
 
-    fn quotas_over(&self, object: &Value) -> impl Iterator<Item = &Object> + use<'_> {
+    fn quotas_for(&self, object: &Value) -> impl Iterator<Item = &Object> + use<'_> {
         self.store.in_namespace(RESOURCE_QUOTA, object["metadata"]["namespace"].str())
     }
 
-    /// The resources that the quota limits, and that objects of this one's kind use.
-    fn limited<'q>(&self, quota: &'q Object, object: &Value) -> Vec<&'q Text> {
+    /// The resources that the quota limits and that objects of this kind consume.
+    fn limited_resources<'q>(&self, quota: &'q Object, object: &Value) -> Vec<&'q Text> {
         let resources = quota["status"]["hard"].entries().map(|(resource, _)| resource);
         let is_used = |resource: &&Text| {
-            quota::user_of(resource, &self.kinds).is_some_and(|kind| object["kind"] == *kind.name)
+            quota::kind_using(resource, &self.kinds)
+                .is_some_and(|kind| object["kind"] == *kind.name)
         };
         resources.filter(is_used).collect()
     }
@@ -67,37 +70,44 @@ impl ApiServer {
         now: Time,
     ) -> Vec<(&'q Text, Quantity)> {
         let increase = |resource: &'q Text| {
-            let charge = |object| quota::charge(quota, resource, object, now);
+            let charge = |object| quota::usage_of(quota, resource, object, now);
             let more = charge(new) - old.map(charge).unwrap_or_default();
             (more > Quantity::default()).then_some((resource, more))
         };
-        self.limited(quota, new).into_iter().filter_map(increase).collect()
+        self.limited_resources(quota, new).into_iter().filter_map(increase).collect()
     }
 
-    fn uncounted(&self, quota: &Object, object: &Value) -> Option<String> {
-        let limited = Vec::from_iter(self.limited(quota, object).into_iter().map(Text::as_str));
+    fn unknown_usage_error(&self, quota: &Object, object: &Value) -> Option<String> {
+        let limited =
+            Vec::from_iter(self.limited_resources(quota, object).into_iter().map(Text::as_str));
         limited.iter().any(|resource| quota["status"]["used"][*resource].is_null()).then(|| {
             format!("status unknown for quota: {}, resources: {}", quota.name(), limited.join(","))
         })
     }
 }
 
-/// A quota on CPU or memory cannot be kept unless every container says how much it takes.
-fn unstated(quota: &Object, spec: &Value) -> Option<String> {
-    let lack = |(resource, _): (&Text, &Value)| {
-        let (list, name @ ("cpu" | "memory")) = quota::compute(resource)? else { return None };
-        let silent = pod::containers(spec).filter(|it| it["resources"][list][name].is_null());
-        let mut names = Vec::from_iter(silent.map(|container| container["name"].str()));
+/// A quota on CPU or memory requires every container to specify it. Returns the error if one does
+/// not.
+fn unspecified_resources_error(quota: &Object, spec: &Value) -> Option<String> {
+    let describe_missing = |(resource, _): (&Text, &Value)| {
+        let (list, name @ ("cpu" | "memory")) = quota::compute_resource(resource)? else {
+            return None;
+        };
+        let unspecified =
+            pod::containers(spec).filter(|container| container["resources"][list][name].is_null());
+        let mut names = Vec::from_iter(unspecified.map(|container| container["name"].str()));
         names.sort_unstable();
         (!names.is_empty()).then(|| format!("{resource} for: {}", names.join(",")))
     };
-    let lacks = Vec::from_iter(quota["status"]["hard"].entries().filter_map(lack));
-    (!lacks.is_empty())
-        .then(|| format!("failed quota: {}: must specify {}", quota.name(), lacks.join("; ")))
+    let missing = Vec::from_iter(quota["status"]["hard"].entries().filter_map(describe_missing));
+    (!missing.is_empty())
+        .then(|| format!("failed quota: {}: must specify {}", quota.name(), missing.join("; ")))
 }
 
-fn excess(quota: &Object, increases: &[(&Text, Quantity)]) -> Option<String> {
-    let (mut requested, mut used, mut limited) = (Vec::new(), Vec::new(), Vec::new());
+fn exceeded_error(quota: &Object, increases: &[(&Text, Quantity)]) -> Option<String> {
+    let mut requested = Vec::new();
+    let mut used = Vec::new();
+    let mut limited = Vec::new();
     for &(resource, more) in increases {
         let [so_far, hard] = ["used", "hard"].map(|list| amount(quota, list, resource));
         if so_far + more > hard {

@@ -1,20 +1,21 @@
-//! Creating and updating: decode, default, validate, then decide what changed.
+//! Create, update and patch: decode, default, validate, then work out what changed.
 
-use setpoint_api::kinds::{Custom, NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
+use setpoint_api::kinds::{CustomKind, NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use setpoint_api::{
-    ApiError, FieldError, FieldValidation, Key, Object, Patch, Reason, Text, Value,
+    ApiError, FieldError, FieldValidation, Key, Object, Patch, StatusReason, Text, Value,
 };
 use setpoint_api::{map, pod};
 
-use super::namesakes::name_family;
+use super::name_counters::name_counter_key;
 use super::{
-    Attempt, Effect, addresses, admission, claims, limit_ranger, limits, no_such_resource,
+    RequestContext, RequestEffect, addresses, claims, limit_ranger, limits, no_such_resource,
+    service_account,
 };
 use crate::store::Change;
 
 const MAX_NAME_PREFIX: usize = 58;
 const NAME_ATTEMPTS: u64 = 8;
-const STALE: &str =
+const CONFLICT_MESSAGE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
 
 /// Metadata that only the server sets.
@@ -27,42 +28,47 @@ const SERVER_FIELDS: [&str; 6] = [
     "deletionGracePeriodSeconds",
 ];
 
-/// Spec and status are written apart, so that people and controllers never overwrite each other.
+/// The part of an object that a write changes. Spec and status are written separately, so that
+/// people and controllers never overwrite each other.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum ObjectPart {
     Main,
     Status,
 }
 
-impl Attempt<'_> {
-    pub(super) fn create(&mut self, body: &Value) -> Result<Effect, ApiError> {
-        let mut new = self.decode(body, None).map_err(|fault| self.undecodable(&fault))?;
-        self.place_in_namespace(&mut new)?;
+impl RequestContext<'_> {
+    pub(super) fn create(&mut self, body: &Value) -> Result<RequestEffect, ApiError> {
+        let mut new = self.decode(body, None).map_err(|error| self.decode_error(&error))?;
+        self.resolve_namespace(&mut new)?;
         self.check_namespace_is_open(&new)?;
         let has_version = !new["metadata"]["resourceVersion"].is_null();
-        self.identify(&mut new);
+        self.fill_system_fields(&mut new);
         self.admit(&mut new, None)?;
         if has_version {
             let message = "resourceVersion should not be set on objects to be created";
-            return Err(ApiError::new(Reason::InternalError, message));
+            return Err(ApiError::new(StatusReason::InternalError, message));
         }
         let new = Object::new(new);
         if self.server.store.get(new.key()).is_some() {
             return Err(self.already_exists(new.key()));
         }
-        Ok(Effect::Write(Change::Added(new)))
+        Ok(RequestEffect::Write(Change::Added(new)))
     }
 
-    pub(super) fn replace(&mut self, body: &Value, part: Part) -> Result<Effect, ApiError> {
+    pub(super) fn replace(
+        &mut self,
+        body: &Value,
+        part: ObjectPart,
+    ) -> Result<RequestEffect, ApiError> {
         let old = self.stored(&Key::of(body));
         let new =
-            self.decode(body, old.as_deref().ok()).map_err(|fault| self.undecodable(&fault))?;
+            self.decode(body, old.as_deref().ok()).map_err(|error| self.decode_error(&error))?;
         let old = old?;
         self.check_uid(old, new["metadata"]["uid"].str())?;
         if self.kind.custom().is_some() && new["metadata"]["resourceVersion"].is_null() {
             let message = "Invalid value: 0: must be specified for an update".into();
-            let fault = FieldError { path: "metadata.resourceVersion".into(), message };
-            return Err(ApiError::invalid(&self.kind.resource(), old.name(), vec![fault]));
+            let field_error = FieldError { path: "metadata.resourceVersion".into(), message };
+            return Err(ApiError::invalid(&self.kind.resource(), old.name(), vec![field_error]));
         }
         self.update(old, new, part)
     }
@@ -71,13 +77,13 @@ impl Attempt<'_> {
         &mut self,
         key: &Key,
         patch: &Patch,
-        part: Part,
-    ) -> Result<Effect, ApiError> {
+        part: ObjectPart,
+    ) -> Result<RequestEffect, ApiError> {
         let old = self.stored(key)?;
         let patched = self.kind.patched(old, patch)?;
-        let new = self.decode(&patched, Some(old)).map_err(|fault| {
+        let new = self.decode(&patched, Some(old)).map_err(|error| {
             let patched = setpoint_api::json::compact(&patched);
-            let message = format!("Invalid value: {patched:?}: {fault}");
+            let message = format!("Invalid value: {patched:?}: {error}");
             ApiError::invalid("", "", vec![FieldError { path: "patch".into(), message }])
         })?;
         if let Some(uid) = new["metadata"]["uid"].as_str().filter(|uid| uid != old.uid()) {
@@ -89,27 +95,32 @@ impl Attempt<'_> {
         self.update(old, new, part)
     }
 
-    pub(super) fn scale(&mut self, key: &Key, replicas: i64) -> Result<Effect, ApiError> {
+    pub(super) fn scale(&mut self, key: &Key, replicas: i64) -> Result<RequestEffect, ApiError> {
         if !self.kind.has_scale {
             return Err(self.no_such_subresource(key));
         }
         let path = self.kind.path_to_replicas().into_iter().take(setpoint_api::json::MAX_DEPTH);
         let change = path.rev().fold(replicas.into(), |inner: Value, name| map! { name => inner });
-        self.patch(key, &Patch::Merge(change), Part::Main)
+        self.patch(key, &Patch::Merge(change), ObjectPart::Main)
     }
 
-    pub(super) fn bind(&self, key: &Key, uid: &str, node: &Text) -> Result<Effect, ApiError> {
+    pub(super) fn bind(
+        &self,
+        key: &Key,
+        uid: &str,
+        node: &Text,
+    ) -> Result<RequestEffect, ApiError> {
         let old = self.stored(key)?;
         self.check_uid(old, uid)?;
-        let refuse = |why: String| Err(ApiError::conflict("pods/binding", old.name(), &why));
+        let reject = |why: String| Err(ApiError::conflict("pods/binding", old.name(), &why));
         if old.is_deleting() {
-            return refuse(format!(
+            return reject(format!(
                 "pod {} is being deleted, cannot be assigned to a host",
                 old.name()
             ));
         }
         if let Some(assigned) = pod::node(old) {
-            return refuse(format!("pod {} is already assigned to node {assigned:?}", old.name()));
+            return reject(format!("pod {} is already assigned to node {assigned:?}", old.name()));
         }
         let mut new = old.to_value();
         new["spec"]["nodeName"] = node.into();
@@ -122,25 +133,30 @@ impl Attempt<'_> {
                 "lastProbeTime" => Value::Null,
                 "lastTransitionTime" => self.now,
             }
-            .common(),
+            .interned(),
         );
-        Ok(Effect::Write(Change::Modified { old: old.clone(), new: Object::new(new) }))
+        Ok(RequestEffect::Write(Change::Modified { old: old.clone(), new: Object::new(new) }))
     }
 
-    fn update(&mut self, old: &Object, sent: Value, part: Part) -> Result<Effect, ApiError> {
-        self.check_address(old, &sent)?;
+    fn update(
+        &mut self,
+        old: &Object,
+        sent: Value,
+        part: ObjectPart,
+    ) -> Result<RequestEffect, ApiError> {
+        self.check_identity(old, &sent)?;
         if sent["metadata"]["resourceVersion"]
             .as_str()
             .is_some_and(|sent| sent != old.resource_version())
         {
-            return Err(self.conflict(old, STALE));
+            return Err(self.conflict(old, CONFLICT_MESSAGE));
         }
         let new = match part {
-            Part::Main => self.with_main_of(sent, old)?,
-            Part::Status if self.kind.has_status => self.with_status_of(&sent, old)?,
-            Part::Status => return Err(self.no_such_subresource(old.key())),
+            ObjectPart::Main => self.with_main_of(sent, old)?,
+            ObjectPart::Status if self.kind.has_status => self.with_status_of(&sent, old)?,
+            ObjectPart::Status => return Err(self.no_such_subresource(old.key())),
         };
-        Ok(Effect::of_update(old, Object::new(new)))
+        Ok(RequestEffect::of_update(old, Object::new(new)))
     }
 
     fn with_main_of(&self, mut new: Value, old: &Object) -> Result<Value, ApiError> {
@@ -160,10 +176,11 @@ impl Attempt<'_> {
     fn with_status_of(&self, sent: &Value, old: &Object) -> Result<Value, ApiError> {
         let mut new = old.to_value().with("status", &sent["status"]);
         match self.kind.custom().map(|custom| custom.validate_status(&new, old)) {
-            // That is how a Deployment gets its revision without a new generation.
+            // A status update may also set annotations. That is how a Deployment gets its revision
+            // without a new generation.
             None => new["metadata"].set("annotations", &sent["metadata"]["annotations"]),
-            Some(faults) if faults.is_empty() => {}
-            Some(faults) => return Err(self.invalid(&new, faults)),
+            Some(field_errors) if field_errors.is_empty() => {}
+            Some(field_errors) => return Err(self.invalid(&new, field_errors)),
         }
         Ok(new)
     }
@@ -191,16 +208,17 @@ impl Attempt<'_> {
         }
         if self.kind.custom().is_some() {
             self.warnings
-                .extend(Custom::warnings(&decoded.value, old.map_or(&Value::Null, |it| it)));
+                .extend(CustomKind::warnings(&decoded.value, old.map_or(&Value::Null, |old| old)));
         }
         Ok(decoded.value)
     }
 
     fn admit(&self, new: &mut Value, old: Option<&Object>) -> Result<(), ApiError> {
-        let (store, old) = (&self.server.store, old.map(|old| &**old));
+        let store = &self.server.store;
+        let old = old.map(|old| &**old);
         if self.kind.name == POD && old.is_none() {
-            limit_ranger::fill_in(new, store);
-            admission::prepare_pod(self.kind, new, store, self.now)?;
+            limit_ranger::apply_defaults(new, store);
+            service_account::prepare_pod(self.kind, new, store, self.now)?;
         } else {
             self.kind.prepare(new, old);
         }
@@ -208,22 +226,22 @@ impl Attempt<'_> {
             claims::admit(new, old, store)?;
         }
         self.server.admit_custom(self.kind, new, old.is_none())?;
-        let mut faults = self.kind.validate(new, old);
-        if faults.is_empty() && self.kind.name == SERVICE {
-            faults.extend(addresses::allocate(new, store, self.server.draw).err());
+        let mut field_errors = self.kind.validate(new, old);
+        if field_errors.is_empty() && self.kind.name == SERVICE {
+            field_errors.extend(addresses::allocate(new, store, self.server.rng).err());
         }
-        if !faults.is_empty() {
-            return Err(self.invalid(new, faults));
+        if !field_errors.is_empty() {
+            return Err(self.invalid(new, field_errors));
         }
         if let Some(custom) = self.kind.custom() {
-            *new = custom.reread(new);
+            *new = custom.normalized(new);
         }
         limit_ranger::check(self.kind, new, old.is_none(), store)?;
         self.server.check_quotas(self.kind, new, old, self.now)?;
         limits::check(self.kind, new, old.is_none(), store)
     }
 
-    fn place_in_namespace(&self, new: &mut Value) -> Result<(), ApiError> {
+    fn resolve_namespace(&self, new: &mut Value) -> Result<(), ApiError> {
         let namespace = self
             .kind
             .namespaced
@@ -238,22 +256,24 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    /// Gives a new object its UID, its birth date and, if it asked for one, its name.
-    fn identify(&self, new: &mut Value) {
-        let family = name_family(new);
-        let draw = self.server.draw.key(&family).number(self.server.namesakes.of(&family));
+    /// Sets a new object's UID, its creation timestamp and, if it has a `generateName`, its name.
+    fn fill_system_fields(&self, new: &mut Value) {
+        let counter_key = name_counter_key(new);
+        let rng =
+            self.server.rng.key(&counter_key).number(self.server.name_counters.count(&counter_key));
         let metadata = &mut new["metadata"];
         for field in SERVER_FIELDS {
             metadata.remove(field);
         }
-        metadata["uid"] = draw.word("uid").uid().into();
+        metadata["uid"] = rng.word("uid").uid().into();
         metadata["creationTimestamp"] = self.now.into();
         metadata.set("generation", self.kind.has_generation.then_some(1));
         if metadata["name"].is_null() && !metadata["generateName"].is_null() {
-            let prefix: String = family.name.chars().take(MAX_NAME_PREFIX).collect();
+            let prefix: String = counter_key.name.chars().take(MAX_NAME_PREFIX).collect();
             for attempt in 0..NAME_ATTEMPTS {
-                let name = format!("{prefix}{}", draw.word("name").number(attempt).name_suffix());
-                let is_free = self.server.store.get(&family.sibling(&family.kind, &name)).is_none();
+                let name = format!("{prefix}{}", rng.word("name").number(attempt).name_suffix());
+                let is_free =
+                    self.server.store.get(&counter_key.sibling(&counter_key.kind, &name)).is_none();
                 metadata["name"] = name.into();
                 if is_free {
                     break;
@@ -263,7 +283,7 @@ impl Attempt<'_> {
     }
 
     /// A patch may not move an object to another name, namespace or kind.
-    fn check_address(&self, old: &Object, sent: &Value) -> Result<(), ApiError> {
+    fn check_identity(&self, old: &Object, sent: &Value) -> Result<(), ApiError> {
         let key = Key::of(sent);
         let message = if key.name != old.name() {
             format!(
@@ -282,24 +302,25 @@ impl Attempt<'_> {
         } else {
             return Ok(());
         };
-        Err(ApiError::new(Reason::BadRequest, message))
+        Err(ApiError::new(StatusReason::BadRequest, message))
     }
 
     fn already_exists(&self, key: &Key) -> ApiError {
         let is_deleting = self.server.store.get(key).is_some_and(Object::is_deleting);
         let state = if is_deleting { "object is being deleted: " } else { "" };
         let message = format!("{state}{} \"{}\" already exists", self.kind.resource(), key.name);
-        ApiError::new(Reason::AlreadyExists, message)
+        ApiError::new(StatusReason::AlreadyExists, message)
     }
 
-    fn undecodable(&self, fault: &str) -> ApiError {
-        let (kind, version) = (&self.kind.name, &self.kind.version);
+    fn decode_error(&self, error: &str) -> ApiError {
+        let kind = &self.kind.name;
+        let version = &self.kind.version;
         let message =
-            format!("{kind} in version \"{version}\" cannot be handled as a {kind}: {fault}");
-        ApiError::new(Reason::BadRequest, message)
+            format!("{kind} in version \"{version}\" cannot be handled as a {kind}: {error}");
+        ApiError::new(StatusReason::BadRequest, message)
     }
 
-    fn invalid(&self, object: &Value, faults: Vec<FieldError>) -> ApiError {
-        ApiError::invalid(&self.kind.qualified(), object["metadata"]["name"].str(), faults)
+    fn invalid(&self, object: &Value, field_errors: Vec<FieldError>) -> ApiError {
+        ApiError::invalid(&self.kind.group_kind(), object["metadata"]["name"].str(), field_errors)
     }
 }

@@ -1,23 +1,24 @@
-//! A person's connection to the API server. Its requests take effect at once, unless the server is down.
+//! A person's connection to the API server. Its requests take effect at once, unless the server is
+//! down.
 
 use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::kinds::{Kinds, POD};
-use setpoint_api::{ApiError, ContainerLog, Containers, ExecOutput, Key, Reason, pod};
-use setpoint_api::{Object, Request, Response, Server, Time, WriteOptions, Written};
+use setpoint_api::{ApiError, ContainerLog, ContainerStreams, ExecOutput, Key, StatusReason, pod};
+use setpoint_api::{Object, ObjectChange, Request, Response, Server, Time, WriteOptions};
 
 use super::Cluster;
-use crate::election::Link;
-use crate::journal::Cause;
-use crate::manager::Manager;
+use crate::election::Connectivity;
+use crate::journal::EntryRef;
+use crate::manager::ControllerManager;
 use crate::metrics;
 use crate::node;
 
-pub struct Connection<'a> {
+pub struct ApiConnection<'a> {
     pub cluster: &'a mut Cluster,
-    pub cause: Cause,
+    pub cause: EntryRef,
 }
 
-impl Server for Connection<'_> {
+impl Server for ApiConnection<'_> {
     fn now(&self) -> Time {
         self.cluster.now()
     }
@@ -46,11 +47,17 @@ impl Server for Connection<'_> {
         self.cluster.world.server.revision().unsigned_abs()
     }
 
-    fn writes_since(&self, revision: u64) -> Option<Vec<Written>> {
-        // Events take revisions too and are not in the journal, so writes cannot be counted off.
+    fn writes_since(&self, revision: u64) -> Option<Vec<ObjectChange>> {
+        // Events use up revisions too but are not in the journal, so the number of writes cannot be
+        // computed from the revisions.
         let mut writes = Vec::new();
-        for change in self.cluster.journal().recent().filter_map(Cause::change) {
-            if change.object().resource_version().parse().is_ok_and(|it: u64| it <= revision) {
+        for change in self.cluster.journal().recent().filter_map(EntryRef::change) {
+            if change
+                .object()
+                .resource_version()
+                .parse()
+                .is_ok_and(|version: u64| version <= revision)
+            {
                 writes.reverse();
                 return Some(writes);
             }
@@ -64,33 +71,34 @@ impl Server for Connection<'_> {
     }
 
     fn keep_watching(&mut self, covers: &dyn Fn(&Object) -> bool) {
-        if self.cluster.stored().get(&Manager::lease()).is_some_and(covers) {
-            self.cluster.manager.election.show_next_renewal(self.cluster.world.now);
+        if self.cluster.stored().get(&ControllerManager::lease()).is_some_and(covers) {
+            self.cluster.manager.election.watch_next_renewal(self.cluster.world.now);
         }
     }
 
-    fn containers(&mut self) -> Option<&mut dyn Containers> {
+    fn containers(&mut self) -> Option<&mut dyn ContainerStreams> {
         Some(self)
     }
 
     fn send(&mut self, request: Request, options: WriteOptions) -> Response {
         if self.is_down() {
-            let reply = Err(ApiError::new(Reason::InternalError, Link::Refused.error()));
+            let reply =
+                Err(ApiError::new(StatusReason::InternalError, Connectivity::Refused.error()));
             return Response { reply, warnings: Vec::new(), notices: Vec::new() };
         }
-        if let Some(response) = self.ask_mirror(&request, options) {
+        if let Some(response) = self.handle_mirror_request(&request, options) {
             return response;
         }
         let key = request.key();
         let before = self.cluster.stored().get(&key).cloned();
         let mut response =
             self.cluster.world.request(&self.cause.actor, &self.cause, None, request, options);
-        self.cluster.announce_writes();
+        self.cluster.dispatch_watch_events();
         response.reply =
             response.reply.map(|object| self.cluster.world.heartbeats.renewed(&object, self.now()));
         if let Err(error) = &response.reply {
             let world = &mut self.cluster.world;
-            world.journal.note_refusal(&key, world.now, error);
+            world.journal.record_error(&key, world.now, error);
         }
         if let Ok(object) = &response.reply
             && before.as_ref() != Some(object)
@@ -98,30 +106,30 @@ impl Server for Connection<'_> {
         {
             let notices =
                 |object: &Object| [kind.not_simulated(object), node::notices(object)].concat();
-            let already_told = before.as_ref().map(notices).unwrap_or_default();
+            let earlier_notices = before.as_ref().map(notices).unwrap_or_default();
             response.notices = notices(object);
-            response.notices.retain(|notice| !already_told.contains(notice));
+            response.notices.retain(|notice| !earlier_notices.contains(notice));
         }
         response
     }
 }
 
-impl Connection<'_> {
-    fn reach_node_of(&self, pod: &Key) -> Result<(), String> {
+impl ApiConnection<'_> {
+    fn check_node_is_reachable(&self, pod: &Key) -> Result<(), String> {
         let node = self.cluster.stored().get(pod).and_then(pod::node);
-        match node.filter(|node| self.cluster.is_out(node)) {
+        match node.filter(|node| self.cluster.has_outage(node)) {
             Some(node) => Err(format!("error dialing backend: dial tcp {node}:10250: i/o timeout")),
             None => Ok(()),
         }
     }
 }
 
-impl Containers for Connection<'_> {
+impl ContainerStreams for ApiConnection<'_> {
     fn logs(&self, pod: &Object, container: &str, previous: bool) -> Result<ContainerLog, String> {
-        if let Some(seat) = self.cluster.manager.seat_of(pod.key()) {
-            return self.cluster.manager.replicas[seat].logs(previous);
+        if let Some(index) = self.cluster.manager.replica_index_of(pod.key()) {
+            return self.cluster.manager.replicas[index].logs(previous);
         }
-        self.reach_node_of(pod.key())?;
+        self.check_node_is_reachable(pod.key())?;
         match self.cluster.sandbox(pod) {
             Some(sandbox) => sandbox.logs(container, previous),
             None if pod["spec"]["nodeName"].is_null() => Ok(ContainerLog::default()),
@@ -139,16 +147,16 @@ impl Containers for Connection<'_> {
         argv: &[String],
         stdin: &str,
     ) -> Result<u64, String> {
-        if self.cluster.manager.seat_of(pod).is_some() {
+        if self.cluster.manager.replica_index_of(pod).is_some() {
             return Err(
                 "running a command in the controller manager's pod is not simulated by Setpoint"
                     .into(),
             );
         }
-        self.reach_node_of(pod)?;
+        self.check_node_is_reachable(pod)?;
         self.cluster.calls_made += 1;
         let number = self.cluster.calls_made;
-        self.cluster.on_node_of(pod, &self.cause, |kubelet, pod, handler| {
+        self.cluster.with_kubelet_of(pod, &self.cause, |kubelet, pod, handler| {
             kubelet.exec(pod, container, argv, stdin, number)?;
             kubelet.sync(pod.uid(), handler);
             Ok(number)
@@ -156,7 +164,7 @@ impl Containers for Connection<'_> {
     }
 
     fn read_exec(&mut self, pod: &Key, number: u64) -> Result<ExecOutput, String> {
-        self.cluster.on_node_of(pod, &self.cause, |kubelet, pod, _| {
+        self.cluster.with_kubelet_of(pod, &self.cause, |kubelet, pod, _| {
             kubelet.read_exec(pod, number).ok_or_else(|| "the container is gone".into())
         })
     }

@@ -1,47 +1,53 @@
-//! Setting faults on controllers, listing them and lifting them.
+//! Injecting faults into controllers, listing them and removing them.
 
 use super::Cluster;
 use crate::faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
-use crate::journal::Cause;
-use crate::runtime::Inside;
+use crate::journal::EntryRef;
+use crate::runtime::ControlLoopInspector;
 
 impl Cluster {
-    /// Replaces any fault of the same sort on the target. A restart after 0 writes strikes at once.
-    pub fn inject(&mut self, target: &str, fault: Fault, cause: &Cause) -> Result<(), String> {
-        let mut victims = self.victims(target, fault)?;
+    /// Injects a fault, replacing any of the same type on the target. A restart after 0 writes
+    /// happens at once.
+    pub fn inject_fault(
+        &mut self,
+        target: &str,
+        fault: Fault,
+        cause: &EntryRef,
+    ) -> Result<(), String> {
+        let mut affected = self.affected_loops(target, fault)?;
         if fault == (Fault::Restart { after_writes: 0 }) {
-            victims.retain(|index| self.loops[*index].is_running());
-            if victims.is_empty() {
+            affected.retain(|index| self.loops[*index].is_running());
+            if affected.is_empty() {
                 return Err(format!("\"{target}\" is not running"));
             }
-            victims.iter().for_each(|index| self.loops[*index].crash(cause, &mut self.world));
+            affected.iter().for_each(|index| self.loops[*index].crash(cause, &mut self.world));
         } else {
             let active = ActiveFault { target: target.into(), fault, cause: cause.clone() };
-            victims.iter().for_each(|index| self.loops[*index].faults_mut().set(active.clone()));
+            affected.iter().for_each(|index| self.loops[*index].faults_mut().set(active.clone()));
         }
         self.reschedule_all();
         Ok(())
     }
 
-    /// Lifts the target's fault of the same sort as `sort`, and says whether it had one.
-    pub fn lift(&mut self, target: &str, sort: Fault) -> Result<bool, String> {
-        let victims = self.victims(target, sort)?;
-        let lifted = victims.iter().filter(|index| self.loops[**index].lift(&sort));
-        let had_one = lifted.count() > 0;
+    /// Removes the target's fault of the same type as `fault`. Returns whether it had one.
+    pub fn remove_fault(&mut self, target: &str, fault: Fault) -> Result<bool, String> {
+        let affected = self.affected_loops(target, fault)?;
+        let removed = affected.iter().filter(|index| self.loops[**index].remove_fault(&fault));
+        let had_one = removed.count() > 0;
         self.reschedule_all();
         Ok(had_one)
     }
 
-    /// The faults in force, oldest first. One that was set on many controllers is listed once,
-    /// for as long as they all have it.
+    /// The active faults, oldest first. A fault that was injected into many controllers is listed
+    /// once, for as long as they all have it.
     pub fn faults(&self) -> Vec<ActiveFault> {
         let mut faults = Vec::new();
-        for inside in self.controllers() {
-            let profile = inside.profile();
-            for active in inside.faults() {
-                let mut targets = [&active.target, profile.family()].into_iter();
+        for controller in self.controllers() {
+            let config = controller.config();
+            for active in controller.faults() {
+                let mut targets = [&active.target, config.base_name()].into_iter();
                 let target = targets.find(|target| self.all_have(target, active));
-                let target = target.unwrap_or(&profile.name).into();
+                let target = target.unwrap_or(&config.name).into();
                 let listed = ActiveFault { target, ..active.clone() };
                 if !faults.contains(&listed) {
                     faults.push(listed);
@@ -52,13 +58,15 @@ impl Cluster {
         faults
     }
 
-    /// The controllers that a name stands for. The error lists the names.
-    pub fn controllers_called(&self, target: &str) -> Result<Vec<Inside<'_>>, String> {
-        let called = self.controllers().filter(|inside| inside.profile().answers_to(target));
-        let called = Vec::from_iter(called);
-        if called.is_empty() {
+    /// The controllers that a target name selects. If there is none, the error lists the valid
+    /// names.
+    pub fn controllers_named(&self, target: &str) -> Result<Vec<ControlLoopInspector<'_>>, String> {
+        let named =
+            self.controllers().filter(|controller| controller.config().matches_target(target));
+        let named = Vec::from_iter(named);
+        if named.is_empty() {
             let mut names = Vec::new();
-            for family in self.loops.iter().map(|each| each.profile().family()) {
+            for family in self.loops.iter().map(|control_loop| control_loop.config().base_name()) {
                 if !names.contains(&family) {
                     names.push(family);
                 }
@@ -68,25 +76,25 @@ impl Cluster {
                 "no controller is called {target:?}; choose {names}, kubelet/NODE, {MANAGER} or {ALL_CONTROLLERS}"
             ));
         }
-        Ok(called)
+        Ok(named)
     }
 
     fn all_have(&self, target: &str, active: &ActiveFault) -> bool {
         let has = |index: &usize| self.loops[*index].faults().all().contains(active);
-        self.victims(target, active.fault).is_ok_and(|victims| victims.iter().all(has))
+        self.affected_loops(target, active.fault).is_ok_and(|affected| affected.iter().all(has))
     }
 
-    /// The loops of the target that the fault could touch, by index. There is at least one.
-    fn victims(&self, target: &str, fault: Fault) -> Result<Vec<usize>, String> {
-        let called = self.controllers_called(target)?;
-        let is_victim = |index: &usize| {
-            let profile = self.loops[*index].profile();
-            profile.answers_to(target) && profile.immunity_to(fault).is_none()
+    /// The indexes of the target's loops that the fault can affect. There is at least one.
+    fn affected_loops(&self, target: &str, fault: Fault) -> Result<Vec<usize>, String> {
+        let named = self.controllers_named(target)?;
+        let is_affected = |index: &usize| {
+            let config = self.loops[*index].config();
+            config.matches_target(target) && config.why_unaffected_by(fault).is_none()
         };
-        let victims = Vec::from_iter((0..self.loops.len()).filter(is_victim));
-        match called.iter().find_map(|inside| inside.profile().immunity_to(fault)) {
-            Some(immunity) if victims.is_empty() => Err(format!("{target:?} {immunity}")),
-            _ => Ok(victims),
+        let affected = Vec::from_iter((0..self.loops.len()).filter(is_affected));
+        match named.iter().find_map(|controller| controller.config().why_unaffected_by(fault)) {
+            Some(reason) if affected.is_empty() => Err(format!("{target:?} {reason}")),
+            _ => Ok(affected),
         }
     }
 }

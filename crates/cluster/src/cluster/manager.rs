@@ -1,47 +1,48 @@
-//! Keeps the loops in step with the manager's election, and with the API server's being there.
+//! Starts, stops and disconnects the loops to match the controller manager's election and the API
+//! server's availability.
 
 use setpoint_api::{Key, Object};
 
 use super::Cluster;
-use crate::election::Link;
-use crate::journal::Cause;
-use crate::manager::{Manager, Mishap};
+use crate::election::Connectivity;
+use crate::journal::EntryRef;
+use crate::manager::{ControllerManager, ManagerFault};
 use crate::node::Kubelet;
 use crate::runtime::{ControlLoop, Process};
 use crate::world::World;
 
-/// All that the loops depend on.
+/// The parts of the controller manager's state that the loops depend on.
 #[derive(PartialEq)]
-struct Standing {
-    /// The number and the seat of the term whose controllers run.
-    worker: Option<(u32, usize)>,
+struct ManagerState {
+    /// The number of the term whose controllers are running, and the index of its leader.
+    working_term: Option<(u32, usize)>,
     deposed: Option<usize>,
-    links: [Link; 2],
+    connectivity: [Connectivity; 2],
     is_server_down: bool,
 }
 
-impl Standing {
-    fn of(manager: &Manager) -> Standing {
+impl ManagerState {
+    fn of(manager: &ControllerManager) -> ManagerState {
         let term = manager.term.as_ref().filter(|term| term.is_working);
-        Standing {
-            worker: term.map(|term| (manager.terms, term.seat)),
+        ManagerState {
+            working_term: term.map(|term| (manager.terms, term.replica)),
             deposed: manager.deposed(),
-            links: [0, 1].map(|seat| manager.election.link(seat)),
+            connectivity: [0, 1].map(|index| manager.election.connectivity(index)),
             is_server_down: manager.server_down_by.is_some(),
         }
     }
 
-    fn is_cut_off(&self, seat: Option<usize>) -> bool {
-        seat.is_some_and(|seat| self.links[seat] != Link::Up)
+    fn is_cut_off(&self, index: Option<usize>) -> bool {
+        index.is_some_and(|index| self.connectivity[index] != Connectivity::Up)
     }
 }
 
 impl Cluster {
-    pub fn manager(&self) -> &Manager {
+    pub fn manager(&self) -> &ControllerManager {
         &self.manager
     }
 
-    /// False after `Mishap::Stop`, and not during a takeover.
+    /// False after `ManagerFault::Stop`. It stays true during a change of leader.
     pub fn is_manager_running(&self) -> bool {
         self.manager.stopped_by.is_none()
     }
@@ -50,58 +51,74 @@ impl Cluster {
         self.manager.server_down_by.is_some()
     }
 
-    /// As kubectl would get it: with a Lease's latest renewal, and the manager's own pods.
+    /// Gets an object as kubectl would: with a Lease's latest renewal, and including the controller
+    /// manager's mirror pods.
     pub fn served(&self, key: &Key) -> Option<Object> {
-        match self.manager.seat_of(key) {
-            Some(seat) => self.manager.replicas[seat].pod().cloned(),
+        match self.manager.replica_index_of(key) {
+            Some(index) => self.manager.replicas[index].pod().cloned(),
             None => Some(self.world.heartbeats.renewed(self.stored().get(key)?, self.now())),
         }
     }
 
-    pub fn afflict(&mut self, mishap: Mishap, cause: &Cause) {
-        self.move_manager(&mut |manager, world| manager.suffer(mishap, cause, world));
+    pub fn inject_manager_fault(&mut self, fault: ManagerFault, cause: &EntryRef) {
+        self.update_manager(&mut |manager, world| manager.apply_fault(fault, cause, world));
     }
 
-    pub(super) fn move_manager(&mut self, act: &mut dyn FnMut(&mut Manager, &mut World)) {
-        let before = Standing::of(&self.manager);
-        act(&mut self.manager, &mut self.world);
-        // A loop that starts lists these writes, and must not hear of them as well.
-        self.announce_writes();
-        let after = Standing::of(&self.manager);
+    pub(super) fn update_manager(
+        &mut self,
+        update: &mut dyn FnMut(&mut ControllerManager, &mut World),
+    ) {
+        let before = ManagerState::of(&self.manager);
+        update(&mut self.manager, &mut self.world);
+        // A loop that starts below lists these writes, so it must not also get watch events for
+        // them.
+        self.dispatch_watch_events();
+        let after = ManagerState::of(&self.manager);
         if before != after {
-            self.align_loops(&before, &after);
+            self.sync_loops(&before, &after);
             self.reschedule_all();
-            self.announce_writes();
+            self.dispatch_watch_events();
         }
     }
 
-    fn align_loops(&mut self, before: &Standing, after: &Standing) {
+    fn sync_loops(&mut self, before: &ManagerState, after: &ManagerState) {
         if before.deposed != after.deposed {
-            self.loops.retain(|each| each.profile().process != Process::DeposedManager);
-            if after.deposed.is_some() && after.deposed == before.worker.map(|(_, seat)| seat) {
-                let is_managed =
-                    |it: &&mut ControlLoop| it.profile().process == Process::ControllerManager;
-                let loops = self.loops.iter_mut().filter(is_managed).filter(|it| it.is_running());
-                let stragglers = Vec::from_iter(loops.map(ControlLoop::split_off_as_deposed));
-                self.loops.extend(stragglers);
+            self.loops
+                .retain(|control_loop| control_loop.config().process != Process::DeposedManager);
+            if after.deposed.is_some()
+                && after.deposed == before.working_term.map(|(_, index)| index)
+            {
+                let is_managed = |control_loop: &&mut ControlLoop| {
+                    control_loop.config().process == Process::ControllerManager
+                };
+                let loops = self
+                    .loops
+                    .iter_mut()
+                    .filter(is_managed)
+                    .filter(|control_loop| control_loop.is_running());
+                let deposed_loops = Vec::from_iter(loops.map(ControlLoop::split_off_as_deposed));
+                self.loops.extend(deposed_loops);
             }
         }
         let term = self.manager.term.as_ref().filter(|term| term.is_working);
-        for each in &mut self.loops {
-            match each.profile().process {
+        for control_loop in &mut self.loops {
+            match control_loop.config().process {
                 Process::ControllerManager => {
-                    each.set_cut_off(after.is_cut_off(term.map(|term| term.seat)));
-                    if before.worker != after.worker {
-                        each.stop(self.world.now);
-                        term.iter().for_each(|term| each.start(&term.cause, &mut self.world));
+                    control_loop.set_cut_off(after.is_cut_off(term.map(|term| term.replica)));
+                    if before.working_term != after.working_term {
+                        control_loop.stop(self.world.now);
+                        term.iter()
+                            .for_each(|term| control_loop.start(&term.cause, &mut self.world));
                     }
                 }
-                Process::DeposedManager => each.set_cut_off(after.is_cut_off(after.deposed)),
+                Process::DeposedManager => {
+                    control_loop.set_cut_off(after.is_cut_off(after.deposed))
+                }
                 _ if before.is_server_down == after.is_server_down => {}
                 _ => {
-                    let node = each.controller().map(Kubelet::node);
-                    let is_out = node.is_some_and(|node| self.outages.contains_key(node));
-                    each.set_cut_off(after.is_server_down || is_out);
+                    let node = control_loop.controller().map(Kubelet::node);
+                    let has_outage = node.is_some_and(|node| self.outages.contains_key(node));
+                    control_loop.set_cut_off(after.is_server_down || has_outage);
                 }
             }
         }

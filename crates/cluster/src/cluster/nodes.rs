@@ -1,4 +1,4 @@
-//! The machines: adding and removing them, and their outages.
+//! Adding and removing the nodes' machines, and simulating their outages.
 
 use std::rc::Rc;
 
@@ -8,56 +8,57 @@ use setpoint_api::{DeleteOptions, Key, Request, WriteOptions};
 use super::Cluster;
 use crate::controllers::NodeLifecycleController;
 use crate::heartbeats;
-use crate::journal::{Actor, Cause, What};
+use crate::journal::{Actor, EntryKind, EntryRef};
 use crate::node::{Kubelet, Machine};
 use crate::runtime::ControlLoop;
 
-/// Each takes a /24 of the pod network, and a host address.
+/// Each worker takes a /24 of the pod network, and one host address.
 pub const MAX_WORKERS: u8 = 250;
 
-/// To the control plane these look the same: the node goes silent.
+/// A way for a node to fail. The control plane cannot tell them apart: the heartbeats just stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outage {
-    /// Its kubelet cannot reach the API server. Its pods run on, and still answer.
+    /// The kubelet cannot reach the API server. Its pods keep running, and still answer requests.
     CutOff,
     PoweredOff,
 }
 
 impl Cluster {
-    /// The nodes that are out, each with the command that did it.
-    pub fn outages(&self) -> impl Iterator<Item = (&str, Outage, &Cause)> {
+    /// The nodes that have an outage, each with the command that caused it.
+    pub fn outages(&self) -> impl Iterator<Item = (&str, Outage, &EntryRef)> {
         self.outages.iter().map(|(node, (outage, cause))| (node.as_str(), *outage, cause))
     }
 
-    pub fn is_out(&self, node: &str) -> bool {
+    pub fn has_outage(&self, node: &str) -> bool {
         self.outages.contains_key(node)
     }
 
-    /// `None` brings the node back.
+    /// Starts or changes a node's outage. `None` ends it.
     pub fn set_outage(
         &mut self,
         node: &str,
         outage: Option<Outage>,
-        cause: &Cause,
+        cause: &EntryRef,
     ) -> Result<(), String> {
         let index =
             self.kubelet_on(node).ok_or_else(|| format!("no machine is called \"{node}\""))?;
-        let was = self.outages.get(node).map(|(outage, _)| *outage);
-        if was == outage && (outage.is_some() || self.is_registered(node)) {
+        let previous = self.outages.get(node).map(|(outage, _)| *outage);
+        if previous == outage && (outage.is_some() || self.is_registered(node)) {
             return Ok(());
         }
         if outage.is_none() {
             self.require_server()?;
         }
-        let text = match (was, outage) {
+        let text = match (previous, outage) {
             (_, Some(Outage::PoweredOff)) => "lost power, and so did every container there",
             (_, Some(Outage::CutOff)) => "lost contact with the API server; its pods run on",
             (Some(Outage::PoweredOff), None) => "has power again, and starts its pods afresh",
             (_, None) => "is in contact with the API server again",
         };
-        let (actor, subject) = (self.loops[index].actor(), Some(Key::new(NODE, "", node)));
-        let news =
-            self.world.note(&actor, Some(cause), What::Happening { subject, text: text.into() });
+        let actor = self.loops[index].actor();
+        let subject = Some(Key::new(NODE, "", node));
+        let entry =
+            self.world.record(&actor, Some(cause), EntryKind::Note { subject, text: text.into() });
         match outage {
             Some(outage) => self.outages.insert(node.into(), (outage, cause.clone())),
             None => _ = self.outages.remove(node),
@@ -66,20 +67,21 @@ impl Cluster {
         let control_loop = &mut self.loops[index];
         control_loop.set_cut_off(outage.is_some());
         if outage == Some(Outage::PoweredOff) {
-            control_loop.meddle(&news, &mut self.world, Kubelet::lose_power);
+            control_loop.with_controller(&entry, &mut self.world, Kubelet::lose_power);
             control_loop.stop(self.world.now);
-        } else if was == Some(Outage::PoweredOff) {
-            control_loop.start(&news, &mut self.world);
+        } else if previous == Some(Outage::PoweredOff) {
+            control_loop.start(&entry, &mut self.world);
         }
         if outage.is_none() {
-            self.register(index, &actor, &news);
+            self.register(index, &actor, &entry);
         }
-        self.set_pulse(node, outage.is_none(), &news);
+        self.set_heartbeat(node, outage.is_none(), &entry);
         Ok(())
     }
 
-    /// Adds machines, or takes the highest-numbered away as a cloud would: Node object and all.
-    pub fn set_worker_count(&mut self, count: u32, cause: &Cause) -> Result<(), String> {
+    /// Adds machines, or removes the highest-numbered ones with their Node objects, as a cloud
+    /// would.
+    pub fn set_worker_count(&mut self, count: u32, cause: &EntryRef) -> Result<(), String> {
         let count = u8::try_from(count).ok().filter(|count| *count <= MAX_WORKERS);
         let count = count.ok_or(format!("Setpoint simulates at most {MAX_WORKERS} workers"))?;
         self.require_server()?;
@@ -87,7 +89,7 @@ impl Cluster {
         Ok(())
     }
 
-    pub(super) fn set_machines(&mut self, workers: u8, actor: &Actor, cause: &Cause) {
+    pub(super) fn set_machines(&mut self, workers: u8, actor: &Actor, cause: &EntryRef) {
         for number in 0..=MAX_WORKERS {
             let machine = Machine::numbered(number);
             let node = machine.name.clone();
@@ -96,16 +98,16 @@ impl Cluster {
                     let mut control_loop = ControlLoop::new(Rc::new(Kubelet::new(machine)));
                     control_loop.start(cause, &mut self.world);
                     self.loops.push(control_loop);
-                    self.set_pulse(&node, true, cause);
+                    self.set_heartbeat(&node, true, cause);
                     self.register(self.loops.len() - 1, actor, cause);
                 }
-                (Some(index), true) if !self.is_registered(&node) && !self.is_out(&node) => {
+                (Some(index), true) if !self.is_registered(&node) && !self.has_outage(&node) => {
                     self.register(index, actor, cause)
                 }
                 (Some(index), false) => {
                     self.loops.remove(index);
                     self.outages.remove(node.as_str());
-                    self.set_pulse(&node, false, cause);
+                    self.set_heartbeat(&node, false, cause);
                     self.write(
                         actor,
                         cause,
@@ -118,8 +120,8 @@ impl Cluster {
     }
 
     pub(super) fn kubelet_on(&self, node: &str) -> Option<usize> {
-        self.loops.iter().position(|each| {
-            each.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
+        self.loops.iter().position(|control_loop| {
+            control_loop.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
         })
     }
 
@@ -137,8 +139,8 @@ impl Cluster {
         self.stored().get(&Key::new(NODE, "", node)).is_some()
     }
 
-    /// Reports the node as ready, making its Node and Lease if they do not exist.
-    fn register(&mut self, index: usize, actor: &Actor, cause: &Cause) {
+    /// Reports the node as ready, creating its Node and Lease if they do not exist.
+    fn register(&mut self, index: usize, actor: &Actor, cause: &EntryRef) {
         let Some(kubelet) = self.loops[index].controller::<Kubelet>() else { return };
         let key = Key::new(NODE, "", kubelet.node());
         let stored = self.stored().get(&key);
@@ -153,27 +155,31 @@ impl Cluster {
         }
     }
 
-    fn set_pulse(&mut self, node: &str, is_beating: bool, cause: &Cause) {
-        let listens = |each: &&mut ControlLoop| {
-            each.is_running() && each.controller::<NodeLifecycleController>().is_some()
+    fn set_heartbeat(&mut self, node: &str, is_beating: bool, cause: &EntryRef) {
+        let is_listener = |control_loop: &&mut ControlLoop| {
+            control_loop.is_running()
+                && control_loop.controller::<NodeLifecycleController>().is_some()
         };
-        let is_news = self.world.heartbeats.set(node, is_beating, self.world.now);
-        // A deposed leader still runs a second one.
-        for listener in self.loops.iter_mut().filter(|each| is_news && listens(each)) {
-            listener.meddle(
+        let has_changed = self.world.heartbeats.set(node, is_beating, self.world.now);
+        // There can be two node lifecycle controllers, because a deposed leader still runs its own.
+        for listener in
+            self.loops.iter_mut().filter(|control_loop| has_changed && is_listener(control_loop))
+        {
+            listener.with_controller(
                 cause,
                 &mut self.world,
                 |controller: &mut NodeLifecycleController, handler| {
-                    controller.on_pulse(node, handler)
+                    controller.on_heartbeat_change(node, handler)
                 },
             );
         }
         self.reschedule_all();
     }
 
-    /// A refusal only means that the object is already there, or already gone.
-    fn write(&mut self, actor: &Actor, cause: &Cause, request: Request) {
+    /// Sends a write and ignores any error, which only means that the object already exists or is
+    /// already gone.
+    fn write(&mut self, actor: &Actor, cause: &EntryRef, request: Request) {
         self.world.request(actor, cause, None, request, WriteOptions::default());
-        self.announce_writes();
+        self.dispatch_watch_events();
     }
 }

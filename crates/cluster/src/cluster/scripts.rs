@@ -5,46 +5,58 @@ use std::time::Duration;
 
 use super::Cluster;
 use crate::faults::{ALL_CONTROLLERS, MANAGER};
-use crate::journal::{Cause, What};
-use crate::runtime::{ControlLoop, Inside, Process};
-use crate::scripted::{Ballot, Program, ScriptedController};
+use crate::journal::{EntryKind, EntryRef};
+use crate::runtime::{ControlLoop, ControlLoopInspector, Process};
+use crate::scripted::{ScriptElection, ScriptProgram, ScriptedController};
 
-const MOST_COPIES_IN_ALL: usize = 8;
+const MAX_TOTAL_COPIES: usize = 8;
 
 impl Cluster {
-    /// Takes the place of any script of this name. A copy keeps its log and its faults.
+    /// Starts a script, replacing any of the same name. A replaced copy keeps its log and its
+    /// faults.
     ///
-    /// With an `election`, one copy works, and goes on for that long after losing the Lease.
+    /// If `election` is set, only the leader works. The duration is how long it keeps working after
+    /// it loses the Lease.
     pub fn start_script(
         &mut self,
         name: &str,
-        program: Program,
+        program: ScriptProgram,
         copies: usize,
         election: Option<Duration>,
-        cause: &Cause,
+        cause: &EntryRef,
     ) -> Result<(), String> {
-        let is_built_in = |it: Inside| it.script().is_none() && it.profile().family() == name;
+        let is_built_in = |controller: ControlLoopInspector| {
+            controller.script().is_none() && controller.config().base_name() == name
+        };
         if [ALL_CONTROLLERS, MANAGER].contains(&name) || self.controllers().any(is_built_in) {
             return Err(format!("the name {name:?} is taken by what is built in: rename the file"));
         }
-        let is_other = |it: &Inside| it.script().is_some() && it.profile().family() != name;
-        if self.controllers().filter(is_other).count() + copies > MOST_COPIES_IN_ALL {
-            return Err(format!("a cluster has room for {MOST_COPIES_IN_ALL} copies of scripts"));
+        let is_other = |controller: &ControlLoopInspector| {
+            controller.script().is_some() && controller.config().base_name() != name
+        };
+        if self.controllers().filter(is_other).count() + copies > MAX_TOTAL_COPIES {
+            return Err(format!("a cluster has room for {MAX_TOTAL_COPIES} copies of scripts"));
         }
-        let earlier = Vec::from_iter(self.loops.extract_if(.., |it| it.profile().family() == name));
-        for ballot in self.ballots.extract_if(.., |it| it.script == name) {
-            ballot.dissolve(cause, &mut self.world);
+        let earlier = Vec::from_iter(
+            self.loops.extract_if(.., |control_loop| control_loop.config().base_name() == name),
+        );
+        for replaced in self.script_elections.extract_if(.., |other| other.script == name) {
+            replaced.shut_down(cause, &mut self.world);
         }
-        self.ballots.extend(election.map(|shutdown| Ballot::new(name, copies, shutdown)));
+        self.script_elections
+            .extend(election.map(|shutdown| ScriptElection::new(name, copies, shutdown)));
         let program = Rc::new(program);
-        for place in 0..copies {
-            let name = if copies == 1 { name.into() } else { format!("{name}/{}", place + 1) };
-            let earlier = earlier.get(place);
-            let log = earlier.and_then(|it| it.controller::<ScriptedController>());
-            let log = log.map(|it| it.log.clone()).unwrap_or_default();
+        for index in 0..copies {
+            let name = if copies == 1 { name.into() } else { format!("{name}/{}", index + 1) };
+            let earlier = earlier.get(index);
+            let log =
+                earlier.and_then(|control_loop| control_loop.controller::<ScriptedController>());
+            let log = log.map(|script| script.log.clone()).unwrap_or_default();
             let mut copy =
                 ControlLoop::new(Rc::new(ScriptedController::new(&name, program.clone(), log)));
-            let faults = earlier.filter(|it| it.profile().name == name).map(ControlLoop::faults);
+            let faults = earlier
+                .filter(|control_loop| control_loop.config().name == name)
+                .map(ControlLoop::faults);
             *copy.faults_mut() = faults.cloned().unwrap_or_default();
             copy.number_reconciles_after(&self.world.journal);
             copy.set_cut_off(self.is_server_down());
@@ -52,27 +64,29 @@ impl Cluster {
             self.switch_on(self.loops.len() - 1, cause);
         }
         self.reschedule_all();
-        self.announce_writes();
+        self.dispatch_watch_events();
         Ok(())
     }
 
-    /// Says whether that changed anything.
-    pub fn switch(&mut self, target: &str, is_on: bool, cause: &Cause) -> Result<bool, String> {
-        let called = self.controllers_called(target)?;
+    /// Switches the target on or off. Returns whether that changed anything.
+    pub fn switch(&mut self, target: &str, is_on: bool, cause: &EntryRef) -> Result<bool, String> {
+        let named = self.controllers_named(target)?;
         if [ALL_CONTROLLERS, MANAGER].contains(&target) {
             return Err("name one controller. `sim manager stop` stops the whole manager".into());
         }
-        if called.iter().any(|it| matches!(it.profile().process, Process::Kubelet | Process::Proxy))
-        {
+        if named.iter().any(|controller| {
+            matches!(controller.config().process, Process::Kubelet | Process::Proxy)
+        }) {
             return Err(format!(
                 "{target:?} cannot be switched off; use `sim pause` or `sim node`"
             ));
         }
-        let is_to_change = |it: &ControlLoop| {
-            it.profile().answers_to(target) && it.switched_off_by.is_some() == is_on
+        let is_to_change = |control_loop: &ControlLoop| {
+            control_loop.config().matches_target(target)
+                && control_loop.switched_off_by.is_some() == is_on
         };
         let changing =
-            Vec::from_iter((0..self.loops.len()).filter(|it| is_to_change(&self.loops[*it])));
+            Vec::from_iter((0..self.loops.len()).filter(|index| is_to_change(&self.loops[*index])));
         for &index in &changing {
             if is_on { self.switch_on(index, cause) } else { self.switch_off(index, cause) }
         }
@@ -80,52 +94,61 @@ impl Cluster {
         Ok(!changing.is_empty())
     }
 
-    pub fn copies_of<'a>(&'a self, script: &'a str) -> impl Iterator<Item = Inside<'a>> {
-        self.controllers()
-            .filter(move |it| it.script().is_some() && it.profile().answers_to(script))
+    pub fn copies_of<'a>(
+        &'a self,
+        script: &'a str,
+    ) -> impl Iterator<Item = ControlLoopInspector<'a>> {
+        self.controllers().filter(move |controller| {
+            controller.script().is_some() && controller.config().matches_target(script)
+        })
     }
 
-    /// A running script that reconciles this kind, unless a built-in controller is there to do so.
-    pub fn script_in_charge_of(&self, kind: &str) -> Option<Inside<'_>> {
-        let does_so = |it: &ScriptedController| it.program.reconciles.eq_ignore_ascii_case(kind);
-        let script = self.controllers().find(|it| {
-            it.is_running() && !it.is_standing_by() && it.script().is_some_and(does_so)
+    /// A running script that reconciles this kind, unless the kind's built-in controller is on.
+    pub fn script_in_charge_of(&self, kind: &str) -> Option<ControlLoopInspector<'_>> {
+        let reconciles_kind =
+            |script: &ScriptedController| script.program.reconciles.eq_ignore_ascii_case(kind);
+        let script = self.controllers().find(|controller| {
+            controller.is_running()
+                && !controller.is_standing_by()
+                && controller.script().is_some_and(reconciles_kind)
         })?;
-        let built_in =
-            self.controller(&kind.to_ascii_lowercase()).filter(|it| it.script().is_none());
-        built_in.is_none_or(|it| it.switched_off_by().is_some()).then_some(script)
+        let built_in = self
+            .controller(&kind.to_ascii_lowercase())
+            .filter(|controller| controller.script().is_none());
+        built_in.is_none_or(|controller| controller.switched_off_by().is_some()).then_some(script)
     }
 
-    /// Call it whenever a copy of a script may have started, ended, or been given a fault.
-    pub(super) fn align_ballots(&mut self) {
-        let latest = self.world.journal.recent().next().filter(|_| !self.ballots.is_empty());
-        let (Some(cause), is_server_down) = (latest.cloned(), self.is_server_down()) else {
-            return;
-        };
-        for ballot in &mut self.ballots {
-            ballot.align(&mut self.loops, is_server_down, &cause, &mut self.world);
+    /// Updates the scripts' elections. Call it whenever a copy of a script may have started,
+    /// stopped or been given a fault.
+    pub(super) fn sync_script_elections(&mut self) {
+        let latest =
+            self.world.journal.recent().next().filter(|_| !self.script_elections.is_empty());
+        let Some(cause) = latest.cloned() else { return };
+        let is_server_down = self.is_server_down();
+        for election in &mut self.script_elections {
+            election.sync(&mut self.loops, is_server_down, &cause, &mut self.world);
         }
-        self.announce_writes();
+        self.dispatch_watch_events();
         (0..self.loops.len()).for_each(|index| self.reschedule(index));
     }
 
-    fn switch_on(&mut self, index: usize, cause: &Cause) {
+    fn switch_on(&mut self, index: usize, cause: &EntryRef) {
         self.loops[index].switched_off_by = None;
-        let is_managed = self.loops[index].profile().process == Process::ControllerManager;
+        let is_managed = self.loops[index].config().process == Process::ControllerManager;
         if !is_managed || self.manager.term.as_ref().is_some_and(|term| term.is_working) {
-            let news = self.tell_of(index, "started, and listed all that it watches", cause);
-            self.loops[index].start(&news, &mut self.world);
+            let entry = self.record_note(index, "started, and listed all that it watches", cause);
+            self.loops[index].start(&entry, &mut self.world);
         }
     }
 
-    fn switch_off(&mut self, index: usize, cause: &Cause) {
-        self.tell_of(index, "was switched off", cause);
+    fn switch_off(&mut self, index: usize, cause: &EntryRef) {
+        self.record_note(index, "was switched off", cause);
         self.loops[index].switched_off_by = Some(cause.clone());
         self.loops[index].stop(self.world.now);
     }
 
-    fn tell_of(&mut self, index: usize, text: &str, cause: &Cause) -> Cause {
-        let what = What::Happening { subject: None, text: text.into() };
-        self.world.note(&self.loops[index].actor(), Some(cause), what)
+    fn record_note(&mut self, index: usize, text: &str, cause: &EntryRef) -> EntryRef {
+        let kind = EntryKind::Note { subject: None, text: text.into() };
+        self.world.record(&self.loops[index].actor(), Some(cause), kind)
     }
 }

@@ -1,4 +1,5 @@
-//! A pod is available once it has been ready for its owner's `minReadySeconds`. Rollouts go by that.
+//! Decides whether a pod is available: ready for at least its owner's `minReadySeconds`. Rollouts
+//! count available pods.
 
 use std::time::Duration;
 
@@ -6,7 +7,8 @@ use setpoint_api::{Object, Time, pod};
 
 use crate::runtime::Reconcile;
 
-/// Judges one owner's pods at one instant, so that a reconcile keeps to one opinion as it is replayed.
+/// Checks one owner's pods against a fixed time, so that every replay of a reconcile gets the same
+/// answer.
 #[derive(Clone, Copy)]
 pub struct Availability {
     min_ready: Duration,
@@ -14,8 +16,9 @@ pub struct Availability {
 }
 
 impl Availability {
-    /// Also sets a timer, since no watch event marks the moment that a pod has waited long enough.
-    pub fn watch(run: &mut Reconcile, owner: &Object, pods: &[Object]) -> Availability {
+    /// Also requeues the owner for when its next pod becomes available, since no watch event
+    /// reports that.
+    pub fn new(run: &mut Reconcile, owner: &Object, pods: &[Object]) -> Availability {
         let min_ready = Duration::from_secs(owner["spec"]["minReadySeconds"].int().unsigned_abs());
         let now = run.now();
         let moments = pods.iter().filter_map(pod::ready_since).map(|since| since + min_ready);
@@ -25,12 +28,12 @@ impl Availability {
         Availability { min_ready, now }
     }
 
-    pub fn of(self, pod: &Object) -> bool {
+    pub fn is_available(self, pod: &Object) -> bool {
         pod::ready_since(pod).is_some_and(|since| since + self.min_ready <= self.now)
     }
 }
 
-/// A count as a status holds it: Go leaves most zeros out.
+/// Converts a count for a status field. Go omits most fields that are zero.
 pub fn unless_zero(count: usize) -> Option<i64> {
     (count > 0).then_some(count as i64)
 }

@@ -1,16 +1,17 @@
-//! Which objects are a controller's own: those it controls that still match its selector, and
-//! matching ones that nobody controls.
+//! Adopts and releases a controller's dependents. A controller claims the objects that it controls
+//! and that still match its selector, and matching objects that have no controller.
 //!
 //! Models `ControllerRefManager` in pkg/controller.
 
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Patch, Reason, Request, Value, list, map};
+use setpoint_api::{Key, Object, Patch, Request, StatusReason, Value, list, map};
 
-use crate::runtime::{Call, Halt, Handler, Reconcile};
+use crate::runtime::{ApiCall, Halt, HandlerContext, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::named;
 
-/// Releases what has left `owner`'s selector, adopts what has entered it, and gives all it now has.
+/// Releases the objects that no longer match `owner`'s selector, adopts matching orphans, and
+/// returns all the objects that `owner` then controls.
 pub fn claim(
     run: &mut Reconcile,
     owner: &Object,
@@ -20,27 +21,32 @@ pub fn claim(
     let cache = run.cache();
     let Some(selector) = Selector::of(owner) else { return Ok(Vec::new()) };
     let matches = |object: &Object| selector.matches(object.labels());
-    let sorted = run.once(|| -> (Vec<Object>, Vec<Object>) {
+    let partitioned = run.once(|| -> (Vec<Object>, Vec<Object>) {
         let controlled =
             cache.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner));
         let eligible = controlled
             .filter(|object| object.namespace() == owner.namespace() && is_eligible(object));
         eligible.cloned().partition(matches)
     });
-    let (mut claimed, strays) = (sorted.0.clone(), &sorted.1);
+    let mut claimed = partitioned.0.clone();
+    let to_release = &partitioned.1;
     if owner.is_deleting() {
         return Ok(claimed);
     }
 
-    for stray in strays {
-        run.observe(format_args!("Its {} no longer matches `{selector}`", named(stray.key())));
+    for released in to_release {
+        run.observe(format_args!("Its {} no longer matches `{selector}`", named(released.key())));
     }
-    let releases = run
-        .send_all(strays.iter().map(|stray| Call::new("Release", disown(stray, &[owner.uid()]))))?;
-    // These two refusals mean that the object is gone, or its name reused: released either way.
-    let mut refusals = releases.iter().filter_map(|reply| reply.as_ref().err());
+    let releases = run.send_all(
+        to_release
+            .iter()
+            .map(|released| ApiCall::new("Release", remove_owners(released, &[owner.uid()]))),
+    )?;
+    // These two errors mean that the object is gone or its name has been reused. Either way, it
+    // needs no release.
+    let mut errors = releases.iter().filter_map(|reply| reply.as_ref().err());
     if let Some(error) =
-        refusals.find(|error| !matches!(error.reason, Reason::NotFound | Reason::Invalid))
+        errors.find(|error| !matches!(error.reason, StatusReason::NotFound | StatusReason::Invalid))
     {
         return Err(error.clone().into());
     }
@@ -56,10 +62,10 @@ pub fn claim(
         ));
     }
     if !orphans.is_empty() {
-        confirm_alive(run, owner)?;
+        recheck_deletion_timestamp(run, owner)?;
     }
     let adoption = |orphan: &&Object| {
-        Call::new("Adopt", patch_owners(orphan, list![owner.controller_reference()]))
+        ApiCall::new("Adopt", patch_owners(orphan, list![owner.controller_reference()]))
     };
     for reply in run.send_all(orphans.iter().map(adoption))? {
         match reply {
@@ -71,14 +77,16 @@ pub fn claim(
     Ok(claimed)
 }
 
-/// Queues each owner that a change to one of its dependents, or would-be dependents, concerns.
-pub fn wake_claimants(change: &Change, owner_kind: &str, handler: &mut Handler) {
-    claimants(change, owner_kind, handler.cache()).iter().for_each(|owner| handler.enqueue(owner));
+/// Enqueues the owners that control the changed object or could adopt it.
+pub fn enqueue_owners(change: &Change, owner_kind: &str, handler: &mut HandlerContext) {
+    affected_owners(change, owner_kind, handler.cache())
+        .iter()
+        .for_each(|owner| handler.enqueue(owner));
 }
 
-pub fn claimants<'a>(change: &Change, owner_kind: &str, cache: &'a Store) -> Vec<&'a Key> {
+pub fn affected_owners<'a>(change: &Change, owner_kind: &str, cache: &'a Store) -> Vec<&'a Key> {
     let mut owners: Vec<&Key> =
-        change.states().filter_map(|state| controller(cache, state, owner_kind)).collect();
+        change.states().filter_map(|state| controller_key(cache, state, owner_kind)).collect();
     if let Some(orphan) =
         change.after().filter(|new| new.controller().is_none() && !new.is_deleting())
         && change
@@ -96,29 +104,30 @@ pub fn claimants<'a>(change: &Change, owner_kind: &str, cache: &'a Store) -> Vec
     owners
 }
 
-/// The object of `owner_kind` that controls `object`.
-pub fn controller<'a>(cache: &'a Store, object: &Object, owner_kind: &str) -> Option<&'a Key> {
+/// Returns the key of `object`'s controller, if that is of `owner_kind`.
+pub fn controller_key<'a>(cache: &'a Store, object: &Object, owner_kind: &str) -> Option<&'a Key> {
     cache.controller_of(object).map(Object::key).filter(|owner| owner.kind == owner_kind)
 }
 
-/// Takes these owners out of `object`'s references.
-pub fn disown(object: &Object, owner_uids: &[&str]) -> Request {
+/// Builds a patch that removes these owners from `object`'s owner references.
+pub fn remove_owners(object: &Object, owner_uids: &[&str]) -> Request {
     patch_owners(
         object,
         owner_uids.iter().map(|uid| map! { "$patch" => "delete", "uid" => *uid }).collect(),
     )
 }
 
-/// The UID makes the patch fail if the name has passed to another object.
+/// Builds a patch of `object`'s owner references. It includes the UID, so it fails if another
+/// object now has the name.
 pub fn patch_owners(object: &Object, references: Value) -> Request {
     let patch =
         map! { "metadata" => map! { "uid" => object.uid(), "ownerReferences" => references } };
     Request::Patch(object.key().clone(), Patch::Strategic(patch))
 }
 
-/// Asks the API server, not the cache. An owner that is being deleted so as to orphan its
-/// dependents must not take them straight back.
-fn confirm_alive(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
+/// Fails if the API server, rather than the cache, shows that the owner is being deleted. An owner
+/// that is orphaning its dependents must not adopt them again.
+fn recheck_deletion_timestamp(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
     let live = run.require(Request::Get(owner.key().clone()))?;
     if live.uid() != owner.uid() || live.is_deleting() {
         return Err(Halt::Failed(format!("{} has just been deleted", named(owner.key()))));

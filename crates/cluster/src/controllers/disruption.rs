@@ -1,4 +1,5 @@
-//! Works out how many pods each PodDisruptionBudget can spare. The API server does the refusing.
+//! The disruption controller works out how many disruptions each PodDisruptionBudget allows. The
+//! API server enforces that number when it handles an eviction.
 //!
 //! Models pkg/controller/disruption.
 
@@ -8,27 +9,30 @@ use setpoint_api::kinds::{
     DEPLOYMENT, DISRUPTION_BUDGET, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, OrdMap, Request, Text, Time, Value, list, map, pod, portion};
+use setpoint_api::{Key, Object, OrdMap, Request, Text, Time, Value, intstr, list, map, pod};
 
 use crate::conditions;
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::counted;
 
-/// A pod whose eviction was granted counts as lost for this long, even if it is still there.
-const EVICTION_TIME: Duration = Duration::from_secs(120);
+/// A pod whose eviction was granted counts as disrupted for this long, even if it still exists.
+const DELETION_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone)]
 pub struct DisruptionController;
 
 impl Controller for DisruptionController {
-    fn profile(&self) -> Profile {
+    fn config(&self) -> ControllerConfig {
         let kinds =
             [DISRUPTION_BUDGET, POD, REPLICA_SET, DEPLOYMENT, REPLICATION_CONTROLLER, STATEFUL_SET];
-        Profile { workers: 1, ..Profile::new("disruption", "Disruption controller", &kinds) }
+        ControllerConfig {
+            workers: 1,
+            ..ControllerConfig::new("disruption", "Disruption controller", &kinds)
+        }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
         match object.kind() {
             DISRUPTION_BUDGET => handler.enqueue(object.key()),
@@ -44,40 +48,45 @@ impl Controller for DisruptionController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let (cache, now) = (run.cache(), run.now());
+        let cache = run.cache();
+        let now = run.now();
         let Some(budget) = cache.get(key) else {
             run.observe("The budget is gone");
             return Ok(());
         };
         let pods: Vec<&Object> =
             cache.select(POD, budget.namespace(), &budget_selector(budget)).collect();
-        let granted = |pod: &Object| {
+        let evicted_at = |pod: &Object| {
             Time::of(&budget["status"]["disruptedPods"][pod.name()])
-                .filter(|at| now - *at < EVICTION_TIME)
+                .filter(|at| now - *at < DELETION_TIMEOUT)
         };
-        let staying = || pods.iter().filter(|pod| !pod.is_deleting());
-        let disrupted: Vec<(Text, Time)> =
-            staying().filter_map(|pod| Some((pod.name().into(), granted(pod)?))).collect();
+        let non_terminating = || pods.iter().filter(|pod| !pod.is_deleting());
+        let disrupted: Vec<(Text, Time)> = non_terminating()
+            .filter_map(|pod| Some((pod.name().into(), evicted_at(pod)?)))
+            .collect();
         if let Some(first) = disrupted.iter().map(|(_, at)| *at).min() {
-            run.requeue_after(first + EVICTION_TIME - now);
+            run.requeue_after(first + DELETION_TIMEOUT - now);
         }
 
-        let healthy =
-            staying().filter(|pod| pod::is_ready(pod) && granted(pod).is_none()).count() as i64;
-        let (expected, needed) = expected_and_needed(budget, &pods, cache);
-        let allowed = if expected > 0 { (healthy - needed).max(0) } else { 0 };
+        let healthy = non_terminating()
+            .filter(|pod| pod::is_ready(pod) && evicted_at(pod).is_none())
+            .count() as i64;
+        let (expected, desired_healthy) = expected_and_desired_healthy(budget, &pods, cache);
+        let allowed = if expected > 0 { (healthy - desired_healthy).max(0) } else { 0 };
         run.observe(format_args!(
             "It covers {}, {healthy} of them healthy",
             counted(pods.len(), "pod")
         ));
-        run.compare(format_args!("{needed} must stay healthy, so {allowed} may be evicted"));
+        run.compare(format_args!(
+            "{desired_healthy} must stay healthy, so {allowed} may be evicted"
+        ));
 
         let disrupted: Value = disrupted.into_iter().map(|(name, at)| (name, at.into())).collect();
         let status = map! {
             "observedGeneration" => budget.generation(),
             "expectedPods" => expected,
             "currentHealthy" => healthy,
-            "desiredHealthy" => needed,
+            "desiredHealthy" => desired_healthy,
             "disruptionsAllowed" => allowed,
             "conditions" => list![condition(budget, allowed, now)],
         }
@@ -89,15 +98,16 @@ impl Controller for DisruptionController {
     }
 }
 
-/// Unlike a workload's, an empty one selects every pod.
+/// Returns the budget's selector. Unlike a workload's, an empty selector matches every pod.
 pub fn budget_selector(budget: &Object) -> Selector {
     Selector::from_label_selector(&budget["spec"]["selector"])
 }
 
-/// Anything but a plain `minAvailable` is relative to what the pods' owners ask for.
-fn expected_and_needed(budget: &Object, pods: &[&Object], cache: &Store) -> (i64, i64) {
-    let (min_available, max_unavailable) =
-        (&budget["spec"]["minAvailable"], &budget["spec"]["maxUnavailable"]);
+/// Returns `expectedPods` and `desiredHealthy`. Unless `minAvailable` is an integer, both depend on
+/// the replica counts of the pods' owners.
+fn expected_and_desired_healthy(budget: &Object, pods: &[&Object], cache: &Store) -> (i64, i64) {
+    let min_available = &budget["spec"]["minAvailable"];
+    let max_unavailable = &budget["spec"]["maxUnavailable"];
     if let Some(needed) = min_available.as_int() {
         return (pods.len() as i64, needed);
     }
@@ -110,21 +120,23 @@ fn expected_and_needed(budget: &Object, pods: &[&Object], cache: &Store) -> (i64
     let expected = scales.values().sum();
     match (min_available, max_unavailable) {
         (Value::Null, Value::Null) => (0, 0),
-        (Value::Null, most) => (expected, (expected - portion::rounded_up(most, expected)).max(0)),
-        (least, _) => (expected, portion::rounded_up(least, expected)),
+        (Value::Null, limit) => {
+            (expected, (expected - intstr::scale_rounding_up(limit, expected)).max(0))
+        }
+        (minimum, _) => (expected, intstr::scale_rounding_up(minimum, expected)),
     }
 }
 
 fn condition(budget: &Object, allowed: i64, now: Time) -> Value {
-    let (holds, reason) =
+    let (status, reason) =
         if allowed > 0 { ("True", "SufficientPods") } else { ("False", "InsufficientPods") };
-    let standing = budget.condition("DisruptionAllowed");
+    let existing = budget.condition("DisruptionAllowed");
     map! {
         "type" => "DisruptionAllowed",
-        "status" => holds,
+        "status" => status,
         "reason" => reason,
         "message" => "",
         "observedGeneration" => budget.generation(),
-        "lastTransitionTime" => conditions::since(standing, holds, now),
+        "lastTransitionTime" => conditions::transition_time(existing, status, now),
     }
 }

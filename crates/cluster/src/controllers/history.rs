@@ -1,53 +1,58 @@
-//! The ControllerRevisions in which a StatefulSet or a DaemonSet keeps the templates it has had.
+//! Manages the ControllerRevisions that record a StatefulSet's or a DaemonSet's templates.
 //!
 //! Models pkg/controller/history.
 
 use setpoint_api::kinds::CONTROLLER_REVISION;
-use setpoint_api::{DeleteOptions, Object, Patch, Reason, Request, Value};
+use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, Value};
 use setpoint_api::{json, list, map, revision};
 
 use super::claim;
-use crate::draw::NAME_ALPHABET;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::rng::NAME_ALPHABET;
+use crate::runtime::{ApiCall, Halt, Reconcile};
 
-pub struct History {
-    /// The one that has the owner's present template.
+pub struct RevisionHistory {
+    /// The revision that has the owner's current template.
     pub latest: Object,
-    /// Oldest first.
+    /// The other revisions, oldest first.
     pub earlier: Vec<Object>,
-    /// How often a hash has turned out to be another template's.
-    pub collisions: i64,
+    /// The number of hash collisions so far, for `status.collisionCount`.
+    pub collision_count: i64,
 }
 
-impl History {
+impl RevisionHistory {
     /// Makes sure that the owner's template is its newest revision.
-    pub fn record(run: &mut Reconcile, owner: &Object, hash_label: &str) -> Result<History, Halt> {
+    pub fn sync(
+        run: &mut Reconcile,
+        owner: &Object,
+        hash_label: &str,
+    ) -> Result<RevisionHistory, Halt> {
         let mut earlier = claim::claim(run, owner, CONTROLLER_REVISION, |_| true)?;
         earlier.sort_by_key(revision::number);
         let next = earlier.last().map_or(0, revision::number).saturating_add(1);
-        let has_template = |each: &Object| revision::template(each) == owner["spec"]["template"];
+        let has_template =
+            |candidate: &Object| revision::template(candidate) == owner["spec"]["template"];
         let mut collisions = owner["status"]["collisionCount"].int();
 
         if let Some(position) = earlier.iter().rposition(has_template) {
             let mut latest = earlier.remove(position);
             if position < earlier.len() {
                 let patch = Patch::Merge(map! { "revision" => next });
-                let call = Call::new("Renumber", Request::Patch(latest.key().clone(), patch));
+                let call = ApiCall::new("Renumber", Request::Patch(latest.key().clone(), patch));
                 latest = run.require(call.because("its template is in use again"))?;
             }
-            return Ok(History { latest, earlier, collisions });
+            return Ok(RevisionHistory { latest, earlier, collision_count: collisions });
         }
         loop {
             let creation = Request::Create(manifest(owner, next, collisions, hash_label));
             let key = creation.key();
-            let latest = match run.send(Call::from(creation).because("the template is new"))? {
-                Err(error) if error.reason == Reason::AlreadyExists => {
+            let latest = match run.send(ApiCall::from(creation).because("the template is new"))? {
+                Err(error) if error.reason == StatusReason::AlreadyExists => {
                     run.require(Request::Get(key))?
                 }
                 reply => reply.clone()?,
             };
             if has_template(&latest) {
-                return Ok(History { latest, earlier, collisions });
+                return Ok(RevisionHistory { latest, earlier, collision_count: collisions });
             }
             collisions += 1;
         }
@@ -66,14 +71,14 @@ impl History {
         if self.earlier.len() <= limit {
             return Ok(());
         }
-        let unused = Vec::from_iter(self.earlier.iter().filter(|each| !is_used(each)));
+        let unused = Vec::from_iter(self.earlier.iter().filter(|candidate| !is_used(candidate)));
         let surplus = unused.iter().take(unused.len().saturating_sub(limit));
-        run.require_unless_gone(surplus.map(|old| expiry(old)))
+        run.require_unless_gone(surplus.map(|old| prune_call(old)))
     }
 }
 
-pub fn expiry(revision: &Object) -> Call {
-    Call::from(Request::Delete(revision.key().clone(), DeleteOptions::default()))
+pub fn prune_call(revision: &Object) -> ApiCall {
+    ApiCall::from(Request::Delete(revision.key().clone(), DeleteOptions::default()))
         .because("it is past the history limit")
 }
 
@@ -96,8 +101,9 @@ fn manifest(owner: &Object, number: i64, collisions: i64, hash_label: &str) -> V
     }
 }
 
-/// FNV-1a, with its decimal digits mapped into the alphabet of names. The input is JSON where
-/// upstream's is a Go dump, so the hashes look real and differ from a real cluster's.
+/// Hashes a template with FNV-1a, and maps the decimal digits into the alphabet of generated names.
+/// Upstream hashes a Go dump instead of JSON, so these hashes look real but differ from a real
+/// cluster's.
 pub fn template_hash(template: &Value, collisions: &Value) -> String {
     let hash = json::compact(&list![template, collisions])
         .bytes()

@@ -1,13 +1,14 @@
-//! Fills in the token Secrets that people create, and deletes those whose account is gone.
+//! The token controller fills in the ServiceAccount token Secrets that users create, and deletes
+//! those whose account is gone.
 //!
-//! Models pkg/controller/serviceaccount/tokens_controller.go. It makes no Secret by itself, and a
-//! pod's own token is none of its business: the kubelet fetches that.
+//! Models pkg/controller/serviceaccount/tokens_controller.go. It never creates a Secret. It does
+//! not handle a pod's projected token either, which the kubelet fetches.
 
 use setpoint_api::kinds::{SECRET, SERVICE_ACCOUNT};
 use setpoint_api::token::{self, ACCOUNT_NAME, ACCOUNT_UID, ROOT_CERTIFICATE, SECRET_TYPE};
 use setpoint_api::{DeleteOptions, Key, Object, Request, base64};
 
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::words::named;
 
@@ -15,11 +16,15 @@ use crate::words::named;
 pub struct TokenController;
 
 impl Controller for TokenController {
-    fn profile(&self) -> Profile {
-        Profile::new("serviceaccount-token", "Token controller", &[SECRET, SERVICE_ACCOUNT])
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig::new(
+            "serviceaccount-token",
+            "Token controller",
+            &[SECRET, SERVICE_ACCOUNT],
+        )
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
         if account_of(object).is_some() {
             handler.enqueue(object.key());
@@ -42,7 +47,7 @@ impl Controller for TokenController {
         let Some(account) = find_account(run, secret, &account)? else {
             run.compare("That account does not exist, or is a namesake of the one that it was for");
             let options = DeleteOptions { uid: Some(secret.uid().clone()), ..Default::default() };
-            let deletion = Call::from(Request::Delete(key.clone(), options));
+            let deletion = ApiCall::from(Request::Delete(key.clone(), options));
             return run
                 .require_unless_gone([deletion.because("its ServiceAccount does not exist")]);
         };
@@ -61,28 +66,29 @@ impl Controller for TokenController {
         }
         run.compare("It lacks its token, its namespace or the cluster's certificate");
         filled["metadata"]["annotations"].set(ACCOUNT_UID, account.uid());
-        let call = Call::new("Fill in", Request::Update(filled));
+        let call = ApiCall::new("Fill in", Request::Update(filled));
         run.require_unless_gone([call.because("it asks for a token that never expires")])
     }
 }
 
-/// The account that a token Secret names.
+/// Returns the key of the ServiceAccount that a token Secret names.
 pub fn account_of(secret: &Object) -> Option<Key> {
     let is_token = secret.kind() == SECRET && secret["type"] == SECRET_TYPE;
     let name = secret.annotation(ACCOUNT_NAME).filter(|_| is_token)?;
     Some(secret.key().sibling(SERVICE_ACCOUNT, name))
 }
 
-/// An account that the cache lacks may only be new, so the API server is asked too.
+/// Finds the Secret's ServiceAccount. If the cache lacks it, it may just be new, so the API server
+/// is asked too.
 fn find_account(run: &mut Reconcile, secret: &Object, key: &Key) -> Result<Option<Object>, Halt> {
-    let is_meant = |account: &&Object| {
+    let has_matching_uid = |account: &&Object| {
         secret.annotation(ACCOUNT_UID).is_none_or(|uid| uid.is_empty() || uid == account.uid())
     };
-    if let Some(account) = run.cache().get(key).filter(is_meant) {
+    if let Some(account) = run.cache().get(key).filter(has_matching_uid) {
         return Ok(Some(account.clone()));
     }
     match run.send(Request::Get(key.clone()))? {
         Err(error) if !error.is_not_found() => Err(error.clone().into()),
-        reply => Ok(reply.as_ref().ok().filter(is_meant).cloned()),
+        reply => Ok(reply.as_ref().ok().filter(has_matching_uid).cloned()),
     }
 }

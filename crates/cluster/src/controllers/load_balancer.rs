@@ -1,7 +1,8 @@
-//! Asks the cloud for a load balancer for each Service that wants one, and writes down its address.
+//! The service controller provisions a cloud load balancer for each LoadBalancer Service, and
+//! writes its address to the status.
 //!
-//! Models the service controller of the cloud-controller-manager, a process of its own, together
-//! with a cloud that takes a few seconds.
+//! Models the service controller of cloud-controller-manager, which is a separate process, and a
+//! cloud provider that takes a few seconds to respond.
 
 use std::time::Duration;
 
@@ -11,40 +12,48 @@ use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, Value, list,
 use super::finalizer;
 use crate::apiserver::Event;
 use crate::faults::Fault;
-use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
+use crate::runtime::{
+    ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
+};
 use crate::store::Change;
 
-/// Keeps the Service until its balancer is gone, or the cloud would bill for it for ever.
+/// Keeps the Service until its load balancer is deleted, so that the cloud resource is not leaked.
 pub const CLEANUP_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
-const OUTAGE: &str = "the cloud's API answered 503 Service Unavailable";
+const OUTAGE_MESSAGE: &str = "the cloud's API answered 503 Service Unavailable";
 const PROVISIONING_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
 pub struct LoadBalancerController {
-    /// What exists in the cloud, so it outlasts a restart.
-    balancers: OrdMap<Key, Balancer>,
+    /// The load balancers that exist in the cloud. They survive a restart of the controller.
+    balancers: OrdMap<Key, CloudLoadBalancer>,
 }
 
 #[derive(Clone)]
-struct Balancer {
+struct CloudLoadBalancer {
     ip: Text,
     ready_at: Time,
 }
 
 impl Controller for LoadBalancerController {
-    fn profile(&self) -> Profile {
-        let (first_delay, max_delay) = (Duration::from_secs(5), Duration::from_secs(300));
-        Profile {
+    fn config(&self) -> ControllerConfig {
+        let first_delay = Duration::from_secs(5);
+        let max_delay = Duration::from_secs(300);
+        ControllerConfig {
             event_source: "service-controller".into(),
             process: Process::CloudControllerManager,
             workers: 1,
-            retries: Retries { first_delay, max_delay, ..Retries::USUAL },
-            ..Profile::new("loadbalancer", "Load balancer controller", &[SERVICE])
+            retry_policy: RetryPolicy {
+                base_delay: first_delay,
+                max_delay,
+                ..RetryPolicy::DEFAULT
+            },
+            ..ControllerConfig::new("loadbalancer", "Load balancer controller", &[SERVICE])
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let is_concerned = |it: &Object| wants_balancer(it) || it.has_finalizer(CLEANUP_FINALIZER);
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+        let is_concerned =
+            |service: &Object| wants_balancer(service) || service.has_finalizer(CLEANUP_FINALIZER);
         if change.states().any(is_concerned) {
             handler.enqueue(change.object().key());
         }
@@ -64,7 +73,7 @@ impl LoadBalancerController {
         finalizer::add(run, service, CLEANUP_FINALIZER)?;
         let balancer = match self.balancers.get(service.key()) {
             Some(balancer) => balancer.clone(),
-            None => self.order(run, service)?,
+            None => self.provision(run, service)?,
         };
         if run.now() < balancer.ready_at {
             run.compare("The cloud has no balancer ready for it");
@@ -79,7 +88,7 @@ impl LoadBalancerController {
         }
         run.compare(format_args!("The status lacks the balancer's address, `{}`", balancer.ip));
         run.require_unless_gone([set_ingress(service, ingress)])?;
-        run.witness(
+        run.record(
             service.key(),
             format_args!(
                 "gave Service `{}` the external address `{}`",
@@ -91,18 +100,18 @@ impl LoadBalancerController {
         Ok(())
     }
 
-    fn order(&self, run: &mut Reconcile, service: &Object) -> Result<Balancer, Halt> {
+    fn provision(&self, run: &mut Reconcile, service: &Object) -> Result<CloudLoadBalancer, Halt> {
         run.emit(Event::normal(service, "EnsuringLoadBalancer", "Ensuring load balancer".into()));
-        if run.suffers(Fault::CloudDown) {
-            return Err(refused(run, service, "ensure", OUTAGE));
+        if run.has_fault(Fault::CloudDown) {
+            return Err(sync_failed(run, service, "ensure", OUTAGE_MESSAGE));
         }
         let mut addresses = (1..=254).map(|host| Text::from(format!("203.0.113.{host}")));
         let Some(ip) = addresses.find(|ip| self.balancers.values().all(|other| other.ip != *ip))
         else {
-            return Err(refused(run, service, "ensure", "the cloud has no address left"));
+            return Err(sync_failed(run, service, "ensure", "the cloud has no address left"));
         };
-        let balancer = Balancer { ip, ready_at: run.now() + PROVISIONING_TIME };
-        run.remember(|cloud: &mut Self| {
+        let balancer = CloudLoadBalancer { ip, ready_at: run.now() + PROVISIONING_TIME };
+        run.update_state(|cloud: &mut Self| {
             cloud.balancers.insert(service.key().clone(), balancer.clone())
         });
         Ok(balancer)
@@ -115,10 +124,10 @@ impl LoadBalancerController {
         service: Option<&Object>,
     ) -> Result<(), Halt> {
         run.observe("The Service is going, or no longer wants a load balancer");
-        if let Some(service) = service.filter(|_| run.suffers(Fault::CloudDown)) {
-            return Err(refused(run, service, "delete", OUTAGE));
+        if let Some(service) = service.filter(|_| run.has_fault(Fault::CloudDown)) {
+            return Err(sync_failed(run, service, "delete", OUTAGE_MESSAGE));
         }
-        run.remember(|cloud: &mut Self| _ = cloud.balancers.remove(key));
+        run.update_state(|cloud: &mut Self| _ = cloud.balancers.remove(key));
         let Some(service) = service else { return Ok(()) };
         if self.balancers.contains_key(key) {
             run.decide("Delete the balancer in the cloud");
@@ -135,7 +144,7 @@ impl LoadBalancerController {
     }
 }
 
-fn refused(run: &mut Reconcile, service: &Object, verb: &str, why: &str) -> Halt {
+fn sync_failed(run: &mut Reconcile, service: &Object, verb: &str, why: &str) -> Halt {
     let error = format!("failed to {verb} load balancer: {why}");
     let message = format!("Error syncing load balancer: {error}");
     run.compare(format_args!("The cloud will not {verb} its balancer"));
@@ -143,13 +152,13 @@ fn refused(run: &mut Reconcile, service: &Object, verb: &str, why: &str) -> Halt
     Halt::Failed(error)
 }
 
-/// A Service that names a class belongs to some other controller.
+/// A Service with a `loadBalancerClass` belongs to another controller.
 fn wants_balancer(service: &Object) -> bool {
     let spec = &service["spec"];
     spec["type"] == "LoadBalancer" && spec["loadBalancerClass"].is_null() && !service.is_deleting()
 }
 
-fn set_ingress(service: &Object, ingress: Value) -> Call {
+fn set_ingress(service: &Object, ingress: Value) -> ApiCall {
     let patch = map! { "status" => map! { "loadBalancer" => map! { "ingress" => ingress } } };
     Request::PatchStatus(service.key().clone(), Patch::Merge(patch)).into()
 }

@@ -1,4 +1,5 @@
-//! The loops of the controller managers, one module each.
+//! The controllers of kube-controller-manager and cloud-controller-manager, and the volume
+//! provisioner.
 
 mod autoscaler;
 mod availability;
@@ -27,8 +28,8 @@ pub mod volume;
 use std::rc::Rc;
 
 use crate::runtime::Controller;
-pub use autoscaler::AutoscalerController;
-pub use daemon_set::daemon_posts;
+pub use autoscaler::HpaController;
+pub use daemon_set::daemon_nodes;
 pub use deployment::rollout_bounds;
 pub use disruption::budget_selector;
 pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
@@ -38,18 +39,18 @@ pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
 pub use namespace::is_awaiting_clean_up;
 pub use namespace_defaults::NamespaceDefault;
 pub use nodes::NodeLifecycleController;
-pub use resource_quota::counted as counted_quota;
+pub use resource_quota::with_usage as counted_quota;
 pub use service::{SERVICE_NAME_LABEL, endpoints_changed};
 
 pub fn built_in() -> Vec<Rc<dyn Controller>> {
     vec![
         Rc::new(deployment::DeploymentController),
-        Rc::new(replica_set::ReplicaController::REPLICA_SETS),
-        Rc::new(replica_set::ReplicaController::REPLICATION_CONTROLLERS),
+        Rc::new(replica_set::ReplicaSetController::REPLICA_SETS),
+        Rc::new(replica_set::ReplicaSetController::REPLICATION_CONTROLLERS),
         Rc::new(job::JobController::default()),
         Rc::new(cron_job::CronJobController),
-        Rc::new(AutoscalerController::default()),
-        Rc::new(ttl_after_finished::TtlController),
+        Rc::new(HpaController::default()),
+        Rc::new(ttl_after_finished::TtlAfterFinishedController),
         Rc::new(service::EndpointSliceController::default()),
         Rc::new(service::EndpointsController::default()),
         Rc::new(garbage_collector::GarbageCollector::default()),
@@ -62,12 +63,12 @@ pub fn built_in() -> Vec<Rc<dyn Controller>> {
         Rc::new(load_balancer::LoadBalancerController::default()),
         Rc::new(stateful_set::StatefulSetController),
         Rc::new(daemon_set::DaemonSetController::default()),
-        Rc::new(volume::Binder),
-        Rc::new(volume::Protection::Claims),
-        Rc::new(volume::Protection::Volumes),
+        Rc::new(volume::PersistentVolumeController),
+        Rc::new(volume::ProtectionController::Claims),
+        Rc::new(volume::ProtectionController::Volumes),
         Rc::new(volume::Provisioner),
         Rc::new(namespace::NamespaceController),
-        Rc::new(resource_quota::QuotaController),
+        Rc::new(resource_quota::ResourceQuotaController),
         Rc::new(legacy_token::TokenController),
     ]
 }

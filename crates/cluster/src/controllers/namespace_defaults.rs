@@ -4,9 +4,9 @@
 //! Models pkg/controller/serviceaccount and pkg/controller/certificates/rootcacertpublisher.
 
 use setpoint_api::kinds::{CONFIG_MAP, NAMESPACE, SERVICE_ACCOUNT};
-use setpoint_api::{Key, Reason, Request, Value, map, token};
+use setpoint_api::{Key, Request, StatusReason, Value, map, token};
 
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::words::named;
 
@@ -48,11 +48,14 @@ impl NamespaceDefault {
 }
 
 impl Controller for NamespaceDefault {
-    fn profile(&self) -> Profile {
-        Profile { workers: 1, ..Profile::new(self.controller, self.title, &[NAMESPACE, self.kind]) }
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig {
+            workers: 1,
+            ..ControllerConfig::new(self.controller, self.title, &[NAMESPACE, self.kind])
+        }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
         if object.kind() == NAMESPACE {
             handler.enqueue(object.key());
@@ -78,7 +81,7 @@ impl Controller for NamespaceDefault {
         };
         match run.send(request)? {
             Err(error) if error.is_namespace_terminating() => Ok(()),
-            Err(error) if error.reason != Reason::AlreadyExists => Err(error.clone().into()),
+            Err(error) if error.reason != StatusReason::AlreadyExists => Err(error.clone().into()),
             _ => Ok(()),
         }
     }

@@ -1,5 +1,5 @@
-//! What every controller of pods does alike: make them from a template, delete them, and keep
-//! note of what it has asked for until its cache shows it.
+//! Helpers shared by the controllers that own pods: creating pods from a template, deleting them,
+//! and recording expectations until the cache shows those writes.
 //!
 //! Models `RealPodControl` and `slowStartBatch` in pkg/controller.
 
@@ -8,42 +8,44 @@ use setpoint_api::{ApiError, DeleteOptions, Object, Request, Value, list, map};
 
 use super::claim;
 use crate::apiserver::Event;
-use crate::runtime::{Call, Halt, Handler, Reconcile};
+use crate::runtime::{ApiCall, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 
-/// The API server refused to create or delete a pod.
-pub struct Refusal {
+/// The API server rejected the creation or deletion of a pod.
+pub struct PodControlError {
     pub reason: &'static str,
     pub error: ApiError,
 }
 
-/// Hears of a change to an owner of this kind or to a pod, and queues the owners it concerns.
-pub fn on_change(change: &Change, owner_kind: &str, handler: &mut Handler) {
+/// Handles a change to an owner of this kind or to a pod: updates the expectations and enqueues the
+/// affected owners.
+pub fn on_change(change: &Change, owner_kind: &str, handler: &mut HandlerContext) {
     update_expectations(change, owner_kind, handler);
     if change.object().kind() == owner_kind {
         return handler.enqueue(change.object().key());
     }
-    claim::wake_claimants(change, owner_kind, handler);
+    claim::enqueue_owners(change, owner_kind, handler);
 }
 
-pub fn update_expectations(change: &Change, owner_kind: &str, handler: &mut Handler) {
+pub fn update_expectations(change: &Change, owner_kind: &str, handler: &mut HandlerContext) {
     let object = change.object();
     if object.kind() == owner_kind {
         if change.after().is_none() {
             handler.expectations().forget(object.key());
         }
-    } else if let Some(owner) = claim::controller(handler.cache(), object, owner_kind) {
+    } else if let Some(owner) = claim::controller_key(handler.cache(), object, owner_kind) {
         if object.is_deleting() || change.after().is_none() {
-            handler.expectations().settle_deletion(owner, object.name());
+            handler.expectations().deletion_observed(owner, object.name());
         } else if change.before().is_none() {
-            handler.expectations().settle_creations(owner, 1);
+            handler.expectations().creations_observed(owner, 1);
         }
     }
 }
 
-/// Whether it must wait for its cache, which lags its own writes: acting now would repeat them.
-pub fn awaits_own_writes(run: &mut Reconcile) -> bool {
-    let Some(awaited) = run.awaited() else { return false };
+/// Returns true, and postpones the reconcile, if the cache does not show the controller's own
+/// writes yet. Acting now would repeat them.
+pub fn has_pending_expectations(run: &mut Reconcile) -> bool {
+    let Some(awaited) = run.pending_expectations() else { return false };
     run.postpone(format_args!("Wait: it has yet to see {awaited} that it asked for"));
     true
 }
@@ -60,18 +62,20 @@ pub fn from_template(owner: &Object, template: &Value) -> Value {
     map! { "apiVersion" => "v1", "kind" => POD, "metadata" => metadata, "spec" => &template["spec"] }
 }
 
-/// Sends `creation(0)` to `creation(count - 1)`. It starts slowly, in batches of 1, 2, 4 and so
-/// on, so that a refusal is met once and not 500 times.
+/// Sends `creation(0)` to `creation(count - 1)` with a slow start, in batches of 1, 2, 4 and so on,
+/// so that an error occurs once and not 500 times.
 pub fn create(
     run: &mut Reconcile,
     owner: &Object,
     count: u32,
-    creation: &dyn Fn(u32) -> Call,
-) -> Result<Option<Refusal>, Halt> {
+    creation: &dyn Fn(u32) -> ApiCall,
+) -> Result<Option<PodControlError>, Halt> {
     let now = run.now();
     run.update_expectations(|expectations| expectations.expect_creations(owner.key(), count, now));
-    let (mut created, mut batch, mut refused) = (0, 1, None);
-    while created < count && refused.is_none() {
+    let mut created = 0;
+    let mut batch = 1;
+    let mut first_error = None;
+    while created < count && first_error.is_none() {
         for reply in run.send_all((created..count.min(created + batch)).map(creation))? {
             match reply {
                 Ok(pod) => {
@@ -79,13 +83,13 @@ pub fn create(
                     let message = format!("Created pod: {}", pod.name());
                     run.emit(Event::normal(owner, "SuccessfulCreate", message));
                 }
-                // It goes on expecting these pods, and so does not ask again.
+                // The expectations stay unsatisfied, so the controller does not try again.
                 Err(error) if error.is_namespace_terminating() => {
                     run.decide("Give up, as the namespace is being deleted");
                     return Ok(None);
                 }
                 Err(error) => {
-                    refused.get_or_insert(error);
+                    first_error.get_or_insert(error);
                     let message = format!("Error creating: {error}");
                     run.emit(Event::warning(owner, "FailedCreate", message));
                 }
@@ -94,42 +98,43 @@ pub fn create(
         batch *= 2;
     }
     run.update_expectations(|expectations| {
-        expectations.settle_creations(owner.key(), count - created)
+        expectations.creations_observed(owner.key(), count - created)
     });
-    Ok(refused.map(|error| Refusal { reason: "FailedCreate", error: error.clone() }))
+    Ok(first_error.map(|error| PodControlError { reason: "FailedCreate", error: error.clone() }))
 }
 
-/// Deletes all at once. Each pod comes with the reason that it goes.
+/// Deletes the pods in parallel. Each pod is paired with the reason for its deletion.
 pub fn delete(
     run: &mut Reconcile,
     owner: &Object,
-    doomed: &[(&Object, &str)],
-) -> Result<Option<Refusal>, Halt> {
+    to_delete: &[(&Object, &str)],
+) -> Result<Option<PodControlError>, Halt> {
     let now = run.now();
-    let names = doomed.iter().map(|(pod, _)| pod.key().name.clone());
+    let names = to_delete.iter().map(|(pod, _)| pod.key().name.clone());
     run.update_expectations(|expectations| expectations.expect_deletions(owner.key(), names, now));
     let deletion = |(pod, reason): &(&Object, &str)| {
-        Call::from(Request::Delete(pod.key().clone(), DeleteOptions::default())).because(*reason)
+        ApiCall::from(Request::Delete(pod.key().clone(), DeleteOptions::default())).because(*reason)
     };
-    let mut refused = None;
-    for ((pod, _), reply) in doomed.iter().zip(run.send_all(doomed.iter().map(deletion))?) {
+    let mut first_error = None;
+    for ((pod, _), reply) in to_delete.iter().zip(run.send_all(to_delete.iter().map(deletion))?) {
         let Err(error) = reply else {
             let message = format!("Deleted pod: {}", pod.name());
             run.emit(Event::normal(owner, "SuccessfulDelete", message));
             continue;
         };
         run.update_expectations(|expectations| {
-            expectations.settle_deletion(owner.key(), pod.name())
+            expectations.deletion_observed(owner.key(), pod.name())
         });
         if !error.is_not_found() {
-            refused.get_or_insert(error);
+            first_error.get_or_insert(error);
             run.emit(Event::warning(owner, "FailedDelete", format!("Error deleting: {error}")));
         }
     }
-    Ok(refused.map(|error| Refusal { reason: "FailedDelete", error: error.clone() }))
+    Ok(first_error.map(|error| PodControlError { reason: "FailedDelete", error: error.clone() }))
 }
 
-/// If the cached owner turns out to be stale, it tries once more on the latest.
+/// Writes the owner's status. If that fails, as it does when the cached owner is stale, it retries
+/// once with the latest version.
 pub fn write_status(run: &mut Reconcile, owner: &Object, status: &Value) -> Result<(), Halt> {
     if *status == owner["status"] {
         return Ok(());

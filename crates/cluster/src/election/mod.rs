@@ -3,8 +3,9 @@
 //! Models client-go's leaderelection with its default timings. Nothing expires on the server: each
 //! candidate times the Lease by its own clock. A request to the Lease takes no time here.
 //!
-//! While one leader renews undisturbed, the election rests: its renewals and the others' polls are
-//! arithmetic. Whatever could change the outcome wakes it first.
+//! While one leader renews undisturbed, the election is in a steady state: renewals and polls are
+//! computed when needed, not simulated. Anything that could change the outcome ends the steady
+//! state first.
 
 mod candidate;
 mod klog;
@@ -13,131 +14,147 @@ use std::time::Duration;
 
 use setpoint_api::{Key, Request, SERVER_ADDRESS, Text, Time, WriteOptions};
 
-use crate::heartbeats::precisely;
-use crate::journal::{Actor, Cause};
+use crate::heartbeats::micro_time;
+use crate::journal::{Actor, EntryRef};
 use crate::ticks::last_tick;
 use crate::world::World;
-use candidate::{Candidate, Role};
+use candidate::{Candidate, CandidateRole};
 pub use klog::klog;
 
 /// How long a Lease must stay unchanged before another may take it.
 pub const LEASE_DURATION: Duration = Duration::from_secs(15);
-/// How long a leader goes on trying to renew before it gives up.
+/// How long a leader keeps trying to renew before it gives up.
 pub const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 pub const RETRY_PERIOD: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub struct Election {
+pub struct LeaderElection {
     lease: Key,
-    seats: Vec<Candidate>,
-    rest: Option<Rest>,
-    /// The latest thing to upset the leader or the Lease.
-    doubt: Option<Cause>,
+    candidates: Vec<Candidate>,
+    steady_state: Option<SteadyState>,
+    /// The latest entry that disrupted the leader or changed the Lease.
+    last_disruption: Option<EntryRef>,
 }
 
-/// The last renewal that was really written.
+/// A steady state, identified by the last renewal that was really written.
 #[derive(Clone)]
-struct Rest {
+struct SteadyState {
     since: Time,
     version: Text,
-    /// Somebody watches the Lease, so the renewal that falls then is a real write too.
-    shown_at: Option<Time>,
+    /// The time of the next renewal that must really be written, because the Lease is being
+    /// watched.
+    watched_renewal_at: Option<Time>,
 }
 
-/// What becomes of a candidate's requests.
+/// Whether a candidate's requests reach the API server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum Connectivity {
     Up,
     Partitioned,
     /// The API server is down.
     Refused,
 }
 
-impl Link {
-    /// What a client is told while the link is not up.
+impl Connectivity {
+    /// The error that a client gets while it cannot reach the API server.
     pub fn error(self) -> String {
-        let why = if self == Link::Refused { "connection refused" } else { "no route to host" };
+        let why =
+            if self == Connectivity::Refused { "connection refused" } else { "no route to host" };
         format!("dial tcp {SERVER_ADDRESS}: connect: {why}")
     }
 }
 
-/// What came of one try at taking or renewing the Lease.
-pub struct Attempt {
-    pub seat: usize,
+/// The result of one attempt to acquire or renew the Lease.
+pub struct LeaseAttempt {
+    pub index: usize,
     /// What client-go would have logged.
     pub log: Vec<String>,
-    pub turn: Option<Turn>,
+    pub change: Option<LeadershipChange>,
 }
 
-pub enum Turn {
-    Won(Cause),
-    /// It has left the election, and must stop working at once.
-    Lost(Cause),
+pub enum LeadershipChange {
+    Won(EntryRef),
+    /// The candidate has left the election, and must stop working at once.
+    Lost(EntryRef),
 }
 
-impl Election {
-    pub fn new(lease: Key) -> Election {
-        Election { lease, seats: Vec::new(), rest: None, doubt: None }
+impl LeaderElection {
+    pub fn new(lease: Key) -> LeaderElection {
+        LeaderElection { lease, candidates: Vec::new(), steady_state: None, last_disruption: None }
     }
 
-    /// A new process takes a seat: one that has been taken before, or the next. It tries at once.
+    /// Adds a new process as the candidate at `index`, which is either an existing index or the
+    /// next free one. It tries for the Lease at once.
     pub fn join(
         &mut self,
-        seat: usize,
+        index: usize,
         identity: &str,
         actor: Actor,
-        cause: &Cause,
+        cause: &EntryRef,
         world: &mut World,
     ) {
-        self.wake(world);
+        self.leave_steady_state(world);
         let mut candidate = Candidate::new(identity, actor, cause, world.now);
-        match self.seats.get_mut(seat) {
+        match self.candidates.get_mut(index) {
             Some(earlier) => {
-                candidate.link = earlier.link;
+                candidate.connectivity = earlier.connectivity;
                 *earlier = candidate;
             }
-            None => self.seats.push(candidate),
+            None => self.candidates.push(candidate),
         }
     }
 
-    /// Its process has ended, without a word to the Lease.
-    pub fn leave(&mut self, seat: usize, cause: &Cause, world: &mut World) {
-        self.disturb(seat, cause, world);
-        if let Some(candidate) = self.seats.get_mut(seat) {
-            candidate.role = Role::Absent;
+    /// Removes a candidate whose process has ended without releasing the Lease.
+    pub fn leave(&mut self, index: usize, cause: &EntryRef, world: &mut World) {
+        self.disrupt(index, cause, world);
+        if let Some(candidate) = self.candidates.get_mut(index) {
+            candidate.role = CandidateRole::Absent;
         }
     }
 
-    pub fn set_link(&mut self, seat: usize, link: Link, cause: &Cause, world: &mut World) {
-        if self.seats.get(seat).is_some_and(|candidate| candidate.link != link) {
-            self.disturb(seat, cause, world);
-            self.seats[seat].set_link(link, world);
+    pub fn set_connectivity(
+        &mut self,
+        index: usize,
+        connectivity: Connectivity,
+        cause: &EntryRef,
+        world: &mut World,
+    ) {
+        if self
+            .candidates
+            .get(index)
+            .is_some_and(|candidate| candidate.connectivity != connectivity)
+        {
+            self.disrupt(index, cause, world);
+            self.candidates[index].set_connectivity(connectivity, world);
         }
     }
 
-    /// Call it after any write to a Lease.
-    pub fn notice_writes(&mut self, world: &mut World) {
-        let is_own = |entry: &Cause| self.seats.iter().any(|it| it.made(entry));
-        let story = world.journal.story(&self.lease);
-        let latest = story.and_then(|it| it.entries.last().or(it.birth.as_ref()));
-        if let Some(write) = latest.filter(|it| it.at == world.now && !is_own(it)) {
-            self.doubt = Some(write.clone());
+    /// Checks whether someone else has changed the Lease. Call it after any write to a Lease.
+    pub fn on_lease_write(&mut self, world: &mut World) {
+        let is_own = |entry: &EntryRef| {
+            self.candidates.iter().any(|candidate| candidate.is_author_of(entry))
+        };
+        let history = world.journal.history(&self.lease);
+        let latest =
+            history.and_then(|history| history.entries.last().or(history.creation.as_ref()));
+        if let Some(write) = latest.filter(|entry| entry.at == world.now && !is_own(entry)) {
+            self.last_disruption = Some(write.clone());
         }
         let stored = world.server.store().get(&self.lease).map(|lease| lease.resource_version());
-        if self.rest.as_ref().is_some_and(|rest| stored != Some(&rest.version)) {
-            self.wake(world);
+        if self.steady_state.as_ref().is_some_and(|steady| stored != Some(&steady.version)) {
+            self.leave_steady_state(world);
         }
     }
 
-    /// Has the next renewal be a real write, for a watch to show.
-    pub fn show_next_renewal(&mut self, now: Time) {
-        if let Some(rest) = &mut self.rest {
-            rest.shown_at.get_or_insert(last_renewal(rest.since, now) + RETRY_PERIOD);
+    /// Makes the next renewal a real write, so that a watch shows it.
+    pub fn watch_next_renewal(&mut self, now: Time) {
+        if let Some(steady) = &mut self.steady_state {
+            steady.watched_renewal_at.get_or_insert(last_renewal(steady.since, now) + RETRY_PERIOD);
         }
     }
 
-    pub fn shown_renewal_at(&self) -> Option<Time> {
-        self.rest.as_ref()?.shown_at
+    pub fn watched_renewal_at(&self) -> Option<Time> {
+        self.steady_state.as_ref()?.watched_renewal_at
     }
 
     pub fn next_attempt_at(&self) -> Option<Time> {
@@ -145,96 +162,120 @@ impl Election {
     }
 
     /// Makes the next attempt, if it is due.
-    pub fn attempt(&mut self, world: &mut World) -> Option<Attempt> {
-        if self.shown_renewal_at().is_some_and(|at| at <= world.now) {
-            self.wake(world);
-            self.begin_rest(world);
+    pub fn attempt(&mut self, world: &mut World) -> Option<LeaseAttempt> {
+        if self.watched_renewal_at().is_some_and(|at| at <= world.now) {
+            self.leave_steady_state(world);
+            self.enter_steady_state(world);
         }
-        let (_, seat) = self.next_attempt().filter(|(at, _)| *at <= world.now)?;
+        let (_, index) = self.next_attempt().filter(|(at, _)| *at <= world.now)?;
         let mut log = Vec::new();
-        let turn = self.seats[seat].attempt(&self.lease, self.doubt.as_ref(), &mut log, world);
-        if self.seats[seat].renewed() == Some(world.now) && self.leaders().count() == 1 {
-            self.begin_rest(world);
+        let change = self.candidates[index].attempt(
+            &self.lease,
+            self.last_disruption.as_ref(),
+            &mut log,
+            world,
+        );
+        if self.candidates[index].renewed() == Some(world.now) && self.leaders().count() == 1 {
+            self.enter_steady_state(world);
         }
-        Some(Attempt { seat, log, turn })
+        Some(LeaseAttempt { index, log, change })
     }
 
-    fn begin_rest(&mut self, world: &mut World) {
+    fn enter_steady_state(&mut self, world: &mut World) {
         if let Some(lease) = world.server.store().get(&self.lease) {
             let version = lease.resource_version().into();
-            self.rest = Some(Rest { since: world.now, version, shown_at: None });
-            world.heartbeats.set_routine(&self.lease, Some(world.now));
+            self.steady_state =
+                Some(SteadyState { since: world.now, version, watched_renewal_at: None });
+            world.heartbeats.set_steady_state(&self.lease, Some(world.now));
         }
     }
 
     fn next_attempt(&self) -> Option<(Time, usize)> {
-        let is_routine = |it: &Candidate| self.rest.is_some() && it.link == Link::Up;
-        let seats = self.seats.iter().enumerate().filter(|(_, it)| !is_routine(it));
-        seats.filter_map(|(seat, candidate)| Some((candidate.next_attempt_at()?, seat))).min()
+        let is_routine = |candidate: &Candidate| {
+            self.steady_state.is_some() && candidate.connectivity == Connectivity::Up
+        };
+        let candidates =
+            self.candidates.iter().enumerate().filter(|(_, candidate)| !is_routine(candidate));
+        candidates
+            .filter_map(|(index, candidate)| Some((candidate.next_attempt_at()?, index)))
+            .min()
     }
 
-    fn disturb(&mut self, seat: usize, cause: &Cause, world: &mut World) {
-        self.wake(world);
-        if self.leads(seat) || self.leader().is_none() {
-            self.doubt = Some(cause.clone());
+    fn disrupt(&mut self, index: usize, cause: &EntryRef, world: &mut World) {
+        self.leave_steady_state(world);
+        if self.leads(index) || self.leader().is_none() {
+            self.last_disruption = Some(cause.clone());
         }
     }
 
-    /// Brings the Lease and the candidates to where routine would have left them by now.
-    fn wake(&mut self, world: &mut World) {
-        let (Some(leader), Some(Rest { since, .. })) = (self.leader(), self.rest.take()) else {
+    /// Ends the steady state, and brings the Lease and the candidates to where the skipped renewals
+    /// and polls would have left them.
+    fn leave_steady_state(&mut self, world: &mut World) {
+        let (Some(leader), Some(SteadyState { since, .. })) =
+            (self.leader(), self.steady_state.take())
+        else {
             return;
         };
-        world.heartbeats.set_routine(&self.lease, None);
-        let record = self.seats[leader].record().clone();
-        for candidate in self.seats.iter_mut().filter(|it| it.link == Link::Up) {
-            candidate.skip_routine(&record, since, world);
+        world.heartbeats.set_steady_state(&self.lease, None);
+        let record = self.candidates[leader].observed_record().clone();
+        for candidate in self
+            .candidates
+            .iter_mut()
+            .filter(|candidate| candidate.connectivity == Connectivity::Up)
+        {
+            candidate.catch_up(&record, since, world);
         }
-        // Somebody else's write may have come first, and left the time as it was stored.
+        // Another client may have written the Lease first. If it left `renewTime` alone, the
+        // skipped renewals still apply.
         let stored = world.server.store().get(&self.lease);
-        if let Some(lease) = stored.filter(|it| it["spec"]["renewTime"] == record["renewTime"]) {
+        if let Some(lease) =
+            stored.filter(|lease| lease["spec"]["renewTime"] == record["renewTime"])
+        {
             let mut lease = lease.to_value();
-            lease["spec"]["renewTime"] = precisely(last_renewal(since, world.now));
-            let Candidate { actor, joined, .. } = &self.seats[leader];
+            lease["spec"]["renewTime"] = micro_time(last_renewal(since, world.now));
+            let Candidate { actor, joined, .. } = &self.candidates[leader];
             world.request(actor, joined, None, Request::Update(lease), WriteOptions::default());
         }
     }
 }
 
-/// Looking.
-impl Election {
-    /// Whether it believes that it leads. For a few seconds, two may.
-    pub fn leads(&self, seat: usize) -> bool {
-        self.leaders().any(|leader| leader == seat)
+/// Reading the election's state.
+impl LeaderElection {
+    /// Whether the candidate believes that it is the leader. For a few seconds, two may.
+    pub fn leads(&self, index: usize) -> bool {
+        self.leaders().any(|leader| leader == index)
     }
 
-    /// Of those that believe so, the one that renewed last.
+    /// Of the candidates that believe they lead, the one that renewed last.
     pub fn leader(&self) -> Option<usize> {
-        self.leaders().max_by_key(|seat| self.seats[*seat].renewed())
+        self.leaders().max_by_key(|index| self.candidates[*index].renewed())
     }
 
-    pub fn doubt(&self) -> Option<&Cause> {
-        self.doubt.as_ref()
+    pub fn last_disruption(&self) -> Option<&EntryRef> {
+        self.last_disruption.as_ref()
     }
 
-    pub fn link(&self, seat: usize) -> Link {
-        self.seats.get(seat).map_or(Link::Up, |candidate| candidate.link)
+    pub fn connectivity(&self, index: usize) -> Connectivity {
+        self.candidates.get(index).map_or(Connectivity::Up, |candidate| candidate.connectivity)
     }
 
     /// When a leader whose renewals fail will give up.
-    pub fn gives_up_at(&self, seat: usize) -> Option<Time> {
-        let candidate = self.seats.get(seat)?;
+    pub fn gives_up_at(&self, index: usize) -> Option<Time> {
+        let candidate = self.candidates.get(index)?;
         candidate.deadline().filter(|_| candidate.is_failing())
     }
 
-    /// When the Lease runs out by a standby's own clock, unless it then finds it changed.
-    pub fn runs_out_for(&self, seat: usize) -> Option<Time> {
-        let standby = self.seats.get(seat).filter(|it| it.role == Role::Standby)?;
-        self.rest.is_none().then(|| standby.expiry())
+    /// When the Lease expires by a standby's own clock, unless the standby sees it change first.
+    pub fn lease_expiry_for(&self, index: usize) -> Option<Time> {
+        let standby = self
+            .candidates
+            .get(index)
+            .filter(|candidate| candidate.role == CandidateRole::Standby)?;
+        self.steady_state.is_none().then(|| standby.expiry())
     }
 
     fn leaders(&self) -> impl Iterator<Item = usize> {
-        (0..self.seats.len()).filter(|seat| self.seats[*seat].renewed().is_some())
+        (0..self.candidates.len()).filter(|index| self.candidates[*index].renewed().is_some())
     }
 }
 

@@ -1,30 +1,32 @@
 //! The journal: what happened, each entry linked to the one that caused it.
 //!
-//! An entry lives for as long as something refers to it, so a chain of causes is always whole
+//! An entry lives for as long as something refers to it, so a chain of causes is always complete
 //! while every list here stays short.
 
 mod entry;
+mod history;
 mod record;
-mod story;
 mod summary;
 
 use setpoint_api::{ApiError, Key, OrdMap, Series, Text, Time};
 
-pub use entry::{Actor, Cause, Entry, What};
-pub use record::{Comparison, Outcome, Reasoning, Record, Step, Trigger};
-use story::Stories;
-pub use story::Story;
+pub use entry::{Actor, EntryKind, EntryRef, JournalEntry};
+use history::ObjectHistories;
+pub use history::ObjectHistory;
+pub use record::{
+    Comparison, Reasoning, ReconcileOutcome, ReconcileRecord, RequestRecord, Trigger,
+};
 
-const RECENT_ENTRIES: usize = 2000;
-const RECONCILES_KEPT: usize = 60;
+const MAX_RECENT_ENTRIES: usize = 2000;
+const MAX_RECONCILES: usize = 60;
 
 #[derive(Clone, Default)]
 pub struct Journal {
     length: u64,
-    recent: Series<Cause>,
-    /// By controller, and then by the reconcile's number.
-    reconciles: OrdMap<Text, OrdMap<u64, Cause>>,
-    stories: Stories,
+    recent: Series<EntryRef>,
+    /// The latest reconciles, by controller name and then by reconcile number.
+    reconciles: OrdMap<Text, OrdMap<u64, EntryRef>>,
+    histories: ObjectHistories,
 }
 
 impl Journal {
@@ -35,59 +37,60 @@ impl Journal {
     }
 
     /// The latest entries, newest first.
-    pub fn recent(&self) -> impl Iterator<Item = &Cause> {
+    pub fn recent(&self) -> impl Iterator<Item = &EntryRef> {
         self.recent.newest_first()
     }
 
-    /// The entries after the first `known`, oldest first, as far as they are recent.
-    pub fn since(&self, known: u64) -> impl Iterator<Item = &Cause> {
+    /// The entries after the first `known`, oldest first. Only recent entries are available.
+    pub fn since(&self, known: u64) -> impl Iterator<Item = &EntryRef> {
         let kept = self.recent.len();
         let new = self.length.saturating_sub(known).min(kept as u64) as usize;
         (kept - new..kept).map_while(|position| self.recent.get(position))
     }
 
-    /// A controller's latest reconciles, newest first, each once and as far as it got.
-    pub fn reconciles(&self, controller: &str) -> impl Iterator<Item = &Cause> + use<'_> {
-        self.reconciles.get(controller).into_iter().flat_map(OrdMap::values_backwards)
+    /// A controller's latest reconciles, newest first. Each appears once, in its latest state.
+    pub fn reconciles(&self, controller: &str) -> impl Iterator<Item = &EntryRef> + use<'_> {
+        self.reconciles.get(controller).into_iter().flat_map(OrdMap::values_rev)
     }
 
-    /// Kept while the object exists, and for a while after.
-    pub fn story(&self, key: &Key) -> Option<&Story> {
-        self.stories.of(key)
+    /// An object's history. It is kept while the object exists, and for a while after.
+    pub fn history(&self, key: &Key) -> Option<&ObjectHistory> {
+        self.histories.get(key)
     }
 
-    pub fn last_reconcile(&self, controller: &str, key: &Key) -> Option<&Cause> {
-        self.story(key)?.last_reconcile(controller)
+    pub fn last_reconcile(&self, controller: &str, key: &Key) -> Option<&EntryRef> {
+        self.history(key)?.last_reconcile(controller)
     }
 
-    pub fn last_acting_reconcile(&self, controller: &str, key: &Key) -> Option<&Cause> {
-        self.story(key)?.last_acting_reconcile(controller)
+    pub fn last_acting_reconcile(&self, controller: &str, key: &Key) -> Option<&EntryRef> {
+        self.history(key)?.last_acting_reconcile(controller)
     }
 
-    /// A person's request was refused. That causes nothing, so it gets no entry.
-    pub(crate) fn note_refusal(&mut self, key: &Key, at: Time, error: &ApiError) {
-        self.stories.note_refusal(key, at, error);
+    /// Records that a person's request was rejected. A rejection causes nothing, so it gets no
+    /// entry of its own.
+    pub(crate) fn record_error(&mut self, key: &Key, at: Time, error: &ApiError) {
+        self.histories.record_error(key, at, error);
     }
 
     pub(crate) fn append(
         &mut self,
         at: Time,
         actor: Actor,
-        cause: Option<&Cause>,
-        what: What,
-    ) -> Cause {
-        let entry = Cause::new(self.length, at, actor, cause, what);
+        cause: Option<&EntryRef>,
+        kind: EntryKind,
+    ) -> EntryRef {
+        let entry = EntryRef::new(self.length, at, actor, cause, kind);
         self.length += 1;
         self.recent.push(entry.clone());
-        if self.recent.len() > RECENT_ENTRIES {
+        if self.recent.len() > MAX_RECENT_ENTRIES {
             self.recent.pop_first();
         }
-        self.stories.add(&entry);
+        self.histories.add(&entry);
         if let Some(record) = entry.record() {
-            let reconciles = self.reconciles.slot(&entry.actor.name().into());
+            let reconciles = self.reconciles.get_or_default(&entry.actor.name().into());
             reconciles.insert(record.number, entry.clone());
             if let Some((&oldest, _)) =
-                reconciles.first().filter(|_| reconciles.len() > RECONCILES_KEPT)
+                reconciles.first().filter(|_| reconciles.len() > MAX_RECONCILES)
             {
                 reconciles.remove(&oldest);
             }

@@ -1,8 +1,8 @@
-//! What a reconcile keeps of its own reasoning.
+//! The record that a reconcile keeps of what it observed, decided and requested.
 
 use std::rc::Rc;
 
-use setpoint_api::{Key, Reason, Reply, Text, Time};
+use setpoint_api::{Key, Reply, StatusReason, Text, Time};
 
 use super::Actor;
 use crate::faults::{ActiveFault, Fault};
@@ -17,11 +17,11 @@ pub enum Trigger {
         change: Change,
         written: Time,
     },
-    /// The controller started, and listed what there is.
+    /// The controller started, and listed the existing objects.
     Listing,
     Retry,
     Timer,
-    /// Something on the controller's own machine.
+    /// Something happened on the controller's own machine.
     Local,
 }
 
@@ -32,51 +32,51 @@ pub enum Comparison {
 }
 
 #[derive(Clone)]
-pub struct Record {
-    /// Counts this controller's reconciles.
+pub struct ReconcileRecord {
+    /// The sequence number among this controller's reconciles.
     pub number: u64,
     pub key: Key,
     pub started: Time,
-    /// The first few of `wake_count`.
+    /// The first few of the `wake_count` triggers.
     pub triggers: Rc<[Trigger]>,
     pub wake_count: u32,
-    /// The oldest write that its cache still lacked, if it lacked any.
+    /// The time of the oldest write that was missing from the cache, if any was.
     pub cache_is_behind_since: Option<Time>,
-    /// What the controller was suffering from.
+    /// The faults that the controller had when the reconcile began.
     pub faults: Box<[ActiveFault]>,
-    /// The faults that kept its key waiting: a pause, or what failed its earlier attempts.
+    /// The faults that kept the key waiting: a pause, or those that failed its earlier attempts.
     pub delayed_by: Box<[ActiveFault]>,
     pub observed: Vec<Text>,
     pub comparison: Option<Comparison>,
-    /// Why it did what it did, where the comparison does not say.
+    /// The reason for the actions, where the comparison does not explain them.
     pub decision: Option<Text>,
-    pub steps: Vec<Step>,
-    pub outcome: Outcome,
+    pub requests: Vec<RequestRecord>,
+    pub outcome: ReconcileOutcome,
 }
 
-/// One request.
+/// One request that a reconcile sent.
 #[derive(Clone)]
-pub struct Step {
-    /// `Adopt`
+pub struct RequestRecord {
+    /// The action, as shown to the learner: `Adopt`.
     pub verb: &'static str,
-    /// Without a name until the server has generated one.
+    /// The name is empty until the server has generated one.
     pub target: Key,
     pub because: Option<Text>,
     /// Reads and status writes are bookkeeping. They change nothing that runs.
     pub is_bookkeeping: bool,
-    pub refusal: Option<Reason>,
+    pub error: Option<StatusReason>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum ReconcileOutcome {
     Running,
     Done,
     Failed(Text),
-    /// It failed too often, and will not be tried again until something changes.
+    /// The reconcile failed too often, and is not retried until something changes.
     GaveUp(Text),
 }
 
-/// A record in words. Names and labels stand in backticks.
+/// A reconcile record as sentences. Names and labels are in backticks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reasoning {
     pub woken_by: Vec<String>,
@@ -85,17 +85,18 @@ pub struct Reasoning {
     pub actions: Vec<String>,
 }
 
-impl Record {
-    pub fn acts(&self) -> bool {
-        self.steps.iter().any(|step| !step.is_bookkeeping)
+impl ReconcileRecord {
+    pub fn has_actions(&self) -> bool {
+        self.requests.iter().any(|request| !request.is_bookkeeping)
     }
 
     /// The faults that failed a request of this reconcile.
-    pub fn faults_that_struck(&self) -> impl Iterator<Item = &ActiveFault> {
-        let met = |reason| self.steps.iter().any(|step| step.refusal == Some(reason));
+    pub fn faults_that_failed_requests(&self) -> impl Iterator<Item = &ActiveFault> {
+        let failed_with =
+            |reason| self.requests.iter().any(|request| request.error == Some(reason));
         self.faults.iter().filter(move |active| match active.fault {
-            Fault::FailRequests { .. } => met(Reason::InternalError),
-            Fault::LoseReplies { .. } => met(Reason::Timeout),
+            Fault::FailRequests { .. } => failed_with(StatusReason::InternalError),
+            Fault::LoseReplies { .. } => failed_with(StatusReason::Timeout),
             _ => false,
         })
     }
@@ -106,24 +107,24 @@ impl Record {
         if unlisted > 0 {
             woken_by.push(format!("and {}, merged in the queue", counted(unlisted, "more event")));
         }
-        // A conflict that the next request mended is routine, and would only distract.
-        let is_last = |index: usize| index + 1 == self.steps.len();
-        let steps = self.steps.iter().enumerate();
-        let shown = steps.filter(|(index, step)| {
-            !step.is_bookkeeping || step.refusal.is_none() || is_last(*index)
+        // A conflict that the next request resolved is routine, and would only distract.
+        let is_last = |index: usize| index + 1 == self.requests.len();
+        let requests = self.requests.iter().enumerate();
+        let shown = requests.filter(|(index, request)| {
+            !request.is_bookkeeping || request.error.is_none() || is_last(*index)
         });
         let mut actions: Vec<String> = self
             .decision
             .iter()
             .map(Text::to_string)
-            .chain(shown.map(|(_, step)| step.describe()))
+            .chain(shown.map(|(_, request)| request.describe()))
             .collect();
         match &self.outcome {
-            Outcome::Failed(error) => actions.push(format!("Try again later: {error}")),
-            Outcome::GaveUp(error) => {
+            ReconcileOutcome::Failed(error) => actions.push(format!("Try again later: {error}")),
+            ReconcileOutcome::GaveUp(error) => {
                 actions.push(format!("Give up until something changes: {error}"))
             }
-            Outcome::Running | Outcome::Done => {}
+            ReconcileOutcome::Running | ReconcileOutcome::Done => {}
         }
         Reasoning {
             woken_by,
@@ -148,11 +149,11 @@ impl Trigger {
     }
 }
 
-impl Step {
-    pub(crate) fn note(&mut self, reply: &Reply) {
+impl RequestRecord {
+    pub(crate) fn record_reply(&mut self, reply: &Reply) {
         match reply {
             Ok(object) => self.target = object.key().clone(),
-            Err(error) => self.refusal = Some(error.reason),
+            Err(error) => self.error = Some(error.reason),
         }
     }
 
@@ -166,8 +167,7 @@ impl Step {
             _ => named(&self.target),
         };
         let because = self.because.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-        let refusal =
-            self.refusal.map(|reason| format!(" (failed: {reason:?})")).unwrap_or_default();
-        format!("{} {target}{because}{refusal}", self.verb)
+        let error = self.error.map(|reason| format!(" (failed: {reason:?})")).unwrap_or_default();
+        format!("{} {target}{because}{error}", self.verb)
     }
 }

@@ -1,4 +1,4 @@
-//! Says in one sentence what an entry was.
+//! One-sentence summaries of journal entries.
 
 use setpoint_api::kinds::{
     ENDPOINT_SLICE, ENDPOINTS, LEASE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
@@ -7,57 +7,61 @@ use setpoint_api::kinds::{
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Value, pod, quota, storage};
 
-use super::{Actor, Cause, What};
+use super::{Actor, EntryKind, EntryRef};
 use crate::store::Change;
 use crate::words::{counted, named};
 
-impl Cause {
-    /// ``ReplicaSet controller created pod `web-x7k2p` ``. It begins with the actor's title.
+impl EntryRef {
+    /// A sentence that begins with the actor's title:
+    /// ``ReplicaSet controller created pod `web-x7k2p` ``.
     pub fn summary(&self) -> String {
         let actor = self.actor.title();
-        match &self.what {
-            What::Startup => format!("{actor} started the cluster"),
-            What::Command(text) => {
+        match &self.kind {
+            EntryKind::Startup => format!("{actor} started the cluster"),
+            EntryKind::Command(text) => {
                 format!("{actor} ran `{}`", text.lines().next().unwrap_or_default())
             }
-            What::Write { change, .. } => format!("{actor} {}", change.describe()),
-            What::Reconcile(record) => format!("{actor} reconciled {}", named(&record.key)),
-            What::Happening { text, .. } => format!("{actor} {text}"),
-            What::Omitted => "Many more steps followed".into(),
+            EntryKind::Write { change, .. } => format!("{actor} {}", change.describe()),
+            EntryKind::Reconcile(record) => format!("{actor} reconciled {}", named(&record.key)),
+            EntryKind::Note { text, .. } => format!("{actor} {text}"),
+            EntryKind::Omitted => "Many more steps followed".into(),
         }
     }
 
     /// Whether a learner who steps through time should stop here.
     pub fn is_notable(&self) -> bool {
-        match &self.what {
-            What::Happening { .. } => true,
-            What::Write { .. } if matches!(self.actor, Actor::Installer) => false,
-            What::Write { .. }
-                if self.cause.as_ref().is_some_and(|it| matches!(it.what, What::Startup)) =>
+        match &self.kind {
+            EntryKind::Note { .. } => true,
+            EntryKind::Write { .. } if matches!(self.actor, Actor::Installer) => false,
+            EntryKind::Write { .. }
+                if self
+                    .cause
+                    .as_ref()
+                    .is_some_and(|cause| matches!(cause.kind, EntryKind::Startup)) =>
             {
                 false
             }
-            What::Write { .. } if self.actor.is_person() => true,
+            EntryKind::Write { .. } if self.actor.is_person() => true,
             // Endpoints only repeats what the EndpointSlices say.
-            What::Write { change, .. } if change.object().kind() == ENDPOINTS => false,
-            What::Write { change, .. } if change.object().kind() == ENDPOINT_SLICE => true,
-            What::Write { change: Change::Modified { old, new }, .. } => {
-                telling_difference(old, new).is_some()
+            EntryKind::Write { change, .. } if change.object().kind() == ENDPOINTS => false,
+            EntryKind::Write { change, .. } if change.object().kind() == ENDPOINT_SLICE => true,
+            EntryKind::Write { change: Change::Modified { old, new }, .. } => {
+                notable_difference(old, new).is_some()
             }
-            What::Write { .. } => true,
+            EntryKind::Write { .. } => true,
             _ => false,
         }
     }
 }
 
 impl Change {
-    /// As the predicate of a sentence: ``created pod `web-x7k2p` ``.
+    /// Describes the change as a verb phrase: ``created pod `web-x7k2p` ``.
     pub fn describe(&self) -> String {
         let name = named(self.object().key());
         match self {
             Change::Added(_) => format!("created {name}"),
             Change::Deleted(_) => format!("removed {name}"),
-            Change::Modified { old, new } => telling_difference(old, new).unwrap_or_else(|| {
+            Change::Modified { old, new } => notable_difference(old, new).unwrap_or_else(|| {
                 let part = if old["status"] == new["status"] { "" } else { "the status of " };
                 format!("updated {part}{name}")
             }),
@@ -65,7 +69,7 @@ impl Change {
     }
 }
 
-fn telling_difference(old: &Object, new: &Object) -> Option<String> {
+fn notable_difference(old: &Object, new: &Object) -> Option<String> {
     let name = named(new.key());
     let (old_spec, spec) = (&old["spec"], &new["spec"]);
     Some(if new.is_deleting() && !old.is_deleting() {
@@ -73,7 +77,7 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
     } else if old.controller() != new.controller() {
         format!("{} {name}", if new.controller().is_some() { "adopted" } else { "released" })
     } else if let Some(lost) =
-        old.owners().find(|it| new.owners().all(|kept| kept.uid() != it.uid()))
+        old.owners().find(|owner| new.owners().all(|kept| kept.uid() != owner.uid()))
     {
         format!("took {} `{}` off the owners of {name}", lost.kind(), lost.name())
     } else if old.labels() != new.labels() {
@@ -90,9 +94,10 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
         return match new.kind() {
             POD => pod_difference(old, new, &name),
             PERSISTENT_VOLUME | PERSISTENT_VOLUME_CLAIM => storage_difference(old, new, &name),
-            RESOURCE_QUOTA if old["status"] != new["status"] => {
-                Some(format!("set {name} to `{}`", Vec::from_iter(quota::tallies(new)).join(", ")))
-            }
+            RESOURCE_QUOTA if old["status"] != new["status"] => Some(format!(
+                "set {name} to `{}`",
+                Vec::from_iter(quota::format_usage(new)).join(", ")
+            )),
             SECRET if old["data"]["token"].is_null() && !new["data"]["token"].is_null() => {
                 Some(format!("put a token in {name}"))
             }
@@ -105,12 +110,14 @@ fn telling_difference(old: &Object, new: &Object) -> Option<String> {
 }
 
 fn namespace_difference(old: &Object, new: &Object, name: &str) -> Option<String> {
-    let [before, remaining] = [old, new].map(|it| it.condition("NamespaceContentRemaining"));
+    let [before, remaining] =
+        [old, new].map(|namespace| namespace.condition("NamespaceContentRemaining"));
     if old["spec"] != new["spec"] {
         return Some(format!("finalized {name}"));
     }
-    let (_, what) = remaining["message"].str().split_once(": ").filter(|_| before != remaining)?;
-    Some(format!("reported what keeps {name}: `{what}`"))
+    let (_, contents) =
+        remaining["message"].str().split_once(": ").filter(|_| before != remaining)?;
+    Some(format!("reported what keeps {name}: `{contents}`"))
 }
 
 fn holder_difference(old: &Value, new: &Value, name: &str) -> Option<String> {
@@ -126,7 +133,7 @@ fn storage_difference(old: &Object, new: &Object, name: &str) -> Option<String> 
     let phase = new["status"]["phase"].str();
     Some(if storage::volume_of(old) != storage::volume_of(new) {
         format!("bound {name} to the volume `{}`", storage::volume_of(new)?.name)
-    } else if storage::is_asking(new) && !storage::is_asking(old) {
+    } else if storage::needs_provisioning(new) && !storage::needs_provisioning(old) {
         format!("asked the provisioner for a volume for {name}")
     } else if old["status"]["phase"] != phase && phase != "Bound" {
         format!("marked {name} as {phase}")

@@ -1,28 +1,29 @@
-//! What a person can do to the manager's replicas, and to their way to the API server.
+//! The faults that a person can inject into the controller manager's replicas and their connection
+//! to the API server.
 
 use std::time::Duration;
 
 use setpoint_api::{Patch, Request, Time, WriteOptions, map};
 
-use super::{Life, Manager};
-use crate::election::Link;
-use crate::journal::Cause;
+use super::{ControllerManager, ReplicaState};
+use crate::election::Connectivity;
+use crate::journal::EntryRef;
 use crate::node::KILLED;
 use crate::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mishap {
+pub enum ManagerFault {
     /// Both replicas stop, and stay down.
     Stop,
-    /// Every replica that is kept down starts.
+    /// Every replica that is being kept down starts.
     Start,
-    /// The replica in this seat dies, and stays down.
+    /// The replica with this index dies, and stays down.
     Kill(usize),
-    /// It cannot reach the API server.
-    Cut(usize),
-    /// Both lose the API server again and again.
+    /// The replica with this index cannot reach the API server.
+    Partition(usize),
+    /// Both replicas repeatedly lose and regain the API server.
     Flap,
-    /// Ends `Cut` and `Flap`.
+    /// Ends `Partition` and `Flap`.
     Reconnect,
     DeletePod(usize),
     ServerDown,
@@ -32,98 +33,116 @@ pub enum Mishap {
 /// A partition that comes and goes.
 #[derive(Clone)]
 pub struct Flapping {
-    pub cause: Cause,
-    pub is_cut: bool,
-    pub turns_at: Time,
+    pub cause: EntryRef,
+    pub is_partitioned: bool,
+    pub toggles_at: Time,
 }
 
 impl Flapping {
-    /// Longer than a leader's deadline.
-    pub const CUT: Duration = Duration::from_secs(15);
-    /// Longer than any takeover.
-    pub const WHOLE: Duration = Duration::from_secs(30);
+    /// How long each partition lasts. It is longer than a leader's renew deadline.
+    pub const PARTITIONED_FOR: Duration = Duration::from_secs(15);
+    /// How long the connection lasts between partitions. It is longer than any change of leader.
+    pub const CONNECTED_FOR: Duration = Duration::from_secs(30);
 }
 
-impl Manager {
-    pub(crate) fn suffer(&mut self, mishap: Mishap, cause: &Cause, world: &mut World) {
-        match mishap {
-            Mishap::Stop => {
+impl ControllerManager {
+    pub(crate) fn apply_fault(&mut self, fault: ManagerFault, cause: &EntryRef, world: &mut World) {
+        match fault {
+            ManagerFault::Stop => {
                 self.stopped_by.get_or_insert_with(|| cause.clone());
-                (0..2).for_each(|seat| self.keep_down(seat, cause, world));
+                (0..2).for_each(|index| self.keep_down(index, cause, world));
             }
-            Mishap::Start => self.start(cause, world),
-            Mishap::Kill(seat) => {
+            ManagerFault::Start => self.start(cause, world),
+            ManagerFault::Kill(index) => {
                 let text = "was killed, and left the Lease as it was";
-                let death = self.replicas[seat].witness(text, cause, world);
-                self.keep_down(seat, &death, world);
+                let killed = self.replicas[index].record(text, cause, world);
+                self.keep_down(index, &killed, world);
             }
-            Mishap::Cut(seat) => self.replicas[seat].cut_by = Some(cause.clone()),
-            Mishap::Flap => {
-                let turns_at = world.now + Flapping::CUT;
-                self.flapping = Some(Flapping { cause: cause.clone(), is_cut: true, turns_at });
+            ManagerFault::Partition(index) => {
+                self.replicas[index].partitioned_by = Some(cause.clone())
             }
-            Mishap::Reconnect => {
+            ManagerFault::Flap => {
+                let toggles_at = world.now + Flapping::PARTITIONED_FOR;
+                self.flapping =
+                    Some(Flapping { cause: cause.clone(), is_partitioned: true, toggles_at });
+            }
+            ManagerFault::Reconnect => {
                 self.flapping = None;
-                self.replicas.iter_mut().for_each(|replica| replica.cut_by = None);
+                self.replicas.iter_mut().for_each(|replica| replica.partitioned_by = None);
             }
-            Mishap::DeletePod(seat) => self.replicas[seat].delete_pod(cause, world),
-            Mishap::ServerDown => _ = self.server_down_by.get_or_insert_with(|| cause.clone()),
-            Mishap::ServerUp => {
+            ManagerFault::DeletePod(index) => self.replicas[index].delete_pod(cause, world),
+            ManagerFault::ServerDown => {
+                _ = self.server_down_by.get_or_insert_with(|| cause.clone())
+            }
+            ManagerFault::ServerUp => {
                 self.server_down_by = None;
-                (0..2).for_each(|seat| self.report(seat, cause, world));
+                (0..2).for_each(|index| self.sync_mirror_pod(index, cause, world));
             }
         }
-        self.relink(cause, world);
+        self.update_connectivity(cause, world);
     }
 
     pub(super) fn flap(&mut self, world: &mut World) {
         let Some(flapping) = &mut self.flapping else { return };
-        flapping.is_cut = !flapping.is_cut;
-        flapping.turns_at =
-            world.now + if flapping.is_cut { Flapping::CUT } else { Flapping::WHOLE };
+        flapping.is_partitioned = !flapping.is_partitioned;
+        flapping.toggles_at = world.now
+            + if flapping.is_partitioned {
+                Flapping::PARTITIONED_FOR
+            } else {
+                Flapping::CONNECTED_FOR
+            };
         let cause = flapping.cause.clone();
-        self.relink(&cause, world);
+        self.update_connectivity(&cause, world);
     }
 
-    fn keep_down(&mut self, seat: usize, cause: &Cause, world: &mut World) {
-        // A person's doing is no crash loop.
-        self.replicas[seat].failures = 0;
-        if self.replicas[seat].is_running() {
-            self.end_process(seat, KILLED, cause, world);
+    fn keep_down(&mut self, index: usize, cause: &EntryRef, world: &mut World) {
+        // A deliberate stop does not count towards the crash loop back-off.
+        self.replicas[index].failures = 0;
+        if self.replicas[index].is_running() {
+            self.end_process(index, KILLED, cause, world);
         }
-        (self.replicas[seat].life, self.replicas[seat].failures) = (Life::Down(cause.clone()), 0);
-        self.report(seat, cause, world);
+        self.replicas[index].state = ReplicaState::Down(cause.clone());
+        self.replicas[index].failures = 0;
+        self.sync_mirror_pod(index, cause, world);
     }
 
-    fn start(&mut self, cause: &Cause, world: &mut World) {
-        // After a stop the Lease is freed, as the recordings are of a manager that holds no election.
-        if self.stopped_by.take().is_some() && self.election.link(0) == Link::Up {
+    fn start(&mut self, cause: &EntryRef, world: &mut World) {
+        // Starting after a stop releases the Lease, because the recordings were made with a
+        // controller manager that has no leader election.
+        if self.stopped_by.take().is_some() && self.election.connectivity(0) == Connectivity::Up {
             let release = Patch::Merge(map! { "spec" => map! { "holderIdentity" => "" } });
-            let request = Request::Patch(Manager::lease(), release);
+            let request = Request::Patch(ControllerManager::lease(), release);
             world.request(&cause.actor, cause, None, request, WriteOptions::default());
             return self.start_at_once(cause, world);
         }
-        for seat in 0..2 {
-            if self.replicas[seat].is_kept_down() {
-                let start = self.replicas[seat].witness("started, and stands by", cause, world);
-                self.start_process(seat, &start, world);
+        for index in 0..2 {
+            if self.replicas[index].is_kept_down() {
+                let start = self.replicas[index].record("started, and stands by", cause, world);
+                self.start_process(index, &start, world);
             }
         }
     }
 
-    fn relink(&mut self, cause: &Cause, world: &mut World) {
-        let is_flapped = self.flapping.as_ref().is_some_and(|flapping| flapping.is_cut);
-        for (seat, replica) in self.replicas.iter().enumerate() {
-            let (link, text) = match replica.cut_by.is_some() || is_flapped {
-                true => (Link::Partitioned, "lost contact with the API server"),
+    fn update_connectivity(&mut self, cause: &EntryRef, world: &mut World) {
+        let is_flap_partitioned =
+            self.flapping.as_ref().is_some_and(|flapping| flapping.is_partitioned);
+        for (index, replica) in self.replicas.iter().enumerate() {
+            let (connectivity, text) = match replica.partitioned_by.is_some() || is_flap_partitioned
+            {
+                true => (Connectivity::Partitioned, "lost contact with the API server"),
                 false if self.server_down_by.is_some() => {
-                    (Link::Refused, "found the API server down")
+                    (Connectivity::Refused, "found the API server down")
                 }
-                false => (Link::Up, "can reach the API server again"),
+                false => (Connectivity::Up, "can reach the API server again"),
             };
-            if link != self.election.link(seat) {
-                let news = replica.is_running().then(|| replica.witness(text, cause, world));
-                self.election.set_link(seat, link, news.as_ref().unwrap_or(cause), world);
+            if connectivity != self.election.connectivity(index) {
+                let entry = replica.is_running().then(|| replica.record(text, cause, world));
+                self.election.set_connectivity(
+                    index,
+                    connectivity,
+                    entry.as_ref().unwrap_or(cause),
+                    world,
+                );
             }
         }
     }

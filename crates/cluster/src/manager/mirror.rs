@@ -1,41 +1,44 @@
-//! The manager's pods. They are static pods, so what the API shows is only their reflection.
+//! The controller manager's mirror pods, which represent its static pods in the API.
 //!
-//! kubectl can list, watch and delete them, but they are kept out of the store, where every
-//! controller and picture would take them for the learner's.
+//! kubectl can list, watch and delete them, but they are kept out of the store, where controllers
+//! and views would mistake them for the learner's pods.
 
 use std::rc::Rc;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::{Key, Object, Value, duration, list, map, pod};
 
-use super::replica::{Exit, Replica};
+use super::replica::{ControllerManagerReplica, ReplicaExit};
 use super::{NAMESPACE, PROGRAM};
 use crate::conditions;
-use crate::journal::{Actor, Cause, What};
+use crate::journal::{Actor, EntryKind, EntryRef};
 use crate::node::{KUBERNETES_VERSION, Machine};
-use crate::runtime::Profile;
+use crate::runtime::ControllerConfig;
 use crate::store::Change;
 use crate::world::World;
 
 const NODE: &str = Machine::CONTROL_PLANE;
 
-impl Replica {
+impl ControllerManagerReplica {
     pub fn pod(&self) -> Option<&Object> {
         self.pod.as_ref()
     }
 
-    /// Its kubelet brings the pod up to date, or makes it.
-    pub(super) fn report(&mut self, cause: &Cause, world: &mut World) {
+    /// Creates or updates the mirror pod, as the kubelet would.
+    pub(super) fn sync_mirror_pod(&mut self, cause: &EntryRef, world: &mut World) {
         let status = self.status();
         let (change, because) = match self.pod.clone() {
             Some(old) if old["status"] == status => return,
             Some(old) => {
-                let new = world.server.stamp(Object::new(old.to_value().with("status", status)));
+                let new = world
+                    .server
+                    .assign_resource_version(Object::new(old.to_value().with("status", status)));
                 (Change::Modified { old, new }, None)
             }
             None => {
-                let new =
-                    world.server.stamp(Object::new(self.manifest(world).with("status", status)));
+                let new = world.server.assign_resource_version(Object::new(
+                    self.manifest(world).with("status", status),
+                ));
                 (
                     Change::Added(new),
                     Some("it only mirrors a static pod, which a file on the node defines"),
@@ -43,27 +46,34 @@ impl Replica {
             }
         };
         self.pod = change.after().cloned();
-        let actor = match cause.what {
-            What::Startup => Actor::Installer,
+        let actor = match cause.kind {
+            EntryKind::Startup => Actor::Installer,
             _ => {
-                let (name, title) = (format!("kubelet/{NODE}"), format!("Kubelet on {NODE}"));
-                Actor::Component(Rc::new(Profile::new(&name, &title, &[])))
+                let name = format!("kubelet/{NODE}");
+                let title = format!("Kubelet on {NODE}");
+                Actor::Component(Rc::new(ControllerConfig::new(&name, &title, &[])))
             }
         };
-        world.note(&actor, Some(cause), What::Write { change, because: because.map(Into::into) });
+        world.record(
+            &actor,
+            Some(cause),
+            EntryKind::Write { change, because: because.map(Into::into) },
+        );
     }
 
-    /// A person deletes the pod. The process never hears of it, and its kubelet makes another.
-    pub(super) fn delete_pod(&mut self, cause: &Cause, world: &mut World) {
+    /// Deletes the mirror pod for a person. The process is unaffected, and the kubelet creates
+    /// another mirror pod.
+    pub(super) fn delete_pod(&mut self, cause: &EntryRef, world: &mut World) {
         let Some(pod) = self.pod.take() else { return };
-        let change = Change::Deleted(world.server.stamp(pod));
-        let removal = world.note(&cause.actor, Some(cause), What::Write { change, because: None });
-        self.report(&removal, world);
+        let change = Change::Deleted(world.server.assign_resource_version(pod));
+        let removal =
+            world.record(&cause.actor, Some(cause), EntryKind::Write { change, because: None });
+        self.sync_mirror_pod(&removal, world);
     }
 
     fn manifest(&self, world: &World) -> Value {
-        let draw = world.draw.key(&Key::new(POD, NAMESPACE, &self.name));
-        let hash = draw.uid().replace('-', "");
+        let rng = world.rng.key(&Key::new(POD, NAMESPACE, &self.name));
+        let hash = rng.uid().replace('-', "");
         let container = map! {
             "name" => PROGRAM,
             "image" => image(),
@@ -76,10 +86,10 @@ impl Replica {
             "metadata" => map! {
                 "name" => &self.name,
                 "namespace" => NAMESPACE,
-                "uid" => draw.number(world.server.revision().unsigned_abs()).uid(),
+                "uid" => rng.number(world.server.revision().unsigned_abs()).uid(),
                 "creationTimestamp" => world.now,
                 "labels" => map! { "component" => PROGRAM, "tier" => "control-plane" },
-                "annotations" => map! { pod::MIRROR => hash, "kubernetes.io/config.source" => "file" },
+                "annotations" => map! { pod::MIRROR_ANNOTATION => hash, "kubernetes.io/config.source" => "file" },
             },
             "spec" => map! {
                 "containers" => list![container],
@@ -93,7 +103,7 @@ impl Replica {
     }
 
     fn status(&self) -> Value {
-        let ended = |Exit { code, started, at }| {
+        let ended = |ReplicaExit { code, started, at }| {
             let end = map! { "exitCode" => code, "reason" => "Error", "startedAt" => started, "finishedAt" => at };
             map! { "terminated" => end }
         };
@@ -104,7 +114,8 @@ impl Replica {
                 (map! { "running" => map! { "startedAt" => self.started } }, last, self.started)
             }
             Some(at) if self.is_backing_off() => {
-                let (wait, name) = (duration::print(at - exited), &self.name);
+                let wait = duration::print(at - exited);
+                let name = &self.name;
                 let message = format!(
                     "back-off {wait} restarting failed container={PROGRAM} pod={name}_{NAMESPACE}"
                 );
@@ -113,8 +124,8 @@ impl Replica {
             }
             _ => (last, map! {}, exited),
         };
-        let (readiness, address) =
-            (conditions::status(self.is_running()), Machine::numbered(0).address());
+        let readiness = conditions::status(self.is_running());
+        let address = Machine::numbered(0).address();
         let condition = |name: &str| map! { "type" => name, "status" => readiness, "lastTransitionTime" => since };
         let container = map! {
             "name" => PROGRAM,

@@ -1,6 +1,8 @@
-//! kube-controller-manager as a program: two replicas, of which the one that holds the Lease works.
+//! kube-controller-manager as a program: two replicas, of which the one that holds the Lease runs
+//! the controllers.
 //!
-//! This decides who works, and from when. `cluster/manager.rs` starts and stops the loops to match.
+//! This module decides which replica that is, and from when. `cluster/manager.rs` starts and stops
+//! the loops to match.
 
 mod faults;
 mod mirror;
@@ -11,52 +13,53 @@ use std::time::Duration;
 use setpoint_api::kinds::LEASE;
 use setpoint_api::{Key, Time};
 
-use crate::election::{Attempt, Election, Link, Turn};
-use crate::journal::{Cause, What};
-use crate::soonest::Soonest;
+use crate::earliest::EarliestStep;
+use crate::election::{Connectivity, LeaderElection, LeadershipChange, LeaseAttempt};
+use crate::journal::{EntryKind, EntryRef};
 use crate::world::World;
-pub use faults::{Flapping, Mishap};
-pub use replica::{Life, Replica};
+pub use faults::{Flapping, ManagerFault};
+pub use replica::{ControllerManagerReplica, ReplicaState};
 
 const PROGRAM: &str = "kube-controller-manager";
 const NAMESPACE: &str = "kube-system";
 
-/// A standby keeps no caches, so a new leader first lists everything.
-const CACHE_FILL: Duration = Duration::from_secs(1);
+/// How long a new leader takes to sync its caches. A standby keeps none, so it must list
+/// everything.
+const CACHE_SYNC_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
-pub struct Manager {
-    pub election: Election,
-    pub replicas: [Replica; 2],
-    pub term: Option<Term>,
+pub struct ControllerManager {
+    pub election: LeaderElection,
+    pub replicas: [ControllerManagerReplica; 2],
+    pub term: Option<LeaderTerm>,
     /// How many terms there have been.
     pub terms: u32,
-    pub stopped_by: Option<Cause>,
+    pub stopped_by: Option<EntryRef>,
     pub flapping: Option<Flapping>,
-    /// The command that took the API server down, while it is.
-    pub server_down_by: Option<Cause>,
+    /// The command that took the API server down, if it is down.
+    pub server_down_by: Option<EntryRef>,
 }
 
 /// One replica's time as the leader.
 #[derive(Clone)]
-pub struct Term {
-    pub seat: usize,
+pub struct LeaderTerm {
+    pub replica: usize,
     /// When its controllers start, or started.
     pub works_from: Time,
     pub is_working: bool,
-    pub cause: Cause,
+    pub cause: EntryRef,
 }
 
-impl Manager {
+impl ControllerManager {
     pub fn lease() -> Key {
         Key::new(LEASE, NAMESPACE, PROGRAM)
     }
 
-    /// The first replica already leads.
-    pub(crate) fn install(startup: &Cause, world: &mut World) -> Manager {
-        let mut manager = Manager {
-            election: Election::new(Manager::lease()),
-            replicas: [1, 2].map(|number| Replica::new(number, startup)),
+    /// Creates the controller manager, with the first replica already leading.
+    pub(crate) fn install(startup: &EntryRef, world: &mut World) -> ControllerManager {
+        let mut manager = ControllerManager {
+            election: LeaderElection::new(ControllerManager::lease()),
+            replicas: [1, 2].map(|number| ControllerManagerReplica::new(number, startup)),
             term: None,
             terms: 0,
             stopped_by: None,
@@ -64,54 +67,59 @@ impl Manager {
             server_down_by: None,
         };
         manager.start_at_once(startup, world);
-        world.unannounced.clear();
+        world.pending_watch_events.clear();
         manager
     }
 
     /// The term of the replica whose controllers run and can reach the API server.
-    pub fn effective_term(&self) -> Option<&Term> {
-        let is_linked = |term: &Term| self.election.link(term.seat) == Link::Up;
+    pub fn effective_term(&self) -> Option<&LeaderTerm> {
+        let is_linked =
+            |term: &LeaderTerm| self.election.connectivity(term.replica) == Connectivity::Up;
         self.term.as_ref().filter(|term| term.is_working && is_linked(term))
     }
 
-    /// The command behind it, while no controller works.
-    pub fn halted_by(&self) -> Option<&Cause> {
+    /// The command that led to it, if no controller is working at present.
+    pub fn halted_by(&self) -> Option<&EntryRef> {
         let outage = self.stopped_by.as_ref().or(self.server_down_by.as_ref());
-        Some(outage.or(self.election.doubt())?.root()).filter(|_| self.effective_term().is_none())
+        Some(outage.or(self.election.last_disruption())?.root())
+            .filter(|_| self.effective_term().is_none())
     }
 
-    /// The replica that has lost the Lease, and works on until it gives up renewing.
+    /// The replica that has lost the Lease, but keeps working until its renew deadline.
     pub fn deposed(&self) -> Option<usize> {
-        (0..2).find(|seat| self.election.leads(*seat) && self.election.leader() != Some(*seat))
+        (0..2).find(|index| self.election.leads(*index) && self.election.leader() != Some(*index))
     }
 
-    pub fn seat_of(&self, pod: &Key) -> Option<usize> {
-        self.replicas.iter().position(|it| it.pod().is_some_and(|it| it.key() == pod))
+    pub fn replica_index_of(&self, pod: &Key) -> Option<usize> {
+        self.replicas
+            .iter()
+            .position(|replica| replica.pod().is_some_and(|mirror| mirror.key() == pod))
     }
 
-    pub(crate) fn printings(&self) -> u64 {
-        self.replicas.iter().map(|replica| replica.printings).sum()
+    pub(crate) fn log_writes(&self) -> u64 {
+        self.replicas.iter().map(|replica| replica.log_writes).sum()
     }
 
-    pub(crate) fn next_turn_at(&self) -> Option<Time> {
-        let mut next = Soonest::after(Time::ZERO);
+    pub(crate) fn next_step_at(&self) -> Option<Time> {
+        let mut next = EarliestStep::after(Time::ZERO);
         next.consider(self.replicas[0].restarts_at(), ());
         next.consider(self.replicas[1].restarts_at(), ());
-        next.consider(self.flapping.as_ref().map(|flapping| flapping.turns_at), ());
+        next.consider(self.flapping.as_ref().map(|flapping| flapping.toggles_at), ());
         next.consider(self.caches_due_at(), ());
         next.consider(self.election.next_attempt_at(), ());
         next.found().map(|(at, ())| at)
     }
 
-    /// Does one thing that is due.
-    pub(crate) fn take_turn(&mut self, world: &mut World) {
+    /// Runs one step that is due.
+    pub(crate) fn step(&mut self, world: &mut World) {
         let is_due = |at: Option<Time>| at.is_some_and(|at| at <= world.now);
-        if is_due(self.flapping.as_ref().map(|flapping| flapping.turns_at)) {
+        if is_due(self.flapping.as_ref().map(|flapping| flapping.toggles_at)) {
             self.flap(world);
-        } else if let Some(seat) = (0..2).find(|seat| is_due(self.replicas[*seat].restarts_at())) {
-            self.restart(seat, world);
+        } else if let Some(index) = (0..2).find(|index| is_due(self.replicas[*index].restarts_at()))
+        {
+            self.restart(index, world);
         } else if is_due(self.caches_due_at()) {
-            self.announce_work(world);
+            self.on_caches_synced(world);
         } else {
             self.attempt(world);
         }
@@ -119,21 +127,28 @@ impl Manager {
 
     fn caches_due_at(&self) -> Option<Time> {
         let term = self.term.as_ref().filter(|term| !term.is_working)?;
-        (self.election.link(term.seat) == Link::Up).then_some(term.works_from)
+        (self.election.connectivity(term.replica) == Connectivity::Up).then_some(term.works_from)
     }
 
     fn attempt(&mut self, world: &mut World) {
-        let Some(Attempt { seat, log, turn }) = self.election.attempt(world) else { return };
-        let replica = &mut self.replicas[seat];
+        let Some(LeaseAttempt { index, log, change }) = self.election.attempt(world) else {
+            return;
+        };
+        let replica = &mut self.replicas[index];
         log.iter().for_each(|line| replica.print(line, world.now));
-        match turn {
-            Some(Turn::Won(cause)) => self.follow_election(&cause, world),
-            Some(Turn::Lost(cause)) => {
-                replica.say('E', "controllermanager.go:343", r#""leaderelection lost""#, world.now);
-                replica.witness("exited, so that two never work at once", &cause, world);
-                self.end_process(seat, 1, &cause, world);
+        match change {
+            Some(LeadershipChange::Won(cause)) => self.follow_election(&cause, world),
+            Some(LeadershipChange::Lost(cause)) => {
+                replica.log_message(
+                    'E',
+                    "controllermanager.go:343",
+                    r#""leaderelection lost""#,
+                    world.now,
+                );
+                replica.record("exited, so that two never work at once", &cause, world);
+                self.end_process(index, 1, &cause, world);
             }
-            // One that was deposed may have won the Lease back.
+            // A deposed leader may have won the Lease back.
             None => {
                 if let Some(cause) = self.term.as_ref().map(|term| term.cause.clone()) {
                     self.follow_election(&cause, world);
@@ -143,42 +158,47 @@ impl Manager {
     }
 
     /// Begins or ends a term, if the leader has changed.
-    fn follow_election(&mut self, cause: &Cause, world: &World) {
+    fn follow_election(&mut self, cause: &EntryRef, world: &World) {
         let leader = self.election.leader();
-        if leader == self.term.as_ref().map(|term| term.seat) {
+        if leader == self.term.as_ref().map(|term| term.replica) {
             return;
         }
-        let works_from = world.now + CACHE_FILL;
-        self.term =
-            leader.map(|seat| Term { seat, works_from, is_working: false, cause: cause.clone() });
-        if let Some(seat) = leader {
+        let works_from = world.now + CACHE_SYNC_TIME;
+        self.term = leader.map(|index| LeaderTerm {
+            replica: index,
+            works_from,
+            is_working: false,
+            cause: cause.clone(),
+        });
+        if let Some(index) = leader {
             self.terms += 1;
             let text = r#""Waiting for caches to sync" controller="ReplicaSet""#;
-            self.replicas[seat].say('I', "shared_informer.go:349", text, world.now);
+            self.replicas[index].log_message('I', "shared_informer.go:349", text, world.now);
         }
     }
 
-    fn announce_work(&mut self, world: &mut World) {
+    fn on_caches_synced(&mut self, world: &mut World) {
         if let Some(term) = &mut self.term {
             let text = "filled its empty caches, and started its controllers".into();
-            let (actor, what) =
-                (&self.replicas[term.seat].actor, What::Happening { subject: None, text });
-            term.cause = world.note(actor, Some(&term.cause), what);
+            let actor = &self.replicas[term.replica].actor;
+            let kind = EntryKind::Note { subject: None, text };
+            term.cause = world.record(actor, Some(&term.cause), kind);
         }
         self.begin_work(world.now);
     }
 
     fn begin_work(&mut self, now: Time) {
         if let Some(term) = &mut self.term {
-            (term.is_working, term.works_from) = (true, now);
+            term.is_working = true;
+            term.works_from = now;
             let text = r#""Caches are synced" controller="ReplicaSet""#;
-            self.replicas[term.seat].say('I', "shared_informer.go:356", text, now);
+            self.replicas[term.replica].log_message('I', "shared_informer.go:356", text, now);
         }
     }
 
     /// Starts both replicas, and lets the first work without delay if it can take the Lease.
-    fn start_at_once(&mut self, cause: &Cause, world: &mut World) {
-        (0..2).for_each(|seat| self.start_process(seat, cause, world));
+    fn start_at_once(&mut self, cause: &EntryRef, world: &mut World) {
+        (0..2).for_each(|index| self.start_process(index, cause, world));
         while self.election.next_attempt_at().is_some_and(|at| at <= world.now) {
             self.attempt(world);
         }
@@ -188,30 +208,30 @@ impl Manager {
         self.begin_work(world.now);
     }
 
-    fn restart(&mut self, seat: usize, world: &mut World) {
-        if let Life::Restarting(_, exit) = &self.replicas[seat].life {
+    fn restart(&mut self, index: usize, world: &mut World) {
+        if let ReplicaState::Restarting(_, exit) = &self.replicas[index].state {
             let text = "was restarted by its kubelet, and stands by";
-            let restart = self.replicas[seat].witness(text, exit, world);
-            self.start_process(seat, &restart, world);
+            let restart = self.replicas[index].record(text, exit, world);
+            self.start_process(index, &restart, world);
         }
     }
 
-    fn start_process(&mut self, seat: usize, cause: &Cause, world: &mut World) {
-        let identity = self.replicas[seat].start(world);
-        self.election.join(seat, &identity, self.replicas[seat].actor.clone(), cause, world);
-        self.report(seat, cause, world);
+    fn start_process(&mut self, index: usize, cause: &EntryRef, world: &mut World) {
+        let identity = self.replicas[index].start(world);
+        self.election.join(index, &identity, self.replicas[index].actor.clone(), cause, world);
+        self.sync_mirror_pod(index, cause, world);
     }
 
-    fn end_process(&mut self, seat: usize, code: i64, cause: &Cause, world: &mut World) {
-        self.replicas[seat].exit(code, cause, world.now);
-        self.election.leave(seat, cause, world);
+    fn end_process(&mut self, index: usize, code: i64, cause: &EntryRef, world: &mut World) {
+        self.replicas[index].exit(code, cause, world.now);
+        self.election.leave(index, cause, world);
         self.follow_election(cause, world);
-        self.report(seat, cause, world);
+        self.sync_mirror_pod(index, cause, world);
     }
 
-    fn report(&mut self, seat: usize, cause: &Cause, world: &mut World) {
+    fn sync_mirror_pod(&mut self, index: usize, cause: &EntryRef, world: &mut World) {
         if self.server_down_by.is_none() {
-            self.replicas[seat].report(cause, world);
+            self.replicas[index].sync_mirror_pod(cause, world);
         }
     }
 }

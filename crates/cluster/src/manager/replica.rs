@@ -1,4 +1,4 @@
-//! One of the manager's two processes, with its log and its kubelet's restarts.
+//! One of the controller manager's two replicas, with its log and its restarts.
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -7,93 +7,97 @@ use setpoint_api::{ContainerLog, Object, Text, Time};
 
 use super::PROGRAM;
 use crate::election::klog;
-use crate::journal::{Actor, Cause, What};
-use crate::node::{BACK_OFF_RESET, KUBERNETES_VERSION, Log, back_off};
-use crate::runtime::Profile;
+use crate::journal::{Actor, EntryKind, EntryRef};
+use crate::node::{BACKOFF_RESET, KUBERNETES_VERSION, LogBuffer, back_off};
+use crate::runtime::ControllerConfig;
 use crate::world::World;
 
-/// From the kubelet's starting it to its first look at the Lease.
-const START_UP: Duration = Duration::from_secs(1);
+/// The time from a restart by the kubelet to the first attempt on the Lease.
+const STARTUP_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
-pub struct Replica {
-    /// That of its pod.
+pub struct ControllerManagerReplica {
+    /// The name of the replica's pod.
     pub name: Text,
     pub actor: Actor,
-    pub life: Life,
-    /// How many processes it has had.
+    pub state: ReplicaState,
+    /// How many times the process has been started.
     pub runs: u32,
-    /// The command that cut it off from the API server, while it is.
-    pub cut_by: Option<Cause>,
+    /// The command that partitioned it from the API server, if it is partitioned.
+    pub partitioned_by: Option<EntryRef>,
     pub(super) started: Time,
-    pub(super) last_exit: Option<Exit>,
-    /// Exits in a row. Each doubles the back-off.
+    pub(super) last_exit: Option<ReplicaExit>,
+    /// The number of consecutive exits. Each doubles the back-off.
     pub(super) failures: u32,
     pub(super) pod: Option<Object>,
-    log: Log,
-    previous_log: Log,
-    /// Rises with each line.
-    pub(super) printings: u64,
+    log: LogBuffer,
+    previous_log: LogBuffer,
+    /// The number of lines that it has ever logged.
+    pub(super) log_writes: u64,
 }
 
 #[derive(Clone)]
-pub enum Life {
+pub enum ReplicaState {
     Running,
-    /// Its kubelet starts it again then.
-    Restarting(Time, Cause),
+    /// The kubelet restarts it at this time.
+    Restarting(Time, EntryRef),
     /// This command keeps it from running.
-    Down(Cause),
+    Down(EntryRef),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Exit {
+pub(super) struct ReplicaExit {
     pub code: i64,
     pub started: Time,
     pub at: Time,
 }
 
-impl Replica {
-    pub(super) fn new(number: usize, startup: &Cause) -> Replica {
-        let (name, title) = (format!("manager/{number}"), format!("Controller manager {number}"));
-        Replica {
+impl ControllerManagerReplica {
+    pub(super) fn new(number: usize, startup: &EntryRef) -> ControllerManagerReplica {
+        let name = format!("manager/{number}");
+        let title = format!("Controller manager {number}");
+        ControllerManagerReplica {
             name: format!("{PROGRAM}-{number}").into(),
-            actor: Actor::Component(Rc::new(Profile::new(&name, &title, &[]))),
-            life: Life::Down(startup.clone()),
+            actor: Actor::Component(Rc::new(ControllerConfig::new(&name, &title, &[]))),
+            state: ReplicaState::Down(startup.clone()),
             runs: 0,
-            cut_by: None,
+            partitioned_by: None,
             started: Time::ZERO,
             last_exit: None,
             failures: 0,
             pod: None,
-            log: Log::default(),
-            previous_log: Log::default(),
-            printings: 0,
+            log: LogBuffer::default(),
+            previous_log: LogBuffer::default(),
+            log_writes: 0,
         }
     }
 
     pub fn is_running(&self) -> bool {
-        matches!(self.life, Life::Running)
+        matches!(self.state, ReplicaState::Running)
     }
 
     pub fn is_kept_down(&self) -> bool {
-        matches!(self.life, Life::Down(_))
+        matches!(self.state, ReplicaState::Down(_))
     }
 
     pub fn restarts_at(&self) -> Option<Time> {
-        match self.life {
-            Life::Restarting(at, _) => Some(at),
+        match self.state {
+            ReplicaState::Restarting(at, _) => Some(at),
             _ => None,
         }
     }
 
-    /// Whether it has exited so often that its kubelet makes it wait.
+    /// Whether the replica is in CrashLoopBackOff.
     pub fn is_backing_off(&self) -> bool {
         self.restarts_at().is_some() && self.failures > 1
     }
 
-    /// Gives the new process's identity. Each has its own, so none inherits a Lease.
+    /// Starts a process and returns its identity. Each process has its own, so none inherits a
+    /// Lease.
     pub(super) fn start(&mut self, world: &World) -> String {
-        (self.life, self.started, self.runs) = (Life::Running, world.now, self.runs + 1);
+        self.state = ReplicaState::Running;
+        self.started = world.now;
+        self.runs += 1;
         self.previous_log = std::mem::take(&mut self.log);
         self.log.notice(
             "Only start-up and the election are logged here. `sim inside CONTROLLER` and \
@@ -101,36 +105,36 @@ impl Replica {
             world.now,
         );
         let text = format!(r#""Starting" version="{KUBERNETES_VERSION}""#);
-        self.say('I', "controllermanager.go:191", &text, world.now);
+        self.log_message('I', "controllermanager.go:191", &text, world.now);
         let text = format!("attempting to acquire leader lease kube-system/{PROGRAM}...");
-        self.say('I', "leaderelection.go:257", &text, world.now);
-        format!("{}_{}", self.name, world.draw.word(&self.name).number(self.runs.into()).uid())
+        self.log_message('I', "leaderelection.go:257", &text, world.now);
+        format!("{}_{}", self.name, world.rng.word(&self.name).number(self.runs.into()).uid())
     }
 
-    /// The process ends, and its kubelet will start another.
-    pub(super) fn exit(&mut self, code: i64, cause: &Cause, now: Time) {
-        self.last_exit = Some(Exit { code, started: self.started, at: now });
-        self.failures = if now - self.started > BACK_OFF_RESET { 1 } else { self.failures + 1 };
-        let wait = if self.failures > 1 { back_off(self.failures - 1) } else { START_UP };
-        self.life = Life::Restarting(now + wait, cause.clone());
+    /// Ends the process, and schedules its restart by the kubelet.
+    pub(super) fn exit(&mut self, code: i64, cause: &EntryRef, now: Time) {
+        self.last_exit = Some(ReplicaExit { code, started: self.started, at: now });
+        self.failures = if now - self.started > BACKOFF_RESET { 1 } else { self.failures + 1 };
+        let wait = if self.failures > 1 { back_off(self.failures - 1) } else { STARTUP_TIME };
+        self.state = ReplicaState::Restarting(now + wait, cause.clone());
     }
 
-    pub(super) fn witness(&self, text: &str, cause: &Cause, world: &mut World) -> Cause {
+    pub(super) fn record(&self, text: &str, cause: &EntryRef, world: &mut World) -> EntryRef {
         let subject = self.pod.as_ref().map(|pod| pod.key().clone());
-        world.note(&self.actor, Some(cause), What::Happening { subject, text: text.into() })
+        world.record(&self.actor, Some(cause), EntryKind::Note { subject, text: text.into() })
     }
 
-    pub(super) fn say(&mut self, severity: char, source: &str, text: &str, now: Time) {
+    pub(super) fn log_message(&mut self, severity: char, source: &str, text: &str, now: Time) {
         self.print(&klog(severity, now, source, text), now);
     }
 
     pub(super) fn print(&mut self, line: &str, now: Time) {
         self.log.print(line, now);
-        self.printings += 1;
+        self.log_writes += 1;
     }
 
     pub(crate) fn logs(&self, previous: bool) -> Result<ContainerLog, String> {
-        // While it backs off, the run that has just ended is also the previous one.
+        // During a back-off, the run that has just ended is also the previous one.
         let is_past = previous && !self.is_backing_off();
         let (log, run) = match is_past {
             true => (&self.previous_log, self.runs - 1),
@@ -146,7 +150,7 @@ impl Replica {
         Ok(ContainerLog {
             lines: log.lines().cloned().collect(),
             run,
-            exit_code: exit.map(|it| it.code),
+            exit_code: exit.map(|exit| exit.code),
         })
     }
 }

@@ -1,6 +1,6 @@
-//! The proxy's index on its cache: the endpoints of each Service, by port and address.
+//! The proxy's index of its cache: the endpoints of each Service, by port and address.
 //!
-//! It follows the slices change by change, so that a sync need not read them all again.
+//! It is updated with each change to an EndpointSlice, so that a sync need not read them all again.
 //! Models kube-proxy's `EndpointSliceCache`.
 
 use std::rc::Rc;
@@ -18,26 +18,26 @@ pub struct Backend {
     pub pod: Option<Key>,
 }
 
-/// What an endpoint's conditions make it fit for.
+/// The state of an endpoint that can take traffic.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fitness {
+pub enum EndpointReadiness {
     Ready,
-    /// Terminating, and still serving.
+    /// The endpoint is terminating, but still serving.
     Draining,
 }
 
-/// By Service and the port's name, and then by address.
+/// Endpoints, keyed by Service and port name, and then by address.
 #[derive(Clone, Default)]
-pub struct Backends(OrdMap<(Key, Text), OrdMap<Text, Vec<Candidate>>>);
+pub struct EndpointSliceCache(OrdMap<(Key, Text), OrdMap<Text, Vec<SliceEndpoint>>>);
 
 #[derive(Clone, PartialEq)]
-struct Candidate {
+struct SliceEndpoint {
     slice: Text,
-    fitness: Fitness,
+    readiness: EndpointReadiness,
     backend: Rc<Backend>,
 }
 
-impl Backends {
+impl EndpointSliceCache {
     pub fn on_slice_change(&mut self, change: &Change) {
         let changes = match (change.before(), change.after()) {
             (Some(old), Some(new)) if service_of(old) != service_of(new) => {
@@ -46,43 +46,61 @@ impl Backends {
             states => [states, (None, None)],
         };
         for (old, new) in changes {
-            let [gone, fresh] = endpoints_changed(old, new);
-            gone.into_iter().for_each(|(slice, endpoint)| self.note(slice, endpoint, false));
-            fresh.into_iter().for_each(|(slice, endpoint)| self.note(slice, endpoint, true));
+            let [removed, added] = endpoints_changed(old, new);
+            removed
+                .into_iter()
+                .for_each(|(slice, endpoint)| self.update_endpoint(slice, endpoint, false));
+            added
+                .into_iter()
+                .for_each(|(slice, endpoint)| self.update_endpoint(slice, endpoint, true));
         }
     }
 
-    /// In order of address. Of slices that list the same address, the last by name is believed.
-    pub fn of(&self, service: &Key, port_name: Text, fitness: Fitness) -> Vec<Rc<Backend>> {
+    /// Lists the backends in order of address. If several slices list an address, the last slice by
+    /// name wins.
+    pub fn backends(
+        &self,
+        service: &Key,
+        port_name: Text,
+        readiness: EndpointReadiness,
+    ) -> Vec<Rc<Backend>> {
         let Some(by_address) = self.0.get(&(service.clone(), port_name)) else { return Vec::new() };
         let mut backends = Vec::with_capacity(by_address.len());
-        for candidates in by_address.values() {
-            let fit = candidates.iter().filter(|candidate| candidate.fitness == fitness);
-            backends.extend(fit.max_by_key(|it| &it.slice).map(|it| it.backend.clone()));
+        for entries in by_address.values() {
+            let matching = entries.iter().filter(|entry| entry.readiness == readiness);
+            backends.extend(
+                matching.max_by_key(|entry| &entry.slice).map(|entry| entry.backend.clone()),
+            );
         }
         backends
     }
 
-    fn note(&mut self, slice: &Object, endpoint: &Value, is_listed: bool) {
-        let Some((service, fitness)) = service_of(slice).zip(fitness_of(endpoint)) else { return };
-        let (ip, target) = (endpoint["addresses"][0].text(), &endpoint["targetRef"]);
+    fn update_endpoint(&mut self, slice: &Object, endpoint: &Value, is_listed: bool) {
+        let Some((service, readiness)) = service_of(slice).zip(readiness_of(endpoint)) else {
+            return;
+        };
+        let ip = endpoint["addresses"][0].text();
+        let target = &endpoint["targetRef"];
         let pod = target["name"].as_str().map(|name| service.sibling(target["kind"].str(), name));
         for port in slice["ports"].items() {
             let backend = Backend { ip: ip.clone(), port: port["port"].int(), pod: pod.clone() };
-            let candidate =
-                Candidate { slice: slice.key().name.clone(), fitness, backend: backend.into() };
+            let new_entry = SliceEndpoint {
+                slice: slice.key().name.clone(),
+                readiness,
+                backend: backend.into(),
+            };
             let key = (service.clone(), port["name"].text());
             let mut by_address = self.0.get(&key).cloned().unwrap_or_default();
-            let mut candidates = by_address.get(&ip).cloned().unwrap_or_default();
+            let mut entries = by_address.get(&ip).cloned().unwrap_or_default();
             if is_listed {
-                candidates.reserve_exact(1);
-                candidates.push(candidate);
-            } else if let Some(at) = candidates.iter().position(|it| *it == candidate) {
-                candidates.remove(at);
+                entries.reserve_exact(1);
+                entries.push(new_entry);
+            } else if let Some(index) = entries.iter().position(|entry| *entry == new_entry) {
+                entries.remove(index);
             }
-            match candidates.is_empty() {
+            match entries.is_empty() {
                 true => _ = by_address.remove(&ip),
-                false => by_address.insert(ip.clone(), candidates),
+                false => by_address.insert(ip.clone(), entries),
             }
             match by_address.is_empty() {
                 true => _ = self.0.remove(&key),
@@ -97,11 +115,11 @@ pub fn service_of(slice: &Object) -> Option<Key> {
 }
 
 /// An absent `ready` or `serving` counts as true.
-fn fitness_of(endpoint: &Value) -> Option<Fitness> {
+fn readiness_of(endpoint: &Value) -> Option<EndpointReadiness> {
     let conditions = &endpoint["conditions"];
     if conditions["ready"] != Value::Bool(false) {
-        return Some(Fitness::Ready);
+        return Some(EndpointReadiness::Ready);
     }
     let is_serving = conditions["serving"] != Value::Bool(false);
-    (conditions["terminating"].is_true() && is_serving).then_some(Fitness::Draining)
+    (conditions["terminating"].is_true() && is_serving).then_some(EndpointReadiness::Draining)
 }

@@ -1,128 +1,133 @@
-//! One request, followed from a name to the pod that answers it, or to the reason why none does.
+//! Follows one request from a host name to the pod that answers it, or to the reason why none does.
 
 use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, Text};
 
-use super::dns::{self, Record, Unresolved};
-use super::{Failure, Network, slices_of};
-use crate::draw::Draw;
-use crate::node::{Page, Sandbox};
+use super::dns::{self, DnsError, DnsRecord};
+use super::{Network, RequestFailure, slices_of};
+use crate::node::{HttpResponse, Sandbox};
+use crate::rng::KeyedRng;
 use crate::store::Store;
 
 #[derive(Clone, Debug)]
-pub struct Dial {
+pub struct DialTarget {
     pub host: String,
-    /// `None` only looks the host up.
+    /// The port to connect to, or `None` to only resolve the host.
     pub port: Option<i64>,
-    /// `None` only connects.
+    /// The HTTP path to request, or `None` to only connect.
     pub path: Option<String>,
 }
 
 pub struct Caller<'a> {
     pub namespace: &'a str,
-    /// `None` for the terminal.
+    /// The calling pod, or `None` for the terminal.
     pub pod: Option<&'a Sandbox>,
-    pub draw: Draw,
+    pub rng: KeyedRng,
 }
 
 #[derive(Debug)]
-pub struct Answer {
+pub struct DialOutcome {
     /// The host's full name and addresses, if it has any.
     pub name: String,
     pub addresses: Vec<Text>,
-    /// The pod's address and port, if the request came that far.
+    /// The pod's address and port, if the request reached a pod.
     pub reached: Option<(Text, i64)>,
-    pub result: Result<Page, Trouble>,
-    /// What happened, for the learner.
-    pub story: String,
+    pub result: Result<HttpResponse, DialError>,
+    /// An explanation of what happened, for the learner.
+    pub explanation: String,
 }
 
-/// All that a client can tell of a failure.
+/// A failure, as the client sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum DialError {
     Unresolved,
     Refused,
     /// The connection is never made.
     Unreachable,
-    /// The connection is made, and nothing comes.
-    Silent,
+    /// The connection is made, but no response arrives.
+    NoResponse,
     Closed,
 }
 
-impl Dial {
+impl DialTarget {
     pub fn is_local(&self) -> bool {
         matches!(self.host.as_str(), "localhost" | "127.0.0.1" | "0.0.0.0")
     }
 }
 
 impl Network<'_> {
-    pub fn dial(&self, dial: &Dial, caller: &Caller, store: &Store) -> Answer {
-        let only =
-            |address: &str| Record { name: dial.host.clone(), addresses: vec![address.into()] };
-        let found = if dial.is_local() {
+    pub fn dial(&self, target: &DialTarget, caller: &Caller, store: &Store) -> DialOutcome {
+        let only = |address: &str| DnsRecord {
+            name: target.host.clone(),
+            addresses: vec![address.into()],
+        };
+        let found = if target.is_local() {
             Ok(only("127.0.0.1"))
         } else {
-            dns::resolve(&dial.host, caller.namespace, store)
+            dns::resolve(&target.host, caller.namespace, store)
         };
-        let mut answer = Answer {
-            name: dial.host.clone(),
+        let mut outcome = DialOutcome {
+            name: target.host.clone(),
             addresses: Vec::new(),
             reached: None,
-            result: Err(Trouble::Unresolved),
-            story: String::new(),
+            result: Err(DialError::Unresolved),
+            explanation: String::new(),
         };
         let no_internet =
-            format!("`{}` is on the internet, and nothing leaves the simulation", dial.host);
+            format!("`{}` is on the internet, and nothing leaves the simulation", target.host);
         match found {
             Ok(record) => {
                 let address = record.addresses
-                    [caller.draw.below(record.addresses.len() as u64) as usize]
+                    [caller.rng.below(record.addresses.len() as u64) as usize]
                     .clone();
-                (answer.name, answer.addresses, answer.result) =
-                    (record.name, record.addresses, Ok(Page::default()));
-                answer.story = match dial.port {
-                    Some(port) => self.route(&address, port, dial, caller, store, &mut answer),
+                outcome.name = record.name;
+                outcome.addresses = record.addresses;
+                outcome.result = Ok(HttpResponse::default());
+                outcome.explanation = match target.port {
+                    Some(port) => self.route(&address, port, target, caller, store, &mut outcome),
                     None => String::new(),
                 };
             }
-            // So that a pod which only fetches a file can get on.
-            Err(Unresolved::Internet) if caller.pod.is_some() => {
+            // A pod gets a placeholder page, so that one which only downloads a file can continue.
+            Err(DnsError::Internet) if caller.pod.is_some() => {
                 let body = format!(
                     "This page stands in for {}, as Setpoint has no internet.\n",
-                    dial.host
+                    target.host
                 );
-                answer.addresses = vec!["192.0.2.1".into()];
-                answer.result = Ok(Page { status: 200, body, ..Page::default() });
-                answer.story = format!("{no_internet}: a stand-in answered.");
+                outcome.addresses = vec!["192.0.2.1".into()];
+                outcome.result = Ok(HttpResponse { status: 200, body, ..HttpResponse::default() });
+                outcome.explanation = format!("{no_internet}: a stand-in answered.");
             }
-            Err(Unresolved::Internet) => answer.story = no_internet + ".",
-            Err(Unresolved::Unknown(why)) => answer.story = why,
+            Err(DnsError::Internet) => outcome.explanation = no_internet + ".",
+            Err(DnsError::Unknown(why)) => outcome.explanation = why,
         }
-        answer
+        outcome
     }
 
-    /// Fills in the answer, and gives its story.
+    /// Routes a connection to a resolved address. Fills in `outcome`, and returns the explanation.
     fn route(
         &self,
         address: &str,
         port: i64,
-        dial: &Dial,
+        target: &DialTarget,
         caller: &Caller,
         store: &Store,
-        answer: &mut Answer,
+        outcome: &mut DialOutcome,
     ) -> String {
-        let own = caller.pod.filter(|_| dial.is_local());
+        let own = caller.pod.filter(|_| target.is_local());
         if let Some(sandbox) = own.or_else(|| self.sandbox_at(address)) {
-            return visit(sandbox, port, dial, answer);
+            return connect_to_pod(sandbox, port, target, outcome);
         }
         // The terminal's localhost is a node, as it is with a cluster on a laptop.
         let is_node =
-            dial.is_local() || store.list(NODE).any(|node| dns::node_address(node) == address);
+            target.is_local() || store.list(NODE).any(|node| dns::node_address(node) == address);
         let found = self.proxy().and_then(|proxy| proxy.find(address, is_node, port));
-        let (trouble, story) = match found {
-            None if is_node => (Trouble::Refused, format!("No Service has the node port {port}.")),
+        let (error, explanation) = match found {
+            None if is_node => {
+                (DialError::Refused, format!("No Service has the node port {port}."))
+            }
             None => (
-                Trouble::Unreachable,
+                DialError::Unreachable,
                 format!("No pod has the address {address}, and the proxy has no rule for it."),
             ),
             Some((service, Err(ports))) => {
@@ -132,45 +137,57 @@ impl Network<'_> {
                     ports => format!("It has: {ports}"),
                 };
                 (
-                    Trouble::Unreachable,
+                    DialError::Unreachable,
                     format!("Service `{}` has no TCP port {port}. {others}.", service.name),
                 )
             }
-            Some((service, Ok([]))) => (Trouble::Refused, without_endpoints(service, store)),
+            Some((service, Ok([]))) => (DialError::Refused, explain_no_endpoints(service, store)),
             Some((service, Ok(backends))) => {
                 let backend =
-                    &backends[caller.draw.word("backend").below(backends.len() as u64) as usize];
+                    &backends[caller.rng.word("backend").below(backends.len() as u64) as usize];
                 let sent = format!(
                     "Service `{}` sent the request to {}:{}.",
                     service.name, backend.ip, backend.port
                 );
                 match self.sandbox_at(&backend.ip) {
                     Some(sandbox) => {
-                        return format!("{sent} {}", visit(sandbox, backend.port, dial, answer));
+                        return format!(
+                            "{sent} {}",
+                            connect_to_pod(sandbox, backend.port, target, outcome)
+                        );
                     }
-                    None => (Trouble::Unreachable, format!("{sent} No pod has that address now.")),
+                    None => {
+                        (DialError::Unreachable, format!("{sent} No pod has that address now."))
+                    }
                 }
             }
         };
-        answer.result = Err(trouble);
-        story
+        outcome.result = Err(error);
+        explanation
     }
 }
 
-fn visit(sandbox: &Sandbox, port: i64, dial: &Dial, answer: &mut Answer) -> String {
-    let result = sandbox.get(port, dial.path.as_deref());
-    let refused = |why: &str| (Some(Trouble::Refused), format!("refused it: {why}"));
-    let (trouble, how) = match &result {
+fn connect_to_pod(
+    sandbox: &Sandbox,
+    port: i64,
+    target: &DialTarget,
+    outcome: &mut DialOutcome,
+) -> String {
+    let result = sandbox.get(port, target.path.as_deref());
+    let refused = |why: &str| (Some(DialError::Refused), format!("refused it: {why}"));
+    let (error, how) = match &result {
         Ok(page) if page.status >= 400 => (None, format!("answered with status {}", page.status)),
         Ok(_) => (None, "answered".into()),
-        Err(Failure::AppHung) => {
-            (Some(Trouble::Silent), "accepted it, but its application hangs".into())
+        Err(RequestFailure::AppHung) => {
+            (Some(DialError::NoResponse), "accepted it, but its application hangs".into())
         }
-        Err(Failure::NotHttp) => {
-            (Some(Trouble::Closed), "accepted it, but does not speak HTTP".into())
+        Err(RequestFailure::NotHttp) => {
+            (Some(DialError::Closed), "accepted it, but does not speak HTTP".into())
         }
-        Err(Failure::AppStarting) => refused("its application is still starting"),
-        Err(Failure::ContainerStopped) => refused("its container is not running, or is stopping"),
+        Err(RequestFailure::AppStarting) => refused("its application is still starting"),
+        Err(RequestFailure::ContainerStopped) => {
+            refused("its container is not running, or is stopping")
+        }
         Err(_) => {
             match Vec::from_iter(sandbox.listening_ports().iter().map(i64::to_string)).join(", ") {
                 ports if ports.is_empty() => refused("nothing in it listens on any port"),
@@ -178,18 +195,18 @@ fn visit(sandbox: &Sandbox, port: i64, dial: &Dial, answer: &mut Answer) -> Stri
             }
         }
     };
-    answer.reached = Some((sandbox.ip().clone(), port));
-    answer.result = result.map_err(|_| trouble.unwrap_or(Trouble::Refused));
+    outcome.reached = Some((sandbox.ip().clone(), port));
+    outcome.result = result.map_err(|_| error.unwrap_or(DialError::Refused));
     format!("Pod `{}` {how}.", sandbox.pod().name())
 }
 
-fn without_endpoints(key: &Key, store: &Store) -> String {
+fn explain_no_endpoints(key: &Key, store: &Store) -> String {
     let slices = store.get(key).into_iter().flat_map(|service| slices_of(service, store));
     let endpoints: Vec<_> = slices.flat_map(|slice| slice["endpoints"].items()).collect();
     let why = match () {
         _ if key.name == "kubernetes" => "reaching the API server from a pod is not simulated",
         _ if endpoints.is_empty() => "its EndpointSlices list no pod",
-        _ if endpoints.iter().any(|it| it["conditions"]["ready"].is_true()) => {
+        _ if endpoints.iter().any(|endpoint| endpoint["conditions"]["ready"].is_true()) => {
             "no ready pod has a port by its targetPort's name, or the proxy has yet to hear of one"
         }
         _ => "none of its pods is ready",

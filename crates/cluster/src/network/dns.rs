@@ -1,4 +1,4 @@
-//! The cluster's DNS, which answers from what the API server holds.
+//! The cluster's DNS, which answers from the objects in the API server.
 
 use setpoint_api::kinds::{NAMESPACE, NODE, POD, SERVICE};
 use setpoint_api::{Key, Object, Text, Value};
@@ -6,23 +6,23 @@ use setpoint_api::{Key, Object, Text, Value};
 use super::{cluster_ip, slices_of};
 use crate::store::Store;
 
-/// Endings by which a name on the internet is told from a mistyped one in the cluster.
+/// Top-level domains that distinguish an internet name from a mistyped cluster name.
 const PUBLIC_DOMAINS: &str = "ai app ch cloud co com de dev edu gov info io me net org sh uk";
 
-pub struct Record {
-    /// In full.
+pub struct DnsRecord {
+    /// The fully qualified name.
     pub name: String,
     pub addresses: Vec<Text>,
 }
 
-pub enum Unresolved {
+pub enum DnsError {
     Internet,
-    /// Why not, as a sentence.
+    /// The name does not exist. The string explains why, as a sentence.
     Unknown(String),
 }
 
-/// Looks a host up as a pod in `namespace` would.
-pub fn resolve(host: &str, namespace: &str, store: &Store) -> Result<Record, Unresolved> {
+/// Resolves a host as a pod in `namespace` would.
+pub fn resolve(host: &str, namespace: &str, store: &Store) -> Result<DnsRecord, DnsError> {
     let host = host.trim_end_matches('.').to_ascii_lowercase();
     if let Some(service) = service_named(&host, namespace, store)
         && let Some(alias) = service["spec"]["externalName"].as_str()
@@ -36,8 +36,8 @@ pub fn node_address(node: &Object) -> Text {
     node["status"]["addresses"].find("type", "InternalIP")["address"].text()
 }
 
-fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<Record, Unresolved> {
-    let only = |address: Text| Ok(Record { name: host.into(), addresses: vec![address] });
+fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<DnsRecord, DnsError> {
+    let only = |address: Text| Ok(DnsRecord { name: host.into(), addresses: vec![address] });
     let (first, rest) = host.split_once('.').unwrap_or((host, ""));
     if is_address(host) {
         return only(host.into());
@@ -45,8 +45,8 @@ fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<Record
     if let Some(service) = service_named(host, namespace, store) {
         return record_of(service, None, store);
     }
-    if let Some(service) =
-        service_named(rest, namespace, store).filter(|it| it["spec"]["clusterIP"] == "None")
+    if let Some(service) = service_named(rest, namespace, store)
+        .filter(|service| service["spec"]["clusterIP"] == "None")
     {
         return record_of(service, Some(first), store);
     }
@@ -58,27 +58,28 @@ fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<Record
     if let Some(node) = store.get(&Key::new(NODE, "", host)) {
         return only(node_address(node));
     }
-    let ending = rest.rsplit('.').next().unwrap_or_default();
-    if PUBLIC_DOMAINS.split(' ').any(|it| it == ending)
+    let top_level_domain = rest.rsplit('.').next().unwrap_or_default();
+    if PUBLIC_DOMAINS.split(' ').any(|domain| domain == top_level_domain)
         && store.get(&Key::new(NAMESPACE, "", rest)).is_none()
     {
-        return Err(Unresolved::Internet);
+        return Err(DnsError::Internet);
     }
-    let asked_in = rest.split('.').next().filter(|it| !it.is_empty()).unwrap_or(namespace);
+    let queried_namespace =
+        rest.split('.').next().filter(|label| !label.is_empty()).unwrap_or(namespace);
     let advice = match store.list(SERVICE).find(|service| service.name() == first) {
-        Some(_) if store.get(&Key::new(SERVICE, asked_in, first)).is_some() => {
-            return Err(Unresolved::Unknown(format!(
-                "`{host}` is not in DNS. The Service's full name is `{first}.{asked_in}.svc.cluster.local`."
+        Some(_) if store.get(&Key::new(SERVICE, queried_namespace, first)).is_some() => {
+            return Err(DnsError::Unknown(format!(
+                "`{host}` is not in DNS. The Service's full name is `{first}.{queried_namespace}.svc.cluster.local`."
             )));
         }
         Some(other) => format!(" There is one in `{0}`: call it `{first}.{0}`.", other.namespace()),
-        None if store.get(&Key::new(POD, asked_in, first)).is_some() => {
+        None if store.get(&Key::new(POD, queried_namespace, first)).is_some() => {
             " A pod's name is not in DNS.".into()
         }
         None => String::new(),
     };
-    Err(Unresolved::Unknown(format!(
-        "Namespace `{asked_in}` has no Service by the name `{host}`.{advice}"
+    Err(DnsError::Unknown(format!(
+        "Namespace `{queried_namespace}` has no Service by the name `{host}`.{advice}"
     )))
 }
 
@@ -86,7 +87,7 @@ fn is_address(host: &str) -> bool {
     host.split('.').count() == 4 && host.split('.').all(|part| part.parse::<u8>().is_ok())
 }
 
-/// The names are those that a pod's search path completes.
+/// Finds the Service for any name that a pod's DNS search path would complete.
 fn service_named<'a>(host: &str, namespace: &str, store: &'a Store) -> Option<&'a Object> {
     let (name, namespace) = match Vec::from_iter(host.split('.'))[..] {
         [name] => (name, namespace),
@@ -98,16 +99,17 @@ fn service_named<'a>(host: &str, namespace: &str, store: &'a Store) -> Option<&'
     store.get(&Key::new(SERVICE, namespace, name))
 }
 
-/// A headless Service's name stands for its ready pods, and each may have a `hostname` under it.
+/// Builds a Service's record. A headless Service resolves to its ready pods, each of which may also
+/// have its `hostname` as a subdomain.
 fn record_of(
     service: &Object,
     hostname: Option<&str>,
     store: &Store,
-) -> Result<Record, Unresolved> {
+) -> Result<DnsRecord, DnsError> {
     let prefix = hostname.map(|hostname| format!("{hostname}.")).unwrap_or_default();
     let name = format!("{prefix}{}.{}.svc.cluster.local", service.name(), service.namespace());
     if let Some(ip) = cluster_ip(service) {
-        return Ok(Record { name, addresses: vec![ip.into()] });
+        return Ok(DnsRecord { name, addresses: vec![ip.into()] });
     }
     let addresses: Vec<Text> = slices_of(service, store)
         .flat_map(|slice| slice["endpoints"].items())
@@ -116,9 +118,9 @@ fn record_of(
         .map(|endpoint| endpoint["addresses"][0].text())
         .collect();
     if addresses.is_empty() {
-        return Err(Unresolved::Unknown(format!(
+        return Err(DnsError::Unknown(format!(
             "The headless name `{name}` stands for ready pods, and there is none."
         )));
     }
-    Ok(Record { name, addresses })
+    Ok(DnsRecord { name, addresses })
 }

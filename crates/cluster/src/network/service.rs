@@ -1,4 +1,4 @@
-//! What the proxy, DNS and clients all read of a Service.
+//! Service helpers shared by the proxy, DNS and clients.
 
 use setpoint_api::kinds::ENDPOINT_SLICE;
 use setpoint_api::selector::Selector;
@@ -7,7 +7,7 @@ use setpoint_api::{Object, map};
 use crate::controllers::SERVICE_NAME_LABEL;
 use crate::store::Store;
 
-/// A headless Service has none, and nor has an alias.
+/// The Service's cluster IP. Headless and ExternalName Services have none.
 pub fn cluster_ip(service: &Object) -> Option<&str> {
     service["spec"]["clusterIP"].as_str().filter(|ip| !matches!(*ip, "" | "None"))
 }

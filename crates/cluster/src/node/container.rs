@@ -1,62 +1,63 @@
-//! The life of one container: start, run, exit, and start again in the same pod.
+//! The lifecycle of one container: it starts, runs, exits and restarts in the same pod.
 
 use std::time::Duration;
 
 use setpoint_api::{Time, Value};
 
-use super::app::{self, Image, Manner, image};
+use super::app::{self, AppBehavior, Image, image};
+use super::container_run::{ContainerRun, ExitStatus, grace_period};
 use super::environment;
-use super::instance::{Ending, Instance, pod_grace};
-use super::log::Log;
-use super::news::News;
+use super::lifecycle_event::PodLifecycleEvent;
+use super::log::LogBuffer;
 use super::probe::ProbeFailure;
-use super::shell::{Setting, launch};
-use super::site::Site;
-use super::visits::Visitor;
+use super::resources::SandboxResources;
+use super::shell::{ContainerConfig, launch};
+use super::streaming::ExecSession;
 use crate::store::Store;
 
 const START_TIME: Duration = Duration::from_millis(600);
-/// The kubelet polls its containers this often, so an exit shows for a moment before what follows.
-const NOTICE_TIME: Duration = Duration::from_secs(1);
-/// After a failed sync of the pod.
-const RETRY_TIME: Duration = Duration::from_secs(12);
-const FIRST_BACK_OFF: Duration = Duration::from_secs(10);
-const MAX_BACK_OFF: Duration = Duration::from_secs(300);
-pub const BACK_OFF_RESET: Duration = Duration::from_secs(600);
-pub const START_ERROR: Ending = (128, "StartError");
+/// The kubelet's PLEG (pod lifecycle event generator) relists containers this often, so an exit is
+/// visible briefly before the restart or backoff.
+const RELIST_PERIOD: Duration = Duration::from_secs(1);
+/// The delay before the kubelet retries a failed pod sync.
+const SYNC_RETRY_DELAY: Duration = Duration::from_secs(12);
+const INITIAL_BACKOFF: Duration = Duration::from_secs(10);
+const MAX_BACKOFF: Duration = Duration::from_secs(300);
+pub const BACKOFF_RESET: Duration = Duration::from_secs(600);
+pub const START_ERROR: ExitStatus = (128, "StartError");
 
 #[derive(Clone)]
 pub struct Container {
-    /// Its place in the site.
+    /// The container's index in the pod, counting init containers first.
     pub index: usize,
-    pub role: Role,
-    /// Its entry in the pod's spec.
+    pub role: ContainerRole,
+    /// The container's entry in the pod's spec.
     pub spec: Value,
-    pub state: State,
-    pub last_exit: Option<Exit>,
+    pub state: ContainerState,
+    pub last_exit: Option<ContainerExit>,
     pub starts: u32,
-    pub previous_log: Log,
+    pub previous_log: LogBuffer,
     pub probe_failure: Option<ProbeFailure>,
-    /// The failure for which the kubelet last stopped it, and when that run had started.
+    /// The start time of the last run that a probe killed, and the probe's failure.
     pub fatal_failure: Option<(Time, ProbeFailure)>,
-    /// The commands of `kubectl exec` that were under way when it last exited.
-    last_visitors: Vec<Visitor>,
-    /// Exits or failed pulls in a row. Each doubles the back-off.
+    /// The `kubectl exec` sessions that were open when the container last exited.
+    last_exec_sessions: Vec<ExecSession>,
+    /// The number of consecutive exits or failed pulls. Each doubles the backoff.
     failures: u32,
-    /// Its image has changed, so it restarts whatever the pod's policy.
-    is_replaced: bool,
+    /// Whether the image has changed, so that the container restarts regardless of `restartPolicy`.
+    has_new_image: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum ContainerRole {
     Init,
     Sidecar,
     Regular,
 }
 
 #[derive(Clone)]
-pub enum State {
-    /// Its turn has not come.
+pub enum ContainerState {
+    /// The container waits for the sandbox or for earlier containers.
     Queued,
     Creating {
         until: Time,
@@ -68,64 +69,61 @@ pub enum State {
     PullBackOff {
         until: Time,
     },
-    Misconfigured {
+    ConfigError {
         until: Time,
         message: String,
     },
-    Running(Box<Instance>),
-    /// It will be restarted.
+    Running(Box<ContainerRun>),
+    /// The container has exited and will be restarted.
     Exited {
-        exit: Exit,
+        exit: ContainerExit,
     },
     BackOff {
         until: Time,
         delay: Duration,
     },
-    /// It will not. `None` if it never ran.
+    /// The container will not be restarted. `exit` is `None` if it never ran.
     Finished {
-        exit: Option<Exit>,
+        exit: Option<ContainerExit>,
     },
 }
 
 #[derive(Clone, Copy)]
-pub struct Exit {
+pub struct ContainerExit {
     pub code: i64,
     pub reason: &'static str,
     pub started: Time,
     pub finished: Time,
 }
 
-/// What a container's next step depends on, beyond itself.
-pub struct Surroundings<'a> {
-    pub site: &'a mut Site,
+/// The state outside a container that its next step depends on.
+pub struct ContainerContext<'a> {
+    pub resources: &'a mut SandboxResources,
     pub cache: &'a Store,
     pub now: Time,
-    pub is_pod_ending: bool,
+    pub is_pod_terminating: bool,
 }
 
 impl Container {
     pub fn new(index: usize, spec: &Value, is_init: bool) -> Container {
         let role = match (is_init, spec["restartPolicy"].str()) {
-            (false, _) => Role::Regular,
-            (true, "Always") => Role::Sidecar,
-            (true, _) => Role::Init,
+            (false, _) => ContainerRole::Regular,
+            (true, "Always") => ContainerRole::Sidecar,
+            (true, _) => ContainerRole::Init,
         };
-        let (last_exit, starts, previous_log, probe_failure, failures, is_replaced) =
-            Default::default();
-        let (spec, state) = (spec.clone(), State::Queued);
         Container {
             index,
             role,
-            spec,
-            state,
-            last_exit,
-            starts,
-            previous_log,
-            last_visitors: Vec::new(),
-            probe_failure,
+            spec: spec.clone(),
+            state: ContainerState::Queued,
+            last_exit: None,
+            starts: 0,
+            previous_log: LogBuffer::default(),
+            last_exec_sessions: Vec::new(),
+            probe_failure: None,
             fatal_failure: None,
-            failures,
-            is_replaced,
+            failures: 0,
+            has_new_image: false,
         }
     }
 
@@ -133,201 +131,221 @@ impl Container {
         self.spec["name"].str()
     }
 
-    pub fn instance(&self) -> Option<&Instance> {
-        if let State::Running(instance) = &self.state { Some(instance) } else { None }
+    pub fn instance(&self) -> Option<&ContainerRun> {
+        if let ContainerState::Running(instance) = &self.state { Some(instance) } else { None }
     }
 
-    pub fn instance_mut(&mut self) -> Option<&mut Instance> {
-        if let State::Running(instance) = &mut self.state { Some(instance) } else { None }
+    pub fn instance_mut(&mut self) -> Option<&mut ContainerRun> {
+        if let ContainerState::Running(instance) = &mut self.state { Some(instance) } else { None }
     }
 
-    pub fn visitors(&mut self) -> &mut Vec<Visitor> {
+    pub fn exec_sessions(&mut self) -> &mut Vec<ExecSession> {
         match &mut self.state {
-            State::Running(instance) => &mut instance.visitors,
-            _ => &mut self.last_visitors,
+            ContainerState::Running(instance) => &mut instance.exec_sessions,
+            _ => &mut self.last_exec_sessions,
         }
     }
 
     pub fn is_finished(&self) -> bool {
-        matches!(self.state, State::Finished { .. })
+        matches!(self.state, ContainerState::Finished { .. })
     }
 
     pub fn has_succeeded(&self) -> bool {
-        matches!(self.state, State::Finished { exit: Some(exit) } if exit.code == 0)
+        matches!(self.state, ContainerState::Finished { exit: Some(exit) } if exit.code == 0)
     }
 
     pub fn has_started(&self) -> bool {
         self.instance().is_some_and(|instance| instance.has_started)
     }
 
-    /// Whether the containers after it may start.
-    pub fn clears_the_way(&self) -> bool {
+    /// Whether the containers after this one may start.
+    pub fn unblocks_next(&self) -> bool {
         match self.role {
-            Role::Init => self.has_succeeded(),
-            Role::Sidecar => self.has_started(),
-            Role::Regular => true,
+            ContainerRole::Init => self.has_succeeded(),
+            ContainerRole::Sidecar => self.has_started(),
+            ContainerRole::Regular => true,
         }
     }
 
-    pub fn take_turn(&mut self, now: Time) {
-        self.state = State::Creating { until: now + START_TIME };
+    pub fn begin_creating(&mut self, now: Time) {
+        self.state = ContainerState::Creating { until: now + START_TIME };
     }
 
-    pub fn next_change_at(&self, site: &Site) -> Option<Time> {
+    pub fn next_change_at(&self, resources: &SandboxResources) -> Option<Time> {
         match &self.state {
-            State::Creating { until }
-            | State::PullBackOff { until }
-            | State::Misconfigured { until, .. }
-            | State::BackOff { until, .. } => Some(*until),
-            State::PullFailed { at } => Some(*at + NOTICE_TIME),
-            State::Exited { exit } => Some(exit.finished + NOTICE_TIME),
-            State::Running(instance) => instance.next_change_at(site),
-            State::Queued | State::InvalidImage | State::Finished { .. } => None,
+            ContainerState::Creating { until }
+            | ContainerState::PullBackOff { until }
+            | ContainerState::ConfigError { until, .. }
+            | ContainerState::BackOff { until, .. } => Some(*until),
+            ContainerState::PullFailed { at } => Some(*at + RELIST_PERIOD),
+            ContainerState::Exited { exit } => Some(exit.finished + RELIST_PERIOD),
+            ContainerState::Running(instance) => instance.next_change_at(resources),
+            ContainerState::Queued
+            | ContainerState::InvalidImage
+            | ContainerState::Finished { .. } => None,
         }
     }
 
     /// Takes the next step, if one is due.
-    pub fn advance(&mut self, around: &mut Surroundings) -> Vec<News> {
-        let (now, mut news) = (around.now, Vec::new());
-        let is_due = self.next_change_at(around.site).is_some_and(|at| at <= now);
+    pub fn advance(&mut self, context: &mut ContainerContext) -> Vec<PodLifecycleEvent> {
+        let now = context.now;
+        let mut events = Vec::new();
+        let is_due = self.next_change_at(context.resources).is_some_and(|at| at <= now);
         match &mut self.state {
-            State::Running(instance) => {
-                let (ending, started) =
-                    (instance.advance(around.site, now, &mut news), instance.started);
-                news.extend(ending.map(|ending| self.exit(ending, started, around)));
+            ContainerState::Running(instance) => {
+                let status = instance.advance(context.resources, now, &mut events);
+                let started = instance.started;
+                events.extend(status.map(|status| self.exit(status, started, context)));
             }
             _ if !is_due => {}
-            State::PullFailed { at } => {
-                self.state = State::PullBackOff { until: *at + back_off(self.failures) };
-                news.push(News::PullBackOff);
+            ContainerState::PullFailed { at } => {
+                self.state = ContainerState::PullBackOff { until: *at + back_off(self.failures) };
+                events.push(PodLifecycleEvent::PullBackOff);
             }
-            // The first restart does not wait.
-            State::Exited { exit } if self.failures > 1 => {
-                let (exit, delay) = (*exit, back_off(self.failures - 1));
-                (self.last_exit, self.state) =
-                    (Some(exit), State::BackOff { until: exit.finished + delay, delay });
-                news.push(News::BackOff { delay });
+            // The first restart has no backoff.
+            ContainerState::Exited { exit } if self.failures > 1 => {
+                let exit = *exit;
+                let delay = back_off(self.failures - 1);
+                self.last_exit = Some(exit);
+                self.state = ContainerState::BackOff { until: exit.finished + delay, delay };
+                events.push(PodLifecycleEvent::BackOff { delay });
             }
-            State::Exited { exit } => {
+            ContainerState::Exited { exit } => {
                 self.last_exit = Some(*exit);
-                news = self.start(around);
+                events = self.start(context);
             }
-            _ => news = self.start(around),
+            _ => events = self.start(context),
         }
-        for each in &news {
-            if let News::ProbeFailed { failure, .. } = each {
+        for event in &events {
+            if let PodLifecycleEvent::ProbeFailed { failure, .. } = event {
                 self.probe_failure = Some(failure.clone());
-            } else if let News::KilledByProbe { .. } = each {
+            } else if let PodLifecycleEvent::KilledByProbe { .. } = event {
                 let started = self.instance().map(|instance| instance.started);
                 self.fatal_failure = started.zip(self.probe_failure.clone());
             }
         }
-        news
+        events
     }
 
-    pub fn lose_power(&mut self, around: &mut Surroundings) {
+    pub fn lose_power(&mut self, context: &mut ContainerContext) {
         if let Some(started) = self.instance().map(|instance| instance.started) {
-            self.exit((255, "Unknown"), started, around);
+            self.exit((255, "Unknown"), started, context);
         }
     }
 
-    /// The pod is ending, so whatever is not running now never will.
-    pub fn give_up(&mut self) {
+    /// Marks a container that is not running as finished, because the pod is terminating.
+    pub fn cancel_start(&mut self) {
         let exit = match self.state {
-            State::Running(_) | State::Finished { .. } => return,
-            State::Exited { exit } => Some(exit),
+            ContainerState::Running(_) | ContainerState::Finished { .. } => return,
+            ContainerState::Exited { exit } => Some(exit),
             _ => self.last_exit.take(),
         };
-        self.state = State::Finished { exit };
+        self.state = ContainerState::Finished { exit };
     }
 
-    /// A new image restarts the container, with a clean slate. Tells whether it was running.
-    pub fn replace(&mut self, spec: &Value, site: &Site, now: Time) -> bool {
-        (self.spec, self.failures) = (spec.clone(), 0);
+    /// Applies a new image, which restarts the container and resets its backoff. Returns whether a
+    /// running container is being stopped for it.
+    pub fn replace_image(&mut self, spec: &Value, resources: &SandboxResources, now: Time) -> bool {
+        self.spec = spec.clone();
+        self.failures = 0;
         match &mut self.state {
-            State::Running(instance) => {
-                instance.stop(pod_grace(site), now);
-                self.is_replaced = true;
+            ContainerState::Running(instance) => {
+                instance.stop(grace_period(resources), now);
+                self.has_new_image = true;
             }
-            State::Queued | State::Exited { .. } | State::Finished { .. } => {}
-            _ => self.take_turn(now),
+            ContainerState::Queued
+            | ContainerState::Exited { .. }
+            | ContainerState::Finished { .. } => {}
+            _ => self.begin_creating(now),
         }
-        self.is_replaced
+        self.has_new_image
     }
 
-    fn start(&mut self, around: &mut Surroundings) -> Vec<News> {
-        let (site, now) = (&mut *around.site, around.now);
+    fn start(&mut self, context: &mut ContainerContext) -> Vec<PodLifecycleEvent> {
+        let resources = &mut *context.resources;
+        let now = context.now;
         if !image::has_valid_name(&self.spec) {
-            self.state = State::InvalidImage;
-            return vec![News::InvalidImage];
+            self.state = ContainerState::InvalidImage;
+            return vec![PodLifecycleEvent::InvalidImage];
         }
         if !image::can_pull(&self.spec) {
             self.failures += 1;
-            self.state = State::PullFailed { at: now };
-            return vec![News::PullFailed];
+            self.state = ContainerState::PullFailed { at: now };
+            return vec![PodLifecycleEvent::PullFailed];
         }
-        let environment = match environment::build(&self.spec, site, around.cache) {
+        let environment = match environment::build(&self.spec, resources, context.cache) {
             Ok(environment) => environment,
             Err(message) => {
-                let is_repeat = matches!(&self.state, State::Misconfigured { message: old, .. } if *old == message);
-                self.state =
-                    State::Misconfigured { until: now + RETRY_TIME, message: message.clone() };
-                return vec![News::Misconfigured { message, is_repeat }];
+                let is_repeat = matches!(&self.state, ContainerState::ConfigError { message: old, .. } if *old == message);
+                self.state = ContainerState::ConfigError {
+                    until: now + SYNC_RETRY_DELAY,
+                    message: message.clone(),
+                };
+                return vec![PodLifecycleEvent::ConfigError { message, is_repeat }];
             }
         };
-        let (image, argv) = (Image::of(&self.spec), launch::argv(&self.spec, &environment));
-        let is_first = site.pod["spec"]["containers"][0]["name"] == self.spec["name"];
+        let image = Image::of(&self.spec);
+        let argv = launch::argv(&self.spec, &environment);
+        let is_first = resources.pod["spec"]["containers"][0]["name"] == self.spec["name"];
         let annotations =
-            if is_first { &site.pod["metadata"]["annotations"] } else { &Value::Null };
-        let setting = Setting {
+            if is_first { &resources.pod["metadata"]["annotations"] } else { &Value::Null };
+        let config = ContainerConfig {
             index: self.index,
             spec: environment::with_sub_paths(&self.spec, &environment),
             environment,
             image,
-            manner: Manner::of(image, &argv, annotations),
-            must_end: self.role == Role::Init,
-            is_lasting: self.restart_policy(site) == "Always",
+            behavior: AppBehavior::of(image, &argv, annotations),
+            is_init: self.role == ContainerRole::Init,
+            always_restarts: self.restart_policy(resources) == "Always",
         };
-        site.disk.reset(&setting.spec, &image_files(image, site));
-        self.previous_log = std::mem::take(site.log_mut(self.index));
+        resources.file_system.reset(&config.spec, &image_files(image, resources));
+        self.previous_log = std::mem::take(resources.log_mut(self.index));
         self.starts += 1;
-        if image.is("shell") {
-            image.values("log").for_each(|line| site.log_mut(self.index).print(line, now));
+        if image.has_trait("shell") {
+            image.values("log").for_each(|line| resources.log_mut(self.index).print(line, now));
         }
-        if let Some(program) = argv.first().filter(|program| setting.lacks(program, site)) {
-            site.log_mut(self.index).notice(&setting.absence(program), now);
+        if let Some(program) =
+            argv.first().filter(|program| config.lacks_program(program, resources))
+        {
+            resources.log_mut(self.index).notice(&config.missing_program_notice(program), now);
             return vec![
-                News::StartFailed { message: start_error(program) },
-                self.exit(START_ERROR, now, around),
+                PodLifecycleEvent::StartFailed { message: start_error(program) },
+                self.exit(START_ERROR, now, context),
             ];
         }
-        self.state = State::Running(Box::new(Instance::new(&argv, setting, site, now)));
-        vec![News::Started { is_restart: self.starts > 1 }]
+        self.state =
+            ContainerState::Running(Box::new(ContainerRun::new(&argv, config, resources, now)));
+        vec![PodLifecycleEvent::Started { is_restart: self.starts > 1 }]
     }
 
-    fn restart_policy<'a>(&self, site: &'a Site) -> &'a str {
-        match (self.role, site.pod["spec"]["restartPolicy"].str()) {
-            (Role::Sidecar, _) => "Always",
-            (Role::Init, "Always") => "OnFailure",
+    fn restart_policy<'a>(&self, resources: &'a SandboxResources) -> &'a str {
+        match (self.role, resources.pod["spec"]["restartPolicy"].str()) {
+            (ContainerRole::Sidecar, _) => "Always",
+            (ContainerRole::Init, "Always") => "OnFailure",
             (_, policy) => policy,
         }
     }
 
-    fn exit(&mut self, (code, reason): Ending, started: Time, around: &mut Surroundings) -> News {
-        let exit = Exit { code, reason, started, finished: around.now };
-        self.last_visitors = std::mem::take(self.visitors());
-        *around.site.app_mut(self.index) = None;
-        around.site.log_mut(self.index).close(around.now);
-        let policy = self.restart_policy(around.site);
-        let restarts = std::mem::take(&mut self.is_replaced)
+    fn exit(
+        &mut self,
+        (code, reason): ExitStatus,
+        started: Time,
+        context: &mut ContainerContext,
+    ) -> PodLifecycleEvent {
+        let exit = ContainerExit { code, reason, started, finished: context.now };
+        self.last_exec_sessions = std::mem::take(self.exec_sessions());
+        *context.resources.app_mut(self.index) = None;
+        context.resources.log_mut(self.index).flush(context.now);
+        let policy = self.restart_policy(context.resources);
+        let restarts = std::mem::take(&mut self.has_new_image)
             || policy == "Always"
             || (policy == "OnFailure" && code != 0);
-        self.failures = if around.now - started > BACK_OFF_RESET { 1 } else { self.failures + 1 };
-        self.state = match restarts && !around.is_pod_ending {
-            true => State::Exited { exit },
-            false => State::Finished { exit: Some(exit) },
+        self.failures = if context.now - started > BACKOFF_RESET { 1 } else { self.failures + 1 };
+        self.state = match restarts && !context.is_pod_terminating {
+            true => ContainerState::Exited { exit },
+            false => ContainerState::Finished { exit: Some(exit) },
         };
-        News::Exited(exit)
+        PodLifecycleEvent::Exited(exit)
     }
 }
 
@@ -341,11 +359,11 @@ pub fn not_in_path(program: &str) -> String {
     )
 }
 
-fn image_files(image: Image, site: &Site) -> Vec<(String, String)> {
+fn image_files(image: Image, resources: &SandboxResources) -> Vec<(String, String)> {
     let search =
-        format!("{}.svc.cluster.local svc.cluster.local cluster.local", site.pod.namespace());
+        format!("{}.svc.cluster.local svc.cluster.local cluster.local", resources.pod.namespace());
     let mut files = vec![
-        ("/etc/hostname".into(), format!("{}\n", site.hostname())),
+        ("/etc/hostname".into(), format!("{}\n", resources.hostname())),
         (
             "/etc/resolv.conf".into(),
             format!("search {search}\nnameserver 10.96.0.10\noptions ndots:5\n"),
@@ -358,7 +376,7 @@ fn image_files(image: Image, site: &Site) -> Vec<(String, String)> {
 }
 
 pub fn back_off(failures: u32) -> Duration {
-    FIRST_BACK_OFF
+    INITIAL_BACKOFF
         .saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)))
-        .min(MAX_BACK_OFF)
+        .min(MAX_BACKOFF)
 }

@@ -1,40 +1,52 @@
-//! A container's environment variables. Models `makeEnvironmentVariables`.
+//! Builds a container's environment variables. Models `makeEnvironmentVariables`.
 
 use setpoint_api::kinds::{CONFIG_MAP, SECRET, SERVICE};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Key, Object, Value, base64};
 
-use super::site::{Site, specs};
+use super::resources::{SandboxResources, container_specs};
 use crate::network::cluster_ip;
 use crate::store::Store;
 
-pub type Pairs = Vec<(String, String)>;
+pub type KeyValues = Vec<(String, String)>;
 
-/// `$(NAME)` can double a value at each step. Linux allows a variable this much.
+/// Linux's limit on one variable. Without a limit, each `$(NAME)` expansion could double a value.
 const MAX_VALUE_BYTES: usize = 128 * 1024;
-/// What Linux usually lets a process have of variables and arguments together.
+/// Linux's usual limit on a process's variables and arguments together.
 const MAX_ENVIRONMENT_MIB: usize = 2;
 
-/// A ConfigMap's `binaryData` becomes files, and never variables.
+/// How a ConfigMap or Secret is consumed. A ConfigMap's `binaryData` becomes files, but never
+/// variables.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Use {
+pub enum DataUse {
     Variables,
     Files,
 }
 
-/// Of two variables with one name, the later counts.
-pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, String> {
-    let mut all = service_links(&site.pod, cache);
-    let mut room = MAX_ENVIRONMENT_MIB << 20;
+/// Returns the container's variables. If two have the same name, the later one wins.
+pub fn build(
+    container: &Value,
+    resources: &SandboxResources,
+    cache: &Store,
+) -> Result<KeyValues, String> {
+    let mut all = service_links(&resources.pod, cache);
+    let mut remaining = MAX_ENVIRONMENT_MIB << 20;
     let mut spend = |bytes: usize| -> Result<(), String> {
         let too_large =
             || format!("variables and arguments may take {MAX_ENVIRONMENT_MIB} MiB in all");
-        room = room.checked_sub(bytes).ok_or_else(too_large)?;
+        remaining = remaining.checked_sub(bytes).ok_or_else(too_large)?;
         Ok(())
     };
     for source in container["envFrom"].items() {
-        let (kind, reference) = either(source, "configMapRef", "secretRef");
-        let pairs = data(kind, &reference["name"], reference, &site.pod, cache, Use::Variables)?;
+        let (kind, reference) = config_map_or_secret(source, "configMapRef", "secretRef");
+        let pairs = read_data(
+            kind,
+            &reference["name"],
+            reference,
+            &resources.pod,
+            cache,
+            DataUse::Variables,
+        )?;
         for (key, value) in pairs {
             let name = source["prefix"].str().to_owned() + &key;
             spend(name.len() + value.len())?;
@@ -43,11 +55,11 @@ pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, Str
     }
     for variable in container["env"].items() {
         let from = &variable["valueFrom"];
-        let (kind, reference) = either(from, "configMapKeyRef", "secretKeyRef");
+        let (kind, reference) = config_map_or_secret(from, "configMapKeyRef", "secretKeyRef");
         let value = match () {
             _ if from.is_null() => Some(expand(variable["value"].str(), &all)),
-            _ if reference.is_null() => Some(downward(from, container, site)),
-            _ => one_key(kind, reference, &site.pod, cache)?,
+            _ if reference.is_null() => Some(downward_api_value(from, container, resources)),
+            _ => read_key(kind, reference, &resources.pod, cache)?,
         };
         spend(value.as_ref().map_or(0, String::len))?;
         all.extend(value.map(|value| (variable["name"].str().into(), value)));
@@ -55,7 +67,7 @@ pub fn build(container: &Value, site: &Site, cache: &Store) -> Result<Pairs, Str
     for word in container["command"].items().iter().chain(container["args"].items()) {
         spend(expand(word.str(), &all).len())?;
     }
-    let own = [("HOSTNAME", site.hostname()), ("HOME", "/root")];
+    let own = [("HOSTNAME", resources.hostname()), ("HOME", "/root")];
     Ok(own.map(|(name, value)| (name.into(), value.into())).into_iter().chain(all).collect())
 }
 
@@ -68,7 +80,7 @@ pub fn expand(mut text: &str, variables: &[(String, String)]) -> String {
             reference.filter(|_| expanded.len() < MAX_VALUE_BYTES).and_then(|(name, rest)| {
                 variables
                     .iter()
-                    .rfind(|(each, _)| each == name)
+                    .rfind(|(defined, _)| defined == name)
                     .map(|(_, value)| (value.as_str(), rest))
             });
         let (value, rest) = found.unwrap_or(("$", after.strip_prefix('$').unwrap_or(after)));
@@ -78,33 +90,33 @@ pub fn expand(mut text: &str, variables: &[(String, String)]) -> String {
     expanded + text
 }
 
-/// The container, with the `subPath` that each `subPathExpr` comes to.
+/// Returns the container with each `subPathExpr` expanded into a `subPath`.
 pub fn with_sub_paths(container: &Value, variables: &[(String, String)]) -> Value {
     let mut container = container.clone();
-    for at in 0..container["volumeMounts"].items().len() {
-        if let Some(expression) = container["volumeMounts"].items()[at]["subPathExpr"].as_str() {
+    for index in 0..container["volumeMounts"].items().len() {
+        if let Some(expression) = container["volumeMounts"].items()[index]["subPathExpr"].as_str() {
             let path = expand(expression, variables);
-            container["volumeMounts"].items_mut()[at].set("subPath", path);
+            container["volumeMounts"].items_mut()[index].set("subPath", path);
         }
     }
     container
 }
 
-/// All in a ConfigMap or Secret. One that is optional may be missing.
-pub fn data(
+/// Returns all the entries of a ConfigMap or Secret. An optional one may be missing.
+pub fn read_data(
     kind: &str,
     name: &Value,
     reference: &Value,
     pod: &Object,
     cache: &Store,
-    purpose: Use,
-) -> Result<Pairs, String> {
+    purpose: DataUse,
+) -> Result<KeyValues, String> {
     let Some(object) = cache.get(&pod.key().sibling(kind, name.str())) else {
-        let complaint = format!("{} {:?} not found", kind.to_ascii_lowercase(), name.str());
-        return if reference["optional"].is_true() { Ok(Vec::new()) } else { Err(complaint) };
+        let message = format!("{} {:?} not found", kind.to_ascii_lowercase(), name.str());
+        return if reference["optional"].is_true() { Ok(Vec::new()) } else { Err(message) };
     };
     let mut pairs = Vec::new();
-    let binary = (purpose == Use::Files).then_some(("binaryData", true));
+    let binary = (purpose == DataUse::Files).then_some(("binaryData", true));
     for (field, is_encoded) in [("data", kind == SECRET)].into_iter().chain(binary) {
         for (key, value) in object[field].entries() {
             let decoded = base64::decode(value.str()).ok().filter(|_| is_encoded);
@@ -116,37 +128,52 @@ pub fn data(
     Ok(pairs)
 }
 
-/// The value of a `fieldRef` or a `resourceFieldRef`.
-pub fn downward(source: &Value, container: &Value, site: &Site) -> String {
+/// Returns the value of a `fieldRef` or a `resourceFieldRef`.
+pub fn downward_api_value(
+    source: &Value,
+    container: &Value,
+    resources: &SandboxResources,
+) -> String {
     let Some(path) = source["fieldRef"]["fieldPath"].as_str() else {
-        return resource(&source["resourceFieldRef"], container, site);
+        return resource_field_value(&source["resourceFieldRef"], container, resources);
     };
     let (path, key) =
         path.split_once("['").map_or((path, None), |(path, key)| (path, key.strip_suffix("']")));
-    let field = path.split('.').chain(key).fold(&*site.pod, |value: &Value, name| &value[name]);
+    let field =
+        path.split('.').chain(key).fold(&*resources.pod, |value: &Value, name| &value[name]);
     let line = |(key, value): (&_, &Value)| format!("{key}={:?}", value.str());
     match path {
-        "status.podIP" | "status.podIPs" => site.ip.to_string(),
-        "status.hostIP" | "status.hostIPs" => site.host_ip.to_string(),
+        "status.podIP" | "status.podIPs" => resources.ip.to_string(),
+        "status.hostIP" | "status.hostIPs" => resources.host_ip.to_string(),
         _ if field.entries().is_empty() => field.str().into(),
         _ => Vec::from_iter(field.entries().map(line)).join("\n"),
     }
 }
 
-fn resource(reference: &Value, container: &Value, site: &Site) -> String {
-    let container =
-        specs(&site.pod).find(|it| it["name"] == reference["containerName"]).unwrap_or(container);
+fn resource_field_value(
+    reference: &Value,
+    container: &Value,
+    resources: &SandboxResources,
+) -> String {
+    let container = container_specs(&resources.pod)
+        .find(|spec| spec["name"] == reference["containerName"])
+        .unwrap_or(container);
     let (list, name) = reference["resource"].str().split_once('.').unwrap_or_default();
     // Without a limit, a container may use the whole node.
     let unlimited = (list == "limits").then(|| super::Machine::capacity()[name].clone());
     let amount =
         Quantity::of(&container["resources"][list][name]).or_else(|| Quantity::of(&unlimited?));
-    let divisor = Quantity::of(&reference["divisor"]).map(Quantity::millis).filter(|it| *it > 0);
+    let divisor =
+        Quantity::of(&reference["divisor"]).map(Quantity::millis).filter(|millis| *millis > 0);
     let amount = amount.unwrap_or_default().millis().unsigned_abs();
     amount.div_ceil(divisor.unwrap_or(1000).unsigned_abs()).to_string()
 }
 
-fn either<'a>(source: &'a Value, config_map: &str, secret: &str) -> (&'static str, &'a Value) {
+fn config_map_or_secret<'a>(
+    source: &'a Value,
+    config_map: &str,
+    secret: &str,
+) -> (&'static str, &'a Value) {
     if source[secret].is_null() {
         (CONFIG_MAP, &source[config_map])
     } else {
@@ -154,16 +181,17 @@ fn either<'a>(source: &'a Value, config_map: &str, secret: &str) -> (&'static st
     }
 }
 
-fn one_key(
+fn read_key(
     kind: &str,
     reference: &Value,
     pod: &Object,
     cache: &Store,
 ) -> Result<Option<String>, String> {
-    let (name, key) = (&reference["name"], reference["key"].str());
-    match data(kind, name, reference, pod, cache, Use::Variables)?
+    let name = &reference["name"];
+    let key = reference["key"].str();
+    match read_data(kind, name, reference, pod, cache, DataUse::Variables)?
         .into_iter()
-        .find(|(each, _)| each == key)
+        .find(|(entry_key, _)| entry_key == key)
     {
         None if !reference["optional"].is_true() => {
             Err(format!("couldn't find key {key} in {kind} {}/{}", pod.namespace(), name.str()))
@@ -172,15 +200,16 @@ fn one_key(
     }
 }
 
-/// `WEB_SERVICE_HOST` and the like, for the Services that exist as the container starts.
-fn service_links(pod: &Object, cache: &Store) -> Pairs {
+/// Returns `WEB_SERVICE_HOST` and similar variables for the Services that exist when the container
+/// starts.
+fn service_links(pod: &Object, cache: &Store) -> KeyValues {
     let wants_links = pod["spec"]["enableServiceLinks"] != Value::Bool(false);
-    let neighbours = cache.in_namespace(SERVICE, pod.namespace()).filter(|_| wants_links);
+    let services = cache.in_namespace(SERVICE, pod.namespace()).filter(|_| wants_links);
     let mut links = Vec::new();
-    for service in neighbours.chain(cache.get(&Key::new(SERVICE, "default", "kubernetes"))) {
+    for service in services.chain(cache.get(&Key::new(SERVICE, "default", "kubernetes"))) {
         let first = &service["spec"]["ports"][0];
-        let (name, port) =
-            (service.name().to_ascii_uppercase().replace('-', "_"), first["port"].int());
+        let name = service.name().to_ascii_uppercase().replace('-', "_");
+        let port = first["port"].int();
         let protocol = first["protocol"].str().to_ascii_lowercase();
         if let Some(ip) = cluster_ip(service) {
             links.push((format!("{name}_SERVICE_HOST"), ip.into()));

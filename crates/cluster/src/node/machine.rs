@@ -1,4 +1,4 @@
-//! A machine: its name, addresses and size, and the Node that describes it.
+//! A node's machine: its name, addresses and capacity, and the Node object that describes it.
 
 use setpoint_api::kinds::NODE;
 use setpoint_api::{Object, Text, Time, Value, list, map};
@@ -54,7 +54,7 @@ impl Machine {
         format!("10.244.{}.{host}", self.number).into()
     }
 
-    /// Its Node, without a status.
+    /// Returns the machine's Node, without a status.
     pub fn manifest(&self) -> Value {
         let name = &self.name;
         let mut labels = map! { "kubernetes.io/arch" => "amd64", "kubernetes.io/hostname" => name, "kubernetes.io/os" => "linux" };
@@ -70,12 +70,13 @@ impl Machine {
         map! { "apiVersion" => "v1", "kind" => NODE, "metadata" => map! { "name" => name, "labels" => labels }, "spec" => spec }
     }
 
-    /// What its kubelet reports. Conditions that `node` has already keep their times.
+    /// Returns the Node status that the kubelet reports. Unchanged conditions of `node` keep their
+    /// transition times.
     pub fn status(&self, node: Option<&Object>, now: Time) -> Value {
-        let conditions = CONDITIONS.map(|[name, holds, reason, message]| {
-            let standing = node.map_or(&Value::Null, |node| node.condition(name));
-            map! { "type" => name, "status" => holds, "reason" => reason, "message" => message }
-                .with("lastTransitionTime", conditions::since(standing, holds, now))
+        let conditions = CONDITIONS.map(|[name, status, reason, message]| {
+            let existing = node.map_or(&Value::Null, |node| node.condition(name));
+            map! { "type" => name, "status" => status, "reason" => reason, "message" => message }
+                .with("lastTransitionTime", conditions::transition_time(existing, status, now))
                 .with("lastHeartbeatTime", now)
         });
         map! {

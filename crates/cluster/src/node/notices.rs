@@ -1,20 +1,23 @@
-//! What Setpoint will have to guess about a pod's containers, said when the manifest is applied.
+//! The notices, shown when a manifest is applied, about what Setpoint cannot simulate in a pod's
+//! containers.
 
 use setpoint_api::{Object, Value};
 use setpoint_script::base_name;
 
-use super::app::{Image, Manner, image};
+use super::app::{AppBehavior, Image, image};
 use super::probe::Probe;
+use super::resources::container_specs;
 use super::shell::launch;
-use super::site::specs;
 
 pub fn notices(object: &Object) -> Vec<String> {
     let owner: &Value = object["spec"].get("jobTemplate").unwrap_or(object);
     let pod = owner["spec"].get("template").unwrap_or(owner);
-    let mut notices = Manner::default().annotate(&pod["metadata"]["annotations"]);
-    for container in specs(pod) {
+    let mut notices = AppBehavior::default().apply_annotations(&pod["metadata"]["annotations"]);
+    for container in container_specs(pod) {
         let name = container["name"].str();
-        if let Some(meant) = image::near_miss(container).filter(|_| image::can_pull(container)) {
+        if let Some(meant) =
+            image::typo_suggestion(container).filter(|_| image::can_pull(container))
+        {
             notices.push(format!(
                 "Did you mean `{meant}` in the image `{}`? Setpoint has no registry, so it runs anyway. To see a failed pull, put `does-not-exist` in the name.",
                 container["image"].str()
@@ -27,8 +30,8 @@ pub fn notices(object: &Object) -> Vec<String> {
         for argv in commands.chain([launch::argv(container, &[])]) {
             let script = launch::inline_script(&argv);
             if let Some(error) = script.as_deref().and_then(launch::first_error) {
-                let fate = if error.is_not_simulated() { "is not run" } else { "will fail" };
-                notices.push(format!("A script of container `{name}` {fate}: {error}."));
+                let outcome = if error.is_not_simulated() { "is not run" } else { "will fail" };
+                notices.push(format!("A script of container `{name}` {outcome}: {error}."));
                 continue;
             }
             let inside = script.into_iter().flatten().flat_map(|statement| statement.programs);
@@ -49,7 +52,7 @@ pub fn notices(object: &Object) -> Vec<String> {
     notices
 }
 
-/// Whether the catalogue has the container's image. Any other is taken to be a server.
+/// Whether the container's image is in the catalogue. Any other image is assumed to be a server.
 pub fn has_known_image(container: &Value) -> bool {
     Image::of(container).is_known()
 }

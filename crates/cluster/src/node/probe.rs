@@ -1,20 +1,20 @@
 //! Startup, liveness and readiness probes. Models pkg/kubelet/prober's worker.
 //!
-//! A probe has a tick every period, but skips those that could only repeat its verdict. It takes
-//! them up again when something in the pod changes, so a healthy pod never wakes the clock.
+//! A probe is due once a period, but attempts that could only repeat the last result are skipped.
+//! They resume when something in the pod changes, so a healthy pod schedules no work.
 
 use std::fmt;
 use std::time::Duration;
 
 use setpoint_api::{Time, Value};
 
-use super::action::{Action, Verdict};
-use super::shell::Setting;
-use super::site::Site;
+use super::handler_run::{HandlerResult, HandlerRun};
+use super::resources::SandboxResources;
+use super::shell::ContainerConfig;
 
-/// Kubernetes' spam filter drops most of a long run of failures. So after this many, and while
-/// nothing changes, a probe only reminds.
-const FAILURES_TOLD: u32 = 10;
+/// Kubernetes' Event spam filter drops most of a long run of failures. So after this many, a probe
+/// runs only once every `REMINDER_PERIOD` until something changes.
+const MAX_REPORTED_FAILURES: u32 = 10;
 const REMINDER_PERIOD: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,41 +24,41 @@ pub enum Probe {
     Readiness,
 }
 
-/// A failed attempt.
+/// A failed attempt of a probe.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ProbeFailure {
     pub probe: Probe,
-    /// As the Event gives it.
+    /// The message, as it appears in the `Unhealthy` Event.
     pub message: String,
-    /// The application had not finished starting.
+    /// Whether the application was still starting up.
     pub was_starting_up: bool,
 }
 
 #[derive(Clone)]
 pub struct Prober {
     pub probe: Probe,
-    /// `None` until a startup probe has decided.
-    pub passes: Option<bool>,
-    pub attempt: Option<Action>,
+    /// The probe's state. It is `None` until a startup probe has reached a threshold.
+    pub is_passing: Option<bool>,
+    pub attempt: Option<HandlerRun>,
     spec: Value,
-    /// When the container started. Ticks are whole periods from it.
-    origin: Time,
-    /// The first time at which another attempt may begin.
-    earliest: Time,
+    /// Attempts are due at whole periods after this time.
+    container_started_at: Time,
+    /// The earliest time at which another attempt may begin.
+    not_before: Time,
     next_tick: Option<Time>,
-    /// The latest result, and how many in a row were the same.
+    /// Whether the latest attempt passed, and how many consecutive attempts had that result.
     streak: (bool, u32),
-    /// The site's revision when the latest attempt began.
-    seen: u64,
+    /// The revision of the `SandboxResources` when the latest attempt began.
+    seen_revision: u64,
 }
 
-/// How an attempt went.
-pub struct Finding {
-    pub verdict: Verdict,
-    /// How many in a row have gone this way.
+/// The outcome of one attempt of a probe.
+pub struct ProbeOutcome {
+    pub result: HandlerResult,
+    /// The number of consecutive attempts with this result.
     pub streak: u32,
-    /// It reached a threshold, and changed the probe's verdict.
-    pub is_decisive: bool,
+    /// Whether this attempt reached a threshold, and so changed the probe's state.
+    pub crossed_threshold: bool,
 }
 
 impl Probe {
@@ -76,64 +76,87 @@ impl fmt::Display for Probe {
 }
 
 impl Prober {
-    /// `None` if the container has no such probe. It may make its first attempt `now`.
+    /// Returns `None` if the container has no such probe. The first attempt may be as early as
+    /// `now`.
     pub fn new(probe: Probe, container: &Value, origin: Time, now: Time) -> Option<Prober> {
         let spec = Some(probe.of(container).clone()).filter(|spec| !spec.is_null())?;
         let passes = (probe != Probe::Startup).then_some(probe == Probe::Liveness);
         let earliest = origin + seconds(&spec["initialDelaySeconds"]);
-        let (attempt, next_tick, streak, seen) = Default::default();
-        let mut prober =
-            Prober { probe, passes, attempt, spec, origin, earliest, next_tick, streak, seen };
-        // The kubelet tries readiness as soon as it sees a container started.
-        let is_prompt = probe == Probe::Readiness && earliest <= now;
-        prober.next_tick = Some(if is_prompt { now } else { prober.tick_from(now) });
+        let mut prober = Prober {
+            probe,
+            is_passing: passes,
+            attempt: None,
+            spec,
+            container_started_at: origin,
+            not_before: earliest,
+            next_tick: None,
+            streak: (false, 0),
+            seen_revision: 0,
+        };
+        // The kubelet runs a readiness probe as soon as it sees that the container has started.
+        let is_immediate = probe == Probe::Readiness && earliest <= now;
+        prober.next_tick = Some(if is_immediate { now } else { prober.tick_from(now) });
         Some(prober)
     }
 
-    pub fn grace(&self) -> Option<Duration> {
+    pub fn grace_period(&self) -> Option<Duration> {
         self.spec.get("terminationGracePeriodSeconds").map(seconds)
     }
 
     pub fn next_change_at(&self) -> Option<Time> {
-        self.attempt.as_ref().map_or(self.next_tick, Action::next_change_at)
+        self.attempt.as_ref().map_or(self.next_tick, HandlerRun::next_change_at)
     }
 
-    pub fn advance(&mut self, setting: &Setting, site: &mut Site, now: Time) -> Option<Finding> {
+    pub fn advance(
+        &mut self,
+        config: &ContainerConfig,
+        resources: &mut SandboxResources,
+        now: Time,
+    ) -> Option<ProbeOutcome> {
         if self.attempt.is_none() {
-            if self.seen != site.revision() {
+            if self.seen_revision != resources.revision() {
                 self.next_tick = self.next_tick.into_iter().chain([self.tick_from(now)]).min();
             }
             self.next_tick.take_if(|at| *at <= now)?;
             let timeout = seconds(&self.spec["timeoutSeconds"]).max(Duration::from_secs(1));
-            self.attempt = Some(Action::new(&self.spec, Some(timeout), setting, site, now));
-            (self.seen, self.earliest) = (site.revision(), now + Duration::from_millis(1));
+            self.attempt = Some(HandlerRun::new(&self.spec, Some(timeout), config, resources, now));
+            self.seen_revision = resources.revision();
+            self.not_before = now + Duration::from_millis(1);
         }
-        let verdict = self.attempt.as_mut()?.advance(setting, site, now)?;
-        let is_worldly = self.attempt.take()?.process.is_some_and(|it| it.traces.is_worldly);
+        let result = self.attempt.as_mut()?.advance(config, resources, now)?;
+        let reads_external_state = self
+            .attempt
+            .take()?
+            .process
+            .is_some_and(|process| process.effects.reads_external_state);
 
-        let passed = verdict.is_ok();
+        let passed = result.is_ok();
         let streak = if self.streak.0 == passed { self.streak.1.saturating_add(1) } else { 1 };
         self.streak = (passed, streak);
         let threshold =
             self.spec[if passed { "successThreshold" } else { "failureThreshold" }].int();
-        let is_decisive = self.passes != Some(passed) && i64::from(streak) >= threshold;
-        if is_decisive {
-            self.passes = Some(passed);
+        let crossed_threshold = self.is_passing != Some(passed) && i64::from(streak) >= threshold;
+        if crossed_threshold {
+            self.is_passing = Some(passed);
         }
-        let is_settled = self.passes == Some(passed) && !is_worldly && self.seen == site.revision();
+        let is_settled = self.is_passing == Some(passed)
+            && !reads_external_state
+            && self.seen_revision == resources.revision();
         self.next_tick = match is_settled {
             true if passed => None,
-            true if streak >= FAILURES_TOLD => Some(self.tick_from(now + REMINDER_PERIOD)),
+            true if streak >= MAX_REPORTED_FAILURES => Some(self.tick_from(now + REMINDER_PERIOD)),
             _ => Some(self.tick_from(now)),
         };
-        Some(Finding { verdict, streak, is_decisive })
+        Some(ProbeOutcome { result, streak, crossed_threshold })
     }
 
     fn tick_from(&self, time: Time) -> Time {
         let period = seconds(&self.spec["periodSeconds"]).as_millis().max(1000);
-        let since_origin =
-            (time.max(self.earliest) - self.origin).as_millis().next_multiple_of(period);
-        self.origin + Duration::from_millis(since_origin.try_into().unwrap_or(u64::MAX))
+        let since_origin = (time.max(self.not_before) - self.container_started_at)
+            .as_millis()
+            .next_multiple_of(period);
+        self.container_started_at
+            + Duration::from_millis(since_origin.try_into().unwrap_or(u64::MAX))
     }
 }
 

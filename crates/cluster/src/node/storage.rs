@@ -1,4 +1,4 @@
-//! The files on persistent volumes, which belong to no pod and no node.
+//! The files on persistent volumes, which outlive any pod or node.
 //!
 //! A pod works on a copy, which is refreshed before its processes run and written back after.
 
@@ -7,61 +7,68 @@ use std::rc::Rc;
 use setpoint_api::kinds::PERSISTENT_VOLUME_CLAIM;
 use setpoint_api::{Object, OrdMap, Text};
 
-use super::disk::{Disk, Files};
-use crate::journal::Cause;
+use super::file_system::{PodFileSystem, VolumeContents};
+use crate::journal::EntryRef;
 use crate::store::Store;
 
 #[derive(Clone, Default)]
-pub struct Storage {
-    /// By the name of the PersistentVolume.
-    volumes: OrdMap<Text, Rc<Files>>,
-    /// Why a volume was last written, until the other pods on it have been told.
-    pub untold: Option<Cause>,
+pub struct VolumeStorage {
+    /// Keyed by the name of the PersistentVolume.
+    volumes: OrdMap<Text, Rc<VolumeContents>>,
+    /// The cause of the last write to a volume, kept until the other pods that mount it have been
+    /// notified.
+    pub pending_write: Option<EntryRef>,
 }
 
 /// One pod's use of a persistent volume.
 #[derive(Clone)]
-pub struct Attachment {
+pub struct AttachedVolume {
     name_in_pod: Text,
     volume: Text,
-    copied: Option<Rc<Files>>,
+    last_synced: Option<Rc<VolumeContents>>,
 }
 
-impl Attachment {
-    /// One for each of the pod's claims that is bound.
-    pub fn all_of(pod: &Object, cache: &Store) -> Vec<Attachment> {
+impl AttachedVolume {
+    /// Returns an entry for each of the pod's claims that is bound.
+    pub fn all_of(pod: &Object, cache: &Store) -> Vec<AttachedVolume> {
         let volumes = pod["spec"]["volumes"].items().iter();
         volumes
             .filter_map(|volume| {
                 let claim = volume["persistentVolumeClaim"]["claimName"].as_str()?;
                 let claim = cache.get(&pod.key().sibling(PERSISTENT_VOLUME_CLAIM, claim))?;
-                Some(Attachment {
+                Some(AttachedVolume {
                     name_in_pod: volume["name"].str().into(),
                     volume: claim["spec"]["volumeName"].as_str()?.into(),
-                    copied: None,
+                    last_synced: None,
                 })
             })
             .collect()
     }
 
-    pub fn is_stale(&self, storage: &Storage) -> bool {
-        storage.volumes.get(&self.volume).map(Rc::as_ptr) != self.copied.as_ref().map(Rc::as_ptr)
+    pub fn is_stale(&self, storage: &VolumeStorage) -> bool {
+        storage.volumes.get(&self.volume).map(Rc::as_ptr)
+            != self.last_synced.as_ref().map(Rc::as_ptr)
     }
 
-    pub fn read(&mut self, storage: &Storage, disk: &mut Disk) {
+    pub fn read(&mut self, storage: &VolumeStorage, file_system: &mut PodFileSystem) {
         if let Some(files) = storage.volumes.get(&self.volume).filter(|_| self.is_stale(storage)) {
-            disk.replace_volume(&self.name_in_pod, files);
-            self.copied = Some(files.clone());
+            file_system.replace_volume(&self.name_in_pod, files);
+            self.last_synced = Some(files.clone());
         }
     }
 
-    pub fn write_back(&mut self, storage: &mut Storage, disk: &Disk, cause: &Cause) {
-        let files = disk.volume(&self.name_in_pod);
-        if files != self.copied.as_deref().map_or(&[][..], Vec::as_slice) {
+    pub fn write_back(
+        &mut self,
+        storage: &mut VolumeStorage,
+        file_system: &PodFileSystem,
+        cause: &EntryRef,
+    ) {
+        let files = file_system.volume(&self.name_in_pod);
+        if files != self.last_synced.as_deref().map_or(&[][..], Vec::as_slice) {
             let files = Rc::new(files);
             storage.volumes.insert(self.volume.clone(), files.clone());
-            storage.untold = Some(cause.clone());
-            self.copied = Some(files);
+            storage.pending_write = Some(cause.clone());
+            self.last_synced = Some(files);
         }
     }
 }

@@ -1,20 +1,24 @@
-//! Fills the volumes that come from the API: ConfigMaps, Secrets, a token and the pod's own fields.
+//! Fills the volumes whose contents come from the API: ConfigMaps, Secrets, ServiceAccount tokens
+//! and the downward API.
 
 use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
 use setpoint_api::{Object, Value, token};
 
-use super::disk::CAPACITY;
-use super::environment::{Pairs, Use, data, downward};
-use super::site::{Site, specs};
+use super::environment::{DataUse, KeyValues, downward_api_value, read_data};
+use super::file_system::CAPACITY;
+use super::resources::{SandboxResources, container_specs};
 use crate::store::Store;
 
-/// Every pod mounts it, so it is taken as read: no pod waits for it, even with the manager stopped.
+/// Every pod mounts this ConfigMap, so it is assumed to exist. No pod waits for it, even while the
+/// controller manager is stopped.
 const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 
-/// Gives the message of a `FailedMount` Event for each volume that cannot be set up.
-pub fn mount(site: &mut Site, cache: &Store) -> Vec<String> {
-    let (pod, mut failures) = (site.pod.clone(), Vec::new());
-    let mut room = Room(CAPACITY);
+/// Mounts the pod's volumes. Returns the message of a `FailedMount` Event for each volume that
+/// cannot be set up.
+pub fn mount(resources: &mut SandboxResources, cache: &Store) -> Vec<String> {
+    let pod = resources.pod.clone();
+    let mut failures = Vec::new();
+    let mut budget = SpaceBudget(CAPACITY);
     for volume in mounted(&pod) {
         let name = volume["name"].str();
         if let Some(claim) = volume["persistentVolumeClaim"]["claimName"].as_str()
@@ -26,11 +30,11 @@ pub fn mount(site: &mut Site, cache: &Store) -> Vec<String> {
                 pod.namespace()
             ));
         }
-        let files: Result<Vec<Pairs>, String> =
-            sources(volume).map(|it| files(it, site, cache, &mut room)).collect();
+        let files: Result<Vec<KeyValues>, String> =
+            sources(volume).map(|source| files(source, resources, cache, &mut budget)).collect();
         match files {
             Ok(files) if files.is_empty() => {}
-            Ok(files) => site.disk.project(name, &files.concat()),
+            Ok(files) => resources.file_system.project(name, &files.concat()),
             Err(why) => {
                 failures.push(format!("MountVolume.SetUp failed for volume {name:?} : {why}"))
             }
@@ -40,7 +44,7 @@ pub fn mount(site: &mut Site, cache: &Store) -> Vec<String> {
 }
 
 /// Whether a change to `object` alters what one of the pod's volumes should hold.
-pub fn draws_on(pod: &Object, object: &Object) -> bool {
+pub fn depends_on(pod: &Object, object: &Object) -> bool {
     let is_source = |source: &Value| match object.kind() {
         CONFIG_MAP => source["configMap"]["name"] == object.name(),
         SECRET => *secret_name(&source["secret"]) == object.name(),
@@ -49,10 +53,10 @@ pub fn draws_on(pod: &Object, object: &Object) -> bool {
     pod.namespace() == object.namespace() && mounted(pod).flat_map(sources).any(is_source)
 }
 
-/// The kubelet passes over a volume that no container mounts.
+/// Returns the volumes that some container mounts. The kubelet skips the others.
 fn mounted(pod: &Object) -> impl Iterator<Item = &Value> {
     pod["spec"]["volumes"].items().iter().filter(|volume| {
-        specs(pod).any(|container| {
+        container_specs(pod).any(|container| {
             !container["volumeMounts"].find("name", volume["name"].str()).is_null()
         })
     })
@@ -68,19 +72,27 @@ fn secret_name(secret: &Value) -> &Value {
     secret.get("secretName").unwrap_or(&secret["name"])
 }
 
-/// The bytes that a pod's volumes may still take. One source can be named any number of times.
-struct Room(usize);
+/// The bytes that a pod's volumes may still use. A limit is needed because one source can be listed
+/// any number of times.
+struct SpaceBudget(usize);
 
-impl Room {
-    fn place(&mut self, path: &str, text: String) -> Result<(String, String), String> {
+impl SpaceBudget {
+    fn allocate(&mut self, path: &str, text: String) -> Result<(String, String), String> {
         let full = || format!("Setpoint gives a pod {} MiB for its files", CAPACITY >> 20);
         self.0 = self.0.checked_sub(path.len() + text.len()).ok_or_else(full)?;
         Ok((path.into(), text))
     }
 }
 
-fn files(source: &Value, site: &Site, cache: &Store, room: &mut Room) -> Result<Pairs, String> {
-    let (config_map, secret, pod) = (&source["configMap"], &source["secret"], &site.pod);
+fn files(
+    source: &Value,
+    resources: &SandboxResources,
+    cache: &Store,
+    budget: &mut SpaceBudget,
+) -> Result<KeyValues, String> {
+    let config_map = &source["configMap"];
+    let secret = &source["secret"];
+    let pod = &resources.pod;
     let (kind, name, reference) = if !secret.is_null() {
         (SECRET, secret_name(secret), secret)
     } else if !config_map.is_null() {
@@ -89,22 +101,23 @@ fn files(source: &Value, site: &Site, cache: &Store, room: &mut Room) -> Result<
         let account = pod["spec"]["serviceAccountName"].str();
         return Ok(vec![(path.into(), token::fake(pod.namespace(), account))]);
     } else {
-        let file =
-            |item: &Value| room.place(item["path"].str(), downward(item, &Value::Null, site));
+        let file = |item: &Value| {
+            budget.allocate(item["path"].str(), downward_api_value(item, &Value::Null, resources))
+        };
         return source["downwardAPI"]["items"].items().iter().map(file).collect();
     };
     let all = match (kind, name.str()) {
         (CONFIG_MAP, ROOT_CERTIFICATE) => vec![("ca.crt".into(), token::ROOT_CERTIFICATE.into())],
-        _ => data(kind, name, reference, pod, cache, Use::Files)?,
+        _ => read_data(kind, name, reference, pod, cache, DataUse::Files)?,
     };
     if reference["items"].is_null() {
-        return all.into_iter().map(|(key, text)| room.place(&key, text)).collect();
+        return all.into_iter().map(|(key, text)| budget.allocate(&key, text)).collect();
     }
     let mut chosen = Vec::new();
     for item in reference["items"].items() {
         let key = item["key"].str();
-        match all.iter().find(|(each, _)| each == key) {
-            Some((_, text)) => chosen.push(room.place(item["path"].str(), text.clone())?),
+        match all.iter().find(|(entry_key, _)| entry_key == key) {
+            Some((_, text)) => chosen.push(budget.allocate(item["path"].str(), text.clone())?),
             None if reference["optional"].is_true() => {}
             None if kind == SECRET => {
                 return Err(format!("references non-existent secret key: {key}"));

@@ -1,17 +1,17 @@
-//! A controller's connection to the API server: requests on their way there, replies on their way back.
+//! A controller's API client: its rate limiter, and the requests and responses in flight.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use setpoint_api::{ApiError, Reason, Reply, Request, Time, WriteOptions};
+use setpoint_api::{ApiError, Reply, Request, StatusReason, Time, WriteOptions};
 
-use super::rate_limit::RateLimit;
-use super::{Call, Profile};
+use super::rate_limiter::RateLimiter;
+use super::{ApiCall, ControllerConfig};
 use crate::faults::{Fault, Faults};
-use crate::journal::{Actor, Cause, Step};
+use crate::journal::{Actor, EntryRef, RequestRecord};
 use crate::world::World;
 
-/// Each way.
+/// The network latency in each direction.
 const LATENCY: Duration = Duration::from_millis(10);
 
 const SERVER_ERROR: &str = "Internal error occurred: etcdserver: leader changed";
@@ -19,128 +19,157 @@ const UNREACHABLE: &str = "the API server cannot be reached";
 const LOST_REPLY: &str = "connection reset by peer";
 
 #[derive(Clone)]
-pub struct Client {
-    limit: RateLimit,
-    outbound: VecDeque<Outbound>,
-    inbound: VecDeque<Inbound>,
-    /// Keys the draws of faults.
+pub struct ControllerClient {
+    rate_limiter: RateLimiter,
+    outbound: VecDeque<OutboundRequest>,
+    inbound: VecDeque<InboundReply>,
+    /// Keys the random numbers that decide whether a fault hits a request.
     requests_delivered: u64,
 }
 
 #[derive(Clone)]
-struct Outbound {
-    call: Call,
-    /// Later than it was asked for, if the rate limit held it back.
-    leaves: Time,
+struct OutboundRequest {
+    call: ApiCall,
+    /// When the request is sent. The rate limiter may make this later than the call.
+    sent_at: Time,
     reconcile: u64,
-    cause: Cause,
+    cause: EntryRef,
 }
 
 #[derive(Clone)]
-struct Inbound {
-    step: Step,
+struct InboundReply {
+    record: RequestRecord,
     reply: Reply,
-    arrives: Time,
+    arrives_at: Time,
     reconcile: u64,
 }
 
-/// A request that has no answer yet.
-pub struct InFlight {
-    pub step: Step,
-    pub leg: Leg,
-    /// The number of the reconcile that asked.
+/// A request whose response has not arrived yet.
+pub struct InFlightRequest {
+    pub record: RequestRecord,
+    pub stage: RequestStage,
+    /// The number of the reconcile that sent it.
     pub reconcile: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Leg {
+pub enum RequestStage {
     RateLimited,
     ToServer,
     FromServer,
 }
 
-impl Client {
-    pub fn new(profile: &Profile) -> Client {
-        let limit = RateLimit::new(profile.requests_per_second, profile.request_burst);
-        Client { limit, outbound: VecDeque::new(), inbound: VecDeque::new(), requests_delivered: 0 }
+impl ControllerClient {
+    pub fn new(config: &ControllerConfig) -> ControllerClient {
+        let limiter = RateLimiter::new(config.requests_per_second, config.request_burst);
+        ControllerClient {
+            rate_limiter: limiter,
+            outbound: VecDeque::new(),
+            inbound: VecDeque::new(),
+            requests_delivered: 0,
+        }
     }
 
-    pub fn send(&mut self, call: Call, reconcile: u64, cause: &Cause, now: Time) {
-        let leaves = self.limit.reserve(now);
-        self.outbound.push_back(Outbound { call, leaves, reconcile, cause: cause.clone() });
+    pub fn send(&mut self, call: ApiCall, reconcile: u64, cause: &EntryRef, now: Time) {
+        let sent_at = self.rate_limiter.reserve(now);
+        self.outbound.push_back(OutboundRequest { call, sent_at, reconcile, cause: cause.clone() });
     }
 
     pub fn next_request_at(&self) -> Option<Time> {
-        self.outbound.front().map(|outbound| outbound.leaves + LATENCY)
+        self.outbound.front().map(|outbound| outbound.sent_at + LATENCY)
     }
 
     pub fn request_due(&self, now: Time) -> Option<&Request> {
-        let next = self.outbound.front().filter(|outbound| outbound.leaves + LATENCY <= now);
+        let next = self.outbound.front().filter(|outbound| outbound.sent_at + LATENCY <= now);
         next.map(|outbound| &outbound.call.request)
     }
 
-    /// Whether it was a write, and reached the server.
+    /// Delivers the next request to the API server. Returns whether it was a write that reached the
+    /// server.
     pub fn deliver_request(&mut self, actor: &Actor, faults: &Faults, world: &mut World) -> bool {
-        let Some(Outbound { call, reconcile, cause, .. }) = self.outbound.pop_front() else {
+        let Some(OutboundRequest { call, reconcile, cause, .. }) = self.outbound.pop_front() else {
             return false;
         };
         self.requests_delivered += 1;
-        let luck = world.draw.word("request").word(actor.name()).number(self.requests_delivered);
-        let strikes = |purpose: &str, percent: u8| luck.word(purpose).below(100) < percent.into();
-        let fails = faults.all().iter().any(|each| matches!(each.fault, Fault::FailRequests { percent } if strikes("fail", percent)));
+        let request_rng =
+            world.rng.word("request").word(actor.name()).number(self.requests_delivered);
+        let is_hit =
+            |purpose: &str, percent: u8| request_rng.word(purpose).below(100) < percent.into();
+        let fails = faults.all().iter().any(|active| matches!(active.fault, Fault::FailRequests { percent } if is_hit("fail", percent)));
         let is_lost = faults.all().iter().any(
-            |each| matches!(each.fault, Fault::LoseReplies { percent } if strikes("lose", percent)),
+            |active| matches!(active.fault, Fault::LoseReplies { percent } if is_hit("lose", percent)),
         );
 
-        let (mut step, is_write) = (call.step(), !call.request.is_read());
+        let mut record = call.to_record();
+        let is_write = !call.request.is_read();
         let reply = if fails {
-            Err(ApiError::new(Reason::InternalError, SERVER_ERROR))
+            Err(ApiError::new(StatusReason::InternalError, SERVER_ERROR))
         } else {
             let reply = world
                 .request(actor, &cause, call.because, call.request, WriteOptions::default())
                 .reply;
-            if is_lost { Err(ApiError::new(Reason::Timeout, LOST_REPLY)) } else { reply }
+            if is_lost { Err(ApiError::new(StatusReason::Timeout, LOST_REPLY)) } else { reply }
         };
-        step.note(&reply);
-        self.inbound.push_back(Inbound { step, reply, arrives: world.now + LATENCY, reconcile });
+        record.record_reply(&reply);
+        self.inbound.push_back(InboundReply {
+            record,
+            reply,
+            arrives_at: world.now + LATENCY,
+            reconcile,
+        });
         is_write && !fails
     }
 
-    /// The next request finds no way to the server.
-    pub fn bounce_request(&mut self, now: Time) {
-        if let Some(Outbound { call, reconcile, .. }) = self.outbound.pop_front() {
-            let (mut step, reply) = (call.step(), Err(ApiError::new(Reason::Timeout, UNREACHABLE)));
-            step.note(&reply);
-            self.inbound.push_back(Inbound { step, reply, arrives: now + LATENCY, reconcile });
+    /// Fails the next request because the API server is unreachable.
+    pub fn fail_request(&mut self, now: Time) {
+        if let Some(OutboundRequest { call, reconcile, .. }) = self.outbound.pop_front() {
+            let mut record = call.to_record();
+            let reply = Err(ApiError::new(StatusReason::Timeout, UNREACHABLE));
+            record.record_reply(&reply);
+            self.inbound.push_back(InboundReply {
+                record,
+                reply,
+                arrives_at: now + LATENCY,
+                reconcile,
+            });
         }
     }
 
     pub fn next_reply_at(&self) -> Option<Time> {
-        self.inbound.front().map(|inbound| inbound.arrives)
+        self.inbound.front().map(|inbound| inbound.arrives_at)
     }
 
-    /// The reply, and the number of the reconcile that asked.
+    /// Returns the next reply, with the number of the reconcile that is waiting for it.
     pub fn take_reply(&mut self) -> Option<(u64, Reply)> {
         self.inbound.pop_front().map(|inbound| (inbound.reconcile, inbound.reply))
     }
 
-    /// The process has died. What has left still arrives, though nobody hears the answer.
-    pub fn hang_up(&mut self, now: Time) {
-        self.outbound.retain(|outbound| outbound.leaves <= now);
+    /// Closes the connection when the process dies. Requests that were already sent still reach the
+    /// server, but nothing waits for their replies.
+    pub fn disconnect(&mut self, now: Time) {
+        self.outbound.retain(|outbound| outbound.sent_at <= now);
         self.inbound.clear();
-        self.limit.refill();
+        self.rate_limiter.refill();
     }
 
-    /// Oldest first.
-    pub fn in_flight(&self, now: Time) -> impl Iterator<Item = InFlight> {
-        let replies = self.inbound.iter().map(|each| InFlight {
-            step: each.step.clone(),
-            leg: Leg::FromServer,
-            reconcile: each.reconcile,
+    /// Lists the requests in flight, oldest first.
+    pub fn in_flight(&self, now: Time) -> impl Iterator<Item = InFlightRequest> {
+        let replies = self.inbound.iter().map(|inbound| InFlightRequest {
+            record: inbound.record.clone(),
+            stage: RequestStage::FromServer,
+            reconcile: inbound.reconcile,
         });
-        replies.chain(self.outbound.iter().map(move |each| {
-            let leg = if each.leaves > now { Leg::RateLimited } else { Leg::ToServer };
-            InFlight { step: each.call.step(), leg, reconcile: each.reconcile }
+        replies.chain(self.outbound.iter().map(move |outbound| {
+            let stage = if outbound.sent_at > now {
+                RequestStage::RateLimited
+            } else {
+                RequestStage::ToServer
+            };
+            InFlightRequest {
+                record: outbound.call.to_record(),
+                stage,
+                reconcile: outbound.reconcile,
+            }
         }))
     }
 }

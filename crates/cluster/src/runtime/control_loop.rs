@@ -1,7 +1,7 @@
-//! One controller with its watch, cache, queue and workers.
+//! One controller with its informer, cache, work queue and workers.
 //!
-//! A loop holds everything that is due to happen to it. The cluster only asks when its next
-//! turn is, and gives it that turn.
+//! A loop holds all of its own pending work. The cluster only asks when the loop's next step is
+//! due, and runs that step.
 
 use std::any::Any;
 use std::rc::Rc;
@@ -9,111 +9,109 @@ use std::time::Duration;
 
 use setpoint_api::{Key, OrdMap, Request, Text, Time};
 
-use super::client::Client;
+use super::client::ControllerClient;
 use super::expectations::Expectations;
-use super::queue::WorkQueue;
-use super::timetable::Timetable;
-use super::watch::{WatchEvent, Watches};
+use super::informer::{Informer, WatchEvent};
+use super::timer_queue::TimerQueue;
+use super::work_queue::WorkQueue;
 use super::worker::Worker;
-use super::{Controller, Handler, Process, Profile};
+use super::{Controller, ControllerConfig, HandlerContext, Process};
+use crate::earliest::EarliestStep;
 use crate::faults::{Fault, Faults};
-use crate::journal::{Actor, Cause, Journal, Outcome, Trigger, What};
-use crate::soonest::Soonest;
+use crate::journal::{Actor, EntryKind, EntryRef, Journal, ReconcileOutcome, Trigger};
 use crate::store::{Change, Store};
 use crate::world::World;
 
-/// From dying to running again.
+/// How long a crashed controller takes to start again.
 const RESTART_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct ControlLoop {
     controller: Rc<dyn Controller>,
     is_running: bool,
-    /// While it is switched off, nothing starts it.
-    pub switched_off_by: Option<Cause>,
-    /// It waits to be elected, and so starts no reconcile.
+    /// The command that switched the loop off. While this is set, `start` does nothing.
+    pub switched_off_by: Option<EntryRef>,
+    /// Whether the loop is waiting to be elected leader. A standby starts no reconcile.
     pub is_standing_by: bool,
-    pub(super) restart: Option<(Time, Cause)>,
-    pub(super) watches: Watches,
+    pub(super) restart: Option<(Time, EntryRef)>,
+    pub(super) informer: Informer,
     pub(super) cache: Store,
-    pub(super) desk: Desk,
+    pub(super) context: ControllerContext,
     pub(super) workers: Vec<Worker>,
     reconciles_started: u64,
 }
 
 /// The parts of a loop that handlers and reconciles use.
 #[derive(Clone)]
-pub struct Desk {
-    pub profile: Rc<Profile>,
+pub struct ControllerContext {
+    pub config: Rc<ControllerConfig>,
     pub faults: Faults,
-    /// It hears nothing from the API server, and so starts no reconcile.
+    /// Whether the API server is unreachable. No watch event arrives and no reconcile starts.
     pub is_cut_off: bool,
     pub queue: WorkQueue,
     pub expectations: Expectations,
-    pub alarms: Timetable<Text, Cause>,
-    /// Causes whose work a reconcile left for a later one.
-    pub postponed: OrdMap<Key, Cause>,
-    pub client: Client,
+    pub alarms: TimerQueue<Text, EntryRef>,
+    /// For each key whose reconcile decided to wait, the cause to pass on to its next reconcile.
+    pub postponed: OrdMap<Key, EntryRef>,
+    pub client: ControllerClient,
 }
 
-impl Desk {
+impl ControllerContext {
     pub fn actor(&self) -> Actor {
-        Actor::Component(self.profile.clone())
+        Actor::Component(self.config.clone())
     }
 }
 
 /// What a loop can do next.
 #[derive(Clone, Copy)]
-enum Turn {
+enum LoopStep {
     DeliverRequest,
     Start,
     ReceiveWatchEvent,
-    RingAlarm,
+    FireAlarm,
     ReleaseDelayedKey,
     ReceiveReply,
     RunWorker(usize),
     TakeKey,
 }
 
-/// A piece of work that a loop begins of its own accord.
-pub enum Task<'a> {
+/// A unit of work that a loop starts: a reconcile, or an alarm's callback.
+pub enum WorkItem<'a> {
     Reconcile(&'a Key),
     Alarm(&'a Text),
 }
 
 impl ControlLoop {
-    /// It does nothing until it is started.
+    /// Creates a stopped loop. It does nothing until it is started.
     pub fn new(controller: Rc<dyn Controller>) -> ControlLoop {
-        let profile = controller.profile();
-        let (faults, is_cut_off, queue, expectations, alarms, postponed) = Default::default();
-        let client = Client::new(&profile);
-        let desk = Desk {
-            profile: Rc::new(profile),
-            faults,
-            is_cut_off,
-            queue,
-            expectations,
-            alarms,
-            postponed,
+        let config = controller.config();
+        let client = ControllerClient::new(&config);
+        let context = ControllerContext {
+            config: Rc::new(config),
+            faults: Faults::default(),
+            is_cut_off: false,
+            queue: WorkQueue::default(),
+            expectations: Expectations::default(),
+            alarms: TimerQueue::default(),
+            postponed: OrdMap::new(),
             client,
         };
-        let (is_running, restart, watches, cache, workers, reconciles_started) = Default::default();
         ControlLoop {
             controller,
-            is_running,
+            is_running: false,
             switched_off_by: None,
             is_standing_by: false,
-            restart,
-            watches,
-            cache,
-            desk,
-            workers,
-            reconciles_started,
+            restart: None,
+            informer: Informer::default(),
+            cache: Store::default(),
+            context,
+            workers: Vec::new(),
+            reconciles_started: 0,
         }
     }
 
-    pub fn profile(&self) -> &Profile {
-        &self.desk.profile
+    pub fn config(&self) -> &ControllerConfig {
+        &self.context.config
     }
 
     pub fn is_running(&self) -> bool {
@@ -121,35 +119,36 @@ impl ControlLoop {
     }
 
     pub fn actor(&self) -> Actor {
-        self.desk.actor()
+        self.context.actor()
     }
 
     pub fn set_cut_off(&mut self, is_cut_off: bool) {
-        self.desk.is_cut_off = is_cut_off;
+        self.context.is_cut_off = is_cut_off;
     }
 
     pub fn faults(&self) -> &Faults {
-        &self.desk.faults
+        &self.context.faults
     }
 
     pub fn faults_mut(&mut self) -> &mut Faults {
-        &mut self.desk.faults
+        &mut self.context.faults
     }
 
-    /// Lifts its fault of the same sort, and says whether it had one.
-    pub fn lift(&mut self, sort: &Fault) -> bool {
-        let Some(lifted) = self.desk.faults.lift(sort) else { return false };
-        if lifted.fault == Fault::Pause {
-            self.desk.queue.blame(&lifted);
-        } else if let Fault::Slow { .. } = lifted.fault {
-            self.workers.iter_mut().for_each(|worker| worker.dawdle(Duration::ZERO));
+    /// Removes the fault of the same type as `fault`. Returns whether there was one.
+    pub fn remove_fault(&mut self, fault: &Fault) -> bool {
+        let Some(removed) = self.context.faults.remove(fault) else { return false };
+        if removed.fault == Fault::Pause {
+            self.context.queue.record_delay(&removed);
+        } else if let Fault::Slow { .. } = removed.fault {
+            self.workers.iter_mut().for_each(|worker| worker.delay(Duration::ZERO));
         }
         true
     }
 
-    /// For a loop that takes the name of an earlier one, whose reconciles the journal still holds.
+    /// Continues the numbering of reconciles from an earlier loop of the same name, whose
+    /// reconciles are still in the journal.
     pub fn number_reconciles_after(&mut self, journal: &Journal) {
-        let latest = journal.reconciles(&self.desk.profile.name).find_map(Cause::record);
+        let latest = journal.reconciles(&self.context.config.name).find_map(EntryRef::record);
         self.reconciles_started = latest.map_or(0, |record| record.number);
     }
 
@@ -157,197 +156,217 @@ impl ControlLoop {
         (&*self.controller as &dyn Any).downcast_ref()
     }
 
-    /// Lists all that it watches, and treats each object as new. That is all the catching up a
-    /// level-triggered controller needs.
-    pub fn start(&mut self, cause: &Cause, world: &mut World) {
+    /// Lists every watched object into the cache, and reports each to the controller as added. A
+    /// level-triggered controller needs nothing more to catch up.
+    pub fn start(&mut self, cause: &EntryRef, world: &mut World) {
         if self.switched_off_by.is_some() {
             return;
         }
-        (self.is_running, self.restart) = (true, None);
-        let (profile, stored) = (self.desk.profile.clone(), world.server.store().clone());
-        for kind in stored.kinds().filter(|kind| profile.watch.covers_kind(kind)) {
+        self.is_running = true;
+        self.restart = None;
+        let config = self.context.config.clone();
+        let stored = world.server.store().clone();
+        for kind in stored.kinds().filter(|kind| config.watch.covers_kind(kind)) {
             *self.cache.table_mut(kind) = stored.table(kind).cloned().unwrap_or_default();
         }
-        for object in profile.watch.objects_in(&stored) {
+        for object in config.watch.objects_in(&stored) {
             let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
             controller.on_change(&Change::Added(object.clone()), &mut handler);
         }
         let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
-        controller.on_listed(&mut handler);
+        controller.on_synced(&mut handler);
     }
 
-    /// Loses all that was in memory.
+    /// Stops the loop and drops everything that it held in memory.
     pub fn stop(&mut self, now: Time) {
-        dyn_clone::rc_make_mut(&mut self.controller).forget();
-        (self.is_running, self.restart, self.watches, self.cache, self.workers) =
-            Default::default();
-        let desk = &mut self.desk;
-        (desk.queue, desk.expectations, desk.alarms, desk.postponed) = Default::default();
-        desk.client.hang_up(now);
+        dyn_clone::rc_make_mut(&mut self.controller).on_stop();
+        self.is_running = false;
+        self.restart = None;
+        self.informer = Informer::default();
+        self.cache = Store::default();
+        self.workers = Vec::new();
+        let context = &mut self.context;
+        context.queue = WorkQueue::default();
+        context.expectations = Expectations::default();
+        context.alarms = TimerQueue::default();
+        context.postponed = OrdMap::new();
+        context.client.disconnect(now);
     }
 
-    /// Gives a loop that carries on this one's work, in a process that has lost the Lease.
+    /// Returns a copy that continues this loop's work in the process that has lost the Lease.
     pub fn split_off_as_deposed(&mut self) -> ControlLoop {
-        let (mut deposed, profile) = (self.clone(), self.desk.profile.clone());
-        self.desk.client = Client::new(&profile);
-        deposed.desk.profile = Rc::new(Profile {
-            name: format!("deposed/{}", profile.name).into(),
-            title: format!("{} of the deposed leader", profile.title).into(),
+        let mut deposed = self.clone();
+        let config = self.context.config.clone();
+        self.context.client = ControllerClient::new(&config);
+        deposed.context.config = Rc::new(ControllerConfig {
+            name: format!("deposed/{}", config.name).into(),
+            title: format!("{} of the deposed leader", config.title).into(),
             process: Process::DeposedManager,
-            ..Profile::clone(&profile)
+            ..ControllerConfig::clone(&config)
         });
         deposed
     }
 
-    /// Dies now, whatever it was doing, and starts again shortly.
-    pub fn crash(&mut self, cause: &Cause, world: &mut World) {
+    /// Kills the loop, even in the middle of a reconcile, and schedules its restart.
+    pub fn crash(&mut self, cause: &EntryRef, world: &mut World) {
         let interrupted = self.workers.first().map(|worker| worker.record.key.clone());
         let text = match interrupted {
             Some(_) => "died in mid-reconcile, losing its cache, queue and expectations",
             None => "died, losing its cache, queue and expectations",
         };
-        let death = world.note(
-            &self.desk.actor(),
+        let crash = world.record(
+            &self.context.actor(),
             Some(cause),
-            What::Happening { subject: interrupted, text: text.into() },
+            EntryKind::Note { subject: interrupted, text: text.into() },
         );
         self.stop(world.now);
-        self.restart = Some((world.now + RESTART_TIME, death));
+        self.restart = Some((world.now + RESTART_TIME, crash));
     }
 
-    /// Whether the loop wanted the event.
-    pub fn offer(&mut self, event: &Rc<WatchEvent>) -> bool {
+    /// Passes a watch event to the informer. Returns whether it was queued for delivery.
+    pub fn offer_event(&mut self, event: &Rc<WatchEvent>) -> bool {
         let object = event.change.object();
-        if !self.is_running || !self.profile().watch.covers(object) {
+        if !self.is_running || !self.config().watch.covers(object) {
             return false;
         }
-        // An event that overtook no other can go straight into the cache.
-        let is_wanted = self.controller.heeds(object, &self.cache)
-            || self.watches.oldest_write().is_some()
-            || self.desk.is_cut_off;
+        // An event that the predicate rejects updates the cache at once, unless earlier events are
+        // still in flight or the API server is unreachable.
+        let is_wanted = self.controller.predicate(object, &self.cache)
+            || self.informer.oldest_write().is_some()
+            || self.context.is_cut_off;
         if is_wanted {
-            self.watches.push(event.clone());
+            self.informer.push(event.clone());
         } else {
             *self.cache.table_mut(&object.key().kind) = event.table.clone();
         }
         is_wanted
     }
 
-    /// Reaches into the controller from outside the API, as a hand on its machine would.
-    pub fn meddle<C: Controller, T>(
+    /// Runs `callback` on the controller without going through the API, for something that happens
+    /// on the controller's own machine. Returns `None` if the controller is not a `C`.
+    pub fn with_controller<C: Controller, T>(
         &mut self,
-        cause: &Cause,
+        cause: &EntryRef,
         world: &mut World,
-        act: impl FnOnce(&mut C, &mut Handler) -> T,
+        callback: impl FnOnce(&mut C, &mut HandlerContext) -> T,
     ) -> Option<T> {
         let (controller, mut handler) = self.handler(cause, Trigger::Local, world);
-        Some(act((controller as &mut dyn Any).downcast_mut()?, &mut handler))
+        Some(callback((controller as &mut dyn Any).downcast_mut()?, &mut handler))
     }
 
-    pub fn next_turn_at(&self, now: Time) -> Option<Time> {
-        self.next_turn(now).map(|(at, _)| at)
+    pub fn next_step_at(&self, now: Time) -> Option<Time> {
+        self.next_step(now).map(|(at, _)| at)
     }
 
-    /// Whether its next turn is more than a timer running out.
+    /// Whether the next step is something other than a timer expiring.
     pub fn is_reacting(&self, now: Time) -> bool {
-        self.next_turn(now)
-            .is_some_and(|(_, turn)| !matches!(turn, Turn::RingAlarm | Turn::ReleaseDelayedKey))
+        self.next_step(now).is_some_and(|(_, step)| {
+            !matches!(step, LoopStep::FireAlarm | LoopStep::ReleaseDelayedKey)
+        })
     }
 
-    /// The request that its next turn delivers.
+    /// The request that is due to reach the API server now.
     pub fn request_arriving(&self, now: Time) -> Option<&Request> {
-        self.desk.client.request_due(now)
+        self.context.client.request_due(now)
     }
 
-    /// The work that its next turn would begin, if that turn does not merely carry some on.
-    pub fn next_task(&self, now: Time) -> Option<Task<'_>> {
-        match self.next_turn(now)?.1 {
-            Turn::TakeKey => self.desk.queue.next_key().map(Task::Reconcile),
-            Turn::RingAlarm => self.desk.alarms.iter().next().map(|(_, name, _)| Task::Alarm(name)),
+    /// The work that the next step would start, or `None` if that step only continues earlier work.
+    pub fn next_work_item(&self, now: Time) -> Option<WorkItem<'_>> {
+        match self.next_step(now)?.1 {
+            LoopStep::TakeKey => self.context.queue.next_key().map(WorkItem::Reconcile),
+            LoopStep::FireAlarm => {
+                self.context.alarms.iter().next().map(|(_, name, _)| WorkItem::Alarm(name))
+            }
             _ => None,
         }
     }
 
-    /// Drops the [next task](Self::next_task) undone.
-    pub fn skip_task(&mut self, now: Time) {
-        match self.next_turn(now) {
-            Some((_, Turn::TakeKey)) => {
-                if let Some((key, _)) = self.desk.queue.take(now) {
-                    self.desk.queue.done(&key, now, now);
+    /// Drops the [next work item](Self::next_work_item) without running it.
+    pub fn skip_work_item(&mut self, now: Time) {
+        match self.next_step(now) {
+            Some((_, LoopStep::TakeKey)) => {
+                if let Some((key, _)) = self.context.queue.take(now) {
+                    self.context.queue.done(&key, now, now);
                 }
             }
-            Some((_, Turn::RingAlarm)) => _ = self.desk.alarms.pop(),
+            Some((_, LoopStep::FireAlarm)) => _ = self.context.alarms.pop(),
             _ => {}
         }
     }
 
-    pub fn take_turn(&mut self, world: &mut World) {
-        let Some((_, turn)) = self.next_turn(world.now) else { return };
-        match turn {
-            Turn::DeliverRequest if self.desk.is_cut_off => {
-                self.desk.client.bounce_request(world.now)
+    pub fn step(&mut self, world: &mut World) {
+        let Some((_, step)) = self.next_step(world.now) else { return };
+        match step {
+            LoopStep::DeliverRequest if self.context.is_cut_off => {
+                self.context.client.fail_request(world.now)
             }
-            Turn::DeliverRequest => self.deliver_request(world),
-            Turn::Start => self.come_back(world),
-            Turn::ReceiveWatchEvent => self.receive_watch_event(world),
-            Turn::RingAlarm => self.ring_alarm(world),
-            Turn::ReleaseDelayedKey => self.desk.queue.release_next_delayed(world.now),
-            Turn::ReceiveReply => self.receive_reply(world.now),
-            Turn::RunWorker(index) => {
-                self.workers[index].run(&mut self.controller, &self.cache, &mut self.desk, world);
-                self.workers.retain(|worker| worker.record.outcome == Outcome::Running);
+            LoopStep::DeliverRequest => self.deliver_request(world),
+            LoopStep::Start => self.restart_after_crash(world),
+            LoopStep::ReceiveWatchEvent => self.receive_watch_event(world),
+            LoopStep::FireAlarm => self.fire_alarm(world),
+            LoopStep::ReleaseDelayedKey => self.context.queue.release_next_delayed(world.now),
+            LoopStep::ReceiveReply => self.receive_reply(world.now),
+            LoopStep::RunWorker(index) => {
+                self.workers[index].run(
+                    &mut self.controller,
+                    &self.cache,
+                    &mut self.context,
+                    world,
+                );
+                self.workers.retain(|worker| worker.record.outcome == ReconcileOutcome::Running);
             }
-            Turn::TakeKey => self.take_key(world.now),
+            LoopStep::TakeKey => self.take_key(world.now),
         }
     }
 
-    fn next_turn(&self, now: Time) -> Option<(Time, Turn)> {
-        let Desk { profile, faults, is_cut_off, queue, alarms, client, .. } = &self.desk;
-        let mut next = Soonest::after(now);
-        next.consider(client.next_request_at(), Turn::DeliverRequest);
-        next.consider(self.restart.as_ref().map(|(at, _)| *at), Turn::Start);
+    fn next_step(&self, now: Time) -> Option<(Time, LoopStep)> {
+        let ControllerContext { config, faults, is_cut_off, queue, alarms, client, .. } =
+            &self.context;
+        let mut next = EarliestStep::after(now);
+        next.consider(client.next_request_at(), LoopStep::DeliverRequest);
+        next.consider(self.restart.as_ref().map(|(at, _)| *at), LoopStep::Start);
         if !is_cut_off {
-            next.consider(self.watches.next_arrival(faults), Turn::ReceiveWatchEvent);
+            next.consider(self.informer.next_arrival(faults), LoopStep::ReceiveWatchEvent);
         }
-        next.consider(alarms.next_at(), Turn::RingAlarm);
-        next.consider(queue.next_delayed_at(), Turn::ReleaseDelayedKey);
-        next.consider(client.next_reply_at(), Turn::ReceiveReply);
+        next.consider(alarms.next_at(), LoopStep::FireAlarm);
+        next.consider(queue.next_delayed_at(), LoopStep::ReleaseDelayedKey);
+        next.consider(client.next_reply_at(), LoopStep::ReceiveReply);
         for (index, worker) in self.workers.iter().enumerate() {
-            next.consider(worker.runs_at, Turn::RunWorker(index));
+            next.consider(worker.runs_at, LoopStep::RunWorker(index));
         }
         if queue.has_work()
-            && self.workers.len() < profile.workers
+            && self.workers.len() < config.workers
             && self.is_running
             && !(faults.has(Fault::Pause) || *is_cut_off || self.is_standing_by)
         {
-            next.consider(Some(now), Turn::TakeKey);
+            next.consider(Some(now), LoopStep::TakeKey);
         }
         next.found()
     }
 
     fn deliver_request(&mut self, world: &mut World) {
-        let actor = self.desk.actor();
-        let has_written = self.desk.client.deliver_request(&actor, &self.desk.faults, world);
+        let actor = self.context.actor();
+        let has_written = self.context.client.deliver_request(&actor, &self.context.faults, world);
         if has_written
             && self.is_running
-            && let Some(cause) = self.desk.faults.count_write()
+            && let Some(cause) = self.context.faults.count_write()
         {
             self.crash(&cause, world);
         }
     }
 
-    fn come_back(&mut self, world: &mut World) {
-        let Some((_, death)) = self.restart.take() else { return };
-        let what = What::Happening {
+    fn restart_after_crash(&mut self, world: &mut World) {
+        let Some((_, crash)) = self.restart.take() else { return };
+        let kind = EntryKind::Note {
             subject: None,
             text: "started again, and listed all that it watches".into(),
         };
-        let return_to_life = world.note(&self.desk.actor(), Some(&death), what);
-        self.start(&return_to_life, world);
+        let restart = world.record(&self.context.actor(), Some(&crash), kind);
+        self.start(&restart, world);
     }
 
     fn receive_watch_event(&mut self, world: &mut World) {
-        let Some(event) = self.watches.pop(&self.desk.faults, world.now) else { return };
+        let Some(event) = self.informer.pop(&self.context.faults, world.now) else { return };
         let WatchEvent { change, table, write } = &*event;
         *self.cache.table_mut(&change.object().key().kind) = table.clone();
         let trigger =
@@ -356,34 +375,34 @@ impl ControlLoop {
         controller.on_change(change, &mut handler);
     }
 
-    fn ring_alarm(&mut self, world: &mut World) {
-        let Some((name, cause)) = self.desk.alarms.pop() else { return };
+    fn fire_alarm(&mut self, world: &mut World) {
+        let Some((name, cause)) = self.context.alarms.pop() else { return };
         let (controller, mut handler) = self.handler(&cause, Trigger::Local, world);
         controller.on_alarm(&name, &mut handler);
     }
 
     fn receive_reply(&mut self, now: Time) {
-        if let Some((number, reply)) = self.desk.client.take_reply()
+        if let Some((number, reply)) = self.context.client.take_reply()
             && let Some(worker) =
                 self.workers.iter_mut().find(|worker| worker.record.number == number)
         {
-            worker.hear(reply, now);
+            worker.on_reply(reply, now);
         }
     }
 
     fn take_key(&mut self, now: Time) {
-        let Some((key, mut ticket)) = self.desk.queue.take(now) else { return };
-        if let Some(cause) = self.desk.postponed.get(&key) {
-            ticket.credit(cause);
-            self.desk.postponed.remove(&key);
+        let Some((key, mut reason)) = self.context.queue.take(now) else { return };
+        if let Some(cause) = self.context.postponed.get(&key) {
+            reason.offer_cause(cause);
+            self.context.postponed.remove(&key);
         }
         self.reconciles_started += 1;
-        let mut worker = Worker::new(self.reconciles_started, key, ticket, now);
-        worker.record.faults = self.desk.faults.all().into();
-        worker.record.cache_is_behind_since = self.watches.oldest_write();
-        for active in self.desk.faults.all() {
+        let mut worker = Worker::new(self.reconciles_started, key, reason, now);
+        worker.record.faults = self.context.faults.all().into();
+        worker.record.cache_is_behind_since = self.informer.oldest_write();
+        for active in self.context.faults.all() {
             if let Fault::Slow { delay } = active.fault {
-                worker.dawdle(delay);
+                worker.delay(delay);
             }
         }
         self.workers.push(worker);
@@ -391,13 +410,13 @@ impl ControlLoop {
 
     fn handler<'a>(
         &'a mut self,
-        cause: &Cause,
+        cause: &EntryRef,
         trigger: Trigger,
         world: &'a mut World,
-    ) -> (&'a mut dyn Controller, Handler<'a>) {
-        let handler = Handler {
+    ) -> (&'a mut dyn Controller, HandlerContext<'a>) {
+        let handler = HandlerContext {
             cache: &self.cache,
-            desk: &mut self.desk,
+            context: &mut self.context,
             world,
             cause: cause.clone(),
             trigger,

@@ -1,4 +1,4 @@
-//! What a controller must supply.
+//! The trait that every controller implements, and its configuration.
 
 use std::any::Any;
 
@@ -6,57 +6,59 @@ use dyn_clone::DynClone;
 use setpoint_api::kinds::{CONFIG_MAP, EVENT, NODE, PERSISTENT_VOLUME_CLAIM, POD, SECRET, SERVICE};
 use setpoint_api::{Key, Object, Text, pod};
 
-use super::{Halt, Handler, Reconcile, Retries};
+use super::{Halt, HandlerContext, Reconcile, RetryPolicy};
 use crate::store::{Change, Store};
 
-/// Its fields are its memory. They should be cheap to clone, as each reconcile reads a snapshot.
+/// A controller's logic. Its fields are its in-memory state, and should be cheap to clone because
+/// each reconcile reads a snapshot of them.
 pub trait Controller: Any + DynClone {
-    fn profile(&self) -> Profile;
+    fn config(&self) -> ControllerConfig;
 
-    /// False if no change to this object could give it work. That spares a controller that watches
-    /// every kind a turn for each write.
-    fn heeds(&self, _object: &Object, _cache: &Store) -> bool {
+    /// Returns false if no change to this object could give the controller work. This saves a
+    /// controller that watches every kind from taking a step for each write.
+    fn predicate(&self, _object: &Object, _cache: &Store) -> bool {
         true
     }
 
     /// Turns a watch event into keys for the work queue. The cache already shows the change.
-    fn on_change(&mut self, change: &Change, handler: &mut Handler);
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext);
 
-    /// It has started, and `on_change` has been shown every object that exists.
-    fn on_listed(&mut self, _handler: &mut Handler) {}
+    /// Called once after a start, when `on_change` has seen every object that exists.
+    fn on_synced(&mut self, _handler: &mut HandlerContext) {}
 
-    /// An alarm set by [`Handler::set_alarm`] has gone off.
-    fn on_alarm(&mut self, _name: &Text, _handler: &mut Handler) {}
+    /// Called when an alarm set by [`HandlerContext::set_alarm`] fires.
+    fn on_alarm(&mut self, _name: &Text, _handler: &mut HandlerContext) {}
 
-    /// Moves the world towards what `key` asks for, judging by the present state alone.
+    /// Moves the cluster towards the desired state of `key`, using only the current state.
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt>;
 
-    /// The process has ended. Drop what it held in memory.
-    fn forget(&mut self) {}
+    /// Called when the process ends. Drop any in-memory state here.
+    fn on_stop(&mut self) {}
 }
 
-/// How a controller is wired up.
+/// A controller's names, watches and tuning.
 #[derive(Clone)]
-pub struct Profile {
-    /// As commands take it: `replicaset`.
+pub struct ControllerConfig {
+    /// The name used in commands: `replicaset`.
     pub name: Text,
-    /// As sentences give it: `ReplicaSet controller`.
+    /// The name used in sentences: `ReplicaSet controller`.
     pub title: Text,
-    /// As Events give it: `replicaset-controller`.
+    /// The source component of its Events: `replicaset-controller`.
     pub event_source: Text,
     pub process: Process,
-    pub watch: Watch,
+    pub watch: WatchScope,
     pub workers: usize,
     pub requests_per_second: u32,
     pub request_burst: u32,
-    pub retries: Retries,
-    pub keeps_expectations: bool,
+    pub retry_policy: RetryPolicy,
+    pub uses_expectations: bool,
 }
 
+/// The program that a controller runs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Process {
     ControllerManager,
-    /// A manager that has lost the Lease, and has yet to give up.
+    /// A controller manager that has lost the Lease, but has not yet exited.
     DeposedManager,
     CloudControllerManager,
     Provisioner,
@@ -67,39 +69,40 @@ pub enum Process {
     Script,
 }
 
+/// The objects that a controller watches.
 #[derive(Clone)]
-pub enum Watch {
+pub enum WatchScope {
     Kinds(Vec<Text>),
-    /// All but Events.
+    /// Every kind except Event.
     Everything,
     /// One node, the pods bound to it, and what pods can refer to.
     Node(Text),
 }
 
-impl Profile {
-    /// A loop in kube-controller-manager, with its usual settings.
-    pub fn new(name: &str, title: &str, kinds: &[&str]) -> Profile {
-        Profile {
+impl ControllerConfig {
+    /// The default configuration of a controller in kube-controller-manager.
+    pub fn new(name: &str, title: &str, kinds: &[&str]) -> ControllerConfig {
+        ControllerConfig {
             name: name.into(),
             title: title.into(),
             event_source: format!("{name}-controller").into(),
             process: Process::ControllerManager,
-            watch: Watch::Kinds(kinds.iter().copied().map(Text::from).collect()),
+            watch: WatchScope::Kinds(kinds.iter().copied().map(Text::from).collect()),
             workers: 5,
             requests_per_second: 20,
             request_burst: 30,
-            retries: Retries::USUAL,
-            keeps_expectations: false,
+            retry_policy: RetryPolicy::DEFAULT,
+            uses_expectations: false,
         }
     }
 }
 
-impl Watch {
+impl WatchScope {
     pub fn covers_kind(&self, kind: &str) -> bool {
         match self {
-            Watch::Kinds(kinds) => kinds.iter().any(|watched| watched == kind),
-            Watch::Everything => kind != EVENT,
-            Watch::Node(_) => {
+            WatchScope::Kinds(kinds) => kinds.iter().any(|watched| watched == kind),
+            WatchScope::Everything => kind != EVENT,
+            WatchScope::Node(_) => {
                 [POD, NODE, CONFIG_MAP, SECRET, SERVICE, PERSISTENT_VOLUME_CLAIM].contains(&kind)
             }
         }
@@ -112,8 +115,8 @@ impl Watch {
 
     pub fn covers(&self, object: &Object) -> bool {
         match (self, object.kind()) {
-            (Watch::Node(node), POD) => pod::node(object) == Some(node),
-            (Watch::Node(node), NODE) => object.name() == node,
+            (WatchScope::Node(node), POD) => pod::node(object) == Some(node),
+            (WatchScope::Node(node), NODE) => object.name() == node,
             (_, kind) => self.covers_kind(kind),
         }
     }

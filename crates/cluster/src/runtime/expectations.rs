@@ -1,7 +1,8 @@
-//! A controller's notes of what it has asked for and not yet seen.
+//! Expectations: the creations and deletions that a controller has requested but not yet observed.
 //!
-//! Its cache lags its own writes. Without these notes it would count too few pods, and create
-//! the same ones again. Models `UIDTrackingControllerExpectations` in pkg/controller.
+//! A controller's cache lags behind its own writes. Without expectations it would count too few
+//! pods, and create the same ones again. Models `UIDTrackingControllerExpectations` in
+//! pkg/controller.
 
 use std::fmt;
 use std::time::Duration;
@@ -10,32 +11,33 @@ use setpoint_api::{Key, OrdMap, Text, Time};
 
 use crate::words::counted;
 
-/// A watch event can be lost, so no note is trusted for ever.
+/// Expectations expire, because a watch event can be lost.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Default)]
-pub struct Expectations(OrdMap<Key, Expected>);
+pub struct Expectations(OrdMap<Key, PendingExpectations>);
 
 #[derive(Clone)]
-pub struct Expected {
+pub struct PendingExpectations {
     pub creations: u32,
-    /// By name, since one deletion is seen twice: when it begins and when the object goes.
+    /// Deletions are tracked by name, because each is observed twice: when it begins and when the
+    /// object is removed.
     pub deletions: OrdMap<Text, ()>,
     pub since: Time,
 }
 
 impl Expectations {
-    /// What `owner` still waits for.
-    pub fn outstanding(&self, owner: &Key, now: Time) -> Option<&Expected> {
+    /// Returns the expectations of `owner` that are neither satisfied nor expired.
+    pub fn outstanding(&self, owner: &Key, now: Time) -> Option<&PendingExpectations> {
         self.0.get(owner).filter(|expected| now - expected.since <= TIMEOUT)
     }
 
-    pub fn all_outstanding(&self, now: Time) -> impl Iterator<Item = (&Key, &Expected)> {
+    pub fn all_outstanding(&self, now: Time) -> impl Iterator<Item = (&Key, &PendingExpectations)> {
         self.0.keys().filter_map(move |owner| Some((owner, self.outstanding(owner, now)?)))
     }
 
-    /// The notes that have run out without being settled.
-    pub fn all_expired(&self, now: Time) -> impl Iterator<Item = (&Key, &Expected)> {
+    /// Lists the expectations that expired without being satisfied.
+    pub fn all_expired(&self, now: Time) -> impl Iterator<Item = (&Key, &PendingExpectations)> {
         self.0.iter().filter(move |(owner, _)| self.outstanding(owner, now).is_none())
     }
 
@@ -48,15 +50,15 @@ impl Expectations {
         self.expect(owner, now, |expected| expected.deletions = deletions);
     }
 
-    /// These were seen, or will never come.
-    pub fn settle_creations(&mut self, owner: &Key, count: u32) {
-        self.settle(owner, |expected| {
+    /// Lowers the expected creations by `count`, because they were observed or have failed.
+    pub fn creations_observed(&mut self, owner: &Key, count: u32) {
+        self.update(owner, |expected| {
             expected.creations = expected.creations.saturating_sub(count)
         });
     }
 
-    pub fn settle_deletion(&mut self, owner: &Key, name: &str) {
-        self.settle(owner, |expected| {
+    pub fn deletion_observed(&mut self, owner: &Key, name: &str) {
+        self.update(owner, |expected| {
             expected.deletions.remove(name);
         });
     }
@@ -65,15 +67,15 @@ impl Expectations {
         self.0.remove(owner);
     }
 
-    /// One reconcile may both create and delete, so each kind of note leaves the other standing.
-    fn expect(&mut self, owner: &Key, now: Time, note: impl FnOnce(&mut Expected)) {
-        let nothing = Expected { creations: 0, deletions: OrdMap::new(), since: now };
-        let standing = self.outstanding(owner, now).cloned().unwrap_or(nothing);
-        self.0.insert(owner.clone(), Expected { since: now, ..standing });
-        self.settle(owner, note);
+    /// One reconcile may both create and delete, so setting one expectation keeps the other.
+    fn expect(&mut self, owner: &Key, now: Time, update: impl FnOnce(&mut PendingExpectations)) {
+        let empty = PendingExpectations { creations: 0, deletions: OrdMap::new(), since: now };
+        let current = self.outstanding(owner, now).cloned().unwrap_or(empty);
+        self.0.insert(owner.clone(), PendingExpectations { since: now, ..current });
+        self.update(owner, update);
     }
 
-    fn settle(&mut self, owner: &Key, lower: impl FnOnce(&mut Expected)) {
+    fn update(&mut self, owner: &Key, lower: impl FnOnce(&mut PendingExpectations)) {
         let Some(expected) = self.0.get_mut(owner) else { return };
         lower(expected);
         if expected.creations == 0 && expected.deletions.is_empty() {
@@ -83,7 +85,7 @@ impl Expectations {
 }
 
 /// `2 new pods`, `1 deletion`.
-impl fmt::Display for Expected {
+impl fmt::Display for PendingExpectations {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&match self.creations {
             0 => counted(self.deletions.len(), "deletion"),

@@ -1,28 +1,29 @@
-//! What a controller can do when it hears of a change: queue keys, and keep its notes.
+//! What a controller can do in its event handlers: enqueue keys, set alarms and update
+//! expectations.
 
 use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Text, Time};
 
-use super::control_loop::Desk;
+use super::control_loop::ControllerContext;
 use super::expectations::Expectations;
-use super::queue::Ticket;
+use super::work_queue::ReconcileReason;
 use crate::apiserver::Event;
-use crate::draw::Draw;
-use crate::heartbeats::Pulse;
-use crate::journal::{Cause, Trigger, What};
-use crate::node::Storage;
+use crate::heartbeats::Heartbeat;
+use crate::journal::{EntryKind, EntryRef, Trigger};
+use crate::node::VolumeStorage;
+use crate::rng::KeyedRng;
 use crate::store::Store;
 use crate::world::World;
 
-pub struct Handler<'a> {
+pub struct HandlerContext<'a> {
     pub(super) cache: &'a Store,
-    pub(super) desk: &'a mut Desk,
+    pub(super) context: &'a mut ControllerContext,
     pub(super) world: &'a mut World,
-    pub(super) cause: Cause,
+    pub(super) cause: EntryRef,
     pub(super) trigger: Trigger,
 }
 
-impl<'a> Handler<'a> {
+impl<'a> HandlerContext<'a> {
     pub fn cache(&self) -> &'a Store {
         self.cache
     }
@@ -35,32 +36,32 @@ impl<'a> Handler<'a> {
         self.world.now
     }
 
-    pub fn cause(&self) -> &Cause {
+    pub fn cause(&self) -> &EntryRef {
         &self.cause
     }
 
-    pub fn draw(&self) -> Draw {
-        self.world.draw
+    pub fn rng(&self) -> KeyedRng {
+        self.world.rng
     }
 
-    /// Whether a node's Lease is being renewed, which no watch event tells.
-    pub fn pulse(&self, node: &str) -> Option<Pulse> {
+    /// Whether a node's Lease is being renewed. Renewals produce no watch events.
+    pub fn heartbeat(&self, node: &str) -> Option<Heartbeat> {
         self.world.heartbeats.of(node)
     }
 
-    pub(crate) fn storage(&mut self) -> &mut Storage {
+    pub(crate) fn storage(&mut self) -> &mut VolumeStorage {
         &mut self.world.storage
     }
 
-    /// A container has printed, which whoever follows its log must hear of.
-    pub fn count_printing(&mut self) {
-        self.world.printings += 1;
+    /// Counts a write to a container's log, so that anyone following the log is woken.
+    pub fn count_log_write(&mut self) {
+        self.world.log_writes += 1;
     }
 
     pub fn enqueue(&mut self, key: &Key) {
-        self.desk.queue.add(
+        self.context.queue.add(
             key.clone(),
-            Ticket::new(&self.cause, self.trigger.clone()),
+            ReconcileReason::new(&self.cause, self.trigger.clone()),
             self.world.now,
         );
     }
@@ -69,42 +70,48 @@ impl<'a> Handler<'a> {
         if at <= self.now() {
             return self.enqueue(key);
         }
-        self.desk.queue.add_at(
+        self.context.queue.add_at(
             key.clone(),
             at,
-            Ticket::new(&self.cause, self.trigger.clone()),
+            ReconcileReason::new(&self.cause, self.trigger.clone()),
             self.world.now,
         );
     }
 
-    /// For a controller that works to a timer: this change is behind what its next pass does.
-    pub fn take_credit_for(&mut self, key: &Key) {
-        self.desk.queue.credit_delayed(key, &self.cause);
+    /// Offers this change as the cause of the key's next delayed reconcile. It is for controllers
+    /// that run on a timer.
+    pub fn offer_cause_for(&mut self, key: &Key) {
+        self.context.queue.offer_delayed_cause(key, &self.cause);
     }
 
     pub fn expectations(&mut self) -> &mut Expectations {
-        &mut self.desk.expectations
+        &mut self.context.expectations
     }
 
-    /// Moves or cancels the alarm of this name. One that stays put keeps the cause that set it.
+    /// Sets, moves or cancels the named alarm. An alarm whose time is unchanged keeps its cause.
     pub fn set_alarm(&mut self, name: &Text, at: Option<Time>) {
         match at {
-            _ if at == self.desk.alarms.time_of(name) => {}
-            Some(at) => self.desk.alarms.set(name.clone(), at, self.cause.clone()),
-            None => self.desk.alarms.cancel(name),
+            _ if at == self.context.alarms.time_of(name) => {}
+            Some(at) => self.context.alarms.set(name.clone(), at, self.cause.clone()),
+            None => self.context.alarms.cancel(name),
         }
     }
 
     pub fn emit(&mut self, event: Event) {
-        if !self.desk.is_cut_off {
-            self.world.server.record_event(event, &self.desk.profile.event_source, self.world.now);
+        if !self.context.is_cut_off {
+            self.world.server.record_event(
+                event,
+                &self.context.config.event_source,
+                self.world.now,
+            );
         }
     }
 
-    /// Journals something that happened out of the API server's sight. It causes what follows.
-    pub fn witness(&mut self, subject: &Key, text: String) {
-        let what = What::Happening { subject: Some(subject.clone()), text: text.into() };
+    /// Adds a journal entry for something that the API server does not see. The entry becomes the
+    /// cause of whatever this handler does next.
+    pub fn record(&mut self, subject: &Key, text: String) {
+        let kind = EntryKind::Note { subject: Some(subject.clone()), text: text.into() };
 
-        self.cause = self.world.note(&self.desk.actor(), Some(&self.cause), what);
+        self.cause = self.world.record(&self.context.actor(), Some(&self.cause), kind);
     }
 }

@@ -17,22 +17,22 @@ use setpoint_api::kinds::Kinds;
 use setpoint_api::{ApiError, Key, Object, Reply, Request, Text, Time};
 
 use super::Controller;
-use super::control_loop::Desk;
-use super::expectations::{Expectations, Expected};
-use super::queue::Ticket;
-use super::worker::{Exchange, Snapshot};
+use super::control_loop::ControllerContext;
+use super::expectations::{Expectations, PendingExpectations};
+use super::work_queue::ReconcileReason;
+use super::worker::{ReconcileSnapshot, ReplyBatch};
 use crate::apiserver::Event;
-use crate::draw::Draw;
 use crate::faults::Fault;
-use crate::journal::{Cause, Comparison, Record, Step, Trigger, What};
+use crate::journal::{Comparison, EntryKind, EntryRef, ReconcileRecord, RequestRecord, Trigger};
+use crate::rng::KeyedRng;
 use crate::store::Store;
 use crate::world::World;
 
 /// Why a reconcile stopped before its end.
 pub enum Halt {
-    /// These are to be sent. It goes on when all are answered.
-    Sending(Vec<Call>),
-    /// It is tried afresh, after a back-off.
+    /// The reconcile has requests to send. It resumes when all of them are answered.
+    Sending(Vec<ApiCall>),
+    /// The reconcile failed. It starts again from the beginning after a back-off.
     Failed(String),
 }
 
@@ -42,38 +42,38 @@ impl From<ApiError> for Halt {
     }
 }
 
-/// A request, with what the controller means by it.
+/// A request, with the verb and reason that describe it in the journal.
 #[derive(Clone)]
-pub struct Call {
+pub struct ApiCall {
     pub request: Request,
     pub verb: &'static str,
     pub because: Option<Text>,
 }
 
-impl Call {
-    pub fn new(verb: &'static str, request: Request) -> Call {
-        Call { request, verb, because: None }
+impl ApiCall {
+    pub fn new(verb: &'static str, request: Request) -> ApiCall {
+        ApiCall { request, verb, because: None }
     }
 
-    pub fn because(self, reason: impl Into<Text>) -> Call {
-        Call { because: Some(reason.into()), ..self }
+    pub fn because(self, reason: impl Into<Text>) -> ApiCall {
+        ApiCall { because: Some(reason.into()), ..self }
     }
 
-    pub(super) fn step(&self) -> Step {
+    pub(super) fn to_record(&self) -> RequestRecord {
         let is_bookkeeping = self.request.is_read()
             || matches!(self.request, Request::UpdateStatus(_) | Request::PatchStatus(..));
-        Step {
+        RequestRecord {
             verb: self.verb,
             target: self.request.key(),
             because: self.because.clone(),
             is_bookkeeping,
-            refusal: None,
+            error: None,
         }
     }
 }
 
-impl From<Request> for Call {
-    fn from(request: Request) -> Call {
+impl From<Request> for ApiCall {
+    fn from(request: Request) -> ApiCall {
         let verb = match request {
             Request::Get(_) => "Fetch the latest",
             Request::Create(_) => "Create",
@@ -86,34 +86,34 @@ impl From<Request> for Call {
             Request::Contents(_) => "List all that is in",
             Request::Finalize(_) => "Finalize",
         };
-        Call::new(verb, request)
+        ApiCall::new(verb, request)
     }
 }
 
 pub struct Reconcile<'a> {
-    pub(super) snapshot: &'a Snapshot,
+    pub(super) snapshot: &'a ReconcileSnapshot,
     /// The exchanges that this pass has yet to replay.
-    pub(super) answered: &'a [Exchange],
-    /// What `once` has given, and how many of those this pass has asked for.
-    pub(super) worked_out: (&'a mut Vec<Rc<dyn Any>>, usize),
+    pub(super) answered: &'a [ReplyBatch],
+    /// The results of `once` so far, and how many of them this pass has used.
+    pub(super) once_results: (&'a mut Vec<Rc<dyn Any>>, usize),
     pub(super) now: Time,
-    pub(super) cause: &'a Cause,
-    pub(super) record: &'a mut Record,
+    pub(super) cause: &'a EntryRef,
+    pub(super) record: &'a mut ReconcileRecord,
     pub(super) controller: &'a mut Rc<dyn Controller>,
-    pub(super) desk: &'a mut Desk,
+    pub(super) context: &'a mut ControllerContext,
     pub(super) world: &'a mut World,
 }
 
-/// Seeing.
+/// Reading state.
 impl<'a> Reconcile<'a> {
     /// The controller's cache, as it was when this reconcile began.
     pub fn cache(&self) -> &'a Store {
         &self.snapshot.cache
     }
 
-    /// What earlier reconciles of this key asked for, and the cache does not show yet.
-    pub fn awaited(&self) -> Option<&'a Expected> {
-        self.snapshot.awaited.as_ref()
+    /// The writes that earlier reconciles of this key requested and the cache does not show yet.
+    pub fn pending_expectations(&self) -> Option<&'a PendingExpectations> {
+        self.snapshot.pending_expectations.as_ref()
     }
 
     pub fn knows_kind(&self, kind: &str) -> bool {
@@ -124,8 +124,8 @@ impl<'a> Reconcile<'a> {
         self.world.server.kinds()
     }
 
-    /// Whether the controller had this fault as the reconcile began.
-    pub fn suffers(&self, fault: Fault) -> bool {
+    /// Whether the controller had this fault when the reconcile began.
+    pub fn has_fault(&self, fault: Fault) -> bool {
         self.record.faults.iter().any(|active| active.fault == fault)
     }
 
@@ -133,15 +133,15 @@ impl<'a> Reconcile<'a> {
         self.now
     }
 
-    pub fn draw(&self) -> Draw {
-        self.world.draw
+    pub fn rng(&self) -> KeyedRng {
+        self.world.rng
     }
 
-    /// Does costly work on the first pass that gets here. Replays are given its result.
+    /// Runs costly work on the first pass that gets here, and returns the same result on replays.
     pub fn once<T: 'static>(&mut self, work: impl FnOnce() -> T) -> Rc<T> {
-        let (results, asked) = &mut self.worked_out;
-        *asked += 1;
-        let earlier = results.get(*asked - 1).and_then(|result| result.clone().downcast().ok());
+        let (results, used) = &mut self.once_results;
+        *used += 1;
+        let earlier = results.get(*used - 1).and_then(|result| result.clone().downcast().ok());
         earlier.unwrap_or_else(|| {
             let result = Rc::new(work());
             results.push(result.clone());
@@ -149,20 +149,21 @@ impl<'a> Reconcile<'a> {
         })
     }
 
-    /// The replies that this pass has yet to be given, each with the time that it came.
-    pub fn replies_to_come(&self) -> impl Iterator<Item = (Reply, Time)> {
-        let timed =
-            |it: &'a Exchange| it.replies.iter().map(|reply| (reply.clone(), it.answered_at));
+    /// The replies that this pass has not replayed yet, each with its arrival time.
+    pub fn pending_replies(&self) -> impl Iterator<Item = (Reply, Time)> {
+        let timed = |exchange: &'a ReplyBatch| {
+            exchange.replies.iter().map(|reply| (reply.clone(), exchange.answered_at))
+        };
         self.answered.iter().flat_map(timed)
     }
 }
 
-/// Acting.
+/// Sending requests, and other effects.
 impl<'a> Reconcile<'a> {
-    /// Sends all at once, and gives the replies in the same order.
+    /// Sends the requests concurrently, and returns the replies in the same order.
     pub fn send_all(
         &mut self,
-        calls: impl IntoIterator<Item = impl Into<Call>>,
+        calls: impl IntoIterator<Item = impl Into<ApiCall>>,
     ) -> Result<&'a [Reply], Halt> {
         let mut calls = calls.into_iter().peekable();
         if calls.peek().is_none() {
@@ -171,52 +172,50 @@ impl<'a> Reconcile<'a> {
         self.replay().ok_or_else(|| Halt::Sending(calls.map(Into::into).collect()))
     }
 
-    pub fn send(&mut self, call: impl Into<Call>) -> Result<&'a Reply, Halt> {
+    pub fn send(&mut self, call: impl Into<ApiCall>) -> Result<&'a Reply, Halt> {
         self.replay().and_then(<[Reply]>::first).ok_or_else(|| Halt::Sending(vec![call.into()]))
     }
 
-    /// Sends a request whose refusal fails the reconcile.
-    pub fn require(&mut self, call: impl Into<Call>) -> Result<Object, Halt> {
+    /// Sends a request, and fails the reconcile if it returns an error.
+    pub fn require(&mut self, call: impl Into<ApiCall>) -> Result<Object, Halt> {
         Ok(self.send(call)?.clone()?)
     }
 
-    /// Sends requests that have nothing left to do if their object is gone. Any other refusal fails.
+    /// Sends the requests, and fails the reconcile on any error except NotFound.
     pub fn require_unless_gone(
         &mut self,
-        calls: impl IntoIterator<Item = Call>,
+        calls: impl IntoIterator<Item = ApiCall>,
     ) -> Result<(), Halt> {
-        let mut refusals = self.send_all(calls)?.iter().filter_map(|reply| reply.as_ref().err());
-        refusals
-            .find(|error| !error.is_not_found())
-            .map_or(Ok(()), |error| Err(error.clone().into()))
+        let mut errors = self.send_all(calls)?.iter().filter_map(|reply| reply.as_ref().err());
+        errors.find(|error| !error.is_not_found()).map_or(Ok(()), |error| Err(error.clone().into()))
     }
 
     pub fn emit(&mut self, event: Event) {
-        if self.is_live() && !self.desk.is_cut_off {
-            self.world.server.record_event(event, &self.desk.profile.event_source, self.now);
+        if self.is_live() && !self.context.is_cut_off {
+            self.world.server.record_event(event, &self.context.config.event_source, self.now);
         }
     }
 
     pub fn requeue_after(&mut self, delay: Duration) {
         if self.is_live() {
-            let ticket = Ticket::new(self.cause, Trigger::Timer);
-            self.desk.queue.add_at(
+            let reason = ReconcileReason::new(self.cause, Trigger::Timer);
+            self.context.queue.add_at(
                 self.record.key.clone(),
                 self.now + delay,
-                ticket,
+                reason,
                 self.world.now,
             );
         }
     }
 
     pub fn update_expectations(&mut self, update: impl FnOnce(&mut Expectations)) {
-        if self.is_live() && !self.desk.faults.has(Fault::NoExpectations) {
-            update(&mut self.desk.expectations);
+        if self.is_live() && !self.context.faults.has(Fault::NoExpectations) {
+            update(&mut self.context.expectations);
         }
     }
 
-    /// Changes the controller's memory. This reconcile goes on reading its snapshot.
-    pub fn remember<C: Controller>(&mut self, update: impl FnOnce(&mut C)) {
+    /// Updates the controller's in-memory state. This reconcile still reads its snapshot.
+    pub fn update_state<C: Controller>(&mut self, update: impl FnOnce(&mut C)) {
         if self.is_live() {
             let controller: &mut dyn Controller = dyn_clone::rc_make_mut(self.controller);
             (controller as &mut dyn Any).downcast_mut().map(update);
@@ -229,12 +228,13 @@ impl<'a> Reconcile<'a> {
         Some(&exchange.replies)
     }
 
+    /// Whether this pass has finished replaying, so that effects apply again.
     fn is_live(&self) -> bool {
         self.answered.is_empty()
     }
 }
 
-/// Explaining.
+/// Explaining the reconcile in the journal.
 impl Reconcile<'_> {
     pub fn observe(&mut self, fact: impl Display) {
         if self.is_live() {
@@ -260,20 +260,20 @@ impl Reconcile<'_> {
         }
     }
 
-    /// Decides to wait. Whatever woke this reconcile is credited with what a later one does.
+    /// Records a decision to wait. This reconcile's cause is passed on to the key's next one.
     pub fn postpone(&mut self, reason: impl Display) {
         self.decide(reason);
         if self.is_live() {
-            self.desk.postponed.insert(self.record.key.clone(), self.cause.clone());
+            self.context.postponed.insert(self.record.key.clone(), self.cause.clone());
         }
     }
 
-    /// Journals something that this reconcile did out of the API server's sight.
-    pub fn witness(&mut self, subject: &Key, text: impl Display) {
+    /// Adds a journal entry for something that this reconcile did and the API server does not see.
+    pub fn record(&mut self, subject: &Key, text: impl Display) {
         if self.is_live() {
-            let what =
-                What::Happening { subject: Some(subject.clone()), text: text.to_string().into() };
-            self.world.note(&self.desk.actor(), Some(self.cause), what);
+            let kind =
+                EntryKind::Note { subject: Some(subject.clone()), text: text.to_string().into() };
+            self.world.record(&self.context.actor(), Some(self.cause), kind);
         }
     }
 }

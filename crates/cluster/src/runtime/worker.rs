@@ -1,4 +1,4 @@
-//! One reconcile in progress, from taking its key to giving it back.
+//! A worker: one reconcile in progress, from taking its key off the queue to marking it done.
 
 use std::any::Any;
 use std::rc::Rc;
@@ -6,92 +6,92 @@ use std::time::Duration;
 
 use setpoint_api::{Key, Reply, Time};
 
-use super::control_loop::Desk;
-use super::expectations::Expected;
-use super::queue::Ticket;
-use super::{Call, Controller, Halt, Reconcile};
+use super::control_loop::ControllerContext;
+use super::expectations::PendingExpectations;
+use super::work_queue::ReconcileReason;
+use super::{ApiCall, Controller, Halt, Reconcile};
 use crate::faults::Fault;
-use crate::journal::{Cause, Outcome, Record, Trigger, What};
+use crate::journal::{EntryKind, EntryRef, ReconcileOutcome, ReconcileRecord, Trigger};
 use crate::store::Store;
 use crate::world::World;
 
-/// From taking a key to the first request.
-const THINKING_TIME: Duration = Duration::from_millis(5);
+/// The time from taking a key to sending the first request.
+const PROCESSING_TIME: Duration = Duration::from_millis(5);
 
 #[derive(Clone)]
 pub struct Worker {
-    pub record: Record,
-    /// When it next runs. `None` while it waits for replies.
+    pub record: ReconcileRecord,
+    /// When the worker next runs, or `None` while it waits for replies.
     pub runs_at: Option<Time>,
-    cause: Cause,
-    snapshot: Option<Snapshot>,
-    answered: Vec<Exchange>,
-    worked_out: Vec<Rc<dyn Any>>,
+    cause: EntryRef,
+    snapshot: Option<ReconcileSnapshot>,
+    answered: Vec<ReplyBatch>,
+    once_results: Vec<Rc<dyn Any>>,
     replies: Vec<Reply>,
     unanswered: usize,
 }
 
 /// All that a reconcile reads, frozen so that every replay takes the same path.
 #[derive(Clone)]
-pub struct Snapshot {
+pub struct ReconcileSnapshot {
     pub cache: Store,
-    pub awaited: Option<Expected>,
+    pub pending_expectations: Option<PendingExpectations>,
     controller: Rc<dyn Controller>,
-    taken: Time,
+    taken_at: Time,
 }
 
 /// The replies to requests that were sent together.
 #[derive(Clone)]
-pub struct Exchange {
+pub struct ReplyBatch {
     pub replies: Vec<Reply>,
     pub answered_at: Time,
 }
 
 impl Worker {
-    pub fn new(number: u64, key: Key, ticket: Ticket, now: Time) -> Worker {
-        let record = Record {
+    pub fn new(number: u64, key: Key, reason: ReconcileReason, now: Time) -> Worker {
+        let record = ReconcileRecord {
             number,
             key,
             started: now,
-            triggers: ticket.triggers.into(),
-            wake_count: ticket.wake_count,
+            triggers: reason.triggers.into(),
+            wake_count: reason.wake_count,
             observed: Vec::new(),
             comparison: None,
             decision: None,
-            steps: Vec::new(),
-            outcome: Outcome::Running,
+            requests: Vec::new(),
+            outcome: ReconcileOutcome::Running,
             faults: Box::default(),
-            delayed_by: ticket.delayed_by.into(),
+            delayed_by: reason.delayed_by.into(),
             cache_is_behind_since: None,
         };
-        let runs_at = Some(now + THINKING_TIME);
+        let runs_at = Some(now + PROCESSING_TIME);
         Worker {
             record,
             runs_at,
-            cause: ticket.cause,
+            cause: reason.cause,
             snapshot: None,
             answered: Vec::new(),
-            worked_out: Vec::new(),
+            once_results: Vec::new(),
             replies: Vec::new(),
             unanswered: 0,
         }
     }
 
-    /// Puts off its first run, or with no delay lets it go ahead.
-    pub fn dawdle(&mut self, delay: Duration) {
+    /// Delays the first pass of the reconcile. A zero delay cancels an earlier one.
+    pub fn delay(&mut self, delay: Duration) {
         if self.snapshot.is_none() {
-            self.runs_at = Some(self.record.started + THINKING_TIME + delay);
+            self.runs_at = Some(self.record.started + PROCESSING_TIME + delay);
         }
     }
 
-    pub fn hear(&mut self, reply: Reply, now: Time) {
-        let first_unanswered = self.record.steps.len() - self.unanswered;
-        self.record.steps[first_unanswered].note(&reply);
+    pub fn on_reply(&mut self, reply: Reply, now: Time) {
+        let first_unanswered = self.record.requests.len() - self.unanswered;
+        self.record.requests[first_unanswered].record_reply(&reply);
         self.replies.push(reply);
         self.unanswered -= 1;
         if self.unanswered == 0 {
             self.answered
-                .push(Exchange { replies: std::mem::take(&mut self.replies), answered_at: now });
+                .push(ReplyBatch { replies: std::mem::take(&mut self.replies), answered_at: now });
             self.runs_at = Some(now);
         }
     }
@@ -101,69 +101,83 @@ impl Worker {
         &mut self,
         controller: &mut Rc<dyn Controller>,
         cache: &Store,
-        desk: &mut Desk,
+        context: &mut ControllerContext,
         world: &mut World,
     ) {
         let key = self.record.key.clone();
-        let snapshot = &*self.snapshot.get_or_insert_with(|| Snapshot {
+        let snapshot = &*self.snapshot.get_or_insert_with(|| ReconcileSnapshot {
             cache: cache.clone(),
-            awaited: desk
+            pending_expectations: context
                 .expectations
                 .outstanding(&key, world.now)
-                .filter(|_| !desk.faults.has(Fault::NoExpectations))
+                .filter(|_| !context.faults.has(Fault::NoExpectations))
                 .cloned(),
             controller: controller.clone(),
-            taken: world.now,
+            taken_at: world.now,
         });
         let mut run = Reconcile {
             snapshot,
             answered: &self.answered,
-            worked_out: (&mut self.worked_out, 0),
-            now: snapshot.taken,
+            once_results: (&mut self.once_results, 0),
+            now: snapshot.taken_at,
             cause: &self.cause,
             record: &mut self.record,
             controller,
-            desk,
+            context,
             world,
         };
         self.runs_at = None;
         match snapshot.controller.reconcile(&key, &mut run) {
-            Err(Halt::Sending(calls)) => self.send(calls, desk, world),
-            Err(Halt::Failed(error)) => self.finish(Some(error), desk, world),
-            Ok(()) => self.finish(None, desk, world),
+            Err(Halt::Sending(calls)) => self.send(calls, context, world),
+            Err(Halt::Failed(error)) => self.finish(Some(error), context, world),
+            Ok(()) => self.finish(None, context, world),
         }
     }
 
-    fn send(&mut self, calls: Vec<Call>, desk: &mut Desk, world: &mut World) {
+    fn send(&mut self, calls: Vec<ApiCall>, context: &mut ControllerContext, world: &mut World) {
         self.unanswered = calls.len();
-        self.record.steps.extend(calls.iter().map(Call::step));
-        let entry = self.journal(desk, world);
+        self.record.requests.extend(calls.iter().map(ApiCall::to_record));
+        let entry = self.journal(context, world);
         for call in calls {
-            desk.client.send(call, self.record.number, &entry, world.now);
+            context.client.send(call, self.record.number, &entry, world.now);
         }
     }
 
-    fn finish(&mut self, failure: Option<String>, desk: &mut Desk, world: &mut World) {
+    fn finish(
+        &mut self,
+        failure: Option<String>,
+        context: &mut ControllerContext,
+        world: &mut World,
+    ) {
         let key = &self.record.key;
-        let mut retry = Ticket::new(&self.cause, Trigger::Retry);
-        self.record.faults_that_struck().for_each(|active| retry.blame(active));
+        let mut retry = ReconcileReason::new(&self.cause, Trigger::Retry);
+        self.record.faults_that_failed_requests().for_each(|active| retry.record_delay(active));
         self.record.outcome = match failure {
             Some(error)
-                if desk.queue.add_after_failure(key, world.now, desk.profile.retries, retry) =>
+                if context.queue.add_rate_limited(
+                    key,
+                    world.now,
+                    context.config.retry_policy,
+                    retry,
+                ) =>
             {
-                Outcome::Failed(error.into())
+                ReconcileOutcome::Failed(error.into())
             }
-            Some(error) => Outcome::GaveUp(error.into()),
+            Some(error) => ReconcileOutcome::GaveUp(error.into()),
             None => {
-                desk.queue.forget_failures(key);
-                Outcome::Done
+                context.queue.forget_failures(key);
+                ReconcileOutcome::Done
             }
         };
-        desk.queue.done(key, self.record.started, world.now);
-        self.journal(desk, world);
+        context.queue.done(key, self.record.started, world.now);
+        self.journal(context, world);
     }
 
-    fn journal(&self, desk: &Desk, world: &mut World) -> Cause {
-        world.note(&desk.actor(), Some(&self.cause), What::Reconcile(Rc::new(self.record.clone())))
+    fn journal(&self, context: &ControllerContext, world: &mut World) -> EntryRef {
+        world.record(
+            &context.actor(),
+            Some(&self.cause),
+            EntryKind::Reconcile(Rc::new(self.record.clone())),
+        )
     }
 }

@@ -1,32 +1,34 @@
-//! Why a node cannot take a pod, in the scheduler's words.
+//! The scheduler's filters that look at one node at a time, and the messages for a pod that fits no
+//! node.
 
 use setpoint_api::selector::{Requirement, Selector};
 use setpoint_api::{Object, OrdMap, Text, Value, map, pod};
 
-use super::load::{Load, Resources, host_ports};
+use super::cache::{NodeInfo, Resources, host_ports};
 
 pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
-/// What the first filter to rule a node out has to say.
-pub struct Objection {
+/// The result of the first filter that rejects a node.
+pub struct FilterFailure {
     reasons: Vec<String>,
-    /// It would stand even if the node's other pods were removed.
-    is_lasting: bool,
+    /// Whether the node would be rejected even without its other pods, so preemption cannot help.
+    /// Models `UnschedulableAndUnresolvable`.
+    is_unresolvable: bool,
 }
 
-impl Objection {
-    pub fn lasting(reason: &str) -> Objection {
-        Objection { reasons: vec![reason.into()], is_lasting: true }
+impl FilterFailure {
+    pub fn unresolvable(reason: &str) -> FilterFailure {
+        FilterFailure { reasons: vec![reason.into()], is_unresolvable: true }
     }
 
-    pub fn passing(reason: &str) -> Objection {
-        Objection { is_lasting: false, ..Objection::lasting(reason) }
+    pub fn unschedulable(reason: &str) -> FilterFailure {
+        FilterFailure { is_unresolvable: false, ..FilterFailure::unresolvable(reason) }
     }
 }
 
-/// What a pod asks of any node, read once for all of them.
-pub struct Needs<'a> {
+/// What a pod requires of a node, computed once for all nodes.
+pub struct PodRequirements<'a> {
     pod: &'a Object,
     resources: Resources,
     extended: Vec<&'a str>,
@@ -35,9 +37,9 @@ pub struct Needs<'a> {
     affinity: &'a Value,
 }
 
-impl<'a> Needs<'a> {
-    pub fn of(pod: &'a Object) -> Needs<'a> {
-        Needs {
+impl<'a> PodRequirements<'a> {
+    pub fn of(pod: &'a Object) -> PodRequirements<'a> {
+        PodRequirements {
             pod,
             resources: Resources::requested_by(pod),
             extended: extended_resources(pod),
@@ -47,60 +49,65 @@ impl<'a> Needs<'a> {
         }
     }
 
-    /// Tries the filters that look at one node alone, in upstream's order.
-    pub fn objection(&self, node: &Object, load: &Load) -> Option<Objection> {
+    /// Runs the filters that depend on one node alone, in upstream's order.
+    pub fn filter(&self, node: &Object, node_info: &NodeInfo) -> Option<FilterFailure> {
         let cordon =
             || map! { "key" => "node.kubernetes.io/unschedulable", "effect" => "NoSchedule" };
         if self.names_other_nodes(node) {
-            Some(Objection::lasting("node(s) didn't satisfy plugin(s) [NodeAffinity]"))
+            Some(FilterFailure::unresolvable("node(s) didn't satisfy plugin(s) [NodeAffinity]"))
         } else if node["spec"]["unschedulable"].is_true() && !pod::tolerates(self.pod, &cordon()) {
-            Some(Objection::lasting("node(s) were unschedulable"))
-        } else if is_repelled(self.pod, node) {
-            Some(Objection::lasting("node(s) had untolerated taint(s)"))
-        } else if !self.is_suited_by(node) {
-            Some(Objection::lasting("node(s) didn't match Pod's node affinity/selector"))
-        } else if self.host_ports.iter().any(|port| load.count(port) != 0) {
-            Some(Objection::passing("node(s) didn't have free ports for the requested pod ports"))
+            Some(FilterFailure::unresolvable("node(s) were unschedulable"))
+        } else if has_untolerated_taint(self.pod, node) {
+            Some(FilterFailure::unresolvable("node(s) had untolerated taint(s)"))
+        } else if !self.matches_node(node) {
+            Some(FilterFailure::unresolvable("node(s) didn't match Pod's node affinity/selector"))
+        } else if self.host_ports.iter().any(|port| node_info.count(port) != 0) {
+            Some(FilterFailure::unschedulable(
+                "node(s) didn't have free ports for the requested pod ports",
+            ))
         } else {
-            self.lack_of_room(load)
+            self.filter_resources(node_info)
         }
     }
 
-    /// A pod that asks for nodes by name, as a DaemonSet's does, is not even tried on the others.
+    /// Whether the pod's affinity names other nodes only, as a DaemonSet pod's does. Upstream rules
+    /// such a node out in PreFilter.
     fn names_other_nodes(&self, node: &Object) -> bool {
         let excludes = |field: &Value| {
-            field["operator"] == "In" && !field["values"].items().iter().any(|it| it == node.name())
+            field["operator"] == "In"
+                && !field["values"].items().iter().any(|name| name == node.name())
         };
         let terms = self.affinity["nodeSelectorTerms"].items();
         let names = |term: &Value| term["matchFields"].items().iter().any(excludes);
         !terms.is_empty() && terms.iter().all(names)
     }
 
-    fn is_suited_by(&self, node: &Object) -> bool {
+    fn matches_node(&self, node: &Object) -> bool {
         self.node_selector.matches(node.labels())
-            && (self.affinity.is_null() || is_selected(self.affinity, node))
+            && (self.affinity.is_null() || matches_node_selector(self.affinity, node))
     }
 
-    fn lack_of_room(&self, load: &Load) -> Option<Objection> {
-        let Needs { resources, extended, .. } = self;
-        let lacking = resources.lacking_in(load.capacity - load.requested);
+    fn filter_resources(&self, node_info: &NodeInfo) -> Option<FilterFailure> {
+        let PodRequirements { resources, extended, .. } = self;
+        let lacking = resources.insufficient_in(node_info.allocatable - node_info.requested);
         let reason = |name| {
             if name == "pods" { "Too many pods".into() } else { format!("Insufficient {name}") }
         };
         let reasons: Vec<String> = lacking.chain(extended.iter().copied()).map(reason).collect();
         (!reasons.is_empty()).then(|| {
-            let is_too_small = resources.lacking_in(load.capacity).next().is_some();
-            Objection { reasons, is_lasting: is_too_small || !extended.is_empty() }
+            let is_too_small = resources.insufficient_in(node_info.allocatable).next().is_some();
+            FilterFailure { reasons, is_unresolvable: is_too_small || !extended.is_empty() }
         })
     }
 }
 
-/// Requests such as `nvidia.com/gpu`, of which no node here has any.
+/// Returns the extended resources that the pod requests, such as `nvidia.com/gpu`. No simulated
+/// node has any.
 fn extended_resources(pod: &Object) -> Vec<&str> {
     let requests = pod["spec"]["containers"]
         .items()
         .iter()
-        .flat_map(|each| each["resources"]["requests"].entries());
+        .flat_map(|container| container["resources"]["requests"].entries());
     let mut names: Vec<&str> = requests
         .filter(|(name, amount)| name.contains('/') && *amount != "0")
         .map(|(name, _)| name.as_str())
@@ -110,29 +117,29 @@ fn extended_resources(pod: &Object) -> Vec<&str> {
     names
 }
 
-/// How many nodes raised each objection.
+/// The number of nodes that were rejected for each reason.
 #[derive(Default)]
-pub struct Objections {
-    to_placing: OrdMap<String, u32>,
-    to_preempting: OrdMap<String, u32>,
+pub struct FitError {
+    reasons: OrdMap<String, u32>,
+    preemption_reasons: OrdMap<String, u32>,
 }
 
-impl Objections {
-    pub fn raise(&mut self, objection: Objection) {
+impl FitError {
+    pub fn add(&mut self, failure: FilterFailure) {
         let count = |counts: &mut OrdMap<String, u32>, reason: String| {
             let nodes = counts.get(&reason).unwrap_or(&0) + 1;
             counts.insert(reason, nodes);
         };
-        objection.reasons.into_iter().for_each(|reason| count(&mut self.to_placing, reason));
-        let preemption = match objection.is_lasting {
+        failure.reasons.into_iter().for_each(|reason| count(&mut self.reasons, reason));
+        let preemption = match failure.is_unresolvable {
             true => "Preemption is not helpful for scheduling",
             false => "No preemption victims found for incoming pod",
         };
-        count(&mut self.to_preempting, preemption.into());
+        count(&mut self.preemption_reasons, preemption.into());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, u32)> {
-        self.to_placing.iter().map(|(objection, nodes)| (objection.as_str(), *nodes))
+        self.reasons.iter().map(|(reason, nodes)| (reason.as_str(), *nodes))
     }
 
     pub fn message(&self, nodes: usize) -> String {
@@ -141,43 +148,43 @@ impl Objections {
         }
         let summary = |counts: &OrdMap<String, u32>| {
             let mut entries: Vec<String> =
-                counts.iter().map(|(objection, nodes)| format!("{nodes} {objection}")).collect();
+                counts.iter().map(|(reason, nodes)| format!("{nodes} {reason}")).collect();
             entries.sort();
             format!("0/{nodes} nodes are available: {}.", entries.join(", "))
         };
         format!(
             "{} no new claims to deallocate, preemption: {}",
-            summary(&self.to_placing),
-            summary(&self.to_preempting)
+            summary(&self.reasons),
+            summary(&self.preemption_reasons)
         )
     }
 }
 
-/// Whether the node is one that the pod's selector and required affinity ask for.
-pub fn suits(pod: &Object, node: &Object) -> bool {
-    Needs::of(pod).is_suited_by(node)
+/// Whether the node matches the pod's node selector and required node affinity.
+pub fn matches_node_affinity(pod: &Object, node: &Object) -> bool {
+    PodRequirements::of(pod).matches_node(node)
 }
 
-/// Whether any of the selector's terms fits the node.
-pub fn is_selected(node_selector: &Value, node: &Object) -> bool {
-    node_selector["nodeSelectorTerms"].items().iter().any(|term| meets(term, node))
+/// Whether the node matches any of the selector's terms.
+pub fn matches_node_selector(node_selector: &Value, node: &Object) -> bool {
+    node_selector["nodeSelectorTerms"].items().iter().any(|term| matches_term(term, node))
 }
 
-/// The pod's preferred node affinity.
-pub fn preferences(pod: &Object) -> &[Value] {
+/// Returns the terms of the pod's preferred node affinity.
+pub fn preferred_terms(pod: &Object) -> &[Value] {
     pod["spec"]["affinity"]["nodeAffinity"][PREFERRED].items()
 }
 
-/// The summed weights of those that the node meets.
-pub fn appeal(preferences: &[Value], node: &Object) -> i64 {
+/// Sums the weights of the preferred terms that the node matches.
+pub fn affinity_score(preferences: &[Value], node: &Object) -> i64 {
     preferences
         .iter()
-        .filter(|each| meets(&each["preference"], node))
-        .map(|each| each["weight"].int())
+        .filter(|term| matches_term(&term["preference"], node))
+        .map(|term| term["weight"].int())
         .sum()
 }
 
-fn meets(term: &Value, node: &Object) -> bool {
+fn matches_term(term: &Value, node: &Object) -> bool {
     let all_hold = |expressions: &Value, labels: &Value| {
         expressions
             .items()
@@ -189,7 +196,7 @@ fn meets(term: &Value, node: &Object) -> bool {
         && all_hold(&term["matchFields"], &map! { "metadata.name" => node.name() })
 }
 
-/// Whether a taint keeps the pod out.
-pub fn is_repelled(pod: &Object, node: &Object) -> bool {
+/// Whether the node has a NoSchedule or NoExecute taint that the pod does not tolerate.
+pub fn has_untolerated_taint(pod: &Object, node: &Object) -> bool {
     pod::untolerated_taints(pod, node).any(|taint| taint["effect"] != "PreferNoSchedule")
 }

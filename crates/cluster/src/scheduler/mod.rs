@@ -1,11 +1,11 @@
-//! Gives each pod without a node a node, once. It never moves a pod.
+//! The scheduler binds each pod that has no node to a node. It never moves a pod.
 //!
 //! Models kube-scheduler, without priorities and preemption.
 
+mod cache;
 mod filter;
-mod load;
-mod neighbours;
 mod score;
+mod topology;
 mod volumes;
 
 use std::time::Duration;
@@ -16,76 +16,81 @@ use setpoint_api::kinds::{
 use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, list, map, pod};
 
 use crate::apiserver::Event;
-use crate::draw::Draw;
-use crate::runtime::{Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries};
+use crate::rng::KeyedRng;
+use crate::runtime::{
+    ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
+};
 use crate::store::{Change, Store};
 use crate::ticks::first_tick_after;
 use crate::words::counted;
-pub use filter::suits;
-use filter::{Needs, Objections};
-use load::Loads;
-pub use load::Resources;
-use neighbours::Neighbours;
-use volumes::Volumes;
+pub use cache::Resources;
+use cache::SchedulerCache;
+pub use filter::matches_node_affinity;
+use filter::{FitError, PodRequirements};
+use topology::PodTopology;
+use volumes::PodVolumes;
 
 const NAME: &str = "default-scheduler";
 const WATCHED: [&str; 6] =
     [POD, NODE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS];
-const MAX_BACK_OFF_SECONDS: u64 = 10;
-/// A pod that no event has woken for this long is tried again at the next tick.
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
+const MAX_BACKOFF_SECONDS: u64 = 10;
+/// A pod that no cluster event has requeued for this long is retried at the next flush.
+const MAX_UNSCHEDULABLE_DURATION: Duration = Duration::from_secs(300);
 const FLUSH_PERIOD: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default)]
 pub struct Scheduler {
-    /// Includes pods that it has just placed and does not yet see bound.
-    loads: Loads,
-    /// These wait for the cluster to change. Trying again before that would be useless.
+    /// Includes assumed pods, which the scheduler has assigned but does not yet see as bound.
+    node_infos: SchedulerCache,
+    /// The pods that wait for the cluster to change, each with the end of its backoff. An earlier
+    /// retry would be useless.
     unschedulable: OrdMap<Key, Time>,
-    /// Those of them that another pod's arrival or relabelling could let in.
-    awaiting_neighbours: OrdMap<Key, Time>,
+    /// The unschedulable pods that may fit once another pod is bound or relabelled.
+    awaiting_other_pods: OrdMap<Key, Time>,
     failures: OrdMap<Key, u32>,
 }
 
 impl Controller for Scheduler {
-    fn profile(&self) -> Profile {
-        Profile {
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig {
             event_source: NAME.into(),
             process: Process::Scheduler,
-            // It chooses for one pod at a time, but does not wait for a binding to finish.
+            // The scheduler picks a node for one pod at a time, but does not wait for a binding to
+            // finish.
             workers: 16,
             requests_per_second: 50,
             request_burst: 100,
-            retries: Retries::STEADY,
-            ..Profile::new("scheduler", "Scheduler", &WATCHED)
+            retry_policy: RetryPolicy::STEADY,
+            ..ControllerConfig::new("scheduler", "Scheduler", &WATCHED)
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
         if object.kind() == NODE {
-            self.loads.measure(object);
+            self.node_infos.update_node(object);
         }
         if object.kind() != POD {
             return retry(&mut self.unschedulable, handler);
         }
         if change.after().is_none() || pod::is_finished(object) {
             self.forget_failures(object.key());
-            if self.loads.remove(object) {
+            if self.node_infos.remove(object) {
                 retry(&mut self.unschedulable, handler);
             }
         } else if let Some(node) = pod::node(object) {
             self.forget_failures(object.key());
-            self.loads.add(object, node);
-            let standing =
+            self.node_infos.add(object, node);
+            let topology_state =
                 |pod: &Object| (pod::node(pod).is_some(), pod.is_deleting(), pod.labels().clone());
-            if change.before().map(standing) != Some(standing(object)) {
-                retry(&mut self.awaiting_neighbours, handler);
+            if change.before().map(topology_state) != Some(topology_state(object)) {
+                retry(&mut self.awaiting_other_pods, handler);
             }
-        } else if is_waiting(object) {
+        } else if needs_scheduling(object) {
             match change.before().filter(|old| old["spec"] == object["spec"]) {
                 Some(old) if old.labels() == object.labels() => {}
-                // Only topology spread asks to hear of a waiting pod's own labels.
+                // Only the topology spread plugin requeues a pending pod when its own labels
+                // change.
                 Some(_) if object["spec"]["topologySpreadConstraints"].is_null() => {
                     let tried = self.unschedulable.get(object.key());
                     let now = handler.now();
@@ -97,95 +102,106 @@ impl Controller for Scheduler {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(pod) =
-            run.cache().get(key).filter(|pod| is_waiting(pod) && !self.loads.holds(pod))
+        let Some(pod) = run
+            .cache()
+            .get(key)
+            .filter(|pod| needs_scheduling(pod) && !self.node_infos.contains(pod))
         else {
             run.observe("The pod is gone, or has a node already");
             return Ok(());
         };
-        let volumes = match Volumes::of(pod, run.cache()) {
+        let volumes = match PodVolumes::of(pod, run.cache()) {
             Ok(volumes) => volumes,
             Err(message) => {
                 run.observe(format_args!(
                     "Pod `{}` needs a claim that is missing or has no volume",
                     pod.name()
                 ));
-                return self.give_up(run, pod, &message);
+                return self.handle_failure(run, pod, &message);
             }
         };
-        let (cache, draw) = (run.cache(), run.draw());
-        let search = run.once(|| self.search(pod, &volumes, cache, draw));
-        let Search { objections, fitting, choice } = &*search;
+        let cache = run.cache();
+        let rng = run.rng();
+        let result = run.once(|| self.schedule_pod(pod, &volumes, cache, rng));
+        let ScheduleResult { fit_error, feasible_nodes: feasible, choice } = &*result;
         run.observe(format_args!("Pod `{}` has no node", pod.name()));
-        for (objection, nodes) in objections.iter() {
-            run.observe(format_args!("Ruled out {}: {objection}", counted(nodes, "node")));
+        for (reason, nodes) in fit_error.iter() {
+            run.observe(format_args!("Ruled out {}: {reason}", counted(nodes, "node")));
         }
         run.compare(format_args!(
-            "{fitting} of {} can take it",
+            "{feasible} of {} can take it",
             counted(cache.count(NODE), "node")
         ));
         match choice {
             Some((node, _)) if !volumes.are_bound() => {
                 let now = run.now();
-                run.remember(|scheduler: &mut Self| {
+                run.update_state(|scheduler: &mut Self| {
                     scheduler.unschedulable.insert(key.clone(), now)
                 });
-                volumes.settle_on(run, node)
+                volumes.bind_on(run, node)
             }
             Some((node, reason)) => bind(run, pod, node, reason),
-            None => self.give_up(run, pod, &objections.message(run.cache().count(NODE))),
+            None => self.handle_failure(run, pod, &fit_error.message(run.cache().count(NODE))),
         }
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         *self = Scheduler::default();
     }
 }
 
-/// What came of trying a pod on every node.
-struct Search {
-    objections: Objections,
-    fitting: usize,
-    /// The node, and why that one.
+/// The result of filtering and scoring every node for one pod.
+struct ScheduleResult {
+    fit_error: FitError,
+    feasible_nodes: usize,
+    /// The chosen node, and the reason that it won.
     choice: Option<(Object, &'static str)>,
 }
 
 impl Scheduler {
-    fn search(&self, pod: &Object, volumes: &Volumes, cache: &Store, draw: Draw) -> Search {
-        let (needs, neighbours) = (Needs::of(pod), Neighbours::of(pod, &self.loads, cache));
-        let (mut fitting, mut objections) = (Vec::new(), Objections::default());
+    fn schedule_pod(
+        &self,
+        pod: &Object,
+        volumes: &PodVolumes,
+        cache: &Store,
+        rng: KeyedRng,
+    ) -> ScheduleResult {
+        let requirements = PodRequirements::of(pod);
+        let topology = PodTopology::of(pod, &self.node_infos, cache);
+        let mut feasible = Vec::new();
+        let mut fit_error = FitError::default();
         for node in cache.list(NODE) {
-            let Some(load) = self.loads.on(node.name()) else { continue };
-            let objection = needs.objection(node, load).or_else(|| volumes.objection(node));
-            match objection.or_else(|| neighbours.objection(node)) {
-                Some(objection) => objections.raise(objection),
-                None => fitting.push((node, load)),
+            let Some(node_info) = self.node_infos.node_info(node.name()) else { continue };
+            let failure = requirements.filter(node, node_info).or_else(|| volumes.filter(node));
+            match failure.or_else(|| topology.filter(node)) {
+                Some(failure) => fit_error.add(failure),
+                None => feasible.push((node, node_info)),
             }
         }
-        let choice = match fitting.iter().find(|(node, _)| volumes.were_made_for(node)) {
+        let choice = match feasible.iter().find(|(node, _)| volumes.were_provisioned_for(node)) {
             Some((node, _)) => Some((*node, "its volume was made for that node")),
-            None => score::choose(pod, &fitting, &neighbours, draw),
+            None => score::select_node(pod, &feasible, &topology, rng),
         };
         let choice = choice.map(|(node, reason)| (node.clone(), reason));
-        Search { objections, fitting: fitting.len(), choice }
+        ScheduleResult { fit_error, feasible_nodes: feasible.len(), choice }
     }
 
-    fn give_up(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {
+    fn handle_failure(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {
         let now = run.now();
         run.decide("Leave it Pending until a node, a pod or a volume changes");
         run.emit(Event::warning(pod, "FailedScheduling", message.into()));
-        run.remember(|scheduler: &mut Self| {
+        run.update_state(|scheduler: &mut Self| {
             let failures = scheduler.failures.get(pod.key()).copied().unwrap_or(0);
-            let back_off =
-                Duration::from_secs(2_u64.saturating_pow(failures).min(MAX_BACK_OFF_SECONDS));
+            let backoff =
+                Duration::from_secs(2_u64.saturating_pow(failures).min(MAX_BACKOFF_SECONDS));
             scheduler.failures.insert(pod.key().clone(), failures + 1);
-            scheduler.unschedulable.insert(pod.key().clone(), now + back_off);
-            if neighbours::depends_on_others(pod) {
-                scheduler.awaiting_neighbours.insert(pod.key().clone(), now + back_off);
+            scheduler.unschedulable.insert(pod.key().clone(), now + backoff);
+            if topology::depends_on_others(pod) {
+                scheduler.awaiting_other_pods.insert(pod.key().clone(), now + backoff);
             }
         });
-        let standing = pod.condition("PodScheduled");
-        if standing["message"] == message {
+        let existing = pod.condition("PodScheduled");
+        if existing["message"] == message {
             return Ok(());
         }
         let condition = map! {
@@ -193,9 +209,9 @@ impl Scheduler {
             "status" => "False",
             "reason" => "Unschedulable",
             "message" => message,
-            "lastTransitionTime" => Time::of(&standing["lastTransitionTime"]).unwrap_or(now),
+            "lastTransitionTime" => Time::of(&existing["lastTransitionTime"]).unwrap_or(now),
         };
-        // The version keeps this from landing on a pod that has been bound in the meantime.
+        // The resourceVersion makes the patch fail if the pod has been bound in the meantime.
         let metadata = map! { "resourceVersion" => pod.resource_version() };
         let patch =
             map! { "metadata" => metadata, "status" => map! { "conditions" => list![condition] } };
@@ -206,37 +222,39 @@ impl Scheduler {
 
     fn forget_failures(&mut self, pod: &Key) {
         self.unschedulable.remove(pod);
-        self.awaiting_neighbours.remove(pod);
+        self.awaiting_other_pods.remove(pod);
         self.failures.remove(pod);
     }
 }
 
-/// Each waits out what is left of its back-off.
-fn retry(pods: &mut OrdMap<Key, Time>, handler: &mut Handler) {
+/// Requeues each pod for the end of its backoff.
+fn retry(pods: &mut OrdMap<Key, Time>, handler: &mut HandlerContext) {
     for (pod, not_before) in &std::mem::take(pods) {
         handler.enqueue_at(pod, *not_before);
     }
 }
 
-/// When Kubernetes next tries a pod unasked. The tries in between found nothing new.
+/// Returns when upstream's periodic flush would next retry the pod. The earlier flushes are
+/// skipped, as they would have found nothing new.
 fn next_flush(last_tried: Time, now: Time) -> Time {
-    let first = first_tick_after(last_tried + LONGEST_WAIT, FLUSH_PERIOD);
-    let round = (LONGEST_WAIT + FLUSH_PERIOD).as_secs();
+    let first = first_tick_after(last_tried + MAX_UNSCHEDULABLE_DURATION, FLUSH_PERIOD);
+    let round = (MAX_UNSCHEDULABLE_DURATION + FLUSH_PERIOD).as_secs();
     first + Duration::from_secs((now - first).as_secs().next_multiple_of(round))
 }
 
 fn bind(run: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Result<(), Halt> {
-    // Count it at once, or the next pod would be offered the same room.
-    run.remember(|scheduler: &mut Scheduler| scheduler.loads.add(pod, node.name()));
+    // Assume the pod at once, or the next pod would be offered the same resources.
+    run.update_state(|scheduler: &mut Scheduler| scheduler.node_infos.add(pod, node.name()));
     let request = Request::Bind {
         pod: pod.key().clone(),
         uid: pod.uid().clone(),
         node: Text::from(node.name()),
     };
-    let reply = run
-        .send(Call::from(request).because(format!("it goes to `{}`, as {reason}", node.name())))?;
+    let reply = run.send(
+        ApiCall::from(request).because(format!("it goes to `{}`, as {reason}", node.name())),
+    )?;
     if let Err(error) = reply {
-        run.remember(|scheduler: &mut Scheduler| scheduler.loads.retract(pod));
+        run.update_state(|scheduler: &mut Scheduler| scheduler.node_infos.forget_assumed(pod));
         return if error.is_not_found() { Ok(()) } else { Err(error.clone().into()) };
     }
     let message =
@@ -245,7 +263,7 @@ fn bind(run: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Resul
     Ok(())
 }
 
-fn is_waiting(pod: &Object) -> bool {
+fn needs_scheduling(pod: &Object) -> bool {
     let spec = &pod["spec"];
     pod::node(pod).is_none()
         && !pod.is_deleting()

@@ -1,16 +1,16 @@
-//! Which of the nodes that can take a pod is best. Upstream's weighted sum is reduced to an order
-//! of criteria, heaviest first, so that every choice has one reason.
+//! Scores the feasible nodes. Upstream's weighted sum is simplified to an ordered list of criteria,
+//! heaviest first, so that every choice has one reason.
 
 use std::cmp::Reverse;
 
 use setpoint_api::{Object, OwnerRef, pod};
 
+use super::cache::NodeInfo;
 use super::filter;
-use super::load::Load;
-use super::neighbours::Neighbours;
-use crate::draw::Draw;
+use super::topology::PodTopology;
+use crate::rng::KeyedRng;
 
-/// Why the best node is best, for each criterion in turn.
+/// The reason that is shown when each criterion decides, in order.
 const REASONS: [&str; 5] = [
     "no node has fewer PreferNoSchedule taints",
     "no node suits its preferred affinities better",
@@ -19,27 +19,29 @@ const REASONS: [&str; 5] = [
     "no node has more room",
 ];
 
-pub fn choose<'a>(
+pub fn select_node<'a>(
     pod: &Object,
-    nodes: &[(&'a Object, &Load)],
-    neighbours: &Neighbours,
-    draw: Draw,
+    nodes: &[(&'a Object, &NodeInfo)],
+    topology: &PodTopology,
+    rng: KeyedRng,
 ) -> Option<(&'a Object, &'static str)> {
-    let lot = draw.word("node").key(pod.key());
-    let (owner, preferences) = (pod.controller().map(OwnerRef::uid), filter::preferences(pod));
-    let rank = |&(node, load): &(&'a Object, &Load)| {
-        let merits = [
+    let tie_breaker = rng.word("node").key(pod.key());
+    let owner = pod.controller().map(OwnerRef::uid);
+    let preferences = filter::preferred_terms(pod);
+    let rank = |&(node, node_info): &(&'a Object, &NodeInfo)| {
+        let scores = [
             -(pod::untolerated_taints(pod, node).count() as i64),
-            filter::appeal(preferences, node) + neighbours.appeal(node),
-            -neighbours.crowding(node),
-            -owner.map_or(0, |uid| load.count(uid)),
-            load.room_left(),
+            filter::affinity_score(preferences, node) + topology.affinity_score(node),
+            -topology.spread_penalty(node),
+            -owner.map_or(0, |uid| node_info.count(uid)),
+            node_info.least_allocated_score(),
         ];
-        (merits, Reverse(lot.word(node.name()).below(u64::MAX)), node)
+        (scores, Reverse(tie_breaker.word(node.name()).below(u64::MAX)), node)
     };
     let ranked: Vec<_> = nodes.iter().map(rank).collect();
-    let (best, _, node) = ranked.iter().max_by_key(|(merits, lot, _)| (merits, lot))?;
-    let worst = ranked.iter().map(|(merits, ..)| merits).min()?;
+    let (best, _, node) =
+        ranked.iter().max_by_key(|(scores, draw_value, _)| (scores, draw_value))?;
+    let worst = ranked.iter().map(|(scores, ..)| scores).min()?;
     let reason = match (0..REASONS.len()).find(|criterion| best[*criterion] != worst[*criterion]) {
         Some(criterion) => REASONS[criterion],
         None if nodes.len() == 1 => "no other node can take it",

@@ -1,16 +1,16 @@
-//! Makes sense of what a script passes. An error says what was expected instead.
+//! Parses the arguments that a script passes. Each error says what was expected instead.
 
 use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::{Key, Value, json};
 
-use super::log::shortened;
-use super::session::Session;
+use super::log::truncated;
+use super::session::ScriptSession;
 
-pub fn kind_called<'a>(kinds: &'a Kinds, word: &Value) -> Result<&'a Kind, String> {
-    let word = text(word, "a kind")?;
-    kinds.get(word).or_else(|| kinds.resolve(word)).ok_or_else(|| {
+pub fn resolve_kind<'a>(kinds: &'a Kinds, name: &Value) -> Result<&'a Kind, String> {
+    let name = text(name, "a kind")?;
+    kinds.get(name).or_else(|| kinds.resolve(name)).ok_or_else(|| {
         format!(
-            "the cluster has no kind {word:?}. A custom kind needs its definition applied first"
+            "the cluster has no kind {name:?}. A custom kind needs its definition applied first"
         )
     })
 }
@@ -24,13 +24,13 @@ pub fn number(value: &Value) -> Result<i64, String> {
 }
 
 pub fn expected(what: &str, found: &Value) -> String {
-    let found = if found.is_null() { "()".into() } else { shortened(&json::compact(found)) };
+    let found = if found.is_null() { "()".into() } else { truncated(&json::compact(found)) };
     format!("expected {what}, not {found}")
 }
 
-impl Session {
-    /// What a request, an object, `KIND, NAME` or `KIND, NAMESPACE, NAME` means.
-    pub(super) fn address(&self, arguments: &[Value]) -> Result<Key, String> {
+impl ScriptSession {
+    /// Parses an object's key from a request, an object, `KIND, NAME` or `KIND, NAMESPACE, NAME`.
+    pub(super) fn parse_key(&self, arguments: &[Value]) -> Result<Key, String> {
         let (kind, namespace, name) = match arguments {
             [kind, name] => (kind, &Value::Null, name),
             [kind, namespace, name] => (kind, namespace, name),
@@ -40,27 +40,33 @@ impl Session {
             }
             _ => return Err(expected("an object", arguments.first().unwrap_or(&Value::Null))),
         };
-        let kind = kind_called(&self.kinds, kind)?;
+        let kind = resolve_kind(&self.kinds, kind)?;
         Ok(Key::new(&kind.name, self.namespace(kind, namespace), text(name, "a name")?))
     }
 
-    /// The object, with the `apiVersion` and namespace that a script may leave out.
+    /// Returns the object with its `apiVersion` and namespace filled in, as a script may omit them.
     pub(super) fn body(&self, object: &Value) -> Result<Value, String> {
         if !matches!(object["metadata"], Value::Map(_)) || object["kind"].is_null() {
             return Err(expected("an object with a `kind` and `metadata`", object));
         }
-        let (kind, mut body) = (kind_called(&self.kinds, &object["kind"])?, object.clone());
+        let kind = resolve_kind(&self.kinds, &object["kind"])?;
+        let mut body = object.clone();
         if body["apiVersion"].is_null() {
             body.set("apiVersion", kind.api_version());
         }
         let namespace = self.namespace(kind, &object["metadata"]["namespace"]);
-        body["metadata"].set("namespace", Some(namespace).filter(|it| !it.is_empty()));
+        body["metadata"]
+            .set("namespace", Some(namespace).filter(|namespace| !namespace.is_empty()));
         Ok(body.with("kind", &kind.name))
     }
 
-    /// Unless one is given, that of the object being reconciled.
+    /// The given namespace, or else that of the object being reconciled, or else `default`. It is
+    /// empty for a cluster-scoped kind.
     fn namespace<'a>(&'a self, kind: &Kind, given: &'a Value) -> &'a str {
         let choices = [given.str(), &self.key.namespace, "default"];
-        choices.into_iter().find(|it| kind.namespaced && !it.is_empty()).unwrap_or_default()
+        choices
+            .into_iter()
+            .find(|namespace| kind.namespaced && !namespace.is_empty())
+            .unwrap_or_default()
     }
 }

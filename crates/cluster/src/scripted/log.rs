@@ -1,51 +1,57 @@
-//! What a script has said, done and failed at.
+//! A script's log: its messages, its requests and its errors.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use setpoint_api::{Key, Time};
 
-const LINES_KEPT: usize = 200;
-const MOST_CHARACTERS: usize = 500;
+const MAX_LINES: usize = 200;
+const MAX_CHARACTERS: usize = 500;
 
 #[derive(Clone, Default)]
-pub struct Log(VecDeque<Rc<LogLine>>);
+pub struct ScriptLog(VecDeque<Rc<ScriptLogLine>>);
 
-pub struct LogLine {
+pub struct ScriptLogLine {
     pub at: Time,
-    pub level: Level,
-    /// What it was reconciling.
+    pub level: ScriptLogLevel,
+    /// The object that the script was reconciling.
     pub key: Option<Key>,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+pub enum ScriptLogLevel {
     Info,
-    /// A reconcile wrote from a stale object. That is routine, and no fault of the line that met it.
+    /// A reconcile wrote from a stale object. That is routine, and not a bug in the line that sent
+    /// the write.
     Conflict,
-    /// A reconcile failed, in a way that trying again may mend.
+    /// A reconcile failed in a way that a retry may fix.
     Error,
-    /// The script itself is at fault.
+    /// The script has a bug, which no retry can fix.
     Mistake,
 }
 
-impl Log {
-    /// Oldest first.
-    pub fn lines(&self) -> impl DoubleEndedIterator<Item = &LogLine> {
+impl ScriptLog {
+    /// Iterates over the lines, oldest first.
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = &ScriptLogLine> {
         self.0.iter().map(|line| &**line)
     }
 
-    pub(super) fn push(&mut self, at: Time, level: Level, key: Option<&Key>, text: &str) {
-        if self.0.len() == LINES_KEPT {
+    pub(super) fn push(&mut self, at: Time, level: ScriptLogLevel, key: Option<&Key>, text: &str) {
+        if self.0.len() == MAX_LINES {
             self.0.pop_front();
         }
-        self.0.push_back(Rc::new(LogLine { at, level, key: key.cloned(), text: shortened(text) }));
+        self.0.push_back(Rc::new(ScriptLogLine {
+            at,
+            level,
+            key: key.cloned(),
+            text: truncated(text),
+        }));
     }
 }
 
-pub(super) fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MOST_CHARACTERS) {
+pub(super) fn truncated(text: &str) -> String {
+    match text.char_indices().nth(MAX_CHARACTERS) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.into(),
     }

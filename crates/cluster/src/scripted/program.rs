@@ -1,121 +1,122 @@
-//! A script that has been read, and the kinds that it declares.
+//! A loaded script, and the kinds that it declares.
 
 use std::rc::Rc;
 
 use setpoint_api::kinds::{EVENT, Kinds};
 use setpoint_api::{Key, Object, Text, Value, json, map};
 
-use super::Level;
-use super::arguments::kind_called;
-use super::log::shortened;
+use super::ScriptLogLevel;
+use super::arguments::resolve_kind;
+use super::log::truncated;
 
-const MOST_BYTES: usize = 64 << 10;
+const MAX_BYTES: usize = 64 << 10;
 
-/// Answers a script's questions about its cluster.
+/// Handles a script's calls to its cluster. It takes a call and returns the response, both as JSON.
 pub type Host = Box<dyn FnMut(&str) -> String>;
 
-/// Takes a job and a host for its questions, and gives the result. `setpoint-rhai` has the forms.
+/// Runs a job with a host for its calls, and returns the result. `setpoint-rhai` documents the JSON
+/// formats.
 pub type Interpreter = Rc<dyn Fn(&str, Host) -> String>;
 
-pub struct Program {
+pub struct ScriptProgram {
     pub file: Text,
     pub reconciles: Text,
-    /// A change to one of these wakes its owner.
+    /// A change to an object of these kinds enqueues its owner.
     pub owns: Vec<Text>,
-    /// A change to one of these wakes every object that is reconciled.
+    /// A change to an object of these kinds enqueues every object of the reconciled kind.
     pub watches: Vec<Text>,
-    pub(super) keeps_expectations: bool,
+    pub(super) uses_expectations: bool,
     is_namespaced: bool,
     pub source: Text,
     interpreter: Interpreter,
 }
 
-pub(super) struct Failure {
-    /// With the file and the line.
+pub(super) struct ScriptFailure {
+    /// The message, which begins with the file and the line.
     pub message: String,
-    pub level: Level,
+    pub level: ScriptLogLevel,
 }
 
-impl Program {
-    /// Checks its syntax and runs its top level.
-    pub fn read(
+impl ScriptProgram {
+    /// Loads a script: checks its syntax and runs its top level.
+    pub fn load(
         file: &str,
         source: &str,
         kinds: &Kinds,
         interpreter: Interpreter,
-    ) -> Result<Program, String> {
-        let at_fault = |reason: String| format!("{file}: {reason}");
-        if source.len() > MOST_BYTES {
-            return Err(at_fault(format!("a script may hold {} KiB", MOST_BYTES >> 10)));
+    ) -> Result<ScriptProgram, String> {
+        let error_in_file = |reason: String| format!("{file}: {reason}");
+        if source.len() > MAX_BYTES {
+            return Err(error_in_file(format!("a script may hold {} KiB", MAX_BYTES >> 10)));
         }
-        let mut program = Program {
+        let mut program = ScriptProgram {
             file: file.into(),
             reconciles: Text::default(),
             owns: Vec::new(),
             watches: Vec::new(),
-            keeps_expectations: source.contains("expectations_met"),
+            uses_expectations: source.contains("expectations_met"),
             is_namespaced: true,
             source: source.into(),
             interpreter,
         };
         let result = program.interpret(Value::Null, Box::new(|_| String::new()));
         for declaration in result.map_err(|failure| failure.message)?["declared"].items() {
-            let [function, word] = declaration.items() else { continue };
-            let kind = kind_called(kinds, word).map_err(at_fault)?;
+            let [function, kind_name] = declaration.items() else { continue };
+            let kind = resolve_kind(kinds, kind_name).map_err(error_in_file)?;
             match function.str() {
                 _ if kind.name == EVENT => {
-                    return Err(at_fault("watching Events is not simulated".into()));
+                    return Err(error_in_file("watching Events is not simulated".into()));
                 }
                 "owns" => program.owns.push(kind.name.clone()),
                 "watches" => program.watches.push(kind.name.clone()),
                 _ if program.reconciles.is_empty() => {
-                    (program.reconciles, program.is_namespaced) =
-                        (kind.name.clone(), kind.namespaced);
+                    program.reconciles = kind.name.clone();
+                    program.is_namespaced = kind.namespaced;
                 }
-                _ => return Err(at_fault("a controller reconciles only one kind".into())),
+                _ => return Err(error_in_file("a controller reconciles only one kind".into())),
             }
         }
         if program.reconciles.is_empty() {
             let advice =
                 "begin with the kind that it looks after, as in `reconciles(\"ReplicaSet\");`";
-            return Err(at_fault(advice.into()));
+            return Err(error_in_file(advice.into()));
         }
         Ok(program)
     }
 
-    /// All that its cache holds.
+    /// Every kind that the script's cache holds.
     pub fn kinds(&self) -> impl Iterator<Item = &Text> {
         [&self.reconciles].into_iter().chain(&self.owns).chain(&self.watches)
     }
 
-    /// The object's controller, if that is of the kind that is reconciled.
+    /// The key of the object's controller, if that is of the reconciled kind.
     pub fn owner_of(&self, object: &Object) -> Option<Key> {
         let owner = object.controller().filter(|owner| owner.kind() == self.reconciles)?;
         let namespace = if self.is_namespaced { object.namespace() } else { "" };
         Some(Key::new(owner.kind(), namespace, owner.name()))
     }
 
-    pub(super) fn run(&self, request: Value, host: Host) -> Result<(), Failure> {
+    pub(super) fn run(&self, request: Value, host: Host) -> Result<(), ScriptFailure> {
         self.interpret(request, host).map(drop)
     }
 
-    fn interpret(&self, request: Value, host: Host) -> Result<Value, Failure> {
+    fn interpret(&self, request: Value, host: Host) -> Result<Value, ScriptFailure> {
         let job = json::compact(&map! { "source" => &self.source, "request" => request });
         let result = json::parse(&(self.interpreter)(&job, host)).unwrap_or_else(
             |_| map! { "error" => "the interpreter broke down", "isMistake" => true },
         );
         let Some(error) = result["error"].as_str() else { return Ok(result) };
-        let message = format!("{}: {}", self.place(&result["line"]), shortened(error));
+        let message = format!("{}: {}", self.location(&result["line"]), truncated(error));
         let level = match result["reason"].str() {
-            _ if result["isMistake"].is_true() => Level::Mistake,
-            "Conflict" => Level::Conflict,
-            _ => Level::Error,
+            _ if result["isMistake"].is_true() => ScriptLogLevel::Mistake,
+            "Conflict" => ScriptLogLevel::Conflict,
+            _ => ScriptLogLevel::Error,
         };
-        Err(Failure { message, level })
+        Err(ScriptFailure { message, level })
     }
 
-    /// `count.rhai, line 7`
-    pub(super) fn place(&self, line: &Value) -> String {
+    /// Formats a source location: `count.rhai, line 7`.
+    pub(super) fn location(&self, line: &Value) -> String {
         line.as_int().map_or(self.file.to_string(), |line| format!("{}, line {line}", self.file))
     }
 }

@@ -6,15 +6,19 @@ use setpoint_api::kinds::POD;
 use setpoint_api::{DeleteOptions, Patch, Request, Value};
 
 use super::arguments::{expected, text};
-use super::session::{Session, Stop};
-use crate::runtime::Call;
+use super::session::{HostCallError, ScriptSession};
+use crate::runtime::ApiCall;
 
-impl Session {
-    pub(super) fn request(&mut self, function: &str, arguments: &[Value]) -> Result<Value, Stop> {
+impl ScriptSession {
+    pub(super) fn request(
+        &mut self,
+        function: &str,
+        arguments: &[Value],
+    ) -> Result<Value, HostCallError> {
         let request = match (function, arguments) {
-            ("fetch", address) => {
-                return match self.send(Request::Get(self.address(address)?)) {
-                    Err(Stop::Refused(error)) if error.is_not_found() => Ok(Value::Null),
+            ("fetch", arguments) => {
+                return match self.send(Request::Get(self.parse_key(arguments)?)) {
+                    Err(HostCallError::Api(error)) if error.is_not_found() => Ok(Value::Null),
                     reply => reply,
                 };
             }
@@ -22,17 +26,17 @@ impl Session {
             ("update", [object]) => Request::Update(self.body(object)?),
             ("update_status", [object]) => Request::UpdateStatus(self.body(object)?),
             ("patch", [object, changes]) => Request::Patch(
-                self.address(slice::from_ref(object))?,
+                self.parse_key(slice::from_ref(object))?,
                 Patch::Merge(changes.clone()),
             ),
             ("delete", [object]) => {
                 let uid = object["metadata"]["uid"].as_str().map(Into::into);
                 let options = DeleteOptions { uid, ..DeleteOptions::default() };
-                Request::Delete(self.address(slice::from_ref(object))?, options)
+                Request::Delete(self.parse_key(slice::from_ref(object))?, options)
             }
             ("bind", [pod, _]) if pod["kind"] != POD => return Err(expected("a pod", pod).into()),
             ("bind", [pod, node]) => Request::Bind {
-                pod: self.address(slice::from_ref(pod))?,
+                pod: self.parse_key(slice::from_ref(pod))?,
                 uid: pod["metadata"]["uid"].text(),
                 node: text(node, "a node's name")?.into(),
             },
@@ -43,13 +47,14 @@ impl Session {
         self.send(request)
     }
 
-    /// An update, so a stale object meets a conflict. Nothing is sent if nothing would change.
+    /// Adds or removes a finalizer with an update, so a stale object gets a conflict. Nothing is
+    /// sent if nothing would change.
     fn set_finalizer(
         &mut self,
         object: &Value,
         name: &Value,
         is_wanted: bool,
-    ) -> Result<Value, Stop> {
+    ) -> Result<Value, HostCallError> {
         text(name, "a finalizer")?;
         let mut body = self.body(object)?;
         let finalizers = body["metadata"]["finalizers"].items_mut();
@@ -59,6 +64,6 @@ impl Session {
         finalizers.retain(|other| other != name);
         finalizers.extend(is_wanted.then(|| name.clone()));
         let verb = if is_wanted { "Put its finalizer on" } else { "Lift its finalizer from" };
-        self.send(Call::new(verb, Request::Update(body)))
+        self.send(ApiCall::new(verb, Request::Update(body)))
     }
 }

@@ -1,8 +1,8 @@
 //! Objects by kind, with indexes.
 //!
 //! The API server's storage and every controller's cache are both a [`Store`]. A watch event
-//! carries the whole table as its write left it, so a cache is a set of older tables and costs
-//! nothing to keep.
+//! carries the whole table as its write left it, so a cache is a set of older tables that share
+//! their memory with the server's.
 
 mod table;
 
@@ -12,10 +12,11 @@ use setpoint_api::kinds::{EVENT, POD};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, OwnerRef, Text};
 
-pub(crate) use table::Table;
-use table::{Listing, Tag};
+pub(crate) use table::ObjectTable;
+use table::{IndexKey, ObjectIter};
 
-const FEW_KINDS: usize = 48;
+/// Up to this many kinds, a linear search is faster than a binary search.
+const MAX_KINDS_FOR_LINEAR_SEARCH: usize = 48;
 
 /// What one write did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +41,7 @@ impl Change {
         }
     }
 
-    /// The object's latest state, even if that is its last.
+    /// The object after the change or, for a deletion, its last state.
     pub fn object(&self) -> &Object {
         match self {
             Change::Added(object)
@@ -49,7 +50,7 @@ impl Change {
         }
     }
 
-    /// Both states, where there are two.
+    /// The states before and after the change, where they exist.
     pub fn states(&self) -> impl Iterator<Item = &Object> {
         self.before().into_iter().chain(self.after())
     }
@@ -57,8 +58,8 @@ impl Change {
 
 #[derive(Clone, Default)]
 pub struct Store {
-    /// In order of kind.
-    tables: Rc<Vec<(Text, Rc<Table>)>>,
+    /// The tables, sorted by kind.
+    tables: Rc<Vec<(Text, Rc<ObjectTable>)>>,
 }
 
 impl Store {
@@ -84,8 +85,10 @@ impl Store {
         namespace: &str,
         selector: &Selector,
     ) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let tags = selector.equalities().map(|(key, value)| Tag::Label(key.into(), value.into()));
-        let narrowest = tags.min_by_key(|tag| self.table(kind).map(|it| it.count_tagged(tag)));
+        let index_keys =
+            selector.equalities().map(|(key, value)| IndexKey::Label(key.into(), value.into()));
+        let narrowest = index_keys
+            .min_by_key(|index_key| self.table(kind).map(|table| table.count_indexed(index_key)));
         let selector = selector.clone();
         let candidates = self.listing(kind, narrowest, Some(namespace));
         candidates.filter(move |object| selector.matches(object.labels()))
@@ -97,12 +100,15 @@ impl Store {
         kind: &str,
         owner_uid: &str,
     ) -> impl Iterator<Item = &Object> + use<'_> {
-        self.listing(kind, Some(Tag::OwnedBy(owner_uid.into())), None)
+        self.listing(kind, Some(IndexKey::OwnedBy(owner_uid.into())), None)
     }
 
     pub fn dependents_of_any_kind(&self, owner_uid: &str) -> Vec<&Object> {
-        let tag = Tag::OwnedBy(owner_uid.into());
-        self.tables.iter().flat_map(|(_, table)| table.list(Some(tag.clone()), None)).collect()
+        let index_key = IndexKey::OwnedBy(owner_uid.into());
+        self.tables
+            .iter()
+            .flat_map(|(_, table)| table.list(Some(index_key.clone()), None))
+            .collect()
     }
 
     /// The objects that a controller could adopt.
@@ -111,15 +117,15 @@ impl Store {
         kind: &str,
         namespace: &str,
     ) -> impl Iterator<Item = &Object> + use<'_> {
-        self.listing(kind, Some(Tag::Uncontrolled), Some(namespace))
+        self.listing(kind, Some(IndexKey::Uncontrolled), Some(namespace))
     }
 
     pub fn pods_on(&self, node: &str) -> impl Iterator<Item = &Object> + use<'_> {
-        self.listing(POD, Some(Tag::OnNode(node.into())), None)
+        self.listing(POD, Some(IndexKey::OnNode(node.into())), None)
     }
 
     pub fn events_about(&self, uid: &str) -> impl Iterator<Item = &Object> + use<'_> {
-        self.listing(EVENT, Some(Tag::EventAbout(uid.into())), None)
+        self.listing(EVENT, Some(IndexKey::EventAbout(uid.into())), None)
     }
 
     /// The object that controls `object`, if it is here under the same UID.
@@ -129,9 +135,10 @@ impl Store {
 
     /// The owner that a reference of `object` names, if it is here under the same UID.
     pub fn owner_of(&self, object: &Object, reference: OwnerRef) -> Option<&Object> {
-        let (table, name) = (self.table(reference.kind())?, reference.0["name"].text());
-        let neighbour = table.get(&object.key().namespace, &name);
-        let owner = neighbour.or_else(|| table.get(&Text::default(), &name))?;
+        let table = self.table(reference.kind())?;
+        let name = reference.0["name"].text();
+        let in_namespace = table.get(&object.key().namespace, &name);
+        let owner = in_namespace.or_else(|| table.get(&Text::default(), &name))?;
         (owner.uid() == reference.uid()).then_some(owner)
     }
 
@@ -154,19 +161,20 @@ impl Store {
         self.table(kind).map_or(0, |table| table.revision())
     }
 
-    pub(crate) fn table(&self, kind: &str) -> Option<&Rc<Table>> {
+    pub(crate) fn table(&self, kind: &str) -> Option<&Rc<ObjectTable>> {
         Some(&self.tables[self.position(kind)?].1)
     }
 
     /// The kind's table, which is empty if the kind is new.
-    pub(crate) fn table_mut(&mut self, kind: &Text) -> &mut Rc<Table> {
-        let (known, tables) = (self.position(kind), Rc::make_mut(&mut self.tables));
-        let at = known.unwrap_or_else(|| {
-            let at = tables.iter().take_while(|(other, _)| other < kind).count();
-            tables.insert(at, (kind.clone(), Rc::default()));
-            at
+    pub(crate) fn table_mut(&mut self, kind: &Text) -> &mut Rc<ObjectTable> {
+        let known = self.position(kind);
+        let tables = Rc::make_mut(&mut self.tables);
+        let index = known.unwrap_or_else(|| {
+            let index = tables.iter().take_while(|(other, _)| other < kind).count();
+            tables.insert(index, (kind.clone(), Rc::default()));
+            index
         });
-        &mut tables[at].1
+        &mut tables[index].1
     }
 
     pub(crate) fn apply(&mut self, change: &Change) {
@@ -175,16 +183,21 @@ impl Store {
 
     fn position(&self, kind: &str) -> Option<usize> {
         match &self.tables[..] {
-            // Most names differ in length, which is quicker to tell than their order.
-            few if few.len() <= FEW_KINDS => {
-                few.iter().position(|(it, _)| it.len() == kind.len() && it == kind)
+            // Most kind names differ in length, which is faster to compare than their order.
+            few if few.len() <= MAX_KINDS_FOR_LINEAR_SEARCH => {
+                few.iter().position(|(name, _)| name.len() == kind.len() && name == kind)
             }
-            many => many.binary_search_by(|(it, _)| it.as_str().cmp(kind)).ok(),
+            many => many.binary_search_by(|(name, _)| name.as_str().cmp(kind)).ok(),
         }
     }
 
-    fn listing(&self, kind: &str, tag: Option<Tag>, namespace: Option<&str>) -> Listing<'_> {
-        self.table(kind).map(|table| table.list(tag, namespace)).unwrap_or_default()
+    fn listing(
+        &self,
+        kind: &str,
+        index_key: Option<IndexKey>,
+        namespace: Option<&str>,
+    ) -> ObjectIter<'_> {
+        self.table(kind).map(|table| table.list(index_key, namespace)).unwrap_or_default()
     }
 }
 

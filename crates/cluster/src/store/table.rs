@@ -1,7 +1,7 @@
 //! The objects of one kind, and the indexes that find them.
 //!
-//! An object keeps one slot for life, and the indexes give slots. So the commonest write, of a
-//! status, touches no index.
+//! An object keeps one slot for its whole life, and the indexes map to slots. So the most common
+//! write, a status update, touches no index.
 
 use setpoint_api::kinds::{EVENT, POD};
 use setpoint_api::{Object, OrdMap, OrdMapIter, Series, Text, pod};
@@ -9,21 +9,22 @@ use setpoint_api::{Object, OrdMap, OrdMapIter, Series, Text, pod};
 use super::{Change, revision_of};
 
 #[derive(Clone, Default)]
-pub struct Table {
+pub struct ObjectTable {
     slots: Series<Option<Object>>,
-    vacant: Series<usize>,
+    free_slots: Series<usize>,
     all: Index,
-    tagged: OrdMap<Tag, Index>,
+    indexes: OrdMap<IndexKey, Index>,
     revision: i64,
 }
 
-type Index = OrdMap<Address, usize>;
+type Index = OrdMap<NamespacedName, usize>;
 
-/// Namespace and name.
-type Address = (Text, Text);
+/// A namespace and a name.
+type NamespacedName = (Text, Text);
 
+/// The key of a secondary index.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tag {
+pub enum IndexKey {
     OwnedBy(Text),
     Uncontrolled,
     Label(Text, Text),
@@ -31,34 +32,34 @@ pub enum Tag {
     EventAbout(Text),
 }
 
-/// Objects in order of namespace and name.
+/// An iterator over objects, in order of namespace and name.
 #[derive(Default)]
-pub struct Listing<'a> {
-    source: Option<(&'a Table, OrdMapIter<'a, Address, usize>)>,
+pub struct ObjectIter<'a> {
+    source: Option<(&'a ObjectTable, OrdMapIter<'a, NamespacedName, usize>)>,
     namespace: Option<Text>,
 }
 
-impl Table {
+impl ObjectTable {
     pub fn get(&self, namespace: &Text, name: &Text) -> Option<&Object> {
         self.slots.get(*self.all.get(&(namespace.clone(), name.clone()))?)?.as_ref()
     }
 
-    pub fn list(&self, tag: Option<Tag>, namespace: Option<&str>) -> Listing<'_> {
-        let index = tag.map_or(Some(&self.all), |tag| self.tagged.get(&tag));
+    pub fn list(&self, index_key: Option<IndexKey>, namespace: Option<&str>) -> ObjectIter<'_> {
+        let index = index_key.map_or(Some(&self.all), |index_key| self.indexes.get(&index_key));
         let namespace = namespace.map(Text::from);
         let entries = index.map(|index| match &namespace {
             Some(namespace) => index.iter_from(&(namespace.clone(), Text::default())),
             None => index.iter(),
         });
-        Listing { source: entries.map(|entries| (self, entries)), namespace }
+        ObjectIter { source: entries.map(|entries| (self, entries)), namespace }
     }
 
     pub fn count(&self) -> usize {
         self.all.len()
     }
 
-    pub fn count_tagged(&self, tag: &Tag) -> usize {
-        self.tagged.get(tag).map_or(0, Index::len)
+    pub fn count_indexed(&self, index_key: &IndexKey) -> usize {
+        self.indexes.get(index_key).map_or(0, Index::len)
     }
 
     /// The `resourceVersion` of the latest write.
@@ -69,45 +70,46 @@ impl Table {
     pub fn apply(&mut self, change: &Change) {
         self.revision = self.revision.max(revision_of(change.object()));
         let key = change.object().key();
-        let address = (key.namespace.clone(), key.name.clone());
-        let slot = self.all.get(&address).copied().unwrap_or_else(|| self.allot(&address));
+        let name = (key.namespace.clone(), key.name.clone());
+        let slot = self.all.get(&name).copied().unwrap_or_else(|| self.allocate_slot(&name));
         if let Some(object) = self.slots.get_mut(slot) {
             *object = change.after().cloned();
         }
-        if !matches!(change, Change::Modified { old, new } if have_same_tags(old, new)) {
-            self.retag(&address, change);
+        if !matches!(change, Change::Modified { old, new } if have_same_index_keys(old, new)) {
+            self.reindex(&name, change);
         }
         if change.after().is_none() {
-            self.all.remove(&address);
-            self.vacant.push(slot);
+            self.all.remove(&name);
+            self.free_slots.push(slot);
         }
     }
 
-    fn allot(&mut self, address: &Address) -> usize {
-        let slot = self.vacant.pop_first().unwrap_or_else(|| {
+    fn allocate_slot(&mut self, name: &NamespacedName) -> usize {
+        let slot = self.free_slots.pop_first().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() - 1
         });
-        self.all.insert(address.clone(), slot);
+        self.all.insert(name.clone(), slot);
         slot
     }
 
-    fn retag(&mut self, address: &Address, change: &Change) {
-        let [old, new] = [change.before(), change.after()].map(|it| it.map_or(Vec::new(), tags_of));
-        for lost in old.iter().filter(|tag| !new.contains(tag)) {
-            let index = self.tagged.slot(lost);
-            index.remove(address);
+    fn reindex(&mut self, name: &NamespacedName, change: &Change) {
+        let [old, new] =
+            [change.before(), change.after()].map(|state| state.map_or(Vec::new(), index_keys_of));
+        for lost in old.iter().filter(|index_key| !new.contains(index_key)) {
+            let index = self.indexes.get_or_default(lost);
+            index.remove(name);
             if index.is_empty() {
-                self.tagged.remove(lost);
+                self.indexes.remove(lost);
             }
         }
-        for gained in new.iter().filter(|tag| !old.contains(tag)) {
-            self.tagged.slot(gained).share(&self.all, address);
+        for gained in new.iter().filter(|index_key| !old.contains(index_key)) {
+            self.indexes.get_or_default(gained).insert_shared(&self.all, name);
         }
     }
 }
 
-impl<'a> Iterator for Listing<'a> {
+impl<'a> Iterator for ObjectIter<'a> {
     type Item = &'a Object;
 
     fn next(&mut self) -> Option<&'a Object> {
@@ -120,29 +122,30 @@ impl<'a> Iterator for Listing<'a> {
     }
 }
 
-/// Quicker than comparing [`tags_of`] each.
-fn have_same_tags(old: &Object, new: &Object) -> bool {
+/// Compares the objects' index keys. It is faster than calling [`index_keys_of`] on both.
+fn have_same_index_keys(old: &Object, new: &Object) -> bool {
     let (before, after) = (&old["metadata"], &new["metadata"]);
     before["labels"] == after["labels"]
         && before["ownerReferences"] == after["ownerReferences"]
-        && tag_of_kind(old) == tag_of_kind(new)
+        && kind_specific_index_key(old) == kind_specific_index_key(new)
 }
 
-fn tags_of(object: &Object) -> Vec<Tag> {
+fn index_keys_of(object: &Object) -> Vec<IndexKey> {
     let labels = object["metadata"]["labels"].entries();
-    let mut tags = Vec::from_iter(labels.map(|(key, value)| Tag::Label(key.clone(), value.text())));
-    tags.extend(object.owners().map(|owner| Tag::OwnedBy(owner.0["uid"].text())));
-    tags.extend(tag_of_kind(object));
+    let mut index_keys =
+        Vec::from_iter(labels.map(|(key, value)| IndexKey::Label(key.clone(), value.text())));
+    index_keys.extend(object.owners().map(|owner| IndexKey::OwnedBy(owner.0["uid"].text())));
+    index_keys.extend(kind_specific_index_key(object));
     if object.kind() != EVENT && object.controller().is_none() {
-        tags.push(Tag::Uncontrolled);
+        index_keys.push(IndexKey::Uncontrolled);
     }
-    tags
+    index_keys
 }
 
-fn tag_of_kind(object: &Object) -> Option<Tag> {
+fn kind_specific_index_key(object: &Object) -> Option<IndexKey> {
     match object.kind() {
-        EVENT => Some(Tag::EventAbout(object["involvedObject"]["uid"].text())),
-        POD => pod::node(object).map(|node| Tag::OnNode(node.into())),
+        EVENT => Some(IndexKey::EventAbout(object["involvedObject"]["uid"].text())),
+        POD => pod::node(object).map(|node| IndexKey::OnNode(node.into())),
         _ => None,
     }
 }

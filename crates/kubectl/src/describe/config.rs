@@ -1,37 +1,37 @@
-//! ConfigMaps, Secrets and ServiceAccounts.
+//! The describers for ConfigMaps, Secrets and ServiceAccounts.
 
 use setpoint_api::{Object, Server, Value, base64, token};
 
-use super::sheet::Sheet;
+use super::prefix_writer::PrefixWriter;
 
-pub fn config_map(sheet: &mut Sheet, config: &Object, _: &dyn Server) {
-    sheet.metadata(config);
-    sheet.line(0, "\nData\n====");
+pub fn config_map(writer: &mut PrefixWriter, config: &Object, _: &dyn Server) {
+    writer.metadata(config);
+    writer.line(0, "\nData\n====");
     for (key, value) in config["data"].entries() {
-        sheet.line(0, &format!("{key}:\n----\n{}\n", value.str()));
+        writer.line(0, &format!("{key}:\n----\n{}\n", value.str()));
     }
-    sheet.line(0, "\nBinaryData\n====");
+    writer.line(0, "\nBinaryData\n====");
     for (key, value) in config["binaryData"].entries() {
-        sheet.line(0, &format!("{key}: {}", size(value)));
+        writer.line(0, &format!("{key}: {}", size(value)));
     }
-    sheet.line(0, "");
+    writer.line(0, "");
 }
 
-pub fn secret(sheet: &mut Sheet, secret: &Object, _: &dyn Server) {
-    sheet.metadata(secret);
-    sheet.field(0, "\nType", secret["type"].str());
-    sheet.line(0, "\nData\n====");
+pub fn secret(writer: &mut PrefixWriter, secret: &Object, _: &dyn Server) {
+    writer.metadata(secret);
+    writer.field(0, "\nType", secret["type"].str());
+    writer.line(0, "\nData\n====");
     for (key, value) in secret["data"].entries() {
         if key == "token" && secret["type"] == token::SECRET_TYPE {
-            sheet.field(0, key, &String::from_utf8_lossy(&bytes(value)));
+            writer.field(0, key, &String::from_utf8_lossy(&bytes(value)));
         } else {
-            sheet.field(0, key, &size(value));
+            writer.field(0, key, &size(value));
         }
     }
 }
 
-pub fn service_account(sheet: &mut Sheet, account: &Object, server: &dyn Server) {
-    sheet.metadata(account);
+pub fn service_account(writer: &mut PrefixWriter, account: &Object, server: &dyn Server) {
+    writer.metadata(account);
     let secrets = server.list("Secret", Some(account.namespace()));
     let entry = |reference: &Value| match reference["name"].str() {
         name if secrets.iter().any(|secret| secret.name() == name) => name.to_owned(),
@@ -40,13 +40,13 @@ pub fn service_account(sheet: &mut Sheet, account: &Object, server: &dyn Server)
     for (title, field) in
         [("Image pull secrets", "imagePullSecrets"), ("Mountable secrets", "secrets")]
     {
-        sheet.list(0, title, &Vec::from_iter(account[field].items().iter().map(entry)));
+        writer.list(0, title, &Vec::from_iter(account[field].items().iter().map(entry)));
     }
     let tokens = secrets.iter().filter(|secret| {
         secret["type"] == token::SECRET_TYPE
             && secret.annotation(token::ACCOUNT_UID) == Some(account.uid())
     });
-    sheet.list(0, "Tokens", &Vec::from_iter(tokens.map(|secret| secret.name().into())));
+    writer.list(0, "Tokens", &Vec::from_iter(tokens.map(|secret| secret.name().into())));
 }
 
 fn bytes(encoded: &Value) -> Vec<u8> {

@@ -1,109 +1,113 @@
-//! The containers of a pod or a template.
+//! Describes the containers of a pod or a pod template.
 
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Value, json};
 
-use super::sheet::{NONE, Sheet, date, flag, framed, or, show, sorted_by};
+use super::prefix_writer::{
+    NONE, PrefixWriter, date, format_bool, format_value, non_empty_or, sorted_by, surround,
+};
 
 /// `pod` is `Null` for a template, which has no statuses and no fields to refer to.
-pub fn describe_all(sheet: &mut Sheet, level: usize, spec: &Value, pod: &Value) {
+pub fn describe_all(writer: &mut PrefixWriter, level: usize, spec: &Value, pod: &Value) {
     for (title, field, statuses) in [
         ("Init Containers:", "initContainers", "initContainerStatuses"),
         ("Containers:", "containers", "containerStatuses"),
         ("Ephemeral Containers:", "ephemeralContainers", "ephemeralContainerStatuses"),
     ] {
         if !spec[field].items().is_empty() {
-            sheet.line(level, title);
+            writer.line(level, title);
         }
         for container in spec[field].items() {
             let name = container["name"].str();
-            sheet.line(1, &format!("{}{name}:", " ".repeat(level)));
-            describe(sheet, container, pod["status"][statuses].find("name", name), pod);
+            writer.line(1, &format!("{}{name}:", " ".repeat(level)));
+            describe(writer, container, pod["status"][statuses].find("name", name), pod);
         }
     }
 }
 
-fn describe(sheet: &mut Sheet, container: &Value, status: &Value, pod: &Value) {
+fn describe(writer: &mut PrefixWriter, container: &Value, status: &Value, pod: &Value) {
     if !status.is_null() {
-        sheet.field(2, "Container ID", status["containerID"].str());
+        writer.field(2, "Container ID", status["containerID"].str());
     }
-    sheet.field(2, "Image", container["image"].str());
+    writer.field(2, "Image", container["image"].str());
     if !status.is_null() {
-        sheet.field(2, "Image ID", status["imageID"].str());
+        writer.field(2, "Image ID", status["imageID"].str());
     }
-    ports(sheet, "Port", container["ports"].items(), "containerPort");
-    ports(sheet, "Host Port", container["ports"].items(), "hostPort");
+    ports(writer, "Port", container["ports"].items(), "containerPort");
+    ports(writer, "Host Port", container["ports"].items(), "hostPort");
     let seccomp = &container["securityContext"]["seccompProfile"];
-    sheet.optional(2, "SeccompProfile", &seccomp["type"]);
-    sheet.optional(3, "LocalhostProfile", &seccomp["localhostProfile"]);
-    words(sheet, "Command:", container["command"].items());
-    words(sheet, "Args:", container["args"].items());
+    writer.optional(2, "SeccompProfile", &seccomp["type"]);
+    writer.optional(3, "LocalhostProfile", &seccomp["localhostProfile"]);
+    words(writer, "Command:", container["command"].items());
+    words(writer, "Args:", container["args"].items());
     if !status.is_null() {
-        state(sheet, "State", &status["state"]);
+        state(writer, "State", &status["state"]);
         if !status["lastState"]["terminated"].is_null() {
-            state(sheet, "Last State", &status["lastState"]);
+            state(writer, "Last State", &status["lastState"]);
         }
-        sheet.field(2, "Ready", if status["ready"].is_true() { "True" } else { "False" });
-        sheet.field(2, "Restart Count", &status["restartCount"].int().to_string());
+        writer.field(2, "Ready", if status["ready"].is_true() { "True" } else { "False" });
+        writer.field(2, "Restart Count", &status["restartCount"].int().to_string());
     }
-    resources(sheet, 2, &container["resources"]);
-    probe(sheet, "Liveness", &container["livenessProbe"]);
-    probe(sheet, "Readiness", &container["readinessProbe"]);
-    probe(sheet, "Startup", &container["startupProbe"]);
-    environment_sources(sheet, container["envFrom"].items());
-    for variable in sheet.section(2, "Environment", &container["env"]) {
-        sheet.field(3, variable["name"].str(), &variable_value(variable, container, pod));
+    resources(writer, 2, &container["resources"]);
+    probe(writer, "Liveness", &container["livenessProbe"]);
+    probe(writer, "Readiness", &container["readinessProbe"]);
+    probe(writer, "Startup", &container["startupProbe"]);
+    environment_sources(writer, container["envFrom"].items());
+    for variable in writer.section(2, "Environment", &container["env"]) {
+        writer.field(3, variable["name"].str(), &variable_value(variable, container, pod));
     }
-    mounts(sheet, container);
+    mounts(writer, container);
 }
 
-pub fn resources(sheet: &mut Sheet, level: usize, resources: &Value) {
-    sheet.amounts(level, "Limits", &resources["limits"]);
-    sheet.amounts(level, "Requests", &resources["requests"]);
+pub fn resources(writer: &mut PrefixWriter, level: usize, resources: &Value) {
+    writer.amounts(level, "Limits", &resources["limits"]);
+    writer.amounts(level, "Requests", &resources["requests"]);
 }
 
-fn ports(sheet: &mut Sheet, title: &str, ports: &[Value], number: &str) {
+fn ports(writer: &mut PrefixWriter, title: &str, ports: &[Value], number: &str) {
     let shown = ports.iter().map(|port| {
-        let name = framed(" (", port["name"].str(), ")");
+        let name = surround(" (", port["name"].str(), ")");
         format!("{}/{}{name}", port[number].int(), port["protocol"].str())
     });
     let title = format!("{title}{}", if ports.len() > 1 { "s" } else { "" });
-    sheet.field(2, &title, or(&Vec::from_iter(shown).join(", "), NONE));
+    writer.field(2, &title, non_empty_or(&Vec::from_iter(shown).join(", "), NONE));
 }
 
-fn words(sheet: &mut Sheet, title: &str, words: &[Value]) {
+fn words(writer: &mut PrefixWriter, title: &str, words: &[Value]) {
     if !words.is_empty() {
-        sheet.line(2, title);
+        writer.line(2, title);
     }
     for line in words.iter().flat_map(|word| word.str().split('\n')) {
-        sheet.line(3, line);
+        writer.line(3, line);
     }
 }
 
-fn state(sheet: &mut Sheet, title: &str, state: &Value) {
+fn state(writer: &mut PrefixWriter, title: &str, state: &Value) {
     if let Some(running) = state.get("running") {
-        sheet.field(2, title, "Running");
-        sheet.field(3, "Started", &date(&running["startedAt"]));
+        writer.field(2, title, "Running");
+        writer.field(3, "Started", &date(&running["startedAt"]));
     } else if let Some(ended) = state.get("terminated") {
-        sheet.field(2, title, "Terminated");
-        sheet.optional(3, "Reason", &ended["reason"]);
-        sheet.optional(3, "Message", &ended["message"]);
-        sheet.field(3, "Exit Code", &ended["exitCode"].int().to_string());
-        sheet.optional(3, "Signal", &ended["signal"]);
-        sheet.field(3, "Started", &date(&ended["startedAt"]));
-        sheet.field(3, "Finished", &date(&ended["finishedAt"]));
+        writer.field(2, title, "Terminated");
+        writer.optional(3, "Reason", &ended["reason"]);
+        writer.optional(3, "Message", &ended["message"]);
+        writer.field(3, "Exit Code", &ended["exitCode"].int().to_string());
+        writer.optional(3, "Signal", &ended["signal"]);
+        writer.field(3, "Started", &date(&ended["startedAt"]));
+        writer.field(3, "Finished", &date(&ended["finishedAt"]));
     } else {
-        sheet.field(2, title, "Waiting");
-        sheet.optional(3, "Reason", &state["waiting"]["reason"]);
+        writer.field(2, title, "Waiting");
+        writer.optional(3, "Reason", &state["waiting"]["reason"]);
     }
 }
 
-fn probe(sheet: &mut Sheet, title: &str, probe: &Value) {
-    let address = |action: &Value| format!("{}:{}", action["host"].str(), show(&action["port"]));
+fn probe(writer: &mut PrefixWriter, title: &str, probe: &Value) {
+    let address =
+        |action: &Value| format!("{}:{}", action["host"].str(), format_value(&action["port"]));
     let action = if let Some(exec) = probe.get("exec") {
         format!("exec {}", json::go_style(&exec["command"]))
     } else if let Some(http) = probe.get("httpGet") {
-        let (scheme, path) = (http["scheme"].str().to_ascii_lowercase(), http["path"].str());
+        let scheme = http["scheme"].str().to_ascii_lowercase();
+        let path = http["path"].str();
         format!("http-get {scheme}://{}{}", address(http), url_path(path))
     } else if let Some(socket) = probe.get("tcpSocket") {
         format!("tcp-socket {}", address(socket))
@@ -114,12 +118,13 @@ fn probe(sheet: &mut Sheet, title: &str, probe: &Value) {
     };
     let [delay, timeout, period] =
         ["initialDelaySeconds", "timeoutSeconds", "periodSeconds"].map(|field| probe[field].int());
-    let (success, failure) = (probe["successThreshold"].int(), probe["failureThreshold"].int());
+    let success = probe["successThreshold"].int();
+    let failure = probe["failureThreshold"].int();
     let timing = format!("delay={delay}s timeout={timeout}s period={period}s");
-    sheet.field(2, title, &format!("{action} {timing} #success={success} #failure={failure}"));
+    writer.field(2, title, &format!("{action} {timing} #success={success} #failure={failure}"));
 }
 
-/// kubectl takes a query for part of the path, and so escapes its `?`.
+/// Escapes a probe's path. kubectl treats a query as part of the path, and so escapes its `?`.
 fn url_path(path: &str) -> String {
     let escaped = path.strip_prefix('/').unwrap_or(path).bytes().map(|byte| {
         let is_safe = byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte);
@@ -128,27 +133,29 @@ fn url_path(path: &str) -> String {
     format!("/{}", String::from_iter(escaped))
 }
 
-fn environment_sources(sheet: &mut Sheet, sources: &[Value]) {
+fn environment_sources(writer: &mut PrefixWriter, sources: &[Value]) {
     if !sources.is_empty() {
-        sheet.line(2, "Environment Variables from:");
+        writer.line(2, "Environment Variables from:");
     }
     for source in sources {
         let (kind, reference) = match source.get("configMapRef") {
             Some(reference) => ("ConfigMap", reference),
             None => ("Secret", &source["secretRef"]),
         };
-        let (name, optional) = (reference["name"].str(), flag(&reference["optional"]));
-        let prefix = framed(" with prefix '", source["prefix"].str(), "'");
-        sheet.line(3, &format!("{name}\t{kind}{prefix}\tOptional: {optional}"));
+        let name = reference["name"].str();
+        let optional = format_bool(&reference["optional"]);
+        let prefix = surround(" with prefix '", source["prefix"].str(), "'");
+        writer.line(3, &format!("{name}\t{kind}{prefix}\tOptional: {optional}"));
     }
 }
 
 fn variable_value(variable: &Value, container: &Value, pod: &Value) -> String {
     let from = &variable["valueFrom"];
-    let key_in = |place: &str, reference: &Value| {
-        let (key, name) = (reference["key"].str(), reference["name"].str());
-        let optional = flag(&reference["optional"]);
-        format!("<set to the key '{key}' {place} '{name}'>\tOptional: {optional}")
+    let key_in = |source: &str, reference: &Value| {
+        let key = reference["key"].str();
+        let name = reference["name"].str();
+        let optional = format_bool(&reference["optional"]);
+        format!("<set to the key '{key}' {source} '{name}'>\tOptional: {optional}")
     };
     if let Some(field) = from.get("fieldRef") {
         let path = field["fieldPath"].str();
@@ -183,18 +190,19 @@ fn resource_amount(container: &Value, reference: &Value) -> String {
     }
 }
 
-fn mounts(sheet: &mut Sheet, container: &Value) {
-    sheet.section(2, "Mounts", &container["volumeMounts"]);
+fn mounts(writer: &mut PrefixWriter, container: &Value) {
+    writer.section(2, "Mounts", &container["volumeMounts"]);
     for mount in sorted_by(&container["volumeMounts"], "mountPath") {
-        let (path, volume) = (mount["mountPath"].str(), mount["name"].str());
+        let path = mount["mountPath"].str();
+        let volume = mount["name"].str();
         let access = if mount["readOnly"].is_true() { "ro" } else { "rw" };
-        let sub_path = framed(",path=\"", mount["subPath"].str(), "\"");
-        sheet.line(3, &format!("{path} from {volume} ({access}{sub_path})"));
+        let sub_path = surround(",path=\"", mount["subPath"].str(), "\"");
+        writer.line(3, &format!("{path} from {volume} ({access}{sub_path})"));
     }
     if !container["volumeDevices"].items().is_empty() {
-        sheet.line(2, "Devices:");
+        writer.line(2, "Devices:");
     }
     for device in sorted_by(&container["volumeDevices"], "devicePath") {
-        sheet.line(3, &format!("{} from {}", device["devicePath"].str(), device["name"].str()));
+        writer.line(3, &format!("{} from {}", device["devicePath"].str(), device["name"].str()));
     }
 }

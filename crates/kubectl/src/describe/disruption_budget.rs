@@ -1,28 +1,28 @@
-//! PodDisruptionBudget.
+//! The describer for PodDisruptionBudgets.
 
 use setpoint_api::{Object, Server};
 
-use super::sheet::{Sheet, UNSET, show};
+use super::prefix_writer::{PrefixWriter, UNSET, format_value};
 use super::workload::selector;
 
-pub fn describe(sheet: &mut Sheet, budget: &Object, _: &dyn Server) {
-    sheet.field(0, "Namespace", budget.namespace());
+pub fn describe(writer: &mut PrefixWriter, budget: &Object, _: &dyn Server) {
+    writer.field(0, "Namespace", budget.namespace());
     for (title, bound) in [("Min available", "minAvailable"), ("Max unavailable", "maxUnavailable")]
     {
         if let Some(bound) = budget["spec"].get(bound) {
-            sheet.field(0, title, &show(bound));
+            writer.field(0, title, &format_value(bound));
         }
     }
-    // An absent selector covers no pod, and an empty one every pod.
+    // An absent selector matches no pods, and an empty one matches every pod.
     let is_absent = budget["spec"]["selector"].is_null();
-    sheet.field(0, "Selector", &if is_absent { UNSET.into() } else { selector(budget) });
-    sheet.line(0, "Status:");
+    writer.field(0, "Selector", &if is_absent { UNSET.into() } else { selector(budget) });
+    writer.line(0, "Status:");
     for (title, count) in [
         ("Allowed disruptions", "disruptionsAllowed"),
         ("Current", "currentHealthy"),
         ("Desired", "desiredHealthy"),
         ("Total", "expectedPods"),
     ] {
-        sheet.field(2, title, &budget["status"][count].int().to_string());
+        writer.field(2, title, &budget["status"][count].int().to_string());
     }
 }

@@ -1,30 +1,30 @@
-//! Any kind without a describer of its own: every field, under a title made from its name.
+//! The describer for kinds without their own. It prints every field, titled after its name.
 
 use setpoint_api::{Object, Server, Value, json};
 
-use super::sheet::Sheet;
+use super::prefix_writer::PrefixWriter;
 
-pub fn describe(sheet: &mut Sheet, object: &Object, _: &dyn Server) {
-    sheet.metadata(object);
+pub fn describe(writer: &mut PrefixWriter, object: &Object, _: &dyn Server) {
+    writer.metadata(object);
     let mut rest = object.to_value();
     for shown in ["name", "namespace", "labels", "annotations", "managedFields"] {
         rest["metadata"].remove(shown);
     }
-    fields(sheet, 0, &rest);
+    fields(writer, 0, &rest);
 }
 
-fn fields(sheet: &mut Sheet, level: usize, map: &Value) {
+fn fields(writer: &mut PrefixWriter, level: usize, map: &Value) {
     for (name, value) in map.entries() {
         if !matches!(value, Value::Map(_) | Value::List(_)) {
-            sheet.field(level, &title(name), &json::go_style(value));
+            writer.field(level, &title(name), &json::go_style(value));
             continue;
         }
-        sheet.line(level, &format!("{}:", title(name)));
-        fields(sheet, level + 1, value);
+        writer.line(level, &format!("{}:", title(name)));
+        fields(writer, level + 1, value);
         for item in value.items() {
             match item {
-                Value::Map(_) => fields(sheet, level + 1, item),
-                _ => sheet.line(level + 1, &json::go_style(item)),
+                Value::Map(_) => fields(writer, level + 1, item),
+                _ => writer.line(level + 1, &json::go_style(item)),
             }
         }
     }
@@ -36,7 +36,7 @@ fn title(name: &str) -> String {
     if !letters.iter().all(|letter| letter.is_ascii_alphabetic() || *letter == b'-') {
         return name.into();
     }
-    let starts_word = |at: &usize| match letters[at - 1..] {
+    let starts_word = |index: &usize| match letters[index - 1..] {
         [b'-', b'-', ..] => false,
         [b'-', ..] | [_, b'-', ..] => true,
         [b'a'..=b'z', b'A'..=b'Z', ..] | [_, b'A'..=b'Z', b'a'..=b'z', ..] => true,

@@ -1,4 +1,5 @@
-//! What `kubectl describe` says about each kind. Models kubectl's `describe` package.
+//! The describers, which produce the output of `kubectl describe` for each kind. Models kubectl's
+//! `describe` package.
 
 mod autoscaler;
 mod batch;
@@ -11,7 +12,7 @@ mod namespace;
 mod network;
 mod node;
 mod pod;
-mod sheet;
+mod prefix_writer;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -21,12 +22,12 @@ mod workload;
 use setpoint_api::{Object, Server};
 
 pub use pod::template;
-pub use sheet::Sheet;
+pub use prefix_writer::PrefixWriter;
 pub use workload::controlled;
 
-/// The whole description, with its final newline. Related objects are looked up on `server`.
+/// Returns the whole description, with its final newline. Related objects are read from `server`.
 pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> String {
-    let describer: fn(&mut Sheet, &Object, &dyn Server) = match object.kind() {
+    let describer: fn(&mut PrefixWriter, &Object, &dyn Server) = match object.kind() {
         "ConfigMap" => config::config_map,
         "CronJob" => batch::cron_job,
         "DaemonSet" => workload::daemon_set,
@@ -51,13 +52,13 @@ pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> Stri
         "StorageClass" => storage::class,
         _ => generic::describe,
     };
-    let mut sheet = Sheet::default();
-    sheet.field(0, "Name", object.name());
-    describer(&mut sheet, object, server);
+    let mut writer = PrefixWriter::default();
+    writer.field(0, "Name", object.name());
+    describer(&mut writer, object, server);
     if show_events
         && !matches!(object.kind(), "LimitRange" | "Namespace" | "ResourceQuota" | "Secret")
     {
-        events::describe(&mut sheet, object, server);
+        events::describe(&mut writer, object, server);
     }
-    sheet.finish()
+    writer.finish()
 }

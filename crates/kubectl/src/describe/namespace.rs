@@ -1,60 +1,60 @@
-//! A namespace, and the quotas and limits that hold in it.
+//! The describers for Namespaces, ResourceQuotas and LimitRanges.
 
 use setpoint_api::{Object, Server, Value};
 
-use super::sheet::{Sheet, date, or, show, sorted};
+use super::prefix_writer::{PrefixWriter, date, format_value, non_empty_or, sorted};
 
-pub fn describe(sheet: &mut Sheet, namespace: &Object, server: &dyn Server) {
-    sheet.labels_and_annotations(namespace);
-    sheet.field(0, "Status", namespace["status"]["phase"].str());
+pub fn describe(writer: &mut PrefixWriter, namespace: &Object, server: &dyn Server) {
+    writer.labels_and_annotations(namespace);
+    writer.field(0, "Status", namespace["status"]["phase"].str());
     let conditions = namespace["status"]["conditions"].items();
     if !conditions.is_empty() {
-        sheet.line(0, "Conditions:");
-        sheet.header(1, "Type\tStatus\tLastTransitionTime\tReason\tMessage");
+        writer.line(0, "Conditions:");
+        writer.header(1, "Type\tStatus\tLastTransitionTime\tReason\tMessage");
     }
     for condition in conditions {
         let [kind, status, reason, message] =
             ["type", "status", "reason", "message"].map(|field| condition[field].str());
-        sheet.row(1, &[kind, status, &date(&condition["lastTransitionTime"]), reason, message]);
+        writer.row(1, &[kind, status, &date(&condition["lastTransitionTime"]), reason, message]);
     }
     let quotas = server.list("ResourceQuota", Some(namespace.name()));
-    sheet.line(0, if quotas.is_empty() { "\nNo resource quota." } else { "\nResource Quotas" });
+    writer.line(0, if quotas.is_empty() { "\nNo resource quota." } else { "\nResource Quotas" });
     for quota in &quotas {
-        sheet.field(1, "Name", quota.name());
-        usage(sheet, 1, quota, "--------\t---\t---");
+        writer.field(1, "Name", quota.name());
+        usage(writer, 1, quota, "--------\t---\t---");
     }
     let ranges = server.list("LimitRange", Some(namespace.name()));
     if ranges.is_empty() {
-        return sheet.line(0, "\nNo LimitRange resource.");
+        return writer.line(0, "\nNo LimitRange resource.");
     }
-    sheet.line(0, "\nResource Limits");
-    bounds(sheet, " ", &ranges);
+    writer.line(0, "\nResource Limits");
+    limits_table(writer, " ", &ranges);
 }
 
-pub fn quota(sheet: &mut Sheet, quota: &Object, _: &dyn Server) {
-    sheet.field(0, "Namespace", quota.namespace());
-    usage(sheet, 0, quota, "--------\t----\t----");
+pub fn quota(writer: &mut PrefixWriter, quota: &Object, _: &dyn Server) {
+    writer.field(0, "Namespace", quota.namespace());
+    usage(writer, 0, quota, "--------\t----\t----");
 }
 
-pub fn limit_range(sheet: &mut Sheet, range: &Object, _: &dyn Server) {
-    sheet.field(0, "Namespace", range.namespace());
-    bounds(sheet, "", std::slice::from_ref(range));
+pub fn limit_range(writer: &mut PrefixWriter, range: &Object, _: &dyn Server) {
+    writer.field(0, "Namespace", range.namespace());
+    limits_table(writer, "", std::slice::from_ref(range));
 }
 
-fn usage(sheet: &mut Sheet, level: usize, quota: &Object, rule: &str) {
+fn usage(writer: &mut PrefixWriter, level: usize, quota: &Object, rule: &str) {
     let scopes = sorted(quota["spec"]["scopes"].items().iter().collect(), &|scope| scope.str());
     let scopes = Vec::from_iter(scopes.into_iter().map(Value::str));
     if !scopes.is_empty() {
-        sheet.field(level, "Scopes", &scopes.join(", "));
+        writer.field(level, "Scopes", &scopes.join(", "));
     }
     for meaning in scopes.into_iter().filter_map(meaning_of) {
-        sheet.line(level, &format!("{}* {meaning}", if level == 0 { " " } else { "" }));
+        writer.line(level, &format!("{}* {meaning}", if level == 0 { " " } else { "" }));
     }
-    sheet.line(level, "Resource\tUsed\tHard");
-    sheet.line(level, rule);
+    writer.line(level, "Resource\tUsed\tHard");
+    writer.line(level, rule);
     for (resource, hard) in quota["status"]["hard"].entries() {
         let used = quota["status"]["used"][resource.as_str()].str();
-        sheet.row(level, &[resource, or(used, "0"), &show(hard)]);
+        writer.row(level, &[resource, non_empty_or(used, "0"), &format_value(hard)]);
     }
 }
 
@@ -80,19 +80,20 @@ fn meaning_of(scope: &str) -> Option<&'static str> {
     })
 }
 
-fn bounds(sheet: &mut Sheet, indent: &str, ranges: &[Object]) {
+fn limits_table(writer: &mut PrefixWriter, indent: &str, ranges: &[Object]) {
     const BOUNDS: [&str; 5] = ["min", "max", "defaultRequest", "default", "maxLimitRequestRatio"];
     const TITLES: &str =
         "Type\tResource\tMin\tMax\tDefault Request\tDefault Limit\tMax Limit/Request Ratio";
-    sheet.line(0, &format!("{indent}{TITLES}"));
-    sheet.line(0, &format!("{indent}{}", TITLES.replace(|letter| letter != '\t', "-")));
+    writer.line(0, &format!("{indent}{TITLES}"));
+    writer.line(0, &format!("{indent}{}", TITLES.replace(|letter| letter != '\t', "-")));
     for limit in ranges.iter().flat_map(|range| range["spec"]["limits"].items()) {
         let entries = BOUNDS.iter().flat_map(|bound| limit[*bound].entries());
         let resources: Value = entries.collect();
         for (resource, _) in resources.entries() {
-            let amounts = BOUNDS.map(|bound| or(limit[bound][resource.as_str()].str(), "-"));
-            let sort = format!("{indent}{}", limit["type"].str());
-            sheet.row(0, &[&sort, resource, &amounts.join("\t")]);
+            let amounts =
+                BOUNDS.map(|bound| non_empty_or(limit[bound][resource.as_str()].str(), "-"));
+            let limit_type = format!("{indent}{}", limit["type"].str());
+            writer.row(0, &[&limit_type, resource, &amounts.join("\t")]);
         }
     }
 }

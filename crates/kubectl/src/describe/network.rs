@@ -1,47 +1,51 @@
-//! Services, and the two kinds that list their endpoints.
+//! The describers for Services, Endpoints and EndpointSlices.
 
 use setpoint_api::{Object, Server, Value, table};
 
-use super::sheet::{NONE, Sheet, UNSET, framed, or, pairs, show};
+use super::prefix_writer::{
+    NONE, PrefixWriter, UNSET, format_value, non_empty_or, pairs, surround,
+};
 
-pub fn service(sheet: &mut Sheet, service: &Object, server: &dyn Server) {
+pub fn service(writer: &mut PrefixWriter, service: &Object, server: &dyn Server) {
     let spec = &service["spec"];
-    sheet.metadata(service);
-    sheet.field(0, "Selector", or(&pairs(&spec["selector"]).join(","), NONE));
-    sheet.field(0, "Type", spec["type"].str());
-    sheet.optional(0, "IP Family Policy", &spec["ipFamilyPolicy"]);
-    sheet.field(0, "IP Families", or(&show(&spec["ipFamilies"]), NONE));
-    sheet.field(0, "IP", spec["clusterIP"].str());
-    sheet.field(0, "IPs", or(&show(&spec["clusterIPs"]), NONE));
-    sheet.optional(0, "External IPs", &spec["externalIPs"]);
-    sheet.optional(0, "Desired LoadBalancer IP", &spec["loadBalancerIP"]);
-    sheet.optional(0, "External Name", &spec["externalName"]);
+    writer.metadata(service);
+    writer.field(0, "Selector", non_empty_or(&pairs(&spec["selector"]).join(","), NONE));
+    writer.field(0, "Type", spec["type"].str());
+    writer.optional(0, "IP Family Policy", &spec["ipFamilyPolicy"]);
+    writer.field(0, "IP Families", non_empty_or(&format_value(&spec["ipFamilies"]), NONE));
+    writer.field(0, "IP", spec["clusterIP"].str());
+    writer.field(0, "IPs", non_empty_or(&format_value(&spec["clusterIPs"]), NONE));
+    writer.optional(0, "External IPs", &spec["externalIPs"]);
+    writer.optional(0, "Desired LoadBalancer IP", &spec["loadBalancerIP"]);
+    writer.optional(0, "External Name", &spec["externalName"]);
     let ingresses = service["status"]["loadBalancer"]["ingress"].items().iter().map(|ingress| {
-        let address = or(ingress["ip"].str(), ingress["hostname"].str());
-        format!("{address}{}", framed(" (", ingress["ipMode"].str(), ")"))
+        let address = non_empty_or(ingress["ip"].str(), ingress["hostname"].str());
+        format!("{address}{}", surround(" (", ingress["ipMode"].str(), ")"))
     });
-    sheet.optional(0, "LoadBalancer Ingress", &Vec::from_iter(ingresses).join(", ").into());
+    writer.optional(0, "LoadBalancer Ingress", &Vec::from_iter(ingresses).join(", ").into());
 
     let mut slices = server.list("EndpointSlice", Some(service.namespace()));
     slices.retain(|slice| slice.labels()["kubernetes.io/service-name"] == service.name());
     for port in spec["ports"].items() {
-        let (name, protocol) = (or(port["name"].str(), UNSET), port["protocol"].str());
-        sheet.field(0, "Port", &format!("{name}\t{}/{protocol}", port["port"].int()));
-        sheet.field(0, "TargetPort", &format!("{}/{protocol}", show(&port["targetPort"])));
+        let name = non_empty_or(port["name"].str(), UNSET);
+        let protocol = port["protocol"].str();
+        writer.field(0, "Port", &format!("{name}\t{}/{protocol}", port["port"].int()));
+        writer.field(0, "TargetPort", &format!("{}/{protocol}", format_value(&port["targetPort"])));
         if let Some(number) = port["nodePort"].as_int() {
-            sheet.field(0, "NodePort", &format!("{name}\t{number}/{protocol}"));
+            writer.field(0, "NodePort", &format!("{name}\t{number}/{protocol}"));
         }
-        sheet.field(0, "Endpoints", &ready_addresses(&slices, port["name"].str()));
+        writer.field(0, "Endpoints", &ready_addresses(&slices, port["name"].str()));
     }
-    sheet.field(0, "Session Affinity", spec["sessionAffinity"].str());
-    sheet.optional(0, "External Traffic Policy", &spec["externalTrafficPolicy"]);
-    sheet.optional(0, "Internal Traffic Policy", &spec["internalTrafficPolicy"]);
-    sheet.optional(0, "HealthCheck NodePort", &spec["healthCheckNodePort"]);
-    sheet.optional(0, "LoadBalancer Source Ranges", &spec["loadBalancerSourceRanges"]);
-    sheet.optional(0, "Traffic Distribution", &spec["trafficDistribution"]);
+    writer.field(0, "Session Affinity", spec["sessionAffinity"].str());
+    writer.optional(0, "External Traffic Policy", &spec["externalTrafficPolicy"]);
+    writer.optional(0, "Internal Traffic Policy", &spec["internalTrafficPolicy"]);
+    writer.optional(0, "HealthCheck NodePort", &spec["healthCheckNodePort"]);
+    writer.optional(0, "LoadBalancer Source Ranges", &spec["loadBalancerSourceRanges"]);
+    writer.optional(0, "Traffic Distribution", &spec["trafficDistribution"]);
 }
 
-/// Blank if nothing is ready, and `<none>` only if the Service has no slice at all.
+/// Lists the ready addresses for a port. The result is blank if none is ready, and `<none>` only if
+/// the Service has no EndpointSlice.
 fn ready_addresses(slices: &[Object], port_name: &str) -> String {
     let mut addresses = Vec::new();
     for slice in slices {
@@ -55,53 +59,62 @@ fn ready_addresses(slices: &[Object], port_name: &str) -> String {
         let ready = slice["endpoints"].items().iter().filter(is_ready);
         addresses.extend(ready.map(|endpoint| endpoint["addresses"][0].str().to_owned() + &suffix));
     }
-    if slices.is_empty() { NONE.into() } else { table::first_few(&addresses) }
+    if slices.is_empty() { NONE.into() } else { table::join_with_more(&addresses) }
 }
 
-pub fn endpoints(sheet: &mut Sheet, endpoints: &Object, _: &dyn Server) {
-    sheet.metadata(endpoints);
-    sheet.line(0, "Subsets:");
+pub fn endpoints(writer: &mut PrefixWriter, endpoints: &Object, _: &dyn Server) {
+    writer.metadata(endpoints);
+    writer.line(0, "Subsets:");
     for subset in endpoints["subsets"].items() {
         let addresses = |field: &str| {
             Vec::from_iter(subset[field].items().iter().map(|address| address["ip"].str()))
                 .join(",")
         };
-        sheet.field(1, "Addresses", or(&addresses("addresses"), NONE));
-        sheet.field(1, "NotReadyAddresses", or(&addresses("notReadyAddresses"), NONE));
+        writer.field(1, "Addresses", non_empty_or(&addresses("addresses"), NONE));
+        writer.field(1, "NotReadyAddresses", non_empty_or(&addresses("notReadyAddresses"), NONE));
         if !subset["ports"].items().is_empty() {
-            ports(sheet, 1, &subset["ports"]);
+            ports(writer, 1, &subset["ports"]);
         }
-        sheet.line(0, "");
+        writer.line(0, "");
     }
 }
 
-pub fn endpoint_slice(sheet: &mut Sheet, slice: &Object, _: &dyn Server) {
-    sheet.metadata(slice);
-    sheet.field(0, "AddressType", slice["addressType"].str());
+pub fn endpoint_slice(writer: &mut PrefixWriter, slice: &Object, _: &dyn Server) {
+    writer.metadata(slice);
+    writer.field(0, "AddressType", slice["addressType"].str());
     match slice["ports"].items() {
-        [] => sheet.line(0, "Ports: <unset>"),
-        _ => ports(sheet, 0, &slice["ports"]),
+        [] => writer.line(0, "Ports: <unset>"),
+        _ => ports(writer, 0, &slice["ports"]),
     }
     let endpoints = slice["endpoints"].items();
-    sheet.line(0, if endpoints.is_empty() { "Endpoints: <none>" } else { "Endpoints:" });
+    writer.line(0, if endpoints.is_empty() { "Endpoints: <none>" } else { "Endpoints:" });
     for endpoint in endpoints {
-        sheet.field(1, "- Addresses", or(&show(&endpoint["addresses"]).replace(',', ", "), NONE));
-        sheet.line(2, "Conditions:");
-        sheet.field(3, "Ready", or(&show(&endpoint["conditions"]["ready"]), UNSET));
-        sheet.field(2, "Hostname", or(endpoint["hostname"].str(), UNSET));
+        writer.field(
+            1,
+            "- Addresses",
+            non_empty_or(&format_value(&endpoint["addresses"]).replace(',', ", "), NONE),
+        );
+        writer.line(2, "Conditions:");
+        writer.field(
+            3,
+            "Ready",
+            non_empty_or(&format_value(&endpoint["conditions"]["ready"]), UNSET),
+        );
+        writer.field(2, "Hostname", non_empty_or(endpoint["hostname"].str(), UNSET));
         if let Some(target) = endpoint.get("targetRef") {
-            sheet.field(2, "TargetRef", &[target["kind"].str(), target["name"].str()].join("/"));
+            writer.field(2, "TargetRef", &[target["kind"].str(), target["name"].str()].join("/"));
         }
-        sheet.field(2, "NodeName", or(endpoint["nodeName"].str(), UNSET));
-        sheet.field(2, "Zone", or(endpoint["zone"].str(), UNSET));
+        writer.field(2, "NodeName", non_empty_or(endpoint["nodeName"].str(), UNSET));
+        writer.field(2, "Zone", non_empty_or(endpoint["zone"].str(), UNSET));
     }
 }
 
-fn ports(sheet: &mut Sheet, level: usize, ports: &Value) {
-    sheet.line(level, "Ports:");
-    sheet.header(level + 1, "Name\tPort\tProtocol");
+fn ports(writer: &mut PrefixWriter, level: usize, ports: &Value) {
+    writer.line(level, "Ports:");
+    writer.header(level + 1, "Name\tPort\tProtocol");
     for port in ports.items() {
-        let (name, number) = (or(port["name"].str(), UNSET), show(&port["port"]));
-        sheet.row(level + 1, &[name, or(&number, UNSET), port["protocol"].str()]);
+        let name = non_empty_or(port["name"].str(), UNSET);
+        let number = format_value(&port["port"]);
+        writer.row(level + 1, &[name, non_empty_or(&number, UNSET), port["protocol"].str()]);
     }
 }

@@ -1,119 +1,126 @@
-//! A pod, and the template that a workload makes pods from.
+//! The describer for Pods and pod templates.
 
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Server, Time, Value, pod, table};
 
-use super::sheet::{NONE, Sheet, date, framed, or, show, sorted_by};
+use super::prefix_writer::{
+    NONE, PrefixWriter, date, format_value, non_empty_or, sorted_by, surround,
+};
 use super::{container, volume};
 
-pub fn describe(sheet: &mut Sheet, pod: &Object, server: &dyn Server) {
-    let (spec, status) = (&pod["spec"], &pod["status"]);
-    sheet.field(0, "Namespace", pod.namespace());
-    sheet.optional(0, "Priority", &spec["priority"]);
-    sheet.optional(0, "Priority Class Name", &spec["priorityClassName"]);
-    sheet.optional(0, "Runtime Class Name", &spec["runtimeClassName"]);
-    sheet.optional(0, "Service Account", &spec["serviceAccountName"]);
+pub fn describe(writer: &mut PrefixWriter, pod: &Object, server: &dyn Server) {
+    let spec = &pod["spec"];
+    let status = &pod["status"];
+    writer.field(0, "Namespace", pod.namespace());
+    writer.optional(0, "Priority", &spec["priority"]);
+    writer.optional(0, "Priority Class Name", &spec["priorityClassName"]);
+    writer.optional(0, "Runtime Class Name", &spec["runtimeClassName"]);
+    writer.optional(0, "Service Account", &spec["serviceAccountName"]);
     let node = pod::node(pod).map(|node| format!("{node}/{}", status["hostIP"].str()));
-    sheet.field(0, "Node", node.as_deref().unwrap_or(NONE));
+    writer.field(0, "Node", node.as_deref().unwrap_or(NONE));
     if let Some(start) = status.get("startTime") {
-        sheet.field(0, "Start Time", &date(start));
+        writer.field(0, "Start Time", &date(start));
     }
-    sheet.labels_and_annotations(pod);
-    phase(sheet, pod, server.now());
+    writer.labels_and_annotations(pod);
+    phase(writer, pod, server.now());
     let seccomp = &spec["securityContext"]["seccompProfile"];
-    sheet.optional(0, "SeccompProfile", &seccomp["type"]);
-    sheet.optional(0, "LocalhostProfile", &seccomp["localhostProfile"]);
-    sheet.field(0, "IP", status["podIP"].str());
-    for address in sheet.section(0, "IPs", &status["podIPs"]) {
-        sheet.field(1, "IP", address["ip"].str());
+    writer.optional(0, "SeccompProfile", &seccomp["type"]);
+    writer.optional(0, "LocalhostProfile", &seccomp["localhostProfile"]);
+    writer.field(0, "IP", status["podIP"].str());
+    for address in writer.section(0, "IPs", &status["podIPs"]) {
+        writer.field(1, "IP", address["ip"].str());
     }
-    sheet.controller(pod);
-    sheet.optional(0, "NominatedNodeName", &status["nominatedNodeName"]);
+    writer.controller(pod);
+    writer.optional(0, "NominatedNodeName", &status["nominatedNodeName"]);
     if let Some(resources) = spec.get("resources") {
-        sheet.line(0, "Resources:");
-        container::resources(sheet, 1, resources);
+        writer.line(0, "Resources:");
+        container::resources(writer, 1, resources);
     }
-    container::describe_all(sheet, 0, spec, pod);
-    conditions(sheet, pod);
-    volume::describe_all(sheet, 0, &spec["volumes"]);
-    sheet.field(0, "QoS Class", status["qosClass"].str());
-    placement(sheet, 0, spec);
-    spread_constraints(sheet, 0, spec);
+    container::describe_all(writer, 0, spec, pod);
+    conditions(writer, pod);
+    volume::describe_all(writer, 0, &spec["volumes"]);
+    writer.field(0, "QoS Class", status["qosClass"].str());
+    placement(writer, 0, spec);
+    spread_constraints(writer, 0, spec);
 }
 
-pub fn template(sheet: &mut Sheet, template: &Value) {
-    let (metadata, spec) = (&template["metadata"], &template["spec"]);
-    sheet.line(0, "Pod Template:");
-    sheet.labels(1, "Labels", &metadata["labels"]);
+pub fn template(writer: &mut PrefixWriter, template: &Value) {
+    let metadata = &template["metadata"];
+    let spec = &template["spec"];
+    writer.line(0, "Pod Template:");
+    writer.labels(1, "Labels", &metadata["labels"]);
     if !metadata["annotations"].entries().is_empty() {
-        sheet.annotations(1, &metadata["annotations"]);
+        writer.annotations(1, &metadata["annotations"]);
     }
-    sheet.optional(1, "Service Account", &spec["serviceAccountName"]);
-    container::describe_all(sheet, 1, spec, &Value::Null);
-    volume::describe_all(sheet, 1, &spec["volumes"]);
-    spread_constraints(sheet, 1, spec);
-    sheet.optional(1, "Priority Class Name", &spec["priorityClassName"]);
-    placement(sheet, 1, spec);
+    writer.optional(1, "Service Account", &spec["serviceAccountName"]);
+    container::describe_all(writer, 1, spec, &Value::Null);
+    volume::describe_all(writer, 1, &spec["volumes"]);
+    spread_constraints(writer, 1, spec);
+    writer.optional(1, "Priority Class Name", &spec["priorityClassName"]);
+    placement(writer, 1, spec);
 }
 
-fn phase(sheet: &mut Sheet, pod: &Object, now: Time) {
+fn phase(writer: &mut PrefixWriter, pod: &Object, now: Time) {
     let metadata = &pod["metadata"];
     match Time::of(&metadata["deletionTimestamp"]).filter(|_| !pod::is_finished(pod)) {
         Some(deadline) => {
-            // kubectl counts from the end of the grace period, so until then it has no answer.
+            // kubectl counts from the end of the grace period, so it prints `<invalid>` until then.
             let is_ahead = (deadline - now).as_secs() > 1;
             let lasts = if is_ahead { "<invalid>".into() } else { table::age(now - deadline) };
-            sheet.field(0, "Status", &format!("Terminating (lasts {lasts})"));
+            writer.field(0, "Status", &format!("Terminating (lasts {lasts})"));
             let grace = metadata["deletionGracePeriodSeconds"].int();
-            sheet.field(0, "Termination Grace Period", &format!("{grace}s"));
+            writer.field(0, "Termination Grace Period", &format!("{grace}s"));
         }
-        None => sheet.field(0, "Status", pod::phase(pod)),
+        None => writer.field(0, "Status", pod::phase(pod)),
     }
-    sheet.optional(0, "Reason", &pod["status"]["reason"]);
-    sheet.optional(0, "Message", &pod["status"]["message"]);
+    writer.optional(0, "Reason", &pod["status"]["reason"]);
+    writer.optional(0, "Message", &pod["status"]["message"]);
 }
 
-fn conditions(sheet: &mut Sheet, pod: &Object) {
+fn conditions(writer: &mut PrefixWriter, pod: &Object) {
     for (title, items, field) in [
         ("Readiness Gates:", pod["spec"]["readinessGates"].items(), "conditionType"),
         ("Conditions:", pod["status"]["conditions"].items(), "type"),
     ] {
         if !items.is_empty() {
-            sheet.line(0, title);
-            sheet.line(1, "Type\tStatus");
+            writer.line(0, title);
+            writer.line(1, "Type\tStatus");
         }
         for name in items.iter().map(|item| item[field].str()) {
-            sheet.line(1, &format!("{name} \t{} ", or(pod.condition(name)["status"].str(), NONE)));
+            writer.line(
+                1,
+                &format!("{name} \t{} ", non_empty_or(pod.condition(name)["status"].str(), NONE)),
+            );
         }
     }
 }
 
-fn placement(sheet: &mut Sheet, level: usize, spec: &Value) {
-    sheet.labels(level, "Node-Selectors", &spec["nodeSelector"]);
+fn placement(writer: &mut PrefixWriter, level: usize, spec: &Value) {
+    writer.labels(level, "Node-Selectors", &spec["nodeSelector"]);
     let tolerations = sorted_by(&spec["tolerations"], "key").into_iter().map(|toleration| {
         let is_any_value = toleration["operator"] == "Exists";
         let parts = [
             taint(toleration),
             if is_any_value { " op=Exists" } else { "" }.into(),
-            framed(" for ", &show(&toleration["tolerationSeconds"]), "s"),
+            surround(" for ", &format_value(&toleration["tolerationSeconds"]), "s"),
         ];
         parts.concat().trim_start().to_owned()
     });
-    sheet.list(level, "Tolerations", &Vec::from_iter(tolerations));
+    writer.list(level, "Tolerations", &Vec::from_iter(tolerations));
 }
 
-/// `key=value:effect`, of a taint or a toleration.
+/// Formats a taint or a toleration as `key=value:effect`.
 pub fn taint(taint: &Value) -> String {
     let [key, value, effect] = ["key", "value", "effect"].map(|field| taint[field].str());
-    format!("{key}{}{}", framed("=", value, ""), framed(":", effect, ""))
+    format!("{key}{}{}", surround("=", value, ""), surround(":", effect, ""))
 }
 
-fn spread_constraints(sheet: &mut Sheet, level: usize, spec: &Value) {
+fn spread_constraints(writer: &mut PrefixWriter, level: usize, spec: &Value) {
     let constraints = sorted_by(&spec["topologySpreadConstraints"], "topologyKey");
     let sentences = Vec::from_iter(constraints.into_iter().map(|constraint| {
         let selector = constraint.get("labelSelector").map(|selector| {
             let selector = Selector::from_label_selector(selector).to_string();
-            format!(" for selector {}", or(&selector, NONE))
+            format!(" for selector {}", non_empty_or(&selector, NONE))
         });
         format!(
             "{}:{} when max skew {} is exceeded{}",
@@ -124,6 +131,6 @@ fn spread_constraints(sheet: &mut Sheet, level: usize, spec: &Value) {
         )
     }));
     if !sentences.is_empty() {
-        sheet.list(level, "Topology Spread Constraints", &sentences);
+        writer.list(level, "Topology Spread Constraints", &sentences);
     }
 }

@@ -1,21 +1,26 @@
-//! `recorded/` holds a real 1.34 cluster's objects, and what kubectl said about them.
+//! Tests of the describers. `recorded/` holds the objects of a real 1.34 cluster, and kubectl's
+//! descriptions of them.
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{ApiError, Reason, Request, Response, Time, WriteOptions, json, map};
+use setpoint_api::{ApiError, Request, Response, StatusReason, Time, WriteOptions, json, map};
 
 use super::*;
 
-struct Snapshot {
+struct RecordedCluster {
     objects: Vec<Object>,
     kinds: Kinds,
     now: Time,
 }
 
-impl Snapshot {
-    fn at(timestamp: &str) -> Snapshot {
+impl RecordedCluster {
+    fn at(timestamp: &str) -> RecordedCluster {
         let lines = include_str!("recorded/objects.jsonl").lines();
         let objects = lines.map(|line| Object::new(json::parse(line).unwrap())).collect();
-        Snapshot { objects, kinds: Kinds::built_in(), now: Time::of(&timestamp.into()).unwrap() }
+        RecordedCluster {
+            objects,
+            kinds: Kinds::built_in(),
+            now: Time::of(&timestamp.into()).unwrap(),
+        }
     }
 
     fn get(&self, key: &str) -> &Object {
@@ -23,7 +28,7 @@ impl Snapshot {
     }
 }
 
-impl Server for Snapshot {
+impl Server for RecordedCluster {
     fn now(&self) -> Time {
         self.now
     }
@@ -43,12 +48,13 @@ impl Server for Snapshot {
         0
     }
 
-    fn writes_since(&self, _: u64) -> Option<Vec<setpoint_api::Written>> {
+    fn writes_since(&self, _: u64) -> Option<Vec<setpoint_api::ObjectChange>> {
         None
     }
 
     fn send(&mut self, _: Request, _: WriteOptions) -> Response {
-        let reply = Err(ApiError::new(Reason::MethodNotAllowed, "a snapshot can only be listed"));
+        let reply =
+            Err(ApiError::new(StatusReason::MethodNotAllowed, "a snapshot can only be listed"));
         Response { reply, warnings: Vec::new(), notices: Vec::new() }
     }
 }
@@ -60,7 +66,7 @@ fn descriptions_match_kubectls_byte_for_byte() {
     for recording in include_str!("recorded/descriptions.txt").split("@@@ ").skip(1) {
         let (heading, expected) = recording.split_once('\n').unwrap();
         let (key, timestamp) = heading.split_once(' ').unwrap();
-        let cluster = Snapshot::at(timestamp);
+        let cluster = RecordedCluster::at(timestamp);
         let actual = describe(cluster.get(key), &cluster, true);
         assert!(actual == expected, "{key} should be\n{expected}\nbut is\n{actual}");
     }
@@ -68,7 +74,7 @@ fn descriptions_match_kubectls_byte_for_byte() {
 
 #[test]
 fn a_terminating_pod_shows_its_grace_period() {
-    let cluster = Snapshot::at(LATER);
+    let cluster = RecordedCluster::at(LATER);
     let mut pod = cluster.get("pod/crash").to_value();
     pod["metadata"].set("deletionTimestamp", "2026-12-25T04:13:30Z");
     pod["metadata"].set("deletionGracePeriodSeconds", 30);
@@ -78,8 +84,8 @@ fn a_terminating_pod_shows_its_grace_period() {
 }
 
 #[test]
-fn a_repeated_event_is_counted_and_one_about_a_namesake_is_left_out() {
-    let mut cluster = Snapshot::at(LATER);
+fn a_repeated_event_is_counted_and_one_about_another_uid_is_left_out() {
+    let mut cluster = RecordedCluster::at(LATER);
     let config = cluster.get("configmap/settings").clone();
     for (uid, reason) in [(config.uid().as_str(), "Mine"), ("earlier", "Other")] {
         cluster.objects.push(Object::new(map! {
@@ -98,7 +104,7 @@ fn a_repeated_event_is_counted_and_one_about_a_namesake_is_left_out() {
 
 #[test]
 fn a_node_adds_up_what_its_pods_claim() {
-    let mut cluster = Snapshot::at(LATER);
+    let mut cluster = RecordedCluster::at(LATER);
     let mut pod = cluster.get("pod/rich").to_value();
     pod["spec"].set("nodeName", "control-plane");
     pod["status"].set("phase", "Running");

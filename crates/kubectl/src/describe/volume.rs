@@ -1,13 +1,13 @@
-//! The volumes of a pod or a template.
+//! Describes the volumes of a pod or a pod template.
 
 use setpoint_api::Value;
 
-use super::sheet::{Sheet, UNSET, flag, or, pairs, show};
+use super::prefix_writer::{PrefixWriter, UNSET, format_bool, format_value, non_empty_or, pairs};
 
-/// A source's field in the volume, its description, and the title and name of each field shown.
-type Source = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
+/// A volume source: its field name, its description, and the title and name of each field shown.
+type VolumeSource = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
 
-const SOURCES: [Source; 11] = [
+const SOURCES: [VolumeSource; 11] = [
     (
         "configMap",
         "ConfigMap (a volume populated by a ConfigMap)",
@@ -70,58 +70,58 @@ const SOURCES: [Source; 11] = [
     ),
 ];
 
-pub fn describe_all(sheet: &mut Sheet, level: usize, volumes: &Value) {
-    for volume in sheet.section(level, "Volumes", volumes) {
-        sheet.line(1, &format!("{}{}:", " ".repeat(level), volume["name"].str()));
+pub fn describe_all(writer: &mut PrefixWriter, level: usize, volumes: &Value) {
+    for volume in writer.section(level, "Volumes", volumes) {
+        writer.line(1, &format!("{}{}:", " ".repeat(level), volume["name"].str()));
         for (kind, source) in volume.entries().filter(|(field, _)| *field != "name") {
-            describe_source(sheet, kind, source);
+            describe_source(writer, kind, source);
         }
     }
 }
 
-pub fn describe_source(sheet: &mut Sheet, kind: &str, source: &Value) {
+pub fn describe_source(writer: &mut PrefixWriter, kind: &str, source: &Value) {
     let Some((_, description, fields)) = SOURCES.iter().find(|known| known.0 == kind) else {
-        return sheet.field(2, "Type", &format!("{kind} (not described here; see -o yaml)"));
+        return writer.field(2, "Type", &format!("{kind} (not described here; see -o yaml)"));
     };
-    sheet.field(2, "Type", description);
+    writer.field(2, "Type", description);
     for (title, name) in *fields {
-        field(sheet, title, name, &source[*name]);
+        field(writer, title, name, &source[*name]);
     }
 }
 
-fn field(sheet: &mut Sheet, title: &str, name: &str, value: &Value) {
+fn field(writer: &mut PrefixWriter, title: &str, name: &str, value: &Value) {
     match name {
-        "optional" | "readOnly" => sheet.field(2, title, flag(value)),
-        "sizeLimit" => sheet.field(2, title, or(value.str(), UNSET)),
+        "optional" | "readOnly" => writer.field(2, title, format_bool(value)),
+        "sizeLimit" => writer.field(2, title, non_empty_or(value.str(), UNSET)),
         "volumeAttributes" => {
             let pairs = pairs(value).join("\n\t");
-            sheet.field(2, title, &format!("    {}", or(&pairs, "<none>")));
+            writer.field(2, title, &format!("    {}", non_empty_or(&pairs, "<none>")));
         }
         "items" => {
-            sheet.line(2, "Items:");
+            writer.line(2, "Items:");
             for item in value.items() {
-                let from = or(
+                let from = non_empty_or(
                     item["fieldRef"]["fieldPath"].str(),
                     item["resourceFieldRef"]["resource"].str(),
                 );
-                sheet.line(3, &format!("{from} -> {}", item["path"].str()));
+                writer.line(3, &format!("{from} -> {}", item["path"].str()));
             }
         }
-        "sources" => value.items().iter().for_each(|source| projection(sheet, source)),
-        _ => sheet.field(2, title, &show(value)),
+        "sources" => value.items().iter().for_each(|source| projection(writer, source)),
+        _ => writer.field(2, title, &format_value(value)),
     }
 }
 
-fn projection(sheet: &mut Sheet, source: &Value) {
+fn projection(writer: &mut PrefixWriter, source: &Value) {
     for (kind, title) in [("secret", "SecretName"), ("configMap", "ConfigMapName")] {
         if let Some(reference) = source.get(kind) {
-            sheet.field(2, title, reference["name"].str());
-            sheet.field(2, "Optional", flag(&reference["optional"]));
+            writer.field(2, title, reference["name"].str());
+            writer.field(2, "Optional", format_bool(&reference["optional"]));
         }
     }
     if source.get("downwardAPI").is_some() {
-        sheet.field(2, "DownwardAPI", "true");
+        writer.field(2, "DownwardAPI", "true");
     }
     let token = &source["serviceAccountToken"];
-    sheet.optional(2, "TokenExpirationSeconds", &token["expirationSeconds"]);
+    writer.optional(2, "TokenExpirationSeconds", &token["expirationSeconds"]);
 }

@@ -1,32 +1,33 @@
-//! The kinds that keep pods running from a template.
+//! The describers for ReplicaSets, Deployments, StatefulSets and DaemonSets.
 
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Server, Value, pod, revision};
 
 use super::pod::template;
-use super::sheet::{NONE, Sheet, date, or, show, sorted};
+use super::prefix_writer::{NONE, PrefixWriter, date, format_value, non_empty_or, sorted};
 use super::storage::claim_templates;
 
-/// A ReplicaSet or a ReplicationController.
-pub fn replica_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
-    sheet.field(0, "Namespace", set.namespace());
-    sheet.field(0, "Selector", &selector(set));
-    sheet.labels_and_annotations(set);
+/// Describes a ReplicaSet or a ReplicationController.
+pub fn replica_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+    writer.field(0, "Namespace", set.namespace());
+    writer.field(0, "Selector", &selector(set));
+    writer.labels_and_annotations(set);
     if set.kind() == "ReplicaSet" {
-        sheet.controller(set);
+        writer.controller(set);
     }
     let (current, desired) = replica_counts(set);
-    sheet.field(0, "Replicas", &format!("{current} current / {desired} desired"));
-    pods_and_template(sheet, set, server);
-    conditions(sheet, set);
+    writer.field(0, "Replicas", &format!("{current} current / {desired} desired"));
+    pods_and_template(writer, set, server);
+    conditions(writer, set);
 }
 
-pub fn deployment(sheet: &mut Sheet, deployment: &Object, server: &dyn Server) {
-    let (spec, status) = (&deployment["spec"], &deployment["status"]);
-    sheet.field(0, "Namespace", deployment.namespace());
-    sheet.field(0, "CreationTimestamp", &date(&deployment["metadata"]["creationTimestamp"]));
-    sheet.labels_and_annotations(deployment);
-    sheet.field(0, "Selector", &selector(deployment));
+pub fn deployment(writer: &mut PrefixWriter, deployment: &Object, server: &dyn Server) {
+    let spec = &deployment["spec"];
+    let status = &deployment["status"];
+    writer.field(0, "Namespace", deployment.namespace());
+    writer.field(0, "CreationTimestamp", &date(&deployment["metadata"]["creationTimestamp"]));
+    writer.labels_and_annotations(deployment);
+    writer.field(0, "Selector", &selector(deployment));
     let counts = [
         (&spec["replicas"], "desired"),
         (&status["updatedReplicas"], "updated"),
@@ -35,46 +36,47 @@ pub fn deployment(sheet: &mut Sheet, deployment: &Object, server: &dyn Server) {
         (&status["unavailableReplicas"], "unavailable"),
     ];
     let counts = counts.map(|(count, meaning)| format!("{} {meaning}", count.int()));
-    sheet.field(0, "Replicas", &counts.join(" | "));
-    sheet.field(0, "StrategyType", spec["strategy"]["type"].str());
-    sheet.field(0, "MinReadySeconds", or(&show(&spec["minReadySeconds"]), "0"));
+    writer.field(0, "Replicas", &counts.join(" | "));
+    writer.field(0, "StrategyType", spec["strategy"]["type"].str());
+    writer.field(0, "MinReadySeconds", non_empty_or(&format_value(&spec["minReadySeconds"]), "0"));
     if let Some(rolling) = spec["strategy"].get("rollingUpdate") {
-        let (unavailable, surge) = (show(&rolling["maxUnavailable"]), show(&rolling["maxSurge"]));
+        let unavailable = format_value(&rolling["maxUnavailable"]);
+        let surge = format_value(&rolling["maxSurge"]);
         let bounds = format!("{unavailable} max unavailable, {surge} max surge");
-        sheet.field(0, "RollingUpdateStrategy", &bounds);
+        writer.field(0, "RollingUpdateStrategy", &bounds);
     }
-    template(sheet, &spec["template"]);
-    conditions(sheet, deployment);
+    template(writer, &spec["template"]);
+    conditions(writer, deployment);
 
     let sets = controlled(deployment, "ReplicaSet", server);
     let sets = sets.iter().map(|set| &**set).collect();
     let mut old = sorted(sets, &|set| set["metadata"]["creationTimestamp"].str());
     let new = old.iter().position(|set| revision::template(set) == revision::template(deployment));
-    let new = new.map(|at| old.remove(at));
-    sheet.field(0, "OldReplicaSets", or(&summary(&old), NONE));
-    sheet.field(0, "NewReplicaSet", or(&summary(new.as_slice()), NONE));
+    let new = new.map(|index| old.remove(index));
+    writer.field(0, "OldReplicaSets", non_empty_or(&summary(&old), NONE));
+    writer.field(0, "NewReplicaSet", non_empty_or(&summary(new.as_slice()), NONE));
 }
 
-pub fn stateful_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
-    sheet.field(0, "Namespace", set.namespace());
-    sheet.field(0, "CreationTimestamp", &date(&set["metadata"]["creationTimestamp"]));
-    sheet.field(0, "Selector", &selector(set));
-    sheet.labels_and_annotations(set);
+pub fn stateful_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+    writer.field(0, "Namespace", set.namespace());
+    writer.field(0, "CreationTimestamp", &date(&set["metadata"]["creationTimestamp"]));
+    writer.field(0, "Selector", &selector(set));
+    writer.labels_and_annotations(set);
     let (total, desired) = replica_counts(set);
-    sheet.field(0, "Replicas", &format!("{desired} desired | {total} total"));
+    writer.field(0, "Replicas", &format!("{desired} desired | {total} total"));
     let strategy = &set["spec"]["updateStrategy"];
-    sheet.field(0, "Update Strategy", strategy["type"].str());
-    sheet.optional(1, "Partition", &strategy["rollingUpdate"]["partition"]);
-    pods_and_template(sheet, set, server);
-    claim_templates(sheet, &set["spec"]["volumeClaimTemplates"]);
+    writer.field(0, "Update Strategy", strategy["type"].str());
+    writer.optional(1, "Partition", &strategy["rollingUpdate"]["partition"]);
+    pods_and_template(writer, set, server);
+    claim_templates(writer, &set["spec"]["volumeClaimTemplates"]);
 }
 
-pub fn daemon_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
-    sheet.field(0, "Namespace", set.namespace());
-    sheet.field(0, "Selector", &selector(set));
+pub fn daemon_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+    writer.field(0, "Namespace", set.namespace());
+    writer.field(0, "Selector", &selector(set));
     let nodes = Selector::from_map(&set["spec"]["template"]["spec"]["nodeSelector"]);
-    sheet.field(0, "Node-Selector", or(&nodes.to_string(), NONE));
-    sheet.labels_and_annotations(set);
+    writer.field(0, "Node-Selector", non_empty_or(&nodes.to_string(), NONE));
+    writer.labels_and_annotations(set);
     for (title, count) in [
         ("Desired Number of Nodes Scheduled", "desiredNumberScheduled"),
         ("Current Number of Nodes Scheduled", "currentNumberScheduled"),
@@ -82,26 +84,26 @@ pub fn daemon_set(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
         ("Number of Nodes Scheduled with Available Pods", "numberAvailable"),
         ("Number of Nodes Misscheduled", "numberMisscheduled"),
     ] {
-        sheet.line(0, &format!("{title}: {}", set["status"][count].int()));
+        writer.line(0, &format!("{title}: {}", set["status"][count].int()));
     }
-    pods_and_template(sheet, set, server);
+    pods_and_template(writer, set, server);
 }
 
-fn pods_and_template(sheet: &mut Sheet, set: &Object, server: &dyn Server) {
+fn pods_and_template(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
     let pods = controlled(set, "Pod", server);
     let [running, waiting, succeeded, failed] = ["Running", "Pending", "Succeeded", "Failed"]
         .map(|phase| pods.iter().filter(|pod| pod::phase(pod) == phase).count());
     let counts =
         format!("{running} Running / {waiting} Waiting / {succeeded} Succeeded / {failed} Failed");
-    sheet.field(0, "Pods Status", &counts);
-    template(sheet, &set["spec"]["template"]);
+    writer.field(0, "Pods Status", &counts);
+    template(writer, &set["spec"]["template"]);
 }
 
 pub fn selector(owner: &Object) -> String {
     Selector::of(owner).map_or_else(|| NONE.into(), |selector| selector.to_string())
 }
 
-/// Those that it both owns and selects.
+/// Returns the objects of `kind` that `owner` controls and that its selector matches.
 pub fn controlled(owner: &Object, kind: &str, server: &dyn Server) -> Vec<Object> {
     let selector = Selector::of(owner).unwrap_or_default();
     let mut objects = server.list(kind, Some(owner.namespace()));
@@ -121,14 +123,14 @@ fn summary(sets: &[&Value]) -> String {
     Vec::from_iter(summaries).join(", ")
 }
 
-fn conditions(sheet: &mut Sheet, owner: &Object) {
+fn conditions(writer: &mut PrefixWriter, owner: &Object) {
     let conditions = owner["status"]["conditions"].items();
     if !conditions.is_empty() {
-        sheet.line(0, "Conditions:");
-        sheet.header(1, "Type\tStatus\tReason");
+        writer.line(0, "Conditions:");
+        writer.header(1, "Type\tStatus\tReason");
     }
     for condition in conditions {
         let kind = format!("{} ", condition["type"].str());
-        sheet.row(1, &[&kind, condition["status"].str(), condition["reason"].str()]);
+        writer.row(1, &[&kind, condition["status"].str(), condition["reason"].str()]);
     }
 }

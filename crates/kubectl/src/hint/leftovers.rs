@@ -1,82 +1,91 @@
-//! Advice for an `apply` that is refused over a field which is not in the manifest at all.
+//! Hints for an `apply` that is rejected because of a field that is not in the manifest.
 //!
-//! Apply removes only what an earlier apply has set. So a field that came some other way stays in
-//! the live object, and clashes with the one that the manifest has in its place.
+//! Apply removes only the fields that an earlier apply set. A field that was set in another way
+//! stays in the live object, and conflicts with the manifest's alternative to it.
 
 use setpoint_api::{FieldError, Value};
 
-use super::Advice;
+use super::FieldHint;
 
-/// Within each group, an object may have only one field.
+/// Groups of mutually exclusive fields.
 const ALTERNATIVES: [&[&str]; 2] =
     [&["value", "valueFrom"], &["exec", "httpGet", "tcpSocket", "grpc", "sleep"]];
 
 /// The three versions of an object that apply merges, or of a part of it.
 #[derive(Clone, Copy)]
-pub struct Versions<'a> {
-    pub wanted: &'a Value,
+pub struct MergeInputs<'a> {
+    pub desired: &'a Value,
     pub last_applied: &'a Value,
     pub live: &'a Value,
 }
 
-/// A field of the live object that stands in the way of one of the manifest.
-pub struct Leftover {
-    /// Of the manifest's field.
+/// A field of the live object that conflicts with a field of the manifest.
+pub struct LeftoverField {
+    /// The path of the manifest's field.
     path: String,
-    wanted: &'static str,
-    left: &'static str,
+    manifest_field: &'static str,
+    live_field: &'static str,
 }
 
-impl Leftover {
-    /// The server counts list items in the merged object, so only the field's name is compared.
-    pub fn explains(&self, fault: &FieldError) -> bool {
-        fault.path.rsplit('.').next().is_some_and(|field| [self.wanted, self.left].contains(&field))
+impl LeftoverField {
+    /// Whether this leftover explains the field error. The server's list indexes refer to the
+    /// merged object, so only the field's name is compared.
+    pub fn explains(&self, error: &FieldError) -> bool {
+        error
+            .path
+            .rsplit('.')
+            .next()
+            .is_some_and(|field| [self.manifest_field, self.live_field].contains(&field))
     }
 
-    pub fn advice(&self) -> Advice {
-        let Leftover { path, wanted, left } = self;
+    pub fn advice(&self) -> FieldHint {
+        let LeftoverField { path, manifest_field, live_field } = self;
         let text = format!(
-            "The live object has `{left}` here, which cannot stand beside `{wanted}`. No earlier \
-             apply set it, so this one does not remove it. Add `{left}: null` beside `{wanted}`."
+            "The live object has `{live_field}` here, which cannot stand beside `{manifest_field}`. No earlier \
+             apply set it, so this one does not remove it. Add `{live_field}: null` beside `{manifest_field}`."
         );
-        Advice::new(path, text)
+        FieldHint::new(path, text)
     }
 }
 
-pub fn find(versions: Versions) -> Vec<Leftover> {
+pub fn find(versions: MergeInputs) -> Vec<LeftoverField> {
     let mut found = Vec::new();
     collect(versions, "", &mut found);
     found
 }
 
 fn collect(
-    Versions { wanted, last_applied, live }: Versions,
+    MergeInputs { desired, last_applied, live }: MergeInputs,
     path: &str,
-    found: &mut Vec<Leftover>,
+    found: &mut Vec<LeftoverField>,
 ) {
     if live.is_null() {
         return;
     }
     let path_of = |key: &str| if path.is_empty() { key.into() } else { format!("{path}.{key}") };
     let is_left = |key: &&&str| {
-        !live[**key].is_null() && wanted.get(key).is_none() && last_applied.get(key).is_none()
+        !live[**key].is_null() && desired.get(key).is_none() && last_applied.get(key).is_none()
     };
     for group in ALTERNATIVES {
-        let chosen = group.iter().find(|key| !wanted[**key].is_null());
+        let chosen = group.iter().find(|key| !desired[**key].is_null());
         if let Some((&chosen, &left)) = chosen.zip(group.iter().find(is_left)) {
-            found.push(Leftover { path: path_of(chosen), wanted: chosen, left });
+            found.push(LeftoverField {
+                path: path_of(chosen),
+                manifest_field: chosen,
+                live_field: left,
+            });
         }
     }
-    for (key, wanted) in wanted.entries() {
+    for (key, desired) in desired.entries() {
         let key = key.as_str();
-        let field = Versions { wanted, last_applied: &last_applied[key], live: &live[key] };
+        let field = MergeInputs { desired, last_applied: &last_applied[key], live: &live[key] };
         collect(field, &path_of(key), found);
     }
     // Containers and variables are merged by name.
-    for (index, wanted) in wanted.items().iter().enumerate() {
-        let Some(name) = wanted["name"].as_str() else { continue };
+    for (index, desired) in desired.items().iter().enumerate() {
+        let Some(name) = desired["name"].as_str() else { continue };
         let last_applied = last_applied.find("name", name);
-        let item = Versions { wanted, last_applied, live: live.find("name", name) };
+        let item = MergeInputs { desired, last_applied, live: live.find("name", name) };
         collect(item, &format!("{path}[{index}]"), found);
     }
 }

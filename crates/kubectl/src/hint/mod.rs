@@ -1,61 +1,62 @@
-//! Plain advice beside Kubernetes' own refusal of a manifest, and the line that it is about.
+//! Plain-language hints that accompany Kubernetes' errors about a manifest, each with a line
+//! number.
 
+pub mod command_line;
 mod fields;
 mod leftovers;
-pub mod words;
 
 use std::rc::Rc;
 
 use setpoint_api::kinds::{Kind, Kinds};
-use setpoint_api::{ApiError, FieldError, Reason, Value, yaml};
+use setpoint_api::{ApiError, FieldError, StatusReason, Value, yaml};
 
 use crate::spelling::{edit_distance, resembles};
-pub use leftovers::Versions;
+pub use leftovers::MergeInputs;
 
-/// Each costs a search of the text, and more would bury the first.
-pub const MOST: usize = 10;
+/// Each hint costs a search of the text, and more hints would bury the first.
+pub const MAX_HINTS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hint {
-    /// In the whole input, counting from 1.
+pub struct ManifestHint {
+    /// The line in the whole input, counting from 1.
     pub line: u32,
-    /// Names of fields are in `backticks`.
+    /// The advice, with field names in `backticks`.
     pub text: String,
 }
 
-/// Advice on the field at `path` of one object.
-pub struct Advice {
+/// A hint about the field at `path` of one object, before its line is looked up.
+pub struct FieldHint {
     path: String,
     text: String,
 }
 
-impl Advice {
-    pub fn new(path: &str, text: impl Into<String>) -> Advice {
-        Advice { path: path.into(), text: text.into() }
+impl FieldHint {
+    pub fn new(path: &str, text: impl Into<String>) -> FieldHint {
+        FieldHint { path: path.into(), text: text.into() }
     }
 }
 
-/// Where an object is written.
+/// The location of an object in a YAML text.
 #[derive(Clone)]
-pub struct Place {
+pub struct ManifestLocation {
     pub text: Rc<str>,
-    /// On which its document starts.
+    /// The line on which the object's document starts.
     pub line: u32,
-    /// Its position, if the document is a List.
+    /// The object's index, if the document is a List.
     pub item: Option<usize>,
 }
 
-impl Place {
-    pub fn hint(&self, advice: Advice) -> Hint {
+impl ManifestLocation {
+    pub fn hint(&self, advice: FieldHint) -> ManifestHint {
         let path = match self.item {
             Some(item) => format!("items[{item}].{}", advice.path),
             None => advice.path,
         };
-        Hint { line: yaml::line_of(&self.text, self.line, &path), text: advice.text }
+        ManifestHint { line: yaml::line_of(&self.text, self.line, &path), text: advice.text }
     }
 }
 
-pub fn on_syntax(error: &yaml::Error) -> Hint {
+pub fn on_syntax(error: &yaml::YamlError) -> ManifestHint {
     let says = |words: &str| error.message.contains(words);
     let text = match &error.hint {
         Some(hint) => hint,
@@ -80,75 +81,80 @@ pub fn on_syntax(error: &yaml::Error) -> Hint {
         None if says("separator") => "`---` parts two documents, and needs a line to itself.",
         None => "Reading stopped at this line.",
     };
-    Hint { line: error.line, text: text.into() }
+    ManifestHint { line: error.line, text: text.into() }
 }
 
-/// For an object that kubectl cannot find a kind for. Nothing if it can.
-pub fn on_type(object: &Value, kinds: &Kinds) -> Option<Advice> {
-    let (name, version) = (object["kind"].str(), object["apiVersion"].str());
+/// Returns a hint for an object whose kind kubectl cannot resolve, or `None` if it can.
+pub fn on_type(object: &Value, kinds: &Kinds) -> Option<FieldHint> {
+    let name = object["kind"].str();
+    let version = object["apiVersion"].str();
     let is_similar = |kind: &&Kind| edit_distance(&kind.name, name) <= 2;
-    let meant = kinds.resolve(name).or_else(|| kinds.iter().find(is_similar));
+    let suggestion = kinds.resolve(name).or_else(|| kinds.iter().find(is_similar));
     let misspelt = |field: &str| {
         let mut keys = object.entries().map(|(key, _)| key);
         let key = keys.find(|key| key != &field && resembles(key, field))?;
-        Some(Advice::new(key, format!("`{key}` should be `{field}`.")))
+        Some(FieldHint::new(key, format!("`{key}` should be `{field}`.")))
     };
-    Some(match meant {
+    Some(match suggestion {
         _ if name.is_empty() => misspelt("kind").unwrap_or_else(|| {
             let text = "A manifest starts with `apiVersion`, `kind` and `metadata`, at the left \
                 margin and with a space after each colon. This one has no `kind`.";
-            Advice::new("", text)
+            FieldHint::new("", text)
         }),
-        _ if words::is_absent(name) => {
-            Advice::new("kind", format!("{name} is real, but is not simulated."))
+        _ if command_line::is_not_simulated(name) => {
+            FieldHint::new("kind", format!("{name} is real, but is not simulated."))
         }
-        None if version.contains('.') && !version.contains("k8s.io/") => Advice::new(
+        None if version.contains('.') && !version.contains("k8s.io/") => FieldHint::new(
             "kind",
             "No such kind is known yet. Its CustomResourceDefinition must be applied first: if \
              that is in this same input, apply it once more.",
         ),
-        None => {
-            Advice::new("kind", "No such kind is known here. `kubectl api-resources` lists them.")
-        }
+        None => FieldHint::new(
+            "kind",
+            "No such kind is known here. `kubectl api-resources` lists them.",
+        ),
         Some(kind) if kind.name != name => {
-            Advice::new("kind", format!("Did you mean `kind: {}`?", kind.name))
+            FieldHint::new("kind", format!("Did you mean `kind: {}`?", kind.name))
         }
         Some(kind) if kind.serves(version) => return None,
         Some(kind) => misspelt("apiVersion").unwrap_or_else(|| {
-            Advice::new("apiVersion", format!("{name} needs `apiVersion: {}`.", kind.api_version()))
+            FieldHint::new(
+                "apiVersion",
+                format!("{name} needs `apiVersion: {}`.", kind.api_version()),
+            )
         }),
     })
 }
 
-/// On fields that are unknown or of the wrong type.
-pub fn on_fields(object: &Value, kind: &Kind) -> Vec<Advice> {
+/// Returns hints for the fields that are unknown or of the wrong type.
+pub fn on_fields(object: &Value, kind: &Kind) -> Vec<FieldHint> {
     fields::check(object, kind.schema_of(object))
 }
 
-pub fn on_refusal(object: &Value, kind: &Kind, refusal: &ApiError) -> Vec<Advice> {
-    let says = |words: &str| refusal.message.contains(words);
-    let one = |path, text: &str| vec![Advice::new(path, text)];
-    match refusal.reason {
+pub fn on_api_error(object: &Value, kind: &Kind, error: &ApiError) -> Vec<FieldHint> {
+    let says = |words: &str| error.message.contains(words);
+    let one = |path, text: &str| vec![FieldHint::new(path, text)];
+    match error.reason {
         _ if says("strict decoding") && kind.custom().is_some() => {
-            let paths = refusal.message.split("unknown field \"").skip(1);
+            let paths = error.message.split("unknown field \"").skip(1);
             let text = "The schema in this kind's CustomResourceDefinition has no such field.";
-            paths.filter_map(|rest| Some(Advice::new(rest.split_once('"')?.0, text))).collect()
+            paths.filter_map(|rest| Some(FieldHint::new(rest.split_once('"')?.0, text))).collect()
         }
-        _ if says("strict decoding") || refusal.reason == Reason::BadRequest => {
+        _ if says("strict decoding") || error.reason == StatusReason::BadRequest => {
             on_fields(object, kind)
         }
-        Reason::Invalid if refusal.causes.iter().any(|cause| cause.path != "patch") => {
-            refusal.causes.iter().take(MOST).map(on_fault).collect()
+        StatusReason::Invalid if error.causes.iter().any(|cause| cause.path != "patch") => {
+            error.causes.iter().take(MAX_HINTS).map(on_field_error).collect()
         }
-        Reason::NotFound if says("namespaces") => {
+        StatusReason::NotFound if says("namespaces") => {
             let name = object["metadata"]["namespace"].str();
             let text = format!("Make the namespace first: `kubectl create namespace {name}`.");
             one("metadata.namespace", &text)
         }
-        Reason::AlreadyExists => {
+        StatusReason::AlreadyExists => {
             one("metadata.name", "This name is taken. `kubectl apply` changes an existing object.")
         }
-        Reason::Conflict => one(
+        StatusReason::Conflict => one(
             "metadata.resourceVersion",
             "The object has changed since this copy was made. Remove `resourceVersion` and `uid`.",
         ),
@@ -156,27 +162,27 @@ pub fn on_refusal(object: &Value, kind: &Kind, refusal: &ApiError) -> Vec<Advice
     }
 }
 
-/// As [`on_refusal`], for a manifest that `apply` has merged into a live object.
-pub fn on_refused_merge(versions: Versions, kind: &Kind, refusal: &ApiError) -> Vec<Advice> {
+/// Like [`on_api_error`], for a manifest that `apply` has merged into a live object.
+pub fn on_merge_error(versions: MergeInputs, kind: &Kind, error: &ApiError) -> Vec<FieldHint> {
     let mut leftovers = leftovers::find(versions);
-    leftovers.retain(|leftover| refusal.causes.iter().any(|fault| leftover.explains(fault)));
+    leftovers.retain(|leftover| error.causes.iter().any(|cause| leftover.explains(cause)));
     if leftovers.is_empty() {
-        return on_refusal(versions.wanted, kind, refusal);
+        return on_api_error(versions.desired, kind, error);
     }
-    let is_explained = |fault| leftovers.iter().any(|leftover| leftover.explains(fault));
-    let others = refusal.causes.iter().filter(|fault| !is_explained(*fault)).map(on_fault);
-    leftovers.iter().map(|leftover| leftover.advice()).chain(others).take(MOST).collect()
+    let is_explained = |cause| leftovers.iter().any(|leftover| leftover.explains(cause));
+    let others = error.causes.iter().filter(|cause| !is_explained(*cause)).map(on_field_error);
+    leftovers.iter().map(|leftover| leftover.advice()).chain(others).take(MAX_HINTS).collect()
 }
 
-/// Words of a validation message, and what to do about it. The first that fits is given.
-const FAULTS: &[(&str, &str)] = &[
+/// Pairs of a phrase in a validation message and the hint for it. The first match is used.
+const FIELD_ERROR_HINTS: &[(&str, &str)] = &[
     (
         "pod updates may not",
         "Little but a pod's image can change once it exists. Delete the pod and make it anew, or \
          let a Deployment do that for you.",
     ),
-    ("immutable", IS_FIXED),
-    ("may not change", IS_FIXED),
+    ("immutable", IMMUTABLE_HINT),
+    ("may not change", IMMUTABLE_HINT),
     (
         "does not match template",
         "The pods' labels must include every label in `spec.selector`. Otherwise their controller \
@@ -197,17 +203,18 @@ const FAULTS: &[(&str, &str)] = &[
     ("range of valid ports", "A node port lies between 30000 and 32767. Leave it out to get one."),
     ("Forbidden", "FIELD is not allowed together with the rest of this object."),
 ];
-const IS_FIXED: &str = "FIELD is fixed once the object exists. Put the old value back, or delete \
+const IMMUTABLE_HINT: &str = "FIELD is fixed once the object exists. Put the old value back, or delete \
     the object and make it anew.";
 
-fn on_fault(fault: &FieldError) -> Advice {
-    let field = format!("`{}`", fault.path.rsplit('.').next().unwrap_or_default());
-    let text = match FAULTS.iter().find(|(words, _)| fault.message.contains(words)) {
+fn on_field_error(error: &FieldError) -> FieldHint {
+    let field = format!("`{}`", error.path.rsplit('.').next().unwrap_or_default());
+    let text = match FIELD_ERROR_HINTS.iter().find(|(words, _)| error.message.contains(words)) {
         Some((_, advice)) => advice.replace("FIELD", &field),
         None => {
-            let rule = fault.message.split(" (e.g.").next().and_then(|it| it.rsplit(": ").next());
+            let rule =
+                error.message.split(" (e.g.").next().and_then(|text| text.rsplit(": ").next());
             format!("The value of {field} is refused: {}.", rule.unwrap_or_default())
         }
     };
-    Advice::new(&fault.path, text)
+    FieldHint::new(&error.path, text)
 }

@@ -1,15 +1,15 @@
-//! The padding of tables.
+//! Aligns the columns of tables.
 
-/// One huge cell would otherwise make every row as large.
+/// The maximum width of a column. One huge cell would otherwise make every row as large.
 const MAX_WIDTH: usize = 1000;
 
 /// Pads cells into columns as kubectl's tabwriter does. A row's last cell is left as it is.
 pub fn align(rows: &[Vec<String>]) -> String {
-    align_wider(rows, &mut Vec::new())
+    align_continued(rows, &mut Vec::new())
 }
 
-/// As [`align`], for rows that continue a table whose columns have these `widths` so far.
-pub fn align_wider(rows: &[Vec<String>], widths: &mut Vec<usize>) -> String {
+/// Like [`align`], for rows that continue a table whose columns have these `widths` so far.
+pub fn align_continued(rows: &[Vec<String>], widths: &mut Vec<usize>) -> String {
     const MIN_WIDTH: usize = 6;
     const GAP: usize = 3;
     widths.resize(rows.iter().map(Vec::len).fold(widths.len(), usize::max), MIN_WIDTH);

@@ -1,27 +1,27 @@
-//! `-o custom-columns=HEADER:PATH,…`
+//! The printer for `-o custom-columns=HEADER:PATH,…`.
 
-use setpoint_api::jsonpath::Path;
+use setpoint_api::jsonpath::JsonPath;
 use setpoint_api::{Object, Value, json};
 
 use crate::error::{Result, bail};
 
-pub struct Columns(Vec<(String, Path)>);
+pub struct CustomColumns(Vec<(String, JsonPath)>);
 
-impl Columns {
-    pub fn parse(spec: &str) -> Result<Columns> {
+impl CustomColumns {
+    pub fn parse(spec: &str) -> Result<CustomColumns> {
         if spec.is_empty() {
             bail!("custom-columns format specified but no custom columns given");
         }
         let column = |part: &str| match part.split_once(':') {
-            Some((header, path)) => Ok((header.to_owned(), Path::relaxed(path)?)),
+            Some((header, path)) => Ok((header.to_owned(), JsonPath::parse_relaxed(path)?)),
             None => {
                 bail!("unexpected custom-columns spec: {part}, expected <header>:<json-path-expr>")
             }
         };
-        spec.split(',').map(column).collect::<Result<_>>().map(Columns)
+        spec.split(',').map(column).collect::<Result<_>>().map(CustomColumns)
     }
 
-    /// Header first.
+    /// Returns the header row, followed by a row for each object.
     pub fn rows(&self, objects: &[Object]) -> Result<Vec<Vec<String>>> {
         let mut rows = vec![self.0.iter().map(|(header, _)| header.clone()).collect()];
         for object in objects {
@@ -31,7 +31,7 @@ impl Columns {
     }
 }
 
-fn cell(path: &Path, object: &Value) -> Result<String> {
+fn cell(path: &JsonPath, object: &Value) -> Result<String> {
     let found: Vec<String> = path.find(object)?.iter().map(json::go_style).collect();
     Ok(if found.is_empty() { "<none>".into() } else { found.join(",") })
 }

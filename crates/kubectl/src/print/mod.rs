@@ -5,62 +5,64 @@ pub mod columns;
 pub mod sort;
 pub mod table;
 
-use setpoint_api::jsonpath::Template;
+use setpoint_api::jsonpath::JsonPathTemplate;
 use setpoint_api::{Key, Value, json, map, size, yaml};
 
-use crate::call::Call;
+use crate::call::VerbCall;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
 
-pub use align::{align, align_wider};
+pub use align::{align, align_continued};
 
 pub const OUTPUT: Flag =
     Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE")
         .short('o')
-        .comes_with("--allow-missing-template-keys --show-managed-fields --template");
+        .with_related_not_simulated(
+            "--allow-missing-template-keys --show-managed-fields --template",
+        );
 
 const FORMATS: &str = "go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,\
     name,template,templatefile,yaml";
 
-const MOST_PRINTED_MIB: u64 = 32;
+const MAX_PRINTED_MIB: u64 = 32;
 
-enum Format {
-    /// `pod/web created`
-    Sentence,
+enum OutputFormat {
+    /// The default: the name and the operation, such as `pod/web created`.
+    Operation,
     Name,
     Yaml,
     Json,
     JsonPath {
         text: String,
-        template: Template,
+        template: JsonPathTemplate,
     },
 }
 
-/// Prints whole objects, or what became of them.
+/// Prints whole objects, or the operation that was performed on them.
 pub struct Printer {
-    format: Format,
+    format: OutputFormat,
     has_printed: bool,
 }
 
 impl Printer {
-    /// Make it before writing anything, so that a mistake in `-o` changes nothing.
-    pub fn new(call: &Call) -> Result<Printer> {
-        Printer::among(call, FORMATS)
+    /// Create the printer before any write, so that an invalid `-o` changes nothing.
+    pub fn new(call: &VerbCall) -> Result<Printer> {
+        Printer::with_formats(call, FORMATS)
     }
 
-    /// `formats` are all that the real command has.
-    pub fn among(call: &Call, formats: &str) -> Result<Printer> {
+    /// Like [`Printer::new`]. `formats` lists all the formats that the real command allows.
+    pub fn with_formats(call: &VerbCall, formats: &str) -> Result<Printer> {
         let line = call.line();
         let output = line.text("output").unwrap_or_default();
         let format = match output.split_once('=').unwrap_or((output, "")) {
-            ("", "") => Format::Sentence,
-            ("name", "") => Format::Name,
-            (name, "") if name.eq_ignore_ascii_case("yaml") => Format::Yaml,
-            (name, "") if name.eq_ignore_ascii_case("json") => Format::Json,
+            ("", "") => OutputFormat::Operation,
+            ("name", "") => OutputFormat::Name,
+            (name, "") if name.eq_ignore_ascii_case("yaml") => OutputFormat::Yaml,
+            (name, "") if name.eq_ignore_ascii_case("json") => OutputFormat::Json,
             ("jsonpath", "") => bail!("template format specified but no template given"),
-            ("jsonpath", text) => match Template::parse(text) {
-                Ok(template) => Format::JsonPath { text: text.into(), template },
-                Err(why) => bail!("error parsing jsonpath {text}, {why}"),
+            ("jsonpath", text) => match JsonPathTemplate::parse(text) {
+                Ok(template) => OutputFormat::JsonPath { text: text.into(), template },
+                Err(reason) => bail!("error parsing jsonpath {text}, {reason}"),
             },
             (name, _) if formats.split(',').any(|real| real == name) => {
                 return Err(Error::not_simulated(&format!("the output format {output:?}")));
@@ -73,30 +75,32 @@ impl Printer {
         Ok(Printer { format, has_printed: false })
     }
 
-    /// For output that an earlier printer may have begun.
+    /// Continues output that an earlier printer may have begun.
     pub fn continuing(self, has_printed: bool) -> Printer {
         Printer { has_printed, ..self }
     }
 
     /// Whether the format shows more of an object than its name.
     pub fn shows_content(&self) -> bool {
-        !matches!(self.format, Format::Sentence | Format::Name)
+        !matches!(self.format, OutputFormat::Operation | OutputFormat::Name)
     }
 
-    /// Prints the object. Without `-o`, tells its `fate` instead, such as `created`.
-    pub fn print(&mut self, call: &mut Call, object: &Value, fate: &str) -> Result {
-        if matches!(self.format, Format::Yaml | Format::Json) {
-            check_room(call, size::pretty(object))?;
+    /// Prints the object. Without `-o`, prints its name and the `operation`, such as `created`.
+    pub fn print(&mut self, call: &mut VerbCall, object: &Value, operation: &str) -> Result {
+        if matches!(self.format, OutputFormat::Yaml | OutputFormat::Json) {
+            check_output_size(call, size::pretty(object))?;
         }
         let text = match &self.format {
-            Format::Sentence => format!("{} {fate}{}\n", name(object), call.dry_run().suffix()),
-            Format::Name => name(object) + "\n",
-            Format::Yaml if self.has_printed => format!("---\n{}", yaml::print(object)),
-            Format::Yaml => yaml::print(object),
-            Format::Json => json::pretty(object) + "\n",
-            Format::JsonPath { text, template } => {
-                template.render(object, true).map_err(|why| {
-                    format!("error executing jsonpath {text:?}: Error executing template: {why}")
+            OutputFormat::Operation => {
+                format!("{} {operation}{}\n", name(object), call.dry_run().suffix())
+            }
+            OutputFormat::Name => name(object) + "\n",
+            OutputFormat::Yaml if self.has_printed => format!("---\n{}", yaml::print(object)),
+            OutputFormat::Yaml => yaml::print(object),
+            OutputFormat::Json => json::pretty(object) + "\n",
+            OutputFormat::JsonPath { text, template } => {
+                template.render(object, true).map_err(|reason| {
+                    format!("error executing jsonpath {text:?}: Error executing template: {reason}")
                 })?
             }
         };
@@ -106,7 +110,7 @@ impl Printer {
     }
 
     /// Prints the objects as one List.
-    pub fn print_list(&mut self, call: &mut Call, items: Vec<Value>) -> Result {
+    pub fn print_list(&mut self, call: &mut VerbCall, items: Vec<Value>) -> Result {
         if !self.shows_content() {
             return items.iter().try_for_each(|item| self.print(call, item, ""));
         }
@@ -116,17 +120,18 @@ impl Printer {
     }
 }
 
-/// Objects share their text, so a list of them can be far larger in print than in memory.
-pub fn check_room(call: &Call, bytes: u64) -> Result {
-    if call.cx.out.stdout.len() as u64 + bytes > MOST_PRINTED_MIB << 20 {
+/// Fails if printing `bytes` more would exceed the output limit. Objects share their text, so a
+/// list can be far larger in print than in memory.
+pub fn check_output_size(call: &VerbCall, bytes: u64) -> Result {
+    if call.cx.out.stdout.len() as u64 + bytes > MAX_PRINTED_MIB << 20 {
         bail!(
-            "that is more than the {MOST_PRINTED_MIB} MiB that Setpoint prints; ask for fewer objects"
+            "that is more than the {MAX_PRINTED_MIB} MiB that Setpoint prints; ask for fewer objects"
         );
     }
     Ok(())
 }
 
-/// `deployment.apps/web`
+/// Returns an object's name with its type, such as `deployment.apps/web`.
 pub fn name(object: &Value) -> String {
     let key = Key::of(object);
     let name = if key.name.is_empty() { "<unknown>" } else { &key.name };

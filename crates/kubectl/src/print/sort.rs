@@ -1,6 +1,6 @@
-//! `--sort-by`
+//! Sorts objects for `--sort-by`.
 
-use setpoint_api::jsonpath::Path;
+use setpoint_api::jsonpath::JsonPath;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Object, Value};
 
@@ -8,23 +8,24 @@ use crate::error::{Result, bail};
 
 /// The variants are in sorting order.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum SortKey {
     Absent,
-    Flag(bool),
+    Bool(bool),
     Number(i64),
-    Amount(Quantity),
-    /// Runs of digits, led by their length so that `web-9` precedes `web-10`, and of other bytes.
+    Quantity(Quantity),
+    /// Text in natural order. Each run of digits is paired with its length, so that `web-9`
+    /// precedes `web-10`. Other bytes sort after digits.
     Text(Vec<(usize, Vec<u8>)>),
 }
 
-/// Objects that rank alike keep their order.
+/// Sorts by the value at `field`. Objects with equal keys keep their order.
 pub fn sorted(objects: Vec<Object>, field: &str) -> Result<Vec<Object>> {
-    let path = Path::relaxed(field)?;
+    let path = JsonPath::parse_relaxed(field)?;
     let mut ranked = Vec::new();
     for object in objects {
-        ranked.push((rank(path.find(&object)?.first().unwrap_or(&Value::Null))?, object));
+        ranked.push((sort_key(path.find(&object)?.first().unwrap_or(&Value::Null))?, object));
     }
-    if !ranked.is_empty() && ranked.iter().all(|(rank, _)| *rank == Rank::Absent) {
+    if !ranked.is_empty() && ranked.iter().all(|(rank, _)| *rank == SortKey::Absent) {
         let field = field.trim_matches(['{', '}']).trim_start_matches('.');
         bail!("couldn't find any field with path \"{{.{field}}}\" in the list of objects");
     }
@@ -32,20 +33,20 @@ pub fn sorted(objects: Vec<Object>, field: &str) -> Result<Vec<Object>> {
     Ok(ranked.into_iter().map(|(_, object)| object).collect())
 }
 
-fn rank(value: &Value) -> Result<Rank> {
+fn sort_key(value: &Value) -> Result<SortKey> {
     Ok(match value {
-        Value::Null => Rank::Absent,
-        Value::Bool(flag) => Rank::Flag(*flag),
-        Value::Int(number) => Rank::Number(*number),
+        Value::Null => SortKey::Absent,
+        Value::Bool(flag) => SortKey::Bool(*flag),
+        Value::Int(number) => SortKey::Number(*number),
         Value::Text(text) if text.starts_with(|c: char| c.is_ascii_digit()) => {
-            Quantity::parse(text).map_or_else(|_| natural(text), Rank::Amount)
+            Quantity::parse(text).map_or_else(|_| natural(text), SortKey::Quantity)
         }
         Value::Text(text) => natural(text),
         _ => bail!("unsortable type: --sort-by must lead to a string or a whole number"),
     })
 }
 
-fn natural(text: &str) -> Rank {
+fn natural(text: &str) -> SortKey {
     let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
     let rank_run = |run: &[u8]| match run {
         [b'0'..=b'9', ..] => {
@@ -54,7 +55,7 @@ fn natural(text: &str) -> Rank {
         }
         _ => (usize::MAX, run.to_vec()),
     };
-    Rank::Text(runs.map(rank_run).collect())
+    SortKey::Text(runs.map(rank_run).collect())
 }
 
 #[cfg(test)]
@@ -62,7 +63,7 @@ mod tests {
     use super::*;
 
     fn is_ascending(values: &[&str]) -> bool {
-        values.iter().map(|text| rank(&(*text).into()).unwrap()).is_sorted()
+        values.iter().map(|text| sort_key(&(*text).into()).unwrap()).is_sorted()
     }
 
     #[test]

@@ -1,12 +1,12 @@
 //! The tables of `kubectl get`: the server's columns, and those that flags add.
 
 use setpoint_api::kinds::Kind;
-use setpoint_api::table::Column;
+use setpoint_api::table::TableColumn;
 use setpoint_api::{Object, Time, Value};
 
 use crate::flags::CommandLine;
 
-/// One kind's table, header first. `with_kind` puts the kind before each name.
+/// Returns the rows of one kind's table, header first. `with_kind` puts the kind before each name.
 pub fn rows(
     kind: &Kind,
     objects: &[Object],
@@ -15,9 +15,10 @@ pub fn rows(
     with_kind: bool,
 ) -> Vec<Vec<String>> {
     let table = kind.table(objects, now);
-    let is_shown = |column: &Column| !column.wide || line.text("output") == Some("wide");
+    let is_shown = |column: &TableColumn| !column.wide || line.text("output") == Some("wide");
     let with_namespace = kind.namespaced && line.is_on("all-namespaces");
-    let (label_keys, with_labels) = (line.list("label-columns"), line.is_on("show-labels"));
+    let label_keys = line.list("label-columns");
+    let with_labels = line.is_on("show-labels");
 
     let mut header = Vec::from_iter(with_namespace.then(|| "NAMESPACE".to_owned()));
     let shown = table.columns.iter().filter(|column| is_shown(column));

@@ -2,40 +2,43 @@
 
 use setpoint_api::kinds::Kind;
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result};
 use crate::flags::Flag;
 use crate::print::align;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "List the types of object that the server knows",
     examples: &["--namespaced=false", "--api-group=apps -o name"],
     flags: &[&[
         Flag::text("api-group", "Only the types of this group"),
         Flag::text("categories", "Only the types in all of these categories"),
-        Flag::switch(
+        Flag::boolean(
             "namespaced",
             "Only types that live in a namespace, or with =false the others",
         ),
-        Flag::switch("no-headers", "Leave out the header row"),
+        Flag::boolean("no-headers", "Leave out the header row"),
         Flag::text("output", "name: print only the names").short('o'),
     ]],
     flags_not_simulated: "--cached --show-managed-fields --sort-by --verbs",
     verb: Some(api_resources),
-    ..Command::named("api-resources")
+    ..KubectlCommand::named("api-resources")
 };
 
 const HEADER: [&str; 5] = ["NAME", "SHORTNAMES", "APIVERSION", "NAMESPACED", "KIND"];
 
-fn api_resources(call: &mut Call) -> Result {
+fn api_resources(call: &mut VerbCall) -> Result {
     let line = call.line();
-    line.expect_no_words()?;
-    let (group, namespaced) = (line.each("api-group").pop(), line.switch("namespaced"));
+    line.expect_no_args()?;
+    let group = line.values("api-group").pop();
+    let namespaced = line.boolean("namespaced");
     let mut kinds: Vec<&Kind> = call.cx.server.kinds().iter().collect();
     kinds.retain(|kind| group.is_none_or(|group| kind.group == group));
     kinds.retain(|kind| namespaced.is_none_or(|namespaced| kind.namespaced == namespaced));
-    kinds.retain(|kind| line.list("categories").iter().all(|category| kind.is_in(category)));
+    kinds.retain(|kind| {
+        line.list("categories").iter().all(|category| kind.is_in_category(category))
+    });
     kinds.sort_by_key(|kind| (&kind.group, &kind.plural));
     let rows: Vec<Vec<String>> = match line.text("output") {
         None => {

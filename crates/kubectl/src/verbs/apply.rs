@@ -1,16 +1,17 @@
-//! `kubectl apply`, in the client: a three-way merge of the last manifest, this one and the object.
+//! Client-side `kubectl apply`: a three-way merge of the last applied manifest, the new one and the
+//! live object.
 
 use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Request, Value, json, patch};
 
-use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
-use crate::command::Command;
+use crate::call::{DRY_RUN, DryRun, VALIDATE, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
 use crate::manifests::{self, FILENAME, Manifest, with_last_applied};
 use crate::print::{OUTPUT, Printer};
 use crate::targets::SELECTOR;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Create objects from manifests, or bring them in line with the manifests",
     examples: &["-f web.yaml", "-f - <<EOF"],
     flags: &[&[FILENAME, SELECTOR, VALIDATE, DRY_RUN, OUTPUT]],
@@ -18,15 +19,15 @@ pub const COMMAND: Command = Command {
         --openapi-patch --overwrite --prune --prune-allowlist --server-side --subresource \
         --timeout --wait",
     subcommands: &[
-        Command::named("edit-last-applied"),
-        Command::named("set-last-applied"),
-        Command::named("view-last-applied"),
+        KubectlCommand::named("edit-last-applied"),
+        KubectlCommand::named("set-last-applied"),
+        KubectlCommand::named("view-last-applied"),
     ],
     verb: Some(apply),
-    ..Command::named("apply")
+    ..KubectlCommand::named("apply")
 };
 
-fn apply(call: &mut Call) -> Result {
+fn apply(call: &mut VerbCall) -> Result {
     let mut printer = Printer::new(call)?;
     let manifests = manifests::read_validated(call)?;
     if manifests.is_empty() && !call.has_failed() {
@@ -37,15 +38,15 @@ fn apply(call: &mut Call) -> Result {
     for manifest in &manifests {
         match call.attempt(|call| apply_one(call, manifest)) {
             Some((object, _)) if prints_list => applied.push(object.to_value()),
-            Some((object, fate)) => printer.print(call, &object, fate)?,
+            Some((object, operation)) => printer.print(call, &object, operation)?,
             None => {}
         }
     }
     if prints_list { printer.print_list(call, applied) } else { Ok(()) }
 }
 
-/// The object, and what became of it.
-fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static str)> {
+/// Applies one manifest. Returns the object and the operation, such as `created`.
+fn apply_one(call: &mut VerbCall, manifest: &Manifest) -> Result<(Object, &'static str)> {
     let Manifest { source, kind, value, .. } = manifest;
     let key = manifest.key();
     if key.name.is_empty() {
@@ -59,50 +60,50 @@ fn apply_one(call: &mut Call, manifest: &Manifest) -> Result<(Object, &'static s
             identity(manifest)
         );
     }
-    let wanted = with_last_applied(value.clone());
+    let desired = with_last_applied(value.clone());
     let Some(live) = call.find(&key)? else {
-        let created = call.write(Request::Create(wanted.clone()), Object::new(wanted));
-        let created = created.inspect_err(|refusal| manifest.advise_on(call, refusal));
+        let created = call.write(Request::Create(desired.clone()), Object::new(desired));
+        let created = created.inspect_err(|error| manifest.advise_on(call, error));
         return Ok((
-            created.map_err(|refusal| Error::when("creating", source, refusal))?,
+            created.map_err(|error| Error::with_source("creating", source, error))?,
             "created",
         ));
     };
 
     let last = kind.converted(&last_applied(call, manifest, &live)?);
-    let change = patch::three_way(&last, &kind.converted(&wanted), &live, kind.schema());
+    let change = patch::three_way(&last, &kind.converted(&desired), &live, kind.schema());
     if live.is_deleting() {
         let name = &key.name;
         call.warn(&format!(
             "Detected changes to resource {name} which is currently being deleted."
         ));
     }
-    // A dry run in the client does not compare, and calls every object configured.
+    // A client-side dry run does not compare, and reports every existing object as configured.
     if change.entries().is_empty() && call.dry_run() != DryRun::Client {
         return Ok((live, "unchanged"));
     }
     match call.write(Request::Patch(key, kind.patch_of(change.clone())), live.clone()) {
         Ok(object) => Ok((object, "configured")),
-        Err(refusal) => {
-            manifest.advise_on_merge(call, &last, &live, &refusal);
-            let doing = format!(
+        Err(error) => {
+            manifest.advise_on_merge(call, &last, &live, &error);
+            let context = format!(
                 "error when applying patch:\n{}\nto:\n{}\nfor: {source:?}: error when patching \
                  {source:?}: ",
                 json::compact(&change),
                 identity(manifest)
             );
-            Err(Error::Server { doing, refusal })
+            Err(Error::Server { context, error })
         }
     }
 }
 
-/// The manifest of the previous `apply`, or `Null`.
-fn last_applied(call: &mut Call, manifest: &Manifest, live: &Object) -> Result<Value> {
+/// Returns the manifest of the previous `apply`, or `Null`.
+fn last_applied(call: &mut VerbCall, manifest: &Manifest, live: &Object) -> Result<Value> {
     let name = format!("{}/{}", manifest.kind.plural, live.name());
     match live.annotation(LAST_APPLIED) {
         Some("") => Ok(Value::Null),
-        Some(text) => json::parse(text).map_err(|why| {
-            format!("the {LAST_APPLIED} annotation of {name} is not JSON: {why}").into()
+        Some(text) => json::parse(text).map_err(|reason| {
+            format!("the {LAST_APPLIED} annotation of {name} is not JSON: {reason}").into()
         }),
         None => {
             call.warn(&format!(
@@ -117,7 +118,8 @@ fn last_applied(call: &mut Call, manifest: &Manifest, live: &Object) -> Result<V
 }
 
 fn identity(manifest: &Manifest) -> String {
-    let (kind, key) = (&manifest.kind, manifest.key());
+    let kind = &manifest.kind;
+    let key = manifest.key();
     let version = format!("{}/{}", kind.group, kind.version);
     format!(
         "Resource: \"{version}, Resource={}\", GroupVersionKind: \"{version}, Kind={}\"\n\

@@ -1,12 +1,12 @@
 //! `kubectl autoscale`
 
 use setpoint_api::autoscaler::resource_metric;
-use setpoint_api::kinds::AUTOSCALER;
+use setpoint_api::kinds::HPA;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Value, map};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::generator::{self, SAVE_CONFIG};
@@ -14,7 +14,7 @@ use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, BareType};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Have an autoscaler set how many pods a workload should have",
     examples: &["deployment web --min=2 --max=10 --cpu=50%"],
     flags: &[&[
@@ -33,26 +33,30 @@ pub const COMMAND: Command = Command {
         OUTPUT,
     ]],
     verb: Some(autoscale),
-    ..Command::named("autoscale")
+    ..KubectlCommand::named("autoscale")
 };
 
-fn autoscale(call: &mut Call) -> Result {
+fn autoscale(call: &mut VerbCall) -> Result {
     let line = call.line();
     if line.text("cpu-percent").is_some() {
-        call.remark(
+        call.eprintln(
             "Flag --cpu-percent has been deprecated, Use --cpu with percentage or resource \
              quantity format (e.g., '70%' for utilization or '500m' for milliCPU).",
         );
     }
     line.required("max")?;
-    let (least, most) = (line.integer("min").unwrap_or(-1), line.integer("max").unwrap_or(-1));
-    if most < 1 {
-        bail!("--max=MAXPODS is required and must be at least 1, max: {most}");
+    let min = line.integer("min").unwrap_or(-1);
+    let max = line.integer("max").unwrap_or(-1);
+    if max < 1 {
+        bail!("--max=MAXPODS is required and must be at least 1, max: {max}");
     }
-    if most < least {
-        bail!("--max=MAXPODS must be larger or equal to --min=MINPODS, max: {most}, min: {least}");
+    if max < min {
+        bail!("--max=MAXPODS must be larger or equal to --min=MINPODS, max: {max}, min: {min}");
     }
-    let old_cpu = line.integer("cpu-percent").filter(|it| *it > 0).map(|it| format!("{it}%"));
+    let old_cpu = line
+        .integer("cpu-percent")
+        .filter(|percent| *percent > 0)
+        .map(|percent| format!("{percent}%"));
     if old_cpu.is_some() && line.text("cpu").is_some() {
         bail!("--cpu-percent and --cpu are mutually exclusive");
     }
@@ -67,7 +71,7 @@ fn autoscale(call: &mut Call) -> Result {
     }
 
     let mut printer = Printer::new(call)?;
-    let selection = targets::resolve(call, &line.words, BareType::IsAMistake)?;
+    let selection = targets::resolve(call, &line.args, BareType::IsAnError)?;
     for (target, object) in selection.fetch(call) {
         let kind = &target.kind;
         if !kind.has_scale {
@@ -79,11 +83,11 @@ fn autoscale(call: &mut Call) -> Result {
             );
         }
         let reference = map! { "apiVersion" => kind.api_version(), "kind" => &kind.name, "name" => object.name() };
-        let spec = map! { "scaleTargetRef" => reference, "maxReplicas" => most }
-            .with("minReplicas", (least > 0).then_some(least))
+        let spec = map! { "scaleTargetRef" => reference, "maxReplicas" => max }
+            .with("minReplicas", (min > 0).then_some(min))
             .with("metrics", (!metrics.is_empty()).then(|| metrics.clone()));
         let autoscaler =
-            generator::blank(call, AUTOSCALER, line.text("name").unwrap_or(object.name()))?
+            generator::new_object(call, HPA, line.text("name").unwrap_or(object.name()))?
                 .with("spec", spec)
                 .with("status", map! { "currentMetrics" => Value::Null, "desiredReplicas" => 0 });
         let created = generator::send(call, autoscaler)?;
@@ -92,7 +96,7 @@ fn autoscale(call: &mut Call) -> Result {
     Ok(())
 }
 
-/// A bare number is in `unit`s.
+/// Parses a metric target: a percentage or a quantity. A number without a unit is in `unit`.
 fn parse_target(resource: &str, unit: &str, text: &str) -> Result<Value> {
     if let Some(number) = text.strip_suffix('%') {
         return match number.parse::<i32>() {

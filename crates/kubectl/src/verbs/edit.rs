@@ -2,24 +2,24 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{Key, Object, Reason, Request, Value, map, patch, yaml};
+use setpoint_api::{Key, Object, Request, StatusReason, Value, map, patch, yaml};
 
-use crate::call::{Call, VALIDATE};
-use crate::command::Command;
+use crate::call::{VALIDATE, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
-use crate::hint::{self, Hint, Place};
+use crate::hint::{self, ManifestHint, ManifestLocation};
 use crate::manifests::{self, FILENAME};
 use crate::print::Printer;
 use crate::targets::{self, BareType};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change objects in an editor",
     examples: &["deployment web"],
     flags: &[&[FILENAME, VALIDATE]],
     flags_not_simulated: "--field-manager -o --output --output-patch --save-config \
         --show-managed-fields --subresource --windows-line-endings",
     verb: Some(edit),
-    ..Command::named("edit")
+    ..KubectlCommand::named("edit")
 };
 
 const HEADER: &str = "\
@@ -29,27 +29,27 @@ const HEADER: &str = "\
 #
 ";
 
-/// What a command wants edited.
+/// The text that `kubectl edit` asks an editor to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Draft {
-    /// `deployment/web`
+pub struct EditBuffer {
+    /// What is being edited, such as `deployment/web`.
     pub subject: String,
     pub text: String,
-    /// Why the last attempt was refused, in Kubernetes' words. It is also at the top of the text.
-    pub refusal: Option<String>,
-    pub hints: Vec<Hint>,
+    /// Kubernetes' error for the last attempt to save. It also appears at the top of the text.
+    pub error: Option<String>,
+    pub hints: Vec<ManifestHint>,
 }
 
-/// Why an attempt was refused. The hints count lines from the end of the header.
+/// The errors from an attempt to save. The hints count lines from the end of the header.
 #[derive(Default)]
-struct Refusals {
+struct EditErrors {
     lines: Vec<String>,
-    hints: Vec<Hint>,
+    hints: Vec<ManifestHint>,
 }
 
-fn edit(call: &mut Call) -> Result {
+fn edit(call: &mut VerbCall) -> Result {
     call.validate_fields()?;
-    let selection = targets::resolve(call, &call.line().words, BareType::MeansAll)?;
+    let selection = targets::resolve(call, &call.line().args, BareType::MeansAll)?;
     let objects: Rc<[Object]> = selection.fetch(call).into_iter().map(|found| found.1).collect();
     let document = match &*objects {
         _ if call.has_failed() => return Ok(()),
@@ -58,42 +58,45 @@ fn edit(call: &mut Call) -> Result {
         several => map! { "apiVersion" => "v1", "kind" => "List", "metadata" => map! {} }
             .with("items", Value::from_iter(several.iter().map(Object::to_value))),
     };
-    open(call, objects, yaml::print(&document), Refusals::default());
+    open(call, objects, yaml::print(&document), EditErrors::default());
     Ok(())
 }
 
-fn open(call: &mut Call, objects: Rc<[Object]>, body: String, refusals: Refusals) {
-    let refusal = Some(refusals.lines.join("\n")).filter(|text| !text.is_empty());
-    let complaint = refusal.iter().flat_map(|text| text.lines()).map(|line| format!("# {line}\n"));
+fn open(call: &mut VerbCall, objects: Rc<[Object]>, body: String, errors: EditErrors) {
+    let error = Some(errors.lines.join("\n")).filter(|text| !text.is_empty());
+    let error_lines = error.iter().flat_map(|text| text.lines()).map(|line| format!("# {line}\n"));
     let header: String = [HEADER.into()]
         .into_iter()
-        .chain(complaint)
-        .chain(refusal.as_ref().map(|_| "#\n".into()))
+        .chain(error_lines)
+        .chain(error.as_ref().map(|_| "#\n".into()))
         .collect();
-    let shift = |hint: Hint| Hint { line: hint.line + header.lines().count() as u32, ..hint };
+    let shift = |hint: ManifestHint| ManifestHint {
+        line: hint.line + header.lines().count() as u32,
+        ..hint
+    };
     let subject = match &*objects {
         [only] => only.key().to_string(),
         several => format!("{} objects", several.len()),
     };
-    let was_refused = refusal.is_some();
-    let hints = refusals.hints.into_iter().take(hint::MOST).map(shift).collect();
+    let was_rejected = error.is_some();
+    let hints = errors.hints.into_iter().take(hint::MAX_HINTS).map(shift).collect();
     call.await_editor(
-        Draft { subject, text: header + &body, refusal, hints },
+        EditBuffer { subject, text: header + &body, error, hints },
         move |call, saved| {
             let saved = saved.map_or_else(|| body.clone(), without_header);
             let is_unchanged = saved.trim_end() == body.trim_end();
-            if was_refused && (is_unchanged || saved.trim().is_empty()) {
+            if was_rejected && (is_unchanged || saved.trim().is_empty()) {
                 keep_copy(call, &body);
                 bail!("Edit cancelled, no valid changes were saved.");
             } else if is_unchanged {
-                call.remark("Edit cancelled, no changes made.");
+                call.eprintln("Edit cancelled, no changes made.");
             } else if saved.trim().is_empty() {
-                call.remark("Edit cancelled, saved file was empty.");
+                call.eprintln("Edit cancelled, saved file was empty.");
             } else {
-                let refusals =
+                let errors =
                     save(call, &objects, &saved).inspect_err(|_| keep_copy(call, &saved))?;
-                if !refusals.lines.is_empty() {
-                    open(call, objects.clone(), saved, refusals);
+                if !errors.lines.is_empty() {
+                    open(call, objects.clone(), saved, errors);
                 }
             }
             Ok(())
@@ -105,64 +108,69 @@ fn without_header(text: &str) -> String {
     text.lines().skip_while(|line| line.starts_with('#')).flat_map(|line| [line, "\n"]).collect()
 }
 
-fn keep_copy(call: &mut Call, text: &str) {
+fn keep_copy(call: &mut VerbCall, text: &str) {
     let path = format!("/tmp/kubectl-edit-{}.yaml", call.now().millis());
-    call.remark(&format!("A copy of your changes has been stored to {path:?}"));
+    call.eprintln(&format!("A copy of your changes has been stored to {path:?}"));
     call.cx.out.file = Some((path, text.into()));
 }
 
-/// An error ends the command. Refusals reopen the editor.
-fn save(call: &mut Call, objects: &[Object], text: &str) -> Result<Refusals> {
-    let (text, mut edited) = (Rc::<str>::from(text), Vec::new());
+/// Sends the edited objects. An `Err` ends the command, whereas `EditErrors` reopen the editor.
+fn save(call: &mut VerbCall, objects: &[Object], text: &str) -> Result<EditErrors> {
+    let text = Rc::<str>::from(text);
+    let mut edited = Vec::new();
     for document in yaml::parse(&text) {
         match document {
             Ok(document) => edited.extend(manifests::objects_in(document, &text)),
             Err(error) => {
-                let why = error.message.trim_start_matches("error converting YAML to JSON: ");
-                let lines = vec![format!("The edited file failed validation: {why}")];
-                return Ok(Refusals { lines, hints: vec![hint::on_syntax(&error)] });
+                let reason = error.message.trim_start_matches("error converting YAML to JSON: ");
+                let lines = vec![format!("The edited file failed validation: {reason}")];
+                return Ok(EditErrors { lines, hints: vec![hint::on_syntax(&error)] });
             }
         }
     }
     let original_of = |value: &Value| {
-        let is_same =
-            |it: &&Object| *it.key() == Key::of(value) && it["apiVersion"] == value["apiVersion"];
+        let is_same = |object: &&Object| {
+            *object.key() == Key::of(value) && object["apiVersion"] == value["apiVersion"]
+        };
         objects
             .iter()
             .find(is_same)
             .ok_or("At least one of apiVersion, kind and name was changed".to_owned())
     };
     edited.iter().try_for_each(|(value, _)| original_of(value).map(drop))?;
-    let mut refusals = Refusals::default();
-    for (value, place) in &edited {
-        send(call, original_of(value)?, value, place, &mut refusals)?;
+    let mut errors = EditErrors::default();
+    for (value, location) in &edited {
+        send(call, original_of(value)?, value, location, &mut errors)?;
     }
-    Ok(refusals)
+    Ok(errors)
 }
 
 fn send(
-    call: &mut Call,
+    call: &mut VerbCall,
     original: &Object,
     edited: &Value,
-    place: &Place,
-    refusals: &mut Refusals,
+    location: &ManifestLocation,
+    errors: &mut EditErrors,
 ) -> Result {
-    let (kind, mut printer) = (call.kind(original.kind())?, Printer::new(call)?);
+    let kind = call.kind(original.kind())?;
+    let mut printer = Printer::new(call)?;
     let change = patch::three_way(original, edited, original, kind.schema());
     if change.entries().is_empty() {
         return printer.print(call, original, "skipped");
     }
-    let refusal = match call.send(Request::Patch(original.key().clone(), kind.patch_of(change))) {
+    let error = match call.send(Request::Patch(original.key().clone(), kind.patch_of(change))) {
         Ok(object) => return printer.print(call, &object, "edited"),
-        Err(refusal) if matches!(refusal.reason, Reason::Invalid | Reason::BadRequest) => refusal,
-        Err(refusal) => return Err(refusal.into()),
+        Err(error) if matches!(error.reason, StatusReason::Invalid | StatusReason::BadRequest) => {
+            error
+        }
+        Err(error) => return Err(error.into()),
     };
     let subject = format!("{} {:?}", kind.resource(), original.name());
-    call.remark(&format!("error: {subject} is invalid"));
-    refusals.lines.push(format!("{subject} was not valid:"));
-    refusals.lines.extend(refusal.causes.iter().map(|cause| format!("* {cause}")));
-    refusals.lines.extend(refusal.causes.is_empty().then(|| format!("* {refusal}")));
-    let advice = hint::on_refusal(edited, &kind, &refusal).into_iter();
-    refusals.hints.extend(advice.map(|advice| place.hint(advice)));
+    call.eprintln(&format!("error: {subject} is invalid"));
+    errors.lines.push(format!("{subject} was not valid:"));
+    errors.lines.extend(error.causes.iter().map(|cause| format!("* {cause}")));
+    errors.lines.extend(error.causes.is_empty().then(|| format!("* {error}")));
+    let advice = hint::on_api_error(edited, &kind, &error).into_iter();
+    errors.hints.extend(advice.map(|advice| location.hint(advice)));
     Ok(())
 }

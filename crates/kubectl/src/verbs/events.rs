@@ -3,22 +3,22 @@
 use setpoint_api::kinds::EVENT;
 use setpoint_api::{Object, Time, Value, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::describe::events::age;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
-use crate::print::{OUTPUT, Printer, align_wider};
+use crate::print::{OUTPUT, Printer, align_continued};
 use crate::targets::ALL_NAMESPACES;
-use crate::watch::{Change, Printed, TIMEOUT, WATCH, Watch};
+use crate::watch::{TIMEOUT, WATCH, WatchChange, WatchPrintState, WatchPrinter};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "List what has happened lately, oldest first",
     examples: &["--for deployment/web", "--types=Warning -A"],
     flags: &[&[
         Flag::text("for", "Only the events of this object: pod/NAME"),
         Flag::text("types", "Only these types: Normal, Warning"),
-        Flag::switch("no-headers", "Leave out the header row"),
+        Flag::boolean("no-headers", "Leave out the header row"),
         ALL_NAMESPACES,
         WATCH,
         TIMEOUT,
@@ -26,44 +26,47 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--chunk-size",
     verb: Some(events),
-    ..Command::named("events")
+    ..KubectlCommand::named("events")
 };
 
-fn events(call: &mut Call) -> Result {
-    let (line, covers) = (call.line(), filter(call)?);
+fn events(call: &mut VerbCall) -> Result {
+    let line = call.line();
+    let matches = filter(call)?;
     let mut printer = Printer::new(call)?;
-    if !line.words.is_empty() {
+    if !line.args.is_empty() {
         call.notice("`kubectl events` ignores names. For one object's, use `--for TYPE/NAME`.");
     }
     let mut events = call.list(&call.kind(EVENT)?);
-    events.retain(&covers);
+    events.retain(&matches);
     events.sort_by_key(|event| Time::of(&event["lastTimestamp"]).or(Time::of(&event["eventTime"])));
     if line.is_on("watch") {
-        return Watch { covers: Box::new(covers), show: Box::new(show) }.start(call, events);
+        return WatchPrinter { matches: Box::new(matches), print: Box::new(show) }
+            .start(call, events);
     }
     if events.is_empty() && line.is_on("all-namespaces") {
-        call.remark("No events found.");
+        call.eprintln("No events found.");
     } else if events.is_empty() {
-        call.remark(&format!("No events found in {} namespace.", call.namespace()));
+        call.eprintln(&format!("No events found in {} namespace.", call.namespace()));
     } else if printer.shows_content() {
         let items = Value::from_iter(events.iter().map(Object::to_value));
         let list = map! { "apiVersion" => "v1", "kind" => "EventList", "metadata" => map! {} };
         printer.print(call, &list.with("items", items), "")?;
     } else {
-        let all: Vec<Change> = events.into_iter().map(|event| ("ADDED", event)).collect();
-        show(call, &mut Printed::default(), &all)?;
+        let all: Vec<WatchChange> = events.into_iter().map(|event| ("ADDED", event)).collect();
+        show(call, &mut WatchPrintState::default(), &all)?;
     }
     Ok(())
 }
 
-fn filter(call: &Call) -> Result<impl Fn(&Object) -> bool + use<>> {
+fn filter(call: &VerbCall) -> Result<impl Fn(&Object) -> bool + use<>> {
     let line = call.line();
     let subject = match line.text("for").map(|text| text.split_once('/')) {
         Some(Some((kind, name))) => Some((call.kind(kind)?.name, name.to_owned())),
         Some(None) => bail!("--for must be in resource/name form"),
         None => None,
     };
-    let types: Vec<String> = line.list("types").iter().map(|it| it.to_ascii_lowercase()).collect();
+    let types: Vec<String> =
+        line.list("types").iter().map(|name| name.to_ascii_lowercase()).collect();
     if types.iter().any(|name| name != "normal" && name != "warning") {
         bail!("valid --types are Normal or Warning");
     }
@@ -77,17 +80,18 @@ fn filter(call: &Call) -> Result<impl Fn(&Object) -> bool + use<>> {
     })
 }
 
-fn show(call: &mut Call, printed: &mut Printed, changes: &[Change]) -> Result {
+fn show(call: &mut VerbCall, printed: &mut WatchPrintState, changes: &[WatchChange]) -> Result {
     let line = call.line();
-    let mut events = changes.iter().filter(|(how, _)| *how != "DELETED").map(|(_, event)| event);
+    let mut events =
+        changes.iter().filter(|(event_type, _)| *event_type != "DELETED").map(|(_, event)| event);
     if line.text("output").is_some() {
-        let mut printer = Printer::new(call)?.continuing(printed.is_begun);
+        let mut printer = Printer::new(call)?.continuing(printed.has_started);
         return events.try_for_each(|event| printer.print(call, event, ""));
     }
     let first_column = usize::from(!line.is_on("all-namespaces"));
     let row = |cells: [&str; 6]| cells[first_column..].iter().map(|&cell| cell.into()).collect();
     let mut rows: Vec<Vec<String>> = Vec::new();
-    if !printed.is_begun && !line.is_on("no-headers") {
+    if !printed.has_started && !line.is_on("no-headers") {
         rows.push(row(["NAMESPACE", "LAST SEEN", "TYPE", "REASON", "OBJECT", "MESSAGE"]));
     }
     for event in events {
@@ -101,6 +105,6 @@ fn show(call: &mut Call, printed: &mut Printed, changes: &[Change]) -> Result {
             event["message"].str().trim(),
         ]));
     }
-    call.cx.out.stdout += &align_wider(&rows, &mut printed.widths);
+    call.cx.out.stdout += &align_continued(&rows, &mut printed.widths);
     Ok(())
 }

@@ -2,30 +2,30 @@
 
 use setpoint_api::{Key, pod};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
-use crate::pod_choice::{CONTAINER, bad_request, container_of, containers, pod_for};
+use crate::pod_selection::{CONTAINER, bad_request, container_of, containers, pod_for};
 
 pub const STDIN: Flag =
-    Flag::switch("stdin", "Stay attached; exec passes piped input on").short('i');
+    Flag::boolean("stdin", "Stay attached; exec passes piped input on").short('i');
 pub const TTY: Flag =
-    Flag::switch("tty", "Accepted, though no interactive shell is simulated").short('t');
-pub const QUIET: Flag = Flag::switch("quiet", "Print only the command's own output").short('q');
+    Flag::boolean("tty", "Accepted, though no interactive shell is simulated").short('t');
+pub const QUIET: Flag = Flag::boolean("quiet", "Print only the command's own output").short('q');
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Run one command in a container",
     examples: &["web-x7k2p -- env", "deployment/web -- sh -c 'cat /etc/hostname; date'"],
     flags: &[&[CONTAINER, STDIN, TTY, QUIET]],
     flags_not_simulated: "-f --filename --pod-running-timeout",
     verb: Some(exec),
-    ..Command::named("exec")
+    ..KubectlCommand::named("exec")
 };
 
-fn exec(call: &mut Call) -> Result {
+fn exec(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let (names, argv) = line.words.split_at(line.dash_at.unwrap_or(line.words.len()));
+    let (names, argv) = line.args.split_at(line.args_len_at_dash.unwrap_or(line.args.len()));
     let name = match (names, argv) {
         ([], _) => bail!("pod, type/name or --filename must be specified"),
         ([_], []) => bail!("you must specify at least one command for the container"),
@@ -49,38 +49,39 @@ fn exec(call: &mut Call) -> Result {
     let container = container_of(call, &pod, line.text("container"))?;
     let stdin = if line.is_on("stdin") { call.cx.stdin } else { "" };
     if line.is_on("stdin") && stdin.is_empty() {
-        refuse_interactive(argv, &format!("kubectl exec {name}"))?;
+        reject_interactive(argv, &format!("kubectl exec {name}"))?;
     }
     let started = containers(call)?.exec(pod.key(), &container, argv, stdin);
     relay(call, pod.key(), started.map_err(|reason| format!("Internal error occurred: {reason}"))?)
 }
 
-fn relay(call: &mut Call, pod: &Key, number: u64) -> Result {
-    let output = containers(call)?.read_exec(pod, number)?;
+fn relay(call: &mut VerbCall, pod: &Key, exec_id: u64) -> Result {
+    let output = containers(call)?.read_exec(pod, exec_id)?;
     call.cx.out.stdout += &output.stdout;
     call.cx.out.stderr += &output.stderr;
     output.notices.iter().for_each(|notice| call.notice(notice));
     match output.status {
         Some(0) => {}
         Some(status) => {
-            call.remark(&format!("command terminated with exit code {status}"));
+            call.eprintln(&format!("command terminated with exit code {status}"));
             call.exit_with(status);
         }
         None => {
             let pod = pod.clone();
-            call.pause(None, move |call| relay(call, &pod, number));
+            call.pause(None, move |call| relay(call, &pod, exec_id));
         }
     }
     Ok(())
 }
 
-/// `retry` is the command line to suggest, up to its `--`.
-pub fn refuse_interactive(argv: &[String], retry: &str) -> Result {
+/// Fails if `argv` would start an interactive shell. `retry` is the command line to suggest, up to
+/// its `--`.
+pub fn reject_interactive(argv: &[String], retry: &str) -> Result {
     let is_shell =
         |word: &str| matches!(word.rsplit('/').next(), Some("sh" | "bash" | "ash" | "zsh"));
     if argv.len() > 1 || argv.first().is_some_and(|word| !is_shell(word)) {
         return Ok(());
     }
-    let refusal = Error::not_simulated("an interactive shell");
-    bail!("{refusal}. Give it the commands instead: {retry} -- sh -c 'hostname; env'")
+    let error = Error::not_simulated("an interactive shell");
+    bail!("{error}. Give it the commands instead: {retry} -- sh -c 'hostname; env'")
 }

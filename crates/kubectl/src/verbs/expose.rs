@@ -2,16 +2,16 @@
 
 use setpoint_api::{Object, Value, list, map};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::{CommandLine, Flag};
 use crate::generator::{self, OVERRIDES, SAVE_CONFIG};
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
-use crate::targets::{self, Target};
+use crate::targets::{self, ResourceInfo};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Create a Service for the pods of a workload",
     examples: &["deployment web --port=80 --target-port=8080"],
     flags: &[&[
@@ -37,17 +37,17 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--load-balancer-ip --override-type",
     verb: Some(expose),
-    ..Command::named("expose")
+    ..KubectlCommand::named("expose")
 };
 
 const MAX_NAME_LENGTH: usize = 63;
 
-/// A number and a protocol.
-type Port<'a> = (i64, &'a str);
+/// A port number and its protocol.
+type ExposedPort<'a> = (i64, &'a str);
 
-fn expose(call: &mut Call) -> Result {
+fn expose(call: &mut VerbCall) -> Result {
     let mut printer = Printer::new(call)?;
-    let selection = targets::resolve_named(call, &call.line().words)?;
+    let selection = targets::resolve_named(call, &call.line().args)?;
     for (target, object) in selection.fetch(call) {
         call.attempt(|call| {
             let service = service_for(call, target, &object)?;
@@ -58,9 +58,14 @@ fn expose(call: &mut Call) -> Result {
     Ok(())
 }
 
-/// A Service with no more than these. Several ports are named `port-1`, `port-2` and so on.
-pub fn service(call: &Call, name: &str, selector: Value, ports: &[Port]) -> Result<Value> {
-    let mut service = generator::blank(call, "Service", name)?;
+/// Returns a minimal Service. Multiple ports are named `port-1`, `port-2` and so on.
+pub fn service(
+    call: &VerbCall,
+    name: &str,
+    selector: Value,
+    ports: &[ExposedPort],
+) -> Result<Value> {
+    let mut service = generator::new_object(call, "Service", name)?;
     service["spec"]["selector"] = selector;
     for (position, (number, protocol)) in (1..).zip(ports) {
         let port = map! { "port" => *number, "protocol" => *protocol, "targetPort" => *number };
@@ -71,7 +76,7 @@ pub fn service(call: &Call, name: &str, selector: Value, ports: &[Port]) -> Resu
     Ok(service)
 }
 
-fn service_for(call: &Call, target: &Target, object: &Object) -> Result<Value> {
+fn service_for(call: &VerbCall, target: &ResourceInfo, object: &Object) -> Result<Value> {
     let line = call.line();
     let (own_selector, pod_spec) = match object.kind() {
         "Pod" => (object.labels(), &object["spec"]),
@@ -81,7 +86,7 @@ fn service_for(call: &Call, target: &Target, object: &Object) -> Result<Value> {
         "Deployment" | "ReplicaSet" => {
             (&object["spec"]["selector"]["matchLabels"], &object["spec"]["template"]["spec"])
         }
-        _ => bail!("cannot expose a {}", target.kind.qualified()),
+        _ => bail!("cannot expose a {}", target.kind.group_kind()),
     };
     let selector = match line.text("selector") {
         Some(text) => generator::parse_labels(text)?,
@@ -99,19 +104,20 @@ fn service_for(call: &Call, target: &Target, object: &Object) -> Result<Value> {
     }
     let spec = &mut service["spec"];
     if let Some(text) = line.text("target-port").filter(|_| spec.get("ports").is_some()) {
-        let target_port = generator::number_or_text(text);
+        let target_port = generator::int_or_string(text);
         spec["ports"].items_mut().iter_mut().for_each(|port| port.set("targetPort", &target_port));
     }
     spec.set("type", line.text("type"));
     spec.set("clusterIP", line.text("cluster-ip"));
     spec.set("externalIPs", line.text("external-ip").map(|address| list![address]));
     spec.set("sessionAffinity", line.text("session-affinity"));
-    generator::overridden(call, service)
+    generator::apply_overrides(call, service)
 }
 
-/// A Service can select by plain labels only.
+/// Returns the object's selector, if a Service can use it. A Service selects only by label
+/// equality.
 fn usable_selector(object: &Object, labels: &Value) -> Result<Value> {
-    let why = if !object["spec"]["selector"]["matchExpressions"].items().is_empty() {
+    let reason = if !object["spec"]["selector"]["matchExpressions"].items().is_empty() {
         "couldn't convert expressions to map-based selector format"
     } else if !labels.entries().is_empty() {
         return Ok(labels.clone());
@@ -120,18 +126,18 @@ fn usable_selector(object: &Object, labels: &Value) -> Result<Value> {
     } else {
         "the service has no pod selector set"
     };
-    bail!("couldn't retrieve selectors via --selector flag or introspection: {why}")
+    bail!("couldn't retrieve selectors via --selector flag or introspection: {reason}")
 }
 
-/// The ports of `--port`, or else all that the object declares.
+/// Returns the ports from `--port`, or else all the ports that the object declares.
 fn ports<'a>(
     line: &'a CommandLine,
     object: &'a Object,
     pod_spec: &'a Value,
-) -> Result<Vec<Port<'a>>> {
+) -> Result<Vec<ExposedPort<'a>>> {
     let containers = pod_spec["containers"].items().iter();
     let declared = containers.flat_map(|container| container["ports"].items());
-    let mut ports: Vec<Port> = Vec::new();
+    let mut ports: Vec<ExposedPort> = Vec::new();
     for port in declared.chain(object["spec"]["ports"].items()) {
         let number = port["containerPort"].as_int().unwrap_or(port["port"].int());
         ports.push((number, line.text("protocol").unwrap_or(port["protocol"].str())));

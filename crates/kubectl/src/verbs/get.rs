@@ -4,19 +4,19 @@ use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::field_selector::FieldSelector;
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
-use crate::print::columns::Columns;
-use crate::print::{OUTPUT, Printer, align, align_wider, sort, table};
-use crate::targets::{self, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Selection};
-use crate::watch::{Change, Printed, TIMEOUT, WATCH, Watch};
+use crate::print::columns::CustomColumns;
+use crate::print::{OUTPUT, Printer, align, align_continued, sort, table};
+use crate::targets::{self, ALL_NAMESPACES, BareType, FIELD_SELECTOR, ResourceSelection, SELECTOR};
+use crate::watch::{TIMEOUT, WATCH, WatchChange, WatchPrintState, WatchPrinter};
 
-pub const COMMAND: Command = Command {
-    mistaken_as: &["list", "ps"],
+pub const COMMAND: KubectlCommand = KubectlCommand {
+    suggest_for: &["list", "ps"],
     summary: "List objects, or print them whole",
     examples: &["pods -l app=web -o wide", "deployments,services", "pod/NAME -o yaml"],
     flags: &[&[
@@ -25,35 +25,35 @@ pub const COMMAND: Command = Command {
         FIELD_SELECTOR,
         ALL_NAMESPACES,
         FILENAME,
-        Flag::switch("show-labels", "Add a column with all labels"),
+        Flag::boolean("show-labels", "Add a column with all labels"),
         Flag::text("label-columns", "Add a column for each of these labels").short('L'),
-        Flag::switch("show-kind", "Put the kind before each name"),
+        Flag::boolean("show-kind", "Put the kind before each name"),
         Flag::text("sort-by", "Sort by a field: .metadata.creationTimestamp"),
-        Flag::switch("no-headers", "Leave out the header row"),
-        Flag::switch("ignore-not-found", "Succeed even if a named object is missing"),
+        Flag::boolean("no-headers", "Leave out the header row"),
+        Flag::boolean("ignore-not-found", "Succeed even if a named object is missing"),
         WATCH,
-        Flag::switch("watch-only", "Print each change, without listing first"),
-        Flag::switch("output-watch-events", "Say of each change: ADDED, MODIFIED or DELETED"),
+        Flag::boolean("watch-only", "Print each change, without listing first"),
+        Flag::boolean("output-watch-events", "Say of each change: ADDED, MODIFIED or DELETED"),
         TIMEOUT,
     ]],
     flags_not_simulated: "--chunk-size --raw --server-print --subresource",
     verb: Some(get),
-    ..Command::named("get")
+    ..KubectlCommand::named("get")
 };
 
 const FORMATS: &str = "custom-columns,custom-columns-file,go-template,go-template-file,json,\
     jsonpath,jsonpath-as-json,jsonpath-file,name,template,templatefile,wide,yaml";
 
-enum Layout {
+enum GetLayout {
     Tables,
-    Columns(Columns),
+    Columns(CustomColumns),
     Objects(Printer),
 }
 
-fn get(call: &mut Call) -> Result {
+fn get(call: &mut VerbCall) -> Result {
     let line = call.line();
-    if line.words.is_empty() && line.text("filename").is_none() {
-        call.remark(
+    if line.args.is_empty() && line.text("filename").is_none() {
+        call.eprintln(
             "You must specify the type of resource to get. Use \"kubectl api-resources\" for a \
              complete list of supported resources.\n",
         );
@@ -63,7 +63,7 @@ fn get(call: &mut Call) -> Result {
         ));
     }
     let layout = layout(call)?;
-    let selection = targets::resolve(call, &line.words, BareType::MeansAll)?;
+    let selection = targets::resolve(call, &line.args, BareType::MeansAll)?;
     let mut objects: Vec<Object> =
         selection.fetch(call).into_iter().map(|(_, object)| object).collect();
     let lists_pods = selection.kinds.iter().any(|kind| kind.name == POD);
@@ -80,8 +80,8 @@ fn get(call: &mut Call) -> Result {
     if line.is_on("watch") || line.is_on("watch-only") {
         return watch(call, &selection, objects);
     } else if line.is_on("output-watch-events") {
-        let mistake = "--output-watch-events option can only be used with --watch or --watch-only";
-        return Err(line.usage_error(mistake));
+        let message = "--output-watch-events option can only be used with --watch or --watch-only";
+        return Err(line.usage_error(message));
     }
     if objects.is_empty() && (selection.is_single || line.is_on("ignore-not-found")) {
         return Ok(());
@@ -90,41 +90,47 @@ fn get(call: &mut Call) -> Result {
         objects = sort::sorted(objects, field)?;
     }
     match (layout, objects.as_slice()) {
-        (Layout::Tables, _) => print_tables(call, &selection, objects)?,
-        (Layout::Columns(columns), _) => {
+        (GetLayout::Tables, _) => print_tables(call, &selection, objects)?,
+        (GetLayout::Columns(columns), _) => {
             call.cx.out.stdout +=
                 &align(&columns.rows(&objects)?[line.is_on("no-headers").into()..]);
         }
-        (Layout::Objects(mut printer), [only]) if selection.is_single => {
+        (GetLayout::Objects(mut printer), [only]) if selection.is_single => {
             printer.print(call, only, "")?;
         }
-        (Layout::Objects(mut printer), _) => {
+        (GetLayout::Objects(mut printer), _) => {
             printer.print_list(call, objects.iter().map(Object::to_value).collect())?;
         }
     }
     Ok(())
 }
 
-fn layout(call: &Call) -> Result<Layout> {
+fn layout(call: &VerbCall) -> Result<GetLayout> {
     let line = call.line();
     let output = line.text("output").unwrap_or_default();
     match output.split_once('=').unwrap_or((output, "")) {
-        ("" | "wide", "") => Ok(Layout::Tables),
+        ("" | "wide", "") => Ok(GetLayout::Tables),
         _ if line.is_on("show-labels") => {
             bail!("--show-labels option cannot be used with {output} printer")
         }
-        ("custom-columns", spec) => Columns::parse(spec).map(Layout::Columns),
-        _ => Printer::among(call, FORMATS).map(Layout::Objects),
+        ("custom-columns", spec) => CustomColumns::parse(spec).map(GetLayout::Columns),
+        _ => Printer::with_formats(call, FORMATS).map(GetLayout::Objects),
     }
 }
 
-/// One table for each run of objects of one kind.
-fn print_tables(call: &mut Call, selection: &Selection, mut objects: Vec<Object>) -> Result {
+/// Prints one table for each group of consecutive objects of the same kind.
+fn print_tables(
+    call: &mut VerbCall,
+    selection: &ResourceSelection,
+    mut objects: Vec<Object>,
+) -> Result {
     let line = call.line();
     let with_kind = selection.kinds.len() > 1 || line.is_on("show-kind");
     if line.text("sort-by").is_some() {
         // Sorting has mixed the kinds.
-        objects.sort_by_key(|object| selection.kinds.iter().position(|k| k.name == object.kind()));
+        objects.sort_by_key(|object| {
+            selection.kinds.iter().position(|kind| kind.name == object.kind())
+        });
     }
     let mut tables = Vec::new();
     for rows in objects.chunk_by(|a, b| a.kind() == b.kind()) {
@@ -133,13 +139,13 @@ fn print_tables(call: &mut Call, selection: &Selection, mut objects: Vec<Object>
         tables.push(align(&rows[line.is_on("no-headers").into()..]));
     }
     if tables.is_empty() && !call.has_failed() {
-        call.remark(&selection.nothing_found(call));
+        call.eprintln(&selection.nothing_found(call));
     }
     call.cx.out.stdout += &tables.join(if line.is_on("no-headers") { "" } else { "\n" });
     Ok(())
 }
 
-fn watch(call: &mut Call, selection: &Selection, mut present: Vec<Object>) -> Result {
+fn watch(call: &mut VerbCall, selection: &ResourceSelection, mut existing: Vec<Object>) -> Result {
     let line = call.line();
     let ([kind], true) = (selection.kinds.as_slice(), selection.is_single || selection.is_listed)
     else {
@@ -149,18 +155,19 @@ fn watch(call: &mut Call, selection: &Selection, mut present: Vec<Object>) -> Re
         return Ok(());
     }
     if line.text("sort-by").is_some() {
-        call.remark(
+        call.eprintln(
             "warning: --watch requested, --sort-by will be ignored for watch events received",
         );
     }
     if line.is_on("watch-only") {
-        present.clear();
+        existing.clear();
     }
-    let only = selection.targets.first().filter(|_| selection.is_single).map(|it| it.key.clone());
+    let only =
+        selection.targets.first().filter(|_| selection.is_single).map(|target| target.key.clone());
     let namespace = (kind.namespaced && !line.is_on("all-namespaces")).then(|| call.namespace());
     let labels = Selector::parse(line.text("selector").unwrap_or_default())?;
     let kind = kind.clone();
-    let covers = move |object: &Object| match &only {
+    let matches = move |object: &Object| match &only {
         Some(key) => object.key() == key,
         None => {
             let fields = line.text("field-selector").unwrap_or_default();
@@ -170,33 +177,37 @@ fn watch(call: &mut Call, selection: &Selection, mut present: Vec<Object>) -> Re
                 && FieldSelector::parse(fields, &kind).is_ok_and(|fields| fields.matches(object))
         }
     };
-    Watch { covers: Box::new(covers), show: Box::new(show_changes) }.start(call, present)
+    WatchPrinter { matches: Box::new(matches), print: Box::new(show_changes) }.start(call, existing)
 }
 
-fn show_changes(call: &mut Call, printed: &mut Printed, changes: &[Change]) -> Result {
+fn show_changes(
+    call: &mut VerbCall,
+    printed: &mut WatchPrintState,
+    changes: &[WatchChange],
+) -> Result {
     let line = call.line();
-    let says_how = line.is_on("output-watch-events");
+    let shows_event_type = line.is_on("output-watch-events");
     let objects: Vec<Object> = changes.iter().map(|(_, object)| object.clone()).collect();
     let mut rows = match layout(call)? {
-        Layout::Tables => {
+        GetLayout::Tables => {
             let kind = call.kind(objects[0].kind())?;
             table::rows(&kind, &objects, call.now(), &line, line.is_on("show-kind"))
         }
-        Layout::Columns(columns) => columns.rows(&objects)?,
-        Layout::Objects(printer) => {
-            let mut printer = printer.continuing(printed.is_begun);
-            let is_wrapped = says_how && printer.shows_content();
-            return changes.iter().try_for_each(|(how, object)| {
-                let event = map! { "type" => *how, "object" => object.to_value() };
+        GetLayout::Columns(columns) => columns.rows(&objects)?,
+        GetLayout::Objects(printer) => {
+            let mut printer = printer.continuing(printed.has_started);
+            let is_wrapped = shows_event_type && printer.shows_content();
+            return changes.iter().try_for_each(|(event_type, object)| {
+                let event = map! { "type" => *event_type, "object" => object.to_value() };
                 printer.print(call, if is_wrapped { &event } else { object }, "")
             });
         }
     };
-    if says_how {
-        let column = ["EVENT"].into_iter().chain(changes.iter().map(|(how, _)| *how));
+    if shows_event_type {
+        let column = ["EVENT"].into_iter().chain(changes.iter().map(|(event_type, _)| *event_type));
         rows.iter_mut().zip(column).for_each(|(row, cell)| row.insert(0, cell.into()));
     }
-    let first = usize::from(printed.is_begun || line.is_on("no-headers"));
-    call.cx.out.stdout += &align_wider(&rows[first..], &mut printed.widths);
+    let first = usize::from(printed.has_started || line.is_on("no-headers"));
+    call.cx.out.stdout += &align_continued(&rows[first..], &mut printed.widths);
     Ok(())
 }

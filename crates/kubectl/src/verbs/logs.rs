@@ -3,40 +3,40 @@
 use setpoint_api::selector::Selector;
 use setpoint_api::{ContainerLog, LogLine, Object, Value};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
-use crate::flags::{CommandLine, Flag, Takes};
-use crate::pod_choice::{
+use crate::flags::{CommandLine, Flag, FlagType};
+use crate::pod_selection::{
     CONTAINER, bad_request, container_of, containers, matching, names, pod_for,
 };
 use crate::targets::SELECTOR;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Print what a container has written",
     examples: &["web-x7k2p", "deployment/web -f", "web-x7k2p --previous", "-l app=web --prefix"],
     flags: &[&[
         CONTAINER,
         SELECTOR,
-        Flag::switch("follow", "Go on printing until the container ends").short('f'),
-        Flag::switch("previous", "Print the run before the last restart").short('p'),
+        Flag::boolean("follow", "Go on printing until the container ends").short('f'),
+        Flag::boolean("previous", "Print the run before the last restart").short('p'),
         Flag::integer("tail", "Only this many of the latest lines (default all, or 10 with -l)"),
-        Flag::new("since", Takes::Duration, "Only lines newer than this: 30s, 5m"),
-        Flag::switch("all-containers", "Print every container of the pod"),
-        Flag::switch("prefix", "Begin each line with its pod and container"),
-        Flag::switch("timestamps", "Begin each line with its time"),
+        Flag::new("since", FlagType::Duration, "Only lines newer than this: 30s, 5m"),
+        Flag::boolean("all-containers", "Print every container of the pod"),
+        Flag::boolean("prefix", "Begin each line with its pod and container"),
+        Flag::boolean("timestamps", "Begin each line with its time"),
     ]],
     flags_not_simulated: "--all-pods --ignore-errors --insecure-skip-tls-verify-backend \
         --limit-bytes --max-log-requests --pod-running-timeout --since-time",
     verb: Some(logs),
-    ..Command::named("logs")
+    ..KubectlCommand::named("logs")
 };
 
 const LINES_WITH_SELECTOR: i64 = 10;
 
-/// A place in one run's log.
+/// A position in the log of one run of a container.
 #[derive(Clone)]
-pub struct Cursor {
+pub struct LogCursor {
     pub pod: Object,
     container: String,
     run: u32,
@@ -44,10 +44,10 @@ pub struct Cursor {
     pub exit_code: Option<i64>,
 }
 
-fn logs(call: &mut Call) -> Result {
+fn logs(call: &mut VerbCall) -> Result {
     let line = call.line();
     check_flags(&line)?;
-    let (pods, container) = match (&line.words[..], line.text("selector")) {
+    let (pods, container) = match (&line.args[..], line.text("selector")) {
         ([], Some(labels)) => (matching(call, &Selector::parse(labels)?), line.text("container")),
         (_, Some(_)) => {
             return Err(line.usage_error("only a selector (-l) or a POD name is allowed"));
@@ -62,11 +62,11 @@ fn logs(call: &mut Call) -> Result {
         }
     };
     if pods.is_empty() {
-        call.remark(&format!("No resources found in {} namespace.", call.namespace()));
+        call.eprintln(&format!("No resources found in {} namespace.", call.namespace()));
     }
     let tail = line.integer("tail").or(line.text("selector").map(|_| LINES_WITH_SELECTOR));
     let tail = tail.and_then(|tail| usize::try_from(tail).ok()).unwrap_or(usize::MAX);
-    let since = line.span("since");
+    let since = line.positive_duration("since");
     let mut cursors = Vec::new();
     for pod in &pods {
         let containers = match line.is_on("all-containers") {
@@ -76,12 +76,13 @@ fn logs(call: &mut Call) -> Result {
             false => vec![container_of(call, pod, container)?],
         };
         for container in containers {
-            let (mut cursor, log) = Cursor::open(call, pod, &container)?;
-            let is_old = |it: &&LogLine| since.is_some_and(|since| call.now() - it.at > since);
-            let printed = log.lines.iter().rev().filter(|it| !it.is_notice);
+            let (mut cursor, log) = LogCursor::open(call, pod, &container)?;
+            let is_old =
+                |entry: &&LogLine| since.is_some_and(|since| call.now() - entry.at > since);
+            let printed = log.lines.iter().rev().filter(|entry| !entry.is_notice);
             let last_skipped =
                 printed.clone().nth(tail).into_iter().chain(printed.filter(is_old).take(1));
-            cursor.next_line = last_skipped.map(|it| it.number + 1).max().unwrap_or(0);
+            cursor.next_line = last_skipped.map(|entry| entry.number + 1).max().unwrap_or(0);
             cursor.print(call, &log);
             cursors.push(cursor);
         }
@@ -90,7 +91,8 @@ fn logs(call: &mut Call) -> Result {
 }
 
 fn check_flags(line: &CommandLine) -> Result {
-    let (inline, flagged) = (line.words.get(1).map(String::as_str), line.text("container"));
+    let inline = line.args.get(1).map(String::as_str);
+    let flagged = line.text("container");
     if let Some(name) = inline.or(flagged).filter(|_| line.is_on("all-containers")) {
         bail!("--all-containers=true should not be specified with container name {name}");
     }
@@ -106,7 +108,7 @@ fn check_flags(line: &CommandLine) -> Result {
     Ok(())
 }
 
-fn follow(call: &mut Call, mut cursors: Vec<Cursor>) -> Result {
+fn follow(call: &mut VerbCall, mut cursors: Vec<LogCursor>) -> Result {
     cursors.retain_mut(|cursor| cursor.advance(call));
     if !cursors.is_empty() {
         call.pause(None, move |call| follow(call, cursors.clone()));
@@ -114,17 +116,22 @@ fn follow(call: &mut Call, mut cursors: Vec<Cursor>) -> Result {
     Ok(())
 }
 
-impl Cursor {
-    pub fn open(call: &mut Call, pod: &Object, container: &str) -> Result<(Cursor, ContainerLog)> {
+impl LogCursor {
+    pub fn open(
+        call: &mut VerbCall,
+        pod: &Object,
+        container: &str,
+    ) -> Result<(LogCursor, ContainerLog)> {
         let previous = call.line().is_on("previous");
         let log = containers(call)?.logs(pod, container, previous).map_err(bad_request)?;
-        let (pod, container) = (pod.clone(), container.to_owned());
-        Ok((Cursor { pod, container, run: log.run, next_line: 0, exit_code: None }, log))
+        let pod = pod.clone();
+        let container = container.to_owned();
+        Ok((LogCursor { pod, container, run: log.run, next_line: 0, exit_code: None }, log))
     }
 
-    /// Prints what is new, and tells whether more may come.
-    pub fn advance(&mut self, call: &mut Call) -> bool {
-        let Ok((_, log)) = Cursor::open(call, &self.pod, &self.container) else { return false };
+    /// Prints the new lines, and returns whether more may come.
+    pub fn advance(&mut self, call: &mut VerbCall) -> bool {
+        let Ok((_, log)) = LogCursor::open(call, &self.pod, &self.container) else { return false };
         if log.run != self.run || log.run == 0 {
             return false;
         }
@@ -133,7 +140,7 @@ impl Cursor {
         log.exit_code.is_none()
     }
 
-    fn print(&mut self, call: &mut Call, log: &ContainerLog) {
+    fn print(&mut self, call: &mut VerbCall, log: &ContainerLog) {
         let flags = call.line();
         for line in log.lines.iter().filter(|line| line.number >= self.next_line) {
             if line.is_notice {
@@ -145,10 +152,11 @@ impl Cursor {
                 text += &format!("[pod/{}/{}] ", self.pod.name(), self.container);
             }
             if flags.is_on("timestamps") {
-                let (second, millis) = (Value::from(line.at), line.at.millis() % 1000);
+                let second = Value::from(line.at);
+                let millis = line.at.millis() % 1000;
                 text += &format!("{}.{millis:03}000000Z ", second.str().trim_end_matches('Z'));
             }
-            call.say(&(text + &line.text));
+            call.println(&(text + &line.text));
         }
         self.next_line = log.lines.last().map_or(0, |line| line.number + 1);
     }

@@ -1,4 +1,5 @@
-//! One module a verb. Each declares its flags and help in a `COMMAND`, which is listed here.
+//! The verbs, one per module. Each declares its flags and help in a `COMMAND`, which is listed
+//! here.
 
 mod api_resources;
 mod apply;
@@ -28,10 +29,10 @@ mod top;
 mod version;
 mod wait;
 
-use crate::command::Command;
+use crate::command::KubectlCommand;
 
-/// In the real kubectl's order, which is that of its suggestions.
-pub static KUBECTL: Command = Command {
+/// The root command. Its subcommands are in the real kubectl's order, which suggestions follow.
+pub static KUBECTL: KubectlCommand = KubectlCommand {
     summary: "Control the simulated cluster. Each command has its own --help",
     subcommands: &[
         create::COMMAND,
@@ -45,7 +46,7 @@ pub static KUBECTL: Command = Command {
         rollout::COMMAND,
         scale::COMMAND,
         autoscale::COMMAND,
-        Command::named("certificate"),
+        KubectlCommand::named("certificate"),
         cluster_info::COMMAND,
         top::COMMAND,
         node::CORDON,
@@ -54,29 +55,29 @@ pub static KUBECTL: Command = Command {
         node::taint::COMMAND,
         describe::COMMAND,
         logs::COMMAND,
-        Command::named("attach"),
+        KubectlCommand::named("attach"),
         exec::COMMAND,
-        Command::named("port-forward"),
-        Command::named("proxy"),
-        Command::named("cp"),
-        Command::named("auth"),
-        Command::named("debug"),
+        KubectlCommand::named("port-forward"),
+        KubectlCommand::named("proxy"),
+        KubectlCommand::named("cp"),
+        KubectlCommand::named("auth"),
+        KubectlCommand::named("debug"),
         events::COMMAND,
         diff::COMMAND,
         apply::COMMAND,
         patch::COMMAND,
         replace::COMMAND,
         wait::COMMAND,
-        Command::named("kustomize"),
+        KubectlCommand::named("kustomize"),
         metadata::LABEL,
         metadata::ANNOTATE,
-        Command::named("completion"),
+        KubectlCommand::named("completion"),
         config::COMMAND,
-        Command::named("plugin"),
+        KubectlCommand::named("plugin"),
         version::COMMAND,
         cluster_info::API_VERSIONS,
         api_resources::COMMAND,
-        Command::named("options"),
+        KubectlCommand::named("options"),
     ],
-    ..Command::named("kubectl")
+    ..KubectlCommand::named("kubectl")
 };

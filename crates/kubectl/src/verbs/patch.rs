@@ -1,17 +1,17 @@
 //! `kubectl patch`
 
 use setpoint_api::kinds::Kind;
-use setpoint_api::{ApiError, Object, Patch, Reason, Request, Value, json, patch, yaml};
+use setpoint_api::{ApiError, Object, Patch, Request, StatusReason, Value, json, patch, yaml};
 
-use crate::call::{Call, DRY_RUN, DryRun};
-use crate::command::Command;
+use crate::call::{DRY_RUN, DryRun, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
 use crate::manifests::{self, FILENAME};
 use crate::print::{self, OUTPUT, Printer};
 use crate::targets::{self, BareType};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change some fields of an object",
     examples: &[
         r#"service web -p '{"spec":{"selector":{"app":"web"}}}'"#,
@@ -31,10 +31,10 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--local",
     verb: Some(patch),
-    ..Command::named("patch")
+    ..KubectlCommand::named("patch")
 };
 
-fn patch(call: &mut Call) -> Result {
+fn patch(call: &mut VerbCall) -> Result {
     let change = read_patch(call)?;
     let request = match call.line().text("subresource") {
         None => Request::Patch,
@@ -44,7 +44,7 @@ fn patch(call: &mut Call) -> Result {
         }
     };
     let mut printer = Printer::new(call)?;
-    let selection = targets::resolve(call, &call.line().words, BareType::IsAMistake)?;
+    let selection = targets::resolve(call, &call.line().args, BareType::IsAnError)?;
     if selection.targets.is_empty() && !call.has_failed() {
         bail!("no objects passed to patch");
     }
@@ -57,7 +57,7 @@ fn patch(call: &mut Call) -> Result {
                     "application/strategic-merge-patch+json is not supported by {}, Kind={}: {}",
                     kind.api_version(),
                     kind.name,
-                    Kind::refusal_of_strategic_patch()
+                    Kind::strategic_patch_error()
                 );
             }
             let after = match call.dry_run() {
@@ -66,19 +66,19 @@ fn patch(call: &mut Call) -> Result {
                 }
                 _ => call.send(request(target.key.clone(), change.clone()))?,
             };
-            let fate = if after == before { "patched (no change)" } else { "patched" };
+            let operation = if after == before { "patched (no change)" } else { "patched" };
             if call.line().text("output").is_some() {
-                return printer.print(call, &after, fate);
+                return printer.print(call, &after, operation);
             }
             // This is the one verb that does not mention a dry run.
-            call.say(&format!("{} {fate}", print::name(&after)));
+            call.println(&format!("{} {operation}", print::name(&after)));
             Ok(())
         });
     }
     Ok(())
 }
 
-fn read_patch(call: &Call) -> Result<Patch> {
+fn read_patch(call: &VerbCall) -> Result<Patch> {
     let line = call.line();
     let text = match (line.text("patch"), line.text("patch-file")) {
         (Some(text), None) => text.to_owned(),
@@ -99,9 +99,11 @@ fn read_patch(call: &Call) -> Result<Patch> {
 }
 
 fn parse(text: &str) -> Result<Value> {
-    // What looks like a JSON object is sent as it is, so the complaint is the server's.
+    // Text that looks like a JSON object is sent as it is, so a syntax error comes from the server.
     if text.trim_start().starts_with('{') {
-        return Ok(json::parse(text).map_err(|why| ApiError::new(Reason::BadRequest, why))?);
+        return Ok(
+            json::parse(text).map_err(|reason| ApiError::new(StatusReason::BadRequest, reason))?
+        );
     }
     yaml::parse_value(text)
         .map_err(|error| format!("unable to parse {text:?}: {}", error.message).into())

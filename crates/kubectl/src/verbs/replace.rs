@@ -4,29 +4,29 @@ use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Request};
 
 use super::{create, delete};
-use crate::call::{Call, DRY_RUN, DryRun, VALIDATE};
-use crate::command::Command;
+use crate::call::{DRY_RUN, DryRun, VALIDATE, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
 use crate::generator::SAVE_CONFIG;
 use crate::manifests::{self, FILENAME, Manifest, with_last_applied};
 use crate::print::{OUTPUT, Printer};
-use crate::targets::Target;
+use crate::targets::ResourceInfo;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Overwrite objects with manifests",
     examples: &["-f web.yaml", "--force -f pod.yaml"],
     flags: &[
-        &[FILENAME, Flag::switch("force", "Delete the objects, then create them anew")],
-        delete::MANNER,
+        &[FILENAME, Flag::boolean("force", "Delete the objects, then create them anew")],
+        delete::DELETE_FLAGS,
         &[SAVE_CONFIG, VALIDATE, DRY_RUN, OUTPUT],
     ],
     flags_not_simulated: "--raw --subresource --wait",
     verb: Some(replace),
-    ..Command::named("replace")
+    ..KubectlCommand::named("replace")
 };
 
-fn replace(call: &mut Call) -> Result {
+fn replace(call: &mut VerbCall) -> Result {
     let line = call.line();
     let mut printer = Printer::new(call)?;
     let mut manifests = manifests::read_validated(call)?;
@@ -44,7 +44,8 @@ fn replace(call: &mut Call) -> Result {
     }
     for manifest @ Manifest { source, value, .. } in &manifests {
         let mut value = value.clone();
-        // Only a built-in kind takes an update without a version, so kubectl asks for the latest.
+        // Only built-in kinds accept an update without a `resourceVersion`, so kubectl fetches the
+        // latest.
         if manifest.kind.custom().is_some()
             && value["metadata"]["resourceVersion"].is_null()
             && let Some(live) = call.find(&manifest.key())?
@@ -52,28 +53,28 @@ fn replace(call: &mut Call) -> Result {
             value["metadata"]["resourceVersion"] = live.resource_version().into();
         }
         let reply = call.write(Request::Update(value.clone()), Object::new(value));
-        match reply.inspect_err(|refusal| manifest.advise_on(call, refusal)) {
+        match reply.inspect_err(|error| manifest.advise_on(call, error)) {
             Ok(object) => printer.print(call, &object, "replaced")?,
-            Err(refusal) => call.fail(Error::when("replacing", source, refusal)),
+            Err(error) => call.fail(Error::with_source("replacing", source, error)),
         }
     }
     Ok(())
 }
 
-fn recreate(call: &mut Call, manifests: Vec<Manifest>) -> Result {
+fn recreate(call: &mut VerbCall, manifests: Vec<Manifest>) -> Result {
     if call.dry_run() != DryRun::None {
         bail!("--dry-run can not be used when --force is set");
     }
     let target = |manifest: &Manifest| {
-        Target::named(manifest.kind.clone(), manifest.key(), Some(manifest.source.clone()))
+        ResourceInfo::named(manifest.kind.clone(), manifest.key(), Some(manifest.source.clone()))
     };
     let options = delete::options(call, call.line().integer("grace-period") == Some(0))?;
     // Unlike the real kubectl, this deletes nothing if part of the input is unreadable.
     if call.has_failed() {
         return Ok(());
     }
-    let doomed = delete::delete_each(call, manifests.iter().map(target).collect(), &options, true);
-    let create_all = move |call: &mut Call| {
+    let pending = delete::delete_each(call, manifests.iter().map(target).collect(), &options, true);
+    let create_all = move |call: &mut VerbCall| {
         let mut printer = Printer::new(call)?;
         for manifest in &manifests {
             if let Some(object) = call.attempt(|call| create::from_manifest(call, manifest)) {
@@ -82,5 +83,5 @@ fn recreate(call: &mut Call, manifests: Vec<Manifest>) -> Result {
         }
         Ok(())
     };
-    delete::await_removal(call, doomed, create_all)
+    delete::wait_for_deletion(call, pending, create_all)
 }

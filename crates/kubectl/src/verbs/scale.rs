@@ -2,15 +2,15 @@
 
 use setpoint_api::{Request, aggregate};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, ALL, BareType, SELECTOR};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Set how many pods a workload should have",
     examples: &["deployment web --replicas=5"],
     flags: &[&[
@@ -24,10 +24,10 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--resource-version --timeout",
     verb: Some(scale),
-    ..Command::named("scale")
+    ..KubectlCommand::named("scale")
 };
 
-fn scale(call: &mut Call) -> Result {
+fn scale(call: &mut VerbCall) -> Result {
     let line = call.line();
     line.required("replicas")?;
     let Some(replicas) = line.integer("replicas").filter(|count| *count >= 0) else {
@@ -37,7 +37,7 @@ fn scale(call: &mut Call) -> Result {
     };
     let expected = line.integer("current-replicas").filter(|count| *count != -1);
     let mut printer = Printer::new(call)?;
-    let selection = targets::resolve(call, &line.words, BareType::IsAMistake)?;
+    let selection = targets::resolve(call, &line.args, BareType::IsAnError)?;
     let found = selection.fetch(call);
     if found.is_empty() {
         let causes: Vec<String> = call.take_errors().iter().map(ToString::to_string).collect();

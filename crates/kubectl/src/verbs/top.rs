@@ -5,78 +5,79 @@ use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Object, Value, pod, table};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::print::align;
-use crate::targets::{self, ALL_NAMESPACES, BareType, SELECTOR, Selection};
+use crate::targets::{self, ALL_NAMESPACES, BareType, ResourceSelection, SELECTOR};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Show the CPU and memory in use",
     subcommands: &[
-        Command {
+        KubectlCommand {
             aliases: &["nodes", "no"],
             summary: "Show what the pods on each node use in all",
             examples: &["", "node-1"],
             flags: &[COMMON_FLAGS],
             flags_not_simulated: "--show-capacity --show-swap --use-protocol-buffers",
             verb: Some(top_nodes),
-            ..Command::named("node")
+            ..KubectlCommand::named("node")
         },
-        Command {
+        KubectlCommand {
             aliases: &["pods", "po"],
             summary: "Show what each pod uses",
             examples: &["", "-l app=web --containers"],
             flags: &[
                 COMMON_FLAGS,
-                &[ALL_NAMESPACES, Flag::switch("containers", "A row for each container")],
+                &[ALL_NAMESPACES, Flag::boolean("containers", "A row for each container")],
             ],
             flags_not_simulated: "--field-selector --show-swap --sum --use-protocol-buffers",
             verb: Some(top_pods),
-            ..Command::named("pod")
+            ..KubectlCommand::named("pod")
         },
     ],
-    ..Command::named("top")
+    ..KubectlCommand::named("top")
 };
 
 const COMMON_FLAGS: &[Flag] = &[
     SELECTOR,
-    Flag::switch("no-headers", "Leave out the header row"),
+    Flag::boolean("no-headers", "Leave out the header row"),
     Flag::text("sort-by", "cpu or memory: the greatest first"),
 ];
 
 const RESOURCES: [&str; 2] = ["cpu", "memory"];
 
-/// Millicores and bytes.
-type Usage = [i64; 2];
+/// CPU in millicores, and memory in bytes.
+type ResourceUsage = [i64; 2];
 
-fn top_pods(call: &mut Call) -> Result {
+fn top_pods(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let (by_container, with_namespace) = (line.is_on("containers"), line.is_on("all-namespaces"));
+    let by_container = line.is_on("containers");
+    let with_namespace = line.is_on("all-namespaces");
     let (selection, pods) = select(call, POD)?;
     let samples = call.cx.server.list(POD_METRICS, None);
     let mut rows = Vec::new();
     for pod in &pods {
-        let Ok(at) = samples
+        let Ok(index) = samples
             .binary_search_by(|sample| sample.key().sibling(POD, sample.name()).cmp(pod.key()))
         else {
             continue;
         };
-        let containers = samples[at]["containers"].items();
+        let containers = samples[index]["containers"].items();
         for group in containers.chunks(if by_container { 1 } else { containers.len().max(1) }) {
             let usage = total(group);
             let mut row = Vec::from_iter(with_namespace.then(|| pod.namespace().to_owned()));
             row.push(pod.name().into());
             row.extend(by_container.then(|| group[0]["name"].str().to_owned()));
-            row.extend(shown(usage));
+            row.extend(format_usage(usage));
             rows.push((usage, row));
         }
     }
     match pods.first() {
         None if call.has_failed() => return Ok(()),
         None => {
-            call.remark(&selection.nothing_found(call));
+            call.eprintln(&selection.nothing_found(call));
             return Ok(());
         }
         Some(pod) if rows.is_empty() => {
@@ -98,65 +99,66 @@ fn top_pods(call: &mut Call) -> Result {
     print(call, &format!("{namespace}{names} CPU(cores) MEMORY(bytes)"), rows)
 }
 
-fn top_nodes(call: &mut Call) -> Result {
+fn top_nodes(call: &mut VerbCall) -> Result {
     let (_, nodes) = select(call, NODE)?;
     let samples = call.cx.server.list(POD_METRICS, None);
     let row = |node: &Object| {
         let mut row = vec![node.name().to_owned()];
         if node.condition("Ready")["status"] != "True" {
             row.resize(5, "<unknown>".into());
-            return (Usage::default(), row);
+            return (ResourceUsage::default(), row);
         }
         let here = samples.iter().filter(|sample| sample["nodeName"] == node.name());
         let usage =
             total(&Vec::from_iter(here.flat_map(|sample| sample["containers"].items()).cloned()));
-        for ((text, used), room) in
-            shown(usage).into_iter().zip(usage).zip(amounts(&node["status"]["allocatable"]))
+        for ((text, used), allocatable) in
+            format_usage(usage).into_iter().zip(usage).zip(amounts(&node["status"]["allocatable"]))
         {
-            row.extend([text, format!("{}%", used.saturating_mul(100) / room.max(1))]);
+            row.extend([text, format!("{}%", used.saturating_mul(100) / allocatable.max(1))]);
         }
         (usage, row)
     };
     print(call, "NAME CPU(cores) CPU(%) MEMORY(bytes) MEMORY(%)", nodes.iter().map(row).collect())
 }
 
-fn select(call: &mut Call, kind: &str) -> Result<(Selection, Vec<Object>)> {
+fn select(call: &mut VerbCall, kind: &str) -> Result<(ResourceSelection, Vec<Object>)> {
     let line = call.line();
-    if line.words.len() > 1 {
+    if line.args.len() > 1 {
         return Err(line.usage_error("only one NAME may be given"));
     }
     if line.text("sort-by").is_some_and(|by| !RESOURCES.contains(&by)) {
         bail!("--sort-by accepts only cpu or memory");
     }
-    let words = [&[kind.to_owned()], line.words.as_slice()].concat();
+    let words = [&[kind.to_owned()], line.args.as_slice()].concat();
     let selection = targets::resolve(call, &words, BareType::MeansAll)?;
     let objects = selection.fetch(call).into_iter().map(|(_, object)| object).collect();
     Ok((selection, objects))
 }
 
-fn amounts(resources: &Value) -> Usage {
+fn amounts(resources: &Value) -> ResourceUsage {
     let [cpu, memory] = RESOURCES.map(|name| Quantity::of(&resources[name]).unwrap_or_default());
     [cpu.millis(), memory.units()]
 }
 
-fn total(containers: &[Value]) -> Usage {
-    let each = containers.iter().map(|container| amounts(&container["usage"]));
-    each.fold([0, 0], |sum, more| [0, 1].map(|at| sum[at].saturating_add(more[at])))
+fn total(containers: &[Value]) -> ResourceUsage {
+    let usages = containers.iter().map(|container| amounts(&container["usage"]));
+    usages.fold([0, 0], |sum, more| [0, 1].map(|index| sum[index].saturating_add(more[index])))
 }
 
-fn shown([cpu, memory]: Usage) -> [String; 2] {
+fn format_usage([cpu, memory]: ResourceUsage) -> [String; 2] {
     [format!("{cpu}m"), format!("{}Mi", memory >> 20)]
 }
 
-fn print(call: &mut Call, header: &str, rows: Vec<(Usage, Vec<String>)>) -> Result {
+fn print(call: &mut VerbCall, header: &str, rows: Vec<(ResourceUsage, Vec<String>)>) -> Result {
     let line = call.line();
     let order = RESOURCES.iter().position(|name| line.text("sort-by") == Some(name));
-    let (mut sizes, mut table): (Vec<i64>, Vec<Vec<String>>) = Default::default();
+    let mut sizes: Vec<i64> = Vec::new();
+    let mut table: Vec<Vec<String>> = Vec::new();
     for (usage, row) in rows {
         let size = order.map_or(0, |by| usage[by]);
-        let at = sizes.partition_point(|other| *other >= size);
-        sizes.insert(at, size);
-        table.insert(at, row);
+        let index = sizes.partition_point(|other| *other >= size);
+        sizes.insert(index, size);
+        table.insert(index, row);
     }
     if !line.is_on("no-headers") && !table.is_empty() {
         table.insert(0, header.split(' ').map(String::from).collect());

@@ -3,19 +3,19 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::jsonpath::Path;
+use setpoint_api::jsonpath::JsonPath;
 use setpoint_api::{Object, Time, Value, json};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
-use crate::flags::{Flag, Takes};
+use crate::flags::{Flag, FlagType};
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
-use crate::targets::{self, ALL, ALL_NAMESPACES, BareType, FIELD_SELECTOR, SELECTOR, Target};
+use crate::targets::{self, ALL, ALL_NAMESPACES, BareType, FIELD_SELECTOR, ResourceInfo, SELECTOR};
 
-pub const COMMAND: Command = Command {
-    mistaken_as: &["list", "ps"],
+pub const COMMAND: KubectlCommand = KubectlCommand {
+    suggest_for: &["list", "ps"],
     summary: "Wait until objects meet a condition",
     examples: &[
         "--for=condition=Ready pods -l app=web",
@@ -26,7 +26,7 @@ pub const COMMAND: Command = Command {
         Flag::text("for", "condition=TYPE[=STATUS], jsonpath=PATH[=VALUE], create or delete"),
         Flag::new(
             "timeout",
-            Takes::Duration,
+            FlagType::Duration,
             "Give up after this long (default 30s); 0 looks once",
         ),
         SELECTOR,
@@ -38,14 +38,14 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--local",
     verb: Some(wait),
-    ..Command::named("wait")
+    ..KubectlCommand::named("wait")
 };
 
 const DEFAULT_TIMEOUT_MS: i64 = 30_000;
-/// What a negative timeout stands for.
+/// A negative timeout means one week.
 const WEEK_MS: u64 = 7 * 24 * 3_600_000;
 
-enum Goal {
+enum WaitCondition {
     Created,
     Deleted,
     Condition {
@@ -54,41 +54,42 @@ enum Goal {
     },
     /// Without a value, the field need only exist.
     Field {
-        path: Path,
+        path: JsonPath,
         value: Option<String>,
     },
 }
 
-/// One `kubectl wait`, from the moment that its objects are known.
-struct Vigil {
-    goal: Goal,
+/// The state of one `kubectl wait`, once its objects are known.
+struct WaitState {
+    condition: WaitCondition,
     deadline: Time,
-    /// Each as it first was. They are awaited and reported in this order.
-    objects: Vec<(Target, Object)>,
+    /// The objects as they were first seen. They are awaited and reported in this order.
+    objects: Vec<(ResourceInfo, Object)>,
 }
 
-fn wait(call: &mut Call) -> Result {
+fn wait(call: &mut VerbCall) -> Result {
     let millis = call.line().millis("timeout").unwrap_or(DEFAULT_TIMEOUT_MS);
     let deadline = call.now() + Duration::from_millis(u64::try_from(millis).unwrap_or(WEEK_MS));
     Printer::new(call)?;
     find_objects(call, deadline)
 }
 
-fn find_objects(call: &mut Call, deadline: Time) -> Result {
+fn find_objects(call: &mut VerbCall, deadline: Time) -> Result {
     let line = call.line();
-    let goal = Goal::parse(line.text("for").unwrap_or_default())?;
-    let selection = targets::resolve(call, &line.words, BareType::IsAMistake)?;
+    let condition = WaitCondition::parse(line.text("for").unwrap_or_default())?;
+    let selection = targets::resolve(call, &line.args, BareType::IsAnError)?;
     let mut objects = Vec::new();
     for target in &selection.targets {
-        match (target.fetch(call), &goal) {
+        match (target.fetch(call), &condition) {
             (Ok(object), _) => objects.push((target.clone(), object)),
-            (Err(refusal), Goal::Created | Goal::Deleted) if refusal.is_not_found() => {}
-            (Err(refusal), _) => call.fail(refusal.into()),
+            (Err(error), WaitCondition::Created | WaitCondition::Deleted)
+                if error.is_not_found() => {}
+            (Err(error), _) => call.fail(error.into()),
         }
     }
-    match goal {
+    match condition {
         _ if call.has_failed() && objects.is_empty() => Ok(()),
-        Goal::Created if objects.len() < selection.targets.len().max(1) => {
+        WaitCondition::Created if objects.len() < selection.targets.len().max(1) => {
             if call.now() >= deadline {
                 bail!("timed out waiting for the condition");
             }
@@ -98,23 +99,23 @@ fn find_objects(call: &mut Call, deadline: Time) -> Result {
             call.pause(Some(deadline), move |call| find_objects(call, deadline));
             Ok(())
         }
-        Goal::Condition { .. } | Goal::Field { .. } if objects.is_empty() => {
+        WaitCondition::Condition { .. } | WaitCondition::Field { .. } if objects.is_empty() => {
             bail!("no matching resources found")
         }
-        _ => keep(call, Rc::new(Vigil { goal, deadline, objects }), 0),
+        _ => poll(call, Rc::new(WaitState { condition, deadline, objects }), 0),
     }
 }
 
-/// Goes on with the vigil, of whose objects `done` have been reported.
-fn keep(call: &mut Call, vigil: Rc<Vigil>, done: usize) -> Result {
+/// Continues waiting. The first `done` objects have already been reported.
+fn poll(call: &mut VerbCall, state: Rc<WaitState>, done: usize) -> Result {
     let mut printer = Printer::new(call)?;
-    for (at, (target, first)) in vigil.objects.iter().enumerate().skip(done) {
+    for (index, (target, first)) in state.objects.iter().enumerate().skip(done) {
         let latest = call.find(&target.key)?;
-        if vigil.goal.is_met(first, latest.as_ref())? {
+        if state.condition.is_met(first, latest.as_ref())? {
             printer.print(call, latest.as_ref().unwrap_or(first), "condition met")?;
-        } else if call.now() < vigil.deadline {
-            let vigil = vigil.clone();
-            call.pause(Some(vigil.deadline), move |call| keep(call, vigil.clone(), at));
+        } else if call.now() < state.deadline {
+            let state = state.clone();
+            call.pause(Some(state.deadline), move |call| poll(call, state.clone(), index));
             break;
         } else if call.line().millis("timeout") == Some(0) {
             call.fail(format!("condition not met for {}", target.plural_name()).into());
@@ -125,29 +126,30 @@ fn keep(call: &mut Call, vigil: Rc<Vigil>, done: usize) -> Result {
     Ok(())
 }
 
-pub fn timed_out(target: &Target) -> Error {
+pub fn timed_out(target: &ResourceInfo) -> Error {
     format!("timed out waiting for the condition on {}", target.plural_name()).into()
 }
 
-impl Goal {
-    fn parse(text: &str) -> Result<Goal> {
-        let (form, rest) = text.split_once('=').map_or((text, None), |(f, rest)| (f, Some(rest)));
+impl WaitCondition {
+    fn parse(text: &str) -> Result<WaitCondition> {
+        let (form, rest) =
+            text.split_once('=').map_or((text, None), |(form, rest)| (form, Some(rest)));
         Ok(match (form.to_ascii_lowercase().as_str(), rest) {
-            ("create", None) => Goal::Created,
-            ("delete", None) => Goal::Deleted,
+            ("create", None) => WaitCondition::Created,
+            ("delete", None) => WaitCondition::Deleted,
             ("condition", Some(rest)) => {
                 let (name, status) = rest.split_once('=').unwrap_or((rest, "true"));
-                Goal::Condition { name: name.into(), status: status.into() }
+                WaitCondition::Condition { name: name.into(), status: status.into() }
             }
-            ("jsonpath", Some(rest)) => Goal::parse_field(rest)?,
+            ("jsonpath", Some(rest)) => WaitCondition::parse_field(rest)?,
             _ => bail!("unrecognized condition: {text:?}"),
         })
     }
 
-    fn parse_field(text: &str) -> Result<Goal> {
+    fn parse_field(text: &str) -> Result<WaitCondition> {
         // The `==` of a filter is part of the path.
         let masked = text.replace("==", "..");
-        let (path, value) = match masked.find('=').and_then(|at| text.split_at_checked(at)) {
+        let (path, value) = match masked.find('=').and_then(|index| text.split_at_checked(index)) {
             Some((path, rest)) => (path, rest.strip_prefix('=')),
             None => (text, None),
         };
@@ -161,16 +163,16 @@ impl Goal {
             );
         }
         let value = value.map(|value| value.trim_matches(['\'', '"']).trim().into());
-        Ok(Goal::Field { path: Path::relaxed(path)?, value })
+        Ok(WaitCondition::Field { path: JsonPath::parse_relaxed(path)?, value })
     }
 
     fn is_met(&self, first: &Object, latest: Option<&Object>) -> Result<bool> {
-        let Some(object) = latest else { return Ok(matches!(self, Goal::Deleted)) };
+        let Some(object) = latest else { return Ok(matches!(self, WaitCondition::Deleted)) };
         match self {
-            Goal::Created => Ok(true),
-            Goal::Deleted => Ok(object.uid() != first.uid()),
-            Goal::Condition { name, status } => Ok(has_condition(object, name, status)),
-            Goal::Field { path, value } => match (path.find(object)?.as_slice(), value) {
+            WaitCondition::Created => Ok(true),
+            WaitCondition::Deleted => Ok(object.uid() != first.uid()),
+            WaitCondition::Condition { name, status } => Ok(has_condition(object, name, status)),
+            WaitCondition::Field { path, value } => match (path.find(object)?.as_slice(), value) {
                 ([], _) => Ok(false),
                 ([_, _, ..], _) => bail!("given jsonpath expression matches more than one value"),
                 (_, None) => Ok(true),

@@ -1,24 +1,25 @@
-//! The classic mistakes, each caught by the rules that hold for any controller.
+//! Tests that the checker catches the classic controller bugs, using rules that hold for any
+//! controller.
 
 use setpoint::Run;
 use setpoint::check::{Check, Counterexample, Plan};
 use setpoint::interpreter::TEMPLATE;
 
-use crate::{SET, assert_holds, cluster, print, with};
+use crate::{REPLICA_SET, assert_contains, cluster, execute, replaced};
 
 fn begin(script: &str, histories: u32) -> Result<Check, String> {
     let mut plan = Plan::default();
     plan.histories = histories;
-    Check::new(&cluster(SET, ""), "mine.rhai", script, &plan)
+    Check::new(&cluster(REPLICA_SET, ""), "mine.rhai", script, &plan)
 }
 
 #[track_caller]
-fn caught(script: &str, fault: &str) -> Counterexample {
+fn caught(script: &str, expected: &str) -> Counterexample {
     let mut check = begin(script, 100).unwrap();
     assert!(check.proceed(&mut || false));
     let found = check.counterexample().expect("it survived").clone();
     println!("{found}");
-    assert_holds(&found.fault, fault);
+    assert_contains(&found.fault, expected);
     assert!(found.commands.len() <= 10, "{found}");
     found
 }
@@ -46,14 +47,14 @@ fn cleaning_up_on_the_event_of_a_deletion_misses_one_that_happens_while_it_is_aw
             }
         }"#;
     let found = caught(script, "left it behind");
-    assert_holds(&found.to_string(), "kubectl delete replicaset/web");
+    assert_contains(&found.to_string(), "kubectl delete replicaset/web");
 }
 
 #[test]
 fn a_child_without_an_owner_is_left_behind() {
-    let script = with(TEMPLATE, "pod.with_owner(set)", "pod");
-    let script = with(&script, "owned(set, \"Pod\")", "list(\"Pod\", set.spec.selector)");
-    let script = with(&script, "owns(", "watches(");
+    let script = replaced(TEMPLATE, "pod.with_owner(set)", "pod");
+    let script = replaced(&script, "owned(set, \"Pod\")", "list(\"Pod\", set.spec.selector)");
+    let script = replaced(&script, "owns(", "watches(");
     caught(&script, "which is gone, and left it behind");
 }
 
@@ -61,7 +62,7 @@ fn a_child_without_an_owner_is_left_behind() {
 fn a_status_write_that_wakes_itself_never_goes_quiet() {
     let stamp = "set.status.conditions = [#{type: \"Seen\", status: \"True\", message: set.metadata.resourceVersion}];";
     let found = caught(
-        &with(TEMPLATE, "update_status(set);", &format!("{stamp} update_status(set);")),
+        &replaced(TEMPLATE, "update_status(set);", &format!("{stamp} update_status(set);")),
         "never goes quiet",
     );
     assert_eq!(found.commands.len(), 1);
@@ -93,42 +94,43 @@ fn slices_change_nothing_and_a_counterexample_is_an_ordinary_script() {
     assert_eq!(sliced.counterexample().unwrap().to_string(), whole.to_string());
 
     let mut replay = Run::new(1);
-    print(&mut replay, &whole.run.to_script());
+    execute(&mut replay, &whole.run.to_script());
     replay.seek(whole.at_ms);
     assert_eq!(replay.scripts()[0].log, whole.run.scripts()[0].log);
 }
 
 #[test]
 fn a_check_that_could_show_nothing_is_refused() {
-    let refusal = |setup| {
+    let error_for = |setup| {
         Check::new(&cluster(setup, ""), "mine.rhai", TEMPLATE, &Plan::default()).unwrap_err()
     };
-    assert_holds(&refusal("sim stop rs"), "there is no ReplicaSet");
-    assert_holds(
-        &refusal("kubectl create deployment web --image=nginx; sleep 1"),
+    assert_contains(&error_for("sim stop rs"), "there is no ReplicaSet");
+    assert_contains(
+        &error_for("kubectl create deployment web --image=nginx; sleep 1"),
         "`sim stop replicaset`",
     );
-    assert_holds(&begin("let = ;", 1).unwrap_err(), "mine.rhai, line 1: syntax error");
+    assert_contains(&begin("let = ;", 1).unwrap_err(), "mine.rhai, line 1: syntax error");
 }
 
 #[test]
 fn deleting_a_pod_that_another_controls_is_caught() {
     let script = r#"reconciles("ReplicaSet"); owns("Pod");
         fn reconcile(request) { for pod in list("Pod") { delete(pod); } }"#;
-    let setup = format!("{SET}\nkubectl create job other --image=busybox -- sleep 999; sleep 3");
+    let setup =
+        format!("{REPLICA_SET}\nkubectl create job other --image=busybox -- sleep 999; sleep 3");
     let mut check =
         Check::new(&cluster(&setup, ""), "mine.rhai", script, &Plan::default()).unwrap();
     check.proceed(&mut || false);
     let fault = &check.counterexample().expect("it survived").fault;
-    assert_holds(fault, "While reconciling ReplicaSet `web`, it deleted pod `other-");
-    assert_holds(fault, "which belongs to Job `other`.");
+    assert_contains(fault, "While reconciling ReplicaSet `web`, it deleted pod `other-");
+    assert_contains(fault, "which belongs to Job `other`.");
 }
 
 #[test]
 fn a_broken_rule_is_told_in_its_plain_words_with_the_measures_apart() {
     let mut plan = Plan::default();
     plan.add_goal("No pod is made", "never count(pods) > 0").unwrap();
-    let mut check = Check::new(&cluster(SET, ""), "mine.rhai", TEMPLATE, &plan).unwrap();
+    let mut check = Check::new(&cluster(REPLICA_SET, ""), "mine.rhai", TEMPLATE, &plan).unwrap();
     check.proceed(&mut || false);
     let found = check.counterexample().expect("it survived");
     assert_eq!(found.fault, "It broke this rule: “No pod is made”.");
@@ -141,9 +143,9 @@ fn a_script_that_sees_a_gap_and_does_nothing_is_not_said_to_wait() {
     let effects = |body: &str| {
         let script =
             format!(r#"reconciles("ReplicaSet"); owns("Pod"); fn reconcile(request) {{ {body} }}"#);
-        let mut run = cluster(SET, "");
+        let mut run = cluster(REPLICA_SET, "");
         run.add_file("mine.rhai", script.as_bytes()).unwrap();
-        print(&mut run, "sim start mine.rhai; sim lag mine 2s; sleep 10");
+        execute(&mut run, "sim start mine.rhai; sim lag mine 2s; sleep 10");
         let row = run.inside("mine").unwrap().reconciles(None).unwrap().row;
         Vec::from_iter(row.into_iter().map(|beat| beat.effect))
     };
@@ -167,9 +169,9 @@ fn a_script_that_sees_a_gap_and_does_nothing_is_not_said_to_wait() {
 fn a_conflict_is_known_by_its_reason_and_marks_no_line() {
     let line_marked_by = |thrown: &str| {
         let script = format!("reconciles(\"ReplicaSet\");\nfn reconcile(request) {{ {thrown} }}");
-        let mut run = cluster(SET, "");
+        let mut run = cluster(REPLICA_SET, "");
         run.add_file("mine.rhai", script.as_bytes()).unwrap();
-        print(&mut run, "sim start mine.rhai; sleep 1");
+        execute(&mut run, "sim start mine.rhai; sleep 1");
         run.scripts().remove(0).log.into_iter().find(|entry| entry.is_error).unwrap().line
     };
     assert_eq!(

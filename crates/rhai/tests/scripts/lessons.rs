@@ -1,4 +1,4 @@
-//! A trial, as the page plays it.
+//! Tests a lesson's trial in the way that the page runs it.
 
 use setpoint::lesson::{Lesson, Phase, Player};
 
@@ -34,7 +34,8 @@ fn a_trial_is_done_when_a_script_has_survived_and_not_before() {
     unfinished.proceed(&mut || true);
     player.accept(&unfinished);
     assert_eq!(player.standing().phase, Phase::Working);
-    for (source, phase) in [(&trial.start, Phase::Working), (&trial.solution, Phase::Done)] {
+    for (source, phase) in [(&trial.starter_source, Phase::Working), (&trial.solution, Phase::Done)]
+    {
         let mut check = player.check(source).unwrap();
         check.proceed(&mut || false);
         player.accept(&check);

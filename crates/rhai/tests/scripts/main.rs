@@ -1,4 +1,4 @@
-//! Controllers that learners write.
+//! Tests of the controllers that learners write as scripts.
 #![cfg(test)]
 
 mod check;
@@ -9,7 +9,7 @@ mod sandbox;
 
 use setpoint::Run;
 
-const SET: &str = "sim stop replicaset
+const REPLICA_SET: &str = "sim stop replicaset
 kubectl apply -f - <<EOF
 apiVersion: apps/v1
 kind: ReplicaSet
@@ -19,39 +19,39 @@ spec: {replicas: 3, selector: {matchLabels: {app: web}},
 EOF
 ";
 
-/// A cluster that has been set up, and holds the script as `mine.rhai`.
+/// Creates a cluster that holds the script as `mine.rhai`, and runs the `setup` commands.
 #[track_caller]
 fn cluster(setup: &str, script: &str) -> Run {
     setpoint::interpreter::install(setpoint_rhai::run);
     let mut run = Run::new(1);
     run.add_file("mine.rhai", script.as_bytes()).unwrap();
-    print(&mut run, setup);
+    execute(&mut run, setup);
     run
 }
 
-/// What the commands print. All must succeed.
+/// Runs the commands, which must all succeed, and returns their output.
 #[track_caller]
-fn print(run: &mut Run, commands: &str) -> String {
+fn execute(run: &mut Run, commands: &str) -> String {
     let outcomes = run.execute(commands);
     assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
     outcomes.into_iter().map(|outcome| outcome.stdout).collect::<String>().trim_end().into()
 }
 
 #[track_caller]
-fn refusal(run: &mut Run, command: &str) -> String {
+fn execute_failing(run: &mut Run, command: &str) -> String {
     let outcome = run.execute(command).remove(0);
     assert_ne!(outcome.status, 0, "{outcome:#?}");
     outcome.stderr.trim_end().into()
 }
 
 #[track_caller]
-fn assert_holds(text: &str, part: &str) {
+fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "no {part:?} in:\n{text}");
 }
 
-/// The script with one part replaced, which must be there.
+/// Replaces `old`, which must be present, with `new` in the script.
 #[track_caller]
-fn with(script: &str, old: &str, new: &str) -> String {
-    assert_holds(script, old);
+fn replaced(script: &str, old: &str, new: &str) -> String {
+    assert_contains(script, old);
     script.replace(old, new)
 }

@@ -1,10 +1,10 @@
-//! What goes wrong with operators in real clusters.
+//! Tests that reproduce what goes wrong with operators in real clusters.
 
 use setpoint::Run;
 
-use crate::{assert_holds, cluster, print, refusal};
+use crate::{assert_contains, cluster, execute, execute_failing};
 
-const DEFINITION: &str = "kubectl apply -f - <<EOF
+const CRD: &str = "kubectl apply -f - <<EOF
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: subnets.example.com}
@@ -35,7 +35,7 @@ fn subnet(name: &str) -> String {
 }
 
 fn holder(run: &mut Run) -> String {
-    print(run, "kubectl get lease mine -o jsonpath='{.spec.holderIdentity}' | cut -d _ -f 1")
+    execute(run, "kubectl get lease mine -o jsonpath='{.spec.holderIdentity}' | cut -d _ -f 1")
 }
 
 #[test]
@@ -46,50 +46,53 @@ fn a_namespace_waits_for_the_finalizer_of_an_operator_that_is_gone() {
             if it == () { return; }
             if it.is_deleting() { it.remove_finalizer("example.com/free") } else { it.add_finalizer("example.com/free") }
         }"#;
-    let mut run = cluster(DEFINITION, script);
-    print(&mut run, &format!("kubectl create namespace team; {} -n team", subnet("a")));
-    print(
+    let mut run = cluster(CRD, script);
+    execute(&mut run, &format!("kubectl create namespace team; {} -n team", subnet("a")));
+    execute(
         &mut run,
         "sim start mine.rhai; sleep 1; sim stop mine; kubectl delete namespace team --wait=false; sleep 120",
     );
-    let description = print(&mut run, "kubectl describe namespace team");
-    assert_holds(&description, "Terminating");
-    assert_holds(&description, "example.com/free in 1 resource instances");
-    print(&mut run, "sim start mine; sleep 120");
-    assert_holds(&refusal(&mut run, "kubectl get namespace team"), "NotFound");
+    let description = execute(&mut run, "kubectl describe namespace team");
+    assert_contains(&description, "Terminating");
+    assert_contains(&description, "example.com/free in 1 resource instances");
+    execute(&mut run, "sim start mine; sleep 120");
+    assert_contains(&execute_failing(&mut run, "kubectl get namespace team"), "NotFound");
 }
 
 #[test]
 fn of_elected_copies_one_works_and_another_takes_over_when_the_lease_runs_out() {
-    let mut run = cluster(DEFINITION, ALLOCATOR);
-    print(&mut run, &format!("sim start mine.rhai --copies 2 --elect; {}; sleep 60", subnet("a")));
+    let mut run = cluster(CRD, ALLOCATOR);
+    execute(
+        &mut run,
+        &format!("sim start mine.rhai --copies 2 --elect; {}; sleep 60", subnet("a")),
+    );
     assert_eq!((holder(&mut run).as_str(), run.ms_to_next_event()), ("mine-1", None));
-    assert_holds(&print(&mut run, "sim controllers | grep mine/2"), "standing by");
-    print(&mut run, &format!("sim stop mine/1; {}; sleep 10", subnet("b")));
+    assert_contains(&execute(&mut run, "sim controllers | grep mine/2"), "standing by");
+    execute(&mut run, &format!("sim stop mine/1; {}; sleep 10", subnet("b")));
     let ranges = "kubectl get subnets -o jsonpath='{.items[*].range}'";
-    assert_eq!(print(&mut run, ranges), "0");
-    assert_eq!(print(&mut run, &format!("sleep 15; {ranges}")), "0 1");
+    assert_eq!(execute(&mut run, ranges), "0");
+    assert_eq!(execute(&mut run, &format!("sleep 15; {ranges}")), "0 1");
     assert_eq!(holder(&mut run), "mine-2");
-    assert_eq!(print(&mut run, "sim log mine").matches("Update subnet").count(), 2);
+    assert_eq!(execute(&mut run, "sim log mine").matches("Update subnet").count(), 2);
 }
 
 #[test]
 fn a_lease_does_not_stop_a_deposed_leader_that_is_slow_to_exit() {
     let ranges_after = |flags: &str| {
-        let mut run = cluster(DEFINITION, ALLOCATOR);
-        print(&mut run, &format!("sim start mine.rhai --copies 2 --elect {flags}; sleep 5"));
-        print(&mut run, "sim fail mine/1 100; sleep 25");
+        let mut run = cluster(CRD, ALLOCATOR);
+        execute(&mut run, &format!("sim start mine.rhai --copies 2 --elect {flags}; sleep 5"));
+        execute(&mut run, "sim fail mine/1 100; sleep 25");
         assert_eq!(holder(&mut run), "mine-2");
-        // The old leader is back just as the new one turns to its backlog.
-        print(&mut run, &format!("sim pause mine/2; {}; sleep 3", subnet("a")));
-        print(
+        // The old leader reconnects just as the new one starts on its backlog.
+        execute(&mut run, &format!("sim pause mine/2; {}; sleep 3", subnet("a")));
+        execute(
             &mut run,
             &format!(
                 "sim fail mine/1 off; {}; sleep 0.05; sim resume mine/2; sleep 5",
                 subnet("b")
             ),
         );
-        print(&mut run, "kubectl get subnets -o jsonpath='{.items[*].range}'")
+        execute(&mut run, "kubectl get subnets -o jsonpath='{.items[*].range}'")
     };
     assert_eq!(ranges_after(""), "0 1");
     assert_eq!(ranges_after("--shutdown 30s"), "0 0");

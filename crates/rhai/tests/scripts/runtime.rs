@@ -1,32 +1,32 @@
-//! A script is a controller like the others.
+//! Tests that a script behaves like any other controller.
 
 use setpoint::interpreter::TEMPLATE;
 use setpoint::{Run, SavedRun};
 
-use crate::{SET, assert_holds, cluster, print, refusal, with};
+use crate::{REPLICA_SET, assert_contains, cluster, execute, execute_failing, replaced};
 
 fn creations(run: &mut Run) -> usize {
-    print(run, "sim log mine").matches("Create pod/").count()
+    execute(run, "sim log mine").matches("Create pod/").count()
 }
 
 #[test]
 fn a_script_takes_the_place_of_a_built_in_controller() {
     let mut run =
         cluster("sim stop rs; kubectl create deployment web --image=nginx --replicas=2", TEMPLATE);
-    assert_holds(
-        &print(&mut run, "sleep 5; sim diagnose"),
+    assert_contains(
+        &execute(&mut run, "sleep 5; sim diagnose"),
         "ReplicaSet controller is switched off",
     );
-    print(&mut run, "sim start mine.rhai; kubectl rollout status deployment/web");
-    print(
+    execute(&mut run, "sim start mine.rhai; kubectl rollout status deployment/web");
+    execute(
         &mut run,
         "kubectl set image deployment/web nginx=nginx:1.27; kubectl rollout status deployment/web",
     );
     assert_eq!(creations(&mut run), 4);
-    let why = print(&mut run, "sleep 40; sim why $(kubectl get pods -o name | head -n 1)");
-    assert_holds(&why, "Script mine");
-    assert_holds(&why, "kubectl set image");
-    assert_holds(&print(&mut run, "sim inside mine"), "mine.rhai, line");
+    let why = execute(&mut run, "sleep 40; sim why $(kubectl get pods -o name | head -n 1)");
+    assert_contains(&why, "Script mine");
+    assert_contains(&why, "kubectl set image");
+    assert_contains(&execute(&mut run, "sim inside mine"), "mine.rhai, line");
 }
 
 #[test]
@@ -37,21 +37,24 @@ fn a_script_can_be_the_scheduler() {
             if pod != () && pod.spec.nodeName == () { bind(pod, "node-2"); }
         }"#;
     let mut run = cluster("sim stop scheduler; kubectl run a --image=nginx; sleep 5", script);
-    print(&mut run, "sim start mine.rhai; kubectl wait --for=condition=Ready pod/a");
-    assert_eq!(print(&mut run, "kubectl get pod a -o jsonpath='{.spec.nodeName}'"), "node-2");
-    assert_holds(&print(&mut run, "sim metrics mine"), "workqueue_depth{name=\"mine\"}");
+    execute(&mut run, "sim start mine.rhai; kubectl wait --for=condition=Ready pod/a");
+    assert_eq!(execute(&mut run, "kubectl get pod a -o jsonpath='{.spec.nodeName}'"), "node-2");
+    assert_contains(&execute(&mut run, "sim metrics mine"), "workqueue_depth{name=\"mine\"}");
 }
 
 #[test]
 fn a_controller_stays_off_until_it_is_started() {
-    let mut run = cluster(SET, "");
+    let mut run = cluster(REPLICA_SET, "");
     assert_eq!(
-        print(&mut run, "sim manager stop >log; sim heal >log; sleep 60; kubectl get pods -o name"),
+        execute(
+            &mut run,
+            "sim manager stop >log; sim heal >log; sleep 60; kubectl get pods -o name"
+        ),
         ""
     );
-    assert_holds(&print(&mut run, "sim controllers | grep '^replicaset'"), "switched off");
+    assert_contains(&execute(&mut run, "sim controllers | grep '^replicaset'"), "switched off");
     assert_eq!(
-        print(&mut run, "sim start rs >log; sleep 5; kubectl get pods | grep -c Running"),
+        execute(&mut run, "sim start rs >log; sleep 5; kubectl get pods | grep -c Running"),
         "3"
     );
 }
@@ -59,42 +62,43 @@ fn a_controller_stays_off_until_it_is_started() {
 /// An operator makes more pods than were asked for, and then deletes one that was in use.
 #[test]
 fn a_stale_cache_causes_extra_pods_unless_the_script_waits_for_its_own_writes() {
-    let story =
+    let commands =
         "sim start mine.rhai; sim lag mine 3s --one-by-one; sleep 15; sim lag mine off; sleep 60";
-    let mut hasty = cluster(SET, &with(TEMPLATE, " || !expectations_met()", ""));
-    print(&mut hasty, story);
+    let mut hasty = cluster(REPLICA_SET, &replaced(TEMPLATE, " || !expectations_met()", ""));
+    execute(&mut hasty, commands);
     assert!(creations(&mut hasty) > 3);
-    assert_holds(&print(&mut hasty, "sim log mine"), "Delete pod/");
+    assert_contains(&execute(&mut hasty, "sim log mine"), "Delete pod/");
 
-    let mut patient = cluster(SET, TEMPLATE);
-    print(&mut patient, story);
+    let mut patient = cluster(REPLICA_SET, TEMPLATE);
+    execute(&mut patient, commands);
     assert_eq!(creations(&mut patient), 3);
 }
 
 #[test]
 fn a_restart_falls_between_two_requests() {
-    let mut run = cluster(SET, TEMPLATE);
-    print(&mut run, "sim start mine.rhai; sim restart mine --after 2; sleep 1");
-    assert_eq!(print(&mut run, "kubectl get pods -o name | wc -l"), "2");
-    assert_eq!(print(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
+    let mut run = cluster(REPLICA_SET, TEMPLATE);
+    execute(&mut run, "sim start mine.rhai; sim restart mine --after 2; sleep 1");
+    assert_eq!(execute(&mut run, "kubectl get pods -o name | wc -l"), "2");
+    assert_eq!(execute(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
 }
 
 #[test]
 fn two_copies_each_make_up_the_count() {
-    let mut run = cluster(SET, TEMPLATE);
-    print(&mut run, "sim start mine.rhai --copies 2; sleep 0.1");
+    let mut run = cluster(REPLICA_SET, TEMPLATE);
+    execute(&mut run, "sim start mine.rhai --copies 2; sleep 0.1");
     assert_eq!(creations(&mut run), 6);
 }
 
 #[test]
-fn a_refusal_can_be_caught_and_is_otherwise_retried() {
+fn an_api_error_can_be_caught_and_is_otherwise_retried() {
     let script = r#"reconciles("ReplicaSet");
         fn reconcile(request) {
             try { delete(#{kind: "Pod", name: "nope"}); } catch (error) { log(error.reason); }
             delete(#{kind: "Pod", name: "nope"});
         }"#;
-    let log = print(&mut cluster(SET, script), "sim start mine.rhai; sleep 1; sim log mine");
-    assert_holds(&log, "INFO  [web] NotFound");
+    let log =
+        execute(&mut cluster(REPLICA_SET, script), "sim start mine.rhai; sleep 1; sim log mine");
+    assert_contains(&log, "INFO  [web] NotFound");
     assert!(
         log.matches("ERROR [web] mine.rhai, line 4: pods \"nope\" not found").count() > 3,
         "{log}"
@@ -103,9 +107,10 @@ fn a_refusal_can_be_caught_and_is_otherwise_retried() {
 
 #[test]
 fn it_is_rewound_and_shared_with_its_run() {
-    let mut run = cluster(SET, TEMPLATE);
-    print(&mut run, "sleep 1; sim start mine.rhai; sim lose mine 30; sleep 10");
-    let (view, scripts) = (run.view(), run.scripts());
+    let mut run = cluster(REPLICA_SET, TEMPLATE);
+    execute(&mut run, "sleep 1; sim start mine.rhai; sim lose mine 30; sleep 10");
+    let view = run.view();
+    let scripts = run.scripts();
     let saved = SavedRun::parse(&format!("#{}", run.save().to_fragment().unwrap())).unwrap();
     assert!(saved.needs_interpreter());
     let opened = saved.replay().finish().unwrap();
@@ -121,14 +126,14 @@ fn it_is_rewound_and_shared_with_its_run() {
 
 #[test]
 fn a_version_that_does_not_parse_leaves_the_old_one_running() {
-    let mut run = cluster(SET, TEMPLATE);
-    print(&mut run, "sim start mine.rhai; echo 'let x = ;' >> mine.rhai");
+    let mut run = cluster(REPLICA_SET, TEMPLATE);
+    execute(&mut run, "sim start mine.rhai; echo 'let x = ;' >> mine.rhai");
     let line = TEMPLATE.lines().count() + 1;
-    assert_holds(
-        &refusal(&mut run, "sim start mine.rhai"),
+    assert_contains(
+        &execute_failing(&mut run, "sim start mine.rhai"),
         &format!("mine.rhai, line {line}: syntax error"),
     );
-    assert_eq!(print(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
+    assert_eq!(execute(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
 }
 
 #[test]
@@ -145,14 +150,14 @@ fn bad_commands_are_told_why() {
         ("sim stop all", "name one controller"),
         ("sim log rs", "only a script"),
     ] {
-        assert_holds(&refusal(&mut run, command), reason);
+        assert_contains(&execute_failing(&mut run, command), reason);
     }
 }
 
 #[test]
 fn kubelets_are_named_once_though_a_script_was_started_between_them() {
     let mut run = cluster("", TEMPLATE);
-    print(&mut run, "sim start mine.rhai; sim nodes 5");
-    assert_eq!(refusal(&mut run, "sim pause nothing").matches("kubelet,").count(), 1);
+    execute(&mut run, "sim start mine.rhai; sim nodes 5");
+    assert_eq!(execute_failing(&mut run, "sim pause nothing").matches("kubelet,").count(), 1);
     assert_eq!(run.breakpoints().iter().filter(|(name, _)| name == "kubelet").count(), 1);
 }

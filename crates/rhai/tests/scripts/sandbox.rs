@@ -1,20 +1,20 @@
-//! Whatever a script does, it ends with a message, and the cluster lives on.
+//! Tests that any script ends with a message, and leaves the cluster working.
 
-use crate::{SET, assert_holds, cluster, print, refusal};
+use crate::{REPLICA_SET, assert_contains, cluster, execute, execute_failing};
 
-/// The first error of a reconcile whose body, on line 3, is this.
+/// Returns the first error of a reconcile with this body, which is on line 3.
 #[track_caller]
 fn error_of(body: &str) -> String {
     let script = format!("reconciles(\"ReplicaSet\");\nfn reconcile(request) {{\n{body}\n}}");
-    let mut run = cluster(SET, &script);
+    let mut run = cluster(REPLICA_SET, &script);
     let outcome = run.execute("sim start mine.rhai").remove(0);
     if outcome.status != 0 {
         return outcome.stderr;
     }
     while run.ms_to_next_event().is_some() && run.now_ms() < 60_000 {
         run.advance(run.ms_to_next_event().unwrap());
-        if let Some(entry) = run.scripts().remove(0).log.into_iter().find(|it| it.is_error) {
-            print(
+        if let Some(entry) = run.scripts().remove(0).log.into_iter().find(|entry| entry.is_error) {
+            execute(
                 &mut run,
                 "sim stop mine; kubectl run a --image=nginx; kubectl wait --for=condition=Ready pod/a",
             );
@@ -43,14 +43,14 @@ fn all_that_a_script_can_use_up_is_bounded() {
         ("loop { log(1); }", "1000 times"),
         ("loop { fetch(\"Pod\", \"a\"); }", "100 requests"),
     ] {
-        assert_holds(&error_of(body), reason);
+        assert_contains(&error_of(body), reason);
     }
 }
 
 #[test]
 fn nothing_outside_the_cluster_is_in_reach() {
     for body in ["import \"a\" as a;", "eval(\"1\");", "sleep(1);", "timestamp();", "rand();"] {
-        assert_holds(&error_of(body), "line 3");
+        assert_contains(&error_of(body), "line 3");
     }
 }
 
@@ -64,7 +64,7 @@ fn a_mistake_is_named_with_its_line() {
         ("bind(get(request), \"node-1\");", "expected a pod"),
         ("requeue_after(-1);", "expected 1 to 86400 seconds"),
     ] {
-        assert_holds(&error_of(body), reason);
+        assert_contains(&error_of(body), reason);
     }
 }
 
@@ -77,6 +77,9 @@ fn a_script_that_cannot_be_a_controller_is_not_started() {
         ("loop {}", "still running"),
         ("list(\"Pod\");", "only while reconciling"),
     ] {
-        assert_holds(&refusal(&mut cluster("true", script), "sim start mine.rhai"), reason);
+        assert_contains(
+            &execute_failing(&mut cluster("true", script), "sim start mine.rhai"),
+            reason,
+        );
     }
 }

@@ -3,18 +3,19 @@
 use crate::limits::NESTING;
 use crate::syntax::{is_name, is_name_char};
 
-/// The loosest first, and of two that begin alike the longer.
+/// The binary operators, from the lowest precedence to the highest. Where one operator is a prefix
+/// of another, the longer one comes first.
 const OPERATORS: [&[&str]; 6] =
     [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
 
 pub(super) fn evaluate(text: &str, variable: &dyn Fn(&str) -> String) -> Result<i64, String> {
-    let mut reader = Reader { rest: text, variable, depth: 0, is_moot: false };
-    let value = reader.binary(0)?;
-    if reader.rest.trim().is_empty() { Ok(value) } else { Err(reader.complaint()) }
+    let mut parser = ArithmeticParser { rest: text, variable, depth: 0, is_short_circuited: false };
+    let value = parser.binary(0)?;
+    if parser.rest.trim().is_empty() { Ok(value) } else { Err(parser.syntax_error()) }
 }
 
-/// A number as bash reads it: a leading zero means octal, and no text at all means 0.
-pub(crate) fn integer(text: &str) -> Option<i64> {
+/// Parses a number as bash does: a leading zero means octal, and empty text means 0.
+pub(crate) fn parse_integer(text: &str) -> Option<i64> {
     let text = text.trim();
     let digits = text.strip_prefix('-').unwrap_or(text);
     let radix = if digits.starts_with('0') { 8 } else { 10 };
@@ -22,25 +23,26 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
     Some(if digits == text { size } else { size.wrapping_neg() }.cast_signed())
 }
 
-struct Reader<'a> {
+struct ArithmeticParser<'a> {
     rest: &'a str,
     variable: &'a dyn Fn(&str) -> String,
     depth: u32,
-    /// The left side of `&&` or `||` has decided, so this is read but not computed.
-    is_moot: bool,
+    /// Whether the left side of `&&` or `||` has decided the result, so that this part is parsed
+    /// but not computed.
+    is_short_circuited: bool,
 }
 
-impl Reader<'_> {
+impl ArithmeticParser<'_> {
     fn binary(&mut self, level: usize) -> Result<i64, String> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand() };
         let mut left = self.binary(level + 1)?;
         while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
-            let was_moot = self.is_moot;
-            self.is_moot |= *operator == if left == 0 { "&&" } else { "||" };
+            let was_short_circuited = self.is_short_circuited;
+            self.is_short_circuited |= *operator == if left == 0 { "&&" } else { "||" };
             let right = self.binary(level + 1)?;
-            self.is_moot = was_moot;
+            self.is_short_circuited = was_short_circuited;
             left = match *operator {
-                _ if was_moot => 0,
+                _ if was_short_circuited => 0,
                 "/" | "%" if right == 0 => return Err("division by 0".into()),
                 "/" => left.wrapping_div(right),
                 "%" => left.wrapping_rem(right),
@@ -67,9 +69,9 @@ impl Reader<'_> {
         }
         let value = if self.eat("(") {
             let inner = self.binary(0)?;
-            self.eat(")").then_some(inner).ok_or_else(|| self.complaint())?
+            self.eat(")").then_some(inner).ok_or_else(|| self.syntax_error())?
         } else if self.is_at_decrement() {
-            return Err(self.complaint());
+            return Err(self.syntax_error());
         } else if self.eat("-") {
             self.operand()?.wrapping_neg()
         } else if self.eat("!") {
@@ -81,7 +83,7 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    /// `--i`, which must not pass for two minus signs.
+    /// Whether a decrement such as `--i` comes next. It must not be read as two minus signs.
     fn is_at_decrement(&self) -> bool {
         let after = self.rest.strip_prefix("--").unwrap_or_default().trim_start();
         after.starts_with(|first: char| is_name_char(first) && !first.is_ascii_digit())
@@ -90,15 +92,15 @@ impl Reader<'_> {
     fn number(&mut self) -> Result<i64, String> {
         let word = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
         if word.is_empty() {
-            return Err(self.complaint());
+            return Err(self.syntax_error());
         }
         self.rest = &self.rest[word.len()..];
         if word.starts_with(|first: char| first.is_ascii_digit()) {
-            return integer(word).ok_or_else(|| format!("`{word}` is no number"));
+            return parse_integer(word).ok_or_else(|| format!("`{word}` is no number"));
         }
-        // To bash a name is one more variable, and most likely unset.
+        // bash reads a value that is a name as another variable, which is most likely unset.
         let value = (self.variable)(word);
-        let number = integer(&value).or(is_name(value.trim()).then_some(0));
+        let number = parse_integer(&value).or(is_name(value.trim()).then_some(0));
         number.ok_or_else(|| format!("{word} holds `{value}`, which is no whole number"))
     }
 
@@ -107,7 +109,7 @@ impl Reader<'_> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    fn complaint(&self) -> String {
+    fn syntax_error(&self) -> String {
         format!("the arithmetic is wrong, or not simulated, at `{}`", self.rest.trim())
     }
 }

@@ -1,30 +1,31 @@
-//! Conditionals, loops, groups and subshells.
+//! Evaluates conditionals, loops, groups and subshells.
 
 use std::rc::Rc;
 
 use super::expand::Expander;
 use super::list::{ListRun, Subshell};
-use super::{Context, Halt, counting};
-use crate::scope::Scope;
-use crate::syntax::{Block, List, Word};
+use super::{EvalContext, Halt, loop_progress};
+use crate::scope::ShellScope;
+use crate::syntax::{CommandList, CompoundCommand, Word};
 
-/// A loop that repeats itself this often has soon been seen whole.
-const SHORT_ROUND_MS: u64 = 10 * 60 * 1000;
+/// A loop iteration that takes less than this counts as short. If a loop only repeats a short
+/// iteration, running it for longer shows nothing new.
+const SHORT_ITERATION_MS: u64 = 10 * 60 * 1000;
 
 #[derive(Clone, Debug)]
 pub(super) struct BlockRun<W> {
-    /// The list that is under way.
+    /// The list that is being evaluated.
     current: Option<ListRun<W>>,
     subshell: Option<Subshell<W>>,
     is_in_body: bool,
-    /// The branch of an `if`, or the value of a `for`.
+    /// The index of the current branch of an `if`, or of the current value of a `for`.
     position: usize,
     expander: Expander<W>,
     words_done: usize,
     values: Rc<Vec<String>>,
     status: u8,
-    round_began_ms: u64,
-    was_last_round_short: bool,
+    iteration_start_ms: u64,
+    was_last_iteration_short: bool,
 }
 
 impl<W: Clone> BlockRun<W> {
@@ -38,26 +39,26 @@ impl<W: Clone> BlockRun<W> {
             words_done: 0,
             values: Rc::default(),
             status: 0,
-            round_began_ms: 0,
-            was_last_round_short: false,
+            iteration_start_ms: 0,
+            was_last_iteration_short: false,
         }
     }
 
     pub fn resume(
         &mut self,
-        block: &Block,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        block: &CompoundCommand,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         match block {
-            Block::Group(list) => self.run(list, scope, cx, stdout),
-            Block::Subshell(list) => {
+            CompoundCommand::Group(list) => self.run(list, scope, cx, stdout),
+            CompoundCommand::Subshell(list) => {
                 self.subshell.get_or_insert_with(|| Subshell::new(list, scope)).resume(cx, stdout)
             }
-            Block::If { branches, otherwise } => {
+            CompoundCommand::If { branches, otherwise } => {
                 while let Some((condition, body)) = branches.get(self.position) {
-                    if self.is_in_body || self.holds(condition, scope, cx, stdout)? {
+                    if self.is_in_body || self.test_condition(condition, scope, cx, stdout)? {
                         self.is_in_body = true;
                         return self.run(body, scope, cx, stdout);
                     }
@@ -65,19 +66,20 @@ impl<W: Clone> BlockRun<W> {
                 }
                 self.run(otherwise, scope, cx, stdout)
             }
-            Block::Loop { until, condition, body } => {
-                while (self.is_in_body || self.holds(condition, scope, cx, stdout)? != *until)
-                    && self.go_round(body, scope, cx, stdout)?
+            CompoundCommand::Loop { until, condition, body } => {
+                while (self.is_in_body
+                    || self.test_condition(condition, scope, cx, stdout)? != *until)
+                    && self.run_iteration(body, scope, cx, stdout)?
                 {}
                 Ok(self.status)
             }
-            Block::For { name, words, body } => {
+            CompoundCommand::For { name, words, body } => {
                 self.expand(words, scope, cx)?;
                 while let Some(value) = self.values.get(self.position) {
                     if !self.is_in_body {
                         scope.set(name, value).map_err(|_| Halt::TooMuchText)?;
                     }
-                    if !self.go_round(body, scope, cx, stdout)? {
+                    if !self.run_iteration(body, scope, cx, stdout)? {
                         break;
                     }
                     self.position += 1;
@@ -87,18 +89,24 @@ impl<W: Clone> BlockRun<W> {
         }
     }
 
-    /// Whether the innermost loop under way may be counting. `None` outside any loop.
-    pub fn is_counting(&self, block: &Block) -> Option<bool> {
-        // An inner loop leads only to the next round of this one.
-        if self.was_last_round_short && counting::only_repeats(block) {
+    /// Whether the innermost running loop may make progress, as a counter does, instead of
+    /// repeating itself. Returns `None` outside any loop.
+    pub fn may_make_progress(&self, block: &CompoundCommand) -> Option<bool> {
+        // Finishing an inner loop would only lead to another identical iteration of this one.
+        if self.was_last_iteration_short && loop_progress::only_repeats(block) {
             return Some(false);
         }
-        let in_subshell = || self.subshell.as_ref()?.is_counting();
-        let inner = self.current.as_ref().and_then(ListRun::is_counting).or_else(in_subshell);
-        inner.or_else(|| counting::of_loop(block))
+        let in_subshell = || self.subshell.as_ref()?.may_make_progress();
+        let inner = self.current.as_ref().and_then(ListRun::may_make_progress).or_else(in_subshell);
+        inner.or_else(|| loop_progress::may_make_progress(block))
     }
 
-    fn expand(&mut self, words: &[Word], scope: &Scope, cx: &mut Context<W>) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        words: &[Word],
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
+    ) -> Result<(), Halt> {
         while let Some(word) = words.get(self.words_done) {
             let fields = self.expander.expand(word, scope, cx)?;
             Rc::make_mut(&mut self.values).extend(fields);
@@ -107,20 +115,20 @@ impl<W: Clone> BlockRun<W> {
         Ok(())
     }
 
-    /// Runs a loop's body once, and tells whether the loop goes on.
-    fn go_round(
+    /// Runs a loop's body once, and returns whether the loop continues.
+    fn run_iteration(
         &mut self,
-        body: &List,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        body: &CommandList,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<bool, Halt> {
         self.is_in_body = true;
         if self.current.is_none() {
-            self.round_began_ms = cx.host.now_ms();
-            cx.allowance.check_pace(self.round_began_ms)?;
+            self.iteration_start_ms = cx.host.now_ms();
+            cx.budget.check_rate_limit(self.iteration_start_ms)?;
         }
-        let (status, goes_on) = match self.run(body, scope, cx, stdout) {
+        let (status, should_continue) = match self.run(body, scope, cx, stdout) {
             Ok(status) => (status, true),
             Err(Halt::Continue) => (0, true),
             Err(Halt::Break) => (0, false),
@@ -129,25 +137,26 @@ impl<W: Clone> BlockRun<W> {
         self.status = status;
         self.is_in_body = false;
         self.current = None;
-        self.was_last_round_short = cx.host.now_ms() - self.round_began_ms < SHORT_ROUND_MS;
-        Ok(goes_on)
+        self.was_last_iteration_short =
+            cx.host.now_ms() - self.iteration_start_ms < SHORT_ITERATION_MS;
+        Ok(should_continue)
     }
 
-    fn holds(
+    fn test_condition(
         &mut self,
-        condition: &List,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        condition: &CommandList,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<bool, Halt> {
-        Ok(cx.testing(true, |cx| self.run(condition, scope, cx, stdout))? == 0)
+        Ok(cx.with_status_tested(true, |cx| self.run(condition, scope, cx, stdout))? == 0)
     }
 
     fn run(
         &mut self,
-        list: &List,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        list: &CommandList,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         let run = self.current.get_or_insert_with(|| ListRun::new(list));

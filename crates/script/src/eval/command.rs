@@ -1,18 +1,18 @@
-//! One command: expand its words, redirect, assign, then run its program.
+//! Evaluates one command: expands its words, redirects, assigns, and then runs its program.
 
 use super::block::BlockRun;
 use super::expand::Expander;
 use super::list::Subshell;
-use super::routes::Routes;
-use super::{Context, Halt};
+use super::output_sinks::OutputSinks;
+use super::{EvalContext, Halt};
 use crate::parse::parse_whole;
-use crate::programs::{self, Failure, Invocation};
-use crate::scope::{Input, Scope};
-use crate::syntax::{Assigned, Command, Redirect, Word};
-use crate::{Output, Progress, base_name, is_shell};
+use crate::programs::{self, CommandFailure, Invocation};
+use crate::scope::{ShellScope, StdinBuffer};
+use crate::syntax::{AssignedValue, Redirect, ShellCommand, Word};
+use crate::{ProgramProgress, ShellOutput, base_name, is_shell};
 
-/// A host's program does far more work than one of the shell's.
-const HOSTED_STEPS: u64 = 10;
+/// The cost in steps of a host program, which does far more work than a built-in one.
+const HOST_PROGRAM_STEPS: u64 = 10;
 
 #[derive(Clone, Debug)]
 pub(super) struct CommandRun<W> {
@@ -21,23 +21,23 @@ pub(super) struct CommandRun<W> {
     redirects_done: usize,
     assignments_done: usize,
     argv: Vec<String>,
-    /// The fields of each word so far, of the array that is being assigned.
+    /// While an array is being assigned, the fields of each word that has been expanded so far.
     elements: Vec<Vec<String>>,
     /// The assignments before the program's name.
     environment: Vec<(String, String)>,
-    /// From a pipe or a redirection.
+    /// The command's own standard input, from a pipe or a redirection.
     stdin: Option<String>,
-    /// The scope's input, set aside while a block reads its own.
-    outer_input: Option<Input>,
-    routes: Routes,
-    blocked: Option<Blocked<W>>,
+    /// The scope's standard input, saved while a block reads its own.
+    outer_input: Option<StdinBuffer>,
+    outputs: OutputSinks,
+    blocked: Option<BlockedOn<W>>,
 }
 
-/// Carries on with a block or a script, given where its standard output goes.
-type Resume<'a, W> = &'a mut dyn FnMut(&mut Context<W>, &mut String) -> Result<u8, Halt>;
+/// A callback that resumes a block or a script. Its second argument receives standard output.
+type ResumeFn<'a, W> = &'a mut dyn FnMut(&mut EvalContext<W>, &mut String) -> Result<u8, Halt>;
 
 #[derive(Clone, Debug)]
-enum Blocked<W> {
+enum BlockedOn<W> {
     Sleep { until_ms: u64 },
     Host(W),
     Block(Box<BlockRun<W>>),
@@ -56,23 +56,23 @@ impl<W: Clone> CommandRun<W> {
             environment: Vec::new(),
             stdin,
             outer_input: None,
-            routes: Routes::new(),
+            outputs: OutputSinks::new(),
             blocked: None,
         }
     }
 
     pub fn resume(
         &mut self,
-        command: &Command,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        command: &ShellCommand,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<u8, Halt> {
-        let mut out = Output::default();
+        let mut out = ShellOutput::default();
         let result = match self.advance(command, scope, cx, &mut out, stdout) {
             Ok(status) => Ok(status),
-            Err(Failure::Halt(halt)) => Err(halt),
-            Err(Failure::Exit { status, message }) => {
+            Err(CommandFailure::Halt(halt)) => Err(halt),
+            Err(CommandFailure::Exit { status, message }) => {
                 out.stderr += &format!("{message}\n");
                 Ok(status)
             }
@@ -82,64 +82,64 @@ impl<W: Clone> CommandRun<W> {
         {
             scope.input = outer;
         }
-        let is_delivered = self.routes.deliver(out, matches!(result, Ok(1..)), cx, stdout)?;
+        let is_delivered = self.outputs.deliver(out, matches!(result, Ok(1..)), cx, stdout)?;
         Ok(result?.max(u8::from(!is_delivered)))
     }
 
-    pub fn is_counting(&self, command: &Command) -> Option<bool> {
+    pub fn may_make_progress(&self, command: &ShellCommand) -> Option<bool> {
         match self.blocked.as_ref()? {
-            Blocked::Block(run) => run.is_counting(command.block.as_ref()?),
-            Blocked::Script(script) => script.is_counting(),
-            Blocked::Sleep { .. } | Blocked::Host(_) => None,
+            BlockedOn::Block(run) => run.may_make_progress(command.block.as_ref()?),
+            BlockedOn::Script(script) => script.may_make_progress(),
+            BlockedOn::Sleep { .. } | BlockedOn::Host(_) => None,
         }
     }
 
     fn advance(
         &mut self,
-        command: &Command,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
-        out: &mut Output,
+        command: &ShellCommand,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
+        out: &mut ShellOutput,
         stdout: &mut String,
-    ) -> Result<u8, Failure> {
+    ) -> Result<u8, CommandFailure> {
         if self.blocked.is_none() {
             self.prepare(command, scope, cx)?;
             if command.block.is_some() {
-                let own = self.stdin.take().map(|text| Input::new(&text));
+                let own = self.stdin.take().map(|text| StdinBuffer::new(&text));
                 self.outer_input = own.map(|own| std::mem::replace(&mut scope.input, own));
-                self.blocked = Some(Blocked::Block(Box::new(BlockRun::new())));
+                self.blocked = Some(BlockedOn::Block(Box::new(BlockRun::new())));
             } else if let Some(status) = self.launch(scope, cx, out)? {
                 return Ok(status);
             }
         }
-        // What runs inside writes straight through, unless it is redirected.
-        let mut inside = |run: Resume<W>| {
-            if command.redirects.is_empty() { run(cx, stdout) } else { cx.diverted(out, run) }
+        // A nested block or script writes directly to the outer streams, unless it is redirected.
+        let mut inside = |run: ResumeFn<W>| {
+            if command.redirects.is_empty() { run(cx, stdout) } else { cx.with_output_to(out, run) }
         };
         Ok(match (&mut self.blocked, &command.block) {
-            (Some(Blocked::Block(run)), Some(block)) => {
+            (Some(BlockedOn::Block(run)), Some(block)) => {
                 inside(&mut |cx, stdout| run.resume(block, scope, cx, stdout))
             }
-            (Some(Blocked::Script(script)), _) => {
+            (Some(BlockedOn::Script(script)), _) => {
                 inside(&mut |cx, stdout| script.resume(cx, stdout))
             }
-            (Some(Blocked::Sleep { until_ms }), _) if cx.host.now_ms() < *until_ms => {
+            (Some(BlockedOn::Sleep { until_ms }), _) if cx.host.now_ms() < *until_ms => {
                 Err(Halt::Blocked { deadline_ms: Some(*until_ms) })
             }
-            (Some(Blocked::Host(wait)), _) => {
+            (Some(BlockedOn::Host(wait)), _) => {
                 let stdin = self.stdin.as_deref().unwrap_or(scope.input.rest());
                 let progress = cx.host.resume(wait.clone(), stdin, out);
-                self.follow(progress)
+                self.handle_progress(progress)
             }
             _ => Ok(0),
         }?)
     }
 
-    fn follow(&mut self, progress: Progress<W>) -> Result<u8, Halt> {
+    fn handle_progress(&mut self, progress: ProgramProgress<W>) -> Result<u8, Halt> {
         match progress {
-            Progress::Done(status) => Ok(status),
-            Progress::Waiting { wait, deadline_ms } => {
-                self.blocked = Some(Blocked::Host(wait));
+            ProgramProgress::Done(status) => Ok(status),
+            ProgramProgress::Waiting { wait, deadline_ms } => {
+                self.blocked = Some(BlockedOn::Host(wait));
                 Err(Halt::Blocked { deadline_ms })
             }
         }
@@ -147,10 +147,10 @@ impl<W: Clone> CommandRun<W> {
 
     fn prepare(
         &mut self,
-        command: &Command,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
-    ) -> Result<(), Failure> {
+        command: &ShellCommand,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
+    ) -> Result<(), CommandFailure> {
         while let Some(word) = command.words.get(self.words_done) {
             self.argv.extend(self.expander.expand(word, scope, cx)?);
             self.words_done += 1;
@@ -162,7 +162,7 @@ impl<W: Clone> CommandRun<W> {
         while let Some(assignment) = command.assignments.get(self.assignments_done) {
             let name = &assignment.name;
             let stored = match &assignment.value {
-                Assigned::Text(word) => {
+                AssignedValue::Text(word) => {
                     let value = self.text(word, scope, cx)?;
                     if self.argv.is_empty() {
                         scope.set(name, &value)
@@ -171,16 +171,16 @@ impl<W: Clone> CommandRun<W> {
                         Ok(())
                     }
                 }
-                Assigned::Array(words) => {
+                AssignedValue::Array(words) => {
                     while let Some(word) = words.get(self.elements.len()) {
                         self.elements.push(self.expander.expand(word, scope, cx)?);
                     }
                     let values = std::mem::take(&mut self.elements).concat();
-                    cx.allowance.count(values.len() as u64, cx.host.now_ms())?;
+                    cx.budget.spend_steps(values.len() as u64, cx.host.now_ms())?;
                     scope.set_array(name, &values)
                 }
             };
-            stored.map_err(|reason| Failure::exit(1, format!("sh: {reason}")))?;
+            stored.map_err(|reason| CommandFailure::exit(1, format!("sh: {reason}")))?;
             self.assignments_done += 1;
         }
         Ok(())
@@ -189,12 +189,12 @@ impl<W: Clone> CommandRun<W> {
     fn redirect(
         &mut self,
         redirect: &Redirect,
-        scope: &Scope,
-        cx: &mut Context<W>,
-    ) -> Result<(), Failure> {
-        let failure = |path: &str, reason| Failure::exit(1, format!("sh: {path}: {reason}"));
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
+    ) -> Result<(), CommandFailure> {
+        let failure = |path: &str, reason| CommandFailure::exit(1, format!("sh: {path}: {reason}"));
         match redirect {
-            Redirect::Join { stream, to } => self.routes.join(*stream, *to),
+            Redirect::Duplicate { stream, to } => self.outputs.duplicate(*stream, *to),
             Redirect::HereString(word) => self.stdin = Some(self.text(word, scope, cx)?),
             Redirect::HereDocument(body) => {
                 self.stdin = Some(self.text(body.get_or_init(Word::default), scope, cx)?);
@@ -203,57 +203,69 @@ impl<W: Clone> CommandRun<W> {
                 let path = self.path(path, scope, cx)?;
                 let text =
                     programs::read(&path, cx.host).map_err(|reason| failure(&path, reason))?;
-                cx.allowance.spend(text.len())?;
+                cx.budget.spend_bytes(text.len())?;
                 self.stdin = Some(text);
             }
             Redirect::Write { stream, path, append } => {
                 let path = self.path(path, scope, cx)?;
-                let opened = self.routes.open(*stream, &path, *append, cx.host);
+                let opened = self.outputs.open(*stream, &path, *append, cx.host);
                 opened.map_err(|reason| failure(&path, reason))?;
             }
         }
         Ok(())
     }
 
-    fn text(&mut self, word: &Word, scope: &Scope, cx: &mut Context<W>) -> Result<String, Halt> {
+    fn text(
+        &mut self,
+        word: &Word,
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
+    ) -> Result<String, Halt> {
         Ok(self.expander.expand(word, scope, cx)?.join(" "))
     }
 
-    fn path(&mut self, word: &Word, scope: &Scope, cx: &mut Context<W>) -> Result<String, Failure> {
+    fn path(
+        &mut self,
+        word: &Word,
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
+    ) -> Result<String, CommandFailure> {
         match &self.expander.expand(word, scope, cx)?[..] {
             [path] if !path.is_empty() => Ok(path.clone()),
-            _ => Err(Failure::exit(
+            _ => Err(CommandFailure::exit(
                 1,
                 "sh: ambiguous redirect: it needs exactly one file name".into(),
             )),
         }
     }
 
-    /// Gives the exit status, unless it has only set up what is to run.
+    /// Starts the program. Returns its exit status, or `None` for a sleep or a script, which
+    /// `advance` then runs.
     fn launch(
         &mut self,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
-        out: &mut Output,
-    ) -> Result<Option<u8>, Failure> {
-        let (argv, now_ms) = (std::mem::take(&mut self.argv), cx.host.now_ms());
-        cx.allowance.count(1, now_ms)?;
-        if scope.options.traces && !argv.is_empty() {
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
+        out: &mut ShellOutput,
+    ) -> Result<Option<u8>, CommandFailure> {
+        let argv = std::mem::take(&mut self.argv);
+        let now_ms = cx.host.now_ms();
+        cx.budget.spend_steps(1, now_ms)?;
+        if scope.options.xtrace && !argv.is_empty() {
             cx.stderr.push_str(&format!("+ {}\n", argv.join(" ")));
         }
         let argv = &argv[usize::from(argv.first().is_some_and(|first| first == "exec"))..];
         let Some((path, args)) = argv.split_first() else { return Ok(Some(self.expander.status)) };
         let name = base_name(path);
         let mut own_scope = self.own_scope(name, scope, out)?;
-        if cx.host.takes(name, args) {
-            cx.allowance.count(HOSTED_STEPS - 1, now_ms)?;
+        if cx.host.handles(name, args) {
+            cx.budget.spend_steps(HOST_PROGRAM_STEPS - 1, now_ms)?;
             let stdin = self.stdin.as_deref().unwrap_or(scope.input.rest());
             let progress = cx.host.start(name, args, stdin, out);
-            return Ok(Some(self.follow(progress)?));
+            return Ok(Some(self.handle_progress(progress)?));
         }
         if name == "sleep" {
-            let span_ms = programs::sleep_ms(args, cx.allowance, now_ms)?;
-            self.blocked = Some(Blocked::Sleep { until_ms: now_ms.saturating_add(span_ms) });
+            let span_ms = programs::sleep_ms(args, cx.budget, now_ms)?;
+            self.blocked = Some(BlockedOn::Sleep { until_ms: now_ms.saturating_add(span_ms) });
             return Ok(None);
         }
         let host = &*cx.host;
@@ -262,30 +274,32 @@ impl<W: Clone> CommandRun<W> {
         if is_shell(name) || name.contains('/') {
             scope.options = Default::default();
             if let Some(text) = &self.stdin {
-                scope.input = Input::new(text);
+                scope.input = StdinBuffer::new(text);
             }
-            let refusal = |status, reason| Failure::exit(status, format!("sh: {reason}"));
+            let to_failure = |status, reason| CommandFailure::exit(status, format!("sh: {reason}"));
             let args = if is_shell(name) { args } else { argv };
             let text = programs::script_of(args, scope, read_file);
-            let text = text.map_err(|reason| refusal(127, reason))?;
-            cx.allowance.spend(text.len())?;
-            let list = parse_whole(&text).map_err(|error| refusal(2, error.to_string()))?;
-            self.blocked = Some(Blocked::Script(Box::new(Subshell::new(&list, scope))));
+            let text = text.map_err(|reason| to_failure(127, reason))?;
+            cx.budget.spend_bytes(text.len())?;
+            let list = parse_whole(&text).map_err(|error| to_failure(2, error.to_string()))?;
+            self.blocked = Some(BlockedOn::Script(Box::new(Subshell::new(&list, scope))));
             return Ok(None);
         }
         let program =
             programs::builtin(name).ok_or_else(|| programs::not_found(name, host.programs()))?;
-        let (stdin, allowance) = (self.stdin.as_deref(), &mut *cx.allowance);
-        program(&mut Invocation { name, args, stdin, read_file, scope, allowance, out }).map(Some)
+        let stdin = self.stdin.as_deref();
+        let budget = &mut *cx.budget;
+        program(&mut Invocation { name, args, stdin, read_file, scope, budget, out }).map(Some)
     }
 
-    /// The variables of a program that reads its environment.
+    /// For a program that reads its environment, returns a copy of the scope with the assignments
+    /// that precede the program's name. For any other, adds a notice that they have no effect.
     fn own_scope(
         &self,
         name: &str,
-        scope: &Scope,
-        out: &mut Output,
-    ) -> Result<Option<Scope>, Halt> {
+        scope: &ShellScope,
+        out: &mut ShellOutput,
+    ) -> Result<Option<ShellScope>, Halt> {
         if !(is_shell(name) || name.contains('/') || name.ends_with("env")) {
             for (variable, _) in &self.environment {
                 out.notices

@@ -1,22 +1,23 @@
-//! From a word to its fields: variables, command substitution and splitting.
+//! Expands a word into fields: parameter expansion, command substitution and field splitting.
 
 use std::mem::take;
 
 use super::list::Subshell;
-use super::{Context, Halt, arithmetic};
-use crate::scope::{Scope, element_name};
-use crate::syntax::{List, Piece, Word};
+use super::{EvalContext, Halt, arithmetic};
+use crate::scope::{ShellScope, element_name};
+use crate::syntax::{CommandList, Word, WordPartKind};
 
 /// Expands the words of one command, one after another.
 #[derive(Clone, Debug)]
 pub(super) struct Expander<W> {
     next_part: usize,
     fields: Fields,
-    /// With what it has printed so far.
+    /// The running command substitution, and what it has printed so far.
     subshell: Option<Box<(Subshell<W>, String)>>,
-    /// For a word within this one.
+    /// The expander for a word nested in this one.
     inner: Option<Box<Expander<W>>>,
-    /// Of the latest substitution. A command that only assigns ends with it.
+    /// The exit status of the latest command substitution. A command that only assigns variables
+    /// exits with it.
     pub status: u8,
 }
 
@@ -25,42 +26,45 @@ impl<W: Clone> Expander<W> {
         Expander { next_part: 0, fields: Fields::default(), subshell: None, inner: None, status: 0 }
     }
 
-    /// After a halt, it must be given the same word again.
+    /// Expands `word`. After a `Halt`, the next call must pass the same word.
     pub fn expand(
         &mut self,
         word: &Word,
-        scope: &Scope,
-        cx: &mut Context<W>,
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
     ) -> Result<Vec<String>, Halt> {
         while let Some(part) = word.parts.get(self.next_part) {
-            let text = match &part.piece {
-                Piece::Literal(text) => text,
-                Piece::Variable(name) => &value_of(name, scope, cx)?,
-                Piece::Element(name, index) => {
+            let text = match &part.kind {
+                WordPartKind::Literal(text) => text,
+                WordPartKind::Variable(name) => &value_of(name, scope, cx)?,
+                WordPartKind::Element(name, index) => {
                     let mut index = self.calculate(index, scope, cx)?;
                     if index < 0 {
                         index += scope.elements(name).len() as i64;
                     }
                     &value_of(&element_name(name, index), scope, cx)?
                 }
-                Piece::Count(name) => &scope.elements(name).len().to_string(),
-                Piece::Elements(name) if part.quoted => {
+                WordPartKind::Count(name) => &scope.elements(name).len().to_string(),
+                WordPartKind::Elements(name) if part.quoted => {
                     let elements = scope.elements(name);
-                    cx.allowance.spend(elements.iter().map(|it| it.len() + 1).sum())?;
+                    cx.budget
+                        .spend_bytes(elements.iter().map(|element| element.len() + 1).sum())?;
                     self.fields.extend_each(&elements);
                     self.next_part += 1;
                     continue;
                 }
-                Piece::Elements(name) => &scope.elements(name).join(" "),
-                Piece::Fallback(name, word) => match scope.find(name).unwrap_or_default() {
-                    "" => &self.expand_inner(word, scope, cx)?,
-                    value => value,
-                },
-                Piece::Arithmetic(word) => &self.calculate(word, scope, cx)?.to_string(),
-                Piece::Status => &scope.status.to_string(),
-                Piece::Substitution(list) => &self.substitute(list, scope, cx)?,
+                WordPartKind::Elements(name) => &scope.elements(name).join(" "),
+                WordPartKind::DefaultValue(name, word) => {
+                    match scope.find(name).unwrap_or_default() {
+                        "" => &self.expand_inner(word, scope, cx)?,
+                        value => value,
+                    }
+                }
+                WordPartKind::Arithmetic(word) => &self.calculate(word, scope, cx)?.to_string(),
+                WordPartKind::Status => &scope.status.to_string(),
+                WordPartKind::Substitution(list) => &self.substitute(list, scope, cx)?,
             };
-            cx.allowance.spend(text.len())?;
+            cx.budget.spend_bytes(text.len())?;
             if part.quoted {
                 self.fields.extend(text);
             } else {
@@ -69,22 +73,27 @@ impl<W: Clone> Expander<W> {
             self.next_part += 1;
         }
         self.next_part = 0;
-        self.fields.close();
-        Ok(take(&mut self.fields.closed))
+        self.fields.finish_field();
+        Ok(take(&mut self.fields.finished))
     }
 
-    fn calculate(&mut self, word: &Word, scope: &Scope, cx: &mut Context<W>) -> Result<i64, Halt> {
+    fn calculate(
+        &mut self,
+        word: &Word,
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
+    ) -> Result<i64, Halt> {
         let text = self.expand_inner(word, scope, cx)?;
         let variable = |name: &str| cx.variable(name, scope).unwrap_or_default();
-        let halt = if scope.options.exits_on_error { Halt::Exit(1) } else { Halt::Abandon };
+        let halt = if scope.options.errexit { Halt::Exit(1) } else { Halt::AbortStatement };
         arithmetic::evaluate(&text, &variable).map_err(|reason| cx.fail(&reason, halt))
     }
 
     fn expand_inner(
         &mut self,
         word: &Word,
-        scope: &Scope,
-        cx: &mut Context<W>,
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
     ) -> Result<String, Halt> {
         let inner = self.inner.get_or_insert_with(|| Box::new(Expander::new()));
         Ok(inner.expand(word, scope, cx)?.join(" "))
@@ -92,22 +101,26 @@ impl<W: Clone> Expander<W> {
 
     fn substitute(
         &mut self,
-        list: &List,
-        scope: &Scope,
-        cx: &mut Context<W>,
+        list: &CommandList,
+        scope: &ShellScope,
+        cx: &mut EvalContext<W>,
     ) -> Result<String, Halt> {
         let start = || Box::new((Subshell::new(list, scope), String::new()));
         let (subshell, stdout) = &mut **self.subshell.get_or_insert_with(start);
-        self.status = cx.capturing(true, |cx| subshell.resume(cx, stdout))?;
+        self.status = cx.with_stdout_captured(true, |cx| subshell.resume(cx, stdout))?;
         let text = stdout.trim_end_matches('\n').to_owned();
         self.subshell = None;
         Ok(text)
     }
 }
 
-fn value_of<W: Clone>(name: &str, scope: &Scope, cx: &mut Context<W>) -> Result<String, Halt> {
+fn value_of<W: Clone>(
+    name: &str,
+    scope: &ShellScope,
+    cx: &mut EvalContext<W>,
+) -> Result<String, Halt> {
     match cx.variable(name, scope) {
-        None if scope.options.refuses_unset => {
+        None if scope.options.nounset => {
             Err(cx.fail(&format!("{name}: unbound variable"), Halt::Exit(1)))
         }
         value => Ok(value.unwrap_or_default()),
@@ -116,35 +129,35 @@ fn value_of<W: Clone>(name: &str, scope: &Scope, cx: &mut Context<W>) -> Result<
 
 #[derive(Clone, Debug, Default)]
 struct Fields {
-    closed: Vec<String>,
+    finished: Vec<String>,
     /// `Some("")` is the empty field that `""` makes; an empty `$NAME` makes none.
-    open: Option<String>,
+    current: Option<String>,
 }
 
 impl Fields {
     fn extend(&mut self, text: &str) {
-        self.open.get_or_insert_default().push_str(text);
+        self.current.get_or_insert_default().push_str(text);
     }
 
-    /// A field for each, and so none for an empty array, though it is in quotes.
+    /// Makes a field of each element. An empty array therefore makes no field, even in quotes.
     fn extend_each(&mut self, elements: &[&str]) {
-        self.open.take_if(|open| open.is_empty());
+        self.current.take_if(|open| open.is_empty());
         for (index, element) in elements.iter().enumerate() {
             if index > 0 {
-                self.close();
+                self.finish_field();
             }
             self.extend(element);
         }
     }
 
-    fn close(&mut self) {
-        self.closed.extend(self.open.take());
+    fn finish_field(&mut self) {
+        self.finished.extend(self.current.take());
     }
 
     fn split(&mut self, text: &str) {
         for (index, piece) in text.split([' ', '\t', '\n']).enumerate() {
             if index > 0 {
-                self.close();
+                self.finish_field();
             }
             if !piece.is_empty() {
                 self.extend(piece);

@@ -1,19 +1,19 @@
-//! Lists and pipelines.
+//! Evaluates lists and pipelines.
 
 use std::mem::take;
 
 use super::command::CommandRun;
-use super::{Context, Halt};
+use super::{EvalContext, Halt};
 use crate::limits::RUN_DEPTH;
-use crate::scope::Scope;
-use crate::syntax::{Block, Command, Condition, List, Pipeline};
+use crate::scope::ShellScope;
+use crate::syntax::{CommandList, CompoundCommand, Pipeline, RunCondition, ShellCommand};
 
-/// As after SIGTERM.
+/// The exit status after SIGTERM.
 const TERMINATED: u8 = 143;
 
 #[derive(Clone, Debug)]
 pub(super) struct ListRun<W> {
-    list: List,
+    list: CommandList,
     next: usize,
     current: Option<Box<PipelineRun<W>>>,
     trap: Option<Box<ListRun<W>>>,
@@ -21,14 +21,14 @@ pub(super) struct ListRun<W> {
 }
 
 impl<W: Clone> ListRun<W> {
-    pub fn new(list: &List) -> ListRun<W> {
+    pub fn new(list: &CommandList) -> ListRun<W> {
         ListRun { list: list.clone(), next: 0, current: None, trap: None, status: 0 }
     }
 
     pub fn resume(
         &mut self,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         // The parser bounds the depth of one script, but scripts can run scripts.
@@ -41,36 +41,36 @@ impl<W: Clone> ListRun<W> {
         result
     }
 
-    pub fn is_counting(&self) -> Option<bool> {
+    pub fn may_make_progress(&self) -> Option<bool> {
         let run = self.current.as_ref()?;
-        run.command.is_counting(self.list.get(self.next)?.commands.get(run.stage)?)
+        run.command.may_make_progress(self.list.get(self.next)?.commands.get(run.stage)?)
     }
 
     fn run_pipelines(
         &mut self,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         loop {
             self.run_trap(scope, cx, stdout)?;
             let Some(pipeline) = self.list.get(self.next) else { return Ok(self.status) };
-            let is_due = match pipeline.condition {
-                Condition::Always => true,
-                Condition::AfterSuccess => self.status == 0,
-                Condition::AfterFailure => self.status != 0,
+            let should_run = match pipeline.condition {
+                RunCondition::Always => true,
+                RunCondition::AfterSuccess => self.status == 0,
+                RunCondition::AfterFailure => self.status != 0,
             };
-            if is_due {
+            if should_run {
                 let following = self.list.get(self.next + 1);
                 let is_tested = pipeline.negated
-                    || following.is_some_and(|next| next.condition != Condition::Always);
-                let run = self.current.get_or_insert_with(|| Box::new(PipelineRun::first()));
+                    || following.is_some_and(|next| next.condition != RunCondition::Always);
+                let run = self.current.get_or_insert_with(|| Box::new(PipelineRun::new()));
                 self.status =
-                    cx.testing(is_tested, |cx| run.resume(pipeline, scope, cx, stdout))?;
+                    cx.with_status_tested(is_tested, |cx| run.resume(pipeline, scope, cx, stdout))?;
                 scope.status = self.status;
                 self.current = None;
-                let is_fatal = scope.options.exits_on_error && !is_tested && !cx.is_testing;
-                if self.status != 0 && is_fatal && !pipeline.is_block_in_place() {
+                let is_fatal = scope.options.errexit && !is_tested && !cx.is_testing;
+                if self.status != 0 && is_fatal && !pipeline.is_block_in_current_shell() {
                     return Err(Halt::Exit(self.status));
                 }
             }
@@ -78,21 +78,24 @@ impl<W: Clone> ListRun<W> {
         }
     }
 
-    /// A shell takes a signal between commands, or in `wait`.
+    /// Runs the trap if a signal is pending. A shell handles a signal only between commands, or
+    /// during `wait`.
     fn run_trap(
         &mut self,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<(), Halt> {
         let is_awaiting = self.list.get(self.next).is_some_and(|pipeline| pipeline.is_awaited);
         if let Some(action) = &scope.trap
             && (self.current.is_none() || is_awaiting)
-            && take(cx.is_signalled)
+            && take(cx.has_pending_signal)
         {
             self.trap = Some(Box::new(ListRun::new(action)));
             if self.current.take().is_some() {
-                (self.status, scope.status, self.next) = (TERMINATED, TERMINATED, self.next + 1);
+                self.status = TERMINATED;
+                scope.status = TERMINATED;
+                self.next += 1;
             }
         }
         if let Some(trap) = &mut self.trap {
@@ -103,50 +106,55 @@ impl<W: Clone> ListRun<W> {
     }
 }
 
-/// A list with variables of its own, which `exit` ends alone.
+/// A list that runs with its own copy of the variables. `exit` ends only the subshell.
 #[derive(Clone, Debug)]
 pub(super) struct Subshell<W> {
     list: ListRun<W>,
-    scope: Scope,
+    scope: ShellScope,
 }
 
 impl<W: Clone> Subshell<W> {
-    pub fn new(list: &List, scope: &Scope) -> Subshell<W> {
+    pub fn new(list: &CommandList, scope: &ShellScope) -> Subshell<W> {
         Subshell { list: ListRun::new(list), scope: scope.for_subshell() }
     }
 
-    pub fn resume(&mut self, cx: &mut Context<W>, stdout: &mut String) -> Result<u8, Halt> {
+    pub fn resume(&mut self, cx: &mut EvalContext<W>, stdout: &mut String) -> Result<u8, Halt> {
         self.list.resume(&mut self.scope, cx, stdout).or_else(Halt::end_subshell)
     }
 
-    pub fn is_counting(&self) -> Option<bool> {
-        self.list.is_counting()
+    pub fn may_make_progress(&self) -> Option<bool> {
+        self.list.may_make_progress()
     }
 }
 
-/// The stages run one after another, each on the whole output of the one before.
+/// A running pipeline. Its stages run in sequence, each on the whole output of the one before.
 #[derive(Clone, Debug)]
 struct PipelineRun<W> {
     stage: usize,
     command: CommandRun<W>,
-    /// Each stage of a real pipe is a subshell.
-    own_scope: Option<Scope>,
+    /// The current stage's copy of the scope, because each stage of a real pipeline is a subshell.
+    own_scope: Option<ShellScope>,
     piped: String,
     /// The status of the latest stage that failed.
-    failure: u8,
+    last_failure_status: u8,
 }
 
 impl<W: Clone> PipelineRun<W> {
-    fn first() -> PipelineRun<W> {
-        let (stage, own_scope, piped, failure) = Default::default();
-        PipelineRun { stage, command: CommandRun::new(None), own_scope, piped, failure }
+    fn new() -> PipelineRun<W> {
+        PipelineRun {
+            stage: 0,
+            command: CommandRun::new(None),
+            own_scope: None,
+            piped: String::new(),
+            last_failure_status: 0,
+        }
     }
 
     fn resume(
         &mut self,
         pipeline: &Pipeline,
-        scope: &mut Scope,
-        cx: &mut Context<W>,
+        scope: &mut ShellScope,
+        cx: &mut EvalContext<W>,
         stdout: &mut String,
     ) -> Result<u8, Halt> {
         let mut status = 0;
@@ -157,23 +165,27 @@ impl<W: Clone> PipelineRun<W> {
                 self.command.resume(command, scope, cx, stdout)?
             } else {
                 let scope = self.own_scope.get_or_insert_with(|| scope.for_subshell());
-                cx.capturing(!is_last, |cx| self.command.resume(command, scope, cx, stdout))
-                    .or_else(Halt::end_subshell)?
+                cx.with_stdout_captured(!is_last, |cx| {
+                    self.command.resume(command, scope, cx, stdout)
+                })
+                .or_else(Halt::end_subshell)?
             };
-            self.failure = if status == 0 { self.failure } else { status };
-            (self.command, self.own_scope) = (CommandRun::new(Some(take(&mut self.piped))), None);
+            self.last_failure_status = if status == 0 { self.last_failure_status } else { status };
+            self.command = CommandRun::new(Some(take(&mut self.piped)));
+            self.own_scope = None;
             self.stage += 1;
         }
-        if scope.options.fails_with_pipe {
-            status = self.failure;
+        if scope.options.pipefail {
+            status = self.last_failure_status;
         }
         Ok(if pipeline.negated { u8::from(status == 0) } else { status })
     }
 }
 
 impl Pipeline {
-    /// Under `set -e` the commands inside such a block have been judged already.
-    fn is_block_in_place(&self) -> bool {
-        matches!(&*self.commands, [Command { block: Some(it), .. }] if !matches!(it, Block::Subshell(_)))
+    /// Whether the pipeline is a single block that runs in the current shell. `set -e` has already
+    /// been applied to the commands inside such a block.
+    fn is_block_in_current_shell(&self) -> bool {
+        matches!(&*self.commands, [ShellCommand { block: Some(block), .. }] if !matches!(block, CompoundCommand::Subshell(_)))
     }
 }

@@ -4,68 +4,70 @@
 //! program blocks, [`Halt::Blocked`] unwinds the call stack through `?` and leaves those records
 //! behind. Resuming walks down them to the same point.
 
-mod allowance;
 mod arithmetic;
 mod block;
+mod budget;
 mod command;
-mod counting;
 mod expand;
 mod list;
-mod routes;
+mod loop_progress;
+mod output_sinks;
 
 use std::mem::replace;
 
 use crate::limits::{MIB, RUN_DEPTH, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
-use crate::scope::{Input, Scope};
+use crate::scope::{ShellScope, StdinBuffer};
 use crate::syntax::Statement;
-use crate::{Host, Output};
-pub(crate) use allowance::Allowance;
-pub(crate) use arithmetic::integer;
+use crate::{ShellHost, ShellOutput};
+pub(crate) use arithmetic::parse_integer;
+pub(crate) use budget::StatementBudget;
 use list::ListRun;
 
 const SYNTAX_ERROR: u8 = 2;
-/// As from `timeout`.
+/// The exit status that `timeout` uses.
 const TIMED_OUT: u8 = 124;
-/// As after SIGINT.
+/// The exit status after SIGINT.
 const INTERRUPTED: u8 = 130;
 
-/// Variables, and at most one unfinished statement. `W` is the host's [`Host::Wait`].
+/// A shell's state: its variables and at most one unfinished statement. `W` is the host's
+/// [`ShellHost::Wait`].
 #[derive(Clone, Debug)]
 pub struct Shell<W> {
-    scope: Scope,
-    job: Option<Job<W>>,
-    role: Role,
-    /// Decides `$RANDOM`.
+    scope: ShellScope,
+    running: Option<RunningStatement<W>>,
+    role: ShellRole,
+    /// The seed for `$RANDOM`.
     seed: u64,
-    is_signalled: bool,
+    has_pending_signal: bool,
     has_exited: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ShellRole {
     /// A person waits for each statement, so it is stopped at the limits of time and steps.
     Terminal,
-    /// It may run for ever, and is slowed down if it is too busy.
+    /// A container's process. It may run for ever, and is throttled if it is too busy.
     Process,
-    /// A process whose two streams are one, in order. They arrive as standard error.
+    /// A process whose standard output and standard error are merged in order. Both arrive as
+    /// standard error.
     LoggedProcess,
 }
 
 #[derive(Clone, Debug)]
-struct Job<W> {
+struct RunningStatement<W> {
     list: ListRun<W>,
-    allowance: Allowance,
+    budget: StatementBudget,
     deadline_ms: Option<u64>,
 }
 
-/// Why evaluation has stopped short of an exit status.
+/// The reason that evaluation stopped without an exit status.
 pub(crate) enum Halt {
     Blocked {
         deadline_ms: Option<u64>,
     },
     Exit(u8),
-    /// An error that costs the statement, but not the script.
-    Abandon,
+    /// An error that ends the statement, but not the script.
+    AbortStatement,
     Break,
     Continue,
     TooMuchText,
@@ -74,35 +76,36 @@ pub(crate) enum Halt {
 }
 
 impl Halt {
-    /// The exit status, for those that reach no further than a subshell.
+    /// Converts a halt that ends only a subshell into its exit status, and passes on the others.
     fn end_subshell(self) -> Result<u8, Halt> {
         match self {
             Halt::Exit(status) => Ok(status),
-            Halt::Abandon => Ok(1),
+            Halt::AbortStatement => Ok(1),
             Halt::Break | Halt::Continue => Ok(0),
             other => Err(other),
         }
     }
 }
 
-/// What every level of one statement's evaluation shares. Standard output differs, so is not here.
-struct Context<'a, W> {
-    host: &'a mut dyn Host<Wait = W>,
-    allowance: &'a mut Allowance,
+/// The state shared by every level of one statement's evaluation. Standard output differs between
+/// levels, so it is passed separately.
+struct EvalContext<'a, W> {
+    host: &'a mut dyn ShellHost<Wait = W>,
+    budget: &'a mut StatementBudget,
     stderr: &'a mut String,
     notices: &'a mut Vec<String>,
-    is_signalled: &'a mut bool,
+    has_pending_signal: &'a mut bool,
     seed: u64,
     /// How many lists enclose this point.
     depth: u32,
-    /// A failure here only answers a question, so `set -e` passes over it.
+    /// Whether this command's status is tested as a condition, so that `set -e` ignores a failure.
     is_testing: bool,
-    /// Standard output goes where standard error does.
+    /// Whether standard output is merged into standard error.
     is_merging: bool,
 }
 
-impl<W: Clone> Context<'_, W> {
-    fn testing<T>(&mut self, is_tested: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+impl<W: Clone> EvalContext<'_, W> {
+    fn with_status_tested<T>(&mut self, is_tested: bool, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.is_testing;
         self.is_testing |= is_tested;
         let result = run(self);
@@ -110,7 +113,11 @@ impl<W: Clone> Context<'_, W> {
         result
     }
 
-    fn capturing<T>(&mut self, is_captured: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_stdout_captured<T>(
+        &mut self,
+        is_captured: bool,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.is_merging;
         self.is_merging &= !is_captured;
         let result = run(self);
@@ -118,21 +125,21 @@ impl<W: Clone> Context<'_, W> {
         result
     }
 
-    /// Has both streams of `run` go to `out`.
-    fn diverted<T>(
+    /// Calls `run` with both of its output streams redirected to `out`.
+    fn with_output_to<T>(
         &mut self,
-        out: &mut Output,
+        out: &mut ShellOutput,
         run: impl FnOnce(&mut Self, &mut String) -> T,
     ) -> T {
         let outer = std::mem::take(self.stderr);
-        let result = self.capturing(true, |cx| run(cx, &mut out.stdout));
+        let result = self.with_stdout_captured(true, |cx| run(cx, &mut out.stdout));
         out.stderr += &replace(self.stderr, outer);
         result
     }
 
-    fn variable(&self, name: &str, scope: &Scope) -> Option<String> {
+    fn variable(&self, name: &str, scope: &ShellScope) -> Option<String> {
         let random = || {
-            let moment = self.host.now_ms().rotate_left(24) ^ self.allowance.steps_taken();
+            let moment = self.host.now_ms().rotate_left(24) ^ self.budget.steps_taken();
             let mix = |bits: u64, _| (bits ^ (bits >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             ((0..3).fold(self.seed ^ moment, mix) >> 49).to_string()
         };
@@ -147,13 +154,19 @@ impl<W: Clone> Context<'_, W> {
 
 impl<W> Default for Shell<W> {
     fn default() -> Shell<W> {
-        let (scope, job, seed, is_signalled, has_exited) = Default::default();
-        Shell { scope, job, role: Role::Terminal, seed, is_signalled, has_exited }
+        Shell {
+            scope: ShellScope::default(),
+            running: None,
+            role: ShellRole::Terminal,
+            seed: 0,
+            has_pending_signal: false,
+            has_exited: false,
+        }
     }
 }
 
 impl<W: Clone> Shell<W> {
-    pub fn new(role: Role, environment: &[(String, String)], seed: u64) -> Shell<W> {
+    pub fn new(role: ShellRole, environment: &[(String, String)], seed: u64) -> Shell<W> {
         let mut shell = Shell { role, seed, ..Shell::default() };
         for (name, value) in environment {
             _ = shell.scope.set(name, value);
@@ -161,45 +174,49 @@ impl<W: Clone> Shell<W> {
         shell
     }
 
-    /// Runs a statement to its exit status, or to `None` where it blocks.
+    /// Runs a statement. Returns its exit status, or `None` if it blocks.
     pub fn start(
         &mut self,
         statement: &Statement,
-        host: &mut dyn Host<Wait = W>,
-        out: &mut Output,
+        host: &mut dyn ShellHost<Wait = W>,
+        out: &mut ShellOutput,
     ) -> Option<u8> {
         self.has_exited = false;
         let list = match &statement.list {
             Ok(list) => ListRun::new(list),
             Err(error) => return Some(self.abort(SYNTAX_ERROR, &error.to_string(), out)),
         };
-        let allowance = Allowance::new(host.now_ms(), self.role != Role::Terminal);
+        let budget = StatementBudget::new(host.now_ms(), self.role != ShellRole::Terminal);
         // Statements at one instant must not all draw the same `$RANDOM`.
         self.seed = self.seed.wrapping_add(1 << 56 | 1);
-        self.job = Some(Job { list, allowance, deadline_ms: None });
+        self.running = Some(RunningStatement { list, budget, deadline_ms: None });
         self.resume(host, out)
     }
 
-    /// Carries on with the blocked statement. It is harmless to do so early.
-    pub fn resume(&mut self, host: &mut dyn Host<Wait = W>, out: &mut Output) -> Option<u8> {
-        let job = self.job.as_mut()?;
+    /// Resumes the blocked statement. Calling this too early is harmless.
+    pub fn resume(
+        &mut self,
+        host: &mut dyn ShellHost<Wait = W>,
+        out: &mut ShellOutput,
+    ) -> Option<u8> {
+        let running = self.running.as_mut()?;
         let now_ms = host.now_ms();
-        let Output { stdout, stderr, notices } = out;
-        let was_slowed = job.allowance.was_slowed;
-        job.allowance.renew();
-        let mut cx = Context {
+        let ShellOutput { stdout, stderr, notices } = out;
+        let was_throttled = running.budget.was_throttled;
+        running.budget.reset_text_budget();
+        let mut cx = EvalContext {
             host,
-            allowance: &mut job.allowance,
+            budget: &mut running.budget,
             stderr,
             notices,
-            is_signalled: &mut self.is_signalled,
+            has_pending_signal: &mut self.has_pending_signal,
             seed: self.seed,
             depth: 0,
             is_testing: false,
-            is_merging: self.role == Role::LoggedProcess,
+            is_merging: self.role == ShellRole::LoggedProcess,
         };
-        let result = job.list.resume(&mut self.scope, &mut cx, stdout);
-        if job.allowance.was_slowed && !was_slowed {
+        let result = running.list.resume(&mut self.scope, &mut cx, stdout);
+        if running.budget.was_throttled && !was_throttled {
             notices.push("This loop is busier than Setpoint simulates, so it runs slower.".into());
         }
         match result {
@@ -208,43 +225,45 @@ impl<W: Clone> Shell<W> {
                 self.exit();
                 Some(self.finish(status))
             }
-            Err(Halt::Abandon) => Some(self.finish(1)),
+            Err(Halt::AbortStatement) => Some(self.finish(1)),
             Err(Halt::Break | Halt::Continue) => Some(self.abort(1, "no loop to leave", out)),
             Err(Halt::TooManySteps) => {
                 let limit = format!("{STEPS_AT_ONCE} steps without sleeping, and {STEPS} in all");
                 Some(self.abort(TIMED_OUT, &format!("stopped: loops may take {limit}"), out))
             }
             Err(Halt::TooDeep) => {
-                let why = format!("stopped: scripts nest deeper than the limit of {RUN_DEPTH}");
-                Some(self.abort(1, &why, out))
+                let message = format!("stopped: scripts nest deeper than the limit of {RUN_DEPTH}");
+                Some(self.abort(1, &message, out))
             }
-            Err(Halt::Blocked { deadline_ms }) if now_ms < job.allowance.until_ms => {
+            Err(Halt::Blocked { deadline_ms }) if now_ms < running.budget.deadline_ms => {
                 // A deadline that is already past must not keep the clock from moving.
-                job.deadline_ms = deadline_ms.map(|deadline_ms| deadline_ms.max(now_ms + 1));
+                running.deadline_ms = deadline_ms.map(|deadline_ms| deadline_ms.max(now_ms + 1));
                 None
             }
             Err(Halt::Blocked { .. }) => {
-                let why = format!(
+                let message = format!(
                     "stopped: still waiting after the limit of {WAIT_HOURS} simulated hours"
                 );
-                Some(self.abort(TIMED_OUT, &why, out))
+                Some(self.abort(TIMED_OUT, &message, out))
             }
             Err(Halt::TooMuchText) => {
-                let why = format!("stopped: a command may handle {} MiB of text", TEXT_BYTES / MIB);
-                Some(self.abort(1, &why, out))
+                let message =
+                    format!("stopped: a command may handle {} MiB of text", TEXT_BYTES / MIB);
+                Some(self.abort(1, &message, out))
             }
         }
     }
 
-    /// Whether it is in a loop that may get somewhere by going round, and does not only wait.
-    pub fn is_counting(&self) -> bool {
-        self.job.as_ref().and_then(|job| job.list.is_counting()).unwrap_or(false)
+    /// Whether the shell is in a loop that may make progress by iterating, as opposed to one that
+    /// only waits.
+    pub fn may_make_progress(&self) -> bool {
+        self.running.as_ref().and_then(|running| running.list.may_make_progress()).unwrap_or(false)
     }
 
     /// When the blocked statement must be resumed, even if nothing else has happened.
     pub fn wake_ms(&self) -> Option<u64> {
-        let job = self.job.as_ref()?;
-        let wake_ms = job.deadline_ms.unwrap_or(u64::MAX).min(job.allowance.until_ms);
+        let running = self.running.as_ref()?;
+        let wake_ms = running.deadline_ms.unwrap_or(u64::MAX).min(running.budget.deadline_ms);
         (wake_ms < u64::MAX).then_some(wake_ms)
     }
 
@@ -253,47 +272,47 @@ impl<W: Clone> Shell<W> {
         self.has_exited
     }
 
-    /// Sends SIGTERM, which only a trap heeds. The statement should be resumed next.
+    /// Sends SIGTERM, which has an effect only if a trap is set. Resume the statement next.
     pub fn signal(&mut self) {
-        self.is_signalled = true;
+        self.has_pending_signal = true;
     }
 
-    /// Whether the blocked statement ends only if its host changes, or at the limit of waiting.
+    /// Whether only a change in the host, or the limit on waiting, can end the blocked statement.
     pub fn waits_without_deadline(&self) -> bool {
-        self.job
-            .as_ref()
-            .is_some_and(|job| job.deadline_ms.is_none_or(|at| at > job.allowance.until_ms))
+        self.running.as_ref().is_some_and(|running| {
+            running.deadline_ms.is_none_or(|deadline_ms| deadline_ms > running.budget.deadline_ms)
+        })
     }
 
-    /// Drops the blocked statement, as Ctrl-C does, and gives its exit status.
+    /// Drops the blocked statement, as Ctrl-C does, and returns its exit status.
     pub fn interrupt(&mut self) -> u8 {
         self.finish(INTERRUPTED)
     }
 
-    /// Drops the blocked statement, which the host knows to be waiting in vain.
-    pub fn give_up(&mut self, reason: &str, out: &mut Output) -> u8 {
+    /// Drops the blocked statement because the host knows that it can never finish.
+    pub fn give_up(&mut self, reason: &str, out: &mut ShellOutput) -> u8 {
         self.abort(TIMED_OUT, &format!("stopped: {reason}"), out)
     }
 
-    fn abort(&mut self, status: u8, message: &str, out: &mut Output) -> u8 {
+    fn abort(&mut self, status: u8, message: &str, out: &mut ShellOutput) -> u8 {
         out.stderr += &format!("sh: {message}\n");
-        if self.scope.options.exits_on_error {
+        if self.scope.options.errexit {
             self.exit();
         }
         self.finish(status)
     }
 
-    /// The next script starts with the default options.
+    /// Ends the script. The next script starts with the default options.
     fn exit(&mut self) {
         self.has_exited = true;
         self.scope.options = Default::default();
     }
 
     fn finish(&mut self, status: u8) -> u8 {
-        self.job = None;
+        self.running = None;
         self.scope.status = status;
-        // A block that was cut short has not given up its input.
-        self.scope.input = Input::default();
+        // A block that was aborted has not restored the outer standard input.
+        self.scope.input = StdinBuffer::default();
         status
     }
 }

@@ -1,76 +1,81 @@
-//! Conditionals, loops and groups.
+//! Parses conditionals, loops and groups.
 
-use super::Parser;
-use super::command::Until;
+use super::ShellParser;
+use super::command::ListEnd;
 use super::word::ends_word;
-use crate::syntax::{Block, List, Word, is_name, is_name_char};
+use crate::syntax::{CommandList, CompoundCommand, Word, is_name, is_name_char};
 
 const OPENERS: [&str; 8] = ["if", "for", "while", "until", "case", "select", "function", "{"];
 pub(super) const INNER_KEYWORDS: [&str; 8] =
     ["then", "elif", "else", "do", "fi", "done", "esac", "}"];
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     /// Consumes a block, if one comes next.
-    pub(super) fn block(&mut self) -> Option<Block> {
+    pub(super) fn block(&mut self) -> Option<CompoundCommand> {
         if self.rest.starts_with("((") {
             self.not_simulated("arithmetic with `((…))`");
         }
         if self.eat("(") {
-            return Some(Block::Subshell(self.parenthesized()));
+            return Some(CompoundCommand::Subshell(self.parenthesized()));
         }
         let opener = self.eat_keyword(&OPENERS)?;
-        Some(self.nested(|parser| parser.after(opener)).unwrap_or_else(Block::empty))
+        Some(
+            self.nested(|parser| parser.block_after(opener)).unwrap_or_else(CompoundCommand::empty),
+        )
     }
 
-    /// Reads a function's body, only to find its end.
-    pub(super) fn refuse_function(&mut self) {
+    /// Reports that functions are not simulated, and reads the body only to find its end.
+    pub(super) fn reject_function(&mut self) {
         self.not_simulated("defining a function");
         self.skip_empty_lines();
         self.block();
     }
 
-    fn after(&mut self, opener: &'static str) -> Block {
+    fn block_after(&mut self, opener: &'static str) -> CompoundCommand {
         match opener {
             "if" => self.conditional(),
-            "for" => self.iteration(),
+            "for" => self.for_loop(),
             "while" | "until" => {
-                let condition = self.part(opener, &["do"]).0;
-                let body = self.part(opener, &["done"]).0;
-                Block::Loop { until: opener == "until", condition, body }
+                let condition = self.list_until(opener, &["do"]).0;
+                let body = self.list_until(opener, &["done"]).0;
+                CompoundCommand::Loop { until: opener == "until", condition, body }
             }
-            "{" => Block::Group(self.part(opener, &["}"]).0),
+            "{" => CompoundCommand::Group(self.list_until(opener, &["}"]).0),
             "function" => {
                 self.skip_blanks();
                 self.word();
                 self.eat("()");
-                self.refuse_function();
-                Block::empty()
+                self.reject_function();
+                CompoundCommand::empty()
             }
             _ => {
                 self.not_simulated(&format!("`{opener}`"));
-                self.part(opener, &["esac", "done"]);
-                Block::empty()
+                self.list_until(opener, &["esac", "done"]);
+                CompoundCommand::empty()
             }
         }
     }
 
-    fn conditional(&mut self) -> Block {
+    fn conditional(&mut self) -> CompoundCommand {
         let mut branches = Vec::new();
         loop {
-            let condition = self.part("if", &["then"]).0;
-            let (body, closer) = self.part("if", &["elif", "else", "fi"]);
+            let condition = self.list_until("if", &["then"]).0;
+            let (body, closer) = self.list_until("if", &["elif", "else", "fi"]);
             branches.push((condition, body));
             match closer {
                 Some("elif") => {}
                 Some("else") => {
-                    return Block::If { branches, otherwise: self.part("if", &["fi"]).0 };
+                    return CompoundCommand::If {
+                        branches,
+                        otherwise: self.list_until("if", &["fi"]).0,
+                    };
                 }
-                _ => return Block::If { branches, otherwise: List::default() },
+                _ => return CompoundCommand::If { branches, otherwise: CommandList::default() },
             }
         }
     }
 
-    fn iteration(&mut self) -> Block {
+    fn for_loop(&mut self) -> CompoundCommand {
         self.skip_blanks();
         let name = self.take_while(is_name_char).to_owned();
         self.skip_blanks();
@@ -89,7 +94,7 @@ impl Parser<'_> {
         if self.skip_empty_lines() && self.eat_keyword(&["do"]).is_none() {
             self.fail(self.line, "syntax error: expected `do`".into());
         }
-        Block::For { name, words, body: self.part("for", &["done"]).0 }
+        CompoundCommand::For { name, words, body: self.list_until("for", &["done"]).0 }
     }
 
     /// Consumes `{1..5}`, if that comes next.
@@ -97,23 +102,24 @@ impl Parser<'_> {
         let range = self.rest.strip_prefix('{')?.split(ends_word).next()?;
         let (first, last) = range.strip_suffix('}')?.split_once("..")?;
         let is_padded = [first, last].iter().any(|end| end.len() > 1 && end.starts_with('0'));
-        let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
+        let first: u32 = first.parse().ok()?;
+        let last: u32 = last.parse().ok()?;
         if is_padded {
             self.fail(self.line, "a range with leading zeros is not simulated".into());
         }
         self.take_while(|c| !ends_word(c));
         let text = format!("seq {first} {} {last}", if first > last { -1 } else { 1 });
-        Some(vec![Parser::new(&format!("$({text})"), self.line, self.depth).word()])
+        Some(vec![ShellParser::new(&format!("$({text})"), self.line, self.depth).word()])
     }
 
-    /// The list up to one of `closers`, and which one that was.
-    fn part(
+    /// Parses a list up to one of `closers`. Returns the list and the keyword that ended it.
+    fn list_until(
         &mut self,
         opener: &str,
         closers: &'static [&'static str],
-    ) -> (List, Option<&'static str>) {
+    ) -> (CommandList, Option<&'static str>) {
         let line = self.line;
-        let list = self.list(Until::Keyword(closers));
+        let list = self.list(ListEnd::Keyword(closers));
         let closer = self.eat_keyword(closers);
         match closer {
             None => self.unclosed(line, &format!("`{opener}`")),
@@ -124,8 +130,8 @@ impl Parser<'_> {
     }
 }
 
-impl Block {
-    fn empty() -> Block {
-        Block::Group(List::default())
+impl CompoundCommand {
+    fn empty() -> CompoundCommand {
+        CompoundCommand::Group(CommandList::default())
     }
 }

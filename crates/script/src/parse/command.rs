@@ -1,41 +1,43 @@
-//! Lists, pipelines and commands.
+//! Parses lists, pipelines and commands.
 
-use super::Parser;
+use super::ShellParser;
 use super::block::INNER_KEYWORDS;
 use super::word::ends_word;
-use crate::syntax::{Assigned, is_name, is_name_char};
-use crate::syntax::{Assignment, Command, Condition, List, Pipeline, Redirect, Stream, Word};
+use crate::syntax::{AssignedValue, is_name, is_name_char};
+use crate::syntax::{
+    Assignment, CommandList, Pipeline, Redirect, RunCondition, ShellCommand, Stream, Word,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Until {
+pub(super) enum ListEnd {
     EndOfLine,
     Parenthesis,
     EndOfText,
-    /// One of these, which is left unread.
+    /// The list ends at one of these keywords, which is left unread.
     Keyword(&'static [&'static str]),
 }
 
-impl Parser<'_> {
-    pub(super) fn list(&mut self, until: Until) -> List {
+impl ShellParser<'_> {
+    pub(super) fn list(&mut self, until: ListEnd) -> CommandList {
         let first_line = self.line;
         let mut pipelines = Vec::new();
         loop {
             self.skip_blanks();
             if self.rest.is_empty() {
-                if until == Until::Parenthesis {
+                if until == ListEnd::Parenthesis {
                     self.unclosed(first_line, "`(`");
                 }
                 break;
             } else if self.eat_line_end() {
-                if until == Until::EndOfLine {
+                if until == ListEnd::EndOfLine {
                     break;
                 }
             } else if self.eat(")") {
-                if until == Until::Parenthesis {
+                if until == ListEnd::Parenthesis {
                     break;
                 }
                 self.unexpected(")");
-            } else if matches!(until, Until::Keyword(any) if self.next_keyword(any).is_some()) {
+            } else if matches!(until, ListEnd::Keyword(any) if self.next_keyword(any).is_some()) {
                 break;
             } else {
                 self.and_or(&mut pipelines);
@@ -44,19 +46,19 @@ impl Parser<'_> {
         pipelines.into()
     }
 
-    /// The list inside parentheses, the first of which has been consumed.
-    pub(super) fn parenthesized(&mut self) -> List {
-        self.nested(|parser| parser.list(Until::Parenthesis)).unwrap_or_default()
+    /// Parses the list inside parentheses. The `(` has already been consumed.
+    pub(super) fn parenthesized(&mut self) -> CommandList {
+        self.nested(|parser| parser.list(ListEnd::Parenthesis)).unwrap_or_default()
     }
 
     fn and_or(&mut self, pipelines: &mut Vec<Pipeline>) {
-        let mut condition = Condition::Always;
+        let mut condition = RunCondition::Always;
         loop {
             pipelines.push(self.pipeline(condition));
             condition = if self.eat_operator("&&") {
-                Condition::AfterSuccess
+                RunCondition::AfterSuccess
             } else if self.eat_operator("||") {
-                Condition::AfterFailure
+                RunCondition::AfterFailure
             } else {
                 break;
             };
@@ -79,14 +81,14 @@ impl Parser<'_> {
         }
     }
 
-    fn pipeline(&mut self, condition: Condition) -> Pipeline {
+    fn pipeline(&mut self, condition: RunCondition) -> Pipeline {
         let negated = self.eat_keyword(&["!"]).is_some();
         let mut commands = Vec::new();
         loop {
             let mut command = self.command();
             let joins_stderr = self.eat_operator("|&");
             if joins_stderr {
-                let join = Redirect::Join { stream: Stream::Stderr, to: Stream::Stdout };
+                let join = Redirect::Duplicate { stream: Stream::Stderr, to: Stream::Stdout };
                 command.redirects.push(join);
             }
             commands.push(command);
@@ -106,26 +108,26 @@ impl Parser<'_> {
         let line = self.line;
         let is_next = self.eat(operator);
         if is_next && !self.skip_empty_lines() {
-            self.wants_more = true;
+            self.needs_more_input = true;
             self.fail(line, format!("syntax error: no command follows `{operator}`"));
         }
         is_next
     }
 
-    fn command(&mut self) -> Command {
+    fn command(&mut self) -> ShellCommand {
         self.skip_blanks();
         if let Some(stray) = self.eat_keyword(&INNER_KEYWORDS) {
             self.unexpected(stray);
-            return Command::default();
+            return ShellCommand::default();
         }
-        let mut command = Command { block: self.block(), ..Command::default() };
+        let mut command = ShellCommand { block: self.block(), ..ShellCommand::default() };
         let mut is_empty = command.block.is_none();
         loop {
             self.skip_blanks();
             let has_ended = command.block.is_some() && self.next_keyword(&INNER_KEYWORDS).is_some();
             if self.redirect(&mut command.redirects) {
             } else if self.eat("(") {
-                self.refuse_parenthesis();
+                self.reject_parenthesis();
             } else if has_ended || self.peek().is_none_or(ends_word) {
                 break;
             } else {
@@ -137,16 +139,16 @@ impl Parser<'_> {
             self.fail(self.line, "syntax error: a `;` must follow the end of a block".into());
         }
         let mut words =
-            command.words.iter().map(Word::literal).skip_while(|it| *it == Some("exec"));
+            command.words.iter().map(Word::literal).skip_while(|word| *word == Some("exec"));
         self.programs.extend(words.next().flatten().map(str::to_owned));
         if is_empty {
             let mut tokens = ["&&", "||", ";", "|", "&", ")"].into_iter();
-            self.unexpected(tokens.find(|t| self.rest.starts_with(t)).unwrap_or("newline"));
+            self.unexpected(tokens.find(|token| self.rest.starts_with(token)).unwrap_or("newline"));
         }
         command
     }
 
-    fn argument(&mut self, command: &mut Command) {
+    fn argument(&mut self, command: &mut ShellCommand) {
         let name = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
         let assigns = is_name(name) && self.rest[name.len()..].starts_with('=');
         let program = command.words.first().and_then(Word::literal);
@@ -167,8 +169,8 @@ impl Parser<'_> {
             self.eat(name);
             self.eat("=");
             let value = match self.eat("(") {
-                true => Assigned::Array(self.elements()),
-                false => Assigned::Text(self.word().unsplit()),
+                true => AssignedValue::Array(self.elements()),
+                false => AssignedValue::Text(self.word().unsplit()),
             };
             command.assignments.push(Assignment { name: name.to_owned(), value });
         } else if program == Some("[[") || (assigns && program == Some("export")) {
@@ -178,9 +180,10 @@ impl Parser<'_> {
         }
     }
 
-    /// The words of an array, whose `(` has been consumed.
+    /// Parses the words of an array. The `(` has already been consumed.
     fn elements(&mut self) -> Vec<Word> {
-        let (line, mut words) = (self.line, Vec::new());
+        let line = self.line;
+        let mut words = Vec::new();
         while self.skip_empty_lines() && self.peek().is_some_and(|next| !ends_word(next)) {
             if self.rest.starts_with('[') {
                 self.not_simulated("an array with keys");
@@ -195,9 +198,9 @@ impl Parser<'_> {
         words
     }
 
-    fn refuse_parenthesis(&mut self) {
+    fn reject_parenthesis(&mut self) {
         if self.eat(")") {
-            self.refuse_function();
+            self.reject_function();
         } else {
             let advice = "put the argument in single quotes";
             self.fail(self.line, format!("syntax error near unexpected token `(`: {advice}"));

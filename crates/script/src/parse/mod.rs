@@ -1,7 +1,8 @@
-//! Text to syntax tree.
+//! Parses text into a syntax tree.
 //!
-//! The parser notes a statement's first error and reads on to that statement's end. So the body of
-//! a refused loop, or the here-document of a mistyped command, never runs as commands of its own.
+//! The parser records a statement's first error and reads on to the end of that statement. So the
+//! body of a rejected loop, or the here-document of a mistyped command, never runs as separate
+//! commands.
 
 mod block;
 mod command;
@@ -9,19 +10,19 @@ mod redirect;
 mod word;
 
 use crate::limits::{MIB, NESTING, SCRIPT_BYTES, SCRIPT_WORDS};
-use crate::syntax::{List, Statement, SyntaxError};
+use crate::syntax::{CommandList, Statement, SyntaxError};
 use redirect::PendingDocument;
 
-/// A command that nests too deep is refused, but is read this far in order to find its end.
-const DEEPEST_READ: u32 = 4 * NESTING;
+/// A command that nests too deeply is rejected, but is still parsed to this depth to find its end.
+const MAX_PARSE_DEPTH: u32 = 4 * NESTING;
 
-/// The top-level commands of a script, without its comments and blank lines.
+/// Parses a script into its top-level commands, without comments and blank lines.
 pub fn parse(text: &str) -> Vec<Statement> {
-    read(text).0
+    parse_statements(text).0
 }
 
-/// A script as one list, or its first error.
-pub(crate) fn parse_whole(text: &str) -> Result<List, SyntaxError> {
+/// Parses a script as one list, or returns its first error.
+pub(crate) fn parse_whole(text: &str) -> Result<CommandList, SyntaxError> {
     let mut pipelines = Vec::new();
     for statement in parse(text) {
         pipelines.extend(statement.list?.iter().cloned());
@@ -29,23 +30,25 @@ pub(crate) fn parse_whole(text: &str) -> Result<List, SyntaxError> {
     Ok(pipelines.into())
 }
 
-/// Whether the text can run as it is, or a quote, pipe or here-document awaits another line.
+/// Whether the text is complete. It is not if an open quote, pipe or here-document needs another
+/// line.
 pub fn is_complete(text: &str) -> bool {
-    !read(text).1
+    !parse_statements(text).1
 }
 
-/// The word as the shell must be given it, in quotes only where it needs them.
+/// Quotes a word for the shell, if it needs quoting.
 pub fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,@%+".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    // A carriage return ends its quotes, or it and a line feed would be read as one line ending.
+    // Close the quotes after a carriage return. Otherwise it and a following line feed would be
+    // read as one line ending.
     format!("'{}'", word.replace('\'', r"'\''").replace('\r', "\r''"))
 }
 
-/// The statements, and whether the text ends in the middle of one.
-fn read(text: &str) -> (Vec<Statement>, bool) {
+/// Returns the statements, and whether the text ends in the middle of one.
+fn parse_statements(text: &str) -> (Vec<Statement>, bool) {
     let too_large = |limit: String| {
         let message = format!("the input is larger than the limit of {limit}");
         let source = format!("{}…", text.chars().take(60).collect::<String>()).into();
@@ -56,48 +59,48 @@ fn read(text: &str) -> (Vec<Statement>, bool) {
         return too_large(format!("{} MiB", SCRIPT_BYTES / MIB));
     }
     let text = text.replace("\r\n", "\n");
-    let mut parser = Parser::new(text.trim_start_matches('\u{feff}'), 1, 0);
+    let mut parser = ShellParser::new(text.trim_start_matches('\u{feff}'), 1, 0);
     let mut statements = Vec::new();
     while parser.skip_empty_lines() {
         statements.push(parser.statement());
     }
-    if parser.words > SCRIPT_WORDS {
+    if parser.word_count > SCRIPT_WORDS {
         return too_large(format!("{SCRIPT_WORDS} words"));
     }
-    (statements, parser.wants_more && !parser.gave_up)
+    (statements, parser.needs_more_input && !parser.gave_up)
 }
 
-struct Parser<'a> {
+struct ShellParser<'a> {
     rest: &'a str,
     line: u32,
     /// How many blocks and substitutions enclose this point.
     depth: u32,
-    words: u32,
+    word_count: u32,
     programs: Vec<String>,
-    documents: Vec<PendingDocument>,
+    pending_documents: Vec<PendingDocument>,
     error: Option<SyntaxError>,
-    wants_more: bool,
+    needs_more_input: bool,
     gave_up: bool,
 }
 
-impl<'a> Parser<'a> {
-    fn new(text: &'a str, line: u32, depth: u32) -> Parser<'a> {
-        Parser {
+impl<'a> ShellParser<'a> {
+    fn new(text: &'a str, line: u32, depth: u32) -> ShellParser<'a> {
+        ShellParser {
             rest: text,
             line,
             depth,
-            words: 0,
+            word_count: 0,
             programs: Vec::new(),
-            documents: Vec::new(),
+            pending_documents: Vec::new(),
             error: None,
-            wants_more: false,
+            needs_more_input: false,
             gave_up: false,
         }
     }
 
     fn statement(&mut self) -> Statement {
         let start = self.rest;
-        let list = self.list(command::Until::EndOfLine);
+        let list = self.list(command::ListEnd::EndOfLine);
         self.read_documents();
         if let Some(error) = self.error.as_mut().filter(|_| self.gave_up) {
             error.message += "; its end could not be found, so nothing after it is run";
@@ -118,7 +121,7 @@ impl<'a> Parser<'a> {
         Some(next)
     }
 
-    /// Consumes `token` if it comes next. It must not hold a line feed.
+    /// Consumes `token` if it comes next. The token must not contain a line feed.
     fn eat(&mut self, token: &str) -> bool {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
@@ -138,7 +141,7 @@ impl<'a> Parser<'a> {
         }
         self.bump();
         self.bump();
-        self.wants_more |= self.rest.is_empty();
+        self.needs_more_input |= self.rest.is_empty();
         true
     }
 
@@ -150,7 +153,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips to the next token, and tells whether there is one.
+    /// Skips to the next token, and returns whether there is one.
     fn skip_empty_lines(&mut self) -> bool {
         self.skip_blanks();
         while self.eat_line_end() {
@@ -168,7 +171,7 @@ impl<'a> Parser<'a> {
         is_line_end
     }
 
-    /// Reads one level deeper, if there is room.
+    /// Calls `read` one nesting level deeper, unless that exceeds `MAX_PARSE_DEPTH`.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.can_nest().then(|| {
             self.depth += 1;
@@ -178,22 +181,22 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Whether one more level of nesting can be read. If not, the rest is abandoned.
+    /// Whether one more level of nesting can be parsed. If not, the rest of the text is dropped.
     fn can_nest(&mut self) -> bool {
         if self.depth >= NESTING {
             self.fail(self.line, format!("commands nest deeper than the limit of {NESTING}"));
         }
-        if self.depth >= DEEPEST_READ {
+        if self.depth >= MAX_PARSE_DEPTH {
             self.rest = "";
             self.gave_up = true;
         }
         !self.gave_up
     }
 
-    /// Past the limit, the rest is abandoned.
+    /// Adds to the word count. Past the limit, the rest of the text is dropped.
     fn count_words(&mut self, words: u32) {
-        self.words += words;
-        if self.words > SCRIPT_WORDS {
+        self.word_count += words;
+        if self.word_count > SCRIPT_WORDS {
             self.rest = "";
         }
     }
@@ -210,16 +213,17 @@ impl<'a> Parser<'a> {
         self.fail(self.line, format!("{what} is not simulated"));
     }
 
-    /// The text has ended inside something that was opened on `line`.
+    /// Reports that the text ended inside something that was opened on `line`.
     fn unclosed(&mut self, line: u32, opener: &str) {
-        self.wants_more = true;
+        self.needs_more_input = true;
         self.fail(line, format!("syntax error: this {opener} is never closed"));
     }
 
-    /// Takes over the error of a parser that read a backtick's or here-document's text.
-    fn adopt_error(&mut self, inner: Parser) {
+    /// Takes over the error, program names and word count of a parser that read the text of
+    /// backticks or of a here-document.
+    fn merge_inner(&mut self, inner: ShellParser) {
         self.error = self.error.take().or(inner.error);
         self.programs.extend(inner.programs);
-        self.count_words(inner.words);
+        self.count_words(inner.word_count);
     }
 }

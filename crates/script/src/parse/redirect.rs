@@ -1,9 +1,9 @@
-//! Redirections and here-documents.
+//! Parses redirections and here-documents.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Parser;
+use super::ShellParser;
 use crate::syntax::{Redirect, Stream, Word};
 
 /// A here-document whose body starts on the next line.
@@ -15,13 +15,13 @@ pub(super) struct PendingDocument {
     body: Rc<OnceCell<Word>>,
 }
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     /// Consumes a redirection, if one comes next.
     pub(super) fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> bool {
         if self.rest.starts_with("&>") {
             self.bump();
             redirects.push(self.output(Stream::Stdout));
-            redirects.push(Redirect::Join { stream: Stream::Stderr, to: Stream::Stdout });
+            redirects.push(Redirect::Duplicate { stream: Stream::Stderr, to: Stream::Stdout });
             return true;
         }
         if !self.rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['<', '>']) {
@@ -66,7 +66,7 @@ impl Parser<'_> {
                     stream
                 }
             };
-            return Redirect::Join { stream, to };
+            return Redirect::Duplicate { stream, to };
         }
         let append = self.eat(">");
         Redirect::Write { stream, append, path: self.target() }
@@ -76,7 +76,7 @@ impl Parser<'_> {
         self.skip_blanks();
         let word = self.word();
         if word.parts.is_empty() {
-            // Most often a placeholder from a tutorial, as in `kubectl logs <pod>`.
+            // The usual cause is a placeholder from a tutorial, as in `kubectl logs <pod>`.
             let advice = "if `<…>` is a placeholder, replace it";
             self.fail(self.line, format!("syntax error: `<` and `>` need a file name; {advice}"));
         }
@@ -86,40 +86,51 @@ impl Parser<'_> {
     fn here_document(&mut self) -> Redirect {
         let strips_tabs = self.eat("-");
         self.skip_blanks();
-        let (start, line) = (self.rest, self.line);
+        let start = self.rest;
+        let line = self.line;
         let word = self.word();
         let expands = !start[..start.len() - self.rest.len()].contains(['\'', '"', '\\']);
         let body = Rc::new(OnceCell::new());
         if let Some(delimiter) = word.literal().map(str::to_owned) {
             let body = body.clone();
-            self.documents.push(PendingDocument { line, delimiter, strips_tabs, expands, body });
+            self.pending_documents.push(PendingDocument {
+                line,
+                delimiter,
+                strips_tabs,
+                expands,
+                body,
+            });
         } else {
             self.fail(line, "syntax error: `<<` needs a plain word to end on, such as EOF".into());
         }
         Redirect::HereDocument(body)
     }
 
-    /// Reads the bodies of the here-documents that the line just ended has announced.
+    /// Reads the bodies of the here-documents that were opened on the line that just ended.
     pub(super) fn read_documents(&mut self) {
-        for document in std::mem::take(&mut self.documents) {
-            let (first_line, lines) = (self.line, self.rest.lines());
+        for document in std::mem::take(&mut self.pending_documents) {
+            let first_line = self.line;
+            let lines = self.rest.lines();
             let Some(text) = self.document_text(&document) else {
-                self.wants_more = true;
+                self.needs_more_input = true;
                 let end = &document.delimiter;
                 let mut message = format!(
                     "syntax error: this here-document needs a line with `{end}` alone to end it"
                 );
-                // bash does not take such a line either, and the blanks cannot be seen.
-                if let Some((_, line)) = lines.zip(first_line..).find(|(it, _)| it.trim() == end) {
+                // bash also rejects a delimiter with blanks around it. They are invisible, so point
+                // them out.
+                if let Some((_, line)) =
+                    lines.zip(first_line..).find(|(text, _)| text.trim() == end)
+                {
                     message += &format!("; on line {line} it has blanks beside it");
                 }
                 return self.fail(document.line, message);
             };
             let mut body = Word::default();
             if document.expands {
-                let mut inner = Parser::new(&text, first_line, self.depth);
+                let mut inner = ShellParser::new(&text, first_line, self.depth);
                 inner.interpolate(&mut body, None);
-                self.adopt_error(inner);
+                self.merge_inner(inner);
             } else {
                 body.push_text(&text);
             }

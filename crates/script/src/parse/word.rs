@@ -1,8 +1,8 @@
-//! Words: quoting, and what follows a `$`.
+//! Parses words: quoting, and the expansions that follow a `$`.
 
-use super::Parser;
-use super::command::Until;
-use crate::syntax::{List, Part, Piece, Word, is_name, is_name_char};
+use super::ShellParser;
+use super::command::ListEnd;
+use crate::syntax::{CommandList, Word, WordPart, WordPartKind, is_name, is_name_char};
 
 pub(super) fn ends_word(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
@@ -11,8 +11,10 @@ pub(super) fn ends_word(c: char) -> bool {
 impl Word {
     pub(super) fn push_text(&mut self, text: &str) {
         match self.parts.last_mut() {
-            Some(Part { piece: Piece::Literal(last), .. }) => last.push_str(text),
-            _ => self.parts.push(Part { piece: Piece::Literal(text.to_owned()), quoted: true }),
+            Some(WordPart { kind: WordPartKind::Literal(last), .. }) => last.push_str(text),
+            _ => self
+                .parts
+                .push(WordPart { kind: WordPartKind::Literal(text.to_owned()), quoted: true }),
         }
     }
 
@@ -20,15 +22,15 @@ impl Word {
         self.push_text(c.encode_utf8(&mut [0; 4]));
     }
 
-    /// The text, if there is nothing in it to expand.
+    /// Returns the word's text, if it contains nothing to expand.
     pub(super) fn literal(&self) -> Option<&str> {
         match &self.parts[..] {
-            [Part { piece: Piece::Literal(text), .. }] => Some(text),
+            [WordPart { kind: WordPartKind::Literal(text), .. }] => Some(text),
             _ => None,
         }
     }
 
-    /// The same word, where it always makes exactly one field.
+    /// Marks the whole word as quoted, so that field splitting does not apply to it.
     pub(super) fn unsplit(mut self) -> Word {
         self.parts.iter_mut().for_each(|part| part.quoted = true);
         self.push_text("");
@@ -36,7 +38,7 @@ impl Word {
     }
 }
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     pub(super) fn word(&mut self) -> Word {
         self.count_words(1);
         let mut word = Word::default();
@@ -65,7 +67,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads text in which only `$`, backticks and backslashes are special. Tells whether `closer` came.
+    /// Reads text in which only `$`, backticks and backslashes are special. Returns whether
+    /// `closer` was found.
     pub(super) fn interpolate(&mut self, word: &mut Word, closer: Option<char>) -> bool {
         word.push_text("");
         let is_special = |c: &char| "$`\\".contains(*c) || Some(*c) == closer;
@@ -85,41 +88,43 @@ impl Parser<'_> {
 
     fn expansion(&mut self, sigil: char, word: &mut Word, quoted: bool) {
         let piece = if sigil == '`' {
-            Some(Piece::Substitution(self.backticks()))
+            Some(WordPartKind::Substitution(self.backticks()))
         } else {
             self.after_dollar()
         };
         match piece {
-            Some(piece) => word.parts.push(Part { piece, quoted }),
+            Some(piece) => word.parts.push(WordPart { kind: piece, quoted }),
             None => word.push_char(sigil),
         }
     }
 
-    /// `None` where the dollar sign stands for itself.
-    fn after_dollar(&mut self) -> Option<Piece> {
+    /// Parses the expansion after a `$`. Returns `None` if the dollar sign is literal.
+    fn after_dollar(&mut self) -> Option<WordPartKind> {
         match self.peek()? {
-            '(' if self.eat("((") => self.nested(Self::arithmetic).map(Piece::Arithmetic),
+            '(' if self.eat("((") => self.nested(Self::arithmetic).map(WordPartKind::Arithmetic),
             '(' => {
                 self.bump();
-                Some(Piece::Substitution(self.parenthesized()))
+                Some(WordPartKind::Substitution(self.parenthesized()))
             }
             '{' => Some(self.braced()),
-            '?' => self.bump().map(|_| Piece::Status),
-            '1'..='9' => self.bump().map(|digit| Piece::Variable(digit.into())),
+            '?' => self.bump().map(|_| WordPartKind::Status),
+            '1'..='9' => self.bump().map(|digit| WordPartKind::Variable(digit.into())),
             special @ ('0' | '$' | '!' | '#' | '@' | '*' | '-') => {
                 self.bump();
                 self.not_simulated(&format!("the special variable `${special}`"));
                 None
             }
             next if is_name_char(next) => {
-                Some(Piece::Variable(self.take_while(is_name_char).into()))
+                Some(WordPartKind::Variable(self.take_while(is_name_char).into()))
             }
             _ => None,
         }
     }
 
     fn arithmetic(&mut self) -> Word {
-        let (mut word, line, mut open) = (Word::default(), self.line, 0u32);
+        let mut word = Word::default();
+        let line = self.line;
+        let mut open = 0u32;
         while open > 0 || !self.eat("))") {
             match self.bump() {
                 Some(sigil @ ('$' | '`')) => self.expansion(sigil, &mut word, true),
@@ -136,41 +141,42 @@ impl Parser<'_> {
         word
     }
 
-    fn braced(&mut self) -> Piece {
+    fn braced(&mut self) -> WordPartKind {
         self.bump();
         let name = self.rest.split(|c| !is_name_char(c)).next().unwrap_or_default();
         if !name.is_empty() && self.eat(&format!("{name}:-")) {
-            let (mut word, line) = (Word::default(), self.line);
+            let mut word = Word::default();
+            let line = self.line;
             if self.nested(|parser| parser.interpolate(&mut word, Some('}'))) == Some(false) {
                 self.unclosed(line, "`${`");
             }
-            return Piece::Fallback(name.into(), word);
+            return WordPartKind::DefaultValue(name.into(), word);
         }
-        if let Some(piece) = self.of_array() {
+        if let Some(piece) = self.array_expansion() {
             return piece;
         }
         let name = self.take_while(|c| c != '}' && c != '\n');
         if !self.eat("}") {
             self.fail(self.line, "syntax error: this `${` is never closed".into());
         } else if name == "?" {
-            return Piece::Status;
+            return WordPartKind::Status;
         } else if !is_name(name) {
             let message = format!(
                 "`${{{name}}}` is not simulated: only `${{NAME}}`, `${{NAME:-WORD}}` and `${{NAME[INDEX]}}` are"
             );
             self.fail(self.line, message);
         }
-        Piece::Variable(name.into())
+        WordPartKind::Variable(name.into())
     }
 
-    /// What follows `${`, if it is one of the forms that read an array.
-    fn of_array(&mut self) -> Option<Piece> {
+    /// Parses what follows `${`, if it is one of the forms that read an array.
+    fn array_expansion(&mut self) -> Option<WordPartKind> {
         let inside = self.rest.split_once('}')?.0;
         let (name, index) = inside.split_once('[')?;
         let piece = match (name.strip_prefix('#'), index) {
-            (Some(name), "@]" | "*]") if is_name(name) => Piece::Count(name.into()),
+            (Some(name), "@]" | "*]") if is_name(name) => WordPartKind::Count(name.into()),
             _ if !is_name(name) || index.starts_with(['@', '*']) && index != "@]" => return None,
-            (_, "@]") => Piece::Elements(name.into()),
+            (_, "@]") => WordPartKind::Elements(name.into()),
             _ => {
                 self.eat(&format!("{name}["));
                 let mut index = Word::default();
@@ -178,14 +184,14 @@ impl Parser<'_> {
                 if !self.eat("}") {
                     self.not_simulated("anything after the index in `${NAME[INDEX]}`");
                 }
-                return Some(Piece::Element(name.into(), index));
+                return Some(WordPartKind::Element(name.into(), index));
             }
         };
         self.eat(&format!("{inside}}}"));
         Some(piece)
     }
 
-    fn backticks(&mut self) -> List {
+    fn backticks(&mut self) -> CommandList {
         let line = self.line;
         let mut text = String::new();
         while !self.eat("`") {
@@ -199,12 +205,12 @@ impl Parser<'_> {
             }
         }
         if !self.can_nest() {
-            return List::default();
+            return CommandList::default();
         }
-        let mut inner = Parser::new(&text, line, self.depth + 1);
-        let list = inner.list(Until::EndOfText);
+        let mut inner = ShellParser::new(&text, line, self.depth + 1);
+        let list = inner.list(ListEnd::EndOfText);
         inner.read_documents();
-        self.adopt_error(inner);
+        self.merge_inner(inner);
         list
     }
 }

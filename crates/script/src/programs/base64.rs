@@ -1,12 +1,12 @@
-//! `base64`, with which a Secret is read and written.
+//! The `base64` program, which is used to encode and decode the values of a Secret.
 
 use setpoint_api::base64::{decode, encode};
 
-use super::options::{Options, count};
-use super::{Failure, Invocation};
+use super::options::{ParsedOptions, parse_count};
+use super::{CommandFailure, Invocation};
 
-pub(super) fn base64(call: &mut Invocation) -> Result<u8, Failure> {
-    let options = Options::parse(call, &[('d', "decode"), ('w', "wrap=")], None)?;
+pub(super) fn base64(call: &mut Invocation) -> Result<u8, CommandFailure> {
+    let options = ParsedOptions::parse(call, &[('d', "decode"), ('w', "wrap=")], None)?;
     let text = call.input(&options.operands)?;
     if options.has('d') {
         let bytes = decode(&text).map_err(|_| call.error("invalid input"))?;
@@ -14,7 +14,7 @@ pub(super) fn base64(call: &mut Invocation) -> Result<u8, Failure> {
         return Ok(0);
     }
     let encoded = encode(text.as_bytes());
-    match count(options.value('w').unwrap_or("76")) {
+    match parse_count(options.value('w').unwrap_or("76")) {
         None => return Err(call.error("invalid wrap size")),
         Some(0) => call.out.stdout += &encoded,
         Some(width) => {

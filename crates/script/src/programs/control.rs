@@ -1,11 +1,11 @@
-//! The programs that steer the shell itself: `exit`, `set`, `trap` and `sh`.
+//! The programs that control the shell itself: `exit`, `break`, `continue`, `set`, `trap` and `sh`.
 
-use super::{Failure, Invocation};
+use super::{CommandFailure, Invocation};
 use crate::eval::Halt;
 use crate::parse::parse_whole;
-use crate::scope::Scope;
+use crate::scope::ShellScope;
 
-pub(super) fn exit(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn exit(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let status = match call.args.first() {
         None => call.scope.status,
         Some(number) => match number.parse::<i64>() {
@@ -16,14 +16,14 @@ pub(super) fn exit(call: &mut Invocation) -> Result<u8, Failure> {
     Err(Halt::Exit(status).into())
 }
 
-pub(super) fn leave_loop(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn leave_loop(call: &mut Invocation) -> Result<u8, CommandFailure> {
     if call.args.iter().any(|levels| levels != "1") {
         return Err(call.error("leaving several loops at once is not simulated"));
     }
     Err(if call.name == "break" { Halt::Break } else { Halt::Continue }.into())
 }
 
-pub(super) fn set(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn set(call: &mut Invocation) -> Result<u8, CommandFailure> {
     match read_options(call.args, call.scope) {
         Ok((false, [])) if !call.args.is_empty() => Ok(0),
         Ok(_) => Err(call.error("only options are simulated, such as -e")),
@@ -31,7 +31,7 @@ pub(super) fn set(call: &mut Invocation) -> Result<u8, Failure> {
     }
 }
 
-pub(super) fn trap(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn trap(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let Some((action, signals)) = call.args.split_first() else { return Ok(0) };
     let action = Some(action).filter(|action| *action != "-").map(|action| parse_whole(action));
     let action = action.transpose().map_err(|error| call.error(&error.to_string()))?;
@@ -53,16 +53,17 @@ pub fn is_shell(program: &str) -> bool {
     matches!(base_name(program), "sh" | "bash" | "ash" | "dash")
 }
 
-/// `sleep`, of `/bin/sleep`. Other paths are left as they are.
+/// Strips a standard directory from a program's path: `/bin/sleep` becomes `sleep`. Other paths are
+/// left as they are.
 pub fn base_name(program: &str) -> &str {
     let folders = ["/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/", "/usr/local/bin/"];
     folders.iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program)
 }
 
-/// The script that `sh ARGS` runs. Its options and arguments go into `scope`.
+/// Returns the script that `sh ARGS` runs, and stores its options and arguments in `scope`.
 pub(crate) fn script_of(
     args: &[String],
-    scope: &mut Scope,
+    scope: &mut ShellScope,
     read_file: &dyn Fn(&str) -> Result<String, String>,
 ) -> Result<String, String> {
     let (is_inline, operands) = read_options(args, scope)?;
@@ -78,13 +79,14 @@ pub(crate) fn script_of(
     }
 }
 
-/// Applies the leading options. Gives whether `-c` is among them, and the words after them.
+/// Applies the leading options. Returns whether `-c` is among them, and the words after them.
 fn read_options<'a>(
     mut args: &'a [String],
-    scope: &mut Scope,
+    scope: &mut ShellScope,
 ) -> Result<(bool, &'a [String]), String> {
     let mut is_inline = false;
-    while let Some((option, rest)) = args.split_first().filter(|(it, _)| it.starts_with(['-', '+']))
+    while let Some((option, rest)) =
+        args.split_first().filter(|(arg, _)| arg.starts_with(['-', '+']))
     {
         let is_on = option.starts_with('-');
         args = rest;
@@ -93,10 +95,10 @@ fn read_options<'a>(
             args = &args[usize::from(!name.is_empty())..];
             match (letter, name) {
                 ('c', _) => is_inline = true,
-                ('e', _) | (_, "errexit") => scope.options.exits_on_error = is_on,
-                ('x', _) | (_, "xtrace") => scope.options.traces = is_on,
-                ('u', _) | (_, "nounset") => scope.options.refuses_unset = is_on,
-                (_, "pipefail") => scope.options.fails_with_pipe = is_on,
+                ('e', _) | (_, "errexit") => scope.options.errexit = is_on,
+                ('x', _) | (_, "xtrace") => scope.options.xtrace = is_on,
+                ('u', _) | (_, "nounset") => scope.options.nounset = is_on,
+                (_, "pipefail") => scope.options.pipefail = is_on,
                 ('l' | 'i', _) => {}
                 _ => return Err(format!("the option {option} {name} is not simulated")),
             }

@@ -1,8 +1,8 @@
-//! `echo`, as bash has it.
+//! The `echo` program, with bash's options.
 
-use super::{Failure, Invocation};
+use super::{CommandFailure, Invocation};
 
-pub(super) fn echo(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn echo(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let is_option = |arg: &&String| {
         arg.strip_prefix('-')
             .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| "neE".contains(c)))

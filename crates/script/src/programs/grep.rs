@@ -1,10 +1,10 @@
-//! `grep`
+//! The `grep` program.
 
-use super::options::{Known, Options, count};
-use super::pattern::{Dialect, Extent, Pattern};
-use super::{Failure, Invocation};
+use super::options::{OptionSpec, ParsedOptions, parse_count};
+use super::pattern::{Dialect, MatchExtent, Pattern};
+use super::{CommandFailure, Invocation};
 
-const KNOWN: &[Known] = &[
+const OPTIONS: &[OptionSpec] = &[
     ('c', "count"),
     ('e', "regexp="),
     ('i', "ignore-case"),
@@ -21,8 +21,8 @@ const KNOWN: &[Known] = &[
     ('F', "fixed-strings"),
 ];
 
-pub(super) fn grep(call: &mut Invocation) -> Result<u8, Failure> {
-    let mut options = Options::parse(call, KNOWN, Some('C'))?;
+pub(super) fn grep(call: &mut Invocation) -> Result<u8, CommandFailure> {
+    let mut options = ParsedOptions::parse(call, OPTIONS, Some('C'))?;
     let mut pattern = pattern(&mut options).map_err(|reason| call.error(&reason))?;
     let text = call.input(&options.operands)?;
     let lines: Vec<&str> = text.split_terminator('\n').collect();
@@ -34,7 +34,7 @@ pub(super) fn grep(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(u8::from(selected == 0))
 }
 
-fn pattern(options: &mut Options) -> Result<Pattern, String> {
+fn pattern(options: &mut ParsedOptions) -> Result<Pattern, String> {
     let mut sources: Vec<&str> = options.values('e').collect();
     if sources.is_empty() {
         if options.operands.is_empty() {
@@ -49,22 +49,25 @@ fn pattern(options: &mut Options) -> Result<Pattern, String> {
         (false, false) => Dialect::Basic,
     };
     let extent = match (options.has('x'), options.has('w')) {
-        (true, _) => Extent::Line,
-        (false, true) => Extent::Word,
-        (false, false) => Extent::Any,
+        (true, _) => MatchExtent::Line,
+        (false, true) => MatchExtent::Word,
+        (false, false) => MatchExtent::Any,
     };
     Pattern::new(&sources.join("\n"), dialect, extent, options.has('i'))
 }
 
-/// How many lines are selected, and what is printed of them.
+/// Returns the number of selected lines, and the text to print.
 fn search(
     lines: &[&str],
     pattern: &mut Pattern,
-    options: &Options,
+    options: &ParsedOptions,
 ) -> Result<(usize, String), String> {
-    let (before, after) = (context(options, 'B')?, context(options, 'A')?);
+    let before = context(options, 'B')?;
+    let after = context(options, 'A')?;
     let has_context = before.or(after).is_some();
-    let (inverts, only_matches, numbers) = (options.has('v'), options.has('o'), options.has('n'));
+    let inverts = options.has('v');
+    let only_matches = options.has('o');
+    let numbers = options.has('n');
     let mut output = String::new();
     let mut print = |index: Option<(usize, char)>, text: &str| {
         if let Some((index, mark)) = index.filter(|_| numbers) {
@@ -72,7 +75,9 @@ fn search(
         }
         output.extend([text, "\n"]);
     };
-    let (mut selected, mut printed_to, mut context_to) = (0, 0, 0);
+    let mut selected = 0;
+    let mut printed_to = 0;
+    let mut context_to = 0;
     for (index, line) in lines.iter().enumerate() {
         if pattern.find(line, 0)?.is_some() == inverts {
             if index < context_to {
@@ -100,9 +105,9 @@ fn search(
     Ok((selected, output))
 }
 
-fn context(options: &Options, letter: char) -> Result<Option<usize>, String> {
+fn context(options: &ParsedOptions, letter: char) -> Result<Option<usize>, String> {
     let value = options.value(letter).or(options.value('C'));
     value
-        .map(|value| count(value).ok_or(format!("{value}: invalid context length argument")))
+        .map(|value| parse_count(value).ok_or(format!("{value}: invalid context length argument")))
         .transpose()
 }

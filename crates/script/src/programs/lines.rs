@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::options::{Options, count};
-use super::{Failure, Invocation};
+use super::options::{ParsedOptions, parse_count};
+use super::{CommandFailure, Invocation};
 
-pub(super) fn cat(call: &mut Invocation) -> Result<u8, Failure> {
-    let options = Options::parse(call, &[('n', "number")], None)?;
+pub(super) fn cat(call: &mut Invocation) -> Result<u8, CommandFailure> {
+    let options = ParsedOptions::parse(call, &[('n', "number")], None)?;
     let (text, status) = concatenate(call, &options.operands)?;
     for (index, line) in text.split_inclusive('\n').enumerate() {
         if options.has('n') {
@@ -17,32 +17,34 @@ pub(super) fn cat(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(status)
 }
 
-/// The files that can be read, and the exit status that those which cannot have earned.
-fn concatenate(call: &mut Invocation, paths: &[&str]) -> Result<(String, u8), Failure> {
-    let (mut text, mut worst) = (String::new(), 0);
+/// Concatenates the readable files. Also returns the exit status, which is not zero if any file
+/// could not be read.
+fn concatenate(call: &mut Invocation, paths: &[&str]) -> Result<(String, u8), CommandFailure> {
+    let mut text = String::new();
+    let mut exit_status = 0;
     for path in if paths.is_empty() { &["-"] } else { paths } {
         match call.read(path) {
             Ok(more) => text += &more,
-            Err(Failure::Exit { status, message }) => {
+            Err(CommandFailure::Exit { status, message }) => {
                 call.out.stderr += &format!("{message}\n");
-                worst = status;
+                exit_status = status;
             }
             Err(halt) => return Err(halt),
         }
     }
-    Ok((text, worst))
+    Ok((text, exit_status))
 }
 
-pub(super) fn head(call: &mut Invocation) -> Result<u8, Failure> {
-    let (text, sign, wanted) = lines_wanted(call)?;
+pub(super) fn head(call: &mut Invocation) -> Result<u8, CommandFailure> {
+    let (text, sign, wanted) = input_and_line_count(call)?;
     let lines = text.split_inclusive('\n');
     let kept = if sign == "-" { lines.clone().count().saturating_sub(wanted) } else { wanted };
     call.out.stdout.extend(lines.take(kept));
     Ok(0)
 }
 
-pub(super) fn tail(call: &mut Invocation) -> Result<u8, Failure> {
-    let (text, sign, wanted) = lines_wanted(call)?;
+pub(super) fn tail(call: &mut Invocation) -> Result<u8, CommandFailure> {
+    let (text, sign, wanted) = input_and_line_count(call)?;
     let lines = text.split_inclusive('\n');
     let skipped = match sign {
         "+" => wanted.saturating_sub(1),
@@ -52,22 +54,25 @@ pub(super) fn tail(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(0)
 }
 
-/// The input, and the sign and number of `-n`.
-fn lines_wanted<'a>(call: &mut Invocation<'a>) -> Result<(String, &'a str, usize), Failure> {
-    let options = Options::parse(call, &[('n', "lines=")], Some('n'))?;
+/// Returns the input text, and the sign and number of the `-n` option.
+fn input_and_line_count<'a>(
+    call: &mut Invocation<'a>,
+) -> Result<(String, &'a str, usize), CommandFailure> {
+    let options = ParsedOptions::parse(call, &[('n', "lines=")], Some('n'))?;
     let value = options.value('n').unwrap_or("10");
     let (sign, digits) = value.split_at(usize::from(value.starts_with(['+', '-'])));
-    let wanted =
-        count(digits).ok_or_else(|| call.error(&format!("invalid number of lines: '{value}'")))?;
+    let wanted = parse_count(digits)
+        .ok_or_else(|| call.error(&format!("invalid number of lines: '{value}'")))?;
     Ok((call.input(&options.operands)?, sign, wanted))
 }
 
-pub(super) fn sort(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn sort(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let known = [('n', "numeric-sort"), ('r', "reverse"), ('u', "unique")];
-    let options = Options::parse(call, &known, None)?;
+    let options = ParsedOptions::parse(call, &known, None)?;
     let text = call.input(&options.operands)?;
-    let (is_numeric, is_reversed, is_unique) =
-        (options.has('n'), options.has('r'), options.has('u'));
+    let is_numeric = options.has('n');
+    let is_reversed = options.has('r');
+    let is_unique = options.has('u');
     let by_key = |a: &str, b: &str| if is_numeric { compare_numbers(a, b) } else { a.cmp(b) };
     let mut lines: Vec<&str> = text.split_terminator('\n').collect();
     lines.sort_by(|a, b| {
@@ -89,7 +94,8 @@ fn compare_numbers(a: &str, b: &str) -> Ordering {
     }
 }
 
-/// Whether it is negative, and its magnitude in a form that sorts, however many digits it has.
+/// Returns whether the line's leading number is negative, and its magnitude as a sort key that
+/// works for any number of digits.
 fn leading_number(line: &str) -> (bool, (usize, &str, &str)) {
     fn digits(text: &str) -> (&str, &str) {
         text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
@@ -101,9 +107,9 @@ fn leading_number(line: &str) -> (bool, (usize, &str, &str)) {
     (signed.starts_with('-') && !is_zero, (whole.len(), whole, fraction))
 }
 
-pub(super) fn uniq(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn uniq(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let options =
-        Options::parse(call, &[('c', "count"), ('d', "repeated"), ('u', "unique")], None)?;
+        ParsedOptions::parse(call, &[('c', "count"), ('d', "repeated"), ('u', "unique")], None)?;
     let text = call.input(&options.operands)?;
     let lines: Vec<&str> = text.split_terminator('\n').collect();
     for run in lines.chunk_by(|a, b| a == b) {
@@ -118,8 +124,9 @@ pub(super) fn uniq(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(0)
 }
 
-pub(super) fn wc(call: &mut Invocation) -> Result<u8, Failure> {
-    let options = Options::parse(call, &[('l', "lines"), ('w', "words"), ('c', "bytes")], None)?;
+pub(super) fn wc(call: &mut Invocation) -> Result<u8, CommandFailure> {
+    let options =
+        ParsedOptions::parse(call, &[('l', "lines"), ('w', "words"), ('c', "bytes")], None)?;
     let text = call.input(&options.operands)?;
     let mut counts = vec![
         ('l', text.matches('\n').count()),

@@ -1,4 +1,4 @@
-//! The programs that come with the shell. They follow GNU's, in the C locale.
+//! The programs that are built into the shell. They behave like GNU's, in the C locale.
 
 mod base64;
 mod control;
@@ -12,18 +12,18 @@ mod sleep;
 mod test;
 mod variables;
 
-use crate::eval::{Allowance, Halt};
-use crate::scope::Scope;
-use crate::{Host, Output, closest};
+use crate::eval::{Halt, StatementBudget};
+use crate::scope::ShellScope;
+use crate::{ShellHost, ShellOutput, closest};
 pub(crate) use control::script_of;
 pub use control::{base_name, is_shell};
 pub(crate) use sleep::sleep_ms;
 
 const NOT_FOUND: u8 = 127;
 
-type Program = fn(&mut Invocation) -> Result<u8, Failure>;
+type Program = fn(&mut Invocation) -> Result<u8, CommandFailure>;
 
-/// All but `sleep` and `sh`, which block and so are part of evaluation.
+/// The built-in programs, except `sleep` and `sh`, which block and so are part of the evaluator.
 const BUILTINS: &[(&str, Program)] = &[
     ("echo", echo::echo),
     ("cat", lines::cat),
@@ -57,8 +57,8 @@ const BUILTINS: &[(&str, Program)] = &[
     ("false", |_| Ok(1)),
 ];
 
-/// Real commands that tutorials use. They are no typos, however like one of ours they look.
-const ABSENT: &str = ". alias cd cp date docker eval helm jq kind less ls minikube mkdir mv \
+/// Real commands that tutorials use and that are not simulated. They are never treated as typos.
+const NOT_SIMULATED: &str = ". alias cd cp date docker eval helm jq kind less ls minikube mkdir mv \
     nano ping pwd rm sed source ssh sudo tar tee time timeout touch tr vi vim wait watch which \
     xargs yq";
 
@@ -76,41 +76,41 @@ pub(crate) fn builtin(name: &str) -> Option<Program> {
     BUILTINS.iter().find(|(known, _)| *known == name).map(|(_, program)| *program)
 }
 
-pub(crate) fn not_found(name: &str, hosted: &[&str]) -> Failure {
+pub(crate) fn not_found(name: &str, hosted: &[&str]) -> CommandFailure {
     let known = [hosted, &builtin_names()].concat();
     let advice = if name == "$" {
         "Leave out the `$`: it stands for the prompt.".into()
     } else if name.contains('\u{a0}') {
         "It holds a non-breaking space, as text from a web page can. Retype the spaces.".into()
-    } else if ABSENT.split(' ').any(|absent| absent == name) {
+    } else if NOT_SIMULATED.split(' ').any(|absent| absent == name) {
         format!("`{name}` is not simulated. The commands are: {}.", known.join(", "))
-    } else if let Some(meant) = closest(name, &known) {
-        format!("Did you mean `{meant}`?")
+    } else if let Some(suggestion) = closest(name, &known) {
+        format!("Did you mean `{suggestion}`?")
     } else {
         format!("The commands are: {}.", known.join(", "))
     };
-    Failure::exit(NOT_FOUND, format!("sh: {name}: command not found\n{advice}"))
+    CommandFailure::exit(NOT_FOUND, format!("sh: {name}: command not found\n{advice}"))
 }
 
-pub(crate) fn read<W: Clone>(path: &str, host: &dyn Host<Wait = W>) -> Result<String, String> {
+pub(crate) fn read<W: Clone>(path: &str, host: &dyn ShellHost<Wait = W>) -> Result<String, String> {
     if path == "/dev/null" { Ok(String::new()) } else { host.read_file(path) }
 }
 
-/// How a command ends, other than by running its course.
-pub(crate) enum Failure {
+/// An abnormal end of a command.
+pub(crate) enum CommandFailure {
     Exit { status: u8, message: String },
     Halt(Halt),
 }
 
-impl Failure {
-    pub fn exit(status: u8, message: String) -> Failure {
-        Failure::Exit { status, message }
+impl CommandFailure {
+    pub fn exit(status: u8, message: String) -> CommandFailure {
+        CommandFailure::Exit { status, message }
     }
 }
 
-impl From<Halt> for Failure {
-    fn from(halt: Halt) -> Failure {
-        Failure::Halt(halt)
+impl From<Halt> for CommandFailure {
+    fn from(halt: Halt) -> CommandFailure {
+        CommandFailure::Halt(halt)
     }
 }
 
@@ -118,35 +118,35 @@ impl From<Halt> for Failure {
 pub(crate) struct Invocation<'a> {
     pub name: &'a str,
     pub args: &'a [String],
-    /// From a pipe or a redirection of its own.
+    /// The program's own standard input, from a pipe or a redirection.
     pub stdin: Option<&'a str>,
     pub read_file: &'a dyn Fn(&str) -> Result<String, String>,
-    pub scope: &'a mut Scope,
-    pub allowance: &'a mut Allowance,
-    pub out: &'a mut Output,
+    pub scope: &'a mut ShellScope,
+    pub budget: &'a mut StatementBudget,
+    pub out: &'a mut ShellOutput,
 }
 
 impl Invocation<'_> {
-    fn error(&self, message: &str) -> Failure {
-        // These two keep 1 for "no match" and "out of order".
+    fn error(&self, message: &str) -> CommandFailure {
+        // `grep` and `sort` reserve status 1 for "no match" and "out of order".
         let status = if matches!(self.name, "grep" | "sort") { 2 } else { 1 };
-        Failure::exit(status, format!("{}: {message}", self.name))
+        CommandFailure::exit(status, format!("{}: {message}", self.name))
     }
 
     fn take_stdin(&mut self) -> String {
         self.stdin.map_or_else(|| self.scope.input.take_rest(), str::to_owned)
     }
 
-    /// The text of a file, or standard input for `-`.
-    fn read(&mut self, path: &str) -> Result<String, Failure> {
+    /// Reads a file, or standard input if the path is `-`.
+    fn read(&mut self, path: &str) -> Result<String, CommandFailure> {
         let text = if path == "-" { Ok(self.take_stdin()) } else { (self.read_file)(path) };
         let text = text.map_err(|reason| self.error(&format!("{path}: {reason}")))?;
-        self.allowance.spend(text.len())?;
+        self.budget.spend_bytes(text.len())?;
         Ok(text)
     }
 
-    /// The one file named, or else standard input.
-    fn input(&mut self, paths: &[&str]) -> Result<String, Failure> {
+    /// Reads the one file in `paths`, or standard input if there is none.
+    fn input(&mut self, paths: &[&str]) -> Result<String, CommandFailure> {
         match paths {
             [] => Ok(self.take_stdin()),
             [path] => self.read(path),

@@ -1,23 +1,23 @@
-//! Command-line options, in the manner of `getopt_long`.
+//! Parses command-line options as `getopt_long` does.
 
-use super::{Failure, Invocation};
+use super::{CommandFailure, Invocation};
 
 /// An option's letter and long name. A name that ends in `=` takes a value.
-pub(super) type Known = (char, &'static str);
+pub(super) type OptionSpec = (char, &'static str);
 
-pub(super) struct Options<'a> {
+pub(super) struct ParsedOptions<'a> {
     given: Vec<(char, &'a str)>,
     pub operands: Vec<&'a str>,
 }
 
-impl<'a> Options<'a> {
-    /// `number` is the option that `-5` is short for, if any.
+impl<'a> ParsedOptions<'a> {
+    /// Parses the arguments. `number` is the option that a form such as `-5` is short for, if any.
     pub fn parse(
         call: &Invocation<'a>,
-        known: &[Known],
+        known: &[OptionSpec],
         number: Option<char>,
-    ) -> Result<Options<'a>, Failure> {
-        let mut options = Options { given: Vec::new(), operands: Vec::new() };
+    ) -> Result<ParsedOptions<'a>, CommandFailure> {
+        let mut options = ParsedOptions { given: Vec::new(), operands: Vec::new() };
         let mut args = call.args.iter().map(String::as_str);
         let unknown = |option: &str| {
             let letters: String = known.iter().map(|(letter, _)| format!(" -{letter}")).collect();
@@ -29,7 +29,7 @@ impl<'a> Options<'a> {
                 options.operands.extend(args.by_ref());
             } else if let Some(long) = arg.strip_prefix("--") {
                 let (name, value) =
-                    long.split_once('=').map_or((long, None), |(n, v)| (n, Some(v)));
+                    long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
                 let found = known.iter().find(|(_, known)| known.trim_end_matches('=') == name);
                 let (letter, name) = found.ok_or_else(|| unknown(arg))?;
                 let value = match value {
@@ -43,11 +43,11 @@ impl<'a> Options<'a> {
                     options.given.push((letter, letters));
                     continue;
                 }
-                for (at, letter) in letters.char_indices() {
+                for (index, letter) in letters.char_indices() {
                     let found = known.iter().find(|(known, _)| *known == letter);
                     let (_, name) = found.ok_or_else(|| unknown(&format!("-{letter}")))?;
                     if name.ends_with('=') {
-                        let joined = letters.get(at + 1..).filter(|value| !value.is_empty());
+                        let joined = letters.get(index + 1..).filter(|value| !value.is_empty());
                         let value = joined.or_else(|| args.next()).ok_or_else(|| missing(arg))?;
                         options.given.push((letter, value));
                         break;
@@ -65,7 +65,7 @@ impl<'a> Options<'a> {
         self.value(letter).is_some()
     }
 
-    /// The last one given.
+    /// Returns the last value given for the option.
     pub fn value(&self, letter: char) -> Option<&'a str> {
         self.values(letter).last()
     }
@@ -75,8 +75,8 @@ impl<'a> Options<'a> {
     }
 }
 
-/// A count. It saturates, so that a huge one means the same wherever `usize` ends.
-pub(super) fn count(digits: &str) -> Option<usize> {
+/// Parses a count. It saturates, so a huge count behaves the same whatever the width of `usize`.
+pub(super) fn parse_count(digits: &str) -> Option<usize> {
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| digits.parse().unwrap_or(usize::MAX))
 }

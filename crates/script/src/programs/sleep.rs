@@ -1,19 +1,19 @@
-//! The arguments of `sleep`.
+//! Parses the arguments of `sleep`.
 
-use super::Failure;
-use crate::eval::Allowance;
+use super::CommandFailure;
+use crate::eval::StatementBudget;
 use crate::limits::WAIT_HOURS;
 
 const UNITS_MS: [(char, u64); 4] =
     [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000)];
 
-/// How long to sleep, if the allowance has that much time.
+/// Returns how long to sleep, or fails if that would pass the budget's deadline.
 pub(crate) fn sleep_ms(
     args: &[String],
-    allowance: &mut Allowance,
+    budget: &mut StatementBudget,
     now_ms: u64,
-) -> Result<u64, Failure> {
-    let failure = |message: String| Failure::exit(1, format!("sleep: {message}"));
+) -> Result<u64, CommandFailure> {
+    let failure = |message: String| CommandFailure::exit(1, format!("sleep: {message}"));
     if args.is_empty() {
         return Err(failure("missing operand".into()));
     }
@@ -23,8 +23,8 @@ pub(crate) fn sleep_ms(
             interval_ms(arg).ok_or_else(|| failure(format!("invalid time interval '{arg}'")))?;
         total_ms = total_ms.saturating_add(span_ms);
     }
-    if now_ms.saturating_add(total_ms) > allowance.until_ms {
-        allowance.is_out_of_time = true;
+    if now_ms.saturating_add(total_ms) > budget.deadline_ms {
+        budget.is_out_of_time = true;
         let limit = format!("a command may wait for {WAIT_HOURS} simulated hours in all");
         return Err(failure(format!("{} is too long: {limit}", args.join(" "))));
     }

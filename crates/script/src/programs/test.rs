@@ -1,45 +1,45 @@
 //! `test`, `[` and `[[`.
 
-use super::{Failure, Invocation};
+use super::{CommandFailure, Invocation};
 use crate::IS_A_DIRECTORY;
 
-pub(super) fn test(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn test(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let words: Vec<&str> = call.args.iter().map(String::as_str).collect();
     let closer = call.name.replace('[', "]");
-    let verdict = match words.split_last() {
-        _ if call.name == "test" => any_of(call, &words),
-        Some((last, words)) if *last == closer => any_of(call, words),
+    let result = match words.split_last() {
+        _ if call.name == "test" => eval_expression(call, &words),
+        Some((last, words)) if *last == closer => eval_expression(call, words),
         _ => Err(format!("missing `{closer}`")),
     };
-    let failure = |reason| Failure::exit(2, format!("sh: {}: {reason}", call.name));
-    verdict.map(|holds| u8::from(!holds)).map_err(failure)
+    let failure = |reason| CommandFailure::exit(2, format!("sh: {}: {reason}", call.name));
+    result.map(|is_true| u8::from(!is_true)).map_err(failure)
 }
 
-fn any_of(call: &Invocation, words: &[&str]) -> Result<bool, String> {
-    // In so few words, `-a` and `-o` can only be text.
+fn eval_expression(call: &Invocation, words: &[&str]) -> Result<bool, String> {
+    // In these short forms, `-a` and `-o` can only be operands.
     if matches!(words, [_] | [_, _] | [_, "=" | "==" | "!=", _]) {
-        return holds_or_not(call, words);
+        return eval_negatable_term(call, words);
     }
     let mut any = false;
     for alternative in words.split(|word| *word == "-o") {
         let mut all = true;
         for term in alternative.split(|word| *word == "-a") {
-            all &= holds_or_not(call, term)?;
+            all &= eval_negatable_term(call, term)?;
         }
         any |= all;
     }
     Ok(any)
 }
 
-/// A term that may begin with `!`.
-fn holds_or_not(call: &Invocation, term: &[&str]) -> Result<bool, String> {
+/// Evaluates a term that may begin with `!`.
+fn eval_negatable_term(call: &Invocation, term: &[&str]) -> Result<bool, String> {
     match term {
-        ["!", rest @ ..] if !matches!(rest, [] | ["=" | "!=", _]) => Ok(!holds(call, rest)?),
-        _ => holds(call, term),
+        ["!", rest @ ..] if !matches!(rest, [] | ["=" | "!=", _]) => Ok(!eval_term(call, rest)?),
+        _ => eval_term(call, term),
     }
 }
 
-fn holds(call: &Invocation, term: &[&str]) -> Result<bool, String> {
+fn eval_term(call: &Invocation, term: &[&str]) -> Result<bool, String> {
     let number =
         |word: &str| word.trim().parse::<i64>().map_err(|_| format!("{word}: integer expected"));
     let is_folder = |path| (call.read_file)(path).is_err_and(|reason| reason == IS_A_DIRECTORY);

@@ -1,9 +1,9 @@
 //! `export`, `unset`, `printenv` and `read`. Every variable counts as exported.
 
-use super::{Failure, Invocation};
+use super::{CommandFailure, Invocation};
 use crate::syntax::is_name;
 
-pub(super) fn export(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn export(call: &mut Invocation) -> Result<u8, CommandFailure> {
     if call.args.is_empty() {
         return Err(call.error("listing variables is not simulated"));
     }
@@ -16,7 +16,7 @@ pub(super) fn export(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(0)
 }
 
-pub(super) fn unset(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn unset(call: &mut Invocation) -> Result<u8, CommandFailure> {
     for name in call.args {
         check_name(call, name)?;
         call.scope.unset(name);
@@ -24,7 +24,7 @@ pub(super) fn unset(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(0)
 }
 
-fn check_name(call: &Invocation, name: &str) -> Result<(), Failure> {
+fn check_name(call: &Invocation, name: &str) -> Result<(), CommandFailure> {
     if is_name(name) {
         Ok(())
     } else {
@@ -32,7 +32,7 @@ fn check_name(call: &Invocation, name: &str) -> Result<(), Failure> {
     }
 }
 
-pub(super) fn printenv(call: &mut Invocation) -> Result<u8, Failure> {
+pub(super) fn printenv(call: &mut Invocation) -> Result<u8, CommandFailure> {
     if call.name == "env" && !call.args.is_empty() {
         return Err(call.error("running a command is not simulated"));
     }
@@ -49,8 +49,8 @@ pub(super) fn printenv(call: &mut Invocation) -> Result<u8, Failure> {
     Ok(status)
 }
 
-/// Takes a line of its own input, or else of the enclosing block's.
-pub(super) fn read(call: &mut Invocation) -> Result<u8, Failure> {
+/// Reads one line from the command's own standard input, or else from that of the enclosing block.
+pub(super) fn read(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let line = match call.stdin {
         Some(text) => text.lines().next().map(str::to_owned),
         None => call.scope.input.take_line(),

@@ -1,3 +1,5 @@
+//! Tests of commands that block, and of resuming, cloning and interrupting them.
+
 use crate::{Terminal, run};
 
 #[test]

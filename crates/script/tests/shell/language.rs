@@ -1,3 +1,5 @@
+//! Tests of the shell language: its agreement with bash, and its error messages.
+
 use setpoint_script::{is_complete, quote};
 
 use crate::run;
@@ -33,7 +35,7 @@ fn scripts_print_what_bash_prints() {
 
 #[test]
 fn what_cannot_be_parsed_names_its_line_and_costs_nothing_else() {
-    for (broken, complaint) in [
+    for (broken, message) in [
         ("for ((i=0; i<2; i++)); do\n echo no\ndone", "`for ((…))` is not simulated"),
         ("for i in {01..10}; do echo $i; done", "leading zeros is not simulated"),
         ("while true; do done", "unexpected token `done`"),
@@ -56,10 +58,7 @@ fn what_cannot_be_parsed_names_its_line_and_costs_nothing_else() {
     ] {
         let terminal = run(&format!("echo a\n\n{broken}\necho $?"));
         let error = &terminal.out.stderr;
-        assert!(
-            error.starts_with("sh: line 3: ") && error.contains(complaint),
-            "{broken}: {error}"
-        );
+        assert!(error.starts_with("sh: line 3: ") && error.contains(message), "{broken}: {error}");
         assert_eq!(
             (terminal.out.stdout.as_str(), terminal.statuses),
             ("a\n2\n", vec![0, 2, 0]),

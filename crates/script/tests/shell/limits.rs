@@ -1,3 +1,5 @@
+//! Tests of the limits on time, steps, text and nesting.
+
 use crate::run;
 
 #[test]
@@ -81,23 +83,23 @@ fn any_jumble_of_tokens_ends_with_a_status() {
         .split('~')
         .collect();
     let mut seed = 1u32;
-    let mut draw = |bound: usize| {
+    let mut random = |bound: usize| {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         (seed >> 16) as usize % bound
     };
     for _ in 0..20_000 {
-        let jumble: String = (0..draw(12)).map(|_| tokens[draw(tokens.len())]).collect();
+        let jumble: String = (0..random(12)).map(|_| tokens[random(tokens.len())]).collect();
         assert_eq!(run(&jumble).statuses.len(), setpoint_script::parse(&jumble).len(), "{jumble}");
         let pattern = setpoint_script::quote(&jumble);
         let statuses =
-            run(&format!("grep -o{} -e {pattern} <<< 'aé a,-1'", ["", "E"][draw(2)])).statuses;
+            run(&format!("grep -o{} -e {pattern} <<< 'aé a,-1'", ["", "E"][random(2)])).statuses;
         assert!(matches!(statuses[..], [0..=2]), "{jumble}");
     }
 }
 
 #[test]
 fn endless_loops_and_recursion_are_stopped() {
-    for (script, complaint) in [
+    for (script, message) in [
         ("while true; do :; done", "20000 steps without sleeping"),
         ("while :; do sleep 7h; done", "24 simulated hours"),
         ("echo 'sh f' > f; sh f", "nest deeper"),
@@ -105,7 +107,7 @@ fn endless_loops_and_recursion_are_stopped() {
         ("echo $((1 / 0))", "division by 0"),
     ] {
         let stderr = run(script).out.stderr;
-        assert!(stderr.contains(complaint), "{script}: {}", stderr.lines().next().unwrap());
+        assert!(stderr.contains(message), "{script}: {}", stderr.lines().next().unwrap());
         assert!(stderr.len() < 1000, "{script}");
     }
 }

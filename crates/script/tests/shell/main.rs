@@ -1,4 +1,4 @@
-//! The shell, on a host that has a clock, files, and one program that blocks.
+//! Tests of the shell, on a host that has a clock, files and one program that blocks.
 
 mod blocking;
 mod language;
@@ -6,7 +6,7 @@ mod limits;
 
 use std::collections::BTreeMap;
 
-use setpoint_script::{Host, Output, Progress, Shell, parse};
+use setpoint_script::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
 
 /// `gate` prints "waiting", and blocks until the test opens it. `args` shows how it was called.
 #[derive(Clone, Default)]
@@ -17,7 +17,7 @@ struct TestHost {
     files: BTreeMap<String, String>,
 }
 
-impl Host for TestHost {
+impl ShellHost for TestHost {
     type Wait = ();
 
     fn now_ms(&self) -> u64 {
@@ -33,23 +33,23 @@ impl Host for TestHost {
         program: &str,
         args: &[String],
         stdin: &str,
-        out: &mut Output,
-    ) -> Progress<()> {
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<()> {
         if program == "args" {
             out.stdout = args.join("|");
-            return Progress::Done(0);
+            return ProgramProgress::Done(0);
         }
         self.gates_started += 1;
         out.stdout += "waiting\n";
         self.resume((), stdin, out)
     }
 
-    fn resume(&mut self, wait: (), _: &str, out: &mut Output) -> Progress<()> {
+    fn resume(&mut self, wait: (), _: &str, out: &mut ShellOutput) -> ProgramProgress<()> {
         if !self.is_open {
-            return Progress::Waiting { wait, deadline_ms: None };
+            return ProgramProgress::Waiting { wait, deadline_ms: None };
         }
         out.stdout += "through\n";
-        Progress::Done(0)
+        ProgramProgress::Done(0)
     }
 
     fn read_file(&self, path: &str) -> Result<String, String> {
@@ -71,7 +71,7 @@ impl Host for TestHost {
 struct Terminal {
     shell: Shell<()>,
     host: TestHost,
-    out: Output,
+    out: ShellOutput,
     statuses: Vec<u8>,
 }
 

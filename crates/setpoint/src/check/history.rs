@@ -1,42 +1,44 @@
-//! The one generator of histories. It knows no script and no kind.
+//! Generates random histories of user actions and faults. It knows no particular script or kind.
 
 use std::str::FromStr;
 
-use setpoint_cluster::Draw;
+use setpoint_cluster::KeyedRng;
 
-const MOST_STEPS: u64 = 8;
-/// From the middle of a reaction to well after it.
+const MAX_STEPS: u64 = 8;
+/// The pauses between actions. They range from the middle of a reconcile to well after it.
 const PAUSES_MS: [u64; 7] = [0, 30, 200, 1000, 3000, 5000, 10_000];
 
-/// A sort of thing that can happen to a controller.
+/// A kind of disturbance that a controller must cope with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Hazard {
-    /// Somebody changes, deletes and recreates what it reconciles, and what it has made.
+    /// A user changes, deletes and recreates the objects that the controller reconciles or has
+    /// created.
     Meddling,
-    /// Its watch falls behind.
+    /// The controller's watch lags.
     Lag,
-    /// It dies between two requests, or is away for a while.
+    /// The controller crashes between two requests, or is stopped for a while.
     Restarts,
-    /// Its requests are refused.
+    /// The controller's requests fail.
     Errors,
-    /// Its requests take effect, but it is told that they failed.
+    /// The controller's requests take effect, but it is told that they failed.
     LostReplies,
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct History(pub Vec<Step>);
+pub(super) struct TestHistory(pub Vec<HistoryStep>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Step {
+pub(super) struct HistoryStep {
     pub pause_ms: u64,
-    pub act: Act,
+    pub action: HistoryAction,
 }
 
-/// Objects are picked by their place among those that exist then, not by name. So an act still
-/// means something when an earlier one has been left out.
+/// Something that happens in a history. `pick` selects an object by its index among those that
+/// exist at the time, not by name. So an action still makes sense after shrinking has removed an
+/// earlier one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Act {
+pub(super) enum HistoryAction {
     Lag {
         seconds: u64,
         one_by_one: bool,
@@ -51,9 +53,9 @@ pub(super) enum Act {
         after_writes: u64,
     },
     Stop,
-    /// Ends all of the above. Every history ends with it.
+    /// Ends all of the faults above. Every history ends with this action.
     Heal,
-    Respecify {
+    ChangeSpec {
         pick: u64,
         number: u64,
     },
@@ -75,7 +77,7 @@ impl Hazard {
     pub(super) const ALL: [Hazard; 5] =
         [Hazard::Meddling, Hazard::Lag, Hazard::Restarts, Hazard::Errors, Hazard::LostReplies];
 
-    /// As lessons and the command line give it: `lost-replies`.
+    /// The name used in lessons and on the command line, such as `lost-replies`.
     pub fn name(self) -> &'static str {
         match self {
             Hazard::Meddling => "meddling",
@@ -86,19 +88,24 @@ impl Hazard {
         }
     }
 
-    fn act(self, draw: Draw) -> Act {
-        let (pick, number) = (draw.word("pick").below(60), draw.word("number").below(60));
-        match (self, draw.word("act").below(8)) {
-            (Hazard::Meddling, 0..3) => Act::Respecify { pick, number },
-            (Hazard::Meddling, 3) => Act::Delete { pick },
-            (Hazard::Meddling, 4) => Act::Recreate { pick },
-            (Hazard::Meddling, 5) => Act::RescaleChild { pick },
-            (Hazard::Meddling, _) => Act::DeleteChild { pick },
-            (Hazard::Lag, variant) => Act::Lag { seconds: 1 + number % 5, one_by_one: variant < 3 },
-            (Hazard::Restarts, 0..3) => Act::Stop,
-            (Hazard::Restarts, _) => Act::Restart { after_writes: number % 4 },
-            (Hazard::Errors, _) => Act::Fail { percent: among(&[30, 50, 100], draw) },
-            (Hazard::LostReplies, _) => Act::Lose { percent: among(&[30, 50, 100], draw) },
+    fn random_action(self, rng: KeyedRng) -> HistoryAction {
+        let pick = rng.word("pick").below(60);
+        let number = rng.word("number").below(60);
+        match (self, rng.word("act").below(8)) {
+            (Hazard::Meddling, 0..3) => HistoryAction::ChangeSpec { pick, number },
+            (Hazard::Meddling, 3) => HistoryAction::Delete { pick },
+            (Hazard::Meddling, 4) => HistoryAction::Recreate { pick },
+            (Hazard::Meddling, 5) => HistoryAction::RescaleChild { pick },
+            (Hazard::Meddling, _) => HistoryAction::DeleteChild { pick },
+            (Hazard::Lag, variant) => {
+                HistoryAction::Lag { seconds: 1 + number % 5, one_by_one: variant < 3 }
+            }
+            (Hazard::Restarts, 0..3) => HistoryAction::Stop,
+            (Hazard::Restarts, _) => HistoryAction::Restart { after_writes: number % 4 },
+            (Hazard::Errors, _) => HistoryAction::Fail { percent: choose(&[30, 50, 100], rng) },
+            (Hazard::LostReplies, _) => {
+                HistoryAction::Lose { percent: choose(&[30, 50, 100], rng) }
+            }
         }
     }
 }
@@ -113,32 +120,32 @@ impl FromStr for Hazard {
     }
 }
 
-impl History {
-    /// In the first, nothing happens.
-    pub fn drawn(seed: u32, hazards: &[Hazard]) -> History {
-        let draw = Draw::seeded(seed).word("history");
+impl TestHistory {
+    /// Seed 0 gives the history in which nothing happens.
+    pub fn generate(seed: u32, hazards: &[Hazard]) -> TestHistory {
+        let rng = KeyedRng::seeded(seed).word("history");
         let is_calm = seed == 0 || hazards.is_empty();
-        let length = if is_calm { 0 } else { 1 + draw.word("length").below(MOST_STEPS) };
-        // A fault alone does nothing to a controller that has no work.
+        let length = if is_calm { 0 } else { 1 + rng.word("length").below(MAX_STEPS) };
+        // A fault alone does nothing to an idle controller, so faults are mixed with user changes.
         let (work, faults): (Vec<_>, Vec<_>) =
-            hazards.iter().partition(|it| **it == Hazard::Meddling);
-        let step = |place: u64| {
-            let draw = draw.number(place);
-            let act = match draw.word("sort").below(12) {
-                _ if place == length => Act::Heal,
-                0 if !faults.is_empty() => Act::Heal,
-                sort if work.is_empty() || (sort < 6 && !faults.is_empty()) => {
-                    among::<Hazard>(&faults, draw.word("fault")).act(draw)
+            hazards.iter().partition(|hazard| **hazard == Hazard::Meddling);
+        let step = |index: u64| {
+            let rng = rng.number(index);
+            let action = match rng.word("sort").below(12) {
+                _ if index == length => HistoryAction::Heal,
+                0 if !faults.is_empty() => HistoryAction::Heal,
+                roll if work.is_empty() || (roll < 6 && !faults.is_empty()) => {
+                    choose::<Hazard>(&faults, rng.word("fault")).random_action(rng)
                 }
-                _ => Hazard::Meddling.act(draw),
+                _ => Hazard::Meddling.random_action(rng),
             };
-            Step { pause_ms: among(&PAUSES_MS, draw.word("pause")), act }
+            HistoryStep { pause_ms: choose(&PAUSES_MS, rng.word("pause")), action }
         };
-        History((0..=length).map(step).collect())
+        TestHistory((0..=length).map(step).collect())
     }
 }
 
-/// There must be at least one.
-fn among<T: Copy>(choices: &[T], draw: Draw) -> T {
-    choices[draw.below(choices.len() as u64) as usize]
+/// Picks one of `choices`, which must not be empty.
+fn choose<T: Copy>(choices: &[T], rng: KeyedRng) -> T {
+    choices[rng.below(choices.len() as u64) as usize]
 }

@@ -1,4 +1,5 @@
-//! Tries to break a controller's script, and gives a short history that does.
+//! A property-based tester for scripted controllers. It searches for a short history of user
+//! actions and faults that breaks the script.
 //!
 //! ```no_run
 //! use setpoint::check::{Check, Plan};
@@ -14,60 +15,61 @@
 //! # Ok::<(), String>(())
 //! ```
 
-mod attempt;
+mod commands;
 mod history;
-mod meddling;
-mod referee;
+mod invariants;
+mod runner;
+mod setup;
 mod shrink;
-mod subject;
-mod words;
+mod story;
 
 use std::fmt;
 use std::rc::Rc;
 
 use crate::Run;
-use crate::goal::Judge;
-use attempt::{Attempt, Ending};
+use crate::goal::GoalEvaluator;
 pub use history::Hazard;
-use history::History;
-use setpoint_cluster::words::stopwatch;
-use subject::Subject;
+use history::TestHistory;
+use runner::{HistoryResult, HistoryRunner};
+use setpoint_cluster::words::format_run_time;
+use setup::CheckSetup;
 
-/// A counterexample goes on for this long, so that the moment is not at its very end.
-const AFTERMATH_MS: u64 = 1000;
+/// A counterexample's run continues for this long after the violation, so that the violation is not
+/// at the very end of the timeline.
+const TRAILING_MS: u64 = 1000;
 
-/// What a script is put through.
+/// The settings of a [`Check`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Plan {
-    /// How many to try.
+    /// How many histories to try.
     pub histories: u32,
-    /// What may happen in them.
+    /// The hazards that the histories may contain.
     pub hazards: Vec<Hazard>,
-    /// Each in plain words, and in the goal language.
+    /// Each goal's description, and its source in the goal language.
     goals: Vec<(String, String)>,
 }
 
-/// A search that is under way, or over. The same run, script and plan always give the same result.
+/// A search for a counterexample. The same run, script and plan always give the same result.
 pub struct Check {
-    subject: Rc<Subject>,
+    setup: Rc<CheckSetup>,
     survived: u32,
-    /// `None` once it is over.
-    attempt: Option<Attempt>,
+    /// The history being played, or `None` once the check is over.
+    runner: Option<HistoryRunner>,
     found: Option<Counterexample>,
-    /// Simpler forms of the history that was found, yet to be tried. The last goes first.
-    simpler: Vec<History>,
+    /// Simpler versions of the failing history that have yet to be tried. The last is tried first.
+    shrink_candidates: Vec<TestHistory>,
 }
 
 /// How far a check has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The histories that it has come through.
+    /// How many histories the script has survived.
     pub survived: u32,
-    /// Of this many.
+    /// How many histories the plan asks for.
     pub histories: u32,
-    /// One has broken it, and is being made shorter.
+    /// Whether a history has broken the script, and is being made shorter.
     pub is_shrinking: bool,
 }
 
@@ -75,13 +77,13 @@ pub struct Progress {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Counterexample {
-    /// What went wrong, as a sentence. Names stand in backticks.
+    /// What went wrong, as a sentence. Names are in backticks.
     pub fault: String,
-    /// If it failed a goal, what that goal's measures were: `count(pods) is 4`.
+    /// If a goal failed, the values of its measures: `count(pods) is 4`.
     pub evidence: Option<String>,
-    /// The same as a sentence: `There are 4 pods.`
+    /// The evidence as a sentence: `There are 4 pods.`
     pub figures: Option<String>,
-    /// Each with its time in milliseconds. The first starts the script.
+    /// The commands, each with its time in milliseconds. The first starts the script.
     pub commands: Vec<(u64, String)>,
     /// When it went wrong.
     pub at_ms: u64,
@@ -96,13 +98,13 @@ impl Default for Plan {
 }
 
 impl Plan {
-    /// Adds to the rules that hold for any controller. A goal must hold once things are calm, and
-    /// one that begins with `never` or `always` must hold throughout.
+    /// Adds a goal to the rules that apply to any controller. The goal must hold once the cluster
+    /// has settled. A goal that begins with `never` or `always` must hold throughout.
     ///
     /// # Errors
-    /// If it is not a statement of the goal language.
+    /// If `goal` is not a statement of the goal language.
     pub fn add_goal(&mut self, words: &str, goal: &str) -> Result<(), String> {
-        if Judge::parse(goal, "default")?.needs_copy() {
+        if GoalEvaluator::parse(goal, "default")?.needs_copy() {
             return Err("`after` is for the goals of a lesson's step".into());
         }
         self.goals.push((words.into(), goal.into()));
@@ -111,64 +113,67 @@ impl Plan {
 }
 
 impl Check {
-    /// Each history begins with a copy of the run, in which the script is saved as `file` and started.
+    /// Prepares a check. Each history begins with a copy of the run, in which the script is saved
+    /// as `file` and started.
     ///
     /// # Errors
     /// If the script cannot be started, or the cluster holds nothing for it to reconcile.
     pub fn new(run: &Run, file: &str, source: &str, plan: &Plan) -> Result<Check, String> {
-        let subject = Rc::new(Subject::new(run, file, source, plan)?);
+        let setup = Rc::new(CheckSetup::new(run, file, source, plan)?);
         let mut check =
-            Check { subject, survived: 0, attempt: None, found: None, simpler: Vec::new() };
-        check.begin_next();
+            Check { setup, survived: 0, runner: None, found: None, shrink_candidates: Vec::new() };
+        check.start_next_history();
         Ok(check)
     }
 
-    /// Works until `must_yield` says to stop, and tells whether the check is over.
+    /// Works until `must_yield` returns true. Returns whether the check is over.
     pub fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        while let Some(attempt) = &mut self.attempt {
-            if let Some(ending) = attempt.step() {
-                match ending {
-                    Ending::Survived => self.survived += u32::from(self.found.is_none()),
-                    Ending::Broken(found) => {
-                        self.simpler = shrink::simpler_forms(attempt.history());
-                        self.simpler.reverse();
+        while let Some(runner) = &mut self.runner {
+            if let Some(result) = runner.step() {
+                match result {
+                    HistoryResult::Survived => self.survived += u32::from(self.found.is_none()),
+                    HistoryResult::Broken(found) => {
+                        self.shrink_candidates = shrink::candidates(runner.history());
+                        self.shrink_candidates.reverse();
                         self.found = Some(*found);
                     }
                 }
-                self.begin_next();
+                self.start_next_history();
             }
             if must_yield() {
                 break;
             }
         }
-        self.attempt.is_none()
+        self.runner.is_none()
     }
 
-    /// For a progress bar.
+    /// How far the check has got, for a progress bar.
     pub fn progress(&self) -> Progress {
-        let is_shrinking = self.found.is_some() && self.attempt.is_some();
-        Progress { survived: self.survived, histories: self.subject.plan.histories, is_shrinking }
+        let is_shrinking = self.found.is_some() && self.runner.is_some();
+        Progress { survived: self.survived, histories: self.setup.plan.histories, is_shrinking }
     }
 
-    /// Once the check is over, what broke the script.
+    /// The history that broke the script, once the check is over.
     pub fn counterexample(&self) -> Option<&Counterexample> {
-        self.found.as_ref().filter(|_| self.attempt.is_none())
+        self.found.as_ref().filter(|_| self.runner.is_none())
     }
 
     /// Whether the check is over, and nothing broke the script.
     pub fn has_survived(&self) -> bool {
-        self.attempt.is_none() && self.found.is_none()
+        self.runner.is_none() && self.found.is_none()
     }
 
-    fn begin_next(&mut self) {
-        let Plan { histories, hazards, .. } = &self.subject.plan;
+    fn start_next_history(&mut self) {
+        let Plan { histories, hazards, .. } = &self.setup.plan;
         let next = match self.found {
-            None => (self.survived < *histories).then(|| History::drawn(self.survived, hazards)),
-            Some(_) => self.simpler.pop(),
+            None => {
+                (self.survived < *histories).then(|| TestHistory::generate(self.survived, hazards))
+            }
+            Some(_) => self.shrink_candidates.pop(),
         };
-        self.attempt = next.map(|history| Attempt::new(self.subject.clone(), history));
-        if let Some(found) = self.found.as_mut().filter(|_| self.attempt.is_none()) {
-            found.run.advance(AFTERMATH_MS);
+        self.runner = next.map(|history| HistoryRunner::new(self.setup.clone(), history));
+        if let Some(found) = self.found.as_mut().filter(|_| self.runner.is_none()) {
+            found.run.advance(TRAILING_MS);
             found.run.seek(found.at_ms);
         }
     }
@@ -180,13 +185,13 @@ impl fmt::Debug for Check {
     }
 }
 
-/// The commands with their times, and then the fault with its figures.
+/// Prints the commands with their times, and then what went wrong.
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (at_ms, command) in &self.commands {
-            writeln!(f, "{}  {command}", stopwatch(*at_ms))?;
+            writeln!(f, "{}  {command}", format_run_time(*at_ms))?;
         }
-        write!(f, "{}  {}", stopwatch(self.at_ms), self.fault)?;
+        write!(f, "{}  {}", format_run_time(self.at_ms), self.fault)?;
         self.figures.iter().try_for_each(|figures| write!(f, " {figures}"))
     }
 }

@@ -1,48 +1,51 @@
-//! Ways to make a history simpler. Each has fewer steps, or a plainer one, so shrinking ends.
+//! Shrinks a failing history. Each candidate has fewer steps or a simpler step, so shrinking ends.
 
-use super::history::{Act, History, Step};
+use super::history::{HistoryAction, HistoryStep, TestHistory};
 
 /// Long enough for a person to see what one command did before the next.
-const PLAIN_PAUSE_MS: u64 = 5000;
+const STANDARD_PAUSE_MS: u64 = 5000;
 
-/// The boldest first.
-pub(super) fn simpler_forms(History(steps): &History) -> Vec<History> {
-    let (mut forms, acts) = (Vec::new(), steps.len().saturating_sub(1));
-    let mut offer = |form: Vec<Step>| {
-        let form = History(form);
-        if form.0 != *steps && !forms.contains(&form) {
-            forms.push(form);
+/// Returns simpler versions of the history, with the largest cuts first.
+pub(super) fn candidates(TestHistory(steps): &TestHistory) -> Vec<TestHistory> {
+    let mut candidates = Vec::new();
+    let actions = steps.len().saturating_sub(1);
+    let mut add = |candidate: Vec<HistoryStep>| {
+        let candidate = TestHistory(candidate);
+        if candidate.0 != *steps && !candidates.contains(&candidate) {
+            candidates.push(candidate);
         }
     };
-    for count in [acts / 2, 2, 1].into_iter().filter(|count| (1..=acts).contains(count)) {
-        for first in 0..=acts - count {
-            let mut form = steps.clone();
-            let skipped_ms: u64 = form.drain(first..first + count).map(|it| it.pause_ms).sum();
+    for count in [actions / 2, 2, 1].into_iter().filter(|count| (1..=actions).contains(count)) {
+        for first in 0..=actions - count {
+            let mut candidate = steps.clone();
+            let skipped_ms: u64 =
+                candidate.drain(first..first + count).map(|step| step.pause_ms).sum();
             if count == 1 {
-                offer(form.clone());
+                add(candidate.clone());
             }
-            form[first].pause_ms += skipped_ms;
-            offer(form);
+            candidate[first].pause_ms += skipped_ms;
+            add(candidate);
         }
     }
-    for (place, step) in steps.iter().enumerate() {
-        for plainer in
-            [Step { pause_ms: PLAIN_PAUSE_MS, ..*step }, Step { act: plain(step.act), ..*step }]
-        {
-            let mut form = steps.clone();
-            form[place] = plainer;
-            offer(form);
+    for (index, step) in steps.iter().enumerate() {
+        for simpler in [
+            HistoryStep { pause_ms: STANDARD_PAUSE_MS, ..*step },
+            HistoryStep { action: simplify(step.action), ..*step },
+        ] {
+            let mut candidate = steps.clone();
+            candidate[index] = simpler;
+            add(candidate);
         }
     }
-    forms
+    candidates
 }
 
-fn plain(act: Act) -> Act {
-    match act {
-        Act::Lag { seconds, .. } => Act::Lag { seconds, one_by_one: false },
-        Act::Fail { .. } => Act::Fail { percent: 100 },
-        Act::Lose { .. } => Act::Lose { percent: 100 },
-        Act::Restart { .. } => Act::Restart { after_writes: 0 },
+fn simplify(action: HistoryAction) -> HistoryAction {
+    match action {
+        HistoryAction::Lag { seconds, .. } => HistoryAction::Lag { seconds, one_by_one: false },
+        HistoryAction::Fail { .. } => HistoryAction::Fail { percent: 100 },
+        HistoryAction::Lose { .. } => HistoryAction::Lose { percent: 100 },
+        HistoryAction::Restart { .. } => HistoryAction::Restart { after_writes: 0 },
         other => other,
     }
 }

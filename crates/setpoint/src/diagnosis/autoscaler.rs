@@ -1,7 +1,8 @@
-//! When an autoscaler is doing its job, what stops it, and whom it overrules.
+//! Diagnoses a HorizontalPodAutoscaler: whether it works, what blocks it, and who else sets its
+//! target's replica count.
 
-use setpoint_api::autoscaler::target;
-use setpoint_api::kinds::AUTOSCALER;
+use setpoint_api::autoscaler::scale_target;
+use setpoint_api::kinds::HPA;
 use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Key, Object, Value, json};
 use setpoint_cluster::Cluster;
@@ -9,47 +10,49 @@ use setpoint_cluster::words::{counted, named};
 
 use super::gap::Gap;
 use super::relations::desired;
-use super::remarks::FRESH;
-use super::remedy::{Command, Remedy, pod_spec_path};
-use super::rules::Case;
+use super::remarks::RECENT;
+use super::remedy::{Remedy, RemedyCommand, pod_spec_path};
+use super::rules::DiagnosisCase;
 use super::{Finding, Verdict, kubectl};
 use crate::quote;
 
-/// It can measure, and the count is the one that it wants.
-pub fn of_autoscaler<'a>(cluster: &'a Cluster, autoscaler: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    let count = cluster.stored().get(&target(autoscaler)).map(desired);
-    // It holds back from scaling down even at its minimum, where there is nothing to hold back.
+/// An autoscaler is as desired when it can read its metrics and its target has the count it wants.
+pub fn autoscaler_gaps<'a>(cluster: &'a Cluster, autoscaler: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    let count = cluster.stored().get(&scale_target(autoscaler)).map(desired);
+    // The scale-down stabilisation window applies even at `minReplicas`, where it has no effect.
     let is_at_minimum = count == autoscaler["spec"]["minReplicas"].as_int();
-    let is_at_rest = has_its_count(cluster, autoscaler)
+    let is_at_rest = is_at_desired_count(cluster, autoscaler)
         && (autoscaler.condition("AbleToScale")["reason"] == "ReadyForNewScale" || is_at_minimum);
     gaps.extend((!is_at_rest).then_some(Gap::Unmet(autoscaler)));
 }
 
-/// Whether it works now, and scales nothing in all of the forecast.
-pub fn keeps_its_count(case: &Case, key: &Key) -> bool {
+/// Whether the autoscaler works now, and does not scale during the whole forecast.
+pub fn keeps_its_count(case: &DiagnosisCase, key: &Key) -> bool {
     let both = case.present.stored().get(key).zip(case.future.stored().get(key));
     both.is_some_and(|(now, later)| {
-        has_its_count(case.present, now)
+        is_at_desired_count(case.present, now)
             && ["lastScaleTime", "desiredReplicas"]
                 .iter()
                 .all(|field| now["status"][*field] == later["status"][*field])
     })
 }
 
-fn has_its_count(cluster: &Cluster, autoscaler: &Object) -> bool {
-    let count = cluster.stored().get(&target(autoscaler)).map(desired);
-    obstacle(autoscaler).is_none()
+fn is_at_desired_count(cluster: &Cluster, autoscaler: &Object) -> bool {
+    let count = cluster.stored().get(&scale_target(autoscaler)).map(desired);
+    blocking_condition(autoscaler).is_none()
         && autoscaler.condition("ScalingActive")["status"] == "True"
         && count == Some(autoscaler["status"]["desiredReplicas"].int())
 }
 
 pub fn state(autoscaler: &Object, is_at_rest: bool) -> String {
-    let workload = named(&target(autoscaler));
+    let workload = named(&scale_target(autoscaler));
     let pods = counted(autoscaler["status"]["desiredReplicas"].int(), "pod");
     match autoscaler.condition("AbleToScale")["reason"].str() {
         _ if is_at_rest => format!("it holds {workload} at {pods}"),
         "" => "it has yet to make its first pass".into(),
-        _ if obstacle(autoscaler).is_some() => format!("it cannot work out a count for {workload}"),
+        _ if blocking_condition(autoscaler).is_some() => {
+            format!("it cannot work out a count for {workload}")
+        }
         "ScaleDownStabilized" => {
             format!("the load has dropped, but it keeps {pods} for now in case that does not last")
         }
@@ -57,14 +60,17 @@ pub fn state(autoscaler: &Object, is_at_rest: bool) -> String {
     }
 }
 
-pub fn blocked(case: &Case, gap: &Gap) -> Option<Finding> {
-    let autoscaler = gap.unmet(AUTOSCALER)?;
-    let (key, target, condition) = (autoscaler.key(), target(autoscaler), obstacle(autoscaler)?);
-    let (workload, message) = (named(&target), condition["message"].str());
+pub fn blocked(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let autoscaler = gap.unmet(HPA)?;
+    let key = autoscaler.key();
+    let target = scale_target(autoscaler);
+    let condition = blocking_condition(autoscaler)?;
+    let workload = named(&target);
+    let message = condition["message"].str();
     let detail = message.rsplit(": ").next().unwrap_or(message);
-    let lacking =
+    let missing_request =
         detail.strip_prefix("missing request for ").and_then(|rest| rest.split(' ').next());
-    let finding = match (condition["reason"].str(), lacking) {
+    let finding = match (condition["reason"].str(), missing_request) {
         (_, Some(resource)) => {
             let text = format!(
                 "its target is a percentage of the {resource} that pods request, and a container of \
@@ -72,25 +78,25 @@ pub fn blocked(case: &Case, gap: &Gap) -> Option<Finding> {
             );
             Finding::new("autoscaler-no-requests", text)
                 .change(&target, "Give every container a request, of about what it usually needs.")
-                .at(&format!(
+                .at_field(&format!(
                     "{}.containers[*].resources.requests.{resource}",
                     pod_spec_path(&target)
                 ))
-                .remedy(first_requests(case, &target, resource).unwrap_or_default())
+                .remedy(add_missing_requests(case, &target, resource).unwrap_or_default())
         }
         ("FailedGetScale", _) => Finding::new(
             "autoscaler-no-target",
             format!("it cannot find the count of {workload}: {detail}."),
         )
         .change(key, "Correct `scaleTargetRef`, or create what it names.")
-        .at("spec.scaleTargetRef"),
+        .at_field("spec.scaleTargetRef"),
         ("ScalingDisabled", _) => Finding::new(
             "autoscaler-off",
             format!("{workload} is scaled to 0, which switches autoscaling off."),
         )
         .change(&target, "Scale it to 1 or more.")
-        .at("spec.replicas")
-        .remedy([Command::kubectl("scale", &target, " --replicas=1")]),
+        .at_field("spec.replicas")
+        .remedy([RemedyCommand::kubectl("scale", &target, " --replicas=1")]),
         ("AmbiguousSelector", _) => Finding::new(
             "autoscaler-rival",
             format!("{workload} has several autoscalers, so none of them acts."),
@@ -99,7 +105,7 @@ pub fn blocked(case: &Case, gap: &Gap) -> Option<Finding> {
         ("FailedUpdateScale", _) => {
             Finding::new("autoscaler-refused", format!("its new count is refused: {detail}."))
                 .change(key, "Lower `maxReplicas`.")
-                .at("spec.maxReplicas")
+                .at_field("spec.maxReplicas")
         }
         _ => {
             Finding::new("autoscaler-no-metrics", format!("it has no figures to go by: {detail}."))
@@ -111,8 +117,8 @@ pub fn blocked(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(finding.revealed_by(kubectl("describe", key, "")))
 }
 
-/// Commands that give a request to each container without one. A limit stands in for a request.
-fn first_requests(case: &Case, target: &Key, resource: &str) -> Option<Remedy> {
+/// Commands that add a request to each container without one. A limit counts as a request.
+fn add_missing_requests(case: &DiagnosisCase, target: &Key, resource: &str) -> Option<Remedy> {
     let request = match resource {
         "cpu" => "cpu=100m",
         "memory" => "memory=128Mi",
@@ -122,28 +128,33 @@ fn first_requests(case: &Case, target: &Key, resource: &str) -> Option<Remedy> {
     let sidecars =
         spec["initContainers"].items().iter().filter(|init| init["restartPolicy"] == "Always");
     let lacking = spec["containers"].items().iter().chain(sidecars).filter(|container| {
-        ["requests", "limits"].iter().all(|sort| container["resources"][*sort][resource].is_null())
+        ["requests", "limits"]
+            .iter()
+            .all(|field| container["resources"][*field][resource].is_null())
     });
-    let setting = |container: &Value| {
+    let set_request = |container: &Value| {
         let flags = format!(" -c {} --requests={request}", quote(container["name"].str()));
-        Command::kubectl("set resources", target, &flags)
+        RemedyCommand::kubectl("set resources", target, &flags)
     };
-    Some(lacking.map(setting).collect())
+    Some(lacking.map(set_request).collect())
 }
 
-/// Said of both the autoscaler and its target, when a person sets the count too.
-pub fn count_contested(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
-    let (cluster, store) = (case.present, case.present.stored());
-    let is_involved = |it: &&Object| it.key() == object.key() || target(it) == *object.key();
-    let autoscaler = store.in_namespace(AUTOSCALER, object.namespace()).find(is_involved)?;
-    let workload = store.get(&target(autoscaler))?;
-    let (key, rival) = (workload.key(), named(autoscaler.key()));
+/// Remarks that a person sets the replica count too. It applies to the autoscaler and its target.
+pub fn count_contested(case: &DiagnosisCase, object: &Object, _: Verdict) -> Option<Finding> {
+    let cluster = case.present;
+    let store = case.present.stored();
+    let is_involved =
+        |hpa: &&Object| hpa.key() == object.key() || scale_target(hpa) == *object.key();
+    let autoscaler = store.in_namespace(HPA, object.namespace()).find(is_involved)?;
+    let workload = store.get(&scale_target(autoscaler))?;
+    let key = workload.key();
+    let hpa = named(autoscaler.key());
     let manifest = workload.annotation(LAST_APPLIED);
     let applied = manifest.and_then(|text| json::parse(text).ok()?["spec"]["replicas"].as_int());
     let (text, advice) = match applied {
         Some(count) => (
             format!(
-                "the manifest of {} sets `replicas: {count}`, and {rival} sets the same field. Each \
+                "the manifest of {} sets `replicas: {count}`, and {hpa} sets the same field. Each \
                  apply puts the count back to {count}, until the autoscaler's next pass.",
                 named(key)
             ),
@@ -151,18 +162,19 @@ pub fn count_contested(case: &Case, object: &Object, _: Verdict) -> Option<Findi
              without it drops the count to 1, once.",
         ),
         None => {
-            let mut entries = cluster.journal().story(key)?.entries.iter();
+            let mut entries = cluster.journal().history(key)?.entries.iter();
             let change = entries.find(|entry| {
-                let counts =
-                    entry.change().and_then(|it| Some([it.before()?, it.after()?].map(desired)));
+                let counts = entry
+                    .change()
+                    .and_then(|write| Some([write.before()?, write.after()?].map(desired)));
                 entry.actor.is_person()
                     && entry.at > autoscaler.created()
-                    && cluster.now() - entry.at < FRESH
+                    && cluster.now() - entry.at < RECENT
                     && counts.is_some_and(|[old, new]| old != new && new > 0)
             })?;
             (
                 format!(
-                    "{} changed the count of {}, but {rival} sets it too, and has the last word.",
+                    "{} changed the count of {}, but {hpa} sets it too, and has the last word.",
                     change.actor.title(),
                     named(key)
                 ),
@@ -175,7 +187,7 @@ pub fn count_contested(case: &Case, object: &Object, _: Verdict) -> Option<Findi
     Some(finding.revealed_by(kubectl("describe", autoscaler.key(), "")))
 }
 
-pub fn at_maximum(_: &Case, autoscaler: &Object, _: Verdict) -> Option<Finding> {
+pub fn at_maximum(_: &DiagnosisCase, autoscaler: &Object, _: Verdict) -> Option<Finding> {
     let key = Some(autoscaler.key())
         .filter(|_| autoscaler.condition("ScalingLimited")["reason"] == "TooManyReplicas")?;
     let text =
@@ -183,9 +195,10 @@ pub fn at_maximum(_: &Case, autoscaler: &Object, _: Verdict) -> Option<Finding> 
     Some(Finding::new("autoscaler-at-maximum", text.into()).revealed_by(kubectl("get", key, "")))
 }
 
-fn obstacle(autoscaler: &Object) -> Option<&Value> {
+/// The condition that keeps the autoscaler from scaling, if any.
+fn blocking_condition(autoscaler: &Object) -> Option<&Value> {
     ["AbleToScale", "ScalingActive"]
-        .map(|it| autoscaler.condition(it))
+        .map(|name| autoscaler.condition(name))
         .into_iter()
-        .find(|it| it["status"] == "False")
+        .find(|condition| condition["status"] == "False")
 }

@@ -1,12 +1,13 @@
-//! What can be said of an object of a custom kind. Only its controller knows what it asks for.
+//! Describes custom resources. Only their controller knows what their desired state is.
 
 use setpoint_api::kinds::Kind;
 use setpoint_api::{Key, Object};
 use setpoint_cluster::Cluster;
 
-/// `None` for any other kind.
+/// Describes the state of a custom resource. Returns `None` for a built-in kind.
 pub fn state(cluster: &Cluster, key: &Key) -> Option<String> {
-    let (kind, object) = (kind(cluster, key)?, cluster.stored().get(key)?);
+    let kind = kind(cluster, key)?;
+    let object = cluster.stored().get(key)?;
     Some(match cluster.script_in_charge_of(&kind.name) {
         None => format!(
             "No controller is running for {} objects, so this one is only stored. A definition adds a \
@@ -15,7 +16,7 @@ pub fn state(cluster: &Cluster, key: &Key) -> Option<String> {
         ),
         Some(controller) => format!(
             "Only its controller, `{}`, knows what its spec asks for.{}",
-            controller.profile().family(),
+            controller.config().base_name(),
             progress(object)
         ),
     })

@@ -1,31 +1,33 @@
-//! A cause or a remark, and how the rules build one.
+//! [`Finding`], and the methods with which rules build one.
 
 use serde::Serialize;
 use setpoint_api::Key;
 
-use super::remedy::{Command, Remedy};
+use super::remedy::{Remedy, RemedyCommand};
 use crate::why::Question;
 
-/// A cause or a remark.
+/// A cause of a problem, or a remark about an object.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// What sort it is: `image-pull`. The wording may change between releases; this does not.
+    /// The type of finding, such as `image-pull`. Codes stay the same between releases, though the
+    /// wording may change.
     pub code: String,
-    /// What is the matter.
+    /// A description of the problem.
     pub text: String,
-    /// A command that shows it, and changes nothing.
+    /// A read-only command that shows the problem.
     pub reveal: Option<String>,
-    /// The object to change, as kubectl takes it, if the cure lies in an object.
+    /// The object to change, written as kubectl takes it, if the fix is to change an object.
     pub change: Option<String>,
-    /// The field of that object, if the cure lies in one: `spec.template.spec.containers[0].image`.
+    /// The field of that object to change, if known: `spec.template.spec.containers[0].image`.
     pub field: Option<String>,
-    /// What to do, in words. Commands that were seen to work are in [`Diagnosis::fix`](super::Diagnosis::fix).
+    /// What to do, in words. Commands that were seen to work are in
+    /// [`Diagnosis::fix`](super::Diagnosis::fix).
     pub advice: Option<String>,
-    /// The object of `change`, in full.
+    /// The object named by `change`, with its kind and namespace.
     #[serde(skip)]
     pub(crate) culprit: Option<Question>,
-    /// What to try, with the one that keeps the most first.
+    /// The remedies to try, least destructive first.
     #[serde(skip)]
     pub(super) remedies: Vec<Remedy>,
 }
@@ -34,7 +36,7 @@ impl Finding {
     pub(super) fn new(code: &str, text: String) -> Finding {
         Finding {
             code: code.into(),
-            text: setpoint_cluster::words::capitalised(&text),
+            text: setpoint_cluster::words::capitalized(&text),
             reveal: None,
             change: None,
             field: None,
@@ -61,19 +63,19 @@ impl Finding {
         }
     }
 
-    /// The cure lies in no object.
-    pub(super) fn change_nothing(self) -> Finding {
+    /// Clears the object and field to change, for a problem that no edit can fix.
+    pub(super) fn without_change(self) -> Finding {
         Finding { change: None, field: None, culprit: None, ..self }
     }
 
-    /// Names the field to change, within the one named so far.
-    pub(super) fn at(self, path: &str) -> Finding {
+    /// Names the field to change. The path is relative to any field that was named before.
+    pub(super) fn at_field(self, path: &str) -> Finding {
         let field = self.field.map_or(path.into(), |outer| format!("{outer}.{path}"));
         Finding { field: Some(field), ..self }
     }
 
     /// Adds commands to try if those added before do not work.
-    pub(super) fn remedy(mut self, commands: impl IntoIterator<Item = Command>) -> Finding {
+    pub(super) fn remedy(mut self, commands: impl IntoIterator<Item = RemedyCommand>) -> Finding {
         let remedy = Remedy::from_iter(commands);
         if !remedy.is_empty() {
             self.remedies.push(remedy);

@@ -1,4 +1,5 @@
-//! Verdicts for a player that must not stall: worked out in slices, and kept while they hold.
+//! Verdicts and fixes for a player that must not stall. They are computed in slices, and cached
+//! while they stay valid.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,22 +8,24 @@ use setpoint_api::{Key, Time};
 use setpoint_cluster::Cluster;
 
 use super::remedy::Remedy;
-use super::trial::Trial;
+use super::trial::FixTrial;
 use super::{Diagnosis, Fix, Projection};
 use crate::Run;
 use crate::why::Question;
 
-/// A fix is tried afresh once the clock has moved on by this much, as it may then take longer.
-const RETRIAL: Duration = Duration::from_secs(30);
-/// Remedies name pods, which come and go. They are compared this often.
-const COMPARISON: Duration = Duration::from_secs(1);
+/// A fix is tried again once the clock has moved on by this much, as its duration may have changed.
+const RETRY_PERIOD: Duration = Duration::from_secs(30);
+/// How often the remedies are checked for changes. They name pods, which come and go.
+const COMPARISON_PERIOD: Duration = Duration::from_secs(1);
 
-/// Follows a [`Run`]. It starts afresh after a command or a rewind, and as its horizon comes near.
+/// A cached forecast for a [`Run`]. It is recomputed after a command or a rewind, and before it
+/// expires.
 ///
 /// ```
 /// use setpoint::diagnosis::{Forecast, Verdict};
 ///
-/// let (mut run, mut forecast) = (setpoint::Run::new(1), Forecast::default());
+/// let mut run = setpoint::Run::new(1);
+/// let mut forecast = Forecast::default();
 /// run.execute("kubectl run web --image=nginx");
 /// while forecast.diagnoses(&run).is_none() {
 ///     forecast.advance(&run, 10);
@@ -33,108 +36,110 @@ const COMPARISON: Duration = Duration::from_secs(1);
 #[derive(Clone, Default)]
 pub struct Forecast {
     done: Option<Projection>,
-    under_way: Option<Projection>,
+    in_progress: Option<Projection>,
 }
 
 impl Forecast {
-    /// Gives the controllers of the copy about this many turns, and tells whether any work is left.
-    pub fn advance(&mut self, run: &Run, turns: u32) -> bool {
+    /// Simulates about this many steps on the copy. Returns whether any work is left.
+    pub fn advance(&mut self, run: &Run, steps: u32) -> bool {
         let cluster = run.cluster();
-        self.done.take_if(|done| !done.holds_for(cluster));
-        self.under_way.take_if(|under_way| !under_way.is_on_course(cluster));
+        self.done.take_if(|done| !done.is_valid_for(cluster));
+        self.in_progress.take_if(|under_way| !under_way.is_on_course(cluster));
         if self.done.as_ref().is_none_or(|done| done.is_due_for_renewal(cluster.now())) {
-            let projection = self.under_way.get_or_insert_with(|| Projection::start(cluster));
-            if projection.advance(turns) {
-                self.done = self.under_way.take();
+            let projection = self.in_progress.get_or_insert_with(|| Projection::start(cluster));
+            if projection.advance(steps) {
+                self.done = self.in_progress.take();
             }
         }
-        self.under_way.is_some()
+        self.in_progress.is_some()
     }
 
-    /// As [`Run::diagnose`] without the fixes, once there is a forecast that holds for the run as it is now.
+    /// Like [`Run::diagnose`], without the fixes. Returns `None` until there is a forecast that is
+    /// valid for the run's current state.
     pub fn diagnoses(&self, run: &Run) -> Option<Vec<Diagnosis>> {
-        Some(self.holding_for(run.cluster())?.diagnose_all(run.cluster()))
+        Some(self.valid_projection(run.cluster())?.diagnose_all(run.cluster()))
     }
 
-    pub(crate) fn holding_for(&self, cluster: &Cluster) -> Option<&Projection> {
-        self.done.as_ref().filter(|done| done.holds_for(cluster))
+    pub(crate) fn valid_projection(&self, cluster: &Cluster) -> Option<&Projection> {
+        self.done.as_ref().filter(|done| done.is_valid_for(cluster))
     }
 }
 
-/// Finds the fix for one object of a [`Run`], likewise in slices.
+/// Finds the fix for one object of a [`Run`], in slices.
 #[derive(Clone, Default)]
-pub struct FixSearch(Option<Search>);
+pub struct FixSearch(Option<FixSearchState>);
 
 #[derive(Clone)]
-struct Search {
+struct FixSearchState {
     question: Question,
     remedies: Vec<Remedy>,
     origin: Cluster,
     compared_at: Time,
-    trial: Option<Trial>,
-    /// That of an earlier trial of the same remedies stands until this one is done.
+    trial: Option<FixTrial>,
+    /// The fix from an earlier trial of the same remedies is kept until the current trial ends.
     fix: Option<Fix>,
 }
 
 impl FixSearch {
-    /// Does about this many turns of work for what is asked about, and tells whether any is left.
+    /// Does about this many steps of work on the object in `question`. Returns whether any work is
+    /// left.
     pub fn advance(
         &mut self,
         run: &Run,
         forecast: &Forecast,
         question: &Question,
-        turns: u32,
+        steps: u32,
     ) -> bool {
         let cluster = run.cluster();
-        self.0.take_if(|search| !search.holds_for(cluster, question));
+        self.0.take_if(|search| !search.is_valid_for(cluster, question));
         if let Some(search) = &mut self.0
             && let Some(trial) = &mut search.trial
         {
-            if trial.advance(turns) {
+            if trial.advance(steps) {
                 search.fix = trial.fix().cloned();
                 search.trial = None;
             }
-        } else if let Some(projection) = forecast.holding_for(cluster) {
+        } else if let Some(projection) = forecast.valid_projection(cluster) {
             self.renew(run, projection, question);
         }
         self.0.as_ref().is_some_and(|search| search.trial.is_some())
     }
 
-    /// What was found for this question, if it still holds.
+    /// The fix found for this question, if it is still valid.
     pub fn fix(&self, run: &Run, question: &Question) -> Option<&Fix> {
-        self.0.as_ref().filter(|search| search.holds_for(run.cluster(), question))?.fix.as_ref()
+        self.0.as_ref().filter(|search| search.is_valid_for(run.cluster(), question))?.fix.as_ref()
     }
 
     fn renew(&mut self, run: &Run, projection: &Projection, question: &Question) {
         let Question::Object { kind, namespace, name } = question else { return };
         let cluster = run.cluster();
         let now = cluster.now();
-        if self.0.as_ref().is_some_and(|search| now - search.compared_at < COMPARISON) {
+        if self.0.as_ref().is_some_and(|search| now - search.compared_at < COMPARISON_PERIOD) {
             return;
         }
         let key = Key::new(kind, namespace, name);
         let diagnosis = projection.diagnose(cluster, &key);
         let remedies = Vec::from_iter(diagnosis.remedies().cloned());
         self.0 = Some(match self.0.take().filter(|search| search.remedies == remedies) {
-            Some(search) if now - search.origin.now() < RETRIAL => {
-                Search { compared_at: now, ..search }
+            Some(search) if now - search.origin.now() < RETRY_PERIOD => {
+                FixSearchState { compared_at: now, ..search }
             }
-            earlier => Search {
+            earlier => FixSearchState {
                 question: question.clone(),
                 remedies,
                 origin: cluster.clone(),
                 compared_at: now,
-                trial: Trial::of(&diagnosis, cluster, &key, run.terminal_namespace()),
+                trial: FixTrial::of(&diagnosis, cluster, &key, run.terminal_namespace()),
                 fix: earlier.and_then(|search| search.fix),
             },
         });
     }
 }
 
-impl Search {
-    fn holds_for(&self, cluster: &Cluster, question: &Question) -> bool {
+impl FixSearchState {
+    fn is_valid_for(&self, cluster: &Cluster, question: &Question) -> bool {
         self.question == *question
-            && cluster.has_same_course_as(&self.origin)
+            && cluster.shares_forecast_token_with(&self.origin)
             && cluster.now() >= self.compared_at
     }
 }

@@ -1,62 +1,63 @@
-//! The ways in which an object can fall short, and who would have to act on each.
+//! Gaps between the desired and the actual state, and the controller that would close each one.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD};
 use setpoint_api::{Key, Object, job, pod, storage};
-use setpoint_cluster::Failure;
+use setpoint_cluster::RequestFailure;
 use setpoint_cluster::{BALANCER_FINALIZER, is_awaiting_clean_up};
 use setpoint_cluster::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, TRACKING_FINALIZER};
 
-use super::housekeeping::Chore;
+use super::housekeeping::ControllerDuty;
 
-/// One way of falling short.
+/// One way in which an object differs from its desired state.
 pub enum Gap<'a> {
-    /// It is being deleted, or its owners are gone.
-    Lingering(&'a Object),
-    Count {
+    /// The object is being deleted, or its owners are gone.
+    AwaitingDeletion(&'a Object),
+    WrongCount {
         owner: &'a Object,
         counted: i64,
         desired: i64,
     },
-    /// The replicas are not all with the ReplicaSet that has the Deployment's template.
+    /// Not all replicas belong to the ReplicaSet that has the Deployment's current template.
     Rollout {
         deployment: &'a Object,
         current: Option<&'a Object>,
     },
-    /// A rollout goes by this set's status, which is out of date.
-    Unreported(&'a Object),
+    /// A rollout depends on this ReplicaSet's status, which is out of date.
+    StaleStatus(&'a Object),
     /// This many pods of a StatefulSet or a DaemonSet are due to be replaced.
     Outdated {
         set: &'a Object,
         pods: usize,
     },
-    /// A stranger has the name of one of a StatefulSet's pods.
+    /// A pod that the StatefulSet does not control has the name of one of its pods.
     NameTaken {
         set: &'a Object,
         pod: &'a Object,
     },
     /// A claim has no volume.
-    Unbound(&'a Object),
+    ClaimUnbound(&'a Object),
     /// A volume could not be deleted or recycled.
-    Unreclaimed(&'a Object),
-    /// A node is out, or does not report that it is ready.
-    NotReady(&'a Object),
-    Unready(&'a Object),
+    ReclaimFailed(&'a Object),
+    /// A node is down or unreachable, or does not report that it is ready.
+    NodeNotReady(&'a Object),
+    PodNotReady(&'a Object),
     /// A Job has not succeeded, a CronJob is off its schedule, or an autoscaler is not at rest.
     Unmet(&'a Object),
-    Untended(&'a Object, &'static Chore),
+    /// A controller has not done one of its routine duties for the object.
+    DutyPending(&'a Object, &'static ControllerDuty),
     SelectsNothing(&'a Object),
-    /// The Service's slices do not list just its ready pods.
-    Unlisted(&'a Object),
-    /// The proxy does not route to just what the slices list.
-    Unrouted(&'a Object),
-    /// A request that follows the slices would fail.
-    Failing {
+    /// The Service's EndpointSlices do not match its ready pods.
+    StaleEndpoints(&'a Object),
+    /// The proxy's routes do not match the Service's EndpointSlices.
+    StaleRoutes(&'a Object),
+    /// A request that is routed by the EndpointSlices would fail.
+    RequestsFail {
         service: &'a Object,
-        failure: Failure,
+        failure: RequestFailure,
         pod: Option<&'a Object>,
     },
     /// Clients call a Service that does not exist.
-    Missing(&'a Key),
+    ServiceMissing(&'a Key),
 }
 
 impl Gap<'_> {
@@ -67,66 +68,74 @@ impl Gap<'_> {
         }
     }
 
-    /// The object that falls short.
+    /// The object that has the gap.
     pub fn key(&self) -> &Key {
         match *self {
-            Gap::Missing(key) => key,
-            Gap::Lingering(object)
-            | Gap::Count { owner: object, .. }
+            Gap::ServiceMissing(key) => key,
+            Gap::AwaitingDeletion(object)
+            | Gap::WrongCount { owner: object, .. }
             | Gap::Rollout { deployment: object, .. }
-            | Gap::Unreported(object)
+            | Gap::StaleStatus(object)
             | Gap::Outdated { set: object, .. }
             | Gap::NameTaken { pod: object, .. }
-            | Gap::Unbound(object)
-            | Gap::Unreclaimed(object)
-            | Gap::NotReady(object)
-            | Gap::Unready(object)
+            | Gap::ClaimUnbound(object)
+            | Gap::ReclaimFailed(object)
+            | Gap::NodeNotReady(object)
+            | Gap::PodNotReady(object)
             | Gap::Unmet(object)
-            | Gap::Untended(object, _)
+            | Gap::DutyPending(object, _)
             | Gap::SelectsNothing(object)
-            | Gap::Unlisted(object)
-            | Gap::Unrouted(object)
-            | Gap::Failing { service: object, .. } => object.key(),
+            | Gap::StaleEndpoints(object)
+            | Gap::StaleRoutes(object)
+            | Gap::RequestsFail { service: object, .. } => object.key(),
         }
     }
 
     /// The controller that would have to act next, and the key that it would reconcile.
-    pub fn awaits(&self) -> Option<(String, &Key)> {
+    pub fn awaited_reconcile(&self) -> Option<(String, &Key)> {
         let kubelet = |pod| Some(format!("kubelet/{}", pod::node(pod)?));
         let (controller, object) = match *self {
-            Gap::Lingering(object) if is_in_grace(object) => (kubelet(object)?, object),
-            Gap::Lingering(object) if !object.is_deleting() || is_collectors(object) => {
+            Gap::AwaitingDeletion(object) if is_in_grace_period(object) => {
+                (kubelet(object)?, object)
+            }
+            Gap::AwaitingDeletion(object) if !object.is_deleting() || has_gc_finalizer(object) => {
                 ("garbagecollector".into(), object)
             }
-            Gap::Lingering(it) if is_awaiting_clean_up(it) => ("namespace".into(), it),
-            Gap::Lingering(it) if it.has_finalizer(BALANCER_FINALIZER) => {
-                ("loadbalancer".into(), it)
+            Gap::AwaitingDeletion(object) if is_awaiting_clean_up(object) => {
+                ("namespace".into(), object)
             }
-            Gap::Lingering(object) => {
+            Gap::AwaitingDeletion(object) if object.has_finalizer(BALANCER_FINALIZER) => {
+                ("loadbalancer".into(), object)
+            }
+            Gap::AwaitingDeletion(object) => {
                 let (_, controller) =
-                    guard_of(object).filter(|(name, _)| object.has_finalizer(name))?;
+                    built_in_finalizer(object).filter(|(name, _)| object.has_finalizer(name))?;
                 (controller.into(), object)
             }
-            Gap::Untended(object, chore) => (chore.controller.into(), object),
-            Gap::Count { owner, .. }
-            | Gap::Unreported(owner)
+            Gap::DutyPending(object, duty) => (duty.controller.into(), object),
+            Gap::WrongCount { owner, .. }
+            | Gap::StaleStatus(owner)
             | Gap::Outdated { set: owner, .. }
             | Gap::NameTaken { set: owner, .. }
             | Gap::Rollout { deployment: owner, .. } => (owner.kind().to_ascii_lowercase(), owner),
-            Gap::Unready(pod) if !pod::is_finished(pod) => {
+            Gap::PodNotReady(pod) if !pod::is_finished(pod) => {
                 (kubelet(pod).unwrap_or("scheduler".into()), pod)
             }
-            Gap::Failing { failure: Failure::ContainerStopped | Failure::PodGone, pod, .. } => {
-                (kubelet(pod?)?, pod?)
+            Gap::RequestsFail {
+                failure: RequestFailure::ContainerStopped | RequestFailure::PodGone,
+                pod,
+                ..
+            } => (kubelet(pod?)?, pod?),
+            Gap::ClaimUnbound(claim) if storage::needs_provisioning(claim) => {
+                ("provisioner".into(), claim)
             }
-            Gap::Unbound(claim) if storage::is_asking(claim) => ("provisioner".into(), claim),
-            Gap::Unbound(claim) => ("persistentvolume".into(), claim),
-            Gap::NotReady(node) => (format!("kubelet/{}", node.name()), node),
-            Gap::Unlisted(service) => ("endpointslice".into(), service),
-            Gap::Unmet(object) if job::ending(object).is_none() => {
+            Gap::ClaimUnbound(claim) => ("persistentvolume".into(), claim),
+            Gap::NodeNotReady(node) => (format!("kubelet/{}", node.name()), node),
+            Gap::StaleEndpoints(service) => ("endpointslice".into(), service),
+            Gap::Unmet(object) if job::finished_condition(object).is_none() => {
                 (object.kind().to_ascii_lowercase(), object)
             }
-            Gap::Unrouted(service) => ("proxy".into(), service),
+            Gap::StaleRoutes(service) => ("proxy".into(), service),
             _ => return None,
         };
         Some((controller, object.key()))
@@ -134,7 +143,7 @@ impl Gap<'_> {
 }
 
 /// The finalizer that Kubernetes puts on objects of this kind, and the controller that removes it.
-pub fn guard_of(object: &Object) -> Option<(&'static str, &'static str)> {
+pub fn built_in_finalizer(object: &Object) -> Option<(&'static str, &'static str)> {
     match object.kind() {
         PERSISTENT_VOLUME_CLAIM => Some((storage::CLAIM_PROTECTION, "pvcprotection")),
         PERSISTENT_VOLUME => Some((storage::VOLUME_PROTECTION, "pvprotection")),
@@ -143,11 +152,11 @@ pub fn guard_of(object: &Object) -> Option<(&'static str, &'static str)> {
     }
 }
 
-/// A pod whose kubelet has yet to say that its containers have stopped.
-pub fn is_in_grace(object: &Object) -> bool {
+/// Whether this is a deleted pod whose kubelet has not yet reported that its containers stopped.
+pub fn is_in_grace_period(object: &Object) -> bool {
     object["metadata"]["deletionGracePeriodSeconds"].int() > 0
 }
 
-fn is_collectors(object: &Object) -> bool {
+fn has_gc_finalizer(object: &Object) -> bool {
     object.has_finalizer(FOREGROUND_FINALIZER) || object.has_finalizer(ORPHAN_FINALIZER)
 }

@@ -1,15 +1,15 @@
-//! Whether the controllers can work at all: the manager's election, and the API server.
+//! Diagnoses what stops all controllers at once: a failed leader election or API server.
 
 use setpoint_api::Object;
-use setpoint_cluster::words::roughly;
-use setpoint_cluster::{Cluster, Link, Manager};
+use setpoint_cluster::words::format_rough_duration;
+use setpoint_cluster::{Cluster, Connectivity, ControllerManager};
 
-use super::remedy::Command;
-use super::rules::Case;
+use super::remedy::RemedyCommand;
+use super::rules::DiagnosisCase;
 use super::{Diagnosis, Finding, Verdict, kubectl};
 use crate::view::control_plane::Leadership;
 
-/// Whether the Lease deserves a verdict that nobody asked for. A plain stop speaks for itself.
+/// Whether the manager's Lease should get a verdict of its own. A deliberate stop needs none.
 pub fn is_troubled(future: &Cluster) -> bool {
     let manager = future.manager();
     future.is_manager_running()
@@ -17,13 +17,14 @@ pub fn is_troubled(future: &Cluster) -> bool {
 }
 
 /// Fills in the verdict on the manager's Lease.
-pub fn diagnose(case: &Case, blank: Diagnosis) -> Diagnosis {
-    let (text, loss) = (Leadership::of(case.present).summary, "no controller can work");
+pub fn diagnose(case: &DiagnosisCase, blank: Diagnosis) -> Diagnosis {
+    let text = Leadership::of(case.present).summary;
+    let consequence = "no controller can work";
     let (verdict, cause) = if case.future.is_server_down() {
-        (Verdict::Stuck, server_down(loss))
+        (Verdict::Stuck, server_down(consequence))
     } else if let Some(cause) = flapping(case) {
         (Verdict::Fighting, cause)
-    } else if let Some(cause) = no_leader(case, loss) {
+    } else if let Some(cause) = no_leader(case, consequence) {
         (Verdict::Stuck, cause)
     } else if case.future.manager().terms == case.present.manager().terms
         && case.present.manager().effective_term().is_some()
@@ -32,15 +33,15 @@ pub fn diagnose(case: &Case, blank: Diagnosis) -> Diagnosis {
     } else {
         let term = case.future.manager().term.as_ref();
         let wait = term.map(|term| term.works_from - case.present.now()).unwrap_or_default();
-        let text = format!("{text} Waiting will help: about {}.", roughly(wait));
+        let text = format!("{text} Waiting will help: about {}.", format_rough_duration(wait));
         let wait_ms = Some(wait.as_millis() as u64);
         return Diagnosis { verdict: Verdict::Converging, text, wait_ms, ..blank };
     };
     Diagnosis { verdict, text: "Waiting will not help.".into(), causes: vec![cause], ..blank }
 }
 
-/// What the election means for any other object.
-pub fn remark(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
+/// Remarks on how the leader election or the API server affects any other object.
+pub fn remark(case: &DiagnosisCase, _: &Object, verdict: Verdict) -> Option<Finding> {
     let manager = case.present.manager();
     if verdict == Verdict::Stuck || !case.present.is_manager_running() {
         None
@@ -58,70 +59,73 @@ pub fn remark(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
             .filter(|_| manager.effective_term().is_none())?;
         let text = format!(
             "no controller manager is at work. `{}` takes over in about {}, and then catches up.",
-            manager.replicas[next.seat].name,
-            roughly(next.works_from - case.present.now())
+            manager.replicas[next.replica].name,
+            format_rough_duration(next.works_from - case.present.now())
         );
         Some(Finding::new("leader-changing", text).revealed_by("sim manager".into()))
     }
 }
 
-/// `loss` is a clause that says what follows.
-pub fn server_down(loss: &str) -> Finding {
-    Finding::new("apiserver-down", format!("the API server is down, so {loss}."))
+/// `consequence` is a clause that says what follows from the outage.
+pub fn server_down(consequence: &str) -> Finding {
+    Finding::new("apiserver-down", format!("the API server is down, so {consequence}."))
         .revealed_by("sim faults".into())
         .advise("Bring the API server back.")
-        .remedy([Command::new("sim apiserver up")])
+        .remedy([RemedyCommand::new("sim apiserver up")])
 }
 
-pub fn no_leader(case: &Case, loss: &str) -> Option<Finding> {
+pub fn no_leader(case: &DiagnosisCase, consequence: &str) -> Option<Finding> {
     let manager = case.future.manager();
     if manager.effective_term().is_some() || manager.flapping.is_some() {
         return None;
     }
-    let is_able = |seat: usize| {
-        !manager.replicas[seat].is_kept_down() && manager.election.link(seat) == Link::Up
+    let is_able = |index: usize| {
+        !manager.replicas[index].is_kept_down()
+            && manager.election.connectivity(index) == Connectivity::Up
     };
-    let (why, advice, cure) = if (0..2).any(is_able) {
+    let (why, advice, remedy) = if (0..2).any(is_able) {
         (
             "the Lease names another holder, and has yet to run out",
             "Delete the Lease: the next attempt makes it again.",
-            Command::kubectl("delete", &Manager::lease(), ""),
+            RemedyCommand::kubectl("delete", &ControllerManager::lease(), ""),
         )
     } else if manager.replicas.iter().all(|replica| replica.is_kept_down()) {
-        ("both replicas are down", "Start one.", Command::new("sim manager start"))
-    } else if (0..2).any(|seat| manager.election.link(seat) == Link::Partitioned) {
+        ("both replicas are down", "Start one.", RemedyCommand::new("sim manager start"))
+    } else if (0..2).any(|index| manager.election.connectivity(index) == Connectivity::Partitioned)
+    {
         (
             "none that runs can reach the API server",
             "Reconnect them.",
-            Command::new("sim manager reconnect"),
+            RemedyCommand::new("sim manager reconnect"),
         )
     } else {
         return None;
     };
-    let text = format!("no controller manager can lead: {why}. So {loss}.");
+    let text = format!("no controller manager can lead: {why}. So {consequence}.");
     Some(
         Finding::new("no-leader", text)
             .revealed_by("sim manager".into())
             .advise(advice)
-            .remedy([cure]),
+            .remedy([remedy]),
     )
 }
 
-fn flapping(case: &Case) -> Option<Finding> {
-    let (present, future) = (case.present.manager(), case.future.manager());
+fn flapping(case: &DiagnosisCase) -> Option<Finding> {
+    let present = case.present.manager();
+    let future = case.future.manager();
     present.flapping.as_ref().filter(|_| future.terms > present.terms)?;
     let text = format!(
         "leadership is flapping: the managers keep losing the API server, so each leader gives up \
          and the next starts with empty caches ({} times in the next {}). Controllers work only \
          in between.",
         future.terms - present.terms,
-        roughly(case.future.now() - case.present.now())
+        format_rough_duration(case.future.now() - case.present.now())
     );
-    let reveal = kubectl("get", &Manager::lease(), " -o yaml");
+    let reveal = kubectl("get", &ControllerManager::lease(), " -o yaml");
     Some(
         Finding::new("leader-flapping", text)
             .revealed_by(reveal)
             .advise("Give the managers a steady connection.")
-            .remedy([Command::new("sim manager reconnect")]),
+            .remedy([RemedyCommand::new("sim manager reconnect")]),
     )
 }

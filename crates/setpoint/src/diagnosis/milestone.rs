@@ -1,14 +1,14 @@
-//! Tells progress and failure from the routine writes to pods and Jobs.
+//! Picks out progress, success and failure among the routine writes to pods and Jobs.
 
 use std::time::Duration;
 
 use setpoint_api::kinds::{CRON_JOB, JOB, POD};
 use setpoint_api::{Object, Time, Value, job, pod};
-use setpoint_cluster::{Cause, Cluster};
+use setpoint_cluster::{Cluster, EntryRef};
 
 use super::relations::top_owner;
 
-/// The kubelet forgives a container that has run this long, and restarts it without a back-off.
+/// The kubelet resets the restart back-off of a container that has run for this long.
 pub const LONG_RUN: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Copy)]
@@ -17,19 +17,20 @@ pub enum Milestone {
     Progress,
     /// A Job completed, or a bare pod succeeded.
     Success,
-    /// A container was restarted for a failure, a pod lost its readiness, or a Job came to nothing.
+    /// A container was restarted after a failure, a pod lost its readiness, or a Job failed or was
+    /// deleted unfinished by its CronJob.
     Failure,
 }
 
-pub fn of(cluster: &Cluster, entry: &Cause) -> Option<Milestone> {
+pub fn of(cluster: &Cluster, entry: &EntryRef) -> Option<Milestone> {
     let change = entry.change()?;
     let old = change.before()?;
     match old.kind() {
         POD => of_pod(cluster, old, change.after()?),
-        JOB if job::ending(old).is_some() || old.is_deleting() => None,
+        JOB if job::finished_condition(old).is_some() || old.is_deleting() => None,
         JOB => match change.after().filter(|new| !new.is_deleting()) {
-            Some(new) if job::holds(new, "Complete").is_some() => Some(Milestone::Success),
-            Some(new) => job::holds(new, "Failed").map(|_| Milestone::Failure),
+            Some(new) if job::true_condition(new, "Complete").is_some() => Some(Milestone::Success),
+            Some(new) => job::true_condition(new, "Failed").map(|_| Milestone::Failure),
             None => (entry.actor.name() == "cronjob").then_some(Milestone::Failure),
         },
         _ => None,
@@ -59,13 +60,13 @@ fn of_pod(cluster: &Cluster, old: &Object, new: &Object) -> Option<Milestone> {
     has_started.then_some(Milestone::Progress)
 }
 
-/// Whether the container's last run ended badly. To exit with 0 after a long run, as
-/// `sleep 3600` does, is no failure.
+/// Whether the container's last run ended in failure. Exiting with 0 after a long run, as `sleep
+/// 3600` does, is not a failure.
 pub fn ended_in_failure(cluster: &Cluster, pod: &Object, status: &Value) -> bool {
     let exit = last_exit(status);
     let fatal_probe = || cluster.sandbox(pod)?.fatal_probe_failure(status["name"].str());
     !exit.is_null()
-        && (exit["exitCode"].int() != 0 || length_of(exit) < LONG_RUN || fatal_probe().is_some())
+        && (exit["exitCode"].int() != 0 || run_duration(exit) < LONG_RUN || fatal_probe().is_some())
 }
 
 pub fn last_exit(status: &Value) -> &Value {
@@ -73,7 +74,7 @@ pub fn last_exit(status: &Value) -> &Value {
 }
 
 /// How long the container had run before this exit.
-pub fn length_of(exit: &Value) -> Duration {
+pub fn run_duration(exit: &Value) -> Duration {
     let times = Time::of(&exit["finishedAt"]).zip(Time::of(&exit["startedAt"]));
     times.map_or(Duration::ZERO, |(finished, started)| finished - started)
 }

@@ -1,8 +1,8 @@
-//! Will waiting help? A verdict on each workload, bare pod and Service.
+//! Says whether waiting will help: gives a verdict on each workload, bare pod and Service.
 //!
-//! A copy of the cluster is run up to a day ahead, with nobody touching it. What still falls short
-//! then, or keeps failing, is put to a table of rules, which name the cause. Commands that might fix
-//! it are tried on another copy. In sentences, names stand in `backticks`.
+//! A copy of the cluster is run up to a day ahead, with no further input. Whatever is still not as
+//! desired then, or keeps failing, is checked against a table of rules, which name the cause.
+//! Commands that might fix it are tried on another copy. In sentences, names are in `backticks`.
 //!
 //! ```
 //! use setpoint::diagnosis::Verdict;
@@ -13,19 +13,19 @@
 //! assert_eq!((web.verdict, web.causes[0].code.as_str()), (Verdict::Stuck, "image-pull"));
 //! ```
 
+mod activity;
 mod autoscaler;
 mod batch;
 mod custom;
+mod desired_state;
+mod diagnoser;
 mod fight;
 mod finding;
 mod forecast;
 mod gap;
-mod goal;
 mod housekeeping;
-mod inquiry;
 mod leadership;
 mod milestone;
-mod motion;
 mod outlook;
 mod present;
 mod projection;
@@ -50,35 +50,35 @@ use crate::Run;
 #[doc(hidden)]
 pub use crate::sim::without_fixes;
 pub(crate) use custom::is_unmanaged;
+pub(crate) use diagnoser::{Diagnoser, DiagnosisScope};
 pub use finding::Finding;
 #[doc(hidden)]
 pub use forecast::{FixSearch, Forecast};
 pub(crate) use housekeeping::contents;
-pub(crate) use inquiry::{Inquiry, Scope};
-pub(crate) use present::{pod_trouble, unforeseen};
+pub(crate) use present::{describe_without_forecast, pod_trouble};
 pub(crate) use projection::{HORIZON, Projection};
-pub(crate) use service::departure;
+pub(crate) use service::last_pod_removal;
 pub(crate) use trouble::Trouble;
 
-/// Whether waiting will help. The worst is the greatest.
+/// Whether waiting will help. Verdicts are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It is as desired.
+    /// The object is as desired.
     Converged,
-    /// It will be as desired, and stay so, if nobody intervenes.
+    /// The object will reach its desired state and stay there, if nobody intervenes.
     Converging,
     /// The forecast cannot tell.
     Unknown,
-    /// It will not get there, or not stay there, until somebody changes something.
+    /// The object will not reach or keep its desired state until somebody changes something.
     Stuck,
-    /// What is done for it keeps being undone.
+    /// What is done for the object keeps being undone.
     Fighting,
 }
 
 impl Verdict {
-    /// `Converged`
+    /// The verdict's name, such as `Converged`.
     pub fn word(self) -> &'static str {
         match self {
             Verdict::Converged => "Converged",
@@ -90,30 +90,31 @@ impl Verdict {
     }
 }
 
-/// The verdict on one object, with its grounds.
+/// The verdict on one object, with the reasons for it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Diagnosis {
-    /// As kubectl takes it: `deployment/web`.
+    /// The object, written as kubectl takes it: `deployment/web`.
     pub object: String,
-    /// Empty for a kind that has none.
+    /// The object's namespace. It is empty for a cluster-scoped kind.
     pub namespace: String,
     /// Whether waiting will help.
     pub verdict: Verdict,
-    /// The verdict in a sentence or two, up to where the causes take over.
+    /// The verdict in a sentence or two. The details are in `causes`.
     pub text: String,
-    /// While it is converging, the simulated time that this will take.
+    /// For a converging object, the simulated time until it is as desired.
     pub wait_ms: Option<u64>,
-    /// Why it is stuck or fighting. The first is the one to mend first.
+    /// Why the object is stuck or fighting, in the order in which to fix the causes.
     pub causes: Vec<Finding>,
-    /// What may surprise a learner, though it is no cause.
+    /// Things that may surprise a learner, but are not causes.
     pub remarks: Vec<Finding>,
-    /// Commands that were seen to put it right. There are none where only its author knows a value.
+    /// Commands that fixed the object on a copy. There are none if the fix needs a value that only
+    /// the manifest's author knows.
     pub fix: Option<Fix>,
 }
 
-/// Commands that put an object right on a copy of the cluster.
+/// Commands that fixed an object on a copy of the cluster.
 ///
 /// ```
 /// let mut run = setpoint::Run::new(1);
@@ -124,9 +125,9 @@ pub struct Diagnosis {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Fix {
-    /// To be typed in the terminal, in this order.
+    /// The commands to type in the terminal, in this order.
     pub commands: Vec<String>,
-    /// What came of them: `Tried on a copy: ready after 12 s`.
+    /// Their result, such as `Tried on a copy: ready after 12 s`.
     pub text: String,
     /// The simulated time from the first command until the object was as desired.
     pub wait_ms: u64,
@@ -146,21 +147,22 @@ impl Diagnosis {
         }
     }
 
-    /// What a fix would have to remove: the causes, or without any, the remarks.
-    fn treatable(&self) -> &[Finding] {
+    /// The findings that a fix must remove: the remarks of a converged object, or else the causes.
+    fn findings_to_fix(&self) -> &[Finding] {
         if self.verdict == Verdict::Converged { &self.remarks } else { &self.causes }
     }
 
     fn remedies(&self) -> impl DoubleEndedIterator<Item = &remedy::Remedy> {
-        self.treatable().iter().flat_map(|finding| &finding.remedies)
+        self.findings_to_fix().iter().flat_map(|finding| &finding.remedies)
     }
 }
 
 impl Run {
-    /// The verdict on every workload, bare pod and Service, and on anything else that is in trouble.
-    /// It returns when the forecast is done, and the fixes have been tried.
+    /// The verdict on every workload, bare pod and Service, and on anything else that is in
+    /// trouble. It returns when the forecast is done, and the fixes have been tried.
     pub fn diagnose(&self) -> Vec<Diagnosis> {
-        let mut inquiry = Inquiry::new(self.cluster(), Scope::All, self.terminal_namespace());
+        let mut inquiry =
+            Diagnoser::new(self.cluster(), DiagnosisScope::All, self.terminal_namespace());
         while !inquiry.advance(u32::MAX) {}
         inquiry.into_diagnoses()
     }
@@ -171,14 +173,14 @@ impl Run {
 }
 
 pub(crate) fn is_as_desired(cluster: &setpoint_cluster::Cluster, key: &Key) -> bool {
-    goal::gaps(cluster, key).is_empty()
+    desired_state::gaps(cluster, key).is_empty()
 }
 
-/// `kubectl describe pod/web -n shop`, with any flags in between.
+/// Builds a command such as `kubectl describe pod/web -n shop`, with any flags before `-n`.
 fn kubectl(verb: &str, key: &Key, flags: &str) -> String {
-    format!("kubectl {verb} {}{flags}{}", crate::quote(&key.to_string()), within(key))
+    format!("kubectl {verb} {}{flags}{}", crate::quote(&key.to_string()), namespace_flag(key))
 }
 
-fn within(key: &Key) -> String {
-    crate::view::commands::within(&key.namespace)
+fn namespace_flag(key: &Key) -> String {
+    crate::view::commands::namespace_flag(&key.namespace)
 }

@@ -1,45 +1,45 @@
-//! The present state in plain words. Nothing here foretells anything.
+//! Describes an object's current state in plain words, without a forecast.
 
 use setpoint_api::kinds::{
-    AUTOSCALER, CRON_JOB, JOB, NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
-    RESOURCE_QUOTA, SECRET, SERVICE, pod::status_word,
+    CRON_JOB, HPA, JOB, NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD,
+    RESOURCE_QUOTA, SECRET, SERVICE, pod::display_status,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::Cluster;
-use setpoint_cluster::words::{capitalised, counted, named};
+use setpoint_cluster::words::{capitalized, counted, named};
 
+use super::desired_state;
 use super::gap::Gap;
-use super::goal;
 use super::relations::{desired, pods_of};
 use super::workload::is_stranded;
 use super::{autoscaler, batch, custom};
 
-/// What can be said while there is no forecast.
-pub fn unforeseen(cluster: &Cluster, key: &Key) -> String {
-    describe(cluster, key, &goal::gaps(cluster, key))
+/// Describes the object while no forecast is available.
+pub fn describe_without_forecast(cluster: &Cluster, key: &Key) -> String {
+    describe(cluster, key, &desired_state::gaps(cluster, key))
 }
 
-/// One sentence on how it stands.
+/// Describes the object's state in one sentence.
 pub fn describe(cluster: &Cluster, key: &Key, gaps: &[Gap]) -> String {
     if let Some(state) = custom::state(cluster, key).filter(|_| gaps.is_empty()) {
         return state;
     }
     let clause = match (gaps.first(), cluster.stored().get(key)) {
-        (Some(first), _) => shortfall(cluster, first, gaps),
-        (None, Some(object)) => success(cluster, object),
+        (Some(first), _) => describe_gap(cluster, first, gaps),
+        (None, Some(object)) => describe_converged(cluster, object),
         (None, None) => "it is gone".into(),
     };
-    capitalised(&clause) + "."
+    capitalized(&clause) + "."
 }
 
-/// What keeps a pod from being ready, as a predicate.
+/// What keeps a pod from being ready, worded to follow the pod's name.
 pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
     let scheduling = pod.condition("PodScheduled");
     let is_held = cluster.sandbox(pod).is_some_and(|sandbox| sandbox.is_held_unready());
     let node = pod::node(pod).and_then(|node| cluster.stored().get(&Key::new(NODE, "", node)));
     let is_node_silent = node.is_some_and(|node| node.condition("Ready")["status"] == "Unknown");
-    match status_word(pod).as_str() {
+    match display_status(pod).as_str() {
         _ if pod.is_deleting() => "is shutting down",
         _ if is_node_silent => "is on a node that has gone silent",
         _ if pod::is_ready(pod) && is_stranded(cluster, pod) => match node {
@@ -68,16 +68,16 @@ pub fn pod_trouble(cluster: &Cluster, pod: &Object) -> String {
     .into()
 }
 
-fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
+fn describe_gap(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
     match *first {
-        Gap::Lingering(object) if object.is_deleting() => {
+        Gap::AwaitingDeletion(object) if object.is_deleting() => {
             format!("{} is being deleted", named(object.key()))
         }
-        Gap::Lingering(object) => format!("{} has outlived its owner", named(object.key())),
-        Gap::Count { counted: have, desired, .. } if have < desired => {
+        Gap::AwaitingDeletion(object) => format!("{} has outlived its owner", named(object.key())),
+        Gap::WrongCount { counted: have, desired, .. } if have < desired => {
             format!("{} missing", pods_are(desired - have))
         }
-        Gap::Count { counted: have, desired, .. } => {
+        Gap::WrongCount { counted: have, desired, .. } => {
             format!("it has {} too many", counted(have - desired, "pod"))
         }
         Gap::Rollout { deployment, current } => rollout(cluster, deployment, current),
@@ -85,13 +85,13 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
             format!("it is rolling out, with {} left", counted(pods, "old pod"))
         }
         Gap::NameTaken { pod, .. } => format!("{} is not its own", named(pod.key())),
-        Gap::Unbound(claim) => format!("{} has no volume", named(claim.key())),
-        Gap::Unreclaimed(volume) => format!("{} could not be reclaimed", named(volume.key())),
-        Gap::NotReady(node) => format!("{} is out of reach, or not ready", named(node.key())),
-        Gap::Unreported(set) => format!("the status of {} is out of date", named(set.key())),
-        Gap::Unready(pod) => {
+        Gap::ClaimUnbound(claim) => format!("{} has no volume", named(claim.key())),
+        Gap::ReclaimFailed(volume) => format!("{} could not be reclaimed", named(volume.key())),
+        Gap::NodeNotReady(node) => format!("{} is out of reach, or not ready", named(node.key())),
+        Gap::StaleStatus(set) => format!("the status of {} is out of date", named(set.key())),
+        Gap::PodNotReady(pod) => {
             let this = format!("{} {}", named(pod.key()), pod_trouble(cluster, pod));
-            match all.iter().filter(|gap| matches!(gap, Gap::Unready(_))).count() - 1 {
+            match all.iter().filter(|gap| matches!(gap, Gap::PodNotReady(_))).count() - 1 {
                 0 => this,
                 1 => format!("{this}, and 1 more is not ready"),
                 more => format!("{this}, and {more} more are not ready"),
@@ -102,21 +102,21 @@ fn shortfall(cluster: &Cluster, first: &Gap, all: &[Gap]) -> String {
             CRON_JOB => batch::cron_job_state(cluster, object),
             _ => autoscaler::state(object, false),
         },
-        Gap::Untended(object, chore) => format!("{} {}", named(object.key()), chore.lack),
+        Gap::DutyPending(object, duty) => format!("{} {}", named(object.key()), duty.symptom),
         Gap::SelectsNothing(service) if Selector::of(service).is_none() => {
             format!("{} has no selector and no endpoints", named(service.key()))
         }
         Gap::SelectsNothing(service) => format!("{} selects no pod", named(service.key())),
-        Gap::Unlisted(service) => {
+        Gap::StaleEndpoints(service) => {
             format!("the endpoints of {} do not match its ready pods", named(service.key()))
         }
-        Gap::Unrouted(service) => {
+        Gap::StaleRoutes(service) => {
             format!("the proxy is behind the endpoints of {}", named(service.key()))
         }
-        Gap::Failing { service, failure, .. } => {
+        Gap::RequestsFail { service, failure, .. } => {
             format!("requests to {} can fail ({failure})", named(service.key()))
         }
-        Gap::Missing(service) => format!("clients call {}, which is gone", named(service)),
+        Gap::ServiceMissing(service) => format!("clients call {}, which is gone", named(service)),
     }
 }
 
@@ -143,7 +143,7 @@ fn rollout(cluster: &Cluster, deployment: &Object, current: Option<&Object>) -> 
     }
 }
 
-fn success(cluster: &Cluster, object: &Object) -> String {
+fn describe_converged(cluster: &Cluster, object: &Object) -> String {
     let pods = pods_of(cluster.stored(), object);
     let ready = pods.iter().filter(|pod| pod::is_ready(pod) && pod::is_active(pod)).count();
     match object.kind() {
@@ -165,7 +165,7 @@ fn success(cluster: &Cluster, object: &Object) -> String {
         SECRET => "no controller has anything to add to it".into(),
         JOB => batch::job_state(object),
         CRON_JOB => batch::cron_job_state(cluster, object),
-        AUTOSCALER => autoscaler::state(object, true),
+        HPA => autoscaler::state(object, true),
         _ if ready == 0 => "no pods are desired, and none are counted".into(),
         _ => format!("{} ready, as desired", pods_are(ready as i64)),
     }

@@ -1,14 +1,14 @@
-//! Who owns, counts or selects whom.
+//! Finds the owners, dependents and pods of an object.
 
 use setpoint_api::kinds::{CRON_JOB, DEPLOYMENT, JOB, POD, REPLICA_SET, SERVICE};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::Store;
 
-/// Owner references can be made to form a ring, so following them needs an end.
+/// Owner references can form a cycle, so following them needs a limit.
 pub const MAX_OWNER_DEPTH: usize = 4;
 
-/// The object at the top of the line of controllers, which is the one for a person to edit.
+/// The object at the top of the chain of controller references. It is the one that a person edits.
 pub fn top_owner<'a>(store: &'a Store, object: &'a Object) -> &'a Object {
     owner_chain(store, Some(object)).last().unwrap_or(object)
 }
@@ -18,7 +18,7 @@ pub fn owner_chain<'a>(
     store: &'a Store,
     object: Option<&'a Object>,
 ) -> impl Iterator<Item = &'a Object> {
-    std::iter::successors(object, |each| store.controller_of(each)).take(MAX_OWNER_DEPTH)
+    std::iter::successors(object, |object| store.controller_of(object)).take(MAX_OWNER_DEPTH)
 }
 
 pub fn owned<'a>(
@@ -29,7 +29,7 @@ pub fn owned<'a>(
     store.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner))
 }
 
-/// All the pods that it is, owns or selects, whatever state they are in.
+/// The pods that the object is, owns or selects, whatever their state.
 pub fn pods_of<'a>(store: &'a Store, object: &'a Object) -> Vec<&'a Object> {
     match (object.kind(), Selector::of(object)) {
         (POD, _) => vec![object],
@@ -42,10 +42,11 @@ pub fn pods_of<'a>(store: &'a Store, object: &'a Object) -> Vec<&'a Object> {
     }
 }
 
-/// The pods that a set counts.
+/// The pods that count as a set's replicas: active, controlled by it and matching its selector.
 pub fn replicas<'a>(store: &'a Store, set: &'a Object) -> Vec<&'a Object> {
     let selector = Selector::of(set);
-    let is_selected = |pod: &Object| selector.as_ref().is_some_and(|it| it.matches(pod.labels()));
+    let is_selected =
+        |pod: &Object| selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()));
     owned(store, set, POD).filter(|pod| pod::is_active(pod) && is_selected(pod)).collect()
 }
 
@@ -53,7 +54,7 @@ pub fn desired(owner: &Object) -> i64 {
     owner["spec"]["replicas"].int()
 }
 
-/// Whether a script of the pod uses the network, so that its fate may hang on another pod's.
+/// Whether a script of the pod uses the network, so that its outcome may depend on another pod.
 pub fn calls_others(pod: &Object) -> bool {
     mentions(&pod["spec"], &["curl ", "wget ", "nc ", "nslookup "])
 }

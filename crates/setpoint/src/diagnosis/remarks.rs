@@ -1,4 +1,4 @@
-//! What may surprise a learner about an object, whatever its verdict.
+//! Remarks: things about an object that may surprise a learner, whatever its verdict.
 
 use std::time::Duration;
 
@@ -7,21 +7,21 @@ use setpoint_api::kinds::{
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Time, Value, pod};
-use setpoint_cluster::words::{counted, named, roughly};
-use setpoint_cluster::{Cause, Fault, Inside, Profile};
+use setpoint_cluster::words::{counted, format_rough_duration, named};
+use setpoint_cluster::{ControlLoopInspector, ControllerConfig, EntryRef, Fault};
 
 use super::relations::{pods_of, top_owner};
-use super::rules::Case;
+use super::rules::DiagnosisCase;
 use super::{
-    Finding, Verdict, autoscaler, batch, kubectl, leadership, milestone, service, sets,
-    stale_config, within,
+    Finding, Verdict, autoscaler, batch, kubectl, leadership, milestone, namespace_flag, service,
+    sets, stale_config,
 };
 use crate::view::faults;
 
-/// How long something that a person did stays worth a remark.
-pub const FRESH: Duration = Duration::from_secs(5 * 60);
+/// How long a person's action stays worth a remark.
+pub const RECENT: Duration = Duration::from_secs(5 * 60);
 
-type Remark = fn(&Case, &Object, Verdict) -> Option<Finding>;
+type Remark = fn(&DiagnosisCase, &Object, Verdict) -> Option<Finding>;
 
 const REMARKS: &[Remark] = &[
     leadership::remark,
@@ -32,11 +32,11 @@ const REMARKS: &[Remark] = &[
     stale_config::source_gone,
     pod_replaced,
     drain_blocked,
-    outsider,
+    uncounted_pod,
     rollouts_paused,
     update_held,
     no_node_suits,
-    batch::template_fixed,
+    batch::template_immutable,
     batch::still_running,
     service::other_port_closed,
     autoscaler::count_contested,
@@ -45,15 +45,15 @@ const REMARKS: &[Remark] = &[
     fault_in_force,
 ];
 
-pub fn on(case: &Case, key: &Key, verdict: Verdict) -> Vec<Finding> {
+pub fn on(case: &DiagnosisCase, key: &Key, verdict: Verdict) -> Vec<Finding> {
     let Some(object) = case.present.stored().get(key) else { return Vec::new() };
     REMARKS.iter().filter_map(|remark| remark(case, object, verdict)).collect()
 }
 
-fn selector_refused(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+fn selector_refused(case: &DiagnosisCase, workload: &Object, _: Verdict) -> Option<Finding> {
     let key = workload.key();
-    let (at, error) = case.present.journal().story(key)?.refusal.as_ref()?;
-    let mut causes = error.causes.iter().filter(|_| case.present.now() - *at < FRESH);
+    let (at, error) = case.present.journal().history(key)?.last_error.as_ref()?;
+    let mut causes = error.causes.iter().filter(|_| case.present.now() - *at < RECENT);
     causes.find(|cause| cause.path == "spec.selector" && cause.message.ends_with("immutable"))?;
     let text = format!(
         "the last change was refused as a whole, because it altered the selector. That is fixed \
@@ -65,18 +65,20 @@ fn selector_refused(case: &Case, workload: &Object, _: Verdict) -> Option<Findin
     Some(finding.revealed_by(kubectl("get", key, " -o yaml")))
 }
 
-fn pod_unlike_template(case: &Case, workload: &Object, _: Verdict) -> Option<Finding> {
+fn pod_unlike_template(case: &DiagnosisCase, workload: &Object, _: Verdict) -> Option<Finding> {
     let images = |spec: &Value| {
-        Vec::from_iter(spec["containers"].items().iter().map(|it| it["image"].str())).join(", ")
+        Vec::from_iter(spec["containers"].items().iter().map(|container| container["image"].str()))
+            .join(", ")
     };
     own_pods(case, workload).into_iter().find_map(|pod| {
         let set = case.present.stored().controller_of(pod).filter(|set| !has_revisions(set))?;
-        let (runs, wanted) = (images(&pod["spec"]), images(&set["spec"]["template"]["spec"]));
+        let runs = images(&pod["spec"]);
+        let wanted = images(&set["spec"]["template"]["spec"]);
         if runs == wanted {
             return None;
         }
-        let born = birth(case, pod)?.change()?.object();
-        let (code, how) = match born.is_controlled_by(set) {
+        let created = creation_entry(case, pod)?.change()?.object();
+        let (code, how) = match created.is_controlled_by(set) {
             true => ("pod-unlike-template", "still counts"),
             false => ("adopted-pod", "was adopted for its labels, and counts"),
         };
@@ -92,41 +94,43 @@ fn pod_unlike_template(case: &Case, workload: &Object, _: Verdict) -> Option<Fin
     })
 }
 
-fn pod_replaced(case: &Case, workload: &Object, verdict: Verdict) -> Option<Finding> {
+fn pod_replaced(case: &DiagnosisCase, workload: &Object, verdict: Verdict) -> Option<Finding> {
     if [JOB, CRON_JOB].contains(&workload.kind()) {
         return None;
     }
-    let is_deed = |entry: &&Cause| entry.actor.is_person() && entry.change().is_some();
-    let latest = case.present.journal().recent().find(is_deed);
+    let is_by_person = |entry: &&EntryRef| entry.actor.is_person() && entry.change().is_some();
+    let latest = case.present.journal().recent().find(is_by_person);
     let replacements = own_pods(case, workload).into_iter().filter_map(|pod| {
-        let born = birth(case, pod).filter(|born| case.present.now() - born.at < FRESH)?;
-        let entry = born.chain().find(|entry| entry.actor.is_person())?;
-        let deed = entry.change().filter(|_| latest.is_none_or(|it| it.root() == entry.root()))?;
-        // Whoever deletes a broken pod and gets a sound one has what they wanted.
-        if verdict != Verdict::Stuck && !pod::is_ready(deed.before()?) {
+        let creation = creation_entry(case, pod)
+            .filter(|creation| case.present.now() - creation.at < RECENT)?;
+        let entry = creation.chain().find(|entry| entry.actor.is_person())?;
+        let change =
+            entry.change().filter(|_| latest.is_none_or(|newest| newest.root() == entry.root()))?;
+        // Whoever deletes a broken pod and gets a healthy one has what they wanted.
+        if verdict != Verdict::Stuck && !pod::is_ready(change.before()?) {
             return None;
         }
-        let is_deletion = deed.after().is_none_or(Object::is_deleting);
-        (is_deletion && deed.object().kind() == POD).then_some((
-            born.id,
+        let is_deletion = change.after().is_none_or(Object::is_deleting);
+        (is_deletion && change.object().kind() == POD).then_some((
+            creation.id,
             &entry.actor,
-            deed.object(),
+            change.object(),
             pod,
         ))
     });
     let (_, person, deleted, pod) = replacements.max_by_key(|(id, ..)| *id)?;
-    let sequel = match deleted.name() == pod.name() {
+    let outcome = match deleted.name() == pod.name() {
         true => "it was made again under the same name".into(),
         false => format!("`{}` took its place", pod.name()),
     };
     let text = format!(
-        "{} deleted {}, and {sequel}: its owner keeps the count up.",
+        "{} deleted {}, and {outcome}: its owner keeps the count up.",
         person.title(),
         named(deleted.key())
     );
     let finding =
         Finding::new("pod-replaced", text).revealed_by(kubectl("describe", pod.key(), ""));
-    // Beside a cause, more advice would read as a second cure.
+    // Next to a cause, more advice would read as a second fix.
     if verdict >= Verdict::Stuck {
         return Some(finding);
     }
@@ -137,22 +141,23 @@ fn pod_replaced(case: &Case, workload: &Object, verdict: Verdict) -> Option<Find
     Some(finding.change(workload.key(), advice))
 }
 
-/// Said of the workload, the budget and the node alike.
-fn drain_blocked(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
+/// Remarks that a PodDisruptionBudget blocks a drain. It applies to the workload, the budget and
+/// the node.
+fn drain_blocked(case: &DiagnosisCase, object: &Object, _: Verdict) -> Option<Finding> {
     let store = case.present.stored();
     let is_spent = |budget: &&Object| {
         let later = case.future.stored().get(budget.key());
         [Some(*budget), later]
             .iter()
             .flatten()
-            .all(|it| it["status"]["disruptionsAllowed"].int() == 0)
+            .all(|version| version["status"]["disruptionsAllowed"].int() == 0)
     };
     store.list(DISRUPTION_BUDGET).filter(is_spent).find_map(|budget| {
         let selector = Selector::from_label_selector(&budget["spec"]["selector"]);
         let mut pods = store.select(POD, budget.namespace(), &selector);
         let (pod, node) = pods.find_map(|pod| {
             let node = store.get(&Key::new(NODE, "", pod::node(pod)?))?;
-            let is_involved = [budget, node, top_owner(store, pod)].iter().any(|it| it.key() == object.key());
+            let is_involved = [budget, node, top_owner(store, pod)].iter().any(|party| party.key() == object.key());
             let is_cordoned = node["spec"]["unschedulable"].is_true();
             (is_involved && is_cordoned && pod::is_ready(pod) && pod::is_active(pod)).then_some((pod, node))
         })?;
@@ -168,10 +173,11 @@ fn drain_blocked(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
     })
 }
 
-/// A pod that the selector matches, and that still is not one of the replicas.
-fn outsider(case: &Case, workload: &Object, verdict: Verdict) -> Option<Finding> {
+/// Remarks on a pod that matches the selector, but is not one of the replicas.
+fn uncounted_pod(case: &DiagnosisCase, workload: &Object, verdict: Verdict) -> Option<Finding> {
     let is_settled = verdict == Verdict::Converged && workload.kind() != SERVICE;
-    let (store, selector) = (case.present.stored(), Selector::of(workload).filter(|_| is_settled)?);
+    let store = case.present.stored();
+    let selector = Selector::of(workload).filter(|_| is_settled)?;
     let pod = store.select(POD, workload.namespace(), &selector).find(|pod| {
         pod::is_active(pod)
             && !pod.is_controlled_by(workload)
@@ -186,17 +192,17 @@ fn outsider(case: &Case, workload: &Object, verdict: Verdict) -> Option<Finding>
         None => "is not adopted yet",
     };
     let text = format!("{} matches too, but {why}.", named(pod.key()));
-    let listing = format!("kubectl get pods --show-labels{}", within(pod.key()));
+    let listing = format!("kubectl get pods --show-labels{}", namespace_flag(pod.key()));
     Some(Finding::new("outsider", text).revealed_by(listing))
 }
 
-fn rollouts_paused(_: &Case, workload: &Object, verdict: Verdict) -> Option<Finding> {
+fn rollouts_paused(_: &DiagnosisCase, workload: &Object, verdict: Verdict) -> Option<Finding> {
     let text = "it is paused, so a change to its template would not be rolled out.";
     (verdict != Verdict::Stuck && workload["spec"]["paused"].is_true())
         .then(|| Finding::new("rollouts-paused", text.into()))
 }
 
-fn update_held(case: &Case, set: &Object, _: Verdict) -> Option<Finding> {
+fn update_held(case: &DiagnosisCase, set: &Object, _: Verdict) -> Option<Finding> {
     let is_held = |pod: &&Object| {
         sets::is_exempt(set, pod) && sets::is_outdated(case.present.stored(), set, pod)
     };
@@ -208,11 +214,12 @@ fn update_held(case: &Case, set: &Object, _: Verdict) -> Option<Finding> {
         _ => ("it is below the `partition`", "Lower the partition to let the rollout go on."),
     };
     let text = format!("{} keeps an old template, as {why}.", named(held.key()));
-    let listing = format!("kubectl get pods -L controller-revision-hash{}", within(set.key()));
+    let listing =
+        format!("kubectl get pods -L controller-revision-hash{}", namespace_flag(set.key()));
     Some(Finding::new("update-held", text).advise(advice).revealed_by(listing))
 }
 
-fn no_node_suits(case: &Case, set: &Object, verdict: Verdict) -> Option<Finding> {
+fn no_node_suits(case: &DiagnosisCase, set: &Object, verdict: Verdict) -> Option<Finding> {
     let is_idle =
         set.kind() == DAEMON_SET && verdict == Verdict::Converged && own_pods(case, set).is_empty();
     is_idle.then(|| {
@@ -223,8 +230,13 @@ fn no_node_suits(case: &Case, set: &Object, verdict: Verdict) -> Option<Finding>
     })
 }
 
-/// A container that ends well after a long run, as `sleep 3600` does, is no failure.
-fn restarts_now_and_then(case: &Case, object: &Object, verdict: Verdict) -> Option<Finding> {
+/// Remarks on a container that exits with 0 after a long run, as `sleep 3600` does. That is not a
+/// failure.
+fn restarts_now_and_then(
+    case: &DiagnosisCase,
+    object: &Object,
+    verdict: Verdict,
+) -> Option<Finding> {
     let store = case.future.stored();
     let later = store
         .get(object.key())
@@ -237,7 +249,7 @@ fn restarts_now_and_then(case: &Case, object: &Object, verdict: Verdict) -> Opti
         let text = format!(
             "container `{}` exits with code 0 after about {}, and is then started again.",
             status["name"].str(),
-            roughly(milestone::length_of(milestone::last_exit(status)))
+            format_rough_duration(milestone::run_duration(milestone::last_exit(status)))
         );
         Some(Finding::new("restarts-now-and-then", text))
     })
@@ -247,28 +259,29 @@ fn has_revisions(workload: &Object) -> bool {
     [STATEFUL_SET, DAEMON_SET].contains(&workload.kind())
 }
 
-fn slowed(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
-    let is_slowed = |inside: &Inside| {
-        inside.faults().iter().any(|active| matches!(active.fault, Fault::Slow { .. }))
+fn slowed(case: &DiagnosisCase, _: &Object, verdict: Verdict) -> Option<Finding> {
+    let is_slowed = |controller: &ControlLoopInspector| {
+        controller.faults().iter().any(|active| matches!(active.fault, Fault::Slow { .. }))
     };
     let slowed = case.present.controllers().filter(is_slowed);
-    let worst = slowed.max_by_key(|inside| inside.metrics().depth)?;
+    let worst = slowed.max_by_key(|controller| controller.metrics().depth)?;
     let oldest = worst.running().next().filter(|_| verdict != Verdict::Stuck)?;
-    let (Profile { name, title, workers, .. }, depth) = (worst.profile(), worst.metrics().depth);
+    let ControllerConfig { name, title, workers, .. } = worst.config();
+    let depth = worst.metrics().depth;
     let text = format!(
         "the {title} is slow, with {} of {} busy and {} in its queue. It has been at {} for {}.",
         worst.running().count(),
         counted(*workers, "worker"),
         counted(depth, "key"),
         named(&oldest.key),
-        roughly(case.present.now() - oldest.started)
+        format_rough_duration(case.present.now() - oldest.started)
     );
     let finding = Finding::new("controller-slow", text).advise("Lift the fault, or wait.");
     Some(finding.revealed_by(format!("sim metrics {name}")))
 }
 
-fn fault_in_force(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> {
-    let faults = faults::in_force(case.present, 0);
+fn fault_in_force(case: &DiagnosisCase, _: &Object, verdict: Verdict) -> Option<Finding> {
+    let faults = faults::active_faults(case.present, 0);
     let first = faults.first().filter(|_| verdict != Verdict::Stuck)?;
     let text = match faults.len() {
         1 => format!("a fault is in force ({}: {}).", first.victim, first.text),
@@ -278,13 +291,13 @@ fn fault_in_force(case: &Case, _: &Object, verdict: Verdict) -> Option<Finding> 
 }
 
 /// The active pods of a workload. Pods and Services have none.
-fn own_pods<'a>(case: &Case<'a>, workload: &'a Object) -> Vec<&'a Object> {
+fn own_pods<'a>(case: &DiagnosisCase<'a>, workload: &'a Object) -> Vec<&'a Object> {
     if [POD, SERVICE].contains(&workload.kind()) {
         return Vec::new();
     }
     pods_of(case.present.stored(), workload).into_iter().filter(|pod| pod::is_active(pod)).collect()
 }
 
-fn birth<'a>(case: &Case<'a>, object: &Object) -> Option<&'a Cause> {
-    case.present.journal().story(object.key())?.birth.as_ref()
+fn creation_entry<'a>(case: &DiagnosisCase<'a>, object: &Object) -> Option<&'a EntryRef> {
+    case.present.journal().history(object.key())?.creation.as_ref()
 }

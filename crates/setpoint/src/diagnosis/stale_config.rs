@@ -1,4 +1,4 @@
-//! A container whose variables are older than their ConfigMap or Secret, or have outlived it.
+//! Remarks on containers whose ConfigMap or Secret has changed or been deleted since they started.
 
 use setpoint_api::kinds::{CONFIG_MAP, POD, SECRET};
 use setpoint_api::{Key, Object, OrdMap, Value, base64, pod};
@@ -6,16 +6,16 @@ use setpoint_cluster::Cluster;
 use setpoint_cluster::words::named;
 
 use super::relations::{pods_of, top_owner};
-use super::remedy::Command;
-use super::rules::{Case, deletions};
-use super::{Finding, Verdict, kubectl, within};
+use super::remedy::RemedyCommand;
+use super::rules::{DiagnosisCase, deletions};
+use super::{Finding, Verdict, kubectl, namespace_flag};
 
-/// By name, as a container would get them if it started now: each with its source and its value,
-/// unless the pod's own spec sets it.
+/// The environment variables that a container would get if it started now. Each name maps to its
+/// source and value, or to `None` if it does not come from a ConfigMap or Secret.
 type Variables = OrdMap<String, Option<(Key, String)>>;
 
-/// Said of the workload, and of the ConfigMap or Secret.
-pub fn remark(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
+/// Remarks on a stale variable. It applies to the workload, and to the ConfigMap or Secret.
+pub fn remark(case: &DiagnosisCase, object: &Object, _: Verdict) -> Option<Finding> {
     let store = case.present.stored();
     let is_source = [CONFIG_MAP, SECRET].contains(&object.kind());
     let pods = match object.kind() {
@@ -32,19 +32,19 @@ pub fn remark(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
                 case.future.stored().get(pod.key()).is_some_and(|later| later.uid() == pod.uid());
             stays.then_some((pod, name, source))
         })?;
-    let lack = match is_set(case.present, pod, &name) {
+    let problem = match is_set(case.present, pod, &name) {
         true => {
             format!("still has the old value of `{name}`, though {} has changed", named(&source))
         }
         false => format!("lacks `{name}`, which {} has gained", named(&source)),
     };
     let text = format!(
-        "{} {lack}. A container reads its variables only when it starts.",
+        "{} {problem}. A container reads its variables only when it starts.",
         named(pod.key())
     );
     let owner = top_owner(store, pod).key();
     let mut volumes = pod["spec"]["volumes"].items().iter();
-    let loss =
+    let warning =
         volumes.find(|volume| volume.get("emptyDir").is_some()).map_or(String::new(), |volume| {
             format!(
                 " That wipes the emptyDir `{}`, so first copy what you need.",
@@ -54,16 +54,17 @@ pub fn remark(case: &Case, object: &Object, _: Verdict) -> Option<Finding> {
     let finding =
         Finding::new("config-stale", text).revealed_by(kubectl("describe", pod.key(), ""));
     Some(match owner == pod.key() {
-        true => finding.change(owner, format!("Delete the pod and create it again.{loss}")),
+        true => finding.change(owner, format!("Delete the pod and create it again.{warning}")),
         false => finding
-            .change(owner, format!("Restart its pods.{loss}"))
-            .remedy([Command::kubectl("rollout restart", owner, "")])
+            .change(owner, format!("Restart its pods.{warning}"))
+            .remedy([RemedyCommand::kubectl("rollout restart", owner, "")])
             .remedy(deletions(pods_of(store, top_owner(store, pod)))),
     })
 }
 
-/// A pod runs on without the ConfigMap or Secret that it started with, so nothing shows the loss.
-pub fn source_gone(case: &Case, object: &Object, verdict: Verdict) -> Option<Finding> {
+/// Remarks on a deleted ConfigMap or Secret. A pod keeps running without it, so nothing else shows
+/// that it is gone.
+pub fn source_gone(case: &DiagnosisCase, object: &Object, verdict: Verdict) -> Option<Finding> {
     let has_pods = object.kind() == POD || !object["spec"]["template"].is_null();
     if !has_pods || verdict >= Verdict::Stuck {
         return None;
@@ -78,7 +79,7 @@ pub fn source_gone(case: &Case, object: &Object, verdict: Verdict) -> Option<Fin
         "{} is gone. A running pod keeps what it has read, but no new pod that needs it can start.",
         named(&source)
     );
-    let listing = format!("kubectl get configmaps,secrets{}", within(&source));
+    let listing = format!("kubectl get configmaps,secrets{}", namespace_flag(&source));
     let advice = "Create it again, before a pod is replaced.";
     Some(Finding::new("config-gone", text).change(&source, advice).revealed_by(listing))
 }
@@ -109,17 +110,17 @@ fn required_sources(pod: &Object) -> Vec<Key> {
 fn is_set(cluster: &Cluster, pod: &Object, name: &str) -> bool {
     let given = pod::containers(&pod["spec"])
         .filter_map(|container| cluster.sandbox(pod)?.environment(container["name"].str()));
-    given.flatten().any(|(each, _)| each == name)
+    given.flatten().any(|(variable, _)| variable == name)
 }
 
-/// The name and the source of the first such variable.
+/// The name and source of the first variable that differs from what a restart would give.
 fn stale_variable(cluster: &Cluster, pod: &Object, wanted: Option<&Key>) -> Option<(String, Key)> {
     pod::containers(&pod["spec"]).find_map(|container| {
         let variables = variables(cluster, pod, container);
         variables.iter().find_map(|(name, source)| {
             let (source, value) = source.as_ref()?;
             let given = cluster.sandbox(pod)?.environment(container["name"].str())?;
-            let own = given.iter().rfind(|(each, _)| each == name).map(|(_, own)| own);
+            let own = given.iter().rfind(|(variable, _)| variable == name).map(|(_, own)| own);
             (own != Some(value) && wanted.is_none_or(|key| key == source))
                 .then(|| (name.clone(), source.clone()))
         })

@@ -1,6 +1,6 @@
-//! What bears on a verdict in a real cluster, and could not be taken into account here.
+//! Remarks on features that would affect a verdict in a real cluster, but are not simulated.
 
-use setpoint_api::kinds::{AUTOSCALER, CRON_JOB, DEPLOYMENT, NAMESPACE, POD, REPLICA_SET};
+use setpoint_api::kinds::{CRON_JOB, DEPLOYMENT, HPA, NAMESPACE, POD, REPLICA_SET};
 use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, SERVICE, STORAGE_CLASS};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Value, pod, storage};
@@ -9,24 +9,24 @@ use setpoint_cluster::{Store, container_notices, has_known_image};
 
 use super::relations::{calls_others, mentions, owned, pods_of};
 use super::remedy::pod_spec_path;
-use super::rules::Case;
+use super::rules::DiagnosisCase;
 use super::{Diagnosis, Finding, kubectl};
 
 const CODE: &str = "not-simulated";
 const ENFORCED_LEVEL: &str = "pod-security.kubernetes.io/enforce";
 
-/// The pods that an object is, makes or leads to.
-struct Pods<'a> {
+/// The labels and spec of the pods that an object is, creates or selects.
+struct PodProfile<'a> {
     object: &'a Object,
     labels: &'a Value,
     spec: &'a Value,
 }
 
-type Check = fn(&Case, &Pods) -> Option<Finding>;
+type FeatureCheck = fn(&DiagnosisCase, &PodProfile) -> Option<Finding>;
 
-/// The features that can overturn a verdict from outside its own manifest. The verdict's own
-/// sentence names them.
-const FEATURES: &[(&str, Check)] = &[
+/// The features outside an object's own manifest that can overturn its verdict. The verdict's text
+/// names those that apply.
+const FEATURES: &[(&str, FeatureCheck)] = &[
     ("NetworkPolicy", network_policy),
     ("Pod Security", pod_security),
     ("RBAC", rbac),
@@ -34,10 +34,10 @@ const FEATURES: &[(&str, Check)] = &[
     ("preemption", preemption),
 ];
 
-pub fn add_to(diagnosis: &mut Diagnosis, case: &Case, key: &Key) {
+pub fn add_to(diagnosis: &mut Diagnosis, case: &DiagnosisCase, key: &Key) {
     let Some(object) = case.present.stored().get(key) else { return };
     let mut names = Vec::new();
-    if let Some(pods) = Pods::of(case.present.stored(), object) {
+    if let Some(pods) = PodProfile::of(case.present.stored(), object) {
         for (name, check) in FEATURES {
             if let Some(finding) = check(case, &pods) {
                 names.push(*name);
@@ -52,17 +52,17 @@ pub fn add_to(diagnosis: &mut Diagnosis, case: &Case, key: &Key) {
         diagnosis.text +=
             &format!(" A real cluster may differ: Setpoint does not simulate {names}.");
     }
-    let is_told =
+    let is_reported =
         |notice: &String| diagnosis.causes.iter().any(|cause| cause.text.contains(notice));
     let notices =
-        Vec::from_iter(notices(case, object).into_iter().filter(|notice| !is_told(notice)));
+        Vec::from_iter(notices(case, object).into_iter().filter(|notice| !is_reported(notice)));
     diagnosis.remarks.extend(
         notices.into_iter().map(|text| Finding { text, ..Finding::new(CODE, String::new()) }),
     );
 }
 
-impl<'a> Pods<'a> {
-    fn of(store: &'a Store, object: &'a Object) -> Option<Pods<'a>> {
+impl<'a> PodProfile<'a> {
+    fn of(store: &'a Store, object: &'a Object) -> Option<PodProfile<'a>> {
         let template: &Value = match object.kind() {
             POD => object,
             SERVICE => pods_of(store, object).into_iter().next()?,
@@ -71,11 +71,11 @@ impl<'a> Pods<'a> {
         };
         let spec = &template["spec"];
         let labels = &template["metadata"]["labels"];
-        (!spec["containers"].is_null()).then_some(Pods { object, labels, spec })
+        (!spec["containers"].is_null()).then_some(PodProfile { object, labels, spec })
     }
 }
 
-fn network_policy(case: &Case, pods: &Pods) -> Option<Finding> {
+fn network_policy(case: &DiagnosisCase, pods: &PodProfile) -> Option<Finding> {
     let limits_clients = |policy: &Object| {
         let types = policy["spec"]["policyTypes"].items();
         let limits_egress = types.iter().any(|name| name == "Egress");
@@ -95,7 +95,7 @@ fn network_policy(case: &Case, pods: &Pods) -> Option<Finding> {
     Some(about(policy.key(), text))
 }
 
-fn pod_security(case: &Case, pods: &Pods) -> Option<Finding> {
+fn pod_security(case: &DiagnosisCase, pods: &PodProfile) -> Option<Finding> {
     let namespace = case.present.stored().get(&Key::new(NAMESPACE, "", pods.object.namespace()))?;
     let level =
         namespace.labels()[ENFORCED_LEVEL].as_str().filter(|level| *level != "privileged")?;
@@ -107,7 +107,7 @@ fn pod_security(case: &Case, pods: &Pods) -> Option<Finding> {
     Some(about(namespace.key(), text))
 }
 
-fn rbac(case: &Case, pods: &Pods) -> Option<Finding> {
+fn rbac(case: &DiagnosisCase, pods: &PodProfile) -> Option<Finding> {
     let store = case.present.stored();
     let account = pods.spec["serviceAccountName"].as_str().unwrap_or("default");
     let binds = |binding: &&Object| {
@@ -130,7 +130,7 @@ fn rbac(case: &Case, pods: &Pods) -> Option<Finding> {
     }
 }
 
-fn multi_attach(case: &Case, pods: &Pods) -> Option<Finding> {
+fn multi_attach(case: &DiagnosisCase, pods: &PodProfile) -> Option<Finding> {
     let store = case.present.stored();
     // A rolling update starts a new pod while an old one still has the disk.
     let has_rolled = pods.object.kind() == DEPLOYMENT
@@ -159,7 +159,7 @@ fn is_used_on_several_nodes(store: &Store, claim: &Key) -> bool {
     nodes.next().is_some_and(|first| nodes.any(|node| node != first))
 }
 
-fn preemption(case: &Case, pods: &Pods) -> Option<Finding> {
+fn preemption(case: &DiagnosisCase, pods: &PodProfile) -> Option<Finding> {
     let store = case.future.stored();
     if store.count("PriorityClass") == 0 && pods.spec["priorityClassName"].is_null() {
         return None;
@@ -198,9 +198,11 @@ fn preemption(case: &Case, pods: &Pods) -> Option<Finding> {
     has_lower(own).then(|| Finding::new(CODE, text.into()))
 }
 
-/// Whether a Job ends is decided by its image, so a guess about that decides the verdict.
-fn unknown_image(pods: &Pods) -> Option<Finding> {
-    let container = pods.spec["containers"].items().iter().find(|each| is_guessed(each))?;
+/// Remarks on an unknown image. The image decides whether a Job ends, so Setpoint's guess about it
+/// decides the verdict.
+fn unknown_image(pods: &PodProfile) -> Option<Finding> {
+    let container =
+        pods.spec["containers"].items().iter().find(|container| is_guessed(container))?;
     let text = format!(
         "Setpoint does not know the image `{}`, and takes it to be a server. The real one may well \
          do its work and exit.",
@@ -209,19 +211,20 @@ fn unknown_image(pods: &Pods) -> Option<Finding> {
     Some(Finding::new(CODE, text))
 }
 
-/// What `kubectl apply` said of the object, as far as it can change whether the object is as desired.
-fn notices(case: &Case, object: &Object) -> Vec<String> {
+/// The notices that `kubectl apply` gave for the object, if they can affect whether it is as
+/// desired.
+fn notices(case: &DiagnosisCase, object: &Object) -> Vec<String> {
     let store = case.present.stored();
     let of = |manifest: &Value, kind: &str| {
         case.present.kinds().get(kind).map(|kind| kind.not_simulated(manifest)).unwrap_or_default()
     };
-    match (object.kind(), Pods::of(store, object)) {
-        // These say how requests are shared out, or what a custom kind's schema leaves unchecked.
+    match (object.kind(), PodProfile::of(store, object)) {
+        // These notices are about load balancing, or about what a CRD's schema leaves unchecked.
         (SERVICE, _) => Vec::new(),
         (kind, _) if case.present.kinds().get(kind).is_some_and(|kind| kind.custom().is_some()) => {
             Vec::new()
         }
-        (AUTOSCALER, _) if !has_unmeasured_load(store, object) => Vec::new(),
+        (HPA, _) if !has_unmeasured_load(store, object) => Vec::new(),
         (PERSISTENT_VOLUME_CLAIM, _) => {
             let class = store.get(&storage::class_of(object));
             let foreign = class.filter(|_| storage::volume_of(object).is_none());
@@ -243,7 +246,7 @@ fn notices(case: &Case, object: &Object) -> Vec<String> {
     }
 }
 
-/// The notices on these fields come with every use, and [`FEATURES`] tell when they matter.
+/// Removes the fields that always get a notice. [`FEATURES`] reports those only when they matter.
 fn without_checked_fields(object: &Object) -> Value {
     let mut manifest = object.to_value();
     let path = pod_spec_path(object.key()).split('.');
@@ -259,7 +262,7 @@ fn has_unmeasured_load(store: &Store, autoscaler: &Object) -> bool {
         || store.in_namespace(POD, autoscaler.namespace()).any(calls_others)
 }
 
-fn claims<'a>(store: &'a Store, pods: &Pods<'a>) -> impl Iterator<Item = &'a Object> {
+fn claims<'a>(store: &'a Store, pods: &PodProfile<'a>) -> impl Iterator<Item = &'a Object> {
     let key = pods.object.key();
     let volumes = pods.spec["volumes"].items().iter();
     let names = volumes.filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str());

@@ -1,14 +1,14 @@
-//! When a Deployment, a ReplicaSet, a pod or its claim is as desired.
+//! Finds the gaps of Deployments, ReplicaSets, pods and claims.
 
 use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET};
 use setpoint_api::{Key, Object, pod, revision, storage};
 use setpoint_cluster::{Cluster, Store};
 
-use super::gap::{Gap, is_in_grace};
-use super::goal::of_doomed;
+use super::desired_state::deletion_gaps;
+use super::gap::{Gap, is_in_grace_period};
 use super::relations::{MAX_OWNER_DEPTH, desired, owned, replicas};
 
-pub fn of_deployment<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+pub fn deployment_gaps<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let store = cluster.stored();
     let mut sets: Vec<&Object> = owned(store, deployment, REPLICA_SET).collect();
     let alike = sets
@@ -16,63 +16,68 @@ pub fn of_deployment<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mu
         .copied()
         .filter(|set| revision::template(set) == revision::template(deployment));
     let current = alike.min_by_key(|set| set.created());
-    if let Some(at) = sets.iter().position(|set| Some(set.key()) == current.map(Object::key)) {
-        sets.swap(0, at);
+    if let Some(index) = sets.iter().position(|set| Some(set.key()) == current.map(Object::key)) {
+        sets.swap(0, index);
     }
     let total: i64 = sets.iter().copied().map(desired).sum();
     let is_rolling = [current.map_or(0, desired), total] != [desired(deployment); 2];
     gaps.extend(is_rolling.then_some(Gap::Rollout { deployment, current }));
     for set in sets {
         if set.is_deleting() {
-            of_doomed(store, set, MAX_OWNER_DEPTH, gaps);
+            deletion_gaps(store, set, MAX_OWNER_DEPTH, gaps);
             continue;
         }
-        of_set(cluster, set, gaps);
+        replica_set_gaps(cluster, set, gaps);
         if is_rolling && is_status_stale(store, set) {
-            gaps.push(Gap::Unreported(set));
+            gaps.push(Gap::StaleStatus(set));
         }
         if is_rolling && deployment["spec"]["strategy"]["type"] == "Recreate" {
-            gaps.extend(owned(store, set, POD).filter(|pod| is_in_grace(pod)).map(Gap::Lingering));
+            gaps.extend(
+                owned(store, set, POD)
+                    .filter(|pod| is_in_grace_period(pod))
+                    .map(Gap::AwaitingDeletion),
+            );
         }
     }
 }
 
-pub fn of_set<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+pub fn replica_set_gaps<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let pods = replicas(cluster.stored(), set);
-    let (counted, desired) = (pods.len() as i64, desired(set));
+    let counted = pods.len() as i64;
+    let desired = desired(set);
     if counted != desired {
-        gaps.push(Gap::Count { owner: set, counted, desired });
+        gaps.push(Gap::WrongCount { owner: set, counted, desired });
     }
-    pods.into_iter().for_each(|pod| of_pod(cluster, pod, gaps));
+    pods.into_iter().for_each(|pod| pod_gaps(cluster, pod, gaps));
 }
 
-pub fn of_pod<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    if is_kept_by_storage(pod) {
+pub fn pod_gaps<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+    if is_waiting_for_storage(pod) {
         let before = gaps.len();
         let claims = storage::claims_of(pod).filter_map(|key| cluster.stored().get(&key));
-        gaps.extend(claims.filter(|claim| !is_bound(claim)).map(Gap::Unbound));
+        gaps.extend(claims.filter(|claim| !is_bound(claim)).map(Gap::ClaimUnbound));
         if gaps.len() > before {
             return;
         }
     }
     if (!pod::is_ready(pod) || is_stranded(cluster, pod)) && pod::phase(pod) != "Succeeded" {
-        gaps.push(Gap::Unready(pod));
+        gaps.push(Gap::PodNotReady(pod));
     }
 }
 
-/// A claim that is bound only once its pod has a node waits for whatever that pod waits for.
-pub fn of_claim<'a>(cluster: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
+/// A claim that is bound only after its pod is scheduled also gets the gaps of that pod.
+pub fn claim_gaps<'a>(cluster: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     if is_bound(claim) {
         return;
     }
-    gaps.push(Gap::Unbound(claim));
-    if waits_for_first_consumer(cluster.stored(), claim) && !storage::is_asking(claim) {
-        let is_held_up = |pod: &&Object| pod::node(pod).is_none() && !is_kept_by_storage(pod);
-        gaps.extend(consumers(cluster.stored(), claim).filter(is_held_up).map(Gap::Unready));
+    gaps.push(Gap::ClaimUnbound(claim));
+    if waits_for_first_consumer(cluster.stored(), claim) && !storage::needs_provisioning(claim) {
+        let is_held_up = |pod: &&Object| pod::node(pod).is_none() && !is_waiting_for_storage(pod);
+        gaps.extend(consumers(cluster.stored(), claim).filter(is_held_up).map(Gap::PodNotReady));
     }
 }
 
-/// It is a claim whose class binds it only once a pod mounts it, and none does.
+/// Whether this is a `WaitForFirstConsumer` claim that no pod mounts.
 pub fn awaits_consumer(store: &Store, claim: &Object) -> bool {
     waits_for_first_consumer(store, claim) && consumers(store, claim).next().is_none()
 }
@@ -93,10 +98,10 @@ fn waits_for_first_consumer(store: &Store, claim: &Object) -> bool {
         && class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
 }
 
-/// Its node is out or deleted, so its status is only the last that was heard.
+/// Whether the pod's node is down, unreachable or deleted, so that its status may be out of date.
 pub fn is_stranded(cluster: &Cluster, pod: &Object) -> bool {
     pod::node(pod).is_some_and(|node| {
-        cluster.is_out(node) || cluster.stored().get(&Key::new(NODE, "", node)).is_none()
+        cluster.has_outage(node) || cluster.stored().get(&Key::new(NODE, "", node)).is_none()
     })
 }
 
@@ -107,8 +112,8 @@ fn is_status_stale(store: &Store, set: &Object) -> bool {
         != [set.generation(), pods.len() as i64, ready as i64]
 }
 
-/// The scheduler has said that a claim is what keeps it waiting.
-fn is_kept_by_storage(pod: &Object) -> bool {
+/// Whether the scheduler has reported that the pod is waiting for a claim.
+fn is_waiting_for_storage(pod: &Object) -> bool {
     let message = pod.condition("PodScheduled")["message"].str();
     ["unbound immediate", "available persistent volumes", "non-existent persistentvolume"]
         .iter()

@@ -1,18 +1,18 @@
-//! Ordinary scripts that each set the stage for one idea.
+//! The playground's examples: ordinary scripts that each set up a cluster to show one idea.
 
-/// A scene to start a fresh run with.
+/// A script with which to start a new run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Example {
-    /// `Careless rollout`
+    /// The title, such as `Careless rollout`.
     pub name: &'static str,
-    /// Its idea, in a few words.
+    /// The idea that the example shows, in a few words.
     pub idea: &'static str,
     /// What to do or look for once it has run.
     pub hint: &'static str,
     /// The lines that set it up in an empty cluster.
     pub script: &'static str,
-    /// It is best seen arranged by node.
+    /// Whether the example is best viewed with pods grouped by node.
     pub is_by_node: bool,
 }
 

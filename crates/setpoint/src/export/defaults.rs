@@ -1,49 +1,57 @@
-//! Takes the defaults out of an object, by trial: what the server would put back is a default.
+//! Removes defaulted fields from an object by trial: a field is a default if the server would put
+//! it back.
 
 use setpoint_api::Value;
 use setpoint_api::kinds::Kind;
 
 /// Bounds the work on a huge object, which then keeps some of its defaults.
-const TRIALS: u32 = 2000;
+const MAX_TRIALS: u32 = 2000;
 
-/// A manifest is harder to read without these, even where it would mean the same.
+/// These fields are kept even when they are defaults, as a manifest is harder to read without them.
 const ALWAYS_WRITTEN: [&str; 5] = ["emptyDir", "podSelector", "replicas", "selector", "targetPort"];
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum PathSegment<'a> {
     Field(&'a str),
     Item(usize),
 }
 
-struct Search<'a> {
+struct DefaultStripper<'a> {
     kind: &'a Kind,
     manifest: Value,
-    /// What the server makes of the manifest, which no removal may change.
-    meaning: Option<Value>,
+    /// The manifest after decoding and defaulting. No removal may change this.
+    defaulted: Option<Value>,
     trials_left: u32,
 }
 
 pub fn stripped(object: Value, kind: &Kind) -> Value {
-    let meaning = meaning(&object, kind);
-    let mut search = Search { kind, manifest: object.clone(), meaning, trials_left: TRIALS };
+    let defaulted = with_defaults(&object, kind);
+    let mut search =
+        DefaultStripper { kind, manifest: object.clone(), defaulted, trials_left: MAX_TRIALS };
     search.strip(&object, &mut Vec::new());
     search.manifest
 }
 
-fn meaning(manifest: &Value, kind: &Kind) -> Option<Value> {
+fn with_defaults(manifest: &Value, kind: &Kind) -> Option<Value> {
     let mut value = kind.decode(manifest, None).ok()?.value;
     kind.prepare(&mut value, None);
     Some(value)
 }
 
-impl Search<'_> {
-    fn strip<'a>(&mut self, value: &'a Value, path: &mut Vec<Step<'a>>) {
-        let fields = value.entries().map(|(name, field)| (Step::Field(name), field));
-        // From the end, so that a removal moves none of the items still to come.
-        let items = value.items().iter().enumerate().rev().map(|(at, item)| (Step::Item(at), item));
+impl DefaultStripper<'_> {
+    fn strip<'a>(&mut self, value: &'a Value, path: &mut Vec<PathSegment<'a>>) {
+        let fields = value.entries().map(|(name, field)| (PathSegment::Field(name), field));
+        // Items are visited from the end, so that a removal does not shift those still to come.
+        let items = value
+            .items()
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, item)| (PathSegment::Item(index), item));
         for (step, child) in fields.chain(items) {
             path.push(step);
-            let is_kept = matches!(step, Step::Field(name) if ALWAYS_WRITTEN.contains(&name));
+            let is_kept =
+                matches!(step, PathSegment::Field(name) if ALWAYS_WRITTEN.contains(&name));
             if is_kept || !self.try_without(path) {
                 self.strip(child, path);
             }
@@ -51,12 +59,13 @@ impl Search<'_> {
         }
     }
 
-    fn try_without(&mut self, path: &[Step]) -> bool {
+    fn try_without(&mut self, path: &[PathSegment]) -> bool {
         let Some(left) = self.trials_left.checked_sub(1) else { return false };
         self.trials_left = left;
         let mut candidate = self.manifest.clone();
         remove(&mut candidate, path);
-        let is_same = self.meaning.is_some() && meaning(&candidate, self.kind) == self.meaning;
+        let is_same =
+            self.defaulted.is_some() && with_defaults(&candidate, self.kind) == self.defaulted;
         if is_same {
             self.manifest = candidate;
         }
@@ -64,12 +73,12 @@ impl Search<'_> {
     }
 }
 
-fn remove(value: &mut Value, path: &[Step]) {
+fn remove(value: &mut Value, path: &[PathSegment]) {
     match path {
         [] => {}
-        [Step::Field(name)] => _ = value.remove(name),
-        [Step::Item(at)] => _ = value.items_mut().remove(*at),
-        [Step::Field(name), rest @ ..] => remove(&mut value[*name], rest),
-        [Step::Item(at), rest @ ..] => remove(&mut value.items_mut()[*at], rest),
+        [PathSegment::Field(name)] => _ = value.remove(name),
+        [PathSegment::Item(index)] => _ = value.items_mut().remove(*index),
+        [PathSegment::Field(name), rest @ ..] => remove(&mut value[*name], rest),
+        [PathSegment::Item(index), rest @ ..] => remove(&mut value.items_mut()[*index], rest),
     }
 }

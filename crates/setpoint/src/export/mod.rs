@@ -1,4 +1,4 @@
-//! The learner's objects, as manifests that a real cluster accepts.
+//! Exports the learner's objects as manifests that a real cluster accepts.
 
 mod defaults;
 
@@ -9,8 +9,8 @@ use setpoint_cluster::Cluster;
 
 use crate::Run;
 
-/// The beginnings of annotations that kubectl and controllers write.
-const BOOKKEEPING: [&str; 8] = [
+/// The prefixes of annotations that kubectl and controllers write.
+const SYSTEM_ANNOTATIONS: [&str; 8] = [
     LAST_APPLIED,
     "deployment.kubernetes.io/",
     "deprecated.daemonset.template.generation",
@@ -21,13 +21,13 @@ const BOOKKEEPING: [&str; 8] = [
     token::ACCOUNT_UID,
 ];
 
-/// kubectl looks up every kind before it sends anything.
+/// kubectl resolves every kind before it sends anything, so new custom kinds need a second apply.
 const APPLY_TWICE: &str = "# Apply this twice: the first time only defines the custom kinds.\n";
 
-/// What others depend on comes first. The rest keep the order of discovery.
-const FIRST: [&str; 7] = [
+/// The kinds that others depend on, which are exported first. The rest keep the order of discovery.
+const FIRST_KINDS: [&str; 7] = [
     kinds::NAMESPACE,
-    kinds::DEFINITION,
+    kinds::CRD,
     "PriorityClass",
     kinds::LIMIT_RANGE,
     kinds::SERVICE_ACCOUNT,
@@ -50,8 +50,8 @@ impl Run {
 
 pub(crate) fn manifests(cluster: &Cluster) -> String {
     let installed = Cluster::new(0);
-    let others = cluster.kinds().iter().filter(|kind| !FIRST.contains(&kind.name.as_str()));
-    let kinds = FIRST.iter().filter_map(|name| cluster.kinds().get(name)).chain(others);
+    let others = cluster.kinds().iter().filter(|kind| !FIRST_KINDS.contains(&kind.name.as_str()));
+    let kinds = FIRST_KINDS.iter().filter_map(|name| cluster.kinds().get(name)).chain(others);
     let mut documents = Vec::new();
     for kind in kinds {
         let own = cluster.stored().list(&kind.name).filter(|object| {
@@ -72,7 +72,9 @@ fn is_derived(object: &Object, cluster: &Cluster) -> bool {
         _ if object.is_deleting() || object.controller().is_some() => true,
         (kinds::EVENT | kinds::NODE | kinds::LEASE | kinds::CONTROLLER_REVISION, _) => true,
         (kinds::SERVICE_ACCOUNT, "default") | (kinds::CONFIG_MAP, "kube-root-ca.crt") => true,
-        (kinds::ENDPOINTS, _) => service().is_some_and(|it| !it["spec"]["selector"].is_null()),
+        (kinds::ENDPOINTS, _) => {
+            service().is_some_and(|service| !service["spec"]["selector"].is_null())
+        }
         (kinds::PERSISTENT_VOLUME, _) => {
             object.annotation("pv.kubernetes.io/provisioned-by").is_some()
         }
@@ -90,19 +92,19 @@ pub(crate) fn manifest(object: &Object, kind: &Kind) -> Value {
     value
 }
 
-/// Drops what this cluster gave the object, and another would give differently.
+/// Removes the fields that this cluster assigned, and that another would assign differently.
 pub(crate) fn without_assignments(object: &Object) -> Value {
     let mut value = object.to_value().with("status", Value::Null);
     let own_fields = ["annotations", "finalizers", "generateName", "labels", "name", "namespace"];
     let metadata = &mut value["metadata"];
     keep(metadata, |key| own_fields.contains(&key));
     let mut annotations = metadata.remove("annotations");
-    keep(&mut annotations, |key| !BOOKKEEPING.iter().any(|start| key.starts_with(start)));
+    keep(&mut annotations, |key| !SYSTEM_ANNOTATIONS.iter().any(|start| key.starts_with(start)));
     metadata.set("annotations", annotations);
     let finalizers = object.finalizers().iter().filter(|name| !is_built_in(name.str()));
     metadata.set("finalizers", Value::from_iter(finalizers.cloned()));
 
-    // Only the last applied manifest tells what was asked for from what was assigned.
+    // Only the last applied manifest distinguishes what was requested from what was assigned.
     let applied = object.annotation(LAST_APPLIED).and_then(|text| json::parse(text).ok());
     let asked = &applied.unwrap_or_default()["spec"];
     let assigned = match object.kind() {
@@ -132,7 +134,8 @@ pub(crate) fn without_assignments(object: &Object) -> Value {
     }
     if object.kind() == kinds::SERVICE && !object["spec"]["ports"].is_null() {
         for port in value["spec"]["ports"].items_mut() {
-            if asked["ports"].items().iter().all(|it| it["nodePort"] != port["nodePort"]) {
+            if asked["ports"].items().iter().all(|applied| applied["nodePort"] != port["nodePort"])
+            {
                 port.remove("nodePort");
             }
         }

@@ -1,11 +1,11 @@
-//! Comparisons. Every value is text, and those that read as numbers or quantities compare as such.
+//! The comparisons of a goal. Every value is text, but numbers and quantities compare numerically.
 
 use setpoint_api::quantity::Quantity;
 
-use super::tokens::Tokens;
+use super::tokens::GoalTokens;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
+pub enum ComparisonOperator {
     Equal,
     Unequal,
     Less,
@@ -15,20 +15,20 @@ pub enum Operator {
     Contains,
 }
 
-impl Operator {
-    pub const WANTED: &str = "a comparison (==, !=, <, <=, >, >= or contains, between spaces)";
+impl ComparisonOperator {
+    pub const EXPECTED: &str = "a comparison (==, !=, <, <=, >, >= or contains, between spaces)";
 
-    pub fn parse(tokens: &mut Tokens) -> Option<Operator> {
+    pub fn parse(tokens: &mut GoalTokens) -> Option<ComparisonOperator> {
         let all = [
-            ("==", Operator::Equal),
-            ("!=", Operator::Unequal),
-            ("<", Operator::Less),
-            ("<=", Operator::AtMost),
-            (">", Operator::Greater),
-            (">=", Operator::AtLeast),
-            ("contains", Operator::Contains),
+            ("==", ComparisonOperator::Equal),
+            ("!=", ComparisonOperator::Unequal),
+            ("<", ComparisonOperator::Less),
+            ("<=", ComparisonOperator::AtMost),
+            (">", ComparisonOperator::Greater),
+            (">=", ComparisonOperator::AtLeast),
+            ("contains", ComparisonOperator::Contains),
         ];
-        all.into_iter().find(|(sign, _)| tokens.eat(sign)).map(|(_, operator)| operator)
+        all.into_iter().find(|(symbol, _)| tokens.eat(symbol)).map(|(_, operator)| operator)
     }
 
     pub fn holds(self, left: &str, right: &str) -> bool {
@@ -37,18 +37,19 @@ impl Operator {
             _ => left.cmp(right),
         };
         match self {
-            Operator::Equal => order.is_eq(),
-            Operator::Unequal => order.is_ne(),
-            Operator::Less => order.is_lt(),
-            Operator::AtMost => order.is_le(),
-            Operator::Greater => order.is_gt(),
-            Operator::AtLeast => order.is_ge(),
-            Operator::Contains => left.contains(right),
+            ComparisonOperator::Equal => order.is_eq(),
+            ComparisonOperator::Unequal => order.is_ne(),
+            ComparisonOperator::Less => order.is_lt(),
+            ComparisonOperator::AtMost => order.is_le(),
+            ComparisonOperator::Greater => order.is_gt(),
+            ComparisonOperator::AtLeast => order.is_ge(),
+            ComparisonOperator::Contains => left.contains(right),
         }
     }
 }
 
-/// Kubernetes leaves out many fields that are zero, so nothing counts as zero.
+/// Parses a number or quantity, in thousandths. An empty value counts as zero, because Kubernetes
+/// omits many fields that are zero.
 pub fn thousandths(value: &str) -> Option<i64> {
     match value.chars().next() {
         None => Some(0),

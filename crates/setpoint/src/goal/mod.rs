@@ -1,107 +1,107 @@
-//! Goals: statements about a cluster and its history, which lessons and `sim expect` judge.
+//! Goals: statements about a cluster and its history, which lessons and `sim expect` evaluate.
 //!
-//! docs/goals.md has the language. A parsed goal holds its own memory, so judging it is a matter
-//! of showing it each state in turn.
+//! docs/goals.md describes the language. A parsed goal keeps its own history, so it is evaluated by
+//! showing it each state in order.
 
-mod claim;
 mod compare;
+mod counter;
+mod expr;
 mod measure;
 mod parse;
 mod set;
-mod tally;
 mod tokens;
-mod tryout;
+mod trial;
 
 use std::rc::Rc;
 
-use setpoint_cluster::{Cause, Cluster, Store};
+use setpoint_cluster::{Cluster, EntryRef, Store};
 
 use crate::host::millis;
-use claim::Claim;
-pub(crate) use claim::Truth;
+use expr::GoalExpr;
+pub(crate) use expr::GoalResult;
 use measure::Measure;
-pub(crate) use set::Set;
-pub(crate) use tryout::{Tryout, step_to};
+pub(crate) use set::ObjectSet;
+pub(crate) use trial::{GoalTrial, step_to};
 
-/// Besides after every event, a goal is judged this often, as time alone can meet it.
-const BEAT_MS: u64 = 1000;
+/// A goal is evaluated after every event, and also this often, because time alone can satisfy it.
+const EVALUATION_PERIOD_MS: u64 = 1000;
 
-pub(crate) fn next_beat_ms(now_ms: u64) -> u64 {
-    (now_ms / BEAT_MS + 1) * BEAT_MS
+pub(crate) fn next_evaluation_ms(now_ms: u64) -> u64 {
+    (now_ms / EVALUATION_PERIOD_MS + 1) * EVALUATION_PERIOD_MS
 }
 
-/// Runs a command on a copy of the cluster, and gives its output and whether it succeeded.
-pub(crate) type Ask<'a> = &'a dyn Fn(&str) -> (String, bool);
+/// Runs a command on a copy of the cluster, and returns its output and whether it succeeded.
+pub(crate) type CommandRunner<'a> = &'a dyn Fn(&str) -> (String, bool);
 
-/// A goal, with what it remembers of the states that it has seen.
+/// A parsed goal, with what it remembers of the states that it has seen.
 #[derive(Clone)]
-pub(crate) struct Judge {
+pub(crate) struct GoalEvaluator {
     pub source: String,
-    /// What `after` runs on a copy. Only a [`Tryout`] judges such a goal.
+    /// The script that `after` runs on a copy. Only a [`GoalTrial`] evaluates such a goal.
     script: Option<String>,
     /// The command of that script which failed.
     failed_command: Option<String>,
-    /// The claim before any look.
-    blank: Rc<Claim>,
-    claim: Claim,
-    origin: Option<Origin>,
+    /// The expression as it was parsed, before any observation.
+    initial_expr: Rc<GoalExpr>,
+    expr: GoalExpr,
+    origin: Option<HistoryStart>,
     known_entries: u64,
-    /// The beat and the journal's length when slow measures were last taken.
+    /// The evaluation period and the change count at which slow measures were last computed.
     sampled: (u64, u64),
-    pub truth: Truth,
+    pub result: GoalResult,
 }
 
-/// Where a history begins.
+/// The point at which a goal's history begins.
 #[derive(Clone)]
-struct Origin {
+struct HistoryStart {
     ms: u64,
     stored: Store,
 }
 
-impl Origin {
-    fn at(cluster: &Cluster) -> Origin {
-        Origin { ms: millis(cluster.now()), stored: cluster.stored().clone() }
+impl HistoryStart {
+    fn at(cluster: &Cluster) -> HistoryStart {
+        HistoryStart { ms: millis(cluster.now()), stored: cluster.stored().clone() }
     }
 }
 
-/// One look at the cluster.
+/// The input to one evaluation of a goal.
 #[derive(Clone, Copy)]
-struct Look<'a> {
+struct GoalObservation<'a> {
     cluster: &'a Cluster,
-    origin: &'a Origin,
-    /// What has happened since the look before.
-    news: &'a [&'a Cause],
+    origin: &'a HistoryStart,
+    /// The journal entries since the previous observation.
+    new_entries: &'a [&'a EntryRef],
     takes_slow_measures: bool,
-    ask: Ask<'a>,
+    run_command: CommandRunner<'a>,
 }
 
-impl Judge {
-    /// Objects are looked for in `namespace`, unless the goal names another.
-    pub fn parse(source: &str, namespace: &str) -> Result<Judge, String> {
-        let (script, claim) = parse::goal(source, namespace)?;
-        Ok(Judge::new(source.into(), script, Rc::new(claim)))
+impl GoalEvaluator {
+    /// Parses a goal. Objects are looked up in `namespace`, unless the goal names another.
+    pub fn parse(source: &str, namespace: &str) -> Result<GoalEvaluator, String> {
+        let (script, expr) = parse::goal(source, namespace)?;
+        Ok(GoalEvaluator::new(source.into(), script, Rc::new(expr)))
     }
 
-    fn new(source: String, script: Option<String>, blank: Rc<Claim>) -> Judge {
-        Judge {
+    fn new(source: String, script: Option<String>, blank: Rc<GoalExpr>) -> GoalEvaluator {
+        GoalEvaluator {
             source,
             script,
             failed_command: None,
-            claim: Claim::clone(&blank),
-            blank,
+            expr: GoalExpr::clone(&blank),
+            initial_expr: blank,
             origin: None,
             known_entries: 0,
             sampled: (0, 0),
-            truth: Truth::default(),
+            result: GoalResult::default(),
         }
     }
 
     /// The same goal, with nothing remembered.
-    pub fn anew(&self) -> Judge {
-        Judge::new(self.source.clone(), self.script.clone(), self.blank.clone())
+    pub fn fresh_copy(&self) -> GoalEvaluator {
+        GoalEvaluator::new(self.source.clone(), self.script.clone(), self.initial_expr.clone())
     }
 
-    pub fn has_looked(&self) -> bool {
+    pub fn has_observed(&self) -> bool {
         self.origin.is_some()
     }
 
@@ -110,33 +110,39 @@ impl Judge {
         self.script.is_some()
     }
 
-    /// History begins with the first call.
-    pub fn observe(&mut self, cluster: &Cluster, ask: Ask) {
-        let (journal, is_first) = (cluster.journal(), self.origin.is_none());
-        let origin = self.origin.get_or_insert_with(|| Origin::at(cluster));
+    /// Evaluates the goal on this state. The goal's history begins with the first call.
+    pub fn observe(&mut self, cluster: &Cluster, ask: CommandRunner) {
+        let journal = cluster.journal();
+        let is_first = self.origin.is_none();
+        let origin = self.origin.get_or_insert_with(|| HistoryStart::at(cluster));
         let known = if is_first { journal.len() } else { self.known_entries };
-        let news = Vec::from_iter(journal.recent().take_while(|entry| entry.id >= known));
+        let new_entries = Vec::from_iter(journal.recent().take_while(|entry| entry.id >= known));
         self.known_entries = journal.len();
 
-        let now = (millis(cluster.now()) / BEAT_MS, journal.len() + cluster.version());
+        let now = (millis(cluster.now()) / EVALUATION_PERIOD_MS, journal.len() + cluster.version());
         let takes_slow_measures = is_first || (now.0 != self.sampled.0 && now.1 != self.sampled.1);
         if takes_slow_measures {
             self.sampled = now;
         }
-        self.truth =
-            self.claim.judge(Look { cluster, origin, news: &news, takes_slow_measures, ask });
+        self.result = self.expr.evaluate(GoalObservation {
+            cluster,
+            origin,
+            new_entries: &new_entries,
+            takes_slow_measures,
+            run_command: ask,
+        });
     }
 
-    /// As [`Judge::observe`], but takes slow measures even if they are not due.
-    pub fn observe_afresh(&mut self, cluster: &Cluster, ask: Ask) {
+    /// Like [`GoalEvaluator::observe`], but computes slow measures even if they are not due.
+    pub fn observe_fully(&mut self, cluster: &Cluster, ask: CommandRunner) {
         self.sampled = (u64::MAX, u64::MAX);
         self.observe(cluster, ask);
     }
 
-    /// How far along it is, where one figure says so.
+    /// A short note on the goal's progress, such as `now 2`, if there is one.
     pub fn reading(&self) -> Option<String> {
-        match (self.needs_copy(), self.has_looked()) {
-            (false, _) => self.claim.reading(),
+        match (self.needs_copy(), self.has_observed()) {
+            (false, _) => self.expr.reading(),
             (true, false) => Some("to be tried".into()),
             (true, true) => Some("not so when tried".into()),
         }
@@ -148,7 +154,7 @@ impl Judge {
             return format!("`{command}` failed on the copy");
         }
         let mut lines: Vec<String> = Vec::new();
-        for line in self.claim.measures().into_iter().filter_map(Measure::evidence) {
+        for line in self.expr.measures().into_iter().filter_map(Measure::evidence) {
             if !lines.contains(&line) {
                 lines.push(line);
             }
@@ -156,22 +162,22 @@ impl Judge {
         lines.join("; ")
     }
 
-    /// A kind, field, controller or traffic that it speaks of and the cluster lacks. Such a goal can hold
-    /// for the wrong reason.
-    pub fn mistake(&self, cluster: &Cluster) -> Option<String> {
-        self.claim.measures().into_iter().find_map(|measure| measure.mistake(cluster))
+    /// An error about a kind, field, controller or traffic that the goal names and the cluster
+    /// lacks. Such a goal could hold for the wrong reason.
+    pub fn find_error(&self, cluster: &Cluster) -> Option<String> {
+        self.expr.measures().into_iter().find_map(|measure| measure.find_error(cluster))
     }
 
     pub fn needs_history(&self) -> bool {
-        self.claim.remembers() || self.claim.measures().into_iter().any(Measure::needs_history)
+        self.expr.is_temporal() || self.expr.measures().into_iter().any(Measure::needs_history)
     }
 
     pub fn runs_commands(&self) -> bool {
-        self.claim.measures().into_iter().any(Measure::runs_commands)
+        self.expr.measures().into_iter().any(Measure::runs_commands)
     }
 }
 
-/// ``Did you mean `x`?``, or else all that could have been meant.
+/// Suggests the closest known word, or else lists all of them.
 pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
     match setpoint_script::closest(word, known) {
         Some(meant) => format!("Did you mean `{meant}`?"),

@@ -1,26 +1,27 @@
-//! Cuts a goal into words, quoted strings and parentheses.
+//! Splits a goal into words, quoted strings and parentheses.
 
-/// This bounds the depth of a goal too, and so the stack that judging it takes.
-const MOST_TOKENS: usize = 300;
+/// This also bounds the depth of a goal, and so the stack needed to evaluate it.
+const MAX_TOKENS: usize = 300;
 
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
-    /// Without its quotes.
+pub struct GoalToken<'a> {
+    /// The text without its quotes.
     pub text: &'a str,
     pub is_quoted: bool,
     start: usize,
     end: usize,
 }
 
-pub struct Tokens<'a> {
+pub struct GoalTokens<'a> {
     source: &'a str,
-    all: Vec<Token<'a>>,
-    at: usize,
+    all: Vec<GoalToken<'a>>,
+    index: usize,
 }
 
-impl<'a> Tokens<'a> {
-    pub fn of(source: &'a str) -> Result<Tokens<'a>, String> {
-        let (mut all, mut rest) = (Vec::new(), source.trim_start());
+impl<'a> GoalTokens<'a> {
+    pub fn of(source: &'a str) -> Result<GoalTokens<'a>, String> {
+        let mut all = Vec::new();
+        let mut rest = source.trim_start();
         while let Some(first) = rest.chars().next() {
             let is_quoted = matches!(first, '"' | '\'');
             let length = match first {
@@ -32,13 +33,13 @@ impl<'a> Tokens<'a> {
             };
             let text = if is_quoted { &rest[1..length - 1] } else { &rest[..length] };
             let start = source.len() - rest.len();
-            all.push(Token { text, is_quoted, start, end: start + length });
+            all.push(GoalToken { text, is_quoted, start, end: start + length });
             rest = rest[length..].trim_start();
-            if all.len() > MOST_TOKENS {
-                return Err(format!("a goal may have at most {MOST_TOKENS} words; split it"));
+            if all.len() > MAX_TOKENS {
+                return Err(format!("a goal may have at most {MAX_TOKENS} words; split it"));
             }
         }
-        Ok(Tokens { source, all, at: 0 })
+        Ok(GoalTokens { source, all, index: 0 })
     }
 
     /// The next token, if it is not quoted.
@@ -47,12 +48,12 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn peek_past(&self, count: usize) -> Option<&'a str> {
-        self.all.get(self.at + count).filter(|token| !token.is_quoted).map(|token| token.text)
+        self.all.get(self.index + count).filter(|token| !token.is_quoted).map(|token| token.text)
     }
 
     pub fn eat(&mut self, word: &str) -> bool {
         let is_next = self.peek() == Some(word);
-        self.at += usize::from(is_next);
+        self.index += usize::from(is_next);
         is_next
     }
 
@@ -60,32 +61,32 @@ impl<'a> Tokens<'a> {
         if self.eat(word) { Ok(()) } else { Err(self.unexpected(&format!("`{word}`"))) }
     }
 
-    /// The next word or string. `wanted` says what it stands for, in case there is none.
+    /// Reads the next word or string. `wanted` describes it for the error if there is none.
     pub fn word(&mut self, wanted: &str) -> Result<&'a str, String> {
-        let token = self.all.get(self.at).filter(|_| !matches!(self.peek(), Some("(" | ")")));
+        let token = self.all.get(self.index).filter(|_| !matches!(self.peek(), Some("(" | ")")));
         let text = token.ok_or_else(|| self.unexpected(wanted))?.text;
-        self.at += 1;
+        self.index += 1;
         Ok(text)
     }
 
     pub fn finish(&self, wanted: &str) -> Result<(), String> {
-        if self.at == self.all.len() { Ok(()) } else { Err(self.unexpected(wanted)) }
+        if self.index == self.all.len() { Ok(()) } else { Err(self.unexpected(wanted)) }
     }
 
     pub fn unexpected(&self, wanted: &str) -> String {
-        match self.all.get(self.at) {
+        match self.all.get(self.index) {
             Some(token) => format!("expected {wanted}, but found `{}`", token.text),
             None => format!("expected {wanted}, but the line ends"),
         }
     }
 
-    pub fn place(&self) -> usize {
-        self.at
+    pub fn position(&self) -> usize {
+        self.index
     }
 
-    /// What has been read since then, as it was written.
-    pub fn source_since(&self, place: usize) -> &'a str {
-        match self.all.get(place..self.at) {
+    /// The source text from the token at index `start` up to the current position.
+    pub fn source_since(&self, start: usize) -> &'a str {
+        match self.all.get(start..self.index) {
             Some([first, .., last]) => &self.source[first.start..last.end],
             Some([only]) => &self.source[only.start..only.end],
             _ => "",
@@ -93,7 +94,7 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// A path's filter, such as `[?(@.type == "Ready")]`, is part of its word.
+/// The length of the first word. A path's filter, such as `[?(@.type == "Ready")]`, is part of it.
 fn word_length(text: &str) -> usize {
     let mut depth = 0u32;
     let ends = |c: char| {

@@ -1,27 +1,30 @@
-//! Copies of earlier states, few enough to bound memory and spread so that no seek is long.
+//! Checkpoints: copies of earlier states. They are few enough to bound memory, and spread out so
+//! that no seek takes long.
 //!
-//! They are spaced by work done and not by time, since a calm hour replays for nothing.
+//! They are spaced by work done and not by time, since an idle hour costs nothing to replay.
 
 use std::rc::Rc;
 
 use setpoint_api::kinds::{EVENT, POD};
 
-use crate::state::{Moment, State};
+use crate::state::{Moment, RunState};
 
-const MOST_CHECKPOINTS: usize = 96;
-/// They may hold this much, and more for each pod, so that a small cluster levels off within hours.
-const BYTES_ALLOWED: u64 = 18 << 20;
+const MAX_CHECKPOINTS: usize = 96;
+/// The memory budget is this much, plus `MORE_BYTES_PER_POD` for each pod, up to `MAX_BYTES`. So
+/// the memory use of a small cluster levels off within hours.
+const BASE_BUDGET_BYTES: u64 = 18 << 20;
 const MORE_BYTES_PER_POD: u64 = 512 << 10;
-const MOST_BYTES: u64 = 128 << 20;
-/// The newest few go last, so that a step back from the end stays quick however long the run.
-const NEWEST_SPARED: usize = 6;
+const MAX_BYTES: u64 = 128 << 20;
+/// This many of the newest checkpoints are evicted last, so that a step back from the end stays
+/// quick however long the run is.
+const NEWEST_PROTECTED: usize = 6;
 /// Replaying less work than this is not worth a checkpoint.
-const LEAST_GAP: u64 = 100;
-/// A replay fills in any gap that holds more than one part in this many of all the work.
-const WIDEST_GAP_SHARE: u64 = 24;
+const MIN_GAP: u64 = 100;
+/// A replay adds a checkpoint to any gap that is wider than the run's total work divided by this.
+const MAX_GAP_DIVISOR: u64 = 24;
 
-/// What a state keeps alive cannot be asked of the allocator, so it is estimated from these.
-/// `cargo xtask bench` compares the estimate with the truth.
+/// The allocator cannot say how much memory a state keeps alive, so it is estimated from these
+/// constants. `cargo xtask bench` compares the estimate with a measurement.
 const BYTES_PER_STATE: u64 = 32 << 10;
 const BYTES_PER_ENTRY: u64 = 1700;
 const ENTRIES_HELD_BY_JOURNAL: u64 = 3000;
@@ -31,45 +34,46 @@ const ENTRIES_PER_EVENT: u64 = 8;
 #[derive(Clone)]
 pub(super) struct Checkpoints {
     start: Checkpoint,
-    /// Oldest first.
+    /// The checkpoints after `start`, oldest first.
     later: Rc<Vec<Checkpoint>>,
 }
 
 #[derive(Clone)]
 struct Checkpoint {
-    state: Rc<State>,
+    state: Rc<RunState>,
     work: u64,
-    /// What it holds and the one before it does not.
+    /// The estimated memory that this checkpoint holds and the previous one does not.
     bytes: u64,
 }
 
 impl Checkpoints {
-    pub fn starting_with(state: &State) -> Checkpoints {
+    pub fn starting_with(state: &RunState) -> Checkpoints {
         Checkpoints { start: Checkpoint::of(state), later: Rc::default() }
     }
 
-    pub fn latest_by(&self, moment: Moment) -> Rc<State> {
-        self.before(self.count_by(moment)).state.clone()
+    pub fn latest_at_or_before(&self, moment: Moment) -> Rc<RunState> {
+        self.before(self.count_at_or_before(moment)).state.clone()
     }
 
-    pub fn forget_after(&mut self, moment: Moment) {
-        let count = self.count_by(moment);
+    pub fn truncate_after(&mut self, moment: Moment) {
+        let count = self.count_at_or_before(moment);
         Rc::make_mut(&mut self.later).truncate(count);
     }
 
     /// Keeps the state if enough has happened since the checkpoint before it.
-    pub fn offer(&mut self, state: &State, end: Option<&State>) {
-        let place = if end.is_some() { self.count_by(state.moment()) } else { self.later.len() };
-        let gap = work(state) - self.before(place).work;
-        let pods = |state: &State| state.world.cluster.stored().count(POD) as u64;
-        let least_gap = end.map_or(0, |end| work(end) / WIDEST_GAP_SHARE).max(LEAST_GAP);
-        // Whoever seeks goes on to look at every pod, so a replay of that much work goes unnoticed.
-        if gap >= least_gap && gap >= pods(state) {
-            Rc::make_mut(&mut self.later).insert(place, Checkpoint::of(state));
-            self.weigh(place);
-            self.weigh(place + 1);
-            let most_pods = pods(state).max(end.map_or(0, pods));
-            self.thin(MOST_BYTES.min(BYTES_ALLOWED + MORE_BYTES_PER_POD * most_pods));
+    pub fn add_if_due(&mut self, state: &RunState, end: Option<&RunState>) {
+        let index =
+            if end.is_some() { self.count_at_or_before(state.moment()) } else { self.later.len() };
+        let gap = work(state) - self.before(index).work;
+        let pods = |state: &RunState| state.world.cluster.stored().count(POD) as u64;
+        let min_gap = end.map_or(0, |end| work(end) / MAX_GAP_DIVISOR).max(MIN_GAP);
+        // After a seek the caller looks at every pod anyway, so a shorter replay goes unnoticed.
+        if gap >= min_gap && gap >= pods(state) {
+            Rc::make_mut(&mut self.later).insert(index, Checkpoint::of(state));
+            self.update_size(index);
+            self.update_size(index + 1);
+            let max_pods = pods(state).max(end.map_or(0, pods));
+            self.evict(MAX_BYTES.min(BASE_BUDGET_BYTES + MORE_BYTES_PER_POD * max_pods));
         }
     }
 
@@ -78,50 +82,52 @@ impl Checkpoints {
         self.later.iter().map(|checkpoint| checkpoint.bytes).sum()
     }
 
-    /// Drops the checkpoints that are missed least. Old gaps may be three times as wide as new.
-    fn thin(&mut self, most_bytes: u64) {
-        while self.later.len() > MOST_CHECKPOINTS || self.bytes() > most_bytes {
+    /// Evicts checkpoints until the limits are met, starting with the one that leaves the smallest
+    /// gap. Old gaps may be three times as wide as new ones.
+    fn evict(&mut self, max_bytes: u64) {
+        while self.later.len() > MAX_CHECKPOINTS || self.bytes() > max_bytes {
             let total = self.later.last().map_or(0, |last| last.work);
-            let loss = |place: &usize| {
-                let gap = self.later[place + 1].work - self.before(*place).work;
-                (gap << 16) / (total - self.later[*place].work + total / 2 + 1)
+            let loss = |index: &usize| {
+                let gap = self.later[index + 1].work - self.before(*index).work;
+                (gap << 16) / (total - self.later[*index].work + total / 2 + 1)
             };
-            let candidates = 0..self.later.len().saturating_sub(NEWEST_SPARED);
-            let least_missed = candidates.min_by_key(loss).unwrap_or(0);
-            Rc::make_mut(&mut self.later).remove(least_missed);
-            self.weigh(least_missed);
+            let candidates = 0..self.later.len().saturating_sub(NEWEST_PROTECTED);
+            let cheapest = candidates.min_by_key(loss).unwrap_or(0);
+            Rc::make_mut(&mut self.later).remove(cheapest);
+            self.update_size(cheapest);
         }
     }
 
-    fn weigh(&mut self, place: usize) {
-        if let Some(checkpoint) = self.later.get(place) {
-            let bytes = bytes_missing_from(&self.before(place).state, &checkpoint.state);
-            Rc::make_mut(&mut self.later)[place].bytes = bytes;
+    fn update_size(&mut self, index: usize) {
+        if let Some(checkpoint) = self.later.get(index) {
+            let bytes = bytes_missing_from(&self.before(index).state, &checkpoint.state);
+            Rc::make_mut(&mut self.later)[index].bytes = bytes;
         }
     }
 
-    fn count_by(&self, moment: Moment) -> usize {
+    fn count_at_or_before(&self, moment: Moment) -> usize {
         self.later.partition_point(|checkpoint| checkpoint.state.moment() <= moment)
     }
 
-    fn before(&self, place: usize) -> &Checkpoint {
-        place.checked_sub(1).map_or(&self.start, |place| &self.later[place])
+    fn before(&self, index: usize) -> &Checkpoint {
+        index.checked_sub(1).map_or(&self.start, |index| &self.later[index])
     }
 }
 
 impl Checkpoint {
-    fn of(state: &State) -> Checkpoint {
+    fn of(state: &RunState) -> Checkpoint {
         Checkpoint { state: Rc::new(state.clone()), work: work(state), bytes: 0 }
     }
 }
 
-/// Rises roughly in step with the time that a replay from the start would take.
-fn work(state: &State) -> u64 {
+/// A measure that grows roughly in proportion to the time that a replay from the start would take.
+fn work(state: &RunState) -> u64 {
     state.moment().steps / 4 + state.world.cluster.journal().len()
 }
 
-fn bytes_missing_from(state: &State, later: &State) -> u64 {
-    let (cluster, store) = (&state.world.cluster, state.world.cluster.stored());
+fn bytes_missing_from(state: &RunState, later: &RunState) -> u64 {
+    let cluster = &state.world.cluster;
+    let store = state.world.cluster.stored();
     let events = store.count(EVENT) as u64;
     let objects = store.total() as u64 - events;
     let held = ENTRIES_HELD_BY_JOURNAL + ENTRIES_HELD_PER_OBJECT * objects;
@@ -148,13 +154,13 @@ mod tests {
 
     #[test]
     fn a_long_run_keeps_few_checkpoints_and_no_wide_gap() {
-        // First their number is the bound, and then their memory.
-        for (rounds, fewest, gaps_in_all) in [(40, MOST_CHECKPOINTS, 30), (120, 7, 2)] {
+        // In the first case the limit on their number applies, and in the second the memory budget.
+        for (rounds, fewest, gaps_in_all) in [(40, MAX_CHECKPOINTS, 30), (120, 7, 2)] {
             let run = churned(rounds);
             let checkpoints = &run.history.checkpoints;
-            assert!((fewest..=MOST_CHECKPOINTS).contains(&checkpoints.later.len()));
-            for (place, checkpoint) in checkpoints.later.iter().enumerate() {
-                let gap = checkpoint.work - checkpoints.before(place).work;
+            assert!((fewest..=MAX_CHECKPOINTS).contains(&checkpoints.later.len()));
+            for (index, checkpoint) in checkpoints.later.iter().enumerate() {
+                let gap = checkpoint.work - checkpoints.before(index).work;
                 assert!(gap < work(run.state()) / gaps_in_all, "{gap} of {}", work(run.state()));
             }
         }
@@ -165,9 +171,9 @@ mod tests {
         let mut run = churned(8);
         let mut unthinned = run.clone();
         unthinned.seek(21_000);
-        for most_bytes in [run.history_bytes() / 2, 0] {
-            run.history.checkpoints.thin(most_bytes);
-            assert!(run.history_bytes() <= most_bytes);
+        for max_bytes in [run.history_bytes() / 2, 0] {
+            run.history.checkpoints.evict(max_bytes);
+            assert!(run.history_bytes() <= max_bytes);
             let mut rewound = run.clone();
             rewound.seek(21_000);
             assert_eq!(rewound.view(), unthinned.view());

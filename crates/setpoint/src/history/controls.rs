@@ -1,8 +1,8 @@
-//! The part of [`Run`] that moves through time.
+//! The methods of [`Run`] that move through time: seek, step and undo.
 
-use super::{Journey, Move, undo};
+use super::{TimeMove, TimeTravel, undo};
 use crate::Run;
-use crate::state::{Input, Moment};
+use crate::state::{Moment, RunInput};
 
 /// Time travel.
 impl Run {
@@ -23,17 +23,18 @@ impl Run {
         self.seek_within(ms, &mut || false);
     }
 
-    /// As [`Run::seek`], but gives up when `must_yield` says so. Tells whether it arrived.
+    /// Like [`Run::seek`], but stops early when `must_yield` returns true. Returns whether it
+    /// arrived.
     ///
     /// The next call carries on from where this one stopped.
     #[doc(hidden)]
     pub fn seek_within(&mut self, ms: u64, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        self.drive(|history, outside| history.seek(Moment::end_of(ms), outside, must_yield))
+        self.with_history(|history, outside| history.seek(Moment::end_of(ms), outside, must_yield))
     }
 
-    /// Moves the clock to the next input, thing worth seeing or end of a command, and says what it was.
+    /// Moves the clock to the next input, notable change or end of a command, and describes it.
     ///
-    /// `None`, with nothing changed, if nothing of the kind is due within an hour.
+    /// Returns `None`, and changes nothing, if none of these is due within an hour.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -42,7 +43,7 @@ impl Run {
     /// assert!(run.step().unwrap().contains("web"));
     /// ```
     pub fn step(&mut self) -> Option<String> {
-        self.travel(Move::Step)
+        self.travel(TimeMove::Step)
     }
 
     /// The inverse of [`Run::step`]: goes to the event before, and says what that was.
@@ -55,18 +56,18 @@ impl Run {
     /// assert_eq!(run.step_back(), first);
     /// ```
     pub fn step_back(&mut self) -> Option<String> {
-        self.travel(Move::StepBack)
+        self.travel(TimeMove::StepBack)
     }
 
-    /// As [`Run::step`], but first lets the controllers finish what they are in the middle of.
+    /// Like [`Run::step`], but first lets the controllers finish the work that is in progress.
     #[doc(hidden)]
     pub fn skip(&mut self) -> Option<String> {
-        self.travel(Move::Skip)
+        self.travel(TimeMove::Skip)
     }
 
-    /// As [`Run::advance`], but stops as soon as a controller acts, and then says what it did.
+    /// Like [`Run::advance`], but stops as soon as the controller acts, and returns what it did.
     ///
-    /// The name is one of [`Run::breakpoints`].
+    /// `controller` is one of the names in [`Run::breakpoints`].
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -82,24 +83,24 @@ impl Run {
     /// The name and title of each controller that a run can stop for. All kubelets count as one.
     #[doc(hidden)]
     pub fn breakpoints(&self) -> Vec<(String, String)> {
-        let mut all = Vec::from_iter(self.cluster().controllers().map(|inside| {
-            let profile = inside.profile();
-            match profile.name.split_once('/') {
+        let mut all = Vec::from_iter(self.cluster().controllers().map(|controller| {
+            let config = controller.config();
+            match config.name.split_once('/') {
                 Some((family, _)) => (family.to_owned(), format!("Any {family}")),
-                None => (profile.name.to_string(), profile.title.to_string()),
+                None => (config.name.to_string(), config.title.to_string()),
             }
         }));
-        // Nodes that were added later come after any scripts.
+        // The kubelets of nodes added later come after any scripts, so duplicates are not adjacent.
         let mut seen = std::collections::BTreeSet::new();
         all.retain(|(name, _)| seen.insert(name.clone()));
         all
     }
 
-    /// Goes back to just before the last command or file, and forgets it with all that followed.
+    /// Goes back to just before the last command or file, and discards it with all that followed.
     ///
-    /// If it replaced a future, that future returns. A Ctrl-C or an answer to the editor that
-    /// replaced one is taken back alone. Gives the command, or else a few words for what was taken
-    /// back, or `None` if there is nothing but the scene.
+    /// If that input replaced a future, the future is restored. A Ctrl-C or an editor's result that
+    /// replaced a future is undone on its own. Returns the command, or a short description of any
+    /// other input. Returns `None` if there is nothing to undo but the scene's set-up.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -110,10 +111,10 @@ impl Run {
     /// ```
     pub fn undo(&mut self) -> Option<String> {
         let undone = match self.history.last_undoable()?.1 {
-            Input::Submit { text, .. } => text.clone(),
-            other => undo::name_of(other),
+            RunInput::Submit { text, .. } => text.clone(),
+            other => undo::describe_undone(other),
         };
-        self.travel(Move::Undo);
+        self.travel(TimeMove::Undo);
         Some(undone)
     }
 
@@ -122,8 +123,8 @@ impl Run {
         self.history.last_undoable().is_some()
     }
 
-    /// Whether the user has done anything beyond the scene, such as giving a command or opening a
-    /// file. What lies ahead of a rewind counts, and so does what Undo would bring back.
+    /// Whether the user has done anything beyond the scene's set-up, such as running a command or
+    /// opening a file. Inputs after a rewind count, and so do those that Undo would restore.
     #[doc(hidden)]
     pub fn has_work(&self) -> bool {
         let given = self.history.track.inputs.iter().map(|logged| &logged.saved);
@@ -154,12 +155,12 @@ impl Run {
         self.history.is_in_past()
     }
 
-    /// The furthest that the clock has been.
+    /// The latest time that the clock has reached, in milliseconds.
     pub fn end_ms(&self) -> u64 {
         self.history.end().moment().ms
     }
 
-    /// An estimate of the memory that checkpoints hold. They are thinned to keep it within 128 MiB at most.
+    /// An estimate of the memory that checkpoints hold. Eviction keeps it to 128 MiB at most.
     #[doc(hidden)]
     pub fn history_bytes(&self) -> u64 {
         self.history.checkpoints.bytes()
@@ -168,12 +169,12 @@ impl Run {
     /// Frees all that `history_bytes` counts. Seeking back then replays from the start.
     #[doc(hidden)]
     pub fn drop_checkpoints(&mut self) {
-        self.history.checkpoints.forget_after(Moment { ms: 0, steps: 0 });
+        self.history.checkpoints.truncate_after(Moment { ms: 0, steps: 0 });
     }
 
-    fn travel(&mut self, to: Move) -> Option<String> {
-        let news;
-        (*self, news) = Journey::new(self, to).finish();
-        news
+    fn travel(&mut self, to: TimeMove) -> Option<String> {
+        let message;
+        (*self, message) = TimeTravel::new(self, to).finish();
+        message
     }
 }

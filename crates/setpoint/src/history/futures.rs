@@ -1,44 +1,47 @@
-//! The futures that inputs given in the past have replaced, kept so that Undo can bring them back.
+//! The futures that were replaced by an input given in the past. They are kept so that Undo can
+//! restore them.
 
 use std::sync::Arc;
 
 use crate::share::SavedInput;
 
-/// What a run would have gone on to do.
+/// The inputs that lay ahead of a rewound run when a new input replaced them.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Future {
-    /// How many inputs came before it. The input at this index took its place.
-    pub place: usize,
+pub(crate) struct ReplacedFuture {
+    /// How many inputs came before this future. The input at this index replaced it.
+    pub input_index: usize,
     pub inputs: Vec<Arc<SavedInput>>,
     pub end_ms: u64,
 }
 
-/// A stack, in the order in which they were replaced.
+/// The replaced futures, in the order in which they were replaced.
 ///
-/// An input of a replaced future may itself have replaced one. That one lies below it and has no
-/// lower a place, so it is hidden until the future above it is brought back.
+/// An input of a replaced future may itself have replaced another. That other future is lower in
+/// the stack, and its `input_index` is at least as high. So it is hidden until the future above it
+/// is restored.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Futures(Arc<Vec<Arc<Future>>>);
+pub(crate) struct FutureStack(Arc<Vec<Arc<ReplacedFuture>>>);
 
-impl Futures {
-    pub fn iter(&self) -> impl Iterator<Item = &Future> {
+impl FutureStack {
+    pub fn iter(&self) -> impl Iterator<Item = &ReplacedFuture> {
         self.0.iter().map(|future| &**future)
     }
 
-    pub fn push(&mut self, future: Arc<Future>) {
+    pub fn push(&mut self, future: Arc<ReplacedFuture>) {
         Arc::make_mut(&mut self.0).push(future);
     }
 
     /// The future that the run's input at this index replaced.
-    pub fn replaced_by(&self, place: usize) -> Option<&Arc<Future>> {
-        let latest = self.0.iter().rfind(|future| future.place <= place);
-        latest.filter(|future| future.place == place)
+    pub fn replaced_by(&self, input_index: usize) -> Option<&Arc<ReplacedFuture>> {
+        let latest = self.0.iter().rfind(|future| future.input_index <= input_index);
+        latest.filter(|future| future.input_index == input_index)
     }
 
-    /// Removes what that input and all later ones replaced, and gives what it replaced itself.
-    pub fn take_from(&mut self, place: usize) -> Option<Arc<Future>> {
+    /// Removes the futures that this input and all later ones replaced. Returns the one that this
+    /// input replaced.
+    pub fn take_from(&mut self, input_index: usize) -> Option<Arc<ReplacedFuture>> {
         let stack = Arc::make_mut(&mut self.0);
-        while stack.pop_if(|future| future.place > place).is_some() {}
-        stack.pop_if(|future| future.place == place)
+        while stack.pop_if(|future| future.input_index > input_index).is_some() {}
+        stack.pop_if(|future| future.input_index == input_index)
     }
 }

@@ -1,55 +1,55 @@
 //! A run's past and future: a log of inputs, and checkpoints to replay it from.
 //!
-//! The log is the authority, and is never thinned. Any checkpoint but the first can be dropped,
-//! at the price of a longer replay.
+//! The log is the source of truth, and is never compacted. Any checkpoint but the first can be
+//! dropped, at the price of a longer replay.
 
-mod chart;
 mod checkpoints;
 mod controls;
 mod futures;
-mod journey;
 mod stops;
+mod time_travel;
+mod timeline_recorder;
 mod undo;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::TranscriptEntry;
-use crate::session::Outside;
+use crate::session::OutsideIo;
 use crate::share::SavedInput;
-use crate::state::{Input, Moment, State, sooner};
-pub(crate) use chart::Chart;
+use crate::state::{Moment, RunInput, RunState, sooner};
 use checkpoints::Checkpoints;
-pub(crate) use futures::{Future, Futures};
-pub use journey::{Journey, Move};
+pub(crate) use futures::{FutureStack, ReplacedFuture};
+pub use time_travel::{TimeMove, TimeTravel};
+pub(crate) use timeline_recorder::TimelineRecorder;
 
 #[derive(Clone)]
-pub(crate) struct History {
+pub(crate) struct RunHistory {
     seed: u32,
-    state: State,
-    track: Track,
+    state: RunState,
+    track: HistoryTrack,
     checkpoints: Checkpoints,
-    pub futures: Futures,
-    /// The latest of those as it was played, so that bringing it back needs no replay.
-    last_replaced: Option<(Arc<Future>, Track)>,
+    pub futures: FutureStack,
+    /// The most recently replaced future with its track, so that restoring it needs no replay.
+    last_replaced: Option<(Arc<ReplacedFuture>, HistoryTrack)>,
     rewinds: u64,
 }
 
-/// One way for a run to go, as far as it has been played.
+/// One branch of a run's history, as far as it has been played.
 #[derive(Clone, Default)]
-pub(crate) struct Track {
-    pub inputs: Rc<Vec<Rc<Logged>>>,
-    /// In the order in which they ended.
+pub(crate) struct HistoryTrack {
+    pub inputs: Rc<Vec<Rc<LoggedInput>>>,
+    /// The commands that have ended, in the order in which they ended.
     pub commands: Rc<Vec<Rc<EndedCommand>>>,
-    pub chart: Chart,
-    /// The furthest state reached, for as long as the run is short of it.
-    end: Option<Rc<State>>,
+    pub timeline: TimelineRecorder,
+    /// The furthest state reached. It is `Some` only while the run is rewound to before it.
+    end: Option<Rc<RunState>>,
 }
 
-pub(crate) struct Logged {
+pub(crate) struct LoggedInput {
     pub saved: Arc<SavedInput>,
-    /// The moment just before it.
-    pub given: Moment,
+    /// The moment just before the input was applied.
+    pub applied_at: Moment,
     /// How many commands had started by then.
     pub commands_before: u64,
 }
@@ -62,16 +62,16 @@ pub(crate) struct EndedCommand {
     pub status: u8,
 }
 
-impl History {
-    pub fn new(seed: u32) -> History {
-        let state = State::new(seed);
+impl RunHistory {
+    pub fn new(seed: u32) -> RunHistory {
+        let state = RunState::new(seed);
         let checkpoints = Checkpoints::starting_with(&state);
-        History {
+        RunHistory {
             seed,
             state,
-            track: Track::default(),
+            track: HistoryTrack::default(),
             checkpoints,
-            futures: Futures::default(),
+            futures: FutureStack::default(),
             last_replaced: None,
             rewinds: 0,
         }
@@ -81,16 +81,16 @@ impl History {
         self.seed
     }
 
-    pub fn state(&self) -> &State {
+    pub fn state(&self) -> &RunState {
         &self.state
     }
 
     /// The furthest state reached. It is the present one, except after a rewind.
-    pub fn end(&self) -> &State {
+    pub fn end(&self) -> &RunState {
         self.track.end.as_deref().unwrap_or(&self.state)
     }
 
-    pub fn track(&self) -> &Track {
+    pub fn track(&self) -> &HistoryTrack {
         &self.track
     }
 
@@ -102,58 +102,59 @@ impl History {
         self.rewinds
     }
 
-    /// Takes a new input at this instant, in place of any future.
-    pub fn apply(&mut self, input: Input, outside: &mut Outside) -> Result<(), String> {
+    /// Applies a new input at this instant. It replaces any future.
+    pub fn apply(&mut self, input: RunInput, outside: &mut OutsideIo) -> Result<(), String> {
         self.apply_as(input, false, outside)
     }
 
-    /// As [`History::apply`], for an input of any type that may be part of the scene.
+    /// Like [`RunHistory::apply`], but `is_scene` can mark any input as part of the scene's set-up.
     pub fn apply_as(
         &mut self,
-        input: Input,
+        input: RunInput,
         is_scene: bool,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
     ) -> Result<(), String> {
-        self.branch();
+        self.stash_future();
         self.advance_to(Moment::end_of(self.state.moment().ms), outside);
         let given = self.state.moment();
         let commands_before = self.state.transcript.started();
         let saved = Arc::new(SavedInput::new(input, is_scene, &self.state));
         self.perform(given.ms, Some(&saved.input), outside)?;
-        let logged = Logged { saved, given, commands_before };
+        let logged = LoggedInput { saved, applied_at: given, commands_before };
         Rc::make_mut(&mut self.track.inputs).push(Rc::new(logged));
         Ok(())
     }
 
-    /// Sets the future aside, if there is one. Undoing the next input brings it back.
-    pub fn branch(&mut self) {
+    /// Moves the future, if there is one, to the stack of replaced futures. Undoing the next input
+    /// restores it.
+    pub fn stash_future(&mut self) {
         let Some(end) = &self.track.end else { return };
-        let place = self.state.inputs;
-        let later = self.track.inputs.iter().skip(place);
+        let input_index = self.state.inputs;
+        let later = self.track.inputs.iter().skip(input_index);
         let inputs = later.map(|logged| logged.saved.clone()).collect();
-        let future = Arc::new(Future { place, inputs, end_ms: end.moment().ms });
+        let future = Arc::new(ReplacedFuture { input_index, inputs, end_ms: end.moment().ms });
         self.futures.push(future.clone());
         self.last_replaced = Some((future, self.track.clone()));
-        self.cut();
+        self.truncate();
     }
 
-    /// Forgets all that the present state has not been through.
+    /// Discards everything after the present state, and all replaced futures.
     pub fn forget_futures(&mut self) {
-        self.cut();
-        self.futures = Futures::default();
+        self.truncate();
+        self.futures = FutureStack::default();
         self.last_replaced = None;
     }
 
     /// Makes the present state the end of the track.
-    fn cut(&mut self) {
+    fn truncate(&mut self) {
         if self.track.end.take().is_none() {
             return;
         }
         let now = self.state.moment();
         Rc::make_mut(&mut self.track.inputs).truncate(self.state.inputs);
         Rc::make_mut(&mut self.track.commands).retain(|command| command.ended <= now);
-        self.track.chart.cut(&self.state);
-        self.checkpoints.forget_after(now);
+        self.track.timeline.truncate(&self.state);
+        self.checkpoints.truncate_after(now);
     }
 
     /// When the cluster, a blocked command or the log next has something to do.
@@ -162,11 +163,12 @@ impl History {
     }
 
     fn next_input_ms(&self) -> Option<u64> {
-        self.track.next_input(&self.state).map(|logged| logged.given.ms)
+        self.track.next_input(&self.state).map(|logged| logged.applied_at.ms)
     }
 
-    /// Does the next tick or logged input, unless that would pass `limit`. Tells whether it did.
-    pub fn step(&mut self, limit: Moment, outside: &mut Outside) -> bool {
+    /// Performs the next tick or logged input, unless that would pass `limit`. Returns whether it
+    /// did.
+    pub fn step(&mut self, limit: Moment, outside: &mut OutsideIo) -> bool {
         let steps = self.state.moment().steps;
         let is_in_reach = |ms: &u64| Moment { ms: *ms, steps: steps + 1 } <= limit;
         let due_ms = self.state.next_due_ms();
@@ -176,19 +178,20 @@ impl History {
         let is_idle = due_ms.is_none_or(|due_ms| due_ms > ms);
         let logged = self.track.next_input(&self.state).filter(|_| is_idle);
         // Only inputs that were accepted are logged.
-        _ = self.perform(ms, logged.cloned().as_ref().map(|it| &it.saved.input), outside);
+        _ = self.perform(ms, logged.cloned().as_ref().map(|next| &next.saved.input), outside);
         true
     }
 
-    pub fn advance_to(&mut self, target: Moment, outside: &mut Outside) {
+    pub fn advance_to(&mut self, target: Moment, outside: &mut OutsideIo) {
         self.advance_within(target, outside, &mut || false);
     }
 
-    /// Advances by one step at least, and tells whether it arrived before `must_yield` said to stop.
+    /// Advances towards `target`, by at least one step if any is due. Returns whether it arrived
+    /// before `must_yield` returned true.
     pub fn advance_within(
         &mut self,
         target: Moment,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
         must_yield: &mut dyn FnMut() -> bool,
     ) -> bool {
         while self.step(target, outside) {
@@ -198,16 +201,16 @@ impl History {
         }
         self.before_moving_to(target.ms);
         self.state.move_clock(target.ms);
-        self.notice_end();
+        self.clear_end_if_reached();
         true
     }
 
-    /// As [`History::advance_within`], but in either direction, from the nearest checkpoint, and
-    /// no further than the end.
+    /// Like [`RunHistory::advance_within`], but it moves in either direction, starts from the
+    /// nearest checkpoint, and goes no further than the end.
     pub fn seek(
         &mut self,
         target: Moment,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
         must_yield: &mut dyn FnMut() -> bool,
     ) -> bool {
         if target >= self.end().moment() {
@@ -216,29 +219,30 @@ impl History {
             }
             return true;
         }
-        let (now, checkpoint) = (self.state.moment(), self.checkpoints.latest_by(target));
+        let now = self.state.moment();
+        let checkpoint = self.checkpoints.latest_at_or_before(target);
         if target < now || checkpoint.moment() > now {
             self.return_to(&checkpoint);
         }
         self.advance_within(target, outside, must_yield)
     }
 
-    /// Makes a state that lies on the track the present one.
-    fn return_to(&mut self, state: &State) {
+    /// Makes a state on this track the present one.
+    fn return_to(&mut self, state: &RunState) {
         if !self.is_in_past() {
-            self.track.chart.sample(&self.state);
+            self.track.timeline.sample(&self.state);
             self.track.end = Some(Rc::new(self.state.clone()));
         }
         self.state = state.clone();
         self.rewinds += 1;
-        self.notice_end();
+        self.clear_end_if_reached();
     }
 
     fn perform(
         &mut self,
         ms: u64,
-        input: Option<&Input>,
-        outside: &mut Outside,
+        input: Option<&RunInput>,
+        outside: &mut OutsideIo,
     ) -> Result<(), String> {
         self.before_moving_to(ms);
         let ended = Moment { ms, steps: self.state.moment().steps + 1 };
@@ -246,13 +250,15 @@ impl History {
         let commands = &mut self.track.commands;
         let on_end = &mut |entry: &TranscriptEntry| {
             if let Some(status) = entry.status.filter(|_| is_new) {
-                let (id, source, started_ms) = (entry.id, entry.command.clone(), entry.at_ms);
+                let id = entry.id;
+                let source = entry.command.clone();
+                let started_ms = entry.at_ms;
                 let command = EndedCommand { id, source, started_ms, ended, status };
                 Rc::make_mut(commands).push(Rc::new(command));
             }
             (outside.on_end)(entry);
         };
-        let outside = &mut Outside { disk: outside.disk, on_end };
+        let outside = &mut OutsideIo { disk: outside.disk, on_end };
         match input {
             Some(input) => {
                 self.state.move_clock(ms);
@@ -260,36 +266,36 @@ impl History {
             }
             None => self.state.tick(ms, outside),
         }
-        self.notice_end();
+        self.clear_end_if_reached();
         if !self.state.is_working() {
-            self.checkpoints.offer(&self.state, self.track.end.as_deref());
+            self.checkpoints.add_if_due(&self.state, self.track.end.as_deref());
         }
         Ok(())
     }
 
     fn before_moving_to(&mut self, ms: u64) {
         if !self.is_in_past() {
-            self.track.chart.sample_if_due(&self.state, ms);
+            self.track.timeline.sample_if_due(&self.state, ms);
         }
     }
 
-    fn notice_end(&mut self) {
+    fn clear_end_if_reached(&mut self) {
         self.track.end.take_if(|end| end.moment() <= self.state.moment());
     }
 }
 
-impl Track {
-    fn next_input(&self, state: &State) -> Option<&Rc<Logged>> {
+impl HistoryTrack {
+    fn next_input(&self, state: &RunState) -> Option<&Rc<LoggedInput>> {
         self.inputs.get(state.inputs)
     }
 
-    pub fn input_before(&self, state: &State) -> Option<&Rc<Logged>> {
+    pub fn input_before(&self, state: &RunState) -> Option<&Rc<LoggedInput>> {
         self.inputs.get(state.inputs.checked_sub(1)?)
     }
 
     /// Whether a state, whose latest input was `input`, lies on this branch of history.
-    pub fn passes_through(&self, state: &State, input: Option<&Rc<Logged>>) -> bool {
+    pub fn passes_through(&self, state: &RunState, input: Option<&Rc<LoggedInput>>) -> bool {
         self.input_before(state).map(Rc::as_ptr) == input.map(Rc::as_ptr)
-            && self.next_input(state).is_none_or(|next| next.given >= state.moment())
+            && self.next_input(state).is_none_or(|next| next.applied_at >= state.moment())
     }
 }

@@ -1,69 +1,75 @@
-//! The moments worth stopping at: an input, a notable journal entry, the end of a command.
+//! Finds the moments at which Step stops: an input, a notable journal entry, or the end of a
+//! command.
 //!
-//! Going forwards and going back find them with the same function, so they are exact inverses.
+//! Stepping forwards and back use the same function to find them, so they are exact inverses.
 
 use setpoint_api::kinds::ENDPOINTS;
-use setpoint_cluster::{Actor, Cause, What};
+use setpoint_cluster::{Actor, EntryKind, EntryRef};
 
-use super::History;
+use super::RunHistory;
 use crate::TranscriptEntry;
-use crate::session::Outside;
+use crate::session::OutsideIo;
 use crate::state::{Moment, headline};
 
-/// Steps through a history, and says when it has come to a stop.
+/// Steps through a history, and reports when it reaches a stop.
 #[derive(Default)]
-pub(super) struct Scout {
-    /// The length of the journal and the number of inputs, before the commands now at work began.
-    known: (u64, usize),
+pub(super) struct StopFinder {
+    /// The length of the journal and the number of inputs before the current step or command began.
+    lengths_before: (u64, usize),
     ended: Option<String>,
     is_midway: bool,
 }
 
-impl Scout {
-    /// `None` if there is no step to take, and `Some(None)` after one that is no stop.
+impl StopFinder {
+    /// Takes one step. Returns `None` if there is none to take, `Some(None)` if it did not reach a
+    /// stop, and otherwise the description of the stop.
     pub fn step(
         &mut self,
-        history: &mut History,
+        history: &mut RunHistory,
         limit: Moment,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
     ) -> Option<Option<String>> {
         if !std::mem::take(&mut self.is_midway) {
-            self.known = (history.state.world.cluster.journal().len(), history.state.inputs);
+            self.lengths_before =
+                (history.state.world.cluster.journal().len(), history.state.inputs);
             self.ended = None;
         }
         let on_end = &mut |entry: &TranscriptEntry| {
             self.ended = Some(format!("`{}` ended", headline(&entry.command)));
         };
-        history.step(limit, &mut Outside { disk: outside.disk, on_end }).then_some(())?;
+        history.step(limit, &mut OutsideIo { disk: outside.disk, on_end }).then_some(())?;
         self.is_midway = history.state.is_working();
         if self.is_midway {
             return Some(None);
         }
-        let (state, (entries, inputs)) = (&history.state, self.known);
+        let state = &history.state;
+        let (entries, inputs) = self.lengths_before;
         let input = history.track.inputs.get(inputs).filter(|_| state.inputs > inputs);
         let notable = || state.entries_since(entries).find(|entry| entry.is_notable());
         let given = input.map(|logged| logged.saved.input.describe());
-        Some(given.or_else(|| notable().map(Cause::summary)).or(self.ended.take()))
+        Some(given.or_else(|| notable().map(EntryRef::summary)).or(self.ended.take()))
     }
 }
 
-impl History {
-    /// Advances to `limit`, unless the controller acts first. If so, says what it did.
+impl RunHistory {
+    /// Advances to `limit`, unless the controller acts first. In that case, returns what it did.
     pub fn advance_until_act(
         &mut self,
         limit: Moment,
         controller: &str,
-        outside: &mut Outside,
+        outside: &mut OutsideIo,
         must_yield: &mut dyn FnMut() -> bool,
     ) -> Option<String> {
         loop {
-            let known = self.state.world.cluster.journal().len();
+            let journal_len = self.state.world.cluster.journal().len();
             if !self.step(limit, outside) {
                 self.advance_to(limit, outside);
                 return None;
             }
-            if let Some(act) = self.state.entries_since(known).find(|it| is_act(it, controller)) {
-                return Some(act.summary());
+            if let Some(action) =
+                self.state.entries_since(journal_len).find(|entry| is_action_of(entry, controller))
+            {
+                return Some(action.summary());
             }
             if must_yield() {
                 return None;
@@ -72,7 +78,7 @@ impl History {
     }
 }
 
-/// A bound that admits every earlier moment, and not this one.
+/// The latest moment before this one, for use as a limit. Returns `None` at the start of the run.
 pub(super) fn just_before(moment: Moment) -> Option<Moment> {
     match moment.steps.checked_sub(1) {
         Some(steps) => Some(Moment { steps, ..moment }),
@@ -80,10 +86,9 @@ pub(super) fn just_before(moment: Moment) -> Option<Moment> {
     }
 }
 
-fn is_act(entry: &Cause, controller: &str) -> bool {
-    // Writes of Endpoints are never notable, and are all that their controller does.
-    let writes_endpoints =
-        matches!(&entry.what, What::Write { change, .. } if change.object().kind() == ENDPOINTS);
-    matches!(&entry.actor, Actor::Component(profile) if profile.answers_to(controller))
+fn is_action_of(entry: &EntryRef, controller: &str) -> bool {
+    // Writes of Endpoints are never notable, but they are all that the endpoints controller does.
+    let writes_endpoints = matches!(&entry.kind, EntryKind::Write { change, .. } if change.object().kind() == ENDPOINTS);
+    matches!(&entry.actor, Actor::Component(config) if config.matches_target(controller))
         && (entry.is_notable() || writes_endpoints)
 }

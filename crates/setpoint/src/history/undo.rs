@@ -1,47 +1,50 @@
-//! Taking an input back, and bringing back the future that it replaced.
+//! Undoes an input, and restores the future that it replaced.
 
 use std::sync::Arc;
 
-use super::History;
+use super::RunHistory;
 use crate::Run;
 use crate::share::Playback;
-use crate::state::{Input, Moment, State, headline};
+use crate::state::{Moment, RunInput, RunState, headline};
 
-/// An undo that is under way.
+/// An undo in progress.
 pub(super) enum Undo {
     /// Goes back to before the input at this index.
-    Rewinding { place: usize, target: Moment },
-    /// Plays the future that it replaced, and then returns to where that begins.
-    Restoring { playback: Box<Playback>, start: Box<State> },
+    Rewinding { input_index: usize, target: Moment },
+    /// Replays the future that the input replaced, and then returns to where that future begins.
+    Restoring { playback: Box<Playback>, start: Box<RunState> },
 }
 
 impl Undo {
-    /// Gives it with the words for what it does, unless there is nothing to take back.
-    pub fn begin(history: &History) -> Option<(Undo, String)> {
-        let (place, input) = history.last_undoable()?;
+    /// Starts an undo, and returns it with a description. Returns `None` if there is nothing to
+    /// undo.
+    pub fn begin(history: &RunHistory) -> Option<(Undo, String)> {
+        let (input_index, input) = history.last_undoable()?;
         let inputs = &history.track.inputs;
-        let mut target = inputs[place].given;
-        let mut news = name_of(input);
-        if let Some(future) = history.futures.replaced_by(place) {
+        let mut target = inputs[input_index].applied_at;
+        let mut description = describe_undone(input);
+        if let Some(future) = history.futures.replaced_by(input_index) {
             // A script waits for the terminal before it starts, so the future may begin earlier.
             let first_ms = future.inputs.first().map_or(future.end_ms, |first| first.at_ms);
-            let previous_ms = inputs[..place].last().map_or(0, |previous| previous.given.ms);
+            let previous_ms =
+                inputs[..input_index].last().map_or(0, |previous| previous.applied_at.ms);
             target = target.min(Moment::end_of(first_ms.max(previous_ms)));
             if !future.inputs.is_empty() {
-                news += ". What it had replaced lies ahead again.";
+                description += ". What it had replaced lies ahead again.";
             }
         }
-        Some((Undo::Rewinding { place, target }, news))
+        Some((Undo::Rewinding { input_index, target }, description))
     }
 
-    /// Takes one step, and gives what is left to do.
+    /// Takes one step, and returns what is left to do.
     pub fn step(self, run: &mut Run) -> Option<Undo> {
         match self {
-            Undo::Rewinding { place, target } => {
-                if !run.drive(|history, outside| history.seek(target, outside, &mut || true)) {
+            Undo::Rewinding { input_index, target } => {
+                if !run.with_history(|history, outside| history.seek(target, outside, &mut || true))
+                {
                     return Some(self);
                 }
-                let playback = Box::new(run.history.forget_from(place)?);
+                let playback = Box::new(run.history.discard_from(input_index)?);
                 Some(Undo::Restoring { playback, start: Box::new(run.state().clone()) })
             }
             Undo::Restoring { mut playback, start } => {
@@ -55,25 +58,25 @@ impl Undo {
     }
 }
 
-impl History {
+impl RunHistory {
     /// The user's latest command, file, or other input that replaced a future, with its index.
     ///
-    /// Any other Ctrl-C or answer to an editor is taken back together with its command.
-    pub(super) fn last_undoable(&self) -> Option<(usize, &Input)> {
+    /// Any other Ctrl-C or editor's result is undone together with its command.
+    pub(super) fn last_undoable(&self) -> Option<(usize, &RunInput)> {
         let given = self.track.inputs.iter().take(self.state.inputs);
-        given.enumerate().rev().find_map(|(place, logged)| {
+        given.enumerate().rev().find_map(|(input_index, logged)| {
             let input = &logged.saved.input;
-            let stands_alone = matches!(input, Input::Submit { .. } | Input::AddFile { .. })
-                || self.futures.replaced_by(place).is_some();
-            (stands_alone && !logged.saved.is_scene).then_some((place, input))
+            let stands_alone = matches!(input, RunInput::Submit { .. } | RunInput::AddFile { .. })
+                || self.futures.replaced_by(input_index).is_some();
+            (stands_alone && !logged.saved.is_scene).then_some((input_index, input))
         })
     }
 
-    /// Forgets all that lies ahead, which begins with the input at `place`. Gives the future that
-    /// this had replaced, if that has to be played again.
-    fn forget_from(&mut self, place: usize) -> Option<Playback> {
-        self.cut();
-        let future = self.futures.take_from(place)?;
+    /// Discards everything ahead, starting with the input at `input_index`. Returns a playback of
+    /// the future that this input had replaced, if that future has to be replayed.
+    fn discard_from(&mut self, input_index: usize) -> Option<Playback> {
+        self.truncate();
+        let future = self.futures.take_from(input_index)?;
         let cached = self.last_replaced.take_if(|(cached, _)| Arc::ptr_eq(cached, &future));
         let Some((_, track)) = cached else { return Some(Playback::of_future(&future)) };
         if track.end.as_ref().is_some_and(|end| end.moment() > self.state.moment()) {
@@ -83,14 +86,14 @@ impl History {
     }
 }
 
-/// To follow "Undone:".
-pub(super) fn name_of(input: &Input) -> String {
+/// Describes an input, in words that can follow "Undone:".
+pub(super) fn describe_undone(input: &RunInput) -> String {
     match input {
-        Input::Submit { text, .. } => format!("`{}`", headline(text)),
-        Input::AddFile { name, .. } => format!("saving the file `{}`", headline(name)),
-        Input::Interrupt => "Ctrl-C".into(),
-        Input::GiveUp => "stopping the terminal's command".into(),
-        Input::CloseEditor { saved: Some(_) } => "saving in the editor".into(),
-        Input::CloseEditor { saved: None } => "closing the editor".into(),
+        RunInput::Submit { text, .. } => format!("`{}`", headline(text)),
+        RunInput::AddFile { name, .. } => format!("saving the file `{}`", headline(name)),
+        RunInput::Interrupt => "Ctrl-C".into(),
+        RunInput::GiveUp => "stopping the terminal's command".into(),
+        RunInput::CloseEditor { saved: Some(_) } => "saving in the editor".into(),
+        RunInput::CloseEditor { saved: None } => "closing the editor".into(),
     }
 }

@@ -1,84 +1,95 @@
-//! One go at a step, by the learner or by a script on a copy: from its start to its goals.
+//! One attempt at a step, from its start until its goals are met. It is made by the learner, or by
+//! a script on a copy of the run.
 
-use super::facts::Facts;
-use super::follower::{Experiment, Follower};
-use super::script::Submitted;
-use super::{Error, Goal, Script, Step};
-use crate::goal::Judge;
-use crate::state::{Moment, State};
+use super::goal_tracker::{ExperimentState, GoalTracker};
+use super::script::SubmittedScript;
+use super::snapshot::ClusterSnapshot;
+use super::{Error, LessonScript, LessonStep, StepGoal};
+use crate::goal::GoalEvaluator;
+use crate::state::{Moment, RunState};
 use crate::{Origin, Pacer, Run};
 
 /// How long a solution may take to meet its goals.
-pub const PATIENCE_MS: u64 = 30 * 60_000;
-const STRIDE_MS: u64 = 1000;
+pub const GOAL_TIMEOUT_MS: u64 = 30 * 60_000;
+const POLL_INTERVAL_MS: u64 = 1000;
 
 #[derive(Clone)]
-pub(super) struct Attempt {
-    start: Follower,
-    latest: Follower,
-    experiment: Option<Submitted>,
+pub(super) struct StepAttempt {
+    start: GoalTracker,
+    latest: GoalTracker,
+    experiment: Option<SubmittedScript>,
 }
 
 /// How long to wait for a step's goals.
 #[derive(Clone, Copy)]
-pub(super) struct Wait {
-    pub most_ms: u64,
-    /// How long of that may pass with nothing at all due in the cluster or the terminal.
-    pub most_idle_ms: u64,
+pub(super) struct GoalTimeout {
+    pub max_ms: u64,
+    /// How much of that time may pass with nothing scheduled in the cluster or the terminal.
+    pub max_idle_ms: u64,
 }
 
-impl Wait {
-    pub const FULL: Wait = Wait::of(PATIENCE_MS);
+impl GoalTimeout {
+    pub const FULL: GoalTimeout = GoalTimeout::of(GOAL_TIMEOUT_MS);
 
-    pub const fn of(ms: u64) -> Wait {
-        Wait { most_ms: ms, most_idle_ms: ms }
+    pub const fn of(ms: u64) -> GoalTimeout {
+        GoalTimeout { max_ms: ms, max_idle_ms: ms }
     }
 }
 
-impl Step {
-    /// Writes its files and runs its set-ups. Gives what failed.
+impl LessonStep {
+    /// Writes the step's files and runs its `setup` blocks. Returns any errors.
     pub(super) async fn set_up(&self, run: &mut Run, pacer: &Pacer) -> Vec<Error> {
-        // A step starts from where the cluster has got to, even if the learner is looking back.
+        // A step starts from the latest state of the cluster, even if the learner has rewound.
         run.seek(run.end_ms());
-        let mut problems = Vec::new();
+        let mut errors = Vec::new();
         for file in &self.files {
-            let refusal = run.add_scene_file(&file.name, file.text.as_bytes()).err();
-            problems.extend(refusal.map(|reason| Error::new(self.line, reason)));
+            let error = run.add_scene_file(&file.name, file.text.as_bytes()).err();
+            errors.extend(error.map(|reason| Error::new(self.line, reason)));
         }
         for setup in &self.setups {
             run.interrupt();
             let submitted = setup.submit(run, Origin::Scene, pacer).await;
             run.finish(pacer).await;
-            problems.extend(submitted.failures(run));
+            errors.extend(submitted.failures(run));
         }
-        problems
+        errors
     }
 }
 
-impl Attempt {
-    /// Begins the step's history, and starts its experiment.
-    pub async fn begin(step: &Step, run: &mut Run, pacer: &Pacer) -> Attempt {
-        Attempt::begin_with(step, &step.checks, run, pacer).await
+impl StepAttempt {
+    /// Starts judging the step, and starts its `run` block if it has one.
+    pub async fn begin(step: &LessonStep, run: &mut Run, pacer: &Pacer) -> StepAttempt {
+        StepAttempt::begin_with(step, &step.checks, run, pacer).await
     }
 
     /// Plays the step's solution, and lets the terminal finish.
-    pub async fn solve(step: &Step, checks: &[Goal], run: &mut Run, pacer: &Pacer) -> Attempt {
-        let mut attempt = Attempt::begin_with(step, checks, run, pacer).await;
+    pub async fn solve(
+        step: &LessonStep,
+        checks: &[StepGoal],
+        run: &mut Run,
+        pacer: &Pacer,
+    ) -> StepAttempt {
+        let mut attempt = StepAttempt::begin_with(step, checks, run, pacer).await;
         if let Some(solution) = &step.solution {
             attempt.submit(solution, run, pacer).await;
         }
-        if attempt.wait(step, run, Wait::FULL, pacer).await {
+        if attempt.wait(step, run, GoalTimeout::FULL, pacer).await {
             run.finish(pacer).await;
         }
         attempt
     }
 
-    async fn begin_with(step: &Step, checks: &[Goal], run: &mut Run, pacer: &Pacer) -> Attempt {
+    async fn begin_with(
+        step: &LessonStep,
+        checks: &[StepGoal],
+        run: &mut Run,
+        pacer: &Pacer,
+    ) -> StepAttempt {
         if step.experiment.is_some() {
             run.interrupt();
         }
-        let start = Follower::new(run, step, checks);
-        let mut attempt = Attempt { latest: start.clone(), start, experiment: None };
+        let start = GoalTracker::new(run, step, checks);
+        let mut attempt = StepAttempt { latest: start.clone(), start, experiment: None };
         if let Some(script) = &step.experiment {
             attempt.experiment = Some(script.submit(run, Origin::Scene, pacer).await);
         }
@@ -86,51 +97,57 @@ impl Attempt {
         attempt
     }
 
-    /// For a run in which the work has already begun, at `start`.
-    pub fn resume(step: &Step, start: &Run, has_experiment: bool) -> Attempt {
-        let mut start = Follower::new(start, step, &step.checks);
+    /// Resumes an attempt that had already begun at `start`.
+    pub fn resume(step: &LessonStep, start: &Run, has_experiment: bool) -> StepAttempt {
+        let mut start = GoalTracker::new(start, step, &step.checks);
         if !has_experiment {
-            start.experiment = Experiment::Interrupted;
+            start.experiment = ExperimentState::Interrupted;
         }
-        Attempt { latest: start.clone(), start, experiment: None }
+        StepAttempt { latest: start.clone(), start, experiment: None }
     }
 
-    pub fn first_state(&self) -> &State {
+    pub fn first_state(&self) -> &RunState {
         &self.start.state
     }
 
-    pub fn began(&self) -> Moment {
+    pub fn started_at(&self) -> Moment {
         self.start.state.moment()
     }
 
-    pub fn latest(&self) -> &Follower {
+    pub fn latest(&self) -> &GoalTracker {
         &self.latest
     }
 
-    /// Of the cluster as far as it has been followed.
-    pub fn facts(&self) -> Facts {
-        Facts::of(&self.latest.state.world.cluster)
+    /// A snapshot of the cluster, as far as it has been judged.
+    pub fn snapshot(&self) -> ClusterSnapshot {
+        ClusterSnapshot::of(&self.latest.state.world.cluster)
     }
 
     pub fn are_goals_met(&self) -> bool {
         self.latest.judges.have_concluded()
     }
 
-    /// Whether, with the goals met, all that the step claims has come true.
+    /// Whether the goals are met, the `run` block succeeded and all the step's checks hold.
     pub fn is_as_described(&self) -> bool {
         self.are_goals_met()
             && !self.latest.experiment.has_failed()
-            && self.latest.judges.checks.iter().all(|check| check.truth.holds)
+            && self.latest.judges.checks.iter().all(|check| check.result.holds)
     }
 
-    /// Tells whether it caught up before `must_yield` said to stop.
-    pub fn follow(&mut self, step: &Step, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
+    /// Judges the run up to its present. Returns whether it caught up before `must_yield` returned
+    /// true.
+    pub fn follow(
+        &mut self,
+        step: &LessonStep,
+        run: &Run,
+        must_yield: &mut dyn FnMut() -> bool,
+    ) -> bool {
         if !self.latest.is_on_track(run) || run.state().moment() < self.latest.state.moment() {
             if !self.start.is_on_track(run) {
-                self.start = Follower::new(run, step, &step.checks);
+                self.start = GoalTracker::new(run, step, &step.checks);
                 // The run has branched off before the step began, which leaves the experiment out.
                 if step.experiment.is_some() {
-                    self.start.experiment = Experiment::Interrupted;
+                    self.start.experiment = ExperimentState::Interrupted;
                 }
             }
             self.latest = self.start.clone();
@@ -143,45 +160,58 @@ impl Attempt {
         true
     }
 
-    /// Starts a script in the terminal as a learner would: after the experiment, and in place of any
-    /// command of their own.
-    pub async fn submit(&self, script: &Script, run: &mut Run, pacer: &Pacer) -> Submitted {
-        let limit_ms = run.now_ms() + PATIENCE_MS;
+    /// Submits a script as a learner would. It runs after the step's `run` block, and interrupts
+    /// any command of the learner's own.
+    pub async fn submit(
+        &self,
+        script: &LessonScript,
+        run: &mut Run,
+        pacer: &Pacer,
+    ) -> SubmittedScript {
+        let limit_ms = run.now_ms() + GOAL_TIMEOUT_MS;
         let is_typed_ahead = self.latest.has_learner_acted();
-        while is_typed_ahead && is_in_scene(run) && run.now_ms() < limit_ms {
-            run.advance_paced(STRIDE_MS, pacer).await;
+        while is_typed_ahead && is_scene_command_running(run) && run.now_ms() < limit_ms {
+            run.advance_paced(POLL_INTERVAL_MS, pacer).await;
         }
-        if !is_in_scene(run) {
+        if !is_scene_command_running(run) {
             run.interrupt();
         }
         script.submit(run, Origin::Typed, pacer).await
     }
 
-    /// Moves the clock until the goals are met or lost, or the wait is up. Tells whether they are met.
-    pub async fn wait(&mut self, step: &Step, run: &mut Run, wait: Wait, pacer: &Pacer) -> bool {
-        let until_ms = run.now_ms() + wait.most_ms;
+    /// Advances the clock until the goals are met or lost, or the timeout passes. Returns whether
+    /// they are met.
+    pub async fn wait(
+        &mut self,
+        step: &LessonStep,
+        run: &mut Run,
+        timeout: GoalTimeout,
+        pacer: &Pacer,
+    ) -> bool {
+        let until_ms = run.now_ms() + timeout.max_ms;
         let mut idle_ms = 0;
         self.catch_up(step, run, pacer).await;
         while !self.latest.is_over()
             && !self.latest.judges.is_lost()
             && run.now_ms() < until_ms
-            && idle_ms < wait.most_idle_ms
+            && idle_ms < timeout.max_idle_ms
         {
-            idle_ms = if run.ms_to_next_event().is_none() { idle_ms + STRIDE_MS } else { 0 };
-            run.advance_paced(STRIDE_MS, pacer).await;
+            idle_ms = if run.ms_to_next_event().is_none() { idle_ms + POLL_INTERVAL_MS } else { 0 };
+            run.advance_paced(POLL_INTERVAL_MS, pacer).await;
             self.catch_up(step, run, pacer).await;
         }
         self.are_goals_met()
     }
 
-    pub async fn catch_up(&mut self, step: &Step, run: &Run, pacer: &Pacer) {
+    pub async fn catch_up(&mut self, step: &LessonStep, run: &Run, pacer: &Pacer) {
         while !self.follow(step, run, &mut || true) {
             pacer.pause(run.now_ms()).await;
         }
     }
 
-    /// What an author should hear of an attempt that ought to have succeeded. `actor` is what made it.
-    pub fn errors(&self, step: &Step, run: &Run, actor: Option<&str>) -> Vec<Error> {
+    /// The errors to show the author, for an attempt that ought to have succeeded. `actor` names
+    /// the script that was played, if there was one.
+    pub fn errors(&self, step: &LessonStep, run: &Run, actor: Option<&str>) -> Vec<Error> {
         let unmet = match actor {
             Some(actor) => format!("{actor} does not meet this goal"),
             None => "there is no solution, and waiting does not meet this goal".into(),
@@ -190,11 +220,11 @@ impl Attempt {
             true => "the right answer is not what happens",
             false => "this check does not hold when the step is done",
         };
-        let error = |goal: &Goal, judge: &Judge, complaint: &str| {
-            // A goal for a copy is not tried until the others hold.
-            let is_false = judge.has_looked() && !judge.truth.holds;
-            let failure = || is_false.then(|| format!("{complaint}: {}", judge.evidence()));
-            let message = judge.mistake(&self.latest.state.world.cluster).or_else(failure)?;
+        let error = |goal: &StepGoal, judge: &GoalEvaluator, prefix: &str| {
+            // An `after` goal is not evaluated until the other goals hold.
+            let is_false = judge.has_observed() && !judge.result.holds;
+            let failure = || is_false.then(|| format!("{prefix}: {}", judge.evidence()));
+            let message = judge.find_error(&self.latest.state.world.cluster).or_else(failure)?;
             Some(Error::new(goal.line, message))
         };
         let judges = &self.latest.judges;
@@ -212,7 +242,7 @@ impl Attempt {
     }
 }
 
-/// Whether the terminal is running a command of the lesson's own.
-pub(super) fn is_in_scene(run: &Run) -> bool {
+/// Whether the terminal is running one of the lesson's own commands.
+pub(super) fn is_scene_command_running(run: &Run) -> bool {
     run.transcript().any(|entry| entry.origin == Origin::Scene && entry.status.is_none())
 }

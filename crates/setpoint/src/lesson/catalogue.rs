@@ -10,7 +10,7 @@ const VERSION: i64 = 1;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Catalogue {
-    /// In the order in which they are meant to be taken.
+    /// The lessons, in the order in which they are meant to be taken.
     pub lessons: Vec<Entry>,
 }
 
@@ -48,7 +48,7 @@ impl Catalogue {
         Catalogue { lessons: lessons.into_iter().map(entry).collect() }
     }
 
-    /// The text of `catalogue.json`.
+    /// Returns the text of `catalogue.json`.
     pub fn to_json(&self) -> String {
         let entry = |entry: &Entry| {
             map! {
@@ -64,7 +64,7 @@ impl Catalogue {
         json::pretty(&map! { "setpointCatalogue" => VERSION, "lessons" => lessons })
     }
 
-    /// Reads what [`Catalogue::to_json`] gave.
+    /// Parses the output of [`Catalogue::to_json`].
     ///
     /// # Errors
     /// If the text is something else, or comes from a later Setpoint.
@@ -101,12 +101,12 @@ impl Catalogue {
         tracks.map(|lessons| (&lessons[0].track, lessons)).collect()
     }
 
-    /// The lesson of this name.
+    /// Returns the lesson with this name.
     pub fn get(&self, name: &str) -> Option<&Entry> {
         self.lessons.iter().find(|entry| entry.name == name)
     }
 
-    /// The one to take after it.
+    /// Returns the lesson that follows the named one.
     #[doc(hidden)]
     pub fn after(&self, name: &str) -> Option<&Entry> {
         self.lessons.iter().skip_while(|entry| entry.name != name).nth(1)

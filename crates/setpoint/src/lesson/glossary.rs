@@ -1,30 +1,30 @@
 //! The terms that lessons explain in place.
 
-use super::Block;
+use super::TextBlock;
 
-/// A file with a `## heading` for each term.
+/// A parsed glossary file, which has a `## heading` for each term.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Glossary {
-    /// In the order of the file.
+    /// The terms, in the order of the file.
     #[doc(hidden)]
-    pub terms: Vec<Term>,
+    pub terms: Vec<GlossaryTerm>,
 }
 
 /// One entry of a [`Glossary`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Term {
-    /// Its heading.
+pub struct GlossaryTerm {
+    /// The term's heading.
     pub name: String,
-    /// Other words that lead to it.
+    /// Other words that link to the term.
     pub aliases: Vec<String>,
-    /// What it means.
-    pub text: Vec<Block>,
+    /// The definition.
+    pub text: Vec<TextBlock>,
 }
 
 impl Glossary {
-    /// The entry that has this name or alias, in any case, or whose plural this is.
+    /// Finds a term by its name or an alias. Case is ignored, and a plural matches too.
     ///
     /// ```
     /// let text = "---\nsetpoint: 1\n---\n## Pod\nOne or more containers that run together.";
@@ -32,10 +32,10 @@ impl Glossary {
     /// assert_eq!(glossary.get("pods").unwrap().name, "Pod");
     /// ```
     #[doc(hidden)]
-    pub fn get(&self, term: &str) -> Option<&Term> {
+    pub fn get(&self, term: &str) -> Option<&GlossaryTerm> {
         // A link's target cannot hold a space, so a hyphen stands for one.
         let folded = |word: &str| {
-            // Unicode's tables are thus no part of the first lesson's download.
+            // The ASCII path keeps Unicode's case tables out of the first lesson's download.
             let lower =
                 if word.is_ascii() { word.to_ascii_lowercase() } else { word.to_lowercase() };
             lower.replace('-', " ")
@@ -43,8 +43,9 @@ impl Glossary {
         let term = folded(term);
         let forms = [Some(term.as_str()), term.strip_suffix('s'), term.strip_suffix("es")];
         forms.into_iter().flatten().find_map(|form| {
-            let is_named =
-                |it: &&Term| it.aliases.iter().chain([&it.name]).any(|it| folded(it) == form);
+            let is_named = |entry: &&GlossaryTerm| {
+                entry.aliases.iter().chain([&entry.name]).any(|name| folded(name) == form)
+            };
             self.terms.iter().find(is_named)
         })
     }

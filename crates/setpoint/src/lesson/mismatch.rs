@@ -1,19 +1,19 @@
 //! The ways in which a cluster can differ from the one that a step describes.
 
-/// Why a step cannot be asked, marked or explained as things stand. Restarting the step sets it right.
+/// Why a step cannot be asked, marked or explained as things stand. Restarting the step fixes it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// What has gone wrong.
     pub kind: MismatchKind,
-    /// A sentence for each difference that can be told. Names stand in `backticks`.
+    /// A sentence for each difference that is known. Names are in `backticks`.
     pub details: Vec<String>,
 }
 
 /// What has gone wrong with a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MismatchKind {
-    /// The cluster was already another when the step began, so the step is not shown.
+    /// The cluster already differed when the step began, so the step is not shown.
     Opening,
     /// The step's experiment was cut short.
     Interrupted,
@@ -28,16 +28,16 @@ pub enum MismatchKind {
 }
 
 impl Mismatch {
-    const MOST_DETAILS: usize = 3;
+    const MAX_DETAILS: usize = 3;
 
     pub(super) fn new(kind: MismatchKind, mut details: Vec<String>) -> Mismatch {
-        details.truncate(Mismatch::MOST_DETAILS);
+        details.truncate(Mismatch::MAX_DETAILS);
         Mismatch { kind, details }
     }
 }
 
 impl MismatchKind {
-    /// A sentence to lead with.
+    /// The first sentence to show to the learner.
     pub fn headline(self) -> &'static str {
         match self {
             MismatchKind::Opening => "The cluster is not the one that this step describes.",
@@ -49,7 +49,7 @@ impl MismatchKind {
         }
     }
 
-    /// What follows from it.
+    /// A sentence on what the mismatch means for the learner.
     pub fn consequence(self) -> &'static str {
         match self {
             MismatchKind::Opening => "It had changed before the step began.",

@@ -1,4 +1,5 @@
-//! Lessons: Markdown files of steps, predictions and goals, and the proof that one can be finished.
+//! Lessons: Markdown files of steps, predictions and goals. This module parses, plays and tests
+//! them.
 //!
 //! ```
 //! use setpoint::lesson::{self, Lesson};
@@ -10,29 +11,29 @@
 mod attempt;
 mod catalogue;
 mod draft;
-mod facts;
-mod follower;
 mod glossary;
-mod inquiry;
-mod judges;
+mod goal_tracker;
 mod mismatch;
 mod parse;
 mod player;
 mod progress;
-mod proof;
-mod rehearsal;
+mod reference_run;
 mod script;
+mod snapshot;
 mod stage;
+mod step_goals;
+mod tester;
 mod text;
 mod trial;
 mod wanderer;
+mod why_query;
 
 use std::fmt;
 use std::sync::LazyLock;
 
 use crate::Run;
-use crate::goal::Judge;
-use inquiry::Inquiry;
+use crate::goal::GoalEvaluator;
+use why_query::WhyQuery;
 
 pub use catalogue::{Catalogue, Entry};
 #[doc(hidden)]
@@ -40,7 +41,7 @@ pub use draft::draft;
 pub use draft::template;
 pub use glossary::Glossary;
 #[doc(hidden)]
-pub use glossary::Term;
+pub use glossary::GlossaryTerm;
 #[doc(hidden)]
 pub use mismatch::{Mismatch, MismatchKind};
 #[doc(hidden)]
@@ -48,27 +49,27 @@ pub use mismatch::{Mismatch, MismatchKind};
 pub use player::Bookmark;
 pub use player::{GoalStanding, GoalState, Phase, Player, Standing};
 #[doc(hidden)]
-pub use progress::{LessonProgress, Progress};
-pub use proof::test;
+pub use progress::{CourseProgress, LessonProgress};
 #[doc(hidden)]
-pub use proof::test_paced;
+pub use script::LessonScript;
 #[doc(hidden)]
-pub use script::Script;
+pub use stage::{CONTROLS, ObjectQuery, PANELS, PARTS, RUNGS, StageConfig};
+pub use tester::test;
 #[doc(hidden)]
-pub use stage::{CONTROLS, Objects, PANELS, PARTS, RUNGS, Stage};
+pub use tester::test_paced;
 #[doc(hidden)]
-pub use text::{Block, Inline, Target, plain};
+pub use text::{Inline, LinkTarget, TextBlock, plain_text};
 #[doc(hidden)]
-pub use trial::Trial;
+pub use trial::ScriptTrial;
 pub use wanderer::wander;
 
 /// Something wrong with a lesson.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Error {
-    /// In the lesson's file, counted from 1.
+    /// The line in the lesson's file, counted from 1.
     pub line: u32,
-    /// What is the matter.
+    /// What is wrong.
     pub message: String,
 }
 
@@ -93,36 +94,37 @@ impl From<Error> for crate::Hint {
     }
 }
 
-/// One lesson file, understood.
+/// A parsed lesson file.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Lesson {
-    /// The name of its file, without `.md`.
+    /// The name of the lesson's file, without `.md`.
     pub name: String,
-    /// What its front matter gives as `id`: a name that stays the same when its file or title changes.
+    /// The `id` from the front matter: a name that stays the same when the file or the title
+    /// changes.
     pub id: Option<String>,
-    /// Its heading.
+    /// The `title` from the front matter.
     pub title: String,
     /// A sentence for the catalogue.
     pub summary: String,
-    /// The part of the course that it belongs to.
+    /// The part of the course that the lesson belongs to.
     pub track: Track,
-    /// Its place in that track.
+    /// The lesson's position in its track.
     pub order: u32,
-    /// How long it takes a learner.
+    /// How many minutes the lesson takes a learner.
     pub minutes: u32,
-    /// The commands that set the scene would give the answer away, and are not to be shown.
+    /// Whether the set-up commands would give the answer away, and so must not be shown.
     #[doc(hidden)]
     pub is_incident: bool,
-    /// One at least.
+    /// The steps. There is at least one.
     #[doc(hidden)]
-    pub steps: Vec<Step>,
+    pub steps: Vec<LessonStep>,
 }
 
 impl Lesson {
-    fn step(&self, at: usize) -> &Step {
-        static NONE: LazyLock<Step> = LazyLock::new(Step::default);
-        self.steps.get(at).unwrap_or_else(|| &NONE)
+    fn step(&self, index: usize) -> &LessonStep {
+        static NONE: LazyLock<LessonStep> = LazyLock::new(LessonStep::default);
+        self.steps.get(index).unwrap_or_else(|| &NONE)
     }
 }
 
@@ -130,83 +132,88 @@ impl Lesson {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Track {
-    /// Tracks are listed by this.
+    /// Tracks are sorted by this number.
     pub number: u32,
-    /// `The loop`
+    /// The track's name, such as `The loop`.
     pub title: String,
 }
 
-/// A few sentences, with something to predict, to do or to watch.
+/// One step of a lesson: a few sentences, with something to predict, to do or to watch.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(hidden)]
-pub struct Step {
-    /// Of its heading.
+pub struct LessonStep {
+    /// The line of the step's heading.
     pub line: u32,
-    /// Its heading.
+    /// The step's heading.
     pub title: String,
-    /// What is shown from its start.
-    pub text: Vec<Block>,
-    /// What must be answered before anything else happens.
-    pub question: Option<Question>,
-    /// The step is done when all hold at one instant.
-    pub goals: Vec<Goal>,
-    /// The mildest first.
-    pub hints: Vec<Vec<Block>>,
-    /// What "Show me" plays.
-    pub solution: Option<Script>,
-    /// A script to mend. The step is done when one has survived its check.
-    pub trial: Option<Trial>,
-    /// What is shown once it is done.
-    pub explanation: Vec<Block>,
+    /// The text that is shown from the start of the step.
+    pub text: Vec<TextBlock>,
+    /// A question that must be answered before anything else happens.
+    pub question: Option<StepQuestion>,
+    /// The step is done when all of these hold at one instant.
+    pub goals: Vec<StepGoal>,
+    /// The hints, starting with the one that gives least away.
+    pub hints: Vec<Vec<TextBlock>>,
+    /// The script that "Show me" plays.
+    pub solution: Option<LessonScript>,
+    /// A controller script to fix. The step is done when the learner's version survives a check.
+    pub trial: Option<ScriptTrial>,
+    /// The text that is shown once the step is done.
+    pub explanation: Vec<TextBlock>,
     /// Whether the explanation is the debrief of an incident.
     pub is_debrief: bool,
     /// What the screen shows, with all that earlier steps revealed.
-    pub stage: Stage,
-    /// Added to the run as the step begins.
-    pub files: Vec<File>,
-    /// The first step's begin with the lesson's own.
-    setups: Vec<Script>,
-    experiment: Option<Script>,
-    /// What holds as it begins.
-    premises: Vec<Goal>,
-    /// What holds as it ends.
-    checks: Vec<Goal>,
+    pub stage: StageConfig,
+    /// The files that are added to the run as the step begins.
+    pub files: Vec<LessonFile>,
+    /// The `setup` blocks. In the first step, those of the lesson itself come first.
+    setups: Vec<LessonScript>,
+    /// The `run` block: commands that run by themselves while the learner watches.
+    experiment: Option<LessonScript>,
+    /// The `check before` blocks, which must hold as the step begins.
+    preconditions: Vec<StepGoal>,
+    /// The `check` blocks, which must hold as the step ends.
+    checks: Vec<StepGoal>,
     /// Right answers besides the solution.
-    other_solutions: Vec<Script>,
-    /// Scripts that must not meet its goals.
-    cheats: Vec<Script>,
-    inquiries: Vec<Inquiry>,
-    /// Those of all its text, each with its line.
-    links: Vec<(u32, Target)>,
+    other_solutions: Vec<LessonScript>,
+    /// Scripts that must not meet the step's goals.
+    cheats: Vec<LessonScript>,
+    why_queries: Vec<WhyQuery>,
+    /// The links in all of the step's text, each with its line.
+    links: Vec<(u32, LinkTarget)>,
 }
 
-impl Step {
-    /// Whether it asks what time alone will bring. The clock must not run on before such a step.
-    pub fn foretells(&self) -> bool {
+impl LessonStep {
+    /// Whether the step asks the learner to predict what time alone will bring. The clock must not
+    /// run on before such a step.
+    pub fn predicts_without_action(&self) -> bool {
         let is_unaided =
             self.setups.is_empty() && self.experiment.is_none() && self.solution.is_none();
         self.predicts() && is_unaided && !self.goals.is_empty()
     }
 
-    /// Whether its question is a prediction.
+    /// Whether the step's question is a prediction.
     pub fn predicts(&self) -> bool {
         self.question.as_ref().is_some_and(|question| question.is_prediction)
     }
 
-    /// How many cheats it lists, and how many right answers besides the solution.
+    /// How many cheats the step lists, and how many right answers besides the solution.
     pub fn count_cheats_and_other_solutions(&self) -> (usize, usize) {
         (self.cheats.len(), self.other_solutions.len())
     }
 
-    /// Its premises that do not hold, each with the reason for its author.
-    fn false_premises(&self, run: &Run) -> Vec<(&Goal, String)> {
-        let reason = |premise: &Goal| {
-            let mut judge = premise.judge()?;
-            judge.observe(run.cluster(), &|command| run.state().try_aside(command));
+    /// The preconditions that do not hold, each with a message for the author.
+    fn unmet_preconditions(&self, run: &Run) -> Vec<(&StepGoal, String)> {
+        let reason = |precondition: &StepGoal| {
+            let mut judge = precondition.judge()?;
+            judge.observe(run.cluster(), &|command| run.state().run_on_copy(command));
             let untrue = || format!("this does not hold as the step begins: {}", judge.evidence());
-            judge.mistake(run.cluster()).or_else(|| (!judge.truth.holds).then(untrue))
+            judge.find_error(run.cluster()).or_else(|| (!judge.result.holds).then(untrue))
         };
-        self.premises.iter().filter_map(|premise| Some((premise, reason(premise)?))).collect()
+        self.preconditions
+            .iter()
+            .filter_map(|precondition| Some((precondition, reason(precondition)?)))
+            .collect()
     }
 }
 
@@ -214,10 +221,10 @@ impl Step {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(hidden)]
-pub struct File {
-    /// As commands name it.
+pub struct LessonFile {
+    /// The file's name, as commands use it.
     pub name: String,
-    /// What it holds at first.
+    /// The file's initial content.
     pub text: String,
 }
 
@@ -225,16 +232,17 @@ pub struct File {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(hidden)]
-pub struct Question {
-    /// The cluster is to stand still until it is answered. Otherwise it is a recall question.
+pub struct StepQuestion {
+    /// Whether this is a prediction, for which the cluster is paused until it is answered.
+    /// Otherwise it is a recall question.
     pub is_prediction: bool,
     /// What is asked.
-    pub text: Vec<Block>,
-    /// Two at least.
+    pub text: Vec<TextBlock>,
+    /// The answers to choose from. There are at least two.
     pub choices: Vec<Choice>,
 }
 
-/// One answer to a [`Question`].
+/// One answer to a [`StepQuestion`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(hidden)]
@@ -243,32 +251,33 @@ pub struct Choice {
     pub text: Vec<Inline>,
     /// Whether it is the right one.
     pub is_right: bool,
-    /// What to say to whoever chose it. Only the right one may lack this.
+    /// The feedback for a learner who chose this answer. Only the right answer may lack it.
     pub reply: Vec<Inline>,
 }
 
-/// Something to bring about.
+/// A statement about the cluster that the learner must make true, or that the lesson checks.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
-pub struct Goal {
-    /// Of its statement in the goal language.
+pub struct StepGoal {
+    /// The line of the statement in the goal language.
     pub line: u32,
-    /// In plain words.
+    /// The goal in plain words.
     pub description: Vec<Inline>,
     source: String,
 }
 
-impl Goal {
-    /// The parser has refused any goal for which this is `None`.
-    fn judge(&self) -> Option<Judge> {
-        Judge::parse(&self.source, "default").ok()
+impl StepGoal {
+    /// The parser rejects any goal for which this would be `None`.
+    fn judge(&self) -> Option<GoalEvaluator> {
+        GoalEvaluator::parse(&self.source, "default").ok()
     }
 }
 
-/// A lesson's name is also a file name, a part of a URL and a key in saved progress.
+/// Validates a lesson's name, which is also a file name, a part of a URL and a key in saved
+/// progress.
 ///
 /// # Errors
-/// If it could not be all of those.
+/// If the name is not valid for all of those uses.
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     match name {

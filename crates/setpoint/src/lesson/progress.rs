@@ -15,17 +15,17 @@ const RIGHT: u8 = b'r';
 const WRONG: u8 = b'w';
 const UNANSWERED: u8 = b'-';
 
-/// A learner's progress in all lessons. `to_string` gives the text to keep.
+/// A learner's progress in all lessons. `to_string` gives the text to store.
 ///
 /// ```
-/// let progress = setpoint::lesson::Progress::parse("setpoint-1 thermostat:0*:-rw").unwrap();
+/// let progress = setpoint::lesson::CourseProgress::parse("setpoint-1 thermostat:0*:-rw").unwrap();
 /// assert_eq!(progress.of("thermostat").unwrap().score, Some(50));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Progress(BTreeMap<String, Record>);
+pub struct CourseProgress(BTreeMap<String, LessonRecord>);
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Record {
+struct LessonRecord {
     step: usize,
     is_complete: bool,
     marks: Vec<u8>,
@@ -35,7 +35,8 @@ struct Record {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LessonProgress {
-    /// The furthest step that was reached, counted from 0, which is the one to resume at. Completing the lesson puts it back to 0.
+    /// The index of the furthest step reached, which is the one to resume at. Completing the lesson
+    /// resets it to 0.
     pub step: usize,
     /// Whether the lesson has ever been completed.
     pub is_complete: bool,
@@ -43,14 +44,14 @@ pub struct LessonProgress {
     pub score: Option<u32>,
 }
 
-impl Progress {
-    /// Reads what `to_string` gave. A blank text is no progress.
+impl CourseProgress {
+    /// Parses the output of `to_string`. A blank text means no progress.
     ///
     /// # Errors
     /// If the text is something else, is damaged, or comes from a later Setpoint.
-    pub fn parse(text: &str) -> Result<Progress, String> {
+    pub fn parse(text: &str) -> Result<CourseProgress, String> {
         let mut words = text.trim_start_matches('\u{feff}').split_whitespace();
-        let Some(header) = words.next() else { return Ok(Progress::default()) };
+        let Some(header) = words.next() else { return Ok(CourseProgress::default()) };
         match header.strip_prefix(FORMAT).and_then(|version| version.parse::<u32>().ok()) {
             Some(VERSION) => {}
             Some(version) => {
@@ -60,15 +61,17 @@ impl Progress {
             }
             None => return Err("this is not saved progress from Setpoint".into()),
         }
-        let entry = |(at, word)| {
-            read_entry(word).ok_or(format!("the saved progress is damaged at its entry {}", at + 1))
+        let entry = |(index, word)| {
+            read_entry(word)
+                .ok_or(format!("the saved progress is damaged at its entry {}", index + 1))
         };
-        words.enumerate().map(entry).collect::<Result<_, _>>().map(Progress)
+        words.enumerate().map(entry).collect::<Result<_, _>>().map(CourseProgress)
     }
 
-    /// Notes where the player stands, and tells whether that is news. Only first answers count.
+    /// Records the player's status, and returns whether anything changed. Only first answers count.
     pub fn record(&mut self, player: &Player) -> bool {
-        let (standing, name) = (player.standing(), &player.lesson().name);
+        let standing = player.standing();
+        let name = &player.lesson().name;
         let mut record = self.0.get(name).cloned().unwrap_or_default();
         record.is_complete |= standing.is_complete;
         record.step = if standing.is_complete { 0 } else { record.step.max(standing.step) };
@@ -78,20 +81,20 @@ impl Progress {
         self.0.insert(name.clone(), record.clone()) != Some(record)
     }
 
-    /// `None` if the lesson has never been recorded.
+    /// The progress in one lesson, or `None` if it has never been recorded.
     pub fn of(&self, lesson: &str) -> Option<LessonProgress> {
-        let Record { step, is_complete, marks } = self.0.get(lesson)?;
+        let LessonRecord { step, is_complete, marks } = self.0.get(lesson)?;
         let count = |wanted: u8| marks.iter().filter(|mark| **mark == wanted).count() as u64;
         let score = (100 * count(RIGHT)).checked_div(count(RIGHT) + count(WRONG));
         Some(LessonProgress {
             step: *step,
             is_complete: *is_complete,
-            score: score.map(|it| it as u32),
+            score: score.map(|percent| percent as u32),
         })
     }
 
-    /// Adds progress from elsewhere, and loses none of its own.
-    pub fn merge(&mut self, other: &Progress) {
+    /// Merges in progress from elsewhere. Where both have a mark for a step, this one's is kept.
+    pub fn merge(&mut self, other: &CourseProgress) {
         for (name, theirs) in &other.0 {
             let record = self.0.entry(name.clone()).or_default();
             record.step = record.step.max(theirs.step);
@@ -100,23 +103,24 @@ impl Progress {
         }
     }
 
-    /// For progress that is all in one lesson, which has been renamed: gives it this name.
+    /// Files all progress under this name, unless the name is already there. It is for progress
+    /// that belongs to a single lesson, which has been renamed.
     #[doc(hidden)]
-    pub fn adopt(&mut self, lesson: &str) {
+    pub fn rename_to(&mut self, lesson: &str) {
         if !self.0.contains_key(lesson) {
             for (_, record) in std::mem::take(&mut self.0) {
-                self.merge(&Progress(BTreeMap::from([(lesson.into(), record)])));
+                self.merge(&CourseProgress(BTreeMap::from([(lesson.into(), record)])));
             }
         }
     }
 
-    /// Makes it as if the lesson had never been opened.
+    /// Removes the lesson's progress, as if it had never been opened.
     pub fn forget(&mut self, lesson: &str) {
         self.0.remove(lesson);
     }
 }
 
-impl Record {
+impl LessonRecord {
     fn mark(&mut self, step: usize, mark: u8) {
         self.marks.resize(self.marks.len().max(step + 1), UNANSWERED);
         if self.marks[step] == UNANSWERED {
@@ -125,25 +129,25 @@ impl Record {
     }
 }
 
-fn read_entry(word: &str) -> Option<(String, Record)> {
+fn read_entry(word: &str) -> Option<(String, LessonRecord)> {
     // A lesson without a file is named after its title, so a name may be of any length.
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     let is_name = |name: &str| !name.is_empty() && name.bytes().all(is_plain);
     let (name, rest) = word.split_once(':').filter(|(name, _)| is_name(name))?;
     let (step, marks) = rest.split_once(':')?;
-    let record = Record {
+    let record = LessonRecord {
         step: step.strip_suffix('*').unwrap_or(step).parse::<u16>().ok()?.into(),
         is_complete: step.ends_with('*'),
         marks: marks.into(),
     };
-    let is_sound = record.marks.iter().all(|mark| [RIGHT, WRONG, UNANSWERED].contains(mark));
-    is_sound.then(|| (name.into(), record))
+    let is_valid = record.marks.iter().all(|mark| [RIGHT, WRONG, UNANSWERED].contains(mark));
+    is_valid.then(|| (name.into(), record))
 }
 
-impl fmt::Display for Progress {
+impl fmt::Display for CourseProgress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{FORMAT}{VERSION}")?;
-        for (name, Record { step, is_complete, marks }) in &self.0 {
+        for (name, LessonRecord { step, is_complete, marks }) in &self.0 {
             let star = if *is_complete { "*" } else { "" };
             write!(f, " {name}:{step}{star}:{}", String::from_utf8_lossy(marks))?;
         }

@@ -1,11 +1,11 @@
-//! What a lesson reveals of the screen, and points at.
+//! The parts of the screen that a lesson can reveal or link to.
 
 use setpoint_api::Object;
 use setpoint_api::kinds::POD;
 use setpoint_cluster::Cluster;
 
 use crate::Run;
-use crate::goal::{Set, suggestion};
+use crate::goal::{ObjectSet, suggestion};
 
 /// The areas of the screen that can be revealed.
 pub const PANELS: &[&str] = &[
@@ -44,31 +44,31 @@ pub const CONTROLS: &[&str] = &[
     "namespaces",
 ];
 
-/// The figures of the ladder.
+/// The rungs of the ladder, which shows a workload's counts from desired pods to answered requests.
 pub const RUNGS: &[&str] = &["desired", "counted", "running", "ready", "endpoints", "requests"];
 
-/// The parts of the stage that are no objects.
+/// The parts of the stage that are not Kubernetes objects.
 pub const PARTS: &[&str] = &["pods", "fence", "clients", "endpoints"];
 
 /// What the screen shows during a step.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Stage {
-    /// Some of [`PANELS`].
+pub struct StageConfig {
+    /// The visible panels, from [`PANELS`].
     pub panels: Vec<String>,
-    /// Some of [`CONTROLS`].
+    /// The visible controls, from [`CONTROLS`].
     pub controls: Vec<String>,
-    /// The workload to choose.
-    pub focus: Option<Objects>,
-    /// The controller to look into.
+    /// The workload to select.
+    pub focus: Option<ObjectQuery>,
+    /// The controller to show in the `inside` panel.
     pub inside: Option<String>,
     /// Whether the stage is arranged by node, and not by owner.
     pub is_by_node: bool,
 }
 
-impl Default for Stage {
-    fn default() -> Stage {
-        Stage {
+impl Default for StageConfig {
+    fn default() -> StageConfig {
+        StageConfig {
             panels: ["stage", "ladder", "terminal"].map(String::from).into(),
             controls: ["clock", "inspect"].map(String::from).into(),
             focus: None,
@@ -78,25 +78,25 @@ impl Default for Stage {
     }
 }
 
-impl Stage {
+impl StageConfig {
     pub(super) const KEYS: [&str; 6] = ["panels", "controls", "hide", "focus", "inside", "arrange"];
 
-    /// Takes one setting. Panels and controls add to those that are there.
+    /// Applies one setting. Panels and controls are added to those that are already visible.
     pub(super) fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         match key {
-            "panels" => reveal(&mut self.panels, names(value, "panel", PANELS)?),
-            "controls" => reveal(&mut self.controls, names(value, "control", CONTROLS)?),
+            "panels" => reveal(&mut self.panels, parse_names(value, "panel", PANELS)?),
+            "controls" => reveal(&mut self.controls, parse_names(value, "control", CONTROLS)?),
             "hide" => {
-                let hidden = names(value, "panel or control", &[PANELS, CONTROLS].concat())?;
+                let hidden = parse_names(value, "panel or control", &[PANELS, CONTROLS].concat())?;
                 self.panels.retain(|name| !hidden.contains(name));
                 self.controls.retain(|name| !hidden.contains(name));
             }
-            "focus" => self.focus = Some(Objects::parse(value)?),
+            "focus" => self.focus = Some(ObjectQuery::parse(value)?),
             "inside" => self.inside = Some(value.to_owned()).filter(|name| !name.is_empty()),
             "arrange" => {
                 self.is_by_node = one_of(value, "arrangement", &["owners", "nodes"])? == "nodes"
             }
-            _ => _ = one_of(key, "setting", &Stage::KEYS)?,
+            _ => _ = one_of(key, "setting", &StageConfig::KEYS)?,
         }
         Ok(())
     }
@@ -110,7 +110,7 @@ fn reveal(shown: &mut Vec<String>, names: Vec<String>) {
     }
 }
 
-fn names(list: &str, noun: &str, known: &[&str]) -> Result<Vec<String>, String> {
+fn parse_names(list: &str, noun: &str, known: &[&str]) -> Result<Vec<String>, String> {
     if list == "all" {
         return Ok(known.iter().map(|name| (*name).into()).collect());
     }
@@ -125,25 +125,25 @@ pub(super) fn one_of(word: &str, noun: &str, known: &[&str]) -> Result<String, S
     }
 }
 
-/// Objects that a lesson names, such as `deployment/web`. Which there are depends on the run.
+/// A query for objects, such as `deployment/web`. Which objects match depends on the run.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Objects(pub(super) String);
+pub struct ObjectQuery(pub(super) String);
 
-impl Objects {
-    pub(super) fn parse(set: &str) -> Result<Objects, String> {
-        Set::parse(set).map(|_| Objects(set.into()))
+impl ObjectQuery {
+    pub(super) fn parse(set: &str) -> Result<ObjectQuery, String> {
+        ObjectSet::parse(set).map(|_| ObjectQuery(set.into()))
     }
 
-    /// The ids that they have in the run's [`View`](crate::view::View).
+    /// The ids of the matching objects in the run's [`View`](crate::view::View).
     pub fn ids(&self, run: &Run) -> Vec<String> {
         let id = |object: &Object| match object.kind() {
             POD => object.uid().to_string(),
             _ => crate::view::id_of(object),
         };
-        self.members(run.cluster()).into_iter().map(id).collect()
+        self.matching(run.cluster()).into_iter().map(id).collect()
     }
 
-    pub(super) fn members<'a>(&self, cluster: &'a Cluster) -> Vec<&'a Object> {
-        Set::parse(&self.0).map(|set| set.members(cluster)).unwrap_or_default()
+    pub(super) fn matching<'a>(&self, cluster: &'a Cluster) -> Vec<&'a Object> {
+        ObjectSet::parse(&self.0).map(|set| set.members(cluster)).unwrap_or_default()
     }
 }

@@ -1,22 +1,22 @@
-//! A lesson's text as a tree. It has no place for markup, so none can reach a page.
+//! A lesson's text as a tree. It cannot hold raw HTML, so none can reach a page.
 
-use super::Objects;
+use super::ObjectQuery;
 
-/// A paragraph, or what stands between two.
+/// A block of text: a paragraph, a list or code.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Block {
+pub enum TextBlock {
     /// Running text.
     Paragraph(Vec<Inline>),
     /// A list of one level.
     List {
-        /// Whether it is numbered.
+        /// Whether the list is numbered.
         is_ordered: bool,
-        /// The text of each.
+        /// The text of each item.
         items: Vec<Vec<Inline>>,
     },
     /// Code that is only shown.
     Code {
-        /// As the author gave it, perhaps empty.
+        /// The language as the author gave it, which may be empty.
         language: String,
         /// The code.
         text: String,
@@ -25,12 +25,12 @@ pub enum Block {
     Commands(String),
 }
 
-/// A stretch of running text.
+/// A span of running text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Inline {
     /// Characters, to be shown as they are.
     Text(String),
-    /// The same, as code.
+    /// Characters to be shown as code.
     Code(String),
     /// `*text*`
     Emphasis(Vec<Inline>),
@@ -38,24 +38,24 @@ pub enum Inline {
     Strong(Vec<Inline>),
     /// `[text](target)`
     Link {
-        /// It holds no other link.
+        /// The link's label, which holds no other link.
         text: Vec<Inline>,
-        /// Where it leads or points.
-        target: Target,
+        /// Where the link leads, or what it points at.
+        target: LinkTarget,
     },
 }
 
 /// Where a link leads, or what it points at.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Target {
+pub enum LinkTarget {
     /// A URL that begins with `https://` or `http://`.
     Web(String),
     /// A term for [`Glossary::get`](super::Glossary::get).
     Term(String),
     /// Another lesson, by name.
     Lesson(String),
-    /// Things on the stage.
-    Objects(Objects),
+    /// Objects on the stage.
+    Objects(ObjectQuery),
     /// One of [`PANELS`](super::PANELS).
     Panel(String),
     /// One of [`RUNGS`](super::RUNGS).
@@ -66,11 +66,13 @@ pub enum Target {
     Part(String),
 }
 
-/// The characters alone, as for a screen reader.
-pub fn plain(text: &[Inline]) -> String {
+/// Returns the text without its formatting, as for a screen reader.
+pub fn plain_text(text: &[Inline]) -> String {
     let characters = |inline: &Inline| match inline {
         Inline::Text(text) | Inline::Code(text) => text.clone(),
-        Inline::Emphasis(text) | Inline::Strong(text) | Inline::Link { text, .. } => plain(text),
+        Inline::Emphasis(text) | Inline::Strong(text) | Inline::Link { text, .. } => {
+            plain_text(text)
+        }
     };
     text.iter().map(characters).collect()
 }

@@ -1,4 +1,4 @@
-//! A saved run as JSON. What is written here must stay readable for ever.
+//! The JSON format of a saved run. Whatever is written here must stay readable for ever.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -6,39 +6,41 @@ use std::sync::Arc;
 use setpoint_api::{Text, Value, json, map};
 
 use super::input::{CachedJson, is_scene_script};
-use super::position::{Position, Within};
-use super::{Census, SavedInput, SavedRun};
+use super::position::{RunPosition, SubMillisecond};
+use super::{Fingerprint, SavedInput, SavedRun};
 use crate::Origin;
-use crate::history::{Future, Futures};
-use crate::state::{END_OF_TIME_MS, Input};
+use crate::history::{FutureStack, ReplacedFuture};
+use crate::state::{END_OF_TIME_MS, RunInput};
 
 const FORMAT: &str = "setpoint-run";
 const VERSION: i64 = 1;
 /// A longer text must name the format within this many bytes, or it is not worth parsing.
-const MOST_UNMARKED_BYTES: usize = 16 << 20;
+const MAX_UNMARKED_BYTES: usize = 16 << 20;
 const NOT_A_RUN: &str = "This is neither a saved Setpoint run nor a link to one.";
 
-/// One input to a line. The text is put together by hand, so that each input is encoded only once
-/// however often its run is saved.
+/// Writes one input per line. The text is assembled by hand, so that each input is encoded only
+/// once however often its run is saved.
 pub(super) fn write(saved: &SavedRun) -> String {
     let mut text = String::new();
     _ = writeln!(text, r#"{{"format": "{FORMAT}", "version": {VERSION}, "seed": {},"#, saved.seed);
     write_inputs(&mut text, &saved.inputs);
     for (name, position) in [("end", saved.end), ("now", saved.now)] {
         _ = write!(text, ",\n\"{name}Ms\": {}", position.ms);
-        if let Some(Within { inputs, steps }) = position.within {
+        if let Some(SubMillisecond { inputs, steps }) = position.within {
             _ = write!(text, r#", "{name}Within": {{"inputs": {inputs}, "steps": {steps}}}"#);
         }
     }
     let statuses = saved.statuses.iter().map(|status| status.map(u32::from).into());
-    _ = write!(text, ",\n\"census\": {}", json::compact(&saved.census.write()));
+    _ = write!(text, ",\n\"census\": {}", json::compact(&saved.fingerprint.write()));
     _ = write!(
         text,
         ",\n\"statuses\": {}",
         json::compact(&statuses.collect::<Vec<Value>>().into())
     );
     text += ",\n\"futures\": [";
-    for (index, Future { place, inputs, end_ms }) in saved.futures.iter().enumerate() {
+    for (index, ReplacedFuture { input_index: place, inputs, end_ms }) in
+        saved.futures.iter().enumerate()
+    {
         text += if index == 0 { "\n" } else { ",\n" };
         _ = write!(text, r#"{{"place": {place}, "endMs": {end_ms}, "#);
         write_inputs(&mut text, inputs);
@@ -58,7 +60,7 @@ fn write_inputs(text: &mut String, inputs: &[Arc<SavedInput>]) {
 
 pub(super) fn write_input(saved: &SavedInput) -> String {
     let fields = match &saved.input {
-        Input::Submit { text, origin } => {
+        RunInput::Submit { text, origin } => {
             let kind = match origin {
                 Origin::Typed => "typed",
                 Origin::Click => "click",
@@ -66,12 +68,12 @@ pub(super) fn write_input(saved: &SavedInput) -> String {
             };
             map! { "type" => kind, "text" => &**text }
         }
-        Input::Interrupt => map! { "type" => "interrupt" },
-        Input::CloseEditor { saved } => {
+        RunInput::Interrupt => map! { "type" => "interrupt" },
+        RunInput::CloseEditor { saved } => {
             map! { "type" => "closeEditor" }.with("text", saved.clone())
         }
-        Input::GiveUp => map! { "type" => "giveUp" },
-        Input::AddFile { name, text } => {
+        RunInput::GiveUp => map! { "type" => "giveUp" },
+        RunInput::AddFile { name, text } => {
             map! { "type" => "file", "name" => &**name, "text" => &**text }
         }
     };
@@ -79,7 +81,7 @@ pub(super) fn write_input(saved: &SavedInput) -> String {
         saved.names.iter().map(|(name, lineage)| (Text::from(name), lineage.as_str().into()));
     let fields = fields
         .with("atMs", saved.at_ms.cast_signed())
-        .with("census", saved.census.write())
+        .with("census", saved.fingerprint.write())
         .with("names", (!saved.names.is_empty()).then(|| names.collect::<Value>()))
         .with("isScene", (saved.is_scene && !is_scene_script(&saved.input)).then_some(true));
     json::compact(&fields)
@@ -87,31 +89,33 @@ pub(super) fn write_input(saved: &SavedInput) -> String {
 
 /// Whether the text names the format near its beginning.
 pub(super) fn is_marked(text: &str) -> bool {
-    text.find(&format!("\"{FORMAT}\"")).is_some_and(|at| at < MOST_UNMARKED_BYTES)
+    text.find(&format!("\"{FORMAT}\"")).is_some_and(|offset| offset < MAX_UNMARKED_BYTES)
 }
 
 pub(super) fn read(text: &str) -> Result<SavedRun, String> {
-    if !text.starts_with('{') || (text.len() > MOST_UNMARKED_BYTES && !is_marked(text)) {
+    if !text.starts_with('{') || (text.len() > MAX_UNMARKED_BYTES && !is_marked(text)) {
         return Err(NOT_A_RUN.into());
     }
-    let value = json::parse_long(text).map_err(damaged)?;
+    let value = json::parse_unlimited(text).map_err(damaged_error)?;
     if value["format"] != FORMAT {
         return Err(NOT_A_RUN.into());
     }
-    let version: i64 = number(&value, "version").map_err(damaged)?;
+    let version: i64 = number(&value, "version").map_err(damaged_error)?;
     if version > VERSION {
-        return Err(newer(&format!("is in format {version}, and this one reads {VERSION}")));
+        return Err(too_new_error(&format!(
+            "is in format {version}, and this one reads {VERSION}"
+        )));
     }
-    let end_ms = read_end_ms(&value).map_err(damaged)?;
-    let end = Position::read("end", &value).unwrap_or(Position { ms: end_ms, within: None });
-    let now = Position::read("now", &value).filter(|now| now.ms <= end_ms).unwrap_or(end);
+    let end_ms = read_end_ms(&value).map_err(damaged_error)?;
+    let end = RunPosition::read("end", &value).unwrap_or(RunPosition { ms: end_ms, within: None });
+    let now = RunPosition::read("now", &value).filter(|now| now.ms <= end_ms).unwrap_or(end);
     let statuses = value["statuses"].items().iter();
     Ok(SavedRun {
         inputs: read_inputs(&value, end_ms, "")?,
-        seed: number(&value, "seed").map_err(damaged)?,
+        seed: number(&value, "seed").map_err(damaged_error)?,
         end,
         now,
-        census: Census::read(&value["census"]),
+        fingerprint: Fingerprint::read(&value["census"]),
         statuses: statuses.map(|status| status.as_int()?.try_into().ok()).collect(),
         futures: read_futures(value["futures"].items())?,
     })
@@ -124,33 +128,37 @@ fn read_end_ms(value: &Value) -> Result<u64, String> {
     }
 }
 
-fn read_futures(items: &[Value]) -> Result<Futures, String> {
-    let mut futures = Futures::default();
+fn read_futures(items: &[Value]) -> Result<FutureStack, String> {
+    let mut futures = FutureStack::default();
     for (item, ordinal) in items.iter().zip(1..) {
         let context = format!("in future {ordinal}, ");
-        let at_fault = |reason: String| damaged(format!("{context}{reason}"));
-        let place = number(item, "place").map_err(at_fault)?;
-        let end_ms = read_end_ms(item).map_err(at_fault)?;
+        let in_context = |reason: String| damaged_error(format!("{context}{reason}"));
+        let place = number(item, "place").map_err(in_context)?;
+        let end_ms = read_end_ms(item).map_err(in_context)?;
         let inputs = read_inputs(item, end_ms, &context)?;
-        futures.push(Arc::new(Future { place, inputs, end_ms }));
+        futures.push(Arc::new(ReplacedFuture { input_index: place, inputs, end_ms }));
     }
     Ok(futures)
 }
 
-/// `context` says where in the file they are, to begin a complaint with.
+/// `context` says where in the file the inputs are. It is the prefix of any error.
 fn read_inputs(value: &Value, end_ms: u64, context: &str) -> Result<Vec<Arc<SavedInput>>, String> {
     let Value::List(items) = &value["inputs"] else {
-        return Err(damaged(format!("{context}it has no inputs")));
+        return Err(damaged_error(format!("{context}it has no inputs")));
     };
     let mut inputs: Vec<Arc<SavedInput>> = Vec::new();
     for (item, ordinal) in items.iter().zip(1..) {
-        let at_fault = |reason: String| damaged(format!("{context}in input {ordinal}, {reason}"));
-        let input = read_input(item).map_err(at_fault)?.ok_or_else(|| {
-            newer(&format!("has an input of the unknown type {:.40}", json::compact(&item["type"])))
+        let in_context =
+            |reason: String| damaged_error(format!("{context}in input {ordinal}, {reason}"));
+        let input = read_input(item).map_err(in_context)?.ok_or_else(|| {
+            too_new_error(&format!(
+                "has an input of the unknown type {:.40}",
+                json::compact(&item["type"])
+            ))
         })?;
-        let at_ms = number(item, "atMs").map_err(at_fault)?;
+        let at_ms = number(item, "atMs").map_err(in_context)?;
         if !(inputs.last().map_or(0, |last| last.at_ms)..=end_ms).contains(&at_ms) {
-            return Err(at_fault("the time is out of order".into()));
+            return Err(in_context("the time is out of order".into()));
         }
         let names = item["names"].entries();
         inputs.push(Arc::new(SavedInput {
@@ -158,25 +166,25 @@ fn read_inputs(value: &Value, end_ms: u64, context: &str) -> Result<Vec<Arc<Save
             is_scene: item["isScene"].is_true() || is_scene_script(&input),
             input,
             names: names.map(|(name, lineage)| (name.to_string(), lineage.str().into())).collect(),
-            census: Census::read(&item["census"]),
+            fingerprint: Fingerprint::read(&item["census"]),
             json: CachedJson::default(),
         }));
     }
     Ok(inputs)
 }
 
-/// `None` for a type that is not known here.
-fn read_input(item: &Value) -> Result<Option<Input>, String> {
+/// Returns `None` for a type of input that this version does not know.
+fn read_input(item: &Value) -> Result<Option<RunInput>, String> {
     let text =
         |key: &str| item[key].as_str().map(String::from).ok_or(format!("\"{key}\" is missing"));
     Ok(Some(match text("type")?.as_str() {
-        "typed" => Input::Submit { text: text("text")?, origin: Origin::Typed },
-        "click" => Input::Submit { text: text("text")?, origin: Origin::Click },
-        "scene" => Input::Submit { text: text("text")?, origin: Origin::Scene },
-        "interrupt" => Input::Interrupt,
-        "closeEditor" => Input::CloseEditor { saved: text("text").ok() },
-        "giveUp" => Input::GiveUp,
-        "file" => Input::AddFile { name: text("name")?, text: text("text")? },
+        "typed" => RunInput::Submit { text: text("text")?, origin: Origin::Typed },
+        "click" => RunInput::Submit { text: text("text")?, origin: Origin::Click },
+        "scene" => RunInput::Submit { text: text("text")?, origin: Origin::Scene },
+        "interrupt" => RunInput::Interrupt,
+        "closeEditor" => RunInput::CloseEditor { saved: text("text").ok() },
+        "giveUp" => RunInput::GiveUp,
+        "file" => RunInput::AddFile { name: text("name")?, text: text("text")? },
         _ => return Ok(None),
     }))
 }
@@ -187,10 +195,10 @@ fn number<T: TryFrom<i64>>(value: &Value, key: &str) -> Result<T, String> {
     number.ok_or_else(|| format!("\"{key}\" is missing or out of range"))
 }
 
-fn damaged(reason: String) -> String {
+fn damaged_error(reason: String) -> String {
     format!("This run is damaged: {reason}.")
 }
 
-fn newer(how: &str) -> String {
+fn too_new_error(how: &str) -> String {
     format!("This run was saved by a newer Setpoint: it {how}. Open it in the latest version.")
 }

@@ -1,29 +1,31 @@
-//! One input as a run's log and a saved run hold it.
+//! One input, as it is stored in a run's log and in a saved run.
 
 use std::sync::OnceLock;
 
-use super::{Census, format};
+use super::{Fingerprint, format};
 use crate::Origin;
-use crate::state::{Input, State};
+use crate::state::{RunInput, RunState};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct SavedInput {
     pub at_ms: u64,
-    pub input: Input,
-    /// It set the stage, so it is not the user's work and Undo leaves it alone.
+    pub input: RunInput,
+    /// Whether the input is part of the scene's set-up. If so, it is not the user's work, and Undo
+    /// leaves it alone.
     pub is_scene: bool,
-    /// The generated names in its text, in order of name, each with its object's lineage.
+    /// The generated names in the input's text, sorted, each with its object's lineage.
     pub(super) names: Vec<(String, String)>,
-    /// The cluster just before it.
-    pub(super) census: Census,
+    /// The fingerprint of the cluster just before the input.
+    pub(super) fingerprint: Fingerprint,
     pub(super) json: CachedJson,
 }
 
-/// The page saves its run every second or so, and an input never changes.
+/// An input's JSON. It is cached because the page saves its run about once a second, and an input
+/// never changes.
 #[derive(Debug, Default)]
 pub(super) struct CachedJson(OnceLock<String>);
 
-/// A copy is made only in order to be changed.
+/// An input is cloned only in order to be changed, so the clone starts with an empty cache.
 impl Clone for CachedJson {
     fn clone(&self) -> CachedJson {
         CachedJson::default()
@@ -37,21 +39,21 @@ impl PartialEq for CachedJson {
 }
 
 impl SavedInput {
-    /// Of an input that is about to be given to this state.
-    pub fn new(mut input: Input, is_scene: bool, state: &State) -> SavedInput {
+    /// Records an input that is about to be applied to `state`.
+    pub fn new(mut input: RunInput, is_scene: bool, state: &RunState) -> SavedInput {
         SavedInput {
             at_ms: state.world.now_ms(),
             is_scene: is_scene || is_scene_script(&input),
             names: input.text_mut().map(|text| state.lineages.named_in(text)).unwrap_or_default(),
-            census: Census::of(state),
+            fingerprint: Fingerprint::of(state),
             json: CachedJson::default(),
             input,
         }
     }
 
-    /// Whether the user gave it.
+    /// Whether the input came from the user.
     pub fn is_work(&self) -> bool {
-        !self.is_scene && self.input != Input::GiveUp
+        !self.is_scene && self.input != RunInput::GiveUp
     }
 
     pub(super) fn json(&self) -> &str {
@@ -59,6 +61,6 @@ impl SavedInput {
     }
 }
 
-pub(super) fn is_scene_script(input: &Input) -> bool {
-    matches!(input, Input::Submit { origin: Origin::Scene, .. })
+pub(super) fn is_scene_script(input: &RunInput) -> bool {
+    matches!(input, RunInput::Submit { origin: Origin::Scene, .. })
 }

@@ -1,58 +1,61 @@
-//! Names for generated objects that depend on no random draw, hash or time.
+//! Lineages: stable identities for objects with generated names. A lineage depends on no random
+//! number, hash or time.
 //!
 //! `default/Deployment/web/ReplicaSet#1/Pod#3` is the third pod of the first ReplicaSet of the
 //! Deployment `web`, whatever an engine calls it.
 
 use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, POD, REPLICA_SET};
 use setpoint_api::{Object, OrdMap, Series, Text, Value};
-use setpoint_cluster::{Cause, Change, What};
+use setpoint_cluster::{Change, EntryKind, EntryRef};
 
-/// A command may still name an object that is gone, as `sim why` does.
-const GONE_OBJECTS_KEPT: usize = 200;
+/// How many deleted objects to remember. A command may still name one, as `sim why` does.
+const DELETED_OBJECTS_KEPT: usize = 200;
 
 #[derive(Clone, Default)]
 pub(crate) struct Lineages {
     by_name: OrdMap<Text, Text>,
     /// How many objects each owner has had of each kind.
-    births: OrdMap<Text, u64>,
-    /// Names with their lineages, oldest first.
-    gone: Series<(Text, Text)>,
+    created_counts: OrdMap<Text, u64>,
+    /// The names and lineages of deleted objects, oldest first.
+    deleted: Series<(Text, Text)>,
 }
 
 impl Lineages {
-    pub fn observe(&mut self, entry: &Cause) {
-        match &entry.what {
-            What::Write { change: Change::Added(object), .. } if is_generated(object) => {
+    pub fn observe(&mut self, entry: &EntryRef) {
+        match &entry.kind {
+            EntryKind::Write { change: Change::Added(object), .. } if is_generated(object) => {
                 self.add(object);
             }
-            What::Write { change: Change::Deleted(object), .. } if is_generated(object) => {
-                self.retire(&object.key().name);
+            EntryKind::Write { change: Change::Deleted(object), .. } if is_generated(object) => {
+                self.mark_deleted(&object.key().name);
             }
-            // A CronJob's Jobs come without end, and never twice under one name.
-            What::Write { change: Change::Deleted(job), .. }
+            // A CronJob creates Jobs for ever and never reuses a name, so drop the Job's counter.
+            EntryKind::Write { change: Change::Deleted(job), .. }
                 if job.kind() == JOB
-                    && job.controller().is_some_and(|it| it.kind() == CRON_JOB) =>
+                    && job.controller().is_some_and(|owner| owner.kind() == CRON_JOB) =>
             {
-                self.births
+                self.created_counts
                     .remove(format!("{}/{JOB}/{}/{POD}", job.namespace(), job.name()).as_str());
             }
             _ => {}
         }
     }
 
-    /// The generated names that are words of the text, in order of name, with their lineages.
+    /// Returns the generated names that appear as words in the text, sorted, with their lineages.
     pub fn named_in(&self, text: &str) -> Vec<(String, String)> {
-        // Nothing would read so much.
+        // The shell would reject a text this long.
         if text.len() > setpoint_script::limits::TEXT_BYTES {
             return Vec::new();
         }
         let known = text.split(ends_word).filter_map(|word| Some((word, self.by_name.get(word)?)));
         let distinct: Value =
             known.map(|(name, lineage)| (Text::from(name), lineage.into())).collect();
-        Vec::from_iter(distinct.entries().map(|(name, it)| (name.to_string(), it.str().into())))
+        Vec::from_iter(
+            distinct.entries().map(|(name, lineage)| (name.to_string(), lineage.str().into())),
+        )
     }
 
-    /// What the object that had this name and lineage in another run is called in this one.
+    /// Returns this run's name for the object that had this name and lineage in another run.
     pub fn find<'a>(&'a self, name: &'a str, lineage: &str) -> Option<&'a str> {
         if self.by_name.get(name).is_some_and(|known| known == lineage) {
             return Some(name);
@@ -70,27 +73,27 @@ impl Lineages {
             None => format!("{namespace}/{}", object["metadata"]["generateName"].str()),
         };
         let series = Text::from(format!("{parent}/{}", object.kind()));
-        let ordinal = self.births.get(&series).map_or(1, |births| births + 1);
+        let ordinal = self.created_counts.get(&series).map_or(1, |count| count + 1);
         self.by_name.insert(object.name().into(), format!("{series}#{ordinal}").into());
-        self.births.insert(series, ordinal);
+        self.created_counts.insert(series, ordinal);
     }
 
-    fn retire(&mut self, name: &Text) {
+    fn mark_deleted(&mut self, name: &Text) {
         let Some(lineage) = self.by_name.get(name) else { return };
-        self.gone.push((name.clone(), lineage.clone()));
-        if self.gone.len() > GONE_OBJECTS_KEPT {
-            // The name may since have passed to a new object.
-            if let Some((name, lineage)) = self.gone.first()
+        self.deleted.push((name.clone(), lineage.clone()));
+        if self.deleted.len() > DELETED_OBJECTS_KEPT {
+            // A new object may have taken the name since.
+            if let Some((name, lineage)) = self.deleted.first()
                 && self.by_name.get(name) == Some(lineage)
             {
                 self.by_name.remove(name);
             }
-            self.gone.pop_first();
+            self.deleted.pop_first();
         }
     }
 }
 
-/// Replaces whole words, all at once.
+/// Replaces whole words in one pass, so that two names can be swapped.
 pub(super) fn rename(text: &str, new_name: &dyn Fn(&str) -> Option<String>) -> String {
     let mut renamed = String::new();
     for piece in text.split_inclusive(ends_word) {
@@ -104,11 +107,12 @@ fn ends_word(character: char) -> bool {
     !character.is_ascii_alphanumeric() && !"-.".contains(character)
 }
 
-/// A Deployment names its ReplicaSets itself, after the hash of a template.
+/// Whether the object's name is generated. A Deployment does not use `generateName`: it names its
+/// ReplicaSets after the hash of the pod template.
 fn is_generated(object: &Object) -> bool {
     let prefix = object["metadata"]["generateName"].str();
-    let is_drawn = !prefix.is_empty() && object.kind() != EVENT;
-    is_drawn || object.kind() == REPLICA_SET && object.controller().is_some()
+    let has_random_suffix = !prefix.is_empty() && object.kind() != EVENT;
+    has_random_suffix || object.kind() == REPLICA_SET && object.controller().is_some()
 }
 
 #[cfg(test)]
@@ -118,7 +122,8 @@ mod tests {
     #[test]
     fn only_whole_words_are_renamed_and_each_once() {
         let swaps = [("web-a", "web-b"), ("web-b", "web-a"), ("web", "ünused")];
-        let names = |word: &str| swaps.iter().find(|(old, _)| *old == word).map(|it| it.1.into());
+        let names =
+            |word: &str| swaps.iter().find(|(old, _)| *old == word).map(|swap| swap.1.into());
         assert_eq!(
             rename("delete pod/web-a 'web-b' web-ab é web-a", &names),
             "delete pod/web-b 'web-a' web-ab é web-b"

@@ -1,6 +1,6 @@
-//! Runs that outlive the program: as a file, a link or a script. docs/sharing.md has the format.
+//! Saves a run as a file, a link or a script, and replays it. docs/sharing.md describes the format.
 
-mod census;
+mod fingerprint;
 mod format;
 mod input;
 mod lineage;
@@ -13,13 +13,13 @@ mod script;
 use std::sync::Arc;
 
 use crate::Run;
-use crate::history::Futures;
-use crate::state::Input;
-use census::Census;
+use crate::history::FutureStack;
+use crate::state::RunInput;
+use fingerprint::Fingerprint;
 pub(crate) use input::SavedInput;
 pub(crate) use lineage::Lineages;
 pub(crate) use playback::Playback;
-pub(crate) use position::Position;
+pub(crate) use position::RunPosition;
 pub use replay::{Departure, Opened, Replay};
 
 /// All that it takes to play a run again: its seed, and its inputs with their times.
@@ -40,19 +40,20 @@ pub use replay::{Departure, Opened, Replay};
 pub struct SavedRun {
     seed: u32,
     inputs: Vec<Arc<SavedInput>>,
-    end: Position,
-    /// Short of the end, if the run had been rewound.
-    now: Position,
-    /// The cluster at the end.
-    census: Census,
-    /// Of each command in the order in which they started, unless it was still running.
+    end: RunPosition,
+    /// Where the run stood. It is before `end` if the run had been rewound.
+    now: RunPosition,
+    /// The fingerprint of the cluster at the end.
+    fingerprint: Fingerprint,
+    /// The exit status of each command, in the order in which they started. It is `None` for a
+    /// command that was still running.
     statuses: Vec<Option<u8>>,
-    futures: Futures,
+    futures: FutureStack,
 }
 
 impl Run {
-    /// The whole run, with any future that a rewind has kept and those that [`Run::undo`] would
-    /// bring back. Files on a mounted disk are not in it.
+    /// Saves the whole run, including any future that a rewind has kept and those that
+    /// [`Run::undo`] would restore. Files on a mounted disk are not included.
     ///
     /// To give someone only what has happened so far, save [`Run::until_now`].
     pub fn save(&self) -> SavedRun {
@@ -67,9 +68,9 @@ impl Run {
         SavedRun {
             seed: self.history.seed(),
             inputs: track.inputs.iter().map(|logged| logged.saved.clone()).collect(),
-            end: Position::of(end, track),
-            now: Position::of(self.state(), track),
-            census: Census::of(end),
+            end: RunPosition::of(end, track),
+            now: RunPosition::of(self.state(), track),
+            fingerprint: Fingerprint::of(end),
             statuses,
             futures: self.history.futures.clone(),
         }
@@ -80,7 +81,7 @@ impl SavedRun {
     /// Reads a saved file's text, a link, or a link's fragment.
     ///
     /// # Errors
-    /// A sentence for the user, if it is damaged or from a newer Setpoint.
+    /// Returns a sentence for the user if the text is damaged or comes from a newer Setpoint.
     pub fn parse(text: &str) -> Result<SavedRun, String> {
         let text = text.trim_start_matches('\u{feff}').trim();
         match link::payload(text).filter(|_| !text.starts_with('{')) {
@@ -89,24 +90,24 @@ impl SavedRun {
         }
     }
 
-    /// How many inputs it has, and how far it has been played.
+    /// The number of inputs, and the time at which the run ends.
     pub(crate) fn extent(&self) -> (usize, u64) {
         (self.inputs.len(), self.end.ms)
     }
 
-    /// Whether an address or its fragment claims to hold a run.
+    /// Whether a URL or its fragment claims to hold a run.
     pub fn is_link(address: &str) -> bool {
         link::payload(address).is_some()
     }
 
-    /// Whether a file that begins with this text claims to be a saved run. Those have no limit of
-    /// size, so a reader asks this before it takes in all of a large file.
+    /// Whether a file that begins with this text claims to be a saved run. Saved runs have no size
+    /// limit, so callers ask this before they read all of a large file.
     #[doc(hidden)]
     pub fn is_file(beginning: &str) -> bool {
         format::is_marked(beginning)
     }
 
-    /// The same run, with all its inputs counted as the scene. Whoever opens it has done no
+    /// Marks all the inputs as part of the scene's set-up. Whoever opens the run has then done no
     /// [work](Run::has_work) yet, and has nothing to undo.
     #[doc(hidden)]
     #[must_use]
@@ -114,7 +115,7 @@ impl SavedRun {
         for saved in &mut self.inputs {
             *saved = Arc::new(SavedInput { is_scene: true, ..SavedInput::clone(saved) });
         }
-        SavedRun { futures: Futures::default(), ..self }
+        SavedRun { futures: FutureStack::default(), ..self }
     }
 
     /// Whether the [interpreter](crate::interpreter) should be installed before it is replayed.
@@ -122,14 +123,14 @@ impl SavedRun {
     pub fn needs_interpreter(&self) -> bool {
         let replaced = self.futures.iter().flat_map(|future| &future.inputs);
         self.inputs.iter().chain(replaced).any(|saved| match &saved.input {
-            Input::Submit { text, .. } | Input::AddFile { name: text, .. } => {
+            RunInput::Submit { text, .. } | RunInput::AddFile { name: text, .. } => {
                 crate::interpreter::is_needed_by(text)
             }
             _ => false,
         })
     }
 
-    /// The text of a file.
+    /// Returns the run as JSON, to be saved in a file.
     ///
     /// # Errors
     /// None at present: any run can be written, and read again.
@@ -137,7 +138,7 @@ impl SavedRun {
         Ok(format::write(self))
     }
 
-    /// What follows the `#` of a link.
+    /// Returns the run as the fragment of a URL, without the `#`.
     ///
     /// # Errors
     /// If the run is too large for a link, and must be saved as a file.
@@ -145,11 +146,12 @@ impl SavedRun {
         link::pack(&format::write(self))
     }
 
-    /// JSON, or the shorter [`to_fragment`](Self::to_fragment) if that JSON is over the limit.
+    /// Returns JSON, or the shorter [`to_fragment`](Self::to_fragment) if the JSON is over the
+    /// limit.
     #[doc(hidden)]
-    pub fn to_stored_text(&self, most_unpacked_bytes: usize) -> String {
+    pub fn to_stored_text(&self, max_unpacked_bytes: usize) -> String {
         match format::write(self) {
-            json if json.len() > most_unpacked_bytes => link::pack(&json).unwrap_or(json),
+            json if json.len() > max_unpacked_bytes => link::pack(&json).unwrap_or(json),
             json => json,
         }
     }

@@ -1,26 +1,26 @@
-//! Plays a saved run on this engine, which may not be the one that saved it.
+//! Replays a saved run on this engine, which may not be the version that saved it.
 
 use std::fmt;
 
 use super::{Playback, SavedRun};
 use crate::Run;
 
-/// A saved run part of the way through being played. See [`SavedRun::replay`].
+/// A replay of a saved run that is in progress. See [`SavedRun::replay`].
 ///
-/// It takes as much work as the run itself took, and nothing bounds that. Play one from a stranger
-/// with [`Replay::proceed`], which can be left off at any step.
+/// A replay takes as much work as the run itself took, and nothing bounds that. For a run from an
+/// untrusted source, use [`Replay::proceed`], which can be abandoned at any step.
 #[derive(Debug)]
 pub struct Replay {
     saved: SavedRun,
     run: Run,
     playback: Playback,
-    stage: Stage,
+    stage: ReplayStage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Stage {
+enum ReplayStage {
     Playing,
-    /// From the end to where the run stood when it was saved.
+    /// Going back from the end to where the run stood when it was saved.
     Rewinding,
     Done,
 }
@@ -29,9 +29,9 @@ enum Stage {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Opened {
-    /// It can be rewound, and carried on with.
+    /// The replayed run. It can be rewound or continued.
     pub run: Run,
-    /// The first sign that it did not go as it did when it was saved.
+    /// The first sign that the replay differs from the saved run.
     pub departure: Option<Departure>,
 }
 
@@ -39,18 +39,18 @@ pub struct Opened {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Departure {
-    /// When, in the replay.
+    /// When the difference appeared in the replay, in milliseconds.
     pub at_ms: u64,
-    /// What differs. Names and commands stand in backticks.
+    /// What differs. Names and commands are in backticks.
     pub what: String,
 }
 
 impl SavedRun {
-    /// Prepares to play it in a new run.
+    /// Prepares to replay the saved inputs in a new run.
     pub fn replay(self) -> Replay {
         let run = Run::new(self.seed);
         let playback = Playback::new(self.inputs.clone(), self.end);
-        Replay { saved: self, run, playback, stage: Stage::Playing }
+        Replay { saved: self, run, playback, stage: ReplayStage::Playing }
     }
 }
 
@@ -64,18 +64,18 @@ impl Replay {
         Ok(Opened { run: self.run, departure: self.playback.departure })
     }
 
-    /// Plays on until `must_yield` says to stop, and tells whether nothing is left.
+    /// Plays until `must_yield` returns true. Returns whether the replay is complete.
     ///
     /// # Errors
     /// None at present: whatever [`SavedRun::parse`] accepts can be played.
     pub fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> Result<bool, String> {
-        while self.stage != Stage::Done {
+        while self.stage != ReplayStage::Done {
             self.stage = self.step();
             if must_yield() {
                 break;
             }
         }
-        Ok(self.stage == Stage::Done)
+        Ok(self.stage == ReplayStage::Done)
     }
 
     /// How much of the run's time has been played, from 0 to 100.
@@ -83,33 +83,34 @@ impl Replay {
         (self.run.end_ms() * 100 / self.saved.end.ms.max(1)).min(100)
     }
 
-    /// How far it has been played.
+    /// The simulated time that the replay has reached.
     #[doc(hidden)]
     pub fn reached_ms(&self) -> u64 {
         self.run.end_ms()
     }
 
-    fn step(&mut self) -> Stage {
+    fn step(&mut self) -> ReplayStage {
         let Replay { saved, run, playback, stage } = self;
-        if *stage == Stage::Rewinding {
-            let now = saved.now.moment_on(run.history.track());
+        if *stage == ReplayStage::Rewinding {
+            let now = saved.now.to_moment(run.history.track());
             let has_arrived =
-                run.drive(|history, outside| history.seek(now, outside, &mut || true));
-            return if has_arrived { Stage::Done } else { Stage::Rewinding };
+                run.with_history(|history, outside| history.seek(now, outside, &mut || true));
+            return if has_arrived { ReplayStage::Done } else { ReplayStage::Rewinding };
         }
         if !playback.step(run) {
-            return Stage::Playing;
+            return ReplayStage::Playing;
         }
-        playback.check_census(saved.census, run);
+        playback.check_fingerprint(saved.fingerprint, run);
         playback.check_statuses(&saved.statuses, run);
         run.history.futures = saved.futures.clone();
-        if saved.now == saved.end { Stage::Done } else { Stage::Rewinding }
+        if saved.now == saved.end { ReplayStage::Done } else { ReplayStage::Rewinding }
     }
 }
 
 impl fmt::Display for Departure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (minutes, seconds) = (self.at_ms / 60_000, self.at_ms / 1000 % 60);
+        let minutes = self.at_ms / 60_000;
+        let seconds = self.at_ms / 1000 % 60;
         let what = &self.what;
         write!(f, "This replay departs from the saved run at {minutes}:{seconds:02}: {what}.")
     }

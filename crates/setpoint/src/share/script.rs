@@ -1,4 +1,5 @@
-//! A run as a script for `setpoint run`: its commands in order, with a `sleep` for each pause.
+//! Exports a run as a script for `setpoint run`: its commands in order, with a `sleep` for each
+//! pause.
 //!
 //! A script has one shell and no Ctrl-C, so a command that was still waiting when the next one
 //! began cannot stay as it was.
@@ -7,12 +8,12 @@ use std::fmt::Write;
 
 use setpoint_script::limits::WAIT_HOURS;
 
-use crate::state::Input;
+use crate::state::RunInput;
 use crate::{Run, quote};
 
-const INTERRUPTED: u8 = 130;
-/// These change nothing, so leaving one out changes nothing else.
-const ONLY_WAITING: [&str; 7] = [
+const INTERRUPTED_STATUS: u8 = 130;
+/// Commands that only read or wait, so that leaving one out changes nothing else.
+const READ_ONLY_COMMANDS: [&str; 7] = [
     "sleep ",
     "kubectl edit ",
     "kubectl events ",
@@ -22,18 +23,19 @@ const ONLY_WAITING: [&str; 7] = [
     "kubectl rollout status ",
 ];
 
-/// A command, or the making of a file.
-struct Line {
-    /// The id of the command, or of the one after the file.
+/// A command, or the creation of a file.
+struct ScriptLine {
+    /// The sort key: `(id, true)` for a command. A file has the id of the next command, and
+    /// `false`.
     order: (u64, bool),
     text: String,
     started_ms: u64,
-    /// `None` unless it came to its own end.
+    /// `None` if the command was interrupted, is still running, or opened the editor.
     ended_ms: Option<u64>,
 }
 
 impl Run {
-    /// The whole run as a script, which gives the same commands at the same times.
+    /// Returns the whole run as a script that runs the same commands at the same times.
     ///
     /// ```
     /// let mut run = setpoint::Run::new(1);
@@ -44,10 +46,11 @@ impl Run {
     pub fn to_script(&self) -> String {
         let seed = self.history.seed();
         let mut script = format!("# Replay with: setpoint run --seed {seed} THIS-FILE\n");
-        let (lines, mut clock_ms) = (self.script_lines(), 0);
-        for (place, line) in lines.iter().enumerate() {
+        let lines = self.script_lines();
+        let mut clock_ms = 0;
+        for (index, line) in lines.iter().enumerate() {
             sleep(&mut script, line.started_ms.saturating_sub(clock_ms));
-            let next_ms = lines.get(place + 1).map_or(u64::MAX, |next| next.started_ms);
+            let next_ms = lines.get(index + 1).map_or(u64::MAX, |next| next.started_ms);
             let ended_ms = line.ended_ms.filter(|ended_ms| *ended_ms <= next_ms);
             match ended_ms {
                 Some(_) => script += &line.text,
@@ -60,34 +63,37 @@ impl Run {
         script
     }
 
-    fn script_lines(&self) -> Vec<Line> {
+    fn script_lines(&self) -> Vec<ScriptLine> {
         let track = self.history.track();
-        let command = |id, text: &str, started_ms, ended_ms| Line {
+        let command = |id, text: &str, started_ms, ended_ms| ScriptLine {
             order: (id, true),
             text: text.trim_end().to_owned(),
             started_ms,
             ended_ms,
         };
-        let mut lines = Vec::from_iter(track.commands.iter().map(|it| {
+        let mut lines = Vec::from_iter(track.commands.iter().map(|ended| {
             let is_edit =
-                ["kubectl edit ", "k edit "].iter().any(|edit| it.source.starts_with(edit));
-            let ended_ms = (it.status != INTERRUPTED && !is_edit).then_some(it.ended.ms);
-            command(it.id, &it.source, it.started_ms, ended_ms)
+                ["kubectl edit ", "k edit "].iter().any(|edit| ended.source.starts_with(edit));
+            let ended_ms =
+                (ended.status != INTERRUPTED_STATUS && !is_edit).then_some(ended.ended.ms);
+            command(ended.id, &ended.source, ended.started_ms, ended_ms)
         }));
-        let running = self.history.end().transcript.entries().filter(|it| it.status.is_none());
+        let running =
+            self.history.end().transcript.entries().filter(|entry| entry.status.is_none());
         lines.extend(running.map(|entry| command(entry.id, &entry.command, entry.at_ms, None)));
         for logged in track.inputs.iter() {
             let text = match &logged.saved.input {
-                Input::AddFile { name, text } => {
+                RunInput::AddFile { name, text } => {
                     here_document(&format!("cat > {}", quote(name)), text)
                 }
-                Input::CloseEditor { saved: Some(text) } => replacement(text),
-                Input::CloseEditor { saved: None } => continue,
-                // What these did is in the commands above.
-                Input::Submit { .. } | Input::Interrupt | Input::GiveUp => continue,
+                RunInput::CloseEditor { saved: Some(text) } => replace_command(text),
+                RunInput::CloseEditor { saved: None } => continue,
+                // The effects of these are already in the commands above.
+                RunInput::Submit { .. } | RunInput::Interrupt | RunInput::GiveUp => continue,
             };
-            let (order, at_ms) = ((logged.commands_before, false), logged.given.ms);
-            lines.push(Line { order, text, started_ms: at_ms, ended_ms: Some(at_ms) });
+            let order = (logged.commands_before, false);
+            let at_ms = logged.applied_at.ms;
+            lines.push(ScriptLine { order, text, started_ms: at_ms, ended_ms: Some(at_ms) });
         }
         lines.sort_by_key(|line| line.order);
         lines
@@ -99,7 +105,7 @@ fn without_waiting(command: &str) -> String {
     let spelt_out = command.strip_prefix("k ").map(|rest| format!("kubectl {rest}"));
     let begins =
         |start: &str| is_simple && spelt_out.as_deref().unwrap_or(command).starts_with(start);
-    if ONLY_WAITING.into_iter().any(begins) {
+    if READ_ONLY_COMMANDS.into_iter().any(begins) {
         format!("# Not waited for: {command}")
     } else if begins("kubectl delete ") {
         format!("{command} --wait=false")
@@ -108,8 +114,8 @@ fn without_waiting(command: &str) -> String {
     }
 }
 
-/// What stands in for saving this text in `kubectl edit`, since a script has no editor.
-fn replacement(edited: &str) -> String {
+/// The command that stands in for saving this text in `kubectl edit`, since a script has no editor.
+fn replace_command(edited: &str) -> String {
     let is_kept =
         |line: &&str| !line.starts_with('#') && !line.trim().starts_with("resourceVersion:");
     here_document(

@@ -1,30 +1,30 @@
-//! What a subcommand is given, and how it reads its arguments.
+//! The context in which a `sim` subcommand runs, and helpers that parse its arguments.
 
 use std::time::Duration;
 
 use setpoint_api::Key;
 use setpoint_api::kinds::POD;
-use setpoint_cluster::{Cause, Cluster};
+use setpoint_cluster::{Cluster, EntryRef};
 
-use super::flags::Line;
-use crate::goal::Judge;
-use crate::stint::Stint;
+use super::flags::SimCommandLine;
+use crate::goal::GoalEvaluator;
+use crate::step_budget::StepBudget;
 
-const LEAST_DELAY: Duration = Duration::from_millis(100);
-const MOST_DELAY: Duration = Duration::from_secs(600);
+const MIN_DELAY: Duration = Duration::from_millis(100);
+const MAX_DELAY: Duration = Duration::from_secs(600);
 
-pub struct Call<'a> {
+pub struct SimCall<'a> {
     pub cluster: &'a mut Cluster,
-    pub watched: &'a mut Vec<Judge>,
-    pub stint: &'a mut Stint,
-    pub cause: &'a Cause,
+    pub watched_goals: &'a mut Vec<GoalEvaluator>,
+    pub step_budget: &'a mut StepBudget,
+    pub cause: &'a EntryRef,
     pub namespace: &'a str,
-    pub line: &'a Line<'a>,
+    pub line: &'a SimCommandLine<'a>,
     pub notices: &'a mut Vec<String>,
     pub read_file: &'a dyn Fn(&str) -> Result<Option<String>, String>,
 }
 
-impl Call<'_> {
+impl SimCall<'_> {
     /// The object that `NAME` or `KIND/NAME` means, whether or not it exists.
     pub fn key(&self, kind: &str, argument: &str) -> Result<Key, String> {
         let Some((prefix, name)) = argument.split_once('/') else {
@@ -36,15 +36,16 @@ impl Call<'_> {
         Ok(Key::new(kind, self.namespace, name))
     }
 
-    /// The full name of a controller, or of a group. Most are named after a kind, and take its short names.
+    /// The full name of a controller, or of a group. Most controllers are named after a kind, so
+    /// the kind's short names work too.
     pub fn controller(&self, argument: &str) -> Result<String, String> {
         let name = match (argument, self.cluster.kinds().resolve(argument)) {
-            _ if self.cluster.controllers_called(argument).is_ok() => argument.into(),
+            _ if self.cluster.controllers_named(argument).is_ok() => argument.into(),
             ("gc", _) => "garbagecollector".into(),
             (_, Some(kind)) => kind.name.to_ascii_lowercase(),
             _ => argument.into(),
         };
-        self.cluster.controllers_called(&name)?;
+        self.cluster.controllers_named(&name)?;
         Ok(name)
     }
 
@@ -60,7 +61,7 @@ impl Call<'_> {
     }
 }
 
-/// Whether the word is the first of the only two allowed.
+/// Whether the word is `first`. It is an error if it is neither `first` nor `second`.
 pub fn choice(word: &str, first: &str, second: &str) -> Result<bool, String> {
     if word != first && word != second {
         return Err(format!("expected {first} or {second}, not {word:?}"));
@@ -68,17 +69,17 @@ pub fn choice(word: &str, first: &str, second: &str) -> Result<bool, String> {
     Ok(word == first)
 }
 
-/// A bare number is seconds, as it is for `sleep`.
+/// Parses a duration. A bare number means seconds, as it does for `sleep`.
 pub fn delay(text: &str) -> Result<Duration, String> {
     let parse = setpoint_api::duration::parse;
     let millis = parse(text).or_else(|_| parse(&format!("{text}s"))).ok();
     let delay = millis.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis);
     delay
-        .filter(|delay| (LEAST_DELAY..=MOST_DELAY).contains(delay))
+        .filter(|delay| (MIN_DELAY..=MAX_DELAY).contains(delay))
         .ok_or(format!("DURATION is from 100ms to 10m, such as 2s, or off, not {text:?}"))
 }
 
-/// One that is too large comes out as the largest, since the cluster has the words for its limits.
+/// Parses a whole number. An overflow gives `u32::MAX`, so that the cluster reports its own limit.
 pub fn whole_number(text: &str) -> Option<u32> {
     let is_digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     is_digits.then(|| text.parse().unwrap_or(u32::MAX))

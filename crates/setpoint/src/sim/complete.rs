@@ -1,4 +1,4 @@
-//! What may come next after `sim`, read from the names of a form's parameters.
+//! Completes the arguments of `sim`, from the parameter names of its forms.
 
 use setpoint_cluster::Cluster;
 
@@ -10,19 +10,20 @@ pub(crate) fn complete(args: &[&str], cluster: &Cluster, namespace: &str) -> Vec
     };
     let forms = FORMS.iter().filter(|form| form.name == *name);
     let parameters = forms.filter_map(|form| form.parameters.get(given.len()));
-    let choices = parameters.filter_map(|it| it.trim_matches(['[', ']']).split(' ').next());
+    let choices =
+        parameters.filter_map(|parameter| parameter.trim_matches(['[', ']']).split(' ').next());
     let candidates = |choice: &str| match cluster.kinds().resolve(choice) {
         _ if choice.starts_with("FILE") => Vec::new(),
         _ if choice.contains(char::is_lowercase) => vec![choice.to_owned()],
         _ if choice == "CONTROLLER" => {
-            cluster.controllers().map(|inside| inside.profile().name.to_string()).collect()
+            cluster.controllers().map(|controller| controller.config().name.to_string()).collect()
         }
         Some(kind) => {
             let namespace = if kind.namespaced { namespace } else { "" };
             cluster
                 .stored()
                 .in_namespace(&kind.name, namespace)
-                .map(|it| it.name().into())
+                .map(|object| object.name().into())
                 .collect()
         }
         None => Vec::new(),

@@ -1,17 +1,17 @@
-//! `sim why` and `sim diagnose`
+//! `sim why` and `sim diagnose`, which print explanations and verdicts.
 
 use setpoint_api::Key;
 use setpoint_api::kinds::SERVICE;
-use setpoint_cluster::words::{counted, roughly};
+use setpoint_cluster::words::{counted, format_rough_duration};
 
-use super::Call;
-use crate::diagnosis::{Diagnosis, Finding, HORIZON, Inquiry, Scope};
+use super::SimCall;
+use crate::diagnosis::{Diagnoser, Diagnosis, DiagnosisScope, Finding, HORIZON};
 use crate::why::{self, Answer, Question};
 
 const FIX_HEADING: &str = "  Fix (";
 const COMMAND_INDENT: &str = "    ";
 
-pub(super) fn why(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn why(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
     let question = if call.line.flag("--failed-request").is_some() {
         let Key { namespace, name, .. } = call.key(SERVICE, arguments[0])?;
         Question::FailedRequest { namespace: namespace.into(), service: name.into() }
@@ -23,26 +23,32 @@ pub(super) fn why(call: &mut Call, arguments: &[&str]) -> Result<String, String>
     Ok(Vec::from_iter(answers.iter().map(print_answer)).join("\n\n"))
 }
 
-pub(super) fn diagnose(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
-    let (cluster, key) = (&*call.cluster, call.any_key(arguments)?);
+pub(super) fn diagnose(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
+    let cluster = &*call.cluster;
+    let key = call.any_key(arguments)?;
     if cluster.stored().get(&key).is_none() && cluster.flows().all(|flow| flow.service != key) {
         return Err(format!("there is no {key}"));
     }
-    let Some(inquiry) = inquire(call, Scope::Object(key)) else { return Ok(String::new()) };
-    Ok(print_diagnoses(&inquiry.into_diagnoses(), call))
+    let Some(diagnoser) = advance_diagnosis(call, DiagnosisScope::Object(key)) else {
+        return Ok(String::new());
+    };
+    Ok(print_diagnoses(&diagnoser.into_diagnoses(), call))
 }
 
-pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String> {
-    let scope = call.line.namespace.map_or(Scope::All, |name| Scope::Namespace(name.into()));
-    let Some(inquiry) = inquire(call, scope) else { return Ok(String::new()) };
-    let untried = inquiry.untried();
-    let all = inquiry.into_diagnoses();
+pub(super) fn diagnose_all(call: &mut SimCall, _: &[&str]) -> Result<String, String> {
+    let scope = call
+        .line
+        .namespace
+        .map_or(DiagnosisScope::All, |name| DiagnosisScope::Namespace(name.into()));
+    let Some(diagnoser) = advance_diagnosis(call, scope) else { return Ok(String::new()) };
+    let untried = diagnoser.untried();
+    let all = diagnoser.into_diagnoses();
     if all.is_empty() {
         return Ok("There is no workload, pod or Service to diagnose.".into());
     }
     call.notices.push(format!(
         "Verdicts come from running a copy of the cluster up to {} ahead, with nobody touching it.",
-        roughly(HORIZON)
+        format_rough_duration(HORIZON)
     ));
     if untried > 0 {
         call.notices.push(format!(
@@ -53,22 +59,23 @@ pub(super) fn diagnose_all(call: &mut Call, _: &[&str]) -> Result<String, String
     Ok(print_diagnoses(&all, call))
 }
 
-/// `None` while there is more work to do.
-fn inquire(call: &mut Call, scope: Scope) -> Option<Box<Inquiry>> {
+/// Starts or continues the diagnosis. Returns `None` while there is more work to do.
+fn advance_diagnosis(call: &mut SimCall, scope: DiagnosisScope) -> Option<Box<Diagnoser>> {
     // After `-n`, the terminal's own namespace is not known here, so every command gets the flag.
     let namespace = if call.line.namespace.is_some() { "" } else { call.namespace };
     let cluster = &*call.cluster;
-    call.stint.project(|| Inquiry::new(cluster, scope, namespace))
+    call.step_budget.advance_diagnosis(|| Diagnoser::new(cluster, scope, namespace))
 }
 
-fn print_diagnoses(all: &[Diagnosis], call: &Call) -> String {
-    Vec::from_iter(all.iter().map(|each| print_diagnosis(each, call))).join("\n\n")
+fn print_diagnoses(all: &[Diagnosis], call: &SimCall) -> String {
+    Vec::from_iter(all.iter().map(|diagnosis| print_diagnosis(diagnosis, call))).join("\n\n")
 }
 
 fn print_answer(answer: &Answer) -> String {
     let mut lines = vec![answer.title.clone()];
     for link in &answer.links {
-        let (minutes, tenths) = (link.at_ms / 60_000, link.at_ms % 60_000 / 100);
+        let minutes = link.at_ms / 60_000;
+        let tenths = link.at_ms % 60_000 / 100;
         let time = format!("{minutes}:{:02}.{}", tenths / 10, tenths % 10);
         let aside = |mark: &str, text: &str| format!("{:11}{mark}{text}", "");
         lines.extend(link.follows_gap.then(|| aside("", "… more steps …")));
@@ -79,13 +86,13 @@ fn print_answer(answer: &Answer) -> String {
     lines.join("\n").replace('`', "")
 }
 
-fn print_diagnosis(diagnosis: &Diagnosis, call: &Call) -> String {
-    let place = match diagnosis.namespace.as_str() {
+fn print_diagnosis(diagnosis: &Diagnosis, call: &SimCall) -> String {
+    let location = match diagnosis.namespace.as_str() {
         here if here == call.namespace || here.is_empty() => String::new(),
         elsewhere => format!(" in {elsewhere}"),
     };
     let Diagnosis { object, verdict, text, causes, remarks, fix, .. } = diagnosis;
-    let mut lines = vec![format!("{object}{place}: {}. {text}", verdict.word())];
+    let mut lines = vec![format!("{object}{location}: {}. {text}", verdict.word())];
     for (label, findings) in [("Cause", causes), ("Note", remarks)] {
         for Finding { code, text, reveal, change, field, advice, .. } in findings {
             lines.push(format!("  {label} ({code}): {text}"));
@@ -94,7 +101,8 @@ fn print_diagnosis(diagnosis: &Diagnosis, call: &Call) -> String {
                 None => object.clone(),
             });
             let details = [("See it: ", reveal), ("Change: ", change), ("To mend:", advice)];
-            let given = details.iter().filter_map(|(label, it)| Some((label, it.as_ref()?)));
+            let given =
+                details.iter().filter_map(|(label, detail)| Some((label, detail.as_ref()?)));
             lines.extend(given.map(|(label, detail)| format!("    {label} {detail}")));
         }
     }

@@ -1,18 +1,18 @@
-//! Tells the flags of a `sim` command from its words.
+//! Splits the arguments of a `sim` command into flags and positional words.
 
-use super::Form;
+use super::SimForm;
 
 #[derive(Default)]
-pub(super) struct Line<'a> {
+pub(super) struct SimCommandLine<'a> {
     pub words: Vec<&'a str>,
     pub namespace: Option<&'a str>,
-    /// A flag that takes no value has an empty one.
+    /// Each flag with its value. The value is empty if the flag takes none.
     flags: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Line<'a> {
-    pub fn parse(args: &'a [String], forms: &[Form]) -> Result<Line<'a>, String> {
-        let mut line = Line::default();
+impl<'a> SimCommandLine<'a> {
+    pub fn parse(args: &'a [String], forms: &[SimForm]) -> Result<SimCommandLine<'a>, String> {
+        let mut line = SimCommandLine::default();
         let mut args = args.iter().map(String::as_str);
         while let Some(arg) = args.next() {
             if arg.strip_prefix('-').is_none_or(|rest| rest.starts_with(char::is_numeric)) {
@@ -41,7 +41,7 @@ impl<'a> Line<'a> {
         Ok(line)
     }
 
-    pub fn check_flags(&self, form: &Form) -> Result<(), String> {
+    pub fn check_flags(&self, form: &SimForm) -> Result<(), String> {
         match self.flags.iter().find(|(name, _)| takes_value(form, name).is_none()) {
             Some((name, _)) => Err(format!("{name} is not a flag of `{}`", form.usage())),
             None => Ok(()),
@@ -52,14 +52,14 @@ impl<'a> Line<'a> {
         !self.flags.is_empty()
     }
 
-    /// Its last value, if it was given.
+    /// The flag's last value, if it was given.
     pub fn flag(&self, name: &str) -> Option<&'a str> {
         self.flags.iter().rfind(|(given, _)| *given == name).map(|(_, value)| *value)
     }
 }
 
-/// `None` if the form has no such flag.
-fn takes_value(form: &Form, flag: &str) -> Option<bool> {
+/// Whether the flag takes a value, or `None` if the form has no such flag.
+fn takes_value(form: &SimForm, flag: &str) -> Option<bool> {
     form.parameters.iter().find_map(|parameter| {
         let mut words = parameter.strip_prefix('[')?.strip_suffix(']')?.split(' ');
         (words.next()? == flag).then(|| words.next().is_some())

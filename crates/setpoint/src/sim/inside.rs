@@ -1,23 +1,28 @@
-//! `sim inside`: the inside of a controller, as text.
+//! `sim inside`, which prints a controller's cache, work queue and reconciles.
 
 use setpoint_cluster::Cluster;
 
-use super::Call;
-use crate::view::inside::{Beat, Cache, Inside, Reconciles, Station};
-use crate::view::{Comparison, Reconcile};
+use super::SimCall;
+use crate::view::inside::{
+    CacheComparison, ControllerView, PipelineStage, ReconcileHistory, ReconcileMarker,
+};
+use crate::view::{ComparisonView, ReconcileView};
 
-pub(super) fn report(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
-    let called = call.cluster.controllers_called(&call.controller(arguments[0])?)?;
-    let reports = called.iter().filter_map(|each| describe(call.cluster, *each));
+pub(super) fn report(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
+    let called = call.cluster.controllers_named(&call.controller(arguments[0])?)?;
+    let reports = called.iter().filter_map(|controller| describe(call.cluster, *controller));
     Ok(Vec::from_iter(reports).join("\n\n").replace('`', ""))
 }
 
-fn describe(cluster: &Cluster, controller: setpoint_cluster::Inside) -> Option<String> {
-    let inside = Inside::of(cluster, &controller.profile().name)?;
-    let mut status = vec![inside.condition()];
+fn describe(
+    cluster: &Cluster,
+    controller: setpoint_cluster::ControlLoopInspector,
+) -> Option<String> {
+    let inside = ControllerView::of(cluster, &controller.config().name)?;
+    let mut status = vec![inside.status_line()];
     status.extend(controller.faults().iter().map(|active| format!("Fault: {}.", active.fault)));
 
-    let mut sections = vec![section(&controller.profile().title, status), cache(inside.cache())];
+    let mut sections = vec![section(&controller.config().title, status), cache(inside.cache())];
     sections.extend(inside.work().into_iter().map(station));
     sections.extend(inside.reconciles(None).into_iter().flat_map(reconciles));
     Some(sections.join("\n"))
@@ -27,31 +32,32 @@ fn section(title: &str, lines: Vec<String>) -> String {
     lines.iter().fold(format!("{title}:"), |text, line| text + "\n  " + line)
 }
 
-fn cache(cache: Cache) -> String {
+fn cache(cache: CacheComparison) -> String {
     let mut lines = vec![cache.summary];
     for row in cache.rows {
         let Some((_, word)) = row.difference.map(|difference| difference.label()) else { continue };
-        let [believed, stored] = [row.believed, row.stored].map(|it| it.unwrap_or("absent".into()));
+        let [believed, stored] =
+            [row.cached, row.stored].map(|value| value.unwrap_or("absent".into()));
         lines.push(format!(
             "[{word}] {} {}: {believed} in the cache, {stored} in the API server",
             row.kind, row.name
         ));
-        lines.extend(row.unheard.map(|news| format!("  {news}")));
+        lines.extend(row.pending_events.map(|event| format!("  {event}")));
     }
     section("Cache", lines)
 }
 
-fn station(station: Station) -> String {
+fn station(station: PipelineStage) -> String {
     let items = station.items.iter().map(|item| format!("[{}] {}", item.state, item.text));
     section(station.title, items.chain(station.footnote).collect())
 }
 
-fn reconciles(reconciles: Reconciles) -> [String; 2] {
+fn reconciles(reconciles: ReconcileHistory) -> [String; 2] {
     let row = Vec::from_iter(reconciles.row.iter().map(beat)).join(", ");
     [section(&reconciles.caption, vec![row]), reconcile(reconciles.shown)]
 }
 
-fn beat(beat: &Beat) -> String {
+fn beat(beat: &ReconcileMarker) -> String {
     let summary = match (beat.counted, beat.effect.as_str()) {
         (Some(counted), "") => counted.to_string(),
         (Some(counted), effect) => format!("{counted} ({effect})"),
@@ -64,12 +70,12 @@ fn beat(beat: &Beat) -> String {
     }
 }
 
-fn reconcile(reconcile: Reconcile) -> String {
+fn reconcile(reconcile: ReconcileView) -> String {
     let comparison = reconcile.comparison.map(|comparison| match comparison {
-        Comparison::Counts { desired, counted, result, .. } => {
+        ComparisonView::Counts { desired, counted, result, .. } => {
             format!("{desired} desired − {counted} counted = {result}")
         }
-        Comparison::Text(text) => text,
+        ComparisonView::Text(text) => text,
     });
     let parts = [
         ("Woken:  ", reconcile.woken_by),
@@ -77,7 +83,8 @@ fn reconcile(reconcile: Reconcile) -> String {
         ("Compare:", Vec::from_iter(comparison)),
         ("Act:    ", reconcile.actions),
     ];
-    let lines =
-        parts.iter().flat_map(|(part, lines)| lines.iter().map(move |it| format!("{part} {it}")));
+    let lines = parts
+        .iter()
+        .flat_map(|(part, lines)| lines.iter().map(move |line| format!("{part} {line}")));
     section(&format!("Reconcile {}, of {}", reconcile.number, reconcile.subject), lines.collect())
 }

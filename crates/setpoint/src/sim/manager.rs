@@ -1,28 +1,32 @@
-//! `sim manager` and `sim apiserver`
+//! `sim manager` and `sim apiserver`, which report on and inject faults into the control plane.
 
-use setpoint_cluster::{Flapping, Manager, Mishap, span};
+use setpoint_cluster::{ControllerManager, Flapping, ManagerFault, format_exact_duration};
 
-use super::Call;
+use super::SimCall;
 use super::call::choice;
 use crate::view::control_plane::Leadership;
 
 const NO_WAIT: &str = "After a stop, Setpoint frees the Lease so that work resumes at once. A real \
     manager would first wait 15 s for it to run out, as `sim manager kill` shows.";
 
-pub(super) fn report(call: &mut Call, _: &[&str]) -> Result<String, String> {
+pub(super) fn report(call: &mut SimCall, _: &[&str]) -> Result<String, String> {
     let Leadership { summary, lease, replicas, .. } = Leadership::of(call.cluster);
     let mut lines = vec![summary];
-    lines.extend(replicas.iter().map(|it| format!("  {}: {}. {}", it.pod, it.role, it.text)));
+    lines.extend(
+        replicas
+            .iter()
+            .map(|replica| format!("  {}: {}. {}", replica.pod, replica.role, replica.text)),
+    );
     lines.push(format!("  Lease: {}", lease.text));
     Ok(lines.join("\n").replace('`', ""))
 }
 
-pub(super) fn afflict(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn inject(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
     let manager = call.cluster.manager();
     let is_stopped = !call.cluster.is_manager_running();
-    let (mishap, report) = match arguments[0] {
+    let (fault, report) = match arguments[0] {
         "stop" if is_stopped => return Ok("the controller manager is already stopped".into()),
-        "stop" => (Mishap::Stop, "the controller manager is stopped".into()),
+        "stop" => (ManagerFault::Stop, "the controller manager is stopped".into()),
         "start" if !manager.replicas.iter().any(|replica| replica.is_kept_down()) => {
             return Ok(match manager.replicas.iter().all(|replica| replica.is_running()) {
                 true => "the controller manager is already running".into(),
@@ -31,48 +35,58 @@ pub(super) fn afflict(call: &mut Call, arguments: &[&str]) -> Result<String, Str
         }
         "start" => {
             call.notices.extend(is_stopped.then(|| NO_WAIT.into()));
-            (Mishap::Start, "the controller manager is running".into())
+            (ManagerFault::Start, "the controller manager is running".into())
         }
         "kill" => {
-            let seat = victim(manager, &|seat| !manager.replicas[seat].is_kept_down());
-            let seat =
-                seat.ok_or("both replicas are down already; `sim manager start` starts them")?;
-            let name = &manager.replicas[seat].name;
-            (Mishap::Kill(seat), format!("{name} is dead, and stays so until `sim manager start`"))
+            let index = pick_replica(manager, &|index| !manager.replicas[index].is_kept_down());
+            let index =
+                index.ok_or("both replicas are down already; `sim manager start` starts them")?;
+            let name = &manager.replicas[index].name;
+            (
+                ManagerFault::Kill(index),
+                format!("{name} is dead, and stays so until `sim manager start`"),
+            )
         }
         "cut" => {
-            let seat = victim(manager, &|seat| manager.replicas[seat].cut_by.is_none());
-            let seat =
-                seat.ok_or("both replicas are cut off already; `sim manager reconnect` ends that")?;
+            let index =
+                pick_replica(manager, &|index| manager.replicas[index].partitioned_by.is_none());
+            let index = index
+                .ok_or("both replicas are cut off already; `sim manager reconnect` ends that")?;
             (
-                Mishap::Cut(seat),
-                format!("{} cannot reach the API server", manager.replicas[seat].name),
+                ManagerFault::Partition(index),
+                format!("{} cannot reach the API server", manager.replicas[index].name),
             )
         }
         "flap" => {
-            let (cut, whole) = (span(Flapping::CUT), span(Flapping::WHOLE));
+            let cut = format_exact_duration(Flapping::PARTITIONED_FOR);
+            let whole = format_exact_duration(Flapping::CONNECTED_FOR);
             (
-                Mishap::Flap,
+                ManagerFault::Flap,
                 format!(
                     "both replicas lose the API server for {cut}, have it for {whole}, and so on"
                 ),
             )
         }
-        "reconnect" => (Mishap::Reconnect, "no replica is cut off from the API server".into()),
+        "reconnect" => {
+            (ManagerFault::Reconnect, "no replica is cut off from the API server".into())
+        }
         other => {
             return Err(format!(
                 "expected kill, stop, start, cut, flap or reconnect, not {other:?}"
             ));
         }
     };
-    call.cluster.afflict(mishap, call.cause);
+    call.cluster.inject_manager_fault(fault, call.cause);
     Ok(report)
 }
 
-pub(super) fn server(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn server(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
     let goes_down = choice(arguments[0], "down", "up")?;
     let already = if call.cluster.is_server_down() == goes_down { "already " } else { "" };
-    call.cluster.afflict(if goes_down { Mishap::ServerDown } else { Mishap::ServerUp }, call.cause);
+    call.cluster.inject_manager_fault(
+        if goes_down { ManagerFault::ServerDown } else { ManagerFault::ServerUp },
+        call.cause,
+    );
     if goes_down {
         call.notices.push(
             "kubectl now fails. The page and `sim` still show what the API server holds, which \
@@ -83,7 +97,7 @@ pub(super) fn server(call: &mut Call, arguments: &[&str]) -> Result<String, Stri
     Ok(format!("the API server is {already}{}", arguments[0]))
 }
 
-/// The leader or, if that has been spoken for, whoever could be next.
-fn victim(manager: &Manager, is_spared_so_far: &dyn Fn(usize) -> bool) -> Option<usize> {
-    manager.election.leader().into_iter().chain(0..2).find(|seat| is_spared_so_far(*seat))
+/// The replica to inject a fault into: the leader if it is eligible, or else the first that is.
+fn pick_replica(manager: &ControllerManager, is_eligible: &dyn Fn(usize) -> bool) -> Option<usize> {
+    manager.election.leader().into_iter().chain(0..2).find(|index| is_eligible(*index))
 }

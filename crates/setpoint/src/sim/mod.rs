@@ -1,4 +1,4 @@
-//! `sim`: what happens to a cluster that kubectl cannot make happen.
+//! The `sim` command, which makes things happen to a cluster that kubectl cannot.
 
 mod call;
 mod complete;
@@ -16,24 +16,24 @@ mod owners;
 mod scripts;
 mod traffic;
 
-use setpoint_cluster::Cause;
-use setpoint_script::{Output, closest};
+use setpoint_cluster::EntryRef;
+use setpoint_script::{ShellOutput, closest};
 
 use crate::Disk;
-use crate::host::World;
-use call::Call;
+use crate::host::ShellWorld;
+use call::SimCall;
 pub(crate) use complete::complete;
 pub(crate) use expect::observe;
 pub use explain::without_fixes;
-use flags::Line;
-use forms::{FORMS, Form, help};
+use flags::SimCommandLine;
+use forms::{FORMS, SimForm, help};
 
 pub(crate) fn run(
     args: &[String],
-    world: &mut World,
+    world: &mut ShellWorld,
     disk: Option<&dyn Disk>,
-    cause: &Cause,
-    out: &mut Output,
+    cause: &EntryRef,
+    out: &mut ShellOutput,
 ) -> u8 {
     match dispatch(args, world, disk, cause, &mut out.notices) {
         Ok(text) => out.stdout = text + "\n",
@@ -44,25 +44,25 @@ pub(crate) fn run(
 
 fn dispatch(
     args: &[String],
-    world: &mut World,
+    world: &mut ShellWorld,
     disk: Option<&dyn Disk>,
-    cause: &Cause,
+    cause: &EntryRef,
     notices: &mut Vec<String>,
 ) -> Result<String, String> {
     if args.iter().any(|arg| arg == "-h" || arg == "--help") {
         return Ok(help());
     }
-    let line = Line::parse(args, FORMS)?;
+    let line = SimCommandLine::parse(args, FORMS)?;
     let Some((name, arguments)) = line.words.split_first() else { return Ok(help()) };
     let forms = || FORMS.iter().filter(|form| form.name == *name);
     if let Some(form) = forms().find(|form| form.arity() == arguments.len()) {
         line.check_flags(form)?;
         let namespace = line.namespace.or(world.config.namespace.as_deref()).unwrap_or("default");
         let read_file = &|path: &str| world.files.read(path, disk);
-        let mut call = Call {
+        let mut call = SimCall {
             cluster: &mut world.cluster,
-            watched: &mut world.watched,
-            stint: &mut world.stint,
+            watched_goals: &mut world.watched_goals,
+            step_budget: &mut world.step_budget,
             cause,
             namespace,
             line: &line,

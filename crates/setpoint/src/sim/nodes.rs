@@ -1,13 +1,13 @@
-//! `sim node` and `sim nodes`
+//! `sim node` and `sim nodes`, which take a node down and set the number of workers.
 
 use setpoint_api::kinds::NODE;
 use setpoint_cluster::Outage;
 use setpoint_cluster::words::counted;
 
-use super::Call;
+use super::SimCall;
 use super::call::whole_number;
 
-pub(super) fn outage(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn outage(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
     let node = call.key(NODE, arguments[0])?;
     let (outage, state) = match arguments[1] {
         "down" => (Some(Outage::CutOff), "is cut off from the control plane; its pods run on"),
@@ -22,7 +22,7 @@ pub(super) fn outage(call: &mut Call, arguments: &[&str]) -> Result<String, Stri
     Ok(format!("{node} {state}"))
 }
 
-pub(super) fn count(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn count(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
     let text = arguments[0];
     let count =
         whole_number(text).ok_or(format!("N is a whole number of workers, not {text:?}"))?;

@@ -1,11 +1,11 @@
-//! `sim owners`
+//! `sim owners`, which draws the tree of owners and dependents.
 
 use setpoint_api::Key;
 
-use super::Call;
-use crate::view::owners::{self, Branch};
+use super::SimCall;
+use crate::view::owners::{self, OwnerTreeRow};
 
-pub(super) fn tree(call: &mut Call, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn tree(call: &mut SimCall, arguments: &[&str]) -> Result<String, String> {
     let store = call.cluster.stored();
     let owners = if arguments.is_empty() {
         owners::in_namespace(call.cluster, call.line.namespace)
@@ -13,14 +13,14 @@ pub(super) fn tree(call: &mut Call, arguments: &[&str]) -> Result<String, String
         let key = call.any_key(arguments)?;
         owners::around(store, store.get(&key).ok_or(format!("there is no {key}"))?)
     };
-    let lines = owners.branches.iter().map(|branch| line(branch, call.namespace));
+    let lines = owners.rows.iter().map(|branch| line(branch, call.namespace));
     Ok(Vec::from_iter(lines.chain(owners.footnote)).join("\n"))
 }
 
-fn line(Branch { subject, lines, notes, .. }: &Branch, here: &str) -> String {
+fn line(OwnerTreeRow { subject, lines, notes, .. }: &OwnerTreeRow, here: &str) -> String {
     let mut text = String::new();
-    for (at, goes_on) in lines.iter().enumerate() {
-        text += match (at + 1 == lines.len(), goes_on) {
+    for (depth, continues) in lines.iter().enumerate() {
+        text += match (depth + 1 == lines.len(), continues) {
             (true, true) => "├─ ",
             (true, false) => "└─ ",
             (false, true) => "│  ",

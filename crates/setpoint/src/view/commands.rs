@@ -1,39 +1,52 @@
-//! The terminal lines that clicks stand for. Running one is the only way that a click has an effect.
+//! The commands that the page's controls stand for. A click has no effect but to run one of these.
 
 use setpoint_api::{Text, Value, names};
 
-use super::inventory::Contents;
-use super::{Fence, Label, Pod, Service, View, Workload};
+use super::inventory::NamespaceContents;
+use super::{Fence, Label, PodView, ServiceView, View, Workload};
 use crate::quote;
 
-/// Sets the desired count.
+/// Sets the workload's number of replicas.
 pub fn scale(workload: &Workload, replicas: u64) -> String {
     let kind = workload.kind.to_ascii_lowercase();
     format!(
         "kubectl scale {kind} {} --replicas={replicas}{}",
         quote(&workload.name),
-        within(&workload.namespace)
+        namespace_flag(&workload.namespace)
     )
 }
 
 /// Deletes the pod, without holding up the terminal while it shuts down.
-pub fn kill(pod: &Pod) -> String {
-    format!("kubectl delete pod {} --wait=false{}", quote(&pod.name), within(&pod.namespace))
+pub fn kill(pod: &PodView) -> String {
+    format!(
+        "kubectl delete pod {} --wait=false{}",
+        quote(&pod.name),
+        namespace_flag(&pod.namespace)
+    )
 }
 
-/// Holds the pod unready, or releases it if it is held.
-pub fn flip_readiness(pod: &Pod) -> String {
-    format!("sim ready {} {}{}", quote(&pod.name), pod.is_held_unready, within(&pod.namespace))
+/// Makes the pod fail its readiness check, or stops doing so if it already does.
+pub fn flip_readiness(pod: &PodView) -> String {
+    format!(
+        "sim ready {} {}{}",
+        quote(&pod.name),
+        pod.is_held_unready,
+        namespace_flag(&pod.namespace)
+    )
 }
 
-/// Zero stops the clients.
-pub fn set_traffic(service: &Service, per_second: u32) -> String {
-    format!("sim traffic {} {per_second}{}", quote(&service.name), within(&service.namespace))
+/// Sets the rate of requests to the Service. Zero stops the clients.
+pub fn set_traffic(service: &ServiceView, per_second: u32) -> String {
+    format!(
+        "sim traffic {} {per_second}{}",
+        quote(&service.name),
+        namespace_flag(&service.namespace)
+    )
 }
 
-/// Gives the pod exactly these labels. An error says why no command would.
-pub fn relabel(pod: &Pod, labels: &[Label]) -> Result<String, String> {
-    let labels = checked(labels)?;
+/// Gives the pod exactly these labels. Fails if they are invalid or unchanged.
+pub fn relabel(pod: &PodView, labels: &[Label]) -> Result<String, String> {
+    let labels = validate_labels(labels)?;
     let had = |key: &str| pod.labels.iter().any(|old| old.key == key);
     let set: Vec<&Label> = labels.iter().filter(|label| !pod.labels.contains(label)).collect();
     let removed = pod.labels.iter().filter(|old| labels.iter().all(|label| label.key != old.key));
@@ -47,13 +60,13 @@ pub fn relabel(pod: &Pod, labels: &[Label]) -> Result<String, String> {
     Ok(format!(
         "kubectl label pod {} {edits}{overwrite}{}",
         quote(&pod.name),
-        within(&pod.namespace)
+        namespace_flag(&pod.namespace)
     ))
 }
 
-/// Relabels the pod to be inside the fences with these ids and, as far as can be, outside all others.
-/// `None` if it is there already.
-pub fn move_pod(view: &View, pod: &Pod, into: &[String]) -> Result<Option<String>, String> {
+/// Relabels the pod to be inside the fences with these ids and, as far as possible, outside all
+/// others. Returns `None` if no label has to change.
+pub fn move_pod(view: &View, pod: &PodView, into: &[String]) -> Result<Option<String>, String> {
     let is_crossed = |fence: &Fence| into.contains(&fence.id) != pod.fences.contains(&fence.id);
     if view.fences().any(|fence| fence.owner.is_some() && is_crossed(fence)) {
         return Err(
@@ -69,33 +82,37 @@ pub fn move_pod(view: &View, pod: &Pod, into: &[String]) -> Result<Option<String
             foreign.namespace
         ));
     }
-    let before: Value =
-        pod.labels.iter().map(|it| (Text::from(&it.key), it.value.as_str().into())).collect();
+    let before: Value = pod
+        .labels
+        .iter()
+        .map(|label| (Text::from(&label.key), label.value.as_str().into()))
+        .collect();
     let is_admitted = |labels: &Value| targets.iter().all(|fence| fence.matches(labels));
-    let mut labels = targets.iter().fold(before.clone(), |labels, fence| fence.admit(labels));
+    let mut labels =
+        targets.iter().fold(before.clone(), |labels, fence| fence.labels_to_enter(labels));
     if !is_admitted(&labels) {
         return Err("No simple change of labels meets all of those selectors.".into());
     }
-    // The widest fence first: leaving it often leaves the narrower ones as well.
+    // Leave the widest fence first, since that often leaves the narrower ones as well.
     let mut others: Vec<&Fence> =
         others.into_iter().filter(|fence| fence.namespace == pod.namespace).collect();
     others.sort_by_key(|fence| fence.selector.len());
     for fence in others {
         if fence.matches(&labels) {
-            let way_out = fence.ways_out(&labels).find(is_admitted);
+            let way_out = fence.labels_to_leave(&labels).find(is_admitted);
             labels = way_out.unwrap_or(labels);
         }
     }
     (labels != before).then(|| relabel(pod, &Label::all_of(&labels))).transpose()
 }
 
-/// Gives the Service exactly this selector. An error says why no command would.
-pub fn set_selector(service: &Service, selector: &[Label]) -> Result<String, String> {
-    let selector = checked(selector)?;
+/// Gives the Service exactly this selector. Fails if it is invalid or unchanged.
+pub fn set_selector(service: &ServiceView, selector: &[Label]) -> Result<String, String> {
+    let selector = validate_labels(selector)?;
     let target = format!("service {}", quote(&service.name));
-    let namespace = within(&service.namespace);
+    let namespace = namespace_flag(&service.namespace);
     if selector.len() == service.selector.len()
-        && selector.iter().all(|it| service.selector.contains(it))
+        && selector.iter().all(|label| service.selector.contains(label))
     {
         return Err("The selector has not changed yet.".into());
     }
@@ -113,27 +130,27 @@ pub fn add_bare_pod(view: &View) -> String {
     format!(
         "kubectl run bare-{} --image=nginx:1.27{}",
         view.inventory.last_bare_pod.saturating_add(1),
-        view.namespace.as_deref().map(within).unwrap_or_default()
+        view.namespace.as_deref().map(namespace_flag).unwrap_or_default()
     )
 }
 
-/// Deletes all that was put into any namespace. `None` if there is nothing.
+/// Deletes everything that the user put into any namespace. Returns `None` if there is nothing.
 pub fn empty_cluster(view: &View) -> Option<String> {
     let mut lines = view.inventory.traffic_stops.clone();
-    for Contents { namespace, kinds, services } in &view.inventory.namespaces {
+    for NamespaceContents { namespace, kinds, services } in &view.inventory.namespaces {
         if !kinds.is_empty() {
             lines.push(format!(
                 "kubectl delete {} --all --wait=false{}",
                 kinds.join(","),
-                within(namespace)
+                namespace_flag(namespace)
             ));
         }
-        // By name, since `--all` would take the API server's own Service too.
+        // Services are deleted by name, since `--all` would include the `kubernetes` Service.
         if !services.is_empty() {
             lines.push(format!(
                 "kubectl delete service {} --wait=false{}",
                 services.join(" "),
-                within(namespace)
+                namespace_flag(namespace)
             ));
         }
     }
@@ -147,7 +164,7 @@ pub fn apply(manifest: &str) -> String {
     let taken: Vec<&str> =
         manifest.lines().map(str::trim).filter(|line| line.starts_with("EOF")).collect();
     if taken.contains(&"EOF") {
-        // Longer than any line that could be mistaken for it.
+        // Make the delimiter longer than any line that could be mistaken for it.
         delimiter += &"_".repeat(taken.iter().map(|line| line.len() - 2).max().unwrap_or(1));
     }
     let end = if manifest.ends_with('\n') { "" } else { "\n" };
@@ -166,19 +183,21 @@ pub fn is_manifest(text: &str) -> bool {
     is_field || first.starts_with("---") || first == "{" || first.starts_with("{\"")
 }
 
-/// Blank rows are dropped. Keys are checked here, since kubectl would read `--all` or `a=b` as something else.
-fn checked(labels: &[Label]) -> Result<Vec<Label>, String> {
+/// Trims and validates labels, and drops blank rows. They are validated here because kubectl would
+/// read a key such as `--all` or `a=b` as something else.
+fn validate_labels(labels: &[Label]) -> Result<Vec<Label>, String> {
     let mut kept: Vec<Label> = Vec::new();
     for label in labels {
-        let (key, value) = (label.key.trim(), label.value.trim());
+        let key = label.key.trim();
+        let value = label.value.trim();
         if key.is_empty() && value.is_empty() {
             continue;
         }
-        if let Some(complaint) = names::label_key(key).first() {
-            return Err(format!("\"{key}\" is not a valid label key: {complaint}"));
+        if let Some(error) = names::label_key(key).first() {
+            return Err(format!("\"{key}\" is not a valid label key: {error}"));
         }
-        if let Some(complaint) = names::label_value(value).first() {
-            return Err(format!("\"{value}\" is not a valid label value: {complaint}"));
+        if let Some(error) = names::label_value(value).first() {
+            return Err(format!("\"{value}\" is not a valid label value: {error}"));
         }
         if kept.iter().any(|other| other.key == key) {
             return Err(format!("The key \"{key}\" is there twice, and a key has one value."));
@@ -188,7 +207,8 @@ fn checked(labels: &[Label]) -> Result<Vec<Label>, String> {
     Ok(kept)
 }
 
-pub(crate) fn within(namespace: &str) -> String {
+/// Returns ` -n NAMESPACE`, or nothing for the default namespace and cluster-scoped objects.
+pub(crate) fn namespace_flag(namespace: &str) -> String {
     if matches!(namespace, "" | "default") {
         String::new()
     } else {

@@ -1,70 +1,73 @@
-//! The faults in force, each with the command that lifts it.
+//! The active faults, each with the command that clears it.
 
 use serde::Serialize;
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
 use setpoint_api::{Object, pod};
 use setpoint_cluster::{
-    ALL_CONTROLLERS, ActiveFault, Cluster, Fault as Sort, MANAGER, Outage, span,
+    ALL_CONTROLLERS, ActiveFault, Cluster, Fault as FaultKind, MANAGER, Outage,
+    format_exact_duration,
 };
 
-use super::commands::within;
+use super::commands::namespace_flag;
 use super::{View, Workload};
 use crate::quote;
 
-/// Held pods beyond these are not listed.
-pub(super) const MOST_HELD_PODS: usize = 8;
+/// At most this many pods that are held unready are listed.
+pub(super) const MAX_HELD_PODS: usize = 8;
 
-/// Something that was broken on purpose, and still is.
+/// A fault that was injected and is still active.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Fault {
-    /// `ReplicaSet controller`, `Pod web-x7k2p`
+pub struct FaultView {
+    /// What the fault applies to, such as `ReplicaSet controller` or `Pod web-x7k2p`.
     pub victim: String,
-    /// As a clause: `its watch lags by 2 s`.
+    /// The fault as a clause: `its watch lags by 2 s`.
     pub text: String,
-    /// In a word or three: `lags 2 s`.
+    /// The fault in a few words: `lags 2 s`.
     pub badge: String,
-    /// The command that lifts it.
+    /// The command that clears the fault.
     pub lift: String,
-    /// The names of the controllers that it touches. A held pod touches none.
+    /// The names of the affected controllers. It is empty for a pod that is held unready.
     pub controllers: Vec<String>,
 }
 
 impl View {
-    /// A few words on each fault of the controllers that look after the workload.
+    /// A few words on each fault of the controllers that manage the workload.
     pub fn faults_on_workload(&self, workload: &Workload) -> Vec<String> {
-        let counter = if workload.kind == DEPLOYMENT { REPLICA_SET } else { &workload.kind };
-        // A script may be doing the job.
-        let first = workload.loops.first().map_or(counter, |it| &it.controller);
-        let faults = self.faults_on(&[counter, &workload.kind, first]);
+        let pod_owner_kind = if workload.kind == DEPLOYMENT { REPLICA_SET } else { &workload.kind };
+        // A scripted controller may have replaced the built-in one.
+        let first =
+            workload.loops.first().map_or(pod_owner_kind, |control_loop| &control_loop.controller);
+        let faults = self.faults_on(&[pod_owner_kind, &workload.kind, first]);
         // The card already names the kind.
         let its_own = format!("{} controller", workload.kind);
         faults.iter().map(|fault| fault.replace(&its_own, "Controller")).collect()
     }
 
-    /// The same for any Service.
+    /// A few words on each fault of the controllers that every Service depends on.
     pub fn faults_on_services(&self) -> Vec<String> {
         self.faults_on(&["endpointslice", "proxy"])
     }
 
     fn faults_on(&self, controllers: &[&str]) -> Vec<String> {
-        let is_named = |name: &String| controllers.iter().any(|it| it.eq_ignore_ascii_case(name));
+        let is_named =
+            |name: &String| controllers.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
         let faults = self.faults.iter().filter(|fault| fault.controllers.iter().any(is_named));
         faults.map(|fault| format!("{}: {}", fault.victim, fault.badge)).collect()
     }
 }
 
-pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
-    let held = held_pods(cluster).take(most_pods).map(|pod| Fault {
+pub(crate) fn active_faults(cluster: &Cluster, max_pods: usize) -> Vec<FaultView> {
+    let held = held_pods(cluster).take(max_pods).map(|pod| FaultView {
         victim: format!("Pod {}", pod.name()),
         text: "it is held unready".into(),
         badge: "held unready".into(),
-        lift: format!("sim ready {} true{}", quote(pod.name()), within(pod.namespace())),
+        lift: format!("sim ready {} true{}", quote(pod.name()), namespace_flag(pod.namespace())),
         controllers: Vec::new(),
     });
     let outages = cluster.outages().map(|(node, outage, _)| {
-        let state = state_in(outage);
-        Fault {
+        let state = outage_label(outage);
+        FaultView {
             victim: format!("Node {node}"),
             text: format!("it is {state}"),
             badge: state.into(),
@@ -77,17 +80,20 @@ pub(crate) fn in_force(cluster: &Cluster, most_pods: usize) -> Vec<Fault> {
     of_control_plane(cluster).into_iter().chain(outages).chain(injected).chain(held).collect()
 }
 
-fn of_control_plane(cluster: &Cluster) -> Vec<Fault> {
-    let (manager, mut faults) = (cluster.manager(), Vec::new());
-    // One replica's trouble touches the controllers only until the other has taken over.
+fn of_control_plane(cluster: &Cluster) -> Vec<FaultView> {
+    let manager = cluster.manager();
+    let mut faults = Vec::new();
+    // One replica's fault affects the controllers only until the other replica has taken over.
     let idled = manager.effective_term().is_none().then_some(MANAGER);
-    let mut add = |victim: &str, state: &str, lift: &str, target: Option<&str>| {
-        faults.push(Fault {
+    let mut add = |victim: &str, state: &str, clear: &str, target: Option<&str>| {
+        faults.push(FaultView {
             victim: victim.into(),
             text: format!("it is {state}"),
             badge: state.into(),
-            lift: format!("sim {lift}"),
-            controllers: target.map(|it| touched(cluster, it, Sort::Pause)).unwrap_or_default(),
+            lift: format!("sim {clear}"),
+            controllers: target
+                .map(|name| affected_controllers(cluster, name, FaultKind::Pause))
+                .unwrap_or_default(),
         });
     };
     if cluster.is_server_down() {
@@ -108,18 +114,18 @@ fn of_control_plane(cluster: &Cluster) -> Vec<Fault> {
         if replica.is_kept_down() && cluster.is_manager_running() {
             add(replica.actor.title(), "dead", "manager start", idled);
         }
-        if replica.cut_by.is_some() {
+        if replica.partitioned_by.is_some() {
             add(replica.actor.title(), "cut off", "manager reconnect", idled);
         }
     }
     faults
 }
 
-/// A pod depends on its kubelet or, until it has one, on the scheduler.
+/// Describes a fault of the pod's node or kubelet or, if it has no node yet, of the scheduler.
 pub(super) fn on_pod(cluster: &Cluster, pod: &Object) -> Option<String> {
     if let Some((_, outage, _)) = cluster.outages().find(|(node, ..)| pod::node(pod) == Some(node))
     {
-        return Some(format!("node {}", state_in(outage)));
+        return Some(format!("node {}", outage_label(outage)));
     }
     let (role, name) = match pod::node(pod) {
         Some(node) => ("kubelet", format!("kubelet/{node}")),
@@ -136,10 +142,10 @@ pub(crate) fn held_pods(cluster: &Cluster) -> impl Iterator<Item = &Object> {
         .filter(move |pod| !pod.is_deleting() && super::pod::is_held_unready(cluster, pod))
 }
 
-/// A controller or a group of them, as the subject of a sentence in the singular.
+/// Names a controller or a group of them, as the singular subject of a sentence.
 pub(crate) fn title_of(cluster: &Cluster, target: &str) -> String {
     match (target, cluster.controller(target)) {
-        (_, Some(inside)) => inside.profile().title.to_string(),
+        (_, Some(controller)) => controller.config().title.to_string(),
         (ALL_CONTROLLERS, _) => "Every controller".into(),
         (MANAGER, _) => "Controller manager".into(),
         (name, _) if cluster.copies_of(name).next().is_some() => format!("Every copy of {name}"),
@@ -147,34 +153,42 @@ pub(crate) fn title_of(cluster: &Cluster, target: &str) -> String {
     }
 }
 
-fn state_in(outage: Outage) -> &'static str {
+fn outage_label(outage: Outage) -> &'static str {
     if outage == Outage::PoweredOff { "powered off" } else { "cut off" }
 }
 
-fn describe(cluster: &Cluster, active: &ActiveFault) -> Fault {
+fn describe(cluster: &Cluster, active: &ActiveFault) -> FaultView {
     let target = &active.target;
-    let named = if active.fault == Sort::CloudDown { "" } else { target };
-    let (badge, verb, cure) = match active.fault {
-        Sort::Lag { delay, .. } => (format!("lags {}", span(delay)), "lag", " off"),
-        Sort::Pause => ("paused".into(), "resume", ""),
-        Sort::Slow { delay } => (format!("slowed {}", span(delay)), "slow", " off"),
-        Sort::Restart { .. } => ("will restart".into(), "restart", " --after off"),
-        Sort::FailRequests { percent } => (format!("{percent}% fail"), "fail", " off"),
-        Sort::LoseReplies { percent } => (format!("{percent}% of replies lost"), "lose", " off"),
-        Sort::NoExpectations => ("no expectations".into(), "expectations", " on"),
-        Sort::CloudDown => ("cloud down".into(), "cloud", "up"),
+    let named = if active.fault == FaultKind::CloudDown { "" } else { target };
+    let (badge, verb, suffix) = match active.fault {
+        FaultKind::Lag { delay, .. } => {
+            (format!("lags {}", format_exact_duration(delay)), "lag", " off")
+        }
+        FaultKind::Pause => ("paused".into(), "resume", ""),
+        FaultKind::Slow { delay } => {
+            (format!("slowed {}", format_exact_duration(delay)), "slow", " off")
+        }
+        FaultKind::Restart { .. } => ("will restart".into(), "restart", " --after off"),
+        FaultKind::FailRequests { percent } => (format!("{percent}% fail"), "fail", " off"),
+        FaultKind::LoseReplies { percent } => {
+            (format!("{percent}% of replies lost"), "lose", " off")
+        }
+        FaultKind::NoExpectations => ("no expectations".into(), "expectations", " on"),
+        FaultKind::CloudDown => ("cloud down".into(), "cloud", "up"),
     };
-    Fault {
+    FaultView {
         victim: title_of(cluster, target),
         text: active.fault.to_string(),
         badge,
-        lift: format!("sim {verb} {named}{cure}"),
-        controllers: touched(cluster, target, active.fault),
+        lift: format!("sim {verb} {named}{suffix}"),
+        controllers: affected_controllers(cluster, target, active.fault),
     }
 }
 
-fn touched(cluster: &Cluster, target: &str, sort: Sort) -> Vec<String> {
-    let profiles = cluster.controllers().map(|inside| inside.profile());
-    let touched = profiles.filter(|it| it.answers_to(target) && it.immunity_to(sort).is_none());
-    touched.map(|profile| profile.name.to_string()).collect()
+fn affected_controllers(cluster: &Cluster, target: &str, fault: FaultKind) -> Vec<String> {
+    let configs = cluster.controllers().map(|inside| inside.config());
+    let affected = configs.filter(|config| {
+        config.matches_target(target) && config.why_unaffected_by(fault).is_none()
+    });
+    affected.map(|config| config.name.to_string()).collect()
 }

@@ -1,12 +1,14 @@
-//! A selector as a fence: which pods are inside, and what labels would get one across.
+//! A fence is the outline that the page draws around the pods that a selector matches. This works
+//! out which pods are inside one, and which labels would move a pod in or out.
 
 use serde::Serialize;
 use setpoint_api::kinds::{JOB, REPLICATION_CONTROLLER, SERVICE};
 use setpoint_api::selector::{Requirement, Selector};
 use setpoint_api::{Object, Text, Value, list, map};
 
-/// What a pod's label becomes to take it out of a fence. The second is for a fence that asks for the first.
-const ESCAPES: [&str; 2] = ["debug", "other"];
+/// The values that a label is given to move a pod out of a fence. The second is used if the
+/// selector matches the first.
+const NON_MATCHING_VALUES: [&str; 2] = ["debug", "other"];
 const JOB_UID: &str = "batch.kubernetes.io/controller-uid";
 
 /// One selector in one namespace, shared by all the workloads and Services that have it.
@@ -14,26 +16,25 @@ const JOB_UID: &str = "batch.kubernetes.io/controller-uid";
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Fence {
-    /// Unique in the view, and the same for as long as the thing exists.
+    /// An id that is unique in the view, and stable from one view to the next.
     pub id: String,
-    /// The namespace that it is in.
     pub namespace: String,
-    /// As kubectl prints it. Empty for the fence around what a custom object owns.
+    /// The selector as kubectl prints it. Empty for the fence around the pods of a custom resource.
     pub selector: String,
-    /// The words to write on it.
+    /// The text that is drawn on the fence.
     pub caption: String,
-    /// If not, only Services have this selector.
+    /// Whether a workload has this selector. If not, only Services do.
     pub has_controller: bool,
     #[serde(skip)]
-    terms: Vec<Term>,
-    /// The UID of a custom object, whose pods are inside whatever their labels are.
+    terms: Vec<SelectorTerm>,
+    /// The UID of a custom resource, whose pods are inside whatever their labels are.
     #[serde(skip)]
     pub(super) owner: Option<String>,
 }
 
-/// A requirement, with the words in it that a relabelling can try.
+/// One requirement of a selector, with its key and first value, which a relabelling can try.
 #[derive(Clone, Debug, PartialEq)]
-struct Term {
+struct SelectorTerm {
     requirement: Requirement,
     key: String,
     value: Option<String>,
@@ -49,7 +50,7 @@ impl Fence {
             _ => (&field["matchLabels"], field["matchExpressions"].items()),
         };
         let equality = |(key, value): (&Text, &Value)| {
-            Term::of(&map! { "key" => key, "operator" => "In", "values" => list![value] })
+            SelectorTerm::of(&map! { "key" => key, "operator" => "In", "values" => list![value] })
         };
         Some(Fence {
             id: format!("{}/{selector}", holder.namespace()),
@@ -61,14 +62,18 @@ impl Fence {
                 true => format!("selected by `{selector}`"),
                 false => format!("Service selects `{selector}`"),
             },
-            terms: labels.entries().map(equality).chain(expressions.iter().map(Term::of)).collect(),
+            terms: labels
+                .entries()
+                .map(equality)
+                .chain(expressions.iter().map(SelectorTerm::of))
+                .collect(),
             selector,
             has_controller,
             owner: None,
         })
     }
 
-    /// A CronJob has no selector. This is those of all its Jobs in one.
+    /// A CronJob has no selector, so its fence combines the selectors of all its Jobs.
     pub(super) fn around_jobs(cron_job: &Object, jobs: &[&Object]) -> Fence {
         let uids = Vec::from_iter(jobs.iter().map(|job| Value::from(job.uid())));
         let expression = map! { "key" => JOB_UID, "operator" => "In", "values" => uids };
@@ -81,12 +86,13 @@ impl Fence {
             selector: selector.to_string(),
             caption: format!("selected by the Jobs of `{}`", cron_job.name()),
             has_controller: true,
-            terms: vec![Term::of(&expression)],
+            terms: vec![SelectorTerm::of(&expression)],
             owner: None,
         }
     }
 
-    /// Nothing says how the controller of a custom object finds its pods.
+    /// A fence by ownership, since nothing says how a custom resource's controller selects its
+    /// pods.
     pub(super) fn around_pods_of(owner: &Object) -> Fence {
         Fence {
             id: format!("{}/{}", owner.namespace(), owner.key()),
@@ -99,7 +105,7 @@ impl Fence {
         }
     }
 
-    pub(super) fn holds(&self, pod: &Object) -> bool {
+    pub(super) fn contains(&self, pod: &Object) -> bool {
         match &self.owner {
             Some(uid) => pod.controller().is_some_and(|owner| uid == owner.uid()),
             None => self.matches(pod.labels()),
@@ -110,8 +116,8 @@ impl Fence {
         self.terms.iter().all(|term| term.requirement.matches(labels))
     }
 
-    /// These labels, changed no more than it takes to be inside.
-    pub(super) fn admit(&self, mut labels: Value) -> Value {
+    /// Returns the labels, changed as little as possible to match the selector.
+    pub(super) fn labels_to_enter(&self, mut labels: Value) -> Value {
         for term in &self.terms {
             if !term.requirement.matches(&labels) {
                 let admitted =
@@ -122,8 +128,8 @@ impl Fence {
         labels
     }
 
-    /// Each change of one label that would put these labels outside.
-    pub(super) fn ways_out<'a>(&'a self, labels: &'a Value) -> impl Iterator<Item = Value> {
+    /// Returns each change of a single label that would stop these labels from matching.
+    pub(super) fn labels_to_leave<'a>(&'a self, labels: &'a Value) -> impl Iterator<Item = Value> {
         self.terms
             .iter()
             .flat_map(|term| term.variations(labels))
@@ -131,19 +137,23 @@ impl Fence {
     }
 }
 
-impl Term {
-    fn of(expression: &Value) -> Term {
-        Term {
+impl SelectorTerm {
+    fn of(expression: &Value) -> SelectorTerm {
+        SelectorTerm {
             requirement: Requirement::from_expression(expression),
             key: expression["key"].str().into(),
             value: expression["values"].items().first().map(|value| value.str().into()),
         }
     }
 
-    /// The labels with this term's key set to its own value, to another, and to none.
+    /// The labels with this term's key set to the term's value, set to other values, and removed.
     fn variations<'a>(&'a self, labels: &'a Value) -> impl Iterator<Item = Value> {
-        let values =
-            self.value.as_deref().into_iter().map(Value::from).chain(ESCAPES.map(Value::from));
+        let values = self
+            .value
+            .as_deref()
+            .into_iter()
+            .map(Value::from)
+            .chain(NON_MATCHING_VALUES.map(Value::from));
         values.chain([Value::Null]).map(|value| labels.clone().with(&self.key, value))
     }
 }

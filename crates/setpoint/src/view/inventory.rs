@@ -1,23 +1,24 @@
-//! What commands on the whole cluster need to know, drawn or not.
+//! What cluster-wide commands such as "empty the cluster" need to know, including objects that are
+//! not drawn.
 
 use setpoint_api::Key;
 use setpoint_api::kinds::{POD, SERVICE};
 use setpoint_cluster::Cluster;
 
-use super::commands::within;
-use super::not_drawn::made_by_learner;
+use super::commands::namespace_flag;
+use super::not_drawn::user_objects_of;
 use crate::quote;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Inventory {
-    pub namespaces: Vec<Contents>,
-    /// A command for each Service that has clients.
+    pub namespaces: Vec<NamespaceContents>,
+    /// A command that stops the traffic, for each Service that has clients.
     pub traffic_stops: Vec<String>,
     pub last_bare_pod: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Contents {
+pub(super) struct NamespaceContents {
     pub namespace: String,
     pub kinds: Vec<String>,
     pub services: Vec<String>,
@@ -27,8 +28,8 @@ impl Inventory {
     pub fn of(cluster: &Cluster) -> Inventory {
         let mut inventory = Inventory::default();
         for kind in cluster.kinds().iter().filter(|kind| kind.namespaced) {
-            // What has an owner goes when its owner does.
-            let objects = made_by_learner(cluster, &kind.name);
+            // Objects with a controller are garbage collected with it.
+            let objects = user_objects_of(cluster, &kind.name);
             for object in
                 objects.filter(|object| object.controller().is_none() && !object.is_deleting())
             {
@@ -42,8 +43,8 @@ impl Inventory {
         }
         // Pods go last, or their controllers would replace them.
         for contents in &mut inventory.namespaces {
-            if let Some(at) = contents.kinds.iter().position(|kind| kind == "pods") {
-                contents.kinds[at..].rotate_left(1);
+            if let Some(index) = contents.kinds.iter().position(|kind| kind == "pods") {
+                contents.kinds[index..].rotate_left(1);
             }
         }
         let numbers = cluster
@@ -52,18 +53,21 @@ impl Inventory {
             .filter_map(|pod| pod.name().strip_prefix("bare-")?.parse().ok());
         let called = cluster.flows().filter(|flow| flow.per_second > 0);
         let stop = |service: &Key| {
-            format!("sim traffic {} 0{}", quote(&service.name), within(&service.namespace))
+            format!("sim traffic {} 0{}", quote(&service.name), namespace_flag(&service.namespace))
         };
         inventory.traffic_stops = called.map(|flow| stop(&flow.service)).collect();
         Inventory { last_bare_pod: numbers.max().unwrap_or(0), ..inventory }
     }
 
-    fn contents(&mut self, namespace: &str) -> &mut Contents {
+    fn contents(&mut self, namespace: &str) -> &mut NamespaceContents {
         let known = self.namespaces.iter().position(|contents| contents.namespace == namespace);
-        let at = known.unwrap_or_else(|| {
-            self.namespaces.push(Contents { namespace: namespace.into(), ..Contents::default() });
+        let index = known.unwrap_or_else(|| {
+            self.namespaces.push(NamespaceContents {
+                namespace: namespace.into(),
+                ..NamespaceContents::default()
+            });
             self.namespaces.len() - 1
         });
-        &mut self.namespaces[at]
+        &mut self.namespaces[index]
     }
 }

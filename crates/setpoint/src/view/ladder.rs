@@ -1,22 +1,22 @@
-//! Six figures in place of one green light: from what is desired to what clients get.
+//! The ladder: six numbers that show a workload's health, from desired pods down to answered
+//! requests.
 
 use serde::Serialize;
 
 use super::service::flow_to;
-use super::survey::{PodFacts, ServiceFacts, Survey, WorkloadFacts, has};
-use super::{Status, Tone, custom, status};
+use super::view_index::{PodInfo, ServiceInfo, ViewIndex, WorkloadInfo, has_fence};
+use super::{Tone, VerdictView, custom, status};
 
 /// A workload at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Summary {
-    /// Its figures.
+pub struct WorkloadSummary {
     pub ladder: Ladder,
-    /// What they amount to.
-    pub status: Status,
+    /// The verdict on the workload and its Services.
+    pub status: VerdictView,
 }
 
-/// A lower figure can fall short while all above it are fine.
+/// A workload's counts. A lower rung can fall short while all the rungs above it are fine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Ladder {
@@ -34,77 +34,85 @@ pub struct Ladder {
     pub requests: Rung,
 }
 
-/// One figure of a [`Ladder`].
+/// One number of a [`Ladder`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Rung {
-    /// `None` where the question does not arise, as for endpoints without a Service.
+    /// `None` if the number does not apply, as for endpoints without a Service.
     pub value: Option<u64>,
-    /// Whether it is as desired.
+    /// Whether the number is as desired.
     pub tone: Tone,
 }
 
-pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Summary {
-    let owned: Vec<&PodFacts> = survey.pods_of(workload).collect();
-    let counted: Vec<&PodFacts> = owned.iter().copied().filter(|pod| pod.is_counted()).collect();
-    let services = survey.services_of(workload);
+pub(super) fn of_workload(view_index: &ViewIndex, workload: &WorkloadInfo) -> WorkloadSummary {
+    let owned: Vec<&PodInfo> = view_index.pods_of(workload).collect();
+    let counted: Vec<&PodInfo> = owned.iter().copied().filter(|pod| pod.is_counted()).collect();
+    let services = view_index.services_of(workload);
     let desired = workload.desired();
-    let is_told = custom::kind_of(survey.cluster, workload.object).is_none_or(|it| it.has_scale);
+    let has_desired_count =
+        custom::kind_of(view_index.cluster, workload.object).is_none_or(|kind| kind.has_scale);
     let ladder = Ladder {
-        desired: if is_told {
+        desired: if has_desired_count {
             Rung { value: Some(desired), tone: Tone::Good }
         } else {
             Rung::default()
         },
         counted: rung(counted.len(), desired),
-        ..lower_rungs(survey, &owned, &counted, &services, desired)
+        ..lower_rungs(view_index, &owned, &counted, &services, desired)
     };
-    Summary { status: status::of_workload(survey, workload, &services), ladder }
+    WorkloadSummary { status: status::of_workload(view_index, workload, &services), ladder }
 }
 
-pub(super) fn of_all_pods(survey: &Survey) -> Summary {
-    let all: Vec<&PodFacts> = survey.pods.iter().collect();
-    let active: Vec<&PodFacts> = all.iter().copied().filter(|pod| pod.vitals.is_active).collect();
-    let services: Vec<&ServiceFacts> = survey.services.iter().collect();
-    let mut ladder = lower_rungs(survey, &all, &active, &services, active.len() as u64);
+pub(super) fn of_all_pods(view_index: &ViewIndex) -> WorkloadSummary {
+    let all: Vec<&PodInfo> = view_index.pods.iter().collect();
+    let active: Vec<&PodInfo> = all.iter().copied().filter(|pod| pod.summary.is_active).collect();
+    let services: Vec<&ServiceInfo> = view_index.services.iter().collect();
+    let mut ladder = lower_rungs(view_index, &all, &active, &services, active.len() as u64);
     // A pod that no Service selects is not missing from any.
-    let is_selected =
-        |pod: &PodFacts| services.iter().filter_map(|it| it.fence).any(|at| has(pod.fences, at));
+    let is_selected = |pod: &PodInfo| {
+        services
+            .iter()
+            .filter_map(|service| service.fence)
+            .any(|index| has_fence(pod.fences, index))
+    };
     if ladder.endpoints.value == Some(active.iter().filter(|pod| is_selected(pod)).count() as u64) {
         ladder.endpoints.tone = Tone::Good;
     }
-    Summary { status: status::of_all_pods(survey), ladder }
+    WorkloadSummary { status: status::of_all_pods(view_index), ladder }
 }
 
 fn lower_rungs(
-    survey: &Survey,
-    owned: &[&PodFacts],
-    counted: &[&PodFacts],
-    services: &[&ServiceFacts],
-    goal: u64,
+    view_index: &ViewIndex,
+    owned: &[&PodInfo],
+    counted: &[&PodInfo],
+    services: &[&ServiceInfo],
+    desired: u64,
 ) -> Ladder {
-    let is_theirs = |service: &ServiceFacts| services.iter().any(|it| it.id == service.id);
-    let theirs = survey.services.iter().rfold(0, |set, it| set << 1 | u64::from(is_theirs(it)));
-    let is_served = |pod: &PodFacts| pod.served_by & theirs != 0;
-    let flows = services.iter().filter_map(|service| flow_to(survey.cluster, &service.object));
+    let is_included = |service: &ServiceInfo| services.iter().any(|other| other.id == service.id);
+    let service_bits = view_index
+        .services
+        .iter()
+        .rfold(0, |set, service| set << 1 | u64::from(is_included(service)));
+    let is_served = |pod: &PodInfo| pod.served_by & service_bits != 0;
+    let flows = services.iter().filter_map(|service| flow_to(view_index.cluster, &service.object));
     let (ok, failed) = flows
         .fold((0, 0), |(ok, failed), flow| (ok + flow.recent().ok, failed + flow.recent().failed));
     // Rounded down, so that 100 means that none failed.
     let percent = (ok * 100).checked_div(ok + failed);
     let requests_tone = if failed == 0 { Tone::Good } else { Tone::Bad };
     Ladder {
-        running: rung(counted.iter().filter(|pod| pod.vitals.is_running).count(), goal),
-        ready: rung(counted.iter().filter(|pod| pod.vitals.is_ready).count(), goal),
+        running: rung(counted.iter().filter(|pod| pod.summary.is_running).count(), desired),
+        ready: rung(counted.iter().filter(|pod| pod.summary.is_ready).count(), desired),
         endpoints: match services {
             [] => Rung::default(),
-            _ => rung(owned.iter().filter(|pod| is_served(pod)).count(), goal),
+            _ => rung(owned.iter().filter(|pod| is_served(pod)).count(), desired),
         },
         requests: percent.map_or(Rung::default(), |_| Rung { value: percent, tone: requests_tone }),
         ..Ladder::default()
     }
 }
 
-fn rung(count: usize, goal: u64) -> Rung {
+fn rung(count: usize, desired: u64) -> Rung {
     let value = count as u64;
-    Rung { value: Some(value), tone: if value == goal { Tone::Good } else { Tone::Wait } }
+    Rung { value: Some(value), tone: if value == desired { Tone::Good } else { Tone::Wait } }
 }

@@ -1,52 +1,54 @@
-//! Sorts the cluster into lanes, so that what is connected is drawn together.
+//! Groups the cluster into lanes, which are the rows of the picture. Connected objects share a
+//! lane.
 
 use serde::Serialize;
 
-use super::sample::excerpt;
-use super::survey::{FenceSet, PodFacts, Survey, has};
-use super::{Fence, Ghost, Seat};
+use super::sample::sample_pods;
+use super::view_index::{FenceSet, PodInfo, ViewIndex, has_fence};
+use super::{Fence, Ghost, SlotView};
 
-const MOST_CARDS: usize = 8;
-const MOST_TILES: usize = 32;
-const MOST_GROUPS: usize = 80;
-const MOST_PODS: usize = 320;
-const MOST_PODS_IN_A_GROUP: usize = 120;
+const MAX_CARDS: usize = 8;
+const MAX_TILES: usize = 32;
+const MAX_GROUPS: usize = 80;
+const MAX_PODS: usize = 320;
+const MAX_PODS_PER_GROUP: usize = 120;
 
-/// Workloads, pods and Services that selectors or ownership tie together. All are given by id.
+/// Workloads, pods and Services that selectors or ownership connect. All are given by id.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Lane {
-    /// The namespace that it is in. Empty for the custom objects that are in none.
+    /// The namespace. It is empty for cluster-scoped custom resources.
     pub namespace: String,
-    /// Its left column, from the top.
+    /// The left column, from the top.
     pub workloads: Vec<String>,
-    /// Its right column, from the top.
+    /// The right column, from the top.
     pub services: Vec<String>,
-    /// Every selector that they hold.
+    /// A fence for each selector of those workloads and Services.
     pub fences: Vec<Fence>,
-    /// In an order that keeps the groups of each fence together, where there is one.
-    pub groups: Vec<Group>,
-    /// It follows from how many pods there are.
+    /// The groups of pods, ordered so that each fence's groups are adjacent where that is possible.
+    pub groups: Vec<LaneGroup>,
+    /// How large the pods are drawn, which depends on how many there are.
     pub density: Density,
 }
 
 /// The pods that are inside exactly these fences.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Group {
-    /// Unique in the view, and the same for as long as the thing exists.
+pub struct LaneGroup {
+    /// An id that is unique in the view, and stable from one view to the next.
     pub id: String,
-    /// The ids of the fences around it.
+    /// The ids of the fences around the group.
     pub fences: Vec<String>,
-    /// Oldest first.
+    /// The ids of the pods, oldest first.
     pub pods: Vec<String>,
-    /// Its pods again, with gaps, if each has a fixed place. If not, empty.
-    pub seats: Vec<Seat>,
-    /// The first few of those that are about to be created.
+    /// The same pods with their empty slots, for a StatefulSet or a DaemonSet. Otherwise it is
+    /// empty.
+    pub seats: Vec<SlotView>,
+    /// The first few pods that are about to be created.
     pub ghosts: Vec<Ghost>,
-    /// Names a group that no fence does.
+    /// A heading for a group that is outside every fence.
     pub heading: Option<String>,
-    /// Says that there are no pods, or more than are listed.
+    /// A note that there are no pods, or more than are listed.
     pub footnote: Option<String>,
 }
 
@@ -54,108 +56,122 @@ pub struct Group {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Density {
-    /// A few, each with its buttons.
+    /// A few pods, each with its buttons.
     #[default]
     Cards,
-    /// A few dozen, with name and state.
+    /// A few dozen pods, with name and state.
     Tiles,
-    /// More, with state alone.
+    /// More pods than that, with state alone.
     Dots,
 }
 
-pub(super) struct Arrangement<'s> {
+pub(super) struct LaneLayout<'s> {
     pub lanes: Vec<Lane>,
-    pub pods: Vec<&'s PodFacts<'s>>,
-    /// Those that no group so much as mentions.
+    pub pods: Vec<&'s PodInfo<'s>>,
+    /// How many pods are in no group, because there are too many groups.
     pub pods_left_out: usize,
 }
 
-/// A lane in the making. One with no fences holds a namespace's loose pods, or a lone card.
-struct Draft<'s> {
+/// A lane under construction. One with no fences holds a namespace's unselected pods, or cards that
+/// have no selector.
+struct LaneBuilder<'s> {
     namespace: &'s str,
     fences: FenceSet,
-    groups: Vec<(FenceSet, Vec<&'s PodFacts<'s>>)>,
+    groups: Vec<(FenceSet, Vec<&'s PodInfo<'s>>)>,
 }
 
-pub(super) fn arrange<'s>(survey: &'s Survey<'s>) -> Arrangement<'s> {
-    let mut drafts = drafts(survey);
+pub(super) fn arrange<'s>(view_index: &'s ViewIndex<'s>) -> LaneLayout<'s> {
+    let mut builders = lane_builders(view_index);
     let mut pods_left_out = 0;
     let mut groups = 0;
-    for pod in &survey.pods {
-        let (namespace, ties) = (pod.object.namespace(), ties_of(survey, pod));
-        let lane = drafts.iter().position(|draft| draft.is_for(namespace, ties));
+    for pod in &view_index.pods {
+        let namespace = pod.object.namespace();
+        let ties = related_fences(view_index, pod);
+        let lane = builders.iter().position(|builder| builder.is_for(namespace, ties));
         let group = lane
-            .and_then(|lane| drafts[lane].groups.iter().position(|(set, _)| *set == pod.fences));
+            .and_then(|lane| builders[lane].groups.iter().position(|(set, _)| *set == pod.fences));
         match (lane, group) {
-            (Some(lane), Some(group)) => drafts[lane].groups[group].1.push(pod),
-            _ if groups == MOST_GROUPS => pods_left_out += 1,
+            (Some(lane), Some(group)) => builders[lane].groups[group].1.push(pod),
+            _ if groups == MAX_GROUPS => pods_left_out += 1,
             _ => {
                 groups += 1;
                 let new = (pod.fences, vec![pod]);
                 match lane {
-                    Some(lane) => drafts[lane].groups.push(new),
-                    None => drafts.push(Draft { namespace, fences: 0, groups: vec![new] }),
+                    Some(lane) => builders[lane].groups.push(new),
+                    None => builders.push(LaneBuilder { namespace, fences: 0, groups: vec![new] }),
                 }
             }
         }
     }
-    drafts.sort_by_key(|draft| {
-        (draft.namespace != "default", draft.namespace, draft.fences.trailing_zeros())
+    builders.sort_by_key(|builder| {
+        (builder.namespace != "default", builder.namespace, builder.fences.trailing_zeros())
     });
 
-    let room = (MOST_PODS / groups.max(1)).min(MOST_PODS_IN_A_GROUP);
+    let room = (MAX_PODS / groups.max(1)).min(MAX_PODS_PER_GROUP);
     let mut pods = Vec::new();
-    let lanes = drafts.into_iter().map(|draft| draft.finish(survey, room, &mut pods)).collect();
-    Arrangement { lanes, pods, pods_left_out }
+    let lanes =
+        builders.into_iter().map(|builder| builder.finish(view_index, room, &mut pods)).collect();
+    LaneLayout { lanes, pods, pods_left_out }
 }
 
-/// Starts with a lane for each fence, and merges those that anything ties together.
-fn drafts<'s>(survey: &'s Survey<'s>) -> Vec<Draft<'s>> {
-    let draft = |namespace, fences| Draft { namespace, fences, groups: Vec::new() };
-    let fences = survey.fences.iter().enumerate();
-    let mut drafts: Vec<Draft> =
-        fences.map(|(at, fence)| draft(&fence.namespace, 1 << at)).collect();
+/// Starts with a lane for each fence, and merges those that a pod or a Service connects.
+fn lane_builders<'s>(view_index: &'s ViewIndex<'s>) -> Vec<LaneBuilder<'s>> {
+    let builder = |namespace, fences| LaneBuilder { namespace, fences, groups: Vec::new() };
+    let fences = view_index.fences.iter().enumerate();
+    let mut builders: Vec<LaneBuilder> =
+        fences.map(|(index, fence)| builder(&fence.namespace, 1 << index)).collect();
 
-    let by_service = survey.workloads.iter().map(|workload| {
-        let services = survey.services_of(workload);
+    let by_service = view_index.workloads.iter().map(|workload| {
+        let services = view_index.services_of(workload);
         services.iter().fold(bit(workload.fence), |ties, service| ties | bit(service.fence))
     });
-    let mut all_ties =
-        Vec::from_iter(by_service.chain(survey.pods.iter().map(|pod| ties_of(survey, pod))));
+    let mut all_ties = Vec::from_iter(
+        by_service.chain(view_index.pods.iter().map(|pod| related_fences(view_index, pod))),
+    );
     all_ties.dedup();
     for ties in all_ties {
-        let Some(first) = drafts.iter().position(|draft| draft.fences & ties != 0) else {
+        let Some(first) = builders.iter().position(|builder| builder.fences & ties != 0) else {
             continue;
         };
-        let tied = drafts.iter().filter(|draft| draft.fences & ties != 0);
-        let merged = tied.fold(0, |all, draft| all | draft.fences);
-        drafts[first].fences = merged;
-        drafts.retain(|draft| draft.fences == merged || draft.fences & merged == 0);
+        let tied = builders.iter().filter(|builder| builder.fences & ties != 0);
+        let merged = tied.fold(0, |all, builder| all | builder.fences);
+        builders[first].fences = merged;
+        builders.retain(|builder| builder.fences == merged || builder.fences & merged == 0);
     }
-    let services = survey.services.iter().filter(|it| it.home.is_none()).map(|it| &it.object);
-    let workloads = survey.workloads.iter().filter(|it| it.fence.is_none()).map(|it| it.object);
+    let services = view_index
+        .services
+        .iter()
+        .filter(|service| service.lane_fence.is_none())
+        .map(|service| &service.object);
+    let workloads = view_index
+        .workloads
+        .iter()
+        .filter(|workload| workload.fence.is_none())
+        .map(|workload| workload.object);
     for namespace in services.chain(workloads).map(|object| object.namespace()) {
-        if !drafts.iter().any(|draft| draft.is_for(namespace, 0)) {
-            drafts.push(draft(namespace, 0));
+        if !builders.iter().any(|builder| builder.is_for(namespace, 0)) {
+            builders.push(builder(namespace, 0));
         }
     }
-    drafts
+    builders
 }
 
-/// The fences that a pod is drawn with. One that has left them all stays near where it came from.
-fn ties_of(survey: &Survey, pod: &PodFacts) -> FenceSet {
-    let ties = pod.fences | bit(pod.workload.and_then(|at| survey.workloads[at].fence));
+/// The fences that a pod is drawn with. A pod that has left them all stays near its former owner.
+fn related_fences(view_index: &ViewIndex, pod: &PodInfo) -> FenceSet {
+    let ties = pod.fences | bit(pod.workload.and_then(|index| view_index.workloads[index].fence));
     if ties != 0 {
         return ties;
     }
-    let maker = pod.object["metadata"]["generateName"].str().strip_suffix('-');
-    let mut neighbours =
-        survey.workloads.iter().filter(|it| it.object.namespace() == pod.object.namespace());
+    let creator = pod.object["metadata"]["generateName"].str().strip_suffix('-');
+    let mut neighbours = view_index
+        .workloads
+        .iter()
+        .filter(|workload| workload.object.namespace() == pod.object.namespace());
     let origin =
-        neighbours.find(|workload| workload.sets.iter().any(|set| Some(set.name()) == maker));
-    // With a single workload there is one fence to drag it into, so it waits beside that.
-    let only = survey.workloads.first().filter(|only| {
-        survey.workloads.len() == 1 && only.object.namespace() == pod.object.namespace()
+        neighbours.find(|workload| workload.sets.iter().any(|set| Some(set.name()) == creator));
+    // With a single workload there is only one fence to drag the pod into, so it is drawn there.
+    let only = view_index.workloads.first().filter(|only| {
+        view_index.workloads.len() == 1 && only.object.namespace() == pod.object.namespace()
     });
     bit(origin.or(only).and_then(|workload| workload.fence))
 }
@@ -164,22 +180,30 @@ fn bit(fence: Option<usize>) -> FenceSet {
     fence.map_or(0, |fence| 1 << fence)
 }
 
-impl<'s> Draft<'s> {
+impl<'s> LaneBuilder<'s> {
     fn is_for(&self, namespace: &str, ties: FenceSet) -> bool {
         self.namespace == namespace && (self.fences & ties != 0 || self.fences | ties == 0)
     }
 
-    fn finish(mut self, survey: &Survey, room: usize, drawn: &mut Vec<&'s PodFacts<'s>>) -> Lane {
-        let fences = || (0..survey.fences.len()).filter(|at| has(self.fences, *at));
+    fn finish(
+        mut self,
+        view_index: &ViewIndex,
+        room: usize,
+        drawn: &mut Vec<&'s PodInfo<'s>>,
+    ) -> Lane {
+        let fences = || (0..view_index.fences.len()).filter(|index| has_fence(self.fences, *index));
         let density = density(self.groups.iter().flat_map(|(_, pods)| pods.iter().copied()));
         // A Service's empty fence goes on top, where it will be seen. A workload's stays where its
         // pods will come, so that its card does not jump.
-        let has_workload = |at: usize| survey.workloads.iter().any(|it| it.fence == Some(at));
-        let first_in_use = fences().find(|at| !survey.is_vacant(*at));
-        let (below, above): (Vec<_>, Vec<_>) = fences()
-            .filter(|at| survey.is_vacant(*at))
-            .partition(|at| first_in_use.is_some_and(|it| it < *at) && has_workload(*at));
-        let empty = |fences: Vec<usize>| fences.into_iter().map(|at| (1 << at, Vec::new()));
+        let has_workload = |index: usize| {
+            view_index.workloads.iter().any(|workload| workload.fence == Some(index))
+        };
+        let first_in_use = fences().find(|index| !view_index.is_fence_empty(*index));
+        let (below, above): (Vec<_>, Vec<_>) =
+            fences().filter(|index| view_index.is_fence_empty(*index)).partition(|index| {
+                first_in_use.is_some_and(|first| first < *index) && has_workload(*index)
+            });
+        let empty = |fences: Vec<usize>| fences.into_iter().map(|index| (1 << index, Vec::new()));
         let filled = in_order(std::mem::take(&mut self.groups));
         let groups: Vec<_> = empty(above).chain(filled).chain(empty(below)).collect();
 
@@ -193,13 +217,13 @@ impl<'s> Draft<'s> {
             here.sort_by_key(|(_, fence, _)| rank(*fence));
             here.iter().map(|(_, _, id)| (*id).clone()).collect()
         };
-        let describe = |(set, pods): &(FenceSet, Vec<&'s PodFacts<'s>>)| {
-            let (shown, footnote) = excerpt(pods, room);
+        let describe = |(set, pods): &(FenceSet, Vec<&'s PodInfo<'s>>)| {
+            let (shown, footnote) = sample_pods(pods, room);
             drawn.extend(&shown);
-            let fences = survey.fence_ids(*set);
-            // Loose pods are known by their lane.
-            let home = survey.fence_ids(self.fences).into_iter().next().unwrap_or_default();
-            Group {
+            let fences = view_index.fence_ids(*set);
+            // A group outside every fence takes its id from the lane.
+            let home = view_index.fence_ids(self.fences).into_iter().next().unwrap_or_default();
+            LaneGroup {
                 id: if *set == 0 {
                     format!("{} outside {home}", self.namespace)
                 } else {
@@ -216,31 +240,35 @@ impl<'s> Draft<'s> {
         Lane {
             namespace: self.namespace.into(),
             workloads: members(
-                survey
+                view_index
                     .workloads
                     .iter()
-                    .map(|it| (it.object.namespace(), it.fence, &it.id))
+                    .map(|workload| (workload.object.namespace(), workload.fence, &workload.id))
                     .collect(),
             ),
             services: members(
-                survey.services.iter().map(|it| (it.object.namespace(), it.home, &it.id)).collect(),
+                view_index
+                    .services
+                    .iter()
+                    .map(|service| (service.object.namespace(), service.lane_fence, &service.id))
+                    .collect(),
             ),
-            fences: fences().map(|at| survey.fences[at].clone()).collect(),
+            fences: fences().map(|index| view_index.fences[index].clone()).collect(),
             groups: groups.iter().map(describe).collect(),
             density,
         }
     }
 }
 
-/// Puts each group where it cuts the fewest fences in two. Loose pods come last.
+/// Orders the groups so that as few fences as possible are split. Unselected pods come last.
 fn in_order<T>(mut groups: Vec<(FenceSet, T)>) -> Vec<(FenceSet, T)> {
     groups.sort_by_key(|(set, _)| (set.trailing_zeros(), *set));
     let mut ordered: Vec<(FenceSet, T)> = Vec::new();
     for (set, pods) in groups {
         let openings = |above: FenceSet, below: FenceSet| (below & !above).count_ones();
-        let added_openings = |at: &usize| {
-            let above = at.checked_sub(1).map_or(0, |above| ordered[above].0);
-            let below = ordered.get(*at).map_or(0, |(below, _)| *below);
+        let added_openings = |index: &usize| {
+            let above = index.checked_sub(1).map_or(0, |above| ordered[above].0);
+            let below = ordered.get(*index).map_or(0, |(below, _)| *below);
             openings(above, set) + openings(set, below) - openings(above, below)
         };
         let best = (0..=ordered.len()).rev().min_by_key(added_openings);
@@ -250,13 +278,13 @@ fn in_order<T>(mut groups: Vec<(FenceSet, T)>) -> Vec<(FenceSet, T)> {
 }
 
 /// Terminating pods weigh half, so that killing one does not change the look of the rest.
-fn density<'s>(pods: impl Iterator<Item = &'s PodFacts<'s>>) -> Density {
+fn density<'s>(pods: impl Iterator<Item = &'s PodInfo<'s>>) -> Density {
     let (all, staying) = pods.fold((0usize, 0), |(all, staying), pod| {
-        (all + 1, staying + usize::from(!pod.vitals.is_deleting))
+        (all + 1, staying + usize::from(!pod.summary.is_deleting))
     });
     match all.div_ceil(2).max(staying) {
-        weight if weight <= MOST_CARDS => Density::Cards,
-        weight if weight <= MOST_TILES => Density::Tiles,
+        weight if weight <= MAX_CARDS => Density::Cards,
+        weight if weight <= MAX_TILES => Density::Tiles,
         _ => Density::Dots,
     }
 }

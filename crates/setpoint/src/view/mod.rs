@@ -1,7 +1,7 @@
-//! What a picture of the cluster shows, as plain data, and the commands that its controls stand for.
+//! The page's view model: the cluster as plain data, and the commands that its controls stand for.
 //!
-//! A [`View`] is bounded however large the cluster is, and says what it leaves out. In its
-//! sentences, names and labels stand in `backticks`.
+//! A [`View`] has a bounded size however large the cluster is, and says what it leaves out. In its
+//! sentences, names and labels are in `backticks`.
 //!
 //! Internal to Setpoint, with no promise of stability.
 //!
@@ -16,15 +16,15 @@
 //! assert_eq!((ladder.desired.value, ladder.ready.value), (Some(5), Some(3)));
 //! ```
 
-mod breakage;
+mod beliefs;
 pub mod commands;
 pub mod control_plane;
 mod custom;
+mod fault_presets;
 pub(crate) mod faults;
 mod fence;
 pub mod inside;
 mod inspect;
-mod intent;
 mod inventory;
 mod ladder;
 mod lanes;
@@ -35,16 +35,16 @@ mod not_drawn;
 pub(crate) mod owners;
 mod panel;
 mod pod;
-mod roll;
+mod pod_cache;
 mod sample;
 pub(crate) mod scripts;
 mod service;
 mod slots;
 mod status;
-mod survey;
 #[cfg(test)]
 mod tests;
 pub(crate) mod timeline;
+mod view_index;
 mod workload;
 
 use std::fmt;
@@ -55,30 +55,30 @@ use setpoint_api::{Key, Value};
 
 use crate::Run;
 use crate::diagnosis::Forecast;
-pub use breakage::Breakage;
-pub use faults::Fault;
+pub use beliefs::Ghost;
+pub use fault_presets::FaultPreset;
+pub use faults::FaultView;
 pub use fence::Fence;
-pub use inspect::{Aspect, Printout, Subject};
-pub use intent::Ghost;
-pub use ladder::{Ladder, Rung, Summary};
-pub use lanes::{Density, Group, Lane};
-pub use loops::{Comparison, ControlLoop, Happening, Reconcile};
-pub use namespaces::Namespace;
-pub use nodes::{Node, Nodes};
-pub(crate) use not_drawn::made_by_learner;
-pub use owners::{Branch, Owners};
-pub use panel::{Badge, Bound, Control, Gauge, Panel, Row, Segment};
-pub use pod::Pod;
+pub use inspect::{InspectMode, InspectOutput, InspectTarget};
+pub use ladder::{Ladder, Rung, WorkloadSummary};
+pub use lanes::{Density, Lane, LaneGroup};
+pub use loops::{ComparisonView, ControlLoopView, RecentChange, ReconcileView};
+pub use namespaces::NamespaceView;
+pub use nodes::{NodeView, NodesView};
+pub(crate) use not_drawn::user_objects_of;
+pub use owners::{OwnerTree, OwnerTreeRow};
+pub use panel::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
+pub use pod::PodView;
 pub(crate) use pod::is_running;
-pub(crate) use roll::Roll;
-pub use scripts::{LogEntry, Script};
-pub use service::{Endpoint, EndpointState, Sample, Service, Traffic};
+pub(crate) use pod_cache::PodCache;
+pub use scripts::{ScriptLogEntry, ScriptView};
+pub use service::{EndpointState, EndpointView, RequestSampleView, ServiceView, TrafficView};
 use setpoint_cluster::words::counted;
-pub use slots::Seat;
-pub use status::Status;
-use survey::Survey;
-pub(crate) use survey::id_of;
-pub use timeline::{Mark, Point, Timeline};
+pub use slots::SlotView;
+pub use status::VerdictView;
+pub use timeline::{Timeline, TimelineMark, TimelinePoint};
+use view_index::ViewIndex;
+pub(crate) use view_index::id_of;
 pub use workload::Workload;
 
 /// The cluster at one instant.
@@ -88,24 +88,24 @@ pub use workload::Workload;
 pub struct View {
     /// How the workloads, pods and Services belong together, from top to bottom.
     pub lanes: Vec<Lane>,
-    /// In the order of the lanes, as are `pods` and `services`.
+    /// The workloads. These, `pods` and `services` are in the order of the lanes.
     pub workloads: Vec<Workload>,
-    /// Those that the lanes list.
-    pub pods: Vec<Pod>,
-    /// Those that the lanes list.
-    pub services: Vec<Service>,
-    /// The one namespace that the lanes are of, if they are not of all.
+    /// The pods that the lanes list.
+    pub pods: Vec<PodView>,
+    /// The Services that the lanes list.
+    pub services: Vec<ServiceView>,
+    /// The namespace that the view is limited to, if any.
     pub namespace: Option<String>,
-    /// The first hundred, by name.
-    pub namespaces: Vec<Namespace>,
-    /// Of all pods together, for when there is no workload to speak of.
-    pub summary: Summary,
-    /// Newest first.
-    pub happenings: Vec<Happening>,
+    /// The first hundred namespaces, by name.
+    pub namespaces: Vec<NamespaceView>,
+    /// The summary of all pods together, for when there is no workload.
+    pub summary: WorkloadSummary,
+    /// The latest notable changes, newest first.
+    pub happenings: Vec<RecentChange>,
     /// What the cluster holds and the lanes leave out: `2 ConfigMaps`.
     pub not_drawn: Vec<String>,
-    /// What has been broken on purpose.
-    pub faults: Vec<Fault>,
+    /// The active injected faults.
+    pub faults: Vec<FaultView>,
     #[serde(skip)]
     inventory: inventory::Inventory,
 }
@@ -117,12 +117,12 @@ impl View {
     }
 
     /// The pod with this id, if it is drawn.
-    pub fn pod(&self, id: &str) -> Option<&Pod> {
+    pub fn pod(&self, id: &str) -> Option<&PodView> {
         self.pods.iter().find(|pod| pod.id == id)
     }
 
     /// The Service with this id.
-    pub fn service(&self, id: &str) -> Option<&Service> {
+    pub fn service(&self, id: &str) -> Option<&ServiceView> {
         self.services.iter().find(|service| service.id == id)
     }
 
@@ -134,45 +134,46 @@ impl View {
 
 #[doc(hidden)]
 impl Run {
-    /// The cluster as it is now, ready to draw. It foretells nothing, and so gives no verdicts.
+    /// The cluster as it is now, ready to draw. It has no forecast, and so gives no verdicts.
     pub fn view(&self) -> View {
         self.view_in(None, &Forecast::default())
     }
 
-    /// The same with verdicts, if the forecast holds for the run as it is now. It is of one namespace
-    /// alone if one is named and it exists.
+    /// Like [`Run::view`], with verdicts if the forecast is still valid for the run. The view is
+    /// limited to `namespace` if that is given and exists.
     pub fn view_in(&self, namespace: Option<&str>, forecast: &Forecast) -> View {
-        self.view_knowing(namespace, forecast, Some(Vec::new()))
+        self.build_view(namespace, forecast, Some(Vec::new()))
     }
 
-    /// The same with every verdict blank, for a screen that shows none.
+    /// Like [`Run::view`], with every verdict blank, for a screen that shows none.
     pub fn view_without_verdicts(&self, namespace: Option<&str>) -> View {
-        self.view_knowing(namespace, &Forecast::default(), None)
+        self.build_view(namespace, &Forecast::default(), None)
     }
 
-    /// The same, but with the verdicts of an earlier view. Of a large cluster they are most of the work.
+    /// A fresh view that reuses the verdicts of an earlier one. In a large cluster, the verdicts
+    /// are most of the work.
     pub fn view_keeping_verdicts(&self, earlier: &View, forecast: &Forecast) -> View {
         let verdicts = earlier.verdicts().cloned().collect();
-        self.view_knowing(earlier.namespace.as_deref(), forecast, Some(verdicts))
+        self.build_view(earlier.namespace.as_deref(), forecast, Some(verdicts))
     }
 
-    fn view_knowing(
+    fn build_view(
         &self,
         namespace: Option<&str>,
         forecast: &Forecast,
-        verdicts: Option<Vec<Status>>,
+        verdicts: Option<Vec<VerdictView>>,
     ) -> View {
         let exists =
             |name: &&str| self.cluster().stored().get(&Key::new(NAMESPACE, "", name)).is_some();
-        let mut survey = Survey::of(self.state(), namespace.filter(exists));
-        survey.add_endpoints();
-        survey.verdicts = verdicts.map(Into::into);
-        survey.projection = forecast.holding_for(self.cluster());
-        let lanes::Arrangement { mut lanes, pods, pods_left_out } = lanes::arrange(&survey);
-        intent::add_ghosts(&survey, &mut lanes);
-        slots::add_seats(&survey, &mut lanes);
-        let workload = |id| Some(workload::describe(&survey, survey.workload(id)?));
-        let service = |id| Some(service::describe(&survey, survey.service(id)?));
+        let mut view_index = ViewIndex::of(self.state(), namespace.filter(exists));
+        view_index.add_endpoints();
+        view_index.verdicts = verdicts.map(Into::into);
+        view_index.projection = forecast.valid_projection(self.cluster());
+        let lanes::LaneLayout { mut lanes, pods, pods_left_out } = lanes::arrange(&view_index);
+        beliefs::add_ghosts(&view_index, &mut lanes);
+        slots::add_slots(&view_index, &mut lanes);
+        let workload = |id| Some(workload::describe(&view_index, view_index.workload(id)?));
+        let service = |id| Some(service::describe(&view_index, view_index.service(id)?));
         View {
             workloads: lanes
                 .iter()
@@ -184,36 +185,36 @@ impl Run {
                 .flat_map(|lane| &lane.services)
                 .filter_map(|id| service(id))
                 .collect(),
-            pods: pods.iter().map(|each| pod::describe(&survey, each)).collect(),
-            namespace: survey.namespace.map(Into::into),
-            namespaces: namespaces::all(&survey),
-            summary: ladder::of_all_pods(&survey),
-            happenings: loops::happenings(self.cluster().journal()),
-            not_drawn: not_drawn::tallies(&survey, pods_left_out),
-            faults: faults::in_force(self.cluster(), faults::MOST_HELD_PODS),
+            pods: pods.iter().map(|info| pod::describe(&view_index, info)).collect(),
+            namespace: view_index.namespace.map(Into::into),
+            namespaces: namespaces::all(&view_index),
+            summary: ladder::of_all_pods(&view_index),
+            happenings: loops::recent_changes(self.cluster().journal()),
+            not_drawn: not_drawn::counts(&view_index, pods_left_out),
+            faults: faults::active_faults(self.cluster(), faults::MAX_HELD_PODS),
             inventory: inventory::Inventory::of(self.cluster()),
             lanes,
         }
     }
 }
 
-/// How something stands. A picture gives each a colour and a shape.
+/// The health of something. The page gives each tone a colour and a shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tone {
     /// As desired.
     Good,
-    /// Under way.
+    /// In progress.
     Wait,
     /// Failing.
     Bad,
-    /// Over, or beside the point.
+    /// Finished, or not applicable.
     #[default]
     Idle,
 }
 
 impl Tone {
-    /// As it is serialised: `good`.
+    /// The serialised name, such as `good`.
     pub fn name(self) -> &'static str {
         match self {
             Tone::Good => "good",
@@ -227,9 +228,7 @@ impl Tone {
 /// A label, or one term of a Service's selector.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Label {
-    /// What comes before the `=`.
     pub key: String,
-    /// What comes after it.
     pub value: String,
 }
 

@@ -1,4 +1,4 @@
-//! Namespaces: the quotas and limits that hold in each, and what keeps one from going.
+//! Namespaces: their quotas and limit ranges, and what blocks their deletion.
 
 use serde::Serialize;
 use setpoint_api::kinds::{LIMIT_RANGE, NAMESPACE, POD, RESOURCE_QUOTA, SERVICE_ACCOUNT};
@@ -7,52 +7,54 @@ use setpoint_api::{Object, Value};
 use setpoint_cluster::Store;
 use setpoint_cluster::words::named;
 
-use super::survey::Survey;
-use super::{Control, Gauge, Panel, Row, Status, Tone, status, unsigned};
+use super::view_index::ViewIndex;
+use super::{Control, Gauge, Panel, PanelRow, Tone, VerdictView, status, unsigned};
 use crate::diagnosis::contents;
 
-const MOST_NAMESPACES: usize = 100;
-const MOST_CARDS: usize = 6;
-const MOST_LINES: usize = 6;
+const MAX_NAMESPACES: usize = 100;
+const MAX_CARDS: usize = 6;
+const MAX_LINES: usize = 6;
 
 /// A namespace, and what there is to show of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Namespace {
-    /// Its name in the cluster.
+pub struct NamespaceView {
     pub name: String,
-    /// It is being deleted. Otherwise it is Active.
+    /// Whether the namespace is Terminating. Otherwise it is Active.
     pub is_terminating: bool,
-    /// Every cluster has it.
+    /// Whether every cluster has this namespace.
     pub is_built_in: bool,
-    /// Given if the view is of this namespace alone, or if it has limits or is being deleted.
+    /// The card's content. A namespace has a card if the view is limited to it. In a view of all
+    /// namespaces, the first few that have limits or are being deleted have one.
     pub panel: Option<Panel>,
-    /// Whether waiting will help, while it has a panel and is being deleted.
-    pub verdict: Option<Status>,
+    /// Whether waiting will help, for a terminating namespace that has a card.
+    pub verdict: Option<VerdictView>,
 }
 
-pub(super) fn all(survey: &Survey) -> Vec<Namespace> {
-    let (store, mut cards) = (survey.cluster.stored(), 0);
+pub(super) fn all(view_index: &ViewIndex) -> Vec<NamespaceView> {
+    let store = view_index.cluster.stored();
+    let mut cards = 0;
     let describe = |namespace: &Object| {
-        let (name, is_terminating) = (namespace.name(), namespace.is_deleting());
+        let name = namespace.name();
+        let is_terminating = namespace.is_deleting();
         let has = |kind| store.in_namespace(kind, name).next().is_some();
-        let has_card = match survey.namespace {
+        let has_card = match view_index.namespace {
             Some(chosen) => chosen == name,
             None => {
-                cards < MOST_CARDS && (is_terminating || has(RESOURCE_QUOTA) || has(LIMIT_RANGE))
+                cards < MAX_CARDS && (is_terminating || has(RESOURCE_QUOTA) || has(LIMIT_RANGE))
             }
         };
         cards += usize::from(has_card);
-        Namespace {
+        NamespaceView {
             name: name.into(),
             is_terminating,
             is_built_in: is_built_in(name),
             panel: has_card.then(|| panel(store, namespace)),
-            verdict: (has_card && is_terminating).then(|| status::of(survey, namespace.key())),
+            verdict: (has_card && is_terminating).then(|| status::of(view_index, namespace.key())),
         }
     };
-    store.list(NAMESPACE).take(MOST_NAMESPACES).map(describe).collect()
+    store.list(NAMESPACE).take(MAX_NAMESPACES).map(describe).collect()
 }
 
 fn is_built_in(name: &str) -> bool {
@@ -69,7 +71,7 @@ fn panel(store: &Store, namespace: &Object) -> Panel {
     }
     let of_kind = |kind| store.in_namespace(kind, name);
     let row = |object: &Object, detail: String| {
-        Row::new(None, named(object.key()) + &detail, "").about(object)
+        PanelRow::new(None, named(object.key()) + &detail, "").about(object)
     };
     let quotas = of_kind(RESOURCE_QUOTA).map(|quota| {
         let detail = if quota["status"]["hard"].is_null() { " limits nothing yet" } else { "" };
@@ -78,19 +80,19 @@ fn panel(store: &Store, namespace: &Object) -> Panel {
     let ranges = of_kind(LIMIT_RANGE).map(|range| row(range, defaults(range)));
     let accounts = of_kind(SERVICE_ACCOUNT).map(|account| row(account, String::new()));
     Panel {
-        gauges: of_kind(RESOURCE_QUOTA).flat_map(gauges).take(MOST_LINES).collect(),
-        rows: Row::first_few(quotas.chain(ranges).chain(accounts), MOST_LINES, "object"),
+        gauges: of_kind(RESOURCE_QUOTA).flat_map(gauges).take(MAX_LINES).collect(),
+        rows: PanelRow::first_few(quotas.chain(ranges).chain(accounts), MAX_LINES, "object"),
         controls,
     }
 }
 
-/// As admission sees it, which is by the status.
+/// The quota's usage. It is read from the status, as admission does.
 fn gauges(quota: &Object) -> impl Iterator<Item = Gauge> {
     quota["status"]["hard"].entries().map(|(resource, hard)| {
         let used = &quota["status"]["used"][resource.as_str()];
         let text = format!("{resource}: {} of {}", used.as_str().unwrap_or("0"), hard.str());
         let [used, hard] =
-            [used, hard].map(|it| unsigned(Quantity::of(it).unwrap_or_default().millis()));
+            [used, hard].map(|amount| unsigned(Quantity::of(amount).unwrap_or_default().millis()));
         match used.cmp(&hard) {
             std::cmp::Ordering::Less => Gauge::level(text, used, hard, Tone::Good),
             std::cmp::Ordering::Equal => Gauge::level(text + ", full", used, hard, Tone::Wait),
@@ -108,20 +110,22 @@ fn defaults(range: &Object) -> String {
     }
 }
 
-/// In the order in which they go.
-fn leftovers(store: &Store, namespace: &str) -> Vec<Row> {
+/// The objects that remain in a terminating namespace, in the order in which they are deleted.
+fn leftovers(store: &Store, namespace: &str) -> Vec<PanelRow> {
     let mut left = Vec::from_iter(contents(store, namespace));
     left.sort_by_key(|object| (object.kind() != POD, !object.is_deleting()));
     let row = |object: &Object| {
         let name = named(object.key());
         match object.finalizers().first() {
-            _ if !object.is_deleting() => Row::new(Some(Tone::Idle), name, "to go"),
-            Some(finalizer) => {
-                Row::new(Some(Tone::Wait), format!("{name}, held by `{}`", finalizer.str()), "")
-            }
-            None => Row::new(Some(Tone::Wait), name, "going"),
+            _ if !object.is_deleting() => PanelRow::new(Some(Tone::Idle), name, "to go"),
+            Some(finalizer) => PanelRow::new(
+                Some(Tone::Wait),
+                format!("{name}, held by `{}`", finalizer.str()),
+                "",
+            ),
+            None => PanelRow::new(Some(Tone::Wait), name, "going"),
         }
         .about(object)
     };
-    Row::first_few(left.into_iter().map(row), MOST_LINES, "object")
+    PanelRow::first_few(left.into_iter().map(row), MAX_LINES, "object")
 }

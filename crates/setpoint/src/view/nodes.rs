@@ -1,79 +1,82 @@
-//! The cluster by node: what the API server has on record, beside what is true of each machine.
+//! The cluster by node: what the API server stores, beside the real state of each machine.
 
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::{Cluster, MAX_WORKERS, Outage, Resources};
 
-use super::{Control, Gauge, Panel, Row, Tone, counted, unsigned};
+use super::{Control, Gauge, Panel, PanelRow, Tone, counted, unsigned};
 use crate::{Run, quote};
 
-const MOST_NODES: usize = 24;
-const MOST_PODS: usize = 12;
-const MOST_TAINTS: usize = 4;
+const MAX_NODES: usize = 24;
+const MAX_PODS: usize = 12;
+const MAX_TAINTS: usize = 4;
 
-/// Where the pods are.
+/// The cluster, arranged by node.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Nodes {
+pub struct NodesView {
     /// The workers in order, the control plane, and then a card for any pods that have no node.
-    pub cards: Vec<Node>,
-    /// The machines that `sim nodes` has made.
+    pub cards: Vec<NodeView>,
+    /// How many worker nodes there are, as set by `sim nodes`.
     pub workers: usize,
-    /// One worker fewer, and one more.
-    pub steps: [Control; 2],
-    /// Says that there are more nodes than cards.
+    /// The controls that remove a worker and add one.
+    pub resize_controls: [Control; 2],
+    /// A note that there are more nodes than cards.
     pub footnote: Option<String>,
 }
 
 /// A node's card.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Node {
-    /// Its name in the cluster, or `No node`.
+pub struct NodeView {
+    /// The node's name, or `No node`.
     pub name: String,
-    /// As the API server has it: `Ready` or `NotReady`, and perhaps `Cordoned`.
+    /// The state in the API server: `Ready` or `NotReady`, and perhaps `Cordoned`.
     pub states: Vec<(Tone, &'static str)>,
-    /// What has really become of the machine, if it is out.
-    pub truth: Option<&'static str>,
+    /// The real state of the machine, if it is cut off or powered off.
+    pub real_state: Option<&'static str>,
     /// Requested CPU, taints and controls.
     pub panel: Panel,
-    /// The first few of its pods that have not finished.
-    pub pods: Vec<Row>,
+    /// The first few of the node's pods that have not finished.
+    pub pods: Vec<PanelRow>,
 }
 
 #[doc(hidden)]
 impl Run {
     /// The cluster as it is now, arranged by node.
-    pub fn nodes(&self) -> Nodes {
+    pub fn nodes(&self) -> NodesView {
         let cluster = self.cluster();
         let mut all = Vec::from_iter(cluster.stored().list(NODE));
         // Shorter names first puts `node-9` before `node-10`, and the control plane last.
         all.sort_by_key(|node| node.name().len());
-        let mut cards = Vec::from_iter(all.iter().take(MOST_NODES).map(|it| card(cluster, it)));
+        let mut cards = Vec::from_iter(all.iter().take(MAX_NODES).map(|node| card(cluster, node)));
         let waiting =
-            Vec::from_iter(cluster.stored().list(POD).filter(|it| pod::node(it).is_none()));
-        cards.extend((!waiting.is_empty()).then(|| Node {
+            Vec::from_iter(cluster.stored().list(POD).filter(|object| pod::node(object).is_none()));
+        cards.extend((!waiting.is_empty()).then(|| NodeView {
             name: "No node".into(),
             states: vec![(Tone::Wait, "Not scheduled")],
             pods: pod_rows(&waiting, None),
-            ..Node::default()
+            ..NodeView::default()
         }));
-        let left_out = all.len().saturating_sub(MOST_NODES);
+        let left_out = all.len().saturating_sub(MAX_NODES);
         let workers = workers(cluster);
-        Nodes {
+        NodesView {
             cards,
             workers,
-            steps: steps(workers),
+            resize_controls: resize_controls(workers),
             footnote: (left_out > 0).then(|| format!("and {}", counted(left_out, "more node"))),
         }
     }
 }
 
 pub(super) fn workers(cluster: &Cluster) -> usize {
-    cluster.controllers().filter(|it| it.profile().name.starts_with("kubelet/node-")).count()
+    cluster
+        .controllers()
+        .filter(|controller| controller.config().name.starts_with("kubelet/node-"))
+        .count()
 }
 
-pub(super) fn steps(workers: usize) -> [Control; 2] {
+pub(super) fn resize_controls(workers: usize) -> [Control; 2] {
     [
         Control::new("Remove a worker", workers > 0, format!("sim nodes {}", workers.max(1) - 1)),
         Control::new(
@@ -84,9 +87,9 @@ pub(super) fn steps(workers: usize) -> [Control; 2] {
     ]
 }
 
-fn card(cluster: &Cluster, node: &Object) -> Node {
-    let outage = cluster.outages().find(|(name, ..)| *name == node.name()).map(|it| it.1);
-    let pods = cluster.stored().pods_on(node.name()).filter(|it| !pod::is_finished(it));
+fn card(cluster: &Cluster, node: &Object) -> NodeView {
+    let outage = cluster.outages().find(|(name, ..)| *name == node.name()).map(|entry| entry.1);
+    let pods = cluster.stored().pods_on(node.name()).filter(|object| !pod::is_finished(object));
     let pods = Vec::from_iter(pods);
     let is_ready = node.condition("Ready")["status"] == "True";
     let is_cordoned = node["spec"]["unschedulable"].is_true();
@@ -95,7 +98,7 @@ fn card(cluster: &Cluster, node: &Object) -> Node {
 
     let taint = |taint: &Value| {
         let key = taint["key"].str().rsplit('/').next().unwrap_or_default();
-        Row::new(None, format!("Taint `{key}`"), taint["effect"].str())
+        PanelRow::new(None, format!("Taint `{key}`"), taint["effect"].str())
     };
     let name = quote(node.name());
     let (label, verb) = if is_cordoned { ("Uncordon", "uncordon") } else { ("Cordon", "cordon") };
@@ -105,7 +108,7 @@ fn card(cluster: &Cluster, node: &Object) -> Node {
     };
     let panel = Panel {
         gauges: vec![cpu(node, &pods)],
-        rows: node["spec"]["taints"].items().iter().take(MOST_TAINTS).map(taint).collect(),
+        rows: node["spec"]["taints"].items().iter().take(MAX_TAINTS).map(taint).collect(),
         controls: vec![
             Control::new(label, true, format!("kubectl {verb} {name}")),
             Control::new("Drain", true, format!("kubectl drain {name} --ignore-daemonsets")),
@@ -122,7 +125,13 @@ fn card(cluster: &Cluster, node: &Object) -> Node {
             "Really: powered off. Nobody can tell that its pods are dead."
         }
     });
-    Node { name: node.name().into(), states, truth, panel, pods: pod_rows(&pods, outage) }
+    NodeView {
+        name: node.name().into(),
+        states,
+        real_state: truth,
+        panel,
+        pods: pod_rows(&pods, outage),
+    }
 }
 
 fn cpu(node: &Object, pods: &[&Object]) -> Gauge {
@@ -138,16 +147,16 @@ fn cores(millis: u64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
-fn pod_rows(pods: &[&Object], outage: Option<Outage>) -> Vec<Row> {
+fn pod_rows(pods: &[&Object], outage: Option<Outage>) -> Vec<PanelRow> {
     let row = |pod: &&Object| {
         let (mut state, tone) = super::pod::state(pod);
         if outage == Some(Outage::PoweredOff) && tone == Tone::Good {
             state.push('?');
         }
-        Row::new(Some(tone), format!("`{}`", pod.name()), &state).about(pod)
+        PanelRow::new(Some(tone), format!("`{}`", pod.name()), &state).about(pod)
     };
     match pods.is_empty() {
-        true => vec![Row::new(None, "No pods".into(), "")],
-        false => Row::first_few(pods.iter().map(row), MOST_PODS, "pod"),
+        true => vec![PanelRow::new(None, "No pods".into(), "")],
+        false => PanelRow::first_few(pods.iter().map(row), MAX_PODS, "pod"),
     }
 }

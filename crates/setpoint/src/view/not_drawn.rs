@@ -1,4 +1,4 @@
-//! Owns up to what the cluster holds and the lanes leave out.
+//! Counts the objects that the cluster holds and the lanes leave out.
 
 use std::cell::LazyCell;
 
@@ -6,44 +6,48 @@ use setpoint_api::Object;
 use setpoint_api::kinds::{self, POD, SERVICE};
 use setpoint_cluster::Cluster;
 
-use super::survey::{Survey, WORKLOADS};
+use super::view_index::{ViewIndex, WORKLOADS};
 use super::{counted, slots};
 
-/// Beside the workloads. Some are drawn as a part of another's card.
+/// The kinds that are drawn, besides the workloads. Some appear as a part of another object's card.
 const DRAWN: [&str; 5] =
     [POD, SERVICE, kinds::CONTROLLER_REVISION, kinds::LIMIT_RANGE, kinds::RESOURCE_QUOTA];
 
-pub(super) fn tallies(survey: &Survey, pods_left_out: usize) -> Vec<String> {
-    let mut tallies = vec![
-        (survey.workloads_left_out, "more workload"),
-        (survey.services_left_out, "more Service"),
+pub(super) fn counts(view_index: &ViewIndex, pods_left_out: usize) -> Vec<String> {
+    let mut counts = vec![
+        (view_index.workloads_left_out, "more workload"),
+        (view_index.services_left_out, "more Service"),
         (pods_left_out, "more pod"),
     ];
-    let slots = || survey.workloads.iter().flat_map(|workload| slots::of(survey, workload));
+    let slots = || view_index.workloads.iter().flat_map(|workload| slots::of(view_index, workload));
     let claims = LazyCell::new(|| Vec::from_iter(slots().flat_map(|slot| slot.claims)));
     let is_on_a_card = |object: &Object| match object.kind() {
         kinds::PERSISTENT_VOLUME_CLAIM => claims.iter().any(|claim| claim.key() == object.key()),
-        kinds::AUTOSCALER => is_on_its_target(survey, object),
+        kinds::HPA => is_on_its_target(view_index, object),
         _ => false,
     };
-    let kinds = survey.cluster.kinds().iter().filter(|it| it.namespaced && it.custom().is_none());
-    for kind in kinds.filter(|kind| !DRAWN.iter().chain(&WORKLOADS).any(|it| kind.name == *it)) {
-        let all = made_by_learner(survey.cluster, &kind.name).filter(|it| survey.covers(it));
-        tallies.push((all.filter(|it| !is_on_a_card(it)).count(), &kind.name));
+    let kinds =
+        view_index.cluster.kinds().iter().filter(|kind| kind.namespaced && kind.custom().is_none());
+    for kind in
+        kinds.filter(|kind| !DRAWN.iter().chain(&WORKLOADS).any(|drawn| kind.name == *drawn))
+    {
+        let all = user_objects_of(view_index.cluster, &kind.name)
+            .filter(|object| view_index.covers(object));
+        counts.push((all.filter(|object| !is_on_a_card(object)).count(), &kind.name));
     }
-    let tallies = tallies.iter().filter(|(count, _)| *count > 0);
-    tallies.map(|(count, noun)| counted(*count, noun)).collect()
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    counts.map(|(count, noun)| counted(*count, noun)).collect()
 }
 
-fn is_on_its_target(survey: &Survey, autoscaler: &Object) -> bool {
+fn is_on_its_target(view_index: &ViewIndex, autoscaler: &Object) -> bool {
     let target = &autoscaler["spec"]["scaleTargetRef"];
     let target = autoscaler.key().sibling(target["kind"].str(), target["name"].str());
     WORKLOADS.contains(&&*target.kind)
-        && survey.workloads.iter().any(|it| *it.object.key() == target)
+        && view_index.workloads.iter().any(|workload| *workload.object.key() == target)
 }
 
-/// The objects of a kind, less those that the cluster makes for itself.
-pub fn made_by_learner<'a>(
+/// The objects of a kind, without those that the cluster creates for itself.
+pub fn user_objects_of<'a>(
     cluster: &'a Cluster,
     kind: &'a str,
 ) -> impl Iterator<Item = &'a Object> {

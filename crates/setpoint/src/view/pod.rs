@@ -1,16 +1,17 @@
 //! A pod, as its card shows it.
 
 use serde::Serialize;
-use setpoint_api::kinds::pod::status_word;
+use setpoint_api::kinds::pod::display_status;
 use setpoint_api::{Object, pod, revision, storage};
 use setpoint_cluster::Cluster;
 
-use super::survey::{PodFacts, Survey};
-use super::{Badge, Label, Tone, counted, faults, intent, slots, unsigned};
+use super::view_index::{PodInfo, ViewIndex};
+use super::{Badge, Label, Tone, beliefs, counted, faults, slots, unsigned};
 use crate::diagnosis::pod_trouble;
 
-/// How the keys of the labels that controllers add begin. `job-name` is worth showing.
-const GENERATED: [&str; 7] = [
+/// The key prefixes of the labels that controllers add. `job-name` is left out, as it is worth
+/// showing.
+const GENERATED_LABEL_PREFIXES: [&str; 7] = [
     revision::TEMPLATE_HASH,
     revision::REVISION_HASH,
     "pod-template-generation",
@@ -24,86 +25,85 @@ const GENERATED: [&str; 7] = [
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Pod {
-    /// Its UID: a pod made again under the same name is another pod.
+pub struct PodView {
+    /// The pod's UID. A pod recreated under the same name has another id.
     pub id: String,
-    /// The namespace that it is in.
     pub namespace: String,
-    /// Its name in the cluster.
     pub name: String,
-    /// kubectl's STATUS, but with `Running` told apart as `Ready` or `Not ready`.
+    /// kubectl's STATUS column, but with `Running` split into `Ready` and `Not ready`.
     pub state: String,
-    /// How it stands.
     pub tone: Tone,
-    /// By key, but with the one that a Deployment adds last.
+    /// The labels sorted by key, but with `pod-template-hash` last.
     pub labels: Vec<Label>,
-    /// Its slot and its version, where it has them.
+    /// The pod's slot and version, if it has them.
     pub badges: Vec<Badge>,
-    /// Once it is scheduled.
+    /// The pod's node, once it is scheduled.
     pub node: Option<String>,
-    /// Once its node has set it up.
+    /// The pod's IP address, once its node has set it up.
     pub ip: Option<String>,
-    /// Its controller: `ReplicaSet web`.
+    /// The kind and name of the pod's controller, such as `ReplicaSet web`.
     pub owner: Option<String>,
-    /// Its controller's name alone.
+    /// The name of the pod's controller.
     pub owner_name: Option<String>,
-    /// The id of the workload that it belongs to.
+    /// The id of the workload that the pod belongs to.
     pub workload: Option<String>,
-    /// The ids of the fences that it is inside.
+    /// The ids of the fences that the pod is inside.
     pub fences: Vec<String>,
-    /// A few words on what sets it apart: `no owner, no traffic`.
+    /// A few words on anything unusual, such as `no owner, no traffic`.
     pub note: Option<String>,
-    /// Why it is not ready, as a sentence.
+    /// Why the pod is not ready, as a sentence.
     pub trouble: Option<String>,
-    /// `sim ready` is failing its readiness check.
+    /// Whether `sim ready` is failing the pod's readiness check.
     pub is_held_unready: bool,
-    /// A few words on a fault of its kubelet, or of the scheduler that it waits for.
+    /// A few words on a fault of the pod's kubelet, or of the scheduler that it waits for.
     pub fault: Option<String>,
-    /// It exists, but the cache of the controller that owns it does not show it yet.
+    /// Whether the pod exists, but is not yet in the cache of the controller that owns it.
     pub is_unseen: bool,
-    /// Its deletion has been asked for.
+    /// Whether the pod has a deletion timestamp.
     pub is_terminating: bool,
 }
 
-impl Pod {
-    /// The labels that a person gave it.
+impl PodView {
+    /// The labels that a user set, without those that controllers add.
     pub fn own_labels(&self) -> impl Iterator<Item = &Label> {
-        self.labels.iter().filter(|label| !GENERATED.iter().any(|key| label.key.starts_with(key)))
+        self.labels
+            .iter()
+            .filter(|label| !GENERATED_LABEL_PREFIXES.iter().any(|key| label.key.starts_with(key)))
     }
 }
 
-pub(super) fn describe(survey: &Survey, facts: &PodFacts) -> Pod {
-    let object = facts.object;
+pub(super) fn describe(view_index: &ViewIndex, info: &PodInfo) -> PodView {
+    let object = info.object;
     let (state, tone) = state(object);
     let mut labels = Label::all_of(object.labels());
-    if let Some(at) = labels.iter().position(|label| label.key == revision::TEMPLATE_HASH) {
-        labels[at..].rotate_left(1);
+    if let Some(index) = labels.iter().position(|label| label.key == revision::TEMPLATE_HASH) {
+        labels[index..].rotate_left(1);
     }
-    Pod {
+    PodView {
         id: object.uid().to_string(),
         namespace: object.namespace().into(),
         name: object.name().into(),
         state,
         tone,
         labels,
-        badges: slots::badges(survey, facts),
+        badges: slots::badges(view_index, info),
         node: pod::node(object).map(Into::into),
         ip: pod::ip(object).map(Into::into),
         owner: object.controller().map(|owner| format!("{} {}", owner.kind(), owner.name())),
         owner_name: object.controller().map(|owner| owner.name().into()),
-        workload: facts.workload.map(|at| survey.workloads[at].id.clone()),
-        fences: survey.fence_ids(facts.fences),
-        note: note(survey, facts),
-        trouble: trouble(survey, object),
-        is_held_unready: is_held_unready(survey.cluster, object),
-        fault: faults::on_pod(survey.cluster, object),
-        is_unseen: intent::is_unseen(survey.cluster, object),
+        workload: info.workload.map(|index| view_index.workloads[index].id.clone()),
+        fences: view_index.fence_ids(info.fences),
+        note: note(view_index, info),
+        trouble: not_ready_reason(view_index, object),
+        is_held_unready: is_held_unready(view_index.cluster, object),
+        fault: faults::on_pod(view_index.cluster, object),
+        is_unseen: beliefs::is_unseen(view_index.cluster, object),
         is_terminating: object.is_deleting(),
     }
 }
 
 pub(super) fn state(object: &Object) -> (String, Tone) {
-    let word = status_word(object);
+    let word = display_status(object);
     let tone = match word.as_str() {
         "Running" if pod::is_ready(object) => return ("Ready".into(), Tone::Good),
         "Running" => return ("Not ready".into(), Tone::Wait),
@@ -117,30 +117,31 @@ pub(super) fn state(object: &Object) -> (String, Tone) {
     (word, tone)
 }
 
-/// Unlike the phase `Running`, this is false between the crashes of a crash loop.
+/// Whether all containers are running. Unlike the phase `Running`, this is false between the
+/// crashes of a crash loop.
 pub(crate) fn is_running(object: &Object) -> bool {
     let containers = object["status"]["containerStatuses"].items();
-    !containers.is_empty() && containers.iter().all(|each| !each["state"]["running"].is_null())
+    !containers.is_empty() && containers.iter().all(|status| !status["state"]["running"].is_null())
 }
 
-fn trouble(survey: &Survey, object: &Object) -> Option<String> {
+fn not_ready_reason(view_index: &ViewIndex, object: &Object) -> Option<String> {
     let is_fine = pod::is_ready(object) && !object.is_deleting();
-    (!is_fine).then(|| format!("`{}` {}.", object.name(), pod_trouble(survey.cluster, object)))
+    (!is_fine).then(|| format!("`{}` {}.", object.name(), pod_trouble(view_index.cluster, object)))
 }
 
-fn note(survey: &Survey, facts: &PodFacts) -> Option<String> {
-    let object = facts.object;
+fn note(view_index: &ViewIndex, info: &PodInfo) -> Option<String> {
+    let object = info.object;
     let statuses = object["status"]["containerStatuses"].items();
-    let restarts: u64 = statuses.iter().map(|each| unsigned(each["restartCount"].int())).sum();
-    let is_old = slots::badges(survey, facts).iter().any(|badge| badge.is_former);
+    let restarts: u64 = statuses.iter().map(|status| unsigned(status["restartCount"].int())).sum();
+    let is_old = slots::badges(view_index, info).iter().any(|badge| badge.is_former);
     Some(match object.controller() {
-        None if facts.listed_by != 0 => "no owner, still an endpoint".into(),
+        None if info.listed_by != 0 => "no owner, still an endpoint".into(),
         None => "no owner, no traffic".into(),
-        Some(owner) if facts.workload.is_none() => {
+        Some(owner) if info.workload.is_none() => {
             format!("owner: {} {}", owner.kind(), owner.name())
         }
         Some(_) if pod::is_finished(object) => "finished, kept for its logs".into(),
-        Some(_) if !facts.is_counted() => "no longer counted".into(),
+        Some(_) if !info.is_counted() => "no longer counted".into(),
         Some(_) if is_old => "old template".into(),
         Some(_) if restarts > 0 => counted(restarts, "restart"),
         Some(_) => format!("claim {}", storage::claims_of(object).next()?.name),

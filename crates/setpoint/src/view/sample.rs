@@ -1,51 +1,55 @@
 //! Chooses which pods stand for a group that is too large to draw.
 
 use super::counted;
-use super::survey::PodFacts;
+use super::view_index::PodInfo;
 
-/// So many of each sort are drawn however rare it is, so that one unready pod is not missed.
-const LEAST_OF_A_SORT: usize = 4;
+/// At least this many pods of each bucket are drawn, so that a single unready pod is not missed.
+const MIN_PER_BUCKET: usize = 4;
 
-/// Pods of one owner that stand alike.
-struct Sort {
+/// Pods that have the same owner and the same state.
+struct PodBucket {
     key: (Option<usize>, usize, [bool; 3]),
     count: usize,
     drawn: usize,
 }
 
-/// The pods that fit, and a footnote on the rest. Each sort gets its share, and shows its oldest.
-pub(super) fn excerpt<'s>(
-    pods: &[&'s PodFacts<'s>],
+/// Returns the pods that fit, and a footnote on the rest. Each bucket gets a proportional share,
+/// and shows its oldest pods.
+pub(super) fn sample_pods<'s>(
+    pods: &[&'s PodInfo<'s>],
     room: usize,
-) -> (Vec<&'s PodFacts<'s>>, Option<String>) {
+) -> (Vec<&'s PodInfo<'s>>, Option<String>) {
     if pods.len() <= room {
         return (pods.to_vec(), pods.is_empty().then(|| "No pod has these labels".into()));
     }
-    let mut sorts: Vec<Sort> = Vec::new();
-    let places = Vec::from_iter(pods.iter().map(|pod| {
-        let vitals = &pod.vitals;
-        let key = (pod.workload, pod.set, [vitals.is_active, vitals.is_ready, vitals.is_failing]);
-        let place = sorts.iter().position(|sort| sort.key == key).unwrap_or_else(|| {
-            sorts.push(Sort { key, count: 0, drawn: 0 });
-            sorts.len() - 1
+    let mut buckets: Vec<PodBucket> = Vec::new();
+    let indexes = Vec::from_iter(pods.iter().map(|pod| {
+        let summary = &pod.summary;
+        let key =
+            (pod.workload, pod.set, [summary.is_active, summary.is_ready, summary.is_failing]);
+        let index = buckets.iter().position(|bucket| bucket.key == key).unwrap_or_else(|| {
+            buckets.push(PodBucket { key, count: 0, drawn: 0 });
+            buckets.len() - 1
         });
-        sorts[place].count += 1;
-        place
+        buckets[index].count += 1;
+        index
     }));
     for _ in 0..room {
-        let open = sorts.iter_mut().filter(|sort| sort.drawn < sort.count);
-        let neediest =
-            open.min_by_key(|it| (it.drawn.min(LEAST_OF_A_SORT), (it.drawn << 20) / it.count));
-        neediest.into_iter().for_each(|sort| sort.drawn += 1);
+        let open = buckets.iter_mut().filter(|bucket| bucket.drawn < bucket.count);
+        let neediest = open.min_by_key(|bucket| {
+            (bucket.drawn.min(MIN_PER_BUCKET), (bucket.drawn << 20) / bucket.count)
+        });
+        neediest.into_iter().for_each(|bucket| bucket.drawn += 1);
     }
 
-    let (mut shown, mut ready) = (Vec::new(), 0);
-    for (pod, place) in pods.iter().zip(places) {
-        if sorts[place].drawn > 0 {
-            sorts[place].drawn -= 1;
+    let mut shown = Vec::new();
+    let mut ready = 0;
+    for (pod, index) in pods.iter().zip(indexes) {
+        if buckets[index].drawn > 0 {
+            buckets[index].drawn -= 1;
             shown.push(*pod);
         } else {
-            ready += usize::from(pod.vitals.is_ready && !pod.vitals.is_deleting);
+            ready += usize::from(pod.summary.is_ready && !pod.summary.is_deleting);
         }
     }
     let hidden = counted(pods.len() - shown.len(), "more pod");

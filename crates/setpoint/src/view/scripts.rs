@@ -1,7 +1,7 @@
-//! The learner's own controllers.
+//! The learner's scripted controllers, and their logs.
 
 use setpoint_cluster::Cluster;
-use setpoint_cluster::scripted::Level;
+use setpoint_cluster::scripted::ScriptLogLevel;
 
 use super::unsigned;
 use crate::Run;
@@ -10,43 +10,45 @@ use crate::interpreter::line_of;
 /// A controller that was started from a script, with all its copies.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Script {
-    /// As commands take it.
+pub struct ScriptView {
+    /// The controller's name, as commands take it.
     pub name: String,
-    /// As it was given to `sim start`.
+    /// The file name that was given to `sim start`.
     pub file: String,
-    /// What the file held then.
+    /// The file's content at that time.
     pub source: String,
-    /// The kind that it looks after.
+    /// The kind that the script reconciles.
     pub reconciles: String,
-    /// Whether any copy does.
+    /// Whether any copy is running.
     pub is_running: bool,
-    /// Its latest lines, oldest first.
-    pub log: Vec<LogEntry>,
+    /// The latest log lines, oldest first.
+    pub log: Vec<ScriptLogEntry>,
 }
 
-/// Something that a script said, did or failed at.
+/// One line of a script's log: something that it printed, did or failed at.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct LogEntry {
-    /// When, in simulated milliseconds.
+pub struct ScriptLogEntry {
+    /// The simulated time, in milliseconds.
     pub at_ms: u64,
-    /// A reconcile failed.
+    /// Whether the line reports a failed reconcile.
     pub is_error: bool,
-    /// It begins with the copy, if there are several, and the object being reconciled.
+    /// The message. It begins with the copy's name, if there are several, and the reconciled
+    /// object.
     pub text: String,
-    /// Of the script, for an error other than a conflict.
+    /// The line of the script, for an error other than a conflict.
     pub line: Option<u32>,
 }
 
 #[doc(hidden)]
 impl Run {
     /// The controllers that `sim start` has made from scripts.
-    pub fn scripts(&self) -> Vec<Script> {
+    pub fn scripts(&self) -> Vec<ScriptView> {
         let cluster = self.cluster();
-        let script = |inside: setpoint_cluster::Inside| {
-            let (program, name) = (&inside.script()?.program, inside.profile().family());
-            Some(Script {
+        let script = |controller: setpoint_cluster::ControlLoopInspector| {
+            let program = &controller.script()?.program;
+            let name = controller.config().base_name();
+            Some(ScriptView {
                 name: name.into(),
                 file: program.file.to_string(),
                 source: program.source.to_string(),
@@ -61,19 +63,29 @@ impl Run {
     }
 }
 
-/// Of a script, or of one copy.
-pub(crate) fn log_of(cluster: &Cluster, name: &str) -> Vec<LogEntry> {
-    let (mut entries, has_several) = (Vec::new(), cluster.copies_of(name).count() > 1);
+/// The merged log of all copies of a script, or the log of one copy.
+pub(crate) fn log_of(cluster: &Cluster, name: &str) -> Vec<ScriptLogEntry> {
+    let mut entries = Vec::new();
+    let has_several = cluster.copies_of(name).count() > 1;
     for copy in cluster.copies_of(name) {
-        let author = if has_several { format!("{} ", copy.profile().name) } else { String::new() };
+        let author = if has_several { format!("{} ", copy.config().name) } else { String::new() };
         for line in copy.script().into_iter().flat_map(|script| script.log.lines()) {
             let subject = line.key.as_ref().map(|key| format!("[{}] ", key.name));
-            let (at_ms, is_error) = (unsigned(line.at.millis()), line.level != Level::Info);
+            let at_ms = unsigned(line.at.millis());
+            let is_error = line.level != ScriptLogLevel::Info;
             let text = format!("{author}{}{}", subject.unwrap_or_default(), line.text);
-            let is_blamed = matches!(line.level, Level::Error | Level::Mistake);
-            let entry =
-                LogEntry { at_ms, is_error, text, line: line_of(&line.text).filter(|_| is_blamed) };
-            entries.insert(entries.partition_point(|it: &LogEntry| it.at_ms <= at_ms), entry);
+            let has_source_line =
+                matches!(line.level, ScriptLogLevel::Error | ScriptLogLevel::Mistake);
+            let entry = ScriptLogEntry {
+                at_ms,
+                is_error,
+                text,
+                line: line_of(&line.text).filter(|_| has_source_line),
+            };
+            entries.insert(
+                entries.partition_point(|earlier: &ScriptLogEntry| earlier.at_ms <= at_ms),
+                entry,
+            );
         }
     }
     entries

@@ -2,58 +2,56 @@
 
 use serde::Serialize;
 use setpoint_api::{Object, Value};
-use setpoint_cluster::{Cluster, Flow, slices_of};
+use setpoint_cluster::{Cluster, TrafficFlow, slices_of};
 
-use super::survey::{ServiceFacts, Survey};
-use super::{Label, Status, status, unsigned};
+use super::view_index::{ServiceInfo, ViewIndex};
+use super::{Label, VerdictView, status, unsigned};
 
-const MOST_ENDPOINTS: usize = 50;
-/// With more than this, those that are not ready are listed first, lest a short list miss them.
+const MAX_ENDPOINTS: usize = 50;
+/// With more endpoints than this, those that are not ready are listed first, so that a shortened
+/// list does not hide them.
 const FEW_ENDPOINTS: usize = 8;
 
 /// A Service as the API server stores it, with its clients.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Service {
-    /// Unique in the view, and the same for as long as the thing exists.
+pub struct ServiceView {
+    /// An id that is unique in the view, and stable from one view to the next.
     pub id: String,
-    /// The namespace that it is in.
     pub namespace: String,
-    /// Its name in the cluster.
     pub name: String,
-    /// Its cluster IP and first port, or `headless`.
+    /// The cluster IP and first port, or `headless`.
     pub address: String,
-    /// The address of its load balancer, or `<pending>`, if it wants one.
+    /// For a LoadBalancer Service, its external address or `<pending>`.
     pub external_address: Option<String>,
-    /// Empty if it has none.
+    /// The selector, which is empty if the Service has none.
     pub selector: Vec<Label>,
-    /// The id of its selector's fence.
+    /// The id of the selector's fence.
     pub fence: Option<String>,
-    /// The first few dozen that its EndpointSlices list.
-    pub endpoints: Vec<Endpoint>,
-    /// Of them all: `118 ready, 2 not ready`.
+    /// The first few dozen endpoints in the Service's EndpointSlices.
+    pub endpoints: Vec<EndpointView>,
+    /// The totals of all endpoints, such as `118 ready, 2 not ready`.
     pub endpoint_totals: String,
-    /// It is drawn only because clients still call it.
+    /// Whether the Service has been deleted, and is drawn only because clients still call it.
     pub is_deleted: bool,
-    /// Why it has no endpoints, if it has none.
+    /// Why the Service has no endpoints, if it has none.
     pub note: Option<String>,
-    /// All zero while it has no clients.
-    pub traffic: Traffic,
-    /// Whether waiting will help it.
-    pub verdict: Status,
+    /// The clients' requests. All counts are zero while there are no clients.
+    pub traffic: TrafficView,
+    /// Whether waiting will help the Service.
+    pub verdict: VerdictView,
 }
 
 /// One address in an EndpointSlice.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Endpoint {
-    /// The address.
+pub struct EndpointView {
     pub ip: String,
-    /// As the slice has it, which can lag the pod.
+    /// The state in the EndpointSlice, which can lag behind the pod.
     pub state: EndpointState,
-    /// The id of the pod behind it.
+    /// The id of the pod behind the address.
     pub pod: Option<String>,
     /// The name of that pod.
     pub pod_name: Option<String>,
@@ -63,11 +61,11 @@ pub struct Endpoint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EndpointState {
-    /// It gets requests.
+    /// The endpoint gets requests.
     Ready,
-    /// It gets none.
+    /// The endpoint gets no requests.
     NotReady,
-    /// It gets requests only while it serves and no endpoint is ready.
+    /// The endpoint gets requests only while it is serving and no endpoint is ready.
     Terminating,
 }
 
@@ -75,7 +73,7 @@ pub enum EndpointState {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Traffic {
+pub struct TrafficView {
     /// The rate that `sim traffic` set.
     pub per_second: u32,
     /// Requests answered so far.
@@ -84,24 +82,24 @@ pub struct Traffic {
     pub failed: u64,
     /// How many failed lately, and why the last of them did.
     pub failure: Option<String>,
-    /// Oldest first.
-    pub samples: Vec<Sample>,
+    /// The latest requests, oldest first.
+    pub samples: Vec<RequestSampleView>,
 }
 
-/// One request, and its fate.
+/// One request, and its result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Sample {
-    /// Rises by one with each request to the Service.
+pub struct RequestSampleView {
+    /// The request's sequence number within its Service.
     pub number: u64,
-    /// When, in simulated milliseconds.
+    /// The simulated time, in milliseconds.
     pub at_ms: u64,
-    /// The id of the pod that it was sent to, if that still exists.
+    /// The id of the pod that the request was sent to, if that still exists.
     pub pod: Option<String>,
     /// The name of that pod.
     pub pod_name: Option<String>,
-    /// Why it failed, if it did.
+    /// Why the request failed, if it did.
     pub failure: Option<String>,
 }
 
@@ -117,31 +115,34 @@ impl EndpointState {
     }
 }
 
-pub(super) fn describe(survey: &Survey, facts: &ServiceFacts) -> Service {
-    let (object, spec) = (&facts.object, &facts.object["spec"]);
-    let mut endpoints = in_pod_order(survey, facts);
+pub(super) fn describe(view_index: &ViewIndex, info: &ServiceInfo) -> ServiceView {
+    let object = &info.object;
+    let spec = &info.object["spec"];
+    let mut endpoints = in_pod_order(view_index, info);
     let endpoint_totals = totals(&endpoints);
     if endpoints.len() > FEW_ENDPOINTS {
         let (ready, others): (Vec<_>, Vec<_>) =
             endpoints.iter().partition(|(_, state)| *state == EndpointState::Ready);
         endpoints = [others, ready].concat();
     }
-    let is_deleted = survey.cluster.stored().get(object.key()).is_none();
-    let note = match facts.fence {
+    let is_deleted = view_index.cluster.stored().get(object.key()).is_none();
+    let note = match info.fence {
         _ if is_deleted => Some("None. It has been deleted, and its clients still call it."),
         _ if !endpoints.is_empty() => None,
         None => Some("None. With no selector, no controller fills them in."),
-        Some(fence) if survey.is_vacant(fence) => Some("None: its selector matches no pod."),
+        Some(fence) if view_index.is_fence_empty(fence) => {
+            Some("None: its selector matches no pod.")
+        }
         Some(_) => Some("None yet."),
     };
-    let endpoint = |&(endpoint, state): &(&Value, EndpointState)| Endpoint {
+    let endpoint = |&(endpoint, state): &(&Value, EndpointState)| EndpointView {
         ip: endpoint["addresses"][0].str().into(),
         state,
         pod: endpoint["targetRef"]["uid"].as_str().map(Into::into),
         pod_name: endpoint["targetRef"]["name"].as_str().map(Into::into),
     };
-    Service {
-        id: facts.id.clone(),
+    ServiceView {
+        id: info.id.clone(),
         namespace: object.namespace().into(),
         name: object.name().into(),
         address: match spec["clusterIP"].str() {
@@ -155,14 +156,14 @@ pub(super) fn describe(survey: &Survey, facts: &ServiceFacts) -> Service {
             ingress["ip"].as_str().or(ingress["hostname"].as_str()).unwrap_or("<pending>").into()
         }),
         selector: Label::all_of(&spec["selector"]),
-        fence: survey.fence_id(facts.fence),
-        verdict: status::of(survey, object.key()),
-        endpoints: endpoints.iter().take(MOST_ENDPOINTS).map(endpoint).collect(),
+        fence: view_index.fence_id(info.fence),
+        verdict: status::of(view_index, object.key()),
+        endpoints: endpoints.iter().take(MAX_ENDPOINTS).map(endpoint).collect(),
         endpoint_totals,
         is_deleted,
         note: note.map(Into::into),
-        traffic: flow_to(survey.cluster, object)
-            .map(|flow| traffic(survey.cluster, flow))
+        traffic: flow_to(view_index.cluster, object)
+            .map(|flow| traffic(view_index.cluster, flow))
             .unwrap_or_default(),
     }
 }
@@ -174,25 +175,25 @@ pub(super) fn endpoints_of<'a>(
     slices_of(service, cluster.stored()).flat_map(|slice| slice["endpoints"].items())
 }
 
-pub(super) fn flow_to<'a>(cluster: &'a Cluster, service: &Object) -> Option<&'a Flow> {
+pub(super) fn flow_to<'a>(cluster: &'a Cluster, service: &Object) -> Option<&'a TrafficFlow> {
     cluster.flows().find(|flow| flow.service == *service.key())
 }
 
-/// Why the last request to fail did.
-pub(super) fn last_failure(flow: &Flow) -> Option<String> {
+/// Why the latest failed request failed.
+pub(super) fn last_failure(flow: &TrafficFlow) -> Option<String> {
     flow.samples().rev().find_map(|sample| sample.failure.as_ref()).map(ToString::to_string)
 }
 
-/// As the pods are drawn, so that each row is level with its own.
+/// Sorts a short list of endpoints as the pods are drawn, so that each row is level with its pod.
 fn in_pod_order<'a>(
-    survey: &Survey<'a>,
-    service: &ServiceFacts<'a>,
+    view_index: &ViewIndex<'a>,
+    service: &ServiceInfo<'a>,
 ) -> Vec<(&'a Value, EndpointState)> {
     let mut endpoints = service.endpoints.clone();
     if endpoints.len() <= FEW_ENDPOINTS {
         endpoints.sort_by_key(|(endpoint, _)| {
             let uid = endpoint["targetRef"]["uid"].str();
-            survey.pods.iter().position(|pod| pod.object.uid() == uid).unwrap_or(usize::MAX)
+            view_index.pods.iter().position(|pod| pod.object.uid() == uid).unwrap_or(usize::MAX)
         });
     }
     endpoints
@@ -205,23 +206,24 @@ fn totals(endpoints: &[(&Value, EndpointState)]) -> String {
         (EndpointState::Terminating, "terminating"),
     ];
     let total = |(state, word)| {
-        let count = endpoints.iter().filter(|(_, its)| *its == state).count();
+        let count = endpoints.iter().filter(|(_, actual)| *actual == state).count();
         (count > 0).then(|| format!("{count} {word}"))
     };
     Vec::from_iter(states.into_iter().filter_map(total)).join(", ")
 }
 
-fn traffic(cluster: &Cluster, flow: &Flow) -> Traffic {
-    let (total, lately_failed) = (flow.total(), flow.recent().failed);
+fn traffic(cluster: &Cluster, flow: &TrafficFlow) -> TrafficView {
+    let total = flow.total();
+    let lately_failed = flow.recent().failed;
     let why = last_failure(flow).map(|why| format!(" ({why})")).unwrap_or_default();
-    let samples = flow.samples().map(|sample| Sample {
+    let samples = flow.samples().map(|sample| RequestSampleView {
         number: sample.number,
         at_ms: unsigned(sample.at.millis()),
         pod: sample.pod.as_ref().and_then(|key| Some(cluster.stored().get(key)?.uid().to_string())),
         pod_name: sample.pod.as_ref().map(|key| key.name.to_string()),
         failure: sample.failure.as_ref().map(ToString::to_string),
     });
-    Traffic {
+    TrafficView {
         per_second: flow.per_second,
         ok: total.ok,
         failed: total.failed,

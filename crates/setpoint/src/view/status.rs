@@ -1,38 +1,38 @@
-//! One line that says whether waiting will help.
+//! The status line, which says whether waiting will help.
 
 use serde::Serialize;
 use setpoint_api::kinds::NAMESPACE;
 use setpoint_api::{Key, pod};
 
 use super::service::flow_to;
-use super::survey::{ServiceFacts, Survey, WorkloadFacts};
+use super::view_index::{ServiceInfo, ViewIndex, WorkloadInfo};
 use super::{Tone, View};
 use crate::diagnosis::{self, Diagnosis, Finding, Verdict};
 use crate::why::Question;
 
 /// Without a workload, the line is chosen from among this many pods.
-const MOST_BARE_PODS: usize = 30;
+const MAX_BARE_PODS: usize = 30;
 
-/// The remarks that say why a wait is long.
-const DELAYS: [&str; 3] = ["leader-flapping", "leader-changing", "controller-slow"];
+/// The codes of the remarks that explain why a wait is long.
+const DELAY_CODES: [&str; 3] = ["leader-flapping", "leader-changing", "controller-slow"];
 
 /// A verdict, ready to show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Status {
-    /// How it stands.
+pub struct VerdictView {
     pub tone: Tone,
-    /// `Converged`, `Stuck`… It is `Checking` until a forecast holds.
+    /// The verdict in a word, such as `Converged` or `Stuck`. It is `Checking` until a forecast is
+    /// ready.
     pub word: String,
     /// The verdict in a sentence or two.
     pub lead: String,
-    /// The same, and then the first cause or remark.
+    /// `lead`, followed by the first cause or remark.
     pub text: String,
     /// A command that shows the first cause.
     pub reveal: Option<String>,
     /// All causes, and then all remarks.
     pub findings: Vec<Finding>,
-    /// The object that it is about.
+    /// The object that the verdict is about.
     #[serde(skip)]
     pub subject: Option<Question>,
     #[serde(skip)]
@@ -41,43 +41,48 @@ pub struct Status {
 
 impl View {
     /// The verdict on what a question is about, if the view holds one.
-    pub fn status_of(&self, question: &Question) -> Option<&Status> {
+    pub fn status_of(&self, question: &Question) -> Option<&VerdictView> {
         let mut all = self.verdicts().chain([&self.summary.status]);
         all.find(|status| status.subject.as_ref() == Some(question))
     }
 
-    pub(super) fn verdicts(&self) -> impl Iterator<Item = &Status> {
+    pub(super) fn verdicts(&self) -> impl Iterator<Item = &VerdictView> {
         let workloads = self.workloads.iter().map(|workload| &workload.verdict);
         let services = self.services.iter().map(|service| &service.verdict);
-        workloads.chain(services).chain(self.namespaces.iter().filter_map(|it| it.verdict.as_ref()))
+        workloads
+            .chain(services)
+            .chain(self.namespaces.iter().filter_map(|namespace| namespace.verdict.as_ref()))
     }
 }
 
-pub(super) fn of(survey: &Survey, key: &Key) -> Status {
+pub(super) fn of(view_index: &ViewIndex, key: &Key) -> VerdictView {
     let subject = Some(Question::object(&key.kind, &key.namespace, &key.name));
-    let Some(given) = &survey.verdicts else { return Status { subject, ..Status::default() } };
-    let mut given = given.borrow_mut();
-    given.iter().find(|status| status.subject == subject).cloned().unwrap_or_else(|| {
-        let status = judge(survey, key, subject);
-        given.push(status.clone());
+    let Some(known) = &view_index.verdicts else {
+        return VerdictView { subject, ..VerdictView::default() };
+    };
+    let mut known = known.borrow_mut();
+    known.iter().find(|status| status.subject == subject).cloned().unwrap_or_else(|| {
+        let status = diagnose_status(view_index, key, subject);
+        known.push(status.clone());
         status
     })
 }
 
-fn judge(survey: &Survey, key: &Key, subject: Option<Question>) -> Status {
-    let Some(projection) = survey.projection else {
-        let text = diagnosis::unforeseen(survey.cluster, key);
-        let (word, lead) = ("Checking".into(), text.clone());
-        return Status { word, lead, text, subject, ..Status::default() };
+fn diagnose_status(view_index: &ViewIndex, key: &Key, subject: Option<Question>) -> VerdictView {
+    let Some(projection) = view_index.projection else {
+        let text = diagnosis::describe_without_forecast(view_index.cluster, key);
+        let word = "Checking".into();
+        let lead = text.clone();
+        return VerdictView { word, lead, text, subject, ..VerdictView::default() };
     };
     let Diagnosis { verdict, text: lead, causes, remarks, .. } =
-        projection.diagnose(survey.cluster, key);
-    let remark = remarks
-        .first()
-        .filter(|it| verdict == Verdict::Converged || DELAYS.contains(&it.code.as_str()));
+        projection.diagnose(view_index.cluster, key);
+    let remark = remarks.first().filter(|remark| {
+        verdict == Verdict::Converged || DELAY_CODES.contains(&remark.code.as_str())
+    });
     let mut text = lead.clone();
     text.extend(causes.first().or(remark).iter().flat_map(|finding| [" ", &finding.text]));
-    Status {
+    VerdictView {
         tone: match verdict {
             Verdict::Converged => Tone::Good,
             Verdict::Converging => Tone::Wait,
@@ -85,7 +90,9 @@ fn judge(survey: &Survey, key: &Key, subject: Option<Question>) -> Status {
             Verdict::Stuck | Verdict::Fighting => Tone::Bad,
         },
         word: match verdict {
-            Verdict::Unknown if diagnosis::is_unmanaged(survey.cluster, key) => "Unmanaged".into(),
+            Verdict::Unknown if diagnosis::is_unmanaged(view_index.cluster, key) => {
+                "Unmanaged".into()
+            }
             _ => verdict.word().into(),
         },
         lead,
@@ -97,23 +104,24 @@ fn judge(survey: &Survey, key: &Key, subject: Option<Question>) -> Status {
     }
 }
 
-/// The ladder reaches down to the clients, so its line is the worst of a workload's and its Services'.
+/// The ladder includes the clients' requests, so its status is the worst of the workload's and its
+/// Services'.
 pub(super) fn of_workload(
-    survey: &Survey,
-    workload: &WorkloadFacts,
-    services: &[&ServiceFacts],
-) -> Status {
-    let is_missed = |service: &&&ServiceFacts| {
-        workload.desired() > 0 || flow_to(survey.cluster, &service.object).is_some()
+    view_index: &ViewIndex,
+    workload: &WorkloadInfo,
+    services: &[&ServiceInfo],
+) -> VerdictView {
+    let is_needed = |service: &&&ServiceInfo| {
+        workload.desired() > 0 || flow_to(view_index.cluster, &service.object).is_some()
     };
-    let services = services.iter().filter(is_missed).map(|service| service.object.key());
-    worst(survey, of(survey, workload.object.key()), &mut { services })
+    let services = services.iter().filter(is_needed).map(|service| service.object.key());
+    worst(view_index, of(view_index, workload.object.key()), &mut { services })
 }
 
-pub(super) fn of_all_pods(survey: &Survey) -> Status {
-    let pods = || survey.pods.iter().map(|pod| pod.object);
-    let (word, text) = match survey.pods.iter().filter(|pod| pod.vitals.is_active).count() {
-        _ if !survey.workloads.is_empty() => return Status::default(),
+pub(super) fn of_all_pods(view_index: &ViewIndex) -> VerdictView {
+    let pods = || view_index.pods.iter().map(|pod| pod.object);
+    let (word, text) = match view_index.pods.iter().filter(|pod| pod.summary.is_active).count() {
+        _ if !view_index.workloads.is_empty() => return VerdictView::default(),
         0 => ("Empty", "No pod is running.".into()),
         count => {
             let these = if count == 1 { "this pod".into() } else { format!("these {count} pods") };
@@ -122,25 +130,33 @@ pub(super) fn of_all_pods(survey: &Survey) -> Status {
             ("Unmanaged", text)
         }
     };
-    let calm =
-        Status { word: word.into(), text, verdict: Some(Verdict::Converged), ..Status::default() };
-    let troubled = pods().filter(|pod| !pod::is_ready(pod)).chain(pods()).take(MOST_BARE_PODS);
-    let services = survey.services.iter().map(|service| &service.object);
-    let terminating =
-        survey.cluster.stored().list(NAMESPACE).filter(|it| {
-            it.is_deleting() && survey.namespace.is_none_or(|chosen| chosen == it.name())
-        });
+    let baseline = VerdictView {
+        word: word.into(),
+        text,
+        verdict: Some(Verdict::Converged),
+        ..VerdictView::default()
+    };
+    let unready_first = pods().filter(|pod| !pod::is_ready(pod)).chain(pods()).take(MAX_BARE_PODS);
+    let services = view_index.services.iter().map(|service| &service.object);
+    let terminating = view_index.cluster.stored().list(NAMESPACE).filter(|namespace| {
+        namespace.is_deleting()
+            && view_index.namespace.is_none_or(|chosen| chosen == namespace.name())
+    });
     worst(
-        survey,
-        calm,
-        &mut troubled
+        view_index,
+        baseline,
+        &mut unready_first
             .chain(services)
-            .chain(terminating.take(MOST_BARE_PODS))
+            .chain(terminating.take(MAX_BARE_PODS))
             .map(|object| object.key()),
     )
 }
 
-fn worst(survey: &Survey, first: Status, others: &mut dyn Iterator<Item = &Key>) -> Status {
-    let others = others.map(|key| of(survey, key));
+fn worst(
+    view_index: &ViewIndex,
+    first: VerdictView,
+    others: &mut dyn Iterator<Item = &Key>,
+) -> VerdictView {
+    let others = others.map(|key| of(view_index, key));
     others.fold(first, |worst, other| if other.verdict > worst.verdict { other } else { worst })
 }

@@ -4,54 +4,53 @@ use serde::Serialize;
 use setpoint_api::kinds::DEPLOYMENT;
 use setpoint_api::{Object, Value};
 
-use super::survey::{Survey, WorkloadFacts};
-use super::{ControlLoop, Panel, Status, Summary, counted, unsigned};
-use super::{custom, intent, ladder, loops, panel, status};
+use super::view_index::{ViewIndex, WorkloadInfo};
+use super::{ControlLoopView, Panel, VerdictView, WorkloadSummary, counted, unsigned};
+use super::{beliefs, custom, ladder, loops, panel, status};
 
-pub(super) const MOST_SETS: usize = 4;
-const MOST_IMAGES: usize = 4;
+pub(super) const MAX_SETS: usize = 4;
+const MAX_IMAGES: usize = 4;
 
-/// Whatever makes pods, unless a Deployment or a CronJob manages it, and any custom object.
+/// A custom resource, or an object that creates pods and is not managed by a Deployment or a
+/// CronJob.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Workload {
-    /// Unique in the view, and the same for as long as the thing exists.
+    /// An id that is unique in the view, and stable from one view to the next.
     pub id: String,
-    /// As in a manifest: `ReplicaSet`.
+    /// The kind as in a manifest, such as `ReplicaSet`.
     pub kind: String,
-    /// The namespace that it is in.
     pub namespace: String,
-    /// Its name in the cluster.
     pub name: String,
-    /// The pods that it wants now.
+    /// How many pods the workload wants now.
     pub desired: u64,
-    /// `kubectl scale` can set that.
+    /// Whether `kubectl scale` can set that number.
     pub is_scalable: bool,
-    /// The first few of its template's, without their registries.
+    /// The first few images of the pod template, without their registries.
     pub images: Vec<String>,
-    /// The id of its selector's fence.
+    /// The id of the selector's fence.
     pub fence: Option<String>,
-    /// The picture of its kind's one idea, and its controls.
+    /// The kind-specific content and controls of the card.
     pub panel: Panel,
     /// A few words on anything unusual.
     pub note: Option<String>,
-    /// What its controllers have wrong at the moment, and what they wait to see.
+    /// What the workload's controllers have wrong at the moment, and what they are waiting for.
     pub beliefs: Vec<String>,
-    /// Whether waiting will help it, whatever becomes of its Services.
-    pub verdict: Status,
-    /// Its ladder and its status.
-    pub summary: Summary,
-    /// The loops that look after it. The first is the one to look into first.
-    pub loops: Vec<ControlLoop>,
+    /// Whether waiting will help the workload itself, regardless of its Services.
+    pub verdict: VerdictView,
+    /// The ladder, and a status that takes the Services into account.
+    pub summary: WorkloadSummary,
+    /// The control loops that manage the workload, starting with the most relevant.
+    pub loops: Vec<ControlLoopView>,
 }
 
-pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
-    let object = facts.object;
+pub(super) fn describe(view_index: &ViewIndex, info: &WorkloadInfo) -> Workload {
+    let object = info.object;
     let holder = object["spec"].get("jobTemplate").unwrap_or(object);
     let containers = holder["spec"]["template"]["spec"]["containers"].items().iter();
-    let sets = if object.kind() == DEPLOYMENT { &facts.sets[..] } else { &[] };
-    let note = match sets.len().saturating_sub(MOST_SETS) {
+    let sets = if object.kind() == DEPLOYMENT { &info.sets[..] } else { &[] };
+    let note = match sets.len().saturating_sub(MAX_SETS) {
         _ if object.is_deleting() => Some("Being deleted".into()),
         _ if object.kind() != DEPLOYMENT => None,
         _ if object["spec"]["paused"].is_true() => Some("Rollouts are paused".into()),
@@ -62,21 +61,24 @@ pub(super) fn describe(survey: &Survey, facts: &WorkloadFacts) -> Workload {
         older => Some(format!("and {}", counted(older, "older ReplicaSet"))),
     };
     Workload {
-        id: facts.id.clone(),
+        id: info.id.clone(),
         kind: object.kind().into(),
         namespace: object.namespace().into(),
         name: object.name().into(),
-        desired: facts.desired(),
-        is_scalable: custom::kind_of(survey.cluster, object)
+        desired: info.desired(),
+        is_scalable: custom::kind_of(view_index.cluster, object)
             .map_or(!object["spec"]["replicas"].is_null(), |kind| kind.has_scale),
-        images: containers.take(MOST_IMAGES).map(|each| short_image(each).into()).collect(),
-        panel: panel::of_workload(survey, facts),
-        fence: survey.fence_id(facts.fence),
+        images: containers
+            .take(MAX_IMAGES)
+            .map(|container| short_image(container).into())
+            .collect(),
+        panel: panel::of_workload(view_index, info),
+        fence: view_index.fence_id(info.fence),
         note,
-        beliefs: intent::beliefs(survey, facts),
-        verdict: status::of(survey, object.key()),
-        summary: ladder::of_workload(survey, facts),
-        loops: loops::of_workload(survey, facts),
+        beliefs: beliefs::beliefs(view_index, info),
+        verdict: status::of(view_index, object.key()),
+        summary: ladder::of_workload(view_index, info),
+        loops: loops::of_workload(view_index, info),
     }
 }
 
@@ -84,8 +86,9 @@ pub(super) fn short_image(container: &Value) -> &str {
     container["image"].str().rsplit('/').next().unwrap_or_default()
 }
 
-/// The repository and the tag. A colon before the last slash is a registry's port.
-pub(super) fn split(image: &str) -> (&str, &str) {
+/// Splits an image into its repository and its tag. A colon before the last slash is a registry's
+/// port.
+pub(super) fn split_image(image: &str) -> (&str, &str) {
     let image = image.split_once('@').map_or(image, |(named, _)| named);
     image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""))
 }

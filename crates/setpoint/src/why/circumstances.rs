@@ -1,12 +1,13 @@
-//! What a link's sentence leaves out: why this choice, and what got in the way.
+//! The notes and faults of a link: why the actor made this choice, and what got in its way.
 
 use setpoint_cluster::words::named;
-use setpoint_cluster::{ActiveFault, Cause, Fault, Record, Trigger, What};
+use setpoint_cluster::{ActiveFault, EntryKind, EntryRef, Fault, ReconcileRecord, Trigger};
 
 use super::sentence;
 
-pub fn notes(entry: &Cause) -> Vec<String> {
-    let (What::Write { change, because }, Some(reconcile)) = (&entry.what, &entry.cause) else {
+pub fn notes(entry: &EntryRef) -> Vec<String> {
+    let (EntryKind::Write { change, because }, Some(reconcile)) = (&entry.kind, &entry.cause)
+    else {
         return Vec::new();
     };
     let Some(record) = reconcile.record() else { return Vec::new() };
@@ -21,12 +22,16 @@ pub fn notes(entry: &Cause) -> Vec<String> {
         notes.push(format!("Why not: {}", objections.trim_end_matches('.')));
     }
     notes.extend(
-        record.observed.iter().filter(|it| it.starts_with("Ruled out")).map(|it| it.to_string()),
+        record
+            .observed
+            .iter()
+            .filter(|line| line.starts_with("Ruled out"))
+            .map(|line| line.to_string()),
     );
-    if sentence::miscount(entry).is_some() {
+    if sentence::count_mismatch(entry).is_some() {
         notes.extend(because.iter().map(|because| format!("Why this pod: {because}")));
-        notes.extend(earlier_claims(record));
-        notes.extend(other_deeds(reconcile, record));
+        notes.extend(adoption_note(record));
+        notes.extend(other_triggers(reconcile, record));
         if record.triggers.iter().any(|trigger| matches!(trigger, Trigger::Listing)) {
             notes
                 .push("It had just started, and counted afresh. It needs no event for that".into());
@@ -36,19 +41,19 @@ pub fn notes(entry: &Cause) -> Vec<String> {
 }
 
 /// The faults that delayed or misled a reconcile.
-pub fn faults(entry: &Cause) -> Vec<String> {
+pub fn faults(entry: &EntryRef) -> Vec<String> {
     let Some(record) = entry.record() else { return Vec::new() };
     let hampered = |active: &&ActiveFault| match active.fault {
         Fault::Lag { .. } | Fault::Slow { .. } => true,
-        Fault::NoExpectations => record.acts() && record.cache_is_behind_since.is_some(),
+        Fault::NoExpectations => record.has_actions() && record.cache_is_behind_since.is_some(),
         _ => false,
     };
-    let all = record.delayed_by.iter().chain(record.faults_that_struck());
+    let all = record.delayed_by.iter().chain(record.faults_that_failed_requests());
     let all = all.chain(record.faults.iter().filter(hampered));
     all.map(|active| describe_fault(entry.actor.title(), active)).collect()
 }
 
-pub fn describe_fault(victim: &str, active: &ActiveFault) -> String {
+pub fn describe_fault(controller: &str, active: &ActiveFault) -> String {
     let effect = match active.fault {
         Fault::Lag { .. } => "heard of changes late",
         Fault::Pause => "had to wait while it was paused",
@@ -59,12 +64,12 @@ pub fn describe_fault(victim: &str, active: &ActiveFault) -> String {
         Fault::NoExpectations => "acted on a stale cache, with its expectations off",
         Fault::CloudDown => "was refused by the cloud",
     };
-    format!("{victim} {effect} ({})", sentence::command(&active.cause))
+    format!("{controller} {effect} ({})", sentence::command(&active.cause))
 }
 
-/// The pods that the same reconcile let go or took on before it counted.
-fn earlier_claims(record: &Record) -> Option<String> {
-    let step = record.steps.iter().find(|step| ["Release", "Adopt"].contains(&step.verb))?;
+/// A note on a pod that the same reconcile released or adopted before it counted its pods.
+fn adoption_note(record: &ReconcileRecord) -> Option<String> {
+    let step = record.requests.iter().find(|step| ["Release", "Adopt"].contains(&step.verb))?;
     Some(match step.verb {
         "Release" => {
             format!("It had just released {}, which no longer matched", named(&step.target))
@@ -73,9 +78,11 @@ fn earlier_claims(record: &Record) -> Option<String> {
     })
 }
 
-/// A chain has one cause at each link, but a queue merges many. These are the person's others.
-fn other_deeds(reconcile: &Cause, record: &Record) -> Vec<String> {
-    let credited = reconcile.cause.as_ref().and_then(Cause::change).map(|change| change.object());
+/// Notes on a person's other changes that triggered the same reconcile. A chain has one cause at
+/// each link, but a work queue merges many triggers.
+fn other_triggers(reconcile: &EntryRef, record: &ReconcileRecord) -> Vec<String> {
+    let credited =
+        reconcile.cause.as_ref().and_then(EntryRef::change).map(|change| change.object());
     let other = |trigger: &Trigger| match trigger {
         Trigger::Watch { by, change, .. }
             if by.is_person() && Some(change.object()) != credited =>

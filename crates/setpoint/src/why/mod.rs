@@ -1,7 +1,8 @@
-//! Why? A short chain of sentences, from a command or a fault to what is asked about.
+//! Explains why something happened, as a short chain of sentences from a command or a fault to the
+//! thing that is asked about.
 //!
 //! The chain is read from the journal, where every entry names its cause. In sentences, names and
-//! labels stand in `backticks`.
+//! labels are in `backticks`.
 //!
 //! ```
 //! use setpoint::why::Question;
@@ -16,7 +17,7 @@
 mod chain;
 mod circumstances;
 mod object;
-pub(crate) mod refusal;
+pub(crate) mod rejected_create;
 mod request;
 mod sentence;
 mod trouble;
@@ -34,11 +35,11 @@ use crate::Run;
 pub enum Question {
     /// The latest object of this name, even if it is gone.
     Object {
-        /// As in a manifest: `Pod`.
+        /// The kind, as in a manifest: `Pod`.
         kind: String,
-        /// Empty for a kind that has none.
+        /// The namespace. It is empty for a cluster-scoped kind.
         namespace: String,
-        /// Its name in the cluster.
+        /// The name of the object.
         name: String,
     },
     /// A recent entry of the journal, by its id.
@@ -46,7 +47,7 @@ pub enum Question {
     Change(u64),
     /// The latest request to a Service that failed.
     FailedRequest {
-        /// Of the Service.
+        /// The namespace of the Service.
         namespace: String,
         /// The name of the Service.
         service: String,
@@ -66,35 +67,36 @@ impl Question {
 pub struct Answer {
     /// The question that it answers: ``Why does pod `web-x7k2p` exist?``
     pub title: String,
-    /// Oldest first. The first is a command, or the cluster's start.
+    /// The links, oldest first. The first is a command, or the cluster's start.
     pub links: Vec<Link>,
 }
 
-/// One thing that somebody did.
+/// One action in a chain of causes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Link {
     /// When, in simulated milliseconds.
     pub at_ms: u64,
-    /// `You`, `Scheduler`. A chain that leads to a present trouble ends with `Now:`.
+    /// Who acted, such as `You` or `Scheduler`. In a chain that leads to a current problem, the
+    /// last actor is `Now:`.
     pub actor: String,
     /// The rest of the sentence.
     pub text: String,
-    /// The command that it was done with, or why it was done this way and no other.
+    /// The command that was used, or the reasons for the actor's choice.
     pub notes: Vec<String>,
-    /// The faults that got in the way since the link before.
+    /// The faults that got in the way since the previous link.
     pub faults: Vec<String>,
-    /// Whether steps between the link before and this one are left out, for brevity.
+    /// Whether steps between the previous link and this one are left out, for brevity.
     pub follows_gap: bool,
 }
 
 impl Run {
-    /// One chain or more. Those of an object tell how it came about, what last happened to it, and
-    /// what keeps it from being as desired.
+    /// Answers a question with one or more chains. For an object, they tell how it was created,
+    /// what last happened to it, and what keeps it from being as desired.
     ///
     /// # Errors
-    /// If there is nothing of the kind, or it is too long ago to be remembered.
+    /// If there is no such object or request, or it is too old to be in the journal.
     pub fn why(&self, question: &Question) -> Result<Vec<Answer>, String> {
         answer(self.cluster(), question)
     }
@@ -111,7 +113,7 @@ pub(crate) fn answer(cluster: &Cluster, question: &Question) -> Result<Vec<Answe
         Question::Change(id) => {
             let entry = cluster.journal().recent().find(|entry| entry.id == *id);
             let entry = entry.ok_or("that change is no longer in the journal")?;
-            let links = chain::tell(entry, &[], entry.subject());
+            let links = chain::build_links(entry, &[], entry.subject());
             Ok(vec![Answer { title: "Why did this happen?".into(), links }])
         }
     }

@@ -1,21 +1,23 @@
-//! Why an object exists, and why it is as it is now.
+//! Explains why an object exists, and why it is in its current state.
 
 use setpoint_api::kinds::{NAMESPACE, POD};
 use setpoint_api::{Key, Object, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cause, Cluster, Story};
+use setpoint_cluster::{Cluster, EntryRef, ObjectHistory};
 
-use super::{Answer, Link, chain, refusal, trouble};
+use super::{Answer, Link, chain, rejected_create, trouble};
 
 const LATEST: &str = "What happened to it last, and why?";
 
 pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
     let mut answers = history(cluster, key)?;
     let Some(object) = cluster.stored().get(key) else { return Ok(answers) };
-    let trouble = refusal::explain(cluster, object).or_else(|| trouble::explain(cluster, object));
+    let trouble =
+        rejected_create::explain(cluster, object).or_else(|| trouble::explain(cluster, object));
     let Some(mut trouble) = trouble else { return Ok(answers) };
     answers.retain(|answer| answer.title != LATEST);
-    // A pod's trouble is often the end of its own story, whose middle is then told only once.
+    // The chain to a pod's problem often begins with the previous answer. The middle of that answer
+    // is then not repeated.
     let is_told =
         |answer: &Answer| answer.links.len() > 2 && trouble.links.starts_with(&answer.links);
     if let Some(told) = answers.last().filter(|answer| is_told(answer)) {
@@ -27,64 +29,68 @@ pub fn explain(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
     Ok(answers)
 }
 
-/// The way to the latest that happened to the object.
+/// The chain that leads to the latest thing that happened to the object.
 pub fn latest_chain(cluster: &Cluster, key: &Key) -> Vec<Link> {
     let latest = history(cluster, key).ok().and_then(|mut answers| answers.pop());
     latest.map(|answer| answer.links).unwrap_or_default()
 }
 
 fn history(cluster: &Cluster, key: &Key) -> Result<Vec<Answer>, String> {
-    let story = cluster.journal().story(key);
-    let Some((story, birth)) = story.and_then(|story| Some((story, story.birth.as_ref()?))) else {
+    let story = cluster.journal().history(key);
+    let Some((story, birth)) = story.and_then(|story| Some((story, story.creation.as_ref()?)))
+    else {
         return Err(format!("there is no {key}, and none has gone lately"));
     };
-    let (object, name) = (cluster.stored().get(key), named(key));
-    let entries: Vec<&Cause> = story.entries.iter().collect();
+    let object = cluster.stored().get(key);
+    let name = named(key);
+    let entries: Vec<&EntryRef> = story.entries.iter().collect();
 
-    // Its end is told if it has begun. Otherwise, what the latest command did to it.
+    // The second answer covers the object's deletion if that has begun, or else what the latest
+    // command did to it.
     let deletion = entries.iter().position(|entry| is_deletion(entry));
-    let root_of = |entry: &Cause| entry.root().id;
+    let root_of = |entry: &EntryRef| entry.root().id;
     let latest_root = entries.last().map(|entry| root_of(entry));
     let last_run = entries.iter().rposition(|entry| Some(root_of(entry)) != latest_root);
-    let turn = deletion.or(match last_run {
+    let split = deletion.or(match last_run {
         Some(before) => Some(before + 1),
         None => latest_root.filter(|root| *root != root_of(birth)).map(|_| 0),
     });
 
-    let (early, late) = entries.split_at(turn.unwrap_or(entries.len()));
+    let (early, late) = entries.split_at(split.unwrap_or(entries.len()));
     let beginning = early.iter().take_while(|entry| root_of(entry) == root_of(birth)).count();
     let verb = if object.is_some() { "does" } else { "did" };
     let mut answers = vec![Answer {
         title: format!("Why {verb} {name} exist?"),
-        links: chain::tell(birth, &with_gap(story, birth, &early[..beginning]), Some(key)),
+        links: chain::build_links(birth, &with_gap(story, birth, &early[..beginning]), Some(key)),
     }];
-    if let Some((first, sequel)) = late.split_first() {
+    if let Some((first, rest)) = late.split_first() {
         let title = match object {
             None => "Why is it gone?",
             Some(object) if object.is_deleting() => "Why is it being deleted?",
-            Some(it) if it.kind() == POD && !pod::is_ready(it) && was_ready(late) => {
+            Some(object) if object.kind() == POD && !pod::is_ready(object) && was_ready(late) => {
                 "Why is it not ready?"
             }
             Some(_) => LATEST,
         };
-        let mut links = chain::tell(first, &with_gap(story, first, sequel), Some(key));
+        let mut links = chain::build_links(first, &with_gap(story, first, rest), Some(key));
         if let Some(last) = links.last_mut() {
-            last.notes.extend(object.into_iter().flat_map(holds_on));
+            last.notes.extend(object.into_iter().flat_map(finalizer_notes));
         }
         answers.push(Answer { title: title.into(), links });
     }
     Ok(answers)
 }
 
-/// A note on each finalizer that keeps a deleted object. A namespace has some in its spec too.
-fn holds_on(object: &Object) -> impl Iterator<Item = String> {
+/// A note on each finalizer that blocks the object's deletion. A namespace also has finalizers in
+/// its spec.
+fn finalizer_notes(object: &Object) -> impl Iterator<Item = String> {
     let in_spec =
         object["spec"]["finalizers"].items().iter().filter(|_| object.kind() == NAMESPACE);
     let finalizers = object.finalizers().iter().chain(in_spec).filter(|_| object.is_deleting());
     finalizers.map(|name| format!("It stays until its finalizer `{}` is removed", name.str()))
 }
 
-fn is_deletion(entry: &Cause) -> bool {
+fn is_deletion(entry: &EntryRef) -> bool {
     entry.change().is_some_and(|change| {
         change.before().is_some_and(|old| !old.is_deleting())
             && change.after().is_none_or(|new| new.is_deleting())
@@ -92,16 +98,20 @@ fn is_deletion(entry: &Cause) -> bool {
 }
 
 /// Whether the pod lost its readiness in these entries.
-fn was_ready(entries: &[&Cause]) -> bool {
+fn was_ready(entries: &[&EntryRef]) -> bool {
     entries.iter().filter_map(|entry| entry.change()?.before()).any(pod::is_ready)
 }
 
-/// The entries after `start`, with `None` where the story has dropped some.
-fn with_gap<'a>(story: &Story, start: &Cause, entries: &[&'a Cause]) -> Vec<Option<&'a Cause>> {
-    let mut sequel: Vec<Option<&Cause>> = entries.iter().copied().map(Some).collect();
+/// The entries after `start`, with `None` where the object's history has dropped some.
+fn with_gap<'a>(
+    story: &ObjectHistory,
+    start: &EntryRef,
+    entries: &[&'a EntryRef],
+) -> Vec<Option<&'a EntryRef>> {
+    let mut marked: Vec<Option<&EntryRef>> = entries.iter().copied().map(Some).collect();
     let dropped = story.last_dropped_id.filter(|id| *id > start.id);
-    if let Some(at) = dropped.and_then(|id| entries.iter().position(|entry| entry.id > id)) {
-        sequel.insert(at, None);
+    if let Some(index) = dropped.and_then(|id| entries.iter().position(|entry| entry.id > id)) {
+        marked.insert(index, None);
     }
-    sequel
+    marked
 }

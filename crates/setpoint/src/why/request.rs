@@ -1,8 +1,8 @@
-//! Why a request failed.
+//! Explains why a request to a Service failed.
 
 use setpoint_api::Key;
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cause, Cluster, Failure, Fault, Sample};
+use setpoint_cluster::{Cluster, EntryRef, Fault, RequestFailure, TrafficSample};
 
 use super::circumstances::describe_fault;
 use super::{Answer, Link, chain, sentence};
@@ -17,7 +17,7 @@ pub fn explain(cluster: &Cluster, service: &Key) -> Result<Answer, String> {
     let failure = sample.failure.ok_or("that request did not fail")?;
 
     let cause = culprit(cluster, service, sample).unwrap_or(&flow.cause);
-    let mut links = chain::tell(cause, &[], None);
+    let mut links = chain::build_links(cause, &[], None);
     let sent = sample.pod.as_ref().map(|pod| format!(", and was sent to {}", named(pod)));
     links.push(Link {
         at_ms: millis(sample.at),
@@ -30,33 +30,43 @@ pub fn explain(cluster: &Cluster, service: &Key) -> Result<Answer, String> {
     Ok(Answer { title: format!("Why did a request to {} fail?", named(service)), links })
 }
 
-/// A closed port is the doing of whoever chose it, and not of whoever last changed the routes.
-fn culprit<'a>(cluster: &'a Cluster, service: &Key, sample: &'a Sample) -> Option<&'a Cause> {
-    let story = cluster.journal().story(service);
-    let choice = story.and_then(|story| story.last_edit.as_ref().or(story.birth.as_ref()));
-    let is_port_closed = matches!(sample.failure, Some(Failure::PortClosed(_)));
+/// The entry to blame. A closed port is blamed on the last edit of the Service, and not on the last
+/// change of its routes.
+fn culprit<'a>(
+    cluster: &'a Cluster,
+    service: &Key,
+    sample: &'a TrafficSample,
+) -> Option<&'a EntryRef> {
+    let story = cluster.journal().history(service);
+    let choice = story.and_then(|story| story.last_edit.as_ref().or(story.creation.as_ref()));
+    let is_port_closed = matches!(sample.failure, Some(RequestFailure::PortClosed(_)));
     choice.filter(|choice| is_port_closed && choice.at <= sample.at).or(sample.cause.as_ref())
 }
 
-/// The faults between a pod's change and the proxy's rules that were in force then, and still are.
-fn stale_routing(cluster: &Cluster, sample: &Sample) -> Vec<String> {
-    if matches!(sample.failure, Some(Failure::PortClosed(_))) {
+/// The faults that kept a pod's change from reaching the proxy's rules. Only those that were active
+/// at the time of the request, and still are, can be listed.
+fn stale_routing(cluster: &Cluster, sample: &TrafficSample) -> Vec<String> {
+    if matches!(sample.failure, Some(RequestFailure::PortClosed(_))) {
         return Vec::new();
     }
-    let pod = sample.pod.as_ref().and_then(|pod| cluster.journal().story(pod));
+    let pod = sample.pod.as_ref().and_then(|pod| cluster.journal().history(pod));
     let kubelet = pod.and_then(|story| {
-        story.entries.iter().map(|entry| entry.actor.name()).find(|it| it.starts_with("kubelet"))
+        story
+            .entries
+            .iter()
+            .map(|entry| entry.actor.name())
+            .find(|actor| actor.starts_with("kubelet"))
     });
     let stopped = cluster.manager().halted_by().filter(|command| command.at <= sample.at);
     let mut faults = Vec::from_iter(stopped.map(|command| {
         format!("Nothing was updating the endpoints ({})", sentence::command(command))
     }));
     let on_the_way = kubelet.into_iter().chain(["endpointslice", "proxy"]);
-    for inside in on_the_way.filter_map(|name| cluster.controller(name)) {
-        let active = inside.faults().iter().filter(|active| {
+    for controller in on_the_way.filter_map(|name| cluster.controller(name)) {
+        let active = controller.faults().iter().filter(|active| {
             active.cause.at <= sample.at && !matches!(active.fault, Fault::Restart { .. })
         });
-        faults.extend(active.map(|active| describe_fault(&inside.profile().title, active)));
+        faults.extend(active.map(|active| describe_fault(&controller.config().title, active)));
     }
     faults
 }

@@ -1,41 +1,42 @@
-//! What an actor did, with the reason that it had, as the predicate of a sentence.
+//! Words what an actor did and why, as the part of a sentence that follows the actor's name.
 
 use setpoint_api::kinds::POD;
 use setpoint_api::{Key, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cause, Change, Comparison, What};
+use setpoint_cluster::{Change, Comparison, EntryKind, EntryRef};
 
-const LONGEST_COMMAND: usize = 100;
+const MAX_COMMAND_CHARS: usize = 100;
 
-/// `it` is called "it".
-pub fn predicate(entry: &Cause, it: Option<&Key>) -> String {
-    let text = match &entry.what {
-        What::Command(_) => format!("ran {}", command(entry)),
-        What::Write { change, because } => write(entry, change, because.as_deref()),
+/// Describes the entry. The object `pronoun_for` is called "it".
+pub fn predicate(entry: &EntryRef, pronoun_for: Option<&Key>) -> String {
+    let text = match &entry.kind {
+        EntryKind::Command(_) => format!("ran {}", command(entry)),
+        EntryKind::Write { change, because } => write(entry, change, because.as_deref()),
         _ => entry.summary().trim_start_matches(entry.actor.title()).trim_start().into(),
     };
-    let Some(key) = it else { return text };
+    let Some(key) = pronoun_for else { return text };
     text.replace(&format!("the container of `{}`", key.name), "its container")
         .replace(&format!("relabelled {}", named(key)), "relabelled it")
         .replace(&format!("took over {}", named(key)), "took it over")
         .replace(&named(key), "it")
 }
 
-/// Its first line, in backticks.
-pub fn command(entry: &Cause) -> String {
-    let What::Command(text) = &entry.what else { return String::new() };
+/// The first line of the entry's command, in backticks.
+pub fn command(entry: &EntryRef) -> String {
+    let EntryKind::Command(text) = &entry.kind else { return String::new() };
     let line = text.lines().next().unwrap_or_default().chars();
-    let shown: String = line.take(LONGEST_COMMAND).filter(|letter| *letter != '`').collect();
+    let shown: String = line.take(MAX_COMMAND_CHARS).filter(|letter| *letter != '`').collect();
     format!("`{shown}{}`", if shown.len() < text.trim_end().len() { " …" } else { "" })
 }
 
-/// The node that a write gives a pod.
+/// The node that this write binds a pod to, if it is a binding.
 pub fn binding(change: &Change) -> Option<&str> {
-    pod::node(change.after()?).filter(|_| change.before().is_some_and(|it| pod::node(it).is_none()))
+    pod::node(change.after()?)
+        .filter(|_| change.before().is_some_and(|old| pod::node(old).is_none()))
 }
 
-/// How many pods the writer wanted and had, if that is why it created or deleted this one.
-pub fn miscount(entry: &Cause) -> Option<(i64, i64)> {
+/// The desired and counted pods, if their difference is why the writer created or deleted this pod.
+pub fn count_mismatch(entry: &EntryRef) -> Option<(i64, i64)> {
     let change = entry.change().filter(|change| change.object().kind() == POD)?;
     let &Comparison::Counts { desired, counted } =
         entry.cause.as_ref()?.record()?.comparison.as_ref()?
@@ -47,23 +48,23 @@ pub fn miscount(entry: &Cause) -> Option<(i64, i64)> {
         .then_some((desired, counted))
 }
 
-fn write(entry: &Cause, change: &Change, because: Option<&str>) -> String {
-    let deed = change.describe();
+fn write(entry: &EntryRef, change: &Change, because: Option<&str>) -> String {
+    let action = change.describe();
     if let Some(node) = binding(change) {
         return format!("chose `{node}` for {}", named(change.object().key()));
     }
-    match (miscount(entry), because) {
+    match (count_mismatch(entry), because) {
         (Some((desired, counted)), _) if counted < desired => {
-            format!("was {} short ({counted} of {desired}) and {deed}", desired - counted)
+            format!("was {} short ({counted} of {desired}) and {action}", desired - counted)
         }
         (Some((desired, counted)), _) => {
-            format!("had {} too many ({counted} for {desired}) and {deed}", counted - desired)
+            format!("had {} too many ({counted} for {desired}) and {action}", counted - desired)
         }
         (None, Some(because)) => {
             // A reason for scaling begins by repeating the numbers.
-            let repeats = because.split_once(", ").filter(|(numbers, _)| deed.ends_with(numbers));
-            format!("{deed} ({})", repeats.map_or(because, |(_, reason)| reason))
+            let repeats = because.split_once(", ").filter(|(numbers, _)| action.ends_with(numbers));
+            format!("{action} ({})", repeats.map_or(because, |(_, reason)| reason))
         }
-        (None, None) => deed,
+        (None, None) => action,
     }
 }

@@ -1,8 +1,8 @@
-//! What the suites share.
+//! Helpers that several test suites share.
 
 use setpoint::Run;
 
-/// What a script prints, all of whose commands must succeed.
+/// Runs a script, asserts that every command succeeds, and returns the standard output.
 #[track_caller]
 pub fn stdout(run: &mut Run, script: &str) -> String {
     let outcomes = run.execute(script);

@@ -1,4 +1,6 @@
-use super::Story;
+//! The HorizontalPodAutoscaler controller, and `kubectl top`.
+
+use super::TestCluster;
 
 /// The walkthrough in the Kubernetes documentation, where a request costs 100 ms of CPU.
 const PHP_APACHE: &str = "
@@ -9,12 +11,13 @@ const PHP_APACHE: &str = "
     sleep 61
 ";
 
-/// Each count that the autoscaler sets in the next so many seconds.
-fn course(story: &mut Story, seconds: u64) -> Vec<String> {
-    let mut counts = vec![story.field("deployment/php", ".spec.replicas")];
+/// Advances the clock, and returns the Deployment's replica count at the start and after each
+/// change.
+fn replica_counts(cluster: &mut TestCluster, seconds: u64) -> Vec<String> {
+    let mut counts = vec![cluster.field("deployment/php", ".spec.replicas")];
     for _ in 0..seconds / 15 {
-        story.advance(15_000);
-        counts.push(story.field("deployment/php", ".spec.replicas"));
+        cluster.advance(15_000);
+        counts.push(cluster.field("deployment/php", ".spec.replicas"));
     }
     counts.dedup();
     counts
@@ -22,51 +25,51 @@ fn course(story: &mut Story, seconds: u64) -> Vec<String> {
 
 #[test]
 fn load_raises_the_count_at_once_and_its_end_lowers_it_five_minutes_later() {
-    let mut story = Story::new(PHP_APACHE);
-    story.run("sim traffic php 7");
-    assert!(story.run("kubectl top pods").ends_with("700m         4Mi"));
-    assert_eq!(course(&mut story, 15), ["1", "4"]);
-    assert!(story.run("kubectl get hpa").contains("cpu: 350%/50%"));
-    assert_eq!(course(&mut story, 3600), ["4", "7"]);
-    assert!(story.run("kubectl describe hpa").contains("50% (100m) / 50%"));
+    let mut cluster = TestCluster::new(PHP_APACHE);
+    cluster.run("sim traffic php 7");
+    assert!(cluster.run("kubectl top pods").ends_with("700m         4Mi"));
+    assert_eq!(replica_counts(&mut cluster, 15), ["1", "4"]);
+    assert!(cluster.run("kubectl get hpa").contains("cpu: 350%/50%"));
+    assert_eq!(replica_counts(&mut cluster, 3600), ["4", "7"]);
+    assert!(cluster.run("kubectl describe hpa").contains("50% (100m) / 50%"));
 
-    story.run("sim traffic php 0");
-    assert_eq!(course(&mut story, 285), ["7"]);
-    assert_eq!(course(&mut story, 15), ["7", "1"]);
+    cluster.run("sim traffic php 0");
+    assert_eq!(replica_counts(&mut cluster, 285), ["7"]);
+    assert_eq!(replica_counts(&mut cluster, 15), ["7", "1"]);
 }
 
 #[test]
 fn a_cpu_limit_caps_what_the_autoscaler_can_see() {
-    let mut story = Story::new(PHP_APACHE);
-    story.run(
+    let mut cluster = TestCluster::new(PHP_APACHE);
+    cluster.run(
         "kubectl set resources deployment/php --limits=cpu=200m; sleep 60; sim traffic php 100",
     );
-    assert_eq!(course(&mut story, 300), ["1", "2", "4", "8", "10"]);
-    assert!(story.run("sim diagnose hpa/php").contains("autoscaler-at-maximum"));
+    assert_eq!(replica_counts(&mut cluster, 300), ["1", "2", "4", "8", "10"]);
+    assert!(cluster.run("sim diagnose hpa/php").contains("autoscaler-at-maximum"));
 }
 
 #[test]
 fn an_autoscaler_with_nothing_to_do_lets_the_clock_rest_until_requests_change_course() {
-    let mut story = Story::new(PHP_APACHE);
-    story.run("kubectl set selector service php app=none; sim traffic php 3; sleep 600");
-    assert_eq!(story.0.ms_to_next_event(), None);
-    story.run("kubectl set selector service php app=php");
-    assert_eq!(course(&mut story, 60), ["1", "3"]);
+    let mut cluster = TestCluster::new(PHP_APACHE);
+    cluster.run("kubectl set selector service php app=none; sim traffic php 3; sleep 600");
+    assert_eq!(cluster.0.ms_to_next_event(), None);
+    cluster.run("kubectl set selector service php app=php");
+    assert_eq!(replica_counts(&mut cluster, 60), ["1", "3"]);
 }
 
 #[test]
 fn the_metric_that_asks_for_most_wins_and_an_unknown_one_bars_shrinking() {
-    let mut story = Story::new(PHP_APACHE);
-    story.run(
+    let mut cluster = TestCluster::new(PHP_APACHE);
+    cluster.run(
         "kubectl delete hpa php; kubectl autoscale deployment php --max=3 --cpu=50% --memory=2Mi",
     );
-    assert_eq!(course(&mut story, 120), ["1", "2", "3"]);
+    assert_eq!(replica_counts(&mut cluster, 120), ["1", "2", "3"]);
     let unknown =
         "{type: Pods, pods: {metric: {name: rps}, target: {type: AverageValue, averageValue: 5}}}";
     let cpu = "{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}";
-    story.run(&format!("kubectl patch hpa php -p 'spec: {{metrics: [{cpu}, {unknown}]}}'"));
-    assert_eq!(course(&mut story, 600), ["3"]);
-    assert_eq!(story.field("hpa/php", ".status.conditions[1].reason"), "FailedGetPodsMetric");
+    cluster.run(&format!("kubectl patch hpa php -p 'spec: {{metrics: [{cpu}, {unknown}]}}'"));
+    assert_eq!(replica_counts(&mut cluster, 600), ["3"]);
+    assert_eq!(cluster.field("hpa/php", ".status.conditions[1].reason"), "FailedGetPodsMetric");
 }
 
 #[test]
@@ -77,19 +80,19 @@ fn a_manifest_of_the_first_version_can_be_applied_again_and_changed() {
              scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: php}}, targetCPUUtilizationPercentage: {percent}}}}}' | kubectl apply -f -"
         )
     };
-    let mut story = Story::new(&apply(50));
-    assert!(story.run(&apply(50)).ends_with("unchanged"));
-    assert!(story.run(&apply(60)).ends_with("configured"));
-    assert!(story.run("kubectl get hpa").contains("cpu: <unknown>/60%"));
+    let mut cluster = TestCluster::new(&apply(50));
+    assert!(cluster.run(&apply(50)).ends_with("unchanged"));
+    assert!(cluster.run(&apply(60)).ends_with("configured"));
+    assert!(cluster.run("kubectl get hpa").contains("cpu: <unknown>/60%"));
 }
 
 #[test]
 fn top_has_no_figures_for_a_new_pod_and_adds_up_a_nodes() {
-    let mut story = Story::new(
+    let mut cluster = TestCluster::new(
         "kubectl create deployment web --image=nginx --port=80; kubectl expose deployment web; sleep 5",
     );
-    assert_eq!(story.refusal("kubectl top pods"), "error: metrics not available yet");
-    let busiest = story.run(
+    assert_eq!(cluster.expect_error("kubectl top pods"), "error: metrics not available yet");
+    let busiest = cluster.run(
         "sim traffic web 2000; sleep 15; kubectl top nodes --sort-by=cpu --no-headers | head -1",
     );
     assert!(busiest.ends_with("2000m   50%   4Mi   0%"), "{busiest}");
@@ -97,8 +100,8 @@ fn top_has_no_figures_for_a_new_pod_and_adds_up_a_nodes() {
 
 #[test]
 fn why_traces_an_added_pod_to_the_traffic() {
-    let mut story = Story::new(&PHP_APACHE.replace("sleep 61", "sleep 31"));
-    story.run("sim traffic php 2; kubectl run bystander --image=nginx; sleep 20");
-    let answer = story.run("sim why $(kubectl get pods -l app=php --sort-by=.metadata.creationTimestamp -o name | tail -1)");
+    let mut cluster = TestCluster::new(&PHP_APACHE.replace("sleep 61", "sleep 31"));
+    cluster.run("sim traffic php 2; kubectl run bystander --image=nginx; sleep 20");
+    let answer = cluster.run("sim why $(kubectl get pods -l app=php --sort-by=.metadata.creationTimestamp -o name | tail -1)");
     assert!(answer.contains("sim traffic php 2") && answer.contains("CPU use is 100%"), "{answer}");
 }

@@ -1,17 +1,19 @@
-use crate::{Story, pod};
+//! Containers: restarts, init containers, hooks, volumes, logs and `kubectl exec`.
 
-fn script(text: &str) -> Story {
+use crate::{TestCluster, pod};
+
+fn script(text: &str) -> TestCluster {
     let text = setpoint::quote(text);
-    Story::new(&format!("kubectl run app --image=busybox --restart=Never -- sh -c {text}"))
+    TestCluster::new(&format!("kubectl run app --image=busybox --restart=Never -- sh -c {text}"))
 }
 
 #[test]
 fn the_first_restart_is_prompt_and_later_ones_back_off_to_five_minutes() {
-    let mut story = Story::new("kubectl run app --image=busybox");
+    let mut cluster = TestCluster::new("kubectl run app --image=busybox");
     let mut restarts = Vec::new();
     while restarts.len() < 8 {
-        if story.0.step().unwrap().contains("restarted") {
-            restarts.push(story.0.now_ms());
+        if cluster.0.step().unwrap().contains("restarted") {
+            restarts.push(cluster.0.now_ms());
         }
     }
     let waits: Vec<u64> = restarts.windows(2).map(|pair| (pair[1] - pair[0]) / 1000).collect();
@@ -30,12 +32,14 @@ fn init_containers_run_in_turn_and_hand_files_on() {
     volumeMounts: [{name: site, mountPath: /out}]
   containers:
   - {name: web, image: nginx, volumeMounts: [{name: site, mountPath: /usr/share/nginx/html}]}";
-    let mut story = Story::new(&pod("", spec));
-    assert_eq!(story.row_after(60), "0/1 Init:0/2 0");
-    assert!(story.refusal("kubectl logs app").contains("is waiting to start: PodInitializing"));
-    story.run("kubectl create service clusterip db --tcp=80");
-    assert_eq!([story.row_after(4), story.row_after(6)], ["0/1 Init:1/2 0", "1/1 Running 0"]);
-    assert_eq!(story.run("kubectl exec app -- curl -s localhost"), "from app");
+    let mut cluster = TestCluster::new(&pod("", spec));
+    assert_eq!(cluster.row_after(60), "0/1 Init:0/2 0");
+    assert!(
+        cluster.expect_error("kubectl logs app").contains("is waiting to start: PodInitializing")
+    );
+    cluster.run("kubectl create service clusterip db --tcp=80");
+    assert_eq!([cluster.row_after(4), cluster.row_after(6)], ["0/1 Init:1/2 0", "1/1 Running 0"]);
+    assert_eq!(cluster.run("kubectl exec app -- curl -s localhost"), "from app");
 }
 
 #[test]
@@ -48,9 +52,9 @@ fn a_failing_init_container_is_retried_unless_the_policy_is_never() {
         ("Always", "0/1 Init:CrashLoopBackOff 2", "Pending"),
         ("Never", "0/1 Init:Error 0", "Failed"),
     ] {
-        let mut story = Story::new(&pod("", &format!("{spec} {policy}")));
-        assert_eq!(story.row_after(20), row);
-        assert_eq!(story.field("pod/app", ".status.phase"), phase);
+        let mut cluster = TestCluster::new(&pod("", &format!("{spec} {policy}")));
+        assert_eq!(cluster.row_after(20), row);
+        assert_eq!(cluster.field("pod/app", ".status.phase"), phase);
     }
 }
 
@@ -68,11 +72,11 @@ fn a_sidecar_starts_first_and_is_stopped_when_the_work_is_done() {
     volumeMounts: &shared [{name: logs, mountPath: /l}]
   containers:
   - {name: work, image: alpine, args: [sh, -c, 'echo hi > /l/out; sleep 5'], volumeMounts: *shared}";
-    let mut story = Story::new(&pod("", spec));
-    assert_eq!(story.row_after(4), "2/2 Running 0");
-    assert_eq!(story.run("kubectl logs app -c ship --tail=1"), "hi");
-    story.advance(10_000);
-    assert_eq!(story.field("pod/app", ".status.phase"), "Succeeded");
+    let mut cluster = TestCluster::new(&pod("", spec));
+    assert_eq!(cluster.row_after(4), "2/2 Running 0");
+    assert_eq!(cluster.run("kubectl logs app -c ship --tail=1"), "hi");
+    cluster.advance(10_000);
+    assert_eq!(cluster.field("pod/app", ".status.phase"), "Succeeded");
 }
 
 #[test]
@@ -88,30 +92,32 @@ fn missing_configuration_holds_a_pod_up_until_it_exists() {
     - {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     - {name: BOTH, value: '$(POD)-$(MODE) $$(POD) $(SPARE)'}
     volumeMounts: [{name: keys, mountPath: /keys}, {name: keys, mountPath: /fixed, subPath: pin}]";
-    let mut story = Story::new(&pod("", spec));
-    assert_eq!(story.row_after(5), "0/1 ContainerCreating 0");
-    story.expect_event(r#"MountVolume.SetUp failed for volume "keys" : secret "keys" not found"#);
-    story.run("kubectl create secret generic keys --from-literal=pin=1");
-    assert_eq!(story.row_after(10), "0/1 CreateContainerConfigError 0");
-    story.run("kubectl create configmap settings --from-literal=other=1; sleep 13");
-    story.expect_event("Error: couldn't find key mode in ConfigMap default/settings");
-    story.run(r#"kubectl patch configmap settings -p '{"data":{"mode":"fast"}}'"#);
-    assert_eq!(story.row_after(13), "1/1 Running 0");
+    let mut cluster = TestCluster::new(&pod("", spec));
+    assert_eq!(cluster.row_after(5), "0/1 ContainerCreating 0");
+    cluster.expect_event(r#"MountVolume.SetUp failed for volume "keys" : secret "keys" not found"#);
+    cluster.run("kubectl create secret generic keys --from-literal=pin=1");
+    assert_eq!(cluster.row_after(10), "0/1 CreateContainerConfigError 0");
+    cluster.run("kubectl create configmap settings --from-literal=other=1; sleep 13");
+    cluster.expect_event("Error: couldn't find key mode in ConfigMap default/settings");
+    cluster.run(r#"kubectl patch configmap settings -p '{"data":{"mode":"fast"}}'"#);
+    assert_eq!(cluster.row_after(13), "1/1 Running 0");
 
-    story.run(r#"kubectl patch configmap settings -p '{"data":{"mode":"slow"}}'"#);
-    story.run(r#"kubectl patch secret keys -p '{"stringData":{"pin":"2"}}'"#);
+    cluster.run(r#"kubectl patch configmap settings -p '{"data":{"mode":"slow"}}'"#);
+    cluster.run(r#"kubectl patch secret keys -p '{"stringData":{"pin":"2"}}'"#);
     for (first, seen) in [
         ("sleep 5", "app-fast $(POD) $(SPARE) 11"),
         ("sleep 60", "app-fast $(POD) $(SPARE) 21"),
         ("sim crash app; sleep 3", "app-slow $(POD) $(SPARE) 22"),
     ] {
-        story.run(first);
+        cluster.run(first);
         assert_eq!(
-            story.run("kubectl exec app -- sh -c 'echo $BOTH $(cat /keys/pin /fixed)'"),
+            cluster.run("kubectl exec app -- sh -c 'echo $BOTH $(cat /keys/pin /fixed)'"),
             seen
         );
     }
-    assert!(story.refusal("kubectl exec app -- rm /keys/pin").contains("Read-only file system"));
+    assert!(
+        cluster.expect_error("kubectl exec app -- rm /keys/pin").contains("Read-only file system")
+    );
 }
 
 #[test]
@@ -120,16 +126,16 @@ fn a_missing_claim_is_not_passed_over() {
   nodeName: node-1
   volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
   containers: [{name: a, image: nginx, volumeMounts: [{name: data, mountPath: /data}]}]";
-    let mut story = Story::new(&pod("", spec));
-    assert_eq!(story.row_after(30), "0/1 ContainerCreating 0");
-    story.expect_event(r#"persistentvolumeclaims "data" not found"#);
+    let mut cluster = TestCluster::new(&pod("", spec));
+    assert_eq!(cluster.row_after(30), "0/1 ContainerCreating 0");
+    cluster.expect_event(r#"persistentvolumeclaims "data" not found"#);
 }
 
 #[test]
 fn a_container_that_outgrows_its_memory_limit_is_killed() {
     let limited = |annotations: &str, more: &str| {
         let container = format!("{{name: a, resources: {{limits: {{memory: 100Mi}}}}, {more}}}");
-        Story::new(&pod(
+        TestCluster::new(&pod(
             annotations,
             &format!("{{restartPolicy: Never, containers: [{container}]}}"),
         ))
@@ -138,8 +144,9 @@ fn a_container_that_outgrows_its_memory_limit_is_killed() {
         let stress = format!("image: stress, command: [stress, --vm, '1', --vm-bytes, {bytes}]");
         assert_eq!(limited("", &stress).row_after(5), row);
     }
-    let mut story = limited("setpoint.dev/memory: 40Mi, setpoint.dev/memory-leak: 1Mi", "image: a");
-    assert_eq!([story.row_after(60), story.row_after(4)], ["1/1 Running 0", "0/1 OOMKilled 0"]);
+    let mut cluster =
+        limited("setpoint.dev/memory: 40Mi, setpoint.dev/memory-leak: 1Mi", "image: a");
+    assert_eq!([cluster.row_after(60), cluster.row_after(4)], ["1/1 Running 0", "0/1 OOMKilled 0"]);
 }
 
 #[test]
@@ -155,100 +162,107 @@ fn how_long_a_pod_takes_to_stop_depends_on_what_runs_in_it() {
         ("", r#"busybox, args: [sh, -c, 'trap "sleep 3; exit" TERM; sleep 1d & wait']"#, 3),
     ] {
         let spec = format!("{{containers: [{{name: a, image: {container}}}]}}");
-        let mut story = Story::new(&(pod(annotations, &spec) + "sleep 5"));
-        story.run("kubectl delete pod app");
-        assert_eq!(story.0.now_ms() / 1000 - 5, seconds, "{annotations} {container}");
+        let mut cluster = TestCluster::new(&(pod(annotations, &spec) + "sleep 5"));
+        cluster.run("kubectl delete pod app");
+        assert_eq!(cluster.0.now_ms() / 1000 - 5, seconds, "{annotations} {container}");
     }
 }
 
 #[test]
 fn a_pod_past_its_active_deadline_fails() {
     let spec = "{activeDeadlineSeconds: 9, containers: [{name: a, image: nginx}]}";
-    let mut story = Story::new(&pod("", spec));
-    assert_eq!(story.row_after(8), "1/1 Running 0");
-    story.advance(4000);
-    assert_eq!(story.field("pod/app", ".status.phase}{.status.reason"), "FailedDeadlineExceeded");
+    let mut cluster = TestCluster::new(&pod("", spec));
+    assert_eq!(cluster.row_after(8), "1/1 Running 0");
+    cluster.advance(4000);
+    assert_eq!(cluster.field("pod/app", ".status.phase}{.status.reason"), "FailedDeadlineExceeded");
 }
 
 #[test]
 fn a_container_is_not_running_until_its_post_start_hook_has_succeeded() {
     let hooked = |text: &str| {
         let hook = format!("{{postStart: {{exec: {{command: [sh, -c, '{text}']}}}}}}");
-        Story::new(&pod("", &format!("{{containers: [{{name: a, image: a, lifecycle: {hook}}}]}}")))
+        TestCluster::new(&pod(
+            "",
+            &format!("{{containers: [{{name: a, image: a, lifecycle: {hook}}}]}}"),
+        ))
     };
-    let mut story = hooked("sleep 5; echo hi > /note");
+    let mut cluster = hooked("sleep 5; echo hi > /note");
     assert_eq!(
-        [story.row_after(4), story.row_after(4)],
+        [cluster.row_after(4), cluster.row_after(4)],
         ["0/1 ContainerCreating 0", "1/1 Running 0"]
     );
-    assert_eq!(story.run("kubectl exec app -- cat /note"), "hi");
-    let mut story = hooked("exit 1");
-    assert_eq!(story.row_after(10), "0/1 CrashLoopBackOff 1");
-    story.expect_event("PostStartHook failed");
+    assert_eq!(cluster.run("kubectl exec app -- cat /note"), "hi");
+    let mut cluster = hooked("exit 1");
+    assert_eq!(cluster.row_after(10), "0/1 CrashLoopBackOff 1");
+    cluster.expect_event("PostStartHook failed");
 }
 
 #[test]
 fn logs_keep_both_streams_in_order_and_can_be_followed() {
-    let mut story =
+    let mut cluster =
         script("for i in 1 2; do echo $i; date +%F >&2; sleep 5; done; date +%a; exit 3");
-    assert_eq!(story.run("sleep 2; kubectl logs -f app"), "1\n2026-01-01\n2\n2026-01-01\nThu");
-    assert_eq!(story.run("kubectl logs -l run=app --tail=1 --prefix"), "[pod/app/app] Thu");
-    assert_eq!(story.row_after(1), "0/1 Error 0");
-    assert!(story.refusal("kubectl logs app -p").contains("previous terminated container"));
-    assert!(story.refusal("kubectl exec app -- ls").contains("completed pod"));
+    assert_eq!(cluster.run("sleep 2; kubectl logs -f app"), "1\n2026-01-01\n2\n2026-01-01\nThu");
+    assert_eq!(cluster.run("kubectl logs -l run=app --tail=1 --prefix"), "[pod/app/app] Thu");
+    assert_eq!(cluster.row_after(1), "0/1 Error 0");
+    assert!(cluster.expect_error("kubectl logs app -p").contains("previous terminated container"));
+    assert!(cluster.expect_error("kubectl exec app -- ls").contains("completed pod"));
 }
 
 #[test]
 fn a_restart_loses_files_and_keeps_the_previous_log() {
-    let mut story =
-        Story::new("kubectl create deploy web --image=busybox -- sh -c 'date; sleep 1d'");
+    let mut cluster =
+        TestCluster::new("kubectl create deploy web --image=busybox -- sh -c 'date; sleep 1d'");
     let first =
-        story.run("sleep 5; kubectl exec deploy/web -- touch /mark; kubectl logs deploy/web");
-    story.run("sim crash $(kubectl get pods -o name); sleep 5");
-    assert_eq!(story.run("kubectl logs deploy/web --previous"), first);
-    assert_ne!(story.run("kubectl logs deploy/web"), first);
-    assert!(story.refusal("kubectl exec deploy/web -- ls /mark").contains("No such file"));
+        cluster.run("sleep 5; kubectl exec deploy/web -- touch /mark; kubectl logs deploy/web");
+    cluster.run("sim crash $(kubectl get pods -o name); sleep 5");
+    assert_eq!(cluster.run("kubectl logs deploy/web --previous"), first);
+    assert_ne!(cluster.run("kubectl logs deploy/web"), first);
+    assert!(cluster.expect_error("kubectl exec deploy/web -- ls /mark").contains("No such file"));
 }
 
 #[test]
 fn exec_passes_on_input_and_exit_codes_but_opens_no_shell() {
-    let mut story = script("sleep 1d");
-    assert_eq!(story.run("sleep 3; echo ab | kubectl exec -i app -- rev"), "ba");
-    assert_eq!(story.run("kubectl exec -it app -- sh -c 'sleep 2; exit 7' || echo $?"), "7");
-    assert!(story.refusal("kubectl exec -it app -- sh").contains("shell is not simulated"));
-    assert!(story.refusal("kubectl exec app -- bash -c ls").contains("executable file not found"));
+    let mut cluster = script("sleep 1d");
+    assert_eq!(cluster.run("sleep 3; echo ab | kubectl exec -i app -- rev"), "ba");
+    assert_eq!(cluster.run("kubectl exec -it app -- sh -c 'sleep 2; exit 7' || echo $?"), "7");
+    assert!(cluster.expect_error("kubectl exec -it app -- sh").contains("shell is not simulated"));
+    assert!(
+        cluster
+            .expect_error("kubectl exec app -- bash -c ls")
+            .contains("executable file not found")
+    );
 }
 
 #[test]
 fn an_interrupted_exec_does_not_run_on() {
-    let mut story = Story::new("kubectl run app --image=nginx; sleep 3");
+    let mut cluster = TestCluster::new("kubectl run app --image=nginx; sleep 3");
     let endless = "kubectl exec app -- sh -c 'while :; do sleep 1; done'";
-    story.0.submit(endless, setpoint::Origin::Typed);
-    story.advance(5000);
-    assert!(story.0.is_busy());
-    story.0.interrupt();
-    story.advance(5000);
-    assert_eq!(story.0.ms_to_next_event(), None);
+    cluster.0.submit(endless, setpoint::Origin::Typed);
+    cluster.advance(5000);
+    assert!(cluster.0.is_busy());
+    cluster.0.interrupt();
+    cluster.advance(5000);
+    assert_eq!(cluster.0.ms_to_next_event(), None);
 }
 
 #[test]
 fn run_with_rm_runs_one_command_and_leaves_nothing() {
-    let mut story = Story::new("");
+    let mut cluster = TestCluster::new("");
     let run = "kubectl run app --image=busybox --rm -it --restart=Never --";
-    let printed = story.run(&format!("{run} hostname; {run} sh -c 'exit 4' || echo $?"));
+    let printed = cluster.run(&format!("{run} hostname; {run} sh -c 'exit 4' || echo $?"));
     let deleted = "pod \"app\" deleted from default namespace";
     assert_eq!(printed, format!("app\n{deleted}\n{deleted}\n4"));
-    assert!(story.refusal(&format!("{run} sh")).contains("interactive shell"));
-    assert_eq!(story.count("pods"), 0);
+    assert!(cluster.expect_error(&format!("{run} sh")).contains("interactive shell"));
+    assert_eq!(cluster.count("pods"), 0);
 }
 
 #[test]
 fn a_busy_loop_is_slowed_down_and_its_log_is_bounded() {
-    let mut story = script("while [ ! -f /stop ]; do echo again; done");
-    assert_eq!(story.row_after(60), "1/1 Running 0");
-    assert_eq!(story.run("kubectl logs app | wc -l"), "500");
-    story.run("kubectl exec app -- touch /stop");
-    assert_eq!(story.row_after(5), "0/1 Completed 0");
+    let mut cluster = script("while [ ! -f /stop ]; do echo again; done");
+    assert_eq!(cluster.row_after(60), "1/1 Running 0");
+    assert_eq!(cluster.run("kubectl logs app | wc -l"), "500");
+    cluster.run("kubectl exec app -- touch /stop");
+    assert_eq!(cluster.row_after(5), "0/1 Completed 0");
 }
 
 #[test]
@@ -258,14 +272,14 @@ fn what_is_not_understood_is_said_when_applied_and_in_the_log() {
         ("bash", "a[1]=2; exit 1", "an array, is not simulated", "0/1 Completed 0"),
         ("busybox", "ecoh hi", "`ecoh`", "0/1 Error 0"),
     ] {
-        let mut story = Story::new("");
+        let mut cluster = TestCluster::new("");
         let run = format!("kubectl run app --image={image} --restart=Never -- sh -c '{text}'");
-        assert!(story.notices(&run).contains(words), "{text}");
-        assert_eq!(story.row_after(5), row);
-        assert!(story.notices("kubectl logs app").contains(words), "{text}");
+        assert!(cluster.notices(&run).contains(words), "{text}");
+        assert_eq!(cluster.row_after(5), row);
+        assert!(cluster.notices("kubectl logs app").contains(words), "{text}");
     }
     let mistaken = pod("setpoint.dev/startup: soon", "{containers: [{name: a, image: nginx}]}");
-    assert!(Story::new("").notices(&mistaken).contains("expected a duration"));
+    assert!(TestCluster::new("").notices(&mistaken).contains("expected a duration"));
 }
 
 #[test]
@@ -277,77 +291,78 @@ fn images_fail_in_their_own_ways() {
         ("alpine -- curl web", "0/1 StartError 0"),
         ("alpine -- sh -c 'apk add curl && curl example.com'", "0/1 Completed 0"),
     ] {
-        let mut story = Story::new(&format!("kubectl run app --restart=Never --image={arguments}"));
-        assert_eq!(story.row_after(5), row, "{arguments}");
+        let mut cluster =
+            TestCluster::new(&format!("kubectl run app --restart=Never --image={arguments}"));
+        assert_eq!(cluster.row_after(5), row, "{arguments}");
     }
 }
 
 #[test]
 fn exit_and_set_e_end_a_script_in_the_terminal() {
-    let mut story = Story::new("");
+    let mut cluster = TestCluster::new("");
     for text in ["echo a\nexit 3\necho b", "set -e; echo a\nfalse\necho b", "false\necho b"] {
-        assert_eq!(story.0.execute(text).len(), 2, "{text}");
+        assert_eq!(cluster.0.execute(text).len(), 2, "{text}");
     }
 }
 
 const SETTINGS: &str = "echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: settings},
     data: {text: plain}, binaryData: {bytes: aGk=}}' | kubectl apply -f -\n";
 
-fn with_settings(container: &str) -> Story {
+fn with_settings(container: &str) -> TestCluster {
     let spec = format!(
         "{{volumes: [{{name: settings, configMap: {{name: settings}}}}], containers: [{{name: app, image: nginx, {container}}}]}}"
     );
-    Story::new(&format!("{SETTINGS}{}sleep 5", pod("", &spec)))
+    TestCluster::new(&format!("{SETTINGS}{}sleep 5", pod("", &spec)))
 }
 
 #[test]
 fn binary_data_becomes_files_and_never_variables() {
-    let mut story = with_settings(
+    let mut cluster = with_settings(
         "envFrom: [{configMapRef: {name: settings}}], volumeMounts: [{name: settings, mountPath: /in}]",
     );
     assert_eq!(
-        story.run("kubectl exec app -- sh -c 'echo $text,$bytes; cat /in/bytes'"),
+        cluster.run("kubectl exec app -- sh -c 'echo $text,$bytes; cat /in/bytes'"),
         "plain,\nhi"
     );
 }
 
 #[test]
 fn a_sub_path_may_be_an_expression() {
-    let mut story = with_settings(
+    let mut cluster = with_settings(
         "env: [{name: KEY, value: text}], volumeMounts: [{name: settings, mountPath: /in, subPathExpr: $(KEY)}]",
     );
-    assert_eq!(story.run("kubectl exec app -- cat /in"), "plain");
+    assert_eq!(cluster.run("kubectl exec app -- cat /in"), "plain");
 }
 
 #[test]
 fn a_move_that_is_refused_loses_nothing() {
-    let mut story = with_settings("volumeMounts: [{name: settings, mountPath: /in}]");
-    story.run("kubectl exec app -- sh -c 'echo kept > /tmp/note'");
-    assert!(story.refusal("kubectl exec app -- mv /tmp/note /in/").contains("Read-only"));
-    assert_eq!(story.run("kubectl exec app -- cat /tmp/note"), "kept");
+    let mut cluster = with_settings("volumeMounts: [{name: settings, mountPath: /in}]");
+    cluster.run("kubectl exec app -- sh -c 'echo kept > /tmp/note'");
+    assert!(cluster.expect_error("kubectl exec app -- mv /tmp/note /in/").contains("Read-only"));
+    assert_eq!(cluster.run("kubectl exec app -- cat /tmp/note"), "kept");
 }
 
 #[test]
 fn the_options_of_ls_are_not_ignored_in_silence() {
-    let mut story = with_settings("");
-    assert!(story.notices("kubectl exec app -- ls -l /etc").contains("names only"));
-    assert_eq!(story.notices("kubectl exec app -- ls /etc"), "");
+    let mut cluster = with_settings("");
+    assert!(cluster.notices("kubectl exec app -- ls -l /etc").contains("names only"));
+    assert_eq!(cluster.notices("kubectl exec app -- ls /etc"), "");
 }
 
 #[test]
 fn mkdir_refuses_a_folder_that_is_there_unless_told_otherwise() {
-    let mut story = with_settings("");
-    story.run("kubectl exec app -- sh -c 'mkdir /tmp/made && mkdir -p /tmp/made'");
-    assert!(story.refusal("kubectl exec app -- mkdir /tmp/made").contains("File exists"));
+    let mut cluster = with_settings("");
+    cluster.run("kubectl exec app -- sh -c 'mkdir /tmp/made && mkdir -p /tmp/made'");
+    assert!(cluster.expect_error("kubectl exec app -- mkdir /tmp/made").contains("File exists"));
 }
 
 #[test]
 fn a_tail_that_follows_begins_at_the_line_asked_for() {
     for (options, shown) in [("-n 2 -f", "4\n5"), ("-fn1", "5"), ("-n +3 -F", "3\n4\n5")] {
-        let mut story = Story::new(&format!(
+        let mut cluster = TestCluster::new(&format!(
             "kubectl run app --image=busybox -- sh -c 'seq 5 > /tmp/log; tail {options} /tmp/log'
              sleep 5"
         ));
-        assert_eq!(story.run("kubectl logs app"), shown, "{options}");
+        assert_eq!(cluster.run("kubectl logs app"), shown, "{options}");
     }
 }

@@ -1,9 +1,10 @@
-//! Custom kinds, where they go beyond what was recorded.
+//! CRDs and custom resources, beyond what the conformance recordings cover.
 
-use crate::Story;
+use crate::TestCluster;
 
-/// The command that defines `Website`. `spec` is the schema of its spec, and `more` goes into its version.
-fn definition(spec: &str, more: &str) -> String {
+/// The command that defines `Website`. `spec` is the schema of its spec, and `more` goes into its
+/// version.
+fn website_crd(spec: &str, more: &str) -> String {
     format!(
         "kubectl apply -f - <<'EOF'
 apiVersion: apiextensions.k8s.io/v1
@@ -41,43 +42,47 @@ fn what_a_definition_asks_for_and_is_not_simulated_is_named() {
         (SIZED, "deprecated: true,", "deprecated version"),
         (SIZED, "selectableFields: [{jsonPath: .spec.size}],", "selectableFields"),
     ] {
-        let notices = Story::new("").notices(&definition(spec, more));
+        let notices = TestCluster::new("").notices(&website_crd(spec, more));
         assert!(notices.contains(words) && notices.contains("not simulated"), "{spec}: {notices}");
     }
-    assert_eq!(Story::new("").notices(&definition(SIZED, "")), "");
+    assert_eq!(TestCluster::new("").notices(&website_crd(SIZED, "")), "");
 }
 
 #[test]
 fn an_object_that_cel_would_judge_says_that_it_was_not() {
     let spec = "{type: object, x-kubernetes-validations: [{rule: 'false'}]}";
-    assert!(Story::new(&definition(spec, "")).notices(&website("{}")).contains("CEL rules"));
+    assert!(TestCluster::new(&website_crd(spec, "")).notices(&website("{}")).contains("CEL rules"));
 }
 
 #[test]
 fn an_object_before_its_definition_gets_advice() {
-    assert!(Story::new("").notices(&website("{}")).contains("must be applied first"));
+    assert!(TestCluster::new("").notices(&website("{}")).contains("must be applied first"));
 }
 
 #[test]
 fn a_kind_cannot_take_the_name_of_one_in_another_group() {
-    let rival = definition(SIZED, "").replace("kind: Website", "kind: Service");
-    assert!(Story::new("").refusal(&rival).contains("in different groups are not simulated"));
+    let rival = website_crd(SIZED, "").replace("kind: Website", "kind: Service");
+    assert!(
+        TestCluster::new("").expect_error(&rival).contains("in different groups are not simulated")
+    );
 }
 
 #[test]
 fn wait_and_watch_follow_a_custom_object() {
-    let mut story = Story::new(&(definition(SIZED, "") + &website("{}")));
-    story.run("kubectl wait ws/shop --for=jsonpath='{.spec.size}'=1");
-    assert!(story.refusal("kubectl wait ws/shop --for=condition=Ready").contains("timed out"));
-    story.run("kubectl delete ws shop; kubectl wait ws/shop --for=delete");
+    let mut cluster = TestCluster::new(&(website_crd(SIZED, "") + &website("{}")));
+    cluster.run("kubectl wait ws/shop --for=jsonpath='{.spec.size}'=1");
+    assert!(
+        cluster.expect_error("kubectl wait ws/shop --for=condition=Ready").contains("timed out")
+    );
+    cluster.run("kubectl delete ws shop; kubectl wait ws/shop --for=delete");
 }
 
 #[test]
 fn an_export_makes_the_same_objects_when_applied_twice() {
-    let mut story = Story::new(&(definition(SIZED, "") + &website("{size: 4}")));
-    let apply = setpoint::view::commands::apply(&story.run("sim export"));
-    let mut copy = Story::new("");
-    copy.refusal(&apply);
+    let mut cluster = TestCluster::new(&(website_crd(SIZED, "") + &website("{size: 4}")));
+    let apply = setpoint::view::commands::apply(&cluster.run("sim export"));
+    let mut copy = TestCluster::new("");
+    copy.expect_error(&apply);
     copy.run(&apply);
     assert_eq!(copy.field("ws/shop", ".spec.size"), "4");
 }
@@ -89,5 +94,9 @@ fn defaults_that_multiply_are_refused() {
         let item = format!("{{type: object, properties: {{a: {inner}}}}}");
         format!("{{type: array, default: [{empties}], items: {item}}}")
     });
-    assert!(Story::new("").refusal(&definition(&spec, "")).contains("at most 200000 values"));
+    assert!(
+        TestCluster::new("")
+            .expect_error(&website_crd(&spec, ""))
+            .contains("at most 200000 values")
+    );
 }

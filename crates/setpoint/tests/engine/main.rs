@@ -1,4 +1,4 @@
-//! What the cluster does beyond the recorded scenarios, told in the learner's commands.
+//! Tests of the cluster beyond the recorded scenarios, written as a learner's commands.
 
 mod accounts;
 mod api_server;
@@ -29,30 +29,31 @@ mod volumes;
 
 use setpoint::Run;
 
-struct Story(Run);
+struct TestCluster(Run);
 
-impl Story {
+impl TestCluster {
     #[track_caller]
-    fn new(script: &str) -> Story {
-        let mut story = Story(Run::new(1));
-        story.run(script);
-        story
+    fn new(script: &str) -> TestCluster {
+        let mut cluster = TestCluster(Run::new(1));
+        cluster.run(script);
+        cluster
     }
 
-    /// What the script prints. All its commands must succeed.
+    /// Runs a script, asserts that every command succeeds, and returns the output.
     #[track_caller]
     fn run(&mut self, script: &str) -> String {
         common::stdout(&mut self.0, script).trim_end().into()
     }
 
+    /// Runs a command that must fail, and returns its standard error.
     #[track_caller]
-    fn refusal(&mut self, command: &str) -> String {
+    fn expect_error(&mut self, command: &str) -> String {
         let outcome = self.0.execute(command).remove(0);
         assert_ne!(outcome.status, 0, "{outcome:#?}");
         outcome.stderr.trim_end().into()
     }
 
-    /// A field of one object, or of each of a list, separated by spaces.
+    /// Returns a field of one object, or of each object in a list, separated by spaces.
     #[track_caller]
     fn field(&mut self, what: &str, path: &str) -> String {
         let each = if what.contains('/') { "" } else { ".items[*]" };
@@ -69,7 +70,8 @@ impl Story {
     }
 }
 
-/// The command that applies a workload named `web`. `more` goes into its spec, `pod` into its pods'.
+/// The command that applies a workload named `web`. `more` goes into its spec, and `pod` into the
+/// pod template's spec.
 fn workload(kind: &str, replicas: u32, more: &str, pod: &str) -> String {
     format!(
         "kubectl apply -f - <<EOF
@@ -102,9 +104,9 @@ EOF
     )
 }
 
-/// Looking at the pod named `app`.
-impl Story {
-    /// READY, STATUS and RESTARTS.
+/// Helpers for the pod named `app`.
+impl TestCluster {
+    /// Returns the pod's READY, STATUS and RESTARTS columns.
     #[track_caller]
     fn row(&mut self) -> String {
         self.run("kubectl get pod app --no-headers | awk '{print $2, $3, $4}'")
@@ -122,7 +124,7 @@ impl Story {
         assert!(events.contains(words), "no {words:?} in {events}");
     }
 
-    /// Setpoint's own remarks on a command, whether or not it succeeds.
+    /// Runs a command, and returns Setpoint's notices about it, whether or not it succeeds.
     fn notices(&mut self, command: &str) -> String {
         self.0.execute(command).remove(0).notices.join(" ")
     }

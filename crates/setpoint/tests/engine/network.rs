@@ -1,7 +1,9 @@
-use crate::{Story, pod};
+//! Requests to Services and pods: DNS, ports, routing and timeouts.
 
-fn hello() -> Story {
-    Story::new(
+use crate::{TestCluster, pod};
+
+fn hello() -> TestCluster {
+    TestCluster::new(
         "kubectl create deployment web --image=hello-app:1.0 --replicas=3
          kubectl expose deployment web --port=80 --target-port=8080 --type=NodePort
          sleep 5",
@@ -10,25 +12,25 @@ fn hello() -> Story {
 
 #[test]
 fn a_service_answers_to_all_its_names_and_addresses() {
-    let mut story = hello();
-    let node_port = story.field("service/web", ".spec.ports[0].nodePort");
-    let cluster_ip = story.field("service/web", ".spec.clusterIP");
+    let mut cluster = hello();
+    let node_port = cluster.field("service/web", ".spec.ports[0].nodePort");
+    let cluster_ip = cluster.field("service/web", ".spec.clusterIP");
     let addresses = format!(
         "web web.default http://web.default.svc.cluster.local:80/a {cluster_ip} node-2:{node_port} \
          172.18.0.3:{node_port} localhost:{node_port} {}:8080",
-        story.field("pods", ".status.podIP").split(' ').next().unwrap()
+        cluster.field("pods", ".status.podIP").split(' ').next().unwrap()
     );
     let all = format!("for at in {addresses}; do curl $at; done | grep -c Hello");
-    assert_eq!(story.run(&all), "8");
+    assert_eq!(cluster.run(&all), "8");
     let spread = "for i in $(seq 40); do wget -qO- web; done | grep Hostname | sort -u | wc -l";
-    assert_eq!(story.run(spread), "3");
-    assert!(story.notices("curl web").contains("Pod `web-"));
+    assert_eq!(cluster.run(spread), "3");
+    assert!(cluster.notices("curl web").contains("Pod `web-"));
 }
 
 #[test]
 fn a_failed_request_gets_the_real_error_and_the_reason() {
-    let mut story = hello();
-    story.run(
+    let mut cluster = hello();
+    cluster.run(
         "kubectl expose deployment web --name=wrong --port=80
          kubectl expose deployment web --name=named --port=80 --target-port=http
          kubectl create service clusterip lonely --tcp=80
@@ -45,7 +47,7 @@ fn a_failed_request_gets_the_real_error_and_the_reason() {
         ("cache:6379", "(52)", "does not speak HTTP"),
         ("https://example.com", "(6)", "nothing leaves the simulation"),
     ] {
-        let outcome = story.0.execute(&format!("curl {address}")).remove(0);
+        let outcome = cluster.0.execute(&format!("curl {address}")).remove(0);
         assert!(outcome.stderr.contains(error), "{outcome:?}");
         assert!(outcome.notices[0].contains(reason), "{outcome:?}");
     }
@@ -57,45 +59,45 @@ fn each_port_of_a_service_leads_to_its_own_container() {
   containers:
   - {name: front, image: nginx}
   - {name: back, image: shop, ports: [{name: api, containerPort: 9000}]}";
-    let mut story = Story::new(&pod("", spec));
-    story.run("kubectl create service clusterip app --tcp=80:80 --tcp=81:api; sleep 5");
-    assert!(story.run("curl app").contains("Welcome to nginx"));
-    assert_eq!(story.run("curl app:81/cart"), "Hostname: app\nImage: shop");
-    assert!(story.run("kubectl logs app -c back").ends_with("\"GET /cart HTTP/1.1\" 200 26"));
+    let mut cluster = TestCluster::new(&pod("", spec));
+    cluster.run("kubectl create service clusterip app --tcp=80:80 --tcp=81:api; sleep 5");
+    assert!(cluster.run("curl app").contains("Welcome to nginx"));
+    assert_eq!(cluster.run("curl app:81/cart"), "Hostname: app\nImage: shop");
+    assert!(cluster.run("kubectl logs app -c back").ends_with("\"GET /cart HTTP/1.1\" 200 26"));
 }
 
 #[test]
 fn a_headless_name_stands_for_the_ready_pods_and_each_may_have_its_own() {
     let spec = "{hostname: one, subdomain: app, containers: [{name: a, image: shop}]}";
-    let mut story = Story::new(&pod("", spec));
-    story.run("kubectl create service clusterip app --clusterip=None --tcp=80; sleep 5");
-    let address = story.field("pod/app", ".status.podIP");
-    assert!(story.run("nslookup app").ends_with(&address));
-    assert!(story.run("curl one.app.default.svc.cluster.local").starts_with("Hostname: one"));
-    story.run("sim ready app false; sleep 1");
-    assert!(story.refusal("curl app").contains("Could not resolve"));
+    let mut cluster = TestCluster::new(&pod("", spec));
+    cluster.run("kubectl create service clusterip app --clusterip=None --tcp=80; sleep 5");
+    let address = cluster.field("pod/app", ".status.podIP");
+    assert!(cluster.run("nslookup app").ends_with(&address));
+    assert!(cluster.run("curl one.app.default.svc.cluster.local").starts_with("Hostname: one"));
+    cluster.run("sim ready app false; sleep 1");
+    assert!(cluster.expect_error("curl app").contains("Could not resolve"));
 }
 
 #[test]
 fn a_pod_calls_from_its_own_namespace() {
-    let mut story = hello();
+    let mut cluster = hello();
     let client =
         "kubectl run c -n kube-public --image=busybox --rm -iq --restart=Never -- wget -qO-";
-    assert!(story.run(&format!("{client} web.default")).starts_with("Hello, world!"));
-    assert_eq!(story.run(&format!("{client} web || true")), "wget: bad address 'web'");
-    assert!(story.run(&format!("{client} example.com")).contains("has no internet"));
+    assert!(cluster.run(&format!("{client} web.default")).starts_with("Hello, world!"));
+    assert_eq!(cluster.run(&format!("{client} web || true")), "wget: bad address 'web'");
+    assert!(cluster.run(&format!("{client} example.com")).contains("has no internet"));
 }
 
 #[test]
 fn a_pod_on_a_node_without_power_is_silent_and_starts_again_with_it() {
     let spec = "{nodeName: node-1, containers: [{name: a, image: nginx}]}";
-    let mut story = Story::new(&pod("", spec));
-    story.run("kubectl expose pod app --port=80; sleep 5; sim node node-1 off");
-    assert!(story.refusal("curl -m 1 app").contains("timed out"));
-    assert!(story.refusal("kubectl logs app").contains("i/o timeout"));
-    story.run("sim node node-1 up");
-    assert_eq!(story.row_after(5), "1/1 Running 1");
-    story.run("curl app");
+    let mut cluster = TestCluster::new(&pod("", spec));
+    cluster.run("kubectl expose pod app --port=80; sleep 5; sim node node-1 off");
+    assert!(cluster.expect_error("curl -m 1 app").contains("timed out"));
+    assert!(cluster.expect_error("kubectl logs app").contains("i/o timeout"));
+    cluster.run("sim node node-1 up");
+    assert_eq!(cluster.row_after(5), "1/1 Running 1");
+    cluster.run("curl app");
 }
 
 #[test]
@@ -103,13 +105,13 @@ fn a_pod_without_probes_stays_ready_while_it_fails_requests() {
     let start = "kubectl run app --image=nginx --port=80 --expose; sleep 5; sim traffic app 7";
     let mut reports = Vec::new();
     for slice_ms in [20_000, 250] {
-        let mut story = Story::new(&format!("{start}; sleep 1; sim app app broken"));
-        (0..20_000 / slice_ms).for_each(|_| story.advance(slice_ms));
-        assert_eq!(story.row(), "1/1 Running 0");
-        reports.push(story.run("sim traffic"));
-        assert_eq!(story.run("curl -s -o /dev/null -w '%{http_code}' app"), "500");
-        story.run("sim app app hung");
-        assert!(story.refusal("wget -T 3 -qO- app").contains("timed out"));
+        let mut cluster = TestCluster::new(&format!("{start}; sleep 1; sim app app broken"));
+        (0..20_000 / slice_ms).for_each(|_| cluster.advance(slice_ms));
+        assert_eq!(cluster.row(), "1/1 Running 0");
+        reports.push(cluster.run("sim traffic"));
+        assert_eq!(cluster.run("curl -s -o /dev/null -w '%{http_code}' app"), "500");
+        cluster.run("sim app app hung");
+        assert!(cluster.expect_error("wget -T 3 -qO- app").contains("timed out"));
     }
     assert!(reports[0].contains("7 ok, 140 failed") && reports[0] == reports[1], "{reports:?}");
 }
@@ -118,8 +120,8 @@ fn a_pod_without_probes_stays_ready_while_it_fails_requests() {
 fn a_connect_timeout_bounds_only_the_connecting() {
     let slow =
         crate::pod("setpoint.dev/cpu-per-request: 3s", "{containers: [{name: app, image: nginx}]}");
-    let mut story = Story::new(&format!("{slow}kubectl expose pod app --port=80; sleep 5"));
-    assert!(story.run("curl --connect-timeout 1 app").contains("nginx"));
-    let refusal = story.refusal("curl --connect-timeout 2 -m 9 app:81");
-    assert_eq!(refusal, "curl: (28) Connection timed out after 2000 milliseconds");
+    let mut cluster = TestCluster::new(&format!("{slow}kubectl expose pod app --port=80; sleep 5"));
+    assert!(cluster.run("curl --connect-timeout 1 app").contains("nginx"));
+    let error = cluster.expect_error("curl --connect-timeout 2 -m 9 app:81");
+    assert_eq!(error, "curl: (28) Connection timed out after 2000 milliseconds");
 }

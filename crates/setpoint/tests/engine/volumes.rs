@@ -1,4 +1,6 @@
-use crate::Story;
+//! PersistentVolumes and their claims.
+
+use crate::TestCluster;
 
 const PHASES: &str = ".status.phase";
 
@@ -34,45 +36,50 @@ fn each_reclaim_policy_has_its_own_ending() {
         ("Delete", "/tmp/a", ""),
         ("Delete", "/mnt/a", "Failed"),
     ] {
-        let mut story = Story::new(&(volume(policy, path) + &claim("data", NO_CLASS) + "sleep 1"));
-        assert_eq!(story.field("pv,pvc", PHASES), "Bound Bound");
-        story.run("kubectl delete pvc data; sleep 1");
-        assert_eq!(story.field("pv", PHASES), ending, "{policy} {path}");
+        let mut cluster =
+            TestCluster::new(&(volume(policy, path) + &claim("data", NO_CLASS) + "sleep 1"));
+        assert_eq!(cluster.field("pv,pvc", PHASES), "Bound Bound");
+        cluster.run("kubectl delete pvc data; sleep 1");
+        assert_eq!(cluster.field("pv", PHASES), ending, "{policy} {path}");
     }
 }
 
 #[test]
 fn two_claims_cannot_share_a_volume_however_stale_the_cache() {
-    let mut story = Story::new(&(volume("Retain", "/a") + "sim lag persistentvolume 5s"));
-    story.run(&(claim("a", NO_CLASS) + &claim("b", NO_CLASS) + "sleep 60"));
-    assert_eq!(story.field("pvc", PHASES), "Bound Pending");
+    let mut cluster = TestCluster::new(&(volume("Retain", "/a") + "sim lag persistentvolume 5s"));
+    cluster.run(&(claim("a", NO_CLASS) + &claim("b", NO_CLASS) + "sleep 60"));
+    assert_eq!(cluster.field("pvc", PHASES), "Bound Pending");
 }
 
 #[test]
 fn a_claim_whose_volume_is_torn_away_is_lost() {
-    let mut story = Story::new(&(volume("Retain", "/a") + &claim("data", NO_CLASS) + "sleep 1"));
-    story.run("kubectl delete pv disk --wait=false; sleep 1");
-    assert_eq!(story.field("pvc", PHASES), "Bound");
-    story.run(r#"kubectl patch pv disk -p '{"metadata":{"finalizers":null}}'; sleep 1"#);
-    assert_eq!(story.field("pvc", PHASES), "Lost");
+    let mut cluster =
+        TestCluster::new(&(volume("Retain", "/a") + &claim("data", NO_CLASS) + "sleep 1"));
+    cluster.run("kubectl delete pv disk --wait=false; sleep 1");
+    assert_eq!(cluster.field("pvc", PHASES), "Bound");
+    cluster.run(r#"kubectl patch pv disk -p '{"metadata":{"finalizers":null}}'; sleep 1"#);
+    assert_eq!(cluster.field("pvc", PHASES), "Lost");
 }
 
 #[test]
 fn a_claim_without_a_class_gets_one_that_becomes_the_default_later() {
     let annotate =
         "kubectl annotate sc standard --overwrite storageclass.kubernetes.io/is-default-class";
-    let mut story = Story::new(&format!("{annotate}=false\n{}sleep 5", claim("data", "")));
-    assert_eq!(story.field("pvc", PHASES), "Pending");
-    story.run(&format!("{annotate}=true; sleep 16"));
-    assert_eq!(story.field("pvc/data", ".status.phase} {.spec.storageClassName"), "Bound standard");
+    let mut cluster = TestCluster::new(&format!("{annotate}=false\n{}sleep 5", claim("data", "")));
+    assert_eq!(cluster.field("pvc", PHASES), "Pending");
+    cluster.run(&format!("{annotate}=true; sleep 16"));
+    assert_eq!(
+        cluster.field("pvc/data", ".status.phase} {.spec.storageClassName"),
+        "Bound standard"
+    );
 }
 
 #[test]
 fn a_claim_cannot_grow_unless_its_class_allows_it() {
-    let mut story = Story::new(&(claim("data", "") + "sleep 1"));
+    let mut cluster = TestCluster::new(&(claim("data", "") + "sleep 1"));
     let grow =
         r#"kubectl patch pvc data -p '{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}'"#;
-    assert!(story.refusal(grow).ends_with("must support resize"));
+    assert!(cluster.expect_error(grow).ends_with("must support resize"));
 }
 
 fn pod_on_claim(name: &str, script: &str) -> String {
@@ -95,30 +102,30 @@ sleep 5
 #[test]
 fn files_outlast_the_pod_but_not_the_volume() {
     let writer = pod_on_claim("writer", "echo again >> /data/log; sleep 3600");
-    let mut story = Story::new(&(claim("data", "") + &writer));
-    story.run(&format!("kubectl delete pod writer\n{writer}"));
-    assert_eq!(story.run("kubectl exec writer -- cat /data/log"), "again\nagain");
+    let mut cluster = TestCluster::new(&(claim("data", "") + &writer));
+    cluster.run(&format!("kubectl delete pod writer\n{writer}"));
+    assert_eq!(cluster.run("kubectl exec writer -- cat /data/log"), "again\nagain");
 
-    story.run("kubectl delete pod writer; kubectl delete pvc data");
-    story.run(&(claim("data", "") + &writer));
-    assert_eq!(story.run("kubectl exec writer -- cat /data/log"), "again");
+    cluster.run("kubectl delete pod writer; kubectl delete pvc data");
+    cluster.run(&(claim("data", "") + &writer));
+    assert_eq!(cluster.run("kubectl exec writer -- cat /data/log"), "again");
 }
 
 #[test]
 fn pods_on_one_volume_see_each_others_writes_and_removals() {
     let waiter = "until [ -f /data/go ]; do sleep 1; done; rm /data/go; echo went; sleep 3600";
     let pods = pod_on_claim("waiter", waiter) + &pod_on_claim("starter", "sleep 3600");
-    let mut story = Story::new(&(claim("data", "") + &pods));
-    assert_eq!(story.run("kubectl logs waiter"), "");
-    story.run("kubectl exec starter -- touch /data/go; sleep 2");
-    assert_eq!(story.run("kubectl logs waiter"), "went");
-    assert_eq!(story.run("kubectl exec starter -- ls /data"), "");
+    let mut cluster = TestCluster::new(&(claim("data", "") + &pods));
+    assert_eq!(cluster.run("kubectl logs waiter"), "");
+    cluster.run("kubectl exec starter -- touch /data/go; sleep 2");
+    assert_eq!(cluster.run("kubectl logs waiter"), "went");
+    assert_eq!(cluster.run("kubectl exec starter -- ls /data"), "");
 }
 
 #[test]
 fn a_volume_that_is_deleted_before_it_is_bound_is_made_again() {
-    let mut story = Story::new(&format!("sim pause provisioner\n{}", claim("data", "")));
-    story.run("sleep 1; sim pause persistentvolume; sim resume provisioner; sleep 1");
-    story.run("kubectl delete pv --all; sim heal; sleep 900");
-    assert_eq!(story.field("pvc/data", ".status.phase"), "Bound");
+    let mut cluster = TestCluster::new(&format!("sim pause provisioner\n{}", claim("data", "")));
+    cluster.run("sleep 1; sim pause persistentvolume; sim resume provisioner; sleep 1");
+    cluster.run("kubectl delete pv --all; sim heal; sleep 900");
+    assert_eq!(cluster.field("pvc/data", ".status.phase"), "Bound");
 }

@@ -1,4 +1,5 @@
-//! Plays tables of broken clusters. `broken-clusters.txt` begins with the format.
+//! Runs tables of broken clusters and their diagnoses. The top of `broken-clusters.txt` explains
+//! the format.
 
 use setpoint::{OPENING_SCENE, Run};
 
@@ -8,27 +9,27 @@ fn each_broken_cluster_gets_the_diagnosis_written_down_for_it() {
 }
 
 #[test]
-fn so_do_stateful_sets_daemon_sets_and_claims() {
+fn broken_stateful_sets_daemon_sets_and_claims_are_diagnosed() {
     check_all(include_str!("broken-sets.txt"));
 }
 
 #[test]
-fn each_common_confusion_is_shown_named_revealed_and_mended() {
+fn each_common_confusion_is_shown_named_revealed_and_fixed() {
     check_all(include_str!("confusions.txt"));
 }
 
 #[test]
-fn so_does_each_job_cron_job_and_autoscaler() {
+fn broken_jobs_cron_jobs_and_autoscalers_are_diagnosed() {
     check_all(include_str!("broken-batch.txt"));
 }
 
 #[test]
-fn so_does_the_control_plane() {
+fn a_broken_control_plane_is_diagnosed() {
     check_all(include_str!("broken-control-plane.txt"));
 }
 
 #[test]
-fn so_do_namespaces_quotas_tokens_and_load_balancers() {
+fn broken_namespaces_quotas_tokens_and_load_balancers_are_diagnosed() {
     check_all(include_str!("broken-housekeeping.txt"));
 }
 
@@ -61,7 +62,8 @@ fn check_all(table: &str) {
 fn check(case: &str) -> Result<(), String> {
     let mut lines = case.lines().filter(|line| !line.is_empty());
     let title = lines.next().unwrap_or_default();
-    let (mut run, mut printed) = (Run::new(1), String::new());
+    let mut run = Run::new(1);
+    let mut printed = String::new();
     for line in lines {
         play(&mut run, line, &mut printed).map_err(|got| format!("{title}\n  {line}\n{got}"))?;
     }
@@ -89,7 +91,7 @@ fn play(run: &mut Run, line: &str, printed: &mut String) -> Result<(), String> {
             let object = expected.split(' ').next().unwrap_or_default();
             let flag = if object.starts_with("lease/") { " -n kube-system" } else { "" };
             execute(run, &format!("sim diagnose {object}{flag}"), printed)
-                && gist(printed) == expected
+                && summarize(printed) == expected
         }
         _ => execute(run, line, printed),
     };
@@ -98,15 +100,15 @@ fn play(run: &mut Run, line: &str, printed: &mut String) -> Result<(), String> {
 
 fn execute(run: &mut Run, script: &str, printed: &mut String) -> bool {
     let outcomes = run.execute(script);
-    *printed = outcomes.iter().flat_map(|each| [&*each.stdout, &*each.stderr]).collect();
+    *printed = outcomes.iter().flat_map(|outcome| [&*outcome.stdout, &*outcome.stderr]).collect();
     outcomes.iter().all(|outcome| outcome.status == 0)
 }
 
-/// `pod/web stuck image-pull`
-fn gist(diagnosis: &str) -> String {
+/// Reduces a printed diagnosis to its object, verdict and codes, as in `pod/web stuck image-pull`.
+fn summarize(diagnosis: &str) -> String {
     let head = diagnosis.split(". ").next().unwrap_or_default().replace(':', "").to_lowercase();
     let findings = diagnosis.lines().filter_map(|line| {
         line.strip_prefix("  Cause (").or(line.strip_prefix("  Note ("))?.split(')').next()
     });
-    findings.fold(head, |gist, code| gist + " " + code)
+    findings.fold(head, |summary, code| summary + " " + code)
 }

@@ -13,7 +13,7 @@ use setpoint::{OPENING_SCENE, Run};
 
 /// A run of the opening scene and then of this script.
 #[track_caller]
-fn after(script: &str) -> Run {
+fn run_after(script: &str) -> Run {
     let mut run = Run::new(1);
     stdout(&mut run, OPENING_SCENE);
     stdout(&mut run, script);

@@ -1,42 +1,42 @@
 //! Rewinding and sharing, through the public interface.
 #![cfg(test)]
 
+mod random_runs;
 mod rewind;
 mod script;
 mod share;
-mod stories;
 mod timeline;
 mod undo;
 
 use setpoint::view::View;
 use setpoint::{OPENING_SCENE, Origin, Run, SavedRun, TranscriptEntry};
 
-/// All that can be seen of a run at one moment.
+/// Everything that can be observed of a run at one moment.
 #[derive(Debug, PartialEq)]
-struct World {
+struct RunSnapshot {
     now_ms: u64,
     view: View,
     transcript: Vec<TranscriptEntry>,
     objects: String,
 }
 
-fn world(run: &Run) -> World {
+fn snapshot(run: &Run) -> RunSnapshot {
     let mut probe = run.clone();
     probe.submit("kubectl get all,endpointslices,events -o json; sim traffic", Origin::Click);
     let objects = probe.transcript().next_back().unwrap().stdout.clone();
     let transcript = run.transcript().cloned().collect();
-    World { now_ms: run.now_ms(), view: run.view(), transcript, objects }
+    RunSnapshot { now_ms: run.now_ms(), view: run.view(), transcript, objects }
 }
 
-/// The opening scene, ten seconds in.
-fn opened() -> Run {
+/// Returns a run that is ten seconds into the opening scene.
+fn opening_run() -> Run {
     let mut run = Run::new(1);
     run.submit(OPENING_SCENE, Origin::Scene);
     run.advance(10_000);
     run
 }
 
-/// Saved as a file, and opened again.
+/// Saves the run as a file, and opens it again.
 #[track_caller]
 fn reopened(run: &Run) -> Run {
     let saved = SavedRun::parse(&run.save().to_json().unwrap()).unwrap();
@@ -53,7 +53,7 @@ fn desired(run: &Run) -> u64 {
     run.view().workloads[0].summary.ladder.desired.value.unwrap()
 }
 
-/// Clicks, and lets five seconds pass.
+/// Submits a command as a click, and lets five seconds pass.
 fn click(run: &mut Run, command: &str) {
     run.submit(command, Origin::Click);
     run.advance(5000);

@@ -1,7 +1,9 @@
+//! Seeking, stepping back, branching and breakpoints.
+
 use setpoint::{Origin, Run};
 
-use crate::stories::{Dice, play};
-use crate::{click, desired, opened, pods, world};
+use crate::random_runs::{TestRng, play};
+use crate::{click, desired, opening_run, pods, snapshot};
 
 #[test]
 fn rewinding_to_any_point_and_replaying_gives_the_same_world() {
@@ -9,20 +11,21 @@ fn rewinding_to_any_point_and_replaying_gives_the_same_world() {
         let mut seen: Vec<Run> = Vec::new();
         let mut run = play(seed, 20, &mut |run| seen.push(run.clone()));
         run.advance(1);
-        let (end, mut dice) = (world(&run), Dice(seed.into()));
-        // A seek goes to after the inputs of its millisecond, so choose times that have none.
+        let end = snapshot(&run);
+        let mut rng = TestRng(seed.into());
+        // A seek lands after all inputs of its millisecond, so choose times that have none.
         let marks = run.timeline(None).marks;
-        seen.retain(|then| marks.iter().all(|mark| mark.at_ms != then.now_ms()));
+        seen.retain(|earlier| marks.iter().all(|mark| mark.at_ms != earlier.now_ms()));
         for _ in 0..5 {
-            let then = &seen[dice.below(seen.len() as u64) as usize];
-            run.seek(then.now_ms());
-            assert_eq!(world(&run), world(then), "seed {seed}");
+            let earlier = &seen[rng.below(seen.len() as u64) as usize];
+            run.seek(earlier.now_ms());
+            assert_eq!(snapshot(&run), snapshot(earlier), "seed {seed}");
         }
-        run.seek(dice.below(end.now_ms));
+        run.seek(rng.below(end.now_ms));
         while run.is_in_past() {
-            run.advance((1 + dice.below(9000)).min(end.now_ms - run.now_ms()));
+            run.advance((1 + rng.below(9000)).min(end.now_ms - run.now_ms()));
         }
-        assert_eq!(world(&run), end, "seed {seed}");
+        assert_eq!(snapshot(&run), end, "seed {seed}");
     }
 }
 
@@ -32,8 +35,8 @@ fn a_step_back_is_the_exact_inverse_of_a_step() {
         let mut run = play(seed, 16, &mut |_| {});
         run.seek(0);
         let mut stops = Vec::new();
-        while let Some(news) = run.step().filter(|_| stops.len() < 90) {
-            stops.push((news, run.now_ms(), run.view()));
+        while let Some(description) = run.step().filter(|_| stops.len() < 90) {
+            stops.push((description, run.now_ms(), run.view()));
         }
         if stops.len() < 90 {
             stops.pop();
@@ -47,20 +50,21 @@ fn a_step_back_is_the_exact_inverse_of_a_step() {
 
 #[test]
 fn stepping_back_ends_at_the_empty_cluster_and_loses_nothing() {
-    let mut run = opened();
-    let end = world(&run);
+    let mut run = opening_run();
+    let end = snapshot(&run);
     let last = std::iter::from_fn(|| run.step_back()).last();
     assert_eq!((last.as_deref(), run.transcript().len()), (Some("The cluster began"), 0));
     assert_eq!(run.step().as_deref(), Some("The scene was set"));
     run.seek(u64::MAX);
-    assert_eq!(world(&run), end);
+    assert_eq!(snapshot(&run), end);
 }
 
 #[test]
 fn a_command_in_the_past_replaces_the_future_and_undo_brings_it_back() {
-    let mut run = opened();
+    let mut run = opening_run();
     click(&mut run, "kubectl scale rs web --replicas=5");
-    let (end, timeline) = (world(&run), run.timeline(None));
+    let end = snapshot(&run);
+    let timeline = run.timeline(None);
     run.seek(8000);
     assert_eq!((desired(&run), run.timeline(None).commands_ahead), (3, 1));
 
@@ -70,17 +74,17 @@ fn a_command_in_the_past_replaces_the_future_and_undo_brings_it_back() {
     straight.submit(setpoint::OPENING_SCENE, Origin::Scene);
     straight.advance(8000);
     click(&mut straight, "kubectl scale rs web --replicas=1");
-    assert_eq!((world(&run), run.until_now().save()), (world(&straight), straight.save()));
+    assert_eq!((snapshot(&run), run.until_now().save()), (snapshot(&straight), straight.save()));
 
     assert_eq!(run.undo().unwrap(), "kubectl scale rs web --replicas=1");
     assert_eq!((run.now_ms(), run.timeline(None).points), (8000, timeline.points));
     run.advance(7000);
-    assert_eq!(world(&run), end);
+    assert_eq!(snapshot(&run), end);
 }
 
 #[test]
 fn what_changes_nothing_does_not_cost_the_future() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.seek(5000);
     run.interrupt();
     run.submit(" \n", Origin::Typed);
@@ -90,31 +94,32 @@ fn what_changes_nothing_does_not_cost_the_future() {
 
 #[test]
 fn undo_takes_back_one_command_at_a_time_but_never_the_scene() {
-    let mut run = opened();
-    let before = world(&run);
+    let mut run = opening_run();
+    let before = snapshot(&run);
     let victim = pods(&run).remove(0);
     click(&mut run, &format!("kubectl delete pod {victim}"));
     click(&mut run, "kubectl scale rs web --replicas=0");
     run.undo().unwrap();
     assert!(desired(&run) == 3 && !pods(&run).contains(&victim));
     run.undo().unwrap();
-    assert_eq!((world(&run), run.is_in_past()), (before, false));
+    assert_eq!((snapshot(&run), run.is_in_past()), (before, false));
     assert_eq!((run.can_undo(), run.undo()), (false, None));
 }
 
 #[test]
 fn a_seek_in_slices_arrives_where_a_whole_one_does() {
     let mut whole = play(1, 10, &mut |_| {});
-    let (mut sliced, target_ms) = (whole.clone(), 700);
+    let mut sliced = whole.clone();
+    let target_ms = 700;
     whole.seek(target_ms);
     let slices = (0..).take_while(|_| !sliced.seek_within(target_ms, &mut || true)).count();
     assert!(slices > 1);
-    assert_eq!(world(&sliced), world(&whole));
+    assert_eq!(snapshot(&sliced), snapshot(&whole));
 }
 
 #[test]
 fn a_skip_passes_over_the_reaction_and_the_wait_after_it() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("kubectl scale rs web --replicas=4", Origin::Click);
     let mut stepped = run.clone();
     stepped.step();
@@ -127,7 +132,7 @@ fn a_skip_passes_over_the_reaction_and_the_wait_after_it() {
 #[test]
 fn every_breakpoint_that_a_new_pod_passes_stops_the_clock_live_and_in_the_past() {
     for name in ["replicaset", "scheduler", "kubelet", "endpointslice", "endpoints", "proxy"] {
-        let mut run = opened();
+        let mut run = opening_run();
         assert!(run.breakpoints().iter().any(|(known, _)| known == name), "{name}");
         assert_eq!(run.advance_until_act(1000, name), None);
         run.submit("kubectl scale rs web --replicas=4", Origin::Click);
@@ -140,7 +145,7 @@ fn every_breakpoint_that_a_new_pod_passes_stops_the_clock_live_and_in_the_past()
 
 #[test]
 fn the_revision_never_repeats_across_a_rewind() {
-    let mut run = opened();
+    let mut run = opening_run();
     let before = run.revision();
     run.seek(0);
     assert!(run.revision() > before);

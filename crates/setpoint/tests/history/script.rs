@@ -1,10 +1,12 @@
+//! Exporting a run as a script.
+
 use setpoint::{Origin, Run};
 
-use crate::{click, opened, pods};
+use crate::{click, opening_run, pods};
 
 #[test]
 fn an_exported_script_gives_the_same_commands_at_the_same_times() {
-    let mut run = opened();
+    let mut run = opening_run();
     let victims = pods(&run);
     run.add_file("my map.yaml", b"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: $EOF}\nEOF\n")
         .unwrap();
@@ -31,7 +33,7 @@ fn an_exported_script_gives_the_same_commands_at_the_same_times() {
 
 #[test]
 fn a_script_says_where_it_cannot_be_exact() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("sleep 60; kubectl delete rs web", Origin::Typed);
     click(&mut run, "kubectl get pods");
     assert!(run.to_script().contains("what follows may differ.\nsleep 60; kubectl delete"));

@@ -1,7 +1,9 @@
+//! Saving a run as a file or a link, and opening it again.
+
 use setpoint::{Opened, Origin, Run, SavedRun};
 
-use crate::stories::{Dice, play};
-use crate::{click, opened, pods, reopened, world};
+use crate::random_runs::{TestRng, play};
+use crate::{click, opening_run, pods, reopened, snapshot};
 
 /// Saved by the first release of format 1. It is never regenerated.
 const VERSION_1: &str = include_str!("version-1.json");
@@ -18,7 +20,7 @@ fn edited(json: &str, old: &str, new: &str) -> String {
 }
 
 #[track_caller]
-fn assert_whole(Opened { run, departure, .. }: Opened) {
+fn assert_intact(Opened { run, departure, .. }: Opened) {
     assert_eq!(departure, None);
     let states = Vec::from_iter(run.view().pods.into_iter().map(|pod| pod.state));
     assert_eq!(states.iter().filter(|state| *state == "Not ready").count(), 1, "{states:?}");
@@ -33,15 +35,19 @@ fn a_link_and_a_file_reproduce_their_run() {
         let mut run = play(seed, 20, &mut |_| {});
         run.advance(0);
         if seed % 2 == 1 {
-            run.seek(Dice(seed.into()).below(run.end_ms()));
+            run.seek(TestRng(seed.into()).below(run.end_ms()));
         }
         let saved = run.save();
         assert_eq!(SavedRun::parse(&saved.to_json().unwrap()).as_ref(), Ok(&saved));
         let mut copy = open(&format!("https://example.com/a/#{}", saved.to_fragment().unwrap()));
-        assert_eq!((&copy.departure, world(&copy.run)), (&None, world(&run)), "seed {seed}");
+        assert_eq!((&copy.departure, snapshot(&copy.run)), (&None, snapshot(&run)), "seed {seed}");
         copy.run.seek(u64::MAX);
         run.seek(u64::MAX);
-        assert_eq!((world(&copy.run), copy.run.save()), (world(&run), run.save()), "seed {seed}");
+        assert_eq!(
+            (snapshot(&copy.run), copy.run.save()),
+            (snapshot(&run), run.save()),
+            "seed {seed}"
+        );
     }
 }
 
@@ -52,12 +58,12 @@ fn a_run_opens_in_slices_as_it_does_whole() {
     let mut replay = run.save().replay();
     let slices = (0..).take_while(|_| !replay.proceed(&mut || true).unwrap()).count();
     assert!(slices > 100 && replay.percent() == 100);
-    assert_eq!(world(&replay.finish().unwrap().run), world(&run));
+    assert_eq!(snapshot(&replay.finish().unwrap().run), snapshot(&run));
 }
 
 #[test]
 fn runs_saved_in_version_1_still_open() {
-    assert_whole(open(VERSION_1));
+    assert_intact(open(VERSION_1));
     assert_eq!(SavedRun::parse(VERSION_1_LINK), SavedRun::parse(VERSION_1));
 }
 
@@ -67,7 +73,7 @@ fn commands_find_their_pods_when_every_name_and_template_hash_has_changed() {
     let altered = open(&edited(&reseeded, "--image=nginx:1.27", "--image=nginx:1.28"));
     let original = pods(&open(VERSION_1).run);
     assert!(pods(&altered.run).iter().all(|name| !original.contains(name)));
-    assert_whole(altered);
+    assert_intact(altered);
 
     let without_lineages = edited(&reseeded, "\"names\"", "\"ignored\"");
     assert!(open(&without_lineages).departure.is_some());
@@ -75,7 +81,7 @@ fn commands_find_their_pods_when_every_name_and_template_hash_has_changed() {
 
 #[test]
 fn a_command_waits_for_a_pod_that_this_engine_creates_a_little_later() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("sleep 1; kubectl scale rs web --replicas=4", Origin::Typed);
     run.advance(1500);
     let newest = pods(&run).remove(3);
@@ -87,7 +93,7 @@ fn a_command_waits_for_a_pod_that_this_engine_creates_a_little_later() {
 
 #[test]
 fn a_replay_that_departs_says_where_and_how() {
-    let mut run = opened();
+    let mut run = opening_run();
     click(&mut run, "kubectl scale rs web --replicas=4");
     click(&mut run, "kubectl get rs web");
     let newest = pods(&run).remove(3);
@@ -109,10 +115,10 @@ fn a_replay_that_departs_says_where_and_how() {
 fn a_link_that_is_cut_or_altered_anywhere_is_refused_or_unharmed() {
     let link = VERSION_1_LINK.trim();
     let whole = SavedRun::parse(link);
-    for at in (link.find("run=").unwrap() + 4..link.len()).step_by(7) {
-        assert!(SavedRun::parse(&link[..at]).unwrap_err().contains("cut short"), "{at}");
-        let altered = SavedRun::parse(&format!("{}A{}", &link[..at], &link[at + 1..]));
-        assert!(altered == whole || altered.unwrap_err().contains("damaged"), "{at}");
+    for index in (link.find("run=").unwrap() + 4..link.len()).step_by(7) {
+        assert!(SavedRun::parse(&link[..index]).unwrap_err().contains("cut short"), "{index}");
+        let altered = SavedRun::parse(&format!("{}A{}", &link[..index], &link[index + 1..]));
+        assert!(altered == whole || altered.unwrap_err().contains("damaged"), "{index}");
     }
 }
 
@@ -169,7 +175,7 @@ fn a_run_too_large_for_a_link_opens_from_a_file() {
 
 #[test]
 fn a_run_opens_at_the_very_step_at_which_it_was_saved() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("kubectl scale rs web --replicas=6", Origin::Click);
     run.submit("kubectl create configmap later", Origin::Click);
     let assert_same = |run: &Run| {
@@ -191,7 +197,7 @@ fn a_run_opens_at_the_very_step_at_which_it_was_saved() {
 
 #[test]
 fn a_run_until_now_holds_nothing_later() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("sleep 3; false", Origin::Typed);
     run.advance(1000);
     let then = run.clone();

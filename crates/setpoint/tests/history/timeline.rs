@@ -1,7 +1,9 @@
+//! The timeline's chart and its marks for commands.
+
 use setpoint::Run;
 use setpoint::view::Timeline;
 
-use crate::{click, opened, pods};
+use crate::{click, opening_run, pods};
 
 fn timeline(run: &Run) -> Timeline {
     run.timeline(Some(&run.view().workloads[0].id))
@@ -14,7 +16,7 @@ fn figures_at(run: &Run, ms: u64) -> (u64, u64, u64) {
 
 #[test]
 fn the_timeline_follows_the_ladder_and_marks_commands() {
-    let mut run = opened();
+    let mut run = opening_run();
     click(&mut run, "kubectl scale rs web --replicas=5");
     let victim = pods(&run).remove(0);
     click(&mut run, &format!("sim ready {victim} false"));
@@ -27,7 +29,7 @@ fn the_timeline_follows_the_ladder_and_marks_commands() {
 
 #[test]
 fn failed_requests_are_all_counted_and_placed_when_they_failed() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.advance(50_000);
     click(&mut run, "kubectl scale rs web --replicas=0");
     click(&mut run, "kubectl scale rs web --replicas=3");
@@ -43,7 +45,7 @@ fn failed_requests_are_all_counted_and_placed_when_they_failed() {
 
 #[test]
 fn a_rewind_keeps_the_whole_timeline_and_a_branch_cuts_it() {
-    let mut run = opened();
+    let mut run = opening_run();
     click(&mut run, "kubectl scale rs web --replicas=5");
     let whole = timeline(&run).points;
     run.seek(8000);
@@ -54,7 +56,7 @@ fn a_rewind_keeps_the_whole_timeline_and_a_branch_cuts_it() {
 
 #[test]
 fn a_crowd_of_commands_leaves_a_bounded_number_of_marks() {
-    let mut run = opened();
+    let mut run = opening_run();
     (0..1000).for_each(|_| click(&mut run, "true"));
     assert!((150..=200).contains(&timeline(&run).marks.len()));
 }

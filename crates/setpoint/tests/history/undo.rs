@@ -1,9 +1,9 @@
-//! Whatever replaces a future can be taken back, before and after the run is saved.
+//! An input that replaces a run's future can be undone, both before and after the run is saved.
 
-use setpoint::{Journey, Move, Origin, Run, SavedRun};
+use setpoint::{Origin, Run, SavedRun, TimeMove, TimeTravel};
 
-use crate::stories::Dice;
-use crate::{click, desired, opened, reopened, world};
+use crate::random_runs::TestRng;
+use crate::{click, desired, opening_run, reopened, snapshot};
 
 /// Saved by the first release that kept replaced futures. It is never regenerated.
 const WITH_FUTURES: &str = include_str!("version-1-futures.json");
@@ -17,9 +17,9 @@ const INPUTS: [fn(&mut Run); 6] = [
     |run| run.submit("kubectl get pods", Origin::Typed),
 ];
 
-/// From 10 to 30 seconds its terminal waits for an editor.
+/// Returns a run with several commands, whose terminal waits for an editor from 10 to 30 seconds.
 fn eventful() -> Run {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("kubectl edit rs web", Origin::Typed);
     for replicas in [4, 2, 5, 6] {
         run.advance(1000);
@@ -32,18 +32,18 @@ fn eventful() -> Run {
 #[test]
 fn every_kind_of_input_that_replaces_a_future_can_be_undone_even_after_a_reload() {
     let original = eventful();
-    let end = world(&original);
-    for (kind, give) in INPUTS.iter().enumerate() {
+    let end = snapshot(&original);
+    for (kind, send_input) in INPUTS.iter().enumerate() {
         let mut run = original.clone();
         run.seek(12_000);
-        give(&mut run);
+        send_input(&mut run);
         run.advance(2000);
         assert_eq!((run.end_ms(), run.is_in_past()), (14_000, false), "input {kind}");
         for mut run in [reopened(&run), run] {
             run.undo().unwrap();
             assert_eq!(run.now_ms(), 12_000, "input {kind}");
             run.seek(u64::MAX);
-            assert_eq!((&world(&run), run.save()), (&end, original.save()), "input {kind}");
+            assert_eq!((&snapshot(&run), run.save()), (&end, original.save()), "input {kind}");
         }
     }
 }
@@ -51,27 +51,31 @@ fn every_kind_of_input_that_replaces_a_future_can_be_undone_even_after_a_reload(
 #[test]
 fn futures_that_replaced_each_other_return_in_turn() {
     for seed in 0..4 {
-        let mut dice = Dice(seed);
+        let mut rng = TestRng(seed);
         let mut run = eventful();
         let mut replaced = Vec::new();
         while replaced.len() < 6 {
             let before = run.clone();
-            run.seek(10_000 + dice.below(run.end_ms() - 10_000));
-            INPUTS[dice.below(6) as usize](&mut run);
+            run.seek(10_000 + rng.below(run.end_ms() - 10_000));
+            INPUTS[rng.below(6) as usize](&mut run);
             if run.is_in_past() {
                 run = before;
                 continue;
             }
-            run.advance(1 + dice.below(9000));
+            run.advance(1 + rng.below(9000));
             replaced.push(before);
         }
         while let Some(before) = replaced.pop() {
-            if dice.below(3) == 0 {
+            if rng.below(3) == 0 {
                 run = reopened(&run);
             }
             run.undo().unwrap();
             run.seek(u64::MAX);
-            assert_eq!((world(&run), run.save()), (world(&before), before.save()), "seed {seed}");
+            assert_eq!(
+                (snapshot(&run), run.save()),
+                (snapshot(&before), before.save()),
+                "seed {seed}"
+            );
         }
     }
 }
@@ -94,17 +98,17 @@ fn a_thousand_futures_inside_one_another_are_saved_and_opened() {
 
 #[test]
 fn a_script_that_had_to_wait_for_the_terminal_gives_back_all_that_it_replaced() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("sleep 20", Origin::Typed);
     run.advance(5000);
     click(&mut run, "kubectl scale rs web --replicas=5");
-    let end = world(&run);
+    let end = snapshot(&run);
     run.seek(12_000);
     run.execute("kubectl get pods");
     for mut run in [reopened(&run), run] {
         assert_eq!(run.undo().unwrap(), "kubectl get pods");
         run.seek(u64::MAX);
-        assert_eq!(world(&run), end);
+        assert_eq!(snapshot(&run), end);
     }
 }
 
@@ -113,17 +117,17 @@ fn a_future_is_played_again_in_slices() {
     let mut run = eventful();
     run.seek(12_000);
     run.interrupt();
-    let mut journey = Journey::new(&reopened(&run), Move::Undo);
+    let mut journey = TimeTravel::new(&reopened(&run), TimeMove::Undo);
     let slices = (0..).take_while(|_| !journey.proceed(&mut || true)).count();
-    let (run, news) = journey.finish();
+    let (run, description) = journey.finish();
     assert!(slices > 100, "{slices}");
-    assert_eq!(news.unwrap(), "Ctrl-C. What it had replaced lies ahead again.");
+    assert_eq!(description.unwrap(), "Ctrl-C. What it had replaced lies ahead again.");
     assert_eq!(run.timeline(None).commands_ahead, 3);
 }
 
 #[test]
 fn undo_takes_back_a_file_without_the_command_before_it() {
-    let mut run = opened();
+    let mut run = opening_run();
     click(&mut run, "kubectl scale rs web --replicas=5");
     run.add_file("a.yaml", b"first").unwrap();
     run.add_file("a.yaml", b"second").unwrap();
@@ -133,7 +137,7 @@ fn undo_takes_back_a_file_without_the_command_before_it() {
 
 #[test]
 fn a_ctrl_c_that_replaced_nothing_is_undone_with_its_command() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("sleep 600", Origin::Typed);
     run.interrupt();
     assert_eq!(run.undo().unwrap(), "sleep 600");
@@ -141,7 +145,7 @@ fn a_ctrl_c_that_replaced_nothing_is_undone_with_its_command() {
 
 #[test]
 fn work_is_anything_beyond_the_scene() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.seek(5000);
     assert!(!run.has_work());
     run.add_file("a.yaml", b"text").unwrap();

@@ -1,17 +1,17 @@
 //! A learner who leaves in the middle of a step, and comes back.
 
 use setpoint::lesson::{Bookmark, Lesson, Phase, Player};
-use setpoint::{Chore, Origin, Run};
+use setpoint::{Origin, Run, Task};
 
 use crate::{text_of, version_1};
 
 fn resume(lesson: Lesson, text: &str) -> (Player, Run) {
     let bookmark = Bookmark::parse(text).unwrap();
-    let mut chore = Chore::new(async move |pacer| Player::resume_at(lesson, bookmark, pacer).await);
-    chore.proceed(&mut || false).unwrap()
+    let mut task = Task::new(async move |pacer| Player::resume_at(lesson, bookmark, pacer).await);
+    task.proceed(&mut || false).unwrap()
 }
 
-/// Goes on with what comes back, which must be all that was left.
+/// Saves a bookmark and resumes from it, asserting that nothing was lost.
 #[track_caller]
 fn leave_and_return(player: &mut Player, run: &mut Run) {
     player.observe(run);
@@ -49,7 +49,7 @@ fn a_lesson_can_be_left_at_any_point_of_any_step_and_still_be_finished() {
 }
 
 #[test]
-fn a_cluster_that_is_not_the_steps_own_is_still_known_for_it() {
+fn a_mismatched_cluster_is_still_mismatched_after_resuming() {
     let (mut player, mut run) = Player::start(thermostat(), 1);
     player.show_me(&mut run);
     run.advance(10_000);

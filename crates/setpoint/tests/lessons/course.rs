@@ -1,6 +1,7 @@
-//! What holds of every lesson of the course. The program's tests prove each, and let wanderers play it.
+//! Properties of every lesson in the course. The CLI's tests run `setpoint lesson test` on each as
+//! well.
 
-use setpoint::lesson::{Lesson, Phase, Player, Step};
+use setpoint::lesson::{Lesson, LessonStep, Phase, Player};
 use setpoint::{Origin, Run};
 
 use crate::{COURSE, text_of};
@@ -30,7 +31,7 @@ fn a_learner_who_only_looks_around_is_never_told_of_a_mismatch() {
     let mut lessons = lessons();
     let few = ["thermostat", "labels", "stale-cache", "statefulsets", "incident-new-port"];
     lessons.retain(|lesson| seeds.is_some() || few.contains(&lesson.name.as_str()));
-    // Those with a trial need the interpreter of scripts.
+    // Lessons with a trial need the script interpreter, which these tests do not install.
     lessons.retain(|lesson| lesson.steps.iter().all(|step| step.trial.is_none()));
     for seed in 1..=seeds.unwrap_or(1) {
         lessons.iter().for_each(|lesson| play_looking_around(lesson, seed));
@@ -50,7 +51,7 @@ fn play_looking_around(lesson: &Lesson, seed: u32) {
         while player.standing().phase == Phase::Working {
             run.advance(1000);
             player.observe(&run);
-            assert_untroubled(&player, &run);
+            assert_no_mismatch(&player, &run);
         }
         assert!(player.standing().is_explained);
         // The page pauses the clock before a step that asks what time will bring.
@@ -58,7 +59,7 @@ fn play_looking_around(lesson: &Lesson, seed: u32) {
         look_around(
             &mut player,
             &mut run,
-            if next.is_some_and(Step::foretells) { 0 } else { pause_ms },
+            if next.is_some_and(LessonStep::predicts_without_action) { 0 } else { pause_ms },
         );
         if !player.next(&mut run) {
             return;
@@ -72,13 +73,13 @@ fn look_around(player: &mut Player, run: &mut Run, pause_ms: u64) {
     run.advance(pause_ms);
     player.observe(run);
     player.look_ahead(run);
-    assert_untroubled(player, run);
+    assert_no_mismatch(player, run);
 }
 
 #[track_caller]
-fn assert_untroubled(player: &Player, run: &Run) {
+fn assert_no_mismatch(player: &Player, run: &Run) {
     let standing = player.standing();
-    let place = format!("{}, seed {}: {}", player.lesson().name, run.seed(), player.step().title);
-    assert_eq!((standing.mismatch, standing.mistakes), (None, Vec::new()), "{place}");
-    assert!(run.now_ms() < 3_600_000, "{place}");
+    let context = format!("{}, seed {}: {}", player.lesson().name, run.seed(), player.step().title);
+    assert_eq!((standing.mismatch, standing.mistakes), (None, Vec::new()), "{context}");
+    assert!(run.now_ms() < 3_600_000, "{context}");
 }

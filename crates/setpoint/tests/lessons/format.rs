@@ -1,4 +1,6 @@
-use setpoint::lesson::{Block, Inline, Lesson, Target, plain};
+//! Parsing the lesson format, and its error messages.
+
+use setpoint::lesson::{Inline, Lesson, LinkTarget, TextBlock, plain_text};
 
 use crate::{assert_one_error, parse, version_1};
 
@@ -6,7 +8,7 @@ const VERSION_1: &str = include_str!("version-1.md");
 
 fn paragraph(text: &str) -> Vec<Inline> {
     match &parse(&format!("## S\n{text}")).unwrap().steps[0].text[..] {
-        [Block::Paragraph(inlines)] => inlines.clone(),
+        [TextBlock::Paragraph(inlines)] => inlines.clone(),
         other => panic!("{other:?}"),
     }
 }
@@ -17,7 +19,7 @@ fn version_1_keeps_its_meaning() {
     let [task, prediction, recall] = &lesson.steps[..] else { panic!() };
     assert!(lesson.is_incident && task.is_debrief);
     assert_eq!((task.hints.len(), task.files[0].name.as_str()), (2, "pod.yaml"));
-    assert_eq!(plain(&task.goals[1].description), "Never more than three pods");
+    assert_eq!(plain_text(&task.goals[1].description), "Never more than three pods");
     assert_eq!(task.stage.controls, ["kill"]);
     assert!(prediction.question.as_ref().unwrap().choices[1].is_right);
     assert!(!recall.question.as_ref().unwrap().is_prediction);
@@ -52,7 +54,7 @@ fn markup_stays_text() {
 #[test]
 fn emphasis_code_and_links_nest() {
     let text = vec![Inline::Code("a]*".into())];
-    let link = Inline::Link { text, target: Target::Web("https://k8s.io/".into()) };
+    let link = Inline::Link { text, target: LinkTarget::Web("https://k8s.io/".into()) };
     assert_eq!(
         paragraph("**[`a]*`](https://k8s.io/)**\n\\*"),
         [Inline::Strong(vec![link]), Inline::Text(" *".into())]
@@ -109,5 +111,5 @@ fn no_half_typed_or_deeply_nested_lesson_panics() {
     for nest in ["(", "not ", "start(", "exists(pods) then "] {
         assert!(parse(&format!("## S\n```check\n{}\n```", nest.repeat(5000))).is_err());
     }
-    assert!(plain(&paragraph(&"[*_".repeat(200))).starts_with('['));
+    assert!(plain_text(&paragraph(&"[*_".repeat(200))).starts_with('['));
 }

@@ -1,3 +1,5 @@
+//! The goal language, through `sim watch` and `sim expect`.
+
 use setpoint::{Outcome, Run};
 
 fn served() -> Run {
@@ -18,7 +20,8 @@ fn last(run: &Run, script: &str) -> Outcome {
 fn check(script: &str, goals: &[&str]) {
     let mut run = served();
     for goal in goals {
-        let goal = goal.strip_prefix('!').map_or((*goal).into(), |it| format!("not ({it})"));
+        let goal =
+            goal.strip_prefix('!').map_or((*goal).into(), |negated| format!("not ({negated})"));
         let outcome = run.execute(&format!("sim watch {}", setpoint::quote(&goal))).remove(0);
         assert_eq!(outcome.stderr, "", "{goal}");
     }
@@ -89,7 +92,7 @@ fn stopping_the_clients_hides_no_failure() {
 #[test]
 fn a_goal_that_is_unmet_or_mistaken_says_why() {
     let run = served();
-    for (goal, complaint) in [
+    for (goal, expected_error) in [
         ("count(pods) == 2", "not met: count(pods) == 2\n  count(pods) is 3"),
         ("count(pds) == 0", "no kind is called `pds`"),
         ("cuont(pods) == 0", "Did you mean `count`?"),
@@ -105,7 +108,7 @@ fn a_goal_that_is_unmet_or_mistaken_says_why() {
         ("succeeds(true)", "are for lessons"),
     ] {
         let outcome = last(&run, &format!("sim expect '{goal}'"));
-        assert!(outcome.status == 1 && outcome.stderr.contains(complaint), "{outcome:?}");
+        assert!(outcome.status == 1 && outcome.stderr.contains(expected_error), "{outcome:?}");
     }
     assert!(
         last(&run, "sim watch 'failed(svc/wb) == 0'; sim expect").stderr.contains("no clients")

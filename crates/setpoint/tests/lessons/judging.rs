@@ -1,6 +1,6 @@
-//! A learner who leaves the straight path.
+//! How the lesson player handles a learner who does something that the step does not expect.
 
-use setpoint::lesson::{GoalState, Lesson, MismatchKind, Phase, Player, Progress, Standing};
+use setpoint::lesson::{CourseProgress, GoalState, Lesson, MismatchKind, Phase, Player, Standing};
 use setpoint::{Origin, Run};
 
 use crate::{WEB, parse, text_of};
@@ -11,7 +11,8 @@ struct Learner {
 }
 
 impl Learner {
-    /// At a step of the course, counted from 1. Its premises are left out, as other authors have none.
+    /// Starts at a step of a course lesson, counted from 1. Its `check before` blocks are disabled,
+    /// since other authors' lessons may have none.
     fn at(name: &str, step: usize) -> Learner {
         let text = text_of(name).replace("```check before", "```text");
         let (player, run) = Player::resume(Lesson::parse(name, &text).unwrap(), 1, step - 1);
@@ -23,7 +24,7 @@ impl Learner {
         Learner { player, run }
     }
 
-    fn answer_rightly(&mut self) {
+    fn answer_correctly(&mut self) {
         let choices = self.player.step().question.iter().flat_map(|asked| &asked.choices);
         let right = choices.take_while(|choice| !choice.is_right).count();
         self.player.answer(right, &mut self.run);
@@ -43,7 +44,7 @@ impl Learner {
 
     #[track_caller]
     fn solve(&mut self) {
-        self.answer_rightly();
+        self.answer_correctly();
         self.player.show_me(&mut self.run);
         let standing = self.wait(40);
         assert!(standing.is_explained && standing.is_right != Some(false), "{standing:?}");
@@ -55,9 +56,10 @@ impl Learner {
         self.player.standing()
     }
 
-    /// Nothing is marked or explained, and after one press the step goes as it is written.
+    /// Asserts that the step has this mismatch and is not marked or explained, and that it can be
+    /// solved after a restart.
     #[track_caller]
-    fn assert_set_right_from(&mut self, kind: MismatchKind) {
+    fn assert_recovers_from(&mut self, kind: MismatchKind) {
         let standing = self.wait(0);
         assert_eq!(standing.mismatch.as_ref().map(|mismatch| mismatch.kind), Some(kind));
         assert_eq!((standing.is_right, standing.is_explained), (None, false));
@@ -98,10 +100,10 @@ fn a_step_is_not_asked_after_a_change_since_the_last_was_done() {
         learner.wait(3);
         let standing = learner.next();
         let details = standing.mismatch.unwrap().details;
-        assert!(details.iter().any(|told| told.starts_with(detail)), "{details:?}");
-        learner.answer_rightly();
+        assert!(details.iter().any(|text| text.starts_with(detail)), "{details:?}");
+        learner.answer_correctly();
         assert_eq!((learner.wait(0).phase, learner.wait(0).answer), (Phase::Blocked, None));
-        learner.assert_set_right_from(MismatchKind::Opening);
+        learner.assert_recovers_from(MismatchKind::Opening);
     }
 }
 
@@ -111,9 +113,9 @@ fn a_change_is_remembered_past_a_step_that_it_does_not_bear_on() {
         Learner::of("## A\n## B\n### Recall\n- [x] a\n- [ ] b\n  > c\n## C\nTwo pods.");
     learner.click("kubectl scale deployment web --replicas=1; echo mine > notes.txt");
     assert_eq!(learner.next().phase, Phase::Asking);
-    learner.answer_rightly();
+    learner.answer_correctly();
     assert_eq!(learner.next().phase, Phase::Blocked);
-    learner.assert_set_right_from(MismatchKind::Opening);
+    learner.assert_recovers_from(MismatchKind::Opening);
     assert_eq!(learner.run.execute("cat notes.txt")[0].stdout, "mine\n");
 }
 
@@ -151,32 +153,32 @@ fn an_experiment_that_is_disturbed_marks_nothing() {
         ("thermostat", 3, "sim pause scheduler"),
     ] {
         let mut learner = Learner::at(lesson, step);
-        learner.answer_rightly();
+        learner.answer_correctly();
         learner.wait(1);
         let warned = learner.click(command).mismatch.map(|mismatch| mismatch.kind);
         assert_eq!(warned, Some(MismatchKind::OutcomeInDoubt), "{command}");
         learner.wait(20);
-        learner.assert_set_right_from(MismatchKind::Outcome);
+        learner.assert_recovers_from(MismatchKind::Outcome);
     }
 }
 
 #[test]
 fn an_interrupted_experiment_marks_and_completes_nothing() {
     let mut learner = Learner::at("thermostat", 5);
-    learner.answer_rightly();
+    learner.answer_correctly();
     learner.run.interrupt();
     learner.wait(20);
-    let mut progress = Progress::default();
+    let mut progress = CourseProgress::default();
     progress.record(&learner.player);
     let kept = progress.of("thermostat").unwrap();
     assert_eq!((kept.score, kept.is_complete), (None, false));
-    learner.assert_set_right_from(MismatchKind::Interrupted);
+    learner.assert_recovers_from(MismatchKind::Interrupted);
 }
 
 #[test]
 fn interrupting_a_command_of_ones_own_spoils_no_experiment() {
     let mut learner = Learner::at("leader-election", 3);
-    learner.answer_rightly();
+    learner.answer_correctly();
     learner.run.submit("kubectl get pods -w", Origin::Typed);
     learner.wait(2);
     learner.run.interrupt();
@@ -190,7 +192,7 @@ fn a_mark_outlasts_a_restart_and_a_spoilt_second_try() {
     assert_eq!(learner.wait(1).is_right, None);
     assert_eq!(learner.wait(9).is_right, Some(false));
     learner.player.restart_step(&mut learner.run);
-    learner.answer_rightly();
+    learner.answer_correctly();
     learner.run.interrupt();
     let standing = learner.wait(9);
     assert_eq!(
@@ -207,11 +209,11 @@ fn a_goal_that_is_out_of_reach_says_so() {
         ("labels", 2, "kubectl delete pods -l app=debug"),
     ] {
         let mut learner = Learner::at(lesson, step);
-        learner.answer_rightly();
+        learner.answer_correctly();
         assert_eq!(learner.wait(1).mismatch, None);
         learner.click(command);
         learner.wait(3);
-        learner.assert_set_right_from(MismatchKind::GoalOutOfReach);
+        learner.assert_recovers_from(MismatchKind::GoalOutOfReach);
     }
 }
 
@@ -232,7 +234,7 @@ fn a_goal_comes_back_within_reach_and_half_a_solution_keeps_it_there() {
 #[test]
 fn a_mistake_in_the_lesson_is_named_and_not_blamed_on_the_learner() {
     let solution = "```solution\nkubectl scale deployment web --replicas=3\n```";
-    for (goal, complaint) in [
+    for (goal, expected_error) in [
         ("field(deployment/web .spec.replcas) == 3", "Did you mean `replicas`?"),
         ("field(deployment/wbe .spec.replicas) == 3", "the solution does not meet this goal"),
         ("count(pds) == 3", "no kind is called `pds`"),
@@ -240,13 +242,14 @@ fn a_mistake_in_the_lesson_is_named_and_not_blamed_on_the_learner() {
         let standing = Learner::of(&format!("## S\n```goal\n# A\n{goal}\n```\n{solution}")).wait(1);
         assert_eq!(standing.mismatch, None);
         assert!(
-            standing.mistakes[0].line == 11 && standing.mistakes[0].message.contains(complaint)
+            standing.mistakes[0].line == 11
+                && standing.mistakes[0].message.contains(expected_error)
         );
     }
     let mut learner = Learner::of(
         "## S\n### Predict\n- [x] None\n- [ ] Two\n  > No\n```check\ncount(pods) == 0\n```",
     );
-    learner.answer_rightly();
+    learner.answer_correctly();
     let standing = learner.wait(1);
     assert_eq!(
         (standing.phase, standing.is_right, standing.is_explained),

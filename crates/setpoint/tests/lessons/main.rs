@@ -12,13 +12,13 @@ mod stored;
 
 use setpoint::lesson::{Error, Lesson};
 
-/// Four lines, so a body begins on line 5 of its file.
-const FRONT: &str = "---\nsetpoint: 1\ntitle: T\n---\n";
+/// The front matter. It has four lines, so a body begins on line 5 of its file.
+const FRONT_MATTER: &str = "---\nsetpoint: 1\ntitle: T\n---\n";
 const WEB: &str =
     "```setup\nkubectl create deployment web --image=nginx --replicas=2; sleep 5\n```\n";
 
 fn parse(body: &str) -> Result<Lesson, Vec<Error>> {
-    Lesson::parse("test", &format!("{FRONT}{body}"))
+    Lesson::parse("test", &format!("{FRONT_MATTER}{body}"))
 }
 
 const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../lessons");

@@ -1,4 +1,6 @@
-use setpoint::lesson::{GoalState, Lesson, Phase, Player, Target};
+//! The lesson player: steps, goals, hints and debriefs.
+
+use setpoint::lesson::{GoalState, Lesson, LinkTarget, Phase, Player};
 use setpoint::{Origin, Run};
 
 use crate::{WEB, parse, version_1};
@@ -92,12 +94,12 @@ fn show_me_works_after_the_cluster_was_wrecked_between_steps() {
 
 #[test]
 fn pointers_give_the_ids_of_the_view() {
-    use setpoint::lesson::{Block, Inline};
+    use setpoint::lesson::{Inline, TextBlock};
 
     let (player, run) = start("## S\n[a](stage:deploy/web)[b](stage:default:pods?app=web)");
-    let Block::Paragraph(links) = &player.step().text[0] else { panic!() };
-    let ids = |at: usize| match &links[at] {
-        Inline::Link { target: Target::Objects(objects), .. } => objects.ids(&run),
+    let TextBlock::Paragraph(links) = &player.step().text[0] else { panic!() };
+    let ids = |index: usize| match &links[index] {
+        Inline::Link { target: LinkTarget::Objects(objects), .. } => objects.ids(&run),
         _ => panic!(),
     };
     assert!(run.view().workload(&ids(0)[0]).is_some());

@@ -1,3 +1,5 @@
+//! `lesson::test`, which checks that a lesson's solutions and predictions are right.
+
 use setpoint::lesson::{self, Lesson};
 use setpoint::view::commands;
 use setpoint::{OPENING_SCENE, Origin, Run};

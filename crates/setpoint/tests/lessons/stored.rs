@@ -1,4 +1,6 @@
-use setpoint::lesson::{Catalogue, Lesson, Player, Progress};
+//! The stored formats of progress and of the catalogue.
+
+use setpoint::lesson::{Catalogue, CourseProgress, Lesson, Player};
 
 use crate::version_1;
 
@@ -6,8 +8,9 @@ const PROGRESS: &str = include_str!("version-1.progress");
 
 #[test]
 fn progress_of_version_1_is_read_and_written_alike() {
-    let progress = Progress::parse(PROGRESS).unwrap();
-    let (begun, done) = (progress.of("labels").unwrap(), progress.of("version-1").unwrap());
+    let progress = CourseProgress::parse(PROGRESS).unwrap();
+    let begun = progress.of("labels").unwrap();
+    let done = progress.of("version-1").unwrap();
     assert_eq!((begun.step, begun.is_complete, begun.score), (2, false, Some(50)));
     assert_eq!((done.step, done.is_complete), (0, true));
     assert_eq!(progress.to_string(), PROGRESS.trim());
@@ -15,7 +18,7 @@ fn progress_of_version_1_is_read_and_written_alike() {
 
 #[test]
 fn only_the_first_answer_counts() {
-    let mut progress = Progress::default();
+    let mut progress = CourseProgress::default();
     for choice in [0, 1] {
         let (mut player, mut run) = Player::resume(version_1(), 1, 1);
         player.answer(choice, &mut run);
@@ -28,8 +31,8 @@ fn only_the_first_answer_counts() {
 
 #[test]
 fn importing_loses_nothing() {
-    let mut progress = Progress::parse("setpoint-1 labels:1*:w services:3:").unwrap();
-    progress.merge(&Progress::parse(PROGRESS).unwrap());
+    let mut progress = CourseProgress::parse("setpoint-1 labels:1*:w services:3:").unwrap();
+    progress.merge(&CourseProgress::parse(PROGRESS).unwrap());
     assert_eq!(progress.to_string(), "setpoint-1 labels:2*:ww services:3: version-1:0*:-wr");
 }
 
@@ -41,7 +44,7 @@ fn progress_that_is_not_understood_is_refused() {
         ("setpoint-1 a:0: b:x:", "entry 2"),
         ("setpoint-1 <b>:0:", "entry 1"),
     ] {
-        assert!(Progress::parse(text).unwrap_err().contains(reason), "{text}");
+        assert!(CourseProgress::parse(text).unwrap_err().contains(reason), "{text}");
     }
 }
 
@@ -56,7 +59,7 @@ fn progress_in_the_whole_course_fits_scorm() {
             text += &format!(" {name}:{steps}*:{}", "r".repeat(steps));
         }
     }
-    let length = Progress::parse(&text).unwrap().to_string().len();
+    let length = CourseProgress::parse(&text).unwrap().to_string().len();
     assert!((100..4096).contains(&length), "{length}");
 }
 
@@ -69,8 +72,8 @@ fn a_catalogue_of_version_1_is_read_and_written_alike() {
 
 #[test]
 fn a_catalogue_goes_by_track_and_then_by_order() {
-    let lesson = |name: &str, place: &str| {
-        Lesson::parse(name, &format!("---\nsetpoint: 1\ntitle: T\n{place}\n---\n## S")).unwrap()
+    let lesson = |name: &str, settings: &str| {
+        Lesson::parse(name, &format!("---\nsetpoint: 1\ntitle: T\n{settings}\n---\n## S")).unwrap()
     };
     let catalogue = Catalogue::of(&[
         lesson("a", "track: 10 Last"),

@@ -1,6 +1,6 @@
-//! Reads `cases.txt`, which begins with its format. The tests of the wasm build use it too.
+//! Runs the cases in `cases.txt`, whose top explains the format. The wasm tests use this file too.
 
-/// `play` runs a script on a new cluster, and gives all that it printed.
+/// `play` runs a script on a new cluster, and returns all that it printed.
 pub fn check_all(play: impl Fn(&str) -> String) {
     let cases = Vec::from_iter(include_str!("cases.txt").split("\n## ").skip(1));
     let failures = Vec::from_iter(cases.iter().filter_map(|case| check(case, &play).err()));
@@ -19,13 +19,17 @@ fn check(case: &str, play: &impl Fn(&str) -> String) -> Result<(), String> {
     if wanted.is_empty() { Err(format!("{title}: nothing is expected")) } else { Ok(()) }
 }
 
+/// Expands each `«N×text»` to N copies of the text, with `⏎` as a newline and `№` as the copy's
+/// number.
 fn write_out(script: &str) -> String {
     let mut pieces = script.split(['«', '»']);
     let mut text = String::new();
     while let Some(plain) = pieces.next() {
         text += plain;
-        let (times, part) = pieces.next().and_then(|it| it.split_once('×')).unwrap_or_default();
-        let (times, part) = (times.parse().unwrap_or(0), part.replace('⏎', "\n"));
+        let (times, part) =
+            pieces.next().and_then(|piece| piece.split_once('×')).unwrap_or_default();
+        let times = times.parse().unwrap_or(0);
+        let part = part.replace('⏎', "\n");
         if part.contains('№') {
             text.extend((0..times).map(|number| part.replace('№', &number.to_string())));
         } else {

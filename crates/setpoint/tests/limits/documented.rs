@@ -1,4 +1,4 @@
-//! Holds the numbers in docs/limits.md to the constants that it names.
+//! Checks the numbers in docs/limits.md against the constants that it names.
 
 use std::fs;
 use std::path::Path;
@@ -16,7 +16,10 @@ fn each_documented_limit_is_the_value_of_its_constant() {
         let (number, unit) = limit.trim().split_once(' ').unwrap_or((limit.trim(), ""));
         let number: u64 = number.replace(',', "").parse().unwrap();
         let bytes = number
-            << [("KiB", 10), ("MiB", 20)].iter().find(|it| it.0 == unit).map_or(0, |it| it.1);
+            << [("KiB", 10), ("MiB", 20)]
+                .iter()
+                .find(|entry| entry.0 == unit)
+                .map_or(0, |entry| entry.1);
         let values = constants(&root.join("crates").join(package).join("src"), name);
         assert!(values.contains(&number) || values.contains(&bytes), "{row}: {values:?}");
         checked += 1;
@@ -29,8 +32,8 @@ fn constants(path: &Path, name: &str) -> Vec<u64> {
     if let Ok(entries) = fs::read_dir(path) {
         return entries.flatten().flat_map(|entry| constants(&entry.path(), name)).collect();
     }
-    let (source, opening) =
-        (fs::read_to_string(path).unwrap_or_default(), format!("const {name}:"));
+    let source = fs::read_to_string(path).unwrap_or_default();
+    let opening = format!("const {name}:");
     let definitions = source.split(&opening).skip(1);
     definitions.filter_map(|rest| evaluate(rest.split(['=', ';']).nth(1)?)).collect()
 }

@@ -15,7 +15,7 @@ fn each_excess_is_refused_in_words_that_name_the_limit() {
 }
 
 #[test]
-fn a_huge_input_is_refused_by_every_door() {
+fn a_huge_input_is_refused_at_every_entry_point() {
     let huge = "a".repeat(100 << 20);
     assert!(Run::new(1).execute(&huge)[0].stderr.contains("limit of 4 MiB"));
     assert!(Run::new(1).hints_on(&huge)[0].text.contains("3 MiB"));
@@ -60,7 +60,7 @@ fn endless_work_just_past_the_end_of_a_saved_run_does_not_hold_up_its_opening() 
     let json = run.save().to_json().unwrap();
     let open = |json: &str| SavedRun::parse(json).unwrap().replay().finish().unwrap();
     assert_eq!(open(&json).departure, None);
-    // A replay that departs looks ahead for a match.
+    // A replay that diverges from the saved run looks ahead for a matching state.
     assert!(
         open(&json.replace("kubectl run", "kubectl run b --image=nginx; kubectl run"))
             .departure

@@ -1,9 +1,11 @@
+//! Advancing and stepping the clock.
+
 use setpoint::{OPENING_SCENE, Origin, Run, TranscriptEntry};
 
-use crate::{HELD_POD, opened, stdout};
+use crate::{HELD_POD, opening_run, stdout};
 
 /// Inputs at fixed times, which overlap with each other and with the cluster's reactions.
-const STORY: [(u64, Origin, &str); 5] = [
+const INPUTS: [(u64, Origin, &str); 5] = [
     (0, Origin::Scene, OPENING_SCENE),
     (
         5_000,
@@ -15,10 +17,10 @@ const STORY: [(u64, Origin, &str); 5] = [
     (30_000, Origin::Typed, "sim traffic; kubectl get pods,endpointslices,events -o yaml"),
 ];
 
-/// Plays the story, with `approach` moving the clock some way towards each input's time.
+/// Plays [`INPUTS`], with `approach` moving the clock some way towards each input's time.
 fn play(seed: u32, mut approach: impl FnMut(&mut Run, u64)) -> Vec<TranscriptEntry> {
     let mut run = Run::new(seed);
-    for (at_ms, origin, text) in STORY {
+    for (at_ms, origin, text) in INPUTS {
         while run.now_ms() < at_ms {
             let left_ms = at_ms - run.now_ms();
             approach(&mut run, left_ms);
@@ -54,7 +56,7 @@ fn stepping_a_clone_and_carrying_on_with_it_changes_no_result() {
 
 #[test]
 fn steps_lead_through_a_reaction_and_then_run_out() {
-    let mut run = opened();
+    let mut run = opening_run();
     stdout(&mut run, "kubectl scale rs web --replicas=4");
     let steps = std::iter::from_fn(|| run.step()).take(100).count();
     assert!((3..100).contains(&steps), "{steps}");
@@ -76,7 +78,7 @@ fn a_step_reaches_the_end_of_a_sleep_but_not_the_limit_of_a_wait() {
 
 #[test]
 fn the_clock_stops_short_of_overflow_and_commands_still_end() {
-    let mut run = opened();
+    let mut run = opening_run();
     run.advance(u64::MAX);
     run.advance(u64::MAX);
     let outcomes = run.execute("sleep 1\nsim traffic");

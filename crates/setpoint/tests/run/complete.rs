@@ -1,8 +1,10 @@
-use crate::{opened, stdout};
+//! Tab completion.
+
+use crate::{opening_run, stdout};
 
 #[test]
 fn each_place_in_a_command_has_its_own_candidates() {
-    let mut run = opened();
+    let mut run = opening_run();
     stdout(&mut run, "kubectl create ns shop; kubectl create cm prices -n shop");
     for name in ["app/web.yaml", "my file.yaml"] {
         run.add_file(name, b"").unwrap();
@@ -36,7 +38,7 @@ fn each_place_in_a_command_has_its_own_candidates() {
 
 #[test]
 fn several_candidates_give_what_they_share() {
-    let completion = opened().complete("sim crash w");
+    let completion = opening_run().complete("sim crash w");
     assert_eq!((completion.start, completion.candidates.len()), (10, 3));
     assert!(completion.common().starts_with("web-") && !completion.common().ends_with(' '));
 }

@@ -1,12 +1,14 @@
-use setpoint::view::{Aspect, Subject};
+//! `kubectl edit`, and inspecting an object.
+
+use setpoint::view::{InspectMode, InspectTarget};
 use setpoint::{Origin, Run, TranscriptEntry};
 
-use crate::{opened, stderr, stdout};
+use crate::{opening_run, stderr, stdout};
 
 const REPLICAS: &str = "kubectl get rs web -o jsonpath={.spec.replicas}";
 
 fn editing() -> Run {
-    let mut run = opened();
+    let mut run = opening_run();
     run.submit("kubectl edit rs web", Origin::Typed);
     run
 }
@@ -65,7 +67,8 @@ fn giving_up_on_a_refused_edit_keeps_a_copy() {
 
 #[test]
 fn cancelling_or_interrupting_changes_nothing() {
-    let (mut cancelled, mut interrupted) = (editing(), editing());
+    let mut cancelled = editing();
+    let mut interrupted = editing();
     cancelled.close_editor(None);
     assert_eq!(last(&cancelled).stderr, "Edit cancelled, no changes made.\n");
     interrupted.interrupt();
@@ -81,7 +84,7 @@ fn an_edit_cannot_rename() {
 
 #[test]
 fn a_script_has_no_editor_and_says_so_at_once() {
-    let mut run = opened();
+    let mut run = opening_run();
     let before_ms = run.now_ms();
     assert!(stderr(&mut run, "kubectl edit rs web").contains("needs an editor"));
     assert_eq!(run.now_ms(), before_ms);
@@ -93,7 +96,8 @@ fn an_edit_is_replayed_and_exported_with_the_run() {
     run.advance(2000);
     save_with(&mut run, "replicas: 3", "replicas: 5");
     run.advance(2000);
-    let (end_ms, mut scripted) = (run.now_ms(), Run::new(1));
+    let end_ms = run.now_ms();
+    let mut scripted = Run::new(1);
     stdout(&mut scripted, &run.to_script());
     assert_eq!((stdout(&mut scripted, REPLICAS).as_str(), scripted.now_ms()), ("5", end_ms));
     run.seek(0);
@@ -103,9 +107,10 @@ fn an_edit_is_replayed_and_exported_with_the_run() {
 
 #[test]
 fn inspecting_leaves_no_trace() {
-    let run = opened();
-    let (revision, subject) = (run.revision(), Subject::new("ReplicaSet", "default", "web"));
-    let events = run.inspect(&subject, &Aspect::Events);
+    let run = opening_run();
+    let revision = run.revision();
+    let subject = InspectTarget::new("ReplicaSet", "default", "web");
+    let events = run.inspect(&subject, &InspectMode::Events);
     assert_eq!(events.command, "kubectl events --for replicaset/web");
     assert_eq!(events.text.matches("SuccessfulCreate").count(), 3);
     assert_eq!(run.revision(), revision);

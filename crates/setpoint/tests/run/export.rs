@@ -1,3 +1,5 @@
+//! `sim export`, which prints the cluster as manifests.
+
 use setpoint::Run;
 
 use crate::{stderr, stdout};

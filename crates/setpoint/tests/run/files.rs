@@ -1,3 +1,5 @@
+//! The simulated file system, as kubectl and the shell see it.
+
 use setpoint::Run;
 
 use crate::{stderr, stdout};

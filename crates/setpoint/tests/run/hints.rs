@@ -1,3 +1,5 @@
+//! Hints on mistakes in manifests.
+
 use setpoint::Run;
 
 use crate::stdout;
@@ -29,7 +31,7 @@ spec:
           value: fast
 ";
 
-/// Each is what to replace and by what, then the line and the words of the first hint.
+/// Each row has a text and its replacement, then the line and the words of the first hint.
 const MISTAKES: &[(&str, &str, u32, &str)] = &[
     ("replicas:", "replica:", 11, "Did you mean `replicas`?"),
     ("  replicas: 2\n", "  containers: []\n", 11, "belongs under `spec.template.spec`"),
@@ -67,7 +69,8 @@ fn each_common_mistake_gets_its_line_and_plain_advice() {
     assert_eq!(run.hints_on(WEB), []);
     for (old, new, line, words) in MISTAKES {
         let hints = run.hints_on(&WEB.replacen(old, new, 1));
-        let is_right = hints.first().is_some_and(|it| it.line == *line && it.text.contains(words));
+        let is_right =
+            hints.first().is_some_and(|hint| hint.line == *line && hint.text.contains(words));
         assert!(is_right, "{new}: {hints:?}");
     }
 }
@@ -105,8 +108,8 @@ fn a_field_that_apply_never_set_is_named_as_the_cause_and_the_fix_works() {
             hint.line == line && hint.text.contains(&format!("Add `{left}: null`")),
             "{hint:?}"
         );
-        let mended = format!("{manifest}          {left}: null\n");
-        run.add_file("new.yaml", mended.as_bytes()).unwrap();
+        let fixed = format!("{manifest}          {left}: null\n");
+        run.add_file("new.yaml", fixed.as_bytes()).unwrap();
         assert_eq!(run.execute("kubectl apply -f new.yaml")[0].status, 0);
         assert!(
             !stdout(&mut run, "kubectl get deploy web -o jsonpath={.spec}")

@@ -1,8 +1,8 @@
-//! The verbs that look at a cluster over time, or at what could be.
+//! kubectl's watches, `diff`, `events`, `explain` and recursive `apply`.
 
 use setpoint::{Origin, Run};
 
-use crate::{opened, stderr, stdout};
+use crate::{opening_run, stderr, stdout};
 
 #[test]
 fn a_watch_prints_every_change_even_within_one_instant() {
@@ -50,7 +50,7 @@ fn diff_shows_what_apply_would_change_and_changes_nothing() {
 
 #[test]
 fn events_can_be_narrowed_to_an_object_or_a_type() {
-    let mut run = opened();
+    let mut run = opening_run();
     assert_eq!(stdout(&mut run, "kubectl events --for rs/web | grep -c ReplicaSet/web"), "3\n");
     let warnings = run.execute("kubectl events --types=warning").remove(0);
     assert_eq!(warnings.stderr, "No events found in default namespace.\n");

@@ -24,13 +24,13 @@ metadata: {name: held, finalizers: [example.com/hold]}
 spec: {containers: [{name: web, image: nginx}]}
 EOF";
 
-fn opened() -> Run {
+fn opening_run() -> Run {
     let mut run = Run::new(1);
     stdout(&mut run, OPENING_SCENE);
     run
 }
 
-/// The complaint of a command that must fail.
+/// Runs a command that must fail, and returns its standard error.
 #[track_caller]
 fn stderr(run: &mut Run, command: &str) -> String {
     let outcome = run.execute(command).remove(0);

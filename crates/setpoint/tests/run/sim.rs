@@ -1,6 +1,8 @@
+//! The `sim` command.
+
 use setpoint::Run;
 
-use crate::{opened, stderr, stdout};
+use crate::{opening_run, stderr, stdout};
 
 const READY: &str = "sleep 5\nkubectl get rs web -o jsonpath={.status.readyReplicas}";
 
@@ -19,7 +21,7 @@ fn the_opening_scene_serves_every_request() {
 
 #[test]
 fn a_pod_is_named_with_or_without_its_kind() {
-    let mut run = opened();
+    let mut run = opening_run();
     stdout(&mut run, "POD=$(kubectl get pods -o jsonpath={.items[0].metadata.name})");
     stdout(&mut run, "sim ready $POD false");
     assert_eq!(stdout(&mut run, READY), "2");
@@ -41,7 +43,7 @@ fn the_namespace_comes_from_the_flag_or_else_from_kubectl() {
 
 #[test]
 fn the_report_says_why_requests_fail() {
-    let mut run = opened();
+    let mut run = opening_run();
     let report =
         stdout(&mut run, "kubectl scale rs web --replicas=0 >/dev/null\nsleep 30\nsim traffic");
     assert!(report.contains("last 10 s: 0 ok, 50 failed\n  failed lately: "), "{report}");
@@ -51,10 +53,10 @@ fn the_report_says_why_requests_fail() {
 
 #[test]
 fn a_mistake_is_explained_and_changes_nothing() {
-    let mut run = opened();
+    let mut run = opening_run();
     let state = "sleep 5\nkubectl get pods,rs -o yaml\nsim traffic";
     let untouched = stdout(&mut run.clone(), state);
-    for (command, complaint) in [
+    for (command, expected_error) in [
         ("sim crsh web", "Did you mean `sim crash`?"),
         ("sim explode", "`sim help` lists them"),
         ("sim ready web", "use `sim ready POD false|true`"),
@@ -70,7 +72,10 @@ fn a_mistake_is_explained_and_changes_nothing() {
         ("sim crash web -n", "flag needs an argument"),
     ] {
         let error = stderr(&mut run, command);
-        assert!(error.starts_with("error: ") && error.contains(complaint), "{command}: {error}");
+        assert!(
+            error.starts_with("error: ") && error.contains(expected_error),
+            "{command}: {error}"
+        );
     }
     assert_eq!(stdout(&mut run, state), untouched);
 }

@@ -1,8 +1,8 @@
 //! Long work can be done a step at a time, and comes out the same.
 
-use setpoint::{Journey, Move, Origin, Run, TranscriptEntry};
+use setpoint::{Origin, Run, TimeMove, TimeTravel, TranscriptEntry};
 
-use crate::{opened, stdout};
+use crate::{opening_run, stdout};
 
 const LOOP: &str = "for i in 1 2 3 4 5 6; do kubectl create configmap c$i | rev; done";
 
@@ -10,7 +10,8 @@ fn transcript(run: &Run) -> Vec<TranscriptEntry> {
     run.transcript().cloned().collect()
 }
 
-/// Gives how many steps the command took.
+/// Runs a script one step at a time, asserts that the result is the same as in one go, and returns
+/// the number of steps.
 fn in_steps(run: &mut Run, script: &str, mut between: impl FnMut(&Run)) -> usize {
     let mut at_once = run.clone();
     at_once.submit(script, Origin::Typed);
@@ -27,7 +28,7 @@ fn in_steps(run: &mut Run, script: &str, mut between: impl FnMut(&Run)) -> usize
 
 #[test]
 fn a_loop_runs_one_program_a_step_and_no_time_passes() {
-    let mut run = opened();
+    let mut run = opening_run();
     let start_ms = run.now_ms();
     assert_eq!(in_steps(&mut run, LOOP, |_| {}), 6);
     let entry = run.transcript().next_back().unwrap();
@@ -42,7 +43,8 @@ fn a_long_script_of_the_shells_own_commands_is_cut_too() {
 
 #[test]
 fn a_diagnosis_says_how_far_it_has_got() {
-    let (mut run, mut percents) = (Run::new(1), Vec::new());
+    let mut run = Run::new(1);
+    let mut percents = Vec::new();
     stdout(&mut run, "kubectl create deployment web --image=nginx:does-not-exist --replicas=3");
     in_steps(&mut run, "sim diagnose", |run| percents.extend(run.percent_diagnosed()));
     assert!(
@@ -64,7 +66,7 @@ fn no_watched_goal_sees_what_a_script_does_within_an_instant() {
 
 #[test]
 fn a_loop_is_one_stop_in_both_directions() {
-    let mut run = opened();
+    let mut run = opening_run();
     stdout(&mut run, "sleep 60");
     run.submit(&format!("sleep 1; {LOOP}"), Origin::Typed);
     let stop = run.step();
@@ -76,17 +78,19 @@ fn a_loop_is_one_stop_in_both_directions() {
 
 #[test]
 fn a_move_can_be_made_a_step_at_a_time() {
-    let mut run = opened();
+    let mut run = opening_run();
     stdout(&mut run, "kubectl scale rs web --replicas=6; sleep 3");
     run.submit("kubectl delete pods --all --wait=false", Origin::Typed);
     run.advance(60);
-    for to in [Move::Skip, Move::StepBack, Move::Undo, Move::Seek(4060)] {
-        let (mut journey, mut slices) = (Journey::new(&run, to), 1);
+    for to in [TimeMove::Skip, TimeMove::StepBack, TimeMove::Undo, TimeMove::Seek(4060)] {
+        let mut journey = TimeTravel::new(&run, to);
+        let mut slices = 1;
         while !journey.proceed(&mut || true) {
             slices += 1;
         }
-        let (sliced, whole) = (journey.finish(), Journey::new(&run, to).finish());
-        assert!(slices > 1 || matches!(to, Move::Seek(_)), "{to:?}");
+        let sliced = journey.finish();
+        let whole = TimeTravel::new(&run, to).finish();
+        assert!(slices > 1 || matches!(to, TimeMove::Seek(_)), "{to:?}");
         assert_eq!((sliced.0.view(), sliced.1), (whole.0.view(), whole.1), "{to:?}");
     }
 }
@@ -95,7 +99,8 @@ fn a_move_can_be_made_a_step_at_a_time() {
 fn a_saved_loop_is_replayed_a_program_at_a_time() {
     let mut run = Run::new(1);
     stdout(&mut run, LOOP);
-    let (mut replay, mut slices) = (run.save().replay(), 0);
+    let mut replay = run.save().replay();
+    let mut slices = 0;
     while !replay.proceed(&mut || true).unwrap() {
         slices += 1;
     }

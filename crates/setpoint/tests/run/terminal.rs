@@ -1,3 +1,5 @@
+//! The terminal: queued commands, clicks, interrupts and the transcript.
+
 use setpoint::{Origin, Run};
 
 use crate::{HELD_POD, statuses, stderr, stdout};
@@ -101,7 +103,7 @@ fn help_leads_on_and_its_examples_work() {
 }
 
 #[test]
-fn a_vain_wait_in_a_restless_cluster_ends_at_the_limit() {
+fn an_endless_wait_in_a_busy_cluster_ends_at_the_limit() {
     let mut run = Run::new(1);
     stdout(&mut run, &format!("{HELD_POD}\nkubectl run crashing --image=busybox"));
     assert!(stderr(&mut run, "kubectl delete pod held").contains("limit of 24 simulated hours"));
@@ -110,7 +112,7 @@ fn a_vain_wait_in_a_restless_cluster_ends_at_the_limit() {
 
 #[test]
 fn a_click_finds_its_object_whatever_the_terminals_namespace() {
-    let mut run = crate::opened();
+    let mut run = crate::opening_run();
     stdout(&mut run, "kubectl config set-context --current --namespace=kube-system");
     run.submit("kubectl scale replicaset web --replicas=4", Origin::Click);
     assert_eq!(statuses(&run).last(), Some(&Some(0)));

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::read;
-use crate::files::{names_under, read_text, remove_folder, write};
+use super::read_files;
+use crate::files::{list_files, read_text, remove_folder, write};
 use crate::setup;
-use crate::workspace::{Run, Workspace};
+use crate::workspace::{CommandExt, Workspace};
 
 const FROM_CHECKOUT: [&str; 6] = [
     "LICENSE-APACHE",
@@ -22,7 +22,7 @@ const FROM_CHECKOUT: [&str; 6] = [
 pub fn pack(workspace: &Workspace, site: &Path, out: &Path) -> Result<()> {
     let mut npm = setup::npm(workspace)?;
     let folder = out.join("npm");
-    for (name, bytes) in read(site, names_under(site)?)? {
+    for (name, bytes) in read_files(site, list_files(site)?)? {
         write(&folder.join("site").join(name), bytes)?;
     }
     for path in FROM_CHECKOUT {

@@ -1,4 +1,5 @@
-//! The stand-alone page with everything inside it, since a page on disk may load nothing.
+//! Builds the stand-alone page. Everything is inlined, since a page opened from disk may not load
+//! other files.
 
 use std::io::Write;
 use std::path::Path;
@@ -9,9 +10,9 @@ use base64::engine::general_purpose::STANDARD;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{escaped, read};
+use super::{escape_markup, read_files};
 use crate::files::read_text;
-use crate::site::shipped;
+use crate::site::shipped_files;
 
 pub fn page(site: &Path) -> Result<String> {
     let script = read_text(&site.join("page.js"))?;
@@ -19,10 +20,11 @@ pub fn page(site: &Path) -> Result<String> {
     ensure!(!ends_early, "page.js holds `</script` or `<!--`, and so cannot be put in a page");
 
     let mut scripts = String::new();
-    for (name, bytes) in read(site, shipped(site)?)? {
+    for (name, bytes) in read_files(site, shipped_files(site)?)? {
         let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
         gzip.write_all(&bytes)?;
-        let (name, packed) = (escaped(&name), STANDARD.encode(gzip.finish()?));
+        let name = escape_markup(&name);
+        let packed = STANDARD.encode(gzip.finish()?);
         scripts += &format!("<script type=\"text/plain\" data-file=\"{name}\">{packed}</script>\n");
     }
     scripts += &format!("<script>\n{script}</script>");
@@ -35,7 +37,8 @@ pub fn page(site: &Path) -> Result<String> {
 }
 
 fn replace_tag(page: &str, start: &str, end: &str, replacement: &str) -> Result<String> {
-    let parts = page.split_once(start).and_then(|(before, it)| Some((before, it.split_once(end)?)));
+    let parts =
+        page.split_once(start).and_then(|(before, rest)| Some((before, rest.split_once(end)?)));
     let (before, (_, after)) = parts.with_context(|| format!("index.html has no `{start}`"))?;
     Ok([before, replacement, after].concat())
 }

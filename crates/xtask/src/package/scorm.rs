@@ -4,38 +4,39 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Contents, escaped, read};
-use crate::files::{names_under, read_text};
-use crate::site::shipped;
+use super::{PackageFiles, escape_markup, read_files};
+use crate::files::{list_files, read_text};
+use crate::site::shipped_files;
 use crate::workspace::Workspace;
 
 #[derive(Debug)]
-pub struct Lesson {
+pub struct ScormLesson {
     name: String,
     title: String,
-    /// Its track, and its place in that.
+    /// The track number, and the lesson's order within the track.
     order: [u32; 2],
-    /// Unless it comes with Setpoint.
-    own_text: Option<String>,
+    /// The text of a custom lesson. It is `None` for a built-in one.
+    custom_text: Option<String>,
 }
 
-/// The lessons of these names or paths, in that order; or else all that are in `folder`.
-pub fn choose(folder: &Path, wanted: &[String]) -> Result<Vec<Lesson>> {
-    let files = names_under(folder)?;
+/// Returns the lessons with these names or paths, in that order. If `wanted` is empty, returns all
+/// those in `folder`.
+pub fn select_lessons(folder: &Path, wanted: &[String]) -> Result<Vec<ScormLesson>> {
+    let files = list_files(folder)?;
     let names = files.iter().filter_map(|file| file.strip_suffix(".md"));
     let known: Vec<&str> = names.filter(|name| !matches!(*name, "glossary" | "README")).collect();
-    let built_in = |name: &str| describe(&folder.join(format!("{name}.md")), false);
+    let built_in = |name: &str| read_lesson(&folder.join(format!("{name}.md")), false);
     if wanted.is_empty() {
         let mut all = known.into_iter().map(built_in).collect::<Result<Vec<_>>>()?;
         all.sort_by_key(|lesson| lesson.order);
         return Ok(all);
     }
 
-    let mut chosen: Vec<Lesson> = Vec::new();
+    let mut chosen: Vec<ScormLesson> = Vec::new();
     for word in wanted {
         let lesson = match word.as_str() {
             name if known.contains(&name) => built_in(name)?,
-            path if path.ends_with(".md") => describe(Path::new(path), true)?,
+            path if path.ends_with(".md") => read_lesson(Path::new(path), true)?,
             _ => bail!("`{word}` is neither a .md file nor one of: {}", known.join(", ")),
         };
         let is_new = chosen.iter().all(|other| other.name != lesson.name);
@@ -45,48 +46,57 @@ pub fn choose(folder: &Path, wanted: &[String]) -> Result<Vec<Lesson>> {
     Ok(chosen)
 }
 
-fn describe(path: &Path, is_own: bool) -> Result<Lesson> {
+fn read_lesson(path: &Path, is_custom: bool) -> Result<ScormLesson> {
     let text = read_text(path)?;
     let field = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
-    let number = |key| field(key).and_then(|it| it.split(' ').next()?.parse().ok()).unwrap_or(0);
+    let number =
+        |key| field(key).and_then(|value| value.split(' ').next()?.parse().ok()).unwrap_or(0);
     let title = field("title:").with_context(|| format!("{} has no title", path.display()))?;
-    // It goes into an address, and into an XML identifier.
+    // The name is used in a URL and in an XML identifier, so it must be plain ASCII.
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    Ok(Lesson {
+    Ok(ScormLesson {
         name: stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-"),
         title: title.to_owned(),
         order: [number("track:"), number("order:")],
-        own_text: is_own.then(|| text.clone()),
+        custom_text: is_custom.then(|| text.clone()),
     })
 }
 
-pub fn contents(workspace: &Workspace, site: &Path, lessons: &[Lesson]) -> Result<Contents> {
-    let mut names = shipped(site)?;
+pub fn contents(
+    workspace: &Workspace,
+    site: &Path,
+    lessons: &[ScormLesson],
+) -> Result<PackageFiles> {
+    let mut names = shipped_files(site)?;
     names.extend(["embed.css".into(), "scorm.js".into()]);
-    let mut contents = read(site, names)?;
+    let mut contents = read_files(site, names)?;
 
     let template = read_text(&workspace.root.join("web/site/scorm.html"))?;
     let (before, after) = template.split_once("{source}").context("scorm.html has no {source}")?;
     let mut pages = Vec::new();
-    for Lesson { name, title, own_text, .. } in lessons {
-        let source = match own_text {
+    for ScormLesson { name, title, custom_text, .. } in lessons {
+        let source = match custom_text {
             Some(text) => {
                 contents.push((format!("own/{name}.txt"), text.clone().into()));
                 format!("src=\"own/{name}.txt\"")
             }
             None => format!("lesson=\"{name}\""),
         };
-        let page = [before.replace("{title}", &escaped(title)), source, after.to_owned()].concat();
+        let page =
+            [before.replace("{title}", &escape_markup(title)), source, after.to_owned()].concat();
         pages.push((format!("lesson-{name}.html"), page.into()));
     }
     let manifest = manifest(lessons, &contents);
     Ok([vec![("imsmanifest.xml".into(), manifest.into())], pages, contents].concat())
 }
 
-fn manifest(lessons: &[Lesson], shared: &Contents) -> String {
-    let (mut items, mut resources, mut files) = (String::new(), String::new(), String::new());
-    for Lesson { name, title, .. } in lessons {
-        let (title, page) = (escaped(title), format!("lesson-{name}.html"));
+fn manifest(lessons: &[ScormLesson], shared: &PackageFiles) -> String {
+    let mut items = String::new();
+    let mut resources = String::new();
+    let mut files = String::new();
+    for ScormLesson { name, title, .. } in lessons {
+        let title = escape_markup(title);
+        let page = format!("lesson-{name}.html");
         items += &format!(
             r#"
       <item identifier="item-{name}" identifierref="lesson-{name}"><title>{title}</title></item>"#
@@ -100,7 +110,7 @@ fn manifest(lessons: &[Lesson], shared: &Contents) -> String {
         );
     }
     for (name, _) in shared {
-        files += &format!("\n      <file href=\"{}\"/>", escaped(name));
+        files += &format!("\n      <file href=\"{}\"/>", escape_markup(name));
     }
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -138,7 +148,7 @@ mod tests {
         }
         let titles = |words: &[&str]| {
             let words: Vec<String> = words.iter().map(|word| word.to_string()).collect();
-            let lessons = choose(&folder, &words).map_err(|error| error.to_string())?;
+            let lessons = select_lessons(&folder, &words).map_err(|error| error.to_string())?;
             Ok::<String, String>(lessons.into_iter().map(|lesson| lesson.title).collect())
         };
         let own = folder.join("a.md").display().to_string();
@@ -151,8 +161,12 @@ mod tests {
 
     #[test]
     fn a_title_stays_text() {
-        let lesson =
-            Lesson { name: "a".into(), title: "<b> & co".into(), order: [0, 0], own_text: None };
+        let lesson = ScormLesson {
+            name: "a".into(),
+            title: "<b> & co".into(),
+            order: [0, 0],
+            custom_text: None,
+        };
         assert!(manifest(&[lesson], &Vec::new()).contains("<title>&lt;b&gt; &amp; co</title>"));
     }
 }

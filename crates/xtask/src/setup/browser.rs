@@ -1,4 +1,4 @@
-//! Chromium and its WebDriver, and the one place that says how tests start them.
+//! Finds or installs Chromium and its WebDriver, and defines how all tests start them.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use crate::workspace::{Run, Workspace, announce, setting};
+use crate::workspace::{CommandExt, Workspace, announce, env_path};
 
 const BROWSER_NAMES: [&str; 5] = [
     "chromium",
@@ -21,7 +21,7 @@ const FLAGS: [&str; 8] = [
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--no-first-run",
-    // A test has no business beyond loopback.
+    // Tests must not reach the network beyond loopback.
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-quic",
@@ -30,7 +30,8 @@ const FLAGS: [&str; 8] = [
 
 const APT_PACKAGES: &str = "chromium chromium-driver";
 
-/// The environment that tells wasm-bindgen's test runner and our browser tests what to start.
+/// Returns the environment variables that tell wasm-bindgen's test runner and the browser tests
+/// what to start.
 pub fn browser(workspace: &Workspace) -> Result<[(&'static str, PathBuf); 2]> {
     let (browser, driver) = match locate(workspace)? {
         Some(found) => found,
@@ -57,16 +58,20 @@ pub fn browser(workspace: &Workspace) -> Result<[(&'static str, PathBuf); 2]> {
 }
 
 fn locate(workspace: &Workspace) -> Result<Option<(PathBuf, PathBuf)>> {
-    let browser = program(workspace, "CHROMIUM", &BROWSER_NAMES)?;
-    Ok(browser.zip(program(workspace, "CHROMEDRIVER", &["chromedriver"])?))
+    let browser = find_program(workspace, "CHROMIUM", &BROWSER_NAMES)?;
+    Ok(browser.zip(find_program(workspace, "CHROMEDRIVER", &["chromedriver"])?))
 }
 
-pub fn program(workspace: &Workspace, variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
-    let Some(chosen) = setting(variable) else {
+pub fn find_program(
+    workspace: &Workspace,
+    variable: &str,
+    names: &[&str],
+) -> Result<Option<PathBuf>> {
+    let Some(chosen) = env_path(variable) else {
         return Ok(names.iter().find_map(|name| workspace.find(name)));
     };
-    let complaint = || format!("{variable} is {}, which is not a program", chosen.display());
-    workspace.find(&chosen).with_context(complaint).map(Some)
+    let message = || format!("{variable} is {}, which is not a program", chosen.display());
+    workspace.find(&chosen).with_context(message).map(Some)
 }
 
 fn install(workspace: &Workspace) -> Result<()> {
@@ -74,7 +79,7 @@ fn install(workspace: &Workspace) -> Result<()> {
         bail!(
             "these tests need Chromium and chromedriver. {}\n\
              If they are installed but not on PATH, set CHROMIUM and CHROMEDRIVER to their paths.",
-            advice(|manager| workspace.find(manager).is_some())
+            install_advice(|manager| workspace.find(manager).is_some())
         );
     }
     install_with_apt(workspace, APT_PACKAGES)
@@ -96,7 +101,7 @@ pub fn install_with_apt(workspace: &Workspace, packages: &str) -> Result<()> {
         .run()
 }
 
-fn advice(is_installed: impl Fn(&str) -> bool) -> String {
+fn install_advice(is_installed: impl Fn(&str) -> bool) -> String {
     let commands = [
         ("apt-get", format!("sudo apt-get install {APT_PACKAGES}")),
         ("dnf", "sudo dnf install chromium chromedriver".to_owned()),
@@ -112,7 +117,7 @@ fn advice(is_installed: impl Fn(&str) -> bool) -> String {
 }
 
 fn is_root(workspace: &Workspace) -> bool {
-    workspace.command("id -u").answer().is_some_and(|user| user == "0")
+    workspace.command("id -u").try_output().is_some_and(|user| user == "0")
 }
 
 #[cfg(test)]
@@ -122,9 +127,9 @@ mod tests {
     #[test]
     fn the_advice_names_one_command_for_the_package_manager_at_hand() {
         assert_eq!(
-            advice(|manager| manager == "apt-get" || manager == "brew"),
+            install_advice(|manager| manager == "apt-get" || manager == "brew"),
             "Install them with:\n\n    sudo apt-get install chromium chromium-driver\n"
         );
-        assert_eq!(advice(|_| false), "Install them with your system's package manager.");
+        assert_eq!(install_advice(|_| false), "Install them with your system's package manager.");
     }
 }

@@ -1,10 +1,11 @@
-//! Firefox and its WebDriver, for the one test of the main flow in a second browser.
+//! Finds or installs Firefox and its WebDriver, for the one test of the main flow in a second
+//! browser.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::browser::{install_with_apt, may_use_apt, program};
+use super::browser::{find_program, install_with_apt, may_use_apt};
 use super::tools::from_conda_forge_or_source;
 use crate::workspace::Workspace;
 
@@ -15,16 +16,16 @@ const NAMES: [&str; 4] = [
     r"C:\Program Files\Mozilla Firefox\firefox.exe",
 ];
 
-/// The environment that tells the tests what to start.
+/// Returns the environment variables that tell the tests what to start.
 pub fn firefox(workspace: &Workspace) -> Result<[(&'static str, PathBuf); 2]> {
-    if program(workspace, "FIREFOX", &NAMES)?.is_none() && may_use_apt(workspace) {
+    if find_program(workspace, "FIREFOX", &NAMES)?.is_none() && may_use_apt(workspace) {
         install_with_apt(workspace, "firefox-esr")?;
     }
-    let browser = program(workspace, "FIREFOX", &NAMES)?.context(
+    let browser = find_program(workspace, "FIREFOX", &NAMES)?.context(
         "these tests need Firefox (on Debian: sudo apt-get install firefox-esr). \
          If it is installed but not on PATH, set FIREFOX to its path",
     )?;
-    let driver = match program(workspace, "GECKODRIVER", &[])? {
+    let driver = match find_program(workspace, "GECKODRIVER", &[])? {
         Some(chosen) => chosen,
         None => from_conda_forge_or_source(workspace, "geckodriver")?,
     };

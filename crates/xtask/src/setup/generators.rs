@@ -1,4 +1,4 @@
-//! mdBook and MkDocs Material, which the browser tests build the examples with.
+//! Finds or installs mdBook and MkDocs Material, with which the browser tests build the examples.
 
 use std::path::PathBuf;
 
@@ -6,22 +6,24 @@ use anyhow::{Context, Result};
 
 use super::install_from_conda_forge;
 use super::tools::from_conda_forge_or_source;
-use crate::workspace::{Run, Workspace, announce};
+use crate::workspace::{CommandExt, Workspace, announce};
 
 const PYTHON_PACKAGES: [&str; 2] = ["mkdocs==1.*", "mkdocs-material==9.*"];
 
-/// The environment that tells the tests where each is.
+/// Returns the environment variables that tell the tests where the two programs are.
 pub fn site_generators(workspace: &Workspace) -> Result<[(&'static str, PathBuf); 2]> {
     let mdbook = from_conda_forge_or_source(workspace, "mdbook")?;
     Ok([("MDBOOK", mdbook), ("MKDOCS", mkdocs(workspace)?)])
 }
 
-/// In an environment of its own, as one on `PATH` may lack the theme.
+/// Installs MkDocs in its own Python environment, as a copy on `PATH` may lack the Material theme.
 fn mkdocs(workspace: &Workspace) -> Result<PathBuf> {
-    let (venv, conda) = (workspace.cache.join("python"), workspace.cache.join("mkdocs"));
+    let venv = workspace.cache.join("python");
+    let conda = workspace.cache.join("mkdocs");
     let folder = if cfg!(windows) { "Scripts" } else { "bin" };
-    let find =
-        || [&venv, &conda].iter().find_map(|it| workspace.find(it.join(folder).join("mkdocs")));
+    let find = || {
+        [&venv, &conda].iter().find_map(|prefix| workspace.find(prefix.join(folder).join("mkdocs")))
+    };
     if let Some(found) = find() {
         return Ok(found);
     }

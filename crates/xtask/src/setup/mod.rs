@@ -18,7 +18,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::workspace::{Run, Workspace, announce};
+use crate::workspace::{CommandExt, Workspace, announce};
 
 pub fn install_from_conda_forge(
     workspace: &Workspace,

@@ -1,24 +1,25 @@
-//! The parts of Rust that a plain installation lacks.
+//! Installs the WebAssembly target and the Rust components that a plain installation lacks.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::install_from_conda_forge;
-use crate::workspace::{Run, Workspace, announce};
+use crate::workspace::{CommandExt, Workspace, announce};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
-/// The compiler and its standard library must be of one version.
+/// The conda-forge packages. The compiler and its standard library must have the same version.
 const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 
-/// The workspace as seen by a Rust that can build WebAssembly: the user's own, if at all possible.
+/// Returns a workspace whose `PATH` has a Rust that can build WebAssembly. It prefers the user's
+/// own.
 pub fn wasm_toolchain(workspace: &Workspace) -> Result<Workspace> {
     if builds_wasm(workspace) {
         return Ok(workspace.clone());
     }
     let prefix = workspace.cache.join("rust");
-    let fallback = workspace.preferring(&prefix)?;
+    let fallback = workspace.with_prefix(&prefix)?;
     if builds_wasm(&fallback) {
         return Ok(fallback);
     }
@@ -43,13 +44,14 @@ pub fn wasm_toolchain(workspace: &Workspace) -> Result<Workspace> {
 
 fn builds_wasm(workspace: &Workspace) -> bool {
     let libraries =
-        workspace.command("rustc --print target-libdir --target").arg(WASM_TARGET).answer();
+        workspace.command("rustc --print target-libdir --target").arg(WASM_TARGET).try_output();
     libraries.is_some_and(|folder| Path::new(&folder).is_dir())
 }
 
-/// Makes sure of `cargo SUBCOMMAND`, which rustup's minimal profile leaves out.
+/// Installs the rustup component if `cargo SUBCOMMAND` is missing, as it is in rustup's minimal
+/// profile.
 pub fn component(workspace: &Workspace, name: &str, subcommand: &str) -> Result<()> {
-    if workspace.command("cargo").args([subcommand, "--version"]).answer().is_some() {
+    if workspace.command("cargo").args([subcommand, "--version"]).try_output().is_some() {
         return Ok(());
     }
     announce(format!("Adding {name}"));

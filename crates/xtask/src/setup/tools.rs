@@ -1,16 +1,17 @@
-//! Trunk, wasm-bindgen and wasm-opt. Trunk would download the last two from GitHub, which not
-//! every network allows, so they come from package registries and Trunk runs offline.
+//! Finds or installs Trunk, wasm-bindgen and wasm-opt. Trunk would download the last two from
+//! GitHub, which not every network allows, so they come from package registries and Trunk runs
+//! offline.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::install_from_conda_forge;
-use crate::workspace::{Run, Workspace, announce};
+use crate::workspace::{CommandExt, Workspace, announce};
 
 const TRUNK_SERIES: &str = "0.21";
 /// The oldest release that is known to read what current Rust emits.
-const OLDEST_WASM_OPT: u32 = 116;
+const MIN_WASM_OPT_VERSION: u32 = 116;
 
 pub fn trunk(workspace: &Workspace) -> Result<()> {
     let suitable = || version(workspace, "trunk").is_some_and(|v| in_series(&v, TRUNK_SERIES));
@@ -21,15 +22,19 @@ pub fn trunk(workspace: &Workspace) -> Result<()> {
         let options = format!("--version ^{TRUNK_SERIES} --locked");
         install_from_source(workspace, "trunk", &options)?;
     }
-    ensure!(suitable(), "Trunk {TRUNK_SERIES} was installed, but {}", blame(workspace, "trunk"));
+    ensure!(
+        suitable(),
+        "Trunk {TRUNK_SERIES} was installed, but {}",
+        explain_unusable(workspace, "trunk")
+    );
     Ok(())
 }
 
-/// The program and the crate must be of exactly the same version.
+/// Installs the wasm-bindgen CLI, which must have exactly the same version as the crate.
 pub fn wasm_bindgen(workspace: &Workspace) -> Result<()> {
     // This also downloads every dependency, which Trunk cannot do offline.
     workspace.command("cargo fetch").run()?;
-    let id = workspace.command("cargo pkgid wasm-bindgen").answer().unwrap_or_default();
+    let id = workspace.command("cargo pkgid wasm-bindgen").try_output().unwrap_or_default();
     let (_, wanted) = id.rsplit_once('@').context("Cargo.lock names no single wasm-bindgen")?;
 
     let unsuitable = || {
@@ -43,25 +48,27 @@ pub fn wasm_bindgen(workspace: &Workspace) -> Result<()> {
     }
     match unsuitable() {
         None => Ok(()),
-        Some(program) => bail!("{program} was installed, but {}", blame(workspace, program)),
+        Some(program) => {
+            bail!("{program} was installed, but {}", explain_unusable(workspace, program))
+        }
     }
 }
 
-/// An error here is no reason to stop: the site works without wasm-opt, and is only larger.
+/// Installs wasm-opt. Callers may ignore an error: the site works without it, and is only larger.
 pub fn wasm_opt(workspace: &Workspace) -> Result<()> {
     let suitable = || {
         let release = version(workspace, "wasm-opt").and_then(|v| v.parse::<u32>().ok());
-        release.is_some_and(|release| release >= OLDEST_WASM_OPT)
+        release.is_some_and(|release| release >= MIN_WASM_OPT_VERSION)
     };
     if suitable() {
         return Ok(());
     }
-    if !try_conda_forge(workspace, &format!("binaryen>={OLDEST_WASM_OPT}")) {
+    if !try_conda_forge(workspace, &format!("binaryen>={MIN_WASM_OPT_VERSION}")) {
         let has_compiler = cfg!(windows) || workspace.find("c++").is_some();
         ensure!(has_compiler, "building wasm-opt needs a C++ compiler");
         install_from_source(workspace, "wasm-opt", "--no-default-features")?;
     }
-    ensure!(suitable(), "wasm-opt was installed, but {}", blame(workspace, "wasm-opt"));
+    ensure!(suitable(), "wasm-opt was installed, but {}", explain_unusable(workspace, "wasm-opt"));
     Ok(())
 }
 
@@ -73,15 +80,15 @@ pub fn cargo_fuzz(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// For a program of any version, whose package and crate both have its name.
+/// Finds or installs any version of a program whose conda-forge package and crate share its name.
 pub fn from_conda_forge_or_source(workspace: &Workspace, program: &str) -> Result<PathBuf> {
     if workspace.find(program).is_none() && !try_conda_forge(workspace, program) {
         install_from_source(workspace, program, "--locked")?;
     }
-    workspace.find(program).with_context(|| blame(workspace, program))
+    workspace.find(program).with_context(|| explain_unusable(workspace, program))
 }
 
-/// conda-forge's builds arrive in seconds, where compiling takes minutes.
+/// Tries to install from conda-forge, which takes seconds where compiling takes minutes.
 fn try_conda_forge(workspace: &Workspace, package: &str) -> bool {
     workspace.find("micromamba").is_some()
         && install_from_conda_forge(workspace, &workspace.conda_prefix(), &[package])
@@ -95,7 +102,7 @@ fn install_from_source(workspace: &Workspace, package: &str, options: &str) -> R
     workspace
         .command(&format!("cargo install {package} {options} --force --root"))
         .arg(prefix)
-        // These tools run for seconds, so full optimisation would never repay its wait.
+        // These tools run for seconds, so full optimisation is not worth the longer build.
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
         .env("CARGO_PROFILE_RELEASE_LTO", "false")
         .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16")
@@ -103,7 +110,7 @@ fn install_from_source(workspace: &Workspace, package: &str, options: &str) -> R
         .run()
 }
 
-fn blame(workspace: &Workspace, program: &str) -> String {
+fn explain_unusable(workspace: &Workspace, program: &str) -> String {
     match workspace.find(program) {
         Some(path) => format!("{} comes first, and is broken or another version", path.display()),
         None => format!("no {program} appeared in {}", workspace.cache.display()),
@@ -111,7 +118,7 @@ fn blame(workspace: &Workspace, program: &str) -> String {
 }
 
 fn version(workspace: &Workspace, program: &str) -> Option<String> {
-    let banner = workspace.command(program).arg("--version").answer()?;
+    let banner = workspace.command(program).arg("--version").try_output()?;
     version_in(&banner).map(str::to_owned)
 }
 

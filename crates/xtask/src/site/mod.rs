@@ -11,15 +11,15 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::files::list;
+use crate::files::print_sizes;
 use crate::setup;
-use crate::workspace::{Run, Workspace, announce};
-pub use assemble::{assemble, shipped};
+use crate::workspace::{CommandExt, Workspace, announce};
+pub use assemble::{assemble, shipped_files};
 
-const USUAL_PORT: u16 = 8080;
+const DEFAULT_PORT: u16 = 8080;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Profile {
+pub enum BuildProfile {
     #[default]
     Release,
     /// Quick to build, and many times the size.
@@ -37,12 +37,12 @@ pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
     let mut trunk = trunk(workspace, "serve", options.release)?;
     let port = match options.port {
         Some(port) => port.get(),
-        None => free_port_from(USUAL_PORT)?,
+        None => free_port_from(DEFAULT_PORT)?,
     };
     trunk.args(["--address", "127.0.0.1", "--port", &port.to_string(), "--public-url", "/"]);
     // Trunk would otherwise print an address for every name in the hosts file.
     trunk.arg("--disable-address-lookup=true");
-    // It would also overwrite the release in dist/, and add its reload script to it.
+    // Without this, Trunk would overwrite the release in dist/, and add its reload script to it.
     trunk.arg("--dist").arg(workspace.root.join("target").join("serve"));
     if options.open {
         trunk.arg("--open");
@@ -51,11 +51,11 @@ pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
     trunk.run()
 }
 
-pub fn dist(workspace: &Workspace, profile: Profile) -> Result<()> {
-    let mut trunk = trunk(workspace, "build", profile == Profile::Release)?;
-    if profile == Profile::Release {
+pub fn dist(workspace: &Workspace, profile: BuildProfile) -> Result<()> {
+    let mut trunk = trunk(workspace, "build", profile == BuildProfile::Release)?;
+    if profile == BuildProfile::Release {
         match setup::browser(workspace) {
-            Ok(_) => _ = trunk.env(rehearsal::WANTED, "true"),
+            Ok(_) => _ = trunk.env(rehearsal::SPLIT_VARIABLE, "true"),
             Err(error) => {
                 eprintln!("warning: {error:#}");
                 eprintln!("warning: going on without Chromium; the page works, but loads whole");
@@ -63,16 +63,16 @@ pub fn dist(workspace: &Workspace, profile: Profile) -> Result<()> {
         }
     }
     announce("Building the site");
-    // Relative addresses let the site live under any path.
+    // Relative URLs let the site be hosted under any path.
     trunk.args(["--dist", "dist", "--public-url", "./"]).run()?;
 
     announce("The site is in dist/");
-    list(&workspace.root.join("dist"))
+    print_sizes(&workspace.root.join("dist"))
 }
 
 pub fn screenshot(workspace: &Workspace) -> Result<()> {
     let browser = setup::browser(workspace)?;
-    dist(workspace, Profile::Release)?;
+    dist(workspace, BuildProfile::Release)?;
     announce("Retaking docs/screenshot.png");
     workspace
         .command("cargo run --package setpoint-browser-tests --example screenshot")

@@ -1,4 +1,4 @@
-//! The site's WebAssembly modules, from what Cargo and wasm-bindgen have built.
+//! Optimises the modules that Cargo and wasm-bindgen have built, and writes them into the site.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,24 +9,26 @@ use serde_json::Value;
 use crate::files::{read, write};
 use crate::setup::{self, WASM_TARGET};
 use crate::split::without_custom_sections;
-use crate::workspace::{Run, Workspace};
+use crate::workspace::{CommandExt, Workspace};
 
-pub const WHOLE: &str = "setpoint.wasm";
-/// As much as a program's main thread has, so that a script's limits come first everywhere.
+pub const MAIN_MODULE: &str = "setpoint.wasm";
+/// The same stack size as a native main thread, so that a script reaches the interpreter's own
+/// limits before a stack overflow on every platform.
 const INTERPRETER_STACK_BYTES: u32 = 8 << 20;
-/// A last bound, behind those that the interpreter keeps itself.
+/// A hard cap on memory, in case the interpreter's own limits miss something.
 const INTERPRETER_MEMORY_BYTES: u32 = 256 << 20;
-/// The features are those that Rust's target assumes.
+/// The wasm-opt command. It enables the features that Rust's wasm target assumes.
 const WASM_OPT: &str = "wasm-opt -Oz --enable-bulk-memory --enable-nontrapping-float-to-int \
     --enable-sign-ext --enable-mutable-globals --enable-reference-types --enable-multivalue";
 
-/// The engine and its screen, from wasm-bindgen's output.
-pub fn publish_whole(workspace: &Workspace, bound: &[u8], site: &Path) -> Result<()> {
-    publish(workspace, bound, &site.join(WHOLE), "")
+/// Writes the unsplit module, with the engine and the UI, from wasm-bindgen's output.
+pub fn publish_whole(workspace: &Workspace, bindgen_wasm: &[u8], site: &Path) -> Result<()> {
+    publish(workspace, bindgen_wasm, &site.join(MAIN_MODULE), "")
 }
 
-/// Inlining and reordering would make it compress worse. Its table is yet to be filled, and the
-/// zeros in its data are cheaper than gaps.
+/// Writes the first half of the split module, skipping four wasm-opt passes. Inlining and
+/// reordering would make it compress worse, its function table is filled in only later, and the
+/// zeros in its data cost less than gaps would.
 pub fn publish_first_half(workspace: &Workspace, first: &[u8], path: &Path) -> Result<()> {
     publish(
         workspace,
@@ -36,7 +38,7 @@ pub fn publish_first_half(workspace: &Workspace, first: &[u8], path: &Path) -> R
     )
 }
 
-/// The second module, which runs controllers' scripts.
+/// Builds and writes the interpreter module, which runs controller scripts.
 pub fn publish_interpreter(workspace: &Workspace, site: &Path) -> Result<()> {
     setup::wasm_toolchain(workspace)?
         .command("cargo rustc --package setpoint-interpreter")
@@ -46,13 +48,13 @@ pub fn publish_interpreter(workspace: &Workspace, site: &Path) -> Result<()> {
         .arg(format!("-Clink-arg=-zstack-size={INTERPRETER_STACK_BYTES}"))
         .arg(format!("-Clink-arg=--max-memory={INTERPRETER_MEMORY_BYTES}"))
         .run()?;
-    let built = read(&built(workspace, "setpoint_interpreter.wasm")?)?;
+    let built = read(&artifact_path(workspace, "setpoint_interpreter.wasm")?)?;
     publish(workspace, &built, &site.join("interpreter.wasm"), "")
 }
 
-/// Where the linker has put a module.
-pub fn built(workspace: &Workspace, name: &str) -> Result<PathBuf> {
-    let metadata = workspace.command("cargo metadata --no-deps --format-version 1").answer();
+/// Returns the path of a module in Cargo's target directory.
+pub fn artifact_path(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+    let metadata = workspace.command("cargo metadata --no-deps --format-version 1").try_output();
     let metadata: Value = serde_json::from_str(&metadata.context("`cargo metadata` failed")?)?;
     let target =
         metadata["target_directory"].as_str().context("Cargo names no target directory")?;

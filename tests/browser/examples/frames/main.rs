@@ -1,7 +1,8 @@
 //! Measures what the page costs Chromium's main thread, and fails if a target is missed.
 //!
-//! Takes the folder of a built site, or else uses `dist/`. Costs are the thread's CPU time. The
-//! page's budgets are not, so on a busy machine it does less in each frame, and the figures say so.
+//! It takes the folder of a built site, or else uses `dist/`. Costs are the thread's CPU time. The
+//! page budgets its frames by wall time, so on a busy machine it does less in each frame, and the
+//! output warns of that.
 
 mod meter;
 mod sandbox;
@@ -11,35 +12,35 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{env, thread};
 
-use meter::Reading;
+use meter::Measurement;
 use sandbox::Sandbox;
 use setpoint_browser_tests::in_checkout;
 
-const MOST_RATIO: f64 = 3.0;
-const QUIET_SHARE: f64 = 0.7;
-/// A person feels a longer wait for a key or a click.
-const LONGEST_TASK_MS: f64 = 100.0;
+const MAX_RATIO: f64 = 3.0;
+const MIN_CORE_SHARE: f64 = 0.7;
+/// A longer task makes the page feel slow to respond to a key or a click.
+const MAX_TASK_MS: f64 = 100.0;
 /// Longer than the page's slowest timer, which saves the run once after its last change.
 const PAUSE: Duration = Duration::from_secs(12);
 
-type Act = fn(&Sandbox);
+type SandboxAction = fn(&Sandbox);
 
-/// Done in turn to the cluster of 1,000 pods, with time stopped.
-const LONG_WORK: [(&str, Act); 9] = [
-    ("skip, as a rollout starts", |it| {
-        it.enter("kubectl rollout restart deployment/web");
-        it.press("Skip");
+/// Actions that are run one after another on the paused cluster of 1,000 pods.
+const LONG_WORK: [(&str, SandboxAction); 9] = [
+    ("skip, as a rollout starts", |sandbox| {
+        sandbox.enter("kubectl rollout restart deployment/web");
+        sandbox.press("Skip");
     }),
-    ("sim diagnose", |it| it.enter("sim diagnose")),
-    ("print every pod as YAML", |it| it.enter("kubectl get pods -o yaml")),
-    ("a loop of 300 kubectl commands", |it| {
-        it.enter("for i in $(seq 300); do kubectl create configmap c$i; done");
+    ("sim diagnose", |sandbox| sandbox.enter("sim diagnose")),
+    ("print every pod as YAML", |sandbox| sandbox.enter("kubectl get pods -o yaml")),
+    ("a loop of 300 kubectl commands", |sandbox| {
+        sandbox.enter("for i in $(seq 300); do kubectl create configmap c$i; done");
     }),
-    ("scale to 2,000 and fast-forward", |it| {
-        it.fast_forward("kubectl scale deployment/web --replicas=2000; sleep 20");
+    ("scale to 2,000 and fast-forward", |sandbox| {
+        sandbox.fast_forward("kubectl scale deployment/web --replicas=2000; sleep 20");
     }),
-    ("step back", |it| it.press("Back")),
-    ("undo", |it| it.press("Undo")),
+    ("step back", |sandbox| sandbox.press("Back")),
+    ("undo", |sandbox| sandbox.press("Undo")),
     ("seek", Sandbox::seek_back),
     ("open the run again", Sandbox::reload),
 ];
@@ -54,16 +55,16 @@ fn main() -> ExitCode {
     let sandbox = Sandbox::with_pods(&site, 1000, 20);
     let large = roll_out(&sandbox, 1000);
     let ratio = (large.cpu_ms / large.frames) / (small.cpu_ms / small.frames);
-    println!("ratio {ratio:.2} (target: at most {MOST_RATIO})");
-    if large.share_of_core < QUIET_SHARE {
+    println!("ratio {ratio:.2} (target: at most {MAX_RATIO})");
+    if large.share_of_core < MIN_CORE_SHARE {
         let percent = large.share_of_core * 100.0;
         println!(
             "The machine is busy: the page had {percent:.0}% of a core. Measure again when it is quiet."
         );
     }
-    misses.extend((ratio > MOST_RATIO).then_some("the ratio"));
+    misses.extend((ratio > MAX_RATIO).then_some("the ratio"));
     let longest_ms = small.longest_task_ms.max(large.longest_task_ms);
-    misses.extend((longest_ms > LONGEST_TASK_MS).then_some("a task in a rollout"));
+    misses.extend((longest_ms > MAX_TASK_MS).then_some("a task in a rollout"));
 
     sandbox.press("Pause");
     meter::until_quiet(&sandbox.page);
@@ -71,19 +72,20 @@ fn main() -> ExitCode {
     let paused = meter::measure(&sandbox.page, || thread::sleep(PAUSE));
     println!(
         "\nPaused for {PAUSE:?}: {} timers, animation frames and restylings (target: none)",
-        paused.wakings
+        paused.wakeups
     );
-    misses.extend((paused.wakings > 0).then_some("the paused page"));
+    misses.extend((paused.wakeups > 0).then_some("the paused page"));
 
-    println!("\nLong work at 1,000 pods (target: no task over {LONGEST_TASK_MS} ms)");
+    println!("\nLong work at 1,000 pods (target: no task over {MAX_TASK_MS} ms)");
     println!("{:32}  ms in all  longest task, ms", "");
-    for (name, act) in LONG_WORK {
-        let Reading { all_tasks_ms, longest_task_ms, .. } = meter::measure(&sandbox.page, || {
-            act(&sandbox);
-            meter::until_quiet(&sandbox.page);
-        });
+    for (name, action) in LONG_WORK {
+        let Measurement { all_tasks_ms, longest_task_ms, .. } =
+            meter::measure(&sandbox.page, || {
+                action(&sandbox);
+                meter::until_quiet(&sandbox.page);
+            });
         println!("{name:32}  {all_tasks_ms:9.0}  {longest_task_ms:16.0}");
-        misses.extend((longest_task_ms > LONGEST_TASK_MS).then_some(name));
+        misses.extend((longest_task_ms > MAX_TASK_MS).then_some(name));
     }
 
     if misses.is_empty() {
@@ -93,13 +95,14 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn roll_out(sandbox: &Sandbox, pods: u32) -> Reading {
+fn roll_out(sandbox: &Sandbox, pods: u32) -> Measurement {
     let reading = meter::measure(&sandbox.page, || sandbox.roll_out(pods));
-    let Reading { frames, cpu_ms, script_ms, style_ms, layout_ms, wall_ms, .. } = reading;
+    let Measurement { frames, cpu_ms, script_ms, style_ms, layout_ms, wall_ms, .. } = reading;
     let other_ms = cpu_ms - script_ms - style_ms - layout_ms;
     let [all, script, style, layout, other] =
         [cpu_ms, script_ms, style_ms, layout_ms, other_ms].map(|ms| ms / frames);
-    let (rate, speed) = (frames * 1000.0 / wall_ms, reading.simulated_ms / wall_ms);
+    let rate = frames * 1000.0 / wall_ms;
+    let speed = reading.simulated_ms / wall_ms;
     println!(
         "{pods:5}  {all:10.1}  {script:6.1}  {style:5.1}  {layout:6.1}  {other:5.1}  {rate:8.1}  \
          {speed:4.2}×  {:16.0}",

@@ -1,4 +1,4 @@
-//! Works the sandbox by script. Asking for accessible names, as the tests do, would make Chromium
+//! Drives the sandbox by script. Asking for accessible names, as the tests do, would make Chromium
 //! keep an accessibility tree, and so add to what is measured.
 
 use std::path::Path;
@@ -10,16 +10,17 @@ use setpoint_browser_tests::{Page, Site};
 
 use crate::meter;
 
-/// Of a rollout that takes longer, only the start is measured.
-const LONGEST_ROLLOUT: Duration = Duration::from_secs(120);
-const PATIENCE: Duration = Duration::from_secs(15 * 60);
+/// If a rollout takes longer than this, only its start is measured.
+const MAX_ROLLOUT_TIME: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 pub struct Sandbox {
     pub page: Page,
 }
 
 impl Sandbox {
-    /// Paused, with a Deployment of so many ready pods behind the opening scene's Service and clients.
+    /// Opens a paused sandbox, with a Deployment of this many ready pods behind the opening scene's
+    /// Service and clients.
     pub fn with_pods(site: &Path, pods: u32, nodes: u32) -> Sandbox {
         let server = Site::default().folder("", site.into()).serve();
         let sandbox = Sandbox { page: Page::blank_tracing(vec![server], meter::CATEGORIES) };
@@ -27,13 +28,13 @@ impl Sandbox {
         sandbox.wait_for("root?.querySelector('[data-clock]')");
         sandbox.page.devtools("Performance.enable", json!({ "timeDomain": "threadTicks" }));
         sandbox.press("Pause");
-        // Nothing is measured yet, and it goes faster undrawn.
-        sandbox.soon("root.querySelector('.root').style.display = 'none'");
+        // Nothing is measured yet, and the set-up is faster with the page hidden.
+        sandbox.run_in_task("root.querySelector('.root').style.display = 'none'");
         sandbox.fast_forward(&format!(
             "kubectl delete rs web; sim nodes {nodes}; sleep 10; \
              kubectl create deployment web --image=nginx:1.27 --replicas={pods}; sleep 70"
         ));
-        sandbox.soon("root.querySelector('.root').style.display = ''");
+        sandbox.run_in_task("root.querySelector('.root').style.display = ''");
         sandbox.wait_for(&format!("{} == {pods}", rung("ready")));
         meter::until_quiet(&sandbox.page);
         sandbox
@@ -45,11 +46,11 @@ impl Sandbox {
         self.enter("kubectl set image deployment/web nginx=nginx:1.28");
         let card = "root.querySelector('[data-workload]').textContent";
         let is_done = format!("{card}.includes('1.270/0') && {card}.includes('1.28{pods}/{pods}')");
-        self.wait_at_most(LONGEST_ROLLOUT, &is_done);
+        self.wait_at_most(MAX_ROLLOUT_TIME, &is_done);
     }
 
     pub fn enter(&self, line: &str) {
-        self.soon(&format!(
+        self.run_in_task(&format!(
             "const field = root.querySelector('.prompt textarea');
             field.value = {};
             field.dispatchEvent(new KeyboardEvent('keydown', {{ key: 'Enter', bubbles: true }}))",
@@ -68,36 +69,37 @@ impl Sandbox {
             "[...root.querySelectorAll('button')].find(it => it.textContent.trim() == '{label}')"
         );
         self.wait_for(&button);
-        self.soon(&format!("{button}.click()"));
+        self.run_in_task(&format!("{button}.click()"));
     }
 
-    /// To two thirds of the way through the run.
+    /// Seeks to two thirds of the way through the run.
     pub fn seek_back(&self) {
-        self.soon(
+        self.run_in_task(
             "const slider = root.querySelector('.track input');
             slider.value = slider.max * 2 / 3;
             slider.dispatchEvent(new Event('input', { bubbles: true }))",
         );
     }
 
-    /// The page then replays the run that it has kept.
+    /// Reloads the page, and waits until it has replayed its saved run.
     pub fn reload(&self) {
         self.page.reload();
         self.wait_for("root?.querySelector('[data-timeline=past]')");
     }
 
-    /// In a task of the page's own, as a real event would be.
-    fn soon(&self, script: &str) {
-        self.page.eventually::<()>(&format!(
+    /// Runs a script in a task of its own, as a real event handler would run.
+    fn run_in_task(&self, script: &str) {
+        self.page.evaluate_async::<()>(&format!(
             "await new Promise(done => setTimeout(() => {{ {script}; setTimeout(done) }}))"
         ));
     }
 
     fn wait_for(&self, expression: &str) {
-        assert!(self.wait_at_most(PATIENCE, expression), "gave up waiting for {expression}");
+        assert!(self.wait_at_most(TIMEOUT, expression), "gave up waiting for {expression}");
     }
 
-    /// Tells whether the expression came true. It asks seldom, as asking is work for the page too.
+    /// Returns whether the expression became true in time. It polls slowly, as each poll is work
+    /// for the page too.
     fn wait_at_most(&self, limit: Duration, expression: &str) -> bool {
         let started = Instant::now();
         while !self.page.evaluate::<bool>(&format!("return Boolean({expression})")) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use setpoint_browser_tests::Page;
 
-use crate::{CLOCK, SCENE, first_lesson, open_course, play_until_step, standing};
+use crate::{CLOCK, SCENE, first_lesson, open_course, play_until_step, step_and_phase};
 
 #[test]
 fn a_scene_is_set_up_by_attributes_and_driven_by_methods() {
@@ -17,14 +17,14 @@ fn a_scene_is_set_up_by_attributes_and_driven_by_methods() {
     let scheme = "return getComputedStyle(root.querySelector('.root')).colorScheme";
     assert_eq!(page.evaluate::<String>(scheme), "dark");
 
-    let headless: Vec<String> = page.eventually(&format!(
+    let headless: Vec<String> = page.evaluate_async(&format!(
         "const cluster = await (await import('./setpoint/module.js')).Cluster.create({{ seed: 7 }});
         cluster.run('{SCENE}');
         return cluster.state().pods.map(pod => pod.name).sort()"
     ));
     assert_eq!(opening.ready_pods(), headless, "the seed decides the names");
 
-    let story: Value = page.eventually(
+    let results: Value = page.evaluate_async(
         "const pods = async () => (await lab.state()).pods.length;
         const [scaled] = await lab.run('kubectl scale deployment web --replicas=4\\nsleep 5');
         const saved = await lab.save();
@@ -34,8 +34,8 @@ fn a_scene_is_set_up_by_attributes_and_driven_by_methods() {
         await lab.restore(saved);
         return [scaled.stdout, scaled.status, afterReset, refusal, await pods()]",
     );
-    let refusal = "This is not what a lab's save() gave.";
-    assert_eq!(story, json!(["deployment.apps/web scaled\n", 0, 2, refusal, 4]));
+    let error = "This is not what a lab's save() gave.";
+    assert_eq!(results, json!(["deployment.apps/web scaled\n", 0, 2, error, 4]));
     page.wait_until("the restored pods are drawn", |screen| screen.ready_pods().len() == 4);
 
     page.evaluate::<()>("lab.setAttribute('panels', 'stage terminal')");
@@ -43,7 +43,7 @@ fn a_scene_is_set_up_by_attributes_and_driven_by_methods() {
     assert_eq!(page.run("kubectl get deployment web").exit, "0");
 
     let first_format = json!(include_str!("pages/saved-version-1.json"));
-    page.eventually::<()>(&format!("await lab.restore({first_format})"));
+    page.evaluate_async::<()>(&format!("await lab.restore({first_format})"));
     page.wait_until("a run in the first format opens", |screen| screen.pod("kept").is_some());
 }
 
@@ -52,7 +52,7 @@ fn a_long_script_leaves_the_page_free_and_can_be_stopped() {
     let page = open_course(&format!(
         r#"<setpoint-lab id="lab" scene="{SCENE}" autoplay="off"></setpoint-lab>"#
     ));
-    let pods: usize = page.eventually(
+    let pods: usize = page.evaluate_async(
         "lab.run('kubectl scale deployment web --replicas=30; sleep 9');
         return (await lab.state()).pods.length",
     );
@@ -78,16 +78,16 @@ fn a_lesson_reports_its_progress_and_keeps_it_until_it_is_reset() {
         "spy.heard('progress').some(it => it.lesson == '{name}' && it.step == 1)"
     ));
     page.reload();
-    assert_eq!(standing(&page).0, 1);
+    assert_eq!(step_and_phase(&page).0, 1);
 
-    page.eventually::<()>("spy.saved = await lab.save(); await lab.reset()");
-    assert_eq!(standing(&page).0, 0);
-    let refusal: String = page.eventually(
+    page.evaluate_async::<()>("spy.saved = await lab.save(); await lab.reset()");
+    assert_eq!(step_and_phase(&page).0, 0);
+    let error: String = page.evaluate_async(
         "return spy.refusal(lab.restore(JSON.stringify({ ...JSON.parse(spy.saved), progress: '?' })))",
     );
-    assert!(refusal.contains("progress"), "{refusal}");
-    page.eventually::<()>("await lab.restore(spy.saved)");
-    assert_eq!(standing(&page).0, 1);
+    assert!(error.contains("progress"), "{error}");
+    page.evaluate_async::<()>("await lab.restore(spy.saved)");
+    assert_eq!(step_and_phase(&page).0, 1);
 }
 
 #[test]
@@ -110,11 +110,11 @@ fn a_mistake_or_a_crash_is_explained_in_its_own_lab_and_stops_no_other() {
             "[...root.querySelector('.lab').children][0].innerText.includes({explanation})"
         ));
     }
-    let faults = page.faults();
-    assert!(faults.iter().all(|fault| fault.contains("404")), "{faults:#?}");
+    let errors = page.errors();
+    assert!(errors.iter().all(|error| error.contains("404")), "{errors:#?}");
 
     // No input is known to cause a panic, so the clock that is read for a verdict is made to fail.
-    let sound_pods: usize = page.eventually(&format!(
+    let healthy_pods: usize = page.evaluate_async(&format!(
         r#"root.host.remove();
         const add = () => spy.add('<setpoint-lab scene="{SCENE}" panels="stage verdict" autoplay="off"></setpoint-lab>');
         const [sound, doomed] = [add(), add()];
@@ -125,7 +125,7 @@ fn a_mistake_or_a_crash_is_explained_in_its_own_lab_and_stops_no_other() {
         spy.crash = await crashing;
         return (await sound.state()).pods.length"#
     ));
-    assert_eq!(sound_pods, 2);
+    assert_eq!(healthy_pods, 2);
     page.wait_for(
         "spy.crash.includes('on purpose') && spy.heard('error').at(-1).message == spy.crash",
     );
@@ -137,7 +137,7 @@ fn a_mistake_or_a_crash_is_explained_in_its_own_lab_and_stops_no_other() {
     );
     page.click("Save the run so far");
     page.click("Start again");
-    page.eventually::<()>(
+    page.evaluate_async::<()>(
         "const run = await spy.file.text();
         await root.host.restore(JSON.stringify({ format: 'setpoint-lab', version: 1, run }))",
     );

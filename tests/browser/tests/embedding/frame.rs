@@ -2,16 +2,17 @@
 
 use serde_json::{Value, json};
 use setpoint::{Origin, Run};
-use setpoint_browser_tests::{Page, Server};
+use setpoint_browser_tests::{Page, TestServer};
 
 use crate::{SCENE, course_site, first_lesson, play_until_step};
 
 #[test]
 fn a_frame_tells_its_height_and_progress_and_obeys_only_the_origin_that_was_named() {
-    let elsewhere = Server::start();
+    let elsewhere = TestServer::start();
     let embed = elsewhere.url() + "embed.html";
     let course = course_site("").serve();
-    let (ours, theirs) = (course.origin(), elsewhere.origin());
+    let course_origin = course.origin();
+    let other_origin = elsewhere.origin();
     let page = Page::blank(vec![course, elsewhere]);
     page.visit("");
     let add_frame = |parameters: String| {
@@ -21,8 +22,8 @@ fn a_frame_tells_its_height_and_progress_and_obeys_only_the_origin_that_was_name
         page.evaluate::<()>(&format!("document.body.insertAdjacentHTML('beforeend', {html})"));
     };
     let scene = format!("autoplay=off&scene={}", SCENE.replace('=', "%3D"));
-    add_frame(format!("{scene}&origin={ours}"));
-    add_frame(format!("{scene}&origin={theirs}"));
+    add_frame(format!("{scene}&origin={course_origin}"));
+    add_frame(format!("{scene}&origin={other_origin}"));
     add_frame(scene);
     for frame in 0..3 {
         page.in_frame(frame, || page.wait_for("root.querySelector('[data-pod]')"));
@@ -37,20 +38,20 @@ fn a_frame_tells_its_height_and_progress_and_obeys_only_the_origin_that_was_name
     let was_told = "return root.host.state().then(it => it.pods.some(pod => pod.name == 'told'))";
     let obeyed = [0, 1, 2].map(|frame| page.in_frame(frame, || page.evaluate::<bool>(was_told)));
     assert_eq!(obeyed, [true, false, false]);
-    let heard: Value = page.evaluate(
+    let messages: Value = page.evaluate(
         "return spy.messages.filter(it => it.type != 'setpoint-resize')
             .map(it => [it.type, it.id, it.value?.[0].stdout])",
     );
     assert_eq!(
-        heard,
+        messages,
         json!([["setpoint-ready", null, null], ["setpoint-reply", 7, "pod/told created\n"]])
     );
-    // The browser says so when it withholds the second frame's messages from this page.
-    let faults = page.faults();
-    assert!(faults.iter().all(|fault| fault.contains("postMessage")), "{faults:#?}");
+    // The browser logs an error when it blocks the second frame's messages to this page.
+    let errors = page.errors();
+    assert!(errors.iter().all(|error| error.contains("postMessage")), "{errors:#?}");
 
     page.evaluate::<()>("document.body.replaceChildren()");
-    add_frame(format!("lesson={}&origin={ours}", first_lesson()));
+    add_frame(format!("lesson={}&origin={course_origin}", first_lesson()));
     page.evaluate::<()>("document.querySelector('iframe').height = 800");
     page.in_frame(0, || play_until_step(&page, 1));
     page.wait_for("spy.messages.some(it => it.type == 'setpoint-progress' && it.step == 1)");
@@ -92,7 +93,8 @@ fn the_embed_dialog_gives_snippets_that_show_what_is_on_screen() {
     page.in_frame(0, shows_the_same);
 }
 
-/// It has all that a script cannot say, is over ten minutes old, and has been rewound.
+/// Builds a run with inputs that a script cannot express. It is over ten minutes old, and has been
+/// rewound.
 fn awkward_run() -> Run {
     let mut run = Run::new(9);
     run.add_file("a.yaml", b"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}").unwrap();

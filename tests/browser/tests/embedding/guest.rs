@@ -1,4 +1,4 @@
-//! A lab asks little of the page around it, and leaves nothing behind.
+//! An embedded lab needs little from its host page, and leaks nothing into it.
 
 use serde_json::{Value, json};
 use setpoint_browser_tests::{Key, Page, Site};
@@ -8,7 +8,8 @@ use crate::{CLOCK, SCENE, course_site, first_lesson, open_course, play_until_ste
 #[test]
 fn ten_labs_from_another_origin_work_under_a_strict_policy_without_storage_or_network() {
     let elsewhere = Site::default().setpoint("").header("Access-Control-Allow-Origin", "*").serve();
-    let (origin, url) = (elsewhere.origin(), elsewhere.url());
+    let origin = elsewhere.origin();
+    let url = elsewhere.url();
     let gap = "<br>".repeat(150);
     let figures = format!(r#"<setpoint-lab scene="{SCENE}"></setpoint-lab>{gap}"#).repeat(9);
     let body = format!(
@@ -101,10 +102,11 @@ fn styles_stay_apart(page: &Page) {
     page.wait_for("getComputedStyle(root.querySelector('.root')).color == 'rgb(1, 2, 3)'");
 }
 
-/// Mounts and removes playing labs, and gives the nodes, listeners and bytes of heap that are left.
+/// Mounts and removes playing labs, and returns the nodes, listeners and bytes of heap that are
+/// left.
 fn left_after_cycles(page: &Page, count: u32) -> (u64, u64, u64) {
     for _ in 0..count / 10 {
-        page.eventually::<()>(
+        page.evaluate_async::<()>(
             r#"for (let cycle = 0; cycle < 10; cycle++) {
                 const lab = spy.add('<setpoint-lab scene="kubectl run a --image=nginx"></setpoint-lab>');
                 await lab.state();
@@ -115,10 +117,10 @@ fn left_after_cycles(page: &Page, count: u32) -> (u64, u64, u64) {
         );
     }
     page.wait_for("spy.timers.size == 0");
-    // An instance goes only once the collection before has run its finalizers.
+    // An instance is freed only after an earlier garbage collection has run its finalizers.
     let is_freed = (0..20).any(|_| {
         page.devtools("HeapProfiler.collectGarbage", json!({}));
-        page.eventually(
+        page.evaluate_async(
             "await spy.pause(100); return spy.memories.slice(1).every(it => !it.deref())",
         )
     });

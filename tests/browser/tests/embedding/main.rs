@@ -17,7 +17,7 @@ use serde_json::Value;
 use setpoint_browser_tests::{Page, Site, in_checkout};
 
 const SCENE: &str = "kubectl create deployment web --image=nginx --replicas=2; sleep 5";
-/// Of the first lab.
+/// A JavaScript expression for the first lab's clock, in milliseconds.
 const CLOCK: &str = "+root.querySelector('[data-clock]').dataset.clock";
 
 /// A course site of one page, which loads pages/spy.js first.
@@ -43,7 +43,7 @@ fn first_lesson() -> String {
 }
 
 /// The step of the lesson on screen, and its phase.
-fn standing(page: &Page) -> (u32, String) {
+fn step_and_phase(page: &Page) -> (u32, String) {
     page.wait_for(
         "root.querySelector('[data-phase]').checkVisibility({ visibilityProperty: true })",
     );
@@ -58,16 +58,16 @@ fn play_until_step(page: &Page, wanted: u32) {
     const SKIP: &str = "[...root.querySelectorAll('.lesson button')]
         .find(it => it.innerText == 'Skip the wait' && it.checkVisibility())?.click() || ";
     loop {
-        let (step, phase) = standing(page);
+        let (step, phase) = step_and_phase(page);
         match phase.as_str() {
             _ if step >= wanted => return,
             "complete" => return,
-            "asking" => page.click_found("root.querySelector('.choice')"),
-            "done" => page.click_found("root.querySelector('.lesson-foot .primary')"),
+            "asking" => page.click_element("root.querySelector('.choice')"),
+            "done" => page.click_element("root.querySelector('.lesson-foot .primary')"),
             _ => {
                 let show_me = "root.querySelector('.lesson-foot [title*=solution]')";
                 if page.evaluate(&format!("return !{show_me}.hidden")) {
-                    page.click_found(show_me);
+                    page.click_element(show_me);
                 }
             }
         }
@@ -80,14 +80,14 @@ fn complete_lesson(page: &Page) {
     play_until_step(page, u32::MAX);
 }
 
-/// An empty folder outside the checkout, for as long as this lives.
-struct Scratch(PathBuf);
+/// An empty temporary folder outside the checkout, which is removed on drop.
+struct TempFolder(PathBuf);
 
-impl Scratch {
-    fn new(name: &str) -> Scratch {
+impl TempFolder {
+    fn new(name: &str) -> TempFolder {
         let folder = env::temp_dir().join(format!("setpoint-{name}-{}", std::process::id()));
         fs::create_dir_all(&folder).unwrap();
-        Scratch(folder)
+        TempFolder(folder)
     }
 
     fn copy_in(&self, from: &Path, to: &str) {
@@ -101,18 +101,18 @@ impl Scratch {
         }
     }
 
-    /// Runs a program in it, and gives what it printed.
+    /// Runs a program in the folder, and returns what it printed.
     #[track_caller]
     fn run(&self, command: &mut Command) -> String {
         let output = command.current_dir(&self.0).output().unwrap();
         let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         assert!(output.status.success(), "{command:?} failed:\n{stdout}{stderr}");
         stdout.into_owned()
     }
 }
 
-impl Drop for Scratch {
+impl Drop for TempFolder {
     fn drop(&mut self) {
         fs::remove_dir_all(&self.0).ok();
     }

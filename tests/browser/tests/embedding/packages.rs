@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use setpoint_browser_tests::{Page, Site, in_checkout};
 use zip::ZipArchive;
 
-use crate::{Scratch, complete_lesson, first_lesson, play_until_step, standing};
+use crate::{TempFolder, complete_lesson, first_lesson, play_until_step, step_and_phase};
 
 #[test]
 fn the_one_file_page_opens_from_disk_with_its_lessons() {
-    let scratch = Scratch::new("one-file");
+    let scratch = TempFolder::new("one-file");
     scratch.copy_in(&in_checkout("target/package/setpoint.html"), "class.html");
-    // With no server, any request over the network is a fault.
+    // With no server, any request over the network is an error.
     let page = Page::blank(Vec::new());
     page.visit(&format!("file://{}/class.html#lesson={}", scratch.0.display(), first_lesson()));
     play_until_step(&page, 1);
@@ -41,36 +41,38 @@ fn the_scorm_zip_reports_to_an_independent_runtime_and_resumes() {
         .file("platform.js", include_str!("pages/platform.js"))
         .file("index.html", r#"<!doctype html><script src="scorm12.js"></script><script src="platform.js"></script><body>"#);
     let zip = File::open(in_checkout("target/package/setpoint-scorm.zip")).unwrap();
-    let (mut zip, mut names) = (ZipArchive::new(zip).unwrap(), Vec::new());
-    for at in 0..zip.len() {
-        let (mut entry, mut bytes) = (zip.by_index(at).unwrap(), Vec::new());
+    let mut zip = ZipArchive::new(zip).unwrap();
+    let mut names = Vec::new();
+    for index in 0..zip.len() {
+        let mut entry = zip.by_index(index).unwrap();
+        let mut bytes = Vec::new();
         entry.read_to_end(&mut bytes).unwrap();
         names.push(entry.name().unwrap().into_owned());
-        site = site.file(&format!("course/{}", names[at]), bytes);
+        site = site.file(&format!("course/{}", names[index]), bytes);
     }
     let page = Page::blank(vec![site.serve()]);
     page.visit("");
 
-    let mut listed: Vec<String> = page.eventually("return platform.listedFiles()");
+    let mut listed: Vec<String> = page.evaluate_async("return platform.listedFiles()");
     listed.push("imsmanifest.xml".into());
     listed.sort();
     names.sort();
     assert_eq!(listed, names);
 
-    page.eventually::<()>("await platform.launch()");
+    page.evaluate_async::<()>("await platform.launch()");
     page.in_frame(0, || play_until_step(&page, 1));
-    let left: Value = page.eventually("return platform.leave()");
+    let left: Value = page.evaluate_async("return platform.leave()");
     assert_eq!([&left["core"]["lesson_status"], &left["core"]["exit"]], ["incomplete", "suspend"]);
 
-    page.eventually::<()>("await platform.launch()");
+    page.evaluate_async::<()>("await platform.launch()");
     let shown: String = page.in_frame(0, || {
         page.wait_for("root.querySelector('[data-step=\"1\"]')");
-        assert_eq!(standing(&page).0, 1);
+        assert_eq!(step_and_phase(&page).0, 1);
         complete_lesson(&page);
         assert!(page.evaluate::<bool>("return !root.querySelector('[data-storage-notice]')"));
         page.evaluate("return root.querySelector('.ending').innerText")
     });
-    let done: Value = page.eventually("return platform.leave()");
+    let done: Value = page.evaluate_async("return platform.leave()");
     assert_eq!(done["core"]["lesson_status"], "completed");
     let score = done["core"]["score"]["raw"].as_str().unwrap();
     assert!(shown.contains(&format!(" {score}% right")), "{score}, but the learner saw: {shown}");
@@ -78,7 +80,7 @@ fn the_scorm_zip_reports_to_an_independent_runtime_and_resumes() {
 
 #[test]
 fn the_npm_tarball_installs_and_runs_outside_the_checkout() {
-    let scratch = Scratch::new("npm");
+    let scratch = TempFolder::new("npm");
     let tarball =
         in_checkout(&format!("target/package/setpoint-{}.tgz", env!("CARGO_PKG_VERSION")));
     fs::write(scratch.0.join("package.json"), "{}").unwrap();

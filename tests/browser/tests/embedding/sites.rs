@@ -3,15 +3,15 @@
 use std::env;
 use std::process::Command;
 
-use setpoint_browser_tests::{Key, Page, Server, Site, in_checkout};
+use setpoint_browser_tests::{Key, Page, Site, TestServer, in_checkout};
 
-use crate::{Scratch, complete_lesson};
+use crate::{TempFolder, complete_lesson};
 
 const HAS_PODS: &str = "root.querySelector('[data-pod]')";
 
 /// Follows the example's README. `pages` is where its Markdown is, and `output` where it builds.
-fn build(example: &str, variable: &str, pages: &str, output: &str) -> (Scratch, Server) {
-    let scratch = Scratch::new(&format!("{example}-{:?}", std::thread::current().id()));
+fn build(example: &str, variable: &str, pages: &str, output: &str) -> (TempFolder, TestServer) {
+    let scratch = TempFolder::new(&format!("{example}-{:?}", std::thread::current().id()));
     scratch.copy_in(&in_checkout(&format!("examples/{example}")), ".");
     scratch.copy_in(&in_checkout("dist"), &format!("{pages}/setpoint"));
     let server = Site::default().folder("", scratch.0.join(output)).serve();
@@ -21,12 +21,13 @@ fn build(example: &str, variable: &str, pages: &str, output: &str) -> (Scratch, 
 }
 
 fn follow_link(page: &Page, text: &str) {
-    page.click_found(&format!(
+    page.click_element(&format!(
         "[...document.querySelectorAll('main p a')].find(it => it.text == '{text}')"
     ));
 }
 
-/// `key` is one on which the site turns the page.
+/// Completes the lesson, after pressing `key` in the lab. The host site uses that key to change
+/// pages, so it must not see the press.
 fn take_lesson(page: &Page, key: &str) {
     page.wait_for("root.host.hasAttribute('lesson') && root.querySelector('[data-phase]')");
     page.evaluate::<()>(

@@ -37,19 +37,19 @@ fn a_killed_pod_is_replaced_by_one_with_a_new_name_and_address() {
 
 #[test]
 fn an_unready_pod_is_kept_but_gets_no_traffic_until_it_is_ready_again() {
-    let (page, [ailing, b, c]) = opening_scene();
+    let (page, [unready, b, c]) = opening_scene();
 
-    page.click(&format!("Make unready {ailing}"));
+    page.click(&format!("Make unready {unready}"));
     assert_served_by(&page, &[&b, &c]);
     let screen = page.screen();
-    assert!(screen.shows_click(&format!("sim ready {ailing} false")));
+    assert!(screen.shows_click(&format!("sim ready {unready} false")));
     assert_eq!(screen.ladder(), "3 3 3 2 2");
     assert_eq!(screen.pods.len(), 3);
-    assert_eq!(screen.pod(&ailing).unwrap().state, "Not ready");
-    assert_eq!(screen.service("web").endpoint_of(&ailing).unwrap().state, "not-ready");
+    assert_eq!(screen.pod(&unready).unwrap().state, "Not ready");
+    assert_eq!(screen.service("web").endpoint_of(&unready).unwrap().state, "not-ready");
 
-    page.click(&format!("Make ready {ailing}"));
-    assert_served_by(&page, &[&ailing, &b, &c]);
+    page.click(&format!("Make ready {unready}"));
+    assert_served_by(&page, &[&unready, &b, &c]);
     assert_eq!(page.screen().ladder(), "3 3 3 3 3");
 }
 

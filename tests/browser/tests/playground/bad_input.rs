@@ -7,7 +7,8 @@ use crate::{opening_scene, set_app_label};
 #[track_caller]
 fn assert_unchanged(page: &Page, before: &Screen) {
     let now = page.screen().clock_ms;
-    let after = page.wait_until("controllers could have reacted", |at| at.clock_ms > now + 1500);
+    let after =
+        page.wait_until("controllers could have reacted", |screen| screen.clock_ms > now + 1500);
     assert_eq!(after.pods, before.pods);
     assert_eq!(after.ladder(), before.ladder());
 }
@@ -46,7 +47,7 @@ fn an_invalid_label_keeps_its_form_open_and_says_why() {
 }
 
 #[test]
-fn broken_yaml_is_located_and_stays_to_be_mended() {
+fn broken_yaml_is_located_and_stays_to_be_fixed() {
     const BROKEN: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: one\n   labels: {}\n";
     let (page, _) = opening_scene();
     let before = page.screen();

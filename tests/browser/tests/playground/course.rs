@@ -19,7 +19,7 @@ pub fn first_track() -> Vec<Lesson> {
     lessons
 }
 
-/// The catalogue, which is open, says this of each lesson even after a reload.
+/// Asserts that, after a reload, the open catalogue shows each lesson as done with this note.
 pub fn assert_all_done(page: &Page, lessons: &[Lesson], note: &str) {
     page.reload();
     for lesson in lessons {
@@ -28,18 +28,19 @@ pub fn assert_all_done(page: &Page, lessons: &[Lesson], note: &str) {
     }
 }
 
-/// access/listening.rs completes it with the stage's controls, and answers rightly.
+/// access/listening.rs completes the same track with the stage's controls and the right answers.
 #[test]
 fn the_first_track_is_completed_by_terminal_and_wrong_answers() {
-    let (page, lessons) = (Page::open_at(Viewport::DESKTOP, ""), first_track());
+    let page = Page::open_at(Viewport::DESKTOP, "");
+    let lessons = first_track();
     page.click_on(".way.primary");
     page.choose("Speed", "20×");
     for lesson in &lessons {
-        for (at, step) in lesson.steps.iter().enumerate() {
-            let here = format!("[data-lesson='{}'][data-step='{at}']", lesson.name);
+        for (index, step) in lesson.steps.iter().enumerate() {
+            let here = format!("[data-lesson='{}'][data-step='{index}']", lesson.name);
             page.text_of(&here);
             if let Some(question) = &step.question {
-                let wrong = question.choices.iter().position(|it| !it.is_right).unwrap();
+                let wrong = question.choices.iter().position(|choice| !choice.is_right).unwrap();
                 page.click_on(&format!("{here} .choice:nth-of-type({})", wrong + 1));
             }
             if let Some(solution) = &step.solution {
@@ -76,12 +77,12 @@ fn a_lesson_is_followed_by_keyboard_and_its_progress_outlasts_a_reload() {
     page.evaluate::<()>("root.querySelector('.term').focus()");
     page.press(Key::Enter);
     assert!(page.text_of("[data-meaning]").contains("container"));
-    page.listen();
+    page.record_announcements();
     press("Hint");
-    page.hear("Hint: In the terminal, the same is: kubectl scale");
+    page.wait_for_announcement("Hint: In the terminal, the same is: kubectl scale");
     press("Show me");
     page.text_of("[data-goal=met]");
-    page.hear("Goal met: Three pods are ready");
+    page.wait_for_announcement("Goal met: Three pods are ready");
     press("Restart step");
     page.wait_until("the cluster is back at one pod", |screen| screen.ladder().starts_with("1 1"));
     press("Show me");

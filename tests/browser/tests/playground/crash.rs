@@ -23,7 +23,7 @@ pub fn cause_a_panic(page: &Page) {
 }
 
 #[test]
-fn a_panic_is_owned_up_to_and_its_run_opens_again() {
+fn a_panic_is_reported_and_its_run_opens_again() {
     let (page, _) = opening_scene();
     page.click("Increase replicas of web");
     settled_at(&page, 4);

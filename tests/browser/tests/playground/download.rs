@@ -57,7 +57,8 @@ fn downloads_of_the_first_lesson() -> Vec<String> {
 #[test]
 fn the_welcome_and_the_first_lesson_download_no_more_than_the_budget() {
     let mut files = downloads_of_the_first_lesson();
-    // What a frame catches depends on the machine. A gap in the rehearsal shows both times.
+    // Which code runs depends on the machine's timing, so try again. A real gap in the rehearsal
+    // shows both times.
     if files.iter().any(|file| file == REST) {
         println!("{REST} was needed, so the lesson is played once more");
         files = downloads_of_the_first_lesson();
@@ -90,7 +91,7 @@ fn a_detour_without_a_network_says_so_and_can_be_tried_again() {
     page.devtools("Network.setBlockedURLs", json!({ "urls": [format!("*{REST}*")] }));
     page.click("Sandbox");
     page.wait_for("document.querySelector('.loading').textContent.includes('could not be loaded')");
-    page.faults();
+    page.errors();
     page.click("Increase replicas of web");
     page.wait_until("the lesson goes on", |screen| screen.ready_pods().len() == 2);
 
@@ -99,7 +100,7 @@ fn a_detour_without_a_network_says_so_and_can_be_tried_again() {
     page.wait_until("the sandbox is open", |screen| screen.ladder() == "3 3 3 3 3");
 }
 
-/// A drop cannot be held, since its files are gone afterwards.
+/// A drop event cannot be delayed until the rest has loaded, since its files are gone afterwards.
 #[test]
 fn code_that_is_reached_without_warning_is_fetched_on_the_spot() {
     let page = first_lesson();

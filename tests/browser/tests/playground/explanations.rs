@@ -26,7 +26,9 @@ fn a_kill_is_traced_to_its_replacement_and_a_stuck_pod_to_its_cause() {
     page.click(&format!("Make unready {b}"));
     page.wait_for_text("[data-status=bad]", &format!("Pod {b} is held unready"));
     page.click("Look");
-    page.wait_until("the revealing command has run", |it| it.shows_click("kubectl get pods"));
+    page.wait_until("the revealing command has run", |screen| {
+        screen.shows_click("kubectl get pods")
+    });
 }
 
 #[test]

@@ -11,9 +11,10 @@ pub fn texts(page: &Page, selector: &str) -> Vec<String> {
     ))
 }
 
-/// Plays the story until its fourth reconcile. Gives the row of counts, and the screen.
+/// Plays the stale-cache scenario until its fourth reconcile. Returns the row of pod counts, and
+/// the screen.
 #[track_caller]
-fn play_story(page: &Page, expectations: &str) -> (String, Screen) {
+fn play_stale_cache(page: &Page, expectations: &str) -> (String, Screen) {
     page.click("Break something");
     page.click(&format!("Stale cache, expectations {expectations}"));
     page.wait_for_text(".history", "with 0 desired");
@@ -28,14 +29,14 @@ fn play_story(page: &Page, expectations: &str) -> (String, Screen) {
 fn a_stale_cache_creates_too_many_pods_only_without_expectations() {
     let (page, _) = opening_scene();
 
-    let (row, screen) = play_story(&page, "off");
+    let (row, screen) = play_stale_cache(&page, "off");
     assert_eq!((row.as_str(), screen.pods.len()), ("0 +2, 1 +1, 1 +1, 2", 4));
     assert!(screen.shows_click("sim expectations replicaset off"));
     assert_eq!(texts(&page, "[data-belief]"), ["Believes it has 2 pods, but has 4"]);
     assert_eq!(texts(&page, ".is-unseen").len(), 2);
     assert_eq!(texts(&page, "[data-fault]").len(), 2);
 
-    let (row, screen) = play_story(&page, "on");
+    let (row, screen) = play_stale_cache(&page, "on");
     assert_eq!((row.as_str(), screen.pods.len()), ("0 +2, 1 waits, 1 waits, 2", 2));
     page.click("Later reconcile");
     page.wait_for_text("[data-reconcile]", "yet to see 1 new pod");

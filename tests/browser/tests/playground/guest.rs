@@ -1,7 +1,7 @@
-//! The playground keeps to itself, since it is meant to live in other people's pages.
+//! The playground leaks nothing into the page around it, since it is meant to be embedded.
 
 use serde_json::{Value, json};
-use setpoint_browser_tests::{Key, Server};
+use setpoint_browser_tests::{Key, TestServer};
 
 use crate::opening_scene;
 
@@ -44,12 +44,12 @@ fn the_release_module_exports_the_headless_cluster() {
 #[test]
 fn the_harness_notices_console_errors_and_requests_to_other_origins() {
     let (page, _) = opening_scene();
-    let elsewhere = Server::start();
+    let elsewhere = TestServer::start();
 
     page.evaluate::<()>(&format!(
         "console.error('on purpose'); return fetch('{}', {{ mode: 'no-cors' }}).then(() => null)",
         elsewhere.url()
     ));
-    let faults = page.faults().join("\n");
-    assert!(faults.contains("on purpose") && faults.contains(&elsewhere.url()), "{faults}");
+    let errors = page.errors().join("\n");
+    assert!(errors.contains("on purpose") && errors.contains(&elsewhere.url()), "{errors}");
 }

@@ -6,7 +6,7 @@ use crate::{opening_scene, settled_at};
 
 const SLIDER: &str = "Time in the run";
 
-/// Paused, some time after a pod was killed and the ReplicaSet scaled to 4.
+/// Returns a paused page, some time after a pod was killed and the ReplicaSet was scaled to 4.
 fn eventful_page() -> (Page, Screen) {
     let (page, [victim, ..]) = opening_scene();
     page.choose("Speed", "20×");
@@ -23,7 +23,7 @@ fn eventful_page() -> (Page, Screen) {
 #[track_caller]
 fn wait_for_same_run(page: &Page, original: &Screen) {
     let commands =
-        |screen: &Screen| Vec::from_iter(screen.terminal.iter().map(|it| it.text.clone()));
+        |screen: &Screen| Vec::from_iter(screen.terminal.iter().map(|entry| entry.text.clone()));
     page.wait_until("the run is as it was", |screen| {
         (screen.clock_ms, screen.service("web").ok)
             == (original.clock_ms, original.service("web").ok)

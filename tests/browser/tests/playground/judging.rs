@@ -1,4 +1,4 @@
-//! A lesson whose learner leaves the straight path.
+//! How the page handles a learner who does something that the lesson does not expect.
 
 use serde_json::json;
 use setpoint_browser_tests::{Page, Viewport};

@@ -6,7 +6,7 @@ use crate::{opening_scene, settled_at};
 
 const SHOP: &str = include_str!("shop.yaml");
 
-/// Each pair of cards that cover each other.
+/// A script that lists each pair of overlapping cards.
 const OVERLAPS: &str = "
     const cards = [...root.querySelectorAll('[data-pod], [data-workload], [data-service]')];
     const meet = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right
@@ -15,7 +15,8 @@ const OVERLAPS: &str = "
         .filter(other => meet(card.getBoundingClientRect(), other.getBoundingClientRect()))
         .map(other => `${card.ariaLabel} covers ${other.ariaLabel}`));";
 
-/// What makes the page scroll sideways, and each card or control beyond the window's sides.
+/// A script that lists whatever scrolls sideways, and each card or control that is beyond the
+/// window's sides.
 const OVERFLOWS: &str = "
     const page = document.documentElement;
     const scrolls = node => node.scrollWidth > node.clientWidth

@@ -34,7 +34,7 @@ fn opening_scene() -> (Page, [String; 3]) {
     let page = Page::open(Viewport::DESKTOP);
     let screen = settled_at(&page, 3);
     let names = screen.ready_pods();
-    (page, [0, 1, 2].map(|at| names[at].to_owned()))
+    (page, [0, 1, 2].map(|index| names[index].to_owned()))
 }
 
 /// Waits until the ladder, the fence and the Service all agree on that many pods.
@@ -47,8 +47,8 @@ fn settled_at(page: &Page, count: usize) -> Screen {
     })
 }
 
-/// The Service's ready endpoints are these pods at their own addresses, requests reach every one
-/// of them and no other, and none fails.
+/// Asserts that the Service's ready endpoints are these pods at their own addresses, requests reach
+/// every one of them and no other, and none fails.
 #[track_caller]
 fn assert_served_by(page: &Page, pods: &[&str]) {
     let expected: BTreeSet<&str> = pods.iter().copied().collect();
@@ -62,7 +62,7 @@ fn assert_served_by(page: &Page, pods: &[&str]) {
         assert_eq!(endpoint, listed.pod(pod).map(|pod| &pod.ip), "the address of {pod}");
     }
 
-    // The proxy hears of a change a moment after the Service shows it.
+    // The proxy learns of a change a moment after the Service shows it.
     let start = page.wait_until("earlier requests have landed", |screen| {
         screen.clock_ms > listed.clock_ms + 1500 && all_expected(screen)
     });

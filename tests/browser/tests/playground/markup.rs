@@ -5,8 +5,9 @@ use setpoint_browser_tests::{Key, Page};
 
 use crate::{opening_scene, set_app_label};
 
-/// It has no space or quote of YAML's or the shell's, so it is valid in many fields. It would end
-/// an attribute, a text area or a `<pre>`, and then draw an element.
+/// Hostile markup. It has no space or single quote, so it is valid in many YAML fields and shell
+/// words. Unescaped, it would end an attribute, a text area or a `<pre>`, and then create an
+/// element.
 const MARKUP: &str = "\"></textarea></pre><marquee>&amp;";
 
 const MANIFEST: &str = r#"
@@ -51,10 +52,12 @@ count(pods) == 0
 MARKUP
 ";
 
-/// Waits until the markup can be read there. No element has come of it, anywhere.
+/// Waits until a match of the selector shows the markup as text, and asserts that no element was
+/// injected anywhere.
 #[track_caller]
 fn assert_shown(page: &Page, selector: &str, markup: &str) {
-    let (selector, markup) = (json!(selector), json!(markup));
+    let selector = json!(selector);
+    let markup = json!(markup);
     page.wait_for(&format!(
         "[...root.querySelectorAll({selector})].some(it => it.textContent.includes({markup}))"
     ));
@@ -78,7 +81,7 @@ fn markup_stays_text_wherever_it_is_written() {
 
     page.run(&format!("echo '{MARKUP}'"));
     ["[data-entry] .command", "[data-entry] pre", "[role=log]"].into_iter().for_each(shown);
-    // No simulated kind allows such a name or label, so it shows only in the refusal.
+    // No simulated kind allows such a name or label, so it shows only in the error message.
     page.run(&format!("kubectl create namespace '{MARKUP}'"));
     quoted(".stderr");
     set_app_label(&page, &format!("Relabel {pod}"), MARKUP);

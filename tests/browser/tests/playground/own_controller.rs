@@ -7,7 +7,7 @@ use setpoint_browser_tests::Page;
 
 use crate::opening_scene;
 
-/// It has no pods, so its histories are the quickest.
+/// This lesson has no pods, so its histories are the quickest to check.
 const LESSON: &str = "clean-up-with-a-finalizer";
 
 fn interpreters_fetched(page: &Page) -> usize {
@@ -17,7 +17,7 @@ fn interpreters_fetched(page: &Page) -> usize {
     )
 }
 
-/// Patient for as long as the check gets on. Gives how it ended.
+/// Starts the checker, waits for as long as it makes progress, and returns its final state.
 fn try_to_break_it(page: &Page) -> String {
     const STATE: &str = "const check = root.querySelector('[data-check]');
         return [check?.dataset.check ?? '', check?.textContent ?? '']";
@@ -39,7 +39,7 @@ fn write(page: &Page, script: &str) {
 }
 
 #[test]
-fn a_script_is_broken_and_mended_and_only_it_needs_the_interpreter() {
+fn a_script_is_broken_and_fixed_and_only_it_needs_the_interpreter() {
     let path = format!("{}/../../lessons/{LESSON}.md", env!("CARGO_MANIFEST_DIR"));
     let lesson = Lesson::parse(LESSON, &fs::read_to_string(path).unwrap()).unwrap();
     let trial = lesson.steps[1].trial.as_ref().unwrap();
@@ -56,7 +56,7 @@ fn a_script_is_broken_and_mended_and_only_it_needs_the_interpreter() {
     page.choose("Speed", "20×");
     page.click_on(".lesson-foot .primary[aria-disabled=false]");
     page.text_of(".lesson[data-step='1'][data-phase=working]");
-    assert_eq!(page.value("Script"), trial.start);
+    assert_eq!(page.value("Script"), trial.starter_source);
 
     assert_eq!(try_to_break_it(&page), "broken");
     let history = page.text_of("[data-check=broken]");

@@ -13,7 +13,7 @@ fn example(name: &str) -> Page {
     page
 }
 
-/// Gives how many requests failed.
+/// Rolls out a new version, and returns how many requests failed.
 #[track_caller]
 fn roll_out(page: &Page) -> u64 {
     settled_at(page, 4);

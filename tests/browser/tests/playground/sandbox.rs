@@ -1,4 +1,5 @@
-//! Beyond the four actions: fences, selectors, bare pods, and starting over.
+//! The sandbox beyond scale, kill, unready and relabel: dragging, selectors, bare pods and
+//! resetting.
 
 use crate::{assert_served_by, opening_scene, set_app_label, settled_at};
 

@@ -40,7 +40,7 @@ fn a_command_that_takes_time_lets_that_time_pass_in_view() {
     assert!(end.service("web").ok >= start.service("web").ok + 5 * 89);
 }
 
-/// Keeps the ids of the timers and animation frames that the page is waiting for.
+/// A script that tracks the ids of the timers and animation frames that the page is waiting for.
 const WATCH_TIMERS: &str = "
     window.awaited = new Set();
     for (const [set, clear] of [['setInterval', 'clearInterval'], ['setTimeout', 'clearTimeout'],

@@ -14,7 +14,7 @@ fn wait_for_output(page: &Page, words: &str) {
 }
 
 #[test]
-fn the_editor_marks_a_mistake_until_it_is_mended() {
+fn the_editor_marks_a_mistake_until_it_is_fixed() {
     let (page, _) = opening_scene();
     page.click("Apply YAML");
     page.paste("Manifest", MISSPELT);

@@ -1,4 +1,4 @@
-//! A host's calls and a learner's kept work do not get in each other's way.
+//! A host page's API calls and a learner's saved work do not interfere with each other.
 
 use serde_json::json;
 use setpoint_browser_tests::{Page, Site};
@@ -17,11 +17,11 @@ fn open(labs: &str) -> Page {
 fn a_host_that_sets_its_lab_up_at_each_visit_finds_it_fresh_and_the_learner_loses_nothing() {
     let page = open(r#"<setpoint-lab id="lab" scene="true" panels="all"></setpoint-lab>"#);
     let set_up = "return (await lab.run('kubectl create configmap hosts'))[0].status";
-    assert_eq!(page.eventually::<u8>(set_up), 0);
+    assert_eq!(page.evaluate_async::<u8>(set_up), 0);
     create_config_map(&page, "mine");
     page.reload();
     shows_config_map(&page, "mine");
-    assert_eq!(page.eventually::<u8>(set_up), 0);
+    assert_eq!(page.evaluate_async::<u8>(set_up), 0);
     page.click("Back to my run");
     shows_config_map(&page, "mine");
 }
@@ -29,10 +29,10 @@ fn a_host_that_sets_its_lab_up_at_each_visit_finds_it_fresh_and_the_learner_lose
 #[test]
 fn handing_back_what_was_saved_keeps_the_step_in_hand_and_reset_ends_it() {
     let page = open(r#"<setpoint-lab id="lab" lesson="incident-nobody-answers"></setpoint-lab>"#);
-    let saved: String = page.eventually("return lab.save()");
+    let saved: String = page.evaluate_async("return lab.save()");
     create_config_map(&page, "mine");
     page.reload();
-    page.eventually::<()>(&format!("await lab.restore({})", json!(saved)));
+    page.evaluate_async::<()>(&format!("await lab.restore({})", json!(saved)));
     shows_config_map(&page, "mine");
 
     page.run("echo notes > mine.txt");
@@ -42,7 +42,7 @@ fn handing_back_what_was_saved_keeps_the_step_in_hand_and_reset_ends_it() {
     page.wait_for_text(".terminal .screen", "notes");
 
     let status = "await lab.reset(); return (await lab.run('cat mine.txt'))[0].status";
-    assert_eq!(page.eventually::<u8>(status), 1);
+    assert_eq!(page.evaluate_async::<u8>(status), 1);
 }
 
 #[test]

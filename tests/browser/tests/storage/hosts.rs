@@ -1,4 +1,4 @@
-//! The five ways in which a learner meets Setpoint.
+//! The five hosts in which a learner can use Setpoint.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -13,7 +13,7 @@ use crate::LESSON;
 const FRAME: &str = r#"<iframe width="1350" height="800" src="SOURCE"></iframe>"#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Host {
+pub enum HostKind {
     Page,
     Element,
     Iframe,
@@ -21,16 +21,18 @@ pub enum Host {
     Scorm,
 }
 
-impl Host {
+impl HostKind {
     pub fn site(self) -> Site {
         let site = Site::default().setpoint("setpoint/").file("elsewhere.html", "<!doctype html>");
         let with_page =
             |site: Site, body: &str| site.file("index.html", format!("<!doctype html>{body}"));
         match self {
-            Host::Page | Host::SingleFile => site,
-            Host::Element => with_page(site, &element("<setpoint-lab course></setpoint-lab>")),
-            Host::Iframe => with_page(site, &FRAME.replace("SOURCE", "setpoint/embed.html?course")),
-            Host::Scorm => {
+            HostKind::Page | HostKind::SingleFile => site,
+            HostKind::Element => with_page(site, &element("<setpoint-lab course></setpoint-lab>")),
+            HostKind::Iframe => {
+                with_page(site, &FRAME.replace("SOURCE", "setpoint/embed.html?course"))
+            }
+            HostKind::Scorm => {
                 let runtime = in_checkout("node_modules/scorm-again/dist/scorm12.min.js");
                 let site = site.file("scorm12.js", fs::read(runtime).unwrap());
                 let site = with_scorm_zip(site.file("platform.js", include_str!("platform.js")));
@@ -42,7 +44,7 @@ impl Host {
         }
     }
 
-    /// A browser that has it open.
+    /// Opens this host in a new browser.
     pub fn open(self) -> Page {
         let page = Page::blank(vec![self.site().serve()]);
         self.visit(&page);
@@ -51,26 +53,26 @@ impl Host {
 
     pub fn visit(self, page: &Page) {
         page.visit(&match self {
-            Host::Page => "setpoint/#sandbox".into(),
-            Host::SingleFile => {
+            HostKind::Page => "setpoint/#sandbox".into(),
+            HostKind::SingleFile => {
                 let file = in_checkout("target/package/setpoint.html").canonicalize().unwrap();
                 format!("file://{}#sandbox", file.display())
             }
-            Host::Element | Host::Iframe | Host::Scorm => String::new(),
+            HostKind::Element | HostKind::Iframe | HostKind::Scorm => String::new(),
         });
         self.enter(page);
     }
 
-    /// For after each load of the page.
+    /// Enters the host's frame, if it has one. Call this after each page load.
     pub fn enter(self, page: &Page) {
-        if matches!(self, Host::Iframe | Host::Scorm) {
+        if matches!(self, HostKind::Iframe | HostKind::Scorm) {
             page.enter_frame();
         }
     }
 
     /// A SCORM item is one lesson, with no sandbox and no editor of lessons.
     pub fn has_course(self) -> bool {
-        self != Host::Scorm
+        self != HostKind::Scorm
     }
 }
 
@@ -82,8 +84,8 @@ pub fn element(labs: &str) -> String {
 fn with_scorm_zip(mut site: Site) -> Site {
     let zip = File::open(in_checkout("target/package/setpoint-scorm.zip")).unwrap();
     let mut zip = ZipArchive::new(zip).unwrap();
-    for at in 0..zip.len() {
-        let mut entry = zip.by_index(at).unwrap();
+    for index in 0..zip.len() {
+        let mut entry = zip.by_index(index).unwrap();
         let mut bytes = Vec::new();
         entry.read_to_end(&mut bytes).unwrap();
         site = site.file(&format!("course/{}", entry.name().unwrap()), bytes);
@@ -91,16 +93,16 @@ fn with_scorm_zip(mut site: Site) -> Site {
     site
 }
 
-/// A browser's folder, for as long as this lives.
-pub struct Profile(pub PathBuf);
+/// A browser profile folder, which is removed on drop.
+pub struct BrowserProfile(pub PathBuf);
 
-impl Profile {
-    pub fn of(host: Host) -> Profile {
-        Profile(env::temp_dir().join(format!("setpoint-profile-{host:?}-{}", process::id())))
+impl BrowserProfile {
+    pub fn of(host: HostKind) -> BrowserProfile {
+        BrowserProfile(env::temp_dir().join(format!("setpoint-profile-{host:?}-{}", process::id())))
     }
 }
 
-impl Drop for Profile {
+impl Drop for BrowserProfile {
     fn drop(&mut self) {
         fs::remove_dir_all(&self.0).ok();
     }

@@ -13,7 +13,7 @@ fn lesson(head: &str, first_step: &str) -> String {
     )
 }
 
-/// Loads the page afresh with this lab in it, and gives the step that it opens at.
+/// Reloads the page with this lab in it, and returns the step that it opens at.
 fn step_of(page: &Page, lab: &str) -> String {
     page.visit("");
     page.evaluate::<()>(&format!("document.body.innerHTML = {}", json!(lab)));
@@ -71,7 +71,7 @@ fn a_lesson_in_a_file_is_known_by_its_address() {
     let site = Site::default().setpoint("setpoint/").file("index.html", element("<body>"));
     let page = Page::blank(vec![site.file("mine.txt", lesson("title: New", "One")).serve()]);
     page.visit("");
-    // As the first release kept it, when the lesson had another title.
+    // Store progress as the first release did, from a time when the lesson had another title.
     page.evaluate::<()>(
         "localStorage[`setpoint-lab:lesson:${location}mine.txt`] =
             JSON.stringify({ format: 'setpoint-lab', version: 1, progress: 'setpoint-1 old:2:' })",

@@ -1,25 +1,25 @@
-//! Nobody loses work: what is kept, in every host, and what happens when it cannot be.
+//! Tests that work is saved in every host, and of what happens when it cannot be.
 
 // Clippy exempts tests, but not the functions that they share.
 #![allow(clippy::unwrap_used)]
 
 mod element;
+mod failures;
 mod hosts;
 mod identity;
 mod leaving;
 mod replacing;
 mod scorm;
-mod troubles;
 mod upgrade;
 mod work;
 
 use serde_json::json;
 use setpoint_browser_tests::Page;
 
-/// It has a question, then a script, and no pods to wait for.
+/// The lesson that these tests use. It has a question, then a script, and no pods to wait for.
 const LESSON: &str = "clean-up-with-a-finalizer";
 
-/// Puts a text in a field at one stroke, and leaves the caret there.
+/// Replaces a field's text in one edit, and leaves the caret there.
 #[track_caller]
 fn write(page: &Page, field: &str, text: &str) {
     page.click(field);
@@ -29,7 +29,7 @@ fn write(page: &Page, field: &str, text: &str) {
     ));
 }
 
-/// Presses the button, and gives the text of the file that it offers.
+/// Presses the button, and returns the text of the file that it offers.
 #[track_caller]
 fn download(page: &Page, button: &str) -> String {
     page.evaluate::<()>(
@@ -55,7 +55,7 @@ fn upload(page: &Page, name: &str, text: &str) {
     ));
 }
 
-/// The keys of the browser's lasting storage.
+/// Returns Setpoint's keys in `localStorage`.
 fn stored_keys(page: &Page) -> Vec<String> {
     page.evaluate(
         "return Object.keys(localStorage).filter(key => key.startsWith('setpoint')).sort()",
@@ -67,9 +67,10 @@ fn before_each_page(page: &Page, script: &str) {
     page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }));
 }
 
-/// Forgets the console's complaints about downloads that were made to fail, and allows no other.
+/// Clears the console errors from downloads that were made to fail, and asserts that there are no
+/// others.
 #[track_caller]
-fn excuse_failed_downloads(page: &Page) {
-    let faults = page.faults();
-    assert!(faults.iter().all(|fault| fault.contains("503")), "{faults:#?}");
+fn ignore_failed_downloads(page: &Page) {
+    let errors = page.errors();
+    assert!(errors.iter().all(|error| error.contains("503")), "{errors:#?}");
 }

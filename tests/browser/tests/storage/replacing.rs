@@ -1,9 +1,9 @@
-//! Whatever replaces work can be taken back, and what is kept can be managed.
+//! Any action that replaces work can be undone, and saved work can be named, opened and deleted.
 
 use setpoint_browser_tests::{Key, Page};
 
-use crate::hosts::Host;
-use crate::work::{Place, create_config_map, reach_the_script, shows_config_map};
+use crate::hosts::HostKind;
+use crate::work::{CourseView, create_config_map, reach_the_script, shows_config_map};
 use crate::{download, stored_keys, upload, write};
 
 fn kept_runs(page: &Page) -> Vec<String> {
@@ -13,7 +13,7 @@ fn kept_runs(page: &Page) -> Vec<String> {
 
 #[test]
 fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     page.click("Apply YAML");
     upload(&page, "mine.yaml", "# mine");
     page.wait_for_text("dialog textarea", "mine");
@@ -52,7 +52,7 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
 
 #[test]
 fn an_open_editor_comes_back_with_its_text() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     page.click("Apply YAML");
     upload(&page, "a.yaml", "# as opened");
     page.wait_for_text("dialog textarea", "as opened");
@@ -94,7 +94,7 @@ fn an_open_editor_comes_back_with_its_text() {
 
 #[test]
 fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     page.click("Apply YAML");
     write(&page, "Manifest", "# my draft");
     page.click("Cancel");
@@ -104,21 +104,21 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     assert_eq!(page.value("Manifest"), "# my draft");
     page.click("Cancel");
 
-    Place::Desk.go(&page);
+    CourseView::LessonEditor.go(&page);
     write(&page, "Text of the lesson", "My lesson");
     (0..2).for_each(|_| page.click("The template"));
     page.reload();
     page.click("The text before");
     assert_eq!(page.value("Text of the lesson"), "My lesson");
 
-    Place::Lesson.go(&page);
+    CourseView::Lesson.go(&page);
     reach_the_script(&page);
     write(&page, "Script", "// mine");
     page.click("Restart step");
     page.click("Bring my text back");
     for _ in 0..2 {
-        Place::Sandbox.go(&page);
-        Place::Lesson.go(&page);
+        CourseView::Sandbox.go(&page);
+        CourseView::Lesson.go(&page);
         page.wait_for_text(".bench textarea", "// mine");
     }
     // Going back locks no step.
@@ -132,7 +132,7 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
 
 #[test]
 fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     page.run("sleep 1");
     page.run("kubectl create secret generic db --from-literal=password=hunter2");
     page.click("Pause");
@@ -151,7 +151,7 @@ fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
     page.click("To the end");
     page.wait_for_text(".terminal .screen", "secret/db created");
 
-    // Undo in the past forgets what lies ahead too.
+    // Undo in the past also discards the later commands, so they must be recoverable too.
     page.run("true");
     page.click("Back");
     page.click("Back");
@@ -164,14 +164,14 @@ fn a_link_holds_nothing_later_and_a_branch_outlasts_a_reload() {
 
 #[test]
 fn two_tabs_have_a_run_each_and_share_their_progress() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     create_config_map(&page, "first");
     page.wait_for("Object.keys(localStorage).some(key => key.includes(':run:'))");
     page.in_second_tab(|| {
-        Host::Page.visit(&page);
+        HostKind::Page.visit(&page);
         create_config_map(&page, "second");
         assert!(!page.text_of(".terminal .screen").contains("first"));
-        Place::Lesson.go(&page);
+        CourseView::Lesson.go(&page);
         reach_the_script(&page);
     });
     page.evaluate::<()>("location.hash = '#lesson=thermostat'");
@@ -185,15 +185,15 @@ fn two_tabs_have_a_run_each_and_share_their_progress() {
 
 #[test]
 fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     create_config_map(&page, "mine");
-    Place::Lesson.go(&page);
+    CourseView::Lesson.go(&page);
     reach_the_script(&page);
     write(&page, "Script", "// mine");
     page.click("Your work");
     let file = download(&page, "Save it all to a file");
     page.in_second_tab(|| {
-        Host::Page.visit(&page);
+        HostKind::Page.visit(&page);
         page.evaluate::<()>("localStorage.theirs = 'kept'; localStorage['setpoint-lab:lesson:a:progress'] = 'setpoint-1'");
         page.click("Your work");
         page.click("On a shared computer?");

@@ -1,8 +1,8 @@
-//! What only a learning platform can do to a learner's work.
+//! Storage limits and failures that occur only on a SCORM learning platform.
 
 use setpoint_browser_tests::Page;
 
-use crate::hosts::Host;
+use crate::hosts::HostKind;
 use crate::work::reach_the_script;
 use crate::{download, write};
 
@@ -15,12 +15,12 @@ fn record(page: &Page) -> String {
 fn relaunch(page: &Page, change: &str) {
     page.visit("elsewhere.html");
     page.evaluate::<()>(change);
-    Host::Scorm.visit(page);
+    HostKind::Scorm.visit(page);
 }
 
 #[test]
 fn a_script_that_does_not_fit_is_offered_as_a_file_and_costs_no_progress() {
-    let page = Host::Scorm.open();
+    let page = HostKind::Scorm.open();
     page.text_of("[data-lesson]");
     reach_the_script(&page);
     write(&page, "Script", "// short");
@@ -34,7 +34,7 @@ fn a_script_that_does_not_fit_is_offered_as_a_file_and_costs_no_progress() {
 
 #[test]
 fn a_platform_that_fails_is_warned_of_for_just_as_long_and_loses_nothing() {
-    let page = Host::Scorm.open();
+    let page = HostKind::Scorm.open();
     page.text_of("[data-lesson]");
     page.evaluate::<()>("parent.platform.failing.push('commit')");
     reach_the_script(&page);

@@ -1,16 +1,16 @@
-//! What the first release left in a browser, or with a learning platform, is all there.
+//! Work that the first release saved, in a browser or on a learning platform, still loads.
 
 use serde_json::json;
 
 use crate::LESSON;
-use crate::hosts::Host;
-use crate::work::Place;
+use crate::hosts::HostKind;
+use crate::work::CourseView;
 
 const TAB: &str = include_str!("../../../../web/src/storage/version-1.snapshot");
 
 #[test]
 fn the_page_finds_its_runs_progress_draft_and_script() {
-    let page = Host::Page.open();
+    let page = HostKind::Page.open();
     page.visit("elsewhere.html");
     page.evaluate::<()>(&format!(
         "const scope = `setpoint:${{new URL('setpoint/', location).pathname}}`;
@@ -20,13 +20,13 @@ fn the_page_finds_its_runs_progress_draft_and_script() {
         localStorage[`${{scope}}:script`] = 'setpoint-script 1\\t#lesson={LESSON}\\t1\\tdns.rhai\\n// old'",
         json!(TAB)
     ));
-    Host::Page.visit(&page);
+    HostKind::Page.visit(&page);
     page.wait_until("the old run plays on", |screen| {
         screen.clock_ms >= 58_000 && screen.pods.len() > 3
     });
-    Place::Desk.go(&page);
+    CourseView::LessonEditor.go(&page);
     assert_eq!(page.value("Text of the lesson"), "An old draft");
-    Place::Lesson.go(&page);
+    CourseView::Lesson.go(&page);
     page.wait_for_text("[data-step='1'] ~ .bench textarea", "// old");
 }
 
@@ -35,14 +35,17 @@ fn the_element_and_scorm_find_their_progress() {
     let saved = json!({ "format": "setpoint-lab", "version": 1, "progress": format!("setpoint-1 {LESSON}:1:r") });
     let saved = json!(saved.to_string());
     for (host, keep) in [
-        (Host::Element, format!("localStorage['setpoint-lab:course:'] = {saved}")),
-        (Host::Scorm, format!("localStorage.record = JSON.stringify({{ suspend_data: {saved} }})")),
+        (HostKind::Element, format!("localStorage['setpoint-lab:course:'] = {saved}")),
+        (
+            HostKind::Scorm,
+            format!("localStorage.record = JSON.stringify({{ suspend_data: {saved} }})"),
+        ),
     ] {
         let page = host.open();
         page.visit("elsewhere.html");
         page.evaluate::<()>(&keep);
         host.visit(&page);
-        Place::Lesson.go(&page);
+        CourseView::Lesson.go(&page);
         page.text_of("[data-step='1']");
     }
 }

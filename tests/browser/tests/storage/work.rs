@@ -5,37 +5,38 @@ use setpoint_browser_tests::{Key, Page};
 
 use crate::{LESSON, upload, write};
 
-/// Each is done and checked with a word of its own, so that an older copy cannot pass for it.
-pub struct Work {
+/// One kind of work. It is made and checked with a unique word, so that an older copy cannot pass
+/// the check.
+pub struct WorkKind {
     pub name: &'static str,
-    pub place: Place,
-    /// A second tab has its own, and does not see the first one's.
+    pub view: CourseView,
+    /// Whether each tab has its own copy, and does not see another tab's.
     pub is_per_tab: bool,
     pub make: fn(&Page, &str),
     pub check: fn(&Page, &str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum CourseView {
     Sandbox,
-    Desk,
+    LessonEditor,
     Lesson,
 }
 
 const SPEEDS: [&str; 2] = ["5×", "20×"];
 
-/// In the order in which they are made, and checked.
-pub const ALL: [Work; 10] = [
-    Work {
+/// Every kind of work, in the order in which they are made and checked.
+pub const ALL: [WorkKind; 10] = [
+    WorkKind {
         name: "a run",
-        place: Place::Sandbox,
+        view: CourseView::Sandbox,
         is_per_tab: true,
         make: create_config_map,
         check: shows_config_map,
     },
-    Work {
+    WorkKind {
         name: "a file",
-        place: Place::Sandbox,
+        view: CourseView::Sandbox,
         is_per_tab: true,
         make: |page, word| {
             page.click("Apply YAML");
@@ -50,9 +51,9 @@ pub const ALL: [Work; 10] = [
             page.click("Cancel");
         },
     },
-    Work {
+    WorkKind {
         name: "text in Apply YAML",
-        place: Place::Sandbox,
+        view: CourseView::Sandbox,
         is_per_tab: true,
         make: |page, word| {
             page.click("Apply YAML");
@@ -67,44 +68,44 @@ pub const ALL: [Work; 10] = [
             page.click("Cancel");
         },
     },
-    Work {
+    WorkKind {
         name: "a lesson's draft",
-        place: Place::Desk,
+        view: CourseView::LessonEditor,
         is_per_tab: false,
         make: |page, word| write(page, "Text of the lesson", &format!("A draft: {word}")),
         check: |page, word| page.wait_for_text(".desk textarea", &format!("A draft: {word}")),
     },
-    Work {
+    WorkKind {
         name: "progress",
-        place: Place::Lesson,
+        view: CourseView::Lesson,
         is_per_tab: false,
         make: |page, _| reach_the_script(page),
         check: |page, _| _ = page.text_of("[data-step='1']"),
     },
-    Work {
+    WorkKind {
         name: "a lesson's script",
-        place: Place::Lesson,
+        view: CourseView::Lesson,
         is_per_tab: false,
         make: |page, word| write(page, "Script", &format!("// {word}")),
         check: |page, word| page.wait_for_text(".bench textarea", &format!("// {word}")),
     },
-    Work {
+    WorkKind {
         name: "a setting",
-        place: Place::Lesson,
+        view: CourseView::Lesson,
         is_per_tab: true,
         make: |page, word| page.choose("Speed", SPEEDS[word.len() % 2]),
         check: |page, word| assert_eq!(page.value("Speed"), SPEEDS[word.len() % 2]),
     },
-    Work {
+    WorkKind {
         name: "a lesson's run",
-        place: Place::Lesson,
+        view: CourseView::Lesson,
         is_per_tab: true,
         make: |page, word| create_config_map(page, &format!("in-{word}")),
         check: |page, word| shows_config_map(page, &format!("in-{word}")),
     },
-    Work {
+    WorkKind {
         name: "the commands under the Up key",
-        place: Place::Lesson,
+        view: CourseView::Lesson,
         is_per_tab: false,
         make: |page, word| _ = page.run(&format!("echo {word}")),
         check: |page, word| {
@@ -118,35 +119,35 @@ pub const ALL: [Work; 10] = [
             (0..3).for_each(|_| page.press(Key::Down));
         },
     },
-    Work {
+    WorkKind {
         name: "text at the prompt",
-        place: Place::Lesson,
+        view: CourseView::Lesson,
         is_per_tab: true,
         make: |page, word| write(page, "Terminal", &format!("kubectl get {word}")),
         check: |page, word| page.wait_for_text(".prompt textarea", &format!("kubectl get {word}")),
     },
 ];
 
-impl Place {
+impl CourseView {
     /// Goes there by the links of the course, unless the learner is there already.
     pub fn go(self, page: &Page) {
-        let sign = match self {
-            Place::Sandbox => "[title^='Go back to the opening']:not([hidden])".into(),
-            Place::Desk => ".desk".into(),
-            Place::Lesson => format!("[data-lesson={LESSON}]"),
+        let selector = match self {
+            CourseView::Sandbox => "[title^='Go back to the opening']:not([hidden])".into(),
+            CourseView::LessonEditor => ".desk".into(),
+            CourseView::Lesson => format!("[data-lesson={LESSON}]"),
         };
         page.wait_for("root.querySelector('.root').checkVisibility({ visibilityProperty: true })");
-        let is_there = format!("return Boolean(root.querySelector({}))", json!(sign));
+        let is_there = format!("return Boolean(root.querySelector({}))", json!(selector));
         let has_course = page.evaluate("return Boolean(root.querySelector('.places'))");
         if has_course && !page.evaluate::<bool>(&is_there) {
             page.click_on("a[href='#lessons']");
             page.click_on(&match self {
-                Place::Sandbox => "a[href='#sandbox']".into(),
-                Place::Desk => "a[href='#write']".into(),
-                Place::Lesson => format!("[data-listed={LESSON}]"),
+                CourseView::Sandbox => "a[href='#sandbox']".into(),
+                CourseView::LessonEditor => "a[href='#write']".into(),
+                CourseView::Lesson => format!("[data-listed={LESSON}]"),
             });
         }
-        page.text_of(&sign);
+        page.text_of(&selector);
     }
 }
 

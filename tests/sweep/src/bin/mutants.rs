@@ -1,4 +1,5 @@
-//! Seeds each bug of `mutants.txt` into a copy of the source, and runs the sweep until it is caught.
+//! Seeds each bug of `mutants.txt` into a copy of the source, and runs the sweep until it is
+//! caught.
 
 use std::error::Error;
 use std::fs;
@@ -27,11 +28,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     Ok(survivors.into())
 }
 
-/// Leaves alone the files that are the same, so that a second run builds little.
+/// Copies the tracked files. Unchanged files are not rewritten, so that a second run rebuilds
+/// little.
 fn copy_source(copy: &Path) -> Result<(), Box<dyn Error>> {
     let listing = Command::new("git").arg("ls-files").current_dir(repository()).output()?;
     for name in String::from_utf8(listing.stdout)?.lines() {
-        let (bytes, target) = (fs::read(repository().join(name))?, copy.join(name));
+        let bytes = fs::read(repository().join(name))?;
+        let target = copy.join(name);
         if fs::read(&target).ok().as_ref() != Some(&bytes) {
             fs::create_dir_all(target.parent().unwrap_or(copy))?;
             fs::write(target, bytes)?;
@@ -40,7 +43,7 @@ fn copy_source(copy: &Path) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The first failure, or nothing if there is none.
+/// Runs the sweep in the copy, and returns the report of its first failure, or "" if all pass.
 fn sweep(copy: &Path) -> Result<String, Box<dyn Error>> {
     let output = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--package", "setpoint-sweep", "--target-dir", "target"])

@@ -1,24 +1,26 @@
-//! What holds of stored objects, whoever writes them.
+//! Invariants of stored objects, whoever writes them.
 
 use setpoint_api::kinds::{NAMESPACE, NODE, POD, SERVICE};
 use setpoint_api::{Key, Object, Time, pod, storage};
 use setpoint_cluster::{Change, Cluster, Store};
 
-use super::Deed;
-use crate::{Check, ensure};
+use super::ControllerWrite;
+use crate::{CheckResult, ensure};
 
-pub fn check(cluster: &Cluster, change: &Change) -> Check {
-    let (store, key) = (cluster.stored(), change.object().key());
+pub fn check(cluster: &Cluster, change: &Change) -> CheckResult {
+    let store = cluster.stored();
+    let key = change.object().key();
     match change {
         Change::Added(new) => {
-            let home = store.get(&Key::new(NAMESPACE, "", new.namespace()));
-            let is_open = new.namespace().is_empty() || home.is_some_and(|it| !it.is_deleting());
+            let namespace = store.get(&Key::new(NAMESPACE, "", new.namespace()));
+            let is_open = new.namespace().is_empty()
+                || namespace.is_some_and(|namespace| !namespace.is_deleting());
             ensure!("namespaces", is_open, "{key} was made in a namespace that is going or gone");
         }
-        Change::Modified { old, new } => check_progress(old, new)?,
+        Change::Modified { old, new } => check_irreversible(old, new)?,
         Change::Deleted(old) if old.kind() == NAMESPACE => {
             let mut contents = store.kinds().flat_map(|kind| store.in_namespace(kind, old.name()));
-            let left = contents.find(|it| it.kind() != "Event").map(Object::key);
+            let left = contents.find(|object| object.kind() != "Event").map(Object::key);
             ensure!("namespaces", left.is_none(), "{key} went before {left:?}");
         }
         Change::Deleted(_) => {}
@@ -26,8 +28,8 @@ pub fn check(cluster: &Cluster, change: &Change) -> Check {
     change.after().map_or(Ok(()), |new| check_addresses(store, new))
 }
 
-/// Some things happen only once in an object's life.
-fn check_progress(old: &Object, new: &Object) -> Check {
+/// Checks that the UID, deletion, generation and node assignment are never reverted.
+fn check_irreversible(old: &Object, new: &Object) -> CheckResult {
     const RULE: &str = "no-way-back";
     let key = new.key();
     ensure!(RULE, old.uid() == new.uid(), "{key} changed its UID");
@@ -40,33 +42,41 @@ fn check_progress(old: &Object, new: &Object) -> Check {
     Ok(())
 }
 
-fn check_addresses(store: &Store, new: &Object) -> Check {
+fn check_addresses(store: &Store, new: &Object) -> CheckResult {
     for address in addresses(new) {
         let mut others = store
             .list(new.kind())
-            .filter(|it| it.key() != new.key() && !has_outlived_its_node(store, it));
-        let twin = others.find(|it| addresses(it).contains(&address)).map(Object::key);
-        ensure!("unique-addresses", twin.is_none(), "{} shares {address} with {twin:?}", new.key());
+            .filter(|other| other.key() != new.key() && !has_outlived_its_node(store, other));
+        let duplicate = others.find(|other| addresses(other).contains(&address)).map(Object::key);
+        ensure!(
+            "unique-addresses",
+            duplicate.is_none(),
+            "{} shares {address} with {duplicate:?}",
+            new.key()
+        );
     }
     Ok(())
 }
 
-/// Its status may be of the earlier machine, whose addresses a new one of that name hands out afresh.
+/// Whether the pod's node was registered again since the pod was created. The pod's status may then
+/// hold an address that the new node hands out again.
 fn has_outlived_its_node(store: &Store, pod: &Object) -> bool {
     let node = pod::node(pod).and_then(|name| store.get(&Key::new(NODE, "", name)));
     node.is_some_and(|node| node.created() > Time::ZERO && node.created() >= pod.created())
 }
 
-/// What no other object of its kind may have. A pod that has stopped gives its address back.
+/// Returns the addresses and node ports that no other object of the kind may have. A finished pod
+/// has released its address.
 fn addresses(object: &Object) -> Vec<String> {
-    let (spec, status) = (&object["spec"], &object["status"]);
+    let spec = &object["spec"];
+    let status = &object["status"];
     let mut found = Vec::new();
     match object.kind() {
         POD if !pod::is_finished(object) => found.push(status["podIP"].str().into()),
         SERVICE => {
             found.push(spec["clusterIP"].str().into());
             found.push(status["loadBalancer"]["ingress"][0]["ip"].str().into());
-            let ports = spec["ports"].items().iter().filter_map(|it| it["nodePort"].as_int());
+            let ports = spec["ports"].items().iter().filter_map(|port| port["nodePort"].as_int());
             found.extend(ports.map(|port| format!("node port {port}")));
         }
         _ => {}
@@ -75,12 +85,14 @@ fn addresses(object: &Object) -> Vec<String> {
     found
 }
 
-/// A claim is not let go while a pod on a node is known to use it.
-pub fn check_protection(deed: &Deed) -> Check {
-    let Some(claim) = deed.change.before().filter(|it| it.is_deleting()) else { return Ok(()) };
-    let user = deed.cache.in_namespace(POD, claim.namespace()).find(|pod| {
-        let is_placed = pod::node(pod).is_some() && pod::is_active(pod);
-        is_placed && storage::claims_of(pod).any(|it| it == *claim.key())
+/// Checks that a claim's protection is not removed while a scheduled pod is known to use it.
+pub fn check_protection(write: &ControllerWrite) -> CheckResult {
+    let Some(claim) = write.change.before().filter(|claim| claim.is_deleting()) else {
+        return Ok(());
+    };
+    let user = write.cache.in_namespace(POD, claim.namespace()).find(|pod| {
+        let is_scheduled = pod::node(pod).is_some() && pod::is_active(pod);
+        is_scheduled && storage::claims_of(pod).any(|key| key == *claim.key())
     });
     let user = user.map(Object::key);
     ensure!(
@@ -92,10 +104,11 @@ pub fn check_protection(deed: &Deed) -> Check {
     Ok(())
 }
 
-/// Only a kubelet that has yet to hear of it may contradict a pod's end.
-pub fn check_report(deed: &Deed, known: &Object) -> Check {
+/// Checks that a kubelet never reports a pod as unfinished once its cache shows that the pod has
+/// finished.
+pub fn check_kubelet_status(write: &ControllerWrite, known: &Object) -> CheckResult {
     let is_alive =
-        deed.change.after().is_some_and(|it| it.uid() == known.uid() && !pod::is_finished(it));
+        write.change.after().is_some_and(|new| new.uid() == known.uid() && !pod::is_finished(new));
     ensure!(
         "no-way-back",
         !is_alive || !pod::is_finished(known),

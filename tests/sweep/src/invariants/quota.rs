@@ -1,7 +1,8 @@
-//! Nothing is admitted beyond a quota.
+//! The invariant that nothing is admitted beyond a ResourceQuota.
 //!
-//! The true usage can exceed one even in Kubernetes, if the quota controller counts from a stale
-//! cache. So this keeps a ledger of its own: what that controller could count, and all since.
+//! The true usage can exceed a quota even in Kubernetes, if the quota controller counts from a
+//! stale cache. So this keeps its own count: what that controller could see, plus everything
+//! admitted since.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +12,8 @@ use setpoint_api::quantity::Quantity;
 use setpoint_api::{Key, Object, Text, pod};
 use setpoint_cluster::{Change, Store};
 
-use super::Deed;
-use crate::{Check, ensure};
+use super::ControllerWrite;
+use crate::{CheckResult, ensure};
 
 /// The resources that the themes limit, and the kinds that use them.
 const RESOURCES: [(&str, &str); 7] = [
@@ -27,23 +28,28 @@ const RESOURCES: [(&str, &str); 7] = [
 
 /// For each quota and resource, the usage and the limit, in thousandths.
 #[derive(Default)]
-pub struct Ledger(BTreeMap<Key, Vec<(Text, i64, i64)>>);
+pub struct QuotaUsage(BTreeMap<Key, Vec<(Text, i64, i64)>>);
 
-impl Ledger {
-    pub fn check_recount(&mut self, deed: &Deed) -> Check {
-        let Some(quota) = deed.change.after() else { return Ok(()) };
+impl QuotaUsage {
+    pub fn check_recount(&mut self, write: &ControllerWrite) -> CheckResult {
+        let Some(quota) = write.change.after() else { return Ok(()) };
         let mut rows = Vec::new();
         for (resource, hard) in quota["status"]["hard"].entries() {
-            let used = usage(deed.cache, quota.namespace(), resource);
-            let said = millis(&quota["status"]["used"][resource.as_str()]);
-            ensure!("quota", said >= used, "{} counts {said} of {used} m{resource}", quota.key());
+            let used = usage(write.cache, quota.namespace(), resource);
+            let reported = millis(&quota["status"]["used"][resource.as_str()]);
+            ensure!(
+                "quota",
+                reported >= used,
+                "{} counts {reported} of {used} m{resource}",
+                quota.key()
+            );
             rows.push((resource.clone(), used, millis(hard)));
         }
         self.0.insert(quota.key().clone(), rows);
         Ok(())
     }
 
-    pub fn check_write(&mut self, change: &Change) -> Check {
+    pub fn check_write(&mut self, change: &Change) -> CheckResult {
         match change {
             Change::Deleted(old) if old.kind() == RESOURCE_QUOTA => _ = self.0.remove(old.key()),
             Change::Added(new) => {
@@ -65,7 +71,8 @@ impl Ledger {
     }
 }
 
-/// In thousandths. It leaves out pods that are being deleted, which a quota counts for a while.
+/// Returns a resource's usage in thousandths. It leaves out pods that are being deleted, which a
+/// quota counts for a while.
 pub fn usage(store: &Store, namespace: &str, resource: &str) -> i64 {
     let kinds = RESOURCES.iter().filter(|(name, _)| *name == resource);
     let users = kinds.flat_map(|(_, kind)| store.in_namespace(kind, namespace));
@@ -82,7 +89,7 @@ fn cost(object: &Object, resource: &str) -> i64 {
 }
 
 pub fn cpu_request(pod: &Object) -> i64 {
-    pod::total(&pod["spec"], "requests", "cpu").map_or(0, Quantity::millis)
+    pod::effective_resource(&pod["spec"], "requests", "cpu").map_or(0, Quantity::millis)
 }
 
 fn millis(amount: &setpoint_api::Value) -> i64 {

@@ -7,8 +7,9 @@ use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::javascript::Cluster;
 
-/// The opening scene's rate, and long enough to replace every sample that the view keeps.
+/// The opening scene's request rate.
 const REQUESTS_PER_SECOND: u64 = 5;
+/// Long enough to replace every request sample that the view keeps.
 const WATCHED_SECONDS: u64 = 10;
 
 fn opening_scene() -> (Cluster, [String; 3]) {
@@ -50,8 +51,8 @@ fn service(cluster: &Cluster) -> Value {
     cluster.state()["services"][0].take()
 }
 
-/// The ready endpoints are these pods at their own addresses, requests reach every one of them
-/// and no other, and none fails.
+/// Asserts that the ready endpoints are these pods at their own addresses, requests reach every one
+/// of them and no other, and none fails.
 fn assert_served_by(cluster: &Cluster, pods: impl IntoIterator<Item = String>) {
     let expected = BTreeSet::from_iter(pods);
     let before = service(cluster);
@@ -116,15 +117,15 @@ fn a_killed_pod_is_replaced_by_one_with_a_new_name_and_address() {
 #[wasm_bindgen_test]
 fn an_unready_pod_is_kept_but_gets_no_traffic_until_it_is_ready_again() {
     let (cluster, all) = opening_scene();
-    let [ailing, b, c] = all.clone();
+    let [unready, b, c] = all.clone();
 
-    act(&cluster, &format!("sim ready {ailing} false"));
+    act(&cluster, &format!("sim ready {unready} false"));
     assert_eq!(pods(&cluster), all.clone().into());
-    assert_eq!(pod(&cluster, &ailing)["state"], "Not ready");
+    assert_eq!(pod(&cluster, &unready)["state"], "Not ready");
     assert_eq!(texts(items(&service(&cluster)["endpoints"]), "podName"), all.clone().into());
     assert_served_by(&cluster, [b, c]);
 
-    act(&cluster, &format!("sim ready {ailing} true"));
+    act(&cluster, &format!("sim ready {unready} true"));
     assert_served_by(&cluster, all);
 }
 

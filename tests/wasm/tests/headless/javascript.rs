@@ -20,7 +20,7 @@ extern "C" {
     fn state(this: &Instance) -> JsValue;
 }
 
-/// An `Err` is the message of what was thrown.
+/// A wrapper of the JavaScript class. An `Err` holds the message of the exception that was thrown.
 pub struct Cluster(Instance);
 
 impl Cluster {

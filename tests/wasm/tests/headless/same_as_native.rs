@@ -14,12 +14,13 @@ fn assert_same(native_runs: &str) {
         let cluster = Cluster::new(seed.clone());
         let outcomes = cluster.run(native["script"].clone()).unwrap();
 
-        let (ours, theirs) = (outcomes.as_array().unwrap(), native["outcomes"].as_array().unwrap());
-        assert!(!ours.is_empty());
-        for (in_wasm, natively) in ours.iter().zip(theirs) {
+        let wasm_outcomes = outcomes.as_array().unwrap();
+        let native_outcomes = native["outcomes"].as_array().unwrap();
+        assert!(!wasm_outcomes.is_empty());
+        for (in_wasm, natively) in wasm_outcomes.iter().zip(native_outcomes) {
             assert_eq!(in_wasm, natively, "with seed {seed}");
         }
-        assert_eq!(ours.len(), theirs.len(), "commands run with seed {seed}");
+        assert_eq!(wasm_outcomes.len(), native_outcomes.len(), "commands run with seed {seed}");
         assert_eq!(cluster.state(), native["state"], "the final state with seed {seed}");
     }
 }

@@ -1,15 +1,15 @@
-//! HorizontalPodAutoscaler. One written as `autoscaling/v1` is converted, and stored as `v2`.
+//! The HorizontalPodAutoscaler kind. An `autoscaling/v1` object is converted, and stored as `v2`.
 
 mod rules;
 
 use super::edit::{default, edit};
-use super::{AUTOSCALER, Kind, applicable, metadata};
-use crate::autoscaler::{reading, resource_metric, source};
+use super::{HPA, Kind, applicable_notices, metadata};
+use crate::autoscaler::{format_metric_value, resource_metric, source};
 use crate::{Object, Time, Value, list, map};
 
 const API_VERSION: &str = "autoscaling/v2";
 const DEFAULT_CPU_PERCENT: i64 = 80;
-const TARGETS_SHOWN: usize = 2;
+const MAX_TARGETS_SHOWN: usize = 2;
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -22,7 +22,7 @@ pub(super) fn kind() -> Kind {
         notices,
         columns: "NAME,REFERENCE,TARGETS,MINPODS,MAXPODS,REPLICAS,AGE",
         cells,
-        ..Kind::new(API_VERSION, AUTOSCALER, "horizontalpodautoscalers")
+        ..Kind::new(API_VERSION, HPA, "horizontalpodautoscalers")
     }
 }
 
@@ -53,7 +53,7 @@ fn default_spec(spec: &mut Value) {
             let rules = &mut behavior[direction];
             default(rules, "selectPolicy", "Max");
             default(rules, "policies", policies);
-            // Its feature gate is off, so the server drops it.
+            // The feature gate for `tolerance` is off, so the API server drops the field.
             rules.remove("tolerance");
         }
     });
@@ -61,7 +61,7 @@ fn default_spec(spec: &mut Value) {
 
 fn notices(autoscaler: &Value) -> Vec<String> {
     let metrics = autoscaler["spec"]["metrics"].items();
-    applicable(&[
+    applicable_notices(&[
         (
             metrics.iter().any(|metric| source(metric)["name"] == "cpu"),
             "A pod's CPU use follows only the requests that `sim traffic` sends it. The work of \
@@ -76,18 +76,24 @@ fn notices(autoscaler: &Value) -> Vec<String> {
 }
 
 fn cells(autoscaler: &Object, now: Time) -> Vec<String> {
-    let (spec, status) = (&autoscaler["spec"], &autoscaler["status"]);
+    let spec = &autoscaler["spec"];
+    let status = &autoscaler["status"];
     let metrics = spec["metrics"].items();
-    let target = |(at, metric): (usize, &Value)| {
-        let (source, current) = (source(metric), &source(&status["currentMetrics"][at])["current"]);
+    let target = |(index, metric): (usize, &Value)| {
+        let current = &source(&status["currentMetrics"][index])["current"];
+        let source = source(metric);
         let name = source["name"].as_str().map(|name| format!("{name}: ")).unwrap_or_default();
         let wanted = &source["target"];
-        format!("{name}{}/{}", reading(current, wanted), reading(wanted, wanted))
+        format!(
+            "{name}{}/{}",
+            format_metric_value(current, wanted),
+            format_metric_value(wanted, wanted)
+        )
     };
     let mut targets =
-        Vec::from_iter(metrics.iter().enumerate().take(TARGETS_SHOWN).map(target)).join(", ");
-    if metrics.len() > TARGETS_SHOWN {
-        targets += &format!(" + {} more...", metrics.len() - TARGETS_SHOWN);
+        Vec::from_iter(metrics.iter().enumerate().take(MAX_TARGETS_SHOWN).map(target)).join(", ");
+    if metrics.len() > MAX_TARGETS_SHOWN {
+        targets += &format!(" + {} more...", metrics.len() - MAX_TARGETS_SHOWN);
     }
     let reference = &spec["scaleTargetRef"];
     vec![
@@ -132,8 +138,8 @@ mod tests {
     }
 
     #[test]
-    fn a_faulty_spec_is_refused() {
-        for (spec, fault) in [
+    fn an_invalid_spec_is_rejected() {
+        for (spec, error) in [
             (
                 "minReplicas: 4",
                 "maxReplicas: Invalid value: 3: must be greater than or equal to `minReplicas`",
@@ -147,7 +153,7 @@ mod tests {
                 "behavior.scaleUp.stabilizationWindowSeconds: Invalid value: 4000: must be less than or equal to 3600",
             ),
         ] {
-            assert_eq!(faults(&autoscaler("v2", spec)), [format!("spec.{fault}")]);
+            assert_eq!(field_errors(&autoscaler("v2", spec)), [format!("spec.{error}")]);
         }
     }
 }

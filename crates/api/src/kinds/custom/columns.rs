@@ -1,18 +1,18 @@
-//! `additionalPrinterColumns`. Models `tableconvertor`.
+//! Builds a custom kind's table from its `additionalPrinterColumns`. Models `tableconvertor`.
 
-use super::{Custom, check};
-use crate::jsonpath::Path;
-use crate::table::{self, Column, Table};
+use super::{CustomKind, validation};
+use crate::jsonpath::JsonPath;
+use crate::table::{self, Table, TableColumn};
 use crate::{Object, Time, Value, json, list, map};
 
-impl Custom {
+impl CustomKind {
     pub(in crate::kinds) fn table(&self, objects: &[Object], now: Time) -> Table {
-        let column = |name, of, path| map! { "name" => name, "type" => of, "jsonPath" => path };
+        let column = |name, data_type, path| map! { "name" => name, "type" => data_type, "jsonPath" => path };
         let age = list![column("Age", "date", ".metadata.creationTimestamp")];
         let name = [column("Name", "string", ".metadata.name")];
         let all =
             [&name, self.version.get("additionalPrinterColumns").unwrap_or(&age).items()].concat();
-        let heading = |column: &Value| Column {
+        let heading = |column: &Value| TableColumn {
             name: column["name"].str().to_ascii_uppercase(),
             wide: column["priority"].int() > 0,
         };
@@ -26,14 +26,14 @@ impl Custom {
     }
 }
 
-/// The first value at the column's path, unless it is of another type.
+/// Formats the first value at the column's path. Returns `None` if it is not of the column's type.
 fn cell(column: &Value, object: &Value, now: Time) -> Option<String> {
-    let found = Path::relaxed(column["jsonPath"].str()).ok()?.find(object).ok()?;
+    let found = JsonPath::parse_relaxed(column["jsonPath"].str()).ok()?.find(object).ok()?;
     match (column["type"].str(), found.first()?) {
         ("string", value @ (Value::List(_) | Value::Map(_))) => Some(json::compact(value)),
         (_, Value::Null) => None,
         ("string", value) | ("boolean", value @ Value::Bool(_)) => Some(json::go_style(value)),
-        ("number", value) => check::number(value).map(|_| json::go_style(value)),
+        ("number", value) => validation::number(value).map(|_| json::go_style(value)),
         ("integer", Value::Int(number)) => Some(number.to_string()),
         ("integer", Value::Float(number)) => Some((*number as i64).to_string()),
         ("date", value @ Value::Text(_)) => Some(match Time::of(value) {

@@ -1,11 +1,11 @@
-//! Job.
+//! The Job kind: its defaults, notices and columns.
 
 mod rules;
 #[cfg(test)]
 mod tests;
 
 use super::edit::{default, edit, edit_each};
-use super::{JOB, Kind, applicable, pod, workload};
+use super::{JOB, Kind, applicable_notices, pod, workload};
 use crate::table::age;
 use crate::{Object, Time, Value, job};
 pub(super) use rules::validate_spec;
@@ -40,10 +40,10 @@ fn defaults(job: &mut Value, old: Option<&Value>) {
         default(spec, "completionMode", "NonIndexed");
         default(spec, "suspend", false);
         default(spec, "manualSelector", false);
-        let replaced =
+        let replacement_policy =
             if spec["podFailurePolicy"].is_null() { "TerminatingOrFailed" } else { "Failed" };
-        default(spec, "podReplacementPolicy", replaced);
-        default_parts(spec);
+        default(spec, "podReplacementPolicy", replacement_policy);
+        default_shared_fields(spec);
         if old.is_none() && !spec["manualSelector"].is_true() {
             generate_selector(spec, &metadata);
         }
@@ -52,8 +52,8 @@ fn defaults(job: &mut Value, old: Option<&Value>) {
     default(&mut job["metadata"], "labels", labels);
 }
 
-/// The defaults that a CronJob's template gets too.
-pub(super) fn default_parts(spec: &mut Value) {
+/// Applies the defaults that a Job shares with a CronJob's job template.
+pub(super) fn default_shared_fields(spec: &mut Value) {
     edit(spec, "template", |template| edit(template, "spec", pod::default_spec));
     edit(spec, "podFailurePolicy", |policy| {
         edit_each(policy, "rules", |rule| {
@@ -75,7 +75,8 @@ fn generate_selector(spec: &mut Value, metadata: &Value) {
 }
 
 fn generated_labels(metadata: &Value) -> [(&'static str, &str); 4] {
-    let (name, uid) = (metadata["name"].str(), metadata["uid"].str());
+    let name = metadata["name"].str();
+    let uid = metadata["uid"].str();
     [
         ("controller-uid", uid),
         ("job-name", name),
@@ -85,7 +86,7 @@ fn generated_labels(metadata: &Value) -> [(&'static str, &str); 4] {
 }
 
 pub(super) fn spec_notices(spec: &Value) -> Vec<String> {
-    let mut notices = applicable(&[
+    let mut notices = applicable_notices(&[
         (
             !spec["backoffLimitPerIndex"].is_null(),
             "backoffLimitPerIndex and maxFailedIndexes are not simulated: failures count for the \
@@ -102,13 +103,14 @@ pub(super) fn spec_notices(spec: &Value) -> Vec<String> {
 }
 
 fn cells(job: &Object, now: Time) -> Vec<String> {
-    let (spec, status) = (&job["spec"], &job["status"]);
-    let state = match job::ending(job) {
-        Some(ending) => ending["type"].str(),
+    let spec = &job["spec"];
+    let status = &job["status"];
+    let state = match job::finished_condition(job) {
+        Some(condition) => condition["type"].str(),
         None if job.is_deleting() => "Terminating",
         None => ["Suspended", "FailureTarget", "SuccessCriteriaMet"]
             .into_iter()
-            .find(|state| job::holds(job, state).is_some())
+            .find(|state| job::true_condition(job, state).is_some())
             .unwrap_or("Running"),
     };
     let succeeded = status["succeeded"].int();

@@ -1,6 +1,7 @@
-//! The rules for a Job. Models `ValidateJob` and `ValidateJobUpdate`.
+//! Validation of a Job. Models `ValidateJob` and `ValidateJobUpdate`.
 //!
-//! Left out are those for what is only stored: `successPolicy`, and limits for each index.
+//! Fields that are stored but not simulated are not validated: `successPolicy` and the per-index
+//! limits.
 
 use super::generated_labels;
 use crate::job::is_indexed;
@@ -12,7 +13,7 @@ use crate::{Value, json, map, names};
 const MAX_INDEXED_PARALLELISM: i64 = 100_000;
 
 pub(super) fn validate(job: &Field, old: Option<&Value>) {
-    let spec = job.at("spec");
+    let spec = job.child("spec");
     if old.is_some_and(|old| old["spec"] == *spec) {
         return;
     }
@@ -20,10 +21,14 @@ pub(super) fn validate(job: &Field, old: Option<&Value>) {
         validate_generated_selector(&spec, &job["metadata"]);
     }
     validate_spec(&spec);
-    let (selector, template) = (spec.at("selector"), spec.at("template"));
+    let selector = spec.child("selector");
+    let template = spec.child("template");
     selector.require();
     workload::validate_label_selector(&selector);
-    workload::validate_selected(&template, &Selector::from_label_selector(&selector));
+    workload::validate_selector_matches_template(
+        &template,
+        &Selector::from_label_selector(&selector),
+    );
     match old {
         Some(old) => validate_update(&spec, old),
         None if is_indexed(&spec) && spec["completions"].int() > 0 => {
@@ -32,14 +37,14 @@ pub(super) fn validate(job: &Field, old: Option<&Value>) {
             if !names::dns_label(&hostname).is_empty() {
                 let detail =
                     format!("will not able to create pod with invalid DNS label: {hostname}");
-                job.at("metadata").at("name").invalid(&detail);
+                job.child("metadata").child("name").invalid(&detail);
             }
         }
         None => {}
     }
 }
 
-/// What a Job's spec and a CronJob's template of one have in common.
+/// Validates what a Job's spec and a CronJob's job template have in common.
 pub fn validate_spec(spec: &Field) {
     for count in [
         "parallelism",
@@ -48,47 +53,50 @@ pub fn validate_spec(spec: &Field) {
         "backoffLimit",
         "ttlSecondsAfterFinished",
     ] {
-        spec.at(count).not_negative();
+        spec.child(count).check_non_negative();
     }
-    spec.at("completionMode").one_of("NonIndexed Indexed");
+    spec.child("completionMode").check_one_of("NonIndexed Indexed");
     if is_indexed(spec) {
         if spec["completions"].is_null() {
-            spec.at("completions").required("when completion mode is Indexed");
+            spec.child("completions").required("when completion mode is Indexed");
         }
         if spec["parallelism"].int() > MAX_INDEXED_PARALLELISM {
-            spec.at("parallelism")
+            spec.child("parallelism")
                 .invalid("must be less than or equal to 100000 when completion mode is Indexed");
         }
     } else if matches!(spec["completionMode"].str(), "" | "NonIndexed") {
         for name in ["backoffLimitPerIndex", "maxFailedIndexes"] {
-            spec.at(name).given().inspect(|it| it.invalid("requires indexed completion mode"));
+            spec.child(name)
+                .if_present()
+                .inspect(|field| field.invalid("requires indexed completion mode"));
         }
     }
-    let policy = spec.at("podFailurePolicy");
-    policy.at("rules").each().for_each(|rule| validate_failure_rule(&rule, spec));
-    let replaced = if policy.is_null() { "Failed TerminatingOrFailed" } else { "Failed" };
-    spec.at("podReplacementPolicy").one_of(replaced);
+    let policy = spec.child("podFailurePolicy");
+    policy.child("rules").children().for_each(|rule| validate_failure_rule(&rule, spec));
+    let replacement_policies =
+        if policy.is_null() { "Failed TerminatingOrFailed" } else { "Failed" };
+    spec.child("podReplacementPolicy").check_one_of(replacement_policies);
 
-    let template = spec.at("template");
+    let template = spec.child("template");
     workload::validate_pod_template(&template);
-    let pod = template.at("spec");
-    let restart = pod.at("restartPolicy");
+    let pod = template.child("spec");
+    let restart = pod.child("restartPolicy");
     match restart.str() {
         "Never" => {}
         "OnFailure" if policy.is_null() => {}
         "OnFailure" => {
             restart.invalid("only \"Never\" is supported when podFailurePolicy is specified")
         }
-        // Always is the default, so it was most likely left out.
+        // `Always` is the default, so the field was most likely left out.
         "Always" | "" => restart.required("valid values: \"OnFailure\", \"Never\""),
         _ => restart.unsupported("OnFailure Never"),
     }
 }
 
 fn validate_generated_selector(spec: &Field, metadata: &Value) {
-    let template = spec.at("template");
-    let template_metadata = template.at("metadata");
-    let labels = template_metadata.at("labels");
+    let template = spec.child("template");
+    let template_metadata = template.child("metadata");
+    let labels = template_metadata.child("labels");
     let mut generated = map! {};
     for (label, value) in generated_labels(metadata) {
         generated.set(label, value);
@@ -96,53 +104,54 @@ fn validate_generated_selector(spec: &Field, metadata: &Value) {
             labels.key(label).invalid_as(&json::compact(&labels), &format!("must be '{value}'"));
         }
     }
-    let selector = spec.at("selector");
+    let selector = spec.child("selector");
     if !Selector::from_label_selector(&selector).matches(&generated) {
         selector.invalid("`selector` not auto-generated");
     }
 }
 
 fn validate_failure_rule(rule: &Field, spec: &Value) {
-    let action = rule.at("action");
+    let action = rule.child("action");
     match action.str() {
         "" => action.required(r#"valid values: ["Count" "FailIndex" "FailJob" "Ignore"]"#),
         "FailIndex" if spec["backoffLimitPerIndex"].is_null() => {
             action.invalid("requires the backoffLimitPerIndex to be set");
         }
-        _ => action.one_of("Count FailIndex FailJob Ignore"),
+        _ => action.check_one_of("Count FailIndex FailJob Ignore"),
     }
-    let (codes, patterns) = (rule.at("onExitCodes"), rule.at("onPodConditions"));
-    codes.given().inspect(|codes| validate_exit_codes(codes, &spec["template"]["spec"]));
-    for pattern in patterns.each() {
-        pattern.at("type").follows(names::label_key);
-        pattern.at("status").one_of("False True Unknown");
+    let codes = rule.child("onExitCodes");
+    let patterns = rule.child("onPodConditions");
+    codes.if_present().inspect(|codes| validate_exit_codes(codes, &spec["template"]["spec"]));
+    for pattern in patterns.children() {
+        pattern.child("type").check_format(names::label_key);
+        pattern.child("status").check_one_of("False True Unknown");
     }
-    let fault = match (codes.is_null(), patterns.items().is_empty()) {
+    let detail = match (codes.is_null(), patterns.items().is_empty()) {
         (true, true) => "specifying one of OnExitCodes and OnPodConditions is required",
         (false, false) => "specifying both OnExitCodes and OnPodConditions is not supported",
         _ => return,
     };
-    rule.report("Invalid value", fault);
+    rule.report("Invalid value", detail);
 }
 
 fn validate_exit_codes(codes: &Field, pod: &Value) {
-    codes.at("operator").one_of("In NotIn");
-    if let Some(name) = codes.at("containerName").given()
+    codes.child("operator").check_one_of("In NotIn");
+    if let Some(name) = codes.child("containerName").if_present()
         && ["containers", "initContainers"]
             .iter()
             .all(|list| pod[*list].find("name", name.str()).is_null())
     {
         name.invalid("must be one of the container or initContainer names in the pod template");
     }
-    let values = codes.at("values");
+    let values = codes.child("values");
     if values.items().is_empty() {
         values.invalid_as("[]", "at least one value is required");
     }
-    for value in values.each() {
+    for value in values.children() {
         if codes["operator"] == "In" && value.int() == 0 {
             value.invalid("must not be 0 for the In operator");
         }
-        if value.earlier().contains(&value) {
+        if value.preceding_items().contains(&value) {
             value.duplicate();
         }
     }
@@ -152,29 +161,34 @@ fn validate_exit_codes(codes: &Field, pod: &Value) {
 }
 
 fn validate_update(spec: &Field, old: &Value) {
-    let (old_spec, completions) = (&old["spec"], spec.at("completions"));
+    let old_spec = &old["spec"];
+    let completions = spec.child("completions");
     if !is_indexed(spec) {
-        completions.unchanged(&old_spec["completions"]);
+        completions.check_immutable(&old_spec["completions"]);
     } else if *completions != old_spec["completions"] && *completions != spec["parallelism"] {
         completions.invalid("can only be modified in tandem with spec.parallelism");
     }
-    workload::keep_selector(spec, Some(old));
+    workload::validate_selector_immutable(spec, Some(old));
     let has_never_run = old_spec["suspend"].is_true() && old["status"]["startTime"].is_null();
-    let fixed_part = |template: &Value| {
-        if has_never_run { without_placement(&template["spec"]) } else { template.clone() }
+    let immutable_part = |template: &Value| {
+        if has_never_run {
+            without_scheduling_directives(&template["spec"])
+        } else {
+            template.clone()
+        }
     };
-    if fixed_part(&spec["template"]) != fixed_part(&old_spec["template"]) {
-        spec.at("template").invalid("field is immutable");
+    if immutable_part(&spec["template"]) != immutable_part(&old_spec["template"]) {
+        spec.child("template").invalid("field is immutable");
     }
     for name in
         ["completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy"]
     {
-        spec.at(name).unchanged(&old_spec[name]);
+        spec.child(name).check_immutable(&old_spec[name]);
     }
 }
 
-/// Where its pods go may be decided as late as a Job's first start.
-fn without_placement(pod: &Value) -> Value {
+/// Strips a pod spec's scheduling directives, which may change until a suspended Job first starts.
+fn without_scheduling_directives(pod: &Value) -> Value {
     let mut pod = pod.clone();
     pod["affinity"]["nodeAffinity"] = Value::Null;
     for name in ["nodeSelector", "tolerations", "schedulingGates"] {

@@ -1,3 +1,5 @@
+//! Tests of the Job kind.
+
 use crate::Value;
 use crate::kinds::testing::*;
 
@@ -24,8 +26,8 @@ fn a_job_selects_by_its_own_uid_and_wants_one_success() {
 }
 
 #[test]
-fn a_faulty_spec_is_refused() {
-    for (spec, restart, fault) in [
+fn an_invalid_spec_is_rejected() {
+    for (spec, restart, error) in [
         (
             "",
             "null",
@@ -47,10 +49,10 @@ fn a_faulty_spec_is_refused() {
             "podFailurePolicy.rules[0].onExitCodes.values: Invalid value: [3,2]: must be ordered",
         ),
     ] {
-        assert_eq!(faults(&job(spec, restart)), [format!("spec.{fault}")]);
+        assert_eq!(field_errors(&job(spec, restart)), [format!("spec.{error}")]);
     }
-    let chosen = faults(&job("selector: {matchLabels: {a: b}},", "Never"));
-    assert!(chosen[0].ends_with("`selector` not auto-generated"), "{chosen:?}");
+    let errors = field_errors(&job("selector: {matchLabels: {a: b}},", "Never"));
+    assert!(errors[0].ends_with("`selector` not auto-generated"), "{errors:?}");
 }
 
 #[test]
@@ -60,6 +62,6 @@ fn only_a_job_that_has_never_run_may_be_sent_to_other_nodes() {
     let running = create(&job("", "Never")).unwrap();
     assert!(update(&running, patch).unwrap_err()[0].ends_with("field is immutable"));
     assert!(update(&running, "{spec: {parallelism: 4}}").is_ok());
-    let fault = "spec.completions: Invalid value: 4: field is immutable";
-    assert_eq!(update(&running, "{spec: {completions: 4}}").unwrap_err(), [fault]);
+    let error = "spec.completions: Invalid value: 4: field is immutable";
+    assert_eq!(update(&running, "{spec: {completions: 4}}").unwrap_err(), [error]);
 }

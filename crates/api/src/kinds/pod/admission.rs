@@ -1,4 +1,4 @@
-//! What a pod gets and a template does not.
+//! The defaults and admission changes that apply to a pod, but not to a pod template.
 //!
 //! Models `SetDefaults_Pod`, the pod strategy, and the admission plugins ServiceAccount, Priority
 //! and DefaultTolerationSeconds, as far as they need no other object.
@@ -12,28 +12,29 @@ use crate::{Text, Value, list, map};
 
 const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
-const REMEMBERED_SPECS: usize = 16;
+const MAX_CACHED_SPECS: usize = 16;
 
-/// A spec before and after admission.
-struct Admitted {
-    family: Text,
-    given: Value,
+/// A cached pod spec, before and after admission.
+struct AdmittedSpec {
+    /// The pod's `generateName`, or else its name.
+    base_name: Text,
+    original: Value,
     spec: Value,
 }
 
 thread_local! {
-    /// Admission edits every container. Remembering its latest results lets the pods of one template
-    /// share one copy. It is a pure function, so this changes no outcome.
-    static RECENT: RefCell<Vec<Admitted>> = const { RefCell::new(Vec::new()) };
+    /// Admission edits every container. Caching the latest results lets the pods of one template
+    /// share one copy. Admission is a pure function, so the cache changes no result.
+    static RECENT: RefCell<Vec<AdmittedSpec>> = const { RefCell::new(Vec::new()) };
 }
 
 pub(super) fn prepare(pod: &mut Value, old: Option<&Value>) {
     match old {
         None => {
             let metadata = &pod["metadata"];
-            let family = metadata.get("generateName").unwrap_or(&metadata["name"]).text();
-            pod["spec"] = admitted(family, &pod["spec"]);
-            pod["status"] = first_status(pod);
+            let base_name = metadata.get("generateName").unwrap_or(&metadata["name"]).text();
+            pod["spec"] = admit_spec(base_name, &pod["spec"]);
+            pod["status"] = initial_status(pod);
         }
         Some(old) if old["spec"] == pod["spec"] => {}
         Some(old) => edit(pod, "spec", |spec| {
@@ -44,9 +45,11 @@ pub(super) fn prepare(pod: &mut Value, old: Option<&Value>) {
     }
 }
 
-fn admitted(family: Text, given: &Value) -> Value {
+fn admit_spec(base_name: Text, given: &Value) -> Value {
     RECENT.with_borrow_mut(|recent| {
-        if let Some(known) = recent.iter().find(|it| it.family == family && it.given == *given) {
+        if let Some(known) =
+            recent.iter().find(|entry| entry.base_name == base_name && entry.original == *given)
+        {
             return known.spec.clone();
         }
         let mut spec = given.clone();
@@ -54,9 +57,9 @@ fn admitted(family: Text, given: &Value) -> Value {
         default_pod_spec(&mut spec);
         default(&mut spec, "priority", priority(given["priorityClassName"].str()).unwrap_or(0));
         default(&mut spec, "preemptionPolicy", "PreemptLowerPriority");
-        mount_token(&mut spec, &family);
-        recent.truncate(REMEMBERED_SPECS - 1);
-        recent.insert(0, Admitted { family, given: given.clone(), spec: spec.clone() });
+        mount_token(&mut spec, &base_name);
+        recent.truncate(MAX_CACHED_SPECS - 1);
+        recent.insert(0, AdmittedSpec { base_name, original: given.clone(), spec: spec.clone() });
         spec
     })
 }
@@ -78,7 +81,7 @@ fn default_pod_spec(spec: &mut Value) {
     let uses_host_network = spec["hostNetwork"].is_true();
     for list in CONTAINER_LISTS {
         edit_each(spec, list, |container| {
-            edit(container, "resources", resources::request_the_limits);
+            edit(container, "resources", resources::default_requests_to_limits);
             if uses_host_network {
                 edit_each(container, "ports", |port| {
                     default(port, "hostPort", port["containerPort"].clone());
@@ -105,13 +108,13 @@ fn tolerate_for_five_minutes(spec: &mut Value, taint: &str) {
     }
 }
 
-fn mount_token(spec: &mut Value, family: &str) {
+fn mount_token(spec: &mut Value, base_name: &str) {
     if spec["automountServiceAccountToken"] == Value::Bool(false) {
         return;
     }
     let mut names = spec["volumes"].items().iter().map(|volume| volume["name"].text());
     let existing = names.find(|name| name.starts_with(TOKEN_VOLUME_PREFIX));
-    let name = existing.clone().unwrap_or_else(|| token_volume_name(family));
+    let name = existing.clone().unwrap_or_else(|| token_volume_name(base_name));
     let mount = map! { "name" => &name, "mountPath" => TOKEN_PATH, "readOnly" => true };
     let mut is_mounted = false;
     for list in CONTAINER_LISTS {
@@ -127,12 +130,13 @@ fn mount_token(spec: &mut Value, family: &str) {
     }
 }
 
-/// Kubernetes draws the suffix for each pod. Here siblings have the same, to share their containers.
-fn token_volume_name(family: &str) -> Text {
+/// Names the token volume. Kubernetes picks a random suffix for each pod. Here it is a hash of the
+/// pod's `generateName` or name, so that the pods of one workload can share their containers.
+fn token_volume_name(base_name: &str) -> Text {
     const ALPHABET: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";
     let fnv = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619);
-    let hash = family.bytes().fold(2_166_136_261, fnv);
-    let suffix = (0..5).map(|place| char::from(ALPHABET[(hash / 27_u32.pow(place) % 27) as usize]));
+    let hash = base_name.bytes().fold(2_166_136_261, fnv);
+    let suffix = (0..5).map(|digit| char::from(ALPHABET[(hash / 27_u32.pow(digit) % 27) as usize]));
     String::from_iter(TOKEN_VOLUME_PREFIX.chars().chain(suffix)).into()
 }
 
@@ -151,7 +155,7 @@ fn token_files() -> Value {
     map! { "defaultMode" => FILE_MODE, "sources" => sources }
 }
 
-fn first_status(pod: &Value) -> Value {
+fn initial_status(pod: &Value) -> Value {
     let gated = is_gated(&pod["spec"]).then(|| {
         list![map! {
             "type" => "PodScheduled",

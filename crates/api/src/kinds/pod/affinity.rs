@@ -1,4 +1,4 @@
-//! The rules for a pod's wishes about where it runs.
+//! Validation of a pod's affinity and topology spread constraints.
 
 use crate::kinds::field::Field;
 use crate::kinds::workload::validate_label_selector;
@@ -9,36 +9,36 @@ pub(super) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecut
 
 /// Models `validateAffinity`.
 pub(super) fn validate(affinity: &Field) {
-    let nodes = affinity.at("nodeAffinity");
-    if let Some(required) = nodes.at(REQUIRED).given() {
-        let terms = required.at("nodeSelectorTerms");
+    let nodes = affinity.child("nodeAffinity");
+    if let Some(required) = nodes.child(REQUIRED).if_present() {
+        let terms = required.child("nodeSelectorTerms");
         if terms.is_null() {
             terms.required("must have at least one node selector term");
         }
-        terms.each().for_each(|term| validate_node_term(&term));
+        terms.children().for_each(|term| validate_node_term(&term));
     }
-    for preferred in nodes.at(PREFERRED).each() {
+    for preferred in nodes.child(PREFERRED).children() {
         validate_weight(&preferred);
-        validate_node_term(&preferred.at("preference"));
+        validate_node_term(&preferred.child("preference"));
     }
-    for pods in ["podAffinity", "podAntiAffinity"].map(|name| affinity.at(name)) {
-        pods.at(REQUIRED).each().for_each(|term| validate_pod_term(&term));
-        for preferred in pods.at(PREFERRED).each() {
+    for pods in ["podAffinity", "podAntiAffinity"].map(|name| affinity.child(name)) {
+        pods.child(REQUIRED).children().for_each(|term| validate_pod_term(&term));
+        for preferred in pods.child(PREFERRED).children() {
             validate_weight(&preferred);
-            validate_pod_term(&preferred.at("podAffinityTerm"));
+            validate_pod_term(&preferred.child("podAffinityTerm"));
         }
     }
 }
 
 fn validate_weight(preferred: &Field) {
     if !(1..=100).contains(&preferred["weight"].int()) {
-        preferred.at("weight").invalid("must be in the range 1-100");
+        preferred.child("weight").invalid("must be in the range 1-100");
     }
 }
 
 fn validate_node_term(term: &Field) {
-    for expression in term.at("matchExpressions").each() {
-        let values = expression.at("values");
+    for expression in term.child("matchExpressions").children() {
+        let values = expression.child("values");
         match (expression["operator"].str(), values.items().len()) {
             ("In" | "NotIn", 1..) | ("Exists" | "DoesNotExist", 0) | ("Gt" | "Lt", 1) => {}
             ("In" | "NotIn", _) => {
@@ -49,29 +49,29 @@ fn validate_node_term(term: &Field) {
             ("Gt" | "Lt", _) => {
                 values.required("must be specified single value when `operator` is 'Lt' or 'Gt'");
             }
-            _ => expression.at("operator").invalid("not a valid selector operator"),
+            _ => expression.child("operator").invalid("not a valid selector operator"),
         }
-        expression.at("key").follows(names::label_key);
+        expression.child("key").check_format(names::label_key);
     }
 }
 
 fn validate_pod_term(term: &Field) {
-    validate_label_selector(&term.at("labelSelector"));
-    let key = term.at("topologyKey");
+    validate_label_selector(&term.child("labelSelector"));
+    let key = term.child("topologyKey");
     if key.is_blank() {
         key.required("can not be empty");
     }
-    key.follows(names::label_key);
+    key.check_format(names::label_key);
 }
 
 /// Models `validateTopologySpreadConstraints`.
 pub(super) fn validate_spread(constraint: &Field) {
     if constraint["maxSkew"].int() <= 0 {
-        constraint.at("maxSkew").invalid("must be greater than zero");
+        constraint.child("maxSkew").invalid("must be greater than zero");
     }
     if constraint["topologyKey"] == "" {
-        constraint.at("topologyKey").required("can not be empty");
+        constraint.child("topologyKey").required("can not be empty");
     }
-    constraint.at("whenUnsatisfiable").one_of("DoNotSchedule ScheduleAnyway");
-    validate_label_selector(&constraint.at("labelSelector"));
+    constraint.child("whenUnsatisfiable").check_one_of("DoNotSchedule ScheduleAnyway");
+    validate_label_selector(&constraint.child("labelSelector"));
 }

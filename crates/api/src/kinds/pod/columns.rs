@@ -7,8 +7,8 @@ use crate::{Object, Time, Value, pod};
 pub(super) const COLUMNS: &str =
     "NAME,READY,STATUS,RESTARTS,AGE,*IP,*NODE,*NOMINATED NODE,*READINESS GATES";
 
-/// The STATUS column, which blends the phase, the containers' states and deletion.
-pub fn status_word(pod: &Object) -> String {
+/// Returns the STATUS column, which combines the phase, the containers' states and deletion.
+pub fn display_status(pod: &Object) -> String {
     let status = &pod["status"];
     if pod.is_deleting() && status["reason"] == "NodeLost" {
         return "Unknown".into();
@@ -16,16 +16,16 @@ pub fn status_word(pod: &Object) -> String {
     if pod.is_deleting() && !pod::is_finished(pod) {
         return "Terminating".into();
     }
-    initialization(pod).or_else(|| container_trouble(pod)).unwrap_or_else(|| {
+    init_status(pod).or_else(|| first_container_reason(pod)).unwrap_or_else(|| {
         match pod.condition("PodScheduled")["reason"].str() {
             gated @ "SchedulingGated" => gated.into(),
-            _ => table::or(status["reason"].str(), pod::phase(pod)),
+            _ => table::or_placeholder(status["reason"].str(), pod::phase(pod)),
         }
     })
 }
 
-/// How far the init containers have come, until the pod is past them.
-fn initialization(pod: &Object) -> Option<String> {
+/// Returns the `Init:…` status, or `None` once the pod is past its init containers.
+fn init_status(pod: &Object) -> Option<String> {
     let declared = &pod["spec"]["initContainers"];
     let is_done = |status: &Value| {
         status["state"]["terminated"]["exitCode"] == Value::Int(0)
@@ -33,33 +33,39 @@ fn initialization(pod: &Object) -> Option<String> {
                 && is_sidecar(declared.find("name", status["name"].str()))
     };
     let statuses = pod["status"]["initContainerStatuses"].items();
-    let at = statuses.iter().position(|status| !is_done(status))?;
-    if pod.condition("Initialized")["status"] == "True" && container_trouble(pod).is_some() {
+    let index = statuses.iter().position(|status| !is_done(status))?;
+    if pod.condition("Initialized")["status"] == "True" && first_container_reason(pod).is_some() {
         return None;
     }
-    let trouble = trouble(&statuses[at]).filter(|reason| reason != "PodInitializing");
-    Some(format!("Init:{}", trouble.unwrap_or_else(|| format!("{at}/{}", declared.items().len()))))
+    let reason = state_reason(&statuses[index]).filter(|reason| reason != "PodInitializing");
+    Some(format!(
+        "Init:{}",
+        reason.unwrap_or_else(|| format!("{index}/{}", declared.items().len()))
+    ))
 }
 
-/// The first container that is not running speaks for the pod, unless it has merely completed.
-fn container_trouble(pod: &Object) -> Option<String> {
+/// Returns the reason of the first container that is waiting or terminated. If that reason is
+/// `Completed`, a running or failed container takes precedence.
+fn first_container_reason(pod: &Object) -> Option<String> {
     let statuses = pod["status"]["containerStatuses"].items();
-    let first = statuses.iter().find_map(trouble)?;
+    let first = statuses.iter().find_map(state_reason)?;
     if first != "Completed" {
         return Some(first);
     }
     let is_serving = statuses.iter().any(is_serving);
-    let failed = statuses.iter().find(|it| it["state"]["terminated"]["exitCode"].int() != 0);
+    let failed =
+        statuses.iter().find(|status| status["state"]["terminated"]["exitCode"].int() != 0);
     match failed {
         _ if is_serving && pod::is_ready(pod) => Some("Running".into()),
-        Some(failed) => trouble(failed),
+        Some(failed) => state_reason(failed),
         None if is_serving => Some("NotReady".into()),
         None => Some(first),
     }
 }
 
-fn trouble(status: &Value) -> Option<String> {
-    let (waiting, ended) = (&status["state"]["waiting"], &status["state"]["terminated"]);
+fn state_reason(status: &Value) -> Option<String> {
+    let waiting = &status["state"]["waiting"];
+    let ended = &status["state"]["terminated"];
     match (waiting["reason"].as_str().or(ended["reason"].as_str()), ended["signal"].int()) {
         (Some(reason), _) => Some(reason.into()),
         _ if ended.is_null() => None,
@@ -77,20 +83,24 @@ fn is_sidecar(init_container: &Value) -> bool {
 }
 
 pub(super) fn cells(pod: &Object, now: Time) -> Vec<String> {
-    let (spec, status) = (&pod["spec"], &pod["status"]);
-    let sidecars = spec["initContainers"].items().iter().filter(|it| is_sidecar(it));
+    let spec = &pod["spec"];
+    let status = &pod["status"];
+    let sidecars = spec["initContainers"].items().iter().filter(|container| is_sidecar(container));
     let total = spec["containers"].items().len() + sidecars.clone().count();
-    let lasting: Vec<&Value> = sidecars
+    let long_running: Vec<&Value> = sidecars
         .map(|sidecar| status["initContainerStatuses"].find("name", sidecar["name"].str()))
         .chain(status["containerStatuses"].items())
         .collect();
-    let inits = Vec::from_iter(status["initContainerStatuses"].items());
+    let init_statuses = Vec::from_iter(status["initContainerStatuses"].items());
     let is_initializing = pod.condition("Initialized")["status"] == "False";
     vec![
         pod.name().into(),
-        format!("{}/{total}", lasting.iter().filter(|it| is_serving(it)).count()),
-        status_word(pod),
-        restarts(if is_initializing { &inits } else { &lasting }, now),
+        format!(
+            "{}/{total}",
+            long_running.iter().filter(|container| is_serving(container)).count()
+        ),
+        display_status(pod),
+        restarts(if is_initializing { &init_statuses } else { &long_running }, now),
         metadata::age(pod, now),
         or_none(status["podIP"].str()),
         or_none(spec["nodeName"].str()),
@@ -101,8 +111,9 @@ pub(super) fn cells(pod: &Object, now: Time) -> Vec<String> {
 
 fn restarts(statuses: &[&Value], now: Time) -> String {
     let count: i64 = statuses.iter().map(|status| status["restartCount"].int()).sum();
-    let ends =
-        statuses.iter().filter_map(|it| Time::of(&it["lastState"]["terminated"]["finishedAt"]));
+    let ends = statuses
+        .iter()
+        .filter_map(|status| Time::of(&status["lastState"]["terminated"]["finishedAt"]));
     match ends.max() {
         Some(latest) if count > 0 => format!("{count} ({} ago)", table::age(now - latest)),
         _ => count.to_string(),

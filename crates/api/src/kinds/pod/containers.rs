@@ -1,4 +1,4 @@
-//! The rules for containers. Models `validateContainers` and `validateInitContainers`.
+//! Validation of containers. Models `validateContainers` and `validateInitContainers`.
 
 use super::spec::validate_user_ids;
 use super::{probes, resources, volumes};
@@ -10,33 +10,33 @@ const ENV_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nod
     spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs";
 const ENV_RESOURCES: &str = "limits.cpu limits.ephemeral-storage limits.memory requests.cpu \
     requests.ephemeral-storage requests.memory";
-/// Fields that the downward API knows, but not as variables.
-const OTHER_FIELDS: &str =
+/// Fields that the downward API knows, but does not allow in environment variables.
+const NON_ENV_FIELDS: &str =
     "metadata.annotations metadata.labels spec.restartPolicy spec.schedulerName status.phase";
 
 pub(super) fn validate(spec: &Field) {
-    let containers = spec.at("containers");
+    let containers = spec.child("containers");
     containers.require();
-    for container in containers.each() {
+    for container in containers.children() {
         validate_container(&container, spec);
-        container.unique("name");
+        container.check_unique("name");
         probes::validate(&container, spec);
     }
     validate_host_ports(&containers);
 
-    for container in spec.at("initContainers").each() {
+    for container in spec.child("initContainers").children() {
         validate_container(&container, spec);
         if containers.find("name", container["name"].str()).is_null() {
-            container.unique("name");
+            container.check_unique("name");
         } else {
-            container.at("name").duplicate();
+            container.child("name").duplicate();
         }
         if container["restartPolicy"] == "Always" {
             probes::validate(&container, spec);
             continue;
         }
         for name in ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"] {
-            if let Some(field) = container.at(name).given() {
+            if let Some(field) = container.child(name).if_present() {
                 field.forbidden("may not be set for init containers without restartPolicy=Always");
             }
         }
@@ -44,38 +44,39 @@ pub(super) fn validate(spec: &Field) {
 }
 
 fn validate_container(container: &Field, spec: &Value) {
-    container.at("name").require_name(names::dns_label);
-    container.at("image").require();
-    container.at("terminationMessagePolicy").one_of("File FallbackToLogsOnError");
-    container.at("ports").each().for_each(|port| validate_port(&port));
-    container.at("env").each().for_each(|variable| validate_variable(&variable));
-    validate_env_sources(&container.at("envFrom"));
-    volumes::validate_mounts(&container.at("volumeMounts"), &spec["volumes"]);
-    container.at("imagePullPolicy").one_of("Always IfNotPresent Never");
-    resources::validate(&container.at("resources"));
-    validate_user_ids(&container.at("securityContext"));
+    container.child("name").require_name(names::dns_label);
+    container.child("image").require();
+    container.child("terminationMessagePolicy").check_one_of("File FallbackToLogsOnError");
+    container.child("ports").children().for_each(|port| validate_port(&port));
+    container.child("env").children().for_each(|variable| validate_variable(&variable));
+    validate_env_sources(&container.child("envFrom"));
+    volumes::validate_mounts(&container.child("volumeMounts"), &spec["volumes"]);
+    container.child("imagePullPolicy").check_one_of("Always IfNotPresent Never");
+    resources::validate(&container.child("resources"));
+    validate_user_ids(&container.child("securityContext"));
 }
 
 fn validate_port(port: &Field) {
-    port.at("name").follows_if_given(names::port_name);
-    port.unique("name");
-    match port.at("containerPort") {
+    port.child("name").check_format_if_present(names::port_name);
+    port.check_unique("name");
+    match port.child("containerPort") {
         number if number.int() == 0 => number.required(""),
-        number => number.port_number(),
+        number => number.check_port_number(),
     }
-    port.at("hostPort").given().inspect(Field::port_number);
-    port.at("protocol").one_of(PROTOCOLS);
+    port.child("hostPort").if_present().inspect(Field::check_port_number);
+    port.child("protocol").check_one_of(PROTOCOLS);
 }
 
 fn validate_host_ports(containers: &Field) {
     let mut taken = Vec::new();
-    for container in containers.each() {
-        for port in container.at("ports").each() {
-            let Some(number) = port.at("hostPort").given() else { continue };
-            let (protocol, ip) = (port["protocol"].str(), port["hostIP"].str());
+    for container in containers.children() {
+        for port in container.child("ports").children() {
+            let Some(number) = port.child("hostPort").if_present() else { continue };
+            let protocol = port["protocol"].str();
+            let ip = port["hostIP"].str();
             let address = Value::from(format!("{protocol}/{ip}/{}", number.int()));
             if taken.contains(&address) {
-                number.showing(&address).duplicate();
+                number.with_value(&address).duplicate();
             }
             taken.push(address);
         }
@@ -85,27 +86,30 @@ fn validate_host_ports(containers: &Field) {
 fn variable_name(name: &str) -> Vec<String> {
     let rule = "a valid environment variable name must consist only of printable ASCII characters \
         other than '='";
-    let fits = name.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'=');
-    (!fits).then(|| rule.into()).into_iter().collect()
+    let is_valid = name.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'=');
+    (!is_valid).then(|| rule.into()).into_iter().collect()
 }
 
 fn validate_variable(variable: &Field) {
-    variable.at("name").require_name(variable_name);
-    let Some(source) = variable.at("valueFrom").given() else { return };
-    source.at("fieldRef").given().inspect(|it| validate_field_path(&it.at("fieldPath")));
-    if let Some(reference) = source.at("resourceFieldRef").given() {
-        let resource = reference.at("resource");
+    variable.child("name").require_name(variable_name);
+    let Some(source) = variable.child("valueFrom").if_present() else { return };
+    source
+        .child("fieldRef")
+        .if_present()
+        .inspect(|selector| validate_field_path(&selector.child("fieldPath")));
+    if let Some(reference) = source.child("resourceFieldRef").if_present() {
+        let resource = reference.child("resource");
         if resource.require() && !resource.str().contains(".hugepages-") {
-            resource.one_of(ENV_RESOURCES);
+            resource.check_one_of(ENV_RESOURCES);
         }
     }
     for reference in ["configMapKeyRef", "secretKeyRef"] {
-        if let Some(reference) = source.at(reference).given() {
-            reference.at("name").follows(names::dns_subdomain);
-            reference.at("key").require_name(names::config_key);
+        if let Some(reference) = source.child(reference).if_present() {
+            reference.child("name").check_format(names::dns_subdomain);
+            reference.child("key").require_name(names::config_key);
         }
     }
-    let problem = match source.entries().len() {
+    let detail = match source.entries().len() {
         0 => {
             "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or \
              `secretKeyRef`"
@@ -114,7 +118,7 @@ fn validate_variable(variable: &Field) {
         1 => return,
         _ => "may not have more than one field specified at a time",
     };
-    source.invalid_as("\"\"", problem);
+    source.invalid_as("\"\"", detail);
 }
 
 fn validate_field_path(path: &Field) {
@@ -123,8 +127,8 @@ fn validate_field_path(path: &Field) {
     {
         return;
     }
-    if ENV_FIELDS.split(' ').chain(OTHER_FIELDS.split(' ')).any(|known| path.str() == known) {
-        path.one_of(ENV_FIELDS);
+    if ENV_FIELDS.split(' ').chain(NON_ENV_FIELDS.split(' ')).any(|known| path.str() == known) {
+        path.check_one_of(ENV_FIELDS);
     } else {
         let cause = format!("field label not supported: {}", path.str());
         path.invalid(&format!("error converting fieldPath: {cause}"));
@@ -132,17 +136,17 @@ fn validate_field_path(path: &Field) {
 }
 
 fn validate_env_sources(sources: &Field) {
-    for source in sources.each() {
-        source.at("prefix").follows(variable_name);
-        let references = ["configMapRef", "secretRef"].map(|name| source.at(name).given());
+    for source in sources.children() {
+        source.child("prefix").check_format(variable_name);
+        let references = ["configMapRef", "secretRef"].map(|name| source.child(name).if_present());
         for reference in references.iter().flatten() {
-            reference.at("name").require_name(names::dns_subdomain);
+            reference.child("name").require_name(names::dns_subdomain);
         }
-        let problem = match references {
+        let detail = match references {
             [None, None] => "must specify one of: `configMapRef` or `secretRef`",
             [Some(_), Some(_)] => "may not have more than one field specified at a time",
             _ => continue,
         };
-        sources.invalid_as("\"\"", problem);
+        sources.invalid_as("\"\"", detail);
     }
 }

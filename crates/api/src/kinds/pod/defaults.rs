@@ -1,10 +1,11 @@
-//! What any pod spec gets, in a pod or in a template. Models `SetDefaults_PodSpec` and its kin.
+//! The defaults of any pod spec, in a pod or in a template. Models `SetDefaults_PodSpec` and
+//! related functions.
 
 use super::{CONTAINER_LISTS, resources};
 use crate::kinds::edit::{default, edit, edit_each};
 use crate::{Value, map};
 
-/// `rw-r--r--`
+/// The default mode of a volume's files, `rw-r--r--`.
 pub(super) const FILE_MODE: i32 = 0o644;
 
 pub fn default_spec(spec: &mut Value) {
@@ -15,7 +16,7 @@ pub fn default_spec(spec: &mut Value) {
     if spec["securityContext"].is_null() {
         spec.set("securityContext", map! {});
     }
-    // One field under two names, of which the newer wins.
+    // `serviceAccount` is a deprecated alias of `serviceAccountName`, which wins if both are set.
     default(spec, "serviceAccountName", spec["serviceAccount"].clone());
     spec.set("serviceAccount", spec["serviceAccountName"].clone());
 
@@ -41,7 +42,8 @@ fn default_container(container: &mut Value) {
     });
 }
 
-/// `latest` can move, so it is pulled every time. An image that does not parse has no tag.
+/// Returns the default `imagePullPolicy`. The `latest` tag can move, so it is pulled every time. An
+/// image reference that does not parse never counts as `latest`.
 fn pull_policy(image: &str) -> &'static str {
     let (reference, digest) = image.split_once('@').unwrap_or((image, ""));
     let last_part = reference.rsplit('/').next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Pod, and the pod spec that workloads carry in their templates.
+//! The Pod kind, and the pod spec that workloads carry in their templates.
 
 mod admission;
 mod affinity;
@@ -17,9 +17,9 @@ use super::{Kind, POD};
 use crate::Value;
 use crate::pod::containers as all_containers;
 
-pub use columns::status_word;
+pub use columns::display_status;
 pub use resources::qos_class;
-pub(super) use resources::validate_unusual_name;
+pub(super) use resources::validate_nonstandard_resource_name;
 pub(super) use {defaults::default_spec, notices::spec_notices, spec::validate_spec};
 
 const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
@@ -41,14 +41,14 @@ pub(super) fn kind() -> Kind {
 
 /// Models `ValidatePodCreate` and `ValidatePodUpdate`.
 fn rules(pod: &Field, old: Option<&Value>) {
-    let spec = pod.at("spec");
+    let spec = pod.child("spec");
     if old.is_some_and(|old| old["spec"] == *spec) {
         return;
     }
     validate_spec(&spec);
     for list in CONTAINER_LISTS {
-        for container in spec.at(list).each() {
-            let image = container.at("image");
+        for container in spec.child(list).children() {
+            let image = container.child("image");
             if image.str().trim() != image.str() {
                 image.invalid("must not have leading or trailing whitespace");
             }
@@ -57,10 +57,10 @@ fn rules(pod: &Field, old: Option<&Value>) {
     if let Some(old) = old {
         return update::validate(&spec, &old["spec"]);
     }
-    if let Some(ephemeral) = spec.at("ephemeralContainers").given() {
+    if let Some(ephemeral) = spec.child("ephemeralContainers").if_present() {
         ephemeral.forbidden("cannot be set on create; use the ephemeralcontainers updates instead");
     }
-    if let Some(node) = spec.at("nodeName").given().filter(|_| is_gated(&spec)) {
+    if let Some(node) = spec.child("nodeName").if_present().filter(|_| is_gated(&spec)) {
         node.forbidden("cannot be set until all schedulingGates have been cleared");
     }
 }

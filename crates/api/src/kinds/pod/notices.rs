@@ -1,4 +1,5 @@
-//! What in a pod spec is only stored, though it could change what a real cluster does.
+//! Notices about fields of a pod spec that are only stored, though a real cluster would act on
+//! them.
 
 use super::all_containers;
 use crate::Value;
@@ -9,9 +10,9 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
     let volumes = spec["volumes"].items();
     let has_volume = |source: &str| volumes.iter().any(|volume| !volume[source].is_null());
 
-    crate::kinds::applicable(&[
+    crate::kinds::applicable_notices(&[
         (
-            any(&has_remote_check),
+            any(&has_handler_with_host),
             "The `host` of a probe or hook is not simulated: the request goes to the pod itself.",
         ),
         (
@@ -49,11 +50,13 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
              lacks it reports ErrImageNeverPull.",
         ),
         (
-            any(&asks_for_disk),
+            any(&uses_ephemeral_storage),
             "ephemeral-storage is not simulated: any amount fits a node, and no pod is evicted for it.",
         ),
         (
-            any(&|container| checks(container).any(|check| check["httpGet"]["scheme"] == "HTTPS")),
+            any(&|container| {
+                hooks_and_probes(container).any(|check| check["httpGet"]["scheme"] == "HTTPS")
+            }),
             "TLS is not simulated: an HTTPS probe or hook passes wherever an HTTP one would.",
         ),
         (
@@ -71,25 +74,29 @@ pub fn spec_notices(spec: &Value) -> Vec<String> {
         ),
         (
             any(&|container| !container["restartPolicyRules"].is_null())
-                || spec["containers"].items().iter().any(|it| !it["restartPolicy"].is_null()),
+                || spec["containers"]
+                    .items()
+                    .iter()
+                    .any(|container| !container["restartPolicy"].is_null()),
             "A container's own restart policy is not simulated: the pod's applies.",
         ),
     ])
 }
 
-fn asks_for_disk(container: &Value) -> bool {
+fn uses_ephemeral_storage(container: &Value) -> bool {
     let amounts = container["resources"].entries();
     amounts.map(|(_, amounts)| &amounts["ephemeral-storage"]).any(|amount| !amount.is_null())
 }
 
-/// A container's hooks and probes.
-fn checks(container: &Value) -> impl Iterator<Item = &Value> {
+/// Iterates over a container's lifecycle hooks and probes.
+fn hooks_and_probes(container: &Value) -> impl Iterator<Item = &Value> {
     let hooks = container["lifecycle"].entries().map(|(_, hook)| hook);
     let probes = ["startupProbe", "livenessProbe", "readinessProbe"].map(|name| &container[name]);
     hooks.chain(probes)
 }
 
-fn has_remote_check(container: &Value) -> bool {
-    let mut targets = checks(container).flat_map(|check| [&check["httpGet"], &check["tcpSocket"]]);
+fn has_handler_with_host(container: &Value) -> bool {
+    let mut targets =
+        hooks_and_probes(container).flat_map(|check| [&check["httpGet"], &check["tcpSocket"]]);
     targets.any(|target| !target["host"].is_null())
 }

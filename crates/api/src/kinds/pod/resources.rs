@@ -1,4 +1,4 @@
-//! Requests and limits.
+//! Defaults and validation of resource requests and limits, and the QoS class that they give a pod.
 
 use super::all_containers;
 use crate::kinds::edit::{default, edit};
@@ -6,7 +6,7 @@ use crate::kinds::field::Field;
 use crate::quantity::Quantity;
 use crate::{Value, names};
 
-/// Nothing is counted in less than thousandths. Models `SetDefaults_ResourceList`.
+/// Rounds amounts up to thousandths. Models `SetDefaults_ResourceList`.
 pub(super) fn round_up(resources: &mut Value) {
     for list in ["limits", "requests"] {
         edit(resources, list, |amounts| {
@@ -21,8 +21,8 @@ pub(super) fn round_up(resources: &mut Value) {
     }
 }
 
-/// A limit without a request is also the request.
-pub(super) fn request_the_limits(resources: &mut Value) {
+/// Defaults each missing request to its limit.
+pub(super) fn default_requests_to_limits(resources: &mut Value) {
     let mut requests = resources["requests"].clone();
     for (name, limit) in resources["limits"].entries() {
         default(&mut requests, name, limit);
@@ -49,7 +49,8 @@ pub fn qos_class(spec: &Value) -> &'static str {
 
 /// Models `ValidateContainerResourceRequirements`.
 pub(super) fn validate(resources: &Field) {
-    let (limits, requests) = (resources.at("limits"), resources.at("requests"));
+    let limits = resources.child("limits");
+    let requests = resources.child("requests");
     for (name, _) in limits.entries() {
         validate_amount(&limits.key(name), name);
     }
@@ -67,7 +68,7 @@ pub(super) fn validate(resources: &Field) {
             _ => continue,
         };
         let detail = format!("must be {relation} {name} limit of {}", limit.str());
-        requests.showing(request).invalid(&detail);
+        requests.with_value(request).invalid(&detail);
     }
 }
 
@@ -75,7 +76,7 @@ fn validate_amount(amount: &Field, name: &str) {
     let is_standard =
         matches!(name, "cpu" | "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
     if !is_standard {
-        validate_unusual_name(amount, name, "containers");
+        validate_nonstandard_resource_name(amount, name, "containers");
     }
     let millis = Quantity::of(amount).unwrap_or_default().millis();
     if millis < 0 {
@@ -86,20 +87,21 @@ fn validate_amount(amount: &Field, name: &str) {
     }
 }
 
-/// A resource that is not among the standard ones for its `user` needs a domain.
-pub fn validate_unusual_name(amount: &Field, name: &str, user: &str) {
+/// Validates a resource name that is not a standard one, and so needs a domain prefix. `context` is
+/// `containers` or `quota`, for the message.
+pub fn validate_nonstandard_resource_name(amount: &Field, name: &str, context: &str) {
     let name_value = name.into();
-    let named = amount.showing(&name_value);
-    named.follows(names::label_key);
+    let named = amount.with_value(&name_value);
+    named.check_format(names::label_key);
     if !name.contains('/') {
         if name != "storage" && name != "pods" && names::label_key(name).is_empty() {
             named.invalid("must be a standard resource type or fully qualified");
         }
-        named.invalid(&format!("must be a standard resource for {user}"));
+        named.invalid(&format!("must be a standard resource for {context}"));
     }
 }
 
-/// Such as `nvidia.com/gpu`.
+/// Whether this is an extended resource, such as `nvidia.com/gpu`.
 fn is_extended(name: &str) -> bool {
     name.contains('/') && !name.contains("kubernetes.io/")
 }

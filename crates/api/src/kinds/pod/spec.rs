@@ -1,6 +1,6 @@
-//! The rules for a pod spec. Models `ValidatePodSpec`.
+//! Validation of a pod spec. Models `ValidatePodSpec`.
 //!
-//! Left out are those for what nothing here reads: resource claims, Windows options, security
+//! Fields that nothing here reads are not validated: resource claims, Windows options, security
 //! profiles, resize and restart rules, and the details of cloud and network volumes.
 
 use super::{affinity, containers, volumes};
@@ -11,45 +11,51 @@ use crate::names;
 const MAX_INT32: i64 = i32::MAX as i64;
 
 pub fn validate_spec(spec: &Field) {
-    volumes::validate(&spec.at("volumes"));
+    volumes::validate(&spec.child("volumes"));
     containers::validate(spec);
     if spec["hostNetwork"].is_true() {
-        spec.at("containers").each().for_each(|it| validate_host_network(&it.at("ports")));
+        spec.child("containers")
+            .children()
+            .for_each(|container| validate_host_network(&container.child("ports")));
     }
-    spec.at("restartPolicy").one_of("Always OnFailure Never");
-    spec.at("dnsPolicy").one_of("ClusterFirstWithHostNet ClusterFirst Default None");
-    metadata::validate_labels(&spec.at("nodeSelector"));
-    validate_user_ids(&spec.at("securityContext"));
-    affinity::validate(&spec.at("affinity"));
+    spec.child("restartPolicy").check_one_of("Always OnFailure Never");
+    spec.child("dnsPolicy").check_one_of("ClusterFirstWithHostNet ClusterFirst Default None");
+    metadata::validate_labels(&spec.child("nodeSelector"));
+    validate_user_ids(&spec.child("securityContext"));
+    affinity::validate(&spec.child("affinity"));
     if spec["dnsPolicy"] == "None" && spec["dnsConfig"].is_null() {
-        spec.at("dnsConfig").required("must provide `dnsConfig` when `dnsPolicy` is None");
+        spec.child("dnsConfig").required("must provide `dnsConfig` when `dnsPolicy` is None");
     }
-    for gate in spec.at("readinessGates").each() {
-        gate.at("conditionType").follows(names::label_key);
+    for gate in spec.child("readinessGates").children() {
+        gate.child("conditionType").check_format(names::label_key);
     }
-    for gate in spec.at("schedulingGates").each() {
-        let name = gate.showing(&gate["name"]);
-        name.follows(names::label_key);
-        if gate.earlier().contains(&gate) {
+    for gate in spec.child("schedulingGates").children() {
+        let name = gate.with_value(&gate["name"]);
+        name.check_format(names::label_key);
+        if gate.preceding_items().contains(&gate) {
             name.duplicate();
         }
     }
-    spec.at("topologySpreadConstraints").each().for_each(|it| affinity::validate_spread(&it));
-    spec.at("serviceAccountName").follows_if_given(names::dns_subdomain);
-    spec.at("nodeName").follows_if_given(names::dns_subdomain);
-    if let Some(deadline) = spec.at("activeDeadlineSeconds").given() {
-        deadline.between(1, MAX_INT32);
+    spec.child("topologySpreadConstraints")
+        .children()
+        .for_each(|constraint| affinity::validate_spread(&constraint));
+    spec.child("serviceAccountName").check_format_if_present(names::dns_subdomain);
+    spec.child("nodeName").check_format_if_present(names::dns_subdomain);
+    if let Some(deadline) = spec.child("activeDeadlineSeconds").if_present() {
+        deadline.check_range(1, MAX_INT32);
     }
-    spec.at("hostname").follows_if_given(names::dns_label);
-    spec.at("subdomain").follows_if_given(names::dns_label);
-    spec.at("tolerations").each().for_each(|toleration| validate_toleration(&toleration));
-    spec.at("priorityClassName").follows_if_given(names::dns_subdomain);
-    spec.at("preemptionPolicy").one_of("PreemptLowerPriority Never");
+    spec.child("hostname").check_format_if_present(names::dns_label);
+    spec.child("subdomain").check_format_if_present(names::dns_label);
+    spec.child("tolerations").children().for_each(|toleration| validate_toleration(&toleration));
+    spec.child("priorityClassName").check_format_if_present(names::dns_subdomain);
+    spec.child("preemptionPolicy").check_one_of("PreemptLowerPriority Never");
 }
 
 fn validate_host_network(ports: &Field) {
-    for port in ports.each() {
-        if let Some(host) = port.at("hostPort").given().filter(|it| **it != port["containerPort"]) {
+    for port in ports.children() {
+        if let Some(host) =
+            port.child("hostPort").if_present().filter(|host| **host != port["containerPort"])
+        {
             host.invalid("must match `containerPort` when `hostNetwork` is true");
         }
     }
@@ -57,13 +63,14 @@ fn validate_host_network(ports: &Field) {
 
 pub(super) fn validate_user_ids(context: &Field) {
     for id in ["fsGroup", "runAsUser", "runAsGroup"] {
-        context.at(id).between(0, MAX_INT32);
+        context.child(id).check_range(0, MAX_INT32);
     }
 }
 
 fn validate_toleration(toleration: &Field) {
-    let (operator, effect) = (toleration.at("operator"), toleration.at("effect"));
-    toleration.at("key").follows_if_given(names::label_key);
+    let operator = toleration.child("operator");
+    let effect = toleration.child("effect");
+    toleration.child("key").check_format_if_present(names::label_key);
     if toleration["key"].is_null() && *operator != "Exists" {
         operator.invalid(
             "operator must be Exists when `key` is empty, which means \"match all values and all \
@@ -73,12 +80,12 @@ fn validate_toleration(toleration: &Field) {
     if !toleration["tolerationSeconds"].is_null() && *effect != "NoExecute" {
         effect.invalid("effect must be 'NoExecute' when `tolerationSeconds` is set");
     }
-    let value = operator.showing(&toleration["value"]);
+    let value = operator.with_value(&toleration["value"]);
     match operator.str() {
-        "" | "Equal" => value.follows(names::label_value),
+        "" | "Equal" => value.check_format(names::label_value),
         "Exists" if value.is_blank() => {}
         "Exists" => value.invalid("value must be empty when `operator` is 'Exists'"),
         _ => operator.unsupported("Equal Exists"),
     }
-    effect.one_of(node::TAINT_EFFECTS);
+    effect.check_one_of(node::TAINT_EFFECTS);
 }

@@ -1,4 +1,6 @@
-use super::status_word;
+//! Tests of the Pod kind.
+
+use super::display_status;
 use crate::kinds::testing::*;
 use crate::{Object, Value};
 
@@ -29,7 +31,8 @@ fn the_pods_of_one_template_share_their_spec() {
         body["metadata"] = body["metadata"].clone().with("generateName", "web-").with("name", name);
         create(&body).unwrap()
     };
-    let (first, second) = (named("web-a"), named("web-b"));
+    let first = named("web-a");
+    let second = named("web-b");
     assert!(first["spec"].is_shared_with(&second["spec"]));
     let relabelled = update(&first, "{metadata: {labels: {a: b}}}").unwrap();
     assert!(first["spec"].is_shared_with(&relabelled["spec"]));
@@ -49,8 +52,8 @@ fn an_amount_is_rounded_up_to_thousandths() {
 }
 
 #[test]
-fn a_faulty_container_is_refused() {
-    for (container, fault) in [
+fn an_invalid_container_is_rejected() {
+    for (container, error) in [
         ("ports: [{}]", "ports[0].containerPort: Required value"),
         ("env: [{value: a}]", "env[0].name: Required value"),
         ("livenessProbe: {}", "livenessProbe: Required value: must specify a handler type"),
@@ -65,13 +68,13 @@ fn a_faulty_container_is_refused() {
             "resources.requests: Invalid value: \"2\": must be less than or equal to cpu limit of 1",
         ),
     ] {
-        assert_eq!(faults(&pod(container, "")), [format!("spec.containers[0].{fault}")]);
+        assert_eq!(field_errors(&pod(container, "")), [format!("spec.containers[0].{error}")]);
     }
 }
 
 #[test]
-fn a_faulty_spec_is_refused() {
-    for (spec, fault) in [
+fn an_invalid_spec_is_rejected() {
+    for (spec, error) in [
         ("initContainers: [{name: c, image: a}]", "initContainers[0].name: Duplicate value: \"c\""),
         ("volumes: [{name: a, hostPath: {}}]", "volumes[0].hostPath.path: Required value"),
         ("hostname: a.b", "hostname: Invalid value: \"a.b\": must not contain dots"),
@@ -81,7 +84,7 @@ fn a_faulty_spec_is_refused() {
              `tolerationSeconds` is set",
         ),
     ] {
-        assert_eq!(faults(&pod("", spec)), [format!("spec.{fault}")]);
+        assert_eq!(field_errors(&pod("", spec)), [format!("spec.{error}")]);
     }
 }
 
@@ -90,8 +93,8 @@ fn a_pod_may_change_its_image_and_little_else() {
     let old = create(&pod("", "automountServiceAccountToken: false")).unwrap();
     assert!(update(&old, "{spec: {containers: [{name: c, image: httpd}]}}").is_ok());
     assert!(update(&old, "{spec: {activeDeadlineSeconds: 5}}").is_ok());
-    let refusal = update(&old, "{spec: {nodeName: node-1}}").unwrap_err();
-    assert!(refusal[0].starts_with("spec: Forbidden: pod updates may not change fields other"));
+    let errors = update(&old, "{spec: {nodeName: node-1}}").unwrap_err();
+    assert!(errors[0].starts_with("spec: Forbidden: pod updates may not change fields other"));
 }
 
 #[test]
@@ -106,8 +109,8 @@ fn only_what_is_not_simulated_gets_a_notice() {
 }
 
 #[test]
-fn the_status_column_names_the_first_trouble() {
-    let word = |body: &str| status_word(&Object::new(manifest("v1", "Pod", body)));
+fn the_status_column_shows_the_first_reason() {
+    let word = |body: &str| display_status(&Object::new(manifest("v1", "Pod", body)));
     let with_state =
         |state| word(&format!("{{status: {{containerStatuses: [{{state: {state}}}]}}}}"));
     assert_eq!(with_state("{waiting: {reason: CrashLoopBackOff}}"), "CrashLoopBackOff");

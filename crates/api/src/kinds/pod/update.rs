@@ -1,6 +1,6 @@
-//! The few changes that a pod's spec allows. Models `ValidatePodUpdate`.
+//! Validation of updates to a pod's spec, which is mostly immutable. Models `ValidatePodUpdate`.
 //!
-//! Kubernetes follows its refusal with a diff of its internal structs, which is left out.
+//! Kubernetes appends a diff of its internal structs to the error. That diff is left out.
 
 use super::{CONTAINER_LISTS, is_gated};
 use crate::kinds::edit::edit_each;
@@ -15,10 +15,10 @@ const MOSTLY_IMMUTABLE: &str = "pod updates may not change fields other than \
 pub(super) fn validate(spec: &Field, old: &Value) {
     for list in CONTAINER_LISTS {
         if spec[list].items().len() != old[list].items().len() {
-            return spec.at(list).forbidden("pod updates may not add or remove containers");
+            return spec.child(list).forbidden("pod updates may not add or remove containers");
         }
     }
-    let deadline = spec.at("activeDeadlineSeconds");
+    let deadline = spec.child("activeDeadlineSeconds");
     match (deadline.as_int(), old["activeDeadlineSeconds"].as_int()) {
         (Some(new), Some(old)) if new > old => {
             return deadline.invalid("must be less than or equal to previous value");
@@ -28,37 +28,40 @@ pub(super) fn validate(spec: &Field, old: &Value) {
         }
         _ => {}
     }
-    validate_tolerations(&spec.at("tolerations"), &old["tolerations"]);
-    for gate in spec.at("schedulingGates").each() {
+    validate_tolerations(&spec.child("tolerations"), &old["tolerations"]);
+    for gate in spec.child("schedulingGates").children() {
         if !old["schedulingGates"].items().contains(&gate) {
-            gate.at("name").forbidden(&format!(
+            gate.child("name").forbidden(&format!(
                 "only deletion is allowed, but found new scheduling gate '{}'",
                 gate["name"].str()
             ));
         }
     }
-    let selector = spec.at("nodeSelector");
+    let selector = spec.child("nodeSelector");
     let is_kept = |(key, value): (&crate::Text, &Value)| selector.get(key) == Some(value);
     if is_gated(old) && !old["nodeSelector"].entries().all(is_kept) {
         selector
             .invalid("only additions to spec.nodeSelector are allowed (no mutations or deletions)");
     }
-    if fixed_part(spec, is_gated(old)) != fixed_part(old, is_gated(old)) {
+    if immutable_part(spec, is_gated(old)) != immutable_part(old, is_gated(old)) {
         spec.forbidden(MOSTLY_IMMUTABLE);
     }
 }
 
 fn validate_tolerations(tolerations: &Field, old: &Value) {
-    let timeless = |toleration: &Value| toleration.clone().with("tolerationSeconds", Value::Null);
-    let is_kept = |old| tolerations.items().iter().any(|new| timeless(new) == timeless(old));
+    let without_seconds =
+        |toleration: &Value| toleration.clone().with("tolerationSeconds", Value::Null);
+    let is_kept =
+        |old| tolerations.items().iter().any(|new| without_seconds(new) == without_seconds(old));
     if !old.items().iter().all(is_kept) {
         tolerations
             .forbidden("existing toleration can not be modified except its tolerationSeconds");
     }
 }
 
-/// A spec without what an update may change. Behind a gate, a pod may still narrow its nodes.
-fn fixed_part(spec: &Value, is_gated: bool) -> Value {
+/// Returns a spec without the fields that an update may change. A pod with scheduling gates may
+/// also change its node selector and node affinity.
+fn immutable_part(spec: &Value, is_gated: bool) -> Value {
     let mut spec = spec.clone();
     for list in CONTAINER_LISTS {
         edit_each(&mut spec, list, |container| container.set("image", Value::Null));

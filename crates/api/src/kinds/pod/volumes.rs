@@ -1,4 +1,4 @@
-//! The rules for volumes and their mounts. Models `ValidateVolumes` and `ValidateVolumeMounts`.
+//! Validation of volumes and their mounts. Models `ValidateVolumes` and `ValidateVolumeMounts`.
 
 use crate::kinds::field::Field;
 use crate::{Value, json, names};
@@ -15,10 +15,10 @@ const SOURCES: [(&str, Option<&str>); 6] = [
 const BAD_MODE: &str = "must be a number between 0 and 0777 (octal), both inclusive";
 
 pub(super) fn validate(volumes: &Field) {
-    for volume in volumes.each() {
+    for volume in volumes.children() {
         validate_source(&volume);
-        volume.at("name").require_name(names::dns_label);
-        volume.unique("name");
+        volume.child("name").require_name(names::dns_label);
+        volume.check_unique("name");
     }
 }
 
@@ -28,34 +28,35 @@ fn validate_source(volume: &Field) {
     let rare = volume.entries().map(|(key, _)| key.as_str()).filter(is_rare);
     let mut sources = common.chain(rare.map(|name| (name, None)));
     if let Some((name, required)) = sources.next() {
-        let source = volume.at(name);
+        let source = volume.child(name);
         if let Some(required) = required {
-            source.at(required).require();
+            source.child(required).require();
         }
         if !(0..=0o777).contains(&source["defaultMode"].int()) {
-            source.at("defaultMode").invalid(BAD_MODE);
+            source.child("defaultMode").invalid(BAD_MODE);
         }
     }
     for (extra, _) in sources {
-        volume.at(extra).forbidden("may not specify more than 1 volume type");
+        volume.child(extra).forbidden("may not specify more than 1 volume type");
     }
 }
 
 pub(super) fn validate_mounts(mounts: &Field, volumes: &Value) {
-    for mount in mounts.each() {
-        let (name, path) = (mount.at("name"), mount.at("mountPath"));
+    for mount in mounts.children() {
+        let name = mount.child("name");
+        let path = mount.child("mountPath");
         name.require();
-        // A volume that has a fault of its own does not count.
+        // A volume that is itself invalid counts as not found.
         let volume = volumes.find("name", name.str());
-        let is_sound = Field::collect(volume, validate_source).is_empty();
-        if volume.is_null() || !is_sound || !names::dns_label(name.str()).is_empty() {
+        let is_valid = Field::collect_errors(volume, validate_source).is_empty();
+        if volume.is_null() || !is_valid || !names::dns_label(name.str()).is_empty() {
             name.report("Not found", &json::quote(name.str()));
         }
         path.require();
-        if mount.earlier().iter().any(|earlier| earlier["mountPath"] == *path) {
+        if mount.preceding_items().iter().any(|earlier| earlier["mountPath"] == *path) {
             path.invalid("must be unique");
         }
-        let sub_path = mounts.at("subPath").showing(&mount["subPath"]);
+        let sub_path = mounts.child("subPath").with_value(&mount["subPath"]);
         if sub_path.str().starts_with('/') {
             sub_path.invalid("must be a relative path");
         }

@@ -1,20 +1,21 @@
-//! What a Service gets, keeps through an update, and loses with a change of type.
+//! A Service's defaults, the allocated values that an update keeps, and the fields that a change of
+//! type drops.
 
 use super::{
-    has_cluster_ip, has_node_ports, is_headless, is_load_balancer, is_reached_from_outside,
+    has_cluster_ip, has_node_ports, is_externally_accessible, is_headless, is_load_balancer,
 };
 use crate::kinds::edit::{default, edit, edit_each};
 use crate::{Value, list, map};
 
-const THREE_HOURS_SECONDS: i32 = 10_800;
+const DEFAULT_AFFINITY_SECONDS: i32 = 10_800;
 
 pub(super) fn prepare(service: &mut Value, old: Option<&Value>) {
     let old = old.map_or(&Value::Null, |old| &old["spec"]);
     edit(service, "spec", |spec| {
         default_spec(spec);
         keep_allocations(spec, old);
-        align_addresses(spec, old);
-        drop_what_the_old_type_needed(spec, old);
+        normalize_cluster_ips(spec, old);
+        drop_type_dependent_fields(spec, old);
     });
     if !is_load_balancer(&service["spec"]) {
         service.set("status", service["status"].clone().with("loadBalancer", map! {}));
@@ -29,7 +30,7 @@ fn default_spec(spec: &mut Value) {
         spec.remove("sessionAffinityConfig");
     } else if spec["sessionAffinity"] == "ClientIP" {
         let client = &mut spec["sessionAffinityConfig"]["clientIP"];
-        default(client, "timeoutSeconds", THREE_HOURS_SECONDS);
+        default(client, "timeoutSeconds", DEFAULT_AFFINITY_SECONDS);
     }
     edit_each(spec, "ports", |port| {
         default(port, "protocol", "TCP");
@@ -37,7 +38,7 @@ fn default_spec(spec: &mut Value) {
             port.set("targetPort", port["port"].clone());
         }
     });
-    if is_reached_from_outside(spec) {
+    if is_externally_accessible(spec) {
         default(spec, "externalTrafficPolicy", "Cluster");
     }
     if is_load_balancer(spec) {
@@ -50,7 +51,8 @@ fn default_spec(spec: &mut Value) {
     }
 }
 
-/// Lets a manifest that names no address be applied again. Models `patchAllocatedValues`.
+/// Keeps the allocated addresses and node ports if an update omits them, so that a manifest can be
+/// applied again. Models `patchAllocatedValues`.
 fn keep_allocations(spec: &mut Value, old: &Value) {
     if has_cluster_ip(spec) {
         for name in ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"] {
@@ -76,7 +78,7 @@ fn uses_node_port(ports: &Value, port: &Value) -> bool {
 }
 
 /// Models `normalizeClusterIPs` and `initIPFamilies`, on a cluster with IPv4 alone.
-fn align_addresses(spec: &mut Value, old: &Value) {
+fn normalize_cluster_ips(spec: &mut Value, old: &Value) {
     let is_list_stale =
         spec["clusterIP"] != old["clusterIP"] && spec["clusterIPs"] == old["clusterIPs"];
     if is_list_stale || spec["clusterIPs"].is_null() {
@@ -85,15 +87,20 @@ fn align_addresses(spec: &mut Value, old: &Value) {
     if !has_cluster_ip(spec) {
         return;
     }
-    // With no address and no pods, nothing ties a Service to the cluster's family.
-    let is_untied = is_headless(spec) && spec["selector"].is_null();
-    default(spec, "ipFamilyPolicy", if is_untied { "RequireDualStack" } else { "SingleStack" });
-    let has_both = is_untied && spec["ipFamilyPolicy"] != "SingleStack";
+    // A headless Service without a selector is not tied to the cluster's IP family.
+    let is_headless_without_selector = is_headless(spec) && spec["selector"].is_null();
+    default(
+        spec,
+        "ipFamilyPolicy",
+        if is_headless_without_selector { "RequireDualStack" } else { "SingleStack" },
+    );
+    let has_both = is_headless_without_selector && spec["ipFamilyPolicy"] != "SingleStack";
     default(spec, "ipFamilies", if has_both { list!["IPv4", "IPv6"] } else { list!["IPv4"] });
 }
 
-/// What the update itself changed stays, to be refused. Models `dropTypeDependentFields`.
-fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
+/// Drops the fields that only the Service's old type needed. A field that the update itself changed
+/// is kept, so that validation rejects it. Models `dropTypeDependentFields`.
+fn drop_type_dependent_fields(spec: &mut Value, old: &Value) {
     let mut drop_unless = |is_needed: fn(&Value) -> bool, names: &str| {
         if is_needed(old) && !is_needed(spec) {
             for name in names.split(' ') {
@@ -105,7 +112,7 @@ fn drop_what_the_old_type_needed(spec: &mut Value, old: &Value) {
     };
     drop_unless(has_cluster_ip, "clusterIP clusterIPs ipFamilies ipFamilyPolicy");
     drop_unless(is_load_balancer, "allocateLoadBalancerNodePorts loadBalancerClass");
-    drop_unless(is_reached_from_outside, "externalTrafficPolicy");
+    drop_unless(is_externally_accessible, "externalTrafficPolicy");
     drop_unless(
         |spec| is_load_balancer(spec) && spec["externalTrafficPolicy"] == "Local",
         "healthCheckNodePort",

@@ -1,10 +1,11 @@
-//! Service. The API server allocates what is still unset afterwards: addresses and node ports.
+//! The Service kind. After its defaults, the API server allocates any cluster IP and node ports
+//! that are still unset.
 
 mod defaults;
 mod rules;
 
-use super::{Kind, SERVICE, applicable, metadata, workload};
-use crate::table::{or, or_none};
+use super::{Kind, SERVICE, applicable_notices, metadata, workload};
+use crate::table::{or_none, or_placeholder};
 use crate::{Object, Time, Value, names};
 
 pub(super) fn kind() -> Kind {
@@ -38,13 +39,13 @@ fn is_load_balancer(spec: &Value) -> bool {
     spec["type"] == "LoadBalancer"
 }
 
-fn is_reached_from_outside(spec: &Value) -> bool {
+fn is_externally_accessible(spec: &Value) -> bool {
     has_node_ports(spec) || spec["type"] == "ClusterIP" && !spec["externalIPs"].is_null()
 }
 
 fn notices(service: &Value) -> Vec<String> {
     let spec = &service["spec"];
-    applicable(&[
+    applicable_notices(&[
         (
             spec["sessionAffinity"] == "ClientIP",
             "Session affinity is not simulated: each request picks a pod afresh.",
@@ -90,7 +91,7 @@ fn external_addresses(service: &Value) -> String {
         .map(|balancer| balancer.get("ip").unwrap_or(&balancer["hostname"]))
         .chain(spec["externalIPs"].items());
     let if_none = if is_load_balancer(spec) { "<pending>" } else { "<none>" };
-    or(&addresses.map(Value::str).collect::<Vec<_>>().join(","), if_none)
+    or_placeholder(&addresses.map(Value::str).collect::<Vec<_>>().join(","), if_none)
 }
 
 #[cfg(test)]

@@ -1,3 +1,5 @@
+//! Tests of the Service kind.
+
 use crate::Value;
 use crate::kinds::testing::*;
 
@@ -21,7 +23,7 @@ fn a_service_gets_everything_but_its_address() {
 
 #[test]
 fn only_a_headless_service_may_go_without_ports() {
-    assert_eq!(faults(&service("{}")), ["spec.ports: Required value"]);
+    assert_eq!(field_errors(&service("{}")), ["spec.ports: Required value"]);
     let headless = create(&service("{clusterIP: None, selector: {app: web}}")).unwrap();
     assert_eq!(json(&headless["spec"]["clusterIPs"]), r#"["None"]"#);
     assert_eq!(row(&headless), "web|ClusterIP|None|<none>|<none>|60s|app=web");
@@ -53,9 +55,9 @@ fn a_change_of_type_drops_what_only_the_old_type_needed() {
 }
 
 #[test]
-fn faulty_ports_are_refused() {
+fn invalid_ports_are_rejected() {
     assert_eq!(
-        faults(&service(
+        field_errors(&service(
             "{ports: [{port: 80, nodePort: 30080}, {name: b, port: 81, protocol: HTTP}]}"
         )),
         [

@@ -1,62 +1,67 @@
-//! Sets a workload's `spec.replicas` so that its pods' use of CPU or memory nears a target.
+//! The HorizontalPodAutoscaler (HPA) controller sets a workload's `spec.replicas` so that its pods'
+//! CPU or memory usage approaches a target.
 //!
-//! Unlike the others it works to a timer. Models pkg/controller/podautoscaler, without custom or
-//! external metrics. Upstream makes a pass every 15 s for ever. This one skips those that could
-//! only repeat the last, and takes up the same beat when anything that it reads changes.
+//! Unlike the other controllers, it runs on a timer. Models pkg/controller/podautoscaler, without
+//! custom or external metrics. Upstream syncs every 15 s for ever. This controller skips syncs that
+//! could only repeat the last result, and resumes on the same 15 s schedule when anything that it
+//! reads changes.
 
-mod measure;
-mod pace;
-mod pass;
+mod normalize;
+mod replica_calculator;
+mod sync;
 
 use std::time::Duration;
 
-use setpoint_api::autoscaler::target;
+use setpoint_api::autoscaler::scale_target;
 use setpoint_api::kinds::{
-    AUTOSCALER, DEPLOYMENT, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
+    DEPLOYMENT, HPA, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Request, Time};
 
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
 use crate::store::{Change, Store};
 use crate::ticks::last_tick;
-use pace::History;
-use pass::Pass;
+use normalize::ScaleHistory;
+use sync::HpaSync;
 
-const PERIOD: Duration = Duration::from_secs(15);
+const SYNC_PERIOD: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Default)]
-pub struct AutoscalerController {
-    histories: Vec<(Key, History)>,
+pub struct HpaController {
+    histories: Vec<(Key, ScaleHistory)>,
 }
 
-impl AutoscalerController {
-    /// Requests have taken another course, which no watch event tells.
-    pub fn expect_new_load(&mut self, handler: &mut Handler) {
-        handler.cache().list(AUTOSCALER).for_each(|autoscaler| wake(autoscaler, handler));
+impl HpaController {
+    /// Schedules a sync of every HPA after traffic has changed, which no watch event reports.
+    pub fn on_traffic_change(&mut self, handler: &mut HandlerContext) {
+        handler.cache().list(HPA).for_each(|autoscaler| schedule_sync(autoscaler, handler));
     }
 }
 
-impl Controller for AutoscalerController {
-    fn profile(&self) -> Profile {
-        let kinds =
-            [AUTOSCALER, POD, DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET];
-        Profile {
+impl Controller for HpaController {
+    fn config(&self) -> ControllerConfig {
+        let kinds = [HPA, POD, DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET];
+        ControllerConfig {
             event_source: "horizontal-pod-autoscaler".into(),
-            retries: Retries { first_delay: PERIOD, max_delay: PERIOD, ..Retries::USUAL },
-            ..Profile::new("horizontalpodautoscaler", "Autoscaler", &kinds)
+            retry_policy: RetryPolicy {
+                base_delay: SYNC_PERIOD,
+                max_delay: SYNC_PERIOD,
+                ..RetryPolicy::DEFAULT
+            },
+            ..ControllerConfig::new("horizontalpodautoscaler", "Autoscaler", &kinds)
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let key = change.object().key();
         if change.after().is_none() {
             self.histories.retain(|(autoscaler, _)| autoscaler != key);
         }
         let cache = handler.cache();
-        for autoscaler in cache.in_namespace(AUTOSCALER, &key.namespace) {
+        for autoscaler in cache.in_namespace(HPA, &key.namespace) {
             if change.states().any(|object| is_read_by(autoscaler, object, cache)) {
-                wake(autoscaler, handler);
+                schedule_sync(autoscaler, handler);
             }
         }
     }
@@ -67,46 +72,49 @@ impl Controller for AutoscalerController {
             return Ok(());
         };
         let history = self.histories.iter().find(|(known, _)| known == key);
-        let mut pass =
-            Pass::new(autoscaler, history.map(|(_, it)| it.clone()).unwrap_or_default(), run.now());
-        let is_settled = pass.make(run)?;
-        let Pass { status, history, .. } = pass;
-        let has_news = status != autoscaler["status"];
-        if has_news || !is_settled {
-            run.requeue_after(next_beat(autoscaler, run.now()) - run.now());
+        let mut sync = HpaSync::new(
+            autoscaler,
+            history.map(|(_, history)| history.clone()).unwrap_or_default(),
+            run.now(),
+        );
+        let is_settled = sync.execute(run)?;
+        let HpaSync { status, history, .. } = sync;
+        let has_changed = status != autoscaler["status"];
+        if has_changed || !is_settled {
+            run.requeue_after(next_sync_at(autoscaler, run.now()) - run.now());
         }
-        run.remember(|memory: &mut AutoscalerController| {
+        run.update_state(|memory: &mut HpaController| {
             memory.histories.retain(|(known, _)| known != key);
             memory.histories.push((key.clone(), history));
         });
-        if has_news {
+        if has_changed {
             run.require(Request::UpdateStatus(autoscaler.to_value().with("status", status)))?;
         }
         Ok(())
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         self.histories.clear();
     }
 }
 
 fn is_read_by(autoscaler: &Object, object: &Object, cache: &Store) -> bool {
-    let workload = target(autoscaler);
+    let workload = scale_target(autoscaler);
     match object.kind() {
-        AUTOSCALER => target(object) == workload,
+        HPA => scale_target(object) == workload,
         POD => cache
             .get(&workload)
             .and_then(Selector::of)
-            .is_some_and(|it| it.matches(object.labels())),
+            .is_some_and(|selector| selector.matches(object.labels())),
         _ => *object.key() == workload,
     }
 }
 
-fn wake(autoscaler: &Object, handler: &mut Handler) {
-    handler.enqueue_at(autoscaler.key(), next_beat(autoscaler, handler.now()));
-    handler.take_credit_for(autoscaler.key());
+fn schedule_sync(autoscaler: &Object, handler: &mut HandlerContext) {
+    handler.enqueue_at(autoscaler.key(), next_sync_at(autoscaler, handler.now()));
+    handler.offer_cause_for(autoscaler.key());
 }
 
-fn next_beat(autoscaler: &Object, now: Time) -> Time {
-    last_tick(autoscaler.created(), PERIOD, now) + PERIOD
+fn next_sync_at(autoscaler: &Object, now: Time) -> Time {
+    last_tick(autoscaler.created(), SYNC_PERIOD, now) + SYNC_PERIOD
 }

@@ -1,37 +1,40 @@
-//! The Jobs that a CronJob has made: which are still active, and which are too old to keep.
+//! Tracks the Jobs that a CronJob has created: which are still active, and which are too old to
+//! keep.
 
 use setpoint_api::kinds::JOB;
-use setpoint_api::{DeleteOptions, Object, Propagation, Request, Time, Value, job};
+use setpoint_api::{DeleteOptions, DeletionPropagation, Object, Request, Time, Value, job};
 
 use crate::apiserver::Event;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::named;
 
-/// Brings `status.active` and `status.lastSuccessfulTime` up to date. False if the cached CronJob
+/// Updates `status.active` and `status.lastSuccessfulTime`. Returns false if the cached CronJob
 /// turns out to be stale.
-pub fn review(
+pub fn sync_status(
     run: &mut Reconcile,
     cron_job: &Object,
     jobs: &[&Object],
     status: &mut Value,
 ) -> Result<bool, Halt> {
-    let lists = |status: &Value, job: &Object| !status["active"].find("uid", job.uid()).is_null();
+    let is_in_active =
+        |status: &Value, job: &Object| !status["active"].find("uid", job.uid()).is_null();
     let mut latest = None;
     for job in jobs {
-        match (job::ending(job), lists(status, job)) {
-            (Some(ending), true) => {
-                let (name, ending) = (job.name(), ending["type"].str());
-                run.observe(format_args!("{} is now {ending}", named(job.key())));
-                let message = format!("Saw completed job: {name}, condition: {ending}");
+        match (job::finished_condition(job), is_in_active(status, job)) {
+            (Some(finished), true) => {
+                let name = job.name();
+                let finished = finished["type"].str();
+                run.observe(format_args!("{} is now {finished}", named(job.key())));
+                let message = format!("Saw completed job: {name}, condition: {finished}");
                 run.emit(Event::normal(cron_job, "SawCompletedJob", message));
-                strike_off(status, &job.uid().into());
+                remove_from_active(status, &job.uid().into());
             }
             // The cache may show a new Job sooner than the status that lists it.
             (None, false) if !job.is_deleting() => {
                 if latest.is_none() {
                     latest = Some(run.require(Request::Get(cron_job.key().clone()))?);
                 }
-                if latest.as_ref().is_some_and(|latest| lists(&latest["status"], job)) {
+                if latest.as_ref().is_some_and(|latest| is_in_active(&latest["status"], job)) {
                     return Ok(false);
                 }
                 let message = format!(
@@ -60,7 +63,7 @@ pub fn review(
                     "MissingJob",
                     format!("Active job went missing: {name}"),
                 ));
-                strike_off(status, &entry["uid"]);
+                remove_from_active(status, &entry["uid"]);
             }
             reply => _ = reply.clone()?,
         }
@@ -70,18 +73,21 @@ pub fn review(
 
 /// Deletes the oldest finished Jobs beyond the history limits. No limit covers unfinished ones.
 pub fn prune(run: &mut Reconcile, cron_job: &Object, jobs: &[&Object]) -> Result<(), Halt> {
-    for (ending, limit) in
+    for (condition_type, limit) in
         [("Complete", "successfulJobsHistoryLimit"), ("Failed", "failedJobsHistoryLimit")]
     {
-        let is_kept = |job: &&Object| job::holds(job, ending).is_some() && !job.is_deleting();
+        let is_kept = |job: &&Object| {
+            job::true_condition(job, condition_type).is_some() && !job.is_deleting()
+        };
         let mut kept = Vec::from_iter(jobs.iter().copied().filter(is_kept));
-        let most = cron_job["spec"][limit].int();
-        while kept.len() as i64 > most
-            && let Some(at) =
-                (0..kept.len()).min_by_key(|at| kept[*at]["status"]["startTime"].str())
+        let max_jobs = cron_job["spec"][limit].int();
+        while kept.len() as i64 > max_jobs
+            && let Some(index) =
+                (0..kept.len()).min_by_key(|index| kept[*index]["status"]["startTime"].str())
         {
-            let reason = format!("it is the oldest {ending} Job, and `{limit}` is {most}");
-            delete(run, cron_job, kept.remove(at).name(), &reason)?;
+            let reason =
+                format!("it is the oldest {condition_type} Job, and `{limit}` is {max_jobs}");
+            delete(run, cron_job, kept.remove(index).name(), &reason)?;
         }
     }
     Ok(())
@@ -93,10 +99,12 @@ pub fn delete(
     name: &str,
     reason: &str,
 ) -> Result<(), Halt> {
-    let options =
-        DeleteOptions { propagation: Some(Propagation::Background), ..DeleteOptions::default() };
+    let options = DeleteOptions {
+        propagation: Some(DeletionPropagation::Background),
+        ..DeleteOptions::default()
+    };
     let request = Request::Delete(cron_job.key().sibling(JOB, name), options);
-    match run.send(Call::from(request).because(reason))? {
+    match run.send(ApiCall::from(request).because(reason))? {
         Ok(_) => {
             run.emit(Event::normal(cron_job, "SuccessfulDelete", format!("Deleted job {name}")))
         }
@@ -109,6 +117,6 @@ pub fn delete(
     Ok(())
 }
 
-pub fn strike_off(status: &mut Value, uid: &Value) {
+pub fn remove_from_active(status: &mut Value, uid: &Value) {
     status["active"].items_mut().retain(|entry| entry["uid"] != *uid);
 }

@@ -1,4 +1,4 @@
-//! Makes a Job at each time that a CronJob's schedule names, and clears away old ones.
+//! The CronJob controller creates a Job at each scheduled time, and deletes old Jobs.
 //!
 //! It never looks at pods. Models pkg/controller/cronjob. All schedules are read as UTC.
 
@@ -9,32 +9,32 @@ use std::time::Duration;
 
 use setpoint_api::cron::Schedule;
 use setpoint_api::kinds::{CRON_JOB, JOB};
-use setpoint_api::{Key, Object, Reason, Request, Time, Value, list, map};
+use setpoint_api::{Key, Object, Request, StatusReason, Time, Value, list, map};
 
 use super::claim;
 use crate::apiserver::Event;
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::words::counted;
-use timing::clock;
+use timing::format_time;
 
-/// It wakes this long after a scheduled time, in case clocks differ.
-const SLACK: Duration = Duration::from_millis(100);
-const MANY_MISSED: i64 = 100;
+/// The controller wakes this long after a scheduled time, to allow for clock skew.
+const NEXT_SCHEDULE_DELTA: Duration = Duration::from_millis(100);
+const MAX_MISSED_SCHEDULES: i64 = 100;
 
 #[derive(Clone)]
 pub struct CronJobController;
 
 impl Controller for CronJobController {
-    fn profile(&self) -> Profile {
-        Profile::new("cronjob", "CronJob controller", &[CRON_JOB, JOB])
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig::new("cronjob", "CronJob controller", &[CRON_JOB, JOB])
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         if change.object().kind() == CRON_JOB {
             return handler.enqueue(change.object().key());
         }
-        claim::wake_claimants(change, CRON_JOB, handler);
+        claim::enqueue_owners(change, CRON_JOB, handler);
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
@@ -45,14 +45,16 @@ impl Controller for CronJobController {
         let owned = run.cache().dependents(JOB, cron_job.uid());
         let jobs = Vec::from_iter(owned.filter(|job| job.is_controlled_by(cron_job)));
         let mut status = cron_job["status"].clone();
-        if !history::review(run, cron_job, &jobs, &mut status)? {
+        if !history::sync_status(run, cron_job, &jobs, &mut status)? {
             run.observe("Its cache has yet to show the status that lists its newest Job");
             return Ok(());
         }
         history::prune(run, cron_job, &jobs)?;
 
         let outcome = match Schedule::parse(cron_job["spec"]["schedule"].str()) {
-            Ok(schedule) if !cron_job.is_deleting() => follow(run, cron_job, schedule, &mut status),
+            Ok(schedule) if !cron_job.is_deleting() => {
+                sync_cron_job(run, cron_job, schedule, &mut status)
+            }
             _ => Ok(()),
         };
         if status["active"].items().is_empty() {
@@ -65,22 +67,24 @@ impl Controller for CronJobController {
     }
 }
 
-/// Models `syncCronJob`.
-fn follow(
+/// Creates the Job that is due, if any, and requeues for the next. Models `syncCronJob`.
+fn sync_cron_job(
     run: &mut Reconcile,
     cron_job: &Object,
     schedule: Schedule,
     status: &mut Value,
 ) -> Result<(), Halt> {
-    let (spec, now) = (&cron_job["spec"], run.now());
-    let (text, active) = (spec["schedule"].str(), status["active"].items().to_vec());
-    run.observe(format_args!("It is {}, and the schedule is `{text}`", clock(now, now)));
+    let spec = &cron_job["spec"];
+    let now = run.now();
+    let text = spec["schedule"].str();
+    let active = status["active"].items().to_vec();
+    run.observe(format_args!("It is {}, and the schedule is `{text}`", format_time(now, now)));
     run.observe(format_args!("It has {}", counted(active.len(), "unfinished Job")));
     if spec["suspend"].is_true() {
         run.compare("The CronJob is suspended, so no Job is due");
         return Ok(());
     }
-    let Some(reading) = timing::read(cron_job, schedule, now) else {
+    let Some(times) = timing::schedule_times(cron_job, schedule, now) else {
         run.compare("The schedule names no time that ever comes");
         let message = format!(
             "invalid schedule: {text} : time difference between two schedules is less than 1 second"
@@ -88,22 +92,22 @@ fn follow(
         run.emit(Event::warning(cron_job, "InvalidSchedule", message));
         return Ok(());
     };
-    run.requeue_after(reading.next + SLACK - now);
-    if let Some(missed) = reading.too_late_for {
+    run.requeue_after(times.next + NEXT_SCHEDULE_DELTA - now);
+    if let Some(missed) = times.too_late_for {
         run.observe(format_args!(
             "The run of {} is later than `startingDeadlineSeconds` allows",
-            clock(missed, now)
+            format_time(missed, now)
         ));
     }
-    let Some(due) = reading.due else {
-        run.compare(format_args!("No Job is due until {}", clock(reading.next, now)));
+    let Some(due) = times.due else {
+        run.compare(format_args!("No Job is due until {}", format_time(times.next, now)));
         return Ok(());
     };
-    run.compare(format_args!("The Job of {} is due, and has not been made", clock(due, now)));
-    if reading.missed > 1 {
+    run.compare(format_args!("The Job of {} is due, and has not been made", format_time(due, now)));
+    if times.missed > 1 {
         run.observe("Earlier runs were missed too. Only the latest is made up");
     }
-    if reading.missed > MANY_MISSED {
+    if times.missed > MAX_MISSED_SCHEDULES {
         let message = "too many missed start times. Set or decrease .spec.startingDeadlineSeconds or check clock skew";
         run.emit(Event::warning(cron_job, "TooManyMissedTimes", message.into()));
     }
@@ -123,23 +127,24 @@ fn follow(
             for entry in &active {
                 let reason = "`Replace` puts the new Job in its place";
                 history::delete(run, cron_job, entry["name"].str(), reason)?;
-                history::strike_off(status, &entry["uid"]);
+                history::remove_from_active(status, &entry["uid"]);
             }
         }
         _ => {}
     }
-    start(run, cron_job, job, due, status)
+    create_job(run, cron_job, job, due, status)
 }
 
-fn start(
+fn create_job(
     run: &mut Reconcile,
     cron_job: &Object,
     job: Value,
     due: Time,
     status: &mut Value,
 ) -> Result<(), Halt> {
-    let (key, reason) = (Key::of(&job), format!("the schedule names {}", clock(due, run.now())));
-    let job = match run.send(Call::from(Request::Create(job)).because(reason))? {
+    let key = Key::of(&job);
+    let reason = format!("the schedule names {}", format_time(due, run.now()));
+    let job = match run.send(ApiCall::from(Request::Create(job)).because(reason))? {
         Ok(job) => {
             run.emit(Event::normal(
                 cron_job,
@@ -148,8 +153,10 @@ fn start(
             ));
             job.clone()
         }
-        // The name comes from the time, so a second attempt finds the first one's Job.
-        Err(error) if error.reason == Reason::AlreadyExists => run.require(Request::Get(key))?,
+        // The name is derived from the scheduled time, so a retry finds the first attempt's Job.
+        Err(error) if error.reason == StatusReason::AlreadyExists => {
+            run.require(Request::Get(key))?
+        }
         Err(error) => {
             run.emit(Event::warning(
                 cron_job,

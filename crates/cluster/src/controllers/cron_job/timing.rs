@@ -1,21 +1,21 @@
-//! Which run of a CronJob is due. Of several that were missed, only the latest is.
+//! Works out which run of a CronJob is due. If several were missed, only the latest is due.
 
 use setpoint_api::cron::Schedule;
 use setpoint_api::{Object, Time, Value};
 
-pub struct Reading {
+pub struct ScheduleTimes {
     pub due: Option<Time>,
-    /// About how many scheduled times have passed without a Job, `due` among them.
+    /// Roughly how many scheduled times have passed without a Job, including `due`.
     pub missed: i64,
-    /// A run that would be due, but for the starting deadline.
+    /// A run that would be due if it had not missed `startingDeadlineSeconds`.
     pub too_late_for: Option<Time>,
     pub next: Time,
 }
 
-/// `None` if the schedule's time never comes.
-pub fn read(cron_job: &Object, schedule: Schedule, now: Time) -> Option<Reading> {
+/// Returns `None` if the schedule never fires.
+pub fn schedule_times(cron_job: &Object, schedule: Schedule, now: Time) -> Option<ScheduleTimes> {
     let last = Time::of(&cron_job["status"]["lastScheduleTime"]).unwrap_or(cron_job.created());
-    let (latest, missed) = latest_since(last, schedule, now)?;
+    let (latest, missed) = most_recent_schedule_time(last, schedule, now)?;
     let next = schedule
         .next_after(latest.unwrap_or(last))
         .filter(|next| *next > now)
@@ -25,14 +25,19 @@ pub fn read(cron_job: &Object, schedule: Schedule, now: Time) -> Option<Reading>
         Some(seconds) => {
             let oldest =
                 Time::from_millis(now.millis().saturating_sub(seconds.saturating_mul(1000)));
-            latest_since(last.max(oldest), schedule, now)?
+            most_recent_schedule_time(last.max(oldest), schedule, now)?
         }
     };
-    Some(Reading { due, missed, too_late_for: latest.filter(|_| due.is_none()), next })
+    Some(ScheduleTimes { due, missed, too_late_for: latest.filter(|_| due.is_none()), next })
 }
 
-/// Models `mostRecentScheduleTime`, which takes the first gap as typical so as to skip ahead.
-fn latest_since(since: Time, schedule: Schedule, now: Time) -> Option<(Option<Time>, i64)> {
+/// Returns the latest scheduled time after `since`, and roughly how many there have been. Models
+/// `mostRecentScheduleTime`, which skips ahead by assuming that the first interval is typical.
+fn most_recent_schedule_time(
+    since: Time,
+    schedule: Schedule,
+    now: Time,
+) -> Option<(Option<Time>, i64)> {
     let first = schedule.next_after(since)?;
     if now < first {
         return Some((None, 0));
@@ -47,8 +52,8 @@ fn latest_since(since: Time, schedule: Schedule, now: Time) -> Option<(Option<Ti
     ))
 }
 
-/// `09:30:00`, with the date unless it is today's.
-pub fn clock(time: Time, now: Time) -> String {
+/// Formats a time as `09:30:00`, and adds the date if it is not today.
+pub fn format_time(time: Time, now: Time) -> String {
     let stamp = Value::from(time);
     let (date, time_of_day) = stamp.str().trim_end_matches('Z').split_once('T').unwrap_or_default();
     if time.date() == now.date() { time_of_day.into() } else { format!("{time_of_day} on {date}") }

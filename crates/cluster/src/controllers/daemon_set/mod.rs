@@ -1,10 +1,10 @@
-//! Keeps one pod of a DaemonSet on each node that suits it. There is no count to set.
+//! The DaemonSet controller keeps one pod on each eligible node. A DaemonSet has no replica count.
 //!
-//! It ties each pod to its node by affinity, and leaves the placing to the scheduler.
-//! Models pkg/controller/daemon.
+//! It ties each pod to its node with node affinity, and leaves the binding to the scheduler. Models
+//! pkg/controller/daemon.
 
+mod node_pods;
 mod plan;
-mod posts;
 mod template;
 
 use std::time::Duration;
@@ -15,37 +15,38 @@ use setpoint_api::{Key, OrdMap, Request, Text, Time, pod};
 
 use super::availability::Availability;
 use super::claim;
-use super::history::History;
-use super::pod_control::{self, Refusal};
+use super::history::RevisionHistory;
+use super::pod_control::{self, PodControlError};
 use crate::apiserver::Event;
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
-use plan::Plan;
-use posts::Posts;
-pub use posts::daemon_posts;
+use node_pods::NodeToDaemonPods;
+pub use node_pods::daemon_nodes;
+use plan::DaemonPlan;
 
 /// The most pods that one reconcile creates, and the most that it deletes.
-const BURST: usize = 250;
-const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
-const MAX_BACK_OFF: Duration = Duration::from_secs(900);
+const BURST_REPLICAS: usize = 250;
+const INITIAL_BACKOFF: Duration = Duration::from_secs(1);
+const MAX_BACKOFF: Duration = Duration::from_secs(900);
 
 #[derive(Clone, Default)]
 pub struct DaemonSetController {
-    /// By set and node: when a failed pod was last cleared away, and how long the next must wait.
-    back_offs: OrdMap<(Key, Text), (Time, Duration)>,
+    /// For each DaemonSet and node, when a failed pod was last deleted and how long the next
+    /// deletion must wait.
+    failed_pod_backoffs: OrdMap<(Key, Text), (Time, Duration)>,
 }
 
 impl Controller for DaemonSetController {
-    fn profile(&self) -> Profile {
+    fn config(&self) -> ControllerConfig {
         let kinds = [DAEMON_SET, POD, NODE, CONTROLLER_REVISION];
-        Profile {
+        ControllerConfig {
             workers: 2,
-            keeps_expectations: true,
-            ..Profile::new("daemonset", "DaemonSet controller", &kinds)
+            uses_expectations: true,
+            ..ControllerConfig::new("daemonset", "DaemonSet controller", &kinds)
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         match change.object().kind() {
             NODE => {
                 let is_alike = change.before().zip(change.after()).is_some_and(|(old, new)| {
@@ -55,7 +56,7 @@ impl Controller for DaemonSetController {
                     handler.cache().list(DAEMON_SET).for_each(|set| handler.enqueue(set.key()));
                 }
             }
-            CONTROLLER_REVISION => claim::wake_claimants(change, DAEMON_SET, handler),
+            CONTROLLER_REVISION => claim::enqueue_owners(change, DAEMON_SET, handler),
             _ => pod_control::on_change(change, DAEMON_SET, handler),
         }
     }
@@ -69,66 +70,87 @@ impl Controller for DaemonSetController {
             run.decide("Leave the pods alone, as their owner is being deleted");
             return Ok(());
         }
-        let history = History::record(run, set, REVISION_HASH)?;
+        let history = RevisionHistory::sync(run, set, REVISION_HASH)?;
         let hash = &history.latest.labels()[REVISION_HASH];
         let pods =
             claim::claim(run, set, POD, |pod| !(pod.is_deleting() && pod::is_finished(pod)))?;
-        let availability = Availability::watch(run, set, &pods);
-        let posts = Posts::survey(run.cache(), set, &pods, hash, availability);
-        posts.describe(run);
+        let availability = Availability::new(run, set, &pods);
+        let daemon_pods = NodeToDaemonPods::new(run.cache(), set, &pods, hash, availability);
+        daemon_pods.describe(run);
 
-        let mut status = posts.counts().with("observedGeneration", set.generation());
-        status.set("collisionCount", (history.collisions > 0).then_some(history.collisions));
-        if pod_control::awaits_own_writes(run) {
+        let mut status = daemon_pods.status_counts().with("observedGeneration", set.generation());
+        status.set(
+            "collisionCount",
+            (history.collision_count > 0).then_some(history.collision_count),
+        );
+        if pod_control::has_pending_expectations(run) {
             status.set("observedGeneration", &set["status"]["observedGeneration"]);
             return pod_control::write_status(run, set, &status);
         }
-        let mut plan = Plan::one_on_each_node(&posts);
-        self.clear_finished(run, &posts, &mut plan);
+        let mut plan = DaemonPlan::manage(&daemon_pods);
+        self.plan_finished_deletions(run, &daemon_pods, &mut plan);
         if plan.is_empty() {
-            plan = Plan::rollout(run, &posts);
+            plan = DaemonPlan::rolling_update(run, &daemon_pods);
         }
-        let refusal = carry_out(run, &posts, plan)?;
+        let pod_error = sync_nodes(run, &daemon_pods, plan)?;
         history.prune(run, set, &|revision| {
             pods.iter().any(|pod| pod.labels()[REVISION_HASH] == revision.labels()[REVISION_HASH])
         })?;
         pod_control::write_status(run, set, &status)?;
-        refusal.map_or(Ok(()), |refusal| Err(refusal.error.into()))
+        pod_error.map_or(Ok(()), |pod_error| Err(pod_error.error.into()))
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         *self = Self::default();
     }
 }
 
 impl DaemonSetController {
-    /// A kubelet that rejects the pod would reject its successor too, hence the growing wait.
-    fn clear_finished<'a>(&self, run: &mut Reconcile, posts: &Posts<'a>, plan: &mut Plan<'a>) {
-        let (set, now) = (posts.set, run.now());
-        for post in posts.all.iter().filter(|post| post.may_stay) {
-            for pod in post.staying().filter(|pod| pod::is_finished(pod)) {
-                let place =
-                    format!("daemon pod {}/{} on node {}", pod.namespace(), pod.name(), post.node);
+    /// Adds finished pods to the deletions. Failed pods are deleted with a backoff, because a
+    /// kubelet that rejected one pod would reject its replacement too.
+    fn plan_finished_deletions<'a>(
+        &self,
+        run: &mut Reconcile,
+        daemon_pods: &NodeToDaemonPods<'a>,
+        plan: &mut DaemonPlan<'a>,
+    ) {
+        let set = daemon_pods.set;
+        let now = run.now();
+        for daemon_node in
+            daemon_pods.nodes.iter().filter(|daemon_node| daemon_node.should_continue_running)
+        {
+            for pod in daemon_node.non_terminating_pods().filter(|pod| pod::is_finished(pod)) {
+                let description = format!(
+                    "daemon pod {}/{} on node {}",
+                    pod.namespace(),
+                    pod.name(),
+                    daemon_node.node
+                );
                 if pod::phase(pod) == "Succeeded" {
-                    let message = format!("Found succeeded {place}, will try to delete it");
+                    let message = format!("Found succeeded {description}, will try to delete it");
                     run.emit(Event::normal(set, "SucceededDaemonPod", message));
                     plan.delete.push((pod, "it has ended, and its node needs one that runs"));
                     continue;
                 }
-                let key = (set.key().clone(), Text::from(post.node));
-                let last = self.back_offs.get(&key).filter(|(at, _)| now - *at < 2 * MAX_BACK_OFF);
+                let key = (set.key().clone(), Text::from(daemon_node.node));
+                let last = self
+                    .failed_pod_backoffs
+                    .get(&key)
+                    .filter(|(at, _)| now - *at < 2 * MAX_BACKOFF);
                 if let Some(until) = last.map(|(at, wait)| *at + *wait).filter(|until| *until > now)
                 {
                     run.postpone(format_args!(
                         "Wait before trying `{}` again: pods keep failing there",
-                        post.node
+                        daemon_node.node
                     ));
                     run.requeue_after(until - now);
                     continue;
                 }
-                let wait = last.map_or(FIRST_BACK_OFF, |(_, wait)| MAX_BACK_OFF.min(2 * *wait));
-                run.remember(|memory: &mut Self| memory.back_offs.insert(key, (now, wait)));
-                let message = format!("Found failed {place}, will try to kill it");
+                let wait = last.map_or(INITIAL_BACKOFF, |(_, wait)| MAX_BACKOFF.min(2 * *wait));
+                run.update_state(|memory: &mut Self| {
+                    memory.failed_pod_backoffs.insert(key, (now, wait))
+                });
+                let message = format!("Found failed {description}, will try to kill it");
                 run.emit(Event::warning(set, "FailedDaemonPod", message));
                 plan.delete.push((pod, "it has failed, and its node needs one that runs"));
             }
@@ -136,14 +158,18 @@ impl DaemonSetController {
     }
 }
 
-fn carry_out(run: &mut Reconcile, posts: &Posts, mut plan: Plan) -> Result<Option<Refusal>, Halt> {
-    plan.create.truncate(BURST);
-    plan.delete.truncate(BURST);
+fn sync_nodes(
+    run: &mut Reconcile,
+    daemon_pods: &NodeToDaemonPods,
+    mut plan: DaemonPlan,
+) -> Result<Option<PodControlError>, Halt> {
+    plan.create.truncate(BURST_REPLICAS);
+    plan.delete.truncate(BURST_REPLICAS);
     let creation = |index: u32| {
         let (node, reason) = plan.create[index as usize];
-        let pod = template::for_node(posts.set, posts.hash, node);
-        Call::from(Request::Create(pod)).because(format!("`{node}` {reason}"))
+        let pod = template::for_node(daemon_pods.set, daemon_pods.hash, node);
+        ApiCall::from(Request::Create(pod)).because(format!("`{node}` {reason}"))
     };
-    let refusal = pod_control::create(run, posts.set, plan.create.len() as u32, &creation)?;
-    Ok(refusal.or(pod_control::delete(run, posts.set, &plan.delete)?))
+    let pod_error = pod_control::create(run, daemon_pods.set, plan.create.len() as u32, &creation)?;
+    Ok(pod_error.or(pod_control::delete(run, daemon_pods.set, &plan.delete)?))
 }

@@ -1,48 +1,53 @@
-//! Which nodes get a pod and which pods go: first to have one on each node, then to roll out.
+//! Plans which pods a DaemonSet creates and deletes: first to have one on each node, then to roll
+//! out a new template.
 
-use setpoint_api::{Object, pod, portion};
+use setpoint_api::{Object, intstr, pod};
 
-use super::posts::Posts;
+use super::node_pods::NodeToDaemonPods;
 use crate::runtime::Reconcile;
 
-/// Each entry comes with its reason.
+/// The nodes that need a pod and the pods to delete, each with the reason.
 #[derive(Default)]
-pub struct Plan<'a> {
+pub struct DaemonPlan<'a> {
     pub create: Vec<(&'a str, &'static str)>,
     pub delete: Vec<(&'a Object, &'static str)>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> DaemonPlan<'a> {
     pub fn is_empty(&self) -> bool {
         self.create.is_empty() && self.delete.is_empty()
     }
 
-    /// Models `podsShouldBeOnNode`.
-    pub fn one_on_each_node(posts: &Posts<'a>) -> Plan<'a> {
-        let mut plan = Plan::default();
-        let stranded = posts.stranded.iter().filter(|pod| !pod.is_deleting());
+    /// Plans for exactly one pod on each eligible node. Models `podsShouldBeOnNode`.
+    pub fn manage(daemon_pods: &NodeToDaemonPods<'a>) -> DaemonPlan<'a> {
+        let mut plan = DaemonPlan::default();
+        let stranded = daemon_pods.without_node.iter().filter(|pod| !pod.is_deleting());
         plan.delete.extend(stranded.map(|pod| (*pod, "its node no longer exists")));
-        let surges = limit(posts, "maxSurge") > 0;
-        for post in &posts.all {
-            if !post.may_stay {
-                let reason = match post.is_selected {
+        let surges = rolling_update_limit(daemon_pods, "maxSurge") > 0;
+        for daemon_node in &daemon_pods.nodes {
+            if !daemon_node.should_continue_running {
+                let reason = match daemon_node.is_selected {
                     true => "its node has a NoExecute taint that it does not tolerate",
                     false => "its node no longer matches the node selector or affinity",
                 };
-                plan.delete.extend(post.staying().map(|pod| (pod, reason)));
+                plan.delete.extend(daemon_node.non_terminating_pods().map(|pod| (pod, reason)));
                 continue;
             }
-            let active = Vec::from_iter(post.staying().filter(|pod| pod::is_active(pod)));
-            // Without a surge, even a terminating pod holds its node.
-            if post.is_wanted && if surges { active.is_empty() } else { post.pods.is_empty() } {
-                plan.create.push((post.node, "has none"));
+            let active = Vec::from_iter(
+                daemon_node.non_terminating_pods().filter(|pod| pod::is_active(pod)),
+            );
+            // Without `maxSurge`, even a terminating pod blocks the creation of its replacement.
+            if daemon_node.should_run
+                && if surges { active.is_empty() } else { daemon_node.pods.is_empty() }
+            {
+                plan.create.push((daemon_node.node, "has none"));
             }
             let (new, old): (Vec<_>, Vec<_>) =
-                active.into_iter().partition(|pod| surges && posts.is_updated(pod));
+                active.into_iter().partition(|pod| surges && daemon_pods.is_updated(pod));
             let extra = new.iter().skip(1).chain(old.iter().skip(1));
             plan.delete.extend(extra.map(|pod| (*pod, "its node has an older pod already")));
             if let (Some(new), Some(old)) = (new.first(), old.first()) {
-                if posts.availability.of(new) {
+                if daemon_pods.availability.is_available(new) {
                     plan.delete.push((old, "the new pod on its node is available"));
                 } else if !pod::is_ready(old) {
                     plan.delete.push((old, "it is not ready, and its node has a new pod"));
@@ -52,41 +57,58 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// Takes on as many more nodes as the strategy allows. Models `rollingUpdate`.
-    pub fn rollout(run: &mut Reconcile, posts: &Posts<'a>) -> Plan<'a> {
-        let surge = limit(posts, "maxSurge");
-        let (mut busy, mut broken, mut sound) = (0, Vec::new(), Vec::new());
-        for post in posts.all.iter().filter(|post| post.is_wanted || !post.pods.is_empty()) {
-            match Vec::from_iter(post.staying())[..] {
-                [pod] if posts.is_updated(pod) => {
-                    busy += i64::from(surge == 0 && !posts.availability.of(pod))
+    /// Starts updating as many more nodes as the update strategy allows. Models `rollingUpdate`.
+    pub fn rolling_update(
+        run: &mut Reconcile,
+        daemon_pods: &NodeToDaemonPods<'a>,
+    ) -> DaemonPlan<'a> {
+        let surge = rolling_update_limit(daemon_pods, "maxSurge");
+        let mut updating = 0;
+        let mut old_unavailable = Vec::new();
+        let mut old_available = Vec::new();
+        for daemon_node in daemon_pods
+            .nodes
+            .iter()
+            .filter(|daemon_node| daemon_node.should_run || !daemon_node.pods.is_empty())
+        {
+            match Vec::from_iter(daemon_node.non_terminating_pods())[..] {
+                [pod] if daemon_pods.is_updated(pod) => {
+                    updating += i64::from(surge == 0 && !daemon_pods.availability.is_available(pod))
                 }
-                [old] if posts.availability.of(old) => sound.push((post, old)),
-                [old] => broken.push((post, old)),
-                [] => busy += i64::from(surge == 0),
-                _ => busy += 1,
+                [old] if daemon_pods.availability.is_available(old) => {
+                    old_available.push((daemon_node, old))
+                }
+                [old] => old_unavailable.push((daemon_node, old)),
+                [] => updating += i64::from(surge == 0),
+                _ => updating += 1,
             }
         }
-        let mut plan = Plan::default();
-        if broken.is_empty() && sound.is_empty() {
+        let mut plan = DaemonPlan::default();
+        if old_unavailable.is_empty() && old_available.is_empty() {
             return plan;
         }
-        if posts.set["spec"]["updateStrategy"]["type"] == "OnDelete" {
+        if daemon_pods.set["spec"]["updateStrategy"]["type"] == "OnDelete" {
             run.decide(
                 "Replace nothing: under `OnDelete` a pod is updated only when someone deletes it",
             );
             return plan;
         }
-        let room = match surge {
-            0 => limit(posts, "maxUnavailable").max(1) - busy - broken.len() as i64,
-            _ => surge - busy,
+        let budget = match surge {
+            0 => {
+                rolling_update_limit(daemon_pods, "maxUnavailable").max(1)
+                    - updating
+                    - old_unavailable.len() as i64
+            }
+            _ => surge - updating,
         };
-        sound.truncate(usize::try_from(room).unwrap_or(0));
-        for (post, old) in broken.into_iter().chain(sound) {
-            if surge > 0 && post.is_wanted {
-                plan.create
-                    .push((post.node, "has an old pod, which stays until this is available"));
-            } else if posts.availability.of(old) {
+        old_available.truncate(usize::try_from(budget).unwrap_or(0));
+        for (daemon_node, old) in old_unavailable.into_iter().chain(old_available) {
+            if surge > 0 && daemon_node.should_run {
+                plan.create.push((
+                    daemon_node.node,
+                    "has an old pod, which stays until this is available",
+                ));
+            } else if daemon_pods.availability.is_available(old) {
                 plan.delete.push((old, "it has an old template, and it is this node's turn"));
             } else {
                 plan.delete.push((old, "it has an old template, and is not available anyway"));
@@ -99,10 +121,10 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn limit(posts: &Posts, name: &str) -> i64 {
-    let strategy = &posts.set["spec"]["updateStrategy"];
+fn rolling_update_limit(daemon_pods: &NodeToDaemonPods, name: &str) -> i64 {
+    let strategy = &daemon_pods.set["spec"]["updateStrategy"];
     if strategy["type"] != "RollingUpdate" {
         return 0;
     }
-    portion::rounded_up(&strategy["rollingUpdate"][name], posts.desired())
+    intstr::scale_rounding_up(&strategy["rollingUpdate"][name], daemon_pods.desired())
 }

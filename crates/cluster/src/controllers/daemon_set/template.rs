@@ -1,4 +1,4 @@
-//! What the controller adds to a DaemonSet's template.
+//! Builds a DaemonSet's pods: the template, plus default tolerations and node affinity.
 
 use setpoint_api::kinds::TEMPLATE_GENERATION;
 use setpoint_api::revision::REVISION_HASH;
@@ -8,8 +8,8 @@ use crate::controllers::pod_control;
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 
-/// A node's own helpers must stay on it through trouble, and through a cordon.
-const TOLERATED: [(&str, &str); 6] = [
+/// Daemon pods must stay on a node that is unhealthy, under pressure or cordoned.
+const DEFAULT_TOLERATIONS: [(&str, &str); 6] = [
     ("not-ready", "NoExecute"),
     ("unreachable", "NoExecute"),
     ("disk-pressure", "NoSchedule"),
@@ -18,17 +18,17 @@ const TOLERATED: [(&str, &str); 6] = [
     ("unschedulable", "NoSchedule"),
 ];
 
-/// The pod before it is tied to a node.
+/// Builds the pod without the affinity that ties it to one node.
 pub fn for_any_node(set: &Object) -> Value {
     let mut pod = pod_control::from_template(set, &set["spec"]["template"]);
     let network =
         pod["spec"]["hostNetwork"].is_true().then_some(("network-unavailable", "NoSchedule"));
     let tolerations = pod["spec"]["tolerations"].items_mut();
-    for (name, effect) in TOLERATED.into_iter().chain(network) {
+    for (name, effect) in DEFAULT_TOLERATIONS.into_iter().chain(network) {
         let key = format!("node.kubernetes.io/{name}");
         let added = map! { "key" => key, "operator" => "Exists", "effect" => effect };
         let is_like = |own: &&mut Value| {
-            ["key", "operator", "effect"].iter().all(|it| own[*it] == added[*it])
+            ["key", "operator", "effect"].iter().all(|field| own[*field] == added[*field])
         };
         match tolerations.iter_mut().find(is_like) {
             Some(own) => *own = added,
@@ -49,8 +49,8 @@ pub fn for_node(set: &Object, hash: &Value, node: &str) -> Value {
     pod
 }
 
-/// The node that a pod is on, or is meant for.
-pub fn node_of(pod: &Object) -> Option<&str> {
+/// Returns the node that a pod is bound to, or else the node that its affinity names.
+pub fn target_node(pod: &Object) -> Option<&str> {
     let term = &pod["spec"]["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"][0];
     pod::node(pod).or(term["matchFields"].find("key", "metadata.name")["values"][0].as_str())
 }

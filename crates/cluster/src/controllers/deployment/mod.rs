@@ -1,6 +1,7 @@
-//! Keeps one ReplicaSet for a Deployment's template, and moves replicas to it from older ones.
+//! The Deployment controller keeps one ReplicaSet for the current template, and moves replicas to
+//! it from older ReplicaSets.
 //!
-//! It writes ReplicaSets and never a pod. Models pkg/controller/deployment.
+//! It writes ReplicaSets, never pods. Models pkg/controller/deployment.
 
 mod new_set;
 mod rollout;
@@ -12,7 +13,7 @@ use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
 use setpoint_api::{Key, Object, pod};
 
 use super::claim;
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
 use crate::store::Change;
 use rollout::Rollout;
 
@@ -20,24 +21,28 @@ use rollout::Rollout;
 pub struct DeploymentController;
 
 impl Controller for DeploymentController {
-    fn profile(&self) -> Profile {
-        let profile =
-            Profile::new("deployment", "Deployment controller", &[DEPLOYMENT, REPLICA_SET, POD]);
-        Profile { retries: Retries::LIMITED, ..profile }
+    fn config(&self) -> ControllerConfig {
+        let profile = ControllerConfig::new(
+            "deployment",
+            "Deployment controller",
+            &[DEPLOYMENT, REPLICA_SET, POD],
+        );
+        ControllerConfig { retry_policy: RetryPolicy::LIMITED, ..profile }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let (object, cache) = (change.object(), handler.cache());
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+        let object = change.object();
+        let cache = handler.cache();
         match object.kind() {
             DEPLOYMENT => handler.enqueue(object.key()),
-            REPLICA_SET => claim::wake_claimants(change, DEPLOYMENT, handler),
-            // Only Recreate waits on pods: for the old ones to be gone.
-            _ if change.after().is_none_or(has_ended_but_stays) => {
+            REPLICA_SET => claim::enqueue_owners(change, DEPLOYMENT, handler),
+            // Only the Recreate strategy watches pods, as it waits for the old ones to be gone.
+            _ if change.after().is_none_or(is_held_by_finalizer) => {
                 let owner = cache.controller_of(object).and_then(|set| cache.controller_of(set));
-                let Some(deployment) = owner.filter(|owner| recreates(owner)) else { return };
+                let Some(deployment) = owner.filter(|owner| uses_recreate(owner)) else { return };
                 if change.after().is_none() {
                     handler.enqueue(deployment.key());
-                } else if let Some(at) = status::next_check(deployment) {
+                } else if let Some(at) = status::next_progress_check(deployment) {
                     handler.enqueue_at(deployment.key(), at.max(handler.now()));
                 }
             }
@@ -59,9 +64,9 @@ impl Controller for DeploymentController {
             run.decide("Leave the ReplicaSets alone, as their owner is being deleted");
             return rollout.write_counts(run);
         }
-        rollout.note_pause(run)?;
-        rollout.refresh_new_set(run)?;
-        if rollout.is_paused() || rollout.was_rescaled() {
+        rollout.check_paused_conditions(run)?;
+        rollout.update_new_set(run)?;
+        if rollout.is_paused() || rollout.is_scaling_event() {
             rollout.scale(run)?;
             if rollout.is_paused() {
                 run.decide("Follow the count, but roll nothing out: it is paused");
@@ -69,28 +74,29 @@ impl Controller for DeploymentController {
             }
             return rollout.write_counts(run);
         }
-        if recreates(deployment) {
+        if uses_recreate(deployment) {
             rollout.recreate(run)?
         } else {
-            rollout.roll(run)?
+            rollout.rolling_update(run)?
         }
         rollout.write_progress(run)
     }
 }
 
-/// The fewest available pods that a rollout leaves, and the most pods that it has at once.
+/// Returns the minimum number of available pods and the maximum total during a rollout.
 pub fn rollout_bounds(deployment: &Object) -> [i64; 2] {
     let rollout = Rollout::new(deployment, Vec::new());
     let desired = rollout.desired();
-    let floor = if recreates(deployment) { 0 } else { desired - rollout.max_unavailable() };
+    let floor = if uses_recreate(deployment) { 0 } else { desired - rollout.max_unavailable() };
     [floor, desired + rollout.max_surge()]
 }
 
-fn recreates(deployment: &Object) -> bool {
+fn uses_recreate(deployment: &Object) -> bool {
     deployment["spec"]["strategy"]["type"] == "Recreate"
 }
 
-/// No event tells Kubernetes of such a pod. It finds out when it next checks the rollout's progress.
-fn has_ended_but_stays(pod: &Object) -> bool {
+/// Whether a deleted pod has finished but is kept by a finalizer. Upstream does not requeue the
+/// Deployment for such a pod, and notices it only at the next progress check.
+fn is_held_by_finalizer(pod: &Object) -> bool {
     pod.is_deleting() && pod::is_finished(pod) && !pod.finalizers().is_empty()
 }

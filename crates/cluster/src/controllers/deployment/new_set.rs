@@ -1,41 +1,44 @@
-//! The ReplicaSet for the current template: its name, its revision, and making it.
+//! Creates and updates the new ReplicaSet, which is the one that has the current template.
 
 use setpoint_api::kinds::REPLICA_SET;
-use setpoint_api::revision::{self, FORMER_NUMBERS, NUMBER, TEMPLATE_HASH};
-use setpoint_api::{Reason, Request, Text, Value, list, map};
+use setpoint_api::revision::{
+    self, REVISION_ANNOTATION, REVISION_HISTORY_ANNOTATION, TEMPLATE_HASH,
+};
+use setpoint_api::{Request, StatusReason, Text, Value, list, map};
 
 use super::rollout::Rollout;
 use crate::apiserver::Event;
 use crate::controllers::history::template_hash;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::runtime::{ApiCall, Halt, Reconcile};
 
 impl Rollout {
-    /// A set whose template has come back into use gets the next revision.
-    pub fn refresh_new_set(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(index) = self.new else { return Ok(()) };
-        let refreshed = self.inherit(self.sets[index].to_value());
+    /// Updates the new ReplicaSet's annotations and `minReadySeconds`. An old ReplicaSet whose
+    /// template is in use again gets the next revision.
+    pub fn update_new_set(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
+        let Some(index) = self.new_index else { return Ok(()) };
+        let refreshed = self.inherit_from_deployment(self.sets[index].to_value());
         if refreshed != *self.sets[index] {
-            self.sets[index] = run.require(Call::new("Annotate", Request::Update(refreshed)))?;
+            self.sets[index] = run.require(ApiCall::new("Annotate", Request::Update(refreshed)))?;
         }
         let name = self.sets[index].name();
         let is_unreported = self.deployment.condition("Progressing").is_null();
         let found = is_unreported
             .then(|| ("FoundNewReplicaSet", format!("Found new replica set {name:?}")));
-        self.report_revision(run, index, found)
+        self.write_revision(run, index, found)
     }
 
-    /// Gives its position, making it at this size if there is none.
+    /// Returns the index of the new ReplicaSet, and creates it with `replicas` if it is missing.
     pub fn ensure_new_set(&mut self, run: &mut Reconcile, replicas: i64) -> Result<usize, Halt> {
-        if let Some(index) = self.new {
+        if let Some(index) = self.new_index {
             return Ok(index);
         }
         let manifest = self.manifest(replicas);
         let name = manifest["metadata"]["name"].text();
-        let call = Call::from(Request::Create(manifest))
+        let call = ApiCall::from(Request::Create(manifest))
             .because(format!("for the current template, at size {replicas}"));
         let set = match run.send(call)? {
             Ok(set) => set.clone(),
-            Err(error) if error.reason == Reason::AlreadyExists => {
+            Err(error) if error.reason == StatusReason::AlreadyExists => {
                 self.count_collision(run, &name)?;
                 return Err(error.clone().into());
             }
@@ -50,11 +53,11 @@ impl Rollout {
                 return Err(error.clone().into());
             }
         };
-        self.announce_scaling(run, &name, 0, replicas);
+        self.emit_scaling_event(run, &name, 0, replicas);
         let index = self.sets.len();
         self.sets.push(set);
-        self.new = Some(index);
-        self.report_revision(
+        self.new_index = Some(index);
+        self.write_revision(
             run,
             index,
             Some(("NewReplicaSetCreated", format!("Created new replica set {name:?}"))),
@@ -66,8 +69,8 @@ impl Rollout {
         let deployment = &self.deployment;
         let hash =
             template_hash(&deployment["spec"]["template"], &deployment["status"]["collisionCount"]);
-        let (mut template, mut selector) =
-            (deployment["spec"]["template"].clone(), deployment["spec"]["selector"].clone());
+        let mut template = deployment["spec"]["template"].clone();
+        let mut selector = deployment["spec"]["selector"].clone();
         template["metadata"]["labels"].set(TEMPLATE_HASH, hash.as_str());
         selector["matchLabels"].set(TEMPLATE_HASH, hash.as_str());
         let mut set = map! {
@@ -81,12 +84,13 @@ impl Rollout {
             },
             "spec" => map! { "replicas" => replicas, "selector" => selector, "template" => template },
         };
-        self.stamp_counts(&mut set);
-        self.inherit(set)
+        self.set_replicas_annotations(&mut set);
+        self.inherit_from_deployment(set)
     }
 
-    /// Passes down the Deployment's annotations and `minReadySeconds`, and the next revision.
-    fn inherit(&self, mut set: Value) -> Value {
+    /// Copies the Deployment's annotations and `minReadySeconds` to the set, and gives it the next
+    /// revision if it needs one.
+    fn inherit_from_deployment(&self, mut set: Value) -> Value {
         set["spec"].set("minReadySeconds", &self.deployment["spec"]["minReadySeconds"]);
         let annotations = &mut set["metadata"]["annotations"];
         for (name, value) in self.deployment["metadata"]["annotations"].entries() {
@@ -95,42 +99,45 @@ impl Rollout {
             }
         }
         let next =
-            self.old().map(|index| revision::number(&self.sets[index])).max().unwrap_or(0) + 1;
+            self.old_indexes().map(|index| revision::number(&self.sets[index])).max().unwrap_or(0)
+                + 1;
         if self.new_set().map_or(0, revision::number) < next {
-            let former = [FORMER_NUMBERS, NUMBER]
+            let former = [REVISION_HISTORY_ANNOTATION, REVISION_ANNOTATION]
                 .map(|name| annotations[name].as_str())
                 .into_iter()
                 .flatten();
             let history = Vec::from_iter(former).join(",");
-            annotations.set(FORMER_NUMBERS, (!history.is_empty()).then_some(history));
-            annotations.set(NUMBER, next.to_string());
+            annotations.set(REVISION_HISTORY_ANNOTATION, (!history.is_empty()).then_some(history));
+            annotations.set(REVISION_ANNOTATION, next.to_string());
         }
         set
     }
 
-    fn report_revision(
+    fn write_revision(
         &mut self,
         run: &mut Reconcile,
         index: usize,
         progress: Option<(&str, String)>,
     ) -> Result<(), Halt> {
         let mut deployment = self.deployment.to_value();
-        deployment["metadata"]["annotations"].set(NUMBER, self.sets[index].annotation(NUMBER));
+        deployment["metadata"]["annotations"]
+            .set(REVISION_ANNOTATION, self.sets[index].annotation(REVISION_ANNOTATION));
         if let Some((reason, message)) = progress {
             self.set_progressing(&mut deployment["status"], "True", reason, &message, run.now());
         }
-        self.save(run, deployment)
+        self.update_status(run, deployment)
     }
 
-    /// If the name is taken by something else, a higher count gives the next attempt another hash.
+    /// Increments `collisionCount` if another object has the name, so that the next attempt uses a
+    /// different hash.
     fn count_collision(&mut self, run: &mut Reconcile, name: &Text) -> Result<(), Halt> {
-        // A holder that the cache lacks is most likely our own last write.
+        // If the cache lacks the ReplicaSet, this controller has most likely just created it.
         if run.cache().get(&self.deployment.key().sibling(REPLICA_SET, name)).is_none() {
             return Ok(());
         }
         let mut deployment = self.deployment.to_value();
         deployment["status"]["collisionCount"] =
             (deployment["status"]["collisionCount"].int() + 1).into();
-        self.save(run, deployment)
+        self.update_status(run, deployment)
     }
 }

@@ -1,21 +1,21 @@
-//! A Deployment and its ReplicaSets, as one reconcile knows them.
+//! The state of one reconcile of a Deployment: the Deployment and its ReplicaSets.
 
 use setpoint_api::revision::{self, DESIRED_REPLICAS, MAX_REPLICAS};
-use setpoint_api::{Object, Request, Value, portion};
+use setpoint_api::{Object, Request, Value, intstr};
 
-use super::recreates;
+use super::uses_recreate;
 use crate::apiserver::Event;
 use crate::controllers::history;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::counted;
 
-/// Each write's reply replaces the cached copy here, so that later steps build on it.
+/// The reply to each write replaces the cached copy here, so that later steps build on it.
 pub struct Rollout {
     pub deployment: Object,
-    /// Oldest first.
+    /// The Deployment's ReplicaSets, oldest first.
     pub sets: Vec<Object>,
-    /// Which of them has the Deployment's template.
-    pub new: Option<usize>,
+    /// The index in `sets` of the ReplicaSet that has the Deployment's template.
+    pub new_index: Option<usize>,
 }
 
 pub fn size(set: &Object) -> i64 {
@@ -35,7 +35,7 @@ impl Rollout {
         sets.sort_by(|a, b| (a.created(), a.name()).cmp(&(b.created(), b.name())));
         let new =
             sets.iter().position(|set| revision::template(set) == revision::template(deployment));
-        Rollout { deployment: deployment.clone(), sets, new }
+        Rollout { deployment: deployment.clone(), sets, new_index: new }
     }
 
     pub fn desired(&self) -> i64 {
@@ -47,12 +47,12 @@ impl Rollout {
     }
 
     pub fn new_set(&self) -> Option<&Object> {
-        self.sets.get(self.new?)
+        self.sets.get(self.new_index?)
     }
 
-    /// The positions of the other sets, oldest first.
-    pub fn old(&self) -> impl Iterator<Item = usize> + use<> {
-        let new = self.new;
+    /// Returns the indexes of the old ReplicaSets, oldest first.
+    pub fn old_indexes(&self) -> impl Iterator<Item = usize> + use<> {
+        let new = self.new_index;
         (0..self.sets.len()).filter(move |index| Some(*index) != new)
     }
 
@@ -60,20 +60,24 @@ impl Rollout {
         self.sets.iter().map(of).sum()
     }
 
-    /// How far above the desired count the sets may add up to.
+    /// Returns how far the total number of replicas may exceed the desired count.
     pub fn max_surge(&self) -> i64 {
-        portion::rounded_up(self.bound("maxSurge"), self.desired())
+        intstr::scale_rounding_up(self.rolling_update_field("maxSurge"), self.desired())
     }
 
-    /// How far below the desired count availability may fall.
+    /// Returns how far the number of available replicas may fall below the desired count.
     pub fn max_unavailable(&self) -> i64 {
-        let unavailable = portion::rounded_down(self.bound("maxUnavailable"), self.desired());
-        // If rounding left no room either way, no rollout could ever start.
-        let is_wedged = unavailable == 0 && self.max_surge() == 0 && !recreates(&self.deployment);
-        if is_wedged { 1 } else { unavailable }.min(self.desired())
+        let unavailable = intstr::scale_rounding_down(
+            self.rolling_update_field("maxUnavailable"),
+            self.desired(),
+        );
+        // If both limits round to zero, no rollout could ever start.
+        let are_both_zero =
+            unavailable == 0 && self.max_surge() == 0 && !uses_recreate(&self.deployment);
+        if are_both_zero { 1 } else { unavailable }.min(self.desired())
     }
 
-    /// Whether it wrote a new size.
+    /// Scales a ReplicaSet and updates its annotations. Returns whether its size changed.
     pub fn resize(
         &mut self,
         run: &mut Reconcile,
@@ -84,28 +88,28 @@ impl Rollout {
         let set = self.sets[index].clone();
         let mut resized = set.to_value();
         resized["spec"].set("replicas", replicas);
-        self.stamp_counts(&mut resized);
+        self.set_replicas_annotations(&mut resized);
         if resized == *set {
             return Ok(false);
         }
-        let was = size(&set);
-        let call = match replicas == was {
-            true => Call::new("Annotate", Request::Update(resized)),
-            false => Call::new("Scale", Request::Update(resized))
-                .because(format!("from {was} to {replicas}, {reason}")),
+        let old_size = size(&set);
+        let call = match replicas == old_size {
+            true => ApiCall::new("Annotate", Request::Update(resized)),
+            false => ApiCall::new("Scale", Request::Update(resized))
+                .because(format!("from {old_size} to {replicas}, {reason}")),
         };
         self.sets[index] = run.require(call)?;
-        self.announce_scaling(run, set.name(), was, replicas);
-        Ok(replicas != was)
+        self.emit_scaling_event(run, set.name(), old_size, replicas);
+        Ok(replicas != old_size)
     }
 
-    pub fn stamp_counts(&self, set: &mut Value) {
+    pub fn set_replicas_annotations(&self, set: &mut Value) {
         let annotations = &mut set["metadata"]["annotations"];
         annotations.set(DESIRED_REPLICAS, self.desired().to_string());
         annotations.set(MAX_REPLICAS, (self.desired() + self.max_surge()).to_string());
     }
 
-    pub fn announce_scaling(&self, run: &mut Reconcile, set: &str, from: i64, to: i64) {
+    pub fn emit_scaling_event(&self, run: &mut Reconcile, set: &str, from: i64, to: i64) {
         if from != to {
             let direction = if to > from { "up" } else { "down" };
             let message = format!("Scaled {direction} replica set {set} from {from} to {to}");
@@ -115,8 +119,11 @@ impl Rollout {
 
     /// Deletes empty old sets beyond `revisionHistoryLimit`, lowest revision first.
     pub fn prune_history(&self, run: &mut Reconcile) -> Result<(), Halt> {
-        let mut old: Vec<&Object> =
-            self.old().map(|index| &self.sets[index]).filter(|set| !set.is_deleting()).collect();
+        let mut old: Vec<&Object> = self
+            .old_indexes()
+            .map(|index| &self.sets[index])
+            .filter(|set| !set.is_deleting())
+            .collect();
         old.sort_by_key(|set| revision::number(set));
         let limit =
             usize::try_from(self.deployment["spec"]["revisionHistoryLimit"].int()).unwrap_or(0);
@@ -127,7 +134,7 @@ impl Rollout {
                 && status["replicas"].int() == 0
                 && status["observedGeneration"].int() >= set.generation()
         });
-        run.require_unless_gone(old.into_iter().map(history::expiry))
+        run.require_unless_gone(old.into_iter().map(history::prune_call))
     }
 
     pub fn describe(&self, run: &mut Reconcile) {
@@ -140,7 +147,7 @@ impl Rollout {
             )),
             None => run.observe("No ReplicaSet has the current template"),
         }
-        for set in self.old().map(|index| &self.sets[index]).filter(|set| size(set) > 0) {
+        for set in self.old_indexes().map(|index| &self.sets[index]).filter(|set| size(set) > 0) {
             run.observe(format_args!(
                 "The older `{}` still asks for {}",
                 set.name(),
@@ -150,7 +157,7 @@ impl Rollout {
         run.compare_counts(self.desired(), self.new_set().map_or(0, size));
     }
 
-    fn bound(&self, field: &str) -> &Value {
+    fn rolling_update_field(&self, field: &str) -> &Value {
         &self.deployment["spec"]["strategy"]["rollingUpdate"][field]
     }
 }

@@ -1,16 +1,16 @@
-//! A change of count, as opposed to a change of template.
+//! Scales a Deployment's ReplicaSets when `replicas` changes, as opposed to the template.
 
 use std::cmp::Reverse;
 
-use super::recreates;
+use super::uses_recreate;
 use setpoint_api::revision::{DESIRED_REPLICAS, MAX_REPLICAS};
 
 use super::rollout::{Rollout, available, number_annotation, size};
 use crate::runtime::{Halt, Reconcile};
 
 impl Rollout {
-    /// Whether some set with pods was last sized for another count.
-    pub fn was_rescaled(&self) -> bool {
+    /// Whether a ReplicaSet that has replicas was last scaled for a different desired count.
+    pub fn is_scaling_event(&self) -> bool {
         let sized_for = self
             .sets
             .iter()
@@ -24,30 +24,34 @@ impl Rollout {
         let active: Vec<usize> =
             (0..self.sets.len()).filter(|index| size(&self.sets[*index]) > 0).collect();
         if active.len() <= 1 {
-            if let Some(only) = active.first().copied().or(self.new).or(self.old().last()) {
+            if let Some(only) =
+                active.first().copied().or(self.new_index).or(self.old_indexes().last())
+            {
                 self.resize(run, only, desired, "the Deployment's count")?;
             }
         } else if self.new_set().is_some_and(|set| {
             [size(set), available(set), number_annotation(set, DESIRED_REPLICAS).unwrap_or(-1)]
                 == [desired; 3]
         }) {
-            for index in self.old().filter(|index| active.contains(index)) {
+            for index in self.old_indexes().filter(|index| active.contains(index)) {
                 self.resize(run, index, 0, "as the new ReplicaSet is complete")?;
             }
-        } else if !recreates(&self.deployment) {
-            for (index, replicas) in self.shares(active) {
+        } else if !uses_recreate(&self.deployment) {
+            for (index, replicas) in self.proportional_sizes(active) {
                 self.resize(run, index, replicas, "its share of the new count")?;
             }
         }
         Ok(())
     }
 
-    /// In mid-rollout each set keeps its proportion, so that scaling does not hurry a bad release.
-    fn shares(&self, mut active: Vec<usize>) -> Vec<(usize, i64)> {
+    /// Returns each active ReplicaSet's index and new size. During a rollout each keeps its
+    /// proportion, so that scaling does not speed up a bad release.
+    fn proportional_sizes(&self, mut active: Vec<usize>) -> Vec<(usize, i64)> {
         let allowed = if self.desired() > 0 { self.desired() + self.max_surge() } else { 0 };
-        let mut left = allowed - self.total(size);
-        let is_growing = left > 0;
-        // Largest first. Among equals, the newer gains first and the older loses first.
+        let mut remaining = allowed - self.total(size);
+        let is_growing = remaining > 0;
+        // The largest set comes first. Among equals, the newer gains first and the older loses
+        // first.
         if is_growing {
             active.reverse();
         }
@@ -64,15 +68,15 @@ impl Rollout {
                 size(set)
             };
             let change = match share - size(set) {
-                _ if left == 0 => 0,
-                change if is_growing => change.min(left),
-                change => change.max(left),
+                _ if remaining == 0 => 0,
+                change if is_growing => change.min(remaining),
+                change => change.max(remaining),
             };
-            left -= change;
+            remaining -= change;
             shares.push((index, size(set) + change));
         }
         if let Some((_, largest)) = shares.first_mut() {
-            *largest = (*largest + left).max(0);
+            *largest = (*largest + remaining).max(0);
         }
         shares
     }

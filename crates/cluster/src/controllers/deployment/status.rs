@@ -1,4 +1,4 @@
-//! A Deployment's status: sums over its sets, and the conditions that judge them.
+//! Computes a Deployment's status: the totals of its ReplicaSets, and its conditions.
 
 use std::time::Duration;
 
@@ -8,21 +8,22 @@ use super::rollout::{Rollout, available, size};
 use crate::runtime::{Halt, Reconcile};
 
 const PROGRESSING: &str = "Progressing";
-const FINISHED: &str = "NewReplicaSetAvailable";
+const NEW_RS_AVAILABLE: &str = "NewReplicaSetAvailable";
 const PAUSED: &str = "DeploymentPaused";
 const TIMED_OUT: &str = "ProgressDeadlineExceeded";
 const NO_DEADLINE: i64 = i32::MAX as i64;
 
 impl Rollout {
     pub fn write_counts(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
-        let status = self.counts(run.now());
-        self.save(run, self.deployment.to_value().with("status", status))
+        let status = self.calculate_status(run.now());
+        self.update_status(run, self.deployment.to_value().with("status", status))
     }
 
-    /// Also judges whether the rollout is finished, moving or stuck. Stuck rolls nothing back.
+    /// Writes the counts and the Progressing condition, which says whether the rollout is complete,
+    /// progressing or stuck. A stuck rollout is not rolled back.
     pub fn write_progress(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let now = run.now();
-        let mut status = self.counts(now);
+        let mut status = self.calculate_status(now);
         let is_complete = ["replicas", "updatedReplicas", "availableReplicas"]
             .iter()
             .all(|count| status[*count].int() == self.desired());
@@ -34,20 +35,21 @@ impl Rollout {
             Some(set) => format!("ReplicaSet {:?}", set.name()),
             None => format!("Deployment {:?}", self.deployment.name()),
         };
-        let standing = self.deployment.condition(PROGRESSING).clone();
-        // Once finished, a rollout stays so: a pod that fails later is not a rollout.
-        if standing["reason"] == FINISHED && status["replicas"] == status["updatedReplicas"] {
+        let existing = self.deployment.condition(PROGRESSING).clone();
+        // A complete rollout stays complete, even if one of its pods fails later.
+        if existing["reason"] == NEW_RS_AVAILABLE && status["replicas"] == status["updatedReplicas"]
+        {
         } else if is_complete {
             self.set_progressing(
                 &mut status,
                 "True",
-                FINISHED,
+                NEW_RS_AVAILABLE,
                 &format!("{subject} has successfully progressed."),
                 now,
             );
         } else if has_progressed(&self.deployment["status"], &status) {
             // Clearing the reason lets the same one be set again, which restarts the deadline.
-            replace_condition(&mut status, PROGRESSING, standing.with("reason", Value::Null));
+            replace_condition(&mut status, PROGRESSING, existing.with("reason", Value::Null));
             self.set_progressing(
                 &mut status,
                 "True",
@@ -55,7 +57,7 @@ impl Rollout {
                 &format!("{subject} is progressing."),
                 now,
             );
-        } else if let Some(deadline) = self.deadline(&standing) {
+        } else if let Some(deadline) = self.deadline(&existing) {
             if now > deadline {
                 self.set_progressing(
                     &mut status,
@@ -68,12 +70,12 @@ impl Rollout {
                 run.requeue_after(deadline - now + Duration::from_secs(1));
             }
         }
-        self.copy_failure(&mut status, now);
-        self.save(run, self.deployment.to_value().with("status", status))
+        self.copy_replica_failure(&mut status, now);
+        self.update_status(run, self.deployment.to_value().with("status", status))
     }
 
-    /// Time spent paused must not count against the deadline.
-    pub fn note_pause(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
+    /// Records a pause or a resume, so that time spent paused does not count against the deadline.
+    pub fn check_paused_conditions(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         match (self.is_paused(), self.deployment.condition(PROGRESSING)["reason"].str()) {
             (_, TIMED_OUT) | (true, PAUSED) => Ok(()),
             (true, _) => self.write_progressing(run, "Unknown", PAUSED, "Deployment is paused"),
@@ -87,19 +89,25 @@ impl Rollout {
     pub fn write_progressing(
         &mut self,
         run: &mut Reconcile,
-        holds: &str,
+        condition_status: &str,
         reason: &str,
         message: &str,
     ) -> Result<(), Halt> {
         let mut deployment = self.deployment.to_value();
-        self.set_progressing(&mut deployment["status"], holds, reason, message, run.now());
-        self.save(run, deployment)
+        self.set_progressing(
+            &mut deployment["status"],
+            condition_status,
+            reason,
+            message,
+            run.now(),
+        );
+        self.update_status(run, deployment)
     }
 
     pub fn set_progressing(
         &self,
         status: &mut Value,
-        holds: &str,
+        condition_status: &str,
         reason: &str,
         message: &str,
         now: Time,
@@ -107,17 +115,17 @@ impl Rollout {
         if self.deployment["spec"]["progressDeadlineSeconds"].int() == NO_DEADLINE {
             return replace_condition(status, PROGRESSING, Value::Null);
         }
-        set_condition(status, PROGRESSING, holds, reason, message, now);
+        set_condition(status, PROGRESSING, condition_status, reason, message, now);
     }
 
-    pub fn save(&mut self, run: &mut Reconcile, deployment: Value) -> Result<(), Halt> {
+    pub fn update_status(&mut self, run: &mut Reconcile, deployment: Value) -> Result<(), Halt> {
         if deployment != *self.deployment {
             self.deployment = run.require(Request::UpdateStatus(deployment))?;
         }
         Ok(())
     }
 
-    fn counts(&self, now: Time) -> Value {
+    fn calculate_status(&self, now: Time) -> Value {
         let mut status = self.deployment["status"]
             .clone()
             .with("observedGeneration", self.deployment.generation());
@@ -130,7 +138,7 @@ impl Rollout {
         ] {
             status.set(field, (count > 0).then_some(count));
         }
-        let (holds, reason, message) = match self.total(available)
+        let (condition_status, reason, message) = match self.total(available)
             >= self.desired() - self.max_unavailable()
         {
             true => ("True", "MinimumReplicasAvailable", "Deployment has minimum availability."),
@@ -140,7 +148,7 @@ impl Rollout {
                 "Deployment does not have minimum availability.",
             ),
         };
-        set_condition(&mut status, "Available", holds, reason, message, now);
+        set_condition(&mut status, "Available", condition_status, reason, message, now);
         status
     }
 
@@ -148,11 +156,11 @@ impl Rollout {
         let allowance = Duration::from_secs(
             self.deployment["spec"]["progressDeadlineSeconds"].int().unsigned_abs(),
         );
-        let is_under_way = ![FINISHED, TIMED_OUT].contains(&progressing["reason"].str());
+        let is_under_way = ![NEW_RS_AVAILABLE, TIMED_OUT].contains(&progressing["reason"].str());
         Some(Time::of(&progressing["lastUpdateTime"]).filter(|_| is_under_way)? + allowance)
     }
 
-    fn copy_failure(&self, status: &mut Value, now: Time) {
+    fn copy_replica_failure(&self, status: &mut Value, now: Time) {
         const FAILURE: &str = "ReplicaFailure";
         let mut failures =
             self.new_set().into_iter().chain(&self.sets).map(|set| set.condition(FAILURE));
@@ -180,23 +188,23 @@ fn has_progressed(before: &Value, after: &Value) -> bool {
 fn set_condition(
     status: &mut Value,
     condition_type: &str,
-    holds: &str,
+    condition_status: &str,
     reason: &str,
     message: &str,
     now: Time,
 ) {
-    let standing = status["conditions"].find("type", condition_type);
-    if standing["status"] == holds && standing["reason"] == reason {
+    let existing = status["conditions"].find("type", condition_type);
+    if existing["status"] == condition_status && existing["reason"] == reason {
         return;
     }
-    let since = if standing["status"] == holds {
-        standing["lastTransitionTime"].clone()
+    let since = if existing["status"] == condition_status {
+        existing["lastTransitionTime"].clone()
     } else {
         now.into()
     };
     let condition = map! {
         "type" => condition_type,
-        "status" => holds,
+        "status" => condition_status,
         "reason" => reason,
         "message" => message,
         "lastUpdateTime" => now,
@@ -205,17 +213,18 @@ fn set_condition(
     replace_condition(status, condition_type, condition);
 }
 
-/// A changed condition moves to the end of the list. `Null` only removes.
+/// Replaces a condition and moves it to the end of the list. `Null` removes it.
 fn replace_condition(status: &mut Value, condition_type: &str, condition: Value) {
     let others =
         status["conditions"].items().iter().filter(|other| other["type"] != condition_type);
     let conditions: Vec<Value> =
-        others.cloned().chain([condition]).filter(|each| !each["type"].is_null()).collect();
+        others.cloned().chain([condition]).filter(|entry| !entry["type"].is_null()).collect();
     status.set("conditions", (!conditions.is_empty()).then_some(conditions));
 }
 
-/// When Kubernetes looks again at a Deployment that is not complete. Models `requeueStuckDeployment`.
-pub fn next_check(deployment: &Object) -> Option<Time> {
+/// Returns when upstream would requeue a Deployment that is not complete. Models
+/// `requeueStuckDeployment`.
+pub fn next_progress_check(deployment: &Object) -> Option<Time> {
     let seconds = deployment["spec"]["progressDeadlineSeconds"].int();
     let since = Time::of(&deployment.condition(PROGRESSING)["lastUpdateTime"])?;
     (seconds != NO_DEADLINE).then(|| since + Duration::from_secs(seconds.unsigned_abs() + 1))

@@ -1,4 +1,5 @@
-//! One step of a rollout. The next step comes when a ReplicaSet's change wakes the controller.
+//! The RollingUpdate and Recreate strategies. Each reconcile takes one step, and the resulting
+//! change to a ReplicaSet triggers the next.
 
 use setpoint_api::kinds::POD;
 use setpoint_api::pod;
@@ -7,9 +8,9 @@ use super::rollout::{Rollout, available, size};
 use crate::runtime::{Halt, Reconcile};
 
 impl Rollout {
-    /// Grows the new set as far as the surge allows, or else shrinks the old ones as far as
-    /// availability allows.
-    pub fn roll(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
+    /// Scales the new ReplicaSet up as far as `maxSurge` allows, or else scales the old ones down
+    /// as far as `maxUnavailable` allows.
+    pub fn rolling_update(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let new = self.ensure_new_set(run, self.allowed_new_size())?;
         let reason = match self.total(size) == size(&self.sets[new]) {
             true => "the Deployment's count",
@@ -21,48 +22,50 @@ impl Rollout {
             return Ok(());
         }
 
-        let floor = self.desired() - self.max_unavailable();
+        let min_available = self.desired() - self.max_unavailable();
         let new_but_unavailable = size(&self.sets[new]) - available(&self.sets[new]);
-        let mut budget = self.total(size) - floor - new_but_unavailable;
+        let mut budget = self.total(size) - min_available - new_but_unavailable;
         if budget <= 0 {
             if self.total(size) > size(&self.sets[new]) {
                 run.decide("Keep the old pods until more new ones are available");
             }
             return Ok(());
         }
-        if self.old().any(|index| available(&self.sets[index]) > size(&self.sets[index])) {
+        if self.old_indexes().any(|index| available(&self.sets[index]) > size(&self.sets[index])) {
             run.postpone("Wait: an old ReplicaSet's status still counts pods that it is giving up");
             return Ok(());
         }
         // Unavailable old pods go first, as losing them costs nothing.
-        for index in self.old() {
+        for index in self.old_indexes() {
             let unavailable = size(&self.sets[index]) - available(&self.sets[index]);
-            budget -= self.shrink(
+            budget -= self.scale_down(
                 run,
                 index,
                 budget.min(unavailable),
                 "shedding pods that are not available",
             )?;
         }
-        let mut spare = self.total(available) - floor;
-        for index in self.old() {
-            spare -= self.shrink(run, index, spare, "as far as `maxUnavailable` allows")?;
+        let mut spare = self.total(available) - min_available;
+        for index in self.old_indexes() {
+            spare -= self.scale_down(run, index, spare, "as far as `maxUnavailable` allows")?;
         }
         Ok(())
     }
 
-    /// Empties the old sets, waits until their pods are gone, and only then starts the new.
+    /// Scales the old ReplicaSets to zero, waits until their pods are gone, and only then scales up
+    /// the new one.
     pub fn recreate(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let mut removed = 0;
-        for index in self.old() {
-            removed += self.shrink(run, index, i64::MAX, "as Recreate stops all old pods first")?;
+        for index in self.old_indexes() {
+            removed +=
+                self.scale_down(run, index, i64::MAX, "as Recreate stops all old pods first")?;
         }
         let has_pods = |index: usize| {
             let set = &self.sets[index];
             set["status"]["replicas"].int() > 0
                 || run.cache().dependents(POD, set.uid()).any(|pod| !pod::is_finished(pod))
         };
-        if removed > 0 || self.old().any(has_pods) {
+        if removed > 0 || self.old_indexes().any(has_pods) {
             run.decide("Start nothing until every old pod is gone");
             return Ok(());
         }
@@ -75,18 +78,18 @@ impl Rollout {
         (self.new_set().map_or(0, size) + room.max(0)).min(self.desired())
     }
 
-    /// Takes up to `most` replicas from a set, and says how many it took.
-    fn shrink(
+    /// Removes up to `limit` replicas from a ReplicaSet, and returns how many it removed.
+    fn scale_down(
         &mut self,
         run: &mut Reconcile,
         index: usize,
-        most: i64,
+        limit: i64,
         reason: &str,
     ) -> Result<i64, Halt> {
-        let was = size(&self.sets[index]);
-        let taken = most.min(was).max(0);
+        let old_size = size(&self.sets[index]);
+        let taken = limit.min(old_size).max(0);
         if taken > 0 {
-            self.resize(run, index, was - taken, reason)?;
+            self.resize(run, index, old_size - taken, reason)?;
         }
         Ok(taken)
     }

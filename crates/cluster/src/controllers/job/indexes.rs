@@ -1,4 +1,4 @@
-//! The numbers of an Indexed Job's pods, and sets of them as its status writes them: `0,1,4-7`.
+//! The completion indexes of an Indexed Job, and sets of them in the status format: `0,1,4-7`.
 
 use std::fmt;
 
@@ -8,20 +8,20 @@ const INDEX_KEY: &str = "batch.kubernetes.io/job-completion-index";
 const INDEX_VARIABLE: &str = "JOB_COMPLETION_INDEX";
 const MAX_NAME_PREFIX: usize = 58;
 
-/// The first and last of each unbroken run, in order.
+/// A set of indexes, stored in order as the first and last of each interval.
 #[derive(Clone, Default)]
-pub struct Indexes(Vec<(i64, i64)>);
+pub struct CompletionIndexes(Vec<(i64, i64)>);
 
-impl Indexes {
-    /// Leaves out any from `limit` up.
-    pub fn parse(text: &str, limit: i64) -> Indexes {
-        let run = |part: &str| {
+impl CompletionIndexes {
+    /// Parses the status format, and drops indexes that are `limit` or higher.
+    pub fn parse(text: &str, limit: i64) -> CompletionIndexes {
+        let interval = |part: &str| {
             let (first, last) = part.split_once('-').unwrap_or((part, part));
             Some((first.parse().ok()?, last.parse::<i64>().ok()?.min(limit - 1)))
         };
-        let mut indexes = Indexes::default();
-        let runs = text.split(',').filter_map(run).filter(|(first, last)| first <= last);
-        runs.for_each(|run| indexes.join(run));
+        let mut indexes = CompletionIndexes::default();
+        let intervals = text.split(',').filter_map(interval).filter(|(first, last)| first <= last);
+        intervals.for_each(|interval| indexes.insert_interval(interval));
         indexes
     }
 
@@ -36,19 +36,19 @@ impl Indexes {
     }
 
     pub fn insert(&mut self, index: i64) {
-        self.join((index, index));
+        self.insert_interval((index, index));
     }
 
-    fn join(&mut self, mut joined: (i64, i64)) {
-        let at = self.0.partition_point(|(_, last)| *last < joined.0 - 1);
-        while self.0.get(at).is_some_and(|(first, _)| *first <= joined.1 + 1) {
-            let (first, last) = self.0.remove(at);
+    fn insert_interval(&mut self, mut joined: (i64, i64)) {
+        let position = self.0.partition_point(|(_, last)| *last < joined.0 - 1);
+        while self.0.get(position).is_some_and(|(first, _)| *first <= joined.1 + 1) {
+            let (first, last) = self.0.remove(position);
             joined = (joined.0.min(first), joined.1.max(last));
         }
-        self.0.insert(at, joined);
+        self.0.insert(position, joined);
     }
 
-    /// Adds the lowest index that it lacks, and gives it.
+    /// Inserts and returns the lowest index that is not in the set.
     pub fn take_lowest_free(&mut self) -> i64 {
         let free = self.0.first().filter(|(first, _)| *first == 0).map_or(0, |(_, last)| last + 1);
         self.insert(free);
@@ -56,24 +56,25 @@ impl Indexes {
     }
 }
 
-impl fmt::Display for Indexes {
+impl fmt::Display for CompletionIndexes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let runs = self.0.iter().map(|(first, last)| match last - first {
+        let intervals = self.0.iter().map(|(first, last)| match last - first {
             0 => first.to_string(),
             1 => format!("{first},{last}"),
             _ => format!("{first}-{last}"),
         });
-        f.write_str(&Vec::from_iter(runs).join(","))
+        f.write_str(&Vec::from_iter(intervals).join(","))
     }
 }
 
-/// The pod's index, if the Job has such an index.
-pub fn of(pod: &Object, job: &Object) -> Option<i64> {
-    let (spec, index) = (&job["spec"], pod.annotation(INDEX_KEY)?.parse().ok()?);
+/// Returns the pod's completion index, if it is valid for the Job.
+pub fn completion_index(pod: &Object, job: &Object) -> Option<i64> {
+    let spec = &job["spec"];
+    let index = pod.annotation(INDEX_KEY)?.parse().ok()?;
     (job::is_indexed(spec) && (0..spec["completions"].int()).contains(&index)).then_some(index)
 }
 
-/// Tells a new pod its index in every way that it might look for it.
+/// Adds the index to a new pod's name, label, annotation, hostname and environment.
 pub fn assign(mut pod: Value, job: &Object, index: i64) -> Value {
     let suffix = format!("-{index}-");
     let stem = String::from_iter(job.name().chars().take(MAX_NAME_PREFIX - suffix.len()));
@@ -98,11 +99,11 @@ pub fn assign(mut pod: Value, job: &Object, index: i64) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use super::Indexes;
+    use super::CompletionIndexes;
 
     #[test]
     fn runs_join_up_and_only_three_or_more_get_a_dash() {
-        let mut done = Indexes::parse("1,2,4-6,9-20", 10);
+        let mut done = CompletionIndexes::parse("1,2,4-6,9-20", 10);
         assert_eq!((done.to_string(), done.count()), ("1,2,4-6,9".into(), 6));
         assert!(done.contains(5) && !done.contains(3));
         assert_eq!([done.take_lowest_free(), done.take_lowest_free()], [0, 3]);

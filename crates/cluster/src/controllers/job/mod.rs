@@ -1,12 +1,12 @@
-//! Runs pods until enough of them have succeeded, or too many have failed.
+//! The Job controller runs pods until enough of them have succeeded, or too many have failed.
 //!
-//! Models pkg/controller/job. Left out are `successPolicy` and limits for each index.
+//! Models pkg/controller/job, without `successPolicy` and `backoffLimitPerIndex`.
 
+mod counts;
 mod failure;
 mod indexes;
-mod ledger;
 mod pods;
-mod tally;
+mod status;
 
 use std::time::Duration;
 
@@ -14,56 +14,58 @@ use setpoint_api::kinds::{JOB, POD};
 use setpoint_api::{Key, Object, OrdMap, Text, job};
 
 use super::{claim, finalizer, pod_control};
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile, Retries};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
 use crate::store::{Change, Store};
-use failure::Setbacks;
-use tally::Tally;
+use counts::JobCounts;
+use failure::BackoffRecord;
 
 /// Keeps a pod in the API until its Job has counted how it ended.
 pub const TRACKING_FINALIZER: &str = "batch.kubernetes.io/job-tracking";
 
-/// Changes to pods are gathered for this long, so that one reconcile serves many.
+/// Pod changes are batched for this long, so that one reconcile handles many.
 const BATCH_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 pub struct JobController {
-    /// The UIDs of pods whose finalizer it has lifted, though its cache still shows it.
-    untracked: OrdMap<Text, ()>,
-    /// For each Job whose latest pods failed.
-    setbacks: Vec<(Key, Setbacks)>,
+    /// The UIDs of pods whose finalizer the controller has removed, though its cache still shows
+    /// it.
+    finalizer_expectations: OrdMap<Text, ()>,
+    /// A record for each Job whose latest pods failed.
+    backoff_records: Vec<(Key, BackoffRecord)>,
 }
 
 impl Controller for JobController {
-    fn profile(&self) -> Profile {
-        Profile {
-            keeps_expectations: true,
-            retries: Retries { max_delay: Duration::from_secs(60), ..Retries::STEADY },
-            ..Profile::new("job", "Job controller", &[JOB, POD])
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig {
+            uses_expectations: true,
+            retry_policy: RetryPolicy { max_delay: Duration::from_secs(60), ..RetryPolicy::STEADY },
+            ..ControllerConfig::new("job", "Job controller", &[JOB, POD])
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let (object, cache) = (change.object(), handler.cache());
-        let shortly = handler.now() + BATCH_PERIOD;
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+        let object = change.object();
+        let cache = handler.cache();
+        let batch_end = handler.now() + BATCH_PERIOD;
         pod_control::update_expectations(change, JOB, handler);
         if object.kind() == POD {
             match change.after().filter(|pod| pod.has_finalizer(TRACKING_FINALIZER)) {
                 Some(pod) if !has_running_job(pod, cache) => handler.enqueue(pod.key()),
                 Some(_) => {}
-                None => _ = self.untracked.remove(object.uid()),
+                None => _ = self.finalizer_expectations.remove(object.uid()),
             }
-            return claim::claimants(change, JOB, cache)
+            return claim::affected_owners(change, JOB, cache)
                 .iter()
-                .for_each(|job| handler.enqueue_at(job, shortly));
+                .for_each(|job| handler.enqueue_at(job, batch_end));
         }
-        if change.after().is_none() || job::ending(object).is_some() {
-            self.setbacks.retain(|(job, _)| job != object.key());
+        if change.after().is_none() || job::finished_condition(object).is_some() {
+            self.backoff_records.retain(|(job, _)| job != object.key());
             let tracked = cache
                 .dependents(POD, object.uid())
                 .filter(|pod| pod.has_finalizer(TRACKING_FINALIZER));
             tracked.for_each(|pod| handler.enqueue(pod.key()));
         } else if change.before().is_some_and(|old| old.generation() == object.generation()) {
-            handler.enqueue_at(object.key(), shortly);
+            handler.enqueue_at(object.key(), batch_end);
         } else {
             handler.enqueue(object.key());
         }
@@ -75,27 +77,30 @@ impl Controller for JobController {
             return Ok(());
         };
         if key.kind == POD {
-            return let_go(run, object);
+            return sync_orphan_pod(run, object);
         }
-        if let Some(ending) = job::ending(object) {
-            run.observe(format_args!("The Job is {}, and never runs again", ending["type"].str()));
+        if let Some(finished) = job::finished_condition(object) {
+            run.observe(format_args!(
+                "The Job is {}, and never runs again",
+                finished["type"].str()
+            ));
             return Ok(());
         }
-        if let Some(manager) = other_manager(object) {
+        if let Some(manager) = external_manager(object) {
             run.decide(format_args!("Leave it to `{manager}`, which `managedBy` names"));
             return Ok(());
         }
-        self.run_job(run, object)
+        self.sync_job(run, object)
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         *self = JobController::default();
     }
 }
 
 impl JobController {
     /// Models `syncJob`.
-    fn run_job(&self, run: &mut Reconcile, job: &Object) -> Result<(), Halt> {
+    fn sync_job(&self, run: &mut Reconcile, job: &Object) -> Result<(), Halt> {
         let pods = claim::claim(run, job, POD, |_| true)?;
         let cache = run.cache();
         let was_adopted =
@@ -104,48 +109,48 @@ impl JobController {
             finalizer::add(run, pod, TRACKING_FINALIZER)?;
         }
 
-        let mut tally = Tally::new(job, &pods, &self.untracked);
-        tally.describe(run);
-        let earlier = self.setbacks.iter().find(|(key, _)| key == job.key());
-        let setbacks = earlier.map(|(_, setbacks)| *setbacks).unwrap_or_default().after(&tally);
+        let mut counts = JobCounts::new(job, &pods, &self.finalizer_expectations);
+        counts.describe(run);
+        let earlier = self.backoff_records.iter().find(|(key, _)| key == job.key());
+        let backoff = earlier.map(|(_, backoff)| *backoff).unwrap_or_default().updated(&counts);
 
         let mut status = job["status"].clone();
         if status["startTime"].is_null() && !job["spec"]["suspend"].is_true() {
             status.set("startTime", run.now());
         }
-        let mut fate = tally.fate(run, &status);
-        let mut refusal = None;
-        if let Some(sealed) = &fate {
-            run.compare(sealed.finding());
-            refusal = pods::stop_all(run, &mut tally)?;
+        let mut finished_condition = counts.finished_condition(run, &status);
+        let mut pod_error = None;
+        if let Some(finished) = &finished_condition {
+            run.compare(finished.summary());
+            pod_error = pods::delete_active(run, &mut counts)?;
             // A pod that the cache has yet to show would outlive the Job.
-            if refusal.is_some() || pod_control::awaits_own_writes(run) {
-                fate = None;
+            if pod_error.is_some() || pod_control::has_pending_expectations(run) {
+                finished_condition = None;
             }
         } else if job.is_deleting() {
             run.decide("Start nothing, as the Job is being deleted");
-        } else if !pod_control::awaits_own_writes(run) {
-            refusal = pods::manage(run, &mut tally, setbacks)?;
-            fate = tally.success();
-            if fate.is_none() {
-                ledger::note_suspension(run, job, &mut status);
+        } else if !pod_control::has_pending_expectations(run) {
+            pod_error = pods::manage(run, &mut counts, backoff)?;
+            finished_condition = counts.success_condition();
+            if finished_condition.is_none() {
+                status::update_suspended_condition(run, job, &mut status);
             }
         }
-        ledger::settle(run, &tally, status, fate, setbacks)?;
-        refusal.map_or(Ok(()), |refusal| Err(refusal.error.into()))
+        status::track_and_remove_finalizers(run, &counts, status, finished_condition, backoff)?;
+        pod_error.map_or(Ok(()), |pod_error| Err(pod_error.error.into()))
     }
 }
 
-fn other_manager(job: &Object) -> Option<&str> {
+fn external_manager(job: &Object) -> Option<&str> {
     job["spec"]["managedBy"].as_str().filter(|name| *name != "kubernetes.io/job-controller")
 }
 
 fn has_running_job(pod: &Object, cache: &Store) -> bool {
-    cache.controller_of(pod).is_some_and(|owner| job::ending(owner).is_none())
+    cache.controller_of(pod).is_some_and(|owner| job::finished_condition(owner).is_none())
 }
 
-/// A pod whose Job is gone or finished has nobody to count it.
-fn let_go(run: &mut Reconcile, pod: &Object) -> Result<(), Halt> {
+/// Removes the finalizer from a pod whose Job is gone or finished, as nothing will count it.
+fn sync_orphan_pod(run: &mut Reconcile, pod: &Object) -> Result<(), Halt> {
     if has_running_job(pod, run.cache()) {
         return Ok(());
     }

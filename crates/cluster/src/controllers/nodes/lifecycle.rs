@@ -1,6 +1,7 @@
-//! Notices a node's silence, marks it and its pods as not ready, and taints it.
+//! The node lifecycle controller notices when a node's heartbeats stop, marks the node and its pods
+//! as not ready, and taints the node.
 //!
-//! It cannot tell a dead machine from a cut cable. Models pkg/controller/nodelifecycle.
+//! It cannot tell a dead machine from a network partition. Models pkg/controller/nodelifecycle.
 
 use std::time::Duration;
 
@@ -8,48 +9,50 @@ use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, Value, list, map, pod};
 
 use super::is_ready;
-use super::taints::{self, Pace};
+use super::taints::{self, EvictionRate};
 use crate::apiserver::Event;
-use crate::heartbeats::Pulse;
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::heartbeats::Heartbeat;
+use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
 
 const MONITOR_PERIOD: Duration = Duration::from_secs(5);
-const GRACE: Duration = Duration::from_secs(50);
-const GRACE_BEFORE_FIRST_REPORT: Duration = Duration::from_secs(60);
+const MONITOR_GRACE_PERIOD: Duration = Duration::from_secs(50);
+const STARTUP_GRACE_PERIOD: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default)]
 pub struct NodeLifecycleController {
-    /// When each silent node was last heard from, by this controller's own clock.
-    silent_since: OrdMap<Text, Time>,
+    /// For each node that has stopped renewing its Lease, the time of its last heartbeat by this
+    /// controller's clock.
+    last_heartbeats: OrdMap<Text, Time>,
     /// For each zone, when its next node may get a NoExecute taint.
     next_eviction: OrdMap<Text, Time>,
 }
 
 impl Controller for NodeLifecycleController {
-    fn profile(&self) -> Profile {
-        let profile = Profile::new("nodelifecycle", "Node controller", &[NODE, POD]);
-        Profile { event_source: "node-controller".into(), workers: 8, ..profile }
+    fn config(&self) -> ControllerConfig {
+        let profile = ControllerConfig::new("nodelifecycle", "Node controller", &[NODE, POD]);
+        ControllerConfig { event_source: "node-controller".into(), workers: 8, ..profile }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let node = change.object();
         if node.kind() != NODE {
             return;
         }
         match change {
-            // A node that was silent before this controller started gets its whole grace period.
+            // A node whose heartbeats stopped before this controller started gets a full grace
+            // period.
             Change::Added(_)
-                if !matches!(handler.pulse(node.name()), Some(Pulse::Beating { .. })) =>
+                if !matches!(handler.heartbeat(node.name()), Some(Heartbeat::Beating { .. })) =>
             {
-                self.silent_since.insert(node.name().into(), handler.now());
+                self.last_heartbeats.insert(node.name().into(), handler.now());
             }
-            Change::Deleted(_) => _ = self.silent_since.remove(node.name()),
+            Change::Deleted(_) => _ = self.last_heartbeats.remove(node.name()),
             _ => {}
         }
         handler.enqueue(node.key());
-        // One node's health decides how fast the others may be emptied.
+        // One node's health affects the eviction rate of the others.
         if change.before().is_some_and(is_ready) != change.after().is_some_and(is_ready) {
             handler
                 .cache()
@@ -65,15 +68,15 @@ impl Controller for NodeLifecycleController {
             return Ok(());
         };
         let mut node = node.clone();
-        match self.silent_since.get(node.name()) {
-            Some(since) => node = judge_silence(run, node, *since)?,
+        match self.last_heartbeats.get(node.name()) {
+            Some(since) => node = check_missed_heartbeats(run, node, *since)?,
             None => run.observe("The node renews its Lease every 10 s"),
         }
         let evicts = !is_ready(&node) && self.may_evict_from(run, &node);
-        let wanted = taints::wanted(&node, evicts, run.now());
+        let wanted = taints::desired(&node, evicts, run.now());
         if wanted != node["spec"]["taints"].items() {
             let patch = map! { "metadata" => map! { "resourceVersion" => node.resource_version() }, "spec" => map! { "taints" => wanted } };
-            run.require_unless_gone([Call::new(
+            run.require_unless_gone([ApiCall::new(
                 "Set the taints of",
                 Request::Patch(key.clone(), Patch::Merge(patch)),
             )])?;
@@ -81,35 +84,36 @@ impl Controller for NodeLifecycleController {
         Ok(())
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         *self = NodeLifecycleController::default();
     }
 }
 
 impl NodeLifecycleController {
-    /// A node's Lease has stopped being renewed, or started again.
-    pub fn on_pulse(&mut self, node: &str, handler: &mut Handler) {
-        match handler.pulse(node) {
-            Some(Pulse::Stopped { last }) => self.silent_since.insert(node.into(), last),
-            _ => _ = self.silent_since.remove(node),
+    /// Called when a node stops or resumes renewing its Lease.
+    pub fn on_heartbeat_change(&mut self, node: &str, handler: &mut HandlerContext) {
+        match handler.heartbeat(node) {
+            Some(Heartbeat::Stopped { last }) => self.last_heartbeats.insert(node.into(), last),
+            _ => _ = self.last_heartbeats.remove(node),
         }
         handler.enqueue(&Key::new(NODE, "", node));
     }
 
     fn may_evict_from(&self, run: &mut Reconcile, node: &Object) -> bool {
-        let interval = match taints::pace(node, run.cache()) {
-            Pace::Suspended => {
+        let interval = match taints::eviction_rate(node, run.cache()) {
+            EvictionRate::Suspended => {
                 run.decide("Evict nothing: every node is silent, so the fault is likely its own");
                 return false;
             }
-            _ if taints::is_evicting(node) => return true,
-            Pace::Halted => {
+            _ if taints::has_no_execute_taint(node) => return true,
+            EvictionRate::Halted => {
                 run.decide("Evict nothing more: too many nodes are silent at once");
                 return false;
             }
-            Pace::Every(interval) => interval,
+            EvictionRate::Every(interval) => interval,
         };
-        let (now, zone) = (run.now(), taints::zone(node));
+        let now = run.now();
+        let zone = taints::zone(node);
         let noticed = Time::of(&node.condition("Ready")["lastTransitionTime"]).unwrap_or(now);
         let due = first_tick_after(noticed, MONITOR_PERIOD)
             .max(self.next_eviction.get(&zone).copied().unwrap_or_default());
@@ -117,15 +121,19 @@ impl NodeLifecycleController {
             run.requeue_after(due - now);
             return false;
         }
-        run.remember(|controller: &mut Self| controller.next_eviction.insert(zone, now + interval));
+        run.update_state(|controller: &mut Self| {
+            controller.next_eviction.insert(zone, now + interval)
+        });
         true
     }
 }
 
-/// Gives the node as it then is.
-fn judge_silence(run: &mut Reconcile, node: Object, since: Time) -> Result<Object, Halt> {
-    let (now, has_reported) = (run.now(), !node.condition("Ready").is_null());
-    let grace = if has_reported { GRACE } else { GRACE_BEFORE_FIRST_REPORT };
+/// Marks the node and its pods as not ready once the grace period has passed. Returns the node's
+/// latest version.
+fn check_missed_heartbeats(run: &mut Reconcile, node: Object, since: Time) -> Result<Object, Halt> {
+    let now = run.now();
+    let has_reported = !node.condition("Ready").is_null();
+    let grace = if has_reported { MONITOR_GRACE_PERIOD } else { STARTUP_GRACE_PERIOD };
     run.observe(format_args!(
         "The node's Lease has not been renewed for {} s",
         (now - since).as_secs()
@@ -140,7 +148,7 @@ fn judge_silence(run: &mut Reconcile, node: Object, since: Time) -> Result<Objec
 
     let mut node = node;
     if node.condition("Ready")["status"] != "Unknown" {
-        let call = Call::new(
+        let call = ApiCall::new(
             "Mark as not ready",
             Request::UpdateStatus(with_unknown_conditions(&node, now)),
         );
@@ -151,13 +159,13 @@ fn judge_silence(run: &mut Reconcile, node: Object, since: Time) -> Result<Objec
             format!("Node {} status is now: NodeNotReady", node.name()),
         ));
     }
-    // Nobody else can say so. The rest of each pod's status stays as the kubelet left it.
+    // The kubelet cannot report this itself. The rest of each pod's status stays as it was.
     let ready_pods: Vec<&Object> =
         run.cache().pods_on(node.name()).filter(|pod| pod::is_ready(pod)).collect();
     let unready = map! { "type" => "Ready", "status" => "False", "lastTransitionTime" => now };
     let patch = Patch::Strategic(map! { "status" => map! { "conditions" => list![unready] } });
     let mark = |pod: &&Object| {
-        Call::new("Mark as not ready", Request::PatchStatus(pod.key().clone(), patch.clone()))
+        ApiCall::new("Mark as not ready", Request::PatchStatus(pod.key().clone(), patch.clone()))
             .because("its node is silent")
     };
     run.require_unless_gone(ready_pods.iter().map(mark))?;
@@ -169,17 +177,17 @@ fn judge_silence(run: &mut Reconcile, node: Object, since: Time) -> Result<Objec
 
 fn with_unknown_conditions(node: &Object, now: Time) -> Value {
     let unknown = |name: &str| {
-        let (standing, reason, message) = match node.condition(name) {
+        let (existing, reason, message) = match node.condition(name) {
             Value::Null => (
                 map! { "type" => name, "lastHeartbeatTime" => node.created() },
                 "NodeStatusNeverUpdated",
                 "Kubelet never posted node status.",
             ),
-            standing => {
-                (standing.clone(), "NodeStatusUnknown", "Kubelet stopped posting node status.")
+            existing => {
+                (existing.clone(), "NodeStatusUnknown", "Kubelet stopped posting node status.")
             }
         };
-        standing
+        existing
             .with("status", "Unknown")
             .with("reason", reason)
             .with("message", message)

@@ -1,7 +1,8 @@
-//! The three controllers that deal with a failing node, one after the other.
+//! The three controllers that handle a failing node, in the order in which they act.
 //!
-//! The first marks and taints it. The second deletes pods that do not tolerate a taint. The third
-//! removes pods whose node no longer exists. None of them moves a pod or makes one.
+//! The node lifecycle controller marks and taints the node. The taint eviction controller deletes
+//! pods that do not tolerate a taint. The pod garbage collector removes pods whose node no longer
+//! exists. None of them moves or creates a pod.
 
 mod lifecycle;
 mod pod_gc;

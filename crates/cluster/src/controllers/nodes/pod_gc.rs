@@ -1,7 +1,8 @@
-//! Removes the pods that no kubelet will ever confirm as stopped: those of a deleted Node, and the
-//! terminating ones that have no node, or one that a person has declared out of service.
+//! The pod garbage collector force-deletes pods that no kubelet will ever confirm as stopped: pods
+//! of a deleted Node, and terminating pods that have no node or whose node is tainted as out of
+//! service.
 //!
-//! Models pkg/controller/podgc, without its sweep of over 12,500 finished pods.
+//! Models pkg/controller/podgc, without its deletion of finished pods beyond 12,500.
 
 use std::time::Duration;
 
@@ -9,14 +10,14 @@ use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Time, map, pod};
 
 use super::is_ready;
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
 use crate::words::counted;
 
-const PERIOD: Duration = Duration::from_secs(20);
-/// A Node may only be about to register again.
-const QUARANTINE: Duration = Duration::from_secs(40);
+const GC_CHECK_PERIOD: Duration = Duration::from_secs(20);
+/// A missing Node gets this long to register again before its pods are deleted.
+const QUARANTINE_TIME: Duration = Duration::from_secs(40);
 const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 
 #[derive(Clone, Default)]
@@ -25,14 +26,17 @@ pub struct PodGarbageCollector {
 }
 
 impl Controller for PodGarbageCollector {
-    fn profile(&self) -> Profile {
-        Profile { workers: 1, ..Profile::new("podgc", "Pod garbage collector", &[NODE, POD]) }
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig {
+            workers: 1,
+            ..ControllerConfig::new("podgc", "Pod garbage collector", &[NODE, POD])
+        }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
-        if change.after().is_some_and(was_deleted_unplaced) {
-            handler.enqueue_at(object.key(), first_tick_after(handler.now(), PERIOD));
+        if change.after().is_some_and(is_unscheduled_terminating) {
+            handler.enqueue_at(object.key(), first_tick_after(handler.now(), GC_CHECK_PERIOD));
         }
         let Some(name) =
             (if object.kind() == NODE { Some(object.name()) } else { pod::node(object) })
@@ -43,35 +47,37 @@ impl Controller for PodGarbageCollector {
         if handler.cache().get(&node).is_none_or(is_out_of_service)
             || self.missing_since.contains_key(&node)
         {
-            handler.enqueue_at(&node, first_tick_after(handler.now(), PERIOD));
+            handler.enqueue_at(&node, first_tick_after(handler.now(), GC_CHECK_PERIOD));
         }
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         let failed = Patch::Strategic(map! { "status" => map! { "phase" => "Failed" } });
         if key.kind == POD {
-            let pods = Vec::from_iter(run.cache().get(key).filter(|it| was_deleted_unplaced(it)));
+            let pods =
+                Vec::from_iter(run.cache().get(key).filter(|pod| is_unscheduled_terminating(pod)));
             run.observe(format_args!(
                 "It finds {} terminating on no node",
                 counted(pods.len(), "pod")
             ));
-            return remove(run, &pods, &failed, "it never had a node");
+            return force_delete(run, &pods, &failed, "it never had a node");
         }
-        let (node, now) = (run.cache().get(key), run.now());
+        let node = run.cache().get(key);
+        let now = run.now();
         let mut pods: Vec<&Object> =
-            run.cache().pods_on(&key.name).filter(|pod| has_yet_to_be_removed(pod)).collect();
+            run.cache().pods_on(&key.name).filter(|pod| needs_force_delete(pod)).collect();
         if node.is_some() || pods.is_empty() {
-            run.remember(|collector: &mut Self| _ = collector.missing_since.remove(key));
+            run.update_state(|collector: &mut Self| _ = collector.missing_since.remove(key));
             pods.retain(|pod| pod.is_deleting() && node.is_some_and(is_out_of_service));
             run.observe(format_args!(
                 "It finds {} terminating on a node that is out of service",
                 counted(pods.len(), "pod")
             ));
-            return remove(run, &pods, &failed, "its node is out of service");
+            return force_delete(run, &pods, &failed, "its node is out of service");
         }
 
         let since = self.missing_since.get(key).copied().unwrap_or(now);
-        run.remember(|collector: &mut Self| collector.missing_since.insert(key.clone(), since));
+        run.update_state(|collector: &mut Self| collector.missing_since.insert(key.clone(), since));
         run.observe(format_args!(
             "It finds {} bound to a node that does not exist",
             counted(pods.len(), "pod")
@@ -79,25 +85,25 @@ impl Controller for PodGarbageCollector {
         run.compare(format_args!(
             "The node has been missing for {} of {} s",
             (now - since).as_secs(),
-            QUARANTINE.as_secs()
+            QUARANTINE_TIME.as_secs()
         ));
-        if now < since + QUARANTINE {
+        if now < since + QUARANTINE_TIME {
             run.postpone("Wait: the node may yet register again");
-            run.requeue_after(since + QUARANTINE - now);
+            run.requeue_after(since + QUARANTINE_TIME - now);
             return Ok(());
         }
         let mut failed =
-            pod::disruption_notice("DeletionByPodGC", "PodGC: node no longer exists", now);
+            pod::disruption_target_patch("DeletionByPodGC", "PodGC: node no longer exists", now);
         failed["status"]["phase"] = "Failed".into();
-        remove(run, &pods, &Patch::Strategic(failed), "its node no longer exists")
+        force_delete(run, &pods, &Patch::Strategic(failed), "its node no longer exists")
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         *self = PodGarbageCollector::default();
     }
 }
 
-fn remove(
+fn force_delete(
     run: &mut Reconcile,
     pods: &[&Object],
     failure: &Patch,
@@ -109,17 +115,17 @@ fn remove(
     )?;
     let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
     run.require_unless_gone(pods.iter().map(|pod| {
-        Call::new("Remove", Request::Delete(pod.key().clone(), options.clone())).because(reason)
+        ApiCall::new("Remove", Request::Delete(pod.key().clone(), options.clone())).because(reason)
     }))
 }
 
-/// One that has ended, with no grace period left, waits only for its finalizers.
-fn has_yet_to_be_removed(pod: &Object) -> bool {
+/// A finished pod with a grace period of zero is only waiting for its finalizers.
+fn needs_force_delete(pod: &Object) -> bool {
     !pod::is_finished(pod) || pod["metadata"]["deletionGracePeriodSeconds"].as_int() != Some(0)
 }
 
-/// A finalizer keeps it, and its Job may be waiting to see it end.
-fn was_deleted_unplaced(pod: &Object) -> bool {
+/// Such a pod is kept by a finalizer, and its Job may be waiting for it to finish.
+fn is_unscheduled_terminating(pod: &Object) -> bool {
     pod.kind() == POD && pod.is_deleting() && pod::node(pod).is_none() && !pod::is_finished(pod)
 }
 

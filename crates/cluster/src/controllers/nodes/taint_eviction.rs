@@ -1,6 +1,8 @@
-//! Deletes pods from a node with a NoExecute taint: at once, or when their toleration runs out.
+//! The taint eviction controller deletes pods from a node that has a NoExecute taint, either at
+//! once or when their toleration expires.
 //!
-//! It is a plain delete, which no disruption budget stops. Models pkg/controller/tainteviction.
+//! It uses a plain delete, which no PodDisruptionBudget blocks. Models
+//! pkg/controller/tainteviction.
 
 use std::time::Duration;
 
@@ -8,25 +10,28 @@ use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Time, Value, pod};
 
 use crate::apiserver::Event;
-use crate::runtime::{Call, Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::{Change, Store};
 
 const REASON: &str = "TaintManagerEviction";
 
 #[derive(Clone, Default)]
 pub struct TaintEvictionController {
-    /// When each pod's countdown began, and its UID. A restart begins them all again.
-    countdowns: OrdMap<Key, (Text, Time)>,
+    /// Each pod's UID and the time that its timer started. A restart of the controller resets every
+    /// timer.
+    eviction_timers: OrdMap<Key, (Text, Time)>,
 }
 
 impl Controller for TaintEvictionController {
-    fn profile(&self) -> Profile {
-        let profile = Profile::new("tainteviction", "Taint eviction controller", &[NODE, POD]);
-        Profile { event_source: "taint-eviction-controller".into(), workers: 8, ..profile }
+    fn config(&self) -> ControllerConfig {
+        let profile =
+            ControllerConfig::new("tainteviction", "Taint eviction controller", &[NODE, POD]);
+        ControllerConfig { event_source: "taint-eviction-controller".into(), workers: 8, ..profile }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let (object, cache) = (change.object(), handler.cache());
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+        let object = change.object();
+        let cache = handler.cache();
         let pods = match object.kind() {
             NODE => cache.pods_on(object.name()).collect(),
             _ if matches!(change, Change::Modified { old, new } if old["spec"] == new["spec"]) => {
@@ -35,8 +40,8 @@ impl Controller for TaintEvictionController {
             _ => vec![object],
         };
         for pod in pods {
-            if self.countdowns.contains_key(pod.key())
-                || evicting_taints(pod, cache).next().is_some()
+            if self.eviction_timers.contains_key(pod.key())
+                || no_execute_taints(pod, cache).next().is_some()
             {
                 handler.enqueue(pod.key());
             }
@@ -44,19 +49,20 @@ impl Controller for TaintEvictionController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let (cache, now) = (run.cache(), run.now());
+        let cache = run.cache();
+        let now = run.now();
         let pod = cache.get(key).filter(|pod| !pod.is_deleting());
-        let patience = |pod| {
-            evicting_taints(pod, cache)
+        let min_toleration = |pod| {
+            no_execute_taints(pod, cache)
                 .filter_map(|taint| Some((tolerated_for(pod, taint)?, taint["key"].str())))
                 .min()
         };
-        let Some((pod, (tolerated, taint))) = pod.and_then(|pod| Some((pod, patience(pod)?)))
+        let Some((pod, (tolerated, taint))) = pod.and_then(|pod| Some((pod, min_toleration(pod)?)))
         else {
             run.observe(
                 "The pod is going anyway, or its node has no NoExecute taint that it minds",
             );
-            if let Some(pod) = pod.filter(|_| self.countdowns.contains_key(key)) {
+            if let Some(pod) = pod.filter(|_| self.eviction_timers.contains_key(key)) {
                 run.decide("Call the eviction off");
                 run.emit(Event::normal(
                     pod,
@@ -64,17 +70,17 @@ impl Controller for TaintEvictionController {
                     format!("Cancelling deletion of Pod {}/{}", key.namespace, key.name),
                 ));
             }
-            run.remember(|controller: &mut Self| _ = controller.countdowns.remove(key));
+            run.update_state(|controller: &mut Self| _ = controller.eviction_timers.remove(key));
             return Ok(());
         };
 
         let since = self
-            .countdowns
+            .eviction_timers
             .get(key)
             .filter(|(uid, _)| uid == pod.uid())
             .map_or(now, |(_, since)| *since);
-        run.remember(|controller: &mut Self| {
-            controller.countdowns.insert(key.clone(), (pod.uid().clone(), since))
+        run.update_state(|controller: &mut Self| {
+            controller.eviction_timers.insert(key.clone(), (pod.uid().clone(), since))
         });
         run.observe(format_args!(
             "Its node has had the NoExecute taint `{taint}` for {} s",
@@ -92,7 +98,7 @@ impl Controller for TaintEvictionController {
             REASON,
             format!("Marking for deletion Pod {}/{}", key.namespace, key.name),
         ));
-        let notice = pod::disruption_notice(
+        let notice = pod::disruption_target_patch(
             "DeletionByTaintManager",
             "Taint manager: deleting due to NoExecute taint",
             now,
@@ -106,19 +112,19 @@ impl Controller for TaintEvictionController {
                 "its node has had the taint `{taint}` for the {seconds} s that it tolerates"
             ),
         };
-        run.require_unless_gone([Call::from(Request::Delete(
+        run.require_unless_gone([ApiCall::from(Request::Delete(
             key.clone(),
             DeleteOptions::default(),
         ))
         .because(because)])
     }
 
-    fn forget(&mut self) {
+    fn on_stop(&mut self) {
         *self = TaintEvictionController::default();
     }
 }
 
-fn evicting_taints<'a>(
+fn no_execute_taints<'a>(
     pod: &Object,
     cache: &'a Store,
 ) -> impl Iterator<Item = &'a Value> + use<'a> {
@@ -128,7 +134,8 @@ fn evicting_taints<'a>(
         .filter(|taint| taint["effect"] == "NoExecute")
 }
 
-/// `None` is for ever. Of several matching tolerations, the first counts.
+/// Returns how long the pod tolerates the taint, where `None` means for ever. If several
+/// tolerations match, the first applies.
 fn tolerated_for(pod: &Object, taint: &Value) -> Option<Duration> {
     let Some(toleration) = pod::tolerations_of(pod, taint).next() else {
         return Some(Duration::ZERO);

@@ -1,4 +1,4 @@
-//! The taints that mirror a node's state, and how fast the evicting kind may be handed out.
+//! The taints that reflect a node's state, and the rate at which NoExecute taints may be added.
 
 use std::time::Duration;
 
@@ -12,27 +12,28 @@ const NOT_READY: &str = "node.kubernetes.io/not-ready";
 const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
 const UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
 
-const LARGE_ZONE: usize = 50;
+const LARGE_ZONE_THRESHOLD: usize = 50;
 
-pub enum Pace {
-    /// One node in this time.
+pub enum EvictionRate {
+    /// One node is tainted in each such interval.
     Every(Duration),
     /// No further node is tainted.
     Halted,
-    /// And the taints that are there come off.
+    /// No node is tainted, and existing NoExecute taints are removed.
     Suspended,
 }
 
-/// Many silent nodes more likely mean a broken network, and evicting would only make that worse.
-pub fn pace(node: &Object, cache: &Store) -> Pace {
+/// Returns the eviction rate for the node's zone. When many nodes are not ready, the network is the
+/// likely cause, and evictions would make things worse.
+pub fn eviction_rate(node: &Object, cache: &Store) -> EvictionRate {
     let zone: Vec<&Object> = cache.list(NODE).filter(|other| zone(other) == zone(node)).collect();
     let unready = zone.iter().filter(|other| !is_ready(other)).count();
     let is_partly_down = unready < zone.len() && unready >= 3 && unready * 100 >= zone.len() * 55;
     match is_partly_down {
-        _ if !cache.list(NODE).any(is_ready) => Pace::Suspended,
-        true if zone.len() > LARGE_ZONE => Pace::Every(Duration::from_secs(100)),
-        true => Pace::Halted,
-        false => Pace::Every(Duration::from_secs(10)),
+        _ if !cache.list(NODE).any(is_ready) => EvictionRate::Suspended,
+        true if zone.len() > LARGE_ZONE_THRESHOLD => EvictionRate::Every(Duration::from_secs(100)),
+        true => EvictionRate::Halted,
+        false => EvictionRate::Every(Duration::from_secs(10)),
     }
 }
 
@@ -40,34 +41,35 @@ pub fn zone(node: &Object) -> Text {
     node.labels()["topology.kubernetes.io/zone"].text()
 }
 
-pub fn is_evicting(node: &Object) -> bool {
+pub fn has_no_execute_taint(node: &Object) -> bool {
     node["spec"]["taints"]
         .items()
         .iter()
-        .any(|taint| is_ours(taint) && taint["effect"] == "NoExecute")
+        .any(|taint| is_managed(taint) && taint["effect"] == "NoExecute")
 }
 
-/// Other people's taints stay as they are, and so do the times of ours.
-pub fn wanted(node: &Object, evicts: bool, now: Time) -> Vec<Value> {
-    let trouble = match node.condition("Ready")["status"].str() {
+/// Returns the taints that the node should have. Taints that others added are kept, and so is the
+/// `timeAdded` of existing ones.
+pub fn desired(node: &Object, evicts: bool, now: Time) -> Vec<Value> {
+    let condition_taint = match node.condition("Ready")["status"].str() {
         "True" => None,
         "Unknown" => Some(UNREACHABLE),
         _ => Some(NOT_READY),
     };
-    let is_judged = !node.condition("Ready").is_null();
-    let ours = [
+    let has_ready_condition = !node.condition("Ready").is_null();
+    let managed = [
         (node["spec"]["unschedulable"].is_true().then_some(UNSCHEDULABLE), "NoSchedule"),
-        (trouble, "NoSchedule"),
-        (trouble.filter(|_| evicts && is_judged), "NoExecute"),
+        (condition_taint, "NoSchedule"),
+        (condition_taint.filter(|_| evicts && has_ready_condition), "NoExecute"),
     ];
     let mut missing: Vec<(&str, &str)> =
-        ours.into_iter().filter_map(|(key, effect)| Some((key?, effect))).collect();
+        managed.into_iter().filter_map(|(key, effect)| Some((key?, effect))).collect();
     let mut taints = node["spec"]["taints"].items().to_vec();
     taints.retain(|taint| {
         let found = missing
             .iter()
             .position(|(key, effect)| taint["key"] == *key && taint["effect"] == *effect);
-        found.map(|index| missing.remove(index)).is_some() || !is_ours(taint)
+        found.map(|index| missing.remove(index)).is_some() || !is_managed(taint)
     });
     taints.extend(
         missing
@@ -77,6 +79,6 @@ pub fn wanted(node: &Object, evicts: bool, now: Time) -> Vec<Value> {
     taints
 }
 
-fn is_ours(taint: &Value) -> bool {
+fn is_managed(taint: &Value) -> bool {
     [NOT_READY, UNREACHABLE, UNSCHEDULABLE].contains(&taint["key"].str())
 }

@@ -1,7 +1,7 @@
-//! Keeps the number of a ReplicaSet's active pods at `spec.replicas`.
+//! The ReplicaSet controller keeps the number of a ReplicaSet's active pods at `spec.replicas`.
 //!
-//! It counts, and nothing more. It never asks whether a pod is ready, or looks like the template.
-//! Models pkg/controller/replicaset, which also serves ReplicationControllers.
+//! It only counts pods. It does not check whether a pod is ready, or matches the template. Models
+//! pkg/controller/replicaset, which also serves ReplicationControllers.
 
 mod ranking;
 mod status;
@@ -11,38 +11,38 @@ use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, Request, pod};
 
 use super::{claim, pod_control};
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::words::counted;
-pub(super) use ranking::least_valuable;
+pub(super) use ranking::pods_to_delete;
 
 /// The most pods that one reconcile creates or deletes.
-const BURST: u32 = 500;
+const BURST_REPLICAS: u32 = 500;
 
 #[derive(Clone)]
-pub struct ReplicaController {
+pub struct ReplicaSetController {
     kind: &'static str,
 }
 
-impl ReplicaController {
+impl ReplicaSetController {
     pub const REPLICA_SETS: Self = Self { kind: REPLICA_SET };
     pub const REPLICATION_CONTROLLERS: Self = Self { kind: REPLICATION_CONTROLLER };
 }
 
-impl Controller for ReplicaController {
-    fn profile(&self) -> Profile {
+impl Controller for ReplicaSetController {
+    fn config(&self) -> ControllerConfig {
         let (name, title, event_source) = match self.kind {
             REPLICA_SET => ("replicaset", "ReplicaSet controller", "replicaset-controller"),
             _ => ("replicationcontroller", "Replication manager", "replication-controller"),
         };
-        Profile {
+        ControllerConfig {
             event_source: event_source.into(),
-            keeps_expectations: true,
-            ..Profile::new(name, title, &[self.kind, POD])
+            uses_expectations: true,
+            ..ControllerConfig::new(name, title, &[self.kind, POD])
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         pod_control::on_change(change, self.kind, handler);
     }
 
@@ -55,32 +55,35 @@ impl Controller for ReplicaController {
             return Ok(());
         };
         let pods = claim::claim(run, set, POD, pod::is_active)?;
-        let (desired, have) = (set["spec"]["replicas"].int(), pods.len() as i64);
+        let desired = set["spec"]["replicas"].int();
+        let actual = pods.len() as i64;
         describe_count(run, set, &pods);
-        run.compare_counts(desired, have);
+        run.compare_counts(desired, actual);
 
-        let gap = u32::try_from(desired.abs_diff(have)).unwrap_or(BURST).min(BURST);
-        let refusal = if set.is_deleting() {
+        let diff =
+            u32::try_from(desired.abs_diff(actual)).unwrap_or(BURST_REPLICAS).min(BURST_REPLICAS);
+        let pod_error = if set.is_deleting() {
             run.decide("Leave the pods alone, as their owner is being deleted");
             None
-        } else if pod_control::awaits_own_writes(run) {
+        } else if pod_control::has_pending_expectations(run) {
             None
-        } else if have < desired {
+        } else if actual < desired {
             let new_pod = pod_control::from_template(set, &set["spec"]["template"]);
-            pod_control::create(run, set, gap, &|_| Request::Create(new_pod.clone()).into())?
-        } else if have > desired {
-            let (cache, now) = (run.cache(), run.now());
-            let doomed = run.once(|| {
-                let ranked = least_valuable(&pods, gap as usize, set, cache, now).into_iter();
+            pod_control::create(run, set, diff, &|_| Request::Create(new_pod.clone()).into())?
+        } else if actual > desired {
+            let cache = run.cache();
+            let now = run.now();
+            let to_delete = run.once(|| {
+                let ranked = pods_to_delete(&pods, diff as usize, set, cache, now).into_iter();
                 Vec::from_iter(ranked.map(|(pod, reason)| (pod.clone(), reason)))
             });
-            let doomed = Vec::from_iter(doomed.iter().map(|(pod, reason)| (pod, *reason)));
-            pod_control::delete(run, set, &doomed)?
+            let to_delete = Vec::from_iter(to_delete.iter().map(|(pod, reason)| (pod, *reason)));
+            pod_control::delete(run, set, &to_delete)?
         } else {
             None
         };
-        status::write(run, set, &pods, refusal.as_ref())?;
-        refusal.map_or(Ok(()), |refusal| Err(refusal.error.into()))
+        status::write(run, set, &pods, pod_error.as_ref())?;
+        pod_error.map_or(Ok(()), |pod_error| Err(pod_error.error.into()))
     }
 }
 
@@ -91,10 +94,10 @@ fn describe_count(run: &mut Reconcile, set: &Object, pods: &[Object]) {
         "{} of its own {verb} `{selector}`",
         counted(pods.len(), "active pod")
     ));
-    let own = run.cache().dependents(POD, set.uid());
-    let (unready, leaving) = *run.once(|| {
+    let owned = run.cache().dependents(POD, set.uid());
+    let (unready, terminating) = *run.once(|| {
         let unready = pods.iter().filter(|pod| !pod::is_ready(pod)).count();
-        (unready, own.filter(|pod| pod.is_deleting()).count())
+        (unready, owned.filter(|pod| pod.is_deleting()).count())
     });
     if unready > 0 {
         run.observe(format_args!(
@@ -102,7 +105,7 @@ fn describe_count(run: &mut Reconcile, set: &Object, pods: &[Object]) {
             counted(unready, "pod")
         ));
     }
-    if leaving > 0 {
-        run.observe(format_args!("It leaves out {} being deleted", counted(leaving, "pod")));
+    if terminating > 0 {
+        run.observe(format_args!("It leaves out {} being deleted", counted(terminating, "pod")));
     }
 }

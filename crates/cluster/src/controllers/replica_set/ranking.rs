@@ -1,4 +1,4 @@
-//! Which pods go first when there are too many: those whose loss costs least.
+//! Chooses which pods to delete on a scale-down: those whose loss costs least.
 //!
 //! Models `ActivePodsWithRanks` in pkg/controller.
 
@@ -12,47 +12,48 @@ use crate::store::Store;
 
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 
-/// The lesser is deleted first. The first field that differs decides.
+/// The pod with the lower rank is deleted first. The first field that differs decides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Worth<'a> {
+struct DeletionRank<'a> {
     has_node: bool,
-    progress: u8,
+    phase_rank: u8,
     is_ready: bool,
     deletion_cost: i32,
-    neighbours: Reverse<u32>,
-    ready_for: Option<Age<'a>>,
+    colocated_pods: Reverse<u32>,
+    ready_for: Option<AgeRank<'a>>,
     restarts: Reverse<i64>,
-    age: Age<'a>,
+    age: AgeRank<'a>,
     uid: &'a str,
 }
 
-/// Ages within a factor of two are as good as equal, and then the UID decides.
+/// Ages are compared on a logarithmic scale. If two have the same magnitude, the UID decides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Age<'a> {
+struct AgeRank<'a> {
     magnitude: Option<u32>,
-    /// Pods with the very same timestamp share one, and so go on to the next rule.
+    /// The lowest UID among the pods with exactly this timestamp. Those pods tie here, so the next
+    /// rule decides between them.
     lowest_uid: &'a str,
 }
 
-/// The `count` pods to delete, each with the reason that it goes before those that stay.
-pub fn least_valuable<'a>(
+/// Returns the `count` pods to delete, each with the reason that it ranks below the pods that stay.
+pub fn pods_to_delete<'a>(
     pods: &'a [Object],
     count: usize,
     set: &Object,
     cache: &Store,
     now: Time,
 ) -> Vec<(&'a Object, &'static str)> {
-    let neighbours = related_pods_by_node(set, cache);
-    let (ready_for, age) =
-        (ages(pods, pod::ready_since, now), ages(pods, |pod| Some(pod.created()), now));
-    let worth = |pod: &'a Object| {
+    let pods_by_node = related_pods_by_node(set, cache);
+    let ready_for = ages(pods, pod::ready_since, now);
+    let age = ages(pods, |pod| Some(pod.created()), now);
+    let rank = |pod: &'a Object| {
         let restarts = pod["status"]["containerStatuses"]
             .items()
             .iter()
             .map(|status| status["restartCount"].int());
-        Some(Worth {
+        Some(DeletionRank {
             has_node: pod::node(pod).is_some(),
-            progress: match pod::phase(pod) {
+            phase_rank: match pod::phase(pod) {
                 "Running" => 2,
                 "Unknown" => 1,
                 _ => 0,
@@ -62,8 +63,8 @@ pub fn least_valuable<'a>(
                 .annotation(DELETION_COST)
                 .and_then(|cost| cost.parse().ok())
                 .unwrap_or(0),
-            neighbours: Reverse(
-                pod::node(pod).and_then(|node| neighbours.get(node)).copied().unwrap_or(0),
+            colocated_pods: Reverse(
+                pod::node(pod).and_then(|node| pods_by_node.get(node)).copied().unwrap_or(0),
             ),
             ready_for: ready_for(pod),
             restarts: Reverse(restarts.max().unwrap_or(0)),
@@ -71,25 +72,26 @@ pub fn least_valuable<'a>(
             uid: pod.uid(),
         })
     };
-    let mut ranked: Vec<(Worth, &Object)> =
-        pods.iter().filter_map(|pod| Some((worth(pod)?, pod))).collect();
+    let mut ranked: Vec<(DeletionRank, &Object)> =
+        pods.iter().filter_map(|pod| Some((rank(pod)?, pod))).collect();
     ranked.sort_by(|a, b| a.0.cmp(&b.0));
-    let survivor = ranked.get(count).map(|(worth, _)| worth);
-    let reason =
-        |worth: &Worth| survivor.map_or("no pods are wanted", |survivor| worth.shortfall(survivor));
-    ranked.iter().take(count).map(|(worth, pod)| (*pod, reason(worth))).collect()
+    let survivor = ranked.get(count).map(|(rank, _)| rank);
+    let reason = |rank: &DeletionRank| {
+        survivor.map_or("no pods are wanted", |survivor| rank.deciding_reason(survivor))
+    };
+    ranked.iter().take(count).map(|(rank, pod)| (*pod, reason(rank))).collect()
 }
 
-impl Worth<'_> {
-    fn shortfall(&self, survivor: &Worth) -> &'static str {
+impl DeletionRank<'_> {
+    fn deciding_reason(&self, survivor: &DeletionRank) -> &'static str {
         const TIE: &str = "the pods are much alike, so their UIDs decided";
-        let magnitude = |worth: &Worth| worth.ready_for.as_ref().map(|age| age.magnitude);
+        let magnitude = |rank: &DeletionRank| rank.ready_for.as_ref().map(|age| age.magnitude);
         let rules = [
             (self.has_node != survivor.has_node, "it has no node yet"),
-            (self.progress != survivor.progress, "it is not running yet"),
+            (self.phase_rank != survivor.phase_rank, "it is not running yet"),
             (self.is_ready != survivor.is_ready, "it is not ready"),
             (self.deletion_cost != survivor.deletion_cost, "its deletion cost is lower"),
-            (self.neighbours != survivor.neighbours, "its node has more of these pods"),
+            (self.colocated_pods != survivor.colocated_pods, "its node has more of these pods"),
             (magnitude(self) != magnitude(survivor), "it has been ready for less time"),
             (self.ready_for != survivor.ready_for, TIE),
             (self.restarts != survivor.restarts, "it has restarted more often"),
@@ -99,26 +101,28 @@ impl Worth<'_> {
     }
 }
 
-/// Upstream compares pairs in a way that is not quite an order. This is the nearest one that is.
+/// Returns a function that ranks a pod's age. Upstream's pairwise comparison is not quite a total
+/// order, and this is the closest one that is.
 fn ages<'a>(
     pods: &'a [Object],
     since: fn(&Object) -> Option<Time>,
     now: Time,
-) -> impl Fn(&Object) -> Option<Age<'a>> {
+) -> impl Fn(&Object) -> Option<AgeRank<'a>> {
     let mut lowest_uids: OrdMap<Time, &str> = OrdMap::new();
     for (time, uid) in pods.iter().filter_map(|pod| Some((since(pod)?, pod.uid().as_str()))) {
         lowest_uids.insert(time, lowest_uids.get(&time).map_or(uid, |lowest| uid.min(lowest)));
     }
     move |pod| {
         let time = since(pod)?;
-        Some(Age {
+        Some(AgeRank {
             magnitude: (now - time).as_nanos().checked_ilog2(),
             lowest_uid: lowest_uids.get(&time)?,
         })
     }
 }
 
-/// Related pods are those of any set with the same controller. A set without one has none.
+/// Counts the related pods on each node. These are the active pods of every ReplicaSet with the
+/// same controller as `set`. A set without a controller has none.
 fn related_pods_by_node<'a>(set: &Object, cache: &'a Store) -> OrdMap<&'a str, u32> {
     let siblings =
         set.controller().into_iter().flat_map(|owner| cache.dependents(set.kind(), owner.uid()));
@@ -158,7 +162,7 @@ mod tests {
     fn first_to_go(pods: [Value; 2]) -> String {
         let pods = pods.map(Object::new);
         let (pod, reason) =
-            least_valuable(&pods, 1, &Object::new(map! {}), &Store::default(), NOW)[0];
+            pods_to_delete(&pods, 1, &Object::new(map! {}), &Store::default(), NOW)[0];
         format!("{}: {reason}", pod.name())
     }
 

@@ -1,13 +1,14 @@
-//! The two controllers that list the pods behind each Service, and what they share.
+//! The EndpointSlice and Endpoints controllers, which list the pods behind each Service, and the
+//! code that they share.
 //!
-//! Neither sends any traffic. They only write addresses down, for the proxies to read.
+//! Neither handles traffic. They only record addresses, which kube-proxy reads.
 
 mod endpoint_slice;
 mod endpoints;
-mod ledger;
 mod packing;
-mod roster;
+mod pod_index;
 mod subsets;
+mod tracker;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::{Key, Object, OrdMap, Reply, Value, map, pod};
@@ -15,22 +16,24 @@ use setpoint_api::{Key, Object, OrdMap, Reply, Value, map, pod};
 use crate::store::{Change, Store, revision_of};
 pub use endpoint_slice::{EndpointSliceController, SERVICE_NAME_LABEL};
 pub use endpoints::EndpointsController;
-pub use ledger::endpoints_changed;
+pub use tracker::endpoints_changed;
 
-/// The Service's ports as this pod serves them. A name is looked up in the pod; a number is trusted.
+/// Resolves the Service's target ports for this pod. A named port is looked up in the pod's
+/// containers, and a number is used as it is.
 fn ports_of(service: &Object, pod: &Object) -> Vec<Value> {
     let sidecars = pod["spec"]["initContainers"]
         .items()
         .iter()
-        .filter(|each| each["restartPolicy"] == "Always");
+        .filter(|init| init["restartPolicy"] == "Always");
     let declared = pod["spec"]["containers"]
         .items()
         .iter()
         .chain(sidecars)
-        .flat_map(|each| each["ports"].items());
+        .flat_map(|container| container["ports"].items());
     let resolve = |port: &Value| {
-        let is_target = |each: &&Value| {
-            each["name"] == port["targetPort"] && each["protocol"] == port["protocol"]
+        let is_target = |container_port: &&Value| {
+            container_port["name"] == port["targetPort"]
+                && container_port["protocol"] == port["protocol"]
         };
         let number = port["targetPort"]
             .as_int()
@@ -41,12 +44,12 @@ fn ports_of(service: &Object, pod: &Object) -> Vec<Value> {
     service["spec"]["ports"].items().iter().filter_map(resolve).collect()
 }
 
-/// What both kinds of endpoint say of their pod.
+/// Returns the fields that an Endpoints address and an EndpointSlice endpoint have in common.
 fn address_of(service: &Object, pod: &Object) -> Value {
     let target = map! { "kind" => POD, "namespace" => pod.namespace(), "name" => pod.name(), "uid" => pod.uid() };
     let hostname =
         pod["spec"]["hostname"].as_str().filter(|_| pod["spec"]["subdomain"] == service.name());
-    map! { "targetRef" => target.common() }
+    map! { "targetRef" => target.interned() }
         .with("nodeName", pod::node(pod))
         .with("hostname", hostname)
 }
@@ -58,23 +61,24 @@ fn inherited_labels(service: &Object) -> Value {
 
 /// The `resourceVersion` of a controller's latest write for each Service.
 ///
-/// Until the cache has reached it, comparing with the cache would repeat that write or miss the next.
+/// Until the cache has reached that version, a reconcile would repeat the write or miss the next
+/// one.
 #[derive(Clone, Default)]
-struct OwnWrites(OrdMap<Key, i64>);
+struct LastWrites(OrdMap<Key, i64>);
 
-impl OwnWrites {
-    fn note(&mut self, service: &Key, replies: &[Reply]) {
+impl LastWrites {
+    fn record(&mut self, service: &Key, replies: &[Reply]) {
         if let Some(latest) = replies.iter().flatten().map(revision_of).max() {
             self.0.insert(service.clone(), latest);
         }
     }
 
-    fn are_unseen(&self, service: &Key, cache: &Store, kind: &str) -> bool {
+    fn is_cache_stale(&self, service: &Key, cache: &Store, kind: &str) -> bool {
         self.0.get(service).is_some_and(|latest| cache.revision(kind) < *latest)
     }
 
-    /// Whether this change is the one that was waited for.
-    fn see(&mut self, service: &Key, change: &Change) -> bool {
+    /// Returns true, and clears the record, if this change shows the latest write.
+    fn observe(&mut self, service: &Key, change: &Change) -> bool {
         self.0.get(service).is_some_and(|latest| revision_of(change.object()) >= *latest)
             && self.0.remove(service)
     }

@@ -1,48 +1,51 @@
-//! Shares endpoints out among slices, disturbing as few as it can: each write goes to every node.
+//! Distributes endpoints among EndpointSlices. It changes as few slices as possible, because each
+//! write is sent to every node.
 
 use setpoint_api::{Object, Text, Value};
 
-const SLICE_SIZE: usize = 100;
+const MAX_ENDPOINTS_PER_SLICE: usize = 100;
 
-/// How one pod is listed.
+/// One pod's endpoint and ports.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct EndpointEntry {
     pub ports: Value,
     pub endpoint: Value,
 }
 
-/// Storage does not tell an empty list of ports from none.
-impl PartialEq for Entry {
-    fn eq(&self, other: &Entry) -> bool {
+/// An empty list of ports equals a missing one, as the API server does not distinguish them.
+impl PartialEq for EndpointEntry {
+    fn eq(&self, other: &EndpointEntry) -> bool {
         self.endpoint == other.endpoint && self.ports.items() == other.ports.items()
     }
 }
 
-/// Where a Service's slices are wrong.
+/// The changes that a Service's slices need.
 #[derive(Default)]
-pub struct Amendments {
-    /// In order of name, each with how it should be listed, if at all.
-    pub pods: Vec<(Text, Option<Entry>)>,
-    /// The names of the slices that list any of them now.
+pub struct EndpointChanges {
+    /// The pods that are listed wrongly, sorted by name. Each has its desired entry, or `None` if
+    /// it should not be listed.
+    pub pods: Vec<(Text, Option<EndpointEntry>)>,
+    /// The names of the slices that currently list any of those pods.
     pub slices: Vec<Text>,
 }
 
-/// Ports belong to the slice, so pods that resolve them differently cannot share one.
+/// Ports are a field of the slice, so pods that resolve them differently cannot share a slice.
 #[derive(Clone, Debug, Default)]
-pub struct Slice {
+pub struct PackedSlice {
     name: Text,
     ports: Value,
     endpoints: Value,
     pub is_changed: bool,
 }
 
-impl Slice {
-    pub fn of(object: &Object) -> Slice {
-        let (ports, endpoints) = (object["ports"].clone(), object["endpoints"].clone());
-        Slice { name: object.key().name.clone(), ports, endpoints, is_changed: false }
+impl PackedSlice {
+    pub fn of(object: &Object) -> PackedSlice {
+        let ports = object["ports"].clone();
+        let endpoints = object["endpoints"].clone();
+        PackedSlice { name: object.key().name.clone(), ports, endpoints, is_changed: false }
     }
 
-    pub fn written_into(self, mut object: Value, labels: &Value) -> Value {
+    pub fn write_into(self, mut object: Value, labels: &Value) -> Value {
         object["metadata"].set("labels", labels);
         object.with("ports", self.ports).with("endpoints", self.endpoints)
     }
@@ -52,39 +55,43 @@ impl Slice {
     }
 }
 
-pub fn pod_of(endpoint: &Value) -> Text {
+pub fn pod_name_of(endpoint: &Value) -> Text {
     endpoint["targetRef"]["name"].text()
 }
 
-/// Gives what becomes of each current slice, where `None` is deletion, and then the slices to create.
-pub fn pack(current: &[Slice], amendments: Amendments) -> Vec<Option<Slice>> {
-    let Amendments { pods: mut homeless, slices: outdated } = amendments;
+/// Returns the new state of each current slice (`None` to delete it), followed by the slices to
+/// create.
+pub fn pack(current: &[PackedSlice], changes: EndpointChanges) -> Vec<Option<PackedSlice>> {
+    let EndpointChanges { pods: mut unplaced, slices: outdated } = changes;
 
-    // Endpoints stay where they are, brought up to date.
+    // Existing endpoints are updated in the slices that have them.
     let mut slices = current.to_vec();
     for slice in slices.iter_mut().filter(|slice| outdated.contains(&slice.name)) {
-        let Slice { ports, endpoints, is_changed, .. } = slice;
+        let PackedSlice { ports, endpoints, is_changed, .. } = slice;
         endpoints.items_mut().retain_mut(|endpoint| {
             let pod = endpoint["targetRef"]["name"].str();
-            let Ok(at) = homeless.binary_search_by(|(name, _)| name.as_str().cmp(pod)) else {
+            let Ok(position) = unplaced.binary_search_by(|(name, _)| name.as_str().cmp(pod)) else {
                 return true;
             };
-            let latest = homeless[at].1.take_if(|entry| entry.ports.items() == ports.items());
+            let latest = unplaced[position].1.take_if(|entry| entry.ports.items() == ports.items());
             *is_changed |= latest.as_ref().is_none_or(|latest| latest.endpoint != *endpoint);
             latest.map(|latest| *endpoint = latest.endpoint).is_some()
         });
     }
 
-    // Newcomers go to a slice that is being written anyway, then to any with room, then to an empty one.
-    for Entry { ports, endpoint } in homeless.into_iter().filter_map(|(_, entry)| entry) {
+    // A new endpoint goes to a slice that is being written anyway, or else to any with room, or
+    // else to an empty one.
+    for EndpointEntry { ports, endpoint } in unplaced.into_iter().filter_map(|(_, entry)| entry) {
         let has_room = |index: &usize| {
-            slices[*index].len() < SLICE_SIZE && slices[*index].ports.items() == ports.items()
+            slices[*index].len() < MAX_ENDPOINTS_PER_SLICE
+                && slices[*index].ports.items() == ports.items()
         };
-        let with_room = (0..slices.len()).filter(has_room).min_by_key(|at| !slices[*at].is_changed);
+        let with_room =
+            (0..slices.len()).filter(has_room).min_by_key(|position| !slices[*position].is_changed);
         let index = with_room
             .or_else(|| slices.iter().position(|slice| slice.len() == 0))
             .unwrap_or_else(|| {
-                slices.push(Slice::default());
+                slices.push(PackedSlice::default());
                 slices.len() - 1
             });
         let slice = &mut slices[index];
@@ -97,13 +104,14 @@ pub fn pack(current: &[Slice], amendments: Amendments) -> Vec<Option<Slice>> {
         slice.is_changed = true;
     }
 
-    let mut packed: Vec<Option<Slice>> =
+    let mut packed: Vec<Option<PackedSlice>> =
         slices.into_iter().map(|slice| Some(slice).filter(|slice| slice.len() > 0)).collect();
-    // One empty slice stays, to tell "no endpoints" from "not worked out yet".
+    // One empty placeholder slice stays, to distinguish "no endpoints" from "not reconciled yet".
     if packed.iter().all(Option::is_none) {
-        let is_changed = current.first().is_none_or(|it| it.len() > 0 || !it.ports.is_null());
+        let is_changed =
+            current.first().is_none_or(|first| first.len() > 0 || !first.ports.is_null());
         packed.resize(packed.len().max(1), None);
-        packed[0] = Some(Slice { is_changed, ..Slice::default() });
+        packed[0] = Some(PackedSlice { is_changed, ..PackedSlice::default() });
     }
     packed
 }
@@ -114,23 +122,31 @@ mod tests {
 
     use super::*;
 
-    /// These pods are to be listed on this port, or with none not at all.
-    fn amend(current: &[Option<Slice>], pods: Range, port: Option<i64>) -> Vec<Option<Slice>> {
-        let amendment = |number: u32| {
+    /// Packs these pods so that they are listed on `port`, or not listed if it is `None`.
+    fn amend(
+        current: &[Option<PackedSlice>],
+        pods: Range,
+        port: Option<i64>,
+    ) -> Vec<Option<PackedSlice>> {
+        let change = |number: u32| {
             let name = Text::from(format!("{number:04}"));
             let endpoint = map! { "targetRef" => map! { "name" => &name } };
-            (name, port.map(|port| Entry { ports: list![map! { "port" => port }], endpoint }))
+            (
+                name,
+                port.map(|port| EndpointEntry { ports: list![map! { "port" => port }], endpoint }),
+            )
         };
-        let stored = |slice: &Slice| Slice { is_changed: false, ..slice.clone() };
-        let current: Vec<Slice> = current.iter().flatten().map(stored).collect();
-        let (pods, slices) = (pods.map(amendment).collect(), vec![Text::default()]);
-        pack(&current, Amendments { pods, slices })
+        let stored = |slice: &PackedSlice| PackedSlice { is_changed: false, ..slice.clone() };
+        let current: Vec<PackedSlice> = current.iter().flatten().map(stored).collect();
+        let pods = pods.map(change).collect();
+        let slices = vec![Text::default()];
+        pack(&current, EndpointChanges { pods, slices })
     }
 
     type Range = std::ops::Range<u32>;
 
-    fn sizes(packed: &[Option<Slice>]) -> Vec<Option<usize>> {
-        packed.iter().map(|slice| slice.as_ref().map(Slice::len)).collect()
+    fn sizes(packed: &[Option<PackedSlice>]) -> Vec<Option<usize>> {
+        packed.iter().map(|slice| slice.as_ref().map(PackedSlice::len)).collect()
     }
 
     #[test]

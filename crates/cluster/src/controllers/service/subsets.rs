@@ -1,100 +1,103 @@
-//! The addresses of one Service, in the order and the groups of its Endpoints object.
+//! The addresses of one Service, sorted and grouped as in the `subsets` of its Endpoints object.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use setpoint_api::{Object, OrdMap, Text, Value, map, pod};
 
-use super::packing::Entry;
-use super::roster::Listing;
+use super::packing::EndpointEntry;
+use super::pod_index::EndpointList;
 use super::{address_of, ports_of};
 
-const CAPACITY: usize = 1000;
+const MAX_ADDRESSES: usize = 1000;
 
 #[derive(Clone, Default)]
-pub struct Subsets {
-    entries: OrdMap<Place, Entry>,
-    /// Most reconciles find the entries as the last one did.
-    written_out: Rc<OnceCell<WrittenOut>>,
+pub struct EndpointSubsets {
+    entries: OrdMap<AddressKey, EndpointEntry>,
+    /// The rendered field is cached, as most reconciles find the entries unchanged.
+    rendered: Rc<OnceCell<RenderedSubsets>>,
 }
 
-struct WrittenOut {
-    field: Value,
-    /// The last place that there is room for, if it is taken. Nothing beyond changes the field.
-    cut_off: Option<Place>,
+struct RenderedSubsets {
+    value: Value,
+    /// The last key that fits, if the object is full. Changes to later keys do not affect `value`.
+    last_included: Option<AddressKey>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct AddressKey {
     is_unready: bool,
     ip: Text,
     pod: Text,
 }
 
-impl Subsets {
+impl EndpointSubsets {
     pub fn are_truncated(&self) -> bool {
-        self.entries.len() > CAPACITY
+        self.entries.len() > MAX_ADDRESSES
     }
 
-    /// The `subsets` field.
-    pub fn field(&self, service: &Object) -> &Value {
-        &self.written_out.get_or_init(|| self.write_out(service)).field
+    /// Returns the `subsets` field.
+    pub fn to_value(&self, service: &Object) -> &Value {
+        &self.rendered.get_or_init(|| self.render(service)).value
     }
 
-    fn note_change_at(&mut self, place: &Place) {
-        let cut_off = self.written_out.get().and_then(|written| written.cut_off.as_ref());
-        if cut_off.is_none_or(|cut_off| place <= cut_off) {
-            self.written_out = Rc::default();
+    fn invalidate_at(&mut self, key: &AddressKey) {
+        let cut_off = self.rendered.get().and_then(|rendered| rendered.last_included.as_ref());
+        if cut_off.is_none_or(|cut_off| key <= cut_off) {
+            self.rendered = Rc::default();
         }
     }
 
-    fn write_out(&self, service: &Object) -> WrittenOut {
+    fn render(&self, service: &Object) -> RenderedSubsets {
         let needs_ports = !service["spec"]["ports"].is_null();
         let mut groups: Vec<(&Value, [Vec<Value>; 2])> = Vec::new();
         let mut last = None;
-        for (place, Entry { ports, endpoint }) in self.entries.iter().take(CAPACITY) {
-            last = Some(place);
+        for (key, EndpointEntry { ports, endpoint }) in self.entries.iter().take(MAX_ADDRESSES) {
+            last = Some(key);
             if needs_ports && ports.is_null() {
                 continue;
             }
-            let index = groups.iter().position(|(its, _)| *its == ports).unwrap_or_else(|| {
-                groups.push((ports, Default::default()));
-                groups.len() - 1
-            });
-            groups[index].1[usize::from(place.is_unready)].push(endpoint.clone());
+            let index = groups
+                .iter()
+                .position(|(group_ports, _)| *group_ports == ports)
+                .unwrap_or_else(|| {
+                    groups.push((ports, Default::default()));
+                    groups.len() - 1
+                });
+            groups[index].1[usize::from(key.is_unready)].push(endpoint.clone());
         }
         let subset = |(ports, [ready, unready]): (&Value, [Vec<Value>; 2])| {
             let subset = map! {}.with("ports", ports).with("addresses", unless_empty(ready));
             subset.with("notReadyAddresses", unless_empty(unready))
         };
-        WrittenOut {
-            field: unless_empty(groups.into_iter().map(subset).collect()),
-            cut_off: last.filter(|_| self.entries.len() >= CAPACITY).cloned(),
+        RenderedSubsets {
+            value: unless_empty(groups.into_iter().map(subset).collect()),
+            last_included: last.filter(|_| self.entries.len() >= MAX_ADDRESSES).cloned(),
         }
     }
 }
 
-impl Listing for Subsets {
+impl EndpointList for EndpointSubsets {
     fn add(&mut self, service: &Object, pod: &Object) {
-        let Some(place) = place_of(service, pod) else { return };
-        let ports = unless_empty(ports_of(service, pod)).common();
-        let endpoint = address_of(service, pod).with("ip", &place.ip);
-        self.note_change_at(&place);
-        self.entries.insert(place, Entry { ports, endpoint });
+        let Some(key) = address_key(service, pod) else { return };
+        let ports = unless_empty(ports_of(service, pod)).interned();
+        let endpoint = address_of(service, pod).with("ip", &key.ip);
+        self.invalidate_at(&key);
+        self.entries.insert(key, EndpointEntry { ports, endpoint });
     }
 
     fn remove(&mut self, service: &Object, pod: &Object) {
-        if let Some(place) = place_of(service, pod) {
-            self.note_change_at(&place);
-            self.entries.remove(&place);
+        if let Some(key) = address_key(service, pod) {
+            self.invalidate_at(&key);
+            self.entries.remove(&key);
         }
     }
 }
 
-/// A terminating pod has none.
-fn place_of(service: &Object, pod: &Object) -> Option<Place> {
+/// Returns `None` for a terminating pod, unless the Service publishes not-ready addresses.
+fn address_key(service: &Object, pod: &Object) -> Option<AddressKey> {
     let lists_all = service["spec"]["publishNotReadyAddresses"].is_true();
-    (lists_all || !pod.is_deleting()).then(|| Place {
+    (lists_all || !pod.is_deleting()).then(|| AddressKey {
         is_unready: !lists_all && !pod::is_ready(pod),
         ip: pod["status"]["podIP"].text(),
         pod: pod.key().name.clone(),
@@ -117,9 +120,10 @@ mod tests {
             let status = map! { "podIP" => name.as_str() };
             Object::new(map! { "metadata" => map! { "name" => name }, "status" => status })
         };
-        let (service, mut subsets) = (&Object::new(map! {}), Subsets::default());
-        let last = |subsets: &Subsets| {
-            let listed = subsets.field(service)[0]["notReadyAddresses"].items();
+        let service = &Object::new(map! {});
+        let mut subsets = EndpointSubsets::default();
+        let last = |subsets: &EndpointSubsets| {
+            let listed = subsets.to_value(service)[0]["notReadyAddresses"].items();
             format!("{} of {}", listed[listed.len() - 1]["ip"].str(), listed.len())
         };
         (1..=999).for_each(|number| subsets.add(service, &pod(number)));
@@ -132,7 +136,7 @@ mod tests {
             (false, 1500, "3000 of 1000"),
             (false, 1, "3000 of 999"),
         ] {
-            let edit = if is_added { Subsets::add } else { Subsets::remove };
+            let edit = if is_added { EndpointSubsets::add } else { EndpointSubsets::remove };
             edit(&mut subsets, service, &pod(number));
             assert_eq!(last(&subsets), expected);
         }

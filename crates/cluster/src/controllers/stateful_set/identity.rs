@@ -1,4 +1,4 @@
-//! What makes the pod in a slot the same one every time: its name, its hostname and its volumes.
+//! The stable identity of a StatefulSet's pod: its name, hostname and volumes.
 
 use setpoint_api::revision::{self, REVISION_HASH};
 use setpoint_api::{Object, Value, map};
@@ -13,7 +13,7 @@ pub fn pod_name(set: &Object, ordinal: i64) -> String {
     format!("{}-{ordinal}", set.name())
 }
 
-/// `None` if its name is not that of one of the set's slots.
+/// Returns `None` unless the pod's name is the set's name followed by an ordinal.
 pub fn ordinal(set: &Object, pod: &Object) -> Option<i64> {
     let digits = pod.name().strip_prefix(set.name())?.strip_prefix('-')?;
     let is_padded = digits.len() > 1 && digits.starts_with('0');

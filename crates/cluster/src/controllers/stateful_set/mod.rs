@@ -1,10 +1,10 @@
-//! Keeps one pod in each of a StatefulSet's numbered slots, and changes them one at a time.
+//! The StatefulSet controller keeps one pod for each ordinal, and changes them one at a time.
 //!
-//! A slot's name and claims outlast its pod. The controller keeps no expectations: a name can be
-//! taken only once, so the API server refuses a repeated creation. Models pkg/controller/statefulset.
+//! An ordinal's name and claims outlast its pod. The controller needs no expectations: pod names
+//! are fixed, so the API server rejects a repeated creation. Models pkg/controller/statefulset.
 
 mod identity;
-mod slots;
+mod replicas;
 mod status;
 mod storage;
 
@@ -14,10 +14,10 @@ use setpoint_api::{Key, Object};
 
 use super::availability::Availability;
 use super::claim;
-use super::history::History;
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use super::history::RevisionHistory;
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
-use slots::Slots;
+use replicas::StatefulReplicas;
 
 const HASH_LABEL: &str = "controller.kubernetes.io/hash";
 
@@ -25,17 +25,17 @@ const HASH_LABEL: &str = "controller.kubernetes.io/hash";
 pub struct StatefulSetController;
 
 impl Controller for StatefulSetController {
-    fn profile(&self) -> Profile {
+    fn config(&self) -> ControllerConfig {
         let kinds = [STATEFUL_SET, POD, CONTROLLER_REVISION, PERSISTENT_VOLUME_CLAIM];
-        Profile::new("statefulset", "StatefulSet controller", &kinds)
+        ControllerConfig::new("statefulset", "StatefulSet controller", &kinds)
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
         match object.kind() {
             STATEFUL_SET => handler.enqueue(object.key()),
-            POD => claim::wake_claimants(change, STATEFUL_SET, handler),
-            // A slot waits while its last claim is on its way out.
+            POD => claim::enqueue_owners(change, STATEFUL_SET, handler),
+            // A pod is not recreated while its old claim is being deleted.
             PERSISTENT_VOLUME_CLAIM if change.after().is_none() => {
                 let sets = handler.cache().in_namespace(STATEFUL_SET, object.namespace());
                 sets.filter(|set| object.name().contains(set.name()))
@@ -55,24 +55,25 @@ impl Controller for StatefulSetController {
             return Ok(());
         }
         let pods = claim::claim(run, set, POD, |pod| identity::ordinal(set, pod).is_some())?;
-        let history = History::record(run, set, HASH_LABEL)?;
-        let availability = Availability::watch(run, set, &pods);
-        let slots = Slots::new(set, &pods, &history, availability);
-        slots.describe(run);
+        let history = RevisionHistory::sync(run, set, HASH_LABEL)?;
+        let availability = Availability::new(run, set, &pods);
+        let replicas = StatefulReplicas::new(set, &pods, &history, availability);
+        replicas.describe(run);
 
-        // The status is written even after a refusal, which then fails the reconcile.
-        let outcome = match slots.advance(run) {
+        // The status is written even after an error, which then fails the reconcile.
+        let outcome = match replicas.sync(run) {
             Err(Halt::Sending(calls)) => return Err(Halt::Sending(calls)),
             outcome => outcome,
         };
-        status::write(run, &slots, &pods, history.collisions)?;
+        status::write(run, &replicas, &pods, history.collision_count)?;
         history.prune(run, set, &|revision| {
-            revision == slots.current || pods.iter().any(|pod| is_made_from(pod, revision))
+            revision == replicas.current_revision
+                || pods.iter().any(|pod| has_revision(pod, revision))
         })?;
         outcome
     }
 }
 
-fn is_made_from(pod: &Object, revision: &Object) -> bool {
+fn has_revision(pod: &Object, revision: &Object) -> bool {
     pod.labels()[REVISION_HASH] == revision.name()
 }

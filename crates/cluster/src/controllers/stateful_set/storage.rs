@@ -1,11 +1,12 @@
-//! Each slot's claims. The controller makes them and never deletes one: under a retention policy
-//! of Delete it gives them an owner, and the garbage collector does the rest.
+//! The PersistentVolumeClaims of a StatefulSet's pods. The controller creates claims but never
+//! deletes one. Under a retention policy of Delete it sets their owner, and the garbage collector
+//! deletes them.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, POD};
-use setpoint_api::{Key, Object, Reason, Request, Value};
+use setpoint_api::{Key, Object, Request, StatusReason, Value};
 
 use crate::apiserver::Event;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::store::Store;
 
 pub fn templates(set: &Object) -> &[Value] {
@@ -18,36 +19,43 @@ pub fn claim_key(set: &Object, template: &Value, pod: &str) -> Key {
 }
 
 fn claims<'a>(cache: &'a Store, set: &Object, pod: &str) -> Vec<&'a Object> {
-    templates(set).iter().filter_map(|each| cache.get(&claim_key(set, each, pod))).collect()
+    templates(set).iter().filter_map(|template| cache.get(&claim_key(set, template, pod))).collect()
 }
 
-/// A claim of this empty slot that is going, or that its last pod is about to take along.
-pub fn doomed_claim<'a>(cache: &'a Store, set: &Object, pod: &str) -> Option<&'a Object> {
+/// Returns a claim of this missing pod that is being deleted, or that the previous pod still owns
+/// and so is about to be deleted.
+pub fn stale_claim<'a>(cache: &'a Store, set: &Object, pod: &str) -> Option<&'a Object> {
     claims(cache, set, pod).into_iter().find(|claim| {
-        claim.is_deleting() || claim.owners().any(|it| it.kind() == POD && it.name() == pod)
+        claim.is_deleting()
+            || claim.owners().any(|reference| reference.kind() == POD && reference.name() == pod)
     })
 }
 
 pub fn create_missing(run: &mut Reconcile, set: &Object, pods: &[String]) -> Result<(), Halt> {
     let mut missing = Vec::new();
     for pod in pods {
-        let each = templates(set).iter().map(|it| (pod, claim_key(set, it, pod), it));
-        missing.extend(each.filter(|(_, key, _)| run.cache().get(key).is_none()));
+        let pod_claims =
+            templates(set).iter().map(|template| (pod, claim_key(set, template, pod), template));
+        missing.extend(pod_claims.filter(|(_, key, _)| run.cache().get(key).is_none()));
     }
     let replies = run.send_all(missing.iter().map(|(pod, key, template)| {
-        Call::from(Request::Create(new_claim(set, key, template)))
+        ApiCall::from(Request::Create(new_claim(set, key, template)))
             .because(format!("`{pod}` needs storage of its own"))
     }))?;
     for ((pod, key, _), reply) in missing.iter().zip(replies) {
-        let deed = format!("create Claim {}", key.name);
-        let place = format!("Pod {pod} in StatefulSet {}", set.name());
+        let action = format!("create Claim {}", key.name);
+        let subject = format!("Pod {pod} in StatefulSet {}", set.name());
         match reply {
             Ok(_) => {
-                run.emit(Event::normal(set, "SuccessfulCreate", format!("{deed} {place} success")));
+                run.emit(Event::normal(
+                    set,
+                    "SuccessfulCreate",
+                    format!("{action} {subject} success"),
+                ));
             }
-            Err(error) if error.reason == Reason::AlreadyExists => {}
+            Err(error) if error.reason == StatusReason::AlreadyExists => {}
             Err(error) => {
-                let message = format!("{deed} for {place} failed error: {error}");
+                let message = format!("{action} for {subject} failed error: {error}");
                 run.emit(Event::warning(set, "FailedCreate", message));
                 return Err(error.clone().into());
             }
@@ -69,28 +77,35 @@ fn new_claim(set: &Object, key: &Key, template: &Value) -> Value {
     claim
 }
 
-/// What a claim is to be deleted with. `surplus` is its pod, if that is being scaled away.
-fn owner<'a>(set: &'a Object, surplus: Option<&'a Object>) -> Option<&'a Object> {
+/// Returns the owner that a claim should be deleted with. `condemned` is the claim's pod, if a
+/// scale-down is removing it.
+fn owner<'a>(set: &'a Object, condemned: Option<&'a Object>) -> Option<&'a Object> {
     let deletes =
         |when: &str| set["spec"]["persistentVolumeClaimRetentionPolicy"][when] == "Delete";
-    surplus.filter(|_| deletes("whenScaled")).or(deletes("whenDeleted").then_some(set))
+    condemned.filter(|_| deletes("whenScaled")).or(deletes("whenDeleted").then_some(set))
 }
 
-/// The writes that bring the owners of a pod's claims in line with the retention policy.
-pub fn retention(cache: &Store, set: &Object, pod: &Object, is_surplus: bool) -> Vec<Call> {
-    let owner = owner(set, is_surplus.then_some(pod));
+/// Returns the updates that make the owners of a pod's claims match the retention policy.
+pub fn retention_updates(
+    cache: &Store,
+    set: &Object,
+    pod: &Object,
+    is_condemned: bool,
+) -> Vec<ApiCall> {
+    let owner = owner(set, is_condemned.then_some(pod));
     let correction = |claim: &Object| {
         let is_ours = |reference: &Value| {
-            [set, pod]
-                .iter()
-                .any(|it| reference["kind"] == it.kind() && reference["name"] == it.name())
+            [set, pod].iter().any(|object| {
+                reference["kind"] == object.kind() && reference["name"] == object.name()
+            })
         };
-        let standing = claim["metadata"]["ownerReferences"].items();
-        let mut wanted = Vec::from_iter(standing.iter().filter(|it| !is_ours(it)).cloned());
+        let existing = claim["metadata"]["ownerReferences"].items();
+        let mut wanted =
+            Vec::from_iter(existing.iter().filter(|reference| !is_ours(reference)).cloned());
         if !wanted.iter().any(|other| other["controller"].is_true()) {
             wanted.extend(owner.map(Object::controller_reference));
         }
-        if wanted == standing {
+        if wanted == existing {
             return None;
         }
         let reason = match owner {
@@ -100,7 +115,7 @@ pub fn retention(cache: &Store, set: &Object, pod: &Object, is_surplus: bool) ->
         };
         let mut corrected = claim.to_value();
         corrected["metadata"].set("ownerReferences", wanted);
-        Some(Call::new("Set the owner of", Request::Update(corrected)).because(reason))
+        Some(ApiCall::new("Set the owner of", Request::Update(corrected)).because(reason))
     };
     claims(cache, set, pod.name()).into_iter().filter_map(correction).collect()
 }

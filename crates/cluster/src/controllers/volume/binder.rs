@@ -1,4 +1,5 @@
-//! Pairs each claim with one volume, and decides what becomes of a volume whose claim has gone.
+//! The PersistentVolume controller binds each claim to one volume, and reclaims a volume whose
+//! claim is gone.
 //!
 //! Models pkg/controller/volume/persistentvolume.
 
@@ -8,30 +9,36 @@ use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CL
 use setpoint_api::{Key, storage};
 
 use super::{claims, matching, volumes};
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
 use crate::words::named;
 
-/// Upstream goes through every claim this often. A new volume wakes no claim before that.
+/// Upstream resyncs every claim this often. A pending claim sees a new volume only at a resync.
 const RESYNC_PERIOD: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
-pub struct Binder;
+pub struct PersistentVolumeController;
 
-impl Controller for Binder {
-    fn profile(&self) -> Profile {
+impl Controller for PersistentVolumeController {
+    fn config(&self) -> ControllerConfig {
         let kinds = [PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS];
-        Profile { workers: 1, ..Profile::new("persistentvolume", "Volume controller", &kinds) }
+        ControllerConfig {
+            workers: 1,
+            ..ControllerConfig::new("persistentvolume", "Volume controller", &kinds)
+        }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let (object, cache) = (change.object(), handler.cache());
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+        let object = change.object();
+        let cache = handler.cache();
         if object.kind() == PERSISTENT_VOLUME_CLAIM {
             if change.after().is_some() {
                 return handler.enqueue(object.key());
             }
-            let held = cache.list(PERSISTENT_VOLUME).filter(|it| matching::points_to(it, object));
+            let held = cache
+                .list(PERSISTENT_VOLUME)
+                .filter(|volume| matching::is_bound_to_claim(volume, object));
             return held.for_each(|volume| handler.enqueue(volume.key()));
         }
         if object.kind() == PERSISTENT_VOLUME {
@@ -41,8 +48,9 @@ impl Controller for Binder {
         }
         if object["spec"]["claimRef"].is_null() {
             let resync = first_tick_after(handler.now(), RESYNC_PERIOD);
-            let waiting =
-                cache.list(PERSISTENT_VOLUME_CLAIM).filter(|it| it["status"]["phase"] != "Bound");
+            let waiting = cache
+                .list(PERSISTENT_VOLUME_CLAIM)
+                .filter(|claim| claim["status"]["phase"] != "Bound");
             waiting.for_each(|claim| handler.enqueue_at(claim.key(), resync));
         }
     }

@@ -1,17 +1,17 @@
-//! The binder's work on one claim. Models `syncClaim`.
+//! Syncs one PersistentVolumeClaim. Models `syncClaim`.
 
 use setpoint_api::{Object, Request, Value, map, storage};
 
 use super::{BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE, matching, volumes};
 use crate::apiserver::Event;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::runtime::{ApiCall, Halt, Reconcile};
 
 pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
-    let Some(key) = storage::volume_of(claim) else { return find_volume(run, claim) };
+    let Some(key) = storage::volume_of(claim) else { return sync_unbound(run, claim) };
     run.observe(format_args!("The claim names the volume `{}`", key.name));
     let was_bound = claim.annotation(BIND_COMPLETED).is_some();
     match run.cache().get(&key) {
-        Some(volume) if matching::points_to(volume, claim) => {
+        Some(volume) if matching::is_bound_to_claim(volume, claim) => {
             bind(run, claim, volume, "it is kept for this claim")
         }
         Some(volume) if volume["spec"]["claimRef"].is_null() => {
@@ -25,7 +25,7 @@ pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
                 Event::warning(claim, "VolumeMismatch", message),
             )
         }
-        Some(_) if was_bound => lose(
+        Some(_) if was_bound => mark_lost(
             run,
             claim,
             "ClaimMisbound",
@@ -39,7 +39,7 @@ pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
                 Event::warning(claim, "FailedBinding", message),
             )
         }
-        None if was_bound => lose(
+        None if was_bound => mark_lost(
             run,
             claim,
             "ClaimLost",
@@ -52,13 +52,13 @@ pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
     }
 }
 
-fn find_volume(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
+fn sync_unbound(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
     let cache = run.cache();
     run.observe("The claim has no volume");
     if let Some(volume) = matching::reserved_for(cache, claim) {
         return bind(run, claim, volume, "it is kept for this claim");
     }
-    if !matching::waits_for_pod(cache, claim) {
+    if !matching::is_delay_binding(cache, claim) {
         if let Some(volume) = matching::candidates(cache, claim).first() {
             return bind(run, claim, volume, "it is the smallest free volume that fits the claim");
         }
@@ -79,15 +79,17 @@ fn find_volume(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
             let finding = "No free volume fits it, and it has no class that could make one";
             leave_pending(run, finding, Event::normal(claim, "FailedBinding", message.into()))
         }
-        (Some(class), _) => ask_provisioner(run, claim, class),
+        (Some(class), _) => request_provisioning(run, claim, class),
     }
 }
 
-/// The controller makes no volume itself. It writes the provisioner's name on the claim.
-fn ask_provisioner(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(), Halt> {
+/// The controller never creates a volume. It annotates the claim with the provisioner's name.
+fn request_provisioning(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(), Halt> {
     let failure = |message| Event::warning(claim, "ProvisioningFailed", message);
-    let Some(provisioner) =
-        run.cache().get(&storage::class_of(claim)).map(|it| it["provisioner"].str())
+    let Some(provisioner) = run
+        .cache()
+        .get(&storage::class_of(claim))
+        .map(|storage_class| storage_class["provisioner"].str())
     else {
         let message = format!("storageclass.storage.k8s.io {class:?} not found");
         return leave_pending(
@@ -105,12 +107,13 @@ fn ask_provisioner(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(
         );
     }
     run.compare(format_args!("No free volume fits it, so it is up to `{provisioner}` to make one"));
-    let mut asking = claim.to_value();
-    for annotation in [storage::ASKED_PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner"]
+    let mut annotated = claim.to_value();
+    for annotation in
+        [storage::PROVISIONER_ANNOTATION, "volume.beta.kubernetes.io/storage-provisioner"]
     {
-        asking["metadata"]["annotations"].set(annotation, provisioner);
+        annotated["metadata"]["annotations"].set(annotation, provisioner);
     }
-    save(run, "Ask for a volume for", claim, asking)?;
+    save(run, "Ask for a volume for", claim, annotated)?;
     let message = format!(
         "Waiting for a volume to be created either by the external provisioner '{provisioner}' or \
          manually by the system administrator. If volume creation is delayed, please verify that \
@@ -120,15 +123,15 @@ fn ask_provisioner(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(
     Ok(())
 }
 
-/// Four writes, the volume's first, so that two claims cannot both get it. If they are
-/// interrupted, the next reconcile makes those that are left.
+/// Binds a claim and a volume in four writes. The volume is written first, so that two claims
+/// cannot both get it. If the writes are interrupted, the next reconcile finishes them.
 fn bind(run: &mut Reconcile, claim: &Object, volume: &Object, reason: &str) -> Result<(), Halt> {
-    let given = matching::given_to(volume, claim);
-    let volume = match given == **volume {
+    let reserved = matching::with_claim_ref(volume, claim);
+    let volume = match reserved == **volume {
         true => volume.clone(),
-        false => run.require(Call::new("Reserve", Request::Update(given)).because(reason))?,
+        false => run.require(ApiCall::new("Reserve", Request::Update(reserved)).because(reason))?,
     };
-    volumes::enter_phase(run, &volume, "Bound", None)?;
+    volumes::update_phase(run, &volume, "Bound", None)?;
 
     let mut bound = claim.to_value();
     if storage::volume_of(claim).is_none() {
@@ -155,7 +158,7 @@ fn leave_pending(run: &mut Reconcile, finding: &str, event: Event) -> Result<(),
     Ok(())
 }
 
-fn lose(run: &mut Reconcile, claim: &Object, reason: &str, message: &str) -> Result<(), Halt> {
+fn mark_lost(run: &mut Reconcile, claim: &Object, reason: &str, message: &str) -> Result<(), Halt> {
     run.compare("That volume is gone, or has become another claim's");
     if claim["status"]["phase"] != "Lost" {
         run.require(Request::UpdateStatus(
@@ -175,6 +178,6 @@ fn save(
     if edited == **claim {
         Ok(claim.clone())
     } else {
-        run.require(Call::new(verb, Request::Update(edited)))
+        run.require(ApiCall::new(verb, Request::Update(edited)))
     }
 }

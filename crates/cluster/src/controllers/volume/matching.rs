@@ -1,4 +1,4 @@
-//! Which volume a claim gets. Models pkg/volume/persistentvolume in component-helpers.
+//! Matches claims with volumes. Models pkg/volume/persistentvolume in component-helpers.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, STORAGE_CLASS};
 use setpoint_api::quantity::Quantity;
@@ -8,26 +8,27 @@ use setpoint_api::{Object, Value, map, storage};
 use super::BOUND_BY_CONTROLLER;
 use crate::store::Store;
 
-/// Of several that claim to be the default, the newest is.
+/// Returns the default StorageClass. If several are marked as the default, the newest wins.
 pub fn default_class(store: &Store) -> Option<&Object> {
     let defaults = store.list(STORAGE_CLASS).filter(|class| storage::is_default_class(class));
     defaults.min_by_key(|class| std::cmp::Reverse(class.created()))
 }
 
-/// Its class leaves the choice of a volume to the scheduler.
-pub fn waits_for_pod(store: &Store, claim: &Object) -> bool {
+/// Whether the claim's class is `WaitForFirstConsumer`, which leaves the choice of a volume to the
+/// scheduler.
+pub fn is_delay_binding(store: &Store, claim: &Object) -> bool {
     let class = store.get(&storage::class_of(claim));
     class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
 }
 
-/// The volume that points to this claim already.
+/// Returns the volume whose `claimRef` already names this claim.
 pub fn reserved_for<'a>(store: &'a Store, claim: &Object) -> Option<&'a Object> {
     store.list(PERSISTENT_VOLUME).find(|volume| {
-        points_to(volume, claim) && !volume.is_deleting() && size(volume) >= request(claim)
+        is_bound_to_claim(volume, claim) && !volume.is_deleting() && size(volume) >= request(claim)
     })
 }
 
-/// The free volumes that would do, the closest fit first.
+/// Returns the available volumes that satisfy the claim, the closest fit first.
 pub fn candidates<'a>(store: &'a Store, claim: &Object) -> Vec<&'a Object> {
     let selector = claim["spec"].get("selector").map(Selector::from_label_selector);
     let mut found = Vec::from_iter(store.list(PERSISTENT_VOLUME).filter(|volume| {
@@ -40,9 +41,10 @@ pub fn candidates<'a>(store: &'a Store, claim: &Object) -> Vec<&'a Object> {
     found
 }
 
-/// Why this volume cannot serve this claim, in Kubernetes' words.
+/// Returns upstream's message if the volume cannot satisfy the claim.
 pub fn mismatch(volume: &Object, claim: &Object) -> Option<String> {
-    let (offered, asked) = (&volume["spec"], &claim["spec"]);
+    let offered = &volume["spec"];
+    let asked = &claim["spec"];
     let class = |object: &Object| storage::class_of(object).name;
     let has_mode = |mode| offered["accessModes"].items().contains(mode);
     Some(if volume.is_deleting() {
@@ -60,18 +62,19 @@ pub fn mismatch(volume: &Object, claim: &Object) -> Option<String> {
     })
 }
 
-/// A reference with a UID means that very claim, and not a later one of the same name.
-pub fn points_to(volume: &Object, claim: &Object) -> bool {
+/// Whether the volume's `claimRef` names the claim. A reference with a UID does not match a later
+/// claim of the same name.
+pub fn is_bound_to_claim(volume: &Object, claim: &Object) -> bool {
     let reference = &volume["spec"]["claimRef"];
     reference["name"] == claim.name()
         && reference["namespace"] == claim.namespace()
         && reference["uid"].as_str().is_none_or(|uid| uid == claim.uid())
 }
 
-/// The volume with its side of the binding written.
-pub fn given_to(volume: &Object, claim: &Object) -> Value {
+/// Returns the volume with its `claimRef` set to the claim.
+pub fn with_claim_ref(volume: &Object, claim: &Object) -> Value {
     let mut bound = volume.to_value();
-    if !points_to(volume, claim) {
+    if !is_bound_to_claim(volume, claim) {
         bound["metadata"]["annotations"].set(BOUND_BY_CONTROLLER, "yes");
     }
     if volume["spec"]["claimRef"]["uid"] != claim.uid().as_str() {

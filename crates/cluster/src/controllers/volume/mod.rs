@@ -1,4 +1,5 @@
-//! Storage: the loops that bind claims to volumes, make and remove volumes, and guard both.
+//! The storage controllers, which bind claims to volumes, provision and delete volumes, and protect
+//! both from deletion while in use.
 
 mod binder;
 mod claims;
@@ -7,16 +8,17 @@ mod protection;
 mod provisioner;
 mod volumes;
 
-pub use binder::Binder;
-pub use protection::{Protection, storage_user};
+pub use binder::PersistentVolumeController;
+pub use protection::{ProtectionController, storage_user};
 pub use provisioner::Provisioner;
 
-/// On a claim: both sides of its binding have been written.
+/// This annotation on a claim means that both sides of its binding have been written.
 pub const BIND_COMPLETED: &str = "pv.kubernetes.io/bind-completed";
-/// On a claim: the scheduler has chosen this node for its first pod.
+/// This annotation on a claim names the node that the scheduler chose for its first pod.
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
-/// This side of a binding was not written by a person, so it may be undone.
+/// This annotation means that a controller, not a user, wrote this side of the binding, so it may
+/// be undone.
 const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
-/// On a volume: this provisioner made it, and is the one to delete it.
+/// This annotation on a volume names the provisioner that created it and must delete it.
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 const RECLAIM_POLICY: &str = "persistentVolumeReclaimPolicy";

@@ -1,4 +1,5 @@
-//! Lets a deleted claim go only when no pod uses it, and a deleted volume only when it is not bound.
+//! The protection controllers keep a deleted claim until no pod uses it, and a deleted volume until
+//! it is no longer bound.
 //!
 //! Models pkg/controller/volume/pvcprotection and pvprotection.
 
@@ -6,33 +7,36 @@ use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD};
 use setpoint_api::{Key, Object, pod, storage};
 
 use crate::controllers::finalizer;
-use crate::runtime::{Controller, Halt, Handler, Profile, Reconcile};
+use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::named;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Protection {
+pub enum ProtectionController {
     Claims,
     Volumes,
 }
 
-impl Controller for Protection {
-    fn profile(&self) -> Profile {
+impl Controller for ProtectionController {
+    fn config(&self) -> ControllerConfig {
         let profile = match self {
-            Self::Claims => Profile::new(
+            Self::Claims => ControllerConfig::new(
                 "pvcprotection",
                 "Claim protection controller",
                 &[PERSISTENT_VOLUME_CLAIM, POD],
             ),
-            Self::Volumes => {
-                Profile::new("pvprotection", "Volume protection controller", &[PERSISTENT_VOLUME])
-            }
+            Self::Volumes => ControllerConfig::new(
+                "pvprotection",
+                "Volume protection controller",
+                &[PERSISTENT_VOLUME],
+            ),
         };
-        Profile { workers: 1, ..profile }
+        ControllerConfig { workers: 1, ..profile }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
-        let (object, cache) = (change.object(), handler.cache());
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+        let object = change.object();
+        let cache = handler.cache();
         match (object.kind(), change.after()) {
             (POD, None) => storage::claims_of(object)
                 .filter(|key| cache.get(key).is_some_and(Object::is_deleting))
@@ -65,7 +69,7 @@ impl Controller for Protection {
     }
 }
 
-impl Protection {
+impl ProtectionController {
     fn finalizer(self) -> &'static str {
         match self {
             Self::Claims => storage::CLAIM_PROTECTION,
@@ -74,8 +78,8 @@ impl Protection {
     }
 }
 
-/// What keeps a claim or a volume from going. A pod without a node does not count: the scheduler
-/// will not place it on a deleted claim.
+/// Returns the pod that uses a claim, or the claim that is bound to a volume. An unscheduled pod
+/// does not count, as the scheduler will not schedule a pod whose claim is being deleted.
 pub fn storage_user(store: &Store, object: &Object) -> Option<Key> {
     match object.kind() {
         PERSISTENT_VOLUME => {

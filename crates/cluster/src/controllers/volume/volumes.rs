@@ -1,18 +1,18 @@
-//! The binder's work on one volume: its phase, and reclaiming it. Models `syncVolume`.
+//! Syncs one PersistentVolume: updates its phase, and reclaims it. Models `syncVolume`.
 
 use setpoint_api::{DeleteOptions, Object, Request, map, storage};
 
 use super::{BOUND_BY_CONTROLLER, PROVISIONED_BY, RECLAIM_POLICY, matching};
 use crate::apiserver::Event;
-use crate::runtime::{Call, Halt, Reconcile};
+use crate::runtime::{ApiCall, Halt, Reconcile};
 
 pub fn sync(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     let is_taken = !volume["spec"]["claimRef"]["uid"].is_null();
     let Some(key) = storage::claim_of(volume).filter(|_| is_taken) else {
         run.observe("No claim holds the volume");
-        return enter_phase(run, volume, "Available", None).map(drop);
+        return update_phase(run, volume, "Available", None).map(drop);
     };
-    let is_holder = |claim: &Object| matching::points_to(volume, claim);
+    let is_holder = |claim: &Object| matching::is_bound_to_claim(volume, claim);
     let mut claim = run.cache().get(&key).cloned().filter(is_holder);
     if claim.is_none() && !is_released(volume) {
         // The cache may just be behind, and releasing a volume can destroy its data.
@@ -28,7 +28,7 @@ pub fn sync(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     run.observe(format_args!("The claim `{}` holds it", key.name));
     match storage::volume_of(&claim) {
         None => Ok(()),
-        Some(named) if named == *volume.key() => enter_phase(run, volume, "Bound", None).map(drop),
+        Some(named) if named == *volume.key() => update_phase(run, volume, "Bound", None).map(drop),
         Some(_) if volume.annotation(PROVISIONED_BY).is_some() => reclaim(run, volume),
         Some(_) => unbind(run, volume, "its claim has got another volume"),
     }
@@ -37,7 +37,7 @@ pub fn sync(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
 fn reclaim(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     let volume = match is_released(volume) {
         true => volume.clone(),
-        false => enter_phase(run, volume, "Released", None)?,
+        false => update_phase(run, volume, "Released", None)?,
     };
     let spec = &volume["spec"];
     let has = |source: &str| !spec[source].is_null();
@@ -76,7 +76,7 @@ fn reclaim(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     };
     run.decide("Mark it Failed: nothing here can do that to this kind of storage");
     if volume["status"]["phase"] != "Failed" {
-        enter_phase(run, &volume, "Failed", Some(&message))?;
+        update_phase(run, &volume, "Failed", Some(&message))?;
         run.emit(Event::warning(&volume, reason, message));
     }
     Ok(())
@@ -84,12 +84,12 @@ fn reclaim(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
 
 pub fn delete(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     let options = DeleteOptions { uid: Some(volume.uid().clone()), ..DeleteOptions::default() };
-    let call = Call::from(Request::Delete(volume.key().clone(), options))
+    let call = ApiCall::from(Request::Delete(volume.key().clone(), options))
         .because("its claim is gone, and its reclaim policy is `Delete`");
     run.require_unless_gone((!volume.is_deleting()).then_some(call))
 }
 
-/// A volume that a person kept for a claim stays kept for the next claim of that name.
+/// Unbinds the volume. If a user pre-bound it, it stays reserved for the next claim of that name.
 fn unbind(run: &mut Reconcile, volume: &Object, reason: &str) -> Result<(), Halt> {
     let mut freed = volume.to_value();
     if volume.annotation(BOUND_BY_CONTROLLER).is_some() {
@@ -98,10 +98,10 @@ fn unbind(run: &mut Reconcile, volume: &Object, reason: &str) -> Result<(), Halt
     } else {
         freed["spec"]["claimRef"].remove("uid");
     }
-    run.require(Call::new("Free", Request::Update(freed)).because(reason)).map(drop)
+    run.require(ApiCall::new("Free", Request::Update(freed)).because(reason)).map(drop)
 }
 
-pub fn enter_phase(
+pub fn update_phase(
     run: &mut Reconcile,
     volume: &Object,
     phase: &str,

@@ -1,35 +1,35 @@
-//! The catalogue of images, which is `images.txt`.
+//! The catalogue of known images, read from `images.txt`.
 
 use std::sync::LazyLock;
 
 use setpoint_api::Value;
 use setpoint_script::closest;
 
-const CATALOGUE: &str = include_str!("images.txt");
+const CATALOG: &str = include_str!("images.txt");
 
-static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+static ENTRIES: LazyLock<Vec<CatalogEntry>> = LazyLock::new(|| {
     let mut entries = Vec::new();
-    for block in CATALOGUE.split("\n\n").skip(1) {
+    for block in CATALOG.split("\n\n").skip(1) {
         for word in block.lines().next().unwrap_or_default().split(' ') {
             let (name, argument) = word.split_once('+').map_or((word, None), |(a, b)| (a, Some(b)));
-            entries.push(Entry { name, argument, block });
+            entries.push(CatalogEntry { name, argument, block });
         }
     }
     entries
 });
 
-/// One of the names at the head of a block.
-struct Entry {
+/// One of the image names on the first line of a catalogue block.
+struct CatalogEntry {
     name: &'static str,
     argument: Option<&'static str>,
     block: &'static str,
 }
 
-/// Words by which people name an image that they want not to exist.
-const ABSENT_WORDS: [&str; 5] =
+/// An image whose name contains one of these words cannot be pulled.
+const MISSING_IMAGE_WORDS: [&str; 5] =
     ["does-not-exist", "doesnotexist", "nonexistent", "non-existent", "no-such"];
 
-/// A block of the catalogue. That of an unknown image is empty.
+/// An image's block of `key: value` lines in the catalogue. An unknown image has an empty block.
 #[derive(Clone, Copy)]
 pub struct Image(&'static str);
 
@@ -39,21 +39,22 @@ impl Image {
         let arguments =
             container["command"].items().iter().skip(1).chain(container["args"].items());
         let argument = arguments.map(Value::str).next().unwrap_or_default();
-        let is_it =
-            |entry: &&Entry| entry.name == name && entry.argument.is_none_or(|it| it == argument);
-        Image(ENTRIES.iter().find(is_it).map_or("", |entry| entry.block))
+        let is_match = |entry: &&CatalogEntry| {
+            entry.name == name && entry.argument.is_none_or(|expected| expected == argument)
+        };
+        Image(ENTRIES.iter().find(is_match).map_or("", |entry| entry.block))
     }
 
     pub fn is_known(self) -> bool {
         !self.0.is_empty()
     }
 
-    pub fn is(self, quality: &str) -> bool {
-        self.lists("is", quality)
+    pub fn has_trait(self, name: &str) -> bool {
+        self.lists("is", name)
     }
 
     pub fn lists(self, key: &str, word: &str) -> bool {
-        self.words(key).any(|each| each == word)
+        self.words(key).any(|listed| listed == word)
     }
 
     pub fn value(self, key: &str) -> Option<&'static str> {
@@ -69,7 +70,7 @@ impl Image {
     }
 }
 
-/// `nginx` and `1.27`, of `registry.example/library/nginx:1.27`.
+/// Returns `nginx` and `1.27` for the image `registry.example/library/nginx:1.27`.
 pub fn name_and_tag(container: &Value) -> (&str, &str) {
     let reference = container["image"].str().split('@').next().unwrap_or_default();
     let last_part = reference.rsplit('/').next().unwrap_or_default();
@@ -77,14 +78,16 @@ pub fn name_and_tag(container: &Value) -> (&str, &str) {
 }
 
 pub fn can_pull(container: &Value) -> bool {
-    !ABSENT_WORDS.iter().any(|word| container["image"].str().contains(word))
+    !MISSING_IMAGE_WORDS.iter().any(|word| container["image"].str().contains(word))
         && !Image::of(container).lists("missing-tags", name_and_tag(container).1)
 }
 
-/// The known name, or the tag `latest`, that the image misses by a slip of the fingers.
-pub fn near_miss(container: &Value) -> Option<&'static str> {
+/// Returns the known name, or the tag `latest`, that the image appears to be a typo of.
+pub fn typo_suggestion(container: &Value) -> Option<&'static str> {
     let (name, tag) = name_and_tag(container);
-    let names = Vec::from_iter(ENTRIES.iter().filter(|it| it.argument.is_none()).map(|it| it.name));
+    let names = Vec::from_iter(
+        ENTRIES.iter().filter(|entry| entry.argument.is_none()).map(|entry| entry.name),
+    );
     let meant = closest(name, &names).filter(|meant| *meant != name);
     meant.or(closest(tag, &["latest"]).filter(|meant| *meant != tag))
 }

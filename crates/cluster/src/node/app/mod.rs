@@ -1,27 +1,27 @@
-//! A server, standing in for whatever an image really runs.
+//! A simulated server, which stands in for whatever an image really runs.
 
+mod behavior;
 pub mod image;
-mod manner;
 
 use std::fmt;
 use std::time::Duration;
 
 use setpoint_api::{Time, Value};
 
-use super::disk::Disk;
-use super::news::News;
-use crate::network::Failure;
+use super::file_system::PodFileSystem;
+use super::lifecycle_event::PodLifecycleEvent;
+use crate::network::RequestFailure;
+pub use behavior::{AppBehavior, Shutdown};
 pub use image::Image;
-pub use manner::{Manner, Shutdown};
 
 /// The application's own state, which the kubelet knows only through probes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Health {
     #[default]
     Healthy,
-    /// It answers every request with an error.
+    /// The application answers every request with an error.
     Broken,
-    /// It accepts connections, and answers none.
+    /// The application accepts connections but never responds.
     Hung,
 }
 
@@ -31,9 +31,8 @@ impl fmt::Display for Health {
     }
 }
 
-/// The answer to an HTTP request.
 #[derive(Clone, Debug, Default)]
-pub struct Page {
+pub struct HttpResponse {
     pub status: u16,
     pub body: String,
     pub delay: Duration,
@@ -43,12 +42,13 @@ pub struct Page {
 pub struct App {
     pub health: Health,
     pub ports: Vec<i64>,
-    /// Those of its ports that are more than a guess, and so can clash.
-    bound: Vec<i64>,
+    /// The ports that are known rather than guessed. Only these can conflict with another
+    /// container's.
+    known_ports: Vec<i64>,
     spec: Value,
     image: Image,
-    manner: Manner,
-    /// It was given a configuration file, which is not read.
+    behavior: AppBehavior,
+    /// Whether the application has a configuration file. The file is not interpreted.
     is_configured: bool,
     opens_at: Option<Time>,
     breaks_at: Option<Time>,
@@ -57,15 +57,21 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(spec: &Value, args: &[String], manner: Manner, disk: &Disk, now: Time) -> App {
+    pub fn new(
+        spec: &Value,
+        args: &[String],
+        behavior: AppBehavior,
+        file_system: &PodFileSystem,
+        now: Time,
+    ) -> App {
         let image = Image::of(spec);
         let is_configured =
-            image.value("config").is_some_and(|path| disk.list(spec, path).is_some());
+            image.value("config").is_some_and(|path| file_system.list(spec, path).is_some());
         let mut ports: Vec<i64> = ports_in(args).collect();
         // A command line or a variable may have moved the port in a way that is not simulated.
         let may_differ = is_configured
             || (ports.is_empty() && !(spec["command"].is_null() && args.is_empty()))
-            || spec["env"].items().iter().any(|it| it["name"].str().contains("PORT"));
+            || spec["env"].items().iter().any(|variable| variable["name"].str().contains("PORT"));
         if ports.is_empty() {
             ports.extend(image.words("ports").filter_map(|port| port.parse::<i64>().ok()));
         }
@@ -73,24 +79,24 @@ impl App {
         if is_configured || !args.is_empty() || image.value("ports").is_none() {
             ports.extend(spec["ports"].items().iter().map(|port| port["containerPort"].int()));
         }
-        let breaks_after = image.value("breaks-after").and_then(manner::span);
+        let breaks_after = image.value("breaks-after").and_then(behavior::parse_duration);
         App {
             health: Health::Healthy,
             ports,
-            bound,
+            known_ports: bound,
             spec: spec.clone(),
             image,
-            manner,
+            behavior,
             is_configured,
-            opens_at: (!manner.startup.is_zero()).then(|| now + manner.startup),
-            breaks_at: breaks_after.map(|span| now + span),
+            opens_at: (!behavior.startup.is_zero()).then(|| now + behavior.startup),
+            breaks_at: breaks_after.map(|delay| now + delay),
             closes_at: None,
             is_closed: false,
         }
     }
 
-    /// What it logs once it is up.
-    pub fn greeting(&self) -> impl Iterator<Item = &'static str> + use<> {
+    /// Returns the lines that the application logs once it is listening.
+    pub fn startup_log(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.image.values("log")
     }
 
@@ -98,62 +104,71 @@ impl App {
         self.opens_at.is_some()
     }
 
-    pub fn is_open(&self) -> bool {
+    pub fn is_listening(&self) -> bool {
         !self.is_starting_up() && !self.is_closed
     }
 
-    /// An unknown server that declares no port is trusted with any.
+    /// An unknown image that declares no port is assumed to listen on every port.
     pub fn has_port(&self, port: i64) -> bool {
         self.ports.contains(&port) || (self.ports.is_empty() && !self.image.is_known())
     }
 
-    /// A port that it wants and `other` holds.
-    pub fn clash_with(&self, other: &App) -> Option<i64> {
-        self.bound.iter().copied().find(|port| !other.is_closed && other.bound.contains(port))
+    /// Returns a port that this application needs and `other` has bound.
+    pub fn port_conflict_with(&self, other: &App) -> Option<i64> {
+        self.known_ports
+            .iter()
+            .copied()
+            .find(|port| !other.is_closed && other.known_ports.contains(port))
     }
 
     pub fn next_change_at(&self) -> Option<Time> {
         [self.opens_at, self.breaks_at, self.closes_at].into_iter().flatten().min()
     }
 
-    pub fn advance(&mut self, now: Time) -> Option<News> {
+    pub fn advance(&mut self, now: Time) -> Option<PodLifecycleEvent> {
         let is_due = |at: &mut Time| *at <= now;
         if self.opens_at.take_if(is_due).is_some() {
-            return Some(News::OpenedPort);
+            return Some(PodLifecycleEvent::OpenedPort);
         }
         if self.breaks_at.take_if(is_due).is_some() {
             self.health = Health::Broken;
-            return Some(News::Became(Health::Broken));
+            return Some(PodLifecycleEvent::HealthChanged(Health::Broken));
         }
         self.closes_at.take_if(is_due)?;
-        (self.is_closed, self.opens_at) = (true, None);
-        Some(News::ClosedPort)
+        self.is_closed = true;
+        self.opens_at = None;
+        Some(PodLifecycleEvent::ClosedPort)
     }
 
-    /// Takes SIGTERM, and gives the time at which it will close its port, if it will.
+    /// Handles SIGTERM, and returns when the application will close its port, if ever.
     pub fn terminate(&mut self, now: Time) -> Option<Time> {
-        let Shutdown::ServesFor(span) = self.manner.shutdown else { return None };
+        let Shutdown::ServesFor(delay) = self.behavior.shutdown else { return None };
         if self.health != Health::Hung && !self.is_closed {
-            self.closes_at.get_or_insert(now + span);
+            self.closes_at.get_or_insert(now + delay);
         }
         self.closes_at
     }
 
-    pub fn get(&self, path: &str, hostname: &str, disk: &Disk) -> Result<Page, Failure> {
+    pub fn get(
+        &self,
+        path: &str,
+        hostname: &str,
+        file_system: &PodFileSystem,
+    ) -> Result<HttpResponse, RequestFailure> {
         let (status, body) = match self.health {
-            Health::Hung => return Err(Failure::AppHung),
-            _ if self.image.is("not-http") => return Err(Failure::NotHttp),
+            Health::Hung => return Err(RequestFailure::AppHung),
+            _ if self.image.has_trait("not-http") => return Err(RequestFailure::NotHttp),
             Health::Broken => (500, "Internal Server Error\n".into()),
-            Health::Healthy => self.content(path, hostname, disk),
+            Health::Healthy => self.content(path, hostname, file_system),
         };
-        Ok(Page { status, body, delay: self.manner.response_time(&self.spec) })
+        Ok(HttpResponse { status, body, delay: self.behavior.response_time(&self.spec) })
     }
 
-    fn content(&self, path: &str, hostname: &str, disk: &Disk) -> (u16, String) {
+    fn content(&self, path: &str, hostname: &str, file_system: &PodFileSystem) -> (u16, String) {
         let Some(root) = self.image.value("root") else { return (200, self.page(hostname)) };
         let path = path.split('?').next().unwrap_or_default();
         let index = if path.ends_with('/') { "index.html" } else { "" };
-        match disk.read(&self.spec, &format!("{root}{path}{index}")) {
+        match file_system.read(&self.spec, &format!("{root}{path}{index}")) {
             Ok(text) => (200, text),
             Err(_) if self.is_configured => (200, self.page(hostname)),
             Err(_) if path == "/" => (403, "403 Forbidden\n".into()),
@@ -175,7 +190,8 @@ pub fn front_page(image: Image) -> Option<String> {
     image.value("page").map(|_| image.values("page").flat_map(|line| [line, "\n"]).collect())
 }
 
-/// The ports in `--port 8080`, `-listen=:5678`, `-lp 80` and `http.server 8000`.
+/// Finds the ports in arguments such as `--port 8080`, `-listen=:5678`, `-lp 80` and
+/// `http.server 8000`.
 fn ports_in(args: &[String]) -> impl Iterator<Item = i64> {
     let words = || args.iter().flat_map(|arg| arg.split('='));
     words().zip(words().skip(1)).filter_map(|(flag, value)| {

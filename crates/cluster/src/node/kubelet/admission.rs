@@ -1,4 +1,4 @@
-//! Taking a pod on: the kubelet's own checks, and an address.
+//! Kubelet admission: checks that a pod fits the node, and allocates its IP address.
 
 use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, Object, Text};
@@ -6,26 +6,26 @@ use setpoint_api::{Key, Object, Text};
 use super::Kubelet;
 use crate::apiserver::Event;
 use crate::node::Sandbox;
-use crate::node::site::Site;
-use crate::runtime::Handler;
+use crate::node::resources::SandboxResources;
+use crate::runtime::HandlerContext;
 use crate::scheduler::{self, Resources};
 
 impl Kubelet {
-    pub(super) fn admit(&mut self, pod: &Object, handler: &mut Handler) {
+    pub(super) fn admit(&mut self, pod: &Object, handler: &mut HandlerContext) {
         let node = handler.cache().get(&Key::new(NODE, "", self.node()));
-        let ip = match node.and_then(|node| self.objection(pod, node)) {
-            Some(objection) => Err(objection),
+        let ip = match node.and_then(|node| self.rejection(pod, node)) {
+            Some(rejection) => Err(rejection),
             None => self
-                .free_ip()
+                .allocate_ip()
                 .ok_or_else(|| ("OutOfpods".into(), "Node has no free pod address".into())),
         };
-        let site = Site::new(
+        let resources = SandboxResources::new(
             pod,
             ip.clone().unwrap_or_default(),
             self.machine.address().into(),
-            handler.draw(),
+            handler.rng(),
         );
-        let mut sandbox = Sandbox::new(site, handler.now());
+        let mut sandbox = Sandbox::new(resources, handler.now());
         match ip {
             Ok(ip) => self.uids_by_ip.insert(ip, pod.uid().clone()),
             Err((reason, message)) => {
@@ -36,15 +36,17 @@ impl Kubelet {
         self.sandboxes.insert(pod.uid().clone(), sandbox);
     }
 
-    /// A pod that names its node skips the scheduler, so the kubelet checks for itself.
-    fn objection(&self, pod: &Object, node: &Object) -> Option<(String, String)> {
+    /// Returns the reason and message if the pod does not fit. A pod with `nodeName` set skips the
+    /// scheduler, so the kubelet checks for itself.
+    fn rejection(&self, pod: &Object, node: &Object) -> Option<(String, String)> {
         let present = self
             .uids_by_ip
             .values()
             .filter_map(|uid| self.sandbox(uid))
-            .filter(|each| !each.is_forgotten);
-        let free = present.fold(Resources::allocatable_on(node), |free, each| free - each.requests);
-        if let Some(resource) = Resources::requested_by(pod).lacking_in(free).next() {
+            .filter(|sandbox| !sandbox.is_orphaned);
+        let free =
+            present.fold(Resources::allocatable_on(node), |free, sandbox| free - sandbox.requests);
+        if let Some(resource) = Resources::requested_by(pod).insufficient_in(free).next() {
             return Some((
                 format!("OutOf{resource}"),
                 format!("Node didn't have enough resource: {resource}"),
@@ -52,15 +54,17 @@ impl Kubelet {
         }
         let message =
             "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector";
-        (!scheduler::suits(pod, node)).then(|| ("NodeAffinity".into(), message.into()))
+        (!scheduler::matches_node_affinity(pod, node))
+            .then(|| ("NodeAffinity".into(), message.into()))
     }
 
-    /// Goes round the range, so that a replacement pod does not get the address just freed.
-    fn free_ip(&mut self) -> Option<Text> {
-        let hosts = (self.last_host + 1..=254).chain(2..=self.last_host);
+    /// Allocates addresses round-robin, so that a replacement pod does not get the address that was
+    /// just freed.
+    fn allocate_ip(&mut self) -> Option<Text> {
+        let hosts = (self.last_host_number + 1..=254).chain(2..=self.last_host_number);
         let mut ips = hosts.map(|host| (host, self.machine.pod_address(host)));
         let (host, ip) = ips.find(|(_, ip)| !self.uids_by_ip.contains_key(ip))?;
-        self.last_host = host;
+        self.last_host_number = host;
         Some(ip)
     }
 }

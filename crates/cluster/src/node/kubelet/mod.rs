@@ -1,10 +1,10 @@
-//! The agent on a node. It runs the pods bound there, and reports on them.
+//! The kubelet runs the pods that are bound to its node, and reports their status.
 //!
-//! Containers are driven by watch events and alarms, so they carry on whatever becomes of a
-//! request. The reconcile is only the reporting. Models pkg/kubelet's pod workers and status manager.
+//! Watch events and timers drive the containers, so they keep running even if API requests fail.
+//! The reconcile only reports status. Models pkg/kubelet's pod workers and status manager.
 
 mod admission;
-mod outside;
+mod external;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -12,43 +12,45 @@ use std::time::Duration;
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Value, map, pod};
 
-use crate::journal::Cause;
-use crate::network::Errand;
-use crate::node::sandbox::Tidings;
-use crate::node::site::Site;
+use crate::journal::EntryRef;
+use crate::network::ClientCommand;
+use crate::node::resources::SandboxResources;
+use crate::node::sandbox::PodLifecycleEvents;
 use crate::node::{Machine, Sandbox, status, volumes};
 use crate::runtime::{
-    Call, Controller, Halt, Handler, Process, Profile, Reconcile, Retries, Watch,
+    ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
+    WatchScope,
 };
 use crate::store::Change;
 use crate::ticks::first_tick_after;
 
-/// How often it compares its Node's status with the truth.
+/// How often the kubelet checks that its Node's status is correct.
 const NODE_STATUS_PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Kubelet {
     machine: Machine,
-    /// By pod UID, since a forced deletion lets two pods of one name overlap.
+    /// Keyed by pod UID, since a force deletion lets two pods with one name overlap.
     sandboxes: OrdMap<Text, Sandbox>,
     uids_by_ip: OrdMap<Text, Text>,
-    last_host: u8,
-    /// The calls that the cluster has yet to carry, with the UID of the calling pod.
-    calls: Vec<(Text, Rc<Errand>, Cause)>,
+    last_host_number: u8,
+    /// The network requests that the cluster has yet to deliver, each with the UID of the pod that
+    /// made it.
+    outgoing_requests: Vec<(Text, Rc<ClientCommand>, EntryRef)>,
     is_powered: bool,
 }
 
 impl Controller for Kubelet {
-    fn profile(&self) -> Profile {
-        Profile {
+    fn config(&self) -> ControllerConfig {
+        ControllerConfig {
             event_source: "kubelet".into(),
             process: Process::Kubelet,
-            watch: Watch::Node(self.machine.name.clone()),
+            watch: WatchScope::Node(self.machine.name.clone()),
             workers: 1,
             requests_per_second: 50,
             request_burst: 100,
-            retries: Retries::STEADY,
-            ..Profile::new(
+            retry_policy: RetryPolicy::STEADY,
+            ..ControllerConfig::new(
                 &format!("kubelet/{}", self.node()),
                 &format!("Kubelet on {}", self.node()),
                 &[],
@@ -56,9 +58,9 @@ impl Controller for Kubelet {
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut Handler) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let pod = change.object();
-        if change.after().is_some_and(is_misreported) {
+        if change.after().is_some_and(is_node_not_ready) {
             handler.enqueue_at(pod.key(), first_tick_after(handler.now(), NODE_STATUS_PERIOD));
         }
         if pod.kind() != POD {
@@ -68,17 +70,18 @@ impl Controller for Kubelet {
             self.admit(pod, handler);
         }
         if let Some(sandbox) = self.sandboxes.get_mut(pod.uid()) {
-            sandbox.is_forgotten = change.after().is_none();
-            announce(&sandbox.update(pod, handler.now()), sandbox, handler);
-            if !sandbox.is_forgotten {
+            sandbox.is_orphaned = change.after().is_none();
+            report_events(&sandbox.update(pod, handler.now()), sandbox, handler);
+            if !sandbox.is_orphaned {
                 handler.enqueue(pod.key());
             }
         }
         self.sync(pod.uid(), handler);
     }
 
-    /// Containers outlive their kubelet, so a new one may find some whose pods have gone.
-    fn on_listed(&mut self, handler: &mut Handler) {
+    /// Stops the sandboxes of deleted pods. Containers outlive their kubelet, so a restarted
+    /// kubelet may find some.
+    fn on_synced(&mut self, handler: &mut HandlerContext) {
         self.is_powered = true;
         for sandbox in self.sandboxes.clone().values() {
             if handler
@@ -91,7 +94,7 @@ impl Controller for Kubelet {
         }
     }
 
-    fn on_alarm(&mut self, uid: &Text, handler: &mut Handler) {
+    fn on_alarm(&mut self, uid: &Text, handler: &mut HandlerContext) {
         self.sync(uid, handler);
     }
 
@@ -109,7 +112,7 @@ impl Controller for Kubelet {
             sandbox.containers.iter().filter(|container| container.instance().is_some()).count();
         run.observe(format_args!("Containers running: {running} of {}", sandbox.containers.len()));
         let now = run.now();
-        let status = &*run.once(|| status::report(sandbox, pod, now));
+        let status = &*run.once(|| status::generate(sandbox, pod, now));
         if *status == pod["status"] {
             run.compare("The pod's status already says so");
         } else {
@@ -119,14 +122,14 @@ impl Controller for Kubelet {
                 Request::PatchStatus(key.clone(), Patch::Merge(patch)).into()
             ])?;
         }
-        // Only the kubelet knows when the containers have stopped, so it has the last word.
+        // Only the kubelet knows when the containers have stopped, so it makes the final deletion.
         if sandbox.is_finished() && pod["metadata"]["deletionGracePeriodSeconds"].int() > 0 {
             let options = DeleteOptions {
                 grace_seconds: Some(0),
                 uid: Some(pod.uid().clone()),
                 ..DeleteOptions::default()
             };
-            let removal = Call::new("Remove", Request::Delete(key.clone(), options));
+            let removal = ApiCall::new("Remove", Request::Delete(key.clone(), options));
             run.require_unless_gone([removal.because("its containers have stopped")])?;
         }
         Ok(())
@@ -139,8 +142,8 @@ impl Kubelet {
             machine,
             sandboxes: OrdMap::new(),
             uids_by_ip: OrdMap::new(),
-            last_host: 1,
-            calls: Vec::new(),
+            last_host_number: 1,
+            outgoing_requests: Vec::new(),
             is_powered: true,
         }
     }
@@ -154,7 +157,7 @@ impl Kubelet {
     }
 
     pub fn has_held_pods(&self) -> bool {
-        self.sandboxes.values().any(|it| it.is_held_unready())
+        self.sandboxes.values().any(|sandbox| sandbox.is_held_unready())
     }
 
     pub fn sandbox(&self, pod_uid: &str) -> Option<&Sandbox> {
@@ -165,47 +168,54 @@ impl Kubelet {
         self.sandbox(self.uids_by_ip.get(ip)?).filter(|_| self.is_powered)
     }
 
-    /// Does all that is due in a pod, and sets the alarm for what comes next.
-    pub fn sync(&mut self, uid: &Text, handler: &mut Handler) {
-        self.calls.retain(|(caller, ..)| caller != uid);
+    /// Does all the work that is due in a pod, and sets a timer for its next change.
+    pub fn sync(&mut self, uid: &Text, handler: &mut HandlerContext) {
+        self.outgoing_requests.retain(|(caller, ..)| caller != uid);
         let Some(sandbox) = self.sandboxes.get_mut(uid) else { return };
-        let Site { attachments, disk, .. } = &mut sandbox.site;
-        attachments.iter_mut().for_each(|it| it.read(handler.storage(), disk));
-        let revision = disk.revision;
-        announce(&sandbox.advance(handler.cache(), handler.now()), sandbox, handler);
-        let Site { attachments, disk, .. } = &mut sandbox.site;
-        for attachment in attachments.iter_mut().filter(|_| disk.revision != revision) {
+        let SandboxResources { attachments, file_system, .. } = &mut sandbox.resources;
+        attachments
+            .iter_mut()
+            .for_each(|attachment| attachment.read(handler.storage(), file_system));
+        let revision = file_system.revision;
+        report_events(&sandbox.advance(handler.cache(), handler.now()), sandbox, handler);
+        let SandboxResources { attachments, file_system, .. } = &mut sandbox.resources;
+        for attachment in attachments.iter_mut().filter(|_| file_system.revision != revision) {
             let cause = handler.cause().clone();
-            attachment.write_back(handler.storage(), disk, &cause);
+            attachment.write_back(handler.storage(), file_system, &cause);
         }
         handler.set_alarm(uid, sandbox.next_change_at());
-        if std::mem::take(&mut sandbox.site.has_printed) {
-            handler.count_printing();
+        if std::mem::take(&mut sandbox.resources.has_printed) {
+            handler.count_log_write();
         }
-        self.calls
-            .extend(sandbox.errand().map(|errand| (uid.clone(), errand, handler.cause().clone())));
+        self.outgoing_requests.extend(
+            sandbox
+                .outgoing_request()
+                .map(|command| (uid.clone(), command, handler.cause().clone())),
+        );
         if sandbox.is_finished() && self.uids_by_ip.get(sandbox.ip()) == Some(uid) {
             self.uids_by_ip.remove(sandbox.ip());
         }
-        if sandbox.is_finished() && sandbox.is_forgotten {
+        if sandbox.is_finished() && sandbox.is_orphaned {
             self.sandboxes.remove(uid);
         }
     }
 
-    /// As when a node controller judged by a silence that had just ended.
+    /// Reports the Node as ready again. This is needed when, for example, the node controller
+    /// marked it just as its heartbeats resumed.
     fn report_node(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(node) = run.cache().get(key).filter(|node| is_misreported(node)) else {
+        let Some(node) = run.cache().get(key).filter(|node| is_node_not_ready(node)) else {
             run.observe("Its node's status needs no correction");
             return Ok(());
         };
         run.observe("Its node is marked as not ready, though it runs");
         let status = self.machine.status(Some(node), run.now());
         let report = Request::UpdateStatus(node.to_value().with("status", status));
-        run.require_unless_gone([Call::new("Report as ready", report)])
+        run.require_unless_gone([ApiCall::new("Report as ready", report)])
     }
 
-    fn refresh_volumes(&mut self, source: &Object, handler: &mut Handler) {
-        let users = self.sandboxes.iter().filter(|(_, it)| volumes::draws_on(it.pod(), source));
+    fn refresh_volumes(&mut self, source: &Object, handler: &mut HandlerContext) {
+        let users =
+            self.sandboxes.iter().filter(|(_, sandbox)| volumes::depends_on(sandbox.pod(), source));
         for uid in Vec::from_iter(users.map(|(uid, _)| uid.clone())) {
             if let Some(sandbox) = self.sandboxes.get_mut(&uid) {
                 sandbox.refresh_volumes(handler.now());
@@ -215,16 +225,16 @@ impl Kubelet {
     }
 }
 
-fn is_misreported(object: &Object) -> bool {
+fn is_node_not_ready(object: &Object) -> bool {
     object.kind() == NODE && object.condition("Ready")["status"] != "True"
 }
 
-fn announce(tidings: &Tidings, sandbox: &Sandbox, handler: &mut Handler) {
-    for (index, news) in tidings {
+fn report_events(events: &PodLifecycleEvents, sandbox: &Sandbox, handler: &mut HandlerContext) {
+    for (index, event) in events {
         let container = index.map_or(&Value::Null, |index| &sandbox.containers[index].spec);
-        news.announce(container, sandbox.pod(), handler);
+        event.report(container, sandbox.pod(), handler);
     }
-    if !sandbox.is_forgotten && tidings.iter().any(|(_, news)| news.may_change_status()) {
+    if !sandbox.is_orphaned && events.iter().any(|(_, event)| event.may_change_status()) {
         handler.enqueue(sandbox.pod().key());
     }
 }

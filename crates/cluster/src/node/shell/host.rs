@@ -1,31 +1,33 @@
-//! What a shell in a container can reach, and what becomes of programs that are not simulated.
+//! The host of a container's shell: the programs, files and network that it can use, and the
+//! fallback for programs that are not simulated.
 
 use std::rc::Rc;
 
 use setpoint_api::{Time, Value};
-use setpoint_script::{Host, Output, Progress, base_name, is_built_in, is_shell};
+use setpoint_script::{ProgramProgress, ShellHost, ShellOutput, base_name, is_built_in, is_shell};
 
-use super::launch::{ENTRY_POINT, SCRIPT, is_chore};
-use super::{Duty, Setting, Traces, files};
-use crate::network::{Errand, Visit};
+use super::launch::{ENTRY_POINT, SCRIPT, is_short_lived};
+use super::{ContainerConfig, ProcessEffects, ProcessKind, files};
+use crate::network::{ClientCommand, PendingRequest};
 use crate::node::app::{App, Health, Image};
-use crate::node::site::Site;
+use crate::node::resources::SandboxResources;
 
 pub const PROGRAMS: &[&str] = &[
     "curl", "wget", "nc", "nslookup", "date", "hostname", "kill", "killall", "pkill", "touch",
     "rm", "mkdir", "ls", "cp", "mv", "tee", "pwd",
 ];
-const INSTALLERS: [&str; 5] = ["apk", "apt", "apt-get", "yum", "dnf"];
-/// Exists once a package manager has run. From then on the image may have any program.
-const INSTALLED: &str = "/var/lib/installed";
+const PACKAGE_MANAGERS: [&str; 5] = ["apk", "apt", "apt-get", "yum", "dnf"];
+/// This file exists once a package manager has run. From then on the image may have any program.
+const INSTALLED_MARKER: &str = "/var/lib/installed";
 const NOT_FOUND: u8 = 127;
 
+/// What a blocked program is waiting for.
 #[derive(Clone)]
-pub enum Wait {
+pub enum ProcessWait {
     Serving,
-    Calling,
-    Visiting(Visit),
-    /// `tail -f`, and how much of the file it has shown.
+    Sending,
+    AwaitingResponse(PendingRequest),
+    /// `tail -f` is following a file, and has printed `shown` bytes of it.
     Following {
         path: String,
         shown: usize,
@@ -33,15 +35,15 @@ pub enum Wait {
 }
 
 pub struct ContainerHost<'a> {
-    pub setting: &'a Setting,
-    pub site: &'a mut Site,
+    pub config: &'a ContainerConfig,
+    pub resources: &'a mut SandboxResources,
     pub now: Time,
-    pub duty: Duty,
-    pub traces: &'a mut Traces,
+    pub kind: ProcessKind,
+    pub effects: &'a mut ProcessEffects,
 }
 
-impl Host for ContainerHost<'_> {
-    type Wait = Wait;
+impl ShellHost for ContainerHost<'_> {
+    type Wait = ProcessWait;
 
     fn now_ms(&self) -> u64 {
         self.now.millis().unsigned_abs()
@@ -51,13 +53,13 @@ impl Host for ContainerHost<'_> {
         PROGRAMS
     }
 
-    fn takes(&self, program: &str, args: &[String]) -> bool {
+    fn handles(&self, program: &str, args: &[String]) -> bool {
         let is_absent = |path: &str| self.read_file(path).is_err();
         match program {
-            _ if self.setting.lacks(program, self.site) => true,
-            "tail" => args.iter().any(|arg| files::follows(arg)),
-            // A script that came with the image is as unknown as any other program of its own.
-            _ if is_shell(program) && !self.image().is("bare") => {
+            _ if self.config.lacks_program(program, self.resources) => true,
+            "tail" => args.iter().any(|arg| files::is_follow_option(arg)),
+            // A script that came with the image is treated as an unknown program.
+            _ if is_shell(program) && !self.image().has_trait("bare") => {
                 args.first().is_some_and(|path| !path.starts_with('-') && is_absent(path))
             }
             _ => !is_built_in(program) && (!program.contains('/') || is_absent(program)),
@@ -69,33 +71,35 @@ impl Host for ContainerHost<'_> {
         program: &str,
         args: &[String],
         stdin: &str,
-        out: &mut Output,
-    ) -> Progress<Wait> {
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<ProcessWait> {
         let has = |test: fn(&str) -> bool| args.iter().any(|arg| test(arg));
         let printed = match program {
-            _ if self.setting.lacks(program, self.site) => {
+            _ if self.config.lacks_program(program, self.resources) => {
                 out.stderr += &format!("sh: {program}: not found\n");
-                out.notices.push(self.setting.absence(program));
-                return Progress::Done(NOT_FOUND);
+                out.notices.push(self.config.missing_program_notice(program));
+                return ProgramProgress::Done(NOT_FOUND);
             }
             "nc" if has(|arg| arg.starts_with('-') && arg.contains('l')) => {
                 return self.serve(args, out);
             }
-            "curl" | "wget" | "nc" | "nslookup" => return self.call(program, args, out),
+            "curl" | "wget" | "nc" | "nslookup" => return self.send_request(program, args, out),
             "tail" => return files::tail(self, args, out),
             "kill" | "killall" | "pkill" if has(|arg| arg == "-0") => {
-                return Progress::Done(self.site.app(self.setting.index).is_none().into());
+                return ProgramProgress::Done(
+                    self.resources.app(self.config.index).is_none().into(),
+                );
             }
             "nginx" if has(|arg| arg == "quit" || arg == "stop") => self.signal(),
             "kill" if has(|arg| arg == "1") => self.signal(),
             "killall" | "pkill" => self.signal(),
             "hostname" if has(|arg| matches!(arg, "-i" | "-I")) => {
-                Ok(format!("{}\n", self.site.ip))
+                Ok(format!("{}\n", self.resources.ip))
             }
-            "hostname" => Ok(format!("{}\n", self.site.hostname())),
-            "pwd" => Ok(format!("{}\n", self.setting.spec["workingDir"].as_str().unwrap_or("/"))),
+            "hostname" => Ok(format!("{}\n", self.resources.hostname())),
+            "pwd" => Ok(format!("{}\n", self.config.spec["workingDir"].as_str().unwrap_or("/"))),
             "date" => {
-                self.traces.is_worldly = true;
+                self.effects.reads_external_state = true;
                 date(args, self.now)
             }
             "touch" | "rm" | "mkdir" | "ls" | "cp" | "mv" | "tee" => {
@@ -106,135 +110,155 @@ impl Host for ContainerHost<'_> {
                 }
                 files::run(self, program, args, stdin)
             }
-            _ => return self.stand_in(program, args, out),
+            _ => return self.run_unknown(program, args, out),
         };
         match &printed {
             Ok(text) => out.stdout += text,
             Err(reason) => out.stderr += &format!("{program}: {reason}\n"),
         }
-        Progress::Done(printed.is_err().into())
+        ProgramProgress::Done(printed.is_err().into())
     }
 
-    fn resume(&mut self, wait: Wait, _: &str, out: &mut Output) -> Progress<Wait> {
-        let visit = match wait {
-            Wait::Following { path, shown } => return files::follow(self, path, shown, out),
-            Wait::Visiting(ref visit) => Some(visit.clone()),
-            Wait::Calling => {
-                self.traces.visit.take().inspect(|visit| out.notices.extend(visit.story()))
-            }
-            Wait::Serving => None,
+    fn resume(
+        &mut self,
+        wait: ProcessWait,
+        _: &str,
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<ProcessWait> {
+        let pending = match wait {
+            ProcessWait::Following { path, shown } => return files::follow(self, path, shown, out),
+            ProcessWait::AwaitingResponse(ref pending) => Some(pending.clone()),
+            ProcessWait::Sending => self
+                .effects
+                .response
+                .take()
+                .inspect(|pending| out.notices.extend(pending.explanation())),
+            ProcessWait::Serving => None,
         };
-        match visit {
-            Some(visit) => visit.proceed(self, out, Wait::Visiting),
-            None => Progress::Waiting { wait, deadline_ms: None },
+        match pending {
+            Some(pending) => pending.proceed(self, out, ProcessWait::AwaitingResponse),
+            None => ProgramProgress::Waiting { wait, deadline_ms: None },
         }
     }
 
     fn read_file(&self, path: &str) -> Result<String, String> {
-        self.site.disk.read(&self.setting.spec, path)
+        self.resources.file_system.read(&self.config.spec, path)
     }
 
     fn create_file(&mut self, path: &str) -> Result<(), String> {
-        self.site.disk.write(&self.setting.spec, path, "", false)
+        self.resources.file_system.write(&self.config.spec, path, "", false)
     }
 
     fn append_file(&mut self, path: &str, text: &str) -> Result<(), String> {
-        self.site.disk.write(&self.setting.spec, path, text, true)
+        self.resources.file_system.write(&self.config.spec, path, text, true)
     }
 }
 
 impl ContainerHost<'_> {
     fn image(&self) -> Image {
-        self.setting.image
+        self.config.image
     }
 
     fn signal(&mut self) -> Result<String, String> {
-        self.traces.has_signalled = true;
+        self.effects.has_signaled = true;
         Ok(String::new())
     }
 
-    fn call(&mut self, program: &str, args: &[String], out: &mut Output) -> Progress<Wait> {
-        let Some(errand) = Errand::parse(program, args, out) else { return Progress::Done(2) };
-        self.traces.is_worldly |= !errand.is_local();
-        self.traces.errand = Some(Rc::new(errand));
-        Progress::Waiting { wait: Wait::Calling, deadline_ms: None }
+    fn send_request(
+        &mut self,
+        program: &str,
+        args: &[String],
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<ProcessWait> {
+        let Some(command) = ClientCommand::parse(program, args, out) else {
+            return ProgramProgress::Done(2);
+        };
+        self.effects.reads_external_state |= !command.is_local();
+        self.effects.request = Some(Rc::new(command));
+        ProgramProgress::Waiting { wait: ProcessWait::Sending, deadline_ms: None }
     }
 
-    /// An unknown program is the application, if one is called for, and otherwise succeeds.
-    fn stand_in(&mut self, program: &str, args: &[String], out: &mut Output) -> Progress<Wait> {
+    /// Runs a program that is not simulated. It becomes the server if the container needs one.
+    /// Otherwise it succeeds, except in a probe or hook while the application is not serving.
+    fn run_unknown(
+        &mut self,
+        program: &str,
+        args: &[String],
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<ProcessWait> {
         let is_own = program == ENTRY_POINT || self.image().lists("servers", program);
-        let serves = self.duty == Duty::Main && self.setting.would_serve(program);
-        let app = self.site.app(self.setting.index).filter(|_| self.duty != Duty::Main);
-        let fails = app.is_some_and(|app| !app.is_open() || app.health != Health::Healthy);
+        let serves = self.kind == ProcessKind::Main && self.config.would_serve(program);
+        let app = self.resources.app(self.config.index).filter(|_| self.kind != ProcessKind::Main);
+        let fails = app.is_some_and(|app| !app.is_listening() || app.health != Health::Healthy);
         let subject = match program {
             ENTRY_POINT => {
-                format!("The image {} is unknown to Setpoint", self.setting.spec["image"].str())
+                format!("The image {} is unknown to Setpoint", self.config.spec["image"].str())
             }
             SCRIPT => format!("The script is not run ({})", args.join(" ")),
             _ => format!("`{program}` is not simulated"),
         };
-        let guess = match () {
+        let assumption = match () {
             _ if serves => "a server stands in for it",
-            _ if fails && self.duty == Duty::Check => {
+            _ if fails && self.kind == ProcessKind::ProbeOrHook => {
                 "it is taken to fail, as the application does"
             }
             _ => "it is taken to succeed, and does nothing",
         };
         if !(serves && is_own && self.image().is_known()) {
-            out.notices.push(format!("{subject}: {guess}."));
+            out.notices.push(format!("{subject}: {assumption}."));
         }
-        if INSTALLERS.contains(&program) {
-            _ = self.create_file(INSTALLED);
+        if PACKAGE_MANAGERS.contains(&program) {
+            _ = self.create_file(INSTALLED_MARKER);
         }
         if serves {
             return self.serve(if program == SCRIPT { &[] } else { args }, out);
         }
-        Progress::Done((fails && self.duty == Duty::Check).into())
+        ProgramProgress::Done((fails && self.kind == ProcessKind::ProbeOrHook).into())
     }
 
-    fn serve(&mut self, args: &[String], out: &mut Output) -> Progress<Wait> {
-        let Setting { index, spec, environment, manner, image, .. } = self.setting;
-        if self.duty != Duty::Main {
+    fn serve(&mut self, args: &[String], out: &mut ShellOutput) -> ProgramProgress<ProcessWait> {
+        let ContainerConfig { index, spec, environment, behavior, image, .. } = self.config;
+        if self.kind != ProcessKind::Main {
             out.stderr += "listening is simulated only in a container's own command\n";
-            return Progress::Done(1);
+            return ProgramProgress::Done(1);
         }
-        if let Some(complaint) = image.value("complaint")
+        if let Some(message) = image.value("complaint")
             && !environment
                 .iter()
                 .any(|(name, value)| image.lists("needs", name) && !value.is_empty())
         {
-            out.stderr += &format!("{complaint}\n");
+            out.stderr += &format!("{message}\n");
             out.notices
                 .push(format!("The image needs one of: {}.", image.value("needs").unwrap_or("")));
-            return Progress::Done(1);
+            return ProgramProgress::Done(1);
         }
-        let app = App::new(spec, args, *manner, &self.site.disk, self.now);
-        if let Some(port) = self.site.apps().find_map(|other| app.clash_with(other)) {
+        let app = App::new(spec, args, *behavior, &self.resources.file_system, self.now);
+        if let Some(port) = self.resources.apps().find_map(|other| app.port_conflict_with(other)) {
             out.stderr +=
                 &format!("bind() to 0.0.0.0:{port} failed (98: Address already in use)\n");
             out.notices.push(format!(
                 "The containers of a pod share one network, and another of them has port {port}."
             ));
-            return Progress::Done(1);
+            return ProgramProgress::Done(1);
         }
-        if app.is_open() {
-            out.stdout.extend(app.greeting().flat_map(|line| [line, "\n"]));
+        if app.is_listening() {
+            out.stdout.extend(app.startup_log().flat_map(|line| [line, "\n"]));
         }
-        *self.site.app_mut(*index) = Some(app);
-        Progress::Waiting { wait: Wait::Serving, deadline_ms: None }
+        *self.resources.app_mut(*index) = Some(app);
+        ProgramProgress::Waiting { wait: ProcessWait::Serving, deadline_ms: None }
     }
 }
 
-impl Setting {
+impl ContainerConfig {
     /// Whether the image is known not to have this program.
-    pub fn lacks(&self, program: &str, site: &Site) -> bool {
-        let exists = |path| site.disk.read(&self.spec, path).is_ok();
+    pub fn lacks_program(&self, program: &str, resources: &SandboxResources) -> bool {
+        let exists = |path| resources.file_system.read(&self.spec, path).is_ok();
         is_missing_from(self.image, program)
-            && !exists(INSTALLED)
+            && !exists(INSTALLED_MARKER)
             && !(program.contains('/') && exists(program))
     }
 
-    pub fn absence(&self, program: &str) -> String {
+    pub fn missing_program_notice(&self, program: &str) -> String {
         let advice = if program == "curl" { " Use `wget -qO- URL`." } else { "" };
         format!(
             "Setpoint knows of no `{program}` in the image {}.{advice}",
@@ -244,11 +268,11 @@ impl Setting {
 
     fn would_serve(&self, program: &str) -> bool {
         match program {
-            // An unknown image that is an init container had better end.
-            ENTRY_POINT => self.image.is_known() || !self.must_end,
-            _ if is_chore(program) => false,
+            // An init container with an unknown image is assumed to exit.
+            ENTRY_POINT => self.image.is_known() || !self.is_init,
+            _ if is_short_lived(program) => false,
             _ => {
-                self.is_lasting
+                self.always_restarts
                     || self.image.lists("servers", program)
                     || !self.spec["ports"].is_null()
             }
@@ -258,9 +282,10 @@ impl Setting {
 
 fn is_missing_from(image: Image, program: &str) -> bool {
     let program = base_name(program);
-    let is_real = super::launch::is_simulated(program) || is_chore(program) || program == SCRIPT;
+    let is_real =
+        super::launch::is_simulated(program) || is_short_lived(program) || program == SCRIPT;
     image.lists("lacks", program)
-        || (image.is("bare") && !is_real && !image.lists("servers", program))
+        || (image.has_trait("bare") && !is_real && !image.lists("servers", program))
 }
 
 fn date(args: &[String], now: Time) -> Result<String, String> {
@@ -270,8 +295,11 @@ fn date(args: &[String], now: Time) -> Result<String, String> {
         None => "%a %b %e %T %Z %Y",
         Some(arg) => arg.strip_prefix('+').ok_or(format!("{arg} is not simulated"))?,
     };
-    let (stamp, (_, month, day)) = (Value::from(now), now.date());
-    let (stamp, mut text, mut chars) = (stamp.str(), String::new(), format.chars());
+    let stamp = Value::from(now);
+    let stamp = stamp.str();
+    let (_, month, day) = now.date();
+    let mut text = String::new();
+    let mut chars = format.chars();
     let part = |from, to| stamp.get(from..to).unwrap_or_default().to_owned();
     while let Some(next) = chars.next() {
         text += &match (next == '%').then(|| chars.next()).flatten() {

@@ -1,4 +1,4 @@
-//! Commands in containers, interpreted by the terminal's own shell.
+//! Runs commands in containers, with the same shell that the terminal uses.
 
 mod files;
 mod host;
@@ -7,79 +7,89 @@ pub mod launch;
 use std::rc::Rc;
 
 use setpoint_api::{Time, Value};
-use setpoint_script::{Output, Role, Shell, parse, quote};
+use setpoint_script::{Shell, ShellOutput, ShellRole, parse, quote};
 
-use super::app::{Image, Manner};
-use super::environment::Pairs;
-use super::site::Site;
-use crate::network::{Errand, Visit};
-use host::{ContainerHost, Wait};
+use super::app::{AppBehavior, Image};
+use super::environment::KeyValues;
+use super::resources::SandboxResources;
+use crate::network::{ClientCommand, PendingRequest};
+use host::{ContainerHost, ProcessWait};
 
-/// What is fixed for one run of a container.
-pub struct Setting {
-    /// Its place in the site.
+/// The configuration that is fixed for one run of a container.
+pub struct ContainerConfig {
+    /// The container's index in the pod, counting init containers first.
     pub index: usize,
     pub spec: Value,
-    pub environment: Pairs,
+    pub environment: KeyValues,
     pub image: Image,
-    pub manner: Manner,
-    /// It is an init container that the pod waits for.
-    pub must_end: bool,
-    /// It is restarted whenever it exits, so whatever it runs is meant to stay.
-    pub is_lasting: bool,
+    pub behavior: AppBehavior,
+    /// Whether this is an init container that must exit, rather than a sidecar or a regular
+    /// container.
+    pub is_init: bool,
+    /// Whether the container restarts after every exit, which suggests that it runs a server.
+    pub always_restarts: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Duty {
-    /// Process 1.
+pub enum ProcessKind {
+    /// The container's process 1.
     Main,
-    /// A probe or a hook.
-    Check,
-    /// `kubectl exec`
-    Visitor,
+    /// The command of a probe or a lifecycle hook.
+    ProbeOrHook,
+    /// A command run by `kubectl exec`.
+    Exec,
 }
 
 #[derive(Clone)]
-pub struct Process {
-    shell: Shell<Wait>,
-    duty: Duty,
+pub struct ContainerProcess {
+    shell: Shell<ProcessWait>,
+    kind: ProcessKind,
     /// The command line, until it is started.
     line: Option<String>,
-    /// The site's revision when it last ran, unless it should run again at once.
-    seen: Option<u64>,
-    pub traces: Traces,
+    /// The revision of the `SandboxResources` when the process last ran, or `None` if it should run
+    /// again at once.
+    seen_revision: Option<u64>,
+    pub effects: ProcessEffects,
 }
 
-/// What a process has asked of the world beyond its files.
+/// A process's interactions with anything other than its files.
 #[derive(Clone, Default)]
-pub struct Traces {
-    /// A call that the cluster has yet to carry, and then its answer.
-    errand: Option<Rc<Errand>>,
-    visit: Option<Visit>,
-    /// It looked at the clock or beyond the pod, so another run might end otherwise.
-    pub is_worldly: bool,
-    /// It sent process 1 SIGTERM.
-    pub has_signalled: bool,
+pub struct ProcessEffects {
+    /// A network request that the cluster has yet to deliver.
+    request: Option<Rc<ClientCommand>>,
+    /// The cluster's answer to the last request, until the process reads it.
+    response: Option<PendingRequest>,
+    /// Whether the process read the clock or made a request outside the pod, so that another run
+    /// might have a different result.
+    pub reads_external_state: bool,
+    /// Whether the process sent SIGTERM to process 1.
+    pub has_signaled: bool,
 }
 
-impl Process {
-    pub fn new(argv: &[String], duty: Duty, setting: &Setting, site: &Site) -> Process {
-        let words = launch::interpretable(argv, duty);
+impl ContainerProcess {
+    pub fn new(
+        argv: &[String],
+        kind: ProcessKind,
+        config: &ContainerConfig,
+        resources: &SandboxResources,
+    ) -> ContainerProcess {
+        let words = launch::replace_unsupported_script(argv, kind);
         let line = Vec::from_iter(words.iter().map(|word| quote(word))).join(" ");
-        let role = if duty == Duty::Visitor { Role::Process } else { Role::LoggedProcess };
-        let seed = site.draw.word(site.pod.uid()).below(u64::MAX);
-        let shell = Shell::new(role, &setting.environment, seed);
+        let role =
+            if kind == ProcessKind::Exec { ShellRole::Process } else { ShellRole::LoggedProcess };
+        let seed = resources.rng.word(resources.pod.uid()).below(u64::MAX);
+        let shell = Shell::new(role, &config.environment, seed);
         // `exec` keeps the first word from being read as a keyword or an assignment.
-        Process {
+        ContainerProcess {
             shell,
-            duty,
+            kind,
             line: Some(format!("exec {line}")),
-            seen: None,
-            traces: Traces::default(),
+            seen_revision: None,
+            effects: ProcessEffects::default(),
         }
     }
 
-    pub fn with_input(mut self, stdin: &str) -> Process {
+    pub fn with_input(mut self, stdin: &str) -> ContainerProcess {
         if !stdin.is_empty() {
             self.line = self.line.map(|line| format!("printf %s {} | {line}", quote(stdin)));
         }
@@ -91,40 +101,44 @@ impl Process {
     }
 
     pub fn is_counting(&self) -> bool {
-        self.shell.is_counting()
+        self.shell.may_make_progress()
     }
 
-    /// Runs it if it may have something to do. Gives its exit code once it ends.
+    /// Runs the process if it may have work to do. Returns its exit code once it exits.
     pub fn run(
         &mut self,
-        setting: &Setting,
-        site: &mut Site,
+        config: &ContainerConfig,
+        resources: &mut SandboxResources,
         now: Time,
-        out: &mut Output,
+        out: &mut ShellOutput,
     ) -> Option<u8> {
-        if self.seen == Some(site.revision()) && self.wake_at().is_none_or(|at| at > now) {
+        if self.seen_revision == Some(resources.revision())
+            && self.wake_at().is_none_or(|at| at > now)
+        {
             return None;
         }
         let mut host =
-            ContainerHost { setting, site, now, duty: self.duty, traces: &mut self.traces };
+            ContainerHost { config, resources, now, kind: self.kind, effects: &mut self.effects };
         let status = match self.line.take().and_then(|line| parse(&line).pop()) {
             Some(statement) => self.shell.start(&statement, &mut host, out),
             None => self.shell.resume(&mut host, out),
         };
-        self.seen = Some(site.revision());
+        self.seen_revision = Some(resources.revision());
         status
     }
 
     pub fn signal(&mut self) {
         self.shell.signal();
-        self.seen = None;
+        self.seen_revision = None;
     }
 
-    pub fn errand(&self) -> Option<&Rc<Errand>> {
-        self.traces.errand.as_ref()
+    pub fn outgoing_request(&self) -> Option<&Rc<ClientCommand>> {
+        self.effects.request.as_ref()
     }
 
-    pub fn answer(&mut self, visit: Visit) {
-        (self.traces.errand, self.traces.visit, self.seen) = (None, Some(visit), None);
+    pub fn deliver_response(&mut self, pending: PendingRequest) {
+        self.effects.request = None;
+        self.effects.response = Some(pending);
+        self.seen_revision = None;
     }
 }

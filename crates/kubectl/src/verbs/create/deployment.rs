@@ -2,13 +2,13 @@
 
 use setpoint_api::{Value, list, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
-use crate::generator::{COMMON_FLAGS, blank, finish, name};
+use crate::generator::{COMMON_FLAGS, create_and_print, name, new_object};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     aliases: &["deploy"],
     summary: "Create a Deployment whose pods have the label app=NAME",
     examples: &["web --image=nginx:1.27 --replicas=3", "idle --image=busybox -- sleep 3600"],
@@ -21,15 +21,15 @@ pub const COMMAND: Command = Command {
         COMMON_FLAGS,
     ],
     verb: Some(create_deployment),
-    ..Command::named("deployment")
+    ..KubectlCommand::named("deployment")
 };
 
-fn create_deployment(call: &mut Call) -> Result {
+fn create_deployment(call: &mut VerbCall) -> Result {
     let line = call.line();
     line.required("image")?;
     let name = name(&line)?;
     let mut containers: Vec<Value> = line.list("image").into_iter().map(container).collect();
-    let command: Vec<Value> = line.words.iter().skip(1).map(|word| word.as_str().into()).collect();
+    let command: Vec<Value> = line.args.iter().skip(1).map(|word| word.as_str().into()).collect();
     if containers.len() > 1 && !command.is_empty() {
         bail!("cannot specify multiple --image options and command");
     }
@@ -40,7 +40,7 @@ fn create_deployment(call: &mut Call) -> Result {
     }
 
     let labels = map! { "app" => name };
-    let mut deployment = blank(call, "Deployment", name)?.with("status", map! {});
+    let mut deployment = new_object(call, "Deployment", name)?.with("status", map! {});
     deployment["metadata"]["labels"] = labels.clone();
     deployment["spec"] = map! {
         "replicas" => line.integer("replicas").unwrap_or(1),
@@ -51,10 +51,10 @@ fn create_deployment(call: &mut Call) -> Result {
             "spec" => map! { "containers" => containers },
         },
     };
-    finish(call, deployment, Some("failed to create deployment:"))
+    create_and_print(call, deployment, Some("failed to create deployment:"))
 }
 
-/// A container named after its image: `example.com/my_app:2` gives `my-app`.
+/// Returns a container named after its image: `example.com/my_app:2` gives `my-app`.
 fn container(image: &str) -> Value {
     let last_part = image.rsplit('/').next().unwrap_or(image);
     let name = last_part.split([':', '@']).next().unwrap_or(last_part);

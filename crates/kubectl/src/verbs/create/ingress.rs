@@ -2,13 +2,13 @@
 
 use setpoint_api::{Value, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
-use crate::generator::{COMMON_FLAGS, blank, finish, name, number_or_text};
+use crate::generator::{COMMON_FLAGS, create_and_print, int_or_string, name, new_object};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     aliases: &["ing"],
     summary: "Create an Ingress",
     examples: &["shop --rule='shop.example.com/*=web:80'"],
@@ -22,12 +22,12 @@ pub const COMMAND: Command = Command {
         COMMON_FLAGS,
     ],
     verb: Some(create_ingress),
-    ..Command::named("ingress")
+    ..KubectlCommand::named("ingress")
 };
 
-fn create_ingress(call: &mut Call) -> Result {
+fn create_ingress(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let mut ingress = blank(call, "Ingress", name(&line)?)?;
+    let mut ingress = new_object(call, "Ingress", name(&line)?)?;
     let mut spec = map! {}.with("ingressClassName", line.text("class"));
     match line.text("default-backend").map(backend) {
         Some(None) => bail!("default-backend should be in format servicename:serviceport"),
@@ -39,7 +39,7 @@ fn create_ingress(call: &mut Call) -> Result {
         ),
         None => {}
     }
-    for rule in line.each("rule") {
+    for rule in line.values("rule") {
         if add_rule(&mut spec, rule).is_none() {
             bail!(
                 "rule {rule} is invalid and should be in format \
@@ -47,19 +47,20 @@ fn create_ingress(call: &mut Call) -> Result {
             );
         }
     }
-    for annotation in line.each("annotation") {
+    for annotation in line.values("annotation") {
         let Some((key, value)) = annotation.split_once('=') else {
             bail!("annotation {annotation} is invalid and should be in format key=[value]");
         };
         ingress["metadata"]["annotations"][key] = value.into();
     }
     let ingress = ingress.with("spec", spec).with("status", map! { "loadBalancer" => map! {} });
-    finish(call, ingress, Some("failed to create ingress:"))
+    create_and_print(call, ingress, Some("failed to create ingress:"))
 }
 
 fn backend(text: &str) -> Option<Value> {
-    let (name, port) = text.split_once(':').filter(|(a, b)| !a.is_empty() && !b.is_empty())?;
-    let port = number_or_text(port);
+    let (name, port) =
+        text.split_once(':').filter(|(name, port)| !name.is_empty() && !port.is_empty())?;
+    let port = int_or_string(port);
     let field = if port.as_int().is_some() { "number" } else { "name" };
     Some(map! { "service" => map! { "name" => name, "port" => map! { field => port } } })
 }
@@ -70,13 +71,13 @@ fn add_rule(spec: &mut Value, rule: &str) -> Option<()> {
     let (host, path) = url.split_at(url.find('/')?);
     let (path, path_type) = path.strip_suffix('*').map_or((path, "Exact"), |path| (path, "Prefix"));
     let path = map! { "backend" => backend(service)?, "path" => path, "pathType" => path_type };
-    entry(&mut spec["rules"], "host", host)["http"]["paths"].items_mut().push(path);
+    find_or_add(&mut spec["rules"], "host", host)["http"]["paths"].items_mut().push(path);
 
     let Some(tls) = tls else { return Some(()) };
     let secret = tls.strip_prefix("tls")?.trim_start_matches('=');
-    let is_covered = |known: &Value| known["hosts"].items().iter().any(|it| it == host);
+    let is_covered = |known: &Value| known["hosts"].items().iter().any(|name| name == host);
     if !spec["tls"].items().iter().any(is_covered) && (secret, host) != ("", "") {
-        let known = entry(&mut spec["tls"], "secretName", secret);
+        let known = find_or_add(&mut spec["tls"], "secretName", secret);
         if !host.is_empty() {
             known["hosts"].items_mut().push(host.into());
         }
@@ -84,12 +85,13 @@ fn add_rule(spec: &mut Value, rule: &str) -> Option<()> {
     Some(())
 }
 
-/// The list's item whose `field` is `wanted`, added if need be. An empty `wanted` is left unwritten.
-fn entry<'a>(list: &'a mut Value, field: &str, wanted: &str) -> &'a mut Value {
+/// Returns the list item whose `field` equals `wanted`, and adds it if there is none. An empty
+/// `wanted` is not written to the new item.
+fn find_or_add<'a>(list: &'a mut Value, field: &str, wanted: &str) -> &'a mut Value {
     let items = list.items_mut();
-    let at = items.iter().position(|item| item[field].str() == wanted).unwrap_or_else(|| {
+    let index = items.iter().position(|item| item[field].str() == wanted).unwrap_or_else(|| {
         items.push(map! {}.with(field, Some(wanted).filter(|text| !text.is_empty())));
         items.len() - 1
     });
-    &mut items[at]
+    &mut items[index]
 }

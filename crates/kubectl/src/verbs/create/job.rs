@@ -2,21 +2,21 @@
 
 use setpoint_api::{Request, Value, list, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::{CommandLine, Flag};
-use crate::generator::{COMMON_FLAGS, blank, finish, name};
+use crate::generator::{COMMON_FLAGS, create_and_print, name, new_object};
 
-pub const JOB: Command = Command {
+pub const JOB: KubectlCommand = KubectlCommand {
     summary: "Create a Job",
     examples: &["hello --image=busybox -- echo hello", "now --from=cronjob/nightly"],
     flags: &[&[IMAGE, Flag::text("from", "Copy the job of cronjob/NAME")], COMMON_FLAGS],
     verb: Some(create_job),
-    ..Command::named("job")
+    ..KubectlCommand::named("job")
 };
 
-pub const CRON_JOB: Command = Command {
+pub const CRON_JOB: KubectlCommand = KubectlCommand {
     aliases: &["cj"],
     summary: "Create a CronJob",
     examples: &["nightly --image=busybox --schedule='0 3 * * *' -- date"],
@@ -29,24 +29,24 @@ pub const CRON_JOB: Command = Command {
         COMMON_FLAGS,
     ],
     verb: Some(create_cron_job),
-    ..Command::named("cronjob")
+    ..KubectlCommand::named("cronjob")
 };
 
 const IMAGE: Flag = Flag::text("image", "The image to run");
 
-fn create_job(call: &mut Call) -> Result {
+fn create_job(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let mut job = blank(call, "Job", name(&line)?)?.with("status", map! {});
+    let mut job = new_object(call, "Job", name(&line)?)?.with("status", map! {});
     match (line.text("image"), line.text("from")) {
         (Some(_), None) => job["spec"] = job_spec(&line, "Never")?,
-        (None, Some(_)) if line.words.len() > 1 => bail!("cannot specify --from and command"),
+        (None, Some(_)) if line.args.len() > 1 => bail!("cannot specify --from and command"),
         (None, Some(from)) => copy_from(call, from, &mut job)?,
         _ => bail!("either --image or --from must be specified"),
     }
-    finish(call, job, Some("failed to create job:"))
+    create_and_print(call, job, Some("failed to create job:"))
 }
 
-fn copy_from(call: &mut Call, from: &str, job: &mut Value) -> Result {
+fn copy_from(call: &mut VerbCall, from: &str, job: &mut Value) -> Result {
     let Some((kind, name)) = from.split_once('/') else {
         bail!("resource(s) were provided, but no name was specified");
     };
@@ -65,7 +65,7 @@ fn copy_from(call: &mut Call, from: &str, job: &mut Value) -> Result {
     Ok(())
 }
 
-fn create_cron_job(call: &mut Call) -> Result {
+fn create_cron_job(call: &mut VerbCall) -> Result {
     let line = call.line();
     if line.text("image").or(line.text("schedule")).is_none() {
         bail!(r#"required flag(s) "image", "schedule" not set"#);
@@ -75,12 +75,13 @@ fn create_cron_job(call: &mut Call) -> Result {
         "schedule" => line.required("schedule")?,
         "jobTemplate" => map! { "metadata" => map! { "name" => name(&line)? }, "spec" => job },
     };
-    let cron_job = blank(call, "CronJob", name(&line)?)?.with("spec", spec).with("status", map! {});
-    finish(call, cron_job, Some("failed to create cronjob:"))
+    let cron_job =
+        new_object(call, "CronJob", name(&line)?)?.with("spec", spec).with("status", map! {});
+    create_and_print(call, cron_job, Some("failed to create cronjob:"))
 }
 
 fn job_spec(line: &CommandLine, restart_policy: &str) -> Result<Value> {
-    let command: Vec<Value> = line.words.iter().skip(1).map(|word| word.as_str().into()).collect();
+    let command: Vec<Value> = line.args.iter().skip(1).map(|word| word.as_str().into()).collect();
     let container =
         map! { "image" => line.required("image")?, "name" => name(line)?, "resources" => map! {} }
             .with("command", (!command.is_empty()).then_some(command));

@@ -11,15 +11,15 @@ mod token;
 
 use setpoint_api::{Object, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
-use crate::generator::{COMMON_FLAGS, blank, finish, name, send};
+use crate::generator::{COMMON_FLAGS, create_and_print, name, new_object, send};
 use crate::manifests::{self, FILENAME, Manifest};
 use crate::print::Printer;
 use crate::targets::SELECTOR;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Create objects, from manifests or from flags",
     examples: &["-f web.yaml", "deployment web --image=nginx:1.27 --replicas=3"],
     flags: &[&[FILENAME, SELECTOR], COMMON_FLAGS],
@@ -27,23 +27,23 @@ pub const COMMAND: Command = Command {
     subcommands: &[
         data::CONFIG_MAP,
         deployment::COMMAND,
-        Command {
+        KubectlCommand {
             aliases: &["ns"],
             summary: "Create a namespace",
             examples: &["shop"],
             flags: &[COMMON_FLAGS],
             verb: Some(create_namespace),
-            ..Command::named("namespace")
+            ..KubectlCommand::named("namespace")
         },
         data::SECRET,
         service::COMMAND,
-        Command {
+        KubectlCommand {
             aliases: &["sa"],
             summary: "Create a ServiceAccount",
             examples: &["builder"],
             flags: &[COMMON_FLAGS],
             verb: Some(create_service_account),
-            ..Command::named("serviceaccount")
+            ..KubectlCommand::named("serviceaccount")
         },
         job::JOB,
         job::CRON_JOB,
@@ -58,10 +58,10 @@ pub const COMMAND: Command = Command {
         token::COMMAND,
     ],
     verb: Some(create),
-    ..Command::named("create")
+    ..KubectlCommand::named("create")
 };
 
-fn create(call: &mut Call) -> Result {
+fn create(call: &mut VerbCall) -> Result {
     let mut printer = Printer::new(call)?;
     let manifests = manifests::read_validated(call)?;
     if manifests.is_empty() && !call.has_failed() {
@@ -75,20 +75,21 @@ fn create(call: &mut Call) -> Result {
     Ok(())
 }
 
-pub fn from_manifest(call: &mut Call, manifest: &Manifest) -> Result<Object> {
+pub fn from_manifest(call: &mut VerbCall, manifest: &Manifest) -> Result<Object> {
     let mut value = manifest.value.clone();
-    // What `get -o yaml` printed can be fed back, though the server refuses a version.
+    // The server rejects a `resourceVersion` on create. Removing it lets the output of `get -o
+    // yaml` be used as a manifest.
     value["metadata"].remove("resourceVersion");
-    let created = send(call, value).inspect_err(|refusal| manifest.advise_on(call, refusal));
-    created.map_err(|refusal| Error::when("creating", &manifest.source, refusal))
+    let created = send(call, value).inspect_err(|error| manifest.advise_on(call, error));
+    created.map_err(|error| Error::with_source("creating", &manifest.source, error))
 }
 
-fn create_namespace(call: &mut Call) -> Result {
-    let namespace = blank(call, "Namespace", name(&call.line())?)?;
-    finish(call, namespace.with("spec", map! {}).with("status", map! {}), None)
+fn create_namespace(call: &mut VerbCall) -> Result {
+    let namespace = new_object(call, "Namespace", name(&call.line())?)?;
+    create_and_print(call, namespace.with("spec", map! {}).with("status", map! {}), None)
 }
 
-fn create_service_account(call: &mut Call) -> Result {
-    let account = blank(call, "ServiceAccount", name(&call.line())?)?;
-    finish(call, account, Some("failed to create serviceaccount:"))
+fn create_service_account(call: &mut VerbCall) -> Result {
+    let account = new_object(call, "ServiceAccount", name(&call.line())?)?;
+    create_and_print(call, account, Some("failed to create serviceaccount:"))
 }

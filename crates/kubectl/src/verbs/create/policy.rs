@@ -4,13 +4,15 @@ use setpoint_api::quantity::Quantity;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Value, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
 use crate::flags::Flag;
-use crate::generator::{COMMON_FLAGS, blank, finish, name, number_or_text, texts};
+use crate::generator::{
+    COMMON_FLAGS, create_and_print, int_or_string, name, new_object, string_list,
+};
 
-pub const QUOTA: Command = Command {
+pub const QUOTA: KubectlCommand = KubectlCommand {
     aliases: &["resourcequota"],
     summary: "Create a ResourceQuota",
     examples: &["small --hard=cpu=2,memory=4Gi,pods=10"],
@@ -22,10 +24,10 @@ pub const QUOTA: Command = Command {
         COMMON_FLAGS,
     ],
     verb: Some(create_quota),
-    ..Command::named("quota")
+    ..KubectlCommand::named("quota")
 };
 
-pub const DISRUPTION_BUDGET: Command = Command {
+pub const DISRUPTION_BUDGET: KubectlCommand = KubectlCommand {
     aliases: &["pdb"],
     summary: "Create a PodDisruptionBudget",
     examples: &["web --selector=app=web --min-available=2"],
@@ -38,10 +40,10 @@ pub const DISRUPTION_BUDGET: Command = Command {
         COMMON_FLAGS,
     ],
     verb: Some(create_disruption_budget),
-    ..Command::named("poddisruptionbudget")
+    ..KubectlCommand::named("poddisruptionbudget")
 };
 
-pub const PRIORITY_CLASS: Command = Command {
+pub const PRIORITY_CLASS: KubectlCommand = KubectlCommand {
     aliases: &["pc"],
     summary: "Create a PriorityClass",
     examples: &["high --value=1000"],
@@ -49,31 +51,31 @@ pub const PRIORITY_CLASS: Command = Command {
         &[
             Flag::integer("value", "The priority"),
             Flag::text("description", "When to use it"),
-            Flag::switch("global-default", "Give it to pods that name no class"),
+            Flag::boolean("global-default", "Give it to pods that name no class"),
             Flag::text("preemption-policy", "PreemptLowerPriority (default) or Never"),
         ],
         COMMON_FLAGS,
     ],
     verb: Some(create_priority_class),
-    ..Command::named("priorityclass")
+    ..KubectlCommand::named("priorityclass")
 };
 
-fn create_quota(call: &mut Call) -> Result {
+fn create_quota(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let mut spec = map! {}.with("scopes", texts(&line.list("scopes")));
+    let mut spec = map! {}.with("scopes", string_list(&line.list("scopes")));
     for limit in line.list("hard") {
         let Some((resource, amount)) = limit.split_once('=') else {
             bail!("Invalid argument syntax {limit}, expected <resource>=<value>");
         };
         spec["hard"][resource] = Quantity::parse(amount)?.to_string().into();
     }
-    let quota = blank(call, "ResourceQuota", name(&line)?)?.with("status", map! {});
-    finish(call, quota.with("spec", spec), Some("failed to create quota:"))
+    let quota = new_object(call, "ResourceQuota", name(&line)?)?.with("status", map! {});
+    create_and_print(call, quota.with("spec", spec), Some("failed to create quota:"))
 }
 
-fn create_disruption_budget(call: &mut Call) -> Result {
+fn create_disruption_budget(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let budget = blank(call, "PodDisruptionBudget", name(&line)?)?;
+    let budget = new_object(call, "PodDisruptionBudget", name(&line)?)?;
     let Some(selector) = line.text("selector") else { bail!("a selector must be specified") };
     let Some(labels) = Selector::parse(selector)?.to_map() else {
         return Err(Error::not_simulated("a selector here that is more than KEY=VALUE,…"));
@@ -88,18 +90,18 @@ fn create_disruption_budget(call: &mut Call) -> Result {
         bail!("invalid format specified for {flag}");
     }
     let selector = map! { "matchLabels" => labels };
-    let spec = map! { field => number_or_text(bound), "selector" => selector };
+    let spec = map! { field => int_or_string(bound), "selector" => selector };
     let status = call.kind("PodDisruptionBudget")?.schema().field("status").zero();
     let budget = budget.with("spec", spec).with("status", status);
-    finish(call, budget, Some("failed to create poddisruptionbudgets:"))
+    create_and_print(call, budget, Some("failed to create poddisruptionbudgets:"))
 }
 
-fn create_priority_class(call: &mut Call) -> Result {
+fn create_priority_class(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let class: Value = blank(call, "PriorityClass", name(&line)?)?
+    let class: Value = new_object(call, "PriorityClass", name(&line)?)?
         .with("value", line.integer("value").unwrap_or(0))
         .with("description", line.text("description"))
         .with("globalDefault", line.is_on("global-default").then_some(true))
         .with("preemptionPolicy", line.text("preemption-policy").unwrap_or("PreemptLowerPriority"));
-    finish(call, class, Some("failed to create priorityclass:"))
+    create_and_print(call, class, Some("failed to create priorityclass:"))
 }

@@ -2,21 +2,21 @@
 
 use setpoint_api::{Text, Value, list, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
-use crate::generator::{COMMON_FLAGS, blank, finish, name, texts};
+use crate::generator::{COMMON_FLAGS, create_and_print, name, new_object, string_list};
 
-pub const ROLE: Command = Command {
+pub const ROLE: KubectlCommand = KubectlCommand {
     summary: "Create a Role",
     examples: &["reader --verb=get,list --resource=pods"],
     flags: &[RULE, COMMON_FLAGS],
     verb: Some(|call| create_role(call, "Role")),
-    ..Command::named("role")
+    ..KubectlCommand::named("role")
 };
 
-pub const CLUSTER_ROLE: Command = Command {
+pub const CLUSTER_ROLE: KubectlCommand = KubectlCommand {
     name: "clusterrole",
     summary: "Create a ClusterRole",
     flags_not_simulated: "--aggregation-rule --non-resource-url",
@@ -24,15 +24,15 @@ pub const CLUSTER_ROLE: Command = Command {
     ..ROLE
 };
 
-pub const ROLE_BINDING: Command = Command {
+pub const ROLE_BINDING: KubectlCommand = KubectlCommand {
     summary: "Create a RoleBinding",
     examples: &["readers --role=reader --serviceaccount=default:builder"],
     flags: &[&[Flag::text("role", "The Role to grant")], GRANT, COMMON_FLAGS],
     verb: Some(|call| create_binding(call, "RoleBinding")),
-    ..Command::named("rolebinding")
+    ..KubectlCommand::named("rolebinding")
 };
 
-pub const CLUSTER_ROLE_BINDING: Command = Command {
+pub const CLUSTER_ROLE_BINDING: KubectlCommand = KubectlCommand {
     summary: "Create a ClusterRoleBinding",
     examples: &["readers --clusterrole=reader --group=learners"],
     flags: &[GRANT, COMMON_FLAGS],
@@ -40,7 +40,7 @@ pub const CLUSTER_ROLE_BINDING: Command = Command {
         call.line().required("clusterrole")?;
         create_binding(call, "ClusterRoleBinding")
     }),
-    ..Command::named("clusterrolebinding")
+    ..KubectlCommand::named("clusterrolebinding")
 };
 
 const RULE: &[Flag] = &[
@@ -58,9 +58,9 @@ const GRANT: &[Flag] = &[
 const GROUP: &str = "rbac.authorization.k8s.io";
 const VERBS: &str = "* get delete list create update patch watch proxy deletecollection use bind escalate impersonate";
 
-fn create_role(call: &mut Call, kind: &str) -> Result {
+fn create_role(call: &mut VerbCall, kind: &str) -> Result {
     let line = call.line();
-    let role = blank(call, kind, name(&line)?)?;
+    let role = new_object(call, kind, name(&line)?)?;
     let verbs = if line.list("verb").contains(&"*") { vec!["*"] } else { line.list("verb") };
     if verbs.is_empty() {
         bail!("at least one verb must be specified");
@@ -82,24 +82,25 @@ fn create_role(call: &mut Call, kind: &str) -> Result {
         bail!("at least one resource must be specified");
     }
     let rule = |(group, resources): (&Text, &Value)| {
-        map! { "apiGroups" => list![group], "resources" => resources, "verbs" => texts(&verbs) }
-            .with("resourceNames", texts(&line.each("resource-name")))
+        map! { "apiGroups" => list![group], "resources" => resources, "verbs" => string_list(&verbs) }
+            .with("resourceNames", string_list(&line.values("resource-name")))
     };
-    finish(call, role.with("rules", Value::from_iter(by_group.entries().map(rule))), None)
+    create_and_print(call, role.with("rules", Value::from_iter(by_group.entries().map(rule))), None)
 }
 
-fn create_binding(call: &mut Call, kind: &str) -> Result {
+fn create_binding(call: &mut VerbCall, kind: &str) -> Result {
     let line = call.line();
-    let mut binding = blank(call, kind, name(&line)?)?;
+    let mut binding = new_object(call, kind, name(&line)?)?;
     let in_group = |kind, name| map! { "apiGroup" => GROUP, "kind" => kind, "name" => name };
     binding["roleRef"] = match (line.text("role"), line.text("clusterrole")) {
         (Some(role), None) => in_group("Role", role),
         (None, Some(role)) => in_group("ClusterRole", role),
         _ => bail!("exactly one of clusterrole or role must be specified"),
     };
-    let mut subjects = Vec::from_iter(line.each("user").into_iter().map(|it| in_group("User", it)));
-    subjects.extend(line.each("group").into_iter().map(|it| in_group("Group", it)));
-    for account in line.each("serviceaccount") {
+    let mut subjects =
+        Vec::from_iter(line.values("user").into_iter().map(|user| in_group("User", user)));
+    subjects.extend(line.values("group").into_iter().map(|group| in_group("Group", group)));
+    for account in line.values("serviceaccount") {
         let Some((namespace, name)) = account.split_once(':') else {
             bail!("serviceaccount must be <namespace>:<name>");
         };
@@ -107,5 +108,9 @@ fn create_binding(call: &mut Call, kind: &str) -> Result {
             .push(map! { "kind" => "ServiceAccount", "name" => name, "namespace" => namespace });
     }
     binding.set("subjects", (!subjects.is_empty()).then_some(subjects));
-    finish(call, binding, Some(&format!("failed to create {}:", kind.to_ascii_lowercase())))
+    create_and_print(
+        call,
+        binding,
+        Some(&format!("failed to create {}:", kind.to_ascii_lowercase())),
+    )
 }

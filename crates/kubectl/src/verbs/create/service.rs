@@ -2,17 +2,17 @@
 
 use setpoint_api::{Value, map};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
-use crate::generator::{COMMON_FLAGS, blank, finish, name, number_or_text};
+use crate::generator::{COMMON_FLAGS, create_and_print, int_or_string, name, new_object};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     aliases: &["svc"],
     summary: "Create a Service for the pods with the label app=NAME",
     subcommands: &[
-        Command {
+        KubectlCommand {
             summary: "Create a Service with an address inside the cluster",
             examples: &["web --tcp=80:8080"],
             flags: &[
@@ -20,38 +20,39 @@ pub const COMMAND: Command = Command {
                 COMMON_FLAGS,
             ],
             verb: Some(|call| create_service(call, "ClusterIP")),
-            ..Command::named("clusterip")
+            ..KubectlCommand::named("clusterip")
         },
-        Command {
+        KubectlCommand {
             summary: "Create a Service that is another name for a host",
             examples: &["db --external-name=db.example.com"],
             flags: &[&[TCP, Flag::text("external-name", "The host's name")], COMMON_FLAGS],
             verb: Some(|call| create_service(call, "ExternalName")),
-            ..Command::named("externalname")
+            ..KubectlCommand::named("externalname")
         },
-        Command {
+        KubectlCommand {
             summary: "Create a Service that asks for an address outside the cluster",
             examples: &["web --tcp=80:8080"],
             flags: &[&[TCP], COMMON_FLAGS],
             verb: Some(|call| create_service(call, "LoadBalancer")),
-            ..Command::named("loadbalancer")
+            ..KubectlCommand::named("loadbalancer")
         },
-        Command {
+        KubectlCommand {
             summary: "Create a Service with a port on every node",
             examples: &["web --tcp=80:8080 --node-port=30080"],
             flags: &[&[TCP, Flag::integer("node-port", "The port on the nodes")], COMMON_FLAGS],
             verb: Some(|call| create_service(call, "NodePort")),
-            ..Command::named("nodeport")
+            ..KubectlCommand::named("nodeport")
         },
     ],
-    ..Command::named("service")
+    ..KubectlCommand::named("service")
 };
 
 const TCP: Flag = Flag::text("tcp", "The ports, each as PORT or PORT:TARGET_PORT");
 
-fn create_service(call: &mut Call, service_type: &str) -> Result {
+fn create_service(call: &mut VerbCall, service_type: &str) -> Result {
     let line = call.line();
-    let (name, specifiers) = (name(&line)?, line.list("tcp"));
+    let name = name(&line)?;
+    let specifiers = line.list("tcp");
     if service_type == "ExternalName" {
         line.required("external-name")?;
     } else if specifiers.is_empty() && line.text("clusterip") != Some("None") {
@@ -63,27 +64,27 @@ fn create_service(call: &mut Call, service_type: &str) -> Result {
         ports.push(port(specifier)?.with("nodePort", node_port));
     }
 
-    let mut service = blank(call, "Service", name)?;
+    let mut service = new_object(call, "Service", name)?;
     service["metadata"]["labels"] = map! { "app" => name };
     service["spec"] = map! { "type" => service_type, "selector" => map! { "app" => name } }
         .with("ports", (!ports.is_empty()).then_some(ports))
         .with("clusterIP", line.text("clusterip"))
         .with("externalName", line.text("external-name"));
     service["status"]["loadBalancer"] = map! {};
-    finish(call, service, Some(&format!("failed to create {service_type} service:")))
+    create_and_print(call, service, Some(&format!("failed to create {service_type} service:")))
 }
 
 fn port(specifier: &str) -> Result<Value> {
     let (port, target) = specifier.split_once(':').unwrap_or((specifier, specifier));
     let Ok(number) = port.parse::<u16>() else {
         let is_number = port.parse::<u64>().is_ok();
-        let why = if is_number { "value out of range" } else { "invalid syntax" };
-        bail!("strconv.ParseUint: parsing {port:?}: {why}");
+        let reason = if is_number { "value out of range" } else { "invalid syntax" };
+        bail!("strconv.ParseUint: parsing {port:?}: {reason}");
     };
     Ok(map! {
         "name" => specifier.replace(':', "-"),
         "port" => i32::from(number),
         "protocol" => "TCP",
-        "targetPort" => number_or_text(target),
+        "targetPort" => int_or_string(target),
     })
 }

@@ -1,4 +1,4 @@
-//! `kubectl diff`: the objects as they are, against a dry run of `apply` on the server.
+//! `kubectl diff`: compares the live objects with a server-side dry run of `apply`.
 
 mod unified;
 
@@ -6,42 +6,44 @@ use setpoint_api::kinds::SECRET;
 use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Object, Request, Value, json, patch, yaml};
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::manifests::{self, FILENAME, Manifest};
 use crate::targets::SELECTOR;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Show what apply would change. Exits with 1 if anything, and with 2 on an error",
     examples: &["-f web.yaml"],
     flags: &[&[FILENAME, SELECTOR]],
     flags_not_simulated: "--concurrency --field-manager --force-conflicts --prune \
         --prune-allowlist --server-side --show-managed-fields",
     verb: Some(diff),
-    ..Command::named("diff")
+    ..KubectlCommand::named("diff")
 };
 
-fn diff(call: &mut Call) -> Result {
+fn diff(call: &mut VerbCall) -> Result {
     let differences = call.attempt(differences).filter(|_| !call.has_failed());
     call.exit_with(differences.as_ref().map_or(2, |text| u8::from(!text.is_empty())));
     call.cx.out.stdout += &differences.unwrap_or_default();
     Ok(())
 }
 
-fn differences(call: &mut Call) -> Result<String> {
+fn differences(call: &mut VerbCall) -> Result<String> {
     let manifests = manifests::read_validated(call)?;
-    call.rehearse();
+    call.use_server_dry_run();
     let mut files = Vec::new();
     for manifest in &manifests {
-        let (mut live, mut merged) = versions(call, manifest)?;
+        let (mut live, mut merged) = live_and_merged(call, manifest)?;
         if manifest.kind.name == SECRET {
             mask(&mut live, &mut merged);
         }
         let text = |value: &Value| if value.is_null() { String::new() } else { yaml::print(value) };
-        let (key, version) = (manifest.key(), manifest.value["apiVersion"].str().replace('/', "."));
+        let key = manifest.key();
+        let version = manifest.value["apiVersion"].str().replace('/', ".");
         let name = format!("{version}.{}.{}.{}", key.kind, key.namespace, key.name);
-        let (old, new) = (format!("/tmp/LIVE/{name}"), format!("/tmp/MERGED/{name}"));
+        let old = format!("/tmp/LIVE/{name}");
+        let new = format!("/tmp/MERGED/{name}");
         let hunks = unified::hunks(&text(&live), &text(&merged));
         if !hunks.is_empty() {
             files.push(format!("diff -u -N {old} {new}\n--- {old}\n+++ {new}\n{hunks}"));
@@ -51,15 +53,16 @@ fn differences(call: &mut Call) -> Result<String> {
     Ok(files.concat())
 }
 
-/// The object now, or `Null`, and as `apply` would leave it.
-fn versions(call: &mut Call, manifest: &Manifest) -> Result<(Value, Value)> {
-    let (key, wanted) = (manifest.key(), &manifest.value);
+/// Returns the live object (or `Null`), and the object as `apply` would leave it.
+fn live_and_merged(call: &mut VerbCall, manifest: &Manifest) -> Result<(Value, Value)> {
+    let key = manifest.key();
+    let desired = &manifest.value;
     if key.name.is_empty() {
         bail!("resource name may not be empty");
     }
     let live = call.find(&key)?;
     let request = match &live {
-        None => Request::Create(wanted.clone()),
+        None => Request::Create(desired.clone()),
         Some(live) => {
             let last = live.annotation(LAST_APPLIED).and_then(|text| json::parse(text).ok());
             let mut last = last.unwrap_or_default();
@@ -67,12 +70,12 @@ fn versions(call: &mut Call, manifest: &Manifest) -> Result<(Value, Value)> {
             if last["metadata"]["annotations"].entries().is_empty() {
                 last["metadata"].remove("annotations");
             }
-            let [last, wanted] = [&last, wanted].map(|it| manifest.kind.converted(it));
-            let change = patch::three_way(&last, &wanted, live, manifest.kind.schema());
+            let [last, desired] = [&last, desired].map(|value| manifest.kind.converted(value));
+            let change = patch::three_way(&last, &desired, live, manifest.kind.schema());
             Request::Patch(key, manifest.kind.patch_of(change))
         }
     };
-    let merged = call.send(request).inspect_err(|refusal| manifest.advise_on(call, refusal))?;
+    let merged = call.send(request).inspect_err(|error| manifest.advise_on(call, error))?;
     Ok((live.as_ref().map(Object::to_value).unwrap_or_default(), merged.to_value()))
 }
 
@@ -85,7 +88,8 @@ fn mask(live: &mut Value, merged: &mut Value) {
         };
         Some(own.get("data")?.entries().map(entry).collect())
     };
-    let (before, after) = (masked(live, merged, "before"), masked(merged, live, "after"));
+    let before = masked(live, merged, "before");
+    let after = masked(merged, live, "after");
     live.set("data", before);
     merged.set("data", after);
 }

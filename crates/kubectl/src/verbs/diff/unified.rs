@@ -1,22 +1,24 @@
-//! The format of `diff -u`.
+//! Produces a unified diff, as `diff -u` does.
 
 const CONTEXT: usize = 3;
 
-/// Past this many pairs of lines to compare, all that lies between the common ends counts as changed.
-const MOST_PAIRS: usize = 4_000_000;
+/// With more pairs of lines than this to compare, no longest common subsequence is computed for the
+/// lines between the common prefix and suffix.
+const MAX_PAIRS: usize = 4_000_000;
 
-/// A line, after its mark: a space, `-` or `+`.
-type Line<'a> = (char, &'a str);
+/// A line's mark (a space, `-` or `+`) and its text.
+type DiffLine<'a> = (char, &'a str);
 
 pub fn hunks(old: &str, new: &str) -> String {
     let lines = compare(&Vec::from_iter(old.lines()), &Vec::from_iter(new.lines()));
-    let changed: Vec<usize> = (0..lines.len()).filter(|at| lines[*at].0 != ' ').collect();
+    let changed: Vec<usize> = (0..lines.len()).filter(|index| lines[*index].0 != ' ').collect();
     let mut text = String::new();
     for group in changed.chunk_by(|a, b| b - a <= 2 * CONTEXT + 1) {
         let start = group[0].saturating_sub(CONTEXT);
         let hunk = &lines[start..lines.len().min(group[group.len() - 1] + CONTEXT + 1)];
         let range = |other_side: char| {
-            let count = |lines: &[Line]| lines.iter().filter(|line| line.0 != other_side).count();
+            let count =
+                |lines: &[DiffLine]| lines.iter().filter(|line| line.0 != other_side).count();
             match (count(&lines[..start]), count(hunk)) {
                 (before, 0) => format!("{before},0"),
                 (before, 1) => format!("{}", before + 1),
@@ -29,21 +31,23 @@ pub fn hunks(old: &str, new: &str) -> String {
     text
 }
 
-fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<Line<'a>> {
+fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<DiffLine<'a>> {
     let is_same = |pair: &(&&str, &&str)| pair.0 == pair.1;
     let head = old.iter().zip(new).take_while(is_same).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
-    let (gone, come) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
-    let common = common_lengths(gone, come);
+    let old_middle = &old[head..old.len() - tail];
+    let new_middle = &new[head..new.len() - tail];
+    let common = common_lengths(old_middle, new_middle);
     let common = |i: usize, j: usize| common.get(i).map_or(0, |row| row[j]);
 
-    let mut lines: Vec<Line> = old[..head].iter().map(|line| (' ', *line)).collect();
-    let (mut i, mut j) = (0, 0);
-    while i < gone.len() || j < come.len() {
-        let (mark, line) = match (gone.get(i), come.get(j)) {
+    let mut lines: Vec<DiffLine> = old[..head].iter().map(|line| (' ', *line)).collect();
+    let mut i = 0;
+    let mut j = 0;
+    while i < old_middle.len() || j < new_middle.len() {
+        let (mark, line) = match (old_middle.get(i), new_middle.get(j)) {
             (Some(a), Some(b)) if a == b => (' ', *a),
             (Some(a), b) if b.is_none() || common(i + 1, j) >= common(i, j + 1) => ('-', *a),
-            _ => ('+', come[j]),
+            _ => ('+', new_middle[j]),
         };
         lines.push((mark, line));
         i += usize::from(mark != '+');
@@ -53,9 +57,10 @@ fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<Line<'a>> {
     lines
 }
 
-/// At `[i][j]`, the length of the longest sequence common to `old[i..]` and `new[j..]`.
+/// Returns a table whose `[i][j]` is the length of the longest common subsequence of `old[i..]` and
+/// `new[j..]`.
 fn common_lengths(old: &[&str], new: &[&str]) -> Vec<Vec<u16>> {
-    if old.len().saturating_mul(new.len()) > MOST_PAIRS {
+    if old.len().saturating_mul(new.len()) > MAX_PAIRS {
         return Vec::new();
     }
     let mut table = vec![vec![0; new.len() + 1]; old.len() + 1];

@@ -5,25 +5,29 @@ use setpoint_api::{Value, json, map};
 use super::{note, paragraph};
 use crate::error::{Result, bail};
 
-/// The schema with the fields that every object has.
-pub fn whole(schema: &Value) -> Value {
+/// Returns the schema with the fields that every object has added to it.
+pub fn with_common_fields(schema: &Value) -> Value {
     let mut schema = schema.clone();
-    for (name, of) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "ObjectMeta")] {
+    for (name, field_type) in
+        [("apiVersion", "string"), ("kind", "string"), ("metadata", "ObjectMeta")]
+    {
         let description = note(&format!("*.{name}"));
-        schema["properties"][name] = map! { "type" => of, "description" => description };
+        schema["properties"][name] = map! { "type" => field_type, "description" => description };
     }
     schema
 }
 
 pub fn explain(root: &Value, steps: &[&str], is_recursive: bool) -> Result<String> {
-    let (mut schema, mut text) = (root, String::new());
+    let mut schema = root;
+    let mut text = String::new();
     for name in steps {
         let Some(field) = fields(schema).get(name) else { bail!("field {name:?} does not exist") };
         let choices = match choices(field).as_slice() {
             [] => "\n".into(),
             some => format!("ENUM:\n    {}\n", some.join("\n    ")),
         };
-        (schema, text) = (field, format!("FIELD: {name} <{}>\n{choices}\n", type_name(field)));
+        schema = field;
+        text = format!("FIELD: {name} <{}>\n{choices}\n", type_name(field));
     }
     text += "DESCRIPTION:\n";
     text += &match schema["description"].as_str() {
@@ -37,7 +41,7 @@ pub fn explain(root: &Value, steps: &[&str], is_recursive: bool) -> Result<Strin
     Ok(text)
 }
 
-/// The fields of an object, or of what a list or a map holds.
+/// Returns the fields of an object, or of the elements of a list or a map.
 pub fn fields(schema: &Value) -> &Value {
     &element(schema)["properties"]
 }

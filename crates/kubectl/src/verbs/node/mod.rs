@@ -1,4 +1,4 @@
-//! The verbs for looking after a node: `cordon`, `uncordon`, `drain` and `taint`.
+//! The verbs for node maintenance: `cordon`, `uncordon`, `drain` and `taint`.
 
 pub mod drain;
 pub mod taint;
@@ -6,28 +6,28 @@ pub mod taint;
 use setpoint_api::kinds::NODE;
 use setpoint_api::{Object, Patch, Request, map};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::targets::{self, BareType, SELECTOR};
 
-pub const CORDON: Command = Command {
+pub const CORDON: KubectlCommand = KubectlCommand {
     summary: "Keep new pods off a node. Those that are there stay",
     examples: &["node-1"],
-    flags: &[&[SELECTOR, DRY_RUN.comes_with("")]],
+    flags: &[&[SELECTOR, DRY_RUN.with_related_not_simulated("")]],
     verb: Some(|call| set_cordons(call, true).map(drop)),
-    ..Command::named("cordon")
+    ..KubectlCommand::named("cordon")
 };
 
-pub const UNCORDON: Command = Command {
+pub const UNCORDON: KubectlCommand = KubectlCommand {
     name: "uncordon",
     summary: "Let new pods onto a node again. No running pod moves back",
     verb: Some(|call| set_cordons(call, false).map(drop)),
     ..CORDON
 };
 
-/// Gives the nodes that the command names.
-fn set_cordons(call: &mut Call, is_cordoned: bool) -> Result<Vec<Object>> {
+/// Cordons or uncordons the nodes that the command names, and returns them.
+fn set_cordons(call: &mut VerbCall, is_cordoned: bool) -> Result<Vec<Object>> {
     let nodes = named_nodes(call)?;
     let done = if is_cordoned { "cordoned" } else { "uncordoned" };
     for node in &nodes {
@@ -36,7 +36,7 @@ fn set_cordons(call: &mut Call, is_cordoned: bool) -> Result<Vec<Object>> {
             let patch = map! { "spec" => map! { "unschedulable" => is_cordoned } };
             call.write(Request::Patch(node.key().clone(), Patch::Merge(patch)), node.clone())?;
         }
-        call.say(&format!(
+        call.println(&format!(
             "{} {}{done}{}",
             node.key(),
             if is_already { "already " } else { "" },
@@ -46,9 +46,9 @@ fn set_cordons(call: &mut Call, is_cordoned: bool) -> Result<Vec<Object>> {
     Ok(nodes)
 }
 
-fn named_nodes(call: &mut Call) -> Result<Vec<Object>> {
+fn named_nodes(call: &mut VerbCall) -> Result<Vec<Object>> {
     let line = call.line();
-    match (line.words.is_empty(), line.text("selector")) {
+    match (line.args.is_empty(), line.text("selector")) {
         (true, None) => {
             return Err(line.usage_error(&format!(
                 "USAGE: {} NODE [flags]",
@@ -62,17 +62,17 @@ fn named_nodes(call: &mut Call) -> Result<Vec<Object>> {
     }
     let as_node =
         |word: &String| if word.contains('/') { word.clone() } else { format!("node/{word}") };
-    let words = if line.words.is_empty() {
+    let words = if line.args.is_empty() {
         vec!["nodes".into()]
     } else {
-        line.words.iter().map(as_node).collect()
+        line.args.iter().map(as_node).collect()
     };
     let nodes = fetch(call, &words)?;
     Ok(if call.has_failed() { Vec::new() } else { nodes })
 }
 
-fn fetch(call: &mut Call, words: &[String]) -> Result<Vec<Object>> {
-    let selection = targets::resolve(call, words, BareType::IsAMistake)?;
+fn fetch(call: &mut VerbCall, words: &[String]) -> Result<Vec<Object>> {
+    let selection = targets::resolve(call, words, BareType::IsAnError)?;
     if let Some(other) = selection.kinds.iter().find(|kind| kind.name != NODE) {
         bail!("invalid resource type {}, only node types are supported", other.plural);
     }

@@ -2,18 +2,18 @@
 
 use setpoint_api::{Object, Patch, Request, Value, map, names};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::{CommandLine, Flag};
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, ALL, SELECTOR};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Put a taint on a node, which repels pods that do not tolerate it, or take one off",
     examples: &["node node-1 dedicated=db:NoSchedule", "node node-1 dedicated-"],
     flags: &[&[
-        Flag::switch("overwrite", "Replace a taint with the same key and effect"),
+        Flag::boolean("overwrite", "Replace a taint with the same key and effect"),
         SELECTOR,
         ALL,
         DRY_RUN,
@@ -21,44 +21,47 @@ pub const COMMAND: Command = Command {
     ]],
     flags_not_simulated: "--validate",
     verb: Some(taint),
-    ..Command::named("taint")
+    ..KubectlCommand::named("taint")
 };
 
-fn taint(call: &mut Call) -> Result {
+fn taint(call: &mut VerbCall) -> Result {
     let line = call.line();
     let is_change = |word: &String| word.contains(['=', ':']) || word.ends_with('-');
-    let (words, changes) = targets::split_at_first(&line.words, "taint", is_change)?;
+    let (words, changes) = targets::split_at_first(&line.args, "taint", is_change)?;
     if words.is_empty() {
         bail!("one or more resources must be specified as <resource> <name>");
     }
     if changes.is_empty() {
         bail!("at least one taint update is required");
     }
-    let (mut added, mut removed) = (Vec::new(), Vec::new());
+    let mut added = Vec::new();
+    let mut removed = Vec::new();
     for change in changes {
         let (list, text) = change
             .strip_suffix('-')
             .map_or((&mut added, change.as_str()), |text| (&mut removed, text));
-        list.push(parse(text, !change.ends_with('-')).map_err(|fault| line.usage_error(&fault))?);
+        list.push(
+            parse(text, !change.ends_with('-')).map_err(|message| line.usage_error(&message))?,
+        );
     }
 
     check_conflicts(&line, &added, &removed)?;
     let mut printer = Printer::new(call)?;
     for node in super::fetch(call, words)? {
-        let (taints, done) = edit(&node, &added, &removed, line.is_on("overwrite"))?;
-        let mut forecast = node.to_value();
-        forecast["spec"].set("taints", (!taints.is_empty()).then_some(taints));
-        let patch = map! { "spec" => map! { "taints" => &forecast["spec"]["taints"] } };
+        let (taints, operation) = edit(&node, &added, &removed, line.is_on("overwrite"))?;
+        let mut local_result = node.to_value();
+        local_result["spec"].set("taints", (!taints.is_empty()).then_some(taints));
+        let patch = map! { "spec" => map! { "taints" => &local_result["spec"]["taints"] } };
         let node = call.write(
             Request::Patch(node.key().clone(), Patch::Merge(patch)),
-            Object::new(forecast),
+            Object::new(local_result),
         )?;
-        printer.print(call, &node, done)?;
+        printer.print(call, &node, operation)?;
     }
     Ok(())
 }
 
-/// `KEY[=VALUE]:EFFECT`. For removal, the key alone will do.
+/// Parses `KEY[=VALUE]:EFFECT`. To remove a taint, the key alone is enough.
 fn parse(text: &str, needs_effect: bool) -> std::result::Result<Value, String> {
     let (pair, effect) =
         text.split_once(':').map_or((text, None), |(pair, effect)| (pair, Some(effect)));
@@ -68,12 +71,12 @@ fn parse(text: &str, needs_effect: bool) -> std::result::Result<Value, String> {
     {
         return Err(format!("invalid taint effect: {effect}, unsupported taint effect"));
     }
-    let faults = match effect {
+    let errors = match effect {
         Some(_) => [names::label_value(value), names::label_key(key)].concat(),
         None => names::label_key(pair),
     };
-    if !faults.is_empty() {
-        return Err(format!("invalid taint spec: {text}, {}", faults.join("; ")));
+    if !errors.is_empty() {
+        return Err(format!("invalid taint spec: {text}, {}", errors.join("; ")));
     }
     if needs_effect && effect.is_none() {
         return Err(format!("invalid taint spec: {text}"));
@@ -83,23 +86,25 @@ fn parse(text: &str, needs_effect: bool) -> std::result::Result<Value, String> {
         .with("effect", effect))
 }
 
-/// Whether a taint on the command line means this one. Without an effect, it means any of its key.
-fn covers(named: &Value, taint: &Value) -> bool {
+/// Whether a taint on the command line matches `taint`. Without an effect, it matches every taint
+/// with its key.
+fn matches_taint(named: &Value, taint: &Value) -> bool {
     named["key"] == taint["key"]
         && (named["effect"].is_null() || named["effect"] == taint["effect"])
 }
 
 fn check_conflicts(line: &CommandLine, added: &[Value], removed: &[Value]) -> Result {
-    for (at, taint) in added.iter().enumerate() {
-        if added[..at].iter().any(|earlier| covers(earlier, taint)) {
+    for (index, taint) in added.iter().enumerate() {
+        if added[..index].iter().any(|earlier| matches_taint(earlier, taint)) {
             let shown = ["key", "value", "effect"].map(|field| taint[field].str()).join(" ");
-            let fault =
+            let message =
                 format!("duplicated taints with the same key and effect: {{{shown} <nil>}}");
-            return Err(line.usage_error(&fault));
+            return Err(line.usage_error(&message));
         }
     }
-    let both = removed.iter().filter(|named| added.iter().any(|taint| covers(named, taint)));
-    let both = Vec::from_iter(both.map(|it| [it["key"].str(), it["effect"].str()].join("=")));
+    let both = removed.iter().filter(|named| added.iter().any(|taint| matches_taint(named, taint)));
+    let both =
+        Vec::from_iter(both.map(|taint| [taint["key"].str(), taint["effect"].str()].join("=")));
     if !both.is_empty() {
         bail!(
             "can not both modify and remove the following taint(s) in the same command: {}",
@@ -109,22 +114,22 @@ fn check_conflicts(line: &CommandLine, added: &[Value], removed: &[Value]) -> Re
     Ok(())
 }
 
-/// The node's new taints, and the word for what was done.
+/// Returns the node's new taints, and the operation to print.
 fn edit(
     node: &Object,
     added: &[Value],
     removed: &[Value],
     overwrites: bool,
 ) -> Result<(Vec<Value>, &'static str)> {
-    let standing = node["spec"]["taints"].items();
-    let is_there = |named: &&Value| standing.iter().any(|taint| covers(named, taint));
-    let clashes: Vec<&str> =
+    let existing = node["spec"]["taints"].items();
+    let is_there = |named: &&Value| existing.iter().any(|taint| matches_taint(named, taint));
+    let conflicts: Vec<&str> =
         added.iter().filter(is_there).map(|taint| taint["key"].str()).collect();
-    if !clashes.is_empty() && !overwrites {
+    if !conflicts.is_empty() && !overwrites {
         bail!(
             "node {} already has {} taint(s) with same effect(s) and --overwrite is false",
             node.name(),
-            clashes.join(",")
+            conflicts.join(",")
         );
     }
     if let Some(absent) = removed.iter().find(|named| !is_there(named)) {
@@ -132,14 +137,14 @@ fn edit(
             absent["effect"].as_str().map(|effect| format!(":{effect}")).unwrap_or_default();
         bail!("taint \"{}{effect}\" not found", absent["key"].str());
     }
-    let kept = standing
+    let kept = existing
         .iter()
-        .filter(|taint| !added.iter().chain(removed).any(|named| covers(named, taint)));
-    let done = match (added.is_empty(), removed.is_empty()) {
+        .filter(|taint| !added.iter().chain(removed).any(|named| matches_taint(named, taint)));
+    let operation = match (added.is_empty(), removed.is_empty()) {
         _ if overwrites => "modified",
         (false, false) => "modified",
         (false, true) => "tainted",
         (true, _) => "untainted",
     };
-    Ok((added.iter().chain(kept).cloned().collect(), done))
+    Ok((added.iter().chain(kept).cloned().collect(), operation))
 }

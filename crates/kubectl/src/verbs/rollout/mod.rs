@@ -1,45 +1,45 @@
-//! `kubectl rollout`: watching and steering the change from one template to the next.
+//! `kubectl rollout`: watches and controls the change from one pod template to the next.
 //!
-//! None of these talks to a controller. They read status, and edit the workload's spec.
+//! No subcommand talks to a controller. They read the workload's status and edit its spec.
 
 mod history;
+mod patch_spec;
 mod status;
-mod steer;
 mod undo;
 
 use setpoint_api::Object;
 
-use crate::call::Call;
-use crate::command::Command;
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
-use crate::targets::{self, BareType, Target};
+use crate::targets::{self, BareType, ResourceInfo};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Follow, undo or restart the rollout of a Deployment, StatefulSet or DaemonSet",
     subcommands: &[
         history::COMMAND,
-        steer::PAUSE,
-        steer::RESTART,
-        steer::RESUME,
+        patch_spec::PAUSE,
+        patch_spec::RESTART,
+        patch_spec::RESUME,
         status::COMMAND,
         undo::COMMAND,
     ],
-    ..Command::named("rollout")
+    ..KubectlCommand::named("rollout")
 };
 
-/// The objects that the command line means.
-fn workloads(call: &mut Call) -> Result<Vec<(Target, Object)>> {
+/// Returns the objects that the command line refers to.
+fn workloads(call: &mut VerbCall) -> Result<Vec<(ResourceInfo, Object)>> {
     let line = call.line();
-    if line.words.is_empty() && line.list("filename").is_empty() {
+    if line.args.is_empty() && line.list("filename").is_empty() {
         bail!("required resource not specified");
     }
-    let selection = targets::resolve(call, &line.words, BareType::MeansAll)?;
+    let selection = targets::resolve(call, &line.args, BareType::MeansAll)?;
     if selection.targets.is_empty() && !call.has_failed() {
-        call.remark(&selection.nothing_found(call));
+        call.eprintln(&selection.nothing_found(call));
     }
     Ok(selection.fetch(call).into_iter().map(|(target, object)| (target.clone(), object)).collect())
 }
 
-fn rolls_out(target: &Target) -> bool {
+fn supports_rollout(target: &ResourceInfo) -> bool {
     matches!(target.key.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet")
 }

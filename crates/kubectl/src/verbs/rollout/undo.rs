@@ -1,18 +1,18 @@
-//! `kubectl rollout undo`: copies an old template back. To the controller it is one more change.
+//! `kubectl rollout undo`: copies an old template back. The controller sees an ordinary update.
 
 use setpoint_api::kinds::DEPLOYMENT;
 use setpoint_api::{Object, Patch, Request, Value, list, map, revision};
 
-use super::{history, rolls_out, steer, workloads};
-use crate::call::{Call, DRY_RUN, DryRun};
-use crate::command::Command;
+use super::{history, patch_spec, supports_rollout, workloads};
+use crate::call::{DRY_RUN, DryRun, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::SELECTOR;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Go back to an earlier template",
     examples: &["deployment/web", "deployment/web --to-revision=1"],
     flags: &[&[
@@ -23,24 +23,24 @@ pub const COMMAND: Command = Command {
         OUTPUT,
     ]],
     verb: Some(undo),
-    ..Command::named("undo")
+    ..KubectlCommand::named("undo")
 };
 
-fn undo(call: &mut Call) -> Result {
+fn undo(call: &mut VerbCall) -> Result {
     let mut printer = Printer::new(call)?;
     for (target, workload) in workloads(call)? {
         call.attempt(|call| {
-            if !rolls_out(&target) {
-                bail!("no rollbacker has been implemented for {:?}", target.kind.qualified());
+            if !supports_rollout(&target) {
+                bail!("no rollbacker has been implemented for {:?}", target.kind.group_kind());
             }
-            let fate = roll_back(call, &workload)?;
-            printer.print(call, &workload, &fate)
+            let operation = roll_back(call, &workload)?;
+            printer.print(call, &workload, &operation)
         });
     }
     Ok(())
 }
 
-fn roll_back(call: &mut Call, workload: &Object) -> Result<String> {
+fn roll_back(call: &mut VerbCall, workload: &Object) -> Result<String> {
     let is_deployment = workload.kind() == DEPLOYMENT;
     let all = history::revisions(workload, call.cx.server);
     let wanted = call.line().integer("to-revision").unwrap_or(0);
@@ -50,14 +50,14 @@ fn roll_back(call: &mut Call, workload: &Object) -> Result<String> {
             bail!("no rollout history found for deployment {:?}", workload.name())
         }
         (0, _) => bail!("no last revision to roll back to"),
-        _ => (all.iter().find(|each| revision::number(each) == wanted))
+        _ => (all.iter().find(|entry| revision::number(entry) == wanted))
             .ok_or_else(|| format!("unable to find specified revision {wanted} in history"))?,
     };
     if call.dry_run() == DryRun::Client {
         let lead = if is_deployment { "" } else { "will roll back to " };
         return Ok(format!("{lead}{}", history::template(old)));
     }
-    if steer::is_paused(workload) {
+    if patch_spec::is_paused(workload) {
         bail!(
             "you cannot rollback a paused deployment; resume it first with 'kubectl rollout \
              resume' and try again"
@@ -76,17 +76,18 @@ fn roll_back(call: &mut Call, workload: &Object) -> Result<String> {
     }
     match call.send(Request::Patch(workload.key().clone(), Patch::Json(edits))) {
         Ok(_) => Ok("rolled back".into()),
-        Err(refusal) => bail!("failed restoring revision {wanted}: {refusal}"),
+        Err(error) => bail!("failed restoring revision {wanted}: {error}"),
     }
 }
 
-/// The old set's, such as its change-cause, beside the Deployment's own bookkeeping.
+/// Returns the old ReplicaSet's annotations, such as its change-cause, together with the
+/// Deployment's own bookkeeping annotations.
 fn restored_annotations(deployment: &Object, set: &Object) -> Value {
     let annotations = |holder: &Object, is_shared: bool| {
         let mut entries = Vec::from_iter(
             holder["metadata"]["annotations"]
                 .entries()
-                .map(|(name, it)| (name.clone(), it.clone())),
+                .map(|(name, value)| (name.clone(), value.clone())),
         );
         entries.retain(|(name, _)| revision::is_shared_annotation(name) == is_shared);
         entries

@@ -1,23 +1,23 @@
-//! `kubectl run --attach` and `-i`: staying with the new pod.
+//! `kubectl run --attach` and `-i`, which stream the new pod's output.
 
 use std::time::Duration;
 
 use setpoint_api::{DeleteOptions, Key, Object, Request, Time};
 
-use crate::call::Call;
+use crate::call::VerbCall;
 use crate::error::{Result, bail};
-use crate::verbs::logs::Cursor;
+use crate::verbs::logs::LogCursor;
 
 const POD_RUNNING_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Prints a new pod's output until its container ends, and then deletes it under `--rm`.
-pub fn attach(call: &mut Call, pod: &Object) -> Result {
+pub fn attach(call: &mut VerbCall, pod: &Object) -> Result {
     await_start(call, pod.key(), call.now() + POD_RUNNING_TIMEOUT)
 }
 
-fn await_start(call: &mut Call, key: &Key, deadline: Time) -> Result {
+fn await_start(call: &mut VerbCall, key: &Key, deadline: Time) -> Result {
     let pod = call.send(Request::Get(key.clone()))?;
-    match Cursor::open(call, &pod, pod["spec"]["containers"][0]["name"].str()) {
+    match LogCursor::open(call, &pod, pod["spec"]["containers"][0]["name"].str()) {
         Ok((cursor, log)) if log.run > 0 => return stream(call, cursor),
         _ if call.now() < deadline => {
             let key = key.clone();
@@ -31,7 +31,7 @@ fn await_start(call: &mut Call, key: &Key, deadline: Time) -> Result {
     Ok(())
 }
 
-fn stream(call: &mut Call, mut cursor: Cursor) -> Result {
+fn stream(call: &mut VerbCall, mut cursor: LogCursor) -> Result {
     if cursor.advance(call) {
         call.pause(None, move |call| stream(call, cursor.clone()));
         return Ok(());
@@ -40,13 +40,13 @@ fn stream(call: &mut Call, mut cursor: Cursor) -> Result {
     remove(call, pod.key())?;
     if let Some(code @ 1..) = cursor.exit_code.filter(|_| pod["spec"]["restartPolicy"] == "Never") {
         let message = format!("pod {}/{} terminated (Error)", pod.namespace(), pod.name());
-        call.remark(&message);
+        call.eprintln(&message);
         call.exit_with(code.try_into().unwrap_or(1));
     }
     Ok(())
 }
 
-fn remove(call: &mut Call, key: &Key) -> Result {
+fn remove(call: &mut VerbCall, key: &Key) -> Result {
     if !call.line().is_on("rm") || call.find(key)?.is_none() {
         return Ok(());
     }
@@ -54,7 +54,7 @@ fn remove(call: &mut Call, key: &Key) -> Result {
     let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
     call.send(Request::Delete(key.clone(), options))?;
     if !call.line().is_on("quiet") {
-        call.say(&format!("pod {:?} deleted from {} namespace", key.name, key.namespace));
+        call.println(&format!("pod {:?} deleted from {} namespace", key.name, key.namespace));
     }
     Ok(())
 }

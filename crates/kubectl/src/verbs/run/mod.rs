@@ -5,14 +5,14 @@ mod attach;
 use setpoint_api::{Value, list, map};
 
 use super::{exec, expose};
-use crate::call::{Call, DRY_RUN, DryRun};
-use crate::command::Command;
+use crate::call::{DRY_RUN, DryRun, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Error, Result, bail};
 use crate::flags::{CommandLine, Flag};
 use crate::generator::{self, OVERRIDES, SAVE_CONFIG};
 use crate::print::{OUTPUT, Printer};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Create one pod, which no controller will replace",
     examples: &["solo --image=nginx:1.27 --labels=app=web", "idle --image=busybox -- sleep 3600"],
     flags: &[&[
@@ -21,12 +21,12 @@ pub const COMMAND: Command = Command {
         Flag::text("annotations", "An annotation, as KEY=VALUE. May be repeated"),
         Flag::text("env", "An environment variable, as NAME=VALUE. May be repeated"),
         Flag::text("port", "The port that the container listens on"),
-        Flag::switch("expose", "Also create a Service for that port"),
+        Flag::boolean("expose", "Also create a Service for that port"),
         Flag::text("restart", "Always (default), OnFailure or Never"),
         Flag::text("image-pull-policy", "Always, IfNotPresent or Never"),
-        Flag::switch("command", "The words after -- are the command, not its arguments"),
-        Flag::switch("attach", "Wait for the container, and print its output"),
-        Flag::switch("rm", "Delete the pod when its container ends. Needs -i or --attach"),
+        Flag::boolean("command", "The words after -- are the command, not its arguments"),
+        Flag::boolean("attach", "Wait for the container, and print its output"),
+        Flag::boolean("rm", "Delete the pod when its container ends. Needs -i or --attach"),
         exec::STDIN,
         exec::TTY,
         exec::QUIET,
@@ -39,13 +39,13 @@ pub const COMMAND: Command = Command {
         --override-type --pod-running-timeout --privileged --timeout --wait -k --kustomize -R \
         --recursive",
     verb: Some(run),
-    ..Command::named("run")
+    ..KubectlCommand::named("run")
 };
 
-fn run(call: &mut Call) -> Result {
+fn run(call: &mut VerbCall) -> Result {
     let line = call.line();
     let image = line.required("image")?;
-    let Some(name) = line.words.first().filter(|_| line.dash_at != Some(0)) else {
+    let Some(name) = line.args.first().filter(|_| line.args_len_at_dash != Some(0)) else {
         return Err(line.usage_error("NAME is required for run"));
     };
     if !is_image_reference(image) {
@@ -61,7 +61,7 @@ fn run(call: &mut Call) -> Result {
     }
     let labels =
         line.text("labels").map_or(Ok(map! { "run" => &**name }), generator::parse_labels)?;
-    let attaches = line.switch("attach").unwrap_or(line.is_on("stdin"));
+    let attaches = line.boolean("attach").unwrap_or(line.is_on("stdin"));
     if line.is_on("tty") && !line.is_on("stdin") {
         return Err(line.usage_error("-i/--stdin is required for containers with -t/--tty=true"));
     }
@@ -76,7 +76,7 @@ fn run(call: &mut Call) -> Result {
     }
     if attaches && line.is_on("stdin") {
         let retry = format!("kubectl run {name} --image={image} --rm -i --restart=Never");
-        exec::refuse_interactive(&line.words[1..], &retry)?;
+        exec::reject_interactive(&line.args[1..], &retry)?;
         if !call.cx.stdin.is_empty() {
             return Err(Error::not_simulated("piping input to a new pod"));
         }
@@ -87,7 +87,7 @@ fn run(call: &mut Call) -> Result {
         .with("name", name.as_str())
         .with("image", image)
         .with("ports", port.map(|port| list![map! { "containerPort" => port }]));
-    let mut pod = generator::blank(call, "Pod", name)?.with("status", map! {});
+    let mut pod = generator::new_object(call, "Pod", name)?.with("status", map! {});
     pod["metadata"].set("labels", &labels);
     pod["metadata"].set("annotations", annotations(&line)?);
     pod["spec"] = map! {
@@ -95,7 +95,7 @@ fn run(call: &mut Call) -> Result {
         "dnsPolicy" => "ClusterFirst",
         "restartPolicy" => restart,
     };
-    let pod = generator::overridden(call, pod)?;
+    let pod = generator::apply_overrides(call, pod)?;
     let pod = generator::send(call, pod)?;
 
     if let Some(port) = port.filter(|_| line.is_on("expose")) {
@@ -114,10 +114,10 @@ fn container(line: &CommandLine) -> Result<Value> {
         container.set(flag, line.is_on(flag).then_some(true));
     }
     let words_field = if line.is_on("command") { "command" } else { "args" };
-    for word in line.words.iter().skip(1) {
+    for word in line.args.iter().skip(1) {
         container[words_field].items_mut().push(word.as_str().into());
     }
-    for variable in line.each("env") {
+    for variable in line.values("env") {
         let Some((name, value)) = variable.split_once('=').filter(|(name, _)| !name.is_empty())
         else {
             bail!("invalid env: {variable}");
@@ -135,7 +135,7 @@ fn container(line: &CommandLine) -> Result<Value> {
 
 fn annotations(line: &CommandLine) -> Result<Value> {
     let mut annotations = Value::Null;
-    for pair in line.each("annotations") {
+    for pair in line.values("annotations") {
         let Some((key, value)) = pair.split_once('=') else {
             bail!("invalid annotation format: {pair}");
         };
@@ -150,9 +150,10 @@ fn is_image_reference(image: &str) -> bool {
         text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
             && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
     };
-    let (name, digest) = image.split_once('@').map_or((image, None), |(n, d)| (n, Some(d)));
-    let (host, rest) = name.split_once('/').map_or((None, name), |(h, rest)| (Some(h), rest));
-    let (path, tag) = rest.split_once(':').map_or((rest, None), |(p, tag)| (p, Some(tag)));
+    let (name, digest) =
+        image.split_once('@').map_or((image, None), |(name, digest)| (name, Some(digest)));
+    let (host, rest) = name.split_once('/').map_or((None, name), |(host, rest)| (Some(host), rest));
+    let (path, tag) = rest.split_once(':').map_or((rest, None), |(path, tag)| (path, Some(tag)));
     let is_component = |part: &str| {
         made_of(part, "._-")
             && part.ends_with(|c: char| c.is_ascii_alphanumeric())

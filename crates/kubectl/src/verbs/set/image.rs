@@ -1,26 +1,28 @@
 //! `kubectl set image`
 
-use super::{COMMON_FLAGS, Wording, edit_containers};
-use crate::call::Call;
-use crate::command::Command;
+use super::{COMMON_FLAGS, SetMessages, edit_containers};
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::targets;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change the images of containers",
     examples: &["deployment/web nginx=nginx:1.28", "deployment/web '*=nginx:1.28'"],
     flags: &[COMMON_FLAGS],
     flags_not_simulated: "--local",
     verb: Some(set_image),
-    ..Command::named("image")
+    ..KubectlCommand::named("image")
 };
 
-const WORDING: Wording =
-    Wording { done: "image updated", failed: "failed to patch image update to pod template:" };
+const MESSAGES: SetMessages = SetMessages {
+    operation: "image updated",
+    error_prefix: "failed to patch image update to pod template:",
+};
 
-fn set_image(call: &mut Call) -> Result {
+fn set_image(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let (objects, changes) = targets::split_changes(&line.words, "image")?;
+    let (objects, changes) = targets::split_changes(&line.args, "image")?;
     let mut images = Vec::new();
     for change in changes {
         images.push(change.split_once('=').ok_or(format!("invalid image format: {change}"))?);
@@ -34,7 +36,7 @@ fn set_image(call: &mut Call) -> Result {
              container_name=container_image pairs"
         );
     }
-    edit_containers(call, objects, &WORDING, &|call, _, containers| {
+    edit_containers(call, objects, &MESSAGES, &|call, _, containers| {
         for (name, image) in &images {
             let mut is_found = false;
             for container in containers.iter_mut() {

@@ -7,49 +7,50 @@ mod selector;
 
 use setpoint_api::{Object, Patch, Request, Value, patch};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
-use crate::targets::{self, ALL, BareType, SELECTOR, Target};
+use crate::targets::{self, ALL, BareType, ResourceInfo, SELECTOR};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change a workload's image, environment or resources, or a Service's selector",
     subcommands: &[
         env::COMMAND,
         image::COMMAND,
         resources::COMMAND,
         selector::COMMAND,
-        Command { aliases: &["sa"], ..Command::named("serviceaccount") },
-        Command::named("subject"),
+        KubectlCommand { aliases: &["sa"], ..KubectlCommand::named("serviceaccount") },
+        KubectlCommand::named("subject"),
     ],
-    ..Command::named("set")
+    ..KubectlCommand::named("set")
 };
 
 const COMMON_FLAGS: &[Flag] = &[SELECTOR, ALL, FILENAME, DRY_RUN, OUTPUT];
 const CONTAINERS: Flag =
     Flag::text("containers", "Which containers, with * as a wildcard (default all)").short('c');
 
-/// The words of one subcommand.
-struct Wording {
-    done: &'static str,
-    /// What leads the server's refusal.
-    failed: &'static str,
+/// The messages of one subcommand.
+struct SetMessages {
+    operation: &'static str,
+    /// The prefix for an error from the server.
+    error_prefix: &'static str,
 }
 
-type EditContainers<'a> = &'a dyn Fn(&mut Call, &Target, &mut [&mut Value]) -> Result;
+type EditContainers<'a> = &'a dyn Fn(&mut VerbCall, &ResourceInfo, &mut [&mut Value]) -> Result;
 
-/// Has `edit` change the containers of each object that `words` name, and sends the difference.
+/// Calls `edit` on the containers of each object that `words` name, and sends the difference as a
+/// patch.
 fn edit_containers(
-    call: &mut Call,
+    call: &mut VerbCall,
     words: &[String],
-    wording: &Wording,
+    messages: &SetMessages,
     edit: EditContainers,
 ) -> Result {
     let mut printer = Printer::new(call)?;
-    let selection = targets::resolve(call, words, BareType::IsAMistake)?;
+    let selection = targets::resolve(call, words, BareType::IsAnError)?;
     for (target, before) in selection.fetch(call) {
         call.attempt(|call| {
             let mut after = before.to_value();
@@ -67,15 +68,15 @@ fn edit_containers(
             }
             let request = Request::Patch(target.key.clone(), Patch::Strategic(change));
             match call.write(request, Object::new(after)) {
-                Ok(object) => printer.print(call, &object, wording.done),
-                Err(refusal) => bail!("{} {refusal}", wording.failed),
+                Ok(object) => printer.print(call, &object, messages.operation),
+                Err(error) => bail!("{} {error}", messages.error_prefix),
             }
         });
     }
     Ok(())
 }
 
-fn pod_spec<'a>(target: &Target, object: &'a mut Value) -> Result<&'a mut Value> {
+fn pod_spec<'a>(target: &ResourceInfo, object: &'a mut Value) -> Result<&'a mut Value> {
     let spec = &mut object["spec"];
     match target.key.kind.as_str() {
         "Pod" => Ok(spec),
@@ -89,8 +90,8 @@ fn pod_spec<'a>(target: &Target, object: &'a mut Value) -> Result<&'a mut Value>
     }
 }
 
-/// Whether `name` fits `pattern`, in which `*` stands for any text.
-fn fits(pattern: &str, name: &str) -> bool {
+/// Whether `name` matches `pattern`, in which `*` stands for any text.
+fn matches_wildcard(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
     let between = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
@@ -101,11 +102,17 @@ fn fits(pattern: &str, name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::fits;
+    use super::matches_wildcard;
 
     #[test]
     fn a_star_stands_for_any_text() {
-        assert!(["*", "web", "w*", "*b", "w*e*b"].iter().all(|pattern| fits(pattern, "web")));
-        assert!(!["we", "*e", "we*eb", "*x*"].iter().any(|pattern| fits(pattern, "web")));
+        assert!(
+            ["*", "web", "w*", "*b", "w*e*b"]
+                .iter()
+                .all(|pattern| matches_wildcard(pattern, "web"))
+        );
+        assert!(
+            !["we", "*e", "we*eb", "*x*"].iter().any(|pattern| matches_wildcard(pattern, "web"))
+        );
     }
 }

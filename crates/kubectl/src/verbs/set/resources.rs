@@ -2,13 +2,13 @@
 
 use setpoint_api::quantity::Quantity;
 
-use super::{COMMON_FLAGS, CONTAINERS, Wording, edit_containers, fits};
-use crate::call::Call;
-use crate::command::Command;
+use super::{COMMON_FLAGS, CONTAINERS, SetMessages, edit_containers, matches_wildcard};
+use crate::call::VerbCall;
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::flags::Flag;
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change what containers request, and their limits",
     examples: &["deployment web --requests=cpu=250m,memory=128Mi --limits=cpu=1"],
     flags: &[
@@ -21,15 +21,15 @@ pub const COMMAND: Command = Command {
     ],
     flags_not_simulated: "--local",
     verb: Some(set_resources),
-    ..Command::named("resources")
+    ..KubectlCommand::named("resources")
 };
 
-const WORDING: Wording = Wording {
-    done: "resource requirements updated",
-    failed: "failed to patch resources update to pod template",
+const MESSAGES: SetMessages = SetMessages {
+    operation: "resource requirements updated",
+    error_prefix: "failed to patch resources update to pod template",
 };
 
-fn set_resources(call: &mut Call) -> Result {
+fn set_resources(call: &mut VerbCall) -> Result {
     let line = call.line();
     let mut amounts = Vec::new();
     for section in ["limits", "requests"] {
@@ -46,11 +46,14 @@ fn set_resources(call: &mut Call) -> Result {
         );
     }
     let pattern = line.text("containers").unwrap_or("*");
-    edit_containers(call, &line.words, &WORDING, &|_, _, containers| {
-        if !containers.iter().any(|container| fits(pattern, container["name"].str())) {
+    edit_containers(call, &line.args, &MESSAGES, &|_, _, containers| {
+        if !containers.iter().any(|container| matches_wildcard(pattern, container["name"].str())) {
             bail!("unable to find container named {pattern}");
         }
-        for container in containers.iter_mut().filter(|c| fits(pattern, c["name"].str())) {
+        for container in containers
+            .iter_mut()
+            .filter(|container| matches_wildcard(pattern, container["name"].str()))
+        {
             for &(section, resource, amount) in &amounts {
                 container["resources"][section][resource] = amount.to_string().into();
             }

@@ -3,29 +3,29 @@
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Patch, Request, patch};
 
-use crate::call::{Call, DRY_RUN};
-use crate::command::Command;
+use crate::call::{DRY_RUN, VerbCall};
+use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::manifests::FILENAME;
 use crate::print::{OUTPUT, Printer};
 use crate::targets::{self, ALL, BareType};
 
-pub const COMMAND: Command = Command {
+pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Replace a Service's selector",
     examples: &["service web app=web,track=stable"],
     flags: &[&[ALL, FILENAME, DRY_RUN, OUTPUT]],
     flags_not_simulated: "--local --resource-version",
     verb: Some(set_selector),
-    ..Command::named("selector")
+    ..KubectlCommand::named("selector")
 };
 
-fn set_selector(call: &mut Call) -> Result {
+fn set_selector(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let Some((text, objects)) = line.words.split_last() else { bail!("one selector is required") };
+    let Some((text, objects)) = line.args.split_last() else { bail!("one selector is required") };
     let selector = Selector::parse(text)
-        .map_err(|why| format!("couldn't parse the selector string {text:?}: {why}"))?;
+        .map_err(|reason| format!("couldn't parse the selector string {text:?}: {reason}"))?;
     let mut printer = Printer::new(call)?;
-    let selection = targets::resolve(call, objects, BareType::IsAMistake)?;
+    let selection = targets::resolve(call, objects, BareType::IsAnError)?;
     let Some(labels) = selector.to_map() else {
         bail!("match expression [{selector}] not supported on this object");
     };

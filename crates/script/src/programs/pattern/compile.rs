@@ -1,15 +1,16 @@
-//! From a pattern's text to its states. Jumps are relative, so fragments can be joined and copied.
+//! Compiles a pattern's text into states. Jumps are relative, so fragments can be joined and
+//! copied.
 
 use std::rc::Rc;
 
 use crate::limits::NESTING;
-use crate::programs::options::count;
+use crate::programs::options::parse_count;
 
-const STATES: usize = 10_000;
+const MAX_STATES: usize = 10_000;
 const TOO_BIG: &str = "Regular expression too big";
 const UNMATCHED_BRACKET: &str = "Unmatched [, [^, [:, [., or [=";
 
-/// Each class as the two ends of its ranges.
+/// The character classes. Each is written as the first and last character of each of its ranges.
 const CLASSES: &[(&str, &str)] = &[
     ("[:alnum:]", "09AZaz"),
     ("[:alpha:]", "AZaz"),
@@ -39,19 +40,19 @@ pub enum Dialect {
     Fixed,
 }
 
-/// What a match must span.
-pub enum Extent {
+/// How much of the line a match must cover.
+pub enum MatchExtent {
     Any,
     Word,
     Line,
 }
 
 #[derive(Clone)]
-pub(super) enum Op {
-    Take(Set),
+pub(super) enum PatternOp {
+    Consume(CharSet),
     Assert(Anchor),
     Jump(isize),
-    /// Goes both to the next state and to the offset.
+    /// Continues both at the next state and at the offset.
     Fork(isize),
 }
 
@@ -68,13 +69,13 @@ pub(super) enum Anchor {
 }
 
 #[derive(Clone)]
-pub(super) struct Set {
-    /// The two ends of each range.
+pub(super) struct CharSet {
+    /// The first and last character of each range, in pairs.
     ends: Rc<[char]>,
     negated: bool,
 }
 
-impl Set {
+impl CharSet {
     pub fn contains(&self, c: char, ignores_case: bool) -> bool {
         let has = |c: char| self.ends.chunks_exact(2).any(|range| range[0] <= c && c <= range[1]);
         let is_listed = if ignores_case {
@@ -86,16 +87,20 @@ impl Set {
     }
 }
 
-fn take(ends: &str, negated: bool) -> Op {
-    Op::Take(Set { ends: ends.chars().collect(), negated })
+fn consume(ends: &str, negated: bool) -> PatternOp {
+    PatternOp::Consume(CharSet { ends: ends.chars().collect(), negated })
 }
 
-fn literal(c: char) -> Op {
-    take(&String::from_iter([c, c]), false)
+fn literal(c: char) -> PatternOp {
+    consume(&String::from_iter([c, c]), false)
 }
 
-pub(super) fn compile(source: &str, dialect: Dialect, extent: Extent) -> Result<Vec<Op>, String> {
-    if source.len() > STATES {
+pub(super) fn compile(
+    source: &str,
+    dialect: Dialect,
+    extent: MatchExtent,
+) -> Result<Vec<PatternOp>, String> {
+    if source.len() > MAX_STATES {
         return Err(TOO_BIG.into());
     }
     let mut ops = None;
@@ -108,44 +113,44 @@ pub(super) fn compile(source: &str, dialect: Dialect, extent: Extent) -> Result<
     }
     let ops = ops.unwrap_or_default();
     let (first, last) = match extent {
-        Extent::Any => return Ok(ops),
-        Extent::Word => (Anchor::NoWordBefore, Anchor::NoWordAfter),
-        Extent::Line => (Anchor::LineStart, Anchor::LineEnd),
+        MatchExtent::Any => return Ok(ops),
+        MatchExtent::Word => (Anchor::NoWordBefore, Anchor::NoWordAfter),
+        MatchExtent::Line => (Anchor::LineStart, Anchor::LineEnd),
     };
-    Ok([vec![Op::Assert(first)], ops, vec![Op::Assert(last)]].concat())
+    Ok([vec![PatternOp::Assert(first)], ops, vec![PatternOp::Assert(last)]].concat())
 }
 
-fn span(ops: &[Op]) -> isize {
+fn span(ops: &[PatternOp]) -> isize {
     ops.len().cast_signed()
 }
 
-fn bounded(ops: Vec<Op>) -> Result<Vec<Op>, String> {
-    if ops.len() > STATES { Err(TOO_BIG.into()) } else { Ok(ops) }
+fn check_size(ops: Vec<PatternOp>) -> Result<Vec<PatternOp>, String> {
+    if ops.len() > MAX_STATES { Err(TOO_BIG.into()) } else { Ok(ops) }
 }
 
-fn either(first: Option<Vec<Op>>, second: Vec<Op>) -> Result<Vec<Op>, String> {
+fn either(first: Option<Vec<PatternOp>>, second: Vec<PatternOp>) -> Result<Vec<PatternOp>, String> {
     let Some(mut first) = first else { return Ok(second) };
-    first.insert(0, Op::Fork(span(&first) + 2));
-    first.push(Op::Jump(span(&second) + 1));
+    first.insert(0, PatternOp::Fork(span(&first) + 2));
+    first.push(PatternOp::Jump(span(&second) + 1));
     first.extend(second);
-    bounded(first)
+    check_size(first)
 }
 
-fn repeat(atom: &[Op], least: usize, most: Option<usize>) -> Result<Vec<Op>, String> {
-    if most.unwrap_or(least).saturating_mul(atom.len() + 1) > STATES {
+fn repeat(atom: &[PatternOp], min: usize, max: Option<usize>) -> Result<Vec<PatternOp>, String> {
+    if max.unwrap_or(min).saturating_mul(atom.len() + 1) > MAX_STATES {
         return Err(TOO_BIG.into());
     }
-    let mut ops = vec![atom; least].concat();
-    for _ in least..most.unwrap_or(least) {
-        ops.push(Op::Fork(span(atom) + 1));
+    let mut ops = vec![atom; min].concat();
+    for _ in min..max.unwrap_or(min) {
+        ops.push(PatternOp::Fork(span(atom) + 1));
         ops.extend_from_slice(atom);
     }
-    if most.is_none() {
-        ops.push(Op::Fork(span(atom) + 2));
+    if max.is_none() {
+        ops.push(PatternOp::Fork(span(atom) + 2));
         ops.extend_from_slice(atom);
-        ops.push(Op::Jump(-span(atom) - 1));
+        ops.push(PatternOp::Jump(-span(atom) - 1));
     }
-    bounded(ops)
+    check_size(ops)
 }
 
 struct Compiler<'a> {
@@ -164,7 +169,7 @@ impl<'a> Compiler<'a> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    /// The text after an operator, if that comes next in this dialect's spelling.
+    /// Returns the text after `operator`, if it comes next as this dialect spells it.
     fn after(&self, operator: char) -> Option<&'a str> {
         let escape = if self.dialect == Dialect::Basic { "\\" } else { "" };
         self.rest.strip_prefix(escape)?.strip_prefix(operator)
@@ -174,7 +179,7 @@ impl<'a> Compiler<'a> {
         self.after(operator).map(|rest| self.rest = rest).is_some()
     }
 
-    fn alternatives(&mut self, depth: u32) -> Result<Vec<Op>, String> {
+    fn alternatives(&mut self, depth: u32) -> Result<Vec<PatternOp>, String> {
         let mut ops = self.sequence(depth)?;
         while self.eat_operator('|') {
             ops = either(Some(ops), self.sequence(depth)?)?;
@@ -188,20 +193,21 @@ impl<'a> Compiler<'a> {
             || (depth > 0 && self.after(')').is_some())
     }
 
-    fn sequence(&mut self, depth: u32) -> Result<Vec<Op>, String> {
+    fn sequence(&mut self, depth: u32) -> Result<Vec<PatternOp>, String> {
         let mut ops = Vec::new();
         if self.eat("^") {
-            ops.push(Op::Assert(Anchor::LineStart));
+            ops.push(PatternOp::Assert(Anchor::LineStart));
         }
-        // With nothing to repeat, these are text in the basic dialect and void in the extended.
+        // A repetition with nothing to repeat is literal in basic syntax, and ignored in extended
+        // syntax.
         while self.dialect == Dialect::Extended && self.repetition()?.is_some() {}
         while !self.ends_sequence(depth) {
             let mut atom = self.atom(depth)?;
-            while let Some((least, most)) = self.repetition()? {
-                atom = repeat(&atom, least, most)?;
+            while let Some((min, max)) = self.repetition()? {
+                atom = repeat(&atom, min, max)?;
             }
             ops.extend(atom);
-            ops = bounded(ops)?;
+            ops = check_size(ops)?;
         }
         Ok(ops)
     }
@@ -215,7 +221,7 @@ impl<'a> Compiler<'a> {
             Some((0, Some(1)))
         } else {
             match self.interval() {
-                Some((least, Some(most))) if most < least => {
+                Some((min, Some(max))) if max < min => {
                     return Err("Invalid content of \\{\\}".into());
                 }
                 None if self.dialect == Dialect::Basic && self.after('{').is_some() => {
@@ -230,15 +236,15 @@ impl<'a> Compiler<'a> {
         let closer = if self.dialect == Dialect::Basic { "\\}" } else { "}" };
         let (inside, rest) = self.after('{')?.split_once(closer)?;
         let bounds = match inside.split_once(',') {
-            None => (count(inside)?, count(inside)),
-            Some((least, "")) => (count(&format!("0{least}"))?, None),
-            Some((least, most)) => (count(&format!("0{least}"))?, Some(count(most)?)),
+            None => (parse_count(inside)?, parse_count(inside)),
+            Some((min, "")) => (parse_count(&format!("0{min}"))?, None),
+            Some((min, max)) => (parse_count(&format!("0{min}"))?, Some(parse_count(max)?)),
         };
         self.rest = rest;
         Some(bounds)
     }
 
-    fn atom(&mut self, depth: u32) -> Result<Vec<Op>, String> {
+    fn atom(&mut self, depth: u32) -> Result<Vec<PatternOp>, String> {
         if self.eat_operator('(') {
             if depth >= NESTING {
                 return Err(format!("groups nest deeper than the limit of {NESTING}"));
@@ -248,30 +254,30 @@ impl<'a> Compiler<'a> {
         }
         let is_extended = self.dialect == Dialect::Extended;
         Ok(vec![match self.bump().unwrap_or_default() {
-            '.' => take("", true),
+            '.' => consume("", true),
             '[' => self.bracket()?,
             '\\' => self.escape()?,
-            '^' if is_extended => Op::Assert(Anchor::LineStart),
-            '$' if is_extended || self.ends_sequence(depth) => Op::Assert(Anchor::LineEnd),
+            '^' if is_extended => PatternOp::Assert(Anchor::LineStart),
+            '$' if is_extended || self.ends_sequence(depth) => PatternOp::Assert(Anchor::LineEnd),
             other => literal(other),
         }])
     }
 
-    fn escape(&mut self) -> Result<Op, String> {
+    fn escape(&mut self) -> Result<PatternOp, String> {
         Ok(match self.bump().ok_or("Trailing backslash")? {
-            '<' => Op::Assert(Anchor::WordStart),
-            '>' => Op::Assert(Anchor::WordEnd),
-            'b' => Op::Assert(Anchor::Boundary),
-            'B' => Op::Assert(Anchor::NoBoundary),
-            letter @ ('w' | 'W') => take(WORD, letter == 'W'),
-            letter @ ('s' | 'S') => take(SPACE, letter == 'S'),
+            '<' => PatternOp::Assert(Anchor::WordStart),
+            '>' => PatternOp::Assert(Anchor::WordEnd),
+            'b' => PatternOp::Assert(Anchor::Boundary),
+            'B' => PatternOp::Assert(Anchor::NoBoundary),
+            letter @ ('w' | 'W') => consume(WORD, letter == 'W'),
+            letter @ ('s' | 'S') => consume(SPACE, letter == 'S'),
             '1'..='9' => return Err("back-references are not simulated".into()),
             ')' if self.dialect == Dialect::Basic => return Err("Unmatched ) or \\)".into()),
             other => literal(other),
         })
     }
 
-    fn bracket(&mut self) -> Result<Op, String> {
+    fn bracket(&mut self) -> Result<PatternOp, String> {
         let negated = self.eat("^");
         let mut ends = String::new();
         while ends.is_empty() || !self.eat("]") {
@@ -288,6 +294,6 @@ impl<'a> Compiler<'a> {
             }
             ends.extend([low, high]);
         }
-        Ok(take(&ends, negated))
+        Ok(consume(&ends, negated))
     }
 }

@@ -1,18 +1,18 @@
-//! A Service that leads nowhere.
+//! Rules for a Service whose requests do not reach a working pod.
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, list, map, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Failure, SERVICE_NAME_LABEL, cluster_ip};
+use setpoint_cluster::{RequestFailure, SERVICE_NAME_LABEL, cluster_ip};
 
-use super::near_miss::{nearest_pod, reselection};
-use super::{Case, Command, Finding, Gap, kubectl, within};
+use super::near_miss::{nearest_pod, selector_fix};
+use super::{DiagnosisCase, Finding, Gap, RemedyCommand, kubectl, namespace_flag};
 use crate::diagnosis::is_as_desired;
 use crate::diagnosis::relations::{desired, pods_of};
-use crate::diagnosis::service::{is_heard, suppliers};
+use crate::diagnosis::service::{backing_workloads, listens_on_target_port};
 
-pub fn no_endpoints(_: &Case, gap: &Gap) -> Option<Finding> {
+pub fn no_endpoints(_: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::SelectsNothing(service) = gap else { return None };
     let key = Selector::of(service).is_none().then_some(service.key())?;
     let text = format!(
@@ -20,19 +20,23 @@ pub fn no_endpoints(_: &Case, gap: &Gap) -> Option<Finding> {
         named(key)
     );
     let advice = "Give it a selector, or list its addresses in an EndpointSlice of your own.";
-    let finding = Finding::new("no-endpoints", text).change(key, advice).at("spec.selector");
+    let finding = Finding::new("no-endpoints", text).change(key, advice).at_field("spec.selector");
     Some(finding.revealed_by(kubectl("describe", key, "")))
 }
 
-pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn selects_nothing(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::SelectsNothing(service) = gap else { return None };
-    let (key, selector) = (service.key(), Selector::of(service)?);
+    let key = service.key();
+    let selector = Selector::of(service)?;
     let text = format!("{} selects `{selector}`, and no active pod has such labels.", named(key));
-    let workloads = suppliers(case.future, service);
-    let falls_short = |it: &Object| !is_as_desired(case.future, it.key());
+    let workloads = backing_workloads(case.future, service);
+    let falls_short = |workload: &Object| !is_as_desired(case.future, workload.key());
     let finding = match workloads.first() {
         // Whatever keeps that workload from making pods is the cause.
-        _ if workloads.iter().any(|it| !it.is_deleting() && desired(it) > 0 && falls_short(it)) => {
+        _ if workloads.iter().any(|workload| {
+            !workload.is_deleting() && desired(workload) > 0 && falls_short(workload)
+        }) =>
+        {
             return None;
         }
         Some(idle) if !idle.is_deleting() && idle["spec"]["replicas"].as_int() == Some(0) => {
@@ -40,12 +44,14 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
                 format!("{text} {} would make such pods, but asks for 0.", named(idle.key()));
             Finding::new("selects-nothing", text)
                 .change(idle.key(), "Scale it up.")
-                .at("spec.replicas")
-                .remedy([Command::kubectl("scale", idle.key(), " --replicas=1")])
+                .at_field("spec.replicas")
+                .remedy([RemedyCommand::kubectl("scale", idle.key(), " --replicas=1")])
         }
         _ => {
             let mut pods = case.future.stored().list(POD);
-            if let Some(pod) = pods.find(|it| pod::is_active(it) && selector.matches(it.labels())) {
+            if let Some(pod) =
+                pods.find(|pod| pod::is_active(pod) && selector.matches(pod.labels()))
+            {
                 return Some(in_another_namespace(service, pod));
             }
             let (hint, advice) = match nearest_pod(case, service) {
@@ -63,20 +69,24 @@ pub fn selects_nothing(case: &Case, gap: &Gap) -> Option<Finding> {
             };
             Finding::new("selects-nothing", format!("{text} {hint}"))
                 .change(key, advice)
-                .at("spec.selector")
-                .remedy(reselection(case, service))
+                .at_field("spec.selector")
+                .remedy(selector_fix(case, service))
         }
     };
-    Some(finding.revealed_by(format!("kubectl get pods --show-labels{}", within(key))))
+    Some(finding.revealed_by(format!("kubectl get pods --show-labels{}", namespace_flag(key))))
 }
 
-pub fn port_misnamed(case: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Failing { service, failure: Failure::NoEndpoints, .. } = gap else { return None };
-    let (key, name) = (service.key(), service["spec"]["ports"][0]["targetPort"].as_str()?);
+pub fn port_misnamed(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::RequestsFail { service, failure: RequestFailure::NoEndpoints, .. } = gap else {
+        return None;
+    };
+    let key = service.key();
+    let name = service["spec"]["ports"][0]["targetPort"].as_str()?;
     let mut pods = pods_of(case.future.stored(), service);
     pods.retain(|pod| pod::is_active(pod) && pod::is_ready(pod));
     let containers = pods.iter().flat_map(|pod| pod["spec"]["containers"].items());
-    if containers.flat_map(|it| it["ports"].items()).any(|port| port["name"] == name) {
+    if containers.flat_map(|container| container["ports"].items()).any(|port| port["name"] == name)
+    {
         return None;
     }
     let text = format!(
@@ -87,14 +97,14 @@ pub fn port_misnamed(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(
         Finding::new("port-misnamed", text)
             .change(key, advice)
-            .at("spec.ports[0].targetPort")
-            .remedy(pods.first().and_then(|pod| retargeting(case, service, pod)))
+            .at_field("spec.ports[0].targetPort")
+            .remedy(pods.first().and_then(|pod| target_port_fix(case, service, pod)))
             .revealed_by(kubectl("describe", key, "")),
     )
 }
 
-pub fn port_closed(case: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Failing { service, failure: Failure::PortClosed(port), pod } = gap else {
+pub fn port_closed(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::RequestsFail { service, failure: RequestFailure::PortClosed(port), pod } = gap else {
         return None;
     };
     let key = service.key();
@@ -112,27 +122,35 @@ pub fn port_closed(case: &Case, gap: &Gap) -> Option<Finding> {
                  headless, so clients reach the pods directly, and nothing translates a port."
         }
     };
-    let slices =
-        format!("kubectl get endpointslices -l {SERVICE_NAME_LABEL}={}{}", key.name, within(key));
+    let slices = format!(
+        "kubectl get endpointslices -l {SERVICE_NAME_LABEL}={}{}",
+        key.name,
+        namespace_flag(key)
+    );
     let finding =
-        Finding::new("port-closed", text).change(key, advice).at("spec.ports[0].targetPort");
-    Some(finding.remedy(retargeting(case, service, pod.as_ref()?)).revealed_by(slices))
+        Finding::new("port-closed", text).change(key, advice).at_field("spec.ports[0].targetPort");
+    Some(finding.remedy(target_port_fix(case, service, pod.as_ref()?)).revealed_by(slices))
 }
 
-pub fn gone(_: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Missing(key) = gap else { return None };
+pub fn gone(_: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::ServiceMissing(key) = gap else { return None };
     let text = format!(
         "{} is gone and its clients still call it. Nothing brings a Service back.",
         named(key)
     );
     let advice = "Create it again, or stop its clients.";
-    let listing = format!("kubectl get services{}", within(key));
+    let listing = format!("kubectl get services{}", namespace_flag(key));
     Some(Finding::new("service-gone", text).change(key, advice).revealed_by(listing))
 }
 
-/// Aims the first port at the pod's own, if it has just one and no other port leads there.
-fn retargeting(case: &Case, service: &Object, pod: &Object) -> Option<Command> {
-    if service["spec"]["ports"].items().iter().any(|port| is_heard(case.future, port, pod)) {
+/// A patch that points the Service's first port at the pod's port, if the pod listens on exactly
+/// one and no port of the Service leads there.
+fn target_port_fix(case: &DiagnosisCase, service: &Object, pod: &Object) -> Option<RemedyCommand> {
+    if service["spec"]["ports"]
+        .items()
+        .iter()
+        .any(|port| listens_on_target_port(case.future, port, pod))
+    {
         return None;
     }
     let [port] = case.future.sandbox(pod)?.listening_ports()[..] else { return None };
@@ -143,11 +161,12 @@ fn retargeting(case: &Case, service: &Object, pod: &Object) -> Option<Command> {
         Some(_) => list![setting("targetPort")],
         None => list![setting("port"), setting("targetPort")],
     };
-    Some(Command::patch_as("json", service.key(), &patch))
+    Some(RemedyCommand::patch_as("json", service.key(), &patch))
 }
 
 fn in_another_namespace(service: &Object, pod: &Object) -> Finding {
-    let (key, there) = (service.key(), pod.namespace());
+    let key = service.key();
+    let there = pod.namespace();
     let text = format!(
         "{} selects only in its own namespace, `{}`. The pods with its labels are in `{there}`.",
         named(key),

@@ -1,24 +1,26 @@
-//! A pod whose containers do not get as far as running.
+//! Rules for a pod whose containers never start.
 
 use setpoint_api::kinds::{CONFIG_MAP, SECRET};
 use setpoint_api::pod;
 
-use super::{Case, Finding, Gap, LONG_RUN, field_of, program_field, spec_of, statuses, unready};
+use super::{
+    DiagnosisCase, Finding, Gap, LONG_RUN, field_of, program_field, spec_of, statuses, unready,
+};
 
-pub fn image_pull(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn image_pull(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     const REASONS: [&str; 3] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName"];
     let pod = unready(gap)?;
-    let status =
-        statuses(pod).find(|it| REASONS.contains(&it["state"]["waiting"]["reason"].str()))?;
+    let status = statuses(pod)
+        .find(|status| REASONS.contains(&status["state"]["waiting"]["reason"].str()))?;
     let image = spec_of(pod, status)["image"].str();
     let predicate = format!("cannot pull the image `{image}`, however often the kubelet tries.");
     Some(
-        case.about(pod, "image-pull", &predicate, "Correct the image in {spec}.")
-            .at(&field_of(pod, status, "image")),
+        case.pod_finding(pod, "image-pull", &predicate, "Correct the image in {spec}.")
+            .at_field(&field_of(pod, status, "image")),
     )
 }
 
-pub fn missing_config(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn missing_config(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap)?;
     let status = statuses(pod)
         .find(|status| status["state"]["waiting"]["reason"] == "CreateContainerConfigError")?;
@@ -26,24 +28,27 @@ pub fn missing_config(case: &Case, gap: &Gap) -> Option<Finding> {
     let predicate = format!("cannot have its container set up: {}.", wait["message"].str());
     let advice = format!("Supply that in a {CONFIG_MAP} or {SECRET}, or correct {{spec}}.");
     let field = if spec_of(pod, status)["envFrom"].is_null() { "env" } else { "envFrom" };
-    Some(case.about(pod, "missing-config", &predicate, &advice).at(&field_of(pod, status, field)))
+    Some(
+        case.pod_finding(pod, "missing-config", &predicate, &advice)
+            .at_field(&field_of(pod, status, field)),
+    )
 }
 
-pub fn missing_volume(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn missing_volume(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap).filter(|pod| pod::phase(pod) == "Pending")?;
-    let has_begun =
-        statuses(pod).any(|it| it["state"]["waiting"].is_null() || it["restartCount"].int() > 0);
+    let has_begun = statuses(pod)
+        .any(|status| status["state"]["waiting"].is_null() || status["restartCount"].int() > 0);
     let mut events = case.future.stored().events_about(pod.uid());
     let event = events.find(|event| !has_begun && event["reason"] == "FailedMount")?;
     let reason = event["message"].str().rsplit(": ").next()?;
     let predicate = format!("does not start, as it cannot mount a volume: {reason}.");
     let advice = "Create what is missing, and it starts by itself. Or correct {spec}.";
-    Some(case.about(pod, "missing-volume", &predicate, advice).at("volumes"))
+    Some(case.pod_finding(pod, "missing-volume", &predicate, advice).at_field("volumes"))
 }
 
-pub fn init_unfinished(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn init_unfinished(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap).filter(|pod| {
-        !case.future.sandbox(pod).is_some_and(|sandbox| sandbox.awaits_change(LONG_RUN))
+        !case.future.sandbox(pod).is_some_and(|sandbox| sandbox.has_pending_change(LONG_RUN))
             && !case.is_still_counting(pod)
     })?;
     let status = pod["status"]["initContainerStatuses"].items().iter().find(|status| {
@@ -55,5 +60,8 @@ pub fn init_unfinished(case: &Case, gap: &Gap) -> Option<Finding> {
         if case.is_forecast() { "shows no sign of ending" } else { "is still running" }
     );
     let advice = "Supply what that container is waiting for, or correct its command in {spec}.";
-    Some(case.about(pod, "init-unfinished", &predicate, advice).at(&program_field(pod, status)))
+    Some(
+        case.pod_finding(pod, "init-unfinished", &predicate, advice)
+            .at_field(&program_field(pod, status)),
+    )
 }

@@ -1,15 +1,15 @@
-//! A claim that gets no volume or cannot go, and the pods that wait for it.
+//! Rules for a claim that is not bound or cannot be deleted, and for the pods that wait for it.
 
 use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME};
 use setpoint_api::{Object, Value, map, pod, storage};
 use setpoint_cluster::storage_user;
 use setpoint_cluster::words::named;
 
-use super::{Case, Command, Finding, Gap, kubectl, unready, within};
+use super::{DiagnosisCase, Finding, Gap, RemedyCommand, kubectl, namespace_flag, unready};
 use crate::diagnosis::workload::awaits_consumer;
 
-pub fn in_use(case: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Lingering(object) = gap else { return None };
+pub fn in_use(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::AwaitingDeletion(object) = gap else { return None };
     let user = storage_user(case.future.stored(), object).filter(|_| object.is_deleting())?;
     let text =
         format!("{} is protected from going while {} uses it.", named(object.key()), named(&user));
@@ -39,8 +39,8 @@ pub fn in_use(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(finding.revealed_by(kubectl("describe", object.key(), "")))
 }
 
-pub fn volume_failed(_: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Unreclaimed(volume) = gap else { return None };
+pub fn volume_failed(_: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::ReclaimFailed(volume) = gap else { return None };
     let key = volume.key();
     let text = format!(
         "{} could not be reclaimed: {}.",
@@ -55,24 +55,25 @@ pub fn volume_failed(_: &Case, gap: &Gap) -> Option<Finding> {
     )
 }
 
-pub fn claim_missing(case: &Case, gap: &Gap) -> Option<Finding> {
-    let (pod, store) = (unplaced(gap)?, case.future.stored());
+pub fn claim_missing(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let pod = unscheduled(gap)?;
+    let store = case.future.stored();
     let claim =
         storage::claims_of(pod).find(|key| store.get(key).is_none_or(Object::is_deleting))?;
     let state = if store.get(&claim).is_some() { "is being deleted" } else { "does not exist" };
     let predicate = format!("mounts the claim `{}`, which {state}.", claim.name);
     Some(
-        case.about(
+        case.pod_finding(
             pod,
             "claim-missing",
             &predicate,
             "Create the claim, or correct its name in {spec}.",
         )
-        .at("volumes"),
+        .at_field("volumes"),
     )
 }
 
-pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
+pub fn claim_unbound(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let store = case.future.stored();
     let claim = unbound(gap)?;
     let class = storage::class_of(claim);
@@ -105,7 +106,7 @@ pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
     let text = format!("{} gets no volume: {why}.", named(claim.key()));
     let reveal = match case.present.stored().get(claim.key()) {
         Some(_) => kubectl("describe", claim.key(), ""),
-        None => format!("kubectl get pvc{}", within(claim.key())),
+        None => format!("kubectl get pvc{}", namespace_flag(claim.key())),
     };
     let mut released = Vec::from_iter(store.list(PERSISTENT_VOLUME).filter(|volume| {
         volume["status"]["phase"] == "Released" && storage::class_of(volume) == class
@@ -116,7 +117,7 @@ pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
     };
     released.sort_by_key(|volume| !was_its_own(volume));
     let finding = match released.first() {
-        // Any other cure would leave the old claim's data behind.
+        // Any other fix would leave the old claim's data behind.
         Some(volume) if was_its_own(volume) && !awaits_consumer(store, claim) => {
             let text = format!(
                 "{} gets no volume: {} is Released. It still holds the data of an earlier claim, \
@@ -130,8 +131,8 @@ pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
                     volume.key(),
                     "Clear the volume's `claimRef`. The claim then gets it, with its data.",
                 )
-                .at("spec.claimRef")
-                .remedy([Command::patch(volume.key(), &freeing)])
+                .at_field("spec.claimRef")
+                .remedy([RemedyCommand::patch(volume.key(), &freeing)])
         }
         Some(volume) => {
             let text = format!(
@@ -146,29 +147,29 @@ pub fn claim_unbound(case: &Case, gap: &Gap) -> Option<Finding> {
     Some(finding.revealed_by(reveal))
 }
 
-pub fn volume_out_of_reach(case: &Case, gap: &Gap) -> Option<Finding> {
-    let pod = unplaced(gap)?;
+pub fn volume_out_of_reach(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let pod = unscheduled(gap)?;
     let message = pod.condition("PodScheduled")["message"].str();
     message.contains("PersistentVolume's node affinity").then(|| {
         let predicate = "can run only where its volume is, and no node there will take it.";
-        let finding = case.about(pod, "volume-out-of-reach", predicate, "");
+        let finding = case.pod_finding(pod, "volume-out-of-reach", predicate, "");
         let finding = finding
-            .change_nothing()
+            .without_change()
             .advise("Make that node available again. A volume does not move.");
         let nodes = case.future.stored().list(NODE);
-        let openings =
-            nodes.filter_map(|node| super::unschedulable::opening(case.future, pod, node));
-        openings.fold(finding, |finding, opening| finding.remedy(opening.command))
+        let fixes =
+            nodes.filter_map(|node| super::unschedulable::fix_for_node(case.future, pod, node));
+        fixes.fold(finding, |finding, fix| finding.remedy(fix.command))
     })
 }
 
 fn unbound<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
     match gap {
-        Gap::Unbound(claim) => Some(claim),
+        Gap::ClaimUnbound(claim) => Some(claim),
         _ => None,
     }
 }
 
-fn unplaced<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
+fn unscheduled<'a>(gap: &Gap<'a>) -> Option<&'a Object> {
     unready(gap).filter(|pod| pod::node(pod).is_none())
 }

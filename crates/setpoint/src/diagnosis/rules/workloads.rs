@@ -1,55 +1,55 @@
-//! Something about a workload itself, or about an object that should be gone.
+//! Rules for Deployments, and for objects that should have been deleted.
 
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET};
 use setpoint_api::revision::DESIRED_REPLICAS;
 use setpoint_api::{Object, Value, list, map, pod};
 use setpoint_cluster::words::{counted, named};
-use setpoint_cluster::{
-    BALANCER_FINALIZER, DEFINITION_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER,
-};
+use setpoint_cluster::{BALANCER_FINALIZER, CRD_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 
-use super::{Case, Command, Finding, Gap, kubectl};
-use crate::diagnosis::gap::{guard_of, is_in_grace};
+use super::{DiagnosisCase, Finding, Gap, RemedyCommand, kubectl};
+use crate::diagnosis::gap::{built_in_finalizer, is_in_grace_period};
 use crate::diagnosis::relations::{desired, owned, pods_of};
 
-/// A controller removes these, so the cause is whatever keeps it from that.
-const SERVED: [&str; 3] = [BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER];
+/// A controller removes these finalizers, so the cause is whatever blocks that controller.
+const MANAGED_FINALIZERS: [&str; 3] = [BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER];
 
-pub fn finalizer(case: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Lingering(object) = gap else { return None };
+pub fn finalizer(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::AwaitingDeletion(object) = gap else { return None };
     let mut names = object.finalizers().iter().map(|name| name.str());
-    let guard = guard_of(object).map(|(name, _)| name);
-    let name = names.find(|name| !SERVED.contains(name) && guard != Some(*name))?;
-    let key = Some(object.key()).filter(|_| object.is_deleting() && !is_in_grace(object))?;
+    let guard = built_in_finalizer(object).map(|(name, _)| name);
+    let name = names.find(|name| !MANAGED_FINALIZERS.contains(name) && guard != Some(*name))?;
+    let key = Some(object.key()).filter(|_| object.is_deleting() && !is_in_grace_period(object))?;
     let text = format!(
         "{} cannot go while it has the finalizer `{name}`, and nothing is removing that.",
         named(key)
     );
-    // Without this one the definition would go, and leave its objects out of reach.
-    if name == DEFINITION_FINALIZER {
+    // Removing this finalizer would delete the CRD, and leave its objects unreachable.
+    if name == CRD_FINALIZER {
         let text = format!("{} cannot go while objects of its kind are left.", named(key));
         let finding = Finding::new("finalizer", text).advise("Mend what keeps those from going.");
         return Some(finding.revealed_by(format!("kubectl get {} --all-namespaces", key.name)));
     }
     let advice = "Let whatever put it there finish, or do its clean-up by hand and remove it.";
-    // Only this one goes, since another may guard data.
-    let now = case.present.stored().get(key);
-    let place = now.and_then(|now| now.finalizers().iter().position(|each| each == name));
-    let removal = place.map(|place| {
-        let step = map! { "op" => "remove", "path" => format!("/metadata/finalizers/{place}") };
-        Command::patch_as("json", key, &list![step])
+    // Only this finalizer is removed, since another may protect data.
+    let current = case.present.stored().get(key);
+    let index = current
+        .and_then(|current| current.finalizers().iter().position(|finalizer| finalizer == name));
+    let removal = index.map(|index| {
+        let step = map! { "op" => "remove", "path" => format!("/metadata/finalizers/{index}") };
+        RemedyCommand::patch_as("json", key, &list![step])
     });
     let finding = Finding::new("finalizer", text)
         .change(key, advice)
-        .at("metadata.finalizers")
+        .at_field("metadata.finalizers")
         .remedy(removal);
     let exists = case.present.stored().get(key).is_some();
     Some(Finding { reveal: exists.then(|| kubectl("get", key, " -o yaml")), ..finding })
 }
 
-/// A garbage collector that did not see the owner go has nobody to ask.
-pub fn owner_unknown(case: &Case, gap: &Gap) -> Option<Finding> {
-    let Gap::Lingering(object) = gap else { return None };
+/// Explains an owner whose kind is no longer served. A garbage collector that did not see the
+/// owner's deletion cannot look it up.
+pub fn owner_unknown(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
+    let Gap::AwaitingDeletion(object) = gap else { return None };
     let owner = object.owners().find(|owner| case.future.kinds().get(owner.kind()).is_none())?;
     let key = Some(object.key()).filter(|_| !object.is_deleting())?;
     let text = format!(
@@ -62,35 +62,39 @@ pub fn owner_unknown(case: &Case, gap: &Gap) -> Option<Finding> {
     let release = map! { "metadata" => map! { "ownerReferences" => Value::Null } };
     let finding =
         finding.change(key, "Take that owner out of its references, or delete it yourself.");
-    Some(finding.at("metadata.ownerReferences").remedy([Command::patch_as("merge", key, &release)]))
+    Some(
+        finding
+            .at_field("metadata.ownerReferences")
+            .remedy([RemedyCommand::patch_as("merge", key, &release)]),
+    )
 }
 
-pub fn deployment_paused(_: &Case, gap: &Gap) -> Option<Finding> {
+pub fn deployment_paused(_: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::Rollout { deployment, current } = *gap else { return None };
-    // A paused Deployment still follows its count, if all its pods are from its template.
-    let has_old_pods = ["replicas", "updatedReplicas"].map(|it| deployment["status"][it].int());
-    if !deployment["spec"]["paused"].is_true()
-        || current.is_some() && has_old_pods[0] == has_old_pods[1]
-    {
+    // A paused Deployment still scales, if all its pods are from its current template.
+    let [replicas, updated] =
+        ["replicas", "updatedReplicas"].map(|field| deployment["status"][field].int());
+    if !deployment["spec"]["paused"].is_true() || current.is_some() && replicas == updated {
         return None;
     }
     let key = deployment.key();
     let text = format!("{} is paused, so its latest template is not rolled out.", named(key));
-    let resume = Command::kubectl("rollout resume", key, "");
+    let resume = RemedyCommand::kubectl("rollout resume", key, "");
     let finding = Finding::new("deployment-paused", text)
         .change(key, "Resume it.")
-        .at("spec.paused")
+        .at_field("spec.paused")
         .remedy([resume]);
     Some(finding.revealed_by(kubectl("describe", key, "")))
 }
 
-/// Kubernetes shares a new count out among several sets only for a RollingUpdate, and rolls nothing
-/// out until it has.
-pub fn recreate_wedged(case: &Case, gap: &Gap) -> Option<Finding> {
+/// Explains a Recreate Deployment that was scaled during a rollout. Kubernetes divides a new count
+/// among several ReplicaSets only for a RollingUpdate, and rolls nothing out until it has.
+pub fn recreate_wedged(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::Rollout { deployment, .. } = *gap else { return None };
     let sets = owned(case.future.stored(), deployment, REPLICA_SET).filter(|set| desired(set) > 0);
     let sized_for = Vec::from_iter(sets.map(|set| set.annotation(DESIRED_REPLICAS)));
-    let is_rescaled = sized_for.iter().flatten().any(|it| it.parse() != Ok(desired(deployment)));
+    let is_rescaled =
+        sized_for.iter().flatten().any(|count| count.parse() != Ok(desired(deployment)));
     if deployment["spec"]["strategy"]["type"] != "Recreate" || sized_for.len() < 2 || !is_rescaled {
         return None;
     }
@@ -102,19 +106,19 @@ pub fn recreate_wedged(case: &Case, gap: &Gap) -> Option<Finding> {
         sized_for.len()
     );
     let advice = "Scale all its ReplicaSets but one to 0, or change its strategy to RollingUpdate.";
-    let listing = format!("kubectl get replicasets{}", super::within(key));
+    let listing = format!("kubectl get replicasets{}", super::namespace_flag(key));
     let rolling = map! { "spec" => map! { "strategy" => map! { "type" => "RollingUpdate" } } };
     let finding =
-        Finding::new("recreate-wedged", text).change(key, advice).at("spec.strategy.type");
-    Some(finding.remedy([Command::patch(key, &rolling)]).revealed_by(listing))
+        Finding::new("recreate-wedged", text).change(key, advice).at_field("spec.strategy.type");
+    Some(finding.remedy([RemedyCommand::patch(key, &rolling)]).revealed_by(listing))
 }
 
-/// Not a cause of its own, but what another cause does to a rollout.
-pub fn rollout_stalled(case: &Case, gaps: &[Gap]) -> Option<Finding> {
+/// Describes the effect of another cause on a rollout.
+pub fn rollout_stalled(case: &DiagnosisCase, gaps: &[Gap]) -> Option<Finding> {
     let &Gap::Rollout { deployment, current: Some(current) } = gaps.first()? else { return None };
     let is_behind = |gap: &Gap| match *gap {
-        Gap::Unready(pod) => pod.is_controlled_by(current),
-        Gap::Count { owner, .. } => owner == current,
+        Gap::PodNotReady(pod) => pod.is_controlled_by(current),
+        Gap::WrongCount { owner, .. } => owner == current,
         _ => false,
     };
     let is_old = |pod: &&&Object| pod::is_active(pod) && !pod.is_controlled_by(current);
@@ -128,13 +132,13 @@ pub fn rollout_stalled(case: &Case, gaps: &[Gap]) -> Option<Finding> {
     );
     let key = deployment.key();
     let mut finding = Finding::new("rollout-stalled", text);
-    // After a mere restart, the old template asks for just the same pods.
+    // After a `rollout restart`, the old template has the same pod spec, so an undo would not help.
     let sets = owned(case.future.stored(), deployment, REPLICA_SET);
     let wanted = &current["spec"]["template"]["spec"];
     if sets.filter(|set| desired(set) > 0).any(|set| set["spec"]["template"]["spec"] != *wanted) {
         finding = finding
             .change(key, "Or put the old template back, which discards the update.")
-            .remedy([Command::kubectl("rollout undo", key, "")]);
+            .remedy([RemedyCommand::kubectl("rollout undo", key, "")]);
     }
-    Some(finding.revealed_by(format!("kubectl get replicasets{}", super::within(key))))
+    Some(finding.revealed_by(format!("kubectl get replicasets{}", super::namespace_flag(key))))
 }

@@ -1,16 +1,16 @@
-//! What a goal's measures came to, for someone who has never seen the goal language.
+//! Describes the values of a goal's measures, for someone who does not know the goal language.
 
 use setpoint_cluster::Cluster;
-use setpoint_cluster::words::{capitalised, counted};
+use setpoint_cluster::words::{capitalized, counted};
 
-use super::{Aspect, Formula, Measure};
-use crate::goal::{Judge, Set, tally::Tally};
+use super::{Formula, Measure, SetFunction};
+use crate::goal::{GoalEvaluator, ObjectSet, counter::GoalCounter};
 use crate::state::headline;
 
-impl Judge {
-    /// A sentence with the latest value of each measure. Names stand in backticks.
+impl GoalEvaluator {
+    /// A sentence with the latest value of each measure. Names are in backticks.
     pub fn figures(&self, cluster: &Cluster) -> Option<String> {
-        let measures = self.claim.measures();
+        let measures = self.expr.measures();
         let mut clauses: Vec<String> = Vec::new();
         for measure in measures.iter().filter(|measure| !measure.is_implied(&measures, cluster)) {
             clauses.extend(measure.clause(cluster).filter(|clause| !clauses.contains(clause)));
@@ -19,17 +19,18 @@ impl Judge {
             (only, []) => only.clone(),
             (last, others) => format!("{}, and {last}", others.join(", ")),
         };
-        Some(capitalised(&sentence) + ".")
+        Some(capitalized(&sentence) + ".")
     }
 }
 
 impl Measure {
-    /// That an object exists goes without saying beside one of its fields.
+    /// Whether this measure only says that an object exists, while another reports one of its
+    /// fields.
     fn is_implied(&self, all: &[&Measure], cluster: &Cluster) -> bool {
-        let Formula::Of(set, Aspect::Exists) = &self.formula else { return false };
+        let Formula::Of(set, SetFunction::Exists) = &self.formula else { return false };
         let Some(object) = set.one_in_words(cluster) else { return false };
         let is_its_field = |other: &&Measure| match &other.formula {
-            Formula::Of(set, Aspect::Field(_)) => {
+            Formula::Of(set, SetFunction::Field(_)) => {
                 set.one_in_words(cluster).as_ref() == Some(&object)
             }
             _ => false,
@@ -38,7 +39,7 @@ impl Measure {
     }
 
     fn clause(&self, cluster: &Cluster) -> Option<String> {
-        if !self.is_taken || matches!(self.formula, Formula::Literal(_)) {
+        if !self.has_value || matches!(self.formula, Formula::Literal(_)) {
             return None;
         }
         let as_written = || format!("`{}` is {}", self.source, self.value_or("nothing"));
@@ -46,40 +47,46 @@ impl Measure {
     }
 
     fn in_words(&self, cluster: &Cluster) -> Option<String> {
-        let there_are = |count: u64, set: &Set| {
+        let there_are = |count: u64, set: &ObjectSet| {
             let verb = if count == 1 { "is" } else { "are" };
             Some(format!("there {verb} {}", set.many_in_words(count, cluster)?))
         };
-        let happened = |count: u64, set: &Set, deed: &str| match set.one_in_words(cluster) {
-            Some(object) => Some(format!("{object} was {deed} {}", counted(count, "time"))),
+        let happened = |count: u64, set: &ObjectSet, participle: &str| match set
+            .one_in_words(cluster)
+        {
+            Some(object) => Some(format!("{object} was {participle} {}", counted(count, "time"))),
             None => {
                 let verb = if count == 1 { "was" } else { "were" };
-                Some(format!("{} {verb} {deed}", set.many_in_words(count, cluster)?))
+                Some(format!("{} {verb} {participle}", set.many_in_words(count, cluster)?))
             }
         };
-        let field_of = |set: &Set| {
+        let field_of = |set: &ObjectSet| {
             let path = self.source.strip_suffix(')')?.split_whitespace().last()?;
             Some(format!("`{}` of {}", path.strip_prefix('.')?, set.one_in_words(cluster)?))
         };
         match &self.formula {
-            Formula::Of(set, Aspect::Count) => there_are(self.value.parse().ok()?, set),
-            Formula::Of(set, Aspect::Exists) => match (set.one_in_words(cluster), &*self.value) {
-                (Some(object), "true") => Some(format!("{object} exists")),
-                (Some(object), _) => Some(format!("{object} does not exist")),
-                (None, "true") => {
-                    Some(format!("there is at least {}", set.many_in_words(1, cluster)?))
+            Formula::Of(set, SetFunction::Count) => there_are(self.value.parse().ok()?, set),
+            Formula::Of(set, SetFunction::Exists) => {
+                match (set.one_in_words(cluster), &*self.value) {
+                    (Some(object), "true") => Some(format!("{object} exists")),
+                    (Some(object), _) => Some(format!("{object} does not exist")),
+                    (None, "true") => {
+                        Some(format!("there is at least {}", set.many_in_words(1, cluster)?))
+                    }
+                    (None, _) => there_are(0, set),
                 }
-                (None, _) => there_are(0, set),
-            },
-            Formula::Of(set, Aspect::Field(_)) => {
+            }
+            Formula::Of(set, SetFunction::Field(_)) => {
                 Some(format!("{} is {}", field_of(set)?, self.value_or("not set")))
             }
-            Formula::Tally(Tally::Created(set), count) => happened(*count, set, "created"),
-            Formula::Tally(Tally::Deleted(set, _), count) => happened(*count, set, "deleted"),
-            Formula::Tally(Tally::Changed(set, Some(_)), count) => {
+            Formula::Counter(GoalCounter::Created(set), count) => happened(*count, set, "created"),
+            Formula::Counter(GoalCounter::Deleted(set, _), count) => {
+                happened(*count, set, "deleted")
+            }
+            Formula::Counter(GoalCounter::Changed(set, Some(_)), count) => {
                 Some(format!("{} changed {}", field_of(set)?, counted(*count, "time")))
             }
-            Formula::Tally(Tally::Writes(writer), count) => {
+            Formula::Counter(GoalCounter::Writes(writer), count) => {
                 let writer =
                     if writer == "you" { "commands".into() } else { format!("`{writer}`") };
                 Some(format!("{writer} made {}", counted(*count, "write")))
@@ -95,7 +102,7 @@ impl Measure {
 
 #[cfg(test)]
 mod tests {
-    use crate::goal::Judge;
+    use crate::goal::GoalEvaluator;
     use crate::{OPENING_SCENE, Run};
 
     #[test]
@@ -127,11 +134,11 @@ mod tests {
             ),
             ("count(pods where not ready) == 1", "`count(pods where not ready)` is 0."),
         ] {
-            let mut judge = Judge::parse(goal, "default").unwrap();
+            let mut evaluator = GoalEvaluator::parse(goal, "default").unwrap();
             for run in [&before, &run] {
-                judge.observe(run.cluster(), &|command| run.state().try_aside(command));
+                evaluator.observe(run.cluster(), &|command| run.state().run_on_copy(command));
             }
-            assert_eq!(judge.figures(run.cluster()).as_deref(), Some(sentence));
+            assert_eq!(evaluator.figures(run.cluster()).as_deref(), Some(sentence));
         }
     }
 }

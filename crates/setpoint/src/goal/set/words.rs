@@ -1,28 +1,28 @@
-//! A set in plain words. Where its tests have none, these give `None`.
+//! Describes a set in plain words. The methods return `None` if a filter has no plain wording.
 
 use setpoint_api::Key;
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{counted, named};
 
-use super::{Set, Test};
+use super::{ObjectSet, SetFilter};
 
-impl Set {
-    /// ``ReplicaSet `web` ``, if it is just the object of one name.
+impl ObjectSet {
+    /// Describes a set that names a single object, such as ``ReplicaSet `web` ``.
     pub(in crate::goal) fn one_in_words(&self, cluster: &Cluster) -> Option<String> {
-        let is_plain = self.tests.is_empty() && self.selector.is_empty();
+        let is_plain = self.filters.is_empty() && self.selector.is_empty();
         let name = self.name.as_ref().filter(|_| is_plain)?;
         Some(object_in_words(&self.kind, name, cluster)? + &self.namespace_in_words())
     }
 
-    /// ``2 active pods of ReplicaSet `web` ``
+    /// Describes `count` members of the set, such as ``2 active pods of ReplicaSet `web` ``.
     pub(in crate::goal) fn many_in_words(&self, count: u64, cluster: &Cluster) -> Option<String> {
         let mut noun = String::new();
         let mut rest = self.name.as_ref().map_or(String::new(), |name| format!(" called `{name}`"));
-        for test in &self.tests {
+        for test in &self.filters {
             match test {
-                (Test::Quality(adjective, _), true) => noun += &format!("{adjective} "),
-                (Test::Owner { kind, name }, true) => {
+                (SetFilter::Predicate(adjective, _), true) => noun += &format!("{adjective} "),
+                (SetFilter::Owner { kind, name }, true) => {
                     rest += &format!(" of {}", object_in_words(kind, name, cluster)?);
                 }
                 _ => return None,

@@ -1,75 +1,85 @@
-//! Emphasis, code and links. Whatever else Markdown or HTML would act on stays text.
+//! Parses emphasis, code spans and links. Any other Markdown or HTML stays plain text.
 //!
-//! A full CommonMark parser would add much to the page's download, only for most of what it
-//! understands to be refused.
+//! A full CommonMark parser would add much to the page's download, and most of what it understands
+//! would then have to be rejected.
 
-use super::Reader;
+use super::LessonParser;
 use crate::lesson::stage::one_of;
-use crate::lesson::{CONTROLS, Inline, Objects, PANELS, PARTS, RUNGS, Target, check_name, plain};
+use crate::lesson::{
+    CONTROLS, Inline, LinkTarget, ObjectQuery, PANELS, PARTS, RUNGS, check_name, plain_text,
+};
 
-/// Marks that are never closed cost a search each, so this keeps reading quick.
-const LONGEST_PASSAGE: usize = 4000;
+/// Each unclosed mark costs a search to the end of the paragraph, so this limit keeps parsing fast.
+const MAX_PARAGRAPH_BYTES: usize = 4000;
 const MAX_DEPTH: u32 = 6;
 
 #[derive(Clone, Copy)]
-struct Place {
+struct InlineContext {
     line: u32,
     depth: u32,
     is_in_link: bool,
 }
 
-impl Reader {
+impl LessonParser {
     pub(super) fn inlines(&mut self, line: u32, text: &str) -> Vec<Inline> {
-        if text.len() > LONGEST_PASSAGE {
-            self.complain(
+        if text.len() > MAX_PARAGRAPH_BYTES {
+            self.error(
                 line,
-                format!("a paragraph may have at most {LONGEST_PASSAGE} characters"),
+                format!("a paragraph may have at most {MAX_PARAGRAPH_BYTES} characters"),
             );
             return Vec::new();
         }
-        self.stretch(text, Place { line, depth: 0, is_in_link: false })
+        self.parse_spans(text, InlineContext { line, depth: 0, is_in_link: false })
     }
 
-    fn stretch(&mut self, text: &str, mut place: Place) -> Vec<Inline> {
-        let (mut inlines, mut rest, mut is_in_word) = (Vec::new(), text, false);
+    fn parse_spans(&mut self, text: &str, mut context: InlineContext) -> Vec<Inline> {
+        let mut inlines = Vec::new();
+        let mut rest = text;
+        let mut is_in_word = false;
         while let Some(first) = rest.chars().next() {
-            let marked = if first == '_' && is_in_word { None } else { self.marked(rest, place) };
+            let marked =
+                if first == '_' && is_in_word { None } else { self.parse_markup(rest, context) };
             let (inline, after) = marked.unwrap_or_else(|| literal(rest, first));
             match (inlines.last_mut(), inline) {
                 (Some(Inline::Text(earlier)), Inline::Text(more)) => earlier.push_str(&more),
                 (_, inline) => inlines.push(inline),
             }
-            place.line += rest[..rest.len() - after.len()].matches('\n').count() as u32;
-            (rest, is_in_word) = (after, first.is_alphanumeric());
+            context.line += rest[..rest.len() - after.len()].matches('\n').count() as u32;
+            rest = after;
+            is_in_word = first.is_alphanumeric();
         }
         inlines
     }
 
-    /// The code, emphasis or link with which the text begins, and what follows it.
-    fn marked<'a>(&mut self, text: &'a str, place: Place) -> Option<(Inline, &'a str)> {
+    /// Parses the code span, emphasis or link at the start of the text. Returns it with the rest.
+    fn parse_markup<'a>(
+        &mut self,
+        text: &'a str,
+        context: InlineContext,
+    ) -> Option<(Inline, &'a str)> {
         if let Some((code, after)) = code_span(text) {
             return Some((Inline::Code(code.trim().replace('\n', " ")), after));
         }
-        let inner = Place { depth: place.depth + 1, ..place };
+        let inner = InlineContext { depth: context.depth + 1, ..context };
         if inner.depth > MAX_DEPTH {
             return None;
         }
-        if let Some(rest) = text.strip_prefix('[').filter(|_| !place.is_in_link) {
+        if let Some(rest) = text.strip_prefix('[').filter(|_| !context.is_in_link) {
             let (label, rest) = split_outside_code(rest, "]")?;
             let (target, after) = rest.strip_prefix('(')?.split_once(')')?;
-            let text = self.stretch(label, Place { is_in_link: true, ..inner });
-            let target = self.accept(place.line, target_of(target.trim(), &text))?;
-            self.links.push((place.line, target.clone()));
+            let text = self.parse_spans(label, InlineContext { is_in_link: true, ..inner });
+            let target = self.ok_or_report(context.line, parse_target(target.trim(), &text))?;
+            self.links.push((context.line, target.clone()));
             return Some((Inline::Link { text, target }, after));
         }
         let mark = ["**", "*", "_"].into_iter().find(|mark| text.starts_with(mark))?;
-        let (stressed, after) = split_outside_code(&text[mark.len()..], mark)?;
-        if stressed.is_empty() || stressed.trim() != stressed {
+        let (emphasized, after) = split_outside_code(&text[mark.len()..], mark)?;
+        if emphasized.is_empty() || emphasized.trim() != emphasized {
             return None;
         }
-        let stressed = self.stretch(stressed, inner);
+        let emphasized = self.parse_spans(emphasized, inner);
         Some((
-            if mark == "**" { Inline::Strong(stressed) } else { Inline::Emphasis(stressed) },
+            if mark == "**" { Inline::Strong(emphasized) } else { Inline::Emphasis(emphasized) },
             after,
         ))
     }
@@ -105,21 +115,21 @@ fn split_outside_code<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str
     }
 }
 
-fn target_of(target: &str, text: &[Inline]) -> Result<Target, String> {
+fn parse_target(target: &str, text: &[Inline]) -> Result<LinkTarget, String> {
     Ok(match target.split_once(':').unwrap_or_default() {
         ("https" | "http", rest)
             if rest.starts_with("//") && !rest.contains(char::is_whitespace) =>
         {
-            Target::Web(target.into())
+            LinkTarget::Web(target.into())
         }
-        ("term", "") => Target::Term(plain(text)),
-        ("term", term) => Target::Term(term.into()),
-        ("lesson", name) => check_name(name).map(|()| Target::Lesson(name.into()))?,
-        ("stage", objects) => Target::Objects(objects_of(objects)?),
-        ("panel", name) => Target::Panel(one_of(name, "panel", PANELS)?),
-        ("rung", name) => Target::Rung(one_of(name, "rung", RUNGS)?),
-        ("control", name) => Target::Control(one_of(name, "control", CONTROLS)?),
-        ("part", name) => Target::Part(one_of(name, "part", PARTS)?),
+        ("term", "") => LinkTarget::Term(plain_text(text)),
+        ("term", term) => LinkTarget::Term(term.into()),
+        ("lesson", name) => check_name(name).map(|()| LinkTarget::Lesson(name.into()))?,
+        ("stage", objects) => LinkTarget::Objects(parse_objects(objects)?),
+        ("panel", name) => LinkTarget::Panel(one_of(name, "panel", PANELS)?),
+        ("rung", name) => LinkTarget::Rung(one_of(name, "rung", RUNGS)?),
+        ("control", name) => LinkTarget::Control(one_of(name, "control", CONTROLS)?),
+        ("part", name) => LinkTarget::Part(one_of(name, "part", PARTS)?),
         _ => {
             return Err(format!(
                 "a link cannot lead to `{target}`. It begins with https://, term:, lesson:, \
@@ -129,12 +139,14 @@ fn target_of(target: &str, text: &[Inline]) -> Result<Target, String> {
     })
 }
 
-/// `[NAMESPACE:]KIND[/NAME][?SELECTOR]`, since a link's target has no spaces.
-fn objects_of(target: &str) -> Result<Objects, String> {
+/// Parses `[NAMESPACE:]KIND[/NAME][?SELECTOR]`. This syntax is needed because a link's target
+/// cannot have spaces.
+fn parse_objects(target: &str) -> Result<ObjectQuery, String> {
     let (objects, selector) = target.split_once('?').unwrap_or((target, ""));
     let (namespace, objects) = objects.split_once(':').unwrap_or(("", objects));
-    let flags = [("-n", namespace), ("-l", selector)].into_iter().filter(|it| !it.1.is_empty());
-    Objects::parse(
-        &flags.fold(objects.into(), |set: String, (flag, it)| format!("{set} {flag} {it}")),
+    let flags =
+        [("-n", namespace), ("-l", selector)].into_iter().filter(|(_, value)| !value.is_empty());
+    ObjectQuery::parse(
+        &flags.fold(objects.into(), |set: String, (flag, value)| format!("{set} {flag} {value}")),
     )
 }

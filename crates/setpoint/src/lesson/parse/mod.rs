@@ -1,4 +1,5 @@
-//! From Markdown to a lesson or a glossary. Reading goes on after a mistake, to report them all.
+//! Parses Markdown into a lesson or a glossary. Parsing continues after an error, so that all
+//! errors are reported.
 
 mod blocks;
 mod inline;
@@ -7,27 +8,29 @@ mod step;
 mod trial;
 
 use super::stage::one_of;
-use super::{Error, File, Glossary, Lesson, Stage, Target, Term, Track, check_name};
-use outline::{Outline, Piece, Setting};
+use super::{
+    Error, Glossary, GlossaryTerm, Lesson, LessonFile, LinkTarget, StageConfig, Track, check_name,
+};
+use outline::{LessonSetting, Outline, OutlineItem};
 
 const KEYS: [&str; 7] = ["id", "title", "summary", "track", "order", "minutes", "incident"];
-const MOST_STEPS: usize = 100;
+const MAX_STEPS: usize = 100;
 
-/// What is gathered on the way through a file.
+/// The parser's state: what has been collected so far from the file.
 #[derive(Default)]
-struct Reader {
+struct LessonParser {
     errors: Vec<Error>,
-    links: Vec<(u32, Target)>,
-    files: Vec<File>,
+    links: Vec<(u32, LinkTarget)>,
+    files: Vec<LessonFile>,
 }
 
-impl Reader {
-    fn complain(&mut self, line: u32, message: impl Into<String>) {
+impl LessonParser {
+    fn error(&mut self, line: u32, message: impl Into<String>) {
         self.errors.push(Error::new(line, message));
     }
 
-    fn accept<T>(&mut self, line: u32, result: Result<T, String>) -> Option<T> {
-        result.map_err(|message| self.complain(line, message)).ok()
+    fn ok_or_report<T>(&mut self, line: u32, result: Result<T, String>) -> Option<T> {
+        result.map_err(|message| self.error(line, message)).ok()
     }
 
     fn finish<T>(mut self, result: T) -> Result<T, Vec<Error>> {
@@ -37,43 +40,48 @@ impl Reader {
 }
 
 impl Lesson {
-    /// Reads a lesson's file. For bytes, call [`decode`](crate::decode) first.
+    /// Parses a lesson's file. For bytes, call [`decode`](crate::decode) first.
     ///
     /// # Errors
-    /// All that is wrong with it, in the order of the file.
+    /// Returns every error in the file, in order of line.
     pub fn parse(name: &str, text: &str) -> Result<Lesson, Vec<Error>> {
-        let Outline { settings, preface, sections } = Outline::of(text).map_err(|it| vec![it])?;
-        let mut reader = Reader::default();
-        reader.accept(1, check_name(name));
+        let Outline { settings, preface, sections } =
+            Outline::of(text).map_err(|error| vec![error])?;
+        let mut parser = LessonParser::default();
+        parser.ok_or_report(1, check_name(name));
         let mut lesson = Lesson {
             name: name.into(),
             track: Track { number: 100, title: "More lessons".into() },
             minutes: 5,
             ..Lesson::default()
         };
-        let mut stage = Stage::default();
+        let mut stage = StageConfig::default();
         for setting in &settings {
-            reader.accept(setting.line, apply(setting, &mut lesson, &mut stage));
+            parser.ok_or_report(setting.line, apply_setting(setting, &mut lesson, &mut stage));
         }
         if lesson.title.is_empty() {
-            reader.complain(1, "the front matter needs a `title`");
+            parser.error(1, "the front matter needs a `title`");
         }
-        if !(1..=MOST_STEPS).contains(&sections.len()) {
-            let rule = format!("a lesson has 1 to {MOST_STEPS} steps, each under a `## heading`");
-            reader.complain(1, rule);
+        if !(1..=MAX_STEPS).contains(&sections.len()) {
+            let rule = format!("a lesson has 1 to {MAX_STEPS} steps, each under a `## heading`");
+            parser.error(1, rule);
         }
-        let mut step = reader.preface(preface, stage);
+        let mut step = parser.preface(preface, stage);
         for section in sections {
-            let whole = reader.step(section, step);
-            step = super::Step { stage: whole.stage.clone(), ..Default::default() };
+            let whole = parser.step(section, step);
+            step = super::LessonStep { stage: whole.stage.clone(), ..Default::default() };
             lesson.steps.push(whole);
         }
-        reader.finish(lesson)
+        parser.finish(lesson)
     }
 }
 
-fn apply(setting: &Setting, lesson: &mut Lesson, stage: &mut Stage) -> Result<(), String> {
-    let Setting { key, value, .. } = setting;
+fn apply_setting(
+    setting: &LessonSetting,
+    lesson: &mut Lesson,
+    stage: &mut StageConfig,
+) -> Result<(), String> {
+    let LessonSetting { key, value, .. } = setting;
     let number = || value.parse().map_err(|_| format!("`{key}` is a whole number, not `{value}`"));
     match key.as_str() {
         "id" => {
@@ -93,8 +101,8 @@ fn apply(setting: &Setting, lesson: &mut Lesson, stage: &mut Stage) -> Result<()
             lesson.track = track.ok_or("a track is a number and a title, as in `1 The loop`")?;
         }
         _ => {
-            one_of(key, "setting", &[&KEYS[..], &Stage::KEYS].concat())?;
-            // Here they take the place of the usual ones.
+            one_of(key, "setting", &[&KEYS[..], &StageConfig::KEYS].concat())?;
+            // In the front matter, these replace the defaults instead of adding to them.
             match key.as_str() {
                 "panels" => stage.panels.clear(),
                 "controls" => stage.controls.clear(),
@@ -107,40 +115,41 @@ fn apply(setting: &Setting, lesson: &mut Lesson, stage: &mut Stage) -> Result<()
 }
 
 impl Glossary {
-    /// Reads a glossary's file. A line `Also: one, another` under a heading gives aliases.
+    /// Parses a glossary's file. A line `Also: one, another` under a heading gives aliases.
     ///
     /// # Errors
-    /// All that is wrong with it, in the order of the file.
+    /// Returns every error in the file, in order of line.
     pub fn parse(text: &str) -> Result<Glossary, Vec<Error>> {
-        let outline = Outline::of(text).map_err(|it| vec![it])?;
-        let (mut reader, mut glossary) = (Reader::default(), Glossary::default());
+        let outline = Outline::of(text).map_err(|error| vec![error])?;
+        let mut parser = LessonParser::default();
+        let mut glossary = Glossary::default();
         for setting in &outline.settings {
-            reader.complain(setting.line, "a glossary has no settings but `setpoint`");
+            parser.error(setting.line, "a glossary has no settings but `setpoint`");
         }
         for mut section in outline.sections {
             let mut aliases = Vec::new();
-            section.pieces.retain(|piece| {
-                let Piece::Line(_, text) = piece else { return true };
+            section.items.retain(|piece| {
+                let OutlineItem::Line(_, text) = piece else { return true };
                 let Some(list) = text.strip_prefix("Also:") else { return true };
                 aliases.extend(list.split(',').map(|alias| alias.trim().to_owned()));
                 false
             });
-            if glossary.terms.iter().any(|it| it.name.eq_ignore_ascii_case(&section.title)) {
-                reader.complain(section.line, format!("`{}` is explained twice", section.title));
+            if glossary.terms.iter().any(|term| term.name.eq_ignore_ascii_case(&section.title)) {
+                parser.error(section.line, format!("`{}` is explained twice", section.title));
             }
             for part in &section.parts {
-                reader.complain(part.line, "a term has no `###` parts");
+                parser.error(part.line, "a term has no `###` parts");
             }
-            let text = reader.blocks(section.pieces);
-            glossary.terms.push(Term { name: section.title, aliases, text });
+            let text = parser.blocks(section.items);
+            glossary.terms.push(GlossaryTerm { name: section.title, aliases, text });
         }
-        for (line, target) in std::mem::take(&mut reader.links) {
-            if let Target::Term(term) = target
+        for (line, target) in std::mem::take(&mut parser.links) {
+            if let LinkTarget::Term(term) = target
                 && glossary.get(&term).is_none()
             {
-                reader.complain(line, format!("the glossary has no term `{term}`"));
+                parser.error(line, format!("the glossary has no term `{term}`"));
             }
         }
-        reader.finish(glossary)
+        parser.finish(glossary)
     }
 }

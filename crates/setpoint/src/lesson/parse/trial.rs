@@ -1,55 +1,56 @@
-//! The blocks of a trial: `trial FILE HAZARD…`, and after it `solution FILE`.
+//! Parses the blocks of a trial: `trial FILE HAZARD…`, and after it `solution FILE`.
 
-use super::Reader;
-use super::outline::Fence;
-use crate::lesson::{Step, Trial};
+use super::LessonParser;
+use super::outline::FencedBlock;
+use crate::lesson::{LessonStep, ScriptTrial};
 
-impl Reader {
-    pub(super) fn trial(&mut self, fence: &Fence, step: &mut Step) {
+impl LessonParser {
+    pub(super) fn trial(&mut self, fence: &FencedBlock, step: &mut LessonStep) {
         let mut words = fence.argument.split_whitespace();
         let name = words.next().unwrap_or_default();
-        let Some(file) = self.files.iter().rfind(|it| it.name == name).cloned() else {
-            return self.complain(
+        let Some(file) = self.files.iter().rfind(|file| file.name == name).cloned() else {
+            return self.error(
                 fence.line,
                 "after `trial`, name a script that a `file` block above has given",
             );
         };
-        let trial = Trial {
+        let trial = ScriptTrial {
             line: fence.line,
             file: file.name,
-            start: file.text,
+            starter_source: file.text,
             solution: String::new(),
-            hazards: words.filter_map(|word| self.accept(fence.line, word.parse())).collect(),
+            hazards: words.filter_map(|word| self.ok_or_report(fence.line, word.parse())).collect(),
             rules: self.goals(fence),
         };
         for rule in &trial.rules {
             if rule.judge().is_some_and(|judge| judge.needs_copy()) {
-                self.complain(rule.line, "a trial's rules cannot use `after`");
+                self.error(rule.line, "a trial's rules cannot use `after`");
             }
         }
         if step.trial.replace(trial).is_some() {
-            self.complain(fence.line, "a step has one `trial` block at most");
+            self.error(fence.line, "a step has one `trial` block at most");
         }
     }
 
-    pub(super) fn solution_of_trial(&mut self, fence: &Fence, step: &mut Step) {
+    pub(super) fn solution_of_trial(&mut self, fence: &FencedBlock, step: &mut LessonStep) {
         match step.trial.as_mut().filter(|trial| trial.file == fence.argument) {
             Some(trial) => trial.solution.clone_from(&fence.text),
-            None => self
-                .complain(fence.line, format!("this step has no `trial {}` above", fence.argument)),
+            None => {
+                self.error(fence.line, format!("this step has no `trial {}` above", fence.argument))
+            }
         }
     }
 
-    pub(super) fn check_trial(&mut self, step: &Step) {
-        let Some(Trial { line, file, solution, .. }) = &step.trial else { return };
+    pub(super) fn validate_trial(&mut self, step: &LessonStep) {
+        let Some(ScriptTrial { line, file, solution, .. }) = &step.trial else { return };
         if solution.is_empty() {
-            self.complain(*line, format!("a trial needs a `solution {file}` block below it"));
+            self.error(*line, format!("a trial needs a `solution {file}` block below it"));
         }
         if !step.goals.is_empty() {
-            self.complain(*line, "a step with a trial has no `goal` block");
+            self.error(*line, "a step with a trial has no `goal` block");
         }
-        if !step.stage.panels.iter().any(|it| it == "controller-script") {
-            self.complain(*line, "a step with a trial must show the panel `controller-script`");
+        if !step.stage.panels.iter().any(|panel| panel == "controller-script") {
+            self.error(*line, "a step with a trial must show the panel `controller-script`");
         }
     }
 }

@@ -1,34 +1,35 @@
-//! Where the learner stands, as plain data for the page.
+//! The learner's status in a lesson, as plain data for the page.
 
-use super::{Ending, Player};
+use super::{Player, StepOutcome};
 use crate::lesson::{Error, Mismatch, MismatchKind};
 
-/// Where the learner stands.
+/// The learner's status in the current step.
 ///
-/// An answer counts when [`Standing::is_right`] is `Some`, and not when [`Standing::answer`] is. That
-/// is also the moment from which the right reply may be shown, so whoever keeps the first mark at once
-/// cannot have it changed by a restart or a reload.
+/// An answer counts once [`Standing::is_right`] is `Some`, not once [`Standing::answer`] is. The
+/// right reply may be shown only from that moment too. So a caller that stores the first mark at
+/// once cannot have it changed by a restart or a reload.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Standing {
-    /// Counted from 0.
+    /// The index of the current step, counted from 0.
     pub step: usize,
-    /// How many there are.
+    /// How many steps the lesson has.
     pub steps: usize,
-    /// Of this step.
+    /// How far the current step has got.
     pub phase: Phase,
     /// The choice that the learner has committed to. It stays when the step is restarted.
     pub answer: Option<usize>,
-    /// The mark for that choice. A recall question is marked at once. A prediction is marked only when
-    /// the step has run to its end and gone as described. The mark stays when the step is restarted.
+    /// The mark for that choice. A recall question is marked at once. A prediction is marked only
+    /// when the step has run to its end and gone as described. The mark stays when the step is
+    /// restarted.
     pub is_right: Option<bool>,
     /// Whether the reply and the explanation are due: the step is done, and its checks held.
     pub is_explained: bool,
     /// What keeps the step from going as it is written.
     pub mismatch: Option<Mismatch>,
-    /// One for each of [`Step::goals`](crate::lesson::Step::goals).
+    /// The status of each of the step's goals, in order.
     pub goals: Vec<GoalStanding>,
-    /// How many of [`Step::hints`](crate::lesson::Step::hints) have been asked for.
+    /// How many of the step's hints have been asked for.
     pub hints: usize,
     /// Whether the solution has been played.
     pub is_shown: bool,
@@ -36,73 +37,79 @@ pub struct Standing {
     pub is_complete: bool,
     /// The commands that failed while the step was set up.
     pub problems: Vec<Error>,
-    /// What is wrong with the step itself: it shows even when the step is played by its own solution.
+    /// Errors in the step itself, which appear even when it is played by its own solution.
     pub mistakes: Vec<Error>,
 }
 
 /// How far a step has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// The cluster is not the one that it describes, so it is not to be shown until it is restarted.
+    /// The cluster is not the one that the step describes. Do not show the step until it is
+    /// restarted.
     Blocked,
-    /// Its question is open.
+    /// The step's question has not been answered yet.
     Asking,
-    /// Its experiment is running, its goals are not all met, or it has ended in a [`Mismatch`].
+    /// The experiment is running, the goals are not all met, or the step has ended in a
+    /// [`Mismatch`].
     Working,
-    /// The learner may go on. It stays done, whatever happens next.
+    /// The learner may go on. The step stays done, whatever happens next.
     Done,
 }
 
-/// How one goal stands.
+/// The status of one goal.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GoalStanding {
-    /// Whether it holds.
+    /// Whether the goal holds.
     pub state: GoalState,
-    /// `now 2`, `12 s of 30 s`
+    /// The current value for an unmet goal, such as `now 2` or `12 s of 30 s`.
     pub reading: Option<String>,
 }
 
 /// Whether a goal holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GoalState {
-    /// Not yet.
+    /// The goal does not hold yet.
     Open,
-    /// For now, at least.
+    /// The goal holds, at least for now.
     Met,
-    /// What it forbids has happened, so the step must be restarted or rewound.
+    /// Something that the goal forbids has happened, so the step must be restarted or rewound.
     Lost,
 }
 
 impl Player {
-    /// As of the last calls of [`Player::observe`] and [`Player::look_ahead`].
+    /// The status as of the last calls to [`Player::observe`] and [`Player::look_ahead`].
     pub fn standing(&self) -> Standing {
         let steps = self.lesson.steps.len();
         let phase = self.phase();
-        let rehearsed = self.rehearsal.result();
+        let reference = self.reference.result();
         Standing {
-            step: self.at,
+            step: self.step_index,
             steps,
             phase,
             answer: self.answer,
             is_right: self.mark(),
             is_explained: self.is_explained(),
             mismatch: self.present_mismatch(),
-            goals: (0..self.step().goals.len()).map(|at| self.goal_standing(at)).collect(),
+            goals: (0..self.step().goals.len()).map(|index| self.goal_standing(index)).collect(),
             hints: self.hints,
-            is_shown: self.is_shown,
-            is_complete: phase == Phase::Done && self.at + 1 >= steps,
-            problems: if self.obstacle.is_some() { Vec::new() } else { self.problems.clone() },
-            mistakes: rehearsed.map_or(Vec::new(), |rehearsed| rehearsed.mistakes.clone()),
+            is_shown: self.is_solution_shown,
+            is_complete: phase == Phase::Done && self.step_index + 1 >= steps,
+            problems: if self.initial_mismatch.is_some() {
+                Vec::new()
+            } else {
+                self.setup_errors.clone()
+            },
+            mistakes: reference.map_or(Vec::new(), |reference| reference.mistakes.clone()),
         }
     }
 
     pub(in crate::lesson) fn phase(&self) -> Phase {
-        match &self.ending {
-            _ if self.obstacle.is_some() => Phase::Blocked,
+        match &self.outcome {
+            _ if self.initial_mismatch.is_some() => Phase::Blocked,
             _ if self.attempt.is_none() => Phase::Asking,
-            _ if self.step().trial.is_some() && !self.has_survived => Phase::Working,
-            Some(ending) if ending.is_final() => Phase::Done,
+            _ if self.step().trial.is_some() && !self.has_passed_trial => Phase::Working,
+            Some(outcome) if outcome.is_final() => Phase::Done,
             _ => Phase::Working,
         }
     }
@@ -114,23 +121,24 @@ impl Player {
     }
 
     fn is_explained(&self) -> bool {
-        self.phase() == Phase::Done && self.ending == Some(Ending::AsDescribed)
+        self.phase() == Phase::Done && self.outcome == Some(StepOutcome::AsDescribed)
     }
 
     fn present_mismatch(&self) -> Option<Mismatch> {
-        let Some(attempt) = &self.attempt else { return self.obstacle.clone() };
-        match &self.ending {
-            Some(ending) => self.mismatch_in(ending),
+        let Some(attempt) = &self.attempt else { return self.initial_mismatch.clone() };
+        match &self.outcome {
+            Some(outcome) => self.mismatch_for(outcome),
             None if attempt.latest().judges.is_lost() => {
                 Some(Mismatch::new(MismatchKind::GoalLost, Vec::new()))
             }
-            None => self.forecast.finding.clone(),
+            None => self.solvability.mismatch.clone(),
         }
     }
 
-    fn goal_standing(&self, at: usize) -> GoalStanding {
-        let judge = self.attempt.as_ref().and_then(|attempt| attempt.latest().judges.goals.get(at));
-        let state = match judge.map(|judge| judge.truth) {
+    fn goal_standing(&self, index: usize) -> GoalStanding {
+        let judge =
+            self.attempt.as_ref().and_then(|attempt| attempt.latest().judges.goals.get(index));
+        let state = match judge.map(|judge| judge.result) {
             Some(truth) if truth.holds => GoalState::Met,
             Some(truth) if truth.is_lost() => GoalState::Lost,
             _ => GoalState::Open,

@@ -1,23 +1,24 @@
-//! Plays a lesson as a curious learner would, who presses whatever is offered, and holds what the
-//! player then says against what really happened.
+//! A wanderer tests a lesson. It presses controls at random, as a curious learner would, and
+//! compares what the player then reports with what really happened.
 
+mod actions;
 mod oracle;
-mod presses;
 
-use setpoint_cluster::Draw;
+use setpoint_cluster::KeyedRng;
 
 use super::{Error, Lesson, Phase, Player};
 use crate::Run;
-use presses::Press;
+use actions::LearnerAction;
 
-const MOST_PRESSES: u64 = 3;
-/// From the middle of a reaction to well after it.
+const MAX_ACTIONS: u64 = 3;
+/// The pauses between actions. They range from the middle of a reconcile to well after it.
 const PAUSES_MS: [u64; 8] = [0, 30, 300, 1000, 2000, 5000, 20_000, 90_000];
 
-/// Plays the lesson once with presses drawn from the seed, and gives the first thing that went wrong.
+/// Plays the lesson once with random actions chosen by the seed, and returns the first error.
 ///
-/// An answer may be marked, or a step explained, only if its checks held. If nothing is said to be
-/// amiss, the step must be possible to finish. If something is, one press must make it so.
+/// An answer may be marked, or a step explained, only if its checks held. If the player reports no
+/// mismatch, the step must be possible to finish. If it reports one, restarting the step must fix
+/// it.
 ///
 /// ```
 /// use setpoint::lesson::{self, Lesson};
@@ -27,76 +28,74 @@ const PAUSES_MS: [u64; 8] = [0, 30, 300, 1000, 2000, 5000, 20_000, 90_000];
 /// ```
 pub fn wander(lesson: &Lesson, seed: u32) -> Option<Error> {
     let (player, run) = Player::start(lesson.clone(), seed);
-    let draw = Draw::seeded(seed).word("wanderer").word(&lesson.name);
-    let mut wanderer = Wanderer { player, run, draw, story: Vec::new() };
+    let rng = KeyedRng::seeded(seed).word("wanderer").word(&lesson.name);
+    let mut wanderer = Wanderer { player, run, rng, log: Vec::new() };
     loop {
-        if let Err(complaint) = wanderer.play_step() {
-            let story = String::from_iter(wanderer.story.iter().map(|line| format!("\n  {line}")));
-            return Some(Error::new(
-                wanderer.player.step().line,
-                format!("{complaint}, after:{story}"),
-            ));
+        if let Err(error) = wanderer.play_step() {
+            let log = String::from_iter(wanderer.log.iter().map(|line| format!("\n  {line}")));
+            return Some(Error::new(wanderer.player.step().line, format!("{error}, after:{log}")));
         }
         if !wanderer.player.next(&mut wanderer.run) {
             return None;
         }
-        wanderer.story.push("Next".into());
+        wanderer.log.push("Next".into());
     }
 }
 
 struct Wanderer {
     player: Player,
     run: Run,
-    draw: Draw,
-    /// All that it has done, a line each.
-    story: Vec<String>,
+    rng: KeyedRng,
+    /// Everything that the wanderer has done, one action per line.
+    log: Vec<String>,
 }
 
 impl Wanderer {
     fn play_step(&mut self) -> Result<(), String> {
-        // `Lesson::test_trials` proves those.
-        self.player.has_survived = true;
+        // Trials are covered by `Lesson::test_trials`.
+        self.player.has_passed_trial = true;
         if self.player.phase() == Phase::Blocked {
-            self.set_right()?;
+            self.restart_step()?;
         }
-        oracle::check_premises(&self.player, &self.run)?;
+        oracle::check_preconditions(&self.player, &self.run)?;
         if self.player.phase() == Phase::Asking {
-            // The page holds the cluster still during a prediction.
+            // The page pauses the cluster during a prediction.
             if !self.player.step().predicts() {
-                self.meddle()?;
+                self.act_at_random()?;
             }
             let choices =
                 self.player.step().question.as_ref().map_or(0, |asked| asked.choices.len());
-            let choice = self.below(choices as u64) as usize;
-            self.story.push(format!("answer {}", choice + 1));
+            let choice = self.random_below(choices as u64) as usize;
+            self.log.push(format!("answer {}", choice + 1));
             self.act(|player, run| player.answer(choice, run))?;
         }
         oracle::check_claims(&self.player, &self.run)?;
-        self.meddle()?;
+        self.act_at_random()?;
         self.finish()?;
-        self.meddle()
+        self.act_at_random()
     }
 
-    /// Presses a few things, or as often nothing.
-    fn meddle(&mut self) -> Result<(), String> {
-        for _ in 0..self.below(2 * MOST_PRESSES).saturating_sub(MOST_PRESSES - 1) {
+    /// Performs up to three random actions. Half of the time it performs none.
+    fn act_at_random(&mut self) -> Result<(), String> {
+        for _ in 0..self.random_below(2 * MAX_ACTIONS).saturating_sub(MAX_ACTIONS - 1) {
             self.pause()?;
-            let offered = presses::offered(self.player.step(), &self.run);
-            let sort = &offered[self.below(offered.len() as u64) as usize];
-            let press = &sort[self.below(sort.len() as u64) as usize];
-            self.story.push(press.to_string());
-            self.act(|player, run| press.make(player, run))?;
+            let offered = actions::offered(self.player.step(), &self.run);
+            let group = &offered[self.random_below(offered.len() as u64) as usize];
+            let action = &group[self.random_below(group.len() as u64) as usize];
+            self.log.push(action.to_string());
+            self.act(|player, run| action.perform(player, run))?;
         }
         self.pause()
     }
 
     fn pause(&mut self) -> Result<(), String> {
-        let ms = PAUSES_MS[self.below(PAUSES_MS.len() as u64) as usize];
-        self.story.push(format!("wait {ms} ms"));
+        let ms = PAUSES_MS[self.random_below(PAUSES_MS.len() as u64) as usize];
+        self.log.push(format!("wait {ms} ms"));
         self.act(|_, run| run.advance(ms))
     }
 
-    /// A step is audited as it becomes done, since a later press may rewind the run.
+    /// Performs an action and checks the player. A step's claims are checked as soon as it is done,
+    /// since a later action may rewind the run.
     fn act(&mut self, act: impl FnOnce(&mut Player, &mut Run)) -> Result<(), String> {
         let before = self.player.standing();
         act(&mut self.player, &mut self.run);
@@ -109,8 +108,8 @@ impl Wanderer {
         if is_marked && !after.is_explained {
             return Err("a prediction is marked before the step has ended as described".into());
         }
-        let is_news = after.is_explained && !before.is_explained;
-        if is_news { oracle::check_claims(&self.player, &self.run) } else { Ok(()) }
+        let is_newly_explained = after.is_explained && !before.is_explained;
+        if is_newly_explained { oracle::check_claims(&self.player, &self.run) } else { Ok(()) }
     }
 
     fn finish(&mut self) -> Result<(), String> {
@@ -119,19 +118,19 @@ impl Wanderer {
         }
         self.act(|_, run| run.seek(run.end_ms()))?;
         self.player.look_ahead(&self.run);
-        let mut complaint = "nothing is said to be amiss, but the step cannot be finished";
+        let mut error = "nothing is said to be amiss, but the step cannot be finished";
         if self.player.standing().mismatch.is_some() {
-            complaint = "the step was set right, but cannot be finished";
-            self.set_right()?;
+            error = "the step was set right, but cannot be finished";
+            self.restart_step()?;
         }
-        (self.player, self.run) = oracle::finish(&self.player, &self.run).ok_or(complaint)?;
-        self.story.push("finish the step".into());
+        (self.player, self.run) = oracle::finish(&self.player, &self.run).ok_or(error)?;
+        self.log.push("finish the step".into());
         oracle::check_claims(&self.player, &self.run)
     }
 
-    fn set_right(&mut self) -> Result<(), String> {
-        self.story.push("Set it right".into());
-        self.act(|player, run| Press::Restart.make(player, run))?;
+    fn restart_step(&mut self) -> Result<(), String> {
+        self.log.push("Set it right".into());
+        self.act(|player, run| LearnerAction::Restart.perform(player, run))?;
         self.player.look_ahead(&self.run);
         match self.player.standing().mismatch {
             Some(mismatch) => Err(format!(
@@ -142,8 +141,8 @@ impl Wanderer {
         }
     }
 
-    fn below(&mut self, bound: u64) -> u64 {
-        self.draw = self.draw.number(1);
-        self.draw.below(bound)
+    fn random_below(&mut self, bound: u64) -> u64 {
+        self.rng = self.rng.number(1);
+        self.rng.below(bound)
     }
 }

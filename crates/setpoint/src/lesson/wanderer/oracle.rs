@@ -1,40 +1,45 @@
-//! What a wanderer holds the player to.
+//! The rules that the player must keep, whatever a wanderer presses.
 //!
-//! It shares the goal language with the player, and nothing else. It reads the run's own history and
-//! transcript, and finishes a step only by what a learner can do.
+//! It shares the goal language with the player, and nothing else. It reads the run's own history
+//! and transcript, and finishes a step only by what a learner can do.
 
-use crate::goal::{Judge, next_beat_ms};
-use crate::lesson::attempt::{PATIENCE_MS, is_in_scene};
-use crate::lesson::{Goal, Phase, Player, Script, Step};
+use crate::goal::{GoalEvaluator, next_evaluation_ms};
+use crate::lesson::attempt::{GOAL_TIMEOUT_MS, is_scene_command_running};
+use crate::lesson::{LessonScript, LessonStep, Phase, Player, StepGoal};
 use crate::state::Moment;
 use crate::{Origin, Run};
 
-const STRIDE_MS: u64 = 1000;
+const POLL_INTERVAL_MS: u64 = 1000;
 
-/// A step that is shown must begin as it says.
-pub fn check_premises(player: &Player, run: &Run) -> Result<(), String> {
-    match player.step().false_premises(run).first() {
-        Some((premise, _)) => Err(format!("the step is shown, but line {} is false", premise.line)),
+/// If a step is shown, its preconditions must hold.
+pub fn check_preconditions(player: &Player, run: &Run) -> Result<(), String> {
+    match player.step().unmet_preconditions(run).first() {
+        Some((precondition, _)) => {
+            Err(format!("the step is shown, but line {} is false", precondition.line))
+        }
         None => Ok(()),
     }
 }
 
-/// If the step is explained, its experiment ran whole and its checks held.
+/// If a step is explained, its experiment must have run to the end, and its checks must have held.
 pub fn check_claims(player: &Player, run: &Run) -> Result<(), String> {
     check_claims_of(player.step(), player, run)
 }
 
-fn check_claims_of(step: &Step, player: &Player, run: &Run) -> Result<(), String> {
+fn check_claims_of(step: &LessonStep, player: &Player, run: &Run) -> Result<(), String> {
     let standing = player.standing();
     let Some(attempt) = player.attempt.as_ref().filter(|_| standing.is_explained) else {
         return Ok(());
     };
     let claims = step.goals.iter().chain(&step.checks);
-    let judged =
-        |claim: &'_ Goal| Some((claim.line, claim.judge().filter(|judge| !judge.needs_copy())?));
+    let judged = |claim: &'_ StepGoal| {
+        Some((claim.line, claim.judge().filter(|judge| !judge.needs_copy())?))
+    };
     let mut judges = Vec::from_iter(claims.filter_map(judged));
     let mut replay = run.clone();
-    replay.drive(|history, outside| history.seek(attempt.began(), outside, &mut || false));
+    replay.with_history(|history, outside| {
+        history.seek(attempt.started_at(), outside, &mut || false)
+    });
     let first_entry = replay.state().transcript.started();
     follow(&mut replay, attempt.latest().state.moment(), &mut judges);
 
@@ -48,8 +53,8 @@ fn check_claims_of(step: &Step, player: &Player, run: &Run) -> Result<(), String
     }
     let state = replay.state();
     for (line, judge) in &mut judges {
-        judge.observe_afresh(&state.world.cluster, &|command| state.try_aside(command));
-        if !judge.truth.holds {
+        judge.observe_fully(&state.world.cluster, &|command| state.run_on_copy(command));
+        if !judge.result.holds {
             return Err(format!(
                 "the step is explained, but line {line} is false: {}",
                 judge.evidence()
@@ -59,45 +64,53 @@ fn check_claims_of(step: &Step, player: &Player, run: &Run) -> Result<(), String
     Ok(())
 }
 
-/// Plays the run's log up to `end`, and shows the judges every event and beat on the way.
-fn follow(run: &mut Run, end: Moment, judges: &mut [(u32, Judge)]) {
+/// Replays the run's log up to `end`. The judges observe every event and periodic check on the way.
+fn follow(run: &mut Run, end: Moment, judges: &mut [(u32, GoalEvaluator)]) {
     loop {
         let state = run.state();
         if !state.is_working() {
             for (_, judge) in judges.iter_mut().filter(|(_, judge)| judge.needs_history()) {
-                judge.observe(&state.world.cluster, &|command| state.try_aside(command));
+                judge.observe(&state.world.cluster, &|command| state.run_on_copy(command));
             }
         }
         let now = state.moment();
-        let limit = end.min(Moment::end_of(next_beat_ms(now.ms)));
-        run.drive(|history, outside| history.advance_within(limit, outside, &mut || true));
+        let limit = end.min(Moment::end_of(next_evaluation_ms(now.ms)));
+        run.with_history(|history, outside| history.advance_within(limit, outside, &mut || true));
         if run.state().moment() == now {
             return;
         }
     }
 }
 
-/// The player and the run once the step is done, by the first way that works.
+/// Returns the player and the run once the step is done, by the first approach that works.
 pub fn finish(player: &Player, run: &Run) -> Option<(Player, Run)> {
-    player.step().ways().into_iter().find_map(|way| finish_by(way, player.clone(), run.clone()))
+    player
+        .step()
+        .approaches()
+        .into_iter()
+        .find_map(|approach| finish_by(approach, player.clone(), run.clone()))
 }
 
-fn finish_by(way: Option<Script>, mut player: Player, mut run: Run) -> Option<(Player, Run)> {
-    if let Some(script) = way.filter(|_| player.phase() != Phase::Done) {
-        let limit_ms = run.now_ms() + PATIENCE_MS;
-        while is_in_scene(&run) && run.now_ms() < limit_ms {
-            run.advance(STRIDE_MS);
+fn finish_by(
+    approach: Option<LessonScript>,
+    mut player: Player,
+    mut run: Run,
+) -> Option<(Player, Run)> {
+    if let Some(script) = approach.filter(|_| player.phase() != Phase::Done) {
+        let limit_ms = run.now_ms() + GOAL_TIMEOUT_MS;
+        while is_scene_command_running(&run) && run.now_ms() < limit_ms {
+            run.advance(POLL_INTERVAL_MS);
         }
         run.interrupt();
         run.submit(&script.text, Origin::Typed);
     }
-    let limit_ms = run.now_ms() + PATIENCE_MS;
+    let limit_ms = run.now_ms() + GOAL_TIMEOUT_MS;
     player.observe(&run);
     while player.phase() != Phase::Done {
         if player.standing().mismatch.is_some() || run.now_ms() >= limit_ms {
             return None;
         }
-        run.advance(STRIDE_MS);
+        run.advance(POLL_INTERVAL_MS);
         player.observe(&run);
     }
     Some((player, run))

@@ -1,84 +1,88 @@
-//! A work queue's last two minutes, as a dashboard would draw them.
+//! Charts of a work queue's metrics over the last two minutes.
 
 use std::time::Duration;
 
-use setpoint_cluster::{Histogram, Interval};
+use setpoint_cluster::{Histogram, MetricsInterval};
 
 use super::queue_name;
 use crate::Run;
-use crate::view::loops::to_a_tenth;
+use crate::view::loops::format_duration;
 
-/// One series of one queue.
+/// One metric of one work queue.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Chart {
-    /// `Keys waiting`
+pub struct MetricChart {
+    /// The chart's heading, such as `Keys waiting`.
     pub title: &'static str,
-    /// `workqueue_depth{name="replicaset"}`
+    /// The Prometheus series, such as `workqueue_depth{name="replicaset"}`.
     pub series: String,
-    /// What the series says now, in words.
+    /// The current value, in words.
     pub reading: String,
-    /// One for every 2 s of the last 2 minutes, oldest first: a count, or milliseconds.
+    /// One point for every 2 s, oldest first. Each is a count, or milliseconds.
     pub points: Vec<u32>,
-    /// What the highest point stands for, in words.
+    /// The highest point, in words.
     pub peak: String,
 }
 
 #[doc(hidden)]
 impl Run {
-    /// The charts of the controller's queue. None if there is no such controller.
-    pub fn charts(&self, controller: &str) -> Vec<Chart> {
-        let Some(inside) = self.cluster().controller(controller) else { return Vec::new() };
-        let (metrics, queue) = (inside.metrics(), queue_name(controller));
+    /// The charts of the controller's work queue. Empty if there is no such controller.
+    pub fn charts(&self, controller: &str) -> Vec<MetricChart> {
+        let Some(found) = self.cluster().controller(controller) else { return Vec::new() };
+        let metrics = found.metrics();
+        let queue = queue_name(controller);
         let recent = Vec::from_iter(metrics.recent(self.cluster().now()));
-        let chart =
-            |title, name: &str, reading, point: fn(&Interval) -> u32, peak: fn(u32) -> String| {
-                let points = Vec::from_iter(recent.iter().map(point));
-                let peak = peak(points.iter().copied().max().unwrap_or(0));
-                Chart {
-                    title,
-                    series: format!("workqueue_{name}{{name={queue:?}}}"),
-                    reading,
-                    points,
-                    peak,
-                }
-            };
+        let chart = |title,
+                     name: &str,
+                     reading,
+                     point: fn(&MetricsInterval) -> u32,
+                     peak: fn(u32) -> String| {
+            let points = Vec::from_iter(recent.iter().map(point));
+            let peak = peak(points.iter().copied().max().unwrap_or(0));
+            MetricChart {
+                title,
+                series: format!("workqueue_{name}{{name={queue:?}}}"),
+                reading,
+                points,
+                peak,
+            }
+        };
         let rate = |count| format!("{count} in 2 s");
-        let length = |ms: u32| to_a_tenth(Duration::from_millis(ms.into()));
+        let length = |ms: u32| format_duration(Duration::from_millis(ms.into()));
         vec![
             chart(
                 "Keys waiting",
                 "depth",
                 format!("{} now", metrics.depth),
-                |it| it.depth,
-                |it| it.to_string(),
+                |interval| interval.depth,
+                |depth| depth.to_string(),
             ),
             chart(
                 "Keys added",
                 "adds_total",
                 format!("{} in all", metrics.adds),
-                |it| it.adds,
+                |interval| interval.adds,
                 rate,
             ),
             chart(
                 "Wait for a worker",
                 "queue_duration_seconds",
                 mean(&metrics.queue_duration),
-                |it| it.longest_wait_ms,
+                |interval| interval.longest_wait_ms,
                 length,
             ),
             chart(
                 "Reconcile time",
                 "work_duration_seconds",
                 mean(&metrics.work_duration),
-                |it| it.longest_work_ms,
+                |interval| interval.longest_work_ms,
                 length,
             ),
             chart(
                 "Retries and timers",
                 "retries_total",
                 format!("{} in all", metrics.retries),
-                |it| it.retries,
+                |interval| interval.retries,
                 rate,
             ),
         ]
@@ -88,7 +92,7 @@ impl Run {
 fn mean(histogram: &Histogram) -> String {
     match (histogram.sum.as_millis() as u64).checked_div(histogram.count) {
         Some(ms) => {
-            format!("mean {}", to_a_tenth(Duration::from_millis(ms)))
+            format!("mean {}", format_duration(Duration::from_millis(ms)))
         }
         None => "none yet".into(),
     }

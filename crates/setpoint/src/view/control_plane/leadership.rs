@@ -1,52 +1,51 @@
-//! The manager's two replicas, and the Lease between them.
+//! Leader election: the controller manager's two replicas, and the Lease that they compete for.
 
 use std::time::Duration;
 
 use setpoint_api::{Time, Value};
-use setpoint_cluster::{Cluster, LEASE_DURATION, Link, Manager};
+use setpoint_cluster::{Cluster, Connectivity, ControllerManager, LEASE_DURATION};
 
 use crate::Run;
 use crate::view::{Tone, unsigned};
 
-/// How the manager's election stands.
+/// The state of the controller manager's leader election.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Leadership {
-    /// In a sentence or two.
+    /// The state in a sentence or two.
     pub summary: String,
-    /// Good while exactly one replica works.
+    /// `Good` while exactly one replica is running the controllers.
     pub tone: Tone,
-    /// Always in the same order.
-    pub replicas: [Replica; 2],
-    /// As the API server holds it.
-    pub lease: Lease,
+    /// The replicas, always in the same order.
+    pub replicas: [ManagerReplicaView; 2],
+    /// The Lease, as the API server stores it.
+    pub lease: LeaderLease,
 }
 
-/// One copy of kube-controller-manager.
+/// One replica of kube-controller-manager.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Replica {
-    /// The name of its pod in kube-system.
+pub struct ManagerReplicaView {
+    /// The name of the replica's pod in kube-system.
     pub pod: String,
     /// `Leader`, `Standby`, `Deposed`, `Restarting` or `Dead`.
     pub role: &'static str,
-    /// How it stands.
     pub tone: Tone,
-    /// What it is doing.
+    /// What the replica is doing, as a sentence.
     pub text: String,
 }
 
-/// The object that the replicas compete for.
+/// The Lease that the replicas compete for.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Lease {
-    /// The pod, or whoever else, that it names. Empty if it is free or deleted.
+pub struct LeaderLease {
+    /// The holder's name, which is usually a replica's pod. Empty if the Lease is free or deleted.
     pub holder: String,
-    /// `leaseDurationSeconds`
+    /// `leaseDurationSeconds`, in milliseconds.
     pub duration_ms: u64,
-    /// What is left of that since the last renewal.
+    /// How much of that duration is left since the last renewal.
     pub left_ms: u64,
-    /// Its holder and its age, in a sentence.
+    /// The holder and the time since the last renewal, in a sentence.
     pub text: String,
 }
 
@@ -64,7 +63,7 @@ impl Leadership {
         Leadership {
             summary,
             tone,
-            replicas: [0, 1].map(|seat| replica(cluster, seat)),
+            replicas: [0, 1].map(|index| replica(cluster, index)),
             lease: lease(cluster),
         }
     }
@@ -81,10 +80,10 @@ fn summary(cluster: &Cluster) -> (Tone, String) {
             (Tone::Bad, "Two replicas are at work, until the deposed one gives up.")
         }
         (Some(term), _) => {
-            let name = &manager.replicas[term.seat].name;
+            let name = &manager.replicas[term.replica].name;
             return (Tone::Good, format!("`{name}` leads, and runs every controller."));
         }
-        (None, Some(term)) if manager.election.link(term.seat) == Link::Up => {
+        (None, Some(term)) if manager.election.connectivity(term.replica) == Connectivity::Up => {
             (Tone::Wait, "The new leader is filling its caches.")
         }
         (None, Some(_)) => (Tone::Bad, "The leader is cut off, so its controllers can do nothing."),
@@ -96,57 +95,69 @@ fn summary(cluster: &Cluster) -> (Tone, String) {
     (tone, text.into())
 }
 
-fn replica(cluster: &Cluster, seat: usize) -> Replica {
-    let (manager, now) = (cluster.manager(), cluster.now());
-    let (it, election) = (&manager.replicas[seat], &manager.election);
+fn replica(cluster: &Cluster, index: usize) -> ManagerReplicaView {
+    let manager = cluster.manager();
+    let now = cluster.now();
+    let process = &manager.replicas[index];
+    let election = &manager.election;
     let until = |at: Time| format!("{} s", (at - now).as_millis().div_ceil(1000));
-    let (role, tone, text) = match (it.restarts_at(), election.gives_up_at(seat)) {
-        _ if it.is_kept_down() => ("Dead", Tone::Bad, "It stays down until it is started.".into()),
+    let (role, tone, text) = match (process.restarts_at(), election.gives_up_at(index)) {
+        _ if process.is_kept_down() => {
+            ("Dead", Tone::Bad, "It stays down until it is started.".into())
+        }
         (Some(at), _) => (
             "Restarting",
             Tone::Wait,
             format!("It gave up and exited. Its kubelet restarts it in {}.", until(at)),
         ),
         (_, Some(at)) => {
-            let role = if manager.deposed() == Some(seat) { "Deposed" } else { "Leader" };
+            let role = if manager.deposed() == Some(index) { "Deposed" } else { "Leader" };
             (role, Tone::Bad, format!("It cannot renew the Lease, and exits in {}.", until(at)))
         }
-        _ if manager.deposed() == Some(seat) => {
+        _ if manager.deposed() == Some(index) => {
             ("Deposed", Tone::Bad, "It has yet to notice that the Lease is another's.".into())
         }
-        _ if manager.effective_term().is_some_and(|term| term.seat == seat) => {
+        _ if manager.effective_term().is_some_and(|term| term.replica == index) => {
             ("Leader", Tone::Good, "It renews the Lease every 2 s.".into())
         }
-        _ if election.leads(seat) => {
+        _ if election.leads(index) => {
             ("Leader", Tone::Wait, "Its caches are empty, so it first lists everything.".into())
         }
-        _ if election.link(seat) != Link::Up => {
+        _ if election.connectivity(index) != Connectivity::Up => {
             ("Standby", Tone::Bad, "It cannot reach the API server.".into())
         }
-        _ => match election.runs_out_for(seat).filter(|_| manager.effective_term().is_none()) {
-            Some(at) if at > now => (
-                "Standby",
-                Tone::Wait,
-                format!(
-                    "By its own clock the Lease runs out in {}, unless it finds it renewed.",
-                    until(at)
+        _ => {
+            match election.lease_expiry_for(index).filter(|_| manager.effective_term().is_none()) {
+                Some(at) if at > now => (
+                    "Standby",
+                    Tone::Wait,
+                    format!(
+                        "By its own clock the Lease runs out in {}, unless it finds it renewed.",
+                        until(at)
+                    ),
                 ),
-            ),
-            Some(_) => ("Standby", Tone::Wait, "It tries for the Lease at its next look.".into()),
-            None => (
-                "Standby",
-                Tone::Idle,
-                "It runs no controller, and only reads the Lease every 2 to 4 s.".into(),
-            ),
-        },
+                Some(_) => {
+                    ("Standby", Tone::Wait, "It tries for the Lease at its next look.".into())
+                }
+                None => (
+                    "Standby",
+                    Tone::Idle,
+                    "It runs no controller, and only reads the Lease every 2 to 4 s.".into(),
+                ),
+            }
+        }
     };
-    Replica { pod: it.name.to_string(), role, tone, text }
+    ManagerReplicaView { pod: process.name.to_string(), role, tone, text }
 }
 
-fn lease(cluster: &Cluster) -> Lease {
-    let Some(lease) = cluster.served(&Manager::lease()) else {
+fn lease(cluster: &Cluster) -> LeaderLease {
+    let Some(lease) = cluster.served(&ControllerManager::lease()) else {
         let text = "Deleted. The first replica to try makes it again.".into();
-        return Lease { text, duration_ms: LEASE_DURATION.as_millis() as u64, ..Lease::default() };
+        return LeaderLease {
+            text,
+            duration_ms: LEASE_DURATION.as_millis() as u64,
+            ..LeaderLease::default()
+        };
     };
     let spec = &lease["spec"];
     let holder = spec["holderIdentity"].str().split('_').next().unwrap_or_default();
@@ -156,7 +167,7 @@ fn lease(cluster: &Cluster) -> Lease {
         "" => "Nobody holds it.".into(),
         _ => format!("Held by `{holder}`, last renewed {} s ago.", age.as_secs()),
     };
-    Lease {
+    LeaderLease {
         holder: holder.into(),
         duration_ms,
         left_ms: duration_ms.saturating_sub(age.as_millis() as u64),
@@ -164,8 +175,9 @@ fn lease(cluster: &Cluster) -> Lease {
     }
 }
 
-/// `2026-01-01T00:00:12.345000Z`, to the millisecond.
+/// Parses a MicroTime such as `2026-01-01T00:00:12.345000Z`, to the millisecond.
 fn precise_time(field: &Value) -> Option<Time> {
-    let millis = field.str().split_once('.').and_then(|(_, it)| it.get(..3)?.parse().ok());
+    let millis =
+        field.str().split_once('.').and_then(|(_, fraction)| fraction.get(..3)?.parse().ok());
     Some(Time::of(field)? + Duration::from_millis(millis.unwrap_or(0)))
 }

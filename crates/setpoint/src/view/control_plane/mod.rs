@@ -1,4 +1,4 @@
-//! The control plane as programs: who leads, which loops run, and how their queues fare.
+//! The control plane's components: the leader, the controllers that run, and their queue metrics.
 //!
 //! ```
 //! let mut run = setpoint::Run::new(1);
@@ -8,10 +8,10 @@
 //! ```
 
 mod charts;
+mod components;
 mod leadership;
-mod roster;
 
-pub use charts::Chart;
-pub use leadership::{Leadership, Lease, Replica};
-pub(crate) use roster::queue_name;
-pub use roster::{Loop, Program};
+pub use charts::MetricChart;
+pub(crate) use components::queue_name;
+pub use components::{ClusterComponent, ControllerSummary};
+pub use leadership::{LeaderLease, Leadership, ManagerReplicaView};

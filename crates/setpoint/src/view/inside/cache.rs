@@ -1,131 +1,136 @@
-//! What a controller believes, beside what the API server stores.
+//! Compares a controller's informer cache with what the API server stores.
 
 use setpoint_api::Object;
 use setpoint_api::kinds::{ENDPOINT_SLICE, POD};
 
-use super::Inside;
+use super::ControllerView;
 use crate::view::{EndpointState, Tone, counted, pod};
 
-const MOST_ROWS: usize = 20;
+const MAX_ROWS: usize = 20;
 
 /// The objects that a controller watches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Cache {
-    /// By kind and name. Where not all fit, those that differ are preferred.
+pub struct CacheComparison {
+    /// The objects, by kind and name. If not all fit, those that differ are preferred.
     pub rows: Vec<CacheRow>,
     /// How many differ, and how many the rows leave out, as a sentence.
     pub summary: String,
 }
 
-/// One object in both places.
+/// One object, in the cache and in the API server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheRow {
-    /// As in a manifest: `Pod`.
+    /// The kind as in a manifest, such as `Pod`.
     pub kind: String,
-    /// With its namespace in front, unless that is `default`.
+    /// The name, with the namespace in front unless that is `default`.
     pub name: String,
-    /// Its state in the cache, if it is there.
-    pub believed: Option<String>,
-    /// Its state in the API server, if it is there.
+    /// The object's state in the cache, if it is there.
+    pub cached: Option<String>,
+    /// The object's state in the API server, if it is there.
     pub stored: Option<String>,
     /// `None` if the two are the same.
-    pub difference: Option<Difference>,
-    /// The news that has yet to arrive, as a sentence.
-    pub unheard: Option<String>,
+    pub difference: Option<CacheDifference>,
+    /// The watch events for this object that have yet to arrive, as a sentence.
+    pub pending_events: Option<String>,
 }
 
 /// How a cache is wrong about an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Difference {
-    /// It exists, and the cache lacks it.
+pub enum CacheDifference {
+    /// The object exists, but is not in the cache.
     Missing,
     /// The cache has an older version.
     Stale,
-    /// Only the cache still has it.
+    /// The object has been deleted, but is still in the cache.
     Gone,
 }
 
-impl Difference {
-    /// Its tone, and a word or two.
+impl CacheDifference {
+    /// The tone and the words to show for the difference.
     pub fn label(self) -> (Tone, &'static str) {
         match self {
-            Difference::Missing => (Tone::Bad, "missing"),
-            Difference::Stale => (Tone::Wait, "stale"),
-            Difference::Gone => (Tone::Idle, "already gone"),
+            CacheDifference::Missing => (Tone::Bad, "missing"),
+            CacheDifference::Stale => (Tone::Wait, "stale"),
+            CacheDifference::Gone => (Tone::Idle, "already gone"),
         }
     }
 }
 
 /// An object that is in the cache, the store or both.
-struct Pair<'a> {
+struct CachedAndStored<'a> {
     object: &'a Object,
-    believed: Option<&'a Object>,
+    cached: Option<&'a Object>,
     stored: Option<&'a Object>,
 }
 
-impl Pair<'_> {
-    fn difference(&self) -> Option<Difference> {
-        match (self.believed, self.stored) {
-            (None, _) => Some(Difference::Missing),
-            (_, None) => Some(Difference::Gone),
-            (Some(believed), Some(stored)) => (believed.resource_version()
+impl CachedAndStored<'_> {
+    fn difference(&self) -> Option<CacheDifference> {
+        match (self.cached, self.stored) {
+            (None, _) => Some(CacheDifference::Missing),
+            (_, None) => Some(CacheDifference::Gone),
+            (Some(cached), Some(stored)) => (cached.resource_version()
                 != stored.resource_version())
-            .then_some(Difference::Stale),
+            .then_some(CacheDifference::Stale),
         }
     }
 }
 
-impl<'a> Inside<'a> {
-    /// Its cache beside the truth.
-    pub fn cache(self) -> Cache {
+impl<'a> ControllerView<'a> {
+    /// Compares the controller's cache with the API server.
+    pub fn cache(self) -> CacheComparison {
         let pairs = self.pairs();
         let different = pairs.iter().filter(|pair| pair.difference().is_some()).count();
-        let mut room_for_same = MOST_ROWS.saturating_sub(different);
-        let fits = |pair: &&Pair| {
+        let mut room_for_same = MAX_ROWS.saturating_sub(different);
+        let fits = |pair: &&CachedAndStored| {
             let is_same = pair.difference().is_none();
             let fits = !is_same || room_for_same > 0;
             room_for_same = room_for_same.saturating_sub(is_same.into());
             fits
         };
-        let rows = pairs.iter().filter(fits).take(MOST_ROWS).map(|pair| self.row(pair)).collect();
+        let rows = pairs.iter().filter(fits).take(MAX_ROWS).map(|pair| self.row(pair)).collect();
 
         let watched = counted(pairs.len(), "object");
         let mut summary = match different {
             0 => format!("It watches {watched}, and is wrong about none."),
             _ => format!("It watches {watched}, and is wrong about {different}."),
         };
-        if pairs.len() > MOST_ROWS {
-            summary += &format!(" These are {MOST_ROWS} of them.");
+        if pairs.len() > MAX_ROWS {
+            summary += &format!(" These are {MAX_ROWS} of them.");
         }
-        Cache { rows, summary }
+        CacheComparison { rows, summary }
     }
 
-    /// An object made again under the same name is another object.
-    fn pairs(self) -> Vec<Pair<'a>> {
-        let (cache, store) = (self.controller.cache(), self.cluster.stored());
-        let watch = &self.controller.profile().watch;
-        let is_twin =
-            |twin: &Object, object: &Object| twin.uid() == object.uid() && watch.covers(twin);
+    /// Pairs cached objects with stored ones. An object recreated under the same name has a new
+    /// UID, and counts as another object.
+    fn pairs(self) -> Vec<CachedAndStored<'a>> {
+        let cache = self.controller.cache();
+        let store = self.cluster.stored();
+        let watch = &self.controller.config().watch;
+        let is_same =
+            |other: &Object, object: &Object| other.uid() == object.uid() && watch.covers(other);
         let mut pairs = Vec::new();
         let mut gone = (self.controller.watched(cache))
-            .filter(|object| !store.get(object.key()).is_some_and(|twin| is_twin(twin, object)))
-            .map(|object| Pair { object, believed: Some(object), stored: None })
+            .filter(|object| !store.get(object.key()).is_some_and(|other| is_same(other, object)))
+            .map(|object| CachedAndStored { object, cached: Some(object), stored: None })
             .peekable();
         for object in self.controller.watched(store) {
-            pairs.extend(std::iter::from_fn(|| gone.next_if(|it| it.object.key() <= object.key())));
-            let believed = cache.get(object.key()).filter(|twin| is_twin(twin, object));
-            pairs.push(Pair { object, believed, stored: Some(object) });
+            pairs.extend(std::iter::from_fn(|| {
+                gone.next_if(|pair| pair.object.key() <= object.key())
+            }));
+            let cached = cache.get(object.key()).filter(|other| is_same(other, object));
+            pairs.push(CachedAndStored { object, cached, stored: Some(object) });
         }
         pairs.extend(gone);
         pairs
     }
 
-    fn row(self, pair: &Pair) -> CacheRow {
-        let (object, difference) = (pair.object, pair.difference());
+    fn row(self, pair: &CachedAndStored) -> CacheRow {
+        let object = pair.object;
+        let difference = pair.difference();
         let looks_the_same =
-            difference.is_some() && pair.believed.map(state) == pair.stored.map(state);
+            difference.is_some() && pair.cached.map(state) == pair.stored.map(state);
         let describe = |object: &Object| match looks_the_same {
             true => format!("{} (v{})", state(object), object.resource_version()),
             false => state(object),
@@ -136,22 +141,23 @@ impl<'a> Inside<'a> {
                 "" | "default" => object.name().into(),
                 namespace => format!("{namespace}/{}", object.name()),
             },
-            believed: pair.believed.map(describe),
+            cached: pair.cached.map(describe),
             stored: pair.stored.map(describe),
             difference,
-            unheard: difference.and_then(|_| self.unheard(object)),
+            pending_events: difference.and_then(|_| self.describe_pending_events(object)),
         }
     }
 
-    fn unheard(self, object: &Object) -> Option<String> {
+    fn describe_pending_events(self, object: &Object) -> Option<String> {
         let events = self.controller.watch_events().map(|(_, event)| event);
-        let news = Vec::from_iter(events.filter(|it| it.change.object().uid() == object.uid()));
-        let telling = news.iter().find(|event| event.write.is_notable()).or(news.first())?;
-        let others = match news.len() - 1 {
+        let pending =
+            Vec::from_iter(events.filter(|event| event.change.object().uid() == object.uid()));
+        let headline = pending.iter().find(|event| event.write.is_notable()).or(pending.first())?;
+        let others = match pending.len() - 1 {
             0 => String::new(),
             count => format!(", and {}", counted(count, "more change")),
         };
-        Some(format!("Not heard yet: {}{others}.", telling.write.summary()))
+        Some(format!("Not heard yet: {}{others}.", headline.write.summary()))
     }
 }
 
@@ -163,7 +169,9 @@ fn state(object: &Object) -> String {
         (_, Some(replicas)) => format!("{replicas} desired"),
         (ENDPOINT_SLICE, _) => {
             let endpoints = object["endpoints"].items();
-            let ready = endpoints.iter().filter(|it| EndpointState::of(it) == EndpointState::Ready);
+            let ready = endpoints
+                .iter()
+                .filter(|endpoint| EndpointState::of(endpoint) == EndpointState::Ready);
             format!("{} of {} ready", ready.count(), endpoints.len())
         }
         _ => format!("Version {}", object.resource_version()),

@@ -1,4 +1,5 @@
-//! The inside of one controller. Each part is worked out only when it is asked for.
+//! The internals of one controller: its cache, queue and reconciles. Each part is computed on
+//! demand.
 //!
 //! ```
 //! let mut run = setpoint::Run::new(1);
@@ -7,7 +8,7 @@
 //!
 //! let cache = run.inside("replicaset").unwrap().cache();
 //! let set = cache.rows.iter().find(|row| row.name == "web").unwrap();
-//! assert_eq!(set.believed.as_deref(), Some("3 desired"));
+//! assert_eq!(set.cached.as_deref(), Some("3 desired"));
 //! assert_eq!(set.stored.as_deref(), Some("5 desired"));
 //! ```
 
@@ -19,56 +20,59 @@ mod work;
 use setpoint_api::Time;
 use setpoint_cluster::Cluster;
 
-use super::loops::to_a_tenth;
+use super::loops::format_duration;
 use crate::Run;
-pub use cache::{Cache, CacheRow, Difference};
-pub use reconciles::{Beat, Reconciles};
-pub use sequence::{Lifeline, Message, Sequence, Way};
-pub use work::{Item, Station};
+pub use cache::{CacheComparison, CacheDifference, CacheRow};
+pub use reconciles::{ReconcileHistory, ReconcileMarker};
+pub use sequence::{Lifeline, MessageDirection, SequenceDiagram, SequenceMessage};
+pub use work::{PipelineItem, PipelineStage};
 
-/// A controller that can be looked into, and broken.
+/// The name of a controller that can be inspected, and given faults.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Controller {
-    /// As commands take it: `replicaset`.
+pub struct ControllerName {
+    /// The name that commands take, such as `replicaset`.
     pub name: String,
-    /// `ReplicaSet controller`
+    /// The display name, such as `ReplicaSet controller`.
     pub title: String,
 }
 
-/// One controller at one instant.
+/// Read-only access to the internals of one controller, at one instant.
 #[derive(Clone, Copy)]
-pub struct Inside<'a> {
+pub struct ControllerView<'a> {
     cluster: &'a Cluster,
-    controller: setpoint_cluster::Inside<'a>,
+    controller: setpoint_cluster::ControlLoopInspector<'a>,
 }
 
 #[doc(hidden)]
 impl Run {
     /// Every controller, with the scheduler, the kubelets and the proxy.
-    pub fn controllers(&self) -> Vec<Controller> {
-        let profiles = self.cluster().controllers().map(|inside| inside.profile());
-        profiles
-            .map(|it| Controller { name: it.name.to_string(), title: it.title.to_string() })
+    pub fn controllers(&self) -> Vec<ControllerName> {
+        let configs = self.cluster().controllers().map(|controller| controller.config());
+        configs
+            .map(|config| ControllerName {
+                name: config.name.to_string(),
+                title: config.title.to_string(),
+            })
             .collect()
     }
 
-    /// The controller of this name, if there is one.
-    pub fn inside(&self, controller: &str) -> Option<Inside<'_>> {
-        Inside::of(self.cluster(), controller)
+    /// Returns an inspector for the controller with this name, if there is one.
+    pub fn inside(&self, controller: &str) -> Option<ControllerView<'_>> {
+        ControllerView::of(self.cluster(), controller)
     }
 }
 
-impl<'a> Inside<'a> {
-    pub(crate) fn of(cluster: &'a Cluster, name: &str) -> Option<Inside<'a>> {
-        Some(Inside { cluster, controller: cluster.controller(name)? })
+impl<'a> ControllerView<'a> {
+    pub(crate) fn of(cluster: &'a Cluster, name: &str) -> Option<ControllerView<'a>> {
+        Some(ControllerView { cluster, controller: cluster.controller(name)? })
     }
 
-    /// Whether it runs, and how far behind it is, as a sentence.
-    pub fn condition(self) -> String {
-        let oldest_unheard = self.controller.watch_events().map(|(_, event)| event.write.at).min();
-        match (self.controller.restarts_at(), oldest_unheard) {
-            (Some(at), _) => format!("It has died, and starts again {}.", self.due(at)),
+    /// A sentence on whether the controller is running, and how far its cache lags.
+    pub fn status_line(self) -> String {
+        let oldest_pending = self.controller.watch_events().map(|(_, event)| event.write.at).min();
+        match (self.controller.restarts_at(), oldest_pending) {
+            (Some(at), _) => format!("It has died, and starts again {}.", self.time_until(at)),
             _ if !self.controller.is_running() => "It is stopped, and remembers nothing.".into(),
             _ if self.controller.is_cut_off() => {
                 "It cannot reach the API server, so it hears nothing and can do nothing.".into()
@@ -76,7 +80,7 @@ impl<'a> Inside<'a> {
             (None, Some(at)) if at < self.cluster.now() => {
                 format!(
                     "Its cache is {} behind the API server.",
-                    to_a_tenth(self.cluster.now() - at)
+                    format_duration(self.cluster.now() - at)
                 )
             }
             (None, Some(_)) => "News is on its way to its cache.".into(),
@@ -85,11 +89,11 @@ impl<'a> Inside<'a> {
     }
 
     fn name(self) -> &'a str {
-        &self.controller.profile().name
+        &self.controller.config().name
     }
 
-    /// `in 1.5 s`
-    fn due(self, at: Time) -> String {
-        format!("in {}", to_a_tenth(at - self.cluster.now()))
+    /// Formats a future time, as in `in 1.5 s`.
+    fn time_until(self, at: Time) -> String {
+        format!("in {}", format_duration(at - self.cluster.now()))
     }
 }

@@ -1,73 +1,75 @@
-//! Who told whom. A message has only one lifeline, because its other end is always the API server.
+//! A sequence diagram of writes and watch events. A message has only one lifeline, because its
+//! other end is always the API server.
 
-use setpoint_cluster::{Actor, Cause, Change, Process, Profile, Trigger, What};
+use setpoint_cluster::{Actor, Change, ControllerConfig, EntryKind, EntryRef, Process, Trigger};
 
-use super::Inside;
+use super::ControllerView;
 use crate::view::unsigned;
 
-const MOST_MESSAGES: usize = 30;
-const MOST_ON_THEIR_WAY: usize = 3;
+const MAX_MESSAGES: usize = 30;
+const MAX_IN_FLIGHT: usize = 3;
 
 /// The latest notable writes, and the watch events that they became.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Sequence {
-    /// All that take part but the API server, from left to right.
+pub struct SequenceDiagram {
+    /// The participants other than the API server, from left to right.
     pub lifelines: Vec<Lifeline>,
-    /// Oldest first.
-    pub messages: Vec<Message>,
+    /// The messages, oldest first.
+    pub messages: Vec<SequenceMessage>,
 }
 
 /// A person, a controller, or all the kubelets together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lifeline {
-    /// `you`, `replicaset`, `kubelet`
+    /// The participant's name, such as `you`, `replicaset` or `kubelet`.
     pub name: String,
-    /// It stands to the left of the API server, as you and the manager's controllers do.
+    /// Whether it is drawn to the left of the API server, as users and the controller manager's
+    /// controllers are.
     pub is_left: bool,
-    /// It is the controller being looked into.
+    /// Whether this is the controller being inspected.
     pub is_chosen: bool,
 }
 
 /// One arrow, or one note on a lifeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Message {
-    /// When, in simulated milliseconds.
+pub struct SequenceMessage {
+    /// The simulated time, in milliseconds.
     pub at_ms: u64,
-    /// The name of its lifeline.
+    /// The name of the message's lifeline.
     pub lifeline: String,
-    /// Which way it goes.
-    pub way: Way,
-    /// A whole sentence.
+    pub direction: MessageDirection,
+    /// The message as a whole sentence.
     pub text: String,
 }
 
 /// Which way a message goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
-    /// To the API server.
+pub enum MessageDirection {
+    /// A write to the API server.
     Write,
-    /// From the API server.
+    /// A watch event from the API server.
     Watch,
-    /// From the API server, and yet to arrive.
-    Coming,
-    /// Nowhere: it happened out of the API server's sight.
+    /// A watch event that has yet to arrive.
+    InFlight,
+    /// A local action, which the API server does not see.
     Local,
 }
 
-impl Message {
+impl SequenceMessage {
     /// Whether this is a note on the same lifeline, at the same instant.
-    fn is_beside(&self, other: &Message) -> bool {
-        self.way == Way::Local && (self.at_ms, &self.lifeline) == (other.at_ms, &other.lifeline)
+    fn is_beside(&self, other: &SequenceMessage) -> bool {
+        self.direction == MessageDirection::Local
+            && (self.at_ms, &self.lifeline) == (other.at_ms, &other.lifeline)
     }
 }
 
-impl Inside<'_> {
-    /// The conversation that it is part of.
-    pub fn sequence(self) -> Sequence {
-        let mut room = MOST_MESSAGES;
+impl ControllerView<'_> {
+    /// The diagram of the recent messages around this controller.
+    pub fn sequence(self) -> SequenceDiagram {
+        let mut room = MAX_MESSAGES;
         let recent = self.cluster.journal().recent().take_while(|entry| {
             let has_room = room > 0;
             room = room.saturating_sub(entry.is_notable().into());
@@ -77,89 +79,111 @@ impl Inside<'_> {
         entries.reverse();
         let notable = Vec::from_iter(entries.iter().copied().filter(|entry| entry.is_notable()));
 
-        let (mut messages, mut reconciles_seen) = (Vec::new(), Vec::new());
+        let mut messages = Vec::new();
+        let mut reconciles_seen = Vec::new();
         for entry in entries {
             if let Some(record) = entry.record() {
                 // A reconcile is in the journal once for each round of its requests.
                 let reconcile = (entry.actor.name(), record.number);
                 if !reconciles_seen.contains(&reconcile) {
                     reconciles_seen.push(reconcile);
-                    // What it does on its own machine is in the journal before the reconcile is.
-                    let news = self.news_that_woke(entry, &notable);
-                    let is_effect =
-                        |it: &&Message| news.as_ref().is_some_and(|news| it.is_beside(news));
-                    let at = messages.len() - messages.iter().rev().take_while(is_effect).count();
-                    messages.splice(at..at, news);
+                    // A reconcile's local actions are in the journal before the reconcile itself,
+                    // so insert its trigger before them.
+                    let trigger = self.triggering_event(entry, &notable);
+                    let is_effect = |note: &&SequenceMessage| {
+                        trigger.as_ref().is_some_and(|trigger| note.is_beside(trigger))
+                    };
+                    let index =
+                        messages.len() - messages.iter().rev().take_while(is_effect).count();
+                    messages.splice(index..index, trigger);
                 }
             } else if entry.is_notable() {
-                let way = if change_of(entry).is_some() { Way::Write } else { Way::Local };
-                messages.push(message(entry, way, entry.summary()));
+                let direction = if change_of(entry).is_some() {
+                    MessageDirection::Write
+                } else {
+                    MessageDirection::Local
+                };
+                messages.push(message(entry, direction, entry.summary()));
             }
         }
-        messages.extend(self.on_their_way());
-        messages.drain(..messages.len().saturating_sub(MOST_MESSAGES));
-        Sequence { lifelines: self.lifelines(&messages), messages }
+        messages.extend(self.events_in_flight());
+        messages.drain(..messages.len().saturating_sub(MAX_MESSAGES));
+        SequenceDiagram { lifelines: self.lifelines(&messages), messages }
     }
 
-    /// Other controllers hear much that they do nothing about, and that is left out.
-    fn news_that_woke(self, entry: &Cause, notable: &[&Cause]) -> Option<Message> {
-        let (record, name) = (entry.record()?, entry.actor.name());
+    /// The watch event that triggered a reconcile. Other controllers get many events that they do
+    /// not act on, and those are left out.
+    fn triggering_event(self, entry: &EntryRef, notable: &[&EntryRef]) -> Option<SequenceMessage> {
+        let record = entry.record()?;
+        let name = entry.actor.name();
         let is_chosen = name == self.name();
-        let responds = (!record.steps.is_empty() || record.decision.is_some())
+        let responds = (!record.requests.is_empty() || record.decision.is_some())
             && notable.iter().any(|other| other.actor.name() == name);
         let write = record.triggers.iter().rev().find_map(|trigger| match trigger {
             Trigger::Watch { by, change, .. } if is_chosen || (responds && by.name() != name) => {
-                notable.iter().find(|write| change_of(write).is_some_and(|it| is_same(it, change)))
+                notable
+                    .iter()
+                    .find(|write| change_of(write).is_some_and(|written| is_same(written, change)))
             }
             _ => None,
         })?;
         let text = format!("{} hears: {}", entry.actor.title(), write.summary());
-        Some(message(entry, Way::Watch, text))
+        Some(message(entry, MessageDirection::Watch, text))
     }
 
-    fn on_their_way(self) -> impl Iterator<Item = Message> {
-        let profile = self.controller.profile();
-        let events = self.controller.next_watch_events(MOST_ON_THEIR_WAY).into_iter();
-        events.map(move |(at, event)| Message {
+    fn events_in_flight(self) -> impl Iterator<Item = SequenceMessage> {
+        let config = self.controller.config();
+        let events = self.controller.next_watch_events(MAX_IN_FLIGHT).into_iter();
+        events.map(move |(at, event)| SequenceMessage {
             at_ms: unsigned(at.millis()),
-            lifeline: profile.family().into(),
-            way: Way::Coming,
-            text: format!("{} will hear: {}", profile.title, event.write.summary()),
+            lifeline: config.base_name().into(),
+            direction: MessageDirection::InFlight,
+            text: format!("{} will hear: {}", config.title, event.write.summary()),
         })
     }
 
-    fn lifelines(self, messages: &[Message]) -> Vec<Lifeline> {
-        let chosen = self.controller.profile().family();
+    fn lifelines(self, messages: &[SequenceMessage]) -> Vec<Lifeline> {
+        let chosen = self.controller.config().base_name();
         let lifeline = |name: &str, is_left| Lifeline {
             name: name.into(),
             is_left,
             is_chosen: name == chosen,
         };
-        let of_controller =
-            |it: &Profile| lifeline(it.family(), it.process == Process::ControllerManager);
+        let of_controller = |config: &ControllerConfig| {
+            lifeline(config.base_name(), config.process == Process::ControllerManager)
+        };
         let mut lifelines =
-            Vec::from([Actor::Someone, Actor::You].map(|it| lifeline(it.name(), true)));
-        for lifeline in self.cluster.controllers().map(|inside| of_controller(inside.profile())) {
+            Vec::from([Actor::Someone, Actor::You].map(|actor| lifeline(actor.name(), true)));
+        for lifeline in
+            self.cluster.controllers().map(|controller| of_controller(controller.config()))
+        {
             if !lifelines.contains(&lifeline) {
                 lifelines.push(lifeline);
             }
         }
-        lifelines.retain(|it| it.is_chosen || messages.iter().any(|each| each.lifeline == it.name));
+        lifelines.retain(|line| {
+            line.is_chosen || messages.iter().any(|message| message.lifeline == line.name)
+        });
         lifelines
     }
 }
 
-fn message(entry: &Cause, way: Way, text: String) -> Message {
+fn message(entry: &EntryRef, direction: MessageDirection, text: String) -> SequenceMessage {
     let lifeline = match &entry.actor {
-        Actor::Component(profile) => profile.family(),
+        Actor::Component(config) => config.base_name(),
         other => other.name(),
     };
-    Message { at_ms: unsigned(entry.at.millis()), lifeline: lifeline.into(), way, text }
+    SequenceMessage {
+        at_ms: unsigned(entry.at.millis()),
+        lifeline: lifeline.into(),
+        direction,
+        text,
+    }
 }
 
-fn change_of(entry: &Cause) -> Option<&Change> {
-    match &entry.what {
-        What::Write { change, .. } => Some(change),
+fn change_of(entry: &EntryRef) -> Option<&Change> {
+    match &entry.kind {
+        EntryKind::Write { change, .. } => Some(change),
         _ => None,
     }
 }

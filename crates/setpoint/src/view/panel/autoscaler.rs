@@ -1,24 +1,25 @@
-//! An autoscaler, on the card of the workload whose desired count it edits.
+//! Shows a HorizontalPodAutoscaler on the card of the workload that it scales.
 
-use setpoint_api::kinds::AUTOSCALER;
+use setpoint_api::kinds::HPA;
 use setpoint_api::{Object, Value};
 use setpoint_cluster::Cluster;
 
-use super::{Gauge, Panel, Row};
+use super::{Gauge, Panel, PanelRow};
 use crate::view::{Tone, unsigned};
 
 pub fn add(cluster: &Cluster, target: &Object, panel: &mut Panel) {
     let scales_it = |autoscaler: &&Object| {
-        let aim = &autoscaler["spec"]["scaleTargetRef"];
-        aim["kind"] == target.kind() && aim["name"] == target.name()
+        let target_ref = &autoscaler["spec"]["scaleTargetRef"];
+        target_ref["kind"] == target.kind() && target_ref["name"] == target.name()
     };
-    let mut all = cluster.stored().in_namespace(AUTOSCALER, target.namespace());
+    let mut all = cluster.stored().in_namespace(HPA, target.namespace());
     let Some(autoscaler) = all.find(scales_it) else { return };
-    let [least, most] = ["minReplicas", "maxReplicas"].map(|it| autoscaler["spec"][it].int());
-    let range = format!("{least} to {most}");
-    let row = Row::new(None, "Autoscaled".into(), &range).about(autoscaler);
+    let [min, max] = ["minReplicas", "maxReplicas"].map(|field| autoscaler["spec"][field].int());
+    let range = format!("{min} to {max}");
+    let row = PanelRow::new(None, "Autoscaled".into(), &range).about(autoscaler);
     let gauge = cpu(autoscaler, &range);
-    let is_busy = gauge.iter().flat_map(|it| &it.segments).any(|it| it.tone == Tone::Wait);
+    let is_busy =
+        gauge.iter().flat_map(|gauge| &gauge.segments).any(|segment| segment.tone == Tone::Wait);
     let reason = |condition| autoscaler.condition(condition)["reason"].str();
     let remark = if autoscaler.condition("ScalingActive")["status"] == "False" {
         Some((Tone::Bad, format!("It cannot: `{}`", reason("ScalingActive"))))
@@ -28,14 +29,14 @@ pub fn add(cluster: &Cluster, target: &Object, panel: &mut Panel) {
         let is_capped = reason("ScalingLimited") == "TooManyReplicas";
         is_capped.then(|| (Tone::Wait, "It would go higher".into()))
     };
-    let remark = remark.map(|(tone, text)| Row::new(Some(tone), text, ""));
+    let remark = remark.map(|(tone, text)| PanelRow::new(Some(tone), text, ""));
     panel.rows.splice(..0, [row].into_iter().chain(remark));
     panel.gauges.splice(..0, gauge);
 }
 
 fn cpu(autoscaler: &Object, range: &str) -> Option<Gauge> {
     let percent = |metrics: &Value, figure: &str| {
-        let metric = metrics.items().iter().find(|it| it["resource"]["name"] == "cpu")?;
+        let metric = metrics.items().iter().find(|metric| metric["resource"]["name"] == "cpu")?;
         metric["resource"][figure]["averageUtilization"].as_int().map(unsigned)
     };
     let target = percent(&autoscaler["spec"]["metrics"], "target")?;
@@ -44,8 +45,9 @@ fn cpu(autoscaler: &Object, range: &str) -> Option<Gauge> {
         None => ("not measured yet".into(), 0),
     };
     let text = format!("An autoscaler sets the count, from {range}. CPU use is {reading}.");
-    // The scale stands still, so that the target does.
-    let (scale, tone) = (2 * target, if used > target { Tone::Wait } else { Tone::Good });
+    // The scale is fixed at twice the target, so that the target's line does not move.
+    let scale = 2 * target;
+    let tone = if used > target { Tone::Wait } else { Tone::Good };
     let gauge = Gauge::level(text, used.min(scale), scale, tone);
     Some(gauge.with_bound(target, format!("target {target}%")))
 }

@@ -1,26 +1,26 @@
-//! Jobs, which count completions, and CronJobs, which count down.
+//! The cards of Jobs, which show completions, and of CronJobs, which show the time to the next run.
 
 use setpoint_api::cron::Schedule;
 use setpoint_api::kinds::JOB;
 use setpoint_api::{Object, Time, job};
-use setpoint_cluster::{Cluster, Place};
+use setpoint_cluster::{Cluster, QueueState};
 
-use super::{Control, Gauge, Panel, Row, countdown, reference, seconds_until};
+use super::{Control, Gauge, Panel, PanelRow, countdown, resource_args, seconds_until};
 use crate::quote;
-use crate::view::survey::WorkloadFacts;
+use crate::view::view_index::WorkloadInfo;
 use crate::view::{Tone, unsigned};
 
-const MOST_JOBS: usize = 5;
-/// Leaves room for a suffix within the 63 characters of a Job's name.
-const MOST_NAME_CHARS: usize = 50;
+const MAX_JOBS: usize = 5;
+/// This leaves room for a suffix within the 63 characters of a Job's name.
+const MAX_NAME_CHARS: usize = 50;
 
 /// How many pods the Job wants to have running now.
 pub fn pods_wanted(job: &Object) -> u64 {
     let parallelism = unsigned(job["spec"]["parallelism"].int());
     let left = match job["spec"]["completions"].as_int() {
-        _ if job::ending(job).is_some() || is_suspended(job) => 0,
+        _ if job::finished_condition(job).is_some() || is_suspended(job) => 0,
         Some(completions) => unsigned(completions).saturating_sub(count(job, "succeeded")),
-        // A work queue starts no more pods once one has succeeded.
+        // A Job without `completions` starts no more pods once one has succeeded.
         None if count(job, "succeeded") > 0 => count(job, "active"),
         None => parallelism,
     };
@@ -28,7 +28,7 @@ pub fn pods_wanted(job: &Object) -> u64 {
 }
 
 pub fn of_job(cluster: &Cluster, job: &Object) -> Panel {
-    let [done, running, failed] = ["succeeded", "active", "failed"].map(|it| count(job, it));
+    let [done, running, failed] = ["succeeded", "active", "failed"].map(|field| count(job, field));
     let goal = job["spec"]["completions"].as_int().map(unsigned);
     let to_come = goal.unwrap_or(0).saturating_sub(done + running);
     let text = match goal {
@@ -41,30 +41,31 @@ pub fn of_job(cluster: &Cluster, job: &Object) -> Panel {
         (running, Tone::Wait, "…"),
         (to_come, Tone::Idle, ""),
     ];
-    let (tone, word) = standing(job);
-    let state = match wake_up(cluster, job) {
+    let (tone, word) = job_state(job);
+    let state = match seconds_until_requeue(cluster, job) {
         Some(seconds) if failed > 0 && running < pods_wanted(job) => {
-            Row::new(Some(Tone::Wait), "Backing off for".into(), &countdown(seconds))
+            PanelRow::new(Some(Tone::Wait), "Backing off for".into(), &countdown(seconds))
         }
-        _ => Row::new(Some(tone), word.into(), ""),
+        _ => PanelRow::new(Some(tone), word.into(), ""),
     };
     let setting = |text: &str, field: &str| {
-        Some(Row::new(None, text.into(), &job["spec"][field].as_int()?.to_string()))
+        Some(PanelRow::new(None, text.into(), &job["spec"][field].as_int()?.to_string()))
     };
     let rows = [
         Some(state),
-        job::holds(job, "Failed").map(|it| Row::new(None, format!("`{}`", it["reason"].str()), "")),
+        job::true_condition(job, "Failed")
+            .map(|failure| PanelRow::new(None, format!("`{}`", failure["reason"].str()), "")),
         setting("Pods at a time", "parallelism"),
         setting("Retries allowed", "backoffLimit").filter(|_| failed > 0),
     ];
     Panel {
-        gauges: vec![Gauge::of_counts(text, 0, &counts)],
+        gauges: vec![Gauge::of_pod_counts(text, 0, &counts)],
         rows: rows.into_iter().flatten().collect(),
-        controls: vec![suspension(job, job::ending(job).is_none())],
+        controls: vec![suspend_control(job, job::finished_condition(job).is_none())],
     }
 }
 
-pub fn of_cron_job(cluster: &Cluster, workload: &WorkloadFacts) -> Panel {
+pub fn of_cron_job(cluster: &Cluster, workload: &WorkloadInfo) -> Panel {
     let cron_job = workload.object;
     let schedule = cron_job["spec"]["schedule"].str();
     let overlap = match cron_job["spec"]["concurrencyPolicy"].str() {
@@ -73,29 +74,30 @@ pub fn of_cron_job(cluster: &Cluster, workload: &WorkloadFacts) -> Panel {
         _ => "run together",
     };
     let mut rows = vec![
-        Row::new(None, format!("Schedule `{schedule}`"), ""),
-        Row::new(None, "Overlaps".into(), overlap),
+        PanelRow::new(None, format!("Schedule `{schedule}`"), ""),
+        PanelRow::new(None, "Overlaps".into(), overlap),
     ];
-    rows.extend(workload.sets.iter().take(MOST_JOBS).map(|job| {
-        let (tone, word) = standing(job);
+    rows.extend(workload.sets.iter().take(MAX_JOBS).map(|job| {
+        let (tone, word) = job_state(job);
         let suffix = job.name().strip_prefix(cron_job.name()).unwrap_or(job.name());
-        Row::new(Some(tone), format!("Job `{}`", suffix.trim_start_matches('-')), word).about(job)
+        PanelRow::new(Some(tone), format!("Job `{}`", suffix.trim_start_matches('-')), word)
+            .about(job)
     }));
 
-    let stem: String = cron_job.name().chars().take(MOST_NAME_CHARS).collect();
+    let stem: String = cron_job.name().chars().take(MAX_NAME_CHARS).collect();
     let is_free =
         |name: &String| cluster.stored().get(&cron_job.key().sibling(JOB, name)).is_none();
     let name = (1u64..).map(|number| format!("{stem}-now-{number}")).find(is_free);
     let name = quote(&name.unwrap_or_default());
-    let run_now = format!("kubectl create job {name} --from={}", reference(cron_job));
+    let run_now = format!("kubectl create job {name} --from={}", resource_args(cron_job));
     Panel {
         gauges: Vec::from_iter(next_run(cron_job, schedule, cluster.now())),
         rows,
-        controls: vec![suspension(cron_job, true), Control::new("Run now", true, run_now)],
+        controls: vec![suspend_control(cron_job, true), Control::new("Run now", true, run_now)],
     }
 }
 
-/// Fills up over the gap between two runs.
+/// A gauge that fills up over the time between two runs.
 fn next_run(cron_job: &Object, schedule: &str, now: Time) -> Option<Gauge> {
     if is_suspended(cron_job) {
         return Some(Gauge::level("Suspended: it starts no Job".into(), 0, 1, Tone::Idle));
@@ -104,13 +106,14 @@ fn next_run(cron_job: &Object, schedule: &str, now: Time) -> Option<Gauge> {
     let last = Time::of(&cron_job["status"]["lastScheduleTime"]).unwrap_or(cron_job.created());
     let next = schedule.next_after(last).filter(|next| *next > now);
     let next = next.or_else(|| schedule.next_after(now))?;
-    let (left, gap) = (seconds_until(next, now), seconds_until(schedule.next_after(next)?, next));
+    let left = seconds_until(next, now);
+    let gap = seconds_until(schedule.next_after(next)?, next);
     let text = format!("Next run in {}", countdown(left));
     Some(Gauge::level(text, gap.saturating_sub(left), gap, Tone::Wait))
 }
 
-fn standing(job: &Object) -> (Tone, &'static str) {
-    match job::ending(job).map(|ending| ending["type"].str()) {
+fn job_state(job: &Object) -> (Tone, &'static str) {
+    match job::finished_condition(job).map(|ending| ending["type"].str()) {
         Some("Complete") => (Tone::Good, "Complete"),
         Some(_) => (Tone::Bad, "Failed"),
         None if is_suspended(job) => (Tone::Idle, "Suspended"),
@@ -118,20 +121,21 @@ fn standing(job: &Object) -> (Tone, &'static str) {
     }
 }
 
-/// The seconds until its controller's timer. One of a second or less only gathers pod events.
-fn wake_up(cluster: &Cluster, job: &Object) -> Option<u64> {
+/// The seconds until the Job controller requeues the Job. A delay of a second or less only batches
+/// pod events, and is ignored.
+fn seconds_until_requeue(cluster: &Cluster, job: &Object) -> Option<u64> {
     let mut queue = cluster.controller("job")?.queue();
-    let at = queue.find_map(|queued| match queued.place {
-        Place::Scheduled { at } if queued.key == job.key() => Some(at),
+    let at = queue.find_map(|queued| match queued.state {
+        QueueState::Scheduled { at } if queued.key == job.key() => Some(at),
         _ => None,
     })?;
     Some(seconds_until(at, cluster.now())).filter(|seconds| *seconds > 1)
 }
 
-fn suspension(object: &Object, is_possible: bool) -> Control {
+fn suspend_control(object: &Object, is_possible: bool) -> Control {
     let suspend = !is_suspended(object);
     let patch = format!(r#"'{{"spec":{{"suspend":{suspend}}}}}'"#);
-    let command = format!("kubectl patch {} -p {patch}", reference(object));
+    let command = format!("kubectl patch {} -p {patch}", resource_args(object));
     Control::new(if suspend { "Suspend" } else { "Resume" }, is_possible, command)
 }
 

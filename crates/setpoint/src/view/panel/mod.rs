@@ -1,4 +1,5 @@
-//! One small vocabulary for every card: gauges, rows and controls. Each kind speaks it in a module.
+//! The building blocks of every card: gauges, rows and controls. Each submodule builds them for
+//! some kinds.
 
 mod autoscaler;
 mod batch;
@@ -9,24 +10,24 @@ use serde::Serialize;
 use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
 use setpoint_api::{Object, Time};
 
-use super::commands::within;
-use super::survey::{Survey, WorkloadFacts};
-use super::{Subject, Tone, custom};
+use super::commands::namespace_flag;
+use super::view_index::{ViewIndex, WorkloadInfo};
+use super::{InspectTarget, Tone, custom};
 use crate::quote;
 pub(super) use batch::pods_wanted;
 
-/// With more pods than this, a gauge has a segment for each state and not for each pod.
-const MOST_CELLS: u64 = 12;
+/// With more pods than this, a gauge has a segment for each state instead of each pod.
+const MAX_CELLS: u64 = 12;
 
-/// What a card shows of its kind's one idea.
+/// The kind-specific content of a card.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Panel {
-    /// From the top.
+    /// The gauges, from the top.
     pub gauges: Vec<Gauge>,
-    /// They go below the gauges.
-    pub rows: Vec<Row>,
-    /// Each keeps its position as its label changes.
+    /// The rows, which go below the gauges.
+    pub rows: Vec<PanelRow>,
+    /// The buttons. Each keeps its position when its label changes.
     pub controls: Vec<Control>,
 }
 
@@ -34,53 +35,52 @@ pub struct Panel {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Gauge {
-    /// Its reading, in words.
+    /// The gauge's reading, in words.
     pub text: String,
-    /// The amount that would fill it. No less than its segments and bounds need.
+    /// The amount that fills the gauge. It is large enough for all the segments and bounds.
     pub scale: u64,
-    /// From the left.
-    pub segments: Vec<Segment>,
-    /// Lowest first, and two at most.
-    pub bounds: Vec<Bound>,
+    /// The segments, from the left.
+    pub segments: Vec<GaugeSegment>,
+    /// At most two bounds, lowest first.
+    pub bounds: Vec<GaugeBound>,
 }
 
-/// A stretch of a [`Gauge`].
+/// A filled part of a [`Gauge`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Segment {
-    /// In the gauge's unit.
+pub struct GaugeSegment {
+    /// The segment's length, in the gauge's unit.
     pub amount: u64,
-    /// How it stands.
     pub tone: Tone,
-    /// A character or two to write in it.
+    /// A character or two to write in the segment.
     pub text: String,
 }
 
 /// A line across a [`Gauge`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Bound {
-    /// In the gauge's unit.
+pub struct GaugeBound {
+    /// The line's position, in the gauge's unit.
     pub at: u64,
-    /// `floor 3`
+    /// The line's label, such as `floor 3`.
     pub text: String,
 }
 
 /// One line of a list.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Row {
-    /// It leads the line, in place of the tone's shape.
+pub struct PanelRow {
+    /// A badge that begins the line, in place of the tone's shape.
     pub badge: Option<Badge>,
-    /// How it stands, if it is something that can stand well or badly.
+    /// The row's health, if it has one.
     pub tone: Option<Tone>,
-    /// What it is about.
+    /// The row's label.
     pub text: String,
     /// A word or a figure for the end of the line.
     pub value: String,
-    /// The object that it stands for, if it does.
+    /// The object that the row stands for, if any.
     #[serde(skip)]
-    pub subject: Option<Subject>,
+    pub subject: Option<InspectTarget>,
 }
 
 /// A version or a slot, in a few characters: `v2`, `0`, `node-1`.
@@ -88,9 +88,8 @@ pub struct Row {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Badge {
-    /// What it says.
     pub text: String,
-    /// It is an old version.
+    /// Whether the badge is for an old version.
     pub is_former: bool,
 }
 
@@ -98,80 +97,80 @@ pub struct Badge {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Control {
-    /// `Suspend`
+    /// The button's text, such as `Suspend`.
     pub label: &'static str,
-    /// `None` while it would do nothing.
+    /// The command, or `None` while the button is disabled.
     pub command: Option<String>,
 }
 
-pub(super) fn of_workload(survey: &Survey, workload: &WorkloadFacts) -> Panel {
-    if let Some(kind) = custom::kind_of(survey.cluster, workload.object) {
-        return custom::panel(survey.cluster, kind, workload.object);
+pub(super) fn of_workload(view_index: &ViewIndex, workload: &WorkloadInfo) -> Panel {
+    if let Some(kind) = custom::kind_of(view_index.cluster, workload.object) {
+        return custom::panel(view_index.cluster, kind, workload.object);
     }
     let mut panel = match workload.object.kind() {
-        DEPLOYMENT => rollout::panel(survey, workload),
-        STATEFUL_SET => sets::of_stateful_set(survey, workload),
-        DAEMON_SET => sets::of_daemon_set(survey),
-        JOB => batch::of_job(survey.cluster, workload.object),
-        CRON_JOB => batch::of_cron_job(survey.cluster, workload),
+        DEPLOYMENT => rollout::panel(view_index, workload),
+        STATEFUL_SET => sets::of_stateful_set(view_index, workload),
+        DAEMON_SET => sets::of_daemon_set(view_index),
+        JOB => batch::of_job(view_index.cluster, workload.object),
+        CRON_JOB => batch::of_cron_job(view_index.cluster, workload),
         _ => Panel::default(),
     };
-    autoscaler::add(survey.cluster, workload.object, &mut panel);
+    autoscaler::add(view_index.cluster, workload.object, &mut panel);
     panel
 }
 
 impl Gauge {
-    pub(super) fn new(text: String, least: u64, segments: Vec<Segment>) -> Gauge {
-        let filled = segments.iter().fold(0u64, |sum, it| sum.saturating_add(it.amount));
-        Gauge { text, scale: filled.max(least).max(1), segments, bounds: Vec::new() }
+    pub(super) fn new(text: String, min_scale: u64, segments: Vec<GaugeSegment>) -> Gauge {
+        let filled = segments.iter().fold(0u64, |sum, segment| sum.saturating_add(segment.amount));
+        Gauge { text, scale: filled.max(min_scale).max(1), segments, bounds: Vec::new() }
     }
 
-    /// One segment, with nothing written in it.
-    pub(super) fn level(text: String, amount: u64, least: u64, tone: Tone) -> Gauge {
-        let segment = (amount > 0).then(|| Segment { amount, tone, text: String::new() });
-        Gauge::new(text, least, Vec::from_iter(segment))
+    /// A gauge with a single, unlabelled segment.
+    pub(super) fn level(text: String, amount: u64, min_scale: u64, tone: Tone) -> Gauge {
+        let segment = (amount > 0).then(|| GaugeSegment { amount, tone, text: String::new() });
+        Gauge::new(text, min_scale, Vec::from_iter(segment))
     }
 
-    /// Of pods: so many in this tone with this text, then so many in that.
-    fn of_counts(text: String, least: u64, counts: &[(u64, Tone, &str)]) -> Gauge {
-        let is_small = counts.iter().map(|it| it.0).sum::<u64>().max(least) <= MOST_CELLS;
+    /// A gauge of pods. Each entry of `counts` is a number of pods, with their tone and their text.
+    fn of_pod_counts(text: String, min_scale: u64, counts: &[(u64, Tone, &str)]) -> Gauge {
+        let is_small = counts.iter().map(|entry| entry.0).sum::<u64>().max(min_scale) <= MAX_CELLS;
         let mut segments = Vec::new();
         for &(count, tone, text) in counts {
             let (cells, amount) = if is_small { (count, 1) } else { (count.min(1), count) };
-            segments.extend((0..cells).map(|_| Segment { amount, tone, text: text.into() }));
+            segments.extend((0..cells).map(|_| GaugeSegment { amount, tone, text: text.into() }));
         }
-        Gauge::new(text, least, segments)
+        Gauge::new(text, min_scale, segments)
     }
 
     fn with_bound(mut self, at: u64, text: String) -> Gauge {
         self.scale = self.scale.max(at);
-        self.bounds.push(Bound { at, text });
+        self.bounds.push(GaugeBound { at, text });
         self
     }
 }
 
-impl Row {
-    /// So many of the rows at most, and then one that counts the rest.
+impl PanelRow {
+    /// Keeps at most `max` rows, and adds one that counts the rest.
     pub(super) fn first_few(
-        mut rows: impl Iterator<Item = Row>,
-        most: usize,
+        mut rows: impl Iterator<Item = PanelRow>,
+        max: usize,
         noun: &str,
-    ) -> Vec<Row> {
-        let mut shown = Vec::from_iter(rows.by_ref().take(most));
+    ) -> Vec<PanelRow> {
+        let mut shown = Vec::from_iter(rows.by_ref().take(max));
         if let rest @ 1.. = rows.count() {
             let rest = super::counted(rest, &format!("more {noun}"));
-            shown.push(Row::new(None, format!("and {rest}"), ""));
+            shown.push(PanelRow::new(None, format!("and {rest}"), ""));
         }
         shown
     }
 
-    pub(super) fn new(tone: Option<Tone>, text: String, value: &str) -> Row {
-        Row { badge: None, tone, text, value: value.into(), subject: None }
+    pub(super) fn new(tone: Option<Tone>, text: String, value: &str) -> PanelRow {
+        PanelRow { badge: None, tone, text, value: value.into(), subject: None }
     }
 
-    pub(super) fn about(self, object: &Object) -> Row {
-        Row {
-            subject: Some(Subject::new(object.kind(), object.namespace(), object.name())),
+    pub(super) fn about(self, object: &Object) -> PanelRow {
+        PanelRow {
+            subject: Some(InspectTarget::new(object.kind(), object.namespace(), object.name())),
             ..self
         }
     }
@@ -183,17 +182,17 @@ impl Control {
     }
 }
 
-/// `deployment/web -n shop`
-fn reference(object: &Object) -> String {
+/// The object as kubectl's arguments, such as `deployment/web -n shop`.
+fn resource_args(object: &Object) -> String {
     let name = format!("{}/{}", object.kind().to_ascii_lowercase(), object.name());
-    quote(&name) + &within(object.namespace())
+    quote(&name) + &namespace_flag(object.namespace())
 }
 
 fn seconds_until(time: Time, now: Time) -> u64 {
     super::unsigned(time.millis() - now.millis()).div_ceil(1000)
 }
 
-/// `42 s`, `4 min 2 s`, `3 h 4 min`, `5 days`
+/// Formats seconds as `42 s`, `4 min 2 s`, `3 h 4 min` or `5 days`.
 fn countdown(seconds: u64) -> String {
     match seconds {
         ..=60 => format!("{seconds} s"),

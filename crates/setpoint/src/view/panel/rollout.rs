@@ -1,46 +1,47 @@
-//! A Deployment: old and new pods between the floor and the ceiling, and ways to start a rollout.
+//! The card of a Deployment: its old and new pods against the bounds that `maxUnavailable` and
+//! `maxSurge` set, and controls that start a rollout.
 
 use std::time::Duration;
 
 use setpoint_api::{Object, Value};
 use setpoint_cluster::rollout_bounds;
 
-use super::{Control, Gauge, Panel, Row, reference};
+use super::{Control, Gauge, Panel, PanelRow, resource_args};
 use crate::quote;
-use crate::view::survey::{PodFacts, Survey, WorkloadFacts};
-use crate::view::workload::{MOST_SETS, desired, short_image, split};
+use crate::view::view_index::{PodInfo, ViewIndex, WorkloadInfo};
+use crate::view::workload::{MAX_SETS, desired, short_image, split_image};
 use crate::view::{Tone, slots, unsigned};
 
 /// The kubelet cannot pull an image with this tag.
 const BAD_TAG: &str = "does-not-exist";
 
-pub fn panel(survey: &Survey, workload: &WorkloadFacts) -> Panel {
+pub fn panel(view_index: &ViewIndex, workload: &WorkloadInfo) -> Panel {
     let row = |set: &&Object| {
         let image = format!("`{}`", short_image(container(set)));
         let ready = format!("{}/{}", set["status"]["readyReplicas"].int(), desired(set));
         let badge = Some(slots::version(set, workload.sets[0]));
-        Row { badge, ..Row::new(None, image, &ready).about(set) }
+        PanelRow { badge, ..PanelRow::new(None, image, &ready).about(set) }
     };
-    let heading = Row::new(None, "ReplicaSets".into(), "ready");
+    let heading = PanelRow::new(None, "ReplicaSets".into(), "ready");
     Panel {
-        gauges: vec![gauge(survey, workload)],
-        rows: [heading].into_iter().chain(workload.sets.iter().take(MOST_SETS).map(row)).collect(),
+        gauges: vec![gauge(view_index, workload)],
+        rows: [heading].into_iter().chain(workload.sets.iter().take(MAX_SETS).map(row)).collect(),
         controls: controls(workload),
     }
 }
 
-/// Available pods come first, so that their end can be read against the floor.
-fn gauge(survey: &Survey, workload: &WorkloadFacts) -> Gauge {
+/// Available pods come first, so that their number can be read against the lower bound.
+fn gauge(view_index: &ViewIndex, workload: &WorkloadInfo) -> Gauge {
     let deployment = workload.object;
     let min_ready = Duration::from_secs(unsigned(deployment["spec"]["minReadySeconds"].int()));
-    let tone_of = |pod: &PodFacts| match pod.vitals.ready_since {
-        Some(since) if since + min_ready <= survey.cluster.now() => Tone::Good,
-        _ if pod.vitals.is_failing => Tone::Bad,
+    let tone_of = |pod: &PodInfo| match pod.summary.ready_since {
+        Some(since) if since + min_ready <= view_index.cluster.now() => Tone::Good,
+        _ if pod.summary.is_failing => Tone::Bad,
         _ => Tone::Wait,
     };
     let versions =
         Vec::from_iter(workload.sets.iter().map(|set| slots::version(set, workload.sets[0]).text));
-    let counted = survey.pods_of(workload).filter(|pod| pod.is_counted());
+    let counted = view_index.pods_of(workload).filter(|pod| pod.is_counted());
     let pods = Vec::from_iter(counted.map(|pod| (pod.set, tone_of(pod))));
     let mut counts = Vec::new();
     for tone in [Tone::Good, Tone::Wait, Tone::Bad] {
@@ -55,19 +56,20 @@ fn gauge(survey: &Survey, workload: &WorkloadFacts) -> Gauge {
         0 => "No pods".into(),
         all => format!("{available} of {all} pods available"),
     };
-    Gauge::of_counts(caption, ceiling, &counts)
+    Gauge::of_pod_counts(caption, ceiling, &counts)
         .with_bound(floor, format!("floor {floor}"))
         .with_bound(ceiling, format!("ceiling {ceiling}"))
 }
 
-fn controls(workload: &WorkloadFacts) -> Vec<Control> {
-    let (target, first) = (reference(workload.object), container(workload.object));
-    let (repository, tag) = split(first["image"].str());
+fn controls(workload: &WorkloadInfo) -> Vec<Control> {
+    let target = resource_args(workload.object);
+    let first = container(workload.object);
+    let (repository, tag) = split_image(first["image"].str());
     let set_tag = |tag: &str| {
         let change = format!("{}={repository}:{tag}", first["name"].str());
         format!("kubectl set image {target} {}", quote(&change))
     };
-    let earlier = workload.sets.iter().map(|set| split(container(set)["image"].str()).1);
+    let earlier = workload.sets.iter().map(|set| split_image(container(set)["image"].str()).1);
     let used = Vec::from_iter([tag].into_iter().chain(earlier));
     let is_paused = workload.object["spec"]["paused"].is_true();
     let (label, verb) =
@@ -85,11 +87,12 @@ fn container(holder: &Object) -> &Value {
     &holder["spec"]["template"]["spec"]["containers"][0]
 }
 
-/// Counts up from the first tag that has a number, to one not yet used: `1.27-alpine`, `1.28-alpine`.
+/// Counts up from the first tag that has a number, to one that is not yet used. For example,
+/// `1.27-alpine` gives `1.28-alpine`.
 fn next_tag(used: &[&str]) -> String {
     let numbered = used.iter().find_map(|tag| {
         let (version, variant) = tag.split_at(tag.find('-').unwrap_or(tag.len()));
-        let stem = version.trim_end_matches(|it: char| it.is_ascii_digit());
+        let stem = version.trim_end_matches(|character: char| character.is_ascii_digit());
         Some((stem, version[stem.len()..].parse::<u32>().ok()?, variant))
     });
     let (stem, number, variant) = numbered.unwrap_or(("", 1, ""));
@@ -99,13 +102,13 @@ fn next_tag(used: &[&str]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{next_tag, split};
+    use super::{next_tag, split_image};
 
     #[test]
     fn a_new_version_is_one_that_has_not_been_used() {
         assert_eq!(next_tag(&["1.27-alpine"]), "1.28-alpine");
         assert_eq!(next_tag(&["does-not-exist", "v1", "v2"]), "v3");
         assert_eq!(next_tag(&["latest"]), "2");
-        assert_eq!(split("host:5000/app@sha256:0"), ("host:5000/app", ""));
+        assert_eq!(split_image("host:5000/app@sha256:0"), ("host:5000/app", ""));
     }
 }

@@ -1,3 +1,5 @@
+//! Tests that each control produces the right command, and that the command works.
+
 use super::*;
 use crate::view::Label;
 use crate::view::commands::*;
@@ -6,11 +8,11 @@ fn labels(pairs: &[(&str, &str)]) -> Vec<Label> {
     pairs.iter().map(|(key, value)| Label { key: (*key).into(), value: (*value).into() }).collect()
 }
 
-/// Drags the pod into the fences with these selectors, and gives the command that this issued.
+/// Drags the pod into the fences with these selectors, and returns the command that this issued.
 fn drag(run: &mut Run, pod: &str, into: &[&str]) -> String {
     let view = run.view();
     let into = Vec::from_iter(into.iter().map(|selector| format!("default/{selector}")));
-    let pod = view.pods.iter().find(|each| each.name == pod).unwrap();
+    let pod = view.pods.iter().find(|candidate| candidate.name == pod).unwrap();
     let command = move_pod(&view, pod, &into).unwrap().unwrap();
     assert_eq!(
         settle(run, &format!("sim manager stop\n{command}")).pod(&pod.id).unwrap().fences,
@@ -22,7 +24,7 @@ fn drag(run: &mut Run, pod: &str, into: &[&str]) -> String {
 
 #[test]
 fn dragging_out_and_back_in_relabels_the_pod() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let name = first_pod(&run).name;
     assert_eq!(
         drag(&mut run, &name, &[]),
@@ -59,8 +61,8 @@ fn every_operator_can_be_crossed_both_ways() {
             &format!("{{matchExpressions: [{expression}]}}"),
             labels,
         ));
-        let (own, selector) =
-            (first_pod(&run).name, run.view().lanes[0].fences[0].selector.clone());
+        let own = first_pod(&run).name;
+        let selector = run.view().lanes[0].fences[0].selector.clone();
         let command = add_bare_pod(&run.view());
         settle(&mut run, &command);
         drag(&mut run, &own, &[]);
@@ -71,11 +73,11 @@ fn every_operator_can_be_crossed_both_ways() {
 #[test]
 fn a_drag_into_another_namespace_is_explained_and_not_issued() {
     let view = settle(
-        &mut opening(),
+        &mut opening_scene(),
         "kubectl create namespace far\nkubectl run guest -n far --image=nginx",
     );
-    let refusal = move_pod(&view, &view.pods[3], &["default/app=web".into()]).unwrap_err();
-    assert!(refusal.contains("only its own namespace"));
+    let error = move_pod(&view, &view.pods[3], &["default/app=web".into()]).unwrap_err();
+    assert!(error.contains("only its own namespace"));
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn relabelling_adds_changes_and_removes_in_one_command() {
 
 #[test]
 fn a_label_cannot_smuggle_in_a_flag_or_a_command() {
-    let view = opening().view();
+    let view = opening_scene().view();
     for pair in [
         ("--all", "true"),
         ("a=b", "c"),
@@ -108,7 +110,7 @@ fn a_label_cannot_smuggle_in_a_flag_or_a_command() {
 
 #[test]
 fn a_selector_can_be_replaced_and_removed() {
-    let mut run = opening();
+    let mut run = opening_scene();
     for wanted in [labels(&[("tier", "front"), ("v", "2")]), Vec::new()] {
         let command = set_selector(&run.view().services[0], &wanted).unwrap();
         assert_eq!(settle(&mut run, &command).services[0].selector, wanted);
@@ -134,7 +136,7 @@ fn clicks_reach_into_other_namespaces() {
 
 #[test]
 fn emptying_leaves_nothing_but_what_the_cluster_began_with() {
-    let mut run = opening();
+    let mut run = opening_scene();
     for _ in 0..2 {
         let command = add_bare_pod(&run.view());
         run_ok(&mut run, &command);

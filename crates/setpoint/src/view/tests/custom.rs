@@ -1,6 +1,6 @@
-//! Objects of custom kinds, with what they own.
+//! Tests the view of custom resources, and of what they own.
 
-use super::{cluster, foreseen, run_ok, settle};
+use super::{cluster, run_ok, settle, view_with_forecast};
 use crate::Run;
 use crate::view::{Workload, commands};
 
@@ -57,14 +57,14 @@ fn one_without_a_count_wants_what_its_daemon_set_or_job_wants_and_has_no_rollout
     run_ok(&mut run, "kubectl create job b --image=busybox -- sleep 99");
     run_ok(&mut run, "kubectl patch website shop --type=merge -p 'spec: {paused: true}'");
     let view = settle(&mut run, &(give_to_shop("daemonset a") + &give_to_shop("job b")));
-    let shop = view.workloads.iter().find(|it| it.name == "shop").unwrap();
+    let shop = view.workloads.iter().find(|workload| workload.name == "shop").unwrap();
     assert_eq!((shop.desired, &shop.note), (4, &None));
 }
 
 #[test]
 fn one_that_nothing_reconciles_is_drawn_and_says_so() {
     for scope in ["Namespaced", "Cluster"] {
-        let view = foreseen(&with_shop(scope, ""));
+        let view = view_with_forecast(&with_shop(scope, ""));
         let shop = &view.workloads[0];
         assert_eq!((rows(shop), shop.is_scalable), (vec!["spec.size 2".into()], false));
         assert_eq!((shop.summary.ladder.desired.value, &*shop.verdict.word), (None, "Unmanaged"));
@@ -79,15 +79,16 @@ fn its_pods_are_fenced_by_ownership_and_counted_against_its_scale() {
     let mut run = with_shop("Namespaced", SCALE);
     let pods = "kubectl run a --image=nginx; kubectl run b --image=nginx\n";
     let view = settle(&mut run, &(pods.to_owned() + &give_to_shop("pod/a")));
-    let (shop, fence) = (&view.workloads[0], view.fences().next().unwrap());
+    let shop = &view.workloads[0];
+    let fence = view.fences().next().unwrap();
     assert_eq!(fence.caption, "owned by `shop`");
     assert_eq!(Vec::from_iter(view.pods.iter().map(|pod| pod.fences.len())), [1, 0]);
     let ladder = shop.summary.ladder;
     assert_eq!((ladder.desired.value, ladder.ready.value), (Some(2), Some(1)));
 
     for (pod, into) in [(&view.pods[1], vec![fence.id.clone()]), (&view.pods[0], vec![])] {
-        let refusal = commands::move_pod(&view, pod, &into).unwrap_err();
-        assert!(refusal.contains("owner reference"), "{refusal}");
+        let error = commands::move_pod(&view, pod, &into).unwrap_err();
+        assert!(error.contains("owner reference"), "{error}");
     }
     run_ok(&mut run, &commands::scale(shop, 5));
     assert_eq!(run.view().workloads[0].desired, 5);

@@ -1,9 +1,11 @@
-use super::{cluster, first_pod, opening, run_ok, settle};
+//! Tests the view of a controller's internals.
+
+use super::{cluster, first_pod, opening_scene, run_ok, settle};
 use crate::Run;
-use crate::view::inside::{Difference, Inside, Way};
+use crate::view::inside::{CacheDifference, ControllerView, MessageDirection};
 use crate::view::{View, commands};
 
-fn replica_set_controller(run: &Run) -> Inside<'_> {
+fn replica_set_controller(run: &Run) -> ControllerView<'_> {
     run.inside("replicaset").unwrap()
 }
 
@@ -15,7 +17,7 @@ fn ghosts(view: &View) -> Vec<bool> {
 
 #[test]
 fn a_cache_marks_what_is_missing_stale_and_already_gone() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let doomed = first_pod(&run);
     run_ok(&mut run, &format!("sim lag rs 1m\n{}", commands::kill(&doomed)));
     settle(&mut run, "kubectl run bare --image=nginx\nkubectl scale rs web --replicas=5");
@@ -23,22 +25,22 @@ fn a_cache_marks_what_is_missing_stale_and_already_gone() {
     let row = |name: &str| cache.rows.iter().find(|row| row.name == name).unwrap();
 
     assert_eq!(cache.summary, "It watches 5 objects, and is wrong about 3.");
-    assert_eq!(row("bare").difference, Some(Difference::Missing));
-    assert_eq!(row(&doomed.name).difference, Some(Difference::Gone));
-    assert_eq!(row(&doomed.name).believed.as_deref(), Some("Ready"));
-    assert_eq!(row("web").difference, Some(Difference::Stale));
+    assert_eq!(row("bare").difference, Some(CacheDifference::Missing));
+    assert_eq!(row(&doomed.name).difference, Some(CacheDifference::Gone));
+    assert_eq!(row(&doomed.name).cached.as_deref(), Some("Ready"));
+    assert_eq!(row("web").difference, Some(CacheDifference::Stale));
     assert_eq!(
-        row("web").unheard.as_deref(),
+        row("web").pending_events.as_deref(),
         Some("Not heard yet: You scaled ReplicaSet `web` from 3 to 5.")
     );
 }
 
 #[test]
 fn every_controller_at_rest_agrees_with_the_api_server_and_has_no_work_in_flight() {
-    let run = opening();
+    let run = opening_scene();
     for controller in run.controllers() {
         let inside = run.inside(&controller.name).unwrap();
-        assert_eq!(inside.condition(), "Its cache is up to date.", "{}", controller.name);
+        assert_eq!(inside.status_line(), "Its cache is up to date.", "{}", controller.name);
         assert!(inside.cache().rows.iter().all(|row| row.difference.is_none()));
         let work = inside.work();
         assert!(work[0].items.is_empty() && work[2].items.is_empty(), "{work:#?}");
@@ -47,7 +49,7 @@ fn every_controller_at_rest_agrees_with_the_api_server_and_has_no_work_in_flight
 
 #[test]
 fn the_inside_stays_small_in_a_large_cluster_and_prefers_what_differs() {
-    let mut run = opening();
+    let mut run = opening_scene();
     run_ok(&mut run, "kubectl scale rs web --replicas=60\nsleep 10\nsim lag scheduler 1m");
     settle(&mut run, "kubectl run zebra --image=nginx");
     let cache = run.inside("scheduler").unwrap().cache();
@@ -63,7 +65,7 @@ fn the_inside_stays_small_in_a_large_cluster_and_prefers_what_differs() {
 
 #[test]
 fn a_pod_is_planned_then_requested_then_unseen_and_then_counted() {
-    let mut run = opening();
+    let mut run = opening_scene();
     run_ok(&mut run, "kubectl scale rs web --replicas=6");
     let mut stages = Vec::new();
     for _ in 0..200 {
@@ -86,7 +88,7 @@ fn a_pod_is_planned_then_requested_then_unseen_and_then_counted() {
 
 #[test]
 fn a_card_says_what_its_controller_believes_only_while_that_is_wrong() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let mut beliefs = |script| {
         run_ok(&mut run, script);
         run.view().workloads[0].beliefs.clone()
@@ -99,7 +101,7 @@ fn a_card_says_what_its_controller_believes_only_while_that_is_wrong() {
 
 #[test]
 fn a_fault_is_marked_on_the_cards_that_it_affects() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let node = first_pod(&run).node.unwrap();
     let view =
         settle(&mut run, &format!("sim pause rs; sim lag proxy 2; sim fail kubelet/{node} 5"));
@@ -111,19 +113,20 @@ fn a_fault_is_marked_on_the_cards_that_it_affects() {
 
 #[test]
 fn every_kept_reconcile_can_be_reached_from_the_one_shown() {
-    let run = opening();
+    let run = opening_scene();
     let inside = replica_set_controller(&run);
     let first = inside.reconciles(None).unwrap();
     assert_eq!((first.earlier, first.row[0].effect.as_str()), (None, "+3"));
-    let onwards =
-        std::iter::successors(Some(first.clone()), |it| inside.reconciles(Some(it.later?)));
-    let in_row = first.row.iter().flat_map(|beat| beat.numbers.clone());
-    assert_eq!(Vec::from_iter(onwards.map(|it| it.shown.number)), Vec::from_iter(in_row));
+    let onwards = std::iter::successors(Some(first.clone()), |history| {
+        inside.reconciles(Some(history.later?))
+    });
+    let in_row = first.row.iter().flat_map(|marker| marker.numbers.clone());
+    assert_eq!(Vec::from_iter(onwards.map(|history| history.shown.number)), Vec::from_iter(in_row));
 }
 
 #[test]
 fn each_workload_has_its_own_row_however_busy_its_neighbour_has_been() {
-    let mut run = opening();
+    let mut run = opening_scene();
     settle(&mut run, "kubectl create deployment api --image=nginx --replicas=40");
     run_ok(
         &mut run,
@@ -142,42 +145,53 @@ fn each_workload_has_its_own_row_however_busy_its_neighbour_has_been() {
 
 #[test]
 fn a_new_pod_passes_from_one_controller_to_the_next_through_the_api_server() {
-    let mut run = opening();
+    let mut run = opening_scene();
     settle(&mut run, "kubectl scale rs web --replicas=4");
     let sequence = run.inside("scheduler").unwrap().sequence();
-    let messages = sequence.messages.iter().skip_while(|it| !it.text.contains("from 3 to 4"));
-    let mut arrows = messages.filter(|it| it.way != Way::Local).map(|it| (&*it.lifeline, it.way));
+    let messages =
+        sequence.messages.iter().skip_while(|message| !message.text.contains("from 3 to 4"));
+    let mut arrows = messages
+        .filter(|message| message.direction != MessageDirection::Local)
+        .map(|message| (&*message.lifeline, message.direction));
     let relay = ["replicaset", "scheduler", "kubelet", "endpointslice"];
-    let relay = relay.into_iter().flat_map(|name| [(name, Way::Watch), (name, Way::Write)]);
-    for arrow in [("you", Way::Write)].into_iter().chain(relay).chain([("proxy", Way::Watch)]) {
-        assert!(arrows.any(|it| it == arrow), "{arrow:?} in {sequence:#?}");
+    let relay = relay
+        .into_iter()
+        .flat_map(|name| [(name, MessageDirection::Watch), (name, MessageDirection::Write)]);
+    for arrow in [("you", MessageDirection::Write)]
+        .into_iter()
+        .chain(relay)
+        .chain([("proxy", MessageDirection::Watch)])
+    {
+        assert!(arrows.any(|next| next == arrow), "{arrow:?} in {sequence:#?}");
     }
-    let has_lifeline = |name: &str| sequence.lifelines.iter().any(|it| it.name == name);
-    assert!(sequence.messages.iter().all(|it| has_lifeline(&it.lifeline)));
+    let has_lifeline = |name: &str| sequence.lifelines.iter().any(|lifeline| lifeline.name == name);
+    assert!(sequence.messages.iter().all(|message| has_lifeline(&message.lifeline)));
 }
 
 #[test]
 fn every_item_of_the_menu_runs() {
-    let run = opening();
+    let run = opening_scene();
     let names = run.controllers().into_iter().map(|controller| controller.name);
-    for breakage in names.flat_map(|name| run.breakages_of(&name)).chain(run.view().breakages()) {
+    for preset in
+        names.flat_map(|name| run.fault_presets_for(&name)).chain(run.view().fault_presets())
+    {
         let mut run = run.clone();
-        run_ok(&mut run, &breakage.script);
-        let has_died = run.inside(&breakage.controller).unwrap().condition().contains("died");
-        assert!(has_died || run.view().faults.len() == 1, "{}", breakage.script);
+        run_ok(&mut run, &preset.script);
+        let has_died = run.inside(&preset.controller).unwrap().status_line().contains("died");
+        assert!(has_died || run.view().faults.len() == 1, "{}", preset.script);
     }
 }
 
 #[test]
 fn the_stale_cache_stories_come_true_one_after_the_other_on_any_workload() {
     let deployment = cluster("kubectl create deployment app --image=nginx");
-    for mut run in [opening(), deployment, cluster("")] {
+    for mut run in [opening_scene(), deployment, cluster("")] {
         for (story, pods) in [(0, 4), (1, 2)] {
             let view = run.view();
-            run_ok(&mut run, &view.stale_cache_stories(view.workloads.first())[story].script);
+            run_ok(&mut run, &view.stale_cache_scenarios(view.workloads.first())[story].script);
             run_ok(&mut run, "sleep 6.5");
             let row = replica_set_controller(&run).reconciles(None).unwrap().row;
-            let counts = Vec::from_iter(row.iter().filter_map(|beat| beat.counted).take(4));
+            let counts = Vec::from_iter(row.iter().filter_map(|marker| marker.counted).take(4));
             assert_eq!((counts, run.view().pods.len()), (vec![0, 1, 1, 2], pods));
         }
     }

@@ -1,7 +1,9 @@
+//! Tests how workloads, pods and Services are grouped into lanes.
+
 use super::*;
 use crate::view::{Density, Tone};
 
-/// Each lane as `workloads | pods in each group, with its fences | Services`.
+/// Describes each lane as `workloads | pods in each group, with its fences | Services`.
 fn sketch(view: &View) -> Vec<String> {
     let names = |ids: &[String]| {
         Vec::from_iter(ids.iter().filter_map(|id| id.rsplit('/').next())).join(" ")
@@ -19,7 +21,7 @@ fn sketch(view: &View) -> Vec<String> {
 
 #[test]
 fn a_controller_and_a_service_with_one_selector_share_a_fence() {
-    assert_eq!(sketch(&opening().view()), ["web | 3 in [app=web] | web"]);
+    assert_eq!(sketch(&opening_scene().view()), ["web | 3 in [app=web] | web"]);
 }
 
 #[test]
@@ -31,7 +33,7 @@ fn a_new_cluster_has_nothing_to_draw_or_to_own_up_to() {
 
 #[test]
 fn a_relabelled_pod_waits_outside_the_fence_that_it_left() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let name = first_pod(&run).name;
     let script = format!(
         "kubectl create deployment db --image=redis\nkubectl label pod {name} app=debug --overwrite"
@@ -45,7 +47,7 @@ fn a_relabelled_pod_waits_outside_the_fence_that_it_left() {
 #[test]
 fn orphans_stay_inside_the_fence_of_their_service() {
     let view = settle(
-        &mut opening(),
+        &mut opening_scene(),
         "kubectl run solo --image=nginx\nkubectl delete rs web --cascade=orphan",
     );
     assert_eq!(sketch(&view), [" | 3 in [app=web] | web", " | 1 in [] | "]);
@@ -56,7 +58,7 @@ fn orphans_stay_inside_the_fence_of_their_service() {
 
 #[test]
 fn a_service_that_selects_nothing_has_an_empty_fence_beside_its_namesake() {
-    let view = settle(&mut opening(), "kubectl set selector service web app=wbe");
+    let view = settle(&mut opening_scene(), "kubectl set selector service web app=wbe");
     assert_eq!(sketch(&view), ["web | 0 in [app=wbe], 3 in [app=web] | web"]);
     assert_eq!(view.services[0].note.as_deref(), Some("None: its selector matches no pod."));
 }
@@ -73,7 +75,7 @@ fn one_service_over_two_workloads_makes_one_lane() {
 
 #[test]
 fn two_services_on_one_workload_share_its_lane() {
-    let view = settle(&mut opening(), &service("admin", "{app: web}"));
+    let view = settle(&mut opening_scene(), &service("admin", "{app: web}"));
     assert_eq!(sketch(&view), ["web | 3 in [app=web] | web admin"]);
     assert_eq!(view.workloads[0].summary.ladder.endpoints.value, Some(3));
 }
@@ -83,7 +85,7 @@ fn pods_inside_two_fences_are_drawn_between_those_inside_one() {
     let script = replica_set("a", 1, "{matchLabels: {a: x}}", "{a: x}")
         + &replica_set("b", 2, "{matchLabels: {b: x}}", "{b: x}")
         + &replica_set("c", 3, "{matchLabels: {a: x, b: x}}", "{a: x, b: x}");
-    let view = foreseen(&cluster(&script));
+    let view = view_with_forecast(&cluster(&script));
     assert_eq!(sketch(&view), ["a b c | 1 in [a=x], 3 in [a=x b=x a=x,b=x], 2 in [b=x] | "]);
     assert!(view.workloads[0].summary.status.text.ends_with("matches too, but has another owner."));
 }
@@ -92,20 +94,20 @@ fn pods_inside_two_fences_are_drawn_between_those_inside_one() {
 fn a_fence_does_not_reach_into_another_namespace() {
     let script =
         "kubectl create namespace alpha\nkubectl run guest -n alpha --image=nginx -l app=web";
-    let view = settle(&mut opening(), script);
+    let view = settle(&mut opening_scene(), script);
     assert_eq!(sketch(&view), ["web | 3 in [app=web] | web", " | 1 in [] | "]);
     assert_eq!(view.lanes[1].namespace, "alpha");
 }
 
 #[test]
 fn a_service_without_a_selector_is_drawn_without_a_fence() {
-    let view = settle(&mut opening(), &service("manual", "null"));
+    let view = settle(&mut opening_scene(), &service("manual", "null"));
     assert_eq!(sketch(&view), ["web | 3 in [app=web] | web", " |  | manual"]);
 }
 
 #[test]
 fn killing_a_pod_does_not_turn_cards_into_tiles() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let name = settle(&mut run, "kubectl scale rs web --replicas=8").pods[0].name.clone();
     run_ok(&mut run, &format!("kubectl delete pod {name} --wait=false\nsleep 0.5"));
     assert_eq!((run.view().pods.len(), run.view().lanes[0].density), (9, Density::Cards));
@@ -117,7 +119,7 @@ fn killing_a_pod_does_not_turn_cards_into_tiles() {
 
 #[test]
 fn hundreds_of_pods_are_summed_up_and_an_unready_one_is_still_drawn() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let before = settle(&mut run, "kubectl scale rs web --replicas=200\nsleep 40");
     let names = run.execute("kubectl get pods -o name").remove(0).stdout;
     let mut names = names.lines().map(|line| line.trim_start_matches("pod/"));
@@ -147,9 +149,9 @@ fn a_sample_of_a_rollout_has_each_version_in_its_share() {
 
 #[test]
 fn what_is_left_out_is_owned_up_to() {
-    let both = |at| {
-        format!("kubectl create deployment d{at} --image=nginx --replicas=0\n")
-            + &service(&format!("s{at}"), &format!("{{s: s{at}}}"))
+    let both = |number| {
+        format!("kubectl create deployment d{number} --image=nginx --replicas=0\n")
+            + &service(&format!("s{number}"), &format!("{{s: s{number}}}"))
     };
     let config = super::super::commands::apply(
         "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}",
@@ -161,7 +163,7 @@ fn what_is_left_out_is_owned_up_to() {
 
 #[test]
 fn a_card_keeps_its_place_when_its_first_pod_comes() {
-    let mut run = opening();
+    let mut run = opening_scene();
     let second = replica_set("zeta", 0, "{matchLabels: {tier: z}}", "{app: web, tier: z}");
     let before = settle(&mut run, &second).lanes[0].workloads.clone();
     assert_eq!(before, ["default/replicaset/web", "default/replicaset/zeta"]);

@@ -1,13 +1,13 @@
-//! The view is tested as a learner meets it: a script runs, and then the picture is read.
+//! Tests of the view. Each runs a script, as a learner would, and then reads the view.
 
+mod cards;
 mod commands;
+mod counts;
 mod custom;
-mod figures;
 mod inside;
 mod lanes;
-mod pictures;
 
-use super::{Pod, View};
+use super::{PodView, View};
 use crate::diagnosis::Forecast;
 use crate::{OPENING_SCENE, Run};
 
@@ -24,24 +24,24 @@ fn cluster(script: &str) -> Run {
     run
 }
 
-fn opening() -> Run {
+fn opening_scene() -> Run {
     cluster(OPENING_SCENE)
 }
 
-/// The view once the cluster has had time to react to a script.
+/// Runs a script, gives the cluster time to react, and returns the view.
 fn settle(run: &mut Run, script: &str) -> View {
     run_ok(run, script);
     run_ok(run, "sleep 6");
-    foreseen(run)
+    view_with_forecast(run)
 }
 
-fn foreseen(run: &Run) -> View {
+fn view_with_forecast(run: &Run) -> View {
     let mut forecast = Forecast::default();
     forecast.advance(run, u32::MAX);
     run.view_in(None, &forecast)
 }
 
-fn first_pod(run: &Run) -> Pod {
+fn first_pod(run: &Run) -> PodView {
     run.view().pods[0].clone()
 }
 

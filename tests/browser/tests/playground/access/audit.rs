@@ -1,4 +1,4 @@
-//! axe finds nothing on any screen: wide or on a phone, light or dark.
+//! The axe accessibility checker finds nothing on any screen: wide or on a phone, light or dark.
 
 use std::fs;
 
@@ -9,7 +9,7 @@ use crate::crash::cause_a_panic;
 
 const WIDE_AND_DARK: Viewport = Viewport { dark: true, ..Viewport::DESKTOP };
 const PHONE_AND_DARK: Viewport = Viewport { dark: true, ..Viewport::PHONE };
-/// What a window of 1280 pixels leaves at a zoom of 400%.
+/// The viewport of a window that is 1280 pixels wide, at a zoom of 400%.
 const ZOOMED: Viewport = Viewport { width: 320, height: 256, dark: false };
 
 const COURSE_PAGE: &str = r#"<!doctype html><html lang="en"><title>A course</title>
@@ -22,15 +22,15 @@ const COURSE_PAGE: &str = r#"<!doctype html><html lang="en"><title>A course</tit
     <setpoint-lab id="mistaken" seed="-1"></setpoint-lab>
     <iframe title="A lab" src="embed.html#scene=true" width="100%" height="400" style="border: 0"></iframe></main>"#;
 
-/// Each kind of card, in every tone.
-const ZOO: &str = "kubectl create deployment bad --image=nginx:does-not-exist
+/// A script that puts every kind of card on the stage, in every status colour.
+const ALL_CARDS: &str = "kubectl create deployment bad --image=nginx:does-not-exist
 kubectl create cronjob report --image=busybox --schedule='* * * * *' -- true
 kubectl create job fails --image=busybox -- false
 kubectl autoscale rs web --min=3 --max=5 --cpu=50%
 kubectl create service loadbalancer nobody --tcp=80; sim traffic nobody 5
 kubectl run bare --image=nginx; sleep 20; sim lag replicaset 30s; kubectl scale rs web --replicas=4; sleep 1";
 
-/// The reader avoids motion, so time stands still unless it is told to pass.
+/// An audit of one page. Reduced motion is on, so the clock stays paused until a test advances it.
 struct Audit {
     page: Page,
     findings: Vec<String>,
@@ -46,9 +46,9 @@ impl Audit {
 
     /// Checks the screen, once it holds a match of the CSS selector.
     #[track_caller]
-    fn check(&mut self, screen: &str, sign: &str) {
+    fn check(&mut self, screen: &str, selector: &str) {
         let page = &self.page;
-        page.wait_for(&format!("(root ?? document).querySelector({})", json!(sign)));
+        page.wait_for(&format!("(root ?? document).querySelector({})", json!(selector)));
         if page.evaluate("return !window.audit") {
             let axe = fs::read_to_string(in_checkout("node_modules/axe-core/axe.min.js")).unwrap();
             let windows = "[window, ...Array.from(frames)]";
@@ -63,20 +63,21 @@ impl Audit {
         ] {
             page.emulate(viewport, true);
             let found: Vec<String> = page.evaluate(&format!("return audit.{check}()"));
-            self.findings.extend(found.iter().map(|it| format!("{screen}, {viewport:?}: {it}")));
+            self.findings
+                .extend(found.iter().map(|finding| format!("{screen}, {viewport:?}: {finding}")));
         }
     }
 
     #[track_caller]
-    fn press_and_check(&mut self, button: &str, sign: &str) {
+    fn press_and_check(&mut self, button: &str, selector: &str) {
         self.page.click(button);
-        self.check(button, sign);
+        self.check(button, selector);
     }
 
-    /// As [`check`](Self::check), and then closes what is open.
+    /// Like [`check`](Self::check), and then closes what is open.
     #[track_caller]
-    fn check_dialog(&mut self, screen: &str, sign: &str) {
-        self.check(screen, sign);
+    fn check_dialog(&mut self, screen: &str, selector: &str) {
+        self.check(screen, selector);
         self.page.press(Key::Escape);
     }
 
@@ -84,7 +85,7 @@ impl Audit {
         self.page.evaluate::<()>(&format!("location.hash = '{fragment}'"));
     }
 
-    /// Runs it to its end, and leaves time stopped.
+    /// Runs a script to its end, and leaves the clock paused.
     fn run(&self, script: &str) {
         self.page.paste("Terminal", script);
         self.page.press(Key::Enter);
@@ -134,20 +135,20 @@ fn axe_finds_nothing_in_the_course_an_embedded_lab_or_a_notice() {
     audit.check("a crash", "[role=alert]");
 
     audit.page.visit("course.html");
-    audit.page.eventually::<()>(
+    audit.page.evaluate_async::<()>(
         "const labs = [document, frames[0].document].flatMap(it =>
             [...it.querySelectorAll('setpoint-lab')]);
         await Promise.allSettled(labs.map(lab => lab.state()))",
     );
     audit.check("labs in a course's page", "[data-lesson]");
 
-    assert_eq!(audit.page.faults(), [""; 0]);
-    for (file, sign) in [("*.wasm*", "[role=alert]"), ("*.js*", "h1")] {
+    assert_eq!(audit.page.errors(), [""; 0]);
+    for (file, selector) in [("*.wasm*", "[role=alert]"), ("*.js*", "h1")] {
         audit.page.devtools("Network.setBlockedURLs", json!({ "urls": [file] }));
         audit.page.visit("");
-        audit.check(&format!("without {file}"), sign);
+        audit.check(&format!("without {file}"), selector);
     }
-    audit.page.faults();
+    audit.page.errors();
     audit.assert_clean();
 }
 
@@ -157,7 +158,7 @@ fn axe_finds_nothing_in_the_sandbox() {
     audit.page.visit("#sandbox");
     audit.check("the sandbox", "[data-pod]");
     audit.page.run("true");
-    for (button, sign) in [
+    for (button, selector) in [
         ("Examples", ":popover-open"),
         ("Break something", ":popover-open"),
         ("Share", "dialog .copy"),
@@ -165,7 +166,7 @@ fn axe_finds_nothing_in_the_sandbox() {
         ("Edit selector of Service web", ".pairs"),
     ] {
         audit.page.click(button);
-        audit.check_dialog(button, sign);
+        audit.check_dialog(button, selector);
     }
     audit.page.click("Share");
     audit.page.click("Embed");
@@ -187,10 +188,10 @@ fn axe_finds_nothing_in_the_sandbox() {
     audit.page.click("Back");
     audit.press_and_check("Sequence", "[data-timeline=past]");
     audit.page.click("Reset");
-    audit.run(ZOO);
+    audit.run(ALL_CARDS);
     audit.press_and_check("Cache", "[data-fault]");
 
-    // The stage and the side panel do not meet, so each screen shows something new in both.
+    // The stage and the side panel are independent, so each screen covers something new in both.
     for (example, side) in [
         ("Careful rollout", "Queue"),
         ("StatefulSet", "Why? StatefulSet db"),

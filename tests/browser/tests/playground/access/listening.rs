@@ -1,15 +1,15 @@
-//! The first track with no pointer and no sight of the stage.
+//! Completes the first track by keyboard alone, and checks what a screen reader would announce.
 
-use setpoint::lesson::{Block, Lesson, Step, plain};
+use setpoint::lesson::{Lesson, LessonStep, TextBlock, plain_text};
 use setpoint_browser_tests::{Key, Page, Viewport};
 
 use crate::course::{assert_all_done, first_track};
 
-/// More than this in one step would be a flood.
-const MOST_WORDS: usize = 330;
+/// The most words that one step may announce.
+const MAX_WORDS: usize = 330;
 
 /// What a sighted learner sees happen in a step, and so what must be heard before it ends.
-const SIGHTS: [(&str, &[&str]); 11] = [
+const VISIBLE_CHANGES: [(&str, &[&str]); 11] = [
     (
         "Turn the dial",
         &["--replicas=2", "--replicas=3", "3 desired, 3 counted, 3 running, 3 ready"],
@@ -33,8 +33,10 @@ fn press(page: &Page, selector: &str) {
 }
 
 #[expect(clippy::panic, reason = "a new step must fail the test")]
-fn solve(page: &Page, lesson: &Lesson, step: &Step) {
-    let scale = |way, times| (0..times).for_each(|_| press(page, &format!("[aria-label^={way}]")));
+fn solve(page: &Page, lesson: &Lesson, step: &LessonStep) {
+    let scale = |direction, times| {
+        (0..times).for_each(|_| press(page, &format!("[aria-label^={direction}]")))
+    };
     let set_app_label = |button, value| {
         press(page, button);
         page.text_of("[aria-label='Value of app']:focus");
@@ -58,55 +60,68 @@ fn solve(page: &Page, lesson: &Lesson, step: &Step) {
     }
 }
 
-/// All that the lesson itself has to say in the course of a step.
-fn due(step: &Step) -> Vec<String> {
-    let mut due: Vec<String> =
-        step.goals.iter().map(|it| format!("Goal met: {}", plain(&it.description))).collect();
+/// Returns every text that must be announced during a step.
+fn expected_announcements(step: &LessonStep) -> Vec<String> {
+    let mut expected: Vec<String> = step
+        .goals
+        .iter()
+        .map(|goal| format!("Goal met: {}", plain_text(&goal.description)))
+        .collect();
     let reply = |is_prediction| if is_prediction { "As you predicted." } else { "Right." };
-    due.extend(step.question.as_ref().map(|it| reply(it.is_prediction).to_owned()));
-    due.extend(step.explanation.iter().filter_map(|block| match block {
-        Block::Paragraph(text) => Some(plain(text)),
+    expected
+        .extend(step.question.as_ref().map(|question| reply(question.is_prediction).to_owned()));
+    expected.extend(step.explanation.iter().filter_map(|block| match block {
+        TextBlock::Paragraph(text) => Some(plain_text(text)),
         _ => None,
     }));
-    let sights = SIGHTS.iter().filter(|it| it.0 == step.title).flat_map(|it| it.1);
-    due.extend(sights.map(|&sight| sight.to_owned()));
-    due
+    let sights =
+        VISIBLE_CHANGES.iter().filter(|sight| sight.0 == step.title).flat_map(|sight| sight.1);
+    expected.extend(sights.map(|&sight| sight.to_owned()));
+    expected
 }
 
 #[test]
 fn the_first_track_is_completed_by_keyboard_and_followed_by_ear() {
     let page = Page::open_at(Viewport::DESKTOP, "");
     let lessons = first_track();
-    let titles = || lessons.iter().flat_map(|it| &it.steps).map(|it| &it.title);
-    assert!(SIGHTS.iter().all(|sight| titles().any(|title| title == sight.0)));
+    let titles = || lessons.iter().flat_map(|lesson| &lesson.steps).map(|step| &step.title);
+    assert!(VISIBLE_CHANGES.iter().all(|sight| titles().any(|title| title == sight.0)));
 
-    page.listen();
+    page.record_announcements();
     press(&page, ".way.primary");
     for (number, lesson) in lessons.iter().enumerate() {
-        for (at, step) in lesson.steps.iter().enumerate() {
-            let here = format!("[data-lesson='{}'][data-step='{at}']", lesson.name);
+        for (index, step) in lesson.steps.iter().enumerate() {
+            let here = format!("[data-lesson='{}'][data-step='{index}']", lesson.name);
             assert_eq!(page.text_of(&format!("{here} h2:focus")), step.title);
-            if (number, at) == (0, 0) {
+            if (number, index) == (0, 0) {
                 page.tab_to_match("[aria-label=Speed]");
                 (0..3).for_each(|_| page.press(Key::Down));
             }
             if let Some(question) = &step.question {
-                let right = question.choices.iter().position(|it| it.is_right).unwrap();
+                let right = question.choices.iter().position(|choice| choice.is_right).unwrap();
                 press(&page, &format!("{here} .choice:nth-of-type({})", right + 1));
             }
             if step.solution.is_some() {
                 page.text_of(&format!("{here}[data-phase=working]"));
                 solve(&page, lesson, step);
             }
-            let is_last = at + 1 == lesson.steps.len();
-            let heard = page.hear(if is_last { "Lesson complete." } else { "This step is done." });
-            let heard = heard.join("\n");
-            println!("== {}\n{heard}", step.title);
-            assert!(heard.contains(&format!("Step {} of {}.", at + 1, lesson.steps.len())));
-            for words in due(step) {
-                assert!(heard.contains(&words), "{words:?} was not said in {:?}", step.title);
+            let is_last = index + 1 == lesson.steps.len();
+            let announced = page.wait_for_announcement(if is_last {
+                "Lesson complete."
+            } else {
+                "This step is done."
+            });
+            let announced = announced.join("\n");
+            println!("== {}\n{announced}", step.title);
+            assert!(announced.contains(&format!("Step {} of {}.", index + 1, lesson.steps.len())));
+            for words in expected_announcements(step) {
+                assert!(announced.contains(&words), "{words:?} was not said in {:?}", step.title);
             }
-            assert!(heard.split_whitespace().count() <= MOST_WORDS, "a flood in {:?}", step.title);
+            assert!(
+                announced.split_whitespace().count() <= MAX_WORDS,
+                "a flood in {:?}",
+                step.title
+            );
             assert!(page.focused().is_some(), "the focus was lost in {:?}", step.title);
             press(&page, &format!("{here} .lesson-foot .primary[aria-disabled=false]"));
         }
@@ -118,25 +133,25 @@ fn the_first_track_is_completed_by_keyboard_and_followed_by_ear() {
 #[test]
 fn the_sandbox_says_what_happens_and_keeps_the_focus() {
     let (page, [pod, ..]) = crate::opening_scene();
-    page.listen();
+    page.record_announcements();
     press(&page, ".skip");
     page.text_of("[aria-label=Terminal]:focus");
     // The same words twice are two announcements.
     for _ in 0..2 {
         page.type_text("echo again");
         page.press(Key::Enter);
-        page.hear("again.");
+        page.wait_for_announcement("again.");
     }
 
     // A dialog silences the page behind it, and here outlives the button that opened it.
     page.click("Pause");
     page.fill("Terminal", &format!("sleep 6; kubectl delete pod {pod}"));
     page.press(Key::Enter);
-    page.hear("Time is stopped.");
+    page.wait_for_announcement("Time is stopped.");
     page.click("Play");
     press(&page, &format!("[data-pod={pod}] .name"));
     page.text_of("dialog:modal");
-    page.hear(&format!("Pod {pod} is gone."));
+    page.wait_for_announcement(&format!("Pod {pod} is gone."));
     page.press(Key::Escape);
     page.text_of(".map:focus");
 }

@@ -1,10 +1,10 @@
-//! Nothing moves for a reader who has asked for that.
+//! Nothing is animated for a user who prefers reduced motion.
 
-use setpoint_browser_tests::{Page, Server, Viewport};
+use setpoint_browser_tests::{Page, TestServer, Viewport};
 
 use crate::settled_at;
 
-/// Keeps the name of everything that moves or fades for long enough to be seen.
+/// A script that records the name of every animation that lasts long enough to be seen.
 const WATCH: &str = "window.moved = new Set();
     const note = ({ type, target }) => target.getAnimations()
         .filter(it => it.effect.getComputedTiming().activeDuration > 1)
@@ -26,7 +26,7 @@ fn motion_of_a_replacement(page: &Page) -> Vec<String> {
 
 #[test]
 fn with_reduced_motion_time_waits_for_play_and_nothing_glides() {
-    let page = Page::blank(vec![Server::start()]);
+    let page = Page::blank(vec![TestServer::start()]);
     page.emulate(Viewport::DESKTOP, true);
     page.visit("#lesson=thermostat");
     page.text_of(".is-paused [data-phase=working] .nudge.wait:not([hidden])");
@@ -37,5 +37,8 @@ fn with_reduced_motion_time_waits_for_play_and_nothing_glides() {
 
     page.emulate(Viewport::DESKTOP, false);
     let moved = motion_of_a_replacement(&page);
-    assert!(["travel", "scrolling"].iter().all(|it| moved.contains(&(*it).into())), "{moved:?}");
+    assert!(
+        ["travel", "scrolling"].iter().all(|name| moved.contains(&(*name).into())),
+        "{moved:?}"
+    );
 }

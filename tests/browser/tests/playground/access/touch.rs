@@ -1,4 +1,4 @@
-//! A phone of 360 pixels, worked by finger.
+//! Touch input on a phone that is 360 pixels wide.
 
 use setpoint_browser_tests::{Page, Viewport};
 
@@ -17,7 +17,7 @@ fn a_finger_scrolls_kills_scales_relabels_rewinds_and_answers() {
         "window.pointers = new Set();
         root.addEventListener('pointerdown', event => pointers.add(event.pointerType))",
     );
-    let names: Vec<String> = settled_at(&page, 3).pods.into_iter().map(|it| it.name).collect();
+    let names: Vec<String> = settled_at(&page, 3).pods.into_iter().map(|pod| pod.name).collect();
     let [a, b, c] = &names[..] else { panic!("{names:?}") };
     let tool_rows =
         "return new Set([...root.querySelectorAll('.tools button')].map(it => it.offsetTop)).size";

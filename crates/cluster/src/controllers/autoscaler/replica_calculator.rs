@@ -1,0 +1,319 @@
+//! Calculates the desired replica count from one metric. Models `ReplicaCalculator`.
+//!
+//! The arithmetic is in floating point, as upstream's is, so that borderline cases round alike.
+
+use std::time::Duration;
+
+use setpoint_api::autoscaler::{format_metric_value, source, source_field};
+use setpoint_api::quantity::Quantity;
+use setpoint_api::{Object, Reply, Time, Value, map, pod};
+
+use crate::metrics::WINDOW;
+use crate::words::counted;
+
+const TOLERANCE: f64 = 0.1;
+/// For this long after a pod starts, its CPU usage may be a start-up spike.
+const CPU_INITIALIZATION_PERIOD: Duration = Duration::from_secs(300);
+const INITIAL_READINESS_DELAY: Duration = Duration::from_secs(30);
+
+/// The replica count that one metric asks for.
+pub struct ReplicaProposal {
+    pub replicas: i64,
+    /// The metric's name, as conditions and Events print it.
+    pub metric_name: String,
+    /// The metric's entry in the HPA's `status.currentMetrics`.
+    pub status: Value,
+    /// A sentence that compares the current usage with the target.
+    pub finding: String,
+    /// Sentences that explain how the count was calculated.
+    pub explanation: Vec<String>,
+    /// False if a pod was left out for a reason that can pass with time, such as a missing sample.
+    pub is_complete: bool,
+}
+
+pub struct MetricError {
+    pub subject: String,
+    pub message: String,
+    /// The underlying error, without the context that `message` adds.
+    pub root_cause: String,
+}
+
+/// The total usage and requests of a group of pods, in milli-units.
+#[derive(Clone, Copy, Default)]
+struct PodTotals {
+    pods: i64,
+    used: f64,
+    requested: f64,
+}
+
+#[derive(Clone, Copy)]
+enum MetricTarget {
+    Utilization(f64),
+    AverageValue(f64),
+}
+
+pub fn calculate(
+    metric: &Value,
+    current: i64,
+    pods: &[&Object],
+    samples: &Reply,
+    now: Time,
+) -> Result<ReplicaProposal, MetricError> {
+    let source = source(metric);
+    let Some(resource) = source["name"].as_str() else {
+        let root = String::from("no custom or external metrics API is registered");
+        let message = format!("unable to get metric {}: {root}", source["metric"]["name"].str());
+        return Err(MetricError {
+            subject: source_field(metric).into(),
+            message,
+            root_cause: root,
+        });
+    };
+    let target_spec = &source["target"];
+    let container = source["container"].as_str();
+    let (target, noun, title) = match Quantity::of(&target_spec["averageValue"]) {
+        Some(average_value) => {
+            (MetricTarget::AverageValue(average_value.millis() as f64), "usage", "")
+        }
+        None => {
+            let percent = target_spec["averageUtilization"].int() as f64;
+            (
+                MetricTarget::Utilization(percent),
+                "utilization",
+                " utilization (percentage of request)",
+            )
+        }
+    };
+    let [measured, unready, missing] =
+        group_pods(source, pods, samples, now).map_err(|root| MetricError {
+            subject: format!(
+                "{resource} {}",
+                if container.is_some() { "container" } else { "resource" }
+            ),
+            message: format!("failed to get {resource} {noun}: {root}"),
+            root_cause: root,
+        })?;
+
+    let average = Quantity::parse(&format!("{}m", (measured.used / measured.pods as f64) as i64));
+    let figures = map! { "averageValue" => average.unwrap_or_default().to_string() }.with(
+        "averageUtilization",
+        matches!(target, MetricTarget::Utilization(_)).then(|| measured.percent() as i64),
+    );
+    let actual = format_metric_value(&figures, target_spec);
+    let goal = format_metric_value(target_spec, target_spec);
+    let name = if resource == "cpu" { "CPU" } else { "Memory" };
+    let basis = if matches!(target, MetricTarget::Utilization(_)) {
+        " of what is requested"
+    } else {
+        " a pod"
+    };
+    let finding = format!("{name} use is {actual}{basis}, and the target is {goal}");
+    let (replicas, conclusion) = propose(target, current, measured, unready, missing);
+    Ok(ReplicaProposal {
+        replicas,
+        metric_name: format!("{resource} resource{title}"),
+        status: map! { "name" => resource, "current" => figures }.with("container", container),
+        explanation: vec![format!("{finding}, over {}", counted(measured.pods, "pod")), conclusion],
+        finding,
+        is_complete: missing.pods == 0
+            && unready.pods == pods.iter().filter(|pod| is_pending(pod)).count() as i64,
+    })
+}
+
+fn is_pending(pod: &Object) -> bool {
+    pod::phase(pod) == "Pending" && !pod.is_deleting()
+}
+
+/// Groups the pods into those that are measured, those that are not ready, and those without a
+/// sample, in that order. Models `groupPods`.
+fn group_pods(
+    source: &Value,
+    pods: &[&Object],
+    samples: &Reply,
+    now: Time,
+) -> Result<[PodTotals; 3], String> {
+    let resource = source["name"].str();
+    let container = source["container"].as_str();
+    let unavailable = |why: &str| format!("unable to get metrics for resource {resource}: {why}");
+    let samples = match samples {
+        Ok(samples) => samples["items"].items(),
+        Err(error) => {
+            return Err(unavailable(&format!(
+                "unable to fetch metrics from resource metrics API: {error}"
+            )));
+        }
+    };
+    if samples.is_empty() {
+        return Err(unavailable("no metrics returned from resource metrics API"));
+    }
+    let is_selected = |entry: &&Value| container.is_none_or(|name| entry["name"] == name);
+    let amount =
+        |amounts: &Value| Quantity::of(&amounts[resource]).map(|quantity| quantity.millis() as f64);
+    let mut groups = [PodTotals::default(); 3];
+    let mut missing_request = None;
+    for pod in pods.iter().filter(|pod| !pod.is_deleting() && pod::phase(pod) != "Failed") {
+        let index =
+            samples.binary_search_by(|sample| sample["metadata"]["name"].str().cmp(pod.name()));
+        let sampled = index.map_or(&[][..], |index| samples[index]["containers"].items());
+        let used = sampled
+            .iter()
+            .filter(is_selected)
+            .filter_map(|entry| amount(&entry["usage"]))
+            .reduce(|a, b| a + b);
+        let group = match used {
+            _ if pod::phase(pod) == "Pending" => &mut groups[1],
+            None => &mut groups[2],
+            Some(_) if resource == "cpu" && is_initializing(pod, now) => &mut groups[1],
+            Some(used) => {
+                groups[0].used += used;
+                &mut groups[0]
+            }
+        };
+        group.pods += 1;
+        let sidecars = pod["spec"]["initContainers"]
+            .items()
+            .iter()
+            .filter(|init| init["restartPolicy"] == "Always");
+        for spec in pod["spec"]["containers"].items().iter().chain(sidecars).filter(is_selected) {
+            match amount(&spec["resources"]["requests"]).filter(|millis| *millis > 0.0) {
+                Some(requested) => group.requested += requested,
+                None => _ = missing_request.get_or_insert((spec["name"].str(), pod.name())),
+            }
+        }
+    }
+    match missing_request.filter(|_| source["target"]["averageValue"].is_null()) {
+        _ if groups[0].pods == 0 => {
+            Err("did not receive metrics for targeted pods (pods might be unready)".into())
+        }
+        Some((container, pod)) => {
+            Err(format!("missing request for {resource} in container {container} of Pod {pod}"))
+        }
+        None => Ok(groups),
+    }
+}
+
+fn is_initializing(pod: &Object, now: Time) -> bool {
+    let changed = Time::of(&pod.condition("Ready")["lastTransitionTime"]);
+    let Some((started, changed)) = Time::of(&pod["status"]["startTime"]).zip(changed) else {
+        return true;
+    };
+    if now < started + CPU_INITIALIZATION_PERIOD {
+        return !pod::is_ready(pod) || now < changed + WINDOW;
+    }
+    !pod::is_ready(pod) && changed < started + INITIAL_READINESS_DELAY
+}
+
+/// Returns the desired count and a sentence that explains it. Pods that cannot be measured are
+/// assumed to have the usage that argues against scaling.
+fn propose(
+    target: MetricTarget,
+    current: i64,
+    measured: PodTotals,
+    unready: PodTotals,
+    missing: PodTotals,
+) -> (i64, String) {
+    let is_within_tolerance = |ratio: f64| (1.0 - TOLERANCE..=1.0 + TOLERANCE).contains(&ratio);
+    let ratio = measured.ratio(target);
+    let unmeasured = match target {
+        _ if ratio > 1.0 => missing.plus(unready),
+        MetricTarget::Utilization(percent) => {
+            PodTotals { used: missing.requested * percent.max(100.0) / 100.0, ..missing }
+        }
+        MetricTarget::AverageValue(value) => {
+            PodTotals { used: value * missing.pods as f64, ..missing }
+        }
+    };
+    let all = measured.plus(unmeasured);
+    let adjusted_ratio = all.ratio(target);
+    let replicas = (adjusted_ratio * all.pods as f64).ceil().min(i32::MAX.into()) as i64;
+    if unmeasured.pods == 0 {
+        return match is_within_tolerance(ratio) {
+            true => (current, "That is within 10% of the target, which is near enough".into()),
+            false => (
+                replicas,
+                format!("The same load would meet the target on {}", counted(replicas, "pod")),
+            ),
+        };
+    }
+    let assumption = format!(
+        "{} cannot be measured yet, and so {} as {}",
+        counted(unmeasured.pods, "pod"),
+        if unmeasured.pods == 1 { "counts" } else { "count" },
+        if ratio > 1.0 { "idle" } else { "fully busy" }
+    );
+    let is_reversed =
+        (ratio > 1.0) != (adjusted_ratio > 1.0) || (adjusted_ratio > 1.0) != (replicas > current);
+    match ratio == 1.0 || is_within_tolerance(adjusted_ratio) || is_reversed {
+        true => (current, format!("{assumption}. That leaves no clear case for a change")),
+        false => (
+            replicas,
+            format!("{assumption}. Even so, the load calls for {}", counted(replicas, "pod")),
+        ),
+    }
+}
+
+impl PodTotals {
+    fn plus(self, other: PodTotals) -> PodTotals {
+        PodTotals {
+            pods: self.pods + other.pods,
+            used: self.used + other.used,
+            requested: self.requested + other.requested,
+        }
+    }
+
+    fn percent(self) -> f64 {
+        (self.used * 100.0 / self.requested).floor()
+    }
+
+    fn ratio(self, target: MetricTarget) -> f64 {
+        match target {
+            MetricTarget::Utilization(percent) => self.percent() / percent,
+            MetricTarget::AverageValue(each) => (self.used / self.pods as f64).floor() / each,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns a group of pods that each request 100m.
+    fn group(pods: i64, each_uses: f64) -> PodTotals {
+        PodTotals { pods, used: each_uses * pods as f64, requested: 100.0 * pods as f64 }
+    }
+
+    fn count(target: MetricTarget, measured: PodTotals, unready: i64, missing: i64) -> i64 {
+        propose(
+            target,
+            measured.pods + unready + missing,
+            measured,
+            group(unready, 0.0),
+            group(missing, 0.0),
+        )
+        .0
+    }
+
+    #[test]
+    fn the_worked_numbers_of_the_kubernetes_documentation_come_out() {
+        assert_eq!(count(MetricTarget::AverageValue(100.0), group(4, 200.0), 0, 0), 8);
+        assert_eq!(count(MetricTarget::AverageValue(100.0), group(4, 50.0), 0, 0), 2);
+        assert_eq!(count(MetricTarget::Utilization(50.0), group(1, 305.0), 0, 0), 7);
+    }
+
+    #[test]
+    fn a_tenth_either_way_is_tolerated() {
+        let counts = [44.0, 45.0, 55.0, 56.0]
+            .map(|used| count(MetricTarget::Utilization(50.0), group(20, used), 0, 0));
+        assert_eq!(counts, [18, 20, 20, 23]);
+    }
+
+    #[test]
+    fn pods_that_tell_nothing_argue_against_change() {
+        let target = MetricTarget::Utilization(50.0);
+        assert_eq!(count(target, group(2, 80.0), 2, 0), 4);
+        assert_eq!(count(target, group(2, 200.0), 1, 1), 8);
+        assert_eq!(count(target, group(2, 10.0), 0, 2), 4);
+        assert_eq!(count(target, group(8, 10.0), 0, 2), 6);
+        assert_eq!(count(target, group(2, 10.0), 2, 0), 1);
+    }
+}

@@ -1,0 +1,276 @@
+//! One sync of one HPA: it reads the target's scale, computes and normalises the desired count, and
+//! rescales. Models `reconcileAutoscaler`.
+
+use std::cmp::Ordering;
+
+use setpoint_api::autoscaler::{POD_METRICS, scale_target, source_field};
+use setpoint_api::kinds::{HPA, POD};
+use setpoint_api::selector::Selector;
+use setpoint_api::{Key, Object, Request, Time, Value, map};
+
+use super::normalize::ScaleHistory;
+use super::replica_calculator::{self, ReplicaProposal};
+use crate::apiserver::Event;
+use crate::conditions;
+use crate::runtime::{ApiCall, Halt, Reconcile};
+use crate::words::{counted, named};
+
+const ABLE_TO_SCALE: &str = "AbleToScale";
+const SCALING_ACTIVE: &str = "ScalingActive";
+
+pub struct HpaSync<'a> {
+    autoscaler: &'a Object,
+    /// Rounded down to whole seconds, so that syncs are a whole number of periods apart.
+    started_at: Time,
+    pub status: Value,
+    pub history: ScaleHistory,
+}
+
+impl<'a> HpaSync<'a> {
+    pub fn new(autoscaler: &'a Object, mut history: ScaleHistory, now: Time) -> HpaSync<'a> {
+        let started_at = Time::from_millis(now.millis() / 1000 * 1000);
+        history.catch_up(started_at);
+        HpaSync { autoscaler, started_at, status: autoscaler["status"].clone(), history }
+    }
+
+    /// Runs the sync. Returns true if later syncs would have the same result until something
+    /// changes.
+    pub fn execute(&mut self, run: &mut Reconcile) -> Result<bool, Halt> {
+        let Some(workload) = self.fetch_target(run)? else { return Ok(false) };
+        let spec = &self.autoscaler["spec"];
+        let current = workload["spec"]["replicas"].int();
+        let min_replicas = spec["minReplicas"].int();
+        let max_replicas = spec["maxReplicas"].int();
+        run.observe(format_args!(
+            "{} asks for {}, and may have {min_replicas} to {max_replicas}",
+            named(workload.key()),
+            counted(current, "pod")
+        ));
+        self.history.record_initial_recommendation(current, self.started_at);
+        self.status.set("currentReplicas", (current > 0).then_some(current));
+        self.status["currentMetrics"] = Value::Null;
+
+        if current == 0 {
+            run.compare("A count of zero switches autoscaling off");
+            let message = "scaling is disabled since the replica count of the target is zero";
+            self.set_condition(SCALING_ACTIVE, false, "ScalingDisabled", message);
+            self.status.set("desiredReplicas", 0);
+            return Ok(true);
+        }
+        if !(min_replicas..=max_replicas).contains(&current) {
+            run.compare("The count is out of bounds, whatever the pods use");
+            let (bound, side) = if current > max_replicas {
+                (max_replicas, "above Spec.Max")
+            } else {
+                (min_replicas, "below Spec.Min")
+            };
+            let reason = format!("Current number of replicas {side}Replicas");
+            return self.rescale(
+                run,
+                workload,
+                bound,
+                &reason,
+                "whoever set it, it was out of bounds",
+            );
+        }
+
+        let Some(proposal) = self.compute_replicas(run, workload)? else { return Ok(false) };
+        let normalized = self.history.normalize(spec, current, proposal.replicas, self.started_at);
+        self.set_condition(
+            ABLE_TO_SCALE,
+            true,
+            normalized.stabilization.reason,
+            normalized.stabilization.message,
+        );
+        self.set_condition(
+            "ScalingLimited",
+            normalized.is_limited,
+            normalized.limit.reason,
+            normalized.limit.message,
+        );
+        for condition in [normalized.stabilization, normalized.limit]
+            .iter()
+            .filter(|condition| !condition.explanation.is_empty())
+        {
+            run.observe(condition.explanation);
+        }
+        run.compare(format_args!("The count should be {}, and is {current}", normalized.replicas));
+        if normalized.replicas == current {
+            self.status.set("desiredReplicas", current);
+            return Ok(proposal.is_complete && !normalized.may_change_with_time);
+        }
+        let reason = match proposal.replicas.cmp(&current) {
+            Ordering::Greater => format!("{} above target", proposal.metric_name),
+            Ordering::Less => "All metrics below target".into(),
+            Ordering::Equal => String::new(),
+        };
+        let finding = match proposal.replicas == current {
+            true => "it follows an earlier recommendation, which a limit on its pace held back",
+            false => &proposal.finding,
+        };
+        self.rescale(run, workload, normalized.replicas, &reason, finding)
+    }
+
+    fn fetch_target<'r>(&mut self, run: &mut Reconcile<'r>) -> Result<Option<&'r Object>, Halt> {
+        let key = scale_target(self.autoscaler);
+        let group = |object: &Value| {
+            object["apiVersion"].str().split_once('/').map_or("", |(group, _)| group).to_owned()
+        };
+        let named_group = group(&self.autoscaler["spec"]["scaleTargetRef"]);
+        let no_match = format!("no matches for kind \"{}\" in group \"{named_group}\"", key.kind);
+        let is_known = run.knows_kind(&key.kind);
+        let error_message = match run.send(Request::Get(key.clone()))? {
+            Err(error) if is_known => error.message.clone(),
+            Ok(found) if group(found) == named_group && found["spec"]["replicas"].is_null() => {
+                "the server could not find the requested resource".into()
+            }
+            Ok(found) if group(found) == named_group => {
+                let message = "the HPA controller was able to get the target's current scale";
+                self.set_condition(ABLE_TO_SCALE, true, "SucceededGetScale", message);
+                return Ok(Some(found));
+            }
+            _ => no_match,
+        };
+        run.compare(format_args!("It cannot read the count of {}: {error_message}", named(&key)));
+        let message = format!(
+            "the HPA controller was unable to get the target's current scale: {error_message}"
+        );
+        self.set_condition(ABLE_TO_SCALE, false, "FailedGetScale", &message);
+        run.emit(Event::warning(self.autoscaler, "FailedGetScale", error_message));
+        Ok(None)
+    }
+
+    /// Returns the proposal of the metric that asks for the most pods. Models
+    /// `computeReplicasForMetrics`.
+    fn compute_replicas(
+        &mut self,
+        run: &mut Reconcile,
+        workload: &Object,
+    ) -> Result<Option<ReplicaProposal>, Halt> {
+        let autoscaler = self.autoscaler;
+        let selector = Selector::of(workload).unwrap_or_default();
+        let namespace = autoscaler.namespace();
+        let current = workload["spec"]["replicas"].int();
+        let hpas = run
+            .cache()
+            .in_namespace(HPA, namespace)
+            .filter(|hpa| scale_target(hpa) == *workload.key());
+        if let hpas @ [_, _, ..] =
+            Vec::from_iter(hpas.map(|hpa| format!("{namespace}/{}", hpa.name()))).as_slice()
+        {
+            let error = format!(
+                "pods by selector {selector} are controlled by multiple HPAs: [{}]",
+                hpas.join(" ")
+            );
+            self.set_condition(SCALING_ACTIVE, false, "AmbiguousSelector", &error);
+            run.emit(Event::warning(autoscaler, "AmbiguousSelector", error.clone()));
+            return Ok(self.report_compute_failure(run, error));
+        }
+        let query = Request::Get(Key::new(POD_METRICS, namespace, &selector.to_string()));
+        let samples = run.send(ApiCall::new("Fetch the latest", query))?;
+        let pods = Vec::from_iter(run.cache().select(POD, namespace, &selector));
+
+        let metrics = autoscaler["spec"]["metrics"].items();
+        let mut largest = None::<ReplicaProposal>;
+        let mut errors = Vec::new();
+        let mut is_complete = true;
+        for metric in metrics {
+            let mut entry = map! { "type" => "" };
+            match replica_calculator::calculate(metric, current, &pods, samples, run.now()) {
+                Ok(proposal) => {
+                    proposal.explanation.iter().for_each(|line| run.observe(line));
+                    entry = map! { "type" => &metric["type"], source_field(metric) => &proposal.status };
+                    is_complete &= proposal.is_complete;
+                    largest = largest
+                        .filter(|largest| largest.replicas >= proposal.replicas)
+                        .or(Some(proposal));
+                }
+                Err(error) => {
+                    let reason = format!("FailedGet{}Metric", metric["type"].str());
+                    run.observe(format_args!("A metric is unknown: {}", error.root_cause));
+                    run.emit(Event::warning(autoscaler, &reason, error.message.clone()));
+                    errors.push((reason, error));
+                }
+            }
+            self.status["currentMetrics"].items_mut().push(entry);
+        }
+        // A failed metric might have asked for more pods, so it prevents only scaling down.
+        if let Some(proposal) =
+            largest.filter(|largest| errors.is_empty() || largest.replicas >= current)
+        {
+            let message = format!(
+                "the HPA was able to successfully calculate a replica count from {}",
+                proposal.metric_name
+            );
+            self.set_condition(SCALING_ACTIVE, true, "ValidMetricFound", &message);
+            return Ok(Some(ReplicaProposal {
+                is_complete: is_complete && errors.is_empty(),
+                ..proposal
+            }));
+        }
+        let Some((reason, first)) = errors.first() else { return Ok(None) };
+        let message = format!("the HPA was unable to compute the replica count: {}", first.message);
+        self.set_condition(SCALING_ACTIVE, false, reason, &message);
+        let summary = format!(
+            "invalid metrics ({} invalid out of {}), first error is: failed to get {} metric value: {}",
+            errors.len(),
+            metrics.len(),
+            first.subject,
+            first.message
+        );
+        Ok(self.report_compute_failure(run, summary))
+    }
+
+    fn report_compute_failure(
+        &self,
+        run: &mut Reconcile,
+        message: String,
+    ) -> Option<ReplicaProposal> {
+        run.compare("It cannot work out a count, so it leaves the count alone");
+        run.emit(Event::warning(self.autoscaler, "FailedComputeMetricsReplicas", message));
+        None
+    }
+
+    fn rescale(
+        &mut self,
+        run: &mut Reconcile,
+        workload: &Object,
+        replicas: i64,
+        reason: &str,
+        explanation: &str,
+    ) -> Result<bool, Halt> {
+        let message = format!("New size: {replicas}; reason: {reason}");
+        let request = Request::Scale(workload.key().clone(), replicas);
+        if let Err(error) = run.send(ApiCall::from(request).because(explanation))? {
+            run.emit(Event::warning(
+                self.autoscaler,
+                "FailedRescale",
+                format!("{message}; error: {error}"),
+            ));
+            let message =
+                format!("the HPA controller was unable to update the target scale: {error}");
+            self.set_condition(ABLE_TO_SCALE, false, "FailedUpdateScale", &message);
+            return Ok(false);
+        }
+        run.emit(Event::normal(self.autoscaler, "SuccessfulRescale", message));
+        let message =
+            format!("the HPA controller was able to update the target scale to {replicas}");
+        self.set_condition(ABLE_TO_SCALE, true, "SucceededRescale", &message);
+        self.history.record_scale(replicas - workload["spec"]["replicas"].int(), self.started_at);
+        self.status.set("desiredReplicas", replicas);
+        self.status.set("lastScaleTime", self.started_at);
+        Ok(false)
+    }
+
+    fn set_condition(&mut self, name: &str, is_true: bool, reason: &str, message: &str) {
+        let state = conditions::status(is_true);
+        let condition = map! {
+            "type" => name,
+            "status" => state,
+            "reason" => reason,
+            "message" => message,
+            "lastTransitionTime" => conditions::transition_time(self.autoscaler.condition(name), state, self.started_at),
+        };
+        conditions::put(self.status["conditions"].items_mut(), condition);
+    }
+}

@@ -1,0 +1,202 @@
+//! Counts a Job's active, succeeded and failed pods, and decides whether the Job is finished.
+
+use std::time::Duration;
+
+use setpoint_api::{Object, OrdMap, Text, Time, Value, job, pod};
+
+use super::indexes::{self, CompletionIndexes};
+use super::{TRACKING_FINALIZER, failure};
+use crate::runtime::Reconcile;
+use crate::words::counted;
+
+pub struct JobCounts<'a> {
+    pub job: &'a Object,
+    pub pods: &'a [Object],
+    /// The pods that still have the tracking finalizer.
+    pub tracked: Vec<&'a Object>,
+    /// The tracked pods that have finished, and that the Job's status does not mention yet.
+    pub newly_finished: Vec<&'a Object>,
+    pub active: Vec<Object>,
+    /// The number of pods that this reconcile has created.
+    pub created: i64,
+    pub terminating: i64,
+    pub succeeded: i64,
+    pub failed: i64,
+    /// The completion indexes that have succeeded, if the Job is Indexed.
+    pub succeeded_indexes: CompletionIndexes,
+}
+
+/// The condition that a Job will finish with, once its last pod has stopped.
+pub struct FinishedCondition {
+    pub is_success: bool,
+    pub reason: Text,
+    pub message: String,
+}
+
+impl<'a> JobCounts<'a> {
+    pub fn new(
+        job: &'a Object,
+        pods: &'a [Object],
+        finalizer_expectations: &OrdMap<Text, ()>,
+    ) -> JobCounts<'a> {
+        let spec = &job["spec"];
+        let status = &job["status"];
+        let uncounted = |list: &str| status["uncountedTerminatedPods"][list].items();
+        let is_tracked = |pod: &&Object| {
+            pod.has_finalizer(TRACKING_FINALIZER) && !finalizer_expectations.contains_key(pod.uid())
+        };
+        let tracked = Vec::from_iter(pods.iter().filter(is_tracked));
+        let is_newly_finished = |pod: &&Object| {
+            (has_succeeded(pod) || has_failed(pod, job))
+                && (!job::is_indexed(spec) || indexes::completion_index(pod, job).is_some())
+                && !uncounted("succeeded")
+                    .iter()
+                    .chain(uncounted("failed"))
+                    .any(|uid| uid == pod.uid().as_str())
+        };
+        let newly_ended = Vec::from_iter(tracked.iter().copied().filter(is_newly_finished));
+
+        let mut done =
+            CompletionIndexes::parse(status["completedIndexes"].str(), spec["completions"].int());
+        let mut succeeded = status["succeeded"].int() + uncounted("succeeded").len() as i64;
+        let mut failed = status["failed"].int() + uncounted("failed").len() as i64;
+        for pod in &newly_ended {
+            if has_succeeded(pod) {
+                succeeded += 1;
+                indexes::completion_index(pod, job).inspect(|index| done.insert(*index));
+            } else if !failure::is_ignored(pod, job) {
+                failed += 1;
+            }
+        }
+        let is_terminating = |pod: &&Object| pod.is_deleting() && !pod::is_finished(pod);
+        JobCounts {
+            job,
+            pods,
+            tracked,
+            newly_finished: newly_ended,
+            active: pods.iter().filter(|pod| pod::is_active(pod)).cloned().collect(),
+            created: 0,
+            terminating: pods.iter().filter(is_terminating).count() as i64,
+            succeeded: if job::is_indexed(spec) { done.count() } else { succeeded },
+            failed,
+            succeeded_indexes: done,
+        }
+    }
+
+    pub fn describe(&self, run: &mut Reconcile) {
+        let spec = &self.job["spec"];
+        let succeeded = self.succeeded;
+        run.observe(match spec["completions"].as_int() {
+            Some(needed) => {
+                format!("{} must succeed, and {succeeded} did so far", counted(needed, "pod"))
+            }
+            None => format!("With no `completions`, one success ends the work; it has {succeeded}"),
+        });
+        run.observe(format_args!(
+            "It has {}, and may run {} at once",
+            counted(self.active.len(), "active pod"),
+            spec["parallelism"].int()
+        ));
+        if self.failed > 0 {
+            let failures = counted(self.failed, "failure");
+            let limit = spec["backoffLimit"].int();
+            run.observe(format_args!(
+                "It has had {failures}, and gives up after more than {limit}"
+            ));
+        }
+        if self.newly_finished.iter().any(|pod| !pod::is_finished(pod)) {
+            run.observe("A pod that is deleted before it succeeds counts as a failure");
+        }
+    }
+
+    /// Returns the outcome that an earlier reconcile recorded, or else a failure for the first
+    /// limit that has been exceeded.
+    pub fn finished_condition(
+        &self,
+        run: &mut Reconcile,
+        status: &Value,
+    ) -> Option<FinishedCondition> {
+        let job = self.job;
+        let spec = &self.job["spec"];
+        let failure = |reason: &str, message: &str| {
+            Some(FinishedCondition {
+                is_success: false,
+                reason: reason.into(),
+                message: message.into(),
+            })
+        };
+        if job::true_condition(job, "SuccessCriteriaMet").is_some() {
+            return Some(FinishedCondition::success());
+        }
+        if let Some(target) = job::true_condition(job, "FailureTarget") {
+            return failure(target["reason"].str(), target["message"].str());
+        }
+        let mut failed = self.pods.iter().filter(|pod| has_failed(pod, job));
+        if let Some(message) = failed.find_map(|pod| failure::fail_job_message(pod, job)) {
+            return failure("PodFailurePolicy", &message);
+        }
+        let limit = spec["backoffLimit"].int();
+        if self.failed > limit || self.restarts() >= limit.max(1) {
+            return failure("BackoffLimitExceeded", "Job has reached the specified backoff limit");
+        }
+        let allowed =
+            spec["activeDeadlineSeconds"].as_int().filter(|_| !spec["suspend"].is_true())?;
+        let deadline =
+            Time::of(&status["startTime"])? + Duration::from_secs(allowed.unsigned_abs());
+        if run.now() >= deadline {
+            return failure("DeadlineExceeded", "Job was active longer than specified deadline");
+        }
+        run.requeue_after(deadline - run.now());
+        None
+    }
+
+    pub fn success_condition(&self) -> Option<FinishedCondition> {
+        let needed = self.job["spec"]["completions"].as_int().unwrap_or(1);
+        (self.succeeded >= needed && self.active.is_empty()).then(FinishedCondition::success)
+    }
+
+    /// Counts container restarts. With `restartPolicy: OnFailure` a pod never fails, so its
+    /// restarts count against `backoffLimit` instead.
+    fn restarts(&self) -> i64 {
+        if self.job["spec"]["template"]["spec"]["restartPolicy"] != "OnFailure" {
+            return 0;
+        }
+        let live = self.pods.iter().filter(|pod| !pod::is_finished(pod));
+        live.flat_map(failure::container_statuses).map(|status| status["restartCount"].int()).sum()
+    }
+}
+
+impl FinishedCondition {
+    fn success() -> FinishedCondition {
+        let message = "Reached expected number of succeeded pods".into();
+        FinishedCondition { is_success: true, reason: "CompletionsReached".into(), message }
+    }
+
+    pub fn summary(&self) -> String {
+        let outcome = if self.is_success { "is done" } else { "fails" };
+        format!("The Job {outcome}, as {}", self.explanation())
+    }
+
+    pub fn explanation(&self) -> &'static str {
+        match self.reason.as_str() {
+            _ if self.is_success => "enough pods have succeeded",
+            "BackoffLimitExceeded" => "its pods have failed more often than `backoffLimit` allows",
+            "DeadlineExceeded" => "it has run for longer than `activeDeadlineSeconds`",
+            _ => "a pod has failed in a way that `podFailurePolicy` calls fatal",
+        }
+    }
+}
+
+pub fn has_succeeded(pod: &Object) -> bool {
+    pod::phase(pod) == "Succeeded"
+}
+
+/// A deleted pod counts as failed at once, unless `podReplacementPolicy` is `Failed`.
+pub fn has_failed(pod: &Object, job: &Object) -> bool {
+    pod::phase(pod) == "Failed"
+        || (pod.is_deleting() && !has_succeeded(pod) && !only_replaces_failed_pods(job))
+}
+
+pub fn only_replaces_failed_pods(job: &Object) -> bool {
+    job["spec"]["podReplacementPolicy"] == "Failed"
+}

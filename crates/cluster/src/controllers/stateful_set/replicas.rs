@@ -1,0 +1,296 @@
+//! The three stages of a StatefulSet's reconcile, in order: create missing pods from the lowest
+//! ordinal, delete condemned pods from the highest, and then replace outdated pods from the
+//! highest.
+
+use std::cmp::Reverse;
+
+use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, map, pod};
+
+use super::identity::{self, NAME_LABEL};
+use super::{has_revision, storage};
+use crate::apiserver::Event;
+use crate::controllers::availability::Availability;
+use crate::controllers::history::RevisionHistory;
+use crate::runtime::{ApiCall, Halt, Reconcile};
+use crate::words::counted;
+
+/// The most pods that one reconcile creates. Their watch events trigger the next reconcile.
+const MAX_CREATIONS_PER_SYNC: usize = 500;
+
+pub struct StatefulReplicas<'a> {
+    pub set: &'a Object,
+    /// The revision of the last completed rollout.
+    pub current_revision: &'a Object,
+    /// The revision that has the current template.
+    pub update_revision: &'a Object,
+    pub availability: Availability,
+    first_ordinal: i64,
+    /// The pod of each desired ordinal, starting at `first_ordinal`.
+    by_ordinal: Vec<Option<&'a Object>>,
+    /// The pods whose ordinals are outside the desired range, highest first.
+    condemned: Vec<&'a Object>,
+}
+
+impl<'a> StatefulReplicas<'a> {
+    pub fn new(
+        set: &'a Object,
+        pods: &'a [Object],
+        history: &'a RevisionHistory,
+        availability: Availability,
+    ) -> StatefulReplicas<'a> {
+        let first_ordinal = set["spec"]["ordinals"]["start"].int();
+        let mut by_ordinal =
+            vec![None; usize::try_from(set["spec"]["replicas"].int()).unwrap_or(0)];
+        let mut condemned = Vec::new();
+        for pod in pods {
+            let index = identity::ordinal(set, pod).map(|ordinal| ordinal - first_ordinal);
+            match index.and_then(|index| by_ordinal.get_mut(usize::try_from(index).ok()?)) {
+                Some(slot) => *slot = Some(pod),
+                None => condemned.push(pod),
+            }
+        }
+        condemned.sort_by_key(|pod| Reverse(identity::ordinal(set, pod)));
+        let update = &history.latest;
+        let is_current = |revision: &&Object| set["status"]["currentRevision"] == revision.name();
+        let current = history.earlier.iter().find(is_current).unwrap_or(update);
+        StatefulReplicas {
+            set,
+            current_revision: current,
+            update_revision: update,
+            availability,
+            first_ordinal,
+            by_ordinal,
+            condemned,
+        }
+    }
+
+    pub fn describe(&self, run: &mut Reconcile) {
+        let count = self.by_ordinal.len();
+        let filled = self.pods().count();
+        let names = match count {
+            0 => return run.compare_counts(0, self.condemned.len() as i64),
+            1 => format!("`{}`", self.pod_name(0)),
+            _ => format!("`{}` to `{}`", self.pod_name(0), self.pod_name(count - 1)),
+        };
+        run.observe(format_args!("It should have {names}, and has {filled} of them"));
+        let outdated = self.pods().filter(|pod| !has_revision(pod, self.update_revision)).count();
+        if outdated > 0 {
+            let outdated = counted(outdated, "pod");
+            run.observe(format_args!("That includes {outdated} made from an older template"));
+        }
+        run.compare_counts(count as i64, (filled + self.condemned.len()) as i64);
+    }
+
+    pub fn sync(&self, run: &mut Reconcile) -> Result<(), Halt> {
+        self.update_identity_and_retention(run)?;
+        if self.process_replicas(run)? && self.process_condemned(run)? {
+            self.replace_outdated(run)?;
+        }
+        Ok(())
+    }
+
+    /// Restores each pod's name label, and gives each claim the owner that the retention policy
+    /// requires.
+    fn update_identity_and_retention(&self, run: &mut Reconcile) -> Result<(), Halt> {
+        let cache = run.cache();
+        let renamed = self.pods().filter(|pod| pod.labels()[NAME_LABEL] != pod.name());
+        let relabeling = renamed.map(|pod| {
+            let patch =
+                map! { "metadata" => map! { "labels" => map! { NAME_LABEL => pod.name() } } };
+            ApiCall::new(
+                "Restore the name label of",
+                Request::Patch(pod.key().clone(), Patch::Merge(patch)),
+            )
+        });
+        let kept =
+            self.pods().flat_map(|pod| storage::retention_updates(cache, self.set, pod, false));
+        let condemned = self
+            .condemned
+            .iter()
+            .flat_map(|pod| storage::retention_updates(cache, self.set, pod, true));
+        run.require_unless_gone(relabeling.chain(kept).chain(condemned))
+    }
+
+    /// Creates missing pods and deletes finished ones. Returns whether the next stage may run.
+    fn process_replicas(&self, run: &mut Reconcile) -> Result<bool, Halt> {
+        let first_unhealthy =
+            self.by_ordinal.iter().position(|slot| slot.is_none_or(|pod| !self.is_healthy(pod)));
+        let range = match first_unhealthy {
+            None => return Ok(true),
+            Some(index) if self.is_ordered() => index..index + 1,
+            Some(index) => index..self.by_ordinal.len(),
+        };
+        let mut empty = Vec::new();
+        let mut finished = Vec::new();
+        let mut pending = Vec::new();
+        for index in range.clone() {
+            match self.by_ordinal[index] {
+                None => match storage::stale_claim(run.cache(), self.set, &self.pod_name(index)) {
+                    None => empty.push(index),
+                    Some(claim) => run.postpone(format_args!(
+                        "Wait for the old claim `{}` to be gone",
+                        claim.name()
+                    )),
+                },
+                Some(pod) if pod.is_deleting() => {}
+                Some(pod) if pod::is_finished(pod) => finished.push(pod),
+                Some(pod) if pod::phase(pod) == "Pending" => pending.push(pod.name().into()),
+                Some(_) => {}
+            }
+        }
+        self.delete(run, &finished, "it has stopped for good, and its successor needs the name")?;
+        storage::create_missing(run, self.set, &pending)?;
+        self.create(run, &empty)?;
+        if let Some(pod) =
+            self.by_ordinal[range.start].filter(|_| self.is_ordered() && finished.is_empty())
+        {
+            self.wait_for(run, pod);
+        }
+        Ok(!self.is_ordered() && finished.is_empty())
+    }
+
+    /// Deletes condemned pods. Returns whether the next stage may run.
+    fn process_condemned(&self, run: &mut Reconcile) -> Result<bool, Halt> {
+        if !self.is_ordered() {
+            let non_terminating = self.condemned.iter().copied().filter(|pod| !pod.is_deleting());
+            self.delete(run, &Vec::from_iter(non_terminating), "its number is no longer wanted")?;
+            return Ok(true);
+        }
+        let Some((highest, lower)) = self.condemned.split_first() else { return Ok(true) };
+        // An unhealthy pod may be deleted, unless a lower condemned pod is unhealthy too.
+        let is_blocked = !self.is_healthy(highest) && lower.iter().any(|pod| !self.is_healthy(pod));
+        if highest.is_deleting() || is_blocked {
+            self.wait_for(run, highest);
+        } else {
+            self.delete(run, &[highest], "it has the highest number that is no longer wanted")?;
+        }
+        Ok(false)
+    }
+
+    fn replace_outdated(&self, run: &mut Reconcile) -> Result<(), Halt> {
+        if self.pods().all(|pod| has_revision(pod, self.update_revision)) {
+            return Ok(());
+        }
+        if self.set["spec"]["updateStrategy"]["type"] == "OnDelete" {
+            run.decide(
+                "Replace nothing: under `OnDelete` a pod is updated only when someone deletes it",
+            );
+            return Ok(());
+        }
+        let partition = self.partition().unwrap_or(0);
+        for slot in self.by_ordinal.iter().skip(partition).rev() {
+            let Some(pod) = slot else { return Ok(()) };
+            if !has_revision(pod, self.update_revision) && !pod.is_deleting() {
+                let reason = "it is the highest pod with an old template; a new one takes its name";
+                return self.delete(run, &[pod], reason);
+            } else if !self.is_healthy(pod) {
+                self.wait_for(run, pod);
+                return Ok(());
+            }
+        }
+        run.decide(format_args!("Keep the old template below the partition, which is {partition}"));
+        Ok(())
+    }
+
+    fn wait_for(&self, run: &mut Reconcile, pod: &Object) {
+        let state = match pod::is_ready(pod) {
+            _ if pod.is_deleting() => "gone",
+            true => "ready for `minReadySeconds`",
+            false => "ready",
+        };
+        run.decide(format_args!("Go no further until `{}` is {state}", pod.name()));
+    }
+
+    /// Creates pods in batches of 1, 2, 4 and so on. A pod's claims are created before the pod.
+    fn create(&self, run: &mut Reconcile, empty: &[usize]) -> Result<(), Halt> {
+        let mut rest = &empty[..empty.len().min(MAX_CREATIONS_PER_SYNC)];
+        let mut size = 1;
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(size.min(rest.len()));
+            let names = Vec::from_iter(batch.iter().map(|index| self.pod_name(*index)));
+            storage::create_missing(run, self.set, &names)?;
+            let calls = batch.iter().map(|index| self.create_call(*index));
+            self.send(run, "Create", &names, calls.collect())?;
+            size *= 2;
+        }
+        Ok(())
+    }
+
+    fn create_call(&self, index: usize) -> ApiCall {
+        let is_rolling = self.set["spec"]["updateStrategy"]["type"] == "RollingUpdate";
+        let not_reached = usize::try_from(self.set["status"]["currentReplicas"].int()).unwrap_or(0);
+        let is_held_back = is_rolling && index < self.partition().unwrap_or(not_reached);
+        let revision = if is_held_back { self.current_revision } else { self.update_revision };
+        let pod = identity::new_pod(self.set, self.first_ordinal + index as i64, revision);
+        ApiCall::from(Request::Create(pod)).because(match index {
+            _ if revision != self.update_revision => {
+                "the rollout has not reached its number, so it gets the old template"
+            }
+            1.. if self.is_ordered() => "its number is next, and all before it are ready",
+            _ => "no pod has its number",
+        })
+    }
+
+    fn delete(&self, run: &mut Reconcile, pods: &[&Object], reason: &str) -> Result<(), Halt> {
+        let names = Vec::from_iter(pods.iter().map(|pod| pod.name().into()));
+        let calls = pods.iter().map(|pod| {
+            ApiCall::from(Request::Delete(pod.key().clone(), DeleteOptions::default()))
+                .because(reason)
+        });
+        self.send(run, "Delete", &names, calls.collect())
+    }
+
+    /// Sends one call for each named pod, and records an Event for each.
+    fn send(
+        &self,
+        run: &mut Reconcile,
+        verb: &str,
+        pods: &[String],
+        calls: Vec<ApiCall>,
+    ) -> Result<(), Halt> {
+        let mut outcome = Ok(());
+        for (pod, reply) in pods.iter().zip(run.send_all(calls)?) {
+            let action = format!(
+                "{} Pod {pod} in StatefulSet {}",
+                verb.to_ascii_lowercase(),
+                self.set.name()
+            );
+            let Err(error) = reply else {
+                run.emit(Event::normal(
+                    self.set,
+                    &format!("Successful{verb}"),
+                    format!("{action} successful"),
+                ));
+                continue;
+            };
+            if error.reason != StatusReason::AlreadyExists {
+                let message = format!("{action} failed error: {error}");
+                run.emit(Event::warning(self.set, &format!("Failed{verb}"), message));
+            }
+            outcome = Err(error.clone().into());
+        }
+        outcome
+    }
+
+    fn pods(&self) -> impl Iterator<Item = &'a Object> {
+        self.by_ordinal.iter().copied().flatten()
+    }
+
+    fn pod_name(&self, index: usize) -> String {
+        identity::pod_name(self.set, self.first_ordinal + index as i64)
+    }
+
+    fn is_healthy(&self, pod: &Object) -> bool {
+        pod::is_active(pod) && self.availability.is_available(pod)
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.set["spec"]["podManagementPolicy"] != "Parallel"
+    }
+
+    fn partition(&self) -> Option<usize> {
+        let partition = &self.set["spec"]["updateStrategy"]["rollingUpdate"]["partition"];
+        usize::try_from(partition.as_int()?).ok()
+    }
+}

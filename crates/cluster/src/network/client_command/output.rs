@@ -1,0 +1,157 @@
+//! The output and exit status of each network client.
+
+use setpoint_script::ShellOutput;
+
+use super::PendingRequest;
+use crate::network::dial::DialError;
+use crate::node::HttpResponse;
+
+/// A callback that writes a file, given its path and contents.
+type SaveFile<'a> = &'a mut dyn FnMut(&str, &str) -> Result<(), String>;
+
+impl PendingRequest {
+    pub(super) fn curl(&self, save: SaveFile, out: &mut ShellOutput) -> u8 {
+        let command = &self.command;
+        let host = &self.command.target.host;
+        let port = self.port();
+        let millis = self.duration.as_millis();
+        let failed = format!(
+            "Failed to connect to {host} port {port} after {millis} ms: Could not connect to server"
+        );
+        let result = match &self.outcome.result {
+            Ok(page) if page.status >= 400 && command.has("fail") => {
+                Err((22, format!("The requested URL returned error: {}", page.status)))
+            }
+            Ok(page) => {
+                let has_head = command.has("head") || command.has("include");
+                let has_body = !command.has("head");
+                let head =
+                    format!("{}\nContent-Length: {}\n\n", status_line(page), page.body.len());
+                let text =
+                    [if has_head { &head } else { "" }, if has_body { &page.body } else { "" }]
+                        .concat();
+                write_output(command.value("output").unwrap_or("-"), &text, save, out)
+                    .map_err(|why| (23, why))
+            }
+            Err(DialError::Unresolved) => Err((6, format!("Could not resolve host: {host}"))),
+            Err(DialError::Refused) => Err((7, failed)),
+            Err(DialError::Unreachable)
+                if command.timeout.or(command.connect_timeout).is_none() =>
+            {
+                Err((28, failed))
+            }
+            Err(DialError::Unreachable) => {
+                Err((28, format!("Connection timed out after {millis} milliseconds")))
+            }
+            Err(DialError::NoResponse) => Err((
+                28,
+                format!("Operation timed out after {millis} milliseconds with 0 bytes received"),
+            )),
+            Err(DialError::Closed) => Err((52, "Empty reply from server".into())),
+        };
+        if let Some(format) = command.value("write-out") {
+            let code = format!("{:03}", self.outcome.result.as_ref().map_or(0, |page| page.status));
+            let seconds = format!("{}.{:03}000", millis / 1000, millis % 1000);
+            let text = format.replace("%{http_code}", &code).replace("%{time_total}", &seconds);
+            if text.contains("%{") {
+                out.notices
+                    .push("Of -w's variables, only http_code and time_total are simulated.".into());
+            }
+            out.stdout += &text.replace("\\n", "\n");
+        }
+        let Err((status, message)) = result else { return 0 };
+        if !command.has("silent") || command.has("show-error") {
+            out.stderr += &format!("curl: ({status}) {message}\n");
+        }
+        status
+    }
+
+    pub(super) fn wget(&self, save: SaveFile, out: &mut ShellOutput) -> u8 {
+        let command = &self.command;
+        let host = &self.command.target.host;
+        let address = self.address();
+        if !command.has("quiet") && !address.is_empty() {
+            out.stderr += &format!("Connecting to {host} ({address}:{})\n", self.port());
+        }
+        if let Some(page) =
+            self.outcome.result.as_ref().ok().filter(|_| command.has("server-response"))
+        {
+            out.stderr += &format!("  {}\n", status_line(page));
+        }
+        let last_part = command.target.path.as_deref().and_then(|path| path.rsplit('/').next());
+        let file = command.value("output-document").or(last_part.filter(|name| !name.is_empty()));
+        let result = match &self.outcome.result {
+            Ok(page) if page.status >= 400 => {
+                Err(format!("server returned error: {}", status_line(page)))
+            }
+            Ok(_) if command.has("spider") => Ok(()),
+            Ok(page) => write_output(file.unwrap_or("index.html"), &page.body, save, out),
+            Err(DialError::Unresolved) => Err(format!("bad address '{host}'")),
+            Err(DialError::Refused) => {
+                Err(format!("can't connect to remote host ({address}): Connection refused"))
+            }
+            Err(DialError::Unreachable | DialError::NoResponse) => Err("download timed out".into()),
+            Err(DialError::Closed) => Err("error getting response".into()),
+        };
+        result.map_err(|message| out.stderr += &format!("wget: {message}\n")).is_err().into()
+    }
+
+    pub(super) fn nc(&self, out: &mut ShellOutput) -> u8 {
+        let host = &self.command.target.host;
+        let target = format!("{host} ({}:{})", self.address(), self.port());
+        out.stderr += &match self.outcome.result {
+            Err(DialError::Unresolved) => format!("nc: bad address '{host}'\n"),
+            _ if !self.command.has("verbose") => String::new(),
+            Ok(_) => format!("{target} open\n"),
+            Err(DialError::Refused) => format!("nc: {target}: Connection refused\n"),
+            Err(_) => format!("nc: {target}: Connection timed out\n"),
+        };
+        self.outcome.result.is_err().into()
+    }
+
+    pub(super) fn nslookup(&self, out: &mut ShellOutput) -> u8 {
+        let name = &self.outcome.name;
+        out.stdout += "Server:\t\t10.96.0.10\nAddress:\t10.96.0.10:53\n\n";
+        for address in &self.outcome.addresses {
+            out.stdout += &format!("Name:\t{name}\nAddress: {address}\n");
+        }
+        if self.outcome.addresses.is_empty() {
+            out.stdout += &format!("** server can't find {name}: NXDOMAIN\n");
+        }
+        self.outcome.addresses.is_empty().into()
+    }
+
+    fn port(&self) -> i64 {
+        self.command.target.port.unwrap_or_default()
+    }
+
+    /// The address that was tried. A headless Service's name can have several.
+    fn address(&self) -> &str {
+        let reached = self.outcome.reached.as_ref().map(|(ip, _)| ip);
+        let all = &self.outcome.addresses;
+        reached.filter(|ip| all.contains(ip)).or(all.first()).map_or("", |address| address)
+    }
+}
+
+fn write_output(
+    path: &str,
+    text: &str,
+    save: SaveFile,
+    out: &mut ShellOutput,
+) -> Result<(), String> {
+    if path != "-" {
+        return save(path, text).map_err(|reason| format!("can't open '{path}': {reason}"));
+    }
+    out.stdout += text;
+    Ok(())
+}
+
+fn status_line(page: &HttpResponse) -> String {
+    let reason_phrase = match page.status {
+        200 => "OK",
+        403 => "Forbidden",
+        404 => "Not Found",
+        _ => "Internal Server Error",
+    };
+    format!("HTTP/1.1 {} {reason_phrase}", page.status)
+}

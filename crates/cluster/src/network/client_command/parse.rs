@@ -1,0 +1,105 @@
+//! Parses the command lines of `curl`, `wget`, `nc` and `nslookup`.
+
+use std::time::Duration;
+
+use super::{ClientCommand, ClientProgram};
+use crate::network::dial::DialTarget;
+
+/// Each option is a short name (or `_`), a colon, a long name, and `=` if it takes a value. The
+/// options after `|` are accepted and ignored.
+const CURL: &str = "s:silent S:show-error f:fail i:include I:head o:output= w:write-out= m:max-time= \
+    _:connect-timeout= X:request= d:data= | L:location k:insecure v:verbose H:header= A:user-agent= 4:ipv4";
+const WGET: &str = "q:quiet S:server-response O:output-document= T:timeout= _:spider | t:tries= \
+    _:header= _:no-check-certificate U:user-agent=";
+const NC: &str = "v:verbose w:wait= | z:zero n:nodns";
+
+pub fn parse(program: &str, args: &[String]) -> Result<ClientCommand, String> {
+    let (tool, known) = match program {
+        "curl" => (ClientProgram::Curl, CURL),
+        "wget" => (ClientProgram::Wget, WGET),
+        "nc" => (ClientProgram::Nc, NC),
+        _ => (ClientProgram::Nslookup, ""),
+    };
+    let (options, operands) = split(args, known)?;
+    let target = match (tool, &operands[..]) {
+        (ClientProgram::Curl | ClientProgram::Wget, [url]) => from_url(url)?,
+        (ClientProgram::Nc, [host, number]) => {
+            DialTarget { host: host.to_string(), port: Some(port(number)?), path: None }
+        }
+        (ClientProgram::Nslookup, [host] | [host, _]) => {
+            DialTarget { host: host.to_string(), port: None, path: None }
+        }
+        (ClientProgram::Nc, _) => return Err("give a host and a port".into()),
+        _ => return Err("give one address".into()),
+    };
+    let mut command = ClientCommand { tool, target, options, timeout: None, connect_timeout: None };
+    let total = ["max-time", "timeout", "wait"].iter().find_map(|option| command.value(option));
+    command.timeout = parse_timeout(total)?;
+    command.connect_timeout = parse_timeout(command.value("connect-timeout"))?;
+    Ok(command)
+}
+
+/// Parses a timeout in seconds. Zero means no timeout.
+fn parse_timeout(seconds: Option<&str>) -> Result<Option<Duration>, String> {
+    let Some(seconds) = seconds else { return Ok(None) };
+    let millis = setpoint_api::duration::parse(&format!("{}s", seconds.trim_end_matches('s')));
+    let millis = millis.map_err(|_| format!("{seconds:?} is not a number of seconds"))?;
+    Ok((millis > 0).then(|| Duration::from_millis(millis.unsigned_abs())))
+}
+
+/// The options, by long name, and the operands.
+type SplitArguments<'a> = (Vec<(&'static str, String)>, Vec<&'a str>);
+
+fn split<'a>(args: &'a [String], known: &'static str) -> Result<SplitArguments<'a>, String> {
+    let mut options = Vec::new();
+    let mut operands = Vec::new();
+    let mut args = args.iter();
+    let find = |name: &str, is_long: bool| {
+        let mut all = known.split(' ').filter_map(|option| option.split_once(':'));
+        let found = all
+            .find(|(short, long)| name == if is_long { long.trim_end_matches('=') } else { short });
+        found.map(|(_, long)| (long.trim_end_matches('='), long.ends_with('=')))
+    };
+    while let Some(arg) = args.next() {
+        let Some(mut rest) = arg.strip_prefix('-') else {
+            operands.push(arg.as_str());
+            continue;
+        };
+        while let Some(first) = rest.chars().next() {
+            let (name, after) = match rest.strip_prefix('-') {
+                Some(long) => long.split_once('=').unwrap_or((long, "")),
+                None => rest.split_at(first.len_utf8()),
+            };
+            let (long, takes_value) = find(name, first == '-')
+                .ok_or(format!("option {arg} is unknown or not simulated"))?;
+            let value = match after {
+                _ if !takes_value => "",
+                "" => args.next().ok_or(format!("option {arg} requires an argument"))?,
+                joined => joined,
+            };
+            options.push((long, value.to_owned()));
+            rest = if takes_value { "" } else { after };
+        }
+    }
+    Ok((options, operands))
+}
+
+fn from_url(url: &str) -> Result<DialTarget, String> {
+    let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
+    let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    let default_port = match scheme {
+        "http" => "80",
+        "https" => "443",
+        _ => return Err(format!("the protocol {scheme:?} is not simulated")),
+    };
+    let (host, number) = authority.split_once(':').unwrap_or((authority, default_port));
+    if host.is_empty() {
+        return Err(format!("{url:?} names no host"));
+    }
+    let path = format!("/{}", path.trim_start_matches('/'));
+    Ok(DialTarget { host: host.into(), port: Some(port(number)?), path: Some(path) })
+}
+
+fn port(number: &str) -> Result<i64, String> {
+    number.parse::<u16>().map(i64::from).map_err(|_| format!("bad port '{number}'"))
+}

@@ -1,0 +1,127 @@
+//! The resources that the containers of a pod share: an IP address, ports, files and logs.
+
+use setpoint_api::{Object, Text, Time, Value};
+use setpoint_script::ShellOutput;
+
+use super::app::{App, Health, HttpResponse};
+use super::file_system::PodFileSystem;
+use super::log::LogBuffer;
+use super::storage::AttachedVolume;
+use crate::network::RequestFailure;
+use crate::rng::KeyedRng;
+
+#[derive(Clone)]
+pub struct SandboxResources {
+    /// The latest version of the pod that the kubelet has seen.
+    pub pod: Object,
+    pub ip: Text,
+    pub host_ip: Text,
+    pub rng: KeyedRng,
+    pub file_system: PodFileSystem,
+    pub attachments: Vec<AttachedVolume>,
+    /// The application of each container, with init containers first.
+    apps: Vec<Option<App>>,
+    logs: Vec<LogBuffer>,
+    app_changes: u64,
+    /// Whether anything has been printed since the kubelet last checked.
+    pub has_printed: bool,
+}
+
+impl SandboxResources {
+    pub fn new(pod: &Object, ip: Text, host_ip: Text, rng: KeyedRng) -> SandboxResources {
+        let count = container_specs(pod).count();
+        SandboxResources {
+            pod: pod.clone(),
+            ip,
+            host_ip,
+            rng,
+            file_system: PodFileSystem::default(),
+            attachments: Vec::new(),
+            apps: vec![None; count],
+            logs: vec![LogBuffer::default(); count],
+            app_changes: 0,
+            has_printed: false,
+        }
+    }
+
+    /// Returns a counter that increases whenever the pod's files or applications change. While it
+    /// stays the same, a process sees no change in the pod.
+    pub fn revision(&self) -> u64 {
+        self.app_changes + self.file_system.revision
+    }
+
+    pub fn hostname(&self) -> &str {
+        self.pod["spec"]["hostname"].as_str().unwrap_or(self.pod.name())
+    }
+
+    pub fn apps(&self) -> impl Iterator<Item = &App> {
+        self.apps.iter().flatten()
+    }
+
+    pub fn app(&self, index: usize) -> Option<&App> {
+        self.apps[index].as_ref()
+    }
+
+    pub fn app_mut(&mut self, index: usize) -> &mut Option<App> {
+        self.app_changes += 1;
+        &mut self.apps[index]
+    }
+
+    pub fn log(&self, index: usize) -> &LogBuffer {
+        &self.logs[index]
+    }
+
+    pub fn log_mut(&mut self, index: usize) -> &mut LogBuffer {
+        self.has_printed = true;
+        &mut self.logs[index]
+    }
+
+    pub fn record(&mut self, index: usize, output: &ShellOutput, now: Time) {
+        if *output != ShellOutput::default() {
+            self.log_mut(index).record(output, now);
+        }
+    }
+
+    pub fn log_startup(&mut self, index: usize, now: Time) {
+        for line in self
+            .app(index)
+            .filter(|app| app.is_listening())
+            .map(App::startup_log)
+            .into_iter()
+            .flatten()
+        {
+            self.log_mut(index).print(line, now);
+        }
+    }
+
+    /// Returns the index and application of the container that accepts a connection to this port.
+    pub fn accept(&self, port: i64) -> Result<(usize, &App), RequestFailure> {
+        let all =
+            || self.apps.iter().enumerate().filter_map(|(index, app)| Some((index, app.as_ref()?)));
+        let declaring = all().find(|(_, app)| app.ports.contains(&port));
+        match declaring.or_else(|| all().find(|(_, app)| app.has_port(port))) {
+            Some((index, app)) if app.is_listening() => Ok((index, app)),
+            Some((_, app)) if app.is_starting_up() => Err(RequestFailure::AppStarting),
+            Some(_) => Err(RequestFailure::ContainerStopped),
+            None => Err(RequestFailure::PortClosed(port)),
+        }
+    }
+
+    /// Makes a request in the application's own protocol.
+    pub fn call(&self, port: i64) -> Result<(), RequestFailure> {
+        match self.accept(port)?.1.health {
+            Health::Healthy => Ok(()),
+            Health::Broken => Err(RequestFailure::AppBroken),
+            Health::Hung => Err(RequestFailure::AppHung),
+        }
+    }
+
+    pub fn get(&self, port: i64, path: &str) -> Result<HttpResponse, RequestFailure> {
+        self.accept(port)?.1.get(path, self.hostname(), &self.file_system)
+    }
+}
+
+/// Returns the specs of a pod's containers, in the order in which they start.
+pub fn container_specs(pod: &Value) -> impl Iterator<Item = &Value> {
+    pod["spec"]["initContainers"].items().iter().chain(pod["spec"]["containers"].items())
+}
