@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use setpoint::{OPENING_SCENE, Origin, Run};
 use setpoint_api::{Value, json};
-use setpoint_script::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
+use setpoint_shell::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
 
 thread_local! {
     static OPENING_RUN: Run = {

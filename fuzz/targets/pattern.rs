@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setpoint_script::quote;
+use setpoint_shell::quote;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (pattern, input) = text.split_once('\n').unwrap_or((text, "web-1  1/1  Running é"));

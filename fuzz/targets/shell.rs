@@ -3,7 +3,7 @@
 #![no_main]
 
 use setpoint_fuzz::run_shell;
-use setpoint_script::{is_complete, quote};
+use setpoint_shell::{is_complete, quote};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     is_complete(text);

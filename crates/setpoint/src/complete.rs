@@ -2,7 +2,7 @@
 
 use setpoint_cluster::Actor;
 use setpoint_kubectl::{self as kubectl, Candidates};
-use setpoint_script::{builtin_names, quote};
+use setpoint_shell::{builtin_names, quote};
 
 use crate::host::PROGRAMS;
 use crate::{Run, sim};

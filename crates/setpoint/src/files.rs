@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use setpoint_api::encoding;
-use setpoint_script::limits::{MIB, TEXT_BYTES};
+use setpoint_shell::limits::{MIB, TEXT_BYTES};
 
 const MANIFEST_EXTENSIONS: [&str; 3] = [".json", ".yaml", ".yml"];
 

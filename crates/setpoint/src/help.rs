@@ -2,7 +2,7 @@
 
 /// The advice on getting started comes last, because a short terminal shows only the end.
 pub(crate) fn overview() -> String {
-    let programs = setpoint_script::builtin_names();
+    let programs = setpoint_shell::builtin_names();
     let programs = Vec::from_iter(programs.chunks(12).map(|line| line.join(" "))).join("\n  ");
     format!(
         "\

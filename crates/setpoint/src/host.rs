@@ -5,7 +5,7 @@ use std::rc::Rc;
 use setpoint_api::Time;
 use setpoint_cluster::{ClientCommand, Cluster, EntryRef, PendingRequest};
 use setpoint_kubectl as kubectl;
-use setpoint_script::{ProgramProgress, ShellHost, ShellOutput};
+use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
 
 use crate::files::{Disk, Files};
 use crate::goal::GoalEvaluator;

@@ -83,7 +83,7 @@ pub const OPENING_SCENE: &str = include_str!("opening-scene.sh");
 /// assert!(!setpoint::is_complete("kubectl apply -f - <<EOF"));
 /// ```
 pub fn is_complete(text: &str) -> bool {
-    setpoint_script::is_complete(text)
+    setpoint_shell::is_complete(text)
 }
 
 /// Quotes any text so that it is one argument of a command. Quotes are added only if needed.
@@ -93,7 +93,7 @@ pub fn is_complete(text: &str) -> bool {
 /// assert_eq!(setpoint::quote("tier in (a,b)"), "'tier in (a,b)'");
 /// ```
 pub fn quote(word: &str) -> String {
-    setpoint_script::quote(word)
+    setpoint_shell::quote(word)
 }
 
 /// Decodes a text file: UTF-8 or UTF-16, with any byte-order mark or line ending.

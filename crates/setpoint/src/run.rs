@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use setpoint_cluster::Cluster;
-use setpoint_script::limits::{MIB, TEXT_BYTES};
+use setpoint_shell::limits::{MIB, TEXT_BYTES};
 
 use crate::history::RunHistory;
 use crate::session::OutsideIo;

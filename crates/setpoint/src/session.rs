@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use setpoint_cluster::{Actor, EntryRef};
 use setpoint_kubectl::EditBuffer;
-use setpoint_script::Statement;
-use setpoint_script::{Shell, ShellOutput};
+use setpoint_shell::Statement;
+use setpoint_shell::{Shell, ShellOutput};
 
 use crate::files::Disk;
 use crate::host::{Attachment, BlockedProgram, CommandHost, EditorPhase, ShellWorld};
@@ -47,7 +47,7 @@ struct RunningCommand {
 
 impl ShellSession {
     pub fn enqueue(&mut self, text: &str, origin: Origin) {
-        let statements = setpoint_script::parse(text).into_iter();
+        let statements = setpoint_shell::parse(text).into_iter();
         Rc::make_mut(&mut self.queue).extend(statements.map(|statement| (statement, origin)));
     }
 

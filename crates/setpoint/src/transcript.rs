@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use setpoint_script::ShellOutput;
-use setpoint_script::limits::TEXT_BYTES;
+use setpoint_shell::ShellOutput;
+use setpoint_shell::limits::TEXT_BYTES;
 
 const MAX_ENTRIES: usize = 500;
 

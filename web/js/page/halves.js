@@ -1,5 +1,5 @@
 // The page's module in two halves: what the first lesson runs, and the rest.
-// crates/xtask/src/split makes them.
+// tools/xtask/src/split makes them.
 
 import { addressOf } from "../files.js";
 

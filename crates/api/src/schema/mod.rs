@@ -1,7 +1,7 @@
 //! The fields of the built-in kinds, as the Go types of Kubernetes 1.34 declare them.
 //!
 //! `table.txt` is generated. To add a kind or follow a release, list the kinds in
-//! `crates/schemagen` and give it a `kube-apiserver` executable for 64-bit Linux:
+//! `tools/schemagen` and give it a `kube-apiserver` executable for 64-bit Linux:
 //!
 //! ```sh
 //! cargo run -p schemagen -- PATH/TO/kube-apiserver > crates/api/src/schema/table.txt

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::Time;
-use setpoint_script::ShellOutput;
+use setpoint_shell::ShellOutput;
 
 use super::app::App;
 use super::handler_run::HandlerRun;

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use setpoint_api::{OrdMap, Value};
-use setpoint_script::IS_A_DIRECTORY;
+use setpoint_shell::IS_A_DIRECTORY;
 
 pub const NO_SUCH_FILE: &str = "No such file or directory";
 pub const CAPACITY: usize = 4 << 20;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use setpoint_api::{Time, Value};
-use setpoint_script::ShellOutput;
+use setpoint_shell::ShellOutput;
 
 use super::resources::SandboxResources;
 use super::shell::{ContainerConfig, ContainerProcess, ProcessKind, launch};

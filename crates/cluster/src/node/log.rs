@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use setpoint_api::{LogLine, Time};
-use setpoint_script::ShellOutput;
+use setpoint_shell::ShellOutput;
 
 const MAX_LINES: usize = 500;
 const MAX_LINE_BYTES: usize = 4096;

@@ -2,7 +2,7 @@
 //! containers.
 
 use setpoint_api::{Object, Value};
-use setpoint_script::base_name;
+use setpoint_shell::base_name;
 
 use super::app::{AppBehavior, Image, image};
 use super::probe::Probe;

@@ -1,7 +1,7 @@
 //! The resources that the containers of a pod share: an IP address, ports, files and logs.
 
 use setpoint_api::{Object, Text, Time, Value};
-use setpoint_script::ShellOutput;
+use setpoint_shell::ShellOutput;
 
 use super::app::{App, Health, HttpResponse};
 use super::file_system::PodFileSystem;

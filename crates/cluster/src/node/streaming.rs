@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use setpoint_api::{ContainerLog, ExecOutput, Time, Value};
-use setpoint_script::ShellOutput;
+use setpoint_shell::ShellOutput;
 
 use super::Sandbox;
 use super::container::{Container, ContainerState};

@@ -179,7 +179,7 @@ impl GoalEvaluator {
 
 /// Suggests the closest known word, or else lists all of them.
 pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
-    match setpoint_script::closest(word, known) {
+    match setpoint_shell::closest(word, known) {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => format!("Use one of: {}.", known.join(", ")),
     }

@@ -189,7 +189,7 @@ impl GoalParser<'_> {
             return Err(self.tokens.unexpected(WANTED));
         }
         let script = self.tokens.word(WANTED)?;
-        match setpoint_script::parse(script).iter().find_map(|statement| statement.error()) {
+        match setpoint_shell::parse(script).iter().find_map(|statement| statement.error()) {
             Some(error) => Err(format!("the script of `after`: {}", error.message)),
             None => Ok(script.into()),
         }

@@ -26,7 +26,7 @@ pub(super) struct SubmittedScript {
 
 impl LessonScript {
     pub(super) fn syntax_errors(&self) -> Vec<Error> {
-        let errors = setpoint_script::parse(&self.text)
+        let errors = setpoint_shell::parse(&self.text)
             .into_iter()
             .filter_map(|statement| statement.error().cloned());
         errors
@@ -36,7 +36,7 @@ impl LessonScript {
 
     /// The text of each top-level command.
     pub(super) fn commands(&self) -> Vec<Rc<str>> {
-        setpoint_script::parse(&self.text).into_iter().map(|statement| statement.source).collect()
+        setpoint_shell::parse(&self.text).into_iter().map(|statement| statement.source).collect()
     }
 
     /// The script without its first command, without its first two, and so on. Only the shortest

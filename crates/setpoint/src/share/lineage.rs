@@ -44,7 +44,7 @@ impl Lineages {
     /// Returns the generated names that appear as words in the text, sorted, with their lineages.
     pub fn named_in(&self, text: &str) -> Vec<(String, String)> {
         // The shell would reject a text this long.
-        if text.len() > setpoint_script::limits::TEXT_BYTES {
+        if text.len() > setpoint_shell::limits::TEXT_BYTES {
             return Vec::new();
         }
         let known = text.split(ends_word).filter_map(|word| Some((word, self.by_name.get(word)?)));

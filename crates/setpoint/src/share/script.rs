@@ -6,7 +6,7 @@
 
 use std::fmt::Write;
 
-use setpoint_script::limits::WAIT_HOURS;
+use setpoint_shell::limits::WAIT_HOURS;
 
 use crate::state::RunInput;
 use crate::{Run, quote};

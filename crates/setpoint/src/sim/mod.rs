@@ -17,7 +17,7 @@ mod scripts;
 mod traffic;
 
 use setpoint_cluster::EntryRef;
-use setpoint_script::{ShellOutput, closest};
+use setpoint_shell::{ShellOutput, closest};
 
 use crate::Disk;
 use crate::host::ShellWorld;

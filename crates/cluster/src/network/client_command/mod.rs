@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::Time;
-use setpoint_script::{ProgramProgress, ShellHost, ShellOutput};
+use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
 
 use super::dial::{DialError, DialOutcome, DialTarget};
 

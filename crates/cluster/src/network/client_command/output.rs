@@ -1,6 +1,6 @@
 //! The output and exit status of each network client.
 
-use setpoint_script::ShellOutput;
+use setpoint_shell::ShellOutput;
 
 use super::PendingRequest;
 use crate::network::dial::DialError;

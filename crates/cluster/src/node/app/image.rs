@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use setpoint_api::Value;
-use setpoint_script::closest;
+use setpoint_shell::closest;
 
 const CATALOG: &str = include_str!("images.txt");
 

@@ -1,6 +1,6 @@
 //! The programs that work on a container's files, such as `cp`, `ls` and `tail -f`.
 
-use setpoint_script::{IS_A_DIRECTORY, ProgramProgress, ShellHost, ShellOutput};
+use setpoint_shell::{IS_A_DIRECTORY, ProgramProgress, ShellHost, ShellOutput};
 
 use super::host::{ContainerHost, ProcessWait};
 use crate::node::file_system::NO_SUCH_FILE;

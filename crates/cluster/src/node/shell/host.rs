@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use setpoint_api::{Time, Value};
-use setpoint_script::{ProgramProgress, ShellHost, ShellOutput, base_name, is_built_in, is_shell};
+use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput, base_name, is_built_in, is_shell};
 
 use super::launch::{ENTRY_POINT, SCRIPT, is_short_lived};
 use super::{ContainerConfig, ProcessEffects, ProcessKind, files};

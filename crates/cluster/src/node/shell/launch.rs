@@ -1,8 +1,8 @@
 //! Works out a container's command line, and which of its programs Setpoint simulates.
 
 use setpoint_api::Value;
-use setpoint_script::{Statement, SyntaxError};
-use setpoint_script::{base_name, is_built_in, is_shell, parse};
+use setpoint_shell::{Statement, SyntaxError};
+use setpoint_shell::{base_name, is_built_in, is_shell, parse};
 
 use super::ProcessKind;
 use super::host::PROGRAMS;

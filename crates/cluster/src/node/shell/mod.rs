@@ -7,7 +7,7 @@ pub mod launch;
 use std::rc::Rc;
 
 use setpoint_api::{Time, Value};
-use setpoint_script::{Shell, ShellOutput, ShellRole, parse, quote};
+use setpoint_shell::{Shell, ShellOutput, ShellRole, parse, quote};
 
 use super::app::{AppBehavior, Image};
 use super::environment::KeyValues;

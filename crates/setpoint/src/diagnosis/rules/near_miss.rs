@@ -3,7 +3,7 @@
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, pod};
-use setpoint_script::closest;
+use setpoint_shell::closest;
 
 use super::{DiagnosisCase, RemedyCommand, top_owner};
 use crate::diagnosis::service::{last_pod_removal, listens_on_target_port};

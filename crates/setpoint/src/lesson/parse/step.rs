@@ -79,7 +79,7 @@ impl LessonParser {
             if DIRECTIVES.contains(&fence.name.as_str()) {
                 self.apply_directive(fence, step);
                 *item = OutlineItem::Line(fence.line, String::new());
-            } else if let Some(meant) = setpoint_script::closest(&fence.name, &DIRECTIVES) {
+            } else if let Some(meant) = setpoint_shell::closest(&fence.name, &DIRECTIVES) {
                 let message =
                     format!("there is no block `{}`. Did you mean `{meant}`?", fence.name);
                 self.error(fence.line, message);

@@ -6,7 +6,7 @@ mod limits;
 
 use std::collections::BTreeMap;
 
-use setpoint_script::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
+use setpoint_shell::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
 
 /// `gate` prints "waiting", and blocks until the test opens it. `args` shows how it was called.
 #[derive(Clone, Default)]

@@ -15,7 +15,7 @@ const FUZZ_COMMAND: &str = "cargo fuzz run --sanitizer none --debug-assertions -
                     --codegen-units 16";
 
 /// Files and folders of transcripts, whose `$` lines are used as seed commands.
-const TRANSCRIPTS: [&str; 2] = ["tests/conformance", "crates/script/tests/shell/bash.txt"];
+const TRANSCRIPTS: [&str; 2] = ["tests/conformance", "crates/shell/tests/shell/bash.txt"];
 
 #[derive(Debug, PartialEq)]
 pub struct FuzzOptions {

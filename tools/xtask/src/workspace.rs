@@ -28,7 +28,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn open() -> Result<Workspace> {
         let package = env_path("CARGO_MANIFEST_DIR").context("start this with `cargo xtask`")?;
-        let root = package.ancestors().nth(2).context("xtask is not in crates/")?.to_owned();
+        let root = package.ancestors().nth(2).context("xtask is not in tools/")?.to_owned();
         let cache = env_path("SETPOINT_CACHE")
             .or_else(|| Some(dirs::cache_dir()?.join("setpoint")))
             .context("this account has no cache folder: set SETPOINT_CACHE to one")?;

@@ -89,8 +89,8 @@ fn any_jumble_of_tokens_ends_with_a_status() {
     };
     for _ in 0..20_000 {
         let jumble: String = (0..random(12)).map(|_| tokens[random(tokens.len())]).collect();
-        assert_eq!(run(&jumble).statuses.len(), setpoint_script::parse(&jumble).len(), "{jumble}");
-        let pattern = setpoint_script::quote(&jumble);
+        assert_eq!(run(&jumble).statuses.len(), setpoint_shell::parse(&jumble).len(), "{jumble}");
+        let pattern = setpoint_shell::quote(&jumble);
         let statuses =
             run(&format!("grep -o{} -e {pattern} <<< 'aé a,-1'", ["", "E"][random(2)])).statuses;
         assert!(matches!(statuses[..], [0..=2]), "{jumble}");

@@ -1,4 +1,4 @@
-//! `cargo xtask record`: fetches Kubernetes, and hands over to `crates/recorder`.
+//! `cargo xtask record`: fetches Kubernetes, and hands over to `tools/recorder`.
 //!
 //! The recorder is a separate program, so that no other task waits for its dependencies to compile.
 

@@ -1,6 +1,6 @@
 //! Tests of the shell language: its agreement with bash, and its error messages.
 
-use setpoint_script::{is_complete, quote};
+use setpoint_shell::{is_complete, quote};
 
 use crate::run;
 
