@@ -3,8 +3,6 @@
 mod accounts;
 mod api_server;
 mod autoscaler;
-#[path = "../common/mod.rs"]
-mod common;
 mod containers;
 mod custom;
 mod daemon_set;
@@ -42,7 +40,9 @@ impl TestCluster {
     /// Runs a script, asserts that every command succeeds, and returns the output.
     #[track_caller]
     fn run(&mut self, script: &str) -> String {
-        common::stdout(&mut self.0, script).trim_end().into()
+        let outcomes = self.0.execute(script);
+        assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
+        String::from_iter(outcomes.into_iter().map(|outcome| outcome.stdout)).trim_end().into()
     }
 
     /// Runs a command that must fail, and returns its standard error.
