@@ -1,5 +1,5 @@
 //! The native benchmarks. Each prints its figures, and fails if one misses its goal.
-//! docs/performance.md has the method. Pass names to run only those benchmarks.
+//! docs/reference/performance.md has the method. Pass names to run only those benchmarks.
 
 mod meter;
 mod scale;

@@ -1,4 +1,4 @@
-//! Runs a range of histories. See docs/testing.md.
+//! Runs a range of histories. See docs/contributors/testing.md.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

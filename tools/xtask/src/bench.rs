@@ -1,5 +1,5 @@
-//! `cargo xtask bench`: measures every figure in docs/performance.md. Only the download size is
-//! also checked by a test.
+//! `cargo xtask bench`: measures every figure in docs/reference/performance.md. Only the download
+//! size is also checked by a test.
 
 use anyhow::{Context, Result, ensure};
 

@@ -1,4 +1,4 @@
-// The `<setpoint-lab>` custom element. index.d.ts and docs/embedding.md document it.
+// The `<setpoint-lab>` custom element. index.d.ts and docs/instructors/embedding.md document it.
 
 import { Crash } from "../crash.js";
 import { elementStyles, failure, messageOf, placeholder } from "../notice.js";

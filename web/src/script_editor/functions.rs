@@ -1,5 +1,5 @@
-//! A short reference of the functions that a script can call. docs/own-controllers.md has the full
-//! one.
+//! A short reference of the functions that a script can call. docs/learners/own-controllers.md has
+//! the full one.
 
 use leptos::prelude::*;
 

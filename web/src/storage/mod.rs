@@ -1,4 +1,4 @@
-//! Stores a user's work, in every host. docs/storage.md describes it.
+//! Stores a user's work, in every host. docs/learners/storage.md describes it.
 //!
 //! The store is the authority. Each change reads an entry, alters it and writes it back, so that a
 //! tab never puts an old copy over what another has written.

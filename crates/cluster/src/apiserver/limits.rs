@@ -1,4 +1,4 @@
-//! The limits that keep a simulation within a browser tab. docs/limits.md lists them all.
+//! The limits that keep a simulation within a browser tab. docs/reference/limits.md lists them all.
 
 use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, Kind, Kinds, NODE, POD};
 use setpoint_api::{ApiError, Value, pod, size};

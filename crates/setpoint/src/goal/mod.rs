@@ -1,7 +1,7 @@
 //! Goals: statements about a cluster and its history, which lessons and `sim expect` evaluate.
 //!
-//! docs/goals.md describes the language. A parsed goal keeps its own history, so it is evaluated by
-//! showing it each state in order.
+//! docs/instructors/goals.md describes the language. A parsed goal keeps its own history, so it is
+//! evaluated by showing it each state in order.
 
 mod compare;
 mod counter;

@@ -1,4 +1,5 @@
-//! Saves a run as a file, a link or a script, and replays it. docs/sharing.md describes the format.
+//! Saves a run as a file, a link or a script, and replays it. docs/learners/sharing.md describes
+//! the format.
 
 mod fingerprint;
 mod format;

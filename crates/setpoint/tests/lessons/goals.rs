@@ -117,7 +117,7 @@ fn a_goal_that_is_unmet_or_mistaken_says_why() {
 
 #[test]
 fn the_example_in_the_manual_is_met() {
-    let script = include_str!("../../../../docs/goals.md").split("```").nth(1).unwrap();
+    let script = include_str!("../../../../docs/instructors/goals.md").split("```").nth(1).unwrap();
     for outcome in Run::new(1).execute(script.strip_prefix("sh").unwrap()) {
         assert_eq!(outcome.stderr, "");
     }

@@ -45,7 +45,7 @@ fn a_cheat_that_passes_and_another_solution_that_does_not_are_caught() {
 
 #[test]
 fn the_lesson_in_the_manual_passes() {
-    let manual = include_str!("../../../../docs/lessons.md");
+    let manual = include_str!("../../../../docs/instructors/lessons.md");
     let parts = manual.split("````").filter_map(|part| part.strip_prefix("markdown\n"));
     let lesson = Lesson::parse("my-lesson", &Vec::from_iter(parts).join("\n")).unwrap();
     assert_eq!((lesson.steps.len(), lesson::test(&lesson, 2)), (2, Vec::new()));

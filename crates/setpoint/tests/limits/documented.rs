@@ -1,4 +1,4 @@
-//! Checks the numbers in docs/limits.md against the constants that it names.
+//! Checks the numbers in docs/reference/limits.md against the constants that it names.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 #[test]
 fn each_documented_limit_is_the_value_of_its_constant() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let page = fs::read_to_string(root.join("docs/limits.md")).unwrap();
+    let page = fs::read_to_string(root.join("docs/reference/limits.md")).unwrap();
     let mut checked = 0;
     for row in page.lines() {
         let ["", _, limit, source, ""] = Vec::from_iter(row.split('|'))[..] else { continue };

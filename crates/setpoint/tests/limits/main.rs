@@ -1,4 +1,4 @@
-//! Input at and beyond the limits of docs/limits.md.
+//! Input at and beyond the limits of docs/reference/limits.md.
 
 mod cases;
 mod documented;

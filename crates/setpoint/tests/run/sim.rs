@@ -82,7 +82,7 @@ fn a_mistake_is_explained_and_changes_nothing() {
 
 #[test]
 fn the_manual_has_every_form_that_help_lists() {
-    let manual = include_str!("../../../../docs/commands.md").replace("\\|", "|");
+    let manual = include_str!("../../../../docs/reference/commands.md").replace("\\|", "|");
     let help = stdout(&mut Run::new(1), "sim help | grep '^  sim'");
     for usage in help.lines().filter_map(|line| line.trim().split("  ").next()) {
         assert!(manual.contains(&format!("`{usage}`")), "{usage}");

@@ -5,7 +5,8 @@ use std::process::Command;
 use serde_json::json;
 use setpoint_browser_tests::{Page, Viewport, in_checkout};
 
-/// All that the welcome and the first lesson download, with Brotli. See docs/performance.md.
+/// All that the welcome and the first lesson download, with Brotli. See
+/// docs/reference/performance.md.
 const BUDGET_BYTES: u64 = 630_000;
 const REST: &str = "page-rest.wasm";
 

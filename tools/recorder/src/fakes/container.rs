@@ -1,6 +1,6 @@
 //! A fake container, whose lifecycle is guessed from its image and command. Nothing is run.
 //!
-//! The rules are in docs/fidelity.md.
+//! The rules are in docs/reference/fidelity.md.
 
 use std::time::{Duration, SystemTime};
 

@@ -1,5 +1,5 @@
 //! Setpoint for those who use no mouse, no screen, a phone, or no motion. See
-//! docs/accessibility.md.
+//! docs/learners/accessibility.md.
 
 mod audit;
 mod listening;
