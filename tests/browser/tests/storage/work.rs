@@ -153,6 +153,7 @@ impl CourseView {
 
 /// Answers the lesson's first question, unless that has been done.
 pub fn reach_the_script(page: &Page) {
+    page.text_of("[data-step]");
     if page.evaluate("return Boolean(root.querySelector('[data-step=\"0\"]'))") {
         page.choose("Speed", "20×");
         page.click_on(".lesson .choice");
