@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 
 use setpoint::{OPENING_SCENE, Origin, Run};
 use setpoint_api::{Value, json};
+use setpoint_run::RunInternals;
 use setpoint_shell::{ProgramProgress, Shell, ShellHost, ShellOutput, parse};
+use setpoint_viewmodel::view::View;
 
 thread_local! {
     static OPENING_RUN: Run = {
@@ -38,7 +40,7 @@ pub fn submit_and_advance(run: &mut Run, command: &str) {
         run.advance(run.ms_to_next_event().unwrap_or(0));
     }
     run.interrupt();
-    run.view();
+    View::of(run);
 }
 
 /// Runs a script with only the shell's own programs, and returns what it printed.

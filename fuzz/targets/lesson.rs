@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use setpoint::lesson::{Catalogue, CourseProgress, Glossary, Lesson};
+use setpoint::lesson::{Catalogue, Glossary, Lesson};
+use setpoint_course::lesson::CourseProgress;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     _ = Lesson::parse("fuzzed", text);

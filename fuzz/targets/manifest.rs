@@ -2,6 +2,8 @@
 
 #![no_main]
 
+use setpoint_run::RunInternals;
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = setpoint::decode(bytes) else { return };
     let mut run = setpoint_fuzz::opening_run();

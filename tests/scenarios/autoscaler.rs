@@ -1,5 +1,7 @@
 //! The HorizontalPodAutoscaler controller, and `kubectl top`.
 
+use setpoint_run::RunInternals;
+
 use super::TestCluster;
 
 /// The walkthrough in the Kubernetes documentation, where a request costs 100 ms of CPU.

@@ -1,5 +1,7 @@
 //! Containers: restarts, init containers, hooks, volumes, logs and `kubectl exec`.
 
+use setpoint_run::RunInternals;
+
 use crate::{TestCluster, pod};
 
 fn script(text: &str) -> TestCluster {

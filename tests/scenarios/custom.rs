@@ -80,7 +80,7 @@ fn wait_and_watch_follow_a_custom_object() {
 #[test]
 fn an_export_makes_the_same_objects_when_applied_twice() {
     let mut cluster = TestCluster::new(&(website_crd(SIZED, "") + &website("{size: 4}")));
-    let apply = setpoint::view::commands::apply(&cluster.run("sim export"));
+    let apply = setpoint_viewmodel::commands::apply(&cluster.run("sim export"));
     let mut copy = TestCluster::new("");
     copy.expect_error(&apply);
     copy.run(&apply);

@@ -1,6 +1,9 @@
 //! Injected faults, and how controllers behave under them and recover.
 
 use setpoint::{OPENING_SCENE, Run};
+use setpoint_insight::inside::ControllerView;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::view::View;
 
 use crate::{TestCluster, workload};
 
@@ -16,7 +19,8 @@ impl TestCluster {
 
     /// What each reconcile counted since the desired count last changed.
     fn counts(&self) -> Vec<u64> {
-        let reconciles = self.0.inside("replicaset").and_then(|inside| inside.reconciles(None));
+        let reconciles = ControllerView::of(self.0.cluster(), "replicaset")
+            .and_then(|inside| inside.reconciles(None));
         let row = reconciles.map(|reconciles| reconciles.row).unwrap_or_default();
         row.iter()
             .flat_map(|reconcile| reconcile.numbers.iter().filter_map(|_| reconcile.counted))
@@ -32,7 +36,7 @@ impl TestCluster {
     }
 
     fn failed_requests(&self) -> u64 {
-        self.0.view().services[0].traffic.failed
+        View::of(&self.0).services[0].traffic.failed
     }
 }
 
@@ -233,7 +237,7 @@ fn each_listed_fault_goes_with_the_command_beside_it() {
     let lift_commands = listing.lines().filter_map(|line| line.strip_prefix("  to lift it: "));
     for (lift_command, left) in lift_commands.zip((0..8).rev()) {
         cluster.run(lift_command);
-        assert_eq!(cluster.0.view().faults.len(), left, "{lift_command}");
+        assert_eq!(View::of(&cluster.0).faults.len(), left, "{lift_command}");
     }
 }
 

@@ -1,6 +1,9 @@
 //! The controller manager's leader election, and API server outages.
 
 use setpoint::{OPENING_SCENE, Run};
+use setpoint_insight::facts::leadership::Leadership;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::view::View;
 
 use super::{TestCluster, workload};
 
@@ -9,7 +12,7 @@ const PODS: &str = "pods -n kube-system -l component=kube-controller-manager";
 
 impl TestCluster {
     fn roles(&self) -> [&'static str; 2] {
-        self.0.leadership().replicas.map(|replica| replica.role)
+        Leadership::of(self.0.cluster()).replicas.map(|replica| replica.role)
     }
 
     fn log_of(&mut self, replica: &str) -> String {
@@ -22,7 +25,7 @@ fn routine_renewals_are_seen_but_are_no_events() {
     let mut cluster = TestCluster::new("sleep 3601");
     assert_eq!(cluster.field(LEASE, ".spec.renewTime"), "2026-01-01T01:00:00.000000Z");
     assert_eq!(cluster.0.ms_to_next_event(), None);
-    let view = cluster.0.view();
+    let view = View::of(&cluster.0);
     assert!(view.happenings.is_empty() && view.pods.is_empty() && view.not_drawn.is_empty());
 
     let flags = r#"-w --request-timeout=6s -o jsonpath='{.spec.renewTime}{"\n"}'"#;

@@ -1,5 +1,8 @@
 //! The work queues' metrics.
 
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::control_plane::MetricChart;
+
 use super::TestCluster;
 
 const EIGHT_DEPLOYMENTS: &str =
@@ -28,7 +31,7 @@ fn a_slowed_controller_shows_a_queue_while_every_pod_is_still_ready() {
     cluster.run("kubectl annotate rs --all b=1; kubectl annotate rs --all c=1; sleep 1");
     assert_eq!((cluster.metric("depth", ""), cluster.metric("adds_total", "")), (8.0, adds + 13.0));
     assert_eq!(cluster.metric("longest_running_processor_seconds", ""), 1.95);
-    assert_eq!(cluster.0.charts("replicaset")[0].points.last(), Some(&8));
+    assert_eq!(MetricChart::of_queue(cluster.0.cluster(), "replicaset")[0].points.last(), Some(&8));
     assert_eq!(cluster.field("deploy", ".status.readyReplicas"), ["1"; 8].join(" "));
 
     cluster.advance(300_000);
@@ -36,7 +39,7 @@ fn a_slowed_controller_shows_a_queue_while_every_pod_is_still_ready() {
         cluster.metric("work_duration_seconds_bucket", &format!(",le=\"{bound}\""))
     };
     assert_eq!((within(&mut cluster, "10"), within(&mut cluster, "+Inf")), (adds, adds + 13.0));
-    assert_eq!(cluster.0.charts("replicaset")[0].points, [0; 60]);
+    assert_eq!(MetricChart::of_queue(cluster.0.cluster(), "replicaset")[0].points, [0; 60]);
 }
 
 #[test]

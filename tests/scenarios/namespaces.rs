@@ -1,5 +1,7 @@
 //! The namespace controller, and views of one namespace.
 
+use setpoint_viewmodel::view::View;
+
 use crate::TestCluster;
 
 const SHOP: &str = "kubectl create namespace shop
@@ -43,7 +45,7 @@ fn a_balancer_that_the_cloud_will_not_delete_holds_its_namespace() {
 #[test]
 fn a_view_can_be_of_one_namespace_for_as_long_as_that_exists() {
     let mut cluster = TestCluster::new(&format!("kubectl run outside --image=nginx; {SHOP}"));
-    let view = cluster.0.view_in(Some("shop"), &Default::default());
+    let view = View::with_verdicts(&cluster.0, Some("shop"), &Default::default());
     assert!(view.pods.len() == 3 && view.pods.iter().all(|pod| pod.namespace == "shop"));
     assert_eq!(view.services[0].external_address.as_deref(), Some("203.0.113.1"));
     let cards =
@@ -51,6 +53,6 @@ fn a_view_can_be_of_one_namespace_for_as_long_as_that_exists() {
     assert_eq!((cards.len(), cards[0].gauges[0].text.as_str()), (1, "pods: 3 of 5"));
 
     cluster.run(&(cards[0].controls[0].command.clone().unwrap_or_default() + "; sleep 90"));
-    let view = cluster.0.view_in(Some("shop"), &Default::default());
+    let view = View::with_verdicts(&cluster.0, Some("shop"), &Default::default());
     assert_eq!((view.namespace, view.pods.len()), (None, 1));
 }

@@ -1,5 +1,7 @@
 //! Liveness, readiness and startup probes.
 
+use setpoint_run::RunInternals;
+
 use crate::{TestCluster, pod};
 
 fn shop(annotations: &str, probes: &str) -> TestCluster {

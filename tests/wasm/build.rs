@@ -10,6 +10,7 @@ use std::{env, fs};
 use serde_json::{Value, json};
 use setpoint::Run;
 use setpoint_tests::{SCENARIOS, Transcript};
+use setpoint_viewmodel::view::View;
 
 /// The second seed has its top bit set, to catch a signed conversion on the way to wasm.
 const SEEDS: [u32; 2] = [1, 4_000_000_007];
@@ -47,5 +48,5 @@ fn native_run(seed: u32, script: &str) -> Value {
             "notices": outcome.notices,
         })
     });
-    json!({ "seed": seed, "script": script, "outcomes": Value::from_iter(outcomes), "state": run.view() })
+    json!({ "seed": seed, "script": script, "outcomes": Value::from_iter(outcomes), "state": View::of(&run) })
 }

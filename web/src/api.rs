@@ -8,6 +8,7 @@ use js_sys::{Array, Object, Reflect};
 use serde::Serialize;
 use setpoint::Run;
 use setpoint::lesson::{self, Lesson};
+use setpoint_viewmodel::view::View;
 use wasm_bindgen::prelude::*;
 
 use crate::options::DEFAULT_SEED;
@@ -60,7 +61,7 @@ impl Cluster {
 
     /// Everything that the page would draw.
     pub fn state(&self) -> Result<JsValue, JsError> {
-        to_js_value(&self.run.view())
+        to_js_value(&View::of(&self.run))
     }
 }
 

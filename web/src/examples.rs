@@ -1,7 +1,7 @@
 //! The "Examples" menu. Each example starts a new run that shows one idea.
 
 use leptos::prelude::*;
-use setpoint::{EXAMPLES, Example};
+use setpoint_course::examples::{EXAMPLES, Example};
 
 use crate::app::Ui;
 use crate::menu::{item, menu};

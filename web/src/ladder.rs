@@ -1,7 +1,7 @@
 //! The summary of the focused workload: six figures (the "ladder"), and a one-line verdict.
 
 use leptos::prelude::*;
-use setpoint::view::{Ladder, Rung};
+use setpoint_viewmodel::view::{Ladder, Rung};
 
 use crate::session::Session;
 use crate::side::why_button;

@@ -1,7 +1,8 @@
 //! Small pieces of text that several areas show.
 
 use leptos::prelude::*;
-use setpoint::view::{Label, Tone};
+use setpoint_insight::tone::Tone;
+use setpoint_viewmodel::view::Label;
 
 /// Renders a sentence from the engine, with its `backticked` names as code.
 pub fn prose(sentence: &str) -> AnyView {

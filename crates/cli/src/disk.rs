@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use setpoint::SavedRun;
-
 const MAX_INPUT_MIB: u64 = 32;
 pub const MAX_INPUT_BYTES: u64 = MAX_INPUT_MIB << 20;
 
@@ -42,7 +40,9 @@ pub fn read_saved_run(path: &Path) -> io::Result<String> {
     read_with(path, |source| {
         let mut bytes = Vec::new();
         source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
-        if check_size(&bytes).is_err() && SavedRun::is_file(&String::from_utf8_lossy(&bytes)) {
+        if check_size(&bytes).is_err()
+            && setpoint_run::saved::is_file(&String::from_utf8_lossy(&bytes))
+        {
             source.read_to_end(&mut bytes)?;
         } else {
             check_size(&bytes)?;

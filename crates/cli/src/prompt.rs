@@ -7,6 +7,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config};
 use setpoint::Run;
+use setpoint_run::RunInternals;
 
 use crate::completer::Completer;
 use crate::disk;

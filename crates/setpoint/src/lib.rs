@@ -21,8 +21,8 @@
 //! # Stability
 //!
 //! What these pages show keeps working from one release to the next. The wording of explanations
-//! and errors may change. Items marked `#[doc(hidden)]` are internal: they are public only for
-//! Setpoint's own page, and may change or go in any release.
+//! and errors may change. The `setpoint-*` crates that this one is built from are internal, and
+//! may change in any release.
 
 #![warn(missing_docs)]
 
@@ -30,42 +30,12 @@ pub mod check;
 pub mod diagnosis;
 pub mod interpreter;
 pub mod lesson;
-#[doc(hidden)]
-pub mod view;
 pub mod why;
 
-mod complete;
-mod editor;
-mod examples;
-mod export;
-mod files;
-mod goal;
-mod help;
-mod history;
-mod host;
-mod run;
-mod session;
-mod share;
-mod sim;
-mod state;
-mod step_budget;
-mod sweep;
-mod task;
-mod transcript;
-mod wait_limit;
-
-pub use complete::Completion;
-pub use editor::{Draft, Hint};
-#[doc(hidden)]
-pub use examples::{EXAMPLES, Example};
-pub use files::Disk;
-#[doc(hidden)]
-pub use history::{TimeMove, TimeTravel};
-pub use run::Run;
-pub use share::{Departure, Opened, Replay, SavedRun};
-#[doc(hidden)]
-pub use task::{Pacer, Task};
-pub use transcript::{Origin, Outcome, TranscriptEntry};
+pub use setpoint_run::{
+    Completion, Departure, Disk, Draft, Hint, Opened, Origin, Outcome, Replay, Run, SavedRun,
+    TranscriptEntry,
+};
 
 /// The script that sets up the playground: three pods behind a Service, with traffic.
 ///

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use setpoint::{Origin, Run};
+use setpoint_run::RunInternals;
 
 use crate::meter::{HeapMeter, mib, processor_time};
 

@@ -1,6 +1,7 @@
 //! Checks that memory stops growing under a steady workload.
 
 use setpoint::{OPENING_SCENE, Run};
+use setpoint_run::RunInternals;
 
 use crate::meter::{HeapMeter, mib};
 

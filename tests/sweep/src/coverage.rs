@@ -5,6 +5,7 @@ use std::fmt;
 
 use setpoint::diagnosis::Diagnosis;
 use setpoint_cluster::{EntryKind, EntryRef, Fault, ReconcileOutcome};
+use setpoint_run::RunInternals;
 
 use crate::observed_run::new_run;
 
@@ -44,7 +45,7 @@ impl Coverage {
     pub fn gaps(&self) -> Vec<String> {
         let run = new_run(0);
         let controllers = run
-            .unstable_cluster()
+            .cluster()
             .controllers()
             .map(|controller| controller_type(&controller.config().name).to_owned());
         let idle = controllers.filter(|name| !self.active_reconciles.has(name));

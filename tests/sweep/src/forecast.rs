@@ -4,9 +4,10 @@
 use setpoint::Run;
 use setpoint::diagnosis::{Diagnosis, Verdict};
 use setpoint::why::Question;
+use setpoint_run::RunInternals;
 
 use crate::convergence::desired_state;
-use crate::observed_run::ObservedRun;
+use crate::observed_run::{ObservedRun, verdicts_of};
 use crate::{CheckResult, ensure};
 
 /// Only one history in this many is checked, since a forecast under faults costs as much as several
@@ -18,14 +19,14 @@ pub fn check_if_sampled(seed: u32, observed: &mut ObservedRun) -> CheckResult {
         return Ok(());
     }
     check_chains(&observed.run)?;
-    let diagnoses = observed.run.unstable_verdicts();
+    let diagnoses = verdicts_of(&observed.run);
     observed.coverage.record_verdicts(&diagnoses);
     diagnoses.iter().try_for_each(|diagnosis| check_forecast(&observed.run, diagnosis))
 }
 
 /// Checks that each recent journal entry traces back to a command or to start-up.
 fn check_chains(run: &Run) -> CheckResult {
-    for entry in run.unstable_cluster().journal().recent().take(200) {
+    for entry in run.cluster().journal().recent().take(200) {
         let answer = run.why(&Question::Change(entry.id)).unwrap_or_default();
         let links = answer.first().map_or(&[][..], |chain| &chain.links);
         let is_complete =
@@ -40,7 +41,7 @@ fn check_forecast(run: &Run, diagnosis: &Diagnosis) -> CheckResult {
     let mut future = run.clone();
     let mut shortfall_after = |ms| {
         future.advance(ms);
-        let store = future.unstable_cluster().stored();
+        let store = future.cluster().stored();
         let is_subject = |object: &&setpoint_api::Object| {
             object.key().to_string() == diagnosis.object
                 && object.namespace() == diagnosis.namespace
@@ -69,7 +70,7 @@ fn check_forecast(run: &Run, diagnosis: &Diagnosis) -> CheckResult {
             (&other.object, &other.namespace) == (&diagnosis.object, &diagnosis.namespace)
         };
         let later =
-            future.unstable_verdicts().into_iter().find(is_same_object).map(|other| other.verdict);
+            verdicts_of(&future).into_iter().find(is_same_object).map(|other| other.verdict);
         ensure!(
             "forecast",
             later != Some(Verdict::Converged),

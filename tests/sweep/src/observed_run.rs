@@ -1,7 +1,11 @@
 //! A run whose invariants are checked after every step.
 
+use setpoint::diagnosis::Diagnosis;
 use setpoint::{Origin, Run};
 use setpoint_cluster::Cluster;
+use setpoint_insight::diagnosis::Projection;
+use setpoint_run::RunInternals;
+use setpoint_run::state::Moment;
 
 use crate::history::CLUSTER_SEEDS;
 use crate::observer::JournalObserver;
@@ -30,7 +34,7 @@ impl<'a> ObservedRun<'a> {
     pub fn new(cluster_seed: u32, coverage: &'a mut Coverage) -> ObservedRun<'a> {
         let run = new_run(cluster_seed);
         ObservedRun {
-            observer: JournalObserver::new(run.unstable_cluster()),
+            observer: JournalObserver::new(run.cluster()),
             run,
             script: String::new(),
             coverage,
@@ -38,7 +42,7 @@ impl<'a> ObservedRun<'a> {
     }
 
     pub fn cluster(&self) -> &Cluster {
-        self.run.unstable_cluster()
+        self.run.cluster()
     }
 
     /// Runs the script to its end, in one piece as `setpoint run` would.
@@ -46,7 +50,7 @@ impl<'a> ObservedRun<'a> {
         self.script += script;
         self.run.submit(script, Origin::Typed);
         self.observer.check_new_entries(&self.run, self.coverage)?;
-        while self.run.is_busy() && self.run.unstable_step(u64::MAX) {
+        while self.run.is_busy() && step_until(&mut self.run, u64::MAX) {
             self.observer.check_new_entries(&self.run, self.coverage)?;
         }
         Ok(())
@@ -57,7 +61,7 @@ impl<'a> ObservedRun<'a> {
         let start_ms = self.run.now_ms();
         let mut steps = 0;
         let mut result = Ok(());
-        while result.is_ok() && steps < MAX_STEPS && self.run.unstable_step(start_ms + ms) {
+        while result.is_ok() && steps < MAX_STEPS && step_until(&mut self.run, start_ms + ms) {
             result = self.observer.check_new_entries(&self.run, self.coverage);
             steps += 1;
         }
@@ -67,4 +71,14 @@ impl<'a> ObservedRun<'a> {
         self.script += &format!("sleep {}\n", (self.run.now_ms() - start_ms) as f64 / 1000.0);
         result.map(|()| steps < MAX_STEPS)
     }
+}
+
+/// Takes the next step that is due by `until_ms`. Returns whether there was one.
+fn step_until(run: &mut Run, until_ms: u64) -> bool {
+    run.with_history(|history, outside| history.step(Moment::end_of(until_ms), outside))
+}
+
+/// Like [`Run::diagnose`], but does not try any fix.
+pub fn verdicts_of(run: &Run) -> Vec<Diagnosis> {
+    Projection::complete(run.cluster(), None).diagnose_all(run.cluster())
 }

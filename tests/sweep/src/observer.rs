@@ -8,6 +8,7 @@ use setpoint_api::Text;
 use setpoint_cluster::{
     Actor, Cluster, EntryKind, EntryRef, ReconcileOutcome, ReconcileRecord, Store,
 };
+use setpoint_run::RunInternals;
 
 use crate::invariants::{self, ControllerWrite, InvariantState};
 use crate::{CheckResult, Coverage};
@@ -32,7 +33,7 @@ impl JournalObserver {
     }
 
     pub fn check_new_entries(&mut self, run: &Run, coverage: &mut Coverage) -> CheckResult {
-        let cluster = run.unstable_cluster();
+        let cluster = run.cluster();
         let count = cluster.journal().len() - self.entries_seen;
         self.entries_seen += count;
         let entries = Vec::from_iter(cluster.journal().recent().take(count as usize));

@@ -85,11 +85,9 @@ fn seeds(root: &Path, target: &str) -> Result<BTreeSet<String>> {
         "quantity" => after(&["cpu: ", "memory: ", "storage: "]),
         "schedule" => after(&["schedule: ", "--schedule=", "--timeout=", "Timestamp: "]),
         "goal" => lesson_lines.filter(|line| line.contains(") ") && line.contains("==")).collect(),
-        "lesson" => texts(&["lessons", "crates/setpoint/tests/lessons"])?.into_iter().collect(),
-        "link" => texts(&["crates/setpoint/tests/history/version-1.link"])?.into_iter().collect(),
-        "saved_run" => {
-            texts(&["crates/setpoint/tests/history/version-1.json"])?.into_iter().collect()
-        }
+        "lesson" => texts(&["lessons", "crates/course/tests/lessons"])?.into_iter().collect(),
+        "link" => texts(&["crates/run/tests/history/version-1.link"])?.into_iter().collect(),
+        "saved_run" => texts(&["crates/run/tests/history/version-1.json"])?.into_iter().collect(),
         _ => BTreeSet::new(),
     })
 }

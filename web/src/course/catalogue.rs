@@ -2,7 +2,8 @@
 
 use leptos::html::Input;
 use leptos::prelude::*;
-use setpoint::lesson::{CourseProgress, Entry, Track};
+use setpoint::lesson::{Entry, Track};
+use setpoint_course::lesson::CourseProgress;
 
 use super::{CourseRoute, link};
 use crate::app::Ui;

@@ -3,8 +3,11 @@
 use gloo_timers::callback::Timeout;
 use leptos::html::Input;
 use leptos::prelude::*;
+use setpoint::Run;
 use setpoint::lesson::{self, Error, Lesson};
-use setpoint::{Run, Task};
+use setpoint_course::lesson::{draft, test_paced};
+use setpoint_run::RunInternals;
+use setpoint_run::task::Task;
 use web_sys::HtmlTextAreaElement;
 
 use crate::app::Ui;
@@ -64,7 +67,7 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
         editor.preview_in(PREVIEW_DEBOUNCE_MS);
     };
     let from_run = move |_| match ui.with_sandbox(Run::has_work) {
-        true => editor.replace(ui.with_sandbox(lesson::draft)),
+        true => editor.replace(ui.with_sandbox(draft)),
         false => editor
             .status
             .set("Do something in the sandbox first. Your commands become the steps.".into()),
@@ -178,7 +181,7 @@ impl LessonEditor {
         let Some(lesson) = self.parse() else { return };
         let session = self.ui.session;
         let test = Task::new(async move |pacer| {
-            let errors = lesson::test_paced(&lesson, session.seed, pacer).await;
+            let errors = test_paced(&lesson, session.seed, pacer).await;
             on_done(move || {
                 self.mark_errors(&errors);
                 self.status.set(if errors.is_empty() { PASSED } else { "The test failed." }.into());

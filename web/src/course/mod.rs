@@ -9,7 +9,8 @@ mod welcome;
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use setpoint::lesson::{CourseProgress, Error, Lesson};
+use setpoint::lesson::{Error, Lesson};
+use setpoint_course::lesson::CourseProgress;
 
 use crate::app::Ui;
 use crate::interpreter::is_missing_for;

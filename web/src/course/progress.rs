@@ -2,7 +2,7 @@
 //! progress is never overwritten.
 
 use leptos::prelude::*;
-use setpoint::lesson::CourseProgress;
+use setpoint_course::lesson::CourseProgress;
 
 use super::Course;
 use crate::signals::set_if_changed;

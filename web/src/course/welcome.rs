@@ -1,7 +1,7 @@
 //! The first visit: a lesson or the sandbox, beside a cluster that is already running.
 
 use leptos::prelude::*;
-use setpoint::{EXAMPLES, Example};
+use setpoint_course::examples::{EXAMPLES, Example};
 
 use super::catalogue::next_lesson;
 use super::{CourseRoute, link, visit};

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 use setpoint::Run;
-use setpoint::view::{InspectMode, InspectTarget};
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::inspect::{InspectMode, InspectOutput, containers_of};
 
 use super::Dialog;
 use crate::app::Ui;
@@ -36,7 +38,7 @@ pub fn inspector(
     actions: Option<AnyView>,
 ) -> AnyView {
     let session = ui.session;
-    let containers = session.with_run(|run| run.containers(&subject));
+    let containers = session.with_run(|run| containers_of(run.cluster(), &subject));
     let logs =
         |container: &String, previous| InspectMode::Logs { container: container.clone(), previous };
     // `None` is the summary.
@@ -104,7 +106,7 @@ fn printout(session: Session, subject: InspectTarget, aspect: InspectMode) -> An
     let moment = Memo::new(move |_| session.now_ms.get() / 1000 + session.with_run(Run::revision));
     let printout = Memo::new(move |_| {
         moment.track();
-        session.with_run(|run| run.inspect(&subject, &aspect))
+        session.with_run(|run| InspectOutput::of(run, &subject, &aspect))
     });
     let body = if is_yaml {
         view! { <div class="lines" inner_html=move || listing(&printout.read().text)></div> }

@@ -3,7 +3,7 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html::Button;
 use leptos::prelude::*;
-use setpoint::view::Label;
+use setpoint_viewmodel::view::Label;
 
 use super::FormFooter;
 use crate::app::Ui;

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use setpoint::quote;
-use setpoint::view::commands;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::commands;
 
 use super::Dialog;
 use super::files::FileEditor;

@@ -11,7 +11,9 @@ mod pod;
 use leptos::html;
 use leptos::prelude::*;
 use setpoint::Draft;
-use setpoint::view::{InspectTarget, PodView, ServiceView, commands};
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_viewmodel::commands;
+use setpoint_viewmodel::view::{PodView, ServiceView};
 use wasm_bindgen::JsCast;
 
 use crate::app::Ui;

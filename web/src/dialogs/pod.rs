@@ -1,7 +1,7 @@
 //! A pod's details and actions in a dialog, for pods that are drawn too small to show them.
 
 use leptos::prelude::*;
-use setpoint::view::InspectTarget;
+use setpoint_insight::facts::objects::InspectTarget;
 
 use super::inspector::inspector;
 use crate::app::Ui;

@@ -3,8 +3,12 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use setpoint::lesson::{CONTROLS, CourseProgress, PANELS};
-use setpoint::{Opened, Origin, Pacer, Run, SavedRun, Task};
+use setpoint::{Opened, Origin, Run, SavedRun};
+use setpoint_course::lesson::{CONTROLS, CourseProgress, PANELS};
+use setpoint_run::RunInternals;
+use setpoint_run::saved::into_scene;
+use setpoint_run::task::{Pacer, Task};
+use setpoint_viewmodel::view::View;
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
@@ -104,7 +108,7 @@ impl Lab {
     }
 
     pub fn state(&self) -> Result<JsValue, JsError> {
-        to_js_value(&self.session().with_run(Run::view))
+        to_js_value(&self.session().with_run(View::of))
     }
 
     #[wasm_bindgen(js_name = saveRun)]
@@ -126,7 +130,7 @@ impl Lab {
     #[wasm_bindgen(js_name = openScene)]
     pub fn open_scene(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
         let session = self.session();
-        let scene = SavedRun::parse(saved).map_err(js_error)?.into_scene();
+        let scene = into_scene(SavedRun::parse(saved).map_err(js_error)?);
         self.open(scene, reply, move |run| {
             session.saved_opening.set_value(Some(run.clone()));
             // The reader's own run may have been restored meanwhile.

@@ -1,7 +1,8 @@
 //! "Break something": the menu of faults.
 
 use leptos::prelude::*;
-use setpoint::view::FaultPreset;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::fault_presets::FaultPreset;
 
 use crate::app::Ui;
 use crate::menu::{item, menu};
@@ -19,8 +20,9 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
         view.stale_cache_scenarios(session.focused_workload(&view))
     });
     let general = Memo::new(move |_| session.view.read().fault_presets());
-    let of_controller =
-        Memo::new(move |_| session.watch_run(|run| run.fault_presets_for(&session.controller())));
+    let of_controller = Memo::new(move |_| {
+        session.watch_run(|run| FaultPreset::for_controller(run.cluster(), &session.controller()))
+    });
     let items = view! {
         <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
         {items(ui, stories)}

@@ -3,7 +3,8 @@
 mod menu;
 
 use leptos::prelude::*;
-use setpoint::view::{FaultView, Tone};
+use setpoint_insight::facts::faults::FaultView;
+use setpoint_insight::tone::Tone;
 
 use crate::session::Session;
 use crate::text::tag;

@@ -4,7 +4,7 @@ mod index;
 mod suggestions;
 
 use leptos::prelude::*;
-use setpoint::view::commands;
+use setpoint_viewmodel::commands;
 
 use crate::app::Ui;
 use crate::dialogs::Dialog;

@@ -8,7 +8,7 @@ mod module;
 
 use leptos::prelude::*;
 use setpoint::SavedRun;
-use setpoint::interpreter::{is_installed, is_needed_by};
+use setpoint_run::interpreter::{is_installed, is_needed_by};
 use wasm_bindgen::prelude::*;
 
 use crate::assets::Assets;
@@ -76,5 +76,6 @@ pub fn install_interpreter(bytes: &[u8]) -> Result<(), JsError> {
 pub fn needs_interpreter(text: &str) -> bool {
     !is_installed()
         && (is_needed_by(text)
-            || SavedRun::parse(text).is_ok_and(|saved| saved.needs_interpreter()))
+            || SavedRun::parse(text)
+                .is_ok_and(|saved| setpoint_run::saved::needs_interpreter(&saved)))
 }

@@ -16,8 +16,12 @@ mod tutor;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::lesson::{self, Lesson, LessonStep, Phase};
-use setpoint::{Run, Task};
+use setpoint::Run;
+use setpoint::lesson::{self, Lesson, Phase};
+use setpoint_course::lesson::LessonStep;
+use setpoint_insight::facts::scripts::ScriptView;
+use setpoint_run::RunInternals;
+use setpoint_run::task::Task;
 
 use crate::app::Ui;
 use crate::options::Report;
@@ -134,7 +138,9 @@ impl Ui {
         self.show_only(Some(stage.panels), Some(stage.controls));
         session.highlighted.set(None);
         session.is_by_node.set(stage.is_by_node);
-        let script = || session.with_run(Run::scripts).pop().map(|script| script.name);
+        let script = || {
+            session.with_run(|run| ScriptView::all(run.cluster())).pop().map(|script| script.name)
+        };
         session.selection.inspect_controller(stage.inside.or_else(script));
         session.selection.open(&newest.unwrap_or_default());
         session.focus(

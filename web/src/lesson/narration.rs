@@ -1,7 +1,8 @@
 //! Announces a step's progress to screen readers: its goals, its hints and its outcome.
 
 use leptos::prelude::*;
-use setpoint::lesson::{GoalState, LessonStep, Mismatch, Phase, TextBlock, plain_text};
+use setpoint::lesson::{GoalState, Phase};
+use setpoint_course::lesson::{LessonStep, Mismatch, TextBlock, plain_text};
 
 use super::step::{StepMemos, TIME_IS_STOPPED, verdict_on};
 use crate::app::Ui;

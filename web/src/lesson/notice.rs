@@ -1,7 +1,8 @@
 //! The notice that the cluster no longer matches the step, with the button that restarts the step.
 
 use leptos::prelude::*;
-use setpoint::lesson::{Error, Mismatch, MismatchKind};
+use setpoint::lesson::Error;
+use setpoint_course::lesson::{Mismatch, MismatchKind};
 
 use super::step::StepMemos;
 use super::tutor::LessonAction;

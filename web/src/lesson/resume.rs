@@ -4,8 +4,10 @@
 //! furthest one, so that a tab which is behind never overwrites one which is ahead.
 
 use leptos::prelude::*;
-use setpoint::lesson::{self, Bookmark, Lesson, LessonStep, Standing};
-use setpoint::{Run, Task};
+use setpoint::Run;
+use setpoint::lesson::{self, Lesson, Standing};
+use setpoint_course::lesson::{Bookmark, LessonStep};
+use setpoint_run::task::Task;
 
 use super::Tutor;
 use crate::app::Ui;

@@ -3,15 +3,12 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use setpoint::lesson::{
-    Choice, Error, GoalStanding, GoalState, LessonStep, Mismatch, MismatchKind, Phase, Standing,
-    StepGoal, StepQuestion,
-};
+use setpoint::lesson::{Error, GoalStanding, GoalState, Phase, Standing};
+use setpoint_course::lesson::{Choice, LessonStep, Mismatch, MismatchKind, StepGoal, StepQuestion};
 use wasm_bindgen::JsCast;
 
-use super::Tutor;
 use super::text::{blocks, inert, line};
-use super::{notice, trial};
+use super::{Tutor, notice, trial};
 use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::side::chain;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use setpoint::Origin;
-use setpoint::lesson::{Inline, LinkTarget, TextBlock};
+use setpoint_course::lesson::{Inline, LinkTarget, TextBlock};
 
 use super::pointer::{pointer, pressable};
 use crate::app::Ui;

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use setpoint::check::Check;
-use setpoint::lesson::{Phase, ScriptTrial};
+use setpoint::lesson::Phase;
+use setpoint_course::lesson::ScriptTrial;
 
 use super::Tutor;
 use super::step::StepMemos;
@@ -61,7 +62,7 @@ impl Ui {
 
 pub fn rules(ui: Ui, trial: &ScriptTrial, live: StepMemos) -> AnyView {
     let is_done = move || live.phase.get() == Phase::Done;
-    let rule = |rule: &setpoint::lesson::StepGoal| {
+    let rule = |rule: &setpoint_course::lesson::StepGoal| {
         view! {
             <li data-goal=move || if is_done() { "met" } else { "open" }>
                 <span class="tick">{move || is_done().then(|| icon(icon::CHECK))}</span>

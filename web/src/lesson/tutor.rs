@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::lesson::{self, Error, Lesson, LessonStep, Phase, Standing};
-use setpoint::{Run, Task};
+use setpoint::Run;
+use setpoint::lesson::{self, Error, Lesson, Phase, Standing};
+use setpoint_course::lesson::LessonStep;
+use setpoint_run::task::Task;
 
 use super::double_click::DoubleClickGuard;
 use super::look_ahead::NextSlice;

@@ -1,6 +1,7 @@
 //! A snapshot of what the stage and the ladder show, and a description of how two snapshots differ.
 
-use setpoint::view::{Ladder, PodView, Tone, VerdictView};
+use setpoint_insight::tone::Tone;
+use setpoint_viewmodel::view::{Ladder, PodView, VerdictView};
 
 /// With more pods than this, only the counts are announced.
 const MAX_PODS: usize = 12;
@@ -111,6 +112,7 @@ fn change(pod: &PodView, old: Option<&PodView>) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use setpoint::{OPENING_SCENE, Run};
+    use setpoint_viewmodel::view::View;
 
     use super::*;
 
@@ -118,7 +120,7 @@ mod tests {
         let mut run = Run::new(1);
         let mut after = |script: &str| {
             run.execute(&format!("{script}\nsleep 40"));
-            let view = run.view();
+            let view = View::of(&run);
             StageSnapshot::of(Some(&view.pods), Some(&view.workloads[0].summary.ladder), None)
         };
         let before = after(OPENING_SCENE);

@@ -2,8 +2,10 @@
 
 use leptos::prelude::*;
 use setpoint::Run;
-use setpoint::diagnosis::{Fix, FixSearch, Forecast};
+use setpoint::diagnosis::Fix;
 use setpoint::why::Question;
+use setpoint_insight::diagnosis::{FixSearch, Forecast};
+use setpoint_run::RunInternals;
 
 use super::slice;
 
@@ -37,7 +39,7 @@ impl ForecastDriver {
     }
 
     pub fn fix(self, run: &Run, question: &Question) -> Option<Fix> {
-        self.fix_search.read_value().fix(run, question).cloned()
+        self.fix_search.read_value().fix(run.cluster(), question).cloned()
     }
 
     /// Works for up to `ms` of real time. Returns whether work remains.
@@ -49,9 +51,15 @@ impl ForecastDriver {
         // A running command is about to change the cluster, which would invalidate the forecast.
         let mut has_work = !run.is_working();
         while has_work {
-            has_work = forecast.advance(run, STEPS_PER_CLOCK_CHECK)
+            has_work = forecast.advance(run.cluster(), STEPS_PER_CLOCK_CHECK)
                 || wanted.as_ref().is_some_and(|question| {
-                    search.advance(run, &forecast, question, STEPS_PER_CLOCK_CHECK)
+                    search.advance(
+                        run.cluster(),
+                        &run.fix_terminal(),
+                        &forecast,
+                        question,
+                        STEPS_PER_CLOCK_CHECK,
+                    )
                 });
             if must_yield() {
                 break;

@@ -9,7 +9,7 @@ mod ticker;
 
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
-use setpoint::TimeMove;
+use setpoint_run::TimeMove;
 
 use crate::app::matches_media;
 use crate::session::Session;

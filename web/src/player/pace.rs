@@ -4,6 +4,7 @@
 //! The player slows down for each such burst.
 
 use setpoint::Run;
+use setpoint_run::RunInternals;
 
 const SLOW_MOTION: f64 = 0.12;
 /// A long burst, such as a scale to 500, is no clearer for being slow throughout.

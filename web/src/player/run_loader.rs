@@ -3,7 +3,9 @@
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use setpoint::{Opened, Replay, Run, SavedRun, TimeMove, TimeTravel};
+use setpoint::{Opened, Replay, Run, SavedRun};
+use setpoint_run::saved::needs_interpreter;
+use setpoint_run::{RunInternals, TimeMove, TimeTravel};
 
 use super::{SLICE_MS, slice};
 use crate::session::{Feedback, Session};
@@ -70,7 +72,7 @@ impl RunLoader {
         self.opened_percent.set(Some(0));
         *self.open_generation.write_value() += 1;
         let generation = self.open_generation.get_value();
-        let has_script = saved.needs_interpreter();
+        let has_script = needs_interpreter(&saved);
         let replay = move |loaded| match loaded {
             _ if self.open_generation.get_value() != generation => {}
             Ok(()) => self.continue_opening(saved.replay(), on_opened, FIRST_OPENING_SLICE_MS),

@@ -5,6 +5,8 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use setpoint::Run;
 use setpoint::check::{Check, Counterexample, Plan, Progress};
+use setpoint_insight::facts::scripts::ScriptView;
+use setpoint_run::RunInternals;
 
 use super::ScriptPane;
 use crate::app::Ui;
@@ -161,7 +163,7 @@ impl Ui {
     }
 
     fn change_run(self, run: Run) {
-        let script = run.scripts().pop().map(|script| script.name);
+        let script = ScriptView::all(run.cluster()).pop().map(|script| script.name);
         self.session.tasks.cancel_all();
         self.session.replace(run);
         self.session.selection.inspect_controller(script);

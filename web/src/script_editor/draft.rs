@@ -1,7 +1,8 @@
 //! The script in the editor, and how it is kept in step with the run's files.
 
 use leptos::prelude::*;
-use setpoint::interpreter::{TEMPLATE, hint_in};
+use setpoint::interpreter::TEMPLATE;
+use setpoint_run::interpreter::hint_in;
 
 use crate::editor::Buffer;
 use crate::storage::{Storage, TextVersion, VersionedText, keys};

@@ -10,8 +10,10 @@ mod saved;
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use setpoint::interpreter::TEMPLATE;
-use setpoint::lesson::PANELS;
 use setpoint::{OPENING_SCENE, Run, quote};
+use setpoint_course::lesson::PANELS;
+use setpoint_insight::facts::scripts::ScriptView;
+use setpoint_run::RunInternals;
 
 use crate::app::Ui;
 use crate::options::Options;
@@ -111,8 +113,9 @@ impl Ui {
             }
         });
         script_editor.draft.saved.follow(move |edited| script_editor.draft.load_saved(edited));
-        let started =
-            Memo::new(move |_| session.watch_run(Run::scripts).pop().map(|script| script.name));
+        let started = Memo::new(move |_| {
+            session.watch_run(|run| ScriptView::all(run.cluster())).pop().map(|script| script.name)
+        });
         Effect::new(move || {
             _ = started.get().map(|name| session.selection.inspect_controller(Some(name)))
         });

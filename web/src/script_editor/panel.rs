@@ -4,7 +4,9 @@
 use leptos::ev::{Event, KeyboardEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
-use setpoint::view::{ScriptLogEntry, ScriptView, Tone};
+use setpoint_insight::facts::scripts::{ScriptLogEntry, ScriptView};
+use setpoint_insight::tone::Tone;
+use setpoint_run::RunInternals;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlTextAreaElement};
 
@@ -36,7 +38,10 @@ fn panel(ui: Ui) -> AnyView {
     let draft = script_editor.draft;
     let script = Memo::new(move |_| {
         let name = draft.name();
-        session.watch_run(|run| run.scripts()).into_iter().find(|script| script.name == name)
+        session
+            .watch_run(|run| ScriptView::all(run.cluster()))
+            .into_iter()
+            .find(|script| script.name == name)
     });
     let failure = Memo::new(move |_| {
         let script = script.read();

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use leptos::prelude::*;
 use setpoint::{Origin, Run};
+use setpoint_run::RunInternals;
 
 use super::{Feedback, Session};
 use crate::interpreter::is_missing_for;

@@ -8,8 +8,9 @@ mod tasks;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use setpoint::view::{View, Workload, WorkloadSummary};
 use setpoint::{Draft, OPENING_SCENE, Origin, Run, TranscriptEntry};
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::view::{View, Workload, WorkloadSummary};
 
 use crate::interpreter::{InterpreterLoader, is_missing_for};
 use crate::narration::LiveRegion;
@@ -112,7 +113,7 @@ impl Session {
             panels: RwSignal::new(options.panels.clone()),
             controls: RwSignal::new(options.controls.clone()),
             is_held: RwSignal::default(),
-            view: RwSignal::new(run.view_without_verdicts(None)),
+            view: RwSignal::new(View::without_verdicts(&run, None)),
             run: StoredValue::new_local(run),
             tasks: TaskQueue::new(),
             chosen_workload: RwSignal::default(),

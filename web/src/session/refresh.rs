@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use setpoint::{Run, TranscriptEntry};
+use setpoint_viewmodel::view::View;
 
 use super::Session;
 use crate::signals::set_if_changed;
@@ -49,10 +50,10 @@ impl Session {
             let namespace = self.namespace.get_untracked();
             let view = match has_fresh_verdicts {
                 _ if !self.computes_verdicts.get_value() => {
-                    run.view_without_verdicts(namespace.as_deref())
+                    View::without_verdicts(run, namespace.as_deref())
                 }
-                true => run.view_in(namespace.as_deref(), &forecast),
-                false => run.view_keeping_verdicts(&self.view.read_untracked(), &forecast),
+                true => View::with_verdicts(run, namespace.as_deref(), &forecast),
+                false => View::keeping_verdicts(run, &self.view.read_untracked(), &forecast),
             };
             // If the chosen namespace has been deleted, this clears the choice.
             set_if_changed(self.namespace, view.namespace.clone());

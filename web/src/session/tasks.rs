@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use setpoint::Task;
+use setpoint_run::task::Task;
 
 use crate::player::{SLICE_MS, slice, wall_ms};
 use crate::signals::set_if_changed;

@@ -3,6 +3,9 @@
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use setpoint::Run;
+use setpoint_run::RunInternals;
+use setpoint_run::saved::to_stored_text;
+use setpoint_viewmodel::timeline::Timeline;
 
 use super::replace::OPENING;
 use crate::app::Ui;
@@ -116,7 +119,7 @@ impl Ui {
 }
 
 fn stored_text(run: &Run) -> String {
-    run.save().to_stored_text(MAX_UNPACKED_BYTES)
+    to_stored_text(&run.save(), MAX_UNPACKED_BYTES)
 }
 
 fn summary(run: &Run) -> String {
@@ -126,7 +129,7 @@ fn summary(run: &Run) -> String {
         1 => ", 1 file".into(),
         count => format!(", {count} files"),
     };
-    match run.timeline(None).marks.pop() {
+    match Timeline::of(run, None).marks.pop() {
         Some(last) => format!("{} long{files}. Last: {}", format_time(run.end_ms()), last.command),
         None => format!("No commands{files}"),
     }

@@ -3,7 +3,6 @@
 use gloo_timers::callback::Timeout;
 use js_sys::Array;
 use leptos::prelude::document;
-use setpoint::SavedRun;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, FileReader, HtmlElement, HtmlInputElement, Url};
@@ -35,7 +34,9 @@ pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String,
     let Ok(beginning) = file.slice_with_i32_and_i32(0, MAX_BYTES_READ) else { return };
     let name = file.name();
     let read_rest = move |text: Result<String, String>| match text {
-        Ok(text) if file.size() > f64::from(MAX_BYTES_READ) && SavedRun::is_file(&text) => {
+        Ok(text)
+            if file.size() > f64::from(MAX_BYTES_READ) && setpoint_run::saved::is_file(&text) =>
+        {
             read(&file, file.name(), done);
         }
         text => done(text),

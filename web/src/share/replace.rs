@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 use setpoint::{Opened, Run, SavedRun};
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::timeline::Timeline;
 
 use crate::app::Ui;
 use crate::session::{Feedback, OnDone};
@@ -56,7 +58,8 @@ impl Ui {
     pub fn undo(self) {
         let is_own = self.course.route.read_untracked().shows_sandbox()
             && self.run_before_counterexample().is_none();
-        let would_lose_more = |run: &Run| run.can_undo() && run.timeline(None).commands_ahead > 0;
+        let would_lose_more =
+            |run: &Run| run.can_undo() && Timeline::of(run, None).commands_ahead > 0;
         if is_own && self.session.with_run(would_lose_more) {
             let origin = self.runs.tab.read_value().stored.origin.clone();
             self.leave_run(TabRun::new(new_run_key(), &origin));

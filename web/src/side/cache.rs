@@ -1,7 +1,7 @@
 //! The Cache pane: a controller's informer cache beside what the API server stores.
 
 use leptos::prelude::*;
-use setpoint::view::inside::CacheRow;
+use setpoint_insight::inside::CacheRow;
 
 use crate::session::Session;
 use crate::text::{prose, tag};

@@ -2,8 +2,10 @@
 //! grouped by its program.
 
 use leptos::prelude::*;
-use setpoint::view::Tone;
-use setpoint::view::control_plane::{ClusterComponent, ControllerSummary, Leadership};
+use setpoint_insight::facts::leadership::Leadership;
+use setpoint_insight::tone::Tone;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::control_plane::{ClusterComponent, ControllerSummary};
 
 use crate::session::Session;
 use crate::signals::follow;
@@ -17,11 +19,12 @@ const MANAGER_FAULTS: [(&str, &str); 4] = [
 ];
 
 pub fn panel(session: Session) -> AnyView {
-    let leadership = Memo::new(move |_| session.watch_run(|run| run.leadership()));
+    let leadership = Memo::new(move |_| session.watch_run(|run| Leadership::of(run.cluster())));
     let summary = Memo::new(move |_| {
         leadership.with(|leadership| (leadership.tone, leadership.summary.clone()))
     });
-    let programs = Memo::new(move |_| session.watch_run(|run| run.components()));
+    let programs =
+        Memo::new(move |_| session.watch_run(|run| ClusterComponent::all(run.cluster())));
     let names = move || Vec::from_iter(programs.read().iter().map(|program| program.name));
     let fault_button = move |(label, command): (&'static str, &'static str)| {
         view! { <button class="small" title=command on:click=move |_| session.click_or_report(command)>{label}</button> }

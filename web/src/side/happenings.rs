@@ -2,8 +2,8 @@
 //! changes constantly.
 
 use leptos::prelude::*;
-use setpoint::view::RecentChange;
 use setpoint::why::Question;
+use setpoint_viewmodel::view::RecentChange;
 
 use super::why_button;
 use crate::session::Session;

@@ -1,7 +1,7 @@
 //! The row of a controller's recent reconciles, and the buttons that browse them.
 
 use leptos::prelude::*;
-use setpoint::view::inside::{ReconcileHistory, ReconcileMarker};
+use setpoint_insight::inside::{ReconcileHistory, ReconcileMarker};
 
 use crate::session::Session;
 use crate::text::{aria_bool, prose};

@@ -1,7 +1,8 @@
 //! One controller's work queue, as small live charts.
 
 use leptos::prelude::*;
-use setpoint::view::control_plane::MetricChart;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::control_plane::MetricChart;
 
 use super::selection::controller_choice;
 use crate::session::Session;
@@ -11,7 +12,9 @@ use crate::signals::follow;
 const HEIGHT: u64 = 40;
 
 pub fn panel(session: Session) -> AnyView {
-    let charts = Memo::new(move |_| session.watch_run(|run| run.charts(&session.controller())));
+    let charts = Memo::new(move |_| {
+        session.watch_run(|run| MetricChart::of_queue(run.cluster(), &session.controller()))
+    });
     let indexes = move || 0..charts.read().len();
     let act = move |verb: &str, rest: &str| {
         session.click_or_report(&format!(

@@ -2,8 +2,9 @@
 
 use leptos::attr::custom::custom_attribute;
 use leptos::prelude::*;
-use setpoint::view::{OwnerTree, OwnerTreeRow};
 use setpoint::why::Question;
+use setpoint_insight::facts::owners::{self, OwnerTree, OwnerTreeRow};
+use setpoint_run::RunInternals;
 
 use super::why_button;
 use crate::app::Ui;
@@ -15,7 +16,7 @@ pub fn owners_panel(ui: Ui) -> AnyView {
     let session = ui.session;
     let owners = Memo::new(move |_| {
         let namespace = session.view.read().namespace.clone();
-        session.watch_run(|run| run.owners(namespace.as_deref()))
+        session.watch_run(|run| owners::in_namespace(run.cluster(), namespace.as_deref()))
     });
     let ids = move || owners.read().rows.iter().map(|branch| branch.id.clone()).collect::<Vec<_>>();
     view! {

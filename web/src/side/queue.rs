@@ -1,7 +1,7 @@
 //! The Queue pane: the work that is at each stage of a controller's loop.
 
 use leptos::prelude::*;
-use setpoint::view::inside::{PipelineItem, PipelineStage};
+use setpoint_insight::inside::{PipelineItem, PipelineStage};
 
 use crate::session::Session;
 use crate::text::{prose, tag};

@@ -1,7 +1,7 @@
 //! One of a controller's reconciles, as observe, compare and act.
 
 use leptos::prelude::*;
-use setpoint::view::{ComparisonView, ReconcileView};
+use setpoint_insight::inside::{ComparisonView, ReconcileView};
 
 use super::history;
 use crate::session::Session;

@@ -1,8 +1,9 @@
 //! The side panel's selection: its tab, pane, controller, reconcile and question.
 
 use leptos::prelude::*;
-use setpoint::view::inside::ControllerView;
 use setpoint::why::Question;
+use setpoint_insight::inside::{ControllerName, ControllerView};
+use setpoint_run::RunInternals;
 
 use crate::session::Session;
 
@@ -93,13 +94,15 @@ impl Session {
         T: Default + PartialEq + Send + Sync + 'static,
     {
         Memo::new(move |_| {
-            self.watch_run(|run| run.inside(&self.controller()).map(&part)).unwrap_or_default()
+            self.watch_run(|run| ControllerView::of(run.cluster(), &self.controller()).map(&part))
+                .unwrap_or_default()
         })
     }
 }
 
 pub fn controller_choice(session: Session, label: &'static str) -> AnyView {
-    let controllers = Memo::new(move |_| session.watch_run(|run| run.controllers()));
+    let controllers =
+        Memo::new(move |_| session.watch_run(|run| ControllerName::all(run.cluster())));
     let chosen = Memo::new(move |_| session.controller());
     let options = move || {
         let options = controllers.get().into_iter().map(|controller| {

@@ -1,7 +1,7 @@
 //! A sequence diagram, with the API server in the middle. Positions are percentages of the width.
 
 use leptos::prelude::*;
-use setpoint::view::inside::{Lifeline, MessageDirection, SequenceMessage};
+use setpoint_insight::inside::{Lifeline, MessageDirection, SequenceMessage};
 
 use crate::session::Session;
 use crate::text::{format_time, prose};

@@ -3,8 +3,8 @@
 use leptos::html;
 use leptos::prelude::*;
 use setpoint::diagnosis::{Finding, Fix};
-use setpoint::view::VerdictView;
 use setpoint::why::{Answer, Link, Question};
+use setpoint_viewmodel::view::VerdictView;
 
 use crate::app::Ui;
 use crate::session::Session;

@@ -2,7 +2,7 @@
 
 use leptos::ev::PointerEvent;
 use leptos::prelude::*;
-use setpoint::view::commands;
+use setpoint_viewmodel::commands;
 
 use super::Stage;
 use super::measure::pixels_per_em;

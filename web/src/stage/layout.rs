@@ -3,7 +3,7 @@
 //! Everything is drawn as a child of one element, so a pod that changes lanes is still the same
 //! element: it is animated there, and keeps the focus.
 
-use setpoint::view::{Lane, View};
+use setpoint_viewmodel::view::{Lane, View};
 
 use super::pod_groups::{self, PodSlots};
 use super::shape::{Rect, Shape};

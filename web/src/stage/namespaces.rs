@@ -1,8 +1,10 @@
 //! The choice of namespace, and a card for each that has limits or is being deleted.
 
 use leptos::prelude::*;
-use setpoint::view::{InspectTarget, NamespaceView, Tone};
 use setpoint::why::Question;
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_insight::tone::Tone;
+use setpoint_viewmodel::view::NamespaceView;
 
 use super::panel::panel;
 use crate::app::Ui;

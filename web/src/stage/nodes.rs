@@ -1,7 +1,8 @@
 //! The stage arranged by node, and the switch between that and the map.
 
 use leptos::prelude::*;
-use setpoint::view::NodesView;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::nodes::NodesView;
 
 use super::panel::{button, panel, rows};
 use crate::app::Ui;
@@ -36,7 +37,7 @@ pub fn arrangement_switch(session: Session) -> AnyView {
 #[component]
 pub fn NodeCards(ui: Ui) -> impl IntoView {
     let session = ui.session;
-    let nodes = Memo::new(move |_| session.watch_run(|run| run.nodes()));
+    let nodes = Memo::new(move |_| session.watch_run(|run| NodesView::of(run.cluster())));
     let names = move || nodes.read().cards.iter().map(|card| card.name.clone()).collect::<Vec<_>>();
     let step = move |index: usize, sign| {
         let control = Memo::new(move |_| nodes.read().resize_controls[index].clone());

@@ -1,7 +1,7 @@
 //! The gauges, rows and controls that the view describes for a card, whatever its kind.
 
 use leptos::prelude::*;
-use setpoint::view::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
+use setpoint_viewmodel::view::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
 
 use super::shape::number;
 use crate::app::Ui;

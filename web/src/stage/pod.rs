@@ -1,8 +1,9 @@
 //! The pods' cards. Each pod is one element, from when it appears until it has faded out.
 
 use leptos::prelude::*;
-use setpoint::view::{Label, PodView, commands};
 use setpoint::why::Question;
+use setpoint_viewmodel::commands;
+use setpoint_viewmodel::view::{Label, PodView};
 
 use super::Stage;
 use super::panel::badge;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use setpoint::view::{Density, Fence, Lane, LaneGroup, SlotView};
+use setpoint_insight::index::Fence;
+use setpoint_viewmodel::view::{Density, Lane, LaneGroup, SlotView};
 
 use super::layout::{Decoration, Layout, LayoutInputs, Placement};
 use super::shape::{Rect, Shape};

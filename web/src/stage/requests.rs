@@ -1,7 +1,7 @@
 //! Animates requests. Each is one that the engine sampled, and ends as it did in the engine.
 
 use leptos::prelude::*;
-use setpoint::view::View;
+use setpoint_viewmodel::view::View;
 
 use super::layout::Layout;
 use super::{Stage, wires};

@@ -1,8 +1,11 @@
 //! A Service's card: its clients, its selector, its endpoints, and how requests fare.
 
 use leptos::prelude::*;
-use setpoint::view::{EndpointState, EndpointView, InspectTarget, ServiceView, commands};
 use setpoint::why::Question;
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_insight::facts::services::EndpointState;
+use setpoint_viewmodel::commands;
+use setpoint_viewmodel::view::{EndpointView, ServiceView};
 
 use super::Stage;
 use super::shape::em;

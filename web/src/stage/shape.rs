@@ -1,6 +1,6 @@
 //! Rectangles, and the four sizes that a pod is drawn at. Lengths are in em.
 
-use setpoint::view::{Density, PodView};
+use setpoint_viewmodel::view::{Density, PodView};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {

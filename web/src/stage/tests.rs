@@ -1,7 +1,8 @@
 //! The layout is plain arithmetic, so it is tested natively on real runs.
 
-use setpoint::view::commands;
 use setpoint::{OPENING_SCENE, Run};
+use setpoint_viewmodel::commands;
+use setpoint_viewmodel::view::View;
 
 use super::layout::{Layout, Measurements};
 use super::shape::{Rect, number};
@@ -24,7 +25,7 @@ impl Scene {
         assert!(self.run.execute(script).iter().all(|outcome| outcome.status == 0), "{script}");
         let measures = Measurements { width: self.layout.width, card_heights: Vec::new() };
         for _ in 0..50 {
-            self.layout = Layout::new(&self.run.view(), &measures, &self.layout, pointed_at);
+            self.layout = Layout::new(&View::of(&self.run), &measures, &self.layout, pointed_at);
             self.run.advance(100);
         }
     }
@@ -50,7 +51,7 @@ fn pods_are_drawn_inside_exactly_the_fences_that_select_them() {
             [tangle, "kubectl scale rs web --replicas=12", "kubectl scale rs web --replicas=50"]
         {
             scene.play(script, None);
-            for pod in scene.run.view().pods {
+            for pod in View::of(&scene.run).pods {
                 let mut drawn_in = scene.layout.fences_at(scene.rect(&pod.id).center());
                 let mut selected_by = pod.fences;
                 drawn_in.sort();
@@ -75,7 +76,7 @@ fn pods_are_drawn_inside_exactly_the_fences_that_select_them() {
 #[test]
 fn the_pod_under_the_pointer_stays_put_until_the_pointer_leaves() {
     let mut scene = Scene::new(66.0);
-    let pods = scene.run.view().pods;
+    let pods = View::of(&scene.run).pods;
     let top = scene.rect(&pods[0].id);
     let pointed_at = pods[1].id.as_str();
     let before = scene.rect(pointed_at);
@@ -89,7 +90,7 @@ fn the_pod_under_the_pointer_stays_put_until_the_pointer_leaves() {
 fn a_stepper_stays_put_while_the_lane_above_it_grows() {
     let mut scene = Scene::new(66.0);
     scene.play("kubectl create deployment db --image=redis", None);
-    let card = scene.run.view().workloads[1].id.clone();
+    let card = View::of(&scene.run).workloads[1].id.clone();
     let before = scene.rect(&card).translate();
     scene.play("kubectl scale rs web --replicas=6", Some(&card));
     assert_eq!(scene.rect(&card).translate(), before);

@@ -1,7 +1,8 @@
 //! The lines from controllers and Services to their pods, and the routes that requests take.
 
 use leptos::prelude::*;
-use setpoint::view::{EndpointState, ServiceView, View};
+use setpoint_insight::facts::services::EndpointState;
+use setpoint_viewmodel::view::{ServiceView, View};
 
 use super::Stage;
 use super::layout::{CLIENTS_HEIGHT, Layout};

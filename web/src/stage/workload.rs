@@ -1,8 +1,9 @@
 //! A controller's card: what is desired, and the stepper that changes it.
 
 use leptos::prelude::*;
-use setpoint::view::{InspectTarget, commands};
 use setpoint::why::Question;
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_viewmodel::commands;
 
 use super::Stage;
 use super::panel::panel;

@@ -1,8 +1,8 @@
 //! Exports and imports all of a learner's work as one file. An import adds to what is stored, and
 //! removes nothing.
 
-use setpoint::lesson::{Bookmark, CourseProgress};
 use setpoint_api::{Value, map};
+use setpoint_course::lesson::{Bookmark, CourseProgress};
 
 use super::entries::{Entries, UNREAD, read_json, write_json};
 use super::keys::{self, EARLIER, PROGRESS, RUN};

@@ -2,7 +2,7 @@
 
 use leptos::html::Input;
 use leptos::prelude::*;
-use setpoint::lesson::CourseProgress;
+use setpoint_course::lesson::CourseProgress;
 
 use super::run_list::RunList;
 use super::{Durability, backup, migrate, notice};

@@ -1,7 +1,7 @@
 //! Migrates what the first release stored to the current keys. An old entry is removed only once it
 //! has been read.
 
-use setpoint::lesson::CourseProgress;
+use setpoint_course::lesson::CourseProgress;
 
 use super::entries::{Entries, UNREAD, read_json};
 use super::keys::{LESSON_DRAFT, PROGRESS, SCRIPT};

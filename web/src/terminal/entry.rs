@@ -1,8 +1,8 @@
 //! One command, and what it printed.
 
 use leptos::prelude::*;
-use setpoint::diagnosis::without_fixes;
 use setpoint::{Origin, TranscriptEntry};
+use setpoint_run::without_fixes;
 
 use crate::text::prose;
 

@@ -8,6 +8,7 @@ mod prompt;
 use leptos::ev::MouseEvent;
 use leptos::html::{Div, Textarea};
 use leptos::prelude::*;
+use setpoint_run::RunInternals;
 
 use crate::app::Ui;
 use crate::icon::{self, icon};

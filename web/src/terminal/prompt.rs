@@ -3,8 +3,8 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
-use setpoint::view::commands;
 use setpoint::{Origin, is_complete};
+use setpoint_viewmodel::commands;
 use web_sys::HtmlTextAreaElement;
 
 use super::completion::{self, TabAction};

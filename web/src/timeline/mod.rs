@@ -5,6 +5,8 @@ mod plot;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Input;
 use leptos::prelude::*;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::timeline::Timeline;
 
 use crate::app::Ui;
 use crate::icon::{self, icon};
@@ -28,7 +30,7 @@ fn timeline(ui: Ui) -> AnyView {
         let workload = session.focused_workload(&view).map(|workload| workload.id.as_str());
         let now_ms = session.now_ms.get();
         let end_ms = session.end_ms.get();
-        Plot::of(&session.watch_run(|run| run.timeline(workload)), now_ms, end_ms)
+        Plot::of(&session.watch_run(|run| Timeline::of(run, workload)), now_ms, end_ms)
     });
     let legend = |(index, name): (usize, &'static str)| {
         view! {

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use setpoint::view::{Timeline, TimelineMark, TimelinePoint};
+use setpoint_run::history::TimelinePoint;
+use setpoint_viewmodel::timeline::{Timeline, TimelineMark};
 
 use crate::text::format_time;
 
@@ -122,7 +123,7 @@ mod tests {
         run.execute("sleep 6");
         run.execute("kubectl get pods");
         run.execute("kubectl scale rs web --replicas=0; sleep 10");
-        let plot = |now_ms| Plot::of(&run.timeline(None), now_ms, run.end_ms());
+        let plot = |now_ms| Plot::of(&Timeline::of(&run, None), now_ms, run.end_ms());
         assert_eq!((plot(5000).figures, &*plot(5000).now), ([3, 3, 3, 0], "25.0%"));
         assert!(matches!(plot(20_000).figures, [0, 0, 0, 45..=50]));
         let words = Vec::from_iter(plot(0).labels.into_iter().map(|label| label.word));

@@ -4,6 +4,9 @@
 use setpoint::Run;
 use setpoint::check::{Check, Counterexample, Plan};
 use setpoint::interpreter::TEMPLATE;
+use setpoint_insight::facts::scripts::ScriptView;
+use setpoint_insight::inside::ControllerView;
+use setpoint_run::RunInternals;
 
 use crate::{REPLICA_SET, assert_contains, cluster, execute, replaced};
 
@@ -96,7 +99,10 @@ fn slices_change_nothing_and_a_counterexample_is_an_ordinary_script() {
     let mut replay = Run::new(1);
     execute(&mut replay, &whole.run.to_script());
     replay.seek(whole.at_ms);
-    assert_eq!(replay.scripts()[0].log, whole.run.scripts()[0].log);
+    assert_eq!(
+        ScriptView::all(replay.cluster())[0].log,
+        ScriptView::all(whole.run.cluster())[0].log
+    );
 }
 
 #[test]
@@ -146,7 +152,7 @@ fn a_script_that_sees_a_gap_and_does_nothing_is_not_said_to_wait() {
         let mut run = cluster(REPLICA_SET, "");
         run.add_file("mine.rhai", script.as_bytes()).unwrap();
         execute(&mut run, "sim start mine.rhai; sim lag mine 2s; sleep 10");
-        let row = run.inside("mine").unwrap().reconciles(None).unwrap().row;
+        let row = ControllerView::of(run.cluster(), "mine").unwrap().reconciles(None).unwrap().row;
         Vec::from_iter(row.into_iter().map(|beat| beat.effect))
     };
     assert_eq!(effects("compare(3, 2);"), [""]);
@@ -172,7 +178,13 @@ fn a_conflict_is_known_by_its_reason_and_marks_no_line() {
         let mut run = cluster(REPLICA_SET, "");
         run.add_file("mine.rhai", script.as_bytes()).unwrap();
         execute(&mut run, "sim start mine.rhai; sleep 1");
-        run.scripts().remove(0).log.into_iter().find(|entry| entry.is_error).unwrap().line
+        ScriptView::all(run.cluster())
+            .remove(0)
+            .log
+            .into_iter()
+            .find(|entry| entry.is_error)
+            .unwrap()
+            .line
     };
     assert_eq!(
         line_marked_by("let set = get(request); set.metadata.uid = \"other\"; update(set);"),

@@ -1,6 +1,7 @@
 //! Tests that reproduce what goes wrong with operators in real clusters.
 
 use setpoint::Run;
+use setpoint_run::RunInternals;
 
 use crate::{assert_contains, cluster, execute, execute_failing};
 

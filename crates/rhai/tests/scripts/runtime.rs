@@ -2,6 +2,10 @@
 
 use setpoint::interpreter::TEMPLATE;
 use setpoint::{Run, SavedRun};
+use setpoint_insight::facts::scripts::ScriptView;
+use setpoint_run::RunInternals;
+use setpoint_run::saved::needs_interpreter;
+use setpoint_viewmodel::view::View;
 
 use crate::{REPLICA_SET, assert_contains, cluster, execute, execute_failing, replaced};
 
@@ -109,19 +113,19 @@ fn an_api_error_can_be_caught_and_is_otherwise_retried() {
 fn it_is_rewound_and_shared_with_its_run() {
     let mut run = cluster(REPLICA_SET, TEMPLATE);
     execute(&mut run, "sleep 1; sim start mine.rhai; sim lose mine 30; sleep 10");
-    let view = run.view();
-    let scripts = run.scripts();
+    let view = View::of(&run);
+    let scripts = ScriptView::all(run.cluster());
     let saved = SavedRun::parse(&format!("#{}", run.save().to_fragment().unwrap())).unwrap();
-    assert!(saved.needs_interpreter());
+    assert!(needs_interpreter(&saved));
     let opened = saved.replay().finish().unwrap();
     assert_eq!(
-        (opened.run.view(), opened.run.scripts(), opened.departure),
+        (View::of(&opened.run), ScriptView::all(opened.run.cluster()), opened.departure),
         (view, scripts.clone(), None)
     );
     run.seek(500);
-    assert_eq!(run.scripts(), []);
+    assert_eq!(ScriptView::all(run.cluster()), []);
     run.advance(10_500);
-    assert_eq!(run.scripts(), scripts);
+    assert_eq!(ScriptView::all(run.cluster()), scripts);
 }
 
 #[test]

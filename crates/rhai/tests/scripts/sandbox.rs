@@ -1,5 +1,8 @@
 //! Tests that any script ends with a message, and leaves the cluster working.
 
+use setpoint_insight::facts::scripts::ScriptView;
+use setpoint_run::RunInternals;
+
 use crate::{REPLICA_SET, assert_contains, cluster, execute, execute_failing};
 
 /// Returns the first error of a reconcile with this body, which is on line 3.
@@ -13,7 +16,9 @@ fn error_of(body: &str) -> String {
     }
     while run.ms_to_next_event().is_some() && run.now_ms() < 60_000 {
         run.advance(run.ms_to_next_event().unwrap());
-        if let Some(entry) = run.scripts().remove(0).log.into_iter().find(|entry| entry.is_error) {
+        if let Some(entry) =
+            ScriptView::all(run.cluster()).remove(0).log.into_iter().find(|entry| entry.is_error)
+        {
             execute(
                 &mut run,
                 "sim stop mine; kubectl run a --image=nginx; kubectl wait --for=condition=Ready pod/a",

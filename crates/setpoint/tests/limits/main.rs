@@ -5,6 +5,7 @@ mod documented;
 
 use setpoint::lesson::Lesson;
 use setpoint::{Origin, Run, SavedRun};
+use setpoint_run::RunInternals;
 
 #[test]
 fn each_excess_is_refused_in_words_that_name_the_limit() {

@@ -10,7 +10,7 @@ use setpoint_api::json;
 use setpoint_api::kinds::{DISRUPTION_BUDGET, HPA, LEASE, POD};
 use setpoint_cluster::{Change, ControlLoopInspector, EntryRef};
 
-use crate::observed_run::ObservedRun;
+use crate::observed_run::{ObservedRun, verdicts_of};
 use crate::{CheckResult, Violation, ensure};
 
 const MINUTE_MS: u64 = 60_000;
@@ -67,7 +67,7 @@ fn settle(observed: &mut ObservedRun) -> Result<Vec<Diagnosis>, Violation> {
     let mut detail = String::new();
     for _ in 0..4 {
         let finished_waiting = observed.wait(SETTLING_MS)?;
-        let diagnoses = observed.run.unstable_verdicts();
+        let diagnoses = verdicts_of(&observed.run);
         if diagnoses.iter().any(|diagnosis| diagnosis.verdict == Verdict::Fighting) {
             return Ok(diagnoses);
         }

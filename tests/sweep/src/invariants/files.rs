@@ -5,6 +5,7 @@ use setpoint::Run;
 use setpoint_api::kinds::POD;
 use setpoint_api::{Object, Text, pod, storage};
 use setpoint_cluster::Store;
+use setpoint_run::RunInternals;
 
 use crate::{CheckResult, ensure};
 
@@ -22,7 +23,7 @@ impl CreatedFiles {
     pub fn record_command(&mut self, next: &str, run: &Run) {
         let command = std::mem::replace(&mut self.latest_command, next.into());
         let Some((_, rest)) = command.split_once("touch /data/") else { return };
-        let store = run.unstable_cluster().stored();
+        let store = run.cluster().stored();
         let entry = run.transcript().rfind(|entry| entry.command == command);
         let pod =
             entry.and_then(|entry| store.list(POD).find(|pod| pod.name() == entry.stdout.trim()));
@@ -38,7 +39,7 @@ impl CreatedFiles {
     }
 
     pub fn check(&self, run: &Run) -> CheckResult {
-        let store = run.unstable_cluster().stored();
+        let store = run.cluster().stored();
         for pod in store.list(POD).filter(|pod| !self.is_empty() && pod::is_ready(pod)) {
             let Some(volume) = volume(store, pod) else { continue };
             let command = format!("kubectl exec -n {} {} -- ls /data", pod.namespace(), pod.name());

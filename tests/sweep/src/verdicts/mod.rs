@@ -14,6 +14,7 @@ use setpoint::Run;
 use setpoint::diagnosis::{Diagnosis, Fix, Verdict};
 use setpoint_api::{Key, Object};
 use setpoint_cluster::Cluster;
+use setpoint_run::RunInternals;
 
 use crate::observed_run::new_run;
 use crate::{CheckResult, RandomHistory, SweepFailure, Violation, ensure};
@@ -52,13 +53,13 @@ pub fn check_history_verdicts(
 
 /// Checks these verdicts against what happens in the run with no further input.
 pub fn check_verdicts(run: &Run, diagnoses: &[Diagnosis]) -> CheckResult {
-    let cluster = run.unstable_cluster();
+    let cluster = run.cluster();
     let mut future = FutureRun::simulate(cluster, &keys_to_watch(cluster, diagnoses));
     check_against(&mut future, cluster, diagnoses)
 }
 
 fn check(run: &Run, stats: &mut VerdictStats) -> CheckResult {
-    let cluster = run.unstable_cluster();
+    let cluster = run.cluster();
     let diagnoses = run.diagnose();
     for diagnosis in &diagnoses {
         *stats.verdicts.entry(diagnosis.verdict).or_default() += 1;
@@ -114,9 +115,9 @@ fn check_fix(run: &Run, commands: &[String], offers: &[(&Diagnosis, &Fix)]) -> C
     );
 
     let blocked_ms = fixed.now_ms() - run.now_ms();
-    let key_of = |diagnosis| key_of(run.unstable_cluster(), diagnosis);
+    let key_of = |diagnosis| key_of(run.cluster(), diagnosis);
     let keys = Vec::from_iter(offers.iter().filter_map(|(diagnosis, _)| key_of(diagnosis)));
-    let mut future = FutureRun::simulate(fixed.unstable_cluster(), &keys);
+    let mut future = FutureRun::simulate(fixed.cluster(), &keys);
     for (diagnosis, fix) in offers {
         let Some(key) = key_of(diagnosis) else { continue };
         let problem =

@@ -1,7 +1,8 @@
 //! Completes the first track by keyboard alone, and checks what a screen reader would announce.
 
-use setpoint::lesson::{Lesson, LessonStep, TextBlock, plain_text};
+use setpoint::lesson::Lesson;
 use setpoint_browser_tests::{Key, Page, Viewport};
+use setpoint_course::lesson::{LessonStep, TextBlock, plain_text};
 
 use crate::course::{assert_all_done, first_track};
 

@@ -1,0 +1,210 @@
+//! Connects the shell to `kubectl`, `sim`, `curl`, `help`, the files and the cluster's clock.
+
+use std::rc::Rc;
+
+use setpoint_cluster::{ClientCommand, EntryRef, PendingRequest};
+use setpoint_insight::units::millis;
+use setpoint_kubectl as kubectl;
+use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
+
+use crate::files::Disk;
+use crate::world::ShellWorld;
+use crate::{help, sim};
+
+pub(crate) const PROGRAMS: &[&str] =
+    &["kubectl", "k", "sim", "help", "curl", "wget", "nc", "nslookup"];
+
+/// The state of the editor that a `kubectl edit` may open.
+#[derive(Clone, Default)]
+pub(crate) enum EditorPhase {
+    #[default]
+    Unused,
+    Open(Rc<kubectl::EditBuffer>),
+    /// Holds the saved text, or `None` if the edit was cancelled, until the command resumes.
+    Closed(Option<String>),
+}
+
+/// A `kubectl exec`, `run -i` or `logs -f` that is relaying a container's output.
+#[derive(Clone, Copy)]
+pub(crate) struct Attachment {
+    since_ms: u64,
+    polls: u32,
+}
+
+impl Attachment {
+    const TIMEOUT_MS: u64 = 600_000;
+    const MAX_POLLS: u32 = 2000;
+
+    /// Whether the container is assumed never to end. A busy container reaches the limit on polls
+    /// before the limit on time.
+    pub fn seems_endless(self, now_ms: u64) -> bool {
+        self.polls > Self::MAX_POLLS || now_ms > self.since_ms + Self::TIMEOUT_MS
+    }
+}
+
+/// What a blocked program needs in order to resume.
+#[derive(Clone)]
+pub(crate) enum BlockedProgram {
+    Kubectl(kubectl::BlockedCommand),
+    Request(PendingRequest),
+    /// The program will be started in the next step, with these arguments.
+    NextStep(String, Rc<[String]>),
+}
+
+/// The shell's [`Host`] for one top-level command.
+pub(crate) struct CommandHost<'a> {
+    pub world: &'a mut ShellWorld,
+    pub disk: Option<&'a dyn Disk>,
+    /// The command's journal entry, which all its writes name as their cause.
+    pub cause: &'a EntryRef,
+    pub has_new_file: bool,
+    pub has_yielded: bool,
+    pub editor: &'a mut EditorPhase,
+    pub attachment: &'a mut Option<Attachment>,
+}
+
+impl CommandHost<'_> {
+    fn defer_to_next_step(
+        &mut self,
+        program: &str,
+        args: &[String],
+    ) -> ProgramProgress<BlockedProgram> {
+        self.has_yielded = true;
+        ProgramProgress::Waiting {
+            wait: BlockedProgram::NextStep(program.into(), args.into()),
+            deadline_ms: None,
+        }
+    }
+
+    fn kubectl(
+        &mut self,
+        stdin: &str,
+        out: &mut ShellOutput,
+        proceed: impl FnOnce(&mut kubectl::KubectlContext) -> kubectl::KubectlProgress,
+    ) -> ProgramProgress<BlockedProgram> {
+        let ShellWorld { cluster, files, config, .. } = self.world;
+        let mut printed = kubectl::KubectlOutput::default();
+        let progress = proceed(&mut kubectl::KubectlContext {
+            server: &mut cluster.client(self.cause),
+            config,
+            stdin,
+            read_file: &|path, is_recursive| files.manifests(path, is_recursive, self.disk),
+            out: &mut printed,
+        });
+        *out = ShellOutput {
+            stdout: printed.stdout,
+            stderr: printed.stderr,
+            notices: printed.notices,
+        };
+        if let Some((path, text)) = printed.file {
+            out.notices.extend(self.world.files.write(&path, text).err());
+            self.has_new_file = true;
+        }
+        let earlier = self.attachment.take();
+        match progress {
+            kubectl::KubectlProgress::Done(status) => ProgramProgress::Done(status),
+            kubectl::KubectlProgress::Waiting(wait) => {
+                *self.editor = wait.draft().cloned().map_or(EditorPhase::Unused, EditorPhase::Open);
+                if wait.is_attached() {
+                    let fresh = Attachment { since_ms: self.world.now_ms(), polls: 0 };
+                    let Attachment { since_ms, polls } = earlier.unwrap_or(fresh);
+                    *self.attachment =
+                        Some(Attachment { since_ms, polls: polls.saturating_add(1) });
+                }
+                ProgramProgress::Waiting {
+                    deadline_ms: wait.deadline().map(millis),
+                    wait: BlockedProgram::Kubectl(wait),
+                }
+            }
+        }
+    }
+}
+
+impl ShellHost for CommandHost<'_> {
+    type Wait = BlockedProgram;
+
+    fn now_ms(&self) -> u64 {
+        self.world.now_ms()
+    }
+
+    fn programs(&self) -> &[&str] {
+        PROGRAMS
+    }
+
+    fn start(
+        &mut self,
+        program: &str,
+        args: &[String],
+        stdin: &str,
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<Self::Wait> {
+        if std::mem::replace(&mut self.world.step_budget.has_run_program, true) {
+            return self.defer_to_next_step(program, args);
+        }
+        self.world.cluster.invalidate_forecasts();
+        match program {
+            "sim" => {
+                let status = sim::run(args, self.world, self.disk, self.cause, out);
+                if !self.world.step_budget.is_diagnosing() {
+                    return ProgramProgress::Done(status);
+                }
+                *out = ShellOutput::default();
+                self.defer_to_next_step(program, args)
+            }
+            "help" => {
+                out.stdout = help::overview();
+                ProgramProgress::Done(0)
+            }
+            _ if ClientCommand::PROGRAMS.contains(&program) => {
+                let Some(command) = ClientCommand::parse(program, args, out) else {
+                    return ProgramProgress::Done(2);
+                };
+                let namespace = self.world.config.namespace.as_deref().unwrap_or("default");
+                let request = self.world.cluster.send_from_terminal(command, namespace, self.cause);
+                out.notices.extend(request.explanation());
+                request.proceed(self, out, BlockedProgram::Request)
+            }
+            _ => self.kubectl(stdin, out, |cx| kubectl::run(args, cx)),
+        }
+    }
+
+    fn resume(
+        &mut self,
+        wait: BlockedProgram,
+        stdin: &str,
+        out: &mut ShellOutput,
+    ) -> ProgramProgress<BlockedProgram> {
+        let mut wait = match wait {
+            BlockedProgram::Kubectl(wait) => wait,
+            BlockedProgram::Request(request) => {
+                return request.proceed(self, out, BlockedProgram::Request);
+            }
+            BlockedProgram::NextStep(program, args) => {
+                return self.start(&program, &args, stdin, out);
+            }
+        };
+        if let EditorPhase::Closed(saved) = std::mem::take(self.editor) {
+            wait.close_editor(saved);
+        }
+        let version = self.world.cluster.version();
+        let progress = self.kubectl(stdin, out, |cx| wait.resume(cx));
+        if self.world.cluster.version() != version {
+            self.world.cluster.invalidate_forecasts();
+        }
+        progress
+    }
+
+    fn read_file(&self, path: &str) -> Result<String, String> {
+        self.world.files.read(path, self.disk)?.ok_or_else(|| "No such file or directory".into())
+    }
+
+    fn create_file(&mut self, path: &str) -> Result<(), String> {
+        self.has_new_file |= !self.world.files.contains(path);
+        self.world.files.write(path, String::new())
+    }
+
+    fn append_file(&mut self, path: &str, text: &str) -> Result<(), String> {
+        self.has_new_file |= !self.world.files.contains(path);
+        self.world.files.append(path, text, self.disk)
+    }
+}

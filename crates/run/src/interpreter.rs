@@ -1,0 +1,53 @@
+//! Holds the interpreter of scripted controllers, which a program or the page installs.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use setpoint_cluster::scripted::Interpreter;
+use setpoint_insight::facts::scripts::{SCRIPT_EXTENSION, locate_error};
+
+use crate::editor::Hint;
+
+/// A starter script, which can replace the ReplicaSet controller.
+pub const TEMPLATE: &str = include_str!("template.rhai");
+
+thread_local! {
+    static INSTALLED: RefCell<Option<Interpreter>> = const { RefCell::new(None) };
+}
+
+/// Installs the interpreter for this thread. The function receives a job and a callback that
+/// answers the job's queries, and returns the result. All of these strings are opaque, and must be
+/// passed on unchanged.
+pub fn install(interpreter: impl Fn(&str, Box<dyn FnMut(&str) -> String>) -> String + 'static) {
+    INSTALLED.set(Some(Rc::new(interpreter)));
+}
+
+/// Whether scripts can run.
+pub fn is_installed() -> bool {
+    INSTALLED.with_borrow(Option::is_some)
+}
+
+/// Whether the interpreter must be installed before these commands are run, or before a file of
+/// this name is added.
+///
+/// ```
+/// assert!(setpoint_run::interpreter::is_needed_by("sim start count.rhai"));
+/// assert!(!setpoint_run::interpreter::is_needed_by("kubectl get pods"));
+/// ```
+pub fn is_needed_by(text: &str) -> bool {
+    text.contains(SCRIPT_EXTENSION)
+}
+
+/// The line of a script that an error is about, together with the error's message.
+///
+/// ```
+/// let hint = setpoint_run::interpreter::hint_in("error: count.rhai, line 7: oh: no").unwrap();
+/// assert_eq!((hint.line, hint.text.as_str()), (7, "oh: no"));
+/// ```
+pub fn hint_in(error: &str) -> Option<Hint> {
+    locate_error(error).map(|(line, text)| Hint { line, text: text.into() })
+}
+
+pub fn installed() -> Result<Interpreter, String> {
+    INSTALLED.with_borrow(Clone::clone).ok_or("the interpreter of scripts is not loaded".into())
+}

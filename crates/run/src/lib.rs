@@ -1,0 +1,30 @@
+//! A [`Run`]: a cluster with its terminal, the `sim` command, its history, and its saved form.
+//!
+//! Internal to Setpoint: only what the `setpoint` crate re-exports is stable.
+
+mod complete;
+pub mod editor;
+mod files;
+mod help;
+pub mod history;
+mod host;
+pub mod interpreter;
+mod lineage;
+mod run;
+pub mod saved;
+pub mod session;
+mod sim;
+pub mod state;
+mod step_budget;
+pub mod task;
+pub mod transcript;
+mod wait_limit;
+pub mod world;
+
+pub use complete::Completion;
+pub use editor::{Draft, Hint};
+pub use files::Disk;
+pub use run::{Departure, Opened, Replay, Run, RunInternals, TimeMove, TimeTravel};
+pub use saved::SavedRun;
+pub use sim::without_fixes;
+pub use transcript::{Origin, Outcome, TranscriptEntry};

@@ -1,0 +1,46 @@
+//! The methods of [`Run`] that help with typing and editing.
+
+use super::{Run, RunInternals};
+use crate::complete::{Completion, complete};
+use crate::editor::Draft;
+use crate::state::RunInput;
+
+/// Completion, the editor and files.
+impl Run {
+    /// Completes programs, verbs, flags, kinds, names and files at the end of `text`.
+    ///
+    /// ```
+    /// let completion = setpoint::Run::new(1).complete("kubectl describe node co");
+    /// assert_eq!((completion.start, completion.common().as_str()), (22, "control-plane "));
+    /// ```
+    pub fn complete(&self, text: &str) -> Completion {
+        complete(&self.state().world, self.disk(), text)
+    }
+
+    /// The draft that a blocked `kubectl edit` is waiting on, if any.
+    ///
+    /// ```
+    /// let mut run = setpoint::Run::new(1);
+    /// run.execute("kubectl create deployment web --image=nginx");
+    /// run.submit("kubectl edit deployment web", setpoint::Origin::Typed);
+    /// let text = run.draft().unwrap().text.replace("replicas: 1", "replicas: 4");
+    /// run.close_editor(Some(&text));
+    /// assert_eq!(run.transcript().next_back().unwrap().stdout, "deployment.apps/web edited\n");
+    /// ```
+    pub fn draft(&self) -> Option<Draft> {
+        self.state().draft().map(Draft::of)
+    }
+
+    /// Gives `kubectl edit` the saved text, or `None` to cancel. If the text is rejected, a new
+    /// draft is opened.
+    pub fn close_editor(&mut self, saved: Option<&str>) {
+        if self.state().draft().is_some() {
+            _ = self.apply(RunInput::CloseEditor { saved: saved.map(String::from) });
+        }
+    }
+
+    /// The name and text of each file that the run holds, in order of name.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.state().world.files.iter()
+    }
+}

@@ -1,0 +1,210 @@
+//! The JSON format of a saved run. Whatever is written here must stay readable for ever.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use setpoint_api::{Text, Value, json, map};
+
+use super::SavedRun;
+use crate::history::{
+    CachedJson, Fingerprint, FutureStack, ReplacedFuture, RunPosition, SavedInput, SubMillisecond,
+    is_scene_script,
+};
+use crate::state::{END_OF_TIME_MS, RunInput};
+use crate::transcript::Origin;
+
+const FORMAT: &str = "setpoint-run";
+const VERSION: i64 = 1;
+/// A longer text must name the format within this many bytes, or it is not worth parsing.
+const MAX_UNMARKED_BYTES: usize = 16 << 20;
+const NOT_A_RUN: &str = "This is neither a saved Setpoint run nor a link to one.";
+
+/// Writes one input per line. The text is assembled by hand, so that each input is encoded only
+/// once however often its run is saved.
+pub(super) fn write(saved: &SavedRun) -> String {
+    let mut text = String::new();
+    _ = writeln!(text, r#"{{"format": "{FORMAT}", "version": {VERSION}, "seed": {},"#, saved.seed);
+    write_inputs(&mut text, &saved.inputs);
+    for (name, position) in [("end", saved.end), ("now", saved.now)] {
+        _ = write!(text, ",\n\"{name}Ms\": {}", position.ms);
+        if let Some(SubMillisecond { inputs, steps }) = position.within {
+            _ = write!(text, r#", "{name}Within": {{"inputs": {inputs}, "steps": {steps}}}"#);
+        }
+    }
+    let statuses = saved.statuses.iter().map(|status| status.map(u32::from).into());
+    _ = write!(text, ",\n\"census\": {}", json::compact(&saved.fingerprint.write()));
+    _ = write!(
+        text,
+        ",\n\"statuses\": {}",
+        json::compact(&statuses.collect::<Vec<Value>>().into())
+    );
+    text += ",\n\"futures\": [";
+    for (index, ReplacedFuture { input_index: place, inputs, end_ms }) in
+        saved.futures.iter().enumerate()
+    {
+        text += if index == 0 { "\n" } else { ",\n" };
+        _ = write!(text, r#"{{"place": {place}, "endMs": {end_ms}, "#);
+        write_inputs(&mut text, inputs);
+        text.push('}');
+    }
+    text + "]}\n"
+}
+
+fn write_inputs(text: &mut String, inputs: &[Arc<SavedInput>]) {
+    *text += "\"inputs\": [";
+    for (index, saved) in inputs.iter().enumerate() {
+        *text += if index == 0 { "\n  " } else { ",\n  " };
+        *text += cached_json(saved);
+    }
+    *text += "\n]";
+}
+
+/// The JSON of an input, which is written only once.
+fn cached_json(saved: &SavedInput) -> &str {
+    saved.json.0.get_or_init(|| write_input(saved))
+}
+
+fn write_input(saved: &SavedInput) -> String {
+    let fields = match &saved.input {
+        RunInput::Submit { text, origin } => {
+            let kind = match origin {
+                Origin::Typed => "typed",
+                Origin::Click => "click",
+                Origin::Scene => "scene",
+            };
+            map! { "type" => kind, "text" => &**text }
+        }
+        RunInput::Interrupt => map! { "type" => "interrupt" },
+        RunInput::CloseEditor { saved } => {
+            map! { "type" => "closeEditor" }.with("text", saved.clone())
+        }
+        RunInput::GiveUp => map! { "type" => "giveUp" },
+        RunInput::AddFile { name, text } => {
+            map! { "type" => "file", "name" => &**name, "text" => &**text }
+        }
+    };
+    let names =
+        saved.names.iter().map(|(name, lineage)| (Text::from(name), lineage.as_str().into()));
+    let fields = fields
+        .with("atMs", saved.at_ms.cast_signed())
+        .with("census", saved.fingerprint.write())
+        .with("names", (!saved.names.is_empty()).then(|| names.collect::<Value>()))
+        .with("isScene", (saved.is_scene && !is_scene_script(&saved.input)).then_some(true));
+    json::compact(&fields)
+}
+
+/// Whether the text names the format near its beginning.
+pub(super) fn is_marked(text: &str) -> bool {
+    text.find(&format!("\"{FORMAT}\"")).is_some_and(|offset| offset < MAX_UNMARKED_BYTES)
+}
+
+pub(super) fn read(text: &str) -> Result<SavedRun, String> {
+    if !text.starts_with('{') || (text.len() > MAX_UNMARKED_BYTES && !is_marked(text)) {
+        return Err(NOT_A_RUN.into());
+    }
+    let value = json::parse_unlimited(text).map_err(damaged_error)?;
+    if value["format"] != FORMAT {
+        return Err(NOT_A_RUN.into());
+    }
+    let version: i64 = number(&value, "version").map_err(damaged_error)?;
+    if version > VERSION {
+        return Err(too_new_error(&format!(
+            "is in format {version}, and this one reads {VERSION}"
+        )));
+    }
+    let end_ms = read_end_ms(&value).map_err(damaged_error)?;
+    let end = RunPosition::read("end", &value).unwrap_or(RunPosition { ms: end_ms, within: None });
+    let now = RunPosition::read("now", &value).filter(|now| now.ms <= end_ms).unwrap_or(end);
+    let statuses = value["statuses"].items().iter();
+    Ok(SavedRun {
+        inputs: read_inputs(&value, end_ms, "")?,
+        seed: number(&value, "seed").map_err(damaged_error)?,
+        end,
+        now,
+        fingerprint: Fingerprint::read(&value["census"]),
+        statuses: statuses.map(|status| status.as_int()?.try_into().ok()).collect(),
+        futures: read_futures(value["futures"].items())?,
+    })
+}
+
+fn read_end_ms(value: &Value) -> Result<u64, String> {
+    match number(value, "endMs")? {
+        end_ms @ ..=END_OF_TIME_MS => Ok(end_ms),
+        _ => Err("\"endMs\" is later than the clock can go".into()),
+    }
+}
+
+fn read_futures(items: &[Value]) -> Result<FutureStack, String> {
+    let mut futures = FutureStack::default();
+    for (item, ordinal) in items.iter().zip(1..) {
+        let context = format!("in future {ordinal}, ");
+        let in_context = |reason: String| damaged_error(format!("{context}{reason}"));
+        let place = number(item, "place").map_err(in_context)?;
+        let end_ms = read_end_ms(item).map_err(in_context)?;
+        let inputs = read_inputs(item, end_ms, &context)?;
+        futures.push(Arc::new(ReplacedFuture { input_index: place, inputs, end_ms }));
+    }
+    Ok(futures)
+}
+
+/// `context` says where in the file the inputs are. It is the prefix of any error.
+fn read_inputs(value: &Value, end_ms: u64, context: &str) -> Result<Vec<Arc<SavedInput>>, String> {
+    let Value::List(items) = &value["inputs"] else {
+        return Err(damaged_error(format!("{context}it has no inputs")));
+    };
+    let mut inputs: Vec<Arc<SavedInput>> = Vec::new();
+    for (item, ordinal) in items.iter().zip(1..) {
+        let in_context =
+            |reason: String| damaged_error(format!("{context}in input {ordinal}, {reason}"));
+        let input = read_input(item).map_err(in_context)?.ok_or_else(|| {
+            too_new_error(&format!(
+                "has an input of the unknown type {:.40}",
+                json::compact(&item["type"])
+            ))
+        })?;
+        let at_ms = number(item, "atMs").map_err(in_context)?;
+        if !(inputs.last().map_or(0, |last| last.at_ms)..=end_ms).contains(&at_ms) {
+            return Err(in_context("the time is out of order".into()));
+        }
+        let names = item["names"].entries();
+        inputs.push(Arc::new(SavedInput {
+            at_ms,
+            is_scene: item["isScene"].is_true() || is_scene_script(&input),
+            input,
+            names: names.map(|(name, lineage)| (name.to_string(), lineage.str().into())).collect(),
+            fingerprint: Fingerprint::read(&item["census"]),
+            json: CachedJson::default(),
+        }));
+    }
+    Ok(inputs)
+}
+
+/// Returns `None` for a type of input that this version does not know.
+fn read_input(item: &Value) -> Result<Option<RunInput>, String> {
+    let text =
+        |key: &str| item[key].as_str().map(String::from).ok_or(format!("\"{key}\" is missing"));
+    Ok(Some(match text("type")?.as_str() {
+        "typed" => RunInput::Submit { text: text("text")?, origin: Origin::Typed },
+        "click" => RunInput::Submit { text: text("text")?, origin: Origin::Click },
+        "scene" => RunInput::Submit { text: text("text")?, origin: Origin::Scene },
+        "interrupt" => RunInput::Interrupt,
+        "closeEditor" => RunInput::CloseEditor { saved: text("text").ok() },
+        "giveUp" => RunInput::GiveUp,
+        "file" => RunInput::AddFile { name: text("name")?, text: text("text")? },
+        _ => return Ok(None),
+    }))
+}
+
+fn number<T: TryFrom<i64>>(value: &Value, key: &str) -> Result<T, String> {
+    let number = value[key].as_int().filter(|number| *number >= 0);
+    let number = number.and_then(|number| number.try_into().ok());
+    number.ok_or_else(|| format!("\"{key}\" is missing or out of range"))
+}
+
+fn damaged_error(reason: String) -> String {
+    format!("This run is damaged: {reason}.")
+}
+
+fn too_new_error(how: &str) -> String {
+    format!("This run was saved by a newer Setpoint: it {how}. Open it in the latest version.")
+}

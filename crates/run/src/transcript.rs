@@ -1,0 +1,159 @@
+//! The transcript: recent commands and their output.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use setpoint_shell::ShellOutput;
+use setpoint_shell::limits::TEXT_BYTES;
+
+const MAX_ENTRIES: usize = 500;
+
+/// Where a command came from, which decides the shell that runs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// The terminal. The command is queued while an earlier one blocks.
+    Typed,
+    /// A control on the screen. The command gets a shell of its own, so it starts at once.
+    Click,
+    /// A set-up script. It runs in the terminal, as if typed.
+    Scene,
+}
+
+/// A command that has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The command as it was written, with its here-documents.
+    pub command: String,
+    /// Standard output.
+    pub stdout: String,
+    /// Standard error.
+    pub stderr: String,
+    /// The exit status: 0 for success.
+    pub status: u8,
+    /// Setpoint's own notes, such as what it does not simulate. Real tools do not print these.
+    pub notices: Vec<String>,
+}
+
+/// A command that has started, and what it has printed so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TranscriptEntry {
+    /// Rises by one with each command of a run.
+    pub id: u64,
+    /// The command as it was written, with its here-documents.
+    pub command: String,
+    /// Where the command came from.
+    pub origin: Origin,
+    /// When the command started, in simulated milliseconds.
+    pub at_ms: u64,
+    /// Standard output.
+    pub stdout: String,
+    /// Standard error.
+    pub stderr: String,
+    /// Setpoint's own notes. See [`Outcome::notices`].
+    pub notices: Vec<String>,
+    /// The exit status, or `None` while it runs.
+    pub status: Option<u8>,
+}
+
+impl TranscriptEntry {
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        let status = self.status?;
+        let TranscriptEntry { command, stdout, stderr, notices, .. } = self.clone();
+        Some(Outcome { command, stdout, stderr, status, notices })
+    }
+
+    fn bytes(&self) -> usize {
+        self.command.len() + self.stdout.len() + self.stderr.len()
+    }
+}
+
+/// The latest commands, oldest first.
+#[derive(Clone, Debug, Default)]
+pub struct Transcript {
+    entries: Rc<VecDeque<Rc<TranscriptEntry>>>,
+    next_id: u64,
+    revision: u64,
+}
+
+impl Transcript {
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &TranscriptEntry> + ExactSizeIterator {
+        self.entries.iter().map(|entry| &**entry)
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// How many commands have ever started.
+    pub fn started(&self) -> u64 {
+        self.next_id
+    }
+
+    /// The total size of the entries that `later` has dropped.
+    pub fn bytes_missing_from(&self, later: &Transcript) -> usize {
+        let kept_from = later.entries().find(|entry| entry.status.is_some());
+        let kept_from = kept_from.map_or(0, |entry| entry.id);
+        self.entries().take_while(|entry| entry.id < kept_from).map(TranscriptEntry::bytes).sum()
+    }
+
+    /// Adds a running command, and returns its id.
+    pub fn open(&mut self, command: &str, origin: Origin, at_ms: u64) -> u64 {
+        self.make_room();
+        let id = self.next_id;
+        self.next_id += 1;
+        self.revision += 1;
+        Rc::make_mut(&mut self.entries).push_back(Rc::new(TranscriptEntry {
+            id,
+            command: command.to_owned(),
+            origin,
+            at_ms,
+            stdout: String::new(),
+            stderr: String::new(),
+            notices: Vec::new(),
+            status: None,
+        }));
+        id
+    }
+
+    /// Appends output to a running command's entry. Returns the entry if it changed.
+    pub fn record(
+        &mut self,
+        id: u64,
+        out: ShellOutput,
+        status: Option<u8>,
+    ) -> Option<&TranscriptEntry> {
+        if status.is_none() && out == ShellOutput::default() {
+            return None;
+        }
+        self.revision += 1;
+        let entry = Rc::make_mut(&mut self.entries).iter_mut().rfind(|entry| entry.id == id)?;
+        let entry = Rc::make_mut(entry);
+        entry.stdout += &out.stdout;
+        entry.stderr += &out.stderr;
+        entry.status = status;
+        for notice in out.notices {
+            if !entry.notices.contains(&notice) {
+                entry.notices.push(notice);
+            }
+        }
+        Some(entry)
+    }
+
+    /// Drops the oldest finished commands until the transcript is within its limits.
+    fn make_room(&mut self) {
+        let entries = Rc::make_mut(&mut self.entries);
+        let mut count = entries.len();
+        let mut bytes: usize = entries.iter().map(|entry| entry.bytes()).sum();
+        entries.retain(|entry| {
+            let is_kept = entry.status.is_none() || (count < MAX_ENTRIES && bytes <= TEXT_BYTES);
+            if !is_kept {
+                count -= 1;
+                bytes -= entry.bytes();
+            }
+            is_kept
+        });
+    }
+}

@@ -1,0 +1,119 @@
+//! `kubectl edit`, and inspecting an object.
+
+use setpoint::{Origin, Run, TranscriptEntry};
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_run::RunInternals;
+use setpoint_viewmodel::inspect::{InspectMode, InspectOutput};
+
+use crate::{opening_run, stderr, stdout};
+
+const REPLICAS: &str = "kubectl get rs web -o jsonpath={.spec.replicas}";
+
+fn editing() -> Run {
+    let mut run = opening_run();
+    run.submit("kubectl edit rs web", Origin::Typed);
+    run
+}
+
+fn save_with(run: &mut Run, old: &str, new: &str) {
+    let text = run.draft().map(|draft| draft.text.replacen(old, new, 1));
+    run.close_editor(text.as_deref());
+}
+
+fn last(run: &Run) -> &TranscriptEntry {
+    Vec::from_iter(run.transcript().rev())[0]
+}
+
+#[test]
+fn an_edit_keeps_what_others_changed_meanwhile() {
+    let mut run = editing();
+    run.submit("kubectl label rs web team=a", Origin::Click);
+    run.advance(5000);
+    save_with(&mut run, "replicas: 3", "replicas: 5");
+    assert_eq!(run.draft(), None);
+    assert_eq!(
+        stdout(&mut run, &format!("{REPLICAS} -o jsonpath={{.spec.replicas}}{{..team}}")),
+        "5a"
+    );
+}
+
+#[test]
+fn a_refused_edit_reopens_with_its_line_marked() {
+    for (mistake, advice) in [
+        ("replicas: -1", "greater than or equal to 0"),
+        ("replica: 3", "Did you mean `replicas`?"),
+        ("replicas: three", "whole number"),
+        ("replicas: a: b", "needs quotes"),
+    ] {
+        let mut run = editing();
+        save_with(&mut run, "replicas: 3", mistake);
+        let draft = run.draft().unwrap();
+        let hint = &draft.hints[0];
+        assert_eq!(draft.text.lines().nth(hint.line as usize - 1).unwrap().trim(), mistake);
+        assert!(hint.text.contains(advice), "{hint:?}");
+        save_with(&mut run, &format!("  {mistake}"), "  replicas: 2");
+        assert_eq!(last(&run).status, Some(0));
+        assert_eq!(stdout(&mut run, REPLICAS), "2");
+    }
+}
+
+#[test]
+fn giving_up_on_a_refused_edit_keeps_a_copy() {
+    let mut run = editing();
+    save_with(&mut run, "replicas: 3", "replicas: -7");
+    run.close_editor(None);
+    assert!(last(&run).stderr.ends_with("error: Edit cancelled, no valid changes were saved.\n"));
+    let (name, text) = run.files().next().unwrap();
+    assert!(last(&run).stderr.contains(name) && text.contains("replicas: -7"));
+}
+
+#[test]
+fn cancelling_or_interrupting_changes_nothing() {
+    let mut cancelled = editing();
+    let mut interrupted = editing();
+    cancelled.close_editor(None);
+    assert_eq!(last(&cancelled).stderr, "Edit cancelled, no changes made.\n");
+    interrupted.interrupt();
+    assert_eq!((interrupted.draft(), last(&interrupted).status), (None, Some(130)));
+}
+
+#[test]
+fn an_edit_cannot_rename() {
+    let mut run = editing();
+    save_with(&mut run, "name: web", "name: other");
+    assert!(last(&run).stderr.ends_with("At least one of apiVersion, kind and name was changed\n"));
+}
+
+#[test]
+fn a_script_has_no_editor_and_says_so_at_once() {
+    let mut run = opening_run();
+    let before_ms = run.now_ms();
+    assert!(stderr(&mut run, "kubectl edit rs web").contains("needs an editor"));
+    assert_eq!(run.now_ms(), before_ms);
+}
+
+#[test]
+fn an_edit_is_replayed_and_exported_with_the_run() {
+    let mut run = editing();
+    run.advance(2000);
+    save_with(&mut run, "replicas: 3", "replicas: 5");
+    run.advance(2000);
+    let end_ms = run.now_ms();
+    let mut scripted = Run::new(1);
+    stdout(&mut scripted, &run.to_script());
+    assert_eq!((stdout(&mut scripted, REPLICAS).as_str(), scripted.now_ms()), ("5", end_ms));
+    run.seek(0);
+    run.advance(end_ms);
+    assert_eq!(stdout(&mut run, REPLICAS), "5");
+}
+
+#[test]
+fn inspecting_leaves_no_trace() {
+    let run = opening_run();
+    let revision = run.revision();
+    let subject = InspectTarget::new("ReplicaSet", "default", "web");
+    let events = InspectOutput::of(&run, &subject, &InspectMode::Events);
+    assert_eq!(events.command, "kubectl events --for replicaset/web");
+    assert_eq!(events.text.matches("SuccessfulCreate").count(), 3);
+    assert_eq!(run.revision(), revision);
+}
