@@ -1,4 +1,4 @@
-//! The keys under which each kind of work is kept. docs/learners/storage.md lists them.
+//! The keys under which each kind of work is kept. docs/reference/formats.md lists them.
 
 pub const PROGRESS: &str = "progress";
 /// Set while the progress is one that a host has supplied, which may be for any lessons.

@@ -1,4 +1,4 @@
-//! Saves a run as a file, a link or a script. docs/learners/sharing.md describes the format.
+//! Saves a run as a file, a link or a script. docs/reference/formats.md describes the format.
 
 mod format;
 mod link;
