@@ -13,6 +13,7 @@ pub mod json;
 pub mod jsonpath;
 pub mod kinds;
 pub mod names;
+pub mod node;
 pub mod patch;
 pub mod pod;
 pub mod quantity;
@@ -24,6 +25,7 @@ pub mod size;
 pub mod storage;
 pub mod table;
 pub mod token;
+pub mod typed;
 pub mod yaml;
 
 mod error;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::{Text, Time, Value, map, pod};
+use crate::{Text, Time, Value, pod};
 
 /// Identifies an object. The namespace is empty for a cluster-scoped kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,18 +177,6 @@ impl Object {
 
     pub fn is_controlled_by(&self, owner: &Object) -> bool {
         self.controller().is_some_and(|reference| reference.uid() == owner.uid())
-    }
-
-    /// Returns an owner reference that names this object as controller. Models `NewControllerRef`.
-    pub fn controller_reference(&self) -> Value {
-        map! {
-            "apiVersion" => &self["apiVersion"],
-            "kind" => self.kind(),
-            "name" => self.name(),
-            "uid" => self.uid(),
-            "controller" => true,
-            "blockOwnerDeletion" => true,
-        }
     }
 
     /// The entry of `status.conditions` with this type, or `Null`.
