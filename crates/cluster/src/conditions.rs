@@ -1,5 +1,6 @@
 //! Helpers for status conditions, in the form that most controllers write them.
 
+use setpoint_api::typed::{Condition, IntoField, List, View};
 use setpoint_api::{Time, Value};
 
 pub fn status(is_true: bool) -> &'static str {
@@ -20,4 +21,25 @@ pub fn put(conditions: &mut Vec<Value>, condition: Value) {
         Some(old) => *old = condition,
         None => conditions.push(condition),
     }
+}
+
+/// Gives `condition` its `lastTransitionTime`, which changes only when the status does.
+pub fn stamped<C: View>(condition: C, previous: &C, now: Time) -> C {
+    // The conditions of all kinds have the fields of the common `Condition`.
+    let previous = Condition::of(previous.value());
+    let mut condition = Condition::from_value(condition.into());
+    let since = previous.last_transition_time().filter(|_| previous.status() == condition.status());
+    condition.set_last_transition_time(since.unwrap_or(now));
+    C::from_value(condition.into())
+}
+
+/// Replaces the condition of the same type, or appends it if there is none.
+pub fn set<C: View + IntoField<C>>(conditions: &mut List<C>, condition: C) {
+    let condition_type = Condition::of(condition.value()).type_();
+    let has_type = |old: &&mut C| Condition::of(old.value()).type_() == condition_type;
+    if let Some(old) = conditions.iter_mut().find(has_type) {
+        *old = condition;
+        return;
+    }
+    conditions.push(condition);
 }

@@ -6,6 +6,7 @@
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
 mod apiserver;
+mod backoff;
 mod bootstrap;
 mod cluster;
 mod conditions;
@@ -19,6 +20,7 @@ mod manager;
 mod metrics;
 mod network;
 mod node;
+mod resources;
 mod rng;
 mod runtime;
 mod scheduler;
@@ -51,12 +53,13 @@ pub use network::{cluster_ip, slices_of};
 pub use node::{
     Health, Probe, ProbeFailure, Sandbox, has_known_image, notices as container_notices,
 };
+pub use resources::Resources;
 pub use rng::KeyedRng;
 pub use runtime::{
     ControlLoopInspector, ControllerConfig, InFlightRequest, PendingExpectations, Process,
     QueueState, QueuedKey, RequestStage,
 };
 pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchEvent, WatchScope};
-pub use scheduler::{Resources, matches_node_affinity};
+pub use scheduler::{FilterReason, FitError, fit_error, matches_node_affinity};
 pub use store::{Change, Store};
 pub use words::{format_exact_duration, named};

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use setpoint_api::typed::Workload;
 use setpoint_api::{Object, Time, pod};
 
 use crate::runtime::Reconcile;
@@ -19,7 +20,8 @@ impl Availability {
     /// Also requeues the owner for when its next pod becomes available, since no watch event
     /// reports that.
     pub fn new(run: &mut Reconcile, owner: &Object, pods: &[Object]) -> Availability {
-        let min_ready = Duration::from_secs(owner["spec"]["minReadySeconds"].int().unsigned_abs());
+        let seconds = Workload::of(owner).spec().min_ready_seconds();
+        let min_ready = Duration::from_secs(seconds.unsigned_abs());
         let now = run.now();
         let moments = pods.iter().filter_map(pod::ready_since).map(|since| since + min_ready);
         if let Some(next) = moments.filter(|at| *at > now).min() {
@@ -31,9 +33,4 @@ impl Availability {
     pub fn is_available(self, pod: &Object) -> bool {
         pod::ready_since(pod).is_some_and(|since| since + self.min_ready <= self.now)
     }
-}
-
-/// Converts a count for a status field. Go omits most fields that are zero.
-pub fn unless_zero(count: usize) -> Option<i64> {
-    (count > 0).then_some(count as i64)
 }

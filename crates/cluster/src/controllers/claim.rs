@@ -4,7 +4,8 @@
 //! Models `ControllerRefManager` in pkg/controller.
 
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Patch, Request, StatusReason, Value, list, map};
+use setpoint_api::typed::{List, ObjectMeta, OwnerReference, PartialObjectMetadata};
+use setpoint_api::{Key, Object, Patch, Request, StatusReason, build};
 
 use crate::runtime::{ApiCall, Halt, HandlerContext, Reconcile};
 use crate::store::{Change, Store};
@@ -65,7 +66,7 @@ pub fn claim(
         recheck_deletion_timestamp(run, owner)?;
     }
     let adoption = |orphan: &&Object| {
-        ApiCall::new("Adopt", patch_owners(orphan, list![owner.controller_reference()]))
+        ApiCall::new("Adopt", patch_owners(orphan, List::from_iter([owner.controller_reference()])))
     };
     for reply in run.send_all(orphans.iter().map(adoption))? {
         match reply {
@@ -111,18 +112,16 @@ pub fn controller_key<'a>(cache: &'a Store, object: &Object, owner_kind: &str) -
 
 /// Builds a patch that removes these owners from `object`'s owner references.
 pub fn remove_owners(object: &Object, owner_uids: &[&str]) -> Request {
-    patch_owners(
-        object,
-        owner_uids.iter().map(|uid| map! { "$patch" => "delete", "uid" => *uid }).collect(),
-    )
+    let deletion = |uid: &&str| build!(OwnerReference { uid: *uid }).with_patch_directive("delete");
+    patch_owners(object, owner_uids.iter().map(deletion).collect())
 }
 
 /// Builds a patch of `object`'s owner references. It includes the UID, so it fails if another
 /// object now has the name.
-pub fn patch_owners(object: &Object, references: Value) -> Request {
-    let patch =
-        map! { "metadata" => map! { "uid" => object.uid(), "ownerReferences" => references } };
-    Request::Patch(object.key().clone(), Patch::Strategic(patch))
+pub fn patch_owners(object: &Object, owner_references: List<OwnerReference>) -> Request {
+    let metadata = build!(ObjectMeta { uid: object.uid(), owner_references });
+    let patch = build!(PartialObjectMetadata { metadata });
+    Request::Patch(object.key().clone(), Patch::Strategic(patch.into()))
 }
 
 /// Fails if the API server, rather than the cache, shows that the owner is being deleted. An owner

@@ -9,7 +9,10 @@ use setpoint_api::kinds::{
     DEPLOYMENT, DISRUPTION_BUDGET, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, OrdMap, Request, Text, Time, Value, intstr, list, map, pod};
+use setpoint_api::typed::{
+    Condition, ConditionStatus, PodDisruptionBudget, PodDisruptionBudgetStatus, Workload,
+};
+use setpoint_api::{Key, Object, OrdMap, Request, Text, Time, Value, build, intstr, pod};
 
 use crate::conditions;
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
@@ -50,14 +53,14 @@ impl Controller for DisruptionController {
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         let cache = run.cache();
         let now = run.now();
-        let Some(budget) = cache.get(key) else {
+        let Some(budget) = cache.get(key).map(PodDisruptionBudget::of) else {
             run.observe("The budget is gone");
             return Ok(());
         };
         let pods: Vec<&Object> =
             cache.select(POD, budget.namespace(), &budget_selector(budget)).collect();
         let evicted_at = |pod: &Object| {
-            Time::of(&budget["status"]["disruptedPods"][pod.name()])
+            Time::of(&budget.status().disrupted_pods()[pod.name()])
                 .filter(|at| now - *at < DELETION_TIMEOUT)
         };
         let non_terminating = || pods.iter().filter(|pod| !pod.is_deleting());
@@ -82,17 +85,17 @@ impl Controller for DisruptionController {
         ));
 
         let disrupted: Value = disrupted.into_iter().map(|(name, at)| (name, at.into())).collect();
-        let status = map! {
-            "observedGeneration" => budget.generation(),
-            "expectedPods" => expected,
-            "currentHealthy" => healthy,
-            "desiredHealthy" => desired_healthy,
-            "disruptionsAllowed" => allowed,
-            "conditions" => list![condition(budget, allowed, now)],
-        }
-        .with("disruptedPods", Some(disrupted).filter(|pods| !pods.entries().is_empty()));
-        if status != budget["status"] {
-            run.require(Request::UpdateStatus(budget.to_value().with("status", status)))?;
+        let status = build!(PodDisruptionBudgetStatus {
+            observed_generation: budget.generation(),
+            expected_pods: expected,
+            current_healthy: healthy,
+            desired_healthy,
+            disruptions_allowed: allowed,
+            disrupted_pods: disrupted,
+            conditions: [condition(budget, allowed, now)]
+        });
+        if status != *budget.status() {
+            run.require(Request::UpdateStatus(budget.with_status(status).into()))?;
         }
         Ok(())
     }
@@ -100,14 +103,18 @@ impl Controller for DisruptionController {
 
 /// Returns the budget's selector. Unlike a workload's, an empty selector matches every pod.
 pub fn budget_selector(budget: &Object) -> Selector {
-    Selector::from_label_selector(&budget["spec"]["selector"])
+    Selector::from_label_selector(PodDisruptionBudget::of(budget).spec().selector())
 }
 
 /// Returns `expectedPods` and `desiredHealthy`. Unless `minAvailable` is an integer, both depend on
 /// the replica counts of the pods' owners.
-fn expected_and_desired_healthy(budget: &Object, pods: &[&Object], cache: &Store) -> (i64, i64) {
-    let min_available = &budget["spec"]["minAvailable"];
-    let max_unavailable = &budget["spec"]["maxUnavailable"];
+fn expected_and_desired_healthy(
+    budget: &PodDisruptionBudget,
+    pods: &[&Object],
+    cache: &Store,
+) -> (i64, i64) {
+    let min_available = budget.spec().min_available();
+    let max_unavailable = budget.spec().max_unavailable();
     if let Some(needed) = min_available.as_int() {
         return (pods.len() as i64, needed);
     }
@@ -115,8 +122,9 @@ fn expected_and_desired_healthy(budget: &Object, pods: &[&Object], cache: &Store
         .iter()
         .filter_map(|pod| cache.controller_of(pod))
         .map(|owner| cache.controller_of(owner).unwrap_or(owner));
-    let scales: OrdMap<&Text, i64> =
-        owners.map(|owner| (owner.uid(), owner["spec"]["replicas"].int())).collect();
+    let scales: OrdMap<&Text, i64> = owners
+        .map(|owner| (owner.uid(), Workload::of(owner).spec().replicas().unwrap_or(0)))
+        .collect();
     let expected = scales.values().sum();
     match (min_available, max_unavailable) {
         (Value::Null, Value::Null) => (0, 0),
@@ -127,16 +135,14 @@ fn expected_and_desired_healthy(budget: &Object, pods: &[&Object], cache: &Store
     }
 }
 
-fn condition(budget: &Object, allowed: i64, now: Time) -> Value {
-    let (status, reason) =
-        if allowed > 0 { ("True", "SufficientPods") } else { ("False", "InsufficientPods") };
-    let existing = budget.condition("DisruptionAllowed");
-    map! {
-        "type" => "DisruptionAllowed",
-        "status" => status,
-        "reason" => reason,
-        "message" => "",
-        "observedGeneration" => budget.generation(),
-        "lastTransitionTime" => conditions::transition_time(existing, status, now),
-    }
+fn condition(budget: &PodDisruptionBudget, allowed: i64, now: Time) -> Condition {
+    let condition = build!(Condition {
+        type_: "DisruptionAllowed",
+        status: ConditionStatus::from(allowed > 0),
+        reason: if allowed > 0 { "SufficientPods" } else { "InsufficientPods" },
+        message: "",
+        observed_generation: budget.generation()
+    });
+    let previous = budget.status().condition(condition.type_());
+    conditions::stamped(condition, previous, now)
 }

@@ -1,14 +1,14 @@
 //! Adds and removes one finalizer, without touching the object's other finalizers.
 
-use setpoint_api::{Object, Patch, Request, list, map};
+use setpoint_api::typed::{ObjectMeta, PartialObjectMetadata};
+use setpoint_api::{Object, Patch, Request, Value, build, list};
 
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
 pub fn add(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
     let needed = !object.has_finalizer(finalizer);
-    run.require_unless_gone(
-        needed.then(|| patch_call("Put its finalizer on", object, "finalizers", finalizer)),
-    )
+    let metadata = || build!(ObjectMeta { uid: object.uid(), finalizers: [finalizer] });
+    run.require_unless_gone(needed.then(|| patch_call("Put its finalizer on", object, metadata())))
 }
 
 pub fn remove(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
@@ -18,10 +18,12 @@ pub fn remove(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(
 }
 
 pub fn removal_call(object: &Object, finalizer: &str) -> ApiCall {
-    patch_call("Lift its finalizer from", object, "$deleteFromPrimitiveList/finalizers", finalizer)
+    let metadata = Value::from(build!(ObjectMeta { uid: object.uid() }));
+    let metadata = metadata.with("$deleteFromPrimitiveList/finalizers", list![finalizer]);
+    patch_call("Lift its finalizer from", object, ObjectMeta::of(&metadata).clone())
 }
 
-fn patch_call(verb: &'static str, object: &Object, field: &str, finalizer: &str) -> ApiCall {
-    let patch = map! { "metadata" => map! { "uid" => object.uid(), field => list![finalizer] } };
-    ApiCall::new(verb, Request::Patch(object.key().clone(), Patch::Strategic(patch)))
+fn patch_call(verb: &'static str, object: &Object, metadata: ObjectMeta) -> ApiCall {
+    let patch = Patch::Strategic(build!(PartialObjectMetadata { metadata }).into());
+    ApiCall::new(verb, Request::Patch(object.key().clone(), patch))
 }

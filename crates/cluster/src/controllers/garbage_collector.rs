@@ -3,6 +3,7 @@
 //!
 //! Models pkg/controller/garbagecollector. The cache's owner index serves as its dependency graph.
 
+use setpoint_api::typed::OwnerReference;
 use setpoint_api::{
     DeleteOptions, DeletionPropagation, Key, Object, OrdMap, OwnerRef, Request, StatusReason, Text,
 };
@@ -37,13 +38,13 @@ enum OwnerState {
 
 impl Controller for GarbageCollector {
     fn config(&self) -> ControllerConfig {
-        let profile = ControllerConfig::new("garbagecollector", "Garbage collector", &[]);
+        let config = ControllerConfig::new("garbagecollector", "Garbage collector", &[]);
         ControllerConfig {
             event_source: "garbage-collector-controller".into(),
             watch: WatchScope::Everything,
             workers: 20,
             requests_per_second: 40,
-            ..profile
+            ..config
         }
     }
 
@@ -140,8 +141,13 @@ impl GarbageCollector {
         if has_waiting_owner && dependents.into_iter().any(is_deleting_dependents) {
             // Owner references may form a cycle, in which each object would wait for the next for
             // ever.
-            let unblocked = |owner: OwnerRef| owner.0.clone().with("blockOwnerDeletion", false);
-            let patch = claim::patch_owners(&object, object.owners().map(unblocked).collect());
+            let unblocked = |owner: &OwnerReference| {
+                let mut owner = owner.clone();
+                owner.set_block_owner_deletion(false);
+                owner
+            };
+            let owners = object.metadata().owner_references().iter().map(unblocked);
+            let patch = claim::patch_owners(&object, owners.collect());
             run.require_unless_gone([ApiCall::new("Unblock the owners of", patch)])?;
         }
         let propagation = if object.has_finalizer(ORPHAN_FINALIZER) && !has_waiting_owner {
@@ -232,7 +238,7 @@ fn delete_unless_adopted(
 }
 
 fn invalid_namespace_event<'a>(dependent: &'a Object, owner: OwnerRef) -> Event<'a> {
-    let version = owner.0["apiVersion"].str();
+    let version = OwnerReference::of(owner.0).api_version();
     let namespace = dependent.namespace();
     let kind = owner.kind();
     let name = owner.name();
@@ -275,11 +281,7 @@ fn finish_foreground_deletion(run: &mut Reconcile, owner: &Object) -> Result<(),
 
 /// Reads an object from the API server. Returns `None` if it is gone or has a different UID.
 fn get_live(run: &mut Reconcile, key: &Key, uid: &str) -> Result<Option<Object>, Halt> {
-    match run.send(Request::Get(key.clone()))? {
-        Ok(object) => Ok((object.uid() == uid).then(|| object.clone())),
-        Err(error) if error.is_not_found() => Ok(None),
-        Err(error) => Err(error.clone().into()),
-    }
+    Ok(run.get_unless_gone(key)?.filter(|object| object.uid() == uid).cloned())
 }
 
 fn is_orphaning(object: &Object) -> bool {

@@ -3,11 +3,15 @@
 //! Models pkg/controller/history.
 
 use setpoint_api::kinds::CONTROLLER_REVISION;
-use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, Value};
-use setpoint_api::{json, list, map, revision};
+use setpoint_api::revision;
+use setpoint_api::typed::{
+    ControllerRevisionManifest, ObjectMeta, PodTemplateSpec, Workload, WorkloadManifest,
+    WorkloadSpec,
+};
+use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, Value, build};
 
 use super::claim;
-use crate::rng::NAME_ALPHABET;
+use super::template_hash::template_hash;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
 pub struct RevisionHistory {
@@ -26,24 +30,27 @@ impl RevisionHistory {
         owner: &Object,
         hash_label: &str,
     ) -> Result<RevisionHistory, Halt> {
+        let owner = Workload::of(owner);
         let mut earlier = claim::claim(run, owner, CONTROLLER_REVISION, |_| true)?;
         earlier.sort_by_key(revision::number);
         let next = earlier.last().map_or(0, revision::number).saturating_add(1);
-        let has_template =
-            |candidate: &Object| revision::template(candidate) == owner["spec"]["template"];
-        let mut collisions = owner["status"]["collisionCount"].int();
+        let has_template = |candidate: &Object| {
+            PodTemplateSpec::of(&revision::template(candidate)) == owner.spec().template()
+        };
+        let mut collisions = owner.status().collision_count().unwrap_or(0);
 
         if let Some(position) = earlier.iter().rposition(has_template) {
             let mut latest = earlier.remove(position);
             if position < earlier.len() {
-                let patch = Patch::Merge(map! { "revision" => next });
+                let patch =
+                    Patch::Merge(build!(ControllerRevisionManifest { revision: next }).into());
                 let call = ApiCall::new("Renumber", Request::Patch(latest.key().clone(), patch));
                 latest = run.require(call.because("its template is in use again"))?;
             }
             return Ok(RevisionHistory { latest, earlier, collision_count: collisions });
         }
         loop {
-            let creation = Request::Create(manifest(owner, next, collisions, hash_label));
+            let creation = Request::Create(manifest(owner, next, collisions, hash_label).into());
             let key = creation.key();
             let latest = match run.send(ApiCall::from(creation).because("the template is new"))? {
                 Err(error) if error.reason == StatusReason::AlreadyExists => {
@@ -66,7 +73,7 @@ impl RevisionHistory {
         is_used: &dyn Fn(&Object) -> bool,
     ) -> Result<(), Halt> {
         // Kubernetes lets a StatefulSet have a negative limit, and then keeps everything.
-        let limit = usize::try_from(owner["spec"]["revisionHistoryLimit"].int());
+        let limit = usize::try_from(Workload::of(owner).spec().revision_history_limit());
         let limit = limit.unwrap_or(usize::MAX);
         if self.earlier.len() <= limit {
             return Ok(());
@@ -82,34 +89,29 @@ pub fn prune_call(revision: &Object) -> ApiCall {
         .because("it is past the history limit")
 }
 
-fn manifest(owner: &Object, number: i64, collisions: i64, hash_label: &str) -> Value {
-    let template = &owner["spec"]["template"];
-    let hash = template_hash(template, &collisions.into());
-    let replacement = template.clone().with("$patch", "replace");
-    map! {
-        "apiVersion" => "apps/v1",
-        "kind" => CONTROLLER_REVISION,
-        "metadata" => map! {
-            "namespace" => owner.namespace(),
-            "name" => format!("{}-{hash}", owner.name()),
-            "labels" => template["metadata"]["labels"].clone().with(hash_label, hash.as_str()),
-            "annotations" => &owner["metadata"]["annotations"],
-            "ownerReferences" => list![owner.controller_reference()],
-        },
-        "data" => map! { "spec" => map! { "template" => replacement } },
-        "revision" => number,
-    }
-}
-
-/// Hashes a template with FNV-1a, and maps the decimal digits into the alphabet of generated names.
-/// Upstream hashes a Go dump instead of JSON, so these hashes look real but differ from a real
-/// cluster's.
-pub fn template_hash(template: &Value, collisions: &Value) -> String {
-    let hash = json::compact(&list![template, collisions])
-        .bytes()
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    hash.to_string()
-        .bytes()
-        .map(|digit| char::from(NAME_ALPHABET[usize::from(digit % 27)]))
-        .collect()
+fn manifest(
+    owner: &Workload,
+    number: i64,
+    collisions: i64,
+    hash_label: &str,
+) -> ControllerRevisionManifest {
+    let template = owner.spec().template();
+    let hash = template_hash(template, Some(collisions));
+    // The data is a strategic merge patch that puts this template back.
+    let template_patch = template.clone().with_patch_directive("replace");
+    let data = build!(WorkloadManifest { spec: build!(WorkloadSpec { template: template_patch }) });
+    let metadata = build!(ObjectMeta {
+        namespace: owner.namespace(),
+        name: format!("{}-{hash}", owner.name()),
+        labels: template.metadata().labels().clone().with(hash_label, hash),
+        annotations: owner.metadata().annotations(),
+        owner_references: [owner.controller_reference()],
+    });
+    build!(ControllerRevisionManifest {
+        api_version: "apps/v1",
+        kind: CONTROLLER_REVISION,
+        metadata,
+        data: Value::from(data),
+        revision: number
+    })
 }

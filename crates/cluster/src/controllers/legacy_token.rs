@@ -6,6 +6,7 @@
 
 use setpoint_api::kinds::{SECRET, SERVICE_ACCOUNT};
 use setpoint_api::token::{self, ACCOUNT_NAME, ACCOUNT_UID, ROOT_CERTIFICATE, SECRET_TYPE};
+use setpoint_api::typed::Secret;
 use setpoint_api::{DeleteOptions, Key, Object, Request, base64};
 
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
@@ -52,28 +53,28 @@ impl Controller for TokenController {
                 .require_unless_gone([deletion.because("its ServiceAccount does not exist")]);
         };
 
-        let mut filled = secret.to_value();
+        let mut filled = Secret::of(secret).to_manifest();
         let token = token::fake(&key.namespace, account.name());
         for (name, text) in [("namespace", &*key.namespace), ("token", &token)] {
-            if filled["data"][name].str().is_empty() {
-                filled["data"].set(name, base64::encode(text.as_bytes()));
+            if filled.data()[name].str().is_empty() {
+                filled.data_mut().set(name, base64::encode(text.as_bytes()));
             }
         }
-        filled["data"].set("ca.crt", base64::encode(ROOT_CERTIFICATE.as_bytes()));
-        if filled == **secret {
+        filled.data_mut().set("ca.crt", base64::encode(ROOT_CERTIFICATE.as_bytes()));
+        if *filled == **secret {
             run.compare("It has its token, its namespace and the cluster's certificate");
             return Ok(());
         }
         run.compare("It lacks its token, its namespace or the cluster's certificate");
-        filled["metadata"]["annotations"].set(ACCOUNT_UID, account.uid());
-        let call = ApiCall::new("Fill in", Request::Update(filled));
+        filled.metadata_mut().annotations_mut().set(ACCOUNT_UID, account.uid());
+        let call = ApiCall::new("Fill in", Request::Update(filled.into()));
         run.require_unless_gone([call.because("it asks for a token that never expires")])
     }
 }
 
 /// Returns the key of the ServiceAccount that a token Secret names.
 pub fn account_of(secret: &Object) -> Option<Key> {
-    let is_token = secret.kind() == SECRET && secret["type"] == SECRET_TYPE;
+    let is_token = secret.kind() == SECRET && Secret::of(secret).type_() == SECRET_TYPE;
     let name = secret.annotation(ACCOUNT_NAME).filter(|_| is_token)?;
     Some(secret.key().sibling(SERVICE_ACCOUNT, name))
 }
@@ -87,8 +88,5 @@ fn find_account(run: &mut Reconcile, secret: &Object, key: &Key) -> Result<Optio
     if let Some(account) = run.cache().get(key).filter(has_matching_uid) {
         return Ok(Some(account.clone()));
     }
-    match run.send(Request::Get(key.clone()))? {
-        Err(error) if !error.is_not_found() => Err(error.clone().into()),
-        reply => Ok(reply.as_ref().ok().filter(has_matching_uid).cloned()),
-    }
+    Ok(run.get_unless_gone(key)?.filter(has_matching_uid).cloned())
 }

@@ -7,7 +7,8 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::SERVICE;
-use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, Value, list, map};
+use setpoint_api::typed::{List, LoadBalancerIngress, Service, ServiceManifest, ServiceType};
+use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build};
 
 use super::finalizer;
 use crate::apiserver::Event;
@@ -60,7 +61,7 @@ impl Controller for LoadBalancerController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        match run.cache().get(key) {
+        match run.cache().get(key).map(Service::of) {
             Some(service) if wants_balancer(service) => self.ensure(run, service),
             service => self.clean_up(run, key, service),
         }
@@ -68,7 +69,7 @@ impl Controller for LoadBalancerController {
 }
 
 impl LoadBalancerController {
-    fn ensure(&self, run: &mut Reconcile, service: &Object) -> Result<(), Halt> {
+    fn ensure(&self, run: &mut Reconcile, service: &Service) -> Result<(), Halt> {
         run.observe("The Service's type is LoadBalancer");
         finalizer::add(run, service, CLEANUP_FINALIZER)?;
         let balancer = match self.balancers.get(service.key()) {
@@ -81,8 +82,9 @@ impl LoadBalancerController {
             run.requeue_after(balancer.ready_at - run.now());
             return Ok(());
         }
-        let ingress = list![map! { "ip" => &balancer.ip, "ipMode" => "VIP" }];
-        if service["status"]["loadBalancer"]["ingress"] == ingress {
+        let ingress =
+            List::from_iter([build!(LoadBalancerIngress { ip: &balancer.ip, ip_mode: "VIP" })]);
+        if *service.status().load_balancer().ingress() == ingress {
             run.compare("The status already has the balancer's address");
             return Ok(());
         }
@@ -100,7 +102,7 @@ impl LoadBalancerController {
         Ok(())
     }
 
-    fn provision(&self, run: &mut Reconcile, service: &Object) -> Result<CloudLoadBalancer, Halt> {
+    fn provision(&self, run: &mut Reconcile, service: &Service) -> Result<CloudLoadBalancer, Halt> {
         run.emit(Event::normal(service, "EnsuringLoadBalancer", "Ensuring load balancer".into()));
         if run.has_fault(Fault::CloudDown) {
             return Err(sync_failed(run, service, "ensure", OUTAGE_MESSAGE));
@@ -121,7 +123,7 @@ impl LoadBalancerController {
         &self,
         run: &mut Reconcile,
         key: &Key,
-        service: Option<&Object>,
+        service: Option<&Service>,
     ) -> Result<(), Halt> {
         run.observe("The Service is going, or no longer wants a load balancer");
         if let Some(service) = service.filter(|_| run.has_fault(Fault::CloudDown)) {
@@ -138,13 +140,13 @@ impl LoadBalancerController {
             ));
             run.emit(Event::normal(service, "DeletedLoadBalancer", "Deleted load balancer".into()));
         }
-        let has_address = !service["status"]["loadBalancer"]["ingress"].is_null();
-        run.require_unless_gone(has_address.then(|| set_ingress(service, Value::Null)))?;
+        let has_address = !service.status().load_balancer().ingress().is_empty();
+        run.require_unless_gone(has_address.then(|| set_ingress(service, List::default())))?;
         finalizer::remove(run, service, CLEANUP_FINALIZER)
     }
 }
 
-fn sync_failed(run: &mut Reconcile, service: &Object, verb: &str, why: &str) -> Halt {
+fn sync_failed(run: &mut Reconcile, service: &Service, verb: &str, why: &str) -> Halt {
     let error = format!("failed to {verb} load balancer: {why}");
     let message = format!("Error syncing load balancer: {error}");
     run.compare(format_args!("The cloud will not {verb} its balancer"));
@@ -154,11 +156,15 @@ fn sync_failed(run: &mut Reconcile, service: &Object, verb: &str, why: &str) -> 
 
 /// A Service with a `loadBalancerClass` belongs to another controller.
 fn wants_balancer(service: &Object) -> bool {
-    let spec = &service["spec"];
-    spec["type"] == "LoadBalancer" && spec["loadBalancerClass"].is_null() && !service.is_deleting()
+    let spec = Service::of(service).spec();
+    spec.type_() == ServiceType::LoadBalancer
+        && spec.load_balancer_class().is_none()
+        && !service.is_deleting()
 }
 
-fn set_ingress(service: &Object, ingress: Value) -> ApiCall {
-    let patch = map! { "status" => map! { "loadBalancer" => map! { "ingress" => ingress } } };
-    Request::PatchStatus(service.key().clone(), Patch::Merge(patch)).into()
+fn set_ingress(service: &Object, ingress: List<LoadBalancerIngress>) -> ApiCall {
+    let mut patch = ServiceManifest::default();
+    // A setter would leave out an absent list, but the patch needs its null to remove the address.
+    *patch.status_mut().load_balancer_mut().ingress_mut() = ingress;
+    Request::PatchStatus(service.key().clone(), Patch::Merge(patch.into())).into()
 }

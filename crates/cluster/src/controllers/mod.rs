@@ -22,6 +22,7 @@ mod replica_set;
 mod resource_quota;
 mod service;
 mod stateful_set;
+mod template_hash;
 mod ttl_after_finished;
 pub mod volume;
 

@@ -8,7 +8,10 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NAMESPACE, POD};
-use setpoint_api::{DeleteOptions, DeletionPropagation, Key, Object, Request, Time, Value, map};
+use setpoint_api::typed::{ConditionStatus, Namespace, NamespaceCondition};
+use setpoint_api::{
+    DeleteOptions, DeletionPropagation, Key, Object, Request, Time, Value, build, map,
+};
 
 use crate::apiserver::is_terminating;
 use crate::conditions;
@@ -25,30 +28,38 @@ const NAMESPACE_FINALIZER: &str = "kubernetes";
 const DELETION_GRACE_PERIOD: Duration = Duration::from_secs(5);
 const POLL_MILLIS: i64 = 8000;
 
-/// The type of each condition, with its reason and message when it is False.
-const CONDITIONS: [[&str; 3]; 5] = [
-    [
-        "NamespaceDeletionDiscoveryFailure",
-        "ResourcesDiscovered",
-        "All resources successfully discovered",
-    ],
-    [
-        "NamespaceDeletionGroupVersionParsingFailure",
-        "ParsedGroupVersions",
-        "All legacy kube types successfully parsed",
-    ],
-    [
-        "NamespaceDeletionContentFailure",
-        "ContentDeleted",
-        "All content successfully deleted, may be waiting on finalization",
-    ],
-    ["NamespaceContentRemaining", "ContentRemoved", "All content successfully removed"],
-    [
-        "NamespaceFinalizersRemaining",
-        "ContentHasNoFinalizers",
-        "All content-preserving finalizers finished",
-    ],
-];
+/// A condition of a Terminating namespace, as it reads when there is no problem.
+struct HealthyCondition {
+    condition_type: &'static str,
+    reason: &'static str,
+    message: &'static str,
+}
+
+const DISCOVERY_FAILURE: HealthyCondition = HealthyCondition {
+    condition_type: "NamespaceDeletionDiscoveryFailure",
+    reason: "ResourcesDiscovered",
+    message: "All resources successfully discovered",
+};
+const PARSING_FAILURE: HealthyCondition = HealthyCondition {
+    condition_type: "NamespaceDeletionGroupVersionParsingFailure",
+    reason: "ParsedGroupVersions",
+    message: "All legacy kube types successfully parsed",
+};
+const CONTENT_FAILURE: HealthyCondition = HealthyCondition {
+    condition_type: "NamespaceDeletionContentFailure",
+    reason: "ContentDeleted",
+    message: "All content successfully deleted, may be waiting on finalization",
+};
+const CONTENT_REMAINING: HealthyCondition = HealthyCondition {
+    condition_type: "NamespaceContentRemaining",
+    reason: "ContentRemoved",
+    message: "All content successfully removed",
+};
+const FINALIZERS_REMAINING: HealthyCondition = HealthyCondition {
+    condition_type: "NamespaceFinalizersRemaining",
+    reason: "ContentHasNoFinalizers",
+    message: "All content-preserving finalizers finished",
+};
 
 #[derive(Clone)]
 pub struct NamespaceController;
@@ -81,9 +92,9 @@ impl Controller for NamespaceController {
         let namespace =
             handler.cache().get(&key).filter(|namespace| is_awaiting_clean_up(namespace));
         let finalizers =
-            |state: Option<&Object>| state.map(|version| version["metadata"]["finalizers"].clone());
+            |state: Option<&Object>| state.map(|version| version.metadata().finalizers().clone());
         if let Some(deleted_at) =
-            namespace.and_then(|namespace| Time::of(&namespace["metadata"]["deletionTimestamp"]))
+            namespace.and_then(|namespace| namespace.metadata().deletion_timestamp())
             && finalizers(change.before()) != finalizers(change.after())
         {
             let first = (deleted_at + DELETION_GRACE_PERIOD).millis();
@@ -93,13 +104,10 @@ impl Controller for NamespaceController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let namespace = match run.send(Request::Get(key.clone()))? {
-            Ok(namespace) if is_awaiting_clean_up(namespace) => namespace,
-            Err(error) if !error.is_not_found() => return Err(error.clone().into()),
-            _ => {
-                run.observe("The namespace is gone, or needs no cleaning up");
-                return Ok(());
-            }
+        let live = run.get_unless_gone(key)?.filter(|namespace| is_awaiting_clean_up(namespace));
+        let Some(namespace) = live.map(Namespace::of) else {
+            run.observe("The namespace is gone, or needs no cleaning up");
+            return Ok(());
         };
         run.observe("The namespace is Terminating, so nothing new can be made in it");
         let mut remaining = list_contents(run, namespace)?;
@@ -118,15 +126,17 @@ impl Controller for NamespaceController {
             run.decide("Wait for others to lift their finalizers");
             return Ok(());
         }
-        let mut emptied = namespace.to_value();
-        emptied["spec"]["finalizers"].items_mut().retain(|name| name != NAMESPACE_FINALIZER);
-        run.require_unless_gone([ApiCall::from(Request::Finalize(emptied)).because("it is empty")])
+        let mut emptied = namespace.to_manifest();
+        emptied.spec_mut().finalizers_mut().retain(|name| name != NAMESPACE_FINALIZER);
+        run.require_unless_gone([
+            ApiCall::from(Request::Finalize(emptied.into())).because("it is empty")
+        ])
     }
 }
 
 pub fn is_awaiting_clean_up(namespace: &Object) -> bool {
     namespace.is_deleting()
-        && namespace["spec"]["finalizers"].items().iter().any(|name| name == NAMESPACE_FINALIZER)
+        && Namespace::of(namespace).spec().finalizers().contains(NAMESPACE_FINALIZER)
 }
 
 fn list_contents(run: &mut Reconcile, namespace: &Object) -> Result<Vec<Object>, Halt> {
@@ -162,7 +172,7 @@ fn delete_contents(
 
 fn update_conditions(
     run: &mut Reconcile,
-    namespace: &Object,
+    namespace: &Namespace,
     remaining: &[Object],
 ) -> Result<(), Halt> {
     let mut kinds = map! {};
@@ -179,26 +189,36 @@ fn update_conditions(
             format!("{name} {verb} {} resource instances", count.int())
         };
         let lines = Vec::from_iter(counts.entries().map(line));
-        (!lines.is_empty()).then(|| ("True", reason, format!("{prefix}: {}", lines.join(", "))))
+        (!lines.is_empty()).then(|| (reason, format!("{prefix}: {}", lines.join(", "))))
     };
-    let problems = [
-        None,
-        None,
-        None,
-        problem("SomeResourcesRemain", "Some resources are remaining", &kinds, "has"),
-        problem(
-            "SomeFinalizersRemain",
-            "Some content in the namespace has finalizers remaining",
-            &finalizers,
-            "in",
-        ),
-    ];
-    let conditions = CONDITIONS.into_iter().zip(problems).map(|([condition_type, reason, message], problem)| {
-        let (status, reason, message) = problem.unwrap_or(("False", reason, message.into()));
-        let since = conditions::transition_time(namespace.condition(condition_type), status, run.now());
-        map! { "type" => condition_type, "status" => status, "reason" => reason, "message" => message, "lastTransitionTime" => since }
-    });
-    let mut new = namespace.to_value();
-    new["status"]["conditions"] = conditions.collect();
-    run.require_unless_gone((new != **namespace).then(|| Request::UpdateStatus(new).into()))
+    let content = problem("SomeResourcesRemain", "Some resources are remaining", &kinds, "has");
+    let finalizers = problem(
+        "SomeFinalizersRemain",
+        "Some content in the namespace has finalizers remaining",
+        &finalizers,
+        "in",
+    );
+    let condition = |healthy: HealthyCondition, problem: Option<(&str, String)>| {
+        let status = ConditionStatus::from(problem.is_some());
+        let (reason, message) = problem.unwrap_or((healthy.reason, healthy.message.into()));
+        let condition =
+            build!(NamespaceCondition { type_: healthy.condition_type, status, reason, message });
+        conditions::stamped(
+            condition,
+            namespace.status().condition(healthy.condition_type),
+            run.now(),
+        )
+    };
+    let mut status = namespace.status().clone();
+    status.set_conditions([
+        condition(DISCOVERY_FAILURE, None),
+        condition(PARSING_FAILURE, None),
+        condition(CONTENT_FAILURE, None),
+        condition(CONTENT_REMAINING, content),
+        condition(FINALIZERS_REMAINING, finalizers),
+    ]);
+    if status == *namespace.status() {
+        return Ok(());
+    }
+    run.require_unless_gone([Request::UpdateStatus(namespace.with_status(status).into()).into()])
 }

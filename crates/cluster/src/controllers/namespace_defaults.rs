@@ -4,7 +4,8 @@
 //! Models pkg/controller/serviceaccount and pkg/controller/certificates/rootcacertpublisher.
 
 use setpoint_api::kinds::{CONFIG_MAP, NAMESPACE, SERVICE_ACCOUNT};
-use setpoint_api::{Key, Request, StatusReason, Value, map, token};
+use setpoint_api::typed::{ConfigMap, ConfigMapManifest, ObjectMeta, PartialObjectMetadata};
+use setpoint_api::{Key, Request, StatusReason, Value, build, map, token};
 
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
@@ -37,13 +38,14 @@ impl NamespaceDefault {
     };
 
     pub fn manifest(&self, namespace: &str) -> Value {
-        let metadata = map! { "namespace" => namespace, "name" => self.name };
-        let mut object = map! { "apiVersion" => "v1", "kind" => self.kind, "metadata" => metadata };
-        if self.kind == CONFIG_MAP {
-            object["metadata"]["annotations"] = map! { "kubernetes.io/description" => DESCRIPTION };
-            object["data"] = map! { "ca.crt" => token::ROOT_CERTIFICATE };
+        let mut metadata = build!(ObjectMeta { namespace, name: self.name });
+        if self.kind != CONFIG_MAP {
+            return build!(PartialObjectMetadata { api_version: "v1", kind: self.kind, metadata })
+                .into();
         }
-        object
+        metadata.annotations_mut().set("kubernetes.io/description", DESCRIPTION);
+        let data = map! { "ca.crt" => token::ROOT_CERTIFICATE };
+        build!(ConfigMapManifest { api_version: "v1", kind: CONFIG_MAP, metadata, data }).into()
     }
 }
 
@@ -74,10 +76,16 @@ impl Controller for NamespaceDefault {
         let existing = run.cache().get(&wanted_key);
         run.observe(format_args!("Every namespace needs the {}", named(&wanted_key)));
         run.compare_counts(1, existing.is_some().into());
-        let request = match existing {
+        // A ServiceAccount has no data, so any that exists is right.
+        let data = ConfigMapManifest::of(&wanted).data();
+        let request = match existing.map(ConfigMap::of) {
             None => Request::Create(wanted),
-            Some(existing) if existing["data"] == wanted["data"] => return Ok(()),
-            Some(existing) => Request::Update(existing.to_value().with("data", &wanted["data"])),
+            Some(existing) if existing.data() == data => return Ok(()),
+            Some(existing) => {
+                let mut restored = existing.to_manifest();
+                restored.set_data(data);
+                Request::Update(restored.into())
+            }
         };
         match run.send(request)? {
             Err(error) if error.is_namespace_terminating() => Ok(()),

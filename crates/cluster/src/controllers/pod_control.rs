@@ -4,7 +4,8 @@
 //! Models `RealPodControl` and `slowStartBatch` in pkg/controller.
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{ApiError, DeleteOptions, Object, Request, Value, list, map};
+use setpoint_api::typed::{ObjectMeta, PodManifest, PodTemplateSpec, Workload, WorkloadStatus};
+use setpoint_api::{ApiError, DeleteOptions, Object, Request, Value, build};
 
 use super::claim;
 use crate::apiserver::Event;
@@ -50,16 +51,16 @@ pub fn has_pending_expectations(run: &mut Reconcile) -> bool {
     true
 }
 
-pub fn from_template(owner: &Object, template: &Value) -> Value {
-    let mut metadata = map! {
-        "namespace" => owner.namespace(),
-        "generateName" => format!("{}-", owner.name()),
-        "ownerReferences" => list![owner.controller_reference()],
-    };
-    for field in ["labels", "annotations", "finalizers"] {
-        metadata.set(field, &template["metadata"][field]);
-    }
-    map! { "apiVersion" => "v1", "kind" => POD, "metadata" => metadata, "spec" => &template["spec"] }
+pub fn from_template(owner: &Object, template: &PodTemplateSpec) -> PodManifest {
+    let metadata = build!(ObjectMeta {
+        namespace: owner.namespace(),
+        generate_name: format!("{}-", owner.name()),
+        labels: template.metadata().labels(),
+        annotations: template.metadata().annotations(),
+        finalizers: template.metadata().finalizers(),
+        owner_references: [owner.controller_reference()],
+    });
+    build!(PodManifest { api_version: "v1", kind: POD, metadata, spec: template.spec() })
 }
 
 /// Sends `creation(0)` to `creation(count - 1)` with a slow start, in batches of 1, 2, 4 and so on,
@@ -136,11 +137,13 @@ pub fn delete(
 /// Writes the owner's status. If that fails, as it does when the cached owner is stale, it retries
 /// once with the latest version.
 pub fn write_status(run: &mut Reconcile, owner: &Object, status: &Value) -> Result<(), Halt> {
-    if *status == owner["status"] {
+    let status = WorkloadStatus::of(status);
+    if status == Workload::of(owner).status() {
         return Ok(());
     }
 
-    let update = |owner: &Object| Request::UpdateStatus(owner.to_value().with("status", status));
+    let update =
+        |owner: &Object| Request::UpdateStatus(Workload::of(owner).with_status(status).into());
     if run.send(update(owner))?.is_err() {
         let latest = run.require(Request::Get(owner.key().clone()))?;
         run.require(update(&latest))?;

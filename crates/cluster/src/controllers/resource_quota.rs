@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{Kinds, POD, RESOURCE_QUOTA};
 use setpoint_api::quantity::Quantity;
-use setpoint_api::{Key, Object, Request, Text, Time, Value, map, quota};
+use setpoint_api::typed::{ResourceQuota, ResourceQuotaStatus};
+use setpoint_api::{Key, Object, Request, Time, Value, build, quota};
 
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, WatchScope,
@@ -23,8 +24,8 @@ pub struct ResourceQuotaController;
 
 impl Controller for ResourceQuotaController {
     fn config(&self) -> ControllerConfig {
-        let profile = ControllerConfig::new("resourcequota", "ResourceQuota controller", &[]);
-        ControllerConfig { watch: WatchScope::Everything, ..profile }
+        let config = ControllerConfig::new("resourcequota", "ResourceQuota controller", &[]);
+        ControllerConfig { watch: WatchScope::Everything, ..config }
     }
 
     fn predicate(&self, object: &Object, cache: &Store) -> bool {
@@ -36,13 +37,15 @@ impl Controller for ResourceQuotaController {
         let object = change.object();
         let now = handler.now();
         if let Some(new) = change.after().filter(|new| new.kind() == RESOURCE_QUOTA) {
-            let has_new_spec = change.before().is_none_or(|old| old["spec"] != new["spec"]);
+            let has_new_spec = change
+                .before()
+                .is_none_or(|old| ResourceQuota::of(old).spec() != ResourceQuota::of(new).spec());
             handler.enqueue_at(new.key(), if has_new_spec { now } else { next_resync_at(now) });
         }
         // Admission has already charged for new objects.
         let Some(old) = change.before() else { return };
         for resource_quota in handler.cache().in_namespace(RESOURCE_QUOTA, object.namespace()) {
-            let is_freed = |(resource, _): (&Text, &Value)| {
+            let is_freed = |resource: &str| {
                 // Passing time zero means that a pod past its grace period still counts as charged.
                 let charge =
                     |state: &Object| quota::usage_of(resource_quota, resource, state, Time::ZERO);
@@ -50,7 +53,7 @@ impl Controller for ResourceQuotaController {
                     .is_some_and(|kind| kind.name == old.kind())
                     && change.after().map(charge).unwrap_or_default() < charge(old)
             };
-            if resource_quota["spec"]["hard"].entries().any(is_freed) {
+            if ResourceQuota::of(resource_quota).spec().hard().names().any(is_freed) {
                 handler.enqueue(resource_quota.key());
             } else if let Some(end) = quota::charged_until(object).filter(|_| old.kind() == POD) {
                 handler.enqueue_at(resource_quota.key(), next_resync_at(end.max(now)));
@@ -65,9 +68,8 @@ impl Controller for ResourceQuotaController {
             run.observe("The quota is gone");
             return Ok(());
         };
-        let is_uncounted =
-            |(name, _): &(&Text, &Value)| quota::kind_using(name, run.kinds()).is_none();
-        if let Some((name, _)) = object["spec"]["hard"].entries().find(is_uncounted) {
+        let is_uncounted = |name: &&str| quota::kind_using(name, run.kinds()).is_none();
+        if let Some(name) = ResourceQuota::of(object).spec().hard().names().find(is_uncounted) {
             run.observe(format_args!("Nothing is counted as `{name}`, so it limits nothing"));
         }
         let charge_ends =
@@ -90,15 +92,17 @@ impl Controller for ResourceQuotaController {
 
 /// Returns the quota with a status computed from the objects in `store`.
 pub fn with_usage(object: &Object, store: &Store, kinds: &Kinds, now: Time) -> Value {
-    let mut status = map! {}.with("hard", &object["spec"]["hard"]);
-    for (resource, _) in object["spec"]["hard"].entries() {
+    let object = ResourceQuota::of(object);
+    let hard = object.spec().hard();
+    let mut status = build!(ResourceQuotaStatus { hard });
+    for resource in hard.names() {
         let Some(kind) = quota::kind_using(resource, kinds) else { continue };
         let users = store.in_namespace(&kind.name, object.namespace());
         let charges = users.map(|user| quota::usage_of(object, resource, user, now));
         let used = charges.fold(Quantity::default(), |sum, charge| sum + charge);
-        status["used"].set(resource, used.to_string());
+        status.used_mut().set_quantity(resource, Some(used));
     }
-    object.to_value().with("status", status)
+    object.with_status(status).into()
 }
 
 fn next_resync_at(after: Time) -> Time {

@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::JOB;
+use setpoint_api::typed::Job;
 use setpoint_api::{DeleteOptions, DeletionPropagation, Key, Object, Request, Time, job};
 
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
@@ -31,10 +32,8 @@ impl Controller for TtlAfterFinishedController {
             return Ok(());
         }
         // The cache may have missed a longer TTL, and a deletion cannot be undone.
-        let job = match run.send(Request::Get(key.clone()))? {
-            Ok(job) if has_expired(run, job) => job,
-            Err(error) if !error.is_not_found() => return Err(error.clone().into()),
-            _ => return Ok(()),
+        let Some(job) = run.get_unless_gone(key)?.filter(|job| has_expired(run, job)) else {
+            return Ok(());
         };
         run.compare("The Job has been finished for as long as `ttlSecondsAfterFinished` keeps it");
         let options = DeleteOptions {
@@ -60,9 +59,8 @@ fn has_expired(run: &mut Reconcile, job: &Object) -> bool {
 }
 
 fn expires_at(job: &Object) -> Option<Time> {
-    let seconds = job["spec"]["ttlSecondsAfterFinished"].as_int().filter(|_| !job.is_deleting())?;
-    Some(
-        Time::of(&job::finished_condition(job)?["lastTransitionTime"])?
-            + Duration::from_secs(seconds.unsigned_abs()),
-    )
+    let seconds =
+        Job::of(job).spec().ttl_seconds_after_finished().filter(|_| !job.is_deleting())?;
+    let finished_at = job::finished_condition(job)?.last_transition_time()?;
+    Some(finished_at + Duration::from_secs(seconds.unsigned_abs()))
 }

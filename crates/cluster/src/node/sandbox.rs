@@ -13,7 +13,7 @@ use super::probe::{ProbeFailure, seconds};
 use super::resources::{SandboxResources, container_specs};
 use super::setup::SandboxSetup;
 use crate::network::RequestFailure;
-use crate::scheduler::Resources;
+use crate::resources::Resources;
 use crate::store::Store;
 
 const SYNC_PERIOD: Duration = Duration::from_secs(60);

@@ -181,6 +181,16 @@ impl<'a> Reconcile<'a> {
         Ok(self.send(call)?.clone()?)
     }
 
+    /// Reads an object from the API server, not from the cache. Returns `None` for NotFound, and
+    /// fails the reconcile on any other error.
+    pub fn get_unless_gone(&mut self, key: &Key) -> Result<Option<&'a Object>, Halt> {
+        match self.send(Request::Get(key.clone()))? {
+            Ok(object) => Ok(Some(object)),
+            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) => Err(error.clone().into()),
+        }
+    }
+
     /// Sends the requests, and fails the reconcile on any error except NotFound.
     pub fn require_unless_gone(
         &mut self,

@@ -2,96 +2,21 @@
 
 use std::ops::{Add, Sub};
 
-use setpoint_api::quantity::Quantity;
-use setpoint_api::{Object, OrdMap, Text, Value, pod};
+use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::typed::{Container, Pod};
+use setpoint_api::{Object, OrdMap, Text, pod};
 
 use super::topology::has_required_anti_affinity;
-
-/// Amounts are clamped to this, which is far more than any node has but cannot overflow a sum.
-const MAX_AMOUNT: i64 = 1 << 46;
+use crate::resources::Resources;
+use crate::store::Store;
 
 /// For scoring, a pod that requests no CPU or memory counts as requesting this much.
 const DEFAULT_REQUESTS: Resources = Resources { pods: 1, cpu_millis: 100, memory_bytes: 200 << 20 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Resources {
-    pub pods: i64,
-    pub cpu_millis: i64,
-    pub memory_bytes: i64,
-}
-
-impl Resources {
-    pub fn requested_by(pod: &Object) -> Resources {
-        let requests = |container: &Value| Resources::of(&container["resources"]["requests"]);
-        // Init containers run one at a time, alongside the sidecars that started before them.
-        let mut sidecars = Resources::default();
-        let mut peak = Resources::default();
-        for container in pod["spec"]["initContainers"].items() {
-            peak = peak.max(sidecars + requests(container));
-            if container["restartPolicy"] == "Always" {
-                sidecars = sidecars + requests(container);
-            }
-        }
-        let running =
-            pod["spec"]["containers"].items().iter().map(requests).fold(sidecars, Add::add);
-        Resources { pods: 1, ..running.max(peak).max(requests(&pod["spec"])) }
-    }
-
-    pub fn allocatable_on(node: &Object) -> Resources {
-        Resources::of(&node["status"]["allocatable"])
-    }
-
-    /// Returns the names of the resources for which `self` exceeds `free`.
-    pub fn insufficient_in<'a>(self, free: Resources) -> impl Iterator<Item = &'a str> {
-        let amounts = [
-            ("pods", self.pods, free.pods),
-            ("cpu", self.cpu_millis, free.cpu_millis),
-            ("memory", self.memory_bytes, free.memory_bytes),
-        ];
-        amounts
-            .into_iter()
-            .filter(|(_, needed, free)| *needed > 0 && needed > free)
-            .map(|(name, ..)| name)
-    }
-
-    fn of(list: &Value) -> Resources {
-        let amount = |name: &str, unit: fn(Quantity) -> i64| {
-            Quantity::of(&list[name]).map_or(0, unit).clamp(0, MAX_AMOUNT)
-        };
-        Resources {
-            pods: amount("pods", Quantity::units),
-            cpu_millis: amount("cpu", Quantity::millis),
-            memory_bytes: amount("memory", Quantity::units),
-        }
-    }
-
-    fn max(self, other: Resources) -> Resources {
-        self.zip(other, i64::max)
-    }
-
-    fn zip(self, other: Resources, combine: fn(i64, i64) -> i64) -> Resources {
-        Resources {
-            pods: combine(self.pods, other.pods),
-            cpu_millis: combine(self.cpu_millis, other.cpu_millis),
-            memory_bytes: combine(self.memory_bytes, other.memory_bytes),
-        }
-    }
-}
-
-impl Add for Resources {
-    type Output = Resources;
-
-    fn add(self, other: Resources) -> Resources {
-        self.zip(other, i64::saturating_add)
-    }
-}
-
-impl Sub for Resources {
-    type Output = Resources;
-
-    fn sub(self, other: Resources) -> Resources {
-        self.zip(other, i64::saturating_sub)
-    }
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostPort {
+    number: i64,
+    protocol: Text,
 }
 
 /// The totals of the pods on one node.
@@ -101,8 +26,10 @@ pub struct NodeInfo {
     pub requested: Resources,
     /// The requests with `DEFAULT_REQUESTS` in place of zeros, for scoring.
     non_zero_requested: Resources,
-    /// The number of pods for each controller UID and for each host port.
-    counts: OrdMap<Text, i64>,
+    /// The number of pods of each controller, by its UID. Terminating pods are left out.
+    pods_by_controller: OrdMap<Text, i64>,
+    /// The number of pods that use each host port.
+    pods_by_host_port: OrdMap<HostPort, i64>,
 }
 
 impl NodeInfo {
@@ -114,9 +41,12 @@ impl NodeInfo {
         i64::midpoint(percent.cpu_millis, percent.memory_bytes)
     }
 
-    /// Returns how many of the node's pods have this controller UID or this host port.
-    pub fn count(&self, key: &str) -> i64 {
-        self.counts.get(key).copied().unwrap_or(0)
+    pub fn pods_of_controller(&self, uid: &str) -> i64 {
+        self.pods_by_controller.get(uid).copied().unwrap_or(0)
+    }
+
+    pub fn is_port_in_use(&self, port: &HostPort) -> bool {
+        self.pods_by_host_port.contains_key(port)
     }
 
     /// Adds the pod if `sign` is 1, or removes it if `sign` is -1.
@@ -127,23 +57,26 @@ impl NodeInfo {
         let combine = if sign > 0 { Resources::add } else { Resources::sub };
         self.requested = combine(self.requested, requested);
         self.non_zero_requested = combine(self.non_zero_requested, non_zero);
-        let owner =
-            pod.controller().filter(|_| !pod.is_deleting()).map(|owner| owner.0["uid"].text());
-        for key in host_ports(pod).chain(owner) {
-            match self.count(&key) + sign {
-                0 => drop(self.counts.remove(&key)),
-                count => self.counts.insert(key, count),
-            }
+        if let Some(owner) = pod.controller().filter(|_| !pod.is_deleting()) {
+            add_to_count(&mut self.pods_by_controller, owner.uid().into(), sign);
         }
+        host_ports(pod).for_each(|port| add_to_count(&mut self.pods_by_host_port, port, sign));
     }
 }
 
-pub fn host_ports(pod: &Object) -> impl Iterator<Item = Text> {
-    let ports =
-        pod["spec"]["containers"].items().iter().flat_map(|container| container["ports"].items());
-    ports.filter_map(|port| {
-        Some(format!("{}/{}", port["hostPort"].as_int()?, port["protocol"].str()).into())
-    })
+/// Changes a count, and removes it when it reaches zero.
+fn add_to_count<K: Ord + Clone>(counts: &mut OrdMap<K, i64>, key: K, change: i64) {
+    match counts.get(&key).unwrap_or(&0) + change {
+        0 => _ = counts.remove(&key),
+        count => counts.insert(key, count),
+    }
+}
+
+pub fn host_ports(pod: &Object) -> impl Iterator<Item = HostPort> {
+    let ports = Pod::of(pod).spec().containers().iter().flat_map(Container::ports);
+    ports
+        .filter(|port| port.host_port() != 0)
+        .map(|port| HostPort { number: port.host_port(), protocol: port.protocol().into() })
 }
 
 #[derive(Clone, Default)]
@@ -156,6 +89,15 @@ pub struct SchedulerCache {
 }
 
 impl SchedulerCache {
+    /// Returns the cache that a scheduler has once it has seen all of `store`.
+    pub fn of(store: &Store) -> SchedulerCache {
+        let mut cache = SchedulerCache::default();
+        store.list(NODE).for_each(|node| cache.update_node(node));
+        for pod in store.list(POD).filter(|pod| !pod::is_finished(pod)) {
+            pod::node(pod).inspect(|node| cache.add(pod, node));
+        }
+        cache
+    }
     /// Every node in the informer's cache has an entry.
     pub fn node_info(&self, node: &str) -> Option<&NodeInfo> {
         self.by_node.get(node)
@@ -184,8 +126,8 @@ impl SchedulerCache {
         // Most pod updates change only the status, which does not affect the totals.
         let is_counted = self.pods.get(pod.uid()).is_some_and(|(counted_node, counted)| {
             counted_node == node
-                && (counted.is_deleting(), counted.controller(), &counted["spec"])
-                    == (pod.is_deleting(), pod.controller(), &pod["spec"])
+                && (counted.is_deleting(), counted.controller(), Pod::of(counted).spec())
+                    == (pod.is_deleting(), pod.controller(), Pod::of(pod).spec())
         });
         if !is_counted {
             self.remove(pod);

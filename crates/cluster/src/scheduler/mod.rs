@@ -4,6 +4,7 @@
 
 mod cache;
 mod filter;
+mod fit_error;
 mod score;
 mod topology;
 mod volumes;
@@ -13,9 +14,11 @@ use std::time::Duration;
 use setpoint_api::kinds::{
     NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD, STORAGE_CLASS,
 };
-use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, list, map, pod};
+use setpoint_api::typed::{ConditionStatus, ObjectMeta, Pod, PodCondition, PodManifest, PodStatus};
+use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build, pod};
 
 use crate::apiserver::Event;
+use crate::backoff::Backoff;
 use crate::rng::KeyedRng;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
@@ -23,17 +26,17 @@ use crate::runtime::{
 use crate::store::{Change, Store};
 use crate::ticks::first_tick_after;
 use crate::words::counted;
-pub use cache::Resources;
-use cache::SchedulerCache;
+use cache::{NodeInfo, SchedulerCache};
+use filter::PodRequirements;
 pub use filter::matches_node_affinity;
-use filter::{FitError, PodRequirements};
+pub use fit_error::{FilterReason, FitError};
 use topology::PodTopology;
 use volumes::PodVolumes;
 
 const NAME: &str = "default-scheduler";
 const WATCHED: [&str; 6] =
     [POD, NODE, NAMESPACE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS];
-const MAX_BACKOFF_SECONDS: u64 = 10;
+const POD_BACKOFF: Backoff = Backoff::from_secs(1, 10);
 /// A pod that no cluster event has requeued for this long is retried at the next flush.
 const MAX_UNSCHEDULABLE_DURATION: Duration = Duration::from_secs(300);
 const FLUSH_PERIOD: Duration = Duration::from_secs(30);
@@ -87,11 +90,12 @@ impl Controller for Scheduler {
                 retry(&mut self.awaiting_other_pods, handler);
             }
         } else if needs_scheduling(object) {
-            match change.before().filter(|old| old["spec"] == object["spec"]) {
+            let spec = Pod::of(object).spec();
+            match change.before().filter(|old| Pod::of(old).spec() == spec) {
                 Some(old) if old.labels() == object.labels() => {}
                 // Only the topology spread plugin requeues a pending pod when its own labels
                 // change.
-                Some(_) if object["spec"]["topologySpreadConstraints"].is_null() => {
+                Some(_) if spec.topology_spread_constraints().is_empty() => {
                     let tried = self.unschedulable.get(object.key());
                     let now = handler.now();
                     handler.enqueue_at(object.key(), tried.map_or(now, |at| next_flush(*at, now)));
@@ -125,7 +129,7 @@ impl Controller for Scheduler {
         let result = run.once(|| self.schedule_pod(pod, &volumes, cache, rng));
         let ScheduleResult { fit_error, feasible_nodes: feasible, choice } = &*result;
         run.observe(format_args!("Pod `{}` has no node", pod.name()));
-        for (reason, nodes) in fit_error.iter() {
+        for (reason, nodes) in fit_error.counts_by_message() {
             run.observe(format_args!("Ruled out {}: {reason}", counted(nodes, "node")));
         }
         run.compare(format_args!(
@@ -166,18 +170,9 @@ impl Scheduler {
         cache: &Store,
         rng: KeyedRng,
     ) -> ScheduleResult {
-        let requirements = PodRequirements::of(pod);
         let topology = PodTopology::of(pod, &self.node_infos, cache);
-        let mut feasible = Vec::new();
-        let mut fit_error = FitError::default();
-        for node in cache.list(NODE) {
-            let Some(node_info) = self.node_infos.node_info(node.name()) else { continue };
-            let failure = requirements.filter(node, node_info).or_else(|| volumes.filter(node));
-            match failure.or_else(|| topology.filter(node)) {
-                Some(failure) => fit_error.add(failure),
-                None => feasible.push((node, node_info)),
-            }
-        }
+        let (feasible, fit_error) =
+            find_feasible_nodes(pod, volumes, &topology, &self.node_infos, cache);
         let choice = match feasible.iter().find(|(node, _)| volumes.were_provisioned_for(node)) {
             Some((node, _)) => Some((*node, "its volume was made for that node")),
             None => score::select_node(pod, &feasible, &topology, rng),
@@ -192,32 +187,33 @@ impl Scheduler {
         run.emit(Event::warning(pod, "FailedScheduling", message.into()));
         run.update_state(|scheduler: &mut Self| {
             let failures = scheduler.failures.get(pod.key()).copied().unwrap_or(0);
-            let backoff =
-                Duration::from_secs(2_u64.saturating_pow(failures).min(MAX_BACKOFF_SECONDS));
+            let backoff = POD_BACKOFF.delay(failures);
             scheduler.failures.insert(pod.key().clone(), failures + 1);
             scheduler.unschedulable.insert(pod.key().clone(), now + backoff);
             if topology::depends_on_others(pod) {
                 scheduler.awaiting_other_pods.insert(pod.key().clone(), now + backoff);
             }
         });
-        let existing = pod.condition("PodScheduled");
-        if existing["message"] == message {
+        let existing = Pod::of(pod).status().condition("PodScheduled");
+        if existing.message() == message {
             return Ok(());
         }
-        let condition = map! {
-            "type" => "PodScheduled",
-            "status" => "False",
-            "reason" => "Unschedulable",
-            "message" => message,
-            "lastTransitionTime" => Time::of(&existing["lastTransitionTime"]).unwrap_or(now),
-        };
+        let condition = build!(PodCondition {
+            type_: "PodScheduled",
+            status: ConditionStatus::False,
+            reason: "Unschedulable",
+            message,
+            last_transition_time: existing.last_transition_time().unwrap_or(now)
+        });
         // The resourceVersion makes the patch fail if the pod has been bound in the meantime.
-        let metadata = map! { "resourceVersion" => pod.resource_version() };
+        let metadata = build!(ObjectMeta { resource_version: pod.resource_version() });
         let patch =
-            map! { "metadata" => metadata, "status" => map! { "conditions" => list![condition] } };
-        run.require_unless_gone([
-            Request::PatchStatus(pod.key().clone(), Patch::Strategic(patch)).into()
-        ])
+            build!(PodManifest { metadata, status: build!(PodStatus { conditions: [condition] }) });
+        run.require_unless_gone([Request::PatchStatus(
+            pod.key().clone(),
+            Patch::Strategic(patch.into()),
+        )
+        .into()])
     }
 
     fn forget_failures(&mut self, pod: &Key) {
@@ -225,6 +221,37 @@ impl Scheduler {
         self.awaiting_other_pods.remove(pod);
         self.failures.remove(pod);
     }
+}
+
+/// Returns the nodes that pass every filter, and the reasons that the others do not.
+fn find_feasible_nodes<'a>(
+    pod: &Object,
+    volumes: &PodVolumes,
+    topology: &PodTopology,
+    node_infos: &'a SchedulerCache,
+    cache: &'a Store,
+) -> (Vec<(&'a Object, &'a NodeInfo)>, FitError) {
+    let requirements = PodRequirements::of(pod);
+    let mut feasible = Vec::new();
+    let mut fit_error = FitError::default();
+    for node in cache.list(NODE) {
+        let Some(node_info) = node_infos.node_info(node.name()) else { continue };
+        let failure = requirements.filter(node, node_info).or_else(|| volumes.filter(node));
+        match failure.or_else(|| topology.filter(node)) {
+            Some(failure) => fit_error.add(failure),
+            None => feasible.push((node, node_info)),
+        }
+    }
+    (feasible, fit_error)
+}
+
+/// Returns the reasons for which the scheduler would reject nodes for this pod, if its cache were
+/// `store`. There are none if the pod's claims fail it before any node is tried.
+pub fn fit_error(pod: &Object, store: &Store) -> FitError {
+    let Ok(volumes) = PodVolumes::of(pod, store) else { return FitError::default() };
+    let node_infos = SchedulerCache::of(store);
+    let topology = PodTopology::of(pod, &node_infos, store);
+    find_feasible_nodes(pod, &volumes, &topology, &node_infos, store).1
 }
 
 /// Requeues each pod for the end of its backoff.
@@ -264,9 +291,9 @@ fn bind(run: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Resul
 }
 
 fn needs_scheduling(pod: &Object) -> bool {
-    let spec = &pod["spec"];
+    let spec = Pod::of(pod).spec();
     pod::node(pod).is_none()
         && !pod.is_deleting()
-        && spec["schedulerName"] == NAME
-        && spec["schedulingGates"].items().is_empty()
+        && spec.scheduler_name() == NAME
+        && spec.scheduling_gates().is_empty()
 }

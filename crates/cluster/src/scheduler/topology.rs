@@ -6,13 +6,16 @@
 
 use setpoint_api::kinds::{NAMESPACE, NODE};
 use setpoint_api::selector::Selector;
+use setpoint_api::typed::{
+    LabelSelector, List, NodeInclusionPolicy, Pod, PodAffinityTerm, TopologySpreadConstraint,
+    UnsatisfiableConstraintAction, WeightedPodAffinityTerm,
+};
 use setpoint_api::{Key, Object, OrdMap, Value};
 
 use super::cache::SchedulerCache;
-use super::filter::{self, FilterFailure, PREFERRED, REQUIRED};
+use super::filter;
+use super::fit_error::{FilterFailure, FilterReason};
 use crate::store::Store;
-
-const SPREAD_FAILURE: &str = "node(s) didn't match pod topology spread constraints";
 
 /// The domain counts for one pod's rules, and for other pods' anti-affinity against it.
 pub struct PodTopology<'a> {
@@ -46,36 +49,34 @@ impl<'a> PodTopology<'a> {
         cache: &'a Store,
     ) -> PodTopology<'a> {
         let counter = TopologyCounter { node_infos, cache };
-        let affinity = &pod["spec"]["affinity"]["podAffinity"];
-        let anti_affinity = &pod["spec"]["affinity"]["podAntiAffinity"];
-        let domains =
-            |term: &'a Value| counter.count(term, |other, _| counter.matches(term, pod, other));
-        let matches_affinity = |other: &Object| {
-            affinity[REQUIRED].items().iter().all(|term| counter.matches(term, pod, other))
+        let spec = Pod::of(pod).spec();
+        let affinity = spec.affinity().pod_affinity();
+        let required = affinity.required_during_scheduling_ignored_during_execution();
+        let preferred = affinity.preferred_during_scheduling_ignored_during_execution();
+        let anti_affinity = spec.affinity().pod_anti_affinity();
+        let avoided = anti_affinity.preferred_during_scheduling_ignored_during_execution();
+
+        let domains = |term: &'a PodAffinityTerm| {
+            counter.count(term.topology_key(), |other, _| counter.matches(term, pod, other))
         };
-        let affinity_counts: Vec<DomainCounts> = affinity[REQUIRED]
-            .items()
-            .iter()
-            .map(|term| counter.count(term, |other, _| matches_affinity(other)))
-            .collect();
-        let weighted = |rules: &'a Value, sign: i64| {
-            rules[PREFERRED]
-                .items()
-                .iter()
-                .map(move |rule| (sign * rule["weight"].int(), domains(&rule["podAffinityTerm"])))
+        let matches_affinity =
+            |other: &Object| required.iter().all(|term| counter.matches(term, pod, other));
+        let affinity_counts =
+            Vec::from_iter(required.iter().map(|term| {
+                counter.count(term.topology_key(), |other, _| matches_affinity(other))
+            }));
+        let weighted = |terms: &'a List<WeightedPodAffinityTerm>, sign: i64| {
+            terms.iter().map(move |term| (sign * term.weight(), domains(term.pod_affinity_term())))
         };
+        let spreads = spec.topology_spread_constraints().iter();
         PodTopology {
             is_first_of_its_group: affinity_counts.iter().all(|domains| domains.counts.is_empty())
                 && matches_affinity(pod),
             affinity: affinity_counts,
-            anti_affinity: anti_affinity[REQUIRED].items().iter().map(domains).collect(),
+            anti_affinity: required_anti_affinity(pod).iter().map(domains).collect(),
             existing_anti_affinity: counter.existing_anti_affinity(pod),
-            spreads: pod["spec"]["topologySpreadConstraints"]
-                .items()
-                .iter()
-                .map(|rule| counter.spread(rule, pod))
-                .collect(),
-            preferences: weighted(affinity, 1).chain(weighted(anti_affinity, -1)).collect(),
+            spreads: spreads.map(|rule| counter.spread(rule, pod)).collect(),
+            preferences: weighted(preferred, 1).chain(weighted(avoided, -1)).collect(),
         }
     }
 
@@ -83,12 +84,10 @@ impl<'a> PodTopology<'a> {
         for SpreadConstraint { domains, max_count: ceiling } in &self.spreads {
             match (ceiling, domains.count_at(node)) {
                 (Some(_), None) => {
-                    return Some(FilterFailure::unresolvable(&format!(
-                        "{SPREAD_FAILURE} (missing required label)"
-                    )));
+                    return Some(FilterFailure::unresolvable(FilterReason::TopologyLabelMissing));
                 }
                 (Some(ceiling), Some(count)) if count > *ceiling => {
-                    return Some(FilterFailure::unschedulable(SPREAD_FAILURE));
+                    return Some(FilterFailure::unschedulable(FilterReason::TopologySpread));
                 }
                 _ => {}
             }
@@ -97,17 +96,15 @@ impl<'a> PodTopology<'a> {
             domains.count_at(node).is_some_and(|count| count > 0 || self.is_first_of_its_group)
         };
         if !self.affinity.iter().all(has_match) {
-            Some(FilterFailure::unresolvable("node(s) didn't match pod affinity rules"))
+            Some(FilterFailure::unresolvable(FilterReason::PodAffinity))
         } else if self.anti_affinity.iter().any(|domains| domains.count_at(node) > Some(0)) {
-            Some(FilterFailure::unschedulable("node(s) didn't match pod anti-affinity rules"))
+            Some(FilterFailure::unschedulable(FilterReason::PodAntiAffinity))
         } else if self
             .existing_anti_affinity
             .iter()
             .any(|(label, value)| node.labels().get(label) == Some(value))
         {
-            Some(FilterFailure::unschedulable(
-                "node(s) didn't satisfy existing pods anti-affinity rules",
-            ))
+            Some(FilterFailure::unschedulable(FilterReason::ExistingPodsAntiAffinity))
         } else {
             None
         }
@@ -130,14 +127,35 @@ impl<'a> PodTopology<'a> {
 
 /// Whether a change to another pod could make this pod schedulable.
 pub fn depends_on_others(pod: &Object) -> bool {
-    let spec = &pod["spec"];
-    !spec["topologySpreadConstraints"].is_null()
-        || !spec["affinity"]["podAffinity"].is_null()
+    let spec = Pod::of(pod).spec();
+    !spec.topology_spread_constraints().is_empty()
+        || !spec.affinity().pod_affinity().is_null()
         || has_required_anti_affinity(pod)
 }
 
 pub fn has_required_anti_affinity(pod: &Object) -> bool {
-    !pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED].is_null()
+    !required_anti_affinity(pod).is_empty()
+}
+
+fn required_anti_affinity(pod: &Object) -> &List<PodAffinityTerm> {
+    let anti_affinity = Pod::of(pod).spec().affinity().pod_anti_affinity();
+    anti_affinity.required_during_scheduling_ignored_during_execution()
+}
+
+/// For each of these label keys that `owner` has, says whether `other` has the same value.
+fn compare_labels(keys: &List<str>, owner: &Object, other: &Object) -> impl Iterator<Item = bool> {
+    keys.iter().filter_map(|key| Some(*owner.labels().get(key)? == other.labels()[key]))
+}
+
+/// Whether `other` matches a rule's `labelSelector` and `matchLabelKeys`.
+fn is_selected(
+    selector: &LabelSelector,
+    match_label_keys: &List<str>,
+    owner: &Object,
+    other: &Object,
+) -> bool {
+    Selector::from_label_selector(selector).matches(other.labels())
+        && compare_labels(match_label_keys, owner, other).all(|is_same| is_same)
 }
 
 impl DomainCounts<'_> {
@@ -160,10 +178,9 @@ impl<'a> TopologyCounter<'a> {
 
     fn count(
         self,
-        rule: &'a Value,
+        label: &'a str,
         is_counted: impl Fn(&Object, &Object) -> bool,
     ) -> DomainCounts<'a> {
-        let label = rule["topologyKey"].str();
         let mut counts = OrdMap::new();
         for (node, pod) in
             self.node_infos.pods().filter_map(|(node, pod)| Some((self.node(node)?, pod)))
@@ -176,38 +193,29 @@ impl<'a> TopologyCounter<'a> {
     }
 
     /// Whether `other` matches a rule of the pod `owner`.
-    fn matches(self, rule: &Value, owner: &Object, other: &Object) -> bool {
-        let named = rule["namespaces"].items();
-        let selected = &rule["namespaceSelector"];
+    fn matches(self, rule: &PodAffinityTerm, owner: &Object, other: &Object) -> bool {
+        let named = rule.namespaces();
+        let selected = rule.namespace_selector();
         let is_in_scope = if named.is_empty() && selected.is_null() {
             other.namespace() == owner.namespace()
         } else {
             let namespace = self.cache.get(&Key::new(NAMESPACE, "", other.namespace()));
-            named.iter().any(|name| name == other.namespace())
+            named.contains(other.namespace())
                 || namespace.is_some_and(|namespace| {
                     Selector::from_label_selector(selected).matches(namespace.labels())
                 })
         };
-        let label_matches = |field: &str| {
-            let own = rule[field]
-                .items()
-                .iter()
-                .filter_map(|key| Some((key.str(), owner.labels().get(key.str())?)));
-            Vec::from_iter(own.map(|(key, value)| other.labels()[key] == *value))
-        };
         is_in_scope
-            && Selector::from_label_selector(&rule["labelSelector"]).matches(other.labels())
-            && !label_matches("matchLabelKeys").contains(&false)
-            && !label_matches("mismatchLabelKeys").contains(&true)
+            && is_selected(rule.label_selector(), rule.match_label_keys(), owner, other)
+            && !compare_labels(rule.mismatch_label_keys(), owner, other).any(|is_same| is_same)
     }
 
     fn existing_anti_affinity(self, pod: &Object) -> Vec<(&'a str, &'a Value)> {
         let mut domains = Vec::new();
         for (node, other) in self.node_infos.pods_with_required_anti_affinity() {
-            let terms = other["spec"]["affinity"]["podAntiAffinity"][REQUIRED].items().iter();
-            let labels = terms
-                .filter(|term| self.matches(term, other, pod))
-                .map(|term| term["topologyKey"].str());
+            let terms = required_anti_affinity(other).iter();
+            let labels =
+                terms.filter(|term| self.matches(term, other, pod)).map(|term| term.topology_key());
             domains.extend(
                 labels.filter_map(|label| Some((label, self.node(node)?.labels().get(label)?))),
             );
@@ -217,14 +225,19 @@ impl<'a> TopologyCounter<'a> {
 
     /// Evaluates a spread constraint. By default a tainted node still counts as a domain, and if it
     /// is empty it limits all the others.
-    fn spread(self, rule: &'a Value, pod: &Object) -> SpreadConstraint<'a> {
+    fn spread(self, rule: &'a TopologySpreadConstraint, pod: &Object) -> SpreadConstraint<'a> {
+        let matches = |other: &Object| {
+            other.namespace() == pod.namespace()
+                && is_selected(rule.label_selector(), rule.match_label_keys(), pod, other)
+        };
         let is_eligible = |node: &Object| {
-            (rule["nodeAffinityPolicy"] == "Ignore" || filter::matches_node_affinity(pod, node))
-                && (rule["nodeTaintsPolicy"] != "Honor"
+            (rule.node_affinity_policy() == NodeInclusionPolicy::Ignore
+                || filter::matches_node_affinity(pod, node))
+                && (rule.node_taints_policy() != NodeInclusionPolicy::Honor
                     || !filter::has_untolerated_taint(pod, node))
         };
-        let domains = self.count(rule, |other, node| {
-            !other.is_deleting() && self.matches(rule, pod, other) && is_eligible(node)
+        let domains = self.count(rule.topology_key(), |other, node| {
+            !other.is_deleting() && matches(other) && is_eligible(node)
         });
         let eligible = self.cache.list(NODE).filter(|node| is_eligible(node));
         let counts: OrdMap<&str, i64> = eligible
@@ -236,12 +249,12 @@ impl<'a> TopologyCounter<'a> {
             .values()
             .copied()
             .min()
-            .filter(|_| counts.len() as i64 >= rule["minDomains"].int());
-        let ceiling =
-            fewest.unwrap_or(0) + rule["maxSkew"].int() - i64::from(self.matches(rule, pod, pod));
+            .filter(|_| counts.len() as i64 >= rule.min_domains().unwrap_or(0));
+        let ceiling = fewest.unwrap_or(0) + rule.max_skew() - i64::from(matches(pod));
         SpreadConstraint {
             domains,
-            max_count: (rule["whenUnsatisfiable"] == "DoNotSchedule").then_some(ceiling),
+            max_count: (rule.when_unsatisfiable() == UnsatisfiableConstraintAction::DoNotSchedule)
+                .then_some(ceiling),
         }
     }
 }

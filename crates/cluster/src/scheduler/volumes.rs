@@ -4,18 +4,22 @@
 //! the pod is retried afterwards, and goes to the node chosen before if it still fits there.
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Object, Request, Value, storage};
+use setpoint_api::typed::{
+    PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimPhase, StorageClass,
+};
+use setpoint_api::{Object, Request, storage};
 
-use super::filter::{FilterFailure, matches_node_selector};
+use super::filter::matches_node_selector;
+use super::fit_error::{FilterFailure, FilterReason};
 use crate::controllers::volume::{BIND_COMPLETED, SELECTED_NODE, matching};
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::store::Store;
 
 pub struct PodVolumes<'a> {
     cache: &'a Store,
-    bound: Vec<&'a Object>,
+    bound: Vec<&'a PersistentVolumeClaim>,
     /// The unbound claims whose class leaves the binding to the scheduler.
-    delay_binding: Vec<&'a Object>,
+    delay_binding: Vec<&'a PersistentVolumeClaim>,
 }
 
 impl<'a> PodVolumes<'a> {
@@ -32,9 +36,11 @@ impl<'a> PodVolumes<'a> {
         for key in storage::claims_of(pod) {
             let claim_error =
                 |state: &str| Err(format!("persistentvolumeclaim {:?} {state}", key.name));
-            let Some(claim) = cache.get(&key) else { return claim_error("not found") };
-            let volume = claim["spec"]["volumeName"].str();
-            if claim["status"]["phase"] == "Lost" {
+            let Some(claim) = cache.get(&key).map(PersistentVolumeClaim::of) else {
+                return claim_error("not found");
+            };
+            let volume = claim.spec().volume_name();
+            if claim.status().phase() == PersistentVolumeClaimPhase::Lost {
                 return claim_error(&format!("bound to non-existent persistentvolume {volume:?}"));
             } else if claim.is_deleting() {
                 return claim_error("is being deleted");
@@ -56,13 +62,11 @@ impl<'a> PodVolumes<'a> {
         let mut volumes =
             self.bound.iter().filter_map(|claim| self.cache.get(&storage::volume_of(claim)?));
         if !volumes.all(|volume| can_access(node, volume)) {
-            return Some(FilterFailure::unresolvable(
-                "node(s) didn't match PersistentVolume's node affinity",
-            ));
+            return Some(FilterFailure::unresolvable(FilterReason::VolumeNodeAffinity));
         }
-        self.bindings(node).is_none().then(|| {
-            FilterFailure::unresolvable("node(s) didn't find available persistent volumes to bind")
-        })
+        self.bindings(node)
+            .is_none()
+            .then(|| FilterFailure::unresolvable(FilterReason::NoVolumeToBind))
     }
 
     /// Whether one of the pod's volumes was provisioned for this node.
@@ -88,7 +92,8 @@ impl<'a> PodVolumes<'a> {
         let mut taken = Vec::new();
         let reason = || format!("the pod that needs it is to run on `{}`", node.name());
         for claim in &self.delay_binding {
-            let is_usable = |volume: &&Object| can_access(node, volume) && !taken.contains(volume);
+            let is_usable =
+                |volume: &&PersistentVolume| can_access(node, volume) && !taken.contains(volume);
             if let Some(selected) = claim.annotation(SELECTED_NODE) {
                 (selected == node.name()).then_some(())?;
             } else if let Some(reserved) = matching::reserved_for(self.cache, claim) {
@@ -97,15 +102,16 @@ impl<'a> PodVolumes<'a> {
                 matching::candidates(self.cache, claim).into_iter().find(is_usable)
             {
                 taken.push(free);
-                let request = Request::Update(matching::with_claim_ref(free, claim));
+                let request = Request::Update(matching::with_claim_ref(free, claim).into());
                 calls.push(ApiCall::new("Reserve", request).because(reason()));
-            } else if self.cache.get(&storage::class_of(claim))?["provisioner"]
+            } else if StorageClass::of(self.cache.get(&storage::class_of(claim))?).provisioner()
                 != storage::NO_PROVISIONER
             {
-                let mut placed = claim.to_value();
-                placed["metadata"]["annotations"].set(SELECTED_NODE, node.name());
+                let mut placed = claim.to_manifest();
+                placed.metadata_mut().annotations_mut().set(SELECTED_NODE, node.name());
                 calls.push(
-                    ApiCall::new("Name a node on", Request::Update(placed)).because(reason()),
+                    ApiCall::new("Name a node on", Request::Update(placed.into()))
+                        .because(reason()),
                 );
             } else {
                 return None;
@@ -115,8 +121,7 @@ impl<'a> PodVolumes<'a> {
     }
 }
 
-fn can_access(node: &Object, volume: &Value) -> bool {
-    volume["spec"]["nodeAffinity"]
-        .get("required")
-        .is_none_or(|nodes| matches_node_selector(nodes, node))
+fn can_access(node: &Object, volume: &Object) -> bool {
+    let required = PersistentVolume::of(volume).spec().node_affinity().required();
+    required.if_set().is_none_or(|nodes| matches_node_selector(nodes, node))
 }

@@ -17,6 +17,7 @@ use setpoint_api::kinds::{
     DEPLOYMENT, HPA, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
+use setpoint_api::typed::HorizontalPodAutoscaler;
 use setpoint_api::{Key, Object, Request, Time};
 
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
@@ -67,7 +68,7 @@ impl Controller for HpaController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(autoscaler) = run.cache().get(key) else {
+        let Some(autoscaler) = run.cache().get(key).map(HorizontalPodAutoscaler::of) else {
             run.observe("The autoscaler is gone. Its target keeps the count that it has");
             return Ok(());
         };
@@ -79,7 +80,7 @@ impl Controller for HpaController {
         );
         let is_settled = sync.execute(run)?;
         let HpaSync { status, history, .. } = sync;
-        let has_changed = status != autoscaler["status"];
+        let has_changed = status != *autoscaler.status();
         if has_changed || !is_settled {
             run.requeue_after(next_sync_at(autoscaler, run.now()) - run.now());
         }
@@ -88,7 +89,7 @@ impl Controller for HpaController {
             memory.histories.push((key.clone(), history));
         });
         if has_changed {
-            run.require(Request::UpdateStatus(autoscaler.to_value().with("status", status)))?;
+            run.require(Request::UpdateStatus(autoscaler.with_status(status).into()))?;
         }
         Ok(())
     }

@@ -6,7 +6,10 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Time, Value};
+use setpoint_api::Time;
+use setpoint_api::typed::{
+    HPAScalingPolicyType, HPAScalingRules, HorizontalPodAutoscalerSpec, ScalingPolicySelect,
+};
 
 use super::SYNC_PERIOD;
 
@@ -108,29 +111,28 @@ impl ScaleHistory {
 
     pub fn normalize(
         &mut self,
-        spec: &Value,
+        spec: &HorizontalPodAutoscalerSpec,
         current: i64,
         wanted: i64,
         now: Time,
     ) -> NormalizedReplicas {
-        let behavior = &spec["behavior"];
-        let min_replicas = spec["minReplicas"].int();
-        let max_replicas = spec["maxReplicas"].int();
-        let up = &behavior["scaleUp"];
-        let down = &behavior["scaleDown"];
+        let behavior = spec.behavior();
+        let min_replicas = spec.min_replicas();
+        let max_replicas = spec.max_replicas();
+        let up = behavior.scale_up();
+        let down = behavior.scale_down();
         let within = |seconds: i64| recent(&self.recommendations, seconds, now);
-        let lowest = within(up["stabilizationWindowSeconds"].int()).fold(wanted, i64::min);
-        let highest =
-            within(down["stabilizationWindowSeconds"].as_int().unwrap_or(DEFAULT_WINDOW_SECONDS))
-                .fold(wanted, i64::max);
+        let lowest = within(up.stabilization_window_seconds().unwrap_or(0)).fold(wanted, i64::min);
+        let highest = within(down.stabilization_window_seconds().unwrap_or(DEFAULT_WINDOW_SECONDS))
+            .fold(wanted, i64::max);
         self.recommendations
             .retain(|(at, count)| *count != wanted && now - *at < HISTORY_RETENTION);
         self.recommendations.push((now, wanted));
         self.is_repeating = true;
 
-        let (stabilized, floor, ceiling) = match behavior {
-            Value::Null => (highest, 0, (current * 2).max(4)),
-            _ => (
+        let (stabilized, floor, ceiling) = match behavior.if_set() {
+            None => (highest, 0, (current * 2).max(4)),
+            Some(_) => (
                 current.clamp(lowest, highest),
                 self.policy_limit(down, -1, current, now),
                 self.policy_limit(up, 1, current, now),
@@ -163,22 +165,21 @@ impl ScaleHistory {
 
     /// Returns the furthest count that the policies allow: upwards if `sign` is 1, downwards if it
     /// is -1.
-    fn policy_limit(&self, rules: &Value, sign: i64, current: i64, now: Time) -> i64 {
-        let steps = rules["policies"].items().iter().map(|policy| {
-            let start =
-                current - recent(&self.changes, policy["periodSeconds"].int(), now).sum::<i64>();
-            let change = sign * policy["value"].int();
+    fn policy_limit(&self, rules: &HPAScalingRules, sign: i64, current: i64, now: Time) -> i64 {
+        let steps = rules.policies().iter().map(|policy| {
+            let start = current - recent(&self.changes, policy.period_seconds(), now).sum::<i64>();
+            let change = sign * policy.value();
             let scaled = start as f64 * (1.0 + change as f64 / 100.0);
-            let furthest = match policy["type"].str() {
-                "Pods" => start + change,
+            let furthest = match policy.type_() {
+                HPAScalingPolicyType::Pods => start + change,
                 _ if sign > 0 => scaled.ceil() as i64,
                 _ => scaled as i64,
             };
             (furthest - current) * sign
         });
-        let step = match rules["selectPolicy"].str() {
-            "Disabled" => None,
-            "Min" => steps.min(),
+        let step = match rules.select_policy() {
+            ScalingPolicySelect::Disabled => None,
+            ScalingPolicySelect::Min => steps.min(),
             _ => steps.max(),
         };
         current + sign * step.unwrap_or(0).max(0)
@@ -210,7 +211,9 @@ mod tests {
         history.record_initial_recommendation(current, Time::ZERO);
         for second in (0..1200).step_by(15) {
             let now = Time::from_millis(second * 1000);
-            let replicas = history.normalize(&spec, current, wanted, now).replicas;
+            let replicas = history
+                .normalize(HorizontalPodAutoscalerSpec::of(&spec), current, wanted, now)
+                .replicas;
             if replicas != current {
                 history.record_scale(replicas - current, now);
                 steps.push((second, replicas));

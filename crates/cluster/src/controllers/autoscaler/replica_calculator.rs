@@ -4,9 +4,14 @@
 
 use std::time::Duration;
 
-use setpoint_api::autoscaler::{format_metric_value, source, source_field};
+use setpoint_api::autoscaler::{format_metric_value, source_field};
 use setpoint_api::quantity::Quantity;
-use setpoint_api::{Object, Reply, Time, Value, map, pod};
+use setpoint_api::typed::{
+    ContainerResourceMetricStatus, MetricSourceType, MetricSpec, MetricStatus, MetricTarget,
+    MetricValueStatus, Pod, PodMetrics, PodMetricsList, PodPhase, ResourceList,
+    ResourceMetricStatus,
+};
+use setpoint_api::{Object, Reply, Time, build, pod};
 
 use crate::metrics::WINDOW;
 use crate::words::counted;
@@ -22,7 +27,7 @@ pub struct ReplicaProposal {
     /// The metric's name, as conditions and Events print it.
     pub metric_name: String,
     /// The metric's entry in the HPA's `status.currentMetrics`.
-    pub status: Value,
+    pub status: MetricStatus,
     /// A sentence that compares the current usage with the target.
     pub finding: String,
     /// Sentences that explain how the count was calculated.
@@ -46,46 +51,95 @@ struct PodTotals {
     requested: f64,
 }
 
+/// The pods of the HPA's target, by what is known of their usage.
+#[derive(Default)]
+struct PodGroups {
+    measured: PodTotals,
+    unready: PodTotals,
+    /// The pods that have no sample.
+    missing: PodTotals,
+}
+
+/// What a `Resource` or a `ContainerResource` metric measures.
+struct ResourceMetric<'a> {
+    resource: &'a str,
+    container: Option<&'a str>,
+    target: &'a MetricTarget,
+}
+
+impl ResourceMetric<'_> {
+    /// Fails for the other types of metric, which need an API that this cluster lacks.
+    fn of(metric: &MetricSpec) -> Result<ResourceMetric<'_>, MetricError> {
+        let identifier = match metric.type_() {
+            MetricSourceType::Resource => {
+                let source = metric.resource();
+                return Ok(ResourceMetric {
+                    resource: source.name(),
+                    container: None,
+                    target: source.target(),
+                });
+            }
+            MetricSourceType::ContainerResource => {
+                let source = metric.container_resource();
+                let container = Some(source.container());
+                return Ok(ResourceMetric {
+                    resource: source.name(),
+                    container,
+                    target: source.target(),
+                });
+            }
+            MetricSourceType::Object => metric.object().metric(),
+            MetricSourceType::Pods => metric.pods().metric(),
+            MetricSourceType::External | MetricSourceType::Unset => metric.external().metric(),
+        };
+        let root_cause = String::from("no custom or external metrics API is registered");
+        let message = format!("unable to get metric {}: {root_cause}", identifier.name());
+        Err(MetricError { subject: source_field(metric).into(), message, root_cause })
+    }
+
+    fn status(&self, current: MetricValueStatus) -> MetricStatus {
+        let name = self.resource;
+        match self.container {
+            None => build!(MetricStatus {
+                type_: MetricSourceType::Resource,
+                resource: build!(ResourceMetricStatus { name, current })
+            }),
+            Some(container) => build!(MetricStatus {
+                type_: MetricSourceType::ContainerResource,
+                container_resource: build!(ContainerResourceMetricStatus {
+                    name,
+                    container,
+                    current
+                })
+            }),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
-enum MetricTarget {
+enum Target {
     Utilization(f64),
     AverageValue(f64),
 }
 
 pub fn calculate(
-    metric: &Value,
+    metric: &MetricSpec,
     current: i64,
     pods: &[&Object],
     samples: &Reply,
     now: Time,
 ) -> Result<ReplicaProposal, MetricError> {
-    let source = source(metric);
-    let Some(resource) = source["name"].as_str() else {
-        let root = String::from("no custom or external metrics API is registered");
-        let message = format!("unable to get metric {}: {root}", source["metric"]["name"].str());
-        return Err(MetricError {
-            subject: source_field(metric).into(),
-            message,
-            root_cause: root,
-        });
-    };
-    let target_spec = &source["target"];
-    let container = source["container"].as_str();
-    let (target, noun, title) = match Quantity::of(&target_spec["averageValue"]) {
-        Some(average_value) => {
-            (MetricTarget::AverageValue(average_value.millis() as f64), "usage", "")
-        }
+    let source = ResourceMetric::of(metric)?;
+    let ResourceMetric { resource, container, target: target_spec } = source;
+    let (target, noun, title) = match target_spec.average_value() {
+        Some(average_value) => (Target::AverageValue(average_value.millis() as f64), "usage", ""),
         None => {
-            let percent = target_spec["averageUtilization"].int() as f64;
-            (
-                MetricTarget::Utilization(percent),
-                "utilization",
-                " utilization (percentage of request)",
-            )
+            let percent = target_spec.average_utilization().unwrap_or(0) as f64;
+            (Target::Utilization(percent), "utilization", " utilization (percentage of request)")
         }
     };
-    let [measured, unready, missing] =
-        group_pods(source, pods, samples, now).map_err(|root| MetricError {
+    let PodGroups { measured, unready, missing } = group_pods(&source, pods, samples, now)
+        .map_err(|root| MetricError {
             subject: format!(
                 "{resource} {}",
                 if container.is_some() { "container" } else { "resource" }
@@ -95,24 +149,22 @@ pub fn calculate(
         })?;
 
     let average = Quantity::parse(&format!("{}m", (measured.used / measured.pods as f64) as i64));
-    let figures = map! { "averageValue" => average.unwrap_or_default().to_string() }.with(
-        "averageUtilization",
-        matches!(target, MetricTarget::Utilization(_)).then(|| measured.percent() as i64),
-    );
+    let figures = build!(MetricValueStatus {
+        average_value: average.unwrap_or_default(),
+        average_utilization: matches!(target, Target::Utilization(_))
+            .then(|| measured.percent() as i64)
+    });
     let actual = format_metric_value(&figures, target_spec);
     let goal = format_metric_value(target_spec, target_spec);
     let name = if resource == "cpu" { "CPU" } else { "Memory" };
-    let basis = if matches!(target, MetricTarget::Utilization(_)) {
-        " of what is requested"
-    } else {
-        " a pod"
-    };
+    let basis =
+        if matches!(target, Target::Utilization(_)) { " of what is requested" } else { " a pod" };
     let finding = format!("{name} use is {actual}{basis}, and the target is {goal}");
     let (replicas, conclusion) = propose(target, current, measured, unready, missing);
     Ok(ReplicaProposal {
         replicas,
         metric_name: format!("{resource} resource{title}"),
-        status: map! { "name" => resource, "current" => figures }.with("container", container),
+        status: source.status(figures),
         explanation: vec![format!("{finding}, over {}", counted(measured.pods, "pod")), conclusion],
         finding,
         is_complete: missing.pods == 0
@@ -121,22 +173,20 @@ pub fn calculate(
 }
 
 fn is_pending(pod: &Object) -> bool {
-    pod::phase(pod) == "Pending" && !pod.is_deleting()
+    pod::has_phase(pod, PodPhase::Pending) && !pod.is_deleting()
 }
 
-/// Groups the pods into those that are measured, those that are not ready, and those without a
-/// sample, in that order. Models `groupPods`.
+/// Models `groupPods`.
 fn group_pods(
-    source: &Value,
+    source: &ResourceMetric,
     pods: &[&Object],
     samples: &Reply,
     now: Time,
-) -> Result<[PodTotals; 3], String> {
-    let resource = source["name"].str();
-    let container = source["container"].as_str();
+) -> Result<PodGroups, String> {
+    let ResourceMetric { resource, container, target } = *source;
     let unavailable = |why: &str| format!("unable to get metrics for resource {resource}: {why}");
     let samples = match samples {
-        Ok(samples) => samples["items"].items(),
+        Ok(samples) => PodMetricsList::of(samples).items(),
         Err(error) => {
             return Err(unavailable(&format!(
                 "unable to fetch metrics from resource metrics API: {error}"
@@ -146,43 +196,42 @@ fn group_pods(
     if samples.is_empty() {
         return Err(unavailable("no metrics returned from resource metrics API"));
     }
-    let is_selected = |entry: &&Value| container.is_none_or(|name| entry["name"] == name);
-    let amount =
-        |amounts: &Value| Quantity::of(&amounts[resource]).map(|quantity| quantity.millis() as f64);
-    let mut groups = [PodTotals::default(); 3];
+    let is_selected = |name: &str| container.is_none_or(|selected| name == selected);
+    let amount = |amounts: &ResourceList| {
+        amounts.quantity(resource).map(|quantity| quantity.millis() as f64)
+    };
+    let mut groups = PodGroups::default();
     let mut missing_request = None;
-    for pod in pods.iter().filter(|pod| !pod.is_deleting() && pod::phase(pod) != "Failed") {
-        let index =
-            samples.binary_search_by(|sample| sample["metadata"]["name"].str().cmp(pod.name()));
-        let sampled = index.map_or(&[][..], |index| samples[index]["containers"].items());
-        let used = sampled
-            .iter()
-            .filter(is_selected)
-            .filter_map(|entry| amount(&entry["usage"]))
+    for pod in
+        pods.iter().filter(|pod| !pod.is_deleting() && !pod::has_phase(pod, PodPhase::Failed))
+    {
+        let sample = samples.binary_search_by(|sample| sample.metadata().name().cmp(pod.name()));
+        let used = sample
+            .into_iter()
+            .flat_map(PodMetrics::containers)
+            .filter(|entry| is_selected(entry.name()))
+            .filter_map(|entry| amount(entry.usage()))
             .reduce(|a, b| a + b);
         let group = match used {
-            _ if pod::phase(pod) == "Pending" => &mut groups[1],
-            None => &mut groups[2],
-            Some(_) if resource == "cpu" && is_initializing(pod, now) => &mut groups[1],
+            _ if pod::has_phase(pod, PodPhase::Pending) => &mut groups.unready,
+            None => &mut groups.missing,
+            Some(_) if resource == "cpu" && is_initializing(pod, now) => &mut groups.unready,
             Some(used) => {
-                groups[0].used += used;
-                &mut groups[0]
+                groups.measured.used += used;
+                &mut groups.measured
             }
         };
         group.pods += 1;
-        let sidecars = pod["spec"]["initContainers"]
-            .items()
-            .iter()
-            .filter(|init| init["restartPolicy"] == "Always");
-        for spec in pod["spec"]["containers"].items().iter().chain(sidecars).filter(is_selected) {
-            match amount(&spec["resources"]["requests"]).filter(|millis| *millis > 0.0) {
+        let containers = Pod::of(pod).spec().containers_and_sidecars();
+        for spec in containers.filter(|spec| is_selected(spec.name())) {
+            match amount(spec.resources().requests()).filter(|millis| *millis > 0.0) {
                 Some(requested) => group.requested += requested,
-                None => _ = missing_request.get_or_insert((spec["name"].str(), pod.name())),
+                None => _ = missing_request.get_or_insert((spec.name(), pod.name())),
             }
         }
     }
-    match missing_request.filter(|_| source["target"]["averageValue"].is_null()) {
-        _ if groups[0].pods == 0 => {
+    match missing_request.filter(|_| target.average_value().is_none()) {
+        _ if groups.measured.pods == 0 => {
             Err("did not receive metrics for targeted pods (pods might be unready)".into())
         }
         Some((container, pod)) => {
@@ -193,8 +242,8 @@ fn group_pods(
 }
 
 fn is_initializing(pod: &Object, now: Time) -> bool {
-    let changed = Time::of(&pod.condition("Ready")["lastTransitionTime"]);
-    let Some((started, changed)) = Time::of(&pod["status"]["startTime"]).zip(changed) else {
+    let changed = pod::ready_condition(pod).last_transition_time();
+    let Some((started, changed)) = Pod::of(pod).status().start_time().zip(changed) else {
         return true;
     };
     if now < started + CPU_INITIALIZATION_PERIOD {
@@ -206,7 +255,7 @@ fn is_initializing(pod: &Object, now: Time) -> bool {
 /// Returns the desired count and a sentence that explains it. Pods that cannot be measured are
 /// assumed to have the usage that argues against scaling.
 fn propose(
-    target: MetricTarget,
+    target: Target,
     current: i64,
     measured: PodTotals,
     unready: PodTotals,
@@ -216,12 +265,10 @@ fn propose(
     let ratio = measured.ratio(target);
     let unmeasured = match target {
         _ if ratio > 1.0 => missing.plus(unready),
-        MetricTarget::Utilization(percent) => {
+        Target::Utilization(percent) => {
             PodTotals { used: missing.requested * percent.max(100.0) / 100.0, ..missing }
         }
-        MetricTarget::AverageValue(value) => {
-            PodTotals { used: value * missing.pods as f64, ..missing }
-        }
+        Target::AverageValue(value) => PodTotals { used: value * missing.pods as f64, ..missing },
     };
     let all = measured.plus(unmeasured);
     let adjusted_ratio = all.ratio(target);
@@ -265,10 +312,10 @@ impl PodTotals {
         (self.used * 100.0 / self.requested).floor()
     }
 
-    fn ratio(self, target: MetricTarget) -> f64 {
+    fn ratio(self, target: Target) -> f64 {
         match target {
-            MetricTarget::Utilization(percent) => self.percent() / percent,
-            MetricTarget::AverageValue(each) => (self.used / self.pods as f64).floor() / each,
+            Target::Utilization(percent) => self.percent() / percent,
+            Target::AverageValue(each) => (self.used / self.pods as f64).floor() / each,
         }
     }
 }
@@ -282,7 +329,7 @@ mod tests {
         PodTotals { pods, used: each_uses * pods as f64, requested: 100.0 * pods as f64 }
     }
 
-    fn count(target: MetricTarget, measured: PodTotals, unready: i64, missing: i64) -> i64 {
+    fn count(target: Target, measured: PodTotals, unready: i64, missing: i64) -> i64 {
         propose(
             target,
             measured.pods + unready + missing,
@@ -295,21 +342,21 @@ mod tests {
 
     #[test]
     fn the_worked_numbers_of_the_kubernetes_documentation_come_out() {
-        assert_eq!(count(MetricTarget::AverageValue(100.0), group(4, 200.0), 0, 0), 8);
-        assert_eq!(count(MetricTarget::AverageValue(100.0), group(4, 50.0), 0, 0), 2);
-        assert_eq!(count(MetricTarget::Utilization(50.0), group(1, 305.0), 0, 0), 7);
+        assert_eq!(count(Target::AverageValue(100.0), group(4, 200.0), 0, 0), 8);
+        assert_eq!(count(Target::AverageValue(100.0), group(4, 50.0), 0, 0), 2);
+        assert_eq!(count(Target::Utilization(50.0), group(1, 305.0), 0, 0), 7);
     }
 
     #[test]
     fn a_tenth_either_way_is_tolerated() {
         let counts = [44.0, 45.0, 55.0, 56.0]
-            .map(|used| count(MetricTarget::Utilization(50.0), group(20, used), 0, 0));
+            .map(|used| count(Target::Utilization(50.0), group(20, used), 0, 0));
         assert_eq!(counts, [18, 20, 20, 23]);
     }
 
     #[test]
     fn pods_that_tell_nothing_argue_against_change() {
-        let target = MetricTarget::Utilization(50.0);
+        let target = Target::Utilization(50.0);
         assert_eq!(count(target, group(2, 80.0), 2, 0), 4);
         assert_eq!(count(target, group(2, 200.0), 1, 1), 8);
         assert_eq!(count(target, group(2, 10.0), 0, 2), 4);

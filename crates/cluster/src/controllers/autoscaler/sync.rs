@@ -3,10 +3,14 @@
 
 use std::cmp::Ordering;
 
-use setpoint_api::autoscaler::{POD_METRICS, scale_target, source_field};
+use setpoint_api::autoscaler::{POD_METRICS, scale_target};
 use setpoint_api::kinds::{HPA, POD};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Request, Time, Value, map};
+use setpoint_api::typed::{
+    ConditionStatus, HorizontalPodAutoscaler, HorizontalPodAutoscalerCondition,
+    HorizontalPodAutoscalerStatus, List, MetricSourceType, MetricStatus, Workload,
+};
+use setpoint_api::{Key, Object, Request, Time, build};
 
 use super::normalize::ScaleHistory;
 use super::replica_calculator::{self, ReplicaProposal};
@@ -19,42 +23,46 @@ const ABLE_TO_SCALE: &str = "AbleToScale";
 const SCALING_ACTIVE: &str = "ScalingActive";
 
 pub struct HpaSync<'a> {
-    autoscaler: &'a Object,
+    autoscaler: &'a HorizontalPodAutoscaler,
     /// Rounded down to whole seconds, so that syncs are a whole number of periods apart.
     started_at: Time,
-    pub status: Value,
+    pub status: HorizontalPodAutoscalerStatus,
     pub history: ScaleHistory,
 }
 
 impl<'a> HpaSync<'a> {
-    pub fn new(autoscaler: &'a Object, mut history: ScaleHistory, now: Time) -> HpaSync<'a> {
+    pub fn new(
+        autoscaler: &'a HorizontalPodAutoscaler,
+        mut history: ScaleHistory,
+        now: Time,
+    ) -> HpaSync<'a> {
         let started_at = Time::from_millis(now.millis() / 1000 * 1000);
         history.catch_up(started_at);
-        HpaSync { autoscaler, started_at, status: autoscaler["status"].clone(), history }
+        HpaSync { autoscaler, started_at, status: autoscaler.status().clone(), history }
     }
 
     /// Runs the sync. Returns true if later syncs would have the same result until something
     /// changes.
     pub fn execute(&mut self, run: &mut Reconcile) -> Result<bool, Halt> {
         let Some(workload) = self.fetch_target(run)? else { return Ok(false) };
-        let spec = &self.autoscaler["spec"];
-        let current = workload["spec"]["replicas"].int();
-        let min_replicas = spec["minReplicas"].int();
-        let max_replicas = spec["maxReplicas"].int();
+        let spec = self.autoscaler.spec();
+        let current = workload.spec().replicas().unwrap_or(0);
+        let min_replicas = spec.min_replicas();
+        let max_replicas = spec.max_replicas();
         run.observe(format_args!(
             "{} asks for {}, and may have {min_replicas} to {max_replicas}",
             named(workload.key()),
             counted(current, "pod")
         ));
         self.history.record_initial_recommendation(current, self.started_at);
-        self.status.set("currentReplicas", (current > 0).then_some(current));
-        self.status["currentMetrics"] = Value::Null;
+        self.status.set_current_replicas(current);
+        *self.status.current_metrics_mut() = List::default();
 
         if current == 0 {
             run.compare("A count of zero switches autoscaling off");
             let message = "scaling is disabled since the replica count of the target is zero";
             self.set_condition(SCALING_ACTIVE, false, "ScalingDisabled", message);
-            self.status.set("desiredReplicas", 0);
+            self.status.set_desired_replicas(0);
             return Ok(true);
         }
         if !(min_replicas..=max_replicas).contains(&current) {
@@ -96,7 +104,7 @@ impl<'a> HpaSync<'a> {
         }
         run.compare(format_args!("The count should be {}, and is {current}", normalized.replicas));
         if normalized.replicas == current {
-            self.status.set("desiredReplicas", current);
+            self.status.set_desired_replicas(current);
             return Ok(proposal.is_complete && !normalized.may_change_with_time);
         }
         let reason = match proposal.replicas.cmp(&current) {
@@ -111,23 +119,21 @@ impl<'a> HpaSync<'a> {
         self.rescale(run, workload, normalized.replicas, &reason, finding)
     }
 
-    fn fetch_target<'r>(&mut self, run: &mut Reconcile<'r>) -> Result<Option<&'r Object>, Halt> {
+    fn fetch_target<'r>(&mut self, run: &mut Reconcile<'r>) -> Result<Option<&'r Workload>, Halt> {
         let key = scale_target(self.autoscaler);
-        let group = |object: &Value| {
-            object["apiVersion"].str().split_once('/').map_or("", |(group, _)| group).to_owned()
-        };
-        let named_group = group(&self.autoscaler["spec"]["scaleTargetRef"]);
+        let named_group = api_group(self.autoscaler.spec().scale_target_ref().api_version());
+        let is_in_group = |found: &Object| api_group(found.api_version()) == named_group;
         let no_match = format!("no matches for kind \"{}\" in group \"{named_group}\"", key.kind);
         let is_known = run.knows_kind(&key.kind);
         let error_message = match run.send(Request::Get(key.clone()))? {
             Err(error) if is_known => error.message.clone(),
-            Ok(found) if group(found) == named_group && found["spec"]["replicas"].is_null() => {
+            Ok(found) if is_in_group(found) && Workload::of(found).spec().replicas().is_none() => {
                 "the server could not find the requested resource".into()
             }
-            Ok(found) if group(found) == named_group => {
+            Ok(found) if is_in_group(found) => {
                 let message = "the HPA controller was able to get the target's current scale";
                 self.set_condition(ABLE_TO_SCALE, true, "SucceededGetScale", message);
-                return Ok(Some(found));
+                return Ok(Some(Workload::of(found)));
             }
             _ => no_match,
         };
@@ -145,12 +151,12 @@ impl<'a> HpaSync<'a> {
     fn compute_replicas(
         &mut self,
         run: &mut Reconcile,
-        workload: &Object,
+        workload: &Workload,
     ) -> Result<Option<ReplicaProposal>, Halt> {
         let autoscaler = self.autoscaler;
         let selector = Selector::of(workload).unwrap_or_default();
         let namespace = autoscaler.namespace();
-        let current = workload["spec"]["replicas"].int();
+        let current = workload.spec().replicas().unwrap_or(0);
         let hpas = run
             .cache()
             .in_namespace(HPA, namespace)
@@ -170,29 +176,29 @@ impl<'a> HpaSync<'a> {
         let samples = run.send(ApiCall::new("Fetch the latest", query))?;
         let pods = Vec::from_iter(run.cache().select(POD, namespace, &selector));
 
-        let metrics = autoscaler["spec"]["metrics"].items();
+        let metrics = autoscaler.spec().metrics();
         let mut largest = None::<ReplicaProposal>;
         let mut errors = Vec::new();
         let mut is_complete = true;
         for metric in metrics {
-            let mut entry = map! { "type" => "" };
+            let mut entry = build!(MetricStatus { type_: MetricSourceType::Unset });
             match replica_calculator::calculate(metric, current, &pods, samples, run.now()) {
                 Ok(proposal) => {
                     proposal.explanation.iter().for_each(|line| run.observe(line));
-                    entry = map! { "type" => &metric["type"], source_field(metric) => &proposal.status };
+                    entry = proposal.status.clone();
                     is_complete &= proposal.is_complete;
                     largest = largest
                         .filter(|largest| largest.replicas >= proposal.replicas)
                         .or(Some(proposal));
                 }
                 Err(error) => {
-                    let reason = format!("FailedGet{}Metric", metric["type"].str());
+                    let reason = format!("FailedGet{}Metric", metric.type_());
                     run.observe(format_args!("A metric is unknown: {}", error.root_cause));
                     run.emit(Event::warning(autoscaler, &reason, error.message.clone()));
                     errors.push((reason, error));
                 }
             }
-            self.status["currentMetrics"].items_mut().push(entry);
+            self.status.current_metrics_mut().push(entry);
         }
         // A failed metric might have asked for more pods, so it prevents only scaling down.
         if let Some(proposal) =
@@ -234,7 +240,7 @@ impl<'a> HpaSync<'a> {
     fn rescale(
         &mut self,
         run: &mut Reconcile,
-        workload: &Object,
+        workload: &Workload,
         replicas: i64,
         reason: &str,
         explanation: &str,
@@ -256,21 +262,26 @@ impl<'a> HpaSync<'a> {
         let message =
             format!("the HPA controller was able to update the target scale to {replicas}");
         self.set_condition(ABLE_TO_SCALE, true, "SucceededRescale", &message);
-        self.history.record_scale(replicas - workload["spec"]["replicas"].int(), self.started_at);
-        self.status.set("desiredReplicas", replicas);
-        self.status.set("lastScaleTime", self.started_at);
+        self.history
+            .record_scale(replicas - workload.spec().replicas().unwrap_or(0), self.started_at);
+        self.status.set_desired_replicas(replicas);
+        self.status.set_last_scale_time(self.started_at);
         Ok(false)
     }
 
     fn set_condition(&mut self, name: &str, is_true: bool, reason: &str, message: &str) {
-        let state = conditions::status(is_true);
-        let condition = map! {
-            "type" => name,
-            "status" => state,
-            "reason" => reason,
-            "message" => message,
-            "lastTransitionTime" => conditions::transition_time(self.autoscaler.condition(name), state, self.started_at),
-        };
-        conditions::put(self.status["conditions"].items_mut(), condition);
+        let condition = build!(HorizontalPodAutoscalerCondition {
+            type_: name,
+            status: ConditionStatus::from(is_true),
+            reason,
+            message
+        });
+        let previous = self.autoscaler.status().condition(name);
+        let condition = conditions::stamped(condition, previous, self.started_at);
+        conditions::set(self.status.conditions_mut(), condition);
     }
+}
+
+fn api_group(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
 }

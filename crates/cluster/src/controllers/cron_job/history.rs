@@ -2,7 +2,8 @@
 //! keep.
 
 use setpoint_api::kinds::JOB;
-use setpoint_api::{DeleteOptions, DeletionPropagation, Object, Request, Time, Value, job};
+use setpoint_api::typed::{CronJob, CronJobStatus, Job, List};
+use setpoint_api::{DeleteOptions, DeletionPropagation, Request, job};
 
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
@@ -12,29 +13,30 @@ use crate::words::named;
 /// turns out to be stale.
 pub fn sync_status(
     run: &mut Reconcile,
-    cron_job: &Object,
-    jobs: &[&Object],
-    status: &mut Value,
+    cron_job: &CronJob,
+    jobs: &[&Job],
+    status: &mut CronJobStatus,
 ) -> Result<bool, Halt> {
-    let is_in_active =
-        |status: &Value, job: &Object| !status["active"].find("uid", job.uid()).is_null();
+    let is_in_active = |status: &CronJobStatus, job: &Job| {
+        status.active().iter().any(|entry| entry.uid() == job.uid())
+    };
     let mut latest = None;
     for job in jobs {
         match (job::finished_condition(job), is_in_active(status, job)) {
             (Some(finished), true) => {
                 let name = job.name();
-                let finished = finished["type"].str();
+                let finished = finished.type_();
                 run.observe(format_args!("{} is now {finished}", named(job.key())));
                 let message = format!("Saw completed job: {name}, condition: {finished}");
                 run.emit(Event::normal(cron_job, "SawCompletedJob", message));
-                remove_from_active(status, &job.uid().into());
+                remove_from_active(status, job.uid());
             }
             // The cache may show a new Job sooner than the status that lists it.
             (None, false) if !job.is_deleting() => {
                 if latest.is_none() {
-                    latest = Some(run.require(Request::Get(cron_job.key().clone()))?);
+                    latest = Some(CronJob::new(run.require(Request::Get(cron_job.key().clone()))?));
                 }
-                if latest.as_ref().is_some_and(|latest| is_in_active(&latest["status"], job)) {
+                if latest.as_ref().is_some_and(|latest| is_in_active(latest.status(), job)) {
                     return Ok(false);
                 }
                 let message = format!(
@@ -45,45 +47,42 @@ pub fn sync_status(
             }
             _ => {}
         }
-        let completed = &job["status"]["completionTime"];
-        if Time::of(completed) > Time::of(&status["lastSuccessfulTime"]) {
-            status.set("lastSuccessfulTime", completed);
+        let completed = job.status().completion_time();
+        if completed > status.last_successful_time() {
+            status.set_last_successful_time(completed);
         }
     }
-    for entry in cron_job["status"]["active"].items() {
-        let name = entry["name"].str();
+    for entry in cron_job.status().active() {
+        let name = entry.name();
         let key = cron_job.key().sibling(JOB, name);
         if run.cache().get(&key).is_some_and(|job| job.is_controlled_by(cron_job)) {
             continue;
         }
-        match run.send(Request::Get(key))? {
-            Err(error) if error.is_not_found() => {
-                run.emit(Event::normal(
-                    cron_job,
-                    "MissingJob",
-                    format!("Active job went missing: {name}"),
-                ));
-                remove_from_active(status, &entry["uid"]);
-            }
-            reply => _ = reply.clone()?,
+        if run.get_unless_gone(&key)?.is_none() {
+            run.emit(Event::normal(
+                cron_job,
+                "MissingJob",
+                format!("Active job went missing: {name}"),
+            ));
+            remove_from_active(status, entry.uid());
         }
     }
     Ok(true)
 }
 
 /// Deletes the oldest finished Jobs beyond the history limits. No limit covers unfinished ones.
-pub fn prune(run: &mut Reconcile, cron_job: &Object, jobs: &[&Object]) -> Result<(), Halt> {
-    for (condition_type, limit) in
-        [("Complete", "successfulJobsHistoryLimit"), ("Failed", "failedJobsHistoryLimit")]
-    {
-        let is_kept = |job: &&Object| {
-            job::true_condition(job, condition_type).is_some() && !job.is_deleting()
-        };
+pub fn prune(run: &mut Reconcile, cron_job: &CronJob, jobs: &[&Job]) -> Result<(), Halt> {
+    let spec = cron_job.spec();
+    for (condition_type, limit, max_jobs) in [
+        ("Complete", "successfulJobsHistoryLimit", spec.successful_jobs_history_limit()),
+        ("Failed", "failedJobsHistoryLimit", spec.failed_jobs_history_limit()),
+    ] {
+        let is_kept =
+            |job: &&Job| job::true_condition(job, condition_type).is_some() && !job.is_deleting();
         let mut kept = Vec::from_iter(jobs.iter().copied().filter(is_kept));
-        let max_jobs = cron_job["spec"][limit].int();
         while kept.len() as i64 > max_jobs
             && let Some(index) =
-                (0..kept.len()).min_by_key(|index| kept[*index]["status"]["startTime"].str())
+                (0..kept.len()).min_by_key(|index| kept[*index].status().start_time())
         {
             let reason =
                 format!("it is the oldest {condition_type} Job, and `{limit}` is {max_jobs}");
@@ -95,7 +94,7 @@ pub fn prune(run: &mut Reconcile, cron_job: &Object, jobs: &[&Object]) -> Result
 
 pub fn delete(
     run: &mut Reconcile,
-    cron_job: &Object,
+    cron_job: &CronJob,
     name: &str,
     reason: &str,
 ) -> Result<(), Halt> {
@@ -117,6 +116,7 @@ pub fn delete(
     Ok(())
 }
 
-pub fn remove_from_active(status: &mut Value, uid: &Value) {
-    status["active"].items_mut().retain(|entry| entry["uid"] != *uid);
+pub fn remove_from_active(status: &mut CronJobStatus, uid: &str) {
+    let others = status.active().iter().filter(|entry| entry.uid() != uid);
+    status.set_active(List::from_iter(others));
 }

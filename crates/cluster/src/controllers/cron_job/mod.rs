@@ -9,7 +9,10 @@ use std::time::Duration;
 
 use setpoint_api::cron::Schedule;
 use setpoint_api::kinds::{CRON_JOB, JOB};
-use setpoint_api::{Key, Object, Request, StatusReason, Time, Value, list, map};
+use setpoint_api::typed::{
+    ConcurrencyPolicy, CronJob, CronJobStatus, Job, JobManifest, ObjectMeta,
+};
+use setpoint_api::{Key, Request, StatusReason, Time, build};
 
 use super::claim;
 use crate::apiserver::Event;
@@ -38,30 +41,27 @@ impl Controller for CronJobController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(cron_job) = run.cache().get(key) else {
+        let Some(cron_job) = run.cache().get(key).map(CronJob::of) else {
             run.observe("The CronJob is gone. Its Jobs are left to the garbage collector");
             return Ok(());
         };
         let owned = run.cache().dependents(JOB, cron_job.uid());
-        let jobs = Vec::from_iter(owned.filter(|job| job.is_controlled_by(cron_job)));
-        let mut status = cron_job["status"].clone();
+        let jobs = Vec::from_iter(owned.filter(|job| job.is_controlled_by(cron_job)).map(Job::of));
+        let mut status = cron_job.status().clone();
         if !history::sync_status(run, cron_job, &jobs, &mut status)? {
             run.observe("Its cache has yet to show the status that lists its newest Job");
             return Ok(());
         }
         history::prune(run, cron_job, &jobs)?;
 
-        let outcome = match Schedule::parse(cron_job["spec"]["schedule"].str()) {
+        let outcome = match Schedule::parse(cron_job.spec().schedule()) {
             Ok(schedule) if !cron_job.is_deleting() => {
                 sync_cron_job(run, cron_job, schedule, &mut status)
             }
             _ => Ok(()),
         };
-        if status["active"].items().is_empty() {
-            status.remove("active");
-        }
-        if status != cron_job["status"] && !matches!(outcome, Err(Halt::Sending(_))) {
-            run.require(Request::UpdateStatus(cron_job.to_value().with("status", status)))?;
+        if status != *cron_job.status() && !matches!(outcome, Err(Halt::Sending(_))) {
+            run.require(Request::UpdateStatus(cron_job.with_status(status).into()))?;
         }
         outcome
     }
@@ -70,17 +70,17 @@ impl Controller for CronJobController {
 /// Creates the Job that is due, if any, and requeues for the next. Models `syncCronJob`.
 fn sync_cron_job(
     run: &mut Reconcile,
-    cron_job: &Object,
+    cron_job: &CronJob,
     schedule: Schedule,
-    status: &mut Value,
+    status: &mut CronJobStatus,
 ) -> Result<(), Halt> {
-    let spec = &cron_job["spec"];
+    let spec = cron_job.spec();
     let now = run.now();
-    let text = spec["schedule"].str();
-    let active = status["active"].items().to_vec();
+    let text = spec.schedule();
+    let active = status.active().clone();
     run.observe(format_args!("It is {}, and the schedule is `{text}`", format_time(now, now)));
     run.observe(format_args!("It has {}", counted(active.len(), "unfinished Job")));
-    if spec["suspend"].is_true() {
+    if spec.suspend() {
         run.compare("The CronJob is suspended, so no Job is due");
         return Ok(());
     }
@@ -113,21 +113,21 @@ fn sync_cron_job(
     }
 
     let job = new_job(cron_job, due);
-    if active.iter().any(|entry| entry["name"] == job["metadata"]["name"]) {
+    if active.iter().any(|entry| entry.name() == job.metadata().name()) {
         return Ok(());
     }
-    match spec["concurrencyPolicy"].str() {
-        "Forbid" if !active.is_empty() => {
+    match spec.concurrency_policy() {
+        ConcurrencyPolicy::Forbid if !active.is_empty() => {
             run.postpone("Wait: `Forbid` starts no Job while an earlier one is unfinished");
             let message = "Not starting job because prior execution is running and concurrency policy is Forbid";
             run.emit(Event::normal(cron_job, "JobAlreadyActive", message.into()));
             return Ok(());
         }
-        "Replace" => {
+        ConcurrencyPolicy::Replace => {
             for entry in &active {
                 let reason = "`Replace` puts the new Job in its place";
-                history::delete(run, cron_job, entry["name"].str(), reason)?;
-                history::remove_from_active(status, &entry["uid"]);
+                history::delete(run, cron_job, entry.name(), reason)?;
+                history::remove_from_active(status, entry.uid());
             }
         }
         _ => {}
@@ -137,14 +137,14 @@ fn sync_cron_job(
 
 fn create_job(
     run: &mut Reconcile,
-    cron_job: &Object,
-    job: Value,
+    cron_job: &CronJob,
+    job: JobManifest,
     due: Time,
-    status: &mut Value,
+    status: &mut CronJobStatus,
 ) -> Result<(), Halt> {
     let key = Key::of(&job);
     let reason = format!("the schedule names {}", format_time(due, run.now()));
-    let job = match run.send(ApiCall::from(Request::Create(job)).because(reason))? {
+    let job = match run.send(ApiCall::from(Request::Create(job.into())).because(reason))? {
         Ok(job) => {
             run.emit(Event::normal(
                 cron_job,
@@ -167,28 +167,21 @@ fn create_job(
         }
     };
     if job.is_controlled_by(cron_job) {
-        status["active"].items_mut().push(map! {
-            "apiVersion" => &job["apiVersion"],
-            "kind" => JOB,
-            "namespace" => job.namespace(),
-            "name" => job.name(),
-            "uid" => job.uid(),
-            "resourceVersion" => job.resource_version(),
-        });
-        status.set("lastScheduleTime", due);
+        status.active_mut().push(job.reference());
+        status.set_last_schedule_time(due);
     }
     Ok(())
 }
 
-fn new_job(cron_job: &Object, due: Time) -> Value {
-    let template = &cron_job["spec"]["jobTemplate"];
-    let annotations = template["metadata"]["annotations"].clone();
-    let metadata = map! {
-        "name" => format!("{}-{}", cron_job.name(), due.unix_seconds() / 60),
-        "namespace" => cron_job.namespace(),
-        "labels" => &template["metadata"]["labels"],
-        "annotations" => annotations.with("batch.kubernetes.io/cronjob-scheduled-timestamp", due),
-        "ownerReferences" => list![cron_job.controller_reference()],
-    };
-    map! { "apiVersion" => "batch/v1", "kind" => JOB, "metadata" => metadata, "spec" => &template["spec"] }
+fn new_job(cron_job: &CronJob, due: Time) -> JobManifest {
+    let template = cron_job.spec().job_template();
+    let annotations = template.metadata().annotations().clone();
+    let metadata = build!(ObjectMeta {
+        name: format!("{}-{}", cron_job.name(), due.unix_seconds() / 60),
+        namespace: cron_job.namespace(),
+        labels: template.metadata().labels(),
+        annotations: annotations.with("batch.kubernetes.io/cronjob-scheduled-timestamp", due),
+        owner_references: [cron_job.controller_reference()],
+    });
+    build!(JobManifest { api_version: "batch/v1", kind: JOB, metadata, spec: template.spec() })
 }

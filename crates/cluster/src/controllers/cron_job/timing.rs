@@ -1,7 +1,8 @@
 //! Works out which run of a CronJob is due. If several were missed, only the latest is due.
 
 use setpoint_api::cron::Schedule;
-use setpoint_api::{Object, Time, Value};
+use setpoint_api::typed::CronJob;
+use setpoint_api::{Time, Value};
 
 pub struct ScheduleTimes {
     pub due: Option<Time>,
@@ -13,14 +14,14 @@ pub struct ScheduleTimes {
 }
 
 /// Returns `None` if the schedule never fires.
-pub fn schedule_times(cron_job: &Object, schedule: Schedule, now: Time) -> Option<ScheduleTimes> {
-    let last = Time::of(&cron_job["status"]["lastScheduleTime"]).unwrap_or(cron_job.created());
+pub fn schedule_times(cron_job: &CronJob, schedule: Schedule, now: Time) -> Option<ScheduleTimes> {
+    let last = cron_job.status().last_schedule_time().unwrap_or(cron_job.created());
     let (latest, missed) = most_recent_schedule_time(last, schedule, now)?;
     let next = schedule
         .next_after(latest.unwrap_or(last))
         .filter(|next| *next > now)
         .or_else(|| schedule.next_after(now))?;
-    let (due, missed) = match cron_job["spec"]["startingDeadlineSeconds"].as_int() {
+    let (due, missed) = match cron_job.spec().starting_deadline_seconds() {
         None => (latest, missed),
         Some(seconds) => {
             let oldest =

@@ -7,10 +7,9 @@ mod node_pods;
 mod plan;
 mod template;
 
-use std::time::Duration;
-
 use setpoint_api::kinds::{CONTROLLER_REVISION, DAEMON_SET, NODE, POD};
 use setpoint_api::revision::REVISION_HASH;
+use setpoint_api::typed::{DaemonSet, Node, PodPhase};
 use setpoint_api::{Key, OrdMap, Request, Text, Time, pod};
 
 use super::availability::Availability;
@@ -18,6 +17,7 @@ use super::claim;
 use super::history::RevisionHistory;
 use super::pod_control::{self, PodControlError};
 use crate::apiserver::Event;
+use crate::backoff::Backoff;
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use node_pods::NodeToDaemonPods;
@@ -26,14 +26,29 @@ use plan::DaemonPlan;
 
 /// The most pods that one reconcile creates, and the most that it deletes.
 const BURST_REPLICAS: usize = 250;
-const INITIAL_BACKOFF: Duration = Duration::from_secs(1);
-const MAX_BACKOFF: Duration = Duration::from_secs(900);
+const FAILED_POD_BACKOFF: Backoff = Backoff::from_secs(1, 900);
 
 #[derive(Clone, Default)]
 pub struct DaemonSetController {
-    /// For each DaemonSet and node, when a failed pod was last deleted and how long the next
-    /// deletion must wait.
-    failed_pod_backoffs: OrdMap<(Key, Text), (Time, Duration)>,
+    /// Keyed by DaemonSet and node.
+    failed_pods: OrdMap<(Key, Text), FailedPods>,
+}
+
+/// The pods of one DaemonSet that have failed in a row on one node.
+#[derive(Clone, Copy)]
+struct FailedPods {
+    last_deleted_at: Time,
+    earlier_failures: u32,
+}
+
+impl FailedPods {
+    fn backoff_ends_at(self) -> Time {
+        self.last_deleted_at + FAILED_POD_BACKOFF.delay(self.earlier_failures)
+    }
+
+    fn is_expired(self, now: Time) -> bool {
+        now - self.last_deleted_at >= 2 * FAILED_POD_BACKOFF.max
+    }
 }
 
 impl Controller for DaemonSetController {
@@ -50,7 +65,8 @@ impl Controller for DaemonSetController {
         match change.object().kind() {
             NODE => {
                 let is_alike = change.before().zip(change.after()).is_some_and(|(old, new)| {
-                    old.labels() == new.labels() && old["spec"]["taints"] == new["spec"]["taints"]
+                    old.labels() == new.labels()
+                        && Node::of(old).spec().taints() == Node::of(new).spec().taints()
                 });
                 if !is_alike {
                     handler.cache().list(DAEMON_SET).for_each(|set| handler.enqueue(set.key()));
@@ -62,7 +78,7 @@ impl Controller for DaemonSetController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(set) = run.cache().get(key) else {
+        let Some(set) = run.cache().get(key).map(DaemonSet::of) else {
             run.observe("The DaemonSet is gone. Its pods are left to the garbage collector");
             return Ok(());
         };
@@ -78,13 +94,12 @@ impl Controller for DaemonSetController {
         let daemon_pods = NodeToDaemonPods::new(run.cache(), set, &pods, hash, availability);
         daemon_pods.describe(run);
 
-        let mut status = daemon_pods.status_counts().with("observedGeneration", set.generation());
-        status.set(
-            "collisionCount",
-            (history.collision_count > 0).then_some(history.collision_count),
-        );
+        let mut status = daemon_pods.status_counts();
+        status.set_observed_generation(set.generation());
+        status
+            .set_collision_count((history.collision_count > 0).then_some(history.collision_count));
         if pod_control::has_pending_expectations(run) {
-            status.set("observedGeneration", &set["status"]["observedGeneration"]);
+            status.set_observed_generation(set.status().observed_generation());
             return pod_control::write_status(run, set, &status);
         }
         let mut plan = DaemonPlan::manage(&daemon_pods);
@@ -106,6 +121,13 @@ impl Controller for DaemonSetController {
 }
 
 impl DaemonSetController {
+    /// Keeps the records from growing as DaemonSets and nodes come and go.
+    fn forget_expired_failures(&mut self, now: Time) {
+        let expired = self.failed_pods.iter().filter(|(_, failed)| failed.is_expired(now));
+        for key in Vec::from_iter(expired.map(|(key, _)| key.clone())) {
+            self.failed_pods.remove(&key);
+        }
+    }
     /// Adds finished pods to the deletions. Failed pods are deleted with a backoff, because a
     /// kubelet that rejected one pod would reject its replacement too.
     fn plan_finished_deletions<'a>(
@@ -126,18 +148,16 @@ impl DaemonSetController {
                     pod.name(),
                     daemon_node.node
                 );
-                if pod::phase(pod) == "Succeeded" {
+                if pod::has_phase(pod, PodPhase::Succeeded) {
                     let message = format!("Found succeeded {description}, will try to delete it");
                     run.emit(Event::normal(set, "SucceededDaemonPod", message));
                     plan.delete.push((pod, "it has ended, and its node needs one that runs"));
                     continue;
                 }
                 let key = (set.key().clone(), Text::from(daemon_node.node));
-                let last = self
-                    .failed_pod_backoffs
-                    .get(&key)
-                    .filter(|(at, _)| now - *at < 2 * MAX_BACKOFF);
-                if let Some(until) = last.map(|(at, wait)| *at + *wait).filter(|until| *until > now)
+                let last = self.failed_pods.get(&key).copied().filter(|last| !last.is_expired(now));
+                if let Some(until) =
+                    last.map(FailedPods::backoff_ends_at).filter(|until| *until > now)
                 {
                     run.postpone(format_args!(
                         "Wait before trying `{}` again: pods keep failing there",
@@ -146,9 +166,13 @@ impl DaemonSetController {
                     run.requeue_after(until - now);
                     continue;
                 }
-                let wait = last.map_or(INITIAL_BACKOFF, |(_, wait)| MAX_BACKOFF.min(2 * *wait));
-                run.update_state(|memory: &mut Self| {
-                    memory.failed_pod_backoffs.insert(key, (now, wait))
+                let earlier_failures =
+                    last.map_or(0, |last| last.earlier_failures.saturating_add(1));
+                run.update_state(|controller: &mut Self| {
+                    controller.forget_expired_failures(now);
+                    controller
+                        .failed_pods
+                        .insert(key, FailedPods { last_deleted_at: now, earlier_failures });
                 });
                 let message = format!("Found failed {description}, will try to kill it");
                 run.emit(Event::warning(set, "FailedDaemonPod", message));
@@ -168,7 +192,7 @@ fn sync_nodes(
     let creation = |index: u32| {
         let (node, reason) = plan.create[index as usize];
         let pod = template::for_node(daemon_pods.set, daemon_pods.hash, node);
-        ApiCall::from(Request::Create(pod)).because(format!("`{node}` {reason}"))
+        ApiCall::from(Request::Create(pod.into())).because(format!("`{node}` {reason}"))
     };
     let pod_error = pod_control::create(run, daemon_pods.set, plan.create.len() as u32, &creation)?;
     Ok(pod_error.or(pod_control::delete(run, daemon_pods.set, &plan.delete)?))

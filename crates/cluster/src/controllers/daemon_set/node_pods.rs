@@ -2,17 +2,18 @@
 
 use setpoint_api::kinds::NODE;
 use setpoint_api::revision::REVISION_HASH;
-use setpoint_api::{Object, Value, map, pod};
+use setpoint_api::typed::{DaemonSet, DaemonSetStatus, TaintEffect};
+use setpoint_api::{Object, Value, build, pod};
 
 use super::template;
-use crate::controllers::availability::{Availability, unless_zero};
+use crate::controllers::availability::Availability;
 use crate::runtime::Reconcile;
 use crate::scheduler::matches_node_affinity;
 use crate::store::Store;
 use crate::words::counted;
 
 pub struct NodeToDaemonPods<'a> {
-    pub set: &'a Object,
+    pub set: &'a DaemonSet,
     /// The hash of the current template.
     pub hash: &'a Value,
     pub availability: Availability,
@@ -46,16 +47,16 @@ pub fn daemon_nodes<'a>(
     set: &Object,
     mut pods: Vec<&'a Object>,
 ) -> (Vec<DaemonNode<'a>>, Vec<&'a Object>) {
-    let template_pod = Object::new(template::for_any_node(set));
+    let template_pod = Object::new(template::for_any_node(DaemonSet::of(set)).into());
     pods.sort_by_key(|pod| (pod::node(pod).is_none(), pod.created(), pod.name()));
     let daemon_node = |node: &'a Object| {
-        let has_untolerated = |effect: &str| {
-            pod::untolerated_taints(&template_pod, node).any(|taint| taint["effect"] == effect)
+        let has_untolerated = |effect: TaintEffect| {
+            pod::untolerated_taints(&template_pod, node).any(|taint| taint.effect() == effect)
         };
         let is_selected = matches_node_affinity(&template_pod, node)
             && pod::node(&template_pod).is_none_or(|name| name == node.name());
-        let should_continue_running = is_selected && !has_untolerated("NoExecute");
-        let should_run = should_continue_running && !has_untolerated("NoSchedule");
+        let should_continue_running = is_selected && !has_untolerated(TaintEffect::NoExecute);
+        let should_run = should_continue_running && !has_untolerated(TaintEffect::NoSchedule);
         let here = pods.extract_if(.., |pod| template::target_node(pod) == Some(node.name()));
         DaemonNode {
             node: node.name(),
@@ -73,7 +74,7 @@ pub fn daemon_nodes<'a>(
 impl<'a> NodeToDaemonPods<'a> {
     pub fn new(
         cache: &'a Store,
-        set: &'a Object,
+        set: &'a DaemonSet,
         pods: &'a [Object],
         hash: &'a Value,
         availability: Availability,
@@ -113,7 +114,7 @@ impl<'a> NodeToDaemonPods<'a> {
 
     /// Returns the counts for the status. They count nodes, not pods, and each node is represented
     /// by its oldest pod.
-    pub fn status_counts(&self) -> Value {
+    pub fn status_counts(&self) -> DaemonSetStatus {
         let count = |test: &dyn Fn(&Object) -> bool| {
             self.eligible_nodes()
                 .filter(|daemon_node| daemon_node.pods.first().is_some_and(|pod| test(pod)))
@@ -124,15 +125,15 @@ impl<'a> NodeToDaemonPods<'a> {
             .nodes
             .iter()
             .filter(|daemon_node| !daemon_node.should_run && !daemon_node.pods.is_empty());
-        map! {
-            "desiredNumberScheduled" => self.desired(),
-            "currentNumberScheduled" => count(&|_| true) as i64,
-            "numberMisscheduled" => misplaced.count() as i64,
-            "numberReady" => count(&pod::is_ready) as i64,
-        }
-        .with("updatedNumberScheduled", unless_zero(count(&|pod| self.is_updated(pod))))
-        .with("numberAvailable", unless_zero(available))
-        .with("numberUnavailable", unless_zero(self.eligible_nodes().count() - available))
+        build!(DaemonSetStatus {
+            desired_number_scheduled: self.desired(),
+            current_number_scheduled: count(&|_| true),
+            updated_number_scheduled: count(&|pod| self.is_updated(pod)),
+            number_misscheduled: misplaced.count(),
+            number_ready: count(&pod::is_ready),
+            number_available: available,
+            number_unavailable: self.eligible_nodes().count() - available,
+        })
     }
 
     fn eligible_nodes(&self) -> impl Iterator<Item = &DaemonNode<'a>> {

@@ -1,7 +1,8 @@
 //! Plans which pods a DaemonSet creates and deletes: first to have one on each node, then to roll
 //! out a new template.
 
-use setpoint_api::{Object, intstr, pod};
+use setpoint_api::typed::{DaemonSetUpdateStrategyType, RollingUpdateDaemonSet};
+use setpoint_api::{Object, Value, intstr, pod};
 
 use super::node_pods::NodeToDaemonPods;
 use crate::runtime::Reconcile;
@@ -23,7 +24,7 @@ impl<'a> DaemonPlan<'a> {
         let mut plan = DaemonPlan::default();
         let stranded = daemon_pods.without_node.iter().filter(|pod| !pod.is_deleting());
         plan.delete.extend(stranded.map(|pod| (*pod, "its node no longer exists")));
-        let surges = rolling_update_limit(daemon_pods, "maxSurge") > 0;
+        let surges = rolling_update_limit(daemon_pods, RollingUpdateDaemonSet::max_surge) > 0;
         for daemon_node in &daemon_pods.nodes {
             if !daemon_node.should_continue_running {
                 let reason = match daemon_node.is_selected {
@@ -62,7 +63,7 @@ impl<'a> DaemonPlan<'a> {
         run: &mut Reconcile,
         daemon_pods: &NodeToDaemonPods<'a>,
     ) -> DaemonPlan<'a> {
-        let surge = rolling_update_limit(daemon_pods, "maxSurge");
+        let surge = rolling_update_limit(daemon_pods, RollingUpdateDaemonSet::max_surge);
         let mut updating = 0;
         let mut old_unavailable = Vec::new();
         let mut old_available = Vec::new();
@@ -87,7 +88,8 @@ impl<'a> DaemonPlan<'a> {
         if old_unavailable.is_empty() && old_available.is_empty() {
             return plan;
         }
-        if daemon_pods.set["spec"]["updateStrategy"]["type"] == "OnDelete" {
+        if daemon_pods.set.spec().update_strategy().type_() == DaemonSetUpdateStrategyType::OnDelete
+        {
             run.decide(
                 "Replace nothing: under `OnDelete` a pod is updated only when someone deletes it",
             );
@@ -95,7 +97,7 @@ impl<'a> DaemonPlan<'a> {
         }
         let budget = match surge {
             0 => {
-                rolling_update_limit(daemon_pods, "maxUnavailable").max(1)
+                rolling_update_limit(daemon_pods, RollingUpdateDaemonSet::max_unavailable).max(1)
                     - updating
                     - old_unavailable.len() as i64
             }
@@ -121,10 +123,13 @@ impl<'a> DaemonPlan<'a> {
     }
 }
 
-fn rolling_update_limit(daemon_pods: &NodeToDaemonPods, name: &str) -> i64 {
-    let strategy = &daemon_pods.set["spec"]["updateStrategy"];
-    if strategy["type"] != "RollingUpdate" {
+fn rolling_update_limit(
+    daemon_pods: &NodeToDaemonPods,
+    limit: fn(&RollingUpdateDaemonSet) -> &Value,
+) -> i64 {
+    let strategy = daemon_pods.set.spec().update_strategy();
+    if strategy.type_() != DaemonSetUpdateStrategyType::RollingUpdate {
         return 0;
     }
-    intstr::scale_rounding_up(&strategy["rollingUpdate"][name], daemon_pods.desired())
+    intstr::scale_rounding_up(limit(strategy.rolling_update()), daemon_pods.desired())
 }

@@ -10,6 +10,7 @@ mod status;
 mod strategy;
 
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
+use setpoint_api::typed::{Deployment, DeploymentStrategyType, ReplicaSet};
 use setpoint_api::{Key, Object, pod};
 
 use super::claim;
@@ -22,12 +23,12 @@ pub struct DeploymentController;
 
 impl Controller for DeploymentController {
     fn config(&self) -> ControllerConfig {
-        let profile = ControllerConfig::new(
+        let config = ControllerConfig::new(
             "deployment",
             "Deployment controller",
             &[DEPLOYMENT, REPLICA_SET, POD],
         );
-        ControllerConfig { retry_policy: RetryPolicy::LIMITED, ..profile }
+        ControllerConfig { retry_policy: RetryPolicy::LIMITED, ..config }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
@@ -39,6 +40,7 @@ impl Controller for DeploymentController {
             // Only the Recreate strategy watches pods, as it waits for the old ones to be gone.
             _ if change.after().is_none_or(is_held_by_finalizer) => {
                 let owner = cache.controller_of(object).and_then(|set| cache.controller_of(set));
+                let owner = owner.map(Deployment::of);
                 let Some(deployment) = owner.filter(|owner| uses_recreate(owner)) else { return };
                 if change.after().is_none() {
                     handler.enqueue(deployment.key());
@@ -51,14 +53,14 @@ impl Controller for DeploymentController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(deployment) = run.cache().get(key) else {
+        let Some(deployment) = run.cache().get(key).map(Deployment::of) else {
             run.observe(
                 "The Deployment is gone. Its ReplicaSets are left to the garbage collector",
             );
             return Ok(());
         };
         let sets = claim::claim(run, deployment, REPLICA_SET, |_| true)?;
-        let mut rollout = Rollout::new(deployment, sets);
+        let mut rollout = Rollout::new(deployment, sets.into_iter().map(ReplicaSet::new).collect());
         rollout.describe(run);
         if deployment.is_deleting() {
             run.decide("Leave the ReplicaSets alone, as their owner is being deleted");
@@ -85,14 +87,15 @@ impl Controller for DeploymentController {
 
 /// Returns the minimum number of available pods and the maximum total during a rollout.
 pub fn rollout_bounds(deployment: &Object) -> [i64; 2] {
+    let deployment = Deployment::of(deployment);
     let rollout = Rollout::new(deployment, Vec::new());
     let desired = rollout.desired();
     let floor = if uses_recreate(deployment) { 0 } else { desired - rollout.max_unavailable() };
     [floor, desired + rollout.max_surge()]
 }
 
-fn uses_recreate(deployment: &Object) -> bool {
-    deployment["spec"]["strategy"]["type"] == "Recreate"
+fn uses_recreate(deployment: &Deployment) -> bool {
+    deployment.spec().strategy().type_() == DeploymentStrategyType::Recreate
 }
 
 /// Whether a deleted pod has finished but is kept by a finalizer. Upstream does not requeue the

@@ -4,11 +4,14 @@ use setpoint_api::kinds::REPLICA_SET;
 use setpoint_api::revision::{
     self, REVISION_ANNOTATION, REVISION_HISTORY_ANNOTATION, TEMPLATE_HASH,
 };
-use setpoint_api::{Request, StatusReason, Text, Value, list, map};
+use setpoint_api::typed::{
+    ConditionStatus, ObjectMeta, ReplicaSet, ReplicaSetManifest, ReplicaSetSpec,
+};
+use setpoint_api::{Request, StatusReason, Text, build};
 
 use super::rollout::Rollout;
 use crate::apiserver::Event;
-use crate::controllers::history::template_hash;
+use crate::controllers::template_hash::template_hash;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
 impl Rollout {
@@ -16,12 +19,13 @@ impl Rollout {
     /// template is in use again gets the next revision.
     pub fn update_new_set(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let Some(index) = self.new_index else { return Ok(()) };
-        let refreshed = self.inherit_from_deployment(self.sets[index].to_value());
-        if refreshed != *self.sets[index] {
-            self.sets[index] = run.require(ApiCall::new("Annotate", Request::Update(refreshed)))?;
+        let refreshed = self.inherit_from_deployment(self.sets[index].to_manifest());
+        if refreshed != *self.sets[index].manifest() {
+            let call = ApiCall::new("Annotate", Request::Update(refreshed.into()));
+            self.sets[index] = ReplicaSet::new(run.require(call)?);
         }
         let name = self.sets[index].name();
-        let is_unreported = self.deployment.condition("Progressing").is_null();
+        let is_unreported = self.progressing().is_null();
         let found = is_unreported
             .then(|| ("FoundNewReplicaSet", format!("Found new replica set {name:?}")));
         self.write_revision(run, index, found)
@@ -33,11 +37,11 @@ impl Rollout {
             return Ok(index);
         }
         let manifest = self.manifest(replicas);
-        let name = manifest["metadata"]["name"].text();
-        let call = ApiCall::from(Request::Create(manifest))
+        let name = Text::from(manifest.metadata().name());
+        let call = ApiCall::from(Request::Create(manifest.into()))
             .because(format!("for the current template, at size {replicas}"));
         let set = match run.send(call)? {
-            Ok(set) => set.clone(),
+            Ok(set) => ReplicaSet::new(set.clone()),
             Err(error) if error.reason == StatusReason::AlreadyExists => {
                 self.count_collision(run, &name)?;
                 return Err(error.clone().into());
@@ -49,7 +53,12 @@ impl Rollout {
                     "ReplicaSetCreateError",
                     message.clone(),
                 ));
-                self.write_progressing(run, "False", "ReplicaSetCreateError", &message)?;
+                self.write_progressing(
+                    run,
+                    ConditionStatus::False,
+                    "ReplicaSetCreateError",
+                    &message,
+                )?;
                 return Err(error.clone().into());
             }
         };
@@ -65,35 +74,36 @@ impl Rollout {
         Ok(index)
     }
 
-    fn manifest(&self, replicas: i64) -> Value {
+    fn manifest(&self, replicas: i64) -> ReplicaSetManifest {
         let deployment = &self.deployment;
-        let hash =
-            template_hash(&deployment["spec"]["template"], &deployment["status"]["collisionCount"]);
-        let mut template = deployment["spec"]["template"].clone();
-        let mut selector = deployment["spec"]["selector"].clone();
-        template["metadata"]["labels"].set(TEMPLATE_HASH, hash.as_str());
-        selector["matchLabels"].set(TEMPLATE_HASH, hash.as_str());
-        let mut set = map! {
-            "apiVersion" => "apps/v1",
-            "kind" => REPLICA_SET,
-            "metadata" => map! {
-                "namespace" => deployment.namespace(),
-                "name" => format!("{}-{hash}", deployment.name()),
-                "labels" => &template["metadata"]["labels"],
-                "ownerReferences" => list![deployment.controller_reference()],
-            },
-            "spec" => map! { "replicas" => replicas, "selector" => selector, "template" => template },
-        };
+        let mut template = deployment.spec().template().clone();
+        let mut selector = deployment.spec().selector().clone();
+        let hash = template_hash(&template, deployment.status().collision_count());
+        template.metadata_mut().labels_mut().set(TEMPLATE_HASH, hash.as_str());
+        selector.match_labels_mut().set(TEMPLATE_HASH, hash.as_str());
+        let metadata = build!(ObjectMeta {
+            namespace: deployment.namespace(),
+            name: format!("{}-{hash}", deployment.name()),
+            labels: template.metadata().labels(),
+            owner_references: [deployment.controller_reference()],
+        });
+        let spec = build!(ReplicaSetSpec { replicas, selector, template });
+        let mut set = build!(ReplicaSetManifest {
+            api_version: "apps/v1",
+            kind: REPLICA_SET,
+            metadata,
+            spec
+        });
         self.set_replicas_annotations(&mut set);
         self.inherit_from_deployment(set)
     }
 
     /// Copies the Deployment's annotations and `minReadySeconds` to the set, and gives it the next
     /// revision if it needs one.
-    fn inherit_from_deployment(&self, mut set: Value) -> Value {
-        set["spec"].set("minReadySeconds", &self.deployment["spec"]["minReadySeconds"]);
-        let annotations = &mut set["metadata"]["annotations"];
-        for (name, value) in self.deployment["metadata"]["annotations"].entries() {
+    fn inherit_from_deployment(&self, mut set: ReplicaSetManifest) -> ReplicaSetManifest {
+        set.spec_mut().set_min_ready_seconds(self.deployment.spec().min_ready_seconds());
+        let annotations = set.metadata_mut().annotations_mut();
+        for (name, value) in self.deployment.metadata().annotations().entries() {
             if revision::is_shared_annotation(name) {
                 annotations.set(name, value);
             }
@@ -101,7 +111,7 @@ impl Rollout {
         let next =
             self.old_indexes().map(|index| revision::number(&self.sets[index])).max().unwrap_or(0)
                 + 1;
-        if self.new_set().map_or(0, revision::number) < next {
+        if self.new_set().map_or(0, |set| revision::number(set)) < next {
             let former = [REVISION_HISTORY_ANNOTATION, REVISION_ANNOTATION]
                 .map(|name| annotations[name].as_str())
                 .into_iter()
@@ -119,11 +129,19 @@ impl Rollout {
         index: usize,
         progress: Option<(&str, String)>,
     ) -> Result<(), Halt> {
-        let mut deployment = self.deployment.to_value();
-        deployment["metadata"]["annotations"]
+        let mut deployment = self.deployment.to_manifest();
+        deployment
+            .metadata_mut()
+            .annotations_mut()
             .set(REVISION_ANNOTATION, self.sets[index].annotation(REVISION_ANNOTATION));
         if let Some((reason, message)) = progress {
-            self.set_progressing(&mut deployment["status"], "True", reason, &message, run.now());
+            self.set_progressing(
+                deployment.status_mut(),
+                ConditionStatus::True,
+                reason,
+                &message,
+                run.now(),
+            );
         }
         self.update_status(run, deployment)
     }
@@ -135,9 +153,9 @@ impl Rollout {
         if run.cache().get(&self.deployment.key().sibling(REPLICA_SET, name)).is_none() {
             return Ok(());
         }
-        let mut deployment = self.deployment.to_value();
-        deployment["status"]["collisionCount"] =
-            (deployment["status"]["collisionCount"].int() + 1).into();
+        let mut deployment = self.deployment.to_manifest();
+        let collisions = deployment.status().collision_count().unwrap_or(0);
+        deployment.status_mut().set_collision_count(collisions + 1);
         self.update_status(run, deployment)
     }
 }

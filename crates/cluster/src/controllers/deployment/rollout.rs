@@ -1,7 +1,8 @@
 //! The state of one reconcile of a Deployment: the Deployment and its ReplicaSets.
 
 use setpoint_api::revision::{self, DESIRED_REPLICAS, MAX_REPLICAS};
-use setpoint_api::{Object, Request, Value, intstr};
+use setpoint_api::typed::{Deployment, ReplicaSet, ReplicaSetManifest, RollingUpdateDeployment};
+use setpoint_api::{Object, Request, intstr};
 
 use super::uses_recreate;
 use crate::apiserver::Event;
@@ -11,19 +12,19 @@ use crate::words::counted;
 
 /// The reply to each write replaces the cached copy here, so that later steps build on it.
 pub struct Rollout {
-    pub deployment: Object,
+    pub deployment: Deployment,
     /// The Deployment's ReplicaSets, oldest first.
-    pub sets: Vec<Object>,
+    pub sets: Vec<ReplicaSet>,
     /// The index in `sets` of the ReplicaSet that has the Deployment's template.
     pub new_index: Option<usize>,
 }
 
-pub fn size(set: &Object) -> i64 {
-    set["spec"]["replicas"].int()
+pub fn size(set: &ReplicaSet) -> i64 {
+    set.spec().replicas()
 }
 
-pub fn available(set: &Object) -> i64 {
-    set["status"]["availableReplicas"].int()
+pub fn available(set: &ReplicaSet) -> i64 {
+    set.status().available_replicas()
 }
 
 pub fn number_annotation(object: &Object, name: &str) -> Option<i64> {
@@ -31,7 +32,7 @@ pub fn number_annotation(object: &Object, name: &str) -> Option<i64> {
 }
 
 impl Rollout {
-    pub fn new(deployment: &Object, mut sets: Vec<Object>) -> Rollout {
+    pub fn new(deployment: &Deployment, mut sets: Vec<ReplicaSet>) -> Rollout {
         sets.sort_by(|a, b| (a.created(), a.name()).cmp(&(b.created(), b.name())));
         let new =
             sets.iter().position(|set| revision::template(set) == revision::template(deployment));
@@ -39,14 +40,14 @@ impl Rollout {
     }
 
     pub fn desired(&self) -> i64 {
-        size(&self.deployment)
+        self.deployment.spec().replicas()
     }
 
     pub fn is_paused(&self) -> bool {
-        self.deployment["spec"]["paused"].is_true()
+        self.deployment.spec().paused()
     }
 
-    pub fn new_set(&self) -> Option<&Object> {
+    pub fn new_set(&self) -> Option<&ReplicaSet> {
         self.sets.get(self.new_index?)
     }
 
@@ -56,19 +57,19 @@ impl Rollout {
         (0..self.sets.len()).filter(move |index| Some(*index) != new)
     }
 
-    pub fn total(&self, of: fn(&Object) -> i64) -> i64 {
+    pub fn total(&self, of: fn(&ReplicaSet) -> i64) -> i64 {
         self.sets.iter().map(of).sum()
     }
 
     /// Returns how far the total number of replicas may exceed the desired count.
     pub fn max_surge(&self) -> i64 {
-        intstr::scale_rounding_up(self.rolling_update_field("maxSurge"), self.desired())
+        intstr::scale_rounding_up(self.rolling_update_limits().max_surge(), self.desired())
     }
 
     /// Returns how far the number of available replicas may fall below the desired count.
     pub fn max_unavailable(&self) -> i64 {
         let unavailable = intstr::scale_rounding_down(
-            self.rolling_update_field("maxUnavailable"),
+            self.rolling_update_limits().max_unavailable(),
             self.desired(),
         );
         // If both limits round to zero, no rollout could ever start.
@@ -86,25 +87,25 @@ impl Rollout {
         reason: &str,
     ) -> Result<bool, Halt> {
         let set = self.sets[index].clone();
-        let mut resized = set.to_value();
-        resized["spec"].set("replicas", replicas);
+        let mut resized = set.to_manifest();
+        resized.spec_mut().set_replicas(replicas);
         self.set_replicas_annotations(&mut resized);
-        if resized == *set {
+        if resized == *set.manifest() {
             return Ok(false);
         }
         let old_size = size(&set);
         let call = match replicas == old_size {
-            true => ApiCall::new("Annotate", Request::Update(resized)),
-            false => ApiCall::new("Scale", Request::Update(resized))
+            true => ApiCall::new("Annotate", Request::Update(resized.into())),
+            false => ApiCall::new("Scale", Request::Update(resized.into()))
                 .because(format!("from {old_size} to {replicas}, {reason}")),
         };
-        self.sets[index] = run.require(call)?;
+        self.sets[index] = ReplicaSet::new(run.require(call)?);
         self.emit_scaling_event(run, set.name(), old_size, replicas);
         Ok(replicas != old_size)
     }
 
-    pub fn set_replicas_annotations(&self, set: &mut Value) {
-        let annotations = &mut set["metadata"]["annotations"];
+    pub fn set_replicas_annotations(&self, set: &mut ReplicaSetManifest) {
+        let annotations = set.metadata_mut().annotations_mut();
         annotations.set(DESIRED_REPLICAS, self.desired().to_string());
         annotations.set(MAX_REPLICAS, (self.desired() + self.max_surge()).to_string());
     }
@@ -119,22 +120,21 @@ impl Rollout {
 
     /// Deletes empty old sets beyond `revisionHistoryLimit`, lowest revision first.
     pub fn prune_history(&self, run: &mut Reconcile) -> Result<(), Halt> {
-        let mut old: Vec<&Object> = self
+        let mut old: Vec<&ReplicaSet> = self
             .old_indexes()
             .map(|index| &self.sets[index])
             .filter(|set| !set.is_deleting())
             .collect();
         old.sort_by_key(|set| revision::number(set));
-        let limit =
-            usize::try_from(self.deployment["spec"]["revisionHistoryLimit"].int()).unwrap_or(0);
+        let limit = usize::try_from(self.deployment.spec().revision_history_limit()).unwrap_or(0);
         old.truncate(old.len().saturating_sub(limit));
         old.retain(|set| {
-            let status = &set["status"];
+            let status = set.status();
             size(set) == 0
-                && status["replicas"].int() == 0
-                && status["observedGeneration"].int() >= set.generation()
+                && status.replicas() == 0
+                && status.observed_generation() >= set.generation()
         });
-        run.require_unless_gone(old.into_iter().map(history::prune_call))
+        run.require_unless_gone(old.into_iter().map(|set| history::prune_call(set)))
     }
 
     pub fn describe(&self, run: &mut Reconcile) {
@@ -157,7 +157,7 @@ impl Rollout {
         run.compare_counts(self.desired(), self.new_set().map_or(0, size));
     }
 
-    fn rolling_update_field(&self, field: &str) -> &Value {
-        &self.deployment["spec"]["strategy"]["rollingUpdate"][field]
+    fn rolling_update_limits(&self) -> &RollingUpdateDeployment {
+        self.deployment.spec().strategy().rolling_update()
     }
 }

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::uses_recreate;
 use setpoint_api::revision::{DESIRED_REPLICAS, MAX_REPLICAS};
 
 use super::rollout::{Rollout, available, number_annotation, size};
+use super::uses_recreate;
 use crate::runtime::{Halt, Reconcile};
 
 impl Rollout {
@@ -60,8 +60,8 @@ impl Rollout {
         let mut shares: Vec<(usize, i64)> = Vec::new();
         for index in active {
             let set = &self.sets[index];
-            let was_allowed = number_annotation(set, MAX_REPLICAS)
-                .unwrap_or(self.deployment["status"]["replicas"].int());
+            let was_allowed =
+                number_annotation(set, MAX_REPLICAS).unwrap_or(self.deployment.status().replicas());
             let share = if was_allowed > 0 {
                 (2 * size(set) * allowed + was_allowed) / (2 * was_allowed)
             } else {

@@ -2,9 +2,14 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Object, Request, Time, Value, map};
+use setpoint_api::typed::{
+    ConditionStatus, Deployment, DeploymentCondition, DeploymentManifest, DeploymentStatus, List,
+};
+use setpoint_api::{Request, Time, build};
 
 use super::rollout::{Rollout, available, size};
+use crate::conditions;
+use crate::controllers::replica_set::REPLICA_FAILURE;
 use crate::runtime::{Halt, Reconcile};
 
 const PROGRESSING: &str = "Progressing";
@@ -16,7 +21,7 @@ const NO_DEADLINE: i64 = i32::MAX as i64;
 impl Rollout {
     pub fn write_counts(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let status = self.calculate_status(run.now());
-        self.update_status(run, self.deployment.to_value().with("status", status))
+        self.update_status(run, self.deployment.with_status(status))
     }
 
     /// Writes the counts and the Progressing condition, which says whether the rollout is complete,
@@ -24,64 +29,72 @@ impl Rollout {
     pub fn write_progress(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let now = run.now();
         let mut status = self.calculate_status(now);
-        let is_complete = ["replicas", "updatedReplicas", "availableReplicas"]
-            .iter()
-            .all(|count| status[*count].int() == self.desired());
+        let counts = [status.replicas(), status.updated_replicas(), status.available_replicas()];
+        let is_complete = counts == [self.desired(); 3];
         if is_complete {
             self.prune_history(run)?;
         }
 
-        let subject = match self.new_set() {
-            Some(set) => format!("ReplicaSet {:?}", set.name()),
-            None => format!("Deployment {:?}", self.deployment.name()),
-        };
-        let existing = self.deployment.condition(PROGRESSING).clone();
         // A complete rollout stays complete, even if one of its pods fails later.
-        if existing["reason"] == NEW_RS_AVAILABLE && status["replicas"] == status["updatedReplicas"]
-        {
-        } else if is_complete {
-            self.set_progressing(
-                &mut status,
-                "True",
-                NEW_RS_AVAILABLE,
-                &format!("{subject} has successfully progressed."),
-                now,
-            );
-        } else if has_progressed(&self.deployment["status"], &status) {
-            // Clearing the reason lets the same one be set again, which restarts the deadline.
-            replace_condition(&mut status, PROGRESSING, existing.with("reason", Value::Null));
-            self.set_progressing(
-                &mut status,
-                "True",
-                "ReplicaSetUpdated",
-                &format!("{subject} is progressing."),
-                now,
-            );
-        } else if let Some(deadline) = self.deadline(&existing) {
-            if now > deadline {
-                self.set_progressing(
-                    &mut status,
-                    "False",
-                    TIMED_OUT,
-                    &format!("{subject} has timed out progressing."),
-                    now,
-                );
-            } else {
-                run.requeue_after(deadline - now + Duration::from_secs(1));
-            }
+        let was_complete = self.progressing().reason() == NEW_RS_AVAILABLE
+            && status.replicas() == status.updated_replicas();
+        if !was_complete {
+            self.update_progressing(run, &mut status, is_complete, now);
         }
         self.copy_replica_failure(&mut status, now);
-        self.update_status(run, self.deployment.to_value().with("status", status))
+        self.update_status(run, self.deployment.with_status(status))
+    }
+
+    fn update_progressing(
+        &self,
+        run: &mut Reconcile,
+        status: &mut DeploymentStatus,
+        is_complete: bool,
+        now: Time,
+    ) {
+        let (condition_status, reason, progress) = if is_complete {
+            (ConditionStatus::True, NEW_RS_AVAILABLE, "has successfully progressed")
+        } else if has_progressed(self.deployment.status(), status) {
+            // Clearing the reason lets the same one be set again, which restarts the deadline.
+            let mut cleared = self.progressing().if_set().cloned();
+            cleared.iter_mut().for_each(|condition| condition.set_reason(""));
+            replace_condition(status, PROGRESSING, cleared);
+            (ConditionStatus::True, "ReplicaSetUpdated", "is progressing")
+        } else {
+            let Some(deadline) = self.deadline() else { return };
+            if now <= deadline {
+                return run.requeue_after(deadline - now + Duration::from_secs(1));
+            }
+            (ConditionStatus::False, TIMED_OUT, "has timed out progressing")
+        };
+        let message = match self.new_set() {
+            Some(set) => format!("ReplicaSet {:?} {progress}.", set.name()),
+            None => format!("Deployment {:?} {progress}.", self.deployment.name()),
+        };
+        self.set_progressing(status, condition_status, reason, &message, now);
+    }
+
+    /// The stored Progressing condition.
+    pub fn progressing(&self) -> &DeploymentCondition {
+        self.deployment.status().condition(PROGRESSING)
     }
 
     /// Records a pause or a resume, so that time spent paused does not count against the deadline.
     pub fn check_paused_conditions(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
-        match (self.is_paused(), self.deployment.condition(PROGRESSING)["reason"].str()) {
+        match (self.is_paused(), self.progressing().reason()) {
             (_, TIMED_OUT) | (true, PAUSED) => Ok(()),
-            (true, _) => self.write_progressing(run, "Unknown", PAUSED, "Deployment is paused"),
-            (false, PAUSED) => {
-                self.write_progressing(run, "Unknown", "DeploymentResumed", "Deployment is resumed")
-            }
+            (true, _) => self.write_progressing(
+                run,
+                ConditionStatus::Unknown,
+                PAUSED,
+                "Deployment is paused",
+            ),
+            (false, PAUSED) => self.write_progressing(
+                run,
+                ConditionStatus::Unknown,
+                "DeploymentResumed",
+                "Deployment is resumed",
+            ),
             (false, _) => Ok(()),
         }
     }
@@ -89,143 +102,131 @@ impl Rollout {
     pub fn write_progressing(
         &mut self,
         run: &mut Reconcile,
-        condition_status: &str,
+        condition_status: ConditionStatus,
         reason: &str,
         message: &str,
     ) -> Result<(), Halt> {
-        let mut deployment = self.deployment.to_value();
-        self.set_progressing(
-            &mut deployment["status"],
-            condition_status,
-            reason,
-            message,
-            run.now(),
-        );
+        let mut deployment = self.deployment.to_manifest();
+        self.set_progressing(deployment.status_mut(), condition_status, reason, message, run.now());
         self.update_status(run, deployment)
     }
 
     pub fn set_progressing(
         &self,
-        status: &mut Value,
-        condition_status: &str,
+        status: &mut DeploymentStatus,
+        condition_status: ConditionStatus,
         reason: &str,
         message: &str,
         now: Time,
     ) {
-        if self.deployment["spec"]["progressDeadlineSeconds"].int() == NO_DEADLINE {
-            return replace_condition(status, PROGRESSING, Value::Null);
+        if self.deployment.spec().progress_deadline_seconds() == NO_DEADLINE {
+            return replace_condition(status, PROGRESSING, None);
         }
         set_condition(status, PROGRESSING, condition_status, reason, message, now);
     }
 
-    pub fn update_status(&mut self, run: &mut Reconcile, deployment: Value) -> Result<(), Halt> {
-        if deployment != *self.deployment {
-            self.deployment = run.require(Request::UpdateStatus(deployment))?;
+    pub fn update_status(
+        &mut self,
+        run: &mut Reconcile,
+        deployment: DeploymentManifest,
+    ) -> Result<(), Halt> {
+        if deployment != *self.deployment.manifest() {
+            self.deployment =
+                Deployment::new(run.require(Request::UpdateStatus(deployment.into()))?);
         }
         Ok(())
     }
 
-    fn calculate_status(&self, now: Time) -> Value {
-        let mut status = self.deployment["status"]
-            .clone()
-            .with("observedGeneration", self.deployment.generation());
-        for (field, count) in [
-            ("replicas", self.total(|set| set["status"]["replicas"].int())),
-            ("updatedReplicas", self.new_set().map_or(0, |set| set["status"]["replicas"].int())),
-            ("readyReplicas", self.total(|set| set["status"]["readyReplicas"].int())),
-            ("availableReplicas", self.total(available)),
-            ("unavailableReplicas", self.total(size) - self.total(available)),
-        ] {
-            status.set(field, (count > 0).then_some(count));
-        }
-        let (condition_status, reason, message) = match self.total(available)
-            >= self.desired() - self.max_unavailable()
-        {
-            true => ("True", "MinimumReplicasAvailable", "Deployment has minimum availability."),
-            false => (
-                "False",
-                "MinimumReplicasUnavailable",
-                "Deployment does not have minimum availability.",
-            ),
+    fn calculate_status(&self, now: Time) -> DeploymentStatus {
+        let mut status = self.deployment.status().clone();
+        status.set_observed_generation(self.deployment.generation());
+        status.set_replicas(self.total(|set| set.status().replicas()));
+        status.set_updated_replicas(self.new_set().map(|set| set.status().replicas()));
+        status.set_ready_replicas(self.total(|set| set.status().ready_replicas()));
+        status.set_available_replicas(self.total(available));
+        status.set_unavailable_replicas((self.total(size) - self.total(available)).max(0));
+        let is_available = self.total(available) >= self.desired() - self.max_unavailable();
+        let (reason, message) = match is_available {
+            true => ("MinimumReplicasAvailable", "Deployment has minimum availability."),
+            false => {
+                ("MinimumReplicasUnavailable", "Deployment does not have minimum availability.")
+            }
         };
-        set_condition(&mut status, "Available", condition_status, reason, message, now);
+        set_condition(&mut status, "Available", is_available.into(), reason, message, now);
         status
     }
 
-    fn deadline(&self, progressing: &Value) -> Option<Time> {
-        let allowance = Duration::from_secs(
-            self.deployment["spec"]["progressDeadlineSeconds"].int().unsigned_abs(),
+    fn deadline(&self) -> Option<Time> {
+        let progressing = self.progressing();
+        let allowance =
+            Duration::from_secs(self.deployment.spec().progress_deadline_seconds().unsigned_abs());
+        let is_under_way = ![NEW_RS_AVAILABLE, TIMED_OUT].contains(&progressing.reason());
+        Some(progressing.last_update_time().filter(|_| is_under_way)? + allowance)
+    }
+
+    fn copy_replica_failure(&self, status: &mut DeploymentStatus, now: Time) {
+        let mut sets = self.new_set().into_iter().chain(&self.sets);
+        let Some(failure) = sets.find_map(|set| set.status().condition(REPLICA_FAILURE).if_set())
+        else {
+            return replace_condition(status, REPLICA_FAILURE, None);
+        };
+        set_condition(
+            status,
+            REPLICA_FAILURE,
+            ConditionStatus::True,
+            failure.reason(),
+            failure.message(),
+            now,
         );
-        let is_under_way = ![NEW_RS_AVAILABLE, TIMED_OUT].contains(&progressing["reason"].str());
-        Some(Time::of(&progressing["lastUpdateTime"]).filter(|_| is_under_way)? + allowance)
-    }
-
-    fn copy_replica_failure(&self, status: &mut Value, now: Time) {
-        const FAILURE: &str = "ReplicaFailure";
-        let mut failures =
-            self.new_set().into_iter().chain(&self.sets).map(|set| set.condition(FAILURE));
-        match failures.find(|failure| !failure.is_null()) {
-            Some(failure) => set_condition(
-                status,
-                FAILURE,
-                "True",
-                failure["reason"].str(),
-                failure["message"].str(),
-                now,
-            ),
-            None => replace_condition(status, FAILURE, Value::Null),
-        }
     }
 }
 
-fn has_progressed(before: &Value, after: &Value) -> bool {
-    let old_pods = |status: &Value| status["replicas"].int() - status["updatedReplicas"].int();
-    let has_risen = |count: &&str| after[*count].int() > before[*count].int();
+fn has_progressed(before: &DeploymentStatus, after: &DeploymentStatus) -> bool {
+    let old_pods = |status: &DeploymentStatus| status.replicas() - status.updated_replicas();
     old_pods(after) < old_pods(before)
-        || ["updatedReplicas", "readyReplicas", "availableReplicas"].iter().any(has_risen)
+        || after.updated_replicas() > before.updated_replicas()
+        || after.ready_replicas() > before.ready_replicas()
+        || after.available_replicas() > before.available_replicas()
 }
 
+/// Models `SetDeploymentCondition`, which ignores a change to the message alone.
 fn set_condition(
-    status: &mut Value,
+    status: &mut DeploymentStatus,
     condition_type: &str,
-    condition_status: &str,
+    condition_status: ConditionStatus,
     reason: &str,
     message: &str,
     now: Time,
 ) {
-    let existing = status["conditions"].find("type", condition_type);
-    if existing["status"] == condition_status && existing["reason"] == reason {
+    let existing = status.condition(condition_type);
+    if existing.status() == condition_status && existing.reason() == reason {
         return;
     }
-    let since = if existing["status"] == condition_status {
-        existing["lastTransitionTime"].clone()
-    } else {
-        now.into()
-    };
-    let condition = map! {
-        "type" => condition_type,
-        "status" => condition_status,
-        "reason" => reason,
-        "message" => message,
-        "lastUpdateTime" => now,
-        "lastTransitionTime" => since,
-    };
-    replace_condition(status, condition_type, condition);
+    let condition = build!(DeploymentCondition {
+        type_: condition_type,
+        status: condition_status,
+        reason,
+        message,
+        last_update_time: now
+    });
+    let condition = conditions::stamped(condition, existing, now);
+    replace_condition(status, condition_type, Some(condition));
 }
 
-/// Replaces a condition and moves it to the end of the list. `Null` removes it.
-fn replace_condition(status: &mut Value, condition_type: &str, condition: Value) {
-    let others =
-        status["conditions"].items().iter().filter(|other| other["type"] != condition_type);
-    let conditions: Vec<Value> =
-        others.cloned().chain([condition]).filter(|entry| !entry["type"].is_null()).collect();
-    status.set("conditions", (!conditions.is_empty()).then_some(conditions));
+/// Replaces a condition and moves it to the end of the list. `None` removes it.
+fn replace_condition(
+    status: &mut DeploymentStatus,
+    condition_type: &str,
+    condition: Option<DeploymentCondition>,
+) {
+    let others = status.conditions().iter().filter(|other| other.type_() != condition_type);
+    status.set_conditions(List::from_iter(others.chain(&condition)));
 }
 
 /// Returns when upstream would requeue a Deployment that is not complete. Models
 /// `requeueStuckDeployment`.
-pub fn next_progress_check(deployment: &Object) -> Option<Time> {
-    let seconds = deployment["spec"]["progressDeadlineSeconds"].int();
-    let since = Time::of(&deployment.condition(PROGRESSING)["lastUpdateTime"])?;
+pub fn next_progress_check(deployment: &Deployment) -> Option<Time> {
+    let seconds = deployment.spec().progress_deadline_seconds();
+    let since = deployment.status().condition(PROGRESSING).last_update_time()?;
     (seconds != NO_DEADLINE).then(|| since + Duration::from_secs(seconds.unsigned_abs() + 1))
 }

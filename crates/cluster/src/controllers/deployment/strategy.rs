@@ -62,7 +62,7 @@ impl Rollout {
         }
         let has_pods = |index: usize| {
             let set = &self.sets[index];
-            set["status"]["replicas"].int() > 0
+            set.status().replicas() > 0
                 || run.cache().dependents(POD, set.uid()).any(|pod| !pod::is_finished(pod))
         };
         if removed > 0 || self.old_indexes().any(has_pods) {

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Object, OrdMap, Text, Time, Value, job, pod};
+use setpoint_api::typed::{
+    ContainerStatus, Job, JobStatus, PodPhase, PodReplacementPolicy, RestartPolicy,
+    UncountedTerminatedPods,
+};
+use setpoint_api::{Object, OrdMap, Text, job, pod};
 
 use super::indexes::{self, CompletionIndexes};
 use super::{TRACKING_FINALIZER, failure};
@@ -10,7 +14,7 @@ use crate::runtime::Reconcile;
 use crate::words::counted;
 
 pub struct JobCounts<'a> {
-    pub job: &'a Object,
+    pub job: &'a Job,
     pub pods: &'a [Object],
     /// The pods that still have the tracking finalizer.
     pub tracked: Vec<&'a Object>,
@@ -35,13 +39,13 @@ pub struct FinishedCondition {
 
 impl<'a> JobCounts<'a> {
     pub fn new(
-        job: &'a Object,
+        job: &'a Job,
         pods: &'a [Object],
         finalizer_expectations: &OrdMap<Text, ()>,
     ) -> JobCounts<'a> {
-        let spec = &job["spec"];
-        let status = &job["status"];
-        let uncounted = |list: &str| status["uncountedTerminatedPods"][list].items();
+        let spec = job.spec();
+        let status = job.status();
+        let uncounted = status.uncounted_terminated_pods();
         let is_tracked = |pod: &&Object| {
             pod.has_finalizer(TRACKING_FINALIZER) && !finalizer_expectations.contains_key(pod.uid())
         };
@@ -49,17 +53,14 @@ impl<'a> JobCounts<'a> {
         let is_newly_finished = |pod: &&Object| {
             (has_succeeded(pod) || has_failed(pod, job))
                 && (!job::is_indexed(spec) || indexes::completion_index(pod, job).is_some())
-                && !uncounted("succeeded")
-                    .iter()
-                    .chain(uncounted("failed"))
-                    .any(|uid| uid == pod.uid().as_str())
+                && !is_uncounted(uncounted, pod)
         };
         let newly_ended = Vec::from_iter(tracked.iter().copied().filter(is_newly_finished));
 
         let mut done =
-            CompletionIndexes::parse(status["completedIndexes"].str(), spec["completions"].int());
-        let mut succeeded = status["succeeded"].int() + uncounted("succeeded").len() as i64;
-        let mut failed = status["failed"].int() + uncounted("failed").len() as i64;
+            CompletionIndexes::parse(status.completed_indexes(), spec.completions().unwrap_or(0));
+        let mut succeeded = status.succeeded() + uncounted.succeeded().len() as i64;
+        let mut failed = status.failed() + uncounted.failed().len() as i64;
         for pod in &newly_ended {
             if has_succeeded(pod) {
                 succeeded += 1;
@@ -84,9 +85,9 @@ impl<'a> JobCounts<'a> {
     }
 
     pub fn describe(&self, run: &mut Reconcile) {
-        let spec = &self.job["spec"];
+        let spec = self.job.spec();
         let succeeded = self.succeeded;
-        run.observe(match spec["completions"].as_int() {
+        run.observe(match spec.completions() {
             Some(needed) => {
                 format!("{} must succeed, and {succeeded} did so far", counted(needed, "pod"))
             }
@@ -95,11 +96,11 @@ impl<'a> JobCounts<'a> {
         run.observe(format_args!(
             "It has {}, and may run {} at once",
             counted(self.active.len(), "active pod"),
-            spec["parallelism"].int()
+            spec.parallelism()
         ));
         if self.failed > 0 {
             let failures = counted(self.failed, "failure");
-            let limit = spec["backoffLimit"].int();
+            let limit = spec.backoff_limit();
             run.observe(format_args!(
                 "It has had {failures}, and gives up after more than {limit}"
             ));
@@ -114,10 +115,10 @@ impl<'a> JobCounts<'a> {
     pub fn finished_condition(
         &self,
         run: &mut Reconcile,
-        status: &Value,
+        status: &JobStatus,
     ) -> Option<FinishedCondition> {
         let job = self.job;
-        let spec = &self.job["spec"];
+        let spec = self.job.spec();
         let failure = |reason: &str, message: &str| {
             Some(FinishedCondition {
                 is_success: false,
@@ -129,20 +130,18 @@ impl<'a> JobCounts<'a> {
             return Some(FinishedCondition::success());
         }
         if let Some(target) = job::true_condition(job, "FailureTarget") {
-            return failure(target["reason"].str(), target["message"].str());
+            return failure(target.reason(), target.message());
         }
         let mut failed = self.pods.iter().filter(|pod| has_failed(pod, job));
         if let Some(message) = failed.find_map(|pod| failure::fail_job_message(pod, job)) {
             return failure("PodFailurePolicy", &message);
         }
-        let limit = spec["backoffLimit"].int();
+        let limit = spec.backoff_limit();
         if self.failed > limit || self.restarts() >= limit.max(1) {
             return failure("BackoffLimitExceeded", "Job has reached the specified backoff limit");
         }
-        let allowed =
-            spec["activeDeadlineSeconds"].as_int().filter(|_| !spec["suspend"].is_true())?;
-        let deadline =
-            Time::of(&status["startTime"])? + Duration::from_secs(allowed.unsigned_abs());
+        let allowed = spec.active_deadline_seconds().filter(|_| !spec.suspend())?;
+        let deadline = status.start_time()? + Duration::from_secs(allowed.unsigned_abs());
         if run.now() >= deadline {
             return failure("DeadlineExceeded", "Job was active longer than specified deadline");
         }
@@ -151,18 +150,18 @@ impl<'a> JobCounts<'a> {
     }
 
     pub fn success_condition(&self) -> Option<FinishedCondition> {
-        let needed = self.job["spec"]["completions"].as_int().unwrap_or(1);
+        let needed = self.job.spec().completions().unwrap_or(1);
         (self.succeeded >= needed && self.active.is_empty()).then(FinishedCondition::success)
     }
 
     /// Counts container restarts. With `restartPolicy: OnFailure` a pod never fails, so its
     /// restarts count against `backoffLimit` instead.
     fn restarts(&self) -> i64 {
-        if self.job["spec"]["template"]["spec"]["restartPolicy"] != "OnFailure" {
+        if self.job.spec().template().spec().restart_policy() != RestartPolicy::OnFailure {
             return 0;
         }
         let live = self.pods.iter().filter(|pod| !pod::is_finished(pod));
-        live.flat_map(failure::container_statuses).map(|status| status["restartCount"].int()).sum()
+        live.flat_map(failure::container_statuses).map(ContainerStatus::restart_count).sum()
     }
 }
 
@@ -187,16 +186,20 @@ impl FinishedCondition {
     }
 }
 
+pub fn is_uncounted(uncounted: &UncountedTerminatedPods, pod: &Object) -> bool {
+    uncounted.succeeded().contains(pod.uid()) || uncounted.failed().contains(pod.uid())
+}
+
 pub fn has_succeeded(pod: &Object) -> bool {
-    pod::phase(pod) == "Succeeded"
+    pod::has_phase(pod, PodPhase::Succeeded)
 }
 
 /// A deleted pod counts as failed at once, unless `podReplacementPolicy` is `Failed`.
-pub fn has_failed(pod: &Object, job: &Object) -> bool {
-    pod::phase(pod) == "Failed"
+pub fn has_failed(pod: &Object, job: &Job) -> bool {
+    pod::has_phase(pod, PodPhase::Failed)
         || (pod.is_deleting() && !has_succeeded(pod) && !only_replaces_failed_pods(job))
 }
 
-pub fn only_replaces_failed_pods(job: &Object) -> bool {
-    job["spec"]["podReplacementPolicy"] == "Failed"
+pub fn only_replaces_failed_pods(job: &Job) -> bool {
+    job.spec().pod_replacement_policy() == PodReplacementPolicy::Failed
 }

@@ -2,12 +2,17 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Object, Time, Value};
+use setpoint_api::typed::{
+    ConditionStatus, ContainerStatus, Job, Pod, PodFailurePolicyAction,
+    PodFailurePolicyOnExitCodesOperator, PodFailurePolicyOnExitCodesRequirement,
+    PodFailurePolicyOnPodConditionsPattern,
+};
+use setpoint_api::{Object, Time, pod};
 
 use super::counts::{JobCounts, has_succeeded};
+use crate::backoff::Backoff;
 
-const INITIAL_BACKOFF: Duration = Duration::from_secs(10);
-const MAX_BACKOFF: Duration = Duration::from_secs(600);
+const POD_FAILURE_BACKOFF: Backoff = Backoff::from_secs(10, 600);
 
 /// The failures since the last success. Models `backoffRecord`, which lives only in memory.
 #[derive(Clone, Copy, Default)]
@@ -36,71 +41,75 @@ impl BackoffRecord {
     /// Returns the full backoff after the latest failure and the time that remains, unless it has
     /// passed.
     pub fn delay(self, now: Time) -> Option<(Duration, Duration)> {
-        let delay = INITIAL_BACKOFF
-            .saturating_mul(2u32.saturating_pow(self.failures.checked_sub(1)?))
-            .min(MAX_BACKOFF);
+        let delay = POD_FAILURE_BACKOFF.delay(self.failures.checked_sub(1)?);
         (self.last_failure_at + delay > now).then(|| (delay, self.last_failure_at + delay - now))
     }
 }
 
 /// Models `getFinishedTime`.
 fn finished_at(pod: &Object) -> Time {
-    let exits = pod["status"]["containerStatuses"].items().iter();
-    let exits = exits.map(|status| Time::of(&status["state"]["terminated"]["finishedAt"]));
-    let ready = pod.condition("Ready");
-    let metadata = &pod["metadata"];
-    let deleted = Time::of(&metadata["deletionTimestamp"]).map(|deadline| {
-        Time::from_millis(deadline.millis() - metadata["deletionGracePeriodSeconds"].int() * 1000)
+    let exits = Pod::of(pod).status().container_statuses().iter();
+    let exits = exits.map(|status| status.state().terminated().finished_at());
+    let ready = pod::ready_condition(pod);
+    let metadata = pod.metadata();
+    let deleted = metadata.deletion_timestamp().map(|deadline| {
+        let grace_seconds = metadata.deletion_grace_period_seconds().unwrap_or(0);
+        Time::from_millis(deadline.millis() - grace_seconds * 1000)
     });
-    let unready = Time::of(&ready["lastTransitionTime"]).filter(|_| ready["status"] == "False");
+    let unready = ready.last_transition_time().filter(|_| ready.status() == ConditionStatus::False);
     let last_exit = exits.reduce(|a, b| Some(a?.max(b?))).flatten();
     last_exit.or(unready).or(deleted).unwrap_or(pod.created())
 }
 
-pub fn is_ignored(pod: &Object, job: &Object) -> bool {
-    match_failure_policy(pod, job).is_some_and(|(action, _)| action == "Ignore")
+pub fn is_ignored(pod: &Object, job: &Job) -> bool {
+    match_failure_policy(pod, job)
+        .is_some_and(|(action, _)| action == PodFailurePolicyAction::Ignore)
 }
 
 /// Returns the message for the Job's condition, if this failed pod matches a `FailJob` rule.
-pub fn fail_job_message(pod: &Object, job: &Object) -> Option<String> {
+pub fn fail_job_message(pod: &Object, job: &Job) -> Option<String> {
     match_failure_policy(pod, job)
-        .filter(|(action, _)| *action == "FailJob")
+        .filter(|(action, _)| *action == PodFailurePolicyAction::FailJob)
         .map(|(_, message)| message)
 }
 
-pub fn container_statuses(pod: &Object) -> impl Iterator<Item = &Value> {
-    let status = &pod["status"];
-    status["containerStatuses"].items().iter().chain(status["initContainerStatuses"].items())
+pub fn container_statuses(pod: &Object) -> impl Iterator<Item = &ContainerStatus> {
+    let status = Pod::of(pod).status();
+    status.container_statuses().iter().chain(status.init_container_statuses())
 }
 
 /// Returns the action of the first matching rule, and a message. Models `matchPodFailurePolicy`.
-fn match_failure_policy<'a>(pod: &Object, job: &'a Object) -> Option<(&'a str, String)> {
-    let rules = job["spec"]["podFailurePolicy"]["rules"].items();
+fn match_failure_policy(pod: &Object, job: &Job) -> Option<(PodFailurePolicyAction, String)> {
+    let rules = job.spec().pod_failure_policy().rules();
     rules.iter().enumerate().find_map(|(index, rule)| {
-        let action = rule["action"].str();
+        let action = rule.action();
         let name = format!("{}/{}", pod.namespace(), pod.name());
-        let finding = match rule.get("onExitCodes") {
+        let finding = match rule.on_exit_codes().if_set() {
             Some(codes) => {
                 let (container, code) = matching_exit(pod, codes)?;
                 format!("Container {container} for pod {name} failed with exit code {code}")
             }
             None => {
-                let matches_pod = |pattern: &&Value| {
-                    pod.condition(pattern["type"].str())["status"] == pattern["status"]
+                let matches_pod = |pattern: &&PodFailurePolicyOnPodConditionsPattern| {
+                    Pod::of(pod).status().condition(pattern.type_()).status() == pattern.status()
                 };
-                let pattern = rule["onPodConditions"].items().iter().find(matches_pod)?;
-                format!("Pod {name} has condition {}", pattern["type"].str())
+                let pattern = rule.on_pod_conditions().iter().find(matches_pod)?;
+                format!("Pod {name} has condition {}", pattern.type_())
             }
         };
         Some((action, format!("{finding} matching {action} rule at index {index}")))
     })
 }
 
-fn matching_exit<'a>(pod: &'a Object, codes: &Value) -> Option<(&'a str, i64)> {
+fn matching_exit<'a>(
+    pod: &'a Object,
+    codes: &PodFailurePolicyOnExitCodesRequirement,
+) -> Option<(&'a str, i64)> {
     container_statuses(pod).find_map(|status| {
-        let code = &status["state"]["terminated"]["exitCode"];
-        let is_selected = codes.get("containerName").is_none_or(|name| *name == status["name"]);
-        let matches = codes["values"].items().contains(code) == (codes["operator"] == "In");
-        (is_selected && matches && code.int() != 0).then(|| (status["name"].str(), code.int()))
+        let code = status.state().terminated().exit_code();
+        let is_selected = codes.container_name().is_none_or(|name| name == status.name());
+        let is_listed = codes.values().iter().any(|listed| listed == code);
+        let matches = is_listed == (codes.operator() == PodFailurePolicyOnExitCodesOperator::In);
+        (is_selected && matches && code != 0).then(|| (status.name(), code))
     })
 }

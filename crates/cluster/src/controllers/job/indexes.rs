@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use setpoint_api::{Object, Value, job, map};
+use setpoint_api::typed::{Container, EnvVar, EnvVarSource, Job, ObjectFieldSelector, PodManifest};
+use setpoint_api::{Object, build, job};
 
 const INDEX_KEY: &str = "batch.kubernetes.io/job-completion-index";
 const INDEX_VARIABLE: &str = "JOB_COMPLETION_INDEX";
@@ -68,32 +69,34 @@ impl fmt::Display for CompletionIndexes {
 }
 
 /// Returns the pod's completion index, if it is valid for the Job.
-pub fn completion_index(pod: &Object, job: &Object) -> Option<i64> {
-    let spec = &job["spec"];
+pub fn completion_index(pod: &Object, job: &Job) -> Option<i64> {
+    let spec = job.spec();
     let index = pod.annotation(INDEX_KEY)?.parse().ok()?;
-    (job::is_indexed(spec) && (0..spec["completions"].int()).contains(&index)).then_some(index)
+    (job::is_indexed(spec) && (0..spec.completions()?).contains(&index)).then_some(index)
 }
 
 /// Adds the index to a new pod's name, label, annotation, hostname and environment.
-pub fn assign(mut pod: Value, job: &Object, index: i64) -> Value {
+pub fn assign(mut pod: PodManifest, job: &Job, index: i64) -> PodManifest {
     let suffix = format!("-{index}-");
     let stem = String::from_iter(job.name().chars().take(MAX_NAME_PREFIX - suffix.len()));
-    pod["metadata"].set("generateName", stem + &suffix);
-    pod["metadata"]["labels"].set(INDEX_KEY, index.to_string());
-    pod["metadata"]["annotations"].set(INDEX_KEY, index.to_string());
-    let spec = &mut pod["spec"];
-    spec.set("hostname", format!("{}-{index}", job.name()));
-    let source =
-        map! { "fieldRef" => map! { "fieldPath" => format!("metadata.labels['{INDEX_KEY}']") } };
-    for list in ["containers", "initContainers"] {
-        for container in spec[list].items_mut() {
-            if container["env"].find("name", INDEX_VARIABLE).is_null() {
-                container["env"]
-                    .items_mut()
-                    .push(map! { "name" => INDEX_VARIABLE, "valueFrom" => &source });
-            }
+    let metadata = pod.metadata_mut();
+    metadata.set_generate_name(stem + &suffix);
+    metadata.labels_mut().set(INDEX_KEY, index.to_string());
+    metadata.annotations_mut().set(INDEX_KEY, index.to_string());
+
+    let field_ref =
+        build!(ObjectFieldSelector { field_path: format!("metadata.labels['{INDEX_KEY}']") });
+    let variable =
+        build!(EnvVar { name: INDEX_VARIABLE, value_from: build!(EnvVarSource { field_ref }) });
+    let add_variable = |container: &mut Container| {
+        if container.env().iter().all(|own| own.name() != INDEX_VARIABLE) {
+            container.env_mut().push(&variable);
         }
-    }
+    };
+    let spec = pod.spec_mut();
+    spec.set_hostname(format!("{}-{index}", job.name()));
+    spec.containers_mut().iter_mut().for_each(add_variable);
+    spec.init_containers_mut().iter_mut().for_each(add_variable);
     pod
 }
 

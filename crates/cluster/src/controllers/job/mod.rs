@@ -11,6 +11,7 @@ mod status;
 use std::time::Duration;
 
 use setpoint_api::kinds::{JOB, POD};
+use setpoint_api::typed::Job;
 use setpoint_api::{Key, Object, OrdMap, Text, job};
 
 use super::{claim, finalizer, pod_control};
@@ -79,18 +80,16 @@ impl Controller for JobController {
         if key.kind == POD {
             return sync_orphan_pod(run, object);
         }
-        if let Some(finished) = job::finished_condition(object) {
-            run.observe(format_args!(
-                "The Job is {}, and never runs again",
-                finished["type"].str()
-            ));
+        let job = Job::of(object);
+        if let Some(finished) = job::finished_condition(job) {
+            run.observe(format_args!("The Job is {}, and never runs again", finished.type_()));
             return Ok(());
         }
-        if let Some(manager) = external_manager(object) {
+        if let Some(manager) = external_manager(job) {
             run.decide(format_args!("Leave it to `{manager}`, which `managedBy` names"));
             return Ok(());
         }
-        self.sync_job(run, object)
+        self.sync_job(run, job)
     }
 
     fn on_stop(&mut self) {
@@ -100,7 +99,7 @@ impl Controller for JobController {
 
 impl JobController {
     /// Models `syncJob`.
-    fn sync_job(&self, run: &mut Reconcile, job: &Object) -> Result<(), Halt> {
+    fn sync_job(&self, run: &mut Reconcile, job: &Job) -> Result<(), Halt> {
         let pods = claim::claim(run, job, POD, |_| true)?;
         let cache = run.cache();
         let was_adopted =
@@ -114,9 +113,9 @@ impl JobController {
         let earlier = self.backoff_records.iter().find(|(key, _)| key == job.key());
         let backoff = earlier.map(|(_, backoff)| *backoff).unwrap_or_default().updated(&counts);
 
-        let mut status = job["status"].clone();
-        if status["startTime"].is_null() && !job["spec"]["suspend"].is_true() {
-            status.set("startTime", run.now());
+        let mut status = job.status().clone();
+        if status.start_time().is_none() && !job.spec().suspend() {
+            status.set_start_time(run.now());
         }
         let mut finished_condition = counts.finished_condition(run, &status);
         let mut pod_error = None;
@@ -141,8 +140,8 @@ impl JobController {
     }
 }
 
-fn external_manager(job: &Object) -> Option<&str> {
-    job["spec"]["managedBy"].as_str().filter(|name| *name != "kubernetes.io/job-controller")
+fn external_manager(job: &Job) -> Option<&str> {
+    job.spec().managed_by().filter(|name| *name != "kubernetes.io/job-controller")
 }
 
 fn has_running_job(pod: &Object, cache: &Store) -> bool {

@@ -23,14 +23,14 @@ pub fn manage(
 ) -> PodControlResult {
     let job = counts.job;
     let active = counts.active.clone();
-    let spec = &job["spec"];
+    let spec = job.spec();
     let active_count = active.len() as i64;
-    let is_suspended = spec["suspend"].is_true();
-    let wanted = match spec["completions"].as_int() {
+    let is_suspended = spec.suspend();
+    let wanted = match spec.completions() {
         _ if is_suspended => 0,
-        Some(needed) => (needed - counts.succeeded).min(spec["parallelism"].int()).max(0),
+        Some(needed) => (needed - counts.succeeded).min(spec.parallelism()).max(0),
         None if counts.succeeded > 0 => active_count,
-        None => spec["parallelism"].int(),
+        None => spec.parallelism(),
     };
     match counts.success_condition() {
         Some(finished_condition) => run.compare(finished_condition.summary()),
@@ -119,8 +119,8 @@ fn create(
         return Ok(None);
     }
 
-    let mut new_pod = pod_control::from_template(job, &job["spec"]["template"]);
-    new_pod["metadata"]["finalizers"].items_mut().push(TRACKING_FINALIZER.into());
+    let mut new_pod = pod_control::from_template(job, job.spec().template());
+    new_pod.metadata_mut().finalizers_mut().push(TRACKING_FINALIZER);
     let mut taken = counts.succeeded_indexes.clone();
     let holds_index =
         |pod: &&Object| pod::is_active(pod) || (terminating > 0 && !pod::is_finished(pod));
@@ -131,15 +131,15 @@ fn create(
         .filter_map(|pod| indexes::completion_index(pod, job));
     held.for_each(|index| taken.insert(index));
     let free = Vec::from_iter((0..count).map(|_| taken.take_lowest_free()));
-    let creation =
-        |position: u32| match free.get(position as usize).filter(|_| job::is_indexed(&job["spec"]))
-        {
-            Some(index) => {
-                ApiCall::from(Request::Create(indexes::assign(new_pod.clone(), job, *index)))
-                    .because(format!("index {index} has yet to succeed"))
-            }
-            None => Request::Create(new_pod.clone()).into(),
+    let creation = |position: u32| {
+        let Some(index) = free.get(position as usize).filter(|_| job::is_indexed(job.spec()))
+        else {
+            return Request::Create(new_pod.clone().into()).into();
         };
+        let pod = indexes::assign(new_pod.clone(), job, *index);
+        ApiCall::from(Request::Create(pod.into()))
+            .because(format!("index {index} has yet to succeed"))
+    };
     let pod_error = pod_control::create(run, job, count as u32, &creation)?;
     counts.created = if pod_error.is_none() { count } else { 0 };
     Ok(pod_error)

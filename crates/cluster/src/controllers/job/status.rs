@@ -4,30 +4,29 @@
 //! is replaced by a count. A crash between any two steps loses nothing. Models
 //! `trackJobStatusAndRemoveFinalizers`.
 
-use setpoint_api::{Object, Request, Time, Value, job, map, pod};
+use setpoint_api::typed::{ConditionStatus, Job, JobCondition, JobStatus, PodPhase};
+use setpoint_api::{Object, Request, Time, build, job, pod};
 
-use super::counts::{FinishedCondition, JobCounts, has_failed, has_succeeded};
+use super::counts::{FinishedCondition, JobCounts, has_failed, has_succeeded, is_uncounted};
 use super::failure::{self, BackoffRecord};
 use super::{JobController, TRACKING_FINALIZER, indexes};
 use crate::apiserver::Event;
+use crate::conditions;
 use crate::controllers::finalizer;
 use crate::runtime::{Halt, Reconcile};
 use crate::words::named;
 
-const UNCOUNTED: &str = "uncountedTerminatedPods";
-const UNCOUNTED_LISTS: [&str; 2] = ["succeeded", "failed"];
-
 pub fn track_and_remove_finalizers(
     run: &mut Reconcile,
     counts: &JobCounts,
-    mut status: Value,
+    mut status: JobStatus,
     finished_condition: Option<FinishedCondition>,
     backoff: BackoffRecord,
 ) -> Result<(), Halt> {
     let job = counts.job;
-    set_count(&mut status, "active", counts.active.len() as i64 + counts.created);
-    status.set("ready", counts.active.iter().filter(|pod| pod::is_ready(pod)).count() as i64);
-    status.set("terminating", counts.terminating);
+    status.set_active(counts.active.len() as i64 + counts.created);
+    status.set_ready(counts.active.iter().filter(|pod| pod::is_ready(pod)).count());
+    status.set_terminating(counts.terminating);
     let ended = record_uncounted(&mut status, counts, finished_condition.as_ref());
     if let Some(finished_condition) = &finished_condition {
         let interim =
@@ -51,10 +50,9 @@ pub fn track_and_remove_finalizers(
         memory.backoff_records.extend((backoff.failures > 0).then(|| (job.key().clone(), backoff)));
     });
     remove_tracking_finalizers(run, &ended, "how it ended is now in the Job's status")?;
-    for list in UNCOUNTED_LISTS {
-        let count = status[list].int() + status[UNCOUNTED].remove(list).items().len() as i64;
-        set_count(&mut status, list, count);
-    }
+    let uncounted = std::mem::take(status.uncounted_terminated_pods_mut());
+    status.set_succeeded(status.succeeded() + uncounted.succeeded().len() as i64);
+    status.set_failed(status.failed() + uncounted.failed().len() as i64);
 
     let Some(finished_condition) = finished_condition else {
         return write(run, stored, &status).map(drop);
@@ -75,7 +73,7 @@ pub fn track_and_remove_finalizers(
         &finished_condition.message,
         run.now(),
     );
-    status.set("completionTime", finished_condition.is_success.then(|| run.now()));
+    status.set_completion_time(finished_condition.is_success.then(|| run.now()));
     write(run, stored, &status)?;
     run.record(
         job.key(),
@@ -96,43 +94,35 @@ pub fn track_and_remove_finalizers(
 /// Adds finished pods to `uncountedTerminatedPods`, and returns the pods whose finalizers can then
 /// be removed.
 fn record_uncounted<'a>(
-    status: &mut Value,
+    status: &mut JobStatus,
     counts: &JobCounts<'a>,
     finished_condition: Option<&FinishedCondition>,
 ) -> Vec<&'a Object> {
     let job = counts.job;
-    let is_indexed = job::is_indexed(&counts.job["spec"]);
-    let mut uncounted = if status[UNCOUNTED].is_null() {
-        map! {}
-    } else {
-        status[UNCOUNTED].clone()
-    };
+    let is_indexed = job::is_indexed(counts.job.spec());
+    let mut uncounted = status.uncounted_terminated_pods().if_set().cloned().unwrap_or_default();
     let mut ended = Vec::new();
     for pod in &counts.tracked {
         let is_failure = has_failed(pod, job)
             || finished_condition.is_some_and(|finished_condition| !finished_condition.is_success);
-        let list = match (has_succeeded(pod), is_failure) {
-            (true, _) => (!is_indexed).then_some("succeeded"),
+        let counts_as = match (has_succeeded(pod), is_failure) {
+            (true, _) => (!is_indexed).then_some(PodPhase::Succeeded),
             (_, true) if is_indexed && indexes::completion_index(pod, job).is_none() => None,
-            (_, true) => (!failure::is_ignored(pod, job)).then_some("failed"),
+            (_, true) => (!failure::is_ignored(pod, job)).then_some(PodPhase::Failed),
             _ if finished_condition.is_some() || job.is_deleting() => None,
             _ => continue,
         };
         ended.push(*pod);
-        let uid = Value::from(pod.uid());
-        if let Some(list) = list
-            .filter(|_| !UNCOUNTED_LISTS.iter().any(|name| uncounted[*name].items().contains(&uid)))
-        {
-            uncounted[list].items_mut().push(uid);
+        match counts_as.filter(|_| !is_uncounted(&uncounted, pod)) {
+            Some(PodPhase::Succeeded) => uncounted.succeeded_mut().push(pod.uid()),
+            Some(_) => uncounted.failed_mut().push(pod.uid()),
+            None => {}
         }
     }
-    status.set(UNCOUNTED, uncounted);
+    status.set_uncounted_terminated_pods(uncounted);
     if is_indexed {
-        set_count(status, "succeeded", counts.succeeded);
-        status.set(
-            "completedIndexes",
-            (counts.succeeded > 0).then(|| counts.succeeded_indexes.to_string()),
-        );
+        status.set_succeeded(counts.succeeded);
+        status.set_completed_indexes(counts.succeeded_indexes.to_string());
     }
     ended
 }
@@ -161,8 +151,8 @@ pub fn remove_tracking_finalizers(
 }
 
 /// Sets the Suspended condition. Resuming resets `startTime`, which restarts the active deadline.
-pub fn update_suspended_condition(run: &mut Reconcile, job: &Object, status: &mut Value) {
-    let is_suspended = job["spec"]["suspend"].is_true();
+pub fn update_suspended_condition(run: &mut Reconcile, job: &Job, status: &mut JobStatus) {
+    let is_suspended = job.spec().suspend();
     if is_suspended == job::true_condition(job, "Suspended").is_some() {
         return;
     }
@@ -170,42 +160,38 @@ pub fn update_suspended_condition(run: &mut Reconcile, job: &Object, status: &mu
         if is_suspended { ("Suspended", "Job suspended") } else { ("Resumed", "Job resumed") };
     set_condition(status, "Suspended", is_suspended, &format!("Job{word}"), message, run.now());
     if !is_suspended {
-        status.set("startTime", run.now());
+        status.set_start_time(run.now());
     }
     run.emit(Event::normal(job, word, message.into()));
 }
 
-fn write(run: &mut Reconcile, job: Object, status: &Value) -> Result<Object, Halt> {
-    if job["status"] == *status {
+fn write(run: &mut Reconcile, job: Job, status: &JobStatus) -> Result<Job, Halt> {
+    if job.status() == status {
         return Ok(job);
     }
-    run.require(Request::UpdateStatus(job.to_value().with("status", status)))
+    run.require(Request::UpdateStatus(job.with_status(status).into())).map(Job::new)
 }
 
-fn set_count(status: &mut Value, name: &str, count: i64) {
-    status.set(name, (count > 0).then_some(count));
-}
-
+/// Leaves a condition alone if it has this status already.
 fn set_condition(
-    status: &mut Value,
+    status: &mut JobStatus,
     name: &str,
     is_true: bool,
     reason: &str,
     message: &str,
     now: Time,
 ) {
-    let condition = map! {
-        "type" => name,
-        "status" => if is_true { "True" } else { "False" },
-        "reason" => reason,
-        "message" => message,
-        "lastProbeTime" => now,
-        "lastTransitionTime" => now,
-    };
-    let conditions = status["conditions"].items_mut();
-    match conditions.iter_mut().find(|old| old["type"] == name) {
-        Some(old) if old["status"] == condition["status"] => {}
-        Some(old) => *old = condition,
-        None => conditions.push(condition),
+    let condition_status = ConditionStatus::from(is_true);
+    if status.condition(name).status() == condition_status {
+        return;
     }
+    let condition = build!(JobCondition {
+        type_: name,
+        status: condition_status,
+        reason,
+        message,
+        last_probe_time: now,
+        last_transition_time: now
+    });
+    conditions::set(status.conditions_mut(), condition);
 }

@@ -6,9 +6,13 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, Value, list, map, pod};
+use setpoint_api::node::{is_ready, ready_condition};
+use setpoint_api::typed::{
+    ConditionStatus, Node, NodeCondition, NodeManifest, ObjectMeta, PodCondition, PodManifest,
+    PodStatus,
+};
+use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build, pod};
 
-use super::is_ready;
 use super::taints::{self, EvictionRate};
 use crate::apiserver::Event;
 use crate::heartbeats::Heartbeat;
@@ -31,8 +35,8 @@ pub struct NodeLifecycleController {
 
 impl Controller for NodeLifecycleController {
     fn config(&self) -> ControllerConfig {
-        let profile = ControllerConfig::new("nodelifecycle", "Node controller", &[NODE, POD]);
-        ControllerConfig { event_source: "node-controller".into(), workers: 8, ..profile }
+        let config = ControllerConfig::new("nodelifecycle", "Node controller", &[NODE, POD]);
+        ControllerConfig { event_source: "node-controller".into(), workers: 8, ..config }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
@@ -67,18 +71,21 @@ impl Controller for NodeLifecycleController {
             run.observe("The node is gone");
             return Ok(());
         };
-        let mut node = node.clone();
+        let mut node = Node::new(node.clone());
         match self.last_heartbeats.get(node.name()) {
             Some(since) => node = check_missed_heartbeats(run, node, *since)?,
             None => run.observe("The node renews its Lease every 10 s"),
         }
         let evicts = !is_ready(&node) && self.may_evict_from(run, &node);
         let wanted = taints::desired(&node, evicts, run.now());
-        if wanted != node["spec"]["taints"].items() {
-            let patch = map! { "metadata" => map! { "resourceVersion" => node.resource_version() }, "spec" => map! { "taints" => wanted } };
+        if wanted != *node.spec().taints() {
+            let metadata = build!(ObjectMeta { resource_version: node.resource_version() });
+            let mut patch = build!(NodeManifest { metadata });
+            // A setter would leave out an empty list, which the patch needs to remove the last taint.
+            *patch.spec_mut().taints_mut() = wanted;
             run.require_unless_gone([ApiCall::new(
                 "Set the taints of",
-                Request::Patch(key.clone(), Patch::Merge(patch)),
+                Request::Patch(key.clone(), Patch::Merge(patch.into())),
             )])?;
         }
         Ok(())
@@ -99,7 +106,7 @@ impl NodeLifecycleController {
         handler.enqueue(&Key::new(NODE, "", node));
     }
 
-    fn may_evict_from(&self, run: &mut Reconcile, node: &Object) -> bool {
+    fn may_evict_from(&self, run: &mut Reconcile, node: &Node) -> bool {
         let interval = match taints::eviction_rate(node, run.cache()) {
             EvictionRate::Suspended => {
                 run.decide("Evict nothing: every node is silent, so the fault is likely its own");
@@ -114,7 +121,7 @@ impl NodeLifecycleController {
         };
         let now = run.now();
         let zone = taints::zone(node);
-        let noticed = Time::of(&node.condition("Ready")["lastTransitionTime"]).unwrap_or(now);
+        let noticed = ready_condition(node).last_transition_time().unwrap_or(now);
         let due = first_tick_after(noticed, MONITOR_PERIOD)
             .max(self.next_eviction.get(&zone).copied().unwrap_or_default());
         if now < due {
@@ -130,9 +137,9 @@ impl NodeLifecycleController {
 
 /// Marks the node and its pods as not ready once the grace period has passed. Returns the node's
 /// latest version.
-fn check_missed_heartbeats(run: &mut Reconcile, node: Object, since: Time) -> Result<Object, Halt> {
+fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Result<Node, Halt> {
     let now = run.now();
-    let has_reported = !node.condition("Ready").is_null();
+    let has_reported = !ready_condition(&node).is_null();
     let grace = if has_reported { MONITOR_GRACE_PERIOD } else { STARTUP_GRACE_PERIOD };
     run.observe(format_args!(
         "The node's Lease has not been renewed for {} s",
@@ -147,12 +154,12 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Object, since: Time) -> Re
     }
 
     let mut node = node;
-    if node.condition("Ready")["status"] != "Unknown" {
+    if ready_condition(&node).status() != ConditionStatus::Unknown {
         let call = ApiCall::new(
             "Mark as not ready",
-            Request::UpdateStatus(with_unknown_conditions(&node, now)),
+            Request::UpdateStatus(with_unknown_conditions(&node, now).into()),
         );
-        node = run.require(call)?;
+        node = Node::new(run.require(call)?);
         run.emit(Event::normal(
             &node,
             "NodeNotReady",
@@ -162,8 +169,13 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Object, since: Time) -> Re
     // The kubelet cannot report this itself. The rest of each pod's status stays as it was.
     let ready_pods: Vec<&Object> =
         run.cache().pods_on(node.name()).filter(|pod| pod::is_ready(pod)).collect();
-    let unready = map! { "type" => "Ready", "status" => "False", "lastTransitionTime" => now };
-    let patch = Patch::Strategic(map! { "status" => map! { "conditions" => list![unready] } });
+    let unready = build!(PodCondition {
+        type_: "Ready",
+        status: ConditionStatus::False,
+        last_transition_time: now
+    });
+    let status = build!(PodStatus { conditions: [unready] });
+    let patch = Patch::Strategic(build!(PodManifest { status }).into());
     let mark = |pod: &&Object| {
         ApiCall::new("Mark as not ready", Request::PatchStatus(pod.key().clone(), patch.clone()))
             .because("its node is silent")
@@ -175,28 +187,26 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Object, since: Time) -> Re
     Ok(node)
 }
 
-fn with_unknown_conditions(node: &Object, now: Time) -> Value {
+fn with_unknown_conditions(node: &Node, now: Time) -> NodeManifest {
     let unknown = |name: &str| {
-        let (existing, reason, message) = match node.condition(name) {
-            Value::Null => (
-                map! { "type" => name, "lastHeartbeatTime" => node.created() },
+        let (mut condition, reason, message) = match node.status().condition(name).if_set() {
+            None => (
+                build!(NodeCondition { type_: name, last_heartbeat_time: node.created() }),
                 "NodeStatusNeverUpdated",
                 "Kubelet never posted node status.",
             ),
-            existing => {
+            Some(existing) => {
                 (existing.clone(), "NodeStatusUnknown", "Kubelet stopped posting node status.")
             }
         };
-        existing
-            .with("status", "Unknown")
-            .with("reason", reason)
-            .with("message", message)
-            .with("lastTransitionTime", now)
+        condition.set_status(ConditionStatus::Unknown);
+        condition.set_reason(reason);
+        condition.set_message(message);
+        condition.set_last_transition_time(now);
+        condition
     };
-    let mut marked = node.to_value();
-    marked["status"]["conditions"] = ["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"]
-        .into_iter()
-        .map(unknown)
-        .collect();
+    let conditions = ["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"].map(unknown);
+    let mut marked = node.to_manifest();
+    marked.status_mut().set_conditions(conditions);
     marked
 }

@@ -9,12 +9,6 @@ mod pod_gc;
 mod taint_eviction;
 mod taints;
 
-use setpoint_api::Object;
-
 pub use lifecycle::NodeLifecycleController;
 pub use pod_gc::PodGarbageCollector;
 pub use taint_eviction::TaintEvictionController;
-
-fn is_ready(node: &Object) -> bool {
-    node.condition("Ready")["status"] == "True"
-}

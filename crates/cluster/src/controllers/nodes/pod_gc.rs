@@ -7,9 +7,9 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Time, map, pod};
+use setpoint_api::typed::{Node, PodManifest, PodPhase, PodStatus, View};
+use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Time, build, node, pod};
 
-use super::is_ready;
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
@@ -52,7 +52,8 @@ impl Controller for PodGarbageCollector {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let failed = Patch::Strategic(map! { "status" => map! { "phase" => "Failed" } });
+        let status = build!(PodStatus { phase: PodPhase::Failed });
+        let failed = Patch::Strategic(build!(PodManifest { status }).into());
         if key.kind == POD {
             let pods =
                 Vec::from_iter(run.cache().get(key).filter(|pod| is_unscheduled_terminating(pod)));
@@ -94,7 +95,7 @@ impl Controller for PodGarbageCollector {
         }
         let mut failed =
             pod::disruption_target_patch("DeletionByPodGC", "PodGC: node no longer exists", now);
-        failed["status"]["phase"] = "Failed".into();
+        PodManifest::view_mut(&mut failed).status_mut().set_phase(PodPhase::Failed);
         force_delete(run, &pods, &Patch::Strategic(failed), "its node no longer exists")
     }
 
@@ -121,7 +122,7 @@ fn force_delete(
 
 /// A finished pod with a grace period of zero is only waiting for its finalizers.
 fn needs_force_delete(pod: &Object) -> bool {
-    !pod::is_finished(pod) || pod["metadata"]["deletionGracePeriodSeconds"].as_int() != Some(0)
+    !pod::is_finished(pod) || pod.metadata().deletion_grace_period_seconds() != Some(0)
 }
 
 /// Such a pod is kept by a finalizer, and its Job may be waiting for it to finish.
@@ -130,5 +131,6 @@ fn is_unscheduled_terminating(pod: &Object) -> bool {
 }
 
 fn is_out_of_service(node: &Object) -> bool {
-    !is_ready(node) && !node["spec"]["taints"].find("key", OUT_OF_SERVICE).is_null()
+    let taints = Node::of(node).spec().taints();
+    !node::is_ready(node) && taints.iter().any(|taint| taint.key() == OUT_OF_SERVICE)
 }

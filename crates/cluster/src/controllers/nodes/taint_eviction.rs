@@ -7,7 +7,8 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Time, Value, pod};
+use setpoint_api::typed::{Node, Pod, Taint, TaintEffect};
+use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Time, pod};
 
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
@@ -24,9 +25,9 @@ pub struct TaintEvictionController {
 
 impl Controller for TaintEvictionController {
     fn config(&self) -> ControllerConfig {
-        let profile =
+        let config =
             ControllerConfig::new("tainteviction", "Taint eviction controller", &[NODE, POD]);
-        ControllerConfig { event_source: "taint-eviction-controller".into(), workers: 8, ..profile }
+        ControllerConfig { event_source: "taint-eviction-controller".into(), workers: 8, ..config }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
@@ -34,7 +35,7 @@ impl Controller for TaintEvictionController {
         let cache = handler.cache();
         let pods = match object.kind() {
             NODE => cache.pods_on(object.name()).collect(),
-            _ if matches!(change, Change::Modified { old, new } if old["spec"] == new["spec"]) => {
+            _ if matches!(change, Change::Modified { old, new } if Pod::of(old).spec() == Pod::of(new).spec()) => {
                 Vec::new()
             }
             _ => vec![object],
@@ -54,7 +55,7 @@ impl Controller for TaintEvictionController {
         let pod = cache.get(key).filter(|pod| !pod.is_deleting());
         let min_toleration = |pod| {
             no_execute_taints(pod, cache)
-                .filter_map(|taint| Some((tolerated_for(pod, taint)?, taint["key"].str())))
+                .filter_map(|taint| Some((tolerated_for(pod, taint)?, taint.key())))
                 .min()
         };
         let Some((pod, (tolerated, taint))) = pod.and_then(|pod| Some((pod, min_toleration(pod)?)))
@@ -127,18 +128,18 @@ impl Controller for TaintEvictionController {
 fn no_execute_taints<'a>(
     pod: &Object,
     cache: &'a Store,
-) -> impl Iterator<Item = &'a Value> + use<'a> {
+) -> impl Iterator<Item = &'a Taint> + use<'a> {
     let node = pod::node(pod).and_then(|node| cache.get(&Key::new(NODE, "", node)));
     node.into_iter()
-        .flat_map(|node| node["spec"]["taints"].items())
-        .filter(|taint| taint["effect"] == "NoExecute")
+        .flat_map(|node| Node::of(node).spec().taints())
+        .filter(|taint| taint.effect() == TaintEffect::NoExecute)
 }
 
 /// Returns how long the pod tolerates the taint, where `None` means for ever. If several
 /// tolerations match, the first applies.
-fn tolerated_for(pod: &Object, taint: &Value) -> Option<Duration> {
+fn tolerated_for(pod: &Object, taint: &Taint) -> Option<Duration> {
     let Some(toleration) = pod::tolerations_of(pod, taint).next() else {
         return Some(Duration::ZERO);
     };
-    Some(Duration::from_secs(toleration["tolerationSeconds"].as_int()?.max(0).unsigned_abs()))
+    Some(Duration::from_secs(toleration.toleration_seconds()?.max(0).unsigned_abs()))
 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Object, Text, Time, Value, map};
+use setpoint_api::node::{UNSCHEDULABLE_TAINT, is_ready, ready_condition};
+use setpoint_api::typed::{ConditionStatus, List, Node, Taint, TaintEffect};
+use setpoint_api::{Object, Text, Time, build};
 
-use super::is_ready;
 use crate::store::Store;
 
 const NOT_READY: &str = "node.kubernetes.io/not-ready";
 const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
-const UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
 
 const LARGE_ZONE_THRESHOLD: usize = 50;
 
@@ -41,44 +41,42 @@ pub fn zone(node: &Object) -> Text {
     node.labels()["topology.kubernetes.io/zone"].text()
 }
 
-pub fn has_no_execute_taint(node: &Object) -> bool {
-    node["spec"]["taints"]
-        .items()
+pub fn has_no_execute_taint(node: &Node) -> bool {
+    node.spec()
+        .taints()
         .iter()
-        .any(|taint| is_managed(taint) && taint["effect"] == "NoExecute")
+        .any(|taint| is_managed(taint) && taint.effect() == TaintEffect::NoExecute)
 }
 
 /// Returns the taints that the node should have. Taints that others added are kept, and so is the
 /// `timeAdded` of existing ones.
-pub fn desired(node: &Object, evicts: bool, now: Time) -> Vec<Value> {
-    let condition_taint = match node.condition("Ready")["status"].str() {
-        "True" => None,
-        "Unknown" => Some(UNREACHABLE),
+pub fn desired(node: &Node, evicts: bool, now: Time) -> List<Taint> {
+    let condition_taint = match ready_condition(node).status() {
+        ConditionStatus::True => None,
+        ConditionStatus::Unknown => Some(UNREACHABLE),
         _ => Some(NOT_READY),
     };
-    let has_ready_condition = !node.condition("Ready").is_null();
+    let has_ready_condition = !ready_condition(node).is_null();
     let managed = [
-        (node["spec"]["unschedulable"].is_true().then_some(UNSCHEDULABLE), "NoSchedule"),
-        (condition_taint, "NoSchedule"),
-        (condition_taint.filter(|_| evicts && has_ready_condition), "NoExecute"),
+        (node.spec().unschedulable().then_some(UNSCHEDULABLE_TAINT), TaintEffect::NoSchedule),
+        (condition_taint, TaintEffect::NoSchedule),
+        (condition_taint.filter(|_| evicts && has_ready_condition), TaintEffect::NoExecute),
     ];
-    let mut missing: Vec<(&str, &str)> =
+    let mut missing: Vec<(&str, TaintEffect)> =
         managed.into_iter().filter_map(|(key, effect)| Some((key?, effect))).collect();
-    let mut taints = node["spec"]["taints"].items().to_vec();
+    let mut taints = node.spec().taints().clone();
     taints.retain(|taint| {
         let found = missing
             .iter()
-            .position(|(key, effect)| taint["key"] == *key && taint["effect"] == *effect);
+            .position(|(key, effect)| taint.key() == *key && taint.effect() == *effect);
         found.map(|index| missing.remove(index)).is_some() || !is_managed(taint)
     });
-    taints.extend(
-        missing
-            .into_iter()
-            .map(|(key, effect)| map! { "key" => key, "effect" => effect, "timeAdded" => now }),
-    );
+    for (key, effect) in missing {
+        taints.push(build!(Taint { key, effect, time_added: now }));
+    }
     taints
 }
 
-fn is_managed(taint: &Value) -> bool {
-    [NOT_READY, UNREACHABLE, UNSCHEDULABLE].contains(&taint["key"].str())
+fn is_managed(taint: &Taint) -> bool {
+    [NOT_READY, UNREACHABLE, UNSCHEDULABLE_TAINT].contains(&taint.key())
 }

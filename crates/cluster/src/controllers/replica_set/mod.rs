@@ -8,6 +8,7 @@ mod status;
 
 use setpoint_api::kinds::{POD, REPLICA_SET, REPLICATION_CONTROLLER};
 use setpoint_api::selector::Selector;
+use setpoint_api::typed::ReplicaSet;
 use setpoint_api::{Key, Object, Request, pod};
 
 use super::{claim, pod_control};
@@ -15,6 +16,7 @@ use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconci
 use crate::store::Change;
 use crate::words::counted;
 pub(super) use ranking::pods_to_delete;
+pub(super) use status::REPLICA_FAILURE;
 
 /// The most pods that one reconcile creates or deletes.
 const BURST_REPLICAS: u32 = 500;
@@ -47,7 +49,8 @@ impl Controller for ReplicaSetController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(set) = run.cache().get(key) else {
+        // A ReplicationController differs from a ReplicaSet only in the form of its selector.
+        let Some(set) = run.cache().get(key).map(ReplicaSet::of) else {
             run.observe(format_args!(
                 "The {} is gone. Its pods are left to the garbage collector",
                 key.kind
@@ -55,7 +58,7 @@ impl Controller for ReplicaSetController {
             return Ok(());
         };
         let pods = claim::claim(run, set, POD, pod::is_active)?;
-        let desired = set["spec"]["replicas"].int();
+        let desired = set.spec().replicas();
         let actual = pods.len() as i64;
         describe_count(run, set, &pods);
         run.compare_counts(desired, actual);
@@ -68,8 +71,10 @@ impl Controller for ReplicaSetController {
         } else if pod_control::has_pending_expectations(run) {
             None
         } else if actual < desired {
-            let new_pod = pod_control::from_template(set, &set["spec"]["template"]);
-            pod_control::create(run, set, diff, &|_| Request::Create(new_pod.clone()).into())?
+            let new_pod = pod_control::from_template(set, set.spec().template());
+            pod_control::create(run, set, diff, &|_| {
+                Request::Create(new_pod.clone().into()).into()
+            })?
         } else if actual > desired {
             let cache = run.cache();
             let now = run.now();

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
+use setpoint_api::typed::{ContainerStatus, Pod, PodPhase};
 use setpoint_api::{Object, OrdMap, Time, pod};
 
 use crate::store::Store;
@@ -47,15 +48,13 @@ pub fn pods_to_delete<'a>(
     let ready_for = ages(pods, pod::ready_since, now);
     let age = ages(pods, |pod| Some(pod.created()), now);
     let rank = |pod: &'a Object| {
-        let restarts = pod["status"]["containerStatuses"]
-            .items()
-            .iter()
-            .map(|status| status["restartCount"].int());
+        let status = Pod::of(pod).status();
+        let restarts = status.container_statuses().iter().map(ContainerStatus::restart_count);
         Some(DeletionRank {
             has_node: pod::node(pod).is_some(),
-            phase_rank: match pod::phase(pod) {
-                "Running" => 2,
-                "Unknown" => 1,
+            phase_rank: match status.phase() {
+                PodPhase::Running => 2,
+                PodPhase::Unknown => 1,
                 _ => 0,
             },
             is_ready: pod::is_ready(pod),

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, POD, SERVICE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{DeleteOptions, Key, Object, Request, Value, list, map};
+use setpoint_api::typed::{EndpointSliceManifest, ObjectMeta};
+use setpoint_api::{DeleteOptions, Key, Object, Request, Value, build, map};
 
 use super::packing::{self, PackedSlice};
 use super::pod_index::ServicePodIndexes;
@@ -31,7 +32,7 @@ pub struct EndpointSliceController {
 
 impl Controller for EndpointSliceController {
     fn config(&self) -> ControllerConfig {
-        let profile = ControllerConfig::new(
+        let config = ControllerConfig::new(
             "endpointslice",
             "EndpointSlice controller",
             &[SERVICE, POD, ENDPOINT_SLICE],
@@ -42,7 +43,7 @@ impl Controller for EndpointSliceController {
                 base_delay: Duration::from_secs(1),
                 ..RetryPolicy::LIMITED
             },
-            ..profile
+            ..config
         }
     }
 
@@ -75,15 +76,8 @@ impl Controller for EndpointSliceController {
             run.observe("The Service is gone. Its slices are left to the garbage collector");
             return Ok(());
         };
-        let Some(pod_index) = self.pod_indexes.get(key) else {
-            run.observe(
-                "The Service has no selector, so its endpoints are not this controller's to keep",
-            );
-            return Ok(());
-        };
-        pod_index.describe(run);
-        if self.own_writes.is_cache_stale(key, cache, ENDPOINT_SLICE) {
-            run.postpone("Wait: its cache does not show its own last write yet");
+        let Some(pod_index) = self.pod_indexes.describe(key, run) else { return Ok(()) };
+        if self.own_writes.wait_for_cache(key, ENDPOINT_SLICE, run) {
             return Ok(());
         }
 
@@ -164,14 +158,16 @@ fn reconcile_slices(service: &Object, tracker: &EndpointTracker, cache: &Store) 
 }
 
 fn empty_slice(service: &Object) -> Value {
-    map! {
-        "apiVersion" => "discovery.k8s.io/v1",
-        "kind" => ENDPOINT_SLICE,
-        "addressType" => "IPv4",
-        "metadata" => map! {
-            "namespace" => service.namespace(),
-            "generateName" => format!("{}-", service.name()),
-            "ownerReferences" => list![service.controller_reference()],
-        },
-    }
+    let metadata = build!(ObjectMeta {
+        namespace: service.namespace(),
+        generate_name: format!("{}-", service.name()),
+        owner_references: [service.controller_reference()]
+    });
+    build!(EndpointSliceManifest {
+        api_version: "discovery.k8s.io/v1",
+        kind: ENDPOINT_SLICE,
+        address_type: "IPv4",
+        metadata
+    })
+    .into()
 }

@@ -4,7 +4,8 @@
 //! Models pkg/controller/endpoint.
 
 use setpoint_api::kinds::{ENDPOINTS, POD, SERVICE};
-use setpoint_api::{DeleteOptions, Key, Object, Request, Value, map};
+use setpoint_api::typed::{Endpoints, EndpointsManifest, ObjectMeta};
+use setpoint_api::{DeleteOptions, Key, Object, Request, Value, build};
 
 use super::pod_index::ServicePodIndexes;
 use super::subsets::EndpointSubsets;
@@ -24,12 +25,12 @@ pub struct EndpointsController {
 
 impl Controller for EndpointsController {
     fn config(&self) -> ControllerConfig {
-        let profile =
+        let config =
             ControllerConfig::new("endpoints", "Endpoints controller", &[SERVICE, POD, ENDPOINTS]);
         ControllerConfig {
             event_source: MANAGER.into(),
             retry_policy: RetryPolicy::LIMITED,
-            ..profile
+            ..config
         }
     }
 
@@ -68,15 +69,8 @@ impl Controller for EndpointsController {
                 .map(|_| Request::Delete(endpoints_key, DeleteOptions::default()).into());
             return run.require_unless_gone(deletion);
         };
-        let Some(pod_index) = self.pod_indexes.get(key) else {
-            run.observe(
-                "The Service has no selector, so its endpoints are not this controller's to keep",
-            );
-            return Ok(());
-        };
-        pod_index.describe(run);
-        if self.own_writes.is_cache_stale(key, cache, ENDPOINTS) {
-            run.postpone("Wait: its cache does not show its own last write yet");
+        let Some(pod_index) = self.pod_indexes.describe(key, run) else { return Ok(()) };
+        if self.own_writes.wait_for_cache(key, ENDPOINTS, run) {
             return Ok(());
         }
 
@@ -110,17 +104,17 @@ fn desired_endpoints(
     subsets: &EndpointSubsets,
     current: Option<&Object>,
 ) -> Value {
-    let mut endpoints = current.map_or_else(|| empty_endpoints(service), Object::to_value);
-    let metadata = &mut endpoints["metadata"];
-    metadata.set("labels", inherited_labels(service).with(MANAGED_BY_LABEL, MANAGER));
-    let annotations = metadata["annotations"]
-        .clone()
-        .with(OVER_CAPACITY, subsets.are_truncated().then_some("truncated"));
-    metadata.set("annotations", (!annotations.entries().is_empty()).then_some(annotations));
-    endpoints.with("subsets", subsets.to_value(service))
+    let mut endpoints = current
+        .map_or_else(|| empty_endpoints(service), |current| Endpoints::of(current).to_manifest());
+    let metadata = endpoints.metadata_mut();
+    metadata.set_labels(inherited_labels(service).with(MANAGED_BY_LABEL, MANAGER));
+    let over_capacity = subsets.are_truncated().then_some("truncated");
+    metadata.set_annotations(metadata.annotations().clone().with(OVER_CAPACITY, over_capacity));
+    endpoints.set_subsets(subsets.to_value(service));
+    endpoints.into()
 }
 
-fn empty_endpoints(service: &Object) -> Value {
-    let metadata = map! { "namespace" => service.namespace(), "name" => service.name() };
-    map! { "apiVersion" => "v1", "kind" => ENDPOINTS, "metadata" => metadata }
+fn empty_endpoints(service: &Object) -> EndpointsManifest {
+    let metadata = build!(ObjectMeta { namespace: service.namespace(), name: service.name() });
+    build!(EndpointsManifest { api_version: "v1", kind: ENDPOINTS, metadata })
 }

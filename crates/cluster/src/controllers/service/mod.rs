@@ -10,52 +10,51 @@ mod pod_index;
 mod subsets;
 mod tracker;
 
-use setpoint_api::kinds::POD;
-use setpoint_api::{Key, Object, OrdMap, Reply, Value, map, pod};
+use setpoint_api::typed::{Container, ContainerPort, ObjectReference, Pod, Service, ServicePort};
+use setpoint_api::{Key, Object, OrdMap, Reply, Value, build};
 
-use crate::store::{Change, Store, revision_of};
+use crate::runtime::Reconcile;
+use crate::store::{Change, revision_of};
 pub use endpoint_slice::{EndpointSliceController, SERVICE_NAME_LABEL};
 pub use endpoints::EndpointsController;
 pub use tracker::endpoints_changed;
 
 /// Resolves the Service's target ports for this pod. A named port is looked up in the pod's
 /// containers, and a number is used as it is.
-fn ports_of(service: &Object, pod: &Object) -> Vec<Value> {
-    let sidecars = pod["spec"]["initContainers"]
-        .items()
-        .iter()
-        .filter(|init| init["restartPolicy"] == "Always");
-    let declared = pod["spec"]["containers"]
-        .items()
-        .iter()
-        .chain(sidecars)
-        .flat_map(|container| container["ports"].items());
-    let resolve = |port: &Value| {
-        let is_target = |container_port: &&Value| {
-            container_port["name"] == port["targetPort"]
-                && container_port["protocol"] == port["protocol"]
+fn target_ports<'a>(
+    service: &'a Object,
+    pod: &'a Object,
+) -> impl Iterator<Item = (&'a ServicePort, i64)> {
+    let declared = Pod::of(pod).spec().containers_and_sidecars().flat_map(Container::ports);
+    let resolve = move |port: &'a ServicePort| {
+        let is_target = |declared: &&ContainerPort| {
+            *port.target_port() == declared.name() && declared.protocol() == port.protocol()
         };
-        let number = port["targetPort"]
-            .as_int()
-            .or_else(|| declared.clone().find(is_target)?["containerPort"].as_int())?;
-        let resolved = map! { "port" => number, "protocol" => &port["protocol"] };
-        Some(resolved.with("name", &port["name"]).with("appProtocol", &port["appProtocol"]))
+        let by_name = || declared.clone().find(is_target).map(ContainerPort::container_port);
+        Some((port, port.target_port().as_int().or_else(by_name)?))
     };
-    service["spec"]["ports"].items().iter().filter_map(resolve).collect()
+    Service::of(service).spec().ports().iter().filter_map(resolve)
 }
 
-/// Returns the fields that an Endpoints address and an EndpointSlice endpoint have in common.
-fn address_of(service: &Object, pod: &Object) -> Value {
-    let target = map! { "kind" => POD, "namespace" => pod.namespace(), "name" => pod.name(), "uid" => pod.uid() };
-    let hostname =
-        pod["spec"]["hostname"].as_str().filter(|_| pod["spec"]["subdomain"] == service.name());
-    map! { "targetRef" => target.interned() }
-        .with("nodeName", pod::node(pod))
-        .with("hostname", hostname)
+fn target_ref(pod: &Object) -> ObjectReference {
+    let key = pod.key();
+    build!(ObjectReference {
+        kind: &key.kind,
+        namespace: &key.namespace,
+        name: &key.name,
+        uid: pod.uid()
+    })
+    .interned()
+}
+
+/// A pod's hostname is published only by the Service that its `subdomain` names.
+fn hostname<'a>(service: &Object, pod: &'a Object) -> Option<&'a str> {
+    let spec = Pod::of(pod).spec();
+    Some(spec.hostname()).filter(|name| !name.is_empty() && spec.subdomain() == service.name())
 }
 
 fn inherited_labels(service: &Object) -> Value {
-    let is_headless = service["spec"]["clusterIP"] == "None";
+    let is_headless = Service::of(service).spec().cluster_ip() == "None";
     service.labels().clone().with("service.kubernetes.io/headless", is_headless.then_some(""))
 }
 
@@ -73,8 +72,14 @@ impl LastWrites {
         }
     }
 
-    fn is_cache_stale(&self, service: &Key, cache: &Store, kind: &str) -> bool {
-        self.0.get(service).is_some_and(|latest| cache.revision(kind) < *latest)
+    /// Returns true, and postpones the reconcile, if the cache does not show the latest write.
+    fn wait_for_cache(&self, service: &Key, kind: &str, run: &mut Reconcile) -> bool {
+        let is_stale =
+            self.0.get(service).is_some_and(|latest| run.cache().revision(kind) < *latest);
+        if is_stale {
+            run.postpone("Wait: its cache does not show its own last write yet");
+        }
+        is_stale
     }
 
     /// Returns true, and clears the record, if this change shows the latest write.

@@ -1,6 +1,7 @@
 //! Distributes endpoints among EndpointSlices. It changes as few slices as possible, because each
 //! write is sent to every node.
 
+use setpoint_api::typed::{Endpoint, EndpointSlice, EndpointSliceManifest, List, View};
 use setpoint_api::{Object, Text, Value};
 
 const MAX_ENDPOINTS_PER_SLICE: usize = 100;
@@ -40,14 +41,18 @@ pub struct PackedSlice {
 
 impl PackedSlice {
     pub fn of(object: &Object) -> PackedSlice {
-        let ports = object["ports"].clone();
-        let endpoints = object["endpoints"].clone();
+        let slice = EndpointSlice::of(object);
+        let ports = slice.ports().clone().into();
+        let endpoints = slice.endpoints().clone().into();
         PackedSlice { name: object.key().name.clone(), ports, endpoints, is_changed: false }
     }
 
     pub fn write_into(self, mut object: Value, labels: &Value) -> Value {
-        object["metadata"].set("labels", labels);
-        object.with("ports", self.ports).with("endpoints", self.endpoints)
+        let slice = EndpointSliceManifest::view_mut(&mut object);
+        slice.metadata_mut().set_labels(labels);
+        slice.set_ports(List::from_value(self.ports));
+        slice.set_endpoints(List::from_value(self.endpoints));
+        object
     }
 
     fn len(&self) -> usize {
@@ -55,8 +60,8 @@ impl PackedSlice {
     }
 }
 
-pub fn pod_name_of(endpoint: &Value) -> Text {
-    endpoint["targetRef"]["name"].text()
+pub fn pod_name_of(endpoint: &Value) -> &str {
+    Endpoint::of(endpoint).target_ref().name()
 }
 
 /// Returns the new state of each current slice (`None` to delete it), followed by the slices to
@@ -69,7 +74,7 @@ pub fn pack(current: &[PackedSlice], changes: EndpointChanges) -> Vec<Option<Pac
     for slice in slices.iter_mut().filter(|slice| outdated.contains(&slice.name)) {
         let PackedSlice { ports, endpoints, is_changed, .. } = slice;
         endpoints.items_mut().retain_mut(|endpoint| {
-            let pod = endpoint["targetRef"]["name"].str();
+            let pod = pod_name_of(endpoint);
             let Ok(position) = unplaced.binary_search_by(|(name, _)| name.as_str().cmp(pod)) else {
                 return true;
             };
@@ -163,7 +168,7 @@ mod tests {
         let current = amend(&[], 0..2, Some(80));
         assert_eq!(sizes(&amend(&current, 0..2, Some(8080))), [Some(2)]);
         let emptied = amend(&current, 0..2, None);
-        assert!(matches!(&emptied[..], [Some(it)] if it.is_changed && it.ports.is_null()));
-        assert!(matches!(&amend(&emptied, 0..0, None)[..], [Some(it)] if !it.is_changed));
+        assert!(matches!(&emptied[..], [Some(slice)] if slice.is_changed && slice.ports.is_null()));
+        assert!(matches!(&amend(&emptied, 0..0, None)[..], [Some(slice)] if !slice.is_changed));
     }
 }

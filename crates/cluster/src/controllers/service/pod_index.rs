@@ -6,6 +6,7 @@
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
+use setpoint_api::typed::{Service, ServiceType};
 use setpoint_api::{Key, Object, OrdMap, pod};
 
 use crate::runtime::{HandlerContext, Reconcile};
@@ -36,8 +37,16 @@ pub struct ServicePodIndex<L> {
 }
 
 impl<L: EndpointList> ServicePodIndexes<L> {
-    pub fn get(&self, service: &Key) -> Option<&ServicePodIndex<L>> {
-        self.0.get(service)
+    /// Records what the Service selects in the journal, and returns its index if it has one.
+    pub fn describe(&self, service: &Key, run: &mut Reconcile) -> Option<&ServicePodIndex<L>> {
+        let pod_index = self.0.get(service);
+        match pod_index {
+            Some(pod_index) => pod_index.describe(run),
+            None => run.observe(
+                "The Service has no selector, so its endpoints are not this controller's to keep",
+            ),
+        }
+        pod_index
     }
 
     pub fn get_mut(&mut self, service: &Key) -> Option<&mut ServicePodIndex<L>> {
@@ -48,7 +57,9 @@ impl<L: EndpointList> ServicePodIndexes<L> {
     /// starting controller sees Services after pods and slices, because kinds are listed by name.
     pub fn on_service_change(&mut self, change: &Change, cache: &Store) {
         let key = change.object().key();
-        let selecting = change.after().filter(|service| service["spec"]["type"] != "ExternalName");
+        let selecting = change
+            .after()
+            .filter(|service| Service::of(service).spec().type_() != ServiceType::ExternalName);
         let Some((service, selector)) =
             selecting.and_then(|service| Some((service, Selector::of(service)?)))
         else {
@@ -97,7 +108,7 @@ impl<L: EndpointList> ServicePodIndexes<L> {
 }
 
 impl<L: EndpointList> ServicePodIndex<L> {
-    pub fn describe(&self, run: &mut Reconcile) {
+    fn describe(&self, run: &mut Reconcile) {
         let ServicePodIndex { selector, listed, ready, unlisted, .. } = self;
         run.observe(format_args!(
             "`{selector}` selects {} with an address, {ready} of them ready",

@@ -3,11 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use setpoint_api::{Object, OrdMap, Text, Value, map, pod};
+use setpoint_api::typed::{
+    EndpointAddress, EndpointPort, EndpointSubset, List, Pod, Service, View,
+};
+use setpoint_api::{Object, OrdMap, Text, Value, build, pod};
 
 use super::packing::EndpointEntry;
 use super::pod_index::EndpointList;
-use super::{address_of, ports_of};
+use super::{hostname, target_ports, target_ref};
 
 const MAX_ADDRESSES: usize = 1000;
 
@@ -19,7 +22,7 @@ pub struct EndpointSubsets {
 }
 
 struct RenderedSubsets {
-    value: Value,
+    value: List<EndpointSubset>,
     /// The last key that fits, if the object is full. Changes to later keys do not affect `value`.
     last_included: Option<AddressKey>,
 }
@@ -37,7 +40,7 @@ impl EndpointSubsets {
     }
 
     /// Returns the `subsets` field.
-    pub fn to_value(&self, service: &Object) -> &Value {
+    pub fn to_value(&self, service: &Object) -> &List<EndpointSubset> {
         &self.rendered.get_or_init(|| self.render(service)).value
     }
 
@@ -49,7 +52,7 @@ impl EndpointSubsets {
     }
 
     fn render(&self, service: &Object) -> RenderedSubsets {
-        let needs_ports = !service["spec"]["ports"].is_null();
+        let needs_ports = !Service::of(service).spec().ports().is_empty();
         let mut groups: Vec<(&Value, [Vec<Value>; 2])> = Vec::new();
         let mut last = None;
         for (key, EndpointEntry { ports, endpoint }) in self.entries.iter().take(MAX_ADDRESSES) {
@@ -67,11 +70,14 @@ impl EndpointSubsets {
             groups[index].1[usize::from(key.is_unready)].push(endpoint.clone());
         }
         let subset = |(ports, [ready, unready]): (&Value, [Vec<Value>; 2])| {
-            let subset = map! {}.with("ports", ports).with("addresses", unless_empty(ready));
-            subset.with("notReadyAddresses", unless_empty(unready))
+            build!(EndpointSubset {
+                ports: List::view(ports),
+                addresses: List::from_value(unless_empty(ready)),
+                not_ready_addresses: List::from_value(unless_empty(unready))
+            })
         };
         RenderedSubsets {
-            value: unless_empty(groups.into_iter().map(subset).collect()),
+            value: groups.into_iter().map(subset).collect(),
             last_included: last.filter(|_| self.entries.len() >= MAX_ADDRESSES).cloned(),
         }
     }
@@ -80,10 +86,24 @@ impl EndpointSubsets {
 impl EndpointList for EndpointSubsets {
     fn add(&mut self, service: &Object, pod: &Object) {
         let Some(key) = address_key(service, pod) else { return };
-        let ports = unless_empty(ports_of(service, pod)).interned();
-        let endpoint = address_of(service, pod).with("ip", &key.ip);
+        let ports = target_ports(service, pod).map(|(port, number)| {
+            build!(EndpointPort {
+                name: port.name(),
+                port: number,
+                protocol: port.protocol(),
+                app_protocol: port.app_protocol()
+            })
+            .into()
+        });
+        let ports = unless_empty(ports.collect()).interned();
+        let address = build!(EndpointAddress {
+            ip: &key.ip,
+            hostname: hostname(service, pod),
+            node_name: pod::node(pod),
+            target_ref: target_ref(pod)
+        });
         self.invalidate_at(&key);
-        self.entries.insert(key, EndpointEntry { ports, endpoint });
+        self.entries.insert(key, EndpointEntry { ports, endpoint: address.into() });
     }
 
     fn remove(&mut self, service: &Object, pod: &Object) {
@@ -96,10 +116,10 @@ impl EndpointList for EndpointSubsets {
 
 /// Returns `None` for a terminating pod, unless the Service publishes not-ready addresses.
 fn address_key(service: &Object, pod: &Object) -> Option<AddressKey> {
-    let lists_all = service["spec"]["publishNotReadyAddresses"].is_true();
+    let lists_all = Service::of(service).spec().publish_not_ready_addresses();
     (lists_all || !pod.is_deleting()).then(|| AddressKey {
         is_unready: !lists_all && !pod::is_ready(pod),
-        ip: pod["status"]["podIP"].text(),
+        ip: Pod::of(pod).status().pod_ip().into(),
         pod: pod.key().name.clone(),
     })
 }
@@ -111,6 +131,8 @@ fn unless_empty(mut items: Vec<Value>) -> Value {
 
 #[cfg(test)]
 mod tests {
+    use setpoint_api::map;
+
     use super::*;
 
     #[test]

@@ -1,10 +1,13 @@
 //! Tracks, for one Service, each pod's desired endpoint and what the slices actually list.
 
-use setpoint_api::{ListDiff, Object, OrdMap, Text, Value, list, map, pod};
+use setpoint_api::typed::{
+    Endpoint, EndpointConditions, EndpointSlice, EndpointSlicePort, Service,
+};
+use setpoint_api::{ListDiff, Object, OrdMap, Text, Value, build, pod};
 
 use super::packing::{EndpointChanges, EndpointEntry, pod_name_of};
 use super::pod_index::EndpointList;
-use super::{address_of, ports_of};
+use super::{hostname, target_ports, target_ref};
 
 #[derive(Clone, Default)]
 pub struct EndpointTracker {
@@ -26,14 +29,17 @@ impl EndpointTracker {
     /// version.
     pub fn on_slice_change(&mut self, old: Option<&Object>, new: Option<&Object>) {
         let entry = |slice: &Object, endpoint: &Value| {
-            let entry = EndpointEntry { ports: slice["ports"].clone(), endpoint: endpoint.clone() };
+            let entry = EndpointEntry {
+                ports: EndpointSlice::of(slice).ports().clone().into(),
+                endpoint: endpoint.clone(),
+            };
             (slice.key().name.clone(), entry)
         };
         let [removed, added] = endpoints_changed(old, new);
         for (slice, endpoint) in removed {
             let removed = entry(slice, endpoint);
             self.update(
-                pod_name_of(endpoint),
+                pod_name_of(endpoint).into(),
                 &mut |TrackedEndpoint { actual: listed, .. }| {
                     listed
                         .iter()
@@ -43,7 +49,7 @@ impl EndpointTracker {
             );
         }
         for (slice, endpoint) in added {
-            self.update(pod_name_of(endpoint), &mut |tracked| {
+            self.update(pod_name_of(endpoint).into(), &mut |tracked| {
                 tracked.actual.push(entry(slice, endpoint))
             });
         }
@@ -83,7 +89,7 @@ impl EndpointList for EndpointTracker {
     fn add(&mut self, service: &Object, pod: &Object) {
         let entry = EndpointEntry {
             ports: slice_ports(service, pod).interned(),
-            endpoint: endpoint(service, pod),
+            endpoint: endpoint(service, pod).into(),
         };
         self.update(pod.key().name.clone(), &mut |tracked| tracked.desired = Some(entry.clone()));
     }
@@ -99,31 +105,42 @@ pub fn endpoints_changed<'a>(
     old: Option<&'a Object>,
     new: Option<&'a Object>,
 ) -> [Vec<(&'a Object, &'a Value)>; 2] {
-    let diff = old.zip(new).filter(|(old, new)| old["ports"] == new["ports"]);
-    let diff = diff.map(|(old, new)| ListDiff::between(&old["endpoints"], &new["endpoints"]));
+    let diff = old
+        .map(EndpointSlice::of)
+        .zip(new.map(EndpointSlice::of))
+        .filter(|(old, new)| old.ports() == new.ports());
+    let diff = diff.map(|(old, new)| ListDiff::between(old.endpoints(), new.endpoints()));
     let (removed, added) = diff.map(|diff| (diff.removed, diff.added)).unzip();
     [(old, removed), (new, added)].map(|(slice, positions)| {
         let Some(slice) = slice else { return Vec::new() };
-        let endpoints = &slice["endpoints"];
-        let positions = positions.unwrap_or_else(|| (0..endpoints.items().len()).collect());
+        let endpoints = EndpointSlice::of(slice).endpoints();
+        let positions = positions.unwrap_or_else(|| (0..endpoints.len()).collect());
         positions.into_iter().map(|index| (slice, &endpoints[index])).collect()
     })
 }
 
 fn slice_ports(service: &Object, pod: &Object) -> Value {
-    let with_name = |port: Value| {
-        let name = port["name"].text();
-        port.with("name", name)
-    };
-    ports_of(service, pod).into_iter().map(with_name).collect()
+    let ports = target_ports(service, pod).map(|(port, number)| {
+        build!(EndpointSlicePort {
+            name: port.name(),
+            port: number,
+            protocol: port.protocol(),
+            app_protocol: port.app_protocol()
+        })
+    });
+    ports.map(Value::from).collect()
 }
 
-fn endpoint(service: &Object, pod: &Object) -> Value {
+fn endpoint(service: &Object, pod: &Object) -> Endpoint {
     let serving = pod::is_ready(pod);
     let terminating = pod.is_deleting();
-    let ready = (serving && !terminating) || service["spec"]["publishNotReadyAddresses"].is_true();
-    address_of(service, pod).with("addresses", list![pod::ip(pod)]).with(
-        "conditions",
-        map! { "ready" => ready, "serving" => serving, "terminating" => terminating }.interned(),
-    )
+    let lists_all = Service::of(service).spec().publish_not_ready_addresses();
+    let ready = (serving && !terminating) || lists_all;
+    build!(Endpoint {
+        addresses: [pod::ip(pod)],
+        conditions: build!(EndpointConditions { ready, serving, terminating }).interned(),
+        hostname: hostname(service, pod),
+        node_name: pod::node(pod),
+        target_ref: target_ref(pod)
+    })
 }

@@ -1,7 +1,10 @@
 //! The stable identity of a StatefulSet's pod: its name, hostname and volumes.
 
 use setpoint_api::revision::{self, REVISION_HASH};
-use setpoint_api::{Object, Value, map};
+use setpoint_api::typed::{
+    List, PersistentVolumeClaimVolumeSource, PodManifest, PodTemplateSpec, StatefulSet, Volume,
+};
+use setpoint_api::{Object, build};
 
 use super::storage;
 use crate::controllers::pod_control;
@@ -20,28 +23,32 @@ pub fn ordinal(set: &Object, pod: &Object) -> Option<i64> {
     digits.parse::<u32>().ok().filter(|_| !is_padded).map(i64::from)
 }
 
-pub fn new_pod(set: &Object, ordinal: i64, revision: &Object) -> Value {
+pub fn new_pod(set: &StatefulSet, ordinal: i64, revision: &Object) -> PodManifest {
     let name = pod_name(set, ordinal);
-    let mut pod = pod_control::from_template(set, &revision::template(revision));
-    pod["metadata"].set("name", name.as_str());
-    let labels = &mut pod["metadata"]["labels"];
+    let mut pod =
+        pod_control::from_template(set, PodTemplateSpec::of(&revision::template(revision)));
+    pod.metadata_mut().set_name(name.as_str());
+    let labels = pod.metadata_mut().labels_mut();
     labels.set(NAME_LABEL, name.as_str());
     labels.set(INDEX_LABEL, ordinal.to_string());
     labels.set(REVISION_HASH, revision.name());
 
-    let spec = &mut pod["spec"];
-    spec.set("hostname", name.as_str());
-    spec.set("subdomain", &set["spec"]["serviceName"]);
-    let claimed = storage::templates(set).iter().map(|template| {
-        let source = map! { "claimName" => storage::claim_key(set, template, &name).name };
-        map! { "name" => &template["metadata"]["name"], "persistentVolumeClaim" => source }
+    let spec = pod.spec_mut();
+    spec.set_hostname(name.as_str());
+    spec.set_subdomain(set.spec().service_name());
+    let claimed = set.spec().volume_claim_templates().iter().map(|template| {
+        let claim_name = storage::claim_key(set, template, &name).name;
+        build!(Volume {
+            name: template.metadata().name(),
+            persistent_volume_claim: build!(PersistentVolumeClaimVolumeSource { claim_name })
+        })
     });
-    let mut volumes = Vec::from_iter(claimed);
-    for own in spec["volumes"].items() {
-        if volumes.iter().all(|volume| volume["name"] != own["name"]) {
-            volumes.push(own.clone());
+    let mut volumes = List::<Volume>::from_iter(claimed);
+    for own in spec.volumes() {
+        if volumes.iter().all(|volume| volume.name() != own.name()) {
+            volumes.push(own);
         }
     }
-    spec.set("volumes", volumes);
+    spec.set_volumes(volumes);
     pod
 }

@@ -10,6 +10,7 @@ mod storage;
 
 use setpoint_api::kinds::{CONTROLLER_REVISION, PERSISTENT_VOLUME_CLAIM, POD, STATEFUL_SET};
 use setpoint_api::revision::REVISION_HASH;
+use setpoint_api::typed::StatefulSet;
 use setpoint_api::{Key, Object};
 
 use super::availability::Availability;
@@ -38,7 +39,7 @@ impl Controller for StatefulSetController {
             // A pod is not recreated while its old claim is being deleted.
             PERSISTENT_VOLUME_CLAIM if change.after().is_none() => {
                 let sets = handler.cache().in_namespace(STATEFUL_SET, object.namespace());
-                sets.filter(|set| object.name().contains(set.name()))
+                sets.filter(|set| storage::is_claim_of(StatefulSet::of(set), object))
                     .for_each(|set| handler.enqueue(set.key()));
             }
             _ => {}
@@ -46,7 +47,7 @@ impl Controller for StatefulSetController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(set) = run.cache().get(key) else {
+        let Some(set) = run.cache().get(key).map(StatefulSet::of) else {
             run.observe("The StatefulSet is gone. Its pods are left to the garbage collector");
             return Ok(());
         };

@@ -4,7 +4,11 @@
 
 use std::cmp::Reverse;
 
-use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, map, pod};
+use setpoint_api::typed::{
+    ObjectMeta, PodManagementPolicyType, PodManifest, PodPhase, StatefulSet,
+    StatefulSetUpdateStrategyType,
+};
+use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, build, map, pod};
 
 use super::identity::{self, NAME_LABEL};
 use super::{has_revision, storage};
@@ -17,8 +21,27 @@ use crate::words::counted;
 /// The most pods that one reconcile creates. Their watch events trigger the next reconcile.
 const MAX_CREATIONS_PER_SYNC: usize = 500;
 
+/// The words of the Events that report a write to a pod.
+#[derive(Clone, Copy)]
+struct PodAction {
+    verb: &'static str,
+    success_reason: &'static str,
+    failure_reason: &'static str,
+}
+
+const CREATE: PodAction = PodAction {
+    verb: "create",
+    success_reason: "SuccessfulCreate",
+    failure_reason: "FailedCreate",
+};
+const DELETE: PodAction = PodAction {
+    verb: "delete",
+    success_reason: "SuccessfulDelete",
+    failure_reason: "FailedDelete",
+};
+
 pub struct StatefulReplicas<'a> {
-    pub set: &'a Object,
+    pub set: &'a StatefulSet,
     /// The revision of the last completed rollout.
     pub current_revision: &'a Object,
     /// The revision that has the current template.
@@ -33,14 +56,13 @@ pub struct StatefulReplicas<'a> {
 
 impl<'a> StatefulReplicas<'a> {
     pub fn new(
-        set: &'a Object,
+        set: &'a StatefulSet,
         pods: &'a [Object],
         history: &'a RevisionHistory,
         availability: Availability,
     ) -> StatefulReplicas<'a> {
-        let first_ordinal = set["spec"]["ordinals"]["start"].int();
-        let mut by_ordinal =
-            vec![None; usize::try_from(set["spec"]["replicas"].int()).unwrap_or(0)];
+        let first_ordinal = set.spec().ordinals().start();
+        let mut by_ordinal = vec![None; usize::try_from(set.spec().replicas()).unwrap_or(0)];
         let mut condemned = Vec::new();
         for pod in pods {
             let index = identity::ordinal(set, pod).map(|ordinal| ordinal - first_ordinal);
@@ -51,7 +73,7 @@ impl<'a> StatefulReplicas<'a> {
         }
         condemned.sort_by_key(|pod| Reverse(identity::ordinal(set, pod)));
         let update = &history.latest;
-        let is_current = |revision: &&Object| set["status"]["currentRevision"] == revision.name();
+        let is_current = |revision: &&Object| set.status().current_revision() == revision.name();
         let current = history.earlier.iter().find(is_current).unwrap_or(update);
         StatefulReplicas {
             set,
@@ -95,11 +117,11 @@ impl<'a> StatefulReplicas<'a> {
         let cache = run.cache();
         let renamed = self.pods().filter(|pod| pod.labels()[NAME_LABEL] != pod.name());
         let relabeling = renamed.map(|pod| {
-            let patch =
-                map! { "metadata" => map! { "labels" => map! { NAME_LABEL => pod.name() } } };
+            let metadata = build!(ObjectMeta { labels: map! { NAME_LABEL => pod.name() } });
+            let patch = build!(PodManifest { metadata });
             ApiCall::new(
                 "Restore the name label of",
-                Request::Patch(pod.key().clone(), Patch::Merge(patch)),
+                Request::Patch(pod.key().clone(), Patch::Merge(patch.into())),
             )
         });
         let kept =
@@ -134,7 +156,9 @@ impl<'a> StatefulReplicas<'a> {
                 },
                 Some(pod) if pod.is_deleting() => {}
                 Some(pod) if pod::is_finished(pod) => finished.push(pod),
-                Some(pod) if pod::phase(pod) == "Pending" => pending.push(pod.name().into()),
+                Some(pod) if pod::has_phase(pod, PodPhase::Pending) => {
+                    pending.push(pod.name().into())
+                }
                 Some(_) => {}
             }
         }
@@ -171,7 +195,7 @@ impl<'a> StatefulReplicas<'a> {
         if self.pods().all(|pod| has_revision(pod, self.update_revision)) {
             return Ok(());
         }
-        if self.set["spec"]["updateStrategy"]["type"] == "OnDelete" {
+        if self.set.spec().update_strategy().type_() == StatefulSetUpdateStrategyType::OnDelete {
             run.decide(
                 "Replace nothing: under `OnDelete` a pod is updated only when someone deletes it",
             );
@@ -211,19 +235,20 @@ impl<'a> StatefulReplicas<'a> {
             let names = Vec::from_iter(batch.iter().map(|index| self.pod_name(*index)));
             storage::create_missing(run, self.set, &names)?;
             let calls = batch.iter().map(|index| self.create_call(*index));
-            self.send(run, "Create", &names, calls.collect())?;
+            self.send(run, CREATE, &names, calls.collect())?;
             size *= 2;
         }
         Ok(())
     }
 
     fn create_call(&self, index: usize) -> ApiCall {
-        let is_rolling = self.set["spec"]["updateStrategy"]["type"] == "RollingUpdate";
-        let not_reached = usize::try_from(self.set["status"]["currentReplicas"].int()).unwrap_or(0);
+        let is_rolling = self.set.spec().update_strategy().type_()
+            == StatefulSetUpdateStrategyType::RollingUpdate;
+        let not_reached = usize::try_from(self.set.status().current_replicas()).unwrap_or(0);
         let is_held_back = is_rolling && index < self.partition().unwrap_or(not_reached);
         let revision = if is_held_back { self.current_revision } else { self.update_revision };
         let pod = identity::new_pod(self.set, self.first_ordinal + index as i64, revision);
-        ApiCall::from(Request::Create(pod)).because(match index {
+        ApiCall::from(Request::Create(pod.into())).because(match index {
             _ if revision != self.update_revision => {
                 "the rollout has not reached its number, so it gets the old template"
             }
@@ -238,35 +263,31 @@ impl<'a> StatefulReplicas<'a> {
             ApiCall::from(Request::Delete(pod.key().clone(), DeleteOptions::default()))
                 .because(reason)
         });
-        self.send(run, "Delete", &names, calls.collect())
+        self.send(run, DELETE, &names, calls.collect())
     }
 
     /// Sends one call for each named pod, and records an Event for each.
     fn send(
         &self,
         run: &mut Reconcile,
-        verb: &str,
+        action: PodAction,
         pods: &[String],
         calls: Vec<ApiCall>,
     ) -> Result<(), Halt> {
         let mut outcome = Ok(());
         for (pod, reply) in pods.iter().zip(run.send_all(calls)?) {
-            let action = format!(
-                "{} Pod {pod} in StatefulSet {}",
-                verb.to_ascii_lowercase(),
-                self.set.name()
-            );
+            let attempt = format!("{} Pod {pod} in StatefulSet {}", action.verb, self.set.name());
             let Err(error) = reply else {
                 run.emit(Event::normal(
                     self.set,
-                    &format!("Successful{verb}"),
-                    format!("{action} successful"),
+                    action.success_reason,
+                    format!("{attempt} successful"),
                 ));
                 continue;
             };
             if error.reason != StatusReason::AlreadyExists {
-                let message = format!("{action} failed error: {error}");
-                run.emit(Event::warning(self.set, &format!("Failed{verb}"), message));
+                let message = format!("{attempt} failed error: {error}");
+                run.emit(Event::warning(self.set, action.failure_reason, message));
             }
             outcome = Err(error.clone().into());
         }
@@ -286,11 +307,11 @@ impl<'a> StatefulReplicas<'a> {
     }
 
     fn is_ordered(&self) -> bool {
-        self.set["spec"]["podManagementPolicy"] != "Parallel"
+        self.set.spec().pod_management_policy() != PodManagementPolicyType::Parallel
     }
 
     fn partition(&self) -> Option<usize> {
-        let partition = &self.set["spec"]["updateStrategy"]["rollingUpdate"]["partition"];
-        usize::try_from(partition.as_int()?).ok()
+        let partition = self.set.spec().update_strategy().rolling_update().partition();
+        usize::try_from(partition?).ok()
     }
 }

@@ -1,10 +1,10 @@
 //! Writes a StatefulSet's status, from the pods that the controller counted before it acted.
 
-use setpoint_api::{Object, map, pod};
+use setpoint_api::typed::{StatefulSetStatus, StatefulSetUpdateStrategyType};
+use setpoint_api::{Object, build, pod};
 
 use super::has_revision;
 use super::replicas::StatefulReplicas;
-use crate::controllers::availability::unless_zero;
 use crate::controllers::pod_control;
 use crate::runtime::{Halt, Reconcile};
 
@@ -19,19 +19,20 @@ pub fn write(
     let count_at = |revision| count(&|pod| !pod.is_deleting() && has_revision(pod, revision));
     let ready = count(&pod::is_ready);
     let updated = count_at(replicas.update_revision);
-    let is_rolled_out = set["spec"]["updateStrategy"]["type"] == "RollingUpdate"
-        && ready.min(updated) as i64 >= set["spec"]["replicas"].int();
+    let is_rolled_out = set.spec().update_strategy().type_()
+        == StatefulSetUpdateStrategyType::RollingUpdate
+        && ready.min(updated) as i64 >= set.spec().replicas();
     let current = if is_rolled_out { replicas.update_revision } else { replicas.current_revision };
-    let status = map! {
-        "observedGeneration" => set.generation(),
-        "replicas" => pods.len() as i64,
-        "availableReplicas" => count(&|pod| replicas.availability.is_available(pod)) as i64,
-        "collisionCount" => collisions,
-        "currentRevision" => current.name(),
-        "updateRevision" => replicas.update_revision.name(),
-    }
-    .with("readyReplicas", unless_zero(ready))
-    .with("currentReplicas", unless_zero(count_at(current)))
-    .with("updatedReplicas", unless_zero(updated));
+    let status = build!(StatefulSetStatus {
+        observed_generation: set.generation(),
+        replicas: pods.len(),
+        ready_replicas: ready,
+        available_replicas: count(&|pod| replicas.availability.is_available(pod)),
+        collision_count: collisions,
+        current_revision: current.name(),
+        current_replicas: count_at(current),
+        update_revision: replicas.update_revision.name(),
+        updated_replicas: updated
+    });
     pod_control::write_status(run, set, &status)
 }

@@ -3,35 +3,46 @@
 //! deletes them.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, POD};
+use setpoint_api::typed::{
+    List, OwnerReference, PersistentVolumeClaim, PersistentVolumeClaimManifest,
+    PersistentVolumeClaimRetentionPolicyType, StatefulSet,
+};
 use setpoint_api::{Key, Object, Request, StatusReason, Value};
 
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::store::Store;
 
-pub fn templates(set: &Object) -> &[Value] {
-    set["spec"]["volumeClaimTemplates"].items()
+fn templates(set: &StatefulSet) -> &List<PersistentVolumeClaimManifest> {
+    set.spec().volume_claim_templates()
 }
 
-pub fn claim_key(set: &Object, template: &Value, pod: &str) -> Key {
-    let name = format!("{}-{pod}", template["metadata"]["name"].str());
+pub fn claim_key(set: &StatefulSet, template: &PersistentVolumeClaimManifest, pod: &str) -> Key {
+    let name = format!("{}-{pod}", template.metadata().name());
     set.key().sibling(PERSISTENT_VOLUME_CLAIM, &name)
 }
 
-fn claims<'a>(cache: &'a Store, set: &Object, pod: &str) -> Vec<&'a Object> {
+/// Whether the claim has the name that one of the set's templates gives to some ordinal's claim.
+pub fn is_claim_of(set: &StatefulSet, claim: &Object) -> bool {
+    let Some((stem, _ordinal)) = claim.name().rsplit_once('-') else { return false };
+    let template_name = stem.strip_suffix(set.name()).and_then(|rest| rest.strip_suffix('-'));
+    templates(set).iter().any(|template| Some(template.metadata().name()) == template_name)
+}
+
+fn claims<'a>(cache: &'a Store, set: &StatefulSet, pod: &str) -> Vec<&'a Object> {
     templates(set).iter().filter_map(|template| cache.get(&claim_key(set, template, pod))).collect()
 }
 
 /// Returns a claim of this missing pod that is being deleted, or that the previous pod still owns
 /// and so is about to be deleted.
-pub fn stale_claim<'a>(cache: &'a Store, set: &Object, pod: &str) -> Option<&'a Object> {
+pub fn stale_claim<'a>(cache: &'a Store, set: &StatefulSet, pod: &str) -> Option<&'a Object> {
     claims(cache, set, pod).into_iter().find(|claim| {
         claim.is_deleting()
             || claim.owners().any(|reference| reference.kind() == POD && reference.name() == pod)
     })
 }
 
-pub fn create_missing(run: &mut Reconcile, set: &Object, pods: &[String]) -> Result<(), Halt> {
+pub fn create_missing(run: &mut Reconcile, set: &StatefulSet, pods: &[String]) -> Result<(), Halt> {
     let mut missing = Vec::new();
     for pod in pods {
         let pod_claims =
@@ -64,58 +75,62 @@ pub fn create_missing(run: &mut Reconcile, set: &Object, pods: &[String]) -> Res
     Ok(())
 }
 
-fn new_claim(set: &Object, key: &Key, template: &Value) -> Value {
+fn new_claim(set: &StatefulSet, key: &Key, template: &PersistentVolumeClaimManifest) -> Value {
     let mut claim = template.clone();
-    let metadata = &mut claim["metadata"];
-    metadata.set("name", &key.name);
-    metadata.set("namespace", &key.namespace);
-    metadata
-        .set("ownerReferences", Vec::from_iter(owner(set, None).map(Object::controller_reference)));
-    for (label, value) in set["spec"]["selector"]["matchLabels"].entries() {
-        metadata["labels"].set(label, value);
+    let metadata = claim.metadata_mut();
+    metadata.set_name(&key.name);
+    metadata.set_namespace(&key.namespace);
+    metadata.set_owner_references(owner(set, None).map(|owner| [owner.controller_reference()]));
+    for (label, value) in set.spec().selector().match_labels().entries() {
+        metadata.labels_mut().set(label, value);
     }
-    claim
+    claim.into()
 }
 
 /// Returns the owner that a claim should be deleted with. `condemned` is the claim's pod, if a
 /// scale-down is removing it.
-fn owner<'a>(set: &'a Object, condemned: Option<&'a Object>) -> Option<&'a Object> {
-    let deletes =
-        |when: &str| set["spec"]["persistentVolumeClaimRetentionPolicy"][when] == "Delete";
-    condemned.filter(|_| deletes("whenScaled")).or(deletes("whenDeleted").then_some(set))
+fn owner<'a>(set: &'a StatefulSet, condemned: Option<&'a Object>) -> Option<&'a Object> {
+    let policy = set.spec().persistent_volume_claim_retention_policy();
+    let delete = PersistentVolumeClaimRetentionPolicyType::Delete;
+    condemned
+        .filter(|_| policy.when_scaled() == delete)
+        .or((policy.when_deleted() == delete).then_some(set))
 }
 
 /// Returns the updates that make the owners of a pod's claims match the retention policy.
 pub fn retention_updates(
     cache: &Store,
-    set: &Object,
+    set: &StatefulSet,
     pod: &Object,
     is_condemned: bool,
 ) -> Vec<ApiCall> {
     let owner = owner(set, is_condemned.then_some(pod));
     let correction = |claim: &Object| {
-        let is_ours = |reference: &Value| {
+        let is_ours = |reference: &OwnerReference| {
             [set, pod].iter().any(|object| {
-                reference["kind"] == object.kind() && reference["name"] == object.name()
+                reference.kind() == object.kind() && reference.name() == object.name()
             })
         };
-        let existing = claim["metadata"]["ownerReferences"].items();
-        let mut wanted =
-            Vec::from_iter(existing.iter().filter(|reference| !is_ours(reference)).cloned());
-        if !wanted.iter().any(|other| other["controller"].is_true()) {
-            wanted.extend(owner.map(Object::controller_reference));
+        let existing = claim.metadata().owner_references();
+        let mut wanted = List::<OwnerReference>::from_iter(
+            existing.iter().filter(|reference| !is_ours(reference)),
+        );
+        if let Some(owner) = owner
+            && !wanted.iter().any(OwnerReference::controller)
+        {
+            wanted.push(owner.controller_reference());
         }
-        if wanted == existing {
+        if wanted == *existing {
             return None;
         }
         let reason = match owner {
             None => "the retention policy is to keep it",
-            Some(owner) if owner == set => "it is to be deleted with the StatefulSet",
+            Some(owner) if *owner == **set => "it is to be deleted with the StatefulSet",
             Some(_) => "it is to be deleted with its pod, which is being scaled away",
         };
-        let mut corrected = claim.to_value();
-        corrected["metadata"].set("ownerReferences", wanted);
-        Some(ApiCall::new("Set the owner of", Request::Update(corrected)).because(reason))
+        let mut corrected = PersistentVolumeClaim::of(claim).to_manifest();
+        corrected.metadata_mut().set_owner_references(wanted);
+        Some(ApiCall::new("Set the owner of", Request::Update(corrected.into())).because(reason))
     };
     claims(cache, set, pod.name()).into_iter().filter_map(correction).collect()
 }

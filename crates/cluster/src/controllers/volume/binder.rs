@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
+use setpoint_api::typed::{PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimPhase};
 use setpoint_api::{Key, storage};
 
 use super::{claims, matching, volumes};
@@ -46,19 +47,22 @@ impl Controller for PersistentVolumeController {
             let claims = change.states().filter_map(|volume| storage::claim_of(volume));
             claims.filter(|key| cache.get(key).is_some()).for_each(|key| handler.enqueue(&key));
         }
-        if object["spec"]["claimRef"].is_null() {
+        if PersistentVolume::of(object).spec().claim_ref().is_null() {
             let resync = first_tick_after(handler.now(), RESYNC_PERIOD);
             let waiting = cache
                 .list(PERSISTENT_VOLUME_CLAIM)
-                .filter(|claim| claim["status"]["phase"] != "Bound");
+                .map(PersistentVolumeClaim::of)
+                .filter(|claim| claim.status().phase() != PersistentVolumeClaimPhase::Bound);
             waiting.for_each(|claim| handler.enqueue_at(claim.key(), resync));
         }
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         match run.cache().get(key) {
-            Some(volume) if key.kind == PERSISTENT_VOLUME => volumes::sync(run, volume),
-            Some(claim) => claims::sync(run, claim),
+            Some(volume) if key.kind == PERSISTENT_VOLUME => {
+                volumes::sync(run, PersistentVolume::of(volume))
+            }
+            Some(claim) => claims::sync(run, PersistentVolumeClaim::of(claim)),
             None => {
                 run.observe(format_args!("The {} is gone", named(key)));
                 Ok(())

@@ -1,20 +1,24 @@
 //! Syncs one PersistentVolumeClaim. Models `syncClaim`.
 
-use setpoint_api::{Object, Request, Value, map, storage};
+use setpoint_api::typed::{
+    PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimManifest,
+    PersistentVolumeClaimPhase, PersistentVolumeClaimStatus, PersistentVolumePhase, StorageClass,
+};
+use setpoint_api::{Request, build, storage};
 
 use super::{BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE, matching, volumes};
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
-pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
+pub fn sync(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
     let Some(key) = storage::volume_of(claim) else { return sync_unbound(run, claim) };
     run.observe(format_args!("The claim names the volume `{}`", key.name));
     let was_bound = claim.annotation(BIND_COMPLETED).is_some();
-    match run.cache().get(&key) {
+    match run.cache().get(&key).map(PersistentVolume::of) {
         Some(volume) if matching::is_bound_to_claim(volume, claim) => {
             bind(run, claim, volume, "it is kept for this claim")
         }
-        Some(volume) if volume["spec"]["claimRef"].is_null() => {
+        Some(volume) if volume.spec().claim_ref().is_null() => {
             let Some(why) = matching::mismatch(volume, claim).filter(|_| !was_bound) else {
                 return bind(run, claim, volume, "the claim asks for it by name");
             };
@@ -52,7 +56,7 @@ pub fn sync(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
     }
 }
 
-fn sync_unbound(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
+fn sync_unbound(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
     let cache = run.cache();
     run.observe("The claim has no volume");
     if let Some(volume) = matching::reserved_for(cache, claim) {
@@ -69,8 +73,8 @@ fn sync_unbound(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
     }
     match (storage::class_name(claim), matching::default_class(cache)) {
         (None, Some(class)) => {
-            let mut classed = claim.to_value();
-            classed["spec"].set("storageClassName", class.name());
+            let mut classed = claim.to_manifest();
+            classed.spec_mut().set_storage_class_name(class.name());
             save(run, "Give the default class to", claim, classed).map(drop)
         }
         (None | Some(""), _) => {
@@ -84,12 +88,16 @@ fn sync_unbound(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
 }
 
 /// The controller never creates a volume. It annotates the claim with the provisioner's name.
-fn request_provisioning(run: &mut Reconcile, claim: &Object, class: &str) -> Result<(), Halt> {
+fn request_provisioning(
+    run: &mut Reconcile,
+    claim: &PersistentVolumeClaim,
+    class: &str,
+) -> Result<(), Halt> {
     let failure = |message| Event::warning(claim, "ProvisioningFailed", message);
     let Some(provisioner) = run
         .cache()
         .get(&storage::class_of(claim))
-        .map(|storage_class| storage_class["provisioner"].str())
+        .map(|storage_class| StorageClass::of(storage_class).provisioner())
     else {
         let message = format!("storageclass.storage.k8s.io {class:?} not found");
         return leave_pending(
@@ -107,11 +115,11 @@ fn request_provisioning(run: &mut Reconcile, claim: &Object, class: &str) -> Res
         );
     }
     run.compare(format_args!("No free volume fits it, so it is up to `{provisioner}` to make one"));
-    let mut annotated = claim.to_value();
+    let mut annotated = claim.to_manifest();
     for annotation in
         [storage::PROVISIONER_ANNOTATION, "volume.beta.kubernetes.io/storage-provisioner"]
     {
-        annotated["metadata"]["annotations"].set(annotation, provisioner);
+        annotated.metadata_mut().annotations_mut().set(annotation, provisioner);
     }
     save(run, "Ask for a volume for", claim, annotated)?;
     let message = format!(
@@ -125,30 +133,37 @@ fn request_provisioning(run: &mut Reconcile, claim: &Object, class: &str) -> Res
 
 /// Binds a claim and a volume in four writes. The volume is written first, so that two claims
 /// cannot both get it. If the writes are interrupted, the next reconcile finishes them.
-fn bind(run: &mut Reconcile, claim: &Object, volume: &Object, reason: &str) -> Result<(), Halt> {
+fn bind(
+    run: &mut Reconcile,
+    claim: &PersistentVolumeClaim,
+    volume: &PersistentVolume,
+    reason: &str,
+) -> Result<(), Halt> {
     let reserved = matching::with_claim_ref(volume, claim);
-    let volume = match reserved == **volume {
-        true => volume.clone(),
-        false => run.require(ApiCall::new("Reserve", Request::Update(reserved)).because(reason))?,
+    let volume = if reserved == *volume.manifest() {
+        volume.clone()
+    } else {
+        let call = ApiCall::new("Reserve", Request::Update(reserved.into())).because(reason);
+        PersistentVolume::new(run.require(call)?)
     };
-    volumes::update_phase(run, &volume, "Bound", None)?;
+    volumes::update_phase(run, &volume, PersistentVolumePhase::Bound, None)?;
 
-    let mut bound = claim.to_value();
+    let mut bound = claim.to_manifest();
     if storage::volume_of(claim).is_none() {
-        bound["spec"].set("volumeName", volume.name());
-        bound["metadata"]["annotations"].set(BOUND_BY_CONTROLLER, "yes");
+        bound.spec_mut().set_volume_name(volume.name());
+        bound.metadata_mut().annotations_mut().set(BOUND_BY_CONTROLLER, "yes");
     }
-    bound["metadata"]["annotations"].set(BIND_COMPLETED, "yes");
+    bound.metadata_mut().annotations_mut().set(BIND_COMPLETED, "yes");
     let claim = save(run, "Bind", claim, bound)?;
-    if claim["status"]["phase"] == "Bound" {
+    if claim.status().phase() == PersistentVolumeClaimPhase::Bound {
         return Ok(());
     }
-    let status = map! {
-        "phase" => "Bound",
-        "accessModes" => &volume["spec"]["accessModes"],
-        "capacity" => &volume["spec"]["capacity"],
-    };
-    run.require(Request::UpdateStatus(claim.to_value().with("status", status))).map(drop)
+    let status = build!(PersistentVolumeClaimStatus {
+        phase: PersistentVolumeClaimPhase::Bound,
+        access_modes: volume.spec().access_modes(),
+        capacity: volume.spec().capacity()
+    });
+    run.require(Request::UpdateStatus(claim.with_status(status).into())).map(drop)
 }
 
 fn leave_pending(run: &mut Reconcile, finding: &str, event: Event) -> Result<(), Halt> {
@@ -158,12 +173,17 @@ fn leave_pending(run: &mut Reconcile, finding: &str, event: Event) -> Result<(),
     Ok(())
 }
 
-fn mark_lost(run: &mut Reconcile, claim: &Object, reason: &str, message: &str) -> Result<(), Halt> {
+fn mark_lost(
+    run: &mut Reconcile,
+    claim: &PersistentVolumeClaim,
+    reason: &str,
+    message: &str,
+) -> Result<(), Halt> {
     run.compare("That volume is gone, or has become another claim's");
-    if claim["status"]["phase"] != "Lost" {
-        run.require(Request::UpdateStatus(
-            claim.to_value().with("status", map! { "phase" => "Lost" }),
-        ))?;
+    if claim.status().phase() != PersistentVolumeClaimPhase::Lost {
+        let status =
+            build!(PersistentVolumeClaimStatus { phase: PersistentVolumeClaimPhase::Lost });
+        run.require(Request::UpdateStatus(claim.with_status(status).into()))?;
         run.emit(Event::warning(claim, reason, message.into()));
     }
     Ok(())
@@ -172,12 +192,13 @@ fn mark_lost(run: &mut Reconcile, claim: &Object, reason: &str, message: &str) -
 fn save(
     run: &mut Reconcile,
     verb: &'static str,
-    claim: &Object,
-    edited: Value,
-) -> Result<Object, Halt> {
-    if edited == **claim {
+    claim: &PersistentVolumeClaim,
+    edited: PersistentVolumeClaimManifest,
+) -> Result<PersistentVolumeClaim, Halt> {
+    if edited == *claim.manifest() {
         Ok(claim.clone())
     } else {
-        run.require(ApiCall::new(verb, Request::Update(edited)))
+        run.require(ApiCall::new(verb, Request::Update(edited.into())))
+            .map(PersistentVolumeClaim::new)
     }
 }

@@ -3,7 +3,11 @@
 use setpoint_api::kinds::{PERSISTENT_VOLUME, STORAGE_CLASS};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, map, storage};
+use setpoint_api::typed::{
+    PersistentVolume, PersistentVolumeClaim, PersistentVolumeManifest, PersistentVolumePhase,
+    StorageClass, VolumeBindingMode,
+};
+use setpoint_api::{Object, storage};
 
 use super::BOUND_BY_CONTROLLER;
 use crate::store::Store;
@@ -18,44 +22,54 @@ pub fn default_class(store: &Store) -> Option<&Object> {
 /// scheduler.
 pub fn is_delay_binding(store: &Store, claim: &Object) -> bool {
     let class = store.get(&storage::class_of(claim));
-    class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
+    class.is_some_and(|class| {
+        StorageClass::of(class).volume_binding_mode() == VolumeBindingMode::WaitForFirstConsumer
+    })
 }
 
 /// Returns the volume whose `claimRef` already names this claim.
-pub fn reserved_for<'a>(store: &'a Store, claim: &Object) -> Option<&'a Object> {
-    store.list(PERSISTENT_VOLUME).find(|volume| {
+pub fn reserved_for<'a>(
+    store: &'a Store,
+    claim: &PersistentVolumeClaim,
+) -> Option<&'a PersistentVolume> {
+    store.list(PERSISTENT_VOLUME).map(PersistentVolume::of).find(|volume| {
         is_bound_to_claim(volume, claim) && !volume.is_deleting() && size(volume) >= request(claim)
     })
 }
 
 /// Returns the available volumes that satisfy the claim, the closest fit first.
-pub fn candidates<'a>(store: &'a Store, claim: &Object) -> Vec<&'a Object> {
-    let selector = claim["spec"].get("selector").map(Selector::from_label_selector);
-    let mut found = Vec::from_iter(store.list(PERSISTENT_VOLUME).filter(|volume| {
-        volume["status"]["phase"] == "Available"
-            && volume["spec"]["claimRef"].is_null()
-            && mismatch(volume, claim).is_none()
-            && selector.as_ref().is_none_or(|selector| selector.matches(volume.labels()))
-    }));
-    found.sort_by_key(|volume| (volume["spec"]["accessModes"].items().len(), size(volume)));
+pub fn candidates<'a>(
+    store: &'a Store,
+    claim: &PersistentVolumeClaim,
+) -> Vec<&'a PersistentVolume> {
+    let selector = claim.spec().selector().if_set();
+    let selector = selector.map(|selector| Selector::from_label_selector(selector));
+    let mut found =
+        Vec::from_iter(store.list(PERSISTENT_VOLUME).map(PersistentVolume::of).filter(|volume| {
+            volume.status().phase() == PersistentVolumePhase::Available
+                && volume.spec().claim_ref().is_null()
+                && mismatch(volume, claim).is_none()
+                && selector.as_ref().is_none_or(|selector| selector.matches(volume.labels()))
+        }));
+    found.sort_by_key(|volume| (volume.spec().access_modes().len(), size(volume)));
     found
 }
 
 /// Returns upstream's message if the volume cannot satisfy the claim.
-pub fn mismatch(volume: &Object, claim: &Object) -> Option<String> {
-    let offered = &volume["spec"];
-    let asked = &claim["spec"];
+pub fn mismatch(volume: &PersistentVolume, claim: &PersistentVolumeClaim) -> Option<String> {
+    let offered = volume.spec();
+    let asked = claim.spec();
     let class = |object: &Object| storage::class_of(object).name;
-    let has_mode = |mode| offered["accessModes"].items().contains(mode);
+    let has_mode = |mode| offered.access_modes().contains(mode);
     Some(if volume.is_deleting() {
         format!("the volume is marked for deletion {:?}", volume.name())
     } else if size(volume) < request(claim) {
         "requested PV is too small".into()
     } else if class(volume) != class(claim) {
         "storageClassName does not match".into()
-    } else if offered["volumeMode"] != asked["volumeMode"] {
+    } else if offered.volume_mode() != asked.volume_mode() {
         "incompatible volumeMode".into()
-    } else if !asked["accessModes"].items().iter().all(has_mode) {
+    } else if !asked.access_modes().iter().all(has_mode) {
         "incompatible accessMode".into()
     } else {
         return None;
@@ -65,39 +79,28 @@ pub fn mismatch(volume: &Object, claim: &Object) -> Option<String> {
 /// Whether the volume's `claimRef` names the claim. A reference with a UID does not match a later
 /// claim of the same name.
 pub fn is_bound_to_claim(volume: &Object, claim: &Object) -> bool {
-    let reference = &volume["spec"]["claimRef"];
-    reference["name"] == claim.name()
-        && reference["namespace"] == claim.namespace()
-        && reference["uid"].as_str().is_none_or(|uid| uid == claim.uid())
+    let reference = PersistentVolume::of(volume).spec().claim_ref();
+    reference.name() == claim.name()
+        && reference.namespace() == claim.namespace()
+        && (reference.uid().is_empty() || reference.uid() == claim.uid())
 }
 
 /// Returns the volume with its `claimRef` set to the claim.
-pub fn with_claim_ref(volume: &Object, claim: &Object) -> Value {
-    let mut bound = volume.to_value();
+pub fn with_claim_ref(volume: &PersistentVolume, claim: &Object) -> PersistentVolumeManifest {
+    let mut bound = volume.to_manifest();
     if !is_bound_to_claim(volume, claim) {
-        bound["metadata"]["annotations"].set(BOUND_BY_CONTROLLER, "yes");
+        bound.metadata_mut().annotations_mut().set(BOUND_BY_CONTROLLER, "yes");
     }
-    if volume["spec"]["claimRef"]["uid"] != claim.uid().as_str() {
-        bound["spec"].set("claimRef", reference_to(claim));
+    if volume.spec().claim_ref().uid() != claim.uid().as_str() {
+        bound.spec_mut().set_claim_ref(claim.reference());
     }
     bound
 }
 
-pub fn reference_to(claim: &Object) -> Value {
-    map! {
-        "apiVersion" => "v1",
-        "kind" => claim.kind(),
-        "namespace" => claim.namespace(),
-        "name" => claim.name(),
-        "uid" => claim.uid(),
-        "resourceVersion" => claim.resource_version(),
-    }
+fn size(volume: &PersistentVolume) -> Option<Quantity> {
+    volume.spec().capacity().storage()
 }
 
-fn size(volume: &Object) -> Option<Quantity> {
-    Quantity::of(&volume["spec"]["capacity"]["storage"])
-}
-
-fn request(claim: &Object) -> Option<Quantity> {
-    Quantity::of(&claim["spec"]["resources"]["requests"]["storage"])
+fn request(claim: &PersistentVolumeClaim) -> Option<Quantity> {
+    claim.spec().resources().requests().storage()
 }

@@ -21,4 +21,3 @@ pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
 /// This annotation on a volume names the provisioner that created it and must delete it.
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
-const RECLAIM_POLICY: &str = "persistentVolumeReclaimPolicy";

@@ -4,6 +4,7 @@
 //! Models pkg/controller/volume/pvcprotection and pvprotection.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD};
+use setpoint_api::typed::{PersistentVolume, PersistentVolumePhase};
 use setpoint_api::{Key, Object, pod, storage};
 
 use crate::controllers::finalizer;
@@ -19,7 +20,7 @@ pub enum ProtectionController {
 
 impl Controller for ProtectionController {
     fn config(&self) -> ControllerConfig {
-        let profile = match self {
+        let config = match self {
             Self::Claims => ControllerConfig::new(
                 "pvcprotection",
                 "Claim protection controller",
@@ -31,7 +32,7 @@ impl Controller for ProtectionController {
                 &[PERSISTENT_VOLUME],
             ),
         };
-        ControllerConfig { workers: 1, ..profile }
+        ControllerConfig { workers: 1, ..config }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
@@ -83,7 +84,8 @@ impl ProtectionController {
 pub fn storage_user(store: &Store, object: &Object) -> Option<Key> {
     match object.kind() {
         PERSISTENT_VOLUME => {
-            storage::claim_of(object).filter(|_| object["status"]["phase"] == "Bound")
+            let phase = PersistentVolume::of(object).status().phase();
+            storage::claim_of(object).filter(|_| phase == PersistentVolumePhase::Bound)
         }
         PERSISTENT_VOLUME_CLAIM => {
             let mounts = |pod: &&Object| {

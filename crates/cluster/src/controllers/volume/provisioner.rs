@@ -7,9 +7,14 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
 use setpoint_api::storage::{self, PROVISIONER};
-use setpoint_api::{Key, Object, Request, StatusReason, Value, map};
+use setpoint_api::typed::{
+    HostPathVolumeSource, ObjectMeta, PersistentVolume, PersistentVolumeClaim,
+    PersistentVolumeManifest, PersistentVolumePhase, PersistentVolumeReclaimPolicy,
+    PersistentVolumeSpec, ResourceList, StorageClass,
+};
+use setpoint_api::{Key, Object, Request, StatusReason, build, map};
 
-use super::{PROVISIONED_BY, RECLAIM_POLICY, matching, volumes};
+use super::{PROVISIONED_BY, volumes};
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile,
 };
@@ -51,7 +56,9 @@ impl Controller for Provisioner {
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         match run.cache().get(key) {
-            Some(claim) if storage::needs_provisioning(claim) => provision(run, claim),
+            Some(claim) if storage::needs_provisioning(claim) => {
+                provision(run, PersistentVolumeClaim::of(claim))
+            }
             Some(volume) if should_delete(volume) => {
                 run.observe("A volume that it made has been released");
                 volumes::delete(run, volume)
@@ -65,17 +72,18 @@ impl Controller for Provisioner {
 }
 
 fn should_delete(volume: &Object) -> bool {
+    let volume = PersistentVolume::of(volume);
     volume.annotation(PROVISIONED_BY) == Some(PROVISIONER)
-        && volume["spec"][RECLAIM_POLICY] == "Delete"
-        && volume["status"]["phase"] == "Released"
+        && volume.spec().persistent_volume_reclaim_policy() == PersistentVolumeReclaimPolicy::Delete
+        && volume.status().phase() == PersistentVolumePhase::Released
 }
 
-fn provision(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
+fn provision(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
     run.observe(format_args!("The claim `{}` asks it for a volume", claim.name()));
     let Some(class) = run.cache().get(&storage::class_of(claim)) else {
         return Err(Halt::Failed("the claim's storage class does not exist".into()));
     };
-    let call = ApiCall::from(Request::Create(volume_for(claim, class)));
+    let call = ApiCall::from(Request::Create(volume_for(claim, StorageClass::of(class)).into()));
     match run.send(call.because(format!("`{}` asks for one", claim.name())))? {
         // The name is derived from the claim's UID, so a retry cannot create a second volume.
         Err(error) if error.reason != StatusReason::AlreadyExists => Err(error.clone().into()),
@@ -83,21 +91,20 @@ fn provision(run: &mut Reconcile, claim: &Object) -> Result<(), Halt> {
     }
 }
 
-fn volume_for(claim: &Object, class: &Object) -> Value {
+fn volume_for(claim: &PersistentVolumeClaim, class: &StorageClass) -> PersistentVolumeManifest {
     let name = format!("pvc-{}", claim.uid());
-    let spec = &claim["spec"];
-    map! {
-        "apiVersion" => "v1",
-        "kind" => PERSISTENT_VOLUME,
-        "metadata" => map! { "name" => name.as_str(), "annotations" => map! { PROVISIONED_BY => PROVISIONER } },
-        "spec" => map! {
-            "capacity" => map! { "storage" => &spec["resources"]["requests"]["storage"] },
-            "accessModes" => &spec["accessModes"],
-            "volumeMode" => &spec["volumeMode"],
-            "storageClassName" => class.name(),
-            RECLAIM_POLICY => &class["reclaimPolicy"],
-            "claimRef" => matching::reference_to(claim),
-            "hostPath" => map! { "path" => format!("/volumes/{name}") },
-        },
-    }
+    let asked = claim.spec();
+    let mut capacity = ResourceList::default();
+    capacity.set_quantity("storage", asked.resources().requests().storage());
+    let spec = build!(PersistentVolumeSpec {
+        capacity,
+        access_modes: asked.access_modes(),
+        volume_mode: asked.volume_mode(),
+        storage_class_name: class.name(),
+        persistent_volume_reclaim_policy: class.reclaim_policy(),
+        claim_ref: claim.reference(),
+        host_path: build!(HostPathVolumeSource { path: format!("/volumes/{name}") })
+    });
+    let metadata = build!(ObjectMeta { name, annotations: map! { PROVISIONED_BY => PROVISIONER } });
+    build!(PersistentVolumeManifest { api_version: "v1", kind: PERSISTENT_VOLUME, metadata, spec })
 }

@@ -1,25 +1,26 @@
 //! Syncs one PersistentVolume: updates its phase, and reclaims it. Models `syncVolume`.
 
-use setpoint_api::{DeleteOptions, Object, Request, map, storage};
+use setpoint_api::typed::{
+    HostPathVolumeSource, PersistentVolume, PersistentVolumePhase, PersistentVolumeReclaimPolicy,
+    PersistentVolumeStatus,
+};
+use setpoint_api::{DeleteOptions, Object, Request, build, storage};
 
-use super::{BOUND_BY_CONTROLLER, PROVISIONED_BY, RECLAIM_POLICY, matching};
+use super::{BOUND_BY_CONTROLLER, PROVISIONED_BY, matching};
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
-pub fn sync(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
-    let is_taken = !volume["spec"]["claimRef"]["uid"].is_null();
+pub fn sync(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
+    let is_taken = !volume.spec().claim_ref().uid().is_empty();
     let Some(key) = storage::claim_of(volume).filter(|_| is_taken) else {
         run.observe("No claim holds the volume");
-        return update_phase(run, volume, "Available", None).map(drop);
+        return update_phase(run, volume, PersistentVolumePhase::Available, None).map(drop);
     };
     let is_holder = |claim: &Object| matching::is_bound_to_claim(volume, claim);
     let mut claim = run.cache().get(&key).cloned().filter(is_holder);
     if claim.is_none() && !is_released(volume) {
         // The cache may just be behind, and releasing a volume can destroy its data.
-        claim = match run.send(Request::Get(key.clone()))? {
-            Err(error) if error.is_not_found() => None,
-            reply => Some(reply.clone()?).filter(is_holder),
-        };
+        claim = run.get_unless_gone(&key)?.cloned().filter(is_holder);
     }
     let Some(claim) = claim else {
         run.observe(format_args!("Its claim `{}` is gone", key.name));
@@ -28,36 +29,41 @@ pub fn sync(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     run.observe(format_args!("The claim `{}` holds it", key.name));
     match storage::volume_of(&claim) {
         None => Ok(()),
-        Some(named) if named == *volume.key() => update_phase(run, volume, "Bound", None).map(drop),
+        Some(named) if named == *volume.key() => {
+            update_phase(run, volume, PersistentVolumePhase::Bound, None).map(drop)
+        }
         Some(_) if volume.annotation(PROVISIONED_BY).is_some() => reclaim(run, volume),
         Some(_) => unbind(run, volume, "its claim has got another volume"),
     }
 }
 
-fn reclaim(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
+fn reclaim(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
     let volume = match is_released(volume) {
         true => volume.clone(),
-        false => update_phase(run, volume, "Released", None)?,
+        false => update_phase(run, volume, PersistentVolumePhase::Released, None)?,
     };
-    let spec = &volume["spec"];
-    let has = |source: &str| !spec[source].is_null();
-    run.compare(format_args!("Its reclaim policy is `{}`", spec[RECLAIM_POLICY].str()));
-    let (reason, message) = match (spec[RECLAIM_POLICY].str(), spec["hostPath"]["path"].as_str()) {
-        ("Retain", _) => {
+    let spec = volume.spec();
+    let policy = spec.persistent_volume_reclaim_policy();
+    let host_path = spec.host_path().if_set().map(HostPathVolumeSource::path);
+    run.compare(format_args!("Its reclaim policy is `{policy}`"));
+    let (reason, message) = match (policy, host_path) {
+        (PersistentVolumeReclaimPolicy::Retain, _) => {
             run.decide(
                 "Keep it and its data. No claim can have it until its `claimRef` is cleared",
             );
             return Ok(());
         }
-        ("Recycle", _) if has("hostPath") || has("nfs") => {
+        (PersistentVolumeReclaimPolicy::Recycle, _)
+            if host_path.is_some() || !spec.nfs().is_null() =>
+        {
             unbind(run, &volume, "it has been wiped")?;
             run.emit(Event::normal(&volume, "VolumeRecycled", "Volume recycled".into()));
             return Ok(());
         }
-        ("Recycle", _) => {
+        (PersistentVolumeReclaimPolicy::Recycle, _) => {
             ("VolumeFailedRecycle", "No recycler plugin found for the volume!".into())
         }
-        _ if volume.annotation(PROVISIONED_BY).is_some() || has("csi") => {
+        _ if volume.annotation(PROVISIONED_BY).is_some() || !spec.csi().is_null() => {
             run.decide("Leave its deletion to the provisioner that made it");
             return Ok(());
         }
@@ -75,8 +81,8 @@ fn reclaim(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
         ),
     };
     run.decide("Mark it Failed: nothing here can do that to this kind of storage");
-    if volume["status"]["phase"] != "Failed" {
-        update_phase(run, &volume, "Failed", Some(&message))?;
+    if volume.status().phase() != PersistentVolumePhase::Failed {
+        update_phase(run, &volume, PersistentVolumePhase::Failed, Some(&message))?;
         run.emit(Event::warning(&volume, reason, message));
     }
     Ok(())
@@ -90,31 +96,34 @@ pub fn delete(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
 }
 
 /// Unbinds the volume. If a user pre-bound it, it stays reserved for the next claim of that name.
-fn unbind(run: &mut Reconcile, volume: &Object, reason: &str) -> Result<(), Halt> {
-    let mut freed = volume.to_value();
+fn unbind(run: &mut Reconcile, volume: &PersistentVolume, reason: &str) -> Result<(), Halt> {
+    let mut freed = volume.to_manifest();
     if volume.annotation(BOUND_BY_CONTROLLER).is_some() {
-        freed["metadata"]["annotations"].remove(BOUND_BY_CONTROLLER);
-        freed["spec"].remove("claimRef");
+        freed.metadata_mut().annotations_mut().remove(BOUND_BY_CONTROLLER);
+        freed.spec_mut().clear_claim_ref();
     } else {
-        freed["spec"]["claimRef"].remove("uid");
+        freed.spec_mut().claim_ref_mut().set_uid("");
     }
-    run.require(ApiCall::new("Free", Request::Update(freed)).because(reason)).map(drop)
+    run.require(ApiCall::new("Free", Request::Update(freed.into())).because(reason)).map(drop)
 }
 
 pub fn update_phase(
     run: &mut Reconcile,
-    volume: &Object,
-    phase: &str,
+    volume: &PersistentVolume,
+    phase: PersistentVolumePhase,
     message: Option<&str>,
-) -> Result<Object, Halt> {
-    if volume["status"]["phase"] == phase {
+) -> Result<PersistentVolume, Halt> {
+    if volume.status().phase() == phase {
         return Ok(volume.clone());
     }
     let status =
-        map! { "phase" => phase, "message" => message, "lastPhaseTransitionTime" => run.now() };
-    run.require(Request::UpdateStatus(volume.to_value().with("status", status)))
+        build!(PersistentVolumeStatus { phase, message, last_phase_transition_time: run.now() });
+    run.require(Request::UpdateStatus(volume.with_status(status).into())).map(PersistentVolume::new)
 }
 
-fn is_released(volume: &Object) -> bool {
-    matches!(volume["status"]["phase"].str(), "Released" | "Failed")
+fn is_released(volume: &PersistentVolume) -> bool {
+    matches!(
+        volume.status().phase(),
+        PersistentVolumePhase::Released | PersistentVolumePhase::Failed
+    )
 }

@@ -7,8 +7,9 @@ use super::Kubelet;
 use crate::apiserver::Event;
 use crate::node::Sandbox;
 use crate::node::resources::SandboxResources;
+use crate::resources::Resources;
 use crate::runtime::HandlerContext;
-use crate::scheduler::{self, Resources};
+use crate::scheduler;
 
 impl Kubelet {
     pub(super) fn admit(&mut self, pod: &Object, handler: &mut HandlerContext) {
