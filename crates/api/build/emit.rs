@@ -156,7 +156,7 @@ fn setters(owner: &str, field: &Field, shape: &Shape) -> String {
     );
     if field.is_pointer {
         source += &format!(
-            "#[inline] pub fn clear_{stem}(&mut self) {{ write(&mut self.0, ({key:?}, Value::Null)) }}\n"
+            "#[inline] pub fn clear_{stem}(&mut self) {{ write(&mut self.0, ({key:?}, None)) }}\n"
         );
     }
     if let Shape::View(_) | Shape::Collection(_) = shape {
@@ -169,9 +169,13 @@ fn setters(owner: &str, field: &Field, shape: &Shape) -> String {
 
 fn builder(field: &Field, shape: &Shape) -> String {
     let key = field.name;
-    let omits_empty =
-        !field.is_pointer && !field.is_always_written && !matches!(shape, Shape::View(_));
-    let value = if omits_empty { "omit_empty(value.into_field())" } else { "value.into_field()" };
+    let omit = match shape {
+        _ if field.is_always_written => "Some",
+        Shape::View(_) => "omit_null",
+        _ if field.is_pointer => "omit_null",
+        _ => "omit_empty",
+    };
+    let value = format!("{omit}(value.into_field())");
     let method = method_name(key);
     let rust_type = shape.rust_type();
     format!(

@@ -46,7 +46,7 @@ fn with_owner(child: Dynamic, owner: Dynamic) -> RhaiResult<Dynamic> {
     let mut child = child.to_value();
     let references = child["metadata"]["ownerReferences"].items_mut();
     references.retain(|reference| reference["uid"].str() != owner.uid());
-    references.push(owner.controller_reference());
+    references.push(owner.controller_reference().into());
     Ok(convert::to_script(&child))
 }
 

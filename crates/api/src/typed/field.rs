@@ -6,8 +6,8 @@
 use crate::quantity::Quantity;
 use crate::{Text, Time, Value};
 
-/// A field's key, and the value to write. `Null` leaves the field out.
-pub type Entry = (&'static str, Value);
+/// A field's key, and the value to write. `None` leaves the field out.
+pub type Entry = (&'static str, Option<Value>);
 
 /// A type that a field or a list's item can have.
 pub trait FieldType {
@@ -29,7 +29,7 @@ pub trait View: Into<Value> + Clone {
     fn value(&self) -> &Value;
 }
 
-/// A value that can be written to a field of type `T`. `None` removes the field.
+/// A value that can be written to a field of type `T`. `None` stands for Go's nil.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be written to a field of type `{T}`")]
 pub trait IntoField<T: ?Sized> {
     fn into_field(self) -> Value;
@@ -54,17 +54,21 @@ macro_rules! build {
 }
 
 #[doc(hidden)]
-pub fn from_entries<const N: usize>(entries: [Entry; N]) -> Value {
-    let mut keys = entries.each_ref().map(|(key, _)| *key);
-    map_without_nulls(&mut keys, &mut entries.map(|(_, value)| value))
+pub fn from_entries<const N: usize>(mut entries: [Entry; N]) -> Value {
+    collect_map(&mut entries, &mut [""; N], &mut [const { Value::Null }; N])
 }
 
-fn map_without_nulls(keys: &mut [&str], values: &mut [Value]) -> Value {
+/// `keys` and `values` are scratch space from the caller's stack, which saves two allocations.
+fn collect_map<'a>(
+    entries: &mut [(&'a str, Option<Value>)],
+    keys: &mut [&'a str],
+    values: &mut [Value],
+) -> Value {
     let mut kept = 0;
-    for index in 0..keys.len() {
-        if !values[index].is_null() {
-            keys.swap(kept, index);
-            values.swap(kept, index);
+    for (key, value) in entries {
+        if let Some(value) = value.take() {
+            keys[kept] = key;
+            values[kept] = value;
             kept += 1;
         }
     }
@@ -88,20 +92,29 @@ pub(super) fn edit<'a, T: View>(parent: &'a mut Value, key: &str) -> &'a mut T {
 }
 
 pub(super) fn write(parent: &mut Value, (key, value): Entry) {
-    parent.set(key, value);
+    match value {
+        Some(Value::Null) => parent[key] = Value::Null,
+        _ => parent.set(key, value),
+    }
 }
 
-/// Turns what Go's `omitempty` leaves out into `Null`.
-pub(super) fn omit_empty(value: Value) -> Value {
+/// Models `omitempty` on a pointer.
+pub(super) fn omit_null(value: Value) -> Option<Value> {
+    (!value.is_null()).then_some(value)
+}
+
+/// Models `omitempty` on any other type.
+pub(super) fn omit_empty(value: Value) -> Option<Value> {
     let is_empty = match &value {
         Value::Bool(flag) => !flag,
         Value::Int(number) => *number == 0,
         Value::Text(text) => text.is_empty(),
         Value::List(items) => items.is_empty(),
         Value::Map(_) => value.entries().is_empty(),
-        Value::Null | Value::Float(_) => false,
+        Value::Null => true,
+        Value::Float(_) => false,
     };
-    if is_empty { Value::Null } else { value }
+    (!is_empty).then_some(value)
 }
 
 impl<T: View> FieldType for T {

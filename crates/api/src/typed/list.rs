@@ -38,6 +38,12 @@ impl<T: FieldType + ?Sized> List<T> {
         self.get(0)
     }
 
+    /// Returns an equal list, which shares memory with a recent one if possible.
+    #[must_use]
+    pub fn interned(self) -> Self {
+        List::from_value(self.0.interned())
+    }
+
     pub fn push(&mut self, item: impl IntoField<T>) {
         self.0.items_mut().push(item.into_field());
     }

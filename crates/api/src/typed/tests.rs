@@ -24,6 +24,13 @@ fn a_zero_is_written_only_where_go_writes_it() {
 }
 
 #[test]
+fn a_missing_time_is_null_where_go_always_writes_it() {
+    let condition = build!(PodCondition { last_probe_time: None::<Time> });
+    assert_eq!(*condition, map! { "lastProbeTime" => Value::Null });
+    assert_eq!(*build!(PodStatus { start_time: None::<Time> }), map! {});
+}
+
+#[test]
 fn a_pointer_tells_zero_from_absent() {
     let mut spec = build!(JobSpec { completions: 0 });
     assert_eq!(spec.completions(), Some(0));

@@ -197,3 +197,21 @@ fn sync_nodes(
     let pod_error = pod_control::create(run, daemon_pods.set, plan.create.len() as u32, &creation)?;
     Ok(pod_error.or(pod_control::delete(run, daemon_pods.set, &plan.delete)?))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_forgotten_once_it_no_longer_lengthens_the_backoff() {
+        let minute = |count: i64| Time::from_millis(count * 60_000);
+        let mut controller = DaemonSetController::default();
+        for (node, last_deleted_at) in [("node-1", minute(0)), ("node-2", minute(1))] {
+            let key = (Key::new(DAEMON_SET, "default", "agent"), node.into());
+            controller.failed_pods.insert(key, FailedPods { last_deleted_at, earlier_failures: 0 });
+        }
+        controller.forget_expired_failures(minute(30));
+        let nodes = Vec::from_iter(controller.failed_pods.keys().map(|(_, node)| node.as_str()));
+        assert_eq!(nodes, ["node-2"]);
+    }
+}

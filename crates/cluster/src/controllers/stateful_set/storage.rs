@@ -134,3 +134,21 @@ pub fn retention_updates(
     };
     claims(cache, set, pod.name()).into_iter().filter_map(correction).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use setpoint_api::yaml;
+
+    use super::*;
+
+    #[test]
+    fn a_claim_belongs_to_a_set_by_its_whole_name() {
+        let object = |text: &str| Object::new(yaml::parse_value(text).unwrap());
+        let set =
+            "{metadata: {name: db}, spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}";
+        let set = StatefulSet::new(object(set));
+        let belongs = |name| is_claim_of(&set, &object(&format!("{{metadata: {{name: {name}}}}}")));
+        let names = ["data-db-0", "data-db-12", "data-mydb-0", "logs-db-0", "db"];
+        assert_eq!(names.map(belongs), [true, true, false, false, false]);
+    }
+}

@@ -2,7 +2,8 @@
 
 use setpoint_api::kinds::{DEPLOYMENT, NODE};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, Value, map, pod};
+use setpoint_api::typed::Taint;
+use setpoint_api::{Key, Object, map, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Cluster, Process, Resources, Store, matches_node_affinity};
 use setpoint_shell::quote;
@@ -164,7 +165,7 @@ fn more_nodes(case: &DiagnosisCase, pod: &Object) -> Option<RemedyCommand> {
 }
 
 /// The node's taints that keep the pod from being scheduled there.
-fn blocking_taints<'a>(pod: &'a Object, node: &'a Object) -> impl Iterator<Item = &'a Value> {
+fn blocking_taints<'a>(pod: &'a Object, node: &'a Object) -> impl Iterator<Item = &'a Taint> {
     pod::untolerated_taints(pod, node).filter(|taint| taint["effect"] != "PreferNoSchedule")
 }
 

@@ -57,7 +57,8 @@ fn copy_from(call: &mut VerbCall, from: &str, job: &mut Value) -> Result {
     let template = &source["spec"]["jobTemplate"];
     let mut annotations = template["metadata"]["annotations"].clone();
     annotations["cronjob.kubernetes.io/instantiate"] = "manual".into();
-    let owner = source.controller_reference().with("blockOwnerDeletion", Value::Null);
+    let mut owner = source.controller_reference();
+    owner.clear_block_owner_deletion();
     job["metadata"].set("annotations", annotations);
     job["metadata"].set("labels", &template["metadata"]["labels"]);
     job["metadata"].set("ownerReferences", list![owner]);
