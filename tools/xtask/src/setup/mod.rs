@@ -10,7 +10,7 @@ mod tools;
 pub use browser::browser;
 pub use firefox::firefox;
 pub use generators::site_generators;
-pub use node::{node, node_packages, npm};
+pub use node::{esbuild, node, node_packages, npm};
 pub use rust::{WASM_TARGET, component, wasm_toolchain};
 pub use tools::{cargo_fuzz, trunk, wasm_bindgen, wasm_opt};
 

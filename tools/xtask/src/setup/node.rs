@@ -1,5 +1,4 @@
-//! Finds or installs Node and the npm packages that check the JavaScript. Building the site needs
-//! neither.
+//! Finds or installs Node and the npm packages that bundle and check the JavaScript.
 
 use std::fs;
 use std::process::Command;
@@ -43,4 +42,11 @@ pub fn node_packages(workspace: &Workspace) -> Result<()> {
     announce("Installing the packages in package-lock.json");
     npm.args(["ci", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"]).run()?;
     Ok(fs::write(stamp, lock)?)
+}
+
+/// Starts the esbuild that [`node_packages`] has installed.
+pub fn esbuild(workspace: &Workspace) -> Result<Command> {
+    // On Windows the program is esbuild.cmd, which only a search finds.
+    let program = workspace.find(workspace.root.join("node_modules/.bin/esbuild"));
+    Ok(workspace.program(program.context("node_modules/ has no esbuild: run `npm ci`")?))
 }

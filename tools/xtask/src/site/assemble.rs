@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::bundle;
 use super::modules::{self, MAIN_MODULE};
@@ -13,9 +13,6 @@ use super::rehearsal::{self, FIRST_HALF, SECOND_HALF};
 use crate::files::{list_files, read, read_text, write};
 use crate::workspace::{Workspace, env_path};
 
-/// The bundled scripts. Each is built from the file of the same name in web/js/entries.
-const SCRIPTS: [&str; 4] = ["embed.js", "page.js", "scorm.js", "setpoint.js"];
-const MODULE: &str = "module.js";
 const COPIED_FILES: [(&str, &str); 2] =
     [("web/site/embed.css", "embed.css"), ("web/styles/page.css", "page.css")];
 
@@ -49,27 +46,15 @@ fn write_loaders(workspace: &Workspace, folder: &Path, glue: &str, index: &str) 
     let build = fingerprint(folder)?;
     let halves = folder.join(FIRST_HALF).exists().then_some([FIRST_HALF, SECOND_HALF]);
     let first_lesson = crate::lessons::first(workspace)?;
-    let source = |path: &str| match path {
-        "generated/bindings.js" => Ok(bindings(glue)),
-        "generated/page.js" => Ok(format!(
-            "export const HALVES = {};\nexport const FIRST_LESSON = {};",
-            json!(halves),
-            json!(first_lesson)
-        )),
-        "generated/locations.js" => Ok(locations(&shipped)),
-        "generated/shipped.js" => Ok(format!(
-            "export const SHIPPED = {};\nexport const BUILD = {};",
-            json!(shipped),
-            json!(build)
-        )),
-        "generated/styles.js" => read_text(&workspace.root.join("web/styles/element.css"))
-            .map(|styles| format!("export const ELEMENT_STYLES = {};", json!(styles))),
-        _ => read_text(&workspace.root.join("web/js").join(path)),
-    };
-    for name in SCRIPTS {
-        write(&folder.join(name), bundle::script(&format!("entries/{name}"), &source)?)?;
-    }
-    write(&folder.join(MODULE), bundle::module(&format!("entries/{MODULE}"), &source)?)?;
+    let styles = read_text(&workspace.root.join("web/styles/element.css"))?;
+    let generated = [
+        ("bindings.js", bindings(glue)),
+        ("locations.js", locations(&shipped)),
+        ("page.js", export("HALVES", json!(halves)) + &export("FIRST_LESSON", first_lesson)),
+        ("shipped.js", export("SHIPPED", json!(shipped)) + &export("BUILD", json!(build))),
+        ("styles.js", export("ELEMENT_STYLES", json!(styles))),
+    ];
+    bundle::write_all(workspace, folder, &generated)?;
 
     let embed = read_text(&workspace.root.join("web/site/embed.html"))?;
     let index =
@@ -110,6 +95,10 @@ fn fingerprint(folder: &Path) -> Result<String> {
         (read(&folder.join(&name))?, name).hash(&mut hasher);
     }
     Ok(format!("{:08x}", hasher.finish() as u32))
+}
+
+fn export(name: &str, value: Value) -> String {
+    format!("export const {name} = {value};\n")
 }
 
 /// Wraps wasm-bindgen's glue code in a function. The glue serves one instance, so each instance

@@ -85,6 +85,7 @@ fn trunk(workspace: &Workspace, verb: &str, release: bool) -> Result<Command> {
     let wasm = setup::wasm_toolchain(workspace)?;
     setup::trunk(workspace)?;
     setup::wasm_bindgen(workspace)?;
+    setup::node_packages(workspace)?;
 
     let mut trunk = wasm.command(&format!("trunk {verb} --offline=true --skip-version-check"));
     // The convention is that any value turns colour off, but Trunk accepts only true and false.
