@@ -33,16 +33,29 @@ fn read_markdown_files(folder: &Path) -> Result<Vec<(String, String)>> {
     stems.map(|stem| Ok((stem.into(), read_text(&folder.join(format!("{stem}.md")))?))).collect()
 }
 
+/// Whether the Markdown file of this name, without its extension, is a lesson.
+pub fn is_lesson(name: &str) -> bool {
+    !matches!(name, "glossary" | "README")
+}
+
+pub fn title(text: &str) -> Option<&str> {
+    front_matter_value(text, "title")
+}
+
+/// The key by which lessons sort into the order of the course.
+pub fn course_order(text: &str) -> impl Ord + use<> {
+    let (number, title) = track(text);
+    (number, title.to_owned(), front_matter_number(text, "order").unwrap_or(0))
+}
+
 fn catalogue(files: &[(String, String)]) -> Value {
-    let mut lessons: Vec<_> = files.iter().filter(|(name, _)| name != "glossary").collect();
-    lessons.sort_by_key(|(name, text)| {
-        (track(text), front_matter_number(text, "order").unwrap_or(0), name)
-    });
+    let mut lessons: Vec<_> = files.iter().filter(|(name, _)| is_lesson(name)).collect();
+    lessons.sort_by_key(|(name, text)| (course_order(text), name));
     let entry = |(name, text): &(String, String)| {
         let (number_of_track, title_of_track) = track(text);
         json!({
             "name": name,
-            "title": front_matter_value(text, "title").unwrap_or_default(),
+            "title": title(text).unwrap_or_default(),
             "summary": front_matter_value(text, "summary").unwrap_or_default(),
             "track": { "number": number_of_track, "title": title_of_track },
             "minutes": front_matter_number(text, "minutes").unwrap_or(5),
@@ -87,10 +100,15 @@ mod tests {
         let files =
             read_markdown_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../lessons"))
                 .unwrap();
-        let lessons = files.iter().filter(|(name, _)| name != "glossary");
+        let lessons = files.iter().filter(|(name, _)| is_lesson(name));
         let lessons: Vec<_> =
             lessons.map(|(name, text)| Lesson::parse(name, text).unwrap()).collect();
         assert!(!lessons.is_empty());
         assert_eq!(Catalogue::parse(&catalogue(&files).to_string()), Ok(Catalogue::of(&lessons)));
+    }
+
+    #[test]
+    fn a_readme_is_not_listed_as_a_lesson() {
+        assert_eq!(catalogue(&[("README".into(), "# Lessons".into())])["lessons"], json!([]));
     }
 }

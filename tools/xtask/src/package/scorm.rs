@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{PackageFiles, escape_markup, read_files};
 use crate::files::{list_files, read_text};
+use crate::lessons;
 use crate::site::shipped_files;
 use crate::workspace::Workspace;
 
@@ -13,10 +14,9 @@ use crate::workspace::Workspace;
 pub struct ScormLesson {
     name: String,
     title: String,
-    /// The track number, and the lesson's order within the track.
-    order: [u32; 2],
-    /// The text of a custom lesson. It is `None` for a built-in one.
-    custom_text: Option<String>,
+    text: String,
+    /// Whether it comes from a path, and so is not among the site's files.
+    is_custom: bool,
 }
 
 /// Returns the lessons with these names or paths, in that order. If `wanted` is empty, returns all
@@ -24,11 +24,11 @@ pub struct ScormLesson {
 pub fn select_lessons(folder: &Path, wanted: &[String]) -> Result<Vec<ScormLesson>> {
     let files = list_files(folder)?;
     let names = files.iter().filter_map(|file| file.strip_suffix(".md"));
-    let known: Vec<&str> = names.filter(|name| !matches!(*name, "glossary" | "README")).collect();
+    let known: Vec<&str> = names.filter(|name| lessons::is_lesson(name)).collect();
     let built_in = |name: &str| read_lesson(&folder.join(format!("{name}.md")), false);
     if wanted.is_empty() {
         let mut all = known.into_iter().map(built_in).collect::<Result<Vec<_>>>()?;
-        all.sort_by_key(|lesson| lesson.order);
+        all.sort_by_key(|lesson| lessons::course_order(&lesson.text));
         return Ok(all);
     }
 
@@ -48,17 +48,15 @@ pub fn select_lessons(folder: &Path, wanted: &[String]) -> Result<Vec<ScormLesso
 
 fn read_lesson(path: &Path, is_custom: bool) -> Result<ScormLesson> {
     let text = read_text(path)?;
-    let field = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
-    let number =
-        |key| field(key).and_then(|value| value.split(' ').next()?.parse().ok()).unwrap_or(0);
-    let title = field("title:").with_context(|| format!("{} has no title", path.display()))?;
+    let title =
+        lessons::title(&text).with_context(|| format!("{} has no title", path.display()))?;
     // The name is used in a URL and in an XML identifier, so it must be plain ASCII.
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     Ok(ScormLesson {
         name: stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-"),
         title: title.to_owned(),
-        order: [number("track:"), number("order:")],
-        custom_text: is_custom.then(|| text.clone()),
+        text,
+        is_custom,
     })
 }
 
@@ -74,13 +72,12 @@ pub fn contents(
     let template = read_text(&workspace.root.join("web/site/scorm.html"))?;
     let (before, after) = template.split_once("{source}").context("scorm.html has no {source}")?;
     let mut pages = Vec::new();
-    for ScormLesson { name, title, custom_text, .. } in lessons {
-        let source = match custom_text {
-            Some(text) => {
-                contents.push((format!("own/{name}.txt"), text.clone().into()));
-                format!("src=\"own/{name}.txt\"")
-            }
-            None => format!("lesson=\"{name}\""),
+    for ScormLesson { name, title, text, is_custom } in lessons {
+        let source = if *is_custom {
+            contents.push((format!("own/{name}.txt"), text.clone().into()));
+            format!("src=\"own/{name}.txt\"")
+        } else {
+            format!("lesson=\"{name}\"")
         };
         let page =
             [before.replace("{title}", &escape_markup(title)), source, after.to_owned()].concat();
@@ -160,12 +157,23 @@ mod tests {
     }
 
     #[test]
+    fn front_matter_is_read_as_for_the_catalogue() {
+        let folder = std::env::temp_dir().join(format!("setpoint-titles-{}", std::process::id()));
+        write(&folder.join("a.md"), "---\ntitle: \"Pods: why\"\n---\ntrack: 1 Prose\n").unwrap();
+        write(&folder.join("b.md"), "---\ntitle: Nodes\ntrack: 2 Early\n---\n").unwrap();
+        let lessons = select_lessons(&folder, &[]).unwrap();
+        let titles = Vec::from_iter(lessons.iter().map(|lesson| lesson.title.as_str()));
+        assert_eq!(titles, ["Nodes", "Pods: why"]);
+        fs::remove_dir_all(folder).unwrap();
+    }
+
+    #[test]
     fn a_title_stays_text() {
         let lesson = ScormLesson {
             name: "a".into(),
             title: "<b> & co".into(),
-            order: [0, 0],
-            custom_text: None,
+            text: String::new(),
+            is_custom: false,
         };
         assert!(manifest(&[lesson], &Vec::new()).contains("<title>&lt;b&gt; &amp; co</title>"));
     }
