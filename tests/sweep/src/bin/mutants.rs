@@ -29,10 +29,23 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
 }
 
 /// Copies the tracked files. Unchanged files are not rewritten, so that a second run rebuilds
-/// little.
+/// little. Files of an earlier copy that have since been moved or deleted are removed.
 fn copy_source(copy: &Path) -> Result<(), Box<dyn Error>> {
     let listing = Command::new("git").arg("ls-files").current_dir(repository()).output()?;
-    for name in String::from_utf8(listing.stdout)?.lines() {
+    if !listing.status.success() {
+        return Err(String::from_utf8_lossy(&listing.stderr).into());
+    }
+    let tracked = String::from_utf8(listing.stdout)?;
+    let record = copy.join("copied-files.txt");
+    for name in fs::read_to_string(&record).unwrap_or_default().lines() {
+        let target = copy.join(name);
+        if target.exists() && tracked.lines().all(|kept| kept != name) {
+            fs::remove_file(target)?;
+        }
+    }
+    fs::create_dir_all(copy)?;
+    fs::write(record, &tracked)?;
+    for name in tracked.lines() {
         let bytes = fs::read(repository().join(name))?;
         let target = copy.join(name);
         if fs::read(&target).ok().as_ref() != Some(&bytes) {
