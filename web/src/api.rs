@@ -65,6 +65,12 @@ impl Cluster {
     }
 }
 
+/// Decodes a text file as the engine does, for the loaders.
+#[wasm_bindgen]
+pub fn decode(file: &[u8]) -> Result<String, JsError> {
+    setpoint::decode(file).map_err(|reason| JsError::new(&reason))
+}
+
 /// Tests a lesson as `setpoint lesson test` does. Returns the problems of the first seed that has
 /// any.
 #[wasm_bindgen(js_name = testLesson)]
@@ -73,7 +79,7 @@ pub fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
     let seeds = seeds.ok_or_else(|| JsError::new("seeds must be a list, such as [1, 2, 3]"))?;
     let seeds = seeds.iter().map(|seed| whole_number("a seed", &seed));
     let seeds = seeds.collect::<Result<Vec<_>, _>>()?;
-    let text = setpoint::decode(file).map_err(|reason| JsError::new(&reason))?;
+    let text = decode(file)?;
 
     let (prefix, errors) = match Lesson::parse("lesson", &text) {
         Err(errors) => (String::new(), errors),

@@ -1,4 +1,7 @@
-//! Decodes a file's bytes to text, from the encodings in which editors save manifests.
+//! Decodes a file's bytes to text.
+//!
+//! `encoding_rs` does this in one call, but links its tables for every other encoding too, which
+//! would add over 100 kB to the download.
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped and lines end in LF.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
@@ -13,16 +16,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n"))
 }
 
-/// Decodes UTF-8. kubectl turns invalid bytes into U+FFFD, which would corrupt a value, so they are
-/// allowed here only in a comment.
 fn utf8(bytes: &[u8]) -> Result<String, String> {
-    for (number, line) in (1_u32..).zip(bytes.split(|byte| *byte == b'\n')) {
-        let valid = line.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        if valid.len() < line.len() && !valid.starts_with('#') && !valid.contains(" #") {
-            return Err(format!("line {number} is not UTF-8 text; save the file as UTF-8"));
-        }
-    }
-    Ok(String::from_utf8_lossy(bytes).into_owned())
+    String::from_utf8(bytes.into()).map_err(|error| {
+        let line = bytes[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();
+        format!("line {line} is not UTF-8 text; save the file as UTF-8")
+    })
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
@@ -44,14 +42,14 @@ mod tests {
     }
 
     #[test]
-    fn old_line_endings_and_old_accents_in_comments_are_read() {
+    fn old_line_endings_are_read() {
         assert_eq!(decode(b"a\r---\rb").unwrap(), "a\n---\nb");
-        assert_eq!(decode(b"# \xe9\na # \xe9").unwrap(), "# \u{fffd}\na # \u{fffd}");
     }
 
     #[test]
     fn what_is_not_text_is_refused() {
         assert!(decode(b"a\n\xe9").unwrap_err().starts_with("line 2 is not UTF-8"));
+        assert!(decode(b"# \xe9\na # \xe9").unwrap_err().starts_with("line 1 is not UTF-8"));
         assert!(decode(b"a\0b\0").unwrap_err().contains("not a text file"));
         assert!(decode(b"\xff\xfea").unwrap_err().contains("damaged"));
     }

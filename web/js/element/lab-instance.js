@@ -81,7 +81,7 @@ export class LabInstance {
     } while (this.#loads.size > 0);
     // A lesson that is slow to set up shows its progress, and can be stopped.
     const slowTimer = setTimeout(onSlow, SLOW_START_MS);
-    const setUp = kind === "saved-run" ? this.#openScene(new TextDecoder().decode(own)) : this.settled();
+    const setUp = kind === "saved-run" && own ? this.#openScene(engine.exports.decode(own)) : this.settled();
     await setUp.finally(() => clearTimeout(slowTimer));
     // Reports are made by effects, which run once the engine has returned.
     await new Promise((resume) => setTimeout(resume));

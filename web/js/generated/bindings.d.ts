@@ -14,6 +14,7 @@ export interface Exports {
   Cluster: new (options: unknown) => RawCluster;
   Lab: new (place: HTMLElement, settings: LabSettings, host: Host) => RawLab;
   startPage(place: ShadowRoot, host: Host): void;
+  decode(file: Uint8Array): string;
   testLesson(lesson: Uint8Array, seeds: unknown): Problem[];
   needsInterpreter(text: string): boolean;
   installInterpreter(bytes: Uint8Array): void;

@@ -74,7 +74,7 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
     };
     let on_file = move |text: Result<String, String>| match text {
         _ if editor.status.is_disposed() => {}
-        Ok(text) => editor.replace(text.replace("\r\n", "\n")),
+        Ok(text) => editor.replace(text),
         Err(reason) => editor.status.set(reason),
     };
     let chooser = NodeRef::<Input>::new();

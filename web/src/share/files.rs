@@ -1,15 +1,14 @@
 //! Downloads text as a file, and reads a file that the learner has chosen.
 
 use gloo_timers::callback::Timeout;
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use leptos::prelude::document;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, FileReader, HtmlElement, HtmlInputElement, Url};
+use web_sys::{Blob, File, FileReader, HtmlElement, HtmlInputElement, Url};
 
-/// Enough for the engine to see that a larger file is too large, without reading it all. Only a
-/// saved run, which may have any size, is read further.
-const MAX_BYTES_READ: i32 = 17 << 20;
+/// A larger file is read only if its beginning shows a saved run, which may have any size.
+const MAX_FILE_MIB: i32 = 17;
 const DOWNLOAD_TIME_MS: u32 = 60_000;
 
 pub fn download(name: &str, text: &str) -> Result<(), String> {
@@ -26,31 +25,48 @@ pub fn download(name: &str, text: &str) -> Result<(), String> {
     offer().map_err(|_: JsValue| "This browser would not save the file.".into())
 }
 
+/// Reads the chosen file as text, in any encoding that [`setpoint::decode`] knows.
 pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String, String>)>) {
     let file = input.files().and_then(|files| files.get(0));
     // Clearing the input makes choosing the same file again count as a change.
     input.set_value("");
     let Some(file) = file else { return };
-    let Ok(beginning) = file.slice_with_i32_and_i32(0, MAX_BYTES_READ) else { return };
-    let name = file.name();
-    let read_rest = move |text: Result<String, String>| match text {
-        Ok(text)
-            if file.size() > f64::from(MAX_BYTES_READ) && setpoint_run::saved::is_file(&text) =>
-        {
-            read(&file, file.name(), done);
+    if file.size() <= f64::from(MAX_FILE_MIB << 20) {
+        return read_text(&file, done);
+    }
+    let Ok(beginning) = file.slice_with_i32_and_i32(0, MAX_FILE_MIB << 20) else { return };
+    let read_if_run = move |bytes: Option<Vec<u8>>| {
+        let bytes = bytes.unwrap_or_default();
+        // The beginning may end inside a character.
+        let text =
+            setpoint::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        if setpoint_run::saved::is_file(&text) {
+            read_text(&file, done);
+        } else {
+            done(Err(format!("{} is larger than the limit of {MAX_FILE_MIB} MiB.", file.name())));
         }
-        text => done(text),
     };
-    read(&beginning, name, Box::new(read_rest));
+    read_bytes(&beginning, Box::new(read_if_run));
 }
 
-fn read(blob: &Blob, name: String, done: Box<dyn FnOnce(Result<String, String>)>) {
+fn read_text(file: &File, done: Box<dyn FnOnce(Result<String, String>)>) {
+    let name = file.name();
+    let decode = move |bytes: Option<Vec<u8>>| {
+        done(match bytes {
+            Some(bytes) => setpoint::decode(&bytes).map_err(|reason| format!("{name}: {reason}.")),
+            None => Err(format!("{name} could not be read.")),
+        });
+    };
+    read_bytes(file, Box::new(decode));
+}
+
+fn read_bytes(blob: &Blob, done: Box<dyn FnOnce(Option<Vec<u8>>)>) {
     let Ok(reader) = FileReader::new() else { return };
     let finished = reader.clone();
     let finish = Closure::once_into_js(move || {
-        let text = finished.result().ok().and_then(|text| text.as_string());
-        done(text.ok_or(format!("{name} could not be read.")));
+        let buffer = finished.result().ok().filter(|buffer| !buffer.is_null());
+        done(buffer.map(|buffer| Uint8Array::new(&buffer).to_vec()));
     });
     reader.set_onloadend(Some(finish.unchecked_ref()));
-    _ = reader.read_as_text(blob);
+    _ = reader.read_as_array_buffer(blob);
 }

@@ -31,7 +31,7 @@ impl Ui {
 
     /// Loads any kind of file that Setpoint saves for a learner: work, progress or a run.
     pub fn load_file(self, text: &str) -> Result<LoadedFile, String> {
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = text.trim();
         let load_error = |reason| format!("Nothing was loaded. {reason}");
         let loaded = if text.is_empty() {
             return Err("That file is empty.".into());
