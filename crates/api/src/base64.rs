@@ -1,45 +1,51 @@
-//! Base64, in which JSON carries bytes. Decoding follows Go's, so that errors name the same byte.
+//! Base64, in which JSON carries bytes. Errors name the same byte as Go's do.
 
-const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+use base64::engine::general_purpose::{GeneralPurpose, PAD};
+use base64::{DecodeError, Engine, alphabet};
+
+/// Like Go, it ignores the bits that are left over after the last byte.
+const ENGINE: GeneralPurpose =
+    GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
+const LINE_BREAKS: [char; 2] = ['\r', '\n'];
 
 pub fn encode(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in bytes.chunks(3) {
-        let bits =
-            (0..3).fold(0, |bits, index| bits << 8 | usize::from(*chunk.get(index).unwrap_or(&0)));
-        for index in 0..4 {
-            let digit = ALPHABET[bits >> (18 - 6 * index) & 63];
-            text.push(if index <= chunk.len() { digit.into() } else { '=' });
-        }
-    }
-    text
+    ENGINE.encode(bytes)
 }
 
 /// Line breaks are skipped, and padding is required.
 pub fn decode(text: &str) -> Result<Vec<u8>, String> {
-    let illegal = |offset: usize| Err(format!("illegal base64 data at input byte {offset}"));
-    let mut bytes = Vec::new();
-    // `filled` counts the characters of the current group of four.
-    let mut bits = 0_usize;
-    let mut filled = 0;
-    let mut is_padded = false;
-    for (offset, byte) in text.bytes().enumerate().filter(|(_, byte)| !b"\r\n".contains(byte)) {
-        match ALPHABET.iter().position(|digit| *digit == byte) {
-            Some(digit) if !is_padded => {
-                bits = bits << 6 | digit;
-                if filled > 0 {
-                    bytes.push((bits >> (6 - 2 * filled)).to_le_bytes()[0]);
-                }
+    let symbols = text.replace(LINE_BREAKS, "").into_bytes();
+    ENGINE.decode(&symbols).map_err(|error| {
+        format!("illegal base64 data at input byte {}", go_offset(text, &symbols, error))
+    })
+}
+
+/// Returns the offset in `text` that Go gives for an error in `symbols`, which is `text` without
+/// its line breaks.
+fn go_offset(text: &str, symbols: &[u8], error: DecodeError) -> usize {
+    let in_text = |index: usize| {
+        let mut kept =
+            text.bytes().enumerate().filter(|(_, byte)| !LINE_BREAKS.contains(&char::from(*byte)));
+        kept.nth(index).map_or(text.len(), |(offset, _)| offset)
+    };
+    match error {
+        // Where padding may start, Go blames what follows it.
+        DecodeError::InvalidByte(index, b'=') if index % 4 >= 2 => match symbols.get(index + 1) {
+            _ if index % 4 == 3 => in_text(index + 1),
+            Some(b'=') => in_text(index + 2),
+            _ => in_text(index + 1) - 1,
+        },
+        // The library checks a stray last byte first, whereas Go stops at the earliest error.
+        DecodeError::InvalidByte(index, _) if index % 4 == 0 => {
+            match ENGINE.decode(&symbols[..index]) {
+                Err(earlier) => go_offset(text, symbols, earlier),
+                Ok(_) => in_text(index),
             }
-            None if byte == b'=' && filled >= 2 => is_padded = true,
-            _ => return illegal(offset - usize::from(is_padded && filled == 3)),
         }
-        filled = (filled + 1) % 4;
-    }
-    match filled {
-        0 => Ok(bytes),
-        _ if is_padded => illegal(text.len()),
-        _ => illegal(text.len() - filled),
+        DecodeError::InvalidByte(index, _) => in_text(index),
+        // What remains is an unfinished last group.
+        _ if symbols.ends_with(b"=") => text.len(),
+        _ => text.len() - symbols.len() % 4,
     }
 }
 
@@ -58,8 +64,18 @@ mod tests {
 
     #[test]
     fn bad_text_is_refused_at_the_byte_that_go_names() {
-        for (text, offset) in [("hello!", 5), ("hello", 4), ("aA=", 3), ("aA==aA==", 4), ("a=", 1)]
-        {
+        for (text, offset) in [
+            ("hello!", 5),
+            ("hello", 4),
+            ("aA=", 3),
+            ("aA==aA==", 4),
+            ("a=", 1),
+            ("p@ss!", 1),
+            ("aA=a", 2),
+            ("aAA=a", 4),
+            ("aA\r\nA!", 5),
+            ("é", 0),
+        ] {
             assert_eq!(decode(text), Err(format!("illegal base64 data at input byte {offset}")));
         }
     }

@@ -19,7 +19,7 @@ pub const DRY_RUN: Flag = Flag::new(
     FlagType::Optional("unchanged"),
     "Store nothing. client: send nothing; server: have it checked",
 )
-.with_related_not_simulated("--field-manager --record");
+.with_related_not_simulated(&["--field-manager", "--record"]);
 pub const VALIDATE: Flag = Flag::new(
     "validate",
     FlagType::Optional("strict"),

@@ -18,8 +18,8 @@ pub struct KubectlCommand {
     /// Typical uses, each written as the arguments that follow the command's name.
     pub examples: &'static [&'static str],
     pub flags: &'static [&'static [Flag]],
-    /// The real command's other flags, separated by spaces. Using one is an error that says so.
-    pub flags_not_simulated: &'static str,
+    /// The real command's other flags. Using one is an error that says so.
+    pub flags_not_simulated: &'static [&'static str],
     pub subcommands: &'static [KubectlCommand],
     pub verb: Option<Verb>,
 }
@@ -30,11 +30,37 @@ pub const GLOBAL_FLAGS: &[Flag] = &[
     Flag::boolean("help", "Show this page").short('h'),
 ];
 
-const GLOBAL_FLAGS_NOT_SIMULATED: &str = "--as --as-group --as-uid --cache-dir \
-    --certificate-authority --client-certificate --client-key --cluster --context \
-    --disable-compression --insecure-skip-tls-verify --kubeconfig --kuberc --log-flush-frequency \
-    --match-server-version --password --profile --profile-output --request-timeout -s --server \
-    --tls-server-name --token --user --username -v --v --vmodule --warnings-as-errors";
+const GLOBAL_FLAGS_NOT_SIMULATED: &[&str] = &[
+    "--as",
+    "--as-group",
+    "--as-uid",
+    "--cache-dir",
+    "--certificate-authority",
+    "--client-certificate",
+    "--client-key",
+    "--cluster",
+    "--context",
+    "--disable-compression",
+    "--insecure-skip-tls-verify",
+    "--kubeconfig",
+    "--kuberc",
+    "--log-flush-frequency",
+    "--match-server-version",
+    "--password",
+    "--profile",
+    "--profile-output",
+    "--request-timeout",
+    "-s",
+    "--server",
+    "--tls-server-name",
+    "--token",
+    "--user",
+    "--username",
+    "-v",
+    "--v",
+    "--vmodule",
+    "--warnings-as-errors",
+];
 
 impl KubectlCommand {
     /// Creates a command without a verb or subcommands. Unless they are added, it stands for a real
@@ -47,7 +73,7 @@ impl KubectlCommand {
             summary: "",
             examples: &[],
             flags: &[],
-            flags_not_simulated: "",
+            flags_not_simulated: &[],
             subcommands: &[],
             verb: None,
         }
@@ -63,12 +89,12 @@ impl KubectlCommand {
 
     pub fn unsimulated_flags(&self) -> impl Iterator<Item = &'static str> {
         let related = self.own_flags().map(|flag| flag.related_not_simulated);
-        related.chain([self.flags_not_simulated]).flat_map(str::split_whitespace)
+        related.chain([self.flags_not_simulated]).flatten().copied()
     }
 
     fn flag_set<'a>(&self, path: &'a str) -> FlagSet<'a> {
         let is_own = |typed: &str| self.own_flags().any(|flag| flag.display_names() == typed);
-        let global = GLOBAL_FLAGS_NOT_SIMULATED.split_whitespace().filter(|typed| !is_own(typed));
+        let global = GLOBAL_FLAGS_NOT_SIMULATED.iter().copied().filter(|typed| !is_own(typed));
         FlagSet {
             path,
             flags: self.own_flags().chain(GLOBAL_FLAGS).copied().collect(),

@@ -15,16 +15,36 @@ pub enum Candidates {
     Files(String),
 }
 
-/// The values of flags that accept only a few. A key matches the end of `"COMMAND FLAG"`.
-const CHOICES: &[(&str, &str)] = &[
-    ("get output", "custom-columns= json jsonpath= name wide yaml"),
-    (" output", "json jsonpath= name yaml"),
-    (" dry-run", "client none server"),
-    (" cascade", "background foreground orphan"),
-    (" validate", "ignore strict warn"),
-    ("patch type", "json merge strategic"),
-    ("expose type", "ClusterIP LoadBalancer NodePort"),
-    ("wait for", "condition=Available condition=Ready create delete jsonpath="),
+/// The values of a flag that accepts only a few.
+struct FlagChoices {
+    /// `None` stands for every command with this flag.
+    command: Option<&'static str>,
+    flag: &'static str,
+    values: &'static [&'static str],
+}
+
+/// The first entry that fits is used.
+const CHOICES: &[FlagChoices] = &[
+    FlagChoices {
+        command: Some("get"),
+        flag: "output",
+        values: &["custom-columns=", "json", "jsonpath=", "name", "wide", "yaml"],
+    },
+    FlagChoices { command: None, flag: "output", values: &["json", "jsonpath=", "name", "yaml"] },
+    FlagChoices { command: None, flag: "dry-run", values: &["client", "none", "server"] },
+    FlagChoices { command: None, flag: "cascade", values: &["background", "foreground", "orphan"] },
+    FlagChoices { command: None, flag: "validate", values: &["ignore", "strict", "warn"] },
+    FlagChoices { command: Some("patch"), flag: "type", values: &["json", "merge", "strategic"] },
+    FlagChoices {
+        command: Some("expose"),
+        flag: "type",
+        values: &["ClusterIP", "LoadBalancer", "NodePort"],
+    },
+    FlagChoices {
+        command: Some("wait"),
+        flag: "for",
+        values: &["condition=Available", "condition=Ready", "create", "delete", "jsonpath="],
+    },
 ];
 
 /// Returns the completions for `partial`, the word being typed. `args` are the complete words after
@@ -91,9 +111,12 @@ impl<'a> PartialCommandLine<'a> {
     }
 
     fn values(&self, flag: &Flag, prefix: &str) -> Candidates {
-        let path = format!("{} {}", self.command.name, flag.name);
-        let values = match CHOICES.iter().find(|(ending, _)| path.ends_with(ending)) {
-            Some((_, choices)) => choices.split(' ').map(String::from).collect(),
+        let fits = |choices: &&FlagChoices| {
+            choices.flag == flag.name
+                && choices.command.is_none_or(|name| name == self.command.name)
+        };
+        let values = match CHOICES.iter().find(fits) {
+            Some(choices) => choices.values.iter().copied().map(String::from).collect(),
             None if flag.name.contains("file") => return Candidates::Files(prefix.into()),
             None if flag.name == "namespace" => self.names(NAMESPACE),
             None => Vec::new(),

@@ -12,6 +12,8 @@ pub enum Error {
     Client(String),
     /// A client error that the real kubectl prints without the `error: ` prefix.
     Verbatim(String),
+    /// A client error for a resource type that discovery does not list.
+    UnknownResource(String),
     /// An error from the API server. `context` is a prefix such as `error when creating "STDIN": `,
     /// or is empty.
     Server { context: String, error: ApiError },
@@ -45,7 +47,7 @@ impl Error {
     /// Formats the error as one entry in a list of errors.
     fn summary(&self) -> String {
         match self {
-            Error::Client(message) | Error::Verbatim(message) => message.clone(),
+            Error::Client(_) | Error::Verbatim(_) | Error::UnknownResource(_) => self.to_string(),
             // The server sets no reason on an unexpected error.
             Error::Server { error, .. } if error.reason == StatusReason::InternalError => {
                 format!("Error from server: {self}")
@@ -61,6 +63,9 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Error::Client(message) | Error::Verbatim(message) => f.write_str(message),
+            Error::UnknownResource(resource) => {
+                write!(f, "the server doesn't have a resource type {resource:?}")
+            }
             Error::Server { context, error } => write!(f, "{context}{error}"),
         }
     }
@@ -81,7 +86,7 @@ impl From<ApiError> for Error {
 /// Formats the errors that a command ended with, for standard error.
 pub fn report(errors: &[Error]) -> String {
     match errors {
-        [Error::Client(message)] => format!("error: {message}\n"),
+        [error @ (Error::Client(_) | Error::UnknownResource(_))] => format!("error: {error}\n"),
         [Error::Server { error, .. }] if error.reason == StatusReason::Invalid => {
             format_invalid(error)
         }

@@ -26,16 +26,15 @@ pub struct Flag {
     pub short: Option<char>,
     pub value_type: FlagType,
     pub help: &'static str,
-    /// The flags that real kubectl always offers with this one and that are not simulated,
-    /// separated by spaces.
-    pub related_not_simulated: &'static str,
+    /// The flags that real kubectl always offers with this one and that are not simulated.
+    pub related_not_simulated: &'static [&'static str],
     /// A flag that is added to every command that has this one.
     pub related: Option<&'static Flag>,
 }
 
 impl Flag {
     pub const fn new(name: &'static str, value_type: FlagType, help: &'static str) -> Flag {
-        Flag { name, short: None, value_type, help, related_not_simulated: "", related: None }
+        Flag { name, short: None, value_type, help, related_not_simulated: &[], related: None }
     }
 
     pub const fn boolean(name: &'static str, help: &'static str) -> Flag {
@@ -54,7 +53,10 @@ impl Flag {
         Flag { short: Some(letter), ..self }
     }
 
-    pub const fn with_related_not_simulated(self, related_not_simulated: &'static str) -> Flag {
+    pub const fn with_related_not_simulated(
+        self,
+        related_not_simulated: &'static [&'static str],
+    ) -> Flag {
         Flag { related_not_simulated, ..self }
     }
 

@@ -16,7 +16,7 @@ pub const FILENAME: Flag = Flag {
     related: Some(&Flag::boolean("recursive", "With -f FOLDER, read its folders too").short('R')),
     ..Flag::text("filename", "A manifest, a folder of them, or - for standard input")
         .short('f')
-        .with_related_not_simulated("-k --kustomize")
+        .with_related_not_simulated(&["-k", "--kustomize"])
 };
 
 /// One object of the input, with its namespace filled in.

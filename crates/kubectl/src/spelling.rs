@@ -10,16 +10,7 @@ pub fn distance(typed: &str, name: &str) -> usize {
     edit_distance(&typed.to_ascii_lowercase(), &name.to_ascii_lowercase())
 }
 
-/// The Levenshtein distance.
-pub fn edit_distance(a: &str, b: &str) -> usize {
-    let mut row: Vec<usize> = (0..=a.len()).collect();
-    for (done, b_byte) in b.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (index, a_byte) in a.bytes().enumerate() {
-            let replaced = diagonal + usize::from(a_byte != b_byte);
-            diagonal = row[index + 1];
-            row[index + 1] = replaced.min(diagonal + 1).min(row[index] + 1);
-        }
-    }
-    row[a.len()]
+/// The Levenshtein distance. It counts bytes, as Cobra does when it suggests a command.
+pub fn edit_distance(from: &str, to: &str) -> usize {
+    strsim::generic_levenshtein(&Vec::from(from), &Vec::from(to))
 }

@@ -25,13 +25,22 @@ impl Statement {
 pub struct SyntaxError {
     /// The line in the whole text, counting from 1.
     pub line: u32,
+    pub(crate) reason: SyntaxErrorReason,
     pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SyntaxErrorReason {
+    /// The text is not valid shell syntax, or exceeds a limit.
+    Invalid,
+    /// A real shell would run the text.
+    NotSimulated,
 }
 
 impl SyntaxError {
     /// Whether the error is about valid shell syntax that is not simulated.
     pub fn is_not_simulated(&self) -> bool {
-        self.message.contains("is not simulated")
+        self.reason == SyntaxErrorReason::NotSimulated
     }
 }
 

@@ -2,7 +2,7 @@
 
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
-use super::{MAX_BYTES, YamlDocument, YamlError, errors, scalar};
+use super::{MAX_BYTES, YamlDocument, YamlError, YamlErrorReason, errors, scalar};
 use crate::{Text, Value, base64, json};
 
 /// The work still allowed for one input. An alias is free to store, but costs its full size to
@@ -25,15 +25,20 @@ pub fn document(text: &str, budget: &mut ParseBudget) -> Result<YamlDocument, Ya
     if let Some(offset) = text.find(|ch: char| ch.is_control() && !"\t\n\r".contains(ch)) {
         let line = 1 + super::count_newlines(&text.as_bytes()[..offset]);
         let message = "yaml: control characters are not allowed".into();
-        return Err(YamlError { message, line, hint: None });
+        return Err(YamlError { message, reason: YamlErrorReason::Other, line, hint: None });
     }
     let mut text = text.to_owned();
     loop {
         let parser = Parser::new_from_str(&text);
         let mut builder = DocumentBuilder { parser, line: 1, anchors: Vec::new(), budget };
-        let (message, line) = match builder.document() {
+        let (message, reason, line) = match builder.document() {
             Ok(document) => return Ok(document),
-            Err(BuildError::Content(message)) => (message, builder.line),
+            Err(BuildError::Content(message)) => (message, YamlErrorReason::Other, builder.line),
+            Err(BuildError::RecursiveAlias) => (
+                "yaml: anchor value contains itself".into(),
+                YamlErrorReason::RecursiveAlias,
+                builder.line,
+            ),
             Err(BuildError::Syntax(error)) => {
                 if let Some(left) = budget.reread_bytes.checked_sub(text.len())
                     && errors::fix_whitespace(&mut text, &error)
@@ -44,13 +49,14 @@ pub fn document(text: &str, budget: &mut ParseBudget) -> Result<YamlDocument, Ya
                 errors::to_go_yaml_error(&text, &error)
             }
         };
-        return Err(YamlError { message, line, hint: errors::hint(&text, line) });
+        return Err(YamlError { message, reason, line, hint: errors::hint(&text, line) });
     }
 }
 
 enum BuildError {
     Syntax(ScanError),
     Content(String),
+    RecursiveAlias,
 }
 
 fn content_error<T>(message: &str) -> Result<T, BuildError> {
@@ -140,7 +146,7 @@ impl<'a> DocumentBuilder<'a> {
 
     fn alias(&mut self, anchor: usize) -> Result<SizedValue, BuildError> {
         let Some(Some(node)) = self.anchors.get(anchor) else {
-            return content_error("anchor value contains itself");
+            return Err(BuildError::RecursiveAlias);
         };
         let Some(left) = self.budget.aliased_bytes.checked_sub(node.bytes) else {
             return content_error("document contains excessive aliasing");

@@ -3,7 +3,10 @@
 
 use saphyr_parser::ScanError;
 
+use super::YamlErrorReason;
+
 const NO_TOKEN: &str = "found character that cannot start any token";
+const NO_PAIR_HERE: &str = "mapping values are not allowed in this context";
 const NO_COLON: &str = "could not find expected ':'";
 const NO_KEY: &str = "did not find expected key";
 const NO_NODE: &str = "did not find expected node content";
@@ -66,8 +69,8 @@ fn quoted_length(text: &str) -> usize {
     text.len()
 }
 
-/// Returns go-yaml's message for an error, and the line on which the error really is.
-pub fn to_go_yaml_error(text: &str, error: &ScanError) -> (String, u32) {
+/// Returns go-yaml's message for an error, its reason, and the line on which the error really is.
+pub fn to_go_yaml_error(text: &str, error: &ScanError) -> (String, YamlErrorReason, u32) {
     let (before, after) = text.split_at(offset(text, error));
     let info = error.info();
     let mut line = error.marker().line() as u32;
@@ -75,7 +78,13 @@ pub fn to_go_yaml_error(text: &str, error: &ScanError) -> (String, u32) {
     let line_start = before.rsplit('\n').next().unwrap_or_default();
     let problem = if mentions("unknown anchor") {
         match anchor_name(after) {
-            Some(name) => return (format!("yaml: unknown anchor '{name}' referenced"), line),
+            Some(name) => {
+                return (
+                    format!("yaml: unknown anchor '{name}' referenced"),
+                    YamlErrorReason::ReservedCharacter,
+                    line,
+                );
+            }
             None => NO_NAME,
         }
     } else if mentions("plain scalar, found a tab") || mentions("cannot start with a tab") {
@@ -108,7 +117,11 @@ pub fn to_go_yaml_error(text: &str, error: &ScanError) -> (String, u32) {
     } else if mentions("directive") {
         "found unexpected non-alphabetical character"
     } else if mentions("recursion") {
-        return (format!("yaml: {}", super::build::max_depth_message()), line);
+        return (
+            format!("yaml: {}", super::build::max_depth_message()),
+            YamlErrorReason::Other,
+            line,
+        );
     } else {
         // Both parsers use libyaml's other messages, but Go drops the prefix "while parsing …, ".
         info.strip_prefix("while ")
@@ -121,7 +134,19 @@ pub fn to_go_yaml_error(text: &str, error: &ScanError) -> (String, u32) {
         0 | 1 => format!("yaml: {problem}"),
         _ => format!("yaml: line {}: {problem}", line - u32::from(is_from_parser)),
     };
-    (message, if problem == NO_COLON { last_content_line(text, line) } else { line })
+    let line = if problem == NO_COLON { last_content_line(text, line) } else { line };
+    (message, reason_of(problem), line)
+}
+
+fn reason_of(problem: &str) -> YamlErrorReason {
+    match problem {
+        NO_PAIR_HERE => YamlErrorReason::MisplacedPair,
+        NO_KEY | NO_DASH => YamlErrorReason::Misaligned,
+        NO_COLON => YamlErrorReason::MissingColon,
+        UNFINISHED | OPEN_LIST | OPEN_MAP => YamlErrorReason::Unclosed,
+        NO_TOKEN | NO_NAME => YamlErrorReason::ReservedCharacter,
+        _ => YamlErrorReason::Other,
+    }
 }
 
 /// Returns the name in an alias `*name`, if go-yaml accepts it. It allows fewer characters than

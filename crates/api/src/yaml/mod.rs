@@ -29,10 +29,28 @@ pub struct YamlError {
     /// kubectl's message, which follows `error parsing STDIN: `. Its line numbers are relative to
     /// the document.
     pub message: String,
+    pub reason: YamlErrorReason,
     /// The line of the error in the whole input, counting from 1.
     pub line: u32,
     /// Setpoint's own advice, for when kubectl's message hides the cause.
     pub hint: Option<String>,
+}
+
+/// The mistakes that kubectl has a hint for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YamlErrorReason {
+    /// A `key: value` pair stands where only a value can.
+    MisplacedPair,
+    /// A key or a dash is not in the column of its siblings.
+    Misaligned,
+    MissingColon,
+    /// A quote or bracket is not closed.
+    Unclosed,
+    RecursiveAlias,
+    /// A bare value starts with a character that YAML reserves.
+    ReservedCharacter,
+    TextAfterSeparator,
+    Other,
 }
 
 /// Parses the documents of a YAML or JSON stream, up to its first error. Empty ones are skipped.
@@ -65,7 +83,7 @@ fn check_size(text: &str) -> Result<(), YamlError> {
     }
     let message = format!("the input is {} bytes, and the limit is {MAX_BYTES}", text.len());
     let hint = format!("One file may have {} MiB. Split it into several.", MAX_BYTES >> 20);
-    Err(YamlError { message, line: 1, hint: Some(hint) })
+    Err(YamlError { message, reason: YamlErrorReason::Other, line: 1, hint: Some(hint) })
 }
 
 fn count_newlines(bytes: &[u8]) -> u32 {
@@ -91,6 +109,7 @@ impl YamlOrJsonDecoder {
             let line = self.line + count_newlines(&text.as_bytes()[..reader.offset]);
             let result = reader.value(0);
             let end_line = self.line + count_newlines(&text.as_bytes()[..reader.offset]);
+            let is_cut_short = reader.offset == text.len();
             let message = match result {
                 Ok(value) => {
                     self.documents.push(YamlDocument { value, line });
@@ -98,7 +117,7 @@ impl YamlOrJsonDecoder {
                     self.line = end_line;
                     continue;
                 }
-                Err(_) if reader.offset == text.len() => "unexpected EOF".into(),
+                Err(_) if is_cut_short => "unexpected EOF".into(),
                 Err(error) if self.documents.len() > 1 => error,
                 Err(error) => {
                     format!("json: offset {}: {error}", length - text.len() + reader.offset + 1)
@@ -106,6 +125,11 @@ impl YamlOrJsonDecoder {
             };
             let error = YamlError {
                 message,
+                reason: if is_cut_short {
+                    YamlErrorReason::Unclosed
+                } else {
+                    YamlErrorReason::Other
+                },
                 line: end_line,
                 hint: errors::hint(text, end_line - self.line + 1),
             };
@@ -133,7 +157,8 @@ impl YamlOrJsonDecoder {
                 if !rest.is_empty() && !rest.starts_with('#') {
                     let message = format!("invalid Yaml document separator: {rest}");
                     let line = self.line + count_newlines(document.as_bytes());
-                    return Err(YamlError { message, line, hint: None });
+                    let reason = YamlErrorReason::TextAfterSeparator;
+                    return Err(YamlError { message, reason, line, hint: None });
                 }
                 if !document.is_empty() {
                     self.read_document(&document)?;
@@ -152,7 +177,7 @@ impl YamlOrJsonDecoder {
         let document = build::document(text, &mut self.budget).map_err(|error| YamlError {
             message: format!("error converting YAML to JSON: {}", error.message),
             line: lines_before + error.line,
-            hint: error.hint,
+            ..error
         })?;
         if !document.value.is_null() {
             self.documents.push(YamlDocument { line: lines_before + document.line, ..document });

@@ -179,3 +179,23 @@ fn an_error_in_any_text_points_into_it() {
         }
     }
 }
+
+#[test]
+fn an_error_has_the_reason_that_fits_the_mistake() {
+    for (text, reason) in [
+        ("a: b: c", YamlErrorReason::MisplacedPair),
+        ("a:\n  b: 1\n c: 2", YamlErrorReason::Misaligned),
+        ("a: 1\nb\nc: 2", YamlErrorReason::MissingColon),
+        ("a: 'b", YamlErrorReason::Unclosed),
+        ("a: [b", YamlErrorReason::Unclosed),
+        ("{\"a\": 1", YamlErrorReason::Unclosed),
+        ("a: &a [*a]", YamlErrorReason::RecursiveAlias),
+        ("a: @b", YamlErrorReason::ReservedCharacter),
+        ("a: *.example.com", YamlErrorReason::ReservedCharacter),
+        ("a: 1\n--- b", YamlErrorReason::TextAfterSeparator),
+        // The message quotes the text, whose words must not choose the reason.
+        ("a: !!int anchor", YamlErrorReason::Other),
+    ] {
+        assert_eq!(error(text).reason, reason, "{text}");
+    }
+}

@@ -5,26 +5,51 @@ use setpoint_api::kinds::Kinds;
 use crate::error::Error;
 use crate::spelling::{edit_distance, resembles};
 
-const NO_SUCH_TYPE: &str = "the server doesn't have a resource type ";
-
 /// Kinds that a real 1.34 server has and this one lacks, and their short names.
-const NOT_SIMULATED: &str = "apiservice binding certificatesigningrequest csr componentstatus cs \
-    csidriver csinode csistoragecapacity deviceclass flowschema \
-    ipaddress ip localsubjectaccessreview mutatingwebhookconfiguration prioritylevelconfiguration \
-    resourceclaim resourceclaimtemplate resourceslice runtimeclass selfsubjectaccessreview \
-    selfsubjectreview selfsubjectrulesreview servicecidr subjectaccessreview tokenreview \
-    validatingadmissionpolicy validatingadmissionpolicybinding validatingwebhookconfiguration \
-    volumeattachment volumeattributesclass vac";
+const NOT_SIMULATED: &[&str] = &[
+    "apiservice",
+    "binding",
+    "certificatesigningrequest",
+    "csr",
+    "componentstatus",
+    "cs",
+    "csidriver",
+    "csinode",
+    "csistoragecapacity",
+    "deviceclass",
+    "flowschema",
+    "ipaddress",
+    "ip",
+    "localsubjectaccessreview",
+    "mutatingwebhookconfiguration",
+    "prioritylevelconfiguration",
+    "resourceclaim",
+    "resourceclaimtemplate",
+    "resourceslice",
+    "runtimeclass",
+    "selfsubjectaccessreview",
+    "selfsubjectreview",
+    "selfsubjectrulesreview",
+    "servicecidr",
+    "subjectaccessreview",
+    "tokenreview",
+    "validatingadmissionpolicy",
+    "validatingadmissionpolicybinding",
+    "validatingwebhookconfiguration",
+    "volumeattachment",
+    "volumeattributesclass",
+    "vac",
+];
 
 /// Whether a word that names no kind here would name one on a real cluster.
 pub fn is_not_simulated(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
-    NOT_SIMULATED.split(' ').any(|name| {
+    NOT_SIMULATED.iter().any(|name| {
         let plural = match name.strip_suffix('y') {
             Some(stem) => format!("{stem}ies"),
             None => format!("{name}{}s", if name.ends_with('s') { "e" } else { "" }),
         };
-        word == name || word == plural
+        word == *name || word == plural
     })
 }
 
@@ -32,14 +57,13 @@ pub fn unknown_type(word: &str) -> Error {
     let resource = word.split('.').next().unwrap_or_default();
     match is_not_simulated(resource) {
         true => Error::not_simulated(&format!("the resource type {resource:?}")),
-        false => Error::Client(format!("{NO_SUCH_TYPE}{resource:?}")),
+        false => Error::UnknownResource(resource.into()),
     }
 }
 
 /// Suggests the kind that was probably meant, if the error is about an unknown resource type.
 pub fn on_error(error: &Error, kinds: &Kinds) -> Option<String> {
-    let Error::Client(message) = error else { return None };
-    let typed = message.strip_prefix(NO_SUCH_TYPE)?.trim_matches('"');
+    let Error::UnknownResource(typed) = error else { return None };
     let names =
         kinds.iter().flat_map(|kind| [kind.plural.to_string(), kind.name.to_ascii_lowercase()]);
     let similar = names.filter(|name| name != typed && resembles(typed, name));

@@ -8,6 +8,7 @@ mod leftovers;
 use std::rc::Rc;
 
 use setpoint_api::kinds::{Kind, Kinds};
+use setpoint_api::yaml::YamlErrorReason;
 use setpoint_api::{ApiError, FieldError, StatusReason, Value, yaml};
 
 use crate::spelling::{edit_distance, resembles};
@@ -57,31 +58,31 @@ impl ManifestLocation {
 }
 
 pub fn on_syntax(error: &yaml::YamlError) -> ManifestHint {
-    let says = |words: &str| error.message.contains(words);
-    let text = match &error.hint {
-        Some(hint) => hint,
-        None if says("mapping values") => {
+    let for_reason = match error.reason {
+        YamlErrorReason::MisplacedPair => {
             "This line may be indented further than its neighbour above, or the line above may \
              lack a colon or the space after it. A value that contains `: ` needs quotes."
         }
-        None if says("expected key") || says("'-' indicator") => {
+        YamlErrorReason::Misaligned => {
             "This line does not line up. Fields of one parent start in the same column, and so do \
              the dashes of one list."
         }
-        None if says("expected ':'") => "A field needs a colon and a space: `name: value`.",
-        None if says("end of stream") || says("EOF") || says("expected ','") => {
+        YamlErrorReason::MissingColon => "A field needs a colon and a space: `name: value`.",
+        YamlErrorReason::Unclosed => {
             "A quote or bracket on or above this line is never closed, or a comma is missing."
         }
-        None if says("contains itself") => {
+        YamlErrorReason::RecursiveAlias => {
             "An alias (`*name`) cannot stand inside its own anchor (`&name`)."
         }
-        None if says("cannot start any token") || says("anchor") => {
+        YamlErrorReason::ReservedCharacter => {
             "A value that starts with a symbol such as @, * or % needs quotes."
         }
-        None if says("separator") => "`---` parts two documents, and needs a line to itself.",
-        None => "Reading stopped at this line.",
+        YamlErrorReason::TextAfterSeparator => {
+            "`---` parts two documents, and needs a line to itself."
+        }
+        YamlErrorReason::Other => "Reading stopped at this line.",
     };
-    ManifestHint { line: error.line, text: text.into() }
+    ManifestHint { line: error.line, text: error.hint.as_deref().unwrap_or(for_reason).into() }
 }
 
 /// Returns a hint for an object whose kind kubectl cannot resolve, or `None` if it can.

@@ -17,12 +17,24 @@ pub use align::{align, align_continued};
 pub const OUTPUT: Flag =
     Flag::text("output", "Print the object: yaml, json, name or jsonpath=TEMPLATE")
         .short('o')
-        .with_related_not_simulated(
-            "--allow-missing-template-keys --show-managed-fields --template",
-        );
+        .with_related_not_simulated(&[
+            "--allow-missing-template-keys",
+            "--show-managed-fields",
+            "--template",
+        ]);
 
-const FORMATS: &str = "go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,\
-    name,template,templatefile,yaml";
+const FORMATS: &[&str] = &[
+    "go-template",
+    "go-template-file",
+    "json",
+    "jsonpath",
+    "jsonpath-as-json",
+    "jsonpath-file",
+    "name",
+    "template",
+    "templatefile",
+    "yaml",
+];
 
 const MAX_PRINTED_MIB: u64 = 32;
 
@@ -51,7 +63,7 @@ impl Printer {
     }
 
     /// Like [`Printer::new`]. `formats` lists all the formats that the real command allows.
-    pub fn with_formats(call: &VerbCall, formats: &str) -> Result<Printer> {
+    pub fn with_formats(call: &VerbCall, formats: &[&str]) -> Result<Printer> {
         let line = call.line();
         let output = line.text("output").unwrap_or_default();
         let format = match output.split_once('=').unwrap_or((output, "")) {
@@ -64,12 +76,13 @@ impl Printer {
                 Ok(template) => OutputFormat::JsonPath { text: text.into(), template },
                 Err(reason) => bail!("error parsing jsonpath {text}, {reason}"),
             },
-            (name, _) if formats.split(',').any(|real| real == name) => {
+            (name, _) if formats.contains(&name) => {
                 return Err(Error::not_simulated(&format!("the output format {output:?}")));
             }
             _ => bail!(
                 "unable to match a printer suitable for the output format {output:?}, allowed \
-                 formats are: {formats}"
+                 formats are: {}",
+                formats.join(",")
             ),
         };
         Ok(Printer { format, has_printed: false })

@@ -21,7 +21,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         Flag::boolean("no-headers", "Leave out the header row"),
         Flag::text("output", "name: print only the names").short('o'),
     ]],
-    flags_not_simulated: "--cached --show-managed-fields --sort-by --verbs",
+    flags_not_simulated: &["--cached", "--show-managed-fields", "--sort-by", "--verbs"],
     verb: Some(api_resources),
     ..KubectlCommand::named("api-resources")
 };

@@ -15,9 +15,21 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Create objects from manifests, or bring them in line with the manifests",
     examples: &["-f web.yaml", "-f - <<EOF"],
     flags: &[&[FILENAME, SELECTOR, VALIDATE, DRY_RUN, OUTPUT]],
-    flags_not_simulated: "--all --cascade --force --force-conflicts --grace-period \
-        --openapi-patch --overwrite --prune --prune-allowlist --server-side --subresource \
-        --timeout --wait",
+    flags_not_simulated: &[
+        "--all",
+        "--cascade",
+        "--force",
+        "--force-conflicts",
+        "--grace-period",
+        "--openapi-patch",
+        "--overwrite",
+        "--prune",
+        "--prune-allowlist",
+        "--server-side",
+        "--subresource",
+        "--timeout",
+        "--wait",
+    ],
     subcommands: &[
         KubectlCommand::named("edit-last-applied"),
         KubectlCommand::named("set-last-applied"),

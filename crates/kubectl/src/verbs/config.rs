@@ -16,7 +16,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         },
         KubectlCommand {
             summary: "Show the context and its namespace",
-            flags_not_simulated: "--no-headers -o --output",
+            flags_not_simulated: &["--no-headers", "-o", "--output"],
             verb: Some(get_contexts),
             ..KubectlCommand::named("get-contexts")
         },

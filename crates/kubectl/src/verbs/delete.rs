@@ -23,11 +23,11 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
             Flag::boolean("now", "The same as --grace-period=1"),
             Flag::boolean("wait", "Return only when the objects are gone (default true)"),
             Flag::boolean("ignore-not-found", "Succeed even if a named object is missing"),
-            DRY_RUN.with_related_not_simulated(""),
+            DRY_RUN.with_related_not_simulated(&[]),
             Flag::text("output", "name: print only TYPE/NAME").short('o'),
         ],
     ],
-    flags_not_simulated: "-i --interactive --raw",
+    flags_not_simulated: &["-i", "--interactive", "--raw"],
     verb: Some(delete),
     ..KubectlCommand::named("delete")
 };

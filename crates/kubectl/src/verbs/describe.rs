@@ -19,7 +19,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         FILENAME,
         Flag::boolean("show-events", "Include events (default true)"),
     ]],
-    flags_not_simulated: "--chunk-size",
+    flags_not_simulated: &["--chunk-size"],
     verb: Some(describe),
     ..KubectlCommand::named("describe")
 };

@@ -16,8 +16,16 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change objects in an editor",
     examples: &["deployment web"],
     flags: &[&[FILENAME, VALIDATE]],
-    flags_not_simulated: "--field-manager -o --output --output-patch --save-config \
-        --show-managed-fields --subresource --windows-line-endings",
+    flags_not_simulated: &[
+        "--field-manager",
+        "-o",
+        "--output",
+        "--output-patch",
+        "--save-config",
+        "--show-managed-fields",
+        "--subresource",
+        "--windows-line-endings",
+    ],
     verb: Some(edit),
     ..KubectlCommand::named("edit")
 };

@@ -24,7 +24,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         TIMEOUT,
         OUTPUT,
     ]],
-    flags_not_simulated: "--chunk-size",
+    flags_not_simulated: &["--chunk-size"],
     verb: Some(events),
     ..KubectlCommand::named("events")
 };

@@ -18,7 +18,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Run one command in a container",
     examples: &["web-x7k2p -- env", "deployment/web -- sh -c 'cat /etc/hostname; date'"],
     flags: &[&[CONTAINER, STDIN, TTY, QUIET]],
-    flags_not_simulated: "-f --filename --pod-running-timeout",
+    flags_not_simulated: &["-f", "--filename", "--pod-running-timeout"],
     verb: Some(exec),
     ..KubectlCommand::named("exec")
 };
@@ -77,8 +77,9 @@ fn relay(call: &mut VerbCall, pod: &Key, exec_id: u64) -> Result {
 /// Fails if `argv` would start an interactive shell. `retry` is the command line to suggest, up to
 /// its `--`.
 pub fn reject_interactive(argv: &[String], retry: &str) -> Result {
-    let is_shell =
-        |word: &str| matches!(word.rsplit('/').next(), Some("sh" | "bash" | "ash" | "zsh"));
+    let is_shell = |word: &str| {
+        matches!(word.rsplit('/').next(), Some("sh" | "bash" | "ash" | "dash" | "zsh"))
+    };
     if argv.len() > 1 || argv.first().is_some_and(|word| !is_shell(word)) {
         return Ok(());
     }

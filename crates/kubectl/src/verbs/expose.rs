@@ -35,7 +35,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--load-balancer-ip --override-type",
+    flags_not_simulated: &["--load-balancer-ip", "--override-type"],
     verb: Some(expose),
     ..KubectlCommand::named("expose")
 };

@@ -36,13 +36,26 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         Flag::boolean("output-watch-events", "Say of each change: ADDED, MODIFIED or DELETED"),
         TIMEOUT,
     ]],
-    flags_not_simulated: "--chunk-size --raw --server-print --subresource",
+    flags_not_simulated: &["--chunk-size", "--raw", "--server-print", "--subresource"],
     verb: Some(get),
     ..KubectlCommand::named("get")
 };
 
-const FORMATS: &str = "custom-columns,custom-columns-file,go-template,go-template-file,json,\
-    jsonpath,jsonpath-as-json,jsonpath-file,name,template,templatefile,wide,yaml";
+const FORMATS: &[&str] = &[
+    "custom-columns",
+    "custom-columns-file",
+    "go-template",
+    "go-template-file",
+    "json",
+    "jsonpath",
+    "jsonpath-as-json",
+    "jsonpath-file",
+    "name",
+    "template",
+    "templatefile",
+    "wide",
+    "yaml",
+];
 
 enum GetLayout {
     Tables,

@@ -26,8 +26,15 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         Flag::boolean("prefix", "Begin each line with its pod and container"),
         Flag::boolean("timestamps", "Begin each line with its time"),
     ]],
-    flags_not_simulated: "--all-pods --ignore-errors --insecure-skip-tls-verify-backend \
-        --limit-bytes --max-log-requests --pod-running-timeout --since-time",
+    flags_not_simulated: &[
+        "--all-pods",
+        "--ignore-errors",
+        "--insecure-skip-tls-verify-backend",
+        "--limit-bytes",
+        "--max-log-requests",
+        "--pod-running-timeout",
+        "--since-time",
+    ],
     verb: Some(logs),
     ..KubectlCommand::named("logs")
 };

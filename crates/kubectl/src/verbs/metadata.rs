@@ -32,7 +32,7 @@ pub const ANNOTATE: KubectlCommand = KubectlCommand {
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--local --resource-version",
+    flags_not_simulated: &["--local", "--resource-version"],
     verb: Some(|call| edit(call, MetadataField::Annotations)),
     ..KubectlCommand::named("annotate")
 };

@@ -29,7 +29,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--local",
+    flags_not_simulated: &["--local"],
     verb: Some(patch),
     ..KubectlCommand::named("patch")
 };

@@ -21,7 +21,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         delete::DELETE_FLAGS,
         &[SAVE_CONFIG, VALIDATE, DRY_RUN, OUTPUT],
     ],
-    flags_not_simulated: "--raw --subresource --wait",
+    flags_not_simulated: &["--raw", "--subresource", "--wait"],
     verb: Some(replace),
     ..KubectlCommand::named("replace")
 };

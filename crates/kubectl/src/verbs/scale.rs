@@ -22,7 +22,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--resource-version --timeout",
+    flags_not_simulated: &["--resource-version", "--timeout"],
     verb: Some(scale),
     ..KubectlCommand::named("scale")
 };

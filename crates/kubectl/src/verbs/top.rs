@@ -20,7 +20,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
             summary: "Show what the pods on each node use in all",
             examples: &["", "node-1"],
             flags: &[COMMON_FLAGS],
-            flags_not_simulated: "--show-capacity --show-swap --use-protocol-buffers",
+            flags_not_simulated: &["--show-capacity", "--show-swap", "--use-protocol-buffers"],
             verb: Some(top_nodes),
             ..KubectlCommand::named("node")
         },
@@ -32,7 +32,12 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
                 COMMON_FLAGS,
                 &[ALL_NAMESPACES, Flag::boolean("containers", "A row for each container")],
             ],
-            flags_not_simulated: "--field-selector --show-swap --sum --use-protocol-buffers",
+            flags_not_simulated: &[
+                "--field-selector",
+                "--show-swap",
+                "--sum",
+                "--use-protocol-buffers",
+            ],
             verb: Some(top_pods),
             ..KubectlCommand::named("pod")
         },

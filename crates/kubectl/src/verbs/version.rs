@@ -8,7 +8,7 @@ use crate::flags::Flag;
 pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Print the version of Kubernetes that is simulated",
     flags: &[&[Flag::boolean("client", "Leave out the server's version")]],
-    flags_not_simulated: "-o --output",
+    flags_not_simulated: &["-o", "--output"],
     verb: Some(version),
     ..KubectlCommand::named("version")
 };

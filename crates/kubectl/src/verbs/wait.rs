@@ -36,7 +36,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         FILENAME,
         OUTPUT,
     ]],
-    flags_not_simulated: "--local",
+    flags_not_simulated: &["--local"],
     verb: Some(wait),
     ..KubectlCommand::named("wait")
 };

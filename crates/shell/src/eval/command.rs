@@ -300,7 +300,7 @@ impl<W: Clone> CommandRun<W> {
         scope: &ShellScope,
         out: &mut ShellOutput,
     ) -> Result<Option<ShellScope>, Halt> {
-        if !(is_shell(name) || name.contains('/') || name.ends_with("env")) {
+        if !(is_shell(name) || name.contains('/') || matches!(name, "env" | "printenv")) {
             for (variable, _) in &self.environment {
                 out.notices
                     .push(format!("{variable} has no effect: `{name}` does not read it here."));

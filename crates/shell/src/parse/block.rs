@@ -105,7 +105,7 @@ impl ShellParser<'_> {
         let first: u32 = first.parse().ok()?;
         let last: u32 = last.parse().ok()?;
         if is_padded {
-            self.fail(self.line, "a range with leading zeros is not simulated".into());
+            self.not_simulated("a range with leading zeros");
         }
         self.take_while(|c| !ends_word(c));
         let text = format!("seq {first} {} {last}", if first > last { -1 } else { 1 });

@@ -10,7 +10,7 @@ mod redirect;
 mod word;
 
 use crate::limits::{MIB, NESTING, SCRIPT_BYTES, SCRIPT_WORDS};
-use crate::syntax::{CommandList, Statement, SyntaxError};
+use crate::syntax::{CommandList, Statement, SyntaxError, SyntaxErrorReason};
 use redirect::PendingDocument;
 
 /// A command that nests too deeply is rejected, but is still parsed to this depth to find its end.
@@ -52,7 +52,7 @@ fn parse_statements(text: &str) -> (Vec<Statement>, bool) {
     let too_large = |limit: String| {
         let message = format!("the input is larger than the limit of {limit}");
         let source = format!("{}…", text.chars().take(60).collect::<String>()).into();
-        let list = Err(SyntaxError { line: 1, message });
+        let list = Err(SyntaxError { line: 1, reason: SyntaxErrorReason::Invalid, message });
         (vec![Statement { source, list, programs: Vec::new() }], false)
     };
     if text.len() > SCRIPT_BYTES {
@@ -202,7 +202,11 @@ impl<'a> ShellParser<'a> {
     }
 
     fn fail(&mut self, line: u32, message: String) {
-        self.error.get_or_insert(SyntaxError { line, message });
+        self.fail_for(SyntaxErrorReason::Invalid, line, message);
+    }
+
+    fn fail_for(&mut self, reason: SyntaxErrorReason, line: u32, message: String) {
+        self.error.get_or_insert(SyntaxError { line, reason, message });
     }
 
     fn unexpected(&mut self, token: &str) {
@@ -210,7 +214,11 @@ impl<'a> ShellParser<'a> {
     }
 
     fn not_simulated(&mut self, what: &str) {
-        self.fail(self.line, format!("{what} is not simulated"));
+        self.fail_for(
+            SyntaxErrorReason::NotSimulated,
+            self.line,
+            format!("{what} is not simulated"),
+        );
     }
 
     /// Reports that the text ended inside something that was opened on `line`.

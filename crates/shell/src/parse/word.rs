@@ -2,7 +2,9 @@
 
 use super::ShellParser;
 use super::command::ListEnd;
-use crate::syntax::{CommandList, Word, WordPart, WordPartKind, is_name, is_name_char};
+use crate::syntax::{
+    CommandList, SyntaxErrorReason, Word, WordPart, WordPartKind, is_name, is_name_char,
+};
 
 pub(super) fn ends_word(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
@@ -164,7 +166,7 @@ impl ShellParser<'_> {
             let message = format!(
                 "`${{{name}}}` is not simulated: only `${{NAME}}`, `${{NAME:-WORD}}` and `${{NAME[INDEX]}}` are"
             );
-            self.fail(self.line, message);
+            self.fail_for(SyntaxErrorReason::NotSimulated, self.line, message);
         }
         WordPartKind::Variable(name.into())
     }

@@ -1,7 +1,7 @@
 //! The programs that build and split lines: `seq`, `printf`, `cut`, `rev` and a minimal `awk`.
 
 use super::echo::unescape;
-use super::options::{ParsedOptions, parse_count};
+use super::options::{ParsedOptions, parse_count, with_value};
 use super::{CommandFailure, Invocation, grep};
 use crate::eval::parse_integer;
 
@@ -63,7 +63,11 @@ pub(super) fn rev(call: &mut Invocation) -> Result<u8, CommandFailure> {
 }
 
 pub(super) fn cut(call: &mut Invocation) -> Result<u8, CommandFailure> {
-    let options = ParsedOptions::parse(call, &[('d', "delimiter="), ('f', "fields=")], None)?;
+    let options = ParsedOptions::parse(
+        call,
+        &[with_value('d', "delimiter"), with_value('f', "fields")],
+        None,
+    )?;
     let delimiter = options.value('d').filter(|delimiter| !delimiter.is_empty()).unwrap_or("\t");
     let bound = |digits: &str, open: usize| {
         if digits.is_empty() { Some(open) } else { parse_count(digits) }
@@ -86,7 +90,7 @@ pub(super) fn cut(call: &mut Invocation) -> Result<u8, CommandFailure> {
 }
 
 pub(super) fn awk(call: &mut Invocation) -> Result<u8, CommandFailure> {
-    let options = ParsedOptions::parse(call, &[('F', "field-separator=")], None)?;
+    let options = ParsedOptions::parse(call, &[with_value('F', "field-separator")], None)?;
     let program = options.operands.split_first();
     let Some(((pattern, columns), paths)) =
         program.and_then(|(program, paths)| Some((parse_print_statement(program)?, paths)))

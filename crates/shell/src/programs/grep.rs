@@ -1,24 +1,24 @@
 //! The `grep` program.
 
-use super::options::{OptionSpec, ParsedOptions, parse_count};
+use super::options::{OptionSpec, ParsedOptions, parse_count, switch, with_value};
 use super::pattern::{Dialect, MatchExtent, Pattern};
 use super::{CommandFailure, Invocation};
 
 const OPTIONS: &[OptionSpec] = &[
-    ('c', "count"),
-    ('e', "regexp="),
-    ('i', "ignore-case"),
-    ('n', "line-number"),
-    ('o', "only-matching"),
-    ('q', "quiet"),
-    ('v', "invert-match"),
-    ('w', "word-regexp"),
-    ('x', "line-regexp"),
-    ('A', "after-context="),
-    ('B', "before-context="),
-    ('C', "context="),
-    ('E', "extended-regexp"),
-    ('F', "fixed-strings"),
+    switch('c', "count"),
+    with_value('e', "regexp"),
+    switch('i', "ignore-case"),
+    switch('n', "line-number"),
+    switch('o', "only-matching"),
+    switch('q', "quiet"),
+    switch('v', "invert-match"),
+    switch('w', "word-regexp"),
+    switch('x', "line-regexp"),
+    with_value('A', "after-context"),
+    with_value('B', "before-context"),
+    with_value('C', "context"),
+    switch('E', "extended-regexp"),
+    switch('F', "fixed-strings"),
 ];
 
 pub(super) fn grep(call: &mut Invocation) -> Result<u8, CommandFailure> {
@@ -79,7 +79,7 @@ fn search(
     let mut printed_to = 0;
     let mut context_to = 0;
     for (index, line) in lines.iter().enumerate() {
-        if pattern.find(line, 0)?.is_some() == inverts {
+        if pattern.is_match(line)? == inverts {
             if index < context_to {
                 if !only_matches {
                     print(Some((index, '-')), line);

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::options::{ParsedOptions, parse_count};
+use super::options::{ParsedOptions, parse_count, switch, with_value};
 use super::{CommandFailure, Invocation};
 
 pub(super) fn cat(call: &mut Invocation) -> Result<u8, CommandFailure> {
-    let options = ParsedOptions::parse(call, &[('n', "number")], None)?;
+    let options = ParsedOptions::parse(call, &[switch('n', "number")], None)?;
     let (text, status) = concatenate(call, &options.operands)?;
     for (index, line) in text.split_inclusive('\n').enumerate() {
         if options.has('n') {
@@ -58,7 +58,7 @@ pub(super) fn tail(call: &mut Invocation) -> Result<u8, CommandFailure> {
 fn input_and_line_count<'a>(
     call: &mut Invocation<'a>,
 ) -> Result<(String, &'a str, usize), CommandFailure> {
-    let options = ParsedOptions::parse(call, &[('n', "lines=")], Some('n'))?;
+    let options = ParsedOptions::parse(call, &[with_value('n', "lines")], Some('n'))?;
     let value = options.value('n').unwrap_or("10");
     let (sign, digits) = value.split_at(usize::from(value.starts_with(['+', '-'])));
     let wanted = parse_count(digits)
@@ -67,7 +67,7 @@ fn input_and_line_count<'a>(
 }
 
 pub(super) fn sort(call: &mut Invocation) -> Result<u8, CommandFailure> {
-    let known = [('n', "numeric-sort"), ('r', "reverse"), ('u', "unique")];
+    let known = [switch('n', "numeric-sort"), switch('r', "reverse"), switch('u', "unique")];
     let options = ParsedOptions::parse(call, &known, None)?;
     let text = call.input(&options.operands)?;
     let is_numeric = options.has('n');
@@ -108,8 +108,11 @@ fn leading_number(line: &str) -> (bool, (usize, &str, &str)) {
 }
 
 pub(super) fn uniq(call: &mut Invocation) -> Result<u8, CommandFailure> {
-    let options =
-        ParsedOptions::parse(call, &[('c', "count"), ('d', "repeated"), ('u', "unique")], None)?;
+    let options = ParsedOptions::parse(
+        call,
+        &[switch('c', "count"), switch('d', "repeated"), switch('u', "unique")],
+        None,
+    )?;
     let text = call.input(&options.operands)?;
     let lines: Vec<&str> = text.split_terminator('\n').collect();
     for run in lines.chunk_by(|a, b| a == b) {
@@ -125,8 +128,11 @@ pub(super) fn uniq(call: &mut Invocation) -> Result<u8, CommandFailure> {
 }
 
 pub(super) fn wc(call: &mut Invocation) -> Result<u8, CommandFailure> {
-    let options =
-        ParsedOptions::parse(call, &[('l', "lines"), ('w', "words"), ('c', "bytes")], None)?;
+    let options = ParsedOptions::parse(
+        call,
+        &[switch('l', "lines"), switch('w', "words"), switch('c', "bytes")],
+        None,
+    )?;
     let text = call.input(&options.operands)?;
     let mut counts = vec![
         ('l', text.matches('\n').count()),

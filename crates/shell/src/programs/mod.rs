@@ -58,9 +58,11 @@ const BUILTINS: &[(&str, Program)] = &[
 ];
 
 /// Real commands that tutorials use and that are not simulated. They are never treated as typos.
-const NOT_SIMULATED: &str = ". alias cd cp date docker eval helm jq kind less ls minikube mkdir mv \
-    nano ping pwd rm sed source ssh sudo tar tee time timeout touch tr vi vim wait watch which \
-    xargs yq";
+const NOT_SIMULATED: &[&str] = &[
+    ".", "alias", "cd", "cp", "date", "docker", "eval", "helm", "jq", "kind", "less", "ls",
+    "minikube", "mkdir", "mv", "nano", "ping", "pwd", "rm", "sed", "source", "ssh", "sudo", "tar",
+    "tee", "time", "timeout", "touch", "tr", "vi", "vim", "wait", "watch", "which", "xargs", "yq",
+];
 
 /// The programs that every shell has.
 pub fn builtin_names() -> Vec<&'static str> {
@@ -82,7 +84,7 @@ pub(crate) fn not_found(name: &str, hosted: &[&str]) -> CommandFailure {
         "Leave out the `$`: it stands for the prompt.".into()
     } else if name.contains('\u{a0}') {
         "It holds a non-breaking space, as text from a web page can. Retype the spaces.".into()
-    } else if NOT_SIMULATED.split(' ').any(|absent| absent == name) {
+    } else if NOT_SIMULATED.contains(&name) {
         format!("`{name}` is not simulated. The commands are: {}.", known.join(", "))
     } else if let Some(suggestion) = closest(name, &known) {
         format!("Did you mean `{suggestion}`?")

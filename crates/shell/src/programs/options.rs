@@ -2,8 +2,19 @@
 
 use super::{CommandFailure, Invocation};
 
-/// An option's letter and long name. A name that ends in `=` takes a value.
-pub(super) type OptionSpec = (char, &'static str);
+pub(super) struct OptionSpec {
+    letter: char,
+    name: &'static str,
+    takes_value: bool,
+}
+
+pub(super) const fn switch(letter: char, name: &'static str) -> OptionSpec {
+    OptionSpec { letter, name, takes_value: false }
+}
+
+pub(super) const fn with_value(letter: char, name: &'static str) -> OptionSpec {
+    OptionSpec { letter, name, takes_value: true }
+}
 
 pub(super) struct ParsedOptions<'a> {
     given: Vec<(char, &'a str)>,
@@ -20,7 +31,7 @@ impl<'a> ParsedOptions<'a> {
         let mut options = ParsedOptions { given: Vec::new(), operands: Vec::new() };
         let mut args = call.args.iter().map(String::as_str);
         let unknown = |option: &str| {
-            let letters: String = known.iter().map(|(letter, _)| format!(" -{letter}")).collect();
+            let letters: String = known.iter().map(|spec| format!(" -{}", spec.letter)).collect();
             call.error(&format!("option {option} is unknown or not simulated; it takes{letters}"))
         };
         let missing = |option: &str| call.error(&format!("option {option} requires an argument"));
@@ -30,23 +41,23 @@ impl<'a> ParsedOptions<'a> {
             } else if let Some(long) = arg.strip_prefix("--") {
                 let (name, value) =
                     long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
-                let found = known.iter().find(|(_, known)| known.trim_end_matches('=') == name);
-                let (letter, name) = found.ok_or_else(|| unknown(arg))?;
+                let found = known.iter().find(|spec| spec.name == name);
+                let spec = found.ok_or_else(|| unknown(arg))?;
                 let value = match value {
-                    Some(_) if !name.ends_with('=') => return Err(unknown(arg)),
-                    None if name.ends_with('=') => args.next().ok_or_else(|| missing(arg))?,
+                    Some(_) if !spec.takes_value => return Err(unknown(arg)),
+                    None if spec.takes_value => args.next().ok_or_else(|| missing(arg))?,
                     value => value.unwrap_or_default(),
                 };
-                options.given.push((*letter, value));
+                options.given.push((spec.letter, value));
             } else if let Some(letters) = arg.strip_prefix('-').filter(|rest| !rest.is_empty()) {
                 if let Some(letter) = number.filter(|_| letters.starts_with(char::is_numeric)) {
                     options.given.push((letter, letters));
                     continue;
                 }
                 for (index, letter) in letters.char_indices() {
-                    let found = known.iter().find(|(known, _)| *known == letter);
-                    let (_, name) = found.ok_or_else(|| unknown(&format!("-{letter}")))?;
-                    if name.ends_with('=') {
+                    let found = known.iter().find(|spec| spec.letter == letter);
+                    let spec = found.ok_or_else(|| unknown(&format!("-{letter}")))?;
+                    if spec.takes_value {
                         let joined = letters.get(index + 1..).filter(|value| !value.is_empty());
                         let value = joined.or_else(|| args.next()).ok_or_else(|| missing(arg))?;
                         options.given.push((letter, value));

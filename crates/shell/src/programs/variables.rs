@@ -52,7 +52,7 @@ pub(super) fn printenv(call: &mut Invocation) -> Result<u8, CommandFailure> {
 /// Reads one line from the command's own standard input, or else from that of the enclosing block.
 pub(super) fn read(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let line = match call.stdin {
-        Some(text) => text.lines().next().map(str::to_owned),
+        Some(text) => text.split_inclusive('\n').next().map(str::to_owned),
         None => call.scope.input.take_line(),
     };
     let mut rest = line.as_deref().unwrap_or_default().trim();
@@ -64,5 +64,6 @@ pub(super) fn read(call: &mut Invocation) -> Result<u8, CommandFailure> {
         call.scope.set(name, value).map_err(|reason| call.error(&reason))?;
         rest = others.trim_start();
     }
-    Ok(line.is_none().into())
+    // A last line with no line feed is stored, but counts as the end of the input.
+    Ok(u8::from(!line.is_some_and(|line| line.ends_with('\n'))))
 }

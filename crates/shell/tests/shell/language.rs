@@ -184,3 +184,36 @@ fn text_does_not_pass_for_a_number() {
     assert_eq!(printed.out.stderr, "printf: web: invalid number\n");
     assert_eq!((printed.out.stdout.as_str(), printed.statuses), ("0", vec![1]));
 }
+
+#[test]
+fn read_fails_on_a_last_line_without_a_line_feed_but_stores_it() {
+    assert_eq!(run("printf a > f; read x < f; echo $? $x").out.stdout, "1 a\n");
+    let looped = run(r#"printf 'a\nb' | { while read x; do echo "[$x]"; done; echo $x; }"#);
+    assert_eq!(looped.out.stdout, "[a]\nb\n");
+}
+
+#[test]
+fn only_env_and_printenv_read_an_assignment_before_their_name() {
+    assert_eq!(run("A=1 printenv A").out.stdout, "1\n");
+    assert_eq!(run("A=1 pyenv").out.notices, ["A has no effect: `pyenv` does not read it here."]);
+}
+
+#[test]
+fn a_syntax_error_tells_whether_a_real_shell_would_run_the_text() {
+    for (text, is_valid) in [("echo ${A%b}", true), ("f() { :; }", true), ("echo )", false)] {
+        let statements = setpoint_shell::parse(text);
+        assert_eq!(statements[0].error().unwrap().is_not_simulated(), is_valid, "{text}");
+    }
+}
+
+#[test]
+fn what_only_the_regex_library_gives_a_meaning_is_literal_in_a_pattern() {
+    for (script, printed) in [
+        (r"echo 'd1' | grep -o '\d'", "d\n"),
+        (r"echo 'a\&~' | grep -o '[\&&~~]'", "\\\n&\n~\n"),
+        ("echo aaa | grep -oE 'a+?'", "aaa\n"),
+        ("echo web-10 | grep -o -e web -e web-1", "web-1\n"),
+    ] {
+        assert_eq!(run(script).out.stdout, printed, "{script}");
+    }
+}

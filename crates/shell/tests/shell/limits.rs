@@ -78,6 +78,19 @@ fn patterns_that_ruin_a_backtracking_matcher_are_easy() {
 }
 
 #[test]
+fn a_pattern_may_nest_to_the_limit() {
+    let pattern = format!("{}a{}", "(b|c?".repeat(32), ")+".repeat(32));
+    assert_eq!(run(&format!("echo a | grep -xE '{pattern}'")).out.stdout, "a\n");
+}
+
+#[test]
+fn a_search_that_could_take_too_long_is_refused() {
+    let line = "a".repeat(100_000);
+    let refused = run(&format!("echo {line} | grep -E '(a*){{999}}b'"));
+    assert_eq!(refused.out.stderr, "grep: the pattern is too costly for this much input\n");
+}
+
+#[test]
 fn any_jumble_of_tokens_ends_with_a_status() {
     let tokens: Vec<&str> = "echo ~grep -oE ~grep -w ~cat ~head -~sort -n ~sleep ~A=~$A~$(~${~$~(~)~{~}~[~]~'~\"~`~\\~\n~ ~ ~|~&~;~<~>~<<~<<-~2~1~é~a~*~^~,~-~#~!~if ~then ~fi ~while ~do ~done~for a in ~$((~))~${a:-~sh -c ~EOF"
         .split('~')

@@ -40,7 +40,7 @@ const SOURCES: &[Flag] = &[
     Flag::text("from-literal", "An entry, as KEY=VALUE. May be repeated"),
     Flag::text("from-file", "An entry with a file's text, as PATH or KEY=PATH"),
 ];
-const SOURCES_NOT_SIMULATED: &str = "--append-hash --from-env-file";
+const SOURCES_NOT_SIMULATED: &[&str] = &["--append-hash", "--from-env-file"];
 
 fn create_config_map(call: &mut VerbCall) -> Result {
     let line = call.line();

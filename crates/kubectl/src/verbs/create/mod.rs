@@ -23,7 +23,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Create objects, from manifests or from flags",
     examples: &["-f web.yaml", "deployment web --image=nginx:1.27 --replicas=3"],
     flags: &[&[FILENAME, SELECTOR], COMMON_FLAGS],
-    flags_not_simulated: "--edit --raw --windows-line-endings",
+    flags_not_simulated: &["--edit", "--raw", "--windows-line-endings"],
     subcommands: &[
         data::CONFIG_MAP,
         deployment::COMMAND,

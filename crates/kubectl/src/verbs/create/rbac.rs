@@ -19,7 +19,7 @@ pub const ROLE: KubectlCommand = KubectlCommand {
 pub const CLUSTER_ROLE: KubectlCommand = KubectlCommand {
     name: "clusterrole",
     summary: "Create a ClusterRole",
-    flags_not_simulated: "--aggregation-rule --non-resource-url",
+    flags_not_simulated: &["--aggregation-rule", "--non-resource-url"],
     verb: Some(|call| create_role(call, "ClusterRole")),
     ..ROLE
 };
@@ -56,7 +56,22 @@ const GRANT: &[Flag] = &[
 ];
 
 const GROUP: &str = "rbac.authorization.k8s.io";
-const VERBS: &str = "* get delete list create update patch watch proxy deletecollection use bind escalate impersonate";
+const VERBS: &[&str] = &[
+    "*",
+    "get",
+    "delete",
+    "list",
+    "create",
+    "update",
+    "patch",
+    "watch",
+    "proxy",
+    "deletecollection",
+    "use",
+    "bind",
+    "escalate",
+    "impersonate",
+];
 
 fn create_role(call: &mut VerbCall, kind: &str) -> Result {
     let line = call.line();
@@ -65,7 +80,7 @@ fn create_role(call: &mut VerbCall, kind: &str) -> Result {
     if verbs.is_empty() {
         bail!("at least one verb must be specified");
     }
-    for verb in verbs.iter().filter(|verb| !VERBS.split(' ').any(|known| known == **verb)) {
+    for verb in verbs.iter().filter(|verb| !VERBS.contains(verb)) {
         call.warn(&format!("'{verb}' is not a standard resource verb"));
     }
     let mut by_group = map! {};

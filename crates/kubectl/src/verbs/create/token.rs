@@ -15,7 +15,14 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Ask for a token of a ServiceAccount",
     examples: &["builder"],
     flags: &[&[Flag::new("duration", FlagType::Duration, "How long it is to last")]],
-    flags_not_simulated: "--audience --bound-object-kind --bound-object-name --bound-object-uid --output -o",
+    flags_not_simulated: &[
+        "--audience",
+        "--bound-object-kind",
+        "--bound-object-name",
+        "--bound-object-uid",
+        "--output",
+        "-o",
+    ],
     verb: Some(create_token),
     ..KubectlCommand::named("token")
 };

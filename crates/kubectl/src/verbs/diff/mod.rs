@@ -16,8 +16,15 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Show what apply would change. Exits with 1 if anything, and with 2 on an error",
     examples: &["-f web.yaml"],
     flags: &[&[FILENAME, SELECTOR]],
-    flags_not_simulated: "--concurrency --field-manager --force-conflicts --prune \
-        --prune-allowlist --server-side --show-managed-fields",
+    flags_not_simulated: &[
+        "--concurrency",
+        "--field-manager",
+        "--force-conflicts",
+        "--prune",
+        "--prune-allowlist",
+        "--server-side",
+        "--show-managed-fields",
+    ],
     verb: Some(diff),
     ..KubectlCommand::named("diff")
 };

@@ -1,76 +1,71 @@
 //! Produces a unified diff, as `diff -u` does.
 
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag, group_diff_ops};
+
 const CONTEXT: usize = 3;
 
-/// With more pairs of lines than this to compare, no longest common subsequence is computed for the
-/// lines between the common prefix and suffix.
-const MAX_PAIRS: usize = 4_000_000;
-
-/// A line's mark (a space, `-` or `+`) and its text.
-type DiffLine<'a> = (char, &'a str);
+/// Comparing takes quadratic time. With more lines than this between the first change and the last,
+/// in both texts together, all of them are shown as changed.
+const MAX_COMPARED_LINES: usize = 6_000;
 
 pub fn hunks(old: &str, new: &str) -> String {
-    let lines = compare(&Vec::from_iter(old.lines()), &Vec::from_iter(new.lines()));
-    let changed: Vec<usize> = (0..lines.len()).filter(|index| lines[*index].0 != ' ').collect();
+    let old = Vec::from_iter(old.lines());
+    let new = Vec::from_iter(new.lines());
     let mut text = String::new();
-    for group in changed.chunk_by(|a, b| b - a <= 2 * CONTEXT + 1) {
-        let start = group[0].saturating_sub(CONTEXT);
-        let hunk = &lines[start..lines.len().min(group[group.len() - 1] + CONTEXT + 1)];
-        let range = |other_side: char| {
-            let count =
-                |lines: &[DiffLine]| lines.iter().filter(|line| line.0 != other_side).count();
-            match (count(&lines[..start]), count(hunk)) {
-                (before, 0) => format!("{before},0"),
-                (before, 1) => format!("{}", before + 1),
-                (before, length) => format!("{},{length}", before + 1),
-            }
+    for hunk in group_diff_ops(compare(&old, &new), CONTEXT) {
+        text += &header(&hunk);
+        let mut print = |mark: &str, lines: &[&str]| {
+            text.extend(lines.iter().flat_map(|line| [mark, *line, "\n"]));
         };
-        text += &format!("@@ -{} +{} @@\n", range('+'), range('-'));
-        text.extend(hunk.iter().map(|(mark, line)| format!("{mark}{line}\n")));
+        for op in hunk {
+            if op.tag() == DiffTag::Equal {
+                print(" ", &old[op.old_range()]);
+            } else {
+                print("-", &old[op.old_range()]);
+                print("+", &new[op.new_range()]);
+            }
+        }
     }
     text
 }
 
-fn compare<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<DiffLine<'a>> {
+/// `similar` may give a deletion or an insertion a wrong position in the other text. So a hunk's
+/// start is read from its leading context, which it lacks only at the top of the file.
+fn header(hunk: &[DiffOp]) -> String {
+    let (old_start, new_start) = match hunk.first() {
+        Some(&DiffOp::Equal { old_index, new_index, .. }) => (old_index, new_index),
+        _ => (0, 0),
+    };
+    let old_span = span(old_start, hunk.iter().map(|op| op.old_range().len()).sum());
+    let new_span = span(new_start, hunk.iter().map(|op| op.new_range().len()).sum());
+    format!("@@ -{old_span} +{new_span} @@\n")
+}
+
+fn span(lines_before: usize, length: usize) -> String {
+    match length {
+        0 => format!("{lines_before},0"),
+        1 => format!("{}", lines_before + 1),
+        _ => format!("{},{length}", lines_before + 1),
+    }
+}
+
+fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let is_same = |pair: &(&&str, &&str)| pair.0 == pair.1;
     let head = old.iter().zip(new).take_while(is_same).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
-    let old_middle = &old[head..old.len() - tail];
-    let new_middle = &new[head..new.len() - tail];
-    let common = common_lengths(old_middle, new_middle);
-    let common = |i: usize, j: usize| common.get(i).map_or(0, |row| row[j]);
-
-    let mut lines: Vec<DiffLine> = old[..head].iter().map(|line| (' ', *line)).collect();
-    let mut i = 0;
-    let mut j = 0;
-    while i < old_middle.len() || j < new_middle.len() {
-        let (mark, line) = match (old_middle.get(i), new_middle.get(j)) {
-            (Some(a), Some(b)) if a == b => (' ', *a),
-            (Some(a), b) if b.is_none() || common(i + 1, j) >= common(i, j + 1) => ('-', *a),
-            _ => ('+', new_middle[j]),
-        };
-        lines.push((mark, line));
-        i += usize::from(mark != '+');
-        j += usize::from(mark != '-');
+    let old_len = old.len() - head - tail;
+    let new_len = new.len() - head - tail;
+    if old_len + new_len > MAX_COMPARED_LINES {
+        return vec![
+            DiffOp::Equal { old_index: 0, new_index: 0, len: head },
+            DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
+            DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
+        ];
     }
-    lines.extend(old[old.len() - tail..].iter().map(|line| (' ', *line)));
-    lines
-}
-
-/// Returns a table whose `[i][j]` is the length of the longest common subsequence of `old[i..]` and
-/// `new[j..]`.
-fn common_lengths(old: &[&str], new: &[&str]) -> Vec<Vec<u16>> {
-    if old.len().saturating_mul(new.len()) > MAX_PAIRS {
-        return Vec::new();
-    }
-    let mut table = vec![vec![0; new.len() + 1]; old.len() + 1];
-    for i in (0..old.len()).rev() {
-        for j in (0..new.len()).rev() {
-            let without_either = table[i + 1][j].max(table[i][j + 1]);
-            table[i][j] = if old[i] == new[j] { table[i + 1][j + 1] + 1 } else { without_either };
-        }
-    }
-    table
+    let mut ops = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut ops, old, 0..old.len(), new, 0..new.len());
+    ops.into_inner().into_inner().into_ops()
 }
 
 #[cfg(test)]
@@ -86,6 +81,22 @@ mod tests {
         assert_eq!(
             hunks("abcdefghi", "Abcdefgh"),
             "@@ -1,4 +1,4 @@|-a|+A| b| c| d|@@ -6,4 +6,3 @@| f| g| h|-i|"
+        );
+    }
+
+    #[test]
+    fn a_header_counts_the_lines_of_a_hunk_without_context() {
+        assert_eq!(hunks("aba", "bcbcac"), "@@ -1,3 +1,6 @@|-a| b|+c|+b|+c| a|+c|");
+    }
+
+    #[test]
+    fn a_change_too_long_to_compare_is_shown_as_one_replacement() {
+        let same = "x".repeat(3000);
+        let removed = "-x|".repeat(3000);
+        let added = "+x|".repeat(3000);
+        assert_eq!(
+            hunks(&format!("1234a{same}b"), &format!("1234A{same}B")),
+            format!("@@ -2,3005 +2,3005 @@| 2| 3| 4|-a|{removed}-b|+A|{added}+B|")
         );
     }
 

@@ -20,7 +20,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         "recursive",
         "List the fields of the fields too, without descriptions",
     )]],
-    flags_not_simulated: "--api-version -o --output",
+    flags_not_simulated: &["--api-version", "-o", "--output"],
     verb: Some(explain),
     ..KubectlCommand::named("explain")
 };

@@ -24,9 +24,9 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         Flag::text("pod-selector", "Only the pods with these labels"),
         Flag::new("timeout", FlagType::Duration, "Give up on a node after this long: 60s"),
         SELECTOR,
-        DRY_RUN.with_related_not_simulated(""),
+        DRY_RUN.with_related_not_simulated(&[]),
     ]],
-    flags_not_simulated: "--chunk-size --skip-wait-for-delete-timeout",
+    flags_not_simulated: &["--chunk-size", "--skip-wait-for-delete-timeout"],
     verb: Some(drain),
     ..KubectlCommand::named("drain")
 };

@@ -14,7 +14,7 @@ use crate::targets::{self, BareType, SELECTOR};
 pub const CORDON: KubectlCommand = KubectlCommand {
     summary: "Keep new pods off a node. Those that are there stay",
     examples: &["node-1"],
-    flags: &[&[SELECTOR, DRY_RUN.with_related_not_simulated("")]],
+    flags: &[&[SELECTOR, DRY_RUN.with_related_not_simulated(&[])]],
     verb: Some(|call| set_cordons(call, true).map(drop)),
     ..KubectlCommand::named("cordon")
 };

@@ -19,7 +19,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--validate",
+    flags_not_simulated: &["--validate"],
     verb: Some(taint),
     ..KubectlCommand::named("taint")
 };

@@ -18,7 +18,7 @@ pub const PAUSE: KubectlCommand = KubectlCommand {
     summary: "Hold a Deployment's rollout. Changes to its template wait until it is resumed",
     examples: &["deployment/web"],
     flags: FLAGS,
-    flags_not_simulated: "--field-manager",
+    flags_not_simulated: &["--field-manager"],
     verb: Some(|call| patch_specs(call, "paused", pause)),
     ..KubectlCommand::named("pause")
 };

@@ -35,9 +35,23 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         DRY_RUN,
         OUTPUT,
     ]],
-    flags_not_simulated: "--cascade -f --filename --force --grace-period --leave-stdin-open \
-        --override-type --pod-running-timeout --privileged --timeout --wait -k --kustomize -R \
-        --recursive",
+    flags_not_simulated: &[
+        "--cascade",
+        "-f",
+        "--filename",
+        "--force",
+        "--grace-period",
+        "--leave-stdin-open",
+        "--override-type",
+        "--pod-running-timeout",
+        "--privileged",
+        "--timeout",
+        "--wait",
+        "-k",
+        "--kustomize",
+        "-R",
+        "--recursive",
+    ],
     verb: Some(run),
     ..KubectlCommand::named("run")
 };

@@ -21,7 +21,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         ],
         COMMON_FLAGS,
     ],
-    flags_not_simulated: "--from --keys --local --prefix --resolve",
+    flags_not_simulated: &["--from", "--keys", "--local", "--prefix", "--resolve"],
     verb: Some(set_env),
     ..KubectlCommand::named("env")
 };

@@ -10,7 +10,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Change the images of containers",
     examples: &["deployment/web nginx=nginx:1.28", "deployment/web '*=nginx:1.28'"],
     flags: &[COMMON_FLAGS],
-    flags_not_simulated: "--local",
+    flags_not_simulated: &["--local"],
     verb: Some(set_image),
     ..KubectlCommand::named("image")
 };

@@ -19,7 +19,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
         ],
         COMMON_FLAGS,
     ],
-    flags_not_simulated: "--local",
+    flags_not_simulated: &["--local"],
     verb: Some(set_resources),
     ..KubectlCommand::named("resources")
 };

@@ -14,7 +14,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
     summary: "Replace a Service's selector",
     examples: &["service web app=web,track=stable"],
     flags: &[&[ALL, FILENAME, DRY_RUN, OUTPUT]],
-    flags_not_simulated: "--local --resource-version",
+    flags_not_simulated: &["--local", "--resource-version"],
     verb: Some(set_selector),
     ..KubectlCommand::named("selector")
 };
