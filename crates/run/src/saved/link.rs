@@ -1,9 +1,10 @@
 //! Stores a saved run in the fragment of a URL: `run=`, and then the JSON, compressed with zlib and
 //! encoded as URL-safe base64.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-use setpoint_api::base64;
 
 const PREFIX: &str = "run=";
 /// Firefox accepts URLs of up to 1 MiB, and Chromium of up to 2 MiB.
@@ -25,8 +26,7 @@ pub(super) fn pack(json: &str) -> Result<String, String> {
 }
 
 fn compress(json: &str) -> String {
-    let text = base64::encode(&compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL));
-    text.trim_end_matches('=').replace('+', "-").replace('/', "_")
+    URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json.as_bytes(), COMPRESSION_LEVEL))
 }
 
 /// Decodes a link's payload. zlib's checksum detects one that was altered or cut off.
@@ -36,9 +36,8 @@ pub(super) fn unpack(payload: &str) -> Result<String, String> {
         return Err(format!("This link is too long: one may have {MAX_CHARACTERS} characters."));
     }
     // Mail programs wrap long lines.
-    let text = payload.split_whitespace().collect::<String>().replace('-', "+").replace('_', "/");
-    let padding = "=".repeat(text.len().next_multiple_of(4) - text.len());
-    let packed = base64::decode(&(text + &padding)).map_err(|_| damaged())?;
+    let text: String = payload.split_whitespace().collect();
+    let packed = URL_SAFE_NO_PAD.decode(text.trim_end_matches('=')).map_err(|_| damaged())?;
     match decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES) {
         Ok(json) => String::from_utf8(json).map_err(|_| damaged()),
         Err(error) if error.status == TINFLStatus::HasMoreOutput => {
