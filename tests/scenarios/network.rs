@@ -125,3 +125,48 @@ fn a_connect_timeout_bounds_only_the_connecting() {
     let error = cluster.expect_error("curl --connect-timeout 2 -m 9 app:81");
     assert_eq!(error, "curl: (28) Connection timed out after 2000 milliseconds");
 }
+
+/// One pod on `node-1`, behind a Service that gets steady traffic.
+fn one_busy_pod() -> TestCluster {
+    let spec = "{nodeName: node-1, containers: [{name: a, image: nginx}]}";
+    let mut cluster = TestCluster::new(&pod("", spec));
+    cluster.run("kubectl expose pod app --port=80; sleep 5; sim traffic app 100");
+    cluster
+}
+
+#[test]
+fn curl_and_steady_traffic_both_blame_a_node_without_power() {
+    let mut cluster = one_busy_pod();
+    cluster.run("sim node node-1 off; sleep 1");
+    assert!(cluster.run("sim traffic").contains("whose node has no power"));
+    let outcome = cluster.0.execute("curl -m 1 app").remove(0);
+    assert!(outcome.notices[0].ends_with("on node `node-1`, which has no power."), "{outcome:?}");
+}
+
+#[test]
+fn a_restarting_kubelet_is_not_taken_for_a_power_cut() {
+    let mut cluster = one_busy_pod();
+    cluster.run("sim pause proxy; kubectl delete pod app; sim restart kubelet/node-1; sleep 1");
+    let report = cluster.run("sim traffic");
+    assert!(report.contains("a pod that is gone") && !report.contains("power"), "{report}");
+    let outcome = cluster.0.execute("curl -m 1 app").remove(0);
+    assert!(outcome.notices[0].ends_with("No pod has that address now."), "{outcome:?}");
+}
+
+#[test]
+fn services_may_share_an_external_address_even_if_it_is_a_nodes() {
+    for address in ["192.0.2.7", "172.18.0.3"] {
+        let mut cluster = hello();
+        for port in [81, 82] {
+            cluster.run(&format!(
+                "kubectl expose deployment web --name=web-{port} --port={port} --target-port=8080
+                 kubectl patch service web-{port} -p '{{\"spec\":{{\"externalIPs\":[\"{address}\"]}}}}'"
+            ));
+        }
+        cluster.run("sleep 5");
+        for port in [81, 82] {
+            let notices = cluster.notices(&format!("curl -m 1 {address}:{port}"));
+            assert!(notices.contains(&format!("Service `web-{port}` sent")), "{notices}");
+        }
+    }
+}

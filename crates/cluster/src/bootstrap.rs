@@ -6,9 +6,9 @@ use setpoint_api::kinds::{NAMESPACE, SERVICE, STORAGE_CLASS};
 use setpoint_api::{Request, Value, WriteOptions, list, map, storage};
 
 use crate::controllers::{self, NamespaceDefault};
+use crate::dataplane::DataPlane;
 use crate::journal::{Actor, EntryRef};
-use crate::network::Proxy;
-
+use crate::proxy::Proxy;
 use crate::runtime::ControlLoop;
 use crate::scheduler::Scheduler;
 use crate::world::World;
@@ -17,7 +17,7 @@ pub const NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", 
 
 /// Creates the initial objects, and returns the loops, not yet started. Kubelets are added later,
 /// with their machines.
-pub fn install(world: &mut World, startup: &EntryRef) -> Vec<ControlLoop> {
+pub fn install(world: &mut World, startup: &EntryRef) -> Vec<ControlLoop<DataPlane>> {
     let objects = (NAMESPACES.map(|name| object("v1", NAMESPACE, name)).into_iter())
         .chain(NAMESPACES.map(|name| NamespaceDefault::SERVICE_ACCOUNT.manifest(name)))
         .chain(NAMESPACES.map(|name| NamespaceDefault::ROOT_CERTIFICATE.manifest(name)))

@@ -11,15 +11,18 @@ mod bootstrap;
 mod cluster;
 mod conditions;
 mod controllers;
+mod dataplane;
 mod earliest;
 mod election;
 mod faults;
 mod heartbeats;
 mod journal;
+mod kubelet;
 mod manager;
 mod metrics;
 mod network;
 mod node;
+mod proxy;
 mod resources;
 mod rng;
 mod runtime;
@@ -32,11 +35,12 @@ mod world;
 
 pub use apiserver::CRD_FINALIZER;
 pub use bootstrap::NAMESPACES as BUILT_IN_NAMESPACES;
-pub use cluster::{Cluster, MAX_WORKERS, Outage};
+pub use cluster::{Cluster, ControlLoopInspector, MAX_WORKERS, Outage, ScriptInspector};
 pub use controllers::rollout_bounds;
 pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, token_account};
 pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
 pub use controllers::{TRACKING_FINALIZER, daemon_nodes, volume::storage_user};
+pub use dataplane::{Destination, RequestCounts, TrafficFlow, TrafficSample};
 pub use election::{Connectivity, LEASE_DURATION, LeaderElection};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{
@@ -45,19 +49,15 @@ pub use journal::{
 };
 pub use journal::{EntryKind, ObjectHistory, RequestRecord, Trigger};
 pub use manager::{ControllerManager, ControllerManagerReplica, Flapping, ManagerFault};
-pub use network::{
-    ClientCommand, Destination, PendingRequest, RequestCounts, RequestFailure, TrafficFlow,
-    TrafficSample,
-};
-pub use network::{cluster_ip, slices_of};
+pub use network::{ClientCommand, PendingRequest, RequestFailure, cluster_ip, slices_of};
 pub use node::{
     Health, Probe, ProbeFailure, Sandbox, has_known_image, notices as container_notices,
 };
 pub use resources::Resources;
 pub use rng::KeyedRng;
 pub use runtime::{
-    ControlLoopInspector, ControllerConfig, InFlightRequest, PendingExpectations, Process,
-    QueueState, QueuedKey, RequestStage,
+    ControllerConfig, InFlightRequest, PendingExpectations, Process, QueueState, QueuedKey,
+    RequestStage,
 };
 pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchEvent, WatchScope};
 pub use scheduler::{FilterReason, FitError, fit_error, matches_node_affinity};

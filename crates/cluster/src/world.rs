@@ -8,7 +8,6 @@ use setpoint_api::{Object, Request, Response, Text, Time, WriteOptions};
 use crate::apiserver::ApiServer;
 use crate::heartbeats::Heartbeats;
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
-use crate::node::VolumeStorage;
 use crate::rng::KeyedRng;
 use crate::runtime::WatchEvent;
 
@@ -19,7 +18,6 @@ pub struct World {
     pub server: ApiServer,
     pub journal: Journal,
     pub heartbeats: Heartbeats,
-    pub(crate) storage: VolumeStorage,
     /// The metrics server's reply to the request that is about to arrive. The cluster sets it,
     /// because only the cluster can see the nodes.
     pub metrics: Option<Object>,
@@ -40,7 +38,6 @@ impl World {
             server,
             journal,
             heartbeats: Heartbeats::default(),
-            storage: VolumeStorage::default(),
             metrics: None,
             log_writes: 0,
             pending_watch_events: Vec::new(),

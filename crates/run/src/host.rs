@@ -160,7 +160,7 @@ impl ShellHost for CommandHost<'_> {
                     return ProgramProgress::Done(2);
                 };
                 let namespace = self.world.config.namespace.as_deref().unwrap_or("default");
-                let request = self.world.cluster.send_from_terminal(command, namespace, self.cause);
+                let request = self.world.cluster.send_from_terminal(command, namespace);
                 out.notices.extend(request.explanation());
                 request.proceed(self, out, BlockedProgram::Request)
             }

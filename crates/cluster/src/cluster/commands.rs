@@ -2,12 +2,13 @@
 //! becomes the cause of everything that follows.
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{ApiError, Key, Object, Server};
+use setpoint_api::{ApiError, Key, Object, Server, pod};
 
 use super::Cluster;
 use super::connection::ApiConnection;
 use crate::journal::{Actor, EntryKind, EntryRef};
-use crate::node::{Health, Kubelet};
+use crate::kubelet::PodWorkers;
+use crate::node::{Health, Machine};
 use crate::runtime::HandlerContext;
 
 impl Cluster {
@@ -33,7 +34,7 @@ impl Cluster {
 
     /// Makes a pod's first container exit with code 1.
     pub fn crash(&mut self, pod: &Key, cause: &EntryRef) -> Result<(), String> {
-        self.with_kubelet_of(pod, cause, Kubelet::crash)
+        self.with_kubelet_of(pod, cause, |kubelet, pod, handler| kubelet.crash(pod, handler))
     }
 
     /// Changes the health of a pod's application. Its probes detect the change in their own time.
@@ -56,27 +57,38 @@ impl Cluster {
         cause: &EntryRef,
     ) -> Result<(), String> {
         self.traffic.set(service, per_second, cause, &self.world)?;
-        self.notify_load_changed(cause);
+        self.signal_load_change(cause);
         Ok(())
     }
 
+    /// Lets the kubelet of a pod act on it, and applies the effects.
     pub(super) fn with_kubelet_of<T>(
         &mut self,
         key: &Key,
         cause: &EntryRef,
-        callback: impl FnOnce(&mut Kubelet, &Object, &mut HandlerContext) -> Result<T, String>,
+        callback: impl FnOnce(&mut PodWorkers, &Object, &mut HandlerContext) -> Result<T, String>,
     ) -> Result<T, String> {
         let pod = self.stored().get(key).filter(|object| object.kind() == POD).cloned();
         let pod = pod.ok_or_else(|| ApiError::not_found("pods", &key.name).message)?;
-        let unscheduled = || format!("pod \"{}\" is not on a node yet", key.name);
-        let index = self.kubelet_of(&pod).ok_or_else(unscheduled)?;
-        let result =
-            self.loops[index].with_controller(cause, &mut self.world, |kubelet, handler| {
-                callback(kubelet, &pod, handler)
-            });
-        self.deliver_calls(index);
-        self.share_volume_files();
+        let result = pod::node(&pod).and_then(|node| {
+            self.with_pod_workers(node, cause, |workers, handler| callback(workers, &pod, handler))
+        });
+        self.apply_effects();
+        result.ok_or_else(|| format!("pod \"{}\" is not on a node yet", key.name))?
+    }
+
+    /// Lets a node's kubelet handle something that happens on its machine. Returns `None` if there
+    /// is no such machine.
+    pub(super) fn with_pod_workers<T>(
+        &mut self,
+        node: &str,
+        cause: &EntryRef,
+        callback: impl FnOnce(&mut PodWorkers, &mut HandlerContext) -> T,
+    ) -> Option<T> {
+        let index = self.kubelet_on(node)?;
+        let mut workers = PodWorkers::on(Machine::number_of(node)?, &mut self.data_plane)?;
+        let result = callback(&mut workers, &mut self.loops[index].handler(cause, &mut self.world));
         self.reschedule(index);
-        result.ok_or_else(unscheduled)?
+        Some(result)
     }
 }

@@ -73,6 +73,7 @@ impl Server for ApiConnection<'_> {
     fn keep_watching(&mut self, covers: &dyn Fn(&Object) -> bool) {
         if self.cluster.stored().get(&ControllerManager::lease()).is_some_and(covers) {
             self.cluster.manager.election.watch_next_renewal(self.cluster.world.now);
+            self.cluster.reschedule_elections();
         }
     }
 

@@ -1,9 +1,8 @@
 //! Injecting faults into controllers, listing them and removing them.
 
-use super::Cluster;
+use super::{Cluster, ControlLoopInspector};
 use crate::faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 use crate::journal::EntryRef;
-use crate::runtime::ControlLoopInspector;
 
 impl Cluster {
     /// Injects a fault, replacing any of the same type on the target. A restart after 0 writes

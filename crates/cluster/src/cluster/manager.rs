@@ -7,7 +7,6 @@ use super::Cluster;
 use crate::election::Connectivity;
 use crate::journal::EntryRef;
 use crate::manager::{ControllerManager, ManagerFault};
-use crate::node::Kubelet;
 use crate::runtime::{ControlLoop, Process};
 use crate::world::World;
 
@@ -73,6 +72,7 @@ impl Cluster {
         // A loop that starts below lists these writes, so it must not also get watch events for
         // them.
         self.dispatch_watch_events();
+        self.reschedule_elections();
         let after = ManagerState::of(&self.manager);
         if before != after {
             self.sync_loops(&before, &after);
@@ -88,7 +88,7 @@ impl Cluster {
             if after.deposed.is_some()
                 && after.deposed == before.working_term.map(|(_, index)| index)
             {
-                let is_managed = |control_loop: &&mut ControlLoop| {
+                let is_managed = |control_loop: &&mut ControlLoop<_>| {
                     control_loop.config().process == Process::ControllerManager
                 };
                 let loops = self
@@ -107,8 +107,9 @@ impl Cluster {
                     control_loop.set_cut_off(after.is_cut_off(term.map(|term| term.replica)));
                     if before.working_term != after.working_term {
                         control_loop.stop(self.world.now);
-                        term.iter()
-                            .for_each(|term| control_loop.start(&term.cause, &mut self.world));
+                        if let Some(term) = term {
+                            control_loop.start(&term.cause, &mut self.world, &mut self.data_plane);
+                        }
                     }
                 }
                 Process::DeposedManager => {
@@ -116,7 +117,7 @@ impl Cluster {
                 }
                 _ if before.is_server_down == after.is_server_down => {}
                 _ => {
-                    let node = control_loop.controller().map(Kubelet::node);
+                    let node = control_loop.config().node();
                     let has_outage = node.is_some_and(|node| self.outages.contains_key(node));
                     control_loop.set_cut_off(after.is_server_down || has_outage);
                 }

@@ -1,35 +1,36 @@
 //! The whole cluster, and its clock.
 
-mod calls;
 mod commands;
 mod connection;
+mod effects;
 mod event_queue;
 mod faults;
+mod inspector;
 mod manager;
 mod mirror_pods;
 mod nodes;
 mod scripts;
+mod switch;
 mod work_items;
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::kinds::{HPA, Kinds, LEASE};
-use setpoint_api::{Key, Object, OrdMap, Text, Time, pod};
+use setpoint_api::kinds::Kinds;
+use setpoint_api::{Key, Object, OrdMap, Text, Time};
 
-use crate::controllers::HpaController;
-use crate::earliest::EarliestStep;
+use crate::dataplane::{DataPlane, Destination, Traffic, TrafficFlow};
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
 use crate::manager::ControllerManager;
-use crate::network::{Destination, Network, Traffic, TrafficFlow};
-use crate::node::{Kubelet, Sandbox};
-use crate::runtime::{ControlLoop, ControlLoopInspector, Process};
-use crate::scripted::ScriptElection;
+use crate::node::Sandbox;
+use crate::runtime::{ControlLoop, StepOutcome};
+use crate::scripted::{ScriptElection, ScriptProgram};
 use crate::store::Store;
 use crate::world::World;
 use crate::{bootstrap, metrics};
 
-use event_queue::EventQueue;
+use event_queue::{EventQueue, StepOwner};
+pub use inspector::{ControlLoopInspector, ScriptInspector};
 pub use nodes::{MAX_WORKERS, Outage};
 
 const INITIAL_WORKERS: u8 = 3;
@@ -41,10 +42,15 @@ const REACTION_GAP: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub struct Cluster {
     world: World,
-    loops: Vec<ControlLoop>,
+    data_plane: DataPlane,
+    loops: Vec<ControlLoop<DataPlane>>,
+    /// For each node, the index of its kubelet's loop.
+    kubelet_loops: OrdMap<Text, usize>,
     event_queue: EventQueue,
     traffic: Traffic,
     manager: ControllerManager,
+    /// The learner's controllers, by name.
+    scripts: OrdMap<Text, Rc<ScriptProgram>>,
     script_elections: Vec<ScriptElection>,
     /// Counts the terminal's requests to pods and its `exec` commands, to number them.
     calls_made: u64,
@@ -52,14 +58,6 @@ pub struct Cluster {
     /// A token that clones share until either is changed from outside. A forecast is valid while
     /// its clone has the same token. Only the pointer's identity matters.
     forecast_token: Rc<()>,
-}
-
-/// Which component takes the next step.
-#[derive(Clone, Copy)]
-enum ClusterStep {
-    Loop(usize),
-    ScriptElection(usize),
-    Manager,
 }
 
 /// Creating the cluster and advancing its clock.
@@ -72,10 +70,13 @@ impl Cluster {
         let manager = ControllerManager::install(&startup, &mut world);
         let mut cluster = Cluster {
             world,
+            data_plane: DataPlane::default(),
+            event_queue: EventQueue::new(loops.len(), 0),
             loops,
-            event_queue: EventQueue::default(),
+            kubelet_loops: OrdMap::new(),
             traffic: Traffic::default(),
             manager,
+            scripts: OrdMap::new(),
             script_elections: Vec::new(),
             outages: OrdMap::new(),
             forecast_token: Rc::default(),
@@ -85,7 +86,7 @@ impl Cluster {
         // Restarting the loops drops the watch events of the set-up that are still in flight.
         for control_loop in &mut cluster.loops {
             control_loop.stop(Time::ZERO);
-            control_loop.start(&startup, &mut cluster.world);
+            control_loop.start(&startup, &mut cluster.world, &mut cluster.data_plane);
         }
         cluster.reschedule_all();
         cluster
@@ -96,27 +97,27 @@ impl Cluster {
     }
 
     pub fn next_event_at(&self) -> Option<Time> {
-        self.next_step().map(|(at, _)| at)
+        self.event_queue.first().map(|(at, _)| at)
     }
 
     /// Whether nothing is scheduled, apart from Lease renewals that are written only for a watch.
     pub fn is_at_rest(&self) -> bool {
-        self.event_queue.first().is_none()
-            && self.manager.next_step_at().is_none()
-            && self.script_elections.iter().all(|election| election.next_step_at().is_none())
+        let is_routine = |(_, owner)| owner == StepOwner::WatchedRenewal;
+        self.event_queue
+            .first()
+            .is_none_or(|first| is_routine(first) && self.event_queue.scheduled().all(is_routine))
     }
 
     /// Runs the next step of one loop or election, if any is scheduled.
     pub fn step(&mut self) {
-        let Some((at, step)) = self.next_step() else { return };
+        let Some((at, owner)) = self.event_queue.first() else { return };
         self.move_clock(at);
-        match step {
-            ClusterStep::Loop(index) => self.step_loop(index),
-            ClusterStep::ScriptElection(index) => {
-                self.script_elections[index].step(&mut self.loops, &mut self.world);
-                self.reschedule_all();
+        match owner {
+            StepOwner::Loop(index) => self.step_loop(index),
+            StepOwner::ScriptElection(index) => self.step_script_election(index),
+            StepOwner::Manager | StepOwner::WatchedRenewal => {
+                self.update_manager(&mut ControllerManager::step)
             }
-            ClusterStep::Manager => self.update_manager(&mut ControllerManager::step),
         }
     }
 
@@ -130,8 +131,11 @@ impl Cluster {
 
     /// Whether watch events, keys or requests are in progress right now.
     pub fn is_reacting(&self) -> bool {
-        let mut soon = self.event_queue.due_by(self.now() + REACTION_GAP);
-        soon.any(|index| self.loops[index].is_reacting(self.now()))
+        let soon = self.now() + REACTION_GAP;
+        self.event_queue.scheduled().any(|(at, owner)| match owner {
+            StepOwner::Loop(index) => at <= soon && self.loops[index].is_reacting(self.now()),
+            _ => false,
+        })
     }
 
     /// Invalidates forecasts. Call it when the cluster may have been changed from outside, since a
@@ -144,71 +148,44 @@ impl Cluster {
         Rc::ptr_eq(&self.forecast_token, &copy.forecast_token)
     }
 
-    fn next_step(&self) -> Option<(Time, ClusterStep)> {
-        let mut next = EarliestStep::after(self.now());
-        if let Some((at, index)) = self.event_queue.first() {
-            next.consider(Some(at), ClusterStep::Loop(index));
-        }
-        for (index, election) in self.script_elections.iter().enumerate() {
-            next.consider(election.next_step_at(), ClusterStep::ScriptElection(index));
-        }
-        next.consider(self.manager.next_step_at(), ClusterStep::Manager);
-        next.consider(self.manager.election.watched_renewal_at(), ClusterStep::Manager);
-        next.found()
-    }
-
     fn step_loop(&mut self, index: usize) {
         let query = self.loops[index].request_arriving(self.now()).and_then(metrics::query);
         self.world.metrics = query.map(|query| metrics::answer(self, query));
-        self.loops[index].step(&mut self.world);
+        let outcome = self.loops[index].step(&mut self.world, &mut self.data_plane);
         self.world.metrics = None;
-        if self.loops[index].config().process == Process::Proxy
-            && let Some(cause) =
-                self.flows().map(|flow| flow.cause.clone()).max_by_key(|cause| cause.id)
-        {
-            self.notify_load_changed(&cause);
-        }
-        self.deliver_calls(index);
-        self.share_volume_files();
         self.reschedule(index);
+        self.apply_effects();
         self.dispatch_watch_events();
-        if self.loops[index].config().process == Process::Script {
+        if outcome == StepOutcome::CrashedOrRestarted {
             self.sync_script_elections();
         }
     }
 
+    fn step_script_election(&mut self, index: usize) {
+        self.script_elections[index].step(&mut self.loops, &mut self.world, &mut self.data_plane);
+        self.reschedule_all();
+    }
+
     fn move_clock(&mut self, time: Time) {
         if time > self.world.now {
-            self.traffic.advance_to(time, &Network::of(&self.loops, &self.world.journal));
+            self.traffic.advance_to(time, &self.data_plane, &self.world.journal);
             self.world.server.expire_events(time);
             self.world.now = time;
         }
     }
 
-    /// Wakes the HPA controllers, which are idle while nothing that they read changes.
-    fn notify_load_changed(&mut self, cause: &EntryRef) {
-        if self.stored().count(HPA) == 0 {
+    /// Shows the latest writes to the elections, and sends them to the loops that watch them.
+    fn dispatch_watch_events(&mut self) {
+        if self.world.pending_watch_events.is_empty() {
             return;
         }
-        for index in 0..self.loops.len() {
-            if self.loops[index].controller::<HpaController>().is_some() {
-                self.loops[index].with_controller(
-                    cause,
-                    &mut self.world,
-                    HpaController::on_traffic_change,
-                );
-                self.reschedule(index);
-            }
+        let of_scripts = self.script_elections.iter_mut().map(|script| &mut script.election);
+        let mut has_moved = false;
+        for election in std::iter::once(&mut self.manager.election).chain(of_scripts) {
+            has_moved |= election.observe_writes(&mut self.world);
         }
-    }
-
-    fn dispatch_watch_events(&mut self) {
-        if self.world.pending_watch_events.iter().any(|event| event.change.object().kind() == LEASE)
-        {
-            self.manager.election.on_lease_write(&mut self.world);
-            self.script_elections
-                .iter_mut()
-                .for_each(|script| script.election.on_lease_write(&mut self.world));
+        if has_moved {
+            self.reschedule_elections();
         }
         for event in std::mem::take(&mut self.world.pending_watch_events) {
             for index in 0..self.loops.len() {
@@ -220,12 +197,32 @@ impl Cluster {
     }
 
     fn reschedule(&mut self, index: usize) {
-        self.event_queue.set(index, self.loops[index].next_step_at(self.world.now));
+        let at = self.loops[index].next_step_at(self.world.now);
+        self.event_queue.set(StepOwner::Loop(index), at);
     }
 
+    fn reschedule_elections(&mut self) {
+        let now = self.world.now;
+        let mut set =
+            |owner, at: Option<Time>| self.event_queue.set(owner, at.map(|at| at.max(now)));
+        for (index, election) in self.script_elections.iter().enumerate() {
+            set(StepOwner::ScriptElection(index), election.next_step_at());
+        }
+        set(StepOwner::Manager, self.manager.next_step_at());
+        set(StepOwner::WatchedRenewal, self.manager.election.watched_renewal_at());
+    }
+
+    /// Rebuilds the event queue. Call it whenever loops or elections have been added or removed.
     fn reschedule_all(&mut self) {
-        self.event_queue = EventQueue::for_loops(self.loops.len());
-        (0..self.loops.len()).for_each(|index| self.reschedule(index));
+        self.event_queue = EventQueue::new(self.loops.len(), self.script_elections.len());
+        self.kubelet_loops = OrdMap::new();
+        for index in 0..self.loops.len() {
+            self.reschedule(index);
+            if let Some(node) = self.loops[index].config().node() {
+                self.kubelet_loops.insert(node.clone(), index);
+            }
+        }
+        self.reschedule_elections();
         self.sync_script_elections();
     }
 }
@@ -253,15 +250,13 @@ impl Cluster {
 
     /// The pod's actual state on its node.
     pub fn sandbox(&self, pod: &Object) -> Option<&Sandbox> {
-        self.loops[self.kubelet_of(pod)?].controller::<Kubelet>()?.sandbox(pod.uid())
+        self.data_plane.sandbox(pod)
     }
 
     /// Whether any pod is forced to be unready. It is much cheaper than looking up each sandbox.
     pub fn has_held_pods(&self) -> bool {
-        self.loops
-            .iter()
-            .filter_map(|control_loop| control_loop.controller::<Kubelet>())
-            .any(Kubelet::has_held_pods)
+        let mut sandboxes = self.data_plane.nodes.values().flat_map(|node| node.sandboxes.values());
+        sandboxes.any(Sandbox::is_held_unready)
     }
 
     pub fn flows(&self) -> impl Iterator<Item = &TrafficFlow> {
@@ -270,18 +265,14 @@ impl Cluster {
 
     /// Every destination that a request for the Service could have, if it were sent now.
     pub fn routes(&self, service: &Key) -> Vec<Destination> {
-        Network::of(&self.loops, &self.world.journal).routes(service)
+        self.data_plane.destinations(service, &self.world.journal)
     }
 
     pub fn controllers(&self) -> impl Iterator<Item = ControlLoopInspector<'_>> {
-        self.loops.iter().map(|control_loop| ControlLoopInspector { control_loop, now: self.now() })
+        self.loops.iter().map(|control_loop| ControlLoopInspector { cluster: self, control_loop })
     }
 
     pub fn controller(&self, name: &str) -> Option<ControlLoopInspector<'_>> {
         self.controllers().find(|controller| controller.config().name == name)
-    }
-
-    fn kubelet_of(&self, pod: &Object) -> Option<usize> {
-        self.kubelet_on(pod::node(pod)?)
     }
 }

@@ -6,11 +6,12 @@ use setpoint_api::kinds::NODE;
 use setpoint_api::{DeleteOptions, Key, Request, WriteOptions};
 
 use super::Cluster;
-use crate::controllers::NodeLifecycleController;
+use crate::dataplane::NodeState;
 use crate::heartbeats;
 use crate::journal::{Actor, EntryKind, EntryRef};
-use crate::node::{Kubelet, Machine};
-use crate::runtime::ControlLoop;
+use crate::kubelet::Kubelet;
+use crate::node::Machine;
+use crate::runtime::{ControlLoop, Signal};
 
 /// Each worker takes a /24 of the pod network, and one host address.
 pub const MAX_WORKERS: u8 = 250;
@@ -64,16 +65,15 @@ impl Cluster {
             None => _ = self.outages.remove(node),
         }
 
-        let control_loop = &mut self.loops[index];
-        control_loop.set_cut_off(outage.is_some());
+        self.loops[index].set_cut_off(outage.is_some());
         if outage == Some(Outage::PoweredOff) {
-            control_loop.with_controller(&entry, &mut self.world, Kubelet::lose_power);
-            control_loop.stop(self.world.now);
+            self.with_pod_workers(node, &entry, |workers, handler| workers.lose_power(handler));
+            self.loops[index].stop(self.world.now);
         } else if previous == Some(Outage::PoweredOff) {
-            control_loop.start(&entry, &mut self.world);
+            self.loops[index].start(&entry, &mut self.world, &mut self.data_plane);
         }
         if outage.is_none() {
-            self.register(index, &actor, &entry);
+            self.register(node, &actor, &entry);
         }
         self.set_heartbeat(node, outage.is_none(), &entry);
         Ok(())
@@ -95,17 +95,19 @@ impl Cluster {
             let node = machine.name.clone();
             match (self.kubelet_on(&node), number <= workers) {
                 (None, true) => {
-                    let mut control_loop = ControlLoop::new(Rc::new(Kubelet::new(machine)));
-                    control_loop.start(cause, &mut self.world);
+                    self.data_plane.nodes.insert(number, NodeState::new(machine.clone()));
+                    let mut control_loop = ControlLoop::new(Rc::new(Kubelet { machine }));
+                    control_loop.start(cause, &mut self.world, &mut self.data_plane);
                     self.loops.push(control_loop);
                     self.set_heartbeat(&node, true, cause);
-                    self.register(self.loops.len() - 1, actor, cause);
+                    self.register(&node, actor, cause);
                 }
-                (Some(index), true) if !self.is_registered(&node) && !self.has_outage(&node) => {
-                    self.register(index, actor, cause)
+                (Some(_), true) if !self.is_registered(&node) && !self.has_outage(&node) => {
+                    self.register(&node, actor, cause)
                 }
                 (Some(index), false) => {
                     self.loops.remove(index);
+                    self.data_plane.nodes.remove(&number);
                     self.outages.remove(node.as_str());
                     self.set_heartbeat(&node, false, cause);
                     self.write(
@@ -119,10 +121,9 @@ impl Cluster {
         }
     }
 
+    /// The index of the loop of a node's kubelet.
     pub(super) fn kubelet_on(&self, node: &str) -> Option<usize> {
-        self.loops.iter().position(|control_loop| {
-            control_loop.controller::<Kubelet>().is_some_and(|kubelet| kubelet.node() == node)
-        })
+        self.kubelet_loops.get(node).copied()
     }
 
     fn require_server(&self) -> Result<(), String> {
@@ -140,14 +141,14 @@ impl Cluster {
     }
 
     /// Reports the node as ready, creating its Node and Lease if they do not exist.
-    fn register(&mut self, index: usize, actor: &Actor, cause: &EntryRef) {
-        let Some(kubelet) = self.loops[index].controller::<Kubelet>() else { return };
-        let key = Key::new(NODE, "", kubelet.node());
+    fn register(&mut self, node: &str, actor: &Actor, cause: &EntryRef) {
+        let Some(NodeState { machine, .. }) = self.data_plane.node(node) else { return };
+        let key = Key::new(NODE, "", node);
         let stored = self.stored().get(&key);
-        let status = kubelet.machine().status(stored, self.now());
+        let status = machine.status(stored, self.now());
         let request = match stored {
             Some(node) => Request::UpdateStatus(node.to_value().with("status", status)),
-            None => Request::Create(kubelet.machine().manifest().with("status", status)),
+            None => Request::Create(machine.manifest().with("status", status)),
         };
         self.write(actor, cause, request);
         if let Some(node) = self.stored().get(&key) {
@@ -156,24 +157,11 @@ impl Cluster {
     }
 
     fn set_heartbeat(&mut self, node: &str, is_beating: bool, cause: &EntryRef) {
-        let is_listener = |control_loop: &&mut ControlLoop| {
-            control_loop.is_running()
-                && control_loop.controller::<NodeLifecycleController>().is_some()
-        };
         let has_changed = self.world.heartbeats.set(node, is_beating, self.world.now);
-        // There can be two node lifecycle controllers, because a deposed leader still runs its own.
-        for listener in
-            self.loops.iter_mut().filter(|control_loop| has_changed && is_listener(control_loop))
-        {
-            listener.with_controller(
-                cause,
-                &mut self.world,
-                |controller: &mut NodeLifecycleController, handler| {
-                    controller.on_heartbeat_change(node, handler)
-                },
-            );
-        }
         self.reschedule_all();
+        if has_changed {
+            self.signal(Signal::Heartbeat(node), cause);
+        }
     }
 
     /// Sends a write and ignores any error, which only means that the object already exists or is

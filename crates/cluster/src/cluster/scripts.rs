@@ -1,12 +1,12 @@
-//! Starting a learner's controllers, and switching any controller off and on.
+//! Starting a learner's controllers, and keeping their elections in step with them.
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::Cluster;
+use super::{Cluster, ControlLoopInspector, ScriptInspector};
 use crate::faults::{ALL_CONTROLLERS, MANAGER};
-use crate::journal::{EntryKind, EntryRef};
-use crate::runtime::{ControlLoop, ControlLoopInspector, Process};
+use crate::journal::EntryRef;
+use crate::runtime::ControlLoop;
 use crate::scripted::{ScriptElection, ScriptProgram, ScriptedController};
 
 const MAX_TOTAL_COPIES: usize = 8;
@@ -46,14 +46,15 @@ impl Cluster {
         self.script_elections
             .extend(election.map(|shutdown| ScriptElection::new(name, copies, shutdown)));
         let program = Rc::new(program);
+        self.scripts.insert(name.into(), program.clone());
         for index in 0..copies {
             let name = if copies == 1 { name.into() } else { format!("{name}/{}", index + 1) };
             let earlier = earlier.get(index);
-            let log =
-                earlier.and_then(|control_loop| control_loop.controller::<ScriptedController>());
-            let log = log.map(|script| script.log.clone()).unwrap_or_default();
             let mut copy =
-                ControlLoop::new(Rc::new(ScriptedController::new(&name, program.clone(), log)));
+                ControlLoop::new(Rc::new(ScriptedController::new(&name, program.clone())));
+            if let Some(earlier) = earlier {
+                copy.continue_log_of(earlier);
+            }
             let faults = earlier
                 .filter(|control_loop| control_loop.config().name == name)
                 .map(ControlLoop::faults);
@@ -68,32 +69,6 @@ impl Cluster {
         Ok(())
     }
 
-    /// Switches the target on or off. Returns whether that changed anything.
-    pub fn switch(&mut self, target: &str, is_on: bool, cause: &EntryRef) -> Result<bool, String> {
-        let named = self.controllers_named(target)?;
-        if [ALL_CONTROLLERS, MANAGER].contains(&target) {
-            return Err("name one controller. `sim manager stop` stops the whole manager".into());
-        }
-        if named.iter().any(|controller| {
-            matches!(controller.config().process, Process::Kubelet | Process::Proxy)
-        }) {
-            return Err(format!(
-                "{target:?} cannot be switched off; use `sim pause` or `sim node`"
-            ));
-        }
-        let is_to_change = |control_loop: &ControlLoop| {
-            control_loop.config().matches_target(target)
-                && control_loop.switched_off_by.is_some() == is_on
-        };
-        let changing =
-            Vec::from_iter((0..self.loops.len()).filter(|index| is_to_change(&self.loops[*index])));
-        for &index in &changing {
-            if is_on { self.switch_on(index, cause) } else { self.switch_off(index, cause) }
-        }
-        self.reschedule_all();
-        Ok(!changing.is_empty())
-    }
-
     pub fn copies_of<'a>(
         &'a self,
         script: &'a str,
@@ -106,7 +81,7 @@ impl Cluster {
     /// A running script that reconciles this kind, unless the kind's built-in controller is on.
     pub fn script_in_charge_of(&self, kind: &str) -> Option<ControlLoopInspector<'_>> {
         let reconciles_kind =
-            |script: &ScriptedController| script.program.reconciles.eq_ignore_ascii_case(kind);
+            |script: ScriptInspector| script.program.reconciles.eq_ignore_ascii_case(kind);
         let script = self.controllers().find(|controller| {
             controller.is_running()
                 && !controller.is_standing_by()
@@ -130,25 +105,6 @@ impl Cluster {
         }
         self.dispatch_watch_events();
         (0..self.loops.len()).for_each(|index| self.reschedule(index));
-    }
-
-    fn switch_on(&mut self, index: usize, cause: &EntryRef) {
-        self.loops[index].switched_off_by = None;
-        let is_managed = self.loops[index].config().process == Process::ControllerManager;
-        if !is_managed || self.manager.term.as_ref().is_some_and(|term| term.is_working) {
-            let entry = self.record_note(index, "started, and listed all that it watches", cause);
-            self.loops[index].start(&entry, &mut self.world);
-        }
-    }
-
-    fn switch_off(&mut self, index: usize, cause: &EntryRef) {
-        self.record_note(index, "was switched off", cause);
-        self.loops[index].switched_off_by = Some(cause.clone());
-        self.loops[index].stop(self.world.now);
-    }
-
-    fn record_note(&mut self, index: usize, text: &str, cause: &EntryRef) -> EntryRef {
-        let kind = EntryKind::Note { subject: None, text: text.into() };
-        self.world.record(&self.loops[index].actor(), Some(cause), kind)
+        self.reschedule_elections();
     }
 }

@@ -28,8 +28,7 @@ pub mod volume;
 
 use std::rc::Rc;
 
-use crate::runtime::Controller;
-pub use autoscaler::HpaController;
+use crate::runtime::Component;
 pub use daemon_set::daemon_nodes;
 pub use deployment::rollout_bounds;
 pub use disruption::budget_selector;
@@ -39,23 +38,22 @@ pub use legacy_token::account_of as token_account;
 pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
 pub use namespace::is_awaiting_clean_up;
 pub use namespace_defaults::NamespaceDefault;
-pub use nodes::NodeLifecycleController;
 pub use resource_quota::with_usage as counted_quota;
 pub use service::{SERVICE_NAME_LABEL, endpoints_changed};
 
-pub fn built_in() -> Vec<Rc<dyn Controller>> {
+pub fn built_in<D>() -> Vec<Rc<dyn Component<D>>> {
     vec![
         Rc::new(deployment::DeploymentController),
         Rc::new(replica_set::ReplicaSetController::REPLICA_SETS),
         Rc::new(replica_set::ReplicaSetController::REPLICATION_CONTROLLERS),
         Rc::new(job::JobController::default()),
         Rc::new(cron_job::CronJobController),
-        Rc::new(HpaController::default()),
+        Rc::new(autoscaler::HpaController::default()),
         Rc::new(ttl_after_finished::TtlAfterFinishedController),
         Rc::new(service::EndpointSliceController::default()),
         Rc::new(service::EndpointsController::default()),
         Rc::new(garbage_collector::GarbageCollector::default()),
-        Rc::new(NodeLifecycleController::default()),
+        Rc::new(nodes::NodeLifecycleController::default()),
         Rc::new(nodes::TaintEvictionController::default()),
         Rc::new(nodes::PodGarbageCollector::default()),
         Rc::new(disruption::DisruptionController),

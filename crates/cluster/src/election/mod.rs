@@ -129,8 +129,18 @@ impl LeaderElection {
         }
     }
 
-    /// Checks whether someone else has changed the Lease. Call it after any write to a Lease.
-    pub fn on_lease_write(&mut self, world: &mut World) {
+    /// Looks among the latest writes for someone else's change to the Lease. Returns whether any
+    /// was to a Lease, in which case the election's next step may have moved.
+    pub fn observe_writes(&mut self, world: &mut World) -> bool {
+        let mut writes = world.pending_watch_events.iter();
+        let is_relevant = writes.any(|event| event.change.object().kind() == self.lease.kind);
+        if is_relevant {
+            self.on_lease_write(world);
+        }
+        is_relevant
+    }
+
+    fn on_lease_write(&mut self, world: &mut World) {
         let is_own = |entry: &EntryRef| {
             self.candidates.iter().any(|candidate| candidate.is_author_of(entry))
         };

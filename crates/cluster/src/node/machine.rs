@@ -24,7 +24,7 @@ const CONDITIONS: [[&str; 4]; 4] = [
 #[derive(Clone)]
 pub struct Machine {
     pub name: Text,
-    number: u8,
+    pub number: u8,
 }
 
 impl Machine {
@@ -36,6 +36,19 @@ impl Machine {
         let name =
             if number == 0 { Machine::CONTROL_PLANE.into() } else { format!("node-{number}") };
         Machine { name: name.into(), number }
+    }
+
+    /// The number of the machine that would have this name.
+    pub fn number_of(name: &str) -> Option<u8> {
+        match name.strip_prefix("node-") {
+            Some(number) if !number.starts_with(['0', '+']) => number.parse().ok(),
+            _ => (name == Machine::CONTROL_PLANE).then_some(0),
+        }
+    }
+
+    /// The number of the machine whose pod network would contain this address.
+    pub fn number_hosting(ip: &str) -> Option<u8> {
+        ip.strip_prefix("10.244.")?.split_once('.')?.0.parse().ok()
     }
 
     pub(super) fn capacity() -> Value {
@@ -50,7 +63,7 @@ impl Machine {
         format!("{}/24", self.pod_address(0))
     }
 
-    pub(super) fn pod_address(&self, host: u8) -> Text {
+    pub fn pod_address(&self, host: u8) -> Text {
         format!("10.244.{}.{host}", self.number).into()
     }
 
@@ -88,6 +101,22 @@ impl Machine {
                 map! { "type" => "Hostname", "address" => &self.name },
             ],
             "nodeInfo" => map! { "kubeletVersion" => KUBERNETES_VERSION, "operatingSystem" => "linux", "architecture" => "amd64" },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_machine_is_found_by_its_exact_name_and_by_the_addresses_of_its_pods() {
+        for machine in (0..=u8::MAX).map(Machine::numbered) {
+            assert_eq!(Machine::number_of(&machine.name), Some(machine.number));
+            assert_eq!(Machine::number_hosting(&machine.pod_address(7)), Some(machine.number));
+        }
+        for name in ["node-0", "node-01", "node-+1", "node-256", "node-", "worker"] {
+            assert_eq!(Machine::number_of(name), None, "{name}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Simulates what actually runs on the nodes, which pod statuses only report.
 //!
-//! A [`Kubelet`] has a [`Sandbox`] for each pod. The sandbox holds the pod's containers and their
+//! A kubelet makes a [`Sandbox`] for each pod. The sandbox holds the pod's containers and their
 //! `SandboxResources`: files, ports and logs. Each run of a container is a `ContainerRun`, in which
 //! `shell` interprets commands and `app` stands in for a server.
 
@@ -10,7 +10,6 @@ mod container_run;
 mod environment;
 mod file_system;
 mod handler_run;
-mod kubelet;
 mod lifecycle_event;
 mod log;
 mod machine;
@@ -20,19 +19,20 @@ mod resources;
 mod sandbox;
 mod setup;
 mod shell;
-mod status;
+pub mod status;
 mod storage;
 mod streaming;
 mod usage;
-mod volumes;
+pub mod volumes;
 
-pub use app::{Health, HttpResponse};
+pub use app::Health;
 pub use container::{BACKOFF_RESET, back_off};
 pub use container_run::KILLED;
-pub use kubelet::Kubelet;
+pub use lifecycle_event::PodLifecycleEvent;
 pub use log::LogBuffer;
 pub use machine::{KUBERNETES_VERSION, Machine};
 pub use notices::{has_known_image, notices};
 pub use probe::{Probe, ProbeFailure};
-pub use sandbox::Sandbox;
-pub(crate) use storage::VolumeStorage;
+pub use resources::SandboxResources;
+pub use sandbox::{PodLifecycleEvents, Sandbox};
+pub use storage::VolumeStorage;

@@ -3,11 +3,11 @@
 use setpoint_api::{Object, Text, Time, Value};
 use setpoint_shell::ShellOutput;
 
-use super::app::{App, Health, HttpResponse};
+use super::app::{App, Health};
 use super::file_system::PodFileSystem;
 use super::log::LogBuffer;
 use super::storage::AttachedVolume;
-use crate::network::RequestFailure;
+use crate::network::{HttpResponse, RequestFailure};
 use crate::rng::KeyedRng;
 
 #[derive(Clone)]

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use setpoint_api::{Object, Text, Time, pod};
 
-use super::app::{App, Health, HttpResponse};
+use super::app::{App, Health};
 use super::container::{Container, ContainerContext, ContainerRole, ContainerState};
 use super::container_run::{exit_status, grace_period};
 use super::lifecycle_event::PodLifecycleEvent;
 use super::probe::{ProbeFailure, seconds};
 use super::resources::{SandboxResources, container_specs};
 use super::setup::SandboxSetup;
-use crate::network::RequestFailure;
+use crate::network::{HttpResponse, RequestFailure};
 use crate::resources::Resources;
 use crate::store::Store;
 
@@ -23,19 +23,19 @@ const MAX_ROUNDS: usize = 32;
 
 #[derive(Clone)]
 pub struct Sandbox {
-    pub(super) resources: SandboxResources,
+    pub(crate) resources: SandboxResources,
     pub(super) admitted_at: Time,
-    pub(super) requests: Resources,
+    pub(crate) requests: Resources,
     pub(super) setup: SandboxSetup,
     /// The containers, in the order in which they start.
-    pub(super) containers: Vec<Container>,
+    pub(crate) containers: Vec<Container>,
     /// The reason and message, if the kubelet rejected the pod at admission.
     pub(super) rejection: Option<(Text, Text)>,
     pub(super) is_deadline_exceeded: bool,
     pub(super) is_initialized: bool,
-    pub(super) is_held_unready: bool,
+    pub(crate) is_held_unready: bool,
     /// Whether the Pod object is gone from the API. Its processes may still be running.
-    pub(super) is_orphaned: bool,
+    pub(crate) is_orphaned: bool,
     pub(crate) requests_made: u64,
     /// When the pod began to terminate: it was deleted, its containers finished, or its deadline
     /// passed.
@@ -165,7 +165,7 @@ impl Sandbox {
 }
 
 impl Sandbox {
-    pub(super) fn new(resources: SandboxResources, now: Time) -> Sandbox {
+    pub(crate) fn new(resources: SandboxResources, now: Time) -> Sandbox {
         let inits = resources.pod["spec"]["initContainers"].items().len();
         let container = |(index, spec)| Container::new(index, spec, index < inits);
         Sandbox {
@@ -184,12 +184,12 @@ impl Sandbox {
         }
     }
 
-    pub(super) fn reject(&mut self, reason: &str, message: &str) {
+    pub(crate) fn reject(&mut self, reason: &str, message: &str) {
         self.rejection = Some((reason.into(), format!("Pod was rejected: {message}").into()));
         self.containers.clear();
     }
 
-    pub(super) fn is_finished(&self) -> bool {
+    pub(crate) fn is_finished(&self) -> bool {
         self.containers.iter().all(Container::is_finished)
     }
 
@@ -224,7 +224,7 @@ impl Sandbox {
     }
 
     /// Applies a new version of the Pod object.
-    pub(super) fn update(&mut self, pod: &Object, now: Time) -> PodLifecycleEvents {
+    pub(crate) fn update(&mut self, pod: &Object, now: Time) -> PodLifecycleEvents {
         let old = std::mem::replace(&mut self.resources.pod, pod.clone());
         let has_downward_api =
             pod["spec"]["volumes"].items().iter().any(|volume| !volume["downwardAPI"].is_null());
@@ -249,14 +249,14 @@ impl Sandbox {
         events
     }
 
-    pub(super) fn refresh_volumes(&mut self, now: Time) {
+    pub(crate) fn refresh_volumes(&mut self, now: Time) {
         if let SandboxSetup::Done { refresh_at } = &mut self.setup {
             refresh_at.get_or_insert(now + SYNC_PERIOD);
         }
     }
 
     /// Makes the first regular container exit with code 1. Returns false if it is not running.
-    pub(super) fn crash(&mut self, now: Time) -> bool {
+    pub(crate) fn crash(&mut self, now: Time) -> bool {
         let first =
             self.containers.iter_mut().find(|container| container.role == ContainerRole::Regular);
         first
@@ -265,7 +265,7 @@ impl Sandbox {
             .is_some()
     }
 
-    pub(super) fn lose_power(&mut self, cache: &Store, now: Time) {
+    pub(crate) fn lose_power(&mut self, cache: &Store, now: Time) {
         let is_pod_terminating = self.terminating_since.is_some();
         let mut context =
             ContainerContext { resources: &mut self.resources, cache, now, is_pod_terminating };
@@ -273,7 +273,7 @@ impl Sandbox {
     }
 
     /// Sets the health of the first regular container that runs a server, and returns its index.
-    pub(super) fn set_health(&mut self, health: Health) -> Option<usize> {
+    pub(crate) fn set_health(&mut self, health: Health) -> Option<usize> {
         let index = self
             .regular_containers()
             .find(|container| self.resources.app(container.index).is_some())?
@@ -282,7 +282,7 @@ impl Sandbox {
         Some(index)
     }
 
-    pub(super) fn next_change_at(&self) -> Option<Time> {
+    pub(crate) fn next_change_at(&self) -> Option<Time> {
         let containers = self
             .containers
             .iter()
@@ -301,7 +301,7 @@ impl Sandbox {
     }
 
     /// Does all the work that is due.
-    pub(super) fn advance(&mut self, cache: &Store, now: Time) -> PodLifecycleEvents {
+    pub(crate) fn advance(&mut self, cache: &Store, now: Time) -> PodLifecycleEvents {
         let mut events = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let before = (events.len(), self.resources.revision());

@@ -3,7 +3,6 @@
 //! A loop holds all of its own pending work. The cluster only asks when the loop's next step is
 //! due, and runs that step.
 
-use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -15,29 +14,32 @@ use super::informer::{Informer, WatchEvent};
 use super::timer_queue::TimerQueue;
 use super::work_queue::WorkQueue;
 use super::worker::Worker;
-use super::{Controller, ControllerConfig, HandlerContext, Process};
+use super::{Component, ControllerConfig, HandlerContext, Process, ScriptLog, Signal};
 use crate::earliest::EarliestStep;
 use crate::faults::{Fault, Faults};
-use crate::journal::{Actor, EntryKind, EntryRef, Journal, ReconcileOutcome, Trigger};
+use crate::journal::{
+    Actor, EntryKind, EntryRef, Journal, ReconcileOutcome, ReconcileRecord, Trigger,
+};
 use crate::store::{Change, Store};
 use crate::world::World;
 
 /// How long a crashed controller takes to start again.
 const RESTART_TIME: Duration = Duration::from_secs(2);
 
+/// `D` is the data plane, which the loop passes on to its [`Component`].
 #[derive(Clone)]
-pub struct ControlLoop {
-    controller: Rc<dyn Controller>,
+pub struct ControlLoop<D> {
+    component: Rc<dyn Component<D>>,
     is_running: bool,
     /// The command that switched the loop off. While this is set, `start` does nothing.
     pub switched_off_by: Option<EntryRef>,
     /// Whether the loop is waiting to be elected leader. A standby starts no reconcile.
     pub is_standing_by: bool,
-    pub(super) restart: Option<(Time, EntryRef)>,
-    pub(super) informer: Informer,
-    pub(super) cache: Store,
-    pub(super) context: ControllerContext,
-    pub(super) workers: Vec<Worker>,
+    restart: Option<(Time, EntryRef)>,
+    informer: Informer,
+    cache: Store,
+    context: ControllerContext,
+    workers: Vec<Worker<D>>,
     reconciles_started: u64,
 }
 
@@ -54,6 +56,8 @@ pub struct ControllerContext {
     /// For each key whose reconcile decided to wait, the cause to pass on to its next reconcile.
     pub postponed: OrdMap<Key, EntryRef>,
     pub client: ControllerClient,
+    /// The log outlives the process, as a container's log does.
+    pub log: ScriptLog,
 }
 
 impl ControllerContext {
@@ -75,16 +79,23 @@ enum LoopStep {
     TakeKey,
 }
 
+/// What a step did to the loop's process.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StepOutcome {
+    Continued,
+    CrashedOrRestarted,
+}
+
 /// A unit of work that a loop starts: a reconcile, or an alarm's callback.
 pub enum WorkItem<'a> {
     Reconcile(&'a Key),
     Alarm(&'a Text),
 }
 
-impl ControlLoop {
+impl<D: Clone + 'static> ControlLoop<D> {
     /// Creates a stopped loop. It does nothing until it is started.
-    pub fn new(controller: Rc<dyn Controller>) -> ControlLoop {
-        let config = controller.config();
+    pub fn new(component: Rc<dyn Component<D>>) -> ControlLoop<D> {
+        let config = component.config();
         let client = ControllerClient::new(&config);
         let context = ControllerContext {
             config: Rc::new(config),
@@ -95,9 +106,10 @@ impl ControlLoop {
             alarms: TimerQueue::default(),
             postponed: OrdMap::new(),
             client,
+            log: ScriptLog::default(),
         };
         ControlLoop {
-            controller,
+            component,
             is_running: false,
             switched_off_by: None,
             is_standing_by: false,
@@ -120,6 +132,28 @@ impl ControlLoop {
 
     pub fn actor(&self) -> Actor {
         self.context.actor()
+    }
+
+    pub fn context(&self) -> &ControllerContext {
+        &self.context
+    }
+
+    pub fn informer(&self) -> &Informer {
+        &self.informer
+    }
+
+    pub fn cache(&self) -> &Store {
+        &self.cache
+    }
+
+    /// The reconciles that the workers are running now.
+    pub fn reconciles(&self) -> impl Iterator<Item = &ReconcileRecord> {
+        self.workers.iter().map(|worker| &worker.record)
+    }
+
+    /// When the loop starts again, if it has crashed.
+    pub fn restarts_at(&self) -> Option<Time> {
+        self.restart.as_ref().map(|(at, _)| *at)
     }
 
     pub fn set_cut_off(&mut self, is_cut_off: bool) {
@@ -152,13 +186,14 @@ impl ControlLoop {
         self.reconciles_started = latest.map_or(0, |record| record.number);
     }
 
-    pub fn controller<C: Controller>(&self) -> Option<&C> {
-        (&*self.controller as &dyn Any).downcast_ref()
+    /// Continues the log of the loop that this one replaces.
+    pub fn continue_log_of(&mut self, earlier: &ControlLoop<D>) {
+        self.context.log = earlier.context.log.clone();
     }
 
     /// Lists every watched object into the cache, and reports each to the controller as added. A
     /// level-triggered controller needs nothing more to catch up.
-    pub fn start(&mut self, cause: &EntryRef, world: &mut World) {
+    pub fn start(&mut self, cause: &EntryRef, world: &mut World, data_plane: &mut D) {
         if self.switched_off_by.is_some() {
             return;
         }
@@ -170,16 +205,17 @@ impl ControlLoop {
             *self.cache.table_mut(kind) = stored.table(kind).cloned().unwrap_or_default();
         }
         for object in config.watch.objects_in(&stored) {
-            let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
-            controller.on_change(&Change::Added(object.clone()), &mut handler);
+            let (component, mut handler) =
+                self.component_and_handler(cause, Trigger::Listing, world);
+            component.on_change(&Change::Added(object.clone()), &mut handler, data_plane);
         }
-        let (controller, mut handler) = self.handler(cause, Trigger::Listing, world);
-        controller.on_synced(&mut handler);
+        let (component, mut handler) = self.component_and_handler(cause, Trigger::Listing, world);
+        component.on_synced(&mut handler, data_plane);
     }
 
     /// Stops the loop and drops everything that it held in memory.
     pub fn stop(&mut self, now: Time) {
-        dyn_clone::rc_make_mut(&mut self.controller).on_stop();
+        dyn_clone::rc_make_mut(&mut self.component).on_stop();
         self.is_running = false;
         self.restart = None;
         self.informer = Informer::default();
@@ -194,7 +230,7 @@ impl ControlLoop {
     }
 
     /// Returns a copy that continues this loop's work in the process that has lost the Lease.
-    pub fn split_off_as_deposed(&mut self) -> ControlLoop {
+    pub fn split_off_as_deposed(&mut self) -> ControlLoop<D> {
         let mut deposed = self.clone();
         let config = self.context.config.clone();
         self.context.client = ControllerClient::new(&config);
@@ -231,7 +267,7 @@ impl ControlLoop {
         }
         // An event that the predicate rejects updates the cache at once, unless earlier events are
         // still in flight or the API server is unreachable.
-        let is_wanted = self.controller.predicate(object, &self.cache)
+        let is_wanted = self.component.predicate(object, &self.cache)
             || self.informer.oldest_write().is_some()
             || self.context.is_cut_off;
         if is_wanted {
@@ -242,16 +278,25 @@ impl ControlLoop {
         is_wanted
     }
 
-    /// Runs `callback` on the controller without going through the API, for something that happens
-    /// on the controller's own machine. Returns `None` if the controller is not a `C`.
-    pub fn with_controller<C: Controller, T>(
-        &mut self,
-        cause: &EntryRef,
-        world: &mut World,
-        callback: impl FnOnce(&mut C, &mut HandlerContext) -> T,
-    ) -> Option<T> {
-        let (controller, mut handler) = self.handler(cause, Trigger::Local, world);
-        Some(callback((controller as &mut dyn Any).downcast_mut()?, &mut handler))
+    /// Passes a signal to the component. Returns whether it wanted it.
+    pub fn offer_signal(&mut self, signal: Signal, cause: &EntryRef, world: &mut World) -> bool {
+        let is_wanted = self.is_running && self.component.wants(signal);
+        if is_wanted {
+            let (component, mut handler) = self.component_and_handler(cause, Trigger::Local, world);
+            component.on_signal(signal, &mut handler);
+        }
+        is_wanted
+    }
+
+    /// A context for handling something that happens on the loop's own machine.
+    pub fn handler<'a>(&'a mut self, cause: &EntryRef, world: &'a mut World) -> HandlerContext<'a> {
+        HandlerContext {
+            cache: &self.cache,
+            context: &mut self.context,
+            world,
+            cause: cause.clone(),
+            trigger: Trigger::Local,
+        }
     }
 
     pub fn next_step_at(&self, now: Time) -> Option<Time> {
@@ -294,28 +339,35 @@ impl ControlLoop {
         }
     }
 
-    pub fn step(&mut self, world: &mut World) {
-        let Some((_, step)) = self.next_step(world.now) else { return };
+    pub fn step(&mut self, world: &mut World, data_plane: &mut D) -> StepOutcome {
+        let Some((_, step)) = self.next_step(world.now) else { return StepOutcome::Continued };
+        let was_running = self.is_running;
         match step {
             LoopStep::DeliverRequest if self.context.is_cut_off => {
                 self.context.client.fail_request(world.now)
             }
             LoopStep::DeliverRequest => self.deliver_request(world),
-            LoopStep::Start => self.restart_after_crash(world),
-            LoopStep::ReceiveWatchEvent => self.receive_watch_event(world),
-            LoopStep::FireAlarm => self.fire_alarm(world),
+            LoopStep::Start => self.restart_after_crash(world, data_plane),
+            LoopStep::ReceiveWatchEvent => self.receive_watch_event(world, data_plane),
+            LoopStep::FireAlarm => self.fire_alarm(world, data_plane),
             LoopStep::ReleaseDelayedKey => self.context.queue.release_next_delayed(world.now),
             LoopStep::ReceiveReply => self.receive_reply(world.now),
             LoopStep::RunWorker(index) => {
                 self.workers[index].run(
-                    &mut self.controller,
+                    &mut self.component,
                     &self.cache,
                     &mut self.context,
                     world,
+                    data_plane,
                 );
                 self.workers.retain(|worker| worker.record.outcome == ReconcileOutcome::Running);
             }
             LoopStep::TakeKey => self.take_key(world.now),
+        }
+        self.component.after_step(data_plane);
+        match self.is_running == was_running {
+            true => StepOutcome::Continued,
+            false => StepOutcome::CrashedOrRestarted,
         }
     }
 
@@ -324,7 +376,7 @@ impl ControlLoop {
             &self.context;
         let mut next = EarliestStep::after(now);
         next.consider(client.next_request_at(), LoopStep::DeliverRequest);
-        next.consider(self.restart.as_ref().map(|(at, _)| *at), LoopStep::Start);
+        next.consider(self.restarts_at(), LoopStep::Start);
         if !is_cut_off {
             next.consider(self.informer.next_arrival(faults), LoopStep::ReceiveWatchEvent);
         }
@@ -355,30 +407,30 @@ impl ControlLoop {
         }
     }
 
-    fn restart_after_crash(&mut self, world: &mut World) {
+    fn restart_after_crash(&mut self, world: &mut World, data_plane: &mut D) {
         let Some((_, crash)) = self.restart.take() else { return };
         let kind = EntryKind::Note {
             subject: None,
             text: "started again, and listed all that it watches".into(),
         };
         let restart = world.record(&self.context.actor(), Some(&crash), kind);
-        self.start(&restart, world);
+        self.start(&restart, world, data_plane);
     }
 
-    fn receive_watch_event(&mut self, world: &mut World) {
+    fn receive_watch_event(&mut self, world: &mut World, data_plane: &mut D) {
         let Some(event) = self.informer.pop(&self.context.faults, world.now) else { return };
         let WatchEvent { change, table, write } = &*event;
         *self.cache.table_mut(&change.object().key().kind) = table.clone();
         let trigger =
             Trigger::Watch { by: write.actor.clone(), change: change.clone(), written: write.at };
-        let (controller, mut handler) = self.handler(write, trigger, world);
-        controller.on_change(change, &mut handler);
+        let (component, mut handler) = self.component_and_handler(write, trigger, world);
+        component.on_change(change, &mut handler, data_plane);
     }
 
-    fn fire_alarm(&mut self, world: &mut World) {
+    fn fire_alarm(&mut self, world: &mut World, data_plane: &mut D) {
         let Some((name, cause)) = self.context.alarms.pop() else { return };
-        let (controller, mut handler) = self.handler(&cause, Trigger::Local, world);
-        controller.on_alarm(&name, &mut handler);
+        let (component, mut handler) = self.component_and_handler(&cause, Trigger::Local, world);
+        component.on_alarm(&name, &mut handler, data_plane);
     }
 
     fn receive_reply(&mut self, now: Time) {
@@ -408,12 +460,12 @@ impl ControlLoop {
         self.workers.push(worker);
     }
 
-    fn handler<'a>(
+    fn component_and_handler<'a>(
         &'a mut self,
         cause: &EntryRef,
         trigger: Trigger,
         world: &'a mut World,
-    ) -> (&'a mut dyn Controller, HandlerContext<'a>) {
+    ) -> (&'a mut dyn Component<D>, HandlerContext<'a>) {
         let handler = HandlerContext {
             cache: &self.cache,
             context: &mut self.context,
@@ -421,6 +473,6 @@ impl ControlLoop {
             cause: cause.clone(),
             trigger,
         };
-        (dyn_clone::rc_make_mut(&mut self.controller), handler)
+        (dyn_clone::rc_make_mut(&mut self.component), handler)
     }
 }

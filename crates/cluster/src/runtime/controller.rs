@@ -1,8 +1,5 @@
 //! The trait that every controller implements, and its configuration.
 
-use std::any::Any;
-
-use dyn_clone::DynClone;
 use setpoint_api::kinds::{CONFIG_MAP, EVENT, NODE, PERSISTENT_VOLUME_CLAIM, POD, SECRET, SERVICE};
 use setpoint_api::{Key, Object, Text, pod};
 
@@ -11,7 +8,7 @@ use crate::store::{Change, Store};
 
 /// A controller's logic. Its fields are its in-memory state, and should be cheap to clone because
 /// each reconcile reads a snapshot of them.
-pub trait Controller: Any + DynClone {
+pub trait Controller: Clone + 'static {
     fn config(&self) -> ControllerConfig;
 
     /// Returns false if no change to this object could give the controller work. This saves a
@@ -26,14 +23,28 @@ pub trait Controller: Any + DynClone {
     /// Called once after a start, when `on_change` has seen every object that exists.
     fn on_synced(&mut self, _handler: &mut HandlerContext) {}
 
-    /// Called when an alarm set by [`HandlerContext::set_alarm`] fires.
-    fn on_alarm(&mut self, _name: &Text, _handler: &mut HandlerContext) {}
+    /// Whether `on_signal` should be called for this signal.
+    fn wants(&self, _signal: Signal) -> bool {
+        false
+    }
+
+    fn on_signal(&mut self, _signal: Signal, _handler: &mut HandlerContext) {}
 
     /// Moves the cluster towards the desired state of `key`, using only the current state.
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt>;
 
     /// Called when the process ends. Drop any in-memory state here.
     fn on_stop(&mut self) {}
+}
+
+/// A change that no watch event reports. A real controller would find it by polling, which an idle
+/// cluster does not simulate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Signal<'a> {
+    /// The traffic that reaches some pods may have changed, and with it their metrics.
+    Load,
+    /// This node has stopped or resumed renewing its Lease.
+    Heartbeat(&'a str),
 }
 
 /// A controller's names, watches and tuning.
@@ -93,6 +104,14 @@ impl ControllerConfig {
             request_burst: 30,
             retry_policy: RetryPolicy::DEFAULT,
             uses_expectations: false,
+        }
+    }
+
+    /// The node, if this is a kubelet's configuration.
+    pub fn node(&self) -> Option<&Text> {
+        match &self.watch {
+            WatchScope::Node(node) => Some(node),
+            _ => None,
         }
     }
 }

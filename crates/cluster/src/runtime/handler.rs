@@ -4,13 +4,13 @@
 use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Text, Time};
 
+use super::ScriptLogLevel;
 use super::control_loop::ControllerContext;
 use super::expectations::Expectations;
 use super::work_queue::ReconcileReason;
 use crate::apiserver::Event;
 use crate::heartbeats::Heartbeat;
 use crate::journal::{EntryKind, EntryRef, Trigger};
-use crate::node::VolumeStorage;
 use crate::rng::KeyedRng;
 use crate::store::Store;
 use crate::world::World;
@@ -49,8 +49,8 @@ impl<'a> HandlerContext<'a> {
         self.world.heartbeats.of(node)
     }
 
-    pub(crate) fn storage(&mut self) -> &mut VolumeStorage {
-        &mut self.world.storage
+    pub fn log(&mut self, text: &str) {
+        self.context.log.push(self.world.now, ScriptLogLevel::Info, None, text);
     }
 
     /// Counts a write to a container's log, so that anyone following the log is woken.

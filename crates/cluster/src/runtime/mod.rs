@@ -7,29 +7,34 @@
 //! ```
 //!
 //! A [`ControlLoop`] is one such circuit around a [`Controller`], which supplies only `on_change`
-//! and `reconcile`. The scheduler, the kubelets and the proxy are controllers too.
+//! and `reconcile`. The scheduler is a controller too. The kubelets and the proxy also act on the
+//! data plane, and so implement [`Component`].
 
 mod client;
+mod component;
 mod control_loop;
 mod controller;
 mod expectations;
 mod handler;
 mod informer;
-mod inspector;
 mod queue_metrics;
 mod rate_limiter;
 mod reconcile;
+#[cfg(debug_assertions)]
+mod replay_check;
+mod script_log;
 mod timer_queue;
 mod work_queue;
 mod worker;
 
 pub use client::{InFlightRequest, RequestStage};
-pub use control_loop::{ControlLoop, WorkItem};
-pub use controller::{Controller, ControllerConfig, Process, WatchScope};
+pub use component::Component;
+pub use control_loop::{ControlLoop, StepOutcome, WorkItem};
+pub use controller::{Controller, ControllerConfig, Process, Signal, WatchScope};
 pub use expectations::PendingExpectations;
 pub use handler::HandlerContext;
 pub use informer::WatchEvent;
-pub use inspector::ControlLoopInspector;
 pub use queue_metrics::{Histogram, MetricsInterval, QueueMetrics};
 pub use reconcile::{ApiCall, Halt, Reconcile};
+pub use script_log::{ScriptLog, ScriptLogLevel, ScriptLogLine, truncated};
 pub use work_queue::{QueueState, QueuedKey, RetryPolicy};

@@ -6,7 +6,8 @@
 //! the top on the same snapshot, and this time that `send` returns the reply. Code before the last
 //! answered request has already had its effects, so they are muted.
 //!
-//! So a reconcile must be a pure function of what this type gives it.
+//! So a reconcile must be a pure function of what this type gives it. With debug assertions on,
+//! each replay is checked against the requests that were recorded.
 
 use std::any::Any;
 use std::fmt::Display;
@@ -16,9 +17,12 @@ use std::time::Duration;
 use setpoint_api::kinds::Kinds;
 use setpoint_api::{ApiError, Key, Object, Reply, Request, Text, Time};
 
-use super::Controller;
+use super::ScriptLogLevel;
+use super::component::OwnState;
 use super::control_loop::ControllerContext;
 use super::expectations::{Expectations, PendingExpectations};
+#[cfg(debug_assertions)]
+use super::replay_check::{Action, ReplayCheck};
 use super::work_queue::ReconcileReason;
 use super::worker::{ReconcileSnapshot, ReplyBatch};
 use crate::apiserver::Event;
@@ -99,9 +103,11 @@ pub struct Reconcile<'a> {
     pub(super) now: Time,
     pub(super) cause: &'a EntryRef,
     pub(super) record: &'a mut ReconcileRecord,
-    pub(super) controller: &'a mut Rc<dyn Controller>,
+    pub(super) state: &'a mut dyn OwnState,
     pub(super) context: &'a mut ControllerContext,
     pub(super) world: &'a mut World,
+    #[cfg(debug_assertions)]
+    pub(super) replay_check: &'a mut ReplayCheck,
 }
 
 /// Reading state.
@@ -121,7 +127,7 @@ impl<'a> Reconcile<'a> {
     }
 
     pub fn kinds(&self) -> &Kinds {
-        self.world.server.kinds()
+        &self.snapshot.kinds
     }
 
     /// Whether the controller had this fault when the reconcile began.
@@ -138,7 +144,10 @@ impl<'a> Reconcile<'a> {
     }
 
     /// Runs costly work on the first pass that gets here, and returns the same result on replays.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn once<T: 'static>(&mut self, work: impl FnOnce() -> T) -> Rc<T> {
+        #[cfg(debug_assertions)]
+        self.replay_check.check(&self.record.key, Action::Once(std::panic::Location::caller()));
         let (results, used) = &mut self.once_results;
         *used += 1;
         let earlier = results.get(*used - 1).and_then(|result| result.clone().downcast().ok());
@@ -169,11 +178,17 @@ impl<'a> Reconcile<'a> {
         if calls.peek().is_none() {
             return Ok(&[]);
         }
-        self.replay().ok_or_else(|| Halt::Sending(calls.map(Into::into).collect()))
+        let calls = calls.map(Into::into);
+        #[cfg(debug_assertions)]
+        let calls = self.checked(calls.collect());
+        self.replay().ok_or_else(|| Halt::Sending(calls.collect()))
     }
 
     pub fn send(&mut self, call: impl Into<ApiCall>) -> Result<&'a Reply, Halt> {
-        self.replay().and_then(<[Reply]>::first).ok_or_else(|| Halt::Sending(vec![call.into()]))
+        let calls = std::iter::once(call).map(Into::into);
+        #[cfg(debug_assertions)]
+        let calls = self.checked(calls.collect());
+        self.replay().and_then(<[Reply]>::first).ok_or_else(|| Halt::Sending(calls.collect()))
     }
 
     /// Sends a request, and fails the reconcile if it returns an error.
@@ -225,11 +240,25 @@ impl<'a> Reconcile<'a> {
     }
 
     /// Updates the controller's in-memory state. This reconcile still reads its snapshot.
-    pub fn update_state<C: Controller>(&mut self, update: impl FnOnce(&mut C)) {
+    pub fn update_state<C: 'static>(&mut self, update: impl FnOnce(&mut C)) {
         if self.is_live() {
-            let controller: &mut dyn Controller = dyn_clone::rc_make_mut(self.controller);
-            (controller as &mut dyn Any).downcast_mut().map(update);
+            let state = self.state.make_mut().downcast_mut();
+            debug_assert!(state.is_some(), "a reconcile can update only its own controller");
+            state.map(update);
         }
+    }
+
+    pub fn log(&mut self, level: ScriptLogLevel, text: &str) {
+        if self.is_live() {
+            self.context.log.push(self.now, level, Some(&self.record.key), text);
+        }
+    }
+
+    #[cfg(debug_assertions)]
+    fn checked(&mut self, calls: Vec<ApiCall>) -> std::vec::IntoIter<ApiCall> {
+        let requests = calls.iter().map(|call| call.request.clone()).collect();
+        self.replay_check.check(&self.record.key, Action::Send(requests));
+        calls.into_iter()
     }
 
     fn replay(&mut self) -> Option<&'a [Reply]> {

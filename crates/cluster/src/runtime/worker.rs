@@ -4,12 +4,15 @@ use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
+use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Reply, Time};
 
 use super::control_loop::ControllerContext;
 use super::expectations::PendingExpectations;
+#[cfg(debug_assertions)]
+use super::replay_check::ReplayCheck;
 use super::work_queue::ReconcileReason;
-use super::{ApiCall, Controller, Halt, Reconcile};
+use super::{ApiCall, Component, Halt, Reconcile};
 use crate::faults::Fault;
 use crate::journal::{EntryKind, EntryRef, ReconcileOutcome, ReconcileRecord, Trigger};
 use crate::store::Store;
@@ -19,16 +22,19 @@ use crate::world::World;
 const PROCESSING_TIME: Duration = Duration::from_millis(5);
 
 #[derive(Clone)]
-pub struct Worker {
+pub struct Worker<D> {
     pub record: ReconcileRecord,
     /// When the worker next runs, or `None` while it waits for replies.
     pub runs_at: Option<Time>,
     cause: EntryRef,
-    snapshot: Option<ReconcileSnapshot>,
+    /// The component and the rest of what the reconcile reads, as the first pass found them.
+    snapshot: Option<(Rc<dyn Component<D>>, ReconcileSnapshot)>,
     answered: Vec<ReplyBatch>,
     once_results: Vec<Rc<dyn Any>>,
     replies: Vec<Reply>,
     unanswered: usize,
+    #[cfg(debug_assertions)]
+    replay_check: ReplayCheck,
 }
 
 /// All that a reconcile reads, frozen so that every replay takes the same path.
@@ -36,7 +42,7 @@ pub struct Worker {
 pub struct ReconcileSnapshot {
     pub cache: Store,
     pub pending_expectations: Option<PendingExpectations>,
-    controller: Rc<dyn Controller>,
+    pub kinds: Kinds,
     taken_at: Time,
 }
 
@@ -47,8 +53,8 @@ pub struct ReplyBatch {
     pub answered_at: Time,
 }
 
-impl Worker {
-    pub fn new(number: u64, key: Key, reason: ReconcileReason, now: Time) -> Worker {
+impl<D: 'static> Worker<D> {
+    pub fn new(number: u64, key: Key, reason: ReconcileReason, now: Time) -> Worker<D> {
         let record = ReconcileRecord {
             number,
             key,
@@ -74,6 +80,8 @@ impl Worker {
             once_results: Vec::new(),
             replies: Vec::new(),
             unanswered: 0,
+            #[cfg(debug_assertions)]
+            replay_check: ReplayCheck::default(),
         }
     }
 
@@ -99,22 +107,25 @@ impl Worker {
     /// Runs the reconcile as far as its next requests, or to its end.
     pub fn run(
         &mut self,
-        controller: &mut Rc<dyn Controller>,
+        component: &mut Rc<dyn Component<D>>,
         cache: &Store,
         context: &mut ControllerContext,
         world: &mut World,
+        data_plane: &mut D,
     ) {
         let key = self.record.key.clone();
-        let snapshot = &*self.snapshot.get_or_insert_with(|| ReconcileSnapshot {
+        let take_snapshot = || ReconcileSnapshot {
             cache: cache.clone(),
             pending_expectations: context
                 .expectations
                 .outstanding(&key, world.now)
                 .filter(|_| !context.faults.has(Fault::NoExpectations))
                 .cloned(),
-            controller: controller.clone(),
+            kinds: world.server.kinds().clone(),
             taken_at: world.now,
-        });
+        };
+        let (frozen, snapshot) =
+            &*self.snapshot.get_or_insert_with(|| (component.clone(), take_snapshot()));
         let mut run = Reconcile {
             snapshot,
             answered: &self.answered,
@@ -122,12 +133,17 @@ impl Worker {
             now: snapshot.taken_at,
             cause: &self.cause,
             record: &mut self.record,
-            controller,
+            state: component,
             context,
             world,
+            #[cfg(debug_assertions)]
+            replay_check: &mut self.replay_check,
         };
         self.runs_at = None;
-        match snapshot.controller.reconcile(&key, &mut run) {
+        let result = frozen.reconcile(&key, &mut run, data_plane);
+        #[cfg(debug_assertions)]
+        self.replay_check.end_pass(&key);
+        match result {
             Err(Halt::Sending(calls)) => self.send(calls, context, world),
             Err(Halt::Failed(error)) => self.finish(Some(error), context, world),
             Ok(()) => self.finish(None, context, world),

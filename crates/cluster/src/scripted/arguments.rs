@@ -3,8 +3,8 @@
 use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::{Key, Value, json};
 
-use super::log::truncated;
 use super::session::ScriptSession;
+use crate::runtime::truncated;
 
 pub fn resolve_kind<'a>(kinds: &'a Kinds, name: &Value) -> Result<&'a Kind, String> {
     let name = text(name, "a kind")?;

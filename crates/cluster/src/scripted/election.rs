@@ -5,7 +5,7 @@ use std::time::Duration;
 use setpoint_api::kinds::LEASE;
 use setpoint_api::{Key, Text, Time};
 
-use super::ScriptedController;
+use crate::dataplane::DataPlane;
 use crate::election::{Connectivity, LeaderElection, LeadershipChange};
 use crate::faults::Fault;
 use crate::journal::EntryRef;
@@ -49,7 +49,7 @@ impl ScriptElection {
     /// Adds the copies that have started to the election, and removes those that have stopped.
     pub fn sync(
         &mut self,
-        loops: &mut [ControlLoop],
+        loops: &mut [ControlLoop<DataPlane>],
         is_server_down: bool,
         cause: &EntryRef,
         world: &mut World,
@@ -83,7 +83,12 @@ impl ScriptElection {
         }
     }
 
-    pub fn step(&mut self, loops: &mut [ControlLoop], world: &mut World) {
+    pub fn step(
+        &mut self,
+        loops: &mut [ControlLoop<DataPlane>],
+        world: &mut World,
+        data_plane: &mut DataPlane,
+    ) {
         let mut copies = loops
             .iter_mut()
             .filter(|control_loop| control_loop.config().base_name() == self.script);
@@ -103,14 +108,12 @@ impl ScriptElection {
             LeadershipChange::Won(cause) => (cause, "Acquired the Lease"),
             LeadershipChange::Lost(cause) => (cause, "Lost the Lease, and is shutting down"),
         };
-        copy.with_controller(cause, world, |script: &mut ScriptedController, handler| {
-            script.log_info(handler.now(), message)
-        });
+        copy.handler(cause, world).log(message);
         match change {
             LeadershipChange::Won(cause) => {
                 copy.is_standing_by = false;
                 copy.stop(world.now);
-                copy.start(&cause, world);
+                copy.start(&cause, world, data_plane);
             }
             LeadershipChange::Lost(cause) => {
                 self.copies[attempt.index] =

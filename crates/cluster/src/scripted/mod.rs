@@ -6,7 +6,6 @@
 
 mod arguments;
 mod election;
-mod log;
 mod program;
 mod reads;
 mod session;
@@ -16,34 +15,28 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{Key, Reply, Request, Text, Time, map};
+use setpoint_api::{Key, Reply, Request, Text, map};
 
 use crate::apiserver::Event;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, WatchScope,
 };
+pub use crate::runtime::{ScriptLog, ScriptLogLevel, ScriptLogLine};
 use crate::store::Change;
 pub(crate) use election::ScriptElection;
-pub use log::{ScriptLog, ScriptLogLevel, ScriptLogLine};
 pub use program::{Host, Interpreter, ScriptProgram};
 use session::{ScriptEffect, ScriptSession};
 
 #[derive(Clone)]
-pub struct ScriptedController {
+pub(crate) struct ScriptedController {
     /// The script's name: `NAME`, or `NAME/2` for one of several copies.
     name: Text,
-    pub program: Rc<ScriptProgram>,
-    /// The log outlives the process, as a container's log does.
-    pub log: ScriptLog,
+    program: Rc<ScriptProgram>,
 }
 
 impl ScriptedController {
-    pub fn new(name: &str, program: Rc<ScriptProgram>, log: ScriptLog) -> ScriptedController {
-        ScriptedController { name: name.into(), program, log }
-    }
-
-    pub fn log_info(&mut self, at: Time, text: &str) {
-        self.log.push(at, ScriptLogLevel::Info, None, text);
+    pub fn new(name: &str, program: Rc<ScriptProgram>) -> ScriptedController {
+        ScriptedController { name: name.into(), program }
     }
 
     fn apply_effect(
@@ -57,7 +50,7 @@ impl ScriptedController {
             ScriptEffect::Observe(fact) => run.observe(fact),
             ScriptEffect::Log(text) => {
                 run.observe(format_args!("It logs: {text}"));
-                write_log(run, ScriptLogLevel::Info, key, &text);
+                run.log(ScriptLogLevel::Info, &text);
             }
             ScriptEffect::Compare { desired, counted } => run.compare_counts(desired, counted),
             ScriptEffect::Postpone(reason) => run.postpone(reason),
@@ -107,7 +100,7 @@ impl ScriptedController {
             _ => {}
         });
         if !request.is_read() {
-            write_log(run, ScriptLogLevel::Info, key, &describe_reply(verb, &target, reply));
+            run.log(ScriptLogLevel::Info, &describe_reply(verb, &target, reply));
         }
         Ok(())
     }
@@ -161,10 +154,7 @@ impl Controller for ScriptedController {
     }
 
     fn on_synced(&mut self, handler: &mut HandlerContext) {
-        self.log_info(
-            handler.now(),
-            &format!("Started, and listed each {}", self.program.reconciles),
-        );
+        handler.log(&format!("Started, and listed each {}", self.program.reconciles));
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
@@ -179,15 +169,10 @@ impl Controller for ScriptedController {
             self.apply_effect(effect, key, run)?;
         }
         result.map_err(|failure| {
-            write_log(run, failure.level, key, &failure.message);
+            run.log(failure.level, &failure.message);
             Halt::Failed(failure.message)
         })
     }
-}
-
-fn write_log(run: &mut Reconcile, level: ScriptLogLevel, key: &Key, text: &str) {
-    let at = run.now();
-    run.update_state(|script: &mut ScriptedController| script.log.push(at, level, Some(key), text));
 }
 
 fn describe_reply(verb: &str, target: &Key, reply: &Reply) -> String {

@@ -7,7 +7,7 @@ use setpoint_api::{Key, Object, Text, Value, json, map};
 
 use super::ScriptLogLevel;
 use super::arguments::resolve_kind;
-use super::log::truncated;
+use crate::runtime::truncated;
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -54,7 +54,7 @@ impl ScriptProgram {
             reconciles: Text::default(),
             owns: Vec::new(),
             watches: Vec::new(),
-            uses_expectations: source.contains("expectations_met"),
+            uses_expectations: calls_expectations_met(source),
             is_namespaced: true,
             source: source.into(),
             interpreter,
@@ -118,5 +118,28 @@ impl ScriptProgram {
     /// Formats a source location: `count.rhai, line 7`.
     pub(super) fn location(&self, line: &Value) -> String {
         line.as_int().map_or(self.file.to_string(), |line| format!("{}, line {line}", self.file))
+    }
+}
+
+/// Whether the script names `expectations_met` outside a line comment. A `//` after a quote may be
+/// inside a string, so such a line is searched whole.
+fn calls_expectations_met(source: &str) -> bool {
+    source.lines().any(|line| {
+        let code = line.split("//").next().filter(|code| !code.contains(['"', '`']));
+        code.unwrap_or(line).contains("expectations_met")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_does_not_turn_expectations_on() {
+        assert!(!calls_expectations_met(
+            "// Try expectations_met().\nreturn; // expectations_met()"
+        ));
+        assert!(calls_expectations_met("if expectations_met() { // Wait."));
+        assert!(calls_expectations_met("if url == \"http://web\" && expectations_met() {"));
     }
 }

@@ -9,7 +9,7 @@ use setpoint_api::{ApiError, Key, Object, Reply, Time, Value, json, map};
 
 use super::ScriptProgram;
 use super::arguments::{number, text};
-use super::log::truncated;
+use crate::runtime::truncated;
 use crate::runtime::{ApiCall, PendingExpectations, Reconcile};
 use crate::store::Store;
 

@@ -35,7 +35,7 @@ impl CheckSetup {
         let stderr =
             started.execute(&start).pop().map(|outcome| outcome.stderr).unwrap_or_default();
         let script = started.cluster().copies_of(&name).find_map(|copy| copy.script());
-        let Some(program) = script.map(|script| &script.program).filter(|_| stderr.is_empty())
+        let Some(program) = script.map(|script| script.program).filter(|_| stderr.is_empty())
         else {
             return Err(stderr.trim_start_matches("error: ").trim_end().into());
         };

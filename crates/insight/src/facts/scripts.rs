@@ -44,7 +44,7 @@ impl ScriptView {
     /// The controllers that `sim start` has made from scripts.
     pub fn all(cluster: &Cluster) -> Vec<ScriptView> {
         let script = |controller: setpoint_cluster::ControlLoopInspector| {
-            let program = &controller.script()?.program;
+            let program = controller.script()?.program;
             let name = controller.config().base_name();
             Some(ScriptView {
                 name: name.into(),

@@ -20,7 +20,9 @@ use setpoint_api::selector::Selector;
 use setpoint_api::typed::HorizontalPodAutoscaler;
 use setpoint_api::{Key, Object, Request, Time};
 
-use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
+use crate::runtime::{
+    Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy, Signal,
+};
 use crate::store::{Change, Store};
 use crate::ticks::last_tick;
 use normalize::ScaleHistory;
@@ -31,13 +33,6 @@ const SYNC_PERIOD: Duration = Duration::from_secs(15);
 #[derive(Clone, Default)]
 pub struct HpaController {
     histories: Vec<(Key, ScaleHistory)>,
-}
-
-impl HpaController {
-    /// Schedules a sync of every HPA after traffic has changed, which no watch event reports.
-    pub fn on_traffic_change(&mut self, handler: &mut HandlerContext) {
-        handler.cache().list(HPA).for_each(|autoscaler| schedule_sync(autoscaler, handler));
-    }
 }
 
 impl Controller for HpaController {
@@ -65,6 +60,14 @@ impl Controller for HpaController {
                 schedule_sync(autoscaler, handler);
             }
         }
+    }
+
+    fn wants(&self, signal: Signal) -> bool {
+        signal == Signal::Load
+    }
+
+    fn on_signal(&mut self, _signal: Signal, handler: &mut HandlerContext) {
+        handler.cache().list(HPA).for_each(|autoscaler| schedule_sync(autoscaler, handler));
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {

@@ -16,7 +16,9 @@ use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build, pod};
 use super::taints::{self, EvictionRate};
 use crate::apiserver::Event;
 use crate::heartbeats::Heartbeat;
-use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
+use crate::runtime::{
+    ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, Signal,
+};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
 
@@ -66,6 +68,19 @@ impl Controller for NodeLifecycleController {
         }
     }
 
+    fn wants(&self, signal: Signal) -> bool {
+        matches!(signal, Signal::Heartbeat(_))
+    }
+
+    fn on_signal(&mut self, signal: Signal, handler: &mut HandlerContext) {
+        let Signal::Heartbeat(node) = signal else { return };
+        match handler.heartbeat(node) {
+            Some(Heartbeat::Stopped { last }) => self.last_heartbeats.insert(node.into(), last),
+            _ => _ = self.last_heartbeats.remove(node),
+        }
+        handler.enqueue(&Key::new(NODE, "", node));
+    }
+
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         let Some(node) = run.cache().get(key) else {
             run.observe("The node is gone");
@@ -97,15 +112,6 @@ impl Controller for NodeLifecycleController {
 }
 
 impl NodeLifecycleController {
-    /// Called when a node stops or resumes renewing its Lease.
-    pub fn on_heartbeat_change(&mut self, node: &str, handler: &mut HandlerContext) {
-        match handler.heartbeat(node) {
-            Some(Heartbeat::Stopped { last }) => self.last_heartbeats.insert(node.into(), last),
-            _ => _ = self.last_heartbeats.remove(node),
-        }
-        handler.enqueue(&Key::new(NODE, "", node));
-    }
-
     fn may_evict_from(&self, run: &mut Reconcile, node: &Node) -> bool {
         let interval = match taints::eviction_rate(node, run.cache()) {
             EvictionRate::Suspended => {

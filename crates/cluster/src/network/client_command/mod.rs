@@ -2,6 +2,7 @@
 //!
 //! `curl` follows curl 8, and the others follow BusyBox.
 
+mod options;
 mod output;
 mod parse;
 
@@ -11,7 +12,8 @@ use std::time::Duration;
 use setpoint_api::Time;
 use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
 
-use super::dial::{DialError, DialOutcome, DialTarget};
+use super::{DialError, DialOutcome, DialTarget};
+use options::Setting;
 
 /// How long Linux tries to connect. It is also the default time that a client waits for a response.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(130);
@@ -29,7 +31,7 @@ enum ClientProgram {
 pub struct ClientCommand {
     pub(crate) target: DialTarget,
     tool: ClientProgram,
-    options: Vec<(&'static str, String)>,
+    options: Vec<(Setting, String)>,
     timeout: Option<Duration>,
     /// This timeout applies only until the connection is made.
     connect_timeout: Option<Duration>,
@@ -61,26 +63,26 @@ impl ClientCommand {
 
     /// The request as a server logs it.
     pub(crate) fn request_line(&self) -> Option<String> {
-        let default_method = if self.has("head") {
+        let default_method = if self.has(Setting::Head) {
             "HEAD"
-        } else if self.has("data") {
+        } else if self.has(Setting::Data) {
             "POST"
         } else {
             "GET"
         };
         Some(format!(
             "\"{} {} HTTP/1.1\"",
-            self.value("request").unwrap_or(default_method),
+            self.value(Setting::Method).unwrap_or(default_method),
             self.target.path.as_ref()?
         ))
     }
 
-    fn has(&self, option: &str) -> bool {
-        self.value(option).is_some()
+    fn has(&self, setting: Setting) -> bool {
+        self.value(setting).is_some()
     }
 
-    fn value(&self, option: &str) -> Option<&str> {
-        self.options.iter().rfind(|(name, _)| *name == option).map(|(_, value)| value.as_str())
+    fn value(&self, setting: Setting) -> Option<&str> {
+        self.options.iter().rfind(|(given, _)| *given == setting).map(|(_, value)| value.as_str())
     }
 }
 

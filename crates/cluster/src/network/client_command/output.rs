@@ -3,8 +3,8 @@
 use setpoint_shell::ShellOutput;
 
 use super::PendingRequest;
-use crate::network::dial::DialError;
-use crate::node::HttpResponse;
+use super::options::Setting;
+use crate::network::{DialError, HttpResponse};
 
 /// A callback that writes a file, given its path and contents.
 type SaveFile<'a> = &'a mut dyn FnMut(&str, &str) -> Result<(), String>;
@@ -19,18 +19,18 @@ impl PendingRequest {
             "Failed to connect to {host} port {port} after {millis} ms: Could not connect to server"
         );
         let result = match &self.outcome.result {
-            Ok(page) if page.status >= 400 && command.has("fail") => {
+            Ok(page) if page.status >= 400 && command.has(Setting::Fail) => {
                 Err((22, format!("The requested URL returned error: {}", page.status)))
             }
             Ok(page) => {
-                let has_head = command.has("head") || command.has("include");
-                let has_body = !command.has("head");
+                let has_head = command.has(Setting::Head) || command.has(Setting::Include);
+                let has_body = !command.has(Setting::Head);
                 let head =
                     format!("{}\nContent-Length: {}\n\n", status_line(page), page.body.len());
                 let text =
                     [if has_head { &head } else { "" }, if has_body { &page.body } else { "" }]
                         .concat();
-                write_output(command.value("output").unwrap_or("-"), &text, save, out)
+                write_output(command.value(Setting::Output).unwrap_or("-"), &text, save, out)
                     .map_err(|why| (23, why))
             }
             Err(DialError::Unresolved) => Err((6, format!("Could not resolve host: {host}"))),
@@ -49,7 +49,7 @@ impl PendingRequest {
             )),
             Err(DialError::Closed) => Err((52, "Empty reply from server".into())),
         };
-        if let Some(format) = command.value("write-out") {
+        if let Some(format) = command.value(Setting::WriteOut) {
             let code = format!("{:03}", self.outcome.result.as_ref().map_or(0, |page| page.status));
             let seconds = format!("{}.{:03}000", millis / 1000, millis % 1000);
             let text = format.replace("%{http_code}", &code).replace("%{time_total}", &seconds);
@@ -60,7 +60,7 @@ impl PendingRequest {
             out.stdout += &text.replace("\\n", "\n");
         }
         let Err((status, message)) = result else { return 0 };
-        if !command.has("silent") || command.has("show-error") {
+        if !command.has(Setting::Silent) || command.has(Setting::ShowError) {
             out.stderr += &format!("curl: ({status}) {message}\n");
         }
         status
@@ -70,21 +70,21 @@ impl PendingRequest {
         let command = &self.command;
         let host = &self.command.target.host;
         let address = self.address();
-        if !command.has("quiet") && !address.is_empty() {
+        if !command.has(Setting::Quiet) && !address.is_empty() {
             out.stderr += &format!("Connecting to {host} ({address}:{})\n", self.port());
         }
         if let Some(page) =
-            self.outcome.result.as_ref().ok().filter(|_| command.has("server-response"))
+            self.outcome.result.as_ref().ok().filter(|_| command.has(Setting::ServerResponse))
         {
             out.stderr += &format!("  {}\n", status_line(page));
         }
         let last_part = command.target.path.as_deref().and_then(|path| path.rsplit('/').next());
-        let file = command.value("output-document").or(last_part.filter(|name| !name.is_empty()));
+        let file = command.value(Setting::Output).or(last_part.filter(|name| !name.is_empty()));
         let result = match &self.outcome.result {
             Ok(page) if page.status >= 400 => {
                 Err(format!("server returned error: {}", status_line(page)))
             }
-            Ok(_) if command.has("spider") => Ok(()),
+            Ok(_) if command.has(Setting::Spider) => Ok(()),
             Ok(page) => write_output(file.unwrap_or("index.html"), &page.body, save, out),
             Err(DialError::Unresolved) => Err(format!("bad address '{host}'")),
             Err(DialError::Refused) => {
@@ -101,7 +101,7 @@ impl PendingRequest {
         let target = format!("{host} ({}:{})", self.address(), self.port());
         out.stderr += &match self.outcome.result {
             Err(DialError::Unresolved) => format!("nc: bad address '{host}'\n"),
-            _ if !self.command.has("verbose") => String::new(),
+            _ if !self.command.has(Setting::Verbose) => String::new(),
             Ok(_) => format!("{target} open\n"),
             Err(DialError::Refused) => format!("nc: {target}: Connection refused\n"),
             Err(_) => format!("nc: {target}: Connection timed out\n"),

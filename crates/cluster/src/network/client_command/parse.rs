@@ -2,23 +2,16 @@
 
 use std::time::Duration;
 
+use super::options::{CURL, ClientOption, NC, Setting, WGET};
 use super::{ClientCommand, ClientProgram};
-use crate::network::dial::DialTarget;
-
-/// Each option is a short name (or `_`), a colon, a long name, and `=` if it takes a value. The
-/// options after `|` are accepted and ignored.
-const CURL: &str = "s:silent S:show-error f:fail i:include I:head o:output= w:write-out= m:max-time= \
-    _:connect-timeout= X:request= d:data= | L:location k:insecure v:verbose H:header= A:user-agent= 4:ipv4";
-const WGET: &str = "q:quiet S:server-response O:output-document= T:timeout= _:spider | t:tries= \
-    _:header= _:no-check-certificate U:user-agent=";
-const NC: &str = "v:verbose w:wait= | z:zero n:nodns";
+use crate::network::DialTarget;
 
 pub fn parse(program: &str, args: &[String]) -> Result<ClientCommand, String> {
     let (tool, known) = match program {
         "curl" => (ClientProgram::Curl, CURL),
         "wget" => (ClientProgram::Wget, WGET),
         "nc" => (ClientProgram::Nc, NC),
-        _ => (ClientProgram::Nslookup, ""),
+        _ => (ClientProgram::Nslookup, &[][..]),
     };
     let (options, operands) = split(args, known)?;
     let target = match (tool, &operands[..]) {
@@ -33,9 +26,8 @@ pub fn parse(program: &str, args: &[String]) -> Result<ClientCommand, String> {
         _ => return Err("give one address".into()),
     };
     let mut command = ClientCommand { tool, target, options, timeout: None, connect_timeout: None };
-    let total = ["max-time", "timeout", "wait"].iter().find_map(|option| command.value(option));
-    command.timeout = parse_timeout(total)?;
-    command.connect_timeout = parse_timeout(command.value("connect-timeout"))?;
+    command.timeout = parse_timeout(command.value(Setting::Timeout))?;
+    command.connect_timeout = parse_timeout(command.value(Setting::ConnectTimeout))?;
     Ok(command)
 }
 
@@ -47,18 +39,17 @@ fn parse_timeout(seconds: Option<&str>) -> Result<Option<Duration>, String> {
     Ok((millis > 0).then(|| Duration::from_millis(millis.unsigned_abs())))
 }
 
-/// The options, by long name, and the operands.
-type SplitArguments<'a> = (Vec<(&'static str, String)>, Vec<&'a str>);
+/// The options, each with its value, and the operands.
+type SplitArguments<'a> = (Vec<(Setting, String)>, Vec<&'a str>);
 
-fn split<'a>(args: &'a [String], known: &'static str) -> Result<SplitArguments<'a>, String> {
+fn split<'a>(args: &'a [String], known: &[ClientOption]) -> Result<SplitArguments<'a>, String> {
     let mut options = Vec::new();
     let mut operands = Vec::new();
     let mut args = args.iter();
     let find = |name: &str, is_long: bool| {
-        let mut all = known.split(' ').filter_map(|option| option.split_once(':'));
-        let found = all
-            .find(|(short, long)| name == if is_long { long.trim_end_matches('=') } else { short });
-        found.map(|(_, long)| (long.trim_end_matches('='), long.ends_with('=')))
+        known
+            .iter()
+            .find(|option| Some(name) == if is_long { Some(option.long) } else { option.short })
     };
     while let Some(arg) = args.next() {
         let Some(mut rest) = arg.strip_prefix('-') else {
@@ -70,14 +61,14 @@ fn split<'a>(args: &'a [String], known: &'static str) -> Result<SplitArguments<'
                 Some(long) => long.split_once('=').unwrap_or((long, "")),
                 None => rest.split_at(first.len_utf8()),
             };
-            let (long, takes_value) = find(name, first == '-')
+            let &ClientOption { setting, takes_value, .. } = find(name, first == '-')
                 .ok_or(format!("option {arg} is unknown or not simulated"))?;
             let value = match after {
                 _ if !takes_value => "",
                 "" => args.next().ok_or(format!("option {arg} requires an argument"))?,
                 joined => joined,
             };
-            options.push((long, value.to_owned()));
+            options.push((setting, value.to_owned()));
             rest = if takes_value { "" } else { after };
         }
     }

@@ -4,13 +4,12 @@ mod behavior;
 pub mod image;
 
 use std::fmt;
-use std::time::Duration;
 
 use setpoint_api::{Time, Value};
 
 use super::file_system::PodFileSystem;
 use super::lifecycle_event::PodLifecycleEvent;
-use crate::network::RequestFailure;
+use crate::network::{HttpResponse, RequestFailure};
 pub use behavior::{AppBehavior, Shutdown};
 pub use image::Image;
 
@@ -29,13 +28,6 @@ impl fmt::Display for Health {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(["healthy", "broken", "hung"][*self as usize])
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct HttpResponse {
-    pub status: u16,
-    pub body: String,
-    pub delay: Duration,
 }
 
 #[derive(Clone)]

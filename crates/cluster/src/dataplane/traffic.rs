@@ -8,10 +8,13 @@
 use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
+use setpoint_api::kinds::NODE;
 use setpoint_api::{ApiError, Key, OrdMap, Time};
 
-use super::{Destination, Network, RequestFailure, cluster_ip};
-use crate::journal::EntryRef;
+use super::route::{Connection, Delivery, Loss, Payload, Route, Target};
+use super::{DataPlane, Source};
+use crate::journal::{EntryKind, EntryRef, Journal};
+use crate::network::{RequestFailure, cluster_ip};
 use crate::rng::KeyedRng;
 use crate::world::World;
 
@@ -64,6 +67,62 @@ pub struct TrafficSample {
     pub cause: Option<EntryRef>,
 }
 
+/// Where a request ends up, and whether it fails there.
+#[derive(Clone)]
+pub struct Destination {
+    pub pod: Option<Key>,
+    pub failure: Option<RequestFailure>,
+    /// The latest journal entry about the object that made the request fail.
+    cause: Option<EntryRef>,
+}
+
+impl DataPlane {
+    /// Every destination that steady traffic to the Service could have.
+    pub fn destinations(&self, service: &Key, journal: &Journal) -> Vec<Destination> {
+        let route = self.route_traffic(service);
+        let destination = |choice| Destination::of(route.follow(choice), service, journal);
+        (0..route.choices()).map(destination).collect()
+    }
+
+    fn route_traffic<'a>(&'a self, service: &'a Key) -> Route<'a> {
+        let target = Target::Service(service);
+        self.route(Connection { source: Source::Outside, target, payload: Payload::Native })
+    }
+}
+
+impl Destination {
+    fn of(delivery: Delivery, service: &Key, journal: &Journal) -> Destination {
+        let pod = match &delivery.arrival {
+            Ok(arrival) => Some(arrival.sandbox.pod().key()),
+            Err(_) => delivery.via.and_then(|(_, backend)| backend.pod.as_ref()),
+        };
+        let node;
+        let (failure, culprit) = match delivery.arrival.map(|arrival| arrival.response) {
+            Ok(Ok(_)) => return Destination { pod: pod.cloned(), failure: None, cause: None },
+            Ok(Err(closed @ RequestFailure::PortClosed(_))) => (closed, service),
+            Ok(Err(failure)) => (failure, pod.unwrap_or(service)),
+            Err(Loss::PodGone) => (RequestFailure::PodGone, pod.unwrap_or(service)),
+            Err(Loss::NodeOff(machine)) => {
+                node = Key::new(NODE, "", &machine.name);
+                (RequestFailure::NodeOff, &node)
+            }
+            Err(Loss::NoEndpoints(_)) => (RequestFailure::NoEndpoints, service),
+            Err(Loss::NoRule | Loss::NoNodePort | Loss::NoServicePort(..)) => {
+                (RequestFailure::UnknownService, service)
+            }
+        };
+        let cause = latest_entry_about(culprit, journal).cloned();
+        Destination { pod: pod.cloned(), failure: Some(failure), cause }
+    }
+}
+
+/// The last thing that happened to an object on a node or in the proxy, or else its creation.
+fn latest_entry_about<'a>(key: &Key, journal: &'a Journal) -> Option<&'a EntryRef> {
+    let history = journal.history(key)?;
+    let note = history.entries.iter().rfind(|entry| matches!(entry.kind, EntryKind::Note { .. }));
+    note.or(history.creation.as_ref())
+}
+
 impl Traffic {
     pub fn flows(&self) -> impl Iterator<Item = &TrafficFlow> {
         self.flows.values()
@@ -110,7 +169,7 @@ impl Traffic {
     }
 
     /// Sends every request due before `until`.
-    pub fn advance_to(&mut self, until: Time, network: &Network) {
+    pub fn advance_to(&mut self, until: Time, data_plane: &DataPlane, journal: &Journal) {
         let due: Vec<Key> = self
             .flows()
             .filter(|flow| flow.sent() < flow.sent_before(until))
@@ -118,7 +177,7 @@ impl Traffic {
             .collect();
         for service in &due {
             if let Some(flow) = self.flows.get_mut(service) {
-                flow.advance_to(until, network);
+                flow.advance_to(until, data_plane, journal);
             }
         }
     }
@@ -173,14 +232,15 @@ impl TrafficFlow {
             + std::time::Duration::from_millis((number - first) * 1000 / u64::from(self.per_second))
     }
 
-    fn advance_to(&mut self, until: Time, network: &Network) {
+    fn advance_to(&mut self, until: Time, data_plane: &DataPlane, journal: &Journal) {
         let numbers = self.sent()..self.sent_before(until);
         let failed_before = self.total.failed;
-        let mut router = Router::new(self, network);
-        self.count(numbers.clone(), &mut router);
+        let service = self.service.clone();
+        let mut sender = Sender::new(&service, self.rng, data_plane, journal);
+        self.count(numbers.clone(), &mut sender);
 
         let mut latest: Vec<TrafficSample> = Vec::new();
-        let mut backwards = numbers.clone().rev().map(|number| self.sample(number, &mut router));
+        let mut backwards = numbers.clone().rev().map(|number| self.sample(number, &mut sender));
         latest.extend(backwards.by_ref().take(MAX_SAMPLES));
         let new_failures = (self.total.failed - failed_before).min(MAX_FAILURES as u64) as usize;
         let failures =
@@ -190,21 +250,21 @@ impl TrafficFlow {
         keep_latest(&mut self.samples, latest, MAX_SAMPLES);
     }
 
-    fn sample(&self, number: u64, router: &mut Router) -> TrafficSample {
-        let Destination { pod, failure, cause } = router.destination(number).clone();
+    fn sample(&self, number: u64, sender: &mut Sender) -> TrafficSample {
+        let Destination { pod, failure, cause } = sender.destination(number).clone();
         TrafficSample { number, at: self.time_of(number), pod, failure, cause }
     }
 
-    fn count(&mut self, Range { start: from, end: to }: Range<u64>, router: &mut Router) {
+    fn count(&mut self, Range { start: from, end: to }: Range<u64>, sender: &mut Sender) {
         let last_second = self.time_of(to - 1).millis() / 1000;
         let first_second = last_second - RECENT_SECONDS + 1;
         let start_of = |flow: &TrafficFlow, second: i64| {
             flow.sent_before(Time::from_millis(second * 1000)).clamp(from, to)
         };
-        self.total = self.total + router.count(from..start_of(self, first_second));
+        self.total = self.total + sender.count(from..start_of(self, first_second));
         self.seconds.retain(|(second, _)| *second >= first_second);
         for second in first_second.max(self.time_of(from).millis() / 1000)..=last_second {
-            let counts = router.count(start_of(self, second)..start_of(self, second + 1));
+            let counts = sender.count(start_of(self, second)..start_of(self, second + 1));
             self.total = self.total + counts;
             match self.seconds.back_mut().filter(|(latest, _)| *latest == second) {
                 Some((_, so_far)) => *so_far = *so_far + counts,
@@ -219,35 +279,34 @@ fn keep_latest(kept: &mut VecDeque<TrafficSample>, newest_first: Vec<TrafficSamp
     kept.drain(..kept.len().saturating_sub(limit));
 }
 
-/// Routes one Service's requests while nothing changes. Like iptables, it picks backends at random,
-/// not round-robin.
-struct Router<'a> {
-    network: &'a Network<'a>,
-    service: Key,
-    backends: Result<&'a [std::rc::Rc<super::Backend>], RequestFailure>,
+/// Sends one Service's requests while nothing changes. Backends are picked at random, as iptables
+/// does, and not round-robin.
+struct Sender<'a> {
+    service: &'a Key,
+    route: Route<'a>,
+    journal: &'a Journal,
     rng: KeyedRng,
-    /// The destination for each backend, computed when the first request goes there.
+    /// The destination of each of the route's choices, computed when the first request takes it.
     destinations: Vec<Option<Destination>>,
 }
 
-impl<'a> Router<'a> {
-    fn new(flow: &TrafficFlow, network: &'a Network<'a>) -> Router<'a> {
-        let backends = network.backends(&flow.service);
-        Router {
-            network,
-            service: flow.service.clone(),
-            backends,
-            rng: flow.rng,
-            destinations: vec![None; backends.map_or(1, <[_]>::len)],
-        }
+impl<'a> Sender<'a> {
+    fn new(
+        service: &'a Key,
+        rng: KeyedRng,
+        data_plane: &'a DataPlane,
+        journal: &'a Journal,
+    ) -> Sender<'a> {
+        let route = data_plane.route_traffic(service);
+        let destinations = vec![None; route.choices()];
+        Sender { service, route, journal, rng, destinations }
     }
 
     fn destination(&mut self, number: u64) -> &Destination {
         let choice =
             self.rng.number(number % PATTERN_LENGTH).below(self.destinations.len() as u64) as usize;
-        self.destinations[choice].get_or_insert_with(|| match self.backends {
-            Ok(backends) => self.network.connect(&self.service, &backends[choice]),
-            Err(failure) => self.network.fail(None, failure, &self.service),
+        self.destinations[choice].get_or_insert_with(|| {
+            Destination::of(self.route.follow(choice), self.service, self.journal)
         })
     }
 

@@ -3,11 +3,14 @@
 use setpoint_api::kinds::{NAMESPACE, NODE, POD, SERVICE};
 use setpoint_api::{Key, Object, Text, Value};
 
-use super::{cluster_ip, slices_of};
+use crate::network::{cluster_ip, slices_of};
 use crate::store::Store;
 
 /// Top-level domains that distinguish an internet name from a mistyped cluster name.
-const PUBLIC_DOMAINS: &str = "ai app ch cloud co com de dev edu gov info io me net org sh uk";
+const PUBLIC_DOMAINS: [&str; 17] = [
+    "ai", "app", "ch", "cloud", "co", "com", "de", "dev", "edu", "gov", "info", "io", "me", "net",
+    "org", "sh", "uk",
+];
 
 pub struct DnsRecord {
     /// The fully qualified name.
@@ -59,7 +62,7 @@ fn resolve_directly(host: &str, namespace: &str, store: &Store) -> Result<DnsRec
         return only(node_address(node));
     }
     let top_level_domain = rest.rsplit('.').next().unwrap_or_default();
-    if PUBLIC_DOMAINS.split(' ').any(|domain| domain == top_level_domain)
+    if PUBLIC_DOMAINS.contains(&top_level_domain)
         && store.get(&Key::new(NAMESPACE, "", rest)).is_none()
     {
         return Err(DnsError::Internet);

@@ -9,7 +9,7 @@ const MAX_LINES: usize = 200;
 const MAX_CHARACTERS: usize = 500;
 
 #[derive(Clone, Default)]
-pub struct ScriptLog(VecDeque<Rc<ScriptLogLine>>);
+pub struct ScriptLog(Rc<VecDeque<Rc<ScriptLogLine>>>);
 
 pub struct ScriptLogLine {
     pub at: Time,
@@ -37,11 +37,12 @@ impl ScriptLog {
         self.0.iter().map(|line| &**line)
     }
 
-    pub(super) fn push(&mut self, at: Time, level: ScriptLogLevel, key: Option<&Key>, text: &str) {
-        if self.0.len() == MAX_LINES {
-            self.0.pop_front();
+    pub fn push(&mut self, at: Time, level: ScriptLogLevel, key: Option<&Key>, text: &str) {
+        let lines = Rc::make_mut(&mut self.0);
+        if lines.len() == MAX_LINES {
+            lines.pop_front();
         }
-        self.0.push_back(Rc::new(ScriptLogLine {
+        lines.push_back(Rc::new(ScriptLogLine {
             at,
             level,
             key: key.cloned(),
@@ -50,7 +51,8 @@ impl ScriptLog {
     }
 }
 
-pub(super) fn truncated(text: &str) -> String {
+/// Cuts a text to the length of a line of the log.
+pub fn truncated(text: &str) -> String {
     match text.char_indices().nth(MAX_CHARACTERS) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.into(),

@@ -1,68 +1,32 @@
-//! Turns EndpointSlices into routing rules. Requests follow the rules, however stale they are.
+//! Turns Services and EndpointSlices into the data plane's routing rules.
 //!
 //! Models kube-proxy in iptables mode. One proxy stands for those on all the nodes.
+
+mod endpoint_slice_cache;
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, SERVICE};
-use setpoint_api::{Key, Object, OrdMap, Text, Time, Value};
+use setpoint_api::{Key, Object, Text, Time, Value};
 
-use super::backends::{Backend, EndpointReadiness, EndpointSliceCache, service_of};
-use super::cluster_ip;
-use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile};
+use crate::dataplane::{Backend, DataPlane, PortRules, ServiceRules};
+use crate::network::cluster_ip;
+use crate::runtime::{Component, ControllerConfig, Halt, HandlerContext, Process, Reconcile};
 use crate::store::Change;
 use crate::words::counted;
+use endpoint_slice_cache::{EndpointReadiness, EndpointSliceCache, service_of};
 
 /// Rewriting the rules is costly, so changes that come close together wait.
 const MIN_SYNC_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 pub struct Proxy {
-    rules: OrdMap<Key, Rc<ServiceRules>>,
     next_sync: Time,
     endpoints: EndpointSliceCache,
 }
 
-/// The rules of one Service.
-#[derive(PartialEq, Eq)]
-struct ServiceRules {
-    addresses: Vec<Text>,
-    /// Each entry of the Service's `ports`, with its backends.
-    ports: Vec<(Value, Vec<Rc<Backend>>)>,
-}
-
-/// The backends of a port, or else the ports that the Service does have.
-pub type PortLookup<'a> = Result<&'a [Rc<Backend>], Vec<i64>>;
-
-impl Proxy {
-    /// The backends of the Service's first port, which is the one that steady traffic calls.
-    pub fn backends(&self, service: &Key) -> Option<&[Rc<Backend>]> {
-        self.rules.get(service).map(|rules| rules.first_port())
-    }
-
-    /// The Service that a TCP connection to this address and port is for.
-    pub fn find(&self, address: &str, is_node: bool, port: i64) -> Option<(&Key, PortLookup<'_>)> {
-        let field = if is_node { "nodePort" } else { "port" };
-        self.rules.iter().find_map(|(service, rules)| {
-            let tcp = || rules.ports.iter().filter(|(spec, _)| spec["protocol"] == "TCP");
-            let found = tcp().find(|(spec, _)| spec[field].as_int() == Some(port));
-            let has_address = rules.addresses.iter().any(|own| own == address);
-            (has_address || (is_node && found.is_some())).then(|| {
-                let others = || tcp().map(|(spec, _)| spec["port"].int()).collect();
-                (service, found.map(|(_, backends)| &backends[..]).ok_or_else(others))
-            })
-        })
-    }
-}
-
-impl ServiceRules {
-    fn first_port(&self) -> &[Rc<Backend>] {
-        self.ports.first().map_or(&[], |(_, backends)| backends)
-    }
-}
-
-impl Controller for Proxy {
+impl Component<DataPlane> for Proxy {
     fn config(&self) -> ControllerConfig {
         ControllerConfig {
             process: Process::Proxy,
@@ -70,7 +34,7 @@ impl Controller for Proxy {
         }
     }
 
-    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
+    fn on_change(&mut self, change: &Change, handler: &mut HandlerContext, _: &mut DataPlane) {
         if change.object().kind() == SERVICE {
             return handler.enqueue_at(change.object().key(), self.next_sync);
         }
@@ -80,30 +44,36 @@ impl Controller for Proxy {
         services.iter().for_each(|service| handler.enqueue_at(service, self.next_sync));
     }
 
-    /// The rules live in the kernel and outlast the proxy, so a new one may find stale ones.
-    fn on_synced(&mut self, handler: &mut HandlerContext) {
-        self.rules.keys().for_each(|service| handler.enqueue(service));
+    /// The rules outlast the proxy, so a new one may find stale ones.
+    fn on_synced(&mut self, handler: &mut HandlerContext, data_plane: &mut DataPlane) {
+        data_plane.rules.keys().for_each(|service| handler.enqueue(service));
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+    fn reconcile(
+        &self,
+        key: &Key,
+        run: &mut Reconcile,
+        data_plane: &mut DataPlane,
+    ) -> Result<(), Halt> {
         let service = run.cache().get(key).filter(|service| cluster_ip(service).is_some());
         let wanted = service.map(|service| rules_for(run, service, &self.endpoints));
         if service.is_none() {
             run.observe("The Service is gone, or has no cluster IP");
         }
-        if wanted.as_ref() == self.rules.get(key).map(Rc::as_ref) {
+        let present = data_plane.rules.get(key);
+        if wanted.as_ref() == present {
             run.compare("The rules already say so");
             return Ok(());
         }
 
         run.compare("The rules say otherwise");
         run.decide("Rewrite the rules");
-        let first_port = wanted.as_ref().map(ServiceRules::first_port);
-        match first_port {
-            Some(_) if first_port == self.backends(key) => {}
+        let backends = wanted.as_ref().map(ServiceRules::first_backends);
+        match backends {
+            Some(_) if backends == present.map(ServiceRules::first_backends) => {}
             None => run.record(key, format_args!("dropped its rules for `{}`", key.name)),
             // A new Service with no endpoints yet is not worth a journal entry.
-            Some([]) if self.backends(key).is_none() => {}
+            Some([]) if present.is_none() => {}
             Some([]) => run.record(key, format_args!("now refuses requests for `{}`", key.name)),
             Some(all) => run.record(
                 key,
@@ -114,15 +84,17 @@ impl Controller for Proxy {
                 ),
             ),
         }
+        match wanted {
+            Some(rules) => data_plane.rules.insert(key.clone(), rules),
+            None => _ = data_plane.rules.remove(key),
+        }
         let next_sync = run.now() + MIN_SYNC_PERIOD;
-        run.update_state(|proxy: &mut Self| {
-            proxy.next_sync = next_sync;
-            match wanted {
-                Some(rules) => proxy.rules.insert(key.clone(), rules.into()),
-                None => drop(proxy.rules.remove(key)),
-            }
-        });
+        run.update_state(|proxy: &mut Self| proxy.next_sync = next_sync);
         Ok(())
+    }
+
+    fn after_step(&self, data_plane: &mut DataPlane) {
+        data_plane.may_have_rerouted = true;
     }
 
     fn on_stop(&mut self) {
@@ -142,10 +114,11 @@ fn rules_for(
         .iter()
         .chain(balancers.items().iter().map(|ingress| &ingress["ip"]));
     let addresses = external.chain([&spec["clusterIP"]]).map(Value::text).collect();
-    let route = |port: &Value| {
-        (port.clone(), choose_backends(run, service.key(), port["name"].text(), endpoints))
+    let port_rules = |port: &Value| PortRules {
+        spec: port.clone(),
+        backends: choose_backends(run, service.key(), port["name"].text(), endpoints),
     };
-    ServiceRules { addresses, ports: spec["ports"].items().iter().map(route).collect() }
+    ServiceRules { addresses, ports: spec["ports"].items().iter().map(port_rules).collect() }
 }
 
 /// Returns the ready endpoints or, if there are none, the terminating ones that are still serving.

@@ -1,49 +1,47 @@
 //! Kubelet admission: checks that a pod fits the node, and allocates its IP address.
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Key, Object, Text};
+use setpoint_api::{Key, Object};
 
-use super::Kubelet;
+use super::PodWorkers;
 use crate::apiserver::Event;
-use crate::node::Sandbox;
-use crate::node::resources::SandboxResources;
+use crate::node::{Sandbox, SandboxResources};
 use crate::resources::Resources;
 use crate::runtime::HandlerContext;
 use crate::scheduler;
 
-impl Kubelet {
+impl PodWorkers<'_> {
     pub(super) fn admit(&mut self, pod: &Object, handler: &mut HandlerContext) {
-        let node = handler.cache().get(&Key::new(NODE, "", self.node()));
+        let node = handler.cache().get(&Key::new(NODE, "", &self.node.machine.name));
         let ip = match node.and_then(|node| self.rejection(pod, node)) {
             Some(rejection) => Err(rejection),
             None => self
-                .allocate_ip()
+                .node
+                .allocate_ip(pod.uid())
                 .ok_or_else(|| ("OutOfpods".into(), "Node has no free pod address".into())),
         };
         let resources = SandboxResources::new(
             pod,
             ip.clone().unwrap_or_default(),
-            self.machine.address().into(),
+            self.node.machine.address().into(),
             handler.rng(),
         );
         let mut sandbox = Sandbox::new(resources, handler.now());
-        match ip {
-            Ok(ip) => self.uids_by_ip.insert(ip, pod.uid().clone()),
-            Err((reason, message)) => {
-                sandbox.reject(&reason, &message);
-                handler.emit(Event::warning(pod, &reason, message));
-            }
+        if let Err((reason, message)) = ip {
+            sandbox.reject(&reason, &message);
+            handler.emit(Event::warning(pod, &reason, message));
         }
-        self.sandboxes.insert(pod.uid().clone(), sandbox);
+        self.node.sandboxes.insert(pod.uid().clone(), sandbox);
     }
 
     /// Returns the reason and message if the pod does not fit. A pod with `nodeName` set skips the
     /// scheduler, so the kubelet checks for itself.
     fn rejection(&self, pod: &Object, node: &Object) -> Option<(String, String)> {
         let present = self
+            .node
             .uids_by_ip
             .values()
-            .filter_map(|uid| self.sandbox(uid))
+            .filter_map(|uid| self.node.sandboxes.get(uid))
             .filter(|sandbox| !sandbox.is_orphaned);
         let free =
             present.fold(Resources::allocatable_on(node), |free, sandbox| free - sandbox.requests);
@@ -57,15 +55,5 @@ impl Kubelet {
             "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector";
         (!scheduler::matches_node_affinity(pod, node))
             .then(|| ("NodeAffinity".into(), message.into()))
-    }
-
-    /// Allocates addresses round-robin, so that a replacement pod does not get the address that was
-    /// just freed.
-    fn allocate_ip(&mut self) -> Option<Text> {
-        let hosts = (self.last_host_number + 1..=254).chain(2..=self.last_host_number);
-        let mut ips = hosts.map(|host| (host, self.machine.pod_address(host)));
-        let (host, ip) = ips.find(|(_, ip)| !self.uids_by_ip.contains_key(ip))?;
-        self.last_host_number = host;
-        Some(ip)
     }
 }

@@ -9,14 +9,8 @@ use setpoint_api::kinds::SERVICE;
 use setpoint_api::{Key, Object, OrdMap, Text, Value};
 
 use crate::controllers::{SERVICE_NAME_LABEL, endpoints_changed};
+use crate::dataplane::Backend;
 use crate::store::Change;
-
-#[derive(PartialEq, Eq)]
-pub struct Backend {
-    pub ip: Text,
-    pub port: i64,
-    pub pod: Option<Key>,
-}
 
 /// The state of an endpoint that can take traffic.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,25 +1,22 @@
 //! The kubelet's operations that bypass the API server: injected faults, `kubectl exec`, network
 //! requests and shared volumes.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::{ExecOutput, Object, Text};
 
-use super::Kubelet;
-use crate::journal::EntryRef;
-use crate::network::{ClientCommand, PendingRequest};
-use crate::node::lifecycle_event::PodLifecycleEvent;
-use crate::node::{Health, Sandbox, VolumeStorage};
+use super::PodWorkers;
+use crate::network::PendingRequest;
+use crate::node::{Health, PodLifecycleEvent, Sandbox};
 use crate::runtime::HandlerContext;
 
 const SHARED_VOLUME_DELAY: Duration = Duration::from_millis(10);
 
-impl Kubelet {
+impl PodWorkers<'_> {
     pub fn lose_power(&mut self, handler: &mut HandlerContext) {
-        self.is_powered = false;
-        for uid in self.sandboxes.clone().keys() {
-            if let Some(sandbox) = self.sandboxes.get_mut(uid) {
+        self.node.is_powered = false;
+        for uid in self.node.sandboxes.clone().keys() {
+            if let Some(sandbox) = self.node.sandboxes.get_mut(uid) {
                 sandbox.lose_power(handler.cache(), handler.now());
             }
         }
@@ -82,12 +79,7 @@ impl Kubelet {
     }
 
     pub fn read_exec(&mut self, pod: &Object, number: u64) -> Option<ExecOutput> {
-        Some(self.sandboxes.get_mut(pod.uid())?.read_exec(number))
-    }
-
-    pub fn next_request(&self) -> Option<(Sandbox, Rc<ClientCommand>, EntryRef)> {
-        let (uid, command, cause) = self.outgoing_requests.first()?;
-        Some((self.sandbox(uid)?.clone(), command.clone(), cause.clone()))
+        Some(self.node.sandboxes.get_mut(pod.uid())?.read_exec(number))
     }
 
     pub fn deliver_response(
@@ -96,54 +88,28 @@ impl Kubelet {
         pending: PendingRequest,
         handler: &mut HandlerContext,
     ) {
-        if let Some(sandbox) = self.sandboxes.get_mut(uid) {
+        if let Some(sandbox) = self.node.sandboxes.get_mut(uid) {
             sandbox.deliver_response(pending);
         }
         self.sync(uid, handler);
     }
 
-    pub fn log_request(
-        &mut self,
-        ip: &str,
-        port: i64,
-        client: &str,
-        request: &str,
-        handler: &mut HandlerContext,
-    ) {
-        if let Some(sandbox) = self.uids_by_ip.get(ip).and_then(|uid| self.sandboxes.get_mut(uid)) {
-            sandbox.log_request(port, client, request, handler.now());
-            handler.count_log_write();
+    /// Lets the pods see what another pod has written to a persistent volume that they mount. They
+    /// sync after a short delay, or two pods that respond to each other's writes would stop the
+    /// clock.
+    pub fn sync_stale_volumes(&self, handler: &mut HandlerContext) {
+        let soon = handler.now() + SHARED_VOLUME_DELAY;
+        for (uid, sandbox) in self.node.sandboxes.iter() {
+            let mut attachments = sandbox.resources.attachments.iter();
+            if attachments.any(|volume| volume.is_stale(self.storage)) && sandbox.is_running() {
+                let at = sandbox.next_change_at().map_or(soon, |planned| planned.min(soon));
+                handler.set_alarm(uid, Some(at));
+            }
         }
     }
 
-    /// Returns the pods whose copy of a persistent volume is stale, because another pod wrote to
-    /// it.
-    pub(crate) fn pods_with_stale_volumes(&self, storage: &VolumeStorage) -> Vec<Text> {
-        let is_outdated = |sandbox: &Sandbox| {
-            sandbox.is_running()
-                && sandbox
-                    .resources
-                    .attachments
-                    .iter()
-                    .any(|attachment| attachment.is_stale(storage))
-        };
-        self.sandboxes
-            .iter()
-            .filter(|(_, sandbox)| is_outdated(sandbox))
-            .map(|(uid, _)| uid.clone())
-            .collect()
-    }
-
-    /// Syncs a pod after a short delay. Without it, two pods that respond to each other's writes
-    /// would stop the clock.
-    pub(crate) fn sync_soon(&self, uid: &Text, handler: &mut HandlerContext) {
-        let soon = handler.now() + SHARED_VOLUME_DELAY;
-        let planned = self.sandbox(uid).and_then(Sandbox::next_change_at);
-        handler.set_alarm(uid, Some(planned.map_or(soon, |planned| planned.min(soon))));
-    }
-
     fn live_sandbox(&mut self, pod: &Object) -> Result<&mut Sandbox, String> {
-        match self.sandboxes.get_mut(pod.uid()) {
+        match self.node.sandboxes.get_mut(pod.uid()) {
             Some(sandbox) if !sandbox.is_finished() => Ok(sandbox),
             Some(_) => Err(format!("pod \"{}\" has finished", pod.name())),
             None => Err(format!("pod \"{}\" has not reached its node yet", pod.name())),
