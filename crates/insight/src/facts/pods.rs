@@ -34,6 +34,6 @@ pub fn is_held_unready(cluster: &Cluster, object: &Object) -> bool {
     cluster.sandbox(object).is_some_and(|sandbox| sandbox.is_held_unready())
 }
 
-fn is_unschedulable(object: &Object) -> bool {
+pub(crate) fn is_unschedulable(object: &Object) -> bool {
     object.condition("PodScheduled")["reason"] == "Unschedulable"
 }

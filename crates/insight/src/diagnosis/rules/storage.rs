@@ -2,11 +2,12 @@
 
 use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME};
 use setpoint_api::{Object, Value, map, pod, storage};
-use setpoint_cluster::storage_user;
 use setpoint_cluster::words::named;
+use setpoint_cluster::{FilterReason, fit_error, storage_user};
 
 use super::{DiagnosisCase, Finding, Gap, RemedyCommand, kubectl, namespace_flag, unready};
 use crate::diagnosis::workload::awaits_consumer;
+use crate::facts::pods::is_unschedulable;
 
 pub fn in_use(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::AwaitingDeletion(object) = gap else { return None };
@@ -148,9 +149,12 @@ pub fn claim_unbound(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
 }
 
 pub fn volume_out_of_reach(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
-    let pod = unscheduled(gap)?;
-    let message = pod.condition("PodScheduled")["message"].str();
-    message.contains("PersistentVolume's node affinity").then(|| {
+    let pod = unscheduled(gap).filter(|pod| is_unschedulable(pod))?;
+    storage::claims_of(pod).next()?;
+    let fit_error = fit_error(pod, case.future.stored());
+    let is_out_of_reach =
+        fit_error.reasons().any(|reason| *reason == FilterReason::VolumeNodeAffinity);
+    is_out_of_reach.then(|| {
         let predicate = "can run only where its volume is, and no node there will take it.";
         let finding = case.pod_finding(pod, "volume-out-of-reach", predicate, "");
         let finding = finding

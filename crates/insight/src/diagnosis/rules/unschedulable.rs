@@ -2,10 +2,12 @@
 
 use setpoint_api::kinds::{DEPLOYMENT, NODE};
 use setpoint_api::selector::Selector;
-use setpoint_api::typed::Taint;
-use setpoint_api::{Key, Object, map, pod};
+use setpoint_api::typed::{Taint, TaintEffect};
+use setpoint_api::{Key, Object, OrdMap, map, pod};
 use setpoint_cluster::words::named;
-use setpoint_cluster::{Cluster, Process, Resources, Store, matches_node_affinity};
+use setpoint_cluster::{
+    Cluster, FilterReason, FitError, Process, Resources, Store, fit_error, matches_node_affinity,
+};
 use setpoint_shell::quote;
 
 use super::{DiagnosisCase, Finding, Gap, RemedyCommand, capacity, top_owner, unready};
@@ -13,27 +15,43 @@ use crate::diagnosis::relations::{desired, pods_of};
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 
-/// Phrases of the scheduler's message, each with the advice for it.
-const ADVICE: &[(&str, &str)] = &[
-    ("Insufficient", "Ask for less in {spec}, or make room on a node."),
-    ("Too many pods", "Run fewer pods, or add a node with `sim nodes`."),
-    ("free ports", "Take `hostPort` out of {spec}, or add a node with `sim nodes`."),
-    ("match pod affinity", "Start the pod that it must be near, or relax `podAffinity` in {spec}."),
-    ("match pod anti", "Add a node with `sim nodes`, or relax `podAntiAffinity` in {spec}."),
-    ("existing pods anti", "Add a node with `sim nodes`, or relax the other pods' anti-affinity."),
-    ("topology spread", "Label or add nodes, or relax `topologySpreadConstraints` in {spec}."),
-];
+/// Returns the advice for the scheduler's reasons, each piece once and in a fixed order.
+fn advice_for(fit_error: &FitError) -> Vec<&'static str> {
+    use FilterReason::*;
+    let ranked = |reason: &FilterReason| {
+        Some(match reason {
+            Insufficient(_) => (0, "Ask for less in {spec}, or make room on a node."),
+            TooManyPods => (1, "Run fewer pods, or add a node with `sim nodes`."),
+            HostPortInUse => (2, "Take `hostPort` out of {spec}, or add a node with `sim nodes`."),
+            PodAffinity => {
+                (3, "Start the pod that it must be near, or relax `podAffinity` in {spec}.")
+            }
+            PodAntiAffinity => {
+                (4, "Add a node with `sim nodes`, or relax `podAntiAffinity` in {spec}.")
+            }
+            ExistingPodsAntiAffinity => {
+                (5, "Add a node with `sim nodes`, or relax the other pods' anti-affinity.")
+            }
+            TopologySpread | TopologyLabelMissing => {
+                (6, "Label or add nodes, or relax `topologySpreadConstraints` in {spec}.")
+            }
+            OtherNodeNamed | NodeUnschedulable | UntoleratedTaint | NodeAffinity
+            | VolumeNodeAffinity | NoVolumeToBind => return None,
+        })
+    };
+    let advice: OrdMap<u8, &str> = fit_error.reasons().filter_map(ranked).collect();
+    advice.values().copied().collect()
+}
 
 pub fn unschedulable(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let pod =
         unready(gap).filter(|pod| pod.condition("PodScheduled")["reason"] == "Unschedulable")?;
     let store = case.future.stored();
-    let message = pod.condition("PodScheduled")["message"].str();
     let predicate = crate::diagnosis::pod_trouble(case.future, pod) + ".";
     let about = |advice: &str| case.pod_finding(pod, "unschedulable", &predicate, advice);
 
     let is_worker =
-        |node: &&Object| blocking_taints(pod, node).all(|taint| taint["key"] != CONTROL_PLANE);
+        |node: &&Object| blocking_taints(pod, node).all(|taint| taint.key() != CONTROL_PLANE);
     if !store.list(NODE).any(|node| is_worker(&node)) {
         let finding = about("The cluster has no worker. Add some.").without_change();
         return Some(finding.remedy([RemedyCommand::new("sim nodes 3")]));
@@ -64,11 +82,10 @@ pub fn unschedulable(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     if nodes.iter().any(|node| capacity::may_be_freed(case, pod, node)) {
         return None;
     }
-    let is_raised = |(words, _): &&(&str, &str)| message.contains(words);
-    let mut suggestions: Vec<&str> =
-        ADVICE.iter().filter(is_raised).map(|(_, advice)| *advice).collect();
+    let fit_error = fit_error(pod, store);
+    let mut suggestions = advice_for(&fit_error);
     let more_nodes = (!suggestions.is_empty()).then(|| more_nodes(case, pod)).flatten();
-    let surge = surge_deadlock(store, pod, message);
+    let surge = surge_deadlock(store, pod, &fit_error);
     if let Some(surge) = &surge {
         suggestions = vec![surge];
     }
@@ -125,7 +142,7 @@ pub fn fix_for_node<'a>(cluster: &Cluster, pod: &Object, node: &'a Object) -> Op
             RemedyCommand::new(format!("kubectl uncordon {}", quote(name))),
         )
     } else {
-        let taint = format!("{}:{}", taint["key"].str(), taint["effect"].str());
+        let taint = format!("{}:{}", taint.key(), taint.effect());
         (
             format!(
                 "Node `{name}` has the taint `{taint}`: remove it, or add a toleration to {{spec}}."
@@ -138,7 +155,7 @@ pub fn fix_for_node<'a>(cluster: &Cluster, pod: &Object, node: &'a Object) -> Op
         )
     };
     // Whether to run workloads on the control plane is the user's decision.
-    let command = (taint["key"] != CONTROL_PLANE).then_some(command);
+    let command = (taint.key() != CONTROL_PLANE).then_some(command);
     Some(NodeFix { node: node.key(), advice, command })
 }
 
@@ -166,12 +183,13 @@ fn more_nodes(case: &DiagnosisCase, pod: &Object) -> Option<RemedyCommand> {
 
 /// The node's taints that keep the pod from being scheduled there.
 fn blocking_taints<'a>(pod: &'a Object, node: &'a Object) -> impl Iterator<Item = &'a Taint> {
-    pod::untolerated_taints(pod, node).filter(|taint| taint["effect"] != "PreferNoSchedule")
+    pod::untolerated_taints(pod, node)
+        .filter(|taint| taint.effect() != TaintEffect::PreferNoSchedule)
 }
 
 /// Advice for a rollout in which the old pods block the new one, and none of them may be deleted
 /// until it is ready.
-fn surge_deadlock(store: &Store, pod: &Object, message: &str) -> Option<String> {
+fn surge_deadlock(store: &Store, pod: &Object, fit_error: &FitError) -> Option<String> {
     let set = store.controller_of(pod)?;
     let deployment = top_owner(store, pod);
     let mut old = pods_of(store, deployment);
@@ -189,10 +207,14 @@ fn surge_deadlock(store: &Store, pod: &Object, message: &str) -> Option<String> 
         let [new, old] = [pod, old_pod].map(|pod| pod["spec"]["containers"].items().iter());
         new.map(|container| &container[field]).eq(old.map(|container| &container[field]))
     };
-    let is_in_the_way = message.contains("anti-affinity")
-        && (repels(pod, old_pod) || repels(old_pod, pod))
-        || message.contains("free ports") && is_same("ports")
-        || message.contains("Insufficient") && is_same("resources");
+    let is_in_the_way = fit_error.reasons().any(|reason| match reason {
+        FilterReason::PodAntiAffinity | FilterReason::ExistingPodsAntiAffinity => {
+            repels(pod, old_pod) || repels(old_pod, pod)
+        }
+        FilterReason::HostPortInUse => is_same("ports"),
+        FilterReason::Insufficient(_) => is_same("resources"),
+        _ => false,
+    });
     is_in_the_way.then(|| {
         format!(
             "The old pods are in its way, and none may go first. Set `maxUnavailable: 1` in the \
