@@ -368,3 +368,23 @@ fn a_tail_that_follows_begins_at_the_line_asked_for() {
         assert_eq!(cluster.run("kubectl logs app"), shown, "{options}");
     }
 }
+
+#[test]
+fn a_start_error_names_the_program_with_its_variables_expanded() {
+    let spec = "{restartPolicy: Never, containers: [{name: app, image: alpine,
+        command: [$(TOOL)], env: [{name: TOOL, value: curl}]}]}";
+    let mut cluster = TestCluster::new(&format!("{}sleep 5", pod("", spec)));
+    let message = cluster
+        .run("kubectl get pod app -o jsonpath='{.status.containerStatuses[0].state.*.message}'");
+    assert!(message.contains(r#"exec: "curl": executable file not found"#), "{message}");
+}
+
+#[test]
+fn a_failed_mount_is_told_with_its_whole_cause() {
+    let spec = "{volumes: [{name: in, configMap: {name: settings, items: [{key: x, path: x}]}}],
+        containers: [{name: app, image: nginx, volumeMounts: [{name: in, mountPath: /in}]}]}";
+    let mut cluster = TestCluster::new(&format!("{SETTINGS}{}", pod("", spec)));
+    let mut steps = std::iter::from_fn(|| cluster.0.step()).take(50);
+    let told = steps.find(|step| step.contains("could not mount")).unwrap();
+    assert!(told.contains("configmap references non-existent config key: x"), "{told}");
+}

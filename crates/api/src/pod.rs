@@ -149,7 +149,7 @@ pub fn disruption_target_patch(reason: &str, message: &str, now: Time) -> Value 
         status: ConditionStatus::True,
         reason,
         message,
-        last_transition_time: now
+        last_transition_time: now,
     });
     build!(PodManifest { status: build!(PodStatus { conditions: [condition] }) }).into()
 }

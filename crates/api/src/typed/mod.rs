@@ -87,7 +87,7 @@ impl Object {
             name: self.name(),
             uid: self.uid(),
             controller: true,
-            block_owner_deletion: true
+            block_owner_deletion: true,
         })
     }
 
@@ -99,7 +99,7 @@ impl Object {
             namespace: self.namespace(),
             name: self.name(),
             uid: self.uid(),
-            resource_version: self.resource_version()
+            resource_version: self.resource_version(),
         })
     }
 }

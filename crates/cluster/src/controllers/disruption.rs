@@ -92,7 +92,7 @@ impl Controller for DisruptionController {
             desired_healthy,
             disruptions_allowed: allowed,
             disrupted_pods: disrupted,
-            conditions: [condition(budget, allowed, now)]
+            conditions: [condition(budget, allowed, now)],
         });
         if status != *budget.status() {
             run.require(Request::UpdateStatus(budget.with_status(status).into()))?;
@@ -141,7 +141,7 @@ fn condition(budget: &PodDisruptionBudget, allowed: i64, now: Time) -> Condition
         status: ConditionStatus::from(allowed > 0),
         reason: if allowed > 0 { "SufficientPods" } else { "InsufficientPods" },
         message: "",
-        observed_generation: budget.generation()
+        observed_generation: budget.generation(),
     });
     let previous = budget.status().condition(condition.type_());
     conditions::stamped(condition, previous, now)

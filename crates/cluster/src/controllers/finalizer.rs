@@ -1,6 +1,6 @@
 //! Adds and removes one finalizer, without touching the object's other finalizers.
 
-use setpoint_api::typed::{ObjectMeta, PartialObjectMetadata};
+use setpoint_api::typed::{ObjectMeta, PartialObjectMetadata, View};
 use setpoint_api::{Object, Patch, Request, Value, build, list};
 
 use crate::runtime::{ApiCall, Halt, Reconcile};
@@ -20,7 +20,7 @@ pub fn remove(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(
 pub fn removal_call(object: &Object, finalizer: &str) -> ApiCall {
     let metadata = Value::from(build!(ObjectMeta { uid: object.uid() }));
     let metadata = metadata.with("$deleteFromPrimitiveList/finalizers", list![finalizer]);
-    patch_call("Lift its finalizer from", object, ObjectMeta::of(&metadata).clone())
+    patch_call("Lift its finalizer from", object, ObjectMeta::from_value(metadata))
 }
 
 fn patch_call(verb: &'static str, object: &Object, metadata: ObjectMeta) -> ApiCall {

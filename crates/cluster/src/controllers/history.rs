@@ -112,6 +112,6 @@ fn manifest(
         kind: CONTROLLER_REVISION,
         metadata,
         data: Value::from(data),
-        revision: number
+        revision: number,
     })
 }

@@ -59,7 +59,7 @@ impl PodWorkers<'_> {
         let index =
             index.ok_or_else(|| format!("no server is running in pod \"{}\"", pod.name()))?;
         PodLifecycleEvent::HealthChanged(health).report(
-            &sandbox.containers[index].spec,
+            Some(&sandbox.containers[index].spec),
             pod,
             handler,
         );

@@ -10,7 +10,8 @@ mod pod_workers;
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Time, Value, map};
+use setpoint_api::typed::{Node, ObjectMeta, Pod, PodManifest, PodStatus};
+use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Time, build};
 
 use crate::dataplane::DataPlane;
 use crate::node::{Machine, Sandbox, status};
@@ -33,7 +34,7 @@ pub struct Kubelet {
 
 /// A sandbox as a reconcile found it.
 struct PodReport {
-    status: Value,
+    status: PodStatus,
     running: usize,
     containers: usize,
     is_finished: bool,
@@ -94,7 +95,7 @@ impl Component<DataPlane> for Kubelet {
             return self.report_node(key, run);
         }
         let now = run.now();
-        let pod = run.cache().get(key);
+        let pod = run.cache().get(key).map(Pod::of);
         let report = pod.map(|pod| {
             run.once(|| {
                 let sandbox =
@@ -111,17 +112,20 @@ impl Component<DataPlane> for Kubelet {
             report.running, report.containers
         ));
         let status = &report.status;
-        if *status == pod["status"] {
+        if status == pod.status() {
             run.compare("The pod's status already says so");
         } else {
             run.compare("The pod's status is out of date");
-            let patch = map! { "metadata" => map! { "uid" => pod.uid() }, "status" => status };
-            run.require_unless_gone([
-                Request::PatchStatus(key.clone(), Patch::Merge(patch)).into()
-            ])?;
+            let patch =
+                build!(PodManifest { metadata: build!(ObjectMeta { uid: pod.uid() }), status });
+            run.require_unless_gone([Request::PatchStatus(
+                key.clone(),
+                Patch::Merge(patch.into()),
+            )
+            .into()])?;
         }
         // Only the kubelet knows when the containers have stopped, so it makes the final deletion.
-        if report.is_finished && pod["metadata"]["deletionGracePeriodSeconds"].int() > 0 {
+        if report.is_finished && pod.metadata().deletion_grace_period_seconds() > Some(0) {
             let options = DeleteOptions {
                 grace_seconds: Some(0),
                 uid: Some(pod.uid().clone()),
@@ -144,13 +148,13 @@ impl Kubelet {
         };
         run.observe("Its node is marked as not ready, though it runs");
         let status = self.machine.status(Some(node), run.now());
-        let report = Request::UpdateStatus(node.to_value().with("status", status));
+        let report = Request::UpdateStatus(Node::of(node).with_status(status).into());
         run.require_unless_gone([ApiCall::new("Report as ready", report)])
     }
 }
 
 impl PodReport {
-    fn of(sandbox: &Sandbox, pod: &Object, now: Time) -> PodReport {
+    fn of(sandbox: &Sandbox, pod: &Pod, now: Time) -> PodReport {
         let running = sandbox.containers.iter().filter(|container| container.instance().is_some());
         PodReport {
             status: status::generate(sandbox, pod, now),
@@ -162,5 +166,5 @@ impl PodReport {
 }
 
 fn is_node_not_ready(object: &Object) -> bool {
-    object.kind() == NODE && object.condition("Ready")["status"] != "True"
+    object.kind() == NODE && !setpoint_api::node::is_ready(object)
 }

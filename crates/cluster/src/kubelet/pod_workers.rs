@@ -1,6 +1,6 @@
 //! The kubelet's pod workers, which keep each sandbox on the node in step with its pod.
 
-use setpoint_api::{Object, Text, Value, pod};
+use setpoint_api::{Object, Text, pod};
 
 use crate::dataplane::{DataPlane, NodeState, OutgoingRequest};
 use crate::node::{PodLifecycleEvents, Sandbox, SandboxResources, VolumeStorage, volumes};
@@ -98,7 +98,7 @@ impl<'a> PodWorkers<'a> {
 
 fn report_events(events: &PodLifecycleEvents, sandbox: &Sandbox, handler: &mut HandlerContext) {
     for (index, event) in events {
-        let container = index.map_or(&Value::Null, |index| &sandbox.containers[index].spec);
+        let container = index.map(|index| &sandbox.containers[index].spec);
         event.report(container, sandbox.pod(), handler);
     }
     if !sandbox.is_orphaned && events.iter().any(|(_, event)| event.may_change_status()) {

@@ -2,17 +2,20 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Time, Value};
+use setpoint_api::typed::{Container, RestartPolicy};
+use setpoint_api::{Text, Time, Value};
 
-use super::app::{self, AppBehavior, Image, image};
+use super::app::{self, AppBehavior, Image, ImageTrait, image};
 use super::container_run::{ContainerRun, ExitStatus, grace_period};
 use super::environment;
 use super::lifecycle_event::PodLifecycleEvent;
 use super::log::LogBuffer;
+use super::messages::start_error;
 use super::probe::ProbeFailure;
 use super::resources::SandboxResources;
 use super::shell::{ContainerConfig, launch};
 use super::streaming::ExecSession;
+use crate::backoff::Backoff;
 use crate::store::Store;
 
 const START_TIME: Duration = Duration::from_millis(600);
@@ -21,18 +24,17 @@ const START_TIME: Duration = Duration::from_millis(600);
 const RELIST_PERIOD: Duration = Duration::from_secs(1);
 /// The delay before the kubelet retries a failed pod sync.
 const SYNC_RETRY_DELAY: Duration = Duration::from_secs(12);
-const INITIAL_BACKOFF: Duration = Duration::from_secs(10);
-const MAX_BACKOFF: Duration = Duration::from_secs(300);
+const RESTART_BACKOFF: Backoff = Backoff::from_secs(10, 300);
 pub const BACKOFF_RESET: Duration = Duration::from_secs(600);
 pub const START_ERROR: ExitStatus = (128, "StartError");
 
 #[derive(Clone)]
-pub struct Container {
+pub struct RuntimeContainer {
     /// The container's index in the pod, counting init containers first.
     pub index: usize,
     pub role: ContainerRole,
     /// The container's entry in the pod's spec.
-    pub spec: Value,
+    pub spec: Container,
     pub state: ContainerState,
     pub last_exit: Option<ContainerExit>,
     pub starts: u32,
@@ -40,6 +42,8 @@ pub struct Container {
     pub probe_failure: Option<ProbeFailure>,
     /// The start time of the last run that a probe killed, and the probe's failure.
     pub fatal_failure: Option<(Time, ProbeFailure)>,
+    /// The program that the latest failed start could not find.
+    pub missing_program: Option<Text>,
     /// The `kubectl exec` sessions that were open when the container last exited.
     last_exec_sessions: Vec<ExecSession>,
     /// The number of consecutive exits or failed pulls. Each doubles the backoff.
@@ -104,14 +108,14 @@ pub struct ContainerContext<'a> {
     pub is_pod_terminating: bool,
 }
 
-impl Container {
-    pub fn new(index: usize, spec: &Value, is_init: bool) -> Container {
-        let role = match (is_init, spec["restartPolicy"].str()) {
+impl RuntimeContainer {
+    pub fn new(index: usize, spec: &Container, is_init: bool) -> RuntimeContainer {
+        let role = match (is_init, spec.is_sidecar()) {
             (false, _) => ContainerRole::Regular,
-            (true, "Always") => ContainerRole::Sidecar,
-            (true, _) => ContainerRole::Init,
+            (true, true) => ContainerRole::Sidecar,
+            (true, false) => ContainerRole::Init,
         };
-        Container {
+        RuntimeContainer {
             index,
             role,
             spec: spec.clone(),
@@ -122,13 +126,14 @@ impl Container {
             last_exec_sessions: Vec::new(),
             probe_failure: None,
             fatal_failure: None,
+            missing_program: None,
             failures: 0,
             has_new_image: false,
         }
     }
 
     pub fn name(&self) -> &str {
-        self.spec["name"].str()
+        self.spec.name()
     }
 
     pub fn instance(&self) -> Option<&ContainerRun> {
@@ -245,7 +250,12 @@ impl Container {
 
     /// Applies a new image, which restarts the container and resets its backoff. Returns whether a
     /// running container is being stopped for it.
-    pub fn replace_image(&mut self, spec: &Value, resources: &SandboxResources, now: Time) -> bool {
+    pub fn replace_image(
+        &mut self,
+        spec: &Container,
+        resources: &SandboxResources,
+        now: Time,
+    ) -> bool {
         self.spec = spec.clone();
         self.failures = 0;
         match &mut self.state {
@@ -286,9 +296,10 @@ impl Container {
         };
         let image = Image::of(&self.spec);
         let argv = launch::argv(&self.spec, &environment);
-        let is_first = resources.pod["spec"]["containers"][0]["name"] == self.spec["name"];
+        let first = resources.pod.spec().containers().first();
+        let is_first = first.is_some_and(|first| first.name() == self.name());
         let annotations =
-            if is_first { &resources.pod["metadata"]["annotations"] } else { &Value::Null };
+            if is_first { resources.pod.metadata().annotations() } else { &Value::Null };
         let config = ContainerConfig {
             index: self.index,
             spec: environment::with_sub_paths(&self.spec, &environment),
@@ -296,18 +307,19 @@ impl Container {
             image,
             behavior: AppBehavior::of(image, &argv, annotations),
             is_init: self.role == ContainerRole::Init,
-            always_restarts: self.restart_policy(resources) == "Always",
+            always_restarts: self.restart_policy(resources) == RestartPolicy::Always,
         };
         resources.file_system.reset(&config.spec, &image_files(image, resources));
         self.previous_log = std::mem::take(resources.log_mut(self.index));
         self.starts += 1;
-        if image.has_trait("shell") {
+        if image.has_trait(ImageTrait::Shell) {
             image.values("log").for_each(|line| resources.log_mut(self.index).print(line, now));
         }
         if let Some(program) =
             argv.first().filter(|program| config.lacks_program(program, resources))
         {
             resources.log_mut(self.index).notice(&config.missing_program_notice(program), now);
+            self.missing_program = Some(program.into());
             return vec![
                 PodLifecycleEvent::StartFailed { message: start_error(program) },
                 self.exit(START_ERROR, now, context),
@@ -318,10 +330,10 @@ impl Container {
         vec![PodLifecycleEvent::Started { is_restart: self.starts > 1 }]
     }
 
-    fn restart_policy<'a>(&self, resources: &'a SandboxResources) -> &'a str {
-        match (self.role, resources.pod["spec"]["restartPolicy"].str()) {
-            (ContainerRole::Sidecar, _) => "Always",
-            (ContainerRole::Init, "Always") => "OnFailure",
+    fn restart_policy(&self, resources: &SandboxResources) -> RestartPolicy {
+        match (self.role, resources.pod.spec().restart_policy()) {
+            (ContainerRole::Sidecar, _) => RestartPolicy::Always,
+            (ContainerRole::Init, RestartPolicy::Always) => RestartPolicy::OnFailure,
             (_, policy) => policy,
         }
     }
@@ -338,8 +350,8 @@ impl Container {
         context.resources.log_mut(self.index).flush(context.now);
         let policy = self.restart_policy(context.resources);
         let restarts = std::mem::take(&mut self.has_new_image)
-            || policy == "Always"
-            || (policy == "OnFailure" && code != 0);
+            || policy == RestartPolicy::Always
+            || (policy == RestartPolicy::OnFailure && code != 0);
         self.failures = if context.now - started > BACKOFF_RESET { 1 } else { self.failures + 1 };
         self.state = match restarts && !context.is_pod_terminating {
             true => ContainerState::Exited { exit },
@@ -347,16 +359,6 @@ impl Container {
         };
         PodLifecycleEvent::Exited(exit)
     }
-}
-
-pub fn start_error(program: &str) -> String {
-    format!("failed to create containerd task: OCI runtime create failed: {}", not_in_path(program))
-}
-
-pub fn not_in_path(program: &str) -> String {
-    format!(
-        "unable to start container process: exec: {program:?}: executable file not found in $PATH"
-    )
 }
 
 fn image_files(image: Image, resources: &SandboxResources) -> Vec<(String, String)> {
@@ -376,7 +378,5 @@ fn image_files(image: Image, resources: &SandboxResources) -> Vec<(String, Strin
 }
 
 pub fn back_off(failures: u32) -> Duration {
-    INITIAL_BACKOFF
-        .saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)))
-        .min(MAX_BACKOFF)
+    RESTART_BACKOFF.delay(failures.saturating_sub(1))
 }

@@ -9,8 +9,9 @@ use setpoint_shell::ShellOutput;
 use super::app::App;
 use super::handler_run::HandlerRun;
 use super::lifecycle_event::PodLifecycleEvent;
-use super::probe::{Probe, ProbeFailure, Prober, seconds};
+use super::probe::{Probe, ProbeFailure, Prober};
 use super::resources::SandboxResources;
+use super::seconds;
 use super::shell::{ContainerConfig, ContainerProcess, ProcessKind};
 use super::streaming::ExecSession;
 
@@ -61,7 +62,7 @@ impl ContainerRun {
         now: Time,
     ) -> ContainerRun {
         let oom = config.behavior.time_to_oom(&config.spec);
-        let hook = config.spec["lifecycle"].get("postStart");
+        let hook = config.spec.lifecycle().post_start().if_set();
         ContainerRun {
             started: now,
             exec_sessions: Vec::new(),
@@ -173,7 +174,7 @@ impl ContainerRun {
     /// call can only shorten the grace period. Returns whether this was the first call.
     pub fn stop(&mut self, grace: Duration, now: Time) -> bool {
         let is_first = self.stopping.is_none();
-        let hook = self.config.spec["lifecycle"].get("preStop").filter(|_| !grace.is_zero());
+        let hook = self.config.spec.lifecycle().pre_stop().if_set().filter(|_| !grace.is_zero());
         let stopping = self.stopping.get_or_insert_with(|| Termination {
             requested_at: now,
             deadline: now + grace,
@@ -279,6 +280,6 @@ impl ContainerRun {
 }
 
 pub fn grace_period(resources: &SandboxResources) -> Duration {
-    let granted = resources.pod["metadata"].get("deletionGracePeriodSeconds");
-    seconds(granted.unwrap_or(&resources.pod["spec"]["terminationGracePeriodSeconds"]))
+    let granted = resources.pod.metadata().deletion_grace_period_seconds();
+    seconds(granted.unwrap_or(resources.pod.spec().termination_grace_period_seconds()))
 }

@@ -2,6 +2,10 @@
 
 use setpoint_api::kinds::{CONFIG_MAP, SECRET, SERVICE};
 use setpoint_api::quantity::Quantity;
+use setpoint_api::typed::{
+    ConfigMap, Container, ObjectFieldSelector, Pod, ResourceFieldSelector, Secret, Service,
+    VolumeMount,
+};
 use setpoint_api::{Key, Object, Value, base64};
 
 use super::resources::{SandboxResources, container_specs};
@@ -23,9 +27,27 @@ pub enum DataUse {
     Files,
 }
 
+/// A pod's reference to a ConfigMap or a Secret.
+#[derive(Clone, Copy)]
+pub struct DataSource<'a> {
+    pub kind: &'static str,
+    pub name: &'a str,
+    pub is_optional: bool,
+}
+
+impl<'a> DataSource<'a> {
+    pub fn config_map(name: &'a str, is_optional: bool) -> DataSource<'a> {
+        DataSource { kind: CONFIG_MAP, name, is_optional }
+    }
+
+    pub fn secret(name: &'a str, is_optional: bool) -> DataSource<'a> {
+        DataSource { kind: SECRET, name, is_optional }
+    }
+}
+
 /// Returns the container's variables. If two have the same name, the later one wins.
 pub fn build(
-    container: &Value,
+    container: &Container,
     resources: &SandboxResources,
     cache: &Store,
 ) -> Result<KeyValues, String> {
@@ -37,35 +59,43 @@ pub fn build(
         remaining = remaining.checked_sub(bytes).ok_or_else(too_large)?;
         Ok(())
     };
-    for source in container["envFrom"].items() {
-        let (kind, reference) = config_map_or_secret(source, "configMapRef", "secretRef");
-        let pairs = read_data(
-            kind,
-            &reference["name"],
-            reference,
-            &resources.pod,
-            cache,
-            DataUse::Variables,
-        )?;
-        for (key, value) in pairs {
-            let name = source["prefix"].str().to_owned() + &key;
+    for source in container.env_from() {
+        let data = match source.secret_ref().if_set() {
+            Some(secret) => DataSource::secret(secret.name(), secret.optional()),
+            None => {
+                let config_map = source.config_map_ref();
+                DataSource::config_map(config_map.name(), config_map.optional())
+            }
+        };
+        for (key, value) in read_data(data, &resources.pod, cache, DataUse::Variables)? {
+            let name = source.prefix().to_owned() + &key;
             spend(name.len() + value.len())?;
             all.push((name, value));
         }
     }
-    for variable in container["env"].items() {
-        let from = &variable["valueFrom"];
-        let (kind, reference) = config_map_or_secret(from, "configMapKeyRef", "secretKeyRef");
-        let value = match () {
-            _ if from.is_null() => Some(expand(variable["value"].str(), &all)),
-            _ if reference.is_null() => Some(downward_api_value(from, container, resources)),
-            _ => read_key(kind, reference, &resources.pod, cache)?,
+    for variable in container.env() {
+        let from = variable.value_from();
+        let value = if from.is_null() {
+            Some(expand(variable.value(), &all))
+        } else if let Some(secret) = from.secret_key_ref().if_set() {
+            let data = DataSource::secret(secret.name(), secret.optional());
+            read_key(data, secret.key(), &resources.pod, cache)?
+        } else if let Some(config_map) = from.config_map_key_ref().if_set() {
+            let data = DataSource::config_map(config_map.name(), config_map.optional());
+            read_key(data, config_map.key(), &resources.pod, cache)?
+        } else {
+            Some(downward_api_value(
+                from.field_ref(),
+                from.resource_field_ref(),
+                Some(container),
+                resources,
+            ))
         };
         spend(value.as_ref().map_or(0, String::len))?;
-        all.extend(value.map(|value| (variable["name"].str().into(), value)));
+        all.extend(value.map(|value| (variable.name().into(), value)));
     }
-    for word in container["command"].items().iter().chain(container["args"].items()) {
-        spend(expand(word.str(), &all).len())?;
+    for word in container.command().iter().chain(container.args()) {
+        spend(expand(word, &all).len())?;
     }
     let own = [("HOSTNAME", resources.hostname()), ("HOME", "/root")];
     Ok(own.map(|(name, value)| (name.into(), value.into())).into_iter().chain(all).collect())
@@ -91,12 +121,14 @@ pub fn expand(mut text: &str, variables: &[(String, String)]) -> String {
 }
 
 /// Returns the container with each `subPathExpr` expanded into a `subPath`.
-pub fn with_sub_paths(container: &Value, variables: &[(String, String)]) -> Value {
+pub fn with_sub_paths(container: &Container, variables: &[(String, String)]) -> Container {
     let mut container = container.clone();
-    for index in 0..container["volumeMounts"].items().len() {
-        if let Some(expression) = container["volumeMounts"].items()[index]["subPathExpr"].as_str() {
-            let path = expand(expression, variables);
-            container["volumeMounts"].items_mut()[index].set("subPath", path);
+    let has_expression = |mount: &VolumeMount| !mount.sub_path_expr().is_empty();
+    // Editing copies the container, which is otherwise shared with the pod.
+    if container.volume_mounts().iter().any(has_expression) {
+        for mount in container.volume_mounts_mut().iter_mut().filter(|mount| has_expression(mount))
+        {
+            mount.set_sub_path(expand(mount.sub_path_expr(), variables));
         }
     }
     container
@@ -104,43 +136,44 @@ pub fn with_sub_paths(container: &Value, variables: &[(String, String)]) -> Valu
 
 /// Returns all the entries of a ConfigMap or Secret. An optional one may be missing.
 pub fn read_data(
-    kind: &str,
-    name: &Value,
-    reference: &Value,
+    source: DataSource,
     pod: &Object,
     cache: &Store,
     purpose: DataUse,
 ) -> Result<KeyValues, String> {
-    let Some(object) = cache.get(&pod.key().sibling(kind, name.str())) else {
-        let message = format!("{} {:?} not found", kind.to_ascii_lowercase(), name.str());
-        return if reference["optional"].is_true() { Ok(Vec::new()) } else { Err(message) };
+    let DataSource { kind, name, is_optional } = source;
+    let Some(object) = cache.get(&pod.key().sibling(kind, name)) else {
+        let message = format!("{} {name:?} not found", kind.to_ascii_lowercase());
+        return if is_optional { Ok(Vec::new()) } else { Err(message) };
     };
-    let mut pairs = Vec::new();
-    let binary = (purpose == DataUse::Files).then_some(("binaryData", true));
-    for (field, is_encoded) in [("data", kind == SECRET)].into_iter().chain(binary) {
-        for (key, value) in object[field].entries() {
-            let decoded = base64::decode(value.str()).ok().filter(|_| is_encoded);
-            let text =
-                decoded.map_or(value.str().into(), |bytes| String::from_utf8_lossy(&bytes).into());
-            pairs.push((key.to_string(), text));
-        }
-    }
-    Ok(pairs)
+    let (plain, encoded) = match (kind, purpose) {
+        (SECRET, _) => (&Value::Null, Secret::of(object).data()),
+        (_, DataUse::Variables) => (ConfigMap::of(object).data(), &Value::Null),
+        (_, DataUse::Files) => (ConfigMap::of(object).data(), ConfigMap::of(object).binary_data()),
+    };
+    let decode = |text: &str| {
+        base64::decode(text).map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into())
+    };
+    let plain = plain.entries().map(|(key, value)| (key.to_string(), value.str().into()));
+    let decoded = encoded.entries().map(|(key, value)| (key.to_string(), decode(value.str())));
+    Ok(plain.chain(decoded).collect())
 }
 
-/// Returns the value of a `fieldRef` or a `resourceFieldRef`.
+/// Returns the value of a `fieldRef` or a `resourceFieldRef`, whichever is set. `container` is
+/// the one that the value is for, or `None` for a volume.
 pub fn downward_api_value(
-    source: &Value,
-    container: &Value,
+    field_ref: &ObjectFieldSelector,
+    resource_field_ref: &ResourceFieldSelector,
+    container: Option<&Container>,
     resources: &SandboxResources,
 ) -> String {
-    let Some(path) = source["fieldRef"]["fieldPath"].as_str() else {
-        return resource_field_value(&source["resourceFieldRef"], container, resources);
+    let Some(path) = field_ref.if_set().map(ObjectFieldSelector::field_path) else {
+        return resource_field_value(resource_field_ref, container, resources);
     };
     let (path, key) =
         path.split_once("['").map_or((path, None), |(path, key)| (path, key.strip_suffix("']")));
     let field =
-        path.split('.').chain(key).fold(&*resources.pod, |value: &Value, name| &value[name]);
+        path.split('.').chain(key).fold(&**resources.pod, |value: &Value, name| &value[name]);
     let line = |(key, value): (&_, &Value)| format!("{key}={:?}", value.str());
     match path {
         "status.podIP" | "status.podIPs" => resources.ip.to_string(),
@@ -151,50 +184,38 @@ pub fn downward_api_value(
 }
 
 fn resource_field_value(
-    reference: &Value,
-    container: &Value,
+    reference: &ResourceFieldSelector,
+    container: Option<&Container>,
     resources: &SandboxResources,
 ) -> String {
     let container = container_specs(&resources.pod)
-        .find(|spec| spec["name"] == reference["containerName"])
-        .unwrap_or(container);
-    let (list, name) = reference["resource"].str().split_once('.').unwrap_or_default();
-    // Without a limit, a container may use the whole node.
-    let unlimited = (list == "limits").then(|| super::Machine::capacity()[name].clone());
-    let amount =
-        Quantity::of(&container["resources"][list][name]).or_else(|| Quantity::of(&unlimited?));
-    let divisor =
-        Quantity::of(&reference["divisor"]).map(Quantity::millis).filter(|millis| *millis > 0);
+        .find(|spec| spec.name() == reference.container_name())
+        .or(container);
+    let (list, name) = reference.resource().split_once('.').unwrap_or_default();
+    let amounts = container.map(Container::resources);
+    let amount = match list {
+        // Without a limit, a container may use the whole node.
+        "limits" => amounts
+            .and_then(|amounts| amounts.limits().quantity(name))
+            .or_else(|| super::Machine::capacity().quantity(name)),
+        _ => amounts.and_then(|amounts| amounts.requests().quantity(name)),
+    };
+    let divisor = reference.divisor().map(Quantity::millis).filter(|millis| *millis > 0);
     let amount = amount.unwrap_or_default().millis().unsigned_abs();
     amount.div_ceil(divisor.unwrap_or(1000).unsigned_abs()).to_string()
 }
 
-fn config_map_or_secret<'a>(
-    source: &'a Value,
-    config_map: &str,
-    secret: &str,
-) -> (&'static str, &'a Value) {
-    if source[secret].is_null() {
-        (CONFIG_MAP, &source[config_map])
-    } else {
-        (SECRET, &source[secret])
-    }
-}
-
 fn read_key(
-    kind: &str,
-    reference: &Value,
+    source: DataSource,
+    key: &str,
     pod: &Object,
     cache: &Store,
 ) -> Result<Option<String>, String> {
-    let name = &reference["name"];
-    let key = reference["key"].str();
-    match read_data(kind, name, reference, pod, cache, DataUse::Variables)?
-        .into_iter()
-        .find(|(entry_key, _)| entry_key == key)
-    {
-        None if !reference["optional"].is_true() => {
-            Err(format!("couldn't find key {key} in {kind} {}/{}", pod.namespace(), name.str()))
+    let DataSource { kind, name, is_optional } = source;
+    let mut entries = read_data(source, pod, cache, DataUse::Variables)?.into_iter();
+    match entries.find(|(entry_key, _)| entry_key == key) {
+        None if !is_optional => {
+            Err(format!("couldn't find key {key} in {kind} {}/{name}", pod.namespace()))
         }
         found => Ok(found.map(|(_, value)| value)),
     }
@@ -202,15 +223,15 @@ fn read_key(
 
 /// Returns `WEB_SERVICE_HOST` and similar variables for the Services that exist when the container
 /// starts.
-fn service_links(pod: &Object, cache: &Store) -> KeyValues {
-    let wants_links = pod["spec"]["enableServiceLinks"] != Value::Bool(false);
+fn service_links(pod: &Pod, cache: &Store) -> KeyValues {
+    let wants_links = pod.spec().enable_service_links() != Some(false);
     let services = cache.in_namespace(SERVICE, pod.namespace()).filter(|_| wants_links);
     let mut links = Vec::new();
     for service in services.chain(cache.get(&Key::new(SERVICE, "default", "kubernetes"))) {
-        let first = &service["spec"]["ports"][0];
+        let Some(first) = Service::of(service).spec().ports().first() else { continue };
         let name = service.name().to_ascii_uppercase().replace('-', "_");
-        let port = first["port"].int();
-        let protocol = first["protocol"].str().to_ascii_lowercase();
+        let port = first.port();
+        let protocol = first.protocol().to_ascii_lowercase();
         if let Some(ip) = cluster_ip(service) {
             links.push((format!("{name}_SERVICE_HOST"), ip.into()));
             links.push((format!("{name}_SERVICE_PORT"), port.to_string()));

@@ -5,10 +5,10 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{OrdMap, Value};
+use setpoint_api::OrdMap;
+use setpoint_api::typed::{Container, VolumeMount};
 use setpoint_shell::IS_A_DIRECTORY;
 
-pub const NO_SUCH_FILE: &str = "No such file or directory";
 pub const CAPACITY: usize = 4 << 20;
 /// The bytes that each file uses in addition to its name and contents.
 const FILE_OVERHEAD: usize = 256;
@@ -27,6 +27,22 @@ pub struct PodFileSystem {
     pub revision: u64,
 }
 
+/// Why a path cannot be read as a file.
+#[derive(Clone, Copy)]
+pub enum ReadError {
+    NoSuchFile,
+    IsADirectory,
+}
+
+impl From<ReadError> for String {
+    fn from(error: ReadError) -> String {
+        match error {
+            ReadError::NoSuchFile => "No such file or directory".into(),
+            ReadError::IsADirectory => IS_A_DIRECTORY.into(),
+        }
+    }
+}
+
 /// A container's path, resolved through its volume mounts.
 struct ResolvedPath {
     key: String,
@@ -34,20 +50,20 @@ struct ResolvedPath {
 }
 
 impl PodFileSystem {
-    pub fn peek(&self, container: &Value, path: &str) -> Option<&str> {
+    pub fn peek(&self, container: &Container, path: &str) -> Option<&str> {
         self.files.get(&self.resolve(container, path).key).map(|text| text.as_str())
     }
 
-    pub fn read(&self, container: &Value, path: &str) -> Result<String, String> {
+    pub fn read(&self, container: &Container, path: &str) -> Result<String, ReadError> {
         match self.peek(container, path) {
             Some(text) => Ok(text.to_string()),
-            None if self.list(container, path).is_some() => Err(IS_A_DIRECTORY.into()),
-            None => Err(NO_SUCH_FILE.into()),
+            None if self.list(container, path).is_some() => Err(ReadError::IsADirectory),
+            None => Err(ReadError::NoSuchFile),
         }
     }
 
     /// Returns the names in a directory, or `None` if the path is not a directory.
-    pub fn list(&self, container: &Value, path: &str) -> Option<Vec<String>> {
+    pub fn list(&self, container: &Container, path: &str) -> Option<Vec<String>> {
         let prefix = self.resolve(container, path).key + "/";
         let directory = absolute(container, path) + "/";
         let mounts = mounts(container).map(|(point, _)| point);
@@ -69,7 +85,7 @@ impl PodFileSystem {
     /// Writes a file. The image's own directories are unknown, so the parent need not exist.
     pub fn write(
         &mut self,
-        container: &Value,
+        container: &Container,
         path: &str,
         text: &str,
         appends: bool,
@@ -90,7 +106,7 @@ impl PodFileSystem {
         Ok(())
     }
 
-    pub fn make_directory(&mut self, container: &Value, path: &str) -> Result<(), String> {
+    pub fn make_directory(&mut self, container: &Container, path: &str) -> Result<(), String> {
         let key = self.writable_key(container, path)? + "/";
         self.check_space(0)?;
         self.put(key, "");
@@ -98,14 +114,14 @@ impl PodFileSystem {
     }
 
     /// Removes a file, or a directory and its contents.
-    pub fn remove(&mut self, container: &Value, path: &str) -> Result<(), String> {
+    pub fn remove(&mut self, container: &Container, path: &str) -> Result<(), String> {
         let key = self.writable_key(container, path)?;
         self.remove_subtree(&key);
         Ok(())
     }
 
     /// Resets a container's layer to the files of its image, discarding what an earlier run wrote.
-    pub fn reset(&mut self, container: &Value, files: &[(String, String)]) {
+    pub fn reset(&mut self, container: &Container, files: &[(String, String)]) {
         let layer = layer(container);
         self.remove_subtree(&layer);
         for (path, text) in files {
@@ -153,15 +169,15 @@ impl PodFileSystem {
         }
     }
 
-    fn is_projected(&self, mount: &Value) -> bool {
-        self.projected.iter().any(|name| mount["name"] == name.as_str())
+    fn is_projected(&self, mount: &VolumeMount) -> bool {
+        self.projected.iter().any(|name| mount.name() == name.as_str())
     }
 
-    fn is_projected_sub_path(&self, mount: &Value) -> bool {
-        self.is_projected(mount) && !mount["subPath"].is_null()
+    fn is_projected_sub_path(&self, mount: &VolumeMount) -> bool {
+        self.is_projected(mount) && !mount.sub_path().is_empty()
     }
 
-    fn resolve(&self, container: &Value, path: &str) -> ResolvedPath {
+    fn resolve(&self, container: &Container, path: &str) -> ResolvedPath {
         let path = absolute(container, path);
         let contains_path = |point: &str| {
             path.strip_prefix(point).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -172,17 +188,17 @@ impl PodFileSystem {
         match nearest {
             Some((point, mount)) if !self.is_projected_sub_path(mount) => ResolvedPath {
                 key: volume_key(mount) + &path[point.len()..],
-                is_read_only: mount["readOnly"].is_true() || self.is_projected(mount),
+                is_read_only: mount.read_only() || self.is_projected(mount),
             },
             copied => ResolvedPath {
                 key: layer(container) + &path,
                 is_read_only: copied.is_some()
-                    || container["securityContext"]["readOnlyRootFilesystem"].is_true(),
+                    || container.security_context().read_only_root_filesystem() == Some(true),
             },
         }
     }
 
-    fn writable_key(&self, container: &Value, path: &str) -> Result<String, String> {
+    fn writable_key(&self, container: &Container, path: &str) -> Result<String, String> {
         let resolved = self.resolve(container, path);
         if resolved.is_read_only { Err("Read-only file system".into()) } else { Ok(resolved.key) }
     }
@@ -223,23 +239,20 @@ impl PodFileSystem {
     }
 }
 
-fn layer(container: &Value) -> String {
-    format!("container:{}", container["name"].str())
+fn layer(container: &Container) -> String {
+    format!("container:{}", container.name())
 }
 
-fn volume_key(mount: &Value) -> String {
-    format!("volume:{}{}", mount["name"].str(), normalize(mount["subPath"].str()))
+fn volume_key(mount: &VolumeMount) -> String {
+    format!("volume:{}{}", mount.name(), normalize(mount.sub_path()))
 }
 
-fn mounts(container: &Value) -> impl Iterator<Item = (String, &Value)> {
-    container["volumeMounts"]
-        .items()
-        .iter()
-        .map(|mount| (normalize(mount["mountPath"].str()), mount))
+fn mounts(container: &Container) -> impl Iterator<Item = (String, &VolumeMount)> {
+    container.volume_mounts().iter().map(|mount| (normalize(mount.mount_path()), mount))
 }
 
-fn absolute(container: &Value, path: &str) -> String {
-    let base = if path.starts_with('/') { "" } else { container["workingDir"].str() };
+fn absolute(container: &Container, path: &str) -> String {
+    let base = if path.starts_with('/') { "" } else { container.working_dir() };
     normalize(&format!("{base}/{path}"))
 }
 

@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use setpoint_api::typed::{
+    self, Container, ContainerPort, ExecAction, GRPCAction, HTTPGetAction, LifecycleHandler,
+    SleepAction, TCPSocketAction,
+};
 use setpoint_api::{Time, Value};
 use setpoint_shell::ShellOutput;
 
@@ -14,10 +18,38 @@ const MAX_OUTPUT_BYTES: usize = 1024;
 /// An error holds the kubelet's message for the failure.
 pub type HandlerResult = Result<(), String>;
 
+/// What a probe or a hook does.
+pub enum Handler<'a> {
+    Exec(&'a ExecAction),
+    Sleep(&'a SleepAction),
+    HttpGet(&'a HTTPGetAction),
+    TcpSocket(&'a TCPSocketAction),
+    Grpc(&'a GRPCAction),
+}
+
+impl Handler<'_> {
+    pub fn of_probe(probe: &typed::Probe) -> Option<Handler<'_>> {
+        let exec = probe.exec().if_set().map(Handler::Exec);
+        exec.or_else(|| probe.http_get().if_set().map(Handler::HttpGet))
+            .or_else(|| probe.tcp_socket().if_set().map(Handler::TcpSocket))
+            .or_else(|| probe.grpc().if_set().map(Handler::Grpc))
+    }
+
+    fn of_hook(hook: &LifecycleHandler) -> Option<Handler<'_>> {
+        let exec = hook.exec().if_set().map(Handler::Exec);
+        exec.or_else(|| hook.sleep().if_set().map(Handler::Sleep))
+            .or_else(|| hook.http_get().if_set().map(Handler::HttpGet))
+            .or_else(|| hook.tcp_socket().if_set().map(Handler::TcpSocket))
+    }
+}
+
+/// A request's duration and result, or `None` if it gets no response.
+type Response = Option<(Duration, HandlerResult)>;
+
 #[derive(Clone)]
 pub struct HandlerRun {
     /// A hook's handler, until the hook starts.
-    pending_hook: Option<Value>,
+    pending_hook: Option<LifecycleHandler>,
     pub process: Option<Box<ContainerProcess>>,
     output: String,
     /// The time and result with which the run ends, unless its process exits first.
@@ -26,46 +58,51 @@ pub struct HandlerRun {
 
 impl HandlerRun {
     pub fn new(
-        handler: &Value,
+        handler: Option<Handler>,
         timeout: Option<Duration>,
         config: &ContainerConfig,
         resources: &SandboxResources,
         now: Time,
     ) -> HandlerRun {
         let time_out = |message: String| timeout.map(|timeout| (now + timeout, Err(message)));
-        let mut process = None;
-        let mut end = None;
-        if let Some(command) = handler["exec"].get("command") {
-            let argv = launch::words(command);
-            let seconds = timeout.unwrap_or_default().as_secs();
-            process = Some(Box::new(ContainerProcess::new(
-                &argv,
-                ProcessKind::ProbeOrHook,
-                config,
-                resources,
-            )));
-            end = time_out(format!(
-                "command timed out: {:?} timed out after {seconds}s",
-                argv.join(" ")
-            ));
-        } else if let Some(seconds) = handler["sleep"].get("seconds") {
-            end = Some((now + Duration::from_secs(seconds.int().unsigned_abs()), Ok(())));
-        } else if let Some((protocol, target)) = ["httpGet", "tcpSocket", "grpc"]
-            .into_iter()
-            .find_map(|field| Some((field, handler.get(field)?)))
-        {
-            let (response, timeout_message) = request(protocol, target, &config.spec, resources);
-            let response =
+        let wait_for = |(response, timeout_message): (Response, String)| {
+            let in_time =
                 response.filter(|(delay, _)| timeout.is_none_or(|timeout| *delay <= timeout));
-            end = response
+            in_time
                 .map(|(delay, result)| (now + delay, result))
-                .or_else(|| time_out(timeout_message));
-        }
+                .or_else(|| time_out(timeout_message))
+        };
+        let connect = |port: &Value, request: &dyn Fn(i64) -> (Response, String)| match resolve_port(
+            port,
+            &config.spec,
+        ) {
+            Ok(port) => wait_for(request(port)),
+            Err(message) => Some((now, Err(message))),
+        };
+        let mut process = None;
+        let end = handler.and_then(|handler| match handler {
+            Handler::Exec(action) => {
+                let argv = launch::words(action.command());
+                let kind = ProcessKind::ProbeOrHook;
+                process = Some(Box::new(ContainerProcess::new(&argv, kind, config, resources)));
+                let seconds = timeout.unwrap_or_default().as_secs();
+                let command = argv.join(" ");
+                time_out(format!("command timed out: {command:?} timed out after {seconds}s"))
+            }
+            Handler::Sleep(action) => Some((now + super::seconds(action.seconds()), Ok(()))),
+            Handler::HttpGet(action) => {
+                connect(action.port(), &|port| http_get(action, port, resources))
+            }
+            Handler::TcpSocket(action) => {
+                connect(action.port(), &|port| open_socket(port, resources))
+            }
+            Handler::Grpc(action) => wait_for(check_grpc_health(action.port(), resources)),
+        });
         HandlerRun { pending_hook: None, process, output: String::new(), end }
     }
 
     /// Creates the run of a hook. It starts when it is first advanced, and has no timeout.
-    pub fn hook(handler: &Value) -> HandlerRun {
+    pub fn hook(handler: &LifecycleHandler) -> HandlerRun {
         HandlerRun {
             pending_hook: Some(handler.clone()),
             process: None,
@@ -86,7 +123,7 @@ impl HandlerRun {
         now: Time,
     ) -> Option<HandlerResult> {
         if let Some(handler) = self.pending_hook.take() {
-            *self = HandlerRun::new(&handler, None, config, resources, now);
+            *self = HandlerRun::new(Handler::of_hook(&handler), None, config, resources, now);
         }
         if let Some(process) = &mut self.process {
             let mut out = ShellOutput::default();
@@ -111,59 +148,53 @@ impl HandlerRun {
     }
 }
 
-/// Returns the request's duration and result, if it gets a response, and the message for a timeout.
-fn request(
-    protocol: &str,
-    target: &Value,
-    container: &Value,
-    resources: &SandboxResources,
-) -> (Option<(Duration, HandlerResult)>, String) {
-    let immediately = |result| Some((Duration::ZERO, result));
-    let named = &container["ports"].find("name", target["port"].str())["containerPort"];
-    let Some(port) = target["port"].as_int().or(named.as_int()) else {
-        let message = format!("strconv.Atoi: parsing {:?}: invalid syntax", target["port"].str());
-        return (immediately(Err(message)), String::new());
+/// Looks up a named port among the container's own.
+fn resolve_port(port: &Value, container: &Container) -> Result<i64, String> {
+    let by_name = || container.ports().iter().find(|declared| *port == declared.name());
+    let number = port.as_int().or_else(|| by_name().map(ContainerPort::container_port));
+    number.ok_or_else(|| format!("strconv.Atoi: parsing {:?}: invalid syntax", port.str()))
+}
+
+fn immediately(result: HandlerResult) -> Response {
+    Some((Duration::ZERO, result))
+}
+
+fn refusal(port: i64, resources: &SandboxResources) -> String {
+    format!("dial tcp {}:{port}: connect: connection refused", resources.ip)
+}
+
+/// Like the next two functions, returns the response and the message for a timeout.
+fn open_socket(port: i64, resources: &SandboxResources) -> (Response, String) {
+    let result = resources.accept(port).map(drop).map_err(|_| refusal(port, resources));
+    (immediately(result), String::new())
+}
+
+fn check_grpc_health(port: i64, resources: &SandboxResources) -> (Response, String) {
+    let response = match resources.call(port) {
+        Ok(()) => immediately(Ok(())),
+        Err(RequestFailure::AppBroken) => {
+            immediately(Err(r#"service unhealthy (responded with "NOT_SERVING")"#.into()))
+        }
+        Err(_) => None,
     };
     let address = format!("{}:{port}", resources.ip);
-    let refused = format!("dial tcp {address}: connect: connection refused");
-    match protocol {
-        "tcpSocket" => {
-            (immediately(resources.accept(port).map(drop).map_err(|_| refused)), String::new())
+    (response, format!("timeout: failed to connect service {address:?}: context deadline exceeded"))
+}
+
+fn http_get(action: &HTTPGetAction, port: i64, resources: &SandboxResources) -> (Response, String) {
+    let path = format!("/{}", action.path().trim_start_matches('/'));
+    let scheme = action.scheme().to_ascii_lowercase();
+    let get = format!("Get \"{scheme}://{}:{port}{path}\"", resources.ip);
+    let response = match resources.get(port, &path) {
+        Ok(page) if page.status < 400 => Some((page.delay, Ok(()))),
+        Ok(page) => {
+            let message = format!("HTTP probe failed with statuscode: {}", page.status);
+            Some((page.delay, Err(message)))
         }
-        "grpc" => {
-            let response = match resources.call(port) {
-                Ok(()) => immediately(Ok(())),
-                Err(RequestFailure::AppBroken) => {
-                    immediately(Err(r#"service unhealthy (responded with "NOT_SERVING")"#.into()))
-                }
-                Err(_) => None,
-            };
-            (
-                response,
-                format!(
-                    "timeout: failed to connect service {address:?}: context deadline exceeded"
-                ),
-            )
-        }
-        _ => {
-            let path = format!("/{}", target["path"].str().trim_start_matches('/'));
-            let get = format!(
-                "Get \"{}://{address}{path}\"",
-                target["scheme"].str().to_ascii_lowercase()
-            );
-            let response = match resources.get(port, &path) {
-                Ok(page) if page.status < 400 => Some((page.delay, Ok(()))),
-                Ok(page) => Some((
-                    page.delay,
-                    Err(format!("HTTP probe failed with statuscode: {}", page.status)),
-                )),
-                Err(RequestFailure::AppHung) => None,
-                Err(RequestFailure::NotHttp) => immediately(Err(format!("{get}: EOF"))),
-                Err(_) => immediately(Err(format!("{get}: {refused}"))),
-            };
-            let timeout_message =
-                "context deadline exceeded (Client.Timeout exceeded while awaiting headers)";
-            (response, format!("{get}: {timeout_message}"))
-        }
-    }
+        Err(RequestFailure::AppHung) => None,
+        Err(RequestFailure::NotHttp) => immediately(Err(format!("{get}: EOF"))),
+        Err(_) => immediately(Err(format!("{get}: {}", refusal(port, resources)))),
+    };
+    let timeout = "context deadline exceeded (Client.Timeout exceeded while awaiting headers)";
+    (response, format!("{get}: {timeout}"))
 }

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use setpoint_api::typed::{Container, PullPolicy};
 use setpoint_api::{Object, Value};
 
 use super::app::Health;
 use super::container::ContainerExit;
 use super::container_run::OOM_KILLED;
+use super::messages::{DEADLINE_EXCEEDED_MESSAGE, full_name, invalid_image, pull_error};
 use super::probe::{Probe, ProbeFailure};
-use super::status::{DEADLINE_EXCEEDED_MESSAGE, full_name, invalid_image, pull_error};
+use super::volumes::MountFailure;
 use crate::apiserver::Event;
 use crate::runtime::HandlerContext;
 use crate::words::counted;
@@ -16,7 +18,7 @@ use crate::words::counted;
 /// Something that happened to a pod or one of its containers. A variant with `is_repeat` set
 /// increments the Event's count, but is not journaled again.
 pub enum PodLifecycleEvent {
-    MountFailed { messages: Vec<String>, is_repeat: bool },
+    MountFailed { failures: Vec<MountFailure>, is_repeat: bool },
     VolumesRefreshed,
     NetworkUp,
     InvalidImage,
@@ -52,23 +54,29 @@ impl PodLifecycleEvent {
         )
     }
 
-    /// `container` is the container's spec, or null if the event concerns the whole pod.
-    pub fn report(&self, container: &Value, pod: &Object, handler: &mut HandlerContext) {
+    /// `container` is the container's spec, or `None` if the event concerns the whole pod.
+    pub fn report(
+        &self,
+        container: Option<&Container>,
+        pod: &Object,
+        handler: &mut HandlerContext,
+    ) {
+        let container = container.unwrap_or(Container::of(&Value::Null));
         if let Some(text) = self.journal_text(container, pod) {
             handler.record(pod.key(), text);
         }
         self.events(container, pod).into_iter().for_each(|event| handler.emit(event));
     }
 
-    fn journal_text(&self, container: &Value, pod: &Object) -> Option<String> {
+    fn journal_text(&self, container: &Container, pod: &Object) -> Option<String> {
         let subject = match super::resources::container_specs(pod).count() {
             1 => format!("the container of `{}`", pod.name()),
-            _ => format!("container `{}` of `{}`", container["name"].str(), pod.name()),
+            _ => format!("container `{}` of `{}`", container.name(), pod.name()),
         };
         let times = |failures: &u32| counted(*failures, "time");
         Some(match self {
-            PodLifecycleEvent::MountFailed { is_repeat: false, messages } => {
-                let reason = messages.first()?.rsplit(": ").next()?;
+            PodLifecycleEvent::MountFailed { is_repeat: false, failures } => {
+                let reason = failures.first()?.cause();
                 format!("could not mount the volumes of `{}`: {reason}", pod.name())
             }
             PodLifecycleEvent::VolumesRefreshed => {
@@ -131,9 +139,9 @@ impl PodLifecycleEvent {
         })
     }
 
-    fn events<'a>(&self, container: &Value, pod: &'a Object) -> Vec<Event<'a>> {
-        let name = container["name"].str();
-        let image = container["image"].str();
+    fn events<'a>(&self, container: &Container, pod: &'a Object) -> Vec<Event<'a>> {
+        let name = container.name();
+        let image = container.image();
         let normal = |reason, message| Event::normal(pod, reason, message);
         let warning = |reason, message| Event::warning(pod, reason, message);
         let error = |message: &str| warning("Failed", format!("Error: {message}"));
@@ -143,8 +151,8 @@ impl PodLifecycleEvent {
         let pulling = || normal("Pulling", format!("Pulling image {image:?}"));
         let created = || normal("Created", format!("Created container: {name}"));
         let after_pull = |more: Vec<Event<'a>>| {
-            let pull = match container["imagePullPolicy"].str() {
-                "Always" => vec![
+            let pull = match container.image_pull_policy() {
+                PullPolicy::Always => vec![
                     pulling(),
                     normal("Pulled", format!("Successfully pulled image {image:?}")),
                 ],
@@ -156,8 +164,8 @@ impl PodLifecycleEvent {
             pull.into_iter().chain(more).collect()
         };
         match self {
-            PodLifecycleEvent::MountFailed { messages, .. } => {
-                messages.iter().map(|message| warning("FailedMount", message.clone())).collect()
+            PodLifecycleEvent::MountFailed { failures, .. } => {
+                failures.iter().map(|failure| warning("FailedMount", failure.to_string())).collect()
             }
             PodLifecycleEvent::InvalidImage => {
                 vec![warning("InspectFailed", invalid_image(image)), error("InvalidImageName")]

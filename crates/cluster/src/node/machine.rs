@@ -1,24 +1,50 @@
 //! A node's machine: its name, addresses and capacity, and the Node object that describes it.
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Object, Text, Time, Value, list, map};
+use setpoint_api::typed::{
+    ConditionStatus, Node, NodeAddress, NodeCondition, NodeManifest, NodeSpec, NodeStatus,
+    NodeSystemInfo, ObjectMeta, ResourceList, Taint, TaintEffect, View,
+};
+use setpoint_api::{Object, Text, Time, Value, build, map};
 
 use crate::conditions;
 
 pub const KUBERNETES_VERSION: &str = "v1.34.3";
 const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
 
-/// The type, status, reason and message of each condition. No node is ever under pressure.
-const CONDITIONS: [[&str; 4]; 4] = [
-    [
-        "MemoryPressure",
-        "False",
-        "KubeletHasSufficientMemory",
-        "kubelet has sufficient memory available",
-    ],
-    ["DiskPressure", "False", "KubeletHasNoDiskPressure", "kubelet has no disk pressure"],
-    ["PIDPressure", "False", "KubeletHasSufficientPID", "kubelet has sufficient PID available"],
-    ["Ready", "True", "KubeletReady", "kubelet is posting ready status"],
+struct ReportedCondition {
+    condition_type: &'static str,
+    status: ConditionStatus,
+    reason: &'static str,
+    message: &'static str,
+}
+
+/// No node is ever under pressure.
+const CONDITIONS: [ReportedCondition; 4] = [
+    ReportedCondition {
+        condition_type: "MemoryPressure",
+        status: ConditionStatus::False,
+        reason: "KubeletHasSufficientMemory",
+        message: "kubelet has sufficient memory available",
+    },
+    ReportedCondition {
+        condition_type: "DiskPressure",
+        status: ConditionStatus::False,
+        reason: "KubeletHasNoDiskPressure",
+        message: "kubelet has no disk pressure",
+    },
+    ReportedCondition {
+        condition_type: "PIDPressure",
+        status: ConditionStatus::False,
+        reason: "KubeletHasSufficientPID",
+        message: "kubelet has sufficient PID available",
+    },
+    ReportedCondition {
+        condition_type: "Ready",
+        status: ConditionStatus::True,
+        reason: "KubeletReady",
+        message: "kubelet is posting ready status",
+    },
 ];
 
 #[derive(Clone)]
@@ -51,8 +77,9 @@ impl Machine {
         ip.strip_prefix("10.244.")?.split_once('.')?.0.parse().ok()
     }
 
-    pub(super) fn capacity() -> Value {
-        map! { "cpu" => Machine::CORES.to_string(), "memory" => "8Gi", "pods" => "110" }
+    pub(super) fn capacity() -> ResourceList {
+        let cores = Machine::CORES.to_string();
+        ResourceList::from_value(map! { "cpu" => cores, "memory" => "8Gi", "pods" => "110" })
     }
 
     pub fn address(&self) -> String {
@@ -72,36 +99,49 @@ impl Machine {
         let name = &self.name;
         let mut labels = map! { "kubernetes.io/arch" => "amd64", "kubernetes.io/hostname" => name, "kubernetes.io/os" => "linux" };
         let mut spec =
-            map! { "podCIDR" => self.pod_network(), "podCIDRs" => list![self.pod_network()] };
+            build!(NodeSpec { pod_cidr: self.pod_network(), pod_cidrs: [self.pod_network()] });
         if name == Machine::CONTROL_PLANE {
             labels.set(CONTROL_PLANE_ROLE, "");
-            spec.set(
-                "taints",
-                list![map! { "key" => CONTROL_PLANE_ROLE, "effect" => "NoSchedule" }],
-            );
+            spec.set_taints([build!(Taint {
+                key: CONTROL_PLANE_ROLE,
+                effect: TaintEffect::NoSchedule,
+            })]);
         }
-        map! { "apiVersion" => "v1", "kind" => NODE, "metadata" => map! { "name" => name, "labels" => labels }, "spec" => spec }
+        let metadata = build!(ObjectMeta { name, labels });
+        build!(NodeManifest { api_version: "v1", kind: NODE, metadata, spec }).into()
     }
 
     /// Returns the Node status that the kubelet reports. Unchanged conditions of `node` keep their
     /// transition times.
-    pub fn status(&self, node: Option<&Object>, now: Time) -> Value {
-        let conditions = CONDITIONS.map(|[name, status, reason, message]| {
-            let existing = node.map_or(&Value::Null, |node| node.condition(name));
-            map! { "type" => name, "status" => status, "reason" => reason, "message" => message }
-                .with("lastTransitionTime", conditions::transition_time(existing, status, now))
-                .with("lastHeartbeatTime", now)
+    pub fn status(&self, node: Option<&Object>, now: Time) -> NodeStatus {
+        let previous = node.map_or(NodeStatus::of(&Value::Null), |node| Node::of(node).status());
+        let conditions =
+            CONDITIONS.map(|ReportedCondition { condition_type, status, reason, message }| {
+                let condition = build!(NodeCondition {
+                    type_: condition_type,
+                    status,
+                    reason,
+                    message,
+                    last_heartbeat_time: now,
+                });
+                conditions::stamped(condition, previous.condition(condition_type), now)
+            });
+        let addresses = [
+            build!(NodeAddress { type_: "InternalIP", address: self.address() }),
+            build!(NodeAddress { type_: "Hostname", address: &self.name }),
+        ];
+        let node_info = build!(NodeSystemInfo {
+            kubelet_version: KUBERNETES_VERSION,
+            operating_system: "linux",
+            architecture: "amd64",
         });
-        map! {
-            "capacity" => Machine::capacity(),
-            "allocatable" => Machine::capacity(),
-            "conditions" => Vec::from(conditions),
-            "addresses" => list![
-                map! { "type" => "InternalIP", "address" => self.address() },
-                map! { "type" => "Hostname", "address" => &self.name },
-            ],
-            "nodeInfo" => map! { "kubeletVersion" => KUBERNETES_VERSION, "operatingSystem" => "linux", "architecture" => "amd64" },
-        }
+        build!(NodeStatus {
+            capacity: Machine::capacity(),
+            allocatable: Machine::capacity(),
+            conditions,
+            addresses,
+            node_info,
+        })
     }
 }
 

@@ -13,6 +13,7 @@ mod handler_run;
 mod lifecycle_event;
 mod log;
 mod machine;
+mod messages;
 mod notices;
 mod probe;
 mod resources;
@@ -25,6 +26,8 @@ mod streaming;
 mod usage;
 pub mod volumes;
 
+use std::time::Duration;
+
 pub use app::Health;
 pub use container::{BACKOFF_RESET, back_off};
 pub use container_run::KILLED;
@@ -36,3 +39,8 @@ pub use probe::{Probe, ProbeFailure};
 pub use resources::SandboxResources;
 pub use sandbox::{PodLifecycleEvents, Sandbox};
 pub use storage::VolumeStorage;
+
+/// Converts a field such as `periodSeconds`.
+fn seconds(count: i64) -> Duration {
+    Duration::from_secs(count.unsigned_abs())
+}

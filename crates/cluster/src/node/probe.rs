@@ -6,10 +6,12 @@
 use std::fmt;
 use std::time::Duration;
 
-use setpoint_api::{Time, Value};
+use setpoint_api::Time;
+use setpoint_api::typed::{self, Container};
 
-use super::handler_run::{HandlerResult, HandlerRun};
+use super::handler_run::{Handler, HandlerResult, HandlerRun};
 use super::resources::SandboxResources;
+use super::seconds;
 use super::shell::ContainerConfig;
 
 /// Kubernetes' Event spam filter drops most of a long run of failures. So after this many, a probe
@@ -40,7 +42,7 @@ pub struct Prober {
     /// The probe's state. It is `None` until a startup probe has reached a threshold.
     pub is_passing: Option<bool>,
     pub attempt: Option<HandlerRun>,
-    spec: Value,
+    spec: typed::Probe,
     /// Attempts are due at whole periods after this time.
     container_started_at: Time,
     /// The earliest time at which another attempt may begin.
@@ -64,8 +66,12 @@ pub struct ProbeOutcome {
 impl Probe {
     pub const ALL: [Probe; 3] = [Probe::Startup, Probe::Liveness, Probe::Readiness];
 
-    pub(super) fn of(self, container: &Value) -> &Value {
-        &container[format!("{self}Probe").as_str()]
+    pub(super) fn of(self, container: &Container) -> &typed::Probe {
+        match self {
+            Probe::Startup => container.startup_probe(),
+            Probe::Liveness => container.liveness_probe(),
+            Probe::Readiness => container.readiness_probe(),
+        }
     }
 }
 
@@ -78,10 +84,10 @@ impl fmt::Display for Probe {
 impl Prober {
     /// Returns `None` if the container has no such probe. The first attempt may be as early as
     /// `now`.
-    pub fn new(probe: Probe, container: &Value, origin: Time, now: Time) -> Option<Prober> {
-        let spec = Some(probe.of(container).clone()).filter(|spec| !spec.is_null())?;
+    pub fn new(probe: Probe, container: &Container, origin: Time, now: Time) -> Option<Prober> {
+        let spec = probe.of(container).if_set()?.clone();
         let passes = (probe != Probe::Startup).then_some(probe == Probe::Liveness);
-        let earliest = origin + seconds(&spec["initialDelaySeconds"]);
+        let earliest = origin + seconds(spec.initial_delay_seconds());
         let mut prober = Prober {
             probe,
             is_passing: passes,
@@ -100,7 +106,7 @@ impl Prober {
     }
 
     pub fn grace_period(&self) -> Option<Duration> {
-        self.spec.get("terminationGracePeriodSeconds").map(seconds)
+        self.spec.termination_grace_period_seconds().map(seconds)
     }
 
     pub fn next_change_at(&self) -> Option<Time> {
@@ -118,8 +124,9 @@ impl Prober {
                 self.next_tick = self.next_tick.into_iter().chain([self.tick_from(now)]).min();
             }
             self.next_tick.take_if(|at| *at <= now)?;
-            let timeout = seconds(&self.spec["timeoutSeconds"]).max(Duration::from_secs(1));
-            self.attempt = Some(HandlerRun::new(&self.spec, Some(timeout), config, resources, now));
+            let timeout = seconds(self.spec.timeout_seconds()).max(Duration::from_secs(1));
+            let handler = Handler::of_probe(&self.spec);
+            self.attempt = Some(HandlerRun::new(handler, Some(timeout), config, resources, now));
             self.seen_revision = resources.revision();
             self.not_before = now + Duration::from_millis(1);
         }
@@ -134,7 +141,7 @@ impl Prober {
         let streak = if self.streak.0 == passed { self.streak.1.saturating_add(1) } else { 1 };
         self.streak = (passed, streak);
         let threshold =
-            self.spec[if passed { "successThreshold" } else { "failureThreshold" }].int();
+            if passed { self.spec.success_threshold() } else { self.spec.failure_threshold() };
         let crossed_threshold = self.is_passing != Some(passed) && i64::from(streak) >= threshold;
         if crossed_threshold {
             self.is_passing = Some(passed);
@@ -151,15 +158,11 @@ impl Prober {
     }
 
     fn tick_from(&self, time: Time) -> Time {
-        let period = seconds(&self.spec["periodSeconds"]).as_millis().max(1000);
+        let period = seconds(self.spec.period_seconds()).as_millis().max(1000);
         let since_origin = (time.max(self.not_before) - self.container_started_at)
             .as_millis()
             .next_multiple_of(period);
         self.container_started_at
             + Duration::from_millis(since_origin.try_into().unwrap_or(u64::MAX))
     }
-}
-
-pub fn seconds(field: &Value) -> Duration {
-    Duration::from_secs(field.int().unsigned_abs())
 }

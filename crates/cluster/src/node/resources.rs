@@ -1,5 +1,6 @@
 //! The resources that the containers of a pod share: an IP address, ports, files and logs.
 
+use setpoint_api::typed::{Container, Pod, PodManifest};
 use setpoint_api::{Object, Text, Time, Value};
 use setpoint_shell::ShellOutput;
 
@@ -13,7 +14,7 @@ use crate::rng::KeyedRng;
 #[derive(Clone)]
 pub struct SandboxResources {
     /// The latest version of the pod that the kubelet has seen.
-    pub pod: Object,
+    pub pod: Pod,
     pub ip: Text,
     pub host_ip: Text,
     pub rng: KeyedRng,
@@ -31,7 +32,7 @@ impl SandboxResources {
     pub fn new(pod: &Object, ip: Text, host_ip: Text, rng: KeyedRng) -> SandboxResources {
         let count = container_specs(pod).count();
         SandboxResources {
-            pod: pod.clone(),
+            pod: Pod::new(pod.clone()),
             ip,
             host_ip,
             rng,
@@ -51,7 +52,7 @@ impl SandboxResources {
     }
 
     pub fn hostname(&self) -> &str {
-        self.pod["spec"]["hostname"].as_str().unwrap_or(self.pod.name())
+        Some(self.pod.spec().hostname()).filter(|name| !name.is_empty()).unwrap_or(self.pod.name())
     }
 
     pub fn apps(&self) -> impl Iterator<Item = &App> {
@@ -122,6 +123,7 @@ impl SandboxResources {
 }
 
 /// Returns the specs of a pod's containers, in the order in which they start.
-pub fn container_specs(pod: &Value) -> impl Iterator<Item = &Value> {
-    pod["spec"]["initContainers"].items().iter().chain(pod["spec"]["containers"].items())
+pub fn container_specs(pod: &Value) -> impl Iterator<Item = &Container> {
+    let spec = PodManifest::of(pod).spec();
+    spec.init_containers().iter().chain(spec.containers())
 }

@@ -3,14 +3,16 @@
 
 use std::time::Duration;
 
+use setpoint_api::typed::{Pod, PodPhase};
 use setpoint_api::{Object, Text, Time, pod};
 
 use super::app::{App, Health};
-use super::container::{Container, ContainerContext, ContainerRole, ContainerState};
+use super::container::{ContainerContext, ContainerRole, ContainerState, RuntimeContainer};
 use super::container_run::{exit_status, grace_period};
 use super::lifecycle_event::PodLifecycleEvent;
-use super::probe::{ProbeFailure, seconds};
+use super::probe::ProbeFailure;
 use super::resources::{SandboxResources, container_specs};
+use super::seconds;
 use super::setup::SandboxSetup;
 use crate::network::{HttpResponse, RequestFailure};
 use crate::resources::Resources;
@@ -28,7 +30,7 @@ pub struct Sandbox {
     pub(crate) requests: Resources,
     pub(super) setup: SandboxSetup,
     /// The containers, in the order in which they start.
-    pub(crate) containers: Vec<Container>,
+    pub(crate) containers: Vec<RuntimeContainer>,
     /// The reason and message, if the kubelet rejected the pod at admission.
     pub(super) rejection: Option<(Text, Text)>,
     pub(super) is_deadline_exceeded: bool,
@@ -112,7 +114,7 @@ impl Sandbox {
     /// Whether a one-off change is scheduled: the end of a start-up, an exit such as an OOM kill, a
     /// deadline, or the end of a script's sleep that is longer than `routine`.
     pub fn has_pending_change(&self, routine: Duration) -> bool {
-        let mut instances = self.containers.iter().filter_map(Container::instance);
+        let mut instances = self.containers.iter().filter_map(RuntimeContainer::instance);
         instances.any(|instance| instance.has_pending_change(routine))
             || self.resources.apps().any(|app| app.next_change_at().is_some())
             || self.deadline().is_some()
@@ -121,11 +123,11 @@ impl Sandbox {
     /// Whether one of the pod's scripts is in a loop that may make progress, rather than only
     /// waiting.
     pub fn is_counting(&self) -> bool {
-        let mut instances = self.containers.iter().filter_map(Container::instance);
+        let mut instances = self.containers.iter().filter_map(RuntimeContainer::instance);
         !self.is_idle() && instances.any(|instance| instance.is_counting())
     }
 
-    pub(crate) fn pod(&self) -> &Object {
+    pub(crate) fn pod(&self) -> &Pod {
         &self.resources.pod
     }
 
@@ -152,7 +154,7 @@ impl Sandbox {
     }
 
     fn refine_failure(&self, failure: RequestFailure) -> RequestFailure {
-        let is_down = |container: &Container| {
+        let is_down = |container: &RuntimeContainer| {
             container.role == ContainerRole::Regular && container.instance().is_none()
         };
         match failure {
@@ -166,8 +168,8 @@ impl Sandbox {
 
 impl Sandbox {
     pub(crate) fn new(resources: SandboxResources, now: Time) -> Sandbox {
-        let inits = resources.pod["spec"]["initContainers"].items().len();
-        let container = |(index, spec)| Container::new(index, spec, index < inits);
+        let inits = resources.pod.spec().init_containers().len();
+        let container = |(index, spec)| RuntimeContainer::new(index, spec, index < inits);
         Sandbox {
             admitted_at: now,
             requests: Resources::requested_by(&resources.pod),
@@ -190,10 +192,10 @@ impl Sandbox {
     }
 
     pub(crate) fn is_finished(&self) -> bool {
-        self.containers.iter().all(Container::is_finished)
+        self.containers.iter().all(RuntimeContainer::is_finished)
     }
 
-    pub(super) fn is_ready(&self, container: &Container) -> bool {
+    pub(super) fn is_ready(&self, container: &RuntimeContainer) -> bool {
         match container.role {
             ContainerRole::Init => container.has_succeeded(),
             _ => {
@@ -203,36 +205,38 @@ impl Sandbox {
         }
     }
 
-    pub(super) fn regular_containers(&self) -> impl Iterator<Item = &Container> {
+    pub(super) fn regular_containers(&self) -> impl Iterator<Item = &RuntimeContainer> {
         self.containers.iter().filter(|container| container.role == ContainerRole::Regular)
     }
 
-    pub(super) fn phase(&self) -> &'static str {
-        let has_run = |container: &Container| {
+    pub(super) fn phase(&self) -> PodPhase {
+        let has_run = |container: &RuntimeContainer| {
             container.starts
                 > u32::from(
                     container.instance().is_some_and(|instance| instance.is_in_post_start()),
                 )
         };
         match self.is_finished() {
-            false if self.regular_containers().all(has_run) => "Running",
-            false => "Pending",
-            true if self.rejection.is_some() || self.is_deadline_exceeded => "Failed",
-            true if self.regular_containers().all(Container::has_succeeded) => "Succeeded",
-            true => "Failed",
+            false if self.regular_containers().all(has_run) => PodPhase::Running,
+            false => PodPhase::Pending,
+            true if self.rejection.is_some() || self.is_deadline_exceeded => PodPhase::Failed,
+            true if self.regular_containers().all(RuntimeContainer::has_succeeded) => {
+                PodPhase::Succeeded
+            }
+            true => PodPhase::Failed,
         }
     }
 
     /// Applies a new version of the Pod object.
     pub(crate) fn update(&mut self, pod: &Object, now: Time) -> PodLifecycleEvents {
+        let pod = Pod::of(pod);
         let old = std::mem::replace(&mut self.resources.pod, pod.clone());
-        let has_downward_api =
-            pod["spec"]["volumes"].items().iter().any(|volume| !volume["downwardAPI"].is_null());
-        if has_downward_api
-            && old["metadata"].clone().with("resourceVersion", pod.resource_version())
-                != pod["metadata"]
-        {
-            self.refresh_volumes(now);
+        if pod.spec().volumes().iter().any(|volume| !volume.downward_api().is_null()) {
+            let mut old_metadata = old.metadata().clone();
+            old_metadata.set_resource_version(pod.resource_version());
+            if old_metadata != *pod.metadata() {
+                self.refresh_volumes(now);
+            }
         }
         if pod.is_deleting() || pod::is_finished(pod) || self.is_orphaned {
             self.terminating_since.get_or_insert(now);
@@ -240,7 +244,7 @@ impl Sandbox {
         }
         let mut events = Vec::new();
         for (container, spec) in self.containers.iter_mut().zip(container_specs(pod)) {
-            if container.spec["image"] != spec["image"]
+            if container.spec.image() != spec.image()
                 && container.replace_image(spec, &self.resources, now)
             {
                 events.push((Some(container.index), PodLifecycleEvent::ImageChanged));
@@ -260,7 +264,7 @@ impl Sandbox {
         let first =
             self.containers.iter_mut().find(|container| container.role == ContainerRole::Regular);
         first
-            .and_then(Container::instance_mut)
+            .and_then(RuntimeContainer::instance_mut)
             .map(|instance| instance.schedule_exit(now, exit_status(1)))
             .is_some()
     }
@@ -294,7 +298,7 @@ impl Sandbox {
     }
 
     fn deadline(&self) -> Option<Time> {
-        let allowed = self.pod()["spec"].get("activeDeadlineSeconds").map(seconds);
+        let allowed = self.pod().spec().active_deadline_seconds().map(seconds);
         allowed
             .filter(|_| self.terminating_since.is_none())
             .map(|allowed| self.admitted_at + allowed)
@@ -330,13 +334,13 @@ impl Sandbox {
 
     /// Starts the next containers in order, or stops them if the pod is terminating.
     fn sync_containers(&mut self, now: Time, events: &mut PodLifecycleEvents) {
-        let has_failed = |container: &Container| {
+        let has_failed = |container: &RuntimeContainer| {
             container.role == ContainerRole::Init
                 && container.is_finished()
                 && !container.has_succeeded()
         };
         if self.containers.iter().any(has_failed)
-            || self.regular_containers().all(Container::is_finished)
+            || self.regular_containers().all(RuntimeContainer::is_finished)
         {
             self.terminating_since.get_or_insert(now);
         }
@@ -352,13 +356,14 @@ impl Sandbox {
                 events,
             );
         }
-        let is_queued = |container: &Container| matches!(container.state, ContainerState::Queued);
+        let is_queued =
+            |container: &RuntimeContainer| matches!(container.state, ContainerState::Queued);
         let Some(next) =
             self.containers.iter().position(is_queued).filter(|_| self.setup.is_done())
         else {
             return;
         };
-        if self.containers[..next].last().is_none_or(Container::unblocks_next) {
+        if self.containers[..next].last().is_none_or(RuntimeContainer::unblocks_next) {
             self.is_initialized |= self.containers[next].role == ContainerRole::Regular;
             let count = if self.is_initialized { usize::MAX } else { 1 };
             self.containers
@@ -371,7 +376,7 @@ impl Sandbox {
 
     /// Stops the containers. Sidecars stop after the others, in the reverse of their start order.
     fn stop_containers(&mut self, grace: Duration, now: Time, events: &mut PodLifecycleEvents) {
-        self.containers.iter_mut().for_each(Container::cancel_start);
+        self.containers.iter_mut().for_each(RuntimeContainer::cancel_start);
         let mut is_later_running = false;
         for container in self.containers.iter_mut().rev() {
             let index = container.index;

@@ -8,12 +8,13 @@ use super::lifecycle_event::PodLifecycleEvent;
 use super::resources::SandboxResources;
 use super::storage::AttachedVolume;
 use super::volumes;
+use crate::backoff::Backoff;
 use crate::store::Store;
 
 const NETWORK_TIME_MS: u64 = 300;
 const NETWORK_JITTER_MS: u64 = 300;
-const INITIAL_MOUNT_BACKOFF: Duration = Duration::from_millis(500);
-const MAX_MOUNT_BACKOFF: Duration = Duration::from_secs(122);
+const MOUNT_BACKOFF: Backoff =
+    Backoff { initial: Duration::from_millis(500), max: Duration::from_secs(122) };
 
 #[derive(Clone, Copy)]
 pub enum SandboxSetup {
@@ -55,9 +56,9 @@ impl SandboxSetup {
         if let SandboxSetup::Networking { .. } = before {
             return Some(PodLifecycleEvent::NetworkUp);
         }
-        let messages = volumes::mount(resources, cache);
+        let errors = volumes::mount(resources, cache);
         match before {
-            SandboxSetup::Mounting { .. } if messages.is_empty() => {
+            SandboxSetup::Mounting { .. } if errors.is_empty() => {
                 resources.attachments = AttachedVolume::all_of(&resources.pod, cache);
                 let jitter =
                     resources.rng.word("network").key(resources.pod.key()).below(NETWORK_JITTER_MS);
@@ -67,15 +68,14 @@ impl SandboxSetup {
                 None
             }
             SandboxSetup::Mounting { failures, .. } => {
-                let wait = INITIAL_MOUNT_BACKOFF.saturating_mul(2_u32.saturating_pow(failures));
                 *self = SandboxSetup::Mounting {
-                    at: now + wait.min(MAX_MOUNT_BACKOFF),
+                    at: now + MOUNT_BACKOFF.delay(failures),
                     failures: failures + 1,
                 };
-                Some(PodLifecycleEvent::MountFailed { messages, is_repeat: failures > 0 })
+                Some(PodLifecycleEvent::MountFailed { failures: errors, is_repeat: failures > 0 })
             }
-            _ if messages.is_empty() => Some(PodLifecycleEvent::VolumesRefreshed),
-            _ => Some(PodLifecycleEvent::MountFailed { messages, is_repeat: false }),
+            _ if errors.is_empty() => Some(PodLifecycleEvent::VolumesRefreshed),
+            _ => Some(PodLifecycleEvent::MountFailed { failures: errors, is_repeat: false }),
         }
     }
 }

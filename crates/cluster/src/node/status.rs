@@ -1,61 +1,99 @@
 //! Generates a pod's status from its sandbox. Models `generateAPIPodStatus`.
 
-use setpoint_api::{Object, Text, Time, Value, duration, list, map, pod};
+use setpoint_api::typed::{
+    self, ConditionStatus, ContainerStateRunning, ContainerStateTerminated, ContainerStateWaiting,
+    ContainerStatus, HostIP, List, Pod, PodCondition, PodIP, PodPhase, PodReadinessGate, PodStatus,
+};
+use setpoint_api::{Time, build, duration, pod};
 
 use super::Sandbox;
 use super::container::{
-    Container, ContainerExit, ContainerRole, ContainerState, START_ERROR, start_error,
+    ContainerExit, ContainerRole, ContainerState, RuntimeContainer, START_ERROR,
 };
 use super::container_run::KILLED;
-use super::shell::launch;
-use crate::conditions;
+use super::messages::{
+    DEADLINE_EXCEEDED_MESSAGE, full_name, invalid_image, pull_error, start_error,
+};
 
-pub const DEADLINE_EXCEEDED_MESSAGE: &str =
-    "Pod was active on the node longer than the specified deadline";
+/// Why a container is waiting. Each name is the `reason` in the container's status.
+#[derive(Clone, Copy)]
+pub enum WaitingReason {
+    ContainerCreating,
+    PodInitializing,
+    InvalidImageName,
+    ErrImagePull,
+    ImagePullBackOff,
+    CreateContainerConfigError,
+    CrashLoopBackOff,
+}
+
+impl WaitingReason {
+    pub fn of(sandbox: &Sandbox, container: &RuntimeContainer) -> WaitingReason {
+        match container.state {
+            ContainerState::InvalidImage => Self::InvalidImageName,
+            ContainerState::PullFailed { .. } => Self::ErrImagePull,
+            ContainerState::PullBackOff { .. } => Self::ImagePullBackOff,
+            ContainerState::ConfigError { .. } => Self::CreateContainerConfigError,
+            ContainerState::BackOff { .. } => Self::CrashLoopBackOff,
+            _ if sandbox.pod().spec().init_containers().is_empty() => Self::ContainerCreating,
+            _ => Self::PodInitializing,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::ContainerCreating => "ContainerCreating",
+            Self::PodInitializing => "PodInitializing",
+            Self::InvalidImageName => "InvalidImageName",
+            Self::ErrImagePull => "ErrImagePull",
+            Self::ImagePullBackOff => "ImagePullBackOff",
+            Self::CreateContainerConfigError => "CreateContainerConfigError",
+            Self::CrashLoopBackOff => "CrashLoopBackOff",
+        }
+    }
+}
 
 /// Returns `pod`'s status, brought up to date. Conditions that have not changed keep their times.
-pub fn generate(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
+pub fn generate(sandbox: &Sandbox, pod: &Pod, now: Time) -> PodStatus {
+    let mut status = pod.status().clone();
     // A terminal phase is final, whoever set it.
-    let phase = if pod::is_finished(pod) { pod::phase(pod) } else { sandbox.phase() };
-    let status = pod["status"].clone().with("phase", phase).with("startTime", sandbox.admitted_at);
-    if let Some((reason, message)) = &sandbox.rejection {
-        return status.with("reason", reason).with("message", message);
+    if !pod::is_finished(pod) {
+        status.set_phase(sandbox.phase());
     }
-    let status = match sandbox.is_deadline_exceeded {
-        true => {
-            status.with("reason", "DeadlineExceeded").with("message", DEADLINE_EXCEEDED_MESSAGE)
-        }
-        false => status,
-    };
-    let ip = sandbox.setup.is_done().then_some(sandbox.ip());
+    status.set_start_time(sandbox.admitted_at);
+    if let Some((reason, message)) = &sandbox.rejection {
+        status.set_reason(reason);
+        status.set_message(message);
+        return status;
+    }
+    if sandbox.is_deadline_exceeded {
+        status.set_reason("DeadlineExceeded");
+        status.set_message(DEADLINE_EXCEEDED_MESSAGE);
+    }
+    status.set_observed_generation(sandbox.pod().generation());
+    status.set_conditions(conditions(sandbox, pod, now).interned());
+
     let host_ip = &sandbox.resources.host_ip;
+    status.set_host_ip(host_ip);
+    status.set_host_ips(List::from_iter([build!(HostIP { ip: host_ip })]).interned());
+    let pod_ip = sandbox.setup.is_done().then_some(sandbox.ip());
+    status.set_pod_ip(pod_ip);
+    status.set_pod_ips(pod_ip.map(|ip| [build!(PodIP { ip })]));
+
+    let status_of = |container| container_status(sandbox, container);
     let inits =
         sandbox.containers.iter().filter(|container| container.role != ContainerRole::Regular);
-    let inits: Vec<Value> = inits.map(|container| container_status(sandbox, container)).collect();
-    let mut containers: Vec<&Container> = sandbox.regular_containers().collect();
-    containers.sort_by(|a, b| a.name().cmp(b.name()));
+    status.set_init_container_statuses(List::from_iter(inits.map(status_of)));
+    let mut regular = Vec::from_iter(sandbox.regular_containers());
+    regular.sort_by(|a, b| a.name().cmp(b.name()));
+    status.set_container_statuses(List::from_iter(regular.into_iter().map(status_of)).interned());
     status
-        .with("observedGeneration", sandbox.pod().generation())
-        .with("hostIP", host_ip)
-        .with("hostIPs", list![map! { "ip" => host_ip }].interned())
-        .with("podIP", ip)
-        .with("podIPs", ip.map(|ip| list![map! { "ip" => ip }]))
-        .with("initContainerStatuses", Some(inits).filter(|inits| !inits.is_empty()))
-        .with("conditions", conditions(sandbox, pod, now).interned())
-        .with(
-            "containerStatuses",
-            containers
-                .into_iter()
-                .map(|container| container_status(sandbox, container))
-                .collect::<Value>()
-                .interned(),
-        )
 }
 
 /// The reason and message of a condition that is False. Either may be empty.
 type UnmetCondition = (&'static str, String);
 
-fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
+fn conditions(sandbox: &Sandbox, pod: &Pod, now: Time) -> List<PodCondition> {
     let unready = unmet_containers_ready(sandbox);
     let has_sandbox = sandbox.setup.is_done() && !sandbox.is_finished();
     let own = [
@@ -65,32 +103,34 @@ fn conditions(sandbox: &Sandbox, pod: &Object, now: Time) -> Value {
         ("ContainersReady", unready),
         ("PodScheduled", None),
     ];
-    let others = pod["status"]["conditions"]
-        .items()
+    let others = pod
+        .status()
+        .conditions()
         .iter()
-        .filter(|other| own.iter().all(|(name, _)| other["type"] != *name));
+        .filter(|other| own.iter().all(|(name, _)| other.type_() != *name));
     let condition = |(name, unmet): &(&str, Option<UnmetCondition>)| {
-        let status = conditions::status(unmet.is_none());
-        let existing = pod.condition(name);
+        let status = ConditionStatus::from(unmet.is_none());
         let (reason, message) =
             unmet.as_ref().map_or(("", ""), |(reason, message)| (reason, message));
-        let non_empty = |text: &str| (!text.is_empty()).then(|| Text::from(text));
-        let since = &existing["lastTransitionTime"];
-        let is_unchanged = existing["status"] == status
-            && existing["reason"].str() == reason
-            && existing["message"].str() == message
-            && existing.entries().len()
-                == 4 + [reason, message].iter().filter(|text| !text.is_empty()).count()
-            && existing.get("lastProbeTime") == Some(&Value::Null)
-            && !since.is_null();
+        let existing = pod.status().condition(name);
+        let since = existing.last_transition_time().filter(|_| existing.status() == status);
+        let is_unchanged = since.is_some()
+            && existing.reason() == reason
+            && existing.message() == message
+            && existing.last_probe_time().is_none()
+            && existing.observed_generation() == 0;
         if is_unchanged {
             return existing.clone();
         }
-        let since = conditions::transition_time(existing, status, now);
-        map! { "type" => *name, "status" => status, "lastProbeTime" => Value::Null, "lastTransitionTime" => since }
-            .with("reason", non_empty(reason))
-            .with("message", non_empty(message))
-            .interned()
+        build!(PodCondition {
+            type_: *name,
+            status,
+            reason,
+            message,
+            last_probe_time: None::<Time>,
+            last_transition_time: since.unwrap_or(now),
+        })
+        .interned()
     };
     others.cloned().chain(own.iter().map(condition)).collect()
 }
@@ -100,7 +140,7 @@ fn unmet_initialized(sandbox: &Sandbox) -> Option<UnmetCondition> {
         return None;
     }
     let incomplete = sandbox.containers.iter().filter(|container| !container.unblocks_next());
-    let names = Vec::from_iter(incomplete.map(Container::name)).join(" ");
+    let names = Vec::from_iter(incomplete.map(RuntimeContainer::name)).join(" ");
     let message = format!("containers with incomplete status: [{names}]");
     Some(("ContainersNotInitialized", message))
 }
@@ -110,11 +150,11 @@ fn unmet_containers_ready(sandbox: &Sandbox) -> Option<UnmetCondition> {
         .containers
         .iter()
         .filter(|container| container.role != ContainerRole::Init && !sandbox.is_ready(container))
-        .map(Container::name)
+        .map(RuntimeContainer::name)
         .collect();
     match sandbox.phase() {
-        "Succeeded" => Some(("PodCompleted", String::new())),
-        "Failed" => Some(("PodFailed", String::new())),
+        PodPhase::Succeeded => Some(("PodCompleted", String::new())),
+        PodPhase::Failed => Some(("PodFailed", String::new())),
         _ if unready.is_empty() => None,
         _ => Some((
             "ContainersNotReady",
@@ -123,10 +163,11 @@ fn unmet_containers_ready(sandbox: &Sandbox) -> Option<UnmetCondition> {
     }
 }
 
-fn unmet_readiness_gates(pod: &Object) -> Option<UnmetCondition> {
-    let gate_message = |gate: &Value| {
-        let name = gate["conditionType"].str();
-        match pod.condition(name)["status"].str() {
+fn unmet_readiness_gates(pod: &Pod) -> Option<UnmetCondition> {
+    let gate_message = |gate: &PodReadinessGate| {
+        let name = gate.condition_type();
+        // Users write these conditions, and the message must quote even a status such as `true`.
+        match pod.status().condition(name)["status"].str() {
             "True" => None,
             "" => Some(format!(
                 "corresponding condition of pod readiness gate {name:?} does not exist."
@@ -137,16 +178,16 @@ fn unmet_readiness_gates(pod: &Object) -> Option<UnmetCondition> {
         }
     };
     let messages: Vec<String> =
-        pod["spec"]["readinessGates"].items().iter().filter_map(gate_message).collect();
+        pod.spec().readiness_gates().iter().filter_map(gate_message).collect();
     (!messages.is_empty()).then(|| ("ReadinessGatesNotReady", messages.join(", ")))
 }
 
-fn container_status(sandbox: &Sandbox, container: &Container) -> Value {
-    let image = container.spec["image"].str();
+fn container_status(sandbox: &Sandbox, container: &RuntimeContainer) -> ContainerStatus {
+    let image = container.spec.image();
     let terminated = |exit| terminated(exit, container);
     let waiting = |message: Option<String>| {
-        let reason = map! { "reason" => waiting_reason(sandbox, container) };
-        map! { "waiting" => reason.with("message", message) }
+        let reason = WaitingReason::of(sandbox, container).as_str();
+        build!(typed::ContainerState { waiting: build!(ContainerStateWaiting { reason, message }) })
     };
     let state = match &container.state {
         ContainerState::Queued | ContainerState::Creating { .. } => waiting(None),
@@ -164,65 +205,45 @@ fn container_status(sandbox: &Sandbox, container: &Container) -> Value {
         }
         ContainerState::Running(instance) if instance.is_in_post_start() => waiting(None),
         ContainerState::Running(instance) => {
-            map! { "running" => map! { "startedAt" => instance.started } }
+            let running = build!(ContainerStateRunning { started_at: instance.started });
+            build!(typed::ContainerState { running })
         }
         ContainerState::Exited { exit } | ContainerState::Finished { exit: Some(exit) } => {
             terminated(*exit)
         }
         ContainerState::Finished { exit: None } if !sandbox.is_initialized => waiting(None),
-        ContainerState::Finished { exit: None } => map! { "terminated" => map! {
-            "exitCode" => KILLED,
-            "reason" => "ContainerStatusUnknown",
-            "message" => "The container could not be located when the pod was terminated",
-            "startedAt" => Value::Null,
-            "finishedAt" => Value::Null,
-        } },
+        ContainerState::Finished { exit: None } => {
+            let terminated = build!(ContainerStateTerminated {
+                exit_code: KILLED,
+                reason: "ContainerStatusUnknown",
+                message: "The container could not be located when the pod was terminated",
+                started_at: None::<Time>,
+                finished_at: None::<Time>,
+            });
+            build!(typed::ContainerState { terminated })
+        }
     };
-    map! {
-        "name" => container.name(),
-        "image" => image,
-        "imageID" => "",
-        "ready" => sandbox.is_ready(container),
-        "started" => container.has_started(),
-        "restartCount" => container.starts.saturating_sub(1),
-        "state" => state,
-        "lastState" => container.last_exit.map_or_else(|| map! {}, terminated),
-    }
+    build!(ContainerStatus {
+        name: container.name(),
+        image,
+        image_id: "",
+        ready: sandbox.is_ready(container),
+        started: container.has_started(),
+        restart_count: container.starts.saturating_sub(1),
+        state,
+        last_state: container.last_exit.map(terminated).unwrap_or_default(),
+    })
 }
 
-pub fn waiting_reason(sandbox: &Sandbox, container: &Container) -> &'static str {
-    match container.state {
-        ContainerState::InvalidImage => "InvalidImageName",
-        ContainerState::PullFailed { .. } => "ErrImagePull",
-        ContainerState::PullBackOff { .. } => "ImagePullBackOff",
-        ContainerState::ConfigError { .. } => "CreateContainerConfigError",
-        ContainerState::BackOff { .. } => "CrashLoopBackOff",
-        _ if sandbox.pod()["spec"]["initContainers"].is_null() => "ContainerCreating",
-        _ => "PodInitializing",
-    }
-}
-
-fn terminated(exit: ContainerExit, container: &Container) -> Value {
-    let program = (exit.reason == START_ERROR.1).then(|| launch::argv(&container.spec, &[]));
-    let state = map! {
-        "exitCode" => exit.code,
-        "reason" => exit.reason,
-        "startedAt" => exit.started,
-        "finishedAt" => exit.finished,
-    };
-    let message = program.and_then(|argv| Some(start_error(argv.first()?)));
-    map! { "terminated" => state.with("message", message) }
-}
-
-pub fn invalid_image(image: &str) -> String {
-    let reason = format!("couldn't parse image name {image:?}: invalid reference format");
-    format!("Failed to apply default image tag {image:?}: {reason}")
-}
-
-pub fn pull_error(image: &str) -> String {
-    format!("failed to pull and unpack image {image:?}: not found")
-}
-
-pub fn full_name(pod: &Object) -> String {
-    format!("{}_{}({})", pod.name(), pod.namespace(), pod.uid())
+fn terminated(exit: ContainerExit, container: &RuntimeContainer) -> typed::ContainerState {
+    let program =
+        container.missing_program.as_deref().filter(|_| (exit.code, exit.reason) == START_ERROR);
+    let terminated = build!(ContainerStateTerminated {
+        exit_code: exit.code,
+        reason: exit.reason,
+        message: program.map(start_error),
+        started_at: exit.started,
+        finished_at: exit.finished,
+    });
+    build!(typed::ContainerState { terminated })
 }

@@ -5,7 +5,8 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::PERSISTENT_VOLUME_CLAIM;
-use setpoint_api::{Object, OrdMap, Text};
+use setpoint_api::typed::Pod;
+use setpoint_api::{OrdMap, Text, storage};
 
 use super::file_system::{PodFileSystem, VolumeContents};
 use crate::journal::EntryRef;
@@ -30,15 +31,15 @@ pub struct AttachedVolume {
 
 impl AttachedVolume {
     /// Returns an entry for each of the pod's claims that is bound.
-    pub fn all_of(pod: &Object, cache: &Store) -> Vec<AttachedVolume> {
-        let volumes = pod["spec"]["volumes"].items().iter();
+    pub fn all_of(pod: &Pod, cache: &Store) -> Vec<AttachedVolume> {
+        let volumes = pod.spec().volumes().iter();
         volumes
             .filter_map(|volume| {
-                let claim = volume["persistentVolumeClaim"]["claimName"].as_str()?;
+                let claim = volume.persistent_volume_claim().if_set()?.claim_name();
                 let claim = cache.get(&pod.key().sibling(PERSISTENT_VOLUME_CLAIM, claim))?;
                 Some(AttachedVolume {
-                    name_in_pod: volume["name"].str().into(),
-                    volume: claim["spec"]["volumeName"].as_str()?.into(),
+                    name_in_pod: volume.name().into(),
+                    volume: storage::volume_of(claim)?.name,
                     last_synced: None,
                 })
             })

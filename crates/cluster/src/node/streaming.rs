@@ -6,10 +6,11 @@ use setpoint_api::{ContainerLog, ExecOutput, Time, Value};
 use setpoint_shell::ShellOutput;
 
 use super::Sandbox;
-use super::container::{Container, ContainerState};
+use super::container::{ContainerState, RuntimeContainer};
 use super::container_run::KILLED;
 use super::resources::SandboxResources;
 use super::shell::{ContainerConfig, ContainerProcess, ProcessKind};
+use super::status::WaitingReason;
 use crate::network::{ClientCommand, PendingRequest};
 
 /// A command started by `kubectl exec`.
@@ -70,10 +71,10 @@ impl Sandbox {
             }
             _ if container.starts > 0 => latest,
             _ => {
-                let reason = match super::status::waiting_reason(self, container) {
-                    "ErrImagePull" => "image can't be pulled",
-                    "ImagePullBackOff" => "trying and failing to pull image",
-                    other => other,
+                let reason = match WaitingReason::of(self, container) {
+                    WaitingReason::ErrImagePull => "image can't be pulled",
+                    WaitingReason::ImagePullBackOff => "trying and failing to pull image",
+                    other => other.as_str(),
                 };
                 return Err(format!(
                     "container {name:?} in pod {pod:?} is waiting to start: {reason}"
@@ -111,7 +112,7 @@ impl Sandbox {
         {
             return Err(format!(
                 "OCI runtime exec failed: exec failed: {}",
-                super::container::not_in_path(program)
+                super::messages::not_in_path(program)
             ));
         }
         let process =
@@ -165,13 +166,13 @@ impl Sandbox {
     }
 
     fn requesting_process(&mut self) -> Option<&mut ContainerProcess> {
-        let instances = self.containers.iter_mut().filter_map(Container::instance_mut);
+        let instances = self.containers.iter_mut().filter_map(RuntimeContainer::instance_mut);
         instances
             .flat_map(|instance| instance.processes())
             .find(|process| process.outgoing_request().is_some())
     }
 
-    pub(super) fn container(&self, name: &str) -> Result<&Container, String> {
+    pub(super) fn container(&self, name: &str) -> Result<&RuntimeContainer, String> {
         let found = self.containers.iter().find(|container| container.name() == name);
         found.ok_or_else(|| format!("container {name} is not valid for pod {}", self.pod().name()))
     }

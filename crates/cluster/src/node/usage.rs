@@ -1,7 +1,8 @@
 //! Computes the CPU and memory usage of a pod's containers.
 
 use setpoint_api::quantity::Quantity;
-use setpoint_api::{Time, Value, map};
+use setpoint_api::typed::{ContainerMetrics, ResourceList, View};
+use setpoint_api::{Time, Value, build, map};
 
 use super::container::ContainerRole;
 use super::{Machine, Sandbox};
@@ -27,8 +28,7 @@ impl Sandbox {
                 0
             };
             let (millicores, bytes) = instance.config.behavior.demand(load, now - instance.started);
-            let limit =
-                Quantity::of(&container.spec["resources"]["limits"]["cpu"]).map(Quantity::millis);
+            let limit = container.spec.resources().limits().cpu().map(Quantity::millis);
             let limit = limit
                 .filter(|millis| *millis > 0)
                 .map_or(NODE_MILLICORES, |millis| millis.min(NODE_MILLICORES));
@@ -36,7 +36,10 @@ impl Sandbox {
                 "cpu" => format!("{}m", millicores.clamp(IDLE_MILLICORES, limit)),
                 "memory" => bytes.max(IDLE_BYTES).to_string(),
             };
-            Some(map! { "name" => container.name(), "usage" => usage })
+            Some(Value::from(build!(ContainerMetrics {
+                name: container.name(),
+                usage: ResourceList::from_value(usage),
+            })))
         });
         entries.collect()
     }

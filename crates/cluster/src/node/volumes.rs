@@ -1,10 +1,15 @@
 //! Fills the volumes whose contents come from the API: ConfigMaps, Secrets, ServiceAccount tokens
 //! and the downward API.
 
-use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
-use setpoint_api::{Object, Value, token};
+use std::fmt;
 
-use super::environment::{DataUse, KeyValues, downward_api_value, read_data};
+use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
+use setpoint_api::typed::{
+    Container, DownwardAPIVolumeFile, KeyToPath, List, Pod, Volume, VolumeProjection,
+};
+use setpoint_api::{Key, Object, Text, token};
+
+use super::environment::{DataSource, DataUse, KeyValues, downward_api_value, read_data};
 use super::file_system::CAPACITY;
 use super::resources::{SandboxResources, container_specs};
 use crate::store::Store;
@@ -13,63 +18,117 @@ use crate::store::Store;
 /// controller manager is stopped.
 const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 
-/// Mounts the pod's volumes. Returns the message of a `FailedMount` Event for each volume that
-/// cannot be set up.
-pub fn mount(resources: &mut SandboxResources, cache: &Store) -> Vec<String> {
+/// Why a volume cannot be mounted. It displays as the message of the `FailedMount` Event.
+pub enum MountFailure {
+    ClaimNotFound(Key),
+    SetUp { volume: Text, cause: String },
+}
+
+impl MountFailure {
+    /// Returns the underlying error, without the context that the message adds.
+    pub fn cause(&self) -> String {
+        match self {
+            MountFailure::ClaimNotFound(claim) => {
+                format!("persistentvolumeclaims {:?} not found", claim.name)
+            }
+            MountFailure::SetUp { cause, .. } => cause.clone(),
+        }
+    }
+}
+
+impl fmt::Display for MountFailure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let cause = self.cause();
+        match self {
+            MountFailure::ClaimNotFound(Key { namespace, name, .. }) => write!(
+                f,
+                "Unable to attach or mount volumes: error processing PVC {namespace}/{name}: {cause}"
+            ),
+            MountFailure::SetUp { volume, .. } => {
+                write!(f, "MountVolume.SetUp failed for volume {volume:?} : {cause}")
+            }
+        }
+    }
+}
+
+/// Where some of a volume's files come from.
+enum FileSource<'a> {
+    /// A ConfigMap or a Secret, with the keys to take from it. An empty list takes them all.
+    Data(DataSource<'a>, &'a List<KeyToPath>),
+    ServiceAccountToken {
+        path: &'a str,
+    },
+    DownwardApi(&'a List<DownwardAPIVolumeFile>),
+}
+
+/// Mounts the pod's volumes, and returns the failure of each that cannot be set up.
+pub fn mount(resources: &mut SandboxResources, cache: &Store) -> Vec<MountFailure> {
     let pod = resources.pod.clone();
     let mut failures = Vec::new();
     let mut budget = SpaceBudget(CAPACITY);
     for volume in mounted(&pod) {
-        let name = volume["name"].str();
-        if let Some(claim) = volume["persistentVolumeClaim"]["claimName"].as_str()
-            && cache.get(&pod.key().sibling(PERSISTENT_VOLUME_CLAIM, claim)).is_none()
-        {
-            failures.push(format!(
-                "Unable to attach or mount volumes: error processing PVC {}/{claim}: \
-                 persistentvolumeclaims {claim:?} not found",
-                pod.namespace()
-            ));
+        let name = volume.name();
+        if let Some(source) = volume.persistent_volume_claim().if_set() {
+            let claim = pod.key().sibling(PERSISTENT_VOLUME_CLAIM, source.claim_name());
+            if cache.get(&claim).is_none() {
+                failures.push(MountFailure::ClaimNotFound(claim));
+            }
         }
         let files: Result<Vec<KeyValues>, String> =
             sources(volume).map(|source| files(source, resources, cache, &mut budget)).collect();
         match files {
             Ok(files) if files.is_empty() => {}
             Ok(files) => resources.file_system.project(name, &files.concat()),
-            Err(why) => {
-                failures.push(format!("MountVolume.SetUp failed for volume {name:?} : {why}"))
-            }
+            Err(cause) => failures.push(MountFailure::SetUp { volume: name.into(), cause }),
         }
     }
     failures
 }
 
 /// Whether a change to `object` alters what one of the pod's volumes should hold.
-pub fn depends_on(pod: &Object, object: &Object) -> bool {
-    let is_source = |source: &Value| match object.kind() {
-        CONFIG_MAP => source["configMap"]["name"] == object.name(),
-        SECRET => *secret_name(&source["secret"]) == object.name(),
-        _ => false,
-    };
+pub fn depends_on(pod: &Pod, object: &Object) -> bool {
+    let is_source = |source| matches!(source, FileSource::Data(data, _) if data.kind == object.kind() && data.name == object.name());
     pod.namespace() == object.namespace() && mounted(pod).flat_map(sources).any(is_source)
 }
 
 /// Returns the volumes that some container mounts. The kubelet skips the others.
-fn mounted(pod: &Object) -> impl Iterator<Item = &Value> {
-    pod["spec"]["volumes"].items().iter().filter(|volume| {
-        container_specs(pod).any(|container| {
-            !container["volumeMounts"].find("name", volume["name"].str()).is_null()
-        })
+fn mounted(pod: &Pod) -> impl Iterator<Item = &Volume> {
+    pod.spec().volumes().iter().filter(|volume| {
+        container_specs(pod)
+            .flat_map(Container::volume_mounts)
+            .any(|mount| mount.name() == volume.name())
     })
 }
 
-fn sources(volume: &Value) -> impl Iterator<Item = &Value> {
-    let is_source =
-        ["configMap", "secret", "downwardAPI"].iter().any(|kind| !volume[*kind].is_null());
-    volume["projected"]["sources"].items().iter().chain(is_source.then_some(volume))
+fn sources(volume: &Volume) -> impl Iterator<Item = FileSource<'_>> {
+    volume.projected().sources().iter().map(projected_source).chain(own_source(volume))
 }
 
-fn secret_name(secret: &Value) -> &Value {
-    secret.get("secretName").unwrap_or(&secret["name"])
+fn own_source(volume: &Volume) -> Option<FileSource<'_>> {
+    if let Some(secret) = volume.secret().if_set() {
+        Some(FileSource::Data(
+            DataSource::secret(secret.secret_name(), secret.optional()),
+            secret.items(),
+        ))
+    } else if let Some(config_map) = volume.config_map().if_set() {
+        let data = DataSource::config_map(config_map.name(), config_map.optional());
+        Some(FileSource::Data(data, config_map.items()))
+    } else {
+        Some(FileSource::DownwardApi(volume.downward_api().if_set()?.items()))
+    }
+}
+
+fn projected_source(projection: &VolumeProjection) -> FileSource<'_> {
+    if let Some(secret) = projection.secret().if_set() {
+        FileSource::Data(DataSource::secret(secret.name(), secret.optional()), secret.items())
+    } else if let Some(config_map) = projection.config_map().if_set() {
+        let data = DataSource::config_map(config_map.name(), config_map.optional());
+        FileSource::Data(data, config_map.items())
+    } else if let Some(token) = projection.service_account_token().if_set() {
+        FileSource::ServiceAccountToken { path: token.path() }
+    } else {
+        FileSource::DownwardApi(projection.downward_api().items())
+    }
 }
 
 /// The bytes that a pod's volumes may still use. A limit is needed because one source can be listed
@@ -85,41 +144,45 @@ impl SpaceBudget {
 }
 
 fn files(
-    source: &Value,
+    source: FileSource,
     resources: &SandboxResources,
     cache: &Store,
     budget: &mut SpaceBudget,
 ) -> Result<KeyValues, String> {
-    let config_map = &source["configMap"];
-    let secret = &source["secret"];
     let pod = &resources.pod;
-    let (kind, name, reference) = if !secret.is_null() {
-        (SECRET, secret_name(secret), secret)
-    } else if !config_map.is_null() {
-        (CONFIG_MAP, &config_map["name"], config_map)
-    } else if let Some(path) = source["serviceAccountToken"]["path"].as_str() {
-        let account = pod["spec"]["serviceAccountName"].str();
-        return Ok(vec![(path.into(), token::fake(pod.namespace(), account))]);
-    } else {
-        let file = |item: &Value| {
-            budget.allocate(item["path"].str(), downward_api_value(item, &Value::Null, resources))
-        };
-        return source["downwardAPI"]["items"].items().iter().map(file).collect();
+    let (data, items) = match source {
+        FileSource::Data(data, items) => (data, items),
+        FileSource::ServiceAccountToken { path } => {
+            let token = token::fake(pod.namespace(), pod.spec().service_account_name());
+            return Ok(vec![(path.into(), token)]);
+        }
+        FileSource::DownwardApi(items) => {
+            let file = |item: &DownwardAPIVolumeFile| {
+                let text = downward_api_value(
+                    item.field_ref(),
+                    item.resource_field_ref(),
+                    None,
+                    resources,
+                );
+                budget.allocate(item.path(), text)
+            };
+            return items.iter().map(file).collect();
+        }
     };
-    let all = match (kind, name.str()) {
+    let all = match (data.kind, data.name) {
         (CONFIG_MAP, ROOT_CERTIFICATE) => vec![("ca.crt".into(), token::ROOT_CERTIFICATE.into())],
-        _ => read_data(kind, name, reference, pod, cache, DataUse::Files)?,
+        _ => read_data(data, pod, cache, DataUse::Files)?,
     };
-    if reference["items"].is_null() {
+    if items.is_empty() {
         return all.into_iter().map(|(key, text)| budget.allocate(&key, text)).collect();
     }
     let mut chosen = Vec::new();
-    for item in reference["items"].items() {
-        let key = item["key"].str();
+    for item in items {
+        let key = item.key();
         match all.iter().find(|(entry_key, _)| entry_key == key) {
-            Some((_, text)) => chosen.push(budget.allocate(item["path"].str(), text.clone())?),
-            None if reference["optional"].is_true() => {}
-            None if kind == SECRET => {
+            Some((_, text)) => chosen.push(budget.allocate(item.path(), text.clone())?),
+            None if data.is_optional => {}
+            None if data.kind == SECRET => {
                 return Err(format!("references non-existent secret key: {key}"));
             }
             None => return Err(format!("configmap references non-existent config key: {key}")),

@@ -203,7 +203,7 @@ impl Scheduler {
             status: ConditionStatus::False,
             reason: "Unschedulable",
             message,
-            last_transition_time: existing.last_transition_time().unwrap_or(now)
+            last_transition_time: existing.last_transition_time().unwrap_or(now),
         });
         // The resourceVersion makes the patch fail if the pod has been bound in the meantime.
         let metadata = build!(ObjectMeta { resource_version: pod.resource_version() });

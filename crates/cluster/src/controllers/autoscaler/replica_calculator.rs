@@ -102,14 +102,14 @@ impl ResourceMetric<'_> {
         match self.container {
             None => build!(MetricStatus {
                 type_: MetricSourceType::Resource,
-                resource: build!(ResourceMetricStatus { name, current })
+                resource: build!(ResourceMetricStatus { name, current }),
             }),
             Some(container) => build!(MetricStatus {
                 type_: MetricSourceType::ContainerResource,
                 container_resource: build!(ContainerResourceMetricStatus {
                     name,
                     container,
-                    current
+                    current,
                 })
             }),
         }
@@ -152,7 +152,7 @@ pub fn calculate(
     let figures = build!(MetricValueStatus {
         average_value: average.unwrap_or_default(),
         average_utilization: matches!(target, Target::Utilization(_))
-            .then(|| measured.percent() as i64)
+            .then(|| measured.percent() as i64),
     });
     let actual = format_metric_value(&figures, target_spec);
     let goal = format_metric_value(target_spec, target_spec);

@@ -274,7 +274,7 @@ impl<'a> HpaSync<'a> {
             type_: name,
             status: ConditionStatus::from(is_true),
             reason,
-            message
+            message,
         });
         let previous = self.autoscaler.status().condition(name);
         let condition = conditions::stamped(condition, previous, self.started_at);

@@ -52,7 +52,7 @@ pub fn for_node(set: &DaemonSet, hash: &Value, node: &str) -> PodManifest {
     let name = build!(NodeSelectorRequirement {
         key: NAME_FIELD,
         operator: NodeSelectorOperator::In,
-        values: [node]
+        values: [node],
     });
     let term = build!(NodeSelectorTerm { match_fields: [name] });
     let required = build!(NodeSelector { node_selector_terms: [term] });

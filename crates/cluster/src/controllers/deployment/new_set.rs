@@ -92,7 +92,7 @@ impl Rollout {
             api_version: "apps/v1",
             kind: REPLICA_SET,
             metadata,
-            spec
+            spec,
         });
         self.set_replicas_annotations(&mut set);
         self.inherit_from_deployment(set)

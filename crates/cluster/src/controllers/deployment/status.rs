@@ -207,7 +207,7 @@ fn set_condition(
         status: condition_status,
         reason,
         message,
-        last_update_time: now
+        last_update_time: now,
     });
     let condition = conditions::stamped(condition, existing, now);
     replace_condition(status, condition_type, Some(condition));

@@ -191,7 +191,7 @@ fn set_condition(
         reason,
         message,
         last_probe_time: now,
-        last_transition_time: now
+        last_transition_time: now,
     });
     conditions::set(status.conditions_mut(), condition);
 }

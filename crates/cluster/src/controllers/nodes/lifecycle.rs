@@ -96,7 +96,7 @@ impl Controller for NodeLifecycleController {
         if wanted != *node.spec().taints() {
             let metadata = build!(ObjectMeta { resource_version: node.resource_version() });
             let mut patch = build!(NodeManifest { metadata });
-            // A setter would leave out an empty list, which the patch needs to remove the last taint.
+            // A setter would leave out the empty list that removes the last taint.
             *patch.spec_mut().taints_mut() = wanted;
             run.require_unless_gone([ApiCall::new(
                 "Set the taints of",
@@ -178,7 +178,7 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Resu
     let unready = build!(PodCondition {
         type_: "Ready",
         status: ConditionStatus::False,
-        last_transition_time: now
+        last_transition_time: now,
     });
     let status = build!(PodStatus { conditions: [unready] });
     let patch = Patch::Strategic(build!(PodManifest { status }).into());

@@ -33,9 +33,9 @@ impl Controller for TaintEvictionController {
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
         let cache = handler.cache();
-        let pods = match object.kind() {
-            NODE => cache.pods_on(object.name()).collect(),
-            _ if matches!(change, Change::Modified { old, new } if Pod::of(old).spec() == Pod::of(new).spec()) => {
+        let pods = match change {
+            _ if object.kind() == NODE => cache.pods_on(object.name()).collect(),
+            Change::Modified { old, new } if Pod::of(old).spec() == Pod::of(new).spec() => {
                 Vec::new()
             }
             _ => vec![object],

@@ -44,7 +44,7 @@ fn failure_condition(
             status: ConditionStatus::True,
             reason: pod_error.reason,
             message: &pod_error.error.message,
-            last_transition_time: now
+            last_transition_time: now,
         })
     })
 }

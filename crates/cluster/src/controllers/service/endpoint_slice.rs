@@ -161,13 +161,13 @@ fn empty_slice(service: &Object) -> Value {
     let metadata = build!(ObjectMeta {
         namespace: service.namespace(),
         generate_name: format!("{}-", service.name()),
-        owner_references: [service.controller_reference()]
+        owner_references: [service.controller_reference()],
     });
     build!(EndpointSliceManifest {
         api_version: "discovery.k8s.io/v1",
         kind: ENDPOINT_SLICE,
         address_type: "IPv4",
-        metadata
+        metadata,
     })
     .into()
 }

@@ -42,7 +42,7 @@ fn target_ref(pod: &Object) -> ObjectReference {
         kind: &key.kind,
         namespace: &key.namespace,
         name: &key.name,
-        uid: pod.uid()
+        uid: pod.uid(),
     })
     .interned()
 }

@@ -73,7 +73,7 @@ impl EndpointSubsets {
             build!(EndpointSubset {
                 ports: List::view(ports),
                 addresses: List::from_value(unless_empty(ready)),
-                not_ready_addresses: List::from_value(unless_empty(unready))
+                not_ready_addresses: List::from_value(unless_empty(unready)),
             })
         };
         RenderedSubsets {
@@ -91,7 +91,7 @@ impl EndpointList for EndpointSubsets {
                 name: port.name(),
                 port: number,
                 protocol: port.protocol(),
-                app_protocol: port.app_protocol()
+                app_protocol: port.app_protocol(),
             })
             .into()
         });
@@ -100,7 +100,7 @@ impl EndpointList for EndpointSubsets {
             ip: &key.ip,
             hostname: hostname(service, pod),
             node_name: pod::node(pod),
-            target_ref: target_ref(pod)
+            target_ref: target_ref(pod),
         });
         self.invalidate_at(&key);
         self.entries.insert(key, EndpointEntry { ports, endpoint: address.into() });

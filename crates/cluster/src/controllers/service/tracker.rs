@@ -125,7 +125,7 @@ fn slice_ports(service: &Object, pod: &Object) -> Value {
             name: port.name(),
             port: number,
             protocol: port.protocol(),
-            app_protocol: port.app_protocol()
+            app_protocol: port.app_protocol(),
         })
     });
     ports.map(Value::from).collect()
@@ -141,6 +141,6 @@ fn endpoint(service: &Object, pod: &Object) -> Endpoint {
         conditions: build!(EndpointConditions { ready, serving, terminating }).interned(),
         hostname: hostname(service, pod),
         node_name: pod::node(pod),
-        target_ref: target_ref(pod)
+        target_ref: target_ref(pod),
     })
 }

@@ -40,7 +40,7 @@ pub fn new_pod(set: &StatefulSet, ordinal: i64, revision: &Object) -> PodManifes
         let claim_name = storage::claim_key(set, template, &name).name;
         build!(Volume {
             name: template.metadata().name(),
-            persistent_volume_claim: build!(PersistentVolumeClaimVolumeSource { claim_name })
+            persistent_volume_claim: build!(PersistentVolumeClaimVolumeSource { claim_name }),
         })
     });
     let mut volumes = List::<Volume>::from_iter(claimed);

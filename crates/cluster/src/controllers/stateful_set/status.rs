@@ -32,7 +32,7 @@ pub fn write(
         current_revision: current.name(),
         current_replicas: count_at(current),
         update_revision: replicas.update_revision.name(),
-        updated_replicas: updated
+        updated_replicas: updated,
     });
     pod_control::write_status(run, set, &status)
 }

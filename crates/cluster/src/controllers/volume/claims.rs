@@ -161,7 +161,7 @@ fn bind(
     let status = build!(PersistentVolumeClaimStatus {
         phase: PersistentVolumeClaimPhase::Bound,
         access_modes: volume.spec().access_modes(),
-        capacity: volume.spec().capacity()
+        capacity: volume.spec().capacity(),
     });
     run.require(Request::UpdateStatus(claim.with_status(status).into())).map(drop)
 }

@@ -103,7 +103,7 @@ fn volume_for(claim: &PersistentVolumeClaim, class: &StorageClass) -> Persistent
         storage_class_name: class.name(),
         persistent_volume_reclaim_policy: class.reclaim_policy(),
         claim_ref: claim.reference(),
-        host_path: build!(HostPathVolumeSource { path: format!("/volumes/{name}") })
+        host_path: build!(HostPathVolumeSource { path: format!("/volumes/{name}") }),
     });
     let metadata = build!(ObjectMeta { name, annotations: map! { PROVISIONED_BY => PROVISIONER } });
     build!(PersistentVolumeManifest { api_version: "v1", kind: PERSISTENT_VOLUME, metadata, spec })

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use setpoint_api::quantity::Quantity;
+use setpoint_api::typed::Container;
 use setpoint_api::{Value, duration};
 
 use super::Image;
@@ -60,8 +61,8 @@ impl AppBehavior {
     }
 
     /// Returns the time to serve a request. A CPU limit below one core makes it longer.
-    pub fn response_time(self, container: &Value) -> Duration {
-        let limit = Quantity::of(&container["resources"]["limits"]["cpu"]).map(Quantity::millis);
+    pub fn response_time(self, container: &Container) -> Duration {
+        let limit = container.resources().limits().cpu().map(Quantity::millis);
         let millicores = limit.filter(|limit| *limit > 0).map_or(1000, |limit| limit.min(1000));
         self.cpu_per_request.saturating_mul(1000) / millicores as u32
     }
@@ -76,8 +77,8 @@ impl AppBehavior {
     }
 
     /// Returns how long after its start the container exceeds its memory limit.
-    pub fn time_to_oom(self, container: &Value) -> Option<Duration> {
-        let limit = Quantity::of(&container["resources"]["limits"]["memory"])?.units();
+    pub fn time_to_oom(self, container: &Container) -> Option<Duration> {
+        let limit = container.resources().limits().memory()?.units();
         let seconds = match limit.saturating_sub(self.memory_bytes) {
             _ if limit <= 0 => return None,
             ..0 => 0,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use setpoint_api::Value;
+use setpoint_api::typed::Container;
 use setpoint_shell::closest;
 
 const CATALOG: &str = include_str!("images.txt");
@@ -33,12 +33,22 @@ const MISSING_IMAGE_WORDS: [&str; 5] =
 #[derive(Clone, Copy)]
 pub struct Image(&'static str);
 
+/// A word of an image's `is` line.
+#[derive(Clone, Copy)]
+pub enum ImageTrait {
+    /// The image's own command is a shell.
+    Shell,
+    /// The image has only common programs, so an unknown one is missing.
+    Bare,
+    /// The image's server does not speak HTTP.
+    NotHttp,
+}
+
 impl Image {
-    pub fn of(container: &Value) -> Image {
+    pub fn of(container: &Container) -> Image {
         let (name, _) = name_and_tag(container);
-        let arguments =
-            container["command"].items().iter().skip(1).chain(container["args"].items());
-        let argument = arguments.map(Value::str).next().unwrap_or_default();
+        let mut arguments = container.command().iter().skip(1).chain(container.args());
+        let argument = arguments.next().unwrap_or_default();
         let is_match = |entry: &&CatalogEntry| {
             entry.name == name && entry.argument.is_none_or(|expected| expected == argument)
         };
@@ -49,8 +59,13 @@ impl Image {
         !self.0.is_empty()
     }
 
-    pub fn has_trait(self, name: &str) -> bool {
-        self.lists("is", name)
+    pub fn has_trait(self, image_trait: ImageTrait) -> bool {
+        let word = match image_trait {
+            ImageTrait::Shell => "shell",
+            ImageTrait::Bare => "bare",
+            ImageTrait::NotHttp => "not-http",
+        };
+        self.lists("is", word)
     }
 
     pub fn lists(self, key: &str, word: &str) -> bool {
@@ -71,19 +86,19 @@ impl Image {
 }
 
 /// Returns `nginx` and `1.27` for the image `registry.example/library/nginx:1.27`.
-pub fn name_and_tag(container: &Value) -> (&str, &str) {
-    let reference = container["image"].str().split('@').next().unwrap_or_default();
+pub fn name_and_tag(container: &Container) -> (&str, &str) {
+    let reference = container.image().split('@').next().unwrap_or_default();
     let last_part = reference.rsplit('/').next().unwrap_or_default();
     last_part.split_once(':').unwrap_or((last_part, "latest"))
 }
 
-pub fn can_pull(container: &Value) -> bool {
-    !MISSING_IMAGE_WORDS.iter().any(|word| container["image"].str().contains(word))
+pub fn can_pull(container: &Container) -> bool {
+    !MISSING_IMAGE_WORDS.iter().any(|word| container.image().contains(word))
         && !Image::of(container).lists("missing-tags", name_and_tag(container).1)
 }
 
 /// Returns the known name, or the tag `latest`, that the image appears to be a typo of.
-pub fn typo_suggestion(container: &Value) -> Option<&'static str> {
+pub fn typo_suggestion(container: &Container) -> Option<&'static str> {
     let (name, tag) = name_and_tag(container);
     let names = Vec::from_iter(
         ENTRIES.iter().filter(|entry| entry.argument.is_none()).map(|entry| entry.name),
@@ -92,9 +107,9 @@ pub fn typo_suggestion(container: &Value) -> Option<&'static str> {
     meant.or(closest(tag, &["latest"]).filter(|meant| *meant != tag))
 }
 
-pub fn has_valid_name(container: &Value) -> bool {
+pub fn has_valid_name(container: &Container) -> bool {
     let (name, tag) = name_and_tag(container);
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-/:@".contains(c);
-    container["image"].str().chars().all(is_allowed)
+    container.image().chars().all(is_allowed)
         && !(name.is_empty() || tag.is_empty() || name.contains(|c: char| c.is_ascii_uppercase()))
 }

@@ -5,13 +5,14 @@ pub mod image;
 
 use std::fmt;
 
-use setpoint_api::{Time, Value};
+use setpoint_api::Time;
+use setpoint_api::typed::{Container, ContainerPort};
 
 use super::file_system::PodFileSystem;
 use super::lifecycle_event::PodLifecycleEvent;
 use crate::network::{HttpResponse, RequestFailure};
 pub use behavior::{AppBehavior, Shutdown};
-pub use image::Image;
+pub use image::{Image, ImageTrait};
 
 /// The application's own state, which the kubelet knows only through probes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +38,7 @@ pub struct App {
     /// The ports that are known rather than guessed. Only these can conflict with another
     /// container's.
     known_ports: Vec<i64>,
-    spec: Value,
+    spec: Container,
     image: Image,
     behavior: AppBehavior,
     /// Whether the application has a configuration file. The file is not interpreted.
@@ -50,7 +51,7 @@ pub struct App {
 
 impl App {
     pub fn new(
-        spec: &Value,
+        spec: &Container,
         args: &[String],
         behavior: AppBehavior,
         file_system: &PodFileSystem,
@@ -62,14 +63,14 @@ impl App {
         let mut ports: Vec<i64> = ports_in(args).collect();
         // A command line or a variable may have moved the port in a way that is not simulated.
         let may_differ = is_configured
-            || (ports.is_empty() && !(spec["command"].is_null() && args.is_empty()))
-            || spec["env"].items().iter().any(|variable| variable["name"].str().contains("PORT"));
+            || (ports.is_empty() && !(spec.command().is_empty() && args.is_empty()))
+            || spec.env().iter().any(|variable| variable.name().contains("PORT"));
         if ports.is_empty() {
             ports.extend(image.words("ports").filter_map(|port| port.parse::<i64>().ok()));
         }
         let bound = if image.is_known() && !may_differ { ports.clone() } else { Vec::new() };
         if is_configured || !args.is_empty() || image.value("ports").is_none() {
-            ports.extend(spec["ports"].items().iter().map(|port| port["containerPort"].int()));
+            ports.extend(spec.ports().iter().map(ContainerPort::container_port));
         }
         let breaks_after = image.value("breaks-after").and_then(behavior::parse_duration);
         App {
@@ -149,7 +150,7 @@ impl App {
     ) -> Result<HttpResponse, RequestFailure> {
         let (status, body) = match self.health {
             Health::Hung => return Err(RequestFailure::AppHung),
-            _ if self.image.has_trait("not-http") => return Err(RequestFailure::NotHttp),
+            _ if self.image.has_trait(ImageTrait::NotHttp) => return Err(RequestFailure::NotHttp),
             Health::Broken => (500, "Internal Server Error\n".into()),
             Health::Healthy => self.content(path, hostname, file_system),
         };
@@ -173,7 +174,7 @@ impl App {
         match front_page(self.image) {
             Some(page) => (page.replace("{hostname}", hostname).replace("{tag}", tag))
                 .replace("{major}", tag.trim_start_matches('v')),
-            None => format!("Hostname: {hostname}\nImage: {}\n", self.spec["image"].str()),
+            None => format!("Hostname: {hostname}\nImage: {}\n", self.spec.image()),
         }
     }
 }

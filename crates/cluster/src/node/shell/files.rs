@@ -1,9 +1,9 @@
 //! The programs that work on a container's files, such as `cp`, `ls` and `tail -f`.
 
-use setpoint_shell::{IS_A_DIRECTORY, ProgramProgress, ShellHost, ShellOutput};
+use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
 
 use super::host::{ContainerHost, ProcessWait};
-use crate::node::file_system::NO_SUCH_FILE;
+use crate::node::file_system::ReadError::{IsADirectory, NoSuchFile};
 
 const TAIL_LINES: usize = 10;
 
@@ -28,20 +28,20 @@ pub fn run(
     for path in paths {
         let file_system = &mut host.resources.file_system;
         let file = file_system.read(spec, path);
-        let done = match (program, file.as_deref().map_err(String::as_str)) {
-            ("touch", Err(NO_SUCH_FILE)) => file_system.write(spec, path, "", true),
+        let done = match (program, file.as_deref().map_err(|error| *error)) {
+            ("touch", Err(NoSuchFile)) => file_system.write(spec, path, "", true),
             ("touch", _) => Ok(()),
             ("tee", _) => file_system.write(spec, path, stdin, has(&['a'])),
-            ("mkdir", Ok(_) | Err(IS_A_DIRECTORY)) if !has(&['p']) => Err("File exists".into()),
+            ("mkdir", Ok(_) | Err(IsADirectory)) if !has(&['p']) => Err("File exists".into()),
             ("mkdir", _) => file_system.make_directory(spec, path),
-            ("rm", Err(NO_SUCH_FILE)) if has(&['f']) => Ok(()),
-            ("rm", Err(IS_A_DIRECTORY)) if has(&['r', 'R']) => file_system.remove(spec, path),
-            ("ls", Err(IS_A_DIRECTORY)) => {
+            ("rm", Err(NoSuchFile)) if has(&['f']) => Ok(()),
+            ("rm", Err(IsADirectory)) if has(&['r', 'R']) => file_system.remove(spec, path),
+            ("ls", Err(IsADirectory)) => {
                 let names = file_system.list(spec, path).unwrap_or_default();
                 printed.extend(names.iter().flat_map(|name| [name, "\n"]));
                 Ok(())
             }
-            ("cp" | "mv", Err(IS_A_DIRECTORY)) => Err("copying a folder is not simulated".into()),
+            ("cp" | "mv", Err(IsADirectory)) => Err("copying a folder is not simulated".into()),
             (_, Err(_)) if path.contains('*') => Err("patterns are not simulated".into()),
             (_, Err(reason)) => Err(reason.into()),
             ("rm", _) => file_system.remove(spec, path),

@@ -3,13 +3,14 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{Time, Value};
+use setpoint_api::Time;
 use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput, base_name, is_built_in, is_shell};
 
+use super::date::date;
 use super::launch::{ENTRY_POINT, SCRIPT, is_short_lived};
 use super::{ContainerConfig, ProcessEffects, ProcessKind, files};
 use crate::network::{ClientCommand, PendingRequest};
-use crate::node::app::{App, Health, Image};
+use crate::node::app::{App, Health, Image, ImageTrait};
 use crate::node::resources::SandboxResources;
 
 pub const PROGRAMS: &[&str] = &[
@@ -59,7 +60,7 @@ impl ShellHost for ContainerHost<'_> {
             _ if self.config.lacks_program(program, self.resources) => true,
             "tail" => args.iter().any(|arg| files::is_follow_option(arg)),
             // A script that came with the image is treated as an unknown program.
-            _ if is_shell(program) && !self.image().has_trait("bare") => {
+            _ if is_shell(program) && !self.image().has_trait(ImageTrait::Bare) => {
                 args.first().is_some_and(|path| !path.starts_with('-') && is_absent(path))
             }
             _ => !is_built_in(program) && (!program.contains('/') || is_absent(program)),
@@ -97,7 +98,10 @@ impl ShellHost for ContainerHost<'_> {
                 Ok(format!("{}\n", self.resources.ip))
             }
             "hostname" => Ok(format!("{}\n", self.resources.hostname())),
-            "pwd" => Ok(format!("{}\n", self.config.spec["workingDir"].as_str().unwrap_or("/"))),
+            "pwd" => match self.config.spec.working_dir() {
+                "" => Ok("/\n".into()),
+                directory => Ok(format!("{directory}\n")),
+            },
             "date" => {
                 self.effects.reads_external_state = true;
                 date(args, self.now)
@@ -142,7 +146,7 @@ impl ShellHost for ContainerHost<'_> {
     }
 
     fn read_file(&self, path: &str) -> Result<String, String> {
-        self.resources.file_system.read(&self.config.spec, path)
+        self.resources.file_system.read(&self.config.spec, path).map_err(String::from)
     }
 
     fn create_file(&mut self, path: &str) -> Result<(), String> {
@@ -192,7 +196,7 @@ impl ContainerHost<'_> {
         let fails = app.is_some_and(|app| !app.is_listening() || app.health != Health::Healthy);
         let subject = match program {
             ENTRY_POINT => {
-                format!("The image {} is unknown to Setpoint", self.config.spec["image"].str())
+                format!("The image {} is unknown to Setpoint", self.config.spec.image())
             }
             SCRIPT => format!("The script is not run ({})", args.join(" ")),
             _ => format!("`{program}` is not simulated"),
@@ -260,10 +264,7 @@ impl ContainerConfig {
 
     pub fn missing_program_notice(&self, program: &str) -> String {
         let advice = if program == "curl" { " Use `wget -qO- URL`." } else { "" };
-        format!(
-            "Setpoint knows of no `{program}` in the image {}.{advice}",
-            self.spec["image"].str()
-        )
+        format!("Setpoint knows of no `{program}` in the image {}.{advice}", self.spec.image())
     }
 
     fn would_serve(&self, program: &str) -> bool {
@@ -274,7 +275,7 @@ impl ContainerConfig {
             _ => {
                 self.always_restarts
                     || self.image.lists("servers", program)
-                    || !self.spec["ports"].is_null()
+                    || !self.spec.ports().is_empty()
             }
         }
     }
@@ -285,40 +286,5 @@ fn is_missing_from(image: Image, program: &str) -> bool {
     let is_real =
         super::launch::is_simulated(program) || is_short_lived(program) || program == SCRIPT;
     image.lists("lacks", program)
-        || (image.has_trait("bare") && !is_real && !image.lists("servers", program))
-}
-
-fn date(args: &[String], now: Time) -> Result<String, String> {
-    const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
-    const MONTHS: &str = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    let format = match args.iter().find(|arg| *arg != "-u") {
-        None => "%a %b %e %T %Z %Y",
-        Some(arg) => arg.strip_prefix('+').ok_or(format!("{arg} is not simulated"))?,
-    };
-    let stamp = Value::from(now);
-    let stamp = stamp.str();
-    let (_, month, day) = now.date();
-    let mut text = String::new();
-    let mut chars = format.chars();
-    let part = |from, to| stamp.get(from..to).unwrap_or_default().to_owned();
-    while let Some(next) = chars.next() {
-        text += &match (next == '%').then(|| chars.next()).flatten() {
-            None | Some('%') => next.into(),
-            Some('Y') => part(0, 4),
-            Some('m') => part(5, 7),
-            Some('d') => part(8, 10),
-            Some('F') => part(0, 10),
-            Some('H') => part(11, 13),
-            Some('M') => part(14, 16),
-            Some('S') => part(17, 19),
-            Some('T') => part(11, 19),
-            Some('e') => format!("{day:2}"),
-            Some('Z') => "UTC".into(),
-            Some('s') => now.unix_seconds().to_string(),
-            Some('a') => WEEKDAYS[now.weekday() as usize].into(),
-            Some('b') => MONTHS[month as usize * 3 - 3..][..3].into(),
-            Some(other) => return Err(format!("%{other} is not simulated")),
-        };
-    }
-    Ok(text + "\n")
+        || (image.has_trait(ImageTrait::Bare) && !is_real && !image.lists("servers", program))
 }

@@ -1,12 +1,12 @@
 //! Works out a container's command line, and which of its programs Setpoint simulates.
 
-use setpoint_api::Value;
+use setpoint_api::typed::{Container, List};
 use setpoint_shell::{Statement, SyntaxError};
 use setpoint_shell::{base_name, is_built_in, is_shell, parse};
 
 use super::ProcessKind;
 use super::host::PROGRAMS;
-use crate::node::app::{Image, image};
+use crate::node::app::{Image, ImageTrait, image};
 use crate::node::environment::expand;
 
 /// A placeholder for the image's own entrypoint.
@@ -15,14 +15,18 @@ pub const ENTRY_POINT: &str = "(entry point)";
 pub const SCRIPT: &str = "(script)";
 
 /// Real programs that are not simulated, but are known to do their work and exit.
-const SHORT_LIVED_PROGRAMS: &str = "apk apt apt-get basename cd chgrp chmod chown dd df dirname du expr \
-    find free git gunzip gzip id ifconfig ip jq kubectl ln md5sum mktemp mongosh mount mysql \
-    mysqladmin netstat npm openssl pg_isready pgrep ping pip ps psql redis-cli sed sha256sum \
-    source stat sync sysctl tar timeout tr ulimit umask uname unzip uptime wait which whoami xargs \
-    yum dnf .";
+#[rustfmt::skip]
+const SHORT_LIVED_PROGRAMS: &[&str] = &[
+    "apk", "apt", "apt-get", "basename", "cd", "chgrp", "chmod", "chown", "dd", "df", "dirname",
+    "du", "expr", "find", "free", "git", "gunzip", "gzip", "id", "ifconfig", "ip", "jq", "kubectl",
+    "ln", "md5sum", "mktemp", "mongosh", "mount", "mysql", "mysqladmin", "netstat", "npm",
+    "openssl", "pg_isready", "pgrep", "ping", "pip", "ps", "psql", "redis-cli", "sed", "sha256sum",
+    "source", "stat", "sync", "sysctl", "tar", "timeout", "tr", "ulimit", "umask", "uname", "unzip",
+    "uptime", "wait", "which", "whoami", "xargs", "yum", "dnf", ".",
+];
 
 pub fn is_short_lived(program: &str) -> bool {
-    !program.is_empty() && SHORT_LIVED_PROGRAMS.split(' ').any(|name| name == program)
+    SHORT_LIVED_PROGRAMS.contains(&program)
 }
 
 pub fn is_simulated(program: &str) -> bool {
@@ -30,27 +34,27 @@ pub fn is_simulated(program: &str) -> bool {
 }
 
 /// Returns the command line of the container's process 1.
-pub fn argv(container: &Value, environment: &[(String, String)]) -> Vec<String> {
-    let words = container["command"].items().iter().chain(container["args"].items());
-    let mut argv: Vec<String> = words.map(|word| expand(word.str(), environment)).collect();
+pub fn argv(container: &Container, environment: &[(String, String)]) -> Vec<String> {
+    let words = container.command().iter().chain(container.args());
+    let mut argv: Vec<String> = words.map(|word| expand(word, environment)).collect();
     let image = Image::of(container);
     let name = image::name_and_tag(container).0;
-    if container["command"].is_null() {
+    if container.command().is_empty() {
         // An entrypoint runs a known command as it is, and treats anything else as its own
         // arguments.
         let first = argv.first().map_or("", |first| base_name(first));
         let is_option = first.starts_with('-') || first.contains("://");
-        let entry_point = match image.has_trait("shell") {
+        let entry_point = match image.has_trait(ImageTrait::Shell) {
             true if first.is_empty() => Some("sh"),
-            true => {
-                is_option.then_some(name).filter(|name| !image.has_trait("bare") || is_shell(name))
-            }
+            true => is_option
+                .then_some(name)
+                .filter(|name| !image.has_trait(ImageTrait::Bare) || is_shell(name)),
             false => (!is_simulated(first) && !is_short_lived(first)).then_some(ENTRY_POINT),
         };
         argv.splice(..0, entry_point.map(String::from));
     }
     // A shell with an open stdin waits for input for ever.
-    if container["stdin"].is_true() && matches!(&argv[..], [shell] if is_shell(shell)) {
+    if container.stdin() && matches!(&argv[..], [shell] if is_shell(shell)) {
         return vec!["sleep".into(), "infinity".into()];
     }
     argv
@@ -78,6 +82,6 @@ pub fn replace_unsupported_script(argv: &[String], kind: ProcessKind) -> Vec<Str
     }
 }
 
-pub fn words(list: &Value) -> Vec<String> {
-    list.items().iter().map(|word| word.str().into()).collect()
+pub fn words(list: &List<str>) -> Vec<String> {
+    list.iter().map(String::from).collect()
 }

@@ -1,12 +1,14 @@
 //! Runs commands in containers, with the same shell that the terminal uses.
 
+mod date;
 mod files;
 mod host;
 pub mod launch;
 
 use std::rc::Rc;
 
-use setpoint_api::{Time, Value};
+use setpoint_api::Time;
+use setpoint_api::typed::Container;
 use setpoint_shell::{Shell, ShellOutput, ShellRole, parse, quote};
 
 use super::app::{AppBehavior, Image};
@@ -19,7 +21,7 @@ use host::{ContainerHost, ProcessWait};
 pub struct ContainerConfig {
     /// The container's index in the pod, counting init containers first.
     pub index: usize,
-    pub spec: Value,
+    pub spec: Container,
     pub environment: KeyValues,
     pub image: Image,
     pub behavior: AppBehavior,
