@@ -26,6 +26,7 @@ mod stateful_set;
 mod volumes;
 
 use setpoint::Run;
+use setpoint_test_driver::{stderr, stdout};
 
 struct TestCluster(Run);
 
@@ -40,17 +41,13 @@ impl TestCluster {
     /// Runs a script, asserts that every command succeeds, and returns the output.
     #[track_caller]
     fn run(&mut self, script: &str) -> String {
-        let outcomes = self.0.execute(script);
-        assert!(outcomes.iter().all(|outcome| outcome.status == 0), "{outcomes:#?}");
-        String::from_iter(outcomes.into_iter().map(|outcome| outcome.stdout)).trim_end().into()
+        stdout(&mut self.0, script).trim_end().into()
     }
 
     /// Runs a command that must fail, and returns its standard error.
     #[track_caller]
     fn expect_error(&mut self, command: &str) -> String {
-        let outcome = self.0.execute(command).remove(0);
-        assert_ne!(outcome.status, 0, "{outcome:#?}");
-        outcome.stderr.trim_end().into()
+        stderr(&mut self.0, command).trim_end().into()
     }
 
     /// Returns a field of one object, or of each object in a list, separated by spaces.

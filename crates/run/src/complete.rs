@@ -43,18 +43,18 @@ pub(crate) fn complete(world: &ShellWorld, disk: Option<&dyn Disk>, text: &str) 
     let before = command[..command.len() - partial.len()].trim_end();
     let words: Vec<&str> = before.split_whitespace().collect();
 
-    let mut world = world.clone();
-    let cause = world.cluster.begin_command(&Actor::You, "");
-    let namespace = world.config.namespace.as_deref().unwrap_or("default");
+    let mut cluster = world.cluster.clone();
+    let cause = cluster.begin_command(&Actor::You, "");
+    let namespace = world.namespace();
     let found = match words.as_slice() {
         _ if before.ends_with(['<', '>']) => Candidates::Files(String::new()),
         [] => Candidates::Words(
             PROGRAMS.iter().chain(&builtin_names()).map(ToString::to_string).collect(),
         ),
         ["kubectl" | "k", args @ ..] => {
-            kubectl::complete(args, partial, &world.cluster.client(&cause), namespace)
+            kubectl::complete(args, partial, &cluster.client(&cause), namespace)
         }
-        ["sim", args @ ..] => Candidates::Words(sim::complete(args, &world.cluster, namespace)),
+        ["sim", args @ ..] => Candidates::Words(sim::complete(args, &cluster, namespace)),
         _ => Candidates::Files(String::new()),
     };
     let mut candidates = match found {

@@ -159,7 +159,7 @@ impl ShellHost for CommandHost<'_> {
                 let Some(command) = ClientCommand::parse(program, args, out) else {
                     return ProgramProgress::Done(2);
                 };
-                let namespace = self.world.config.namespace.as_deref().unwrap_or("default");
+                let namespace = &self.world.namespace().to_owned();
                 let request = self.world.cluster.send_from_terminal(command, namespace);
                 out.notices.extend(request.explanation());
                 request.proceed(self, out, BlockedProgram::Request)

@@ -24,7 +24,7 @@ pub mod world;
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
 pub use files::Disk;
-pub use run::{Departure, Opened, Replay, Run, RunInternals, TimeMove, TimeTravel};
+pub use run::{Arrival, Departure, Opened, Replay, Run, RunInternals, TimeMove, replay_paced};
 pub use saved::SavedRun;
 pub use sim::without_fixes;
 pub use transcript::{Origin, Outcome, TranscriptEntry};

@@ -1,4 +1,5 @@
-//! Long-running work, such as testing a lesson, that a page can do one slice at a time.
+//! Long-running work, such as a seek, a replay or the test of a lesson, that a page can do one
+//! slice at a time.
 //!
 //! A task is written as `async` functions only so that it can be paused: nothing ever waits. A task
 //! cannot be cloned, so it is never part of a run, and works on a copy of one.
@@ -36,6 +37,15 @@ impl<T> Task<T> {
                 Poll::Ready(result) => return Some(result),
                 Poll::Pending if must_yield() => return None,
                 Poll::Pending => {}
+            }
+        }
+    }
+
+    /// Works until the task ends.
+    pub fn finish(mut self) -> T {
+        loop {
+            if let Some(result) = self.proceed(&mut || false) {
+                return result;
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Ready-made faults for the page's menu.
 
+use std::time::Duration;
+
 use setpoint_api::kinds::{DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER};
 use setpoint_cluster::{Cluster, Fault};
 
@@ -25,71 +27,98 @@ pub struct FaultPreset {
     pub panel: &'static str,
 }
 
-/// Each row has a fault (only its variant matters), its label, the words of the `sim` command
-/// before and after the controller's name, and its hint.
-const CONTROLLER_FAULTS: [(Fault, &str, [&str; 2], &str); 8] = [
-    (
-        Fault::Lag { delay: std::time::Duration::ZERO, one_by_one: false },
-        "Lag its watch",
-        ["lag", " 5s"],
-        "Change something, then open Cache: it acts on a world that is 5 seconds old.",
-    ),
-    (
-        Fault::Pause,
-        "Pause it",
-        ["pause", ""],
-        "Change a few things, then open Queue: the events merge, and cost one reconcile.",
-    ),
-    (
-        Fault::Slow { delay: std::time::Duration::ZERO },
-        "Slow it down",
-        ["slow", " 5s"],
-        "Give it more objects to look after than it has workers, and watch its queue grow in the metrics.",
-    ),
-    (
-        Fault::Restart { after_writes: 0 },
-        "Restart it now",
-        ["restart", ""],
-        "It forgets everything, and needs none of it: it lists what there is and goes on.",
-    ),
-    (
-        Fault::Restart { after_writes: 1 },
-        "Restart it between two requests",
-        ["restart", " --after 1"],
-        "Give it several things to do at once. It dies after the first, and later finds the rest undone.",
-    ),
-    (
-        Fault::FailRequests { percent: 0 },
-        "Fail most of its requests",
-        ["fail", " 80"],
-        "Give it something to do, then open Queue: it backs off, and tries again.",
-    ),
-    (
-        Fault::LoseReplies { percent: 0 },
-        "Lose half the replies to it",
-        ["lose", " 50"],
-        "Give it a lot to do. Told that a request failed, it may do the same thing twice.",
-    ),
-    (
-        Fault::NoExpectations,
-        "Switch its expectations off",
-        ["expectations", " off"],
-        "Lag its watch too, then add several replicas: it creates some of them twice.",
-    ),
+/// A fault that can be injected into one controller, by `sim VERB CONTROLLER ARGUMENTS`.
+struct ControllerFault {
+    /// Only its variant matters.
+    fault: Fault,
+    label: &'static str,
+    verb: &'static str,
+    arguments: &'static str,
+    hint: &'static str,
+    panel: &'static str,
+}
+
+const CONTROLLER_FAULTS: [ControllerFault; 8] = [
+    ControllerFault {
+        fault: Fault::Lag { delay: Duration::ZERO, one_by_one: false },
+        label: "Lag its watch",
+        verb: "lag",
+        arguments: "5s",
+        hint: "Change something, then open Cache: it acts on a world that is 5 seconds old.",
+        panel: "inside",
+    },
+    ControllerFault {
+        fault: Fault::Pause,
+        label: "Pause it",
+        verb: "pause",
+        arguments: "",
+        hint: "Change a few things, then open Queue: the events merge, and cost one reconcile.",
+        panel: "inside",
+    },
+    ControllerFault {
+        fault: Fault::Slow { delay: Duration::ZERO },
+        label: "Slow it down",
+        verb: "slow",
+        arguments: "5s",
+        hint: "Give it more objects to look after than it has workers, and watch its queue grow in the metrics.",
+        panel: "metrics",
+    },
+    ControllerFault {
+        fault: Fault::Restart { after_writes: 0 },
+        label: "Restart it now",
+        verb: "restart",
+        arguments: "",
+        hint: "It forgets everything, and needs none of it: it lists what there is and goes on.",
+        panel: "inside",
+    },
+    ControllerFault {
+        fault: Fault::Restart { after_writes: 1 },
+        label: "Restart it between two requests",
+        verb: "restart",
+        arguments: "--after 1",
+        hint: "Give it several things to do at once. It dies after the first, and later finds the rest undone.",
+        panel: "inside",
+    },
+    ControllerFault {
+        fault: Fault::FailRequests { percent: 0 },
+        label: "Fail most of its requests",
+        verb: "fail",
+        arguments: "80",
+        hint: "Give it something to do, then open Queue: it backs off, and tries again.",
+        panel: "inside",
+    },
+    ControllerFault {
+        fault: Fault::LoseReplies { percent: 0 },
+        label: "Lose half the replies to it",
+        verb: "lose",
+        arguments: "50",
+        hint: "Give it a lot to do. Told that a request failed, it may do the same thing twice.",
+        panel: "inside",
+    },
+    ControllerFault {
+        fault: Fault::NoExpectations,
+        label: "Switch its expectations off",
+        verb: "expectations",
+        arguments: "off",
+        hint: "Lag its watch too, then add several replicas: it creates some of them twice.",
+        panel: "inside",
+    },
 ];
 
 impl FaultPreset {
     /// The presets for every fault that can be injected into this controller.
     pub fn for_controller(cluster: &Cluster, controller: &str) -> Vec<FaultPreset> {
         let Some(found) = cluster.controller(controller) else { return Vec::new() };
-        let possible = CONTROLLER_FAULTS
-            .iter()
-            .filter(|row| found.config().why_unaffected_by(row.0).is_none());
-        possible
-            .map(|&(_, label, [verb, rest], hint)| {
-                fault_preset(label, &format!("sim {verb} {controller}{rest}"), hint, controller)
-            })
-            .collect()
+        let preset = |row: &ControllerFault| {
+            let command = format!("sim {} {controller} {}", row.verb, row.arguments);
+            FaultPreset {
+                panel: row.panel,
+                ..fault_preset(row.label, command.trim_end(), row.hint, controller)
+            }
+        };
+        let is_possible =
+            |row: &&ControllerFault| found.config().why_unaffected_by(row.fault).is_none();
+        CONTROLLER_FAULTS.iter().filter(is_possible).map(preset).collect()
     }
 }
 
@@ -105,23 +134,20 @@ impl View {
                 "Kill a pod. For 5 seconds the proxy goes on sending it requests.",
                 "proxy",
             ),
-            fault_preset(
+            control_plane_preset(
                 "Stop the controller manager",
                 "sim manager stop",
                 "Kill a pod. The others run on, but nothing replaces it.",
-                "replicaset",
             ),
-            fault_preset(
+            control_plane_preset(
                 "Kill the leading controller manager",
                 "sim manager kill",
                 "Kill a pod. It is replaced only once the standby has seen the Lease run out.",
-                "replicaset",
             ),
-            fault_preset(
+            control_plane_preset(
                 "Take the API server down",
                 "sim apiserver down",
                 "Nothing can be changed, or even looked up. Pods run on, and requests reach them.",
-                "replicaset",
             ),
             fault_preset(
                 "Take the cloud down",
@@ -197,13 +223,17 @@ fn fault_preset(
     hint: &'static str,
     controller: &str,
 ) -> FaultPreset {
-    let script = command.into();
-    let summary = command.into();
-    let controller = controller.into();
-    let panel = match command.split(' ').nth(1) {
-        Some("manager" | "apiserver") => "control-plane",
-        Some("slow") => "metrics",
-        _ => "inside",
-    };
-    FaultPreset { label, script, summary, is_scenario: false, hint, controller, panel }
+    FaultPreset {
+        label,
+        script: command.into(),
+        summary: command.into(),
+        is_scenario: false,
+        hint,
+        controller: controller.into(),
+        panel: "inside",
+    }
+}
+
+fn control_plane_preset(label: &'static str, command: &str, hint: &'static str) -> FaultPreset {
+    FaultPreset { panel: "control-plane", ..fault_preset(label, command, hint, "replicaset") }
 }

@@ -3,13 +3,14 @@
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::words::counted;
-use setpoint_cluster::{Cluster, MAX_WORKERS, Outage, Resources};
+use setpoint_cluster::{Cluster, Outage, Resources};
+use setpoint_insight::facts::controllers::worker_count;
 use setpoint_insight::facts::pods::pod_state;
 use setpoint_insight::tone::Tone;
 use setpoint_insight::units::unsigned;
 use setpoint_shell::quote;
 
-use crate::view::{Control, Gauge, Panel, PanelRow};
+use crate::view::{Control, Gauge, Panel, PanelRow, resize_controls};
 
 const MAX_NODES: usize = 24;
 const MAX_PODS: usize = 12;
@@ -59,7 +60,7 @@ impl NodesView {
             ..NodeView::default()
         }));
         let left_out = all.len().saturating_sub(MAX_NODES);
-        let workers = workers(cluster);
+        let workers = worker_count(cluster);
         NodesView {
             cards,
             workers,
@@ -67,24 +68,6 @@ impl NodesView {
             footnote: (left_out > 0).then(|| format!("and {}", counted(left_out, "more node"))),
         }
     }
-}
-
-pub(super) fn workers(cluster: &Cluster) -> usize {
-    cluster
-        .controllers()
-        .filter(|controller| controller.config().name.starts_with("kubelet/node-"))
-        .count()
-}
-
-pub(super) fn resize_controls(workers: usize) -> [Control; 2] {
-    [
-        Control::new("Remove a worker", workers > 0, format!("sim nodes {}", workers.max(1) - 1)),
-        Control::new(
-            "Add a worker",
-            workers < MAX_WORKERS.into(),
-            format!("sim nodes {}", workers + 1),
-        ),
-    ]
 }
 
 fn card(cluster: &Cluster, node: &Object) -> NodeView {

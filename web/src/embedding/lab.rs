@@ -5,9 +5,9 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use setpoint::{Opened, Origin, Run, SavedRun};
 use setpoint_course::lesson::{CONTROLS, CourseProgress, PANELS};
-use setpoint_run::RunInternals;
 use setpoint_run::saved::into_scene;
 use setpoint_run::task::{Pacer, Task};
+use setpoint_run::{RunInternals, replay_paced};
 use setpoint_viewmodel::view::View;
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
@@ -143,12 +143,8 @@ impl Lab {
 
     fn open(&self, saved: SavedRun, reply: &Reply, on_opened: impl FnOnce(Run) + 'static) {
         let session = self.session();
-        let mut replay = saved.replay();
         self.reply_with(reply, async move |pacer| {
-            while !replay.proceed(&mut || true).map_err(js_error)? {
-                pacer.pause(replay.reached_ms()).await;
-            }
-            let Opened { run, departure, .. } = replay.finish().map_err(js_error)?;
+            let Opened { run, departure, .. } = replay_paced(saved, pacer).await;
             let show = move || {
                 on_opened(run);
                 if let Some(departure) = departure {

@@ -5,7 +5,8 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use setpoint::{Opened, Replay, Run, SavedRun};
 use setpoint_run::saved::needs_interpreter;
-use setpoint_run::{RunInternals, TimeMove, TimeTravel};
+use setpoint_run::task::Task;
+use setpoint_run::{Arrival, RunInternals, TimeMove};
 
 use super::{SLICE_MS, slice};
 use crate::session::{Feedback, Session};
@@ -53,7 +54,7 @@ impl RunLoader {
         if self.session.ensure_mutable().is_ok() {
             self.seek_timer.set_value(None);
             let is_small = self.session.view.read_untracked().pods.len() <= SMALL_CLUSTER_PODS;
-            let seek = self.session.with_run(|run| TimeTravel::new(run, to));
+            let seek = self.session.with_run(|run| to.task(run));
             self.continue_seek(seek, to, if is_small { SMALL_CLUSTER_MIN_STEPS } else { 1 });
         }
     }
@@ -88,12 +89,11 @@ impl RunLoader {
         self.opened_percent.set(None);
     }
 
-    fn continue_seek(self, mut seek: TimeTravel, to: TimeMove, min_steps: u32) {
+    fn continue_seek(self, mut seek: Task<Arrival>, to: TimeMove, min_steps: u32) {
         let session = self.session;
-        let is_done = seek.proceed(&mut slice(SLICE_MS, min_steps));
-        set_if_changed(self.seek_reached_ms, (!is_done).then(|| seek.now_ms()));
-        if is_done {
-            let (run, description) = seek.finish();
+        let arrival = seek.proceed(&mut slice(SLICE_MS, min_steps));
+        set_if_changed(self.seek_reached_ms, arrival.is_none().then(|| seek.reached_ms()));
+        if let Some(Arrival { run, description }) = arrival {
             session.replace_after_seek(run);
             return seek_feedback(to, description)
                 .into_iter()

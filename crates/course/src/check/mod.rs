@@ -1,28 +1,26 @@
 //! Searches for a short history of user actions and faults that breaks a scripted controller.
 
-mod commands;
+mod builder;
+mod command;
 mod history;
 mod invariants;
 mod runner;
+mod search;
 mod setup;
 mod shrink;
-mod story;
 
+use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 
 use setpoint_cluster::words::format_run_time;
 use setpoint_insight::goal::GoalEvaluator;
 use setpoint_run::Run;
+use setpoint_run::task::Task;
 
 pub use history::Hazard;
-use history::TestHistory;
-use runner::{HistoryResult, HistoryRunner};
+use search::search;
 use setup::CheckSetup;
-
-/// A counterexample's run continues for this long after the violation, so that the violation is not
-/// at the very end of the timeline.
-const TRAILING_MS: u64 = 1000;
 
 /// The settings of a [`Check`].
 #[derive(Clone, Debug, PartialEq)]
@@ -38,13 +36,11 @@ pub struct Plan {
 
 /// A search for a counterexample. The same run, script and plan always give the same result.
 pub struct Check {
-    setup: Rc<CheckSetup>,
-    survived: u32,
-    /// The history being played, or `None` once the check is over.
-    runner: Option<HistoryRunner>,
+    task: Task<Option<Counterexample>>,
+    /// The task updates this as it works.
+    progress: Rc<Cell<Progress>>,
+    is_over: bool,
     found: Option<Counterexample>,
-    /// Simpler versions of the failing history that have yet to be tried. The last is tried first.
-    shrink_candidates: Vec<TestHistory>,
 }
 
 /// How far a check has got.
@@ -75,6 +71,14 @@ pub struct Counterexample {
     pub at_ms: u64,
     /// The run with this history played, and rewound to that moment.
     pub run: Run,
+    story: Vec<String>,
+}
+
+impl Counterexample {
+    /// Returns one sentence for each command, in order. Names are in backticks.
+    pub fn story(&self) -> Vec<String> {
+        self.story.clone()
+    }
 }
 
 impl Default for Plan {
@@ -106,62 +110,37 @@ impl Check {
     /// If the script cannot be started, or the cluster holds nothing for it to reconcile.
     pub fn new(run: &Run, file: &str, source: &str, plan: &Plan) -> Result<Check, String> {
         let setup = Rc::new(CheckSetup::new(run, file, source, plan)?);
-        let mut check =
-            Check { setup, survived: 0, runner: None, found: None, shrink_candidates: Vec::new() };
-        check.start_next_history();
-        Ok(check)
+        let progress = Progress { survived: 0, histories: plan.histories, is_shrinking: false };
+        let progress = Rc::new(Cell::new(progress));
+        let shared = progress.clone();
+        let task = Task::new(async move |pacer| search(&setup, &shared, pacer).await);
+        Ok(Check { task, progress, is_over: plan.histories == 0, found: None })
     }
 
     /// Works until `must_yield` returns true. Returns whether the check is over.
     pub fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        while let Some(runner) = &mut self.runner {
-            if let Some(result) = runner.step() {
-                match result {
-                    HistoryResult::Survived => self.survived += u32::from(self.found.is_none()),
-                    HistoryResult::Broken(found) => {
-                        self.shrink_candidates = shrink::candidates(runner.history());
-                        self.shrink_candidates.reverse();
-                        self.found = Some(*found);
-                    }
-                }
-                self.start_next_history();
-            }
-            if must_yield() {
-                break;
-            }
+        if !self.is_over
+            && let Some(found) = self.task.proceed(must_yield)
+        {
+            self.found = found;
+            self.is_over = true;
         }
-        self.runner.is_none()
+        self.is_over
     }
 
     /// How far the check has got, for a progress bar.
     pub fn progress(&self) -> Progress {
-        let is_shrinking = self.found.is_some() && self.runner.is_some();
-        Progress { survived: self.survived, histories: self.setup.plan.histories, is_shrinking }
+        self.progress.get()
     }
 
     /// The history that broke the script, once the check is over.
     pub fn counterexample(&self) -> Option<&Counterexample> {
-        self.found.as_ref().filter(|_| self.runner.is_none())
+        self.found.as_ref()
     }
 
     /// Whether the check is over, and nothing broke the script.
     pub fn has_survived(&self) -> bool {
-        self.runner.is_none() && self.found.is_none()
-    }
-
-    fn start_next_history(&mut self) {
-        let Plan { histories, hazards, .. } = &self.setup.plan;
-        let next = match self.found {
-            None => {
-                (self.survived < *histories).then(|| TestHistory::generate(self.survived, hazards))
-            }
-            Some(_) => self.shrink_candidates.pop(),
-        };
-        self.runner = next.map(|history| HistoryRunner::new(self.setup.clone(), history));
-        if let Some(found) = self.found.as_mut().filter(|_| self.runner.is_none()) {
-            found.run.advance(TRAILING_MS);
-            found.run.seek(found.at_ms);
-        }
+        self.is_over && self.found.is_none()
     }
 }
 

@@ -7,10 +7,12 @@ use setpoint_cluster::EntryRef;
 use setpoint_insight::goal::{GoalEvaluator, GoalResult};
 use setpoint_insight::units::millis;
 use setpoint_run::state::Moment;
+use setpoint_run::task::Pacer;
 use setpoint_run::{Origin, Run, RunInternals};
 
 use super::Counterexample;
-use super::commands::CommandBuilder;
+use super::builder::CommandBuilder;
+use super::command::CheckerCommand;
 use super::history::TestHistory;
 use super::invariants::{self, InvariantChecker};
 use super::setup::CheckSetup;
@@ -27,7 +29,8 @@ pub(super) struct HistoryRunner {
     run: Run,
     invariants: InvariantChecker,
     goals: Vec<(String, GoalEvaluator)>,
-    commands: Vec<(u64, String)>,
+    /// The commands so far, each with its time.
+    commands: Vec<(u64, CheckerCommand)>,
     /// What to do when the clock reaches `until_ms`.
     next: RunnerStage,
     until_ms: u64,
@@ -42,7 +45,7 @@ enum RunnerStage {
     End,
 }
 
-pub(super) enum HistoryResult {
+enum HistoryResult {
     Survived,
     Broken(Box<Counterexample>),
 }
@@ -78,11 +81,18 @@ impl HistoryRunner {
         }
     }
 
-    pub fn history(&self) -> &TestHistory {
-        &self.history
+    /// Plays the whole history. Returns `None` if the script survives it.
+    pub async fn play(mut self, pacer: &Pacer) -> Option<Counterexample> {
+        loop {
+            match self.step() {
+                Some(HistoryResult::Survived) => return None,
+                Some(HistoryResult::Broken(found)) => return Some(*found),
+                None => pacer.pause(self.run.now_ms()).await,
+            }
+        }
     }
 
-    pub fn step(&mut self) -> Option<HistoryResult> {
+    fn step(&mut self) -> Option<HistoryResult> {
         let journal_len = self.run.cluster().journal().len();
         let until = Moment::end_of(self.until_ms);
         let has_arrived = self
@@ -91,7 +101,7 @@ impl HistoryRunner {
         let result = match self.next {
             _ if !has_arrived => Ok(()),
             RunnerStage::Start => {
-                self.submit(self.setup.start_command.clone());
+                self.submit(CheckerCommand::StartScript { file: self.setup.file.clone() });
                 self.schedule_action(0);
                 Ok(())
             }
@@ -104,7 +114,13 @@ impl HistoryRunner {
         };
         let InvariantViolation { text, evidence, figures, at_ms } =
             result.and_then(|()| self.check_entries_since(journal_len)).err()?;
-        let commands = self.commands.clone();
+        let controller = &self.setup.controller;
+        let commands = self
+            .commands
+            .iter()
+            .map(|(at_ms, command)| (*at_ms, command.text(controller)))
+            .collect();
+        let story = self.commands.iter().map(|(_, command)| command.sentence()).collect();
         let run = self.run.clone();
         Some(HistoryResult::Broken(Box::new(Counterexample {
             fault: text,
@@ -113,6 +129,7 @@ impl HistoryRunner {
             commands,
             at_ms,
             run,
+            story,
         })))
     }
 
@@ -159,7 +176,7 @@ impl HistoryRunner {
             return Err(InvariantViolation::general(text, at_ms));
         }
         self.check_goals("It went quiet, and this does not hold", |truth| !truth.holds, at_ms)?;
-        self.submit(format!("sim restart {}", self.setup.controller));
+        self.submit(CheckerCommand::Restart { after_writes: 0 });
         self.next = RunnerStage::End;
         self.until_ms = now_ms + AFTER_RESTART_MS;
         Ok(())
@@ -214,8 +231,8 @@ impl HistoryRunner {
         })
     }
 
-    fn submit(&mut self, command: String) {
-        self.run.submit(&command, Origin::Typed);
+    fn submit(&mut self, command: CheckerCommand) {
+        self.run.submit(&command.text(&self.setup.controller), Origin::Typed);
         self.invariants.writes.clear();
         self.last_change_ms = self.run.now_ms();
         self.commands.push((self.run.now_ms(), command));

@@ -4,15 +4,16 @@ use setpoint_api::{Object, Text};
 use setpoint_insight::facts::scripts::SCRIPT_EXTENSION;
 use setpoint_insight::goal::GoalEvaluator;
 use setpoint_run::{Run, RunInternals};
-use setpoint_shell::quote;
 
 use super::Plan;
+use super::command::CheckerCommand;
 
 pub(super) struct CheckSetup {
     pub plan: Plan,
     /// The run with the script saved, but not yet started.
     pub run: Run,
-    pub start_command: String,
+    /// The name under which the script is saved.
+    pub file: String,
     /// The name of the scripted controller.
     pub controller: String,
     pub owned_kinds: Vec<Text>,
@@ -28,9 +29,9 @@ impl CheckSetup {
         run.interrupt();
         run.add_file(file, source.as_bytes())?;
         let stem = file.strip_suffix(SCRIPT_EXTENSION);
-        let stem = stem.ok_or(format!("{file}: a script's name ends in {}", SCRIPT_EXTENSION))?;
+        let stem = stem.ok_or(format!("{file}: a script's name ends in {SCRIPT_EXTENSION}"))?;
         let name = stem.rsplit('/').next().unwrap_or(stem).to_owned();
-        let start = format!("sim start {}", quote(file));
+        let start = CheckerCommand::StartScript { file: file.into() }.text(&name);
         let mut started = run.clone();
         let stderr =
             started.execute(&start).pop().map(|outcome| outcome.stderr).unwrap_or_default();
@@ -66,7 +67,7 @@ impl CheckSetup {
         Ok(CheckSetup {
             plan: plan.clone(),
             run,
-            start_command: start,
+            file: file.into(),
             controller: name,
             owned_kinds: owns,
             objects,

@@ -11,9 +11,7 @@ use setpoint_cluster::words::{capitalized, counted, named};
 use setpoint_insight::export::without_assignments;
 use setpoint_insight::facts::faults::active_faults;
 use setpoint_insight::facts::objects::user_objects_of;
-
-/// Owner references can form a cycle, so following them needs a limit.
-const MAX_OWNER_DEPTH: usize = 5;
+use setpoint_insight::facts::relations::owner_chain;
 
 pub(super) struct ClusterSnapshot {
     objects: BTreeMap<Key, DeclaredObject>,
@@ -55,9 +53,7 @@ impl ClusterSnapshot {
             declared.map(|object| (object.key().clone(), DeclaredObject::of(object))),
         );
         for pod in stored.list(POD).filter(|pod| pod::is_active(pod)) {
-            let first = stored.controller_of(pod);
-            let owners = std::iter::successors(first, |owner| stored.controller_of(owner));
-            let root = owners.take(MAX_OWNER_DEPTH).last();
+            let root = owner_chain(stored, stored.controller_of(pod)).last();
             if let Some(workload) = root.and_then(|root| objects.get_mut(root.key())) {
                 workload.pods += 1;
             }

@@ -95,6 +95,7 @@ fn a_goal_that_is_unmet_or_mistaken_says_why() {
     for (goal, expected_error) in [
         ("count(pods) == 2", "not met: count(pods) == 2\n  count(pods) is 3"),
         ("count(pds) == 0", "no kind is called `pds`"),
+        ("cached(kubelet pods) == 0", "`kubelet` is a group"),
         ("cuont(pods) == 0", "Did you mean `count`?"),
         ("count(pods where redy) == 0", "Did you mean `ready`?"),
         ("field(deployment/web .spec.replcas) == 0", "Did you mean `replicas`?"),

@@ -6,11 +6,12 @@ use setpoint_api::kinds::{CRON_JOB, HPA, JOB, NAMESPACE, NODE, SERVICE};
 use setpoint_api::{Key, Object, Value, autoscaler, pod};
 use setpoint_cluster::{Cluster, Sandbox};
 
-use super::milestone::{LONG_RUN, restarts};
-use super::relations::{mentions, owner_chain, pods_of};
+use super::milestone::LONG_RUN;
 use super::rules::{self, DiagnosisCase};
 use super::track::{ObjectTrack, PROGRESS_TIMEOUT};
 use super::{batch, desired_state};
+use crate::facts::pods::restarts;
+use crate::facts::relations::{mentions, owner_chain, pods_of};
 
 /// A forecast watches at least this many runs of a CronJob before it judges it.
 const MIN_CRON_RUNS: u32 = 2;

@@ -10,11 +10,11 @@ use setpoint_cluster::words::{counted, named};
 use setpoint_shell::quote;
 
 use super::gap::Gap;
-use super::relations::desired;
 use super::remarks::RECENT;
 use super::remedy::{Remedy, RemedyCommand, pod_spec_path};
 use super::rules::DiagnosisCase;
 use super::{Finding, Verdict, kubectl};
+use crate::facts::relations::desired;
 
 /// An autoscaler is as desired when it can read its metrics and its target has the count it wants.
 pub fn autoscaler_gaps<'a>(cluster: &'a Cluster, autoscaler: &'a Object, gaps: &mut Vec<Gap<'a>>) {

@@ -9,12 +9,13 @@ use setpoint_cluster::words::{counted, format_rough_duration, named};
 use setpoint_cluster::{Cluster, Store};
 
 use super::gap::Gap;
-use super::milestone::{LONG_RUN, restarts};
-use super::relations::{owned, pods_of};
+use super::milestone::LONG_RUN;
 use super::rules::DiagnosisCase;
 use super::workload::{is_stranded, pod_gaps};
 use super::{Finding, Verdict, kubectl, namespace_flag};
+use crate::facts::pods::restarts;
 use crate::facts::rejected_create::RejectedCreate;
+use crate::facts::relations::{owned, pods_of};
 
 /// A CronJob with this many stalled Jobs is reported as piling them up.
 pub const PILE_UP_THRESHOLD: usize = 3;

@@ -9,8 +9,8 @@ use setpoint_api::{Key, Object};
 use setpoint_cluster::{Cluster, FOREGROUND_FINALIZER, Store};
 
 use super::gap::Gap;
-use super::relations::MAX_OWNER_DEPTH;
 use super::{autoscaler, batch, housekeeping, service, sets, workload};
+use crate::facts::relations::MAX_OWNER_DEPTH;
 
 type GapFinder = for<'a> fn(&'a Cluster, &'a Object, &mut Vec<Gap<'a>>);
 

@@ -5,11 +5,11 @@ use setpoint_api::{Key, Object, autoscaler, map, pod};
 use setpoint_cluster::words::{counted, format_rough_duration, named};
 use setpoint_cluster::{Change, Cluster, EntryRef, Fault, Store};
 
-use super::relations::top_owner;
 use super::remedy::RemedyCommand;
 use super::rules::DiagnosisCase;
 use super::track::MIN_STABLE_TIME;
 use super::{Finding, kubectl, namespace_flag};
+use crate::facts::relations::top_owner;
 
 /// Fewer rounds than this may be a single overshoot, or a change of plan during a rollout.
 const MIN_FIGHT_ROUNDS: u32 = 3;
@@ -38,7 +38,7 @@ impl Churn {
     /// count.
     pub fn observe(&mut self, cluster: &Cluster, known: u64, first_id: u64) {
         let journal = cluster.journal();
-        for entry in journal.recent().take_while(|entry| entry.id >= known) {
+        for entry in journal.since(known) {
             if let Some(change) = entry.change()
                 && let Some(verb) = removal_verb(change)
                 && let Some(object) = change.before()
@@ -86,9 +86,9 @@ fn removal_verb(change: &Change) -> Option<&'static str> {
 }
 
 /// The fight over `key`, if it is still going on where the forecast ends.
-pub fn find(undoings: &Churn, case: &DiagnosisCase, key: &Key) -> Option<Finding> {
+pub fn find(churn: &Churn, case: &DiagnosisCase, key: &Key) -> Option<Finding> {
     let WorkloadChurn { rounds, removed, creation, removal, verb, .. } =
-        undoings.0.iter().find(|churn| churn.workload == *key)?;
+        churn.0.iter().find(|counted| counted.workload == *key)?;
     let future = case.future;
     let span = future.now() - case.origin.now();
     let is_ongoing = *rounds >= MIN_FIGHT_ROUNDS && future.now() - removal.at <= span / 2;

@@ -6,7 +6,8 @@ use setpoint_api::kinds::{CRON_JOB, JOB, POD};
 use setpoint_api::{Object, Time, Value, job, pod};
 use setpoint_cluster::{Cluster, EntryRef};
 
-use super::relations::top_owner;
+use crate::facts::pods::{restarts, statuses};
+use crate::facts::relations::top_owner;
 
 /// The kubelet resets the restart back-off of a container that has run for this long.
 pub const LONG_RUN: Duration = Duration::from_secs(10 * 60);
@@ -77,13 +78,4 @@ pub fn last_exit(status: &Value) -> &Value {
 pub fn run_duration(exit: &Value) -> Duration {
     let times = Time::of(&exit["finishedAt"]).zip(Time::of(&exit["startedAt"]));
     times.map_or(Duration::ZERO, |(finished, started)| finished - started)
-}
-
-pub fn statuses(pod: &Object) -> impl Iterator<Item = &Value> {
-    let status = &pod["status"];
-    status["initContainerStatuses"].items().iter().chain(status["containerStatuses"].items())
-}
-
-pub fn restarts(pod: &Object) -> i64 {
-    statuses(pod).map(|status| status["restartCount"].int()).sum()
 }

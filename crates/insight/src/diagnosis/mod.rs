@@ -17,7 +17,6 @@ mod milestone;
 mod outlook;
 mod present;
 mod projection;
-mod relations;
 mod remarks;
 mod remedy;
 mod rules;

@@ -8,11 +8,11 @@ use setpoint_cluster::{Cluster, Fault};
 
 use super::batch::unfinished_jobs;
 use super::gap::Gap;
-use super::relations::calls_others;
 use super::rules::{self, DiagnosisCase};
 use super::service::backing_workloads;
 use super::track::{MIN_STABLE_TIME, ObjectTrack, PROGRESS_TIMEOUT, TrackEnding};
 use super::{Finding, Projection, activity, autoscaler, desired_state, fight};
+use crate::facts::relations::calls_others;
 
 /// An object that makes progress for this long is not yet Stuck, whatever stops it in the end.
 const LONG_PROGRESS: Duration = Duration::from_secs(4 * 3600);

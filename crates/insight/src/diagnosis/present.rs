@@ -11,9 +11,9 @@ use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{capitalized, counted, named};
 
 use super::gap::Gap;
-use super::relations::{desired, pods_of};
 use super::workload::is_stranded;
 use super::{autoscaler, batch, custom, desired_state};
+use crate::facts::relations::{desired, pods_of};
 
 /// Describes the object while no forecast is available.
 pub fn describe_without_forecast(cluster: &Cluster, key: &Key) -> String {

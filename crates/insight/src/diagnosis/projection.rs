@@ -13,9 +13,9 @@ use setpoint_api::{Key, Object, Time};
 use setpoint_cluster::{Cluster, EntryKind, EntryRef};
 
 use super::fight::Churn;
-use super::relations::owner_chain;
 use super::track::{IDLE_ALLOWANCE, MIN_STABLE_TIME, ObjectTrack, PROGRESS_TIMEOUT, TrackEnding};
 use super::{activity, desired_state, milestone};
+use crate::facts::relations::owner_chain;
 
 /// How far a forecast looks: long enough to see a daily CronJob run. Idle time costs nothing.
 pub const HORIZON: Duration = Duration::from_secs(25 * 3600);

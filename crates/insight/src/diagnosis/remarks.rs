@@ -10,13 +10,14 @@ use setpoint_api::{Key, Object, Time, Value, pod};
 use setpoint_cluster::words::{counted, format_rough_duration, named};
 use setpoint_cluster::{ControlLoopInspector, ControllerConfig, EntryRef, Fault};
 
-use super::relations::{pods_of, top_owner};
 use super::rules::DiagnosisCase;
 use super::{
     Finding, Verdict, autoscaler, batch, kubectl, leadership, milestone, namespace_flag, service,
     sets, stale_config,
 };
 use crate::facts::faults;
+use crate::facts::pods::statuses;
+use crate::facts::relations::{pods_of, top_owner};
 
 /// How long a person's action stays worth a remark.
 pub const RECENT: Duration = Duration::from_secs(5 * 60);
@@ -242,7 +243,7 @@ fn restarts_now_and_then(
         .get(object.key())
         .filter(|_| verdict == Verdict::Converged && object.kind() != SERVICE)?;
     pods_of(store, later).into_iter().filter(|pod| pod::is_active(pod)).find_map(|pod| {
-        let status = milestone::statuses(pod).find(|status| {
+        let status = statuses(pod).find(|status| {
             Time::of(&milestone::last_exit(status)["finishedAt"]) > Some(case.present.now())
                 && !milestone::ended_in_failure(case.future, pod, status)
         })?;

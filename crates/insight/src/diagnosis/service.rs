@@ -6,9 +6,9 @@ use setpoint_api::{Key, Object, Value, pod};
 use setpoint_cluster::{Cluster, EntryRef, RequestFailure, Store, cluster_ip, slices_of};
 
 use super::gap::Gap;
-use super::relations::pods_of;
 use super::rules::DiagnosisCase;
 use super::{Finding, Verdict, desired_state, housekeeping, kubectl};
+use crate::facts::relations::pods_of;
 
 pub fn service_gaps<'a>(cluster: &'a Cluster, service: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     routing_gaps(cluster, service, gaps);

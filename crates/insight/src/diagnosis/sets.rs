@@ -6,8 +6,8 @@ use setpoint_api::{Object, pod};
 use setpoint_cluster::{Cluster, Store, daemon_nodes};
 
 use super::gap::Gap;
-use super::relations::{desired, owned, replicas};
 use super::workload::pod_gaps;
+use crate::facts::relations::{desired, owned, replicas};
 
 pub fn stateful_set_gaps<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let store = cluster.stored();

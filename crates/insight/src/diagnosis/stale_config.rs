@@ -5,10 +5,10 @@ use setpoint_api::{Key, Object, OrdMap, Value, base64, pod};
 use setpoint_cluster::Cluster;
 use setpoint_cluster::words::named;
 
-use super::relations::{pods_of, top_owner};
 use super::remedy::RemedyCommand;
 use super::rules::{DiagnosisCase, deletions};
 use super::{Finding, Verdict, kubectl, namespace_flag};
+use crate::facts::relations::{pods_of, top_owner};
 
 /// The environment variables that a container would get if it started now. Each name maps to its
 /// source and value, or to `None` if it does not come from a ConfigMap or Secret.

@@ -10,7 +10,7 @@ use setpoint_cluster::Cluster;
 
 use super::desired_state;
 use super::milestone::{LONG_RUN, Milestone};
-use super::relations::pods_of;
+use crate::facts::relations::pods_of;
 
 /// A period with or without gaps counts only if it lasts at least this long.
 pub const MIN_STABLE_TIME: Duration = Duration::from_secs(30);

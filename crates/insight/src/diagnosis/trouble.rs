@@ -4,9 +4,9 @@ use setpoint_api::{Key, Object};
 use setpoint_cluster::Cluster;
 
 use super::gap::Gap;
-use super::relations::{pods_of, top_owner};
 use super::rules::{self, DiagnosisCase};
 use super::{desired_state, present};
+use crate::facts::relations::{pods_of, top_owner};
 use crate::question::Question;
 
 pub struct Trouble {

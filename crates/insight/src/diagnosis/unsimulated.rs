@@ -9,10 +9,10 @@ use setpoint_api::{Key, Object, Value, pod, storage};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{Store, container_notices, has_known_image};
 
-use super::relations::{calls_others, mentions, owned, pods_of};
 use super::remedy::pod_spec_path;
 use super::rules::DiagnosisCase;
 use super::{Diagnosis, Finding, kubectl};
+use crate::facts::relations::{calls_others, mentions, owned, pods_of};
 
 const CODE: &str = "not-simulated";
 const ENFORCED_LEVEL: &str = "pod-security.kubernetes.io/enforce";

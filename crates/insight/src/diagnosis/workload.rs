@@ -6,7 +6,7 @@ use setpoint_cluster::{Cluster, Store};
 
 use super::desired_state::deletion_gaps;
 use super::gap::{Gap, is_in_grace_period};
-use super::relations::{MAX_OWNER_DEPTH, desired, owned, replicas};
+use crate::facts::relations::{MAX_OWNER_DEPTH, desired, owned, replicas};
 
 pub fn deployment_gaps<'a>(cluster: &'a Cluster, deployment: &'a Object, gaps: &mut Vec<Gap<'a>>) {
     let store = cluster.stored();

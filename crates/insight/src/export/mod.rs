@@ -92,15 +92,15 @@ pub fn without_assignments(object: &Object) -> Value {
     // Only the last applied manifest distinguishes what was requested from what was assigned.
     let applied = object.annotation(LAST_APPLIED).and_then(|text| json::parse(text).ok());
     let asked = &applied.unwrap_or_default()["spec"];
-    let assigned = match object.kind() {
-        kinds::POD => "nodeName",
-        kinds::SERVICE if object["spec"]["clusterIP"] == "None" => "",
-        kinds::SERVICE => "clusterIP clusterIPs healthCheckNodePort",
-        kinds::PERSISTENT_VOLUME_CLAIM => "storageClassName volumeName",
-        kinds::PERSISTENT_VOLUME => "claimRef",
-        _ => "",
+    let assigned: &[&str] = match object.kind() {
+        kinds::POD => &["nodeName"],
+        kinds::SERVICE if object["spec"]["clusterIP"] == "None" => &[],
+        kinds::SERVICE => &["clusterIP", "clusterIPs", "healthCheckNodePort"],
+        kinds::PERSISTENT_VOLUME_CLAIM => &["storageClassName", "volumeName"],
+        kinds::PERSISTENT_VOLUME => &["claimRef"],
+        _ => &[],
     };
-    for field in assigned.split_whitespace().filter(|field| asked.get(field).is_none()) {
+    for field in assigned.iter().filter(|field| asked.get(field).is_none()) {
         value["spec"].remove(field);
     }
     if object.kind() == kinds::SECRET && object["type"] == token::SECRET_TYPE {

@@ -1,6 +1,6 @@
-//! The names of controllers and of their work queues.
+//! Which controllers there are, and what they and their work queues are called.
 
-use setpoint_cluster::{ALL_CONTROLLERS, Cluster, MANAGER};
+use setpoint_cluster::{ALL_CONTROLLERS, Cluster, MANAGER, Process};
 
 /// Names a controller or a group of them, as the singular subject of a sentence.
 pub fn title_of(cluster: &Cluster, target: &str) -> String {
@@ -31,4 +31,10 @@ pub fn queue_name(controller: &str) -> &str {
         "loadbalancer" => "service",
         same => same,
     }
+}
+
+/// How many nodes there are besides the control plane, by their kubelets.
+pub fn worker_count(cluster: &Cluster) -> usize {
+    let processes = cluster.controllers().map(|controller| controller.config().process);
+    processes.filter(|process| *process == Process::Kubelet).count().saturating_sub(1)
 }

@@ -7,6 +7,7 @@ pub mod objects;
 pub mod owners;
 pub mod pods;
 pub(crate) mod rejected_create;
+pub mod relations;
 pub mod scripts;
 pub mod services;
 pub mod workloads;

@@ -1,7 +1,7 @@
 //! The state of a pod.
 
 use setpoint_api::kinds::pod::display_status;
-use setpoint_api::{Object, pod};
+use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::Cluster;
 
 use crate::tone::Tone;
@@ -36,4 +36,15 @@ pub fn is_held_unready(cluster: &Cluster, object: &Object) -> bool {
 
 pub(crate) fn is_unschedulable(object: &Object) -> bool {
     object.condition("PodScheduled")["reason"] == "Unschedulable"
+}
+
+/// The statuses of the pod's init containers, and then of its other containers.
+pub fn statuses(pod: &Object) -> impl Iterator<Item = &Value> {
+    let status = &pod["status"];
+    status["initContainerStatuses"].items().iter().chain(status["containerStatuses"].items())
+}
+
+/// How often the pod's containers have been restarted, in all.
+pub fn restarts(pod: &Object) -> i64 {
+    statuses(pod).map(|status| status["restartCount"].int()).sum()
 }

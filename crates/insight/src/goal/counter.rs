@@ -9,6 +9,8 @@ use setpoint_cluster::{Change, EntryRef, ReconcileOutcome};
 
 use super::GoalObservation;
 use super::set::{ObjectSet, values};
+use crate::facts::pods::restarts;
+use crate::units::unsigned;
 
 #[derive(Clone)]
 pub enum GoalCounter {
@@ -57,7 +59,7 @@ impl GoalCounter {
                 .count(),
             GoalCounter::Restarts(set) => {
                 let changed = modifications(changes).filter(|(_, new)| is_in(set, new));
-                return changed.map(|(old, new)| restarts(new).saturating_sub(restarts(old))).sum();
+                return changed.map(|(old, new)| unsigned(restarts(new) - restarts(old))).sum();
             }
             GoalCounter::Requests { services, are_failed, seen } => {
                 return requests(services, *are_failed, seen, observation);
@@ -102,12 +104,6 @@ fn modifications<'a>(
 fn is_by(entry: &EntryRef, controller: &str) -> bool {
     let name = entry.actor.name();
     name == controller || name.split_once('/').is_some_and(|(family, _)| family == controller)
-}
-
-fn restarts(pod: &Object) -> u64 {
-    let lists = ["containerStatuses", "initContainerStatuses"];
-    let statuses = lists.iter().flat_map(|list| pod["status"][*list].items());
-    statuses.map(|status| status["restartCount"].int().unsigned_abs()).sum()
 }
 
 fn requests(

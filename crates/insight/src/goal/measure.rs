@@ -172,11 +172,17 @@ impl Measure {
             | Formula::Counter(GoalCounter::Changed(set, Some(path)), _) => {
                 set.unknown_field(path, cluster)
             }
+            // The actions of all kubelets can be added up, but their caches cannot.
+            Formula::Counter(GoalCounter::Writes(name) | GoalCounter::Reconciles(name), _)
+                if name == "kubelet" =>
+            {
+                None
+            }
             Formula::Cached(name, _)
             | Formula::Counter(GoalCounter::Writes(name) | GoalCounter::Reconciles(name), _) => {
                 cluster.controllers_named(name).err().or_else(|| {
-                    let is_one = name == "kubelet" || cluster.controller(name).is_some();
-                    (!is_one).then(|| format!("`{name}` is a group; name one controller"))
+                    let is_group = cluster.controller(name).is_none();
+                    is_group.then(|| format!("`{name}` is a group; name one controller"))
                 })
             }
             Formula::Counter(GoalCounter::Requests { seen: Some(seen), .. }, 0)

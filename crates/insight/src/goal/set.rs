@@ -11,9 +11,7 @@ use setpoint_cluster::{Cluster, Sandbox, Store};
 use super::compare::ComparisonOperator;
 use super::suggestion;
 use super::tokens::GoalTokens;
-
-/// Owner references can form a cycle, so following them needs a limit.
-const MAX_OWNER_DEPTH: usize = 5;
+use crate::facts::relations::owner_chain;
 
 /// A test such as `ready`. The store holds the objects as they were when the goal's history began.
 type ObjectPredicate = fn(&Object, &Cluster, &Store) -> bool;
@@ -202,10 +200,8 @@ impl SetFilter {
             },
             SetFilter::Status(operator, wanted) => operator.holds(&status(object, cluster), wanted),
             SetFilter::Owner { kind, name } => {
-                let chain = std::iter::successors(Some(object), |child| {
-                    cluster.stored().controller_of(child)
-                });
-                let mut owners = chain.take(MAX_OWNER_DEPTH).flat_map(Object::owners);
+                let mut owners =
+                    owner_chain(cluster.stored(), Some(object)).flat_map(Object::owners);
                 owners.any(|owner| owner.name() == name && is_of_kind(owner.kind(), kind, cluster))
             }
         }

@@ -25,8 +25,10 @@ pub fn predicate(entry: &EntryRef, pronoun_for: Option<&Key>) -> String {
 pub fn command(entry: &EntryRef) -> String {
     let EntryKind::Command(text) = &entry.kind else { return String::new() };
     let line = text.lines().next().unwrap_or_default().chars();
-    let shown: String = line.take(MAX_COMMAND_CHARS).filter(|letter| *letter != '`').collect();
-    format!("`{shown}{}`", if shown.len() < text.trim_end().len() { " …" } else { "" })
+    let shown = String::from_iter(line.take(MAX_COMMAND_CHARS));
+    let ellipsis = if shown.len() < text.trim_end().len() { " …" } else { "" };
+    // A backtick in the command would end the quotation.
+    format!("`{}{ellipsis}`", shown.replace('`', ""))
 }
 
 /// The node that this write binds a pod to, if it is a binding.

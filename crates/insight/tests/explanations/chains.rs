@@ -193,3 +193,11 @@ fn what_a_scene_does_is_not_put_down_to_the_learner() {
     let answer = run.why(&Question::object("Pod", "default", "extra")).unwrap().remove(0);
     assert_sentences(&answer, &["Someone created pod `extra`"]);
 }
+
+#[test]
+fn a_command_ends_in_an_ellipsis_only_if_it_was_shortened() {
+    let short = why_new_pod("kubectl run a --image=nginx --annotations='note=`a`'");
+    assert_eq!(short.links[0].notes, ["With `kubectl run a --image=nginx --annotations='note=a'`"]);
+    let long = why_new_pod(&format!("kubectl run a --image=nginx --env=A={}", "a".repeat(100)));
+    assert!(long.links[0].notes[0].ends_with("aaa …`"), "{long:?}");
+}

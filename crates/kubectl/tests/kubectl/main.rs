@@ -4,6 +4,7 @@ mod hints;
 mod watches;
 
 use setpoint::Run;
+use setpoint_test_driver::last_outcome;
 
 /// Runs scripts on one cluster. Each method says how the last command of its script must end.
 struct Terminal(Run);
@@ -24,24 +25,13 @@ impl Terminal {
     /// Expects success, and returns standard output.
     #[track_caller]
     fn ok(&mut self, script: &str) -> String {
-        self.run(script, 0).0
+        last_outcome(&mut self.0, script, 0).stdout
     }
 
     /// Expects exit status 1, and returns standard error.
     #[track_caller]
     fn fails(&mut self, script: &str) -> String {
-        self.run(script, 1).1
-    }
-
-    #[track_caller]
-    fn run(&mut self, script: &str, status: u8) -> (String, String) {
-        let mut outcomes = self.0.execute(script);
-        let statuses: Vec<u8> = outcomes.iter().map(|outcome| outcome.status).collect();
-        let mut expected = vec![0; outcomes.len() - 1];
-        expected.push(status);
-        assert_eq!(statuses, expected, "{outcomes:#?}");
-        let last = outcomes.remove(outcomes.len() - 1);
-        (last.stdout, last.stderr)
+        last_outcome(&mut self.0, script, 1).stderr
     }
 
     #[track_caller]
@@ -275,9 +265,11 @@ fn validate_decides_what_an_unknown_field_gets() {
     let mut terminal = Terminal::new();
     let create = format!("echo '{}' | kubectl create -f -", SETTINGS.replace("\"data", "\"date"));
     assert!(terminal.fails(&create).contains("strict decoding error: unknown field \"date\""));
-    let (_, warning) = terminal.run(&format!("{create} --validate=warn --dry-run=server"), 0);
+    let warning =
+        last_outcome(&mut terminal.0, &format!("{create} --validate=warn --dry-run=server"), 0)
+            .stderr;
     assert_eq!(warning, "Warning: unknown field \"date\"\n");
-    assert_eq!(terminal.run(&format!("{create} --validate=false"), 0).1, "");
+    assert_eq!(last_outcome(&mut terminal.0, &format!("{create} --validate=false"), 0).stderr, "");
 }
 
 #[test]

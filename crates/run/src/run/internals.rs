@@ -17,8 +17,10 @@ use crate::transcript::{Origin, Outcome};
 #[doc(hidden)]
 #[expect(async_fn_in_trait, reason = "a task stays on its thread, so it need not be `Send`")]
 pub trait RunInternals {
+    /// The cluster as it is now.
     fn cluster(&self) -> &Cluster;
 
+    /// The present state, which is not the latest one after a rewind.
     fn state(&self) -> &RunState;
 
     /// The log of inputs, and the checkpoints.
@@ -27,6 +29,7 @@ pub trait RunInternals {
     /// Calls `action` with the history and the outside I/O that its commands may use.
     fn with_history<T>(&mut self, action: impl FnOnce(&mut RunHistory, &mut OutsideIo) -> T) -> T;
 
+    /// The disk that [`Run::mount`] was given.
     fn disk(&self) -> Option<&dyn Disk>;
 
     /// The terminal that a fix is written for.
@@ -90,12 +93,6 @@ pub trait RunInternals {
     /// ```
     fn advance_until_act(&mut self, ms: u64, controller: &str) -> Option<String>;
 
-    /// Like [`Run::seek`], but stops early when `must_yield` returns true. Returns whether it
-    /// arrived.
-    ///
-    /// The next call carries on from where this one stopped.
-    fn seek_within(&mut self, ms: u64, must_yield: &mut dyn FnMut() -> bool) -> bool;
-
     /// Like [`Run::submit`], but takes only one step. The run may then be
     /// [working](Self::is_working).
     fn begin(&mut self, text: &str, origin: Origin);
@@ -124,6 +121,9 @@ pub trait RunInternals {
 
     /// Like [`Run::execute`], but pausable, for use in a [`Task`](crate::task::Task).
     async fn execute_paced(&mut self, script: &str, pacer: &Pacer) -> Vec<Outcome>;
+
+    /// Like [`Run::seek`], but pausable, and to any moment.
+    async fn seek_paced(&mut self, target: Moment, pacer: &Pacer);
 
     /// Like [`Run::advance`], but pausable.
     async fn advance_paced(&mut self, ms: u64, pacer: &Pacer);
@@ -224,10 +224,6 @@ impl RunInternals for Run {
         self.advance_until_act_within(ms, controller, &mut || false)
     }
 
-    fn seek_within(&mut self, ms: u64, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        self.with_history(|history, outside| history.seek(Moment::end_of(ms), outside, must_yield))
-    }
-
     fn begin(&mut self, text: &str, origin: Origin) {
         if !text.trim().is_empty() {
             let input = RunInput::Submit { text: text.to_owned(), origin };
@@ -283,6 +279,12 @@ impl RunInternals for Run {
         while !self
             .with_history(|history, outside| history.advance_within(until, outside, &mut || true))
         {
+            pacer.pause(self.now_ms()).await;
+        }
+    }
+
+    async fn seek_paced(&mut self, target: Moment, pacer: &Pacer) {
+        while !self.with_history(|history, outside| history.seek(target, outside, &mut || true)) {
             pacer.pause(self.now_ms()).await;
         }
     }

@@ -23,8 +23,8 @@ use crate::task::{Pacer, block_on};
 use crate::transcript::{Origin, Outcome, TranscriptEntry};
 use crate::wait_limit::{EditorCallback, WaitLimit};
 pub use internals::RunInternals;
-pub use replay::{Departure, Opened, Replay};
-pub use time_travel::{TimeMove, TimeTravel};
+pub use replay::{Departure, Opened, Replay, replay_paced};
+pub use time_travel::{Arrival, TimeMove};
 
 /// A cluster, its terminal and its clock.
 ///

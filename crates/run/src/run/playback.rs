@@ -9,6 +9,7 @@ use super::{Departure, Run, RunInternals};
 use crate::history::{Fingerprint, ReplacedFuture, RunPosition, SavedInput};
 use crate::lineage;
 use crate::state::Moment;
+use crate::task::Pacer;
 
 /// How much earlier or later than in the saved run something may happen, and still count as the
 /// same.
@@ -33,8 +34,15 @@ impl Playback {
         Playback::new(future.inputs.clone(), RunPosition { ms: future.end_ms, within: None })
     }
 
+    /// Plays all the inputs, and goes on to the end.
+    pub async fn play(&mut self, run: &mut Run, pacer: &Pacer) {
+        while !self.step(run) {
+            pacer.pause(run.now_ms()).await;
+        }
+    }
+
     /// Takes one step. Returns whether the run has reached the end.
-    pub fn step(&mut self, run: &mut Run) -> bool {
+    fn step(&mut self, run: &mut Run) -> bool {
         let due = match self.inputs.as_slice().first() {
             Some(next) => Moment::end_of(next.at_ms),
             None => self.end.to_moment(run.history.track()),

@@ -5,25 +5,17 @@ use std::fmt;
 use super::playback::Playback;
 use super::{Run, RunInternals};
 use crate::saved::SavedRun;
+use crate::task::{Pacer, Task};
 
 /// A replay of a saved run that is in progress. See [`SavedRun::replay`].
 ///
 /// A replay takes as much work as the run itself took, and nothing bounds that. For a run from an
 /// untrusted source, use [`Replay::proceed`], which can be abandoned at any step.
-#[derive(Debug)]
 pub struct Replay {
-    saved: SavedRun,
-    run: Run,
-    playback: Playback,
-    stage: ReplayStage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum ReplayStage {
-    Playing,
-    /// Going back from the end to where the run stood when it was saved.
-    Rewinding,
-    Done,
+    task: Task<Opened>,
+    /// The result, once the task has ended.
+    opened: Option<Opened>,
+    end_ms: u64,
 }
 
 /// A saved run, played to where it was saved.
@@ -49,10 +41,28 @@ pub struct Departure {
 impl SavedRun {
     /// Prepares to replay the saved inputs in a new run.
     pub fn replay(self) -> Replay {
-        let run = Run::new(self.seed);
-        let playback = Playback::new(self.inputs.clone(), self.end);
-        Replay { saved: self, run, playback, stage: ReplayStage::Playing }
+        let end_ms = self.end.ms;
+        let task = Task::new(async move |pacer| replay_paced(self, pacer).await);
+        Replay { task, opened: None, end_ms }
     }
+}
+
+/// Replays a saved run inside another task.
+pub async fn replay_paced(saved: SavedRun, pacer: &Pacer) -> Opened {
+    let mut run = Run::new(saved.seed);
+    let mut playback = Playback::new(saved.inputs, saved.end);
+    playback.play(&mut run, pacer).await;
+    playback.check_fingerprint(saved.fingerprint, &run);
+    playback.check_statuses(&saved.statuses, &run);
+    run.history.futures = saved.futures;
+    if saved.now != saved.end {
+        // The run had been rewound when it was saved. Its progress stays at the end meanwhile.
+        let now = saved.now.to_moment(run.history.track());
+        while !run.with_history(|history, outside| history.seek(now, outside, &mut || true)) {
+            pacer.pause(run.end_ms()).await;
+        }
+    }
+    Opened { run, departure: playback.departure }
 }
 
 impl Replay {
@@ -60,9 +70,8 @@ impl Replay {
     ///
     /// # Errors
     /// As [`Replay::proceed`].
-    pub fn finish(mut self) -> Result<Opened, String> {
-        self.proceed(&mut || false)?;
-        Ok(Opened { run: self.run, departure: self.playback.departure })
+    pub fn finish(self) -> Result<Opened, String> {
+        Ok(self.opened.unwrap_or_else(|| self.task.finish()))
     }
 
     /// Plays until `must_yield` returns true. Returns whether the replay is complete.
@@ -70,41 +79,22 @@ impl Replay {
     /// # Errors
     /// None at present: whatever [`SavedRun::parse`] accepts can be played.
     pub fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> Result<bool, String> {
-        while self.stage != ReplayStage::Done {
-            self.stage = self.step();
-            if must_yield() {
-                break;
-            }
+        if self.opened.is_none() {
+            self.opened = self.task.proceed(must_yield);
         }
-        Ok(self.stage == ReplayStage::Done)
+        Ok(self.opened.is_some())
     }
 
     /// How much of the run's time has been played, from 0 to 100.
     pub fn percent(&self) -> u64 {
-        (self.run.end_ms() * 100 / self.saved.end.ms.max(1)).min(100)
+        let played_ms = if self.opened.is_some() { self.end_ms } else { self.task.reached_ms() };
+        (played_ms * 100 / self.end_ms.max(1)).min(100)
     }
+}
 
-    /// The simulated time that the replay has reached.
-    #[doc(hidden)]
-    pub fn reached_ms(&self) -> u64 {
-        self.run.end_ms()
-    }
-
-    fn step(&mut self) -> ReplayStage {
-        let Replay { saved, run, playback, stage } = self;
-        if *stage == ReplayStage::Rewinding {
-            let now = saved.now.to_moment(run.history.track());
-            let has_arrived =
-                run.with_history(|history, outside| history.seek(now, outside, &mut || true));
-            return if has_arrived { ReplayStage::Done } else { ReplayStage::Rewinding };
-        }
-        if !playback.step(run) {
-            return ReplayStage::Playing;
-        }
-        playback.check_fingerprint(saved.fingerprint, run);
-        playback.check_statuses(&saved.statuses, run);
-        run.history.futures = saved.futures.clone();
-        if saved.now == saved.end { ReplayStage::Done } else { ReplayStage::Rewinding }
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Replay").field("percent", &self.percent()).finish_non_exhaustive()
     }
 }
 

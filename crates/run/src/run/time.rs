@@ -1,7 +1,8 @@
 //! The methods of [`Run`] that move through time: seek, step and undo.
 
-use super::{Run, RunInternals, TimeMove, TimeTravel, undo};
-use crate::state::RunInput;
+use super::{Run, RunInternals, TimeMove, undo};
+use crate::state::{Moment, RunInput};
+use crate::task::block_on;
 
 /// Time travel.
 impl Run {
@@ -19,7 +20,8 @@ impl Run {
     /// assert!(run.export().contains("web"));
     /// ```
     pub fn seek(&mut self, ms: u64) {
-        self.seek_within(ms, &mut || false);
+        let target = Moment::end_of(ms);
+        self.with_history(|history, outside| history.seek(target, outside, &mut || false));
     }
 
     /// Moves the clock to the next input, notable change or end of a command, and describes it.
@@ -105,8 +107,6 @@ impl Run {
     }
 
     pub(super) fn travel(&mut self, to: TimeMove) -> Option<String> {
-        let message;
-        (*self, message) = TimeTravel::new(self, to).finish();
-        message
+        block_on(async |pacer| to.make(self, pacer).await)
     }
 }

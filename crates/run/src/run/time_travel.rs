@@ -1,11 +1,10 @@
-//! Moves a run through time in small steps, so that the page stays responsive meanwhile.
+//! Moves a run through time. Each move can be paused, so that the page stays responsive meanwhile.
 
-use std::rc::Rc;
-
-use super::undo::Undo;
+use super::undo::undo;
 use super::{Run, RunInternals};
-use crate::history::{RunHistory, StopFinder, just_before};
-use crate::state::{Moment, RunState};
+use crate::history::{StopFinder, just_before};
+use crate::state::Moment;
+use crate::task::{Pacer, Task};
 
 /// How far past the end of the run Step looks for a stop, unless a command has a later deadline.
 const HORIZON_MS: u64 = 3_600_000;
@@ -28,148 +27,102 @@ pub enum TimeMove {
     Seek(u64),
 }
 
-/// A [`TimeMove`] in progress. It works on a copy of the run, so dropping it cancels the move.
-pub struct TimeTravel {
-    run: Run,
-    /// What is left to do, or `None` once the move is complete.
-    stage: Option<TravelStage>,
-    stop_finder: StopFinder,
-    message: Option<String>,
+/// The result of a [`TimeMove`].
+pub struct Arrival {
+    pub run: Run,
+    /// Where the run stopped, or what was undone. It is `None` after a seek, and if there was
+    /// nowhere to go.
+    pub description: Option<String>,
 }
 
-enum TravelStage {
-    Seeking(Moment),
-    Undoing(Undo),
-    /// Waits for the controllers to finish the work in progress, and then goes on to a stop.
-    Reacting {
-        steps_left: u32,
-    },
-    /// Advances to the next stop. If there is none by `limit`, it goes back to `start`.
-    Forwards {
-        limit: Moment,
-        start: Box<RunHistory>,
-    },
-    /// Replays from a checkpoint to `limit`, and keeps the last stop. If there is none, it tries
-    /// the previous checkpoint.
-    Backwards {
-        limit: Moment,
-        checkpoint: Rc<RunState>,
-        latest_stop: Option<Rc<RunState>>,
-    },
-}
-
-impl TimeTravel {
-    /// Prepares the move. Nothing moves until [`TimeTravel::proceed`] is called.
-    pub fn new(run: &Run, to: TimeMove) -> TimeTravel {
+impl TimeMove {
+    /// A task that makes this move on a copy of the run.
+    pub fn task(self, run: &Run) -> Task<Arrival> {
         let mut run = run.clone();
-        let mut message = None;
-        let stage = match to {
-            TimeMove::Step => Some(TravelStage::forwards(&run.history)),
-            TimeMove::StepBack => just_before(run.state().moment())
-                .map(|limit| TravelStage::backwards(&mut run.history, limit)),
-            TimeMove::Skip => Some(TravelStage::Reacting { steps_left: MAX_STEPS_SKIPPED }),
-            TimeMove::Undo => Undo::begin(&run.history).map(|(undo, description)| {
-                message = Some(description);
-                TravelStage::Undoing(undo)
-            }),
-            TimeMove::Seek(ms) => Some(TravelStage::Seeking(Moment::end_of(ms))),
-        };
-        TimeTravel { run, stage, stop_finder: StopFinder::default(), message }
+        Task::new(async move |pacer| {
+            let description = self.make(&mut run, pacer).await;
+            Arrival { run, description }
+        })
     }
 
-    /// Works until `must_yield` returns true. Returns whether the move is complete.
-    pub fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        let TimeTravel { run, stage, stop_finder, message } = self;
-        while let Some(current) = stage.take() {
-            *stage = current.step(run, stop_finder, message);
-            if must_yield() {
-                break;
-            }
-        }
-        stage.is_none()
-    }
-
-    /// The simulated time that the move has reached.
-    pub fn now_ms(&self) -> u64 {
-        self.run.now_ms()
-    }
-
-    /// Completes the move. Returns the run, and a message about where it stopped or what was
-    /// undone.
-    pub fn finish(mut self) -> (Run, Option<String>) {
-        self.proceed(&mut || false);
-        (self.run, self.message)
-    }
-}
-
-impl TravelStage {
-    fn forwards(history: &RunHistory) -> TravelStage {
-        let terminal = &history.state().terminal;
-        let deadline_ms = terminal.wake_ms().filter(|_| !terminal.waits_without_deadline());
-        let horizon_ms = deadline_ms.unwrap_or(0).max(history.end().moment().ms + HORIZON_MS);
-        TravelStage::Forwards {
-            limit: Moment::end_of(horizon_ms),
-            start: Box::new(history.clone()),
-        }
-    }
-
-    fn backwards(history: &mut RunHistory, limit: Moment) -> TravelStage {
-        let checkpoint =
-            history.checkpoints.latest_at_or_before(just_before(limit).unwrap_or(limit));
-        history.return_to(&checkpoint);
-        TravelStage::Backwards { limit, checkpoint, latest_stop: None }
-    }
-
-    /// Takes one step, and returns what is left to do.
-    fn step(
-        self,
-        run: &mut Run,
-        stop_finder: &mut StopFinder,
-        message: &mut Option<String>,
-    ) -> Option<TravelStage> {
-        // Returns `None` if there was no step to take, and otherwise whether it reached a stop.
-        let mut step_by = |run: &mut Run, limit| {
-            let stop =
-                run.with_history(|history, outside| stop_finder.step(history, limit, outside))?;
-            Some(stop.map(|stop| *message = Some(stop)).is_some())
-        };
+    /// Makes the move, and returns its [description](Arrival::description).
+    pub(super) async fn make(self, run: &mut Run, pacer: &Pacer) -> Option<String> {
+        let stops = &mut StopFinder::default();
         match self {
-            TravelStage::Seeking(target) => {
-                let has_arrived = run
-                    .with_history(|history, outside| history.seek(target, outside, &mut || true));
-                (!has_arrived).then_some(self)
+            TimeMove::Step => forwards(run, stops, pacer).await,
+            TimeMove::StepBack => backwards(run, stops, pacer).await,
+            TimeMove::Skip => {
+                let passed = finish_reacting(run, stops, pacer).await;
+                forwards(run, stops, pacer).await.or(passed)
             }
-            TravelStage::Undoing(undo) => undo.step(run).map(TravelStage::Undoing),
-            TravelStage::Reacting { steps_left } => {
-                let goes_on = steps_left > 0
-                    && run.is_reacting()
-                    && step_by(run, Moment::end_of(u64::MAX)).is_some();
-                Some(match goes_on {
-                    true => TravelStage::Reacting { steps_left: steps_left - 1 },
-                    false => TravelStage::forwards(&run.history),
-                })
-            }
-            TravelStage::Forwards { limit, start } => match step_by(run, limit) {
-                Some(is_stop) => (!is_stop).then_some(TravelStage::Forwards { limit, start }),
-                None => {
-                    run.history = *start;
-                    None
-                }
-            },
-            TravelStage::Backwards { limit, checkpoint, mut latest_stop } => {
-                if let Some(is_stop) = step_by(run, limit) {
-                    if is_stop {
-                        latest_stop = Some(Rc::new(run.state().clone()));
-                    }
-                    return Some(TravelStage::Backwards { limit, checkpoint, latest_stop });
-                }
-                if latest_stop.is_none() && checkpoint.moment().steps > 0 {
-                    return Some(TravelStage::backwards(&mut run.history, checkpoint.moment()));
-                }
-                message.get_or_insert_with(|| START_MESSAGE.into());
-                run.history.return_to(&latest_stop.unwrap_or(checkpoint));
+            TimeMove::Undo => undo(run, pacer).await,
+            TimeMove::Seek(ms) => {
+                run.seek_paced(Moment::end_of(ms), pacer).await;
                 None
             }
         }
     }
+}
+
+/// Advances to the next stop. If there is none in sight, the run is put back as it was.
+async fn forwards(run: &mut Run, stops: &mut StopFinder, pacer: &Pacer) -> Option<String> {
+    let start = run.history.clone();
+    let terminal = &start.state().terminal;
+    let deadline_ms = terminal.wake_ms().filter(|_| !terminal.waits_without_deadline());
+    let limit = Moment::end_of(deadline_ms.unwrap_or(0).max(run.end_ms() + HORIZON_MS));
+    while let Some(stop) = step(run, stops, limit) {
+        if stop.is_some() {
+            return stop;
+        }
+        pacer.pause(run.now_ms()).await;
+    }
+    run.history = start;
+    None
+}
+
+/// Goes back to the previous stop. A run cannot go backwards, so this replays from a checkpoint and
+/// keeps the last stop on the way. If there is none, it tries the checkpoint before.
+async fn backwards(run: &mut Run, stops: &mut StopFinder, pacer: &Pacer) -> Option<String> {
+    let mut limit = just_before(run.state().moment())?;
+    loop {
+        let checkpoint =
+            run.history.checkpoints.latest_at_or_before(just_before(limit).unwrap_or(limit));
+        run.history.return_to(&checkpoint);
+        let mut latest = None;
+        while let Some(stop) = step(run, stops, limit) {
+            if let Some(description) = stop {
+                latest = Some((Box::new(run.state().clone()), description));
+            }
+            pacer.pause(run.now_ms()).await;
+        }
+        if let Some((state, description)) = latest {
+            run.history.return_to(&state);
+            return Some(description);
+        }
+        if checkpoint.moment().steps == 0 {
+            run.history.return_to(&checkpoint);
+            return Some(START_MESSAGE.into());
+        }
+        limit = checkpoint.moment();
+        pacer.pause(run.now_ms()).await;
+    }
+}
+
+/// Lets the controllers finish the work in progress. Returns the last stop that was passed.
+async fn finish_reacting(run: &mut Run, stops: &mut StopFinder, pacer: &Pacer) -> Option<String> {
+    let mut passed = None;
+    for _ in 0..MAX_STEPS_SKIPPED {
+        if !run.is_reacting() {
+            break;
+        }
+        let Some(stop) = step(run, stops, Moment::end_of(u64::MAX)) else { break };
+        passed = stop.or(passed);
+        pacer.pause(run.now_ms()).await;
+    }
+    passed
+}
+
+/// See [`StopFinder::step`].
+fn step(run: &mut Run, stops: &mut StopFinder, limit: Moment) -> Option<Option<String>> {
+    run.with_history(|history, outside| stops.step(history, limit, outside))
 }

@@ -1,7 +1,8 @@
 //! Seeking, stepping back, branching and breakpoints.
 
 use setpoint::{Origin, Run};
-use setpoint_run::RunInternals;
+use setpoint_run::{RunInternals, TimeMove};
+use setpoint_test_driver::in_slices;
 use setpoint_viewmodel::timeline::Timeline;
 use setpoint_viewmodel::view::View;
 
@@ -116,12 +117,11 @@ fn undo_takes_back_one_command_at_a_time_but_never_the_scene() {
 #[test]
 fn a_seek_in_slices_arrives_where_a_whole_one_does() {
     let mut whole = play(1, 10, &mut |_| {});
-    let mut sliced = whole.clone();
     let target_ms = 700;
+    let (sliced, slices) = in_slices(TimeMove::Seek(target_ms).task(&whole));
     whole.seek(target_ms);
-    let slices = (0..).take_while(|_| !sliced.seek_within(target_ms, &mut || true)).count();
-    assert!(slices > 1);
-    assert_eq!(snapshot(&sliced), snapshot(&whole));
+    assert!(slices > 2);
+    assert_eq!(snapshot(&sliced.run), snapshot(&whole));
 }
 
 #[test]

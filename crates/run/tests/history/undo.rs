@@ -2,7 +2,8 @@
 
 use setpoint::{Origin, Run, SavedRun};
 use setpoint_run::saved::into_scene;
-use setpoint_run::{RunInternals, TimeMove, TimeTravel};
+use setpoint_run::{Arrival, RunInternals, TimeMove};
+use setpoint_test_driver::in_slices;
 use setpoint_viewmodel::timeline::Timeline;
 
 use crate::random_runs::TestRng;
@@ -120,9 +121,7 @@ fn a_future_is_played_again_in_slices() {
     let mut run = eventful();
     run.seek(12_000);
     run.interrupt();
-    let mut journey = TimeTravel::new(&reopened(&run), TimeMove::Undo);
-    let slices = (0..).take_while(|_| !journey.proceed(&mut || true)).count();
-    let (run, description) = journey.finish();
+    let (Arrival { run, description }, slices) = in_slices(TimeMove::Undo.task(&reopened(&run)));
     assert!(slices > 100, "{slices}");
     assert_eq!(description.unwrap(), "Ctrl-C. What it had replaced lies ahead again.");
     assert_eq!(Timeline::of(&run, None).commands_ahead, 3);

@@ -1,7 +1,8 @@
 //! Long work can be done a step at a time, and comes out the same.
 
 use setpoint::{Origin, Run, TranscriptEntry};
-use setpoint_run::{RunInternals, TimeMove, TimeTravel};
+use setpoint_run::{RunInternals, TimeMove};
+use setpoint_test_driver::in_slices;
 use setpoint_viewmodel::view::View;
 
 use crate::{opening_run, stdout};
@@ -85,15 +86,14 @@ fn a_move_can_be_made_a_step_at_a_time() {
     run.submit("kubectl delete pods --all --wait=false", Origin::Typed);
     run.advance(60);
     for to in [TimeMove::Skip, TimeMove::StepBack, TimeMove::Undo, TimeMove::Seek(4060)] {
-        let mut journey = TimeTravel::new(&run, to);
-        let mut slices = 1;
-        while !journey.proceed(&mut || true) {
-            slices += 1;
-        }
-        let sliced = journey.finish();
-        let whole = TimeTravel::new(&run, to).finish();
+        let (sliced, slices) = in_slices(to.task(&run));
+        let whole = to.task(&run).finish();
         assert!(slices > 1 || matches!(to, TimeMove::Seek(_)), "{to:?}");
-        assert_eq!((View::of(&sliced.0), sliced.1), (View::of(&whole.0), whole.1), "{to:?}");
+        assert_eq!(
+            (View::of(&sliced.run), sliced.description),
+            (View::of(&whole.run), whole.description),
+            "{to:?}"
+        );
     }
 }
 

@@ -68,3 +68,13 @@ fn endless_work_just_past_the_end_of_a_saved_run_does_not_hold_up_its_opening() 
             .is_some()
     );
 }
+
+#[test]
+fn a_paragraph_is_limited_in_characters_whatever_its_alphabet() {
+    let template = setpoint::lesson::template("long");
+    let parse = |letters| {
+        Lesson::parse("long", &format!("{template}\n### Explain\n\n{}", "я".repeat(letters)))
+    };
+    assert_eq!(parse(4000).err(), None);
+    assert!(parse(4001).unwrap_err()[0].message.contains("4000 characters"));
+}

@@ -35,6 +35,7 @@ pub use ladder::{Ladder, Rung, WorkloadSummary};
 pub use lanes::{Density, Lane, LaneGroup};
 pub use loops::RecentChange;
 pub use namespaces::NamespaceView;
+pub(crate) use panel::resize_controls;
 pub use panel::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
 pub use pod::PodView;
 pub use service::{EndpointView, RequestSampleView, ServiceView, TrafficView};

@@ -10,7 +10,7 @@ use crate::lesson::{
 };
 
 /// Each unclosed mark costs a search to the end of the paragraph, so this limit keeps parsing fast.
-const MAX_PARAGRAPH_BYTES: usize = 4000;
+const MAX_PARAGRAPH_CHARS: usize = 4000;
 const MAX_DEPTH: u32 = 6;
 
 #[derive(Clone, Copy)]
@@ -22,10 +22,10 @@ struct InlineContext {
 
 impl LessonParser {
     pub(super) fn inlines(&mut self, line: u32, text: &str) -> Vec<Inline> {
-        if text.len() > MAX_PARAGRAPH_BYTES {
+        if text.chars().count() > MAX_PARAGRAPH_CHARS {
             self.error(
                 line,
-                format!("a paragraph may have at most {MAX_PARAGRAPH_BYTES} characters"),
+                format!("a paragraph may have at most {MAX_PARAGRAPH_CHARS} characters"),
             );
             return Vec::new();
         }

@@ -11,7 +11,7 @@ use crate::lesson::attempt::StepAttempt;
 use crate::lesson::reference_run::ReferenceRun;
 
 /// Each method is the pausable form of the one without `_paced`, for use in a
-/// [`Task`](crate::Task).
+/// [`Task`](setpoint_run::task::Task).
 #[doc(hidden)]
 impl Player {
     pub async fn resume_paced(

@@ -5,7 +5,7 @@ use setpoint_run::history::RunPosition;
 use setpoint_run::saved::{extent, needs_interpreter, to_stored_text};
 use setpoint_run::state::{RunInput, RunState};
 use setpoint_run::task::Pacer;
-use setpoint_run::{Run, RunInternals, SavedRun};
+use setpoint_run::{Run, RunInternals, SavedRun, replay_paced};
 
 use super::Player;
 use crate::lesson::attempt::StepAttempt;
@@ -73,16 +73,12 @@ impl Player {
     /// Resumes with the learner's own run. The lesson or the engine may have changed since, so the
     /// run is checked as it is at the start of any step.
     pub async fn resume_at(lesson: Lesson, bookmark: Bookmark, pacer: &Pacer) -> (Player, Run) {
-        let mut replay = bookmark.run.clone().replay();
-        while replay.proceed(&mut || true) == Ok(false) {
-            pacer.pause(replay.reached_ms()).await;
-        }
-        let opened = replay.finish().ok();
-        let seed = opened.as_ref().map_or(1, |opened| opened.run.seed());
+        let opened = replay_paced(bookmark.run.clone(), pacer).await;
+        let seed = opened.run.seed();
         let (mut player, fresh) = Player::resume_paced(lesson, seed, bookmark.step, pacer).await;
-        let Some(opened) = opened.filter(|_| player.step_index == bookmark.step) else {
+        if player.step_index != bookmark.step {
             return (player, fresh);
-        };
+        }
         let mut run = opened.run;
 
         let described = std::mem::replace(
@@ -193,9 +189,7 @@ impl Bookmark {
 async fn run_until(run: &Run, position: RunPosition, pacer: &Pacer) -> Run {
     let mut earlier = run.clone();
     let moment = position.to_moment(run.history().track());
-    while !earlier.with_history(|history, outside| history.seek(moment, outside, &mut || true)) {
-        pacer.pause(earlier.now_ms()).await;
-    }
+    earlier.seek_paced(moment, pacer).await;
     earlier.until_now()
 }
 

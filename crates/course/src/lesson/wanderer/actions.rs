@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use setpoint_api::kinds::{CRON_JOB, JOB};
 use setpoint_insight::command_line::namespace_flag;
 use setpoint_run::{Origin, Run, RunInternals};
 use setpoint_viewmodel::commands;
@@ -102,8 +103,10 @@ fn clicks(view: &View, run: &Run) -> Vec<(&'static str, Vec<String>)> {
         [0, 5, 50].map(|per_second| commands::set_traffic(service, per_second))
     });
     let on_cards = |of_jobs: bool| {
-        let workloads =
-            view.workloads.iter().filter(|workload| workload.kind.ends_with("Job") == of_jobs);
+        let workloads = view
+            .workloads
+            .iter()
+            .filter(|workload| [JOB, CRON_JOB].contains(&&*workload.kind) == of_jobs);
         enabled(workloads.flat_map(|workload| &workload.panel.controls))
     };
     let nodes = NodesView::of(run.cluster());

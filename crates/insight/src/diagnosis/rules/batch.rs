@@ -12,8 +12,8 @@ use crate::diagnosis::batch::{
     MAX_STARTUP_TIME, PILE_UP_THRESHOLD, endless_container, is_idle, next_run, stalled_jobs,
     unfinished_jobs,
 };
-use crate::diagnosis::relations::pods_of;
 use crate::diagnosis::unsimulated::is_guessed;
+use crate::facts::relations::pods_of;
 
 pub fn job_failed(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let job = gap.unmet(JOB)?;

@@ -27,10 +27,11 @@ use setpoint_cluster::words::named;
 use setpoint_cluster::{Cluster, Fault, QueueState, Sandbox};
 
 use super::gap::Gap;
-use super::milestone::{LONG_RUN, ended_in_failure, last_exit, run_duration, statuses};
-use super::relations::{pods_of, top_owner};
+use super::milestone::{LONG_RUN, ended_in_failure, last_exit, run_duration};
 use super::remedy::{Remedy, RemedyCommand, pod_spec_path};
 use super::{Finding, kubectl, namespace_flag};
+use crate::facts::pods::statuses;
+use crate::facts::relations::{pods_of, top_owner};
 
 type Rule = fn(&DiagnosisCase, &Gap) -> Option<Finding>;
 

@@ -1,6 +1,6 @@
 //! Finds the pods that a Service's selector may have been meant for.
 
-use setpoint_api::kinds::POD;
+use setpoint_api::kinds::{CRON_JOB, JOB, POD};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, pod};
 use setpoint_shell::closest;
@@ -52,7 +52,7 @@ pub fn selector_fix(case: &DiagnosisCase, service: &Object) -> Option<RemedyComm
         owners.first().filter(|first| owners.iter().all(|owner| owner.key() == first.key()))?;
     let labels = match workload.kind() {
         POD => workload.labels().clone(),
-        kind if kind.ends_with("Job") => return None,
+        JOB | CRON_JOB => return None,
         _ => Selector::of(workload)?.to_map()?,
     };
     let selector = Some(Selector::from_map(&labels)).filter(|selector| !selector.is_empty())?;

@@ -9,8 +9,8 @@ use setpoint_cluster::{RequestFailure, SERVICE_NAME_LABEL, cluster_ip};
 use super::near_miss::{nearest_pod, selector_fix};
 use super::{DiagnosisCase, Finding, Gap, RemedyCommand, kubectl, namespace_flag};
 use crate::diagnosis::is_as_desired;
-use crate::diagnosis::relations::{desired, pods_of};
 use crate::diagnosis::service::{backing_workloads, listens_on_target_port};
+use crate::facts::relations::{desired, pods_of};
 
 pub fn no_endpoints(_: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::SelectsNothing(service) = gap else { return None };

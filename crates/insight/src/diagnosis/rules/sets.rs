@@ -5,8 +5,8 @@ use setpoint_api::{Object, map, pod};
 use setpoint_cluster::words::{counted, named};
 
 use super::{DiagnosisCase, Finding, Gap, RemedyCommand, namespace_flag, unready};
-use crate::diagnosis::relations::pods_of;
 use crate::diagnosis::sets::is_due_for_update;
+use crate::facts::relations::pods_of;
 
 pub fn name_taken(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::NameTaken { set, pod } = gap else { return None };

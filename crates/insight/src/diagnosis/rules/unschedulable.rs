@@ -6,12 +6,13 @@ use setpoint_api::typed::{Taint, TaintEffect};
 use setpoint_api::{Key, Object, OrdMap, map, pod};
 use setpoint_cluster::words::named;
 use setpoint_cluster::{
-    Cluster, FilterReason, FitError, Process, Resources, Store, fit_error, matches_node_affinity,
+    Cluster, FilterReason, FitError, Resources, Store, fit_error, matches_node_affinity,
 };
 use setpoint_shell::quote;
 
 use super::{DiagnosisCase, Finding, Gap, RemedyCommand, capacity, top_owner, unready};
-use crate::diagnosis::relations::{desired, pods_of};
+use crate::facts::controllers::worker_count;
+use crate::facts::relations::{desired, pods_of};
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 
@@ -162,23 +163,18 @@ pub fn fix_for_node<'a>(cluster: &Cluster, pod: &Object, node: &'a Object) -> Op
 /// A command that adds as many nodes as the workload's pending pods need for their requests.
 fn more_nodes(case: &DiagnosisCase, pod: &Object) -> Option<RemedyCommand> {
     let store = case.future.stored();
-    let kubelets = case
-        .future
-        .controllers()
-        .filter(|controller| controller.config().process == Process::Kubelet);
-    // One of the kubelets is the control plane's.
-    let workers = kubelets.count().saturating_sub(1);
     let mut waiting = pods_of(store, top_owner(store, pod));
     waiting.retain(|pod| pod::node(pod).is_none());
     let requests = Resources::requested_by(pod);
-    let mut free = store.list(NODE).next().map(Resources::allocatable_on).unwrap_or_default();
+    let worker = store.list(NODE).find(|node| node.labels().get(CONTROL_PLANE).is_none());
+    let mut free = worker.map(Resources::allocatable_on).unwrap_or_default();
     let mut per_node = 0;
     while per_node < waiting.len() && requests.insufficient_in(free).next().is_none() {
         free = free - requests;
         per_node += 1;
     }
     let more = (per_node > 0).then(|| waiting.len().div_ceil(per_node))?;
-    Some(RemedyCommand::new(format!("sim nodes {}", workers + more)))
+    Some(RemedyCommand::new(format!("sim nodes {}", worker_count(case.future) + more)))
 }
 
 /// The node's taints that keep the pod from being scheduled there.

@@ -8,7 +8,7 @@ use setpoint_cluster::{BALANCER_FINALIZER, CRD_FINALIZER, FOREGROUND_FINALIZER, 
 
 use super::{DiagnosisCase, Finding, Gap, RemedyCommand, kubectl};
 use crate::diagnosis::gap::{built_in_finalizer, is_in_grace_period};
-use crate::diagnosis::relations::{desired, owned, pods_of};
+use crate::facts::relations::{desired, owned, pods_of};
 
 /// A controller removes these finalizers, so the cause is whatever blocks that controller.
 const MANAGED_FINALIZERS: [&str; 3] = [BALANCER_FINALIZER, FOREGROUND_FINALIZER, ORPHAN_FINALIZER];

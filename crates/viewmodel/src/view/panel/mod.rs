@@ -9,6 +9,7 @@ mod sets;
 use serde::Serialize;
 use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
 use setpoint_api::{Object, Time};
+use setpoint_cluster::MAX_WORKERS;
 use setpoint_cluster::words::counted;
 use setpoint_insight::command_line::namespace_flag;
 use setpoint_insight::facts::objects::InspectTarget;
@@ -197,4 +198,16 @@ fn countdown(seconds: u64) -> String {
         3600..172_800 => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
         _ => format!("{} days", seconds / 86_400),
     }
+}
+
+/// The buttons that change the number of worker nodes.
+pub(crate) fn resize_controls(workers: usize) -> [Control; 2] {
+    [
+        Control::new("Remove a worker", workers > 0, format!("sim nodes {}", workers.max(1) - 1)),
+        Control::new(
+            "Add a worker",
+            workers < MAX_WORKERS.into(),
+            format!("sim nodes {}", workers + 1),
+        ),
+    ]
 }

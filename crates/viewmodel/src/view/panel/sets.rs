@@ -2,11 +2,11 @@
 //! little.
 
 use setpoint_cluster::words::counted;
+use setpoint_insight::facts::controllers::worker_count;
 use setpoint_insight::index::WorkloadInfo;
 use setpoint_insight::tone::Tone;
 
-use super::{Control, Panel, PanelRow};
-use crate::nodes;
+use super::{Control, Panel, PanelRow, resize_controls};
 use crate::view::{ViewIndex, slots};
 
 const MAX_CLAIMS: usize = 6;
@@ -36,8 +36,8 @@ pub fn of_stateful_set(view_index: &ViewIndex, workload: &WorkloadInfo) -> Panel
 
 /// A DaemonSet has no replica count, so its controls change the number of nodes.
 pub fn of_daemon_set(view_index: &ViewIndex) -> Panel {
-    let workers = nodes::workers(view_index.cluster);
-    let [fewer, more] = nodes::resize_controls(workers);
+    let workers = worker_count(view_index.cluster);
+    let [fewer, more] = resize_controls(workers);
     Panel {
         gauges: Vec::new(),
         rows: vec![

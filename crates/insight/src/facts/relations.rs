@@ -6,7 +6,7 @@ use setpoint_api::{Object, Value, pod};
 use setpoint_cluster::Store;
 
 /// Owner references can form a cycle, so following them needs a limit.
-pub const MAX_OWNER_DEPTH: usize = 4;
+pub const MAX_OWNER_DEPTH: usize = 5;
 
 /// The object at the top of the chain of controller references. It is the one that a person edits.
 pub fn top_owner<'a>(store: &'a Store, object: &'a Object) -> &'a Object {

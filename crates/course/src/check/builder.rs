@@ -1,10 +1,10 @@
 //! Turns an action into the commands that a user would type, given the current state of the
 //! cluster.
 
-use setpoint_api::{Key, Object, Value, json, map};
+use setpoint_api::{Key, Object, Value};
 use setpoint_run::world::ShellWorld;
-use setpoint_shell::quote;
 
+use super::command::{CheckerCommand, Target};
 use super::history::HistoryAction;
 use super::setup::CheckSetup;
 
@@ -19,31 +19,24 @@ pub(super) struct CommandBuilder<'a> {
 
 impl CommandBuilder<'_> {
     /// Returns no commands if the action has nothing to apply to.
-    pub fn commands(&self, action: HistoryAction) -> Vec<String> {
+    pub fn commands(&self, action: HistoryAction) -> Vec<CheckerCommand> {
         let cluster = &self.world.cluster;
         let name = &self.setup.controller;
         let is_running = cluster.copies_of(name).any(|copy| copy.is_running());
         let is_off = cluster.copies_of(name).any(|copy| copy.switched_off_by().is_some());
         Vec::from_iter(match action {
-            HistoryAction::Lag { seconds, one_by_one } => Some(format!(
-                "sim lag {name} {seconds}s{}",
-                if one_by_one { " --one-by-one" } else { "" }
-            )),
-            HistoryAction::Fail { percent } => Some(format!("sim fail {name} {percent}")),
-            HistoryAction::Lose { percent } => Some(format!("sim lose {name} {percent}")),
-            HistoryAction::Restart { after_writes: 0 } => {
-                is_running.then(|| format!("sim restart {name}"))
+            HistoryAction::Lag { seconds, one_by_one } => {
+                Some(CheckerCommand::Lag { seconds, one_by_one })
             }
+            HistoryAction::Fail { percent } => Some(CheckerCommand::Fail { percent }),
+            HistoryAction::Lose { percent } => Some(CheckerCommand::Lose { percent }),
             HistoryAction::Restart { after_writes } => {
-                Some(format!("sim restart {name} --after {after_writes}"))
+                (is_running || after_writes > 0).then_some(CheckerCommand::Restart { after_writes })
             }
-            HistoryAction::Stop => (!is_off).then(|| format!("sim stop {name}")),
+            HistoryAction::Stop => (!is_off).then_some(CheckerCommand::Stop),
             HistoryAction::Heal => {
-                let heal = (!cluster.faults().is_empty()).then(|| "sim heal".to_owned());
-                return heal
-                    .into_iter()
-                    .chain(is_off.then(|| format!("sim start {name}")))
-                    .collect();
+                let heal = (!cluster.faults().is_empty()).then_some(CheckerCommand::Heal);
+                return heal.into_iter().chain(is_off.then_some(CheckerCommand::Start)).collect();
             }
             HistoryAction::ChangeSpec { pick, number } => self.change_spec(pick, number),
             HistoryAction::Delete { pick } => {
@@ -85,7 +78,7 @@ impl CommandBuilder<'_> {
 
     /// Changes an integer field of a spec. The value never exceeds the initial one, so that a goal
     /// can state an upper limit.
-    fn change_spec(&self, pick: u64, number: u64) -> Option<String> {
+    fn change_spec(&self, pick: u64, number: u64) -> Option<CheckerCommand> {
         let fields = self.reconciled().flat_map(|(original, now)| {
             let entries = original["spec"].entries();
             entries.filter_map(move |(field, max)| {
@@ -99,7 +92,7 @@ impl CommandBuilder<'_> {
         Some(self.patch_command(object.key(), field, pick_from(choices, number)?))
     }
 
-    fn recreate(&self, pick: u64) -> Option<String> {
+    fn recreate(&self, pick: u64) -> Option<CheckerCommand> {
         let is_gone = |object: &&Object| self.world.cluster.stored().get(object.key()).is_none();
         let gone = self
             .setup
@@ -118,25 +111,16 @@ impl CommandBuilder<'_> {
             ),
         );
         manifest.remove("status");
-        Some(format!("echo {} | kubectl create -f -", quote(&json::compact(&manifest))))
+        Some(CheckerCommand::Recreate { manifest })
     }
 
-    fn patch_command(&self, key: &Key, field: &str, number: i64) -> String {
-        let patch = json::compact(&map! { "spec" => map! { field => number } });
-        format!("kubectl patch {} --type=merge -p {}", self.resource_args(key), quote(&patch))
+    fn patch_command(&self, key: &Key, field: &str, number: i64) -> CheckerCommand {
+        let target = Target::new(key, self.world.namespace());
+        CheckerCommand::Patch { target, field: field.into(), number }
     }
 
-    fn delete_command(&self, object: &Object) -> String {
-        format!("kubectl delete {} --wait=false", self.resource_args(object.key()))
-    }
-
-    fn resource_args(&self, key: &Key) -> String {
-        let address = quote(&format!("{}/{}", key.kind.to_ascii_lowercase(), key.name));
-        let current = self.world.config.namespace.as_deref().unwrap_or("default");
-        match key.namespace.as_str() {
-            namespace if namespace.is_empty() || namespace == current => address,
-            namespace => format!("{address} -n {namespace}"),
-        }
+    fn delete_command(&self, object: &Object) -> CheckerCommand {
+        CheckerCommand::Delete(Target::new(object.key(), self.world.namespace()))
     }
 }
 
