@@ -36,10 +36,7 @@ pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String,
     }
     let Ok(beginning) = file.slice_with_i32_and_i32(0, MAX_FILE_MIB << 20) else { return };
     let read_if_run = move |bytes: Option<Vec<u8>>| {
-        let bytes = bytes.unwrap_or_default();
-        // The beginning may end inside a character.
-        let text =
-            setpoint::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        let text = setpoint_api::encoding::decode_prefix(&bytes.unwrap_or_default());
         if setpoint_run::saved::is_file(&text) {
             read_text(&file, done);
         } else {
