@@ -60,14 +60,6 @@ fn an_object_before_its_definition_gets_advice() {
 }
 
 #[test]
-fn a_kind_cannot_take_the_name_of_one_in_another_group() {
-    let rival = website_crd(SIZED, "").replace("kind: Website", "kind: Service");
-    assert!(
-        TestCluster::new("").expect_error(&rival).contains("in different groups are not simulated")
-    );
-}
-
-#[test]
 fn wait_and_watch_follow_a_custom_object() {
     let mut cluster = TestCluster::new(&(website_crd(SIZED, "") + &website("{}")));
     cluster.run("kubectl wait ws/shop --for=jsonpath='{.spec.size}'=1");

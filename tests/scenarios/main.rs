@@ -12,6 +12,8 @@ mod garbage;
 mod jobs;
 mod manager;
 mod metrics;
+mod mirroring;
+mod namesakes;
 mod namespaces;
 mod network;
 mod nodes;
@@ -24,6 +26,7 @@ mod scheduler;
 mod services;
 mod stateful_set;
 mod volumes;
+mod watch;
 
 use setpoint::Run;
 use setpoint_test_driver::{stderr, stdout};

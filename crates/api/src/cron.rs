@@ -11,12 +11,12 @@ const MINUTES_PER_DAY: i64 = 24 * 60;
 const DAYS_SEARCHED: i64 = 6 * 366;
 
 /// Each field's minimum, its maximum, and the names of its values from the minimum up.
-const FIELDS: [(i64, i64, &str); 5] = [
-    (0, 59, ""),
-    (0, 23, ""),
-    (1, 31, ""),
-    (1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"),
-    (0, 6, "sun mon tue wed thu fri sat"),
+const FIELDS: [(i64, i64, &[&str]); 5] = [
+    (0, 59, &[]),
+    (0, 23, &[]),
+    (1, 31, &[]),
+    (1, 12, &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]),
+    (0, 6, &["sun", "mon", "tue", "wed", "thu", "fri", "sat"]),
 ];
 
 /// Marks a field that was written as `*`.
@@ -99,10 +99,9 @@ impl Schedule {
 }
 
 /// Parses `*`, `5` or `1-5`, with an optional step such as `*/15`, into a bit set.
-fn parse_range(text: &str, (min, max, names): (i64, i64, &str)) -> Result<u64, String> {
+fn parse_range(text: &str, (min, max, names): (i64, i64, &[&str])) -> Result<u64, String> {
     let value = |word: &str| {
-        let named =
-            names.split_whitespace().zip(min..).find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let named = names.iter().zip(min..).find(|(name, _)| name.eq_ignore_ascii_case(word));
         named.map_or_else(|| parse_number(word), |(_, value)| Ok(value))
     };
     let (range, step) =

@@ -4,6 +4,7 @@
 
 pub mod autoscaler;
 pub mod base64;
+pub mod conditions;
 pub mod cron;
 pub mod duration;
 pub mod encoding;
@@ -19,6 +20,7 @@ pub mod pod;
 pub mod quantity;
 pub mod quota;
 pub mod revision;
+pub mod rng;
 pub mod schema;
 pub mod selector;
 pub mod size;
@@ -28,19 +30,29 @@ pub mod token;
 pub mod typed;
 pub mod yaml;
 
-mod error;
 mod list_diff;
 mod object;
 mod request;
+mod response;
+mod server;
+mod status;
 mod streams;
 mod time;
+mod user;
 
-pub use error::{ApiError, FieldError, StatusReason, aggregate};
 pub use list_diff::ListDiff;
 pub use object::{Key, Object, OwnerRef};
 
-pub use request::{DeleteOptions, DeletionPropagation, Patch, Reply, Request};
-pub use request::{FieldValidation, ObjectChange, Response, SERVER_ADDRESS, Server, WriteOptions};
+pub use request::{
+    DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, FieldValidation, ORPHAN_FINALIZER,
+    Patch, Request, RequestBody, RequestOptions, ResourceId, Subresource, Verb,
+};
+pub use response::{ObjectList, Reply, Response, ResponseBody, WatchBatch, WatchEventType};
+pub use server::{SERVER_ADDRESS, Server};
 pub use setpoint_data::{Entries, OrdMap, OrdMapIter, Series, Text, Value, list, map};
+pub use status::{
+    Denial, FieldError, FieldErrorType, Status, StatusDetails, StatusReason, aggregate,
+};
 pub use streams::{ContainerLog, ContainerStreams, ExecOutput, LogLine};
 pub use time::Time;
+pub use user::UserInfo;

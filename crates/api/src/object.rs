@@ -10,7 +10,9 @@ use crate::{Text, Time, Value, pod};
 /// Identifies an object. The namespace is empty for a cluster-scoped kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    /// The kind as written in a manifest, such as `ReplicaSet`.
+    /// The kind's unique name, which is nearly always the one in its manifests: `ReplicaSet`. A
+    /// custom kind whose name another kind had first is followed by its group:
+    /// `Service.serving.knative.dev`.
     pub kind: Text,
     pub namespace: Text,
     pub name: Text,
@@ -21,7 +23,8 @@ impl Key {
         Key { kind: kind.into(), namespace: namespace.into(), name: name.into() }
     }
 
-    /// Returns the key of the object that a manifest describes.
+    /// Returns the key of the object that a manifest of a built-in kind describes. For any kind,
+    /// use [`Kind::key_of`](crate::kinds::Kind::key_of).
     pub fn of(manifest: &Value) -> Key {
         let metadata = &manifest["metadata"];
         let namespace = metadata["namespace"].text();
@@ -74,8 +77,13 @@ impl PartialEq for ObjectData {
 impl Eq for ObjectData {}
 
 impl Object {
+    /// Wraps an object of a built-in kind. For any kind, use
+    /// [`Kind::object`](crate::kinds::Kind::object).
     pub fn new(value: Value) -> Object {
-        let key = Key::of(&value);
+        Object::with_key(Key::of(&value), value)
+    }
+
+    pub(crate) fn with_key(key: Key, value: Value) -> Object {
         let uid = value["metadata"]["uid"].text();
         Object(Rc::new(ObjectData { value, key, uid, cached: OnceCell::new() }))
     }
@@ -110,6 +118,7 @@ impl Object {
         &self.0.key
     }
 
+    /// The [unique name](Key::kind) of its kind.
     pub fn kind(&self) -> &str {
         &self.0.key.kind
     }
@@ -155,6 +164,12 @@ impl Object {
     /// Whether `deletionTimestamp` is set: the object awaits a grace period or a finalizer.
     pub fn is_deleting(&self) -> bool {
         self.cached().is_deleting
+    }
+
+    /// Whether this is the mirror pod of a control plane component. Views and verdicts are about a
+    /// person's own pods, so they leave these out.
+    pub fn is_control_plane_pod(&self) -> bool {
+        self.namespace() == "kube-system" && self.kind() == "Pod" && pod::is_mirror(self)
     }
 
     pub fn finalizers(&self) -> &[Value] {

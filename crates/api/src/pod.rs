@@ -49,6 +49,10 @@ impl PodSpec {
     }
 }
 
+pub fn is_mirror(pod: &Value) -> bool {
+    !pod["metadata"]["annotations"][MIRROR_ANNOTATION].is_null()
+}
+
 /// Returns the phase to print. A client can store any text there, so this is not a `PodPhase`.
 pub fn phase(pod: &Object) -> &str {
     pod["status"]["phase"].str()

@@ -11,15 +11,22 @@ use crate::quantity::Quantity;
 use crate::{Time, Value, map, pod, storage};
 
 /// The resources whose objects are counted under their plural alone, as well as under `count/`.
-pub(crate) const LEGACY_COUNT_RESOURCES: &str = "configmaps persistentvolumeclaims pods replicationcontrollers \
-    resourcequotas secrets services";
+pub(crate) const LEGACY_COUNT_RESOURCES: &[&str] = &[
+    "configmaps",
+    "persistentvolumeclaims",
+    "pods",
+    "replicationcontrollers",
+    "resourcequotas",
+    "secrets",
+    "services",
+];
 
 const STORAGE_CLASS_INFIX: &str = ".storageclass.storage.k8s.io/";
 
 /// Returns the kind whose objects use this quota resource. A resource with no kind is never
 /// counted.
 pub fn kind_using<'a>(resource: &str, kinds: &'a Kinds) -> Option<&'a Kind> {
-    let is_plain = LEGACY_COUNT_RESOURCES.split(' ').any(|plural| plural == resource);
+    let is_plain = LEGACY_COUNT_RESOURCES.contains(&resource);
     if let Some(counted) = resource.strip_prefix("count/").or(is_plain.then_some(resource)) {
         return kinds.iter().find(|kind| kind.namespaced && kind.resource() == counted);
     }
@@ -115,10 +122,14 @@ fn matches_scope(scope: &Value, object: &Value) -> bool {
         match scope["operator"].str() {
             "In" => is_listed,
             "NotIn" => !is_listed,
-            operator => class.is_null() != (operator == "Exists"),
+            "Exists" => !class.is_null(),
+            "DoesNotExist" => class.is_null(),
+            _ => false,
         }
     };
-    match (object["kind"].str(), scope["scopeName"].str()) {
+    // A custom kind may be called Pod too, but only kinds of the core group have scopes.
+    let core_kind = if object["apiVersion"] == "v1" { object["kind"].str() } else { "" };
+    match (core_kind, scope["scopeName"].str()) {
         (POD, "Terminating") => !spec["activeDeadlineSeconds"].is_null(),
         (POD, "NotTerminating") => spec["activeDeadlineSeconds"].is_null(),
         (POD, "BestEffort") => qos_class(spec) == "BestEffort",

@@ -1,59 +1,91 @@
-//! Requests to the API server, and its responses.
+//! A request to the API server. Models the `RequestInfo` of k8s.io/apiserver, with the request's
+//! query parameters and body.
 
-use crate::kinds::Kinds;
-use crate::{ApiError, Key, Object, Text, Time, Value};
+use crate::{Key, Text, UserInfo, Value};
 
-/// A request about one object. A body carries its own `apiVersion`, `kind`, namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Request {
-    Get(Key),
-    Create(Value),
-    /// Replaces everything but the status. A `resourceVersion` in the body must be the latest.
-    Update(Value),
-    /// Replaces only the status. A `resourceVersion` in the body must be the latest.
-    UpdateStatus(Value),
-    Patch(Key, Patch),
-    PatchStatus(Key, Patch),
-    /// Sets `spec.replicas` through the scale subresource.
-    Scale(Key, i64),
-    /// Assigns an unscheduled pod to a node.
-    Bind {
-        pod: Key,
-        uid: Text,
-        node: Text,
-    },
-    Delete(Key, DeleteOptions),
-    /// Deletes a pod, if its disruption budget allows.
-    Evict(Key, DeleteOptions),
-    /// Lists the objects of every kind in a namespace, as the `items` of one object.
-    Contents(Key),
-    /// Replaces a namespace's `spec.finalizers`, which no other request can.
-    Finalize(Value),
+pub struct Request {
+    /// The connection that carries the request fills this in, as authentication would.
+    pub user: UserInfo,
+    pub verb: Verb,
+    pub resource: ResourceId,
+    pub subresource: Option<Subresource>,
+    /// Empty for a cluster-scoped resource, and for a list or watch of all namespaces.
+    pub namespace: Text,
+    /// Empty for a collection, and for an object whose name the server has yet to generate.
+    pub name: Text,
+    pub options: RequestOptions,
+    pub body: RequestBody,
 }
 
-impl Request {
-    pub fn is_read(&self) -> bool {
-        matches!(self, Request::Get(_) | Request::Contents(_))
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Get,
+    List,
+    Watch,
+    Create,
+    Update,
+    Patch,
+    Delete,
+    DeleteCollection,
+}
 
-    /// Returns the key of the object that the request is about. The name is empty if the server has
-    /// yet to generate it.
-    pub fn key(&self) -> Key {
-        match self {
-            Request::Create(body)
-            | Request::Update(body)
-            | Request::UpdateStatus(body)
-            | Request::Finalize(body) => Key::of(body),
-            Request::Get(key)
-            | Request::Contents(key)
-            | Request::Patch(key, _)
-            | Request::PatchStatus(key, _)
-            | Request::Scale(key, _)
-            | Request::Bind { pod: key, .. }
-            | Request::Evict(key, _)
-            | Request::Delete(key, _) => key.clone(),
-        }
-    }
+/// Identifies a group, version and resource by its kind, as a typed client does.
+/// [`Kinds`](crate::kinds::Kinds) maps between this and the three parts of a URL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ResourceId {
+    pub kind: Text,
+    /// The group and version. If this is `None`, `kind` is the [unique name](crate::Key::kind) of a
+    /// kind, and the version is the preferred one.
+    pub api_version: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subresource {
+    Status,
+    Scale,
+    /// A pod's assignment to a node.
+    Binding,
+    /// A pod's deletion, if its disruption budget allows.
+    Eviction,
+    /// A namespace's `spec.finalizers`, which no other request can change.
+    Finalize,
+    /// The objects of every kind in a namespace. Kubernetes has no such subresource: it stands for
+    /// one list of each resource, so that an injected failure is no likelier to hit the namespace
+    /// controller than any other.
+    Contents,
+}
+
+/// A request's query parameters, and the format that it accepts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RequestOptions {
+    pub dry_run: bool,
+    pub field_validation: FieldValidation,
+    pub label_selector: Option<Text>,
+    pub field_selector: Option<Text>,
+    /// A watch reports the writes after this version. Without one, it first reports every existing
+    /// object as added.
+    pub resource_version: Option<i64>,
+    /// Whether the response should carry a table of its objects.
+    pub as_table: bool,
+}
+
+/// How the API server treats unknown fields in a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FieldValidation {
+    Strict,
+    #[default]
+    Warn,
+    Ignore,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RequestBody {
+    Empty,
+    Object(Value),
+    Patch(Patch),
+    DeleteOptions(DeleteOptions),
+    Binding { pod_uid: Text, node: Text },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,69 +117,138 @@ pub enum DeletionPropagation {
     Orphan,
 }
 
-/// The object as the request left it, or an error. A removed object is returned in its last state.
-pub type Reply = Result<Object, ApiError>;
+/// The finalizers with which the API server records a [`DeletionPropagation`].
+pub const ORPHAN_FINALIZER: &str = "orphan";
+pub const FOREGROUND_FINALIZER: &str = "foregroundDeletion";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct WriteOptions {
-    pub dry_run: bool,
-    pub field_validation: FieldValidation,
-}
-
-/// How the API server treats unknown fields in a request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum FieldValidation {
-    Strict,
-    #[default]
-    Warn,
-    Ignore,
-}
-
-/// A reply, with the warnings and notices to show to the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Response {
-    pub reply: Reply,
-    /// Kubernetes' own warnings, which kubectl prints after `Warning: `.
-    pub warnings: Vec<String>,
-    /// Setpoint's notices about the parts of the object that are not simulated.
-    pub notices: Vec<String>,
-}
-
-/// An object before and after one write. The first is `None` for a creation, and the second for a
-/// removal.
-pub type ObjectChange = (Option<Object>, Option<Object>);
-
-/// Where the API server listens.
-pub const SERVER_ADDRESS: &str = "172.18.0.2:6443";
-
-/// The API server, as kubectl sees it.
-pub trait Server {
-    fn now(&self) -> Time;
-
-    fn kinds(&self) -> &Kinds;
-
-    /// The objects of a kind, in one namespace or all, ordered by namespace and name.
-    fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object>;
-
-    /// Returns the store's revision, which increases with every write.
-    fn revision(&self) -> u64;
-
-    /// Returns the writes after a revision, in order, or `None` if some are no longer kept.
-    fn writes_since(&self, revision: u64) -> Option<Vec<ObjectChange>>;
-
-    fn send(&mut self, request: Request, options: WriteOptions) -> Response;
-
-    /// Whether the server refuses every connection.
-    fn is_down(&self) -> bool {
-        false
+/// Building a request.
+impl Request {
+    pub fn get(key: Key) -> Request {
+        Request::for_key(Verb::Get, key, RequestBody::Empty)
     }
 
-    /// Tells the server that a watch is waiting on the matching objects. Routine writes to them,
-    /// such as Lease renewals, must then really be made and not only computed.
-    fn keep_watching(&mut self, _is_watched: &dyn Fn(&Object) -> bool) {}
+    /// Lists the objects of a kind, in one namespace or all.
+    pub fn list(kind: &str, namespace: Option<&str>) -> Request {
+        let collection = Key::new(kind, namespace.unwrap_or_default(), "");
+        Request::for_key(Verb::List, collection, RequestBody::Empty)
+    }
 
-    /// Returns access to logs and exec, or `None` if the server has no nodes.
-    fn containers(&mut self) -> Option<&mut dyn crate::ContainerStreams> {
-        None
+    pub fn watch(kind: &str, namespace: Option<&str>) -> Request {
+        Request { verb: Verb::Watch, ..Request::list(kind, namespace) }
+    }
+
+    pub fn create(object: Value) -> Request {
+        Request::for_object(Verb::Create, object)
+    }
+
+    /// Replaces everything but the status. A `resourceVersion` in the object must be the latest.
+    pub fn update(object: Value) -> Request {
+        Request::for_object(Verb::Update, object)
+    }
+
+    /// Replaces only the status. A `resourceVersion` in the object must be the latest.
+    pub fn update_status(object: Value) -> Request {
+        Request::update(object).subresource(Subresource::Status)
+    }
+
+    pub fn patch(key: Key, patch: Patch) -> Request {
+        Request::for_key(Verb::Patch, key, RequestBody::Patch(patch))
+    }
+
+    pub fn patch_status(key: Key, patch: Patch) -> Request {
+        Request::patch(key, patch).subresource(Subresource::Status)
+    }
+
+    pub fn scale(key: Key, replicas: i64) -> Request {
+        let patch = crate::map! { "spec" => crate::map! { "replicas" => replicas } };
+        Request::patch(key, Patch::Merge(patch)).subresource(Subresource::Scale)
+    }
+
+    pub fn bind(pod: Key, pod_uid: Text, node: Text) -> Request {
+        Request::for_key(Verb::Create, pod, RequestBody::Binding { pod_uid, node })
+            .subresource(Subresource::Binding)
+    }
+
+    pub fn delete(key: Key, options: DeleteOptions) -> Request {
+        Request::for_key(Verb::Delete, key, RequestBody::DeleteOptions(options))
+    }
+
+    pub fn delete_collection(kind: &str, namespace: Option<&str>) -> Request {
+        let body = RequestBody::DeleteOptions(DeleteOptions::default());
+        Request { verb: Verb::DeleteCollection, body, ..Request::list(kind, namespace) }
+    }
+
+    pub fn evict(pod: Key, options: DeleteOptions) -> Request {
+        Request::for_key(Verb::Create, pod, RequestBody::DeleteOptions(options))
+            .subresource(Subresource::Eviction)
+    }
+
+    #[must_use]
+    pub fn subresource(mut self, subresource: Subresource) -> Request {
+        self.subresource = Some(subresource);
+        self
+    }
+
+    #[must_use]
+    pub fn label_selector(mut self, selector: &str) -> Request {
+        self.options.label_selector = Some(selector.into());
+        self
+    }
+
+    #[must_use]
+    pub fn field_selector(mut self, selector: &str) -> Request {
+        self.options.field_selector = Some(selector.into());
+        self
+    }
+
+    /// Makes a watch start after this resource version.
+    #[must_use]
+    pub fn after(mut self, resource_version: i64) -> Request {
+        self.options.resource_version = Some(resource_version);
+        self
+    }
+
+    fn for_key(verb: Verb, key: Key, body: RequestBody) -> Request {
+        Request {
+            user: UserInfo::Anonymous,
+            verb,
+            resource: ResourceId { kind: key.kind, api_version: None },
+            subresource: None,
+            namespace: key.namespace,
+            name: key.name,
+            options: RequestOptions::default(),
+            body,
+        }
+    }
+
+    fn for_object(verb: Verb, object: Value) -> Request {
+        let api_version = object.get("apiVersion").map(Value::text);
+        let mut request = Request::for_key(verb, Key::of(&object), RequestBody::Object(object));
+        request.resource.api_version = api_version;
+        request
+    }
+}
+
+/// Reading a request.
+impl Request {
+    pub fn is_read(&self) -> bool {
+        matches!(self.verb, Verb::Get | Verb::List | Verb::Watch)
+    }
+
+    /// Returns the key of the object that the request is about.
+    pub fn key(&self) -> Key {
+        Key {
+            kind: self.resource.kind.clone(),
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
+        }
+    }
+
+    /// Returns the object that the request creates, if it is a plain create.
+    pub fn created_object(&self) -> Option<&Value> {
+        match (self.verb, &self.body) {
+            (Verb::Create, RequestBody::Object(object)) => Some(object),
+            _ => None,
+        }
     }
 }

@@ -15,6 +15,15 @@ pub const VOLUME_PROTECTION: &str = "kubernetes.io/pv-protection";
 pub const PROVISIONER_ANNOTATION: &str = "volume.kubernetes.io/storage-provisioner";
 const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
+/// Adds the finalizer that keeps a volume or a claim while it is in use.
+pub fn add_protection_finalizer(object: &mut Value) {
+    let is_volume = object["kind"] == PERSISTENT_VOLUME;
+    let finalizer = if is_volume { VOLUME_PROTECTION } else { CLAIM_PROTECTION };
+    if !object["metadata"]["finalizers"].items().iter().any(|name| name == finalizer) {
+        object["metadata"]["finalizers"].items_mut().push(finalizer.into());
+    }
+}
+
 /// The claims that a pod mounts.
 pub fn claims_of(pod: &Object) -> impl Iterator<Item = Key> {
     let volumes = pod["spec"]["volumes"].items().iter();

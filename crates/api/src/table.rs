@@ -19,6 +19,23 @@ pub struct TableColumn {
     pub wide: bool,
 }
 
+/// A built-in kind's column, with its heading.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Column {
+    Always(&'static str),
+    /// A column that only `-o wide` shows.
+    Wide(&'static str),
+}
+
+impl From<Column> for TableColumn {
+    fn from(column: Column) -> TableColumn {
+        match column {
+            Column::Always(name) => TableColumn { name: name.into(), wide: false },
+            Column::Wide(name) => TableColumn { name: name.into(), wide: true },
+        }
+    }
+}
+
 /// Formats a duration to two or three significant figures: `119s`, `2m30s`, `10m`. Models
 /// `HumanDuration`.
 pub fn age(duration: Duration) -> String {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::{NAMESPACE, SERVICE, STORAGE_CLASS};
-use setpoint_api::{Request, Value, WriteOptions, list, map, storage};
+use setpoint_api::{Request, Value, list, map, storage};
 
 use crate::controllers::{self, NamespaceDefault};
 use crate::dataplane::DataPlane;
@@ -23,14 +23,8 @@ pub fn install(world: &mut World, startup: &EntryRef) -> Vec<ControlLoop<DataPla
         .chain(NAMESPACES.map(|name| NamespaceDefault::ROOT_CERTIFICATE.manifest(name)))
         .chain([api_service(), storage_class()]);
     for object in objects {
-        let response = world.request(
-            &Actor::Installer,
-            startup,
-            None,
-            Request::Create(object),
-            WriteOptions::default(),
-        );
-        debug_assert_eq!(response.reply.err(), None);
+        let response = world.request(&Actor::Installer, startup, None, Request::create(object));
+        debug_assert_eq!(response.body.err(), None);
     }
     world.pending_watch_events.clear();
 

@@ -1,15 +1,15 @@
 //! The renewals of node Leases and leader election Leases.
 //!
 //! Like traffic, renewals are computed and not simulated, so that an idle cluster has nothing to
-//! do. Only their stopping and starting is a change. A Lease's `renewTime` is computed when it is
-//! read.
+//! do. Only their stopping and starting is a change. The latest renewal is written when a request is
+//! about to see the Lease.
 
 use std::time::Duration;
 
 use setpoint_api::kinds::LEASE;
 use setpoint_api::{Key, Object, OrdMap, Text, Time, Value, list, map};
 
-use crate::election::last_renewal;
+use crate::journal::Actor;
 use crate::ticks::last_tick;
 
 const NAMESPACE: &str = "kube-node-lease";
@@ -18,8 +18,24 @@ const PERIOD: Duration = Duration::from_secs(10);
 #[derive(Clone, Default)]
 pub struct Heartbeats {
     nodes: OrdMap<Text, Heartbeat>,
-    /// Each Lease whose leader election is in a steady state, and since when.
-    leaders: OrdMap<Key, Time>,
+    /// Each Lease whose leader election is in a steady state.
+    leaders: OrdMap<Key, LeaderHeartbeat>,
+}
+
+#[derive(Clone)]
+struct LeaderHeartbeat {
+    leader: Actor,
+    since: Time,
+    period: Duration,
+    /// The version of the leader's latest write.
+    version: Text,
+}
+
+/// A renewal that has happened, and is not stored yet.
+pub struct Renewal {
+    pub lease: Value,
+    /// Who renewed it, unless it is a node's Lease.
+    pub leader: Option<Actor>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,29 +65,67 @@ impl Heartbeats {
         true
     }
 
-    pub fn set_steady_state(&mut self, lease: &Key, since: Option<Time>) {
-        match since {
-            Some(since) => self.leaders.insert(lease.clone(), since),
-            None => _ = self.leaders.remove(lease),
+    /// Records that `leader` has just written the Lease, and will renew it once in each `period`.
+    pub fn start_leader(&mut self, lease: &Object, leader: Actor, period: Duration, now: Time) {
+        let version = lease.resource_version().into();
+        let heartbeat = LeaderHeartbeat { leader, since: now, period, version };
+        self.leaders.insert(lease.key().clone(), heartbeat);
+    }
+
+    pub fn stop_leader(&mut self, lease: &Key) {
+        self.leaders.remove(lease);
+    }
+
+    /// Whether a leader is renewing this Lease, and nobody else has written it since.
+    pub fn is_renewed_by_leader(&self, lease: &Object) -> bool {
+        self.leader_of(lease).is_some()
+    }
+
+    /// The time of a Lease's latest routine renewal, whether or not that is stored.
+    pub fn last_renewal(&self, lease: &Object, now: Time) -> Option<Time> {
+        match self.leader_of(lease) {
+            Some(heartbeat) => Some(last_tick(heartbeat.since, heartbeat.period, now)),
+            None => Some(self.node_of(lease)?.last(now)),
         }
     }
 
-    /// Returns a Lease with its latest renewal, or any other object unchanged.
-    pub fn renewed(&self, object: &Object, now: Time) -> Object {
-        if let Some(since) = self.leaders.get(object.key()) {
-            let mut lease = object.to_value();
-            lease["spec"]["renewTime"] = micro_time(last_renewal(*since, now));
-            return Object::new(lease);
+    pub fn next_renewal(&self, lease: &Object, now: Time) -> Option<Time> {
+        let period = match (self.leader_of(lease), self.node_of(lease)) {
+            (Some(heartbeat), _) => heartbeat.period,
+            (None, Some(Heartbeat::Beating { .. })) => PERIOD,
+            (None, _) => return None,
+        };
+        Some(self.last_renewal(lease, now)? + period)
+    }
+
+    /// Returns the Lease's latest renewal, unless the Lease already shows it.
+    pub fn renewal(&self, lease: &Object, now: Time) -> Option<Renewal> {
+        let at = self.last_renewal(lease, now)?;
+        if lease["spec"]["renewTime"] == micro_time(at) {
+            return None;
         }
-        match self
-            .of(object.name())
-            .filter(|_| (object.kind(), object.namespace()) == (LEASE, NAMESPACE))
-        {
-            Some(heartbeat) => Object::new(
-                object.to_value().with("spec", spec(object.name(), heartbeat.last(now))),
-            ),
-            None => object.clone(),
+        let leader = self.leader_of(lease).map(|heartbeat| heartbeat.leader.clone());
+        let spec = match leader {
+            Some(_) => lease["spec"].clone().with("renewTime", micro_time(at)),
+            None => spec(lease.name(), at),
+        };
+        Some(Renewal { lease: lease.to_value().with("spec", spec), leader })
+    }
+
+    pub fn on_renewal_written(&mut self, lease: &Object) {
+        if let Some(heartbeat) = self.leaders.get_mut(lease.key()) {
+            heartbeat.version = lease.resource_version().into();
         }
+    }
+
+    fn leader_of(&self, lease: &Object) -> Option<&LeaderHeartbeat> {
+        self.leaders
+            .get(lease.key())
+            .filter(|heartbeat| heartbeat.version == lease.resource_version())
+    }
+
+    fn node_of(&self, lease: &Object) -> Option<Heartbeat> {
+        self.of(lease.name()).filter(|_| lease.namespace() == NAMESPACE)
     }
 }
 

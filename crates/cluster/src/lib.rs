@@ -5,11 +5,9 @@
 //!
 //! Internal to Setpoint, with no promise of stability. Use the `setpoint` crate.
 
-mod apiserver;
 mod backoff;
 mod bootstrap;
 mod cluster;
-mod conditions;
 mod controllers;
 mod dataplane;
 mod earliest;
@@ -24,21 +22,22 @@ mod network;
 mod node;
 mod proxy;
 mod resources;
-mod rng;
 mod runtime;
 mod scheduler;
 pub mod scripted;
-mod store;
 mod ticks;
+mod users;
 pub mod words;
 mod world;
 
-pub use apiserver::CRD_FINALIZER;
+use setpoint_api::{conditions, rng};
+use setpoint_apiserver::{self as apiserver, store};
+
 pub use bootstrap::NAMESPACES as BUILT_IN_NAMESPACES;
 pub use cluster::{Cluster, ControlLoopInspector, MAX_WORKERS, Outage, ScriptInspector};
+pub use controllers::SERVICE_NAME_LABEL;
 pub use controllers::rollout_bounds;
 pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, token_account};
-pub use controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER, SERVICE_NAME_LABEL};
 pub use controllers::{TRACKING_FINALIZER, daemon_nodes, volume::storage_user};
 pub use dataplane::{Destination, RequestCounts, TrafficFlow, TrafficSample};
 pub use election::{Connectivity, LEASE_DURATION, LeaderElection};
@@ -47,19 +46,21 @@ pub use journal::{
     Actor, Comparison, EntryRef, Journal, JournalEntry, Reasoning, ReconcileOutcome,
     ReconcileRecord,
 };
-pub use journal::{EntryKind, ObjectHistory, RequestRecord, Trigger};
+pub use journal::{EntryKind, ObjectHistory, RequestRecord, Trigger, describe_change};
 pub use manager::{ControllerManager, ControllerManagerReplica, Flapping, ManagerFault};
 pub use network::{ClientCommand, PendingRequest, RequestFailure, cluster_ip, slices_of};
 pub use node::{
     Health, Probe, ProbeFailure, Sandbox, has_known_image, notices as container_notices,
 };
 pub use resources::Resources;
-pub use rng::KeyedRng;
 pub use runtime::{
     ControllerConfig, InFlightRequest, PendingExpectations, Process, QueueState, QueuedKey,
     RequestStage,
 };
 pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchEvent, WatchScope};
 pub use scheduler::{FilterReason, FitError, fit_error, matches_node_affinity};
-pub use store::{Change, Store};
+pub use setpoint_api::rng::KeyedRng;
+pub use setpoint_api::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+pub use setpoint_apiserver::CRD_FINALIZER;
+pub use setpoint_apiserver::store::{Change, Store};
 pub use words::{format_exact_duration, named};

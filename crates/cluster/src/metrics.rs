@@ -8,7 +8,7 @@ use std::time::Duration;
 use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, OrdMap, Request, Value, map, pod};
+use setpoint_api::{Key, Object, OrdMap, Request, map, pod};
 
 use crate::{Cluster, RequestFailure};
 
@@ -31,23 +31,16 @@ pub fn of_pods(cluster: &Cluster, pods: &mut dyn Iterator<Item = &Object>) -> Ve
     pods.filter_map(sample).collect()
 }
 
-/// The query, if the request is for the metrics server. The key holds a selector in place of a
-/// name.
-pub fn query(request: &Request) -> Option<&Key> {
-    match request {
-        Request::Get(key) if key.kind == POD_METRICS => Some(key),
-        _ => None,
-    }
+pub fn is_query(request: &Request) -> bool {
+    request.resource.kind == POD_METRICS
 }
 
-pub fn answer(cluster: &Cluster, query: &Key) -> Object {
-    let selector = Selector::parse(&query.name).unwrap_or_default();
-    let samples = of_pods(cluster, &mut cluster.stored().select(POD, &query.namespace, &selector));
-    Object::new(map! {
-        "kind" => POD_METRICS,
-        "metadata" => map! { "name" => &query.name, "namespace" => &query.namespace },
-        "items" => Value::from_iter(samples.iter().map(Object::to_value)),
-    })
+pub fn answer(cluster: &Cluster, query: &Request) -> Vec<Object> {
+    let labels = query.options.label_selector.as_deref().unwrap_or_default();
+    let selector = Selector::parse(labels).unwrap_or_default();
+    let namespace = Some(query.namespace.as_str()).filter(|name| !name.is_empty());
+    let pods = cluster.stored().list_in(POD, namespace);
+    of_pods(cluster, &mut pods.filter(|pod| selector.matches(pod.labels())))
 }
 
 /// The number of requests that reach each pod in 1,000 seconds. The proxy spreads them evenly.

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::CRD;
-use setpoint_api::{Object, Request, Response, Text, Time, WriteOptions};
+use setpoint_api::kinds::{EVENT, LEASE};
+use setpoint_api::rng::KeyedRng;
+use setpoint_api::{Object, Request, Response, Text, Time, Verb};
+use setpoint_apiserver::{ApiServer, CommittedWrite, MetricsProvider, WriteOrigin};
 
-use crate::apiserver::ApiServer;
-use crate::heartbeats::Heartbeats;
+use crate::heartbeats::{Heartbeats, Renewal};
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
-use crate::rng::KeyedRng;
 use crate::runtime::WatchEvent;
+use crate::users::{kubelet_actor, user_of};
 
 #[derive(Clone)]
 pub struct World {
@@ -20,11 +21,19 @@ pub struct World {
     pub heartbeats: Heartbeats,
     /// The metrics server's reply to the request that is about to arrive. The cluster sets it,
     /// because only the cluster can see the nodes.
-    pub metrics: Option<Object>,
+    pub metrics: Vec<Object>,
     /// A counter that rises with each write to a container's log.
     pub log_writes: u64,
     /// The watch events that have not been dispatched to the loops yet.
     pub pending_watch_events: Vec<Rc<WatchEvent>>,
+}
+
+struct Samples(Vec<Object>);
+
+impl MetricsProvider for Samples {
+    fn pod_metrics(&self, _: &[Object], _: Time) -> Vec<Object> {
+        self.0.clone()
+    }
 }
 
 impl World {
@@ -38,7 +47,7 @@ impl World {
             server,
             journal,
             heartbeats: Heartbeats::default(),
-            metrics: None,
+            metrics: Vec::new(),
             log_writes: 0,
             pending_watch_events: Vec::new(),
         }
@@ -50,73 +59,81 @@ impl World {
         actor: &Actor,
         cause: &EntryRef,
         because: Option<Text>,
-        request: Request,
-        options: WriteOptions,
+        mut request: Request,
     ) -> Response {
-        if let Some(metrics) = self.metrics.take() {
-            return Response { reply: Ok(metrics), warnings: Vec::new(), notices: Vec::new() };
+        if request.resource.kind == LEASE && request.verb != Verb::Create {
+            self.write_renewals(&request);
         }
-        if let Request::Evict(pod, _) = &request {
-            match self.server.prepare_eviction(pod, self.now) {
-                Ok(writes) => writes
-                    .into_iter()
-                    .for_each(|write| _ = self.request(actor, cause, None, write, options)),
-                Err(error) => {
-                    return Response {
-                        reply: Err(error),
-                        warnings: Vec::new(),
-                        notices: Vec::new(),
-                    };
+        request.user = user_of(actor);
+        let metrics = Samples(std::mem::take(&mut self.metrics));
+        let World { now, server, journal, pending_watch_events, .. } = self;
+        // The server's own writes are caused by the requested write that they follow.
+        let mut requested: Option<EntryRef> = None;
+        server.handle(request, *now, &metrics, &mut |CommittedWrite { change, table, origin }| {
+            let follows = requested.as_ref().unwrap_or(cause);
+            let (actor, cause, because) = match origin {
+                WriteOrigin::Request => (actor.clone(), cause, because.clone()),
+                WriteOrigin::Eviction => (actor.clone(), cause, None),
+                WriteOrigin::Admission => (Actor::Admission, follows, None),
+                WriteOrigin::CrdController(why) => {
+                    (Actor::ApiExtensions, follows, Some(why.into()))
                 }
+            };
+            let kind = EntryKind::Write { change: change.clone(), because };
+            let write = journal.append(*now, actor, Some(cause), kind);
+            if origin == WriteOrigin::Request {
+                requested = Some(write.clone());
             }
-        }
-        let (response, change) = self.server.handle(request, options, self.now);
-        if let Some(change) = change {
-            let table = self.server.store().table(change.object().kind()).cloned();
-            let table = table.unwrap_or_default();
-            let write = self.record(
-                actor,
-                Some(cause),
-                EntryKind::Write { change: change.clone(), because },
-            );
-            let affects_crds =
-                !matches!(actor, Actor::ApiExtensions) && self.server.affects_crds(change.object());
-            let charges = self.server.quota_charges(&change, self.now);
-            self.pending_watch_events.push(Rc::new(WatchEvent {
-                change,
-                table,
-                write: write.clone(),
-            }));
-            for charge in charges {
-                self.request(&Actor::Admission, &write, None, charge, WriteOptions::default());
-            }
-            if affects_crds {
-                self.run_crd_controllers(&write);
-            }
-        }
-        response
-    }
-
-    /// Runs the CRD controllers until they make no more writes.
-    fn run_crd_controllers(&mut self, cause: &EntryRef) {
-        let mut settled_at = None;
-        while settled_at.replace(self.server.revision()) != Some(self.server.revision()) {
-            for crd in self.server.store().clone().list(CRD) {
-                for (request, because) in self.server.crd_requests(crd.key(), self.now) {
-                    let options = WriteOptions::default();
-                    self.request(
-                        &Actor::ApiExtensions,
-                        cause,
-                        Some(because.into()),
-                        request,
-                        options,
-                    );
-                }
-            }
-        }
+            pending_watch_events.push(Rc::new(WatchEvent { change, table, write }));
+        })
     }
 
     pub fn record(&mut self, actor: &Actor, cause: Option<&EntryRef>, kind: EntryKind) -> EntryRef {
         self.journal.append(self.now, actor.clone(), cause, kind)
+    }
+
+    /// The next time at which the passing of time alone gives this watch an event.
+    pub fn next_routine_write(&self, watch: &Request) -> Option<Time> {
+        match watch.resource.kind.as_str() {
+            EVENT => self.server.next_event_expiry(),
+            LEASE => {
+                let leases = self.leases_for(watch).into_iter();
+                leases.filter_map(|lease| self.heartbeats.next_renewal(&lease, self.now)).min()
+            }
+            _ => None,
+        }
+    }
+
+    /// Stores the latest renewal of each Lease that a request is about to see.
+    fn write_renewals(&mut self, request: &Request) {
+        for lease in self.leases_for(request) {
+            let Some(Renewal { lease: renewed, leader }) =
+                self.heartbeats.renewal(&lease, self.now)
+            else {
+                continue;
+            };
+            let actor = leader.unwrap_or_else(|| kubelet_actor(lease.name()));
+            let update = Request { user: user_of(&actor), ..Request::update(renewed) };
+            let World { now, server, journal, heartbeats, pending_watch_events, .. } = self;
+            let cause = journal.history(lease.key()).and_then(|history| history.creation.as_ref());
+            let metrics = Samples(Vec::new());
+            server.handle(
+                update,
+                *now,
+                &metrics,
+                &mut |CommittedWrite { change, table, .. }| {
+                    heartbeats.on_renewal_written(change.object());
+                    let kind = EntryKind::Write { change: change.clone(), because: None };
+                    let write = journal.unlisted_entry(*now, actor.clone(), cause, kind);
+                    pending_watch_events.push(Rc::new(WatchEvent { change, table, write }));
+                },
+            );
+        }
+    }
+
+    fn leases_for(&self, request: &Request) -> Vec<Object> {
+        let namespace = Some(request.namespace.as_str()).filter(|name| !name.is_empty());
+        let is_named = |lease: &&Object| request.name.is_empty() || request.name == lease.name();
+        self.server.store().list_in(LEASE, namespace).filter(is_named).cloned().collect()
     }
 }

@@ -4,14 +4,13 @@ use std::fmt;
 use std::rc::Rc;
 
 use setpoint_api::kinds::Kind;
-use setpoint_api::{
-    FieldValidation, Key, Object, Reply, Request, SERVER_ADDRESS, Time, WriteOptions,
-};
+use setpoint_api::{FieldValidation, Key, Object, Reply, Request, Response, SERVER_ADDRESS, Time};
 
 use crate::command::Verb;
 use crate::error::{self, Error, Result, bail};
 use crate::flags::{CommandLine, Flag, FlagType, parse_bool};
 use crate::hint::command_line;
+use crate::print::table::ServerTables;
 use crate::{EditBuffer, KubectlContext, KubectlProgress, ManifestHint, hint};
 
 pub const DRY_RUN: Flag = Flag::new(
@@ -57,6 +56,8 @@ struct CallState {
     /// An explicit exit status. Without one, the status is 1 after an error and 0 otherwise.
     status: Option<u8>,
     editor: Option<EditorState>,
+    /// Whether reads ask the server for tables.
+    wants_tables: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -134,6 +135,8 @@ pub struct VerbCall<'a> {
     pub cx: KubectlContext<'a>,
     state: CallState,
     pause: Option<(Option<Time>, Continuation)>,
+    /// The tables that the server has sent since the command started or was resumed.
+    pub tables: ServerTables,
 }
 
 impl VerbCall<'_> {
@@ -145,7 +148,7 @@ impl VerbCall<'_> {
         let KubectlContext { server, config, stdin, read_file, out } = cx;
         let cx =
             KubectlContext { server: &mut **server, config, stdin, read_file: *read_file, out };
-        let mut call = VerbCall { cx, state, pause: None };
+        let mut call = VerbCall { cx, state, pause: None, tables: ServerTables::default() };
         if let Err(error) = work(&mut call) {
             call.fail(error);
         }
@@ -228,13 +231,27 @@ impl VerbCall<'_> {
         }
     }
 
-    pub fn send(&mut self, request: Request) -> Reply {
-        let dry_run = self.dry_run() != DryRun::None;
-        let options = WriteOptions { dry_run, field_validation: self.state.field_validation };
-        let response = self.cx.server.send(request, options);
+    /// Makes all further reads ask the server for tables.
+    pub fn request_tables(&mut self) {
+        self.state.wants_tables = true;
+    }
+
+    /// Sends a request with the command's options, and shows the response's warnings and notices.
+    pub fn exchange(&mut self, mut request: Request) -> Response {
+        request.options.dry_run = self.dry_run() != DryRun::None;
+        request.options.field_validation = self.state.field_validation;
+        request.options.as_table = self.state.wants_tables;
+        let mut response = self.cx.server.send(request);
         response.warnings.iter().for_each(|warning| self.warn(warning));
         response.notices.iter().for_each(|notice| self.notice(notice));
-        response.reply
+        if let (Ok(body), Some(table)) = (&response.body, response.table.take()) {
+            self.tables.add(&body.objects(), table);
+        }
+        response
+    }
+
+    pub fn send(&mut self, request: Request) -> Reply {
+        self.exchange(request).into_reply()
     }
 
     /// Sends `request`. In a client-side dry run, returns `local_result` instead.
@@ -244,20 +261,21 @@ impl VerbCall<'_> {
 
     /// Gets an object. Returns `None` if it does not exist.
     pub fn find(&mut self, key: &Key) -> Result<Option<Object>> {
-        match self.send(Request::Get(key.clone())) {
+        match self.send(Request::get(key.clone())) {
             Ok(object) => Ok(Some(object)),
             Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error.into()),
         }
     }
 
-    /// Lists the objects of a kind in the command's namespace, or in all namespaces with `-A`.
-    pub fn list(&mut self, kind: &Kind) -> Vec<Object> {
-        if let Some(warning) = kind.warning() {
-            self.warn(warning);
-        }
+    /// Returns a request to list a kind in the command's namespace, or in all namespaces with `-A`.
+    pub fn list_request(&self, kind: &Kind) -> Request {
         let is_scoped = kind.namespaced && !self.state.line.is_on("all-namespaces");
-        self.cx.server.list(&kind.name, is_scoped.then(|| self.namespace()).as_deref())
+        Request::list(&kind.name, is_scoped.then(|| self.namespace()).as_deref())
+    }
+
+    pub fn list(&mut self, request: Request) -> Result<Vec<Object>> {
+        Ok(self.exchange(request).into_list()?.items)
     }
 
     /// Prints a line on standard output.

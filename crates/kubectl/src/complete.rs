@@ -1,6 +1,6 @@
 //! Tab completion, based on the commands' flag sets and on the server's objects.
 
-use setpoint_api::kinds::{Kind, NAMESPACE, POD};
+use setpoint_api::kinds::{NAMESPACE, POD};
 use setpoint_api::{Object, Server};
 
 use crate::command::{GLOBAL_FLAGS, KubectlCommand};
@@ -49,7 +49,12 @@ const CHOICES: &[FlagChoices] = &[
 
 /// Returns the completions for `partial`, the word being typed. `args` are the complete words after
 /// `kubectl`.
-pub fn complete(args: &[&str], partial: &str, server: &dyn Server, namespace: &str) -> Candidates {
+pub fn complete(
+    args: &[&str],
+    partial: &str,
+    server: &mut dyn Server,
+    namespace: &str,
+) -> Candidates {
     let mut line =
         PartialCommandLine { command: &KUBECTL, operands: Vec::new(), namespace, server };
     let mut pending_flag: Option<&Flag> = None;
@@ -91,7 +96,7 @@ struct PartialCommandLine<'a> {
     command: &'static KubectlCommand,
     operands: Vec<&'a str>,
     namespace: &'a str,
-    server: &'a dyn Server,
+    server: &'a mut dyn Server,
 }
 
 impl<'a> PartialCommandLine<'a> {
@@ -110,7 +115,7 @@ impl<'a> PartialCommandLine<'a> {
         self.flags().find(|flag| flag.display_names().split(", ").any(|known| known == spelling))
     }
 
-    fn values(&self, flag: &Flag, prefix: &str) -> Candidates {
+    fn values(&mut self, flag: &Flag, prefix: &str) -> Candidates {
         let fits = |choices: &&FlagChoices| {
             choices.flag == flag.name
                 && choices.command.is_none_or(|name| name == self.command.name)
@@ -124,11 +129,12 @@ impl<'a> PartialCommandLine<'a> {
         Candidates::Words(prefixed(prefix, values))
     }
 
-    fn words(&self, partial: &str) -> Vec<String> {
+    fn words(&mut self, partial: &str) -> Vec<String> {
         let subcommands = self.command.subcommands.iter().filter(|command| command.is_simulated());
         let takes_objects = self.flag("-f").is_some()
             && !matches!(self.command.name, "apply" | "create" | "diff" | "replace");
-        match (self.command.name, self.operands.as_slice(), partial.split_once('/')) {
+        let operands = self.operands.clone();
+        match (self.command.name, operands.as_slice(), partial.split_once('/')) {
             (name, _, Some((kind, _))) if takes_objects || matches!(name, "exec" | "logs") => {
                 prefixed(&format!("{kind}/"), self.names(kind))
             }
@@ -162,9 +168,10 @@ impl<'a> PartialCommandLine<'a> {
         Some(schema.members().map(|(name, _)| format!("{parent}.{name}")).collect())
     }
 
-    fn names(&self, kind: &str) -> Vec<String> {
-        let list = |kind: &Kind| self.server.list(&kind.name, Some(self.namespace));
-        let objects = self.server.kinds().resolve(kind).map(list).unwrap_or_default();
+    fn names(&mut self, kind: &str) -> Vec<String> {
+        let kind = self.server.kinds().resolve(kind).map(|kind| kind.name.clone());
+        let objects =
+            kind.map(|kind| self.server.list(&kind, Some(self.namespace))).unwrap_or_default();
         objects.iter().map(Object::name).map(String::from).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use setpoint_api::{ApiError, StatusReason};
+use setpoint_api::{Status, StatusReason};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -16,7 +16,7 @@ pub enum Error {
     UnknownResource(String),
     /// An error from the API server. `context` is a prefix such as `error when creating "STDIN": `,
     /// or is empty.
-    Server { context: String, error: ApiError },
+    Server { context: String, error: Status },
 }
 
 /// Returns early with a client error. The arguments are those of `format!`.
@@ -40,7 +40,7 @@ impl Error {
 
     /// Wraps a server error about an object from the file `source`. `action` is a word such as
     /// `creating`.
-    pub fn with_source(action: &str, source: &str, error: ApiError) -> Error {
+    pub fn with_source(action: &str, source: &str, error: Status) -> Error {
         Error::Server { context: format!("error when {action} {source:?}: "), error }
     }
 
@@ -77,8 +77,8 @@ impl From<String> for Error {
     }
 }
 
-impl From<ApiError> for Error {
-    fn from(error: ApiError) -> Error {
+impl From<Status> for Error {
+    fn from(error: Status) -> Error {
         Error::Server { context: String::new(), error }
     }
 }
@@ -94,8 +94,11 @@ pub fn report(errors: &[Error]) -> String {
     }
 }
 
-fn format_invalid(error: &ApiError) -> String {
-    let subject = subject(&error.message).unwrap_or_else(|| "request".into());
+fn format_invalid(error: &Status) -> String {
+    let subject = match error.details.kind.as_str() {
+        "" => "request".into(),
+        kind => format!("{kind} {:?}", error.details.name),
+    };
     match error.field_errors().as_slice() {
         [] => format!("The request is invalid: {error}\n"),
         [only] => format!("The {subject} is invalid: {only}\n"),
@@ -103,29 +106,22 @@ fn format_invalid(error: &ApiError) -> String {
     }
 }
 
-/// Extracts `Deployment "web"` from `Deployment.apps "web" is invalid: …`.
-fn subject(message: &str) -> Option<String> {
-    let (qualified_kind, name) = message.split_once(" is invalid: ")?.0.split_once(' ')?;
-    let kind = qualified_kind.split('.').next().filter(|kind| !kind.is_empty())?;
-    Some(format!("{kind} {name}"))
-}
-
 #[cfg(test)]
 mod tests {
-    use setpoint_api::FieldError;
+    use setpoint_api::{FieldError, FieldErrorType};
 
     use super::*;
 
     fn missing(kind: &str, paths: &[&str]) -> Error {
-        let cause = |path: &&str| FieldError { path: (*path).into(), message: "Required".into() };
-        ApiError::invalid(kind, "web", paths.iter().map(cause).collect()).into()
+        let cause = |path: &&str| FieldError::new(*path, FieldErrorType::Required, "");
+        Status::invalid(kind, "web", paths.iter().map(cause).collect()).into()
     }
 
     #[test]
     fn one_invalid_object_has_its_field_errors_listed() {
         assert_eq!(
             report(&[missing("Deployment.apps", &["a", "b", "a"])]),
-            "The Deployment \"web\" is invalid: \n* a: Required\n* b: Required\n"
+            "The Deployment \"web\" is invalid: \n* a: Required value\n* b: Required value\n"
         );
     }
 
@@ -133,7 +129,7 @@ mod tests {
     fn several_errors_get_a_line_each() {
         assert_eq!(
             report(&[missing("Pod", &["a"]), Error::Client("too late".into())]),
-            "Error from server (Invalid): Pod \"web\" is invalid: a: Required\ntoo late\n"
+            "Error from server (Invalid): Pod \"web\" is invalid: a: Required value\ntoo late\n"
         );
     }
 }

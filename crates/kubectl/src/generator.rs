@@ -34,7 +34,7 @@ pub fn send(call: &mut VerbCall, mut value: Value) -> Reply {
     if is_namespaced && local_result.namespace().is_empty() {
         value["metadata"]["namespace"] = call.namespace().into();
     }
-    call.write(Request::Create(value), local_result)
+    call.write(Request::create(value), local_result)
 }
 
 /// Returns the object with `--overrides` merged in.

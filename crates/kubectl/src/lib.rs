@@ -10,7 +10,7 @@ mod command;
 mod complete;
 mod describe;
 mod error;
-mod field_selector;
+
 mod flags;
 mod generator;
 mod help;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use setpoint_api::kinds::Kind;
 use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::selector::Selector;
-use setpoint_api::{ApiError, FieldValidation, Key, Value, json, yaml};
+use setpoint_api::{FieldValidation, Key, Status, Value, json, yaml};
 
 use crate::call::VerbCall;
 use crate::error::{Error, Result, bail};
@@ -31,7 +31,7 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn key(&self) -> Key {
-        Key::of(&self.value)
+        self.kind.key_of(&self.value)
     }
 
     /// Adds hints for a manifest that has no name, often because the name is misplaced.
@@ -44,7 +44,7 @@ impl Manifest {
     }
 
     /// Adds hints for the lines that the server's error is about.
-    pub fn advise_on(&self, call: &mut VerbCall, error: &ApiError) {
+    pub fn advise_on(&self, call: &mut VerbCall, error: &Status) {
         for advice in hint::on_api_error(&self.value, &self.kind, error) {
             call.hint(&self.source, || self.location.hint(advice));
         }
@@ -56,7 +56,7 @@ impl Manifest {
         call: &mut VerbCall,
         last_applied: &Value,
         live: &Value,
-        error: &ApiError,
+        error: &Status,
     ) {
         let versions = hint::MergeInputs { desired: &self.value, last_applied, live };
         for advice in hint::on_merge_error(versions, &self.kind, error) {
@@ -161,7 +161,7 @@ fn syntax_error(call: &mut VerbCall, source: &str, error: &yaml::YamlError) -> E
 /// Adds hints for an object that kubectl rejects without asking the server.
 fn advise_unusable(call: &mut VerbCall, source: &str, value: &Value, location: &ManifestLocation) {
     let kinds = call.cx.server.kinds();
-    let advice = match (hint::on_type(value, kinds), kinds.get(value["kind"].str())) {
+    let advice = match (hint::on_type(value, kinds), kinds.for_manifest(value)) {
         (None, Some(kind)) => hint::on_fields(value, kind),
         (advice, _) => Vec::from_iter(advice),
     };
@@ -212,7 +212,7 @@ fn identify(
     }
     let key = Key::of(&value);
     let version = value["apiVersion"].text();
-    let kind = call.cx.server.kinds().get(&key.kind).filter(|kind| kind.serves(&version));
+    let kind = call.cx.server.kinds().for_manifest(&value).filter(|kind| kind.serves(&version));
     let Some(kind) = kind.cloned() else {
         bail!(
             "resource mapping not found for name: {:?} namespace: {:?} from {source:?}: no matches \

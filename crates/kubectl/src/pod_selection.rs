@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
-use setpoint_api::{ApiError, ContainerStreams, Object, Request, StatusReason, pod};
+use setpoint_api::{ContainerStreams, Object, Request, Status, StatusReason, pod};
 
 use crate::call::VerbCall;
 use crate::error::{Error, Result, bail};
@@ -20,7 +20,7 @@ pub fn containers<'a>(call: &'a mut VerbCall) -> Result<&'a mut dyn ContainerStr
 }
 
 pub fn bad_request(message: String) -> Error {
-    ApiError::new(StatusReason::BadRequest, message).into()
+    Status::new(StatusReason::BadRequest, message).into()
 }
 
 /// Returns the pod called `NAME`, or the best of the pods that `TYPE/NAME` selects: running, ready,
@@ -29,7 +29,7 @@ pub fn pod_for(call: &mut VerbCall, word: &str, prints_choice: bool) -> Result<O
     let (kind, name) = word.split_once('/').unwrap_or(("pod", word));
     let kind = call.kind(kind)?;
     let key = call.key(&kind, name);
-    let object = call.send(Request::Get(key))?;
+    let object = call.send(Request::get(key))?;
     if object.kind() == POD {
         return Ok(object);
     }
@@ -73,8 +73,9 @@ pub fn container_of(call: &mut VerbCall, pod: &Object, requested: Option<&str>) 
     Ok(first)
 }
 
-pub fn matching(call: &VerbCall, selector: &Selector) -> Vec<Object> {
-    let mut pods = call.cx.server.list(POD, Some(&call.namespace()));
+pub fn matching(call: &mut VerbCall, selector: &Selector) -> Vec<Object> {
+    let namespace = call.namespace();
+    let mut pods = call.cx.server.list(POD, Some(&namespace));
     pods.retain(|pod| selector.matches(pod.labels()));
     pods
 }

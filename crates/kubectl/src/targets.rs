@@ -5,12 +5,12 @@
 //! A `TYPE` may be a list, as in `deploy,svc`, and may include `all`.
 
 use setpoint_api::kinds::Kind;
-use setpoint_api::selector::Selector;
-use setpoint_api::{ApiError, FieldValidation, Key, Object, Reply, Request, StatusReason};
+
+use setpoint_api::{FieldValidation, Key, Object, Reply, Request, Status, StatusReason};
 
 use crate::call::VerbCall;
 use crate::error::{Error, Result, bail};
-use crate::field_selector::FieldSelector;
+
 use crate::flags::Flag;
 use crate::manifests;
 
@@ -47,7 +47,7 @@ impl ResourceInfo {
 
     /// Returns the object as it was listed, or gets it from the server if it was given by name.
     pub fn fetch(&self, call: &mut VerbCall) -> Reply {
-        self.listed.clone().map_or_else(|| call.send(Request::Get(self.key.clone())), Ok)
+        self.listed.clone().map_or_else(|| call.send(Request::get(self.key.clone())), Ok)
     }
 
     /// Returns a name such as `deployments/web`, which some messages use.
@@ -263,27 +263,25 @@ fn select(call: &mut VerbCall, kinds: Vec<Kind>, labels: &str) -> Result<Resourc
     let fields = line.text("field-selector").unwrap_or_default();
     let mut targets = Vec::new();
     for kind in &kinds {
-        // Real kubectl sends the selectors to the server, so these errors are the server's.
-        let bad_request = |reason: String| {
-            let message = format!(
-                "Unable to find \"{}/{}, Resource={}\" that match label selector {labels:?}, \
-                 field selector {fields:?}: {reason}",
-                kind.group, kind.version, kind.plural
-            );
-            ApiError::new(StatusReason::BadRequest, message)
-        };
-        let by_label = Selector::parse(labels).map_err(bad_request)?;
-        let by_field = FieldSelector::parse(fields, kind).map_err(bad_request)?;
-        for object in call.list(kind) {
-            if by_label.matches(object.labels()) && by_field.matches(&object) {
-                let key = object.key().clone();
-                targets.push(ResourceInfo {
-                    kind: kind.clone(),
-                    key,
-                    source: None,
-                    listed: Some(object),
-                });
+        let explain = |mut error: Status| {
+            if error.reason == StatusReason::BadRequest {
+                error.message = format!(
+                    "Unable to find \"{}/{}, Resource={}\" that match label selector {labels:?}, \
+                 field selector {fields:?}: {error}",
+                    kind.group, kind.version, kind.plural
+                );
             }
+            error
+        };
+        let request = call.list_request(kind).label_selector(labels).field_selector(fields);
+        for object in call.exchange(request).into_list().map_err(explain)?.items {
+            let key = object.key().clone();
+            targets.push(ResourceInfo {
+                kind: kind.clone(),
+                key,
+                source: None,
+                listed: Some(object),
+            });
         }
     }
     Ok(ResourceSelection { targets, kinds, is_single: false, is_listed: true })

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{Object, Time};
+use setpoint_api::{Object, Request, Time, WatchEventType};
 
 use crate::call::VerbCall;
-use crate::error::{Result, bail};
+use crate::error::Result;
 use crate::flags::{Flag, FlagType};
 
 pub const WATCH: Flag =
@@ -13,8 +13,7 @@ pub const WATCH: Flag =
 pub const TIMEOUT: Flag =
     Flag::new("request-timeout", FlagType::Duration, "End the watch after this long: 30s");
 
-/// A watch event's type (`ADDED`, `MODIFIED` or `DELETED`) and its object.
-pub type WatchChange = (&'static str, Object);
+pub type WatchChange = (WatchEventType, Object);
 
 /// What has been printed so far, which affects how later changes are printed.
 #[derive(Clone, Default)]
@@ -24,16 +23,14 @@ pub struct WatchPrintState {
     pub widths: Vec<usize>,
 }
 
-pub type PrintChanges = dyn Fn(&mut VerbCall, &mut WatchPrintState, &[WatchChange]) -> Result;
-
 pub struct WatchPrinter {
-    pub matches: Box<dyn Fn(&Object) -> bool>,
-    pub print: Box<PrintChanges>,
+    pub request: Request,
+    pub print: fn(&mut VerbCall, &mut WatchPrintState, &[WatchChange]) -> Result,
 }
 
 impl WatchPrinter {
-    /// Prints the existing objects, and then each change.
-    pub fn start(self, call: &mut VerbCall, existing: Vec<Object>) -> Result {
+    /// Prints the existing objects, once `arrange` has sorted or dropped them, and then each change.
+    pub fn start(self, call: &mut VerbCall, arrange: &dyn Fn(&mut Vec<WatchChange>)) -> Result {
         let deadline = call.deadline("request-timeout");
         if deadline.is_none() {
             call.notice(
@@ -41,47 +38,48 @@ impl WatchPrinter {
                  `--request-timeout=30s`.",
             );
         }
-        let existing = existing.into_iter().map(|object| ("ADDED", object)).collect();
-        Rc::new(self).print_and_wait(call, existing, WatchPrintState::default(), deadline)
-    }
-
-    fn print_and_wait(
-        self: Rc<WatchPrinter>,
-        call: &mut VerbCall,
-        changes: Vec<WatchChange>,
-        mut printed: WatchPrintState,
-        deadline: Option<Time>,
-    ) -> Result {
-        if !changes.is_empty() {
-            (self.print)(call, &mut printed, &changes)?;
-            printed.has_started = true;
-        }
-        if deadline.is_none_or(|deadline| call.now() < deadline) {
-            call.cx.server.keep_watching(&self.matches);
-            let seen = call.cx.server.revision();
-            call.pause(deadline, move |call| {
-                self.clone().print_and_wait(
-                    call,
-                    self.changes_since(call, seen)?,
-                    printed.clone(),
-                    deadline,
-                )
-            });
-        }
+        let mut existing = call.exchange(self.request.clone()).into_watch()?;
+        arrange(&mut existing.events);
+        let mut printed = WatchPrintState::default();
+        self.print_changes(call, &mut printed, &existing.events)?;
+        Rc::new(self).wait(call, existing.resource_version, printed, deadline);
         Ok(())
     }
 
-    /// An object that enters or leaves the selection counts as added or deleted.
-    fn changes_since(&self, call: &VerbCall, seen: u64) -> Result<Vec<WatchChange>> {
-        let Some(writes) = call.cx.server.writes_since(seen) else {
-            bail!("too old resource version: more changed at once than a watch can follow");
-        };
-        let if_matching = |state: Option<Object>| state.filter(&self.matches);
-        let change = |(before, after)| match (if_matching(before), if_matching(after)) {
-            (None, Some(new)) => Some(("ADDED", new)),
-            (Some(_), Some(new)) => Some(("MODIFIED", new)),
-            (last, None) => Some(("DELETED", last?)),
-        };
-        Ok(writes.into_iter().filter_map(change).collect())
+    fn wait(
+        self: Rc<WatchPrinter>,
+        call: &mut VerbCall,
+        seen: i64,
+        printed: WatchPrintState,
+        deadline: Option<Time>,
+    ) {
+        if deadline.is_some_and(|deadline| call.now() >= deadline) {
+            return;
+        }
+        call.pause(deadline, move |call| {
+            let mut printed = printed.clone();
+            let mut seen = seen;
+            if !call.cx.server.is_down() {
+                let batch = call.exchange(self.request.clone().after(seen)).into_watch()?;
+                self.print_changes(call, &mut printed, &batch.events)?;
+                seen = batch.resource_version;
+            }
+            self.clone().wait(call, seen, printed, deadline);
+            Ok(())
+        });
+    }
+
+    fn print_changes(
+        &self,
+        call: &mut VerbCall,
+        printed: &mut WatchPrintState,
+        changes: &[WatchChange],
+    ) -> Result {
+        if !changes.is_empty() {
+            let length = call.cx.out.stdout.len();
+            (self.print)(call, printed, changes)?;
+            printed.has_started |= call.cx.out.stdout.len() > length;
+        }
+        Ok(())
     }
 }

@@ -52,7 +52,7 @@ pub(crate) fn complete(world: &ShellWorld, disk: Option<&dyn Disk>, text: &str) 
             PROGRAMS.iter().chain(&builtin_names()).map(ToString::to_string).collect(),
         ),
         ["kubectl" | "k", args @ ..] => {
-            kubectl::complete(args, partial, &cluster.client(&cause), namespace)
+            kubectl::complete(args, partial, &mut cluster.client(&cause), namespace)
         }
         ["sim", args @ ..] => Candidates::Words(sim::complete(args, &cluster, namespace)),
         _ => Candidates::Files(String::new()),

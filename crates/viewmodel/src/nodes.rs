@@ -73,7 +73,7 @@ impl NodesView {
 fn card(cluster: &Cluster, node: &Object) -> NodeView {
     let outage = cluster.outages().find(|(name, ..)| *name == node.name()).map(|entry| entry.1);
     let pods = cluster.stored().pods_on(node.name()).filter(|object| !pod::is_finished(object));
-    let pods = Vec::from_iter(pods);
+    let pods = Vec::from_iter(pods.filter(|object| !object.is_control_plane_pod()));
     let is_ready = node.condition("Ready")["status"] == "True";
     let is_cordoned = node["spec"]["unschedulable"].is_true();
     let mut states = vec![if is_ready { (Tone::Good, "Ready") } else { (Tone::Bad, "NotReady") }];

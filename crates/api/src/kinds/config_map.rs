@@ -2,15 +2,17 @@
 
 use super::field::Field;
 use super::{CONFIG_MAP, Kind, metadata};
+use crate::kinds::kind::short_names;
+use crate::table::Column::Always;
 use crate::{Value, base64, names};
 
 pub(super) const MAX_BYTES: usize = 1024 * 1024;
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "cm".into(),
+        short_names: short_names(&["cm"]),
         rules,
-        columns: "NAME,DATA,AGE",
+        columns: &[Always("NAME"), Always("DATA"), Always("AGE")],
         cells: |config, now| {
             let keys = config["data"].entries().len() + config["binaryData"].entries().len();
             vec![config.name().into(), keys.to_string(), metadata::age(config, now)]

@@ -2,13 +2,14 @@
 
 use super::field::Field;
 use super::{CONTROLLER_REVISION, Kind, metadata};
+use crate::table::Column::Always;
 use crate::table::or_none;
 use crate::{Object, Time, Value};
 
 pub(super) fn kind() -> Kind {
     Kind {
         rules,
-        columns: "NAME,CONTROLLER,REVISION,AGE",
+        columns: &[Always("NAME"), Always("CONTROLLER"), Always("REVISION"), Always("AGE")],
         cells,
         ..Kind::new("apps/v1", CONTROLLER_REVISION, "controllerrevisions")
     }

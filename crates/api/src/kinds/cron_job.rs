@@ -4,6 +4,8 @@ use super::edit::{default, edit};
 use super::field::Field;
 use super::{CRON_JOB, Kind, job, metadata, workload};
 use crate::cron::Schedule;
+use crate::kinds::kind::short_names;
+use crate::table::Column::{Always, Wide};
 use crate::table::{join_field, or_none, since};
 use crate::{Object, Time, Value, names};
 
@@ -12,12 +14,23 @@ const MAX_NAME_LENGTH: usize = 52;
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "cj".into(),
+        short_names: short_names(&["cj"]),
         has_scale: false,
         defaults: |cron_job, _| edit(cron_job, "spec", default_spec),
         rules,
         notices,
-        columns: "NAME,SCHEDULE,TIMEZONE,SUSPEND,ACTIVE,LAST SCHEDULE,AGE,*CONTAINERS,*IMAGES,*SELECTOR",
+        columns: &[
+            Always("NAME"),
+            Always("SCHEDULE"),
+            Always("TIMEZONE"),
+            Always("SUSPEND"),
+            Always("ACTIVE"),
+            Always("LAST SCHEDULE"),
+            Always("AGE"),
+            Wide("CONTAINERS"),
+            Wide("IMAGES"),
+            Wide("SELECTOR"),
+        ],
         cells,
         ..workload::kind("batch/v1", CRON_JOB, "cronjobs")
     }
@@ -44,7 +57,7 @@ fn rules(cron_job: &Field, _: Option<&Value>) {
     }
     spec.child("startingDeadlineSeconds").check_non_negative();
     spec.child("timeZone").if_present().inspect(validate_time_zone);
-    spec.child("concurrencyPolicy").check_one_of("Allow Forbid Replace");
+    spec.child("concurrencyPolicy").check_one_of(&["Allow", "Forbid", "Replace"]);
 
     let template = spec.child("jobTemplate");
     let job = template.child("spec");
@@ -53,7 +66,7 @@ fn rules(cron_job: &Field, _: Option<&Value>) {
         .if_present()
         .inspect(|selector| selector.invalid("`selector` will be auto-generated"));
     if job["manualSelector"].is_true() {
-        job.child("manualSelector").unsupported("nil false");
+        job.child("manualSelector").unsupported(&["nil", "false"]);
     }
     spec.child("successfulJobsHistoryLimit").check_non_negative();
     spec.child("failedJobsHistoryLimit").check_non_negative();

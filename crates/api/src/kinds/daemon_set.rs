@@ -3,21 +3,34 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{DAEMON_SET, Kind, TEMPLATE_GENERATION, workload};
+use crate::kinds::kind::short_names;
 use crate::selector::Selector;
+use crate::table::Column::{Always, Wide};
 use crate::table::or_none;
 use crate::{Object, Time, Value, map};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "ds".into(),
+        short_names: short_names(&["ds"]),
         has_scale: false,
         defaults: |set, old| {
             edit(set, "spec", default_spec);
             update_template_generation(set, old);
         },
         rules,
-        columns: "NAME,DESIRED,CURRENT,READY,UP-TO-DATE,AVAILABLE,NODE SELECTOR,AGE,*CONTAINERS,\
-            *IMAGES,*SELECTOR",
+        columns: &[
+            Always("NAME"),
+            Always("DESIRED"),
+            Always("CURRENT"),
+            Always("READY"),
+            Always("UP-TO-DATE"),
+            Always("AVAILABLE"),
+            Always("NODE SELECTOR"),
+            Always("AGE"),
+            Wide("CONTAINERS"),
+            Wide("IMAGES"),
+            Wide("SELECTOR"),
+        ],
         cells,
         ..workload::kind("apps/v1", DAEMON_SET, "daemonsets")
     }
@@ -56,9 +69,8 @@ fn rules(set: &Field, old: Option<&Value>) {
     match strategy["type"].str() {
         "OnDelete" => {}
         "RollingUpdate" => validate_rolling_update(&strategy.child("rollingUpdate")),
-        _ => {
-            strategy.unsupported_as(&workload::format_strategy(&strategy), "RollingUpdate OnDelete")
-        }
+        _ => strategy
+            .unsupported_as(&workload::format_strategy(&strategy), &["RollingUpdate", "OnDelete"]),
     }
     spec.child("revisionHistoryLimit").check_non_negative();
 }
@@ -76,9 +88,14 @@ fn validate_rolling_update(bounds: &Field) {
 }
 
 fn cells(set: &Object, now: Time) -> Vec<String> {
-    let counts = "desiredNumberScheduled currentNumberScheduled numberReady \
-        updatedNumberScheduled numberAvailable";
-    let counts = counts.split(' ').map(|name| set["status"][name].int().to_string());
+    let counts = [
+        "desiredNumberScheduled",
+        "currentNumberScheduled",
+        "numberReady",
+        "updatedNumberScheduled",
+        "numberAvailable",
+    ];
+    let counts = counts.into_iter().map(|name| set["status"][name].int().to_string());
     let nodes = Selector::from_map(&set["spec"]["template"]["spec"]["nodeSelector"]);
     workload::cells(set, &Vec::from_iter(counts.chain([or_none(&nodes.to_string())])), now)
 }

@@ -3,11 +3,13 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{DEPLOYMENT, Kind, REPLICA_SET, workload};
+use crate::kinds::kind::short_names;
+use crate::table::Column::{Always, Wide};
 use crate::{Object, Time, Value};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "deploy".into(),
+        short_names: short_names(&["deploy"]),
         defaults: |deployment, _| edit(deployment, "spec", default_spec),
         rules,
         // Annotations count because the controller copies them to the ReplicaSet.
@@ -15,7 +17,16 @@ pub(super) fn kind() -> Kind {
             new["spec"] != old["spec"]
                 || new["metadata"]["annotations"] != old["metadata"]["annotations"]
         },
-        columns: "NAME,READY,UP-TO-DATE,AVAILABLE,AGE,*CONTAINERS,*IMAGES,*SELECTOR",
+        columns: &[
+            Always("NAME"),
+            Always("READY"),
+            Always("UP-TO-DATE"),
+            Always("AVAILABLE"),
+            Always("AGE"),
+            Wide("CONTAINERS"),
+            Wide("IMAGES"),
+            Wide("SELECTOR"),
+        ],
         cells,
         ..workload::kind("apps/v1", DEPLOYMENT, "deployments")
     }
@@ -58,9 +69,8 @@ fn validate_strategy(strategy: &Field) {
         "RollingUpdate" => validate_rolling_update(&bounds),
         "Recreate" if bounds.is_null() => {}
         "Recreate" => bounds.forbidden("may not be specified when strategy `type` is 'Recreate'"),
-        _ => {
-            strategy.unsupported_as(&workload::format_strategy(strategy), "Recreate RollingUpdate")
-        }
+        _ => strategy
+            .unsupported_as(&workload::format_strategy(strategy), &["Recreate", "RollingUpdate"]),
     }
 }
 

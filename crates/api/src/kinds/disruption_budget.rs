@@ -2,15 +2,23 @@
 
 use super::field::Field;
 use super::{DISRUPTION_BUDGET, Kind, metadata, workload};
+use crate::kinds::kind::short_names;
+use crate::table::Column::Always;
 use crate::{Object, Time, Value, json};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "pdb".into(),
+        short_names: short_names(&["pdb"]),
         has_status: true,
         has_generation: true,
         rules,
-        columns: "NAME,MIN AVAILABLE,MAX UNAVAILABLE,ALLOWED DISRUPTIONS,AGE",
+        columns: &[
+            Always("NAME"),
+            Always("MIN AVAILABLE"),
+            Always("MAX UNAVAILABLE"),
+            Always("ALLOWED DISRUPTIONS"),
+            Always("AGE"),
+        ],
         cells,
         ..Kind::new("policy/v1", DISRUPTION_BUDGET, "poddisruptionbudgets")
     }
@@ -28,7 +36,7 @@ fn rules(budget: &Field, _: Option<&Value>) {
     }
     workload::validate_label_selector(&spec.child("selector"));
     if let Some(policy) = spec.child("unhealthyPodEvictionPolicy").if_present() {
-        policy.check_one_of("AlwaysAllow IfHealthyBudget");
+        policy.check_one_of(&["AlwaysAllow", "IfHealthyBudget"]);
     }
 }
 

@@ -4,6 +4,7 @@ use super::edit::{default, edit_each};
 use super::field::Field;
 use super::network::PROTOCOLS;
 use super::{ENDPOINT_SLICE, Kind, metadata};
+use crate::table::Column::Always;
 use crate::table::{join_with_more, or_placeholder};
 use crate::{Object, Time, Value, names};
 
@@ -16,7 +17,13 @@ pub(super) fn kind() -> Kind {
         },
         defaults,
         rules,
-        columns: "NAME,ADDRESSTYPE,PORTS,ENDPOINTS,AGE",
+        columns: &[
+            Always("NAME"),
+            Always("ADDRESSTYPE"),
+            Always("PORTS"),
+            Always("ENDPOINTS"),
+            Always("AGE"),
+        ],
         cells,
         ..Kind::new("discovery.k8s.io/v1", ENDPOINT_SLICE, "endpointslices")
     }
@@ -33,7 +40,7 @@ fn defaults(slice: &mut Value, _: Option<&Value>) {
 fn rules(slice: &Field, old: Option<&Value>) {
     let family = slice.child("addressType");
     if family.require() {
-        family.check_one_of("FQDN IPv4 IPv6");
+        family.check_one_of(&["FQDN", "IPv4", "IPv6"]);
     }
     for port in slice.child("ports").children() {
         if !port.child("name").is_blank() {

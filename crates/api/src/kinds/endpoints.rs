@@ -4,18 +4,20 @@ use super::edit::{default, edit_each};
 use super::field::Field;
 use super::network::PROTOCOLS;
 use super::{ENDPOINTS, Kind, metadata};
+use crate::kinds::kind::short_names;
+use crate::table::Column::Always;
 use crate::table::{join_with_more, or_none};
 use crate::{Object, Time, Value, names};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "ep".into(),
+        short_names: short_names(&["ep"]),
         defaults,
         rules,
         deprecation: Some(
             "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
         ),
-        columns: "NAME,ENDPOINTS,AGE",
+        columns: &[Always("NAME"), Always("ENDPOINTS"), Always("AGE")],
         cells,
         ..Kind::new("v1", ENDPOINTS, "endpoints")
     }

@@ -2,15 +2,28 @@
 
 use super::field::Field;
 use super::{EVENT, Kind};
+use crate::kinds::kind::short_names;
+use crate::table::Column::{Always, Wide};
 use crate::table::since;
 use crate::{Object, Time, Value, names};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "ev".into(),
+        short_names: short_names(&["ev"]),
         name_rule: names::path_segment,
         rules,
-        columns: "LAST SEEN,TYPE,REASON,OBJECT,*SUBOBJECT,*SOURCE,MESSAGE,*FIRST SEEN,*COUNT,*NAME",
+        columns: &[
+            Always("LAST SEEN"),
+            Always("TYPE"),
+            Always("REASON"),
+            Always("OBJECT"),
+            Wide("SUBOBJECT"),
+            Wide("SOURCE"),
+            Always("MESSAGE"),
+            Wide("FIRST SEEN"),
+            Wide("COUNT"),
+            Wide("NAME"),
+        ],
         cells,
         ..Kind::new("v1", EVENT, "events")
     }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 
 use super::kind::NameRule;
-use crate::{FieldError, ListDiff, Value, json};
+use crate::{FieldError, FieldErrorType, ListDiff, Value, json};
 
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
@@ -104,11 +104,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn required(&self, detail: &str) {
-        self.report("Required value", detail);
+        self.report(FieldErrorType::Required, detail);
     }
 
     pub fn forbidden(&self, detail: &str) {
-        self.report("Forbidden", detail);
+        self.report(FieldErrorType::Forbidden, detail);
     }
 
     pub fn invalid(&self, detail: &str) {
@@ -117,21 +117,25 @@ impl<'a> Field<'a> {
 
     /// Reports an invalid value as `shown`, for values that Go formats differently from our JSON.
     pub fn invalid_as(&self, shown: &str, detail: &str) {
-        self.report(&format!("Invalid value: {shown}"), detail);
+        self.report_value(FieldErrorType::Invalid, shown, detail);
     }
 
     pub fn duplicate(&self) {
-        self.report("Duplicate value", &self.formatted_value());
+        self.report(FieldErrorType::Duplicate, &self.formatted_value());
     }
 
     pub fn too_long(&self, max_bytes: usize) {
-        self.report("Too long", &format!("may not be more than {max_bytes} bytes"));
+        self.report(FieldErrorType::TooLong, &format!("may not be more than {max_bytes} bytes"));
     }
 
-    pub fn report(&self, error_type: &str, detail: &str) {
-        let message =
-            if detail.is_empty() { error_type.into() } else { format!("{error_type}: {detail}") };
-        self.errors.borrow_mut().push(FieldError { path: self.path(), message });
+    pub fn report(&self, error_type: FieldErrorType, detail: &str) {
+        self.errors.borrow_mut().push(FieldError::new(self.path(), error_type, detail));
+    }
+
+    /// Reports an error whose message shows the value before the detail.
+    pub fn report_value(&self, error_type: FieldErrorType, shown: &str, detail: &str) {
+        let separator = if detail.is_empty() { "" } else { ": " };
+        self.report(error_type, &format!("{shown}{separator}{detail}"));
     }
 
     /// Reports an error if the field is blank. Returns whether it has a value to check further.
@@ -167,20 +171,20 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Checks that the field, if present, is one of the space-separated words in `supported`.
-    pub fn check_one_of(&self, supported: &str) {
-        if !self.value.is_null() && !supported.split(' ').any(|word| self.value == word) {
+    /// Checks that the field, if present, has one of the `supported` values.
+    pub fn check_one_of(&self, supported: &[&str]) {
+        if !self.value.is_null() && !supported.iter().any(|word| self.value == *word) {
             self.unsupported(supported);
         }
     }
 
-    pub fn unsupported(&self, supported: &str) {
+    pub fn unsupported(&self, supported: &[&str]) {
         self.unsupported_as(&self.formatted_value(), supported);
     }
 
-    pub fn unsupported_as(&self, shown: &str, supported: &str) {
-        let detail = format!("supported values: \"{}\"", supported.replace(' ', "\", \""));
-        self.report(&format!("Unsupported value: {shown}"), &detail);
+    pub fn unsupported_as(&self, shown: &str, supported: &[&str]) {
+        let detail = format!("supported values: \"{}\"", supported.join("\", \""));
+        self.report_value(FieldErrorType::NotSupported, shown, &detail);
     }
 
     pub fn check_non_negative(&self) {
@@ -198,7 +202,7 @@ impl<'a> Field<'a> {
 
     pub fn check_immutable(&self, old: &Value) {
         if self.value != old {
-            self.invalid("field is immutable");
+            self.invalid(FieldError::IMMUTABLE);
         }
     }
 

@@ -6,14 +6,26 @@ use std::rc::Rc;
 use super::field::Field;
 use super::{CustomKind, Decoded, metadata};
 use crate::schema::Schema;
-use crate::table::{Table, TableColumn};
+use crate::table::Column::Always;
+use crate::table::{Column, Table, TableColumn};
 use crate::{
-    ApiError, FieldError, Object, Patch, StatusReason, Text, Time, Value, map, names, patch,
+    FieldError, Key, Object, Patch, Status, StatusReason, Text, Time, Value, map, names, patch,
 };
 
 /// The groups that discovery lists first, in its order.
-const DISCOVERY_GROUP_ORDER: &str = "apps autoscaling batch networking.k8s.io policy rbac.authorization.k8s.io \
-    storage.k8s.io apiextensions.k8s.io scheduling.k8s.io coordination.k8s.io discovery.k8s.io";
+const DISCOVERY_GROUP_ORDER: &[&str] = &[
+    "apps",
+    "autoscaling",
+    "batch",
+    "networking.k8s.io",
+    "policy",
+    "rbac.authorization.k8s.io",
+    "storage.k8s.io",
+    "apiextensions.k8s.io",
+    "scheduling.k8s.io",
+    "coordination.k8s.io",
+    "discovery.k8s.io",
+];
 
 pub(super) type NameRule = fn(&str) -> Vec<String>;
 type Conversion = fn(&mut Value);
@@ -24,14 +36,14 @@ type Conversion = fn(&mut Value);
 /// [`validate`](Self::validate) in turn. A write to the status alone is only decoded.
 #[derive(Clone, Debug)]
 pub struct Kind {
-    /// The name as written in a manifest, such as `Deployment`.
+    /// The [unique name](Key::kind) under which its objects are stored, such as `Deployment`.
     pub name: Text,
     /// The API group, which is empty for the core group.
     pub group: Text,
     pub version: Text,
     pub plural: Text,
-    /// The short names that kubectl accepts, separated by commas.
-    pub short_names: Text,
+    /// The short names that kubectl accepts.
+    pub short_names: Rc<[Text]>,
     pub namespaced: bool,
     /// Whether the kind has a status subresource.
     pub has_status: bool,
@@ -56,10 +68,13 @@ pub struct Kind {
     pub(super) deprecation: Option<&'static str>,
     /// Returns notices about the parts of an object that are not simulated.
     pub(super) notices: fn(&Value) -> Vec<String>,
-    /// The table's column headings, separated by commas. A leading `*` marks a wide column.
-    pub(super) columns: &'static str,
+    pub(super) columns: &'static [Column],
     /// Returns an object's table row, with a cell for each column.
     pub(super) cells: fn(&Object, now: Time) -> Vec<String>,
+}
+
+pub(super) fn short_names(names: &[&str]) -> Rc<[Text]> {
+    names.iter().copied().map(Text::from).collect()
 }
 
 impl Kind {
@@ -72,7 +87,7 @@ impl Kind {
             group: group.into(),
             version: version.into(),
             plural: plural.into(),
-            short_names: Text::default(),
+            short_names: Rc::default(),
             namespaced: true,
             has_status: false,
             has_scale: false,
@@ -88,9 +103,24 @@ impl Kind {
             is_new_generation: |new, old| new["spec"] != old["spec"],
             deprecation: None,
             notices: |_| Vec::new(),
-            columns: "NAME,AGE",
+            columns: &[Always("NAME"), Always("AGE")],
             cells: |object, now| vec![object.name().into(), metadata::age(object, now)],
         }
+    }
+
+    /// Returns the name as written in a manifest's `kind`.
+    pub fn manifest_name(&self) -> &str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
+    /// Returns the key of the object that a manifest of this kind describes.
+    pub fn key_of(&self, manifest: &Value) -> Key {
+        Key { kind: self.name.clone(), ..Key::of(manifest) }
+    }
+
+    /// Wraps an object of this kind.
+    pub fn object(&self, value: Value) -> Object {
+        Object::with_key(self.key_of(&value), value)
     }
 
     /// Returns the group and version, such as `apps/v1`.
@@ -120,12 +150,12 @@ impl Kind {
 
     /// Returns the singular with its group, such as `deployment.apps`.
     pub fn singular_resource(&self) -> String {
-        self.with_group(&self.name.to_ascii_lowercase())
+        self.with_group(&self.manifest_name().to_ascii_lowercase())
     }
 
     /// Returns the kind's name with its group, such as `Deployment.apps`.
     pub fn group_kind(&self) -> String {
-        self.with_group(&self.name)
+        self.with_group(self.manifest_name())
     }
 
     /// Returns the details from the kind's CRD, or `None` for a built-in kind.
@@ -152,7 +182,7 @@ impl Kind {
         if self.custom.is_some() { Patch::Merge(change) } else { Patch::Strategic(change) }
     }
 
-    pub fn patched(&self, old: &Value, patch: &Patch) -> Result<Value, ApiError> {
+    pub fn patched(&self, old: &Value, patch: &Patch) -> Result<Value, Status> {
         match patch {
             Patch::Strategic(change) if self.custom.is_some() => {
                 // A patch of only the metadata is allowed, for the garbage collector. Upstream's
@@ -166,11 +196,11 @@ impl Kind {
         }
     }
 
-    pub fn strategic_patch_error() -> ApiError {
+    pub fn strategic_patch_error() -> Status {
         let message = "the body of the request was in an unknown format - accepted media types \
             include: application/json-patch+json, application/merge-patch+json, \
             application/apply-patch+yaml";
-        ApiError::new(StatusReason::BadRequest, message)
+        Status::new(StatusReason::UnsupportedMediaType, message)
     }
 
     pub fn schema(&self) -> Schema {
@@ -200,9 +230,8 @@ impl Kind {
         }
     }
 
-    /// Fills in defaults, as the API types and the default admission plugins do, and discards any
-    /// status that came with the object. The API server itself assigns names, UIDs, generations and
-    /// addresses.
+    /// Fills in the defaults of the API types, and discards any status that came with the object.
+    /// The API server itself assigns names, UIDs, generations and addresses.
     pub fn prepare(&self, new: &mut Value, old: Option<&Value>) {
         match old {
             _ if !self.has_status => {}
@@ -211,6 +240,26 @@ impl Kind {
             None => new.set("status", self.schema.field("status").zero()),
         }
         (self.defaults)(new, old);
+    }
+
+    /// Like [`prepare`](Self::prepare), and first makes those changes of the default admission
+    /// plugins that depend on no other object.
+    pub fn prepare_with_default_admission(&self, new: &mut Value, old: Option<&Value>) {
+        match (self.name.as_str(), old) {
+            (super::POD, _) => {
+                if old.is_none() {
+                    super::pod::use_service_account(new, &Value::Null);
+                }
+                super::pod::set_priority(new, old);
+                super::pod::add_default_tolerations(new, old);
+            }
+            (super::NODE, None) => super::node::taint_unless_ready(new),
+            (super::PERSISTENT_VOLUME | super::PERSISTENT_VOLUME_CLAIM, None) => {
+                crate::storage::add_protection_finalizer(new)
+            }
+            _ => {}
+        }
+        self.prepare(new, old);
     }
 
     /// Returns the field errors of an object, with Kubernetes' messages and in its order. The
@@ -247,21 +296,18 @@ impl Kind {
         if let Some(custom) = self.custom() {
             return custom.table(objects, now);
         }
-        let column = |name: &str| TableColumn {
-            name: name.trim_start_matches('*').into(),
-            wide: name.starts_with('*'),
-        };
+
         Table {
-            columns: self.columns.split(',').map(column).collect(),
+            columns: self.columns.iter().copied().map(TableColumn::from).collect(),
             rows: objects.iter().map(|object| (self.cells)(object, now)).collect(),
         }
     }
 
     pub(super) fn has_name(&self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name)
+        self.manifest_name().eq_ignore_ascii_case(name)
             || self.custom().is_some_and(|custom| custom.names()["singular"] == name)
             || self.plural.eq_ignore_ascii_case(name)
-            || self.short_names.split_terminator(',').any(|short| short == name)
+            || self.short_names.iter().any(|short| short == name)
     }
 
     /// Whether the kind matches `qualifier`, which is a prefix of a group's name, or
@@ -274,7 +320,7 @@ impl Kind {
     pub(super) fn group_rank(&self) -> (usize, &str) {
         let earlier = [""]
             .into_iter()
-            .chain(DISCOVERY_GROUP_ORDER.split(' '))
+            .chain(DISCOVERY_GROUP_ORDER.iter().copied())
             .take_while(|group| self.group != *group);
         (earlier.count(), &self.group)
     }
@@ -286,7 +332,8 @@ impl Kind {
     }
 
     fn older_version_of(&self, object: &Value) -> Option<(&'static str, Conversion)> {
-        self.older_version.filter(|(older, _)| object["apiVersion"].str().ends_with(older))
+        let (_, version) = object["apiVersion"].str().split_once('/')?;
+        self.older_version.filter(|(older, _)| version == *older)
     }
 
     fn has_version(&self, version: &str) -> bool {

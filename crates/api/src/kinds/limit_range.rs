@@ -3,7 +3,9 @@
 use super::edit::{default, edit, edit_each};
 use super::field::Field;
 use super::{Kind, LIMIT_RANGE};
+use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
+use crate::table::Column::Always;
 use crate::{Value, names};
 
 const RATIO: &str = "maxLimitRequestRatio";
@@ -20,12 +22,12 @@ const ORDERED_BOUNDS: [[(&str, &str); 2]; 6] = [
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "limits".into(),
+        short_names: short_names(&["limits"]),
         defaults: |range, _| {
             edit(range, "spec", |spec| edit_each(spec, "limits", default_limit_item))
         },
         rules,
-        columns: "NAME,CREATED AT",
+        columns: &[Always("NAME"), Always("CREATED AT")],
         cells: |range, _| {
             vec![range.name().into(), range["metadata"]["creationTimestamp"].str().into()]
         },

@@ -89,7 +89,7 @@ fn validate_owners(owners: &Field) {
 }
 
 fn report_multiple_controllers(owners: &Field, first: &Value, second: &Value) {
-    let order = "apiVersion kind name uid controller blockOwnerDeletion";
+    let order = &["apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion"];
     let shown: Vec<_> =
         owners.items().iter().map(|owner| json_in_field_order(owner, order)).collect();
     let [first, second] =
@@ -102,9 +102,9 @@ fn report_multiple_controllers(owners: &Field, first: &Value, second: &Value) {
 }
 
 /// Formats a struct as JSON with its fields in Go's declaration order, as error messages show it.
-pub(super) fn json_in_field_order(value: &Value, fields: &str) -> String {
+pub(super) fn json_in_field_order(value: &Value, fields: &[&str]) -> String {
     let entry = |name| Some(format!("\"{name}\":{}", json::compact(value.get(name)?)));
-    format!("{{{}}}", fields.split(' ').filter_map(entry).collect::<Vec<_>>().join(","))
+    format!("{{{}}}", fields.iter().copied().filter_map(entry).collect::<Vec<_>>().join(","))
 }
 
 fn validate_finalizers(finalizers: &Field, old: Option<&Value>) {

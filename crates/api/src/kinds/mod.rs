@@ -42,7 +42,9 @@ mod workload;
 
 use std::rc::Rc;
 
+use crate::autoscaler::POD_METRICS;
 use crate::schema::Decoded;
+use crate::{Object, OrdMap, OwnerRef, ResourceId, Text, Value};
 pub use custom::CustomKind;
 pub use kind::Kind;
 
@@ -77,13 +79,19 @@ pub const STORAGE_CLASS: &str = "StorageClass";
 /// The annotation in which the API server counts a DaemonSet's templates.
 pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
-/// Every kind that a cluster serves.
+/// Every kind that a cluster serves. It is also the RESTMapper, which maps between kinds and
+/// resources.
 #[derive(Clone, Debug)]
-pub struct Kinds(Rc<Vec<Kind>>);
+pub struct Kinds {
+    served: Rc<Vec<Kind>>,
+    /// The unique name of each CRD's kind, by the CRD's name. A CRD keeps it while it serves no
+    /// version, because its objects are still stored under it.
+    custom_names: OrdMap<Text, Text>,
+}
 
 impl Kinds {
     pub fn built_in() -> Kinds {
-        let mut kinds = Kinds(Rc::default());
+        let mut kinds = Kinds { served: Rc::default(), custom_names: OrdMap::new() };
         let simulated = [
             autoscaler::kind(),
             config_map::kind(),
@@ -119,7 +127,7 @@ impl Kinds {
 
     /// Adds a kind, replacing any kind of the same name.
     pub fn register(&mut self, kind: Kind) {
-        let kinds = Rc::make_mut(&mut self.0);
+        let kinds = Rc::make_mut(&mut self.served);
         kinds.retain(|known| known.name != kind.name);
         let sort_key = (kind.group_rank(), &kind.plural);
         let index = kinds.partition_point(|known| (known.group_rank(), &known.plural) < sort_key);
@@ -128,16 +136,68 @@ impl Kinds {
 
     /// Replaces the kind that the CRD called `name` defined with the one that it defines now, if
     /// any. `definition` is `None` if the CRD was deleted.
-    pub fn redefine(&mut self, name: &str, definition: Option<&crate::Object>) {
+    pub fn redefine(&mut self, name: &str, definition: Option<&Object>) {
         let is_from_crd =
             |kind: &Kind| kind.custom().is_some_and(|custom| custom.definition().name() == name);
-        Rc::make_mut(&mut self.0).retain(|kind| !is_from_crd(kind));
-        if let Some(kind) = definition.and_then(custom::kind_defined_by) {
+        Rc::make_mut(&mut self.served).retain(|kind| !is_from_crd(kind));
+        if definition.is_none() {
+            self.custom_names.remove(name);
+        }
+        if let Some(mut kind) = definition.and_then(custom::kind_defined_by) {
+            let earlier_name = self.custom_names.get(name).cloned();
+            kind.name = earlier_name.unwrap_or_else(|| self.unique_name_for(&kind));
+            self.custom_names.insert(name.into(), kind.name.clone());
             self.register(kind);
         }
     }
 
-    /// Finds a kind by its name in a manifest, such as `ReplicaSet`.
+    fn unique_name_for(&self, kind: &Kind) -> Text {
+        let is_taken = kind.name == POD_METRICS
+            || self.get(&kind.name).is_some()
+            || self.custom_names.values().any(|taken| *taken == kind.name);
+        if is_taken { kind.group_kind().into() } else { kind.name.clone() }
+    }
+
+    /// Finds the kind that the CRD called `name` defines.
+    pub fn defined_by(&self, name: &str) -> Option<&Kind> {
+        self.get(self.custom_names.get(name)?)
+    }
+
+    /// Finds a kind by the `apiVersion` and `kind` of a manifest. The version is not checked.
+    pub fn for_type(&self, api_version: &str, name: &str) -> Option<&Kind> {
+        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let is_in_group = |kind: &&Kind| kind.group == group;
+        let renamed = || self.iter().filter(is_in_group).find(|kind| kind.manifest_name() == name);
+        self.get(name).filter(is_in_group).or_else(renamed)
+    }
+
+    pub fn for_manifest(&self, manifest: &Value) -> Option<&Kind> {
+        self.for_type(manifest["apiVersion"].str(), manifest["kind"].str())
+    }
+
+    pub fn for_owner(&self, owner: OwnerRef) -> Option<&Kind> {
+        self.for_manifest(owner.0)
+    }
+
+    pub fn for_resource(&self, resource: &ResourceId) -> Option<&Kind> {
+        match &resource.api_version {
+            Some(api_version) => self.for_type(api_version, &resource.kind),
+            None => self.get(&resource.kind),
+        }
+    }
+
+    /// Identifies the resource that a URL names by its group, version and plural.
+    pub fn resource_at(&self, group: &str, version: &str, plural: &str) -> Option<ResourceId> {
+        let api_version =
+            if group.is_empty() { version.into() } else { format!("{group}/{version}") };
+        let kind = self.iter().find(|kind| kind.plural == plural && kind.serves(&api_version))?;
+        Some(ResourceId {
+            kind: kind.manifest_name().into(),
+            api_version: Some(api_version.into()),
+        })
+    }
+
+    /// Finds a kind by its [unique name](crate::Key::kind), such as `ReplicaSet`.
     pub fn get(&self, name: &str) -> Option<&Kind> {
         self.iter().find(|kind| kind.name == name)
     }
@@ -153,7 +213,7 @@ impl Kinds {
 
     /// Iterates in the order of discovery, which `kubectl get all` follows.
     pub fn iter(&self) -> impl Iterator<Item = &Kind> {
-        self.0.iter()
+        self.served.iter()
     }
 }
 

@@ -1,17 +1,19 @@
 //! The Namespace kind: its defaults, notices and columns.
 
 use super::{Kind, NAMESPACE, metadata};
+use crate::kinds::kind::short_names;
+use crate::table::Column::Always;
 use crate::{Value, map, names};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "ns".into(),
+        short_names: short_names(&["ns"]),
         namespaced: false,
         has_status: true,
         name_rule: names::dns_label,
         defaults,
         notices,
-        columns: "NAME,STATUS,AGE",
+        columns: &[Always("NAME"), Always("STATUS"), Always("AGE")],
         cells: |namespace, now| {
             let phase = namespace["status"]["phase"].str();
             vec![namespace.name().into(), phase.into(), metadata::age(namespace, now)]

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::field::Field;
 use crate::names;
 
-pub(super) const PROTOCOLS: &str = "SCTP TCP UDP";
+pub(super) const PROTOCOLS: &[&str] = &["SCTP", "TCP", "UDP"];
 
 impl Field<'_> {
     pub(super) fn check_port_number(&self) {

@@ -3,32 +3,47 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{Kind, NODE, metadata};
+use crate::kinds::kind::short_names;
+use crate::table::Column::{Always, Wide};
 use crate::table::{or_none, or_placeholder};
-use crate::{Object, Time, Value, json, map, names};
+use crate::{FieldErrorType, Object, Time, Value, json, map, names};
 
-pub(super) const TAINT_EFFECTS: &str = "NoSchedule PreferNoSchedule NoExecute";
+pub(super) const TAINT_EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "no".into(),
+        short_names: short_names(&["no"]),
         namespaced: false,
         has_status: true,
         is_created_with_status: true,
         defaults,
         rules,
-        columns: "NAME,STATUS,ROLES,AGE,VERSION,*INTERNAL-IP,*EXTERNAL-IP,*OS-IMAGE,\
-            *KERNEL-VERSION,*CONTAINER-RUNTIME",
+        columns: &[
+            Always("NAME"),
+            Always("STATUS"),
+            Always("ROLES"),
+            Always("AGE"),
+            Always("VERSION"),
+            Wide("INTERNAL-IP"),
+            Wide("EXTERNAL-IP"),
+            Wide("OS-IMAGE"),
+            Wide("KERNEL-VERSION"),
+            Wide("CONTAINER-RUNTIME"),
+        ],
         cells,
         ..Kind::new("v1", NODE, "nodes")
     }
 }
 
-fn defaults(node: &mut Value, old: Option<&Value>) {
+fn defaults(node: &mut Value, _: Option<&Value>) {
     edit(node, "status", |status| default(status, "allocatable", status["capacity"].clone()));
-    // Kubernetes taints every new node, and removes the taint once the node is ready.
+}
+
+/// Adds the taint that Kubernetes gives every new node, and removes once the node is ready.
+pub fn taint_unless_ready(node: &mut Value) {
     let is_ready = node["status"]["conditions"].find("type", "Ready")["status"] == "True";
     let taint = map! { "key" => "node.kubernetes.io/not-ready", "effect" => "NoSchedule" };
-    if old.is_none() && !is_ready && !node["spec"]["taints"].items().contains(&taint) {
+    if !is_ready && !node["spec"]["taints"].items().contains(&taint) {
         node["spec"]["taints"].items_mut().push(taint);
     }
 }
@@ -48,8 +63,11 @@ fn rules(node: &Field, _: Option<&Value>) {
                 ["key", "value", "effect"].map(|name| json::quote(taint[name].str()));
             let shown =
                 format!(r#"{{"Key":{key},"Value":{value},"Effect":{effect},"TimeAdded":null}}"#);
-            let error = format!("Duplicate value: {shown}");
-            taint.report(&error, "taints must be unique by key and effect pair");
+            taint.report_value(
+                FieldErrorType::Duplicate,
+                &shown,
+                "taints must be unique by key and effect pair",
+            );
         }
     }
 }

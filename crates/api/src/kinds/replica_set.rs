@@ -4,10 +4,11 @@ use super::edit::edit;
 use super::field::Field;
 use super::{Kind, REPLICA_SET, workload};
 use crate::Value;
+use crate::kinds::kind::short_names;
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "rs".into(),
+        short_names: short_names(&["rs"]),
         defaults: |set, _| edit(set, "spec", workload::default_replicas_and_template),
         rules,
         columns: workload::REPLICA_COLUMNS,

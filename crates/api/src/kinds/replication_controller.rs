@@ -5,11 +5,12 @@ use super::edit::{default, edit};
 use super::field::Field;
 use super::{Kind, REPLICATION_CONTROLLER, workload};
 use crate::Value;
+use crate::kinds::kind::short_names;
 use crate::selector::Selector;
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "rc".into(),
+        short_names: short_names(&["rc"]),
         defaults,
         rules,
         columns: workload::REPLICA_COLUMNS,

@@ -2,7 +2,9 @@
 
 use super::field::Field;
 use super::{Kind, RESOURCE_QUOTA, metadata, pod};
+use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
+use crate::table::Column::Always;
 use crate::{Value, quota};
 
 /// The scopes that take no values, so a scope selector may use them only with `Exists`. The first
@@ -12,10 +14,10 @@ const VALUELESS_SCOPES: [&str; 5] =
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "quota".into(),
+        short_names: short_names(&["quota"]),
         has_status: true,
         rules,
-        columns: "NAME,REQUEST,LIMIT,AGE",
+        columns: &[Always("NAME"), Always("REQUEST"), Always("LIMIT"), Always("AGE")],
         cells: |object, now| {
             let column = |of_limits: bool| {
                 let is_shown = |usage: &String| usage.starts_with("limits.") == of_limits;
@@ -100,7 +102,7 @@ fn validate_term(term: &Field) {
 }
 
 fn is_count(name: &str) -> bool {
-    quota::LEGACY_COUNT_RESOURCES.split(' ').any(|plural| plural == name)
+    quota::LEGACY_COUNT_RESOURCES.contains(&name)
         || matches!(name, "services.loadbalancers" | "services.nodeports")
 }
 

@@ -4,13 +4,14 @@ use super::config_map::{MAX_BYTES, decoded_bytes, validate_immutability, validat
 use super::edit::default;
 use super::field::Field;
 use super::{Kind, SECRET, metadata};
+use crate::table::Column::Always;
 use crate::{Value, base64, token};
 
 pub(super) fn kind() -> Kind {
     Kind {
         defaults,
         rules,
-        columns: "NAME,TYPE,DATA,AGE",
+        columns: &[Always("NAME"), Always("TYPE"), Always("DATA"), Always("AGE")],
         cells: |secret, now| {
             let keys = secret["data"].entries().len().to_string();
             vec![

@@ -3,6 +3,8 @@
 use super::edit::{default, edit, edit_each};
 use super::field::Field;
 use super::{Kind, PERSISTENT_VOLUME_CLAIM, STATEFUL_SET, volume_claim, workload};
+use crate::kinds::kind::short_names;
+use crate::table::Column::{Always, Wide};
 use crate::{Object, Time, Value, json, map, names};
 
 const RETENTION: &str = "persistentVolumeClaimRetentionPolicy";
@@ -14,11 +16,17 @@ const FORBIDDEN_UPDATE_MESSAGE: &str = "updates to statefulset spec for fields o
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "sts".into(),
+        short_names: short_names(&["sts"]),
         name_rule: names::dns_label,
         defaults: |set, _| edit(set, "spec", default_spec),
         rules,
-        columns: "NAME,READY,AGE,*CONTAINERS,*IMAGES",
+        columns: &[
+            Always("NAME"),
+            Always("READY"),
+            Always("AGE"),
+            Wide("CONTAINERS"),
+            Wide("IMAGES"),
+        ],
         cells,
         ..workload::kind("apps/v1", STATEFUL_SET, "statefulsets")
     }
@@ -60,7 +68,7 @@ fn rules(set: &Field, old: Option<&Value>) {
     }
     validate_strategy(&spec.child("updateStrategy"));
     for when in ["whenDeleted", "whenScaled"] {
-        spec.child(RETENTION).child(when).check_one_of("Retain Delete");
+        spec.child(RETENTION).child(when).check_one_of(&["Retain", "Delete"]);
     }
     if !spec.child("serviceName").is_blank() {
         spec.child("serviceName").check_format(names::dns_label);

@@ -3,11 +3,13 @@
 use super::edit::default;
 use super::field::Field;
 use super::{Kind, STORAGE_CLASS, applicable_notices, metadata};
+use crate::kinds::kind::short_names;
+use crate::table::Column::Always;
 use crate::{Object, Time, Value, names, storage};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "sc".into(),
+        short_names: short_names(&["sc"]),
         namespaced: false,
         defaults: |class, _| {
             default(class, "reclaimPolicy", "Delete");
@@ -15,7 +17,14 @@ pub(super) fn kind() -> Kind {
         },
         rules,
         notices,
-        columns: "NAME,PROVISIONER,RECLAIMPOLICY,VOLUMEBINDINGMODE,ALLOWVOLUMEEXPANSION,AGE",
+        columns: &[
+            Always("NAME"),
+            Always("PROVISIONER"),
+            Always("RECLAIMPOLICY"),
+            Always("VOLUMEBINDINGMODE"),
+            Always("ALLOWVOLUMEEXPANSION"),
+            Always("AGE"),
+        ],
         cells,
         ..Kind::new("storage.k8s.io/v1", STORAGE_CLASS, "storageclasses")
     }
@@ -24,8 +33,8 @@ pub(super) fn kind() -> Kind {
 /// Models `ValidateStorageClass` and `ValidateStorageClassUpdate`.
 fn rules(class: &Field, old: Option<&Value>) {
     class.child("provisioner").require_name(|name| names::label_key(&name.to_ascii_lowercase()));
-    class.child("reclaimPolicy").check_one_of("Delete Retain");
-    class.child("volumeBindingMode").check_one_of("Immediate WaitForFirstConsumer");
+    class.child("reclaimPolicy").check_one_of(&["Delete", "Retain"]);
+    class.child("volumeBindingMode").check_one_of(&["Immediate", "WaitForFirstConsumer"]);
     let Some(old) = old else { return };
     for name in ["parameters", "provisioner", "reclaimPolicy"] {
         if class[name] != old[name] {

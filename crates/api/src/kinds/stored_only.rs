@@ -1,37 +1,46 @@
 //! Kinds that are checked against their schema and stored, and that nothing acts on.
 
 use super::Kind;
+use super::kind::short_names;
 use crate::{Value, names};
 
-/// Each kind's `apiVersion`, name, plural, short names and flags. The flags are `cluster` for a
-/// cluster-scoped kind, `status` for a status subresource, and `generation` if it has one.
-const KINDS: &[(&str, &str, &str, &str, &str)] = &[
-    ("v1", "PodTemplate", "podtemplates", "", ""),
-    (NETWORKING, "Ingress", "ingresses", "ing", "generation status"),
-    (NETWORKING, "IngressClass", "ingressclasses", "", "cluster generation"),
-    (NETWORKING, "NetworkPolicy", "networkpolicies", "netpol", "generation"),
-    (RBAC, "ClusterRole", "clusterroles", "", "cluster"),
-    (RBAC, "ClusterRoleBinding", "clusterrolebindings", "", "cluster"),
-    (RBAC, "Role", "roles", "", ""),
-    (RBAC, "RoleBinding", "rolebindings", "", ""),
-    ("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", "pc", "cluster generation"),
-];
 const NETWORKING: &str = "networking.k8s.io/v1";
-const RBAC: &str = "rbac.authorization.k8s.io/v1";
 
 pub(super) fn kinds() -> impl Iterator<Item = Kind> {
-    KINDS.iter().map(|&(api_version, name, plural, short_names, flags)| {
-        let has = |word| flags.split(' ').any(|flag| flag == word);
+    let rbac = |name, plural| Kind {
+        name_rule: names::path_segment,
+        ..Kind::new("rbac.authorization.k8s.io/v1", name, plural)
+    };
+    let kinds = [
+        Kind::new("v1", "PodTemplate", "podtemplates"),
         Kind {
-            short_names: short_names.into(),
-            namespaced: !has("cluster"),
-            has_status: has("status"),
-            has_generation: has("generation"),
-            name_rule: if api_version == RBAC { names::path_segment } else { names::dns_subdomain },
-            notices,
-            ..Kind::new(api_version, name, plural)
-        }
-    })
+            short_names: short_names(&["ing"]),
+            has_generation: true,
+            has_status: true,
+            ..Kind::new(NETWORKING, "Ingress", "ingresses")
+        },
+        Kind {
+            namespaced: false,
+            has_generation: true,
+            ..Kind::new(NETWORKING, "IngressClass", "ingressclasses")
+        },
+        Kind {
+            short_names: short_names(&["netpol"]),
+            has_generation: true,
+            ..Kind::new(NETWORKING, "NetworkPolicy", "networkpolicies")
+        },
+        Kind { namespaced: false, ..rbac("ClusterRole", "clusterroles") },
+        Kind { namespaced: false, ..rbac("ClusterRoleBinding", "clusterrolebindings") },
+        rbac("Role", "roles"),
+        rbac("RoleBinding", "rolebindings"),
+        Kind {
+            short_names: short_names(&["pc"]),
+            namespaced: false,
+            has_generation: true,
+            ..Kind::new("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses")
+        },
+    ];
+    kinds.into_iter().map(|kind| Kind { notices, ..kind })
 }
 
 fn notices(object: &Value) -> Vec<String> {

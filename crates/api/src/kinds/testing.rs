@@ -40,7 +40,7 @@ fn write(body: &Value, old: Option<&Value>) -> Result<Value, Vec<String>> {
     let decoded = kind.decode(body, old).map_err(|error| vec![error])?;
     assert_eq!(decoded.unknown_fields, [""; 0]);
     let mut new = decoded.value;
-    kind.prepare(&mut new, old);
+    kind.prepare_with_default_admission(&mut new, old);
     let errors: Vec<_> = kind.validate(&new, old).iter().map(ToString::to_string).collect();
     if !errors.is_empty() {
         return Err(errors);

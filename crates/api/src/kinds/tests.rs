@@ -2,7 +2,7 @@
 
 use super::testing::*;
 use super::*;
-use crate::{Value, map};
+use crate::map;
 
 #[test]
 fn a_kind_answers_to_every_name_that_kubectl_takes() {
@@ -20,7 +20,7 @@ fn a_kind_answers_to_every_name_that_kubectl_takes() {
 fn all_is_listed_in_the_order_of_discovery() {
     let kinds = Kinds::built_in();
     let all: Vec<_> =
-        kinds.iter().filter(|kind| kind.in_all).map(|kind| &*kind.short_names).collect();
+        kinds.iter().filter(|kind| kind.in_all).map(|kind| kind.short_names.join(",")).collect();
     assert_eq!(all.join(" "), "po rc svc ds deploy rs sts hpa cj ");
 }
 

@@ -3,7 +3,9 @@
 use super::edit::{default, edit};
 use super::field::Field;
 use super::{Kind, PERSISTENT_VOLUME, applicable_notices, metadata, volume_claim};
+use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
+use crate::table::Column::{Always, Wide};
 use crate::table::or_placeholder;
 use crate::{Object, Time, Value, json, storage};
 
@@ -11,7 +13,7 @@ const RECLAIM_POLICY: &str = "persistentVolumeReclaimPolicy";
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "pv".into(),
+        short_names: short_names(&["pv"]),
         namespaced: false,
         has_status: true,
         defaults,
@@ -22,29 +24,30 @@ pub(super) fn kind() -> Kind {
                 "Recycle is deprecated. No recycler pod runs here: a released volume is wiped at once.",
             )])
         },
-        columns: "NAME,CAPACITY,ACCESS MODES,RECLAIM POLICY,STATUS,CLAIM,STORAGECLASS,\
-            VOLUMEATTRIBUTESCLASS,REASON,AGE,*VOLUMEMODE",
+        columns: &[
+            Always("NAME"),
+            Always("CAPACITY"),
+            Always("ACCESS MODES"),
+            Always("RECLAIM POLICY"),
+            Always("STATUS"),
+            Always("CLAIM"),
+            Always("STORAGECLASS"),
+            Always("VOLUMEATTRIBUTESCLASS"),
+            Always("REASON"),
+            Always("AGE"),
+            Wide("VOLUMEMODE"),
+        ],
         cells,
         ..Kind::new("v1", PERSISTENT_VOLUME, "persistentvolumes")
     }
 }
 
-fn defaults(volume: &mut Value, old: Option<&Value>) {
+fn defaults(volume: &mut Value, _: Option<&Value>) {
     volume_claim::default_fields(volume);
     edit(volume, "spec", |spec| {
         default(spec, RECLAIM_POLICY, "Retain");
         edit(spec, "hostPath", |source| default(source, "type", ""));
     });
-    add_protection_finalizer(volume, old, storage::VOLUME_PROTECTION);
-}
-
-/// Models the `StorageObjectInUseProtection` admission plugin.
-pub(super) fn add_protection_finalizer(object: &mut Value, old: Option<&Value>, finalizer: &str) {
-    if old.is_none()
-        && !object["metadata"]["finalizers"].items().iter().any(|name| name == finalizer)
-    {
-        object["metadata"]["finalizers"].items_mut().push(finalizer.into());
-    }
 }
 
 /// Models `ValidatePersistentVolumeSpec` and `ValidatePersistentVolumeUpdate`.
@@ -55,9 +58,9 @@ fn rules(volume: &Field, old: Option<&Value>) {
     capacity.require();
     match capacity.entries().len() {
         1 if capacity.get("storage").is_some() => validate_size(&capacity.key("storage")),
-        _ => capacity.unsupported_as(&json::compact(&capacity), "storage"),
+        _ => capacity.unsupported_as(&json::compact(&capacity), &["storage"]),
     }
-    spec.child(RECLAIM_POLICY).check_one_of("Delete Recycle Retain");
+    spec.child(RECLAIM_POLICY).check_one_of(&["Delete", "Recycle", "Retain"]);
     let mut found = storage::sources(&spec);
     match found.next().map(|(name, _)| name.as_str()) {
         None => spec.required("must specify a volume type"),
@@ -73,7 +76,7 @@ fn rules(volume: &Field, old: Option<&Value>) {
     } else if !affinity.is_null() && affinity["required"].is_null() {
         affinity.child("required").required("must specify required node constraints");
     }
-    spec.child("volumeMode").check_one_of("Block Filesystem");
+    spec.child("volumeMode").check_one_of(&["Block", "Filesystem"]);
 
     let Some(old) = old.map(|old| &old["spec"]) else { return };
     if !storage::sources(&spec).eq(storage::sources(old)) {
@@ -91,9 +94,12 @@ pub(super) fn validate_modes(modes: &Field, if_none: &str) {
         modes.required(if_none);
     }
     for mode in modes.items() {
-        modes
-            .with_value(mode)
-            .check_one_of("ReadOnlyMany ReadWriteMany ReadWriteOnce ReadWriteOncePod");
+        modes.with_value(mode).check_one_of(&[
+            "ReadOnlyMany",
+            "ReadWriteMany",
+            "ReadWriteOnce",
+            "ReadWriteOncePod",
+        ]);
     }
     if let [_, _, ..] = modes.items()
         && modes.items().iter().any(|mode| mode == "ReadWriteOncePod")

@@ -4,21 +4,29 @@ use super::edit::{default, edit};
 use super::field::Field;
 use super::workload::validate_label_selector;
 use super::{Kind, PERSISTENT_VOLUME_CLAIM, applicable_notices, metadata, volume};
+use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
+use crate::table::Column::{Always, Wide};
 use crate::{Object, Time, Value, names, storage};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "pvc".into(),
+        short_names: short_names(&["pvc"]),
         has_status: true,
-        defaults: |claim, old| {
-            default_fields(claim);
-            volume::add_protection_finalizer(claim, old, storage::CLAIM_PROTECTION);
-        },
+        defaults: |claim, _| default_fields(claim),
         rules,
         notices,
-        columns: "NAME,STATUS,VOLUME,CAPACITY,ACCESS MODES,STORAGECLASS,VOLUMEATTRIBUTESCLASS,AGE,\
-            *VOLUMEMODE",
+        columns: &[
+            Always("NAME"),
+            Always("STATUS"),
+            Always("VOLUME"),
+            Always("CAPACITY"),
+            Always("ACCESS MODES"),
+            Always("STORAGECLASS"),
+            Always("VOLUMEATTRIBUTESCLASS"),
+            Always("AGE"),
+            Wide("VOLUMEMODE"),
+        ],
         cells,
         ..Kind::new("v1", PERSISTENT_VOLUME_CLAIM, "persistentvolumeclaims")
     }
@@ -43,7 +51,7 @@ fn rules(claim: &Field, old: Option<&Value>) {
     if !spec.child("storageClassName").is_blank() {
         spec.child("storageClassName").check_format(names::dns_subdomain);
     }
-    spec.child("volumeMode").check_one_of("Block Filesystem");
+    spec.child("volumeMode").check_one_of(&["Block", "Filesystem"]);
     if let Some(old) = old {
         validate_update(&spec, old);
     }

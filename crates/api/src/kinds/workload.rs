@@ -5,11 +5,21 @@ use super::field::Field;
 use super::{DAEMON_SET, DEPLOYMENT, Kind, REPLICA_SET, metadata, pod};
 use crate::intstr::percentage;
 use crate::selector::Selector;
+use crate::table::Column;
+use crate::table::Column::{Always, Wide};
 use crate::table::{join_field, or_none};
 use crate::{Object, Time, Value, json, names};
 
-pub(super) const REPLICA_COLUMNS: &str =
-    "NAME,DESIRED,CURRENT,READY,AGE,*CONTAINERS,*IMAGES,*SELECTOR";
+pub(super) const REPLICA_COLUMNS: &[Column] = &[
+    Always("NAME"),
+    Always("DESIRED"),
+    Always("CURRENT"),
+    Always("READY"),
+    Always("AGE"),
+    Wide("CONTAINERS"),
+    Wide("IMAGES"),
+    Wide("SELECTOR"),
+];
 
 const BAD_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending \
     '%' (e.g. '1%',  or '93%', regex used for validation is '[0-9]+%')";
@@ -75,7 +85,7 @@ pub(super) fn validate_template(template: &Field, selector: &Selector, kind: &st
     validate_selector_matches_template(template, selector);
     validate_pod_template(template);
     let spec = template.child("spec");
-    spec.child("restartPolicy").check_one_of("Always");
+    spec.child("restartPolicy").check_one_of(&["Always"]);
     if let Some(deadline) = spec.child("activeDeadlineSeconds").if_present() {
         deadline.forbidden(&format!("activeDeadlineSeconds in {kind} is not Supported"));
     }
@@ -138,7 +148,7 @@ pub(super) fn validate_label_selector(selector: &Field) {
 fn format_selector(selector: &Value) -> String {
     match selector {
         Value::Null => "null".into(),
-        _ => metadata::json_in_field_order(selector, "matchLabels matchExpressions"),
+        _ => metadata::json_in_field_order(selector, &["matchLabels", "matchExpressions"]),
     }
 }
 

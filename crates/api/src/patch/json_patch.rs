@@ -2,13 +2,13 @@
 //! `replace` may add a key, and an absent key tests as null.
 
 use super::{bad_request, is_map};
-use crate::{ApiError, StatusReason, Value, json};
+use crate::{Status, StatusReason, Value, json};
 
 const MAX_OPERATIONS: usize = 10_000;
 /// Each `copy` can double the object, so the server limits the total size of the copies.
 const MAX_COPIED_BYTES: usize = 3 << 20;
 
-pub fn apply(target: &Value, operations: &[Value]) -> Result<Value, ApiError> {
+pub fn apply(target: &Value, operations: &[Value]) -> Result<Value, Status> {
     if operations.len() > MAX_OPERATIONS {
         return Err(bad_request(format!(
             "The allowed maximum operations in a JSON patch is {MAX_OPERATIONS}, got {}",
@@ -23,7 +23,7 @@ pub fn apply(target: &Value, operations: &[Value]) -> Result<Value, ApiError> {
     {
         Some(()) => Ok(document),
         // The real API server does not report the cause either.
-        None => Err(ApiError::new(
+        None => Err(Status::new(
             StatusReason::Invalid,
             "the server rejected our request due to an error in our request",
         )),

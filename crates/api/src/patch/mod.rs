@@ -10,7 +10,7 @@ mod three_way;
 pub use three_way::{LAST_APPLIED, three_way};
 
 use crate::schema::Schema;
-use crate::{ApiError, Patch, StatusReason, Value, json};
+use crate::{Patch, Status, StatusReason, Value, json};
 
 // The directives of a strategic merge patch.
 const DIRECTIVE: &str = "$patch";
@@ -19,7 +19,7 @@ const SET_ORDER: &str = "$setElementOrder/";
 const DELETE_FROM_LIST: &str = "$deleteFromPrimitiveList/";
 
 /// Returns a patched copy of `target`. Parts that the patch does not touch stay shared.
-pub fn apply(target: &Value, patch: &Patch, schema: Schema) -> Result<Value, ApiError> {
+pub fn apply(target: &Value, patch: &Patch, schema: Schema) -> Result<Value, Status> {
     const GO_MAP_TYPE: &str = "map[string]interface {}";
     let undecodable = |found: &Value, go_type| {
         bad_request(format!("error decoding patch: {}", cannot_unmarshal(found, go_type)))
@@ -65,8 +65,8 @@ fn identity(item: &Value, list: Schema) -> &Value {
     list.merge_key().map_or(item, |key| &item[key])
 }
 
-fn bad_request(message: impl Into<String>) -> ApiError {
-    ApiError::new(StatusReason::BadRequest, message)
+fn bad_request(message: impl Into<String>) -> Status {
+    Status::new(StatusReason::BadRequest, message)
 }
 
 fn cannot_unmarshal(found: &Value, go_type: &str) -> String {

@@ -4,9 +4,9 @@
 use super::{DELETE_FROM_LIST, DIRECTIVE, RETAIN_KEYS, SET_ORDER, bad_request, identity, is_map};
 use crate::json::go_style;
 use crate::schema::Schema;
-use crate::{ApiError, StatusReason, Text, Value, map};
+use crate::{Status, StatusReason, Text, Value, map};
 
-pub fn merge_map(target: &Value, patch: &Value, schema: Schema) -> Result<Value, ApiError> {
+pub fn merge_map(target: &Value, patch: &Value, schema: Schema) -> Result<Value, Status> {
     match patch.get(DIRECTIVE).map(Value::str) {
         None => {}
         Some("replace") => return Ok(patch.clone().with(DIRECTIVE, Value::Null)),
@@ -30,7 +30,7 @@ pub fn merge_map(target: &Value, patch: &Value, schema: Schema) -> Result<Value,
     Ok(merged)
 }
 
-fn merge_field(target: &Value, patch: &Value, schema: Schema) -> Result<Value, ApiError> {
+fn merge_field(target: &Value, patch: &Value, schema: Schema) -> Result<Value, Status> {
     match (target, patch) {
         (Value::Map(_), Value::Map(_)) if !schema.replaces() => merge_map(target, patch, schema),
         (Value::List(items), Value::List(changes)) if schema.merges() => {
@@ -43,7 +43,7 @@ fn merge_field(target: &Value, patch: &Value, schema: Schema) -> Result<Value, A
 }
 
 /// Returns `target` with only the fields that the patch's `$retainKeys` lists, if it has one.
-fn retain_keys(target: &Value, patch: &Value) -> Result<Value, ApiError> {
+fn retain_keys(target: &Value, patch: &Value) -> Result<Value, Status> {
     let Some(names) = patch.get(RETAIN_KEYS) else { return Ok(target.clone()) };
     let is_named = |key: &Text| names.items().iter().any(|name| name == key.as_str());
     let is_allowed =
@@ -71,7 +71,7 @@ fn merge_list(
     target: &[Value],
     patch: &[Value],
     schema: Schema,
-) -> Result<(Vec<Value>, usize), ApiError> {
+) -> Result<(Vec<Value>, usize), Status> {
     let mut items = target.to_vec();
     if patch.iter().any(|change| is_map(change) != schema.merge_key().is_some()) {
         let lists = go_style(&crate::list![items, patch.to_vec()]);
@@ -116,7 +116,7 @@ fn merge_ordered_list(
     patch: &Value,
     order: &Value,
     schema: Schema,
-) -> Result<Value, ApiError> {
+) -> Result<Value, Status> {
     let mut remaining = order.items().iter().map(|item| identity(item, schema));
     let mut changes = patch.items().iter().filter(|change| !has_directive(change));
     if !order.items().is_empty()
@@ -176,13 +176,13 @@ fn has_directive(patch: &Value) -> bool {
     patch.get(DIRECTIVE).is_some()
 }
 
-fn unknown_directive(patch: &Value) -> ApiError {
+fn unknown_directive(patch: &Value) -> Status {
     let directive = go_style(&patch[DIRECTIVE]);
     let map = go_style(patch);
     internal_error(format!("unknown patch type: {directive} in map: {map}"))
 }
 
 /// The API server reports most errors in a patch as internal errors, with status 500.
-fn internal_error(message: impl Into<String>) -> ApiError {
-    ApiError::new(StatusReason::InternalError, message)
+fn internal_error(message: impl Into<String>) -> Status {
+    Status::new(StatusReason::InternalError, message)
 }

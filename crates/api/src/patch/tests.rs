@@ -11,11 +11,11 @@ fn pod() -> Schema {
     Schema::named("v1.Pod")
 }
 
-fn strategic(target: &Value, patch: Value) -> Result<Value, ApiError> {
+fn strategic(target: &Value, patch: Value) -> Result<Value, Status> {
     apply(target, &Patch::Strategic(patch), pod())
 }
 
-fn edited(target: &str, operations: &str) -> Result<Value, ApiError> {
+fn edited(target: &str, operations: &str) -> Result<Value, Status> {
     apply(&value(target), &Patch::Json(value(operations)), Schema::ANY)
 }
 

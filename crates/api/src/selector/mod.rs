@@ -70,6 +70,11 @@ impl Selector {
         (!selector.requirements.is_empty()).then_some(selector)
     }
 
+    /// A PodDisruptionBudget's selector. Unlike a workload's, an empty one matches every pod.
+    pub fn of_budget(budget: &Object) -> Selector {
+        Selector::from_label_selector(&budget["spec"]["selector"])
+    }
+
     pub fn matches(&self, labels: &Value) -> bool {
         !self.selects_nothing
             && self.requirements.iter().all(|requirement| requirement.matches(labels))

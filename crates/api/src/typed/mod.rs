@@ -83,7 +83,7 @@ impl Object {
     pub fn controller_reference(&self) -> OwnerReference {
         build!(OwnerReference {
             api_version: self.api_version(),
-            kind: self.kind(),
+            kind: read::<str>(self, "kind"),
             name: self.name(),
             uid: self.uid(),
             controller: true,
@@ -95,7 +95,7 @@ impl Object {
     pub fn reference(&self) -> ObjectReference {
         build!(ObjectReference {
             api_version: self.api_version(),
-            kind: self.kind(),
+            kind: read::<str>(self, "kind"),
             namespace: self.namespace(),
             name: self.name(),
             uid: self.uid(),

@@ -2,7 +2,7 @@
 //! becomes the cause of everything that follows.
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{ApiError, Key, Object, Server, pod};
+use setpoint_api::{Status, Key, Object, Server, pod};
 
 use super::Cluster;
 use super::connection::ApiConnection;
@@ -69,7 +69,7 @@ impl Cluster {
         callback: impl FnOnce(&mut PodWorkers, &Object, &mut HandlerContext) -> Result<T, String>,
     ) -> Result<T, String> {
         let pod = self.stored().get(key).filter(|object| object.kind() == POD).cloned();
-        let pod = pod.ok_or_else(|| ApiError::not_found("pods", &key.name).message)?;
+        let pod = pod.ok_or_else(|| Status::not_found("pods", &key.name).message)?;
         let result = pod::node(&pod).and_then(|node| {
             self.with_pod_workers(node, cause, |workers, handler| callback(workers, &pod, handler))
         });

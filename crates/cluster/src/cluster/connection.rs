@@ -1,15 +1,14 @@
 //! A person's connection to the API server. Its requests take effect at once, unless the server is
 //! down.
 
-use setpoint_api::autoscaler::POD_METRICS;
-use setpoint_api::kinds::{Kinds, POD};
-use setpoint_api::{ApiError, ContainerLog, ContainerStreams, ExecOutput, Key, StatusReason, pod};
-use setpoint_api::{Object, ObjectChange, Request, Response, Server, Time, WriteOptions};
+use setpoint_api::kinds::{Kind, Kinds};
+use setpoint_api::{ContainerLog, ContainerStreams, ExecOutput, Key, Status, StatusReason, pod};
+use setpoint_api::{Object, Request, Response, ResponseBody, Server, Time, Verb};
 
 use super::Cluster;
+use super::event_queue::StepOwner;
 use crate::election::Connectivity;
 use crate::journal::EntryRef;
-use crate::manager::ControllerManager;
 use crate::metrics;
 use crate::node;
 
@@ -27,95 +26,77 @@ impl Server for ApiConnection<'_> {
         self.cluster.kinds()
     }
 
-    fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object> {
-        if kind == POD_METRICS {
-            return metrics::of_pods(self.cluster, &mut self.list(POD, namespace).iter());
-        }
-        let stored = self.cluster.stored();
-        let renewed = |object| self.cluster.world.heartbeats.renewed(object, self.now());
-        let mut list = match namespace
-            .filter(|_| self.kinds().get(kind).is_some_and(|kind| kind.namespaced))
-        {
-            Some(namespace) => stored.in_namespace(kind, namespace).map(renewed).collect(),
-            None => stored.list(kind).map(renewed).collect(),
-        };
-        self.add_mirrors(kind, namespace, &mut list);
-        list
-    }
-
-    fn revision(&self) -> u64 {
-        self.cluster.world.server.revision().unsigned_abs()
-    }
-
-    fn writes_since(&self, revision: u64) -> Option<Vec<ObjectChange>> {
-        // Events use up revisions too but are not in the journal, so the number of writes cannot be
-        // computed from the revisions.
-        let mut writes = Vec::new();
-        for change in self.cluster.journal().recent().filter_map(EntryRef::change) {
-            if change
-                .object()
-                .resource_version()
-                .parse()
-                .is_ok_and(|version: u64| version <= revision)
-            {
-                writes.reverse();
-                return Some(writes);
-            }
-            writes.push((change.before().cloned(), change.after().cloned()));
-        }
-        writes.is_empty().then_some(writes)
-    }
-
     fn is_down(&self) -> bool {
         self.cluster.is_server_down()
-    }
-
-    fn keep_watching(&mut self, covers: &dyn Fn(&Object) -> bool) {
-        if self.cluster.stored().get(&ControllerManager::lease()).is_some_and(covers) {
-            self.cluster.manager.election.watch_next_renewal(self.cluster.world.now);
-            self.cluster.reschedule_elections();
-        }
     }
 
     fn containers(&mut self) -> Option<&mut dyn ContainerStreams> {
         Some(self)
     }
 
-    fn send(&mut self, request: Request, options: WriteOptions) -> Response {
+    fn send(&mut self, request: Request) -> Response {
         if self.is_down() {
-            let reply =
-                Err(ApiError::new(StatusReason::InternalError, Connectivity::Refused.error()));
-            return Response { reply, warnings: Vec::new(), notices: Vec::new() };
+            let error = Status::new(StatusReason::InternalError, Connectivity::Refused.error());
+            return Response::new(Err(error));
         }
-        if let Some(response) = self.handle_mirror_request(&request, options) {
-            return response;
-        }
-        let key = request.key();
-        let before = self.cluster.stored().get(&key).cloned();
-        let mut response =
-            self.cluster.world.request(&self.cause.actor, &self.cause, None, request, options);
-        self.cluster.dispatch_watch_events();
-        response.reply =
-            response.reply.map(|object| self.cluster.world.heartbeats.renewed(&object, self.now()));
-        if let Err(error) = &response.reply {
-            let world = &mut self.cluster.world;
-            world.journal.record_error(&key, world.now, error);
-        }
-        if let Ok(object) = &response.reply
-            && before.as_ref() != Some(object)
-            && let Some(kind) = self.kinds().get(object.kind())
-        {
-            let notices =
-                |object: &Object| [kind.not_simulated(object), node::notices(object)].concat();
-            let earlier_notices = before.as_ref().map(notices).unwrap_or_default();
-            response.notices = notices(object);
-            response.notices.retain(|notice| !earlier_notices.contains(notice));
-        }
-        response
+        if request.is_read() { self.read(request) } else { self.write(request) }
+    }
+}
+
+impl Cluster {
+    /// Raises the cluster's version, so that each waiting command sends its watch again.
+    pub(super) fn wake_watches(&mut self) {
+        self.watch_wake_at = None;
+        self.event_queue.set(StepOwner::WatchWake, None);
+        self.watch_wakes += 1;
     }
 }
 
 impl ApiConnection<'_> {
+    fn deliver(&mut self, request: Request) -> Response {
+        if metrics::is_query(&request) {
+            self.cluster.world.metrics = metrics::answer(self.cluster, &request);
+        }
+        let response = self.cluster.world.request(&self.cause.actor, &self.cause, None, request);
+        self.cluster.dispatch_watch_events();
+        response
+    }
+
+    fn read(&mut self, request: Request) -> Response {
+        if request.verb == Verb::Watch
+            && let Some(at) = self.cluster.world.next_routine_write(&request)
+        {
+            let earliest = self.cluster.watch_wake_at.map_or(at, |earlier| earlier.min(at));
+            self.cluster.watch_wake_at = Some(earliest);
+            self.cluster.event_queue.set(StepOwner::WatchWake, Some(earliest));
+        }
+        self.deliver(request)
+    }
+
+    /// Sends a write, and adds notices about what it asks for that is not simulated.
+    fn write(&mut self, request: Request) -> Response {
+        let mut key = request.key();
+        if let Some(kind) = self.kinds().for_resource(&request.resource) {
+            key.kind = kind.name.clone();
+        }
+        let before = self.cluster.stored().get(&key).cloned();
+        let mut response = self.deliver(request);
+        match &response.body {
+            Err(error) => {
+                let world = &mut self.cluster.world;
+                world.journal.record_error(&key, world.now, error);
+            }
+            Ok(ResponseBody::Object(object)) if before.as_ref() != Some(object) => {
+                if let Some(kind) = self.kinds().get(object.kind()) {
+                    response.notices = new_notices(kind, before.as_ref(), object);
+                }
+                response.notices.extend(self.cluster.mirror_pod_notice(object));
+            }
+            Ok(_) => {}
+        }
+        response
+    }
+
     fn check_node_is_reachable(&self, pod: &Key) -> Result<(), String> {
         let node = self.cluster.stored().get(pod).and_then(pod::node);
         match node.filter(|node| self.cluster.has_outage(node)) {
@@ -123,6 +104,14 @@ impl ApiConnection<'_> {
             None => Ok(()),
         }
     }
+}
+
+fn new_notices(kind: &Kind, before: Option<&Object>, after: &Object) -> Vec<String> {
+    let notices_of = |object: &Object| [kind.not_simulated(object), node::notices(object)].concat();
+    let earlier = before.map(notices_of).unwrap_or_default();
+    let mut notices = notices_of(after);
+    notices.retain(|notice| !earlier.contains(notice));
+    notices
 }
 
 impl ContainerStreams for ApiConnection<'_> {

@@ -12,8 +12,8 @@ pub enum StepOwner {
     ScriptElection(usize),
     /// The controller manager's replicas, and their election.
     Manager,
-    /// A renewal of the manager's Lease that is written only because someone is watching.
-    WatchedRenewal,
+    /// A Lease renewal or an Event's expiry that a person's watch waits for.
+    WatchWake,
 }
 
 /// A tournament tree. The earlier step wins each match, and the lower slot wins a tie.
@@ -29,7 +29,7 @@ pub struct EventQueue {
 impl EventQueue {
     pub fn new(loops: usize, script_elections: usize) -> EventQueue {
         let mut queue = EventQueue { loops, script_elections, matches: Vec::new() };
-        let slots = queue.slot_of(StepOwner::WatchedRenewal) + 1;
+        let slots = queue.slot_of(StepOwner::WatchWake) + 1;
         queue.matches = vec![(NEVER, 0); 2 * slots.next_power_of_two()];
         queue
     }
@@ -50,7 +50,7 @@ impl EventQueue {
             StepOwner::Loop(index) => index,
             StepOwner::ScriptElection(index) => self.loops + index,
             StepOwner::Manager => self.loops + self.script_elections,
-            StepOwner::WatchedRenewal => self.loops + self.script_elections + 1,
+            StepOwner::WatchWake => self.loops + self.script_elections + 1,
         }
     }
 
@@ -59,7 +59,7 @@ impl EventQueue {
             None => StepOwner::Loop(slot),
             Some(index) if index < self.script_elections => StepOwner::ScriptElection(index),
             Some(index) if index == self.script_elections => StepOwner::Manager,
-            Some(_) => StepOwner::WatchedRenewal,
+            Some(_) => StepOwner::WatchWake,
         }
     }
 
@@ -89,7 +89,7 @@ mod tests {
             StepOwner::Loop(1),
             StepOwner::ScriptElection(0),
             StepOwner::Manager,
-            StepOwner::WatchedRenewal,
+            StepOwner::WatchWake,
         ];
         let mut steps = [None; 5];
         for step in 0..500_usize {

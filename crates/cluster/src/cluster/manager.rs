@@ -1,7 +1,7 @@
 //! Starts, stops and disconnects the loops to match the controller manager's election and the API
 //! server's availability.
 
-use setpoint_api::{Key, Object};
+use setpoint_api::{Object, Time};
 
 use super::Cluster;
 use crate::election::Connectivity;
@@ -50,13 +50,9 @@ impl Cluster {
         self.manager.server_down_by.is_some()
     }
 
-    /// Gets an object as kubectl would: with a Lease's latest renewal, and including the controller
-    /// manager's mirror pods.
-    pub fn served(&self, key: &Key) -> Option<Object> {
-        match self.manager.replica_index_of(key) {
-            Some(index) => self.manager.replicas[index].pod().cloned(),
-            None => Some(self.world.heartbeats.renewed(self.stored().get(key)?, self.now())),
-        }
+    /// The time of a Lease's latest routine renewal, which is stored only once a request sees it.
+    pub fn last_renewal(&self, lease: &Object) -> Option<Time> {
+        self.world.heartbeats.last_renewal(lease, self.now())
     }
 
     pub fn inject_manager_fault(&mut self, fault: ManagerFault, cause: &EntryRef) {

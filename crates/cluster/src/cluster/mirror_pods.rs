@@ -1,56 +1,36 @@
-//! Serves a person's requests for the controller manager's mirror pods.
+//! Restores the controller manager's mirror pods after someone else has written them, as their
+//! kubelet would.
 
-use setpoint_api::kinds::POD;
-use setpoint_api::{ApiError, Object, Request, Response, StatusReason, WriteOptions};
+use setpoint_api::kinds::NODE;
+use setpoint_api::{Key, Object};
 
-use super::connection::ApiConnection;
-use crate::manager::ManagerFault;
+use super::Cluster;
+use crate::node::Machine;
 
-const MIRROR_POD_NOTICE: &str = "That pod only mirrors a static pod. Its kubelet has made it again, and \
-    the process never stopped. `sim manager kill` kills the leader.";
+const MIRROR_POD_NOTICE: &str = "That pod only mirrors a static pod. Its kubelet has made it \
+    again, and the process never stopped. `sim manager kill` kills the leader.";
 
-impl ApiConnection<'_> {
-    /// Inserts the mirror pods into a sorted list of objects.
-    pub(super) fn add_mirrors(&self, kind: &str, namespace: Option<&str>, list: &mut Vec<Object>) {
-        let pods = self.cluster.manager.replicas.iter().filter_map(|replica| replica.pod());
-        for pod in pods
-            .filter(|pod| kind == POD && namespace.is_none_or(|wanted| wanted == pod.namespace()))
-        {
-            let sort_key = (pod.namespace(), pod.name());
-            let index = list.partition_point(|other| (other.namespace(), other.name()) < sort_key);
-            list.insert(index, pod.clone());
+impl Cluster {
+    /// Reacts to the undispatched writes to a mirror pod or to its node.
+    pub(super) fn restore_mirror_pods(&mut self) {
+        let is_relevant = |object: &Object| {
+            (object.kind() == NODE && object.name() == Machine::CONTROL_PLANE)
+                || self.manager.replica_index_of(object.key()).is_some()
+        };
+        let mut writes = self.world.pending_watch_events.iter();
+        let Some(event) = writes.find(|event| is_relevant(event.change.object())) else { return };
+        let cause = event.write.clone();
+        let is_registered =
+            self.stored().get(&Key::new(NODE, "", Machine::CONTROL_PLANE)).is_some();
+        if is_registered && !self.has_outage(Machine::CONTROL_PLANE) {
+            self.manager.sync_mirror_pods(&cause, &mut self.world);
         }
     }
 
-    /// Handles a request for a mirror pod. Returns `None` if the request is for anything else.
-    pub(super) fn handle_mirror_request(
-        &mut self,
-        request: &Request,
-        options: WriteOptions,
-    ) -> Option<Response> {
-        let index = self.cluster.manager.replica_index_of(&request.key())?;
-        let pod = self.cluster.manager.replicas[index].pod()?.clone();
-        let name = pod.name();
-        let mut notices = Vec::new();
-        let reply = match request {
-            Request::Get(_) => Ok(pod),
-            Request::Delete(..) | Request::Evict(..) => {
-                if !options.dry_run {
-                    self.cluster.inject_manager_fault(ManagerFault::DeletePod(index), &self.cause);
-                    notices.push(MIRROR_POD_NOTICE.into());
-                }
-                Ok(pod)
-            }
-            Request::Create(_) => Err(ApiError::new(
-                StatusReason::AlreadyExists,
-                format!("pods {name:?} already exists"),
-            )),
-            _ => Err(ApiError::forbidden(
-                "pods",
-                name,
-                "changing a mirror pod is not simulated by Setpoint",
-            )),
-        };
-        Some(Response { reply, warnings: Vec::new(), notices })
+    /// Returns a notice if this object was a mirror pod, and another has taken its place.
+    pub(super) fn mirror_pod_notice(&self, written: &Object) -> Option<String> {
+        self.manager.replica_index_of(written.key())?;
+        let current = self.stored().get(written.key())?;
+        (current.uid() != written.uid()).then(|| MIRROR_POD_NOTICE.into())
     }
 }

@@ -54,6 +54,9 @@ pub struct Cluster {
     script_elections: Vec<ScriptElection>,
     /// Counts the terminal's requests to pods and its `exec` commands, to number them.
     calls_made: u64,
+    /// When a person's watch next has a Lease renewal or an Event's expiry to report.
+    watch_wake_at: Option<Time>,
+    watch_wakes: u64,
     outages: OrdMap<Text, (Outage, EntryRef)>,
     /// A token that clones share until either is changed from outside. A forecast is valid while
     /// its clone has the same token. Only the pointer's identity matters.
@@ -81,6 +84,8 @@ impl Cluster {
             outages: OrdMap::new(),
             forecast_token: Rc::default(),
             calls_made: 0,
+            watch_wake_at: None,
+            watch_wakes: 0,
         };
         cluster.set_machines(INITIAL_WORKERS, &Actor::Installer, &startup);
         // Restarting the loops drops the watch events of the set-up that are still in flight.
@@ -100,9 +105,9 @@ impl Cluster {
         self.event_queue.first().map(|(at, _)| at)
     }
 
-    /// Whether nothing is scheduled, apart from Lease renewals that are written only for a watch.
+    /// Whether nothing is scheduled, apart from routine writes that only a watch waits for.
     pub fn is_at_rest(&self) -> bool {
-        let is_routine = |(_, owner)| owner == StepOwner::WatchedRenewal;
+        let is_routine = |(_, owner)| owner == StepOwner::WatchWake;
         self.event_queue
             .first()
             .is_none_or(|first| is_routine(first) && self.event_queue.scheduled().all(is_routine))
@@ -115,9 +120,8 @@ impl Cluster {
         match owner {
             StepOwner::Loop(index) => self.step_loop(index),
             StepOwner::ScriptElection(index) => self.step_script_election(index),
-            StepOwner::Manager | StepOwner::WatchedRenewal => {
-                self.update_manager(&mut ControllerManager::step)
-            }
+            StepOwner::Manager => self.update_manager(&mut ControllerManager::step),
+            StepOwner::WatchWake => self.wake_watches(),
         }
     }
 
@@ -149,10 +153,11 @@ impl Cluster {
     }
 
     fn step_loop(&mut self, index: usize) {
-        let query = self.loops[index].request_arriving(self.now()).and_then(metrics::query);
-        self.world.metrics = query.map(|query| metrics::answer(self, query));
+        let request = self.loops[index].request_arriving(self.now());
+        let query = request.filter(|request| metrics::is_query(request));
+        self.world.metrics = query.map(|query| metrics::answer(self, query)).unwrap_or_default();
         let outcome = self.loops[index].step(&mut self.world, &mut self.data_plane);
-        self.world.metrics = None;
+        self.world.metrics.clear();
         self.reschedule(index);
         self.apply_effects();
         self.dispatch_watch_events();
@@ -179,6 +184,7 @@ impl Cluster {
         if self.world.pending_watch_events.is_empty() {
             return;
         }
+        self.restore_mirror_pods();
         let of_scripts = self.script_elections.iter_mut().map(|script| &mut script.election);
         let mut has_moved = false;
         for election in std::iter::once(&mut self.manager.election).chain(of_scripts) {
@@ -209,7 +215,7 @@ impl Cluster {
             set(StepOwner::ScriptElection(index), election.next_step_at());
         }
         set(StepOwner::Manager, self.manager.next_step_at());
-        set(StepOwner::WatchedRenewal, self.manager.election.watched_renewal_at());
+        set(StepOwner::WatchWake, self.watch_wake_at);
     }
 
     /// Rebuilds the event queue. Call it whenever loops or elections have been added or removed.
@@ -238,10 +244,11 @@ impl Cluster {
         self.world.server.store()
     }
 
-    /// A number that rises with each write to the store, and each write to a container's log.
+    /// A number that rises with each write to the store, each write to a container's log, and each
+    /// routine write that a watch waits for.
     pub fn version(&self) -> u64 {
         let log_writes = self.world.log_writes + self.manager.log_writes();
-        self.world.server.revision().unsigned_abs() + log_writes
+        self.world.server.write_count() + log_writes + self.watch_wakes
     }
 
     pub fn journal(&self) -> &Journal {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{DeleteOptions, Key, Request, WriteOptions};
+use setpoint_api::{DeleteOptions, Key, Request};
 
 use super::Cluster;
 use crate::dataplane::NodeState;
@@ -113,7 +113,7 @@ impl Cluster {
                     self.write(
                         actor,
                         cause,
-                        Request::Delete(Key::new(NODE, "", &node), DeleteOptions::default()),
+                        Request::delete(Key::new(NODE, "", &node), DeleteOptions::default()),
                     );
                 }
                 _ => {}
@@ -147,12 +147,12 @@ impl Cluster {
         let stored = self.stored().get(&key);
         let status = machine.status(stored, self.now());
         let request = match stored {
-            Some(node) => Request::UpdateStatus(node.to_value().with("status", status)),
-            None => Request::Create(machine.manifest().with("status", status)),
+            Some(node) => Request::update_status(node.to_value().with("status", status)),
+            None => Request::create(machine.manifest().with("status", status)),
         };
         self.write(actor, cause, request);
         if let Some(node) = self.stored().get(&key) {
-            self.write(actor, cause, Request::Create(heartbeats::lease(node, self.now())));
+            self.write(actor, cause, Request::create(heartbeats::lease(node, self.now())));
         }
     }
 
@@ -167,7 +167,7 @@ impl Cluster {
     /// Sends a write and ignores any error, which only means that the object already exists or is
     /// already gone.
     fn write(&mut self, actor: &Actor, cause: &EntryRef, request: Request) {
-        self.world.request(actor, cause, None, request, WriteOptions::default());
+        self.world.request(actor, cause, None, request);
         self.dispatch_watch_events();
     }
 }

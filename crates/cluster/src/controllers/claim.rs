@@ -121,13 +121,13 @@ pub fn remove_owners(object: &Object, owner_uids: &[&str]) -> Request {
 pub fn patch_owners(object: &Object, owner_references: List<OwnerReference>) -> Request {
     let metadata = build!(ObjectMeta { uid: object.uid(), owner_references });
     let patch = build!(PartialObjectMetadata { metadata });
-    Request::Patch(object.key().clone(), Patch::Strategic(patch.into()))
+    Request::patch(object.key().clone(), Patch::Strategic(patch.into()))
 }
 
 /// Fails if the API server, rather than the cache, shows that the owner is being deleted. An owner
 /// that is orphaning its dependents must not adopt them again.
 fn recheck_deletion_timestamp(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
-    let live = run.require(Request::Get(owner.key().clone()))?;
+    let live = run.require(Request::get(owner.key().clone()))?;
     if live.uid() != owner.uid() || live.is_deleting() {
         return Err(Halt::Failed(format!("{} has just been deleted", named(owner.key()))));
     }

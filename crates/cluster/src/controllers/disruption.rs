@@ -41,7 +41,8 @@ impl Controller for DisruptionController {
             DISRUPTION_BUDGET => handler.enqueue(object.key()),
             POD => {
                 for budget in handler.cache().in_namespace(DISRUPTION_BUDGET, object.namespace()) {
-                    if change.states().any(|pod| budget_selector(budget).matches(pod.labels())) {
+                    if change.states().any(|pod| Selector::of_budget(budget).matches(pod.labels()))
+                    {
                         handler.enqueue(budget.key());
                     }
                 }
@@ -58,7 +59,7 @@ impl Controller for DisruptionController {
             return Ok(());
         };
         let pods: Vec<&Object> =
-            cache.select(POD, budget.namespace(), &budget_selector(budget)).collect();
+            cache.select(POD, budget.namespace(), &Selector::of_budget(budget)).collect();
         let evicted_at = |pod: &Object| {
             Time::of(&budget.status().disrupted_pods()[pod.name()])
                 .filter(|at| now - *at < DELETION_TIMEOUT)
@@ -95,15 +96,10 @@ impl Controller for DisruptionController {
             conditions: [condition(budget, allowed, now)],
         });
         if status != *budget.status() {
-            run.require(Request::UpdateStatus(budget.with_status(status).into()))?;
+            run.require(Request::update_status(budget.with_status(status).into()))?;
         }
         Ok(())
     }
-}
-
-/// Returns the budget's selector. Unlike a workload's, an empty selector matches every pod.
-pub fn budget_selector(budget: &Object) -> Selector {
-    Selector::from_label_selector(PodDisruptionBudget::of(budget).spec().selector())
 }
 
 /// Returns `expectedPods` and `desiredHealthy`. Unless `minAvailable` is an integer, both depend on

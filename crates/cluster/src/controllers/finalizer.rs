@@ -25,5 +25,5 @@ pub fn removal_call(object: &Object, finalizer: &str) -> ApiCall {
 
 fn patch_call(verb: &'static str, object: &Object, metadata: ObjectMeta) -> ApiCall {
     let patch = Patch::Strategic(build!(PartialObjectMetadata { metadata }).into());
-    ApiCall::new(verb, Request::Patch(object.key().clone(), patch))
+    ApiCall::new(verb, Request::patch(object.key().clone(), patch))
 }

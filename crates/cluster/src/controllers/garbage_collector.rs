@@ -5,7 +5,8 @@
 
 use setpoint_api::typed::OwnerReference;
 use setpoint_api::{
-    DeleteOptions, DeletionPropagation, Key, Object, OrdMap, OwnerRef, Request, StatusReason, Text,
+    DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, Key, ORPHAN_FINALIZER, Object,
+    OrdMap, OwnerRef, Request, StatusReason, Text,
 };
 
 use super::{claim, finalizer};
@@ -15,9 +16,6 @@ use crate::runtime::{
 };
 use crate::store::Change;
 use crate::words::{counted, named};
-
-pub const ORPHAN_FINALIZER: &str = "orphan";
-pub const FOREGROUND_FINALIZER: &str = "foregroundDeletion";
 
 const MAX_ABSENT_OWNERS: usize = 500;
 
@@ -171,7 +169,8 @@ impl GarbageCollector {
         if self.absent_owners.contains_key(owner.uid()) {
             return Ok(OwnerState::Gone);
         }
-        let Some(is_namespaced) = run.kinds().get(owner.kind()).map(|kind| kind.namespaced) else {
+        let kind = run.kinds().for_owner(owner).map(|kind| (kind.name.clone(), kind.namespaced));
+        let Some((kind, is_namespaced)) = kind else {
             // An owner of an unknown kind cannot be shown to be gone.
             return Ok(OwnerState::Present);
         };
@@ -181,10 +180,10 @@ impl GarbageCollector {
             return Ok(OwnerState::Present);
         }
         let Some(found) =
-            get_live(run, &dependent.key().sibling(owner.kind(), owner.name()), owner.uid())?
+            get_live(run, &dependent.key().sibling(&kind, owner.name()), owner.uid())?
         else {
             // The owner may exist in another namespace, where it is valid for other dependents.
-            let mut same_kind = run.cache().list(owner.kind());
+            let mut same_kind = run.cache().list(&kind);
             if let Some(other) = same_kind.find(|other| other.uid() == owner.uid()) {
                 if is_namespaced && other.namespace() != dependent.namespace() {
                     run.emit(invalid_namespace_event(dependent, owner));
@@ -220,7 +219,7 @@ fn delete_unless_adopted(
         let propagation = Some(propagation);
         let uid = Some(object.uid().clone());
         let options = DeleteOptions { propagation, grace_seconds: None, uid, resource_version };
-        ApiCall::from(Request::Delete(object.key().clone(), options)).because("no owner is left")
+        ApiCall::from(Request::delete(object.key().clone(), options)).because("no owner is left")
     };
     match run.send(deletion(Some(object.resource_version().into())))? {
         Err(error) if error.reason == StatusReason::Conflict => {

@@ -44,17 +44,17 @@ impl RevisionHistory {
             if position < earlier.len() {
                 let patch =
                     Patch::Merge(build!(ControllerRevisionManifest { revision: next }).into());
-                let call = ApiCall::new("Renumber", Request::Patch(latest.key().clone(), patch));
+                let call = ApiCall::new("Renumber", Request::patch(latest.key().clone(), patch));
                 latest = run.require(call.because("its template is in use again"))?;
             }
             return Ok(RevisionHistory { latest, earlier, collision_count: collisions });
         }
         loop {
-            let creation = Request::Create(manifest(owner, next, collisions, hash_label).into());
+            let creation = Request::create(manifest(owner, next, collisions, hash_label).into());
             let key = creation.key();
             let latest = match run.send(ApiCall::from(creation).because("the template is new"))? {
                 Err(error) if error.reason == StatusReason::AlreadyExists => {
-                    run.require(Request::Get(key))?
+                    run.require(Request::get(key))?
                 }
                 reply => reply.clone()?,
             };
@@ -85,7 +85,7 @@ impl RevisionHistory {
 }
 
 pub fn prune_call(revision: &Object) -> ApiCall {
-    ApiCall::from(Request::Delete(revision.key().clone(), DeleteOptions::default()))
+    ApiCall::from(Request::delete(revision.key().clone(), DeleteOptions::default()))
         .because("it is past the history limit")
 }
 

@@ -48,7 +48,7 @@ impl Controller for TokenController {
         let Some(account) = find_account(run, secret, &account)? else {
             run.compare("That account does not exist, or is a namesake of the one that it was for");
             let options = DeleteOptions { uid: Some(secret.uid().clone()), ..Default::default() };
-            let deletion = ApiCall::from(Request::Delete(key.clone(), options));
+            let deletion = ApiCall::from(Request::delete(key.clone(), options));
             return run
                 .require_unless_gone([deletion.because("its ServiceAccount does not exist")]);
         };
@@ -67,7 +67,7 @@ impl Controller for TokenController {
         }
         run.compare("It lacks its token, its namespace or the cluster's certificate");
         filled.metadata_mut().annotations_mut().set(ACCOUNT_UID, account.uid());
-        let call = ApiCall::new("Fill in", Request::Update(filled.into()));
+        let call = ApiCall::new("Fill in", Request::update(filled.into()));
         run.require_unless_gone([call.because("it asks for a token that never expires")])
     }
 }

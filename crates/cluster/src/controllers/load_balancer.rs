@@ -166,5 +166,5 @@ fn set_ingress(service: &Object, ingress: List<LoadBalancerIngress>) -> ApiCall 
     let mut patch = ServiceManifest::default();
     // A setter would leave out an absent list, but the patch needs its null to remove the address.
     *patch.status_mut().load_balancer_mut().ingress_mut() = ingress;
-    Request::PatchStatus(service.key().clone(), Patch::Merge(patch.into())).into()
+    Request::patch_status(service.key().clone(), Patch::Merge(patch.into())).into()
 }

@@ -31,8 +31,7 @@ use std::rc::Rc;
 use crate::runtime::Component;
 pub use daemon_set::daemon_nodes;
 pub use deployment::rollout_bounds;
-pub use disruption::budget_selector;
-pub use garbage_collector::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+
 pub use job::TRACKING_FINALIZER;
 pub use legacy_token::account_of as token_account;
 pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
@@ -69,5 +68,6 @@ pub fn built_in<D>() -> Vec<Rc<dyn Component<D>>> {
         Rc::new(namespace::NamespaceController),
         Rc::new(resource_quota::ResourceQuotaController),
         Rc::new(legacy_token::TokenController),
+        Rc::new(service::EndpointSliceMirroringController::default()),
     ]
 }

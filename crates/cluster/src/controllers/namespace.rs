@@ -10,10 +10,9 @@ use std::time::Duration;
 use setpoint_api::kinds::{NAMESPACE, POD};
 use setpoint_api::typed::{ConditionStatus, Namespace, NamespaceCondition};
 use setpoint_api::{
-    DeleteOptions, DeletionPropagation, Key, Object, Request, Time, Value, build, map,
+    DeleteOptions, DeletionPropagation, Key, Object, Request, Subresource, Time, Value, build, map,
 };
 
-use crate::apiserver::is_terminating;
 use crate::conditions;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, WatchScope,
@@ -76,7 +75,7 @@ impl Controller for NamespaceController {
     }
 
     fn predicate(&self, object: &Object, cache: &Store) -> bool {
-        object.kind() == NAMESPACE || is_terminating(cache, object.namespace())
+        object.kind() == NAMESPACE || cache.is_terminating(object.namespace())
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
@@ -128,9 +127,10 @@ impl Controller for NamespaceController {
         }
         let mut emptied = namespace.to_manifest();
         emptied.spec_mut().finalizers_mut().retain(|name| name != NAMESPACE_FINALIZER);
-        run.require_unless_gone([
-            ApiCall::from(Request::Finalize(emptied.into())).because("it is empty")
-        ])
+        run.require_unless_gone([ApiCall::from(
+            Request::update(emptied.into()).subresource(Subresource::Finalize),
+        )
+        .because("it is empty")])
     }
 }
 
@@ -140,8 +140,10 @@ pub fn is_awaiting_clean_up(namespace: &Object) -> bool {
 }
 
 fn list_contents(run: &mut Reconcile, namespace: &Object) -> Result<Vec<Object>, Halt> {
-    let list = run.require(Request::Contents(namespace.key().clone()))?;
-    Ok(list["items"].items().iter().cloned().map(Object::new).collect())
+    let list =
+        run.require(Request::get(namespace.key().clone()).subresource(Subresource::Contents))?;
+    let typed = |item: &Value| Some(run.kinds().for_manifest(item)?.object(item.clone()));
+    Ok(list["items"].items().iter().filter_map(typed).collect())
 }
 
 /// Deletes the objects that `should_delete` selects, and returns what remains in the namespace.
@@ -154,7 +156,7 @@ fn delete_contents(
     let options =
         DeleteOptions { propagation: Some(DeletionPropagation::Background), ..Default::default() };
     let deletion = |object: &Object| {
-        ApiCall::from(Request::Delete(object.key().clone(), options.clone()))
+        ApiCall::from(Request::delete(object.key().clone(), options.clone()))
             .because("its namespace is being deleted")
     };
     let calls = Vec::from_iter(
@@ -220,5 +222,5 @@ fn update_conditions(
     if status == *namespace.status() {
         return Ok(());
     }
-    run.require_unless_gone([Request::UpdateStatus(namespace.with_status(status).into()).into()])
+    run.require_unless_gone([Request::update_status(namespace.with_status(status).into()).into()])
 }

@@ -79,12 +79,12 @@ impl Controller for NamespaceDefault {
         // A ServiceAccount has no data, so any that exists is right.
         let data = ConfigMapManifest::of(&wanted).data();
         let request = match existing.map(ConfigMap::of) {
-            None => Request::Create(wanted),
+            None => Request::create(wanted),
             Some(existing) if existing.data() == data => return Ok(()),
             Some(existing) => {
                 let mut restored = existing.to_manifest();
                 restored.set_data(data);
-                Request::Update(restored.into())
+                Request::update(restored.into())
             }
         };
         match run.send(request)? {

@@ -5,7 +5,7 @@
 
 use setpoint_api::kinds::POD;
 use setpoint_api::typed::{ObjectMeta, PodManifest, PodTemplateSpec, Workload, WorkloadStatus};
-use setpoint_api::{ApiError, DeleteOptions, Object, Request, Value, build};
+use setpoint_api::{DeleteOptions, Object, Request, Status, Value, build};
 
 use super::claim;
 use crate::apiserver::Event;
@@ -15,7 +15,7 @@ use crate::store::Change;
 /// The API server rejected the creation or deletion of a pod.
 pub struct PodControlError {
     pub reason: &'static str,
-    pub error: ApiError,
+    pub error: Status,
 }
 
 /// Handles a change to an owner of this kind or to a pod: updates the expectations and enqueues the
@@ -114,7 +114,7 @@ pub fn delete(
     let names = to_delete.iter().map(|(pod, _)| pod.key().name.clone());
     run.update_expectations(|expectations| expectations.expect_deletions(owner.key(), names, now));
     let deletion = |(pod, reason): &(&Object, &str)| {
-        ApiCall::from(Request::Delete(pod.key().clone(), DeleteOptions::default())).because(*reason)
+        ApiCall::from(Request::delete(pod.key().clone(), DeleteOptions::default())).because(*reason)
     };
     let mut first_error = None;
     for ((pod, _), reply) in to_delete.iter().zip(run.send_all(to_delete.iter().map(deletion))?) {
@@ -143,9 +143,9 @@ pub fn write_status(run: &mut Reconcile, owner: &Object, status: &Value) -> Resu
     }
 
     let update =
-        |owner: &Object| Request::UpdateStatus(Workload::of(owner).with_status(status).into());
+        |owner: &Object| Request::update_status(Workload::of(owner).with_status(status).into());
     if run.send(update(owner))?.is_err() {
-        let latest = run.require(Request::Get(owner.key().clone()))?;
+        let latest = run.require(Request::get(owner.key().clone()))?;
         run.require(update(&latest))?;
     }
     Ok(())

@@ -86,7 +86,7 @@ impl Controller for ResourceQuotaController {
             return Ok(());
         }
         run.compare("The status says otherwise");
-        run.require_unless_gone([ApiCall::from(Request::UpdateStatus(counted))])
+        run.require_unless_gone([ApiCall::from(Request::update_status(counted))])
     }
 }
 

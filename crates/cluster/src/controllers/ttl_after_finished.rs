@@ -41,7 +41,7 @@ impl Controller for TtlAfterFinishedController {
             uid: Some(job.uid().clone()),
             ..DeleteOptions::default()
         };
-        run.require_unless_gone([ApiCall::from(Request::Delete(key.clone(), options))
+        run.require_unless_gone([ApiCall::from(Request::delete(key.clone(), options))
             .because("its time to live is over")])
     }
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{ApiError, Key, OrdMap, Time};
+use setpoint_api::{Status, Key, OrdMap, Time};
 
 use super::route::{Connection, Delivery, Loss, Payload, Route, Target};
 use super::{DataPlane, Source};
@@ -143,7 +143,7 @@ impl Traffic {
             .server
             .store()
             .get(service)
-            .ok_or_else(|| ApiError::not_found("services", name).message)?;
+            .ok_or_else(|| Status::not_found("services", name).message)?;
         if per_second > MAX_PER_SECOND {
             return Err(format!(
                 "{per_second} requests a second are more than Setpoint simulates; its limit is {MAX_PER_SECOND}"

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::LEASE;
-use setpoint_api::{Key, Object, Request, SERVER_ADDRESS, Text, Time, Value, WriteOptions, map};
+use setpoint_api::{Key, Object, Request, SERVER_ADDRESS, Text, Time, Value, map};
 
 use super::{
     Connectivity, LEASE_DURATION, LeadershipChange, RENEW_DEADLINE, RETRY_PERIOD, klog,
@@ -213,8 +213,8 @@ impl Candidate {
             "renewTime" => micro_time(now),
         };
         let request = match stored {
-            Some(stored) => Request::Update(stored.to_value().with("spec", spec)),
-            None => Request::Create(map! {
+            Some(stored) => Request::update(stored.to_value().with("spec", spec)),
+            None => Request::create(map! {
                 "apiVersion" => "coordination.k8s.io/v1",
                 "kind" => LEASE,
                 "metadata" => map! { "namespace" => &lease.namespace, "name" => &lease.name },
@@ -222,8 +222,8 @@ impl Candidate {
             }),
         };
         let because = because.map(Text::from);
-        let options = WriteOptions::default();
-        world.request(&self.actor, cause, because, request, options).reply.ok()
+
+        world.request(&self.actor, cause, because, request).into_reply().ok()
     }
 
     /// Logs the errors that client-go would log. The holder first tries to update the Lease without

@@ -12,7 +12,7 @@ mod klog;
 
 use std::time::Duration;
 
-use setpoint_api::{Key, Request, SERVER_ADDRESS, Text, Time, WriteOptions};
+use setpoint_api::{Key, Request, SERVER_ADDRESS, Time};
 
 use crate::heartbeats::micro_time;
 use crate::journal::{Actor, EntryRef};
@@ -36,14 +36,10 @@ pub struct LeaderElection {
     last_disruption: Option<EntryRef>,
 }
 
-/// A steady state, identified by the last renewal that was really written.
+/// A steady state, identified by the time of the renewal that began it.
 #[derive(Clone)]
 struct SteadyState {
     since: Time,
-    version: Text,
-    /// The time of the next renewal that must really be written, because the Lease is being
-    /// watched.
-    watched_renewal_at: Option<Time>,
 }
 
 /// Whether a candidate's requests reach the API server.
@@ -150,21 +146,9 @@ impl LeaderElection {
         if let Some(write) = latest.filter(|entry| entry.at == world.now && !is_own(entry)) {
             self.last_disruption = Some(write.clone());
         }
-        let stored = world.server.store().get(&self.lease).map(|lease| lease.resource_version());
-        if self.steady_state.as_ref().is_some_and(|steady| stored != Some(&steady.version)) {
+        if !self.is_lease_untouched(world) {
             self.leave_steady_state(world);
         }
-    }
-
-    /// Makes the next renewal a real write, so that a watch shows it.
-    pub fn watch_next_renewal(&mut self, now: Time) {
-        if let Some(steady) = &mut self.steady_state {
-            steady.watched_renewal_at.get_or_insert(last_renewal(steady.since, now) + RETRY_PERIOD);
-        }
-    }
-
-    pub fn watched_renewal_at(&self) -> Option<Time> {
-        self.steady_state.as_ref()?.watched_renewal_at
     }
 
     pub fn next_attempt_at(&self) -> Option<Time> {
@@ -173,10 +157,6 @@ impl LeaderElection {
 
     /// Makes the next attempt, if it is due.
     pub fn attempt(&mut self, world: &mut World) -> Option<LeaseAttempt> {
-        if self.watched_renewal_at().is_some_and(|at| at <= world.now) {
-            self.leave_steady_state(world);
-            self.enter_steady_state(world);
-        }
         let (_, index) = self.next_attempt().filter(|(at, _)| *at <= world.now)?;
         let mut log = Vec::new();
         let change = self.candidates[index].attempt(
@@ -186,18 +166,23 @@ impl LeaderElection {
             world,
         );
         if self.candidates[index].renewed() == Some(world.now) && self.leaders().count() == 1 {
-            self.enter_steady_state(world);
+            self.enter_steady_state(index, world);
         }
         Some(LeaseAttempt { index, log, change })
     }
 
-    fn enter_steady_state(&mut self, world: &mut World) {
+    fn enter_steady_state(&mut self, leader: usize, world: &mut World) {
         if let Some(lease) = world.server.store().get(&self.lease) {
-            let version = lease.resource_version().into();
-            self.steady_state =
-                Some(SteadyState { since: world.now, version, watched_renewal_at: None });
-            world.heartbeats.set_steady_state(&self.lease, Some(world.now));
+            self.steady_state = Some(SteadyState { since: world.now });
+            let actor = self.candidates[leader].actor.clone();
+            world.heartbeats.start_leader(lease, actor, RETRY_PERIOD, world.now);
         }
+    }
+
+    /// Whether the Lease has had only routine renewals since the steady state began.
+    fn is_lease_untouched(&self, world: &World) -> bool {
+        let stored = world.server.store().get(&self.lease);
+        stored.is_some_and(|lease| world.heartbeats.is_renewed_by_leader(lease))
     }
 
     fn next_attempt(&self) -> Option<(Time, usize)> {
@@ -221,12 +206,12 @@ impl LeaderElection {
     /// Ends the steady state, and brings the Lease and the candidates to where the skipped renewals
     /// and polls would have left them.
     fn leave_steady_state(&mut self, world: &mut World) {
-        let (Some(leader), Some(SteadyState { since, .. })) =
-            (self.leader(), self.steady_state.take())
+        let (Some(leader), Some(SteadyState { since })) = (self.leader(), self.steady_state.take())
         else {
             return;
         };
-        world.heartbeats.set_steady_state(&self.lease, None);
+        let is_untouched = self.is_lease_untouched(world);
+        world.heartbeats.stop_leader(&self.lease);
         let record = self.candidates[leader].observed_record().clone();
         for candidate in self
             .candidates
@@ -235,16 +220,13 @@ impl LeaderElection {
         {
             candidate.catch_up(&record, since, world);
         }
-        // Another client may have written the Lease first. If it left `renewTime` alone, the
-        // skipped renewals still apply.
+        // If another client has written the Lease, the skipped renewals were stored before that.
         let stored = world.server.store().get(&self.lease);
-        if let Some(lease) =
-            stored.filter(|lease| lease["spec"]["renewTime"] == record["renewTime"])
-        {
+        if let Some(lease) = stored.filter(|_| is_untouched) {
             let mut lease = lease.to_value();
             lease["spec"]["renewTime"] = micro_time(last_renewal(since, world.now));
             let Candidate { actor, joined, .. } = &self.candidates[leader];
-            world.request(actor, joined, None, Request::Update(lease), WriteOptions::default());
+            world.request(actor, joined, None, Request::update(lease));
         }
     }
 }

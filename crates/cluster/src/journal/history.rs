@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{ApiError, Key, OrdMap, Series, Text, Time};
+use setpoint_api::{Key, OrdMap, Series, Status, Text, Time};
 
 use super::{EntryKind, EntryRef};
 use crate::store::Change;
@@ -25,7 +25,7 @@ pub struct ObjectHistory {
     /// The latest write that changed its spec.
     pub last_edit: Option<EntryRef>,
     /// The error for a person's latest attempt to change the object, if that was rejected.
-    pub last_error: Option<(Time, Rc<ApiError>)>,
+    pub last_error: Option<(Time, Rc<Status>)>,
     reconciles: Vec<LatestReconciles>,
 }
 
@@ -115,8 +115,9 @@ impl ObjectHistories {
         }
     }
 
-    pub fn record_error(&mut self, key: &Key, at: Time, error: &ApiError) {
-        if let Some(history) = self.by_key.get_mut(key).filter(|_| !error.causes.is_empty()) {
+    pub fn record_error(&mut self, key: &Key, at: Time, error: &Status) {
+        if let Some(history) = self.by_key.get_mut(key).filter(|_| !error.details.causes.is_empty())
+        {
             history.last_error = Some((at, Rc::new(error.clone())));
         }
     }

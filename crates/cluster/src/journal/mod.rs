@@ -8,7 +8,7 @@ mod history;
 mod record;
 mod summary;
 
-use setpoint_api::{ApiError, Key, OrdMap, Series, Text, Time};
+use setpoint_api::{Key, OrdMap, Series, Status, Text, Time};
 
 pub use entry::{Actor, EntryKind, EntryRef, JournalEntry};
 use history::ObjectHistories;
@@ -16,6 +16,7 @@ pub use history::ObjectHistory;
 pub use record::{
     Comparison, Reasoning, ReconcileOutcome, ReconcileRecord, RequestRecord, Trigger,
 };
+pub use summary::describe_change;
 
 const MAX_RECENT_ENTRIES: usize = 2000;
 const MAX_RECONCILES: usize = 60;
@@ -68,8 +69,19 @@ impl Journal {
 
     /// Records that a person's request was rejected. A rejection causes nothing, so it gets no
     /// entry of its own.
-    pub(crate) fn record_error(&mut self, key: &Key, at: Time, error: &ApiError) {
+    pub(crate) fn record_error(&mut self, key: &Key, at: Time, error: &Status) {
         self.histories.record_error(key, at, error);
+    }
+
+    /// Makes an entry that appears in no list, for a routine write whose watch event needs a cause.
+    pub(crate) fn unlisted_entry(
+        &self,
+        at: Time,
+        actor: Actor,
+        cause: Option<&EntryRef>,
+        kind: EntryKind,
+    ) -> EntryRef {
+        EntryRef::new(self.length, at, actor, cause, kind)
     }
 
     pub(crate) fn append(

@@ -139,7 +139,7 @@ impl Trigger {
     pub fn describe(&self) -> String {
         match self {
             Trigger::Watch { by, change, .. } => {
-                format!("{} {}", by.title(), change.describe())
+                format!("{} {}", by.title(), super::describe_change(change))
             }
             Trigger::Listing => "It started, and listed everything that it watches".into(),
             Trigger::Retry => "Its last attempt failed".into(),

@@ -21,7 +21,7 @@ impl EntryRef {
             EntryKind::Command(text) => {
                 format!("{actor} ran `{}`", text.lines().next().unwrap_or_default())
             }
-            EntryKind::Write { change, .. } => format!("{actor} {}", change.describe()),
+            EntryKind::Write { change, .. } => format!("{actor} {}", describe_change(change)),
             EntryKind::Reconcile(record) => format!("{actor} reconciled {}", named(&record.key)),
             EntryKind::Note { text, .. } => format!("{actor} {text}"),
             EntryKind::Omitted => "Many more steps followed".into(),
@@ -54,18 +54,16 @@ impl EntryRef {
     }
 }
 
-impl Change {
-    /// Describes the change as a verb phrase: ``created pod `web-x7k2p` ``.
-    pub fn describe(&self) -> String {
-        let name = named(self.object().key());
-        match self {
-            Change::Added(_) => format!("created {name}"),
-            Change::Deleted(_) => format!("removed {name}"),
-            Change::Modified { old, new } => notable_difference(old, new).unwrap_or_else(|| {
-                let part = if old["status"] == new["status"] { "" } else { "the status of " };
-                format!("updated {part}{name}")
-            }),
-        }
+/// Describes the change as a verb phrase: ``created pod `web-x7k2p` ``.
+pub fn describe_change(change: &Change) -> String {
+    let name = named(change.object().key());
+    match change {
+        Change::Added(_) => format!("created {name}"),
+        Change::Deleted(_) => format!("removed {name}"),
+        Change::Modified { old, new } => notable_difference(old, new).unwrap_or_else(|| {
+            let part = if old["status"] == new["status"] { "" } else { "the status of " };
+            format!("updated {part}{name}")
+        }),
     }
 }
 

@@ -118,7 +118,7 @@ impl Component<DataPlane> for Kubelet {
             run.compare("The pod's status is out of date");
             let patch =
                 build!(PodManifest { metadata: build!(ObjectMeta { uid: pod.uid() }), status });
-            run.require_unless_gone([Request::PatchStatus(
+            run.require_unless_gone([Request::patch_status(
                 key.clone(),
                 Patch::Merge(patch.into()),
             )
@@ -131,7 +131,7 @@ impl Component<DataPlane> for Kubelet {
                 uid: Some(pod.uid().clone()),
                 ..DeleteOptions::default()
             };
-            let removal = ApiCall::new("Remove", Request::Delete(key.clone(), options));
+            let removal = ApiCall::new("Remove", Request::delete(key.clone(), options));
             run.require_unless_gone([removal.because("its containers have stopped")])?;
         }
         Ok(())
@@ -148,7 +148,7 @@ impl Kubelet {
         };
         run.observe("Its node is marked as not ready, though it runs");
         let status = self.machine.status(Some(node), run.now());
-        let report = Request::UpdateStatus(Node::of(node).with_status(status).into());
+        let report = Request::update_status(Node::of(node).with_status(status).into());
         run.require_unless_gone([ApiCall::new("Report as ready", report)])
     }
 }

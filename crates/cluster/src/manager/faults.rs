@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::{Patch, Request, Time, WriteOptions, map};
+use setpoint_api::{Patch, Request, Time, map};
 
 use super::{ControllerManager, ReplicaState};
 use crate::election::Connectivity;
@@ -25,7 +25,7 @@ pub enum ManagerFault {
     Flap,
     /// Ends `Partition` and `Flap`.
     Reconnect,
-    DeletePod(usize),
+
     ServerDown,
     ServerUp,
 }
@@ -70,13 +70,13 @@ impl ControllerManager {
                 self.flapping = None;
                 self.replicas.iter_mut().for_each(|replica| replica.partitioned_by = None);
             }
-            ManagerFault::DeletePod(index) => self.replicas[index].delete_pod(cause, world),
+
             ManagerFault::ServerDown => {
                 _ = self.server_down_by.get_or_insert_with(|| cause.clone())
             }
             ManagerFault::ServerUp => {
                 self.server_down_by = None;
-                (0..2).for_each(|index| self.sync_mirror_pod(index, cause, world));
+                self.sync_mirror_pods(cause, world);
             }
         }
         self.update_connectivity(cause, world);
@@ -111,8 +111,8 @@ impl ControllerManager {
         // controller manager that has no leader election.
         if self.stopped_by.take().is_some() && self.election.connectivity(0) == Connectivity::Up {
             let release = Patch::Merge(map! { "spec" => map! { "holderIdentity" => "" } });
-            let request = Request::Patch(ControllerManager::lease(), release);
-            world.request(&cause.actor, cause, None, request, WriteOptions::default());
+            let request = Request::patch(ControllerManager::lease(), release);
+            world.request(&cause.actor, cause, None, request);
             return self.start_at_once(cause, world);
         }
         for index in 0..2 {

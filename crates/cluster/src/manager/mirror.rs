@@ -1,79 +1,45 @@
 //! The controller manager's mirror pods, which represent its static pods in the API.
 //!
-//! kubectl can list, watch and delete them, but they are kept out of the store, where controllers
-//! and views would mistake them for the learner's pods.
-
-use std::rc::Rc;
+//! The kubelet's loop ignores them, as it does upstream, because no container is run from them.
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{Key, Object, Value, duration, list, map, pod};
+use setpoint_api::{DeleteOptions, Request, Value, duration, list, map, pod};
 
 use super::replica::{ControllerManagerReplica, ReplicaExit};
 use super::{NAMESPACE, PROGRAM};
 use crate::conditions;
 use crate::journal::{Actor, EntryKind, EntryRef};
 use crate::node::{KUBERNETES_VERSION, Machine};
-use crate::runtime::ControllerConfig;
-use crate::store::Change;
+use crate::users::kubelet_actor;
 use crate::world::World;
 
 const NODE: &str = Machine::CONTROL_PLANE;
 
 impl ControllerManagerReplica {
-    pub fn pod(&self) -> Option<&Object> {
-        self.pod.as_ref()
-    }
-
-    /// Creates or updates the mirror pod, as the kubelet would.
-    pub(super) fn sync_mirror_pod(&mut self, cause: &EntryRef, world: &mut World) {
-        let status = self.status();
-        let (change, because) = match self.pod.clone() {
-            Some(old) if old["status"] == status => return,
-            Some(old) => {
-                let new = world
-                    .server
-                    .assign_resource_version(Object::new(old.to_value().with("status", status)));
-                (Change::Modified { old, new }, None)
-            }
-            None => {
-                let new = world.server.assign_resource_version(Object::new(
-                    self.manifest(world).with("status", status),
-                ));
-                (
-                    Change::Added(new),
-                    Some("it only mirrors a static pod, which a file on the node defines"),
-                )
-            }
-        };
-        self.pod = change.after().cloned();
+    /// Creates, replaces or updates the mirror pod, as the kubelet would.
+    pub(super) fn sync_mirror_pod(&self, cause: &EntryRef, world: &mut World) {
         let actor = match cause.kind {
             EntryKind::Startup => Actor::Installer,
-            _ => {
-                let name = format!("kubelet/{NODE}");
-                let title = format!("Kubelet on {NODE}");
-                Actor::Component(Rc::new(ControllerConfig::new(&name, &title, &[])))
-            }
+            _ => kubelet_actor(NODE),
         };
-        world.record(
-            &actor,
-            Some(cause),
-            EntryKind::Write { change, because: because.map(Into::into) },
-        );
-    }
-
-    /// Deletes the mirror pod for a person. The process is unaffected, and the kubelet creates
-    /// another mirror pod.
-    pub(super) fn delete_pod(&mut self, cause: &EntryRef, world: &mut World) {
-        let Some(pod) = self.pod.take() else { return };
-        let change = Change::Deleted(world.server.assign_resource_version(pod));
-        let removal =
-            world.record(&cause.actor, Some(cause), EntryKind::Write { change, because: None });
-        self.sync_mirror_pod(&removal, world);
+        let stored = |world: &World| world.server.store().get(&self.pod).cloned();
+        if stored(world).is_some_and(|pod| pod.is_deleting()) {
+            let at_once = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
+            world.request(&actor, cause, None, Request::delete(self.pod.clone(), at_once));
+        }
+        if stored(world).is_none() {
+            let because = "it only mirrors a static pod, which a file on the node defines";
+            let creation = Request::create(self.manifest(world));
+            world.request(&actor, cause, Some(because.into()), creation);
+        }
+        if let Some(pod) = stored(world) {
+            let report = Request::update_status(pod.to_value().with("status", self.status()));
+            world.request(&actor, cause, None, report);
+        }
     }
 
     fn manifest(&self, world: &World) -> Value {
-        let rng = world.rng.key(&Key::new(POD, NAMESPACE, &self.name));
-        let hash = rng.uid().replace('-', "");
+        let hash = world.rng.key(&self.pod).uid().replace('-', "");
         let container = map! {
             "name" => PROGRAM,
             "image" => image(),
@@ -86,8 +52,7 @@ impl ControllerManagerReplica {
             "metadata" => map! {
                 "name" => &self.name,
                 "namespace" => NAMESPACE,
-                "uid" => rng.number(world.server.revision().unsigned_abs()).uid(),
-                "creationTimestamp" => world.now,
+
                 "labels" => map! { "component" => PROGRAM, "tier" => "control-plane" },
                 "annotations" => map! { pod::MIRROR_ANNOTATION => hash, "kubernetes.io/config.source" => "file" },
             },
@@ -98,6 +63,7 @@ impl ControllerManagerReplica {
                 "priority" => 2_000_001_000,
                 "priorityClassName" => "system-node-critical",
                 "restartPolicy" => "Always",
+                "tolerations" => list![map! { "operator" => "Exists", "effect" => "NoExecute" }],
             },
         }
     }

@@ -91,9 +91,7 @@ impl ControllerManager {
     }
 
     pub fn replica_index_of(&self, pod: &Key) -> Option<usize> {
-        self.replicas
-            .iter()
-            .position(|replica| replica.pod().is_some_and(|mirror| mirror.key() == pod))
+        self.replicas.iter().position(|replica| replica.pod == *pod)
     }
 
     pub(crate) fn log_writes(&self) -> u64 {
@@ -229,7 +227,11 @@ impl ControllerManager {
         self.sync_mirror_pod(index, cause, world);
     }
 
-    fn sync_mirror_pod(&mut self, index: usize, cause: &EntryRef, world: &mut World) {
+    pub(crate) fn sync_mirror_pods(&self, cause: &EntryRef, world: &mut World) {
+        (0..2).for_each(|index| self.sync_mirror_pod(index, cause, world));
+    }
+
+    fn sync_mirror_pod(&self, index: usize, cause: &EntryRef, world: &mut World) {
         if self.server_down_by.is_none() {
             self.replicas[index].sync_mirror_pod(cause, world);
         }

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::{ContainerLog, Object, Text, Time};
+use setpoint_api::kinds::POD;
+use setpoint_api::{ContainerLog, Key, Text, Time};
 
-use super::PROGRAM;
+use super::{NAMESPACE, PROGRAM};
 use crate::election::klog;
 use crate::journal::{Actor, EntryKind, EntryRef};
 use crate::node::{BACKOFF_RESET, KUBERNETES_VERSION, LogBuffer, back_off};
@@ -29,7 +30,8 @@ pub struct ControllerManagerReplica {
     pub(super) last_exit: Option<ReplicaExit>,
     /// The number of consecutive exits. Each doubles the back-off.
     pub(super) failures: u32,
-    pub(super) pod: Option<Object>,
+    /// The key of the replica's mirror pod.
+    pub(super) pod: Key,
     log: LogBuffer,
     previous_log: LogBuffer,
     /// The number of lines that it has ever logged.
@@ -56,8 +58,10 @@ impl ControllerManagerReplica {
     pub(super) fn new(number: usize, startup: &EntryRef) -> ControllerManagerReplica {
         let name = format!("manager/{number}");
         let title = format!("Controller manager {number}");
+        let pod = Key::new(POD, NAMESPACE, &format!("{PROGRAM}-{number}"));
         ControllerManagerReplica {
-            name: format!("{PROGRAM}-{number}").into(),
+            name: pod.name.clone(),
+            pod,
             actor: Actor::Component(Rc::new(ControllerConfig::new(&name, &title, &[]))),
             state: ReplicaState::Down(startup.clone()),
             runs: 0,
@@ -65,7 +69,6 @@ impl ControllerManagerReplica {
             started: Time::ZERO,
             last_exit: None,
             failures: 0,
-            pod: None,
             log: LogBuffer::default(),
             previous_log: LogBuffer::default(),
             log_writes: 0,
@@ -120,7 +123,7 @@ impl ControllerManagerReplica {
     }
 
     pub(super) fn record(&self, text: &str, cause: &EntryRef, world: &mut World) -> EntryRef {
-        let subject = self.pod.as_ref().map(|pod| pod.key().clone());
+        let subject = Some(self.pod.clone());
         world.record(&self.actor, Some(cause), EntryKind::Note { subject, text: text.into() })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use setpoint_api::{ApiError, Reply, Request, StatusReason, Time, WriteOptions};
+use setpoint_api::{Reply, Request, Status, StatusReason, Time};
 
 use super::rate_limiter::RateLimiter;
 use super::{ApiCall, ControllerConfig};
@@ -103,12 +103,10 @@ impl ControllerClient {
         let mut record = call.to_record();
         let is_write = !call.request.is_read();
         let reply = if fails {
-            Err(ApiError::new(StatusReason::InternalError, SERVER_ERROR))
+            Err(Status::new(StatusReason::InternalError, SERVER_ERROR))
         } else {
-            let reply = world
-                .request(actor, &cause, call.because, call.request, WriteOptions::default())
-                .reply;
-            if is_lost { Err(ApiError::new(StatusReason::Timeout, LOST_REPLY)) } else { reply }
+            let reply = world.request(actor, &cause, call.because, call.request).into_reply();
+            if is_lost { Err(Status::new(StatusReason::Timeout, LOST_REPLY)) } else { reply }
         };
         record.record_reply(&reply);
         self.inbound.push_back(InboundReply {
@@ -124,7 +122,7 @@ impl ControllerClient {
     pub fn fail_request(&mut self, now: Time) {
         if let Some(OutboundRequest { call, reconcile, .. }) = self.outbound.pop_front() {
             let mut record = call.to_record();
-            let reply = Err(ApiError::new(StatusReason::Timeout, UNREACHABLE));
+            let reply = Err(Status::new(StatusReason::Timeout, UNREACHABLE));
             record.record_reply(&reply);
             self.inbound.push_back(InboundReply {
                 record,

@@ -134,7 +134,9 @@ impl WatchScope {
 
     pub fn covers(&self, object: &Object) -> bool {
         match (self, object.kind()) {
-            (WatchScope::Node(node), POD) => pod::node(object) == Some(node),
+            (WatchScope::Node(node), POD) => {
+                pod::node(object) == Some(node) && !pod::is_mirror(object)
+            }
             (WatchScope::Node(node), NODE) => object.name() == node,
             (_, kind) => self.covers_kind(kind),
         }

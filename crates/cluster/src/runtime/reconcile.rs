@@ -15,7 +15,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{ApiError, Key, Object, Reply, Request, Text, Time};
+use setpoint_api::{Key, Object, Reply, Request, Status, Subresource, Text, Time, Verb};
 
 use super::ScriptLogLevel;
 use super::component::OwnState;
@@ -40,8 +40,8 @@ pub enum Halt {
     Failed(String),
 }
 
-impl From<ApiError> for Halt {
-    fn from(error: ApiError) -> Halt {
+impl From<Status> for Halt {
+    fn from(error: Status) -> Halt {
         Halt::Failed(error.message)
     }
 }
@@ -64,11 +64,13 @@ impl ApiCall {
     }
 
     pub(super) fn to_record(&self) -> RequestRecord {
-        let is_bookkeeping = self.request.is_read()
-            || matches!(self.request, Request::UpdateStatus(_) | Request::PatchStatus(..));
+        let request = &self.request;
+        let is_bookkeeping = request.is_read() || request.subresource == Some(Subresource::Status);
+        // A list has no name, so it is shown by its selector.
+        let name = request.options.label_selector.as_ref().unwrap_or(&request.name).clone();
         RequestRecord {
             verb: self.verb,
-            target: self.request.key(),
+            target: Key { name, ..request.key() },
             because: self.because.clone(),
             is_bookkeeping,
             error: None,
@@ -78,17 +80,17 @@ impl ApiCall {
 
 impl From<Request> for ApiCall {
     fn from(request: Request) -> ApiCall {
-        let verb = match request {
-            Request::Get(_) => "Fetch the latest",
-            Request::Create(_) => "Create",
-            Request::Update(_) | Request::Patch(..) => "Update",
-            Request::UpdateStatus(_) | Request::PatchStatus(..) => "Write the status of",
-            Request::Scale(..) => "Scale",
-            Request::Bind { .. } => "Assign",
-            Request::Delete(..) => "Delete",
-            Request::Evict(..) => "Evict",
-            Request::Contents(_) => "List all that is in",
-            Request::Finalize(_) => "Finalize",
+        let verb = match (request.verb, request.subresource) {
+            (_, Some(Subresource::Status)) => "Write the status of",
+            (_, Some(Subresource::Scale)) => "Scale",
+            (_, Some(Subresource::Binding)) => "Assign",
+            (_, Some(Subresource::Eviction)) => "Evict",
+            (_, Some(Subresource::Finalize)) => "Finalize",
+            (_, Some(Subresource::Contents)) => "List all that is in",
+            (Verb::Get | Verb::List | Verb::Watch, None) => "Fetch the latest",
+            (Verb::Create, None) => "Create",
+            (Verb::Update | Verb::Patch, None) => "Update",
+            (Verb::Delete | Verb::DeleteCollection, None) => "Delete",
         };
         ApiCall::new(verb, request)
     }
@@ -199,7 +201,7 @@ impl<'a> Reconcile<'a> {
     /// Reads an object from the API server, not from the cache. Returns `None` for NotFound, and
     /// fails the reconcile on any other error.
     pub fn get_unless_gone(&mut self, key: &Key) -> Result<Option<&'a Object>, Halt> {
-        match self.send(Request::Get(key.clone()))? {
+        match self.send(Request::get(key.clone()))? {
             Ok(object) => Ok(Some(object)),
             Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error.clone().into()),

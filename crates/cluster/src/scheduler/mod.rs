@@ -209,7 +209,7 @@ impl Scheduler {
         let metadata = build!(ObjectMeta { resource_version: pod.resource_version() });
         let patch =
             build!(PodManifest { metadata, status: build!(PodStatus { conditions: [condition] }) });
-        run.require_unless_gone([Request::PatchStatus(
+        run.require_unless_gone([Request::patch_status(
             pod.key().clone(),
             Patch::Strategic(patch.into()),
         )
@@ -272,11 +272,7 @@ fn next_flush(last_tried: Time, now: Time) -> Time {
 fn bind(run: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Result<(), Halt> {
     // Assume the pod at once, or the next pod would be offered the same resources.
     run.update_state(|scheduler: &mut Scheduler| scheduler.node_infos.add(pod, node.name()));
-    let request = Request::Bind {
-        pod: pod.key().clone(),
-        uid: pod.uid().clone(),
-        node: Text::from(node.name()),
-    };
+    let request = Request::bind(pod.key().clone(), pod.uid().clone(), Text::from(node.name()));
     let reply = run.send(
         ApiCall::from(request).because(format!("it goes to `{}`, as {reason}", node.name())),
     )?;

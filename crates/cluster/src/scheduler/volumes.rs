@@ -102,7 +102,7 @@ impl<'a> PodVolumes<'a> {
                 matching::candidates(self.cache, claim).into_iter().find(is_usable)
             {
                 taken.push(free);
-                let request = Request::Update(matching::with_claim_ref(free, claim).into());
+                let request = Request::update(matching::with_claim_ref(free, claim).into());
                 calls.push(ApiCall::new("Reserve", request).because(reason()));
             } else if StorageClass::of(self.cache.get(&storage::class_of(claim))?).provisioner()
                 != storage::NO_PROVISIONER
@@ -110,7 +110,7 @@ impl<'a> PodVolumes<'a> {
                 let mut placed = claim.to_manifest();
                 placed.metadata_mut().annotations_mut().set(SELECTED_NODE, node.name());
                 calls.push(
-                    ApiCall::new("Name a node on", Request::Update(placed.into()))
+                    ApiCall::new("Name a node on", Request::update(placed.into()))
                         .because(reason()),
                 );
             } else {

@@ -32,15 +32,15 @@ impl ScriptSession {
     /// Parses an object's key from a request, an object, `KIND, NAME` or `KIND, NAMESPACE, NAME`.
     pub(super) fn parse_key(&self, arguments: &[Value]) -> Result<Key, String> {
         let (kind, namespace, name) = match arguments {
-            [kind, name] => (kind, &Value::Null, name),
-            [kind, namespace, name] => (kind, namespace, name),
+            [kind, name] => (resolve_kind(&self.kinds, kind)?, &Value::Null, name),
+            [kind, namespace, name] => (resolve_kind(&self.kinds, kind)?, namespace, name),
             [object @ Value::Map(_)] => {
                 let metadata = object.get("metadata").unwrap_or(object);
-                (&object["kind"], &metadata["namespace"], &metadata["name"])
+                (self.kind_of(object)?, &metadata["namespace"], &metadata["name"])
             }
             _ => return Err(expected("an object", arguments.first().unwrap_or(&Value::Null))),
         };
-        let kind = resolve_kind(&self.kinds, kind)?;
+
         Ok(Key::new(&kind.name, self.namespace(kind, namespace), text(name, "a name")?))
     }
 
@@ -49,15 +49,21 @@ impl ScriptSession {
         if !matches!(object["metadata"], Value::Map(_)) || object["kind"].is_null() {
             return Err(expected("an object with a `kind` and `metadata`", object));
         }
-        let kind = resolve_kind(&self.kinds, &object["kind"])?;
+        let kind = self.kind_of(object)?;
         let mut body = object.clone();
-        if body["apiVersion"].is_null() {
+        if self.kinds.for_manifest(object).is_none() {
             body.set("apiVersion", kind.api_version());
         }
         let namespace = self.namespace(kind, &object["metadata"]["namespace"]);
         body["metadata"]
             .set("namespace", Some(namespace).filter(|namespace| !namespace.is_empty()));
-        Ok(body.with("kind", &kind.name))
+        Ok(body.with("kind", kind.manifest_name()))
+    }
+
+    /// Two kinds may have one name, in which case the object's `apiVersion` tells them apart.
+    fn kind_of(&self, object: &Value) -> Result<&Kind, String> {
+        let exact = self.kinds.for_manifest(object);
+        exact.map_or_else(|| resolve_kind(&self.kinds, &object["kind"]), Ok)
     }
 
     /// The given namespace, or else that of the object being reconciled, or else `default`. It is

@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{Key, Reply, Request, Text, map};
+use setpoint_api::{Key, Reply, Text, map};
 
 use crate::apiserver::Event;
 use crate::runtime::{
@@ -69,9 +69,11 @@ impl ScriptedController {
         let is_expected = self.program.uses_expectations && target.kind == POD;
         let has_as_owner =
             |pod: &setpoint_api::Object| self.program.owner_of(pod).as_ref() == Some(key);
-        let is_creation = matches!(&request, Request::Create(body)
-            if is_expected && has_as_owner(&setpoint_api::Object::new(body.clone())));
-        let is_deletion = matches!(&request, Request::Delete(..))
+        let is_creation = is_expected
+            && request
+                .created_object()
+                .is_some_and(|body| has_as_owner(&setpoint_api::Object::new(body.clone())));
+        let is_deletion = request.verb == setpoint_api::Verb::Delete
             && is_expected
             && run.cache().get(&target).is_some_and(has_as_owner);
         run.update_expectations(|expectations| {

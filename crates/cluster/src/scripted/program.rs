@@ -91,9 +91,11 @@ impl ScriptProgram {
 
     /// The key of the object's controller, if that is of the reconciled kind.
     pub fn owner_of(&self, object: &Object) -> Option<Key> {
-        let owner = object.controller().filter(|owner| owner.kind() == self.reconciles)?;
+        // A custom kind's unique name may end in its group, which an owner reference omits.
+        let manifest_name = self.reconciles.split('.').next()?;
+        let owner = object.controller().filter(|owner| owner.kind() == manifest_name)?;
         let namespace = if self.is_namespaced { object.namespace() } else { "" };
-        Some(Key::new(owner.kind(), namespace, owner.name()))
+        Some(Key::new(&self.reconciles, namespace, owner.name()))
     }
 
     pub(super) fn run(&self, request: Value, host: Host) -> Result<(), ScriptFailure> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{ApiError, Key, Object, Reply, Time, Value, json, map};
+use setpoint_api::{Key, Object, Reply, Status, Time, Value, json, map};
 
 use super::ScriptProgram;
 use super::arguments::{number, text};
@@ -31,7 +31,7 @@ pub enum ScriptEffect {
 
 /// Why a call returns no value.
 pub enum HostCallError {
-    Api(ApiError),
+    Api(Status),
     Mistake(String),
     AwaitingReply,
 }
@@ -80,7 +80,7 @@ impl ScriptSession {
     pub fn handle_call(&mut self, call: &str) -> String {
         let response = json::compact(&match self.dispatch(call) {
             Ok(value) => map! { "value" => value },
-            Err(HostCallError::Api(ApiError { reason, message, .. })) => {
+            Err(HostCallError::Api(Status { reason, message, .. })) => {
                 map! { "refusal" => map! { "reason" => format!("{reason:?}"), "message" => message } }
             }
             Err(HostCallError::Mistake(message)) => map! { "mistake" => message },

@@ -17,29 +17,29 @@ impl ScriptSession {
     ) -> Result<Value, HostCallError> {
         let request = match (function, arguments) {
             ("fetch", arguments) => {
-                return match self.send(Request::Get(self.parse_key(arguments)?)) {
+                return match self.send(Request::get(self.parse_key(arguments)?)) {
                     Err(HostCallError::Api(error)) if error.is_not_found() => Ok(Value::Null),
                     reply => reply,
                 };
             }
-            ("create", [object]) => Request::Create(self.body(object)?),
-            ("update", [object]) => Request::Update(self.body(object)?),
-            ("update_status", [object]) => Request::UpdateStatus(self.body(object)?),
-            ("patch", [object, changes]) => Request::Patch(
+            ("create", [object]) => Request::create(self.body(object)?),
+            ("update", [object]) => Request::update(self.body(object)?),
+            ("update_status", [object]) => Request::update_status(self.body(object)?),
+            ("patch", [object, changes]) => Request::patch(
                 self.parse_key(slice::from_ref(object))?,
                 Patch::Merge(changes.clone()),
             ),
             ("delete", [object]) => {
                 let uid = object["metadata"]["uid"].as_str().map(Into::into);
                 let options = DeleteOptions { uid, ..DeleteOptions::default() };
-                Request::Delete(self.parse_key(slice::from_ref(object))?, options)
+                Request::delete(self.parse_key(slice::from_ref(object))?, options)
             }
             ("bind", [pod, _]) if pod["kind"] != POD => return Err(expected("a pod", pod).into()),
-            ("bind", [pod, node]) => Request::Bind {
-                pod: self.parse_key(slice::from_ref(pod))?,
-                uid: pod["metadata"]["uid"].text(),
-                node: text(node, "a node's name")?.into(),
-            },
+            ("bind", [pod, node]) => Request::bind(
+                self.parse_key(slice::from_ref(pod))?,
+                pod["metadata"]["uid"].text(),
+                text(node, "a node's name")?.into(),
+            ),
             ("add_finalizer", [object, name]) => return self.set_finalizer(object, name, true),
             ("remove_finalizer", [object, name]) => return self.set_finalizer(object, name, false),
             _ => return Err(format!("there is no function `{function}`").into()),
@@ -64,6 +64,6 @@ impl ScriptSession {
         finalizers.retain(|other| other != name);
         finalizers.extend(is_wanted.then(|| name.clone()));
         let verb = if is_wanted { "Put its finalizer on" } else { "Lift its finalizer from" };
-        self.send(ApiCall::new(verb, Request::Update(body)))
+        self.send(ApiCall::new(verb, Request::update(body)))
     }
 }

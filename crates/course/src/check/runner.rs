@@ -241,5 +241,5 @@ impl HistoryRunner {
 
 /// Describes a write, as in `created Pod web-x7k2p`.
 fn describe_write(write: &EntryRef) -> String {
-    write.change().map(|change| change.describe()).unwrap_or_default()
+    write.change().map(setpoint_cluster::describe_change).unwrap_or_default()
 }

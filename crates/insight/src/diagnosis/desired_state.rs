@@ -95,7 +95,7 @@ fn is_subject_of(store: &Store, kind: &Kind, object: &Object) -> bool {
         && object.name() == "kubernetes";
     let is_managed =
         || store.controller_of(object).is_some_and(|owner| has_desired_state(owner.kind()));
-    kind.in_all && !is_built_in && !is_managed()
+    kind.in_all && !is_built_in && !object.is_control_plane_pod() && !is_managed()
         || object.is_deleting() && (kind.custom().is_some() || object.kind() == NAMESPACE)
 }
 

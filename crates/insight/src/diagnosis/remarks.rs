@@ -54,8 +54,8 @@ pub fn on(case: &DiagnosisCase, key: &Key, verdict: Verdict) -> Vec<Finding> {
 fn selector_refused(case: &DiagnosisCase, workload: &Object, _: Verdict) -> Option<Finding> {
     let key = workload.key();
     let (at, error) = case.present.journal().history(key)?.last_error.as_ref()?;
-    let mut causes = error.causes.iter().filter(|_| case.present.now() - *at < RECENT);
-    causes.find(|cause| cause.path == "spec.selector" && cause.message.ends_with("immutable"))?;
+    let mut causes = error.details.causes.iter().filter(|_| case.present.now() - *at < RECENT);
+    causes.find(|cause| cause.path == "spec.selector" && cause.is_immutable())?;
     let text = format!(
         "the last change was refused as a whole, because it altered the selector. That is fixed \
          at creation, and stays `{}`.",

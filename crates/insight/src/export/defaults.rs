@@ -34,7 +34,7 @@ pub fn stripped(object: Value, kind: &Kind) -> Value {
 
 fn with_defaults(manifest: &Value, kind: &Kind) -> Option<Value> {
     let mut value = kind.decode(manifest, None).ok()?.value;
-    kind.prepare(&mut value, None);
+    kind.prepare_with_default_admission(&mut value, None);
     Some(value)
 }
 

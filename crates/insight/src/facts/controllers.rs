@@ -19,6 +19,7 @@ pub fn queue_name(controller: &str) -> &str {
         "replicationcontroller" => "replicationmanager",
         "ttl-after-finished" => "ttl_jobs_to_delete",
         "endpointslice" => "endpoint_slice",
+        "endpointslicemirroring" => "endpoint_slice_mirroring",
         "endpoints" => "endpoint",
         "garbagecollector" => "garbage_collector_attempt_to_delete",
         "nodelifecycle" => "node_lifecycle_controller",

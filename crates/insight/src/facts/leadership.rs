@@ -150,7 +150,7 @@ fn replica(cluster: &Cluster, index: usize) -> ManagerReplicaView {
 }
 
 fn lease(cluster: &Cluster) -> LeaderLease {
-    let Some(lease) = cluster.served(&ControllerManager::lease()) else {
+    let Some(lease) = cluster.stored().get(&ControllerManager::lease()) else {
         let text = "Deleted. The first replica to try makes it again.".into();
         return LeaderLease {
             text,
@@ -160,7 +160,8 @@ fn lease(cluster: &Cluster) -> LeaderLease {
     };
     let spec = &lease["spec"];
     let holder = spec["holderIdentity"].str().split('_').next().unwrap_or_default();
-    let age = cluster.now() - precise_time(&spec["renewTime"]).unwrap_or(lease.created());
+    let renewed = cluster.last_renewal(lease).or_else(|| precise_time(&spec["renewTime"]));
+    let age = cluster.now() - renewed.unwrap_or(lease.created());
     let duration_ms = unsigned(spec["leaseDurationSeconds"].int()).saturating_mul(1000);
     let text = match holder {
         "" => "Nobody holds it.".into(),

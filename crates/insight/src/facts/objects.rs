@@ -50,12 +50,13 @@ pub fn user_objects_of<'a>(
 }
 
 pub fn is_built_in(object: &Object) -> bool {
-    matches!(
-        (object.kind(), object.namespace(), object.name()),
-        (SERVICE, "default", "kubernetes")
-            | (kinds::SERVICE_ACCOUNT, _, "default")
-            | (kinds::CONFIG_MAP, _, "kube-root-ca.crt")
-            | (kinds::LEASE, "kube-node-lease", _)
-            | (kinds::LEASE, "kube-system", "kube-controller-manager")
-    )
+    object.is_control_plane_pod()
+        || matches!(
+            (object.kind(), object.namespace(), object.name()),
+            (SERVICE, "default", "kubernetes")
+                | (kinds::SERVICE_ACCOUNT, _, "default")
+                | (kinds::CONFIG_MAP, _, "kube-root-ca.crt")
+                | (kinds::LEASE, "kube-node-lease", _)
+                | (kinds::LEASE, "kube-system", "kube-controller-manager")
+        )
 }

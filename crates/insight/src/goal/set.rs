@@ -150,6 +150,7 @@ impl ObjectSet {
 
     fn matches(&self, object: &Object, cluster: &Cluster, start: &Store) -> bool {
         self.matches_name(object.namespace(), object.name())
+            && !object.is_control_plane_pod()
             && self.selector.matches(object.labels())
             && self
                 .filters

@@ -259,7 +259,7 @@ impl<'a> ClusterIndex<'a> {
         let store = self.cluster.stored();
         for (object, summary) in store.list(POD).zip(self.pod_cache.refresh(store)) {
             let info = match self.pods.last() {
-                _ if !self.covers(object) => continue,
+                _ if !self.covers(object) || object.is_control_plane_pod() => continue,
                 // Pods are listed by name, so most follow a pod from the same template.
                 Some(last) if last.summary.identity == summary.identity => {
                     PodInfo { object, summary, ..*last }

@@ -87,7 +87,7 @@ fn other_triggers(reconcile: &EntryRef, record: &ReconcileRecord) -> Vec<String>
         Trigger::Watch { by, change, .. }
             if by.is_person() && Some(change.object()) != credited =>
         {
-            Some(format!("{} had also {}", by.title(), change.describe()))
+            Some(format!("{} had also {}", by.title(), setpoint_cluster::describe_change(change)))
         }
         _ => None,
     };

@@ -51,7 +51,7 @@ pub fn count_mismatch(entry: &EntryRef) -> Option<(i64, i64)> {
 }
 
 fn write(entry: &EntryRef, change: &Change, because: Option<&str>) -> String {
-    let action = change.describe();
+    let action = setpoint_cluster::describe_change(change);
     if let Some(node) = binding(change) {
         return format!("chose `{node}` for {}", named(change.object().key()));
     }

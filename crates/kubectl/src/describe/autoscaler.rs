@@ -5,7 +5,7 @@ use setpoint_api::{Object, Server, Value};
 
 use super::prefix_writer::{PrefixWriter, date, format_value, surround};
 
-pub fn describe(writer: &mut PrefixWriter, autoscaler: &Object, _: &dyn Server) {
+pub fn describe(writer: &mut PrefixWriter, autoscaler: &Object, _: &mut dyn Server) {
     let spec = &autoscaler["spec"];
     let status = &autoscaler["status"];
     let target = scale_target(autoscaler);

@@ -7,7 +7,7 @@ use super::pod::template;
 use super::prefix_writer::{NONE, PrefixWriter, UNSET, date, format_value, non_empty_or, surround};
 use super::workload::selector;
 
-pub fn job(writer: &mut PrefixWriter, job: &Object, _: &dyn Server) {
+pub fn job(writer: &mut PrefixWriter, job: &Object, _: &mut dyn Server) {
     let spec = &job["spec"];
     let status = &job["status"];
     writer.field(0, "Namespace", job.namespace());
@@ -44,7 +44,7 @@ pub fn job(writer: &mut PrefixWriter, job: &Object, _: &dyn Server) {
     template(writer, &spec["template"]);
 }
 
-pub fn cron_job(writer: &mut PrefixWriter, cron_job: &Object, _: &dyn Server) {
+pub fn cron_job(writer: &mut PrefixWriter, cron_job: &Object, _: &mut dyn Server) {
     let spec = &cron_job["spec"];
     let status = &cron_job["status"];
     writer.metadata(cron_job);

@@ -4,7 +4,7 @@ use setpoint_api::{Object, Server, Value, base64, token};
 
 use super::prefix_writer::PrefixWriter;
 
-pub fn config_map(writer: &mut PrefixWriter, config: &Object, _: &dyn Server) {
+pub fn config_map(writer: &mut PrefixWriter, config: &Object, _: &mut dyn Server) {
     writer.metadata(config);
     writer.line(0, "\nData\n====");
     for (key, value) in config["data"].entries() {
@@ -17,7 +17,7 @@ pub fn config_map(writer: &mut PrefixWriter, config: &Object, _: &dyn Server) {
     writer.line(0, "");
 }
 
-pub fn secret(writer: &mut PrefixWriter, secret: &Object, _: &dyn Server) {
+pub fn secret(writer: &mut PrefixWriter, secret: &Object, _: &mut dyn Server) {
     writer.metadata(secret);
     writer.field(0, "\nType", secret["type"].str());
     writer.line(0, "\nData\n====");
@@ -30,7 +30,7 @@ pub fn secret(writer: &mut PrefixWriter, secret: &Object, _: &dyn Server) {
     }
 }
 
-pub fn service_account(writer: &mut PrefixWriter, account: &Object, server: &dyn Server) {
+pub fn service_account(writer: &mut PrefixWriter, account: &Object, server: &mut dyn Server) {
     writer.metadata(account);
     let secrets = server.list("Secret", Some(account.namespace()));
     let entry = |reference: &Value| match reference["name"].str() {

@@ -5,7 +5,7 @@ use setpoint_api::{Object, Server};
 use super::prefix_writer::{PrefixWriter, UNSET, format_value};
 use super::workload::selector;
 
-pub fn describe(writer: &mut PrefixWriter, budget: &Object, _: &dyn Server) {
+pub fn describe(writer: &mut PrefixWriter, budget: &Object, _: &mut dyn Server) {
     writer.field(0, "Namespace", budget.namespace());
     for (title, bound) in [("Min available", "minAvailable"), ("Max unavailable", "maxUnavailable")]
     {

@@ -4,7 +4,7 @@ use setpoint_api::{Object, Server, Time, Value, table};
 
 use super::prefix_writer::{NONE, PrefixWriter, non_empty_or, sorted};
 
-pub(super) fn describe(writer: &mut PrefixWriter, object: &Object, server: &dyn Server) {
+pub(super) fn describe(writer: &mut PrefixWriter, object: &Object, server: &mut dyn Server) {
     let all = server.list("Event", Some(object.namespace()).filter(|name| !name.is_empty()));
     let own = all.iter().filter(|event| is_about(event, object)).map(|event| &**event);
     let events = sorted(own.collect(), &|event| event["lastTimestamp"].str());
@@ -28,7 +28,7 @@ pub(super) fn describe(writer: &mut PrefixWriter, object: &Object, server: &dyn 
 fn is_about(event: &Object, object: &Object) -> bool {
     let subject = &event["involvedObject"];
     let uid = subject["uid"].str();
-    subject["kind"] == object.kind()
+    subject["kind"] == object["kind"]
         && subject["name"] == object.name()
         && (uid == object.uid() || (object.kind() == "Node" && uid == object.name()))
 }

@@ -4,7 +4,7 @@ use setpoint_api::{Object, Server, Value, json};
 
 use super::prefix_writer::PrefixWriter;
 
-pub fn describe(writer: &mut PrefixWriter, object: &Object, _: &dyn Server) {
+pub fn describe(writer: &mut PrefixWriter, object: &Object, _: &mut dyn Server) {
     writer.metadata(object);
     let mut rest = object.to_value();
     for shown in ["name", "namespace", "labels", "annotations", "managedFields"] {

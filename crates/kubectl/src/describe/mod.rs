@@ -26,8 +26,8 @@ pub use prefix_writer::PrefixWriter;
 pub use workload::controlled;
 
 /// Returns the whole description, with its final newline. Related objects are read from `server`.
-pub fn describe(object: &Object, server: &dyn Server, show_events: bool) -> String {
-    let describer: fn(&mut PrefixWriter, &Object, &dyn Server) = match object.kind() {
+pub fn describe(object: &Object, server: &mut dyn Server, show_events: bool) -> String {
+    let describer: fn(&mut PrefixWriter, &Object, &mut dyn Server) = match object.kind() {
         "ConfigMap" => config::config_map,
         "CronJob" => batch::cron_job,
         "DaemonSet" => workload::daemon_set,

@@ -4,7 +4,7 @@ use setpoint_api::{Object, Server, Value};
 
 use super::prefix_writer::{PrefixWriter, date, format_value, non_empty_or, sorted};
 
-pub fn describe(writer: &mut PrefixWriter, namespace: &Object, server: &dyn Server) {
+pub fn describe(writer: &mut PrefixWriter, namespace: &Object, server: &mut dyn Server) {
     writer.labels_and_annotations(namespace);
     writer.field(0, "Status", namespace["status"]["phase"].str());
     let conditions = namespace["status"]["conditions"].items();
@@ -31,12 +31,12 @@ pub fn describe(writer: &mut PrefixWriter, namespace: &Object, server: &dyn Serv
     limits_table(writer, " ", &ranges);
 }
 
-pub fn quota(writer: &mut PrefixWriter, quota: &Object, _: &dyn Server) {
+pub fn quota(writer: &mut PrefixWriter, quota: &Object, _: &mut dyn Server) {
     writer.field(0, "Namespace", quota.namespace());
     usage(writer, 0, quota, "--------\t----\t----");
 }
 
-pub fn limit_range(writer: &mut PrefixWriter, range: &Object, _: &dyn Server) {
+pub fn limit_range(writer: &mut PrefixWriter, range: &Object, _: &mut dyn Server) {
     writer.field(0, "Namespace", range.namespace());
     limits_table(writer, "", std::slice::from_ref(range));
 }

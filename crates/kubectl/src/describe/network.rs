@@ -6,7 +6,7 @@ use super::prefix_writer::{
     NONE, PrefixWriter, UNSET, format_value, non_empty_or, pairs, surround,
 };
 
-pub fn service(writer: &mut PrefixWriter, service: &Object, server: &dyn Server) {
+pub fn service(writer: &mut PrefixWriter, service: &Object, server: &mut dyn Server) {
     let spec = &service["spec"];
     writer.metadata(service);
     writer.field(0, "Selector", non_empty_or(&pairs(&spec["selector"]).join(","), NONE));
@@ -62,7 +62,7 @@ fn ready_addresses(slices: &[Object], port_name: &str) -> String {
     if slices.is_empty() { NONE.into() } else { table::join_with_more(&addresses) }
 }
 
-pub fn endpoints(writer: &mut PrefixWriter, endpoints: &Object, _: &dyn Server) {
+pub fn endpoints(writer: &mut PrefixWriter, endpoints: &Object, _: &mut dyn Server) {
     writer.metadata(endpoints);
     writer.line(0, "Subsets:");
     for subset in endpoints["subsets"].items() {
@@ -79,7 +79,7 @@ pub fn endpoints(writer: &mut PrefixWriter, endpoints: &Object, _: &dyn Server) 
     }
 }
 
-pub fn endpoint_slice(writer: &mut PrefixWriter, slice: &Object, _: &dyn Server) {
+pub fn endpoint_slice(writer: &mut PrefixWriter, slice: &Object, _: &mut dyn Server) {
     writer.metadata(slice);
     writer.field(0, "AddressType", slice["addressType"].str());
     match slice["ports"].items() {

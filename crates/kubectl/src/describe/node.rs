@@ -23,7 +23,7 @@ const SYSTEM_INFO: [(&str, &str); 10] = [
 /// These resources are listed for every node, whether or not it has them.
 const USUAL_RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
-pub fn describe(writer: &mut PrefixWriter, node: &Object, server: &dyn Server) {
+pub fn describe(writer: &mut PrefixWriter, node: &Object, server: &mut dyn Server) {
     let spec = &node["spec"];
     let status = &node["status"];
     writer.field(0, "Roles", non_empty_or(&roles(node).join(","), NONE));
@@ -66,7 +66,7 @@ pub fn describe(writer: &mut PrefixWriter, node: &Object, server: &dyn Server) {
     allocated(writer, &pods, allocatable);
 }
 
-fn lease(writer: &mut PrefixWriter, node: &Object, server: &dyn Server) {
+fn lease(writer: &mut PrefixWriter, node: &Object, server: &mut dyn Server) {
     let leases = server.list("Lease", Some("kube-node-lease"));
     let Some(lease) = leases.iter().find(|lease| lease.name() == node.name()) else { return };
     writer.line(0, "Lease:");

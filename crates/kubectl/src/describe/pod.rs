@@ -8,7 +8,7 @@ use super::prefix_writer::{
 };
 use super::{container, volume};
 
-pub fn describe(writer: &mut PrefixWriter, pod: &Object, server: &dyn Server) {
+pub fn describe(writer: &mut PrefixWriter, pod: &Object, server: &mut dyn Server) {
     let spec = &pod["spec"];
     let status = &pod["status"];
     writer.field(0, "Namespace", pod.namespace());

@@ -5,7 +5,7 @@ use setpoint_api::{Object, Server, Value, storage, table};
 use super::prefix_writer::{NONE, PrefixWriter, UNSET, format_value, non_empty_or, pairs};
 use super::volume::describe_source;
 
-pub fn claim(writer: &mut PrefixWriter, claim: &Object, server: &dyn Server) {
+pub fn claim(writer: &mut PrefixWriter, claim: &Object, server: &mut dyn Server) {
     writer.field(0, "Namespace", claim.namespace());
     class_and_status(writer, claim, server);
     writer.field(0, "Volume", claim["spec"]["volumeName"].str());
@@ -19,7 +19,7 @@ pub fn claim(writer: &mut PrefixWriter, claim: &Object, server: &dyn Server) {
     writer.list(0, "Used By", &Vec::from_iter(users.map(|pod| pod.name().into())));
 }
 
-pub fn volume(writer: &mut PrefixWriter, volume: &Object, server: &dyn Server) {
+pub fn volume(writer: &mut PrefixWriter, volume: &Object, server: &mut dyn Server) {
     let spec = &volume["spec"];
     labels_and_finalizers(writer, volume);
     class_and_status(writer, volume, server);
@@ -35,7 +35,7 @@ pub fn volume(writer: &mut PrefixWriter, volume: &Object, server: &dyn Server) {
     storage::sources(spec).for_each(|(kind, source)| describe_source(writer, kind, source));
 }
 
-pub fn class(writer: &mut PrefixWriter, class: &Object, _: &dyn Server) {
+pub fn class(writer: &mut PrefixWriter, class: &Object, _: &mut dyn Server) {
     let entries = |map: &Value| pairs(map).join(",");
     writer.field(0, "IsDefaultClass", if storage::is_default_class(class) { "Yes" } else { "No" });
     writer.field(0, "Annotations", non_empty_or(&entries(&class["metadata"]["annotations"]), NONE));
@@ -67,7 +67,7 @@ pub fn claim_templates(writer: &mut PrefixWriter, templates: &Value) {
     }
 }
 
-fn class_and_status(writer: &mut PrefixWriter, object: &Object, server: &dyn Server) {
+fn class_and_status(writer: &mut PrefixWriter, object: &Object, server: &mut dyn Server) {
     writer.field(0, "StorageClass", storage::class_name(object).unwrap_or_default());
     let lasts = table::since(&object["metadata"]["deletionTimestamp"], server.now());
     let terminating = format!("Terminating (lasts {lasts})");

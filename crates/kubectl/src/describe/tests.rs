@@ -2,7 +2,7 @@
 //! descriptions of them.
 
 use setpoint_api::kinds::Kinds;
-use setpoint_api::{ApiError, Request, Response, StatusReason, Time, WriteOptions, json, map};
+use setpoint_api::{ObjectList, Request, Response, ResponseBody, Time, Verb, json, map};
 
 use super::*;
 
@@ -37,25 +37,15 @@ impl Server for RecordedCluster {
         &self.kinds
     }
 
-    fn list(&self, kind: &str, namespace: Option<&str>) -> Vec<Object> {
+    /// A snapshot can only be listed.
+    fn send(&mut self, request: Request) -> Response {
+        assert_eq!(request.verb, Verb::List);
         let is_listed = |object: &&Object| {
-            object.kind() == kind && namespace.is_none_or(|name| name == object.namespace())
+            request.resource.kind == object.kind()
+                && (request.namespace.is_empty() || request.namespace == object.namespace())
         };
-        self.objects.iter().filter(is_listed).cloned().collect()
-    }
-
-    fn revision(&self) -> u64 {
-        0
-    }
-
-    fn writes_since(&self, _: u64) -> Option<Vec<setpoint_api::ObjectChange>> {
-        None
-    }
-
-    fn send(&mut self, _: Request, _: WriteOptions) -> Response {
-        let reply =
-            Err(ApiError::new(StatusReason::MethodNotAllowed, "a snapshot can only be listed"));
-        Response { reply, warnings: Vec::new(), notices: Vec::new() }
+        let items = self.objects.iter().filter(is_listed).cloned().collect();
+        Response::new(Ok(ResponseBody::List(ObjectList { items, resource_version: 0 })))
     }
 }
 
@@ -66,15 +56,15 @@ fn descriptions_match_kubectls_byte_for_byte() {
     for recording in include_str!("recorded/descriptions.txt").split("@@@ ").skip(1) {
         let (heading, expected) = recording.split_once('\n').unwrap();
         let (key, timestamp) = heading.split_once(' ').unwrap();
-        let cluster = RecordedCluster::at(timestamp);
-        let actual = describe(cluster.get(key), &cluster, true);
+        let mut cluster = RecordedCluster::at(timestamp);
+        let actual = describe(&cluster.get(key).clone(), &mut cluster, true);
         assert!(actual == expected, "{key} should be\n{expected}\nbut is\n{actual}");
     }
 }
 
 #[test]
 fn a_terminating_pod_shows_its_grace_period() {
-    let cluster = RecordedCluster::at(LATER);
+    let mut cluster = RecordedCluster::at(LATER);
     let mut pod = cluster.get("pod/crash").to_value();
     pod["metadata"].set("deletionTimestamp", "2026-12-25T04:13:30Z");
     pod["metadata"].set("deletionGracePeriodSeconds", 30);
@@ -109,7 +99,7 @@ fn a_node_adds_up_what_its_pods_claim() {
     pod["spec"].set("nodeName", "control-plane");
     pod["status"].set("phase", "Running");
     cluster.objects.extend([Object::new(pod.clone()), Object::new(pod)]);
-    let text = describe(cluster.get("node/control-plane"), &cluster, false);
+    let text = describe(&cluster.get("node/control-plane").clone(), &mut cluster, false);
     assert!(text.contains("cpu                500m (12%)  2 (50%)\n"), "{text}");
     assert!(text.contains("memory             128Mi (1%)  2Gi (25%)\n"), "{text}");
 }

@@ -8,7 +8,7 @@ use super::prefix_writer::{NONE, PrefixWriter, date, format_value, non_empty_or,
 use super::storage::claim_templates;
 
 /// Describes a ReplicaSet or a ReplicationController.
-pub fn replica_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+pub fn replica_set(writer: &mut PrefixWriter, set: &Object, server: &mut dyn Server) {
     writer.field(0, "Namespace", set.namespace());
     writer.field(0, "Selector", &selector(set));
     writer.labels_and_annotations(set);
@@ -21,7 +21,7 @@ pub fn replica_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server)
     conditions(writer, set);
 }
 
-pub fn deployment(writer: &mut PrefixWriter, deployment: &Object, server: &dyn Server) {
+pub fn deployment(writer: &mut PrefixWriter, deployment: &Object, server: &mut dyn Server) {
     let spec = &deployment["spec"];
     let status = &deployment["status"];
     writer.field(0, "Namespace", deployment.namespace());
@@ -57,7 +57,7 @@ pub fn deployment(writer: &mut PrefixWriter, deployment: &Object, server: &dyn S
     writer.field(0, "NewReplicaSet", non_empty_or(&summary(new.as_slice()), NONE));
 }
 
-pub fn stateful_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+pub fn stateful_set(writer: &mut PrefixWriter, set: &Object, server: &mut dyn Server) {
     writer.field(0, "Namespace", set.namespace());
     writer.field(0, "CreationTimestamp", &date(&set["metadata"]["creationTimestamp"]));
     writer.field(0, "Selector", &selector(set));
@@ -71,7 +71,7 @@ pub fn stateful_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server
     claim_templates(writer, &set["spec"]["volumeClaimTemplates"]);
 }
 
-pub fn daemon_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+pub fn daemon_set(writer: &mut PrefixWriter, set: &Object, server: &mut dyn Server) {
     writer.field(0, "Namespace", set.namespace());
     writer.field(0, "Selector", &selector(set));
     let nodes = Selector::from_map(&set["spec"]["template"]["spec"]["nodeSelector"]);
@@ -89,7 +89,7 @@ pub fn daemon_set(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) 
     pods_and_template(writer, set, server);
 }
 
-fn pods_and_template(writer: &mut PrefixWriter, set: &Object, server: &dyn Server) {
+fn pods_and_template(writer: &mut PrefixWriter, set: &Object, server: &mut dyn Server) {
     let pods = controlled(set, "Pod", server);
     let [running, waiting, succeeded, failed] = ["Running", "Pending", "Succeeded", "Failed"]
         .map(|phase| pods.iter().filter(|pod| pod::phase(pod) == phase).count());
@@ -104,7 +104,7 @@ pub fn selector(owner: &Object) -> String {
 }
 
 /// Returns the objects of `kind` that `owner` controls and that its selector matches.
-pub fn controlled(owner: &Object, kind: &str, server: &dyn Server) -> Vec<Object> {
+pub fn controlled(owner: &Object, kind: &str, server: &mut dyn Server) -> Vec<Object> {
     let selector = Selector::of(owner).unwrap_or_default();
     let mut objects = server.list(kind, Some(owner.namespace()));
     objects.retain(|object| object.is_controlled_by(owner) && selector.matches(object.labels()));

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::yaml::YamlErrorReason;
-use setpoint_api::{ApiError, FieldError, StatusReason, Value, yaml};
+use setpoint_api::{FieldError, Status, StatusReason, Value, yaml};
 
 use crate::spelling::{edit_distance, resembles};
 pub use leftovers::MergeInputs;
@@ -90,7 +90,10 @@ pub fn on_type(object: &Value, kinds: &Kinds) -> Option<FieldHint> {
     let name = object["kind"].str();
     let version = object["apiVersion"].str();
     let is_similar = |kind: &&Kind| edit_distance(&kind.name, name) <= 2;
-    let suggestion = kinds.resolve(name).or_else(|| kinds.iter().find(is_similar));
+    let suggestion = kinds
+        .for_manifest(object)
+        .or_else(|| kinds.resolve(name))
+        .or_else(|| kinds.iter().find(is_similar));
     let misspelt = |field: &str| {
         let mut keys = object.entries().map(|(key, _)| key);
         let key = keys.find(|key| key != &field && resembles(key, field))?;
@@ -114,8 +117,8 @@ pub fn on_type(object: &Value, kinds: &Kinds) -> Option<FieldHint> {
             "kind",
             "No such kind is known here. `kubectl api-resources` lists them.",
         ),
-        Some(kind) if kind.name != name => {
-            FieldHint::new("kind", format!("Did you mean `kind: {}`?", kind.name))
+        Some(kind) if kind.manifest_name() != name => {
+            FieldHint::new("kind", format!("Did you mean `kind: {}`?", kind.manifest_name()))
         }
         Some(kind) if kind.serves(version) => return None,
         Some(kind) => misspelt("apiVersion").unwrap_or_else(|| {
@@ -132,7 +135,7 @@ pub fn on_fields(object: &Value, kind: &Kind) -> Vec<FieldHint> {
     fields::check(object, kind.schema_of(object))
 }
 
-pub fn on_api_error(object: &Value, kind: &Kind, error: &ApiError) -> Vec<FieldHint> {
+pub fn on_api_error(object: &Value, kind: &Kind, error: &Status) -> Vec<FieldHint> {
     let says = |words: &str| error.message.contains(words);
     let one = |path, text: &str| vec![FieldHint::new(path, text)];
     match error.reason {
@@ -144,8 +147,8 @@ pub fn on_api_error(object: &Value, kind: &Kind, error: &ApiError) -> Vec<FieldH
         _ if says("strict decoding") || error.reason == StatusReason::BadRequest => {
             on_fields(object, kind)
         }
-        StatusReason::Invalid if error.causes.iter().any(|cause| cause.path != "patch") => {
-            error.causes.iter().take(MAX_HINTS).map(on_field_error).collect()
+        StatusReason::Invalid if error.details.causes.iter().any(|cause| cause.path != "patch") => {
+            error.details.causes.iter().take(MAX_HINTS).map(on_field_error).collect()
         }
         StatusReason::NotFound if says("namespaces") => {
             let name = object["metadata"]["namespace"].str();
@@ -164,14 +167,15 @@ pub fn on_api_error(object: &Value, kind: &Kind, error: &ApiError) -> Vec<FieldH
 }
 
 /// Like [`on_api_error`], for a manifest that `apply` has merged into a live object.
-pub fn on_merge_error(versions: MergeInputs, kind: &Kind, error: &ApiError) -> Vec<FieldHint> {
+pub fn on_merge_error(versions: MergeInputs, kind: &Kind, error: &Status) -> Vec<FieldHint> {
     let mut leftovers = leftovers::find(versions);
-    leftovers.retain(|leftover| error.causes.iter().any(|cause| leftover.explains(cause)));
+    leftovers.retain(|leftover| error.details.causes.iter().any(|cause| leftover.explains(cause)));
     if leftovers.is_empty() {
         return on_api_error(versions.desired, kind, error);
     }
     let is_explained = |cause| leftovers.iter().any(|leftover| leftover.explains(cause));
-    let others = error.causes.iter().filter(|cause| !is_explained(*cause)).map(on_field_error);
+    let others =
+        error.details.causes.iter().filter(|cause| !is_explained(*cause)).map(on_field_error);
     leftovers.iter().map(|leftover| leftover.advice()).chain(others).take(MAX_HINTS).collect()
 }
 
@@ -209,11 +213,11 @@ const IMMUTABLE_HINT: &str = "FIELD is fixed once the object exists. Put the old
 
 fn on_field_error(error: &FieldError) -> FieldHint {
     let field = format!("`{}`", error.path.rsplit('.').next().unwrap_or_default());
-    let text = match FIELD_ERROR_HINTS.iter().find(|(words, _)| error.message.contains(words)) {
+    let text = match FIELD_ERROR_HINTS.iter().find(|(words, _)| error.message().contains(words)) {
         Some((_, advice)) => advice.replace("FIELD", &field),
         None => {
             let rule =
-                error.message.split(" (e.g.").next().and_then(|text| text.rsplit(": ").next());
+                error.detail.split(" (e.g.").next().and_then(|text| text.rsplit(": ").next());
             format!("The value of {field} is refused: {}.", rule.unwrap_or_default())
         }
     };

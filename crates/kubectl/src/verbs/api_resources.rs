@@ -55,9 +55,9 @@ fn api_resources(call: &mut VerbCall) -> Result {
 fn row(kind: &Kind) -> Vec<String> {
     vec![
         kind.plural.to_string(),
-        kind.short_names.to_string(),
+        kind.short_names.join(","),
         kind.api_version().to_string(),
         kind.namespaced.to_string(),
-        kind.name.to_string(),
+        kind.manifest_name().into(),
     ]
 }

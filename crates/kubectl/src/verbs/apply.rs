@@ -74,7 +74,7 @@ fn apply_one(call: &mut VerbCall, manifest: &Manifest) -> Result<(Object, &'stat
     }
     let desired = with_last_applied(value.clone());
     let Some(live) = call.find(&key)? else {
-        let created = call.write(Request::Create(desired.clone()), Object::new(desired));
+        let created = call.write(Request::create(desired.clone()), Object::new(desired));
         let created = created.inspect_err(|error| manifest.advise_on(call, error));
         return Ok((
             created.map_err(|error| Error::with_source("creating", source, error))?,
@@ -94,7 +94,7 @@ fn apply_one(call: &mut VerbCall, manifest: &Manifest) -> Result<(Object, &'stat
     if change.entries().is_empty() && call.dry_run() != DryRun::Client {
         return Ok((live, "unchanged"));
     }
-    match call.write(Request::Patch(key, kind.patch_of(change.clone())), live.clone()) {
+    match call.write(Request::patch(key, kind.patch_of(change.clone())), live.clone()) {
         Ok(object) => Ok((object, "configured")),
         Err(error) => {
             manifest.advise_on_merge(call, &last, &live, &error);
@@ -136,6 +136,9 @@ fn identity(manifest: &Manifest) -> String {
     format!(
         "Resource: \"{version}, Resource={}\", GroupVersionKind: \"{version}, Kind={}\"\n\
          Name: {:?}, Namespace: {:?}",
-        kind.plural, kind.name, key.name, key.namespace
+        kind.plural,
+        kind.manifest_name(),
+        key.name,
+        key.namespace
     )
 }

@@ -82,7 +82,7 @@ fn autoscale(call: &mut VerbCall) -> Result {
                 kind.plural
             );
         }
-        let reference = map! { "apiVersion" => kind.api_version(), "kind" => &kind.name, "name" => object.name() };
+        let reference = map! { "apiVersion" => kind.api_version(), "kind" => kind.manifest_name(), "name" => object.name() };
         let spec = map! { "scaleTargetRef" => reference, "maxReplicas" => max }
             .with("minReplicas", (min > 0).then_some(min))
             .with("metrics", (!metrics.is_empty()).then(|| metrics.clone()));

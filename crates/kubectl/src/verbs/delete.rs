@@ -125,7 +125,7 @@ pub fn delete_each(
             print_deleted(call, &target, options);
             continue;
         }
-        match (call.send(Request::Delete(target.key.clone(), options.clone())), &target.source) {
+        match (call.send(Request::delete(target.key.clone(), options.clone())), &target.source) {
             (Ok(object), _) => {
                 print_deleted(call, &target, options);
                 if call.dry_run() == DryRun::None {

@@ -54,7 +54,7 @@ fn by_name_or_prefix(call: &mut VerbCall, target: &ResourceInfo) -> Result<Vec<O
         Ok(object) => return Ok(vec![object]),
         Err(error) => error,
     };
-    let mut objects = call.list(&target.kind);
+    let mut objects = call.list(call.list_request(&target.kind))?;
     objects.retain(|object| object.name().starts_with(target.key.name.as_str()));
     if objects.is_empty() || !error.is_not_found() { Err(error.into()) } else { Ok(objects) }
 }

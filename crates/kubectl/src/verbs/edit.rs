@@ -138,7 +138,7 @@ fn save(call: &mut VerbCall, objects: &[Object], text: &str) -> Result<EditError
     }
     let original_of = |value: &Value| {
         let is_same = |object: &&Object| {
-            *object.key() == Key::of(value) && object["apiVersion"] == value["apiVersion"]
+            Key::of(object) == Key::of(value) && object["apiVersion"] == value["apiVersion"]
         };
         objects
             .iter()
@@ -166,7 +166,7 @@ fn send(
     if change.entries().is_empty() {
         return printer.print(call, original, "skipped");
     }
-    let error = match call.send(Request::Patch(original.key().clone(), kind.patch_of(change))) {
+    let error = match call.send(Request::patch(original.key().clone(), kind.patch_of(change))) {
         Ok(object) => return printer.print(call, &object, "edited"),
         Err(error) if matches!(error.reason, StatusReason::Invalid | StatusReason::BadRequest) => {
             error
@@ -176,8 +176,8 @@ fn send(
     let subject = format!("{} {:?}", kind.resource(), original.name());
     call.eprintln(&format!("error: {subject} is invalid"));
     errors.lines.push(format!("{subject} was not valid:"));
-    errors.lines.extend(error.causes.iter().map(|cause| format!("* {cause}")));
-    errors.lines.extend(error.causes.is_empty().then(|| format!("* {error}")));
+    errors.lines.extend(error.details.causes.iter().map(|cause| format!("* {cause}")));
+    errors.lines.extend(error.details.causes.is_empty().then(|| format!("* {error}")));
     let advice = hint::on_api_error(edited, &kind, &error).into_iter();
     errors.hints.extend(advice.map(|advice| location.hint(advice)));
     Ok(())

@@ -1,7 +1,7 @@
 //! `kubectl events`
 
 use setpoint_api::kinds::EVENT;
-use setpoint_api::{Object, Time, Value, map};
+use setpoint_api::{Object, Request, Time, Value, Verb, WatchEventType, map};
 
 use crate::call::VerbCall;
 use crate::command::KubectlCommand;
@@ -31,18 +31,21 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
 
 fn events(call: &mut VerbCall) -> Result {
     let line = call.line();
-    let matches = filter(call)?;
+    let request = list_request(call)?;
+    let types = wanted_types(call)?;
     let mut printer = Printer::new(call)?;
     if !line.args.is_empty() {
         call.notice("`kubectl events` ignores names. For one object's, use `--for TYPE/NAME`.");
     }
-    let mut events = call.list(&call.kind(EVENT)?);
-    events.retain(&matches);
-    events.sort_by_key(|event| Time::of(&event["lastTimestamp"]).or(Time::of(&event["eventTime"])));
     if line.is_on("watch") {
-        return WatchPrinter { matches: Box::new(matches), print: Box::new(show) }
-            .start(call, events);
+        let printer =
+            WatchPrinter { request: Request { verb: Verb::Watch, ..request }, print: show };
+        return printer
+            .start(call, &|existing| existing.sort_by_key(|(_, event)| last_seen(event)));
     }
+    let mut events = call.list(request)?;
+    events.retain(|event| is_of_types(event, &types));
+    events.sort_by_key(last_seen);
     if events.is_empty() && line.is_on("all-namespaces") {
         call.eprintln("No events found.");
     } else if events.is_empty() {
@@ -52,38 +55,55 @@ fn events(call: &mut VerbCall) -> Result {
         let list = map! { "apiVersion" => "v1", "kind" => "EventList", "metadata" => map! {} };
         printer.print(call, &list.with("items", items), "")?;
     } else {
-        let all: Vec<WatchChange> = events.into_iter().map(|event| ("ADDED", event)).collect();
+        let all: Vec<WatchChange> =
+            events.into_iter().map(|event| (WatchEventType::Added, event)).collect();
         show(call, &mut WatchPrintState::default(), &all)?;
     }
     Ok(())
 }
 
-fn filter(call: &VerbCall) -> Result<impl Fn(&Object) -> bool + use<>> {
+fn list_request(call: &VerbCall) -> Result<Request> {
+    let request = call.list_request(&call.kind(EVENT)?);
     let line = call.line();
-    let subject = match line.text("for").map(|text| text.split_once('/')) {
-        Some(Some((kind, name))) => Some((call.kind(kind)?.name, name.to_owned())),
-        Some(None) => bail!("--for must be in resource/name form"),
-        None => None,
+    let Some(subject) = line.text("for") else { return Ok(request) };
+    let Some((kind, name)) = subject.split_once('/') else {
+        bail!("--for must be in resource/name form");
     };
-    let types: Vec<String> =
-        line.list("types").iter().map(|name| name.to_ascii_lowercase()).collect();
+    let kind = call.kind(kind)?;
+    Ok(request.field_selector(&format!(
+        "involvedObject.kind={},involvedObject.apiVersion={},involvedObject.name={name}",
+        kind.manifest_name(),
+        kind.api_version()
+    )))
+}
+
+fn wanted_types(call: &VerbCall) -> Result<Vec<String>> {
+    let types =
+        Vec::from_iter(call.line().list("types").iter().map(|name| name.to_ascii_lowercase()));
     if types.iter().any(|name| name != "normal" && name != "warning") {
         bail!("valid --types are Normal or Warning");
     }
-    let namespace = (!line.is_on("all-namespaces")).then(|| call.namespace());
-    Ok(move |event: &Object| {
-        let about = &event["involvedObject"];
-        event.kind() == EVENT
-            && namespace.as_ref().is_none_or(|namespace| event.namespace() == namespace)
-            && subject.iter().all(|(kind, name)| about["kind"] == **kind && about["name"] == **name)
-            && (types.is_empty() || types.contains(&event["type"].str().to_ascii_lowercase()))
-    })
+    Ok(types)
+}
+
+fn is_of_types(event: &Object, types: &[String]) -> bool {
+    types.is_empty() || types.contains(&event["type"].str().to_ascii_lowercase())
+}
+
+fn last_seen(event: &Object) -> Option<Time> {
+    Time::of(&event["lastTimestamp"]).or(Time::of(&event["eventTime"]))
 }
 
 fn show(call: &mut VerbCall, printed: &mut WatchPrintState, changes: &[WatchChange]) -> Result {
     let line = call.line();
-    let mut events =
-        changes.iter().filter(|(event_type, _)| *event_type != "DELETED").map(|(_, event)| event);
+    let types = wanted_types(call)?;
+    let is_shown = |(event_type, event): &&WatchChange| {
+        *event_type != WatchEventType::Deleted && is_of_types(event, &types)
+    };
+    let mut events = changes.iter().filter(is_shown).map(|(_, event)| event).peekable();
+    if events.peek().is_none() {
+        return Ok(());
+    }
     if line.text("output").is_some() {
         let mut printer = Printer::new(call)?.continuing(printed.has_started);
         return events.try_for_each(|event| printer.print(call, event, ""));

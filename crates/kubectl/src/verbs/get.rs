@@ -1,18 +1,20 @@
 //! `kubectl get`
 
 use setpoint_api::kinds::POD;
-use setpoint_api::selector::Selector;
-use setpoint_api::{Object, map};
+
+use setpoint_api::{Object, Request, Verb, map};
 
 use crate::call::VerbCall;
 use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
-use crate::field_selector::FieldSelector;
+
 use crate::flags::Flag;
 use crate::manifests::FILENAME;
 use crate::print::columns::CustomColumns;
 use crate::print::{OUTPUT, Printer, align, align_continued, sort, table};
-use crate::targets::{self, ALL_NAMESPACES, BareType, FIELD_SELECTOR, ResourceSelection, SELECTOR};
+use crate::targets::{
+    self, ALL_NAMESPACES, BareType, FIELD_SELECTOR, ResourceInfo, ResourceSelection, SELECTOR,
+};
 use crate::watch::{TIMEOUT, WATCH, WatchChange, WatchPrintState, WatchPrinter};
 
 pub const COMMAND: KubectlCommand = KubectlCommand {
@@ -76,6 +78,9 @@ fn get(call: &mut VerbCall) -> Result {
         ));
     }
     let layout = layout(call)?;
+    if matches!(layout, GetLayout::Tables) {
+        call.request_tables();
+    }
     let selection = targets::resolve(call, &line.args, BareType::MeansAll)?;
     let mut objects: Vec<Object> =
         selection.fetch(call).into_iter().map(|(_, object)| object).collect();
@@ -91,7 +96,7 @@ fn get(call: &mut VerbCall) -> Result {
         );
     }
     if line.is_on("watch") || line.is_on("watch-only") {
-        return watch(call, &selection, objects);
+        return watch(call, &selection);
     } else if line.is_on("output-watch-events") {
         let message = "--output-watch-events option can only be used with --watch or --watch-only";
         return Err(line.usage_error(message));
@@ -148,7 +153,7 @@ fn print_tables(
     let mut tables = Vec::new();
     for rows in objects.chunk_by(|a, b| a.kind() == b.kind()) {
         let kind = call.kind(rows[0].kind())?;
-        let rows = table::rows(&kind, rows, call.now(), &line, with_kind);
+        let rows = table::rows(&kind, rows, &call.tables, &line, with_kind);
         tables.push(align(&rows[line.is_on("no-headers").into()..]));
     }
     if tables.is_empty() && !call.has_failed() {
@@ -158,7 +163,7 @@ fn print_tables(
     Ok(())
 }
 
-fn watch(call: &mut VerbCall, selection: &ResourceSelection, mut existing: Vec<Object>) -> Result {
+fn watch(call: &mut VerbCall, selection: &ResourceSelection) -> Result {
     let line = call.line();
     let ([kind], true) = (selection.kinds.as_slice(), selection.is_single || selection.is_listed)
     else {
@@ -172,25 +177,19 @@ fn watch(call: &mut VerbCall, selection: &ResourceSelection, mut existing: Vec<O
             "warning: --watch requested, --sort-by will be ignored for watch events received",
         );
     }
-    if line.is_on("watch-only") {
-        existing.clear();
-    }
-    let only =
-        selection.targets.first().filter(|_| selection.is_single).map(|target| target.key.clone());
-    let namespace = (kind.namespaced && !line.is_on("all-namespaces")).then(|| call.namespace());
-    let labels = Selector::parse(line.text("selector").unwrap_or_default())?;
-    let kind = kind.clone();
-    let matches = move |object: &Object| match &only {
-        Some(key) => object.key() == key,
-        None => {
-            let fields = line.text("field-selector").unwrap_or_default();
-            object.kind() == kind.name
-                && namespace.as_ref().is_none_or(|namespace| object.namespace() == namespace)
-                && labels.matches(object.labels())
-                && FieldSelector::parse(fields, &kind).is_ok_and(|fields| fields.matches(object))
+    let list = call.list_request(kind);
+    let list = match selection.targets.first().filter(|_| selection.is_single) {
+        Some(ResourceInfo { key, .. }) => {
+            let list = list.field_selector(&format!("metadata.name={}", key.name));
+            Request { namespace: key.namespace.clone(), name: key.name.clone(), ..list }
         }
+        None => list
+            .label_selector(line.text("selector").unwrap_or_default())
+            .field_selector(line.text("field-selector").unwrap_or_default()),
     };
-    WatchPrinter { matches: Box::new(matches), print: Box::new(show_changes) }.start(call, existing)
+    let printer =
+        WatchPrinter { request: Request { verb: Verb::Watch, ..list }, print: show_changes };
+    printer.start(call, &|existing| existing.retain(|_| !line.is_on("watch-only")))
 }
 
 fn show_changes(
@@ -204,20 +203,21 @@ fn show_changes(
     let mut rows = match layout(call)? {
         GetLayout::Tables => {
             let kind = call.kind(objects[0].kind())?;
-            table::rows(&kind, &objects, call.now(), &line, line.is_on("show-kind"))
+            table::rows(&kind, &objects, &call.tables, &line, line.is_on("show-kind"))
         }
         GetLayout::Columns(columns) => columns.rows(&objects)?,
         GetLayout::Objects(printer) => {
             let mut printer = printer.continuing(printed.has_started);
             let is_wrapped = shows_event_type && printer.shows_content();
             return changes.iter().try_for_each(|(event_type, object)| {
-                let event = map! { "type" => *event_type, "object" => object.to_value() };
+                let event = map! { "type" => event_type.as_str(), "object" => object.to_value() };
                 printer.print(call, if is_wrapped { &event } else { object }, "")
             });
         }
     };
     if shows_event_type {
-        let column = ["EVENT"].into_iter().chain(changes.iter().map(|(event_type, _)| *event_type));
+        let column =
+            ["EVENT"].into_iter().chain(changes.iter().map(|(event_type, _)| event_type.as_str()));
         rows.iter_mut().zip(column).for_each(|(row, cell)| row.insert(0, cell.into()));
     }
     let first = usize::from(printed.has_started || line.is_on("no-headers"));

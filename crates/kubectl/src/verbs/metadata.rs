@@ -82,7 +82,7 @@ fn edit(call: &mut VerbCall, field: MetadataField) -> Result {
                 list(call, field, (!selection.is_single).then_some(target), &new);
                 return Ok(());
             }
-            let after = call.write(Request::Patch(target.key.clone(), change), local_result)?;
+            let after = call.write(Request::patch(target.key.clone(), change), local_result)?;
             printer.print(call, &after, operation(field, old, &new))
         });
     }
@@ -161,7 +161,11 @@ fn list(call: &mut VerbCall, field: MetadataField, heading: Option<&ResourceInfo
     if let Some(ResourceInfo { kind, key, .. }) = heading {
         let field = field.name();
         let name = &key.name;
-        call.println(&format!("Listing {field} for {}.{}/{name}:", kind.name, kind.group));
+        call.println(&format!(
+            "Listing {field} for {}.{}/{name}:",
+            kind.manifest_name(),
+            kind.group
+        ));
     }
     let indent = if heading.is_some() { " " } else { "" };
     for (key, value) in pairs.entries() {

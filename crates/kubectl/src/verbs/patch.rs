@@ -1,7 +1,7 @@
 //! `kubectl patch`
 
 use setpoint_api::kinds::Kind;
-use setpoint_api::{ApiError, Object, Patch, Request, StatusReason, Value, json, patch, yaml};
+use setpoint_api::{Object, Patch, Request, Status, StatusReason, Value, json, patch, yaml};
 
 use crate::call::{DRY_RUN, DryRun, VerbCall};
 use crate::command::KubectlCommand;
@@ -37,8 +37,8 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
 fn patch(call: &mut VerbCall) -> Result {
     let change = read_patch(call)?;
     let request = match call.line().text("subresource") {
-        None => Request::Patch,
-        Some("status") => Request::PatchStatus,
+        None => Request::patch,
+        Some("status") => Request::patch_status,
         Some(other) => {
             return Err(Error::not_simulated(&format!("patching the subresource {other:?}")));
         }
@@ -56,7 +56,7 @@ fn patch(call: &mut VerbCall) -> Result {
                 bail!(
                     "application/strategic-merge-patch+json is not supported by {}, Kind={}: {}",
                     kind.api_version(),
-                    kind.name,
+                    kind.manifest_name(),
                     Kind::strategic_patch_error()
                 );
             }
@@ -102,7 +102,7 @@ fn parse(text: &str) -> Result<Value> {
     // Text that looks like a JSON object is sent as it is, so a syntax error comes from the server.
     if text.trim_start().starts_with('{') {
         return Ok(
-            json::parse(text).map_err(|reason| ApiError::new(StatusReason::BadRequest, reason))?
+            json::parse(text).map_err(|reason| Status::new(StatusReason::BadRequest, reason))?
         );
     }
     yaml::parse_value(text)

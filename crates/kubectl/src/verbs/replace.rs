@@ -52,7 +52,7 @@ fn replace(call: &mut VerbCall) -> Result {
         {
             value["metadata"]["resourceVersion"] = live.resource_version().into();
         }
-        let reply = call.write(Request::Update(value.clone()), Object::new(value));
+        let reply = call.write(Request::update(value.clone()), Object::new(value));
         match reply.inspect_err(|error| manifest.advise_on(call, error)) {
             Ok(object) => printer.print(call, &object, "replaced")?,
             Err(error) => call.fail(Error::with_source("replacing", source, error)),

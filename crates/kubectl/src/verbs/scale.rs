@@ -50,7 +50,7 @@ fn scale(call: &mut VerbCall) -> Result {
         if let Some(expected) = expected.filter(|expected| *expected != current) {
             bail!("Expected replicas to be {expected}, was {current}");
         }
-        call.write(Request::Scale(target.key.clone(), replicas), object.clone())?;
+        call.write(Request::scale(target.key.clone(), replicas), object.clone())?;
         // As in the real kubectl, `-o` shows the object as it was before.
         printer.print(call, &object, "scaled")?;
     }

@@ -27,6 +27,7 @@ const WRITES: &[(&str, &str)] = &[
     ("horizontalpodautoscaler", "a workload's replicas, HorizontalPodAutoscaler status"),
     ("ttl-after-finished", "Job deletions"),
     ("endpointslice", "EndpointSlice"),
+    ("endpointslicemirroring", "EndpointSlice"),
     ("endpoints", "Endpoints"),
     ("garbagecollector", "deletions of any kind, owner references, finalizers"),
     ("nodelifecycle", "Node status and taints, Pod status"),

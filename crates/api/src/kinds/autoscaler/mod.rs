@@ -5,6 +5,8 @@ mod rules;
 use super::edit::{default, edit};
 use super::{HPA, Kind, applicable_notices, metadata};
 use crate::autoscaler::{format_metric_value, resource_metric, source};
+use crate::kinds::kind::short_names;
+use crate::table::Column::Always;
 use crate::{Object, Time, Value, list, map};
 
 const API_VERSION: &str = "autoscaling/v2";
@@ -13,14 +15,22 @@ const MAX_TARGETS_SHOWN: usize = 2;
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "hpa".into(),
+        short_names: short_names(&["hpa"]),
         has_status: true,
         in_all: true,
         older_version: Some(("v1", from_v1)),
         defaults: |autoscaler, _| edit(autoscaler, "spec", default_spec),
         rules: rules::validate,
         notices,
-        columns: "NAME,REFERENCE,TARGETS,MINPODS,MAXPODS,REPLICAS,AGE",
+        columns: &[
+            Always("NAME"),
+            Always("REFERENCE"),
+            Always("TARGETS"),
+            Always("MINPODS"),
+            Always("MAXPODS"),
+            Always("REPLICAS"),
+            Always("AGE"),
+        ],
         cells,
         ..Kind::new(API_VERSION, HPA, "horizontalpodautoscalers")
     }

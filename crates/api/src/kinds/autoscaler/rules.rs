@@ -60,7 +60,7 @@ fn validate_reference(reference: &Field) {
 fn validate_metric(metric: &Field) {
     let source_type = metric.child("type");
     require(&source_type, "must specify a metric source type");
-    source_type.check_one_of("ContainerResource External Object Pods Resource");
+    source_type.check_one_of(&["ContainerResource", "External", "Object", "Pods", "Resource"]);
     for (name, field) in METRIC_SOURCES {
         let source = metric.child(field);
         match (*source_type == name, source.is_null()) {
@@ -124,9 +124,9 @@ fn validate_scaling_rules(rules: &Field) {
     let window = rules.child("stabilizationWindowSeconds");
     check(&window, window.int() >= 0, "must be greater than or equal to zero");
     check(&window, window.int() <= 3600, "must be less than or equal to 3600");
-    rules.child("selectPolicy").check_one_of("Disabled Max Min");
+    rules.child("selectPolicy").check_one_of(&["Disabled", "Max", "Min"]);
     for policy in rules.child("policies").children() {
-        policy.child("type").check_one_of("Percent Pods");
+        policy.child("type").check_one_of(&["Percent", "Pods"]);
         let value = policy.child("value");
         let period = policy.child("periodSeconds");
         check(&value, value.int() > 0, "must be greater than zero");

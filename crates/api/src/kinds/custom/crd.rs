@@ -3,21 +3,23 @@
 use super::{structural, validation};
 use crate::kinds::edit::{default, edit};
 use crate::kinds::field::Field;
+use crate::kinds::kind::short_names;
 use crate::kinds::{CRD, Kind, applicable_notices};
+use crate::table::Column::Always;
 use crate::{Value, json, map, names};
 
 const APPROVAL_ANNOTATION: &str = "api-approved.kubernetes.io";
 
 pub fn kind() -> Kind {
     Kind {
-        short_names: "crd,crds".into(),
+        short_names: short_names(&["crd", "crds"]),
         namespaced: false,
         has_status: true,
         has_generation: true,
         defaults,
         rules,
         notices,
-        columns: "NAME,CREATED AT",
+        columns: &[Always("NAME"), Always("CREATED AT")],
         cells: |crd, _| vec![crd.name().into(), crd["metadata"]["creationTimestamp"].str().into()],
         ..Kind::new("apiextensions.k8s.io/v1", CRD, "customresourcedefinitions")
     }
@@ -54,11 +56,11 @@ fn rules(new: &Field, old: Option<&Value>) {
         group.invalid("should be a domain with at least one dot");
     }
     if scope.require() {
-        scope.check_one_of("Cluster Namespaced");
+        scope.check_one_of(&["Cluster", "Namespaced"]);
     }
     validate_versions(&spec);
     validate_names(&names);
-    spec.child("conversion").child("strategy").check_one_of("None Webhook");
+    spec.child("conversion").child("strategy").check_one_of(&["None", "Webhook"]);
     if spec["preserveUnknownFields"].is_true() {
         spec.child("preserveUnknownFields").invalid(
             "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
@@ -176,13 +178,13 @@ fn validate_scale(scale: &Field) {
 }
 
 fn validate_column(column: &Field) {
-    const TYPES: &str = "boolean,date,integer,number,string";
+    const TYPES: &[&str] = &["boolean", "date", "integer", "number", "string"];
     column.child("name").require();
     let column_type = column.child("type");
-    let rule = format!("must be one of {TYPES}");
+    let rule = format!("must be one of {}", TYPES.join(","));
     if column_type.is_blank() {
         column_type.required(&rule);
-    } else if !TYPES.split(',').any(|known| *column_type == known) {
+    } else if !TYPES.contains(&column_type.str()) {
         column_type.invalid(&rule);
     }
     let path = column.child("JSONPath").with_value(&column["jsonPath"]);
@@ -222,7 +224,7 @@ fn notices(definition: &Value) -> Vec<String> {
 /// Returns notices about the checks that a real cluster would make on this CRD's objects.
 pub fn object_notices(definition: &Value) -> Vec<String> {
     let versions = &definition["spec"]["versions"];
-    let is_unchecked = |format: &str| !validation::FORMATS.split(' ').any(|known| known == format);
+    let is_unchecked = |format: &str| !validation::FORMATS.contains(&format);
     applicable_notices(&[
         (
             any_nested(versions, &|schema| !schema["x-kubernetes-validations"].is_null()),

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use super::metadata::is_unqualified_finalizer;
 use super::{Decoded, Kind};
 use crate::schema::Schema;
-use crate::{FieldError, Object, Text, Value, json, map};
+use crate::{FieldError, FieldErrorType, Object, Text, Value, json, map};
 
 /// The part of a [`Kind`] that comes from its CRD.
 #[derive(Debug)]
@@ -33,9 +33,9 @@ pub fn kind_defined_by(definition: &Object) -> Option<Kind> {
     let versions = spec["versions"].items().iter().filter(is_served);
     let version = versions.min_by_key(|version| version_priority(version["name"].str()))?.clone();
     let api_version = format!("{}/{}", spec["group"].str(), version["name"].str());
-    let short_names = Vec::from_iter(names["shortNames"].items().iter().map(Value::str));
+
     (definition.condition("Established")["status"] == "True").then(|| Kind {
-        short_names: short_names.join(",").into(),
+        short_names: names["shortNames"].items().iter().map(Value::text).collect(),
         namespaced: spec["scope"] == "Namespaced",
         has_status: !version["subresources"]["status"].is_null(),
         has_scale: !version["subresources"]["scale"].is_null(),
@@ -154,19 +154,19 @@ impl CustomKind {
 
     fn validate_replicas(&self, object: &Value, path_field: &str) -> Option<FieldError> {
         let path = self.scale_path(path_field);
-        let message = match path.split('.').skip(1).fold(object, |value, name| &value[name]) {
+        let detail = match path.split('.').skip(1).fold(object, |value, name| &value[name]) {
             _ if path.is_empty() => return None,
             Value::Null | Value::Int(0..) => return None,
             Value::Int(count) => {
-                format!("Invalid value: {count}: should be a non-negative integer")
+                format!("{count}: should be a non-negative integer")
             }
             other => format!(
-                "Invalid value: 0: {path} accessor error: {} is of the type {}, expected int64",
+                "0: {path} accessor error: {} is of the type {}, expected int64",
                 json::go_style(other),
                 validation::type_of(other)
             ),
         };
-        Some(FieldError { path: path.into(), message })
+        Some(FieldError::new(path, FieldErrorType::Invalid, detail))
     }
 
     /// Returns the schema of the version in which the object is written.

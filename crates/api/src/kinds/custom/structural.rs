@@ -6,7 +6,7 @@ use super::{prune, validation};
 use crate::kinds::field::Field;
 use crate::{Value, json};
 
-const TYPES: &str = "array boolean integer number object string";
+const TYPES: &[&str] = &["array", "boolean", "integer", "number", "object", "string"];
 
 pub fn validate(root: &Field) {
     match root["type"].str() {
@@ -67,7 +67,7 @@ fn validate_list(schema: &Field) {
     }
     let list_type = schema.child("x-kubernetes-list-type");
     let keys = schema.child("x-kubernetes-list-map-keys");
-    list_type.check_one_of("atomic set map");
+    list_type.check_one_of(&["atomic", "set", "map"]);
     if *list_type == "map" && keys.is_null() {
         keys.required("must not be empty if x-kubernetes-list-type is map");
     }
@@ -100,8 +100,8 @@ fn validate_default(default: &Field, schema: &Value) {
         Ok(pruned) => {
             for error in validation::validate_value(&pruned.value, None, schema, "") {
                 match error.path.as_str() {
-                    "" => default.report(&error.message, ""),
-                    path => default.child(path).report(&error.message, ""),
+                    "" => default.report(error.error_type, &error.detail),
+                    path => default.child(path).report(error.error_type, &error.detail),
                 }
             }
         }

@@ -4,10 +4,11 @@ use regex_lite::Regex;
 
 use super::{field_schema, join_path};
 use crate::schema::Schema;
-use crate::{FieldError, Value, base64, json, map};
+use crate::{FieldError, FieldErrorType, Value, base64, json, map};
 
 /// The formats that are supported. The numeric ones place no constraint on a string.
-pub const FORMATS: &str = "byte date date-time double float int32 int64 password";
+pub const FORMATS: &[&str] =
+    &["byte", "date", "date-time", "double", "float", "int32", "int64", "password"];
 
 /// Returns the field errors of a value. Parts that are unchanged from `old` are not checked, which
 /// upstream calls validation ratcheting.
@@ -57,7 +58,8 @@ impl SchemaValidator<'_> {
         let is_int_or_string = schema["x-kubernetes-int-or-string"].is_true();
         let wanted = if is_int_or_string { "integer,string" } else { schema["type"].str() };
         if !(wanted.is_empty()
-            || wanted.contains(found)
+            || wanted == found
+            || (is_int_or_string && matches!(found, "integer" | "string"))
             || (wanted, found) == ("number", "integer"))
         {
             self.report_wrong_type(wanted, found);
@@ -78,7 +80,8 @@ impl SchemaValidator<'_> {
             let choices = choices.join(", ");
             self.report(
                 self.path,
-                format!("Unsupported value: {shown}: supported values: {choices}"),
+                FieldErrorType::NotSupported,
+                format!("{shown}: supported values: {choices}"),
             );
         }
     }
@@ -89,7 +92,11 @@ impl SchemaValidator<'_> {
         let pattern = schema["pattern"].str();
         if let Some(max) = schema["maxLength"].as_int().filter(|max| length > *max) {
             let unit = if max == 1 { "byte" } else { "bytes" };
-            self.report(self.path, format!("Too long: may not be more than {max} {unit}"));
+            self.report(
+                self.path,
+                FieldErrorType::TooLong,
+                format!("may not be more than {max} {unit}"),
+            );
         } else if length < schema["minLength"].int() {
             let rule = format!("should be at least {} chars long", schema["minLength"].int());
             self.invalid(self.value, &rule);
@@ -157,10 +164,7 @@ impl SchemaValidator<'_> {
             if matches!(list_type, "map" | "set")
                 && identities[..index].contains(&identities[index])
             {
-                self.report(
-                    &path,
-                    format!("Duplicate value: {}", json::compact(&identities[index])),
-                );
+                self.report(&path, FieldErrorType::Duplicate, json::compact(&identities[index]));
             }
         }
         self.check_count(items.len(), ["minItems", "maxItems"], "items");
@@ -182,7 +186,7 @@ impl SchemaValidator<'_> {
         }
         for name in schema["required"].items().iter().map(Value::str) {
             if self.value.get(name).is_none() {
-                self.report(&join_path(self.path, name), "Required value".into());
+                self.report(&join_path(self.path, name), FieldErrorType::Required, String::new());
             }
         }
     }
@@ -195,7 +199,11 @@ impl SchemaValidator<'_> {
         }
         if let Some(max) = self.schema[max].as_int().filter(|max| count > *max) {
             let unit = if max == 1 { "item" } else { "items" };
-            self.report(self.path, format!("Too many: {count}: must have at most {max} {unit}"));
+            self.report(
+                self.path,
+                FieldErrorType::TooMany,
+                format!("{count}: must have at most {max} {unit}"),
+            );
         }
     }
 
@@ -223,7 +231,7 @@ impl SchemaValidator<'_> {
                 ("not", 1) => "must not validate the schema (not)".into(),
                 _ => continue,
             };
-            self.report("<nil>", format!("Invalid value: \"\": {path:?} {rule}"));
+            self.report("<nil>", FieldErrorType::Invalid, format!("\"\": {path:?} {rule}"));
             let shown = if keyword == "allOf" { results.len() } else { usize::from(valid == 0) };
             self.errors.extend(results.into_iter().take(shown).flatten());
         }
@@ -236,10 +244,10 @@ impl SchemaValidator<'_> {
     fn invalid(&mut self, shown: &Value, rule: &str) {
         let shown = json::compact(shown);
         let path = self.path;
-        self.report(path, format!("Invalid value: {shown}: {path} in body {rule}"));
+        self.report(path, FieldErrorType::Invalid, format!("{shown}: {path} in body {rule}"));
     }
 
-    fn report(&mut self, path: &str, message: String) {
-        self.errors.push(FieldError { path: path.into(), message });
+    fn report(&mut self, path: &str, error_type: FieldErrorType, detail: String) {
+        self.errors.push(FieldError::new(path, error_type, detail));
     }
 }

@@ -6,6 +6,7 @@ mod tests;
 
 use super::edit::{default, edit, edit_each};
 use super::{JOB, Kind, applicable_notices, pod, workload};
+use crate::table::Column::{Always, Wide};
 use crate::table::age;
 use crate::{Object, Time, Value, job};
 pub(super) use rules::validate_spec;
@@ -18,7 +19,16 @@ pub(super) fn kind() -> Kind {
         defaults,
         rules: rules::validate,
         notices: |job| spec_notices(&job["spec"]),
-        columns: "NAME,STATUS,COMPLETIONS,DURATION,AGE,*CONTAINERS,*IMAGES,*SELECTOR",
+        columns: &[
+            Always("NAME"),
+            Always("STATUS"),
+            Always("COMPLETIONS"),
+            Always("DURATION"),
+            Always("AGE"),
+            Wide("CONTAINERS"),
+            Wide("IMAGES"),
+            Wide("SELECTOR"),
+        ],
         cells,
         ..workload::kind("batch/v1", JOB, "jobs")
     }

@@ -8,7 +8,7 @@ use crate::job::is_indexed;
 use crate::kinds::field::Field;
 use crate::kinds::workload;
 use crate::selector::Selector;
-use crate::{Value, json, map, names};
+use crate::{FieldErrorType, Value, json, map, names};
 
 const MAX_INDEXED_PARALLELISM: i64 = 100_000;
 
@@ -55,7 +55,7 @@ pub fn validate_spec(spec: &Field) {
     ] {
         spec.child(count).check_non_negative();
     }
-    spec.child("completionMode").check_one_of("NonIndexed Indexed");
+    spec.child("completionMode").check_one_of(&["NonIndexed", "Indexed"]);
     if is_indexed(spec) {
         if spec["completions"].is_null() {
             spec.child("completions").required("when completion mode is Indexed");
@@ -73,8 +73,8 @@ pub fn validate_spec(spec: &Field) {
     }
     let policy = spec.child("podFailurePolicy");
     policy.child("rules").children().for_each(|rule| validate_failure_rule(&rule, spec));
-    let replacement_policies =
-        if policy.is_null() { "Failed TerminatingOrFailed" } else { "Failed" };
+    let replacement_policies: &[&str] =
+        if policy.is_null() { &["Failed", "TerminatingOrFailed"] } else { &["Failed"] };
     spec.child("podReplacementPolicy").check_one_of(replacement_policies);
 
     let template = spec.child("template");
@@ -89,7 +89,7 @@ pub fn validate_spec(spec: &Field) {
         }
         // `Always` is the default, so the field was most likely left out.
         "Always" | "" => restart.required("valid values: \"OnFailure\", \"Never\""),
-        _ => restart.unsupported("OnFailure Never"),
+        _ => restart.unsupported(&["OnFailure", "Never"]),
     }
 }
 
@@ -117,25 +117,25 @@ fn validate_failure_rule(rule: &Field, spec: &Value) {
         "FailIndex" if spec["backoffLimitPerIndex"].is_null() => {
             action.invalid("requires the backoffLimitPerIndex to be set");
         }
-        _ => action.check_one_of("Count FailIndex FailJob Ignore"),
+        _ => action.check_one_of(&["Count", "FailIndex", "FailJob", "Ignore"]),
     }
     let codes = rule.child("onExitCodes");
     let patterns = rule.child("onPodConditions");
     codes.if_present().inspect(|codes| validate_exit_codes(codes, &spec["template"]["spec"]));
     for pattern in patterns.children() {
         pattern.child("type").check_format(names::label_key);
-        pattern.child("status").check_one_of("False True Unknown");
+        pattern.child("status").check_one_of(&["False", "True", "Unknown"]);
     }
     let detail = match (codes.is_null(), patterns.items().is_empty()) {
         (true, true) => "specifying one of OnExitCodes and OnPodConditions is required",
         (false, false) => "specifying both OnExitCodes and OnPodConditions is not supported",
         _ => return,
     };
-    rule.report("Invalid value", detail);
+    rule.report(FieldErrorType::Invalid, detail);
 }
 
 fn validate_exit_codes(codes: &Field, pod: &Value) {
-    codes.child("operator").check_one_of("In NotIn");
+    codes.child("operator").check_one_of(&["In", "NotIn"]);
     if let Some(name) = codes.child("containerName").if_present()
         && ["containers", "initContainers"]
             .iter()

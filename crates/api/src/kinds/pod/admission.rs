@@ -1,67 +1,56 @@
-//! The defaults and admission changes that apply to a pod, but not to a pod template.
-//!
-//! Models `SetDefaults_Pod`, the pod strategy, and the admission plugins ServiceAccount, Priority
-//! and DefaultTolerationSeconds, as far as they need no other object.
+//! The changes that the admission plugins ServiceAccount, Priority and DefaultTolerationSeconds
+//! make to a pod. They depend on no cluster, so the API server's plugins only call them.
 
-use std::cell::RefCell;
-
-use super::defaults::{FILE_MODE, default_spec};
-use super::{CONTAINER_LISTS, is_gated, resources};
+use super::CONTAINER_LISTS;
+use super::defaults::FILE_MODE;
+use super::spec_cache::{SpecEdit, edit_new_spec};
 use crate::kinds::edit::{default, edit, edit_each};
+use crate::rng::NAME_ALPHABET;
 use crate::{Text, Value, list, map};
 
 const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
-const MAX_CACHED_SPECS: usize = 16;
+const AUTOMOUNT: &str = "automountServiceAccountToken";
 
-/// A cached pod spec, before and after admission.
-struct AdmittedSpec {
-    /// The pod's `generateName`, or else its name.
-    base_name: Text,
-    original: Value,
-    spec: Value,
-}
-
-thread_local! {
-    /// Admission edits every container. Caching the latest results lets the pods of one template
-    /// share one copy. Admission is a pure function, so the cache changes no result.
-    static RECENT: RefCell<Vec<AdmittedSpec>> = const { RefCell::new(Vec::new()) };
-}
-
-pub(super) fn prepare(pod: &mut Value, old: Option<&Value>) {
-    match old {
-        None => {
-            let metadata = &pod["metadata"];
-            let base_name = metadata.get("generateName").unwrap_or(&metadata["name"]).text();
-            pod["spec"] = admit_spec(base_name, &pod["spec"]);
-            pod["status"] = initial_status(pod);
+/// Names a new pod's ServiceAccount, and mounts its token unless the pod or else the `account` says
+/// not to.
+pub fn use_service_account(pod: &mut Value, account: &Value) {
+    let automount = pod["spec"].get(AUTOMOUNT).unwrap_or(&account[AUTOMOUNT]);
+    let mounts_token = *automount != Value::Bool(false);
+    edit_new_spec(pod, SpecEdit::ServiceAccount { mounts_token }, &|spec, base_name| {
+        default(spec, "serviceAccount", "default");
+        if mounts_token {
+            mount_token(spec, base_name);
         }
+    });
+}
+
+/// Sets a new pod's priority from its class. An update that omits the priority keeps it.
+pub fn set_priority(pod: &mut Value, old: Option<&Value>) {
+    match old {
+        None => edit_new_spec(pod, SpecEdit::Priority, &|spec, _| {
+            let priority = priority(spec["priorityClassName"].str()).unwrap_or(0);
+            default(spec, "priority", priority);
+            default(spec, "preemptionPolicy", "PreemptLowerPriority");
+        }),
         Some(old) if old["spec"] == pod["spec"] => {}
         Some(old) => edit(pod, "spec", |spec| {
-            default_pod_spec(spec);
             default(spec, "priority", &old["spec"]["priority"]);
             default(spec, "preemptionPolicy", &old["spec"]["preemptionPolicy"]);
         }),
     }
 }
 
-fn admit_spec(base_name: Text, given: &Value) -> Value {
-    RECENT.with_borrow_mut(|recent| {
-        if let Some(known) =
-            recent.iter().find(|entry| entry.base_name == base_name && entry.original == *given)
-        {
-            return known.spec.clone();
-        }
-        let mut spec = given.clone();
-        default(&mut spec, "serviceAccount", "default");
-        default_pod_spec(&mut spec);
-        default(&mut spec, "priority", priority(given["priorityClassName"].str()).unwrap_or(0));
-        default(&mut spec, "preemptionPolicy", "PreemptLowerPriority");
-        mount_token(&mut spec, &base_name);
-        recent.truncate(MAX_CACHED_SPECS - 1);
-        recent.insert(0, AdmittedSpec { base_name, original: given.clone(), spec: spec.clone() });
-        spec
-    })
+pub fn add_default_tolerations(pod: &mut Value, old: Option<&Value>) {
+    let tolerate = |spec: &mut Value| {
+        tolerate_for_five_minutes(spec, "node.kubernetes.io/not-ready");
+        tolerate_for_five_minutes(spec, "node.kubernetes.io/unreachable");
+    };
+    match old {
+        None => edit_new_spec(pod, SpecEdit::Tolerations, &|spec, _| tolerate(spec)),
+        Some(old) if old["spec"] == pod["spec"] => {}
+        Some(_) => edit(pod, "spec", tolerate),
+    }
 }
 
 fn priority(class: &str) -> Option<i32> {
@@ -70,27 +59,6 @@ fn priority(class: &str) -> Option<i32> {
         "system-node-critical" => Some(2_000_001_000),
         _ => None,
     }
-}
-
-fn default_pod_spec(spec: &mut Value) {
-    default_spec(spec);
-    default(spec, "enableServiceLinks", true);
-    if spec["terminationGracePeriodSeconds"].int() < 0 {
-        spec.set("terminationGracePeriodSeconds", 1);
-    }
-    let uses_host_network = spec["hostNetwork"].is_true();
-    for list in CONTAINER_LISTS {
-        edit_each(spec, list, |container| {
-            edit(container, "resources", resources::default_requests_to_limits);
-            if uses_host_network {
-                edit_each(container, "ports", |port| {
-                    default(port, "hostPort", port["containerPort"].clone());
-                });
-            }
-        });
-    }
-    tolerate_for_five_minutes(spec, "node.kubernetes.io/not-ready");
-    tolerate_for_five_minutes(spec, "node.kubernetes.io/unreachable");
 }
 
 fn tolerate_for_five_minutes(spec: &mut Value, taint: &str) {
@@ -109,9 +77,6 @@ fn tolerate_for_five_minutes(spec: &mut Value, taint: &str) {
 }
 
 fn mount_token(spec: &mut Value, base_name: &str) {
-    if spec["automountServiceAccountToken"] == Value::Bool(false) {
-        return;
-    }
     let mut names = spec["volumes"].items().iter().map(|volume| volume["name"].text());
     let existing = names.find(|name| name.starts_with(TOKEN_VOLUME_PREFIX));
     let name = existing.clone().unwrap_or_else(|| token_volume_name(base_name));
@@ -133,10 +98,10 @@ fn mount_token(spec: &mut Value, base_name: &str) {
 /// Names the token volume. Kubernetes picks a random suffix for each pod. Here it is a hash of the
 /// pod's `generateName` or name, so that the pods of one workload can share their containers.
 fn token_volume_name(base_name: &str) -> Text {
-    const ALPHABET: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";
     let fnv = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619);
     let hash = base_name.bytes().fold(2_166_136_261, fnv);
-    let suffix = (0..5).map(|digit| char::from(ALPHABET[(hash / 27_u32.pow(digit) % 27) as usize]));
+    let suffix =
+        (0..5).map(|digit| char::from(NAME_ALPHABET[(hash / 27_u32.pow(digit) % 27) as usize]));
     String::from_iter(TOKEN_VOLUME_PREFIX.chars().chain(suffix)).into()
 }
 
@@ -153,19 +118,4 @@ fn token_files() -> Value {
         map! { "downwardAPI" => map! { "items" => list![namespace] } },
     ];
     map! { "defaultMode" => FILE_MODE, "sources" => sources }
-}
-
-fn initial_status(pod: &Value) -> Value {
-    let gated = is_gated(&pod["spec"]).then(|| {
-        list![map! {
-            "type" => "PodScheduled",
-            "status" => "False",
-            "reason" => "SchedulingGated",
-            "message" => "Scheduling is blocked due to non-empty scheduling gates",
-            "lastProbeTime" => Value::Null,
-            "lastTransitionTime" => &pod["metadata"]["creationTimestamp"],
-        }]
-    });
-    map! { "phase" => "Pending", "qosClass" => resources::qos_class(&pod["spec"]) }
-        .with("conditions", gated)
 }

@@ -72,6 +72,6 @@ pub(super) fn validate_spread(constraint: &Field) {
     if constraint["topologyKey"] == "" {
         constraint.child("topologyKey").required("can not be empty");
     }
-    constraint.child("whenUnsatisfiable").check_one_of("DoNotSchedule ScheduleAnyway");
+    constraint.child("whenUnsatisfiable").check_one_of(&["DoNotSchedule", "ScheduleAnyway"]);
     validate_label_selector(&constraint.child("labelSelector"));
 }

@@ -1,11 +1,22 @@
 //! A pod's row in `kubectl get`. Models `printPod`.
 
 use crate::kinds::metadata;
+use crate::table::Column;
+use crate::table::Column::{Always, Wide};
 use crate::table::{self, or_none};
 use crate::{Object, Time, Value, pod};
 
-pub(super) const COLUMNS: &str =
-    "NAME,READY,STATUS,RESTARTS,AGE,*IP,*NODE,*NOMINATED NODE,*READINESS GATES";
+pub(super) const COLUMNS: &[Column] = &[
+    Always("NAME"),
+    Always("READY"),
+    Always("STATUS"),
+    Always("RESTARTS"),
+    Always("AGE"),
+    Wide("IP"),
+    Wide("NODE"),
+    Wide("NOMINATED NODE"),
+    Wide("READINESS GATES"),
+];
 
 /// Returns the STATUS column, which combines the phase, the containers' states and deletion.
 pub fn display_status(pod: &Object) -> String {

@@ -6,13 +6,33 @@ use crate::kinds::field::Field;
 use crate::kinds::network::PROTOCOLS;
 use crate::{Value, names};
 
-const ENV_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nodeName \
-    spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs";
-const ENV_RESOURCES: &str = "limits.cpu limits.ephemeral-storage limits.memory requests.cpu \
-    requests.ephemeral-storage requests.memory";
+const ENV_FIELDS: &[&str] = &[
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
+];
+const ENV_RESOURCES: &[&str] = &[
+    "limits.cpu",
+    "limits.ephemeral-storage",
+    "limits.memory",
+    "requests.cpu",
+    "requests.ephemeral-storage",
+    "requests.memory",
+];
 /// Fields that the downward API knows, but does not allow in environment variables.
-const NON_ENV_FIELDS: &str =
-    "metadata.annotations metadata.labels spec.restartPolicy spec.schedulerName status.phase";
+const NON_ENV_FIELDS: &[&str] = &[
+    "metadata.annotations",
+    "metadata.labels",
+    "spec.restartPolicy",
+    "spec.schedulerName",
+    "status.phase",
+];
 
 pub(super) fn validate(spec: &Field) {
     let containers = spec.child("containers");
@@ -46,12 +66,12 @@ pub(super) fn validate(spec: &Field) {
 fn validate_container(container: &Field, spec: &Value) {
     container.child("name").require_name(names::dns_label);
     container.child("image").require();
-    container.child("terminationMessagePolicy").check_one_of("File FallbackToLogsOnError");
+    container.child("terminationMessagePolicy").check_one_of(&["File", "FallbackToLogsOnError"]);
     container.child("ports").children().for_each(|port| validate_port(&port));
     container.child("env").children().for_each(|variable| validate_variable(&variable));
     validate_env_sources(&container.child("envFrom"));
     volumes::validate_mounts(&container.child("volumeMounts"), &spec["volumes"]);
-    container.child("imagePullPolicy").check_one_of("Always IfNotPresent Never");
+    container.child("imagePullPolicy").check_one_of(&["Always", "IfNotPresent", "Never"]);
     resources::validate(&container.child("resources"));
     validate_user_ids(&container.child("securityContext"));
 }
@@ -127,7 +147,7 @@ fn validate_field_path(path: &Field) {
     {
         return;
     }
-    if ENV_FIELDS.split(' ').chain(NON_ENV_FIELDS.split(' ')).any(|known| path.str() == known) {
+    if ENV_FIELDS.contains(&path.str()) || NON_ENV_FIELDS.contains(&path.str()) {
         path.check_one_of(ENV_FIELDS);
     } else {
         let cause = format!("field label not supported: {}", path.str());

@@ -9,14 +9,18 @@ mod notices;
 mod probes;
 mod resources;
 mod spec;
+mod spec_cache;
+mod strategy;
 mod update;
 mod volumes;
 
 use super::field::Field;
 use super::{Kind, POD};
 use crate::Value;
-use crate::pod::containers as all_containers;
+use crate::kinds::kind::short_names;
+use crate::pod::{MIRROR_ANNOTATION, containers as all_containers};
 
+pub use admission::{add_default_tolerations, set_priority, use_service_account};
 pub use columns::display_status;
 pub use resources::qos_class;
 pub(super) use resources::validate_nonstandard_resource_name;
@@ -26,11 +30,11 @@ const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "po".into(),
+        short_names: short_names(&["po"]),
         has_status: true,
         has_generation: true,
         in_all: true,
-        defaults: admission::prepare,
+        defaults: strategy::prepare,
         rules,
         notices: |pod| spec_notices(&pod["spec"]),
         columns: columns::COLUMNS,
@@ -41,6 +45,7 @@ pub(super) fn kind() -> Kind {
 
 /// Models `ValidatePodCreate` and `ValidatePodUpdate`.
 fn rules(pod: &Field, old: Option<&Value>) {
+    validate_mirror_annotation(pod, old);
     let spec = pod.child("spec");
     if old.is_some_and(|old| old["spec"] == *spec) {
         return;
@@ -62,6 +67,21 @@ fn rules(pod: &Field, old: Option<&Value>) {
     }
     if let Some(node) = spec.child("nodeName").if_present().filter(|_| is_gated(&spec)) {
         node.forbidden("cannot be set until all schedulingGates have been cleared");
+    }
+}
+
+/// A pod cannot become a mirror pod or stop being one, because that decides whether it is run.
+fn validate_mirror_annotation(pod: &Field, old: Option<&Value>) {
+    let Some(old) = old.map(|old| &old["metadata"]["annotations"][MIRROR_ANNOTATION]) else {
+        return;
+    };
+    let metadata = pod.child("metadata");
+    let annotations = metadata.child("annotations");
+    let annotation = annotations.key(MIRROR_ANNOTATION);
+    if old.is_null() && !annotation.is_null() {
+        annotation.forbidden("may not add mirror pod annotation");
+    } else if *old != *annotation {
+        annotation.forbidden("may not remove or update mirror pod annotation");
     }
 }
 

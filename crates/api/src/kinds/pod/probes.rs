@@ -55,7 +55,7 @@ fn validate_handler(handler: &Field, spec: &Value) {
         }
         _ => {
             action.child("port").check_port_number_or_name();
-            action.child("scheme").check_one_of("HTTP HTTPS");
+            action.child("scheme").check_one_of(&["HTTP", "HTTPS"]);
         }
     }
     for extra in actions {

@@ -18,8 +18,13 @@ pub fn validate_spec(spec: &Field) {
             .children()
             .for_each(|container| validate_host_network(&container.child("ports")));
     }
-    spec.child("restartPolicy").check_one_of("Always OnFailure Never");
-    spec.child("dnsPolicy").check_one_of("ClusterFirstWithHostNet ClusterFirst Default None");
+    spec.child("restartPolicy").check_one_of(&["Always", "OnFailure", "Never"]);
+    spec.child("dnsPolicy").check_one_of(&[
+        "ClusterFirstWithHostNet",
+        "ClusterFirst",
+        "Default",
+        "None",
+    ]);
     metadata::validate_labels(&spec.child("nodeSelector"));
     validate_user_ids(&spec.child("securityContext"));
     affinity::validate(&spec.child("affinity"));
@@ -48,7 +53,7 @@ pub fn validate_spec(spec: &Field) {
     spec.child("subdomain").check_format_if_present(names::dns_label);
     spec.child("tolerations").children().for_each(|toleration| validate_toleration(&toleration));
     spec.child("priorityClassName").check_format_if_present(names::dns_subdomain);
-    spec.child("preemptionPolicy").check_one_of("PreemptLowerPriority Never");
+    spec.child("preemptionPolicy").check_one_of(&["PreemptLowerPriority", "Never"]);
 }
 
 fn validate_host_network(ports: &Field) {
@@ -85,7 +90,7 @@ fn validate_toleration(toleration: &Field) {
         "" | "Equal" => value.check_format(names::label_value),
         "Exists" if value.is_blank() => {}
         "Exists" => value.invalid("value must be empty when `operator` is 'Exists'"),
-        _ => operator.unsupported("Equal Exists"),
+        _ => operator.unsupported(&["Equal", "Exists"]),
     }
     effect.check_one_of(node::TAINT_EFFECTS);
 }

@@ -1,7 +1,7 @@
 //! Validation of volumes and their mounts. Models `ValidateVolumes` and `ValidateVolumeMounts`.
 
 use crate::kinds::field::Field;
-use crate::{Value, json, names};
+use crate::{FieldErrorType, Value, json, names};
 
 /// The common sources in the order that Kubernetes tries them, each with the field it requires.
 const SOURCES: [(&str, Option<&str>); 6] = [
@@ -50,7 +50,7 @@ pub(super) fn validate_mounts(mounts: &Field, volumes: &Value) {
         let volume = volumes.find("name", name.str());
         let is_valid = Field::collect_errors(volume, validate_source).is_empty();
         if volume.is_null() || !is_valid || !names::dns_label(name.str()).is_empty() {
-            name.report("Not found", &json::quote(name.str()));
+            name.report(FieldErrorType::NotFound, &json::quote(name.str()));
         }
         path.require();
         if mount.preceding_items().iter().any(|earlier| earlier["mountPath"] == *path) {

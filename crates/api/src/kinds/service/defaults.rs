@@ -101,21 +101,21 @@ fn normalize_cluster_ips(spec: &mut Value, old: &Value) {
 /// Drops the fields that only the Service's old type needed. A field that the update itself changed
 /// is kept, so that validation rejects it. Models `dropTypeDependentFields`.
 fn drop_type_dependent_fields(spec: &mut Value, old: &Value) {
-    let mut drop_unless = |is_needed: fn(&Value) -> bool, names: &str| {
+    let mut drop_unless = |is_needed: fn(&Value) -> bool, names: &[&str]| {
         if is_needed(old) && !is_needed(spec) {
-            for name in names.split(' ') {
+            for &name in names {
                 if spec[name] == old[name] {
                     spec.remove(name);
                 }
             }
         }
     };
-    drop_unless(has_cluster_ip, "clusterIP clusterIPs ipFamilies ipFamilyPolicy");
-    drop_unless(is_load_balancer, "allocateLoadBalancerNodePorts loadBalancerClass");
-    drop_unless(is_externally_accessible, "externalTrafficPolicy");
+    drop_unless(has_cluster_ip, &["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"]);
+    drop_unless(is_load_balancer, &["allocateLoadBalancerNodePorts", "loadBalancerClass"]);
+    drop_unless(is_externally_accessible, &["externalTrafficPolicy"]);
     drop_unless(
         |spec| is_load_balancer(spec) && spec["externalTrafficPolicy"] == "Local",
-        "healthCheckNodePort",
+        &["healthCheckNodePort"],
     );
     let is_old = |port: &Value| port["nodePort"].is_null() || uses_node_port(&old["ports"], port);
     if !has_node_ports(spec) && spec["ports"].items().iter().all(is_old) {

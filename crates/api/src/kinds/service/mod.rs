@@ -5,19 +5,29 @@ mod defaults;
 mod rules;
 
 use super::{Kind, SERVICE, applicable_notices, metadata, workload};
+use crate::kinds::kind::short_names;
+use crate::table::Column::{Always, Wide};
 use crate::table::{or_none, or_placeholder};
 use crate::{Object, Time, Value, names};
 
 pub(super) fn kind() -> Kind {
     Kind {
-        short_names: "svc".into(),
+        short_names: short_names(&["svc"]),
         has_status: true,
         in_all: true,
         name_rule: names::dns_1035_label,
         defaults: defaults::prepare,
         rules: rules::validate,
         notices,
-        columns: "NAME,TYPE,CLUSTER-IP,EXTERNAL-IP,PORT(S),AGE,*SELECTOR",
+        columns: &[
+            Always("NAME"),
+            Always("TYPE"),
+            Always("CLUSTER-IP"),
+            Always("EXTERNAL-IP"),
+            Always("PORT(S)"),
+            Always("AGE"),
+            Wide("SELECTOR"),
+        ],
         cells,
         ..Kind::new("v1", SERVICE, "services")
     }

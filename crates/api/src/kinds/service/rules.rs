@@ -6,7 +6,7 @@ use super::{
 use crate::kinds::field::Field;
 use crate::kinds::metadata;
 use crate::kinds::network::PROTOCOLS;
-use crate::{Value, json, names};
+use crate::{FieldErrorType, Value, json, names};
 
 const ONLY_FOR_BALANCERS: &str = "may only be used when `type` is 'LoadBalancer'";
 
@@ -32,7 +32,7 @@ pub(super) fn validate(service: &Field, old: Option<&Value>) {
     for address in spec.child("externalIPs").children() {
         address.check_endpoint_ip();
     }
-    spec.child("type").check_one_of("ClusterIP ExternalName LoadBalancer NodePort");
+    spec.child("type").check_one_of(&["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
     validate_port_numbers(&ports, spec["type"].str());
     validate_traffic(&spec);
 }
@@ -68,7 +68,7 @@ fn validate_port(port: &Field, is_name_required: bool) {
 }
 
 fn validate_affinity(spec: &Field) {
-    spec.child("sessionAffinity").check_one_of("ClientIP None");
+    spec.child("sessionAffinity").check_one_of(&["ClientIP", "None"]);
     let config = spec.child("sessionAffinityConfig");
     let client = config.child("clientIP");
     let timeout = client.child("timeoutSeconds");
@@ -88,8 +88,8 @@ fn validate_addresses(spec: &Field) {
     }
     let families = spec.child("ipFamilies");
     let policy = spec.child("ipFamilyPolicy");
-    families.children().for_each(|family| family.check_one_of("IPv4 IPv6"));
-    policy.check_one_of("PreferDualStack RequireDualStack SingleStack");
+    families.children().for_each(|family| family.check_one_of(&["IPv4", "IPv6"]));
+    policy.check_one_of(&["PreferDualStack", "RequireDualStack", "SingleStack"]);
     for address in addresses.children().filter(|address| **address != "None") {
         address.check_ip_address();
     }
@@ -123,7 +123,7 @@ fn validate_port_numbers(ports: &Field, service_type: &str) {
             json::compact(&port["protocol"]),
             port["port"].int(),
         );
-        port.report("Duplicate value", &shown);
+        port.report(FieldErrorType::Duplicate, &shown);
     }
 }
 
@@ -136,9 +136,11 @@ fn validate_traffic(spec: &Field) {
         allocates.inspect(|field| field.forbidden(ONLY_FOR_BALANCERS));
     }
     match spec.child("externalTrafficPolicy").if_present() {
-        Some(policy) if is_externally_accessible(spec) => policy.check_one_of("Cluster Local"),
+        Some(policy) if is_externally_accessible(spec) => {
+            policy.check_one_of(&["Cluster", "Local"])
+        }
         Some(policy) => policy.invalid("may only be set for externally-accessible services"),
         None => {}
     }
-    spec.child("internalTrafficPolicy").check_one_of("Cluster Local");
+    spec.child("internalTrafficPolicy").check_one_of(&["Cluster", "Local"]);
 }

@@ -92,7 +92,7 @@ impl Controller for HpaController {
             memory.histories.push((key.clone(), history));
         });
         if has_changed {
-            run.require(Request::UpdateStatus(autoscaler.with_status(status).into()))?;
+            run.require(Request::update_status(autoscaler.with_status(status).into()))?;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use setpoint_api::typed::{
     ConditionStatus, HorizontalPodAutoscaler, HorizontalPodAutoscalerCondition,
     HorizontalPodAutoscalerStatus, List, MetricSourceType, MetricStatus, Workload,
 };
-use setpoint_api::{Key, Object, Request, Time, build};
+use setpoint_api::{Object, Request, Time, build};
 
 use super::normalize::ScaleHistory;
 use super::replica_calculator::{self, ReplicaProposal};
@@ -125,7 +125,7 @@ impl<'a> HpaSync<'a> {
         let is_in_group = |found: &Object| api_group(found.api_version()) == named_group;
         let no_match = format!("no matches for kind \"{}\" in group \"{named_group}\"", key.kind);
         let is_known = run.knows_kind(&key.kind);
-        let error_message = match run.send(Request::Get(key.clone()))? {
+        let error_message = match run.send(Request::get(key.clone()))? {
             Err(error) if is_known => error.message.clone(),
             Ok(found) if is_in_group(found) && Workload::of(found).spec().replicas().is_none() => {
                 "the server could not find the requested resource".into()
@@ -172,7 +172,8 @@ impl<'a> HpaSync<'a> {
             run.emit(Event::warning(autoscaler, "AmbiguousSelector", error.clone()));
             return Ok(self.report_compute_failure(run, error));
         }
-        let query = Request::Get(Key::new(POD_METRICS, namespace, &selector.to_string()));
+        let query =
+            Request::list(POD_METRICS, Some(namespace)).label_selector(&selector.to_string());
         let samples = run.send(ApiCall::new("Fetch the latest", query))?;
         let pods = Vec::from_iter(run.cache().select(POD, namespace, &selector));
 
@@ -246,7 +247,7 @@ impl<'a> HpaSync<'a> {
         explanation: &str,
     ) -> Result<bool, Halt> {
         let message = format!("New size: {replicas}; reason: {reason}");
-        let request = Request::Scale(workload.key().clone(), replicas);
+        let request = Request::scale(workload.key().clone(), replicas);
         if let Err(error) = run.send(ApiCall::from(request).because(explanation))? {
             run.emit(Event::warning(
                 self.autoscaler,

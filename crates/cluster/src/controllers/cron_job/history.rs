@@ -34,7 +34,7 @@ pub fn sync_status(
             // The cache may show a new Job sooner than the status that lists it.
             (None, false) if !job.is_deleting() => {
                 if latest.is_none() {
-                    latest = Some(CronJob::new(run.require(Request::Get(cron_job.key().clone()))?));
+                    latest = Some(CronJob::new(run.require(Request::get(cron_job.key().clone()))?));
                 }
                 if latest.as_ref().is_some_and(|latest| is_in_active(latest.status(), job)) {
                     return Ok(false);
@@ -102,7 +102,7 @@ pub fn delete(
         propagation: Some(DeletionPropagation::Background),
         ..DeleteOptions::default()
     };
-    let request = Request::Delete(cron_job.key().sibling(JOB, name), options);
+    let request = Request::delete(cron_job.key().sibling(JOB, name), options);
     match run.send(ApiCall::from(request).because(reason))? {
         Ok(_) => {
             run.emit(Event::normal(cron_job, "SuccessfulDelete", format!("Deleted job {name}")))

@@ -61,7 +61,7 @@ impl Controller for CronJobController {
             _ => Ok(()),
         };
         if status != *cron_job.status() && !matches!(outcome, Err(Halt::Sending(_))) {
-            run.require(Request::UpdateStatus(cron_job.with_status(status).into()))?;
+            run.require(Request::update_status(cron_job.with_status(status).into()))?;
         }
         outcome
     }
@@ -144,7 +144,7 @@ fn create_job(
 ) -> Result<(), Halt> {
     let key = Key::of(&job);
     let reason = format!("the schedule names {}", format_time(due, run.now()));
-    let job = match run.send(ApiCall::from(Request::Create(job.into())).because(reason))? {
+    let job = match run.send(ApiCall::from(Request::create(job.into())).because(reason))? {
         Ok(job) => {
             run.emit(Event::normal(
                 cron_job,
@@ -155,7 +155,7 @@ fn create_job(
         }
         // The name is derived from the scheduled time, so a retry finds the first attempt's Job.
         Err(error) if error.reason == StatusReason::AlreadyExists => {
-            run.require(Request::Get(key))?
+            run.require(Request::get(key))?
         }
         Err(error) => {
             run.emit(Event::warning(

@@ -192,7 +192,7 @@ fn sync_nodes(
     let creation = |index: u32| {
         let (node, reason) = plan.create[index as usize];
         let pod = template::for_node(daemon_pods.set, daemon_pods.hash, node);
-        ApiCall::from(Request::Create(pod.into())).because(format!("`{node}` {reason}"))
+        ApiCall::from(Request::create(pod.into())).because(format!("`{node}` {reason}"))
     };
     let pod_error = pod_control::create(run, daemon_pods.set, plan.create.len() as u32, &creation)?;
     Ok(pod_error.or(pod_control::delete(run, daemon_pods.set, &plan.delete)?))

@@ -21,7 +21,7 @@ impl Rollout {
         let Some(index) = self.new_index else { return Ok(()) };
         let refreshed = self.inherit_from_deployment(self.sets[index].to_manifest());
         if refreshed != *self.sets[index].manifest() {
-            let call = ApiCall::new("Annotate", Request::Update(refreshed.into()));
+            let call = ApiCall::new("Annotate", Request::update(refreshed.into()));
             self.sets[index] = ReplicaSet::new(run.require(call)?);
         }
         let name = self.sets[index].name();
@@ -38,7 +38,7 @@ impl Rollout {
         }
         let manifest = self.manifest(replicas);
         let name = Text::from(manifest.metadata().name());
-        let call = ApiCall::from(Request::Create(manifest.into()))
+        let call = ApiCall::from(Request::create(manifest.into()))
             .because(format!("for the current template, at size {replicas}"));
         let set = match run.send(call)? {
             Ok(set) => ReplicaSet::new(set.clone()),

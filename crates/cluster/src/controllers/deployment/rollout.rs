@@ -95,8 +95,8 @@ impl Rollout {
         }
         let old_size = size(&set);
         let call = match replicas == old_size {
-            true => ApiCall::new("Annotate", Request::Update(resized.into())),
-            false => ApiCall::new("Scale", Request::Update(resized.into()))
+            true => ApiCall::new("Annotate", Request::update(resized.into())),
+            false => ApiCall::new("Scale", Request::update(resized.into()))
                 .because(format!("from {old_size} to {replicas}, {reason}")),
         };
         self.sets[index] = ReplicaSet::new(run.require(call)?);

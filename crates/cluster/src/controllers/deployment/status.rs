@@ -132,7 +132,7 @@ impl Rollout {
     ) -> Result<(), Halt> {
         if deployment != *self.deployment.manifest() {
             self.deployment =
-                Deployment::new(run.require(Request::UpdateStatus(deployment.into()))?);
+                Deployment::new(run.require(Request::update_status(deployment.into()))?);
         }
         Ok(())
     }

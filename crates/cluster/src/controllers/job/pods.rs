@@ -134,10 +134,10 @@ fn create(
     let creation = |position: u32| {
         let Some(index) = free.get(position as usize).filter(|_| job::is_indexed(job.spec()))
         else {
-            return Request::Create(new_pod.clone().into()).into();
+            return Request::create(new_pod.clone().into()).into();
         };
         let pod = indexes::assign(new_pod.clone(), job, *index);
-        ApiCall::from(Request::Create(pod.into()))
+        ApiCall::from(Request::create(pod.into()))
             .because(format!("index {index} has yet to succeed"))
     };
     let pod_error = pod_control::create(run, job, count as u32, &creation)?;

@@ -169,7 +169,7 @@ fn write(run: &mut Reconcile, job: Job, status: &JobStatus) -> Result<Job, Halt>
     if job.status() == status {
         return Ok(job);
     }
-    run.require(Request::UpdateStatus(job.with_status(status).into())).map(Job::new)
+    run.require(Request::update_status(job.with_status(status).into())).map(Job::new)
 }
 
 /// Leaves a condition alone if it has this status already.

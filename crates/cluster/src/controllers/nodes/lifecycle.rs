@@ -100,7 +100,7 @@ impl Controller for NodeLifecycleController {
             *patch.spec_mut().taints_mut() = wanted;
             run.require_unless_gone([ApiCall::new(
                 "Set the taints of",
-                Request::Patch(key.clone(), Patch::Merge(patch.into())),
+                Request::patch(key.clone(), Patch::Merge(patch.into())),
             )])?;
         }
         Ok(())
@@ -163,7 +163,7 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Resu
     if ready_condition(&node).status() != ConditionStatus::Unknown {
         let call = ApiCall::new(
             "Mark as not ready",
-            Request::UpdateStatus(with_unknown_conditions(&node, now).into()),
+            Request::update_status(with_unknown_conditions(&node, now).into()),
         );
         node = Node::new(run.require(call)?);
         run.emit(Event::normal(
@@ -183,7 +183,7 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Resu
     let status = build!(PodStatus { conditions: [unready] });
     let patch = Patch::Strategic(build!(PodManifest { status }).into());
     let mark = |pod: &&Object| {
-        ApiCall::new("Mark as not ready", Request::PatchStatus(pod.key().clone(), patch.clone()))
+        ApiCall::new("Mark as not ready", Request::patch_status(pod.key().clone(), patch.clone()))
             .because("its node is silent")
     };
     run.require_unless_gone(ready_pods.iter().map(mark))?;

@@ -112,11 +112,11 @@ fn force_delete(
 ) -> Result<(), Halt> {
     let unfinished = pods.iter().filter(|pod| !pod::is_finished(pod));
     run.require_unless_gone(
-        unfinished.map(|pod| Request::PatchStatus(pod.key().clone(), failure.clone()).into()),
+        unfinished.map(|pod| Request::patch_status(pod.key().clone(), failure.clone()).into()),
     )?;
     let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
     run.require_unless_gone(pods.iter().map(|pod| {
-        ApiCall::new("Remove", Request::Delete(pod.key().clone(), options.clone())).because(reason)
+        ApiCall::new("Remove", Request::delete(pod.key().clone(), options.clone())).because(reason)
     }))
 }
 

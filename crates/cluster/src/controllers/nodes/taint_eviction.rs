@@ -105,7 +105,7 @@ impl Controller for TaintEvictionController {
             now,
         );
         run.require_unless_gone([
-            Request::PatchStatus(key.clone(), Patch::Strategic(notice)).into()
+            Request::patch_status(key.clone(), Patch::Strategic(notice)).into()
         ])?;
         let because = match tolerated.as_secs() {
             0 => format!("it does not tolerate its node's taint `{taint}`"),
@@ -113,7 +113,7 @@ impl Controller for TaintEvictionController {
                 "its node has had the taint `{taint}` for the {seconds} s that it tolerates"
             ),
         };
-        run.require_unless_gone([ApiCall::from(Request::Delete(
+        run.require_unless_gone([ApiCall::from(Request::delete(
             key.clone(),
             DeleteOptions::default(),
         ))

@@ -73,7 +73,7 @@ impl Controller for ReplicaSetController {
         } else if actual < desired {
             let new_pod = pod_control::from_template(set, set.spec().template());
             pod_control::create(run, set, diff, &|_| {
-                Request::Create(new_pod.clone().into()).into()
+                Request::create(new_pod.clone().into()).into()
             })?
         } else if actual > desired {
             let cache = run.cache();

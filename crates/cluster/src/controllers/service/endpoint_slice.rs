@@ -21,7 +21,7 @@ use crate::store::{Change, Store};
 use crate::words::counted;
 
 pub const SERVICE_NAME_LABEL: &str = "kubernetes.io/service-name";
-const MANAGED_BY_LABEL: &str = "endpointslice.kubernetes.io/managed-by";
+pub(super) const MANAGED_BY_LABEL: &str = "endpointslice.kubernetes.io/managed-by";
 const MANAGER: &str = "endpointslice-controller.k8s.io";
 
 #[derive(Clone, Default)]
@@ -136,7 +136,7 @@ fn reconcile_slices(service: &Object, tracker: &EndpointTracker, cache: &Store) 
         managed_slices(service, cache).iter().partition(|slice| slice.is_controlled_by(service));
     let current: Vec<PackedSlice> = owned.iter().map(|slice| PackedSlice::of(slice)).collect();
     let mut packed = packing::pack(&current, tracker.pending_changes()).into_iter();
-    let delete = |slice: &Object| Request::Delete(slice.key().clone(), DeleteOptions::default());
+    let delete = |slice: &Object| Request::delete(slice.key().clone(), DeleteOptions::default());
 
     let mut requests = Vec::new();
     for (old, slice) in owned.into_iter().zip(packed.by_ref()) {
@@ -145,13 +145,13 @@ fn reconcile_slices(service: &Object, tracker: &EndpointTracker, cache: &Store) 
             continue;
         };
         if slice.is_changed || old.labels() != labels {
-            requests.push(Request::Update(slice.write_into(old.to_value(), labels)));
+            requests.push(Request::update(slice.write_into(old.to_value(), labels)));
         }
     }
     requests.extend(
         packed
             .flatten()
-            .map(|slice| Request::Create(slice.write_into(empty_slice(service), labels))),
+            .map(|slice| Request::create(slice.write_into(empty_slice(service), labels))),
     );
     requests.extend(foreign.into_iter().map(delete));
     requests.into_iter().map(ApiCall::from).collect()

@@ -66,7 +66,7 @@ impl Controller for EndpointsController {
             run.observe("The Service is gone");
             let deletion = cache
                 .get(&endpoints_key)
-                .map(|_| Request::Delete(endpoints_key, DeleteOptions::default()).into());
+                .map(|_| Request::delete(endpoints_key, DeleteOptions::default()).into());
             return run.require_unless_gone(deletion);
         };
         let Some(pod_index) = self.pod_indexes.describe(key, run) else { return Ok(()) };
@@ -86,9 +86,9 @@ impl Controller for EndpointsController {
             "There is no Endpoints yet"
         });
         let written = run.require(if current.is_some() {
-            Request::Update(wanted)
+            Request::update(wanted)
         } else {
-            Request::Create(wanted)
+            Request::create(wanted)
         })?;
         run.update_state(|controller: &mut Self| controller.own_writes.record(key, &[Ok(written)]));
         Ok(())

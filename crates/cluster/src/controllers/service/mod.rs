@@ -5,6 +5,7 @@
 
 mod endpoint_slice;
 mod endpoints;
+mod mirroring;
 mod packing;
 mod pod_index;
 mod subsets;
@@ -17,6 +18,7 @@ use crate::runtime::Reconcile;
 use crate::store::{Change, revision_of};
 pub use endpoint_slice::{EndpointSliceController, SERVICE_NAME_LABEL};
 pub use endpoints::EndpointsController;
+pub use mirroring::EndpointSliceMirroringController;
 pub use tracker::endpoints_changed;
 
 /// Resolves the Service's target ports for this pod. A named port is looked up in the pod's

@@ -121,7 +121,7 @@ impl<'a> StatefulReplicas<'a> {
             let patch = build!(PodManifest { metadata });
             ApiCall::new(
                 "Restore the name label of",
-                Request::Patch(pod.key().clone(), Patch::Merge(patch.into())),
+                Request::patch(pod.key().clone(), Patch::Merge(patch.into())),
             )
         });
         let kept =
@@ -248,7 +248,7 @@ impl<'a> StatefulReplicas<'a> {
         let is_held_back = is_rolling && index < self.partition().unwrap_or(not_reached);
         let revision = if is_held_back { self.current_revision } else { self.update_revision };
         let pod = identity::new_pod(self.set, self.first_ordinal + index as i64, revision);
-        ApiCall::from(Request::Create(pod.into())).because(match index {
+        ApiCall::from(Request::create(pod.into())).because(match index {
             _ if revision != self.update_revision => {
                 "the rollout has not reached its number, so it gets the old template"
             }
@@ -260,7 +260,7 @@ impl<'a> StatefulReplicas<'a> {
     fn delete(&self, run: &mut Reconcile, pods: &[&Object], reason: &str) -> Result<(), Halt> {
         let names = Vec::from_iter(pods.iter().map(|pod| pod.name().into()));
         let calls = pods.iter().map(|pod| {
-            ApiCall::from(Request::Delete(pod.key().clone(), DeleteOptions::default()))
+            ApiCall::from(Request::delete(pod.key().clone(), DeleteOptions::default()))
                 .because(reason)
         });
         self.send(run, DELETE, &names, calls.collect())

@@ -50,7 +50,7 @@ pub fn create_missing(run: &mut Reconcile, set: &StatefulSet, pods: &[String]) -
         missing.extend(pod_claims.filter(|(_, key, _)| run.cache().get(key).is_none()));
     }
     let replies = run.send_all(missing.iter().map(|(pod, key, template)| {
-        ApiCall::from(Request::Create(new_claim(set, key, template)))
+        ApiCall::from(Request::create(new_claim(set, key, template)))
             .because(format!("`{pod}` needs storage of its own"))
     }))?;
     for ((pod, key, _), reply) in missing.iter().zip(replies) {
@@ -130,7 +130,7 @@ pub fn retention_updates(
         };
         let mut corrected = PersistentVolumeClaim::of(claim).to_manifest();
         corrected.metadata_mut().set_owner_references(wanted);
-        Some(ApiCall::new("Set the owner of", Request::Update(corrected.into())).because(reason))
+        Some(ApiCall::new("Set the owner of", Request::update(corrected.into())).because(reason))
     };
     claims(cache, set, pod.name()).into_iter().filter_map(correction).collect()
 }

@@ -71,7 +71,7 @@ fn sync_unbound(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<()
         let finding = "Its class waits until the scheduler has chosen a node for its first pod";
         return leave_pending(run, finding, Event::normal(claim, "WaitForFirstConsumer", message));
     }
-    match (storage::class_name(claim), matching::default_class(cache)) {
+    match (storage::class_name(claim), cache.default_storage_class()) {
         (None, Some(class)) => {
             let mut classed = claim.to_manifest();
             classed.spec_mut().set_storage_class_name(class.name());
@@ -143,7 +143,7 @@ fn bind(
     let volume = if reserved == *volume.manifest() {
         volume.clone()
     } else {
-        let call = ApiCall::new("Reserve", Request::Update(reserved.into())).because(reason);
+        let call = ApiCall::new("Reserve", Request::update(reserved.into())).because(reason);
         PersistentVolume::new(run.require(call)?)
     };
     volumes::update_phase(run, &volume, PersistentVolumePhase::Bound, None)?;
@@ -163,7 +163,7 @@ fn bind(
         access_modes: volume.spec().access_modes(),
         capacity: volume.spec().capacity(),
     });
-    run.require(Request::UpdateStatus(claim.with_status(status).into())).map(drop)
+    run.require(Request::update_status(claim.with_status(status).into())).map(drop)
 }
 
 fn leave_pending(run: &mut Reconcile, finding: &str, event: Event) -> Result<(), Halt> {
@@ -183,7 +183,7 @@ fn mark_lost(
     if claim.status().phase() != PersistentVolumeClaimPhase::Lost {
         let status =
             build!(PersistentVolumeClaimStatus { phase: PersistentVolumeClaimPhase::Lost });
-        run.require(Request::UpdateStatus(claim.with_status(status).into()))?;
+        run.require(Request::update_status(claim.with_status(status).into()))?;
         run.emit(Event::warning(claim, reason, message.into()));
     }
     Ok(())
@@ -198,7 +198,7 @@ fn save(
     if edited == *claim.manifest() {
         Ok(claim.clone())
     } else {
-        run.require(ApiCall::new(verb, Request::Update(edited.into())))
+        run.require(ApiCall::new(verb, Request::update(edited.into())))
             .map(PersistentVolumeClaim::new)
     }
 }

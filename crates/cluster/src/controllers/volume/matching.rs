@@ -1,6 +1,6 @@
 //! Matches claims with volumes. Models pkg/volume/persistentvolume in component-helpers.
 
-use setpoint_api::kinds::{PERSISTENT_VOLUME, STORAGE_CLASS};
+use setpoint_api::kinds::PERSISTENT_VOLUME;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::selector::Selector;
 use setpoint_api::typed::{
@@ -11,12 +11,6 @@ use setpoint_api::{Object, storage};
 
 use super::BOUND_BY_CONTROLLER;
 use crate::store::Store;
-
-/// Returns the default StorageClass. If several are marked as the default, the newest wins.
-pub fn default_class(store: &Store) -> Option<&Object> {
-    let defaults = store.list(STORAGE_CLASS).filter(|class| storage::is_default_class(class));
-    defaults.min_by_key(|class| std::cmp::Reverse(class.created()))
-}
 
 /// Whether the claim's class is `WaitForFirstConsumer`, which leaves the choice of a volume to the
 /// scheduler.

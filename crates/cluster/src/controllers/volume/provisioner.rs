@@ -83,7 +83,7 @@ fn provision(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), H
     let Some(class) = run.cache().get(&storage::class_of(claim)) else {
         return Err(Halt::Failed("the claim's storage class does not exist".into()));
     };
-    let call = ApiCall::from(Request::Create(volume_for(claim, StorageClass::of(class)).into()));
+    let call = ApiCall::from(Request::create(volume_for(claim, StorageClass::of(class)).into()));
     match run.send(call.because(format!("`{}` asks for one", claim.name())))? {
         // The name is derived from the claim's UID, so a retry cannot create a second volume.
         Err(error) if error.reason != StatusReason::AlreadyExists => Err(error.clone().into()),

@@ -90,7 +90,7 @@ fn reclaim(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
 
 pub fn delete(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     let options = DeleteOptions { uid: Some(volume.uid().clone()), ..DeleteOptions::default() };
-    let call = ApiCall::from(Request::Delete(volume.key().clone(), options))
+    let call = ApiCall::from(Request::delete(volume.key().clone(), options))
         .because("its claim is gone, and its reclaim policy is `Delete`");
     run.require_unless_gone((!volume.is_deleting()).then_some(call))
 }
@@ -104,7 +104,7 @@ fn unbind(run: &mut Reconcile, volume: &PersistentVolume, reason: &str) -> Resul
     } else {
         freed.spec_mut().claim_ref_mut().set_uid("");
     }
-    run.require(ApiCall::new("Free", Request::Update(freed.into())).because(reason)).map(drop)
+    run.require(ApiCall::new("Free", Request::update(freed.into())).because(reason)).map(drop)
 }
 
 pub fn update_phase(
@@ -118,7 +118,8 @@ pub fn update_phase(
     }
     let status =
         build!(PersistentVolumeStatus { phase, message, last_phase_transition_time: run.now() });
-    run.require(Request::UpdateStatus(volume.with_status(status).into())).map(PersistentVolume::new)
+    run.require(Request::update_status(volume.with_status(status).into()))
+        .map(PersistentVolume::new)
 }
 
 fn is_released(volume: &PersistentVolume) -> bool {

@@ -76,7 +76,11 @@ pub fn shortage(
 }
 
 fn holders<'a>(case: &DiagnosisCase<'a>, node: &Object) -> Vec<&'a Object> {
-    case.future.stored().pods_on(node.name()).filter(|pod| !pod::is_finished(pod)).collect()
+    case.future
+        .stored()
+        .pods_on(node.name())
+        .filter(|pod| !pod::is_finished(pod) && !pod.is_control_plane_pod())
+        .collect()
 }
 
 fn free_on(node: &Object, pods: &[&Object]) -> Resources {

@@ -50,7 +50,7 @@ pub fn finalizer(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
 /// owner's deletion cannot look it up.
 pub fn owner_unknown(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let Gap::AwaitingDeletion(object) = gap else { return None };
-    let owner = object.owners().find(|owner| case.future.kinds().get(owner.kind()).is_none())?;
+    let owner = object.owners().find(|owner| case.future.kinds().for_owner(*owner).is_none())?;
     let key = Some(object.key()).filter(|_| !object.is_deleting())?;
     let text = format!(
         "{} names an owner of kind {}, which is no longer served. So the garbage collector cannot \

@@ -50,7 +50,7 @@ fn copy_from(call: &mut VerbCall, from: &str, job: &mut Value) -> Result {
     let Some((kind, name)) = from.split_once('/') else {
         bail!("resource(s) were provided, but no name was specified");
     };
-    let source = call.send(Request::Get(call.key(&call.kind(kind)?, name)))?;
+    let source = call.send(Request::get(call.key(&call.kind(kind)?, name)))?;
     if source.kind() != "CronJob" {
         bail!("unknown object type *v1.{}", source.kind());
     }

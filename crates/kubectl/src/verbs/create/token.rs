@@ -30,7 +30,7 @@ pub const COMMAND: KubectlCommand = KubectlCommand {
 fn create_token(call: &mut VerbCall) -> Result {
     let line = call.line();
     let key = Key::new(SERVICE_ACCOUNT, &call.namespace(), name(&line)?);
-    if let Err(error) = call.send(Request::Get(key.clone())) {
+    if let Err(error) = call.send(Request::get(key.clone())) {
         bail!("failed to create token: {error}");
     }
     match line.millis("duration").unwrap_or(0) / 1000 {

@@ -69,7 +69,7 @@ fn live_and_merged(call: &mut VerbCall, manifest: &Manifest) -> Result<(Value, V
     }
     let live = call.find(&key)?;
     let request = match &live {
-        None => Request::Create(desired.clone()),
+        None => Request::create(desired.clone()),
         Some(live) => {
             let last = live.annotation(LAST_APPLIED).and_then(|text| json::parse(text).ok());
             let mut last = last.unwrap_or_default();
@@ -79,7 +79,7 @@ fn live_and_merged(call: &mut VerbCall, manifest: &Manifest) -> Result<(Value, V
             }
             let [last, desired] = [&last, desired].map(|value| manifest.kind.converted(value));
             let change = patch::three_way(&last, &desired, live, manifest.kind.schema());
-            Request::Patch(key, manifest.kind.patch_of(change))
+            Request::patch(key, manifest.kind.patch_of(change))
         }
     };
     let merged = call.send(request).inspect_err(|error| manifest.advise_on(call, error))?;

@@ -41,7 +41,7 @@ fn explain(call: &mut VerbCall) -> Result {
     if !kind.group.is_empty() {
         call.println(&format!("GROUP:      {}", kind.group));
     }
-    call.println(&format!("KIND:       {}\nVERSION:    {}\n", kind.name, kind.version));
+    call.println(&format!("KIND:       {}\nVERSION:    {}\n", kind.manifest_name(), kind.version));
 
     if let Some(own) = kind.custom() {
         let schema = custom::with_common_fields(own.schema());

@@ -138,7 +138,7 @@ impl DrainState {
                     call.dry_run().suffix()
                 ));
             }
-            let request = if deletes { Request::Delete } else { Request::Evict }(
+            let request = if deletes { Request::delete } else { Request::evict }(
                 pod.key().clone(),
                 options.clone(),
             );

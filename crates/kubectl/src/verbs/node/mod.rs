@@ -34,7 +34,7 @@ fn set_cordons(call: &mut VerbCall, is_cordoned: bool) -> Result<Vec<Object>> {
         let is_already = node["spec"]["unschedulable"].is_true() == is_cordoned;
         if !is_already {
             let patch = map! { "spec" => map! { "unschedulable" => is_cordoned } };
-            call.write(Request::Patch(node.key().clone(), Patch::Merge(patch)), node.clone())?;
+            call.write(Request::patch(node.key().clone(), Patch::Merge(patch)), node.clone())?;
         }
         call.println(&format!(
             "{} {}{done}{}",

@@ -53,7 +53,7 @@ fn taint(call: &mut VerbCall) -> Result {
         local_result["spec"].set("taints", (!taints.is_empty()).then_some(taints));
         let patch = map! { "spec" => map! { "taints" => &local_result["spec"]["taints"] } };
         let node = call.write(
-            Request::Patch(node.key().clone(), Patch::Merge(patch)),
+            Request::patch(node.key().clone(), Patch::Merge(patch)),
             Object::new(local_result),
         )?;
         printer.print(call, &node, operation)?;

@@ -57,7 +57,7 @@ fn history(call: &mut VerbCall) -> Result {
 }
 
 /// Returns the workload's revisions, oldest first.
-pub fn revisions(workload: &Object, server: &dyn Server) -> Vec<Object> {
+pub fn revisions(workload: &Object, server: &mut dyn Server) -> Vec<Object> {
     let mut all = describe::controlled(workload, revision::kind_for(workload), server);
     all.retain(|entry| revision::number(entry) > 0);
     all.sort_by_key(revision::number);

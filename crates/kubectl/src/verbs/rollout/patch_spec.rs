@@ -52,7 +52,7 @@ fn patch_specs(
                 format!("{} {:?} {reason}", target.kind.resource(), workload.name())
             })?;
             let patch = Patch::Strategic(map! { "spec" => spec });
-            let patched = call.send(Request::Patch(target.key.clone(), patch))?;
+            let patched = call.send(Request::patch(target.key.clone(), patch))?;
             // Only a restart can leave the spec unchanged, because its timestamp is in whole
             // seconds.
             if patched["spec"] == workload["spec"] {

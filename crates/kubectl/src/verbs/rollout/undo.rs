@@ -74,7 +74,7 @@ fn roll_back(call: &mut VerbCall, workload: &Object) -> Result<String> {
     if is_deployment {
         edits.items_mut().push(put("/metadata/annotations", restored_annotations(workload, old)));
     }
-    match call.send(Request::Patch(workload.key().clone(), Patch::Json(edits))) {
+    match call.send(Request::patch(workload.key().clone(), Patch::Json(edits))) {
         Ok(_) => Ok("rolled back".into()),
         Err(error) => bail!("failed restoring revision {wanted}: {error}"),
     }

@@ -16,7 +16,7 @@ pub fn attach(call: &mut VerbCall, pod: &Object) -> Result {
 }
 
 fn await_start(call: &mut VerbCall, key: &Key, deadline: Time) -> Result {
-    let pod = call.send(Request::Get(key.clone()))?;
+    let pod = call.send(Request::get(key.clone()))?;
     match LogCursor::open(call, &pod, pod["spec"]["containers"][0]["name"].str()) {
         Ok((cursor, log)) if log.run > 0 => return stream(call, cursor),
         _ if call.now() < deadline => {
@@ -52,7 +52,7 @@ fn remove(call: &mut VerbCall, key: &Key) -> Result {
     }
     // Its container has ended, so there is nothing to wait for, and the name is free at once.
     let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
-    call.send(Request::Delete(key.clone(), options))?;
+    call.send(Request::delete(key.clone(), options))?;
     if !call.line().is_on("quiet") {
         call.println(&format!("pod {:?} deleted from {} namespace", key.name, key.namespace));
     }

@@ -66,7 +66,7 @@ fn edit_containers(
             if change.entries().is_empty() {
                 return Ok(());
             }
-            let request = Request::Patch(target.key.clone(), Patch::Strategic(change));
+            let request = Request::patch(target.key.clone(), Patch::Strategic(change));
             match call.write(request, Object::new(after)) {
                 Ok(object) => printer.print(call, &object, messages.operation),
                 Err(error) => bail!("{} {error}", messages.error_prefix),

@@ -36,7 +36,7 @@ fn set_selector(call: &mut VerbCall) -> Result {
         let mut after = before.to_value();
         after["spec"].set("selector", (!selector.is_empty()).then_some(&labels));
         let change = patch::three_way(&before, &after, &before, target.kind.schema());
-        let request = Request::Patch(target.key.clone(), Patch::Strategic(change));
+        let request = Request::patch(target.key.clone(), Patch::Strategic(change));
         let object = call.write(request, Object::new(after))?;
         printer.print(call, &object, "selector updated")?;
     }

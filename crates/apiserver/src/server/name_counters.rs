@@ -25,14 +25,14 @@ impl NameCounters {
     pub fn record(&mut self, change: &Change) {
         match change {
             Change::Added(object) => {
-                let key = name_counter_key(object);
+                let key = name_counter_key(object.key(), object);
                 self.counts.insert(key.clone(), self.count(&key) + 1);
             }
             Change::Deleted(job)
                 if job.kind() == JOB
                     && job.controller().is_some_and(|owner| owner.kind() == CRON_JOB) =>
             {
-                self.deleted_jobs.push(name_counter_key(job));
+                self.deleted_jobs.push(name_counter_key(job.key(), job));
                 if self.deleted_jobs.len() > MAX_DELETED_JOB_NAMES {
                     self.forget_oldest_job();
                 }
@@ -52,8 +52,7 @@ impl NameCounters {
 }
 
 /// The key that an object is counted under: its `generateName` if it has one, or else its name.
-pub fn name_counter_key(object: &Value) -> Key {
-    let key = Key::of(object);
+pub fn name_counter_key(key: &Key, object: &Value) -> Key {
     object["metadata"]["generateName"]
         .as_str()
         .map_or(key.clone(), |prefix| key.sibling(&key.kind, prefix))

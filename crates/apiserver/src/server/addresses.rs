@@ -4,10 +4,10 @@ use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
 
 use setpoint_api::kinds::SERVICE;
-use setpoint_api::{FieldError, Key, Object, Value, list};
+use setpoint_api::{FieldError, FieldErrorType, Key, Object, Value, list};
 
-use crate::rng::KeyedRng;
 use crate::store::Store;
+use setpoint_api::rng::KeyedRng;
 
 const SERVICE_NETWORK: u32 = Ipv4Addr::new(10, 96, 0, 0).to_bits();
 
@@ -36,16 +36,20 @@ fn allocate_cluster_ip(
     rng: KeyedRng,
 ) -> Result<(), FieldError> {
     let is_free = |ip: &str| others.iter().all(|other| other["spec"]["clusterIP"] != ip);
-    let field_error = |message| FieldError { path: "spec.clusterIPs".into(), message };
+    let field_error =
+        |error_type, detail: String| FieldError::new("spec.clusterIPs", error_type, detail);
     let reject = |ip: &str, why: &str| {
-        Err(field_error(format!("Invalid value: [{ip:?}]: failed to allocate IP {ip}: {why}")))
+        Err(field_error(
+            FieldErrorType::Invalid,
+            format!("[{ip:?}]: failed to allocate IP {ip}: {why}"),
+        ))
     };
     let ip = match spec["clusterIP"].str() {
         "None" => "None".into(),
         "" => from_a_random_start(DYNAMIC_HOSTS, rng)
             .map(|host| Ipv4Addr::from_bits(SERVICE_NETWORK + host as u32).to_string())
             .find(|ip| is_free(ip))
-            .ok_or_else(|| field_error("Internal error: range is full".into()))?,
+            .ok_or_else(|| field_error(FieldErrorType::Internal, "range is full".into()))?,
         ip if !ip.parse().is_ok_and(|ip: Ipv4Addr| ip.to_bits() & !0xffff == SERVICE_NETWORK) => {
             return reject(ip, "the provided network does not match the current range");
         }
@@ -72,7 +76,7 @@ fn allocate_node_ports(
         let chosen = port["nodePort"].int();
         let path = format!("spec.ports[{index}].nodePort");
         let reject =
-            |why: &str| FieldError { path, message: format!("Invalid value: {chosen}: {why}") };
+            |why: &str| FieldError::new(path, FieldErrorType::Invalid, format!("{chosen}: {why}"));
         if chosen == 0 && wants_ports {
             let mut candidates =
                 from_a_random_start(DYNAMIC_NODE_PORTS, rng.word(port["name"].str()));

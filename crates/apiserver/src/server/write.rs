@@ -1,16 +1,17 @@
 //! Create, update and patch: decode, default, validate, then work out what changed.
 
-use setpoint_api::kinds::{CustomKind, NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
+use setpoint_api::kinds::{CustomKind, SERVICE};
+use setpoint_api::schema::Schema;
 use setpoint_api::{
-    ApiError, FieldError, FieldValidation, Key, Object, Patch, StatusReason, Text, Value,
+    FieldError, FieldErrorType, FieldValidation, Key, Object, Patch, Status, StatusReason, Text,
+    Value,
 };
 use setpoint_api::{map, pod};
 
 use super::name_counters::name_counter_key;
-use super::{
-    RequestContext, RequestEffect, addresses, claims, limit_ranger, limits, no_such_resource,
-    service_account,
-};
+use super::request_context::{RequestContext, RequestEffect};
+use super::{addresses, no_such_resource};
+use crate::admission::{self, Operation};
 use crate::store::Change;
 
 const MAX_NAME_PREFIX: usize = 58;
@@ -36,20 +37,20 @@ pub enum ObjectPart {
     Status,
 }
 
-impl RequestContext<'_> {
-    pub(super) fn create(&mut self, body: &Value) -> Result<RequestEffect, ApiError> {
+impl<'a> RequestContext<'a> {
+    pub(super) fn create(&mut self, body: &Value) -> Result<RequestEffect, Status> {
         let mut new = self.decode(body, None).map_err(|error| self.decode_error(&error))?;
-        self.resolve_namespace(&mut new)?;
-        self.check_namespace_is_open(&new)?;
+        self.resolve_namespace(&mut new);
+        self.check_definition_is_open(&new)?;
         let has_version = !new["metadata"]["resourceVersion"].is_null();
         self.fill_system_fields(&mut new);
         self.admit(&mut new, None)?;
         if has_version {
             let message = "resourceVersion should not be set on objects to be created";
-            return Err(ApiError::new(StatusReason::InternalError, message));
+            return Err(Status::new(StatusReason::InternalError, message));
         }
-        let new = Object::new(new);
-        if self.server.store.get(new.key()).is_some() {
+        let new = self.kind.object(new);
+        if self.exists(new.key()) {
             return Err(self.already_exists(new.key()));
         }
         Ok(RequestEffect::Write(Change::Added(new)))
@@ -59,60 +60,64 @@ impl RequestContext<'_> {
         &mut self,
         body: &Value,
         part: ObjectPart,
-    ) -> Result<RequestEffect, ApiError> {
-        let old = self.stored(&Key::of(body));
+    ) -> Result<RequestEffect, Status> {
+        let old = self.stored();
         let new =
             self.decode(body, old.as_deref().ok()).map_err(|error| self.decode_error(&error))?;
         let old = old?;
         self.check_uid(old, new["metadata"]["uid"].str())?;
         if self.kind.custom().is_some() && new["metadata"]["resourceVersion"].is_null() {
-            let message = "Invalid value: 0: must be specified for an update".into();
-            let field_error = FieldError { path: "metadata.resourceVersion".into(), message };
-            return Err(ApiError::invalid(&self.kind.resource(), old.name(), vec![field_error]));
+            let field_error = FieldError::new(
+                "metadata.resourceVersion",
+                FieldErrorType::Invalid,
+                "0: must be specified for an update",
+            );
+            return Err(Status::invalid(&self.kind.resource(), old.name(), vec![field_error]));
         }
         self.update(old, new, part)
     }
 
     pub(super) fn patch(
         &mut self,
-        key: &Key,
         patch: &Patch,
         part: ObjectPart,
-    ) -> Result<RequestEffect, ApiError> {
-        let old = self.stored(key)?;
+    ) -> Result<RequestEffect, Status> {
+        let old = self.stored()?;
         let patched = self.kind.patched(old, patch)?;
         let new = self.decode(&patched, Some(old)).map_err(|error| {
             let patched = setpoint_api::json::compact(&patched);
-            let message = format!("Invalid value: {patched:?}: {error}");
-            ApiError::invalid("", "", vec![FieldError { path: "patch".into(), message }])
+            let detail = format!("{patched:?}: {error}");
+            Status::invalid("", "", vec![FieldError::new("patch", FieldErrorType::Invalid, detail)])
         })?;
         if let Some(uid) = new["metadata"]["uid"].as_str().filter(|uid| uid != old.uid()) {
-            let message = format!("Invalid value: {uid:?}: field is immutable");
-            return Err(
-                self.invalid(&new, vec![FieldError { path: "metadata.uid".into(), message }])
-            );
+            let detail = format!("{uid:?}: {}", FieldError::IMMUTABLE);
+            return Err(self.invalid(
+                &new,
+                vec![FieldError::new("metadata.uid", FieldErrorType::Invalid, detail)],
+            ));
         }
         self.update(old, new, part)
     }
 
-    pub(super) fn scale(&mut self, key: &Key, replicas: i64) -> Result<RequestEffect, ApiError> {
+    /// Patches the object's Scale, and writes its replica count to the object.
+    pub(super) fn scale(&mut self, patch: &Patch) -> Result<RequestEffect, Status> {
         if !self.kind.has_scale {
-            return Err(self.no_such_subresource(key));
+            return Err(self.no_such_subresource());
         }
+        let stored: &Value = self.stored()?;
+        let current = self.kind.path_to_replicas().iter().fold(stored, |value, name| &value[*name]);
+        let scale = map! { "spec" => map! { "replicas" => current } };
+        let scale = setpoint_api::patch::apply(&scale, patch, Schema::ANY)?;
+        let replicas = scale["spec"]["replicas"].clone();
         let path = self.kind.path_to_replicas().into_iter().take(setpoint_api::json::MAX_DEPTH);
-        let change = path.rev().fold(replicas.into(), |inner: Value, name| map! { name => inner });
-        self.patch(key, &Patch::Merge(change), ObjectPart::Main)
+        let change = path.rev().fold(replicas, |inner: Value, name| map! { name => inner });
+        self.patch(&Patch::Merge(change), ObjectPart::Main)
     }
 
-    pub(super) fn bind(
-        &self,
-        key: &Key,
-        uid: &str,
-        node: &Text,
-    ) -> Result<RequestEffect, ApiError> {
-        let old = self.stored(key)?;
+    pub(super) fn bind(&self, uid: &str, node: &Text) -> Result<RequestEffect, Status> {
+        let old = self.stored()?;
         self.check_uid(old, uid)?;
-        let reject = |why: String| Err(ApiError::conflict("pods/binding", old.name(), &why));
+        let reject = |why: String| Err(Status::conflict("pods/binding", old.name(), &why));
         if old.is_deleting() {
             return reject(format!(
                 "pod {} is being deleted, cannot be assigned to a host",
@@ -135,15 +140,15 @@ impl RequestContext<'_> {
             }
             .interned(),
         );
-        Ok(RequestEffect::Write(Change::Modified { old: old.clone(), new: Object::new(new) }))
+        Ok(RequestEffect::Write(Change::Modified { old: old.clone(), new: self.kind.object(new) }))
     }
 
     fn update(
         &mut self,
-        old: &Object,
+        old: &'a Object,
         sent: Value,
         part: ObjectPart,
-    ) -> Result<RequestEffect, ApiError> {
+    ) -> Result<RequestEffect, Status> {
         self.check_identity(old, &sent)?;
         if sent["metadata"]["resourceVersion"]
             .as_str()
@@ -154,12 +159,12 @@ impl RequestContext<'_> {
         let new = match part {
             ObjectPart::Main => self.with_main_of(sent, old)?,
             ObjectPart::Status if self.kind.has_status => self.with_status_of(&sent, old)?,
-            ObjectPart::Status => return Err(self.no_such_subresource(old.key())),
+            ObjectPart::Status => return Err(self.no_such_subresource()),
         };
-        Ok(RequestEffect::of_update(old, Object::new(new)))
+        Ok(RequestEffect::of_update(old, self.kind.object(new)))
     }
 
-    fn with_main_of(&self, mut new: Value, old: &Object) -> Result<Value, ApiError> {
+    fn with_main_of(&self, mut new: Value, old: &'a Object) -> Result<Value, Status> {
         for field in SERVER_FIELDS.into_iter().chain(["namespace"]) {
             new["metadata"].set(field, &old["metadata"][field]);
         }
@@ -173,7 +178,7 @@ impl RequestContext<'_> {
         Ok(new)
     }
 
-    fn with_status_of(&self, sent: &Value, old: &Object) -> Result<Value, ApiError> {
+    fn with_status_of(&self, sent: &Value, old: &Object) -> Result<Value, Status> {
         let mut new = old.to_value().with("status", &sent["status"]);
         match self.kind.custom().map(|custom| custom.validate_status(&new, old)) {
             // A status update may also set annotations. That is how a Deployment gets its revision
@@ -186,9 +191,9 @@ impl RequestContext<'_> {
     }
 
     /// For a custom kind, Kubernetes answers as if the object were missing.
-    fn no_such_subresource(&self, key: &Key) -> ApiError {
+    fn no_such_subresource(&self) -> Status {
         match self.kind.custom() {
-            Some(_) => ApiError::not_found(&self.kind.resource(), &key.name),
+            Some(_) => Status::not_found(&self.kind.resource(), &self.request.name),
             None => no_such_resource(),
         }
     }
@@ -196,7 +201,7 @@ impl RequestContext<'_> {
     fn decode(&mut self, body: &Value, old: Option<&Object>) -> Result<Value, String> {
         let decoded = self.kind.decode(body, old.map(|old| &**old))?;
         let unknown = decoded.unknown_fields.iter().map(|path| format!("unknown field {path:?}"));
-        match self.options.field_validation {
+        match self.request.options.field_validation {
             FieldValidation::Strict if !decoded.unknown_fields.is_empty() => {
                 return Err(format!(
                     "strict decoding error: {}",
@@ -213,19 +218,14 @@ impl RequestContext<'_> {
         Ok(decoded.value)
     }
 
-    fn admit(&self, new: &mut Value, old: Option<&Object>) -> Result<(), ApiError> {
-        let store = &self.server.store;
-        let old = old.map(|old| &**old);
-        if self.kind.name == POD && old.is_none() {
-            limit_ranger::apply_defaults(new, store);
-            service_account::prepare_pod(self.kind, new, store, self.now)?;
-        } else {
-            self.kind.prepare(new, old);
-        }
-        if self.kind.name == PERSISTENT_VOLUME_CLAIM {
-            claims::admit(new, old, store)?;
-        }
-        self.server.admit_custom(self.kind, new, old.is_none())?;
+    /// Runs the mutating plugins, the kind's defaults and validation, and the validating plugins.
+    fn admit(&self, new: &mut Value, old: Option<&'a Object>) -> Result<(), Status> {
+        let store = self.server.store();
+        let attributes =
+            self.attributes(old.map_or(Operation::Create, |old| Operation::Update { old }));
+        let old = attributes.old();
+        admission::admit(new, &attributes)?;
+        self.kind.prepare(new, old);
         let mut field_errors = self.kind.validate(new, old);
         if field_errors.is_empty() && self.kind.name == SERVICE {
             field_errors.extend(addresses::allocate(new, store, self.server.rng).err());
@@ -236,29 +236,27 @@ impl RequestContext<'_> {
         if let Some(custom) = self.kind.custom() {
             *new = custom.normalized(new);
         }
-        limit_ranger::check(self.kind, new, old.is_none(), store)?;
-        self.server.check_quotas(self.kind, new, old, self.now)?;
-        limits::check(self.kind, new, old.is_none(), store)
+        admission::validate(new, &attributes)
     }
 
-    fn resolve_namespace(&self, new: &mut Value) -> Result<(), ApiError> {
-        let namespace = self
-            .kind
-            .namespaced
-            .then(|| new["metadata"]["namespace"].as_str().unwrap_or("default"));
-        let namespace = namespace.map(Text::from);
-        if let Some(name) = &namespace
-            && self.server.store.get(&Key::new(NAMESPACE, "", name)).is_none()
-        {
-            return Err(ApiError::not_found("namespaces", name));
-        }
+    fn resolve_namespace(&self, new: &mut Value) {
+        let named = new["metadata"]["namespace"].as_str().unwrap_or("default");
+        let namespace = self.kind.namespaced.then(|| Text::from(named));
         new["metadata"].set("namespace", namespace);
+    }
+
+    fn check_definition_is_open(&self, new: &Value) -> Result<(), Status> {
+        if self.kind.custom().is_some_and(|custom| custom.definition().is_deleting()) {
+            let why = "create not allowed while custom resource definition is terminating";
+            let name = new["metadata"]["name"].str();
+            return Err(Status::forbidden(&self.kind.resource(), name, why));
+        }
         Ok(())
     }
 
     /// Sets a new object's UID, its creation timestamp and, if it has a `generateName`, its name.
     fn fill_system_fields(&self, new: &mut Value) {
-        let counter_key = name_counter_key(new);
+        let counter_key = name_counter_key(&self.kind.key_of(new), new);
         let rng =
             self.server.rng.key(&counter_key).number(self.server.name_counters.count(&counter_key));
         let metadata = &mut new["metadata"];
@@ -272,8 +270,7 @@ impl RequestContext<'_> {
             let prefix: String = counter_key.name.chars().take(MAX_NAME_PREFIX).collect();
             for attempt in 0..NAME_ATTEMPTS {
                 let name = format!("{prefix}{}", rng.word("name").number(attempt).name_suffix());
-                let is_free =
-                    self.server.store.get(&counter_key.sibling(&counter_key.kind, &name)).is_none();
+                let is_free = !self.exists(&counter_key.sibling(&counter_key.kind, &name));
                 metadata["name"] = name.into();
                 if is_free {
                     break;
@@ -283,7 +280,7 @@ impl RequestContext<'_> {
     }
 
     /// A patch may not move an object to another name, namespace or kind.
-    fn check_identity(&self, old: &Object, sent: &Value) -> Result<(), ApiError> {
+    fn check_identity(&self, old: &Object, sent: &Value) -> Result<(), Status> {
         let key = Key::of(sent);
         let message = if key.name != old.name() {
             format!(
@@ -297,30 +294,33 @@ impl RequestContext<'_> {
         {
             "the namespace of the provided object does not match the namespace sent on the request"
                 .into()
-        } else if key.kind != old.kind() || !self.kind.serves(sent["apiVersion"].str()) {
+        } else if key.kind != self.kind.manifest_name()
+            || !self.kind.serves(sent["apiVersion"].str())
+        {
             "At least one of apiVersion, kind and name was changed".into()
         } else {
             return Ok(());
         };
-        Err(ApiError::new(StatusReason::BadRequest, message))
+        Err(Status::new(StatusReason::BadRequest, message))
     }
 
-    fn already_exists(&self, key: &Key) -> ApiError {
-        let is_deleting = self.server.store.get(key).is_some_and(Object::is_deleting);
-        let state = if is_deleting { "object is being deleted: " } else { "" };
-        let message = format!("{state}{} \"{}\" already exists", self.kind.resource(), key.name);
-        ApiError::new(StatusReason::AlreadyExists, message)
+    fn already_exists(&self, key: &Key) -> Status {
+        let mut error = Status::already_exists(&self.kind.resource(), &key.name);
+        if self.server.store().get(key).is_some_and(Object::is_deleting) {
+            error.message.insert_str(0, "object is being deleted: ");
+        }
+        error
     }
 
-    fn decode_error(&self, error: &str) -> ApiError {
-        let kind = &self.kind.name;
+    fn decode_error(&self, error: &str) -> Status {
+        let kind = self.kind.manifest_name();
         let version = &self.kind.version;
         let message =
             format!("{kind} in version \"{version}\" cannot be handled as a {kind}: {error}");
-        ApiError::new(StatusReason::BadRequest, message)
+        Status::new(StatusReason::BadRequest, message)
     }
 
-    fn invalid(&self, object: &Value, field_errors: Vec<FieldError>) -> ApiError {
-        ApiError::invalid(&self.kind.group_kind(), object["metadata"]["name"].str(), field_errors)
+    fn invalid(&self, object: &Value, field_errors: Vec<FieldError>) -> Status {
+        Status::invalid(&self.kind.group_kind(), object["metadata"]["name"].str(), field_errors)
     }
 }

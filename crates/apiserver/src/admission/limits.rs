@@ -1,9 +1,10 @@
 //! The limits that keep a simulation within a browser tab. docs/reference/limits.md lists them all.
 
 use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, Kind, Kinds, NODE, POD};
-use setpoint_api::{ApiError, Value, pod, size};
+use setpoint_api::{Denial, Status, Value, pod, size};
 
-use crate::store::{Change, Store};
+use super::{AdmissionPlugin, Attributes};
+use crate::store::Change;
 
 const MAX_REPLICAS: i64 = 10_000;
 const MAX_CONTAINERS: usize = 100;
@@ -23,29 +24,42 @@ const SPARE_MIB: u64 = 64;
 
 /// Checks the object's replica and container counts, and that there is room for one more of its
 /// kind.
-pub fn check(kind: &Kind, object: &Value, is_new: bool, store: &Store) -> Result<(), ApiError> {
-    let spec = match kind.name.as_str() {
-        CRON_JOB => &object["spec"]["jobTemplate"]["spec"],
-        _ => &object["spec"],
-    };
-    let (replicas, unit) = match kind.name.as_str() {
-        JOB | CRON_JOB => (spec["parallelism"].int(), "parallel pods"),
-        _ => (spec["replicas"].int(), "replicas"),
-    };
-    let pod_spec = if kind.name == POD { spec } else { &spec["template"]["spec"] };
-    let containers = pod::containers(pod_spec).count();
-    let max_objects = if kind.name == NODE { MAX_NODES } else { MAX_OBJECTS_OF_A_KIND };
-    let beyond = "are more than Setpoint simulates; its limit is";
-    let why = if replicas > MAX_REPLICAS {
-        format!("{replicas} {unit} {beyond} {MAX_REPLICAS}")
-    } else if containers > MAX_CONTAINERS {
-        format!("{containers} containers in a pod {beyond} {MAX_CONTAINERS}")
-    } else if is_new && store.count(&kind.name) >= max_objects {
-        format!("Setpoint holds at most {max_objects} {}", kind.plural)
-    } else {
-        return Ok(());
-    };
-    Err(ApiError::forbidden(&kind.resource(), object["metadata"]["name"].str(), &why))
+pub struct SimulationLimits;
+
+impl AdmissionPlugin for SimulationLimits {
+    fn name(&self) -> &'static str {
+        "SimulationLimits"
+    }
+
+    fn handles(&self, attributes: &Attributes) -> bool {
+        !attributes.is_delete()
+    }
+
+    fn validate(&self, object: &Value, attributes: &Attributes) -> Result<(), Status> {
+        let kind = attributes.kind;
+        let spec = match kind.name.as_str() {
+            CRON_JOB => &object["spec"]["jobTemplate"]["spec"],
+            _ => &object["spec"],
+        };
+        let (replicas, unit) = match kind.name.as_str() {
+            JOB | CRON_JOB => (spec["parallelism"].int(), "parallel pods"),
+            _ => (spec["replicas"].int(), "replicas"),
+        };
+        let pod_spec = if kind.name == POD { spec } else { &spec["template"]["spec"] };
+        let containers = pod::containers(pod_spec).count();
+        let max_objects = if kind.name == NODE { MAX_NODES } else { MAX_OBJECTS_OF_A_KIND };
+        let beyond = "are more than Setpoint simulates; its limit is";
+        let why = if replicas > MAX_REPLICAS {
+            format!("{replicas} {unit} {beyond} {MAX_REPLICAS}")
+        } else if containers > MAX_CONTAINERS {
+            format!("{containers} containers in a pod {beyond} {MAX_CONTAINERS}")
+        } else if attributes.is_create() && attributes.store.count(&kind.name) >= max_objects {
+            format!("Setpoint holds at most {max_objects} {}", kind.plural)
+        } else {
+            return Ok(());
+        };
+        Err(attributes.forbidden(object["metadata"]["name"].str(), &why, Denial::SimulationLimit))
+    }
 }
 
 /// The approximate size of all stored objects. Events are excluded, since they expire by
@@ -57,7 +71,7 @@ pub struct StorageUsage {
 
 impl StorageUsage {
     /// Adds a change to the total, or rejects it if there is no room. A deletion is never rejected.
-    pub fn admit(&mut self, change: &Change, kinds: &Kinds) -> Result<(), ApiError> {
+    pub fn admit(&mut self, change: &Change, kinds: &Kinds) -> Result<(), Status> {
         let (growth, is_new, may_reject) = match change {
             Change::Added(new) => (size::compact(new).cast_signed(), true, true),
             Change::Deleted(old) => (-size::compact(old).cast_signed(), false, false),
@@ -79,6 +93,7 @@ impl StorageUsage {
             return Ok(());
         };
         let resource = kinds.get(change.object().kind()).map(Kind::resource).unwrap_or_default();
-        Err(ApiError::forbidden(&resource, change.object().name(), &why))
+        let status = Status::forbidden(&resource, change.object().name(), &why);
+        Err(status.with_denial(Denial::SimulationLimit))
     }
 }

@@ -3,12 +3,10 @@
 //! Models the naming, establishing and finalizing controllers of k8s.io/apiextensions-apiserver.
 //! They run whether or not a controller manager does, and here they take no time.
 
-use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::kinds::{CRD, Kind};
-use setpoint_api::{ApiError, DeleteOptions, Key, Object, Request, Time, Value, map};
+use setpoint_api::{DeleteOptions, Key, Object, Request, Time, Value, conditions, map};
 
-use super::ApiServer;
-use crate::conditions;
+use super::{ApiServer, WriteObserver, WriteOrigin};
 
 /// Keeps a CRD until its custom objects are gone.
 pub const CLEANUP_FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
@@ -30,22 +28,35 @@ type CrdRequest = (Request, &'static str);
 
 impl ApiServer {
     /// Whether a write to this object can give the CRD controllers work.
-    pub fn affects_crds(&self, object: &Object) -> bool {
+    pub(super) fn affects_crds(&self, object: &Object) -> bool {
         let custom = || self.kinds.get(object.kind())?.custom();
         object.kind() == CRD || custom().is_some_and(|custom| custom.definition().is_deleting())
     }
 
+    /// Runs the CRD controllers until they make no more writes.
+    pub(super) fn run_crd_controllers(&mut self, now: Time, on_write: WriteObserver) {
+        let mut settled_at = None;
+        while settled_at.replace(self.revision()) != Some(self.revision()) {
+            for crd in self.store().clone().list(CRD) {
+                for (request, because) in self.crd_requests(crd.key(), now) {
+                    let origin = WriteOrigin::CrdController(because);
+                    self.write_as_server(request, origin, now, on_write);
+                }
+            }
+        }
+    }
+
     /// The requests that the CRD controllers would send next for this CRD.
-    pub fn crd_requests(&self, crd: &Key, now: Time) -> Vec<CrdRequest> {
-        let Some(crd) = self.store.get(crd) else { return Vec::new() };
+    fn crd_requests(&self, crd: &Key, now: Time) -> Vec<CrdRequest> {
+        let Some(crd) = self.store().get(crd) else { return Vec::new() };
         let updated = self.with_new_status(crd, now);
         if updated != **crd {
-            return vec![(Request::UpdateStatus(updated), "it judged the definition")];
+            return vec![(Request::update_status(updated), "it judged the definition")];
         }
-        let kind = self.kinds.get(crd["spec"]["names"]["kind"].str());
+        let kind = self.kinds.defined_by(crd.name());
         let custom = kind.and_then(Kind::custom).filter(|custom| custom.definition() == crd);
         let objects =
-            Vec::from_iter(custom.and(kind).iter().flat_map(|kind| self.store.list(&kind.name)));
+            Vec::from_iter(custom.and(kind).iter().flat_map(|kind| self.store().list(&kind.name)));
         if !crd.is_deleting() {
             // Upstream prunes and defaults objects when it reads them from storage. Rewriting them
             // has the same effect.
@@ -53,17 +64,17 @@ impl ApiServer {
                 Some(custom?.normalized(object)).filter(|body| body != &***object)
             };
             let changed = objects.iter().filter_map(reread);
-            return changed.map(|body| (Request::Update(body), "its definition changed")).collect();
+            return changed.map(|body| (Request::update(body), "its definition changed")).collect();
         }
         if objects.is_empty() && crd.has_finalizer(CLEANUP_FINALIZER) {
             let mut released = crd.to_value();
             released["metadata"]["finalizers"]
                 .items_mut()
                 .retain(|finalizer| finalizer != CLEANUP_FINALIZER);
-            return vec![(Request::Update(released), "no object of its kind is left")];
+            return vec![(Request::update(released), "no object of its kind is left")];
         }
         let delete =
-            |object: &&Object| Request::Delete(object.key().clone(), DeleteOptions::default());
+            |object: &&Object| Request::delete(object.key().clone(), DeleteOptions::default());
         let remaining = objects.iter().filter(|object| !object.is_deleting());
         remaining.map(|object| (delete(object), "its definition is being deleted")).collect()
     }
@@ -112,7 +123,7 @@ impl ApiServer {
             |other: &&Object| other.uid() != crd.uid() && other["spec"]["group"] == spec["group"];
         for (field, conflicting_fields, reason) in NAMES {
             let is_taken = |name: &&Value| {
-                self.store.list(CRD).filter(is_in_group).any(|other| {
+                self.store().list(CRD).filter(is_in_group).any(|other| {
                     let held = &other["status"]["acceptedNames"];
                     conflicting_fields.iter().any(|field| one_or_many(&held[*field]).contains(name))
                 })
@@ -125,39 +136,6 @@ impl ApiServer {
             }
         }
         (accepted.with("categories", &spec["names"]["categories"]), conflict)
-    }
-
-    /// Runs the checks on a CRD or a custom object that depend on other objects.
-    pub(super) fn admit_custom(
-        &self,
-        kind: &Kind,
-        new: &Value,
-        is_new: bool,
-    ) -> Result<(), ApiError> {
-        let why = if is_new && kind.custom().is_some_and(|custom| custom.definition().is_deleting())
-        {
-            "create not allowed while custom resource definition is terminating".into()
-        } else if kind.name == CRD && self.is_kind_of_another_group(&new["spec"]) {
-            format!(
-                "two kinds called {} in different groups are not simulated by Setpoint; choose \
-                 another spec.names.kind",
-                new["spec"]["names"]["kind"].str()
-            )
-        } else {
-            return Ok(());
-        };
-        Err(ApiError::forbidden(&kind.resource(), new["metadata"]["name"].str(), &why))
-    }
-
-    /// The store identifies a kind by name alone, so two groups cannot share a kind name.
-    fn is_kind_of_another_group(&self, spec: &Value) -> bool {
-        let name = &spec["names"]["kind"];
-        let has_same_kind = |other: &Object| {
-            other["spec"]["names"]["kind"] == *name && other["spec"]["group"] != spec["group"]
-        };
-        name == POD_METRICS
-            || self.kinds.get(name.str()).is_some_and(|kind| kind.custom().is_none())
-            || self.store.list(CRD).any(has_same_kind)
     }
 }
 

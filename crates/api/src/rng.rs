@@ -3,7 +3,7 @@
 //! Nothing is taken from a shared stream, so traffic, a forecast or a new controller never changes
 //! a pod's name. Saved runs rely on these functions never changing their results.
 
-use setpoint_api::Key;
+use crate::Key;
 
 /// The characters of generated names. There are no vowels, so that no name spells a word.
 pub const NAME_ALPHABET: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";

@@ -1,28 +1,48 @@
-//! `--field-selector`, and the fields of each kind that it supports.
+//! Field selectors, and the fields of each kind that they support.
 
 use setpoint_api::kinds::Kind;
 use setpoint_api::{Object, Value};
 
 const COMMON_FIELDS: [&str; 2] = ["metadata.name", "metadata.namespace"];
 
-const OWN_FIELDS: [(&str, &str); 8] = [
+const OWN_FIELDS: [(&str, &[&str]); 8] = [
     (
         "Event",
-        "involvedObject.apiVersion involvedObject.fieldPath involvedObject.kind \
-         involvedObject.name involvedObject.namespace involvedObject.resourceVersion \
-         involvedObject.uid reason reportingComponent source type",
+        &[
+            "involvedObject.apiVersion",
+            "involvedObject.fieldPath",
+            "involvedObject.kind",
+            "involvedObject.name",
+            "involvedObject.namespace",
+            "involvedObject.resourceVersion",
+            "involvedObject.uid",
+            "reason",
+            "reportingComponent",
+            "source",
+            "type",
+        ],
     ),
-    ("Job", "status.successful"),
-    ("Namespace", "status.phase"),
-    ("Node", "spec.unschedulable"),
+    ("Job", &["status.successful"]),
+    ("Namespace", &["status.phase"]),
+    ("Node", &["spec.unschedulable"]),
     (
         "Pod",
-        "spec.host spec.hostNetwork spec.nodeName spec.restartPolicy spec.schedulerName \
-         spec.serviceAccountName status.nominatedNodeName status.phase status.podIP status.podIPs",
+        &[
+            "spec.host",
+            "spec.hostNetwork",
+            "spec.nodeName",
+            "spec.restartPolicy",
+            "spec.schedulerName",
+            "spec.serviceAccountName",
+            "status.nominatedNodeName",
+            "status.phase",
+            "status.podIP",
+            "status.podIPs",
+        ],
     ),
-    ("ReplicationController", "status.replicas"),
-    ("Secret", "type"),
-    ("Service", "spec.clusterIP spec.type"),
+    ("ReplicationController", &["status.replicas"]),
+    ("Secret", &["type"]),
+    ("Service", &["spec.clusterIP", "spec.type"]),
 ];
 
 pub struct FieldSelector<'a>(Vec<FieldRequirement<'a>>);
@@ -62,7 +82,7 @@ impl<'a> FieldSelector<'a> {
 fn check_field(kind: &Kind, field: &str) -> Result<(), String> {
     match OWN_FIELDS.iter().find(|(name, _)| kind.name == *name) {
         _ if COMMON_FIELDS.contains(&field) => Ok(()),
-        Some((_, fields)) if fields.split(' ').any(|known| known == field) => Ok(()),
+        Some((_, fields)) if fields.contains(&field) => Ok(()),
         None if kind.custom().is_none() => Err(format!(
             r#"{field:?} is not a known field selector: only "metadata.name", "metadata.namespace""#
         )),

@@ -4,20 +4,20 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{CRD, NAMESPACE, POD, REPLICATION_CONTROLLER};
-use setpoint_api::{ApiError, DeleteOptions, DeletionPropagation, Key, Object, Time, Value, pod};
+use setpoint_api::{
+    DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Object, Status,
+    Time, Value, pod,
+};
 
 use super::crds::CLEANUP_FINALIZER;
-use super::{RequestContext, RequestEffect};
-use crate::controllers::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
+use super::request_context::{RequestContext, RequestEffect};
+use crate::admission::{self, Operation};
 use crate::store::Change;
 
 impl RequestContext<'_> {
-    pub(super) fn delete(
-        &self,
-        key: &Key,
-        options: &DeleteOptions,
-    ) -> Result<RequestEffect, ApiError> {
-        let old = self.stored(key)?;
+    pub(super) fn delete(&self, options: &DeleteOptions) -> Result<RequestEffect, Status> {
+        let old = self.stored()?;
+        admission::validate(old, &self.attributes(Operation::Delete))?;
         self.check_uid(old, options.uid.as_deref().unwrap_or_default())?;
         if let Some(expected) =
             options.resource_version.as_ref().filter(|version| **version != old.resource_version())
@@ -30,7 +30,7 @@ impl RequestContext<'_> {
             return Err(self.conflict(old, &why));
         }
         if old.kind() == NAMESPACE {
-            return self.terminate(old, finalizers_for(old, options.propagation));
+            return Ok(self.terminate(old, finalizers_for(old, options.propagation)));
         }
 
         // A second delete can shorten the wait, and never lengthens it.
@@ -57,7 +57,7 @@ impl RequestContext<'_> {
         if !old.is_deleting() && self.kind.has_generation && !is_crd {
             metadata.set("generation", old.generation() + 1);
         }
-        let new = Object::new(new);
+        let new = self.kind.object(new);
         Ok(if new == *old {
             RequestEffect::None(new)
         } else {

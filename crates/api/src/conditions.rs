@@ -1,7 +1,7 @@
 //! Helpers for status conditions, in the form that most controllers write them.
 
-use setpoint_api::typed::{Condition, IntoField, List, View};
-use setpoint_api::{Time, Value};
+use crate::typed::{Condition, IntoField, List, View};
+use crate::{Time, Value};
 
 pub fn status(is_true: bool) -> &'static str {
     if is_true { "True" } else { "False" }

@@ -4,10 +4,11 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use setpoint_api::kinds::{Kind, LIMIT_RANGE, PERSISTENT_VOLUME_CLAIM, POD};
+use setpoint_api::kinds::{LIMIT_RANGE, PERSISTENT_VOLUME_CLAIM, POD};
 use setpoint_api::quantity::Quantity;
-use setpoint_api::{ApiError, Key, Object, Value, pod};
+use setpoint_api::{Denial, Object, Status, Value, aggregate, pod};
 
+use super::{AdmissionPlugin, Attributes};
 use crate::store::Store;
 
 const ANNOTATION: &str = "kubernetes.io/limit-ranger";
@@ -15,7 +16,46 @@ const ANNOTATION: &str = "kubernetes.io/limit-ranger";
 /// Looks up a quantity by list (`requests` or `limits`) and resource name.
 type Amounts<'a> = &'a dyn Fn(&str, &str) -> Option<Quantity>;
 
-pub fn apply_defaults(pod: &mut Value, store: &Store) {
+pub struct LimitRanger;
+
+impl AdmissionPlugin for LimitRanger {
+    fn name(&self) -> &'static str {
+        "LimitRanger"
+    }
+
+    fn handles(&self, attributes: &Attributes) -> bool {
+        attributes.is_create_of(POD)
+            || (attributes.kind.name == PERSISTENT_VOLUME_CLAIM && !attributes.is_delete())
+    }
+
+    fn admit(&self, object: &mut Value, attributes: &Attributes) -> Result<(), Status> {
+        if attributes.kind.name == POD {
+            apply_defaults(object, attributes.store);
+        }
+        Ok(())
+    }
+
+    fn validate(&self, object: &Value, attributes: &Attributes) -> Result<(), Status> {
+        // A claim that is being deleted must be able to lose its finalizers.
+        if !object["metadata"]["deletionTimestamp"].is_null() {
+            return Ok(());
+        }
+        for range in limit_ranges_for(object, attributes.store) {
+            let mut violations = Vec::new();
+            for limit in range["spec"]["limits"].items() {
+                check_limit(limit, object, &mut violations);
+            }
+            if !violations.is_empty() {
+                let name = object["metadata"]["name"].str();
+                let why = aggregate(&violations);
+                return Err(attributes.forbidden(name, &why, Denial::OutsideLimitRange));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn apply_defaults(pod: &mut Value, store: &Store) {
     for range in limit_ranges_for(pod, store) {
         let defaults = range["spec"]["limits"].find("type", "Container");
         let mut notes = Vec::new();
@@ -52,28 +92,6 @@ fn fill_container(container: &mut Value, defaults: &Value) -> Vec<String> {
         filled.extend((!names.is_empty()).then(|| format!("{} {noun}", names.join(", "))));
     }
     filled
-}
-
-pub fn check(kind: &Kind, new: &Value, is_new: bool, store: &Store) -> Result<(), ApiError> {
-    let is_checked = match kind.name.as_str() {
-        POD => is_new,
-        PERSISTENT_VOLUME_CLAIM => new["metadata"]["deletionTimestamp"].is_null(),
-        _ => false,
-    };
-    for range in limit_ranges_for(new, store).filter(|_| is_checked) {
-        let mut violations = Vec::new();
-        range["spec"]["limits"]
-            .items()
-            .iter()
-            .for_each(|limit| check_limit(limit, new, &mut violations));
-        let why = match violations.as_slice() {
-            [] => continue,
-            [only] => only.clone(),
-            several => format!("[{}]", several.join(", ")),
-        };
-        return Err(ApiError::forbidden(&kind.resource(), &Key::of(new).name, &why));
-    }
-    Ok(())
 }
 
 fn limit_ranges_for<'a>(

@@ -4,16 +4,20 @@
 //! carries the whole table as its write left it, so a cache is a set of older tables that share
 //! their memory with the server's.
 
+mod storage;
 mod table;
+mod watch_log;
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::{EVENT, POD};
+use setpoint_api::kinds::{EVENT, NAMESPACE, POD, STORAGE_CLASS};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Key, Object, OwnerRef, Text};
 
-pub(crate) use table::ObjectTable;
+pub(crate) use storage::Storage;
+pub use table::ObjectTable;
 use table::{IndexKey, ObjectIter};
+pub use watch_log::MAX_LOGGED_WRITES;
 
 /// Up to this many kinds, a linear search is faster than a binary search.
 const MAX_KINDS_FOR_LINEAR_SEARCH: usize = 48;
@@ -79,6 +83,15 @@ impl Store {
         self.listing(kind, None, Some(namespace))
     }
 
+    /// The objects of a kind in one namespace, or in all if that is `None`.
+    pub fn list_in(
+        &self,
+        kind: &str,
+        namespace: Option<&str>,
+    ) -> impl Iterator<Item = &Object> + use<'_> {
+        self.listing(kind, None, namespace)
+    }
+
     pub fn select<'a>(
         &'a self,
         kind: &str,
@@ -134,12 +147,33 @@ impl Store {
     }
 
     /// The owner that a reference of `object` names, if it is here under the same UID.
-    pub fn owner_of(&self, object: &Object, reference: OwnerRef) -> Option<&Object> {
-        let table = self.table(reference.kind())?;
+    pub fn owner_of<'a>(&'a self, object: &Object, reference: OwnerRef) -> Option<&'a Object> {
         let name = reference.0["name"].text();
-        let in_namespace = table.get(&object.key().namespace, &name);
-        let owner = in_namespace.or_else(|| table.get(&Text::default(), &name))?;
-        (owner.uid() == reference.uid()).then_some(owner)
+        let find_in = |table: &'a Rc<ObjectTable>| {
+            let in_namespace = table.get(&object.key().namespace, &name);
+            let owner = in_namespace.or_else(|| table.get(&Text::default(), &name))?;
+            (owner.uid() == reference.uid()).then_some(owner)
+        };
+        // The owner may be of a custom kind that is stored under its name and group.
+        let is_namesake = |kind: &str| {
+            kind.strip_prefix(reference.kind()).is_some_and(|group| group.starts_with('.'))
+        };
+        self.table(reference.kind()).and_then(find_in).or_else(|| {
+            let mut namesakes = self.tables.iter().filter(|(kind, _)| is_namesake(kind));
+            namesakes.find_map(|(_, table)| find_in(table))
+        })
+    }
+
+    /// Whether the namespace of this name is being deleted.
+    pub fn is_terminating(&self, namespace: &str) -> bool {
+        self.get(&Key::new(NAMESPACE, "", namespace)).is_some_and(Object::is_deleting)
+    }
+
+    /// The default StorageClass. If several are marked as the default, the newest wins.
+    pub fn default_storage_class(&self) -> Option<&Object> {
+        let classes = self.list(STORAGE_CLASS);
+        let defaults = classes.filter(|class| setpoint_api::storage::is_default_class(class));
+        defaults.min_by_key(|class| std::cmp::Reverse(class.created()))
     }
 
     pub fn count(&self, kind: &str) -> usize {
@@ -161,12 +195,12 @@ impl Store {
         self.table(kind).map_or(0, |table| table.revision())
     }
 
-    pub(crate) fn table(&self, kind: &str) -> Option<&Rc<ObjectTable>> {
+    pub fn table(&self, kind: &str) -> Option<&Rc<ObjectTable>> {
         Some(&self.tables[self.position(kind)?].1)
     }
 
     /// The kind's table, which is empty if the kind is new.
-    pub(crate) fn table_mut(&mut self, kind: &Text) -> &mut Rc<ObjectTable> {
+    pub fn table_mut(&mut self, kind: &Text) -> &mut Rc<ObjectTable> {
         let known = self.position(kind);
         let tables = Rc::make_mut(&mut self.tables);
         let index = known.unwrap_or_else(|| {
@@ -177,7 +211,7 @@ impl Store {
         &mut tables[index].1
     }
 
-    pub(crate) fn apply(&mut self, change: &Change) {
+    pub fn apply(&mut self, change: &Change) {
         Rc::make_mut(self.table_mut(&change.object().key().kind)).apply(change);
     }
 
@@ -201,7 +235,7 @@ impl Store {
     }
 }
 
-pub(crate) fn revision_of(object: &Object) -> i64 {
+pub fn revision_of(object: &Object) -> i64 {
     object.resource_version().parse().unwrap_or(0)
 }
 

@@ -7,10 +7,10 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::EVENT;
-use setpoint_api::{Object, Text, Time, Value, map};
+use setpoint_api::{Key, Object, Series, Text, Time, Value, map};
 
 use super::ApiServer;
-use crate::store::Change;
+use crate::store::{Change, revision_of};
 
 const TTL: Duration = Duration::from_secs(3600);
 const SIMILAR_WINDOW: Duration = Duration::from_secs(600);
@@ -19,6 +19,28 @@ const COMBINED: &str = "(combined from similar events): ";
 const SPAM_BURST: u64 = 25;
 const SPAM_REFILL_SECONDS: u64 = 300;
 const START_UNIX_MILLIS: i128 = 1_767_225_600_000;
+
+#[derive(Clone, Default)]
+pub(super) struct EventExpiries {
+    /// One entry for each write to an Event, oldest first.
+    pending: Series<EventExpiry>,
+    /// How many Events have expired.
+    expired: u64,
+}
+
+#[derive(Clone)]
+struct EventExpiry {
+    at: Time,
+    event: Key,
+    /// The Event stays if it has been written again since this revision.
+    revision: i64,
+}
+
+impl EventExpiries {
+    pub fn schedule(&mut self, event: &Object, revision: i64, now: Time) {
+        self.pending.push(EventExpiry { at: now + TTL, event: event.key().clone(), revision });
+    }
+}
 
 pub struct Event<'a> {
     subject: &'a Object,
@@ -40,13 +62,13 @@ impl<'a> Event<'a> {
 impl ApiServer {
     pub fn record_event(&mut self, event: Event, source: &Text, now: Time) {
         let earlier: Vec<&Object> = self
-            .store
+            .store()
             .events_about(event.subject.uid())
             .filter(|old| {
                 old["source"]["component"] == source.as_str() && old["type"] == event.event_type
             })
             .collect();
-        if is_spam(&earlier, now) || super::is_terminating(&self.store, event.subject.namespace()) {
+        if is_spam(&earlier, now) || self.store().is_terminating(event.subject.namespace()) {
             return;
         }
         let latest = earlier.last().map_or(&Value::Null, |latest| latest);
@@ -68,21 +90,42 @@ impl ApiServer {
                 body.with("lastTimestamp", now).with("message", message)
             }
         });
-        self.event_expiries.push((now + TTL, new.key().clone()));
+
         let change = match repeated {
             Some(&old) => Change::Modified { old: old.clone(), new },
             None => Change::Added(new),
         };
-        self.commit(change);
+        self.commit(change, now);
     }
 
+    /// Deletes the Events whose time is up, as etcd does when their leases end.
     pub fn expire_events(&mut self, now: Time) {
-        while let Some((_, key)) = self.event_expiries.first().filter(|(expiry, _)| *expiry <= now)
+        while self.next_event_expiry().is_some_and(|at| at <= now)
+            && let Some(expiry) = self.event_expiries.pending.pop_first()
         {
-            if let Some(event) = self.store.get(key).filter(|event| now - last_seen(event) >= TTL) {
-                self.store.apply(&Change::Deleted(event.clone()));
+            let event = self.store().get(&expiry.event);
+            if let Some(event) = event.filter(|event| revision_of(event) == expiry.revision) {
+                self.storage.commit(Change::Deleted(event.clone()));
+                self.event_expiries.expired += 1;
             }
-            self.event_expiries.pop_first();
+        }
+    }
+
+    /// The earliest time at which an Event may expire.
+    pub fn next_event_expiry(&self) -> Option<Time> {
+        self.event_expiries.pending.first().map(|expiry| expiry.at)
+    }
+
+    /// How many writes there have been, apart from expiries. Those happen as the clock moves, so a
+    /// count of them at any step would depend on how time was sliced.
+    pub fn write_count(&self) -> u64 {
+        self.revision().unsigned_abs() - self.event_expiries.expired
+    }
+
+    /// No controller sees Events here, so the server deletes them with their namespace.
+    pub(super) fn delete_events_in(&mut self, namespace: &str) {
+        for event in Vec::from_iter(self.store().in_namespace(EVENT, namespace).cloned()) {
+            self.storage.commit(Change::Deleted(event));
         }
     }
 
@@ -99,12 +142,12 @@ impl ApiServer {
         let subject = event.subject;
         let timestamp = Value::from(now);
         // The name ends in a time in nanoseconds, so that sorting by name sorts by time.
-        let nanos =
-            (START_UNIX_MILLIS + i128::from(now.millis())) * 1_000_000 + i128::from(self.revision);
+        let nanos = (START_UNIX_MILLIS + i128::from(now.millis())) * 1_000_000
+            + i128::from(self.revision());
         let name = format!("{}.{nanos:x}", subject.name());
         let involved = map! {
             "apiVersion" => &subject["apiVersion"],
-            "kind" => &subject.key().kind,
+            "kind" => &subject["kind"],
             "name" => &subject.key().name,
             "resourceVersion" => subject["metadata"]["resourceVersion"].text(),
             "uid" => subject.uid(),

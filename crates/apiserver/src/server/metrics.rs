@@ -1,0 +1,28 @@
+//! Serves `metrics.k8s.io`. Models the aggregation layer: the server stores no metrics, and
+//! forwards each request to a provider.
+
+use setpoint_api::kinds::POD;
+use setpoint_api::{Object, ObjectList, Request, ResponseBody, Status, Time, Verb};
+
+use super::{ApiServer, method_not_allowed, no_such_resource};
+
+/// The metrics server.
+pub trait MetricsProvider {
+    /// Returns the PodMetrics of those pods that have metrics, in the order of `pods`.
+    fn pod_metrics(&self, pods: &[Object], now: Time) -> Vec<Object>;
+}
+
+impl ApiServer {
+    pub(super) fn serve_metrics(
+        &self,
+        request: &Request,
+        now: Time,
+        provider: &dyn MetricsProvider,
+    ) -> Result<ResponseBody, Status> {
+        if request.verb != Verb::List {
+            return Err(method_not_allowed());
+        }
+        let pods = self.list(self.kinds.get(POD).ok_or_else(no_such_resource)?, request)?;
+        Ok(ResponseBody::List(ObjectList { items: provider.pod_metrics(&pods.items, now), ..pods }))
+    }
+}

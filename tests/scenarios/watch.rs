@@ -1,0 +1,94 @@
+//! Watches, and the one view of the cluster that every client has.
+
+use crate::TestCluster;
+
+const VERSION_AND_RENEWAL: &str =
+    r#"-o jsonpath='{.metadata.resourceVersion} {.spec.renewTime}{"\n"}'"#;
+const NODE_LEASE: &str = "lease/node-1 -n kube-node-lease";
+
+#[test]
+fn both_ways_to_watch_events_print_each_new_one() {
+    for command in ["get events -w", "events -w", "events -w --for deployment/web"] {
+        let mut cluster =
+            TestCluster::new("kubectl create deployment web --image=nginx --replicas=2");
+        let watched = cluster.run(&format!("kubectl {command} --no-headers --request-timeout=10s"));
+        let listed = cluster.run(&format!("kubectl {} --no-headers", command.replace(" -w", "")));
+        assert!(watched.contains("ScalingReplicaSet"), "{command}: {watched}");
+        assert_eq!(watched.lines().count(), listed.lines().count(), "{command}");
+    }
+}
+
+#[test]
+fn a_watch_sees_an_event_expire_when_its_hour_is_up() {
+    let mut cluster = TestCluster::new("kubectl create deployment web --image=nginx; sleep 10");
+    let count = cluster.count("events --field-selector involvedObject.kind=Pod");
+    let watched = cluster.run(
+        "kubectl get events --field-selector involvedObject.kind=Pod --watch-only \
+         --output-watch-events --no-headers --request-timeout=2h",
+    );
+    let rows = Vec::from_iter(watched.lines().map(|row| Vec::from_iter(row.split_whitespace())));
+    assert_eq!(rows.len(), count);
+    assert!(count > 0 && rows.iter().all(|row| row[..2] == ["DELETED", "60m"]), "{watched}");
+}
+
+#[test]
+fn a_lease_never_changes_under_one_resource_version() {
+    for lease in [NODE_LEASE, "lease/kube-controller-manager -n kube-system"] {
+        let mut cluster = TestCluster::new("sleep 10");
+        let get = format!("kubectl get {lease} {VERSION_AND_RENEWAL}");
+        let first = cluster.run(&get);
+        assert_eq!(cluster.run(&get), first);
+        let later = cluster.run(&format!("sleep 60; {get}"));
+        let (first, later) = (first.split_once(' ').unwrap(), later.split_once(' ').unwrap());
+        assert!(first.0 != later.0 && first.1 != later.1, "{first:?} {later:?}");
+        cluster.advance(1000);
+        assert_eq!(cluster.0.ms_to_next_event(), None);
+    }
+}
+
+#[test]
+fn a_watch_sees_each_renewal_of_a_nodes_lease_until_the_node_stops() {
+    let mut cluster = TestCluster::new("");
+    let watch = format!("kubectl get {NODE_LEASE} -w --request-timeout=35s {VERSION_AND_RENEWAL}");
+    let watched = cluster.run(&watch);
+    let seconds = watched.lines().map(|line| &line.split_once(' ').unwrap().1[17..19]);
+    assert_eq!(Vec::from_iter(seconds), ["00", "10", "20", "30"]);
+    assert_eq!(
+        cluster.run(&format!("sim node node-1 down >/dev/null; {watch}")).lines().count(),
+        1
+    );
+}
+
+#[test]
+fn reading_the_leaders_lease_does_not_change_when_the_standby_takes_over() {
+    let takeover = |between: &str| {
+        let mut cluster = TestCluster::new(&format!("sleep 31; {between}; sleep 30"));
+        cluster.run("sim manager kill; sleep 60");
+        cluster.field("lease/kube-controller-manager -n kube-system", ".spec.acquireTime")
+    };
+    assert_eq!(takeover("kubectl get leases -A"), takeover("kubectl get pods"));
+}
+
+#[test]
+fn controllers_see_the_mirror_pods_that_kubectl_sees() {
+    let mut cluster =
+        TestCluster::new("kubectl create quota all -n kube-system --hard=pods=10; sleep 1");
+    assert_eq!(cluster.field("quota/all -n kube-system", ".status.used.pods"), "2");
+
+    let pod = "pod/kube-controller-manager-1 -n kube-system";
+    let uid = cluster.field(pod, ".metadata.uid");
+    cluster.run(&format!("kubectl label {pod} seen=yes; kubectl delete {pod}; sleep 5"));
+    assert_ne!(cluster.field(pod, ".metadata.uid"), uid);
+    assert_eq!(cluster.field(pod, ".status.containerStatuses[0].restartCount"), "0");
+    let unmark = format!("kubectl annotate {pod} kubernetes.io/config.mirror-");
+    assert!(cluster.expect_error(&unmark).contains("may not remove or update mirror pod"));
+}
+
+#[test]
+fn mirror_pods_are_unready_while_their_node_is_down_and_are_not_evicted() {
+    let mut cluster = TestCluster::new("sim node control-plane down; sleep 600");
+    let ready = r#".status.conditions[?(@.type=="Ready")].status"#;
+    assert_eq!(cluster.field("pods -n kube-system", ready), "False False");
+    cluster.run("sim node control-plane up; sleep 10");
+    assert_eq!(cluster.field("pods -n kube-system", ready), "True True");
+}
