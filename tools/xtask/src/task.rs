@@ -28,7 +28,7 @@ Usage: cargo xtask TASK
                  what it prints into them. --verify only compares
   bench [PART...]
                  Print the figures named, or all: size peer frames scale soak seek
-  screenshot     Retake docs/images/screenshot.png from the release build
+  screenshot     Retake the pictures in docs/images from the release build
   assemble       Finish a site that Trunk has built. Trunk runs this itself
 
 Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE moves it.";

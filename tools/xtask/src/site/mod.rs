@@ -73,10 +73,10 @@ pub fn dist(workspace: &Workspace, profile: BuildProfile) -> Result<()> {
 pub fn screenshot(workspace: &Workspace) -> Result<()> {
     let browser = setup::browser(workspace)?;
     dist(workspace, BuildProfile::Release)?;
-    announce("Retaking docs/images/screenshot.png");
+    announce("Retaking the pictures in docs/images");
     workspace
         .command("cargo run --package setpoint-browser-tests --example screenshot")
-        .arg("docs/images/screenshot.png")
+        .arg("docs/images")
         .envs(browser)
         .run()
 }
