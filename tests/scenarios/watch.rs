@@ -1,6 +1,7 @@
 //! Watches, and the one view of the cluster that every client has.
 
 use crate::TestCluster;
+use setpoint_run::RunInternals;
 
 const VERSION_AND_RENEWAL: &str =
     r#"-o jsonpath='{.metadata.resourceVersion} {.spec.renewTime}{"\n"}'"#;

@@ -2,7 +2,7 @@
 //! becomes the cause of everything that follows.
 
 use setpoint_api::kinds::POD;
-use setpoint_api::{Status, Key, Object, Server, pod};
+use setpoint_api::{Key, Object, Server, Status, pod};
 
 use super::Cluster;
 use super::connection::ApiConnection;

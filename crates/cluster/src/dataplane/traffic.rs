@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
 use setpoint_api::kinds::NODE;
-use setpoint_api::{Status, Key, OrdMap, Time};
+use setpoint_api::{Key, OrdMap, Status, Time};
 
 use super::route::{Connection, Delivery, Loss, Payload, Route, Target};
 use super::{DataPlane, Source};
