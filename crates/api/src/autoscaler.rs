@@ -1,9 +1,14 @@
 //! The parts of a HorizontalPodAutoscaler that many components read.
 
+use std::time::Duration;
+
 use crate::{Key, Object, Value, map};
 
 /// The kind of the metrics server's answers. They are never stored.
 pub const POD_METRICS: &str = "PodMetrics";
+
+/// A rate needs two readings this far apart, so a container has no metrics until it is this old.
+pub const METRICS_WINDOW: Duration = Duration::from_secs(15);
 
 /// Each metric source type, and the field of a metric that holds that source.
 pub(crate) const METRIC_SOURCES: [(&str, &str); 5] = [

@@ -17,7 +17,6 @@ mod heartbeats;
 mod journal;
 mod kubelet;
 mod manager;
-mod metrics;
 mod network;
 mod node;
 mod proxy;

@@ -19,20 +19,18 @@ pub struct World {
     pub server: ApiServer,
     pub journal: Journal,
     pub heartbeats: Heartbeats,
-    /// The metrics server's reply to the request that is about to arrive. The cluster sets it,
-    /// because only the cluster can see the nodes.
-    pub metrics: Vec<Object>,
     /// A counter that rises with each write to a container's log.
     pub log_writes: u64,
     /// The watch events that have not been dispatched to the loops yet.
     pub pending_watch_events: Vec<Rc<WatchEvent>>,
 }
 
-struct Samples(Vec<Object>);
+/// The provider for a client that never asks for metrics.
+struct NoMetrics;
 
-impl MetricsProvider for Samples {
+impl MetricsProvider for NoMetrics {
     fn pod_metrics(&self, _: &[Object], _: Time) -> Vec<Object> {
-        self.0.clone()
+        Vec::new()
     }
 }
 
@@ -47,29 +45,39 @@ impl World {
             server,
             journal,
             heartbeats: Heartbeats::default(),
-            metrics: Vec::new(),
             log_writes: 0,
             pending_watch_events: Vec::new(),
         }
     }
 
-    /// Sends a request to the API server. If it writes, the journal records who asked and why.
+    /// Like [`serve`](Self::serve), for a request that is not for metrics.
     pub fn request(
         &mut self,
         actor: &Actor,
         cause: &EntryRef,
         because: Option<Text>,
+        request: Request,
+    ) -> Response {
+        self.serve(actor, cause, because, request, &NoMetrics)
+    }
+
+    /// Sends a request to the API server. If it writes, the journal records who asked and why.
+    pub fn serve(
+        &mut self,
+        actor: &Actor,
+        cause: &EntryRef,
+        because: Option<Text>,
         mut request: Request,
+        metrics: &dyn MetricsProvider,
     ) -> Response {
         if request.resource.kind == LEASE && request.verb != Verb::Create {
             self.write_renewals(&request);
         }
         request.user = user_of(actor);
-        let metrics = Samples(std::mem::take(&mut self.metrics));
         let World { now, server, journal, pending_watch_events, .. } = self;
         // The server's own writes are caused by the requested write that they follow.
         let mut requested: Option<EntryRef> = None;
-        server.handle(request, *now, &metrics, &mut |CommittedWrite { change, table, origin }| {
+        server.handle(request, *now, metrics, &mut |CommittedWrite { change, table, origin }| {
             let follows = requested.as_ref().unwrap_or(cause);
             let (actor, cause, because) = match origin {
                 WriteOrigin::Request => (actor.clone(), cause, because.clone()),
@@ -116,11 +124,10 @@ impl World {
             let update = Request { user: user_of(&actor), ..Request::update(renewed) };
             let World { now, server, journal, heartbeats, pending_watch_events, .. } = self;
             let cause = journal.history(lease.key()).and_then(|history| history.creation.as_ref());
-            let metrics = Samples(Vec::new());
             server.handle(
                 update,
                 *now,
-                &metrics,
+                &NoMetrics,
                 &mut |CommittedWrite { change, table, .. }| {
                     heartbeats.on_renewal_written(change.object());
                     let kind = EntryKind::Write { change: change.clone(), because: None };

@@ -56,7 +56,7 @@ impl Cluster {
         per_second: u32,
         cause: &EntryRef,
     ) -> Result<(), String> {
-        self.traffic.set(service, per_second, cause, &self.world)?;
+        self.data_plane.traffic.set(service, per_second, cause, &self.world)?;
         self.signal_load_change(cause);
         Ok(())
     }

@@ -9,7 +9,6 @@ use super::Cluster;
 use super::event_queue::StepOwner;
 use crate::election::Connectivity;
 use crate::journal::EntryRef;
-use crate::metrics;
 use crate::node;
 
 pub struct ApiConnection<'a> {
@@ -54,10 +53,8 @@ impl Cluster {
 
 impl ApiConnection<'_> {
     fn deliver(&mut self, request: Request) -> Response {
-        if metrics::is_query(&request) {
-            self.cluster.world.metrics = metrics::answer(self.cluster, &request);
-        }
-        let response = self.cluster.world.request(&self.cause.actor, &self.cause, None, request);
+        let Cluster { world, data_plane, .. } = &mut *self.cluster;
+        let response = world.serve(&self.cause.actor, &self.cause, None, request, data_plane);
         self.cluster.dispatch_watch_events();
         response
     }
@@ -122,7 +119,7 @@ impl ContainerStreams for ApiConnection<'_> {
         self.check_node_is_reachable(pod.key())?;
         match self.cluster.sandbox(pod) {
             Some(sandbox) => sandbox.logs(container, previous),
-            None if pod["spec"]["nodeName"].is_null() => Ok(ContainerLog::default()),
+            None if pod::node(pod).is_none() => Ok(ContainerLog::default()),
             None => Err(format!(
                 "container {container:?} in pod {:?} is waiting to start: ContainerCreating",
                 pod.name()

@@ -19,7 +19,8 @@ use std::time::Duration;
 use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Object, OrdMap, Text, Time};
 
-use crate::dataplane::{DataPlane, Destination, Traffic, TrafficFlow};
+use crate::bootstrap;
+use crate::dataplane::{DataPlane, Destination, TrafficFlow};
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
 use crate::manager::ControllerManager;
 use crate::node::Sandbox;
@@ -27,7 +28,6 @@ use crate::runtime::{ControlLoop, StepOutcome};
 use crate::scripted::{ScriptElection, ScriptProgram};
 use crate::store::Store;
 use crate::world::World;
-use crate::{bootstrap, metrics};
 
 use event_queue::{EventQueue, StepOwner};
 pub use inspector::{ControlLoopInspector, ScriptInspector};
@@ -47,7 +47,6 @@ pub struct Cluster {
     /// For each node, the index of its kubelet's loop.
     kubelet_loops: OrdMap<Text, usize>,
     event_queue: EventQueue,
-    traffic: Traffic,
     manager: ControllerManager,
     /// The learner's controllers, by name.
     scripts: OrdMap<Text, Rc<ScriptProgram>>,
@@ -77,7 +76,6 @@ impl Cluster {
             event_queue: EventQueue::new(loops.len(), 0),
             loops,
             kubelet_loops: OrdMap::new(),
-            traffic: Traffic::default(),
             manager,
             scripts: OrdMap::new(),
             script_elections: Vec::new(),
@@ -153,11 +151,7 @@ impl Cluster {
     }
 
     fn step_loop(&mut self, index: usize) {
-        let request = self.loops[index].request_arriving(self.now());
-        let query = request.filter(|request| metrics::is_query(request));
-        self.world.metrics = query.map(|query| metrics::answer(self, query)).unwrap_or_default();
         let outcome = self.loops[index].step(&mut self.world, &mut self.data_plane);
-        self.world.metrics.clear();
         self.reschedule(index);
         self.apply_effects();
         self.dispatch_watch_events();
@@ -173,7 +167,7 @@ impl Cluster {
 
     fn move_clock(&mut self, time: Time) {
         if time > self.world.now {
-            self.traffic.advance_to(time, &self.data_plane, &self.world.journal);
+            self.data_plane.send_traffic(time, &self.world.journal);
             self.world.server.expire_events(time);
             self.world.now = time;
         }
@@ -267,7 +261,7 @@ impl Cluster {
     }
 
     pub fn flows(&self) -> impl Iterator<Item = &TrafficFlow> {
-        self.traffic.flows()
+        self.data_plane.traffic.flows()
     }
 
     /// Every destination that a request for the Service could have, if it were sent now.

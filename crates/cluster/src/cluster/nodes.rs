@@ -65,6 +65,10 @@ impl Cluster {
             None => _ = self.outages.remove(node),
         }
 
+        let number = Machine::number_of(node);
+        if let Some(state) = number.and_then(|number| self.data_plane.nodes.get_mut(&number)) {
+            state.is_reachable = outage.is_none();
+        }
         self.loops[index].set_cut_off(outage.is_some());
         if outage == Some(Outage::PoweredOff) {
             self.with_pod_workers(node, &entry, |workers, handler| workers.lose_power(handler));

@@ -1,11 +1,12 @@
 //! What is happening in the cluster, whatever the API says: the sandboxes on each node, the proxy's
-//! rules and the files on volumes.
+//! rules, the steady traffic and the files on volumes.
 //!
 //! The kubelets and the proxy write to it, and no controller can see it. Every request crosses it
 //! through [`DataPlane::route`], whether it comes from `curl` or from steady traffic.
 
 mod dial;
 mod dns;
+mod metrics;
 mod node_state;
 mod route;
 mod rules;
@@ -29,6 +30,7 @@ pub struct DataPlane {
     /// Keyed by the machine's number, which both its name and its pods' addresses contain.
     pub nodes: OrdMap<u8, NodeState>,
     pub rules: ProxyRules,
+    pub traffic: Traffic,
     pub volumes: VolumeStorage,
     /// The requests that containers have made, and that have yet to be routed.
     pub outgoing_requests: Vec<OutgoingRequest>,

@@ -8,6 +8,8 @@ use crate::node::{Machine, Sandbox};
 pub struct NodeState {
     pub machine: Machine,
     pub is_powered: bool,
+    /// Whether the control plane can reach the kubelet.
+    pub is_reachable: bool,
     /// Keyed by pod UID, since a force deletion lets two pods with one name overlap.
     pub sandboxes: OrdMap<Text, Sandbox>,
     pub uids_by_ip: OrdMap<Text, Text>,
@@ -19,6 +21,7 @@ impl NodeState {
         NodeState {
             machine,
             is_powered: true,
+            is_reachable: true,
             sandboxes: OrdMap::new(),
             uids_by_ip: OrdMap::new(),
             last_host_number: 1,

@@ -11,7 +11,7 @@ use std::ops::{Add, Range};
 use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, OrdMap, Status, Time};
 
-use super::route::{Connection, Delivery, Loss, Payload, Route, Target};
+use super::route::{Arrival, Connection, Delivery, Loss, Payload, Route, Target};
 use super::{DataPlane, Source};
 use crate::journal::{EntryKind, EntryRef, Journal};
 use crate::network::{RequestFailure, cluster_ip};
@@ -82,6 +82,31 @@ impl DataPlane {
         let route = self.route_traffic(service);
         let destination = |choice| Destination::of(route.follow(choice), service, journal);
         (0..route.choices()).map(destination).collect()
+    }
+
+    /// The number of requests that reach each pod in 1,000 seconds. The proxy spreads them evenly.
+    pub(super) fn loads(&self) -> OrdMap<Key, u64> {
+        let mut loads = OrdMap::new();
+        for flow in self.traffic.flows() {
+            let route = self.route_traffic(&flow.service);
+            let share = u64::from(flow.per_second) * 1000 / route.choices() as u64;
+            for choice in 0..route.choices() {
+                if let Ok(Arrival { sandbox, response, .. }) = route.follow(choice).arrival
+                    && !matches!(response, Err(RequestFailure::PortClosed(_)))
+                {
+                    let pod = sandbox.pod().key();
+                    loads.insert(pod.clone(), loads.get(pod).unwrap_or(&0) + share);
+                }
+            }
+        }
+        loads
+    }
+
+    /// Sends every request of the steady traffic that is due before `until`.
+    pub fn send_traffic(&mut self, until: Time, journal: &Journal) {
+        let mut traffic = std::mem::take(&mut self.traffic);
+        traffic.advance_to(until, self, journal);
+        self.traffic = traffic;
     }
 
     fn route_traffic<'a>(&'a self, service: &'a Key) -> Route<'a> {
@@ -168,8 +193,7 @@ impl Traffic {
         Ok(())
     }
 
-    /// Sends every request due before `until`.
-    pub fn advance_to(&mut self, until: Time, data_plane: &DataPlane, journal: &Journal) {
+    fn advance_to(&mut self, until: Time, data_plane: &DataPlane, journal: &Journal) {
         let due: Vec<Key> = self
             .flows()
             .filter(|flow| flow.sent() < flow.sent_before(until))

@@ -1,12 +1,12 @@
 //! Computes the CPU and memory usage of a pod's containers.
 
+use setpoint_api::autoscaler::METRICS_WINDOW;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::typed::{ContainerMetrics, ResourceList, View};
 use setpoint_api::{Time, Value, build, map};
 
 use super::container::ContainerRole;
 use super::{Machine, Sandbox};
-use crate::metrics::WINDOW;
 
 const IDLE_MILLICORES: i64 = 1;
 const IDLE_BYTES: i64 = 4 << 20;
@@ -21,7 +21,7 @@ impl Sandbox {
         });
         let entries = measured.map(|container| {
             let instance =
-                container.instance().filter(|instance| now - instance.started >= WINDOW)?;
+                container.instance().filter(|instance| now - instance.started >= METRICS_WINDOW)?;
             let load = if container.role == ContainerRole::Regular {
                 std::mem::take(&mut load)
             } else {

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use setpoint_api::{Reply, Request, Status, StatusReason, Time};
+use setpoint_api::{Reply, Status, StatusReason, Time};
 
 use super::rate_limiter::RateLimiter;
 use super::{ApiCall, ControllerConfig};
+use crate::apiserver::MetricsProvider;
 use crate::faults::{Fault, Faults};
 use crate::journal::{Actor, EntryRef, RequestRecord};
 use crate::world::World;
@@ -79,14 +80,15 @@ impl ControllerClient {
         self.outbound.front().map(|outbound| outbound.sent_at + LATENCY)
     }
 
-    pub fn request_due(&self, now: Time) -> Option<&Request> {
-        let next = self.outbound.front().filter(|outbound| outbound.sent_at + LATENCY <= now);
-        next.map(|outbound| &outbound.call.request)
-    }
-
     /// Delivers the next request to the API server. Returns whether it was a write that reached the
     /// server.
-    pub fn deliver_request(&mut self, actor: &Actor, faults: &Faults, world: &mut World) -> bool {
+    pub fn deliver_request(
+        &mut self,
+        actor: &Actor,
+        faults: &Faults,
+        world: &mut World,
+        metrics: &dyn MetricsProvider,
+    ) -> bool {
         let Some(OutboundRequest { call, reconcile, cause, .. }) = self.outbound.pop_front() else {
             return false;
         };
@@ -105,7 +107,8 @@ impl ControllerClient {
         let reply = if fails {
             Err(Status::new(StatusReason::InternalError, SERVER_ERROR))
         } else {
-            let reply = world.request(actor, &cause, call.because, call.request).into_reply();
+            let reply =
+                world.serve(actor, &cause, call.because, call.request, metrics).into_reply();
             if is_lost { Err(Status::new(StatusReason::Timeout, LOST_REPLY)) } else { reply }
         };
         record.record_reply(&reply);

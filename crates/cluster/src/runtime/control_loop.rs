@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::{Key, OrdMap, Request, Text, Time};
+use setpoint_api::{Key, OrdMap, Text, Time};
 
 use super::client::ControllerClient;
 use super::expectations::Expectations;
@@ -15,6 +15,7 @@ use super::timer_queue::TimerQueue;
 use super::work_queue::WorkQueue;
 use super::worker::Worker;
 use super::{Component, ControllerConfig, HandlerContext, Process, ScriptLog, Signal};
+use crate::apiserver::MetricsProvider;
 use crate::earliest::EarliestStep;
 use crate::faults::{Fault, Faults};
 use crate::journal::{
@@ -26,7 +27,8 @@ use crate::world::World;
 /// How long a crashed controller takes to start again.
 const RESTART_TIME: Duration = Duration::from_secs(2);
 
-/// `D` is the data plane, which the loop passes on to its [`Component`].
+/// `D` is the data plane, which the loop passes on to its [`Component`]. The API server also
+/// asks it for the metrics that the loop requests.
 #[derive(Clone)]
 pub struct ControlLoop<D> {
     component: Rc<dyn Component<D>>,
@@ -92,7 +94,7 @@ pub enum WorkItem<'a> {
     Alarm(&'a Text),
 }
 
-impl<D: Clone + 'static> ControlLoop<D> {
+impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
     /// Creates a stopped loop. It does nothing until it is started.
     pub fn new(component: Rc<dyn Component<D>>) -> ControlLoop<D> {
         let config = component.config();
@@ -310,11 +312,6 @@ impl<D: Clone + 'static> ControlLoop<D> {
         })
     }
 
-    /// The request that is due to reach the API server now.
-    pub fn request_arriving(&self, now: Time) -> Option<&Request> {
-        self.context.client.request_due(now)
-    }
-
     /// The work that the next step would start, or `None` if that step only continues earlier work.
     pub fn next_work_item(&self, now: Time) -> Option<WorkItem<'_>> {
         match self.next_step(now)?.1 {
@@ -346,7 +343,7 @@ impl<D: Clone + 'static> ControlLoop<D> {
             LoopStep::DeliverRequest if self.context.is_cut_off => {
                 self.context.client.fail_request(world.now)
             }
-            LoopStep::DeliverRequest => self.deliver_request(world),
+            LoopStep::DeliverRequest => self.deliver_request(world, data_plane),
             LoopStep::Start => self.restart_after_crash(world, data_plane),
             LoopStep::ReceiveWatchEvent => self.receive_watch_event(world, data_plane),
             LoopStep::FireAlarm => self.fire_alarm(world, data_plane),
@@ -396,9 +393,10 @@ impl<D: Clone + 'static> ControlLoop<D> {
         next.found()
     }
 
-    fn deliver_request(&mut self, world: &mut World) {
+    fn deliver_request(&mut self, world: &mut World, data_plane: &D) {
         let actor = self.context.actor();
-        let has_written = self.context.client.deliver_request(&actor, &self.context.faults, world);
+        let has_written =
+            self.context.client.deliver_request(&actor, &self.context.faults, world, data_plane);
         if has_written
             && self.is_running
             && let Some(cause) = self.context.faults.count_write()

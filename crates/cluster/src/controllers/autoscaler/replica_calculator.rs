@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::autoscaler::{format_metric_value, source_field};
+use setpoint_api::autoscaler::{METRICS_WINDOW, format_metric_value, source_field};
 use setpoint_api::quantity::Quantity;
 use setpoint_api::typed::{
     ContainerResourceMetricStatus, MetricSourceType, MetricSpec, MetricStatus, MetricTarget,
@@ -13,7 +13,6 @@ use setpoint_api::typed::{
 };
 use setpoint_api::{Object, Reply, Time, build, pod};
 
-use crate::metrics::WINDOW;
 use crate::words::counted;
 
 const TOLERANCE: f64 = 0.1;
@@ -247,7 +246,7 @@ fn is_initializing(pod: &Object, now: Time) -> bool {
         return true;
     };
     if now < started + CPU_INITIALIZATION_PERIOD {
-        return !pod::is_ready(pod) || now < changed + WINDOW;
+        return !pod::is_ready(pod) || now < changed + METRICS_WINDOW;
     }
     !pod::is_ready(pod) && changed < started + INITIAL_READINESS_DELAY
 }
