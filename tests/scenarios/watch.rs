@@ -1,7 +1,8 @@
 //! Watches, and the one view of the cluster that every client has.
 
-use crate::TestCluster;
 use setpoint_run::RunInternals;
+
+use crate::TestCluster;
 
 const VERSION_AND_RENEWAL: &str =
     r#"-o jsonpath='{.metadata.resourceVersion} {.spec.renewTime}{"\n"}'"#;

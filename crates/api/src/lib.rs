@@ -51,7 +51,8 @@ pub use response::{ObjectList, Reply, Response, ResponseBody, WatchBatch, WatchE
 pub use server::{SERVER_ADDRESS, Server};
 pub use setpoint_data::{Entries, OrdMap, OrdMapIter, Series, Text, Value, list, map};
 pub use status::{
-    Denial, FieldError, FieldErrorType, Status, StatusDetails, StatusReason, aggregate,
+    Denial, FieldError, FieldErrorOrigin, FieldErrorType, Status, StatusDetails, StatusReason,
+    aggregate,
 };
 pub use streams::{ContainerLog, ContainerStreams, ExecOutput, LogLine};
 pub use time::Time;

@@ -3,6 +3,8 @@
 //! Models `k8s.io/apimachinery/pkg/util/validation`. Each function returns Kubernetes' error
 //! messages for a string, and none if it is valid.
 
+use crate::FieldErrorOrigin;
+
 const LABEL_KEY_RULE: &str = "must consist of alphanumeric characters, '-', '_' or '.', and must \
     start and end with an alphanumeric character (e.g. 'MyName',  or 'my.name',  or '123-abc', \
     regex used for validation is '([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]')";
@@ -23,6 +25,12 @@ const DNS_1035_LABEL_RULE: &str = "a DNS-1035 label must consist of lower case a
 const CONFIG_KEY_RULE: &str = "a valid config key must consist of alphanumeric characters, '-', \
     '_' or '.' (e.g. 'key.name',  or 'KEY_NAME',  or 'key-name', regex used for validation is \
     '[-._a-zA-Z0-9]+')";
+
+/// Returns the origin of an error that one of these functions returned, if it has one.
+pub(crate) fn origin_of(error: &str) -> Option<FieldErrorOrigin> {
+    let dns_rules = [DNS_LABEL_RULE, DNS_SUBDOMAIN_RULE, DNS_1035_LABEL_RULE];
+    dns_rules.contains(&error).then_some(FieldErrorOrigin::DnsName)
+}
 
 /// Validates a label key, such as `app.kubernetes.io/name`. Upstream calls it a qualified name.
 pub fn label_key(key: &str) -> Vec<String> {

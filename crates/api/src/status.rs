@@ -51,6 +51,23 @@ pub struct FieldError {
     pub error_type: FieldErrorType,
     /// What follows the type in the message, such as `-1: must be greater than or equal to 0`.
     pub detail: String,
+    pub origin: Option<FieldErrorOrigin>,
+}
+
+/// The rule that a field broke, where the error's type does not say. Models `field.Error.Origin`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldErrorOrigin {
+    /// An update changed a field that may not change.
+    Immutable,
+    /// An update changed more of a pod's spec than it may.
+    PodUpdate,
+    /// A workload's selector does not match the labels of its pod template.
+    SelectorMismatch,
+    /// A name has characters that a DNS name may not have.
+    DnsName,
+    /// Another Service has the address or the node port.
+    AlreadyAllocated,
+    NodePortRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,12 +92,16 @@ impl FieldError {
         error_type: FieldErrorType,
         detail: impl Into<String>,
     ) -> FieldError {
-        FieldError { path: path.into(), error_type, detail: detail.into() }
+        FieldError { path: path.into(), error_type, detail: detail.into(), origin: None }
     }
 
-    /// Kubernetes has no type for this error, so its own clients also go by the detail.
+    #[must_use]
+    pub fn with_origin(self, origin: FieldErrorOrigin) -> FieldError {
+        FieldError { origin: Some(origin), ..self }
+    }
+
     pub fn is_immutable(&self) -> bool {
-        self.detail.ends_with(FieldError::IMMUTABLE)
+        self.origin == Some(FieldErrorOrigin::Immutable)
     }
 
     /// Returns the type and the detail, such as `Required value: must have a name`.
@@ -124,6 +145,10 @@ pub struct StatusDetails {
     /// The field errors of an `Invalid` object, which kubectl formats itself.
     pub causes: Vec<FieldError>,
     pub denial: Option<Denial>,
+    /// Why a request is `Forbidden`, without the start of the message that names the object.
+    pub why_forbidden: Option<String>,
+    /// The paths of the fields that strict decoding refused.
+    pub unknown_fields: Vec<String>,
 }
 
 impl Status {
@@ -149,7 +174,9 @@ impl Status {
 
     pub fn forbidden(resource: &str, name: &str, why: &str) -> Status {
         let message = format!("{resource} \"{name}\" is forbidden: {why}");
-        Status::new(StatusReason::Forbidden, message).about(resource, name)
+        let mut status = Status::new(StatusReason::Forbidden, message).about(resource, name);
+        status.details.why_forbidden = Some(why.into());
+        status
     }
 
     /// `kind` includes its group, as in `Deployment.apps`.

@@ -42,14 +42,17 @@ pub use dataplane::{Destination, RequestCounts, TrafficFlow, TrafficSample};
 pub use election::{Connectivity, LEASE_DURATION, LeaderElection};
 pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
 pub use journal::{
-    Actor, Comparison, EntryRef, Journal, JournalEntry, Reasoning, ReconcileOutcome,
-    ReconcileRecord,
+    Actor, Comparison, EntryRef, Journal, JournalEntry, Reasoning, ReconcileDetail,
+    ReconcileOutcome, ReconcileRecord,
 };
-pub use journal::{EntryKind, ObjectHistory, RequestRecord, Trigger, describe_change};
+pub use journal::{
+    EntryKind, ObjectHistory, RequestRecord, SchedulingAttempt, Trigger, describe_change,
+};
 pub use manager::{ControllerManager, ControllerManagerReplica, Flapping, ManagerFault};
 pub use network::{ClientCommand, PendingRequest, RequestFailure, cluster_ip, slices_of};
 pub use node::{
     Health, Probe, ProbeFailure, Sandbox, has_known_image, notices as container_notices,
+    skipped_script_notice,
 };
 pub use resources::Resources;
 pub use runtime::{

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use setpoint_cluster::scripted::Interpreter;
-use setpoint_insight::facts::scripts::{SCRIPT_EXTENSION, locate_error};
+use setpoint_insight::facts::scripts::SCRIPT_EXTENSION;
 
 use crate::editor::Hint;
 
@@ -45,7 +45,9 @@ pub fn is_needed_by(text: &str) -> bool {
 /// assert_eq!((hint.line, hint.text.as_str()), (7, "oh: no"));
 /// ```
 pub fn hint_in(error: &str) -> Option<Hint> {
-    locate_error(error).map(|(line, text)| Hint { line, text: text.into() })
+    let (_, after_file) = error.split_once(&format!("{SCRIPT_EXTENSION}, line "))?;
+    let (line, text) = after_file.split_once(':')?;
+    Some(Hint { line: line.parse().ok()?, text: text.trim().into() })
 }
 
 pub fn installed() -> Result<Interpreter, String> {

@@ -61,10 +61,8 @@ impl Coverage {
         let name = entry.actor.name();
         match &entry.kind {
             EntryKind::Reconcile(record) if record.outcome != ReconcileOutcome::Running => {
-                let has_written = record
-                    .requests
-                    .iter()
-                    .any(|step| step.error.is_none() && !step.verb.starts_with("Fetch"));
+                let has_written =
+                    record.requests.iter().any(|step| step.error.is_none() && !step.is_read);
                 if has_written {
                     self.active_reconciles.add(controller_type(name));
                 }

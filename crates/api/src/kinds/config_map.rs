@@ -4,7 +4,7 @@ use super::field::Field;
 use super::{CONFIG_MAP, Kind, metadata};
 use crate::kinds::kind::short_names;
 use crate::table::Column::Always;
-use crate::{Value, base64, names};
+use crate::{FieldErrorOrigin, Value, base64, names};
 
 pub(super) const MAX_BYTES: usize = 1024 * 1024;
 
@@ -41,7 +41,9 @@ pub(super) fn validate_immutability(new: &Field, old: Option<&Value>) {
     let Some(old) = old.filter(|old| old["immutable"].is_true()) else { return };
     for name in ["immutable", "data", "binaryData"] {
         if new[name] != old[name] {
-            new.child(name).forbidden("field is immutable when `immutable` is set");
+            new.child(name)
+                .with_origin(FieldErrorOrigin::Immutable)
+                .forbidden("field is immutable when `immutable` is set");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 
 use super::kind::NameRule;
-use crate::{FieldError, FieldErrorType, ListDiff, Value, json};
+use crate::{FieldError, FieldErrorOrigin, FieldErrorType, ListDiff, Value, json, names};
 
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
@@ -15,6 +15,7 @@ pub(super) struct Field<'a> {
     /// The parent, and the segment that leads from it to this field. The root has none.
     parent: Option<(&'a Field<'a>, FieldPathSegment<'a>)>,
     errors: &'a RefCell<Vec<FieldError>>,
+    origin: Option<FieldErrorOrigin>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +37,7 @@ impl<'a> Field<'a> {
     /// Runs `check` on a value, and returns the field errors that it reports.
     pub fn collect_errors(value: &Value, check: impl FnOnce(&Field)) -> Vec<FieldError> {
         let errors = RefCell::default();
-        check(&Field { value, parent: None, errors: &errors });
+        check(&Field { value, parent: None, errors: &errors, origin: None });
         errors.into_inner()
     }
 
@@ -81,6 +82,11 @@ impl<'a> Field<'a> {
     /// path that is not its own.
     pub fn with_value(&self, value: &'a Value) -> Field<'a> {
         Field { value, ..*self }
+    }
+
+    /// Returns this field, for reporting an error with this origin.
+    pub fn with_origin(&self, origin: FieldErrorOrigin) -> Field<'a> {
+        Field { origin: Some(origin), ..*self }
     }
 
     /// Returns this field, unless it is absent.
@@ -129,7 +135,8 @@ impl<'a> Field<'a> {
     }
 
     pub fn report(&self, error_type: FieldErrorType, detail: &str) {
-        self.errors.borrow_mut().push(FieldError::new(self.path(), error_type, detail));
+        let error = FieldError::new(self.path(), error_type, detail);
+        self.errors.borrow_mut().push(FieldError { origin: self.origin, ..error });
     }
 
     /// Reports an error whose message shows the value before the detail.
@@ -147,7 +154,14 @@ impl<'a> Field<'a> {
     }
 
     pub fn check_format(&self, rule: NameRule) {
-        rule(self.str()).iter().for_each(|error| self.invalid(error));
+        self.report_format_errors(&rule(self.str()));
+    }
+
+    /// Reports the errors that a [`NameRule`] returned.
+    pub fn report_format_errors(&self, errors: &[String]) {
+        for error in errors {
+            Field { origin: names::origin_of(error), ..*self }.invalid(error);
+        }
     }
 
     pub fn check_format_if_present(&self, rule: NameRule) {
@@ -202,12 +216,12 @@ impl<'a> Field<'a> {
 
     pub fn check_immutable(&self, old: &Value) {
         if self.value != old {
-            self.invalid(FieldError::IMMUTABLE);
+            self.with_origin(FieldErrorOrigin::Immutable).invalid(FieldError::IMMUTABLE);
         }
     }
 
     fn descend(&'a self, segment: FieldPathSegment<'a>, value: &'a Value) -> Field<'a> {
-        Field { value, parent: Some((self, segment)), errors: self.errors }
+        Field { value, parent: Some((self, segment)), errors: self.errors, origin: None }
     }
 
     fn formatted_value(&self) -> String {

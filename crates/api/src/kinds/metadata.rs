@@ -25,7 +25,7 @@ pub(super) fn validate(metadata: &Field, old: Option<&Value>, kind: &Kind) {
             .filter(|stem| !stem.is_empty())
             .map(|stem| format!("{}a", stem.strip_suffix(|_| true).unwrap_or(stem)));
         let errors = (kind.name_rule)(masked.as_deref().unwrap_or(prefix.str()));
-        errors.iter().for_each(|error| prefix.invalid(error));
+        prefix.report_format_errors(&errors);
     }
     match changed("name") {
         Some(name) if name.is_blank() => name.required("name or generateName is required"),

@@ -7,7 +7,7 @@ use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
 use crate::table::Column::{Always, Wide};
 use crate::table::or_placeholder;
-use crate::{Object, Time, Value, json, storage};
+use crate::{FieldErrorOrigin, Object, Time, Value, json, storage};
 
 const RECLAIM_POLICY: &str = "persistentVolumeReclaimPolicy";
 
@@ -81,6 +81,7 @@ fn rules(volume: &Field, old: Option<&Value>) {
     let Some(old) = old.map(|old| &old["spec"]) else { return };
     if !storage::sources(&spec).eq(storage::sources(old)) {
         spec.child("persistentvolumesource")
+            .with_origin(FieldErrorOrigin::Immutable)
             .forbidden("spec.persistentvolumesource is immutable after creation");
     }
     volume.child("volumeMode").with_value(&spec["volumeMode"]).check_immutable(&old["volumeMode"]);

@@ -7,7 +7,7 @@ use super::{Kind, PERSISTENT_VOLUME_CLAIM, applicable_notices, metadata, volume}
 use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
 use crate::table::Column::{Always, Wide};
-use crate::{Object, Time, Value, names, storage};
+use crate::{FieldErrorOrigin, Object, Time, Value, names, storage};
 
 pub(super) fn kind() -> Kind {
     Kind {
@@ -71,7 +71,7 @@ fn validate_update(spec: &Field, old: &Value) {
         allowed.set("volumeAttributesClassName", &spec["volumeAttributesClassName"]);
     }
     if allowed != **spec {
-        spec.forbidden(
+        spec.with_origin(FieldErrorOrigin::Immutable).forbidden(
             "spec is immutable after creation except resources.requests and \
              volumeAttributesClassName for bound claims",
         );

@@ -8,7 +8,7 @@ use crate::selector::Selector;
 use crate::table::Column;
 use crate::table::Column::{Always, Wide};
 use crate::table::{join_field, or_none};
-use crate::{Object, Time, Value, json, names};
+use crate::{FieldErrorOrigin, Object, Time, Value, json, names};
 
 pub(super) const REPLICA_COLUMNS: &[Column] = &[
     Always("NAME"),
@@ -76,7 +76,9 @@ pub(super) fn are_selector_and_template_unchanged(spec: &Value, old: Option<&Val
 pub(super) fn validate_selector_immutable(spec: &Field, old: Option<&Value>) {
     let selector = spec.child("selector");
     if old.is_some_and(|old| old["spec"]["selector"] != *selector) {
-        selector.invalid_as(&format_selector(&selector), "field is immutable");
+        selector
+            .with_origin(FieldErrorOrigin::Immutable)
+            .invalid_as(&format_selector(&selector), "field is immutable");
     }
 }
 
@@ -95,7 +97,9 @@ pub(super) fn validate_selector_matches_template(template: &Field, selector: &Se
     let template_metadata = template.child("metadata");
     let labels = template_metadata.child("labels");
     if !selector.matches(&labels) {
-        labels.invalid_as(&json::compact(&labels), "`selector` does not match template `labels`");
+        labels
+            .with_origin(FieldErrorOrigin::SelectorMismatch)
+            .invalid_as(&json::compact(&labels), "`selector` does not match template `labels`");
     }
 }
 

@@ -4,10 +4,10 @@ use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
 
 use setpoint_api::kinds::SERVICE;
-use setpoint_api::{FieldError, FieldErrorType, Key, Object, Value, list};
+use setpoint_api::rng::KeyedRng;
+use setpoint_api::{FieldError, FieldErrorOrigin, FieldErrorType, Key, Object, Value, list};
 
 use crate::store::Store;
-use setpoint_api::rng::KeyedRng;
 
 const SERVICE_NETWORK: u32 = Ipv4Addr::new(10, 96, 0, 0).to_bits();
 
@@ -39,10 +39,7 @@ fn allocate_cluster_ip(
     let field_error =
         |error_type, detail: String| FieldError::new("spec.clusterIPs", error_type, detail);
     let reject = |ip: &str, why: &str| {
-        Err(field_error(
-            FieldErrorType::Invalid,
-            format!("[{ip:?}]: failed to allocate IP {ip}: {why}"),
-        ))
+        field_error(FieldErrorType::Invalid, format!("[{ip:?}]: failed to allocate IP {ip}: {why}"))
     };
     let ip = match spec["clusterIP"].str() {
         "None" => "None".into(),
@@ -51,9 +48,12 @@ fn allocate_cluster_ip(
             .find(|ip| is_free(ip))
             .ok_or_else(|| field_error(FieldErrorType::Internal, "range is full".into()))?,
         ip if !ip.parse().is_ok_and(|ip: Ipv4Addr| ip.to_bits() & !0xffff == SERVICE_NETWORK) => {
-            return reject(ip, "the provided network does not match the current range");
+            return Err(reject(ip, "the provided network does not match the current range"));
         }
-        ip if !is_free(ip) => return reject(ip, "provided IP is already allocated"),
+        ip if !is_free(ip) => {
+            let error = reject(ip, "provided IP is already allocated");
+            return Err(error.with_origin(FieldErrorOrigin::AlreadyAllocated));
+        }
         ip => ip.into(),
     };
     spec.set("clusterIPs", list![ip.as_str()]);
@@ -84,11 +84,13 @@ fn allocate_node_ports(
             own.push(free.ok_or_else(|| reject("range is full"))?);
             port.set("nodePort", free);
         } else if chosen != 0 && !NODE_PORTS.contains(&chosen) {
-            return Err(reject(
+            let error = reject(
                 "provided port is not in the valid range. The range of valid ports is 30000-32767",
-            ));
+            );
+            return Err(error.with_origin(FieldErrorOrigin::NodePortRange));
         } else if chosen != 0 && taken.contains(&chosen) {
-            return Err(reject("provided port is already allocated"));
+            let error = reject("provided port is already allocated");
+            return Err(error.with_origin(FieldErrorOrigin::AlreadyAllocated));
         }
     }
     Ok(())

@@ -3,8 +3,8 @@
 use setpoint_api::kinds::{CustomKind, SERVICE};
 use setpoint_api::schema::Schema;
 use setpoint_api::{
-    FieldError, FieldErrorType, FieldValidation, Key, Object, Patch, Status, StatusReason, Text,
-    Value,
+    FieldError, FieldErrorOrigin, FieldErrorType, FieldValidation, Key, Object, Patch, Status,
+    StatusReason, Text, Value,
 };
 use setpoint_api::{map, pod};
 
@@ -37,9 +37,15 @@ pub enum ObjectPart {
     Status,
 }
 
+/// Why a request's body could not be decoded.
+struct DecodeError {
+    message: String,
+    unknown_fields: Vec<String>,
+}
+
 impl<'a> RequestContext<'a> {
     pub(super) fn create(&mut self, body: &Value) -> Result<RequestEffect, Status> {
-        let mut new = self.decode(body, None).map_err(|error| self.decode_error(&error))?;
+        let mut new = self.decode(body, None).map_err(|error| self.decode_error(error))?;
         self.resolve_namespace(&mut new);
         self.check_definition_is_open(&new)?;
         let has_version = !new["metadata"]["resourceVersion"].is_null();
@@ -63,7 +69,7 @@ impl<'a> RequestContext<'a> {
     ) -> Result<RequestEffect, Status> {
         let old = self.stored();
         let new =
-            self.decode(body, old.as_deref().ok()).map_err(|error| self.decode_error(&error))?;
+            self.decode(body, old.as_deref().ok()).map_err(|error| self.decode_error(error))?;
         let old = old?;
         self.check_uid(old, new["metadata"]["uid"].str())?;
         if self.kind.custom().is_some() && new["metadata"]["resourceVersion"].is_null() {
@@ -86,15 +92,16 @@ impl<'a> RequestContext<'a> {
         let patched = self.kind.patched(old, patch)?;
         let new = self.decode(&patched, Some(old)).map_err(|error| {
             let patched = setpoint_api::json::compact(&patched);
-            let detail = format!("{patched:?}: {error}");
-            Status::invalid("", "", vec![FieldError::new("patch", FieldErrorType::Invalid, detail)])
+            let detail = format!("{patched:?}: {}", error.message);
+            let cause = FieldError::new("patch", FieldErrorType::Invalid, detail);
+            let mut status = Status::invalid("", "", vec![cause]);
+            status.details.unknown_fields = error.unknown_fields;
+            status
         })?;
         if let Some(uid) = new["metadata"]["uid"].as_str().filter(|uid| uid != old.uid()) {
             let detail = format!("{uid:?}: {}", FieldError::IMMUTABLE);
-            return Err(self.invalid(
-                &new,
-                vec![FieldError::new("metadata.uid", FieldErrorType::Invalid, detail)],
-            ));
+            let cause = FieldError::new("metadata.uid", FieldErrorType::Invalid, detail);
+            return Err(self.invalid(&new, vec![cause.with_origin(FieldErrorOrigin::Immutable)]));
         }
         self.update(old, new, part)
     }
@@ -198,15 +205,16 @@ impl<'a> RequestContext<'a> {
         }
     }
 
-    fn decode(&mut self, body: &Value, old: Option<&Object>) -> Result<Value, String> {
-        let decoded = self.kind.decode(body, old.map(|old| &**old))?;
+    fn decode(&mut self, body: &Value, old: Option<&Object>) -> Result<Value, DecodeError> {
+        let decoded = self.kind.decode(body, old.map(|old| &**old));
+        let decoded =
+            decoded.map_err(|message| DecodeError { message, unknown_fields: Vec::new() })?;
         let unknown = decoded.unknown_fields.iter().map(|path| format!("unknown field {path:?}"));
         match self.request.options.field_validation {
             FieldValidation::Strict if !decoded.unknown_fields.is_empty() => {
-                return Err(format!(
-                    "strict decoding error: {}",
-                    Vec::from_iter(unknown).join(", ")
-                ));
+                let message =
+                    format!("strict decoding error: {}", Vec::from_iter(unknown).join(", "));
+                return Err(DecodeError { message, unknown_fields: decoded.unknown_fields });
             }
             FieldValidation::Warn => self.warnings.extend(unknown),
             _ => {}
@@ -312,12 +320,16 @@ impl<'a> RequestContext<'a> {
         error
     }
 
-    fn decode_error(&self, error: &str) -> Status {
+    fn decode_error(&self, error: DecodeError) -> Status {
         let kind = self.kind.manifest_name();
         let version = &self.kind.version;
-        let message =
-            format!("{kind} in version \"{version}\" cannot be handled as a {kind}: {error}");
-        Status::new(StatusReason::BadRequest, message)
+        let message = format!(
+            "{kind} in version \"{version}\" cannot be handled as a {kind}: {}",
+            error.message
+        );
+        let mut status = Status::new(StatusReason::BadRequest, message);
+        status.details.unknown_fields = error.unknown_fields;
+        status
     }
 
     fn invalid(&self, object: &Value, field_errors: Vec<FieldError>) -> Status {

@@ -7,6 +7,7 @@ use setpoint_api::selector::Selector;
 use setpoint_api::typed::{List, ObjectMeta, OwnerReference, PartialObjectMetadata};
 use setpoint_api::{Key, Object, Patch, Request, StatusReason, build};
 
+use crate::journal::RequestRecord;
 use crate::runtime::{ApiCall, Halt, HandlerContext, Reconcile};
 use crate::store::{Change, Store};
 use crate::words::named;
@@ -38,11 +39,9 @@ pub fn claim(
     for released in to_release {
         run.observe(format_args!("Its {} no longer matches `{selector}`", named(released.key())));
     }
-    let releases = run.send_all(
-        to_release
-            .iter()
-            .map(|released| ApiCall::new("Release", remove_owners(released, &[owner.uid()]))),
-    )?;
+    let releases = run.send_all(to_release.iter().map(|released| {
+        ApiCall::new(RequestRecord::RELEASE, remove_owners(released, &[owner.uid()]))
+    }))?;
     // These two errors mean that the object is gone or its name has been reused. Either way, it
     // needs no release.
     let mut errors = releases.iter().filter_map(|reply| reply.as_ref().err());
@@ -66,7 +65,10 @@ pub fn claim(
         recheck_deletion_timestamp(run, owner)?;
     }
     let adoption = |orphan: &&Object| {
-        ApiCall::new("Adopt", patch_owners(orphan, List::from_iter([owner.controller_reference()])))
+        ApiCall::new(
+            RequestRecord::ADOPT,
+            patch_owners(orphan, List::from_iter([owner.controller_reference()])),
+        )
     };
     for reply in run.send_all(orphans.iter().map(adoption))? {
         match reply {

@@ -87,6 +87,14 @@ impl Actor {
         }
     }
 
+    /// The node, if this is a kubelet.
+    pub fn node(&self) -> Option<&Text> {
+        match self {
+            Actor::Component(config) => config.node(),
+            _ => None,
+        }
+    }
+
     pub fn is_person(&self) -> bool {
         matches!(self, Actor::You | Actor::Someone)
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use setpoint_api::{Key, OrdMap, Series, Status, Text, Time};
 
-use super::{EntryKind, EntryRef};
+use super::{EntryKind, EntryRef, ReconcileDetail};
 use crate::store::Change;
 
 const MAX_ENTRIES: usize = 16;
@@ -26,6 +26,8 @@ pub struct ObjectHistory {
     pub last_edit: Option<EntryRef>,
     /// The error for a person's latest attempt to change the object, if that was rejected.
     pub last_error: Option<(Time, Rc<Status>)>,
+    /// The latest detail that a reconcile of the object recorded.
+    pub last_detail: Option<ReconcileDetail>,
     reconciles: Vec<LatestReconciles>,
 }
 
@@ -54,6 +56,9 @@ impl ObjectHistory {
 
     fn add(&mut self, entry: &EntryRef) {
         if let Some(record) = entry.record() {
+            if record.detail.is_some() {
+                self.last_detail.clone_from(&record.detail);
+            }
             let controller = entry.actor.name();
             let last_acting = if record.has_actions() {
                 Some(entry)

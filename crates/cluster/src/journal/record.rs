@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use setpoint_api::{Key, Reply, StatusReason, Text, Time};
+use setpoint_api::{Key, Reply, Status, StatusReason, Text, Time};
 
 use super::Actor;
 use crate::faults::{ActiveFault, Fault};
@@ -50,8 +50,31 @@ pub struct ReconcileRecord {
     pub comparison: Option<Comparison>,
     /// The reason for the actions, where the comparison does not explain them.
     pub decision: Option<Text>,
+    pub detail: Option<ReconcileDetail>,
     pub requests: Vec<RequestRecord>,
     pub outcome: ReconcileOutcome,
+}
+
+/// What a controller found, where the API shows it only inside a message.
+#[derive(Clone)]
+pub enum ReconcileDetail {
+    Scheduling(Rc<SchedulingAttempt>),
+    /// The autoscaler could not compute a count from a metric.
+    MetricFailed {
+        /// The resource that a container does not request, if that is the reason.
+        missing_request: Option<Text>,
+    },
+}
+
+/// What the scheduler found when it tried to place a pod.
+#[derive(Default)]
+pub struct SchedulingAttempt {
+    /// A sentence for each reason for which nodes were rejected.
+    pub ruled_out: Vec<String>,
+    /// Why the chosen node won, if one did.
+    pub why_chosen: Option<&'static str>,
+    /// Whether one of the pod's claims has no volume, or can get none on some node.
+    pub lacks_volume: bool,
 }
 
 /// One request that a reconcile sent.
@@ -64,7 +87,8 @@ pub struct RequestRecord {
     pub because: Option<Text>,
     /// Reads and status writes are bookkeeping. They change nothing that runs.
     pub is_bookkeeping: bool,
-    pub error: Option<StatusReason>,
+    pub is_read: bool,
+    pub error: Option<Rc<Status>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,10 +114,17 @@ impl ReconcileRecord {
         self.requests.iter().any(|request| !request.is_bookkeeping)
     }
 
+    pub fn scheduling_attempt(&self) -> Option<&SchedulingAttempt> {
+        match &self.detail {
+            Some(ReconcileDetail::Scheduling(attempt)) => Some(attempt),
+            _ => None,
+        }
+    }
+
     /// The faults that failed a request of this reconcile.
     pub fn faults_that_failed_requests(&self) -> impl Iterator<Item = &ActiveFault> {
         let failed_with =
-            |reason| self.requests.iter().any(|request| request.error == Some(reason));
+            |reason| self.requests.iter().any(|request| request.error_reason() == Some(reason));
         self.faults.iter().filter(move |active| match active.fault {
             Fault::FailRequests { .. } => failed_with(StatusReason::InternalError),
             Fault::LoseReplies { .. } => failed_with(StatusReason::Timeout),
@@ -150,15 +181,25 @@ impl Trigger {
 }
 
 impl RequestRecord {
+    // The verbs that explanations tell apart.
+    pub const CREATE: &str = "Create";
+    pub const DELETE: &str = "Delete";
+    pub const ADOPT: &str = "Adopt";
+    pub const RELEASE: &str = "Release";
+
     pub(crate) fn record_reply(&mut self, reply: &Reply) {
         match reply {
             Ok(object) => self.target = object.key().clone(),
-            Err(error) => self.error = Some(error.reason),
+            Err(error) => self.error = Some(Rc::new(error.clone())),
         }
     }
 
+    fn error_reason(&self) -> Option<StatusReason> {
+        self.error.as_ref().map(|error| error.reason)
+    }
+
     pub fn creates(&self, kind: &str) -> bool {
-        self.verb == "Create" && self.target.kind == kind
+        self.verb == RequestRecord::CREATE && self.target.kind == kind
     }
 
     pub fn describe(&self) -> String {
@@ -167,7 +208,8 @@ impl RequestRecord {
             _ => named(&self.target),
         };
         let because = self.because.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-        let error = self.error.map(|reason| format!(" (failed: {reason:?})")).unwrap_or_default();
+        let error =
+            self.error_reason().map(|reason| format!(" (failed: {reason:?})")).unwrap_or_default();
         format!("{} {target}{because}{error}", self.verb)
     }
 }

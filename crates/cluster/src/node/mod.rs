@@ -34,7 +34,7 @@ pub use container_run::KILLED;
 pub use lifecycle_event::PodLifecycleEvent;
 pub use log::LogBuffer;
 pub use machine::{KUBERNETES_VERSION, Machine};
-pub use notices::{has_known_image, notices};
+pub use notices::{has_known_image, notices, skipped_script_notice};
 pub use probe::{Probe, ProbeFailure};
 pub use resources::SandboxResources;
 pub use sandbox::{PodLifecycleEvents, Sandbox};

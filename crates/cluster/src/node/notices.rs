@@ -3,7 +3,7 @@
 
 use setpoint_api::typed::{Container, CronJob, PodTemplateSpec, Workload};
 use setpoint_api::{Object, Value};
-use setpoint_shell::base_name;
+use setpoint_shell::{SyntaxError, base_name};
 
 use super::app::{AppBehavior, Image, image};
 use super::probe::Probe;
@@ -23,17 +23,11 @@ pub fn notices(object: &Object) -> Vec<String> {
                 container.image()
             ));
         }
-        let probes = Probe::ALL.map(|probe| probe.of(container).exec());
-        let hooks =
-            [container.lifecycle().post_start().exec(), container.lifecycle().pre_stop().exec()];
-        let commands =
-            probes.into_iter().chain(hooks).map(|action| launch::words(action.command()));
         let mut unknown: Vec<String> = Vec::new();
-        for argv in commands.chain([launch::argv(container, &[])]) {
+        for argv in commands_of(container) {
             let script = launch::inline_script(&argv);
             if let Some(error) = script.as_deref().and_then(launch::first_error) {
-                let outcome = if error.is_not_simulated() { "is not run" } else { "will fail" };
-                notices.push(format!("A script of container `{name}` {outcome}: {error}."));
+                notices.push(script_notice(name, error));
                 continue;
             }
             let inside = script.into_iter().flatten().flat_map(|statement| statement.programs);
@@ -52,6 +46,31 @@ pub fn notices(object: &Object) -> Vec<String> {
         }
     }
     notices
+}
+
+/// Returns the notice about the first script that a real shell would run, and Setpoint skips.
+pub fn skipped_script_notice(object: &Object) -> Option<String> {
+    container_specs(pod_template(object)).find_map(|container| {
+        commands_of(container).iter().find_map(|argv| {
+            let script = launch::inline_script(argv)?;
+            let error = launch::first_error(&script).filter(|error| error.is_not_simulated())?;
+            Some(script_notice(container.name(), error))
+        })
+    })
+}
+
+fn script_notice(container: &str, error: &SyntaxError) -> String {
+    let outcome = if error.is_not_simulated() { "is not run" } else { "will fail" };
+    format!("A script of container `{container}` {outcome}: {error}.")
+}
+
+/// Returns the commands of a container's probes and hooks, and then its own.
+fn commands_of(container: &Container) -> Vec<Vec<String>> {
+    let probes = Probe::ALL.map(|probe| probe.of(container).exec());
+    let hooks =
+        [container.lifecycle().post_start().exec(), container.lifecycle().pre_stop().exec()];
+    let commands = probes.into_iter().chain(hooks).map(|action| launch::words(action.command()));
+    commands.chain([launch::argv(container, &[])]).collect()
 }
 
 /// Returns the pod template of a workload or a CronJob. Any other object is read as a pod.

@@ -50,7 +50,7 @@ impl<'a> HandlerContext<'a> {
     }
 
     pub fn log(&mut self, text: &str) {
-        self.context.log.push(self.world.now, ScriptLogLevel::Info, None, text);
+        self.context.log.push(self.world.now, ScriptLogLevel::Info, None, None, text);
     }
 
     /// Counts a write to a container's log, so that anyone following the log is woken.

@@ -27,7 +27,9 @@ use super::work_queue::ReconcileReason;
 use super::worker::{ReconcileSnapshot, ReplyBatch};
 use crate::apiserver::Event;
 use crate::faults::Fault;
-use crate::journal::{Comparison, EntryKind, EntryRef, ReconcileRecord, RequestRecord, Trigger};
+use crate::journal::{
+    Comparison, EntryKind, EntryRef, ReconcileDetail, ReconcileRecord, RequestRecord, Trigger,
+};
 use crate::rng::KeyedRng;
 use crate::store::Store;
 use crate::world::World;
@@ -73,6 +75,7 @@ impl ApiCall {
             target: Key { name, ..request.key() },
             because: self.because.clone(),
             is_bookkeeping,
+            is_read: request.is_read(),
             error: None,
         }
     }
@@ -88,9 +91,9 @@ impl From<Request> for ApiCall {
             (_, Some(Subresource::Finalize)) => "Finalize",
             (_, Some(Subresource::Contents)) => "List all that is in",
             (Verb::Get | Verb::List | Verb::Watch, None) => "Fetch the latest",
-            (Verb::Create, None) => "Create",
+            (Verb::Create, None) => RequestRecord::CREATE,
             (Verb::Update | Verb::Patch, None) => "Update",
-            (Verb::Delete | Verb::DeleteCollection, None) => "Delete",
+            (Verb::Delete | Verb::DeleteCollection, None) => RequestRecord::DELETE,
         };
         ApiCall::new(verb, request)
     }
@@ -250,9 +253,9 @@ impl<'a> Reconcile<'a> {
         }
     }
 
-    pub fn log(&mut self, level: ScriptLogLevel, text: &str) {
+    pub fn log(&mut self, level: ScriptLogLevel, source_line: Option<u32>, text: &str) {
         if self.is_live() {
-            self.context.log.push(self.now, level, Some(&self.record.key), text);
+            self.context.log.push(self.now, level, Some(&self.record.key), source_line, text);
         }
     }
 
@@ -298,6 +301,12 @@ impl Reconcile<'_> {
     pub fn decide(&mut self, decision: impl Display) {
         if self.is_live() {
             self.record.decision = Some(decision.to_string().into());
+        }
+    }
+
+    pub fn record_detail(&mut self, detail: ReconcileDetail) {
+        if self.is_live() {
+            self.record.detail = Some(detail);
         }
     }
 

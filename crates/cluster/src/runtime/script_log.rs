@@ -16,6 +16,8 @@ pub struct ScriptLogLine {
     pub level: ScriptLogLevel,
     /// The object that the script was reconciling.
     pub key: Option<Key>,
+    /// The line of the script at which an error arose.
+    pub source_line: Option<u32>,
     pub text: String,
 }
 
@@ -37,7 +39,14 @@ impl ScriptLog {
         self.0.iter().map(|line| &**line)
     }
 
-    pub fn push(&mut self, at: Time, level: ScriptLogLevel, key: Option<&Key>, text: &str) {
+    pub fn push(
+        &mut self,
+        at: Time,
+        level: ScriptLogLevel,
+        key: Option<&Key>,
+        source_line: Option<u32>,
+        text: &str,
+    ) {
         let lines = Rc::make_mut(&mut self.0);
         if lines.len() == MAX_LINES {
             lines.pop_front();
@@ -46,6 +55,7 @@ impl ScriptLog {
             at,
             level,
             key: key.cloned(),
+            source_line,
             text: truncated(text),
         }));
     }

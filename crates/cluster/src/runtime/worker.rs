@@ -64,6 +64,7 @@ impl<D: 'static> Worker<D> {
             observed: Vec::new(),
             comparison: None,
             decision: None,
+            detail: None,
             requests: Vec::new(),
             outcome: ReconcileOutcome::Running,
             faults: Box::default(),

@@ -9,6 +9,7 @@ mod score;
 mod topology;
 mod volumes;
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{
@@ -19,6 +20,7 @@ use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build, pod};
 
 use crate::apiserver::Event;
 use crate::backoff::Backoff;
+use crate::journal::{ReconcileDetail, SchedulingAttempt};
 use crate::rng::KeyedRng;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
@@ -31,7 +33,7 @@ use filter::PodRequirements;
 pub use filter::matches_node_affinity;
 pub use fit_error::{FilterReason, FitError};
 use topology::PodTopology;
-use volumes::PodVolumes;
+use volumes::{ClaimError, PodVolumes};
 
 const NAME: &str = "default-scheduler";
 const WATCHED: [&str; 6] =
@@ -116,7 +118,9 @@ impl Controller for Scheduler {
         };
         let volumes = match PodVolumes::of(pod, run.cache()) {
             Ok(volumes) => volumes,
-            Err(message) => {
+            Err(ClaimError { message, lacks_volume }) => {
+                let attempt = SchedulingAttempt { lacks_volume, ..SchedulingAttempt::default() };
+                run.record_detail(ReconcileDetail::Scheduling(Rc::new(attempt)));
                 run.observe(format_args!(
                     "Pod `{}` needs a claim that is missing or has no volume",
                     pod.name()
@@ -127,11 +131,10 @@ impl Controller for Scheduler {
         let cache = run.cache();
         let rng = run.rng();
         let result = run.once(|| self.schedule_pod(pod, &volumes, cache, rng));
-        let ScheduleResult { fit_error, feasible_nodes: feasible, choice } = &*result;
+        let ScheduleResult { fit_error, feasible_nodes: feasible, choice, attempt } = &*result;
+        run.record_detail(ReconcileDetail::Scheduling(attempt.clone()));
         run.observe(format_args!("Pod `{}` has no node", pod.name()));
-        for (reason, nodes) in fit_error.counts_by_message() {
-            run.observe(format_args!("Ruled out {}: {reason}", counted(nodes, "node")));
-        }
+        attempt.ruled_out.iter().for_each(|sentence| run.observe(sentence));
         run.compare(format_args!(
             "{feasible} of {} can take it",
             counted(cache.count(NODE), "node")
@@ -160,6 +163,7 @@ struct ScheduleResult {
     feasible_nodes: usize,
     /// The chosen node, and the reason that it won.
     choice: Option<(Object, &'static str)>,
+    attempt: Rc<SchedulingAttempt>,
 }
 
 impl Scheduler {
@@ -178,7 +182,15 @@ impl Scheduler {
             None => score::select_node(pod, &feasible, &topology, rng),
         };
         let choice = choice.map(|(node, reason)| (node.clone(), reason));
-        ScheduleResult { fit_error, feasible_nodes: feasible.len(), choice }
+        let sentence = |(reason, nodes): (String, u32)| {
+            format!("Ruled out {}: {reason}", counted(nodes, "node"))
+        };
+        let attempt = Rc::new(SchedulingAttempt {
+            ruled_out: fit_error.counts_by_message().into_iter().map(sentence).collect(),
+            why_chosen: choice.as_ref().map(|(_, reason)| *reason),
+            lacks_volume: fit_error.reasons().any(|reason| *reason == FilterReason::NoVolumeToBind),
+        });
+        ScheduleResult { fit_error, feasible_nodes: feasible.len(), choice, attempt }
     }
 
     fn handle_failure(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {

@@ -22,28 +22,42 @@ pub struct PodVolumes<'a> {
     delay_binding: Vec<&'a PersistentVolumeClaim>,
 }
 
+/// Why a pod's claims keep it off every node.
+pub struct ClaimError {
+    pub message: String,
+    /// Whether the claim is there to be used, but has no volume.
+    pub lacks_volume: bool,
+}
+
 impl<'a> PodVolumes<'a> {
     /// An error explains why no node can fit. Its odd ending, "not found", matches Kubernetes 1.34.
-    pub fn of(pod: &Object, cache: &'a Store) -> Result<PodVolumes<'a>, String> {
-        PodVolumes::classify_claims(pod, cache)
-            .map_err(|why| format!("0/{} nodes are available: {why}. not found", cache.count(NODE)))
+    pub fn of(pod: &Object, cache: &'a Store) -> Result<PodVolumes<'a>, ClaimError> {
+        PodVolumes::classify_claims(pod, cache).map_err(|error| {
+            let nodes = cache.count(NODE);
+            let message = format!("0/{nodes} nodes are available: {}. not found", error.message);
+            ClaimError { message, ..error }
+        })
     }
 
-    fn classify_claims(pod: &Object, cache: &'a Store) -> Result<PodVolumes<'a>, String> {
+    fn classify_claims(pod: &Object, cache: &'a Store) -> Result<PodVolumes<'a>, ClaimError> {
         let mut bound = Vec::new();
         let mut waiting = Vec::new();
         let mut has_unbound = false;
         for key in storage::claims_of(pod) {
-            let claim_error =
-                |state: &str| Err(format!("persistentvolumeclaim {:?} {state}", key.name));
+            let claim_error = |state: &str| ClaimError {
+                message: format!("persistentvolumeclaim {:?} {state}", key.name),
+                lacks_volume: false,
+            };
             let Some(claim) = cache.get(&key).map(PersistentVolumeClaim::of) else {
-                return claim_error("not found");
+                return Err(claim_error("not found"));
             };
             let volume = claim.spec().volume_name();
             if claim.status().phase() == PersistentVolumeClaimPhase::Lost {
-                return claim_error(&format!("bound to non-existent persistentvolume {volume:?}"));
+                let error =
+                    claim_error(&format!("bound to non-existent persistentvolume {volume:?}"));
+                return Err(ClaimError { lacks_volume: true, ..error });
             } else if claim.is_deleting() {
-                return claim_error("is being deleted");
+                return Err(claim_error("is being deleted"));
             } else if claim.annotation(BIND_COMPLETED).is_some() {
                 bound.push(claim);
             } else if !volume.is_empty() || !matching::is_delay_binding(cache, claim) {
@@ -53,7 +67,8 @@ impl<'a> PodVolumes<'a> {
             }
         }
         if has_unbound {
-            return Err("pod has unbound immediate PersistentVolumeClaims".into());
+            let message = "pod has unbound immediate PersistentVolumeClaims".into();
+            return Err(ClaimError { message, lacks_volume: true });
         }
         Ok(PodVolumes { cache, bound, delay_binding: waiting })
     }

@@ -50,7 +50,7 @@ impl ScriptedController {
             ScriptEffect::Observe(fact) => run.observe(fact),
             ScriptEffect::Log(text) => {
                 run.observe(format_args!("It logs: {text}"));
-                run.log(ScriptLogLevel::Info, &text);
+                run.log(ScriptLogLevel::Info, None, &text);
             }
             ScriptEffect::Compare { desired, counted } => run.compare_counts(desired, counted),
             ScriptEffect::Postpone(reason) => run.postpone(reason),
@@ -102,7 +102,7 @@ impl ScriptedController {
             _ => {}
         });
         if !request.is_read() {
-            run.log(ScriptLogLevel::Info, &describe_reply(verb, &target, reply));
+            run.log(ScriptLogLevel::Info, None, &describe_reply(verb, &target, reply));
         }
         Ok(())
     }
@@ -171,7 +171,7 @@ impl Controller for ScriptedController {
             self.apply_effect(effect, key, run)?;
         }
         result.map_err(|failure| {
-            run.log(failure.level, &failure.message);
+            run.log(failure.level, failure.line, &failure.message);
             Halt::Failed(failure.message)
         })
     }

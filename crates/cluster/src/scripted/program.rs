@@ -34,6 +34,7 @@ pub struct ScriptProgram {
 pub(super) struct ScriptFailure {
     /// The message, which begins with the file and the line.
     pub message: String,
+    pub line: Option<u32>,
     pub level: ScriptLogLevel,
 }
 
@@ -114,7 +115,8 @@ impl ScriptProgram {
             "Conflict" => ScriptLogLevel::Conflict,
             _ => ScriptLogLevel::Error,
         };
-        Err(ScriptFailure { message, level })
+        let line = result["line"].as_int().and_then(|line| line.try_into().ok());
+        Err(ScriptFailure { message, line, level })
     }
 
     /// Formats a source location: `count.rhai, line 7`.

@@ -5,8 +5,8 @@ use setpoint_api::autoscaler::scale_target;
 use setpoint_api::kinds::HPA;
 use setpoint_api::patch::LAST_APPLIED;
 use setpoint_api::{Key, Object, Value, json};
-use setpoint_cluster::Cluster;
 use setpoint_cluster::words::{counted, named};
+use setpoint_cluster::{Cluster, ReconcileDetail};
 use setpoint_shell::quote;
 
 use super::gap::Gap;
@@ -68,10 +68,8 @@ pub fn blocked(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let workload = named(&target);
     let message = condition["message"].str();
     let detail = message.rsplit(": ").next().unwrap_or(message);
-    let missing_request =
-        detail.strip_prefix("missing request for ").and_then(|rest| rest.split(' ').next());
-    let finding = match (condition["reason"].str(), missing_request) {
-        (_, Some(resource)) => {
+    let finding = match (condition["reason"].str(), missing_request(case.future, key)) {
+        ("FailedGetResourceMetric" | "FailedGetContainerResourceMetric", Some(resource)) => {
             let text = format!(
                 "its target is a percentage of the {resource} that pods request, and a container of \
                  {workload} requests none. So it shows `<unknown>`, and leaves the count alone."
@@ -115,6 +113,14 @@ pub fn blocked(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
         }
     };
     Some(finding.revealed_by(kubectl("describe", key, "")))
+}
+
+/// The resource that a container does not request, if that is why a metric last failed.
+fn missing_request<'a>(cluster: &'a Cluster, autoscaler: &Key) -> Option<&'a str> {
+    match cluster.journal().history(autoscaler)?.last_detail.as_ref()? {
+        ReconcileDetail::MetricFailed { missing_request } => missing_request.as_deref(),
+        ReconcileDetail::Scheduling(_) => None,
+    }
 }
 
 /// Commands that add a request to each container without one. A limit counts as a request.

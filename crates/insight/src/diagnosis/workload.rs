@@ -2,7 +2,7 @@
 
 use setpoint_api::kinds::{NODE, PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET};
 use setpoint_api::{Key, Object, pod, revision, storage};
-use setpoint_cluster::{Cluster, Store};
+use setpoint_cluster::{Cluster, ReconcileDetail, Store};
 
 use super::desired_state::deletion_gaps;
 use super::gap::{Gap, is_in_grace_period};
@@ -52,7 +52,7 @@ pub fn replica_set_gaps<'a>(cluster: &'a Cluster, set: &'a Object, gaps: &mut Ve
 }
 
 pub fn pod_gaps<'a>(cluster: &'a Cluster, pod: &'a Object, gaps: &mut Vec<Gap<'a>>) {
-    if is_waiting_for_storage(pod) {
+    if is_waiting_for_storage(cluster, pod) {
         let before = gaps.len();
         let claims = storage::claims_of(pod).filter_map(|key| cluster.stored().get(&key));
         gaps.extend(claims.filter(|claim| !is_bound(claim)).map(Gap::ClaimUnbound));
@@ -72,7 +72,8 @@ pub fn claim_gaps<'a>(cluster: &'a Cluster, claim: &'a Object, gaps: &mut Vec<Ga
     }
     gaps.push(Gap::ClaimUnbound(claim));
     if waits_for_first_consumer(cluster.stored(), claim) && !storage::needs_provisioning(claim) {
-        let is_held_up = |pod: &&Object| pod::node(pod).is_none() && !is_waiting_for_storage(pod);
+        let is_held_up =
+            |pod: &&Object| pod::node(pod).is_none() && !is_waiting_for_storage(cluster, pod);
         gaps.extend(consumers(cluster.stored(), claim).filter(is_held_up).map(Gap::PodNotReady));
     }
 }
@@ -113,9 +114,8 @@ fn is_status_stale(store: &Store, set: &Object) -> bool {
 }
 
 /// Whether the scheduler has reported that the pod is waiting for a claim.
-fn is_waiting_for_storage(pod: &Object) -> bool {
-    let message = pod.condition("PodScheduled")["message"].str();
-    ["unbound immediate", "available persistent volumes", "non-existent persistentvolume"]
-        .iter()
-        .any(|words| message.contains(words))
+fn is_waiting_for_storage(cluster: &Cluster, pod: &Object) -> bool {
+    let detail = || cluster.journal().history(pod.key())?.last_detail.as_ref();
+    pod.condition("PodScheduled")["reason"] == "Unschedulable"
+        && matches!(detail(), Some(ReconcileDetail::Scheduling(attempt)) if attempt.lacks_volume)
 }

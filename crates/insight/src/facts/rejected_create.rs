@@ -1,8 +1,8 @@
 //! Finds a create that the API server rejected. It writes nothing, so it appears in no object's
 //! history.
 
-use setpoint_api::Key;
-use setpoint_cluster::{Cluster, EntryRef, ReconcileOutcome};
+use setpoint_api::{Denial, Key};
+use setpoint_cluster::{Cluster, EntryRef, ReconcileOutcome, RequestRecord};
 
 /// A create that the API server itself rejected, rather than one that failed through a fault.
 pub struct RejectedCreate<'a> {
@@ -10,6 +10,8 @@ pub struct RejectedCreate<'a> {
     pub wanted: &'a Key,
     /// The API server's error message.
     pub message: &'a str,
+    /// The reason, if an admission plugin rejected it.
+    pub denial: Option<&'a Denial>,
 }
 
 impl<'a> RejectedCreate<'a> {
@@ -25,14 +27,17 @@ impl<'a> RejectedCreate<'a> {
             .record()
             .filter(|record| record.faults_that_failed_requests().next().is_none())?;
         let ReconcileOutcome::Failed(error) = &record.outcome else { return None };
-        let step =
-            record.requests.iter().find(|step| step.verb == "Create" && step.error.is_some())?;
-        // Drop the start of the message, which names an object that was never created.
-        let message = error.split_once(" is forbidden: ").map_or(error.as_str(), |(_, why)| why);
+        let creates = record.requests.iter().filter(|step| step.verb == RequestRecord::CREATE);
+        let mut failures = creates.filter_map(|step| Some((step, step.error.as_deref()?)));
+        let forbidden = failures.clone().find(|(_, status)| status.details.why_forbidden.is_some());
+        let (step, status) = forbidden.or_else(|| failures.next())?;
+        // The whole message of a refusal names an object that was never created.
+        let message = status.details.why_forbidden.as_deref().unwrap_or(error.as_str());
         Some(RejectedCreate {
             reconcile,
             wanted: &step.target,
             message: message.trim_end_matches('.'),
+            denial: status.details.denial.as_ref(),
         })
     }
 }

@@ -78,7 +78,7 @@ pub fn log_of(cluster: &Cluster, name: &str) -> Vec<ScriptLogEntry> {
                 at_ms,
                 is_error,
                 text,
-                line: locate_error(&line.text).map(|(line, _)| line).filter(|_| has_source_line),
+                line: line.source_line.filter(|_| has_source_line),
             };
             entries.insert(
                 entries.partition_point(|earlier: &ScriptLogEntry| earlier.at_ms <= at_ms),
@@ -87,11 +87,4 @@ pub fn log_of(cluster: &Cluster, name: &str) -> Vec<ScriptLogEntry> {
         }
     }
     entries
-}
-
-/// The line of a script that an error is about, and the rest of the error's message.
-pub fn locate_error(error: &str) -> Option<(u32, &str)> {
-    let (_, after_file) = error.split_once(&format!("{SCRIPT_EXTENSION}, line "))?;
-    let (line, text) = after_file.split_once(':')?;
-    Some((line.parse().ok()?, text.trim()))
 }

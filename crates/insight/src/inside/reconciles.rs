@@ -2,7 +2,7 @@
 
 use setpoint_api::Key;
 use setpoint_api::kinds::POD;
-use setpoint_cluster::{Comparison, EntryRef, ReconcileOutcome, ReconcileRecord};
+use setpoint_cluster::{Comparison, EntryRef, ReconcileOutcome, ReconcileRecord, RequestRecord};
 
 use super::{ControlLoopView, ControllerView, ReconcileView};
 use crate::tone::Tone;
@@ -135,25 +135,28 @@ impl<'a> ControllerView<'a> {
         let on_pods = || record.requests.iter().filter(|step| step.target.kind == POD);
         let asked_to = |verb| on_pods().filter(|step| step.verb == verb).count();
         let counts = counts(record);
-        let (tone, effect) = match (counts, asked_to("Create"), asked_to("Delete")) {
-            _ if self.was_cut_short(record) => (Tone::Bad, "dies".into()),
-            _ if matches!(
-                record.outcome,
-                ReconcileOutcome::Failed(_) | ReconcileOutcome::GaveUp(_)
-            ) =>
-            {
-                (Tone::Bad, "fails".into())
-            }
-            (Some(_), created @ 1.., _) => (Tone::Good, format!("+{created}")),
-            (Some(_), _, deleted @ 1..) => (Tone::Good, format!("−{deleted}")),
-            // A reconcile is waiting only if it gives a reason. A buggy script may just have missed
-            // the difference.
-            (Some((desired, counted)), ..) if desired != counted && record.decision.is_some() => {
-                (Tone::Wait, "waits".into())
-            }
-            _ if has_effect(record) => (Tone::Good, "acts".into()),
-            _ => (Tone::Idle, String::new()),
-        };
+        let (tone, effect) =
+            match (counts, asked_to(RequestRecord::CREATE), asked_to(RequestRecord::DELETE)) {
+                _ if self.was_cut_short(record) => (Tone::Bad, "dies".into()),
+                _ if matches!(
+                    record.outcome,
+                    ReconcileOutcome::Failed(_) | ReconcileOutcome::GaveUp(_)
+                ) =>
+                {
+                    (Tone::Bad, "fails".into())
+                }
+                (Some(_), created @ 1.., _) => (Tone::Good, format!("+{created}")),
+                (Some(_), _, deleted @ 1..) => (Tone::Good, format!("−{deleted}")),
+                // A reconcile is waiting only if it gives a reason. A buggy script may just have missed
+                // the difference.
+                (Some((desired, counted)), ..)
+                    if desired != counted && record.decision.is_some() =>
+                {
+                    (Tone::Wait, "waits".into())
+                }
+                _ if has_effect(record) => (Tone::Good, "acts".into()),
+                _ => (Tone::Idle, String::new()),
+            };
         let counted = counts.map(|(_, counted)| counted);
         ReconcileMarker { numbers: vec![record.number], counted, effect, tone }
     }
@@ -167,7 +170,7 @@ impl<'a> ControllerView<'a> {
 /// For a controller that counts pods, a status update is only bookkeeping. For one that does not,
 /// such as a kubelet, any write or decision counts.
 fn has_effect(record: &ReconcileRecord) -> bool {
-    let writes = record.requests.iter().any(|step| !step.verb.starts_with("Fetch"));
+    let writes = record.requests.iter().any(|step| !step.is_read);
     let does_anything = writes || record.decision.is_some();
     record.has_actions() || (counts(record).is_none() && does_anything)
 }

@@ -1,7 +1,9 @@
 //! The notes and faults of a link: why the actor made this choice, and what got in its way.
 
 use setpoint_cluster::words::named;
-use setpoint_cluster::{ActiveFault, EntryKind, EntryRef, Fault, ReconcileRecord, Trigger};
+use setpoint_cluster::{
+    ActiveFault, EntryKind, EntryRef, Fault, ReconcileRecord, RequestRecord, Trigger,
+};
 
 use super::sentence;
 
@@ -12,8 +14,9 @@ pub fn notes(entry: &EntryRef) -> Vec<String> {
     };
     let Some(record) = reconcile.record() else { return Vec::new() };
     let mut notes = Vec::new();
+    let attempt = record.scheduling_attempt();
     if let (Some(_), Some(because)) = (sentence::binding(change), because) {
-        let reason = because.split_once(", as ").map_or(because.as_str(), |(_, reason)| reason);
+        let reason = attempt.and_then(|attempt| attempt.why_chosen).unwrap_or(because.as_str());
         notes.push(format!("Why that node: {reason}"));
     }
     let scheduling = change.object().condition("PodScheduled");
@@ -21,13 +24,7 @@ pub fn notes(entry: &EntryRef) -> Vec<String> {
         let objections = scheduling["message"].str().split(". ").next().unwrap_or_default();
         notes.push(format!("Why not: {}", objections.trim_end_matches('.')));
     }
-    notes.extend(
-        record
-            .observed
-            .iter()
-            .filter(|line| line.starts_with("Ruled out"))
-            .map(|line| line.to_string()),
-    );
+    notes.extend(attempt.iter().flat_map(|attempt| attempt.ruled_out.iter().cloned()));
     if sentence::count_mismatch(entry).is_some() {
         notes.extend(because.iter().map(|because| format!("Why this pod: {because}")));
         notes.extend(adoption_note(record));
@@ -69,9 +66,12 @@ pub fn describe_fault(controller: &str, active: &ActiveFault) -> String {
 
 /// A note on a pod that the same reconcile released or adopted before it counted its pods.
 fn adoption_note(record: &ReconcileRecord) -> Option<String> {
-    let step = record.requests.iter().find(|step| ["Release", "Adopt"].contains(&step.verb))?;
+    let step = record
+        .requests
+        .iter()
+        .find(|step| [RequestRecord::RELEASE, RequestRecord::ADOPT].contains(&step.verb))?;
     Some(match step.verb {
-        "Release" => {
+        RequestRecord::RELEASE => {
             format!("It had just released {}, which no longer matched", named(&step.target))
         }
         _ => format!("It had just adopted {}, which matched and had no owner", named(&step.target)),

@@ -51,11 +51,8 @@ fn stale_routing(cluster: &Cluster, sample: &TrafficSample) -> Vec<String> {
     }
     let pod = sample.pod.as_ref().and_then(|pod| cluster.journal().history(pod));
     let kubelet = pod.and_then(|story| {
-        story
-            .entries
-            .iter()
-            .map(|entry| entry.actor.name())
-            .find(|actor| actor.starts_with("kubelet"))
+        let mut actors = story.entries.iter().map(|entry| &entry.actor);
+        actors.find(|actor| actor.node().is_some()).map(|kubelet| kubelet.name())
     });
     let stopped = cluster.manager().halted_by().filter(|command| command.at <= sample.at);
     let mut faults = Vec::from_iter(stopped.map(|command| {

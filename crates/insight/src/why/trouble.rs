@@ -52,11 +52,11 @@ fn chain_to(cluster: &Cluster, trouble: &Trouble) -> Vec<Link> {
 
 /// The command that keeps this controller from working.
 fn fault_of<'a>(cluster: &'a Cluster, controller: &str) -> Option<&'a EntryRef> {
-    let node = controller.strip_prefix("kubelet/");
+    let state = cluster.controller(controller)?;
+    let node = state.config().node().map(|node| node.as_str());
     if let Some((.., command)) = cluster.outages().find(|(name, ..)| Some(*name) == node) {
         return Some(command);
     }
-    let state = cluster.controller(controller)?;
     let halted = cluster.manager().halted_by().filter(|_| !state.is_running());
     state.switched_off_by().or(halted).or(state.faults().last().map(|active| &active.cause))
 }

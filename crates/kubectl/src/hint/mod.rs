@@ -9,7 +9,9 @@ use std::rc::Rc;
 
 use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::yaml::YamlErrorReason;
-use setpoint_api::{FieldError, Status, StatusReason, Value, yaml};
+use setpoint_api::{
+    FieldError, FieldErrorOrigin, FieldErrorType, Status, StatusReason, Value, yaml,
+};
 
 use crate::spelling::{edit_distance, resembles};
 pub use leftovers::MergeInputs;
@@ -136,21 +138,17 @@ pub fn on_fields(object: &Value, kind: &Kind) -> Vec<FieldHint> {
 }
 
 pub fn on_api_error(object: &Value, kind: &Kind, error: &Status) -> Vec<FieldHint> {
-    let says = |words: &str| error.message.contains(words);
+    let unknown_fields = &error.details.unknown_fields;
     let one = |path, text: &str| vec![FieldHint::new(path, text)];
     match error.reason {
-        _ if says("strict decoding") && kind.custom().is_some() => {
-            let paths = error.message.split("unknown field \"").skip(1);
+        _ if !unknown_fields.is_empty() && kind.custom().is_some() => {
             let text = "The schema in this kind's CustomResourceDefinition has no such field.";
-            paths.filter_map(|rest| Some(FieldHint::new(rest.split_once('"')?.0, text))).collect()
-        }
-        _ if says("strict decoding") || error.reason == StatusReason::BadRequest => {
-            on_fields(object, kind)
+            unknown_fields.iter().map(|path| FieldHint::new(path, text)).collect()
         }
         StatusReason::Invalid if error.details.causes.iter().any(|cause| cause.path != "patch") => {
             error.details.causes.iter().take(MAX_HINTS).map(on_field_error).collect()
         }
-        StatusReason::NotFound if says("namespaces") => {
+        StatusReason::NotFound if error.details.kind == "namespaces" => {
             let name = object["metadata"]["namespace"].str();
             let text = format!("Make the namespace first: `kubectl create namespace {name}`.");
             one("metadata.namespace", &text)
@@ -179,47 +177,54 @@ pub fn on_merge_error(versions: MergeInputs, kind: &Kind, error: &Status) -> Vec
     leftovers.iter().map(|leftover| leftover.advice()).chain(others).take(MAX_HINTS).collect()
 }
 
-/// Pairs of a phrase in a validation message and the hint for it. The first match is used.
-const FIELD_ERROR_HINTS: &[(&str, &str)] = &[
-    (
-        "pod updates may not",
-        "Little but a pod's image can change once it exists. Delete the pod and make it anew, or \
-         let a Deployment do that for you.",
-    ),
-    ("immutable", IMMUTABLE_HINT),
-    ("may not change", IMMUTABLE_HINT),
-    (
-        "does not match template",
-        "The pods' labels must include every label in `spec.selector`. Otherwise their controller \
-         could not find them.",
-    ),
-    ("Required value", "FIELD is missing or empty, and is needed here."),
-    ("Duplicate value", "FIELD repeats an earlier entry's. Each needs its own."),
-    (
-        "Unsupported value",
-        "FIELD must be one of the values that the error lists, capitals and all.",
-    ),
-    ("Not found", "FIELD refers to something that this manifest does not define."),
-    (
-        "lower case",
-        "FIELD takes lower-case letters, digits and dashes, with no dash at either end.",
-    ),
-    ("already allocated", "Another Service has this. Pick another, or leave FIELD out."),
-    ("range of valid ports", "A node port lies between 30000 and 32767. Leave it out to get one."),
-    ("Forbidden", "FIELD is not allowed together with the rest of this object."),
-];
-const IMMUTABLE_HINT: &str = "FIELD is fixed once the object exists. Put the old value back, or delete \
-    the object and make it anew.";
-
 fn on_field_error(error: &FieldError) -> FieldHint {
+    use {FieldErrorOrigin as Origin, FieldErrorType as Type};
+
     let field = format!("`{}`", error.path.rsplit('.').next().unwrap_or_default());
-    let text = match FIELD_ERROR_HINTS.iter().find(|(words, _)| error.message().contains(words)) {
-        Some((_, advice)) => advice.replace("FIELD", &field),
-        None => {
-            let rule =
-                error.detail.split(" (e.g.").next().and_then(|text| text.rsplit(": ").next());
-            format!("The value of {field} is refused: {}.", rule.unwrap_or_default())
+    let text = match (error.origin, error.error_type) {
+        (Some(Origin::PodUpdate), _) => {
+            "Little but a pod's image can change once it exists. Delete \
+            the pod and make it anew, or let a Deployment do that for you."
+                .into()
         }
+        (Some(Origin::Immutable), _) => format!(
+            "{field} is fixed once the object exists. Put the old value back, or delete the object \
+             and make it anew."
+        ),
+        (Some(Origin::SelectorMismatch), _) => "The pods' labels must include every label in \
+            `spec.selector`. Otherwise their controller could not find them."
+            .into(),
+        (Some(Origin::DnsName), _) => {
+            format!(
+                "{field} takes lower-case letters, digits and dashes, with no dash at either end."
+            )
+        }
+        (Some(Origin::AlreadyAllocated), _) => {
+            format!("Another Service has this. Pick another, or leave {field} out.")
+        }
+        (Some(Origin::NodePortRange), _) => {
+            "A node port lies between 30000 and 32767. Leave it out to get one.".into()
+        }
+        (None, Type::Required) => format!("{field} is missing or empty, and is needed here."),
+        (None, Type::Duplicate) => {
+            format!("{field} repeats an earlier entry's. Each needs its own.")
+        }
+        (None, Type::NotSupported) => {
+            format!("{field} must be one of the values that the error lists, capitals and all.")
+        }
+        (None, Type::NotFound) => {
+            format!("{field} refers to something that this manifest does not define.")
+        }
+        (None, Type::Forbidden) => {
+            format!("{field} is not allowed together with the rest of this object.")
+        }
+        (None, _) => format!("The value of {field} is refused: {}.", excerpt(&error.detail)),
     };
     FieldHint::new(&error.path, text)
+}
+
+/// Shortens an error's detail for quoting. The error itself shows the value and the examples.
+fn excerpt(detail: &str) -> &str {
+    let rule = detail.split(" (e.g.").next().unwrap_or(detail);
+    rule.rsplit(": ").next().unwrap_or(rule)
 }

@@ -51,6 +51,7 @@ const MISTAKES: &[(&str, &str, u32, &str)] = &[
     ("        app: web", "        app: api", 16, "every label in `spec.selector`"),
     ("        image: nginx\n", "", 20, "`image` is missing"),
     ("- name: web", "- name: Web", 20, "lower-case"),
+    ("- name: web", "- name: immutable_web", 20, "lower-case"),
     ("apps/v1", "extensions/v1beta1", 6, "needs `apiVersion: apps/v1`"),
     ("kind: Deployment", "kind: deployment", 7, "`kind: Deployment`"),
     ("kind: Deployment", "Kind: Deployment", 7, "should be `kind`"),

@@ -8,7 +8,7 @@ use crate::job::is_indexed;
 use crate::kinds::field::Field;
 use crate::kinds::workload;
 use crate::selector::Selector;
-use crate::{FieldErrorType, Value, json, map, names};
+use crate::{FieldErrorOrigin, FieldErrorType, Value, json, map, names};
 
 const MAX_INDEXED_PARALLELISM: i64 = 100_000;
 
@@ -178,7 +178,9 @@ fn validate_update(spec: &Field, old: &Value) {
         }
     };
     if immutable_part(&spec["template"]) != immutable_part(&old_spec["template"]) {
-        spec.child("template").invalid("field is immutable");
+        spec.child("template")
+            .with_origin(FieldErrorOrigin::Immutable)
+            .invalid("field is immutable");
     }
     for name in
         ["completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy"]

@@ -5,7 +5,7 @@
 use super::{CONTAINER_LISTS, is_gated};
 use crate::kinds::edit::edit_each;
 use crate::kinds::field::Field;
-use crate::{Value, map};
+use crate::{FieldErrorOrigin, Value, map};
 
 const MOSTLY_IMMUTABLE: &str = "pod updates may not change fields other than \
     `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,\
@@ -15,7 +15,10 @@ const MOSTLY_IMMUTABLE: &str = "pod updates may not change fields other than \
 pub(super) fn validate(spec: &Field, old: &Value) {
     for list in CONTAINER_LISTS {
         if spec[list].items().len() != old[list].items().len() {
-            return spec.child(list).forbidden("pod updates may not add or remove containers");
+            return spec
+                .child(list)
+                .with_origin(FieldErrorOrigin::PodUpdate)
+                .forbidden("pod updates may not add or remove containers");
         }
     }
     let deadline = spec.child("activeDeadlineSeconds");
@@ -44,7 +47,7 @@ pub(super) fn validate(spec: &Field, old: &Value) {
             .invalid("only additions to spec.nodeSelector are allowed (no mutations or deletions)");
     }
     if immutable_part(spec, is_gated(old)) != immutable_part(old, is_gated(old)) {
-        spec.forbidden(MOSTLY_IMMUTABLE);
+        spec.with_origin(FieldErrorOrigin::PodUpdate).forbidden(MOSTLY_IMMUTABLE);
     }
 }
 

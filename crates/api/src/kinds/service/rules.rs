@@ -6,7 +6,7 @@ use super::{
 use crate::kinds::field::Field;
 use crate::kinds::metadata;
 use crate::kinds::network::PROTOCOLS;
-use crate::{FieldErrorType, Value, json, names};
+use crate::{FieldErrorOrigin, FieldErrorType, Value, json, names};
 
 const ONLY_FOR_BALANCERS: &str = "may only be used when `type` is 'LoadBalancer'";
 
@@ -16,7 +16,11 @@ pub(super) fn validate(service: &Field, old: Option<&Value>) {
     let ports = spec.child("ports");
     let old_address = old.map_or(&Value::Null, |old| &old["spec"]["clusterIPs"][0]);
     if !old_address.is_null() && !addresses.is_null() && addresses[0] != *old_address {
-        addresses.item(0).with_value(&addresses).invalid("may not change once set");
+        addresses
+            .item(0)
+            .with_value(&addresses)
+            .with_origin(FieldErrorOrigin::Immutable)
+            .invalid("may not change once set");
     }
 
     if has_cluster_ip(&spec) && !is_headless(&spec) {

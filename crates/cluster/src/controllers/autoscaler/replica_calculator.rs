@@ -11,7 +11,7 @@ use setpoint_api::typed::{
     MetricValueStatus, Pod, PodMetrics, PodMetricsList, PodPhase, ResourceList,
     ResourceMetricStatus,
 };
-use setpoint_api::{Object, Reply, Time, build, pod};
+use setpoint_api::{Object, Reply, Text, Time, build, pod};
 
 use crate::words::counted;
 
@@ -40,6 +40,14 @@ pub struct MetricError {
     pub message: String,
     /// The underlying error, without the context that `message` adds.
     pub root_cause: String,
+    /// The resource that a container does not request, if that is the cause.
+    pub missing_request: Option<Text>,
+}
+
+/// Why the pods' usage cannot be compared with the target.
+struct UsageError {
+    message: String,
+    missing_request: Option<Text>,
 }
 
 /// The total usage and requests of a group of pods, in milli-units.
@@ -93,7 +101,12 @@ impl ResourceMetric<'_> {
         };
         let root_cause = String::from("no custom or external metrics API is registered");
         let message = format!("unable to get metric {}: {root_cause}", identifier.name());
-        Err(MetricError { subject: source_field(metric).into(), message, root_cause })
+        Err(MetricError {
+            subject: source_field(metric).into(),
+            message,
+            root_cause,
+            missing_request: None,
+        })
     }
 
     fn status(&self, current: MetricValueStatus) -> MetricStatus {
@@ -143,8 +156,9 @@ pub fn calculate(
                 "{resource} {}",
                 if container.is_some() { "container" } else { "resource" }
             ),
-            message: format!("failed to get {resource} {noun}: {root}"),
-            root_cause: root,
+            message: format!("failed to get {resource} {noun}: {}", root.message),
+            root_cause: root.message,
+            missing_request: root.missing_request,
         })?;
 
     let average = Quantity::parse(&format!("{}m", (measured.used / measured.pods as f64) as i64));
@@ -181,9 +195,12 @@ fn group_pods(
     pods: &[&Object],
     samples: &Reply,
     now: Time,
-) -> Result<PodGroups, String> {
+) -> Result<PodGroups, UsageError> {
     let ResourceMetric { resource, container, target } = *source;
-    let unavailable = |why: &str| format!("unable to get metrics for resource {resource}: {why}");
+    let unavailable = |why: &str| UsageError {
+        message: format!("unable to get metrics for resource {resource}: {why}"),
+        missing_request: None,
+    };
     let samples = match samples {
         Ok(samples) => PodMetricsList::of(samples).items(),
         Err(error) => {
@@ -231,10 +248,14 @@ fn group_pods(
     }
     match missing_request.filter(|_| target.average_value().is_none()) {
         _ if groups.measured.pods == 0 => {
-            Err("did not receive metrics for targeted pods (pods might be unready)".into())
+            let message =
+                "did not receive metrics for targeted pods (pods might be unready)".into();
+            Err(UsageError { message, missing_request: None })
         }
         Some((container, pod)) => {
-            Err(format!("missing request for {resource} in container {container} of Pod {pod}"))
+            let message =
+                format!("missing request for {resource} in container {container} of Pod {pod}");
+            Err(UsageError { message, missing_request: Some(resource.into()) })
         }
         None => Ok(groups),
     }

@@ -16,6 +16,7 @@ use super::normalize::ScaleHistory;
 use super::replica_calculator::{self, ReplicaProposal};
 use crate::apiserver::Event;
 use crate::conditions;
+use crate::journal::ReconcileDetail;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::{counted, named};
 
@@ -216,6 +217,8 @@ impl<'a> HpaSync<'a> {
             }));
         }
         let Some((reason, first)) = errors.first() else { return Ok(None) };
+        let missing_request = first.missing_request.clone();
+        run.record_detail(ReconcileDetail::MetricFailed { missing_request });
         let message = format!("the HPA was unable to compute the replica count: {}", first.message);
         self.set_condition(SCALING_ACTIVE, false, reason, &message);
         let summary = format!(

@@ -1,7 +1,7 @@
 //! The rule for a create that the API server rejects. Only the controller sees the error.
 
-use setpoint_api::Key;
 use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, JOB, RESOURCE_QUOTA, SERVICE_ACCOUNT};
+use setpoint_api::{Denial, Key};
 use setpoint_cluster::words::named;
 
 use super::{
@@ -19,14 +19,15 @@ pub fn creation_refused(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
         Gap::Rollout { current: None, .. } => "ReplicaSet",
         _ => return None,
     };
-    let why = RejectedCreate::find(case.future, &name, key)?.message;
+    let RejectedCreate { message: why, denial, .. } =
+        RejectedCreate::find(case.future, &name, key)?;
     let source = top_owner(case.future.stored(), case.future.stored().get(key)?).key();
 
     let text = format!(
         "the API server refuses the {noun} of {}, and tells only the controller: {why}.",
         named(key)
     );
-    let (code, change, advice) = advice_for(why, source);
+    let (code, change, advice) = advice_for(denial, source);
     if code == "quota-exceeded"
         && noun == "pods"
         && capacity::quota_may_be_freed(case, &key.namespace)
@@ -46,29 +47,32 @@ pub fn creation_refused(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     Some(finding.revealed_by(kubectl("describe", shown, "")))
 }
 
-/// Returns the finding's code, the object to change and the advice. The error message shows which
-/// admission plugin rejected the request.
-fn advice_for(why: &str, source: &Key) -> (&'static str, Key, String) {
-    let name_after = |lead: &str| why.split_once(lead)?.1.split([',', ':', '"']).next();
+/// Returns the finding's code, the object to change and the advice.
+fn advice_for(denial: Option<&Denial>, source: &Key) -> (&'static str, Key, String) {
     let template = format!("the pod template of {}", named(source));
     let retry_note = "The controller will find out only at its next try.";
-    if let Some(quota) = name_after("exceeded quota: ") {
-        let advice = format!("Raise the quota, or use less of it. {retry_note}");
-        ("quota-exceeded", source.sibling(RESOURCE_QUOTA, quota), advice)
-    } else if why.starts_with("failed quota: ") {
-        let advice = format!("State those amounts in {template}, or let a LimitRange supply them.");
-        ("quota-needs-amounts", source.clone(), advice)
-    } else if why.contains(" usage per ") || why.contains(" ratio per ") {
-        let advice = format!("Bring {template} within the bounds of the namespace's LimitRange.");
-        ("limit-range", source.clone(), advice)
-    } else if let Some(account) = name_after("serviceaccount \"") {
-        let advice = format!("Create it, or name another in {template}. {retry_note}");
-        ("account-missing", source.sibling(SERVICE_ACCOUNT, account), advice)
-    } else {
-        (
-            "creation-refused",
-            source.clone(),
-            format!("Correct {template}, or supply what it lacks."),
-        )
+    match denial {
+        Some(Denial::QuotaExceeded { quota }) => {
+            let advice = format!("Raise the quota, or use less of it. {retry_note}");
+            ("quota-exceeded", source.sibling(RESOURCE_QUOTA, quota), advice)
+        }
+        Some(Denial::QuotaNeedsAmounts) => {
+            let advice =
+                format!("State those amounts in {template}, or let a LimitRange supply them.");
+            ("quota-needs-amounts", source.clone(), advice)
+        }
+        Some(Denial::OutsideLimitRange) => {
+            let advice =
+                format!("Bring {template} within the bounds of the namespace's LimitRange.");
+            ("limit-range", source.clone(), advice)
+        }
+        Some(Denial::ServiceAccountMissing { account }) => {
+            let advice = format!("Create it, or name another in {template}. {retry_note}");
+            ("account-missing", source.sibling(SERVICE_ACCOUNT, account), advice)
+        }
+        _ => {
+            let advice = format!("Correct {template}, or supply what it lacks.");
+            ("creation-refused", source.clone(), advice)
+        }
     }
 }

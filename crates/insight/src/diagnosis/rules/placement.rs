@@ -80,7 +80,8 @@ pub fn no_node(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
 /// in time leave no gap at the end of the forecast.
 pub fn node_out(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let (controller, pod) = gap.awaited_reconcile()?;
-    let node = controller.strip_prefix("kubelet/").filter(|node| case.future.has_outage(node))?;
+    let node = case.future.controller(&controller)?.config().node();
+    let node = node.filter(|node| case.future.has_outage(node))?;
     let text = match gap {
         Gap::NodeNotReady(_) => format!("node `{node}` is out of reach."),
         _ => format!(

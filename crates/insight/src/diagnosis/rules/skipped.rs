@@ -2,7 +2,7 @@
 //! run.
 
 use setpoint_api::job;
-use setpoint_cluster::container_notices;
+use setpoint_cluster::skipped_script_notice;
 use setpoint_cluster::words::named;
 
 use super::{Finding, Gap};
@@ -19,8 +19,7 @@ pub fn script_skipped(gap: &Gap, finding: &Finding) -> Option<Finding> {
     if is_late || !COMMAND_FAILURE_CODES.contains(&finding.code.as_str()) {
         return None;
     }
-    let notice =
-        container_notices(object).into_iter().find(|notice| notice.contains(" is not run: "))?;
+    let notice = skipped_script_notice(object)?;
     let text = format!(
         "{} cannot succeed in Setpoint, which skips a script that it cannot read. {notice}",
         named(object.key())
