@@ -30,6 +30,7 @@ pub mod token;
 pub mod typed;
 pub mod yaml;
 
+mod kind_names;
 mod list_diff;
 mod object;
 mod request;

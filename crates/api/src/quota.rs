@@ -6,20 +6,11 @@
 use std::time::Duration;
 
 use crate::kinds::pod::qos_class;
+use crate::kinds::resource_quota::LEGACY_COUNT_RESOURCES;
+pub use crate::kinds::resource_quota::{compute_resource, format_usage};
 use crate::kinds::{Kind, Kinds, PERSISTENT_VOLUME_CLAIM, POD, SERVICE};
 use crate::quantity::Quantity;
 use crate::{Time, Value, map, pod, storage};
-
-/// The resources whose objects are counted under their plural alone, as well as under `count/`.
-pub(crate) const LEGACY_COUNT_RESOURCES: &[&str] = &[
-    "configmaps",
-    "persistentvolumeclaims",
-    "pods",
-    "replicationcontrollers",
-    "resourcequotas",
-    "secrets",
-    "services",
-];
 
 const STORAGE_CLASS_INFIX: &str = ".storageclass.storage.k8s.io/";
 
@@ -62,22 +53,6 @@ pub fn usage_of(quota: &Value, resource: &str, object: &Value, now: Time) -> Qua
     }
 }
 
-/// Splits a compute resource, such as `limits.cpu`, into the container's list (`requests` or
-/// `limits`) and the name in that list. Returns `None` for any other resource.
-pub fn compute_resource(resource: &str) -> Option<(&'static str, &str)> {
-    let is_native = |name: &str| matches!(name, "cpu" | "memory" | "ephemeral-storage");
-    let is_huge_pages = |name: &str| name.starts_with("hugepages-");
-    match resource.split_once('.') {
-        Some(("limits", name)) if is_native(name) => Some(("limits", name)),
-        Some(("requests", name))
-            if is_native(name) || is_huge_pages(name) || name.contains('/') =>
-        {
-            Some(("requests", name))
-        }
-        _ => (is_native(resource) || is_huge_pages(resource)).then_some(("requests", resource)),
-    }
-}
-
 /// Whether the object matches all of the quota's scopes.
 pub fn matches_scopes(quota: &Value, object: &Value) -> bool {
     let spec = &quota["spec"];
@@ -87,14 +62,6 @@ pub fn matches_scopes(quota: &Value, object: &Value) -> bool {
             .items()
             .iter()
             .all(|scope| matches_scope(scope, object))
-}
-
-/// Formats the usage of each resource that the quota limits, as in `pods: 2/3`.
-pub fn format_usage(quota: &Value) -> impl Iterator<Item = String> {
-    quota["status"]["hard"].entries().map(|(resource, hard)| {
-        let used = quota["status"]["used"][resource.as_str()].as_str().unwrap_or("0");
-        format!("{resource}: {used}/{}", hard.str())
-    })
 }
 
 /// Returns when a terminating pod's grace period ends. A pod that is stuck terminating, as on a

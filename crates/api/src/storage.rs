@@ -1,7 +1,7 @@
 //! Helpers for reading PersistentVolumes, their claims and StorageClasses, shared by several
 //! components.
 
-use crate::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
+use crate::kind_names::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
 use crate::{Key, Object, Text, Value};
 
 /// The one provisioner that runs in this cluster.

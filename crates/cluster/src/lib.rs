@@ -8,6 +8,7 @@
 mod backoff;
 mod bootstrap;
 mod cluster;
+mod config;
 mod controllers;
 mod dataplane;
 mod earliest;
@@ -26,6 +27,7 @@ mod scheduler;
 pub mod scripted;
 mod ticks;
 mod users;
+mod volume_matching;
 pub mod words;
 mod world;
 
@@ -40,9 +42,9 @@ pub use controllers::{BALANCER_FINALIZER, counted_quota, is_awaiting_clean_up, t
 pub use controllers::{TRACKING_FINALIZER, daemon_nodes, volume::storage_user};
 pub use dataplane::{Destination, RequestCounts, TrafficFlow, TrafficSample};
 pub use election::{Connectivity, LEASE_DURATION, LeaderElection};
-pub use faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
+pub use faults::{ALL_CONTROLLERS, Fault, MANAGER};
 pub use journal::{
-    Actor, Comparison, EntryRef, Journal, JournalEntry, Reasoning, ReconcileDetail,
+    ActiveFault, Actor, Comparison, EntryRef, Journal, JournalEntry, Reasoning, ReconcileDetail,
     ReconcileOutcome, ReconcileRecord,
 };
 pub use journal::{
@@ -59,10 +61,11 @@ pub use runtime::{
     ControllerConfig, InFlightRequest, PendingExpectations, Process, QueueState, QueuedKey,
     RequestStage,
 };
-pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchEvent, WatchScope};
+pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchScope};
 pub use scheduler::{FilterReason, FitError, fit_error, matches_node_affinity};
 pub use setpoint_api::rng::KeyedRng;
 pub use setpoint_api::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use setpoint_apiserver::CRD_FINALIZER;
 pub use setpoint_apiserver::store::{Change, Store};
 pub use words::{format_exact_duration, named};
+pub use world::WatchEvent;

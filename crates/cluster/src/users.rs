@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use setpoint_api::{Text, UserInfo};
 
+use crate::config::{ControllerConfig, Process, WatchScope};
 use crate::journal::Actor;
-use crate::runtime::{ControllerConfig, Process, WatchScope};
 
 pub fn user_of(actor: &Actor) -> UserInfo {
     match actor {

@@ -9,7 +9,7 @@ use setpoint_apiserver::{ApiServer, CommittedWrite, MetricsProvider, WriteOrigin
 
 use crate::heartbeats::{Heartbeats, Renewal};
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
-use crate::runtime::WatchEvent;
+use crate::store::{Change, ObjectTable};
 use crate::users::{kubelet_actor, user_of};
 
 #[derive(Clone)]
@@ -23,6 +23,14 @@ pub struct World {
     pub log_writes: u64,
     /// The watch events that have not been dispatched to the loops yet.
     pub pending_watch_events: Vec<Rc<WatchEvent>>,
+}
+
+/// The notification of one write.
+pub struct WatchEvent {
+    pub change: Change,
+    pub write: EntryRef,
+    /// The kind's whole table, as the write left it.
+    pub(crate) table: Rc<ObjectTable>,
 }
 
 /// The provider for a client that never asks for metrics.

@@ -9,18 +9,16 @@
 mod bytes;
 mod intern;
 mod keys;
-mod map;
 mod ord_map;
 mod pool;
 mod series;
 mod text;
 mod value;
 
-pub use map::{Entries, Map};
 pub use ord_map::{Iter as OrdMapIter, OrdMap};
 pub use series::Series;
 pub use text::Text;
-pub use value::Value;
+pub use value::{Entries, Map, Value};
 
 /// Returns a generator of numbers below a bound. It gives the same sequence in every test run.
 #[cfg(test)]

@@ -6,12 +6,11 @@ use std::rc::Rc;
 use setpoint_api::kinds::Kind;
 use setpoint_api::{FieldValidation, Key, Object, Reply, Request, Response, SERVER_ADDRESS, Time};
 
-use crate::command::Verb;
 use crate::error::{self, Error, Result, bail};
 use crate::flags::{CommandLine, Flag, FlagType, parse_bool};
 use crate::hint::command_line;
-use crate::print::table::ServerTables;
-use crate::{EditBuffer, KubectlContext, KubectlProgress, ManifestHint, hint};
+use crate::server_tables::ServerTables;
+use crate::{KubectlContext, KubectlProgress, ManifestHint, hint};
 
 pub const DRY_RUN: Flag = Flag::new(
     "dry-run",
@@ -65,6 +64,19 @@ enum EditorState {
     Open(Rc<EditBuffer>),
     /// The editor has closed. This holds the text, if it was saved.
     Closed(Option<String>),
+}
+
+pub type Verb = fn(&mut VerbCall) -> Result;
+
+/// The text that `kubectl edit` asks an editor to open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EditBuffer {
+    /// What is being edited, such as `deployment/web`.
+    pub subject: String,
+    pub text: String,
+    /// Kubernetes' error for the last attempt to save. It also appears at the top of the text.
+    pub error: Option<String>,
+    pub hints: Vec<ManifestHint>,
 }
 
 /// What a command does next.

@@ -2,12 +2,10 @@
 
 use std::iter::once;
 
-use crate::call::VerbCall;
+use crate::call::Verb;
 use crate::error::{Error, Result};
 use crate::flags::{CommandLine, Flag, FlagSet};
 use crate::spelling::edit_distance;
-
-pub type Verb = fn(&mut VerbCall) -> Result;
 
 pub struct KubectlCommand {
     pub name: &'static str,

@@ -10,7 +10,6 @@ mod command;
 mod complete;
 mod describe;
 mod error;
-
 mod flags;
 mod generator;
 mod help;
@@ -18,6 +17,7 @@ mod hint;
 mod manifests;
 mod pod_selection;
 mod print;
+mod server_tables;
 mod spelling;
 mod targets;
 mod verbs;
@@ -25,11 +25,9 @@ mod watch;
 
 use setpoint_api::Server;
 
-pub use call::BlockedCommand;
+pub use call::{BlockedCommand, EditBuffer};
 pub use complete::{Candidates, complete};
-
 pub use hint::ManifestHint;
-pub use verbs::edit::EditBuffer;
 
 /// What a command has printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -4,8 +4,9 @@ use rhai::Dynamic;
 use setpoint_api::{Text, Value};
 
 use crate::RhaiResult;
-use crate::failure::mistake;
-use crate::sandbox::MAX_DEPTH;
+use crate::mistake::mistake;
+
+pub const MAX_DEPTH: u32 = 64;
 
 /// A floating-point number. Scripts compute only with integers, so it passes through them
 /// unchanged.

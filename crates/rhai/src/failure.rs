@@ -1,15 +1,9 @@
 //! Describes why a script stopped, for its author.
 
-use rhai::{EvalAltResult, Position};
+use rhai::EvalAltResult;
 use setpoint_api::{Value, map};
 
 use crate::convert;
-
-/// Builds the error for a bug in the script itself. A retry cannot help, so `catch` does not see
-/// it.
-pub fn mistake(message: &str) -> Box<EvalAltResult> {
-    EvalAltResult::ErrorTerminated(message.into(), Position::NONE).into()
-}
 
 pub fn describe(outermost: &EvalAltResult, last_line: Option<usize>) -> Value {
     let mut error = outermost;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rhai::{Dynamic, Engine, EvalAltResult, Position};
 use setpoint_api::{Value, json, map};
 
-use crate::failure::mistake;
+use crate::mistake::mistake;
 use crate::{RhaiResult, SharedPass, convert};
 
 const DECLARATIONS: [&str; 3] = ["reconciles", "owns", "watches"];

@@ -16,6 +16,7 @@
 mod convert;
 mod failure;
 mod functions;
+mod mistake;
 mod objects;
 mod overrides;
 mod sandbox;
@@ -26,6 +27,7 @@ use std::rc::Rc;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Scope};
 use setpoint_api::{Value, json, map};
 
+use mistake::mistake;
 use sandbox::ResourceMeter;
 
 /// Handles a script's calls to its cluster. It takes a call and returns the response, both as JSON.
@@ -93,7 +95,7 @@ impl RhaiInterpreter {
             let has_entry_point = script
                 .iter_functions()
                 .any(|function| function.name == ENTRY_POINT && function.params.len() == 1);
-            let missing = || failure::mistake("it has no `fn reconcile(request)`");
+            let missing = || mistake("it has no `fn reconcile(request)`");
             return has_entry_point.then_some(()).ok_or_else(missing);
         }
         {

@@ -3,7 +3,7 @@
 use rhai::{Dynamic, Engine, EvalAltResult};
 use setpoint_api::{Object, Value};
 
-use crate::failure::mistake;
+use crate::mistake::mistake;
 use crate::{RhaiResult, convert};
 
 pub fn register(engine: &mut Engine) {

@@ -3,7 +3,7 @@
 
 use rhai::{Array, Dynamic, Engine, FnPtr, ImmutableString, NativeCallContext};
 
-use crate::failure::mistake;
+use crate::mistake::mistake;
 use crate::sandbox::MAX_TEXT_BYTES;
 use crate::{RhaiResult, SharedPass};
 

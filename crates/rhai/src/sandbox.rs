@@ -4,11 +4,10 @@ use rhai::debugger::{DebuggerCommand, DebuggerEvent};
 use rhai::packages::{self, Package};
 use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Scope};
 
-use crate::convert::Fraction;
-use crate::failure::mistake;
+use crate::convert::{Fraction, MAX_DEPTH};
+use crate::mistake::mistake;
 use crate::{RhaiResult, SharedPass};
 
-pub const MAX_DEPTH: u32 = 64;
 const MAX_STEPS: u64 = 100_000;
 const MAX_CALL_LEVELS: usize = 12;
 const MAX_NESTING: usize = 64;

@@ -6,7 +6,10 @@
 
 pub mod limits;
 
+mod arithmetic;
+mod budget;
 mod eval;
+mod halt;
 mod host;
 mod parse;
 mod programs;

@@ -5,6 +5,7 @@
 
 pub mod node;
 pub mod pod;
+pub(crate) mod resource_quota;
 
 mod autoscaler;
 mod config_map;
@@ -26,10 +27,8 @@ mod limit_range;
 mod metadata;
 mod namespace;
 mod network;
-
 mod replica_set;
 mod replication_controller;
-mod resource_quota;
 mod secret;
 mod service;
 mod service_account;
@@ -43,38 +42,11 @@ mod workload;
 use std::rc::Rc;
 
 use crate::autoscaler::POD_METRICS;
+pub use crate::kind_names::*;
 use crate::schema::Decoded;
 use crate::{Object, OrdMap, OwnerRef, ResourceId, Text, Value};
 pub use custom::CustomKind;
 pub use kind::Kind;
-
-pub const HPA: &str = "HorizontalPodAutoscaler";
-pub const CONFIG_MAP: &str = "ConfigMap";
-pub const CONTROLLER_REVISION: &str = "ControllerRevision";
-pub const CRON_JOB: &str = "CronJob";
-pub const DAEMON_SET: &str = "DaemonSet";
-pub const CRD: &str = "CustomResourceDefinition";
-pub const DEPLOYMENT: &str = "Deployment";
-pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
-pub const ENDPOINT_SLICE: &str = "EndpointSlice";
-pub const ENDPOINTS: &str = "Endpoints";
-pub const EVENT: &str = "Event";
-pub const JOB: &str = "Job";
-pub const LEASE: &str = "Lease";
-pub const LIMIT_RANGE: &str = "LimitRange";
-pub const NAMESPACE: &str = "Namespace";
-pub const NODE: &str = "Node";
-pub const PERSISTENT_VOLUME: &str = "PersistentVolume";
-pub const PERSISTENT_VOLUME_CLAIM: &str = "PersistentVolumeClaim";
-pub const POD: &str = "Pod";
-pub const REPLICA_SET: &str = "ReplicaSet";
-pub const REPLICATION_CONTROLLER: &str = "ReplicationController";
-pub const RESOURCE_QUOTA: &str = "ResourceQuota";
-pub const SECRET: &str = "Secret";
-pub const SERVICE: &str = "Service";
-pub const SERVICE_ACCOUNT: &str = "ServiceAccount";
-pub const STATEFUL_SET: &str = "StatefulSet";
-pub const STORAGE_CLASS: &str = "StorageClass";
 
 /// The annotation in which the API server counts a DaemonSet's templates.
 pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";

@@ -2,10 +2,21 @@
 
 use super::field::Field;
 use super::{Kind, RESOURCE_QUOTA, metadata, pod};
+use crate::Value;
 use crate::kinds::kind::short_names;
 use crate::quantity::Quantity;
 use crate::table::Column::Always;
-use crate::{Value, quota};
+
+/// The resources whose objects are counted under their plural alone, as well as under `count/`.
+pub(crate) const LEGACY_COUNT_RESOURCES: &[&str] = &[
+    "configmaps",
+    "persistentvolumeclaims",
+    "pods",
+    "replicationcontrollers",
+    "resourcequotas",
+    "secrets",
+    "services",
+];
 
 /// The scopes that take no values, so a scope selector may use them only with `Exists`. The first
 /// four are two pairs of opposites, and `validate_scopes` relies on that order.
@@ -21,7 +32,7 @@ pub(super) fn kind() -> Kind {
         cells: |object, now| {
             let column = |of_limits: bool| {
                 let is_shown = |usage: &String| usage.starts_with("limits.") == of_limits;
-                Vec::from_iter(quota::format_usage(object).filter(is_shown)).join(", ")
+                Vec::from_iter(format_usage(object).filter(is_shown)).join(", ")
             };
             vec![object.name().into(), column(false), column(true), metadata::age(object, now)]
         },
@@ -102,14 +113,14 @@ fn validate_term(term: &Field) {
 }
 
 fn is_count(name: &str) -> bool {
-    quota::LEGACY_COUNT_RESOURCES.contains(&name)
+    LEGACY_COUNT_RESOURCES.contains(&name)
         || matches!(name, "services.loadbalancers" | "services.nodeports")
 }
 
 fn is_standard(name: &str) -> bool {
     is_count(name)
         || name == "requests.storage"
-        || (quota::compute_resource(name).is_some() && !name.contains('/'))
+        || (compute_resource(name).is_some() && !name.contains('/'))
 }
 
 fn scope_allows_resource(scope: &str, resource: &str) -> bool {
@@ -119,8 +130,31 @@ fn scope_allows_resource(scope: &str, resource: &str) -> bool {
             matches!(resource, "persistentvolumeclaims" | "requests.storage")
         }
         _ => {
-            resource == "pods"
-                || matches!(quota::compute_resource(resource), Some((_, "cpu" | "memory")))
+            resource == "pods" || matches!(compute_resource(resource), Some((_, "cpu" | "memory")))
         }
     }
+}
+
+/// Splits a compute resource, such as `limits.cpu`, into the container's list (`requests` or
+/// `limits`) and the name in that list. Returns `None` for any other resource.
+pub fn compute_resource(resource: &str) -> Option<(&'static str, &str)> {
+    let is_native = |name: &str| matches!(name, "cpu" | "memory" | "ephemeral-storage");
+    let is_huge_pages = |name: &str| name.starts_with("hugepages-");
+    match resource.split_once('.') {
+        Some(("limits", name)) if is_native(name) => Some(("limits", name)),
+        Some(("requests", name))
+            if is_native(name) || is_huge_pages(name) || name.contains('/') =>
+        {
+            Some(("requests", name))
+        }
+        _ => (is_native(resource) || is_huge_pages(resource)).then_some(("requests", resource)),
+    }
+}
+
+/// Formats the usage of each resource that the quota limits, as in `pods: 2/3`.
+pub fn format_usage(quota: &Value) -> impl Iterator<Item = String> {
+    quota["status"]["hard"].entries().map(|(resource, hard)| {
+        let used = quota["status"]["used"][resource.as_str()].as_str().unwrap_or("0");
+        format!("{resource}: {used}/{}", hard.str())
+    })
 }

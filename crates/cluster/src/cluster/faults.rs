@@ -1,7 +1,8 @@
 //! Injecting faults into controllers, listing them and removing them.
 
 use super::{Cluster, ControlLoopInspector};
-use crate::faults::{ALL_CONTROLLERS, ActiveFault, Fault, MANAGER};
+use crate::faults::{ALL_CONTROLLERS, Fault, MANAGER};
+use crate::journal::ActiveFault;
 use crate::journal::EntryRef;
 
 impl Cluster {

@@ -4,14 +4,14 @@ use setpoint_api::{Key, Object, Time};
 
 use super::Cluster;
 use crate::dataplane::DataPlane;
-use crate::faults::ActiveFault;
-use crate::journal::{EntryRef, ReconcileRecord};
+use crate::journal::{ActiveFault, EntryRef, ReconcileRecord};
 use crate::runtime::{
     ControlLoop, ControllerConfig, InFlightRequest, PendingExpectations, Process, QueueMetrics,
-    QueuedKey, ScriptLog, WatchEvent,
+    QueuedKey, ScriptLog,
 };
 use crate::scripted::ScriptProgram;
 use crate::store::Store;
+use crate::world::WatchEvent;
 
 #[derive(Clone, Copy)]
 pub struct ControlLoopInspector<'a> {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use setpoint_api::{Key, Text, Time, Value};
 
 use super::{Reasoning, ReconcileRecord};
-use crate::runtime::ControllerConfig;
+use crate::config::ControllerConfig;
 use crate::store::Change;
 
 /// A crash loop, or two controllers undoing each other, would grow a chain for ever. Beyond this

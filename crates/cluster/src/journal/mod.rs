@@ -14,8 +14,8 @@ pub use entry::{Actor, EntryKind, EntryRef, JournalEntry};
 use history::ObjectHistories;
 pub use history::ObjectHistory;
 pub use record::{
-    Comparison, Reasoning, ReconcileDetail, ReconcileOutcome, ReconcileRecord, RequestRecord,
-    SchedulingAttempt, Trigger,
+    ActiveFault, Comparison, Reasoning, ReconcileDetail, ReconcileOutcome, ReconcileRecord,
+    RequestRecord, SchedulingAttempt, Trigger,
 };
 pub use summary::describe_change;
 

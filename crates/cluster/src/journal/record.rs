@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use setpoint_api::{Key, Reply, Status, StatusReason, Text, Time};
 
-use super::Actor;
-use crate::faults::{ActiveFault, Fault};
+use super::{Actor, EntryRef};
+use crate::faults::Fault;
 use crate::store::Change;
 use crate::words::{counted, named};
 
@@ -75,6 +75,15 @@ pub struct SchedulingAttempt {
     pub why_chosen: Option<&'static str>,
     /// Whether one of the pod's claims has no volume, or can get none on some node.
     pub lacks_volume: bool,
+}
+
+/// A fault, with the command that injected it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ActiveFault {
+    /// A controller's name, `kubelet` for all kubelets, `manager` or `all`.
+    pub target: Text,
+    pub fault: Fault,
+    pub cause: EntryRef,
 }
 
 /// One request that a reconcile sent.

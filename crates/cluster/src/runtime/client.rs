@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use setpoint_api::{Reply, Status, StatusReason, Time};
 
+use super::faults::Faults;
 use super::rate_limiter::RateLimiter;
 use super::{ApiCall, ControllerConfig};
 use crate::apiserver::MetricsProvider;
-use crate::faults::{Fault, Faults};
+use crate::faults::Fault;
 use crate::journal::{Actor, EntryRef, RequestRecord};
 use crate::world::World;
 

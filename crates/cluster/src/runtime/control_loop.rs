@@ -10,19 +10,20 @@ use setpoint_api::{Key, OrdMap, Text, Time};
 
 use super::client::ControllerClient;
 use super::expectations::Expectations;
-use super::informer::{Informer, WatchEvent};
+use super::faults::Faults;
+use super::informer::Informer;
 use super::timer_queue::TimerQueue;
 use super::work_queue::WorkQueue;
 use super::worker::Worker;
 use super::{Component, ControllerConfig, HandlerContext, Process, ScriptLog, Signal};
 use crate::apiserver::MetricsProvider;
 use crate::earliest::EarliestStep;
-use crate::faults::{Fault, Faults};
+use crate::faults::Fault;
 use crate::journal::{
     Actor, EntryKind, EntryRef, Journal, ReconcileOutcome, ReconcileRecord, Trigger,
 };
 use crate::store::{Change, Store};
-use crate::world::World;
+use crate::world::{WatchEvent, World};
 
 /// How long a crashed controller takes to start again.
 const RESTART_TIME: Duration = Duration::from_secs(2);

@@ -7,23 +7,15 @@ use std::time::Duration;
 
 use setpoint_api::{Text, Time};
 
-use crate::faults::{Fault, Faults};
-use crate::journal::EntryRef;
-use crate::store::{Change, ObjectTable};
+use super::faults::Faults;
+use crate::faults::Fault;
+use crate::world::WatchEvent;
 
 const DEFAULT_DELAY: Duration = Duration::from_millis(50);
 
 /// A stream whose events are delayed one by one can fall ever further behind. With this many events
 /// waiting it catches up, as a real client does by relisting when the server drops its slow watch.
 const MAX_BACKLOG: usize = 200;
-
-/// The notification of one write.
-pub struct WatchEvent {
-    pub change: Change,
-    pub write: EntryRef,
-    /// The kind's whole table, as the write left it.
-    pub(crate) table: Rc<ObjectTable>,
-}
 
 #[derive(Clone, Default)]
 pub struct Informer(Vec<WatchStream>);

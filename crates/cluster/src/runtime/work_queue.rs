@@ -3,40 +3,15 @@
 //! Models client-go's rate-limiting queue.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use setpoint_api::{Key, OrdMap, Time};
 
-use super::QueueMetrics;
 use super::rate_limiter::RateLimiter;
 use super::timer_queue::TimerQueue;
-use crate::faults::ActiveFault;
-use crate::journal::{EntryRef, Trigger};
+use super::{QueueMetrics, RetryPolicy};
+use crate::journal::{ActiveFault, EntryRef, Trigger};
 
 const MAX_TRIGGERS: usize = 3;
-
-/// The exponential back-off for a key whose reconcile fails. The delay doubles each time.
-#[derive(Clone, Copy)]
-pub struct RetryPolicy {
-    pub base_delay: Duration,
-    pub max_delay: Duration,
-    /// After this many retries, the key is dropped until the next watch event.
-    pub max_retries: u32,
-}
-
-impl RetryPolicy {
-    pub const DEFAULT: RetryPolicy = RetryPolicy {
-        base_delay: Duration::from_millis(5),
-        max_delay: Duration::from_secs(1000),
-        max_retries: u32::MAX,
-    };
-    pub const LIMITED: RetryPolicy = RetryPolicy { max_retries: 15, ..RetryPolicy::DEFAULT };
-    pub const STEADY: RetryPolicy = RetryPolicy {
-        base_delay: Duration::from_secs(1),
-        max_delay: Duration::from_secs(10),
-        max_retries: u32::MAX,
-    };
-}
 
 /// A read-only view of one key in the queue.
 pub struct QueuedKey<'a> {

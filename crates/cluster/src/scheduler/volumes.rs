@@ -11,9 +11,9 @@ use setpoint_api::{Object, Request, storage};
 
 use super::filter::matches_node_selector;
 use super::fit_error::{FilterFailure, FilterReason};
-use crate::controllers::volume::{BIND_COMPLETED, SELECTED_NODE, matching};
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::store::Store;
+use crate::volume_matching::{self, BIND_COMPLETED, SELECTED_NODE};
 
 pub struct PodVolumes<'a> {
     cache: &'a Store,
@@ -60,7 +60,7 @@ impl<'a> PodVolumes<'a> {
                 return Err(claim_error("is being deleted"));
             } else if claim.annotation(BIND_COMPLETED).is_some() {
                 bound.push(claim);
-            } else if !volume.is_empty() || !matching::is_delay_binding(cache, claim) {
+            } else if !volume.is_empty() || !volume_matching::is_delay_binding(cache, claim) {
                 has_unbound = true;
             } else if !waiting.contains(&claim) {
                 waiting.push(claim);
@@ -111,13 +111,13 @@ impl<'a> PodVolumes<'a> {
                 |volume: &&PersistentVolume| can_access(node, volume) && !taken.contains(volume);
             if let Some(selected) = claim.annotation(SELECTED_NODE) {
                 (selected == node.name()).then_some(())?;
-            } else if let Some(reserved) = matching::reserved_for(self.cache, claim) {
+            } else if let Some(reserved) = volume_matching::reserved_for(self.cache, claim) {
                 can_access(node, reserved).then_some(())?;
             } else if let Some(free) =
-                matching::candidates(self.cache, claim).into_iter().find(is_usable)
+                volume_matching::candidates(self.cache, claim).into_iter().find(is_usable)
             {
                 taken.push(free);
-                let request = Request::update(matching::with_claim_ref(free, claim).into());
+                let request = Request::update(volume_matching::with_claim_ref(free, claim).into());
                 calls.push(ApiCall::new("Reserve", request).because(reason()));
             } else if StorageClass::of(self.cache.get(&storage::class_of(claim))?).provisioner()
                 != storage::NO_PROVISIONER

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use setpoint_api::{Key, Object, Request, StatusReason, Value, map, patch, yaml};
 
-use crate::call::{VALIDATE, VerbCall};
+use crate::call::{EditBuffer, VALIDATE, VerbCall};
 use crate::command::KubectlCommand;
 use crate::error::{Result, bail};
 use crate::hint::{self, ManifestHint, ManifestLocation};
@@ -36,17 +36,6 @@ const HEADER: &str = "\
 # reopened with the relevant failures.
 #
 ";
-
-/// The text that `kubectl edit` asks an editor to open.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EditBuffer {
-    /// What is being edited, such as `deployment/web`.
-    pub subject: String,
-    pub text: String,
-    /// Kubernetes' error for the last attempt to save. It also appears at the top of the text.
-    pub error: Option<String>,
-    pub hints: Vec<ManifestHint>,
-}
 
 /// The errors from an attempt to save. The hints count lines from the end of the header.
 #[derive(Default)]

@@ -3,7 +3,8 @@
 use std::mem::take;
 
 use super::list::Subshell;
-use super::{EvalContext, Halt, arithmetic};
+use super::{EvalContext, Halt};
+use crate::arithmetic;
 use crate::scope::{ShellScope, element_name};
 use crate::syntax::{CommandList, Word, WordPartKind};
 

@@ -4,9 +4,7 @@
 //! program blocks, [`Halt::Blocked`] unwinds the call stack through `?` and leaves those records
 //! behind. Resuming walks down them to the same point.
 
-mod arithmetic;
 mod block;
-mod budget;
 mod command;
 mod expand;
 mod list;
@@ -15,12 +13,12 @@ mod output_sinks;
 
 use std::mem::replace;
 
+use crate::budget::StatementBudget;
+use crate::halt::Halt;
 use crate::limits::{MIB, RUN_DEPTH, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
 use crate::scope::{ShellScope, StdinBuffer};
 use crate::syntax::Statement;
 use crate::{ShellHost, ShellOutput};
-pub(crate) use arithmetic::parse_integer;
-pub(crate) use budget::StatementBudget;
 use list::ListRun;
 
 const SYNTAX_ERROR: u8 = 2;
@@ -58,21 +56,6 @@ struct RunningStatement<W> {
     list: ListRun<W>,
     budget: StatementBudget,
     deadline_ms: Option<u64>,
-}
-
-/// The reason that evaluation stopped without an exit status.
-pub(crate) enum Halt {
-    Blocked {
-        deadline_ms: Option<u64>,
-    },
-    Exit(u8),
-    /// An error that ends the statement, but not the script.
-    AbortStatement,
-    Break,
-    Continue,
-    TooMuchText,
-    TooManySteps,
-    TooDeep,
 }
 
 impl Halt {

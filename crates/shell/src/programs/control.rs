@@ -1,7 +1,7 @@
 //! The programs that control the shell itself: `exit`, `break`, `continue`, `set`, `trap` and `sh`.
 
 use super::{CommandFailure, Invocation};
-use crate::eval::Halt;
+use crate::halt::Halt;
 use crate::parse::parse_whole;
 use crate::scope::ShellScope;
 

@@ -3,7 +3,7 @@
 use super::echo::unescape;
 use super::options::{ParsedOptions, parse_count, with_value};
 use super::{CommandFailure, Invocation, grep};
-use crate::eval::parse_integer;
+use crate::arithmetic::parse_integer;
 
 pub(super) fn seq(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let numbers: Option<Vec<i64>> = call.args.iter().map(|arg| arg.parse().ok()).collect();

@@ -12,7 +12,8 @@ mod sleep;
 mod test;
 mod variables;
 
-use crate::eval::{Halt, StatementBudget};
+use crate::budget::StatementBudget;
+use crate::halt::Halt;
 use crate::scope::ShellScope;
 use crate::{ShellHost, ShellOutput, closest};
 pub(crate) use control::script_of;

@@ -1,7 +1,7 @@
 //! Parses the arguments of `sleep`.
 
 use super::CommandFailure;
-use crate::eval::StatementBudget;
+use crate::budget::StatementBudget;
 use crate::limits::WAIT_HOURS;
 
 const UNITS_MS: [(char, u64); 4] =

@@ -9,10 +9,11 @@ use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CL
 use setpoint_api::typed::{PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimPhase};
 use setpoint_api::{Key, storage};
 
-use super::{claims, matching, volumes};
+use super::{claims, volumes};
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
 use crate::store::Change;
 use crate::ticks::first_tick_after;
+use crate::volume_matching;
 use crate::words::named;
 
 /// Upstream resyncs every claim this often. A pending claim sees a new volume only at a resync.
@@ -39,7 +40,7 @@ impl Controller for PersistentVolumeController {
             }
             let held = cache
                 .list(PERSISTENT_VOLUME)
-                .filter(|volume| matching::is_bound_to_claim(volume, object));
+                .filter(|volume| volume_matching::is_bound_to_claim(volume, object));
             return held.for_each(|volume| handler.enqueue(volume.key()));
         }
         if object.kind() == PERSISTENT_VOLUME {

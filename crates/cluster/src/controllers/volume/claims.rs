@@ -6,20 +6,21 @@ use setpoint_api::typed::{
 };
 use setpoint_api::{Request, build, storage};
 
-use super::{BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE, matching, volumes};
+use super::volumes;
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
+use crate::volume_matching::{self, BIND_COMPLETED, BOUND_BY_CONTROLLER, SELECTED_NODE};
 
 pub fn sync(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
     let Some(key) = storage::volume_of(claim) else { return sync_unbound(run, claim) };
     run.observe(format_args!("The claim names the volume `{}`", key.name));
     let was_bound = claim.annotation(BIND_COMPLETED).is_some();
     match run.cache().get(&key).map(PersistentVolume::of) {
-        Some(volume) if matching::is_bound_to_claim(volume, claim) => {
+        Some(volume) if volume_matching::is_bound_to_claim(volume, claim) => {
             bind(run, claim, volume, "it is kept for this claim")
         }
         Some(volume) if volume.spec().claim_ref().is_null() => {
-            let Some(why) = matching::mismatch(volume, claim).filter(|_| !was_bound) else {
+            let Some(why) = volume_matching::mismatch(volume, claim).filter(|_| !was_bound) else {
                 return bind(run, claim, volume, "the claim asks for it by name");
             };
             let message = format!("Cannot bind to requested volume {:?}: {why}", volume.name());
@@ -59,11 +60,11 @@ pub fn sync(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Ha
 fn sync_unbound(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
     let cache = run.cache();
     run.observe("The claim has no volume");
-    if let Some(volume) = matching::reserved_for(cache, claim) {
+    if let Some(volume) = volume_matching::reserved_for(cache, claim) {
         return bind(run, claim, volume, "it is kept for this claim");
     }
-    if !matching::is_delay_binding(cache, claim) {
-        if let Some(volume) = matching::candidates(cache, claim).first() {
+    if !volume_matching::is_delay_binding(cache, claim) {
+        if let Some(volume) = volume_matching::candidates(cache, claim).first() {
             return bind(run, claim, volume, "it is the smallest free volume that fits the claim");
         }
     } else if claim.annotation(SELECTED_NODE).is_none() {
@@ -139,7 +140,7 @@ fn bind(
     volume: &PersistentVolume,
     reason: &str,
 ) -> Result<(), Halt> {
-    let reserved = matching::with_claim_ref(volume, claim);
+    let reserved = volume_matching::with_claim_ref(volume, claim);
     let volume = if reserved == *volume.manifest() {
         volume.clone()
     } else {

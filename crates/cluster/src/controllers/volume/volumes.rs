@@ -6,9 +6,10 @@ use setpoint_api::typed::{
 };
 use setpoint_api::{DeleteOptions, Object, Request, build, storage};
 
-use super::{BOUND_BY_CONTROLLER, PROVISIONED_BY, matching};
+use super::PROVISIONED_BY;
 use crate::apiserver::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
+use crate::volume_matching::{self, BOUND_BY_CONTROLLER};
 
 pub fn sync(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
     let is_taken = !volume.spec().claim_ref().uid().is_empty();
@@ -16,7 +17,7 @@ pub fn sync(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> 
         run.observe("No claim holds the volume");
         return update_phase(run, volume, PersistentVolumePhase::Available, None).map(drop);
     };
-    let is_holder = |claim: &Object| matching::is_bound_to_claim(volume, claim);
+    let is_holder = |claim: &Object| volume_matching::is_bound_to_claim(volume, claim);
     let mut claim = run.cache().get(&key).cloned().filter(is_holder);
     if claim.is_none() && !is_released(volume) {
         // The cache may just be behind, and releasing a volume can destroy its data.

@@ -1,6 +1,6 @@
 //! The budget of time, text and steps that a statement may still use.
 
-use super::Halt;
+use crate::halt::Halt;
 use crate::limits::{STEPS, STEPS_AT_ONCE, STEPS_PER_SECOND, TEXT_BYTES, WAIT_HOURS};
 
 /// How long a process that has run out of steps waits before its loop continues.

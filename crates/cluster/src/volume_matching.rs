@@ -9,8 +9,15 @@ use setpoint_api::typed::{
 };
 use setpoint_api::{Object, storage};
 
-use super::BOUND_BY_CONTROLLER;
 use crate::store::Store;
+
+/// This annotation on a claim means that both sides of its binding have been written.
+pub const BIND_COMPLETED: &str = "pv.kubernetes.io/bind-completed";
+/// This annotation on a claim names the node that the scheduler chose for its first pod.
+pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
+/// This annotation means that a controller, not a user, wrote this side of the binding, so it may
+/// be undone.
+pub const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
 
 /// Whether the claim's class is `WaitForFirstConsumer`, which leaves the choice of a volume to the
 /// scheduler.

@@ -8,7 +8,7 @@ use crate::syntax::{is_name, is_name_char};
 const OPERATORS: [&[&str]; 6] =
     [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"], &["+", "-"], &["*", "/", "%"]];
 
-pub(super) fn evaluate(text: &str, variable: &dyn Fn(&str) -> String) -> Result<i64, String> {
+pub(crate) fn evaluate(text: &str, variable: &dyn Fn(&str) -> String) -> Result<i64, String> {
     let mut parser = ArithmeticParser { rest: text, variable, depth: 0, is_short_circuited: false };
     let value = parser.binary(0)?;
     if parser.rest.trim().is_empty() { Ok(value) } else { Err(parser.syntax_error()) }

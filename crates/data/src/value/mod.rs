@@ -3,10 +3,13 @@
 //! Every object is one of these, so fields that nothing simulates are kept for free, and a
 //! thousand pods hold one copy of their template's containers.
 
+mod map;
+
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use crate::{Entries, Map, Text};
+use crate::Text;
+pub use map::{Entries, Map};
 
 /// A JSON value. Reading what is absent gives `Null` or a zero value, as it does in Go.
 ///

@@ -1,0 +1,29 @@
+//! The names of the built-in kinds.
+
+pub const HPA: &str = "HorizontalPodAutoscaler";
+pub const CONFIG_MAP: &str = "ConfigMap";
+pub const CONTROLLER_REVISION: &str = "ControllerRevision";
+pub const CRON_JOB: &str = "CronJob";
+pub const DAEMON_SET: &str = "DaemonSet";
+pub const CRD: &str = "CustomResourceDefinition";
+pub const DEPLOYMENT: &str = "Deployment";
+pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget";
+pub const ENDPOINT_SLICE: &str = "EndpointSlice";
+pub const ENDPOINTS: &str = "Endpoints";
+pub const EVENT: &str = "Event";
+pub const JOB: &str = "Job";
+pub const LEASE: &str = "Lease";
+pub const LIMIT_RANGE: &str = "LimitRange";
+pub const NAMESPACE: &str = "Namespace";
+pub const NODE: &str = "Node";
+pub const PERSISTENT_VOLUME: &str = "PersistentVolume";
+pub const PERSISTENT_VOLUME_CLAIM: &str = "PersistentVolumeClaim";
+pub const POD: &str = "Pod";
+pub const REPLICA_SET: &str = "ReplicaSet";
+pub const REPLICATION_CONTROLLER: &str = "ReplicationController";
+pub const RESOURCE_QUOTA: &str = "ResourceQuota";
+pub const SECRET: &str = "Secret";
+pub const SERVICE: &str = "Service";
+pub const SERVICE_ACCOUNT: &str = "ServiceAccount";
+pub const STATEFUL_SET: &str = "StatefulSet";
+pub const STORAGE_CLASS: &str = "StorageClass";
