@@ -101,6 +101,17 @@ fn top_has_no_figures_for_a_new_pod_and_adds_up_a_nodes() {
 }
 
 #[test]
+fn a_pod_has_no_metrics_while_its_node_is_out_of_reach() {
+    let mut cluster = TestCluster::new("kubectl run web --image=nginx; sleep 30");
+    let node = cluster.field("pod/web", ".spec.nodeName");
+    assert!(cluster.run("kubectl top pods --no-headers").starts_with("web "));
+    cluster.run(&format!("sim node {node} down"));
+    assert_eq!(cluster.expect_error("kubectl top pods"), "error: metrics not available yet");
+    cluster.run(&format!("sim node {node} up"));
+    assert!(cluster.run("kubectl top pods --no-headers").starts_with("web "));
+}
+
+#[test]
 fn why_traces_an_added_pod_to_the_traffic() {
     let mut cluster = TestCluster::new(&PHP_APACHE.replace("sleep 61", "sleep 31"));
     cluster.run("sim traffic php 2; kubectl run bystander --image=nginx; sleep 20");

@@ -1,4 +1,5 @@
 //! What every client can rely on, tested on the API server alone.
+#![cfg(test)]
 
 use std::time::Duration;
 

@@ -34,7 +34,8 @@ pub struct WatchEvent {
 }
 
 /// The provider for a client that never asks for metrics.
-struct NoMetrics;
+#[derive(Clone)]
+pub struct NoMetrics;
 
 impl MetricsProvider for NoMetrics {
     fn pod_metrics(&self, _: &[Object], _: Time) -> Vec<Object> {

@@ -53,7 +53,7 @@ mod tests {
         ControlLoop, Controller, ControllerConfig, Halt, HandlerContext, Reconcile,
     };
     use crate::store::Change;
-    use crate::world::World;
+    use crate::world::{NoMetrics, World};
 
     /// A reconcile that is told the number of its pass, which no pure one can know.
     type Body = fn(u32, &mut Reconcile) -> Result<(), Halt>;
@@ -88,16 +88,16 @@ mod tests {
         let startup = world.record(&Actor::Installer, None, EntryKind::Startup);
         let controller = PassCounter { passes: passes.clone(), body };
         let mut control_loop = ControlLoop::new(Rc::new(controller));
-        control_loop.start(&startup, &mut world, &mut ());
+        control_loop.start(&startup, &mut world, &mut NoMetrics);
         while let Some(at) = control_loop.next_step_at(world.now) {
             world.now = at;
-            control_loop.step(&mut world, &mut ());
+            control_loop.step(&mut world, &mut NoMetrics);
         }
         passes.get()
     }
 
     fn get(number: u32) -> Request {
-        Request::Get(Key::new(NAMESPACE, "", &format!("team-{number}")))
+        Request::get(Key::new(NAMESPACE, "", &format!("team-{number}")))
     }
 
     #[test]

@@ -68,7 +68,7 @@ fn a_terminating_pod_shows_its_grace_period() {
     let mut pod = cluster.get("pod/crash").to_value();
     pod["metadata"].set("deletionTimestamp", "2026-12-25T04:13:30Z");
     pod["metadata"].set("deletionGracePeriodSeconds", 30);
-    let text = describe(&Object::new(pod), &cluster, false);
+    let text = describe(&Object::new(pod), &mut cluster, false);
     assert!(text.contains("Terminating (lasts <invalid>)\nTermination Grace Period:  30s\n"));
     assert!(!text.contains("Events:"));
 }
@@ -88,7 +88,7 @@ fn a_repeated_event_is_counted_and_one_about_another_uid_is_left_out() {
             "lastTimestamp" => "2026-12-25T04:12:55Z",
         }));
     }
-    let text = describe(&config, &cluster, true);
+    let text = describe(&config, &mut cluster, true);
     assert!(text.contains("Mine    5s (x3 over 3m)") && !text.contains("Other"), "{text}");
 }
 
