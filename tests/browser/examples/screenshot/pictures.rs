@@ -7,10 +7,11 @@ use crate::capture::{Subject, number_parts};
 type Prepare = fn() -> Subject;
 
 /// Each picture's file name, without its extension, and the function that prepares it.
-pub const PICTURES: [(&str, Prepare); 13] = [
+pub const PICTURES: [(&str, Prepare); 14] = [
     ("overview", overview),
     ("sandbox", sandbox),
     ("lesson", lesson),
+    ("editor", editor),
     ("why", why),
     ("verdict", verdict),
     ("timeline", timeline),
@@ -58,6 +59,21 @@ fn lesson() -> Subject {
     page.click_on(".lesson-foot .primary[aria-disabled=false]");
     page.text_of("[data-phase=asking]");
     Subject::whole(page)
+}
+
+fn editor() -> Subject {
+    const MISSPELT: &str = "apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+date:
+  colour: blue";
+    let page = sandbox_after("sleep 3");
+    page.click("Apply YAML");
+    page.paste("Manifest", MISSPELT);
+    page.click("Apply");
+    page.wait_for_text("[data-hint='5']", "Did you mean data?");
+    Subject::part(page, "dialog[open]")
 }
 
 fn why() -> Subject {
