@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use setpoint_course::examples::{EXAMPLES, Example};
 
-use crate::app::Ui;
 use crate::menu::{item, menu};
 use crate::session::Feedback;
+use crate::ui::Ui;
 
 const MENU: &str = "examples-menu";
 
@@ -32,7 +32,7 @@ pub fn ExamplesMenu(ui: Ui) -> impl IntoView {
 
 pub fn start(ui: Ui, example: &Example) {
     ui.start_run(example.name, example.script);
-    ui.session.is_by_node.set(example.is_by_node);
-    ui.session.show_feedback(Feedback::Hint(example.hint));
+    ui.session.selection.is_by_node.set(example.is_by_node);
+    ui.session.messages.show(Feedback::Hint(example.hint));
     ui.player.play();
 }

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use setpoint_viewmodel::view::{Ladder, Rung};
 
+use crate::buttons::why_button;
 use crate::session::Session;
-use crate::side::why_button;
 use crate::stage::arrangement_switch;
 use crate::text::{prose, tag};
 
@@ -14,8 +14,9 @@ pub fn SummaryBar(session: Session) -> impl IntoView {
     let status = Memo::new(move |_| session.focused_summary().status);
     // With only one workload there is no doubt whose figures these are.
     let subject = Memo::new(move |_| {
-        let view = session.view.read();
-        let workload = session.focused_workload(&view).filter(|_| view.workloads.len() > 1);
+        let view = session.snapshot.view.read();
+        let workload =
+            session.selection.focused_workload(&view).filter(|_| view.workloads.len() > 1);
         workload.map(|workload| workload.name.clone())
     });
 
@@ -59,7 +60,7 @@ pub fn SummaryBar(session: Session) -> impl IntoView {
                 {move || status.with(|status| tag(status.tone, &status.word))}
                 <p class="grow">{move || prose(&status.read().text)}</p>
                 {move || reveal.get().map(look)}
-                {move || question.get().map(|question| why_button(session, "This verdict", question))}
+                {move || question.get().map(|question| why_button(session.selection, "This verdict", question))}
             </div>
             {arrangement_switch(session)}
         </section>

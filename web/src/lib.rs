@@ -2,45 +2,68 @@
 //!
 //! Internal to Setpoint, with no promise of stability. It holds no Kubernetes rule.
 //!
-//! `session` owns the run and mirrors it into signals, and `player` moves its clock. Every other
-//! module is one area of the screen, with a style sheet in `styles/` that `mount` lists. A new
-//! area takes a line in `app` and a named cell in the grid of `styles/app.css`. `api` and
-//! `embedding` are what the JavaScript in `js/` calls.
+//! The modules form layers, and none uses a layer that is later in this list:
+//!
+//! 1. Tools that know nothing of the run on screen, such as `executor`, which runs long work in
+//!    time slices, `storage`, `interpreter` and `editor`.
+//! 2. State. `session` owns the run and mirrors it into signals, and `player` moves its clock.
+//!    `tutor`, `course`, `script_editor`, `dialogs` and `narration` each hold one feature's state.
+//! 3. `ui` holds all of that state, and the actions that involve several parts of it.
+//! 4. Components, with one module for each area of the screen, such as `stage`, `side`, `lesson`
+//!    and `forms`. Each has a style sheet in `styles/` that `mount` lists. A new area takes a line
+//!    in `app` and a named cell in the grid of `styles/app.css`.
+//! 5. `app` lays the areas out, and `mount` puts them in a page. `api` and `embedding` are what the
+//!    JavaScript in `js/` calls.
 
 mod api;
 mod app;
 mod assets;
+mod browser;
+mod buttons;
 mod course;
 mod dialogs;
 mod editor;
 mod embedding;
 mod examples;
+mod executor;
 mod faults;
+mod files;
+mod forms;
 mod guide;
 mod header;
 mod icon;
 mod interpreter;
 mod ladder;
+#[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
+mod layers;
 mod lesson;
+mod link;
 mod menu;
 mod mount;
 mod narration;
 mod options;
+mod pages;
 mod player;
+mod rescue;
 mod reveal;
 mod script_editor;
+mod script_panel;
 mod session;
-mod share;
 mod side;
 mod signals;
 mod stage;
 mod storage;
+mod storage_notice;
 mod terminal;
 mod text;
 mod timeline;
+mod tutor;
+mod ui;
 
 pub use api::Cluster;
 pub use assets::{Assets, OnAssetLoaded};
-pub use embedding::{Host, keep_panics};
+pub use embedding::Host;
 pub use mount::{Simulator, mount};
 pub use options::{Content, Options, Report};
+pub use rescue::keep_panics;

@@ -9,11 +9,12 @@ use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CssStyleSheet, Node, ShadowRoot};
 
-use crate::app::{App, Ui};
-use crate::embedding::keep_last_run;
+use crate::app::App;
 use crate::options::Options;
+use crate::rescue::keep_last_run;
 use crate::session::Feedback;
 use crate::storage::Store;
+use crate::ui::Ui;
 
 const STYLES: &str = concat!(
     include_str!("../styles/base.css"),
@@ -72,7 +73,7 @@ impl Simulator {
         let ui = self.ui;
         let before = ui.runs.tab.read_value().key.clone();
         if let Err(reason) = ui.open_run(link, "A link") {
-            ui.session.show_feedback(Feedback::Error(reason));
+            ui.session.messages.show(Feedback::Error(reason));
             return on_consumed();
         }
         ui.when_restored(Box::new(move || {
@@ -106,7 +107,7 @@ pub fn mount(container: &Node, options: Options, store: Store) -> Result<Simulat
     let view = mount_to(container.clone().unchecked_into(), move || {
         let ui = Ui::new(options, store);
         slot.set(Owner::current().map(|owner| (ui, owner)));
-        keep_last_run(ui.session);
+        keep_last_run(ui.session.engine);
         view! { <App ui /> }
     });
     let (ui, owner) = made.take().ok_or("nothing was mounted")?;

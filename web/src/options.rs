@@ -24,6 +24,15 @@ pub struct Options {
     pub on_report: Option<Rc<dyn Fn(Report)>>,
 }
 
+impl Options {
+    /// Sends a report to the host, if the host has a listener.
+    pub(crate) fn report(&self, report: Report) {
+        if let Some(listener) = &self.on_report {
+            listener(report);
+        }
+    }
+}
+
 /// What a simulator shows.
 #[derive(Clone, Default, PartialEq)]
 pub enum Content {

@@ -8,13 +8,13 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{CssStyleSheet, ShadowRoot};
 
-use crate::session::Session;
+use crate::session::{Selection, Visibility};
 
 const HIDDEN: &str = "{ display: none !important; }";
 const HIGHLIGHTED: &str = "{ outline: 3px solid var(--point) !important; outline-offset: -1px; }";
 
 /// Keeps the sheet up to date, in the shadow root that holds `root`.
-pub fn sync_visibility_styles(session: Session, root: NodeRef<Div>) {
+pub fn sync_visibility_styles(visibility: Visibility, selection: Selection, root: NodeRef<Div>) {
     let Ok(sheet) = CssStyleSheet::new() else { return };
     let adopted = sheet.clone();
     Effect::new(move || {
@@ -25,9 +25,11 @@ pub fn sync_visibility_styles(session: Session, root: NodeRef<Div>) {
         }
     });
     Effect::new(move || {
-        let hidden =
-            hiding_rules(session.panels.read().as_deref(), session.controls.read().as_deref());
-        let highlighted = session.highlighted.get();
+        let hidden = hiding_rules(
+            visibility.panels.read().as_deref(),
+            visibility.controls.read().as_deref(),
+        );
+        let highlighted = selection.highlighted.get();
         _ = sheet.replace_sync(
             &(hidden + &highlighted.map_or(String::new(), |selector| selector + HIGHLIGHTED)),
         );

@@ -3,29 +3,27 @@
 use leptos::prelude::*;
 use setpoint::lesson::{Catalogue, Glossary};
 
-use crate::app::Ui;
-use crate::assets::Assets;
-use crate::options::Report;
+use crate::options::{Options, Report};
 
 type OnTextLoaded = Box<dyn FnOnce(Result<String, String>)>;
 
 #[derive(Clone, Copy)]
 pub struct Library {
-    assets: StoredValue<Assets, LocalStorage>,
+    options: StoredValue<Options, LocalStorage>,
     /// `None` until the download has succeeded or failed.
     pub catalogue: RwSignal<Option<Result<Catalogue, String>>>,
     pub glossary: RwSignal<Glossary>,
 }
 
 impl Library {
-    pub fn new(assets: Assets) -> Library {
+    pub fn new(options: &Options) -> Library {
         let catalogue = RwSignal::default();
         let glossary = RwSignal::default();
-        Library { assets: StoredValue::new_local(assets), catalogue, glossary }
+        Library { options: StoredValue::new_local(options.clone()), catalogue, glossary }
     }
 
     /// Does nothing if the catalogue is already loaded. After a failure, it tries again.
-    pub fn load_catalogue(self, ui: Ui) {
+    pub fn load_catalogue(self) {
         if matches!(*self.catalogue.read_untracked(), Some(Ok(_))) {
             return;
         }
@@ -34,7 +32,7 @@ impl Library {
             let catalogue =
                 catalogue.map_err(|error| format!("The lessons could not be listed: {error}"));
             if let Err(reason) = &catalogue {
-                ui.report(Report::Error(reason.clone()));
+                self.options.get_value().report(Report::Error(reason.clone()));
             }
             self.catalogue.set(Some(catalogue));
         };
@@ -69,6 +67,7 @@ impl Library {
                 on_loaded(bytes.and_then(|bytes| setpoint::decode(&bytes)));
             }
         };
-        self.assets.get_value().load(&format!("lessons/{file}"), Box::new(on_bytes));
+        let assets = self.options.read_value().assets.clone();
+        assets.load(&format!("lessons/{file}"), Box::new(on_bytes));
     }
 }

@@ -14,7 +14,7 @@ pub fn stored(storage: Storage) -> CourseProgress {
 
 impl Course {
     /// Reloads the progress whenever another tab changes the store.
-    pub(super) fn follow_progress(self) {
+    pub fn follow_progress(self) {
         Effect::new(move || {
             self.storage.changed.track();
             self.reread_progress();

@@ -6,8 +6,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{DataTransfer, Event, File, FileList, FileReader};
 
-use super::Dialog;
-use crate::app::Ui;
+use super::{Dialog, Dialogs};
 use crate::editor::Buffer;
 use crate::session::Session;
 use crate::signals::set_if_changed;
@@ -110,40 +109,10 @@ impl FileEditor {
         let Some(name) = self.open.get_untracked().filter(|_| self.unsaved().is_none()) else {
             return;
         };
-        if session.with_run(|run| run.files().all(|file| file.0 != name)) {
+        if session.engine.with_run(|run| run.files().all(|file| file.0 != name)) {
             self.switch(session, None);
         } else if read(session, &name) != *self.buffer.text.read_untracked() {
             self.switch(session, Some(name));
-        }
-    }
-
-    /// Handles the files of a drop or a paste. Plain text is left to the field that it was meant
-    /// for.
-    pub fn receive_transfer(self, ui: Ui, event: &Event, transfer: Option<DataTransfer>) {
-        if let Some(list) =
-            transfer.and_then(|transfer| transfer.files()).filter(|list| list.length() > 0)
-        {
-            event.prevent_default();
-            if ui.session.draft.read_untracked().is_none() {
-                self.receive(ui, &list);
-            }
-        }
-    }
-
-    /// Adds the files to the run, and shows them.
-    pub fn receive(self, ui: Ui, list: &FileList) {
-        self.save(ui.session);
-        self.buffer.error.set(None);
-        ui.dialogs.open(Dialog::Manifest);
-        for file in (0..list.length()).filter_map(|index| list.get(index)) {
-            if file.size() > f64::from(MAX_FILE_MIB << 20) {
-                self.show_error(format!(
-                    "{}: larger than the limit of {MAX_FILE_MIB} MiB",
-                    file.name()
-                ));
-            } else {
-                self.start_reading(ui.session, &file);
-            }
         }
     }
 
@@ -168,7 +137,7 @@ impl FileEditor {
         if self.add(session, &name, bytes) {
             // Another file of the same batch may have been refused.
             let problem = self.buffer.error.get_untracked();
-            session.announce(&format!("Opened {name}."));
+            session.messages.announce(&format!("Opened {name}."));
             self.switch(session, Some(name));
             self.buffer.error.set(problem);
             *self.added_count.write() += 1;
@@ -188,6 +157,40 @@ impl FileEditor {
     }
 }
 
+impl Dialogs {
+    /// Handles the files of a drop or a paste. Plain text is left to the field that it was meant
+    /// for.
+    pub fn receive_transfer(self, event: &Event, transfer: Option<DataTransfer>) {
+        if let Some(list) =
+            transfer.and_then(|transfer| transfer.files()).filter(|list| list.length() > 0)
+        {
+            event.prevent_default();
+            if self.session.snapshot.draft.read_untracked().is_none() {
+                self.receive(&list);
+            }
+        }
+    }
+
+    /// Adds the files to the run, and shows them.
+    pub fn receive(self, list: &FileList) {
+        self.files.save(self.session);
+        self.files.buffer.error.set(None);
+        self.open(Dialog::Manifest);
+        for file in (0..list.length()).filter_map(|index| list.get(index)) {
+            if file.size() > f64::from(MAX_FILE_MIB << 20) {
+                self.files.show_error(format!(
+                    "{}: larger than the limit of {MAX_FILE_MIB} MiB",
+                    file.name()
+                ));
+            } else {
+                self.files.start_reading(self.session, &file);
+            }
+        }
+    }
+}
+
 fn read(session: Session, name: &str) -> String {
-    session.with_run(|run| run.files().find(|file| file.0 == name).unwrap_or_default().1.into())
+    session
+        .engine
+        .with_run(|run| run.files().find(|file| file.0 == name).unwrap_or_default().1.into())
 }

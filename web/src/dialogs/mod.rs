@@ -1,32 +1,17 @@
-//! Shows one form at a time, in a modal dialog that restores the focus when it closes.
+//! Which dialog is open, and the text in its editors, which outlives the dialog.
 
-mod edit;
-mod export;
 mod files;
-mod inspector;
-mod labels;
-mod manifest;
-mod pod;
 
 use leptos::html;
 use leptos::prelude::*;
 use setpoint::Draft;
 use setpoint_insight::facts::objects::InspectTarget;
-use setpoint_viewmodel::commands;
 use setpoint_viewmodel::view::{PodView, ServiceView};
 use wasm_bindgen::JsCast;
 
-use crate::app::Ui;
 use crate::session::Session;
-use crate::share::{EmbedForm, ShareForm};
-use crate::storage::{Storage, TextVersion, VersionedText, WorkForm, keys};
-use edit::EditForm;
-use export::ExportForm;
-use files::FileEditor;
-pub use inspector::inspect_button;
-use labels::LabelForm;
-use manifest::ManifestForm;
-use pod::PodDetails;
+use crate::storage::{Storage, TextVersion, VersionedText, keys};
+pub use files::FileEditor;
 
 #[derive(Clone)]
 pub enum Dialog {
@@ -45,15 +30,15 @@ pub enum Dialog {
 
 #[derive(Clone, Copy)]
 pub struct Dialogs {
-    element: NodeRef<html::Dialog>,
-    shown: RwSignal<Option<Dialog>>,
+    pub element: NodeRef<html::Dialog>,
+    pub shown: RwSignal<Option<Dialog>>,
     session: Session,
     pub files: FileEditor,
     /// The text that `kubectl edit` opened, and the learner's edited version of it.
     pub edit: RwSignal<Option<(String, String)>>,
     /// Cancelled edits are saved, because Escape cancels an edit and vi users press it out of
     /// habit.
-    cancelled_edits: VersionedText,
+    pub cancelled_edits: VersionedText,
 }
 
 impl Dialogs {
@@ -92,10 +77,10 @@ impl Dialogs {
     }
 
     /// Ends `kubectl edit`. `saved` is the edited text, or `None` if the edit was cancelled.
-    fn end_edit(self, saved: Option<&str>) {
+    pub fn end_edit(self, saved: Option<&str>) {
         let edited =
             self.edit.write().take().filter(|(opened, text)| saved.is_none() && opened != text);
-        if let Some(((_, text), draft)) = edited.zip(self.session.draft.get_untracked()) {
+        if let Some(((_, text), draft)) = edited.zip(self.session.snapshot.draft.get_untracked()) {
             self.cancelled_edits.add(TextVersion { file: draft.subject, ..TextVersion::of(text) });
         }
         self.session.close_editor(saved);
@@ -114,7 +99,7 @@ impl Dialogs {
     }
 
     /// Opens the dialog around a form that has just been drawn, and selects its first field.
-    fn present(self) -> Option<()> {
+    pub fn present(self) -> Option<()> {
         let element = self.element.get_untracked()?;
         if !element.open() {
             element.show_modal().ok()?;
@@ -124,95 +109,4 @@ impl Dialogs {
         first.dyn_ref::<web_sys::HtmlInputElement>()?.select();
         Some(())
     }
-}
-
-#[component]
-pub fn DialogHost(ui: Ui) -> impl IntoView {
-    let dialogs = ui.dialogs;
-    let is_editing = move || matches!(*dialogs.shown.read_untracked(), Some(Dialog::Edit(_)));
-    Effect::new(move || match ui.session.draft.get() {
-        Some(draft) => dialogs.open(Dialog::Edit(draft)),
-        None if is_editing() => dialogs.close(),
-        None => {}
-    });
-    // `kubectl edit` blocks the terminal, so its editor is reopened if anything else closes it.
-    Effect::new(move || {
-        let is_closed = dialogs.shown.read().is_none();
-        if let Some(draft) = ui.session.draft.get_untracked().filter(|_| is_closed) {
-            dialogs.open(Dialog::Edit(draft));
-        }
-    });
-    let escape = move |_: web_sys::Event| {
-        if is_editing() { dialogs.end_edit(None) } else { dialogs.close() }
-    };
-    // The element that opened the dialog may have been removed meanwhile, such as a pod's card.
-    let restore_focus = move |_: web_sys::Event| {
-        let root = ui.root.try_get_untracked().flatten();
-        let has_focus = |root: web_sys::HtmlDivElement| root.query_selector(":focus:not(dialog *)");
-        if root.is_some_and(|root| has_focus(root) == Ok(None))
-            && document().has_focus() == Ok(true)
-        {
-            ui.focus_on(".map");
-        }
-    };
-
-    let form = move |dialog| {
-        Effect::new(move || _ = dialogs.present());
-        match dialog {
-            Dialog::Pod(id) => view! { <PodDetails ui id /> }.into_any(),
-            Dialog::Share => view! { <ShareForm ui /> }.into_any(),
-            Dialog::Work => view! { <WorkForm ui /> }.into_any(),
-            Dialog::Embed => view! { <EmbedForm ui /> }.into_any(),
-            Dialog::Manifest => view! { <ManifestForm ui /> }.into_any(),
-            Dialog::Edit(draft) => view! { <EditForm ui draft /> }.into_any(),
-            Dialog::Export => view! { <ExportForm ui /> }.into_any(),
-            Dialog::Inspect(subject) => inspector::inspector(ui, subject, None, None),
-            Dialog::Relabel(pod) => view! {
-                <LabelForm
-                    ui
-                    title=format!("Relabel {}", pod.name)
-                    explanation="Controllers and Services find their pods by labels alone. Change a value, to `debug` say, and see who lets go."
-                    labels=pod.labels.clone()
-                    command=Box::new(move |labels| commands::relabel(&pod, labels))
-                />
-            }
-            .into_any(),
-            Dialog::Selector(service) => view! {
-                <LabelForm
-                    ui
-                    title=format!("Selector of Service {}", service.name)
-                    explanation="A Service sends requests to the ready pods that have all of these labels, whoever owns them."
-                    labels=service.selector.clone()
-                    command=Box::new(move |labels| commands::set_selector(&service, labels))
-                />
-            }
-            .into_any(),
-        }
-    };
-
-    view! {
-        <dialog
-            aria-labelledby="dialog-title"
-            node_ref=dialogs.element
-            on:cancel=escape
-            on:close=restore_focus
-        >
-            {move || dialogs.shown.get().map(form)}
-            {move || dialogs.shown.read().is_some().then(|| ui.session.live_region.render())}
-        </dialog>
-    }
-    .into_any()
-}
-
-/// The command's error, if any, and the Cancel and Apply buttons.
-#[component]
-fn FormFooter(ui: Ui, problem: RwSignal<Option<String>>, apply: Callback<()>) -> impl IntoView {
-    view! {
-        {move || problem.get().map(|problem| view! { <pre class="problem" role="alert" tabindex="0">{problem}</pre> })}
-        <div class="row buttons">
-            <button on:click=move |_| ui.dialogs.close()>"Cancel"</button>
-            <button class="primary" on:click=move |_| apply.run(())>"Apply"</button>
-        </div>
-    }
-    .into_any()
 }

@@ -14,9 +14,10 @@ use web_sys::Node;
 
 use super::Host;
 use crate::api::{outcomes_to_js, parse_script, to_js_value};
+use crate::executor::{OnDone, on_done};
 use crate::mount::{Simulator, mount};
 use crate::options::{Content, Options, Report};
-use crate::session::{Feedback, OnDone, Session, on_done};
+use crate::session::{Feedback, Replacement, Session};
 use crate::signals::set_if_changed;
 
 /// What a scene (a live figure in an article) shows, unless its attributes ask for something else.
@@ -72,8 +73,8 @@ impl Lab {
         let simulator = mount(container, options, host.store())?;
         simulator.offer_embedding_from(host.site());
         let ui = simulator.ui;
-        if let Some(error) = ui.session.with_run(first_scene_error).filter(|_| is_scene) {
-            ui.session.show_feedback(Feedback::Error(error.clone()));
+        if let Some(error) = ui.session.engine.with_run(first_scene_error).filter(|_| is_scene) {
+            ui.session.messages.show(Feedback::Error(error.clone()));
             ui.report(Report::Error(error));
         }
         Ok(Lab { simulator })
@@ -91,12 +92,9 @@ impl Lab {
                     "The cluster stands still until the learner has answered.",
                 ));
             }
-            let mut run = session.with_run(Run::clone);
+            let mut run = session.engine.with_run(Run::clone);
             let outcomes = outcomes_to_js(run.execute_paced(&script, pacer).await)?;
-            let show = move || {
-                session.drive(|shown| *shown = run);
-                session.refresh();
-            };
+            let show = move || session.replace(run, Replacement::HostCommands);
             Ok((outcomes, on_done(show)))
         });
         Ok(())
@@ -108,12 +106,12 @@ impl Lab {
     }
 
     pub fn state(&self) -> Result<JsValue, JsError> {
-        to_js_value(&self.session().with_run(View::of))
+        to_js_value(&self.session().engine.with_run(View::of))
     }
 
     #[wasm_bindgen(js_name = saveRun)]
     pub fn save_run(&self) -> Result<String, JsError> {
-        let saved = self.session().with_run(Run::save);
+        let saved = self.session().engine.with_run(Run::save);
         saved.to_fragment().or_else(|_| saved.to_json()).map_err(js_error)
     }
 
@@ -132,10 +130,10 @@ impl Lab {
         let session = self.session();
         let scene = into_scene(SavedRun::parse(saved).map_err(js_error)?);
         self.open(scene, reply, move |run| {
-            session.saved_opening.set_value(Some(run.clone()));
+            session.engine.saved_opening.set_value(Some(run.clone()));
             // The reader's own run may have been restored meanwhile.
-            if !session.with_run(Run::has_work) {
-                session.replace(run);
+            if !session.engine.with_run(Run::has_work) {
+                session.replace(run, Replacement::NewRun);
             }
         });
         Ok(())
@@ -149,7 +147,7 @@ impl Lab {
                 on_opened(run);
                 if let Some(departure) = departure {
                     let lead = "Restored, with a difference. ";
-                    session.show_feedback(Feedback::Note(lead, departure.to_string()));
+                    session.messages.show(Feedback::Note(lead, departure.to_string()));
                 }
             };
             Ok((JsValue::UNDEFINED, on_done(show)))
@@ -186,7 +184,9 @@ impl Lab {
             cancel_reply.reject(JsError::new("It was stopped, and changed nothing.").into())
         };
         let ui = self.simulator.ui;
-        ui.when_restored(Box::new(move || ui.session.tasks.add(task, Box::new(on_cancel))));
+        ui.when_restored(Box::new(move || {
+            ui.session.executor.start_task(task, Box::new(on_cancel))
+        }));
     }
 
     fn session(&self) -> Session {

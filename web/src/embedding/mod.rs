@@ -3,7 +3,5 @@
 
 mod host;
 mod lab;
-mod rescue;
 
 pub use host::Host;
-pub use rescue::{keep_last_run, keep_panics};

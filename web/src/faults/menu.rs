@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::fault_presets::FaultPreset;
 
-use crate::app::Ui;
 use crate::menu::{item, menu};
 use crate::session::Feedback;
 use crate::side::controller_choice;
 use crate::text::abridged;
+use crate::ui::Ui;
 
 const MENU: &str = "break-menu";
 
@@ -16,12 +16,14 @@ const MENU: &str = "break-menu";
 pub fn BreakMenu(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let stories = Memo::new(move |_| {
-        let view = session.view.read();
-        view.stale_cache_scenarios(session.focused_workload(&view))
+        let view = session.snapshot.view.read();
+        view.stale_cache_scenarios(session.selection.focused_workload(&view))
     });
-    let general = Memo::new(move |_| session.view.read().fault_presets());
+    let general = Memo::new(move |_| session.snapshot.view.read().fault_presets());
     let of_controller = Memo::new(move |_| {
-        session.watch_run(|run| FaultPreset::for_controller(run.cluster(), &session.controller()))
+        session
+            .engine
+            .watch_run(|run| FaultPreset::for_controller(run.cluster(), &session.controller()))
     });
     let items = view! {
         <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
@@ -52,7 +54,7 @@ fn inject(Ui { session, player, .. }: Ui, breakage: &FaultPreset) {
     session.selection.inspect_controller(Some(breakage.controller.clone()));
     session.selection.open(breakage.panel);
     match session.click(&breakage.script) {
-        Ok(()) => session.show_feedback(Feedback::Hint(breakage.hint)),
-        Err(error) => session.feedback.set(Some(Feedback::Error(error))),
+        Ok(()) => session.messages.show(Feedback::Hint(breakage.hint)),
+        Err(error) => session.messages.feedback.set(Some(Feedback::Error(error))),
     }
 }

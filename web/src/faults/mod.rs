@@ -14,7 +14,7 @@ pub use menu::BreakMenu;
 /// appears.
 #[component]
 pub fn ActiveFaults(session: Session) -> impl IntoView {
-    let faults = Memo::new(move |_| session.view.read().faults.clone());
+    let faults = Memo::new(move |_| session.snapshot.view.read().faults.clone());
     let bar = NodeRef::<leptos::html::Section>::new();
     let lift = move |command: &str| {
         // The button is about to be removed, and the focus would be lost with it.

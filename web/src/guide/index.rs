@@ -9,11 +9,19 @@ use crate::text::aria_bool;
 #[component]
 pub fn WorkloadIndex(session: Session) -> impl IntoView {
     let ids = Memo::new(move |_| {
-        session.view.read().workloads.iter().map(|workload| workload.id.clone()).collect::<Vec<_>>()
+        session
+            .snapshot
+            .view
+            .read()
+            .workloads
+            .iter()
+            .map(|workload| workload.id.clone())
+            .collect::<Vec<_>>()
     });
     let entry = move |id: String| {
         let id = StoredValue::new(id);
-        let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
+        let workload =
+            follow(move || session.snapshot.view.read().workload(&id.read_value()).cloned());
         let ready = move || {
             workload.with(|workload| {
                 format!("{}/{}", workload.summary.ladder.ready.value.unwrap_or(0), workload.desired)
@@ -25,8 +33,8 @@ pub fn WorkloadIndex(session: Session) -> impl IntoView {
                 title="Ready of desired. Click to show it."
                 aria-pressed=move || aria_bool(session.is_focused(&id.read_value()))
                 on:click=move |_| {
-                    session.focus(Some(id.get_value()));
-                    session.scroll_target.set(Some(id.get_value()));
+                    session.selection.focus(Some(id.get_value()));
+                    session.selection.scroll_target.set(Some(id.get_value()));
                 }
             >
                 <span class="mark"></span>

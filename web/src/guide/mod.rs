@@ -6,12 +6,13 @@ mod suggestions;
 use leptos::prelude::*;
 use setpoint_viewmodel::commands;
 
-use crate::app::Ui;
 use crate::dialogs::Dialog;
+use crate::executor::JobKind;
 use crate::icon::{self, icon};
 use crate::script_editor;
 use crate::session::Feedback;
 use crate::text::{abridged, aria_bool, format_time, prose};
+use crate::ui::Ui;
 use index::WorkloadIndex;
 pub use suggestions::is_first_visit;
 use suggestions::suggestion;
@@ -33,18 +34,24 @@ enum GuideMessage {
 pub fn Guide(ui: Ui) -> impl IntoView {
     let Ui { session, player, dialogs, .. } = ui;
     let is_dismissed = RwSignal::new(false);
-    let message = Memo::new(move |_| match (session.feedback.get(), player.is_playing()) {
-        _ if session.tasks.reached_ms.read().is_some() => Some(GuideMessage::Working),
-        (Some(Feedback::Error(error)), _) => Some(GuideMessage::Error(error)),
-        (Some(Feedback::Hint(text)), _) => Some(GuideMessage::Hint(text)),
-        (Some(Feedback::Note(lead, what)), _) => Some(GuideMessage::Note(lead, what)),
-        (Some(Feedback::Accepted), false) => Some(GuideMessage::TimeIsStopped),
-        _ if is_dismissed.get() => None,
-        _ => suggestion(session).map(GuideMessage::Suggestion),
-    });
+    let reached_ms = move || session.executor.reached_ms(JobKind::Task);
+    let message =
+        Memo::new(move |_| match (session.messages.feedback.get(), player.is_playing()) {
+            _ if reached_ms().is_some() => Some(GuideMessage::Working),
+            (Some(Feedback::Error(error)), _) => Some(GuideMessage::Error(error)),
+            (Some(Feedback::Hint(text)), _) => Some(GuideMessage::Hint(text)),
+            (Some(Feedback::Note(lead, what)), _) => Some(GuideMessage::Note(lead, what)),
+            (Some(Feedback::Accepted), false) => Some(GuideMessage::TimeIsStopped),
+            _ if is_dismissed.get() => None,
+            _ => suggestion(session).map(GuideMessage::Suggestion),
+        });
     Effect::new(move || match message.get() {
-        Some(GuideMessage::TimeIsStopped) => session.announce(&[STOPPED.0, STOPPED.1].concat()),
-        Some(GuideMessage::Working) => session.announce("Working ahead. The guide can stop it."),
+        Some(GuideMessage::TimeIsStopped) => {
+            session.messages.announce(&[STOPPED.0, STOPPED.1].concat())
+        }
+        Some(GuideMessage::Working) => {
+            session.messages.announce("Working ahead. The guide can stop it.")
+        }
         _ => {}
     });
 
@@ -52,15 +59,14 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     let dismiss = move |_| {
         match message.get_untracked() {
             Some(GuideMessage::Suggestion(_)) => is_dismissed.set(true),
-            Some(GuideMessage::Working) => session.tasks.cancel_all(),
+            Some(GuideMessage::Working) => session.executor.cancel(JobKind::Task),
             _ => {}
         }
-        session.feedback.set(None);
+        session.messages.feedback.set(None);
         // The button is about to be removed, and the focus would be lost with it.
         _ = section.get_untracked().map(|section| section.focus());
     };
-    let progress =
-        move || format!("At {}", format_time(session.tasks.reached_ms.get().unwrap_or(0)));
+    let progress = move || format!("At {}", format_time(reached_ms().unwrap_or(0)));
     let draw = move |message: GuideMessage| {
         let dismiss_button = match message {
             GuideMessage::Working => view! { <button class="small" on:click=dismiss>"Stop"</button> }.into_any(),
@@ -86,18 +92,22 @@ pub fn Guide(ui: Ui) -> impl IntoView {
     };
 
     let add_pod = move |_| {
-        let before = session.view.get_untracked();
+        let before = session.snapshot.view.get_untracked();
         session.click_or_report(&commands::add_bare_pod(&before));
-        let view = session.view.read_untracked();
+        let view = session.snapshot.view.read_untracked();
         let added = view.pods.iter().find(|pod| before.pod(&pod.id).is_none());
-        session.scroll_target.set(added.map(|pod| pod.id.clone()));
+        session.selection.scroll_target.set(added.map(|pod| pod.id.clone()));
     };
     let empty = Memo::new(move |_| {
-        if session.is_restricted() { None } else { commands::empty_cluster(&session.view.read()) }
+        if session.visibility.is_restricted() {
+            None
+        } else {
+            commands::empty_cluster(&session.snapshot.view.read())
+        }
     });
     let is_bare = move || {
-        let has_tools = session.offers("add-pod") || session.shows("editor");
-        !has_tools && message.read().is_none() && session.view.read().workloads.len() < 2
+        let has_tools = session.visibility.offers("add-pod") || session.visibility.shows("editor");
+        !has_tools && message.read().is_none() && session.snapshot.view.read().workloads.len() < 2
     };
     view! {
         <section class="guide" class:is-bare=is_bare role="group" aria-label="Guide" tabindex="-1" node_ref=section>
@@ -113,7 +123,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
                 </button>
                 <button
                     class="small"
-                    hidden=move || session.is_restricted()
+                    hidden=move || session.visibility.is_restricted()
                     aria-disabled=move || aria_bool(empty.read().is_none())
                     on:click=move |_| _ = empty.get_untracked().map(|script| session.click_or_report(&script))
                 >

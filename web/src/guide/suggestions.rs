@@ -17,12 +17,12 @@ const LAST: &str = "Type `kubectl get pods -o wide` in the terminal, or `help` f
 /// Returns the first suggestion not yet followed. There is none once the learner has typed a
 /// command or changed the opening scene's workloads.
 pub fn suggestion(session: Session) -> Option<&'static str> {
-    if session.is_restricted() {
+    if session.visibility.is_restricted() {
         return None;
     }
-    let transcript = session.transcript.read();
+    let transcript = session.snapshot.transcript.read();
     let is_opening =
-        matches!(&session.view.read().workloads[..], [only] if only.kind == "ReplicaSet");
+        matches!(&session.snapshot.view.read().workloads[..], [only] if only.kind == "ReplicaSet");
     if !is_opening || transcript.iter().any(|entry| entry.origin == Origin::Typed) {
         return None;
     }
@@ -33,5 +33,5 @@ pub fn suggestion(session: Session) -> Option<&'static str> {
 /// Whether nothing has been tried yet, so that the stage can point at a Kill button.
 pub fn is_first_visit(session: Session) -> bool {
     suggestion(session).is_some()
-        && session.transcript.read().iter().all(|entry| entry.origin == Origin::Scene)
+        && session.snapshot.transcript.read().iter().all(|entry| entry.origin == Origin::Scene)
 }

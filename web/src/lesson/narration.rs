@@ -5,7 +5,7 @@ use setpoint::lesson::{GoalState, Phase};
 use setpoint_course::lesson::{LessonStep, Mismatch, TextBlock, plain_text};
 
 use super::step::{StepMemos, TIME_IS_STOPPED, verdict_on};
-use crate::app::Ui;
+use crate::ui::Ui;
 
 /// The parts of a lesson's state whose changes are announced.
 #[derive(Clone, PartialEq)]

@@ -5,22 +5,8 @@ use setpoint::lesson::Error;
 use setpoint_course::lesson::{Mismatch, MismatchKind};
 
 use super::step::StepMemos;
-use super::tutor::LessonAction;
-use crate::app::Ui;
 use crate::text::prose;
-
-impl Ui {
-    fn fix_mismatch(self) {
-        self.reset_script_editor(false);
-        let callback = move || {
-            self.apply_step_stage();
-            self.session.announce("The cluster is as this step describes it.");
-            // The button has been removed, and the focus was lost with it.
-            self.focus_on(".lesson-body h2");
-        };
-        self.tutor.perform(LessonAction::Restart, Box::new(callback));
-    }
-}
+use crate::ui::Ui;
 
 pub fn mismatch(ui: Ui, mismatch: Mismatch, live: StepMemos) -> AnyView {
     let Mismatch { kind, details, .. } = mismatch;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use setpoint::lesson::{Lesson, Phase};
 
-use super::LessonLoadState;
 use super::narration::narrate;
 use super::step::{StepMemos, step_body};
-use crate::app::Ui;
-use crate::course::{CourseRoute, link, visit};
+use crate::course::CourseRoute;
 use crate::icon::{self, icon};
+use crate::link::link;
 use crate::text::aria_bool;
+use crate::tutor::LessonLoadState;
+use crate::ui::Ui;
 
 #[component]
 pub fn LessonPanel(ui: Ui) -> impl IntoView {
@@ -168,7 +169,7 @@ fn buttons(ui: Ui, lesson: Arc<Lesson>, live: StepMemos) -> AnyView {
     let advance = move |_| match next_route() {
         _ if live.phase.get() != Phase::Done => {}
         _ if !is_last() => ui.next_step(),
-        Some(route) => visit(ui, route),
+        Some(route) => ui.visit(route),
         None => reopen(ui, &lesson.get_value(), 0),
     };
     view! {

@@ -6,27 +6,27 @@ use setpoint_course::lesson::LinkTarget;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use crate::app::Ui;
 use crate::reveal::any_of;
 use crate::session::Feedback;
+use crate::ui::Ui;
 
 /// Outlines its target on hover or focus. When pressed, it also scrolls the target into view.
 pub fn pointer(ui: Ui, target: LinkTarget, content: AnyView) -> AnyView {
     let target = StoredValue::new(target);
-    let highlight = move || ui.session.highlighted.set(Some(selector(ui, &target.read_value())));
+    let highlight =
+        move || ui.session.selection.highlighted.set(Some(selector(ui, &target.read_value())));
     // The link may lose the focus because the whole simulator is being removed, when the signal is
     // already disposed.
-    let unhighlight = move || _ = ui.session.highlighted.try_set(None);
+    let unhighlight = move || _ = ui.session.selection.highlighted.try_set(None);
     let press = move |()| {
         highlight();
         if let LinkTarget::Panel(name) = &*target.read_value() {
             ui.session.selection.open(name);
         }
         if find(ui, &selector(ui, &target.read_value())).is_none() {
-            ui.session.show_feedback(Feedback::Note(
-                "",
-                "That is not on the screen at the moment.".into(),
-            ));
+            ui.session
+                .messages
+                .show(Feedback::Note("", "That is not on the screen at the moment.".into()));
         }
     };
     view! {
@@ -65,7 +65,7 @@ fn selector(ui: Ui, target: &LinkTarget) -> String {
     let named = |attribute, name: &String| any_of(attribute, std::slice::from_ref(name));
     match target {
         LinkTarget::Objects(objects) => {
-            any_of("data-id", &ui.session.with_run(|run| objects.ids(run)))
+            any_of("data-id", &ui.session.engine.with_run(|run| objects.ids(run)))
         }
         LinkTarget::Panel(name) if name == "inside" => ".side".into(),
         LinkTarget::Panel(name) => named("data-part", name),
@@ -99,6 +99,6 @@ fn find(ui: Ui, selector: &str) -> Option<()> {
     let name = |element: &HtmlElement| {
         element.get_attribute("aria-label").unwrap_or_else(|| element.inner_text())
     };
-    ui.session.announce(&drawn.iter().map(name).collect::<Vec<_>>().join(". "));
+    ui.session.messages.announce(&drawn.iter().map(name).collect::<Vec<_>>().join(". "));
     Some(())
 }

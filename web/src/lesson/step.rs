@@ -8,11 +8,13 @@ use setpoint_course::lesson::{Choice, LessonStep, Mismatch, MismatchKind, StepGo
 use wasm_bindgen::JsCast;
 
 use super::text::{blocks, inert, line};
-use super::{Tutor, notice, trial};
-use crate::app::Ui;
+use super::{notice, trial};
+use crate::course::Course;
 use crate::icon::{self, icon};
 use crate::side::chain;
 use crate::text::aria_bool;
+use crate::tutor::Tutor;
+use crate::ui::Ui;
 
 pub const TIME_IS_STOPPED: &str = "Time is stopped. Press Play to let the cluster react.";
 
@@ -92,7 +94,7 @@ pub fn step_body(ui: Ui, lesson: &str, step: &LessonStep, live: StepMemos) -> An
                 <For each=move || 0..live.hints.get() key=|index| *index children=hint />
                 {move || live.mismatch.get().map(|mismatch| notice::mismatch(ui, mismatch, live))}
                 {move || live.is_explained.get().then(|| untrack(|| outcome(ui, &stored_step.read_value(), live)))}
-                {move || live.is_complete.get().then(|| completion_message(ui, &lesson))}
+                {move || live.is_complete.get().then(|| completion_message(ui.course, &lesson))}
             </div>
         </div>
     }
@@ -192,7 +194,7 @@ fn goal_list(ui: Ui, goals: &[StepGoal], live: StepMemos) -> AnyView {
         is_working() && matches!(kind, None | Some(MismatchKind::GoalOutOfReach))
     };
     let is_stopped = move || can_proceed() && !player.is_playing();
-    let is_waiting = move || can_proceed() && player.is_playing() && session.is_busy.get();
+    let is_waiting = move || can_proceed() && player.is_playing() && session.snapshot.is_busy.get();
     let skip = move |_| {
         player.fast_forward();
         // The button is about to be removed, and the focus would be lost with it.
@@ -247,8 +249,8 @@ pub fn verdict_on(question: &StepQuestion, choice: &Choice) -> &'static str {
     }
 }
 
-fn completion_message(ui: Ui, lesson: &str) -> AnyView {
-    let score = ui.course.progress.read().of(lesson).and_then(|record| record.score);
+fn completion_message(course: Course, lesson: &str) -> AnyView {
+    let score = course.progress.read().of(lesson).and_then(|record| record.score);
     let remark = score.map(|score| match score {
         0 => " Each answer was a surprise, so there was something to learn.".into(),
         _ => format!(" {score}% right at first try."),

@@ -5,9 +5,11 @@ use setpoint::Origin;
 use setpoint_course::lesson::{Inline, LinkTarget, TextBlock};
 
 use super::pointer::{pointer, pressable};
-use crate::app::Ui;
-use crate::course::{CourseRoute, link};
+use crate::course::CourseRoute;
+use crate::link::link;
+use crate::session::Session;
 use crate::text::aria_bool;
+use crate::ui::Ui;
 
 /// The state that the links of one paragraph share.
 #[derive(Clone, Copy)]
@@ -30,7 +32,7 @@ pub fn blocks(ui: Ui, blocks: &[TextBlock]) -> AnyView {
         TextBlock::Code { text, .. } => {
             view! { <pre class="listing">{text.trim_end().to_owned()}</pre> }.into_any()
         }
-        TextBlock::Commands(script) => commands(ui, script.trim_end().to_owned()),
+        TextBlock::Commands(script) => commands(ui.session, script.trim_end().to_owned()),
     };
     view! { <div class="prose">{blocks.iter().map(block).collect_view()}</div> }.into_any()
 }
@@ -99,7 +101,7 @@ impl Links {
     }
 }
 
-fn commands(ui: Ui, script: String) -> AnyView {
+fn commands(session: Session, script: String) -> AnyView {
     let name = format!("Run {}", script.lines().next().unwrap_or_default());
     let shown = script.clone();
     view! {
@@ -108,8 +110,8 @@ fn commands(ui: Ui, script: String) -> AnyView {
             <button
                 class="small"
                 aria-label=name
-                aria-disabled=move || aria_bool(ui.session.is_held.get())
-                on:click=move |_| _ = ui.session.submit(&script, Origin::Typed)
+                aria-disabled=move || aria_bool(session.is_held.get())
+                on:click=move |_| _ = session.submit(&script, Origin::Typed)
             >
                 "Run"
             </button>

@@ -1,7 +1,6 @@
 //! Announces to screen readers what changes on the stage and in the terminal.
 
 mod commands;
-mod live_region;
 mod snapshot;
 
 use std::sync::Arc;
@@ -10,9 +9,8 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use setpoint::{Origin, TranscriptEntry};
 
-use crate::lesson::Tutor;
 use crate::session::Session;
-pub use live_region::LiveRegion;
+use crate::tutor::Tutor;
 use snapshot::StageSnapshot;
 
 /// The stage is sampled at this interval. A state that comes and goes between two samples is not
@@ -64,7 +62,7 @@ impl Narrator {
 
     pub fn say(self, text: &str) {
         if self.is_enabled.get_value() {
-            self.session.live_region.say(text);
+            self.session.messages.live_region.say(text);
         }
     }
 
@@ -74,15 +72,19 @@ impl Narrator {
         let mut last_position = None;
         let mut was_in_past = false;
         Effect::new(move || {
-            let transcript = session.transcript.get();
-            let is_in_past = session.is_in_past.get();
-            let position = Some((session.run_generation.get_untracked(), untrack(|| tutor.step())));
+            let transcript = session.snapshot.transcript.get();
+            let is_in_past = session.snapshot.is_in_past.get();
+            let position =
+                Some((session.snapshot.run_generation.get_untracked(), untrack(|| tutor.step())));
             // After a jump in time or to another run or step, only a command that was just given is
             // announced.
             let has_jumped = last_position != position || is_in_past || was_in_past;
             let is_new = |entry: &&Arc<TranscriptEntry>| match entry.origin {
                 Origin::Scene => !has_jumped && !untrack(|| tutor.is_mystery()),
-                _ => !has_jumped || (!is_in_past && entry.at_ms == session.now_ms.get_untracked()),
+                _ => {
+                    !has_jumped
+                        || (!is_in_past && entry.at_ms == session.snapshot.now_ms.get_untracked())
+                }
             };
             let text = transcript
                 .iter()
@@ -90,7 +92,7 @@ impl Narrator {
                 .map(|entry| commands::describe_new_output(entry, &announced));
             let text: String = text.collect();
             if self.is_enabled.get_value() {
-                session.live_region.say_truncated(&text);
+                session.messages.live_region.say_truncated(&text);
             }
             announced = transcript;
             last_position = position;
@@ -103,9 +105,10 @@ impl Narrator {
         let mut subject = None;
         let mut last_ms = 0;
         Effect::new(move || {
-            session.view.track();
-            let now = Some((session.run_generation.get(), session.namespace.get()));
-            let now_ms = session.now_ms.get_untracked();
+            session.snapshot.view.track();
+            let now =
+                Some((session.snapshot.run_generation.get(), session.selection.namespace.get()));
+            let now_ms = session.snapshot.now_ms.get_untracked();
             // After a switch to another run or namespace, or a rewind, the pods that differ were
             // not created or deleted, and must not be announced so.
             if subject != now || now_ms < last_ms {
@@ -139,13 +142,13 @@ impl Narrator {
 
     fn snapshot(self) -> StageSnapshot {
         let session = self.session;
-        let view = session.view.read();
+        let view = session.snapshot.view.read();
         let summary = session.focused_summary();
-        let has_figures = session.shows("ladder") || session.shows("stage");
+        let has_figures = session.visibility.shows("ladder") || session.visibility.shows("stage");
         StageSnapshot::of(
-            session.shows("stage").then_some(&view.pods),
+            session.visibility.shows("stage").then_some(&view.pods),
             has_figures.then_some(&summary.ladder),
-            session.shows("verdict").then_some(&summary.status),
+            session.visibility.shows("verdict").then_some(&summary.status),
         )
     }
 }

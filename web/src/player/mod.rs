@@ -1,36 +1,34 @@
 //! The player, which advances simulated time as real time passes.
 
-mod controls;
-mod forecast;
+mod activity;
 mod pace;
-mod run_loader;
-mod slice;
+mod seek;
 mod ticker;
 
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
 use setpoint_run::TimeMove;
 
-use crate::app::matches_media;
+use crate::browser::matches_media;
+use crate::executor::JobKind;
 use crate::session::Session;
-pub use controls::PlayerControls;
-pub use forecast::ForecastDriver;
-use run_loader::RunLoader;
-pub use slice::{SLICE_MS, slice};
+use activity::Activity;
+use seek::seek;
 use ticker::{TICK_MS, Ticker};
 
 #[derive(Clone, Copy)]
 pub struct Player {
     session: Session,
     is_playing: RwSignal<bool>,
-    is_skipping: RwSignal<bool>,
-    is_slowed: RwSignal<bool>,
-    speed: RwSignal<f64>,
+    pub is_skipping: RwSignal<bool>,
+    pub is_slowed: RwSignal<bool>,
+    pub speed: RwSignal<f64>,
     /// The actual speed in hundredths, while the cluster is too busy for the chosen speed.
-    speed_reached: RwSignal<Option<u32>>,
+    pub speed_reached: RwSignal<Option<u32>>,
     /// The controller whose actions pause the player.
     pub breakpoint: RwSignal<Option<String>>,
-    pub loader: RunLoader,
+    /// Whether a lesson has yet to judge all that has been played. The clock waits until it has.
+    pub is_being_judged: RwSignal<bool>,
     /// False while the host has scrolled the simulator out of view.
     pub is_in_viewport: RwSignal<bool>,
     /// Whether the browser tab is in the background.
@@ -38,8 +36,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// Creates the player. Its timer runs only while there is work: the run is playing and visible,
-    /// or a command, a lesson's judgement or a forecast is unfinished.
+    /// Creates the player. Its timer does not run while the page is idle.
     pub fn start(session: Session) -> Player {
         let player = Player {
             session,
@@ -49,7 +46,7 @@ impl Player {
             speed: RwSignal::new(1.0),
             speed_reached: RwSignal::new(None),
             breakpoint: RwSignal::new(None),
-            loader: RunLoader::new(session),
+            is_being_judged: RwSignal::new(false),
             is_in_viewport: RwSignal::new(true),
             is_hidden: RwSignal::new(document().hidden()),
         };
@@ -59,10 +56,9 @@ impl Player {
         on_cleanup(move || listener.remove());
 
         let timer = StoredValue::new_local(None::<Interval>);
-        let work_flags =
-            [session.is_working, session.is_being_judged, session.forecast_driver.has_work];
-        let is_wanted =
-            Memo::new(move |_| player.is_moving() || work_flags.iter().any(|flag| flag.get()));
+        let is_wanted = Memo::new(move |_| {
+            !matches!(player.activity(), Activity::Idle | Activity::RunningTask)
+        });
         Effect::new(move || {
             timer.set_value(is_wanted.get().then(|| {
                 let mut ticker = Ticker::new();
@@ -72,53 +68,47 @@ impl Player {
         player
     }
 
-    fn is_moving(self) -> bool {
-        let is_watched = self.is_in_viewport.get() && !self.is_hidden.get();
-        let is_free = !self.session.is_held.get() && !self.session.tasks.is_running.get();
-        (self.is_playing() || self.is_skipping.get()) && is_watched && is_free
-    }
-
     pub fn is_playing(self) -> bool {
         self.is_playing.get()
     }
 
     pub fn play(self) {
-        self.session.clear_feedback();
+        self.session.messages.clear();
         self.is_playing.set(true);
     }
 
     pub fn pause(self) {
-        self.session.clear_feedback();
+        self.session.messages.clear();
         self.is_playing.set(false);
         self.is_skipping.set(false);
         self.speed_reached.set(None);
-        self.loader.cancel_seek();
+        self.session.executor.cancel(JobKind::Seek);
         self.session.refresh();
     }
 
     pub fn step(self) {
         self.pause();
-        self.loader.seek(TimeMove::Step);
+        seek(self.session, TimeMove::Step);
     }
 
     pub fn step_back(self) {
         self.pause();
-        self.loader.seek(TimeMove::StepBack);
+        seek(self.session, TimeMove::StepBack);
     }
 
     /// Unlike a step, this leaves the player playing.
     pub fn skip(self) {
-        self.loader.seek(TimeMove::Skip);
+        seek(self.session, TimeMove::Skip);
     }
 
     pub fn undo(self) {
-        self.loader.seek(TimeMove::Undo);
+        seek(self.session, TimeMove::Undo);
     }
 
     pub fn seek(self, ms: u64) {
         if !self.session.is_held.get_untracked() {
             self.pause();
-            self.loader.seek(TimeMove::Seek(ms));
+            seek(self.session, TimeMove::Seek(ms));
         }
     }
 
@@ -126,8 +116,4 @@ impl Player {
     pub fn fast_forward(self) {
         self.is_skipping.set(true);
     }
-}
-
-pub fn wall_ms() -> f64 {
-    window().performance().map_or(0.0, |performance| performance.now())
 }

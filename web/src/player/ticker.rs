@@ -1,9 +1,11 @@
-//! Divides each tick's time among commands, the clock, the forecast and drawing.
+//! Gives each tick to the current activity, and limits the time that drawing takes.
 
 use leptos::prelude::*;
 
 use super::pace::Pace;
-use super::{Player, SLICE_MS, slice, wall_ms};
+use super::{Activity, Player};
+use crate::browser::wall_ms;
+use crate::executor::{SLICE_MS, slice};
 use crate::session::{Feedback, Session};
 use crate::signals::set_if_changed;
 
@@ -57,33 +59,33 @@ impl Ticker {
         let elapsed_ms = (now - self.last_tick_at).min(MAX_TICK_MS);
         self.last_tick_at = now;
         self.pace.breakpoint = player.breakpoint.get_untracked();
-        if untrack(|| player.loader.is_seeking() || session.tasks.is_running.get()) {
-            return;
-        }
-        if session.is_working.get_untracked() {
-            session.resume_commands();
-            self.show(session);
-        } else if session.is_being_judged.get_untracked() {
-            // The lesson judges one more slice whenever the run's subscribers are notified.
-            self.measure(
-                player,
-                SpeedSample { wall: elapsed_ms, dropped: elapsed_ms, simulated: 0.0 },
-            );
-            session.notify_watchers();
-        } else if !untrack(|| player.is_moving()) {
-            if !session.look_ahead(SLICE_MS) {
-                session.refresh();
+        match untrack(|| player.activity()) {
+            Activity::RunningTask | Activity::Seeking | Activity::Idle => {}
+            Activity::RunningCommands => {
+                session.resume_commands();
+                self.show(session);
             }
-        } else if player.is_skipping.get_untracked() {
-            self.skip(player);
-        } else {
-            self.play(player, elapsed_ms);
-            session.look_ahead(PLAYING_BUDGET_MS - (wall_ms() - now));
-            self.show(session);
+            Activity::Judging => {
+                let sample = SpeedSample { wall: elapsed_ms, dropped: elapsed_ms, simulated: 0.0 };
+                self.measure(player, sample);
+                // The lesson judges one more slice whenever the run's subscribers are notified.
+                session.engine.notify_watchers();
+            }
+            Activity::Skipping => self.skip(player),
+            Activity::Playing => {
+                self.play(player, elapsed_ms);
+                session.look_ahead(PLAYING_BUDGET_MS - (wall_ms() - now));
+                self.show(session);
+            }
+            Activity::Forecasting => {
+                if !session.look_ahead(SLICE_MS) {
+                    session.refresh();
+                }
+            }
         }
         if let Some(action) = self.pace.breakpoint_hit.take() {
             player.pause();
-            session.show_feedback(Feedback::Note("Break: ", action));
+            session.messages.show(Feedback::Note("Break: ", action));
         }
     }
 

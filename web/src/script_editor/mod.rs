@@ -1,34 +1,35 @@
-//! The script editor, where the learner writes a controller, runs it, and tries to break it.
+//! The state of the script editor, where the learner writes a controller, runs it, and tries to
+//! break it.
 
 mod check;
+mod counterexample;
 mod draft;
-mod functions;
-mod panel;
-mod report;
 mod saved;
 
-use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use setpoint::interpreter::TEMPLATE;
-use setpoint::{OPENING_SCENE, Run, quote};
+use setpoint::{Run, quote};
 use setpoint_course::lesson::PANELS;
 use setpoint_insight::facts::scripts::ScriptView;
 use setpoint_run::RunInternals;
 
-use crate::app::Ui;
+use crate::course::Course;
+use crate::executor::JobKind;
 use crate::options::Options;
-use crate::session::Feedback;
+use crate::player::Player;
+use crate::session::Session;
 use crate::storage::Storage;
-use check::{CheckState, SuspendedRun};
-use draft::{DraftSnapshot, EXTENSION, ScriptDraft, ScriptFile};
-pub use panel::ScriptPanel;
-pub use report::CounterexampleBar;
+use crate::tutor::Tutor;
+pub use check::{CheckFailure, CheckState};
+use counterexample::SuspendedRun;
+pub use draft::EXTENSION;
+use draft::{DraftSnapshot, ScriptDraft, ScriptFile};
 
 /// The name by which lessons and hosts refer to this panel.
 pub const PANEL: &str = "controller-script";
 
 #[derive(Clone, Copy, PartialEq)]
-enum ScriptPane {
+pub enum ScriptPane {
     Result,
     Log,
     Functions,
@@ -36,33 +37,45 @@ enum ScriptPane {
 
 #[derive(Clone, Copy)]
 pub struct ScriptEditor {
+    session: Session,
+    player: Player,
+    tutor: Tutor,
+    course: Course,
     pub is_open: RwSignal<bool>,
-    draft: ScriptDraft,
+    pub draft: ScriptDraft,
     /// The sandbox's draft and whether its panel was open, while the learner is on another page.
     sandbox_snapshot: StoredValue<Option<(DraftSnapshot, bool)>>,
-    pane: RwSignal<ScriptPane>,
+    pub pane: RwSignal<ScriptPane>,
     /// An error that names no line, or a notice from the last command.
-    message: RwSignal<Option<String>>,
-    check_state: RwSignal<CheckState>,
-    /// The timer for the check's next slice. Dropping it cancels the check.
-    check_timer: StoredValue<Option<Timeout>, LocalStorage>,
+    pub message: RwSignal<Option<String>>,
+    pub check_state: RwSignal<CheckState>,
     /// The run with the history that broke the script.
     counterexample: StoredValue<Option<Run>, LocalStorage>,
     suspended: RwSignal<Option<SuspendedRun>, LocalStorage>,
 }
 
 impl ScriptEditor {
-    pub fn new(options: &Options, storage: Storage) -> ScriptEditor {
+    pub fn new(
+        options: &Options,
+        storage: Storage,
+        session: Session,
+        player: Player,
+        tutor: Tutor,
+        course: Course,
+    ) -> ScriptEditor {
         let is_asked_for =
             |panels: &Vec<String>| panels.len() < PANELS.len() && panels.contains(&PANEL.into());
         ScriptEditor {
+            session,
+            player,
+            tutor,
+            course,
             is_open: RwSignal::new(options.panels.as_ref().is_some_and(is_asked_for)),
             draft: ScriptDraft::new(storage),
             sandbox_snapshot: StoredValue::default(),
             pane: RwSignal::new(ScriptPane::Log),
             message: RwSignal::default(),
             check_state: RwSignal::default(),
-            check_timer: StoredValue::new_local(None),
             counterexample: StoredValue::new_local(None),
             suspended: RwSignal::new_local(None),
         }
@@ -74,9 +87,16 @@ impl ScriptEditor {
         self.draft.load((file.into(), text.into()));
     }
 
+    /// Puts the template in the editor, and starts it.
+    pub fn start_template(self) {
+        self.load_script(&format!("count{EXTENSION}"), TEMPLATE);
+        self.is_open.set(true);
+        self.start_script();
+    }
+
     /// Cancels any check, and clears its result.
-    fn clear(self) {
-        self.check_timer.set_value(None);
+    pub fn clear(self) {
+        self.session.executor.cancel(JobKind::Check);
         self.counterexample.set_value(None);
         self.check_state.set(CheckState::None);
         self.message.set(None);
@@ -86,35 +106,38 @@ impl ScriptEditor {
         let has_line = self.draft.mark_error(error);
         self.message.set((!has_line).then(|| error.trim_start_matches("error: ").to_owned()));
     }
-}
 
-impl Ui {
     /// Opens each script that is added to the run, whether by a lesson, a link or a command.
     pub fn follow_scripts(self) {
-        let Ui { session, script_editor, .. } = self;
-        let files =
-            Memo::new(move |_| (session.run_generation.get(), session.watch_run(scripts_in)));
+        let session = self.session;
+        let files = Memo::new(move |_| {
+            (session.snapshot.run_generation.get(), session.engine.watch_run(scripts_in))
+        });
         Effect::new(move || {
-            let is_first = !script_editor.draft.has_seen_files();
+            let is_first = !self.draft.has_seen_files();
             let mut new_scripts = files.get().1;
-            new_scripts.retain(|script| script_editor.draft.mark_seen(script));
+            new_scripts.retain(|script| self.draft.mark_seen(script));
             if let Some(script) = new_scripts.pop() {
                 untrack(|| {
-                    if script != script_editor.draft.script() {
-                        script_editor.load_script(&script.0, &script.1);
+                    if script != self.draft.script() {
+                        self.load_script(&script.0, &script.1);
                     }
                     // A file that the learner has added is newer than their saved edits, so those
                     // are not restored over it.
                     if is_first || self.tutor.gave(&script) {
                         self.restore_script();
                     }
-                    script_editor.is_open.set(true);
+                    self.is_open.set(true);
                 });
             }
         });
-        script_editor.draft.saved.follow(move |edited| script_editor.draft.load_saved(edited));
+        self.draft.saved.follow(move |edited| self.draft.load_saved(edited));
         let started = Memo::new(move |_| {
-            session.watch_run(|run| ScriptView::all(run.cluster())).pop().map(|script| script.name)
+            session
+                .engine
+                .watch_run(|run| ScriptView::all(run.cluster()))
+                .pop()
+                .map(|script| script.name)
         });
         Effect::new(move || {
             _ = started.get().map(|name| session.selection.inspect_controller(Some(name)))
@@ -123,51 +146,32 @@ impl Ui {
 
     /// Called when the lesson changes step. With `reload_script`, the step's script is loaded
     /// again.
-    pub fn reset_script_editor(self, reload_script: bool) {
+    pub fn reset(self, reload_script: bool) {
         self.close_counterexample();
-        self.script_editor.clear();
+        self.clear();
         if reload_script {
-            self.script_editor.draft.clear_seen_files();
+            self.draft.clear_seen_files();
         }
     }
 
-    pub fn open_script_editor(self) {
-        self.script_editor.is_open.set(true);
-        self.focus_on(".bench textarea");
-    }
-
-    /// Starts a new run in which a script does the ReplicaSet controller's work.
-    pub fn start_script_example(self) {
-        self.close_counterexample();
-        self.start_run("Your own controller", &format!("{OPENING_SCENE}\nsim stop replicaset"));
-        self.script_editor.load_script(&format!("count{EXTENSION}"), TEMPLATE);
-        self.script_editor.is_open.set(true);
-        self.start_script();
-        self.session.show_feedback(Feedback::Hint(
-            "The script has taken the ReplicaSet controller's place. Kill a pod. Then change a line, and try to break it.",
-        ));
-        self.player.play();
-    }
-
     /// Saves the draft as a file of the run, and starts it.
-    fn start_script(self) {
-        let Ui { session, script_editor, .. } = self;
+    pub fn start_script(self) {
+        let session = self.session;
         let start = move |loaded: Result<(), String>| {
-            let script = script_editor.draft.script();
+            let script = self.draft.script();
             let command = format!("sim start {}", quote(&script.0));
             match loaded
                 .and_then(|()| self.add_script_file(&script))
                 .and_then(|()| session.click(&command))
             {
                 Ok(()) => {
-                    let transcript = session.transcript.read_untracked();
-                    script_editor
-                        .message
+                    let transcript = session.snapshot.transcript.read_untracked();
+                    self.message
                         .set(transcript.last().and_then(|entry| entry.notices.first().cloned()));
-                    script_editor.draft.buffer.hints.set(Vec::new());
-                    script_editor.pane.set(ScriptPane::Log);
+                    self.draft.buffer.hints.set(Vec::new());
+                    self.pane.set(ScriptPane::Log);
                 }
-                Err(error) => script_editor.show_error(&error),
+                Err(error) => self.show_error(&error),
             }
         };
         self.close_counterexample();
@@ -179,15 +183,16 @@ impl Ui {
         session.ensure_idle()?;
         let mut saved = Ok(());
         // While a prediction is open, the command that follows is refused and says why.
-        if !session.is_held.get_untracked() && !session.with_run(scripts_in).contains(script) {
-            self.script_editor.draft.mark_seen(script);
+        if !session.is_held.get_untracked() && !session.engine.with_run(scripts_in).contains(script)
+        {
+            self.draft.mark_seen(script);
             session.drive(|run| saved = run.add_file(&script.0, script.1.as_bytes()));
         }
         saved
     }
 }
 
-fn scripts_in(run: &Run) -> Vec<ScriptFile> {
+pub fn scripts_in(run: &Run) -> Vec<ScriptFile> {
     let scripts = run.files().filter(|(name, _)| name.ends_with(EXTENSION));
     scripts.map(|(name, text)| (name.into(), text.into())).collect()
 }

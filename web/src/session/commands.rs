@@ -10,8 +10,8 @@ use setpoint::{Origin, Run};
 use setpoint_run::RunInternals;
 
 use super::{Feedback, Session};
+use crate::executor::{JobKind, SLICE_MS, slice};
 use crate::interpreter::is_missing_for;
-use crate::player::{SLICE_MS, slice};
 use crate::signals::set_if_changed;
 
 /// Each slice runs at least this many steps. That is more than any click needs, so a form always
@@ -39,7 +39,7 @@ impl Session {
     /// room for one.
     pub fn click_or_report(self, command: &str) {
         if let Err(error) = self.click(command) {
-            self.feedback.set(Some(Feedback::Error(error)));
+            self.messages.feedback.set(Some(Feedback::Error(error)));
         }
     }
 
@@ -50,17 +50,17 @@ impl Session {
             run.files().any(|(name, text)| is_missing_for(name) || is_missing_for(text))
         };
         let is_named = is_missing_for(script);
-        if !is_named && !self.interpreter.is_loading() && !self.with_run(in_files) {
+        if !is_named && !self.interpreter.is_loading() && !self.engine.with_run(in_files) {
             return self.submit_now(script, origin);
         }
-        self.show_feedback(Feedback::Note("", "Loading the interpreter of scripts…".into()));
+        self.messages.show(Feedback::Note("", "Loading the interpreter of scripts…".into()));
         let script = script.to_owned();
-        let generation = self.run_generation.get_untracked();
+        let generation = self.snapshot.run_generation.get_untracked();
         let callback = move |loaded: Result<(), String>| match loaded {
-            _ if self.run_generation.get_untracked() != generation => {}
-            Err(reason) if is_named => self.show_feedback(Feedback::Error(reason)),
+            _ if self.snapshot.run_generation.get_untracked() != generation => {}
+            Err(reason) if is_named => self.messages.show(Feedback::Error(reason)),
             _ => {
-                self.clear_feedback();
+                self.messages.clear();
                 _ = self.submit_now(&script, origin);
             }
         };
@@ -71,7 +71,7 @@ impl Session {
     fn submit_now(self, script: &str, origin: Origin) -> Result<(), String> {
         self.ensure_mutable()?;
         set_if_changed(self.is_touched, true);
-        self.command_queue.write_value().pending.push_back((script.into(), origin));
+        self.engine.command_queue.write_value().pending.push_back((script.into(), origin));
         let failure = self.run_commands();
         self.refresh();
         failure.map_or(Ok(()), |(_, errors)| Err(errors))
@@ -80,7 +80,7 @@ impl Session {
     /// Runs one more slice of the commands that did not finish at once.
     pub fn resume_commands(self) {
         if let Some((Origin::Click, errors)) = self.run_commands() {
-            self.feedback.set(Some(Feedback::Error(errors)));
+            self.messages.feedback.set(Some(Feedback::Error(errors)));
         }
         if !self.has_work() {
             self.refresh();
@@ -89,28 +89,28 @@ impl Session {
 
     /// Lends the run to a closure that advances it. The caller must refresh the signals afterwards.
     pub fn drive<T>(self, advance: impl FnOnce(&mut Run) -> T) -> T {
-        let mut run = self.run.write_value();
+        let mut run = self.engine.run.write_value();
         if run.ms_to_next_event() != Some(0) {
-            self.command_queue.write_value().checkpoint = Some(run.clone());
+            self.engine.command_queue.write_value().checkpoint = Some(run.clone());
         }
         let result = advance(&mut run);
         drop(run);
-        set_if_changed(self.is_working, self.has_work());
+        set_if_changed(self.snapshot.is_working, self.has_work());
         result
     }
 
     /// Ends `kubectl edit`. `saved` is the edited text, or `None` if the edit was cancelled.
     pub fn close_editor(self, saved: Option<&str>) {
-        self.tasks.cancel_all();
-        self.run.update_value(|run| run.close_editor(saved));
+        self.executor.cancel(JobKind::Task);
+        self.engine.run.update_value(|run| run.close_editor(saved));
         self.refresh();
     }
 
     pub fn interrupt(self) {
-        self.tasks.cancel_all();
-        let before = self.command_queue.write_value().checkpoint.take();
-        self.command_queue.set_value(CommandQueue::default());
-        let mut run = self.run.write_value();
+        self.executor.cancel(JobKind::Task);
+        let before = self.engine.command_queue.write_value().checkpoint.take();
+        self.engine.command_queue.set_value(CommandQueue::default());
+        let mut run = self.engine.run.write_value();
         let is_done = run.work_within(&mut slice(SLICE_MS, MIN_STEPS));
         let rollback = before.filter(|_| !is_done);
         let was_rolled_back = rollback.is_some();
@@ -121,21 +121,23 @@ impl Session {
         drop(run);
         self.refresh();
         match was_rolled_back {
-            true => self.show_feedback(Feedback::Note("Interrupted. ", ROLLED_BACK.into())),
-            false => self.announce("Interrupted."),
+            true => self.messages.show(Feedback::Note("Interrupted. ", ROLLED_BACK.into())),
+            false => self.messages.announce("Interrupted."),
         }
     }
 
     pub(super) fn has_work(self) -> bool {
-        let queue = self.command_queue.read_value();
-        self.with_run(Run::is_working) || queue.running.is_some() || !queue.pending.is_empty()
+        let queue = self.engine.command_queue.read_value();
+        self.engine.with_run(Run::is_working)
+            || queue.running.is_some()
+            || !queue.pending.is_empty()
     }
 
     /// Runs commands for one slice. Returns the errors of the last script that finished, if it had
     /// any.
     fn run_commands(self) -> Option<(Origin, String)> {
-        let mut run = self.run.write_value();
-        let mut queue = self.command_queue.write_value();
+        let mut run = self.engine.run.write_value();
+        let mut queue = self.engine.command_queue.write_value();
         let mut must_yield = slice(SLICE_MS, MIN_STEPS);
         let mut failure = None;
         while run.work_within(&mut must_yield) {
@@ -169,8 +171,10 @@ impl Session {
             }
         }
         // A hint says what to watch for once the command has run.
-        if errors.is_some() || !matches!(*self.feedback.read_untracked(), Some(Feedback::Hint(_))) {
-            self.feedback.set(errors.is_none().then_some(Feedback::Accepted));
+        if errors.is_some()
+            || !matches!(*self.messages.feedback.read_untracked(), Some(Feedback::Hint(_)))
+        {
+            self.messages.feedback.set(errors.is_none().then_some(Feedback::Accepted));
         }
         errors.map(|errors| errors.trim().to_owned())
     }

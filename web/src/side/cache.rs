@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use setpoint_insight::inside::CacheRow;
 
+use super::controller::controller_memo;
 use crate::session::Session;
 use crate::text::{prose, tag};
 
 pub fn pane(session: Session) -> AnyView {
-    let condition = session.inside(|inside| inside.status_line());
-    let cache = session.inside(|inside| inside.cache());
+    let condition = controller_memo(session, |inside| inside.status_line());
+    let cache = controller_memo(session, |inside| inside.cache());
     view! {
         <p class="woken">{move || condition.get()} " " {move || cache.read().summary.clone()}</p>
         <div class="cache-sides eyebrow" aria-hidden="true"><span>"It believes"</span> <span>"API server"</span></div>

@@ -7,7 +7,7 @@ use setpoint_insight::tone::Tone;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::control_plane::{ClusterComponent, ControllerSummary};
 
-use crate::session::Session;
+use crate::session::{Selection, Session};
 use crate::signals::follow;
 use crate::text::{prose, tag};
 
@@ -19,12 +19,13 @@ const MANAGER_FAULTS: [(&str, &str); 4] = [
 ];
 
 pub fn panel(session: Session) -> AnyView {
-    let leadership = Memo::new(move |_| session.watch_run(|run| Leadership::of(run.cluster())));
+    let leadership =
+        Memo::new(move |_| session.engine.watch_run(|run| Leadership::of(run.cluster())));
     let summary = Memo::new(move |_| {
         leadership.with(|leadership| (leadership.tone, leadership.summary.clone()))
     });
     let programs =
-        Memo::new(move |_| session.watch_run(|run| ClusterComponent::all(run.cluster())));
+        Memo::new(move |_| session.engine.watch_run(|run| ClusterComponent::all(run.cluster())));
     let names = move || Vec::from_iter(programs.read().iter().map(|program| program.name));
     let fault_button = move |(label, command): (&'static str, &'static str)| {
         view! { <button class="small" title=command on:click=move |_| session.click_or_report(command)>{label}</button> }
@@ -92,13 +93,13 @@ fn program(session: Session, programs: Memo<Vec<ClusterComponent>>, name: &'stat
     view! {
         <section class="program" role="group" aria-label=name>
             <h2 class="eyebrow">{name}</h2>
-            <For each=names key=String::clone children=move |name| row(session, loops, name) />
+            <For each=names key=String::clone children=move |name| row(session.selection, loops, name) />
         </section>
     }
     .into_any()
 }
 
-fn row(session: Session, loops: Memo<Vec<ControllerSummary>>, name: String) -> AnyView {
+fn row(selection: Selection, loops: Memo<Vec<ControllerSummary>>, name: String) -> AnyView {
     let wanted = name.clone();
     let control_loop = follow(move || {
         loops.read().iter().find(|control_loop| control_loop.name == wanted).cloned()
@@ -112,7 +113,7 @@ fn row(session: Session, loops: Memo<Vec<ControllerSummary>>, name: String) -> A
         })
     };
     view! {
-        <button class="loop" data-loop=name.clone() on:click=move |_| session.selection.inspect_controller(Some(name.clone()))>
+        <button class="loop" data-loop=name.clone() on:click=move |_| selection.inspect_controller(Some(name.clone()))>
             <span class="row"><b class="grow clip">{title}</b> {state}</span>
             <small><i>"Watches "</i> {watches}</small>
             <small hidden=writes.is_empty()><i>"Writes "</i> {writes}</small>

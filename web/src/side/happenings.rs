@@ -5,16 +5,16 @@ use leptos::prelude::*;
 use setpoint::why::Question;
 use setpoint_viewmodel::view::RecentChange;
 
-use super::why_button;
+use crate::buttons::why_button;
 use crate::session::Session;
 use crate::text::{format_time, prose};
 
 #[component]
 pub fn RecentActivity(session: Session) -> impl IntoView {
-    let happenings = Memo::new(move |_| session.view.read().happenings.clone());
+    let happenings = Memo::new(move |_| session.snapshot.view.read().happenings.clone());
     let item = move |happening: RecentChange| {
         let label = format!("{} {}", happening.actor, happening.text.replace('`', ""));
-        let why = why_button(session, &label, Question::Change(happening.id));
+        let why = why_button(session.selection, &label, Question::Change(happening.id));
         view! {
             <li>
                 <time class="mono">{format_time(happening.at_ms)}</time>

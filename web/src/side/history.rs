@@ -3,15 +3,15 @@
 use leptos::prelude::*;
 use setpoint_insight::inside::{ReconcileHistory, ReconcileMarker};
 
-use crate::session::Session;
+use crate::session::Selection;
 use crate::text::{aria_bool, prose};
 
 pub fn row(
-    session: Session,
+    selection: Selection,
     reconciles: Memo<Option<ReconcileHistory>>,
     shown: Memo<Option<u64>>,
 ) -> AnyView {
-    let chosen = session.selection.reconcile;
+    let chosen = selection.reconcile;
     let beats = move || {
         reconciles.read().as_ref().map(|reconciles| reconciles.row.clone()).unwrap_or_default()
     };

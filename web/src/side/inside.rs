@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::selection::{InsidePane, controller_choice};
+use super::controller::controller_choice;
 use super::{cache, happenings::RecentActivity, queue, reconcile, sequence};
-use crate::session::Session;
+use crate::session::{InsidePane, Session};
 use crate::text::aria_bool;
 
 const PANES: [(InsidePane, &str); 4] = [
@@ -14,8 +14,7 @@ const PANES: [(InsidePane, &str); 4] = [
     (InsidePane::Sequence, "Sequence"),
 ];
 
-#[component]
-pub fn InsideLoop(session: Session) -> impl IntoView {
+pub fn panel(session: Session) -> AnyView {
     let open = session.selection.pane;
     let tab = move |(pane, name): (InsidePane, &'static str)| {
         view! {

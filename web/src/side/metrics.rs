@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::control_plane::MetricChart;
 
-use super::selection::controller_choice;
+use super::controller::controller_choice;
 use crate::session::Session;
 use crate::signals::follow;
 
@@ -13,7 +13,7 @@ const HEIGHT: u64 = 40;
 
 pub fn panel(session: Session) -> AnyView {
     let charts = Memo::new(move |_| {
-        session.watch_run(|run| MetricChart::of_queue(run.cluster(), &session.controller()))
+        session.engine.watch_run(|run| MetricChart::of_queue(run.cluster(), &session.controller()))
     });
     let indexes = move || 0..charts.read().len();
     let act = move |verb: &str, rest: &str| {

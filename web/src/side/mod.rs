@@ -3,6 +3,7 @@
 
 mod cache;
 mod control_plane;
+mod controller;
 mod happenings;
 mod history;
 mod inside;
@@ -10,35 +11,28 @@ mod metrics;
 mod owners;
 mod queue;
 mod reconcile;
-mod selection;
 mod sequence;
 mod why;
 
 use leptos::prelude::*;
 
-use crate::app::Ui;
+use crate::session::SideTab;
 use crate::text::aria_bool;
-use inside::InsideLoop;
-use selection::SideTab;
-pub use selection::{SideSelection, controller_choice};
-pub use why::{chain, why_button};
-
-/// Each tab, with its panel name and its label.
-const TABS: [(SideTab, &str, &str); 5] = [
-    (SideTab::Inside, "inside", "Inside the loop"),
-    (SideTab::Why, "why", "Why?"),
-    (SideTab::Owners, "owners", "Owners"),
-    (SideTab::ControlPlane, "control-plane", "Control plane"),
-    (SideTab::Metrics, "metrics", "Metrics"),
-];
+use crate::ui::Ui;
+pub use controller::controller_choice;
+pub use why::chain;
 
 #[component]
 pub fn SidePanel(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let shown = Memo::new(move |_| {
         let chosen = session.selection.tab.get();
-        let offered =
-            || TABS.into_iter().filter(|(_, part, _)| session.shows(part)).map(|(tab, ..)| tab);
+        let offered = || {
+            SideTab::ALL
+                .into_iter()
+                .filter(|(_, part, _)| session.visibility.shows(part))
+                .map(|(tab, ..)| tab)
+        };
         // The "Why?" tab is blank until something is asked, so it is the last choice of fallback.
         let fallback = || offered().min_by_key(|tab| *tab == SideTab::Why);
         offered().find(|tab| *tab == chosen).or_else(fallback).unwrap_or_default()
@@ -57,15 +51,15 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
         }
     };
     let content = move || match shown.get() {
-        SideTab::Inside => view! { <InsideLoop session /> }.into_any(),
-        SideTab::Why => why::why_panel(ui),
-        SideTab::Owners => owners::owners_panel(ui),
+        SideTab::Inside => inside::panel(session),
+        SideTab::Why => why::panel(ui),
+        SideTab::Owners => owners::panel(ui),
         SideTab::ControlPlane => control_plane::panel(session),
         SideTab::Metrics => metrics::panel(session),
     };
     view! {
         <section class="side" role=ui.landmark("region") aria-label="Side panel" tabindex="0">
-            <div class="row side-tabs">{TABS.map(tab)}</div>
+            <div class="row side-tabs">{SideTab::ALL.map(tab)}</div>
             {content}
         </section>
     }

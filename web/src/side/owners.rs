@@ -6,17 +6,16 @@ use setpoint::why::Question;
 use setpoint_insight::facts::owners::{self, OwnerTree, OwnerTreeRow};
 use setpoint_run::RunInternals;
 
-use super::why_button;
-use crate::app::Ui;
-use crate::dialogs::inspect_button;
+use crate::buttons::{inspect_button, why_button};
 use crate::signals::follow;
 use crate::text::prose;
+use crate::ui::Ui;
 
-pub fn owners_panel(ui: Ui) -> AnyView {
+pub fn panel(ui: Ui) -> AnyView {
     let session = ui.session;
     let owners = Memo::new(move |_| {
-        let namespace = session.view.read().namespace.clone();
-        session.watch_run(|run| owners::in_namespace(run.cluster(), namespace.as_deref()))
+        let namespace = session.snapshot.view.read().namespace.clone();
+        session.engine.watch_run(|run| owners::in_namespace(run.cluster(), namespace.as_deref()))
     });
     let ids = move || owners.read().rows.iter().map(|branch| branch.id.clone()).collect::<Vec<_>>();
     view! {
@@ -54,8 +53,8 @@ fn branch(ui: Ui, owners: Memo<OwnerTree>, id: String) -> AnyView {
                 <code>{subject.name.clone()}</code>
                 {move || state.read().2.iter().map(note).collect_view()}
             </p>
-            {why_button(ui.session, &label, question)}
-            {inspect_button(ui, subject.clone())}
+            {why_button(ui.session.selection, &label, question)}
+            {inspect_button(ui.dialogs, subject.clone())}
         </li>
     }
     .into_any()

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use setpoint_insight::inside::{PipelineItem, PipelineStage};
 
+use super::controller::controller_memo;
 use crate::session::Session;
 use crate::text::{prose, tag};
 
 pub fn pane(session: Session) -> AnyView {
-    let condition = session.inside(|inside| inside.status_line());
-    let stations = session.inside(|inside| inside.work());
+    let condition = controller_memo(session, |inside| inside.status_line());
+    let stations = controller_memo(session, |inside| inside.work());
     view! {
         <p class="woken">{move || condition.get()}</p>
         <div class="stations">{move || stations.get().into_iter().map(station).collect_view()}</div>

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use setpoint_insight::inside::{ComparisonView, ReconcileView};
 
+use super::controller::controller_memo;
 use super::history;
 use crate::session::Session;
 use crate::text::{format_time, prose};
@@ -11,14 +12,14 @@ pub fn pane(session: Session) -> AnyView {
     let chosen = session.selection.reconcile;
     // The pane follows what the controller does about the focused workload.
     let followed = Memo::new(move |_| {
-        let view = session.view.read();
+        let view = session.snapshot.view.read();
         let controller = session.controller();
-        let mut loops = session.focused_workload(&view)?.loops.iter();
+        let mut loops = session.selection.focused_workload(&view)?.loops.iter();
         loops
             .find(|control_loop| control_loop.controller.eq_ignore_ascii_case(&controller))
             .cloned()
     });
-    let reconciles = session.inside(move |inside| match &*followed.read() {
+    let reconciles = controller_memo(session, move |inside| match &*followed.read() {
         Some(followed) => inside.reconciles_of(followed, chosen.get()),
         None => inside.reconciles(chosen.get()),
     });
@@ -43,7 +44,7 @@ pub fn pane(session: Session) -> AnyView {
         Some(view! { <p class="since">{prose(&text)}</p> })
     };
     view! {
-        {history::row(session, reconciles, number)}
+        {history::row(session.selection, reconciles, number)}
         <div class="reconcile" data-reconcile="">{since} {steps}</div>
     }
     .into_any()

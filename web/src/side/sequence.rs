@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use setpoint_insight::inside::{Lifeline, MessageDirection, SequenceMessage};
 
+use super::controller::controller_memo;
 use crate::session::Session;
 use crate::text::{format_time, prose};
 
@@ -11,7 +12,7 @@ const MIDDLE: usize = 50;
 const TIERS: usize = 3;
 
 pub fn pane(session: Session) -> AnyView {
-    let sequence = session.inside(|inside| inside.sequence());
+    let sequence = controller_memo(session, |inside| inside.sequence());
     let lifelines = move || {
         let lifelines = &sequence.read().lifelines;
         let draw = |(index, line): (usize, &Lifeline)| {

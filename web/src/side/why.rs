@@ -1,4 +1,4 @@
-//! "Why?": the button that asks, and the panel that answers.
+//! The "Why?" tab, which answers a question about the cluster.
 
 use leptos::html;
 use leptos::prelude::*;
@@ -6,44 +6,36 @@ use setpoint::diagnosis::{Finding, Fix};
 use setpoint::why::{Answer, Link, Question};
 use setpoint_viewmodel::view::VerdictView;
 
-use crate::app::Ui;
 use crate::session::Session;
 use crate::text::{format_time, prose, tag};
+use crate::ui::Ui;
 
 const INVITATION: &str =
     "Press Why? on a pod, a workload, a Service or a line of what just happened.";
 
-/// `label` tells the button from the others for screen readers, as in `Why? Pod web-x7k2p`.
-pub fn why_button(session: Session, label: &str, question: Question) -> AnyView {
-    view! {
-        <button class="small why" data-part="why" aria-label=format!("Why? {label}") on:click=move |_| session.selection.ask(question.clone())>
-            "Why?"
-        </button>
-    }
-    .into_any()
-}
-
-pub fn why_panel(ui: Ui) -> AnyView {
+pub fn panel(ui: Ui) -> AnyView {
     let session = ui.session;
     let question = session.selection.question;
     let status = Memo::new(move |_| {
-        question.get().and_then(|question| session.view.read().status_of(&question).cloned())
+        question
+            .get()
+            .and_then(|question| session.snapshot.view.read().status_of(&question).cloned())
     });
     // The verdict comes first, so a fix is sought only once its findings are on the screen.
     let wants_fix = Memo::new(move |_| {
         let has_findings = status.read().as_ref().is_some_and(|status| !status.findings.is_empty());
         question.get().filter(|_| has_findings && !ui.tutor.is_mystery())
     });
-    Effect::new(move || session.forecast_driver.request_fix(wants_fix.get()));
-    on_cleanup(move || session.forecast_driver.request_fix(None));
+    Effect::new(move || session.forecast.request_fix(wants_fix.get()));
+    on_cleanup(move || session.forecast.request_fix(None));
     let fix = Memo::new(move |_| {
         let question = wants_fix.get()?;
-        session.watch_run(|run| session.forecast_driver.fix(run, &question))
+        session.engine.watch_run(|run| session.forecast.fix(run, &question))
     });
     // The answer about an object is kept up to date. The answer about a change or a request stays
     // as it was when the question was asked.
     let answers = Memo::new(move |_| {
-        let answer = |question| session.watch_run(|run| run.why(question));
+        let answer = |question| session.engine.watch_run(|run| run.why(question));
         match &question.get() {
             None => Err(INVITATION.into()),
             Some(question @ Question::Object { .. }) => answer(question),
@@ -109,11 +101,11 @@ fn tried_fix(ui: Ui, fix: Memo<Option<Fix>>) -> AnyView {
     let put_at_prompt = move |_| {
         let Some(script) = script.get_untracked() else { return };
         // A half-typed command is saved to the history.
-        let typed = session.prompt.get_untracked();
+        let typed = ui.prompt.get_untracked();
         if !typed.trim().is_empty() && typed != script {
             ui.storage.add_to_history(&typed);
         }
-        session.prompt.set(script);
+        ui.prompt.set(script);
         ui.focus_on(".prompt textarea");
     };
     let block = move |script: String| {
@@ -121,7 +113,7 @@ fn tried_fix(ui: Ui, fix: Memo<Option<Fix>>) -> AnyView {
             <div class="finding fix" data-fix="">
                 <p><b>{move || fix.get().map(|fix| fix.text)}</b></p>
                 <pre>{script}</pre>
-                {move || session.shows("terminal").then(|| view! { <button class="small" on:click=put_at_prompt>"Put it at the prompt"</button> })}
+                {move || session.visibility.shows("terminal").then(|| view! { <button class="small" on:click=put_at_prompt>"Put it at the prompt"</button> })}
             </div>
         }
     };

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::Stage;
 use super::shape::em;
-use crate::app::Ui;
+use crate::session::Session;
 use crate::signals::follow;
 use crate::text::prose;
 
@@ -50,13 +50,13 @@ pub fn Fences(stage: Stage) -> impl IntoView {
 }
 
 #[component]
-pub fn MapNotes(ui: Ui) -> impl IntoView {
-    let view = ui.session.view;
+pub fn MapNotes(session: Session) -> impl IntoView {
+    let view = session.snapshot.view;
     let not_drawn = Memo::new(move |_| view.read().not_drawn.join(", "));
     view! {
         <div class="vacant" hidden=move || !view.read().lanes.is_empty()>
             <h2>"Nothing is running"</h2>
-            <p hidden=move || ui.session.is_restricted()>
+            <p hidden=move || session.visibility.is_restricted()>
                 "Apply some YAML, press Reset for the opening scene, or type"
                 <br />
                 <code>"kubectl create deployment web --image=nginx --replicas=3"</code>

@@ -23,7 +23,7 @@ pub struct Drag {
 
 impl Stage {
     pub fn press_pod(self, pod: &str, event: &PointerEvent) {
-        if !untrack(|| self.ui.session.offers("relabel")) {
+        if !untrack(|| self.ui.session.visibility.offers("relabel")) {
             return;
         }
         let target = event_target::<web_sys::Element>(event);
@@ -61,8 +61,8 @@ impl Stage {
         match outcome {
             Some(Ok(command)) => session.click_or_report(&command),
             Some(Err(reason)) => {
-                session.announce(&reason);
-                session.feedback.set(Some(Feedback::Error(reason.replace('`', ""))));
+                session.messages.announce(&reason);
+                session.messages.feedback.set(Some(Feedback::Error(reason.replace('`', ""))));
             }
             None => {}
         }
@@ -83,7 +83,7 @@ impl Stage {
     /// would change.
     fn drop_outcome(self) -> Option<Result<String, String>> {
         let drag = self.drag.get().filter(|drag| drag.has_moved)?;
-        let view = self.ui.session.view.read();
+        let view = self.ui.session.snapshot.view.read();
         let fences = self.layout.read().fences_at(drag.pointer);
         commands::move_pod(&view, view.pod(&drag.pod)?, &fences).transpose()
     }

@@ -25,8 +25,8 @@ use web_sys::{
     FocusOptions, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition, ShadowRoot,
 };
 
-use crate::app::Ui;
 use crate::signals::{follow, set_if_changed};
+use crate::ui::Ui;
 use decorations::{Fences, MapNotes};
 use drag::{Drag, DropHint};
 use layout::{Layout, Placement};
@@ -71,14 +71,14 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
     };
     Effect::new(move || stage.lay_out());
     Effect::new(move || {
-        if let Some(id) = ui.session.scroll_target.get() {
+        if let Some(id) = ui.session.selection.scroll_target.get() {
             // By the next frame it is in the page.
             request_animation_frame(move || _ = stage.scroll_to(&id));
         }
     });
 
-    let view = ui.session.view;
-    let is_by_node = ui.session.is_by_node;
+    let view = ui.session.snapshot.view;
+    let is_by_node = ui.session.selection.is_by_node;
     let is_placed = move |id: &String| stage.layout.read().placement(id).is_some();
     let workloads = Memo::new(move |_| {
         view.read()
@@ -129,7 +129,7 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
                 <Requests stage />
                 <DropHint stage />
             </div>
-            <MapNotes ui />
+            <MapNotes session=ui.session />
         </div>
     }
     .into_any()
@@ -137,7 +137,7 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
 
 impl Stage {
     fn lay_out(self) {
-        let view = self.ui.session.view.read();
+        let view = self.ui.session.snapshot.view.read();
         let measures = self.measurer.measures.read();
         if measures.width > 0.0 {
             let hovered = self.hovered.read();

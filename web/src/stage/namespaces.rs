@@ -7,22 +7,21 @@ use setpoint_insight::tone::Tone;
 use setpoint_viewmodel::view::NamespaceView;
 
 use super::panel::panel;
-use crate::app::Ui;
-use crate::dialogs::inspect_button;
+use crate::buttons::{inspect_button, why_button};
 use crate::session::Session;
-use crate::side::why_button;
 use crate::signals::follow;
 use crate::text::{prose, tag};
+use crate::ui::Ui;
 
 pub fn namespace_switch(session: Session) -> AnyView {
-    let view = session.view;
+    let view = session.snapshot.view;
     let chosen = Memo::new(move |_| view.read().namespace.clone().unwrap_or_default());
     let names = Memo::new(move |_| {
         view.read().namespaces.iter().map(|namespace| namespace.name.clone()).collect::<Vec<_>>()
     });
     // The selector is hidden until the learner has created a namespace.
     let is_hidden = move || {
-        session.is_by_node.get()
+        session.selection.is_by_node.get()
             || chosen.read().is_empty()
                 && view.read().namespaces.iter().all(|namespace| namespace.is_built_in)
     };
@@ -31,7 +30,10 @@ pub fn namespace_switch(session: Session) -> AnyView {
         view! { <option value=name.clone() prop:selected=move || *chosen.read() == name>{text}</option> }
     };
     let choose = move |event| {
-        session.namespace.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
+        session
+            .selection
+            .namespace
+            .set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
         session.refresh();
     };
     view! {
@@ -44,7 +46,7 @@ pub fn namespace_switch(session: Session) -> AnyView {
 
 pub fn namespace_cards(ui: Ui) -> AnyView {
     let names = Memo::new(move |_| {
-        let view = ui.session.view.read();
+        let view = ui.session.snapshot.view.read();
         let with_cards = view.namespaces.iter().filter(|namespace| namespace.panel.is_some());
         with_cards.map(|namespace| namespace.name.clone()).collect::<Vec<_>>()
     });
@@ -61,7 +63,14 @@ fn card(ui: Ui, name: String) -> AnyView {
     let wanted = name.clone();
     let label = format!("Namespace {name}");
     let namespace: Memo<NamespaceView> = follow(move || {
-        session.view.read().namespaces.iter().find(|namespace| namespace.name == wanted).cloned()
+        session
+            .snapshot
+            .view
+            .read()
+            .namespaces
+            .iter()
+            .find(|namespace| namespace.name == wanted)
+            .cloned()
     });
     let phase = move || match namespace.read().is_terminating {
         true => tag(Tone::Wait, "Terminating"),
@@ -80,8 +89,8 @@ fn card(ui: Ui, name: String) -> AnyView {
                 <h2 class="clip" title=name.clone()>{name.clone()}</h2>
                 {phase}
                 <span class="grow"></span>
-                {why_button(session, &label, Question::object("Namespace", "", &name))}
-                {inspect_button(ui, InspectTarget::new("Namespace", "", &name))}
+                {why_button(session.selection, &label, Question::object("Namespace", "", &name))}
+                {inspect_button(ui.dialogs, InspectTarget::new("Namespace", "", &name))}
             </div>
             {verdict}
             {panel(ui, name.clone(), follow(move || namespace.get().panel))}

@@ -5,26 +5,26 @@ use setpoint_run::RunInternals;
 use setpoint_viewmodel::nodes::NodesView;
 
 use super::panel::{button, panel, rows};
-use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::session::Session;
 use crate::signals::follow;
 use crate::text::{aria_bool, tag};
+use crate::ui::Ui;
 
 pub fn arrangement_switch(session: Session) -> AnyView {
     let choice = |label: &'static str, is_by_node: bool| {
         view! {
             <button
                 class="bare"
-                aria-pressed=move || aria_bool(session.is_by_node.get() == is_by_node)
-                on:click=move |_| session.is_by_node.set(is_by_node)
+                aria-pressed=move || aria_bool(session.selection.is_by_node.get() == is_by_node)
+                on:click=move |_| session.selection.is_by_node.set(is_by_node)
             >
                 {label}
             </button>
         }
     };
     view! {
-        <div class="row arrangement" hidden=move || !session.shows("stage")>
+        <div class="row arrangement" hidden=move || !session.visibility.shows("stage")>
             {super::namespaces::namespace_switch(session)}
             <div class="row" role="group" aria-label="Arrange the stage" data-part="nodes">
                 {choice("By owner", false)} "·" {choice("By node", true)}
@@ -37,7 +37,7 @@ pub fn arrangement_switch(session: Session) -> AnyView {
 #[component]
 pub fn NodeCards(ui: Ui) -> impl IntoView {
     let session = ui.session;
-    let nodes = Memo::new(move |_| session.watch_run(|run| NodesView::of(run.cluster())));
+    let nodes = Memo::new(move |_| session.engine.watch_run(|run| NodesView::of(run.cluster())));
     let names = move || nodes.read().cards.iter().map(|card| card.name.clone()).collect::<Vec<_>>();
     let step = move |index: usize, sign| {
         let control = Memo::new(move |_| nodes.read().resize_controls[index].clone());
@@ -70,7 +70,7 @@ fn card(ui: Ui, nodes: Memo<NodesView>, name: String) -> AnyView {
             <div class="row"><h2 class="clip">{name.clone()}</h2> {states}</div>
             {panel(ui, name.clone(), Memo::new(move |_| node.read().panel.clone()))}
             <p class="truth">{move || node.read().real_state.unwrap_or_default()}</p>
-            {rows(ui, Memo::new(move |_| node.read().pods.clone()))}
+            {rows(ui.dialogs, Memo::new(move |_| node.read().pods.clone()))}
         </div>
     }
     .into_any()

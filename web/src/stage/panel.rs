@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use setpoint_viewmodel::view::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
 
 use super::shape::number;
-use crate::app::Ui;
-use crate::dialogs::inspect_button;
+use crate::buttons::inspect_button;
+use crate::dialogs::Dialogs;
 use crate::session::Session;
 use crate::signals::follow;
 use crate::text::{aria_bool, prose};
+use crate::ui::Ui;
 
 /// `owner` is added to the buttons' accessible names, to tell them from those of other cards.
 pub fn panel(ui: Ui, owner: String, panel: Memo<Panel>) -> AnyView {
@@ -28,7 +29,7 @@ pub fn panel(ui: Ui, owner: String, panel: Memo<Panel>) -> AnyView {
     view! {
         <div class="panel">
             {move || panel.read().gauges.iter().map(gauge).collect_view()}
-            {rows(ui, Memo::new(move |_| panel.read().rows.clone()))}
+            {rows(ui.dialogs, Memo::new(move |_| panel.read().rows.clone()))}
             <div class="controls">{(0..count).map(button).collect_view()}</div>
         </div>
     }
@@ -60,7 +61,7 @@ pub fn button(
     .into_any()
 }
 
-pub fn rows(ui: Ui, rows: Memo<Vec<PanelRow>>) -> AnyView {
+pub fn rows(dialogs: Dialogs, rows: Memo<Vec<PanelRow>>) -> AnyView {
     let row = move |row: &PanelRow| {
         view! {
             <li class=format!("row {}", row.tone.map_or("plain", |tone| tone.name()))>
@@ -68,7 +69,7 @@ pub fn rows(ui: Ui, rows: Memo<Vec<PanelRow>>) -> AnyView {
                 {row.badge.as_ref().map(badge)}
                 <span class="grow" title=row.text.replace('`', "")>{prose(&row.text)}</span>
                 <b>{row.value.clone()}</b>
-                {row.subject.clone().map(|subject| inspect_button(ui, subject))}
+                {row.subject.clone().map(|subject| inspect_button(dialogs, subject))}
             </li>
         }
     };

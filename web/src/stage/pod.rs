@@ -8,12 +8,12 @@ use setpoint_viewmodel::view::{Label, PodView};
 use super::Stage;
 use super::panel::badge;
 use super::shape::{Rect, em};
-use crate::app::Ui;
 use crate::dialogs::Dialog;
 use crate::guide::is_first_visit;
 use crate::icon::{self, icon};
 use crate::signals::{follow, set_if_changed};
 use crate::text::{aria_bool, tag};
+use crate::ui::Ui;
 
 /// When more than this many go at once, the rest go without fading.
 const MAX_FADING: usize = 40;
@@ -55,7 +55,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
     let ui = stage.ui;
     let placement = stage.placement(id.clone());
     let id = StoredValue::new(id);
-    let pod = follow(move || ui.session.view.read().pod(&id.read_value()).cloned());
+    let pod = follow(move || ui.session.snapshot.view.read().pod(&id.read_value()).cloned());
     let is_gone = Memo::new(move |_| stage.layout.read().placement(&id.read_value()).is_none());
     let is_full = Memo::new(move |_| placement.read().shape.is_full());
     let offset = Memo::new(move |_| stage.drag_offset(&id.read_value()));
@@ -104,7 +104,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
             on:pointerdown=move |event| stage.press_pod(&id.read_value(), &event)
-            on:click=move |_| ui.session.focus(pod.read_untracked().workload.clone())
+            on:click=move |_| ui.session.selection.focus(pod.read_untracked().workload.clone())
             on:animationend=move |event| {
                 if event.animation_name() == "depart" {
                     ids.write().retain(|other| *other != *id.read_value());
@@ -149,7 +149,7 @@ fn FullCard(ui: Ui, pod: Memo<PodView>) -> impl IntoView {
         pod.own_labels().map(chip).collect_view()
     };
     view! {
-        <span class="grip" title="Drag across a fence to relabel" hidden=move || !ui.session.offers("relabel")>
+        <span class="grip" title="Drag across a fence to relabel" hidden=move || !ui.session.visibility.offers("relabel")>
             {icon(icon::GRIP)}
         </span>
         <small class="place clip" class:is-note=move || pod.read().note.is_some() title=location>{location}</small>
@@ -176,7 +176,13 @@ pub fn PodActions(ui: Ui, pod: Memo<PodView>) -> impl IntoView {
     let is_disabled = move || aria_bool(pod.read().is_terminating);
     let is_suggested = move || {
         is_first_visit(session)
-            && session.view.read().pods.first().is_some_and(|first| first.id == pod.read().id)
+            && session
+                .snapshot
+                .view
+                .read()
+                .pods
+                .first()
+                .is_some_and(|first| first.id == pod.read().id)
     };
 
     view! {

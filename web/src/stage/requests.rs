@@ -5,7 +5,7 @@ use setpoint_viewmodel::view::View;
 
 use super::layout::Layout;
 use super::{Stage, wires};
-use crate::player::wall_ms;
+use crate::browser::wall_ms;
 use crate::text::aria_bool;
 
 /// At high rates and speeds, only some samples are drawn.
@@ -61,7 +61,7 @@ pub fn Requests(stage: Stage) -> impl IntoView {
     let requests = RwSignal::new(Vec::<AnimatedRequest>::new());
     // After a rewind, the requests in flight belong to a later time, and are removed.
     Effect::new(move |before: Option<u64>| {
-        let now_ms = stage.ui.session.now_ms.get();
+        let now_ms = stage.ui.session.snapshot.now_ms.get();
         if before > Some(now_ms) {
             requests.set(Vec::new());
         }
@@ -69,7 +69,7 @@ pub fn Requests(stage: Stage) -> impl IntoView {
     });
     let mut sampler = RequestSampler::default();
     Effect::new(move || {
-        let view = stage.ui.session.view.read();
+        let view = stage.ui.session.snapshot.view.read();
         let now = wall_ms();
         if now - sampler.last_at < MIN_GAP_MS {
             return;

@@ -9,10 +9,10 @@ use setpoint_viewmodel::view::{EndpointView, ServiceView};
 
 use super::Stage;
 use super::shape::em;
-use crate::dialogs::{Dialog, inspect_button};
+use crate::buttons::{inspect_button, why_button};
+use crate::dialogs::Dialog;
 use crate::faults::badges;
 use crate::session::Session;
-use crate::side::why_button;
 use crate::signals::follow;
 use crate::text::{label_chips, prose};
 
@@ -24,7 +24,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
     let session = stage.ui.session;
     let placement = stage.placement(id.clone());
     let id = StoredValue::new(id);
-    let service = follow(move || session.view.read().service(&id.read_value()).cloned());
+    let service = follow(move || session.snapshot.view.read().service(&id.read_value()).cloned());
     let name = service.read_untracked().name.clone();
     let card = NodeRef::new();
     stage.measurer.watch(card);
@@ -44,12 +44,13 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
     };
     let namespace = service.read_untracked().namespace.clone();
     let why = why_button(
-        session,
+        session.selection,
         &format!("Service {name}"),
         Question::object("Service", &namespace, &name),
     );
     let question = Question::FailedRequest { namespace, service: name.clone() };
-    let why_failed = why_button(session, &format!("Failed request to Service {name}"), question);
+    let why_failed =
+        why_button(session.selection, &format!("Failed request to Service {name}"), question);
     let tally = move || {
         let traffic = &service.read().traffic;
         format!("{} answered · {} failed", traffic.ok, traffic.failed)
@@ -75,7 +76,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                 <div class="row">
                     <p class="eyebrow grow">"Service"</p>
                     <span class="mono address clip">{move || service.read().address.clone()}</span>
-                    {inspect_button(stage.ui, InspectTarget::new("Service", &service.get_untracked().namespace, &name))}
+                    {inspect_button(stage.ui.dialogs, InspectTarget::new("Service", &service.get_untracked().namespace, &name))}
                 </div>
                 <div class="row">
                     <h2 class="grow clip" title=name.clone()>{name.clone()}</h2>
@@ -96,7 +97,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                     {move || endpoints.read().iter().map(endpoint).collect_view()}
                 </ul>
                 {in_all}
-                {badges(Memo::new(move |_| session.view.read().faults_on_services()))}
+                {badges(Memo::new(move |_| session.snapshot.view.read().faults_on_services()))}
                 {move || note.get().map(|note| view! { <small>{prose(&note)}</small> })}
                 <div class="row tally" hidden=move || service.with(|service| service.traffic.ok + service.traffic.failed == 0)>
                     <small class="grow">{tally}</small>
@@ -144,7 +145,7 @@ fn Clients(session: Session, service: Memo<ServiceView>) -> impl IntoView {
             data-failed=move || service.read().traffic.failed.to_string()
         >
             <span>"Clients ·"</span>
-            <span class="rate" hidden=move || session.offers("traffic")>{move || format!("{} req/s", rate.get())}</span>
+            <span class="rate" hidden=move || session.visibility.offers("traffic")>{move || format!("{} req/s", rate.get())}</span>
             <select data-control="traffic" aria-label=format!("Clients of Service {}", service.read_untracked().name) on:change=choose>
                 {options}
             </select>

@@ -28,7 +28,8 @@ enum WireSource {
 
 #[component]
 pub fn Wires(stage: Stage) -> impl IntoView {
-    let all = Memo::new(move |_| wires(&stage.ui.session.view.read(), &stage.layout.read()));
+    let all =
+        Memo::new(move |_| wires(&stage.ui.session.snapshot.view.read(), &stage.layout.read()));
     let keys = move || all.read().iter().map(|wire| wire.key.clone()).collect::<Vec<_>>();
     let draw = move |key: String| {
         let wire = follow(move || all.read().iter().find(|wire| wire.key == key).cloned());

@@ -8,10 +8,9 @@ use setpoint_viewmodel::commands;
 use super::Stage;
 use super::panel::panel;
 use super::shape::em;
-use crate::dialogs::inspect_button;
+use crate::buttons::{inspect_button, why_button};
 use crate::faults::badges;
 use crate::icon::{self, icon};
-use crate::side::why_button;
 use crate::signals::follow;
 use crate::text::{aria_bool, chip, prose, tag};
 
@@ -20,11 +19,11 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     let session = stage.ui.session;
     let placement = stage.placement(id.clone());
     let id = StoredValue::new(id);
-    let workload = follow(move || session.view.read().workload(&id.read_value()).cloned());
+    let workload = follow(move || session.snapshot.view.read().workload(&id.read_value()).cloned());
     let name = workload.read_untracked().name.clone();
     let inspect = move |kind: &str, name: &str| {
         inspect_button(
-            stage.ui,
+            stage.ui.dialogs,
             InspectTarget::new(kind, &workload.read_untracked().namespace, name),
         )
     };
@@ -40,7 +39,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
     };
     let why = workload.with_untracked(|workload| {
         let question = Question::object(&workload.kind, &workload.namespace, &workload.name);
-        why_button(session, &format!("{} {name}", workload.kind), question)
+        why_button(session.selection, &format!("{} {name}", workload.kind), question)
     });
     let beliefs = move || {
         let belief = |text: String| view! { <p class="belief" data-belief="">{text}</p> };
@@ -62,7 +61,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             style:width=move || em(placement.read().rect.width)
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
-            on:click=move |_| session.focus(Some(id.get_value()))
+            on:click=move |_| session.selection.focus(Some(id.get_value()))
         >
             <div class="row">
                 <p class="eyebrow grow clip">{workload.read_untracked().kind.clone()}</p>
@@ -94,11 +93,11 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             </div>
             <div class="chips">{move || workload.get().images.into_iter().map(chip).collect_view()}</div>
             <div class="row verdict">
-                {move || session.shows("verdict").then(|| workload.with(|workload| tag(workload.verdict.tone, &workload.verdict.word)))}
+                {move || session.visibility.shows("verdict").then(|| workload.with(|workload| tag(workload.verdict.tone, &workload.verdict.word)))}
                 {why}
             </div>
             {panel(stage.ui, name.clone(), Memo::new(move |_| workload.read().panel.clone()))}
-            {badges(Memo::new(move |_| session.view.read().faults_on_workload(&workload.read())))}
+            {badges(Memo::new(move |_| session.snapshot.view.read().faults_on_workload(&workload.read())))}
             {beliefs}
             {move || workload.get().note.map(|note| view! { <small>{prose(&note)}</small> })}
         </div>

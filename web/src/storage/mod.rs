@@ -3,13 +3,10 @@
 //! The store is the authority. Each change reads an entry, alters it and writes it back, so that a
 //! tab never puts an old copy over what another has written.
 
-mod backup;
-mod dialog;
+pub mod backup;
 mod entries;
 pub mod keys;
-mod migrate;
-mod notice;
-mod run_list;
+pub mod migrate;
 mod settings;
 mod store;
 mod stored_run;
@@ -20,10 +17,7 @@ use leptos::prelude::*;
 use wasm_bindgen::closure::Closure;
 
 use crate::signals::set_if_changed;
-pub use dialog::{LoadedFile, WorkForm};
-
 use entries::Entries;
-pub use notice::StorageNotice;
 pub use store::{Durability, Store};
 pub use stored_run::MAX_UNPACKED_BYTES;
 pub use stored_run::{StoredRun, TabRun, UnsentInput};
@@ -48,7 +42,7 @@ pub struct Storage {
     /// Fires when another tab, or a file, has changed the entries.
     pub changed: Trigger,
     /// The content of the last export. Work that is in it needs no warning on leaving.
-    exported: StoredValue<String>,
+    pub exported: StoredValue<String>,
 }
 
 impl Storage {

@@ -10,9 +10,9 @@ use leptos::html::{Div, Textarea};
 use leptos::prelude::*;
 use setpoint_run::RunInternals;
 
-use crate::app::Ui;
 use crate::icon::{self, icon};
 use crate::text::{aria_bool, format_time};
+use crate::ui::Ui;
 use prompt::Prompt;
 
 /// The setting that holds the terminal's height.
@@ -23,7 +23,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let screen = NodeRef::<Div>::new();
     let field = NodeRef::<Textarea>::new();
-    let draft = session.prompt;
+    let draft = ui.prompt;
     let listed = RwSignal::new(String::new());
     let is_tall = RwSignal::new(ui.storage.setting(TERMINAL).as_deref() == Some("tall"));
     let resize = move |_| {
@@ -31,12 +31,14 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
         ui.storage.set_setting(TERMINAL, if is_tall.get_untracked() { "tall" } else { "short" });
     };
 
-    let is_waiting = Memo::new(move |_| session.is_busy.get() || session.is_working.get());
+    let is_waiting =
+        Memo::new(move |_| session.snapshot.is_busy.get() || session.snapshot.is_working.get());
     let is_mystery = Memo::new(move |_| ui.tutor.is_mystery());
-    let ids = move || session.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
+    let ids =
+        move || session.snapshot.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
     let row = move |id: u64| {
         let entry = Memo::new(move |_| {
-            session.transcript.read().iter().find(|entry| entry.id == id).cloned()
+            session.snapshot.transcript.read().iter().find(|entry| entry.id == id).cloned()
         });
         (move || {
             entry
@@ -48,7 +50,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     };
 
     Effect::new(move || {
-        session.transcript.track();
+        session.snapshot.transcript.track();
         is_waiting.track();
         draft.track();
         is_tall.track();
@@ -95,14 +97,15 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
 fn Waiting(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     let progress = move || {
-        if session.is_working.get() {
-            let percent = session.watch_run(|run| run.percent_diagnosed());
+        if session.snapshot.is_working.get() {
+            let percent = session.engine.watch_run(|run| run.percent_diagnosed());
             return percent
                 .map_or("Working…".into(), |percent| format!("Looking ahead: {percent}%"));
         }
-        let transcript = session.transcript.read();
+        let transcript = session.snapshot.transcript.read();
         let running = transcript.iter().find(|entry| entry.status.is_none());
-        let waited_ms = running.map_or(0, |entry| session.now_ms.get().saturating_sub(entry.at_ms));
+        let waited_ms =
+            running.map_or(0, |entry| session.snapshot.now_ms.get().saturating_sub(entry.at_ms));
         let stopped = if player.is_playing() { "" } else { ", and time is stopped" };
         format!("Running for {}{stopped}", format_time(waited_ms))
     };

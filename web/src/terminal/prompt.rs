@@ -9,8 +9,8 @@ use web_sys::HtmlTextAreaElement;
 
 use super::completion::{self, TabAction};
 use super::history::CommandHistory;
-use crate::app::Ui;
 use crate::dialogs::Dialog;
+use crate::ui::Ui;
 
 const MAX_ROWS: usize = 5;
 
@@ -47,18 +47,18 @@ pub fn Prompt(
     let complete = move |field: &HtmlTextAreaElement, caret: u32| {
         let units: Vec<u16> = field.value().encode_utf16().take(caret as usize).collect();
         let before = String::from_utf16_lossy(&units);
-        let found = session.with_run(|run| run.complete(&before));
+        let found = session.engine.with_run(|run| run.complete(&before));
         match completion::press(&before, &found, &listed.get_untracked()) {
             TabAction::Leave => return false,
             TabAction::List(list) => {
-                session.announce(&list);
+                session.messages.announce(&list);
                 listed.set(list);
             }
             TabAction::Complete(text) => {
                 let end = text.encode_utf16().count() as u32;
                 _ = field.set_range_text_with_start_and_end(&text, 0, caret);
                 _ = field.set_selection_range(end, end);
-                session.announce(&text[found.start..]);
+                session.messages.announce(&text[found.start..]);
                 draft.set(field.value());
             }
         }

@@ -8,9 +8,10 @@ use leptos::prelude::*;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::timeline::Timeline;
 
-use crate::app::Ui;
+use crate::executor::JobKind;
 use crate::icon::{self, icon};
 use crate::text::{aria_bool, format_time};
+use crate::ui::Ui;
 use plot::{LINES, Plot};
 
 const ARROW_KEY_MS: u64 = 1000;
@@ -19,18 +20,19 @@ const PAGES_IN_A_RUN: u64 = 10;
 /// The timeline is not built while it is hidden.
 #[component]
 pub fn Timeline(ui: Ui) -> impl IntoView {
-    let is_shown = Memo::new(move |_| ui.session.shows("timeline"));
+    let is_shown = Memo::new(move |_| ui.session.visibility.shows("timeline"));
     move || is_shown.get().then(|| untrack(|| timeline(ui)))
 }
 
 fn timeline(ui: Ui) -> AnyView {
     let Ui { session, player, .. } = ui;
     let plot = Memo::new(move |_| {
-        let view = session.view.read();
-        let workload = session.focused_workload(&view).map(|workload| workload.id.as_str());
-        let now_ms = session.now_ms.get();
-        let end_ms = session.end_ms.get();
-        Plot::of(&session.watch_run(|run| Timeline::of(run, workload)), now_ms, end_ms)
+        let view = session.snapshot.view.read();
+        let workload =
+            session.selection.focused_workload(&view).map(|workload| workload.id.as_str());
+        let now_ms = session.snapshot.now_ms.get();
+        let end_ms = session.snapshot.end_ms.get();
+        Plot::of(&session.engine.watch_run(|run| Timeline::of(run, workload)), now_ms, end_ms)
     });
     let legend = |(index, name): (usize, &'static str)| {
         view! {
@@ -65,7 +67,7 @@ fn timeline(ui: Ui) -> AnyView {
             class="timeline"
             role="group"
             aria-label="Timeline"
-            data-timeline=move || if session.is_in_past.get() { "past" } else { "present" }
+            data-timeline=move || if session.snapshot.is_in_past.get() { "past" } else { "present" }
         >
             <div class="row">
                 <ul class="row legend">{lines().map(legend).collect_view()}</ul>
@@ -92,8 +94,8 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     // A range input's own key handling would move it by only one millisecond.
     let press = move |event: KeyboardEvent| {
-        let now_ms = session.now_ms.get_untracked();
-        let page_ms = session.end_ms.get_untracked() / PAGES_IN_A_RUN;
+        let now_ms = session.snapshot.now_ms.get_untracked();
+        let page_ms = session.snapshot.end_ms.get_untracked() / PAGES_IN_A_RUN;
         player.seek(match event.key().as_str() {
             "ArrowLeft" | "ArrowDown" => now_ms.saturating_sub(ARROW_KEY_MS),
             "ArrowRight" | "ArrowUp" => now_ms + ARROW_KEY_MS,
@@ -111,13 +113,13 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
             type="range"
             node_ref=slider
             aria-label="Time in the run"
-            aria-valuetext=move || format_time(session.now_ms.get())
+            aria-valuetext=move || format_time(session.snapshot.now_ms.get())
             title="Drag to rewind"
-            max=move || session.end_ms.get().to_string()
+            max=move || session.snapshot.end_ms.get().to_string()
             prop:value=move || {
                 // A value is clamped to the maximum, so it is set again when that has grown.
-                session.end_ms.track();
-                session.now_ms.get().to_string()
+                session.snapshot.end_ms.track();
+                session.snapshot.now_ms.get().to_string()
             }
             on:keydown=press
             on:pointerdown=move |_| player.pause()
@@ -132,18 +134,18 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
 #[component]
 fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView {
     let Ui { session, player, .. } = ui;
-    let opened_percent = player.loader.opened_percent;
-    let reached_ms = player.loader.seek_reached_ms;
-    let is_opening = move || opened_percent.read().is_some();
-    let is_loading = move || is_opening() || player.loader.is_seeking();
+    let executor = session.executor;
+    let is_opening = move || executor.is_running(JobKind::Open);
+    let is_loading = move || is_opening() || executor.is_running(JobKind::Seek);
+    let reached_ms = move || executor.reached_ms(JobKind::Seek).unwrap_or(0);
     let lead = move || match (is_opening(), is_loading()) {
         (true, _) => "Opening a run. ",
         (false, true) => "On the way. ",
         (false, false) => "In the past. ",
     };
-    let detail = move || match (opened_percent.get(), plot.read().commands_ahead) {
+    let detail = move || match (executor.percent(JobKind::Open), plot.read().commands_ahead) {
         (Some(percent), _) => format!("{percent}%"),
-        _ if is_loading() => format!("At {}", format_time(reached_ms.get().unwrap_or(0))),
+        _ if is_loading() => format!("At {}", format_time(reached_ms())),
         (None, 0) => "Acting now starts a new future.".into(),
         (None, 1) => "Acting now replaces 1 later command, until you undo.".into(),
         (None, count) => format!("Acting now replaces {count} later commands, until you undo."),
@@ -152,13 +154,13 @@ fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView
         // The button is about to be removed, and the focus would be lost with it.
         _ = slider.get_untracked().map(|slider| slider.focus());
         match untrack(|| (is_opening(), is_loading())) {
-            (true, _) => player.loader.cancel_opening(),
-            (false, true) => player.loader.cancel_seek(),
+            (true, _) => executor.cancel(JobKind::Open),
+            (false, true) => executor.cancel(JobKind::Seek),
             (false, false) => player.seek(u64::MAX),
         }
     };
     view! {
-        <div class="row whereabouts" hidden=move || !is_loading() && !session.is_in_past.get()>
+        <div class="row whereabouts" hidden=move || !is_loading() && !session.snapshot.is_in_past.get()>
             <p><b>{lead}</b> {detail}</p>
             <button class="small" on:click=leave>
                 {move || if is_loading() { "Cancel" } else { "To the end" }}
@@ -172,7 +174,7 @@ fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView
 fn TimelineTools(ui: Ui) -> impl IntoView {
     let Ui { session, player, .. } = ui;
     // The list changes as scripted controllers are added and removed.
-    let controllers = Memo::new(move |_| session.watch_run(|run| run.breakpoints()));
+    let controllers = Memo::new(move |_| session.engine.watch_run(|run| run.breakpoints()));
     Effect::new(move || {
         let chosen = player.breakpoint.get_untracked();
         let all = controllers.read();
@@ -201,7 +203,7 @@ fn TimelineTools(ui: Ui) -> impl IntoView {
             <button
                 class="small"
                 title="Take back the last command or file"
-                aria-disabled=move || aria_bool(!session.can_undo.get())
+                aria-disabled=move || aria_bool(!session.snapshot.can_undo.get())
                 on:click=move |_| ui.undo()
             >
                 {icon(icon::UNDO)}

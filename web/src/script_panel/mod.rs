@@ -1,0 +1,272 @@
+//! The script editor's panel: the script, its buttons, and below them the result, the log or the
+//! function reference.
+
+mod functions;
+mod report;
+
+use leptos::ev::{Event, KeyboardEvent};
+use leptos::html::Div;
+use leptos::prelude::*;
+use setpoint_insight::facts::scripts::{ScriptLogEntry, ScriptView};
+use setpoint_insight::tone::Tone;
+use setpoint_run::RunInternals;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDocument, HtmlTextAreaElement};
+
+use crate::editor::{Editor, Language};
+use crate::files::download;
+use crate::icon::{self, icon};
+use crate::script_editor::{CheckState, EXTENSION, PANEL, ScriptPane, scripts_in};
+use crate::text::{aria_bool, format_time, prose, tag};
+use crate::ui::Ui;
+use functions::functions;
+pub use report::CounterexampleBar;
+use report::{note, report};
+
+const PANES: [(ScriptPane, &str); 3] = [
+    (ScriptPane::Log, "Log"),
+    (ScriptPane::Result, "Result"),
+    (ScriptPane::Functions, "Functions"),
+];
+
+#[component]
+pub fn ScriptPanel(ui: Ui) -> impl IntoView {
+    let is_shown =
+        Memo::new(move |_| ui.script_editor.is_open.get() && ui.session.visibility.shows(PANEL));
+    move || is_shown.get().then(|| untrack(|| panel(ui)))
+}
+
+fn panel(ui: Ui) -> AnyView {
+    let Ui { session, script_editor, tutor, .. } = ui;
+    let draft = script_editor.draft;
+    let script = Memo::new(move |_| {
+        let name = draft.name();
+        session
+            .engine
+            .watch_run(|run| ScriptView::all(run.cluster()))
+            .into_iter()
+            .find(|script| script.name == name)
+    });
+    let failure = Memo::new(move |_| {
+        let script = script.read();
+        let script = script.as_ref().filter(|script| script.source == *draft.buffer.text.read())?;
+        script.log.last().filter(|entry| entry.line.is_some()).map(|entry| entry.text.clone())
+    });
+    Effect::new(move |was_marked: Option<bool>| {
+        let failure = failure.get();
+        if failure.is_some() || was_marked == Some(true) {
+            draft.mark_error(failure.as_deref().unwrap_or_default());
+        }
+        failure.is_some()
+    });
+
+    // An edit makes the hints and the check's result stale. A counterexample is still worth
+    // reading, so it stays.
+    let edited = move |_| {
+        ui.script_editor.save_script();
+        draft.buffer.hints.set(Vec::new());
+        if !matches!(
+            *script_editor.check_state.read_untracked(),
+            CheckState::None | CheckState::Broken(_)
+        ) {
+            script_editor.clear();
+        }
+    };
+    let apply = move |()| match untrack(|| tutor.has_trial()) {
+        true => ui.script_editor.start_check(),
+        false => ui.script_editor.start_script(),
+    };
+    view! {
+        <section class="bench" role=ui.landmark("region") data-part=PANEL aria-label="Your controller">
+            {head(ui, script)}
+            <div class="stack" on:input=edited on:keydown=keep_indentation>
+                <Editor buffer=draft.buffer apply=Callback::new(apply) language=Language::SCRIPT />
+            </div>
+            {move || script_editor.message.get().map(|text| message_row(ui, &text))}
+            {buttons(ui, script)}
+            {panes(ui, script)}
+        </section>
+    }
+    .into_any()
+}
+
+fn head(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
+    let Ui { session, script_editor, tutor, .. } = ui;
+    let draft = script_editor.draft;
+    let state = Memo::new(move |_| match script.read().as_ref() {
+        None => (Tone::Idle, "Not started"),
+        Some(script) if !script.is_running => (Tone::Idle, "Stopped"),
+        Some(script) if script.source != *draft.buffer.text.read() => {
+            (Tone::Wait, "Another version runs")
+        }
+        Some(_) => (Tone::Good, "Running"),
+    });
+    let rename = move |event: Event| {
+        let file =
+            format!("{}{EXTENSION}", event_target_value(&event).trim().trim_end_matches(EXTENSION));
+        match session.engine.with_run(scripts_in).into_iter().find(|(name, _)| *name == file) {
+            Some((file, text)) => script_editor.load_script(&file, &text),
+            None => draft.file.set(file),
+        }
+    };
+    let save = move |_| {
+        let (file, text) = draft.script();
+        script_editor.message.set(download(&file, &text).err());
+    };
+    let close = move |_| {
+        script_editor.is_open.set(false);
+        ui.focus_on(".guide [data-part=controller-script]");
+    };
+    view! {
+        <div class="row bench-head">
+            <h2 class="spoken">"Your controller"</h2>
+            <input
+                class="mono"
+                aria-label="Name of the script"
+                title="The controller is named after its file. Give another script's name to open that."
+                autocapitalize="off"
+                spellcheck="false"
+                readonly=move || tutor.is_open()
+                prop:value=move || draft.file.get()
+                on:change=rename
+            />
+            <div class="grow" data-script-state="">{move || tag(state.get().0, state.get().1)}</div>
+            <button class="small" on:click=save>"Download"</button>
+            <button class="bare" aria-label="Close the script" hidden=move || !session.visibility.shows("editor") on:click=close>
+                {icon(icon::CLOSE)}
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+/// Shows a message. If it suggests a `sim stop` command, adds a button that runs that.
+fn message_row(ui: Ui, text: &str) -> AnyView {
+    let advised = text.split('`').skip(1).step_by(2).find(|code| code.starts_with("sim stop "));
+    let button = advised.map(String::from).map(|command| {
+        let run_command = move |_| {
+            ui.script_editor.message.set(ui.session.click(&command).err());
+            ui.focus_on(".bench .primary");
+        };
+        view! { <button class="small" on:click=run_command>"Stop the built-in one"</button> }
+    });
+    view! { <div class="row nudge wait" role="alert"><p class="grow">{prose(text)}</p> {button}</div> }
+        .into_any()
+}
+
+fn buttons(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
+    let Ui { session, script_editor, tutor, .. } = ui;
+    let is_trying = move || script_editor.check_state.read().is_in_progress();
+    let is_running = move || {
+        !ui.script_editor.is_showing_counterexample()
+            && script.read().as_ref().is_some_and(|script| script.is_running)
+    };
+    let stop = move |_| {
+        if is_running() {
+            script_editor
+                .message
+                .set(session.click(&format!("sim stop {}", script_editor.draft.name())).err());
+        }
+    };
+    let saved = script_editor.draft.saved;
+    let text = script_editor.draft.buffer.text;
+    let is_saved_version =
+        move || saved.versions.read().iter().any(|version| version.text == *text.read());
+    let bring_back = move |_| {
+        ui.script_editor.load_earlier_script();
+        ui.open_script_editor();
+    };
+    view! {
+        <div class="row bench-buttons">
+            <button
+                class="primary"
+                hidden=move || tutor.is_open() && !tutor.has_trial()
+                on:click=move |_| if is_trying() { ui.script_editor.stop_check() } else { ui.script_editor.start_check() }
+            >
+                {move || if is_trying() { "Stop trying" } else { "Try to break it" }}
+            </button>
+            <button
+                aria-label=move || if is_running() { "Restart the script" } else { "Start the script" }
+                title="Run this text as a controller of the cluster on the screen"
+                on:click=move |_| ui.script_editor.start_script()
+            >
+                {move || if is_running() { "Restart the script" } else { "Start" }}
+            </button>
+            <button aria-label="Stop the script" aria-disabled=move || aria_bool(!is_running()) on:click=stop>"Stop"</button>
+            <button class="small" hidden=move || !saved.has_other_than(&text.read()) on:click=bring_back>
+                {move || if is_saved_version() { "The text before" } else { "Bring my text back" }}
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+fn panes(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
+    let open = ui.script_editor.pane;
+    let tab = move |(pane, name): (ScriptPane, &'static str)| {
+        view! {
+            <button class="small" aria-pressed=move || aria_bool(open.get() == pane) on:click=move |_| open.set(pane)>
+                {name}
+            </button>
+        }
+    };
+    let lines = Memo::new(move |_| script.read().as_ref().map(|script| script.log.clone()));
+    let body = NodeRef::<Div>::new();
+    // The latest line of a log and the end of a history matter most.
+    Effect::new(move || {
+        let shows_end = match open.get() {
+            ScriptPane::Log => lines.read().is_some(),
+            ScriptPane::Result => {
+                matches!(*ui.script_editor.check_state.read(), CheckState::Broken(_))
+            }
+            ScriptPane::Functions => false,
+        };
+        request_animation_frame(move || {
+            if let Some(body) = body.try_get_untracked().flatten() {
+                body.set_scroll_top(if shows_end { body.scroll_height() } else { 0 });
+            }
+        });
+    });
+    let pane = move || match open.get() {
+        ScriptPane::Log => (move || log(lines.get())).into_any(),
+        ScriptPane::Result => report(ui),
+        ScriptPane::Functions => functions(),
+    };
+    view! {
+        <div class="row loop-choice" role="group" aria-label="Below the script">{PANES.map(tab)}</div>
+        <div class="bench-pane" tabindex="0" role="group" aria-label="Log, result or functions" node_ref=body>{pane}</div>
+    }
+    .into_any()
+}
+
+fn log(lines: Option<Vec<ScriptLogEntry>>) -> AnyView {
+    let line = |ScriptLogEntry { at_ms, is_error, text, .. }| {
+        view! { <li class:is-error=is_error><time>{format_time(at_ms)}</time> <span>{text}</span></li> }
+    };
+    match lines {
+        None => note("Once the script is started, what it does and says is listed here."),
+        Some(lines) if lines.is_empty() => note("It has done and said nothing yet."),
+        Some(lines) => {
+            view! { <ol class="script-log">{lines.into_iter().map(line).collect_view()}</ol> }
+                .into_any()
+        }
+    }
+}
+
+/// Handles Enter: the new line has the previous line's indentation, and one more level after `{`.
+fn keep_indentation(event: KeyboardEvent) {
+    let is_plain = !(event.ctrl_key() || event.meta_key() || event.is_composing());
+    let field = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
+    let Some(field) = field.filter(|_| is_plain && event.key() == "Enter") else { return };
+    let caret = field.selection_start().ok().flatten().unwrap_or(0) as usize;
+    let before = Vec::from_iter(field.value().encode_utf16().take(caret));
+    let before = String::from_utf16_lossy(&before);
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let text = format!("\n{indent}{}", if line.ends_with('{') { "    " } else { "" });
+    // `execCommand` is the only way to insert text that the browser's Undo can reverse.
+    let page = document().unchecked_into::<HtmlDocument>();
+    if page.exec_command_with_show_ui_and_value("insertText", false, &text) == Ok(true) {
+        event.prevent_default();
+    }
+}

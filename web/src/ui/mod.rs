@@ -1,0 +1,131 @@
+//! The state that all areas of the screen share, and the actions that involve several parts of it.
+//!
+//! An action that needs only one part, such as the session or the tutor, is a method of that part.
+
+mod autosave;
+mod lesson;
+mod navigation;
+mod replace;
+mod resume;
+mod sandbox;
+mod script;
+mod unsent;
+mod work;
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+
+use crate::browser::matches_media;
+use crate::course::Course;
+use crate::dialogs::Dialogs;
+use crate::narration::Narrator;
+use crate::options::{Content, Options, Report};
+use crate::player::Player;
+use crate::script_editor::ScriptEditor;
+use crate::session::Session;
+use crate::storage::{Storage, Store, keys};
+use crate::tutor::Tutor;
+use sandbox::SandboxRuns;
+pub use work::LoadedFile;
+
+/// The state that every component can use. It is passed as a prop and not as a Leptos context, so
+/// that leaving it out is a compile error.
+#[derive(Clone, Copy)]
+pub struct Ui {
+    pub session: Session,
+    pub player: Player,
+    pub storage: Storage,
+    pub runs: SandboxRuns,
+    pub dialogs: Dialogs,
+    pub course: Course,
+    pub tutor: Tutor,
+    pub narrator: Narrator,
+    pub script_editor: ScriptEditor,
+    /// What has been typed in the terminal, and not yet entered.
+    pub prompt: RwSignal<String>,
+    pub options: StoredValue<Options, LocalStorage>,
+    pub root: NodeRef<leptos::html::Div>,
+}
+
+impl Ui {
+    pub fn new(options: Options, store: Store) -> Ui {
+        let starts_fresh = store.get_for_tab(keys::TAB_START_FRESH).is_some();
+        store.set_for_tab(keys::TAB_START_FRESH, None);
+        let storage = Storage::open(store);
+        let session = Session::new(&options);
+        let player = Player::start(session);
+        let tutor = Tutor::new(session, player);
+        let dialogs = Dialogs::new(session, storage);
+        let course = Course::new(&options, storage, starts_fresh);
+        let ui = Ui {
+            session,
+            player,
+            storage,
+            runs: SandboxRuns::new(),
+            dialogs,
+            course,
+            tutor,
+            narrator: Narrator::start(session, tutor, options.is_page),
+            script_editor: ScriptEditor::new(&options, storage, session, player, tutor, course),
+            prompt: RwSignal::default(),
+            options: StoredValue::new_local(options),
+            root: NodeRef::new(),
+        };
+        ui.autoplay();
+        ui.show_initial_content();
+        ui.restore_run(starts_fresh);
+        ui.autosave();
+        ui.follow_cancelled_replays();
+        ui
+    }
+
+    /// Whether there is a run of the learner's own, and not only a lesson's.
+    pub fn has_sandbox(self) -> bool {
+        !matches!(self.options.read_value().content, Content::Lesson(_) | Content::LessonText(_))
+    }
+
+    /// Sends a report to the host, if the host has a listener.
+    pub fn report(self, report: Report) {
+        // The listener may remove the simulator, so the options must not be borrowed meanwhile.
+        self.options.get_value().report(report);
+    }
+
+    /// Returns the ARIA role for an area. An embedded lab uses `group` in place of a landmark,
+    /// because the host's page has its own landmarks and may hold several labs.
+    pub fn landmark(self, role: &'static str) -> &'static str {
+        if self.options.read_value().is_page { role } else { "group" }
+    }
+
+    /// Scrolls to an element and focuses it. This waits for the next frame, so that an element that
+    /// has just been shown is in the page.
+    pub fn focus_on(self, selector: &'static str) {
+        request_animation_frame(move || {
+            let root = self.root.try_get_untracked().flatten();
+            if let Some(element) = root.and_then(|root| root.query_selector(selector).ok()?) {
+                let options = ScrollIntoViewOptions::new();
+                options.set_block(ScrollLogicalPosition::Nearest);
+                element.scroll_into_view_with_scroll_into_view_options(&options);
+                _ = element.unchecked_ref::<HtmlElement>().focus();
+            }
+        });
+    }
+
+    /// Plays or pauses according to the host's `autoplay` option, or else the reader's
+    /// `prefers-reduced-motion` setting.
+    pub fn autoplay(self) {
+        let requested = self.options.read_value().autoplay;
+        match requested.unwrap_or_else(|| !matches_media("(prefers-reduced-motion: reduce)")) {
+            true => self.player.play(),
+            false => self.player.pause(),
+        }
+    }
+
+    /// Shows only these panels and controls; `None` shows all. A list from the host takes
+    /// precedence.
+    pub fn show_only(self, panels: Option<Vec<String>>, controls: Option<Vec<String>>) {
+        let options = self.options.read_value();
+        self.session.visibility.panels.set(options.panels.clone().or(panels));
+        self.session.visibility.controls.set(options.controls.clone().or(controls));
+    }
+}
