@@ -3,30 +3,14 @@
 // lives on would never give back.
 
 import { Crash } from "./crash.js";
+import { FeatureLinker } from "./features.js";
 import { bindings } from "./generated/bindings.js";
 
 /** @typedef {import("./generated/bindings.js").Exports} Exports */
-
-/**
- * Compiles and instantiates the module.
- * @typedef {object} ModuleSource
- * @property {() => Promise<WebAssembly.Module>} compile
- * @property {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<WebAssembly.Instance>} instantiate
- */
-
-/**
- * @param {import("./files.js").Files} files
- * @returns {ModuleSource}
- */
-export function unsplitModule(files) {
-  return {
-    compile: () => files.module("setpoint.wasm"),
-    instantiate: (module, imports) => WebAssembly.instantiate(module, imports),
-  };
-}
+/** @typedef {import("./files.js").Files} Files */
 
 export class Engine {
-  #source;
+  #files;
   #module;
   #exports;
   #onCrash;
@@ -40,34 +24,36 @@ export class Engine {
   #intervals = [];
 
   /**
-   * @param {ModuleSource} source
+   * @param {Files} files
    * @param {(crash: Crash) => void} onCrash
    * @returns {Promise<Engine>}
    */
-  static async start(source, onCrash) {
-    const module = await source.compile();
-    const engine = new Engine(source, module, onCrash);
+  static async start(files, onCrash) {
+    const module = await files.module("setpoint.wasm");
+    const engine = new Engine(files, module, onCrash);
     await engine.#exports({ module_or_path: module });
     return engine;
   }
 
   /**
-   * @param {ModuleSource} source
+   * @param {Files} files
    * @param {WebAssembly.Module} module
    * @param {(crash: Crash) => void} onCrash
    */
-  constructor(source, module, onCrash) {
-    this.#source = source;
+  constructor(files, module, onCrash) {
+    this.#files = files;
     this.#module = module;
     this.#onCrash = onCrash;
+    const linker = new FeatureLinker(files, () => this.#phase === "running");
     /** @param {WebAssembly.Instance} instance */
     const guarded = ({ exports }) => {
+      linker.attach(exports);
       const entries = Object.entries(exports).map(([name, exported]) => [name, this.#guard(exported)]);
       return { exports: Object.fromEntries(entries) };
     };
     /** @type {(module: WebAssembly.Module, imports: WebAssembly.Imports) => Promise<object>} */
     const instantiate = async (module, imports) => {
-      return { module, instance: guarded(await source.instantiate(module, imports)) };
+      return { module, instance: guarded(await WebAssembly.instantiate(module, imports)) };
     };
     const Instance = new Proxy(WebAssembly.Instance, {
       construct: (Real, [module, imports]) => {
@@ -83,6 +69,8 @@ export class Engine {
         this.#intervals.push(interval);
         return interval;
       },
+      require: () => linker.loaders(),
+      lastLoadError: () => linker.lastError,
     });
   }
 
@@ -94,21 +82,19 @@ export class Engine {
 
   /**
    * Installs the interpreter of scripted controllers, if the text needs it or none is given.
-   * @param {import("./files.js").Files} files
    * @param {string} [text] Commands, or a saved run.
    */
-  async ensureInterpreter(files, text) {
+  async ensureInterpreter(text) {
     if (text !== undefined && !this.exports.needsInterpreter(text)) return;
-    this.#install(await files.bytes("interpreter.wasm"));
+    this.#install(await this.#files.bytes("interpreter.wasm"));
   }
 
   /**
-   * Starts a new instance synchronously, with the interpreter if this one has it. The module must
-   * be unsplit.
+   * Starts a new instance synchronously, with the interpreter if this one has it.
    * @returns {Engine}
    */
   startAnother() {
-    const another = new Engine(this.#source, this.#module, this.#onCrash);
+    const another = new Engine(this.#files, this.#module, this.#onCrash);
     another.#exports.initSync({ module: this.#module });
     if (this.#interpreter) another.#install(this.#interpreter);
     return another;

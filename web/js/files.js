@@ -1,6 +1,6 @@
 // Loads files by name. Each is fetched once, however many simulators ask for it.
 
-import { BUILD, SHIPPED } from "./generated/shipped.js";
+import { BUILD, FEATURES, SHIPPED } from "./generated/shipped.js";
 
 export class Files {
   #open;
@@ -47,6 +47,23 @@ export class ShippedFiles extends Files {
   }
 
   /**
+   * Fetches every feature and the interpreter, so that they open at once and are there if the
+   * network goes. One at a time leaves room for what the user is waiting for.
+   */
+  async prefetchCode() {
+    for (const feature of Object.keys(FEATURES)) await this.prefetchFeature(feature);
+    await super.bytes("interpreter.wasm").catch(() => undefined);
+  }
+
+  /**
+   * Never fails. Whoever needs the feature will try again, and say what went wrong.
+   * @param {string} feature
+   */
+  async prefetchFeature(feature) {
+    await Promise.allSettled((FEATURES[feature] ?? []).map((path) => this.module(path)));
+  }
+
+  /**
    * Fetches the course's files now, so that they are there if the network goes.
    * @param {string} [lesson] The only lesson that is needed; "" for none. Without it, all are.
    */
@@ -63,22 +80,13 @@ export class ShippedFiles extends Files {
 }
 
 /**
- * The files beside a script.
+ * The files beside a script. The query keeps a cache from pairing the script with the files of an
+ * earlier release.
  * @param {string} site The address of its folder.
  * @returns {ShippedFiles}
  */
 export function filesAt(site) {
-  return new ShippedFiles((name) => download(addressOf(name, site)));
-}
-
-/**
- * The query keeps a cache from pairing this script with the files of an earlier release.
- * @param {string} name
- * @param {string} site
- * @returns {URL}
- */
-export function addressOf(name, site) {
-  return new URL(`${name}?v=${BUILD}`, site);
+  return new ShippedFiles((name) => download(new URL(`${name}?v=${BUILD}`, site)));
 }
 
 /**

@@ -1,7 +1,7 @@
 // The headless API: the simulator without a UI. index.d.ts documents it.
 
 import { Crash } from "./crash.js";
-import { Engine, unsplitModule } from "./engine.js";
+import { Engine } from "./engine.js";
 import { ShippedFiles, download } from "./files.js";
 import { LOCATIONS } from "./generated/locations.js";
 
@@ -42,9 +42,9 @@ let starting;
 function shared() {
   if (!starting) {
     // A crash is thrown at the caller that caused it, so no other handler is needed.
-    starting = Engine.start(unsplitModule(packaged), () => undefined).then(async (engine) => {
+    starting = Engine.start(packaged, () => undefined).then(async (engine) => {
       // `run` cannot wait for a download.
-      await engine.ensureInterpreter(packaged);
+      await engine.ensureInterpreter();
       return new SharedInstance(engine);
     });
     starting.catch(() => (starting = undefined));
@@ -160,5 +160,6 @@ export async function testLesson(lesson, options = {}) {
   if (!isObject || Object.keys(options).some((name) => name !== "seeds")) {
     throw new TypeError("the only option is seeds, as in { seeds: [1, 2, 3] }");
   }
-  return (await shared()).engine.exports.testLesson(bytes, options.seeds ?? DEFAULT_SEEDS);
+  const tester = await (await shared()).engine.exports.LessonTester.load();
+  return tester.test(bytes, options.seeds ?? DEFAULT_SEEDS);
 }

@@ -11,6 +11,8 @@ use setpoint::lesson::{self, Lesson};
 use setpoint_viewmodel::view::View;
 use wasm_bindgen::prelude::*;
 
+use crate::features::lazy;
+use crate::files;
 use crate::options::DEFAULT_SEED;
 
 /// A simulated cluster. The same seed and calls always give the same results.
@@ -65,21 +67,46 @@ impl Cluster {
     }
 }
 
-/// Decodes a text file as the engine does, for the loaders.
+/// Decodes the files that an element's `src` names.
 #[wasm_bindgen]
-pub fn decode(file: &[u8]) -> Result<String, JsError> {
-    setpoint::decode(file).map_err(|reason| JsError::new(&reason))
+pub struct Decoder(files::Decode);
+
+#[wasm_bindgen]
+impl Decoder {
+    pub async fn load() -> Result<Decoder, JsError> {
+        files::decoder().await.map(Decoder).map_err(|reason| JsError::new(&reason))
+    }
+
+    pub fn decode(&self, file: &[u8]) -> Result<String, JsError> {
+        (self.0)(file).map_err(|reason| JsError::new(&reason))
+    }
 }
 
-/// Tests a lesson as `setpoint lesson test` does. Returns the problems of the first seed that has
-/// any.
-#[wasm_bindgen(js_name = testLesson)]
-pub fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
+type TestLesson = fn(&[u8], &JsValue) -> Result<JsValue, JsError>;
+
+/// Tests lessons as `setpoint lesson test` does.
+#[wasm_bindgen]
+pub struct LessonTester(TestLesson);
+
+#[wasm_bindgen]
+impl LessonTester {
+    pub async fn load() -> Result<LessonTester, JsError> {
+        let test = lazy!(authoring, test_lesson as TestLesson).load().await;
+        test.map(LessonTester).map_err(|reason| JsError::new(&reason))
+    }
+
+    /// Returns the problems of the first seed that has any.
+    pub fn test(&self, file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
+        (self.0)(file, seeds)
+    }
+}
+
+fn test_lesson(file: &[u8], seeds: &JsValue) -> Result<JsValue, JsError> {
     let seeds = seeds.dyn_ref::<Array>().filter(|seeds| seeds.length() > 0);
     let seeds = seeds.ok_or_else(|| JsError::new("seeds must be a list, such as [1, 2, 3]"))?;
     let seeds = seeds.iter().map(|seed| whole_number("a seed", &seed));
     let seeds = seeds.collect::<Result<Vec<_>, _>>()?;
-    let text = decode(file)?;
+    let text = setpoint::decode(file).map_err(|reason| JsError::new(&reason))?;
 
     let (prefix, errors) = match Lesson::parse("lesson", &text) {
         Err(errors) => (String::new(), errors),

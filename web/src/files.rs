@@ -3,9 +3,13 @@
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::document;
-use wasm_bindgen::closure::Closure;
+use leptos::task::spawn_local;
+use setpoint_api::encoding::decode_prefix;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, File, FileReader, HtmlElement, HtmlInputElement, Url};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, File, HtmlElement, HtmlInputElement, Url};
+
+use crate::features::lazy;
 
 /// A larger file is read only if its beginning shows a saved run, which may have any size.
 const MAX_FILE_MIB: i32 = 17;
@@ -30,40 +34,34 @@ pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String,
     let file = input.files().and_then(|files| files.get(0));
     // Clearing the input makes choosing the same file again count as a change.
     input.set_value("");
-    let Some(file) = file else { return };
-    if file.size() <= f64::from(MAX_FILE_MIB << 20) {
-        return read_text(&file, done);
+    if let Some(file) = file {
+        spawn_local(async move { done(read_text(&file).await) });
     }
-    let Ok(beginning) = file.slice_with_i32_and_i32(0, MAX_FILE_MIB << 20) else { return };
-    let read_if_run = move |bytes: Option<Vec<u8>>| {
-        let text = setpoint_api::encoding::decode_prefix(&bytes.unwrap_or_default());
-        if setpoint_run::saved::is_file(&text) {
-            read_text(&file, done);
-        } else {
-            done(Err(format!("{} is larger than the limit of {MAX_FILE_MIB} MiB.", file.name())));
-        }
-    };
-    read_bytes(&beginning, Box::new(read_if_run));
 }
 
-fn read_text(file: &File, done: Box<dyn FnOnce(Result<String, String>)>) {
+pub type Decode = fn(&[u8]) -> Result<String, String>;
+
+/// The decoder is a feature of its own, since its library brings tables for every encoding.
+pub async fn decoder() -> Result<Decode, String> {
+    lazy!(decoder, setpoint::decode as Decode).load().await
+}
+
+async fn read_text(file: &File) -> Result<String, String> {
     let name = file.name();
-    let decode = move |bytes: Option<Vec<u8>>| {
-        done(match bytes {
-            Some(bytes) => setpoint::decode(&bytes).map_err(|reason| format!("{name}: {reason}.")),
-            None => Err(format!("{name} could not be read.")),
-        });
-    };
-    read_bytes(file, Box::new(decode));
+    let unreadable = |_: JsValue| format!("{name} could not be read.");
+    if file.size() > f64::from(MAX_FILE_MIB << 20) {
+        let decode_prefix = lazy!(decoder, decode_prefix as fn(&[u8]) -> String).load().await?;
+        let beginning = file.slice_with_i32_and_i32(0, MAX_FILE_MIB << 20).map_err(unreadable)?;
+        let beginning = decode_prefix(&read_bytes(&beginning).await.map_err(unreadable)?);
+        if !setpoint_run::saved::is_file(&beginning) {
+            return Err(format!("{name} is larger than the limit of {MAX_FILE_MIB} MiB."));
+        }
+    }
+    let bytes = read_bytes(file).await.map_err(unreadable)?;
+    decoder().await?(&bytes).map_err(|reason| format!("{name}: {reason}."))
 }
 
-fn read_bytes(blob: &Blob, done: Box<dyn FnOnce(Option<Vec<u8>>)>) {
-    let Ok(reader) = FileReader::new() else { return };
-    let finished = reader.clone();
-    let finish = Closure::once_into_js(move || {
-        let buffer = finished.result().ok().filter(|buffer| !buffer.is_null());
-        done(buffer.map(|buffer| Uint8Array::new(&buffer).to_vec()));
-    });
-    reader.set_onloadend(Some(finish.unchecked_ref()));
-    _ = reader.read_as_array_buffer(blob);
+async fn read_bytes(blob: &Blob) -> Result<Vec<u8>, JsValue> {
+    let buffer = JsFuture::from(blob.array_buffer()).await?;
+    Ok(Uint8Array::new(&buffer).to_vec())
 }

@@ -5,7 +5,7 @@
 //! The modules form layers, and none uses a layer that is later in this list:
 //!
 //! 1. Tools that know nothing of the run on screen, such as `executor`, which runs long work in
-//!    time slices, `storage`, `interpreter` and `editor`.
+//!    time slices, `features`, which loads code on demand, `storage` and `editor`.
 //! 2. State. `session` owns the run and mirrors it into signals, and `player` moves its clock.
 //!    `tutor`, `course`, `script_editor`, `dialogs` and `narration` each hold one feature's state.
 //! 3. `ui` holds all of that state, and the actions that involve several parts of it.
@@ -27,6 +27,7 @@ mod embedding;
 mod examples;
 mod executor;
 mod faults;
+mod features;
 mod files;
 mod forms;
 mod guide;

@@ -39,7 +39,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/dialog.css"),
     include_str!("../styles/storage.css"),
     include_str!("../styles/editor.css"),
-    include_str!("../styles/bench.css"),
+    include_str!("../styles/script-editor.css"),
 );
 
 /// A mounted simulator. Dropping it removes it, and stops all that it started.

@@ -10,6 +10,12 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
         let line = valid.split('\n').count();
         return Err(format!("line {line} is not {} text; save the file as UTF-8", encoding.name()));
     }
+    normalize(&text)
+}
+
+/// Refuses text that is really binary, drops a byte order mark, and ends lines in LF.
+pub fn normalize(text: &str) -> Result<String, String> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     if text.contains('\0') {
         return Err("this is not a text file: it holds zero bytes".into());
     }

@@ -20,12 +20,6 @@ pub fn publish(workspace: &Workspace, site: &Path) -> Result<()> {
     write(&site.join("lessons/catalogue.json"), catalogue(&files).to_string())
 }
 
-/// Returns the name of the course's first lesson.
-pub fn first(workspace: &Workspace) -> Result<Value> {
-    let files = read_markdown_files(&workspace.root.join("lessons"))?;
-    Ok(catalogue(&files)["lessons"][0]["name"].take())
-}
-
 /// Reads each Markdown file, and returns its name without the extension, and its text.
 fn read_markdown_files(folder: &Path) -> Result<Vec<(String, String)>> {
     let names = list_files(folder)?;

@@ -11,7 +11,6 @@ mod package;
 mod record;
 mod setup;
 mod site;
-mod split;
 mod task;
 mod workspace;
 
@@ -51,7 +50,7 @@ fn run_subcommand(task: Subcommand) -> Result<()> {
         Subcommand::Serve(options) => site::serve(&Workspace::open()?, options),
         Subcommand::Dist => site::dist(&Workspace::open()?, BuildProfile::Release),
         Subcommand::Package(options) => package::package(&Workspace::open()?, &options),
-        Subcommand::Assemble => site::assemble(&Workspace::open()?),
+        Subcommand::Assemble => site::assemble_for_trunk(&Workspace::open()?),
         Subcommand::Bench(parts) => bench::run(&Workspace::open()?, &parts),
         Subcommand::Fuzz(options) => fuzz::fuzz(&Workspace::open()?, &options),
         Subcommand::Screenshot => site::screenshot(&Workspace::open()?),

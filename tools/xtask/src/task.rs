@@ -29,7 +29,7 @@ Usage: cargo xtask TASK
   bench [PART...]
                  Print the figures named, or all: size peer frames scale soak seek
   screenshot     Retake the pictures in docs/images from the release build
-  assemble       Finish a site that Trunk has built. Trunk runs this itself
+  assemble       Build the site for `serve`, which runs this itself on every change
 
 Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE moves it.";
 

@@ -1,6 +1,6 @@
 // One simulator inside an element, from its start until it is removed or replaced.
 
-import { Engine, unsplitModule } from "../engine.js";
+import { Engine } from "../engine.js";
 import { Files, download } from "../files.js";
 
 /** @typedef {import("../generated/bindings.js").RawLab} RawLab */
@@ -53,15 +53,14 @@ export class LabInstance {
    */
   async start({ kind, name, src, text, panels, controls, seed, autoplay }, store) {
     const { container, files, site, onCrash, onSlow } = this.#options;
-    const inline = text === undefined ? undefined : new TextEncoder().encode(text);
-    const bytes = src === undefined ? inline : ownFiles.bytes(src);
-    const [own] = await Promise.all([bytes, files.module("setpoint.wasm")]);
+    const [bytes] = await Promise.all([src === undefined ? src : ownFiles.bytes(src), files.module("setpoint.wasm")]);
     this.#assertNotEnded();
-    const engine = await Engine.start(unsplitModule(files), (crash) => {
+    const engine = await Engine.start(files, (crash) => {
       this.#pendingRejects.forEach((rejectPending) => rejectPending(crash));
       if (!this.#earlyReports && !this.#hasEnded) onCrash(crash);
     });
     this.#assertNotEnded();
+    const own = bytes ? (await engine.exports.Decoder.load()).decode(bytes) : text;
     await store.refresh();
     this.#assertNotEnded();
 
@@ -81,7 +80,7 @@ export class LabInstance {
     } while (this.#loads.size > 0);
     // A lesson that is slow to set up shows its progress, and can be stopped.
     const slowTimer = setTimeout(onSlow, SLOW_START_MS);
-    const setUp = kind === "saved-run" && own ? this.#openScene(engine.exports.decode(own)) : this.settled();
+    const setUp = kind === "saved-run" && own !== undefined ? this.#openScene(own) : this.settled();
     await setUp.finally(() => clearTimeout(slowTimer));
     // Reports are made by effects, which run once the engine has returned.
     await new Promise((resume) => setTimeout(resume));
@@ -165,7 +164,7 @@ export class LabInstance {
    * @returns {Promise<T>}
    */
   async #request(text, request) {
-    const ready = this.#interpreterReady.then(() => this.#engine?.ensureInterpreter(this.#options.files, text));
+    const ready = this.#interpreterReady.then(() => this.#engine?.ensureInterpreter(text));
     this.#interpreterReady = ready.catch(() => undefined);
     await ready;
     /** @type {(error: unknown) => void} */

@@ -166,6 +166,7 @@ export function defineLab(files, site, hostStore) {
         instance.setSeen(this.#isInViewport);
         container.nextElementSibling?.remove();
         if (config.kind === "course") files.prefetchLessons();
+        void files.prefetchCode();
         this.#emit("setpoint-ready", {});
         reports.forEach((report) => this.#instance === instance && this.#forward(report));
         return instance;
@@ -244,5 +245,5 @@ export function defineLab(files, site, hostStore) {
  */
 async function prefetch(files, { kind, name, src }) {
   if (kind === "lesson") files.prefetchLessons(name ?? "");
-  if (src !== undefined) await ownFiles.bytes(src);
+  if (src !== undefined) await Promise.all([ownFiles.bytes(src), files.prefetchFeature("decoder")]);
 }

@@ -1,11 +1,8 @@
 // The stand-alone page, whose files are beside it or, in the one-file version, inside it.
 
 import { Crash } from "../crash.js";
-import { Engine, unsplitModule } from "../engine.js";
+import { Engine } from "../engine.js";
 import { ShippedFiles, filesAt } from "../files.js";
-import { SplitModule } from "../page/halves.js";
-import { deferUnrehearsedEvents, isOnFirstPath } from "../page/first-path.js";
-import { HALVES } from "../generated/page.js";
 import { failure, showAlone } from "../notice.js";
 import { BrowserStore } from "../storage/browser.js";
 import { START_FRESH } from "../storage/store.js";
@@ -25,15 +22,10 @@ const store = new BrowserStore(SCOPE, () => location.reload());
 if (isSupported()) start().catch(fail);
 
 async function start() {
-  const splitModule = site && HALVES ? new SplitModule(files, site, ...HALVES) : undefined;
-  const isNewcomer = isOnFirstPath(location.hash) && store.keys().length === 0 && !store.getForTab("");
-  // This starts now, so that both halves download in parallel. `complete` reports a failure.
-  if (!isNewcomer) splitModule?.fetchRest().catch(() => undefined);
-  const engine = await Engine.start(splitModule ?? unsplitModule(files), fail);
-  if (!isNewcomer) await splitModule?.complete();
-  else if (splitModule) deferUnrehearsedEvents(shadow(), splitModule);
+  const engine = await Engine.start(files, fail);
   await store.refresh();
   engine.exports.startPage(shadow(), { site, store, load: (name) => files.bytes(name), report() {} });
+  if (site) await files.prefetchCode();
 }
 
 /** @param {unknown} error */

@@ -1,4 +1,4 @@
-// `cargo xtask assemble` supplies the modules that this folder declares.
+// `cargo xtask dist` supplies the modules that this folder declares.
 
 import type { Outcome, Problem, State } from "../index.js";
 import type { Store } from "../storage/store.js";
@@ -7,6 +7,9 @@ import type { Store } from "../storage/store.js";
 export function bindings(globals: {
   WebAssembly: object;
   setInterval: (handler: () => void, ms: number) => unknown;
+  /** Gives the functions that load features. */
+  require: () => object;
+  lastLoadError: () => string;
 }): Exports & ((options: { module_or_path: WebAssembly.Module }) => Promise<unknown>);
 
 /** What the Rust in web/src exports. */
@@ -14,8 +17,8 @@ export interface Exports {
   Cluster: new (options: unknown) => RawCluster;
   Lab: new (place: HTMLElement, settings: LabSettings, host: Host) => RawLab;
   startPage(place: ShadowRoot, host: Host): void;
-  decode(file: Uint8Array): string;
-  testLesson(lesson: Uint8Array, seeds: unknown): Problem[];
+  Decoder: { load(): Promise<{ decode(file: Uint8Array): string }> };
+  LessonTester: { load(): Promise<{ test(lesson: Uint8Array, seeds: unknown): Problem[] }> };
   needsInterpreter(text: string): boolean;
   installInterpreter(bytes: Uint8Array): void;
   initSync(options: { module: WebAssembly.Module }): unknown;
@@ -54,7 +57,7 @@ export interface LabSettings {
   /** Of a lesson that comes with Setpoint. */
   name?: string;
   /** Of any other lesson, of a scene or of a saved run. */
-  text?: Uint8Array;
+  text?: string;
   panels?: string;
   controls?: string;
   seed?: number;

@@ -1,4 +1,6 @@
 /** The names of the files that are loaded on demand. */
 export const SHIPPED: string[];
+/** The files of each feature. A debug build has none. */
+export const FEATURES: Record<string, string[]>;
 /** Differs whenever one of those files does. */
 export const BUILD: string;

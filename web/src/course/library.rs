@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use setpoint::lesson::{Catalogue, Glossary};
+use setpoint_api::encoding::normalize;
 
 use crate::options::{Options, Report};
 
@@ -61,10 +62,11 @@ impl Library {
         self.read(&format!("{name}.md"), on_loaded);
     }
 
+    /// The site's own files are always UTF-8, so they do not wait for the decoder.
     fn read(self, file: &str, on_loaded: OnTextLoaded) {
         let on_bytes = move |bytes: Result<Vec<u8>, String>| {
             if !self.catalogue.is_disposed() {
-                on_loaded(bytes.and_then(|bytes| setpoint::decode(&bytes)));
+                on_loaded(bytes.and_then(|bytes| normalize(&String::from_utf8_lossy(&bytes))));
             }
         };
         let assets = self.options.read_value().assets.clone();

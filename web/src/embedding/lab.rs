@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use setpoint::{Opened, Origin, Run, SavedRun};
+use setpoint_api::encoding::normalize;
 use setpoint_course::lesson::{CONTROLS, CourseProgress, PANELS};
 use setpoint_run::saved::into_scene;
 use setpoint_run::task::{Pacer, Task};
@@ -34,7 +35,7 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn name(this: &Settings) -> Option<String>;
     #[wasm_bindgen(method, getter)]
-    fn text(this: &Settings) -> Option<Vec<u8>>;
+    fn text(this: &Settings) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn panels(this: &Settings) -> Option<String>;
     #[wasm_bindgen(method, getter)]
@@ -195,7 +196,7 @@ impl Lab {
 }
 
 fn options_from_settings(settings: &Settings) -> Result<Options, String> {
-    let text = settings.text().map(|bytes| setpoint::decode(&bytes)).transpose()?;
+    let text = settings.text().map(|text| normalize(&text)).transpose()?;
     let content = match (settings.kind().as_str(), text) {
         ("scene", text) => Content::Scene(text.unwrap_or_default()),
         // The scene is empty until `openScene` has replayed the run.

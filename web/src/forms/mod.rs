@@ -15,6 +15,7 @@ mod work;
 use leptos::prelude::*;
 
 use crate::dialogs::{Dialog, Dialogs};
+use crate::features::lazy;
 use crate::ui::Ui;
 
 #[component]
@@ -33,7 +34,7 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
             dialogs.open(Dialog::Edit(draft));
         }
     });
-    let escape = move |_: web_sys::Event| {
+    let dismiss = move || {
         if is_editing() { dialogs.end_edit(None) } else { dialogs.close() }
     };
     // The element that opened the dialog may have been removed meanwhile, such as a pod's card.
@@ -47,26 +48,43 @@ pub fn DialogHost(ui: Ui) -> impl IntoView {
         }
     };
 
-    let present = move |dialog| {
+    let present = move |content: AnyView| {
         Effect::new(move || _ = dialogs.present());
-        untrack(|| form(ui, dialog))
+        content
+    };
+    let lazy_form = move |dialog: Dialog| {
+        lazy!(dialogs, form as fn(Ui, Dialog) -> AnyView).view(
+            move |form| present(form(ui, dialog.clone())),
+            move |status| present(placeholder(status, Box::new(dismiss))),
+        )
     };
 
     view! {
         <dialog
             aria-labelledby="dialog-title"
             node_ref=dialogs.element
-            on:cancel=escape
+            on:cancel=move |_: web_sys::Event| dismiss()
             on:close=restore_focus
         >
-            {move || dialogs.shown.get().map(present)}
+            {move || dialogs.shown.get().map(lazy_form)}
             {move || dialogs.shown.read().is_some().then(|| ui.session.messages.live_region.render())}
         </dialog>
     }
     .into_any()
 }
 
-/// Each form is reached through one function, and only from here.
+/// What the dialog shows until the forms are loaded.
+fn placeholder(status: AnyView, dismiss: Box<dyn Fn()>) -> AnyView {
+    view! {
+        <div class="sheet">
+            <h2 id="dialog-title">"Not loaded yet"</h2>
+            {status}
+            <div class="row buttons"><button on:click=move |_| dismiss()>"Close"</button></div>
+        </div>
+    }
+    .into_any()
+}
+
 fn form(ui: Ui, dialog: Dialog) -> AnyView {
     match dialog {
         Dialog::Pod(id) => pod::form(ui, id),

@@ -93,7 +93,7 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
     };
 
     view! {
-        <section class="desk" aria-label="Lesson editor">
+        <section class="lesson-editor" aria-label="Lesson editor">
             <div class="row">
                 <h2 class="grow" tabindex="-1" node_ref=ui.course.heading()>"Write a lesson"</h2>
                 <button class="small" title="Play every solution, and check every goal and prediction (Ctrl-Enter)" on:click=move |_| editor.test()>"Test"</button>
@@ -110,7 +110,7 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
             <div class="stack" on:input=edit>
                 <Editor buffer=editor.buffer apply=Callback::new(move |()| editor.test()) language=Language::LESSON />
             </div>
-            <p class="desk-status" role="status">{move || editor.status.get()}</p>
+            <p class="lesson-editor-status" role="status">{move || editor.status.get()}</p>
         </section>
     }
     .into_any()

@@ -1,11 +1,13 @@
 //! "Try to break it": runs the script checker, and records its result.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use setpoint::Run;
 use setpoint::check::{Check, Counterexample, Plan, Progress};
 
 use super::{ScriptEditor, ScriptPane};
 use crate::executor::{self, Job, JobKind, JobState};
+use crate::features::lazy;
 use crate::signals::set_if_changed;
 
 #[derive(Clone, Default, PartialEq)]
@@ -48,7 +50,21 @@ impl ScriptEditor {
         self.draft.buffer.hints.set(Vec::new());
         self.check_state.set(CheckState::Preparing);
         self.pane.set(ScriptPane::Result);
-        self.session.interpreter.load_if(true, Box::new(move |loaded| self.run_checker(loaded)));
+        let load_checker = move |interpreter: Result<(), String>| {
+            spawn_local(async move {
+                let checker = lazy!(scripts, ScriptEditor::run_checker as fn(ScriptEditor)).load();
+                let loaded = interpreter.and(checker.await);
+                // The check may have been stopped or restarted during the downloads.
+                if self.check_state.try_get_untracked() != Some(CheckState::Preparing) {
+                    return;
+                }
+                match loaded {
+                    Ok(run_checker) => run_checker(self),
+                    Err(error) => self.fail_check(&error),
+                }
+            });
+        };
+        self.session.interpreter.load_if(true, Box::new(load_checker));
     }
 
     pub fn stop_check(self) {
@@ -56,28 +72,23 @@ impl ScriptEditor {
         self.check_state.set(CheckState::Stopped);
     }
 
-    /// The script editor reaches the checker only through this function.
-    fn run_checker(self, loaded: Result<(), String>) {
-        // The check may have been stopped or restarted while the interpreter was downloading.
-        if *self.check_state.read_untracked() != CheckState::Preparing {
-            return;
-        }
+    fn run_checker(self) {
         let (file, source) = self.draft.script();
         let in_sandbox = |run: &Run| Check::new(run, &file, &source, &Plan::default());
-        let check = || {
-            self.tutor.check(&source).unwrap_or_else(|| self.session.engine.with_run(in_sandbox))
-        };
-        match loaded.and_then(|()| check()) {
+        let for_lesson = self.tutor.check(&source);
+        match for_lesson.unwrap_or_else(|| self.session.engine.with_run(in_sandbox)) {
             Ok(check) => {
                 self.check_state.set(CheckState::Running(check.progress()));
                 let job = CheckJob { editor: self, check };
                 self.session.executor.schedule(JobKind::Check, Box::new(job), 0.0);
             }
-            Err(error) => {
-                self.clear();
-                self.show_error(&error);
-            }
+            Err(error) => self.fail_check(&error),
         }
+    }
+
+    fn fail_check(self, error: &str) {
+        self.clear();
+        self.show_error(error);
     }
 
     fn finish_check(self, check: &Check) {

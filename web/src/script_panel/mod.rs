@@ -14,6 +14,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlTextAreaElement};
 
 use crate::editor::{Editor, Language};
+use crate::features::lazy;
 use crate::files::download;
 use crate::icon::{self, icon};
 use crate::script_editor::{CheckState, EXTENSION, PANEL, ScriptPane, scripts_in};
@@ -33,7 +34,10 @@ const PANES: [(ScriptPane, &str); 3] = [
 pub fn ScriptPanel(ui: Ui) -> impl IntoView {
     let is_shown =
         Memo::new(move |_| ui.script_editor.is_open.get() && ui.session.visibility.shows(PANEL));
-    move || is_shown.get().then(|| untrack(|| panel(ui)))
+    let frame = |status| view! { <section class="script-editor">{status}</section> }.into_any();
+    let lazy_panel =
+        move || lazy!(scripts, panel as fn(Ui) -> AnyView).view(move |panel| panel(ui), frame);
+    move || is_shown.get().then(lazy_panel)
 }
 
 fn panel(ui: Ui) -> AnyView {
@@ -77,7 +81,7 @@ fn panel(ui: Ui) -> AnyView {
         false => ui.script_editor.start_script(),
     };
     view! {
-        <section class="bench" role=ui.landmark("region") data-part=PANEL aria-label="Your controller">
+        <section class="script-editor" role=ui.landmark("region") data-part=PANEL aria-label="Your controller">
             {head(ui, script)}
             <div class="stack" on:input=edited on:keydown=keep_indentation>
                 <Editor buffer=draft.buffer apply=Callback::new(apply) language=Language::SCRIPT />
@@ -118,7 +122,7 @@ fn head(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
         ui.focus_on(".guide [data-part=controller-script]");
     };
     view! {
-        <div class="row bench-head">
+        <div class="row script-editor-head">
             <h2 class="spoken">"Your controller"</h2>
             <input
                 class="mono"
@@ -146,7 +150,7 @@ fn message_row(ui: Ui, text: &str) -> AnyView {
     let button = advised.map(String::from).map(|command| {
         let run_command = move |_| {
             ui.script_editor.message.set(ui.session.click(&command).err());
-            ui.focus_on(".bench .primary");
+            ui.focus_on(".script-editor .primary");
         };
         view! { <button class="small" on:click=run_command>"Stop the built-in one"</button> }
     });
@@ -177,7 +181,7 @@ fn buttons(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
         ui.open_script_editor();
     };
     view! {
-        <div class="row bench-buttons">
+        <div class="row script-editor-buttons">
             <button
                 class="primary"
                 hidden=move || tutor.is_open() && !tutor.has_trial()
@@ -234,7 +238,7 @@ fn panes(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
     };
     view! {
         <div class="row loop-choice" role="group" aria-label="Below the script">{PANES.map(tab)}</div>
-        <div class="bench-pane" tabindex="0" role="group" aria-label="Log, result or functions" node_ref=body>{pane}</div>
+        <div class="script-editor-pane" tabindex="0" role="group" aria-label="Log, result or functions" node_ref=body>{pane}</div>
     }
     .into_any()
 }

@@ -73,7 +73,7 @@ fn counterexample_view(
         let name = format!("Show the cluster at {}", format_time(ms));
         let show = move |_| {
             ui.script_editor.show_counterexample_at(ms);
-            ui.focus_on(".detour");
+            ui.focus_on(".counterexample-bar");
         };
         view! { <button class="small mono" aria-label=name.clone() title=name on:click=show>{format_time(ms)}</button> }
     };
@@ -111,7 +111,7 @@ pub fn CounterexampleBar(ui: Ui) -> impl IntoView {
         ui.open_script_editor();
     };
     view! {
-        <div class="row detour bad" role=ui.landmark("region") aria-label="A history that breaks the script" tabindex="-1" hidden=move || !ui.script_editor.is_showing_counterexample()>
+        <div class="row counterexample-bar bad" role=ui.landmark("region") aria-label="A history that breaks the script" tabindex="-1" hidden=move || !ui.script_editor.is_showing_counterexample()>
             <p class="grow"><b>"This history breaks the script. "</b> "Rewind, and ask why."</p>
             <button class="small" title="Put your own cluster back" on:click=back>"Back to the script"</button>
         </div>

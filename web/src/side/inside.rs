@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 
 use super::controller::controller_choice;
-use super::{cache, happenings::RecentActivity, queue, reconcile, sequence};
+use super::{Panel, cache, happenings::RecentActivity, queue, reconcile, sequence};
+use crate::features::lazy;
 use crate::session::{InsidePane, Session};
 use crate::text::aria_bool;
 
@@ -27,9 +28,9 @@ pub fn panel(session: Session) -> AnyView {
         InsidePane::Reconcile => {
             view! { {reconcile::pane(session)} <RecentActivity session /> }.into_any()
         }
-        InsidePane::Cache => cache::pane(session),
-        InsidePane::Queue => queue::pane(session),
-        InsidePane::Sequence => sequence::pane(session),
+        InsidePane::Cache => lazy!(panels, cache::pane as Panel).view_with(session),
+        InsidePane::Queue => lazy!(panels, queue::pane as Panel).view_with(session),
+        InsidePane::Sequence => lazy!(panels, sequence::pane as Panel).view_with(session),
     };
     view! {
         <h2 class="controller">{controller_choice(session, "Controller")}</h2>

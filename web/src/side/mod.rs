@@ -16,11 +16,15 @@ mod why;
 
 use leptos::prelude::*;
 
-use crate::session::SideTab;
+use crate::features::lazy;
+use crate::session::{Session, SideTab};
 use crate::text::aria_bool;
 use crate::ui::Ui;
 pub use controller::controller_choice;
 pub use why::chain;
+
+type Panel = fn(Session) -> AnyView;
+type UiPanel = fn(Ui) -> AnyView;
 
 #[component]
 pub fn SidePanel(ui: Ui) -> impl IntoView {
@@ -52,10 +56,10 @@ pub fn SidePanel(ui: Ui) -> impl IntoView {
     };
     let content = move || match shown.get() {
         SideTab::Inside => inside::panel(session),
-        SideTab::Why => why::panel(ui),
-        SideTab::Owners => owners::panel(ui),
-        SideTab::ControlPlane => control_plane::panel(session),
-        SideTab::Metrics => metrics::panel(session),
+        SideTab::Why => lazy!(panels, why::panel as UiPanel).view_with(ui),
+        SideTab::Owners => lazy!(panels, owners::panel as UiPanel).view_with(ui),
+        SideTab::ControlPlane => lazy!(panels, control_plane::panel as Panel).view_with(session),
+        SideTab::Metrics => lazy!(panels, metrics::panel as Panel).view_with(session),
     };
     view! {
         <section class="side" role=ui.landmark("region") aria-label="Side panel" tabindex="0">

@@ -9,7 +9,7 @@ use crate::session::Feedback;
 impl Ui {
     pub fn open_script_editor(self) {
         self.script_editor.is_open.set(true);
-        self.focus_on(".bench textarea");
+        self.focus_on(".script-editor textarea");
     }
 
     /// Starts a new run in which a script does the ReplicaSet controller's work.

@@ -164,7 +164,7 @@ fn your_work() -> Subject {
 
 fn lesson_editor() -> Subject {
     let page = open_paused(Viewport { height: 720, ..Viewport::DESKTOP }, "#write");
-    page.text_of(".desk ~ [data-lesson]");
+    page.text_of(".lesson-editor ~ [data-lesson]");
     page.text_of("[data-pod]");
     Subject::whole(page)
 }

@@ -22,7 +22,7 @@ fn the_one_file_page_opens_from_disk_with_its_lessons() {
 
 #[test]
 fn the_site_explains_itself_before_the_engine_arrives_and_says_if_it_never_does() {
-    let site = Site::default().setpoint("").file("page-first.wasm", "damaged");
+    let site = Site::default().setpoint("").file("setpoint.wasm", "damaged");
     let page = Page::blank(vec![site.serve()]);
     page.devtools("Emulation.setScriptExecutionDisabled", json!({ "value": true }));
     page.visit("");

@@ -121,7 +121,7 @@ fn a_sandbox_run_becomes_a_draft_in_which_mistakes_have_lines() {
     page.click("Sandbox");
     page.wait_until("the sandbox's run is back", |screen| screen.rung("desired") == "4");
     page.evaluate::<()>("history.back()");
-    page.text_of(".desk");
+    page.text_of(".lesson-editor");
     page.reload();
     assert_eq!(page.value("Text of the lesson"), head);
 }
@@ -132,7 +132,7 @@ fn a_long_test_of_a_lesson_can_be_stopped_and_a_short_one_passes() {
     page.click("Lessons");
     page.click("Write a lesson");
     page.click("Test");
-    page.wait_for("root.querySelector('.desk-status').innerText.startsWith('It passes')");
+    page.wait_for("root.querySelector('.lesson-editor-status').innerText.startsWith('It passes')");
 
     let template = page.value("Text of the lesson");
     let solution = "kubectl scale deployment web --replicas=3";
@@ -141,7 +141,7 @@ fn a_long_test_of_a_lesson_can_be_stopped_and_a_short_one_passes() {
     page.paste("Text of the lesson", &template.replace(solution, endless));
     page.click("Test");
     page.click("Stop");
-    assert_eq!(page.text_of(".desk-status"), "The test was stopped.");
+    assert_eq!(page.text_of(".lesson-editor-status"), "The test was stopped.");
 }
 
 #[test]

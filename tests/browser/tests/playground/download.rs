@@ -1,16 +1,15 @@
-//! What a newcomer downloads: the first half of the module, and the rest only on leaving the path.
+//! What must be downloaded before the page can be used, and the features that follow.
 
 use std::process::Command;
 
 use serde_json::json;
-use setpoint_browser_tests::{Page, Viewport, in_checkout};
+use setpoint_browser_tests::{Page, TestServer, in_checkout};
 
-/// All that the welcome and the first lesson download, with Brotli. See
-/// docs/reference/performance.md.
-const BUDGET_BYTES: u64 = 630_000;
-const REST: &str = "page-rest.wasm";
+/// All that the welcome and the first lesson need, with Brotli. See docs/reference/performance.md.
+const BUDGET_BYTES: u64 = 1_300_000;
+const BACKGROUND_FILES: [&str; 2] = ["*/features/*", "*/interpreter.wasm*"];
 
-/// The files that the page has asked for, by their paths in the site.
+/// The files that the page has received, by their paths in the site.
 fn downloads(page: &Page) -> Vec<String> {
     page.evaluate(
         "const site = new URL('.', location).pathname;
@@ -26,14 +25,19 @@ fn compressed_size(file: &str) -> u64 {
     String::from_utf8(output.unwrap().stdout).unwrap().trim().parse().unwrap()
 }
 
-fn first_lesson() -> Page {
-    let page = Page::open_at(Viewport::DESKTOP, "#lesson=thermostat");
-    page.text_of("[data-phase=working]");
+/// Opens the page with the downloads of features and of the interpreter paused.
+fn open_without_features(fragment: &str) -> Page {
+    let page = Page::blank(vec![TestServer::start()]);
+    let patterns = BACKGROUND_FILES.map(|pattern| json!({ "urlPattern": pattern }));
+    page.devtools("Fetch.enable", json!({ "patterns": patterns }));
+    page.visit(fragment);
     page
 }
 
-fn downloads_of_the_first_lesson() -> Vec<String> {
-    let page = Page::open_at(Viewport::DESKTOP, "");
+/// `cargo xtask bench` shows what this prints.
+#[test]
+fn the_welcome_and_the_first_lesson_need_no_more_than_the_budget() {
+    let page = open_without_features("");
     page.wait_until("requests flow", |screen| !screen.requests_to.is_empty());
     page.click_on(".way.primary");
     page.choose("Speed", "5×");
@@ -51,21 +55,10 @@ fn downloads_of_the_first_lesson() -> Vec<String> {
         }
     }
     page.text_of("[data-phase=complete]");
-    downloads(&page)
-}
+    assert!(page.evaluate::<bool>("return !root.querySelector('.loading')"));
 
-/// `cargo xtask bench` shows what this prints.
-#[test]
-fn the_welcome_and_the_first_lesson_download_no_more_than_the_budget() {
-    let mut files = downloads_of_the_first_lesson();
-    // Which code runs depends on the machine's timing, so try again. A real gap in the rehearsal
-    // shows both times.
-    if files.iter().any(|file| file == REST) {
-        println!("{REST} was needed, so the lesson is played once more");
-        files = downloads_of_the_first_lesson();
-    }
     let mut total = 0;
-    for file in files {
+    for file in downloads(&page) {
         let size = compressed_size(&file);
         println!("{size:>9} bytes  {file}");
         total += size;
@@ -75,41 +68,51 @@ fn the_welcome_and_the_first_lesson_download_no_more_than_the_budget() {
 }
 
 #[test]
-fn a_command_typed_in_the_first_lesson_waits_for_the_rest_and_then_runs() {
-    let page = first_lesson();
-    assert!(!downloads(&page).contains(&REST.to_owned()));
-    let slow = json!({ "offline": false, "latency": 2000, "downloadThroughput": -1, "uploadThroughput": -1 });
-    page.devtools("Network.emulateNetworkConditions", slow);
-
+fn commands_need_no_feature_and_a_form_that_is_on_its_way_opens_when_it_arrives() {
+    let page = open_without_features("#sandbox");
     let entry = page.run("kubectl describe replicaset web");
-    assert!(entry.text.contains("1 current / 1 desired"), "{entry:?}");
-    assert_eq!(downloads(&page).iter().filter(|file| *file == REST).count(), 1);
+    assert!(entry.text.contains("3 current / 3 desired"), "{entry:?}");
+
+    page.click("Share");
+    assert_eq!(page.text_of("dialog[open] .loading"), "Loading…");
+    page.devtools("Fetch.disable", json!({}));
+    page.text_of("dialog[open] .copy");
+    page.wait_for("root.activeElement.closest('dialog')");
 }
 
 #[test]
-fn a_detour_without_a_network_says_so_and_can_be_tried_again() {
-    let page = first_lesson();
-    page.devtools("Network.setBlockedURLs", json!({ "urls": [format!("*{REST}*")] }));
-    page.click("Sandbox");
-    page.wait_for("document.querySelector('.loading').textContent.includes('could not be loaded')");
+fn everything_arrives_unasked_and_then_opens_without_a_network() {
+    let page = Page::blank(vec![TestServer::start()]);
+    page.visit("#sandbox");
+    page.wait_for("performance.getEntries().some((file) => file.name.includes('interpreter'))");
+    let features = in_checkout("dist/features").read_dir().unwrap().count();
+    let received = downloads(&page).iter().filter(|file| file.starts_with("features/")).count();
+    assert_eq!(received, features);
+
+    page.server().fail(Some(".wasm"));
+    page.click("Owners");
+    page.wait_for_text(".side", "replicaset");
+    page.click("Share");
+    page.text_of("dialog[open] .copy");
+}
+
+#[test]
+fn a_feature_that_fails_to_load_says_why_and_can_be_tried_again() {
+    let page = Page::blank(vec![TestServer::start()]);
+    page.server().fail(Some("features/"));
+    page.visit("#sandbox");
+    page.wait_for("performance.getEntries().some((file) => file.name.includes('interpreter'))");
     page.errors();
-    page.click("Increase replicas of web");
-    page.wait_until("the lesson goes on", |screen| screen.ready_pods().len() == 2);
 
-    page.devtools("Network.setBlockedURLs", json!({ "urls": [] }));
-    page.click("Sandbox");
-    page.wait_until("the sandbox is open", |screen| screen.ladder() == "3 3 3 3 3");
-}
+    // These waits are the only ones that allow errors in the console.
+    let button = |name: &str| {
+        format!("[...root.querySelectorAll('button')].find((it) => it.textContent == '{name}')")
+    };
+    page.evaluate::<()>(&format!("{}.click()", button("Share")));
+    page.wait_for("root.querySelector('dialog [role=alert]').textContent.includes('answered 503')");
+    page.server().fail(None);
+    page.errors();
 
-/// A drop event cannot be delayed until the rest has loaded, since its files are gone afterwards.
-#[test]
-fn code_that_is_reached_without_warning_is_fetched_on_the_spot() {
-    let page = first_lesson();
-    page.evaluate::<()>(
-        "const dataTransfer = new DataTransfer();
-         dataTransfer.items.add(new File(['kind: Pod'], 'pod.yaml'));
-         root.querySelector('.root').dispatchEvent(new DragEvent('drop', { dataTransfer }))",
-    );
-    page.text_of("dialog[open]");
-    page.wait_for("performance.getEntries().some((it) => it.initiatorType == 'xmlhttprequest')");
+    page.click("Try again");
+    page.text_of("dialog[open] .copy");
 }

@@ -128,7 +128,7 @@ fn markup_stays_text_wherever_it_is_written() {
     page.click("Write a controller");
     page.fill("Script", "");
     page.paste("Script", &SCRIPT.replace("MARKUP", MARKUP));
-    shown(".bench .lines");
+    shown(".script-editor .lines");
     page.click("Start the script");
     [".script-log li:not(.is-error)", ".script-log .is-error"].into_iter().for_each(shown);
 
@@ -138,8 +138,14 @@ fn markup_stays_text_wherever_it_is_written() {
         page.paste("Text of the lesson", text);
     };
     write(&LESSON.replace("MARKUP", MARKUP));
-    let parts =
-        [".desk .lines", ".lesson-title", ".lesson h2", ".prose code", ".prose a", ".choice"];
+    let parts = [
+        ".lesson-editor .lines",
+        ".lesson-title",
+        ".lesson h2",
+        ".prose code",
+        ".prose a",
+        ".choice",
+    ];
     parts.into_iter().for_each(shown);
     page.click_on(".choice");
     ["[data-goal]", "[data-reply]", ".outcome .prose"].into_iter().for_each(shown);

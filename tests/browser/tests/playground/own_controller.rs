@@ -39,7 +39,7 @@ fn write(page: &Page, script: &str) {
 }
 
 #[test]
-fn a_script_is_broken_and_fixed_and_only_it_needs_the_interpreter() {
+fn a_script_is_broken_and_fixed() {
     let path = format!("{}/../../lessons/{LESSON}.md", env!("CARGO_MANIFEST_DIR"));
     let lesson = Lesson::parse(LESSON, &fs::read_to_string(path).unwrap()).unwrap();
     let trial = lesson.steps[1].trial.as_ref().unwrap();
@@ -49,7 +49,6 @@ fn a_script_is_broken_and_fixed_and_only_it_needs_the_interpreter() {
     page.click("Lessons");
     let card = format!("[data-listed='{LESSON}']");
     page.text_of(&card);
-    assert_eq!(interpreters_fetched(&page), 0);
     page.click_on(&card);
     page.click_on(".lesson .choice");
     assert_eq!(interpreters_fetched(&page), 1);
@@ -71,15 +70,15 @@ fn a_script_is_broken_and_fixed_and_only_it_needs_the_interpreter() {
 
     write(&page, "reconciles(\"Website\");\nlet = 1;");
     page.click("Try to break it");
-    page.text_of(".bench [data-hint='2']");
+    page.text_of(".script-editor [data-hint='2']");
 
     write(&page, &trial.solution);
     page.reload();
-    page.text_of(".lesson[data-step='1'] ~ .bench");
+    page.text_of(".lesson[data-step='1'] ~ .script-editor");
     assert_eq!(page.value("Script"), trial.solution);
     assert_eq!(try_to_break_it(&page), "survived");
     page.text_of(".lesson[data-phase=complete]");
     page.reload();
-    page.text_of(".lesson[data-phase=complete] ~ .bench");
+    page.text_of(".lesson[data-phase=complete] ~ .script-editor");
     assert_eq!(page.value("Script"), trial.solution);
 }

@@ -77,7 +77,7 @@ fn what_cannot_be_read_is_set_aside_and_blocks_nothing() {
     reach_the_script(&page);
     write(&page, "Script", "// mine");
     page.reload();
-    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// mine");
+    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// mine");
     let stored: Vec<String> = page.evaluate("return Object.values(localStorage)");
     for key in keys {
         assert!(stored.contains(&format!("setpoint-9 {key}")), "{key} in {:?}", stored_keys(&page));

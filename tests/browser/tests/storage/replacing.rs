@@ -119,7 +119,7 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     for _ in 0..2 {
         CourseView::Sandbox.go(&page);
         CourseView::Lesson.go(&page);
-        page.wait_for_text(".bench textarea", "// mine");
+        page.wait_for_text(".script-editor textarea", "// mine");
     }
     // Going back locks no step.
     page.click_on(".steps button");
@@ -127,7 +127,7 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     page.reload();
     page.click_on(".steps button:nth-of-type(2):enabled");
     page.text_of("[data-step='1']");
-    page.wait_for_text(".bench textarea", "// mine");
+    page.wait_for_text(".script-editor textarea", "// mine");
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab()
 
     page.click("Your work");
     upload(&page, "work.json", &file);
-    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// mine");
+    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// mine");
     page.click("Your work");
     page.click("Open");
     shows_config_map(&page, "mine");

@@ -29,7 +29,7 @@ fn a_script_that_does_not_fit_is_offered_as_a_file_and_costs_no_progress() {
     page.wait_for_text(NOTICE, "4,096 characters, and has no room for your script");
     assert!(download(&page, "Save my work").contains("// é"));
     relaunch(&page, "");
-    page.wait_for_text("[data-step='1'] ~ .bench textarea", "// short");
+    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// short");
 }
 
 #[test]

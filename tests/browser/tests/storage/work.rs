@@ -73,7 +73,9 @@ pub const ALL: [WorkKind; 10] = [
         view: CourseView::LessonEditor,
         is_per_tab: false,
         make: |page, word| write(page, "Text of the lesson", &format!("A draft: {word}")),
-        check: |page, word| page.wait_for_text(".desk textarea", &format!("A draft: {word}")),
+        check: |page, word| {
+            page.wait_for_text(".lesson-editor textarea", &format!("A draft: {word}"))
+        },
     },
     WorkKind {
         name: "progress",
@@ -87,7 +89,7 @@ pub const ALL: [WorkKind; 10] = [
         view: CourseView::Lesson,
         is_per_tab: false,
         make: |page, word| write(page, "Script", &format!("// {word}")),
-        check: |page, word| page.wait_for_text(".bench textarea", &format!("// {word}")),
+        check: |page, word| page.wait_for_text(".script-editor textarea", &format!("// {word}")),
     },
     WorkKind {
         name: "a setting",
@@ -133,7 +135,7 @@ impl CourseView {
     pub fn go(self, page: &Page) {
         let selector = match self {
             CourseView::Sandbox => "[title^='Go back to the opening']:not([hidden])".into(),
-            CourseView::LessonEditor => ".desk".into(),
+            CourseView::LessonEditor => ".lesson-editor".into(),
             CourseView::Lesson => format!("[data-lesson={LESSON}]"),
         };
         page.wait_for("root.querySelector('.root').checkVisibility({ visibilityProperty: true })");
@@ -159,7 +161,7 @@ pub fn reach_the_script(page: &Page) {
         page.click_on(".lesson .choice");
         page.click_on(".lesson-foot .primary[aria-disabled=false]");
     }
-    page.text_of("[data-step='1'] ~ .bench");
+    page.text_of("[data-step='1'] ~ .script-editor");
 }
 
 pub fn create_config_map(page: &Page, word: &str) {

@@ -1,6 +1,5 @@
-//! Finds or installs Trunk, wasm-bindgen and wasm-opt. Trunk would download the last two from
-//! GitHub, which not every network allows, so they come from package registries and Trunk runs
-//! offline.
+//! Finds or installs Trunk, wasm-bindgen and wasm-opt. They come from package registries, since not
+//! every network allows downloads from GitHub.
 
 use std::path::PathBuf;
 
@@ -32,8 +31,6 @@ pub fn trunk(workspace: &Workspace) -> Result<()> {
 
 /// Installs the wasm-bindgen CLI, which must have exactly the same version as the crate.
 pub fn wasm_bindgen(workspace: &Workspace) -> Result<()> {
-    // This also downloads every dependency, which Trunk cannot do offline.
-    workspace.command("cargo fetch").run()?;
     let id = workspace.command("cargo pkgid wasm-bindgen").try_output().unwrap_or_default();
     let (_, wanted) = id.rsplit_once('@').context("Cargo.lock names no single wasm-bindgen")?;
 

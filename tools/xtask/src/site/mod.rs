@@ -1,20 +1,19 @@
-//! Builds the playground with Trunk.
+//! Builds the site, and serves it during development.
 
 mod assemble;
 mod bundle;
 mod modules;
-mod rehearsal;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::num::NonZeroU16;
-use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::files::print_sizes;
+use crate::files::{list_files, print_sizes, read, remove_folder, write};
 use crate::setup;
-use crate::workspace::{CommandExt, Workspace, announce};
-pub use assemble::{assemble, shipped_files};
+use crate::workspace::{CommandExt, Workspace, announce, env_path};
+use assemble::assemble;
+pub use assemble::shipped_files;
 
 const DEFAULT_PORT: u16 = 8080;
 
@@ -33,17 +32,24 @@ pub struct ServeOptions {
     pub release: bool,
 }
 
+/// Trunk watches the sources, serves the site and reloads the browser. It leaves each build to
+/// [`assemble_for_trunk`].
 pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
-    let mut trunk = trunk(workspace, "serve", options.release)?;
+    setup::trunk(workspace)?;
+    install_build_tools(workspace)?;
+    let mut trunk = workspace.command("trunk serve --offline=true --skip-version-check");
+    trunk.arg(format!("--release={}", options.release));
+    // The convention is that any value turns colour off, but Trunk accepts only true and false.
+    if std::env::var_os("NO_COLOR").is_some() {
+        trunk.env("NO_COLOR", "true");
+    }
     let port = match options.port {
         Some(port) => port.get(),
         None => free_port_from(DEFAULT_PORT)?,
     };
-    trunk.args(["--address", "127.0.0.1", "--port", &port.to_string(), "--public-url", "/"]);
+    trunk.args(["--address", "127.0.0.1", "--port", &port.to_string()]);
     // Trunk would otherwise print an address for every name in the hosts file.
     trunk.arg("--disable-address-lookup=true");
-    // Without this, Trunk would overwrite the release in dist/, and add its reload script to it.
-    trunk.arg("--dist").arg(workspace.root.join("target").join("serve"));
     if options.open {
         trunk.arg("--open");
     }
@@ -51,23 +57,29 @@ pub fn serve(workspace: &Workspace, options: ServeOptions) -> Result<()> {
     trunk.run()
 }
 
-pub fn dist(workspace: &Workspace, profile: BuildProfile) -> Result<()> {
-    let mut trunk = trunk(workspace, "build", profile == BuildProfile::Release)?;
-    if profile == BuildProfile::Release {
-        match setup::browser(workspace) {
-            Ok(_) => _ = trunk.env(rehearsal::SPLIT_VARIABLE, "true"),
-            Err(error) => {
-                eprintln!("warning: {error:#}");
-                eprintln!("warning: going on without Chromium; the page works, but loads whole");
-            }
-        }
-    }
-    announce("Building the site");
-    // Relative URLs let the site be hosted under any path.
-    trunk.args(["--dist", "dist", "--public-url", "./"]).run()?;
+pub fn assemble_for_trunk(workspace: &Workspace) -> Result<()> {
+    let folder = env_path("TRUNK_STAGING_DIR").context("only Trunk runs this: try `dist`")?;
+    let is_release = std::env::var("TRUNK_PROFILE").is_ok_and(|profile| profile == "release");
+    let profile = if is_release { BuildProfile::Release } else { BuildProfile::Debug };
+    assemble(workspace, &folder, profile)
+}
 
+pub fn dist(workspace: &Workspace, profile: BuildProfile) -> Result<()> {
+    install_build_tools(workspace)?;
+    announce("Building the site");
+    // The site is built aside, so that a failed build leaves the last one in dist/.
+    let staging = workspace.root.join("target").join("dist");
+    remove_folder(&staging)?;
+    write(&staging.join("index.html"), read(&workspace.root.join("web/site/index.html"))?)?;
+    assemble(workspace, &staging, profile)?;
+
+    let site = workspace.root.join("dist");
+    remove_folder(&site)?;
+    for name in list_files(&staging)? {
+        write(&site.join(&name), read(&staging.join(&name))?)?;
+    }
     announce("The site is in dist/");
-    print_sizes(&workspace.root.join("dist"))
+    print_sizes(&site)
 }
 
 pub fn screenshot(workspace: &Workspace) -> Result<()> {
@@ -81,19 +93,10 @@ pub fn screenshot(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
-fn trunk(workspace: &Workspace, verb: &str, release: bool) -> Result<Command> {
-    let wasm = setup::wasm_toolchain(workspace)?;
-    setup::trunk(workspace)?;
+fn install_build_tools(workspace: &Workspace) -> Result<()> {
+    setup::wasm_toolchain(workspace)?;
     setup::wasm_bindgen(workspace)?;
-    setup::node_packages(workspace)?;
-
-    let mut trunk = wasm.command(&format!("trunk {verb} --offline=true --skip-version-check"));
-    // The convention is that any value turns colour off, but Trunk accepts only true and false.
-    if std::env::var_os("NO_COLOR").is_some() {
-        trunk.env("NO_COLOR", "true");
-    }
-    trunk.arg(format!("--release={release}"));
-    Ok(trunk)
+    setup::node_packages(workspace)
 }
 
 fn free_port_from(first: u16) -> Result<u16> {

@@ -1,81 +1,145 @@
-//! Optimises the modules that Cargo and wasm-bindgen have built, and writes them into the site.
+//! Builds the site's WebAssembly: the main module, the features that are split from it, and the
+//! interpreter.
 
-use std::env;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
-use crate::files::{read, write};
+use super::BuildProfile;
+use crate::files::{read, read_text, remove_folder, write};
 use crate::setup::{self, WASM_TARGET};
-use crate::split::without_custom_sections;
 use crate::workspace::{CommandExt, Workspace};
 
-pub const MAIN_MODULE: &str = "setpoint.wasm";
 /// The same stack size as a native main thread, so that a script reaches the interpreter's own
 /// limits before a stack overflow on every platform.
 const INTERPRETER_STACK_BYTES: u32 = 8 << 20;
 /// A hard cap on memory, in case the interpreter's own limits miss something.
 const INTERPRETER_MEMORY_BYTES: u32 = 256 << 20;
 /// The wasm-opt command. It enables the features that Rust's wasm target assumes.
-const WASM_OPT: &str = "wasm-opt -Oz --enable-bulk-memory --enable-nontrapping-float-to-int \
-    --enable-sign-ext --enable-mutable-globals --enable-reference-types --enable-multivalue";
+const WASM_OPT: &str = "wasm-opt -Oz --strip-debug --strip-producers --strip-target-features \
+    --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext \
+    --enable-mutable-globals --enable-reference-types --enable-multivalue";
 
-/// Writes the unsplit module, with the engine and the UI, from wasm-bindgen's output.
-pub fn publish_whole(workspace: &Workspace, bindgen_wasm: &[u8], site: &Path) -> Result<()> {
-    publish(workspace, bindgen_wasm, &site.join(MAIN_MODULE), "")
+/// What the JavaScript must know in order to load the page's modules.
+pub struct PageModules {
+    /// wasm-bindgen's JavaScript.
+    pub glue: String,
+    pub features: Features,
 }
 
-/// Writes the first half of the split module, skipping four wasm-opt passes. Inlining and
-/// reordering would make it compress worse, its function table is filled in only later, and the
-/// zeros in its data cost less than gaps would.
-pub fn publish_first_half(workspace: &Workspace, first: &[u8], path: &Path) -> Result<()> {
-    publish(
-        workspace,
-        first,
-        path,
-        "inlining-optimizing reorder-functions directize memory-packing",
-    )
-}
+/// The files of each feature. Code that several features share is in files of its own.
+type Features = BTreeMap<String, Vec<String>>;
 
-/// Builds and writes the interpreter module, which runs controller scripts.
-pub fn publish_interpreter(workspace: &Workspace, site: &Path) -> Result<()> {
-    setup::wasm_toolchain(workspace)?
-        .command("cargo rustc --package setpoint-interpreter")
-        .args(["--target", WASM_TARGET, "--profile", if is_release() { "wasm" } else { "dev" }])
-        // Stripped in any profile: Chromium refuses to compile over 8 MB synchronously.
-        .args(["--", "-Cstrip=symbols"])
-        .arg(format!("-Clink-arg=-zstack-size={INTERPRETER_STACK_BYTES}"))
-        .arg(format!("-Clink-arg=--max-memory={INTERPRETER_MEMORY_BYTES}"))
+/// Builds the engine and the UI. A release is split into the features that web/src/features.rs
+/// lists. A debug build is too large to split on every change.
+pub fn publish_page(
+    workspace: &Workspace,
+    site: &Path,
+    profile: BuildProfile,
+) -> Result<PageModules> {
+    const PAGE: &str = "--package setpoint-web --bin setpoint-page";
+    let folder = match profile {
+        BuildProfile::Debug => compile(workspace, profile, PAGE, &[])?,
+        BuildProfile::Release => {
+            // The splitter finds out from the relocations which code and data each feature uses.
+            let keep_relocations = ["-Clink-arg=--emit-relocs".into()];
+            compile(workspace, profile, &format!("{PAGE} --features split"), &keep_relocations)?
+        }
+    };
+    let linked = folder.join("setpoint-page.wasm");
+    let main = folder.join("page").join("main.wasm");
+    remove_folder(&folder.join("page"))?;
+    write(&main, read(&linked)?)?;
+    let features = match profile {
+        BuildProfile::Debug => Features::new(),
+        BuildProfile::Release => publish_features(workspace, &main, site)?,
+    };
+
+    workspace
+        .command("wasm-bindgen --target no-modules --no-typescript")
+        // The features import the main module's memory, table and stack pointer.
+        .arg("--keep-lld-exports")
+        .arg("--out-dir")
+        .args([&folder.join("page"), &main])
         .run()?;
-    let built = read(&artifact_path(workspace, "setpoint_interpreter.wasm")?)?;
-    publish(workspace, &built, &site.join("interpreter.wasm"), "")
+    publish(workspace, &main.with_file_name("main_bg.wasm"), &site.join("setpoint.wasm"), profile)?;
+    Ok(PageModules { glue: read_text(&main.with_extension("js"))?, features })
 }
 
-/// Returns the path of a module in Cargo's target directory.
-pub fn artifact_path(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+/// Moves the features out of the module, and into the site.
+fn publish_features(workspace: &Workspace, module: &Path, site: &Path) -> Result<Features> {
+    let whole = read(module)?;
+    let mut options = wasm_split_cli_support::Options::new(&whole);
+    options.output_dir = module.parent().context("the module is in no folder")?;
+    options.main_out_path = module;
+    let split = wasm_split_cli_support::transform(options)
+        .map_err(|error| anyhow!("could not split the module: {error:#}"))?;
+
+    let site_path = |stem: &str| format!("features/{stem}.wasm");
+    for feature in &split.split_modules {
+        let stem = feature.file_stem().unwrap_or_default().to_string_lossy();
+        publish(workspace, feature, &site.join(site_path(&stem)), BuildProfile::Release)?;
+    }
+    let site_paths = |stems: Vec<String>| stems.iter().map(|stem| site_path(stem)).collect();
+    Ok(split.prefetch_map.into_iter().map(|(name, stems)| (name, site_paths(stems))).collect())
+}
+
+/// Builds the interpreter module, which runs controller scripts.
+pub fn publish_interpreter(
+    workspace: &Workspace,
+    site: &Path,
+    profile: BuildProfile,
+) -> Result<()> {
+    let folder = compile(
+        workspace,
+        profile,
+        "--package setpoint-interpreter",
+        &[
+            // Stripped in any profile: Chromium refuses to compile over 8 MB synchronously.
+            "-Cstrip=symbols".into(),
+            format!("-Clink-arg=-zstack-size={INTERPRETER_STACK_BYTES}"),
+            format!("-Clink-arg=--max-memory={INTERPRETER_MEMORY_BYTES}"),
+        ],
+    )?;
+    let built = folder.join("setpoint_interpreter.wasm");
+    publish(workspace, &built, &site.join("interpreter.wasm"), profile)
+}
+
+/// Compiles one Cargo target for the browser, and returns the folder that holds the result.
+fn compile(
+    workspace: &Workspace,
+    profile: BuildProfile,
+    target: &str,
+    rustc_flags: &[String],
+) -> Result<PathBuf> {
+    let (cargo_profile, folder) = match profile {
+        BuildProfile::Release => ("wasm", "wasm"),
+        BuildProfile::Debug => ("dev", "debug"),
+    };
+    setup::wasm_toolchain(workspace)?
+        .command(&format!("cargo rustc {target} --target {WASM_TARGET} --profile {cargo_profile}"))
+        .arg("--")
+        .args(rustc_flags)
+        .run()?;
+
     let metadata = workspace.command("cargo metadata --no-deps --format-version 1").try_output();
     let metadata: Value = serde_json::from_str(&metadata.context("`cargo metadata` failed")?)?;
-    let target =
-        metadata["target_directory"].as_str().context("Cargo names no target directory")?;
-    let profile = if is_release() { "wasm" } else { "debug" };
-    Ok([target, WASM_TARGET, profile, name].iter().collect())
+    let root = metadata["target_directory"].as_str().context("Cargo names no target directory")?;
+    Ok([root, WASM_TARGET, folder].iter().collect())
 }
 
-fn is_release() -> bool {
-    env::var("TRUNK_PROFILE").is_ok_and(|profile| profile == "release")
-}
-
-fn publish(workspace: &Workspace, bytes: &[u8], module: &Path, skipped_passes: &str) -> Result<()> {
-    if !is_release() {
-        return write(module, bytes);
+/// Copies a module into the site, and in a release optimises it there.
+fn publish(workspace: &Workspace, from: &Path, to: &Path, profile: BuildProfile) -> Result<()> {
+    write(to, read(from)?)?;
+    if profile == BuildProfile::Debug {
+        return Ok(());
     }
-    write(module, without_custom_sections(bytes)?)?;
     if let Err(error) = setup::wasm_opt(workspace) {
         eprintln!("warning: {error:#}");
         eprintln!("warning: going on without wasm-opt; the site works, but is larger");
         return Ok(());
     }
-    let skips = skipped_passes.split_whitespace().map(|pass| format!("--skip-pass={pass}"));
-    workspace.command(WASM_OPT).args(skips).arg(module).arg("--output").arg(module).run()
+    workspace.command(WASM_OPT).arg(to).arg("--output").arg(to).run()
 }

@@ -125,9 +125,9 @@ fn axe_finds_nothing_in_the_course_an_embedded_lab_or_a_notice() {
     audit.go("lesson=incident-zero-of-three");
     audit.check("an incident", ".is-mystery");
     audit.go("write");
-    audit.page.text_of(".desk ~ [data-lesson]");
+    audit.page.text_of(".lesson-editor ~ [data-lesson]");
     audit.page.paste("Text of the lesson", "\n```goal\n");
-    audit.check("the desk", ".desk [data-hint]");
+    audit.check("the lesson editor", ".lesson-editor [data-hint]");
 
     audit.go("sandbox");
     audit.page.text_of("[data-service=web]");
