@@ -35,7 +35,7 @@ pub fn read_chosen(input: &HtmlInputElement, done: Box<dyn FnOnce(Result<String,
     // Clearing the input makes choosing the same file again count as a change.
     input.set_value("");
     if let Some(file) = file {
-        spawn_local(async move { done(read_text(&file).await) });
+        spawn_local(async move { done(read_within_limit(&file).await) });
     }
 }
 
@@ -46,7 +46,7 @@ pub async fn decoder() -> Result<Decode, String> {
     lazy!(decoder, setpoint::decode as Decode).load().await
 }
 
-async fn read_text(file: &File) -> Result<String, String> {
+async fn read_within_limit(file: &File) -> Result<String, String> {
     let name = file.name();
     let unreadable = |_: JsValue| format!("{name} could not be read.");
     if file.size() > f64::from(MAX_FILE_MIB << 20) {
@@ -57,7 +57,13 @@ async fn read_text(file: &File) -> Result<String, String> {
             return Err(format!("{name} is larger than the limit of {MAX_FILE_MIB} MiB."));
         }
     }
-    let bytes = read_bytes(file).await.map_err(unreadable)?;
+    read_text(file).await
+}
+
+pub async fn read_text(file: &File) -> Result<String, String> {
+    let name = file.name();
+    let bytes = read_bytes(file).await;
+    let bytes = bytes.map_err(|_| format!("{name}: cannot be read; is it a folder?"))?;
     decoder().await?(&bytes).map_err(|reason| format!("{name}: {reason}."))
 }
 

@@ -5,7 +5,7 @@ use setpoint_kubectl as kubectl;
 use setpoint_kubectl::Candidates;
 use setpoint_shell::{builtin_names, quote};
 
-use crate::files::{Disk, Files};
+use crate::files::{Files, TextDisk};
 use crate::host::PROGRAMS;
 use crate::sim;
 use crate::world::ShellWorld;
@@ -37,7 +37,7 @@ impl Completion {
     }
 }
 
-pub(crate) fn complete(world: &ShellWorld, disk: Option<&dyn Disk>, text: &str) -> Completion {
+pub(crate) fn complete(world: &ShellWorld, disk: Option<&dyn TextDisk>, text: &str) -> Completion {
     let command = text.rsplit(['\n', ';', '|', '&', '(', '`']).next().unwrap_or(text);
     let partial = command.rsplit([' ', '\t', '<', '>']).next().unwrap_or(command);
     let before = command[..command.len() - partial.len()].trim_end();
@@ -70,7 +70,7 @@ pub(crate) fn complete(world: &ShellWorld, disk: Option<&dyn Disk>, text: &str) 
 
 fn complete_path(
     files: &Files,
-    disk: Option<&dyn Disk>,
+    disk: Option<&dyn TextDisk>,
     prefix: &str,
     partial: &str,
 ) -> Vec<String> {

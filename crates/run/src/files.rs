@@ -22,6 +22,17 @@ pub trait Disk {
     fn list(&self, path: &str) -> Option<Vec<String>>;
 }
 
+/// A [`Disk`] whose files are decoded. A program that mounts no disk then links no decoder.
+pub trait TextDisk: Disk {
+    fn read_text(&self, path: &str) -> Result<Option<String>, String>;
+}
+
+impl<D: Disk> TextDisk for D {
+    fn read_text(&self, path: &str) -> Result<Option<String>, String> {
+        self.read(path)?.map(|bytes| encoding::decode(&bytes)).transpose()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     texts: Rc<BTreeMap<String, Rc<String>>>,
@@ -44,12 +55,10 @@ impl Files {
         self.texts.iter().map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
-    pub fn read(&self, path: &str, disk: Option<&dyn Disk>) -> Result<Option<String>, String> {
+    pub fn read(&self, path: &str, disk: Option<&dyn TextDisk>) -> Result<Option<String>, String> {
         match (self.texts.get(&normalize_path(path)), disk) {
             (Some(text), _) => Ok(Some(text.to_string())),
-            (None, Some(disk)) => {
-                disk.read(path)?.map(|bytes| encoding::decode(&bytes)).transpose()
-            }
+            (None, Some(disk)) => disk.read_text(path),
             (None, None) => Ok(None),
         }
     }
@@ -60,7 +69,7 @@ impl Files {
         &self,
         path: &str,
         is_recursive: bool,
-        disk: Option<&dyn Disk>,
+        disk: Option<&dyn TextDisk>,
     ) -> Result<Vec<(String, String)>, String> {
         let mut paths = vec![path.to_owned()];
         if let Some(names) = self.list(path, disk) {
@@ -92,7 +101,7 @@ impl Files {
     }
 
     /// Lists a folder. In memory, a folder exists for as long as some file's path begins with it.
-    pub fn list(&self, folder: &str, disk: Option<&dyn Disk>) -> Option<BTreeSet<String>> {
+    pub fn list(&self, folder: &str, disk: Option<&dyn TextDisk>) -> Option<BTreeSet<String>> {
         let prefix = normalize_path(&format!("{folder}/_"));
         let prefix = prefix.strip_suffix('_').filter(|_| !folder.is_empty())?;
         let below: Vec<&str> =
@@ -124,7 +133,7 @@ impl Files {
         &mut self,
         path: &str,
         more: &str,
-        disk: Option<&dyn Disk>,
+        disk: Option<&dyn TextDisk>,
     ) -> Result<(), String> {
         if !self.contains(path) {
             let text = self.read(path, disk)?.unwrap_or_default();

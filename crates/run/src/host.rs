@@ -7,7 +7,7 @@ use setpoint_insight::units::millis;
 use setpoint_kubectl as kubectl;
 use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
 
-use crate::files::Disk;
+use crate::files::TextDisk;
 use crate::world::ShellWorld;
 use crate::{help, sim};
 
@@ -54,7 +54,7 @@ pub(crate) enum BlockedProgram {
 /// The shell's [`Host`] for one top-level command.
 pub(crate) struct CommandHost<'a> {
     pub world: &'a mut ShellWorld,
-    pub disk: Option<&'a dyn Disk>,
+    pub disk: Option<&'a dyn TextDisk>,
     /// The command's journal entry, which all its writes name as their cause.
     pub cause: &'a EntryRef,
     pub has_new_file: bool,

@@ -23,7 +23,7 @@ pub mod world;
 
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
-pub use files::Disk;
+pub use files::{Disk, TextDisk};
 pub use run::{Arrival, Departure, Opened, Replay, Run, RunInternals, TimeMove, replay_paced};
 pub use saved::SavedRun;
 pub use sim::without_fixes;

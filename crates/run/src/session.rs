@@ -7,7 +7,7 @@ use setpoint_cluster::{Actor, EntryRef};
 use setpoint_kubectl::EditBuffer;
 use setpoint_shell::{Shell, ShellOutput, Statement};
 
-use crate::files::Disk;
+use crate::files::TextDisk;
 use crate::host::{Attachment, BlockedProgram, CommandHost, EditorPhase};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 use crate::world::ShellWorld;
@@ -20,7 +20,7 @@ pub const EXTRA_STEPS_PER_POD: u64 = 1000;
 /// A run's connections to the outside world. They are not part of its state, and are borrowed for
 /// one call.
 pub struct OutsideIo<'a> {
-    pub disk: Option<&'a dyn Disk>,
+    pub disk: Option<&'a dyn TextDisk>,
     /// Called with each command as it ends, because the bounded transcript may soon drop it.
     pub on_end: &'a mut dyn FnMut(&TranscriptEntry),
 }

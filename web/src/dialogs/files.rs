@@ -1,13 +1,13 @@
 //! The run's files in the "Apply YAML" dialog: adding them, and which of them the editor shows.
 
-use js_sys::Uint8Array;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use wasm_bindgen::closure::Closure;
-use web_sys::{DataTransfer, Event, File, FileList, FileReader};
+use leptos::task::spawn_local;
+use setpoint_run::RunInternals;
+use web_sys::{DataTransfer, Event, File, FileList};
 
 use super::{Dialog, Dialogs};
 use crate::editor::Buffer;
+use crate::files::read_text;
 use crate::session::Session;
 use crate::signals::set_if_changed;
 use crate::storage::{Storage, TextVersion, VersionedText, keys};
@@ -52,7 +52,7 @@ impl FileEditor {
     /// Writes the buffer to its file, if it has one. Returns whether nothing is left unsaved.
     pub fn save(self, session: Session) -> bool {
         let Some((name, text)) = self.unsaved() else { return true };
-        let is_saved = text == read(session, &name) || self.add(session, &name, text.as_bytes());
+        let is_saved = text == read(session, &name) || self.add(session, &name, &text);
         if is_saved {
             self.written.set_value(text);
         }
@@ -116,25 +116,19 @@ impl FileEditor {
         }
     }
 
-    fn start_reading(self, session: Session, file: &File) -> Option<()> {
-        let reader = FileReader::new().ok()?;
-        let finished = reader.clone();
-        let name = file.name();
-        let finish = Closure::once_into_js(move || {
-            if self.open.is_disposed() {
-                return;
-            }
-            match finished.result().ok().filter(|bytes| !bytes.is_null()) {
-                Some(bytes) => self.on_file_read(session, name, &Uint8Array::new(&bytes).to_vec()),
-                None => self.show_error(format!("{name}: cannot be read; is it a folder?")),
-            }
-        });
-        reader.set_onloadend(Some(finish.unchecked_ref()));
-        reader.read_as_array_buffer(file).ok()
+    async fn read_and_open(self, session: Session, file: File) {
+        let text = read_text(&file).await;
+        if self.open.is_disposed() {
+            return;
+        }
+        match text {
+            Ok(text) => self.on_file_read(session, file.name(), &text),
+            Err(reason) => self.show_error(reason),
+        }
     }
 
-    fn on_file_read(self, session: Session, name: String, bytes: &[u8]) {
-        if self.add(session, &name, bytes) {
+    fn on_file_read(self, session: Session, name: String, text: &str) {
+        if self.add(session, &name, text) {
             // Another file of the same batch may have been refused.
             let problem = self.buffer.error.get_untracked();
             session.messages.announce(&format!("Opened {name}."));
@@ -144,9 +138,9 @@ impl FileEditor {
         }
     }
 
-    fn add(self, session: Session, name: &str, bytes: &[u8]) -> bool {
+    fn add(self, session: Session, name: &str, text: &str) -> bool {
         let result =
-            session.ensure_idle().and_then(|()| session.drive(|run| run.add_file(name, bytes)));
+            session.ensure_idle().and_then(|()| session.drive(|run| run.add_text_file(name, text)));
         set_if_changed(session.is_touched, true);
         session.refresh();
         result.map_err(|reason| self.show_error(reason)).is_ok()
@@ -183,7 +177,7 @@ impl Dialogs {
                     file.name()
                 ));
             } else {
-                self.files.start_reading(self.session, &file);
+                spawn_local(self.files.read_and_open(self.session, file));
             }
         }
     }

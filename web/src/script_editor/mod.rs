@@ -186,7 +186,7 @@ impl ScriptEditor {
         if !session.is_held.get_untracked() && !session.engine.with_run(scripts_in).contains(script)
         {
             self.draft.mark_seen(script);
-            session.drive(|run| saved = run.add_file(&script.0, script.1.as_bytes()));
+            session.drive(|run| saved = run.add_text_file(&script.0, &script.1));
         }
         saved
     }

@@ -27,7 +27,7 @@ impl CheckSetup {
     pub fn new(run: &Run, file: &str, source: &str, plan: &Plan) -> Result<CheckSetup, String> {
         let mut run = run.clone();
         run.interrupt();
-        run.add_file(file, source.as_bytes())?;
+        run.add_text_file(file, source)?;
         let stem = file.strip_suffix(SCRIPT_EXTENSION);
         let stem = stem.ok_or(format!("{file}: a script's name ends in {SCRIPT_EXTENSION}"))?;
         let name = stem.rsplit('/').next().unwrap_or(stem).to_owned();

@@ -45,7 +45,7 @@ impl LessonStep {
         run.seek(run.end_ms());
         let mut errors = Vec::new();
         for file in &self.files {
-            let error = run.add_scene_file(&file.name, file.text.as_bytes()).err();
+            let error = run.add_scene_file(&file.name, &file.text).err();
             errors.extend(error.map(|reason| Error::new(self.line, reason)));
         }
         for setup in &self.setups {

@@ -108,7 +108,7 @@ impl Lesson {
         let mut run = Run::new(seed);
         for step in self.steps.iter().take(step + 1) {
             // The player reports what fails here.
-            step.files.iter().for_each(|file| _ = run.add_file(&file.name, file.text.as_bytes()));
+            step.files.iter().for_each(|file| _ = run.add_text_file(&file.name, &file.text));
             for setup in &step.setups {
                 block_on(async |pacer| {
                     setup.submit(&mut run, Origin::Scene, pacer).await;

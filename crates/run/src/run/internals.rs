@@ -6,7 +6,7 @@ use setpoint_insight::diagnosis::FixTerminal;
 
 use super::{Run, TimeMove, finish_terminal};
 use crate::editor::{self, Hint};
-use crate::files::Disk;
+use crate::files::TextDisk;
 use crate::history::RunHistory;
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput, RunState};
@@ -30,7 +30,7 @@ pub trait RunInternals {
     fn with_history<T>(&mut self, action: impl FnOnce(&mut RunHistory, &mut OutsideIo) -> T) -> T;
 
     /// The disk that [`Run::mount`] was given.
-    fn disk(&self) -> Option<&dyn Disk>;
+    fn disk(&self) -> Option<&dyn TextDisk>;
 
     /// The terminal that a fix is written for.
     fn fix_terminal(&self) -> FixTerminal;
@@ -50,8 +50,11 @@ pub trait RunInternals {
     /// A counter that rises whenever the stored objects, the journal or the transcript change.
     fn revision(&self) -> u64;
 
+    /// Like [`Run::add_file`], for text that needs no decoding.
+    fn add_text_file(&mut self, name: &str, text: &str) -> Result<(), String>;
+
     /// Like [`Run::add_file`], for a file that is part of the set-up, which the user cannot undo.
-    fn add_scene_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String>;
+    fn add_scene_file(&mut self, name: &str, text: &str) -> Result<(), String>;
 
     /// The advice that `kubectl apply` would give on this text now. Nothing is changed.
     ///
@@ -155,7 +158,7 @@ impl RunInternals for Run {
         )
     }
 
-    fn disk(&self) -> Option<&dyn Disk> {
+    fn disk(&self) -> Option<&dyn TextDisk> {
         self.disk.as_deref()
     }
 
@@ -180,8 +183,12 @@ impl RunInternals for Run {
         (self.history.rewinds() << 32) + changes + self.state().transcript.revision()
     }
 
-    fn add_scene_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
-        self.add_file_as(name, bytes, true)
+    fn add_scene_file(&mut self, name: &str, text: &str) -> Result<(), String> {
+        self.add_text_file_as(name, text, true)
+    }
+
+    fn add_text_file(&mut self, name: &str, text: &str) -> Result<(), String> {
+        self.add_text_file_as(name, text, false)
     }
 
     fn hints_on(&self, manifest: &str) -> Vec<Hint> {

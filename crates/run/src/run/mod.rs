@@ -15,7 +15,7 @@ use std::rc::Rc;
 use setpoint_shell::limits::{MIB, TEXT_BYTES};
 
 use crate::editor::Draft;
-use crate::files::Disk;
+use crate::files::{Disk, TextDisk};
 use crate::history::RunHistory;
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput};
@@ -41,7 +41,7 @@ pub use time_travel::{Arrival, TimeMove};
 #[derive(Clone)]
 pub struct Run {
     history: RunHistory,
-    disk: Option<Rc<dyn Disk>>,
+    disk: Option<Rc<dyn TextDisk>>,
 }
 
 impl Run {
@@ -162,16 +162,18 @@ impl Run {
     /// # Errors
     /// If the bytes are not text, or there is no room for them.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), String> {
-        self.add_file_as(name, bytes, false)
-    }
-
-    fn add_file_as(&mut self, name: &str, bytes: &[u8], is_scene: bool) -> Result<(), String> {
         let with_name = |reason| format!("{name}: {reason}");
         // UTF-16 takes up to twice the room of its text.
         if bytes.len() > 2 * TEXT_BYTES {
             return Err(with_name(format!("files may hold {} MiB in all", TEXT_BYTES / MIB)));
         }
         let text = setpoint_api::encoding::decode(bytes).map_err(with_name)?;
+        self.add_text_file(name, &text)
+    }
+
+    fn add_text_file_as(&mut self, name: &str, text: &str, is_scene: bool) -> Result<(), String> {
+        let with_name = |reason| format!("{name}: {reason}");
+        let text = setpoint_api::encoding::normalize(text).map_err(with_name)?;
         self.apply_as(RunInput::AddFile { name: name.to_owned(), text }, is_scene)
             .map_err(with_name)
     }

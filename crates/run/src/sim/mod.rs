@@ -19,7 +19,7 @@ mod traffic;
 use setpoint_cluster::EntryRef;
 use setpoint_shell::{ShellOutput, closest};
 
-use crate::files::Disk;
+use crate::files::TextDisk;
 use crate::world::ShellWorld;
 use call::SimCall;
 pub(crate) use complete::complete;
@@ -31,7 +31,7 @@ use forms::{FORMS, SimForm, help};
 pub(crate) fn run(
     args: &[String],
     world: &mut ShellWorld,
-    disk: Option<&dyn Disk>,
+    disk: Option<&dyn TextDisk>,
     cause: &EntryRef,
     out: &mut ShellOutput,
 ) -> u8 {
@@ -45,7 +45,7 @@ pub(crate) fn run(
 fn dispatch(
     args: &[String],
     world: &mut ShellWorld,
-    disk: Option<&dyn Disk>,
+    disk: Option<&dyn TextDisk>,
     cause: &EntryRef,
     notices: &mut Vec<String>,
 ) -> Result<String, String> {

@@ -29,8 +29,10 @@ pub fn write_all(workspace: &Workspace, site: &Path, generated: &[(&str, String)
         setup::esbuild(workspace)?
             .args(entries.iter().map(|name| sources.join("entries").join(name)))
             .args(["--bundle", "--log-level=warning"])
+            // wasm-bindgen lists the loaders' module once for each feature.
+            .arg("--log-override:duplicate-object-key=silent")
             // Names are kept, so that the stack in a crash report can be read.
-            .arg("--minify-whitespace")
+            .args(["--minify-whitespace", "--keep-names"])
             // Its `strict` keeps the classic scripts in strict mode, as their modules were.
             .arg("--tsconfig=tsconfig.json")
             .arg(format!("--format={format}"))

@@ -139,7 +139,7 @@ fn with_files_of(own: &Run, mut run: Run) -> Run {
     for (name, text) in own.files() {
         if !run.state().world.files.contains(name) {
             // They fitted beside the lesson's own files before.
-            _ = run.add_file(name, text.as_bytes());
+            _ = run.add_text_file(name, text);
         }
     }
     run
