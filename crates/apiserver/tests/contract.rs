@@ -7,7 +7,7 @@ use setpoint_api::kinds::{CONFIG_MAP, EVENT, Kind, POD, SECRET};
 use setpoint_api::rng::KeyedRng;
 use setpoint_api::{
     DeleteOptions, Denial, FieldErrorType, Key, Object, Patch, Request, Response, Subresource,
-    Time, Value, WatchBatch, WatchEventType, list, map, yaml,
+    Time, Value, WatchBatch, WatchEventType, map, yaml,
 };
 use setpoint_apiserver::store::{MAX_LOGGED_WRITES, revision_of};
 use setpoint_apiserver::{ApiServer, Event, MetricsProvider, admission};
@@ -86,7 +86,6 @@ fn sample(kind: &Kind) -> Value {
 fn changed_status(kind: &Kind, old: &Value) -> Value {
     match kind.name.as_str() {
         "CronJob" => old.clone().with("lastScheduleTime", Time::ZERO),
-        "CustomResourceDefinition" => old.clone().with("storedVersions", list!["v1", "v0"]),
         "Ingress" | "Service" => parse("{loadBalancer: {ingress: [{ip: 203.0.113.1}]}}"),
         "PersistentVolume" => old.clone().with("message", "changed"),
         "ResourceQuota" => parse("{hard: {pods: '9'}, used: {pods: '0'}}"),
@@ -182,6 +181,14 @@ fn every_write_to_every_kind_reaches_a_watch_under_a_new_resource_version() {
             assert_eq!(server.expect_watched(kind, release), None, "{}", kind.name);
         }
     }
+}
+
+#[test]
+fn an_object_created_without_an_api_version_gets_that_of_its_resource() {
+    let mut server = TestServer::new();
+    let mut secret = object(SECRET, "a", map! {});
+    secret.remove("apiVersion");
+    assert_eq!(server.write(Request::create(secret))["apiVersion"], "v1");
 }
 
 #[test]

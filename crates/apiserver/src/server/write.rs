@@ -46,6 +46,9 @@ struct DecodeError {
 impl<'a> RequestContext<'a> {
     pub(super) fn create(&mut self, body: &Value) -> Result<RequestEffect, Status> {
         let mut new = self.decode(body, None).map_err(|error| self.decode_error(error))?;
+        if new["apiVersion"].is_null() {
+            new.set("apiVersion", self.kind.api_version());
+        }
         self.resolve_namespace(&mut new);
         self.check_definition_is_open(&new)?;
         let has_version = !new["metadata"]["resourceVersion"].is_null();

@@ -51,7 +51,7 @@ impl ScriptSession {
         }
         let kind = self.kind_of(object)?;
         let mut body = object.clone();
-        if self.kinds.for_manifest(object).is_none() {
+        if !kind.serves(object["apiVersion"].str()) {
             body.set("apiVersion", kind.api_version());
         }
         let namespace = self.namespace(kind, &object["metadata"]["namespace"]);
