@@ -31,6 +31,8 @@ pub struct WatchEvent {
     pub write: EntryRef,
     /// The kind's whole table, as the write left it.
     pub(crate) table: Rc<ObjectTable>,
+    /// Whether the write only renews a Lease.
+    pub(crate) is_renewal: bool,
 }
 
 /// The provider for a client that never asks for metrics.
@@ -101,7 +103,12 @@ impl World {
             if origin == WriteOrigin::Request {
                 requested = Some(write.clone());
             }
-            pending_watch_events.push(Rc::new(WatchEvent { change, table, write }));
+            pending_watch_events.push(Rc::new(WatchEvent {
+                change,
+                table,
+                write,
+                is_renewal: false,
+            }));
         })
     }
 
@@ -141,7 +148,12 @@ impl World {
                     heartbeats.on_renewal_written(change.object());
                     let kind = EntryKind::Write { change: change.clone(), because: None };
                     let write = journal.unlisted_entry(*now, actor.clone(), cause, kind);
-                    pending_watch_events.push(Rc::new(WatchEvent { change, table, write }));
+                    pending_watch_events.push(Rc::new(WatchEvent {
+                        change,
+                        table,
+                        write,
+                        is_renewal: true,
+                    }));
                 },
             );
         }

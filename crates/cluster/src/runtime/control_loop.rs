@@ -15,7 +15,7 @@ use super::informer::Informer;
 use super::timer_queue::TimerQueue;
 use super::work_queue::WorkQueue;
 use super::worker::Worker;
-use super::{Component, ControllerConfig, HandlerContext, Process, ScriptLog, Signal};
+use super::{Component, ControllerConfig, HandlerContext, Process, ScriptLog, Signal, WatchScope};
 use crate::apiserver::MetricsProvider;
 use crate::earliest::EarliestStep;
 use crate::faults::Fault;
@@ -268,9 +268,12 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         if !self.is_running || !self.config().watch.covers(object) {
             return false;
         }
+        // A controller that watches every kind does so for owners and counts, which a renewal
+        // cannot change. Without this, reading a Lease would wake an idle cluster.
+        let is_routine = event.is_renewal && matches!(self.config().watch, WatchScope::Everything);
         // An event that the predicate rejects updates the cache at once, unless earlier events are
         // still in flight or the API server is unreachable.
-        let is_wanted = self.component.predicate(object, &self.cache)
+        let is_wanted = (!is_routine && self.component.predicate(object, &self.cache))
             || self.informer.oldest_write().is_some()
             || self.context.is_cut_off;
         if is_wanted {
@@ -418,7 +421,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
 
     fn receive_watch_event(&mut self, world: &mut World, data_plane: &mut D) {
         let Some(event) = self.informer.pop(&self.context.faults, world.now) else { return };
-        let WatchEvent { change, table, write } = &*event;
+        let WatchEvent { change, table, write, .. } = &*event;
         *self.cache.table_mut(&change.object().key().kind) = table.clone();
         let trigger =
             Trigger::Watch { by: write.actor.clone(), change: change.clone(), written: write.at };
