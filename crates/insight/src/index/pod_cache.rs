@@ -109,7 +109,8 @@ mod tests {
         let cache = PodCache::default();
         let before = cache.refresh(run.cluster().stored());
         run.execute("kubectl delete pod a; kubectl label pod c x=y; kubectl run bb --image=nginx");
-        let after = cache.refresh(run.cluster().stored());
+        let mut after = cache.refresh(run.cluster().stored());
+        after.retain(|summary| !summary.pod.is_control_plane_pod());
         let is_fresh = |new: &&Rc<PodSummary>| before.iter().all(|old| !Rc::ptr_eq(old, new));
         let fresh = Vec::from_iter(after.iter().filter(is_fresh).map(|summary| summary.pod.name()));
         assert_eq!((after.len(), fresh), (4, vec!["bb", "c"]));

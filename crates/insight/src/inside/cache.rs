@@ -124,6 +124,7 @@ impl<'a> ControllerView<'a> {
             pairs.push(CachedAndStored { object, cached, stored: Some(object) });
         }
         pairs.extend(gone);
+        pairs.retain(|pair| !pair.object.is_control_plane_pod());
         pairs
     }
 
