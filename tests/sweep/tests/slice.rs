@@ -20,6 +20,7 @@ const RARE: &[(&str, &str)] = &[
     ("pvprotection", "kubectl delete pvc"),
     ("ttl-after-finished", "ttlSecondsAfterFinished"),
     ("files", "touch /data"),
+    ("endpointslicemirroring", "kind: Endpoints"),
     ("loadbalancer", "LoadBalancer"),
     ("cloud", "sim cloud down"),
     ("two leaders", "kubectl delete lease"),

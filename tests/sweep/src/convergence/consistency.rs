@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use setpoint_api::kinds::*;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::{Key, Object, pod, storage};
-use setpoint_cluster::{Cluster, SERVICE_NAME_LABEL, Store};
+use setpoint_cluster::{Cluster, SERVICE_NAME_LABEL, Store, slices_of};
 
 use super::desired_state::active_pods;
 use crate::invariants::{listed_as_ready, may_be_listed_as_ready, selects, usage};
@@ -28,6 +28,7 @@ pub fn check(cluster: &Cluster) -> CheckResult {
             DEPLOYMENT | STATEFUL_SET | DAEMON_SET => check_observed(object)?,
             POD => check_pod(store, object)?,
             SERVICE => check_service(store, object)?,
+            ENDPOINTS => check_mirrored(store, object)?,
             NODE => check_node(object)?,
             NAMESPACE => check_namespace(store, object)?,
             RESOURCE_QUOTA => check_quota(store, object)?,
@@ -123,6 +124,26 @@ fn check_service(store: &Store, service: &Object) -> CheckResult {
     let has_balancer = !service["status"]["loadBalancer"]["ingress"].is_null();
     let wants_balancer = service["spec"]["type"] == "LoadBalancer";
     ensure!(RULE, has_balancer == wants_balancer, "{key} has a load balancer: {has_balancer}");
+    Ok(())
+}
+
+/// Checks that the slices of a Service without a selector list the addresses of its Endpoints.
+fn check_mirrored(store: &Store, endpoints: &Object) -> CheckResult {
+    let service = store.get(&endpoints.key().sibling(SERVICE, endpoints.name()));
+    let Some(service) = service.filter(|service| service["spec"]["selector"].is_null()) else {
+        return Ok(());
+    };
+    let addresses =
+        endpoints["subsets"].items().iter().flat_map(|subset| subset["addresses"].items());
+    let written = BTreeSet::from_iter(addresses.map(|address| address["ip"].str()));
+    let listed = slices_of(service, store).flat_map(|slice| slice["endpoints"].items());
+    let mirrored = BTreeSet::from_iter(listed.map(|endpoint| endpoint["addresses"][0].str()));
+    ensure!(
+        RULE,
+        mirrored == written,
+        "the slices of {} list {mirrored:?}, and not {written:?}",
+        service.key()
+    );
     Ok(())
 }
 

@@ -1,6 +1,8 @@
 //! A second definition of an object's desired state, independent of the diagnosis code.
 
-use setpoint_api::kinds::{DAEMON_SET, DEPLOYMENT, JOB, NAMESPACE, NODE, POD, REPLICA_SET};
+use setpoint_api::kinds::{
+    DAEMON_SET, DEPLOYMENT, ENDPOINTS, JOB, NAMESPACE, NODE, POD, REPLICA_SET,
+};
 use setpoint_api::kinds::{REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET};
 use setpoint_api::selector::Selector;
 use setpoint_api::{Object, Value, job, pod};
@@ -39,6 +41,10 @@ pub fn shortfall(store: &Store, object: &Object) -> Option<String> {
             return job::true_condition(object, "Complete")
                 .is_none()
                 .then(|| "it is not complete".into());
+        }
+        SERVICE if object["spec"]["selector"].is_null() => {
+            let endpoints = store.get(&object.key().sibling(ENDPOINTS, object.name()));
+            return endpoints.is_none().then(|| "nobody has written its Endpoints".into());
         }
         SERVICE => {
             let mut pods = store.in_namespace(POD, object.namespace());

@@ -66,13 +66,15 @@ fn has_outlived_its_node(store: &Store, pod: &Object) -> bool {
 }
 
 /// Returns the addresses and node ports that no other object of the kind may have. A finished pod
-/// has released its address.
+/// has released its address, and a mirror pod uses its node's.
 fn addresses(object: &Object) -> Vec<String> {
     let spec = &object["spec"];
     let status = &object["status"];
     let mut found = Vec::new();
     match object.kind() {
-        POD if !pod::is_finished(object) => found.push(status["podIP"].str().into()),
+        POD if !pod::is_finished(object) && !pod::is_mirror(object) => {
+            found.push(status["podIP"].str().into())
+        }
         SERVICE => {
             found.push(spec["clusterIP"].str().into());
             found.push(status["loadBalancer"]["ingress"][0]["ip"].str().into());

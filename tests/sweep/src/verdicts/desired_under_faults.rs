@@ -31,6 +31,8 @@ pub fn shortfall(cluster: &Cluster, key: &Key) -> Option<String> {
         && object.owners().all(|owner| store.owner_of(object, owner).is_none());
     let kind_specific = match object.kind() {
         _ if is_orphan => Some("its owners are gone"),
+        // Hand-written Endpoints lead out of the cluster, where nothing is simulated.
+        SERVICE if object["spec"]["selector"].is_null() => None,
         SERVICE => service_shortfall(cluster, object),
         CRON_JOB => cron_job_shortfall(cluster, object),
         HPA => hpa_shortfall(cluster, object),
