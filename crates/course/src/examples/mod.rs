@@ -19,9 +19,11 @@ pub struct Example {
 /// The playground's examples.
 ///
 /// ```
+/// use setpoint_viewmodel::view::View;
+///
 /// let mut run = setpoint::Run::new(1);
-/// run.execute(setpoint::EXAMPLES[0].script);
-/// assert_eq!(run.view().workloads[0].kind, "Deployment");
+/// run.execute(setpoint_course::examples::EXAMPLES[0].script);
+/// assert_eq!(View::of(&run).workloads[0].kind, "Deployment");
 /// ```
 pub const EXAMPLES: &[Example] = &[
     Example {

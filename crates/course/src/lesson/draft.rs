@@ -25,7 +25,7 @@ pub fn template(name: &str) -> String {
 /// become the solution, and the goals describe what those commands changed.
 ///
 /// ```
-/// use setpoint::lesson::{self, Lesson};
+/// use setpoint_course::lesson::{self, Lesson};
 ///
 /// let mut run = setpoint::Run::new(1);
 /// run.execute("kubectl create deployment web --image=nginx; sleep 5");

@@ -18,7 +18,9 @@ const UNANSWERED: u8 = b'-';
 /// A learner's progress in all lessons. `to_string` gives the text to store.
 ///
 /// ```
-/// let progress = setpoint::lesson::CourseProgress::parse("setpoint-1 thermostat:0*:-rw").unwrap();
+/// use setpoint_course::lesson::CourseProgress;
+///
+/// let progress = CourseProgress::parse("setpoint-1 thermostat:0*:-rw").unwrap();
 /// assert_eq!(progress.of("thermostat").unwrap().score, Some(50));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
