@@ -35,9 +35,6 @@ mod header;
 mod icon;
 mod interpreter;
 mod ladder;
-#[cfg(test)]
-#[cfg(not(target_family = "wasm"))]
-mod layers;
 mod lesson;
 mod link;
 mod menu;

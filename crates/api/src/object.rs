@@ -5,7 +5,10 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::{Text, Time, Value, pod};
+use crate::{Text, Time, Value};
+
+/// The annotation that marks a mirror pod, which represents a kubelet's static pod.
+pub const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 
 /// Identifies an object. The namespace is empty for a cluster-scoped kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +68,33 @@ struct CachedFields {
     controller: Value,
     is_deleting: bool,
     created: OnceCell<Time>,
-    pod_fields: OnceCell<pod::CachedPodFields>,
+    pod_fields: OnceCell<CachedPodFields>,
+}
+
+/// The most often read facts about a pod, computed once for each version of it.
+#[derive(Clone, Debug)]
+pub(crate) struct CachedPodFields {
+    pub node: Option<Text>,
+    pub is_finished: bool,
+    pub is_ready: bool,
+    pub ready_since: Option<Time>,
+}
+
+impl CachedPodFields {
+    /// Reads the JSON itself, since the typed views are built on `Object`.
+    fn of(pod: &Object) -> CachedPodFields {
+        let ready = Some(pod.condition("Ready")).filter(|ready| ready["status"] == "True");
+        CachedPodFields {
+            node: Some(pod["spec"]["nodeName"].text()).filter(|node| !node.is_empty()),
+            is_finished: matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed"),
+            is_ready: ready.is_some(),
+            ready_since: ready.and_then(|ready| Time::of(&ready["lastTransitionTime"])),
+        }
+    }
+}
+
+pub fn is_mirror(pod: &Value) -> bool {
+    !pod["metadata"]["annotations"][MIRROR_ANNOTATION].is_null()
 }
 
 impl PartialEq for ObjectData {
@@ -110,8 +139,8 @@ impl Object {
         self
     }
 
-    pub(crate) fn pod_fields(&self) -> &pod::CachedPodFields {
-        self.cached().pod_fields.get_or_init(|| pod::CachedPodFields::of(self))
+    pub(crate) fn pod_fields(&self) -> &CachedPodFields {
+        self.cached().pod_fields.get_or_init(|| CachedPodFields::of(self))
     }
 
     pub fn key(&self) -> &Key {
@@ -169,7 +198,7 @@ impl Object {
     /// Whether this is the mirror pod of a control plane component. Views and verdicts are about a
     /// person's own pods, so they leave these out.
     pub fn is_control_plane_pod(&self) -> bool {
-        self.namespace() == "kube-system" && self.kind() == "Pod" && pod::is_mirror(self)
+        self.namespace() == "kube-system" && self.kind() == "Pod" && is_mirror(self)
     }
 
     pub fn finalizers(&self) -> &[Value] {

@@ -1,37 +1,12 @@
 //! Helpers for reading a pod, shared by several components.
 
+pub use crate::object::{MIRROR_ANNOTATION, is_mirror};
 use crate::quantity::Quantity;
 use crate::typed::{
     ConditionStatus, Container, ContainerRestartPolicy, Node, Pod, PodCondition, PodManifest,
     PodPhase, PodSpec, PodStatus, Taint, TaintEffect, Toleration, TolerationOperator,
 };
-use crate::{Object, Text, Time, Value, build};
-
-/// The annotation that marks a mirror pod, which represents a kubelet's static pod.
-pub const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
-
-/// The most often read facts about a pod, computed once for each version of it.
-#[derive(Clone, Debug)]
-pub(crate) struct CachedPodFields {
-    node: Option<Text>,
-    is_finished: bool,
-    is_ready: bool,
-    ready_since: Option<Time>,
-}
-
-impl CachedPodFields {
-    pub(crate) fn of(pod: &Object) -> CachedPodFields {
-        let pod = Pod::of(pod);
-        let node = pod.spec().node_name();
-        let ready = Some(ready_condition(pod)).filter(|ready| ready.is_true());
-        CachedPodFields {
-            node: (!node.is_empty()).then(|| node.into()),
-            is_finished: matches!(pod.status().phase(), PodPhase::Succeeded | PodPhase::Failed),
-            is_ready: ready.is_some(),
-            ready_since: ready.and_then(PodCondition::last_transition_time),
-        }
-    }
-}
+use crate::{Object, Time, Value, build};
 
 impl Container {
     /// Whether this init container is a sidecar, which keeps running beside the main containers.
@@ -47,10 +22,6 @@ impl PodSpec {
         let sidecars = self.init_containers().iter().filter(|container| container.is_sidecar());
         self.containers().iter().chain(sidecars)
     }
-}
-
-pub fn is_mirror(pod: &Value) -> bool {
-    !pod["metadata"]["annotations"][MIRROR_ANNOTATION].is_null()
 }
 
 /// Returns the phase to print. A client can store any text there, so this is not a `PodPhase`.
