@@ -50,7 +50,7 @@ export class FeatureLinker {
       const modules = await Promise.all(paths.map((path) => this.#files.module(path)));
       modules.forEach((module) => this.#link(module));
     } catch (error) {
-      this.lastError = messageOf(error);
+      this.lastError = `${messageOf(error)} If the site has just been updated, reload the page.`;
       isLoaded = false;
     }
     const table = /** @type {WebAssembly.Table} */ (this.#main.__indirect_function_table);

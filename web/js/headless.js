@@ -160,6 +160,8 @@ export async function testLesson(lesson, options = {}) {
   if (!isObject || Object.keys(options).some((name) => name !== "seeds")) {
     throw new TypeError("the only option is seeds, as in { seeds: [1, 2, 3] }");
   }
+  // The download comes first, since another cluster may crash the shared instance meanwhile.
+  await packaged.prefetchFeature("authoring");
   const tester = await (await shared()).engine.exports.LessonTester.load();
   return tester.test(bytes, options.seeds ?? DEFAULT_SEEDS);
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::api;
-use crate::isolation::output_of;
+use crate::process::output_of;
 
 const SERVER_PORT: u16 = 6443;
 /// The admin's bearer token. It need not be secret, as nothing outside the private network can

@@ -8,8 +8,9 @@ use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::{env, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
+use crate::process::output_of;
 use crate::session;
 use crate::shell::CommandOutput;
 
@@ -51,16 +52,6 @@ pub fn run_child() -> Result<()> {
     let parent_watcher = thread::spawn(|| io::stdin().read(&mut [0]));
     let outputs = session::run_commands(&commands, &|| parent_watcher.is_finished())?;
     Ok(serde_json::to_writer(io::stdout(), &outputs)?)
-}
-
-/// Runs a program and returns its standard output. If it fails, the error holds its standard error.
-pub fn output_of(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("could not start `{program}`"))?;
-    if !output.status.success() {
-        bail!("`{program}` failed: {}", String::from_utf8_lossy(&output.stderr).trim_end());
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Builds the `unshare` command. It passes on only `PATH`, so `KUBECONFIG`, `HOME` and proxy

@@ -9,6 +9,7 @@ mod control_plane;
 mod fakes;
 mod isolation;
 mod options;
+mod process;
 mod session;
 mod shell;
 

@@ -1,6 +1,7 @@
 //! Reads and writes files, with errors that name the path.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -43,6 +44,12 @@ pub fn print_sizes(folder: &Path) -> Result<()> {
         eprintln!("{:>7} kB  {name}", fs::metadata(folder.join(name))?.len().div_ceil(1000));
     }
     Ok(())
+}
+
+pub fn short_hash(contents: &impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    contents.hash(&mut hasher);
+    format!("{:08x}", hasher.finish() as u32)
 }
 
 pub fn remove_folder(folder: &Path) -> Result<()> {

@@ -2,5 +2,5 @@
 export const SHIPPED: string[];
 /** The files of each feature. A debug build has none. */
 export const FEATURES: Record<string, string[]>;
-/** Differs whenever one of those files does. */
+/** Differs whenever any file of the site does. */
 export const BUILD: string;

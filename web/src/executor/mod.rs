@@ -1,4 +1,5 @@
-//! Runs all work that may not fit in one frame, one time slice after another.
+//! Runs long work in time slices, each job on its own copy of the run. The run on screen is moved
+//! only by the player, which advances its clock, its commands and its forecast in each frame.
 //!
 //! Jobs of one kind run in the order in which they were added, and different kinds take turns. No
 //! job changes the run on screen before it has finished, so cancelling one loses nothing.
@@ -47,13 +48,13 @@ pub trait Job {
 }
 
 pub enum JobState {
-    Paused(Progress),
+    Paused(JobProgress),
     Done,
 }
 
 /// How far a running job has got.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Progress {
+pub enum JobProgress {
     /// There is nothing to show.
     Hidden,
     /// The simulated time that the job has reached.
@@ -67,7 +68,7 @@ pub struct Executor {
     /// The timer of the next slice. There is none while no job is waiting for one.
     timer: StoredValue<Option<Timeout>, LocalStorage>,
     /// The progress of the running job of each kind.
-    progress: RwSignal<[Option<Progress>; JobKind::COUNT]>,
+    progress: RwSignal<[Option<JobProgress>; JobKind::COUNT]>,
 }
 
 impl JobKind {
@@ -111,7 +112,7 @@ impl Executor {
 
     /// Stands in for a job that has to wait for a download. A reservation counts as running, and
     /// can be cancelled.
-    pub fn reserve(self, kind: JobKind, progress: Progress) -> ReservationId {
+    pub fn reserve(self, kind: JobKind, progress: JobProgress) -> ReservationId {
         self.publish(kind, Some(progress));
         self.queue.write_value().reserve(kind)
     }
@@ -139,19 +140,19 @@ impl Executor {
 
     pub fn reached_ms(self, kind: JobKind) -> Option<u64> {
         match self.progress(kind)? {
-            Progress::ReachedMs(ms) => Some(ms),
-            Progress::Hidden | Progress::Percent(_) => None,
+            JobProgress::ReachedMs(ms) => Some(ms),
+            JobProgress::Hidden | JobProgress::Percent(_) => None,
         }
     }
 
     pub fn percent(self, kind: JobKind) -> Option<u64> {
         match self.progress(kind)? {
-            Progress::Percent(percent) => Some(percent),
-            Progress::Hidden | Progress::ReachedMs(_) => None,
+            JobProgress::Percent(percent) => Some(percent),
+            JobProgress::Hidden | JobProgress::ReachedMs(_) => None,
         }
     }
 
-    fn progress(self, kind: JobKind) -> Option<Progress> {
+    fn progress(self, kind: JobKind) -> Option<JobProgress> {
         self.progress.read()[kind as usize]
     }
 
@@ -179,7 +180,7 @@ impl Executor {
         }));
     }
 
-    fn publish(self, kind: JobKind, progress: Option<Progress>) {
+    fn publish(self, kind: JobKind, progress: Option<JobProgress>) {
         let mut all = self.progress.get_untracked();
         all[kind as usize] = progress;
         set_if_changed(self.progress, all);

@@ -4,13 +4,13 @@
 
 use setpoint_run::task::Task;
 
-use super::{Executor, Job, JobKind, JobState, Progress, SLICE_MS, slice};
+use super::{Executor, Job, JobKind, JobProgress, JobState, SLICE_MS, slice};
 use crate::browser::wall_ms;
 
 /// A task's first slice runs at least this many steps. That costs little, and is nearly always
 /// enough to set up a lesson's step.
 const MIN_STEPS: u32 = 600;
-/// Progress is shown only for work that takes longer than this.
+/// JobProgress is shown only for work that takes longer than this.
 const PROGRESS_DELAY_MS: f64 = 400.0;
 
 /// A callback that updates the screen when a task has ended.
@@ -42,9 +42,9 @@ impl Job for TaskJob {
         if self.on_done.is_some() {
             JobState::Done
         } else if wall_ms() > self.added_at + PROGRESS_DELAY_MS {
-            JobState::Paused(Progress::ReachedMs(self.task.reached_ms()))
+            JobState::Paused(JobProgress::ReachedMs(self.task.reached_ms()))
         } else {
-            JobState::Paused(Progress::Hidden)
+            JobState::Paused(JobProgress::Hidden)
         }
     }
 

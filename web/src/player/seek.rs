@@ -5,7 +5,7 @@ use setpoint::Run;
 use setpoint_run::task::Task;
 use setpoint_run::{Arrival, RunInternals, TimeMove};
 
-use crate::executor::{Job, JobKind, JobState, Progress, SLICE_MS, slice};
+use crate::executor::{Job, JobKind, JobProgress, JobState, SLICE_MS, slice};
 use crate::session::{Feedback, Replacement, Session};
 
 /// In a cluster this small, the first slice of a seek always runs `SMALL_CLUSTER_MIN_STEPS`. That
@@ -48,7 +48,7 @@ impl Job for SeekJob {
         self.arrival = self.task.proceed(must_yield);
         match self.arrival {
             Some(_) => JobState::Done,
-            None => JobState::Paused(Progress::ReachedMs(self.task.reached_ms())),
+            None => JobState::Paused(JobProgress::ReachedMs(self.task.reached_ms())),
         }
     }
 

@@ -116,7 +116,7 @@ impl Job for CheckJob {
             return JobState::Done;
         }
         set_if_changed(self.editor.check_state, CheckState::Running(self.check.progress()));
-        JobState::Paused(executor::Progress::Hidden)
+        JobState::Paused(executor::JobProgress::Hidden)
     }
 
     fn finish(self: Box<Self>) {

@@ -4,7 +4,7 @@ use setpoint::{Opened, Replay, SavedRun};
 use setpoint_run::saved::needs_interpreter;
 
 use super::Session;
-use crate::executor::{Job, JobKind, JobState, Progress, slice};
+use crate::executor::{Job, JobKind, JobProgress, JobState, slice};
 
 /// Long enough for most runs to open before anything else is drawn.
 const FIRST_SLICE_MS: f64 = 60.0;
@@ -23,7 +23,7 @@ impl Session {
     pub fn open(self, saved: SavedRun, on_opened: OnOpened) {
         let executor = self.executor;
         executor.cancel(JobKind::Open);
-        let reservation = executor.reserve(JobKind::Open, Progress::Percent(0));
+        let reservation = executor.reserve(JobKind::Open, JobProgress::Percent(0));
         let has_script = needs_interpreter(&saved);
         let replay = move |loaded| {
             if !executor.release(reservation) {
@@ -43,7 +43,7 @@ impl Job for OpenJob {
     fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> JobState {
         let is_complete = self.replay.proceed(must_yield);
         if is_complete == Ok(false) {
-            return JobState::Paused(Progress::Percent(self.replay.percent()));
+            return JobState::Paused(JobProgress::Percent(self.replay.percent()));
         }
         self.error = is_complete.err();
         JobState::Done

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::controller::controller_choice;
-use super::{Panel, cache, happenings::RecentActivity, queue, reconcile, sequence};
+use super::{Panel, cache, queue, recent_activity::RecentActivity, reconcile, sequence};
 use crate::features::lazy;
 use crate::session::{InsidePane, Session};
 use crate::text::aria_bool;

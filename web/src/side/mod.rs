@@ -4,12 +4,12 @@
 mod cache;
 mod control_plane;
 mod controller;
-mod happenings;
 mod history;
 mod inside;
 mod metrics;
 mod owners;
 mod queue;
+mod recent_activity;
 mod reconcile;
 mod sequence;
 mod why;

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::Tutor;
-use crate::executor::{BACKGROUND_SLICE_MS, Job, JobKind, JobState, Progress};
+use crate::executor::{BACKGROUND_SLICE_MS, Job, JobKind, JobProgress, JobState};
 
 /// The passing of time alone seldom puts a goal out of reach, so that check can wait this long.
 const IDLE_DELAY_MS: f64 = 5000.0;
@@ -24,13 +24,13 @@ impl Job for LookAheadJob {
     fn proceed(&mut self, must_yield: &mut dyn FnMut() -> bool) -> JobState {
         let tutor = self.0;
         if untrack(|| tutor.clock.activity()).is_exclusive() {
-            return JobState::Paused(Progress::Hidden);
+            return JobState::Paused(JobProgress::Hidden);
         }
         let mut player = tutor.player.write_value();
         let Some(player) = player.as_mut() else { return JobState::Done };
         let is_done =
             tutor.session.engine.with_run(|run| player.look_ahead_within(run, must_yield));
         tutor.publish(player);
-        if is_done { JobState::Done } else { JobState::Paused(Progress::Hidden) }
+        if is_done { JobState::Done } else { JobState::Paused(JobProgress::Hidden) }
     }
 }

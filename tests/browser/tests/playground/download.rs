@@ -91,7 +91,7 @@ fn everything_arrives_unasked_and_then_opens_without_a_network() {
 
     page.server().fail(Some(".wasm"));
     page.click("Owners");
-    page.wait_for_text(".side", "replicaset");
+    page.wait_for_text(".side", "ReplicaSet");
     page.click("Share");
     page.text_of("dialog[open] .copy");
 }

@@ -1,7 +1,6 @@
 //! Puts the site together: its WebAssembly, its lessons, and a script for each way to use them.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::modules::{self, PageModules};
 use super::{BuildProfile, bundle};
-use crate::files::{list_files, read, read_text, write};
+use crate::files::{list_files, read, read_text, short_hash, write};
 use crate::workspace::Workspace;
 
 const COPIED_FILES: [(&str, &str); 3] = [
@@ -34,7 +33,7 @@ pub fn assemble(workspace: &Workspace, folder: &Path, profile: BuildProfile) -> 
 /// build's fingerprint.
 fn write_loaders(workspace: &Workspace, folder: &Path, page: &PageModules) -> Result<()> {
     let shipped = shipped_files(folder)?;
-    let build = fingerprint(folder)?;
+    let build = fingerprint(workspace, folder)?;
     let styles = read_text(&workspace.root.join("web/styles/element.css"))?;
     let listing = [
         export("SHIPPED", json!(shipped)),
@@ -74,12 +73,15 @@ fn wrap_markdown_in_json(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn fingerprint(folder: &Path) -> Result<String> {
-    let mut hasher = DefaultHasher::new();
-    for name in shipped_files(folder)? {
-        (read(&folder.join(&name))?, name).hash(&mut hasher);
+/// Returns a hash of the site's files, and of the sources of the scripts that will be added to it.
+fn fingerprint(workspace: &Workspace, site: &Path) -> Result<String> {
+    let mut contents = Vec::new();
+    for folder in [site, &workspace.root.join("web/js"), &workspace.root.join("web/styles")] {
+        for name in list_files(folder)? {
+            contents.push((read(&folder.join(&name))?, name));
+        }
     }
-    Ok(format!("{:08x}", hasher.finish() as u32))
+    Ok(short_hash(&contents))
 }
 
 fn export(name: &str, value: Value) -> String {

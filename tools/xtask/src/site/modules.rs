@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use super::BuildProfile;
-use crate::files::{read, read_text, remove_folder, write};
+use crate::files::{read, read_text, remove_folder, short_hash, write};
 use crate::setup::{self, WASM_TARGET};
 use crate::workspace::{CommandExt, Workspace};
 
@@ -77,7 +77,10 @@ fn publish_features(workspace: &Workspace, module: &Path, site: &Path) -> Result
     let split = wasm_split_cli_support::transform(options)
         .map_err(|error| anyhow!("could not split the module: {error:#}"))?;
 
-    let site_path = |stem: &str| format!("features/{stem}.wasm");
+    // A feature fits only the module that it was split from. With these names, a page that is open
+    // during an upgrade cannot be given the features of the next release.
+    let build = short_hash(&whole);
+    let site_path = |stem: &str| format!("features/{stem}.{build}.wasm");
     for feature in &split.split_modules {
         let stem = feature.file_stem().unwrap_or_default().to_string_lossy();
         publish(workspace, feature, &site.join(site_path(&stem)), BuildProfile::Release)?;
