@@ -50,9 +50,9 @@ pub enum Subresource {
     Eviction,
     /// A namespace's `spec.finalizers`, which no other request can change.
     Finalize,
-    /// The objects of every kind in a namespace. Kubernetes has no such subresource: it stands for
-    /// one list of each resource, so that an injected failure is no likelier to hit the namespace
-    /// controller than any other.
+    /// The objects of every kind in a namespace. Kubernetes has no such subresource, and its
+    /// namespace controller lists each resource in turn. With that many requests, injected
+    /// failures would hit it far more often than any other controller.
     Contents,
 }
 
@@ -137,6 +137,7 @@ impl Request {
         Request { verb: Verb::Watch, ..Request::list(kind, namespace) }
     }
 
+    /// Creates an object. The kind, namespace and name come from the object itself.
     pub fn create(object: Value) -> Request {
         Request::for_object(Verb::Create, object)
     }
@@ -159,6 +160,7 @@ impl Request {
         Request::patch(key, patch).subresource(Subresource::Status)
     }
 
+    /// Sets the number of replicas, by a patch of the `scale` subresource.
     pub fn scale(key: Key, replicas: i64) -> Request {
         let patch = crate::map! { "spec" => crate::map! { "replicas" => replicas } };
         Request::patch(key, Patch::Merge(patch)).subresource(Subresource::Scale)

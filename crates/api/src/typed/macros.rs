@@ -138,6 +138,7 @@ macro_rules! kind {
     };
 }
 
+/// Defines `with_status`, for a kind that has a status.
 macro_rules! status_replacer {
     ($manifest:ident, $status:ident) => {
         /// Returns the object with another status, to send to the API server.
@@ -159,6 +160,7 @@ macro_rules! condition_getter {
     };
 }
 
+/// Defines `is_true`, for a type of condition.
 macro_rules! condition_tests {
     () => {
         #[inline]

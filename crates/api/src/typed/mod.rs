@@ -1,7 +1,8 @@
 //! Typed views of the JSON of Kubernetes objects, generated from the schema table by `build/`.
 //!
 //! A view is the JSON itself under another type, so taking one costs nothing, and an accessor that
-//! nothing calls is not compiled. Types have Kubernetes' names, and fields are in snake case.
+//! nothing calls is not compiled. Types have Kubernetes' names, and fields are in snake case. The
+//! field `type` is read with `type_`.
 //!
 //! ```
 //! use setpoint_api::typed::{Pod, PodManifest, PodPhase, PodSpec, PodStatus};
@@ -51,7 +52,11 @@
 //! patch that must hold an empty value or a null assigns it through `…_mut`.
 //!
 //! Each kind has two views. [`Pod`] is a stored [`Object`], and [`PodManifest`] is bare JSON, to
-//! edit or send. Every view dereferences to what it wraps, for code that handles any JSON.
+//! edit or send. Every view dereferences to what it wraps, for code that handles any JSON. So
+//! a [`Pod`] also has the methods of [`Object`], such as `name` and `annotation`.
+//!
+//! [`Workload`] is not a kind. It has the fields that Deployments, ReplicaSets, StatefulSets and
+//! DaemonSets share.
 
 mod field;
 mod list;

@@ -30,8 +30,8 @@ pub fn claim(
             .filter(|object| object.namespace() == owner.namespace() && is_eligible(object));
         eligible.cloned().partition(matches)
     });
-    let mut claimed = partitioned.0.clone();
-    let to_release = &partitioned.1;
+    let (matching, to_release) = &*partitioned;
+    let mut claimed = matching.clone();
     if owner.is_deleting() {
         return Ok(claimed);
     }

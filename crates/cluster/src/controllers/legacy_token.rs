@@ -27,11 +27,11 @@ impl Controller for TokenController {
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
-        if account_of(object).is_some() {
+        if token_account(object).is_some() {
             handler.enqueue(object.key());
         } else if object.kind() == SERVICE_ACCOUNT && change.after().is_none() {
             for secret in handler.cache().in_namespace(SECRET, object.namespace()) {
-                if account_of(secret).as_ref() == Some(object.key()) {
+                if token_account(secret).as_ref() == Some(object.key()) {
                     handler.enqueue(secret.key());
                 }
             }
@@ -40,7 +40,7 @@ impl Controller for TokenController {
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
         let secret = run.cache().get(key).filter(|secret| !secret.is_deleting());
-        let Some((secret, account)) = secret.zip(secret.and_then(account_of)) else {
+        let Some((secret, account)) = secret.zip(secret.and_then(token_account)) else {
             run.observe("The Secret is gone, or going");
             return Ok(());
         };
@@ -73,7 +73,7 @@ impl Controller for TokenController {
 }
 
 /// Returns the key of the ServiceAccount that a token Secret names.
-pub fn account_of(secret: &Object) -> Option<Key> {
+pub fn token_account(secret: &Object) -> Option<Key> {
     let is_token = secret.kind() == SECRET && Secret::of(secret).type_() == SECRET_TYPE;
     let name = secret.annotation(ACCOUNT_NAME).filter(|_| is_token)?;
     Some(secret.key().sibling(SERVICE_ACCOUNT, name))

@@ -19,7 +19,7 @@ use crate::runtime::{
 use crate::store::Change;
 
 /// Keeps the Service until its load balancer is deleted, so that the cloud resource is not leaked.
-pub const CLEANUP_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
+pub const BALANCER_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
 const OUTAGE_MESSAGE: &str = "the cloud's API answered 503 Service Unavailable";
 const PROVISIONING_TIME: Duration = Duration::from_secs(3);
 
@@ -54,7 +54,7 @@ impl Controller for LoadBalancerController {
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let is_concerned =
-            |service: &Object| wants_balancer(service) || service.has_finalizer(CLEANUP_FINALIZER);
+            |service: &Object| wants_balancer(service) || service.has_finalizer(BALANCER_FINALIZER);
         if change.states().any(is_concerned) {
             handler.enqueue(change.object().key());
         }
@@ -71,7 +71,7 @@ impl Controller for LoadBalancerController {
 impl LoadBalancerController {
     fn ensure(&self, run: &mut Reconcile, service: &Service) -> Result<(), Halt> {
         run.observe("The Service's type is LoadBalancer");
-        finalizer::add(run, service, CLEANUP_FINALIZER)?;
+        finalizer::add(run, service, BALANCER_FINALIZER)?;
         let balancer = match self.balancers.get(service.key()) {
             Some(balancer) => balancer.clone(),
             None => self.provision(run, service)?,
@@ -90,7 +90,7 @@ impl LoadBalancerController {
         }
         run.compare(format_args!("The status lacks the balancer's address, `{}`", balancer.ip));
         run.require_unless_gone([set_ingress(service, ingress)])?;
-        run.record(
+        run.record_note(
             service.key(),
             format_args!(
                 "gave Service `{}` the external address `{}`",
@@ -142,7 +142,7 @@ impl LoadBalancerController {
         }
         let has_address = !service.status().load_balancer().ingress().is_empty();
         run.require_unless_gone(has_address.then(|| set_ingress(service, List::default())))?;
-        finalizer::remove(run, service, CLEANUP_FINALIZER)
+        finalizer::remove(run, service, BALANCER_FINALIZER)
     }
 }
 

@@ -31,15 +31,15 @@ use std::rc::Rc;
 use crate::runtime::Component;
 pub use daemon_set::daemon_nodes;
 pub use deployment::rollout_bounds;
-
 pub use job::TRACKING_FINALIZER;
-pub use legacy_token::account_of as token_account;
-pub use load_balancer::CLEANUP_FINALIZER as BALANCER_FINALIZER;
+pub use legacy_token::token_account;
+pub use load_balancer::BALANCER_FINALIZER;
 pub use namespace::is_awaiting_clean_up;
 pub use namespace_defaults::NamespaceDefault;
-pub use resource_quota::with_usage as counted_quota;
+pub use resource_quota::counted_quota;
 pub use service::{SERVICE_NAME_LABEL, endpoints_changed};
 
+/// Every controller. Of two that are due at the same time, the earlier in this list goes first.
 pub fn built_in<D>() -> Vec<Rc<dyn Component<D>>> {
     vec![
         Rc::new(deployment::DeploymentController),

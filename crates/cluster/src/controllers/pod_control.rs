@@ -63,8 +63,8 @@ pub fn from_template(owner: &Object, template: &PodTemplateSpec) -> PodManifest 
     build!(PodManifest { api_version: "v1", kind: POD, metadata, spec: template.spec() })
 }
 
-/// Sends `creation(0)` to `creation(count - 1)` with a slow start, in batches of 1, 2, 4 and so on,
-/// so that an error occurs once and not 500 times.
+/// Creates `count` pods, where `creation` builds the request for each index. It starts slowly, in
+/// batches of 1, 2, 4 and so on, so that a refusal such as a quota's costs few requests.
 pub fn create(
     run: &mut Reconcile,
     owner: &Object,

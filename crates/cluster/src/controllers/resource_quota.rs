@@ -78,7 +78,7 @@ impl Controller for ResourceQuotaController {
             run.requeue_after(next_resync_at(end) - now);
         }
 
-        let counted = with_usage(object, cache, run.kinds(), now);
+        let counted = counted_quota(object, cache, run.kinds(), now);
         quota::format_usage(&counted)
             .for_each(|tally| run.observe(format_args!("It counts `{tally}`")));
         if counted == **object {
@@ -91,7 +91,7 @@ impl Controller for ResourceQuotaController {
 }
 
 /// Returns the quota with a status computed from the objects in `store`.
-pub fn with_usage(object: &Object, store: &Store, kinds: &Kinds, now: Time) -> Value {
+pub fn counted_quota(object: &Object, store: &Store, kinds: &Kinds, now: Time) -> Value {
     let object = ResourceQuota::of(object);
     let hard = object.spec().hard();
     let mut status = build!(ResourceQuotaStatus { hard });

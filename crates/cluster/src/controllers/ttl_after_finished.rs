@@ -28,11 +28,11 @@ impl Controller for TtlAfterFinishedController {
     }
 
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        if !run.cache().get(key).is_some_and(|job| has_expired(run, job)) {
+        if !run.cache().get(key).is_some_and(|job| process_ttl(run, job)) {
             return Ok(());
         }
         // The cache may have missed a longer TTL, and a deletion cannot be undone.
-        let Some(job) = run.get_unless_gone(key)?.filter(|job| has_expired(run, job)) else {
+        let Some(job) = run.get_unless_gone(key)?.filter(|job| process_ttl(run, job)) else {
             return Ok(());
         };
         run.compare("The Job has been finished for as long as `ttlSecondsAfterFinished` keeps it");
@@ -46,7 +46,8 @@ impl Controller for TtlAfterFinishedController {
     }
 }
 
-fn has_expired(run: &mut Reconcile, job: &Object) -> bool {
+/// Returns whether the Job's TTL is over. If time remains, requeues the Job for when it runs out.
+fn process_ttl(run: &mut Reconcile, job: &Object) -> bool {
     let Some(remaining) = expires_at(job).map(|at| at - run.now()) else { return false };
     if !remaining.is_zero() {
         run.postpone(format_args!(

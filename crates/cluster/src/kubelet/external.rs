@@ -31,7 +31,7 @@ impl PodWorkers<'_> {
         let sandbox = self.live_sandbox(pod)?;
         if std::mem::replace(&mut sandbox.is_held_unready, is_held) != is_held {
             let outcome = if is_held { "fail" } else { "pass" };
-            handler.record(
+            handler.record_note(
                 pod.key(),
                 format!("saw the readiness check of `{}` {outcome}", pod.name()),
             );

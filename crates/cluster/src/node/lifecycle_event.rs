@@ -63,7 +63,7 @@ impl PodLifecycleEvent {
     ) {
         let container = container.unwrap_or(Container::of(&Value::Null));
         if let Some(text) = self.journal_text(container, pod) {
-            handler.record(pod.key(), text);
+            handler.record_note(pod.key(), text);
         }
         self.events(container, pod).into_iter().for_each(|event| handler.emit(event));
     }

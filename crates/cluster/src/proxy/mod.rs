@@ -71,11 +71,13 @@ impl Component<DataPlane> for Proxy {
         let backends = wanted.as_ref().map(ServiceRules::first_backends);
         match backends {
             Some(_) if backends == present.map(ServiceRules::first_backends) => {}
-            None => run.record(key, format_args!("dropped its rules for `{}`", key.name)),
+            None => run.record_note(key, format_args!("dropped its rules for `{}`", key.name)),
             // A new Service with no endpoints yet is not worth a journal entry.
             Some([]) if present.is_none() => {}
-            Some([]) => run.record(key, format_args!("now refuses requests for `{}`", key.name)),
-            Some(all) => run.record(
+            Some([]) => {
+                run.record_note(key, format_args!("now refuses requests for `{}`", key.name))
+            }
+            Some(all) => run.record_note(
                 key,
                 format_args!(
                     "now sends requests for `{}` to {}",

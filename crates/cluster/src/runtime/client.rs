@@ -25,7 +25,7 @@ pub struct ControllerClient {
     rate_limiter: RateLimiter,
     outbound: VecDeque<OutboundRequest>,
     inbound: VecDeque<InboundReply>,
-    /// Keys the random numbers that decide whether a fault hits a request.
+    /// Numbers the requests, so that each gets its own random draw for whether a fault hits it.
     requests_delivered: u64,
 }
 

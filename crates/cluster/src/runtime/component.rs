@@ -79,11 +79,11 @@ impl<C: Controller, D> Component<D> for C {
 
 /// A component's in-memory state, as its own reconcile updates it. The type is erased so that
 /// [`Reconcile`] need not be generic.
-pub(super) trait OwnState {
+pub(super) trait ComponentState {
     fn make_mut(&mut self) -> &mut dyn Any;
 }
 
-impl<D: 'static> OwnState for Rc<dyn Component<D>> {
+impl<D: 'static> ComponentState for Rc<dyn Component<D>> {
     fn make_mut(&mut self) -> &mut dyn Any {
         dyn_clone::rc_make_mut::<dyn Component<D>>(self)
     }

@@ -28,8 +28,10 @@ use crate::world::{WatchEvent, World};
 /// How long a crashed controller takes to start again.
 const RESTART_TIME: Duration = Duration::from_secs(2);
 
-/// `D` is the data plane, which the loop passes on to its [`Component`]. The API server also
-/// asks it for the metrics that the loop requests.
+/// A controller or another [`Component`], and all that runs it.
+///
+/// `D` is the data plane, which the loop passes on to its component. The API server also asks it
+/// for the metrics that the loop requests.
 #[derive(Clone)]
 pub struct ControlLoop<D> {
     component: Rc<dyn Component<D>>,
@@ -38,6 +40,7 @@ pub struct ControlLoop<D> {
     pub switched_off_by: Option<EntryRef>,
     /// Whether the loop is waiting to be elected leader. A standby starts no reconcile.
     pub is_standing_by: bool,
+    /// When a crashed loop starts again, and the journal entry of its crash.
     restart: Option<(Time, EntryRef)>,
     informer: Informer,
     cache: Store,
@@ -72,13 +75,16 @@ impl ControllerContext {
 /// What a loop can do next.
 #[derive(Clone, Copy)]
 enum LoopStep {
+    /// A request reaches the API server.
     DeliverRequest,
-    Start,
+    RestartAfterCrash,
     ReceiveWatchEvent,
     FireAlarm,
     ReleaseDelayedKey,
     ReceiveReply,
+    /// The worker at this index runs one pass of its reconcile.
     RunWorker(usize),
+    /// A free worker takes a key from the work queue.
     TakeKey,
 }
 
@@ -268,20 +274,21 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         if !self.is_running || !self.config().watch.covers(object) {
             return false;
         }
-        // A controller that watches every kind does so for owners and counts, which a renewal
-        // cannot change. Without this, reading a Lease would wake an idle cluster.
+        // Controllers watch every kind only to track owners or to count objects, and a Lease
+        // renewal changes neither. Reading a Lease stores its renewal, which must not wake an idle
+        // cluster.
         let is_routine = event.is_renewal && matches!(self.config().watch, WatchScope::Everything);
-        // An event that the predicate rejects updates the cache at once, unless earlier events are
-        // still in flight or the API server is unreachable.
-        let is_wanted = (!is_routine && self.component.predicate(object, &self.cache))
+        // An unwanted event skips the informer and updates the cache at once. It must still queue
+        // if it would overtake earlier events, or if the API server is unreachable.
+        let must_queue = (!is_routine && self.component.predicate(object, &self.cache))
             || self.informer.oldest_write().is_some()
             || self.context.is_cut_off;
-        if is_wanted {
+        if must_queue {
             self.informer.push(event.clone());
         } else {
             *self.cache.table_mut(&object.key().kind) = event.table.clone();
         }
-        is_wanted
+        must_queue
     }
 
     /// Passes a signal to the component. Returns whether it wanted it.
@@ -348,7 +355,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
                 self.context.client.fail_request(world.now)
             }
             LoopStep::DeliverRequest => self.deliver_request(world, data_plane),
-            LoopStep::Start => self.restart_after_crash(world, data_plane),
+            LoopStep::RestartAfterCrash => self.restart_after_crash(world, data_plane),
             LoopStep::ReceiveWatchEvent => self.receive_watch_event(world, data_plane),
             LoopStep::FireAlarm => self.fire_alarm(world, data_plane),
             LoopStep::ReleaseDelayedKey => self.context.queue.release_next_delayed(world.now),
@@ -377,7 +384,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
             &self.context;
         let mut next = EarliestStep::after(now);
         next.consider(client.next_request_at(), LoopStep::DeliverRequest);
-        next.consider(self.restarts_at(), LoopStep::Start);
+        next.consider(self.restarts_at(), LoopStep::RestartAfterCrash);
         if !is_cut_off {
             next.consider(self.informer.next_arrival(faults), LoopStep::ReceiveWatchEvent);
         }

@@ -8,10 +8,12 @@ use crate::store::{Change, Store};
 /// A controller's logic. Its fields are its in-memory state, and should be cheap to clone because
 /// each reconcile reads a snapshot of them.
 pub trait Controller: Clone + 'static {
+    /// The controller's names, and the kinds that it watches. Its cache holds no other kind.
     fn config(&self) -> ControllerConfig;
 
-    /// Returns false if no change to this object could give the controller work. This saves a
-    /// controller that watches every kind from taking a step for each write.
+    /// Returns false if no change to this object could give the controller work. The cache still
+    /// gets the change. This only saves a step for each write, and is not a filter: `on_change` may
+    /// be called for the object all the same.
     fn predicate(&self, _object: &Object, _cache: &Store) -> bool {
         true
     }
@@ -29,7 +31,8 @@ pub trait Controller: Clone + 'static {
 
     fn on_signal(&mut self, _signal: Signal, _handler: &mut HandlerContext) {}
 
-    /// Moves the cluster towards the desired state of `key`, using only the current state.
+    /// Moves the cluster towards the desired state of `key`, using only the current state. It is
+    /// run again from the top after each reply: see [`Halt`].
     fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt>;
 
     /// Called when the process ends. Drop any in-memory state here.

@@ -75,9 +75,9 @@ impl Expectations {
         self.update(owner, update);
     }
 
-    fn update(&mut self, owner: &Key, lower: impl FnOnce(&mut PendingExpectations)) {
+    fn update(&mut self, owner: &Key, update: impl FnOnce(&mut PendingExpectations)) {
         let Some(expected) = self.0.get_mut(owner) else { return };
-        lower(expected);
+        update(expected);
         if expected.creations == 0 && expected.deletions.is_empty() {
             self.forget(owner);
         }

@@ -15,6 +15,7 @@ use crate::rng::KeyedRng;
 use crate::store::Store;
 use crate::world::World;
 
+/// The context of an event handler. It can send no request, as only a reconcile waits for replies.
 pub struct HandlerContext<'a> {
     pub(super) cache: &'a Store,
     pub(super) context: &'a mut ControllerContext,
@@ -36,6 +37,7 @@ impl<'a> HandlerContext<'a> {
         self.world.now
     }
 
+    /// The journal entry that led to this call, such as the write that a watch event reports.
     pub fn cause(&self) -> &EntryRef {
         &self.cause
     }
@@ -49,6 +51,7 @@ impl<'a> HandlerContext<'a> {
         self.world.heartbeats.of(node)
     }
 
+    /// Writes a line to the log of a scripted controller.
     pub fn log(&mut self, text: &str) {
         self.context.log.push(self.world.now, ScriptLogLevel::Info, None, None, text);
     }
@@ -58,6 +61,7 @@ impl<'a> HandlerContext<'a> {
         self.world.log_writes += 1;
     }
 
+    /// Adds a key to the work queue. It need not be the key of the object that changed.
     pub fn enqueue(&mut self, key: &Key) {
         self.context.queue.add(
             key.clone(),
@@ -78,8 +82,8 @@ impl<'a> HandlerContext<'a> {
         );
     }
 
-    /// Offers this change as the cause of the key's next delayed reconcile. It is for controllers
-    /// that run on a timer.
+    /// Lets Why? name this change as the cause of the key's next delayed reconcile. It is for
+    /// controllers that run on a timer, and does not enqueue the key.
     pub fn offer_cause_for(&mut self, key: &Key) {
         self.context.queue.offer_delayed_cause(key, &self.cause);
     }
@@ -88,7 +92,8 @@ impl<'a> HandlerContext<'a> {
         &mut self.context.expectations
     }
 
-    /// Sets, moves or cancels the named alarm. An alarm whose time is unchanged keeps its cause.
+    /// Sets, moves or cancels the named alarm, which is a timer that calls
+    /// [`on_alarm`](super::Component::on_alarm). An alarm whose time is unchanged keeps its cause.
     pub fn set_alarm(&mut self, name: &Text, at: Option<Time>) {
         match at {
             _ if at == self.context.alarms.time_of(name) => {}
@@ -109,9 +114,8 @@ impl<'a> HandlerContext<'a> {
 
     /// Adds a journal entry for something that the API server does not see. The entry becomes the
     /// cause of whatever this handler does next.
-    pub fn record(&mut self, subject: &Key, text: String) {
+    pub fn record_note(&mut self, subject: &Key, text: String) {
         let kind = EntryKind::Note { subject: Some(subject.clone()), text: text.into() };
-
         self.cause = self.world.record(&self.context.actor(), Some(&self.cause), kind);
     }
 }

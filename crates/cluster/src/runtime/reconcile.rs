@@ -4,7 +4,7 @@
 //! written as a plain function, and the world stays cloneable, because it is *replayed*. Sending
 //! a request ends the function, through `?`. When the reply comes, the function runs again from
 //! the top on the same snapshot, and this time that `send` returns the reply. Code before the last
-//! answered request has already had its effects, so they are muted.
+//! answered request has already had its effects, so they are not repeated.
 //!
 //! So a reconcile must be a pure function of what this type gives it. With debug assertions on,
 //! each replay is checked against the requests that were recorded.
@@ -18,7 +18,7 @@ use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Object, Reply, Request, Status, Subresource, Text, Time, Verb};
 
 use super::ScriptLogLevel;
-use super::component::OwnState;
+use super::component::ComponentState;
 use super::control_loop::ControllerContext;
 use super::expectations::{Expectations, PendingExpectations};
 #[cfg(debug_assertions)]
@@ -34,7 +34,8 @@ use crate::rng::KeyedRng;
 use crate::store::Store;
 use crate::world::World;
 
-/// Why a reconcile stopped before its end.
+/// Why a reconcile stopped before its end. Pass it on with `?`: a request that is waiting for its
+/// reply is an `Err` too, and is never sent if that is discarded.
 pub enum Halt {
     /// The reconcile has requests to send. It resumes when all of them are answered.
     Sending(Vec<ApiCall>),
@@ -48,10 +49,11 @@ impl From<Status> for Halt {
     }
 }
 
-/// A request, with the verb and reason that describe it in the journal.
+/// A request, with the words that describe it in the journal. Any [`Request`] converts into one.
 #[derive(Clone)]
 pub struct ApiCall {
     pub request: Request,
+    /// The action as a learner reads it, such as `Adopt`. It is not the API verb.
     pub verb: &'static str,
     pub because: Option<Text>,
 }
@@ -61,6 +63,7 @@ impl ApiCall {
         ApiCall { request, verb, because: None }
     }
 
+    /// Gives the reason, as a clause in lower case: `its time to live is over`.
     pub fn because(self, reason: impl Into<Text>) -> ApiCall {
         ApiCall { because: Some(reason.into()), ..self }
     }
@@ -99,16 +102,20 @@ impl From<Request> for ApiCall {
     }
 }
 
+/// The context of one pass of a reconcile: its cache, its API client and its journal record.
+/// Controllers call it `run`.
 pub struct Reconcile<'a> {
     pub(super) snapshot: &'a ReconcileSnapshot,
-    /// The exchanges that this pass has yet to replay.
+    /// The replies that this pass has yet to replay, in a batch for each round of requests.
     pub(super) answered: &'a [ReplyBatch],
-    /// The results of `once` so far, and how many of them this pass has used.
-    pub(super) once_results: (&'a mut Vec<Rc<dyn Any>>, usize),
+    /// The results of `once` from all passes so far.
+    pub(super) once_results: &'a mut Vec<Rc<dyn Any>>,
+    /// How many times this pass has called `once`.
+    pub(super) once_calls: usize,
     pub(super) now: Time,
     pub(super) cause: &'a EntryRef,
     pub(super) record: &'a mut ReconcileRecord,
-    pub(super) state: &'a mut dyn OwnState,
+    pub(super) state: &'a mut dyn ComponentState,
     pub(super) context: &'a mut ControllerContext,
     pub(super) world: &'a mut World,
     #[cfg(debug_assertions)]
@@ -140,6 +147,8 @@ impl<'a> Reconcile<'a> {
         self.record.faults.iter().any(|active| active.fault == fault)
     }
 
+    /// When the reconcile began or, after a request, when the reply arrived. Replays see the same
+    /// times.
     pub fn now(&self) -> Time {
         self.now
     }
@@ -153,20 +162,19 @@ impl<'a> Reconcile<'a> {
     pub fn once<T: 'static>(&mut self, work: impl FnOnce() -> T) -> Rc<T> {
         #[cfg(debug_assertions)]
         self.replay_check.check(&self.record.key, Action::Once(std::panic::Location::caller()));
-        let (results, used) = &mut self.once_results;
-        *used += 1;
-        let earlier = results.get(*used - 1).and_then(|result| result.clone().downcast().ok());
-        earlier.unwrap_or_else(|| {
+        let earlier = self.once_results.get(self.once_calls).cloned();
+        self.once_calls += 1;
+        earlier.and_then(|result| result.downcast().ok()).unwrap_or_else(|| {
             let result = Rc::new(work());
-            results.push(result.clone());
+            self.once_results.push(result.clone());
             result
         })
     }
 
     /// The replies that this pass has not replayed yet, each with its arrival time.
     pub fn pending_replies(&self) -> impl Iterator<Item = (Reply, Time)> {
-        let timed = |exchange: &'a ReplyBatch| {
-            exchange.replies.iter().map(|reply| (reply.clone(), exchange.answered_at))
+        let timed = |batch: &'a ReplyBatch| {
+            batch.replies.iter().map(|reply| (reply.clone(), batch.answered_at))
         };
         self.answered.iter().flat_map(timed)
     }
@@ -185,14 +193,16 @@ impl<'a> Reconcile<'a> {
         }
         let calls = calls.map(Into::into);
         #[cfg(debug_assertions)]
-        let calls = self.checked(calls.collect());
+        let calls = self.check_replay(calls.collect());
         self.replay().ok_or_else(|| Halt::Sending(calls.collect()))
     }
 
+    /// Sends a request. The `Reply` is the object, or the API server's error for the caller to
+    /// handle.
     pub fn send(&mut self, call: impl Into<ApiCall>) -> Result<&'a Reply, Halt> {
         let calls = std::iter::once(call).map(Into::into);
         #[cfg(debug_assertions)]
-        let calls = self.checked(calls.collect());
+        let calls = self.check_replay(calls.collect());
         self.replay().and_then(<[Reply]>::first).ok_or_else(|| Halt::Sending(calls.collect()))
     }
 
@@ -220,12 +230,14 @@ impl<'a> Reconcile<'a> {
         errors.find(|error| !error.is_not_found()).map_or(Ok(()), |error| Err(error.clone().into()))
     }
 
+    /// Records a Kubernetes Event. It is lost if the API server is unreachable.
     pub fn emit(&mut self, event: Event) {
         if self.is_live() && !self.context.is_cut_off {
             self.world.server.record_event(event, &self.context.config.event_source, self.now);
         }
     }
 
+    /// Reconciles this key again after `delay`. It does not end the present reconcile.
     pub fn requeue_after(&mut self, delay: Duration) {
         if self.is_live() {
             let reason = ReconcileReason::new(self.cause, Trigger::Timer);
@@ -244,7 +256,8 @@ impl<'a> Reconcile<'a> {
         }
     }
 
-    /// Updates the controller's in-memory state. This reconcile still reads its snapshot.
+    /// Updates the controller's in-memory state. This reconcile still reads its snapshot. `C` must
+    /// be the controller's own type.
     pub fn update_state<C: 'static>(&mut self, update: impl FnOnce(&mut C)) {
         if self.is_live() {
             let state = self.state.make_mut().downcast_mut();
@@ -253,6 +266,7 @@ impl<'a> Reconcile<'a> {
         }
     }
 
+    /// Writes a line to the log of a scripted controller.
     pub fn log(&mut self, level: ScriptLogLevel, source_line: Option<u32>, text: &str) {
         if self.is_live() {
             self.context.log.push(self.now, level, Some(&self.record.key), source_line, text);
@@ -260,16 +274,17 @@ impl<'a> Reconcile<'a> {
     }
 
     #[cfg(debug_assertions)]
-    fn checked(&mut self, calls: Vec<ApiCall>) -> std::vec::IntoIter<ApiCall> {
+    fn check_replay(&mut self, calls: Vec<ApiCall>) -> std::vec::IntoIter<ApiCall> {
         let requests = calls.iter().map(|call| call.request.clone()).collect();
         self.replay_check.check(&self.record.key, Action::Send(requests));
         calls.into_iter()
     }
 
+    /// Takes the replies to the next round of requests, or `None` if it has not been sent yet.
     fn replay(&mut self) -> Option<&'a [Reply]> {
-        let exchange = self.answered.split_off_first()?;
-        self.now = exchange.answered_at;
-        Some(&exchange.replies)
+        let batch = self.answered.split_off_first()?;
+        self.now = batch.answered_at;
+        Some(&batch.replies)
     }
 
     /// Whether this pass has finished replaying, so that effects apply again.
@@ -278,39 +293,47 @@ impl<'a> Reconcile<'a> {
     }
 }
 
-/// Explaining the reconcile in the journal.
+/// Explaining the reconcile in the journal. These methods change nothing in the cluster. Their text
+/// is a sentence with no full stop, with names in backticks.
 impl Reconcile<'_> {
+    /// Adds a fact that the reconcile has read.
     pub fn observe(&mut self, fact: impl Display) {
         if self.is_live() {
             self.record.observed.push(fact.to_string().into());
         }
     }
 
+    /// Like [`compare`](Self::compare), for a controller that keeps a number of objects.
     pub fn compare_counts(&mut self, desired: i64, counted: i64) {
         if self.is_live() {
             self.record.comparison = Some(Comparison::Counts { desired, counted });
         }
     }
 
+    /// Says how the actual state compares with the desired one. A later call replaces the text.
     pub fn compare(&mut self, finding: impl Display) {
         if self.is_live() {
             self.record.comparison = Some(Comparison::Text(finding.to_string().into()));
         }
     }
 
+    /// Says what the reconcile does, where its requests do not show it. A later call replaces the
+    /// text.
     pub fn decide(&mut self, decision: impl Display) {
         if self.is_live() {
             self.record.decision = Some(decision.to_string().into());
         }
     }
 
+    /// Keeps a typed finding, so that a diagnosis need not parse a message.
     pub fn record_detail(&mut self, detail: ReconcileDetail) {
         if self.is_live() {
             self.record.detail = Some(detail);
         }
     }
 
-    /// Records a decision to wait. This reconcile's cause is passed on to the key's next one.
+    /// Records a decision to wait, and passes this reconcile's cause on to the key's next one. It
+    /// does not requeue the key: a watch event or [`requeue_after`](Self::requeue_after) must.
     pub fn postpone(&mut self, reason: impl Display) {
         self.decide(reason);
         if self.is_live() {
@@ -319,7 +342,7 @@ impl Reconcile<'_> {
     }
 
     /// Adds a journal entry for something that this reconcile did and the API server does not see.
-    pub fn record(&mut self, subject: &Key, text: impl Display) {
+    pub fn record_note(&mut self, subject: &Key, text: impl Display) {
         if self.is_live() {
             let kind =
                 EntryKind::Note { subject: Some(subject.clone()), text: text.to_string().into() };

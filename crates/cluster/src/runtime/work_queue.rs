@@ -57,7 +57,8 @@ impl ReconcileReason {
         }
     }
 
-    /// Adopts `cause` if it is a likelier cause than the current one.
+    /// Replaces the cause if `cause` explains the reconcile better. Usually the one that stems from
+    /// the later command does.
     pub fn offer_cause(&mut self, cause: &EntryRef) {
         if cause.is_likelier_than(&self.cause) {
             self.cause = cause.clone();

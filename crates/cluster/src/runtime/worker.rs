@@ -29,8 +29,10 @@ pub struct Worker<D> {
     cause: EntryRef,
     /// The component and the rest of what the reconcile reads, as the first pass found them.
     snapshot: Option<(Rc<dyn Component<D>>, ReconcileSnapshot)>,
+    /// The replies to each earlier round of requests, which every pass replays.
     answered: Vec<ReplyBatch>,
     once_results: Vec<Rc<dyn Any>>,
+    /// The replies that have arrived for the present round.
     replies: Vec<Reply>,
     unanswered: usize,
     #[cfg(debug_assertions)]
@@ -125,12 +127,13 @@ impl<D: 'static> Worker<D> {
             kinds: world.server.kinds().clone(),
             taken_at: world.now,
         };
-        let (frozen, snapshot) =
+        let (component_snapshot, snapshot) =
             &*self.snapshot.get_or_insert_with(|| (component.clone(), take_snapshot()));
         let mut run = Reconcile {
             snapshot,
             answered: &self.answered,
-            once_results: (&mut self.once_results, 0),
+            once_results: &mut self.once_results,
+            once_calls: 0,
             now: snapshot.taken_at,
             cause: &self.cause,
             record: &mut self.record,
@@ -141,7 +144,7 @@ impl<D: 'static> Worker<D> {
             replay_check: &mut self.replay_check,
         };
         self.runs_at = None;
-        let result = frozen.reconcile(&key, &mut run, data_plane);
+        let result = component_snapshot.reconcile(&key, &mut run, data_plane);
         #[cfg(debug_assertions)]
         self.replay_check.end_pass(&key);
         match result {
@@ -154,7 +157,7 @@ impl<D: 'static> Worker<D> {
     fn send(&mut self, calls: Vec<ApiCall>, context: &mut ControllerContext, world: &mut World) {
         self.unanswered = calls.len();
         self.record.requests.extend(calls.iter().map(ApiCall::to_record));
-        let entry = self.journal(context, world);
+        let entry = self.append_to_journal(context, world);
         for call in calls {
             context.client.send(call, self.record.number, &entry, world.now);
         }
@@ -187,10 +190,10 @@ impl<D: 'static> Worker<D> {
             }
         };
         context.queue.done(key, self.record.started, world.now);
-        self.journal(context, world);
+        self.append_to_journal(context, world);
     }
 
-    fn journal(&self, context: &ControllerContext, world: &mut World) -> EntryRef {
+    fn append_to_journal(&self, context: &ControllerContext, world: &mut World) -> EntryRef {
         world.record(
             &context.actor(),
             Some(&self.cause),

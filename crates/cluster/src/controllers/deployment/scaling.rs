@@ -11,14 +11,15 @@ use crate::runtime::{Halt, Reconcile};
 impl Rollout {
     /// Whether a ReplicaSet that has replicas was last scaled for a different desired count.
     pub fn is_scaling_event(&self) -> bool {
-        let sized_for = self
+        let mut last_desired = self
             .sets
             .iter()
             .filter(|set| size(set) > 0)
             .filter_map(|set| number_annotation(set, DESIRED_REPLICAS));
-        sized_for.into_iter().any(|count| count != self.desired())
+        last_desired.any(|count| count != self.desired())
     }
 
+    /// Shares the desired count among the ReplicaSets, without advancing a rollout.
     pub fn scale(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let desired = self.desired();
         let active: Vec<usize> =
@@ -29,10 +30,7 @@ impl Rollout {
             {
                 self.resize(run, only, desired, "the Deployment's count")?;
             }
-        } else if self.new_set().is_some_and(|set| {
-            [size(set), available(set), number_annotation(set, DESIRED_REPLICAS).unwrap_or(-1)]
-                == [desired; 3]
-        }) {
+        } else if self.is_saturated() {
             for index in self.old_indexes().filter(|index| active.contains(index)) {
                 self.resize(run, index, 0, "as the new ReplicaSet is complete")?;
             }
@@ -42,6 +40,16 @@ impl Rollout {
             }
         }
         Ok(())
+    }
+
+    /// Whether the new ReplicaSet has all the desired replicas, and all are available.
+    fn is_saturated(&self) -> bool {
+        let desired = self.desired();
+        self.new_set().is_some_and(|set| {
+            size(set) == desired
+                && available(set) == desired
+                && number_annotation(set, DESIRED_REPLICAS) == Some(desired)
+        })
     }
 
     /// Returns each active ReplicaSet's index and new size. During a rollout each keeps its

@@ -19,6 +19,7 @@ const TIMED_OUT: &str = "ProgressDeadlineExceeded";
 const NO_DEADLINE: i64 = i32::MAX as i64;
 
 impl Rollout {
+    /// Writes the status without judging the rollout's progress. Models `syncDeploymentStatus`.
     pub fn write_counts(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
         let status = self.calculate_status(run.now());
         self.update_status(run, self.deployment.with_status(status))

@@ -75,7 +75,7 @@ pub fn track_and_remove_finalizers(
     );
     status.set_completion_time(finished_condition.is_success.then(|| run.now()));
     write(run, stored, &status)?;
-    run.record(
+    run.record_note(
         job.key(),
         format_args!(
             "marked {} {condition_type}: {}",
