@@ -12,6 +12,9 @@ pub struct Options {
     pub content: Content,
     /// Whether the simulator is the whole page, and not embedded in another.
     pub is_page: bool,
+    /// The URL fragment of the part of the course to start at. Going there afterwards would close
+    /// an editor that has just been restored.
+    pub fragment: Option<String>,
     /// The only panels to show, in place of those that the content would.
     pub panels: Option<Vec<String>>,
     /// The only controls to show, in place of those that the content would.

@@ -12,7 +12,9 @@ const SANDBOX: &str = "#sandbox";
 
 /// The page shows the whole course.
 pub fn options() -> Options {
+    let fragment = fragment();
     Options {
+        fragment: Some(if SavedRun::is_link(&fragment) { SANDBOX.into() } else { fragment }),
         content: Content::Course,
         is_page: true,
         on_report: Some(Rc::new(handle_report)),

@@ -100,6 +100,8 @@ impl Dialogs {
 
     /// Opens the dialog around a form that has just been drawn, and selects its first field.
     pub fn present(self) -> Option<()> {
+        // The dialog may have been closed since the form was drawn.
+        self.shown.read_untracked().as_ref()?;
         let element = self.element.get_untracked()?;
         if !element.open() {
             element.show_modal().ok()?;

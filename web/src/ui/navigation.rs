@@ -19,7 +19,7 @@ impl Ui {
         match self.options.with_value(|options| options.content.clone()) {
             Content::Lesson(name) => self.enter_route(CourseRoute::Lesson(name)),
             Content::LessonText(_) => self.enter_route(CourseRoute::Lesson(String::new())),
-            Content::Course => self.enter_route(self.last_route().unwrap_or(CourseRoute::Welcome)),
+            Content::Course => self.enter_route(self.first_route().unwrap_or(CourseRoute::Welcome)),
             Content::Scene(script) if is_missing_for(&script) => self.load_interpreter_then_scene(),
             Content::Scene(_) | Content::Sandbox => {}
         }
@@ -59,9 +59,11 @@ impl Ui {
         }
     }
 
-    /// Returns the route that an embedded lab had before a reload. The stand-alone page uses its
-    /// URL instead.
-    fn last_route(self) -> Option<CourseRoute> {
+    /// Returns the route of the page's URL, or the one that an embedded lab had before a reload.
+    fn first_route(self) -> Option<CourseRoute> {
+        if let Some(fragment) = &self.options.read_value().fragment {
+            return CourseRoute::from_fragment(fragment);
+        }
         let fragment = self.storage.store().get_for_tab(keys::TAB_ROUTE)?;
         CourseRoute::from_fragment(&fragment).filter(|_| !self.course.starts_fresh.get_value())
     }
