@@ -107,7 +107,7 @@ fn run_eagerly(mut future: Pin<Box<dyn Future<Output = ()>>>) {
 fn failure(reason: String, retry: Box<dyn Fn()>) -> AnyView {
     view! {
         <div class="row nudge wait load-failure" role="alert">
-            <p class="grow">{reason}</p>
+            <p class="grow">"This part of Setpoint did not load." <br /> <small>{reason}</small></p>
             <button class="small" data-first="" on:click=move |_| retry()>"Try again"</button>
         </div>
     }
