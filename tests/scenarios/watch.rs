@@ -94,3 +94,16 @@ fn mirror_pods_are_unready_while_their_node_is_down_and_are_not_evicted() {
     cluster.run("sim node control-plane up; sleep 10");
     assert_eq!(cluster.field("pods -n kube-system", ready), "True True");
 }
+
+#[test]
+fn a_wait_ends_at_a_renewal_or_an_expiry_and_a_plain_read_schedules_nothing() {
+    let mut cluster = TestCluster::new("sleep 25; kubectl get leases,events -A");
+    assert_eq!(cluster.0.ms_to_next_event(), None);
+    let renewed = "jsonpath='{.spec.renewTime}'=2026-01-01T00:00:30.000000Z";
+    cluster.run(&format!("kubectl wait --for={renewed} {NODE_LEASE} --timeout=60s"));
+    assert_eq!(cluster.0.now_ms(), 30_000);
+
+    cluster.run("kubectl run app --image=nginx; sleep 10");
+    cluster.run("kubectl wait --for=delete events --field-selector reason=Scheduled --timeout=2h");
+    assert_eq!(cluster.0.now_ms() / 1000, 3630);
+}

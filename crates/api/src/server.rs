@@ -15,6 +15,10 @@ pub trait Server {
 
     fn send(&mut self, request: Request) -> Response;
 
+    /// Says that the client now waits for a change to what it has read, as if it had opened a watch
+    /// on each of those objects.
+    fn await_change(&mut self) {}
+
     /// Whether the server refuses every connection.
     fn is_down(&self) -> bool {
         false

@@ -116,12 +116,12 @@ impl World {
         self.journal.append(self.now, actor.clone(), cause, kind)
     }
 
-    /// The next time at which the passing of time alone gives this watch an event.
-    pub fn next_routine_write(&self, watch: &Request) -> Option<Time> {
-        match watch.resource.kind.as_str() {
+    /// The next time at which the passing of time alone changes the answer to a read.
+    pub fn next_routine_write(&self, read: &Request) -> Option<Time> {
+        match read.resource.kind.as_str() {
             EVENT => self.server.next_event_expiry(),
             LEASE => {
-                let leases = self.leases_for(watch).into_iter();
+                let leases = self.leases_for(read).into_iter();
                 leases.filter_map(|lease| self.heartbeats.next_renewal(&lease, self.now)).min()
             }
             _ => None,

@@ -181,6 +181,7 @@ impl VerbCall<'_> {
         deadline: Option<Time>,
         next: impl Fn(&mut VerbCall) -> Result + 'static,
     ) {
+        self.cx.server.await_change();
         self.pause = Some((deadline, Rc::new(next)));
     }
 

@@ -17,7 +17,7 @@ impl Cluster {
     }
 
     pub fn client(&mut self, cause: &EntryRef) -> impl Server + use<'_> {
-        ApiConnection { cluster: self, cause: cause.clone() }
+        ApiConnection { cluster: self, cause: cause.clone(), next_routine_write: None }
     }
 
     /// Forces a pod to be unready, as a failing readiness probe would, or releases it.

@@ -3,7 +3,7 @@
 
 use setpoint_api::kinds::{Kind, Kinds};
 use setpoint_api::{ContainerLog, ContainerStreams, ExecOutput, Key, Status, StatusReason, pod};
-use setpoint_api::{Object, Request, Response, ResponseBody, Server, Time, Verb};
+use setpoint_api::{Object, Request, Response, ResponseBody, Server, Time};
 
 use super::Cluster;
 use super::event_queue::StepOwner;
@@ -14,6 +14,8 @@ use crate::node;
 pub struct ApiConnection<'a> {
     pub cluster: &'a mut Cluster,
     pub cause: EntryRef,
+    /// When the passing of time alone next changes something that this connection has read.
+    pub next_routine_write: Option<Time>,
 }
 
 impl Server for ApiConnection<'_> {
@@ -40,10 +42,16 @@ impl Server for ApiConnection<'_> {
         }
         if request.is_read() { self.read(request) } else { self.write(request) }
     }
+
+    fn await_change(&mut self) {
+        let at = self.cluster.watch_wake_at.into_iter().chain(self.next_routine_write).min();
+        self.cluster.watch_wake_at = at;
+        self.cluster.event_queue.set(StepOwner::WatchWake, at);
+    }
 }
 
 impl Cluster {
-    /// Raises the cluster's version, so that each waiting command sends its watch again.
+    /// Raises the cluster's version, so that each waiting command reads again.
     pub(super) fn wake_watches(&mut self) {
         self.watch_wake_at = None;
         self.event_queue.set(StepOwner::WatchWake, None);
@@ -60,13 +68,8 @@ impl ApiConnection<'_> {
     }
 
     fn read(&mut self, request: Request) -> Response {
-        if request.verb == Verb::Watch
-            && let Some(at) = self.cluster.world.next_routine_write(&request)
-        {
-            let earliest = self.cluster.watch_wake_at.map_or(at, |earlier| earlier.min(at));
-            self.cluster.watch_wake_at = Some(earliest);
-            self.cluster.event_queue.set(StepOwner::WatchWake, Some(earliest));
-        }
+        let at = self.cluster.world.next_routine_write(&request);
+        self.next_routine_write = self.next_routine_write.into_iter().chain(at).min();
         self.deliver(request)
     }
 

@@ -12,7 +12,7 @@ pub enum StepOwner {
     ScriptElection(usize),
     /// The controller manager's replicas, and their election.
     Manager,
-    /// A Lease renewal or an Event's expiry that a person's watch waits for.
+    /// A Lease renewal or an Event's expiry that a person's command waits for.
     WatchWake,
 }
 

@@ -53,7 +53,7 @@ pub struct Cluster {
     script_elections: Vec<ScriptElection>,
     /// Counts the terminal's requests to pods and its `exec` commands, to number them.
     calls_made: u64,
-    /// When a person's watch next has a Lease renewal or an Event's expiry to report.
+    /// When a waiting command next has a Lease renewal or an Event's expiry to see.
     watch_wake_at: Option<Time>,
     watch_wakes: u64,
     outages: OrdMap<Text, (Outage, EntryRef)>,
