@@ -107,3 +107,18 @@ fn a_wait_ends_at_a_renewal_or_an_expiry_and_a_plain_read_schedules_nothing() {
     cluster.run("kubectl wait --for=delete events --field-selector reason=Scheduled --timeout=2h");
     assert_eq!(cluster.0.now_ms() / 1000, 3630);
 }
+
+#[test]
+fn a_watch_sees_every_write_of_a_step_that_makes_more_than_the_log_keeps() {
+    let mut cluster = TestCluster::new(
+        "kubectl create namespace a; kubectl create deployment web -n a --image=nginx --replicas=300
+         sleep 100",
+    );
+    let count = cluster.count("events -n a");
+    let watched = cluster.run(
+        "kubectl delete namespace a --wait=false
+         kubectl get events -n a --watch-only --output-watch-events --request-timeout=5m",
+    );
+    assert!(count > 1000, "{count}");
+    assert_eq!(watched.lines().filter(|row| row.starts_with("DELETED")).count(), count);
+}

@@ -220,6 +220,8 @@ fn a_watch_is_gone_only_when_the_log_has_dropped_a_write_of_its_kind() {
     assert_eq!(server.watch(watch().after(start)).events.len(), MAX_LOGGED_WRITES);
 
     server.write(Request::create(object(SECRET, "quiet", map! {})));
+    assert_eq!(server.watch(watch().after(start)).events.len(), MAX_LOGGED_WRITES);
+    server.0.trim_watch_log();
     let error = server.send(watch().after(start)).body.unwrap_err();
     assert_eq!((error.code(), error.message.as_str()), (410, "too old resource version: 1 (2)"));
     assert_eq!(server.watch(Request::watch(SECRET, None).after(start)).events.len(), 1);

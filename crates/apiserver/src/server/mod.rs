@@ -93,6 +93,12 @@ impl ApiServer {
         self.storage.revision()
     }
 
+    /// Drops the oldest writes from the watch log. Call it only when every open watch has had its
+    /// turn to read, so that none expires.
+    pub fn trim_watch_log(&mut self) {
+        self.storage.trim_watch_log();
+    }
+
     /// Answers a request. `metrics` answers those for `metrics.k8s.io`, which the server only
     /// forwards.
     pub fn handle(

@@ -27,6 +27,10 @@ impl Storage {
         &self.watch_log
     }
 
+    pub fn trim_watch_log(&mut self) {
+        self.watch_log.trim();
+    }
+
     /// Stores a change, and returns it with its `resourceVersion`.
     pub fn commit(&mut self, change: Change) -> Change {
         self.revision += 1;

@@ -4,7 +4,7 @@ use setpoint_api::{Series, Text};
 
 use super::{Change, revision_of};
 
-/// A watch is resumed after every step, so this only needs to hold the writes of one.
+/// How many writes a trimmed log keeps. Between trims it keeps them all.
 pub const MAX_LOGGED_WRITES: usize = 1000;
 
 #[derive(Clone, Default)]
@@ -18,7 +18,10 @@ pub struct WatchLog {
 impl WatchLog {
     pub fn push(&mut self, change: Change) {
         self.changes.push(change);
-        if self.changes.len() > MAX_LOGGED_WRITES
+    }
+
+    pub fn trim(&mut self) {
+        while self.changes.len() > MAX_LOGGED_WRITES
             && let Some(dropped) = self.changes.pop_first()
         {
             let kind = &dropped.object().key().kind;

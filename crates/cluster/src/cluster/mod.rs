@@ -168,6 +168,10 @@ impl Cluster {
     fn move_clock(&mut self, time: Time) {
         if time > self.world.now {
             self.data_plane.send_traffic(time, &self.world.journal);
+            // Each watch has read the writes of the instant that ends, unless the server is down.
+            if !self.is_server_down() {
+                self.world.server.trim_watch_log();
+            }
             self.world.server.expire_events(time);
             self.world.now = time;
         }
