@@ -122,3 +122,36 @@ fn a_watch_sees_every_write_of_a_step_that_makes_more_than_the_log_keeps() {
     assert!(count > 1000, "{count}");
     assert_eq!(watched.lines().filter(|row| row.starts_with("DELETED")).count(), count);
 }
+
+#[test]
+fn a_kubelet_overwrites_a_patched_lease_only_at_its_next_renewal() {
+    let patch = format!(
+        r#"kubectl patch {NODE_LEASE} --type=merge \
+           -p '{{"spec":{{"holderIdentity":"me","renewTime":"2020-01-01T00:00:00.000000Z"}}}}'"#
+    );
+    let patched = "2020-01-01T00:00:00.000000Z";
+    let mut cluster = TestCluster::new(&format!("{patch}; sleep 9"));
+    assert_eq!(cluster.field(NODE_LEASE, ".spec.renewTime"), patched);
+    cluster.advance(1000);
+    assert_eq!(cluster.field(NODE_LEASE, ".spec.renewTime"), "2026-01-01T00:00:10.000000Z");
+
+    cluster.run(&format!("sleep 15; sim node node-1 off; sleep 100; {patch}; sleep 100"));
+    assert_eq!(cluster.field(NODE_LEASE, ".spec.renewTime"), patched);
+    assert_eq!(cluster.field(NODE_LEASE, ".spec.holderIdentity"), "me");
+}
+
+#[test]
+fn only_a_live_kubelet_creates_its_deleted_lease_again_at_its_next_renewal() {
+    let leases = "leases -n kube-node-lease";
+    let mut cluster =
+        TestCluster::new(&format!("sim node node-2 off; sleep 3; kubectl delete {leases} --all"));
+    cluster.advance(6000);
+    assert_eq!(cluster.count(leases), 0);
+    cluster.advance(1000);
+    assert_eq!(cluster.field(leases, ".metadata.name"), "control-plane node-1 node-3");
+    assert_eq!(cluster.field(NODE_LEASE, ".spec.renewTime"), "2026-01-01T00:00:10.000000Z");
+
+    cluster.run("kubectl delete node node-3; sleep 1000");
+    assert_eq!(cluster.field(leases, ".metadata.name"), "control-plane node-1");
+    assert_eq!(cluster.0.ms_to_next_event(), None);
+}

@@ -2,7 +2,7 @@
 //!
 //! Like traffic, renewals are computed and not simulated, so that an idle cluster has nothing to
 //! do. Only their stopping and starting is a change. The latest renewal is written when a request is
-//! about to see the Lease.
+//! about to see the Lease, and each one is written while a controller watches Leases.
 
 use std::time::Duration;
 
@@ -12,12 +12,15 @@ use setpoint_api::{Key, Object, OrdMap, Text, Time, Value, list, map};
 use crate::journal::Actor;
 use crate::ticks::last_tick;
 
-const NAMESPACE: &str = "kube-node-lease";
-const PERIOD: Duration = Duration::from_secs(10);
+pub const NAMESPACE: &str = "kube-node-lease";
+pub const PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
 pub struct Heartbeats {
     nodes: OrdMap<Text, Heartbeat>,
+    /// For each node, the latest renewal that is stored or can no longer be. A kubelet makes each
+    /// renewal once, so it does not undo a later write by someone else.
+    settled_renewals: OrdMap<Text, Time>,
     /// Each Lease whose leader election is in a steady state.
     leaders: OrdMap<Key, LeaderHeartbeat>,
 }
@@ -85,12 +88,12 @@ impl Heartbeats {
     pub fn last_renewal(&self, lease: &Object, now: Time) -> Option<Time> {
         match self.leader_of(lease) {
             Some(heartbeat) => Some(last_tick(heartbeat.since, heartbeat.period, now)),
-            None => Some(self.node_of(lease)?.last(now)),
+            None => Some(self.node_of(lease.key())?.last(now)),
         }
     }
 
     pub fn next_renewal(&self, lease: &Object, now: Time) -> Option<Time> {
-        let period = match (self.leader_of(lease), self.node_of(lease)) {
+        let period = match (self.leader_of(lease), self.node_of(lease.key())) {
             (Some(heartbeat), _) => heartbeat.period,
             (None, Some(Heartbeat::Beating { .. })) => PERIOD,
             (None, _) => return None,
@@ -98,18 +101,34 @@ impl Heartbeats {
         Some(self.last_renewal(lease, now)? + period)
     }
 
-    /// Returns the Lease's latest renewal, unless the Lease already shows it.
-    pub fn renewal(&self, lease: &Object, now: Time) -> Option<Renewal> {
+    /// Returns the Lease's latest renewal, unless it has been stored already.
+    pub fn take_renewal(&mut self, lease: &Object, now: Time) -> Option<Renewal> {
         let at = self.last_renewal(lease, now)?;
-        if lease["spec"]["renewTime"] == micro_time(at) {
+        let leader = self.leader_of(lease).map(|heartbeat| heartbeat.leader.clone());
+        let is_new = leader.is_some() || self.settle_renewals(lease.key(), now);
+        if !is_new || lease["spec"]["renewTime"] == micro_time(at) {
             return None;
         }
-        let leader = self.leader_of(lease).map(|heartbeat| heartbeat.leader.clone());
-        let spec = match leader {
-            Some(_) => lease["spec"].clone().with("renewTime", micro_time(at)),
-            None => spec(lease.name(), at),
-        };
+        let spec = lease["spec"].clone().with("renewTime", micro_time(at));
         Some(Renewal { lease: lease.to_value().with("spec", spec), leader })
+    }
+
+    /// Marks the renewals of a node's Lease up to now as dealt with. Returns whether any was not.
+    pub fn settle_renewals(&mut self, lease: &Key, now: Time) -> bool {
+        let Some(heartbeat) = self.node_of(lease) else { return false };
+        let at = heartbeat.last(now);
+        let is_new = self.settled_renewals.get(&lease.name).is_none_or(|settled| *settled < at);
+        if is_new {
+            self.settled_renewals.insert(lease.name.clone(), at);
+        }
+        is_new
+    }
+
+    /// Each node whose kubelet is renewing its Lease, with the time of its latest renewal.
+    pub fn beating_nodes(&self, now: Time) -> impl Iterator<Item = (&Text, Time)> {
+        self.nodes.iter().filter_map(move |(node, heartbeat)| {
+            matches!(heartbeat, Heartbeat::Beating { .. }).then(|| (node, heartbeat.last(now)))
+        })
     }
 
     pub fn on_renewal_written(&mut self, lease: &Object) {
@@ -124,8 +143,8 @@ impl Heartbeats {
             .filter(|heartbeat| heartbeat.version == lease.resource_version())
     }
 
-    fn node_of(&self, lease: &Object) -> Option<Heartbeat> {
-        self.of(lease.name()).filter(|_| lease.namespace() == NAMESPACE)
+    fn node_of(&self, lease: &Key) -> Option<Heartbeat> {
+        self.of(&lease.name).filter(|_| lease.namespace == NAMESPACE)
     }
 }
 
@@ -145,12 +164,8 @@ pub fn lease(node: &Object, now: Time) -> Value {
         "apiVersion" => "coordination.k8s.io/v1",
         "kind" => LEASE,
         "metadata" => map! { "namespace" => NAMESPACE, "name" => node.name(), "ownerReferences" => list![owner] },
-        "spec" => spec(node.name(), now),
+        "spec" => map! { "holderIdentity" => node.name(), "leaseDurationSeconds" => 40, "renewTime" => micro_time(now) },
     }
-}
-
-fn spec(node: &str, renewed: Time) -> Value {
-    map! { "holderIdentity" => node, "leaseDurationSeconds" => 40, "renewTime" => micro_time(renewed) }
 }
 
 /// Formats a time as a `MicroTime`, which Leases use.

@@ -81,8 +81,13 @@ impl World {
         mut request: Request,
         metrics: &dyn MetricsProvider,
     ) -> Response {
-        if request.resource.kind == LEASE && request.verb != Verb::Create {
-            self.write_renewals(&request);
+        if request.resource.kind == LEASE {
+            if request.verb != Verb::Create {
+                self.write_renewals(&request);
+            } else if self.server.store().get(&request.key()).is_none() {
+                // A new Lease does not get the renewals from before it existed.
+                self.heartbeats.settle_renewals(&request.key(), self.now);
+            }
         }
         request.user = user_of(actor);
         let World { now, server, journal, pending_watch_events, .. } = self;
@@ -129,10 +134,10 @@ impl World {
     }
 
     /// Stores the latest renewal of each Lease that a request is about to see.
-    fn write_renewals(&mut self, request: &Request) {
+    pub fn write_renewals(&mut self, request: &Request) {
         for lease in self.leases_for(request) {
             let Some(Renewal { lease: renewed, leader }) =
-                self.heartbeats.renewal(&lease, self.now)
+                self.heartbeats.take_renewal(&lease, self.now)
             else {
                 continue;
             };

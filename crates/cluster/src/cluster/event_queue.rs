@@ -12,6 +12,8 @@ pub enum StepOwner {
     ScriptElection(usize),
     /// The controller manager's replicas, and their election.
     Manager,
+    /// The Lease renewals that are simulated and not computed.
+    Renewals,
     /// A Lease renewal or an Event's expiry that a person's command waits for.
     WatchWake,
 }
@@ -50,7 +52,8 @@ impl EventQueue {
             StepOwner::Loop(index) => index,
             StepOwner::ScriptElection(index) => self.loops + index,
             StepOwner::Manager => self.loops + self.script_elections,
-            StepOwner::WatchWake => self.loops + self.script_elections + 1,
+            StepOwner::Renewals => self.loops + self.script_elections + 1,
+            StepOwner::WatchWake => self.loops + self.script_elections + 2,
         }
     }
 
@@ -59,6 +62,7 @@ impl EventQueue {
             None => StepOwner::Loop(slot),
             Some(index) if index < self.script_elections => StepOwner::ScriptElection(index),
             Some(index) if index == self.script_elections => StepOwner::Manager,
+            Some(index) if index == self.script_elections + 1 => StepOwner::Renewals,
             Some(_) => StepOwner::WatchWake,
         }
     }
@@ -89,11 +93,12 @@ mod tests {
             StepOwner::Loop(1),
             StepOwner::ScriptElection(0),
             StepOwner::Manager,
+            StepOwner::Renewals,
             StepOwner::WatchWake,
         ];
-        let mut steps = [None; 5];
+        let mut steps = [None; 6];
         for step in 0..500_usize {
-            let index = step * step % 11 % 5;
+            let index = step * step % 23 % 6;
             let ms = (step * 11 % 13 % 4) as i64;
             steps[index] = (ms > 0).then_some(Time::from_millis(ms));
             queue.set(owners[index], steps[index]);

@@ -9,6 +9,7 @@ mod inspector;
 mod manager;
 mod mirror_pods;
 mod nodes;
+mod renewals;
 mod scripts;
 mod switch;
 mod work_items;
@@ -56,6 +57,8 @@ pub struct Cluster {
     /// When a waiting command next has a Lease renewal or an Event's expiry to see.
     watch_wake_at: Option<Time>,
     watch_wakes: u64,
+    /// When a Lease renewal next needs a step of its own.
+    renewal_at: Option<Time>,
     outages: OrdMap<Text, (Outage, EntryRef)>,
     /// A token that clones share until either is changed from outside. A forecast is valid while
     /// its clone has the same token. Only the pointer's identity matters.
@@ -84,6 +87,7 @@ impl Cluster {
             calls_made: 0,
             watch_wake_at: None,
             watch_wakes: 0,
+            renewal_at: None,
         };
         cluster.set_machines(INITIAL_WORKERS, &Actor::Installer, &startup);
         // Restarting the loops drops the watch events of the set-up that are still in flight.
@@ -119,6 +123,7 @@ impl Cluster {
             StepOwner::Loop(index) => self.step_loop(index),
             StepOwner::ScriptElection(index) => self.step_script_election(index),
             StepOwner::Manager => self.update_manager(&mut ControllerManager::step),
+            StepOwner::Renewals => self.step_renewals(),
             StepOwner::WatchWake => self.wake_watches(),
         }
     }
@@ -184,7 +189,8 @@ impl Cluster {
         }
         self.restore_mirror_pods();
         let of_scripts = self.script_elections.iter_mut().map(|script| &mut script.election);
-        let mut has_moved = false;
+        let mut writes = self.world.pending_watch_events.iter();
+        let mut has_moved = writes.any(|event| renewals::may_allow_node_lease(&event.change));
         for election in std::iter::once(&mut self.manager.election).chain(of_scripts) {
             has_moved |= election.observe_writes(&mut self.world);
         }
@@ -205,6 +211,7 @@ impl Cluster {
         self.event_queue.set(StepOwner::Loop(index), at);
     }
 
+    /// Schedules every step that is not a loop's.
     fn reschedule_elections(&mut self) {
         let now = self.world.now;
         let mut set =
@@ -214,6 +221,7 @@ impl Cluster {
         }
         set(StepOwner::Manager, self.manager.next_step_at());
         set(StepOwner::WatchWake, self.watch_wake_at);
+        self.reschedule_renewals();
     }
 
     /// Rebuilds the event queue. Call it whenever loops or elections have been added or removed.

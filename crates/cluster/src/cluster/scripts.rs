@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use setpoint_api::kinds::LEASE;
+
 use super::{Cluster, ControlLoopInspector, ScriptInspector};
 use crate::faults::{ALL_CONTROLLERS, MANAGER};
 use crate::journal::EntryRef;
@@ -36,6 +38,9 @@ impl Cluster {
         };
         if self.controllers().filter(is_other).count() + copies > MAX_TOTAL_COPIES {
             return Err(format!("a cluster has room for {MAX_TOTAL_COPIES} copies of scripts"));
+        }
+        if program.kinds().any(|kind| kind == LEASE) {
+            self.write_all_renewals();
         }
         let earlier = Vec::from_iter(
             self.loops.extract_if(.., |control_loop| control_loop.config().base_name() == name),

@@ -1,6 +1,7 @@
 //! Switching a controller off and on.
 
 use super::Cluster;
+use super::renewals::watches_leases;
 use crate::faults::{ALL_CONTROLLERS, MANAGER};
 use crate::journal::{EntryKind, EntryRef};
 use crate::runtime::{ControlLoop, Process};
@@ -25,6 +26,9 @@ impl Cluster {
         };
         let changing =
             Vec::from_iter((0..self.loops.len()).filter(|index| is_to_change(&self.loops[*index])));
+        if is_on && changing.iter().any(|index| watches_leases(self.loops[*index].config())) {
+            self.write_all_renewals();
+        }
         for &index in &changing {
             if is_on { self.switch_on(index, cause) } else { self.switch_off(index, cause) }
         }

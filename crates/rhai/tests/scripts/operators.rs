@@ -1,6 +1,7 @@
 //! Tests that reproduce what goes wrong with operators in real clusters.
 
 use setpoint::Run;
+use setpoint::check::{Check, Plan};
 use setpoint_run::RunInternals;
 
 use crate::{assert_contains, cluster, execute, execute_failing};
@@ -97,4 +98,27 @@ fn a_lease_does_not_stop_a_deposed_leader_that_is_slow_to_exit() {
     };
     assert_eq!(ranges_after(""), "0 1");
     assert_eq!(ranges_after("--shutdown 30s"), "0 0");
+}
+
+#[test]
+fn a_script_that_watches_leases_sees_each_renewal_and_forecasts_and_checks_still_end() {
+    let script = r#"reconciles("Lease");
+        fn reconcile(request) {
+            if request.name == "node-1" { print(get(request).spec.renewTime); }
+        }"#;
+    let mut run = cluster("sleep 25", script);
+    let log = execute(&mut run, "sim start mine.rhai; sleep 30; sim log mine");
+    let renewals = log.split("2026-01-01T00:00:").skip(1).map(|rest| &rest[..2]);
+    assert_eq!(Vec::from_iter(renewals), ["20", "30", "40", "50"]);
+
+    execute(&mut run, "kubectl create deployment web --image=nginx; sleep 20");
+    assert_contains(&execute(&mut run, "sim diagnose deployment/web"), "Converged");
+    execute(&mut run, "sim stop mine; sleep 60");
+    assert_eq!(run.ms_to_next_event(), None);
+
+    let mut plan = Plan::default();
+    plan.histories = 2;
+    let mut check = Check::new(&cluster("", ""), "mine.rhai", script, &plan).unwrap();
+    assert!(check.proceed(&mut || false));
+    assert!(check.counterexample().is_none());
 }
