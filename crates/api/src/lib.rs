@@ -45,8 +45,8 @@ pub use list_diff::ListDiff;
 pub use object::{Key, Object, OwnerRef};
 
 pub use request::{
-    DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, FieldValidation, ORPHAN_FINALIZER,
-    Patch, Request, RequestBody, RequestOptions, ResourceId, Subresource, Verb,
+    DeleteOptions, DeletionPropagation, EventReport, FOREGROUND_FINALIZER, FieldValidation,
+    ORPHAN_FINALIZER, Patch, Request, RequestBody, RequestOptions, ResourceId, Subresource, Verb,
 };
 pub use response::{ObjectList, Reply, Response, ResponseBody, WatchBatch, WatchEventType};
 pub use server::{SERVER_ADDRESS, Server};

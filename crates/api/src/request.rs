@@ -1,7 +1,7 @@
 //! A request to the API server. Models the `RequestInfo` of k8s.io/apiserver, with the request's
 //! query parameters and body.
 
-use crate::{Key, Text, UserInfo, Value};
+use crate::{Key, Object, Text, UserInfo, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
@@ -85,7 +85,24 @@ pub enum RequestBody {
     Object(Value),
     Patch(Patch),
     DeleteOptions(DeleteOptions),
-    Binding { pod_uid: Text, node: Text },
+    Binding {
+        pod_uid: Text,
+        node: Text,
+    },
+    /// Something that happened, which the server turns into a new Event or a repeat of an earlier
+    /// one. Kubernetes has no such body: there, each client does that itself.
+    EventReport(Box<EventReport>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EventReport {
+    pub subject: Object,
+    /// `Normal` or `Warning`.
+    pub event_type: &'static str,
+    pub reason: Text,
+    pub message: Text,
+    /// The component that reports it.
+    pub source: Text,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -183,6 +200,11 @@ impl Request {
     pub fn evict(pod: Key, options: DeleteOptions) -> Request {
         Request::for_key(Verb::Create, pod, RequestBody::DeleteOptions(options))
             .subresource(Subresource::Eviction)
+    }
+
+    pub fn report_event(report: EventReport) -> Request {
+        let events = Key::new(crate::kinds::EVENT, report.subject.namespace(), "");
+        Request::for_key(Verb::Create, events, RequestBody::EventReport(Box::new(report)))
     }
 
     #[must_use]

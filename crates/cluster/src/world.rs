@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use setpoint_api::kinds::{EVENT, LEASE};
 use setpoint_api::rng::KeyedRng;
-use setpoint_api::{Object, Request, Response, Text, Time, Verb};
-use setpoint_apiserver::{ApiServer, CommittedWrite, MetricsProvider, WriteOrigin};
+use setpoint_api::{Key, Object, Request, Response, Text, Time, Verb};
+use setpoint_apiserver::{ApiServer, CommittedWrite, Event, MetricsProvider, WriteOrigin};
 
 use crate::heartbeats::{Heartbeats, Renewal};
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
@@ -115,6 +115,17 @@ impl World {
                 is_renewal: false,
             }));
         })
+    }
+
+    /// Gets an object with a request that takes no time.
+    pub fn get(&mut self, actor: &Actor, cause: &EntryRef, key: &Key) -> Option<Object> {
+        self.request(actor, cause, None, Request::get(key.clone())).into_reply().ok()
+    }
+
+    /// Reports an Event. As in client-go, nobody waits for the reply. The journal leaves it out.
+    pub fn emit(&mut self, actor: &Actor, source: &Text, event: Event) {
+        let report = Request { user: user_of(actor), ..event.into_request(source) };
+        self.server.handle(report, self.now, &NoMetrics, &mut |_| {});
     }
 
     pub fn record(&mut self, actor: &Actor, cause: Option<&EntryRef>, kind: EntryKind) -> EntryRef {

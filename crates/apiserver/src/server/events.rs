@@ -7,7 +7,9 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::EVENT;
-use setpoint_api::{Key, Object, Series, Text, Time, Value, map};
+use setpoint_api::{
+    EventReport, Key, Object, Reply, Request, Series, Status, StatusReason, Text, Time, Value, map,
+};
 
 use super::ApiServer;
 use crate::store::{Change, revision_of};
@@ -57,10 +59,25 @@ impl<'a> Event<'a> {
     pub fn warning(subject: &'a Object, reason: &'a str, message: String) -> Event<'a> {
         Event { subject, event_type: "Warning", reason, message }
     }
+
+    pub fn into_request(self, source: &Text) -> Request {
+        Request::report_event(EventReport {
+            subject: self.subject.clone(),
+            event_type: self.event_type,
+            reason: self.reason.into(),
+            message: self.message.into(),
+            source: source.clone(),
+        })
+    }
 }
 
 impl ApiServer {
-    pub fn record_event(&mut self, event: Event, source: &Text, now: Time) {
+    /// Stores a reported Event. Of admission, only the check for a terminating namespace applies.
+    pub(super) fn record_event(&mut self, event: &EventReport, now: Time) -> Reply {
+        if self.store().is_terminating(event.subject.namespace()) {
+            return Err(Status::new(StatusReason::Forbidden, "the namespace is being terminated"));
+        }
+        let source = &event.source;
         let earlier: Vec<&Object> = self
             .store()
             .events_about(event.subject.uid())
@@ -68,23 +85,23 @@ impl ApiServer {
                 old["source"]["component"] == source.as_str() && old["type"] == event.event_type
             })
             .collect();
-        if is_spam(&earlier, now) || self.store().is_terminating(event.subject.namespace()) {
-            return;
+        if is_spam(&earlier, now) {
+            return Err(Status::new(StatusReason::TooManyRequests, "too many similar events"));
         }
         let latest = earlier.last().map_or(&Value::Null, |latest| latest);
         let similar: Vec<&Object> =
-            earlier.iter().copied().filter(|old| old["reason"] == event.reason).collect();
+            earlier.iter().copied().filter(|old| old["reason"] == event.reason.as_str()).collect();
         let recent = similar.iter().filter(|old| now - last_seen(old) < SIMILAR_WINDOW).count();
         let (repeated, message) =
             match similar.iter().find(|old| old["message"] == event.message.as_str()) {
                 None if recent >= MAX_SIMILAR => (
                     similar.iter().find(|old| old["message"].str().starts_with(COMBINED)),
-                    format!("{COMBINED}{}", event.message),
+                    format!("{COMBINED}{}", event.message).into(),
                 ),
                 same => (same, event.message.clone()),
             };
         let new = Object::new(match repeated {
-            None => self.new_event(&event, message, source, latest, now),
+            None => self.new_event(event, message, latest, now),
             Some(old) => {
                 let body = old.to_value().with("count", old["count"].int() + 1);
                 body.with("lastTimestamp", now).with("message", message)
@@ -95,7 +112,7 @@ impl ApiServer {
             Some(&old) => Change::Modified { old: old.clone(), new },
             None => Change::Added(new),
         };
-        self.commit(change, now);
+        Ok(self.commit(change, now).object().clone())
     }
 
     /// Deletes the Events whose time is up, as etcd does when their leases end.
@@ -131,15 +148,8 @@ impl ApiServer {
 
     /// Builds a new Event. Events take most of a large cluster's memory, so it shares what it can
     /// with the `latest` one about the same object.
-    fn new_event(
-        &self,
-        event: &Event,
-        message: String,
-        source: &Text,
-        latest: &Value,
-        now: Time,
-    ) -> Value {
-        let subject = event.subject;
+    fn new_event(&self, event: &EventReport, message: Text, latest: &Value, now: Time) -> Value {
+        let EventReport { subject, source, .. } = event;
         let timestamp = Value::from(now);
         // The name ends in a time in nanoseconds, so that sorting by name sorts by time.
         let nanos = (START_UNIX_MILLIS + i128::from(now.millis())) * 1_000_000
@@ -165,7 +175,7 @@ impl ApiServer {
             },
             "involvedObject" => if *earlier == involved { earlier.clone() } else { involved },
             "type" => event.event_type,
-            "reason" => event.reason,
+            "reason" => &event.reason,
             "source" => map! { "component" => source }.interned(),
             "reportingComponent" => source,
             "message" => message,

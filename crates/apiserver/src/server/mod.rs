@@ -45,7 +45,8 @@ pub struct ApiServer {
     usage: StorageUsage,
 }
 
-/// A callback that is told of each write that a request leads to, in order.
+/// A callback that is told of each write that a request leads to, in order. It is not told of
+/// reported Events.
 pub type WriteObserver<'a> = &'a mut dyn FnMut(CommittedWrite);
 
 pub struct CommittedWrite {
@@ -110,6 +111,9 @@ impl ApiServer {
     ) -> Response {
         if request.resource.kind == POD_METRICS && request.resource.api_version.is_none() {
             return Response::new(self.serve_metrics(&request, now, metrics));
+        }
+        if let RequestBody::EventReport(report) = &request.body {
+            return Response::new(self.record_event(report, now).map(ResponseBody::Object));
         }
         let Some(kind) = self.kinds.for_resource(&request.resource) else {
             return Response::new(Err(no_such_resource()));

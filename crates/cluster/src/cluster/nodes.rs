@@ -148,15 +148,15 @@ impl Cluster {
     fn register(&mut self, node: &str, actor: &Actor, cause: &EntryRef) {
         let Some(NodeState { machine, .. }) = self.data_plane.node(node) else { return };
         let key = Key::new(NODE, "", node);
-        let stored = self.stored().get(&key);
-        let status = machine.status(stored, self.now());
+        let stored = self.world.get(actor, cause, &key);
+        let status = machine.status(stored.as_ref(), self.now());
         let request = match stored {
             Some(node) => Request::update_status(node.to_value().with("status", status)),
             None => Request::create(machine.manifest().with("status", status)),
         };
         self.write(actor, cause, request);
-        if let Some(node) = self.stored().get(&key) {
-            self.write(actor, cause, Request::create(heartbeats::lease(node, self.now())));
+        if let Some(node) = self.world.get(actor, cause, &key) {
+            self.write(actor, cause, Request::create(heartbeats::lease(&node, self.now())));
         }
     }
 

@@ -165,7 +165,7 @@ impl Candidate {
         log.push(klog('I', now, "leaderelection.go:271", &text));
         let message = format!("{} became leader", self.identity);
         let event = Event::normal(&stored, "LeaderElection", message);
-        world.server.record_event(event, &lease.name, now);
+        world.emit(&self.actor, &lease.name, event);
         let write = world.journal.recent().find(|entry| entry.subject() == Some(lease));
         Some(LeadershipChange::Won(write.cloned().unwrap_or(cause)))
     }
@@ -179,11 +179,12 @@ impl Candidate {
         world: &mut World,
     ) -> Option<Object> {
         let now = world.now;
-        let stored = world.server.store().get(lease).cloned();
-        self.log_errors(lease, stored.as_ref(), now, log);
         if self.connectivity != Connectivity::Up {
+            self.log_errors(lease, None, now, log);
             return None;
         }
+        let stored = world.get(&self.actor, cause, lease);
+        self.log_errors(lease, stored.as_ref(), now, log);
         if let Some(stored) = &stored {
             self.observe(&stored["spec"], now);
         }

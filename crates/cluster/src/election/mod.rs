@@ -172,14 +172,15 @@ impl LeaderElection {
     }
 
     fn enter_steady_state(&mut self, leader: usize, world: &mut World) {
-        if let Some(lease) = world.server.store().get(&self.lease) {
+        let Candidate { actor, joined, .. } = &self.candidates[leader];
+        if let Some(lease) = world.get(actor, joined, &self.lease) {
             self.steady_state = Some(SteadyState { since: world.now });
-            let actor = self.candidates[leader].actor.clone();
-            world.heartbeats.start_leader(lease, actor, RETRY_PERIOD, world.now);
+            world.heartbeats.start_leader(&lease, actor.clone(), RETRY_PERIOD, world.now);
         }
     }
 
-    /// Whether the Lease has had only routine renewals since the steady state began.
+    /// Whether the Lease has had only routine renewals since the steady state began. This is the
+    /// simulator's question and no candidate's, and a request would store a renewal.
     fn is_lease_untouched(&self, world: &World) -> bool {
         let stored = world.server.store().get(&self.lease);
         stored.is_some_and(|lease| world.heartbeats.is_renewed_by_leader(lease))
@@ -221,11 +222,10 @@ impl LeaderElection {
             candidate.catch_up(&record, since, world);
         }
         // If another client has written the Lease, the skipped renewals were stored before that.
-        let stored = world.server.store().get(&self.lease);
-        if let Some(lease) = stored.filter(|_| is_untouched) {
+        let Candidate { actor, joined, .. } = &self.candidates[leader];
+        if is_untouched && let Some(lease) = world.get(actor, joined, &self.lease) {
             let mut lease = lease.to_value();
             lease["spec"]["renewTime"] = micro_time(last_renewal(since, world.now));
-            let Candidate { actor, joined, .. } = &self.candidates[leader];
             world.request(actor, joined, None, Request::update(lease));
         }
     }

@@ -22,7 +22,7 @@ impl ControllerManagerReplica {
             EntryKind::Startup => Actor::Installer,
             _ => kubelet_actor(NODE),
         };
-        let stored = |world: &World| world.server.store().get(&self.pod).cloned();
+        let stored = |world: &mut World| world.get(&actor, cause, &self.pod);
         if stored(world).is_some_and(|pod| pod.is_deleting()) {
             let at_once = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
             world.request(&actor, cause, None, Request::delete(self.pod.clone(), at_once));

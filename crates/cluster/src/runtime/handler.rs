@@ -104,11 +104,7 @@ impl<'a> HandlerContext<'a> {
 
     pub fn emit(&mut self, event: Event) {
         if !self.context.is_cut_off {
-            self.world.server.record_event(
-                event,
-                &self.context.config.event_source,
-                self.world.now,
-            );
+            self.world.emit(&self.context.actor(), &self.context.config.event_source, event);
         }
     }
 

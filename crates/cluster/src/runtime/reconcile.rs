@@ -233,7 +233,7 @@ impl<'a> Reconcile<'a> {
     /// Records a Kubernetes Event. It is lost if the API server is unreachable.
     pub fn emit(&mut self, event: Event) {
         if self.is_live() && !self.context.is_cut_off {
-            self.world.server.record_event(event, &self.context.config.event_source, self.now);
+            self.world.emit(&self.context.actor(), &self.context.config.event_source, event);
         }
     }
 
