@@ -200,7 +200,7 @@ fn a_recorded_event_its_repeat_and_its_expiry_reach_a_watch() {
     for seconds in [0, 60] {
         let event = Event::normal(&subject, "Tested", "again".into());
         let report = event.into_request(&"test".into());
-        let response = server.0.handle(report, after(seconds), &NoMetrics, &mut |_| {});
+        let response = server.0.handle(report, after(seconds), &EchoMetrics, &mut |_| {});
         assert_eq!(response.into_reply().unwrap()["count"].int(), 1 + i64::from(seconds > 0));
     }
     server.0.expire_events(after(3659));
