@@ -66,7 +66,7 @@ enum EditorState {
     Closed(Option<String>),
 }
 
-pub type Verb = fn(&mut VerbCall) -> Result;
+pub type VerbFn = fn(&mut VerbCall) -> Result;
 
 /// The text that `kubectl edit` asks an editor to open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -114,7 +114,7 @@ impl BlockedCommand {
 
     /// Whether the command relays a container's output, and so ends only when that output does.
     pub fn is_attached(&self) -> bool {
-        matches!(self.state.line.path.rsplit(' ').next(), Some("exec" | "logs" | "run"))
+        matches!(self.state.line.commands.last().copied(), Some("exec" | "logs" | "run"))
     }
 
     /// Returns the time at which the command times out, if any.
@@ -129,7 +129,7 @@ impl fmt::Debug for BlockedCommand {
     }
 }
 
-pub fn start(verb: Verb, line: CommandLine, cx: &mut KubectlContext) -> KubectlProgress {
+pub fn start(verb: VerbFn, line: CommandLine, cx: &mut KubectlContext) -> KubectlProgress {
     VerbCall::run(CallState { line: Rc::new(line), ..CallState::default() }, cx, &|call| {
         call.state.dry_run = call.read_dry_run()?;
         if call.cx.server.is_down() && call.needs_server() {
@@ -372,7 +372,7 @@ impl VerbCall<'_> {
 
     fn needs_server(&self) -> bool {
         let line = &self.state.line;
-        match line.path.split(' ').nth(1) {
+        match line.commands.first().copied() {
             Some("config") => false,
             Some("version") => !line.is_on("client"),
             Some("create" | "run") => {

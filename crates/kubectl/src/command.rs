@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use crate::call::Verb;
+use crate::call::VerbFn;
 use crate::error::{Error, Result};
 use crate::flags::{CommandLine, Flag, FlagSet};
 use crate::spelling::edit_distance;
@@ -19,7 +19,7 @@ pub struct KubectlCommand {
     /// The real command's other flags. Using one is an error that says so.
     pub flags_not_simulated: &'static [&'static str],
     pub subcommands: &'static [KubectlCommand],
-    pub verb: Option<Verb>,
+    pub verb: Option<VerbFn>,
 }
 
 /// The flags that every command accepts.
@@ -113,7 +113,7 @@ impl KubectlCommand {
 }
 
 pub enum ParsedCommand {
-    Run(Verb, CommandLine),
+    Run(VerbFn, CommandLine),
     /// Help was requested for this command, which has this path.
     Help(&'static KubectlCommand, String),
 }
@@ -126,6 +126,7 @@ pub fn parse(root: &'static KubectlCommand, args: &[String]) -> Result<ParsedCom
     }
     let mut command = root;
     let mut path = root.name.to_owned();
+    let mut commands = Vec::new();
     while let Some((index, word)) = first_word(&args) {
         match command.subcommand(word) {
             Some(subcommand) => command = subcommand,
@@ -137,9 +138,11 @@ pub fn parse(root: &'static KubectlCommand, args: &[String]) -> Result<ParsedCom
         if !command.is_simulated() {
             return Err(Error::not_simulated(&format!("{path:?}")));
         }
+        commands.push(command.name);
         args.remove(index);
     }
-    let line = command.flag_set(&path).parse(&args)?;
+    let mut line = command.flag_set(&path).parse(&args)?;
+    line.commands = commands;
     Ok(match command.verb {
         Some(verb) if !line.is_on("help") => ParsedCommand::Run(verb, line),
         _ => ParsedCommand::Help(command, path),

@@ -120,6 +120,8 @@ pub struct FlagSet<'a> {
 pub struct CommandLine {
     /// The command's path, such as `kubectl set image`.
     pub path: String,
+    /// The names in the path after `kubectl`, such as `set` and `image`.
+    pub commands: Vec<&'static str>,
     /// The positional arguments.
     pub args: Vec<String>,
     /// The number of positional arguments before `--`, if there is one. Models `ArgsLenAtDash`.

@@ -1,7 +1,7 @@
 //! The budget of time, text and steps that a statement may still use.
 
-use crate::halt::Halt;
 use crate::limits::{STEPS, STEPS_AT_ONCE, STEPS_PER_SECOND, TEXT_BYTES, WAIT_HOURS};
+use crate::unwind::Unwind;
 
 /// How long a process that has run out of steps waits before its loop continues.
 const THROTTLE_DELAY_MS: u64 = 2000;
@@ -41,34 +41,34 @@ impl StatementBudget {
         }
     }
 
-    pub fn spend_bytes(&mut self, bytes: usize) -> Result<(), Halt> {
-        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Halt::TooMuchText)?;
+    pub fn spend_bytes(&mut self, bytes: usize) -> Result<(), Unwind> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Unwind::TooMuchText)?;
         Ok(())
     }
 
-    pub fn spend_steps(&mut self, steps: u64, now_ms: u64) -> Result<(), Halt> {
+    pub fn spend_steps(&mut self, steps: u64, now_ms: u64) -> Result<(), Unwind> {
         self.steps_taken += steps;
         self.refilled_at_ms = self.refilled_at_ms.max(now_ms) + steps * 1000 / STEPS_PER_SECOND;
         // Scripts that call scripts can be busy without a loop.
         if self.steps_owed(now_ms) > STEPS {
-            return Err(Halt::TooManySteps);
+            return Err(Unwind::TooManySteps);
         }
         Ok(())
     }
 
     /// Returns `Ok` if a loop may start another iteration now.
-    pub fn check_rate_limit(&mut self, now_ms: u64) -> Result<(), Halt> {
+    pub fn check_rate_limit(&mut self, now_ms: u64) -> Result<(), Unwind> {
         if self.is_out_of_time {
             self.deadline_ms = now_ms;
-            return Err(Halt::Blocked { deadline_ms: None });
+            return Err(Unwind::Blocked { deadline_ms: None });
         }
         let is_busy = self.steps_owed(now_ms) > STEPS_AT_ONCE;
         if !self.is_process && (is_busy || self.steps_taken > STEPS) {
-            return Err(Halt::TooManySteps);
+            return Err(Unwind::TooManySteps);
         }
         self.was_throttled |= is_busy;
         if is_busy {
-            Err(Halt::Blocked { deadline_ms: Some(now_ms + THROTTLE_DELAY_MS) })
+            Err(Unwind::Blocked { deadline_ms: Some(now_ms + THROTTLE_DELAY_MS) })
         } else {
             Ok(())
         }

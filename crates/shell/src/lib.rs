@@ -9,13 +9,13 @@ pub mod limits;
 mod arithmetic;
 mod budget;
 mod eval;
-mod halt;
 mod host;
 mod parse;
 mod programs;
 mod scope;
 mod suggest;
 mod syntax;
+mod unwind;
 
 pub use eval::{Shell, ShellRole};
 pub use host::{IS_A_DIRECTORY, ProgramProgress, ShellHost, ShellOutput};

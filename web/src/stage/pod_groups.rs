@@ -98,16 +98,16 @@ fn add_group(
             shape.slot(index, area),
         );
     }
-    let taken = slots.len() + group.ghosts.len();
-    for (slot, ghost) in (slots.len()..).zip(&group.ghosts) {
-        let (class, word, detail) = match ghost.is_requested {
+    let taken = slots.len() + group.planned_pods.len();
+    for (slot, planned) in (slots.len()..).zip(&group.planned_pods) {
+        let (class, word, detail) = match planned.is_requested {
             true => ("ghost", "Requested", "is not stored yet"),
             false => ("ghost is-planned", "Planned", "waits for a later batch"),
         };
         let text = match shape {
             Shape::Dot => String::new(),
             Shape::Tile => word.into(),
-            _ => format!("{word}: `{}-…` {detail}", ghost.owner_name),
+            _ => format!("{word}: `{}-…` {detail}", planned.owner_name),
         };
         add_caption(&format!("ghost {slot}"), class, &text, shape.slot(slot, area));
     }

@@ -41,9 +41,9 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
         let question = Question::object(&workload.kind, &workload.namespace, &workload.name);
         why_button(session.selection, &format!("{} {name}", workload.kind), question)
     });
-    let beliefs = move || {
-        let belief = |text: String| view! { <p class="belief" data-belief="">{text}</p> };
-        workload.get().beliefs.into_iter().map(belief).collect_view()
+    let lag_notes = move || {
+        let note = |text: String| view! { <p class="belief" data-belief="">{text}</p> };
+        workload.get().lag_notes.into_iter().map(note).collect_view()
     };
 
     view! {
@@ -98,7 +98,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
             </div>
             {panel(stage.ui, name.clone(), Memo::new(move |_| workload.read().panel.clone()))}
             {badges(Memo::new(move |_| session.snapshot.view.read().faults_on_workload(&workload.read())))}
-            {beliefs}
+            {lag_notes}
             {move || workload.get().note.map(|note| view! { <small>{prose(&note)}</small> })}
         </div>
     }

@@ -10,7 +10,7 @@ use crate::{Text, Time, Value};
 pub type Entry = (&'static str, Option<Value>);
 
 /// A type that a field or a list's item can have.
-pub trait FieldType {
+pub trait FieldCodec {
     type Read<'a>
     where
         Self: 'a;
@@ -75,11 +75,11 @@ fn collect_map<'a>(
     Value::Map(setpoint_data::Map::of(&keys[..kept], &mut values[..kept]))
 }
 
-pub(super) fn read<'a, T: FieldType + ?Sized>(parent: &'a Value, key: &str) -> T::Read<'a> {
+pub(super) fn read<'a, T: FieldCodec + ?Sized>(parent: &'a Value, key: &str) -> T::Read<'a> {
     T::read(&parent[key])
 }
 
-pub(super) fn read_pointer<'a, T: FieldType + ?Sized>(
+pub(super) fn read_pointer<'a, T: FieldCodec + ?Sized>(
     parent: &'a Value,
     key: &str,
 ) -> Option<T::Read<'a>> {
@@ -117,7 +117,7 @@ pub(super) fn omit_empty(value: Value) -> Option<Value> {
     (!is_empty).then_some(value)
 }
 
-impl<T: View> FieldType for T {
+impl<T: View> FieldCodec for T {
     type Read<'a>
         = &'a T
     where
@@ -148,7 +148,7 @@ impl View for Value {
 
 macro_rules! readable {
     ($($field:ty => $read:ty, $function:path;)*) => {
-        $(impl FieldType for $field {
+        $(impl FieldCodec for $field {
             type Read<'a> = $read;
 
             #[inline]

@@ -7,7 +7,7 @@ use std::{fmt, iter, slice};
 
 use ref_cast::RefCast;
 
-use super::field::{FieldType, IntoField, View};
+use super::field::{FieldCodec, IntoField, View};
 use crate::Value;
 
 /// A list whose items have type `T`. The default is an absent list, which reads as an empty one.
@@ -15,9 +15,9 @@ use crate::Value;
 #[repr(transparent)]
 pub struct List<T: ?Sized>(Value, PhantomData<T>);
 
-type Iter<'a, T> = iter::Map<slice::Iter<'a, Value>, fn(&'a Value) -> <T as FieldType>::Read<'a>>;
+type Iter<'a, T> = iter::Map<slice::Iter<'a, Value>, fn(&'a Value) -> <T as FieldCodec>::Read<'a>>;
 
-impl<T: FieldType + ?Sized> List<T> {
+impl<T: FieldCodec + ?Sized> List<T> {
     pub fn iter(&self) -> Iter<'_, T> {
         self.0.items().iter().map(T::read)
     }
@@ -89,7 +89,7 @@ impl<T: ?Sized> View for List<T> {
     }
 }
 
-impl<'a, T: FieldType + ?Sized> IntoIterator for &'a List<T> {
+impl<'a, T: FieldCodec + ?Sized> IntoIterator for &'a List<T> {
     type Item = T::Read<'a>;
     type IntoIter = Iter<'a, T>;
 

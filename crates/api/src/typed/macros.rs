@@ -190,7 +190,7 @@ macro_rules! string_enum {
             }
         }
 
-        impl FieldType for $name {
+        impl FieldCodec for $name {
             type Read<'a> = $name;
 
             #[inline]

@@ -68,7 +68,7 @@ mod tests;
 
 use crate::quantity::Quantity;
 use crate::{Object, Time, Value, build};
-pub use field::{Build, FieldType, IntoField, View, from_entries};
+pub use field::{Build, FieldCodec, IntoField, View, from_entries};
 use field::{Entry, edit, omit_empty, omit_null, read, read_pointer, write};
 pub use list::List;
 pub use resource_list::ResourceList;

@@ -5,7 +5,7 @@ use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, Text};
 
 use super::dns::{self, DnsError, DnsRecord};
-use super::route::{Arrival, Connection, Delivery, LOOPBACK, Loss, Payload, Target};
+use super::route::{Connection, Delivery, LOOPBACK, Loss, Payload, PodConnection, Target};
 use super::{DataPlane, PortRules, Source};
 use crate::network::{DialError, DialOutcome, DialTarget, HttpResponse, RequestFailure, slices_of};
 use crate::rng::KeyedRng;
@@ -100,7 +100,7 @@ fn unresolved(host: &str, error: DnsError, source: Source) -> DialOutcome {
     outcome
 }
 
-fn explain_arrival(Arrival { sandbox, port, response }: &Arrival) -> String {
+fn explain_arrival(PodConnection { sandbox, port, response }: &PodConnection) -> String {
     let refused = |why: &str| format!("refused it: {why}");
     let how = match response {
         Ok(page) if page.status >= 400 => format!("answered with status {}", page.status),

@@ -70,11 +70,11 @@ enum NextHop<'a> {
 pub struct Delivery<'a> {
     /// The Service whose rules the connection followed, and the backend that they chose.
     pub via: Option<(&'a Key, &'a Backend)>,
-    pub arrival: Result<Arrival<'a>, Loss<'a>>,
+    pub arrival: Result<PodConnection<'a>, Loss<'a>>,
 }
 
 /// A connection that reached a pod.
-pub struct Arrival<'a> {
+pub struct PodConnection<'a> {
     pub sandbox: &'a Sandbox,
     pub port: i64,
     pub response: Result<HttpResponse, RequestFailure>,
@@ -180,12 +180,12 @@ impl<'a> Route<'a> {
     }
 
     /// Every connection enters its pod here.
-    fn arrive(&self, sandbox: &'a Sandbox, port: i64) -> Arrival<'a> {
+    fn arrive(&self, sandbox: &'a Sandbox, port: i64) -> PodConnection<'a> {
         let response = match self.connection.payload {
             Payload::Nothing => sandbox.get(port, None),
             Payload::Http { path } => sandbox.get(port, Some(path)),
             Payload::Native => sandbox.call(port).map(|()| HttpResponse::default()),
         };
-        Arrival { sandbox, port, response }
+        PodConnection { sandbox, port, response }
     }
 }

@@ -11,7 +11,7 @@ use std::ops::{Add, Range};
 use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, OrdMap, Status, Time};
 
-use super::route::{Arrival, Connection, Delivery, Loss, Payload, Route, Target};
+use super::route::{Connection, Delivery, Loss, Payload, PodConnection, Route, Target};
 use super::{DataPlane, Source};
 use crate::journal::{EntryKind, EntryRef, Journal};
 use crate::network::{RequestFailure, cluster_ip};
@@ -91,7 +91,7 @@ impl DataPlane {
             let route = self.route_traffic(&flow.service);
             let share = u64::from(flow.per_second) * 1000 / route.choices() as u64;
             for choice in 0..route.choices() {
-                if let Ok(Arrival { sandbox, response, .. }) = route.follow(choice).arrival
+                if let Ok(PodConnection { sandbox, response, .. }) = route.follow(choice).arrival
                     && !matches!(response, Err(RequestFailure::PortClosed(_)))
                 {
                     let pod = sandbox.pod().key();

@@ -99,9 +99,14 @@ fn top_pods(call: &mut VerbCall) -> Result {
         }
         Some(_) => {}
     }
-    let names = if by_container { "POD NAME" } else { "NAME" };
-    let namespace = if with_namespace { "NAMESPACE " } else { "" };
-    print(call, &format!("{namespace}{names} CPU(cores) MEMORY(bytes)"), rows)
+    let header = [
+        with_namespace.then_some("NAMESPACE"),
+        by_container.then_some("POD"),
+        Some("NAME"),
+        Some("CPU(cores)"),
+        Some("MEMORY(bytes)"),
+    ];
+    print(call, &Vec::from_iter(header.into_iter().flatten()), rows)
 }
 
 fn top_nodes(call: &mut VerbCall) -> Result {
@@ -123,7 +128,8 @@ fn top_nodes(call: &mut VerbCall) -> Result {
         }
         (usage, row)
     };
-    print(call, "NAME CPU(cores) CPU(%) MEMORY(bytes) MEMORY(%)", nodes.iter().map(row).collect())
+    let header = ["NAME", "CPU(cores)", "CPU(%)", "MEMORY(bytes)", "MEMORY(%)"];
+    print(call, &header, nodes.iter().map(row).collect())
 }
 
 fn select(call: &mut VerbCall, kind: &str) -> Result<(ResourceSelection, Vec<Object>)> {
@@ -154,7 +160,7 @@ fn format_usage([cpu, memory]: ResourceUsage) -> [String; 2] {
     [format!("{cpu}m"), format!("{}Mi", memory >> 20)]
 }
 
-fn print(call: &mut VerbCall, header: &str, rows: Vec<(ResourceUsage, Vec<String>)>) -> Result {
+fn print(call: &mut VerbCall, header: &[&str], rows: Vec<(ResourceUsage, Vec<String>)>) -> Result {
     let line = call.line();
     let order = RESOURCES.iter().position(|name| line.text("sort-by") == Some(name));
     let mut sizes: Vec<i64> = Vec::new();
@@ -166,7 +172,7 @@ fn print(call: &mut VerbCall, header: &str, rows: Vec<(ResourceUsage, Vec<String
         table.insert(index, row);
     }
     if !line.is_on("no-headers") && !table.is_empty() {
-        table.insert(0, header.split(' ').map(String::from).collect());
+        table.insert(0, header.iter().copied().map(String::from).collect());
     }
     call.cx.out.stdout += &align(&table);
     Ok(())

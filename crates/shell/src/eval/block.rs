@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::expand::Expander;
 use super::list::{ListRun, Subshell};
-use super::{EvalContext, Halt, loop_progress};
+use super::{EvalContext, Unwind, loop_progress};
 use crate::scope::ShellScope;
 use crate::syntax::{CommandList, CompoundCommand, Word};
 
@@ -50,7 +50,7 @@ impl<W: Clone> BlockRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<u8, Halt> {
+    ) -> Result<u8, Unwind> {
         match block {
             CompoundCommand::Group(list) => self.run(list, scope, cx, stdout),
             CompoundCommand::Subshell(list) => {
@@ -77,7 +77,7 @@ impl<W: Clone> BlockRun<W> {
                 self.expand(words, scope, cx)?;
                 while let Some(value) = self.values.get(self.position) {
                     if !self.is_in_body {
-                        scope.set(name, value).map_err(|_| Halt::TooMuchText)?;
+                        scope.set(name, value).map_err(|_| Unwind::TooMuchText)?;
                     }
                     if !self.run_iteration(body, scope, cx, stdout)? {
                         break;
@@ -106,7 +106,7 @@ impl<W: Clone> BlockRun<W> {
         words: &[Word],
         scope: &ShellScope,
         cx: &mut EvalContext<W>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Unwind> {
         while let Some(word) = words.get(self.words_done) {
             let fields = self.expander.expand(word, scope, cx)?;
             Rc::make_mut(&mut self.values).extend(fields);
@@ -122,7 +122,7 @@ impl<W: Clone> BlockRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Unwind> {
         self.is_in_body = true;
         if self.current.is_none() {
             self.iteration_start_ms = cx.host.now_ms();
@@ -130,9 +130,9 @@ impl<W: Clone> BlockRun<W> {
         }
         let (status, should_continue) = match self.run(body, scope, cx, stdout) {
             Ok(status) => (status, true),
-            Err(Halt::Continue) => (0, true),
-            Err(Halt::Break) => (0, false),
-            Err(halt) => return Err(halt),
+            Err(Unwind::Continue) => (0, true),
+            Err(Unwind::Break) => (0, false),
+            Err(unwind) => return Err(unwind),
         };
         self.status = status;
         self.is_in_body = false;
@@ -148,7 +148,7 @@ impl<W: Clone> BlockRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Unwind> {
         Ok(cx.with_status_tested(true, |cx| self.run(condition, scope, cx, stdout))? == 0)
     }
 
@@ -158,7 +158,7 @@ impl<W: Clone> BlockRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<u8, Halt> {
+    ) -> Result<u8, Unwind> {
         let run = self.current.get_or_insert_with(|| ListRun::new(list));
         let status = run.resume(scope, cx, stdout)?;
         self.current = None;

@@ -4,7 +4,7 @@ use super::block::BlockRun;
 use super::expand::Expander;
 use super::list::Subshell;
 use super::output_sinks::OutputSinks;
-use super::{EvalContext, Halt};
+use super::{EvalContext, Unwind};
 use crate::parse::parse_whole;
 use crate::programs::{self, CommandFailure, Invocation};
 use crate::scope::{ShellScope, StdinBuffer};
@@ -34,7 +34,7 @@ pub(super) struct CommandRun<W> {
 }
 
 /// A callback that resumes a block or a script. Its second argument receives standard output.
-type ResumeFn<'a, W> = &'a mut dyn FnMut(&mut EvalContext<W>, &mut String) -> Result<u8, Halt>;
+type ResumeFn<'a, W> = &'a mut dyn FnMut(&mut EvalContext<W>, &mut String) -> Result<u8, Unwind>;
 
 #[derive(Clone, Debug)]
 enum BlockedOn<W> {
@@ -67,18 +67,18 @@ impl<W: Clone> CommandRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<u8, Halt> {
+    ) -> Result<u8, Unwind> {
         let mut out = ShellOutput::default();
         let result = match self.advance(command, scope, cx, &mut out, stdout) {
             Ok(status) => Ok(status),
-            Err(CommandFailure::Halt(halt)) => Err(halt),
+            Err(CommandFailure::Unwind(unwind)) => Err(unwind),
             Err(CommandFailure::Exit { status, message }) => {
                 out.stderr += &format!("{message}\n");
                 Ok(status)
             }
         };
         if let Some(outer) =
-            self.outer_input.take_if(|_| !matches!(result, Err(Halt::Blocked { .. })))
+            self.outer_input.take_if(|_| !matches!(result, Err(Unwind::Blocked { .. })))
         {
             scope.input = outer;
         }
@@ -124,7 +124,7 @@ impl<W: Clone> CommandRun<W> {
                 inside(&mut |cx, stdout| script.resume(cx, stdout))
             }
             (Some(BlockedOn::Sleep { until_ms }), _) if cx.host.now_ms() < *until_ms => {
-                Err(Halt::Blocked { deadline_ms: Some(*until_ms) })
+                Err(Unwind::Blocked { deadline_ms: Some(*until_ms) })
             }
             (Some(BlockedOn::Host(wait)), _) => {
                 let stdin = self.stdin.as_deref().unwrap_or(scope.input.rest());
@@ -135,12 +135,12 @@ impl<W: Clone> CommandRun<W> {
         }?)
     }
 
-    fn handle_progress(&mut self, progress: ProgramProgress<W>) -> Result<u8, Halt> {
+    fn handle_progress(&mut self, progress: ProgramProgress<W>) -> Result<u8, Unwind> {
         match progress {
             ProgramProgress::Done(status) => Ok(status),
             ProgramProgress::Waiting { wait, deadline_ms } => {
                 self.blocked = Some(BlockedOn::Host(wait));
-                Err(Halt::Blocked { deadline_ms })
+                Err(Unwind::Blocked { deadline_ms })
             }
         }
     }
@@ -220,7 +220,7 @@ impl<W: Clone> CommandRun<W> {
         word: &Word,
         scope: &ShellScope,
         cx: &mut EvalContext<W>,
-    ) -> Result<String, Halt> {
+    ) -> Result<String, Unwind> {
         Ok(self.expander.expand(word, scope, cx)?.join(" "))
     }
 
@@ -299,7 +299,7 @@ impl<W: Clone> CommandRun<W> {
         name: &str,
         scope: &ShellScope,
         out: &mut ShellOutput,
-    ) -> Result<Option<ShellScope>, Halt> {
+    ) -> Result<Option<ShellScope>, Unwind> {
         if !(is_shell(name) || name.contains('/') || matches!(name, "env" | "printenv")) {
             for (variable, _) in &self.environment {
                 out.notices
@@ -309,7 +309,7 @@ impl<W: Clone> CommandRun<W> {
         }
         let mut scope = scope.clone();
         for (variable, value) in &self.environment {
-            scope.set(variable, value).map_err(|_| Halt::TooMuchText)?;
+            scope.set(variable, value).map_err(|_| Unwind::TooMuchText)?;
         }
         Ok(Some(scope))
     }

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::list::Subshell;
-use super::{EvalContext, Halt};
+use super::{EvalContext, Unwind};
 use crate::arithmetic;
 use crate::scope::{ShellScope, element_name};
 use crate::syntax::{CommandList, Word, WordPartKind};
@@ -27,13 +27,13 @@ impl<W: Clone> Expander<W> {
         Expander { next_part: 0, fields: Fields::default(), subshell: None, inner: None, status: 0 }
     }
 
-    /// Expands `word`. After a `Halt`, the next call must pass the same word.
+    /// Expands `word`. After a `Unwind`, the next call must pass the same word.
     pub fn expand(
         &mut self,
         word: &Word,
         scope: &ShellScope,
         cx: &mut EvalContext<W>,
-    ) -> Result<Vec<String>, Halt> {
+    ) -> Result<Vec<String>, Unwind> {
         while let Some(part) = word.parts.get(self.next_part) {
             let text = match &part.kind {
                 WordPartKind::Literal(text) => text,
@@ -83,11 +83,11 @@ impl<W: Clone> Expander<W> {
         word: &Word,
         scope: &ShellScope,
         cx: &mut EvalContext<W>,
-    ) -> Result<i64, Halt> {
+    ) -> Result<i64, Unwind> {
         let text = self.expand_inner(word, scope, cx)?;
         let variable = |name: &str| cx.variable(name, scope).unwrap_or_default();
-        let halt = if scope.options.errexit { Halt::Exit(1) } else { Halt::AbortStatement };
-        arithmetic::evaluate(&text, &variable).map_err(|reason| cx.fail(&reason, halt))
+        let unwind = if scope.options.errexit { Unwind::Exit(1) } else { Unwind::AbortStatement };
+        arithmetic::evaluate(&text, &variable).map_err(|reason| cx.fail(&reason, unwind))
     }
 
     fn expand_inner(
@@ -95,7 +95,7 @@ impl<W: Clone> Expander<W> {
         word: &Word,
         scope: &ShellScope,
         cx: &mut EvalContext<W>,
-    ) -> Result<String, Halt> {
+    ) -> Result<String, Unwind> {
         let inner = self.inner.get_or_insert_with(|| Box::new(Expander::new()));
         Ok(inner.expand(word, scope, cx)?.join(" "))
     }
@@ -105,7 +105,7 @@ impl<W: Clone> Expander<W> {
         list: &CommandList,
         scope: &ShellScope,
         cx: &mut EvalContext<W>,
-    ) -> Result<String, Halt> {
+    ) -> Result<String, Unwind> {
         let start = || Box::new((Subshell::new(list, scope), String::new()));
         let (subshell, stdout) = &mut **self.subshell.get_or_insert_with(start);
         self.status = cx.with_stdout_captured(true, |cx| subshell.resume(cx, stdout))?;
@@ -119,10 +119,10 @@ fn value_of<W: Clone>(
     name: &str,
     scope: &ShellScope,
     cx: &mut EvalContext<W>,
-) -> Result<String, Halt> {
+) -> Result<String, Unwind> {
     match cx.variable(name, scope) {
         None if scope.options.nounset => {
-            Err(cx.fail(&format!("{name}: unbound variable"), Halt::Exit(1)))
+            Err(cx.fail(&format!("{name}: unbound variable"), Unwind::Exit(1)))
         }
         value => Ok(value.unwrap_or_default()),
     }

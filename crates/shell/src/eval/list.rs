@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::command::CommandRun;
-use super::{EvalContext, Halt};
+use super::{EvalContext, Unwind};
 use crate::limits::RUN_DEPTH;
 use crate::scope::ShellScope;
 use crate::syntax::{CommandList, CompoundCommand, Pipeline, RunCondition, ShellCommand};
@@ -30,10 +30,10 @@ impl<W: Clone> ListRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<u8, Halt> {
+    ) -> Result<u8, Unwind> {
         // The parser bounds the depth of one script, but scripts can run scripts.
         if cx.depth > RUN_DEPTH {
-            return Err(Halt::TooDeep);
+            return Err(Unwind::TooDeep);
         }
         cx.depth += 1;
         let result = self.run_pipelines(scope, cx, stdout);
@@ -51,7 +51,7 @@ impl<W: Clone> ListRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<u8, Halt> {
+    ) -> Result<u8, Unwind> {
         loop {
             self.run_trap(scope, cx, stdout)?;
             let Some(pipeline) = self.list.get(self.next) else { return Ok(self.status) };
@@ -71,7 +71,7 @@ impl<W: Clone> ListRun<W> {
                 self.current = None;
                 let is_fatal = scope.options.errexit && !is_tested && !cx.is_testing;
                 if self.status != 0 && is_fatal && !pipeline.is_block_in_current_shell() {
-                    return Err(Halt::Exit(self.status));
+                    return Err(Unwind::Exit(self.status));
                 }
             }
             self.next += 1;
@@ -85,7 +85,7 @@ impl<W: Clone> ListRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Unwind> {
         let is_awaiting = self.list.get(self.next).is_some_and(|pipeline| pipeline.is_awaited);
         if let Some(action) = &scope.trap
             && (self.current.is_none() || is_awaiting)
@@ -118,8 +118,8 @@ impl<W: Clone> Subshell<W> {
         Subshell { list: ListRun::new(list), scope: scope.for_subshell() }
     }
 
-    pub fn resume(&mut self, cx: &mut EvalContext<W>, stdout: &mut String) -> Result<u8, Halt> {
-        self.list.resume(&mut self.scope, cx, stdout).or_else(Halt::end_subshell)
+    pub fn resume(&mut self, cx: &mut EvalContext<W>, stdout: &mut String) -> Result<u8, Unwind> {
+        self.list.resume(&mut self.scope, cx, stdout).or_else(Unwind::end_subshell)
     }
 
     pub fn may_make_progress(&self) -> Option<bool> {
@@ -156,7 +156,7 @@ impl<W: Clone> PipelineRun<W> {
         scope: &mut ShellScope,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<u8, Halt> {
+    ) -> Result<u8, Unwind> {
         let mut status = 0;
         while let Some(command) = pipeline.commands.get(self.stage) {
             let is_last = self.stage + 1 == pipeline.commands.len();
@@ -168,7 +168,7 @@ impl<W: Clone> PipelineRun<W> {
                 cx.with_stdout_captured(!is_last, |cx| {
                     self.command.resume(command, scope, cx, stdout)
                 })
-                .or_else(Halt::end_subshell)?
+                .or_else(Unwind::end_subshell)?
             };
             self.last_failure_status = if status == 0 { self.last_failure_status } else { status };
             self.command = CommandRun::new(Some(take(&mut self.piped)));

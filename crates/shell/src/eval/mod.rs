@@ -1,7 +1,7 @@
 //! Evaluation, as a state machine that can stop anywhere.
 //!
 //! Each node of the syntax tree has a `…Run` that records how far its evaluation has come. When a
-//! program blocks, [`Halt::Blocked`] unwinds the call stack through `?` and leaves those records
+//! program blocks, [`Unwind::Blocked`] unwinds the call stack through `?` and leaves those records
 //! behind. Resuming walks down them to the same point.
 
 mod block;
@@ -14,10 +14,10 @@ mod output_sinks;
 use std::mem::replace;
 
 use crate::budget::StatementBudget;
-use crate::halt::Halt;
 use crate::limits::{MIB, RUN_DEPTH, STEPS, STEPS_AT_ONCE, TEXT_BYTES, WAIT_HOURS};
 use crate::scope::{ShellScope, StdinBuffer};
 use crate::syntax::Statement;
+use crate::unwind::Unwind;
 use crate::{ShellHost, ShellOutput};
 use list::ListRun;
 
@@ -58,13 +58,13 @@ struct RunningStatement<W> {
     deadline_ms: Option<u64>,
 }
 
-impl Halt {
+impl Unwind {
     /// Converts a halt that ends only a subshell into its exit status, and passes on the others.
-    fn end_subshell(self) -> Result<u8, Halt> {
+    fn end_subshell(self) -> Result<u8, Unwind> {
         match self {
-            Halt::Exit(status) => Ok(status),
-            Halt::AbortStatement => Ok(1),
-            Halt::Break | Halt::Continue => Ok(0),
+            Unwind::Exit(status) => Ok(status),
+            Unwind::AbortStatement => Ok(1),
+            Unwind::Break | Unwind::Continue => Ok(0),
             other => Err(other),
         }
     }
@@ -129,9 +129,9 @@ impl<W: Clone> EvalContext<'_, W> {
         scope.find(name).map(str::to_owned).or_else(|| (name == "RANDOM").then(random))
     }
 
-    fn fail(&mut self, reason: &str, halt: Halt) -> Halt {
+    fn fail(&mut self, reason: &str, unwind: Unwind) -> Unwind {
         self.stderr.push_str(&format!("sh: {reason}\n"));
-        halt
+        unwind
     }
 }
 
@@ -204,32 +204,32 @@ impl<W: Clone> Shell<W> {
         }
         match result {
             Ok(status) => Some(self.finish(status)),
-            Err(Halt::Exit(status)) => {
+            Err(Unwind::Exit(status)) => {
                 self.exit();
                 Some(self.finish(status))
             }
-            Err(Halt::AbortStatement) => Some(self.finish(1)),
-            Err(Halt::Break | Halt::Continue) => Some(self.abort(1, "no loop to leave", out)),
-            Err(Halt::TooManySteps) => {
+            Err(Unwind::AbortStatement) => Some(self.finish(1)),
+            Err(Unwind::Break | Unwind::Continue) => Some(self.abort(1, "no loop to leave", out)),
+            Err(Unwind::TooManySteps) => {
                 let limit = format!("{STEPS_AT_ONCE} steps without sleeping, and {STEPS} in all");
                 Some(self.abort(TIMED_OUT, &format!("stopped: loops may take {limit}"), out))
             }
-            Err(Halt::TooDeep) => {
+            Err(Unwind::TooDeep) => {
                 let message = format!("stopped: scripts nest deeper than the limit of {RUN_DEPTH}");
                 Some(self.abort(1, &message, out))
             }
-            Err(Halt::Blocked { deadline_ms }) if now_ms < running.budget.deadline_ms => {
+            Err(Unwind::Blocked { deadline_ms }) if now_ms < running.budget.deadline_ms => {
                 // A deadline that is already past must not keep the clock from moving.
                 running.deadline_ms = deadline_ms.map(|deadline_ms| deadline_ms.max(now_ms + 1));
                 None
             }
-            Err(Halt::Blocked { .. }) => {
+            Err(Unwind::Blocked { .. }) => {
                 let message = format!(
                     "stopped: still waiting after the limit of {WAIT_HOURS} simulated hours"
                 );
                 Some(self.abort(TIMED_OUT, &message, out))
             }
-            Err(Halt::TooMuchText) => {
+            Err(Unwind::TooMuchText) => {
                 let message =
                     format!("stopped: a command may handle {} MiB of text", TEXT_BYTES / MIB);
                 Some(self.abort(1, &message, out))

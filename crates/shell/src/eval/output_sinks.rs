@@ -1,6 +1,6 @@
 //! Where a command's output goes, once its redirections are applied.
 
-use super::{EvalContext, Halt};
+use super::{EvalContext, Unwind};
 use crate::limits::TEXT_BYTES;
 use crate::syntax::Stream;
 use crate::{ShellHost, ShellOutput};
@@ -52,7 +52,7 @@ impl OutputSinks {
         has_failed: bool,
         cx: &mut EvalContext<W>,
         stdout: &mut String,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, Unwind> {
         cx.budget.spend_bytes(output.stdout.len() + output.stderr.len())?;
         cx.notices.extend(output.notices);
         let mut streams = [(Stream::Stderr, output.stderr), (Stream::Stdout, output.stdout)];
@@ -65,7 +65,7 @@ impl OutputSinks {
             match &self.0[*stream as usize] {
                 OutputSink::Inherited(Stream::Stdout) if cx.is_merging => cx.stderr.push_str(text),
                 OutputSink::Inherited(Stream::Stdout) if stdout.len() > TEXT_BYTES => {
-                    return Err(Halt::TooMuchText);
+                    return Err(Unwind::TooMuchText);
                 }
                 OutputSink::Inherited(Stream::Stdout) => stdout.push_str(text),
                 OutputSink::Inherited(Stream::Stderr) => cx.stderr.push_str(text),

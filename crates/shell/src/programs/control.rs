@@ -1,9 +1,9 @@
 //! The programs that control the shell itself: `exit`, `break`, `continue`, `set`, `trap` and `sh`.
 
 use super::{CommandFailure, Invocation};
-use crate::halt::Halt;
 use crate::parse::parse_whole;
 use crate::scope::ShellScope;
+use crate::unwind::Unwind;
 
 pub(super) fn exit(call: &mut Invocation) -> Result<u8, CommandFailure> {
     let status = match call.args.first() {
@@ -13,14 +13,14 @@ pub(super) fn exit(call: &mut Invocation) -> Result<u8, CommandFailure> {
             Err(_) => return Err(call.error(&format!("{number}: numeric argument required"))),
         },
     };
-    Err(Halt::Exit(status).into())
+    Err(Unwind::Exit(status).into())
 }
 
 pub(super) fn leave_loop(call: &mut Invocation) -> Result<u8, CommandFailure> {
     if call.args.iter().any(|levels| levels != "1") {
         return Err(call.error("leaving several loops at once is not simulated"));
     }
-    Err(if call.name == "break" { Halt::Break } else { Halt::Continue }.into())
+    Err(if call.name == "break" { Unwind::Break } else { Unwind::Continue }.into())
 }
 
 pub(super) fn set(call: &mut Invocation) -> Result<u8, CommandFailure> {

@@ -29,7 +29,7 @@ fn concatenate(call: &mut Invocation, paths: &[&str]) -> Result<(String, u8), Co
                 call.out.stderr += &format!("{message}\n");
                 exit_status = status;
             }
-            Err(halt) => return Err(halt),
+            Err(unwind) => return Err(unwind),
         }
     }
     Ok((text, exit_status))

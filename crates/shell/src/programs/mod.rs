@@ -13,8 +13,8 @@ mod test;
 mod variables;
 
 use crate::budget::StatementBudget;
-use crate::halt::Halt;
 use crate::scope::ShellScope;
+use crate::unwind::Unwind;
 use crate::{ShellHost, ShellOutput, closest};
 pub(crate) use control::script_of;
 pub use control::{base_name, is_shell};
@@ -102,7 +102,7 @@ pub(crate) fn read<W: Clone>(path: &str, host: &dyn ShellHost<Wait = W>) -> Resu
 /// An abnormal end of a command.
 pub(crate) enum CommandFailure {
     Exit { status: u8, message: String },
-    Halt(Halt),
+    Unwind(Unwind),
 }
 
 impl CommandFailure {
@@ -111,9 +111,9 @@ impl CommandFailure {
     }
 }
 
-impl From<Halt> for CommandFailure {
-    fn from(halt: Halt) -> CommandFailure {
-        CommandFailure::Halt(halt)
+impl From<Unwind> for CommandFailure {
+    fn from(unwind: Unwind) -> CommandFailure {
+        CommandFailure::Unwind(unwind)
     }
 }
 

@@ -12,10 +12,10 @@ fn replica_set_controller(run: &Run) -> ControllerView<'_> {
     ControllerView::of(run.cluster(), "replicaset").unwrap()
 }
 
-/// Whether each ghost has been requested.
-fn ghosts(view: &View) -> Vec<bool> {
+/// Whether each planned pod has been requested.
+fn planned_pods(view: &View) -> Vec<bool> {
     let groups = view.lanes.iter().flat_map(|lane| &lane.groups);
-    groups.flat_map(|group| &group.ghosts).map(|ghost| ghost.is_requested).collect()
+    groups.flat_map(|group| &group.planned_pods).map(|pod| pod.is_requested).collect()
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_pod_is_planned_then_requested_then_unseen_and_then_counted() {
     for _ in 0..200 {
         run.advance(1);
         let view = View::of(&run);
-        stages.push((ghosts(&view), view.pods.iter().filter(|pod| pod.is_unseen).count()));
+        stages.push((planned_pods(&view), view.pods.iter().filter(|pod| pod.is_unseen).count()));
     }
     stages.dedup();
     let expected: [(&[bool], usize); 7] = [
@@ -86,20 +86,23 @@ fn a_pod_is_planned_then_requested_then_unseen_and_then_counted() {
         (&[], 2),
         (&[], 0),
     ];
-    assert_eq!(stages, expected.map(|(ghosts, unseen)| (ghosts.to_vec(), unseen)));
+    assert_eq!(stages, expected.map(|(planned_pods, unseen)| (planned_pods.to_vec(), unseen)));
 }
 
 #[test]
 fn a_card_says_what_its_controller_believes_only_while_that_is_wrong() {
     let mut run = opening_scene();
-    let mut beliefs = |script| {
+    let mut lag_notes = |script| {
         run_ok(&mut run, script);
-        View::of(&run).workloads[0].beliefs.clone()
+        View::of(&run).workloads[0].lag_notes.clone()
     };
-    assert_eq!(beliefs("sim lag rs 5s"), [""; 0]);
-    assert_eq!(beliefs("kubectl scale rs web --replicas=4"), ["Believes that 3 are desired"]);
-    assert_eq!(beliefs("sleep 6"), ["Believes it has 3 pods, but has 4", "Waits to see 1 new pod"]);
-    assert_eq!(beliefs("sleep 6"), [""; 0]);
+    assert_eq!(lag_notes("sim lag rs 5s"), [""; 0]);
+    assert_eq!(lag_notes("kubectl scale rs web --replicas=4"), ["Believes that 3 are desired"]);
+    assert_eq!(
+        lag_notes("sleep 6"),
+        ["Believes it has 3 pods, but has 4", "Waits to see 1 new pod"]
+    );
+    assert_eq!(lag_notes("sleep 6"), [""; 0]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde::Serialize;
 use setpoint_insight::index::{Fence, FenceSet, PodInfo, has_fence};
 
 use super::sample::sample_pods;
-use super::{Ghost, SlotView, ViewIndex};
+use super::{PlannedPod, SlotView, ViewIndex};
 
 const MAX_CARDS: usize = 8;
 const MAX_TILES: usize = 32;
@@ -43,7 +43,8 @@ pub struct LaneGroup {
     /// empty.
     pub seats: Vec<SlotView>,
     /// The first few pods that are about to be created.
-    pub ghosts: Vec<Ghost>,
+    #[serde(rename = "ghosts")]
+    pub planned_pods: Vec<PlannedPod>,
     /// A heading for a group that is outside every fence.
     pub heading: Option<String>,
     /// A note that there are no pods, or more than are listed.
@@ -230,7 +231,7 @@ impl<'s> LaneBuilder<'s> {
                 heading: (*set == 0).then(|| "Outside every fence".into()),
                 pods: shown.iter().map(|pod| pod.object.uid().to_string()).collect(),
                 seats: Vec::new(),
-                ghosts: Vec::new(),
+                planned_pods: Vec::new(),
                 fences,
                 footnote,
             }

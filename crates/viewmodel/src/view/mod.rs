@@ -2,7 +2,7 @@
 //!
 //! A view has a bounded size however large the cluster is, and says what it leaves out.
 
-mod beliefs;
+mod cache_lag;
 mod custom;
 mod faults;
 pub(crate) mod inventory;
@@ -30,7 +30,7 @@ use setpoint_insight::facts::faults::{FaultView, active_faults};
 use setpoint_insight::index::{ClusterIndex, Fence};
 use setpoint_run::{Run, RunInternals};
 
-pub use beliefs::Ghost;
+pub use cache_lag::PlannedPod;
 pub use ladder::{Ladder, Rung, WorkloadSummary};
 pub use lanes::{Density, Lane, LaneGroup};
 pub use loops::RecentChange;
@@ -135,7 +135,7 @@ impl View {
             verdicts: verdicts.map(Into::into),
         };
         let lanes::LaneLayout { mut lanes, pods, pods_left_out } = lanes::arrange(&view_index);
-        beliefs::add_ghosts(&view_index, &mut lanes);
+        cache_lag::add_planned_pods(&view_index, &mut lanes);
         slots::add_slots(&view_index, &mut lanes);
         let workload = |id| Some(workload::describe(&view_index, view_index.workload(id)?));
         let service = |id| Some(service::describe(&view_index, view_index.service(id)?));

@@ -10,7 +10,7 @@ use setpoint_insight::index::PodInfo;
 use setpoint_insight::tone::Tone;
 use setpoint_insight::units::unsigned;
 
-use super::{Badge, Label, ViewIndex, beliefs, slots};
+use super::{Badge, Label, ViewIndex, cache_lag, slots};
 
 /// The key prefixes of the labels that controllers add. `job-name` is left out, as it is worth
 /// showing.
@@ -99,7 +99,7 @@ pub(super) fn describe(view_index: &ViewIndex, info: &PodInfo) -> PodView {
         trouble: not_ready_reason(view_index, object),
         is_held_unready: is_held_unready(view_index.cluster, object),
         fault: fault_on_pod(view_index.cluster, object),
-        is_unseen: beliefs::is_unseen(view_index.cluster, object),
+        is_unseen: cache_lag::is_unseen(view_index.cluster, object),
         is_terminating: object.is_deleting(),
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn of<'a>(view_index: &ViewIndex<'a>, workload: &WorkloadInfo) -> Vec
     }
 }
 
-/// Puts the pods into their slots, in each group that has slots. Empty slots replace the ghosts.
+/// Puts the pods into their slots, in each group that has slots. Empty slots replace the planned pods.
 pub(super) fn add_slots(view_index: &ViewIndex, lanes: &mut [Lane]) {
     for workload in &view_index.workloads {
         let slots = of(view_index, workload);
@@ -76,7 +76,7 @@ pub(super) fn add_slots(view_index: &ViewIndex, lanes: &mut [Lane]) {
         }
         seats.extend(rest.into_iter().map(SlotView::Taken));
         group.seats = seats;
-        group.ghosts.clear();
+        group.planned_pods.clear();
         group.footnote.take_if(|_| group.pods.is_empty());
     }
 }

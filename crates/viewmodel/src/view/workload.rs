@@ -9,7 +9,7 @@ use setpoint_insight::index::WorkloadInfo;
 use setpoint_insight::inside::ControlLoopView;
 
 use super::{
-    Panel, VerdictView, ViewIndex, WorkloadSummary, beliefs, ladder, loops, panel, status,
+    Panel, VerdictView, ViewIndex, WorkloadSummary, cache_lag, ladder, loops, panel, status,
 };
 
 pub(super) const MAX_SETS: usize = 4;
@@ -39,7 +39,8 @@ pub struct Workload {
     /// A few words on anything unusual.
     pub note: Option<String>,
     /// What the workload's controllers have wrong at the moment, and what they are waiting for.
-    pub beliefs: Vec<String>,
+    #[serde(rename = "beliefs")]
+    pub lag_notes: Vec<String>,
     /// Whether waiting will help the workload itself, regardless of its Services.
     pub verdict: VerdictView,
     /// The ladder, and a status that takes the Services into account.
@@ -78,7 +79,7 @@ pub(super) fn describe(view_index: &ViewIndex, info: &WorkloadInfo) -> Workload 
         panel: panel::of_workload(view_index, info),
         fence: view_index.fence_id(info.fence),
         note,
-        beliefs: beliefs::beliefs(view_index, info),
+        lag_notes: cache_lag::lag_notes(view_index, info),
         verdict: status::of(view_index, object.key()),
         summary: ladder::of_workload(view_index, info),
         loops: loops::of_workload(view_index, info),

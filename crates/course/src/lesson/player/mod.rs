@@ -19,7 +19,7 @@ use super::reference_run::ReferenceRun;
 use super::snapshot::{ClusterSnapshot, SnapshotKey};
 use super::{Error, Lesson, LessonStep, Mismatch, MismatchKind};
 pub use bookmark::Bookmark;
-use outcome::StepOutcome;
+use outcome::AttemptOutcome;
 use solvability::SolvabilityCheck;
 pub use standing::{GoalStanding, GoalState, Phase, Standing};
 
@@ -55,7 +55,7 @@ pub struct Player {
     undisturbed_end: Option<Rc<ClusterSnapshot>>,
     /// `None` until the step's question is answered.
     pub(super) attempt: Option<StepAttempt>,
-    outcome: Option<StepOutcome>,
+    outcome: Option<AttemptOutcome>,
     solvability: SolvabilityCheck,
     answer: Option<usize>,
     /// The mark that the answer got before the step was restarted.
@@ -97,7 +97,7 @@ impl Player {
     /// has caught up.
     #[doc(hidden)]
     pub fn observe_within(&mut self, run: &Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        if self.outcome.as_ref().is_some_and(StepOutcome::is_final) {
+        if self.outcome.as_ref().is_some_and(AttemptOutcome::is_final) {
             return true;
         }
         let Some(attempt) = &mut self.attempt else { return true };

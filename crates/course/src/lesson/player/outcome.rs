@@ -8,7 +8,7 @@ use crate::lesson::snapshot::ClusterSnapshot;
 use crate::lesson::{LessonStep, Mismatch, MismatchKind};
 
 #[derive(Clone, PartialEq)]
-pub(super) enum StepOutcome {
+pub(super) enum AttemptOutcome {
     AsDescribed,
     /// What the step claims did not happen, and does not happen in the reference run either. The
     /// learner may go on, but nothing is marked or explained.
@@ -18,7 +18,7 @@ pub(super) enum StepOutcome {
     Disturbed(Vec<String>),
 }
 
-impl StepOutcome {
+impl AttemptOutcome {
     /// `undisturbed` is the cluster at the end of the step if the learner does not interfere. If it
     /// is `None`, the end of the reference run is used.
     pub fn of(
@@ -26,7 +26,7 @@ impl StepOutcome {
         attempt: &StepAttempt,
         reference: &ReferenceResult,
         undisturbed: Option<&ClusterSnapshot>,
-    ) -> StepOutcome {
+    ) -> AttemptOutcome {
         let mut details = Vec::new();
         if has_interfered(step, attempt) {
             let reference_end = reference.attempt.snapshot();
@@ -38,17 +38,17 @@ impl StepOutcome {
             );
         }
         if reference.does_better_than(attempt) || !details.is_empty() {
-            StepOutcome::Disturbed(details)
+            AttemptOutcome::Disturbed(details)
         } else if attempt.is_as_described() {
-            StepOutcome::AsDescribed
+            AttemptOutcome::AsDescribed
         } else {
-            StepOutcome::LessonError
+            AttemptOutcome::LessonError
         }
     }
 
     /// Whether the step is done, whatever happens next.
     pub fn is_final(&self) -> bool {
-        matches!(self, StepOutcome::AsDescribed | StepOutcome::LessonError)
+        matches!(self, AttemptOutcome::AsDescribed | AttemptOutcome::LessonError)
     }
 }
 
@@ -59,22 +59,24 @@ impl Player {
         let attempt = self.attempt.as_ref().filter(|attempt| attempt.latest().is_over());
         let Some(attempt) = attempt else { return true };
         self.outcome = Some(if attempt.latest().experiment == ExperimentState::Interrupted {
-            StepOutcome::Interrupted
+            AttemptOutcome::Interrupted
         } else if attempt.is_as_described() && !has_interfered(step, attempt) {
             // The usual case does not wait for the reference run.
-            StepOutcome::AsDescribed
+            AttemptOutcome::AsDescribed
         } else {
             let Some(reference) = self.reference.proceed(must_yield) else { return false };
-            StepOutcome::of(step, attempt, &reference, self.undisturbed_end.as_deref())
+            AttemptOutcome::of(step, attempt, &reference, self.undisturbed_end.as_deref())
         });
         true
     }
 
-    pub(super) fn mismatch_for(&self, outcome: &StepOutcome) -> Option<Mismatch> {
+    pub(super) fn mismatch_for(&self, outcome: &AttemptOutcome) -> Option<Mismatch> {
         match outcome {
-            StepOutcome::AsDescribed | StepOutcome::LessonError => None,
-            StepOutcome::Interrupted => Some(self.mismatch(MismatchKind::Interrupted, Vec::new())),
-            StepOutcome::Disturbed(details) => {
+            AttemptOutcome::AsDescribed | AttemptOutcome::LessonError => None,
+            AttemptOutcome::Interrupted => {
+                Some(self.mismatch(MismatchKind::Interrupted, Vec::new()))
+            }
+            AttemptOutcome::Disturbed(details) => {
                 Some(self.mismatch(MismatchKind::Outcome, details.clone()))
             }
         }

@@ -7,7 +7,7 @@ use setpoint_run::state::Moment;
 use setpoint_run::task::{Pacer, Task};
 use setpoint_run::{Run, RunInternals};
 
-use super::{Phase, Player, StepOutcome};
+use super::{AttemptOutcome, Phase, Player};
 use crate::lesson::attempt::{GOAL_TIMEOUT_MS, GoalTimeout, StepAttempt};
 use crate::lesson::reference_run::ReferenceResult;
 use crate::lesson::snapshot::ClusterSnapshot;
@@ -152,7 +152,7 @@ async fn try_approaches(
             attempt.submit(&script, &mut run, pacer).await;
         }
         if attempt.wait(step, &mut run, timeout, pacer).await {
-            if StepOutcome::of(step, &attempt, reference, undisturbed).is_final() {
+            if AttemptOutcome::of(step, &attempt, reference, undisturbed).is_final() {
                 return None;
             }
             meets_goals = true;

@@ -1,6 +1,6 @@
 //! The learner's status in a lesson, as plain data for the page.
 
-use super::{Player, StepOutcome};
+use super::{AttemptOutcome, Player};
 use crate::lesson::{Error, Mismatch, MismatchKind};
 
 /// The learner's status in the current step.
@@ -121,7 +121,7 @@ impl Player {
     }
 
     fn is_explained(&self) -> bool {
-        self.phase() == Phase::Done && self.outcome == Some(StepOutcome::AsDescribed)
+        self.phase() == Phase::Done && self.outcome == Some(AttemptOutcome::AsDescribed)
     }
 
     fn present_mismatch(&self) -> Option<Mismatch> {

@@ -50,10 +50,9 @@ fn named_nodes(call: &mut VerbCall) -> Result<Vec<Object>> {
     let line = call.line();
     match (line.args.is_empty(), line.text("selector")) {
         (true, None) => {
-            return Err(line.usage_error(&format!(
-                "USAGE: {} NODE [flags]",
-                line.path.trim_start_matches("kubectl ")
-            )));
+            return Err(
+                line.usage_error(&format!("USAGE: {} NODE [flags]", line.commands.join(" ")))
+            );
         }
         (false, Some(_)) => {
             return Err(line.usage_error("cannot specify both a node name and a --selector option"));

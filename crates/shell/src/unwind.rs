@@ -1,7 +1,7 @@
 //! How evaluation unwinds.
 
 /// The reason that evaluation stopped without an exit status.
-pub(crate) enum Halt {
+pub(crate) enum Unwind {
     Blocked {
         deadline_ms: Option<u64>,
     },

@@ -15,40 +15,47 @@ use setpoint_insight::units::unsigned;
 
 use super::{Density, Lane, ViewIndex};
 
-const MAX_GHOST_CARDS: usize = 4;
-const MAX_GHOSTS: usize = 12;
+const MAX_PLANNED_CARDS: usize = 4;
+const MAX_PLANNED_PODS: usize = 12;
 
 /// A pod that a controller means to create, and that the API server does not store yet. The page
 /// draws it as a faint outline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Ghost {
+pub struct PlannedPod {
     /// The name of the pod's future owner. The API server will generate the pod's own name.
     pub owner_name: String,
     /// Whether the create request has been sent. If not, it waits for earlier ones to succeed.
     pub is_requested: bool,
 }
 
-/// Puts each workload's ghosts after its pods.
-pub(super) fn add_ghosts(view_index: &ViewIndex, lanes: &mut [Lane]) {
+/// Puts each workload's planned pods after its pods.
+pub(super) fn add_planned_pods(view_index: &ViewIndex, lanes: &mut [Lane]) {
     for workload in &view_index.workloads {
-        let mut ghosts =
-            workload.sets.iter().flat_map(|set| ghosts_of(view_index.cluster, set)).peekable();
-        let Some(fence) = ghosts.peek().and_then(|_| view_index.fence_id(workload.fence)) else {
+        let mut planned_pods = workload
+            .sets
+            .iter()
+            .flat_map(|set| planned_pods_of(view_index.cluster, set))
+            .peekable();
+        let Some(fence) = planned_pods.peek().and_then(|_| view_index.fence_id(workload.fence))
+        else {
             continue;
         };
         for lane in lanes.iter_mut() {
-            let max = if lane.density == Density::Cards { MAX_GHOST_CARDS } else { MAX_GHOSTS };
+            let max =
+                if lane.density == Density::Cards { MAX_PLANNED_CARDS } else { MAX_PLANNED_PODS };
             if let Some(group) = lane.groups.iter_mut().rfind(|group| group.fences.contains(&fence))
             {
-                group.ghosts.extend(ghosts.by_ref().take(max.saturating_sub(group.ghosts.len())));
+                group.planned_pods.extend(
+                    planned_pods.by_ref().take(max.saturating_sub(group.planned_pods.len())),
+                );
                 group.footnote.take_if(|_| group.pods.is_empty());
             }
         }
     }
 }
 
-fn ghosts_of(cluster: &Cluster, set: &Object) -> impl Iterator<Item = Ghost> {
+fn planned_pods_of(cluster: &Cluster, set: &Object) -> impl Iterator<Item = PlannedPod> {
     let tally = controller_of(cluster, set.kind()).and_then(|controller| {
         let record = controller.running().find(|record| record.key == *set.key())?;
         let requested = controller.requests().filter(|request| {
@@ -59,8 +66,10 @@ fn ghosts_of(cluster: &Cluster, set: &Object) -> impl Iterator<Item = Ghost> {
         Some((requested.count(), planned(record)))
     });
     let (requested, planned) = tally.unwrap_or_default();
-    (0..requested + planned)
-        .map(move |index| Ghost { owner_name: set.name().into(), is_requested: index < requested })
+    (0..requested + planned).map(move |index| PlannedPod {
+        owner_name: set.name().into(),
+        is_requested: index < requested,
+    })
 }
 
 /// How many pods the later batches of a slow start will create.
@@ -85,29 +94,29 @@ pub(super) fn is_unseen(cluster: &Cluster, pod: &Object) -> bool {
 }
 
 /// Short sentences on what the workload's controllers have wrong, and what they are waiting for.
-pub(super) fn beliefs(view_index: &ViewIndex, workload: &WorkloadInfo) -> Vec<String> {
+pub(super) fn lag_notes(view_index: &ViewIndex, workload: &WorkloadInfo) -> Vec<String> {
     let cluster = view_index.cluster;
     if workload.custom_desired.is_some() {
         // Only a custom resource's own controller knows what it counts.
         return Vec::new();
     }
-    let mut beliefs = Vec::from_iter(stale_desired_count(cluster, workload.object));
+    let mut notes = Vec::from_iter(stale_desired_count(cluster, workload.object));
     let Some(controller) = workload.sets.first().and_then(|set| controller_of(cluster, set.kind()))
     else {
-        return beliefs;
+        return notes;
     };
     if controller.watch_events().next().is_some() {
         let cached = view_index.pod_cache.summarize(controller.cache());
         let believed: usize = workload.sets.iter().map(|set| count_replicas(&cached, set)).sum();
         let actual = view_index.pods_of(workload).filter(|pod| pod.is_counted()).count();
         if believed != actual {
-            beliefs.push(format!("Believes it has {}, but has {actual}", counted(believed, "pod")));
+            notes.push(format!("Believes it has {}, but has {actual}", counted(believed, "pod")));
         }
     }
     let mut expectations = controller.expectations();
     let awaited = expectations.find(|(key, _)| workload.sets.iter().any(|set| set.key() == *key));
-    beliefs.extend(awaited.map(|(_, expected)| format!("Waits to see {expected}")));
-    beliefs
+    notes.extend(awaited.map(|(_, expected)| format!("Waits to see {expected}")));
+    notes
 }
 
 fn stale_desired_count(cluster: &Cluster, object: &Object) -> Option<String> {
