@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use setpoint_cluster::scripted::Interpreter;
+use setpoint_cluster::Cluster;
+use setpoint_cluster::scripted::{Interpreter, LineError, ScriptProgram};
 use setpoint_insight::facts::scripts::SCRIPT_EXTENSION;
 
 use crate::editor::Hint;
@@ -38,16 +39,14 @@ pub fn is_needed_by(text: &str) -> bool {
     text.contains(SCRIPT_EXTENSION)
 }
 
-/// The line of a script that an error is about, together with the error's message.
-///
-/// ```
-/// let hint = setpoint_run::interpreter::hint_in("error: count.rhai, line 7: oh: no").unwrap();
-/// assert_eq!((hint.line, hint.text.as_str()), (7, "oh: no"));
-/// ```
-pub fn hint_in(error: &str) -> Option<Hint> {
-    let (_, after_file) = error.split_once(&format!("{SCRIPT_EXTENSION}, line "))?;
-    let (line, text) = after_file.split_once(':')?;
-    Some(Hint { line: line.parse().ok()?, text: text.trim().into() })
+/// The line at which a script fails to load, with the reason. The interpreter must be installed.
+pub fn load_hint(cluster: &Cluster, source: &str) -> Option<Hint> {
+    let failure = ScriptProgram::load("", source, cluster.kinds(), installed().ok()?).err()?;
+    failure.line_error.map(hint_for)
+}
+
+pub fn hint_for(LineError { line, reason }: LineError) -> Hint {
+    Hint { line, text: reason }
 }
 
 pub fn installed() -> Result<Interpreter, String> {

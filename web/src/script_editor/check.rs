@@ -101,7 +101,7 @@ impl ScriptEditor {
         };
         self.check_state.set(CheckState::Broken(to_check_failure(found, self.draft.script().1)));
         self.pane.set(ScriptPane::Result);
-        self.draft.mark_error(&found.fault);
+        self.draft.mark_error(found.hint().cloned());
         self.counterexample.set_value(Some(found.run.clone()));
         self.show_counterexample_at(found.at_ms);
         session

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use setpoint::interpreter::TEMPLATE;
-use setpoint_run::interpreter::hint_in;
+use setpoint_run::Hint;
 
 use crate::editor::Buffer;
 use crate::storage::{Storage, TextVersion, VersionedText, keys};
@@ -104,12 +104,9 @@ impl ScriptDraft {
         self.seen_files.write_value().clear();
     }
 
-    /// Marks the line that an error refers to. Returns whether the error names a line.
-    pub fn mark_error(self, error: &str) -> bool {
-        let hint = hint_in(error);
-        let has_line = hint.is_some();
+    /// Marks the line that an error refers to, or clears the mark.
+    pub fn mark_error(self, hint: Option<Hint>) {
         self.buffer.hints.set(Vec::from_iter(hint));
-        has_line
     }
 
     pub fn snapshot(self) -> DraftSnapshot {

@@ -12,6 +12,7 @@ use setpoint::{Run, quote};
 use setpoint_course::lesson::PANELS;
 use setpoint_insight::facts::scripts::ScriptView;
 use setpoint_run::RunInternals;
+use setpoint_run::interpreter::load_hint;
 
 use crate::course::Course;
 use crate::executor::JobKind;
@@ -103,7 +104,10 @@ impl ScriptEditor {
     }
 
     fn show_error(self, error: &str) {
-        let has_line = self.draft.mark_error(error);
+        let (_, source) = self.draft.script();
+        let hint = self.session.engine.with_run(|run| load_hint(run.cluster(), &source));
+        let has_line = hint.is_some();
+        self.draft.mark_error(hint);
         self.message.set((!has_line).then(|| error.trim_start_matches("error: ").to_owned()));
     }
 

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 use setpoint_insight::facts::scripts::{ScriptLogEntry, ScriptView};
 use setpoint_insight::tone::Tone;
 use setpoint_run::RunInternals;
+use setpoint_run::interpreter::hint_for;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlTextAreaElement};
 
@@ -54,12 +55,12 @@ fn panel(ui: Ui) -> AnyView {
     let failure = Memo::new(move |_| {
         let script = script.read();
         let script = script.as_ref().filter(|script| script.source == *draft.buffer.text.read())?;
-        script.log.last().filter(|entry| entry.line.is_some()).map(|entry| entry.text.clone())
+        script.log.last()?.line_error.clone()
     });
     Effect::new(move |was_marked: Option<bool>| {
         let failure = failure.get();
         if failure.is_some() || was_marked == Some(true) {
-            draft.mark_error(failure.as_deref().unwrap_or_default());
+            draft.mark_error(failure.clone().map(hint_for));
         }
         failure.is_some()
     });

@@ -93,6 +93,8 @@ pub struct RequestRecord {
     pub verb: &'static str,
     /// The name is empty until the server has generated one.
     pub target: Key,
+    /// The replica counts before and after, if the request scales an object.
+    pub scaling: Option<(i64, i64)>,
     pub because: Option<Text>,
     /// Reads and status writes are bookkeeping. They change nothing that runs.
     pub is_bookkeeping: bool,
@@ -216,7 +218,10 @@ impl RequestRecord {
             "" => format!("a new {}", self.target.kind),
             _ => named(&self.target),
         };
-        let because = self.because.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        let scaling = self.scaling.map(|(from, to)| format!("from {from} to {to}, "));
+        let scaling = scaling.unwrap_or_default();
+        let because =
+            self.because.as_ref().map(|why| format!(": {scaling}{why}")).unwrap_or_default();
         let error =
             self.error_reason().map(|reason| format!(" (failed: {reason:?})")).unwrap_or_default();
         format!("{} {target}{because}{error}", self.verb)

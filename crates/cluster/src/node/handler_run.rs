@@ -131,10 +131,6 @@ impl HandlerRun {
             self.output.extend(
                 out.stderr.chars().take(MAX_OUTPUT_BYTES.saturating_sub(self.output.len())),
             );
-            // Only notices about what is not simulated go to the log, not those about who answered
-            // each probe.
-            out.notices
-                .retain(|notice| notice.contains("not simulated") || notice.contains("not run"));
             resources.record(
                 config.index,
                 &ShellOutput { notices: out.notices, ..ShellOutput::default() },

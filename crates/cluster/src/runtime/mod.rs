@@ -37,5 +37,5 @@ pub use expectations::PendingExpectations;
 pub use handler::HandlerContext;
 pub use queue_metrics::{Histogram, MetricsInterval, QueueMetrics};
 pub use reconcile::{ApiCall, Halt, Reconcile};
-pub use script_log::{ScriptLog, ScriptLogLevel, ScriptLogLine, truncated};
+pub use script_log::{LineError, ScriptLog, ScriptLogLevel, ScriptLogLine, truncated};
 pub use work_queue::{QueueState, QueuedKey};

@@ -17,7 +17,6 @@ use std::time::Duration;
 use setpoint_api::kinds::Kinds;
 use setpoint_api::{Key, Object, Reply, Request, Status, Subresource, Text, Time, Verb};
 
-use super::ScriptLogLevel;
 use super::component::ComponentState;
 use super::control_loop::ControllerContext;
 use super::expectations::{Expectations, PendingExpectations};
@@ -25,6 +24,7 @@ use super::expectations::{Expectations, PendingExpectations};
 use super::replay_check::{Action, ReplayCheck};
 use super::work_queue::ReconcileReason;
 use super::worker::{ReconcileSnapshot, ReplyBatch};
+use super::{LineError, ScriptLogLevel};
 use crate::apiserver::Event;
 use crate::faults::Fault;
 use crate::journal::{
@@ -55,12 +55,19 @@ pub struct ApiCall {
     pub request: Request,
     /// The action as a learner reads it, such as `Adopt`. It is not the API verb.
     pub verb: &'static str,
+    /// The replica counts before and after, if the request scales an object.
+    pub scaling: Option<(i64, i64)>,
     pub because: Option<Text>,
 }
 
 impl ApiCall {
     pub fn new(verb: &'static str, request: Request) -> ApiCall {
-        ApiCall { request, verb, because: None }
+        ApiCall { request, verb, scaling: None, because: None }
+    }
+
+    /// Gives the replica counts before and after, which are shown ahead of the reason.
+    pub fn scaling(self, from: i64, to: i64) -> ApiCall {
+        ApiCall { scaling: Some((from, to)), ..self }
     }
 
     /// Gives the reason, as a clause in lower case: `its time to live is over`.
@@ -76,6 +83,7 @@ impl ApiCall {
         RequestRecord {
             verb: self.verb,
             target: Key { name, ..request.key() },
+            scaling: self.scaling,
             because: self.because.clone(),
             is_bookkeeping,
             is_read: request.is_read(),
@@ -267,9 +275,9 @@ impl<'a> Reconcile<'a> {
     }
 
     /// Writes a line to the log of a scripted controller.
-    pub fn log(&mut self, level: ScriptLogLevel, source_line: Option<u32>, text: &str) {
+    pub fn log(&mut self, level: ScriptLogLevel, line_error: Option<LineError>, text: &str) {
         if self.is_live() {
-            self.context.log.push(self.now, level, Some(&self.record.key), source_line, text);
+            self.context.log.push(self.now, level, Some(&self.record.key), line_error, text);
         }
     }
 

@@ -16,9 +16,17 @@ pub struct ScriptLogLine {
     pub level: ScriptLogLevel,
     /// The object that the script was reconciling.
     pub key: Option<Key>,
-    /// The line of the script at which an error arose.
-    pub source_line: Option<u32>,
+    pub line_error: Option<LineError>,
     pub text: String,
+}
+
+/// An error that arose at a known line of a script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LineError {
+    /// The line number, counted from 1.
+    pub line: u32,
+    /// The message, without the file and the line.
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +52,7 @@ impl ScriptLog {
         at: Time,
         level: ScriptLogLevel,
         key: Option<&Key>,
-        source_line: Option<u32>,
+        line_error: Option<LineError>,
         text: &str,
     ) {
         let lines = Rc::make_mut(&mut self.0);
@@ -55,7 +63,7 @@ impl ScriptLog {
             at,
             level,
             key: key.cloned(),
-            source_line,
+            line_error,
             text: truncated(text),
         }));
     }

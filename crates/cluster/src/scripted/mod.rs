@@ -21,10 +21,10 @@ use crate::apiserver::Event;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, WatchScope,
 };
-pub use crate::runtime::{ScriptLog, ScriptLogLevel, ScriptLogLine};
+pub use crate::runtime::{LineError, ScriptLog, ScriptLogLevel, ScriptLogLine};
 use crate::store::Change;
 pub(crate) use election::ScriptElection;
-pub use program::{Host, Interpreter, ScriptProgram};
+pub use program::{Host, Interpreter, ScriptFailure, ScriptProgram};
 use session::{ScriptEffect, ScriptSession};
 
 #[derive(Clone)]
@@ -171,7 +171,7 @@ impl Controller for ScriptedController {
             self.apply_effect(effect, key, run)?;
         }
         result.map_err(|failure| {
-            run.log(failure.level, failure.line, &failure.message);
+            run.log(failure.level, failure.line_error, &failure.message);
             Halt::Failed(failure.message)
         })
     }

@@ -7,7 +7,7 @@ use setpoint_api::{Key, Object, Text, Value, json, map};
 
 use super::ScriptLogLevel;
 use super::arguments::resolve_kind;
-use crate::runtime::truncated;
+use crate::runtime::{LineError, truncated};
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -31,10 +31,10 @@ pub struct ScriptProgram {
     interpreter: Interpreter,
 }
 
-pub(super) struct ScriptFailure {
+pub struct ScriptFailure {
     /// The message, which begins with the file and the line.
     pub message: String,
-    pub line: Option<u32>,
+    pub line_error: Option<LineError>,
     pub level: ScriptLogLevel,
 }
 
@@ -45,8 +45,12 @@ impl ScriptProgram {
         source: &str,
         kinds: &Kinds,
         interpreter: Interpreter,
-    ) -> Result<ScriptProgram, String> {
-        let error_in_file = |reason: String| format!("{file}: {reason}");
+    ) -> Result<ScriptProgram, ScriptFailure> {
+        let error_in_file = |reason: String| ScriptFailure {
+            message: format!("{file}: {reason}"),
+            line_error: None,
+            level: ScriptLogLevel::Mistake,
+        };
         if source.len() > MAX_BYTES {
             return Err(error_in_file(format!("a script may hold {} KiB", MAX_BYTES >> 10)));
         }
@@ -61,7 +65,7 @@ impl ScriptProgram {
             interpreter,
         };
         let result = program.interpret(Value::Null, Box::new(|_| String::new()));
-        for declaration in result.map_err(|failure| failure.message)?["declared"].items() {
+        for declaration in result?["declared"].items() {
             let [function, kind_name] = declaration.items() else { continue };
             let kind = resolve_kind(kinds, kind_name).map_err(error_in_file)?;
             match function.str() {
@@ -116,7 +120,8 @@ impl ScriptProgram {
             _ => ScriptLogLevel::Error,
         };
         let line = result["line"].as_int().and_then(|line| line.try_into().ok());
-        Err(ScriptFailure { message, line, level })
+        let line_error = line.map(|line| LineError { line, reason: truncated(error) });
+        Err(ScriptFailure { message, line_error, level })
     }
 
     /// Formats a source location: `count.rhai, line 7`.

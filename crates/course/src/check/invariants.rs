@@ -1,7 +1,7 @@
 //! The invariants that any controller must keep, checked against the journal and the store.
 
 use setpoint_api::{Key, Object};
-use setpoint_cluster::scripted::ScriptLogLevel;
+use setpoint_cluster::scripted::{LineError, ScriptLogLevel};
 use setpoint_cluster::{Change, Cluster, EntryRef, ReconcileOutcome, named};
 
 use super::setup::CheckSetup;
@@ -111,6 +111,22 @@ pub(super) fn failing_reconcile<'a>(
             _ => None,
         }
     })
+}
+
+/// Where the script fails, if it has a bug or, once `is_settled`, a reconcile still fails.
+pub(super) fn failing_line(
+    setup: &CheckSetup,
+    cluster: &Cluster,
+    is_settled: bool,
+) -> Option<LineError> {
+    let log = cluster.controller(&setup.controller)?.script()?.log;
+    let mistake = log.lines().next_back().filter(|line| line.level == ScriptLogLevel::Mistake);
+    let failure = || {
+        let (key, _) = failing_reconcile(setup, cluster).filter(|_| is_settled)?;
+        log.lines()
+            .rfind(|line| line.key.as_ref() == Some(key) && line.level != ScriptLogLevel::Info)
+    };
+    mistake.or_else(failure)?.line_error.clone()
 }
 
 /// Reports a write to an object that is controlled by something other than the reconciled object.

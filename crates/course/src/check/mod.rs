@@ -15,6 +15,7 @@ use std::rc::Rc;
 
 use setpoint_cluster::words::format_run_time;
 use setpoint_insight::goal::GoalEvaluator;
+use setpoint_run::Hint;
 use setpoint_run::Run;
 use setpoint_run::task::Task;
 
@@ -72,12 +73,18 @@ pub struct Counterexample {
     /// The run with this history played, and rewound to that moment.
     pub run: Run,
     story: Vec<String>,
+    hint: Option<Hint>,
 }
 
 impl Counterexample {
     /// Returns one sentence for each command, in order. Names are in backticks.
     pub fn story(&self) -> Vec<String> {
         self.story.clone()
+    }
+
+    /// Returns the line of the script that fails, with the reason, if the fault is such a failure.
+    pub fn hint(&self) -> Option<&Hint> {
+        self.hint.as_ref()
     }
 }
 

@@ -121,6 +121,8 @@ impl HistoryRunner {
             .map(|(at_ms, command)| (*at_ms, command.text(controller)))
             .collect();
         let story = self.commands.iter().map(|(_, command)| command.sentence()).collect();
+        let is_settled = has_arrived && matches!(self.next, RunnerStage::CheckSettled { .. });
+        let line_error = invariants::failing_line(&self.setup, self.run.cluster(), is_settled);
         let run = self.run.clone();
         Some(HistoryResult::Broken(Box::new(Counterexample {
             fault: text,
@@ -130,6 +132,7 @@ impl HistoryRunner {
             at_ms,
             run,
             story,
+            hint: line_error.map(setpoint_run::interpreter::hint_for),
         })))
     }
 

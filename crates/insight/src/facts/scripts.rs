@@ -1,7 +1,7 @@
 //! The learner's scripted controllers, and their logs.
 
 use setpoint_cluster::Cluster;
-use setpoint_cluster::scripted::ScriptLogLevel;
+use setpoint_cluster::scripted::{LineError, ScriptLogLevel};
 
 use crate::units::unsigned;
 
@@ -36,8 +36,8 @@ pub struct ScriptLogEntry {
     /// The message. It begins with the copy's name, if there are several, and the reconciled
     /// object.
     pub text: String,
-    /// The line of the script, for an error other than a conflict.
-    pub line: Option<u32>,
+    /// The line of the script and the reason, for an error other than a conflict.
+    pub line_error: Option<LineError>,
 }
 
 impl ScriptView {
@@ -78,7 +78,7 @@ pub fn log_of(cluster: &Cluster, name: &str) -> Vec<ScriptLogEntry> {
                 at_ms,
                 is_error,
                 text,
-                line: line.source_line.filter(|_| has_source_line),
+                line_error: line.line_error.clone().filter(|_| has_source_line),
             };
             entries.insert(
                 entries.partition_point(|earlier: &ScriptLogEntry| earlier.at_ms <= at_ms),

@@ -62,11 +62,7 @@ fn write(entry: &EntryRef, change: &Change, because: Option<&str>) -> String {
         (Some((desired, counted)), _) => {
             format!("had {} too many ({counted} for {desired}) and {action}", counted - desired)
         }
-        (None, Some(because)) => {
-            // A reason for scaling begins by repeating the numbers.
-            let repeats = because.split_once(", ").filter(|(numbers, _)| action.ends_with(numbers));
-            format!("{action} ({})", repeats.map_or(because, |(_, reason)| reason))
-        }
+        (None, Some(because)) => format!("{action} ({because})"),
         (None, None) => action,
     }
 }

@@ -88,6 +88,8 @@ fn slices_change_nothing_and_a_counterexample_is_an_ordinary_script() {
     let script =
         "reconciles(\"ReplicaSet\");\nfn reconcile(request) { log(get(request).spec.replicas); }";
     let whole = caught(script, "It broke down: mine.rhai, line 2");
+    let hint = whole.hint().unwrap();
+    assert!(whole.fault.ends_with(&format!("line {}: {}", hint.line, hint.text)), "{hint:?}");
     let commands = Vec::from_iter(whole.commands.iter().map(|(_, command)| command.as_str()));
     assert_eq!(commands, ["sim start mine.rhai", "kubectl delete replicaset/web --wait=false"]);
     assert_eq!(whole.run.now_ms(), whole.at_ms);

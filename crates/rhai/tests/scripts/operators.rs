@@ -104,7 +104,7 @@ fn a_lease_does_not_stop_a_deposed_leader_that_is_slow_to_exit() {
 fn a_script_that_watches_leases_sees_each_renewal_and_forecasts_and_checks_still_end() {
     let script = r#"reconciles("Lease");
         fn reconcile(request) {
-            if request.name == "node-1" { print(get(request).spec.renewTime); }
+            if request.name == "node-1" { log(get(request).spec.renewTime); }
         }"#;
     let mut run = cluster("sleep 25", script);
     let log = execute(&mut run, "sim start mine.rhai; sleep 30; sim log mine");

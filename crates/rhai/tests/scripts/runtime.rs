@@ -4,6 +4,7 @@ use setpoint::interpreter::TEMPLATE;
 use setpoint::{Run, SavedRun};
 use setpoint_insight::facts::scripts::ScriptView;
 use setpoint_run::RunInternals;
+use setpoint_run::interpreter::load_hint;
 use setpoint_run::saved::needs_interpreter;
 use setpoint_viewmodel::view::View;
 
@@ -137,6 +138,8 @@ fn a_version_that_does_not_parse_leaves_the_old_one_running() {
         &execute_failing(&mut run, "sim start mine.rhai"),
         &format!("mine.rhai, line {line}: syntax error"),
     );
+    let hint = load_hint(run.cluster(), &format!("{TEMPLATE}let x = ;")).unwrap();
+    assert!(hint.line as usize == line && hint.text.starts_with("syntax error"), "{hint:?}");
     assert_eq!(execute(&mut run, "sleep 5; kubectl get pods -o name | wc -l"), "3");
 }
 

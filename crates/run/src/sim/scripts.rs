@@ -31,7 +31,8 @@ pub(super) fn start(call: &mut SimCall, arguments: &[&str]) -> Result<String, St
     let source = (call.read_file)(file).map_err(|reason| format!("{file}: {reason}"))?;
     let source = source.ok_or(format!("{file}: No such file or directory"))?;
     let program =
-        ScriptProgram::load(file, &source, call.cluster.kinds(), interpreter::installed()?)?;
+        ScriptProgram::load(file, &source, call.cluster.kinds(), interpreter::installed()?)
+            .map_err(|failure| failure.message)?;
     let kind = program.reconciles.clone();
     call.cluster.start_script(name, program, copies, election, call.cause)?;
     let built_in = call.cluster.controller(&kind.to_ascii_lowercase());

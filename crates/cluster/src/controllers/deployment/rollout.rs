@@ -97,7 +97,8 @@ impl Rollout {
         let call = match replicas == old_size {
             true => ApiCall::new("Annotate", Request::update(resized.into())),
             false => ApiCall::new("Scale", Request::update(resized.into()))
-                .because(format!("from {old_size} to {replicas}, {reason}")),
+                .scaling(old_size, replicas)
+                .because(reason),
         };
         self.sets[index] = ReplicaSet::new(run.require(call)?);
         self.emit_scaling_event(run, set.name(), old_size, replicas);

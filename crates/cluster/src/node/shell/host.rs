@@ -132,11 +132,12 @@ impl ShellHost for ContainerHost<'_> {
         let pending = match wait {
             ProcessWait::Following { path, shown } => return files::follow(self, path, shown, out),
             ProcessWait::AwaitingResponse(ref pending) => Some(pending.clone()),
-            ProcessWait::Sending => self
-                .effects
-                .response
-                .take()
-                .inspect(|pending| out.notices.extend(pending.explanation())),
+            ProcessWait::Sending => self.effects.response.take().inspect(|pending| {
+                // A notice of who answered each probe would flood the container's log.
+                if self.kind != ProcessKind::ProbeOrHook {
+                    out.notices.extend(pending.explanation());
+                }
+            }),
             ProcessWait::Serving => None,
         };
         match pending {
