@@ -126,9 +126,10 @@ impl Heartbeats {
 
     /// Each node whose kubelet is renewing its Lease, with the time of its latest renewal.
     pub fn beating_nodes(&self, now: Time) -> impl Iterator<Item = (&Text, Time)> {
-        self.nodes.iter().filter_map(move |(node, heartbeat)| {
-            matches!(heartbeat, Heartbeat::Beating { .. }).then(|| (node, heartbeat.last(now)))
-        })
+        self.nodes
+            .iter()
+            .filter(|(_, heartbeat)| matches!(heartbeat, Heartbeat::Beating { .. }))
+            .map(move |(node, heartbeat)| (node, heartbeat.last(now)))
     }
 
     pub fn on_renewal_written(&mut self, lease: &Object) {

@@ -46,7 +46,7 @@ impl ScriptedController {
         run: &mut Reconcile,
     ) -> Result<(), Halt> {
         match effect {
-            ScriptEffect::Send(call) => self.send(call, key, run)?,
+            ScriptEffect::Send(call) => self.send(*call, key, run)?,
             ScriptEffect::Observe(fact) => run.observe(fact),
             ScriptEffect::Log(text) => {
                 run.observe(format_args!("It logs: {text}"));

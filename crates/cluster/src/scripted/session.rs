@@ -20,7 +20,7 @@ const MAX_BYTES_READ: usize = 4 << 20;
 const MAX_REQUEUE_SECONDS: i64 = 86_400;
 
 pub enum ScriptEffect {
-    Send(ApiCall),
+    Send(Box<ApiCall>),
     Observe(String),
     Log(String),
     Compare { desired: i64, counted: i64 },
@@ -152,8 +152,9 @@ impl ScriptSession {
         if self.requests > MAX_REQUESTS {
             return Err(format!("one reconcile may send {MAX_REQUESTS} requests").into());
         }
-        self.effects
-            .push(ScriptEffect::Send(call.into().because(self.program.location(&self.line))));
+        self.effects.push(ScriptEffect::Send(Box::new(
+            call.into().because(self.program.location(&self.line)),
+        )));
         let (reply, answered_at) = self.replies.pop_front().ok_or(HostCallError::AwaitingReply)?;
         self.now = answered_at;
         reply.map(|object| object.to_value()).map_err(HostCallError::Api)

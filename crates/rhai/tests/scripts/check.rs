@@ -186,7 +186,9 @@ fn a_conflict_is_known_by_its_reason_and_marks_no_line() {
             .into_iter()
             .find(|entry| entry.is_error)
             .unwrap()
-            .line
+            .line_error
+            .as_ref()
+            .map(|error| error.line)
     };
     assert_eq!(
         line_marked_by("let set = get(request); set.metadata.uid = \"other\"; update(set);"),
