@@ -202,11 +202,6 @@ impl Request {
             .subresource(Subresource::Eviction)
     }
 
-    pub fn report_event(report: EventReport) -> Request {
-        let events = Key::new(crate::kinds::EVENT, report.subject.namespace(), "");
-        Request::for_key(Verb::Create, events, RequestBody::EventReport(Box::new(report)))
-    }
-
     #[must_use]
     pub fn subresource(mut self, subresource: Subresource) -> Request {
         self.subresource = Some(subresource);

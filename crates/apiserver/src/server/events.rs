@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use setpoint_api::kinds::EVENT;
 use setpoint_api::{
-    EventReport, Key, Object, Reply, Request, Series, Status, StatusReason, Text, Time, Value, map,
+    EventReport, Key, Object, Reply, Request, RequestBody, Series, Status, StatusReason, Text,
+    Time, Value, Verb, map,
 };
 
 use super::ApiServer;
@@ -61,13 +62,15 @@ impl<'a> Event<'a> {
     }
 
     pub fn into_request(self, source: &Text) -> Request {
-        Request::report_event(EventReport {
+        let report = EventReport {
             subject: self.subject.clone(),
             event_type: self.event_type,
             reason: self.reason.into(),
             message: self.message.into(),
             source: source.clone(),
-        })
+        };
+        let events = Request::list(EVENT, Some(self.subject.namespace()));
+        Request { verb: Verb::Create, body: RequestBody::EventReport(Box::new(report)), ..events }
     }
 }
 

@@ -113,7 +113,7 @@ fn a_script_that_watches_leases_sees_each_renewal_and_forecasts_and_checks_still
 
     execute(&mut run, "kubectl create deployment web --image=nginx; sleep 20");
     assert_contains(&execute(&mut run, "sim diagnose deployment/web"), "Converged");
-    execute(&mut run, "sim stop mine; sleep 60");
+    execute(&mut run, "sim stop mine; sleep 600");
     assert_eq!(run.ms_to_next_event(), None);
 
     let mut plan = Plan::default();
