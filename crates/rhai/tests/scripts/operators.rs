@@ -118,7 +118,9 @@ fn a_script_that_watches_leases_sees_each_renewal_and_forecasts_and_checks_still
 
     let mut plan = Plan::default();
     plan.histories = 2;
-    let mut check = Check::new(&cluster("", ""), "mine.rhai", script, &plan).unwrap();
+    let lease = "echo '{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: a}, \
+                 spec: {leaseDurationSeconds: 5}}' | kubectl create -f -";
+    let mut check = Check::new(&cluster(lease, ""), "mine.rhai", script, &plan).unwrap();
     assert!(check.proceed(&mut || false));
     assert!(check.counterexample().is_none());
 }
