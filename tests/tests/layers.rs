@@ -1,5 +1,7 @@
 //! No crate's top-level modules form a cycle.
 
+#![cfg(test)]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
