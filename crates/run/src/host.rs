@@ -51,7 +51,7 @@ pub(crate) enum BlockedProgram {
     NextStep(String, Rc<[String]>),
 }
 
-/// The shell's [`Host`] for one top-level command.
+/// The [`ShellHost`] for one top-level command.
 pub(crate) struct CommandHost<'a> {
     pub world: &'a mut ShellWorld,
     pub disk: Option<&'a dyn TextDisk>,

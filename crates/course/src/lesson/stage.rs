@@ -133,7 +133,7 @@ impl ObjectQuery {
         ObjectSet::parse(set).map(|_| ObjectQuery(set.into()))
     }
 
-    /// The ids of the matching objects in the run's [`View`](crate::view::View).
+    /// The ids of the matching objects in the run's [`View`](setpoint_viewmodel::view::View).
     pub fn ids(&self, run: &Run) -> Vec<String> {
         let id = |object: &Object| match object.kind() {
             POD => object.uid().to_string(),

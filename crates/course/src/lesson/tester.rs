@@ -31,7 +31,7 @@ pub fn test(lesson: &Lesson, seed: u32) -> Vec<Error> {
     block_on(async |pacer| test_paced(lesson, seed, pacer).await)
 }
 
-/// The pausable form of [`test()`], for use in a [`Task`](crate::Task).
+/// The pausable form of [`test()`], for use in a [`Task`](setpoint_run::task::Task).
 pub async fn test_paced(lesson: &Lesson, seed: u32, pacer: &Pacer) -> Vec<Error> {
     let reading_ms = if seed.is_multiple_of(2) { READING_MS } else { 0 };
     let mut tester = LessonTester { run: Run::new(seed), reading_ms, errors: Vec::new() };

@@ -66,7 +66,7 @@ impl Player {
 
 impl Lesson {
     /// Tests that a short history breaks each trial's starting script, and that its solution
-    /// survives `histories` of them. The [interpreter](crate::interpreter) must be installed.
+    /// survives `histories` of them. The [interpreter](setpoint_run::interpreter) must be installed.
     pub fn test_trials(&self, seed: u32, histories: u32) -> Vec<Error> {
         let mut errors = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {

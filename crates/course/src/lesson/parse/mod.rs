@@ -40,7 +40,7 @@ impl LessonParser {
 }
 
 impl Lesson {
-    /// Parses a lesson's file. For bytes, call [`decode`](crate::decode) first.
+    /// Parses a lesson's file. For bytes, call `setpoint::decode` first.
     ///
     /// # Errors
     /// Returns every error in the file, in order of line.

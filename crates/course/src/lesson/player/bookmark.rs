@@ -173,7 +173,7 @@ impl Bookmark {
         (self.step, extent(&self.run)) > (other.step, extent(&other.run))
     }
 
-    /// Whether the [interpreter](crate::interpreter) should be installed before it is resumed.
+    /// Whether the [interpreter](setpoint_run::interpreter) should be installed before it is resumed.
     pub fn needs_interpreter(&self) -> bool {
         needs_interpreter(&self.run)
     }
