@@ -22,6 +22,8 @@ export class Engine {
   #crash;
   /** @type {ReturnType<typeof setInterval>[]} */
   #intervals = [];
+  /** @type {Set<(crash: Crash) => void>} */
+  #waiting = new Set();
 
   /**
    * @param {Files} files
@@ -69,6 +71,7 @@ export class Engine {
         this.#intervals.push(interval);
         return interval;
       },
+      // The splitter declares its loaders as imports from a module, which wasm-bindgen reads with `require`.
       require: () => linker.loaders(),
       lastLoadError: () => linker.lastError,
     });
@@ -110,6 +113,19 @@ export class Engine {
     if (this.#crash) throw this.#crash;
   }
 
+  /**
+   * Waits for a promise that the instance has made. A crashed instance would never settle it.
+   * @template T
+   * @param {Promise<T>} promise
+   * @returns {Promise<T>}
+   */
+  unlessCrashed(promise) {
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(reject);
+      promise.then(resolve, reject).finally(() => this.#waiting.delete(reject));
+    });
+  }
+
   /** From now on, no timer or listener reaches the instance. */
   stop() {
     this.#phase = "stopped";
@@ -148,6 +164,7 @@ export class Engine {
     const crash = new Crash(thrown, attempt(this.#exports.lastPanic), attempt(this.#exports.rescueRun));
     this.#crash = crash;
     this.stop();
+    this.#waiting.forEach((reject) => reject(crash));
     queueMicrotask(() => this.#onCrash(crash));
   }
 }

@@ -162,6 +162,7 @@ export async function testLesson(lesson, options = {}) {
   }
   // The download comes first, since another cluster may crash the shared instance meanwhile.
   await packaged.prefetchFeature("authoring");
-  const tester = await (await shared()).engine.exports.LessonTester.load();
+  const { engine } = await shared();
+  const tester = await engine.unlessCrashed(engine.exports.LessonTester.load());
   return tester.test(bytes, options.seeds ?? DEFAULT_SEEDS);
 }

@@ -16,8 +16,8 @@ use crate::files;
 use crate::options::DEFAULT_SEED;
 
 /// A simulated cluster. The same seed and calls always give the same results.
-#[wasm_bindgen]
-pub struct Cluster {
+#[wasm_bindgen(js_name = Cluster)]
+pub struct JsCluster {
     run: Run,
 }
 
@@ -36,12 +36,12 @@ struct LessonProblem {
     message: String,
 }
 
-#[wasm_bindgen]
-impl Cluster {
+#[wasm_bindgen(js_class = Cluster)]
+impl JsCluster {
     /// An empty cluster. `options` is `{ seed }`, and may be left out.
     #[wasm_bindgen(constructor)]
-    pub fn new(options: &JsValue) -> Result<Cluster, JsError> {
-        Ok(Cluster { run: Run::new(parse_seed(options)?) })
+    pub fn new(options: &JsValue) -> Result<JsCluster, JsError> {
+        Ok(JsCluster { run: Run::new(parse_seed(options)?) })
     }
 
     /// Runs each command to its end, and gives `{ command, stdout, stderr, status, notices }` for

@@ -20,7 +20,7 @@ use crate::ui::Ui;
 
 #[component]
 pub fn App(ui: Ui) -> impl IntoView {
-    let Ui { session, player, tutor, .. } = ui;
+    let Ui { session, playback, tutor, .. } = ui;
     let theme = RwSignal::new(ui.storage.setting(THEME));
     sync_visibility_styles(session.visibility, session.selection, ui.root);
 
@@ -28,7 +28,7 @@ pub fn App(ui: Ui) -> impl IntoView {
         // Course sites navigate on arrow keys and letters, so key events must not bubble out.
         <div
             class="root"
-            class:is-paused=move || !player.is_playing()
+            class:is-paused=move || !playback.is_playing()
             class:is-held=move || session.is_held.get()
             class:is-mystery=move || tutor.is_mystery()
             data-setpoint=""

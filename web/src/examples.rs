@@ -34,5 +34,5 @@ pub fn start(ui: Ui, example: &Example) {
     ui.start_run(example.name, example.script);
     ui.session.selection.is_by_node.set(example.is_by_node);
     ui.session.messages.show(Feedback::Hint(example.hint));
-    ui.player.play();
+    ui.playback.play();
 }

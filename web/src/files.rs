@@ -48,11 +48,11 @@ pub async fn decoder() -> Result<Decode, String> {
 
 async fn read_within_limit(file: &File) -> Result<String, String> {
     let name = file.name();
-    let unreadable = |_: JsValue| format!("{name} could not be read.");
     if file.size() > f64::from(MAX_FILE_MIB << 20) {
         let decode_prefix = lazy!(decoder, decode_prefix as fn(&[u8]) -> String).load().await?;
-        let beginning = file.slice_with_i32_and_i32(0, MAX_FILE_MIB << 20).map_err(unreadable)?;
-        let beginning = decode_prefix(&read_bytes(&beginning).await.map_err(unreadable)?);
+        let beginning =
+            file.slice_with_i32_and_i32(0, MAX_FILE_MIB << 20).map_err(|_| unreadable(file))?;
+        let beginning = decode_prefix(&read_bytes(&beginning).await.map_err(|_| unreadable(file))?);
         if !setpoint_run::saved::is_file(&beginning) {
             return Err(format!("{name} is larger than the limit of {MAX_FILE_MIB} MiB."));
         }
@@ -62,9 +62,12 @@ async fn read_within_limit(file: &File) -> Result<String, String> {
 
 pub async fn read_text(file: &File) -> Result<String, String> {
     let name = file.name();
-    let bytes = read_bytes(file).await;
-    let bytes = bytes.map_err(|_| format!("{name}: cannot be read; is it a folder?"))?;
+    let bytes = read_bytes(file).await.map_err(|_| unreadable(file))?;
     decoder().await?(&bytes).map_err(|reason| format!("{name}: {reason}."))
+}
+
+fn unreadable(file: &File) -> String {
+    format!("{}: cannot be read; is it a folder?", file.name())
 }
 
 async fn read_bytes(blob: &Blob) -> Result<Vec<u8>, JsValue> {

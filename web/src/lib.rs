@@ -6,7 +6,7 @@
 //!
 //! 1. Tools that know nothing of the run on screen, such as `executor`, which runs long work in
 //!    time slices, `features`, which loads code on demand, `storage` and `editor`.
-//! 2. State. `session` owns the run and mirrors it into signals, and `player` moves its clock.
+//! 2. State. `session` owns the run and mirrors it into signals, and `playback` moves its clock.
 //!    `tutor`, `course`, `script_editor`, `dialogs` and `narration` each hold one feature's state.
 //! 3. `ui` holds all of that state, and the actions that involve several parts of it.
 //! 4. Components, with one module for each area of the screen, such as `stage`, `side`, `lesson`
@@ -42,7 +42,7 @@ mod mount;
 mod narration;
 mod options;
 mod pages;
-mod player;
+mod playback;
 mod rescue;
 mod reveal;
 mod script_editor;
@@ -59,9 +59,9 @@ mod timeline;
 mod tutor;
 mod ui;
 
-pub use api::Cluster;
+pub use api::JsCluster;
 pub use assets::{Assets, OnAssetLoaded};
-pub use embedding::Host;
+pub use embedding::LabHost;
 pub use mount::{Simulator, mount};
 pub use options::{Content, Options, Report};
 pub use rescue::keep_panics;

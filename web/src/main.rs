@@ -2,7 +2,7 @@
 
 mod page;
 
-use setpoint_web::{Host, Options};
+use setpoint_web::{LabHost, Options};
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
@@ -12,7 +12,7 @@ fn main() {
 }
 
 #[wasm_bindgen(js_name = startPage)]
-pub fn start_page(container: &Node, host: &Host) -> Result<(), JsValue> {
+pub fn start_page(container: &Node, host: &LabHost) -> Result<(), JsValue> {
     let options = Options { assets: host.assets(), ..page::options() };
     let simulator = setpoint_web::mount(container, options, host.store())?;
     simulator.offer_embedding_from(host.site());

@@ -13,7 +13,7 @@ use crate::app::App;
 use crate::options::Options;
 use crate::rescue::keep_last_run;
 use crate::session::Feedback;
-use crate::storage::Store;
+use crate::storage::HostStore;
 use crate::ui::Ui;
 
 const STYLES: &str = concat!(
@@ -95,7 +95,7 @@ impl Drop for Simulator {
 
 /// Shows what `options` asks for in `container`, which must be a shadow root or inside one. The
 /// container decides the height.
-pub fn mount(container: &Node, options: Options, store: Store) -> Result<Simulator, JsValue> {
+pub fn mount(container: &Node, options: Options, store: HostStore) -> Result<Simulator, JsValue> {
     // An adopted sheet passes a Content Security Policy that would block a `<style>` element.
     let sheet = CssStyleSheet::new()?;
     sheet.replace_sync(STYLES)?;

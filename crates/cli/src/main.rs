@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use setpoint::Run;
 
-use print::{PrintFormat, Printer};
+use print::{OutcomePrinter, PrintFormat};
 
 /// The exit status when the program itself fails, as opposed to a command in a script.
 const EXIT_ERROR: u8 = 2;
@@ -93,7 +93,7 @@ fn main() -> ExitCode {
 
 fn run_script(mut run: Run, path: &Path, format: PrintFormat) -> io::Result<u8> {
     let script = disk::read_text(path)?;
-    let mut printer = Printer::new(format);
+    let mut printer = OutcomePrinter::new(format);
     match printer.execute(&mut run, &script, None) {
         // The script has run to its end whether or not anyone was reading, so its status stands.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),

@@ -20,15 +20,15 @@ struct JsonLine<'a> {
     notices: &'a [String],
 }
 
-pub struct Printer {
+pub struct OutcomePrinter {
     format: PrintFormat,
     /// The exit status of the last command, or `None` if none has ended yet.
     last_status: Option<u8>,
 }
 
-impl Printer {
-    pub fn new(format: PrintFormat) -> Printer {
-        Printer { format, last_status: None }
+impl OutcomePrinter {
+    pub fn new(format: PrintFormat) -> OutcomePrinter {
+        OutcomePrinter { format, last_status: None }
     }
 
     /// Runs the script, and prints each command's outcome as it ends.

@@ -11,7 +11,7 @@ use setpoint_run::RunInternals;
 
 use crate::completer::Completer;
 use crate::disk;
-use crate::print::{PrintFormat, Printer};
+use crate::print::{OutcomePrinter, PrintFormat};
 
 type LineEditor = rustyline::Editor<Completer, DefaultHistory>;
 
@@ -29,7 +29,7 @@ pub fn start(run: Run) -> io::Result<u8> {
 fn interactive(mut run: Run) -> io::Result<u8> {
     let config = Config::builder().completion_type(CompletionType::List).build();
     let mut editor = LineEditor::with_config(config).map_err(io::Error::other)?;
-    let mut printer = Printer::new(PrintFormat::Text);
+    let mut printer = OutcomePrinter::new(PrintFormat::Text);
     writeln!(io::stdout(), "{WELCOME}")?;
     loop {
         editor.set_helper(Some(Completer(run.clone())));
@@ -62,7 +62,7 @@ fn interactive(mut run: Run) -> io::Result<u8> {
 /// Runs commands from a pipe. The clock does not follow real time here, so the same input always
 /// gives the same output.
 fn piped(mut run: Run) -> io::Result<u8> {
-    let mut printer = Printer::new(PrintFormat::Text);
+    let mut printer = OutcomePrinter::new(PrintFormat::Text);
     while let Some(text) = read_piped(&mut io::stdin().lock())? {
         if let Some(status) = parse_exit(&text, printer.exit_status()) {
             return Ok(status);

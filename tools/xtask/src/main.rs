@@ -18,7 +18,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::site::BuildProfile;
 use crate::task::{Subcommand, USAGE};
 use crate::workspace::Workspace;
 
@@ -48,7 +47,7 @@ fn run_subcommand(task: Subcommand) -> Result<()> {
             Ok(())
         }
         Subcommand::Serve(options) => site::serve(&Workspace::open()?, options),
-        Subcommand::Dist => site::dist(&Workspace::open()?, BuildProfile::Release),
+        Subcommand::Dist(profile) => site::dist(&Workspace::open()?, profile),
         Subcommand::Package(options) => package::package(&Workspace::open()?, &options),
         Subcommand::Assemble => site::assemble_for_trunk(&Workspace::open()?),
         Subcommand::Bench(parts) => bench::run(&Workspace::open()?, &parts),

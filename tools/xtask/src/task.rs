@@ -13,7 +13,7 @@ Usage: cargo xtask TASK
 
   serve [--port N] [--open] [--release]
                  Build the playground, serve it on 127.0.0.1 and rebuild on every change
-  dist           Write the static site to dist/
+  dist [--debug] Write the static site to dist/
   package [--debug] [LESSON...]
                  Also write the one-file page, the SCORM zip and the npm tarball to target/package/
                  The zip holds each LESSON, which is a name or a .md file, or else the whole course
@@ -37,7 +37,7 @@ Missing tools are installed into a cache outside the checkout; SETPOINT_CACHE mo
 pub enum Subcommand {
     Help,
     Serve(ServeOptions),
-    Dist,
+    Dist(BuildProfile),
     Package(PackageOptions),
     Assemble,
     Bench(Vec<Benchmark>),
@@ -60,14 +60,16 @@ impl Subcommand {
                 Subcommand::Record(rest.iter().map(|&arg| arg.into()).collect())
             }
             ["lint"] => Subcommand::Check { stages: TestStage::LINT.to_vec(), filter: Vec::new() },
-            ["dist"] => Subcommand::Dist,
+            ["dist"] => Subcommand::Dist(BuildProfile::Release),
+            ["dist", "--debug"] => Subcommand::Dist(BuildProfile::Debug),
+            ["dist", unknown, ..] => bail!("`dist` has no option `{unknown}`"),
             ["assemble"] => Subcommand::Assemble,
             ["bench"] => Subcommand::Bench(Benchmark::ALL.to_vec()),
             ["bench", rest @ ..] => Subcommand::Bench(
                 rest.iter().map(|name| Benchmark::from_name(name)).collect::<Result<_>>()?,
             ),
             ["screenshot"] => Subcommand::Screenshot,
-            [task @ ("lint" | "dist" | "assemble" | "screenshot"), extra, ..] => {
+            [task @ ("lint" | "assemble" | "screenshot"), extra, ..] => {
                 bail!("`{task}` takes no arguments, but was given `{extra}`")
             }
             [unknown, ..] => bail!("there is no task `{unknown}`"),
@@ -175,7 +177,7 @@ mod tests {
             ("deploy", "there is no task `deploy`"),
             ("test nativ", "there is no stage `nativ`"),
             ("bench speed", "there is no benchmark `speed`"),
-            ("dist now", "`dist` takes no arguments, but was given `now`"),
+            ("dist now", "`dist` has no option `now`"),
             ("serve --port 70000", "--port needs a number from 1 to 65535"),
             ("serve --port", "--port needs a number from 1 to 65535"),
             ("fuzz --seconds 0", "--seconds needs a number above 0"),

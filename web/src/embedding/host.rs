@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use crate::api::to_js_value;
 use crate::assets::Assets;
 use crate::options::Report;
-use crate::storage::Store;
+use crate::storage::HostStore;
 
 /// The score of a lesson that has no questions.
 const FULL_SCORE: u32 = 100;
@@ -16,18 +16,18 @@ const FULL_SCORE: u32 = 100;
 extern "C" {
     /// What a simulator needs of the page around it.
     #[derive(Clone)]
-    pub type Host;
+    pub type LabHost;
 
     /// The address of the folder that holds setpoint.js, if there is one.
     #[wasm_bindgen(method, getter)]
-    pub fn site(this: &Host) -> Option<String>;
+    pub fn site(this: &LabHost) -> Option<String>;
     /// Where the user's work is kept.
     #[wasm_bindgen(method, getter)]
-    pub fn store(this: &Host) -> Store;
+    pub fn store(this: &LabHost) -> HostStore;
     #[wasm_bindgen(method)]
-    fn load(this: &Host, name: &str) -> Loading;
+    fn load(this: &LabHost, name: &str) -> Loading;
     #[wasm_bindgen(method)]
-    fn report(this: &Host, message: JsValue);
+    fn report(this: &LabHost, message: JsValue);
 
     /// A promise of bytes.
     type Loading;
@@ -44,7 +44,7 @@ enum HostMessage {
     Error { message: String },
 }
 
-impl Host {
+impl LabHost {
     /// Returns an `Assets` that loads files through this host.
     pub fn assets(&self) -> Assets {
         let host = self.clone();

@@ -13,7 +13,7 @@ use setpoint_viewmodel::view::View;
 use wasm_bindgen::prelude::*;
 use web_sys::Node;
 
-use super::Host;
+use super::LabHost;
 use crate::api::{outcomes_to_js, parse_script, to_js_value};
 use crate::executor::{OnDone, on_done};
 use crate::mount::{Simulator, mount};
@@ -47,12 +47,12 @@ extern "C" {
 
     /// The `resolve` and `reject` functions of a promise.
     #[derive(Clone)]
-    pub type Reply;
+    pub type Resolvers;
 
     #[wasm_bindgen(method)]
-    fn resolve(this: &Reply, answer: JsValue);
+    fn resolve(this: &Resolvers, answer: JsValue);
     #[wasm_bindgen(method)]
-    fn reject(this: &Reply, error: JsValue);
+    fn reject(this: &Resolvers, error: JsValue);
 }
 
 #[wasm_bindgen]
@@ -63,7 +63,7 @@ pub struct Lab {
 #[wasm_bindgen]
 impl Lab {
     #[wasm_bindgen(constructor)]
-    pub fn new(container: &Node, settings: &Settings, host: &Host) -> Result<Lab, JsValue> {
+    pub fn new(container: &Node, settings: &Settings, host: &LabHost) -> Result<Lab, JsValue> {
         let listener = host.clone();
         let options = Options {
             assets: host.assets(),
@@ -81,7 +81,7 @@ impl Lab {
         Ok(Lab { simulator })
     }
 
-    pub fn run(&self, script: &JsValue, reply: &Reply) -> Result<(), JsError> {
+    pub fn run(&self, script: &JsValue, reply: &Resolvers) -> Result<(), JsError> {
         let session = self.session();
         let script = parse_script(script)?;
         let ui = self.simulator.ui;
@@ -102,7 +102,7 @@ impl Lab {
     }
 
     /// Replies once all earlier requests are done.
-    pub fn settle(&self, reply: &Reply) {
+    pub fn settle(&self, reply: &Resolvers) {
         self.reply_with(reply, async |_| Ok((JsValue::UNDEFINED, on_done(|| {}))));
     }
 
@@ -117,7 +117,7 @@ impl Lab {
     }
 
     #[wasm_bindgen(js_name = openRun)]
-    pub fn open_run(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
+    pub fn open_run(&self, saved: &str, reply: &Resolvers) -> Result<(), JsError> {
         let ui = self.simulator.ui;
         self.open(SavedRun::parse(saved).map_err(js_error)?, reply, move |run| {
             ui.open_host_run(run)
@@ -127,7 +127,7 @@ impl Lab {
 
     /// Makes a saved run the scene that the lab starts from, and that Reset goes back to.
     #[wasm_bindgen(js_name = openScene)]
-    pub fn open_scene(&self, saved: &str, reply: &Reply) -> Result<(), JsError> {
+    pub fn open_scene(&self, saved: &str, reply: &Resolvers) -> Result<(), JsError> {
         let session = self.session();
         let scene = into_scene(SavedRun::parse(saved).map_err(js_error)?);
         self.open(scene, reply, move |run| {
@@ -140,7 +140,7 @@ impl Lab {
         Ok(())
     }
 
-    fn open(&self, saved: SavedRun, reply: &Reply, on_opened: impl FnOnce(Run) + 'static) {
+    fn open(&self, saved: SavedRun, reply: &Resolvers, on_opened: impl FnOnce(Run) + 'static) {
         let session = self.session();
         self.reply_with(reply, async move |pacer| {
             let Opened { run, departure, .. } = replay_paced(saved, pacer).await;
@@ -162,14 +162,14 @@ impl Lab {
 
     #[wasm_bindgen(js_name = setSeen)]
     pub fn set_seen(&self, is_seen: bool) {
-        set_if_changed(self.simulator.ui.player.is_in_viewport, is_seen);
+        set_if_changed(self.simulator.ui.playback.is_in_viewport, is_seen);
     }
 
     /// Queues `work` as a task. It returns the reply, and a callback that updates the screen before
     /// the reply is sent.
     fn reply_with(
         &self,
-        reply: &Reply,
+        reply: &Resolvers,
         work: impl AsyncFnOnce(&Pacer) -> Result<(JsValue, OnDone), JsError> + 'static,
     ) {
         let cancel_reply = reply.clone();

@@ -4,4 +4,4 @@
 mod host;
 mod lab;
 
-pub use host::Host;
+pub use host::LabHost;

@@ -1,5 +1,5 @@
 //! Runs long work in time slices, each job on its own copy of the run. The run on screen is moved
-//! only by the player, which advances its clock, its commands and its forecast in each frame.
+//! only by playback, which advances its clock, its commands and its forecast in each frame.
 //!
 //! Jobs of one kind run in the order in which they were added, and different kinds take turns. No
 //! job changes the run on screen before it has finished, so cancelling one loses nothing.

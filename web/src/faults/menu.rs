@@ -46,9 +46,9 @@ fn items(ui: Ui, breakages: Memo<Vec<FaultPreset>>) -> AnyView {
     (move || breakages.get().into_iter().map(entry).collect_view()).into_any()
 }
 
-fn inject(Ui { session, player, .. }: Ui, breakage: &FaultPreset) {
+fn inject(Ui { session, playback, .. }: Ui, breakage: &FaultPreset) {
     if breakage.is_scenario {
-        player.play();
+        playback.play();
         session.selection.show_reconciles();
     }
     session.selection.inspect_controller(Some(breakage.controller.clone()));

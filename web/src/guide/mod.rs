@@ -32,11 +32,11 @@ enum GuideMessage {
 
 #[component]
 pub fn Guide(ui: Ui) -> impl IntoView {
-    let Ui { session, player, dialogs, .. } = ui;
+    let Ui { session, playback, dialogs, .. } = ui;
     let is_dismissed = RwSignal::new(false);
     let reached_ms = move || session.executor.reached_ms(JobKind::Task);
     let message =
-        Memo::new(move |_| match (session.messages.feedback.get(), player.is_playing()) {
+        Memo::new(move |_| match (session.messages.feedback.get(), playback.is_playing()) {
             _ if reached_ms().is_some() => Some(GuideMessage::Working),
             (Some(Feedback::Error(error)), _) => Some(GuideMessage::Error(error)),
             (Some(Feedback::Hint(text)), _) => Some(GuideMessage::Hint(text)),

@@ -1,6 +1,6 @@
-//! The top bar: the name, the links to the course, the player, and actions on the whole run.
+//! The top bar: the name, the links to the course, playback, and actions on the whole run.
 
-mod player_controls;
+mod playback_controls;
 
 use leptos::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::icon::{self, icon};
 use crate::link::link;
 use crate::storage_notice::StorageNotice;
 use crate::ui::Ui;
-use player_controls::PlayerControls;
+use playback_controls::PlaybackControls;
 
 /// The setting that holds `light` or `dark`. Without it, the system's choice applies.
 pub const THEME: &str = "theme";
@@ -61,7 +61,7 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<String>>) -> impl IntoView {
                 <div class="stack" hidden=move || !is_unrestricted.get()>{move || is_unrestricted.get().then(|| view! { <ExamplesMenu ui /> })}</div>
                 <small class="tagline clip">"Kubernetes 1.34, simulated"</small>
             </div>
-            <div class="stack" hidden=move || !has_run()><PlayerControls ui /></div>
+            <div class="stack" hidden=move || !has_run()><PlaybackControls ui /></div>
             <div class="row header-actions">
                 <div class="stack" data-control="faults">{move || can_break.get().then(|| view! { <BreakMenu ui /> })}</div>
                 <button data-share="" title="Get a link, or save or load a run" hidden=move || !can_share() on:click=move |_| ui.dialogs.open(Dialog::Share)>

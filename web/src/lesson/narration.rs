@@ -30,7 +30,7 @@ pub fn narrate(ui: Ui, live: StepMemos, steps: usize) {
         phase: live.phase.get(),
         goals: live.goals.read().iter().map(|goal| goal.state).collect(),
         hints: live.hints.get(),
-        is_stopped: live.phase.get() == Phase::Working && !ui.player.is_playing(),
+        is_stopped: live.phase.get() == Phase::Working && !ui.playback.is_playing(),
         mismatch: live.mismatch.get(),
     });
     Effect::new(move |before: Option<StepSnapshot>| {

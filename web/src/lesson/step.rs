@@ -165,7 +165,7 @@ fn goals_and_rules(ui: Ui, step: &LessonStep, live: StepMemos) -> Vec<AnyView> {
 
 /// The goals, with a note if time is stopped or commands are still running.
 fn goal_list(ui: Ui, goals: &[StepGoal], live: StepMemos) -> AnyView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, playback, .. } = ui;
     let goal = |(index, goal): (usize, &StepGoal)| {
         let state = Memo::new(move |_| live.goals.read().get(index).map(|goal| goal.state));
         let reading = move || {
@@ -193,10 +193,11 @@ fn goal_list(ui: Ui, goals: &[StepGoal], live: StepMemos) -> AnyView {
         let kind = live.mismatch.read().as_ref().map(|mismatch| mismatch.kind);
         is_working() && matches!(kind, None | Some(MismatchKind::GoalOutOfReach))
     };
-    let is_stopped = move || can_proceed() && !player.is_playing();
-    let is_waiting = move || can_proceed() && player.is_playing() && session.snapshot.is_busy.get();
+    let is_stopped = move || can_proceed() && !playback.is_playing();
+    let is_waiting =
+        move || can_proceed() && playback.is_playing() && session.snapshot.is_busy.get();
     let skip = move |_| {
-        player.fast_forward();
+        playback.fast_forward();
         // The button is about to be removed, and the focus would be lost with it.
         ui.focus_on(".lesson-foot .primary");
     };

@@ -22,21 +22,21 @@ pub struct SuspendedRun {
 impl ScriptEditor {
     /// Shows the counterexample's run at the simulated time `ms`.
     pub fn show_counterexample_at(self, ms: u64) {
-        let ScriptEditor { session, player, .. } = self;
+        let ScriptEditor { session, playback, .. } = self;
         let Some(broken) = self.counterexample.get_value() else { return };
         let own = untrack(|| self.suspended_run()).unwrap_or_else(|| SuspendedRun {
             run: session.engine.with_run(Run::clone),
-            was_playing: untrack(|| player.is_playing()),
+            was_playing: untrack(|| playback.is_playing()),
             replacements: 0,
         });
         super::scripts_in(&broken).iter().for_each(|script| _ = self.draft.mark_seen(script));
         let is_there = broken.now_ms() == ms;
-        player.pause();
+        playback.pause();
         self.change_run(broken);
         let replacements = session.snapshot.run_generation.get_untracked();
         self.suspended.set(Some(SuspendedRun { replacements, ..own }));
         if !is_there {
-            player.seek(ms);
+            playback.seek(ms);
         }
     }
 
@@ -59,7 +59,7 @@ impl ScriptEditor {
         if let Some(SuspendedRun { run, was_playing, .. }) = untrack(|| self.suspended_run()) {
             self.suspended.set(None);
             self.change_run(run);
-            if was_playing { self.player.play() } else { self.player.pause() }
+            if was_playing { self.playback.play() } else { self.playback.pause() }
         }
     }
 

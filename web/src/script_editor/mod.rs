@@ -12,12 +12,12 @@ use setpoint::{Run, quote};
 use setpoint_course::lesson::PANELS;
 use setpoint_insight::facts::scripts::ScriptView;
 use setpoint_run::RunInternals;
-use setpoint_run::interpreter::load_hint;
+use setpoint_run::interpreter::{competing_controller, load_hint};
 
 use crate::course::Course;
 use crate::executor::JobKind;
 use crate::options::Options;
-use crate::player::Player;
+use crate::playback::Playback;
 use crate::session::Session;
 use crate::storage::Storage;
 use crate::tutor::Tutor;
@@ -36,10 +36,18 @@ pub enum ScriptPane {
     Functions,
 }
 
+/// An error that names no line, or a notice from the last command.
+#[derive(Clone)]
+pub struct ScriptMessage {
+    pub text: String,
+    /// The built-in controller that does the script's work, which the learner may want to stop.
+    pub competitor: Option<String>,
+}
+
 #[derive(Clone, Copy)]
 pub struct ScriptEditor {
     session: Session,
-    player: Player,
+    playback: Playback,
     tutor: Tutor,
     course: Course,
     pub is_open: RwSignal<bool>,
@@ -47,8 +55,7 @@ pub struct ScriptEditor {
     /// The sandbox's draft and whether its panel was open, while the learner is on another page.
     sandbox_snapshot: StoredValue<Option<(DraftSnapshot, bool)>>,
     pub pane: RwSignal<ScriptPane>,
-    /// An error that names no line, or a notice from the last command.
-    pub message: RwSignal<Option<String>>,
+    pub message: RwSignal<Option<ScriptMessage>>,
     pub check_state: RwSignal<CheckState>,
     /// The run with the history that broke the script.
     counterexample: StoredValue<Option<Run>, LocalStorage>,
@@ -60,7 +67,7 @@ impl ScriptEditor {
         options: &Options,
         storage: Storage,
         session: Session,
-        player: Player,
+        playback: Playback,
         tutor: Tutor,
         course: Course,
     ) -> ScriptEditor {
@@ -68,7 +75,7 @@ impl ScriptEditor {
             |panels: &Vec<String>| panels.len() < PANELS.len() && panels.contains(&PANEL.into());
         ScriptEditor {
             session,
-            player,
+            playback,
             tutor,
             course,
             is_open: RwSignal::new(options.panels.as_ref().is_some_and(is_asked_for)),
@@ -108,7 +115,20 @@ impl ScriptEditor {
         let hint = self.session.engine.with_run(|run| load_hint(run.cluster(), &source));
         let has_line = hint.is_some();
         self.draft.mark_error(hint);
-        self.message.set((!has_line).then(|| error.trim_start_matches("error: ").to_owned()));
+        self.report_on_script((!has_line).then(|| error.trim_start_matches("error: ").to_owned()));
+    }
+
+    /// Shows what came of starting or checking the script.
+    fn report_on_script(self, text: Option<String>) {
+        let (_, source) = self.draft.script();
+        let competitor =
+            || self.session.engine.with_run(|run| competing_controller(run.cluster(), &source));
+        self.message.set(text.map(|text| ScriptMessage { text, competitor: competitor() }));
+    }
+
+    /// Shows why a button failed, or clears the message if it worked.
+    pub fn report(self, result: Result<(), String>) {
+        self.message.set(result.err().map(|text| ScriptMessage { text, competitor: None }));
     }
 
     /// Opens each script that is added to the run, whether by a lesson, a link or a command.
@@ -170,8 +190,9 @@ impl ScriptEditor {
             {
                 Ok(()) => {
                     let transcript = session.snapshot.transcript.read_untracked();
-                    self.message
-                        .set(transcript.last().and_then(|entry| entry.notices.first().cloned()));
+                    self.report_on_script(
+                        transcript.last().and_then(|entry| entry.notices.first().cloned()),
+                    );
                     self.draft.buffer.hints.set(Vec::new());
                     self.pane.set(ScriptPane::Log);
                 }

@@ -18,7 +18,7 @@ use crate::editor::{Editor, Language};
 use crate::features::lazy;
 use crate::files::download;
 use crate::icon::{self, icon};
-use crate::script_editor::{CheckState, EXTENSION, PANEL, ScriptPane, scripts_in};
+use crate::script_editor::{CheckState, EXTENSION, PANEL, ScriptMessage, ScriptPane, scripts_in};
 use crate::text::{aria_bool, format_time, prose, tag};
 use crate::ui::Ui;
 use functions::functions;
@@ -87,7 +87,7 @@ fn panel(ui: Ui) -> AnyView {
             <div class="stack" on:input=edited on:keydown=keep_indentation>
                 <Editor buffer=draft.buffer apply=Callback::new(apply) language=Language::SCRIPT />
             </div>
-            {move || script_editor.message.get().map(|text| message_row(ui, &text))}
+            {move || script_editor.message.get().map(|message| message_row(ui, message))}
             {buttons(ui, script)}
             {panes(ui, script)}
         </section>
@@ -116,7 +116,7 @@ fn head(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
     };
     let save = move |_| {
         let (file, text) = draft.script();
-        script_editor.message.set(download(&file, &text).err());
+        script_editor.report(download(&file, &text));
     };
     let close = move |_| {
         script_editor.is_open.set(false);
@@ -145,17 +145,16 @@ fn head(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
     .into_any()
 }
 
-/// Shows a message. If it suggests a `sim stop` command, adds a button that runs that.
-fn message_row(ui: Ui, text: &str) -> AnyView {
-    let advised = text.split('`').skip(1).step_by(2).find(|code| code.starts_with("sim stop "));
-    let button = advised.map(String::from).map(|command| {
+fn message_row(ui: Ui, message: ScriptMessage) -> AnyView {
+    let ScriptMessage { text, competitor } = message;
+    let button = competitor.map(|name| {
         let run_command = move |_| {
-            ui.script_editor.message.set(ui.session.click(&command).err());
+            ui.script_editor.report(ui.session.click(&format!("sim stop {name}")));
             ui.focus_on(".script-editor .primary");
         };
         view! { <button class="small" on:click=run_command>"Stop the built-in one"</button> }
     });
-    view! { <div class="row nudge wait" role="alert"><p class="grow">{prose(text)}</p> {button}</div> }
+    view! { <div class="row nudge wait" role="alert"><p class="grow">{prose(&text)}</p> {button}</div> }
         .into_any()
 }
 
@@ -169,8 +168,7 @@ fn buttons(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
     let stop = move |_| {
         if is_running() {
             script_editor
-                .message
-                .set(session.click(&format!("sim stop {}", script_editor.draft.name())).err());
+                .report(session.click(&format!("sim stop {}", script_editor.draft.name())));
         }
     };
     let saved = script_editor.draft.saved;

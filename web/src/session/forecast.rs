@@ -19,7 +19,7 @@ pub struct ForecastDriver {
     fix_search: StoredValue<FixSearch, LocalStorage>,
     /// The question to find a fix for. No fix is sought for a verdict that nobody is reading.
     wanted: StoredValue<Option<Question>>,
-    /// While this is set, the player's timer runs even if the player is paused.
+    /// While this is set, the frame timer runs even if playback is paused.
     pub has_work: RwSignal<bool>,
 }
 

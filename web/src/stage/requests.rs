@@ -75,8 +75,8 @@ pub fn Requests(stage: Stage) -> impl IntoView {
             return;
         }
         let new = sampler.take_new(&view, &stage.layout.read_untracked());
-        // Animations stop while the player is paused, so new requests would pile up at the start.
-        if !new.is_empty() && untrack(|| stage.ui.player.is_playing()) {
+        // Animations stop while playback is paused, so new requests would pile up at the start.
+        if !new.is_empty() && untrack(|| stage.ui.playback.is_playing()) {
             sampler.last_at = now;
             requests.update(|requests| {
                 requests.extend(new);

@@ -4,7 +4,7 @@
 use setpoint_api::{Value, map};
 use setpoint_course::lesson::{Bookmark, CourseProgress};
 
-use super::entries::{Entries, UNREAD, read_json, write_json};
+use super::entries::{KeyValueStore, UNREAD, read_json, write_json};
 use super::keys::{self, EARLIER, PROGRESS, RUN};
 use super::migrate::merge_progress;
 use super::versions;
@@ -12,7 +12,7 @@ use super::versions;
 pub const FILE_NAME: &str = "setpoint-work.json";
 const FORMAT: &str = "setpoint-work";
 
-pub fn export(entries: &dyn Entries) -> String {
+pub fn export(entries: &dyn KeyValueStore) -> String {
     let mut all = map! {};
     for key in entries.keys() {
         all.set(&key, entries.get(&key));
@@ -26,7 +26,7 @@ pub fn is_backup(text: &str) -> bool {
     start.contains(r#""entries""#) || start.contains(FORMAT)
 }
 
-pub fn import(entries: &dyn Entries, text: &str) -> Result<(), String> {
+pub fn import(entries: &dyn KeyValueStore, text: &str) -> Result<(), String> {
     let file = read_json(FORMAT, text.trim_start_matches('\u{feff}'))?;
     let all: &Value = &file["entries"];
     // Earlier versions go in first, so that the file's latest ends up as the latest.
@@ -38,7 +38,7 @@ pub fn import(entries: &dyn Entries, text: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn add(entries: &dyn Entries, key: &str, text: &str) {
+fn add(entries: &dyn KeyValueStore, key: &str, text: &str) {
     let keep_beside = |key: &str| entries.set(&entries.free_key(key, text), Some(text));
     let text_key = key.strip_prefix(EARLIER).unwrap_or(key);
     if key == PROGRESS {

@@ -9,14 +9,14 @@ pub const UNREAD: &str = "unread-";
 const VERSION: i64 = 1;
 
 /// Strings under keys. A write never fails: the store keeps in memory what it could not persist.
-pub trait Entries {
+pub trait KeyValueStore {
     fn keys(&self) -> Vec<String>;
     fn get(&self, key: &str) -> Option<String>;
     fn set(&self, key: &str, text: Option<&str>);
     fn rename(&self, key: &str, new_key: &str);
 }
 
-impl dyn Entries + '_ {
+impl dyn KeyValueStore + '_ {
     /// Reads and parses an entry. Returns `None` if there is none, or if it could not be parsed and
     /// has been set aside.
     pub fn read<T>(&self, key: &str, parse: fn(&str) -> Result<T, String>) -> Option<T> {
@@ -77,18 +77,18 @@ pub mod memory {
     use std::cell::RefCell;
     use std::collections::BTreeMap;
 
-    use super::Entries;
+    use super::KeyValueStore;
 
     #[derive(Default)]
     struct Memory(RefCell<BTreeMap<String, String>>);
 
-    pub fn holding(entries: &[(&str, &str)]) -> Box<dyn Entries> {
+    pub fn holding(entries: &[(&str, &str)]) -> Box<dyn KeyValueStore> {
         let memory = Memory::default();
         entries.iter().for_each(|(key, text)| memory.set(key, Some(text)));
         Box::new(memory)
     }
 
-    impl Entries for Memory {
+    impl KeyValueStore for Memory {
         fn keys(&self) -> Vec<String> {
             self.0.borrow().keys().cloned().collect()
         }

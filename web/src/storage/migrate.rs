@@ -3,7 +3,7 @@
 
 use setpoint_course::lesson::CourseProgress;
 
-use super::entries::{Entries, UNREAD, read_json};
+use super::entries::{KeyValueStore, UNREAD, read_json};
 use super::keys::{LESSON_DRAFT, PROGRESS, SCRIPT};
 use super::stored_run::StoredRun;
 use super::versions::{self, TextVersion};
@@ -14,7 +14,7 @@ pub const WHOLE_SCOPE: &str = "";
 const DRAFT: &str = "draft";
 const LAST_SCRIPT: &str = "script";
 
-pub fn from_first_release(entries: &dyn Entries) {
+pub fn from_first_release(entries: &dyn KeyValueStore) {
     if let Some(progress) = entries.read(WHOLE_SCOPE, lab_progress) {
         merge_progress(entries, &progress);
         entries.set(WHOLE_SCOPE, None);
@@ -31,7 +31,7 @@ pub fn from_first_release(entries: &dyn Entries) {
 }
 
 /// Progress may have been set aside by an older Setpoint, or by a tab that had no room for it.
-pub fn merge_unread_progress(entries: &dyn Entries) {
+pub fn merge_unread_progress(entries: &dyn KeyValueStore) {
     for key in entries.keys_under(&format!("{UNREAD}{PROGRESS}")) {
         if let Ok(progress) = CourseProgress::parse(&entries.get(&key).unwrap_or_default()) {
             merge_progress(entries, &progress);
@@ -40,7 +40,7 @@ pub fn merge_unread_progress(entries: &dyn Entries) {
     }
 }
 
-pub fn merge_progress(entries: &dyn Entries, other: &CourseProgress) {
+pub fn merge_progress(entries: &dyn KeyValueStore, other: &CourseProgress) {
     let mut progress = entries.read(PROGRESS, CourseProgress::parse).unwrap_or_default();
     progress.merge(other);
     entries.set(PROGRESS, Some(&progress.to_string()));
@@ -51,7 +51,7 @@ pub fn merge_progress(entries: &dyn Entries, other: &CourseProgress) {
 /// The snapshot is a line such as `setpoint-tab-1 playing`, and then a line for each run, the
 /// latest first: its title, a tab, and the saved run.
 pub fn tab_runs(
-    entries: &dyn Entries,
+    entries: &dyn KeyValueStore,
     snapshot: &str,
     new_key: &dyn Fn() -> String,
     now_ms: f64,

@@ -17,8 +17,8 @@ use leptos::prelude::*;
 use wasm_bindgen::closure::Closure;
 
 use crate::signals::set_if_changed;
-use entries::Entries;
-pub use store::{Durability, Store};
+use entries::KeyValueStore;
+pub use store::{Durability, HostStore};
 pub use stored_run::MAX_UNPACKED_BYTES;
 pub use stored_run::{StoredRun, TabRun, UnsentInput};
 pub use text::VersionedText;
@@ -37,7 +37,7 @@ pub struct StorageStatus {
 
 #[derive(Clone, Copy)]
 pub struct Storage {
-    store: StoredValue<Store, LocalStorage>,
+    store: StoredValue<HostStore, LocalStorage>,
     pub status: RwSignal<StorageStatus>,
     /// Fires when another tab, or a file, has changed the entries.
     pub changed: Trigger,
@@ -46,7 +46,7 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn open(store: Store) -> Storage {
+    pub fn open(store: HostStore) -> Storage {
         migrate::from_first_release(&store);
         if let Some(snapshot) = store.get_for_tab(migrate::WHOLE_SCOPE)
             && let Some(key) =
@@ -81,13 +81,13 @@ impl Storage {
         self.store().listen(&changed.into_js_value(), &leaving.into_js_value());
     }
 
-    pub fn with<T>(self, access: impl FnOnce(&dyn Entries) -> T) -> T {
+    pub fn with<T>(self, access: impl FnOnce(&dyn KeyValueStore) -> T) -> T {
         let result = access(&self.store());
         self.update_status();
         result
     }
 
-    pub fn store(self) -> Store {
+    pub fn store(self) -> HostStore {
         self.store.get_value()
     }
 

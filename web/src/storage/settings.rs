@@ -3,7 +3,7 @@
 use setpoint_api::{Value, map};
 
 use super::Storage;
-use super::entries::{Entries, read_json, write_json};
+use super::entries::{KeyValueStore, read_json, write_json};
 use super::keys::{HISTORY, SETTINGS};
 
 const SETTINGS_FORMAT: &str = "setpoint-settings";
@@ -33,16 +33,16 @@ impl Storage {
     }
 }
 
-pub(super) fn settings(entries: &dyn Entries) -> Value {
+pub(super) fn settings(entries: &dyn KeyValueStore) -> Value {
     entries.read(SETTINGS, |text| read_json(SETTINGS_FORMAT, text)).unwrap_or(map! {})
 }
 
-pub(super) fn history(entries: &dyn Entries) -> Vec<String> {
+pub(super) fn history(entries: &dyn KeyValueStore) -> Vec<String> {
     let fields = entries.read(HISTORY, |text| read_json(HISTORY_FORMAT, text)).unwrap_or(map! {});
     fields["lines"].items().iter().map(|line| line.str().into()).collect()
 }
 
-fn add_to_history(entries: &dyn Entries, line: &str) {
+fn add_to_history(entries: &dyn KeyValueStore, line: &str) {
     let mut lines = history(entries);
     let is_repeat = lines.last().is_some_and(|last| last == line);
     if line.trim().is_empty() || is_repeat || line.len() > MAX_HISTORY_BYTES {

@@ -2,39 +2,39 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::entries::Entries;
+use super::entries::KeyValueStore;
 
 #[wasm_bindgen]
 extern "C" {
     #[derive(Clone)]
-    pub type Store;
+    pub type HostStore;
 
     #[wasm_bindgen(method, js_name = condition)]
-    fn condition_name(this: &Store) -> String;
+    fn condition_name(this: &HostStore) -> String;
     #[wasm_bindgen(method, js_name = keys)]
-    fn stored_keys(this: &Store) -> Vec<String>;
+    fn stored_keys(this: &HostStore) -> Vec<String>;
     #[wasm_bindgen(method, js_name = get)]
-    fn get_entry(this: &Store, key: &str) -> Option<String>;
+    fn get_entry(this: &HostStore, key: &str) -> Option<String>;
     #[wasm_bindgen(method, js_name = set)]
-    fn set_entry(this: &Store, key: &str, text: Option<&str>);
+    fn set_entry(this: &HostStore, key: &str, text: Option<&str>);
     #[wasm_bindgen(method, js_name = rename)]
-    fn rename_entry(this: &Store, key: &str, new_key: &str);
+    fn rename_entry(this: &HostStore, key: &str, new_key: &str);
     #[wasm_bindgen(method)]
-    pub fn unsaved(this: &Store) -> Vec<String>;
+    pub fn unsaved(this: &HostStore) -> Vec<String>;
     #[wasm_bindgen(method, js_name = getForTab)]
-    pub fn get_for_tab(this: &Store, key: &str) -> Option<String>;
+    pub fn get_for_tab(this: &HostStore, key: &str) -> Option<String>;
     #[wasm_bindgen(method, js_name = setForTab)]
-    pub fn set_for_tab(this: &Store, key: &str, text: Option<&str>);
+    pub fn set_for_tab(this: &HostStore, key: &str, text: Option<&str>);
     #[wasm_bindgen(method)]
-    pub fn claim(this: &Store, key: &str);
+    pub fn claim(this: &HostStore, key: &str);
     #[wasm_bindgen(method, js_name = claimedElsewhere)]
-    pub fn claimed_elsewhere(this: &Store) -> Vec<String>;
+    pub fn claimed_elsewhere(this: &HostStore) -> Vec<String>;
     #[wasm_bindgen(method)]
-    pub fn refresh(this: &Store);
+    pub fn refresh(this: &HostStore);
     #[wasm_bindgen(method, js_name = forgetEverything)]
-    pub fn forget_everything(this: &Store);
+    pub fn forget_everything(this: &HostStore);
     #[wasm_bindgen(method)]
-    pub fn listen(this: &Store, changed: &JsValue, leaving: &JsValue);
+    pub fn listen(this: &HostStore, changed: &JsValue, leaving: &JsValue);
 }
 
 /// How long what is written will last.
@@ -55,7 +55,7 @@ pub enum Durability {
     NoPlatform,
 }
 
-impl Store {
+impl HostStore {
     pub fn condition(&self) -> Durability {
         match self.condition_name().as_str() {
             "off" => Durability::Off,
@@ -69,7 +69,7 @@ impl Store {
     }
 }
 
-impl Entries for Store {
+impl KeyValueStore for HostStore {
     fn keys(&self) -> Vec<String> {
         self.stored_keys()
     }

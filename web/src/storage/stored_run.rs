@@ -2,7 +2,7 @@
 
 use setpoint_api::{list, map};
 
-use super::entries::{Entries, read_json, write_json};
+use super::entries::{KeyValueStore, read_json, write_json};
 use super::keys::RUN;
 
 const FORMAT: &str = "setpoint-kept-run";
@@ -47,7 +47,7 @@ pub struct UnsentInput {
 impl StoredRun {
     /// Returns every stored run with its key, the latest first. Those that cannot be parsed come
     /// last.
-    pub fn all(entries: &dyn Entries) -> Vec<(String, Result<StoredRun, String>)> {
+    pub fn all(entries: &dyn KeyValueStore) -> Vec<(String, Result<StoredRun, String>)> {
         let saved_at =
             |kept: &Result<StoredRun, String>| kept.as_ref().map_or(0, |kept| kept.saved_at_ms);
         let mut all = Vec::new();
@@ -138,14 +138,19 @@ impl TabRun {
     }
 
     /// Whether another tab has changed or removed what this one stored.
-    pub fn is_overwritten(&self, entries: &dyn Entries) -> bool {
+    pub fn is_overwritten(&self, entries: &dyn KeyValueStore) -> bool {
         let stored = entries.get(&self.key).and_then(|text| StoredRun::parse(&text).ok());
         self.is_stored && stored.as_ref() != Some(&self.stored)
     }
 
     /// Writes `kept`, unless only its time has changed. If another tab has written under this key,
     /// its entry stays, and this tab continues under a new key.
-    pub fn save(&mut self, entries: &dyn Entries, kept: StoredRun, new_key: &dyn Fn() -> String) {
+    pub fn save(
+        &mut self,
+        entries: &dyn KeyValueStore,
+        kept: StoredRun,
+        new_key: &dyn Fn() -> String,
+    ) {
         let is_overwritten = self.is_overwritten(entries);
         let is_same =
             StoredRun { saved_at_ms: self.stored.saved_at_ms, ..kept.clone() } == self.stored;
@@ -161,14 +166,14 @@ impl TabRun {
     }
 
     /// Updates the entry's time, unless another tab has written under its key.
-    pub fn mark_latest(&mut self, entries: &dyn Entries, now_ms: i64) {
+    pub fn mark_latest(&mut self, entries: &dyn KeyValueStore, now_ms: i64) {
         if self.is_stored && !self.is_overwritten(entries) {
             self.stored.saved_at_ms = now_ms;
             entries.set(&self.key, Some(&self.stored.write()));
         }
     }
 
-    pub fn remove(&mut self, entries: &dyn Entries) {
+    pub fn remove(&mut self, entries: &dyn KeyValueStore) {
         if self.is_stored && !self.is_overwritten(entries) {
             entries.set(&self.key, None);
         }

@@ -4,7 +4,7 @@
 
 use setpoint_api::{Value, map};
 
-use super::entries::{Entries, read_json, write_json};
+use super::entries::{KeyValueStore, read_json, write_json};
 use super::keys::EARLIER;
 
 const FORMAT: &str = "setpoint-texts";
@@ -26,7 +26,7 @@ impl TextVersion {
 }
 
 /// Returns the versions, the latest first.
-pub fn load(entries: &dyn Entries, key: &str) -> Vec<TextVersion> {
+pub fn load(entries: &dyn KeyValueStore, key: &str) -> Vec<TextVersion> {
     let mut versions = entries.read(key, parse).unwrap_or_default();
     versions.extend(entries.read(&format!("{EARLIER}{key}"), parse).unwrap_or_default());
     versions
@@ -34,7 +34,7 @@ pub fn load(entries: &dyn Entries, key: &str) -> Vec<TextVersion> {
 
 /// Makes `version` the latest. It takes the place of the one whose text is `edited`, and of no
 /// other.
-pub fn put(entries: &dyn Entries, key: &str, version: TextVersion, edited: Option<&str>) {
+pub fn put(entries: &dyn KeyValueStore, key: &str, version: TextVersion, edited: Option<&str>) {
     let mut versions = load(entries, key);
     // An import may have added more than the limit, and those are kept.
     let room = versions.len().max(MAX_VERSIONS);
@@ -48,7 +48,7 @@ pub fn put(entries: &dyn Entries, key: &str, version: TextVersion, edited: Optio
 }
 
 /// Puts these versions before the stored ones, and drops none.
-pub fn merge(entries: &dyn Entries, key: &str, mut versions: Vec<TextVersion>) {
+pub fn merge(entries: &dyn KeyValueStore, key: &str, mut versions: Vec<TextVersion>) {
     let mut own = load(entries, key);
     own.retain(|own| versions.iter().all(|version| version.text != own.text));
     versions.extend(own);
@@ -57,7 +57,7 @@ pub fn merge(entries: &dyn Entries, key: &str, mut versions: Vec<TextVersion>) {
 
 /// Returns the next version after the one on screen, and makes it the latest. Repeated calls cycle
 /// through them all.
-pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<TextVersion> {
+pub fn go_back(entries: &dyn KeyValueStore, key: &str, shown: &str) -> Option<TextVersion> {
     let mut versions = load(entries, key);
     if let Some(index) = versions.iter().position(|version| version.text == shown) {
         let left = versions.remove(index);
@@ -68,7 +68,7 @@ pub fn go_back(entries: &dyn Entries, key: &str, shown: &str) -> Option<TextVers
     earlier
 }
 
-fn save(entries: &dyn Entries, key: &str, versions: Vec<TextVersion>) {
+fn save(entries: &dyn KeyValueStore, key: &str, versions: Vec<TextVersion>) {
     let (latest, earlier) = versions.split_at(versions.len().min(1));
     // The earlier versions are written first, since one of them may so far be stored only as the
     // latest.
@@ -103,7 +103,7 @@ mod tests {
     use super::*;
     use crate::storage::entries::memory;
 
-    fn texts(entries: &dyn Entries) -> Vec<String> {
+    fn texts(entries: &dyn KeyValueStore) -> Vec<String> {
         load(entries, "key").into_iter().map(|version| version.text).collect()
     }
 

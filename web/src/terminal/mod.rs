@@ -95,7 +95,7 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
 /// Shown while a command takes time. A click on its buttons bubbles, and focuses the prompt.
 #[component]
 fn Waiting(ui: Ui) -> impl IntoView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, playback, .. } = ui;
     let progress = move || {
         if session.snapshot.is_working.get() {
             let percent = session.engine.watch_run(|run| run.percent_diagnosed());
@@ -106,12 +106,12 @@ fn Waiting(ui: Ui) -> impl IntoView {
         let running = transcript.iter().find(|entry| entry.status.is_none());
         let waited_ms =
             running.map_or(0, |entry| session.snapshot.now_ms.get().saturating_sub(entry.at_ms));
-        let stopped = if player.is_playing() { "" } else { ", and time is stopped" };
+        let stopped = if playback.is_playing() { "" } else { ", and time is stopped" };
         format!("Running for {}{stopped}", format_time(waited_ms))
     };
     view! {
         <div class="row waiting">
-            <button on:click=move |_| player.fast_forward()>"Fast-forward"</button>
+            <button on:click=move |_| playback.fast_forward()>"Fast-forward"</button>
             <button title="Ctrl-C" on:click=move |_| session.interrupt()>"Interrupt"</button>
             <span>{progress}</span>
         </div>

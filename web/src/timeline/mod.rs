@@ -25,7 +25,7 @@ pub fn Timeline(ui: Ui) -> impl IntoView {
 }
 
 fn timeline(ui: Ui) -> AnyView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, playback, .. } = ui;
     let plot = Memo::new(move |_| {
         let view = session.snapshot.view.read();
         let workload =
@@ -52,7 +52,7 @@ fn timeline(ui: Ui) -> AnyView {
                 class:is-crowded=label.is_crowded
                 style:left=label.left.clone()
                 title=label.title.clone()
-                on:click=move |_| player.seek(at_ms)
+                on:click=move |_| playback.seek(at_ms)
             >
                 {label.word.clone()}
             </span>
@@ -91,12 +91,12 @@ fn timeline(ui: Ui) -> AnyView {
 
 #[component]
 fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, playback, .. } = ui;
     // A range input's own key handling would move it by only one millisecond.
     let press = move |event: KeyboardEvent| {
         let now_ms = session.snapshot.now_ms.get_untracked();
         let page_ms = session.snapshot.end_ms.get_untracked() / PAGES_IN_A_RUN;
-        player.seek(match event.key().as_str() {
+        playback.seek(match event.key().as_str() {
             "ArrowLeft" | "ArrowDown" => now_ms.saturating_sub(ARROW_KEY_MS),
             "ArrowRight" | "ArrowUp" => now_ms + ARROW_KEY_MS,
             "PageDown" => now_ms.saturating_sub(page_ms),
@@ -122,8 +122,8 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
                 session.snapshot.now_ms.get().to_string()
             }
             on:keydown=press
-            on:pointerdown=move |_| player.pause()
-            on:input=move |event| _ = event_target_value(&event).parse().map(|ms| player.seek(ms))
+            on:pointerdown=move |_| playback.pause()
+            on:input=move |event| _ = event_target_value(&event).parse().map(|ms| playback.seek(ms))
         />
     }
     .into_any()
@@ -133,7 +133,7 @@ fn Slider(ui: Ui, slider: NodeRef<Input>) -> impl IntoView {
 /// cancel or return to the end.
 #[component]
 fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, playback, .. } = ui;
     let executor = session.executor;
     let is_opening = move || executor.is_running(JobKind::Open);
     let is_loading = move || is_opening() || executor.is_running(JobKind::Seek);
@@ -156,7 +156,7 @@ fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView
         match untrack(|| (is_opening(), is_loading())) {
             (true, _) => executor.cancel(JobKind::Open),
             (false, true) => executor.cancel(JobKind::Seek),
-            (false, false) => player.seek(u64::MAX),
+            (false, false) => playback.seek(u64::MAX),
         }
     };
     view! {
@@ -172,29 +172,29 @@ fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView
 
 #[component]
 fn TimelineTools(ui: Ui) -> impl IntoView {
-    let Ui { session, player, .. } = ui;
+    let Ui { session, playback, .. } = ui;
     // The list changes as scripted controllers are added and removed.
     let controllers = Memo::new(move |_| session.engine.watch_run(|run| run.breakpoints()));
     Effect::new(move || {
-        let chosen = player.breakpoint.get_untracked();
+        let chosen = playback.breakpoint.get_untracked();
         let all = controllers.read();
         if chosen.is_some_and(|name| all.iter().all(|(other, _)| *other != name)) {
-            player.breakpoint.set(None);
+            playback.breakpoint.set(None);
         }
     });
     let option = move |(name, title): (String, String)| {
-        let is_chosen = player.breakpoint.read_untracked().as_ref() == Some(&name);
+        let is_chosen = playback.breakpoint.read_untracked().as_ref() == Some(&name);
         view! { <option value=name prop:selected=is_chosen>{format!("Stop on: {title}")}</option> }
     };
     let choose = move |event| {
-        player.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
+        playback.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
     };
     view! {
         <div class="row time-tools" data-control="rewind">
             <select
                 aria-label="Stop when this controller acts"
                 title="Pause whenever this controller acts"
-                class:is-set=move || player.breakpoint.read().is_some()
+                class:is-set=move || playback.breakpoint.read().is_some()
                 on:change=choose
             >
                 <option value="">"Stop when…"</option>

@@ -14,7 +14,7 @@ use setpoint_course::lesson::LessonStep;
 use setpoint_run::task::Task;
 
 use crate::executor::{JobKind, OnDone, SLICE_MS, on_done, slice};
-use crate::player::Player;
+use crate::playback::Playback;
 use crate::session::{Replacement, Session};
 use crate::signals::set_if_changed;
 use double_click::DoubleClickGuard;
@@ -42,7 +42,7 @@ pub enum LessonAction {
 #[derive(Clone, Copy)]
 pub struct Tutor {
     session: Session,
-    clock: Player,
+    clock: Playback,
     pub player: StoredValue<Option<lesson::Player>, LocalStorage>,
     pub load_state: RwSignal<LessonLoadState>,
     pub standing: RwSignal<Option<Standing>>,
@@ -57,7 +57,7 @@ pub struct Tutor {
 }
 
 impl Tutor {
-    pub fn new(session: Session, clock: Player) -> Tutor {
+    pub fn new(session: Session, clock: Playback) -> Tutor {
         Tutor {
             session,
             clock,

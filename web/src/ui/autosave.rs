@@ -22,7 +22,7 @@ const SAVE_INTERVAL_FACTOR: f64 = 20.0;
 
 impl Ui {
     pub fn autosave(self) {
-        let Ui { session, player, storage, .. } = self;
+        let Ui { session, playback, storage, .. } = self;
         // The time at which the next save is due, and its timer.
         let due = StoredValue::new_local(None::<(f64, Timeout)>);
         let last_cost_ms = StoredValue::new(0.0_f64);
@@ -43,7 +43,7 @@ impl Ui {
             session.snapshot.transcript.track();
             self.tutor.track();
             self.track_unsent();
-            player.is_playing();
+            playback.is_playing();
             if is_running.is_some() {
                 save_within(AFTER_INPUT_MS);
             }
@@ -51,7 +51,7 @@ impl Ui {
         Effect::new(move || {
             session.engine.watch_run(|_| ());
             let has_own = self.runs.tab.read_value().is_stored || session.is_touched.get();
-            match untrack(|| player.is_playing()) {
+            match untrack(|| playback.is_playing()) {
                 _ if !has_own => {}
                 true => save_within(WHILE_PLAYING_MS),
                 false => save_within(AFTER_INPUT_MS),

@@ -34,7 +34,7 @@ impl Ui {
         });
         Effect::new(move || {
             if is_before_prediction.get() {
-                untrack(|| self.player.pause());
+                untrack(|| self.playback.pause());
             }
         });
 
@@ -114,7 +114,7 @@ impl Ui {
     pub fn show_me(self) {
         self.script_editor.reset(false);
         let callback = move || {
-            self.player.play();
+            self.playback.play();
             if let Some(trial) = self.tutor.trial() {
                 self.script_editor.load_script(&trial.file, &trial.solution);
                 self.script_editor.start_check();

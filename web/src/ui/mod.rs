@@ -21,10 +21,10 @@ use crate::course::Course;
 use crate::dialogs::Dialogs;
 use crate::narration::Narrator;
 use crate::options::{Content, Options, Report};
-use crate::player::Player;
+use crate::playback::Playback;
 use crate::script_editor::ScriptEditor;
 use crate::session::Session;
-use crate::storage::{Storage, Store, keys};
+use crate::storage::{HostStore, Storage, keys};
 use crate::tutor::Tutor;
 use sandbox::SandboxRuns;
 pub use work::LoadedFile;
@@ -34,7 +34,7 @@ pub use work::LoadedFile;
 #[derive(Clone, Copy)]
 pub struct Ui {
     pub session: Session,
-    pub player: Player,
+    pub playback: Playback,
     pub storage: Storage,
     pub runs: SandboxRuns,
     pub dialogs: Dialogs,
@@ -49,25 +49,25 @@ pub struct Ui {
 }
 
 impl Ui {
-    pub fn new(options: Options, store: Store) -> Ui {
+    pub fn new(options: Options, store: HostStore) -> Ui {
         let starts_fresh = store.get_for_tab(keys::TAB_START_FRESH).is_some();
         store.set_for_tab(keys::TAB_START_FRESH, None);
         let storage = Storage::open(store);
         let session = Session::new(&options);
-        let player = Player::start(session);
-        let tutor = Tutor::new(session, player);
+        let playback = Playback::start(session);
+        let tutor = Tutor::new(session, playback);
         let dialogs = Dialogs::new(session, storage);
         let course = Course::new(&options, storage, starts_fresh);
         let ui = Ui {
             session,
-            player,
+            playback,
             storage,
             runs: SandboxRuns::new(),
             dialogs,
             course,
             tutor,
             narrator: Narrator::start(session, tutor, options.is_page),
-            script_editor: ScriptEditor::new(&options, storage, session, player, tutor, course),
+            script_editor: ScriptEditor::new(&options, storage, session, playback, tutor, course),
             prompt: RwSignal::default(),
             options: StoredValue::new_local(options),
             root: NodeRef::new(),
@@ -116,8 +116,8 @@ impl Ui {
     pub fn autoplay(self) {
         let requested = self.options.read_value().autoplay;
         match requested.unwrap_or_else(|| !matches_media("(prefers-reduced-motion: reduce)")) {
-            true => self.player.play(),
-            false => self.player.pause(),
+            true => self.playback.play(),
+            false => self.playback.pause(),
         }
     }
 

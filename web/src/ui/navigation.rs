@@ -88,7 +88,7 @@ impl Ui {
         }
         course.route.set(route.clone());
         if !route.shows_sandbox() {
-            self.player.pause();
+            self.playback.pause();
             self.session.start("");
         }
         let only = |names: &str| Some(names.split_whitespace().map(String::from).collect());

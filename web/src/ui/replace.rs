@@ -66,7 +66,7 @@ impl Ui {
             let origin = self.runs.tab.read_value().stored.origin.clone();
             self.leave_run(TabRun::new(new_run_key(), &origin));
         }
-        self.player.undo();
+        self.playback.undo();
     }
 
     /// Shows a run that the host has supplied. It is stored once the learner has changed it.

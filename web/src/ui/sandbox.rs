@@ -62,7 +62,7 @@ impl Ui {
 
     pub(super) fn is_sandbox_playing(self) -> bool {
         let parked = self.runs.parked.read_value().as_ref().map(|(_, is_playing)| *is_playing);
-        parked.unwrap_or_else(|| untrack(|| self.player.is_playing()))
+        parked.unwrap_or_else(|| untrack(|| self.playback.is_playing()))
     }
 
     pub(super) fn put_in_sandbox(self, run: Run, is_playing: bool) {
@@ -71,6 +71,6 @@ impl Ui {
         }
         self.session.executor.cancel(JobKind::Task);
         self.session.replace(run, Replacement::NewRun);
-        if is_playing { self.player.play() } else { self.player.pause() }
+        if is_playing { self.playback.play() } else { self.playback.pause() }
     }
 }

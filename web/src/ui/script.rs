@@ -20,6 +20,6 @@ impl Ui {
         self.session.messages.show(Feedback::Hint(
             "The script has taken the ReplicaSet controller's place. Kill a pod. Then change a line, and try to break it.",
         ));
-        self.player.play();
+        self.playback.play();
     }
 }

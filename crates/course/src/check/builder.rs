@@ -4,7 +4,7 @@
 use setpoint_api::{Key, Object, Value};
 use setpoint_run::world::ShellWorld;
 
-use super::command::{CheckerCommand, Target};
+use super::command::{CheckerCommand, CommandObject};
 use super::history::HistoryAction;
 use super::setup::CheckSetup;
 
@@ -115,12 +115,12 @@ impl CommandBuilder<'_> {
     }
 
     fn patch_command(&self, key: &Key, field: &str, number: i64) -> CheckerCommand {
-        let target = Target::new(key, self.world.namespace());
+        let target = CommandObject::new(key, self.world.namespace());
         CheckerCommand::Patch { target, field: field.into(), number }
     }
 
     fn delete_command(&self, object: &Object) -> CheckerCommand {
-        CheckerCommand::Delete(Target::new(object.key(), self.world.namespace()))
+        CheckerCommand::Delete(CommandObject::new(object.key(), self.world.namespace()))
     }
 }
 

@@ -24,10 +24,10 @@ pub(super) enum CheckerCommand {
         percent: u64,
     },
     Heal,
-    Delete(Target),
+    Delete(CommandObject),
     /// Sets an integer field of the object's spec.
     Patch {
-        target: Target,
+        target: CommandObject,
         field: String,
         number: i64,
     },
@@ -37,7 +37,7 @@ pub(super) enum CheckerCommand {
 }
 
 /// The object of a kubectl command.
-pub(super) struct Target {
+pub(super) struct CommandObject {
     /// Its kind and name: `pod/web-0`.
     name: String,
     /// Its namespace, if the command has to give it.
@@ -108,10 +108,10 @@ impl CheckerCommand {
     }
 }
 
-impl Target {
-    pub fn new(key: &Key, terminal_namespace: &str) -> Target {
+impl CommandObject {
+    pub fn new(key: &Key, terminal_namespace: &str) -> CommandObject {
         let is_elsewhere = !["", terminal_namespace].contains(&key.namespace.as_str());
-        Target {
+        CommandObject {
             name: format!("{}/{}", key.kind.to_ascii_lowercase(), key.name),
             namespace: is_elsewhere.then(|| key.namespace.to_string()),
         }
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn commands_are_typed_and_told_in_words() {
         let target = |kind: &str, namespace: &str, name: &str| {
-            Target::new(&Key::new(kind, namespace, name), "default")
+            CommandObject::new(&Key::new(kind, namespace, name), "default")
         };
         let blog = target("Website", "default", "blog");
         for (command, text, sentence) in [

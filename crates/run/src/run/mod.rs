@@ -168,7 +168,7 @@ impl Run {
             return Err(with_name(format!("files may hold {} MiB in all", TEXT_BYTES / MIB)));
         }
         let text = setpoint_api::encoding::decode(bytes).map_err(with_name)?;
-        self.add_text_file(name, &text)
+        self.apply_as(RunInput::AddFile { name: name.to_owned(), text }, false).map_err(with_name)
     }
 
     fn add_text_file_as(&mut self, name: &str, text: &str, is_scene: bool) -> Result<(), String> {

@@ -27,7 +27,7 @@ impl Cluster {
     /// `new Cluster(...arguments)`
     pub fn construct(arguments: Value) -> Result<Cluster, String> {
         // The class is not a global, so it is taken from an instance.
-        let sample = JsValue::from(setpoint_web::Cluster::new(&JsValue::UNDEFINED).unwrap());
+        let sample = JsValue::from(setpoint_web::JsCluster::new(&JsValue::UNDEFINED).unwrap());
         let class = Object::from(sample).constructor();
         let instance = Reflect::construct(&class, &Array::from(&to_js(&arguments)));
         instance.map(|instance| Cluster(instance.unchecked_into())).map_err(message)

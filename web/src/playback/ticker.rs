@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::pace::Pace;
-use super::{Activity, Player};
+use super::{Activity, Playback};
 use crate::browser::wall_ms;
 use crate::executor::{SLICE_MS, slice};
 use crate::session::{Feedback, Session};
@@ -53,13 +53,13 @@ impl Ticker {
         Ticker { last_tick_at: wall_ms(), ..Ticker::default() }
     }
 
-    pub fn tick(&mut self, player: Player) {
-        let session = player.session;
+    pub fn tick(&mut self, playback: Playback) {
+        let session = playback.session;
         let now = wall_ms();
         let elapsed_ms = (now - self.last_tick_at).min(MAX_TICK_MS);
         self.last_tick_at = now;
-        self.pace.breakpoint = player.breakpoint.get_untracked();
-        match untrack(|| player.activity()) {
+        self.pace.breakpoint = playback.breakpoint.get_untracked();
+        match untrack(|| playback.activity()) {
             Activity::RunningTask | Activity::Seeking | Activity::Idle => {}
             Activity::RunningCommands => {
                 session.resume_commands();
@@ -67,13 +67,13 @@ impl Ticker {
             }
             Activity::Judging => {
                 let sample = SpeedSample { wall: elapsed_ms, dropped: elapsed_ms, simulated: 0.0 };
-                self.measure(player, sample);
+                self.measure(playback, sample);
                 // The lesson judges one more slice whenever the run's subscribers are notified.
                 session.engine.notify_watchers();
             }
-            Activity::Skipping => self.skip(player),
+            Activity::Skipping => self.skip(playback),
             Activity::Playing => {
-                self.play(player, elapsed_ms);
+                self.play(playback, elapsed_ms);
                 session.look_ahead(PLAYING_BUDGET_MS - (wall_ms() - now));
                 self.show(session);
             }
@@ -84,13 +84,13 @@ impl Ticker {
             }
         }
         if let Some(action) = self.pace.breakpoint_hit.take() {
-            player.pause();
+            playback.pause();
             session.messages.show(Feedback::Note("Break: ", action));
         }
     }
 
-    fn skip(&mut self, player: Player) {
-        let session = player.session;
+    fn skip(&mut self, playback: Playback) {
+        let session = playback.session;
         let mut must_yield = slice(SLICE_MS, 1);
         if session.drive(|run| self.pace.fast_forward(run, &mut must_yield)) {
             if self.ticks_skipped.is_multiple_of(TICKS_PER_DRAW_WHILE_SKIPPING) {
@@ -100,15 +100,15 @@ impl Ticker {
             self.ticks_skipped += 1;
             return;
         }
-        player.is_skipping.set(false);
+        playback.is_skipping.set(false);
         session.refresh();
     }
 
-    fn play(&mut self, player: Player, elapsed_ms: f64) {
+    fn play(&mut self, playback: Playback, elapsed_ms: f64) {
         let now = self.last_tick_at;
-        let speed = player.speed.get_untracked();
+        let speed = playback.speed.get_untracked();
         let mut must_yield = slice(PLAYING_BUDGET_MS - FORECAST_MS, 2);
-        let sample = player.session.drive(|run| {
+        let sample = playback.session.drive(|run| {
             let start_ms = run.now_ms();
             let dropped = self.pace.play(run, elapsed_ms, speed, &mut must_yield);
             if self.pace.is_slowing(run) {
@@ -116,18 +116,18 @@ impl Ticker {
             }
             SpeedSample { wall: elapsed_ms, dropped, simulated: (run.now_ms() - start_ms) as f64 }
         });
-        self.measure(player, sample);
-        set_if_changed(player.is_slowed, now < self.slowed_until);
+        self.measure(playback, sample);
+        set_if_changed(playback.is_slowed, now < self.slowed_until);
     }
 
-    fn measure(&mut self, player: Player, more: SpeedSample) {
+    fn measure(&mut self, playback: Playback, more: SpeedSample) {
         self.sample.wall += more.wall;
         self.sample.dropped += more.dropped;
         self.sample.simulated += more.simulated;
         if self.sample.wall >= SPEED_WINDOW_MS {
             let SpeedSample { wall, dropped, simulated } = std::mem::take(&mut self.sample);
             let hundredths = (100.0 * simulated / wall) as u32;
-            set_if_changed(player.speed_reached, (dropped > wall / 5.0).then_some(hundredths));
+            set_if_changed(playback.speed_reached, (dropped > wall / 5.0).then_some(hundredths));
         }
     }
 

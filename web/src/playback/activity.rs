@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Player;
+use super::Playback;
 use crate::executor::JobKind;
 
 /// The activities, from the highest priority to the lowest.
@@ -37,7 +37,7 @@ impl Activity {
     }
 }
 
-impl Player {
+impl Playback {
     pub fn activity(self) -> Activity {
         let session = self.session;
         let is_watched = self.is_in_viewport.get() && !self.is_hidden.get();

@@ -1,4 +1,4 @@
-//! The player's controls: back, play, pause, step, skip, speed and the clock.
+//! Playback's controls: back, play, pause, step, skip, speed and the clock.
 
 use leptos::prelude::*;
 
@@ -13,12 +13,12 @@ const SPEEDS: [(&str, f64); 6] =
     [("¼×", 0.25), ("½×", 0.5), ("1×", 1.0), ("2×", 2.0), ("5×", 5.0), ("20×", 20.0)];
 
 #[component]
-pub fn PlayerControls(ui: Ui) -> impl IntoView {
-    let Ui { session, player, .. } = ui;
-    let toggle = move |_| if player.is_playing() { player.pause() } else { player.play() };
+pub fn PlaybackControls(ui: Ui) -> impl IntoView {
+    let Ui { session, playback, .. } = ui;
+    let toggle = move |_| if playback.is_playing() { playback.pause() } else { playback.play() };
     let set_speed = move |chosen: &str| {
         if let Some((_, speed)) = SPEEDS.iter().find(|(name, _)| *name == chosen) {
-            player.speed.set(*speed);
+            playback.speed.set(*speed);
         }
     };
     set_speed(&ui.storage.setting(SPEED).unwrap_or_default());
@@ -27,38 +27,38 @@ pub fn PlayerControls(ui: Ui) -> impl IntoView {
         ui.storage.set_setting(SPEED, &chosen);
         set_speed(&chosen);
     };
-    let first_speed = player.speed.get_untracked();
+    let first_speed = playback.speed.get_untracked();
     let option = |(name, speed)| view! { <option selected=speed == first_speed>{name}</option> };
-    let note = move || match (player.is_playing(), player.speed_reached.get()) {
+    let note = move || match (playback.is_playing(), playback.speed_reached.get()) {
         _ if session.is_held.get() => "waits for you".into(),
         _ if session.executor.is_running(JobKind::Seek) => "on its way".into(),
-        _ if player.is_skipping.get() => "skipping".into(),
+        _ if playback.is_skipping.get() => "skipping".into(),
         (true, Some(hundredths)) => format!("busy: {}.{:02}×", hundredths / 100, hundredths % 100),
         _ if session.snapshot.is_in_past.get() => "in the past".into(),
         (false, _) => "paused".into(),
-        _ if player.is_slowed.get() => "slow motion".into(),
+        _ if playback.is_slowed.get() => "slow motion".into(),
         _ => String::new(),
     };
-    let title = move || match player.speed_reached.get() {
+    let title = move || match playback.speed_reached.get() {
         Some(_) => "Time in the cluster. So much is happening that it runs slower than you chose.",
         None => "Time in the cluster",
     };
 
     view! {
         <div class="row player" role="group" aria-label="Time">
-            <button data-control="rewind" title="Go back to the last thing that happened" on:click=move |_| player.step_back()>
+            <button data-control="rewind" title="Go back to the last thing that happened" on:click=move |_| playback.step_back()>
                 {icon(icon::BACK)}
                 <span class="roomy">"Back"</span>
             </button>
-            <button class="play" class:primary=move || !player.is_playing() on:click=toggle>
-                {move || icon(if player.is_playing() { icon::PAUSE } else { icon::PLAY })}
-                {move || if player.is_playing() { "Pause" } else { "Play" }}
+            <button class="play" class:primary=move || !playback.is_playing() on:click=toggle>
+                {move || icon(if playback.is_playing() { icon::PAUSE } else { icon::PLAY })}
+                {move || if playback.is_playing() { "Pause" } else { "Play" }}
             </button>
-            <button data-control="clock" title="Go to the next thing that happens" on:click=move |_| player.step()>
+            <button data-control="clock" title="Go to the next thing that happens" on:click=move |_| playback.step()>
                 <span class="roomy">"Step"</span>
                 {icon(icon::STEP)}
             </button>
-            <button data-control="clock" title="Skip this burst of activity and the wait after it" on:click=move |_| player.skip()>
+            <button data-control="clock" title="Skip this burst of activity and the wait after it" on:click=move |_| playback.skip()>
                 <span class="roomy">"Skip"</span>
                 {icon(icon::SKIP)}
             </button>

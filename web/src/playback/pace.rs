@@ -1,7 +1,7 @@
 //! Converts real time into simulated time.
 //!
 //! The engine keeps realistic timings, so a controller reacts faster than an eye can follow.
-//! The player slows down for each such burst.
+//! Playback slows down for each such burst.
 
 use setpoint::Run;
 use setpoint_run::RunInternals;

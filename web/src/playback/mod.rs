@@ -1,4 +1,4 @@
-//! The player, which advances simulated time as real time passes.
+//! Playback, which advances simulated time as real time passes.
 
 mod activity;
 mod pace;
@@ -17,7 +17,7 @@ use seek::seek;
 use ticker::{TICK_MS, Ticker};
 
 #[derive(Clone, Copy)]
-pub struct Player {
+pub struct Playback {
     session: Session,
     is_playing: RwSignal<bool>,
     pub is_skipping: RwSignal<bool>,
@@ -25,7 +25,7 @@ pub struct Player {
     pub speed: RwSignal<f64>,
     /// The actual speed in hundredths, while the cluster is too busy for the chosen speed.
     pub speed_reached: RwSignal<Option<u32>>,
-    /// The controller whose actions pause the player.
+    /// The controller whose actions pause playback.
     pub breakpoint: RwSignal<Option<String>>,
     /// Whether a lesson has yet to judge all that has been played. The clock waits until it has.
     pub is_being_judged: RwSignal<bool>,
@@ -35,10 +35,10 @@ pub struct Player {
     is_hidden: RwSignal<bool>,
 }
 
-impl Player {
-    /// Creates the player. Its timer does not run while the page is idle.
-    pub fn start(session: Session) -> Player {
-        let player = Player {
+impl Playback {
+    /// The timer that this starts does not run while the page is idle.
+    pub fn start(session: Session) -> Playback {
+        let playback = Playback {
             session,
             is_playing: RwSignal::new(!matches_media("(prefers-reduced-motion: reduce)")),
             is_skipping: RwSignal::new(false),
@@ -51,21 +51,21 @@ impl Player {
             is_hidden: RwSignal::new(document().hidden()),
         };
         let listener = window_event_listener_untyped("visibilitychange", move |_| {
-            player.is_hidden.set(document().hidden());
+            playback.is_hidden.set(document().hidden());
         });
         on_cleanup(move || listener.remove());
 
         let timer = StoredValue::new_local(None::<Interval>);
         let is_wanted = Memo::new(move |_| {
-            !matches!(player.activity(), Activity::Idle | Activity::RunningTask)
+            !matches!(playback.activity(), Activity::Idle | Activity::RunningTask)
         });
         Effect::new(move || {
             timer.set_value(is_wanted.get().then(|| {
                 let mut ticker = Ticker::new();
-                Interval::new(TICK_MS, move || ticker.tick(player))
+                Interval::new(TICK_MS, move || ticker.tick(playback))
             }));
         });
-        player
+        playback
     }
 
     pub fn is_playing(self) -> bool {
@@ -96,7 +96,7 @@ impl Player {
         seek(self.session, TimeMove::StepBack);
     }
 
-    /// Unlike a step, this leaves the player playing.
+    /// Unlike a step, this leaves playback playing.
     pub fn skip(self) {
         seek(self.session, TimeMove::Skip);
     }
