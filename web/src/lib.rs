@@ -43,6 +43,7 @@ mod narration;
 mod options;
 mod pages;
 mod playback;
+mod pod_glyph;
 mod rescue;
 mod reveal;
 mod script_editor;

@@ -25,6 +25,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/cards.css"),
     include_str!("../styles/panel.css"),
     include_str!("../styles/namespaces.css"),
+    include_str!("../styles/pod-glyph.css"),
     include_str!("../styles/pod.css"),
     include_str!("../styles/guide.css"),
     include_str!("../styles/lesson.css"),
