@@ -4,11 +4,13 @@ use leptos::prelude::*;
 
 use crate::course::CourseRoute;
 use crate::faults::ActiveFaults;
+use crate::figure::GoalBar;
 use crate::forms::DialogHost;
 use crate::guide::Guide;
 use crate::header::{Header, THEME};
 use crate::ladder::SummaryBar;
 use crate::lesson::LessonPanel;
+use crate::loops::LoopsPanel;
 use crate::pages::page;
 use crate::reveal::sync_visibility_styles;
 use crate::script_panel::{CounterexampleBar, ScriptPanel};
@@ -29,6 +31,7 @@ pub fn App(ui: Ui) -> impl IntoView {
         <div
             class="root"
             class:is-paused=move || !playback.is_playing()
+            class:is-figure=ui.is_figure()
             class:is-held=move || session.is_held.get()
             class:is-mystery=move || tutor.is_mystery()
             data-setpoint=""
@@ -77,8 +80,9 @@ fn simulator_area(ui: Ui) -> AnyView {
             <div class="app" class:is-all-terminal=is_all_terminal>
                 <div class="panes" node_ref=panes>
                     <div class="stage">
-                        <SummaryBar session />
+                        <div class="above-stage"><GoalBar ui /> <SummaryBar session /></div>
                         <ClusterMap ui />
+                        <LoopsPanel ui />
                     </div>
                     <Timeline ui />
                     <SidePanel ui />

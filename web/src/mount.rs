@@ -27,6 +27,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/namespaces.css"),
     include_str!("../styles/pod-glyph.css"),
     include_str!("../styles/pod.css"),
+    include_str!("../styles/loops.css"),
     include_str!("../styles/guide.css"),
     include_str!("../styles/lesson.css"),
     include_str!("../styles/course.css"),
@@ -41,12 +42,13 @@ const STYLES: &str = concat!(
     include_str!("../styles/storage.css"),
     include_str!("../styles/editor.css"),
     include_str!("../styles/script-editor.css"),
+    include_str!("../styles/figure.css"),
 );
 
 /// A mounted simulator. Dropping it removes it, and stops all that it started.
 pub struct Simulator {
     view: Option<Box<dyn Any>>,
-    owner: Owner,
+    pub(crate) owner: Owner,
     pub(crate) ui: Ui,
 }
 

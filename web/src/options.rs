@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::Serialize;
+
 use crate::assets::Assets;
 
 pub const DEFAULT_SEED: u32 = 1;
@@ -19,6 +21,13 @@ pub struct Options {
     pub panels: Option<Vec<String>>,
     /// The only controls to show, in place of those that the content would.
     pub controls: Option<Vec<String>>,
+    /// A figure's goal.
+    pub goal: Option<GoalOptions>,
+    /// Whether the host keeps this simulator's clock in step with others, and so needs
+    /// [`Report::Clock`].
+    pub shares_clock: bool,
+    /// Whether the host is about to replace an empty scene with a saved run.
+    pub has_saved_opening: bool,
     pub seed: Option<u32>,
     /// Whether time runs from the start. By default it does, unless the reader prefers reduced
     /// motion.
@@ -36,6 +45,13 @@ impl Options {
     }
 }
 
+/// A goal in the language of lessons, and the same in plain words.
+#[derive(Clone)]
+pub struct GoalOptions {
+    pub source: String,
+    pub text: String,
+}
+
 /// What a simulator shows.
 #[derive(Clone, Default, PartialEq)]
 pub enum Content {
@@ -50,6 +66,17 @@ pub enum Content {
     LessonText(String),
     /// The cluster that this script builds.
     Scene(String),
+}
+
+/// The state of playback, for a host that keeps several simulators in step.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClockState {
+    pub now: u64,
+    pub is_playing: bool,
+    pub speed: f64,
+    /// It changes when another run replaces the one on screen.
+    pub run: u32,
 }
 
 /// A message from the simulator to its host.
@@ -73,6 +100,8 @@ pub enum Report {
         /// The percentage of first answers that were right, if there were questions.
         score: Option<u32>,
     },
+    /// The time, or the way that it is played, has changed.
+    Clock(ClockState),
     /// Something could not be loaded or understood. The screen says so too.
     Error(String),
     /// The learner has gone to another part of the course, which this fragment of a URL names.

@@ -11,6 +11,7 @@ pub mod goal;
 pub mod index;
 pub mod inside;
 mod question;
+pub mod reaction;
 pub mod tone;
 pub mod units;
 pub mod why;

@@ -18,7 +18,9 @@
 pub mod commands;
 pub mod control_plane;
 pub mod fault_presets;
+pub mod first_screen;
 pub mod inspect;
+pub mod loops;
 pub mod nodes;
 #[cfg(test)]
 mod tests;

@@ -8,13 +8,19 @@
  * @property {string} [src] The absolute URL of one that is not in the page.
  * @property {string} [panels]
  * @property {string} [controls]
+ * @property {string} [goal]
+ * @property {string} [goalText]
+ * @property {string} [clock] The name of a clock that it shares with other labs.
  * @property {number} [seed]
  * @property {boolean} [autoplay]
  * @property {boolean} mayStore
  */
 
 /** Changing one of these starts the lab again. The theme is left to the style sheet. */
-export const SETTINGS = ["lesson", "scene", "saved-run", "course", "src", "panels", "controls", "seed", "autoplay", "storage"];
+export const SETTINGS = [
+  ...["lesson", "scene", "saved-run", "course", "src"],
+  ...["panels", "controls", "goal", "goal-text", "clock", "seed", "autoplay", "storage"],
+];
 
 const MAX_SEED = 2 ** 32 - 1;
 
@@ -29,6 +35,7 @@ export function parseConfig(element) {
     ...contentOf(element),
     panels: element.getAttribute("panels") ?? undefined,
     controls: element.getAttribute("controls") ?? undefined,
+    ...figureSettings(element),
     seed: seedOf(element),
     autoplay: isOn(element, "autoplay"),
     mayStore: isOn(element, "storage") ?? true,
@@ -60,6 +67,24 @@ function contentOf(element) {
   if (kind === undefined || kind === "course") return { kind: kind ?? "sandbox" };
   if (!value) throw new Error(`The attribute ${kind} needs a value, a src, or a <pre> inside.`);
   return kind === "lesson" ? { kind, name: value } : { kind, text: value };
+}
+
+/**
+ * @param {HTMLElement} element
+ * @returns {Pick<LabConfig, "goal" | "goalText" | "clock">}
+ */
+function figureSettings(element) {
+  const isFigure = element.hasAttribute("scene") || element.hasAttribute("saved-run");
+  const [goal, goalText, clock] = ["goal", "goal-text", "clock"].map((name) => {
+    const value = element.getAttribute(name)?.trim();
+    if (value !== undefined && !isFigure) throw new Error(`The attribute ${name} needs a scene or a saved run.`);
+    if (value === "") throw new Error(`The attribute ${name} is empty.`);
+    return value;
+  });
+  if ((goal === undefined) !== (goalText === undefined)) {
+    throw new Error("A goal needs both attributes: goal for the test, and goal-text for the words that the reader sees.");
+  }
+  return { goal, goalText, clock };
 }
 
 /**

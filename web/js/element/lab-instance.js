@@ -51,7 +51,7 @@ export class LabInstance {
    * @param {import("../storage/store.js").Store} store
    * @returns {Promise<Report[]>}
    */
-  async start({ kind, name, src, text, panels, controls, seed, autoplay }, store) {
+  async start({ src, text, ...config }, store) {
     const { container, files, site, onCrash, onSlow } = this.#options;
     const [bytes] = await Promise.all([src === undefined ? src : ownFiles.bytes(src), files.module("setpoint.wasm")]);
     this.#assertNotEnded();
@@ -66,7 +66,7 @@ export class LabInstance {
 
     this.#engine = engine;
     this.#store = store;
-    const settings = { kind, name, text: own, panels, controls, seed, autoplay };
+    const settings = { ...config, text: own };
     this.#lab = new engine.exports.Lab(container, settings, {
       site,
       store,
@@ -80,7 +80,7 @@ export class LabInstance {
     } while (this.#loads.size > 0);
     // A lesson that is slow to set up shows its progress, and can be stopped.
     const slowTimer = setTimeout(onSlow, SLOW_START_MS);
-    const setUp = kind === "saved-run" && own !== undefined ? this.#openScene(own) : this.settled();
+    const setUp = config.kind === "saved-run" && own !== undefined ? this.#openScene(own) : this.settled();
     await setUp.finally(() => clearTimeout(slowTimer));
     // Reports are made by effects, which run once the engine has returned.
     await new Promise((resume) => setTimeout(resume));
@@ -98,6 +98,11 @@ export class LabInstance {
     this.#assertNotEnded();
     if (!this.#lab) throw new Error("The lab has not started.");
     return this.#lab;
+  }
+
+  /** @returns {RawLab | undefined} The lab, unless it has yet to start, has crashed or has ended. */
+  get running() {
+    return this.#engine?.hasCrashed ? undefined : this.#lab;
   }
 
   /**

@@ -7,6 +7,7 @@ import { SETTINGS, parseConfig } from "./attributes.js";
 import { LabStore } from "./lab-store.js";
 import { pack, unpack } from "./saved.js";
 import { LabInstance, ownFiles } from "./lab-instance.js";
+import { SharedClock } from "./shared-clock.js";
 import { unsupportedLab } from "./unsupported.js";
 
 /** @typedef {import("../index.js").LabEvents} LabEvents */
@@ -36,11 +37,24 @@ export function defineLab(files, site, hostStore) {
     #observer = new IntersectionObserver((all) => this.#onIntersection(all.at(-1)), { rootMargin: VIEWPORT_MARGIN });
     #isInPage = false;
     #isInViewport = false;
+    /** Whether this lab, or one that shares its clock, is in the viewport. */
+    #isSeen = false;
     /** @type {LabInstance | undefined} */
     #instance;
     /** @type {Promise<LabInstance> | undefined} */
     #started;
     #store = new LabStore(this, hostStore, () => this.#restart());
+    /** @type {SharedClock | undefined} */
+    #clock;
+    /** @type {import("./shared-clock.js").ClockMember} */
+    #clockMember = {
+      isInViewport: () => this.#isInViewport,
+      setSeen: (isSeen) => this.#setSeen(isSeen),
+      limitTime: (ms) => this.#instance?.running?.limitTime(ms),
+      setPlayback: (isPlaying, speed) => this.#instance?.running?.setPlayback(isPlaying, speed),
+      goTo: (ms) => this.#instance?.running?.goTo(ms),
+      resetRun: () => this.#instance?.running?.resetRun(),
+    };
 
     constructor() {
       super();
@@ -56,6 +70,7 @@ export function defineLab(files, site, hostStore) {
       if (this.#isInPage) return;
       this.#isInPage = true;
       this.#observer.observe(this);
+      this.#joinClock();
       // An error is reported later, when the lab starts.
       this.#readConfig().then((config) => prefetch(files, config)).catch(() => undefined);
     }
@@ -66,13 +81,16 @@ export function defineLab(files, site, hostStore) {
         if (this.isConnected) return;
         this.#isInPage = false;
         this.#isInViewport = false;
+        this.#isSeen = false;
         this.#observer.disconnect();
+        this.#joinClock();
         this.#clear();
       });
     }
 
     /** @type {(name: string, before: string | null, after: string | null) => void} */
-    attributeChangedCallback(_name, before, after) {
+    attributeChangedCallback(name, before, after) {
+      if (before !== after && name === "clock") this.#joinClock();
       if (before === after || !this.#started) return;
       this.#store.close();
       this.#restart();
@@ -114,13 +132,27 @@ export function defineLab(files, site, hostStore) {
     /** @param {IntersectionObserverEntry | undefined} entry */
     #onIntersection(entry) {
       this.#isInViewport = entry?.isIntersecting ?? false;
-      this.#instance?.setSeen(this.#isInViewport);
-      this.#startIfInViewport();
+      if (this.#clock) this.#clock.updateSeen();
+      else this.#setSeen(this.#isInViewport);
     }
 
-    #startIfInViewport() {
+    /** Leaves the clock that the lab had, and joins the one that it names if it is in a page. */
+    #joinClock() {
+      const name = this.#isInPage ? this.getAttribute("clock")?.trim() : undefined;
+      this.#clock?.leave(this.#clockMember);
+      this.#clock = name ? SharedClock.join(name, this.#clockMember) : undefined;
+    }
+
+    /** @param {boolean} isSeen */
+    #setSeen(isSeen) {
+      this.#isSeen = isSeen;
+      this.#instance?.setSeen(isSeen);
+      this.#startIfSeen();
+    }
+
+    #startIfSeen() {
       // Any error has already been shown and reported.
-      if (this.#isInViewport) this.#start().catch(() => undefined);
+      if (this.#isSeen) this.#start().catch(() => undefined);
     }
 
     /** @param {() => void} changeStore */
@@ -133,7 +165,7 @@ export function defineLab(files, site, hostStore) {
 
     #restart() {
       this.#clear();
-      this.#startIfInViewport();
+      this.#startIfSeen();
     }
 
     /** @returns {Promise<LabInstance>} */
@@ -163,7 +195,7 @@ export function defineLab(files, site, hostStore) {
         const error = reports.find((report) => report.type === "error");
         if (error && config.kind === "lesson") throw new Error(error.message);
 
-        instance.setSeen(this.#isInViewport);
+        instance.setSeen(this.#isSeen);
         container.nextElementSibling?.remove();
         if (config.kind === "course") files.prefetchLessons();
         void files.prefetchCode();
@@ -193,6 +225,8 @@ export function defineLab(files, site, hostStore) {
         this.#emit("setpoint-progress", { lesson, step, steps, saved: pack({ progress }) });
       } else if (report.type === "complete") {
         this.#emit("setpoint-complete", { lesson: report.lesson, score: report.score });
+      } else if (report.type === "clock") {
+        this.#clock?.onState(this.#clockMember, report.state);
       } else {
         this.#emit("setpoint-error", { message: report.message });
       }
@@ -219,6 +253,7 @@ export function defineLab(files, site, hostStore) {
       this.#started = undefined;
       const hadFocus = this.#root.activeElement !== null;
       instance?.end();
+      this.#clock?.forget(this.#clockMember);
       this.#root.adoptedStyleSheets = [elementStyles()];
       this.#frame.replaceChildren(replacement);
       if (hadFocus) replacement.focus({ preventScroll: true });

@@ -64,10 +64,14 @@ function requestHeight(lab, origin = "*") {
   };
   ask();
   addEventListener("resize", ask);
+  // A figure asks for its height through the style of its viewport, which changes when it must grow.
+  const heightWatcher = new MutationObserver(ask);
   lab.addEventListener("setpoint-ready", () => {
     // The parent may have started listening since the last request.
     asked = 0;
     ask();
+    const viewport = lab.shadowRoot?.querySelector(".is-figure .viewport");
+    if (viewport) heightWatcher.observe(viewport, { attributeFilter: ["style"] });
   });
 }
 

@@ -18,6 +18,9 @@ const site = source ? new URL(".", new URL(source, document.baseURI)).href : und
 const files = site ? filesAt(site) : new ShippedFiles(unpack);
 const store = new BrowserStore(SCOPE, () => location.reload());
 
+// The picture in index.html is of the first screen, and would mislead on the way to another.
+document.querySelector(".picture")?.classList.toggle("is-elsewhere", location.hash.length > 1);
+
 // An older browser keeps what index.html shows, which says that it is too old.
 if (isSupported()) start().catch(fail);
 

@@ -49,7 +49,19 @@ export interface RawLab {
   openScene(saved: string, reply: Reply<void>): void;
   checkProgress(progress: string): void;
   setSeen(isSeen: boolean): void;
+  limitTime(ms: number): void;
+  setPlayback(isPlaying: boolean, speed: number): void;
+  goTo(ms: number): void;
+  resetRun(): void;
   free(): void;
+}
+
+export interface ClockState {
+  now: number;
+  isPlaying: boolean;
+  speed: number;
+  /** It changes when another run replaces the one on screen. */
+  run: number;
 }
 
 export interface LabSettings {
@@ -60,6 +72,9 @@ export interface LabSettings {
   text?: string;
   panels?: string;
   controls?: string;
+  goal?: string;
+  goalText?: string;
+  clock?: string;
   seed?: number;
   autoplay?: boolean;
 }
@@ -67,6 +82,7 @@ export interface LabSettings {
 export type Report =
   | { type: "progress"; progress: string; lesson: string; step: number; steps: number }
   | { type: "complete"; lesson: string; score: number }
+  | { type: "clock"; state: ClockState }
   | { type: "error"; message: string };
 
 /** What a simulator needs of the page around it. */

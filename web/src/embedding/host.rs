@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::api::to_js_value;
 use crate::assets::Assets;
-use crate::options::Report;
+use crate::options::{ClockState, Report};
 use crate::storage::HostStore;
 
 /// The score of a lesson that has no questions.
@@ -42,6 +42,7 @@ enum HostMessage {
     Progress { lesson: String, step: usize, steps: usize, progress: String },
     Complete { lesson: String, score: u32 },
     Error { message: String },
+    Clock { state: ClockState },
 }
 
 impl LabHost {
@@ -59,7 +60,7 @@ impl LabHost {
         })
     }
 
-    /// Forwards the reports that a course site needs: progress, completion and errors.
+    /// Forwards the reports that a course site needs: progress, completion, errors and the clock.
     pub fn send_report(&self, report: Report) {
         let message = match report {
             Report::Progress { lesson, step, steps, progress } => {
@@ -69,6 +70,7 @@ impl LabHost {
                 HostMessage::Complete { lesson, score: score.unwrap_or(FULL_SCORE) }
             }
             Report::Error(message) => HostMessage::Error { message },
+            Report::Clock(state) => HostMessage::Clock { state },
             _ => return,
         };
         if let Ok(message) = to_js_value(&message) {

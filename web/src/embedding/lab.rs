@@ -17,7 +17,7 @@ use super::LabHost;
 use crate::api::{outcomes_to_js, parse_script, to_js_value};
 use crate::executor::{OnDone, on_done};
 use crate::mount::{Simulator, mount};
-use crate::options::{Content, Options, Report};
+use crate::options::{Content, GoalOptions, Options, Report};
 use crate::session::{Feedback, Replacement, Session};
 use crate::signals::set_if_changed;
 
@@ -41,6 +41,12 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn controls(this: &Settings) -> Option<String>;
     #[wasm_bindgen(method, getter)]
+    fn goal(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter, js_name = goalText)]
+    fn goal_text(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn clock(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
     fn seed(this: &Settings) -> Option<u32>;
     #[wasm_bindgen(method, getter)]
     fn autoplay(this: &Settings) -> Option<bool>;
@@ -57,7 +63,7 @@ extern "C" {
 
 #[wasm_bindgen]
 pub struct Lab {
-    simulator: Simulator,
+    pub(super) simulator: Simulator,
 }
 
 #[wasm_bindgen]
@@ -77,6 +83,9 @@ impl Lab {
         if let Some(error) = ui.session.engine.with_run(first_scene_error).filter(|_| is_scene) {
             ui.session.messages.show(Feedback::Error(error.clone()));
             ui.report(Report::Error(error));
+        }
+        if ui.options.read_value().shares_clock {
+            simulator.owner.with(|| super::clock::report_changes(ui));
         }
         Ok(Lab { simulator })
     }
@@ -213,6 +222,12 @@ fn options_from_settings(settings: &Settings) -> Result<Options, String> {
         content,
         panels: parse_names("panels", panels, PANELS)?,
         controls: parse_names("controls", controls, CONTROLS)?,
+        goal: settings
+            .goal()
+            .zip(settings.goal_text())
+            .map(|(source, text)| GoalOptions { source, text }),
+        shares_clock: settings.clock().is_some(),
+        has_saved_opening: settings.kind() == "saved-run",
         seed: settings.seed(),
         autoplay: settings.autoplay(),
         ..Options::default()

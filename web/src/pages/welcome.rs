@@ -1,11 +1,14 @@
-//! The first visit: a lesson or the sandbox, beside a cluster that is already running.
+//! The first visit: four things to try on a cluster that is already running, and the ways on.
 
 use leptos::prelude::*;
+use setpoint::Origin;
 use setpoint_course::examples::{EXAMPLES, Example};
+use setpoint_viewmodel::first_screen::{HEADING, INTRODUCTION, TASKS, Task};
 
 use super::catalogue::next_lesson;
 use crate::course::CourseRoute;
 use crate::examples;
+use crate::icon::{self, icon};
 use crate::link::link;
 use crate::ui::Ui;
 
@@ -20,18 +23,53 @@ pub fn welcome(ui: Ui) -> AnyView {
     view! {
         <section class="lesson offer" aria-label="Welcome">
             <div class="lesson-body">
-                <h2 tabindex="-1" node_ref=ui.course.heading()>"Watch Kubernetes keep a promise"</h2>
-                <p>
-                    "This is a simulated cluster, and you cannot break anything. Kill a pod and see what happens. The lessons show you why."
-                </p>
-                {move || next_lesson(ui)}
-                {link(ui, CourseRoute::Sandbox, "way", view! {
-                    <b>"Open the sandbox"</b> <small>"Every control, a terminal, and no instructions"</small>
-                }.into_any())}
-                <h3 class="eyebrow">"Or start from a scene"</h3>
-                <div class="row scenes">{EXAMPLES.iter().map(scene).collect_view()}</div>
+                <h2 tabindex="-1" node_ref=ui.course.heading()>{HEADING}</h2>
+                <p>{INTRODUCTION}</p>
+                {tasks(ui)}
+                <div class="ways">
+                    {move || next_lesson(ui)}
+                    {link(ui, CourseRoute::Sandbox, "way", view! {
+                        <b>"Open the sandbox"</b> <small>"A terminal, and every control"</small>
+                    }.into_any())}
+                    <details>
+                        <summary>"Or start from a scene"</summary>
+                        <div class="row scenes">{EXAMPLES.iter().map(scene).collect_view()}</div>
+                    </details>
+                </div>
             </div>
         </section>
+    }
+    .into_any()
+}
+
+fn tasks(ui: Ui) -> AnyView {
+    let transcript = ui.session.snapshot.transcript;
+    let done = Memo::new(move |_| {
+        let transcript = transcript.read();
+        let own = || {
+            transcript
+                .iter()
+                .filter(|entry| entry.origin != Origin::Scene && entry.status == Some(0))
+        };
+        TASKS.map(|task| own().any(|entry| task.is_done_by(&entry.command)))
+    });
+    let item = move |(index, task): (usize, Task)| {
+        let is_done = Memo::new(move |_| done.read()[index]);
+        let is_next = move || done.read().iter().position(|is_done| !is_done) == Some(index);
+        view! {
+            <li data-goal=move || if is_done.get() { "met" } else { "open" } class:is-next=is_next>
+                <span class="tick">{move || is_done.get().then(|| icon(icon::CHECK))}</span>
+                <p>
+                    <span class="spoken">{move || if is_done.get() { "Done: " } else { "To do: " }}</span>
+                    <span>{task.action}</span> " " <small>{task.question}</small>
+                </p>
+            </li>
+        }
+    };
+    view! {
+        <div class="box task">
+            <ul aria-label="Four things to try">{TASKS.into_iter().enumerate().map(item).collect_view()}</ul>
+        </div>
     }
     .into_any()
 }

@@ -5,6 +5,8 @@ mod pace;
 mod seek;
 mod ticker;
 
+use std::ops::Range;
+
 use gloo_timers::callback::Interval;
 use leptos::prelude::*;
 use setpoint_run::TimeMove;
@@ -27,6 +29,12 @@ pub struct Playback {
     pub speed_reached: RwSignal<Option<u32>>,
     /// The controller whose actions pause playback.
     pub breakpoint: RwSignal<Option<String>>,
+    /// The spans of simulated time in which the loops panel shows a message on its way.
+    journeys: StoredValue<Vec<Range<u64>>>,
+    /// Whether "Replay slowly" is playing the past again.
+    is_replaying: StoredValue<bool>,
+    /// The clock plays no further than this, while it waits for the labs that share it.
+    pub limit_ms: StoredValue<u64>,
     /// Whether a lesson has yet to judge all that has been played. The clock waits until it has.
     pub is_being_judged: RwSignal<bool>,
     /// False while the host has scrolled the simulator out of view.
@@ -46,6 +54,9 @@ impl Playback {
             speed: RwSignal::new(1.0),
             speed_reached: RwSignal::new(None),
             breakpoint: RwSignal::new(None),
+            journeys: StoredValue::default(),
+            is_replaying: StoredValue::default(),
+            limit_ms: StoredValue::new(u64::MAX),
             is_being_judged: RwSignal::new(false),
             is_in_viewport: RwSignal::new(true),
             is_hidden: RwSignal::new(document().hidden()),
@@ -109,6 +120,20 @@ impl Playback {
         if !self.session.is_held.get_untracked() {
             self.pause();
             seek(self.session, TimeMove::Seek(ms));
+        }
+    }
+
+    /// Slows the clock in these spans, in place of slowing it for every burst of activity.
+    pub fn follow(self, journeys: Vec<Range<u64>>) {
+        _ = self.journeys.try_set_value(journeys);
+    }
+
+    /// Goes back to this time, and plays what followed more slowly than before.
+    pub fn replay_from(self, ms: u64) {
+        self.seek(ms);
+        if !self.session.is_held.get_untracked() {
+            self.is_replaying.set_value(true);
+            self.play();
         }
     }
 

@@ -3,6 +3,8 @@
 //! The engine keeps realistic timings, so a controller reacts faster than an eye can follow.
 //! Playback slows down for each such burst.
 
+use std::ops::Range;
+
 use setpoint::Run;
 use setpoint_run::RunInternals;
 
@@ -11,6 +13,11 @@ const SLOW_MOTION: f64 = 0.12;
 const SLOW_MOTION_LIMIT_MS: f64 = 4000.0;
 /// After this much calm, the next burst is a new one.
 const CALM_MS: f64 = 700.0;
+/// The real time in which a watch event or a write crosses the loops panel.
+const JOURNEY_MS: f64 = 550.0;
+/// Enough to replace a pod. A rollout repeats itself, so its rest plays as any burst does.
+const MAX_JOURNEYS_FOLLOWED: usize = 20;
+const REPLAY_SLOWNESS: f64 = 2.5;
 
 #[derive(Default)]
 pub struct Pace {
@@ -18,6 +25,12 @@ pub struct Pace {
     pub breakpoint: Option<String>,
     /// The action that hit the breakpoint. Nothing is played until this is taken.
     pub breakpoint_hit: Option<String>,
+    /// The spans of simulated time in which a message is drawn on its way, oldest first.
+    pub journeys: Vec<Range<u64>>,
+    /// Whether all journeys are followed, and more slowly.
+    pub is_replaying: bool,
+    /// The simulated time beyond which nothing is played.
+    pub limit_ms: Option<u64>,
     /// The fraction of a simulated millisecond that was left over.
     carried_ms: f64,
     slowed_for_ms: f64,
@@ -36,11 +49,15 @@ impl Pace {
     ) -> f64 {
         let mut left_ms = wall_ms;
         while !must_yield() && self.breakpoint_hit.is_none() {
-            let rate = if self.is_slowing(run) { speed * SLOW_MOTION } else { speed };
+            let rate = speed * self.rate(run);
             let within_reach_ms = left_ms * rate + self.carried_ms;
             // One event at a time, so that the slowing starts with the burst.
             let next_ms = run.ms_to_next_event().unwrap_or(u64::MAX).max(1);
-            let hop_ms = next_ms.min(within_reach_ms as u64);
+            let allowed_ms = self.limit_ms.unwrap_or(u64::MAX).saturating_sub(run.now_ms());
+            if allowed_ms == 0 {
+                return 0.0;
+            }
+            let hop_ms = next_ms.min(allowed_ms).min(within_reach_ms as u64);
             if hop_ms == 0 {
                 self.carried_ms = within_reach_ms;
                 self.count(run, left_ms);
@@ -67,8 +84,22 @@ impl Pace {
         false
     }
 
-    pub fn is_slowing(&self, run: &Run) -> bool {
-        run.is_reacting() && self.slowed_for_ms < SLOW_MOTION_LIMIT_MS
+    /// The share of the chosen speed at which the present moment is played.
+    pub fn rate(&self, run: &Run) -> f64 {
+        let now = run.now_ms();
+        let (count, wall_ms) = match self.is_replaying {
+            true => (usize::MAX, JOURNEY_MS * REPLAY_SLOWNESS),
+            false => (MAX_JOURNEYS_FOLLOWED, JOURNEY_MS),
+        };
+        let followed = &self.journeys[..count.min(self.journeys.len())];
+        if followed.iter().any(|span| now < span.end) {
+            let under_way = followed.iter().filter(|span| span.contains(&now));
+            under_way.map(|span| (span.end - span.start) as f64 / wall_ms).fold(1.0, f64::min)
+        } else if run.is_reacting() && self.slowed_for_ms < SLOW_MOTION_LIMIT_MS {
+            SLOW_MOTION
+        } else {
+            1.0
+        }
     }
 
     fn advance(&mut self, run: &mut Run, ms: u64, must_yield: &mut dyn FnMut() -> bool) {
@@ -124,6 +155,23 @@ mod tests {
     #[test]
     fn a_reaction_plays_in_slow_motion() {
         assert!(played(&mut after("kubectl scale rs web --replicas=4"), 4, 1.0) < 50);
+    }
+
+    #[test]
+    fn a_message_that_is_drawn_takes_as_long_as_an_eye_needs_and_a_late_one_no_longer() {
+        let wall_ms_for = |length: u64, is_replaying| {
+            let mut run = after("kubectl scale rs web --replicas=4");
+            let span = run.now_ms()..run.now_ms() + length;
+            let mut pace = Pace { journeys: vec![span.clone()], is_replaying, ..Pace::default() };
+            let ticks = (0..).take_while(|_| {
+                pace.play(&mut run, 10.0, 1.0, &mut || false);
+                run.now_ms() < span.end
+            });
+            10 * ticks.count()
+        };
+        assert!((530..=560).contains(&wall_ms_for(55, false)));
+        assert!((1350..=1400).contains(&wall_ms_for(55, true)));
+        assert!((2980..=3000).contains(&wall_ms_for(3000, false)));
     }
 
     #[test]

@@ -108,10 +108,14 @@ impl Ticker {
         let now = self.last_tick_at;
         let speed = playback.speed.get_untracked();
         let mut must_yield = slice(PLAYING_BUDGET_MS - FORECAST_MS, 2);
+        self.pace.limit_ms = Some(playback.limit_ms.get_value());
+        self.pace.journeys.clone_from(&playback.journeys.read_value());
         let sample = playback.session.drive(|run| {
+            self.pace.is_replaying = playback.is_replaying.get_value() && run.is_in_past();
+            playback.is_replaying.set_value(self.pace.is_replaying);
             let start_ms = run.now_ms();
             let dropped = self.pace.play(run, elapsed_ms, speed, &mut must_yield);
-            if self.pace.is_slowing(run) {
+            if self.pace.rate(run) < 1.0 {
                 self.slowed_until = now + NOTE_MS;
             }
             SpeedSample { wall: elapsed_ms, dropped, simulated: (run.now_ms() - start_ms) as f64 }

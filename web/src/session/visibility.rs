@@ -1,6 +1,7 @@
 //! Which panels and controls are shown. A lesson or the host may restrict them.
 
 use leptos::prelude::*;
+use setpoint_course::lesson::PANELS;
 
 use crate::options::Options;
 
@@ -23,6 +24,12 @@ impl Visibility {
     /// Whether the panel of this name is to be shown.
     pub fn shows(self, name: &str) -> bool {
         self.panels.read().as_ref().is_none_or(|shown| shown.iter().any(|listed| listed == name))
+    }
+
+    /// Whether the panel was asked for by its name, and not as one of all the panels.
+    pub fn names(self, name: &str) -> bool {
+        self.shows(name)
+            && self.panels.read().as_ref().is_some_and(|shown| shown.len() < PANELS.len())
     }
 
     /// Whether the control of this name is to be shown.

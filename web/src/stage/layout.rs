@@ -5,13 +5,14 @@
 
 use setpoint_viewmodel::view::{Lane, View};
 
+use super::fit;
 use super::pod_groups::{self, PodSlots};
 use super::shape::{Rect, Shape};
 
 /// From the top of a Service's clients to the top of its card.
 pub const CLIENTS_HEIGHT: f64 = 3.5;
 /// Any narrower, and the three columns stack.
-const COLUMNS_WIDTH: f64 = 51.0;
+const COLUMNS_WIDTH: f64 = 45.0;
 const CARD_GAP: f64 = 0.7;
 const LANE_GAP: f64 = 1.4;
 
@@ -19,6 +20,13 @@ const LANE_GAP: f64 = 1.4;
 #[derive(Clone, Default, PartialEq)]
 pub struct Measurements {
     pub width: f64,
+    /// The height that is in view without scrolling.
+    pub room: Option<f64>,
+    /// The height of what shares the viewport with the map.
+    pub around: f64,
+    pub is_figure: bool,
+    /// The width of the buttons that a pod's card offers.
+    pub buttons_width: f64,
     pub card_heights: Vec<(String, f64)>,
 }
 
@@ -50,15 +58,23 @@ pub struct Layout {
     pub placements: Vec<Placement>,
     pub decorations: Vec<Decoration>,
     pub slots: PodSlots,
+    /// The largest shape that a pod may have.
+    pub limit: Shape,
+    /// The room for which `limit` was chosen.
+    pub room: Option<f64>,
+    /// The room that a figure asks its page for.
+    pub figure_height: f64,
 }
 
 /// What a layout is made from.
+#[derive(Clone, Copy)]
 pub struct LayoutInputs<'a> {
     pub view: &'a View,
     pub measures: &'a Measurements,
     pub previous: &'a Layout,
     /// What is under the pointer, and so must not move.
     pub hovered: Option<&'a Placement>,
+    pub limit: Shape,
 }
 
 impl Layout {
@@ -70,9 +86,15 @@ impl Layout {
     ) -> Layout {
         let held = pointed_at.and_then(|id| previous.placement(id));
         let held = held.filter(|_| measures.width == previous.width);
-        let inputs = LayoutInputs { view, measures, previous, hovered: held };
+        let inputs = LayoutInputs { view, measures, previous, hovered: held, limit: Shape::Card };
+        let inputs = LayoutInputs { limit: fit::choose_limit(&inputs), ..inputs };
+        let figure_height = if measures.is_figure { fit::figure_height(&inputs) } else { 0.0 };
+        Layout { figure_height, ..Layout::keeping_still(inputs) }
+    }
+
+    fn keeping_still(inputs: LayoutInputs) -> Layout {
         let layout = Layout::starting_at(0.0, &inputs);
-        let Some(held) = held else { return layout };
+        let Some(held) = inputs.hovered else { return layout };
 
         // If what is above the hovered item has grown or shrunk, the top of the layout moves
         // instead of the item.
@@ -84,7 +106,7 @@ impl Layout {
             _ => Layout::starting_at(0.0, &LayoutInputs { hovered: None, ..inputs }),
         };
         // Shrinking could make the browser scroll.
-        layout.height = layout.height.max(previous.height);
+        layout.height = layout.height.max(inputs.previous.height);
         layout
     }
 
@@ -108,8 +130,28 @@ impl Layout {
         self.width < COLUMNS_WIDTH
     }
 
-    fn starting_at(top: f64, inputs: &LayoutInputs) -> Layout {
-        let mut layout = Layout { width: inputs.measures.width, height: top, ..Layout::default() };
+    /// The height that the pods account for, with or without a place for one more.
+    pub(super) fn height_for_pods(&self, with_spare: bool) -> f64 {
+        let pods = self.placements.iter().filter(|placement| !placement.group.is_empty());
+        let pitch = pods.clone().map(|pod| pod.rect.height + 0.4).fold(0.0, f64::max);
+        let decorations = self.decorations.iter().map(|decoration| decoration.rect);
+        let bottom =
+            pods.map(|pod| pod.rect).chain(decorations).map(Rect::bottom).fold(0.0, f64::max);
+        let bottom = if self.is_stacked() { self.height } else { bottom };
+        bottom + if with_spare { pitch } else { 0.0 }
+    }
+
+    /// The height of the tallest card beside the pods, which smaller pods would not change.
+    pub(super) fn tallest_card(&self) -> f64 {
+        let cards = self.placements.iter().filter(|placement| placement.group.is_empty());
+        let heights = cards.filter(|_| !self.is_stacked()).map(|card| card.rect.height);
+        heights.fold(0.0, f64::max)
+    }
+
+    pub(super) fn starting_at(top: f64, inputs: &LayoutInputs) -> Layout {
+        let Measurements { width, room, .. } = *inputs.measures;
+        let mut layout =
+            Layout { width, height: top, limit: inputs.limit, room, ..Layout::default() };
         let names_namespaces = inputs.view.lanes.iter().any(|lane| lane.namespace != "default");
         let mut namespace = None;
         for lane in &inputs.view.lanes {
@@ -197,12 +239,12 @@ fn columns(width: f64, y: f64) -> [Rect; 3] {
         // The pods' column is narrower, to leave room for wires on each side.
         return [column(x, used), column(x + 0.9, used - 1.8), column(x, used)];
     }
-    let spare = ((width - COLUMNS_WIDTH) / 29.0).min(1.0);
-    let left = 13.0 + 2.0 * spare;
-    let right = 14.5 + 4.0 * spare;
-    let gutter = 1.2 + 3.8 * spare;
+    let spare = ((width - COLUMNS_WIDTH) / 35.0).min(1.0);
+    let left = 11.5 + 3.0 * spare;
+    let right = 12.5 + 5.0 * spare;
+    let gutter = 1.0 + 3.5 * spare;
     let sides = left + right + 2.0 * gutter;
-    let middle = (width - sides).min(38.0);
+    let middle = (width - sides).min(40.0);
     let x = (width - sides - middle) / 2.0;
     [column(x, left), column(x + left + gutter, middle), column(x + sides + middle - right, right)]
 }

@@ -1,4 +1,4 @@
-//! Watches the sizes that only the browser knows: the map's width and the height of each card.
+//! Watches the sizes that only the browser knows: the map's width and room, and each card's height.
 
 use gloo_timers::callback::Timeout;
 use leptos::html::Div;
@@ -9,6 +9,9 @@ use web_sys::{Element, HtmlElement, ResizeObserver};
 
 use super::layout::Measurements;
 use crate::signals::set_if_changed;
+
+/// The viewport's padding, above and below together.
+const PADDING: f64 = 1.0;
 
 struct Observer {
     observer: ResizeObserver,
@@ -43,6 +46,11 @@ impl Measurer {
         let observer = observer.map(|observer| Observer { observer, _callback: callback });
         let measurer = Measurer { observer: StoredValue::new_local(observer), measures };
         measurer.watch(map);
+        Effect::new(move || {
+            if let (Some(map), Some(watcher)) = (map.get(), &*measurer.observer.read_value()) {
+                ancestors(&map).for_each(|ancestor| watcher.observer.observe(&ancestor));
+            }
+        });
         measurer
     }
 
@@ -64,7 +72,43 @@ fn measure(map: &HtmlElement) -> Option<Measurements> {
         Some((card.get_attribute("data-card")?, f64::from(card.offset_height()) / em))
     };
     let card_heights = (0..cards.length()).filter_map(height).collect();
-    Some(Measurements { width: f64::from(map.offset_width()) / em, card_heights })
+    let around = height_around(map)?;
+    Some(Measurements {
+        width: f64::from(map.offset_width()) / em,
+        room: viewport_room(&map.parent_element()?).map(|pixels| (pixels - around) / em - PADDING),
+        around: around / em + PADDING,
+        card_heights,
+        ..Measurements::default()
+    })
+}
+
+/// The height, in pixels, of the map's siblings in the viewport.
+fn height_around(map: &HtmlElement) -> Option<f64> {
+    let edges = |element: Element| element.get_bounding_client_rect();
+    let viewport = map.parent_element()?;
+    let own = map.get_bounding_client_rect();
+    let top = edges(viewport.first_element_child()?);
+    let bottom = edges(viewport.last_element_child()?);
+    let above = if top.height() > 0.0 { own.top() - top.top() } else { 0.0 };
+    let below = if bottom.height() > 0.0 { bottom.bottom() - own.bottom() } else { 0.0 };
+    Some((above + below).round())
+}
+
+/// The height, in pixels, that the viewport can have before it, or the pane around it, scrolls.
+fn viewport_room(viewport: &Element) -> Option<f64> {
+    let scrolls = |element: &Element| {
+        let style = window().get_computed_style(element).ok().flatten();
+        style.is_some_and(|style| style.get_property_value("overflow-y").as_deref() == Ok("auto"))
+    };
+    if scrolls(viewport) {
+        return Some(viewport.client_height().into());
+    }
+    let rest_of_stage = viewport.parent_element()?.client_height() - viewport.client_height();
+    Some((ancestors(viewport).find(scrolls)?.client_height() - rest_of_stage).into())
+}
+
+fn ancestors(element: &Element) -> impl Iterator<Item = Element> {
+    std::iter::successors(element.parent_element(), |element| element.parent_element())
 }
 
 pub fn pixels_per_em(element: &Element) -> Option<f64> {

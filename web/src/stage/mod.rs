@@ -2,6 +2,7 @@
 
 mod decorations;
 mod drag;
+mod fit;
 mod layout;
 mod measure;
 mod namespaces;
@@ -29,7 +30,7 @@ use crate::signals::{follow, set_if_changed};
 use crate::ui::Ui;
 use decorations::{Fences, MapNotes};
 use drag::{Drag, DropHint};
-use layout::{Layout, Placement};
+use layout::{Layout, Measurements, Placement};
 use measure::Measurer;
 use nodes::NodeCards;
 pub use nodes::arrangement_switch;
@@ -97,9 +98,14 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
             .collect::<Vec<_>>()
     });
 
+    let figure_height = move || {
+        let around = stage.measurer.measures.read().around;
+        ui.is_figure().then(|| em(stage.layout.read().figure_height + around + 0.1))
+    };
+
     view! {
         {move || is_by_node.get().then(|| view! { <NodeCards ui /> })}
-        <div class="viewport" data-part="stage" hidden=move || is_by_node.get()>
+        <div class="viewport" data-part="stage" style:contain-intrinsic-height=figure_height hidden=move || is_by_node.get()>
             {namespaces::namespace_cards(ui)}
             <div
                 class="map"
@@ -138,7 +144,12 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
 impl Stage {
     fn lay_out(self) {
         let view = self.ui.session.snapshot.view.read();
-        let measures = self.measurer.measures.read();
+        let buttons_width = pod::buttons_width(self.ui.session.visibility);
+        let measures = Measurements {
+            buttons_width,
+            is_figure: self.ui.is_figure(),
+            ..self.measurer.measures.get()
+        };
         if measures.width > 0.0 {
             let hovered = self.hovered.read();
             let layout =

@@ -11,6 +11,8 @@ use super::shape::{Rect, em};
 use crate::dialogs::Dialog;
 use crate::guide::is_first_visit;
 use crate::icon::{self, icon};
+use crate::pod_glyph::pod_glyph;
+use crate::session::Visibility;
 use crate::signals::{follow, set_if_changed};
 use crate::text::{aria_bool, tag};
 use crate::ui::Ui;
@@ -57,6 +59,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
     let id = StoredValue::new(id);
     let pod = follow(move || ui.session.snapshot.view.read().pod(&id.read_value()).cloned());
     let is_gone = Memo::new(move |_| stage.layout.read().placement(&id.read_value()).is_none());
+    let tone = Memo::new(move |_| pod.read().tone);
     let is_full = Memo::new(move |_| placement.read().shape.is_full());
     let offset = Memo::new(move |_| stage.drag_offset(&id.read_value()));
 
@@ -111,6 +114,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
                 }
             }
         >
+            {move || pod_glyph(tone.get())}
             <button
                 class="bare name"
                 aria-label=description
@@ -152,11 +156,22 @@ fn FullCard(ui: Ui, pod: Memo<PodView>) -> impl IntoView {
         <span class="grip" title="Drag across a fence to relabel" hidden=move || !ui.session.visibility.offers("relabel")>
             {icon(icon::GRIP)}
         </span>
-        <small class="place clip" class:is-note=move || pod.read().note.is_some() title=location>{location}</small>
+        <small class="place clip" class:is-note=move || pod.read().note.is_some() title=location><span class="clip">{location}</span></small>
         <div class="chips">{chips}</div>
         <PodActions ui pod />
     }
     .into_any()
+}
+
+/// The width, in em, of the buttons that [`PodActions`] shows on a card.
+pub fn buttons_width(visibility: Visibility) -> f64 {
+    let buttons = [
+        (visibility.offers("kill"), 2.9),
+        (visibility.offers("ready"), 7.4),
+        (visibility.offers("relabel"), 4.8),
+        (visibility.shows("why"), 3.6),
+    ];
+    buttons.iter().filter(|(is_shown, _)| *is_shown).map(|(_, width)| width).sum()
 }
 
 #[component]

@@ -138,7 +138,10 @@ fn shape(lane: &Lane, width: f64, inputs: &LayoutInputs, is_hovered: bool) -> Sh
         {
             hovered.shape
         }
-        _ => Shape::choose(lane.density, pods.filter_map(|id| inputs.view.pod(id)), width),
+        _ => {
+            let pods = pods.filter_map(|id| inputs.view.pod(id));
+            Shape::choose(lane.density, pods, width, inputs.measures.buttons_width, inputs.limit)
+        }
     }
 }
 

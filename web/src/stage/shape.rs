@@ -1,6 +1,12 @@
-//! Rectangles, and the four sizes that a pod is drawn at. Lengths are in em.
+//! Rectangles, and the sizes that a pod is drawn at. Lengths are in em.
 
 use setpoint_viewmodel::view::{Density, PodView};
+
+/// The room at the left of a row, and of the buttons of a compact card.
+const GLYPH_WIDTH: f64 = 4.4;
+const COMPACT_GLYPH_WIDTH: f64 = 0.8;
+/// The glyph, the end of a name, and a state.
+const MIN_LINE_TEXT_WIDTH: f64 = 14.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
@@ -49,22 +55,35 @@ pub enum Shape {
     /// A card of two lines, where the labels fit beside the buttons.
     #[default]
     Row,
+    /// A card of three lines.
     Card,
+    /// Two lines, where the buttons leave no room for the labels, which go beside the name.
+    Compact,
+    /// One line, with the buttons at its end.
+    Line,
     Tile,
     Dot,
 }
 
 impl Shape {
+    /// `limit` is the largest shape that the stage has the height for.
     pub fn choose<'a>(
         density: Density,
         mut pods: impl Iterator<Item = &'a PodView>,
         width: f64,
+        buttons_width: f64,
+        limit: Shape,
     ) -> Shape {
-        match density {
-            Density::Cards if pods.all(|pod| row_width(pod) <= width) => Shape::Row,
-            Density::Cards => Shape::Card,
-            Density::Tiles => Shape::Tile,
-            Density::Dots => Shape::Dot,
+        let beside_buttons = width - buttons_width;
+        match (density, limit) {
+            (Density::Dots, _) => Shape::Dot,
+            (Density::Tiles, _) | (_, Shape::Tile) => Shape::Tile,
+            (_, Shape::Line) if beside_buttons >= MIN_LINE_TEXT_WIDTH => Shape::Line,
+            _ if pods.all(|pod| row_width(pod, buttons_width) <= width) => Shape::Row,
+            (_, Shape::Line | Shape::Row) if beside_buttons >= COMPACT_GLYPH_WIDTH => {
+                Shape::Compact
+            }
+            _ => Shape::Card,
         }
     }
 
@@ -72,6 +91,8 @@ impl Shape {
         match self {
             Shape::Row => "as-row",
             Shape::Card => "as-card",
+            Shape::Compact => "as-compact",
+            Shape::Line => "as-line",
             Shape::Tile => "as-tile",
             Shape::Dot => "as-dot",
         }
@@ -79,15 +100,16 @@ impl Shape {
 
     /// Whether there is room for buttons, and for a wire of its own.
     pub fn is_full(self) -> bool {
-        matches!(self, Shape::Row | Shape::Card)
+        !matches!(self, Shape::Tile | Shape::Dot)
     }
 
     /// Returns the rectangle of slot `index` in a grid that starts at the corner of `area`.
     pub fn slot(self, index: usize, area: Rect) -> Rect {
         let (min_width, height, gap) = match self {
-            Shape::Row => (area.width, 4.5, 0.5),
+            Shape::Row | Shape::Compact => (area.width, 4.3, 0.4),
+            Shape::Line => (area.width, 2.3, 0.3),
             Shape::Card => (area.width, 5.9, 0.5),
-            Shape::Tile => (7.2, 3.0, 0.35),
+            Shape::Tile => (8.2, 3.0, 0.35),
             Shape::Dot => (1.75, 1.75, 0.25),
         };
         let columns = (((area.width + gap) / (min_width + gap)) as usize).max(1);
@@ -99,9 +121,10 @@ impl Shape {
 }
 
 /// About how wide a pod's two lines would be.
-fn row_width(pod: &PodView) -> f64 {
+fn row_width(pod: &PodView, buttons_width: f64) -> f64 {
     let chips =
         pod.own_labels().map(|label| (label.key.len() + label.value.len()) as f64 * 0.48 + 1.6);
     let badges: usize = pod.badges.iter().map(|badge| badge.text.len() + 3).sum();
-    f64::max(chips.sum::<f64>() + 21.5, (pod.name.len() + badges) as f64 * 0.52 + 19.0)
+    let first_line = (pod.name.len() + badges) as f64 * 0.52 + 12.0;
+    GLYPH_WIDTH + first_line.max(chips.sum::<f64>() + buttons_width)
 }

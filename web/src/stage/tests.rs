@@ -23,7 +23,7 @@ impl Scene {
     /// Runs a script and five more seconds, laying out after each tenth.
     fn play(&mut self, script: &str, pointed_at: Option<&str>) {
         assert!(self.run.execute(script).iter().all(|outcome| outcome.status == 0), "{script}");
-        let measures = Measurements { width: self.layout.width, card_heights: Vec::new() };
+        let measures = Measurements { width: self.layout.width, ..Measurements::default() };
         for _ in 0..50 {
             self.layout = Layout::new(&View::of(&self.run), &measures, &self.layout, pointed_at);
             self.run.advance(100);

@@ -85,6 +85,11 @@ impl Ui {
         !matches!(self.options.read_value().content, Content::Lesson(_) | Content::LessonText(_))
     }
 
+    /// Whether this is a scene in someone's article.
+    pub fn is_figure(self) -> bool {
+        matches!(self.options.read_value().content, Content::Scene(_))
+    }
+
     /// Sends a report to the host, if the host has a listener.
     pub fn report(self, report: Report) {
         // The listener may remove the simulator, so the options must not be borrowed meanwhile.

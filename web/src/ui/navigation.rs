@@ -94,7 +94,10 @@ impl Ui {
         let only = |names: &str| Some(names.split_whitespace().map(String::from).collect());
         match &route {
             CourseRoute::Sandbox | CourseRoute::Catalogue => self.show_only(None, None),
-            CourseRoute::Welcome => self.show_only(only("stage ladder"), only("scale kill")),
+            CourseRoute::Welcome => self.show_only(
+                only("stage ladder loops"),
+                only("scale kill ready relabel clock rewind"),
+            ),
             CourseRoute::Lesson(_) | CourseRoute::LessonEditor => {
                 self.show_only(only(""), only(""))
             }

@@ -124,6 +124,11 @@ impl EntryRef {
         self.chain().last().unwrap_or(self)
     }
 
+    /// The id of [`root`](Self::root), without the walk.
+    pub fn root_id(&self) -> u64 {
+        self.root_id
+    }
+
     /// Ranks two causes that woke the same reconcile. The one from the later command is the
     /// likelier reason for what the reconcile does, unless it was only a minor write.
     pub(crate) fn is_likelier_than(&self, other: &EntryRef) -> bool {

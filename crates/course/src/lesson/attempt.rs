@@ -108,6 +108,11 @@ impl StepAttempt {
         StepAttempt { latest: start.clone(), start, experiment: None }
     }
 
+    /// Whether the state at which the attempt began is in this run's history.
+    pub fn began_on(&self, run: &Run) -> bool {
+        self.start.is_on_track(run)
+    }
+
     pub fn first_state(&self) -> &RunState {
         &self.start.state
     }
@@ -145,7 +150,7 @@ impl StepAttempt {
         must_yield: &mut dyn FnMut() -> bool,
     ) -> bool {
         if !self.latest.is_on_track(run) || run.state().moment() < self.latest.state.moment() {
-            if !self.start.is_on_track(run) {
+            if !self.began_on(run) {
                 self.start = GoalTracker::new(run, step, &step.checks);
                 // The run has branched off before the step began, which leaves the experiment out.
                 if step.experiment.is_some() {

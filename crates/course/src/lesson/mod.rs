@@ -4,6 +4,7 @@
 mod attempt;
 mod catalogue;
 mod draft;
+mod figure_goal;
 mod glossary;
 mod goal_tracker;
 mod goal_trial;
@@ -31,6 +32,7 @@ use setpoint_run::{Run, RunInternals};
 pub use catalogue::{Catalogue, Entry};
 pub use draft::draft;
 pub use draft::template;
+pub use figure_goal::FigureGoal;
 pub use glossary::Glossary;
 pub use glossary::GlossaryTerm;
 pub use mismatch::{Mismatch, MismatchKind};

@@ -22,6 +22,7 @@ pub const PANELS: &[&str] = &[
     "namespaces",
     "owners",
     "controller-script",
+    "loops",
 ];
 
 /// The controls that can be revealed.

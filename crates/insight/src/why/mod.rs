@@ -5,7 +5,7 @@ mod circumstances;
 mod object;
 mod rejected_create;
 mod request;
-mod sentence;
+pub(crate) mod sentence;
 mod trouble;
 
 use serde::Serialize;

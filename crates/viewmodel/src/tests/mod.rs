@@ -6,6 +6,7 @@ mod counts;
 mod custom;
 mod inside;
 mod lanes;
+mod loops;
 
 use setpoint::OPENING_SCENE;
 use setpoint_insight::diagnosis::Forecast;

@@ -11,10 +11,23 @@ use super::{BuildProfile, bundle};
 use crate::files::{list_files, read, read_text, short_hash, write};
 use crate::workspace::Workspace;
 
-const COPIED_FILES: [(&str, &str); 3] = [
-    ("web/site/embed.css", "embed.css"),
-    ("web/site/embed.html", "embed.html"),
-    ("web/styles/page.css", "page.css"),
+const COPIED_FILES: [(&str, &str); 2] =
+    [("web/site/embed.css", "embed.css"), ("web/site/embed.html", "embed.html")];
+
+/// The picture in index.html is drawn by the same style sheets as the simulator that replaces it.
+const PAGE_STYLES: [&str; 12] = [
+    "base",
+    "app",
+    "header",
+    "ladder",
+    "stage",
+    "cards",
+    "pod-glyph",
+    "pod",
+    "loops",
+    "lesson",
+    "course",
+    "page",
 ];
 
 /// Writes the site into a folder that holds only index.html.
@@ -26,6 +39,9 @@ pub fn assemble(workspace: &Workspace, folder: &Path, profile: BuildProfile) -> 
     for (from, to) in COPIED_FILES {
         write(&folder.join(to), read_text(&workspace.root.join(from))?)?;
     }
+    let sheets =
+        PAGE_STYLES.map(|name| read_text(&workspace.root.join(format!("web/styles/{name}.css"))));
+    write(&folder.join("page.css"), sheets.into_iter().collect::<Result<String>>()?)?;
     write_loaders(workspace, folder, &page)
 }
 

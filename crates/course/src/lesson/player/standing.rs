@@ -1,5 +1,7 @@
 //! The learner's status in a lesson, as plain data for the page.
 
+use setpoint_insight::goal::GoalEvaluator;
+
 use super::{AttemptOutcome, Player};
 use crate::lesson::{Error, Mismatch, MismatchKind};
 
@@ -136,8 +138,14 @@ impl Player {
     }
 
     fn goal_standing(&self, index: usize) -> GoalStanding {
-        let judge =
-            self.attempt.as_ref().and_then(|attempt| attempt.latest().judges.goals.get(index));
+        GoalStanding::of(
+            self.attempt.as_ref().and_then(|attempt| attempt.latest().judges.goals.get(index)),
+        )
+    }
+}
+
+impl GoalStanding {
+    pub(crate) fn of(judge: Option<&GoalEvaluator>) -> GoalStanding {
         let state = match judge.map(|judge| judge.result) {
             Some(truth) if truth.holds => GoalState::Met,
             Some(truth) if truth.is_lost() => GoalState::Lost,

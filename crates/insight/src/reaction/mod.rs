@@ -1,0 +1,80 @@
+//! A reaction: all that the control loops do because of one command.
+//!
+//! It is read from the journal of a copy of the cluster that has run ahead. So it also holds the
+//! actions that are still to come, and a watch event can be drawn on its way to the loop that it
+//! will wake.
+
+mod actions;
+mod wording;
+
+use std::time::Duration;
+
+use setpoint_cluster::{Cluster, EntryKind, EntryRef, Journal};
+
+pub use actions::{Action, News};
+pub use wording::{describe_cause, describe_news};
+
+/// About four times what replacing a pod takes.
+const MAX_STEPS_AHEAD: u32 = 1500;
+/// Long enough for the pods of a dead node to be evicted.
+const MAX_TIME_AHEAD: Duration = Duration::from_secs(600);
+/// The latest command is followed until it has had no effect for this long. An older one that still
+/// has effects then takes its place.
+const MAX_SILENCE: Duration = Duration::from_secs(30);
+
+pub struct Reaction {
+    /// The command.
+    pub cause: EntryRef,
+    /// The writes that the command itself made.
+    pub own_writes: Vec<EntryRef>,
+    /// What the loops do, past and future, oldest first.
+    pub actions: Vec<Action>,
+    ahead: Cluster,
+}
+
+impl Reaction {
+    /// The reaction that is under way, or else the last one. `known` is reused if it still holds.
+    pub fn latest(cluster: &Cluster, known: Option<Reaction>) -> Option<Reaction> {
+        let cause = latest_cause(cluster.journal())?;
+        let reusable = known.filter(|known| known.cause == *cause && known.predicts(cluster));
+        Some(reusable.unwrap_or_else(|| Reaction::to(cause, cluster)))
+    }
+
+    fn to(cause: &EntryRef, cluster: &Cluster) -> Reaction {
+        let mut ahead = cluster.clone();
+        let limit = cluster.now() + MAX_TIME_AHEAD;
+        for _ in 0..MAX_STEPS_AHEAD {
+            if ahead.is_at_rest() || ahead.next_event_at().is_some_and(|at| at > limit) {
+                break;
+            }
+            ahead.step();
+        }
+        let entries = ahead.journal().since(cause.id).filter(|entry| entry.root_id() == cause.id);
+        let entries = Vec::from_iter(entries);
+        let is_own_write = |entry: &&EntryRef| entry.actor.is_person() && entry.change().is_some();
+        Reaction {
+            cause: cause.clone(),
+            own_writes: entries.iter().copied().filter(is_own_write).cloned().collect(),
+            actions: actions::among(&entries),
+            ahead,
+        }
+    }
+
+    fn predicts(&self, cluster: &Cluster) -> bool {
+        cluster.shares_forecast_token_with(&self.ahead)
+            && cluster.journal().len() <= self.ahead.journal().len()
+    }
+}
+
+fn latest_cause(journal: &Journal) -> Option<&EntryRef> {
+    let is_effect =
+        |entry: &EntryRef| entry.is_notable() && matches!(entry.root().kind, EntryKind::Command(_));
+    let latest = journal.recent().find(|entry| is_effect(entry))?;
+    let mut of_latest_command = latest;
+    for entry in journal.recent().take_while(|entry| entry.at + MAX_SILENCE >= latest.at) {
+        if entry.root_id() > of_latest_command.root_id() && is_effect(entry) {
+            of_latest_command = entry;
+        }
+    }
+    Some(of_latest_command.root())
+}

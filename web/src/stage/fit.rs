@@ -1,0 +1,61 @@
+//! Chooses how large the pods are drawn, so that the stage fits its room and scrolls only as a last
+//! resort.
+
+use setpoint_insight::tone::Tone;
+
+use super::layout::{Layout, LayoutInputs};
+use super::shape::Shape;
+
+/// The largest shape that a pod may have, from the roomiest limit to the tightest.
+const LIMITS: [Shape; 4] = [Shape::Card, Shape::Row, Shape::Line, Shape::Tile];
+
+const FIGURE_SLACK: f64 = 2.0;
+
+/// Returns the largest limit under which the pods fit.
+pub fn choose_limit(inputs: &LayoutInputs) -> Shape {
+    let LayoutInputs { view, measures, previous, .. } = *inputs;
+    let Some(room) = measures.room else { return Shape::Card };
+    // Pods that grew and shrank at every step of a rollout would be hard to follow.
+    let is_changing = view.pods.iter().any(|pod| pod.tone == Tone::Wait || pod.is_terminating);
+    let may_grow =
+        !is_changing || (previous.width, previous.room) != (measures.width, measures.room);
+    let largest = if may_grow { Shape::Card } else { previous.limit };
+    // A replacement starts before the pod that it replaces has gone, so one place is kept for it.
+    let needs_spare = !view.pods.iter().any(|pod| pod.is_terminating);
+
+    let mut chosen = largest;
+    for limit in limits(inputs).skip_while(|limit| *limit != largest) {
+        chosen = limit;
+        let layout = Layout::starting_at(0.0, &LayoutInputs { limit, hovered: None, ..*inputs });
+        if layout.height_for_pods(needs_spare) <= room.max(layout.tallest_card()) {
+            break;
+        }
+    }
+    chosen
+}
+
+/// The height that a figure asks for: enough for the cards to gain a line or two, and for one more
+/// pod in the smallest shape that has buttons. It grows only if they no longer fit.
+pub fn figure_height(inputs: &LayoutInputs) -> f64 {
+    let layout =
+        Layout::starting_at(0.0, &LayoutInputs { limit: Shape::Line, hovered: None, ..*inputs });
+    let before = inputs.previous;
+    if before.width == layout.width
+        && before.figure_height >= layout.height
+        && !before.placements.is_empty()
+    {
+        return before.figure_height;
+    }
+    let for_pods = layout.height_for_pods(true);
+    if layout.is_stacked() {
+        for_pods + FIGURE_SLACK
+    } else {
+        for_pods.max(layout.height + FIGURE_SLACK)
+    }
+}
+
+/// A tile has no buttons, so pods that have some would rather scroll.
+fn limits(inputs: &LayoutInputs) -> impl Iterator<Item = Shape> {
+    let has_buttons = inputs.measures.buttons_width > 0.0;
+    LIMITS.into_iter().filter(move |limit| limit.is_full() || !has_buttons)
+}
