@@ -51,7 +51,7 @@ fn goal_bar(ui: Ui, GoalOptions { source, text }: GoalOptions) -> AnyView {
         move || state.get(),
         move |state, _, _| {
             if *state != GoalState::Open {
-                session.messages.announce(&format!("{}{spoken}", appearance().2));
+                session.messages.announce(&format!("{}{spoken}", untrack(appearance).2));
             }
             if *state == GoalState::Met {
                 ui.report(Report::Completed { lesson: String::new(), score: None });

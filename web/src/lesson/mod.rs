@@ -1,5 +1,6 @@
 //! The lesson panel beside the stage. It shows what the tutor has judged.
 
+mod in_view;
 mod narration;
 mod notice;
 mod panel;

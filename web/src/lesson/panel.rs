@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use setpoint::lesson::{Lesson, Phase};
 
+use super::in_view::keep_subjects_in_view;
 use super::narration::narrate;
 use super::step::{StepMemos, step_body};
 use crate::course::CourseRoute;
@@ -40,6 +41,7 @@ pub fn LessonPanel(ui: Ui) -> impl IntoView {
 fn open(ui: Ui, lesson: Arc<Lesson>) -> AnyView {
     let live = StepMemos::of(ui.tutor);
     narrate(ui, live, lesson.steps.len());
+    keep_subjects_in_view(ui, lesson.clone(), live);
     let is_folded = RwSignal::new(false);
     // The panel unfolds whenever there is something new to read.
     Effect::new(move || {

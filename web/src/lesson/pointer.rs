@@ -4,7 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use setpoint_course::lesson::LinkTarget;
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::reveal::any_of;
 use crate::session::Feedback;
@@ -23,7 +23,7 @@ pub fn pointer(ui: Ui, target: LinkTarget, content: AnyView) -> AnyView {
         if let LinkTarget::Panel(name) = &*target.read_value() {
             ui.session.selection.open(name);
         }
-        if find(ui, &selector(ui, &target.read_value())).is_none() {
+        if find(ui, &target.read_value()).is_none() {
             ui.session
                 .messages
                 .show(Feedback::Note("", "That is not on the screen at the moment.".into()));
@@ -86,18 +86,27 @@ fn selector(ui: Ui, target: &LinkTarget) -> String {
     }
 }
 
+/// The elements that a link points at, as far as they are drawn.
+pub fn visible_targets(ui: Ui, target: &LinkTarget) -> Vec<Element> {
+    let root = ui.root.get_untracked();
+    let Some(all) = root.and_then(|root| root.query_selector_all(&selector(ui, target)).ok())
+    else {
+        return Vec::new();
+    };
+    let elements = (0..all.length()).filter_map(|index| all.get(index)?.dyn_into::<Element>().ok());
+    elements.filter(|element| element.get_bounding_client_rect().width() > 0.0).collect()
+}
+
 /// Scrolls to the first visible match, and announces all visible matches.
-fn find(ui: Ui, selector: &str) -> Option<()> {
-    let all = ui.root.get_untracked()?.query_selector_all(selector).ok()?;
-    let drawn: Vec<HtmlElement> = (0..all.length())
-        .filter_map(|index| all.get(index)?.dyn_into::<HtmlElement>().ok())
-        .filter(|element| element.offset_width() > 0)
-        .collect();
+fn find(ui: Ui, target: &LinkTarget) -> Option<()> {
+    let drawn = visible_targets(ui, target);
     let options = ScrollIntoViewOptions::new();
     options.set_block(ScrollLogicalPosition::Nearest);
     drawn.first()?.scroll_into_view_with_scroll_into_view_options(&options);
-    let name = |element: &HtmlElement| {
-        element.get_attribute("aria-label").unwrap_or_else(|| element.inner_text())
+    let name = |element: &Element| {
+        element
+            .get_attribute("aria-label")
+            .unwrap_or_else(|| element.unchecked_ref::<HtmlElement>().inner_text())
     };
     ui.session.messages.announce(&drawn.iter().map(name).collect::<Vec<_>>().join(". "));
     Some(())

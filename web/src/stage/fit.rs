@@ -3,13 +3,17 @@
 
 use setpoint_insight::tone::Tone;
 
-use super::layout::{Layout, LayoutInputs};
+use super::layout::{Layout, LayoutInputs, Placement};
 use super::shape::Shape;
 
 /// The largest shape that a pod may have, from the roomiest limit to the tightest.
 const LIMITS: [Shape; 4] = [Shape::Card, Shape::Row, Shape::Line, Shape::Tile];
 
-const FIGURE_SLACK: f64 = 2.0;
+/// The room that a figure keeps under a card, for another row or endpoint.
+const CARD_SLACK: f64 = 1.3;
+/// The further room under a Service with clients, for the reason why a request failed.
+const FAILURE_SLACK: f64 = 6.0;
+const ROUNDING: f64 = 0.05;
 
 /// Returns the largest limit under which the pods fit.
 pub fn choose_limit(inputs: &LayoutInputs) -> Shape {
@@ -40,17 +44,18 @@ pub fn figure_height(inputs: &LayoutInputs) -> f64 {
     let layout =
         Layout::starting_at(0.0, &LayoutInputs { limit: Shape::Line, hovered: None, ..*inputs });
     let before = inputs.previous;
-    if before.width == layout.width
-        && before.figure_height >= layout.height
-        && !before.placements.is_empty()
-    {
+    if before.width == layout.width && before.figure_height >= layout.height {
         return before.figure_height;
     }
-    let for_pods = layout.height_for_pods(true);
-    if layout.is_stacked() {
-        for_pods + FIGURE_SLACK
-    } else {
-        for_pods.max(layout.height + FIGURE_SLACK)
+    let slack = |card: &Placement| match inputs.view.service(&card.id) {
+        Some(service) if service.traffic.per_second > 0 => CARD_SLACK + FAILURE_SLACK,
+        _ => CARD_SLACK,
+    };
+    let cards = layout.placements.iter().filter(|placement| placement.group.is_empty());
+    let for_pods = layout.height_for_pods(true).max(layout.height) + ROUNDING;
+    match layout.is_stacked() {
+        true => for_pods + cards.map(slack).fold(0.0, f64::max),
+        false => cards.map(|card| card.rect.bottom() + slack(card)).fold(for_pods, f64::max),
     }
 }
 

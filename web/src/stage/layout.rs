@@ -183,7 +183,7 @@ impl Layout {
     }
 
     fn add_lane(&mut self, lane: &Lane, inputs: &LayoutInputs) {
-        let [left, middle, right] = columns(self.width, self.height);
+        let [left, middle, right] = columns(self.width, self.height, inputs);
         let view = inputs.view;
         let workloads =
             lane.workloads.iter().filter_map(|id| Some((id, view.workload(id)?.fence.as_ref())));
@@ -231,7 +231,7 @@ impl Layout {
 }
 
 /// Returns the columns for workloads, pods and Services.
-fn columns(width: f64, y: f64) -> [Rect; 3] {
+fn columns(width: f64, y: f64, inputs: &LayoutInputs) -> [Rect; 3] {
     let column = |x, width| Rect { x, y, width, height: 0.0 };
     if width < COLUMNS_WIDTH {
         let used = width.min(34.0);
@@ -240,8 +240,10 @@ fn columns(width: f64, y: f64) -> [Rect; 3] {
         return [column(x, used), column(x + 0.9, used - 1.8), column(x, used)];
     }
     let spare = ((width - COLUMNS_WIDTH) / 35.0).min(1.0);
-    let left = 11.5 + 3.0 * spare;
-    let right = 12.5 + 5.0 * spare;
+    // A figure seldom gains a Service or a workload, so it keeps no column for one that it lacks.
+    let is_kept = |is_empty: bool| f64::from(u8::from(!(is_empty && inputs.measures.is_figure)));
+    let left = (12.5 + 2.0 * spare) * is_kept(inputs.view.workloads.is_empty());
+    let right = (12.5 + 5.0 * spare) * is_kept(inputs.view.services.is_empty());
     let gutter = 1.0 + 3.5 * spare;
     let sides = left + right + 2.0 * gutter;
     let middle = (width - sides).min(40.0);

@@ -8,6 +8,7 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{Element, HtmlElement, ResizeObserver};
 
 use super::layout::Measurements;
+use crate::browser::{ancestors, scrolling_ancestor, scrolls};
 use crate::signals::set_if_changed;
 
 /// The viewport's padding, above and below together.
@@ -96,19 +97,11 @@ fn height_around(map: &HtmlElement) -> Option<f64> {
 
 /// The height, in pixels, that the viewport can have before it, or the pane around it, scrolls.
 fn viewport_room(viewport: &Element) -> Option<f64> {
-    let scrolls = |element: &Element| {
-        let style = window().get_computed_style(element).ok().flatten();
-        style.is_some_and(|style| style.get_property_value("overflow-y").as_deref() == Ok("auto"))
-    };
     if scrolls(viewport) {
         return Some(viewport.client_height().into());
     }
     let rest_of_stage = viewport.parent_element()?.client_height() - viewport.client_height();
-    Some((ancestors(viewport).find(scrolls)?.client_height() - rest_of_stage).into())
-}
-
-fn ancestors(element: &Element) -> impl Iterator<Item = Element> {
-    std::iter::successors(element.parent_element(), |element| element.parent_element())
+    Some((scrolling_ancestor(viewport)?.client_height() - rest_of_stage).into())
 }
 
 pub fn pixels_per_em(element: &Element) -> Option<f64> {

@@ -83,6 +83,7 @@ impl Shape {
             (_, Shape::Line | Shape::Row) if beside_buttons >= COMPACT_GLYPH_WIDTH => {
                 Shape::Compact
             }
+            _ if buttons_width == 0.0 => Shape::Compact,
             _ => Shape::Card,
         }
     }
@@ -106,7 +107,8 @@ impl Shape {
     /// Returns the rectangle of slot `index` in a grid that starts at the corner of `area`.
     pub fn slot(self, index: usize, area: Rect) -> Rect {
         let (min_width, height, gap) = match self {
-            Shape::Row | Shape::Compact => (area.width, 4.3, 0.4),
+            Shape::Row => (area.width, 4.3, 0.4),
+            Shape::Compact => (area.width, 4.0, 0.4),
             Shape::Line => (area.width, 2.3, 0.3),
             Shape::Card => (area.width, 5.9, 0.5),
             Shape::Tile => (8.2, 3.0, 0.35),

@@ -168,6 +168,23 @@ pub struct LessonStep {
 }
 
 impl LessonStep {
+    /// What the learner should have in view, the most important first. A question is about the pods,
+    /// and a task about the control that it names.
+    pub fn subjects(&self, is_asking: bool, is_explained: bool) -> Vec<LinkTarget> {
+        let blocks = if is_explained { &self.explanation } else { &self.text };
+        let question =
+            self.question.iter().filter(|_| is_asking).flat_map(|question| &question.text);
+        let mut subjects = Vec::from_iter(question.chain(blocks).flat_map(TextBlock::pointers));
+        if !is_asking && !is_explained {
+            subjects
+                .extend(self.goals.iter().flat_map(|goal| text::pointers_in(&goal.description)));
+            subjects.sort_by_key(|target| !matches!(target, LinkTarget::Control(_)));
+        }
+        subjects
+            .insert(if is_asking { 0 } else { subjects.len() }, LinkTarget::Part("pods".into()));
+        subjects
+    }
+
     /// Whether the step asks the learner to predict what time alone will bring. The clock must not
     /// run on before such a step.
     pub fn predicts_without_action(&self) -> bool {

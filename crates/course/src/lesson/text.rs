@@ -66,6 +66,32 @@ pub enum LinkTarget {
     Part(String),
 }
 
+impl TextBlock {
+    /// What the block's links point at on the screen.
+    pub(super) fn pointers(&self) -> Vec<LinkTarget> {
+        match self {
+            TextBlock::Paragraph(text) => pointers_in(text),
+            TextBlock::List { items, .. } => {
+                items.iter().flat_map(|item| pointers_in(item)).collect()
+            }
+            TextBlock::Code { .. } | TextBlock::Commands(_) => Vec::new(),
+        }
+    }
+}
+
+pub(super) fn pointers_in(text: &[Inline]) -> Vec<LinkTarget> {
+    let of_inline = |inline: &Inline| match inline {
+        Inline::Text(_) | Inline::Code(_) => Vec::new(),
+        Inline::Emphasis(text) | Inline::Strong(text) => pointers_in(text),
+        Inline::Link {
+            target: LinkTarget::Web(_) | LinkTarget::Term(_) | LinkTarget::Lesson(_),
+            ..
+        } => Vec::new(),
+        Inline::Link { target, .. } => vec![target.clone()],
+    };
+    text.iter().flat_map(of_inline).collect()
+}
+
 /// Returns the text without its formatting, as for a screen reader.
 pub fn plain_text(text: &[Inline]) -> String {
     let characters = |inline: &Inline| match inline {

@@ -8,6 +8,8 @@ use setpoint_cluster::{
 };
 use setpoint_insight::reaction::{Action, Reaction, describe_news};
 
+/// Beyond this many, the loops that only look are left out.
+const STATIONS_WITH_ROOM: usize = 5;
 const MAX_ACTIONS_SHOWN: usize = 2;
 /// A watch event that takes longer than this is said to be late.
 const LATE_MS: i64 = 500;
@@ -97,8 +99,18 @@ pub(super) fn all(reaction: &Reaction, cluster: &Cluster) -> Vec<Station> {
         let station = Station { state, remark: Some(remark.into()), ..Station::named(config) };
         stations.push((column(config), station));
     }
+    let only_looks = |station: &Station| {
+        let mut own =
+            reaction.actions.iter().filter(|action| action.controller.base_name() == station.name);
+        station.state != StationState::Down && own.all(Action::is_idle)
+    };
+    while let Some(index) = stations.iter().rposition(|(_, station)| only_looks(station))
+        && stations.len() > STATIONS_WITH_ROOM
+    {
+        stations.remove(index);
+    }
     stations.sort_by_key(|(column, _)| *column);
-    stations.into_iter().map(|(_, station)| station).collect()
+    stations.into_iter().map(|(_, station)| station.with_short_names()).collect()
 }
 
 impl Station {
@@ -108,6 +120,13 @@ impl Station {
             title: config.title.to_string(),
             ..Station::default()
         }
+    }
+
+    fn with_short_names(mut self) -> Station {
+        for sentence in self.saw.iter_mut().chain(&mut self.did).chain(&mut self.remark) {
+            *sentence = Vec::from_iter(sentence.split('`').map(without_hash)).join("`");
+        }
+        self
     }
 
     /// Clears what an earlier turn showed, which may have been another kubelet's.
@@ -124,6 +143,19 @@ impl Station {
         self.did.drain(..self.did.len().saturating_sub(MAX_ACTIONS_SHOWN));
         self.has_written |= action.is_write();
         self.state = if action.has_failed { StationState::Failed } else { StationState::Done };
+    }
+}
+
+/// Shortens the name of a Deployment's pod, as `web-…-x7k2p`. Other text is left as it is.
+fn without_hash(name: &str) -> String {
+    let is_hash = |part: &str| {
+        (8..=10).contains(&part.len()) && part.contains(|letter: char| letter.is_ascii_digit())
+    };
+    match Vec::from_iter(name.rsplitn(3, '-'))[..] {
+        [suffix, hash, owner] if suffix.len() == 5 && is_hash(hash) && !name.contains(' ') => {
+            format!("{owner}-…-{suffix}")
+        }
+        _ => name.into(),
     }
 }
 

@@ -128,7 +128,9 @@ fn a_kubelet_is_never_credited_with_another_ones_pod() {
         reaction = Reaction::latest(run.cluster(), reaction);
         let view = LoopsView::of(reaction.as_ref().unwrap(), run.cluster());
         let kubelet = view.stations.iter().find(|station| station.name == "kubelet").unwrap();
-        for (_, node) in nodes.iter().filter(|(pod, _)| kubelet.did.concat().contains(*pod)) {
+        for (_, node) in
+            nodes.iter().filter(|(pod, _)| kubelet.did.concat().contains(&pod[pod.len() - 6..]))
+        {
             assert_eq!(kubelet.title, format!("Kubelet on {node}"));
             checked += 1;
         }

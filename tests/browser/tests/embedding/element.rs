@@ -95,6 +95,9 @@ fn a_mistake_or_a_crash_is_explained_in_its_own_lab_and_stops_no_other() {
     let page = open_course("");
     for (attributes, explanation) in [
         (r#"seed="-1""#, r#"seed="-1" is not a whole number"#),
+        (r#"scene="true" goal="count(pods) == 1""#, "needs both attributes"),
+        (r#"scene="true" goal="cont(pods) == 1" goal-text="One""#, "The goal has a mistake"),
+        (r#"clock="both""#, "needs a scene or a saved run"),
         (r#"scene="true" lesson="a""#, "can show only one"),
         (r#"panels="stage termnal""#, r#""termnal" is not one of: stage"#),
         (r#"src="absent.txt""#, "absent.txt could not be loaded: the server answered 404"),

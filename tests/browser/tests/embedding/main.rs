@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
 mod element;
+mod figures;
 mod frame;
 mod guest;
 mod packages;

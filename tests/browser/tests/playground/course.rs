@@ -5,13 +5,17 @@ use std::fs;
 use setpoint::lesson::{Catalogue, Lesson};
 use setpoint_browser_tests::{Key, Page, Viewport};
 
-pub fn first_track() -> Vec<Lesson> {
+pub fn all_lessons() -> Vec<Lesson> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../lessons");
     let read = |file: fs::DirEntry| {
         let name = file.path().file_stem()?.to_str()?.to_owned();
         Lesson::parse(&name, &fs::read_to_string(file.path()).ok()?).ok()
     };
-    let mut lessons: Vec<_> = fs::read_dir(folder).unwrap().flatten().filter_map(read).collect();
+    fs::read_dir(folder).unwrap().flatten().filter_map(read).collect()
+}
+
+pub fn first_track() -> Vec<Lesson> {
+    let mut lessons = all_lessons();
     lessons.retain(|lesson| lesson.track.number == 1);
     let order = Catalogue::of(&lessons).lessons;
     lessons.sort_by_key(|lesson| order.iter().position(|entry| entry.name == lesson.name));
