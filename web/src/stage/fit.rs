@@ -44,14 +44,17 @@ pub fn figure_height(inputs: &LayoutInputs) -> f64 {
     let layout =
         Layout::starting_at(0.0, &LayoutInputs { limit: Shape::Line, hovered: None, ..*inputs });
     let before = inputs.previous;
-    if before.width == layout.width && before.figure_height >= layout.height {
+    let cards = layout.placements.iter().filter(|placement| placement.group.is_empty());
+    let is_measured =
+        |card: &Placement| inputs.measures.card_heights.iter().any(|(id, _)| *id == card.id);
+    let still_fits = before.width == layout.width && before.figure_height >= layout.height;
+    if still_fits || !cards.clone().all(is_measured) {
         return before.figure_height;
     }
     let slack = |card: &Placement| match inputs.view.service(&card.id) {
         Some(service) if service.traffic.per_second > 0 => CARD_SLACK + FAILURE_SLACK,
         _ => CARD_SLACK,
     };
-    let cards = layout.placements.iter().filter(|placement| placement.group.is_empty());
     let for_pods = layout.height_for_pods(true).max(layout.height) + ROUNDING;
     match layout.is_stacked() {
         true => for_pods + cards.map(slack).fold(0.0, f64::max),

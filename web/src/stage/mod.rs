@@ -105,7 +105,7 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
 
     view! {
         {move || is_by_node.get().then(|| view! { <NodeCards ui /> })}
-        <div class="viewport" data-part="stage" style:contain-intrinsic-height=figure_height hidden=move || is_by_node.get()>
+        <div class="viewport" data-part="stage" style:height=figure_height hidden=move || is_by_node.get()>
             {namespaces::namespace_cards(ui)}
             <div
                 class="map"

@@ -7,9 +7,10 @@ use crate::capture::{Subject, number_parts};
 type Prepare = fn() -> Subject;
 
 /// Each picture's file name, without its extension, and the function that prepares it.
-pub const PICTURES: [(&str, Prepare); 14] = [
+pub const PICTURES: [(&str, Prepare); 15] = [
     ("overview", overview),
     ("sandbox", sandbox),
+    ("loops", loops),
     ("lesson", lesson),
     ("editor", editor),
     ("why", why),
@@ -50,6 +51,16 @@ fn overview() -> Subject {
 fn sandbox() -> Subject {
     let page = sandbox_after("sleep 3; kubectl scale replicaset web --replicas=4; sleep 5");
     number_parts(&page, &[".header", ".summary", ".viewport", ".side", ".timeline", ".terminal"]);
+    Subject::whole(page)
+}
+
+fn loops() -> Subject {
+    let page = open_paused(Viewport { width: 1366, height: 700, dark: false }, "");
+    page.click_on("[data-control=kill]");
+    while !page.text_of("[data-station=scheduler]").contains("Chose") {
+        page.click("Step");
+    }
+    page.click("Dismiss");
     Subject::whole(page)
 }
 

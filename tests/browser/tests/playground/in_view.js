@@ -15,7 +15,7 @@ globalThis.stepsOutOfView = async (root, lesson, sizes) => {
       const hit = root.elementFromPoint(box.left + box.width / 2, y);
       return hit !== null && (element.contains(hit) || isBehindPods(element, hit));
     };
-    const pane = element.closest(".panes, .app").getBoundingClientRect();
+    const pane = (element.closest(".panes, .app") ?? root.host).getBoundingClientRect();
     if (box.height + 12 > pane.height) return isAt(Math.max(box.top, pane.top) + pane.height / 2);
     return isAt(box.top + 3) && isAt(box.bottom - 3);
   };
