@@ -42,7 +42,12 @@ pub fn keep_subjects_in_view(ui: Ui, lesson: Arc<Lesson>, live: StepMemos) {
 fn scroll_to(elements: &[Element]) {
     let mut spans: Vec<(Element, f64, f64)> = Vec::new();
     for element in elements {
-        let Some(pane) = scrolling_ancestor(element) else { continue };
+        // To scroll a pane that holds the lesson would take its text away.
+        let holds_lesson =
+            |pane: &Element| pane.query_selector(".lesson").is_ok_and(|found| found.is_some());
+        let Some(pane) = scrolling_ancestor(element).filter(|pane| !holds_lesson(pane)) else {
+            continue;
+        };
         let origin = pane.get_bounding_client_rect().top() - f64::from(pane.scroll_top());
         let rect = element.get_bounding_client_rect();
         let top = rect.top() - origin - MARGIN_PX;

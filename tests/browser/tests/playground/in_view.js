@@ -39,7 +39,9 @@ globalThis.stepsOutOfView = async (root, lesson, sizes) => {
       root.host.style.cssText = `width: ${width}px; height: ${height}px`;
       dispatchEvent(new Event("resize"));
       await pause(50);
-      const asks = root.querySelector("[data-phase=asking]") && drawn("[data-pod]").length > 0;
+      // A question beside a script is about the script, which in one column comes before the stage.
+      const isAboutScript = width < 1000 && root.querySelector(".script-editor");
+      const asks = root.querySelector("[data-phase=asking]") && !isAboutScript && drawn("[data-pod]").length > 0;
       if (asks && !(await until(() => drawn("[data-pod]").some(isSeen), 1500))) report("it asks about pods, and shows none");
       for (const pointer of drawn(".lesson-body .pointer")) {
         const shows = async () => {
